@@ -1,0 +1,1 @@
+//! Type sizes and calling conventions of each target.

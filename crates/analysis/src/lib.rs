@@ -1,0 +1,1 @@
+//! Control flow, dominators, loops, frequencies, aliasing and dataflow.

@@ -1,0 +1,1 @@
+//! Three-address code, its builder, text form, verifier and constant arithmetic.

@@ -1,0 +1,1 @@
+//! Machine code, register allocation and ELF objects.

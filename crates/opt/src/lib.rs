@@ -1,0 +1,1 @@
+//! SSA construction and the optimization passes.
