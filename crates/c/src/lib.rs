@@ -1,1 +1,4 @@
 //! The C front end.
+
+pub mod preprocess;
+pub mod token;

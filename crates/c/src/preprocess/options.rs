@@ -1,0 +1,142 @@
+//! What the command line and the rest of the front end tell the preprocessor.
+
+use std::path::PathBuf;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Standard {
+    C89,
+    C99,
+    C11,
+    #[default]
+    C17,
+    C23,
+}
+
+/// The value of `-std=`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Dialect {
+    pub standard: Standard,
+    /// `c17` rather than `gnu17`.
+    pub strict: bool,
+}
+
+impl Dialect {
+    pub fn parse(name: &str) -> Option<Dialect> {
+        let year = ["gnu", "c", "iso9899:"].iter().find_map(|prefix| name.strip_prefix(prefix))?;
+        let standard = match year {
+            "89" | "90" | "1990" | "199409" => Standard::C89,
+            "99" | "9x" | "1999" => Standard::C99,
+            "11" | "1x" | "2011" => Standard::C11,
+            "17" | "18" | "2017" | "2018" => Standard::C17,
+            "23" | "2x" | "2024" => Standard::C23,
+            _ => return None,
+        };
+        Some(Dialect { standard, strict: !name.starts_with("gnu") })
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum MacroOption {
+    /// `-D`: `NAME`, `NAME=VALUE` or `NAME(x)=VALUE`.
+    Define(String),
+    /// `-U`.
+    Undefine(String),
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum InputKind {
+    #[default]
+    C,
+    /// A `.i` file: nothing is predefined.
+    Preprocessed,
+    /// A `.S` file: unknown directives and lone quotes pass through.
+    Assembly,
+}
+
+/// The folders that `#include` searches, in this order. The embedded headers come between `system` and `standard`.
+#[derive(Clone, Debug, Default)]
+pub struct SearchPaths {
+    /// `-iquote`.
+    pub quote: Vec<PathBuf>,
+    /// `-I`.
+    pub user: Vec<PathBuf>,
+    /// `-isystem`.
+    pub system: Vec<PathBuf>,
+    /// `-nostdinc`: leave out the embedded headers and `standard`.
+    pub no_standard: bool,
+    /// The C library's folders.
+    pub standard: Vec<PathBuf>,
+    /// `-idirafter`.
+    pub after: Vec<PathBuf>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Options {
+    pub dialect: Dialect,
+    pub input: InputKind,
+    pub paths: SearchPaths,
+    pub macros: Vec<MacroOption>,
+    /// `-imacros`.
+    pub macro_files: Vec<PathBuf>,
+    /// `-include`.
+    pub forced_includes: Vec<PathBuf>,
+    /// `-ffile-prefix-map` and `-fmacro-prefix-map`, as old and new prefix. The last match wins.
+    pub prefix_map: Vec<(String, String)>,
+    /// `SOURCE_DATE_EPOCH`; without it, `__DATE__` and `__TIME__` read the clock.
+    pub epoch: Option<u64>,
+    /// `-trigraphs`; strict dialects before C23 have them anyway.
+    pub trigraphs: bool,
+    /// `-undef`: predefine only what the standard requires.
+    pub only_standard_macros: bool,
+    /// `-MG`: a missing header is a dependency, not an error.
+    pub allow_missing_headers: bool,
+    pub freestanding: bool,
+    pub optimize: bool,
+    pub optimize_size: bool,
+    pub fast_math: bool,
+    pub unsigned_char: bool,
+    /// `-fgnu89-inline`; C89 has it anyway.
+    pub gnu_inline: bool,
+    /// `-pthread`.
+    pub threads: bool,
+    /// The value of `__PIC__`: 0 for none, 1 for `-fpic`, 2 for `-fPIC`.
+    pub pic: u8,
+    /// The value of `__PIE__`, likewise.
+    pub pie: u8,
+}
+
+impl Options {
+    pub fn new<Target>(_target: Target) -> Options {
+        let position_independent = 2;
+        Options {
+            dialect: Dialect::default(),
+            input: InputKind::C,
+            paths: SearchPaths::default(),
+            macros: Vec::new(),
+            macro_files: Vec::new(),
+            forced_includes: Vec::new(),
+            prefix_map: Vec::new(),
+            epoch: None,
+            trigraphs: false,
+            only_standard_macros: false,
+            allow_missing_headers: false,
+            freestanding: false,
+            optimize: false,
+            optimize_size: false,
+            fast_math: false,
+            unsigned_char: false,
+            gnu_inline: false,
+            threads: false,
+            pic: position_independent,
+            pie: position_independent,
+        }
+    }
+}
+
+/// What the parser supports, for `__has_builtin` and its like.
+#[derive(Clone, Copy)]
+pub struct Features {
+    pub has_builtin: fn(name: &[u8]) -> bool,
+    /// A GNU attribute, named without its surrounding `__`.
+    pub has_attribute: fn(name: &[u8]) -> bool,
+}

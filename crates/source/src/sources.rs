@@ -1,0 +1,248 @@
+//! The map from a [`Loc`] to a file, a line and a column.
+//!
+//! Each inclusion of a file takes a range of the lower half of the address space. Each macro expansion takes a range
+//! of the upper half, as long as the macro's definition, so that a token of the expansion is found in the definition
+//! by its offset. Recording costs one push; lookups are binary searches, and line tables are built on first use.
+
+use crate::{Loc, Text};
+use index_vec::IndexVec;
+use rustc_hash::FxHashMap;
+use std::cmp::Ordering;
+use std::sync::OnceLock;
+
+index_vec::define_index_type! {
+    /// A file that was read, or a name given by `#line`.
+    pub struct FileId = u32;
+}
+
+const FIRST_EXPANSION: u32 = 1 << 31;
+/// Past this many, expansions are no longer recorded, which bounds their memory.
+const MAX_EXPANSIONS: usize = 1 << 22;
+
+/// A place as the user should read it, after `#line`. Lines and columns count from 1; columns count bytes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Position {
+    pub file: FileId,
+    pub line: u32,
+    pub column: u32,
+}
+
+/// One step of a macro back-trace.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct MacroFrame {
+    /// The macro's name in its definition.
+    pub name: Loc,
+    /// The token in the definition.
+    pub spelling: Loc,
+}
+
+struct File {
+    name: Box<str>,
+    text: Text,
+    line_starts: OnceLock<Vec<u32>>,
+}
+
+struct Inclusion {
+    start: Loc,
+    file: FileId,
+    from: Loc,
+    system: bool,
+    marks: Vec<LineMark>,
+}
+
+/// The effect of a `#line` on the text from `at` on.
+struct LineMark {
+    at: Loc,
+    file: FileId,
+    line: u32,
+    system: bool,
+}
+
+struct Expansion {
+    start: Loc,
+    definition: Loc,
+    call: Loc,
+}
+
+/// All the text of a unit. Lookups take `&self` and may run on several threads.
+#[derive(Default)]
+pub struct Sources {
+    files: IndexVec<FileId, File>,
+    presumed_files: FxHashMap<Box<str>, FileId>,
+    inclusions: Vec<Inclusion>,
+    expansions: Vec<Expansion>,
+    included_bytes: u32,
+    expanded_bytes: u32,
+}
+
+impl Sources {
+    /// The most text that a unit can hold, all inclusions counted.
+    pub const MAX_BYTES: usize = FIRST_EXPANSION as usize - 1;
+
+    /// Adds and includes a main file: byte `i` of `text` is at `start.plus(i)`. `None` past [`Self::MAX_BYTES`].
+    pub fn add(&mut self, name: &str, text: Text) -> Option<Loc> {
+        let file = self.add_file(name, text);
+        self.include(file, Loc::NONE, false)
+    }
+
+    pub fn add_file(&mut self, name: &str, text: Text) -> FileId {
+        self.files.push(File { name: name.into(), text, line_starts: OnceLock::new() })
+    }
+
+    /// Gives positions to one inclusion of a file and returns the first. `None` past [`Self::MAX_BYTES`].
+    pub fn include(&mut self, file: FileId, from: Loc, system: bool) -> Option<Loc> {
+        let start = Loc(self.included_bytes + 1);
+        // One more position stands for the end of the file.
+        let total = self.included_bytes as usize + self.files[file].text.len() + 1;
+        self.included_bytes = (total <= Self::MAX_BYTES).then_some(total as u32)?;
+        self.inclusions.push(Inclusion { start, file, from, system, marks: Vec::new() });
+        Some(start)
+    }
+
+    /// Records an expansion of the macro whose definition spans `length` bytes from its name at `definition`.
+    /// The token at `definition.plus(i)` is at `result.plus(i)`. `None` once there is no room: use `call` instead.
+    #[inline]
+    pub fn expand(&mut self, definition: Loc, length: u32, call: Loc) -> Option<Loc> {
+        if length >= FIRST_EXPANSION - self.expanded_bytes || self.expansions.len() == MAX_EXPANSIONS {
+            return None;
+        }
+        let start = Loc(FIRST_EXPANSION + self.expanded_bytes);
+        self.expanded_bytes += length;
+        self.expansions.push(Expansion { start, definition, call });
+        Some(start)
+    }
+
+    /// Makes the line that starts at `at` line number `line`, of the file `name` if one is given.
+    pub fn mark_line(&mut self, at: Loc, line: u32, name: Option<&str>, system: bool) {
+        let Some(current) = self.position(at) else { return };
+        let file = name.map_or(current.file, |name| self.presumed_file(name));
+        let index = self.inclusion_index(at);
+        self.inclusions[index].marks.push(LineMark { at, file, line, system });
+    }
+
+    fn presumed_file(&mut self, name: &str) -> FileId {
+        if let Some(&file) = self.presumed_files.get(name) {
+            return file;
+        }
+        let file = self.add_file(name, Text::new(&b"\n"[..]));
+        self.presumed_files.insert(name.into(), file);
+        file
+    }
+
+    pub fn name(&self, file: FileId) -> &str {
+        &self.files[file].name
+    }
+
+    pub fn text(&self, file: FileId) -> &Text {
+        &self.files[file].text
+    }
+
+    /// Whether the token at `at` was written in a macro's definition.
+    #[inline]
+    pub fn is_from_macro(at: Loc) -> bool {
+        at.0 >= FIRST_EXPANSION
+    }
+
+    /// The outermost macro call that produced `at`, or `at` itself.
+    pub fn expansion_point(&self, mut at: Loc) -> Loc {
+        while let Some(expansion) = self.expansion(at) {
+            at = expansion.call;
+        }
+        at
+    }
+
+    /// Where the characters of the token at `at` are written.
+    pub fn spelling(&self, at: Loc) -> Loc {
+        self.expansion(at).map_or(at, |expansion| Loc(expansion.definition.0 + (at.0 - expansion.start.0)))
+    }
+
+    /// The macros that `at` came through, innermost first.
+    pub fn macro_trace(&self, mut at: Loc) -> impl Iterator<Item = MacroFrame> {
+        std::iter::from_fn(move || {
+            let expansion = self.expansion(at)?;
+            let frame = MacroFrame { name: expansion.definition, spelling: self.spelling(at) };
+            at = expansion.call;
+            Some(frame)
+        })
+    }
+
+    /// The `#include` lines that led to `at`, innermost first.
+    pub fn include_trace(&self, at: Loc) -> impl Iterator<Item = Loc> {
+        let includer = |at: &Loc| Some(self.inclusion(*at)?.from).filter(|&from| from != Loc::NONE);
+        std::iter::successors(includer(&self.expansion_point(at)), includer)
+    }
+
+    /// The position of the expansion point of `at`; `None` for [`Loc::NONE`].
+    pub fn position(&self, at: Loc) -> Option<Position> {
+        let at = self.expansion_point(at);
+        let inclusion = self.inclusion(at)?;
+        let file = &self.files[inclusion.file];
+        let (line, column) = file.line_and_column(at.0 - inclusion.start.0);
+        let Some(mark) = inclusion.mark(at) else { return Some(Position { file: inclusion.file, line, column }) };
+        let (marked_line, _) = file.line_and_column(mark.at.0 - inclusion.start.0);
+        Some(Position { file: mark.file, line: mark.line.wrapping_add(line - marked_line), column })
+    }
+
+    /// The text in which `at` is spelled, and its offset there.
+    pub fn locate(&self, at: Loc) -> Option<(&Text, usize)> {
+        let at = self.spelling(at);
+        let inclusion = self.inclusion(at)?;
+        Some((self.text(inclusion.file), (at.0 - inclusion.start.0) as usize))
+    }
+
+    /// The line around the spelling of `at`, without its end, and the offset of `at` in it.
+    pub fn line(&self, at: Loc) -> Option<(&[u8], usize)> {
+        let (text, offset) = self.locate(at)?;
+        let offset = offset.min(text.len() - 1);
+        let start = memchr::memrchr(b'\n', &text[..offset]).map_or(0, |end| end + 1);
+        let end = offset + memchr::memchr(b'\n', &text[offset..])?;
+        Some((&text[start..end], offset - start))
+    }
+
+    /// Whether `at` is spelled in a system header. For where it was expanded, pass its [`Self::expansion_point`].
+    pub fn is_system(&self, at: Loc) -> bool {
+        let at = self.spelling(at);
+        self.inclusion(at).is_some_and(|inclusion| inclusion.mark(at).map_or(inclusion.system, |mark| mark.system))
+    }
+
+    /// Which of two positions the compiler reads first.
+    pub fn reading_order(&self, left: Loc, right: Loc) -> Ordering {
+        let path = |at: Loc| {
+            let mut path = vec![self.expansion_point(at)];
+            path.extend(self.include_trace(at));
+            path.into_iter().rev()
+        };
+        path(left).cmp(path(right)).then(left.cmp(&right))
+    }
+
+    fn expansion(&self, at: Loc) -> Option<&Expansion> {
+        if !Self::is_from_macro(at) {
+            return None;
+        }
+        self.expansions[..self.expansions.partition_point(|expansion| expansion.start <= at)].last()
+    }
+
+    fn inclusion_index(&self, at: Loc) -> usize {
+        self.inclusions.partition_point(|inclusion| inclusion.start <= at).wrapping_sub(1)
+    }
+
+    fn inclusion(&self, at: Loc) -> Option<&Inclusion> {
+        self.inclusions.get(self.inclusion_index(at))
+    }
+}
+
+impl Inclusion {
+    fn mark(&self, at: Loc) -> Option<&LineMark> {
+        self.marks[..self.marks.partition_point(|mark| mark.at <= at)].last()
+    }
+}
+
+impl File {
+    fn line_and_column(&self, offset: u32) -> (u32, u32) {
+        let starts = self.line_starts.get_or_init(|| {
+            std::iter::once(0).chain(memchr::memchr_iter(b'\n', &self.text).map(|end| end as u32 + 1)).collect()
+        });
+        let line = starts.partition_point(|&start| start <= offset);
+        (line as u32, offset - starts[line - 1] + 1)
+    }
+}

@@ -1,0 +1,51 @@
+//! The bytes of a file, freed of what differs between editors.
+
+use std::borrow::Cow;
+use std::ops::Deref;
+use std::sync::Arc;
+
+/// Shared source text without a byte-order mark, in which every line, the last one too, ends with one `\n`.
+#[derive(Clone, Debug)]
+pub struct Text(Arc<Cow<'static, [u8]>>);
+
+impl Text {
+    pub fn new(bytes: impl Into<Cow<'static, [u8]>>) -> Text {
+        let mut bytes = bytes.into();
+        if bytes.starts_with("\u{feff}".as_bytes()) {
+            bytes.to_mut().drain(..3);
+        }
+        if memchr::memchr(b'\r', &bytes).is_some() {
+            let mut previous = 0;
+            bytes.to_mut().retain_mut(|byte| {
+                let second_of_pair = std::mem::replace(&mut previous, *byte) == b'\r' && *byte == b'\n';
+                if *byte == b'\r' {
+                    *byte = b'\n';
+                }
+                !second_of_pair
+            });
+        }
+        if !bytes.ends_with(b"\n") {
+            bytes.to_mut().push(b'\n');
+        }
+        Text(Arc::new(bytes))
+    }
+}
+
+impl Deref for Text {
+    type Target = [u8];
+
+    #[inline]
+    fn deref(&self) -> &[u8] {
+        &self.0
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Text;
+
+    #[test]
+    fn line_ends_and_byte_order_mark_are_normalized() {
+        assert_eq!(&*Text::new("\u{feff}a\r\n\r\nb\rc".as_bytes()), b"a\n\nb\nc\n");
+    }
+}
