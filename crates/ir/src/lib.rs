@@ -1,1 +1,41 @@
-//! Three-address code, its builder, text form, verifier and constant arithmetic.
+//! Three-address code: the one representation that every front end produces and every back end reads.
+//!
+//! A [`Module`] holds [`Global`]s and [`Function`]s. A function is a list of blocks of [`Inst`]s over typed
+//! variables that may be assigned many times, plus stack slots for whatever has its address taken. SSA form is
+//! the same code with one assignment to each variable, and phis.
+//!
+//! Front ends have already applied the calling convention, so there are no aggregates here: only scalars,
+//! by-value copies, hidden result pointers and multi-value returns.
+
+mod asm;
+mod builder;
+mod call;
+mod compact;
+pub mod fold;
+mod function;
+mod inst;
+mod intrinsic;
+mod memory;
+mod module;
+mod op;
+mod operand;
+mod remark;
+mod target;
+mod types;
+
+pub use asm::{Asm, AsmOperand, AsmPlace};
+pub use builder::Builder;
+pub use call::{Arg, Call, CallFlags, Pass, Signature};
+pub use function::{Block, BlockData, Function, InstId, Param, Slot, SlotData, Var, VarData};
+pub use inst::{Effect, Hint, IndirectJump, Inst, Select, Switch, SwitchCase, Test};
+pub use intrinsic::{AtomicOp, Intrinsic, IntrinsicCall, MemoryOrder, X87Op};
+pub use memory::{Access, Address, AliasClass, AliasTag};
+pub use module::{
+    Attributes, Data, DataRef, DataRefKind, Definition, Global, GlobalId, GlobalKind, Initializer, Linkage, Linking,
+    Module, Visibility,
+};
+pub use op::{BinaryOp, Cond, Conversion, UnaryOp};
+pub use operand::Operand;
+pub use remark::{Remark, RemarkKind};
+pub use target::Target;
+pub use types::Type;

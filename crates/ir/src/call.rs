@@ -1,0 +1,68 @@
+//! Calls and signatures, after the calling convention has taken aggregates apart.
+
+use crate::{GlobalId, Operand, Type, Var};
+use smallvec::SmallVec;
+
+/// How an argument travels. For all but `Scalar` the value is an address, on both sides of the call.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Pass {
+    /// In the next free argument register of its class, or else in the next stack word (two for `V128`).
+    Scalar,
+    /// The bytes at the address are copied among the stack arguments; the callee gets the address of its copy.
+    ByValue { size: u32, align: u32 },
+    /// Where the callee writes its result: in `rdi` (and returned in `rax` by the back end), or in `x8`.
+    ResultPointer,
+    /// Like `ResultPointer`, for `count` 16-byte long doubles that travel on the x87 stack. No pointer is passed:
+    /// the callee points at room of its own and loads from it on return, and the caller stores after the call.
+    X87Result { count: u8 },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Arg {
+    pub value: Operand,
+    pub ty: Type,
+    pub pass: Pass,
+}
+
+impl Arg {
+    pub fn scalar(ty: Type, value: Operand) -> Arg {
+        Arg { value, ty, pass: Pass::Scalar }
+    }
+}
+
+bitflags::bitflags! {
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+    pub struct CallFlags: u8 {
+        /// The callee may be variadic, so x86-64 must pass the count of vector registers.
+        const VARIADIC = 1;
+        /// The caller's own variadic arguments follow (`__builtin_va_arg_pack`). Only inlining can resolve this.
+        const FORWARDS_VARIADIC = 2;
+        /// The next instruction returns the results, and the callee needs nothing in the caller's frame.
+        /// A back end may jump instead of calling.
+        const TAIL = 4;
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Call {
+    pub callee: Operand,
+    pub args: SmallVec<[Arg; 4]>,
+    /// Every result, used or not. Each takes the next result register of its class.
+    pub results: SmallVec<[Var; 4]>,
+    pub flags: CallFlags,
+}
+
+impl Call {
+    /// The function that is called, unless the call is indirect.
+    #[inline]
+    pub fn direct_callee(&self) -> Option<GlobalId> {
+        if let Operand::Global(global, 0) = self.callee { Some(global) } else { None }
+    }
+}
+
+/// The type of a function that is defined elsewhere. WebAssembly must declare it.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Signature {
+    pub params: SmallVec<[Type; 8]>,
+    pub results: SmallVec<[Type; 4]>,
+}

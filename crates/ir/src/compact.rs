@@ -1,0 +1,68 @@
+//! Renumbering a function without the holes that passes leave.
+
+use crate::{Block, Function, Inst, Operand, Slot, Var};
+use index_vec::{Idx, IndexVec, index_vec};
+
+/// Copies the entries of a table that are still used, in the order of their first use.
+struct Renumbering<'a, I: Idx, T> {
+    old: &'a IndexVec<I, T>,
+    new: IndexVec<I, T>,
+    numbers: IndexVec<I, Option<I>>,
+}
+
+impl<'a, I: Idx, T: Copy> Renumbering<'a, I, T> {
+    fn new(old: &'a IndexVec<I, T>) -> Self {
+        Renumbering { old, new: IndexVec::new(), numbers: index_vec![None; old.len()] }
+    }
+
+    fn apply(&mut self, id: &mut I) {
+        *id = *self.numbers[*id].get_or_insert_with(|| self.new.push(self.old[*id]));
+    }
+}
+
+impl Function {
+    /// Drops unused variables, slots, blocks and instructions, and numbers the rest in layout order, so that side
+    /// tables are small and walks are sequential. Every id changes.
+    pub fn compact(&mut self) {
+        let mut old = std::mem::replace(self, Function::new(self.global, self.at));
+        (self.variadic, self.is_ssa, self.calls_setjmp) = (old.variadic, old.is_ssa, old.calls_setjmp);
+        self.params = std::mem::take(&mut old.params);
+        self.results = std::mem::take(&mut old.results);
+        self.reserve(old.all_insts().count());
+
+        let (old_vars, old_slots) = (std::mem::take(&mut old.vars), std::mem::take(&mut old.slots));
+        let mut vars = Renumbering::<Var, _>::new(&old_vars);
+        let mut slots = Renumbering::<Slot, _>::new(&old_slots);
+        self.params.iter_mut().for_each(|param| vars.apply(&mut param.var));
+
+        let old_layout = std::mem::take(&mut old.layout);
+        let mut blocks: IndexVec<Block, Option<Block>> = index_vec![None; old.blocks.len()];
+        for &block in &old_layout {
+            let new = self.new_block();
+            self.blocks[new].name = old.blocks[block].name;
+            self.layout.push(new);
+            blocks[block] = Some(new);
+        }
+        let renumber = |block: &mut Block| *block = blocks[*block].expect("edges join blocks of the layout");
+
+        for (index, &block) in old_layout.iter().enumerate() {
+            let mut next = old.first(block);
+            while let Some(id) = next {
+                next = old.next(id);
+                let mut inst = std::mem::replace(&mut old[id], Inst::Unreachable);
+                inst.for_each_operand_mut(|operand| match operand {
+                    Operand::Var(var) => vars.apply(var),
+                    Operand::Slot(slot, _) => slots.apply(slot),
+                    _ => {}
+                });
+                inst.for_each_result_mut(|var| vars.apply(var));
+                inst.for_each_successor_mut(renumber);
+                if let Inst::Phi { inputs, .. } = &mut inst {
+                    inputs.iter_mut().for_each(|(from, _)| renumber(from));
+                }
+                self.append(Block::new(index), inst, old.loc(id));
+            }
+        }
+        (self.vars, self.slots) = (vars.new, slots.new);
+    }
+}

@@ -1,0 +1,354 @@
+//! A function: variables, slots, and blocks of instructions.
+//!
+//! Instructions live in one array and are chained into their blocks by index, so an [`InstId`] survives any edit and
+//! a block costs no allocation. Predecessors, definitions and uses are not stored: analyses derive them.
+
+use crate::{GlobalId, Inst, Pass, Type};
+use index_vec::{IndexVec, define_index_type};
+use limpide_source::{Loc, Symbol};
+use smallvec::SmallVec;
+use std::ops::{Index, IndexMut};
+
+define_index_type! {
+    /// A scalar variable or temporary. It has no address.
+    pub struct Var = u32;
+    DISABLE_MAX_INDEX_CHECK = true;
+}
+define_index_type! {
+    /// Room in the stack frame.
+    pub struct Slot = u32;
+    DISABLE_MAX_INDEX_CHECK = true;
+}
+define_index_type! {
+    /// A basic block.
+    pub struct Block = u32;
+    DISABLE_MAX_INDEX_CHECK = true;
+}
+define_index_type! {
+    /// An instruction's place in its function.
+    pub struct InstId = u32;
+    DISABLE_MAX_INDEX_CHECK = true;
+}
+
+const NO_INST: InstId = InstId::from_raw_unchecked(u32::MAX);
+const NO_BLOCK: Block = Block::from_raw_unchecked(u32::MAX);
+
+#[derive(Clone, Copy, Debug)]
+pub struct VarData {
+    pub ty: Type,
+    /// The source's name, which several variables may share. Temporaries have none.
+    pub name: Option<Symbol>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct SlotData {
+    pub size: u64,
+    pub align: u32,
+    pub name: Option<Symbol>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Param {
+    pub var: Var,
+    pub pass: Pass,
+    /// What is written during the call and reached through this pointer is reached through no other.
+    pub restrict: bool,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct BlockData {
+    /// The source's label.
+    pub name: Option<Symbol>,
+    first: InstId,
+    last: InstId,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Place {
+    at: Loc,
+    block: Block,
+    previous: InstId,
+    next: InstId,
+}
+
+#[derive(Clone, Debug)]
+pub struct Function {
+    /// Holds the name, linkage and attributes.
+    pub global: GlobalId,
+    pub at: Loc,
+    pub params: Vec<Param>,
+    pub results: SmallVec<[Type; 4]>,
+    pub variadic: bool,
+    pub is_ssa: bool,
+    /// It calls `setjmp` or the like, so a call may return again after later code has run. Its locals are in
+    /// slots, which must stay slots and stay unshared, as must its spills. It is never inlined.
+    pub calls_setjmp: bool,
+    pub vars: IndexVec<Var, VarData>,
+    pub slots: IndexVec<Slot, SlotData>,
+    pub blocks: IndexVec<Block, BlockData>,
+    /// The blocks that exist, in order. The first is the entry, which has no predecessor.
+    pub layout: Vec<Block>,
+    insts: IndexVec<InstId, Inst>,
+    places: IndexVec<InstId, Place>,
+}
+
+#[inline]
+fn link(id: InstId) -> Option<InstId> {
+    (id != NO_INST).then_some(id)
+}
+
+impl Function {
+    pub fn new(global: GlobalId, at: Loc) -> Function {
+        Function {
+            global,
+            at,
+            params: Vec::new(),
+            results: SmallVec::new(),
+            variadic: false,
+            is_ssa: false,
+            calls_setjmp: false,
+            vars: IndexVec::new(),
+            slots: IndexVec::new(),
+            blocks: IndexVec::new(),
+            layout: Vec::new(),
+            insts: IndexVec::new(),
+            places: IndexVec::new(),
+        }
+    }
+
+    /// Becomes a new, empty function, but keeps its memory.
+    pub fn reset(&mut self, global: GlobalId, at: Loc) {
+        (self.global, self.at) = (global, at);
+        (self.variadic, self.is_ssa, self.calls_setjmp) = (false, false, false);
+        self.params.clear();
+        self.results.clear();
+        self.vars.clear();
+        self.slots.clear();
+        self.blocks.clear();
+        self.layout.clear();
+        self.insts.clear();
+        self.places.clear();
+    }
+
+    #[inline]
+    pub fn new_var(&mut self, ty: Type, name: Option<Symbol>) -> Var {
+        self.vars.push(VarData { ty, name })
+    }
+
+    #[inline]
+    pub fn new_temp(&mut self, ty: Type) -> Var {
+        self.new_var(ty, None)
+    }
+
+    pub fn new_slot(&mut self, size: u64, align: u32, name: Option<Symbol>) -> Slot {
+        self.slots.push(SlotData { size, align, name })
+    }
+
+    /// An empty block that is not in the layout yet.
+    #[inline]
+    pub fn new_block(&mut self) -> Block {
+        self.blocks.push(BlockData { name: None, first: NO_INST, last: NO_INST })
+    }
+
+    #[inline]
+    pub fn type_of(&self, var: Var) -> Type {
+        self.vars[var].ty
+    }
+
+    #[inline]
+    pub fn entry(&self) -> Block {
+        self.layout[0]
+    }
+
+    /// One more than the highest [`InstId`], removed instructions included: the size of a side table.
+    #[inline]
+    pub fn inst_bound(&self) -> usize {
+        self.insts.len()
+    }
+
+    /// The source position of an instruction.
+    #[inline]
+    pub fn loc(&self, id: InstId) -> Loc {
+        self.places[id].at
+    }
+
+    /// The block that holds an instruction, unless the instruction has been taken out of it.
+    #[inline]
+    pub fn block_of(&self, id: InstId) -> Option<Block> {
+        Some(self.places[id].block).filter(|&block| block != NO_BLOCK)
+    }
+
+    #[inline]
+    pub fn first(&self, block: Block) -> Option<InstId> {
+        link(self.blocks[block].first)
+    }
+
+    #[inline]
+    pub fn last(&self, block: Block) -> Option<InstId> {
+        link(self.blocks[block].last)
+    }
+
+    /// The next instruction in the block. To edit while walking, fetch this before changing the current one.
+    #[inline]
+    pub fn next(&self, id: InstId) -> Option<InstId> {
+        link(self.places[id].next)
+    }
+
+    #[inline]
+    pub fn previous(&self, id: InstId) -> Option<InstId> {
+        link(self.places[id].previous)
+    }
+
+    /// The instruction that ends a finished block.
+    #[inline]
+    pub fn terminator(&self, block: Block) -> InstId {
+        self.blocks[block].last
+    }
+
+    #[inline]
+    pub fn insts(&self, block: Block) -> impl Iterator<Item = InstId> + '_ {
+        std::iter::successors(self.first(block), |&id| self.next(id))
+    }
+
+    #[inline]
+    pub fn insts_backwards(&self, block: Block) -> impl Iterator<Item = InstId> + '_ {
+        std::iter::successors(self.last(block), |&id| self.previous(id))
+    }
+
+    #[inline]
+    pub fn phis(&self, block: Block) -> impl Iterator<Item = InstId> + '_ {
+        self.insts(block).take_while(|&id| self[id].is_phi())
+    }
+
+    /// Every instruction, in layout order.
+    pub fn all_insts(&self) -> impl Iterator<Item = InstId> + '_ {
+        self.layout.iter().flat_map(|&block| self.insts(block))
+    }
+
+    /// Visits every instruction of a block, to change it in place.
+    #[inline]
+    pub fn for_each_inst_mut(&mut self, block: Block, mut visit: impl FnMut(&mut Inst)) {
+        let mut next = self.first(block);
+        while let Some(id) = next {
+            visit(&mut self.insts[id]);
+            next = self.next(id);
+        }
+    }
+
+    #[inline]
+    pub fn append(&mut self, block: Block, inst: Inst, at: Loc) -> InstId {
+        self.insert(block, self.blocks[block].last, NO_INST, inst, at)
+    }
+
+    pub fn prepend(&mut self, block: Block, inst: Inst, at: Loc) -> InstId {
+        self.insert(block, NO_INST, self.blocks[block].first, inst, at)
+    }
+
+    /// Adds an instruction at the source position of its neighbour.
+    pub fn insert_before(&mut self, next: InstId, inst: Inst) -> InstId {
+        let Place { at, block, previous, .. } = self.places[next];
+        self.insert(block, previous, next, inst, at)
+    }
+
+    /// Adds an instruction at the source position of its neighbour.
+    pub fn insert_after(&mut self, previous: InstId, inst: Inst) -> InstId {
+        let Place { at, block, next, .. } = self.places[previous];
+        self.insert(block, previous, next, inst, at)
+    }
+
+    /// Takes an instruction out of its block. It can still be read, and moved back in.
+    #[inline]
+    pub fn remove(&mut self, id: InstId) {
+        let Place { block, previous, next, .. } = self.places[id];
+        self.join(block, previous, next);
+        self.places[id].block = NO_BLOCK;
+    }
+
+    pub fn move_before(&mut self, id: InstId, next: InstId) {
+        self.detach(id);
+        self.attach(id, self.places[next].block, self.places[next].previous, next);
+    }
+
+    pub fn move_to_end(&mut self, id: InstId, block: Block) {
+        self.detach(id);
+        self.attach(id, block, self.blocks[block].last, NO_INST);
+    }
+
+    /// Moves `first` and all that follows it in its block to the end of another block.
+    pub fn move_tail(&mut self, first: InstId, to: Block) {
+        let mut next = Some(first);
+        while let Some(id) = next {
+            next = self.next(id);
+            self.move_to_end(id, to);
+        }
+    }
+
+    /// Makes the phis of `block` take from the predecessor `new` what they took from `old`.
+    pub fn rename_predecessor(&mut self, block: Block, old: Block, new: Block) {
+        let mut next = self.first(block);
+        while let Some(id) = next
+            && let Inst::Phi { inputs, .. } = &mut self.insts[id]
+        {
+            if let Some(input) = inputs.iter_mut().find(|input| input.0 == old) {
+                input.0 = new;
+            }
+            next = self.next(id);
+        }
+    }
+
+    fn detach(&mut self, id: InstId) {
+        if self.block_of(id).is_some() {
+            self.remove(id);
+        }
+    }
+
+    #[inline]
+    fn insert(&mut self, block: Block, previous: InstId, next: InstId, inst: Inst, at: Loc) -> InstId {
+        let id = self.insts.push(inst);
+        self.places.push(Place { at, block, previous, next });
+        self.attach(id, block, previous, next);
+        id
+    }
+
+    #[inline]
+    fn attach(&mut self, id: InstId, block: Block, previous: InstId, next: InstId) {
+        self.places[id].block = block;
+        self.join(block, previous, id);
+        self.join(block, id, next);
+    }
+
+    /// Makes two instructions neighbours; either may be the block's end.
+    #[inline]
+    fn join(&mut self, block: Block, previous: InstId, next: InstId) {
+        match link(previous) {
+            Some(previous) => self.places[previous].next = next,
+            None => self.blocks[block].first = next,
+        }
+        match link(next) {
+            Some(next) => self.places[next].previous = previous,
+            None => self.blocks[block].last = previous,
+        }
+    }
+
+    /// Makes room for `count` more instructions.
+    pub fn reserve(&mut self, count: usize) {
+        self.insts.reserve(count);
+        self.places.reserve(count);
+    }
+}
+
+impl Index<InstId> for Function {
+    type Output = Inst;
+
+    #[inline]
+    fn index(&self, id: InstId) -> &Inst {
+        &self.insts[id]
+    }
+}
+
+impl IndexMut<InstId> for Function {
+    #[inline]
+    fn index_mut(&mut self, id: InstId) -> &mut Inst {
+        &mut self.insts[id]
+    }
+}

@@ -1,0 +1,346 @@
+//! The instructions, and uniform access to what each reads, defines and jumps to.
+
+use crate::{
+    Access, Address, Asm, AsmPlace, BinaryOp, Block, Call, Cond, Conversion, GlobalId, IntrinsicCall, Operand, Type,
+    UnaryOp, Var,
+};
+use smallvec::SmallVec;
+
+/// An instruction reads all its operands before it assigns any result. Rare, large ones are boxed.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Inst {
+    Copy {
+        dst: Var,
+        value: Operand,
+    },
+    Unary {
+        dst: Var,
+        op: UnaryOp,
+        ty: Type,
+        value: Operand,
+    },
+    /// `no_overflow` says that the source leaves signed overflow of this `Add`, `Sub` or `Mul` undefined. The result
+    /// still wraps, but a pass may assume that it did not. Whoever speculates, merges or rewrites one must clear it.
+    Binary {
+        dst: Var,
+        op: BinaryOp,
+        ty: Type,
+        left: Operand,
+        right: Operand,
+        no_overflow: bool,
+    },
+    Convert {
+        dst: Var,
+        op: Conversion,
+        from: Type,
+        to: Type,
+        value: Operand,
+    },
+    /// Gives the `I32` 1 or 0.
+    Compare {
+        dst: Var,
+        test: Test,
+    },
+    Select(Box<Select>),
+    Load {
+        dst: Var,
+        address: Address,
+        access: Access,
+    },
+    Store {
+        address: Address,
+        value: Operand,
+        access: Access,
+    },
+    /// The two ranges are the same or disjoint.
+    CopyMemory {
+        to: Operand,
+        from: Operand,
+        size: u64,
+        volatile: bool,
+    },
+    FillMemory {
+        to: Operand,
+        byte: u8,
+        size: u64,
+        volatile: bool,
+    },
+    Call(Box<Call>),
+    Intrinsic(Box<IntrinsicCall>),
+    Asm(Box<Asm>),
+    /// Only in SSA form, at the start of a block, with one input for each distinct predecessor.
+    Phi {
+        dst: Var,
+        inputs: Vec<(Block, Operand)>,
+    },
+
+    // Exactly one of the following ends each block.
+    Jump(Block),
+    Branch {
+        test: Test,
+        then: Block,
+        otherwise: Block,
+        hint: Hint,
+    },
+    Switch(Box<Switch>),
+    IndirectJump(Box<IndirectJump>),
+    Return(SmallVec<[Operand; 2]>),
+    /// Control never gets here.
+    Unreachable,
+}
+
+// Units hold hundreds of thousands of these, so growing one should be a decision.
+const _: () = assert!(size_of::<Inst>() <= 56);
+
+/// A comparison of two operands of type `ty`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Test {
+    pub cond: Cond,
+    pub ty: Type,
+    pub left: Operand,
+    pub right: Operand,
+}
+
+impl Test {
+    /// Whether an integer is not zero.
+    pub fn nonzero(ty: Type, value: Operand) -> Test {
+        Test { cond: Cond::Ne, ty, left: value, right: Operand::Int(0) }
+    }
+
+    /// The same test with its operands exchanged.
+    pub fn swapped(self) -> Test {
+        Test { cond: self.cond.swapped(), ty: self.ty, left: self.right, right: self.left }
+    }
+
+    pub fn negated(self) -> Option<Test> {
+        Some(Test { cond: self.cond.negated()?, ..self })
+    }
+}
+
+/// What the programmer expects of a branch's test.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Hint {
+    #[default]
+    None,
+    Likely,
+    Unlikely,
+}
+
+impl Hint {
+    pub fn negated(self) -> Hint {
+        match self {
+            Hint::None => Hint::None,
+            Hint::Likely => Hint::Unlikely,
+            Hint::Unlikely => Hint::Likely,
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Select {
+    pub dst: Var,
+    pub test: Test,
+    pub then: Operand,
+    pub otherwise: Operand,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Switch {
+    pub ty: Type,
+    pub value: Operand,
+    /// Disjoint, and sorted as signed numbers.
+    pub cases: Vec<SwitchCase>,
+    pub default: Block,
+}
+
+/// The values from `low` to `high` inclusive, in the form and order of [`Type::signed`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct SwitchCase {
+    pub low: i64,
+    pub high: i64,
+    pub target: Block,
+}
+
+impl Switch {
+    pub fn target_of(&self, value: i64) -> Block {
+        let next = self.cases.get(self.cases.partition_point(|case| case.high < value));
+        next.filter(|case| case.low <= value).map_or(self.default, |case| case.target)
+    }
+}
+
+/// Computed goto. A function has at most one, which every `goto *p` jumps to, and is then never inlined.
+///
+/// The address of a label is a global, and it is this table that ties it to a block, so its edges can be split
+/// and redirected like any others. A label that no table names is placed at the start of its function.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct IndirectJump {
+    pub address: Operand,
+    pub targets: Vec<(GlobalId, Block)>,
+}
+
+/// What an instruction does besides computing its results.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Effect {
+    None,
+    /// Depends on memory; may be removed if its results are unused.
+    Reads,
+    /// Must stay where it is, but changes no memory that the program can read.
+    Pinned,
+    /// Must stay, and may read and change memory.
+    Writes,
+}
+
+/// The visitors come in pairs that differ only in mutability, so each pair is written once.
+macro_rules! visitors {
+    ($operands:ident, $results:ident, $successors:ident, $($mutable:tt)?) => {
+        /// Visits everything that the instruction reads, in order.
+        #[inline]
+        pub fn $operands(&$($mutable)? self, mut visit: impl FnMut(&$($mutable)? Operand)) {
+            match self {
+                Inst::Copy { value, .. } | Inst::Unary { value, .. } | Inst::Convert { value, .. } => visit(value),
+                Inst::Binary { left, right, .. }
+                | Inst::Compare { test: Test { left, right, .. }, .. }
+                | Inst::Branch { test: Test { left, right, .. }, .. }
+                | Inst::Store { address: Address { base: left, .. }, value: right, .. }
+                | Inst::CopyMemory { to: left, from: right, .. } => {
+                    visit(left);
+                    visit(right);
+                }
+                Inst::Select(select) => {
+                    let Select { test: Test { left, right, .. }, then, otherwise, .. } = &$($mutable)? **select;
+                    [left, right, then, otherwise].into_iter().for_each(visit);
+                }
+                Inst::Load { address: Address { base, .. }, .. } | Inst::FillMemory { to: base, .. } => visit(base),
+                Inst::Call(call) => {
+                    visit(&$($mutable)? call.callee);
+                    for arg in &$($mutable)? call.args {
+                        visit(&$($mutable)? arg.value);
+                    }
+                }
+                Inst::Intrinsic(call) => (&$($mutable)? call.args).into_iter().for_each(visit),
+                Inst::Asm(asm) => {
+                    for operand in &$($mutable)? asm.operands {
+                        match &$($mutable)? operand.place {
+                            AsmPlace::Input(value) | AsmPlace::InOut(value, _) | AsmPlace::Memory(value) => visit(value),
+                            AsmPlace::Output(_) => {}
+                        }
+                    }
+                }
+                Inst::Phi { inputs, .. } => {
+                    for (_, value) in inputs {
+                        visit(value);
+                    }
+                }
+                Inst::Switch(switch) => visit(&$($mutable)? switch.value),
+                Inst::IndirectJump(jump) => visit(&$($mutable)? jump.address),
+                Inst::Return(values) => values.into_iter().for_each(visit),
+                Inst::Jump(_) | Inst::Unreachable => {}
+            }
+        }
+
+        /// Visits every variable that the instruction assigns.
+        #[inline]
+        pub fn $results(&$($mutable)? self, mut visit: impl FnMut(&$($mutable)? Var)) {
+            match self {
+                Inst::Copy { dst, .. }
+                | Inst::Unary { dst, .. }
+                | Inst::Binary { dst, .. }
+                | Inst::Convert { dst, .. }
+                | Inst::Compare { dst, .. }
+                | Inst::Load { dst, .. }
+                | Inst::Phi { dst, .. } => visit(dst),
+                Inst::Select(select) => visit(&$($mutable)? select.dst),
+                Inst::Call(call) => (&$($mutable)? call.results).into_iter().for_each(visit),
+                Inst::Intrinsic(call) => (&$($mutable)? call.dst).into_iter().for_each(visit),
+                Inst::Asm(asm) => {
+                    for operand in &$($mutable)? asm.operands {
+                        if let AsmPlace::Output(dst) | AsmPlace::InOut(_, dst) = &$($mutable)? operand.place {
+                            visit(dst);
+                        }
+                    }
+                    (&$($mutable)? asm.exit).into_iter().for_each(visit);
+                }
+                _ => {}
+            }
+        }
+
+        /// Visits the target of every edge. A block that several edges lead to is visited once for each.
+        #[inline]
+        pub fn $successors(&$($mutable)? self, mut visit: impl FnMut(&$($mutable)? Block)) {
+            match self {
+                Inst::Jump(target) => visit(target),
+                Inst::Branch { then, otherwise, .. } => {
+                    visit(then);
+                    visit(otherwise);
+                }
+                Inst::Switch(switch) => {
+                    for case in &$($mutable)? switch.cases {
+                        visit(&$($mutable)? case.target);
+                    }
+                    visit(&$($mutable)? switch.default);
+                }
+                Inst::IndirectJump(jump) => {
+                    for (_, target) in &$($mutable)? jump.targets {
+                        visit(target);
+                    }
+                }
+                _ => {}
+            }
+        }
+    };
+}
+
+impl Inst {
+    visitors!(for_each_operand, for_each_result, for_each_successor,);
+    visitors!(for_each_operand_mut, for_each_result_mut, for_each_successor_mut, mut);
+
+    /// A binary operation that wraps.
+    pub fn binary(dst: Var, op: BinaryOp, ty: Type, left: Operand, right: Operand) -> Inst {
+        Inst::Binary { dst, op, ty, left, right, no_overflow: false }
+    }
+
+    /// Visits every variable that the instruction reads.
+    #[inline]
+    pub fn for_each_use(&self, mut visit: impl FnMut(Var)) {
+        self.for_each_operand(|operand| {
+            if let Operand::Var(var) = *operand {
+                visit(var);
+            }
+        });
+    }
+
+    /// The variable that the instruction assigns, if there is exactly one.
+    #[inline]
+    pub fn result(&self) -> Option<Var> {
+        let (mut last, mut count) = (None, 0);
+        self.for_each_result(|&var| (last, count) = (Some(var), count + 1));
+        last.filter(|_| count == 1)
+    }
+
+    #[inline]
+    pub fn is_terminator(&self) -> bool {
+        use Inst::*;
+        matches!(self, Jump(_) | Branch { .. } | Switch(_) | IndirectJump(_) | Return(_) | Unreachable)
+    }
+
+    #[inline]
+    pub fn is_phi(&self) -> bool {
+        matches!(self, Inst::Phi { .. })
+    }
+
+    /// The effect that the instruction alone shows. A callee's attributes may promise less.
+    #[inline]
+    pub fn effect(&self) -> Effect {
+        use Inst::*;
+        match self {
+            Copy { .. } | Unary { .. } | Binary { .. } | Convert { .. } | Compare { .. } | Select(_) | Phi { .. } => {
+                Effect::None
+            }
+            Load { access, .. } if !access.volatile => Effect::Reads,
+            Load { .. } | Store { .. } | CopyMemory { .. } | FillMemory { .. } | Call(_) => Effect::Writes,
+            Intrinsic(call) => call.op.effect(),
+            Asm(asm) if asm.touches_memory() => Effect::Writes,
+            Asm(_) | Jump(_) | Branch { .. } | Switch(_) | IndirectJump(_) | Return(_) | Unreachable => Effect::Pinned,
+        }
+    }
+}

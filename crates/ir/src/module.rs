@@ -1,0 +1,226 @@
+//! A translation unit: its symbols, data and functions.
+
+use crate::{Function, Signature, Target};
+use index_vec::{IndexVec, define_index_type};
+use limpide_source::{Loc, Names, Symbol};
+use std::borrow::Cow;
+
+define_index_type! {
+    /// Anything with a link-time address, defined here or not.
+    pub struct GlobalId = u32;
+    DISABLE_MAX_INDEX_CHECK = true;
+}
+
+/// Passes and back ends take one function at a time with the rest of the module, and do not look at `functions`:
+/// a caller may move the list out, to work on its items in parallel, or never fill it.
+#[derive(Clone)]
+pub struct Module {
+    pub target: Target,
+    pub linking: Linking,
+    pub names: Names,
+    pub globals: IndexVec<GlobalId, Global>,
+    pub functions: Vec<Function>,
+    pub constructors: Vec<Initializer>,
+    pub destructors: Vec<Initializer>,
+    /// Assembly written outside any function.
+    pub assembly: Vec<u8>,
+}
+
+/// What the object may be linked into.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Linking {
+    FixedExecutable,
+    #[default]
+    PositionIndependentExecutable,
+    SharedLibrary,
+}
+
+/// A function to run before or after `main`.
+#[derive(Clone, Copy, Debug)]
+pub struct Initializer {
+    pub function: GlobalId,
+    pub priority: Option<u16>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Global {
+    /// The linker's name, unique in the module. Without one (a string, a label) it stays out of the symbol table.
+    pub name: Option<Symbol>,
+    pub at: Loc,
+    pub kind: GlobalKind,
+    pub definition: Definition,
+    pub linkage: Linkage,
+    pub visibility: Visibility,
+    pub attributes: Attributes,
+    /// At least this; a back end may align more.
+    pub align: u32,
+    pub section: Option<Symbol>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum GlobalKind {
+    Function,
+    Data,
+    ThreadLocal,
+    /// A label whose address is taken: see [`crate::IndirectJump`].
+    Label {
+        function: GlobalId,
+    },
+}
+
+#[derive(Clone, Debug)]
+pub enum Definition {
+    /// In another unit. A function's signature is given on targets that must declare it.
+    Elsewhere(Option<Box<Signature>>),
+    /// A [`Function`] of this module, or a label in one.
+    Code,
+    Data(Data),
+    /// Another name for a global that is defined here.
+    Alias(GlobalId),
+    /// No longer needed, and not emitted. Ids are never reused.
+    Removed,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Linkage {
+    Internal,
+    External,
+    /// Another definition wins over this one. If there is none at all, the address is null.
+    Weak,
+    /// Zeroed data that is merged with other definitions (`-fcommon`).
+    Common,
+    /// The body is only for inlining; the symbol is defined elsewhere.
+    InlineOnly,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Visibility {
+    #[default]
+    Default,
+    Protected,
+    Hidden,
+}
+
+bitflags::bitflags! {
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+    pub struct Attributes: u32 {
+        /// Emitted even if nothing refers to it.
+        const USED = 1 << 0;
+        /// Data that is never written.
+        const READ_ONLY = 1 << 1;
+        /// Text with one zero byte, at its end, whose address need not be unique.
+        const STRING = 1 << 2;
+        const NO_RETURN = 1 << 3;
+        const RETURNS_TWICE = 1 << 4;
+        /// Returns, and has no effect but its results, which may depend on memory.
+        const PURE = 1 << 5;
+        /// Like `PURE`, and reads no memory either.
+        const CONST = 1 << 6;
+        /// Returns memory that no other pointer reaches.
+        const MALLOC = 1 << 7;
+        const COLD = 1 << 8;
+        const INLINE_HINT = 1 << 9;
+        const ALWAYS_INLINE = 1 << 10;
+        const NEVER_INLINE = 1 << 11;
+        /// The C library's function of this name, so passes may use what the standard says of it.
+        const LIBRARY = 1 << 12;
+        /// The frame holds a canary that is checked on return.
+        const STACK_PROTECTOR = 1 << 13;
+    }
+}
+
+/// The initial contents of a variable.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Data {
+    pub size: u64,
+    /// The first bytes, zero under each reference; the rest are zero too.
+    pub bytes: Vec<u8>,
+    /// Sorted by offset.
+    pub refs: Vec<DataRef>,
+}
+
+/// A place in data that the linker fills in.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct DataRef {
+    pub offset: u64,
+    pub target: GlobalId,
+    pub addend: i64,
+    pub kind: DataRefKind,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum DataRefKind {
+    Pointer,
+    /// The distance from another label of the same function, in `bytes` bytes.
+    LabelDistance {
+        from: GlobalId,
+        bytes: u8,
+    },
+}
+
+impl Global {
+    pub fn new(name: Option<Symbol>, kind: GlobalKind, linkage: Linkage, definition: Definition) -> Global {
+        Global {
+            name,
+            at: Loc::NONE,
+            kind,
+            definition,
+            linkage,
+            visibility: Visibility::Default,
+            attributes: Attributes::empty(),
+            align: 1,
+            section: None,
+        }
+    }
+
+    /// Whether this unit's object file defines the symbol.
+    pub fn is_defined(&self) -> bool {
+        !matches!(self.definition, Definition::Elsewhere(_) | Definition::Removed)
+            && self.linkage != Linkage::InlineOnly
+    }
+
+    pub fn has(&self, attributes: Attributes) -> bool {
+        self.attributes.intersects(attributes)
+    }
+}
+
+impl Module {
+    pub fn new(target: Target, linking: Linking, names: Names) -> Module {
+        Module {
+            target,
+            linking,
+            names,
+            globals: IndexVec::new(),
+            functions: Vec::new(),
+            constructors: Vec::new(),
+            destructors: Vec::new(),
+            assembly: Vec::new(),
+        }
+    }
+
+    /// The global's name, or for one without, a made-up name that no source can spell.
+    pub fn name_of(&self, id: GlobalId) -> Cow<'_, str> {
+        self.globals[id].name.map_or_else(|| format!(".L{}", id.index()).into(), |name| self.names.text(name))
+    }
+
+    /// Whether the program may end up with another definition than this unit's, so that a pass cannot rely on it.
+    pub fn is_replaceable(&self, id: GlobalId) -> bool {
+        let global = &self.globals[id];
+        match global.linkage {
+            Linkage::Internal | Linkage::InlineOnly => false,
+            Linkage::Weak | Linkage::Common => true,
+            Linkage::External => self.linking == Linking::SharedLibrary && global.visibility == Visibility::Default,
+        }
+    }
+
+    /// Whether the global is sure to be in the same linked file, so that its address is a fixed distance from code.
+    pub fn is_near(&self, id: GlobalId) -> bool {
+        let global = &self.globals[id];
+        let exported = global.linkage != Linkage::Internal && global.visibility == Visibility::Default;
+        if global.is_defined() {
+            !exported || self.linking != Linking::SharedLibrary
+        } else {
+            !exported && global.linkage != Linkage::Weak
+        }
+    }
+}

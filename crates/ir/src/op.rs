@@ -1,0 +1,207 @@
+//! Arithmetic operators. [`crate::fold`] defines what each computes.
+
+/// Both operands and the result have one scalar type. Integers wrap, and shift counts are taken modulo the width.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum BinaryOp {
+    Add,
+    Sub,
+    Mul,
+    SDiv,
+    UDiv,
+    SRem,
+    URem,
+    And,
+    Or,
+    Xor,
+    Shl,
+    UShr,
+    SShr,
+    RotateLeft,
+    RotateRight,
+    /// The upper half of the double-width product.
+    SMulHigh,
+    UMulHigh,
+    FAdd,
+    FSub,
+    FMul,
+    FDiv,
+}
+
+impl BinaryOp {
+    pub const ALL: [BinaryOp; 21] = {
+        use BinaryOp::*;
+        [
+            Add,
+            Sub,
+            Mul,
+            SDiv,
+            UDiv,
+            SRem,
+            URem,
+            And,
+            Or,
+            Xor,
+            Shl,
+            UShr,
+            SShr,
+            RotateLeft,
+            RotateRight,
+            SMulHigh,
+            UMulHigh,
+            FAdd,
+            FSub,
+            FMul,
+            FDiv,
+        ]
+    };
+
+    pub fn is_commutative(self) -> bool {
+        use BinaryOp::*;
+        matches!(self, Add | Mul | And | Or | Xor | SMulHigh | UMulHigh | FAdd | FMul)
+    }
+
+    pub fn is_float(self) -> bool {
+        self >= BinaryOp::FAdd
+    }
+
+    /// Integer division is undefined by zero, and of the least value by -1. It may be removed, but may not be
+    /// moved to where it did not run before.
+    pub fn is_division(self) -> bool {
+        use BinaryOp::*;
+        matches!(self, SDiv | UDiv | SRem | URem)
+    }
+}
+
+/// The operand and the result have one scalar type.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum UnaryOp {
+    Neg,
+    Not,
+    /// Of zero, this and `TrailingZeros` give an unspecified value.
+    LeadingZeros,
+    TrailingZeros,
+    CountOnes,
+    ByteSwap,
+    FNeg,
+    FAbs,
+    FSqrt,
+}
+
+impl UnaryOp {
+    pub const ALL: [UnaryOp; 9] = {
+        use UnaryOp::*;
+        [Neg, Not, LeadingZeros, TrailingZeros, CountOnes, ByteSwap, FNeg, FAbs, FSqrt]
+    };
+
+    pub fn is_float(self) -> bool {
+        self >= UnaryOp::FNeg
+    }
+}
+
+/// A change from one scalar type to another.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Conversion {
+    /// Extends the low `from` bits (`I8`, `I16` or `I32`) of an integer operand of either width.
+    SignExtend,
+    ZeroExtend,
+    /// `I64` to `I32`.
+    Truncate,
+    SignedToFloat,
+    UnsignedToFloat,
+    /// Rounds towards zero. A value out of range gives an unspecified result and does not trap.
+    FloatToSigned,
+    FloatToUnsigned,
+    FloatToFloat,
+    /// The same bits, between an integer and a float of one size.
+    Bitcast,
+}
+
+impl Conversion {
+    pub const ALL: [Conversion; 9] = {
+        use Conversion::*;
+        [
+            SignExtend,
+            ZeroExtend,
+            Truncate,
+            SignedToFloat,
+            UnsignedToFloat,
+            FloatToSigned,
+            FloatToUnsigned,
+            FloatToFloat,
+            Bitcast,
+        ]
+    };
+}
+
+/// A comparison. If an operand is a NaN, only `FNe` and `FUnordered` hold.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Cond {
+    Eq,
+    Ne,
+    SLt,
+    SLe,
+    SGt,
+    SGe,
+    ULt,
+    ULe,
+    UGt,
+    UGe,
+    FEq,
+    FNe,
+    FLt,
+    FLe,
+    FGt,
+    FGe,
+    FUnordered,
+}
+
+impl Cond {
+    pub const ALL: [Cond; 17] = {
+        use Cond::*;
+        [Eq, Ne, SLt, SLe, SGt, SGe, ULt, ULe, UGt, UGe, FEq, FNe, FLt, FLe, FGt, FGe, FUnordered]
+    };
+
+    pub fn is_float(self) -> bool {
+        self >= Cond::FEq
+    }
+
+    /// The condition that gives the same answer with its operands exchanged.
+    pub fn swapped(self) -> Cond {
+        use Cond::*;
+        match self {
+            Eq | Ne | FEq | FNe | FUnordered => self,
+            SLt => SGt,
+            SLe => SGe,
+            SGt => SLt,
+            SGe => SLe,
+            ULt => UGt,
+            ULe => UGe,
+            UGt => ULt,
+            UGe => ULe,
+            FLt => FGt,
+            FLe => FGe,
+            FGt => FLt,
+            FGe => FLe,
+        }
+    }
+
+    /// The condition that gives the opposite answer. Because of NaN, the float orderings have none.
+    pub fn negated(self) -> Option<Cond> {
+        use Cond::*;
+        Some(match self {
+            Eq => Ne,
+            Ne => Eq,
+            SLt => SGe,
+            SLe => SGt,
+            SGt => SLe,
+            SGe => SLt,
+            ULt => UGe,
+            ULe => UGt,
+            UGt => ULe,
+            UGe => ULt,
+            FEq => FNe,
+            FNe => FEq,
+            FLt | FLe | FGt | FGe | FUnordered => return None,
+        })
+    }
+}

@@ -1,0 +1,91 @@
+//! The types of variables and of memory accesses.
+
+/// Integers have no sign: operations have. A pointer is an integer of the target's width.
+///
+/// `I8` and `I16` describe memory and the source of an extension, and no variable has them, because no target
+/// computes at those widths.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Type {
+    I8,
+    I16,
+    I32,
+    I64,
+    F32,
+    F64,
+    /// Sixteen bytes in a vector register; each vector operation names its own lanes. It also carries binary128
+    /// floats, which both native conventions pass in those registers.
+    V128,
+}
+
+impl Type {
+    pub const ALL: [Type; 7] = [Type::I8, Type::I16, Type::I32, Type::I64, Type::F32, Type::F64, Type::V128];
+
+    /// The integer type of exactly `bytes` bytes.
+    pub fn int_of_size(bytes: u64) -> Option<Type> {
+        match bytes {
+            1 => Some(Type::I8),
+            2 => Some(Type::I16),
+            4 => Some(Type::I32),
+            8 => Some(Type::I64),
+            _ => None,
+        }
+    }
+
+    #[inline]
+    pub fn bytes(self) -> u32 {
+        match self {
+            Type::I8 => 1,
+            Type::I16 => 2,
+            Type::I32 | Type::F32 => 4,
+            Type::I64 | Type::F64 => 8,
+            Type::V128 => 16,
+        }
+    }
+
+    #[inline]
+    pub fn bits(self) -> u32 {
+        self.bytes() * 8
+    }
+
+    #[inline]
+    pub fn is_int(self) -> bool {
+        self <= Type::I64
+    }
+
+    #[inline]
+    pub fn is_float(self) -> bool {
+        matches!(self, Type::F32 | Type::F64)
+    }
+
+    /// The narrowest variable type that holds a value of this type.
+    #[inline]
+    pub fn widened(self) -> Type {
+        self.max(Type::I32)
+    }
+
+    /// The low bits of `value` that fit this integer type, read as signed. Constants are kept in this form.
+    #[inline]
+    pub fn signed(self, value: i64) -> i64 {
+        let unused = 64 - self.bits();
+        value << unused >> unused
+    }
+
+    /// The low bits of `value` that fit this integer type, read as unsigned.
+    #[inline]
+    pub fn unsigned(self, value: i64) -> u64 {
+        let unused = 64 - self.bits();
+        (value as u64) << unused >> unused
+    }
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Type::I8 => "i8",
+            Type::I16 => "i16",
+            Type::I32 => "i32",
+            Type::I64 => "i64",
+            Type::F32 => "f32",
+            Type::F64 => "f64",
+            Type::V128 => "v128",
+        }
+    }
+}
