@@ -1,0 +1,111 @@
+//! What differs between the targets' data layouts. On all of them a scalar is aligned to its size, `int` has 32 bits,
+//! `long` is as wide as a pointer, and bit-fields fill System V storage units from the least significant bit.
+
+use limpide_ir::Target;
+
+/// How a floating type is represented, by increasing precision. The last two take 16 bytes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum FloatFormat {
+    Single,
+    Double,
+    X87,
+    Quad,
+}
+
+impl FloatFormat {
+    pub fn bytes(self) -> u32 {
+        match self {
+            FloatFormat::Single => 4,
+            FloatFormat::Double => 8,
+            FloatFormat::X87 | FloatFormat::Quad => 16,
+        }
+    }
+}
+
+/// The type of `__builtin_va_list`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum VaList {
+    /// `void *`
+    Pointer,
+    /// `struct tag { members }`, or an array of one of those.
+    Record { tag: &'static str, members: &'static [(&'static str, VaListMember)], is_array: bool },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum VaListMember {
+    Int,
+    Unsigned,
+    Pointer,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct DataModel {
+    /// The size of a pointer and of `long`.
+    pub pointer_size: u8,
+    pub char_is_signed: bool,
+    /// `wchar_t` is `int`, or else `unsigned int`.
+    pub wchar_is_signed: bool,
+    pub long_double: FloatFormat,
+    /// Whether an unnamed bit-field raises the alignment of its record.
+    pub unnamed_bit_fields_align: bool,
+    /// The alignment of a `_BitInt` of more than 64 bits.
+    pub wide_bit_int_align: u32,
+    pub va_list: VaList,
+}
+
+impl DataModel {
+    /// The alignment of `max_align_t`, of a bare `aligned` attribute, and of the stack.
+    pub const MAX_ALIGN: u32 = 16;
+
+    pub fn of(target: Target) -> DataModel {
+        use VaListMember::*;
+        match target {
+            Target::X86_64 => DataModel {
+                pointer_size: 8,
+                char_is_signed: true,
+                wchar_is_signed: true,
+                long_double: FloatFormat::X87,
+                unnamed_bit_fields_align: false,
+                wide_bit_int_align: 8,
+                va_list: VaList::Record {
+                    tag: "__va_list_tag",
+                    members: &[
+                        ("gp_offset", Unsigned),
+                        ("fp_offset", Unsigned),
+                        ("overflow_arg_area", Pointer),
+                        ("reg_save_area", Pointer),
+                    ],
+                    is_array: true,
+                },
+            },
+            Target::AArch64 => DataModel {
+                pointer_size: 8,
+                char_is_signed: false,
+                wchar_is_signed: false,
+                long_double: FloatFormat::Quad,
+                unnamed_bit_fields_align: true,
+                wide_bit_int_align: 16,
+                va_list: VaList::Record {
+                    tag: "__va_list",
+                    members: &[
+                        ("__stack", Pointer),
+                        ("__gr_top", Pointer),
+                        ("__vr_top", Pointer),
+                        ("__gr_offs", Int),
+                        ("__vr_offs", Int),
+                    ],
+                    is_array: false,
+                },
+            },
+            Target::Wasm32 => DataModel {
+                pointer_size: 4,
+                char_is_signed: true,
+                wchar_is_signed: true,
+                long_double: FloatFormat::Quad,
+                unnamed_bit_fields_align: false,
+                wide_bit_int_align: 8,
+                va_list: VaList::Pointer,
+            },
+        }
+    }
+}
