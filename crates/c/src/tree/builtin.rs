@@ -1,0 +1,96 @@
+//! The builtins that need code of their own.
+//!
+//! The checker reduces the rest to plain nodes: constants, or calls to library functions. Families such as `clz`,
+//! `clzl` and `clzll` are one builtin here, told apart by the type of the argument.
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Builtin {
+    /// `(size)` or `(size, constant alignment in bits)`
+    Alloca,
+    /// `(long value, long expected)`
+    Expect,
+    Unreachable,
+    Trap,
+    /// `(address, ...)`
+    Prefetch,
+    /// `(operand)`, not evaluated, and not constant as far as the checker can tell.
+    ConstantP,
+    /// `(pointer, constant kind)`, not evaluated. [`crate::constant::object_size`] knows the evident cases.
+    ObjectSize,
+    /// `(constant level)`
+    FrameAddress,
+    ReturnAddress,
+
+    // Of one integer of the width that the name says. All but `ByteSwap` yield an `int`.
+    LeadingZeros,
+    TrailingZeros,
+    LeadingSignBits,
+    FirstSet,
+    PopCount,
+    Parity,
+    ByteSwap,
+
+    // `(a, b, pointer to the result)`, of any three integer types. Yields a `_Bool`.
+    AddOverflow,
+    SubOverflow,
+    MulOverflow,
+
+    // Each `va_list` is passed by its address.
+    VaStart,
+    /// Yields the node's type.
+    VaArg,
+    /// `(to, from)`
+    VaCopy,
+    VaArgPack,
+    VaArgPackLength,
+
+    // Of real floating operands of one type.
+    Abs,
+    CopySign,
+    SignBit,
+    IsNan,
+    /// -1 or 1 for the infinities, else 0.
+    IsInfinite,
+    IsFinite,
+    IsNormal,
+    /// `(nan, infinite, normal, subnormal, zero, x)`
+    Classify,
+    IsUnordered,
+    IsLessOrGreater,
+    /// `(real, imaginary)`
+    Complex,
+
+    // The first argument points to an integer or pointer of 1, 2, 4 or 8 bytes, and values have that type.
+    // Arithmetic on pointers is not scaled. An order is an `int`, not always constant.
+    /// `(pointer, order)`
+    AtomicLoad,
+    /// `(pointer, value, order)`
+    AtomicStore,
+    /// `(pointer, value, order)`, yielding the old value.
+    AtomicFetchThen(AtomicOp),
+    /// `(pointer, value, order)`, yielding the new value.
+    AtomicThenFetch(AtomicOp),
+    /// `(pointer, pointer to the expected value, desired, weak, order, order on failure)`, yielding a `_Bool`.
+    AtomicCompareExchange,
+    /// `(order)`
+    ThreadFence,
+    SignalFence,
+
+    /// `(a, mask)` or `(a, b, mask)`
+    Shuffle,
+    /// `(a, b, constant indices...)`, where -1 stands for any lane.
+    ShuffleVector,
+    /// `(vector)`, converted lane by lane to the node's type.
+    ConvertVector,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum AtomicOp {
+    Exchange,
+    Add,
+    Sub,
+    And,
+    Or,
+    Xor,
+    Nand,
+}

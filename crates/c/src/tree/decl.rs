@@ -1,0 +1,300 @@
+//! What declarations declare: objects, functions, enumerators, and the scopes that name them.
+
+use super::{BindingId, Bytes, DataId, EnumeratorId, FunctionId, GlobalId, LabelId, List, LocalId, ScopeId, StmtId};
+use crate::types::Type;
+use limpide_source::{Loc, Symbol};
+
+bitflags::bitflags! {
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+    pub struct LocalFlags: u8 {
+        const PARAMETER = 1;
+        /// `&`, or the decay of an array, was applied to it or to a part of it.
+        const ADDRESS_TAKEN = 1 << 1;
+        const REGISTER = 1 << 2;
+        /// Some expression names it.
+        const USED = 1 << 3;
+        /// Some expression does more with it than assign to it.
+        const READ = 1 << 4;
+        const MAYBE_UNUSED = 1 << 5;
+    }
+}
+
+/// A parameter or automatic variable. The compiler's own have no name and no `Declare` statement.
+#[derive(Clone, Copy, Debug)]
+pub struct Local {
+    pub name: Option<Symbol>,
+    pub ty: Type,
+    pub at: Loc,
+    pub scope: ScopeId,
+    /// The alignment asked for, or 0.
+    pub align: u32,
+    pub flags: LocalFlags,
+    /// `register int x asm("rax")`
+    pub register: Option<Symbol>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Linkage {
+    External,
+    Internal,
+    /// A `static` local or a static compound literal: its name, if any, need not be unique.
+    None,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Visibility {
+    Default,
+    Hidden,
+    Protected,
+    Internal,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum TlsModel {
+    GlobalDynamic,
+    LocalDynamic,
+    InitialExec,
+    LocalExec,
+}
+
+bitflags::bitflags! {
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+    pub struct GlobalFlags: u32 {
+        const THREAD_LOCAL = 1;
+        /// Some declaration says `inline`.
+        const INLINE = 1 << 1;
+        /// The body is only for inlining (C99 `inline`, GNU `extern inline`): the symbol is defined elsewhere.
+        const INLINE_ONLY = 1 << 2;
+        const GNU_INLINE = 1 << 3;
+        const ALWAYS_INLINE = 1 << 4;
+        const NO_INLINE = 1 << 5;
+        const NO_RETURN = 1 << 6;
+        /// By attribute, or by being `setjmp` or one of its kind.
+        const RETURNS_TWICE = 1 << 7;
+        const CONST = 1 << 8;
+        const PURE = 1 << 9;
+        const MALLOC = 1 << 10;
+        const COLD = 1 << 11;
+        const HOT = 1 << 12;
+        const WEAK = 1 << 13;
+        /// The `used` attribute: emit it even if nothing refers to it.
+        const KEEP = 1 << 14;
+        /// A tentative definition that becomes a common symbol.
+        const COMMON = 1 << 15;
+        const NO_COMMON = 1 << 16;
+        /// The library function behind a `__builtin_` name. The program may declare the same symbol too.
+        const BUILTIN = 1 << 17;
+        /// Some expression names it.
+        const USED = 1 << 18;
+        const MAYBE_UNUSED = 1 << 19;
+        /// Declared by being called.
+        const IMPLICIT = 1 << 20;
+        const DEPRECATED = 1 << 21;
+        const MUST_USE_RESULT = 1 << 22;
+        const CONSTEXPR = 1 << 23;
+        const NO_STACK_PROTECTOR = 1 << 24;
+        /// Some declaration at file scope lacks `inline` or says `extern`.
+        const DECLARED_EXTERN = 1 << 25;
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Definition {
+    /// Only declared here.
+    None,
+    /// An object without an initializer.
+    Zero,
+    Data(DataId),
+    Function(FunctionId),
+    /// Another name for something defined in this unit.
+    Alias(GlobalId),
+}
+
+/// A function, or an object with static or thread storage. All its declarations share one.
+///
+/// Several globals may have the same [`Global::link_name`], through asm labels, `weakref` and builtins.
+#[derive(Clone, Debug)]
+pub struct Global {
+    pub name: Symbol,
+    /// The composite of all its declarations.
+    pub ty: Type,
+    /// The definition, or else the first declaration.
+    pub at: Loc,
+    pub linkage: Linkage,
+    pub flags: GlobalFlags,
+    pub definition: Definition,
+    /// The alignment asked for, or 0.
+    pub align: u32,
+    pub asm_label: Option<Symbol>,
+    /// By attribute or pragma; `None` leaves it to the command line.
+    pub visibility: Option<Visibility>,
+    pub(crate) rare: Option<Box<RareAttributes>>,
+}
+
+/// The attributes that few declarations have.
+#[derive(Clone, Copy, Debug)]
+pub struct RareAttributes {
+    pub section: Option<Symbol>,
+    /// The priority, 65535 unless given.
+    pub constructor: Option<u16>,
+    pub destructor: Option<u16>,
+    pub tls_model: Option<TlsModel>,
+    /// The message to give if a call survives optimization.
+    pub error: Option<Symbol>,
+    pub warning: Option<Symbol>,
+    pub format: Option<FormatAttribute>,
+}
+
+impl RareAttributes {
+    pub const NONE: RareAttributes = RareAttributes {
+        section: None,
+        constructor: None,
+        destructor: None,
+        tls_model: None,
+        error: None,
+        warning: None,
+        format: None,
+    };
+}
+
+/// `format(printf, string, first)`. Positions count from 1, and `first` is 0 for a `va_list`.
+#[derive(Clone, Copy, Debug)]
+pub struct FormatAttribute {
+    pub scanf: bool,
+    pub string: u8,
+    pub first: u8,
+}
+
+impl Global {
+    pub fn link_name(&self) -> Symbol {
+        self.asm_label.unwrap_or(self.name)
+    }
+
+    pub fn rare(&self) -> &RareAttributes {
+        self.rare.as_deref().unwrap_or(&RareAttributes::NONE)
+    }
+
+    /// Whether the unit must define it even if nothing refers to it. The rest are lowered only on demand.
+    pub fn is_root(&self) -> bool {
+        let needed = self.linkage == Linkage::External
+            || self.flags.contains(GlobalFlags::KEEP)
+            || self.rare().constructor.is_some()
+            || self.rare().destructor.is_some();
+        needed && self.definition != Definition::None && !self.flags.contains(GlobalFlags::INLINE_ONLY)
+    }
+}
+
+/// The initial contents of a static object, little-endian.
+#[derive(Clone, Debug, Default)]
+pub struct StaticData {
+    /// Shorter than the object if the rest is zero.
+    pub bytes: Vec<u8>,
+    /// The size of the type, or more if a flexible array member is initialized.
+    pub size: u64,
+    /// Pointer-sized and disjoint, by ascending offset. `bytes` holds zeros beneath them.
+    pub relocations: Vec<Relocation>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Relocation {
+    pub offset: u64,
+    pub address: Address,
+}
+
+/// An address that the linker can compute.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Address {
+    pub base: AddressBase,
+    pub addend: i64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum AddressBase {
+    Global(GlobalId),
+    /// A string literal, and the alignment of its characters.
+    String(Bytes, u8),
+    Label(LabelId),
+}
+
+bitflags::bitflags! {
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+    pub struct FunctionFlags: u8 {
+        /// It calls something that returns twice.
+        const CALLS_SETJMP = 1;
+        const CALLS_ALLOCA = 1 << 1;
+        const TAKES_LABEL_ADDRESS = 1 << 2;
+        /// It uses `__builtin_va_arg_pack`, so it only works inlined.
+        const FORWARDS_VARARGS = 1 << 3;
+    }
+}
+
+/// A function's definition.
+#[derive(Clone, Debug)]
+pub struct Function {
+    pub global: GlobalId,
+    /// The arguments arrive in this type's parameter types. In an old-style definition they may differ from the
+    /// types of the locals, and are converted on entry.
+    pub ty: Type,
+    pub parameters: Vec<LocalId>,
+    /// The indices of all its locals, parameters included, and of all its labels.
+    pub locals: List<Local>,
+    pub labels: List<super::Label>,
+    pub body: StmtId,
+    pub scope: ScopeId,
+    /// The closing brace.
+    pub end: Loc,
+    pub flags: FunctionFlags,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Enumerator {
+    pub name: Symbol,
+    pub ty: Type,
+    pub at: Loc,
+    pub value: i128,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ScopeKind {
+    File,
+    Prototype,
+    /// The parameters and the outermost block.
+    Function,
+    Block,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Scope {
+    pub kind: ScopeKind,
+    /// The file scope is its own parent.
+    pub parent: ScopeId,
+    pub start: Loc,
+    pub end: Loc,
+}
+
+impl ScopeId {
+    pub const FILE: ScopeId = ScopeId::from_raw_unchecked(0);
+}
+
+/// What a name means.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Entity {
+    Local(LocalId),
+    Global(GlobalId),
+    Typedef(Type),
+    Enumerator(EnumeratorId),
+    /// A structure, union or enumeration, in the name space of tags.
+    Tag(Type),
+    /// A name that has been reported as undeclared.
+    Undeclared,
+}
+
+/// A name in a scope. The unit keeps them all, in the order of their declarations.
+#[derive(Clone, Copy, Debug)]
+pub struct Binding {
+    pub name: Symbol,
+    pub entity: Entity,
+    pub scope: ScopeId,
+    pub at: Loc,
+    pub shadows: Option<BindingId>,
+}

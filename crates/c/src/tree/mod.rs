@@ -1,0 +1,135 @@
+//! The typed tree of a translation unit: flat arenas of small nodes that name each other by id.
+//!
+//! A [`Unit`] is indexed by every id and [`List`] in it: `unit[expr]`, `unit[arguments]`, `unit[string]`.
+
+mod builtin;
+mod decl;
+mod expr;
+mod stmt;
+
+pub use builtin::*;
+pub use decl::*;
+pub use expr::*;
+pub use stmt::*;
+
+use crate::types::{Field, FieldId, Types};
+use index_vec::IndexVec;
+use std::marker::PhantomData;
+use std::ops::{Index, Range};
+
+/// A run of consecutive items in one of the unit's pools.
+#[derive(Debug, PartialEq, Eq, Hash)]
+pub struct List<T> {
+    start: u32,
+    end: u32,
+    item: PhantomData<T>,
+}
+
+impl<T> Clone for List<T> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<T> Copy for List<T> {}
+
+impl<T> List<T> {
+    pub const EMPTY: List<T> = List::between(0, 0);
+
+    pub(crate) const fn between(start: usize, end: usize) -> List<T> {
+        List { start: start as u32, end: end as u32, item: PhantomData }
+    }
+
+    pub(crate) fn append(pool: &mut Vec<T>, items: impl IntoIterator<Item = T>) -> List<T> {
+        let start = pool.len();
+        pool.extend(items);
+        List::between(start, pool.len())
+    }
+
+    pub fn range(self) -> Range<usize> {
+        self.start as usize..self.end as usize
+    }
+
+    pub fn len(self) -> usize {
+        (self.end - self.start) as usize
+    }
+
+    pub fn is_empty(self) -> bool {
+        self.start == self.end
+    }
+}
+
+/// Bytes in the unit's string pool. A string literal's are in the target's encoding and include the terminator.
+pub type Bytes = List<u8>;
+
+macro_rules! unit {
+    (arenas { $($arena:ident: $id:ident => $node:ty,)* } pools { $($pool:ident: $item:ty,)* }) => {
+        $(index_vec::define_index_type! { pub struct $id = u32; DISABLE_MAX_INDEX_CHECK = true; })*
+
+        /// A checked translation unit.
+        pub struct Unit {
+            pub types: Types,
+            /// The text of each `asm` at file scope.
+            pub file_asm: Vec<Bytes>,
+            $(pub $arena: IndexVec<$id, $node>,)*
+            $(pub(crate) $pool: Vec<$item>,)*
+        }
+
+        impl Unit {
+            pub fn new(types: Types) -> Unit {
+                Unit { types, file_asm: Vec::new(), $($arena: IndexVec::new(),)* $($pool: Vec::new(),)* }
+            }
+        }
+
+        $(impl Index<$id> for Unit {
+            type Output = $node;
+
+            #[inline]
+            fn index(&self, id: $id) -> &$node {
+                &self.$arena[id]
+            }
+        })*
+
+        $(impl Index<List<$item>> for Unit {
+            type Output = [$item];
+
+            #[inline]
+            fn index(&self, list: List<$item>) -> &[$item] {
+                &self.$pool[list.range()]
+            }
+        })*
+    };
+}
+
+unit! {
+    arenas {
+        exprs: ExprId => Expr,
+        wide_bits: WideId => u128,
+        stmts: StmtId => Stmt,
+        switches: SwitchId => Switch,
+        asms: AsmId => Asm,
+        labels: LabelId => Label,
+        locals: LocalId => Local,
+        globals: GlobalId => Global,
+        functions: FunctionId => Function,
+        data: DataId => StaticData,
+        enumerators: EnumeratorId => Enumerator,
+        scopes: ScopeId => Scope,
+        bindings: BindingId => Binding,
+    }
+    pools {
+        expr_lists: ExprId,
+        stmt_lists: StmtId,
+        initializers: Initializer,
+        bytes: u8,
+    }
+}
+
+impl Index<FieldId> for Unit {
+    type Output = Field;
+
+    #[inline]
+    fn index(&self, id: FieldId) -> &Field {
+        &self.types.fields[id]
+    }
+}

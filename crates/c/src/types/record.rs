@@ -1,0 +1,144 @@
+//! Structures, unions and enumerations, and the System V rules for laying records out.
+
+use super::{IntKind, Type, Types};
+use crate::tree::{EnumeratorId, List};
+use limpide_source::{Loc, Symbol};
+
+index_vec::define_index_type! { pub struct RecordId = u32; }
+index_vec::define_index_type! { pub struct FieldId = u32; }
+index_vec::define_index_type! { pub struct EnumId = u32; }
+
+#[derive(Clone, Debug)]
+pub struct Record {
+    pub tag: Option<Symbol>,
+    pub at: Loc,
+    pub is_union: bool,
+    pub complete: bool,
+    /// An argument of any member's type converts to this union.
+    pub transparent: bool,
+    /// Some member, at any depth, is `const`, so the whole cannot be assigned.
+    pub has_const_member: bool,
+    /// Indices into [`Types::fields`], unnamed bit-fields included.
+    pub fields: List<Field>,
+    pub size: u64,
+    pub align: u32,
+}
+
+impl Record {
+    pub fn field_ids(&self) -> impl DoubleEndedIterator<Item = FieldId> + use<> {
+        self.fields.range().map(FieldId::new)
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Field {
+    /// `None` for an unnamed bit-field, and for an anonymous structure or union.
+    pub name: Option<Symbol>,
+    pub ty: Type,
+    pub at: Loc,
+    /// In bytes from the start of the record. For a bit-field, the byte that holds its lowest bit.
+    pub offset: u64,
+    /// The alignment after `packed`, `aligned` and `#pragma pack`.
+    pub align: u32,
+    pub bits: Option<BitField>,
+}
+
+/// Where a bit-field lies, counting from the least significant bit of the byte at its offset.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct BitField {
+    /// From 0 to 7.
+    pub shift: u8,
+    pub width: u8,
+}
+
+#[derive(Clone, Debug)]
+pub struct Enum {
+    pub tag: Option<Symbol>,
+    pub at: Loc,
+    pub underlying: IntKind,
+    /// The underlying type was given in the source.
+    pub fixed: bool,
+    pub complete: bool,
+    pub enumerators: Vec<EnumeratorId>,
+}
+
+/// A member as declared, before layout.
+#[derive(Clone, Copy)]
+pub struct Member {
+    pub name: Option<Symbol>,
+    pub ty: Type,
+    pub at: Loc,
+    pub width: Option<u8>,
+    /// The alignment asked for, or 0.
+    pub align: u32,
+    pub packed: bool,
+}
+
+/// The attributes and pragmas that apply to a whole record.
+#[derive(Clone, Copy)]
+pub struct RecordRules {
+    pub packed: bool,
+    /// The alignment asked for, or 0.
+    pub align: u32,
+    /// The limit that `#pragma pack` puts on the alignment of members.
+    pub max_align: Option<u32>,
+}
+
+impl Types {
+    pub fn fields_of(&self, record: &Record) -> &[Field] {
+        &self.fields.raw[record.fields.range()]
+    }
+
+    /// Lays out `members` and completes the record. Returns false if it is larger than an object may be.
+    pub fn complete_record(&mut self, id: RecordId, members: &[Member], rules: RecordRules) -> bool {
+        let is_union = self.records[id].is_union;
+        let first = self.fields.len();
+        let (mut end_bit, mut align) = (0u128, rules.align.max(1));
+        for member in members {
+            let (start_bit, member_align) = self.place(member, if is_union { 0 } else { end_bit }, rules);
+            let width = member.width.map_or(u128::from(self.size_of(member.ty)) * 8, u128::from);
+            end_bit = end_bit.max(start_bit + width);
+            if member.name.is_some() || member.width.is_none() || self.model.unnamed_bit_fields_align {
+                align = align.max(member_align);
+            }
+            let bits = member.width.map(|width| BitField { shift: (start_bit % 8) as u8, width });
+            let Member { name, ty, at, .. } = *member;
+            self.fields.push(Field { name, ty, at, offset: (start_bit / 8) as u64, align: member_align, bits });
+        }
+        let size = end_bit.div_ceil(8).next_multiple_of(align.into());
+        let fits = size <= self.max_object_size().into();
+        let has_const_member = members.iter().any(|member| self.has_const_part(member.ty));
+        let fields = List::between(first, self.fields.len());
+        let size = if fits { size as u64 } else { 0 };
+        self.records[id] = Record { complete: true, has_const_member, fields, size, align, ..self.records[id] };
+        fits
+    }
+
+    /// The first bit at or after `free_bit` where `member` may go, and its alignment in bytes.
+    fn place(&self, member: &Member, free_bit: u128, rules: RecordRules) -> (u128, u32) {
+        let align_up = |bit: u128, align: u32| bit.next_multiple_of(u128::from(align) * 8);
+        let limited = |align: u32| rules.max_align.map_or(align, |limit| align.min(limit));
+        let natural = self.align_of(member.ty);
+        let packed = member.packed || rules.packed;
+        let align = limited(member.align.max(if packed { 1 } else { natural }));
+        match member.width {
+            None => (align_up(free_bit, align), align),
+            Some(0) => (align_up(free_bit, natural.max(member.align)), natural),
+            Some(width) => {
+                let start = if member.align > 0 { align_up(free_bit, limited(member.align)) } else { free_bit };
+                let unit_bits = u128::from(self.size_of(member.ty)) * 8;
+                let straddles = start % (u128::from(natural) * 8) + u128::from(width) > unit_bits;
+                let moves = straddles && !packed && rules.max_align.is_none();
+                (if moves { align_up(start, natural) } else { start }, align)
+            }
+        }
+    }
+
+    /// Whether `ty` is `const` or holds something that is.
+    pub fn has_const_part(&self, mut ty: Type) -> bool {
+        while self.is_array(ty) {
+            ty = self.element(ty).unwrap_or(Type::ERROR);
+        }
+        ty.is_const() || self.record(ty).is_some_and(|record| record.has_const_member)
+    }
+}
