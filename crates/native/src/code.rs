@@ -1,0 +1,94 @@
+//! The finished code of one function, which does not depend on where it will be placed.
+
+use limpide_ir::GlobalId;
+use limpide_source::Loc;
+
+use crate::reg::Reg;
+
+index_vec::define_index_type! {
+    /// A place in one function's code, or in the pool of constants and jump tables that follows it.
+    pub struct Label = u32;
+    DISABLE_MAX_INDEX_CHECK = true;
+}
+
+/// Something that code names and the linker finds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Symbol {
+    Global(GlobalId),
+    Runtime(Runtime),
+}
+
+/// What generated code needs of the C library, whether or not the unit declares it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Runtime {
+    CopyMemory,
+    FillMemory,
+    StackCheckFailed,
+    ThreadAddress,
+}
+
+impl Runtime {
+    pub const ALL: [Runtime; 4] =
+        [Runtime::CopyMemory, Runtime::FillMemory, Runtime::StackCheckFailed, Runtime::ThreadAddress];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Runtime::CopyMemory => "memmove",
+            Runtime::FillMemory => "memset",
+            Runtime::StackCheckFailed => "__stack_chk_fail",
+            Runtime::ThreadAddress => "__tls_get_addr",
+        }
+    }
+}
+
+/// A change in how to find the caller's frame, which holds from here on. The *frame address* is the value that the
+/// stack pointer had just before the call.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Unwind {
+    /// The frame address is this register plus this offset.
+    FrameAddress(Reg, i32),
+    /// Only the offset changes.
+    FrameOffset(i32),
+    /// The caller's value of the register lies at this offset from the frame address.
+    Saved(Reg, i32),
+    /// The register holds the caller's value again.
+    Restored(Reg),
+    /// Pushes all rules, as before an epilogue that other code follows.
+    Remember,
+    /// Pops them.
+    Recall,
+}
+
+/// A fact about the place where it is recorded.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Mark {
+    Unwind(Unwind),
+    /// The code from here on comes from this source position.
+    Position(Loc),
+    /// The address of a label that is a global.
+    Global(GlobalId),
+}
+
+/// A field of an instruction that the linker fills in.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Relocation {
+    pub offset: u32,
+    /// The ELF relocation type.
+    pub kind: u32,
+    pub symbol: Symbol,
+    pub addend: i64,
+}
+
+#[derive(Clone, Debug)]
+pub struct FunctionCode {
+    pub(crate) global: GlobalId,
+    /// Machine code, or assembly text. Offsets count its bytes in both cases.
+    pub(crate) body: Vec<u8>,
+    pub(crate) is_text: bool,
+    /// Where the instructions end and the pool starts.
+    pub(crate) pool_start: u32,
+    pub(crate) align: u32,
+    /// Both sorted by offset.
+    pub(crate) marks: Vec<(u32, Mark)>,
+    pub(crate) relocations: Vec<Relocation>,
+}

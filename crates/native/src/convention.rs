@@ -1,0 +1,82 @@
+//! Where arguments and results travel. Callers and callees run the same assignment, so they cannot disagree.
+
+use crate::reg::{Reg, RegClass, RegSet};
+use limpide_ir::{Pass, Type};
+
+/// A target's calling convention.
+pub struct Convention {
+    /// Each indexed by [`RegClass`].
+    pub arguments: [&'static [Reg]; 2],
+    pub results: [&'static [Reg]; 2],
+    /// The register of the hidden result pointer, unless it is simply the first argument.
+    pub result_pointer: Option<Reg>,
+    /// What a call may change.
+    pub caller_saved: RegSet,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ArgPlace {
+    Reg(Reg),
+    /// The value, or the bytes of a `ByValue` argument, at this offset from the stack pointer before the call.
+    Stack(u32),
+    /// Nothing is passed: an `X87Result`.
+    Absent,
+}
+
+/// Gives places to the arguments of one call, or to the parameters of one function, in order.
+#[derive(Clone, Copy)]
+pub struct ArgAssigner {
+    convention: &'static Convention,
+    /// The registers taken so far, by class.
+    pub used: [u8; 2],
+    /// The bytes of stack taken so far, a multiple of 8.
+    pub stack_bytes: u32,
+    /// What the stack pointer must be a multiple of at the call: 16, or more for over-aligned arguments.
+    pub stack_align: u32,
+}
+
+impl Convention {
+    pub fn assigner(&'static self) -> ArgAssigner {
+        ArgAssigner { convention: self, used: [0; 2], stack_bytes: 0, stack_align: 16 }
+    }
+
+    /// A function that gives the register of each result in turn.
+    pub fn result_assigner(&'static self) -> impl FnMut(Type) -> Reg {
+        let mut used = [0; 2];
+        move |ty| {
+            let class = RegClass::of(ty) as usize;
+            used[class] += 1;
+            self.results[class][used[class] - 1]
+        }
+    }
+}
+
+impl ArgAssigner {
+    #[inline]
+    pub fn assign(&mut self, ty: Type, pass: Pass) -> ArgPlace {
+        match (pass, self.convention.result_pointer) {
+            (Pass::X87Result { .. }, _) => ArgPlace::Absent,
+            (Pass::ByValue { size, align }, _) => self.on_stack(size, align),
+            (Pass::ResultPointer, Some(reg)) => ArgPlace::Reg(reg),
+            (Pass::Scalar | Pass::ResultPointer, _) => {
+                let class = RegClass::of(ty) as usize;
+                match self.convention.arguments[class].get(usize::from(self.used[class])) {
+                    Some(&reg) => {
+                        self.used[class] += 1;
+                        ArgPlace::Reg(reg)
+                    }
+                    None => self.on_stack(ty.bytes(), ty.bytes()),
+                }
+            }
+        }
+    }
+
+    fn on_stack(&mut self, size: u32, align: u32) -> ArgPlace {
+        // Saturating, so that an absurd total is refused with the frame instead of wrapping.
+        let round_up = |bytes: u32, align: u32| bytes.saturating_add(align - 1) & !(align - 1);
+        let offset = round_up(self.stack_bytes, align.max(8));
+        self.stack_bytes = round_up(offset.saturating_add(size), 8);
+        self.stack_align = self.stack_align.max(align);
+        ArgPlace::Stack(offset)
+    }
+}

@@ -1,0 +1,6 @@
+//! The x86-64 back end.
+
+pub mod inst;
+pub mod operand;
+pub mod regs;
+pub mod sse;

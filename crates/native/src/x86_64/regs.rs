@@ -1,0 +1,36 @@
+//! The x86-64 registers and the System V calling convention.
+
+use crate::convention::Convention;
+use crate::reg::{Reg, RegSet};
+
+pub const RAX: Reg = Reg::int(0);
+pub const RCX: Reg = Reg::int(1);
+pub const RDX: Reg = Reg::int(2);
+pub const RBX: Reg = Reg::int(3);
+pub const RSP: Reg = Reg::int(4);
+pub const RBP: Reg = Reg::int(5);
+pub const RSI: Reg = Reg::int(6);
+pub const RDI: Reg = Reg::int(7);
+pub const R8: Reg = Reg::int(8);
+pub const R9: Reg = Reg::int(9);
+pub const R10: Reg = Reg::int(10);
+pub const R11: Reg = Reg::int(11);
+pub const R12: Reg = Reg::int(12);
+pub const R13: Reg = Reg::int(13);
+pub const R14: Reg = Reg::int(14);
+pub const R15: Reg = Reg::int(15);
+
+pub const fn xmm(number: u8) -> Reg {
+    Reg::float(number)
+}
+
+pub const XMM_REGS: RegSet = RegSet(0xffff << 32);
+pub const CALLEE_SAVED: RegSet = RegSet::of(&[RBX, RBP, R12, R13, R14, R15]);
+pub const CALLER_SAVED: RegSet = RegSet::of(&[RAX, RCX, RDX, RSI, RDI, R8, R9, R10, R11]).union(XMM_REGS);
+
+pub static SYSTEM_V: Convention = Convention {
+    arguments: [&[RDI, RSI, RDX, RCX, R8, R9], &[xmm(0), xmm(1), xmm(2), xmm(3), xmm(4), xmm(5), xmm(6), xmm(7)]],
+    results: [&[RAX, RDX], &[xmm(0), xmm(1)]],
+    result_pointer: None,
+    caller_saved: CALLER_SAVED,
+};
