@@ -1,1 +1,34 @@
-//! Control flow, dominators, loops, frequencies, aliasing and dataflow.
+//! Facts about one function: control flow, dominators, loops, frequencies and dataflow.
+//!
+//! Each analysis is a plain value that starts as `Default` and is filled by `compute`, which reuses its memory.
+//! It describes the function as it was then. Nothing here recurses.
+
+mod bits;
+mod cfg;
+pub mod dataflow;
+mod dominators;
+mod frequency;
+mod groups;
+mod liveness;
+mod loops;
+mod probability;
+
+pub use bits::{BitMatrix, BitRow};
+pub use cfg::Cfg;
+pub use dominators::Dominators;
+pub use frequency::Frequencies;
+pub use groups::Groups;
+pub use liveness::Liveness;
+pub use loops::{Loop, Loops};
+
+use index_vec::{Idx, IndexVec};
+
+/// Makes a side table hold `len` copies of `value`, keeping its memory.
+#[inline]
+pub fn refill<I: Idx, T: Clone>(table: &mut IndexVec<I, T>, len: usize, value: T) {
+    table.raw.clear();
+    table.raw.resize(len, value);
+}
+
+#[cfg(test)]
+mod tests;

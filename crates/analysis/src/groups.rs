@@ -1,0 +1,52 @@
+//! A list for each key, all in one array.
+
+use index_vec::Idx;
+use std::marker::PhantomData;
+use std::ops::Index;
+
+/// Built at once by a counting sort, and read as `groups[key]`.
+#[derive(Clone, Debug)]
+pub struct Groups<K, T> {
+    /// Group `k` is `items[starts[k]..starts[k + 1]]`.
+    starts: Vec<u32>,
+    items: Vec<T>,
+    key: PhantomData<K>,
+}
+
+impl<K, T> Default for Groups<K, T> {
+    fn default() -> Self {
+        Groups { starts: Vec::new(), items: Vec::new(), key: PhantomData }
+    }
+}
+
+impl<K: Idx, T: Copy> Groups<K, T> {
+    /// Sorts `pairs` into `key_count` groups. Each group keeps the order of its items.
+    pub fn fill(&mut self, key_count: usize, pairs: impl Iterator<Item = (K, T)> + Clone) {
+        self.starts.clear();
+        self.starts.resize(key_count + 2, 0);
+        self.items.clear();
+        for (key, item) in pairs.clone() {
+            self.starts[key.index() + 2] += 1;
+            self.items.push(item);
+        }
+        let mut total = 0;
+        for start in &mut self.starts {
+            total += *start;
+            *start = total;
+        }
+        for (key, item) in pairs {
+            let next = &mut self.starts[key.index() + 1];
+            self.items[*next as usize] = item;
+            *next += 1;
+        }
+    }
+}
+
+impl<K: Idx, T> Index<K> for Groups<K, T> {
+    type Output = [T];
+
+    #[inline]
+    fn index(&self, key: K) -> &[T] {
+        &self.items[self.starts[key.index()] as usize..self.starts[key.index() + 1] as usize]
+    }
+}
