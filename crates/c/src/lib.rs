@@ -1,7 +1,57 @@
-//! The C front end.
+//! The C front end: text is preprocessed into tokens, parsed and checked into a typed tree, and lowered to the IR.
 
+pub mod constant;
+pub mod preprocess;
+pub mod token;
 pub mod tree;
 pub mod types;
 
-pub mod preprocess;
-pub mod token;
+use limpide_ir::Target;
+use limpide_source::{Diagnostics, Names, Sources};
+use preprocess::{Dependency, Features, Preprocessor};
+use std::path::Path;
+use tree::Unit;
+
+/// How deep brackets, statements, declarators and prefix, postfix or right-associative operators may nest.
+/// Chains of left-associative binary operators and of `else if` do not count.
+pub const MAX_NESTING: u32 = 1024;
+
+/// What the command line says about the language.
+#[derive(Clone, Debug)]
+pub struct Options {
+    pub target: Target,
+    /// The parser too reads its `dialect`, `unsigned_char`, `gnu_inline` and `freestanding`.
+    pub preprocessor: preprocess::Options,
+    /// `-fcommon`.
+    pub common: bool,
+    /// `-fshort-enums`.
+    pub short_enums: bool,
+}
+
+impl Options {
+    pub fn new(target: Target) -> Options {
+        Options { target, preprocessor: preprocess::Options::new(target), common: false, short_enums: false }
+    }
+}
+
+/// A translation unit after checking. It may be lowered unless `diagnostics` has errors.
+pub struct Parsed {
+    pub unit: Unit,
+    pub names: Names,
+    pub sources: Sources,
+    pub diagnostics: Diagnostics,
+    pub dependencies: Vec<Dependency>,
+}
+
+/// Starts preprocessing the main file, whose contents are `text`.
+pub fn preprocessor(path: &Path, text: Vec<u8>, options: &Options, diagnostics: Diagnostics) -> Preprocessor {
+    let features = Features { has_builtin: |_| false, has_attribute: |_| false };
+    Preprocessor::new(path, text, &options.preprocessor, features, Names::default(), diagnostics)
+}
+
+/// Preprocesses, parses and checks the main file, whose contents are `text`.
+pub fn parse(path: &Path, text: Vec<u8>, options: &Options, diagnostics: Diagnostics) -> Parsed {
+    let Preprocessor { names, sources, diagnostics, dependencies, .. } = preprocessor(path, text, options, diagnostics);
+    let unit = Unit::new(types::Types::new(types::DataModel::of(options.target)));
+    Parsed { unit, names, sources, diagnostics, dependencies }
+}

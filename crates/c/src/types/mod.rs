@@ -10,6 +10,7 @@ mod print;
 mod query;
 mod record;
 
+pub use limpide_abi::{DataModel, FloatFormat};
 pub use record::{BitField, Enum, EnumId, Field, FieldId, Member, Record, RecordId, RecordRules};
 
 use crate::tree::{List, LocalId};
@@ -146,15 +147,6 @@ impl FloatKind {
     };
 }
 
-/// How a floating type is represented, by increasing precision.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum FloatFormat {
-    Single,
-    Double,
-    X87,
-    Quad,
-}
-
 /// The values of an integer type. `_Bool` has one bit.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Integer {
@@ -211,17 +203,6 @@ pub enum TypeKind {
     Record(RecordId),
     /// An element type and the number of lanes.
     Vector(Type, u32),
-}
-
-/// What the types need to know about the target.
-#[derive(Clone, Copy, Debug)]
-pub struct DataModel {
-    /// The size of a pointer and of `long`.
-    pub pointer_size: u8,
-    pub char_is_signed: bool,
-    pub long_double: FloatFormat,
-    /// Whether an unnamed bit-field raises the alignment of its record, as on AArch64.
-    pub unnamed_bit_fields_align: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -367,14 +348,9 @@ impl Types {
             TypeKind::Int(kind) => natural(self.standard_integer(kind).bits.div_ceil(8).into()),
             TypeKind::BitInt(Integer { bits, .. }) => {
                 let size = u32::from(bits).div_ceil(8).next_power_of_two();
-                // Only AArch64 aligns the widest ones like `__int128`.
-                (size.into(), if self.model.unnamed_bit_fields_align { size } else { size.min(8) })
+                (size.into(), size.min(self.model.wide_bit_int_align))
             }
-            TypeKind::Float(kind) => natural(match self.format_of(kind) {
-                FloatFormat::Single => 4,
-                FloatFormat::Double => 8,
-                FloatFormat::X87 | FloatFormat::Quad => 16,
-            }),
+            TypeKind::Float(kind) => natural(self.format_of(kind).bytes()),
             TypeKind::Complex(part) => (2 * self.size_of(part), self.align_of(part)),
             TypeKind::Array(element, ArrayLength::Fixed(length)) => {
                 (self.size_of(element) * length, self.align_of(element))
