@@ -11,6 +11,7 @@ mod asm;
 mod builder;
 mod call;
 mod compact;
+pub mod debug;
 pub mod fold;
 mod function;
 mod inst;

@@ -24,6 +24,8 @@ pub struct Module {
     pub destructors: Vec<Initializer>,
     /// Assembly written outside any function.
     pub assembly: Vec<u8>,
+    /// Present if the front end was asked to describe the source for a debugger.
+    pub debug: Option<Box<crate::debug::DebugInfo>>,
 }
 
 /// What the object may be linked into.
@@ -195,6 +197,7 @@ impl Module {
             constructors: Vec::new(),
             destructors: Vec::new(),
             assembly: Vec::new(),
+            debug: None,
         }
     }
 
