@@ -1,0 +1,46 @@
+//! What the user can ask of the back end. The target and the kind of linking are the module's.
+
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    /// Select by patterns and colour registers, instead of translating in one pass.
+    pub optimize: bool,
+    pub for_size: bool,
+    /// Write assembly text even where machine code could be written directly.
+    pub assembly: bool,
+    /// In assembly text, quote each source line above its instructions.
+    pub source_comments: bool,
+    /// Describe lines for a debugger, and the types and variables in `Module::debug`.
+    pub debug: bool,
+    pub function_sections: bool,
+    pub data_sections: bool,
+    pub keep_frame_pointer: bool,
+    /// A shared library is loaded at start-up, so its thread-local variables lie at fixed offsets.
+    pub initial_exec_tls: bool,
+    pub features: Features,
+    /// The unit's main file, as the user named it.
+    pub source_name: String,
+    /// The working directory, for a debugger.
+    pub directory: String,
+    /// Prefixes of paths, and what to write in their place. The last that matches wins.
+    pub prefix_map: Vec<(String, String)>,
+}
+
+/// Instructions beyond the target's baseline that the code may use.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Features {
+    pub popcnt: bool,
+    pub lzcnt: bool,
+    pub bmi: bool,
+}
+
+impl Options {
+    /// A path as the object file should record it.
+    pub(crate) fn recorded_path(&self, path: &str) -> String {
+        let mapped = |(old, new): &(String, String)| Some(format!("{new}{}", path.strip_prefix(old)?));
+        self.prefix_map.iter().rev().find_map(mapped).unwrap_or_else(|| path.to_owned())
+    }
+
+    pub(crate) fn wants_positions(&self) -> bool {
+        self.debug || self.source_comments
+    }
+}
