@@ -1,6 +1,6 @@
 //! A translation unit: its symbols, data and functions.
 
-use crate::{Function, Signature, Target};
+use crate::{Fragment, Function, Signature, Target};
 use index_vec::{IndexVec, define_index_type};
 use limpide_source::{Loc, Names, Symbol};
 use std::borrow::Cow;
@@ -24,6 +24,10 @@ pub struct Module {
     pub destructors: Vec<Initializer>,
     /// Assembly written outside any function.
     pub assembly: Vec<u8>,
+    /// Code that was written outside any function.
+    pub fragment: Option<Fragment>,
+    /// Addresses are a textbook's: 32-bit numbers of cells in an imaginary memory. No back end takes such code.
+    pub textbook_memory: bool,
     /// Present if the front end was asked to describe the source for a debugger.
     pub debug: Option<Box<crate::debug::DebugInfo>>,
 }
@@ -128,6 +132,8 @@ bitflags::bitflags! {
         const LIBRARY = 1 << 12;
         /// The frame holds a canary that is checked on return.
         const STACK_PROTECTOR = 1 << 13;
+        /// A call that would overflow the stack stops the program with a message, as Mini promises.
+        const STACK_CHECKED = 1 << 24;
     }
 }
 
@@ -197,6 +203,8 @@ impl Module {
             constructors: Vec::new(),
             destructors: Vec::new(),
             assembly: Vec::new(),
+            fragment: None,
+            textbook_memory: false,
             debug: None,
         }
     }

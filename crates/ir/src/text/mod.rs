@@ -1,0 +1,10 @@
+//! The text form of the IR, which reads like a textbook's three-address code and loses only source positions.
+
+mod naming;
+mod print;
+mod print_module;
+mod spelling;
+
+pub use print::Printer;
+pub use print_module::{print_function, print_global, print_module, print_module_with};
+pub use spelling::{Spelled, quoted};

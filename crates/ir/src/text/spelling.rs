@@ -1,0 +1,130 @@
+//! The words of the text form. The printer and the parser share these tables, so they cannot disagree.
+
+use crate::{
+    AliasClass, AtomicOp, BinaryOp, Cond, Conversion, Intrinsic, Linkage, MemoryOrder, Type, UnaryOp, Visibility, X87Op,
+};
+use std::fmt::Write;
+
+/// Something that the text form writes as one word or sign. Integer and float operators share theirs.
+pub trait Spelled: Copy + 'static {
+    const VALUES: &'static [Self];
+
+    fn spelling(self) -> &'static str;
+
+    /// Everything that is written `text`.
+    fn all_spelled(text: &str) -> impl Iterator<Item = Self> {
+        Self::VALUES.iter().copied().filter(move |value| value.spelling() == text)
+    }
+
+    fn from_spelling(text: &str) -> Option<Self> {
+        Self::all_spelled(text).next()
+    }
+}
+
+macro_rules! spell {
+    ($type:ident: $($($variant:ident)|+ $text:literal),+) => {
+        impl Spelled for $type {
+            const VALUES: &'static [Self] = &[$($($type::$variant),+),+];
+
+            fn spelling(self) -> &'static str {
+                match self { $($($type::$variant)|+ => $text),+ }
+            }
+        }
+    };
+}
+
+spell!(BinaryOp: Add | FAdd "+", Sub | FSub "-", Mul | FMul "*", SDiv | FDiv "/", UDiv "udiv", SRem "%", URem "urem",
+    And "&", Or "|", Xor "^", Shl "<<", UShr "ushr", SShr ">>", RotateLeft "rotl", RotateRight "rotr",
+    SMulHigh "mulhi", UMulHigh "umulhi");
+spell!(UnaryOp: Neg | FNeg "neg", Not "~", LeadingZeros "clz", TrailingZeros "ctz", CountOnes "popcount",
+    ByteSwap "bswap", FAbs "fabs", FSqrt "fsqrt");
+spell!(Cond: Eq | FEq "==", Ne | FNe "!=", SLt | FLt "<", SLe | FLe "<=", SGt | FGt ">", SGe | FGe ">=",
+    ULt "ult", ULe "ule", UGt "ugt", UGe "uge", FUnordered "unordered");
+spell!(Conversion: SignExtend "sext", ZeroExtend "zext", Truncate "trunc", SignedToFloat "itof",
+    UnsignedToFloat "utof", FloatToSigned "ftoi", FloatToUnsigned "ftou", FloatToFloat "ftof", Bitcast "bitcast");
+spell!(AliasClass: Any "any", Short "short", Int "int", Long "long", Float "float", Double "double",
+    Pointer "pointer");
+spell!(MemoryOrder: Relaxed "relaxed", Acquire "acquire", Release "release", AcquireRelease "acq_rel",
+    Sequential "seq_cst");
+spell!(AtomicOp: Exchange "exchange", Add "add");
+spell!(Linkage: Internal "internal", External "external", Weak "weak", Common "common", InlineOnly "inline_only");
+spell!(Visibility: Default "default", Protected "protected", Hidden "hidden");
+
+impl Spelled for Type {
+    const VALUES: &'static [Self] = &Type::ALL;
+
+    fn spelling(self) -> &'static str {
+        self.name()
+    }
+}
+
+/// Whether a name would be misread where a variable or a callee stands. Only the part before a dot counts.
+pub(super) fn is_reserved(name: &str) -> bool {
+    const WORDS: [&str; 22] = [
+        "if", "else", "goto", "return", "switch", "load", "store", "phi", "undef", "builtin", "asm", "ptr", "inf",
+        "nan", "true", "false", "not", "then", "function", "func", "proc", "memory",
+    ];
+    let stem = name.split('.').next().unwrap_or(name);
+    WORDS.contains(&stem)
+        || Type::from_spelling(stem).is_some()
+        || UnaryOp::from_spelling(stem).is_some()
+        || Conversion::from_spelling(stem).is_some()
+}
+
+pub(super) fn is_name_part(c: char) -> bool {
+    c.is_alphanumeric() || matches!(c, '_' | '$' | '.')
+}
+
+pub(super) fn is_name(text: &str) -> bool {
+    text.starts_with(|c: char| !c.is_numeric() && c != '.') && text.chars().all(is_name_part)
+}
+
+/// Bytes as a string literal on one line. `\x` takes exactly two digits.
+pub fn quoted(bytes: &[u8]) -> String {
+    let mut out = String::from('"');
+    for chunk in bytes.utf8_chunks() {
+        let escape = |out: &mut String, bytes: &[u8]| bytes.iter().for_each(|byte| _ = write!(out, "\\x{byte:02x}"));
+        for c in chunk.valid().chars() {
+            match c {
+                '\0' => out.push_str("\\0"),
+                '\n' => out.push_str("\\n"),
+                '\t' => out.push_str("\\t"),
+                '"' | '\\' => out.extend(['\\', c]),
+                _ if c == ' ' || c.is_ascii_graphic() || c.is_alphanumeric() => out.push(c),
+                _ => escape(&mut out, c.encode_utf8(&mut [0; 4]).as_bytes()),
+            }
+        }
+        escape(&mut out, chunk.invalid());
+    }
+    out + "\""
+}
+
+/// The word or words that follow `builtin`.
+pub(super) fn intrinsic_name(op: Intrinsic) -> String {
+    use Intrinsic::*;
+    let atomic = |name: &str, ty: Type, order: MemoryOrder| format!("atomic_{name}.{}.{}", ty.name(), order.spelling());
+    match op {
+        Alloca { align } => format!("alloca.{align}"),
+        StackSave => "stack_save".into(),
+        StackRestore => "stack_restore".into(),
+        VaStart => "va_start".into(),
+        FrameAddress => "frame_address".into(),
+        ReturnAddress => "return_address".into(),
+        ThreadLocal => "thread_local".into(),
+        Prefetch { write, locality } => format!("prefetch.{}.{locality}", if write { "write" } else { "read" }),
+        Trap => "trap".into(),
+        AtomicLoad(ty, order) => atomic("load", ty, order),
+        AtomicStore(ty, order) => atomic("store", ty, order),
+        AtomicUpdate(op, ty, order) => atomic(op.spelling(), ty, order),
+        AtomicCompareExchange(ty, order) => atomic("compare_exchange", ty, order),
+        Fence(order) => format!("fence.{}", order.spelling()),
+        X87(X87Op::Binary(op)) => format!("x87 {}", op.spelling()),
+        X87(X87Op::Unary(op)) => format!("x87 {}", op.spelling()),
+        X87(X87Op::Compare(cond)) => format!("x87 {}", cond.spelling()),
+        X87(X87Op::From(ty)) => format!("x87_from.{}", ty.name()),
+        X87(X87Op::To(ty)) => format!("x87_to.{}", ty.name()),
+        IsConstant(ty) => format!("is_constant.{}", ty.name()),
+        ObjectSize { kind } => format!("object_size.{kind}"),
+        VariadicCount => "variadic_count".into(),
+    }
+}

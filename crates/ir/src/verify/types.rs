@@ -1,0 +1,186 @@
+//! The type rules of each instruction.
+
+use super::Fault;
+use crate::{
+    AsmPlace, Conversion, Function, GlobalKind, Inst, Intrinsic, IntrinsicCall, Module, Operand, Pass, Target, Test,
+    Type, Var, X87Op,
+};
+
+/// The type of an operand that can have only one.
+pub(crate) fn own_type(func: &Function, target: Target, operand: Operand) -> Option<Type> {
+    match operand {
+        Operand::Var(var) => Some(func.type_of(var)),
+        Operand::F32(_) => Some(Type::F32),
+        Operand::F64(_) => Some(Type::F64),
+        Operand::Global(..) | Operand::Slot(..) => Some(target.pointer()),
+        Operand::Int(_) | Operand::Undefined => None,
+    }
+}
+
+pub(super) fn check(module: &Module, func: &Function) -> Result<(), Fault> {
+    if func.vars.iter().any(|var| var.ty < Type::I32) {
+        return Err((None, "no variable may be narrower than i32".into()));
+    }
+    let checker = Checker { module, func, pointer: module.target.pointer() };
+    func.all_insts().try_for_each(|id| checker.inst(&func[id]).map_err(|message| (Some(id), message)))
+}
+
+type Verdict = Result<(), String>;
+
+fn require(holds: bool, rule: &str) -> Verdict {
+    if holds { Ok(()) } else { Err(rule.into()) }
+}
+
+fn operator_suits(is_float: bool, ty: Type) -> Verdict {
+    let suits = if is_float { ty.is_float() } else { matches!(ty, Type::I32 | Type::I64) };
+    if suits { Ok(()) } else { Err(format!("the operator does not apply to {}", ty.name())) }
+}
+
+struct Checker<'a> {
+    module: &'a Module,
+    func: &'a Function,
+    pointer: Type,
+}
+
+impl Checker<'_> {
+    fn operand(&self, operand: Operand, ty: Type) -> Verdict {
+        match (operand, own_type(self.func, self.module.target, operand)) {
+            (Operand::Global(global, _), _) if self.module.globals[global].kind == GlobalKind::ThreadLocal => {
+                Err("a thread-local global appears outside `builtin thread_local`".into())
+            }
+            (_, Some(found)) if found != ty => Err(format!("expected {}, found {}", ty.name(), found.name())),
+            (Operand::Int(value), _) if !ty.is_int() || ty.signed(value) != value => {
+                Err(format!("the constant {value} is no {}", ty.name()))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// An operand of which only the bits of `ty` are read.
+    fn low_bits(&self, operand: Operand, ty: Type) -> Verdict {
+        let own = own_type(self.func, self.module.target, operand).unwrap_or(Type::I64);
+        self.operand(operand, if ty.is_int() && own.is_int() && own > ty { own } else { ty })
+    }
+
+    fn result(&self, dst: Var, ty: Type) -> Verdict {
+        match self.func.type_of(dst) {
+            found if found == ty => Ok(()),
+            found => Err(format!("the result is {}, but its variable is {}", ty.name(), found.name())),
+        }
+    }
+
+    fn address(&self, address: Operand) -> Verdict {
+        self.operand(address, if self.module.textbook_memory { Type::I32 } else { self.pointer })
+    }
+
+    fn test(&self, test: Test) -> Verdict {
+        operator_suits(test.cond.is_float(), test.ty)?;
+        self.operand(test.left, test.ty).and(self.operand(test.right, test.ty))
+    }
+
+    fn inst(&self, inst: &Inst) -> Verdict {
+        let assigned = |dst: Var, value: Operand| self.operand(value, self.func.type_of(dst));
+        match *inst {
+            Inst::Copy { dst, value } => assigned(dst, value),
+            Inst::Unary { dst, op, ty, value } => {
+                operator_suits(op.is_float(), ty).and(self.result(dst, ty)).and(self.operand(value, ty))
+            }
+            Inst::Binary { dst, op, ty, left, right, .. } => {
+                operator_suits(op.is_float(), ty).and(self.result(dst, ty))?;
+                self.operand(left, ty).and(self.operand(right, ty))
+            }
+            Inst::Convert { dst, op, from, to, value } => self.result(dst, to).and(self.convert(op, from, to, value)),
+            Inst::Compare { dst, test } => self.test(test).and(self.result(dst, Type::I32)),
+            Inst::Select(ref it) => {
+                self.test(it.test).and(assigned(it.dst, it.then)).and(assigned(it.dst, it.otherwise))
+            }
+            Inst::Load { dst, address, access } => {
+                self.address(address.base)?;
+                let ty = self.func.type_of(dst);
+                if ty.is_int() && access.ty < ty { Ok(()) } else { self.result(dst, access.ty) }
+            }
+            Inst::Store { address, value, access } => self.address(address.base).and(self.low_bits(value, access.ty)),
+            Inst::CopyMemory { to, from, .. } => self.operand(to, self.pointer).and(self.operand(from, self.pointer)),
+            Inst::FillMemory { to, .. } => self.operand(to, self.pointer),
+            Inst::Call(ref call) => {
+                self.operand(call.callee, self.pointer)?;
+                call.args.iter().try_for_each(|arg| {
+                    require(arg.ty >= Type::I32, "no argument may be narrower than i32")?;
+                    require(arg.pass == Pass::Scalar || arg.ty == self.pointer, "the argument must be an address")?;
+                    self.operand(arg.value, arg.ty)
+                })
+            }
+            Inst::Intrinsic(ref call) => self.intrinsic(call),
+            Inst::Asm(ref asm) => asm.operands.iter().try_for_each(|operand| match operand.place {
+                AsmPlace::Input(Operand::Global(..)) | AsmPlace::Output(_) => Ok(()),
+                AsmPlace::Input(value) | AsmPlace::InOut(value, _) => self.low_bits(value, operand.ty),
+                AsmPlace::Memory(address) => self.operand(address, self.pointer),
+            }),
+            Inst::Phi { dst, ref inputs } => inputs.iter().try_for_each(|input| assigned(dst, input.1)),
+            Inst::Branch { test, .. } => self.test(test),
+            Inst::Switch(ref switch) => {
+                operator_suits(false, switch.ty).and(self.operand(switch.value, switch.ty))?;
+                let bounds = switch.cases.iter().flat_map(|case| [case.low, case.high]);
+                bounds.into_iter().try_for_each(|bound| self.operand(Operand::Int(bound), switch.ty))?;
+                let sorted = switch.cases.iter().all(|case| case.low <= case.high)
+                    && switch.cases.is_sorted_by(|a, b| a.high < b.low);
+                require(sorted, "the cases must be disjoint and sorted")
+            }
+            Inst::IndirectJump(ref jump) => {
+                let own = GlobalKind::Label { function: self.func.global };
+                let all_own = jump.targets.iter().all(|target| self.module.globals[target.0].kind == own);
+                require(all_own, "a target is no label of this function").and(self.operand(jump.address, self.pointer))
+            }
+            Inst::Return(ref values) => {
+                if values.len() != self.func.results.len() {
+                    return Err(format!("{} values are returned, not {}", values.len(), self.func.results.len()));
+                }
+                values.iter().zip(&self.func.results).try_for_each(|(&value, &ty)| self.operand(value, ty))
+            }
+            Inst::Jump(_) | Inst::Unreachable => Ok(()),
+        }
+    }
+
+    fn convert(&self, op: Conversion, from: Type, to: Type, value: Operand) -> Verdict {
+        use Conversion::*;
+        let valid = match op {
+            SignExtend | ZeroExtend => to.is_int() && from < to,
+            Truncate => (from, to) == (Type::I64, Type::I32),
+            SignedToFloat | UnsignedToFloat => from.is_int() && from >= Type::I32 && to.is_float(),
+            FloatToSigned | FloatToUnsigned => from.is_float() && to.is_int(),
+            FloatToFloat => from.is_float() && to.is_float() && from != to,
+            Bitcast => from.bytes() == to.bytes() && from != to,
+        };
+        if !valid {
+            return Err(format!("this conversion does not lead from {} to {}", from.name(), to.name()));
+        }
+        if matches!(op, SignExtend | ZeroExtend) { self.low_bits(value, from) } else { self.operand(value, from) }
+    }
+
+    fn intrinsic(&self, call: &IntrinsicCall) -> Verdict {
+        use Intrinsic::*;
+        let (arity, result) = match call.op {
+            Trap | Fence(_) => (0, None),
+            StackSave | FrameAddress | ReturnAddress => (0, Some(self.pointer)),
+            VariadicCount => (0, Some(Type::I32)),
+            StackRestore | VaStart | Prefetch { .. } => (1, None),
+            Alloca { .. } | ThreadLocal | ObjectSize { .. } => (1, Some(self.pointer)),
+            IsConstant(_) => (1, Some(Type::I32)),
+            AtomicLoad(ty, _) | X87(X87Op::To(ty)) => (1, Some(ty.widened())),
+            AtomicStore(..) | X87(X87Op::Unary(_) | X87Op::From(_)) => (2, None),
+            AtomicUpdate(_, ty, _) => (2, Some(ty.widened())),
+            X87(X87Op::Compare(_)) => (2, Some(Type::I32)),
+            X87(X87Op::Binary(_)) => (3, None),
+            AtomicCompareExchange(ty, _) => (3, Some(ty.widened())),
+        };
+        require(call.args.len() == arity, "the builtin has the wrong number of arguments")?;
+        if let Some(dst) = call.dst {
+            self.result(dst, result.ok_or("the builtin has no result")?)?;
+        }
+        if call.op == ThreadLocal {
+            return require(matches!(call.args[0], Operand::Global(..)), "the argument must be a global");
+        }
+        let mut args = call.args.iter().enumerate();
+        args.try_for_each(|(index, &arg)| self.operand(arg, call.op.arg_type(index, self.pointer)))
+    }
+}
