@@ -1,0 +1,171 @@
+//! Blocks, loops and branches. The phis of an edge are copied on the way, through the operand stack.
+
+use super::Emitter;
+use crate::structure::{Item, Label};
+use limpide_ir::{Block, Inst, InstId, Operand, Test, Type, Var};
+use wasm_encoder::BlockType;
+
+/// The constructs that are open. A branch names its target by how many of them lie in between.
+pub struct Scopes {
+    pub depth: u32,
+    /// For each item, the depth inside the `block` that ends before it, and inside the `loop` that it starts.
+    before: Vec<Option<u32>>,
+    repeat: Vec<u32>,
+}
+
+impl Scopes {
+    pub fn new(items: usize) -> Scopes {
+        Scopes { depth: 0, before: vec![None; items], repeat: vec![0; items] }
+    }
+
+    pub fn distance(&self, label: Label) -> u32 {
+        match label {
+            Label::Before(position) => self.depth - self.before[position].expect("a block was opened for the branch"),
+            Label::Repeat(position) => self.depth - self.repeat[position],
+        }
+    }
+}
+
+impl Emitter<'_> {
+    pub(super) fn items(&mut self) {
+        let structure = self.structure;
+        for (position, item) in structure.items.iter().enumerate() {
+            if self.scopes.before[position].is_some() {
+                self.close();
+            }
+            for &end in structure.opened_before(position) {
+                self.scopes.before[end] = Some(self.open_block());
+            }
+            match item {
+                Item::Code(block) => self.block(*block),
+                Item::LoopStart => {
+                    self.body.op().loop_(BlockType::Empty);
+                    self.scopes.depth += 1;
+                    self.scopes.repeat[position] = self.scopes.depth;
+                }
+                Item::LoopEnd { .. } => self.close(),
+                Item::Dispatch(entries) => {
+                    let distance = |&entry| self.scopes.distance(Label::Before(structure.position(entry)));
+                    let distances: Vec<_> = entries.iter().map(distance).collect();
+                    let selector = self.selector();
+                    self.body.op().local_get(selector).br_table(distances.iter().copied(), distances[0]);
+                }
+            }
+        }
+        if !matches!(structure.items.last(), Some(Item::Code(_))) {
+            // Validation does not know that the last loop never ends.
+            self.body.op().unreachable();
+        }
+        self.body.op().end();
+    }
+
+    /// Returns the depth inside the new block.
+    pub(super) fn open_block(&mut self) -> u32 {
+        self.body.op().block(BlockType::Empty);
+        self.scopes.depth += 1;
+        self.scopes.depth
+    }
+
+    pub(super) fn open_if(&mut self) {
+        self.body.op().if_(BlockType::Empty);
+        self.scopes.depth += 1;
+    }
+
+    pub(super) fn close(&mut self) {
+        self.body.op().end();
+        self.scopes.depth -= 1;
+    }
+
+    fn selector(&mut self) -> u32 {
+        *self.selector.get_or_insert_with(|| self.locals.add(Type::I32))
+    }
+
+    fn block(&mut self, block: Block) {
+        let func = self.func;
+        for id in func.insts(block) {
+            let inst = &func[id];
+            if inst.is_terminator() {
+                self.on_behalf_of(id, |this| this.terminator(block, inst));
+            } else if !inst.is_phi() && !self.trees.is_deferred(inst) {
+                self.on_behalf_of(id, |this| this.statement(inst));
+            }
+        }
+    }
+
+    fn terminator(&mut self, from: Block, inst: &Inst) {
+        match *inst {
+            Inst::Jump(to) => self.go(from, to),
+            Inst::Branch { test, then, otherwise, .. } => {
+                let structure = self.structure;
+                let inverted = !structure.falls_through(from, otherwise) && structure.falls_through(from, then);
+                let (taken, other) = if inverted { (otherwise, then) } else { (then, otherwise) };
+                self.branch_condition(test, inverted);
+                if self.is_bare(from, taken) {
+                    self.body.op().br_if(self.scopes.distance(structure.route(from, taken).label));
+                } else {
+                    self.open_if();
+                    self.branch(from, taken);
+                    self.close();
+                }
+                self.go(from, other);
+            }
+            Inst::Switch(ref switch) => self.switch(from, switch),
+            Inst::IndirectJump(ref jump) => self.indirect_jump(from, jump),
+            Inst::Return(ref values) => {
+                values.iter().zip(&self.func.results).for_each(|(&value, &ty)| self.push(value, ty));
+                self.leave_frame();
+                self.body.op().return_();
+            }
+            _ => _ = self.body.op().unreachable(),
+        }
+    }
+
+    fn branch_condition(&mut self, test: Test, inverted: bool) {
+        match if inverted { test.negated() } else { Some(test) } {
+            Some(test) => self.condition(test),
+            None => {
+                self.condition(test);
+                self.body.op().i32_eqz();
+            }
+        }
+    }
+
+    /// Takes an edge, without a branch if its target comes next.
+    fn go(&mut self, from: Block, to: Block) {
+        if self.structure.falls_through(from, to) { self.prepare_edge(from, to) } else { self.branch(from, to) }
+    }
+
+    pub(super) fn branch(&mut self, from: Block, to: Block) {
+        self.prepare_edge(from, to);
+        self.body.op().br(self.scopes.distance(self.structure.route(from, to).label));
+    }
+
+    /// Whether a branch alone takes the edge.
+    pub(super) fn is_bare(&self, from: Block, to: Block) -> bool {
+        self.structure.route(from, to).selector.is_none() && self.copies(from, to).next().is_none()
+    }
+
+    fn prepare_edge(&mut self, from: Block, to: Block) {
+        let copies: Vec<_> = self.copies(from, to).collect();
+        for &(phi, var, value) in &copies {
+            self.on_behalf_of(phi, |this| this.push(value, this.func.type_of(var)));
+        }
+        for &(phi, var, _) in copies.iter().rev() {
+            self.on_behalf_of(phi, |this| this.assign(var));
+        }
+        if let Some(entry) = self.structure.route(from, to).selector {
+            let selector = self.selector();
+            self.body.op().i32_const(entry as i32).local_set(selector);
+        }
+    }
+
+    /// The phis whose input along an edge is not in their local already.
+    fn copies(&self, from: Block, to: Block) -> impl Iterator<Item = (InstId, Var, Operand)> {
+        self.func.phis(to).filter_map(move |id| {
+            let Inst::Phi { dst, ref inputs } = self.func[id] else { return None };
+            let value = inputs.iter().find(|input| input.0 == from)?.1;
+            let is_there = value.as_var().is_some_and(|var| self.locals.of(var) == self.locals.of(dst));
+            (self.trees.is_read(dst) && !is_there && value != Operand::Undefined).then_some((id, dst, value))
+        })
+    }
+}

@@ -1,0 +1,105 @@
+//! The shadow stack. Locals have no address, so slots lie in linear memory, below the global `__stack_pointer`.
+
+use super::Emitter;
+use crate::body::{Linked, Reference};
+use crate::locals::Locals;
+use crate::unsupported;
+use index_vec::{IndexVec, index_vec};
+use limpide_ir::{Block, Function, Inst, Intrinsic, Operand, Slot, Type};
+use limpide_source::Diagnostic;
+
+const STACK_ALIGN: u32 = 16;
+
+pub struct Frame {
+    offsets: IndexVec<Slot, Option<i32>>,
+    size: i32,
+    align: u32,
+    /// The local that holds the lowest address of the slots, if there is a frame.
+    base: Option<u32>,
+    /// The local that keeps the caller's stack pointer, if adding `size` to the base would not give it back.
+    caller: Option<u32>,
+    /// A function that calls nothing can use the room below the stack pointer without moving it.
+    moves_pointer: bool,
+}
+
+impl Frame {
+    pub fn new(func: &Function, blocks: &[Block], locals: &mut Locals) -> Result<Frame, Diagnostic> {
+        let mut offsets = index_vec![None; func.slots.len()];
+        let (mut size, mut align, mut calls, mut dynamic) = (0u64, STACK_ALIGN, false, false);
+        for inst in blocks.iter().flat_map(|&block| func.insts(block)).map(|id| &func[id]) {
+            match inst {
+                Inst::Call(_) => calls = true,
+                Inst::Intrinsic(call) => {
+                    dynamic |= matches!(call.op, Intrinsic::Alloca { .. } | Intrinsic::FrameAddress)
+                }
+                _ => {}
+            }
+            inst.for_each_operand(|&operand| {
+                if let Operand::Slot(slot, _) = operand
+                    && offsets[slot].is_none()
+                {
+                    let data = func.slots[slot];
+                    let start = size.next_multiple_of(data.align.into()).min(u32::MAX.into());
+                    offsets[slot] = Some(start as i32);
+                    (size, align) = (start + data.size.max(1), align.max(data.align));
+                }
+            });
+        }
+        let size = i32::try_from(size.next_multiple_of(STACK_ALIGN.into()))
+            .map_err(|_| unsupported(func.at, "a stack frame of 2 GiB or more"))?;
+        let base = (size > 0 || dynamic).then(|| locals.add(Type::I32));
+        let moves_pointer = base.is_some() && (calls || dynamic);
+        let caller = (moves_pointer && align > STACK_ALIGN).then(|| locals.add(Type::I32));
+        Ok(Frame { offsets, size, align, base, caller, moves_pointer })
+    }
+
+    pub fn base(&self) -> u32 {
+        self.base.expect("a function that uses its frame has one")
+    }
+
+    pub fn offset(&self, slot: Slot) -> i32 {
+        self.offsets[slot].expect("every slot in reachable code was placed")
+    }
+}
+
+impl Emitter<'_> {
+    pub(super) fn get_stack_pointer(&mut self) {
+        self.body.linked(Linked::GlobalGet, Reference::StackPointer);
+    }
+
+    pub(super) fn set_stack_pointer(&mut self) {
+        self.body.linked(Linked::GlobalSet, Reference::StackPointer);
+    }
+
+    pub(super) fn enter_frame(&mut self) {
+        let Frame { base: Some(base), size, align, caller, moves_pointer, .. } = self.frame else { return };
+        self.get_stack_pointer();
+        if let Some(caller) = caller {
+            self.body.op().local_tee(caller);
+        }
+        self.add_offset(-size);
+        if align > STACK_ALIGN {
+            self.body.op().i32_const(-(align as i32)).i32_and();
+        }
+        self.body.set(base);
+        if moves_pointer {
+            self.body.get(base);
+            self.set_stack_pointer();
+        }
+    }
+
+    pub(super) fn leave_frame(&mut self) {
+        let Frame { base: Some(base), size, caller, moves_pointer: true, .. } = self.frame else { return };
+        self.body.get(caller.unwrap_or(base));
+        self.add_offset(if caller.is_some() { 0 } else { size });
+        self.set_stack_pointer();
+    }
+
+    pub(super) fn allocate(&mut self, size: Operand, align: u32) {
+        self.get_stack_pointer();
+        self.push(size, Type::I32);
+        self.body.op().i32_sub().i32_const(-(align.max(STACK_ALIGN) as i32)).i32_and();
+        self.set_stack_pointer();
+        self.get_stack_pointer();
+    }
+}

@@ -1,0 +1,237 @@
+//! Instructions for one function: each tree in postorder, and its result into a local.
+
+mod arithmetic;
+mod control;
+mod frame;
+mod intrinsic;
+mod memory;
+mod switch;
+
+use crate::body::{Body, Linked, Reference};
+use crate::locals::Locals;
+use crate::structure::Structure;
+use crate::symbols::{Symbols, label_address, signature_of_call};
+use crate::trees::Trees;
+use crate::unsupported;
+use control::Scopes;
+use frame::Frame;
+use limpide_analysis::Cfg;
+use limpide_ir::{Call, CallFlags, Function, GlobalKind, Inst, InstId, Intrinsic, Module, Operand, Pass, Type, Var};
+use limpide_source::Diagnostic;
+use wasm_encoder::{Ieee32, Ieee64};
+
+/// What engines accept.
+const MAX_LOCALS: usize = 50_000;
+
+struct Emitter<'a> {
+    module: &'a Module,
+    symbols: &'a Symbols,
+    func: &'a Function,
+    structure: &'a Structure,
+    trees: Trees,
+    locals: Locals,
+    frame: Frame,
+    scopes: Scopes,
+    body: Body,
+    /// Spare locals, by type and number. None holds a value while an operand is evaluated.
+    scratch: [[Option<u32>; 3]; Type::ALL.len()],
+    /// Numbers the entry to take in a loop that has several.
+    selector: Option<u32>,
+    with_origins: bool,
+    origin: Option<InstId>,
+}
+
+pub fn function(module: &Module, symbols: &Symbols, func: &Function, with_origins: bool) -> Result<Body, Diagnostic> {
+    let cfg = Cfg::new(func);
+    let structure = Structure::new(func, &cfg);
+    let blocks: Vec<_> = structure.blocks().collect();
+    for id in blocks.iter().flat_map(|&block| func.insts(block)) {
+        if let Some(what) = obstacle(func, &func[id]) {
+            return Err(unsupported(func.loc(id), what));
+        }
+    }
+    if func.calls_setjmp {
+        return Err(unsupported(func.at, "`setjmp`"));
+    }
+    let trees = Trees::new(func, &blocks);
+    let mut locals = Locals::new(func, &cfg, &blocks, &trees);
+    let frame = Frame::new(func, &blocks, &mut locals)?;
+    let mut emitter = Emitter {
+        module,
+        symbols,
+        func,
+        structure: &structure,
+        trees,
+        locals,
+        frame,
+        scopes: Scopes::new(structure.items.len()),
+        body: Body::default(),
+        scratch: Default::default(),
+        selector: None,
+        with_origins,
+        origin: None,
+    };
+    emitter.enter_frame();
+    emitter.items();
+    if emitter.locals.types.len() > MAX_LOCALS {
+        return Err(unsupported(func.at, &format!("a function with more than {MAX_LOCALS} live variables")));
+    }
+    emitter.body.locals = emitter.locals.types.split_off(func.params.len());
+    Ok(emitter.body)
+}
+
+/// What the machine lacks for an instruction.
+fn obstacle(func: &Function, inst: &Inst) -> Option<&'static str> {
+    let mut has_vector = false;
+    inst.for_each_result(|&var| has_vector |= func.type_of(var) == Type::V128);
+    inst.for_each_use(|var| has_vector |= func.type_of(var) == Type::V128);
+    match inst {
+        Inst::Asm(_) => Some("inline assembly"),
+        _ if has_vector => Some("a 128-bit vector"),
+        Inst::Call(call) if call.flags.contains(CallFlags::FORWARDS_VARIADIC) => Some("`__builtin_va_arg_pack`"),
+        Inst::Call(call) if call.args.iter().any(|arg| arg.pass != Pass::Scalar && arg.pass != Pass::ResultPointer) => {
+            Some("another target's way of passing an argument")
+        }
+        Inst::Intrinsic(call) => match call.op {
+            Intrinsic::X87(_) => Some("x87 arithmetic"),
+            Intrinsic::ReturnAddress => Some("`__builtin_return_address`"),
+            Intrinsic::VariadicCount => Some("`__builtin_va_arg_pack_len`"),
+            _ => None,
+        },
+        _ => None,
+    }
+}
+
+impl Emitter<'_> {
+    /// Attributes the code that `emit` writes to an instruction.
+    #[inline]
+    fn on_behalf_of(&mut self, id: InstId, emit: impl FnOnce(&mut Self)) {
+        let outer = self.switch_origin(Some(id));
+        emit(self);
+        self.switch_origin(outer);
+    }
+
+    #[inline]
+    fn switch_origin(&mut self, origin: Option<InstId>) -> Option<InstId> {
+        if self.with_origins {
+            self.body.origins.push((self.body.code.len() as u32, origin));
+        }
+        std::mem::replace(&mut self.origin, origin)
+    }
+
+    fn statement(&mut self, inst: &Inst) {
+        self.compute(inst);
+        match inst {
+            Inst::Call(call) => call.results.iter().rev().for_each(|&var| self.assign(var)),
+            _ => inst.for_each_result(|&var| self.assign(var)),
+        }
+    }
+
+    /// Pops the top of the stack into a variable.
+    fn assign(&mut self, var: Var) {
+        match self.locals.of(var) {
+            Some(local) if self.trees.is_read(var) => self.body.set(local),
+            _ => _ = self.body.op().drop(),
+        }
+    }
+
+    /// Leaves the instruction's results on the stack.
+    fn compute(&mut self, inst: &Inst) {
+        match *inst {
+            Inst::Copy { dst, value } => self.push(value, self.func.type_of(dst)),
+            Inst::Unary { op, ty, value, .. } => self.unary(op, ty, value),
+            Inst::Binary { op, ty, left, right, .. } => self.binary(op, ty, left, right),
+            Inst::Convert { op, from, to, value, .. } => self.convert(op, from, to, value),
+            Inst::Compare { test, .. } => self.compare(test),
+            Inst::Select(ref select) => {
+                self.push(select.then, self.func.type_of(select.dst));
+                self.push(select.otherwise, self.func.type_of(select.dst));
+                self.condition(select.test);
+                self.body.op().select();
+            }
+            Inst::Load { dst, address, access } => self.load(address, access, self.func.type_of(dst)),
+            Inst::Store { address, value, access } => self.store(address, value, access.ty),
+            Inst::CopyMemory { to, from, size, .. } => self.copy_memory(to, from, size),
+            Inst::FillMemory { to, byte, size, .. } => self.fill_memory(to, byte, size),
+            Inst::Call(ref call) => self.call(call),
+            Inst::Intrinsic(ref call) => self.intrinsic(call),
+            _ => unreachable!("{inst:?} is refused, or emitted with the control flow"),
+        }
+    }
+
+    /// Pushes an operand. A constant is given the type `ty`.
+    fn push(&mut self, operand: Operand, ty: Type) {
+        match operand {
+            Operand::Var(var) => match (self.trees.tree(var), self.locals.of(var)) {
+                (Some(id), _) => self.on_behalf_of(id, |this| this.compute(&this.func[id])),
+                (None, local) => self.body.get(local.expect("a variable that is read has a local")),
+            },
+            Operand::Int(_) | Operand::F32(_) | Operand::F64(_) | Operand::Undefined => {
+                self.constant(ty, operand.bits().unwrap_or(0) as i64)
+            }
+            Operand::Global(global, offset) => match self.module.globals[global].kind {
+                GlobalKind::Label { .. } => self.constant(Type::I32, label_address(global) + i64::from(offset)),
+                GlobalKind::Function => {
+                    self.body.linked(Linked::Const, Reference::TableSlot(global));
+                    self.add_offset(offset);
+                }
+                GlobalKind::Data | GlobalKind::ThreadLocal => {
+                    self.body.linked(Linked::Const, Reference::Memory(global, offset))
+                }
+            },
+            Operand::Slot(slot, offset) => {
+                self.body.get(self.frame.base());
+                self.add_offset(self.frame.offset(slot).wrapping_add(offset));
+            }
+        }
+    }
+
+    fn constant(&mut self, ty: Type, bits: i64) {
+        let mut op = self.body.op();
+        match ty {
+            Type::I8 | Type::I16 | Type::I32 => op.i32_const(bits as i32),
+            Type::I64 => op.i64_const(bits),
+            Type::F32 => op.f32_const(Ieee32::new(bits as u32)),
+            Type::F64 => op.f64_const(Ieee64::new(bits as u64)),
+            Type::V128 => op.v128_const(bits.into()),
+        };
+    }
+
+    fn add_offset(&mut self, offset: i32) {
+        if offset != 0 {
+            self.body.op().i32_const(offset).i32_add();
+        }
+    }
+
+    /// The type in which [`Emitter::push`] leaves an operand.
+    fn pushed_type(&self, operand: Operand, ty: Type) -> Type {
+        match operand {
+            Operand::Var(var) => self.func.type_of(var),
+            Operand::Global(..) | Operand::Slot(..) => Type::I32,
+            _ => ty.widened(),
+        }
+    }
+
+    /// Pops the top of the stack into the spare local of that type and number.
+    fn set_aside(&mut self, ty: Type, number: usize) -> u32 {
+        let local = *self.scratch[ty as usize][number].get_or_insert_with(|| self.locals.add(ty));
+        self.body.set(local);
+        local
+    }
+
+    /// A direct call must agree with the callee's type to validate. One that does not goes through the table, where
+    /// it fails only if it runs.
+    fn call(&mut self, call: &Call) {
+        call.args.iter().for_each(|arg| self.push(arg.value, arg.ty));
+        let signature = signature_of_call(self.func, call);
+        match call.direct_callee() {
+            Some(callee) if self.symbols.signature(callee) == Some(&signature) => {
+                self.body.linked(Linked::Call, Reference::Callee(callee))
+            }
+            _ => {
+                self.push(call.callee, Type::I32);
+                self.body.linked(Linked::CallIndirect, Reference::Signature(Box::new(signature)));
+            }
+        }
+    }
+}

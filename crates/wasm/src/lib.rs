@@ -1,0 +1,58 @@
+//! The WebAssembly back end: three-address code to a stack machine, as a relocatable object for `wasm-ld`.
+//!
+//! For each function, [`structure`] nests the control-flow graph in blocks and loops, [`trees`] finds the values that
+//! can stay on the operand stack, [`locals`] gives the others a local, and [`emit`] writes the instructions. Then
+//! [`object`] puts the bodies and the data in one file. The code may be in SSA form or not.
+
+mod body;
+mod emit;
+mod linking;
+mod listing;
+mod locals;
+mod object;
+mod ranges;
+mod startup;
+mod structure;
+mod symbols;
+mod trees;
+
+pub use listing::{FunctionListing, Line, listing};
+
+use body::Body;
+use limpide_ir::{Function, Module};
+use limpide_source::{Diagnostic, Loc, Stage};
+use rayon::prelude::*;
+use symbols::Symbols;
+
+/// Fewer instructions than this are not worth starting threads for.
+const PARALLEL_FROM: usize = 50_000;
+
+/// The module as an object file. The functions that start and end the program are added to it.
+pub fn compile(module: &mut Module) -> Result<Vec<u8>, Diagnostic> {
+    let (symbols, bodies) = translate(module, false)?;
+    Ok(object::write(module, &symbols, &bodies)?.bytes)
+}
+
+fn translate(module: &mut Module, with_origins: bool) -> Result<(Symbols, Vec<Body>), Diagnostic> {
+    if !module.assembly.is_empty() {
+        return Err(unsupported(Loc::NONE, "assembly outside a function"));
+    }
+    startup::add_entry_points(module);
+    let module = &*module;
+    let symbols = Symbols::new(module);
+    let functions: Vec<_> = symbols.bodies.iter().map(|&index| &module.functions[index]).collect();
+    let emit = |func: &&Function| emit::function(module, &symbols, func, with_origins);
+    let bodies: Vec<_> = if functions.iter().map(|func| func.inst_bound()).sum::<usize>() < PARALLEL_FROM {
+        functions.iter().map(emit).collect()
+    } else {
+        functions.par_iter().map(emit).collect()
+    };
+    Ok((symbols, bodies.into_iter().collect::<Result<_, _>>()?))
+}
+
+fn unsupported(at: Loc, what: &str) -> Diagnostic {
+    Diagnostic::error(Stage::Semantic, at, format!("{what} is not supported on WebAssembly"))
+}
+
+#[cfg(test)]
+mod tests;

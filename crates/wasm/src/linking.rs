@@ -1,0 +1,107 @@
+//! The custom sections of the WebAssembly linking conventions, which make a module an object file.
+//!
+//! `wasm-encoder` writes the symbol table, but has no relocations, segment names or constructors.
+
+use wasm_encoder::{CustomSection, Encode, SymbolTable};
+
+const VERSION: u32 = 2;
+const SEGMENT_INFO: u8 = 5;
+const INIT_FUNCTIONS: u8 = 6;
+const STRINGS_SEGMENT: u32 = 1;
+
+/// The proposals beyond the first standard that the code may use.
+const FEATURES: [&str; 3] = ["bulk-memory", "nontrapping-fptoint", "sign-ext"];
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum RelocationKind {
+    FunctionIndex = 0,
+    TableIndexInCode = 1,
+    TableIndexInData = 2,
+    AddressInCode = 4,
+    AddressInData = 5,
+    TypeIndex = 6,
+    GlobalIndex = 7,
+}
+
+pub struct Relocation {
+    pub kind: RelocationKind,
+    /// From the start of the section's contents.
+    pub offset: usize,
+    /// A symbol, or for `TypeIndex` a type.
+    pub index: u32,
+    pub addend: i32,
+}
+
+pub struct Segment {
+    pub name: String,
+    pub align: u32,
+    /// The linker may merge it with equal text.
+    pub is_string: bool,
+}
+
+pub struct Constructor {
+    pub priority: u32,
+    pub symbol: u32,
+}
+
+impl Encode for Relocation {
+    fn encode(&self, sink: &mut Vec<u8>) {
+        sink.push(self.kind as u8);
+        self.offset.encode(sink);
+        self.index.encode(sink);
+        if matches!(self.kind, RelocationKind::AddressInCode | RelocationKind::AddressInData) {
+            self.addend.encode(sink);
+        }
+    }
+}
+
+impl Encode for Segment {
+    fn encode(&self, sink: &mut Vec<u8>) {
+        self.name.encode(sink);
+        self.align.ilog2().encode(sink);
+        (if self.is_string { STRINGS_SEGMENT } else { 0 }).encode(sink);
+    }
+}
+
+impl Encode for Constructor {
+    fn encode(&self, sink: &mut Vec<u8>) {
+        self.priority.encode(sink);
+        self.symbol.encode(sink);
+    }
+}
+
+pub fn linking_section(
+    symbols: &SymbolTable,
+    segments: &[Segment],
+    constructors: &[Constructor],
+) -> CustomSection<'static> {
+    let mut data = encoded(&VERSION);
+    symbols.encode(&mut data);
+    for (kind, contents) in [(SEGMENT_INFO, encoded(segments)), (INIT_FUNCTIONS, encoded(constructors))] {
+        data.push(kind);
+        contents.encode(&mut data);
+    }
+    CustomSection { name: "linking".into(), data: data.into() }
+}
+
+/// `section` counts the module's sections from 0.
+pub fn relocation_section(name: &'static str, section: u32, relocations: &[Relocation]) -> CustomSection<'static> {
+    let mut data = encoded(&section);
+    relocations.encode(&mut data);
+    CustomSection { name: name.into(), data: data.into() }
+}
+
+pub fn features_section() -> CustomSection<'static> {
+    let mut data = encoded(&FEATURES.len());
+    for feature in FEATURES {
+        data.push(b'+');
+        feature.encode(&mut data);
+    }
+    CustomSection { name: "target_features".into(), data: data.into() }
+}
+
+fn encoded(value: &(impl Encode + ?Sized)) -> Vec<u8> {
+    let mut bytes = Vec::new();
+    value.encode(&mut bytes);
+    bytes
+}

@@ -1,0 +1,291 @@
+//! The object file: a module that is valid by itself, and says where the linker must renumber things.
+
+use crate::body::{Body, Reference, value_type, write_padded};
+use crate::linking::{self, Constructor, Relocation, RelocationKind, Segment};
+use crate::symbols::{Symbols, label_address, original};
+use crate::unsupported;
+use index_vec::{IndexVec, index_vec};
+use limpide_ir::{
+    Attributes, Data, DataRefKind, Definition, Global, GlobalId, GlobalKind, Linkage, Module, Signature, Visibility,
+};
+use limpide_source::Diagnostic;
+use rustc_hash::FxHashMap;
+use wasm_encoder::{
+    ConstExpr, DataSymbolDefinition, ElementSection, Elements, Encode, EntityType, FunctionSection, GlobalType,
+    ImportSection, MemoryType, RawSection, RefType, SectionId, SymbolTable, TableType, TypeSection, ValType,
+};
+
+const PAGE_BYTES: u64 = 1 << 16;
+/// An object file spells out every byte of its data, zeros included.
+const MAX_DATA_BYTES: u64 = 1 << 30;
+const DEFAULT_PRIORITY: u16 = u16::MAX;
+const STACK_POINTER_SYMBOL: u32 = 0;
+/// The code and data sections follow those of types, imports, functions and elements.
+const CODE_SECTION: u32 = 4;
+
+pub struct Object {
+    pub bytes: Vec<u8>,
+    /// Where the instructions of each body start in the file.
+    pub code_offsets: Vec<usize>,
+    /// The function that each index stands for.
+    pub functions: Vec<GlobalId>,
+}
+
+/// Where a global is in this module, before linking.
+#[derive(Clone, Copy, Default)]
+struct Place {
+    symbol: Option<u32>,
+    /// Among the functions, or among the data segments.
+    index: u32,
+    /// In memory, or in the table once a function's address is taken.
+    address: u32,
+}
+
+struct Writer<'a> {
+    module: &'a Module,
+    places: IndexVec<GlobalId, Place>,
+    types: TypeSection,
+    type_indices: FxHashMap<Signature, u32>,
+    table: Vec<u32>,
+}
+
+pub fn write(module: &Module, symbols: &Symbols, bodies: &[Body]) -> Result<Object, Diagnostic> {
+    let places = index_vec![Place::default(); module.globals.len()];
+    let mut writer =
+        Writer { module, places, types: TypeSection::new(), type_indices: FxHashMap::default(), table: Vec::new() };
+    let variables: Vec<_> =
+        module.globals.iter_enumerated().filter_map(|(id, global)| Some((id, data_of(global)?))).collect();
+    let undefined = undefined_references(module, bodies, &variables);
+    let mut functions: Vec<_> =
+        undefined.iter().copied().filter(|&id| module.globals[id].kind == GlobalKind::Function).collect();
+    let imported = functions.len();
+    functions.extend(symbols.bodies.iter().map(|&index| module.functions[index].global));
+    (0..).zip(&functions).for_each(|(index, &id)| writer.places[id].index = index);
+    let memory_bytes = writer.place_data(&variables)?;
+    let symbol_table = writer.symbol_table(&undefined);
+
+    let (mut imports, mut declarations) = (ImportSection::new(), FunctionSection::new());
+    for (index, &id) in functions.iter().enumerate() {
+        let ty = writer.type_index(symbols.signature(id).unwrap_or(&Signature::default()));
+        if index < imported {
+            imports.import("env", &module.name_of(id), EntityType::Function(ty));
+        } else {
+            declarations.function(ty);
+        }
+    }
+    let (code, code_relocations, code_offsets) = writer.code(bodies);
+    let (data, data_relocations) = writer.data(&variables);
+    import_environment(&mut imports, memory_bytes, writer.table.len());
+    let mut elements = ElementSection::new();
+    elements.active(None, &ConstExpr::i32_const(1), Elements::Functions(writer.table.as_slice().into()));
+
+    let mut file = wasm_encoder::Module::new();
+    file.section(&writer.types).section(&imports).section(&declarations).section(&elements);
+    file.section(&RawSection { id: SectionId::Code as u8, data: &code });
+    let code_start = file.len() - code.len();
+    file.section(&RawSection { id: SectionId::Data as u8, data: &data });
+    let segments: Vec<_> = variables.iter().map(|&(id, data)| segment(module, id, data)).collect();
+    file.section(&linking::linking_section(&symbol_table, &segments, &writer.constructors()));
+    file.section(&linking::relocation_section("reloc.CODE", CODE_SECTION, &code_relocations));
+    file.section(&linking::relocation_section("reloc.DATA", CODE_SECTION + 1, &data_relocations));
+    file.section(&linking::features_section());
+    let code_offsets = code_offsets.into_iter().map(|offset| code_start + offset).collect();
+    Ok(Object { bytes: file.finish(), code_offsets, functions })
+}
+
+fn data_of(global: &Global) -> Option<&Data> {
+    match &global.definition {
+        Definition::Data(data) if global.is_defined() => Some(data),
+        _ => None,
+    }
+}
+
+/// The globals that are used here and defined elsewhere.
+fn undefined_references(module: &Module, bodies: &[Body], variables: &[(GlobalId, &Data)]) -> Vec<GlobalId> {
+    let in_code = bodies.iter().flat_map(|body| &body.references).filter_map(|(_, reference)| match *reference {
+        Reference::Callee(id) | Reference::TableSlot(id) | Reference::Memory(id, _) => Some(id),
+        Reference::Signature(_) | Reference::StackPointer => None,
+    });
+    let in_data = variables.iter().flat_map(|(_, data)| &data.refs).map(|place| place.target);
+    let constructors = module.constructors.iter().map(|constructor| constructor.function);
+    let is_undefined = |&id: &GlobalId| !module.globals[id].is_defined() && !is_label(&module.globals[id]);
+    let mut undefined: Vec<_> = in_code.chain(in_data).chain(constructors).filter(is_undefined).collect();
+    undefined.sort_unstable();
+    undefined.dedup();
+    undefined
+}
+
+fn is_label(global: &Global) -> bool {
+    matches!(global.kind, GlobalKind::Label { .. })
+}
+
+/// What the linker provides to every object.
+fn import_environment(imports: &mut ImportSection, memory_bytes: u64, table_entries: usize) {
+    let minimum = memory_bytes.div_ceil(PAGE_BYTES);
+    let memory = MemoryType { minimum, maximum: None, memory64: false, shared: false, page_size_log2: None };
+    let minimum = table_entries as u64 + 1;
+    let table = TableType { element_type: RefType::FUNCREF, table64: false, minimum, maximum: None, shared: false };
+    imports.import("env", "__linear_memory", memory);
+    imports.import("env", "__stack_pointer", GlobalType { val_type: ValType::I32, mutable: true, shared: false });
+    imports.import("env", "__indirect_function_table", table);
+}
+
+fn segment(module: &Module, id: GlobalId, data: &Data) -> Segment {
+    let global = &module.globals[id];
+    let is_zero = data.refs.is_empty() && data.bytes.iter().all(|&byte| byte == 0);
+    let name = match global.section {
+        Some(section) => module.names.text(section).into_owned(),
+        None if global.has(Attributes::READ_ONLY | Attributes::STRING) => format!(".rodata.{}", module.name_of(id)),
+        None => format!(".{}.{}", if is_zero { "bss" } else { "data" }, module.name_of(id)),
+    };
+    Segment { name, align: global.align.max(1), is_string: global.has(Attributes::STRING) && global.align <= 1 }
+}
+
+fn symbol_flags(global: &Global) -> u32 {
+    let binding = match global.linkage {
+        Linkage::Internal => SymbolTable::WASM_SYM_BINDING_LOCAL,
+        // There are no common symbols, and weak ones merge the same way.
+        Linkage::Weak | Linkage::Common => SymbolTable::WASM_SYM_BINDING_WEAK,
+        Linkage::External | Linkage::InlineOnly => 0,
+    };
+    let flag = |holds: bool, flag: u32| if holds { flag } else { 0 };
+    binding
+        | flag(!global.is_defined(), SymbolTable::WASM_SYM_UNDEFINED)
+        | flag(global.visibility == Visibility::Hidden, SymbolTable::WASM_SYM_VISIBILITY_HIDDEN)
+        | flag(global.has(Attributes::USED), SymbolTable::WASM_SYM_NO_STRIP)
+}
+
+impl Writer<'_> {
+    /// Returns how much memory the variables take.
+    fn place_data(&mut self, variables: &[(GlobalId, &Data)]) -> Result<u64, Diagnostic> {
+        let mut end: u64 = 0;
+        for (index, &(id, data)) in (0..).zip(variables) {
+            let global = &self.module.globals[id];
+            let address = end.next_multiple_of(global.align.max(1).into());
+            end = address.saturating_add(data.size);
+            if end > MAX_DATA_BYTES {
+                return Err(unsupported(global.at, "more than 1 GiB of data in one unit"));
+            }
+            self.places[id] = Place { symbol: None, index, address: address as u32 };
+        }
+        Ok(end)
+    }
+
+    fn symbol_table(&mut self, undefined: &[GlobalId]) -> SymbolTable {
+        let module = self.module;
+        let mut table = SymbolTable::new();
+        table.global(SymbolTable::WASM_SYM_UNDEFINED, 0, None);
+        let defined =
+            module.globals.indices().filter(|&id| module.globals[id].is_defined() && !is_label(&module.globals[id]));
+        for (symbol, id) in (STACK_POINTER_SYMBOL + 1..).zip(defined.chain(undefined.iter().copied())) {
+            let (global, source, name) = (&module.globals[id], original(module, id), module.name_of(id));
+            let place = Place { symbol: Some(symbol), ..self.places[source] };
+            self.places[id] = place;
+            if global.kind == GlobalKind::Function {
+                table.function(symbol_flags(global), place.index, global.is_defined().then_some(&name));
+            } else {
+                let extent =
+                    |data: &Data| DataSymbolDefinition { index: place.index, offset: 0, size: data.size as u32 };
+                table.data(symbol_flags(global), &name, data_of(&module.globals[source]).map(extent));
+            }
+        }
+        table
+    }
+
+    fn symbol(&self, id: GlobalId) -> u32 {
+        self.places[id].symbol.expect("every global that is referred to has a symbol")
+    }
+
+    fn type_index(&mut self, signature: &Signature) -> u32 {
+        self.type_indices.get(signature).copied().unwrap_or_else(|| {
+            let index = self.types.len();
+            let [params, results] =
+                [&signature.params[..], &signature.results].map(|list| list.iter().copied().map(value_type));
+            self.types.ty().function(params, results);
+            self.type_indices.insert(signature.clone(), index);
+            index
+        })
+    }
+
+    /// The address of data, or of a function, which gets a place in the table on first use.
+    fn address(&mut self, id: GlobalId, addend: i32) -> u32 {
+        let place = &mut self.places[id];
+        if self.module.globals[id].kind == GlobalKind::Function && place.address == 0 {
+            self.table.push(place.index);
+            place.address = self.table.len() as u32;
+        }
+        place.address.wrapping_add_signed(addend)
+    }
+
+    /// The contents of the code section, its relocations, and where each body's instructions start in it.
+    fn code(&mut self, bodies: &[Body]) -> (Vec<u8>, Vec<Relocation>, Vec<usize>) {
+        use RelocationKind::*;
+        let (mut section, mut relocations, mut starts) = (Vec::new(), Vec::new(), Vec::new());
+        bodies.len().encode(&mut section);
+        for body in bodies {
+            let mut function =
+                wasm_encoder::Function::new_with_locals_types(body.locals.iter().copied().map(value_type));
+            function.raw(body.code.iter().copied()).encode(&mut section);
+            let start = section.len() - body.code.len();
+            starts.push(start);
+            for (offset, reference) in &body.references {
+                let (kind, index, addend, value) = match *reference {
+                    Reference::Callee(id) => (FunctionIndex, self.symbol(id), 0, self.places[id].index),
+                    Reference::TableSlot(id) => (TableIndexInCode, self.symbol(id), 0, self.address(id, 0)),
+                    Reference::Memory(id, addend) => (AddressInCode, self.symbol(id), addend, self.address(id, addend)),
+                    Reference::Signature(ref signature) => {
+                        let index = self.type_index(signature);
+                        (TypeIndex, index, 0, index)
+                    }
+                    Reference::StackPointer => (GlobalIndex, STACK_POINTER_SYMBOL, 0, 0),
+                };
+                let offset = start + *offset as usize;
+                write_padded(&mut section[offset..], value as i32);
+                relocations.push(Relocation { kind, offset, index, addend });
+            }
+        }
+        (section, relocations, starts)
+    }
+
+    /// The contents of the data section, a segment for each variable, and its relocations.
+    fn data(&mut self, variables: &[(GlobalId, &Data)]) -> (Vec<u8>, Vec<Relocation>) {
+        let (mut section, mut relocations) = (Vec::new(), Vec::new());
+        variables.len().encode(&mut section);
+        for &(id, data) in variables {
+            section.push(0); // Active, in the only memory.
+            ConstExpr::i32_const(self.places[id].address as i32).encode(&mut section);
+            (data.size as u32).encode(&mut section);
+            let start = section.len();
+            section.extend(&data.bytes);
+            section.resize(start + data.size as usize, 0);
+            for place in &data.refs {
+                let (offset, addend) = (start + place.offset as usize, place.addend as i32);
+                let (value, bytes) = match (place.kind, self.module.globals[place.target].kind) {
+                    (DataRefKind::LabelDistance { from, bytes }, _) => {
+                        (label_address(place.target) - label_address(from) + place.addend, bytes.into())
+                    }
+                    (_, GlobalKind::Label { .. }) => (label_address(place.target) + place.addend, 4),
+                    (_, kind) => {
+                        let is_function = kind == GlobalKind::Function;
+                        let kind =
+                            if is_function { RelocationKind::TableIndexInData } else { RelocationKind::AddressInData };
+                        relocations.push(Relocation { kind, offset, index: self.symbol(place.target), addend });
+                        (self.address(place.target, addend).into(), 4)
+                    }
+                };
+                section[offset..offset + bytes].copy_from_slice(&value.to_le_bytes()[..bytes]);
+            }
+        }
+        (section, relocations)
+    }
+
+    fn constructors(&self) -> Vec<Constructor> {
+        let constructors = self.module.constructors.iter();
+        constructors
+            .map(|item| Constructor {
+                priority: item.priority.unwrap_or(DEFAULT_PRIORITY).into(),
+                symbol: self.symbol(item.function),
+            })
+            .collect()
+    }
+}

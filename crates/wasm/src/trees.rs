@@ -1,0 +1,111 @@
+//! Expression trees: the values that stay on the operand stack instead of passing through a local.
+//!
+//! A value that is assigned once and read once, later in the same block, is computed where it is read, provided that
+//! nothing in between changes what it depends on. One backward walk of each block.
+
+use index_vec::{IndexVec, index_vec};
+use limpide_ir::{Block, Effect, Function, Inst, InstId, Var};
+
+/// Emitting a tree recurses, so a taller one is cut.
+const MAX_HEIGHT: u8 = 48;
+
+#[derive(Clone, Copy, Default)]
+struct Usage {
+    assignments: u32,
+    reads: u32,
+}
+
+/// The place where an instruction's operands are really read.
+#[derive(Clone, Copy)]
+struct Root {
+    /// Times count instructions backwards through the function, so a later one has a lower time.
+    time: u32,
+    depth: u8,
+}
+
+pub struct Trees {
+    usage: IndexVec<Var, Usage>,
+    deferred: IndexVec<Var, Option<InstId>>,
+}
+
+impl Trees {
+    pub fn new(func: &Function, blocks: &[Block]) -> Trees {
+        let mut usage = index_vec![Usage::default(); func.vars.len()];
+        func.params.iter().for_each(|param| usage[param.var].assignments += 1);
+        for id in blocks.iter().flat_map(|&block| func.insts(block)) {
+            func[id].for_each_use(|var| usage[var].reads += 1);
+            func[id].for_each_result(|&var| usage[var].assignments += 1);
+        }
+        let mut deferred = index_vec![None; func.vars.len()];
+        let mut read_at: IndexVec<Var, Option<Root>> = index_vec![None; func.vars.len()];
+        let mut assigned_at: IndexVec<Var, u32> = index_vec![0; func.vars.len()];
+        let (mut time, mut next_write, mut next_effect) = (0, 0, 0);
+        for &block in blocks {
+            let block_end = time;
+            for id in func.insts_backwards(block).take_while(|&id| !func[id].is_phi()) {
+                time += 1;
+                let (inst, effect) = (&func[id], effect(&func[id]));
+                let single = inst.result().filter(|&var| usage[var].assignments == 1 && usage[var].reads == 1);
+                let reader = single.and_then(|var| read_at[var]).filter(|root| {
+                    let mut barrier = match effect {
+                        Effect::None => 0,
+                        Effect::Reads => next_write,
+                        Effect::Pinned | Effect::Writes => next_effect,
+                    };
+                    inst.for_each_use(|var| barrier = barrier.max(assigned_at[var]));
+                    is_expression(inst) && root.time > block_end && root.time >= barrier && root.depth < MAX_HEIGHT
+                });
+                let root = reader.map_or(Root { time, depth: 0 }, |root| Root { depth: root.depth + 1, ..root });
+                match single {
+                    Some(var) if reader.is_some() => deferred[var] = Some(id),
+                    _ => inst.for_each_result(|&var| assigned_at[var] = time),
+                }
+                if takes_trees(inst) {
+                    inst.for_each_use(|var| read_at[var] = Some(root));
+                }
+                next_write = if effect == Effect::Writes { time } else { next_write };
+                next_effect = if effect == Effect::None { next_effect } else { time };
+            }
+        }
+        Trees { usage, deferred }
+    }
+
+    /// The instruction to emit in place of reading `var`.
+    pub fn tree(&self, var: Var) -> Option<InstId> {
+        self.deferred[var]
+    }
+
+    /// Whether the instruction is emitted where its result is read.
+    pub fn is_deferred(&self, inst: &Inst) -> bool {
+        inst.result().is_some_and(|var| self.deferred[var].is_some())
+    }
+
+    pub fn is_read(&self, var: Var) -> bool {
+        self.usage[var].reads > 0
+    }
+
+    /// Visits the variables that are read from locals when `inst` and its trees are emitted.
+    pub fn for_each_leaf(&self, func: &Function, inst: &Inst, visit: &mut impl FnMut(Var)) {
+        inst.for_each_use(|var| match self.deferred[var] {
+            Some(id) => self.for_each_leaf(func, &func[id], visit),
+            None => visit(var),
+        });
+    }
+}
+
+/// A division can trap, so it must not overtake a call that would have ended the program first.
+fn effect(inst: &Inst) -> Effect {
+    match inst {
+        Inst::Binary { op, .. } if op.is_division() => Effect::Reads,
+        _ => inst.effect(),
+    }
+}
+
+fn is_expression(inst: &Inst) -> bool {
+    !matches!(inst, Inst::Intrinsic(_) | Inst::Asm(_))
+}
+
+/// Whether the instruction's code evaluates each operand exactly once.
+fn takes_trees(inst: &Inst) -> bool {
+    is_expression(inst) && !matches!(inst, Inst::CopyMemory { .. } | Inst::FillMemory { .. })
+}
