@@ -78,12 +78,11 @@ pub(super) fn check(func: &Function, predecessors: &Predecessors) -> Result<(), 
     }
 
     let dominance = Dominance::new(func, predecessors);
-    let reaches =
-        |var: Var, block: Block, place: usize| {
-            dominance.number[block] == UNREACHED
-                || definitions[var]
-                    .is_some_and(|(home, at)| if home == block { at < place } else { dominance.dominates(home, block) })
-        };
+    let reaches = |var: Var, block: Block, place: usize| {
+        dominance.number[block] == UNREACHED
+            || definitions[var]
+                .is_some_and(|(home, at)| if home == block { at < place } else { dominance.dominates(home, block) })
+    };
     for (block, (id, place)) in places() {
         let mut dominated = true;
         if let Inst::Phi { inputs, .. } = &func[id] {
