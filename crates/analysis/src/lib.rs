@@ -3,6 +3,7 @@
 //! Each analysis is a plain value that starts as `Default` and is filled by `compute`, which reuses its memory.
 //! It describes the function as it was then. Nothing here recurses.
 
+mod available;
 mod bits;
 mod cfg;
 pub mod dataflow;
@@ -12,14 +13,17 @@ mod groups;
 mod liveness;
 mod loops;
 mod probability;
+mod reaching;
 
+pub use available::{Available, Expression, Expressions};
 pub use bits::{BitMatrix, BitRow};
 pub use cfg::Cfg;
 pub use dominators::Dominators;
 pub use frequency::Frequencies;
 pub use groups::Groups;
-pub use liveness::Liveness;
+pub use liveness::{Liveness, crossing_variables};
 pub use loops::{Loop, Loops};
+pub use reaching::{Assignment, Assignments, Reaching};
 
 use index_vec::{Idx, IndexVec};
 

@@ -87,7 +87,7 @@ fn for_each_phi_use(func: &Function, mut visit: impl FnMut(Block, Var)) {
 }
 
 /// The variables that some block reads without having assigned them, and those that phis read.
-fn crossing_variables(func: &Function) -> Vec<Var> {
+pub fn crossing_variables(func: &Function) -> Vec<Var> {
     let mut assigned_in: IndexVec<Var, Option<Block>> = index_vec![None; func.vars.len()];
     let mut crosses: IndexVec<Var, bool> = index_vec![false; func.vars.len()];
     for &block in &func.layout {
