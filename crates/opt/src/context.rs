@@ -1,0 +1,127 @@
+//! What a function pass works with: the rest of the module, the analyses of control flow, and the observer.
+
+use crate::inline::Callees;
+use crate::{Level, Notes, Options, SsaStep};
+use limpide_analysis::{Cfg, Dominators, Frequencies, Loops};
+use limpide_ir::{Attributes, Function, GlobalId, Module, RemarkKind, Type};
+use limpide_source::Loc;
+use std::sync::Arc;
+
+/// An analysis that is computed when first asked for, in the memory of the last one if nobody still holds that.
+#[derive(Default)]
+struct Cached<T> {
+    value: Arc<T>,
+    is_fresh: bool,
+}
+
+impl<T: Default> Cached<T> {
+    fn get(&mut self, compute: impl FnOnce(&mut T)) -> Arc<T> {
+        if !std::mem::replace(&mut self.is_fresh, true) {
+            if Arc::get_mut(&mut self.value).is_none() {
+                self.value = Arc::default();
+            }
+            compute(Arc::get_mut(&mut self.value).expect("a new value is not shared"));
+        }
+        self.value.clone()
+    }
+}
+
+/// One thread's analyses, kept from pass to pass until the control flow changes.
+#[derive(Default)]
+pub(crate) struct Analyses {
+    cfg: Cached<Cfg>,
+    dominators: Cached<Dominators>,
+    loops: Cached<Loops>,
+    frequencies: Cached<Frequencies>,
+}
+
+impl Analyses {
+    pub fn forget(&mut self) {
+        (self.cfg.is_fresh, self.dominators.is_fresh) = (false, false);
+        (self.loops.is_fresh, self.frequencies.is_fresh) = (false, false);
+    }
+
+    /// Whether a pass has changed an edge without saying so.
+    pub fn are_stale(&self, func: &Function) -> bool {
+        self.cfg.is_fresh && {
+            let (kept, actual) = (&self.cfg.value, Cfg::new(func));
+            kept.block_bound() != actual.block_bound()
+                || func.blocks.indices().any(|block| kept.successors(block) != actual.successors(block))
+        }
+    }
+}
+
+pub struct Context<'a> {
+    pub module: &'a Module,
+    pub options: &'a Options,
+    pub(crate) callees: &'a Callees,
+    pub(crate) analyses: &'a mut Analyses,
+    pub(crate) notes: Notes<'a>,
+    pub(crate) function: GlobalId,
+    /// Attributes that the function gains when its passes are over.
+    pub(crate) learned: Attributes,
+    /// The longest chain of calls that has been inlined into the function.
+    pub(crate) inlined_depth: u32,
+}
+
+impl Context<'_> {
+    /// Each analysis is a snapshot: it stays readable while the pass edits the function.
+    pub fn cfg(&mut self, func: &Function) -> Arc<Cfg> {
+        self.analyses.cfg.get(|cfg| cfg.compute(func))
+    }
+
+    pub fn dominators(&mut self, func: &Function) -> Arc<Dominators> {
+        let cfg = self.cfg(func);
+        self.analyses.dominators.get(|dominators| dominators.compute(&cfg))
+    }
+
+    pub fn loops(&mut self, func: &Function) -> Arc<Loops> {
+        let (cfg, dominators) = (self.cfg(func), self.dominators(func));
+        self.analyses.loops.get(|loops| loops.compute(&cfg, &dominators))
+    }
+
+    pub fn frequencies(&mut self, func: &Function) -> Arc<Frequencies> {
+        let (cfg, loops) = (self.cfg(func), self.loops(func));
+        self.analyses.frequencies.get(|frequencies| frequencies.compute(func, self.module, &cfg, &loops))
+    }
+
+    /// A pass must call this after it adds, removes or redirects a block or an edge.
+    pub fn flow_changed(&mut self) {
+        self.analyses.forget();
+    }
+
+    pub fn pointer(&self) -> Type {
+        self.module.target.pointer()
+    }
+
+    pub fn prefers_size(&self) -> bool {
+        self.options.level == Level::Os || self.module.globals[self.function].has(Attributes::COLD)
+    }
+
+    /// Says what was done at a source position, and why.
+    #[inline]
+    pub fn done(&mut self, at: Loc, message: impl FnOnce() -> String) {
+        self.notes.remark(self.function, RemarkKind::Done, at, message);
+    }
+
+    /// Says what was left undone, and why.
+    #[inline]
+    pub fn missed(&mut self, at: Loc, message: impl FnOnce() -> String) {
+        self.notes.remark(self.function, RemarkKind::Missed, at, message);
+    }
+
+    /// Names a rewrite that is too small for a remark.
+    #[inline]
+    pub fn rule(&mut self, rule: &'static str, at: Loc) {
+        if let Some(observer) = &mut self.notes.observer {
+            observer.rule(self.function, rule, at);
+        }
+    }
+
+    #[inline]
+    pub(crate) fn ssa_step(&mut self, step: SsaStep, func: &Function) {
+        if let Some(observer) = &mut self.notes.observer {
+            observer.ssa_step(step, func, self.module);
+        }
+    }
+}

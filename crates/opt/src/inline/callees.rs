@@ -1,0 +1,117 @@
+//! The functions that have finished a stage, and what a caller needs to know to inline one.
+
+use crate::prune;
+use index_vec::{IndexVec, index_vec};
+use limpide_ir::{Attributes, Conversion, Function, GlobalId, Inst, Intrinsic, Module, Operand};
+
+/// A function that is longer than this before optimization seldom ends up small.
+const LIKELY_SMALL: usize = 200;
+
+pub struct Callee {
+    pub func: Function,
+    /// Roughly its number of machine instructions.
+    pub size: u32,
+    pub frame_bytes: u64,
+    /// The longest chain of calls that has been inlined into it.
+    pub depth: u32,
+    /// Why it can never be inlined.
+    pub obstacle: Option<&'static str>,
+    /// Whether it uses its frame in a way that only `always_inline` may hand to a caller.
+    pub needs_own_frame: bool,
+}
+
+pub struct Callees {
+    finished: IndexVec<GlobalId, Option<Box<Callee>>>,
+    /// How often the module named each global when the stage began. Whatever must be emitted anyway counts twice.
+    references: IndexVec<GlobalId, u32>,
+    is_measuring: bool,
+}
+
+/// Roughly the machine instructions that an instruction becomes.
+pub fn size_of(inst: &Inst) -> u32 {
+    match inst {
+        Inst::Copy { .. } | Inst::Phi { .. } | Inst::Jump(_) | Inst::Return(_) | Inst::Unreachable => 0,
+        Inst::Convert { op: Conversion::Truncate, .. } => 0,
+        Inst::Branch { .. } | Inst::Compare { .. } | Inst::Select(_) => 2,
+        Inst::Call(call) => 2 + call.args.len() as u32,
+        Inst::Switch(switch) => 3 + switch.cases.len() as u32,
+        Inst::CopyMemory { size, .. } | Inst::FillMemory { size, .. } => (1 + size / 8).min(8) as u32,
+        _ => 1,
+    }
+}
+
+impl Callees {
+    /// A stage that inlines nothing only keeps its functions here, and measures nothing.
+    pub fn new(module: &Module, is_measuring: bool) -> Callees {
+        let mut references = index_vec![0; module.globals.len()];
+        if is_measuring {
+            prune::roots(module).for_each(|id| references[id] += 2);
+            for global in &module.globals {
+                prune::for_each_reference(&global.definition, |id| references[id] += 2);
+            }
+            for inst in module.functions.iter().flat_map(|func| func.all_insts().map(move |id| &func[id])) {
+                let callee = if let Inst::Call(call) = inst { call.direct_callee() } else { None };
+                inst.for_each_operand(|&operand| {
+                    if let Operand::Global(id, _) = operand {
+                        references[id] += if callee == Some(id) { 1 } else { 2 };
+                    }
+                });
+            }
+        }
+        Callees { finished: module.globals.iter().map(|_| None).collect(), references, is_measuring }
+    }
+
+    pub fn publish(&mut self, func: Function, depth: u32) {
+        let mut callee = Callee { func, size: 0, frame_bytes: 0, depth, obstacle: None, needs_own_frame: false };
+        if self.is_measuring {
+            callee.measure();
+        }
+        let id = callee.func.global;
+        self.finished[id] = Some(Box::new(callee));
+    }
+
+    pub fn take(&mut self, id: GlobalId) -> Option<Function> {
+        self.finished[id].take().map(|callee| callee.func)
+    }
+
+    pub fn get(&self, id: GlobalId) -> Option<&Callee> {
+        self.finished[id].as_deref()
+    }
+
+    /// The number of calls that keep a function alive. It is more than the true one if something else does.
+    pub fn reference_count(&self, id: GlobalId) -> u32 {
+        self.references[id]
+    }
+
+    /// A guess, made before the function is optimized.
+    pub fn is_likely_inlined(&self, func: &Function, module: &Module) -> bool {
+        module.globals[func.global].has(Attributes::ALWAYS_INLINE | Attributes::INLINE_HINT)
+            || self.references[func.global] == 1
+            || func.inst_bound() <= LIKELY_SMALL
+    }
+}
+
+impl Callee {
+    fn measure(&mut self) {
+        let func = &self.func;
+        self.frame_bytes = func.slots.iter().fold(0, |total, slot| total.saturating_add(slot.size));
+        self.obstacle = func.calls_setjmp.then_some("it calls setjmp");
+        for inst in func.all_insts().map(|id| &func[id]) {
+            self.size += size_of(inst);
+            match inst {
+                Inst::IndirectJump(_) => self.obstacle = Some("it has a computed goto"),
+                Inst::Call(call) if call.direct_callee() == Some(func.global) => {
+                    self.obstacle = Some("it calls itself")
+                }
+                Inst::Intrinsic(call) => match call.op {
+                    Intrinsic::VaStart => self.obstacle = Some("it reads variadic arguments"),
+                    Intrinsic::Alloca { .. } | Intrinsic::FrameAddress | Intrinsic::ReturnAddress => {
+                        self.needs_own_frame = true;
+                    }
+                    _ => {}
+                },
+                _ => {}
+            }
+        }
+    }
+}

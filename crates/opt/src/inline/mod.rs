@@ -1,0 +1,73 @@
+//! Inlining.
+//!
+//! Callees are optimized before their callers, so a decision rests on the callee's real size, and what is copied is
+//! already clean. Takes either form. The cost is linear in the code copied, which `policy` bounds.
+
+mod callees;
+mod policy;
+mod splice;
+
+use crate::{Context, edit, ssa};
+pub(crate) use callees::Callees;
+use limpide_ir::{Attributes, Function, Global, InstId, Linkage};
+use policy::Site;
+use rustc_hash::FxHashMap;
+use std::borrow::Cow;
+
+pub fn run(func: &mut Function, cx: &mut Context) -> bool {
+    let sites = policy::candidates(func, cx, |_| true);
+    if sites.is_empty() {
+        return false;
+    }
+    let sites = policy::choose(func, sites, cx);
+    inline_all(func, &sites, cx)
+}
+
+pub fn run_required(func: &mut Function, cx: &mut Context) -> bool {
+    let has_no_symbol =
+        |global: &Global| global.linkage == Linkage::InlineOnly && global.has(Attributes::ALWAYS_INLINE);
+    let sites = policy::candidates(func, cx, has_no_symbol);
+    for site in &sites {
+        let name = cx.module.name_of(site.callee.func.global);
+        cx.done(func.loc(site.call), || format!("inlined '{name}': it has no symbol to call"));
+    }
+    inline_all(func, &sites, cx)
+}
+
+fn inline_all(func: &mut Function, sites: &[Site], cx: &mut Context) -> bool {
+    if sites.is_empty() {
+        return false;
+    }
+    func.reserve(sites.iter().map(|site| site.callee.func.inst_bound()).sum());
+    let by_call: FxHashMap<InstId, &Site> = sites.iter().map(|site| (site.call, site)).collect();
+    // Going backwards, each instruction moves to a new block at most once.
+    let mut layout = Vec::with_capacity(func.layout.len());
+    for block in std::mem::take(&mut func.layout).into_iter().rev() {
+        let mut next = func.last(block);
+        while let Some(id) = next {
+            next = func.previous(id);
+            if let Some(site) = by_call.get(&id) {
+                let mut body = Cow::Borrowed(&site.callee.func);
+                if body.is_ssa && !func.is_ssa {
+                    ssa::remove_phis(body.to_mut());
+                }
+                splice::splice(func, id, &body, &mut layout);
+            }
+        }
+        layout.push(block);
+    }
+    layout.reverse();
+    func.layout = layout;
+    cx.flow_changed();
+    for callee in sites.iter().map(|site| site.callee) {
+        cx.inlined_depth = cx.inlined_depth.max(callee.depth + 1);
+        if callee.frame_bytes > 0 || callee.needs_own_frame {
+            cx.learned |= cx.module.globals[callee.func.global].attributes & Attributes::STACK_PROTECTOR;
+        }
+    }
+    edit::remove_unreachable(func, cx);
+    if func.is_ssa && sites.iter().any(|site| !site.callee.func.is_ssa) {
+        ssa::rename(func, cx);
+    }
+    true
+}

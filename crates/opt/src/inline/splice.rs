@@ -1,0 +1,135 @@
+//! Putting a copy of a function in the place of a call. Linear in the callee and in what follows the call in its block.
+
+use crate::edit::Cursor;
+use limpide_ir::{Block, Call, CallFlags, Function, Inst, InstId, Operand, Pass, Slot, Var};
+use smallvec::SmallVec;
+
+/// Whether the call passes and takes what the function declares. Old-style C allows calls that do not.
+pub fn signatures_match(call: &Call, caller: &Function, callee: &Function) -> bool {
+    let enough = call.args.len() == callee.params.len() || callee.variadic && call.args.len() > callee.params.len();
+    let mut pairs = call.args.iter().zip(&callee.params);
+    enough
+        && pairs.all(|(arg, param)| arg.ty == callee.type_of(param.var) && arg.pass == param.pass)
+        && call.results.iter().map(|&var| caller.type_of(var)).eq(callee.results.iter().copied())
+}
+
+/// Where the callee's variables, slots and blocks start among the caller's.
+#[derive(Clone, Copy)]
+struct Offsets {
+    var: usize,
+    slot: usize,
+    block: usize,
+}
+
+impl Offsets {
+    fn translate(self, inst: &Inst) -> Inst {
+        let mut inst = inst.clone();
+        inst.for_each_operand_mut(|operand| match operand {
+            Operand::Var(var) => *var += self.var,
+            Operand::Slot(slot, _) => *slot += self.slot,
+            _ => {}
+        });
+        inst.for_each_result_mut(|var| *var += self.var);
+        inst.for_each_successor_mut(|block| *block += self.block);
+        match &mut inst {
+            Inst::Phi { inputs, .. } => inputs.iter_mut().for_each(|input| input.0 += self.block),
+            Inst::Call(call) => call.flags.remove(CallFlags::TAIL),
+            _ => {}
+        }
+        inst
+    }
+}
+
+/// Inlines `callee`, which has no phis unless `func` may. The new blocks are added to `blocks`, last first, and belong
+/// right after the call's.
+pub fn splice(func: &mut Function, site: InstId, callee: &Function, blocks: &mut Vec<Block>) {
+    let Inst::Call(call) = std::mem::replace(&mut func[site], Inst::Unreachable) else { return };
+    let offsets = Offsets { var: func.vars.len(), slot: func.slots.len(), block: func.blocks.len() };
+    func.vars.extend(callee.vars.iter().copied());
+    func.slots.extend(callee.slots.iter().copied());
+    for (arg, param) in call.args.iter().zip(&callee.params) {
+        let mut value = arg.value;
+        if let Pass::ByValue { size, align } = arg.pass {
+            let copy: Slot = func.new_slot(size.into(), align, callee.vars[param.var].name);
+            value = Operand::Slot(copy, 0);
+            func.insert_before(
+                site,
+                Inst::CopyMemory { to: value, from: arg.value, size: size.into(), volatile: false },
+            );
+        }
+        func.insert_before(site, Inst::Copy { dst: param.var + offsets.var, value });
+    }
+    if callee.layout.len() == 1 && matches!(callee[callee.terminator(callee.entry())], Inst::Return(_)) {
+        splice_straight_line(func, site, callee, offsets, &call.results);
+    } else {
+        splice_blocks(func, site, callee, offsets, &call.results, blocks);
+    }
+}
+
+fn splice_straight_line(func: &mut Function, site: InstId, callee: &Function, offsets: Offsets, results: &[Var]) {
+    let block = func.block_of(site).expect("the call is in a block");
+    for id in callee.insts(callee.entry()) {
+        match offsets.translate(&callee[id]) {
+            Inst::Return(values) => {
+                for (&dst, value) in results.iter().zip(values) {
+                    func.insert_before(site, Inst::Copy { dst, value });
+                }
+            }
+            inst => {
+                let copy = func.append(block, inst, callee.loc(id));
+                func.move_before(copy, site);
+            }
+        }
+    }
+    func.remove(site);
+}
+
+fn splice_blocks(
+    func: &mut Function,
+    site: InstId,
+    callee: &Function,
+    offsets: Offsets,
+    results: &[Var],
+    blocks: &mut Vec<Block>,
+) {
+    for _ in 0..callee.blocks.len() {
+        func.new_block();
+    }
+    let rest = split_after(func, site);
+    func[site] = Inst::Jump(callee.entry() + offsets.block);
+    blocks.push(rest);
+    blocks.extend(callee.layout.iter().rev().map(|&block| block + offsets.block));
+
+    let mut returned: SmallVec<[Vec<(Block, Operand)>; 2]> = results.iter().map(|_| Vec::new()).collect();
+    for &original in &callee.layout {
+        let block = original + offsets.block;
+        let mut cursor = Cursor::new(callee, original);
+        while let Some(id) = cursor.next(callee) {
+            let mut inst = offsets.translate(&callee[id]);
+            if let Inst::Return(values) = &inst {
+                returned.iter_mut().zip(values).for_each(|(inputs, &value)| inputs.push((block, value)));
+                inst = Inst::Jump(rest);
+            }
+            func.append(block, inst, callee.loc(id));
+        }
+    }
+    for (&dst, inputs) in results.iter().zip(returned) {
+        if func.is_ssa {
+            func.prepend(rest, Inst::Phi { dst, inputs }, func.loc(site));
+        } else {
+            for (block, value) in inputs {
+                func.insert_before(func.terminator(block), Inst::Copy { dst, value });
+            }
+        }
+    }
+}
+
+/// Moves what follows an instruction to a new block.
+fn split_after(func: &mut Function, id: InstId) -> Block {
+    let (block, rest) = (func.block_of(id).expect("the call is in a block"), func.new_block());
+    func.move_tail(func.next(id).expect("a block ends with a terminator"), rest);
+    let mut successors: SmallVec<[Block; 2]> = SmallVec::new();
+    func[func.terminator(rest)].for_each_successor(|&next| successors.push(next));
+    successors.into_iter().for_each(|next| func.rename_predecessor(next, block, rest));
+    rest
+}

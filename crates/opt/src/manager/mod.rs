@@ -1,0 +1,170 @@
+//! Runs a list of passes over a module.
+//!
+//! Module passes cut the list into stages, and each function goes through a whole stage at once, while its code and
+//! analyses are in the cache. Functions go in waves, and see only what earlier waves have finished, so the result
+//! does not depend on the number of threads.
+
+mod waves;
+mod worker;
+
+use crate::inline::Callees;
+use crate::pipeline::required_passes;
+use crate::{Level, Notes, Observer, Pass, Work};
+use limpide_ir::{Function, GlobalId, Module};
+use rayon::prelude::*;
+use std::sync::Mutex;
+use std::time::Duration;
+use worker::{Job, Stage, Worker};
+
+/// Below this many instructions, a wave is not worth sharing between threads.
+const PARALLEL_WAVE: usize = 1000;
+
+#[derive(Clone, Debug)]
+pub struct Options {
+    /// Sets the passes' thresholds.
+    pub level: Level,
+    pub passes: Vec<Pass>,
+    /// Floating-point arithmetic may be reordered.
+    pub fast_math: bool,
+    /// Runs the verifier after each pass.
+    pub verify: bool,
+    /// Stops optimizing after this many [`Run`]s. Their order is fixed, so a bisection can find a faulty one.
+    pub budget: Option<usize>,
+    /// Fills [`Report::times`].
+    pub timed: bool,
+    /// Uses the current `rayon` pool, unless there is an observer or a budget.
+    pub parallel: bool,
+}
+
+impl Options {
+    pub fn new(level: Level) -> Options {
+        let (passes, verify) = (level.passes(), cfg!(debug_assertions));
+        Options { level, passes, fast_math: false, verify, budget: None, timed: false, parallel: false }
+    }
+}
+
+/// One application of a pass to a function, or to the whole module.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Run {
+    pub pass: &'static str,
+    pub function: Option<GlobalId>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Report {
+    /// How many runs the listed passes made. Those that the back ends require are never counted or skipped.
+    pub runs: usize,
+    /// With a budget, the last run that it paid for.
+    pub last_run: Option<Run>,
+    /// The time in each pass, summed over threads.
+    pub times: Vec<(&'static str, Duration)>,
+}
+
+impl Report {
+    fn add_time(&mut self, pass: &'static str, time: Duration) {
+        match self.times.iter_mut().find(|entry| entry.0 == pass) {
+            Some(entry) => entry.1 += time,
+            None => self.times.push((pass, time)),
+        }
+    }
+}
+
+/// A bug in the compiler: a pass panicked, or left code that the verifier rejects.
+#[derive(Clone, Debug)]
+pub struct Failure {
+    pub pass: &'static str,
+    pub function: Option<String>,
+    pub message: String,
+}
+
+impl std::fmt::Display for Failure {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(out, "pass '{}'", self.pass)?;
+        if let Some(function) = &self.function {
+            write!(out, " on function '{function}'")?;
+        }
+        write!(out, ": {}", self.message)
+    }
+}
+
+/// Runs `options.passes`, and then what a back end cannot do without. A function may be left in either form.
+pub fn optimize(
+    module: &mut Module,
+    options: &Options,
+    observer: Option<&mut dyn Observer>,
+) -> Result<Report, Failure> {
+    let parallel = options.parallel && observer.is_none() && options.budget.is_none();
+    let workers = (0..if parallel { rayon::current_num_threads() } else { 1 }).map(|_| Worker::default()).collect();
+    let mut manager = Manager { options, notes: Notes { observer: observer.map(|it| it as _), pass: "" }, workers };
+    manager.run(module, &options.passes, true)?;
+    manager.run(module, &required_passes(module), false)?;
+    let mut reports = manager.workers.into_iter().map(|worker| worker.report);
+    let mut total = reports.next().unwrap_or_default();
+    for report in reports {
+        total.runs += report.runs;
+        report.times.into_iter().for_each(|(pass, time)| total.add_time(pass, time));
+    }
+    Ok(total)
+}
+
+struct Manager<'a> {
+    options: &'a Options,
+    notes: Notes<'a>,
+    workers: Vec<Worker>,
+}
+
+impl Manager<'_> {
+    fn run(&mut self, module: &mut Module, passes: &[Pass], optional: bool) -> Result<(), Failure> {
+        let on_functions = |pass: &Pass| !matches!(pass.work, Work::Module(_));
+        for passes in passes.chunk_by(|one, next| on_functions(one) && on_functions(next)) {
+            match passes[0].work {
+                Work::Module(run) if !optional || self.workers[0].spend(self.options, &passes[0], None) => {
+                    self.workers[0].run_on_module(&passes[0], run, module, self.options, &mut self.notes)?;
+                }
+                Work::Module(_) => {}
+                _ => self.run_stage(module, passes, optional)?,
+            }
+        }
+        Ok(())
+    }
+
+    fn run_stage(&mut self, module: &mut Module, passes: &[Pass], optional: bool) -> Result<(), Failure> {
+        let order: Vec<GlobalId> = module.functions.iter().map(|func| func.global).collect();
+        let callees_first = passes.iter().any(|pass| matches!(pass.work, Work::CalleesFirst(..)));
+        let mut callees = Callees::new(module, callees_first);
+        let numbers = if callees_first { waves::numbers(module, &callees) } else { vec![0; order.len()] };
+        let mut waves: Vec<Vec<Job>> = Vec::new();
+        for (func, number) in std::mem::take(&mut module.functions).into_iter().zip(numbers) {
+            waves.resize_with(waves.len().max(number + 1), Vec::new);
+            waves[number].push(Job::new(func));
+        }
+        for mut wave in waves {
+            self.run_wave(&mut wave, &Stage { module, options: self.options, callees: &callees, passes, optional });
+            for Job { func, learned, inlined_depth, outcome } in wave {
+                outcome?;
+                module.globals[func.global].attributes |= learned;
+                callees.publish(func, inlined_depth);
+            }
+        }
+        module.functions = order.into_iter().filter_map(|id| callees.take(id)).collect::<Vec<Function>>();
+        Ok(())
+    }
+
+    fn run_wave(&mut self, wave: &mut [Job], stage: &Stage) {
+        let size: usize = wave.iter().map(|job| job.func.inst_bound()).sum();
+        if self.workers.len() == 1 || wave.len() == 1 || size < PARALLEL_WAVE {
+            wave.iter_mut().for_each(|job| self.workers[0].run_on_function(job, stage, self.notes.reborrow()));
+            return;
+        }
+        // The largest go first, so that no thread is left with a long job at the end.
+        let mut queue: Vec<&mut Job> = wave.iter_mut().collect();
+        queue.sort_by_key(|job| job.func.inst_bound());
+        let queue = Mutex::new(queue);
+        let next = || queue.lock().expect("no thread panics with the lock").pop();
+        self.workers.par_iter_mut().with_max_len(1).for_each(|worker| {
+            while let Some(job) = next() {
+                worker.run_on_function(job, stage, Notes { observer: None, pass: "" });
+            }
+        });
+    }
+}

@@ -1,0 +1,174 @@
+//! One thread's share of the work: applying passes, and timing, showing and verifying each run.
+
+use super::{Failure, Options, Report, Run};
+use crate::context::Analyses;
+use crate::inline::Callees;
+use crate::pipeline::{ENTER_SSA, LEAVE_SSA};
+use crate::{Context, Form, Notes, Pass, Work, edit};
+use limpide_ir::{Attributes, Function, GlobalId, Module};
+use smallvec::SmallVec;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::time::Instant;
+
+/// Consecutive function passes, and what they share.
+pub struct Stage<'a> {
+    pub module: &'a Module,
+    pub options: &'a Options,
+    pub callees: &'a Callees,
+    pub passes: &'a [Pass],
+    /// Whether the budget applies.
+    pub optional: bool,
+}
+
+pub struct Job {
+    pub func: Function,
+    pub learned: Attributes,
+    pub inlined_depth: u32,
+    pub outcome: Result<(), Failure>,
+}
+
+impl Job {
+    pub fn new(func: Function) -> Job {
+        Job { func, learned: Attributes::empty(), inlined_depth: 0, outcome: Ok(()) }
+    }
+}
+
+#[derive(Default)]
+pub struct Worker {
+    analyses: Analyses,
+    pub report: Report,
+}
+
+impl Worker {
+    /// Counts a run, unless the budget is used up.
+    pub fn spend(&mut self, options: &Options, pass: &Pass, function: Option<GlobalId>) -> bool {
+        self.report.spend(options, pass, function)
+    }
+
+    pub fn run_on_function(&mut self, job: &mut Job, stage: &Stage, notes: Notes) {
+        self.analyses.forget();
+        let mut cx = Context {
+            module: stage.module,
+            options: stage.options,
+            callees: stage.callees,
+            analyses: &mut self.analyses,
+            notes: Notes { observer: notes.observer.map(|it| it as _), pass: "" },
+            function: job.func.global,
+            learned: Attributes::empty(),
+            inlined_depth: 0,
+        };
+        let outcome = guarded(|| run_stage(&mut job.func, &mut cx, stage, &mut self.report));
+        let function = || Some(stage.module.name_of(cx.function).into());
+        job.outcome = outcome.map_err(|message| Failure { pass: cx.notes.pass, function: function(), message });
+        (job.learned, job.inlined_depth) = (cx.learned, cx.inlined_depth);
+    }
+
+    pub fn run_on_module(
+        &mut self,
+        pass: &Pass,
+        run: fn(&mut Module, &mut Notes),
+        module: &mut Module,
+        options: &Options,
+        notes: &mut Notes,
+    ) -> Result<(), Failure> {
+        notes.pass = pass.name;
+        if let Some(observer) = &mut notes.observer {
+            module.functions.iter().for_each(|func| observer.before_pass(pass, func, module));
+        }
+        let outcome = guarded(|| {
+            self.report.timing(options, pass, || run(module, notes));
+            Ok(())
+        });
+        outcome.map_err(|message| Failure { pass: pass.name, function: None, message })?;
+        for func in &module.functions {
+            if let Some(observer) = &mut notes.observer {
+                observer.after_pass(pass, func, module);
+            }
+            let function = || Some(module.name_of(func.global).into());
+            verify(func, module, options).map_err(|message| Failure {
+                pass: pass.name,
+                function: function(),
+                message,
+            })?;
+        }
+        Ok(())
+    }
+}
+
+impl Report {
+    fn spend(&mut self, options: &Options, pass: &Pass, function: Option<GlobalId>) -> bool {
+        match options.budget {
+            Some(budget) if self.runs >= budget => return false,
+            Some(_) => self.last_run = Some(Run { pass: pass.name, function }),
+            None => {}
+        }
+        self.runs += 1;
+        true
+    }
+
+    fn timing<T>(&mut self, options: &Options, pass: &Pass, work: impl FnOnce() -> T) -> T {
+        let start = options.timed.then(Instant::now);
+        let result = work();
+        if let Some(start) = start {
+            self.add_time(pass.name, start.elapsed());
+        }
+        result
+    }
+}
+
+fn run_stage(func: &mut Function, cx: &mut Context, stage: &Stage, report: &mut Report) -> Result<(), String> {
+    // The passes that have seen the code as it is now, and have nothing more to do.
+    let mut settled: SmallVec<[&str; 16]> = SmallVec::new();
+    let mut may_have_unreachable_blocks = func.is_ssa;
+    for pass in stage.passes {
+        let (Work::Function(form, _) | Work::CalleesFirst(form, _)) = pass.work else { continue };
+        if settled.contains(&pass.name) {
+            continue;
+        }
+        if stage.optional && !report.spend(stage.options, pass, Some(func.global)) {
+            break;
+        }
+        let converted = match (form, func.is_ssa) {
+            (Form::Ssa, false) => apply(&ENTER_SSA, func, cx, report)?,
+            (Form::Ssa, true) => std::mem::take(&mut may_have_unreachable_blocks) && edit::remove_unreachable(func, cx),
+            (Form::Plain, true) => apply(&LEAVE_SSA, func, cx, report)?,
+            _ => false,
+        };
+        if apply(pass, func, cx, report)? || converted {
+            settled.clear();
+        }
+        if form != Form::Plain {
+            settled.push(pass.name);
+        }
+    }
+    Ok(())
+}
+
+fn apply(pass: &Pass, func: &mut Function, cx: &mut Context, report: &mut Report) -> Result<bool, String> {
+    let (Work::Function(_, run) | Work::CalleesFirst(_, run)) = pass.work else { return Ok(false) };
+    cx.notes.pass = pass.name;
+    if let Some(observer) = &mut cx.notes.observer {
+        observer.before_pass(pass, func, cx.module);
+    }
+    let changed = report.timing(cx.options, pass, || run(func, cx));
+    if let Some(observer) = &mut cx.notes.observer {
+        observer.after_pass(pass, func, cx.module);
+    }
+    if cx.options.verify && cx.analyses.are_stale(func) {
+        return Err("it changed the control flow and kept the old analyses".into());
+    }
+    verify(func, cx.module, cx.options)?;
+    Ok(changed)
+}
+
+fn verify(func: &Function, module: &Module, options: &Options) -> Result<(), String> {
+    if options.verify { limpide_ir::verify(module, func).map_err(|error| error.to_string()) } else { Ok(()) }
+}
+
+/// Turns a panic into its message.
+fn guarded(work: impl FnOnce() -> Result<(), String>) -> Result<(), String> {
+    catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|panic| {
+        let text = panic.downcast_ref::<String>().map(String::as_str).or_else(|| panic.downcast_ref::<&str>().copied());
+        Err(text.unwrap_or("it panicked").into())
+    })
+}

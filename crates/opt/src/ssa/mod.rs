@@ -1,0 +1,42 @@
+//! Into SSA form and out of it.
+
+mod build;
+
+use crate::edit::Cursor;
+use crate::{Context, edit};
+pub(crate) use build::rename;
+use limpide_ir::{Function, Inst};
+
+pub fn enter(func: &mut Function, cx: &mut Context) -> bool {
+    if func.is_ssa {
+        return false;
+    }
+    edit::remove_unreachable(func, cx);
+    rename(func, cx);
+    true
+}
+
+pub fn leave(func: &mut Function, _: &mut Context) -> bool {
+    let was_ssa = func.is_ssa;
+    remove_phis(func);
+    was_ssa
+}
+
+/// Each phi gets a variable of its own, which every predecessor assigns and only the phi's block reads. So no copy
+/// overwrites a value that is still needed, and no edge has to be split.
+pub(crate) fn remove_phis(func: &mut Function) {
+    func.is_ssa = false;
+    for block in func.layout.clone() {
+        let mut cursor = Cursor::new(func, block);
+        while let Some(id) = cursor.next(func)
+            && let Inst::Phi { dst, inputs } = &mut func[id]
+        {
+            let (dst, inputs) = (*dst, std::mem::take(inputs));
+            let carrier = func.vars.push(func.vars[dst]);
+            func[id] = Inst::Copy { dst, value: carrier.into() };
+            for (source, value) in inputs {
+                func.insert_before(func.terminator(source), Inst::Copy { dst: carrier, value });
+            }
+        }
+    }
+}
