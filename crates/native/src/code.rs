@@ -1,6 +1,6 @@
 //! The finished code of one function, which does not depend on where it will be placed.
 
-use limpide_ir::GlobalId;
+use limpide_ir::{GlobalId, InstId};
 use limpide_source::Loc;
 
 use crate::reg::Reg;
@@ -67,6 +67,8 @@ pub enum Mark {
     Position(Loc),
     /// The address of a label that is a global.
     Global(GlobalId),
+    /// The code from here on comes from this instruction and later ones. Only for a debugger, in unoptimized code.
+    Inst(InstId),
 }
 
 /// A field of an instruction that the linker fills in.
@@ -91,4 +93,22 @@ pub struct FunctionCode {
     /// Both sorted by offset.
     pub(crate) marks: Vec<(u32, Mark)>,
     pub(crate) relocations: Vec<Relocation>,
+    /// Where each slot lies, as a register and an offset. Only for a debugger, in unoptimized code.
+    pub(crate) slots: Vec<(Reg, i32)>,
+}
+
+impl FunctionCode {
+    pub fn global(&self) -> GlobalId {
+        self.global
+    }
+
+    /// The machine code or the assembly text, without the pool.
+    pub fn instructions(&self) -> &[u8] {
+        &self.body[..self.pool_start as usize]
+    }
+
+    /// Facts about offsets in the instructions, in order.
+    pub fn marks(&self) -> &[(u32, Mark)] {
+        &self.marks
+    }
 }

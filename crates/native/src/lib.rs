@@ -3,21 +3,27 @@
 //! [`compile_function`] turns one function into code that does not depend on where it will be placed, so several
 //! threads may run it at once. [`finish`] puts that code and the module's data together.
 
+pub mod asm;
+pub mod buffer;
 pub mod code;
 pub mod convention;
 mod options;
 pub mod reg;
+pub mod switch;
+mod syntax;
 pub mod x86_64;
 
 pub use code::FunctionCode;
 pub use options::{Features, Options};
 
-use limpide_ir::{Function, Module};
+use limpide_ir::{Function, Module, Target};
 use limpide_source::{Diagnostic, Loc, Sources, Stage};
 
 /// Memory that one thread reuses from function to function.
 #[derive(Default)]
-pub struct Scratch {}
+pub struct Scratch {
+    assembler: x86_64::assembler::Workspace,
+}
 
 pub enum Output {
     Object(Vec<u8>),
@@ -29,10 +35,15 @@ pub enum Output {
 pub fn compile_function(
     module: &Module,
     func: &mut Function,
-    _options: &Options,
-    _scratch: &mut Scratch,
+    options: &Options,
+    scratch: &mut Scratch,
 ) -> Result<FunctionCode, Diagnostic> {
-    Err(unsupported_target(module, func.at))
+    if module.target != Target::X86_64 {
+        return Err(unsupported_target(module, func.at));
+    }
+    let as_text = options.assembly || asm::needs_assembler(func);
+    let out = x86_64::assembler::Assembler::new(&mut scratch.assembler, module, func.global, options, as_text);
+    Ok(out.finish())
 }
 
 /// Lays out `functions` in the order given, and then the module's data.

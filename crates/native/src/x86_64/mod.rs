@@ -1,6 +1,11 @@
 //! The x86-64 back end.
 
+pub mod assembler;
+mod encode;
+pub mod inline_asm;
 pub mod inst;
 pub mod operand;
+pub mod print;
 pub mod regs;
+pub mod sequences;
 pub mod sse;

@@ -1,0 +1,7 @@
+//! Inline assembly, as far as it is alike on every target: choosing a place for each operand, and reading templates.
+
+mod constraints;
+mod template;
+
+pub use constraints::{Dialect, Letter, Placement, Plan, plan};
+pub use template::{Piece, Trivial, needs_assembler, pieces, trivial};

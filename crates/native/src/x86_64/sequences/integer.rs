@@ -1,0 +1,48 @@
+//! Counting bits, and jumping through tables.
+
+use super::Emit;
+use crate::code::Label;
+use crate::options::Features;
+use crate::reg::{Reg, RegClass};
+use crate::x86_64::inst::{AluOp, BinaryOp, Inst, ShiftOp};
+use crate::x86_64::operand::{Base, Mem, RegMem, Size};
+
+/// `dst` may be the source.
+pub fn leading_zeros(out: &mut impl Emit, features: Features, size: Size, dst: Reg, src: RegMem) {
+    if features.lzcnt {
+        return out.emit(Inst::Binary { op: BinaryOp::Lzcnt, size, dst, src });
+    }
+    out.emit(Inst::Binary { op: BinaryOp::Bsr, size, dst, src });
+    out.alu(AluOp::Xor, Size::S32, dst, size.bytes() as i32 * 8 - 1);
+}
+
+/// `dst` may be the source.
+pub fn count_ones(out: &mut impl Emit, features: Features, size: Size, dst: Reg, src: RegMem) {
+    if features.popcnt {
+        return out.emit(Inst::Binary { op: BinaryOp::Popcnt, size, dst, src });
+    }
+    let (shifted, mask) = (out.temp(RegClass::Int), out.temp(RegClass::Int));
+    let repeated = |byte| Inst::MovImm { dst: mask, value: i64::from_le_bytes([byte; 8]) >> (64 - size.bytes() * 8) };
+    out.mov(size, dst, src);
+    // Sums of 2, 4 and 8 bits side by side; the multiplication then adds all bytes into the top one.
+    for (width, byte) in [(1, 0x55), (2, 0x33), (4, 0x0f)] {
+        out.emit(repeated(byte));
+        out.mov(size, shifted, dst);
+        out.shift(ShiftOp::Shr, size, shifted, width);
+        out.alu(AluOp::And, size, dst, mask);
+        out.alu(AluOp::And, size, shifted, mask);
+        out.alu(AluOp::Add, size, dst, shifted);
+    }
+    out.emit(repeated(1));
+    out.emit(Inst::Binary { op: BinaryOp::Imul, size, dst, src: mask.into() });
+    out.shift(ShiftOp::Shr, size, dst, size.bytes() * 8 - 8);
+}
+
+/// Finds where entry `index`, a 64-bit value, of a jump table leads. `dst` may be `index`.
+pub fn table_target(out: &mut impl Emit, dst: Reg, table: Label, index: Reg) {
+    let start = out.temp(RegClass::Int);
+    out.emit(Inst::Lea { size: Size::S64, dst: start, src: Mem::new(Base::Label(table), 0) });
+    let entry = Mem::at(start, 0).indexed(index, 4);
+    out.emit(Inst::Extend { signed: true, from: Size::S32, to: Size::S64, dst, src: entry.into() });
+    out.alu(AluOp::Add, Size::S64, dst, start);
+}

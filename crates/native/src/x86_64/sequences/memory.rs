@@ -1,0 +1,139 @@
+//! Moves of each type, the addresses of globals, block copies and atomics.
+
+use super::Emit;
+use crate::options::Options;
+use crate::reg::{Reg, RegClass};
+use crate::x86_64::inst::{AtomicOp, Inst, PlainOp, TlsModel};
+use crate::x86_64::operand::{Base, Mem, RegMem, Size};
+use crate::x86_64::regs::RAX;
+use crate::x86_64::sse::SseOp;
+use limpide_ir::{self as ir, GlobalId, Linking, MemoryOrder, Module, Type};
+
+/// Larger copies and fills call the C library.
+pub const MAX_INLINE_BYTES: u64 = 128;
+
+/// A copy or a load. A narrow integer is extended with zeros.
+#[inline]
+pub fn load(ty: Type, dst: Reg, src: RegMem) -> Inst {
+    let op = match (ty, src) {
+        (Type::I32 | Type::I64, _) => return Inst::Mov { size: Size::of(ty), dst, src },
+        (Type::I8 | Type::I16, _) => {
+            return Inst::Extend { signed: false, from: Size::of(ty), to: Size::S32, dst, src };
+        }
+        (_, RegMem::Reg(_)) => SseOp::Movaps,
+        (Type::F32, _) => SseOp::Movss,
+        (Type::F64, _) => SseOp::Movsd,
+        (Type::V128, _) => SseOp::Movups,
+    };
+    Inst::Sse { op, dst, src, imm: 0 }
+}
+
+#[inline]
+pub fn store(ty: Type, dst: Mem, src: Reg) -> Inst {
+    let op = match ty {
+        Type::F32 => SseOp::MovssStore,
+        Type::F64 => SseOp::MovsdStore,
+        Type::V128 => SseOp::MovupsStore,
+        _ => return Inst::Store { size: Size::of(ty), dst, src: src.into() },
+    };
+    Inst::SseStore { op, dst, src }
+}
+
+/// Leaves the flags alone.
+pub fn global_address(out: &mut impl Emit, module: &Module, dst: Reg, global: GlobalId, offset: i32) {
+    if module.is_near(global) {
+        return out.emit(Inst::Lea { size: Size::S64, dst, src: Mem::new(Base::Global(global), offset) });
+    }
+    out.mov(Size::S64, dst, Mem::new(Base::Got(global), 0));
+    if offset != 0 {
+        out.emit(Inst::Lea { size: Size::S64, dst, src: Mem::at(dst, offset) });
+    }
+}
+
+/// The model for `Inst::ThreadAddress`.
+pub fn tls_model(module: &Module, options: &Options, global: GlobalId) -> TlsModel {
+    match module.linking {
+        Linking::SharedLibrary if options.initial_exec_tls => TlsModel::InitialExec,
+        Linking::SharedLibrary => TlsModel::GeneralDynamic,
+        _ if module.is_near(global) => TlsModel::LocalExec,
+        _ => TlsModel::InitialExec,
+    }
+}
+
+/// Covers `size` bytes with moves, each as a type and an offset.
+///
+/// A small object was most likely just written member by member, and a load that spans several recent stores waits
+/// for them all, so vectors are kept for the larger ones.
+fn chunks(size: u64, vectors_from: u64) -> impl Iterator<Item = (Type, i32)> {
+    let mut done = 0;
+    std::iter::from_fn(move || {
+        let widest = Type::int_of_size(1 << (size - done).min(8).checked_ilog2()?)?;
+        let ty = if size >= vectors_from && size - done >= 16 { Type::V128 } else { widest };
+        done += u64::from(ty.bytes());
+        Some((ty, (done - u64::from(ty.bytes())) as i32))
+    })
+}
+
+pub fn copy_bytes(out: &mut impl Emit, to: Mem, from: Mem, size: u64) {
+    let mut temps = [None; 2];
+    for (ty, offset) in chunks(size, 32) {
+        let class = RegClass::of(ty);
+        let temp = *temps[class as usize].get_or_insert_with(|| out.temp(class));
+        out.emit(load(ty, temp, from.plus(offset).into()));
+        out.emit(store(ty, to.plus(offset), temp));
+    }
+}
+
+pub fn fill_bytes(out: &mut impl Emit, to: Mem, byte: u8, size: u64) {
+    let mut vector = None;
+    for (ty, offset) in chunks(size, 16) {
+        let (dst, pattern) = (to.plus(offset), i32::from_le_bytes([byte; 4]));
+        match ty {
+            Type::V128 => {
+                let vector = *vector.get_or_insert_with(|| {
+                    let (vector, bytes) = (out.temp(RegClass::Float), out.constant(&[byte; 16]));
+                    out.sse(SseOp::Movaps, vector, bytes);
+                    vector
+                });
+                out.emit(store(ty, dst, vector));
+            }
+            // Only these two bytes survive the extension of a 32-bit immediate.
+            Type::I64 if !matches!(byte, 0 | 0xff) => {
+                out.emit(Inst::Store { size: Size::S32, dst, src: pattern.into() });
+                out.emit(Inst::Store { size: Size::S32, dst: dst.plus(4), src: pattern.into() });
+            }
+            _ => out.emit(Inst::Store { size: Size::of(ty), dst, src: pattern.into() }),
+        }
+    }
+}
+
+/// An atomic load is a plain [`load`].
+pub fn atomic_store(out: &mut impl Emit, ty: Type, order: MemoryOrder, mem: Mem, value: Reg) {
+    if order != MemoryOrder::Sequential {
+        return out.emit(store(ty, mem, value));
+    }
+    let reg = out.temp(RegClass::Int);
+    out.emit(load(ty.widened(), reg, value.into()));
+    out.emit(Inst::Atomic { op: AtomicOp::Exchange, size: Size::of(ty), mem, reg });
+}
+
+pub fn atomic_update(out: &mut impl Emit, op: ir::AtomicOp, ty: Type, dst: Reg, mem: Mem, value: Reg) {
+    let op = if op == ir::AtomicOp::Add { AtomicOp::ExchangeAdd } else { AtomicOp::Exchange };
+    // A narrow exchange keeps the upper bits, so they are cleared first.
+    out.emit(load(ty, dst, value.into()));
+    out.emit(Inst::Atomic { op, size: Size::of(ty), mem, reg: dst });
+}
+
+/// Changes `rax`, which neither `mem` nor `new` may use. `dst` may be any register.
+pub fn compare_exchange(out: &mut impl Emit, ty: Type, dst: Reg, mem: Mem, expected: Reg, new: Reg) {
+    out.emit(load(ty.widened(), RAX, expected.into()));
+    out.emit(Inst::Atomic { op: AtomicOp::CompareExchange, size: Size::of(ty), mem, reg: new });
+    out.emit(load(ty, dst, RAX.into()));
+}
+
+/// The processor keeps every weaker order by itself.
+pub fn fence(out: &mut impl Emit, order: MemoryOrder) {
+    if order == MemoryOrder::Sequential {
+        out.emit(Inst::Plain(PlainOp::Mfence));
+    }
+}

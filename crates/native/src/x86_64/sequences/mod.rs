@@ -1,0 +1,52 @@
+//! The operations that take several x86-64 instructions, for both the one-pass and the optimizing path.
+//!
+//! No sequence branches, and registers may be physical or virtual. Unless it says otherwise, a sequence leaves its
+//! sources alone, needs a destination that is none of them, and may change the flags.
+
+mod float;
+mod integer;
+mod memory;
+mod stack;
+mod x87;
+
+pub use float::*;
+pub use integer::*;
+pub use memory::*;
+pub use stack::*;
+pub use x87::*;
+
+use super::inst::{AluOp, Inst, ShiftOp};
+use super::operand::{Mem, RegMem, RegMemImm, Size};
+use super::sse::SseOp;
+use crate::reg::{Reg, RegClass};
+
+/// Where a sequence goes, and what it may borrow.
+pub trait Emit {
+    fn emit(&mut self, inst: Inst);
+    /// A register for the rest of this sequence. None takes more than two of a class.
+    fn temp(&mut self, class: RegClass) -> Reg;
+    /// A constant of 4, 8 or 16 bytes, aligned to its length.
+    fn constant(&mut self, bytes: &[u8]) -> Mem;
+    /// Sixteen bytes of the frame, for the rest of this sequence.
+    fn scratch(&mut self) -> Mem;
+
+    #[inline]
+    fn mov(&mut self, size: Size, dst: Reg, src: impl Into<RegMem>) {
+        self.emit(Inst::Mov { size, dst, src: src.into() });
+    }
+
+    #[inline]
+    fn alu(&mut self, op: AluOp, size: Size, dst: Reg, src: impl Into<RegMemImm>) {
+        self.emit(Inst::Alu { op, size, dst, src: src.into() });
+    }
+
+    #[inline]
+    fn shift(&mut self, op: ShiftOp, size: Size, dst: Reg, count: u32) {
+        self.emit(Inst::Shift { op, size, dst: dst.into(), count: (count as i32).into() });
+    }
+
+    #[inline]
+    fn sse(&mut self, op: SseOp, dst: Reg, src: impl Into<RegMem>) {
+        self.emit(Inst::Sse { op, dst, src: src.into(), imm: 0 });
+    }
+}
