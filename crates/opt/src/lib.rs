@@ -15,6 +15,7 @@ mod pipeline;
 mod prune;
 mod queries;
 mod ssa;
+mod textbook;
 
 pub use context::Context;
 pub use manager::{Failure, Options, Report, Run, optimize};

@@ -1,6 +1,7 @@
 //! The table of passes, and the list that each level runs.
 
-use crate::Form::{Either, Ssa};
+use crate::Form::{Either, Plain, Ssa};
+use crate::textbook::{constants, copies, dead_code, subexpressions};
 use crate::{Pass, clean_cfg, dce, edit, inline, prune, queries, ssa};
 use limpide_ir::{Linkage, Module};
 
@@ -16,6 +17,13 @@ pub const PASSES: &[Pass] = &[
     Pass::new("dce", Ssa, dce::run, "Remove copies, and code whose results nothing needs"),
     Pass::new("resolve", Either, queries::run, "Answer __builtin_constant_p and __builtin_object_size"),
     Pass::new("renumber", Either, edit::renumber, "Number variables and blocks afresh, to keep tables small"),
+    Pass::new("local-const", Plain, constants::local, "Propagate and fold constants within each block"),
+    Pass::new("local-copy", Plain, copies::local, "Propagate copies within each block"),
+    Pass::new("local-cse", Plain, subexpressions::local, "Reuse expressions within each block"),
+    Pass::new("local-dce", Plain, dead_code::local, "Remove assignments that are dead within their block"),
+    Pass::new("global-const", Plain, constants::global, "Propagate and fold constants, by reaching definitions"),
+    Pass::new("global-cse", Plain, subexpressions::global, "Reuse expressions, by available expressions"),
+    Pass::new("global-dce", Plain, dead_code::global, "Remove dead assignments, by liveness"),
     Pass::callees_first("inline", Either, inline::run, "Replace calls by the callee's code, by cost and frequency"),
     Pass::callees_first("inline-required", Either, inline::run_required, "Inline the bodies that have no symbol"),
     Pass::module("prune", prune::run, "Remove the functions and data that nothing refers to"),

@@ -1,0 +1,35 @@
+//! Copy propagation within a block: after `x = y`, a use of `x` reads `y`, until either is assigned again.
+
+use super::{Clock, Time};
+use crate::Context;
+use crate::edit::Cursor;
+use index_vec::{IndexVec, index_vec};
+use limpide_ir::{Function, Inst, Operand, Var};
+
+pub fn local(func: &mut Function, cx: &mut Context) -> bool {
+    let mut clock = Clock::new(func);
+    let mut sources: IndexVec<Var, Option<(Var, Time)>> = index_vec![None; func.vars.len()];
+    let mut changed = false;
+    for block in func.layout.clone() {
+        clock.start_block();
+        let mut cursor = Cursor::new(func, block);
+        while let Some(id) = cursor.next(func) {
+            let at = func.loc(id);
+            func[id].for_each_operand_mut(|operand| {
+                if let Some((source, time)) = operand.as_var().and_then(|var| sources[var])
+                    && clock.is_unchanged_since(source, time)
+                {
+                    *operand = source.into();
+                    cx.rule("propagate-copy", at);
+                    changed = true;
+                }
+            });
+            let time = clock.pass(&func[id]);
+            func[id].for_each_result(|&var| sources[var] = None);
+            if let Inst::Copy { dst, value: Operand::Var(source) } = func[id] {
+                sources[dst] = Some((source, time));
+            }
+        }
+    }
+    changed
+}
