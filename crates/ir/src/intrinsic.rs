@@ -1,6 +1,6 @@
 //! Rare operations, which share one instruction so that passes need only know their [`Effect`].
 
-use crate::{BinaryOp, Cond, Effect, Operand, Type, UnaryOp, Var};
+use crate::{BinaryOp, Cond, Effect, Operand, Type, UnaryOp, Var, VectorOp};
 use smallvec::SmallVec;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -47,6 +47,7 @@ pub enum Intrinsic {
     /// `()`. A relaxed fence emits nothing, but still holds the optimizer back.
     Fence(MemoryOrder),
     X87(X87Op),
+    Vector(VectorOp),
     /// `(value) -> I32`: 1 if the value is a number after optimization. Resolved before a back end runs.
     IsConstant(Type),
     /// `(address) -> size`, as `__builtin_object_size`. Resolved before a back end runs.
@@ -93,7 +94,7 @@ impl Intrinsic {
         use Intrinsic::*;
         match self {
             ThreadLocal | IsConstant(_) | ObjectSize { .. } | VariadicCount => Effect::None,
-            FrameAddress | ReturnAddress => Effect::None,
+            FrameAddress | ReturnAddress | Vector(_) => Effect::None,
             X87(X87Op::Compare(_) | X87Op::To(_)) => Effect::Reads,
             Prefetch { .. } => Effect::Pinned,
             Alloca { .. } | StackSave | StackRestore | VaStart | Trap | X87(_) | Fence(_) => Effect::Writes,
@@ -106,6 +107,7 @@ impl Intrinsic {
         use Intrinsic::*;
         match self {
             IsConstant(ty) => ty,
+            Vector(op) => op.arg_type(index),
             AtomicStore(ty, _) | AtomicUpdate(_, ty, _) | AtomicCompareExchange(ty, _) | X87(X87Op::From(ty))
                 if index > 0 =>
             {

@@ -25,6 +25,7 @@ mod remark;
 mod target;
 pub mod text;
 mod types;
+mod vector;
 mod verify;
 
 pub use asm::{Asm, AsmOperand, AsmPlace};
@@ -44,4 +45,5 @@ pub use operand::Operand;
 pub use remark::{Remark, RemarkKind};
 pub use target::Target;
 pub use types::Type;
+pub use vector::{LaneOp, VectorBytes, VectorOp, shuffled_lanes};
 pub use verify::{VerifyError, verify, verify_module};

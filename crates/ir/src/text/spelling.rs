@@ -123,6 +123,7 @@ pub(super) fn intrinsic_name(op: Intrinsic) -> String {
         X87(X87Op::Compare(cond)) => format!("x87 {}", cond.spelling()),
         X87(X87Op::From(ty)) => format!("x87_from.{}", ty.name()),
         X87(X87Op::To(ty)) => format!("x87_to.{}", ty.name()),
+        Vector(op) => format!("vector.{op}"),
         IsConstant(ty) => format!("is_constant.{}", ty.name()),
         ObjectSize { kind } => format!("object_size.{kind}"),
         VariadicCount => "variadic_count".into(),

@@ -171,6 +171,8 @@ impl Checker<'_> {
             AtomicUpdate(_, ty, _) => (2, Some(ty.widened())),
             X87(X87Op::Compare(_)) => (2, Some(Type::I32)),
             X87(X87Op::Binary(_)) => (3, None),
+            Vector(op) if op.is_valid() => (op.arity(), Some(op.result_type())),
+            Vector(_) => return Err("the vector operation does not apply to these lanes".into()),
             AtomicCompareExchange(ty, _) => (3, Some(ty.widened())),
         };
         require(call.args.len() == arity, "the builtin has the wrong number of arguments")?;

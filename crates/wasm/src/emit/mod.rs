@@ -93,6 +93,7 @@ fn obstacle(func: &Function, inst: &Inst) -> Option<&'static str> {
             Some("another target's way of passing an argument")
         }
         Inst::Intrinsic(call) => match call.op {
+            Intrinsic::Vector(_) => Some("a 128-bit vector"),
             Intrinsic::X87(_) => Some("x87 arithmetic"),
             Intrinsic::ReturnAddress => Some("`__builtin_return_address`"),
             Intrinsic::VariadicCount => Some("`__builtin_va_arg_pack_len`"),
