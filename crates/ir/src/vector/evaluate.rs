@@ -57,7 +57,10 @@ impl VectorOp {
             VectorOp::Splat(lane) => build(lane, |_| arg(0) as u64),
             VectorOp::Extract(lane, index) => Lanes(arg(0), lane).unsigned(index.into()).into(),
             VectorOp::Insert(lane, index) => {
-                build(lane, |at| if at == usize::from(index) { arg(1) as u64 } else { Lanes(arg(0), lane).unsigned(at) })
+                build(
+                    lane,
+                    |at| if at == usize::from(index) { arg(1) as u64 } else { Lanes(arg(0), lane).unsigned(at) },
+                )
             }
             VectorOp::Compare(cond, lane) => {
                 build(lane, |at| if holds(cond, Lanes(arg(0), lane), Lanes(arg(1), lane), at) { u64::MAX } else { 0 })
