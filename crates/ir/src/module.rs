@@ -181,6 +181,13 @@ impl Global {
         }
     }
 
+    /// Read-only text without a name, with a zero byte added.
+    pub fn string(text: &[u8]) -> Global {
+        let data = Data { size: text.len() as u64 + 1, bytes: [text, &[0]].concat(), refs: Vec::new() };
+        let global = Global::new(None, GlobalKind::Data, Linkage::Internal, Definition::Data(data));
+        Global { attributes: Attributes::READ_ONLY | Attributes::STRING, ..global }
+    }
+
     /// Whether this unit's object file defines the symbol.
     pub fn is_defined(&self) -> bool {
         !matches!(self.definition, Definition::Elsewhere(_) | Definition::Removed)

@@ -1,10 +1,13 @@
 //! The text form of the IR, which reads like a textbook's three-address code and loses only source positions.
 
+mod lex;
 mod naming;
+mod parse;
 mod print;
 mod print_module;
 mod spelling;
 
+pub use parse::{Options, TEXTBOOK_CELLS, parse, parse_into};
 pub use print::Printer;
 pub use print_module::{print_function, print_global, print_module, print_module_with};
 pub use spelling::{Spelled, quoted};

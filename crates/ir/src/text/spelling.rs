@@ -129,3 +129,39 @@ pub(super) fn intrinsic_name(op: Intrinsic) -> String {
         VariadicCount => "variadic_count".into(),
     }
 }
+
+/// The inverse of [`intrinsic_name`], for all but the x87 operators.
+pub(super) fn named_intrinsic(name: &str) -> Option<Intrinsic> {
+    use Intrinsic::*;
+    let parts: Vec<&str> = name.split('.').collect();
+    Some(match parts[..] {
+        ["alloca", align] => Alloca { align: align.parse().ok().filter(|align: &u32| align.is_power_of_two())? },
+        ["prefetch", mode @ ("read" | "write"), level] => {
+            Prefetch { write: mode == "write", locality: level.parse().ok()? }
+        }
+        ["fence", order] => Fence(Spelled::from_spelling(order)?),
+        ["x87_from", ty] => X87(X87Op::From(Type::from_spelling(ty)?)),
+        ["x87_to", ty] => X87(X87Op::To(Type::from_spelling(ty)?)),
+        ["is_constant", ty] => IsConstant(Type::from_spelling(ty)?),
+        ["object_size", kind] => ObjectSize { kind: kind.parse().ok()? },
+        [atomic, ty, order] => {
+            let (ty, order) = (Type::from_spelling(ty)?, Spelled::from_spelling(order)?);
+            match atomic.strip_prefix("atomic_")? {
+                "load" => AtomicLoad(ty, order),
+                "store" => AtomicStore(ty, order),
+                "compare_exchange" => AtomicCompareExchange(ty, order),
+                update => AtomicUpdate(Spelled::from_spelling(update)?, ty, order),
+            }
+        }
+        _ => [StackSave, StackRestore, VaStart, FrameAddress, ReturnAddress, ThreadLocal, Trap, VariadicCount]
+            .into_iter()
+            .find(|&op| intrinsic_name(op) == name)?,
+    })
+}
+
+/// The x87 operation that is written as this float operator.
+pub(super) fn x87_operator(text: &str) -> Option<X87Op> {
+    (BinaryOp::all_spelled(text).find(|op| op.is_float()).map(X87Op::Binary))
+        .or_else(|| UnaryOp::all_spelled(text).find(|op| op.is_float()).map(X87Op::Unary))
+        .or_else(|| Cond::all_spelled(text).find(|cond| cond.is_float()).map(X87Op::Compare))
+}

@@ -1,0 +1,259 @@
+//! The variables and labels of the function being read, and what must wait for its end.
+
+use super::{Parsed, Parser, semantic};
+use crate::text::lex::{Kind, Token};
+use crate::{Arg, Block, Builder, Function, GlobalId, Inst, InstId, Operand, Slot, Type, Var};
+use index_vec::{IndexVec, index_vec};
+use limpide_source::{Loc, Symbol};
+use rustc_hash::{FxHashMap, FxHashSet};
+use std::ops::Range;
+
+pub(super) struct Label<'a> {
+    pub block: Block,
+    first: Token<'a>,
+    defined: bool,
+}
+
+pub(super) struct Body<'a> {
+    pub builder: Builder,
+    pub vars: FxHashMap<&'a str, Var>,
+    /// The first mention of each variable that has no written type.
+    pub untyped: Vec<(Var, Token<'a>)>,
+    pub slots: FxHashMap<&'a str, Slot>,
+    pub labels: FxHashMap<&'a str, Label<'a>>,
+    /// The line numbers that something jumps to. The others start no block.
+    jumped_to: FxHashSet<&'a str>,
+    /// Names that are indexed.
+    pub arrays: FxHashSet<&'a str>,
+    /// Variables that follow a `&`, and their cells.
+    pub in_memory: Vec<(Var, i32)>,
+    /// What `param` has set aside.
+    pub arguments: Vec<(Arg, Loc)>,
+    pub no_overflow: bool,
+    /// How many errors there were before this function.
+    earlier_errors: usize,
+}
+
+impl Body<'_> {
+    pub fn new(global: GlobalId, at: Loc) -> Self {
+        Body {
+            builder: Builder::new(Function::new(global, at)),
+            vars: FxHashMap::default(),
+            untyped: Vec::new(),
+            slots: FxHashMap::default(),
+            labels: FxHashMap::default(),
+            jumped_to: FxHashSet::default(),
+            arrays: FxHashSet::default(),
+            in_memory: Vec::new(),
+            arguments: Vec::new(),
+            no_overflow: false,
+            earlier_errors: 0,
+        }
+    }
+}
+
+impl<'a> Parser<'a, '_> {
+    pub(super) fn open_body(&mut self, global: GlobalId, at: Loc) {
+        self.body = Body { earlier_errors: self.errors.len(), ..Body::new(global, at) };
+    }
+
+    /// `x.1` is another variable that the source calls `x`.
+    pub(super) fn source_name(&mut self, text: &str) -> Option<Symbol> {
+        let stem = text.rsplit_once('.').filter(|(_, suffix)| suffix.parse::<u32>().is_ok()).map_or(text, |it| it.0);
+        Some(self.module.names.intern(stem))
+    }
+
+    pub(super) fn typed_variable(&mut self, name: Token<'a>, ty: Type) -> Var {
+        let symbol = self.source_name(name.text);
+        *self.body.vars.entry(name.text).or_insert_with(|| self.body.builder.func.new_var(ty, symbol))
+    }
+
+    pub(super) fn variable(&mut self, name: Token<'a>) -> Var {
+        self.body.vars.get(name.text).copied().unwrap_or_else(|| {
+            let var = self.typed_variable(name, Type::I32);
+            self.body.untyped.push((var, name));
+            var
+        })
+    }
+
+    pub(super) fn block_named(&mut self, name: Token<'a>) -> Block {
+        if let Some(label) = self.body.labels.get(name.text) {
+            return label.block;
+        }
+        let block = self.body.builder.new_block();
+        let prefix = if name.kind == Kind::Number { "L" } else { "" };
+        self.body.builder.func.blocks[block].name = self.source_name(&format!("{prefix}{}", name.text));
+        self.body.labels.insert(name.text, Label { block, first: name, defined: false });
+        block
+    }
+
+    /// `L1`, `7` or `(7)`, as the target of a jump.
+    pub(super) fn label(&mut self) -> Parsed<Block> {
+        let enclosed = self.eat("(");
+        let name = if self.peek().kind == Kind::Number { self.advance() } else { self.take(Kind::Word, "a label")? };
+        if enclosed {
+            self.expect(")")?;
+        }
+        Ok(self.block_named(name))
+    }
+
+    /// The label or line number that comes next, and how many tokens it takes.
+    fn label_ahead(&self) -> Option<(Token<'a>, usize)> {
+        let [first, second, third] = [0, 1, 2].map(|count| self.ahead(count));
+        match first.kind {
+            Kind::Word | Kind::Number if second.is(":") => Some((first, 2)),
+            Kind::Word if first.is("label") && second.kind == Kind::Word => {
+                Some((second, 2 + usize::from(third.is(":"))))
+            }
+            Kind::Number if second.is(")") => Some((first, 2)),
+            Kind::Number if second.kind == Kind::Word => {
+                Some((Token { text: first.text.trim_end_matches('.'), ..first }, 1))
+            }
+            Kind::Sign if first.is("(") && second.kind == Kind::Number && third.is(")") => Some((second, 3)),
+            _ => None,
+        }
+    }
+
+    fn starts_block(&self, label: Token) -> bool {
+        label.kind == Kind::Word || self.body.jumped_to.contains(label.text)
+    }
+
+    /// The block that the next statement's label starts, if it has one.
+    pub(super) fn following_block(&mut self) -> Option<Block> {
+        let position = self.position;
+        self.skip_separators();
+        let label = self.label_ahead().map(|label| label.0).filter(|&label| self.starts_block(label));
+        self.position = position;
+        label.map(|label| self.block_named(label))
+    }
+
+    fn place_label(&mut self, name: Token<'a>) -> Parsed<()> {
+        let block = self.block_named(name);
+        let label = self.body.labels.get_mut(name.text).expect("it was just entered");
+        if std::mem::replace(&mut label.defined, true) {
+            let error = semantic(name.at, format!("the label '{}' is defined twice", name.text));
+            return Err(Box::new(error.note(label.first.at, "first defined here")));
+        }
+        label.first = name;
+        self.body.builder.start(block);
+        Ok(())
+    }
+
+    /// A type may be written at any one assignment, and a jump may go back, so both are looked for beforehand.
+    fn survey(&mut self, range: Range<usize>) {
+        for index in range {
+            let (token, next) = (self.tokens[index], self.tokens[index + 1]);
+            if next.kind == Kind::Word
+                && let Some(ty) = self.type_named(token)
+                && !next.is("goto")
+            {
+                let var = self.typed_variable(next, ty);
+                let known = self.body.builder.func.type_of(var);
+                if known != ty {
+                    self.errors.push(*semantic(next.at, format!("'{}' is already {}", next.text, known.name())));
+                }
+            } else if token.text.eq_ignore_ascii_case("goto") {
+                self.body.jumped_to.insert(self.tokens[index + 1 + usize::from(next.is("("))].text);
+            } else if token.kind == Kind::Word && next.is("[") {
+                self.body.arrays.insert(token.text);
+            }
+        }
+    }
+
+    pub(super) fn statements(&mut self, ranges: &[Range<usize>]) {
+        ranges.iter().for_each(|range| self.survey(range.clone()));
+        for range in ranges {
+            self.position = range.start;
+            while self.skip_separators().kind != Kind::End && self.position < range.end {
+                self.recovering(|parser| {
+                    if let Some((label, length)) = parser.label_ahead() {
+                        parser.position += length;
+                        return if parser.starts_block(label) { parser.place_label(label) } else { Ok(()) };
+                    }
+                    parser.body.builder.at = parser.peek().at;
+                    parser.statement()?;
+                    parser.end_statement()
+                });
+            }
+        }
+    }
+
+    /// The function, with an empty `Return` where it ends, and the places of all its returns. There is none if it
+    /// had errors, which have been recorded.
+    pub(super) fn close_body(&mut self) -> Option<(Function, Vec<InstId>)> {
+        if self.errors.len() == self.body.earlier_errors {
+            for label in self.body.labels.values().filter(|label| !label.defined) {
+                self.errors.push(*semantic(label.first.at, format!("the label '{}' is not defined", label.first.text)));
+            }
+            self.errors.extend(self.body.arguments.first().map(|it| *semantic(it.1, "no call takes this parameter")));
+        }
+        if self.errors.len() > self.body.earlier_errors {
+            return None;
+        }
+        if self.body.builder.current().is_some() {
+            self.body.builder.ret(&[]);
+        }
+        let func = &mut self.body.builder.func;
+        let mut func = std::mem::replace(func, Function::new(func.global, func.at));
+        replace_phis(&mut func);
+        drop_implied_entry(&mut func);
+        let returns: Vec<_> = func.all_insts().filter(|&id| matches!(func[id], Inst::Return(_))).collect();
+        for &id in &returns {
+            if matches!(&func[id], Inst::Return(values) if values.is_empty()) {
+                func[id] = Inst::Return(func.results.iter().map(|&ty| Operand::from_bits(ty, 0)).collect());
+            }
+        }
+        Some((func, returns))
+    }
+
+    pub(super) fn close_function(&mut self) -> Parsed<()> {
+        let Some((mut func, _)) = self.close_body() else { return Ok(()) };
+        let assigned = assigned_variables(&func);
+        for (var, name) in std::mem::take(&mut self.body.untyped).into_iter().filter(|(var, _)| !assigned[*var]) {
+            if !self.module.textbook_memory || !self.body.arrays.contains(name.text) {
+                let error = semantic(name.at, format!("'{}' is read, but never assigned", name.text));
+                return Err(Box::new(error.help("make it a parameter, or assign it first")));
+            }
+            let value = Operand::Int(self.cell_of(name)?.into());
+            func.prepend(func.entry(), Inst::Copy { dst: var, value }, name.at);
+        }
+        if !self.body.in_memory.is_empty() {
+            let error = semantic(func.at, "inside a function, only a slot has an address");
+            return Err(Box::new(error.help("declare `slot x size 4`, and reach it with `load &x` and `store &x, v`")));
+        }
+        self.module.functions.push(func);
+        Ok(())
+    }
+}
+
+pub(super) fn assigned_variables(func: &Function) -> IndexVec<Var, bool> {
+    let mut assigned = index_vec![false; func.vars.len()];
+    func.params.iter().for_each(|param| assigned[param.var] = true);
+    func.all_insts().for_each(|id| func[id].for_each_result(|&var| assigned[var] = true));
+    assigned
+}
+
+/// Each phi gets a variable of its own that its predecessors assign, which is right on critical edges too.
+fn replace_phis(func: &mut Function) {
+    for id in func.all_insts().filter(|&id| func[id].is_phi()).collect::<Vec<_>>() {
+        let Inst::Phi { dst, inputs } = std::mem::replace(&mut func[id], Inst::Unreachable) else { continue };
+        let carrier = func.new_temp(func.type_of(dst));
+        func[id] = Inst::Copy { dst, value: carrier.into() };
+        for (from, value) in inputs {
+            func.insert_before(func.terminator(from), Inst::Copy { dst: carrier, value });
+        }
+    }
+}
+
+/// A body that starts with a label needs an entry block before it only if something jumps there.
+fn drop_implied_entry(func: &mut Function) {
+    let Some(&second) = func.layout.get(1) else { return };
+    let mut edges = 0;
+    for &block in &func.layout {
+        func[func.terminator(block)].for_each_successor(|&target| edges += usize::from(target == second));
+    }
+    let implied = |id| func[id] == Inst::Jump(second) && func.loc(id) == func.at;
+    if edges == 1 && func.first(func.entry()).is_some_and(implied) {
+        func.layout.remove(0);
+    }
+}

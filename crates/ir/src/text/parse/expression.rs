@@ -1,0 +1,215 @@
+//! What stands right of an `=`: one operation, a load, a call or a phi.
+
+use super::operand::Value;
+use super::{Parsed, Parser, semantic};
+use crate::text::Spelled;
+use crate::text::lex::Kind;
+use crate::text::spelling::{named_intrinsic, x87_operator};
+use crate::{
+    Access, Address, AliasTag, Arg, BinaryOp, Call, CallFlags, Conversion, Inst, Intrinsic, IntrinsicCall, Operand,
+    Select, Test, Type, UnaryOp, Var,
+};
+
+impl Parser<'_, '_> {
+    /// Reads a call of any form, if one comes next.
+    pub(super) fn any_call(&mut self, results: &[Var]) -> Parsed<Option<Inst>> {
+        let (first, second) = (self.peek(), self.ahead(1));
+        let mut args = None;
+        let callee = if first.is("builtin") && self.is_prefix() {
+            return self.builtin(results).map(Some);
+        } else if first.text.eq_ignore_ascii_case("call") && self.is_prefix() {
+            self.advance();
+            let callee = self.callee()?;
+            if !self.peek().is("(") {
+                args = Some(self.set_aside_arguments()?);
+            }
+            callee
+        } else if first.kind == Kind::Word && second.is("(") {
+            self.callee()?
+        } else if first.is("@") && self.ahead(2).is("(") {
+            self.advance();
+            Operand::Global(self.global()?, 0)
+        } else if first.is("(") && second.is("*") {
+            self.position += 2;
+            let callee = self.operand(self.module.target.pointer())?;
+            self.expect(")").map(|()| callee)?
+        } else {
+            return Ok(None);
+        };
+        let args = args.map_or_else(|| self.expect("(").and_then(|()| self.closed_list(Self::argument)), Ok)?;
+        let mut flags = CallFlags::empty();
+        self.marks(|mark| CallFlags::from_name(&mark[0].to_uppercase()).map(|flag| flags |= flag))?;
+        Ok(Some(Inst::Call(Box::new(Call { callee, args: args.into(), results: results.into(), flags }))))
+    }
+
+    fn callee(&mut self) -> Parsed<Operand> {
+        if self.is_predefined(self.peek(), &["read", "lire"]) {
+            self.advance();
+            return Ok(self.runtime("read_input"));
+        }
+        Ok(Operand::Global(self.global()?, 0))
+    }
+
+    /// The `, 2` of `call f, 2` takes the last two `param`s; without a count, a call takes all.
+    fn set_aside_arguments(&mut self) -> Parsed<Vec<Arg>> {
+        let (available, at) = (self.body.arguments.len(), self.peek().at);
+        let count = if self.eat(",") || self.peek().kind == Kind::Number { self.integer()? } else { available };
+        let Some(first) = available.checked_sub(count) else {
+            return Err(semantic(at, format!("the call takes {count} parameters, but `param` has given {available}")));
+        };
+        Ok(self.body.arguments.drain(first..).map(|it| it.0).collect())
+    }
+
+    fn builtin(&mut self, results: &[Var]) -> Parsed<Inst> {
+        self.advance();
+        let name = self.advance();
+        let op = if name.is("x87") {
+            x87_operator(self.advance().text).map(Intrinsic::X87)
+        } else {
+            named_intrinsic(name.text)
+        };
+        let op = op.ok_or_else(|| semantic(name.at, format!("unknown builtin '{}'", name.text)))?;
+        if results.len() > 1 {
+            return Err(semantic(name.at, "a builtin has at most one result"));
+        }
+        self.expect("(")?;
+        let values = self.closed_list(Self::value)?.into_iter().enumerate();
+        let args = values.map(|(index, value)| value.at_type(op.arg_type(index, self.module.target.pointer())));
+        let call = IntrinsicCall { op, args: args.collect::<Parsed<_>>()?, dst: results.first().copied() };
+        Ok(Inst::Intrinsic(Box::new(call)))
+    }
+
+    pub(super) fn expression(&mut self, dst: Var) -> Parsed<Inst> {
+        let inst = match self.prefixed(dst)? {
+            Some(inst) => inst,
+            None => match self.any_call(&[dst])? {
+                Some(call) => call,
+                None => self.infix(dst)?,
+            },
+        };
+        let next = self.peek();
+        if next.kind == Kind::Sign && BinaryOp::from_spelling(next.text).is_some() {
+            let error = next.error("an instruction has at most one operator");
+            return Err(Box::new(error.help("compute a part in a temporary first, as in `t1 = b * c; x = a + t1`")));
+        }
+        Ok(inst)
+    }
+
+    /// An operation that starts with its operator, if one comes next.
+    fn prefixed(&mut self, dst: Var) -> Parsed<Option<Inst>> {
+        let (token, next, ty) = (self.peek(), self.ahead(1), self.body.builder.func.type_of(dst));
+        let (stem, suffix) = token.text.split_once('.').unwrap_or((token.text, ""));
+        let is_variable = self.body.vars.contains_key(token.text) || suffix.parse::<u32>().is_ok();
+        let signed_operand = (next.is("&") || next.is("-")) && !is_variable;
+        let applies = token.kind == Kind::Sign || token.kind == Kind::Word && (self.is_prefix() || signed_operand);
+        let start = self.position;
+        self.advance();
+        Ok(Some(match stem {
+            "phi" | "φ" | "ϕ" | "Φ" if suffix.is_empty() && self.eat("(") => {
+                let inputs = self.closed_list(|parser| {
+                    let from = parser.label()?;
+                    let advice = "name the block of each input, as in `phi(L0: x, L2: x.1)`";
+                    parser.expect(":").map_err(|error| Box::new(error.help(advice)))?;
+                    Ok((from, parser.operand(ty)?))
+                })?;
+                Inst::Phi { dst, inputs }
+            }
+            "load" | "*" if applies => {
+                let access = match suffix.split_at_checked(1) {
+                    None => Some(Access::plain(ty)),
+                    Some((sign @ ("s" | "u"), bits)) => Type::from_spelling(&format!("i{bits}"))
+                        .map(|narrow| Access { signed: sign == "s" && narrow != ty, ..Access::plain(narrow) }),
+                    Some(_) => None,
+                };
+                let access = access.ok_or_else(|| token.error("a load's width is s8, u8, s16, u16, s32 or u32"))?;
+                let address = if stem == "*" { self.operand(self.address_type())?.into() } else { self.address()? };
+                Inst::Load { dst, address, access: self.access_marks(access)? }
+            }
+            "!" | "not" if applies => Inst::Compare { dst, test: Self::truth(self.value()?, false)? },
+            _ => {
+                let negates = matches!(stem, "minus" | "uminus") || stem == "-" && next.kind != Kind::Number;
+                let mut unary = UnaryOp::all_spelled(if negates { "neg" } else { stem });
+                if applies && let Some(op) = unary.find(|op| op.is_float() == ty.is_float()) {
+                    Inst::Unary { dst, op, ty, value: self.operand(ty)? }
+                } else if applies && let Some(op) = Conversion::from_spelling(stem) {
+                    let value = self.value()?;
+                    let from = Type::from_spelling(suffix).unwrap_or(value.natural_type());
+                    let value = if from.is_float() { value.at_type(from)? } else { value.operand };
+                    Inst::Convert { dst, op, from, to: ty, value }
+                } else {
+                    self.position = start;
+                    return Ok(None);
+                }
+            }
+        }))
+    }
+
+    pub(super) fn access_marks(&mut self, mut access: Access) -> Parsed<Access> {
+        self.marks(|mark| {
+            match *mark {
+                ["volatile"] => access.volatile = true,
+                [class] => access.alias.class = Spelled::from_spelling(class)?,
+                [class, record, member] => {
+                    let class = Spelled::from_spelling(class)?;
+                    access.alias = AliasTag { class, record: record.parse().ok()?, member: member.parse().ok()? };
+                }
+                _ => return None,
+            }
+            Some(())
+        })?;
+        Ok(access)
+    }
+
+    fn infix(&mut self, dst: Var) -> Parsed<Inst> {
+        let (left, ty) = (self.value()?, self.body.builder.func.type_of(dst));
+        if self.peek().is("[") {
+            let address: Address = self.element(left)?;
+            return Ok(Inst::Load { dst, address, access: Access::plain(ty) });
+        }
+        let test = self.comparison(left, false)?;
+        if self.eat("?") {
+            return self.select(dst, test.map_or_else(|| Self::truth(left, true), Ok)?);
+        }
+        if let Some(test) = test {
+            return Ok(Inst::Compare { dst, test });
+        }
+        let sign = self.peek();
+        let text = match sign.text {
+            _ if sign.kind == Kind::String => "",
+            "&&" | "and" => return self.logical(dst, BinaryOp::And, left),
+            "||" | "or" => return self.logical(dst, BinaryOp::Or, left),
+            "mod" => "%",
+            "div" => "/",
+            text => text,
+        };
+        if BinaryOp::from_spelling(text).is_none() {
+            return Ok(Inst::Copy { dst, value: left.at_type(ty)? });
+        }
+        let op = BinaryOp::all_spelled(text).find(|op| op.is_float() == ty.is_float());
+        let op = op.ok_or_else(|| semantic(sign.at, format!("'{text}' does not apply to {}", ty.name())))?;
+        self.advance();
+        let (left, right) = (left.at_type(ty)?, self.operand(ty)?);
+        let may_overflow = matches!(op, BinaryOp::Add | BinaryOp::Sub | BinaryOp::Mul);
+        let mut no_overflow = self.body.no_overflow && may_overflow;
+        self.marks(|mark| {
+            no_overflow = mark == ["no_overflow"];
+            (may_overflow && (no_overflow || mark == ["wraps"])).then_some(())
+        })?;
+        Ok(Inst::Binary { dst, op, ty, left, right, no_overflow })
+    }
+
+    fn select(&mut self, dst: Var, test: Test) -> Parsed<Inst> {
+        let ty = self.body.builder.func.type_of(dst);
+        let then = self.operand(ty)?;
+        self.expect(":")?;
+        Ok(Inst::Select(Box::new(Select { dst, test, then, otherwise: self.operand(ty)? })))
+    }
+
+    /// `a && b` of two values that are already computed: any but zero is true.
+    fn logical(&mut self, dst: Var, op: BinaryOp, left: Value) -> Parsed<Inst> {
+        self.advance();
+        let tests = [Self::truth(left, true)?, Self::truth(self.value()?, true)?];
+        let [left, right] = tests.map(|test| self.body.builder.compare(test));
+        Ok(Inst::binary(dst, op, Type::I32, left, right))
+    }
+}

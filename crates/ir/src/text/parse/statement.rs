@@ -1,0 +1,270 @@
+//! One instruction.
+
+use super::items::MAX_SIZE;
+use super::operand::Value;
+use super::{Parsed, Parser, semantic};
+use crate::text::Spelled;
+use crate::text::lex::Kind;
+use crate::text::spelling::is_reserved;
+use crate::{
+    Access, Address, Asm, AsmOperand, AsmPlace, Block, Hint, IndirectJump, Inst, Switch, SwitchCase, Test, Type, Var,
+};
+
+impl Parser<'_, '_> {
+    pub(super) fn statement(&mut self) -> Parsed<()> {
+        let (first, next) = (self.peek(), self.ahead(1));
+        if first.kind == Kind::Word && (next.is("=") || next.is(","))
+            || self.type_named(first).is_some() && next.kind == Kind::Word
+        {
+            return self.assignment();
+        }
+        if first.is("*") || first.kind == Kind::Word && next.is("[") {
+            return self.indirect_assignment();
+        }
+        let (stem, suffix) = first.text.split_once('.').unwrap_or((first.text, ""));
+        let is_call = next.is("(") && !is_reserved(stem) && (self.exact || self.function_names.contains(first.text));
+        let keyword = if first.kind == Kind::Word && !is_call { stem.to_ascii_lowercase() } else { String::new() };
+        let start = self.position;
+        self.advance();
+        let inst = match (keyword.as_str(), suffix) {
+            ("if" | "iftrue" | "ifnz", "") => return self.branch(true),
+            ("iffalse" | "if_false" | "ifnot" | "ifz", "") => return self.branch(false),
+            ("goto", "") if self.eat("*") => self.indirect_jump()?,
+            ("goto", "") => Inst::Jump(self.label()?),
+            ("switch", "") => self.switch()?,
+            ("return" | "halt", "") => self.ret()?,
+            ("unreachable", "") => Inst::Unreachable,
+            ("store", _) => self.store(suffix)?,
+            ("memory", "copy" | "fill") => self.memory(suffix == "fill")?,
+            ("asm", "") => self.asm()?,
+            ("slot", "") => return self.slot(),
+            ("nop", "") => return Ok(()),
+            ("param", "") => return self.argument().map(|arg| self.body.arguments.push((arg, first.at))),
+            ("read" | "lire", "") => self.read()?,
+            ("print" | "écrire" | "ecrire", "") => return self.print(),
+            ("write", "") if !next.is("(") => return self.print(),
+            _ => {
+                self.position = start;
+                self.any_call(&[])?.ok_or_else(|| {
+                    self.position += usize::from(first.kind == Kind::Word);
+                    self.expected(if first.kind == Kind::Word { "'=', ':' or '('" } else { "an instruction" })
+                })?
+            }
+        };
+        self.body.builder.push(inst);
+        Ok(())
+    }
+
+    /// A variable that is assigned, after its type if it has one.
+    pub(super) fn definition(&mut self) -> Parsed<Var> {
+        self.position += usize::from(self.type_named(self.peek()).is_some() && self.ahead(1).kind == Kind::Word);
+        self.take(Kind::Word, "a variable").map(|name| self.variable(name))
+    }
+
+    fn assignment(&mut self) -> Parsed<()> {
+        let is_typed = self.ahead(1).kind == Kind::Word;
+        let results = self.list(Self::definition)?;
+        if is_typed && self.peek().ends_statement() {
+            return Ok(());
+        }
+        self.expect("=")?;
+        let inst = if let [dst] = results[..] {
+            self.expression(dst)?
+        } else if let Some(call) = self.any_call(&results)? {
+            call
+        } else {
+            return self.parallel_copy(&results);
+        };
+        self.body.builder.push(inst);
+        Ok(())
+    }
+
+    fn parallel_copy(&mut self, results: &[Var]) -> Parsed<()> {
+        let values = self.list(Self::value)?;
+        if values.len() != results.len() {
+            return Err(semantic(values[0].at, format!("expected {} values, found {}", results.len(), values.len())));
+        }
+        let builder = &mut self.body.builder;
+        let mut held = Vec::new();
+        for (value, &dst) in values.into_iter().zip(results) {
+            let ty = builder.func.type_of(dst);
+            let value = value.at_type(ty)?;
+            held.push(builder.compute(ty, |dst| Inst::Copy { dst, value }));
+        }
+        results.iter().zip(held).for_each(|(&dst, value)| builder.copy(dst, value));
+        Ok(())
+    }
+
+    /// `*p = x` or `a[i] = x`.
+    fn indirect_assignment(&mut self) -> Parsed<()> {
+        let address: Address = if self.eat("*") {
+            self.operand(self.address_type())?.into()
+        } else {
+            self.value().and_then(|array| self.element(array))?
+        };
+        self.expect("=")?;
+        let value = self.value()?;
+        self.body.builder.store(address, value.at_type(value.natural_type())?, Access::plain(value.natural_type()));
+        Ok(())
+    }
+
+    fn store(&mut self, suffix: &str) -> Parsed<Inst> {
+        let address = self.address()?;
+        self.expect(",")?;
+        let value = self.value()?;
+        let ty = if suffix.is_empty() { Some(value.natural_type()) } else { Type::from_spelling(suffix) };
+        let ty = ty.ok_or_else(|| semantic(self.body.builder.at, format!("'{suffix}' is no type")))?;
+        let value = if suffix.is_empty() || ty.is_float() { value.at_type(ty)? } else { value.operand };
+        Ok(Inst::Store { address, value, access: self.access_marks(Access::plain(ty))? })
+    }
+
+    fn memory(&mut self, fills: bool) -> Parsed<Inst> {
+        let pointer = self.module.target.pointer();
+        let to = self.operand(pointer)?;
+        self.expect(",")?;
+        let source = if fills { Err(self.integer()?) } else { Ok(self.operand(pointer)?) };
+        self.expect(",")?;
+        let (size, volatile) = (self.integer()?, self.volatile()?);
+        Ok(match source {
+            Ok(from) => Inst::CopyMemory { to, from, size, volatile },
+            Err(byte) => Inst::FillMemory { to, byte, size, volatile },
+        })
+    }
+
+    fn volatile(&mut self) -> Parsed<bool> {
+        let mut volatile = false;
+        self.marks(|mark| (mark == ["volatile"]).then(|| volatile = true))?;
+        Ok(volatile)
+    }
+
+    fn slot(&mut self) -> Parsed<()> {
+        let name = self.take(Kind::Word, "a name")?;
+        self.expect("size")?;
+        let size: u64 = self.integer()?;
+        if size > MAX_SIZE {
+            return Err(semantic(name.at, format!("a slot holds at most {MAX_SIZE} bytes")));
+        }
+        let align = if self.eat("align") { self.alignment()? } else { 8 };
+        let symbol = self.source_name(name.text);
+        let slot = self.body.builder.func.new_slot(size, align, symbol);
+        match self.body.slots.insert(name.text, slot) {
+            None => Ok(()),
+            Some(_) => Err(semantic(name.at, format!("the slot '{}' is declared twice", name.text))),
+        }
+    }
+
+    /// The test, and whether a `not` stood before it.
+    fn condition(&mut self) -> Parsed<(Test, bool)> {
+        let is_not = self.peek().is("not") && (self.is_prefix() || self.ahead(1).is("("));
+        let negated = is_not && self.eat("not") || self.eat("!");
+        let enclosed = self.eat("(");
+        let left = self.value()?;
+        let test = self.comparison(left, true)?.map_or_else(|| Self::truth(left, true), Ok)?;
+        if enclosed {
+            self.expect(")")?;
+        }
+        Ok((test, negated))
+    }
+
+    fn goto(&mut self) -> Parsed<Block> {
+        if !self.peek().text.eq_ignore_ascii_case("goto") {
+            return Err(self.expected("'goto'"));
+        }
+        self.advance();
+        self.label()
+    }
+
+    fn branch(&mut self, jumps_if: bool) -> Parsed<()> {
+        let (test, negated) = self.condition()?;
+        self.eat("then");
+        let taken = self.goto()?;
+        let written = if self.eat("else") { Some(self.goto()?) } else { None };
+        let mut hint = Hint::None;
+        self.marks(|mark| {
+            hint = match mark {
+                ["likely"] => Hint::Likely,
+                ["unlikely"] => Hint::Unlikely,
+                _ => return None,
+            };
+            Some(())
+        })?;
+        let labelled = written.or_else(|| self.following_block());
+        let builder = &mut self.body.builder;
+        let other = labelled.unwrap_or_else(|| builder.new_block());
+        let (then, otherwise) = if jumps_if == negated { (other, taken) } else { (taken, other) };
+        builder.branch(test, then, otherwise, hint);
+        if labelled.is_none() {
+            builder.start(other);
+        }
+        Ok(())
+    }
+
+    fn switch(&mut self) -> Parsed<Inst> {
+        let value = self.value()?;
+        self.expect("(")?;
+        let mut cases = self.closed_list(|parser| {
+            let low = parser.integer()?;
+            let high = if parser.eat("to") { parser.integer()? } else { low };
+            parser.expect(":")?;
+            Ok(SwitchCase { low, high, target: parser.label()? })
+        })?;
+        cases.sort_by_key(|case| case.low);
+        self.expect("else")?;
+        let ty = value.natural_type();
+        Ok(Inst::Switch(Box::new(Switch { ty, value: value.at_type(ty)?, cases, default: self.goto()? })))
+    }
+
+    fn indirect_jump(&mut self) -> Parsed<Inst> {
+        let address = self.operand(self.module.target.pointer())?;
+        self.expect("(")?;
+        let targets = self.closed_list(|parser| {
+            let label = parser.mention()?;
+            parser.expect(":")?;
+            Ok((label, parser.label()?))
+        })?;
+        Ok(Inst::IndirectJump(Box::new(IndirectJump { address, targets })))
+    }
+
+    /// If the header names no results, the first `return` with a value does.
+    fn ret(&mut self) -> Parsed<Inst> {
+        if self.peek().ends_statement() {
+            return Ok(Inst::Return(Default::default()));
+        }
+        let values = if self.eat("(") { self.closed_list(Self::value)? } else { self.list(Self::value)? };
+        let results = &mut self.body.builder.func.results;
+        if results.is_empty() {
+            results.extend(values.iter().map(|value| value.natural_type()));
+        }
+        let typed =
+            |(index, value): (usize, Value)| value.at_type(results.get(index).copied().unwrap_or(value.natural_type()));
+        values.into_iter().enumerate().map(typed).collect::<Parsed<_>>().map(Inst::Return)
+    }
+
+    fn asm(&mut self) -> Parsed<Inst> {
+        let text = |parser: &mut Self| parser.string().map(|bytes| Box::<str>::from(String::from_utf8_lossy(&bytes)));
+        let mut asm = Asm { template: self.string()?.into(), ..Asm::default() };
+        self.expect("(")?;
+        asm.operands = self.closed_list(|parser| {
+            let (constraint, ty) = (text(parser)?, parser.ty()?);
+            parser.expect(":")?;
+            let place = if parser.eat("->") {
+                AsmPlace::Output(parser.definition()?)
+            } else if parser.eat("*") {
+                AsmPlace::Memory(parser.value()?.operand)
+            } else {
+                let value = parser.value()?.operand;
+                if parser.eat("->") { AsmPlace::InOut(value, parser.definition()?) } else { AsmPlace::Input(value) }
+            };
+            Ok(AsmOperand { constraint, ty, place })
+        })?;
+        self.expect("(")?;
+        asm.clobbers = self.closed_list(text)?;
+        if self.eat("goto") {
+            asm.label_count = self.integer()?;
+            self.expect("->")?;
+            asm.exit = Some(self.definition()?);
+        }
+        asm.volatile = self.volatile()?;
+        Ok(Inst::Asm(Box::new(asm)))
+    }
+}
