@@ -1,0 +1,69 @@
+//! Answers to the questions by which build systems recognize a compiler and learn its folders.
+
+use crate::commands;
+use crate::options::{Options, Query};
+use limpide_opt::PASSES;
+use std::path::PathBuf;
+
+/// The version that `__GNUC__` and its companions claim.
+const GCC_VERSION: &str = "12.2.0";
+
+pub fn answer(query: &Query, options: &Options) -> String {
+    let toolchain = &options.toolchain;
+    let path_or = |path: Option<PathBuf>, name: &str| path.map_or(name.to_owned(), |path| path.display().to_string());
+    let line = match query {
+        Query::Help => commands::help(),
+        Query::Passes => PASSES.iter().map(|pass| format!("{:<22}{}\n", pass.name, pass.summary)).collect(),
+        // Meson takes any compiler for gcc whose banner names the Foundation, and for another if it names that one.
+        Query::Version => format!(
+            "{}\nIt takes the options of GCC {GCC_VERSION}, and is not from the Free Software Foundation.\n\
+             Licence: MIT or Apache 2.0. There is no warranty.",
+            name_and_version()
+        ),
+        Query::GccVersion => GCC_VERSION.to_owned(),
+        Query::Machine | Query::Multiarch => options.target().triple().to_owned(),
+        Query::MultiDirectory => ".".to_owned(),
+        Query::MultiLib => ".;".to_owned(),
+        Query::MultiOsDirectory => "../lib".to_owned(),
+        Query::Sysroot if toolchain.sysroot.is_none() => return String::new(),
+        Query::Sysroot => path_or(toolchain.sysroot.clone(), ""),
+        Query::File(name) => path_or(toolchain.find_file(name), name),
+        Query::Program(name) if name == "ld" => path_or(toolchain.find_linker().ok(), name),
+        Query::Program(name) => path_or(toolchain.find_tool(name), name),
+        Query::SearchFolders => format!(
+            "install: {}\nprograms: ={}\nlibraries: ={}",
+            folder_list(std::env::current_exe().ok().and_then(|program| Some(program.parent()?.to_owned()))),
+            folder_list(toolchain.program_folders()),
+            folder_list(toolchain.library_folders())
+        ),
+    };
+    format!("{}\n", line.trim_end())
+}
+
+/// What `-v` says first.
+pub fn banner(options: &Options) -> String {
+    format!("{}\nTarget: {}\nThread model: posix\n", name_and_version(), options.target().triple())
+}
+
+/// The header folders, in the words that CMake and Meson look for.
+pub fn include_list(options: &Options) -> String {
+    let paths = &options.c.preprocessor.paths;
+    let lines = |lists: &[&[PathBuf]]| -> String {
+        let folders = lists.iter().copied().flatten().filter(|folder| folder.is_dir());
+        folders.map(|folder| format!(" {}\n", folder.display())).collect()
+    };
+    let standard = if paths.no_standard { &[][..] } else { &paths.standard };
+    format!(
+        "#include \"...\" search starts here:\n{}#include <...> search starts here:\n{}End of search list.\n",
+        lines(&[&paths.quote]),
+        lines(&[&paths.user, &paths.system, standard, &paths.after])
+    )
+}
+
+fn name_and_version() -> &'static str {
+    concat!("limpide ", env!("CARGO_PKG_VERSION"))
+}
+
+fn folder_list(folders: impl IntoIterator<Item = PathBuf>) -> String {
+    folders.into_iter().map(|folder| folder.join("").display().to_string()).collect::<Vec<_>>().join(":")
+}

@@ -1,0 +1,87 @@
+//! The ways in which a command fails, and the exit status of each.
+
+use std::cell::Cell;
+use std::fmt::{self, Display};
+use std::io;
+use std::panic::{self, AssertUnwindSafe};
+use std::path::Path;
+
+pub type Result<T = ()> = std::result::Result<T, Failure>;
+
+#[derive(Debug)]
+pub struct Failure {
+    pub status: u8,
+    /// What is left to say on standard error, as whole lines.
+    text: String,
+}
+
+impl Failure {
+    /// The input has errors, and its diagnostics have said which.
+    pub const REPORTED: Failure = Failure { status: 1, text: String::new() };
+    pub const MISUSE: u8 = 2;
+    const INTERNAL: u8 = 70;
+
+    /// A problem that has no position in a source file.
+    pub fn new(message: impl Display) -> Failure {
+        Failure { status: 1, text: format!("limpide: error: {message}\n") }
+    }
+
+    /// A subcommand was given arguments that it cannot use.
+    pub fn misuse(message: impl Display) -> Failure {
+        Failure::new(message).with_status(Failure::MISUSE)
+    }
+
+    /// A bug in the compiler. `place` names the pass and the function.
+    pub fn internal(place: impl Display, cause: impl Display) -> Failure {
+        Failure { status: Failure::INTERNAL, text: format!("limpide: internal compiler error {place}: {cause}\n") }
+            .help("this is a bug in limpide; please report it with the command and the output of -E")
+    }
+
+    /// As in "cannot `verb` 'path': reason".
+    pub fn io(verb: &str, path: &Path, error: &io::Error) -> Failure {
+        let reason = error.to_string();
+        let reason = reason.split(" (os error").next().unwrap_or_default();
+        Failure::new(format_args!("cannot {verb} '{}': {reason}", path.display()))
+    }
+
+    pub fn help(mut self, advice: impl Display) -> Failure {
+        self.text += &format!("  = help: {advice}\n");
+        self
+    }
+
+    pub fn with_status(self, status: u8) -> Failure {
+        Failure { status, ..self }
+    }
+}
+
+impl Display for Failure {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        out.write_str(&self.text)
+    }
+}
+
+thread_local! {
+    static LAST_PANIC: Cell<String> = const { Cell::new(String::new()) };
+}
+
+/// Keeps the message of each panic for [`contain`]. Rust's own report appears only when a backtrace is asked for.
+pub fn record_panics() {
+    let report = panic::take_hook();
+    panic::set_hook(Box::new(move |info| {
+        let place = info.location().map(|at| format!(" ({}:{})", at.file(), at.line())).unwrap_or_default();
+        LAST_PANIC.set(format!("{}{place}", info.payload_as_str().unwrap_or("panic")));
+        if std::env::var_os("RUST_BACKTRACE").is_some_and(|value| value != "0") {
+            report(info);
+        }
+    }));
+}
+
+/// Runs `work`, and returns the message of the panic that ends it, if one does.
+pub fn contain<T>(work: impl FnOnce() -> T) -> std::result::Result<T, String> {
+    panic::catch_unwind(AssertUnwindSafe(work)).map_err(|_| LAST_PANIC.take())
+}
+
+/// Runs `work`, and turns a panic into an internal error at `place`.
+pub fn guard<T>(place: impl Display, work: impl FnOnce() -> Result<T>) -> Result<T> {
+    contain(work).unwrap_or_else(|cause| Err(Failure::internal(place, cause)))
+}

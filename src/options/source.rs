@@ -1,0 +1,110 @@
+//! An input that must be translated, and its language.
+
+use super::not_one_of;
+use crate::failure::{Failure, Result};
+use crate::files;
+use std::ffi::{OsStr, OsString};
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Language {
+    C,
+    Header,
+    PreprocessedC,
+    Assembly,
+    AssemblyWithMacros,
+    Mini,
+    Tac,
+}
+
+/// Each language, with its name after `-x` and its file extension.
+const LANGUAGES: [(Language, &str, &str); 8] = [
+    (Language::C, "c", "c"),
+    (Language::Header, "c-header", "h"),
+    (Language::PreprocessedC, "cpp-output", "i"),
+    (Language::Assembly, "assembler", "s"),
+    (Language::AssemblyWithMacros, "assembler-with-cpp", "S"),
+    (Language::AssemblyWithMacros, "assembler-with-cpp", "sx"),
+    (Language::Mini, "mini", "mini"),
+    (Language::Tac, "tac", "tac"),
+];
+
+impl Language {
+    /// The value of `-x`; `None` for `none`.
+    pub(super) fn named(name: &str) -> Result<Option<Language>> {
+        match LANGUAGES.iter().find(|row| row.1 == name) {
+            None if name != "none" => Err(not_one_of(
+                "language",
+                name,
+                "c, c-header, cpp-output, assembler, assembler-with-cpp, mini, tac and none",
+            )),
+            row => Ok(row.map(|row| row.0)),
+        }
+    }
+
+    /// The language of a file, by its name; `None` if it is for the linker.
+    pub(super) fn of(path: &Path) -> Result<Option<Language>> {
+        let extension = path.extension().and_then(OsStr::to_str).unwrap_or_default();
+        if ["cc", "cp", "cpp", "cxx", "c++", "C", "CPP", "ii", "hh", "hpp", "m", "mm"].contains(&extension) {
+            return Err(Failure::new(format_args!(
+                "'{}' is C++ or Objective-C, which limpide does not compile",
+                path.display()
+            ))
+            .help("if it is C, put -x c before it"));
+        }
+        Ok(LANGUAGES.iter().find(|row| row.2 == extension).map(|row| row.0))
+    }
+
+    pub fn has_preprocessor(self) -> bool {
+        matches!(self, Language::C | Language::Header | Language::AssemblyWithMacros)
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Origin {
+    File,
+    Stdin,
+    /// `-e TEXT`.
+    Text(OsString),
+}
+
+#[derive(Clone, Debug)]
+pub struct Source {
+    pub(super) path: PathBuf,
+    pub origin: Origin,
+    pub language: Language,
+}
+
+impl Source {
+    /// What diagnostics call it.
+    pub fn name(&self) -> &Path {
+        if self.origin == Origin::Stdin { Path::new("<stdin>") } else { &self.path }
+    }
+
+    pub fn file(&self) -> Option<&Path> {
+        (self.origin == Origin::File).then_some(&self.path)
+    }
+
+    /// The name of the file without its folder and extension, which outputs are named after.
+    pub fn stem(&self) -> &OsStr {
+        self.file().and_then(Path::file_stem).unwrap_or(OsStr::new("a"))
+    }
+
+    /// A file in the working directory with the source's name and another extension.
+    pub fn output_name(&self, extension: &str) -> PathBuf {
+        Path::new(self.stem()).with_added_extension(extension)
+    }
+
+    pub fn read(&self) -> Result<Vec<u8>> {
+        match &self.origin {
+            Origin::File => files::read(&self.path),
+            Origin::Text(text) => Ok(text.as_encoded_bytes().to_vec()),
+            Origin::Stdin => {
+                let mut text = Vec::new();
+                std::io::stdin().read_to_end(&mut text).map_err(|error| Failure::io("read", self.name(), &error))?;
+                Ok(text)
+            }
+        }
+    }
+}

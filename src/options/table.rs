@@ -1,0 +1,282 @@
+//! Every flag that does something. `--help`, the manual page and the completions are made from this table.
+//!
+//! Warning flags belong to [`limpide_source::WarningOptions`], and the rest to [`super::tolerated`].
+
+use super::{Goal, Language, Options, Query, values};
+use crate::failure::Result;
+use Action::{Joined, Path, Plain, Switch, Value};
+use limpide_c::lower::StackProtector;
+use limpide_c::preprocess::MacroOption;
+use std::ffi::OsStr;
+use std::path::PathBuf;
+
+pub struct Flag {
+    pub name: &'static str,
+    /// Empty for another spelling of a flag that has help, and for flags that only tools pass.
+    pub help: &'static str,
+    pub action: Action,
+}
+
+/// How a flag is written and what it does. The strings name its value in the help.
+#[derive(Clone, Copy)]
+pub enum Action {
+    Plain(fn(&mut Options)),
+    /// `-fname` or `-fno-name`.
+    Switch(fn(&mut Options, bool)),
+    /// The value follows the name in the same argument.
+    Joined(&'static str, fn(&mut Options, &str) -> Result),
+    /// The value is joined to the name, or is the next argument.
+    Value(&'static str, fn(&mut Options, &str) -> Result),
+    /// Like `Value`, and may hold any bytes.
+    Path(&'static str, fn(&mut Options, PathBuf)),
+}
+
+pub struct Group {
+    pub title: &'static str,
+    pub flags: &'static [Flag],
+}
+
+impl Flag {
+    /// As in `-f[no-]common`, `-std=NAME` and `-o FILE`.
+    pub fn usage(&self) -> String {
+        match self.action {
+            Plain(_) => self.name.to_owned(),
+            Switch(_) => format!("{}[no-]{}", &self.name[..2], &self.name[2..]),
+            Joined(value, _) => format!("{}{value}", self.name),
+            Value(value, _) | Path(value, _) if self.name.starts_with("--") => format!("{}={value}", self.name),
+            Value(value, _) | Path(value, _) => format!("{} {value}", self.name),
+        }
+    }
+}
+
+pub fn flags() -> impl Iterator<Item = &'static Flag> {
+    GROUPS.iter().flat_map(|group| group.flags)
+}
+
+pub(super) const TARGET: &str = "--target";
+
+pub static GROUPS: [Group; 8] = [
+    Group { title: "What to make", flags: GOALS },
+    Group { title: "Preprocessor", flags: PREPROCESSOR },
+    Group { title: "Language", flags: LANGUAGE },
+    Group { title: "Code", flags: CODE },
+    Group { title: "Diagnostics", flags: DIAGNOSTICS },
+    Group { title: "Linking", flags: LINKING },
+    Group { title: "Tools and targets", flags: TOOLS },
+    Group { title: "Questions", flags: QUESTIONS },
+];
+
+const fn flag(name: &'static str, help: &'static str, action: Action) -> Flag {
+    Flag { name, help, action }
+}
+
+/// Stores a value that has been parsed, if it could be.
+fn set<T>(place: &mut T, value: Result<T>) -> Result {
+    value.map(|value| *place = value)
+}
+
+fn push<T>(list: &mut Vec<T>, value: T) -> Result {
+    list.push(value);
+    Ok(())
+}
+
+#[rustfmt::skip]
+const GOALS: &[Flag] = &[
+    flag("-o", "write the output to FILE; - is standard output", Path("FILE", |o, path| o.output = Some(path))),
+    flag("-c", "compile to object files, and do not link", Plain(|o| o.stop_at(Goal::Object))),
+    flag("-S", "compile to assembly text", Plain(|o| o.stop_at(Goal::Assembly))),
+    flag("-E", "only preprocess", Plain(|o| o.stop_at(Goal::Preprocessed))),
+    flag("-fsyntax-only", "only check the program", Plain(|o| o.stop_at(Goal::Checked))),
+    flag("-x", "read the next inputs as c, c-header, cpp-output, assembler, assembler-with-cpp, mini, tac or none",
+        Value("LANGUAGE", |o, name| set(&mut o.language, Language::named(name)))),
+];
+
+#[rustfmt::skip]
+const PREPROCESSOR: &[Flag] = &[
+    flag("-D", "define a macro, as 1 without a value",
+        Value("NAME[=VALUE]", |o, text| push(&mut o.c.preprocessor.macros, MacroOption::Define(text.into())))),
+    flag("-U", "undefine a macro",
+        Value("NAME", |o, name| push(&mut o.c.preprocessor.macros, MacroOption::Undefine(name.into())))),
+    flag("-I", "search DIR for headers", Path("DIR", |o, path| o.c.preprocessor.paths.user.push(path))),
+    flag("-iquote", "search DIR for headers named in quotes",
+        Path("DIR", |o, path| o.c.preprocessor.paths.quote.push(path))),
+    flag("-isystem", "search DIR for system headers, which give no warnings",
+        Path("DIR", |o, path| o.c.preprocessor.paths.system.push(path))),
+    flag("-idirafter", "search DIR last", Path("DIR", |o, path| o.c.preprocessor.paths.after.push(path))),
+    flag("-nostdinc", "search only the folders named", Plain(|o| o.c.preprocessor.paths.no_standard = true)),
+    flag("-include", "include FILE before the first line",
+        Path("FILE", |o, path| o.c.preprocessor.forced_includes.push(path))),
+    flag("-imacros", "take only the macros of FILE", Path("FILE", |o, path| o.c.preprocessor.macro_files.push(path))),
+    flag("-undef", "predefine only the standard's macros", Plain(|o| o.c.preprocessor.only_standard_macros = true)),
+    flag("-trigraphs", "replace trigraphs", Plain(|o| o.c.preprocessor.trigraphs = true)),
+    flag("-P", "with -E, print no line markers", Plain(|o| o.print.no_line_markers = true)),
+    flag("-dM", "with -E, print only the macros", Plain(|o| o.print.only_macros = true)),
+    flag("-dD", "with -E, print the definitions of macros too", Plain(|o| o.print.definitions = true)),
+    flag("-M", "only print a make rule that names the headers read",
+        Plain(|o| values::dependencies(o, Goal::Dependencies, false))),
+    flag("-MM", "like -M, without system headers", Plain(|o| values::dependencies(o, Goal::Dependencies, true))),
+    flag("-MD", "compile, and write the rule to a .d file", Plain(|o| values::dependencies(o, Goal::Linked, false))),
+    flag("-MMD", "like -MD, without system headers", Plain(|o| values::dependencies(o, Goal::Linked, true))),
+    flag("-MF", "write the rule to FILE", Path("FILE", |o, path| o.dependencies.file = Some(path))),
+    flag("-MT", "name the rule's target", Value("TARGET", |o, name| push(&mut o.dependencies.targets, name.into()))),
+    flag("-MQ", "like -MT, quoted for make",
+        Path("TARGET", |o, name| o.dependencies.targets.push(crate::cc::quote_for_make(&name)))),
+    flag("-MP", "add an empty rule for each header", Plain(|o| o.dependencies.phony_headers = true)),
+    flag("-MG", "list a missing header instead of failing", Plain(|o| o.c.preprocessor.allow_missing_headers = true)),
+    flag("-Wp,", "preprocessor flags, separated by commas", Joined("FLAGS", values::preprocessor_flags)),
+    flag("-Xpreprocessor", "", Value("FLAG", values::preprocessor_flags)),
+];
+
+#[rustfmt::skip]
+const LANGUAGE: &[Flag] = &[
+    flag("-std=", "c89, c99, c11, c17 or c23, or gnu89 to gnu23 with extensions; the default is gnu17",
+        Joined("NAME", values::dialect)),
+    flag("--std", "", Value("NAME", values::dialect)),
+    flag("-ansi", "", Plain(|o| values::dialect(o, "c89").expect("c89 is a dialect"))),
+    flag("-fsigned-char", "", Switch(|o, on| o.c.preprocessor.unsigned_char = !on)),
+    flag("-funsigned-char", "make plain char unsigned; -fsigned-char is the opposite",
+        Switch(|o, on| o.c.preprocessor.unsigned_char = on)),
+    flag("-fshort-enums", "give each enum the smallest type that holds it", Switch(|o, on| o.c.short_enums = on)),
+    flag("-fcommon", "merge tentative definitions across files", Switch(|o, on| o.c.common = on)),
+    flag("-fgnu89-inline", "give inline its meaning in GNU C89", Switch(|o, on| o.c.preprocessor.gnu_inline = on)),
+    flag("-fwrapv", "make signed overflow wrap", Switch(|o, on| o.lower.wrap_signed = on)),
+    flag("-fstrict-overflow", "", Switch(|o, on| o.lower.wrap_signed = !on)),
+    flag("-fstrict-aliasing", "assume that objects are used through their own types (the default)",
+        Switch(|o, on| o.lower.strict_aliasing = on)),
+    flag("-fbuiltin", "assume what the standard says of the C library's functions (the default)",
+        Switch(|o, on| o.lower.builtins = on)),
+    flag("-fno-builtin-", "", Joined("NAME", |o, _| set(&mut o.lower.builtins, Ok(false)))),
+    flag("-ffreestanding", "assume no C library", Switch(values::freestanding)),
+    flag("-fhosted", "", Switch(|o, on| values::freestanding(o, !on))),
+    flag("-fmath-errno", "let math functions set errno (the default)", Switch(|o, on| o.lower.math_errno = on)),
+    flag("-ffast-math", "let floating-point results differ from the strict ones", Switch(values::fast_math)),
+    flag("-fexceptions", "let exceptions pass through, as they always may; refuses the cleanup attribute",
+        Switch(|o, on| o.exceptions = on)),
+    flag("-pthread", "compile and link for POSIX threads",
+        Plain(|o| (o.c.preprocessor.threads, o.link.threads) = (true, true))),
+];
+
+#[rustfmt::skip]
+const CODE: &[Flag] = &[
+    flag("-O", "optimize: 0 not at all (the default), 1 quickly, 2 or 3 fully, s for size",
+        Joined("LEVEL", values::level)),
+    flag("-fpasses=", "run these passes instead of the level's; -fpasses=help lists them",
+        Joined("A,B,C", values::passes)),
+    flag("-fverify", "check the code after each pass, and each allocation of registers", Switch(|o, on| o.opt.verify = on)),
+    flag("-g", "describe the program to debuggers, in DWARF; -g0 does not", Joined("", values::debug)),
+    flag("-fPIC", "make code for a shared library", Switch(|o, on| values::position(o, on, 2, 0))),
+    flag("-fpic", "", Switch(|o, on| values::position(o, on, 1, 0))),
+    flag("-fPIE", "make code for a position-independent executable (the default)",
+        Switch(|o, on| values::position(o, on, 2, 2))),
+    flag("-fpie", "", Switch(|o, on| values::position(o, on, 1, 1))),
+    flag("-fvisibility=", "default, protected or hidden",
+        Joined("KIND", |o, name| set(&mut o.lower.visibility, values::visibility(name)))),
+    flag("-ftls-model=", "how a shared library reaches its thread-local variables", Joined("MODEL", values::tls_model)),
+    flag("-fstack-protector", "check a canary in functions with character arrays",
+        Switch(|o, on| o.lower.stack_protector = if on { StackProtector::Buffers } else { StackProtector::None })),
+    flag("-fstack-protector-strong", "... in those with any array, or a local whose address is taken",
+        Plain(|o| o.lower.stack_protector = StackProtector::Strong)),
+    flag("-fstack-protector-all", "... in all functions", Plain(|o| o.lower.stack_protector = StackProtector::All)),
+    flag("-fomit-frame-pointer", "use the frame pointer as an ordinary register (the default when optimizing)",
+        Switch(|o, on| o.native.keep_frame_pointer = !on)),
+    flag("-ffunction-sections", "give each function a section", Switch(|o, on| o.native.function_sections = on)),
+    flag("-fdata-sections", "give each variable a section", Switch(|o, on| o.native.data_sections = on)),
+    flag("-fverbose-asm", "with -S, quote the source above its instructions",
+        Switch(|o, on| o.native.source_comments = on)),
+    flag("-march=", "use the instructions of x86-64-v2, x86-64-v3, native or a named processor",
+        Joined("CPU", values::processor)),
+    flag("-mpopcnt", "", Switch(|o, on| o.native.features.popcnt = on)),
+    flag("-ffile-prefix-map=", "record paths that start with OLD as starting with NEW",
+        Joined("OLD=NEW", |o, pair| values::macro_prefix(o, pair).and(values::debug_prefix(o, pair)))),
+    flag("-fmacro-prefix-map=", "... only in __FILE__", Joined("OLD=NEW", values::macro_prefix)),
+    flag("-fdebug-prefix-map=", "... only for debuggers", Joined("OLD=NEW", values::debug_prefix)),
+];
+
+#[rustfmt::skip]
+const DIAGNOSTICS: &[Flag] = &[
+    flag("-W", "turn on a warning, or all or extra; -Wno-NAME turns it off; -Werror[=NAME] makes errors of them",
+        Joined("NAME", values::warning)),
+    flag("-w", "give no warnings", Plain(|o| _ = o.warnings.apply("-w"))),
+    flag("-pedantic", "warn about what ISO C forbids; -pedantic-errors refuses it",
+        Plain(|o| _ = o.warnings.apply("-pedantic"))),
+    flag("--pedantic", "", Plain(|o| _ = o.warnings.apply("-pedantic"))),
+    flag("-fdiagnostics-format=", "text or json",
+        Joined("FORMAT", |o, name| set(&mut o.json_diagnostics, values::is_json(name)))),
+    flag("-fdiagnostics-color=", "always, never or auto",
+        Joined("WHEN", |o, when| set(&mut o.colour, values::colour(when)))),
+    flag("-fdiagnostics-color", "", Switch(|o, on| o.colour = Some(on))),
+    flag("-ftime-report", "print where the compile time went", Switch(|o, on| o.opt.timed = on)),
+    flag("-v", "print the version, the header folders and each command that is run",
+        Plain(|o| o.toolchain.verbose = true)),
+    flag("--verbose", "", Plain(|o| o.toolchain.verbose = true)),
+];
+
+#[rustfmt::skip]
+const LINKING: &[Flag] = &[
+    flag("-l", "link with a library",
+        Path("NAME", |o, name| o.pass_to_linker([[OsStr::new("-l"), name.as_ref()].join(OsStr::new(""))]))),
+    flag("-L", "search DIR for libraries", Path("DIR", |o, path| o.link.folders.push(path))),
+    flag("-shared", "make a shared library", Plain(|o| o.link.shared = true)),
+    flag("--shared", "", Plain(|o| o.link.shared = true)),
+    flag("-static", "link no shared library", Plain(|o| o.link.statically = true)),
+    flag("--static", "", Plain(|o| o.link.statically = true)),
+    flag("-static-pie", "... and keep the executable position-independent", Plain(|o| o.link.static_pie = true)),
+    flag("-pie", "", Plain(|o| o.link.pie = Some(true))),
+    flag("-no-pie", "make an executable with fixed addresses", Plain(|o| o.link.pie = Some(false))),
+    flag("-r", "merge the inputs into one object file", Plain(|o| o.link.relocatable = true)),
+    flag("-nostdlib", "link neither start files nor the system's libraries",
+        Plain(|o| (o.link.no_start_files, o.link.no_default_libraries) = (true, true))),
+    flag("-nostartfiles", "link no start files", Plain(|o| o.link.no_start_files = true)),
+    flag("-nodefaultlibs", "link none of the system's libraries", Plain(|o| o.link.no_default_libraries = true)),
+    flag("-nolibc", "", Plain(|o| o.link.no_c_library = true)),
+    flag("-static-libgcc", "", Plain(|o| o.link.static_runtime = true)),
+    flag("-shared-libgcc", "", Plain(|o| o.link.static_runtime = false)),
+    flag("-rdynamic", "export the executable's symbols", Plain(|o| o.pass_to_linker(["--export-dynamic"]))),
+    flag("-export-dynamic", "", Plain(|o| o.pass_to_linker(["--export-dynamic"]))),
+    flag("-s", "strip the symbols", Plain(|o| o.pass_to_linker(["-s"]))),
+    flag("-Wl,", "linker flags, separated by commas", Joined("FLAGS", values::linker_flags)),
+    flag("-Xlinker", "one linker flag", Path("FLAG", |o, flag| o.pass_to_linker([flag]))),
+    flag("-T", "use a linker script", Path("FILE", |o, path| o.pass_to_linker(["-T".into(), path]))),
+    flag("-Ttext", "", Joined("=ADDRESS", |o, rest| values::linker_flags(o, &format!("-Ttext{rest}")))),
+    flag("-e", "", Path("SYMBOL", |o, symbol| o.pass_to_linker(["-e".into(), symbol]))),
+    flag("-u", "", Path("SYMBOL", |o, symbol| o.pass_to_linker(["-u".into(), symbol]))),
+    flag("-z", "", Path("KEYWORD", |o, keyword| o.pass_to_linker(["-z".into(), keyword]))),
+];
+
+#[rustfmt::skip]
+const TOOLS: &[Flag] = &[
+    flag(TARGET, "x86_64-linux-gnu, aarch64-linux-gnu or wasm32-wasi; the default is this machine",
+        Value("TRIPLE", |_, name| values::target(name).map(drop))),
+    flag("--sysroot", "take the C library from under DIR", Path("DIR", |o, path| o.toolchain.sysroot = Some(path))),
+    flag("-B", "search DIR first for tools, start files and libraries",
+        Path("DIR", |o, path| o.toolchain.prefixes.push(path))),
+    flag("-fuse-ld=", "link with bfd, gold, lld or mold, or the linker at a path",
+        Joined("NAME", |o, name| set(&mut o.toolchain.linker, Ok(Some(name.into()))))),
+    flag("-Wa,", "assembler flags, separated by commas", Joined("FLAGS", values::assembler_flags)),
+    flag("-Xassembler", "", Path("FLAG", |o, flag| o.toolchain.assembler_flags.push(flag.into()))),
+    flag("-fthreads=", "use at most N threads; the default is make's free job slots, or else every core",
+        Joined("N", |o, count| set(&mut o.threads, values::thread_count(count)))),
+];
+
+#[rustfmt::skip]
+const QUESTIONS: &[Flag] = &[
+    flag("--help", "print this help", Plain(|o| o.query = Some(Query::Help))),
+    flag("-h", "", Plain(|o| o.query = Some(Query::Help))),
+    flag("--version", "print the version", Plain(|o| o.query = Some(Query::Version))),
+    flag("-dumpversion", "print the version of gcc that limpide stands in for",
+        Plain(|o| o.query = Some(Query::GccVersion))),
+    flag("-dumpfullversion", "", Plain(|o| o.query = Some(Query::GccVersion))),
+    flag("-dumpmachine", "print the target", Plain(|o| o.query = Some(Query::Machine))),
+    flag("-print-search-dirs", "print the folders searched for tools and libraries",
+        Plain(|o| o.query = Some(Query::SearchFolders))),
+    flag("-print-file-name=", "print the path of a library",
+        Joined("NAME", |o, name| set(&mut o.query, Ok(Some(Query::File(name.into())))))),
+    flag("-print-prog-name=", "print the path of a tool",
+        Joined("NAME", |o, name| set(&mut o.query, Ok(Some(Query::Program(name.into())))))),
+    flag("-print-libgcc-file-name", "", Plain(|o| o.query = Some(Query::File("libgcc.a".into())))),
+    flag("-print-sysroot", "", Plain(|o| o.query = Some(Query::Sysroot))),
+    flag("-print-multiarch", "", Plain(|o| o.query = Some(Query::Multiarch))),
+    flag("-print-multi-lib", "", Plain(|o| o.query = Some(Query::MultiLib))),
+    flag("-print-multi-directory", "", Plain(|o| o.query = Some(Query::MultiDirectory))),
+    flag("-print-multi-os-directory", "", Plain(|o| o.query = Some(Query::MultiOsDirectory))),
+];

@@ -1,0 +1,210 @@
+//! The flags whose values need reading, or that set several options.
+
+use super::words::split;
+use super::{Goal, Options, Query, not_one_of, tolerated};
+use crate::failure::{Failure, Result};
+use limpide_c::preprocess::Dialect;
+use limpide_ir::{Target, Visibility};
+use limpide_native::Features;
+use limpide_opt::{Level, UnknownPass, parse_passes};
+
+/// Takes the spellings of other toolchains too, such as `x86_64-unknown-linux-musl` and `wasm32-wasip1`.
+pub fn target(name: &str) -> Result<Target> {
+    let (processor, system) = name.split_once('-').unwrap_or((name, ""));
+    let is_linux = system.is_empty() || ["linux", "linux-gnu", "linux-musl"].iter().any(|end| system.ends_with(end));
+    match processor {
+        "x86_64" | "amd64" if is_linux => Ok(Target::X86_64),
+        "aarch64" | "arm64" if is_linux => Ok(Target::AArch64),
+        "wasm32" if system.is_empty() || system.ends_with("wasi") || system.ends_with("wasip1") => Ok(Target::Wasm32),
+        _ => Err(not_one_of("target", name, &Target::ALL.map(Target::triple).join(", "))),
+    }
+}
+
+pub fn dialect(options: &mut Options, name: &str) -> Result {
+    let choices = "c89, c99, c11, c17, c23, and gnu89 to gnu23";
+    options.c.preprocessor.dialect = Dialect::parse(name).ok_or_else(|| not_one_of("standard", name, choices))?;
+    Ok(())
+}
+
+pub fn level(options: &mut Options, name: &str) -> Result {
+    options.opt.level = match (name, name.parse::<u32>()) {
+        (_, Ok(0)) => Level::O0,
+        ("" | "g", _) | (_, Ok(1)) => Level::O1,
+        (_, Ok(2)) => Level::O2,
+        ("fast", _) | (_, Ok(_)) => Level::O3,
+        ("s" | "z", _) => Level::Os,
+        _ => return Err(not_one_of("optimization level", name, "0, 1, 2, 3, s, z, g and fast")),
+    };
+    if name == "fast" {
+        fast_math(options, true);
+    }
+    Ok(())
+}
+
+pub fn passes(options: &mut Options, list: &str) -> Result {
+    match list {
+        "help" => options.query = Some(Query::Passes),
+        _ => {
+            let passes = parse_passes(list).map_err(|UnknownPass(name)| {
+                Failure::new(format_args!("unknown pass '{name}'")).help("-fpasses=help lists the passes")
+            })?;
+            options.chosen_passes = Some(passes);
+        }
+    }
+    Ok(())
+}
+
+/// `-g`, with what follows it. Every level gives the same description.
+pub fn debug(options: &mut Options, rest: &str) -> Result {
+    match rest {
+        "0" | "gdb0" => options.native.debug = false,
+        "" | "1" | "2" | "3" | "gdb" | "gdb1" | "gdb2" | "gdb3" | "dwarf" | "dwarf-4" | "dwarf-5" => {
+            options.native.debug = true;
+        }
+        _ => return tolerated::check(&format!("-g{rest}")),
+    }
+    Ok(())
+}
+
+pub fn warning(options: &mut Options, name: &str) -> Result {
+    let flag = format!("-W{name}");
+    if options.warnings.apply(&flag) { Ok(()) } else { Err(Failure::new(format_args!("unknown warning '{flag}'"))) }
+}
+
+pub fn freestanding(options: &mut Options, on: bool) {
+    options.c.preprocessor.freestanding = on;
+    options.lower.builtins = !on;
+}
+
+pub fn fast_math(options: &mut Options, on: bool) {
+    options.c.preprocessor.fast_math = on;
+    options.opt.fast_math = on;
+    options.lower.math_errno = !on;
+}
+
+/// Sets the values of `__PIC__` and `__PIE__`, which also decide the kind of code.
+pub fn position(options: &mut Options, on: bool, pic: u8, pie: u8) {
+    let preprocessor = &mut options.c.preprocessor;
+    let is_shared = preprocessor.pic != 0 && preprocessor.pie == 0;
+    match on {
+        true => (preprocessor.pic, preprocessor.pie) = (pic, pie),
+        // `-fno-pie` does not undo `-fPIC`.
+        false if pie != 0 && is_shared => {}
+        false => (preprocessor.pic, preprocessor.pie) = (0, 0),
+    }
+}
+
+pub fn visibility(name: &str) -> Result<Visibility> {
+    match name {
+        "default" => Ok(Visibility::Default),
+        "protected" => Ok(Visibility::Protected),
+        "hidden" | "internal" => Ok(Visibility::Hidden),
+        _ => Err(not_one_of("visibility", name, "default, protected, hidden and internal")),
+    }
+}
+
+pub fn tls_model(options: &mut Options, name: &str) -> Result {
+    options.native.initial_exec_tls = match name {
+        "global-dynamic" | "local-dynamic" => false,
+        "initial-exec" | "local-exec" => true,
+        _ => return Err(not_one_of("model", name, "global-dynamic, local-dynamic, initial-exec and local-exec")),
+    };
+    Ok(())
+}
+
+pub fn processor(options: &mut Options, name: &str) -> Result {
+    const BASELINE: &str = "x86-64 k8 opteron athlon64 nocona core2 atom bonnell";
+    const V2: &str = "x86-64-v2 nehalem corei7 westmere sandybridge ivybridge silvermont goldmont btver2 bdver1";
+    const V3: &str = "x86-64-v3 x86-64-v4 haswell core-avx2 broadwell skylake skylake-avx512 cascadelake \
+        icelake-client icelake-server tigerlake alderlake sapphirerapids znver1 znver2 znver3 znver4";
+    let among = |list: &str| list.split(' ').any(|known| known == name);
+    options.native.features = match options.target() {
+        target if name == "native" && target == Target::HOST => host_features(),
+        Target::X86_64 if among(BASELINE) => Features::default(),
+        Target::X86_64 if among(V2) => Features { popcnt: true, ..Features::default() },
+        Target::X86_64 if among(V3) => Features { popcnt: true, lzcnt: true, bmi: true },
+        // A name with extensions is a promise of their intrinsics, which limpide does not have.
+        Target::AArch64 if name.starts_with("armv") && name.ends_with("-a") => Features::default(),
+        target => return Err(Failure::new(format_args!("unsupported processor '{name}' for {}", target.triple()))),
+    };
+    Ok(())
+}
+
+fn host_features() -> Features {
+    #[cfg(target_arch = "x86_64")]
+    return Features {
+        popcnt: is_x86_feature_detected!("popcnt"),
+        lzcnt: is_x86_feature_detected!("lzcnt"),
+        bmi: is_x86_feature_detected!("bmi1") && is_x86_feature_detected!("bmi2"),
+    };
+    #[cfg(not(target_arch = "x86_64"))]
+    Features::default()
+}
+
+pub fn macro_prefix(options: &mut Options, pair: &str) -> Result {
+    options.c.preprocessor.prefix_map.push(prefix_pair(pair)?);
+    Ok(())
+}
+
+pub fn debug_prefix(options: &mut Options, pair: &str) -> Result {
+    options.native.prefix_map.push(prefix_pair(pair)?);
+    Ok(())
+}
+
+fn prefix_pair(pair: &str) -> Result<(String, String)> {
+    let (old, new) = pair.rsplit_once('=').ok_or_else(|| Failure::new(format_args!("'{pair}' is not OLD=NEW")))?;
+    Ok((old.to_owned(), new.to_owned()))
+}
+
+pub fn dependencies(options: &mut Options, goal: Goal, without_system: bool) {
+    options.stop_at(goal);
+    options.dependencies.wanted = true;
+    options.dependencies.without_system = without_system;
+}
+
+/// `-Wp,`. The preprocessor's flags are the driver's, except that its `-MD` takes the file's name.
+pub fn preprocessor_flags(options: &mut Options, list: &str) -> Result {
+    let mut arguments = Vec::new();
+    for argument in list.split(',') {
+        arguments.push(argument.into());
+        arguments.extend(matches!(argument, "-MD" | "-MMD").then(|| "-MF".into()));
+    }
+    split(arguments)?.into_iter().try_for_each(|word| word.apply(options))
+}
+
+pub fn linker_flags(options: &mut Options, list: &str) -> Result {
+    options.pass_to_linker(list.split(','));
+    Ok(())
+}
+
+pub fn assembler_flags(options: &mut Options, list: &str) -> Result {
+    options.toolchain.assembler_flags.extend(list.split(',').map(Into::into));
+    Ok(())
+}
+
+pub fn is_json(format: &str) -> Result<bool> {
+    match format {
+        "text" | "json" => Ok(format == "json"),
+        _ => Err(not_one_of("format", format, "text and json")),
+    }
+}
+
+pub fn colour(when: &str) -> Result<Option<bool>> {
+    match when {
+        "always" | "never" => Ok(Some(when == "always")),
+        "auto" => Ok(None),
+        _ => Err(not_one_of("use of colour", when, "always, never and auto")),
+    }
+}
+
+pub fn thread_count(text: &str) -> Result<Option<usize>> {
+    let count = text.parse().ok().filter(|&count| count > 0);
+    count.map(Some).ok_or_else(|| Failure::new(format_args!("'{text}' is not a number of threads")))
+}
+
+pub fn epoch(text: &str) -> Result<u64> {
+    /// The last second of the year 9999.
+    const LAST: u64 = 253_402_300_799;
+    let seconds = text.parse().ok().filter(|&seconds| seconds <= LAST);
+    seconds.ok_or_else(|| Failure::new(format_args!("SOURCE_DATE_EPOCH must be a number of seconds up to {LAST}")))
+}

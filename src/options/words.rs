@@ -1,0 +1,129 @@
+//! Cuts a command line into words: a file, or a flag with its value.
+
+use super::table::{self, Action, Flag};
+use super::{Options, tolerated};
+use crate::failure::{Failure, Result};
+use crate::files;
+use limpide_source::Text;
+use std::ffi::{OsStr, OsString};
+use std::os::unix::ffi::{OsStrExt, OsStringExt};
+
+/// How deep response files may name other response files.
+const MAX_RESPONSE_DEPTH: usize = 32;
+
+pub enum Word {
+    File(OsString),
+    /// A program given on the command line.
+    Text(OsString),
+    /// A flag of the table, and its value. A switch that is turned off has the value [`NEGATED`].
+    Flag(&'static Flag, OsString),
+    /// A flag that is not in the table.
+    Other(String),
+}
+
+const NEGATED: &str = "no";
+
+/// Replaces each `@FILE` by the words in that file.
+pub fn expand_response_files(arguments: Vec<OsString>) -> Result<Vec<OsString>> {
+    fn expand(arguments: Vec<OsString>, depth: usize, out: &mut Vec<OsString>) -> Result {
+        for argument in arguments {
+            let Some(path) = argument.as_bytes().strip_prefix(b"@").map(OsStr::from_bytes) else {
+                out.push(argument);
+                continue;
+            };
+            // `@rpath/x` and the like are ordinary values.
+            if !std::fs::exists(path).unwrap_or(false) {
+                out.push(argument);
+                continue;
+            }
+            let refusal = |reason| Failure::new(format_args!("the response file '{}' {reason}", path.display()));
+            if depth == MAX_RESPONSE_DEPTH {
+                return Err(refusal(format!("is nested more than {MAX_RESPONSE_DEPTH} deep")));
+            }
+            let text = Text::new(files::read(path.as_ref())?);
+            let words = shlex::bytes::split(&text).ok_or_else(|| refusal("has a quote that is not closed".into()))?;
+            expand(words.into_iter().map(OsString::from_vec).collect(), depth + 1, out)?;
+        }
+        Ok(())
+    }
+    let mut expanded = Vec::with_capacity(arguments.len());
+    expand(arguments, 0, &mut expanded)?;
+    Ok(expanded)
+}
+
+pub fn split(arguments: Vec<OsString>) -> Result<Vec<Word>> {
+    let mut arguments = arguments.into_iter();
+    let mut words = Vec::with_capacity(arguments.len());
+    while let Some(argument) = arguments.next() {
+        words.push(Word::read(argument, &mut arguments)?);
+    }
+    Ok(words)
+}
+
+impl Word {
+    /// The word that starts at `argument`. A flag may take its value from `rest`.
+    pub fn read(argument: OsString, rest: &mut impl Iterator<Item = OsString>) -> Result<Word> {
+        let text = argument.as_bytes();
+        if text.len() < 2 || text[0] != b'-' {
+            return Ok(Word::File(argument));
+        }
+        let matches = table::flags().filter_map(|flag| Some((flag, value_in(text, flag)?)));
+        let Some((flag, value)) = matches.max_by_key(|(flag, _)| flag.name.len()) else {
+            return Ok(Word::Other(argument.to_string_lossy().into_owned()));
+        };
+        let value = match value {
+            Some(value) => OsStr::from_bytes(value).to_owned(),
+            None => rest.next().ok_or_else(|| Failure::new(format_args!("'{}' needs a value", flag.name)))?,
+        };
+        Ok(Word::Flag(flag, value))
+    }
+
+    pub(super) fn value_of(&self, name: &str) -> Option<&OsStr> {
+        match self {
+            Word::Flag(flag, value) if flag.name == name => Some(value),
+            _ => None,
+        }
+    }
+
+    pub(super) fn apply(self, options: &mut Options) -> Result {
+        match self {
+            Word::File(path) => options.add_file(path.into())?,
+            Word::Text(text) => options.add_text(text),
+            Word::Other(flag) if options.warnings.apply(&flag) => {}
+            Word::Other(flag) => tolerated::check(&flag)?,
+            Word::Flag(flag, value) => match flag.action {
+                Action::Plain(set) => set(options),
+                Action::Switch(set) => set(options, value != NEGATED),
+                Action::Path(_, set) => set(options, value.into()),
+                Action::Joined(_, set) | Action::Value(_, set) => {
+                    let not_text = || Failure::new(format_args!("the value of '{}' is not UTF-8", flag.name));
+                    set(options, value.to_str().ok_or_else(not_text)?)?;
+                }
+            },
+        }
+        Ok(())
+    }
+}
+
+/// `None` if `argument` is not this flag, and `Some(None)` if its value is the next argument.
+fn value_in<'a>(argument: &'a [u8], flag: &Flag) -> Option<Option<&'a [u8]>> {
+    let name = flag.name.as_bytes();
+    // gcc takes its `-print` questions with one dash or two.
+    let argument = match argument.strip_prefix(b"-") {
+        Some(shorter) if name.starts_with(b"-print") && shorter.starts_with(b"-") => shorter,
+        _ => argument,
+    };
+    let Some(rest) = argument.strip_prefix(name) else {
+        let (kind, feature) = name.split_at(2);
+        let is_negation = matches!(flag.action, Action::Switch(_))
+            && argument.strip_prefix(kind).and_then(|rest| rest.strip_prefix(b"no-")) == Some(feature);
+        return is_negation.then_some(Some(NEGATED.as_bytes()));
+    };
+    match flag.action {
+        Action::Plain(_) | Action::Switch(_) => rest.is_empty().then_some(Some(rest)),
+        Action::Joined(..) => Some(Some(rest)),
+        Action::Path(..) | Action::Value(..) if rest.is_empty() => Some(None),
+        Action::Path(..) | Action::Value(..) if name.starts_with(b"--") => rest.strip_prefix(b"=").map(Some),
+        Action::Path(..) | Action::Value(..) => Some(Some(rest)),
+    }
+}

@@ -1,0 +1,103 @@
+//! The back ends: from three-address code to an object file, or to the text of `-S`.
+
+use super::{Compilation, discard, threads};
+use crate::failure::{self, Failure, Result};
+use crate::options::Goal;
+use limpide_c::lower::Lowering;
+use limpide_c::tree::Unit;
+use limpide_ir::{Function, Module, Target};
+use limpide_native::{FunctionCode, Output, Scratch};
+use limpide_source::{Diagnostic, Names};
+
+/// The back end's options for code that is not in SSA form, and for code that is.
+struct Encoder([limpide_native::Options; 2]);
+
+/// A function's code or why the program cannot have any, unless the compiler itself failed.
+type Encoded = Result<std::result::Result<FunctionCode, Diagnostic>>;
+
+impl Encoder {
+    fn encode(&self, module: &Module, func: &mut Function, scratch: &mut Scratch) -> Encoded {
+        let (id, options) = (func.global, &self.0[usize::from(func.is_ssa)]);
+        failure::contain(|| limpide_native::compile_function(module, func, options, scratch)).map_err(|cause| {
+            Failure::internal(format_args!("in code generation on function '{}'", module.name_of(id)), cause)
+        })
+    }
+}
+
+impl Compilation<'_> {
+    /// The `-O0` path: each function is encoded as soon as it is lowered, and its memory serves for the next.
+    pub(super) fn generate_while_lowering(&mut self, unit: Unit, names: Names) -> Result<Vec<u8>> {
+        let (encoder, mut scratch, mut codes) = (self.encoder(), Scratch::default(), Vec::new());
+        let mut lowering = Lowering::new(&unit, self.new_module(names), self.options.lower);
+        while let Some((func, module)) = failure::guard("in lowering", || Ok((&mut lowering).next_function()))? {
+            self.clock.lap("lower");
+            if self.options.opt.verify {
+                limpide_ir::verify(module, func).map_err(|error| {
+                    Failure::internal(format_args!("in lowering on function '{}'", module.name_of(func.global)), error)
+                })?;
+                self.clock.lap("verify");
+            }
+            codes.push(encoder.encode(module, &mut func.clone(), &mut scratch)?.map_err(|error| self.reject([error]))?);
+            self.clock.lap("generate code");
+        }
+        let module = failure::guard("in lowering", || Ok(lowering.finish()))?.map_err(|errors| self.reject(errors))?;
+        self.clock.lap("lower");
+        discard((unit, scratch), self.options);
+        self.write_object(module, codes, &encoder)
+    }
+
+    pub fn generate(&mut self, mut module: Module) -> Result<Vec<u8>> {
+        if module.target == Target::Wasm32 {
+            return self.generate_wasm(module);
+        }
+        let (encoder, functions) = (self.encoder(), std::mem::take(&mut module.functions));
+        let encode = |scratch: &mut Scratch, mut func| encoder.encode(&module, &mut func, scratch);
+        let encoded = if threads::are_several() {
+            threads::map_largest_first(functions, Function::inst_bound, encode)
+        } else {
+            let mut scratch = Scratch::default();
+            functions.into_iter().map(|func| encode(&mut scratch, func)).collect()
+        };
+        self.clock.lap("generate code");
+        let codes = encoded.into_iter().map(|code| code?.map_err(|error| self.reject([error])));
+        let codes = codes.collect::<Result<_>>()?;
+        self.write_object(module, codes, &encoder)
+    }
+
+    fn encoder(&self) -> Encoder {
+        let source_name = self.source.name().to_string_lossy().into_owned();
+        let options = limpide_native::Options { source_name, ..self.options.native.clone() };
+        Encoder([false, true].map(|optimize| limpide_native::Options { optimize, ..options.clone() }))
+    }
+
+    fn write_object(&mut self, module: Module, codes: Vec<FunctionCode>, encoder: &Encoder) -> Result<Vec<u8>> {
+        let options = &encoder.0[usize::from(self.options.lower.optimize)];
+        let finish = || Ok(limpide_native::finish(&module, &codes, &self.sources, options));
+        let output = failure::guard("while writing the object", finish)?.map_err(|error| self.reject([error]))?;
+        discard((module, codes), self.options);
+        self.clock.lap("write object");
+        match output {
+            Output::Assembly(text) if self.options.goal != Goal::Assembly => {
+                let object = self.options.toolchain.assemble(&text, None, &[]);
+                self.clock.lap("assemble");
+                object
+            }
+            Output::Assembly(bytes) | Output::Object(bytes) => Ok(bytes),
+        }
+    }
+
+    fn generate_wasm(&mut self, mut module: Module) -> Result<Vec<u8>> {
+        let output = failure::guard("in the WebAssembly back end", || {
+            Ok(match self.options.goal {
+                Goal::Assembly => limpide_wasm::listing(&mut module).map(|functions| {
+                    let lines = functions.iter().flat_map(|function| &function.lines);
+                    lines.flat_map(|line| line.text.bytes().chain([b'\n'])).collect()
+                }),
+                _ => limpide_wasm::compile(&mut module),
+            })
+        })?;
+        discard(module, self.options);
+        self.clock.lap("generate code");
+        output.map_err(|error| self.reject([error]))
+    }
+}

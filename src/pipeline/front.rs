@@ -1,0 +1,125 @@
+//! The front ends: from text to three-address code.
+
+use super::{Compilation, discard};
+use crate::failure::{self, Failure, Result};
+use crate::options::{Goal, Language};
+use crate::toolchain::Part;
+use limpide_c::preprocess::InputKind;
+use limpide_c::tree::{StmtKind, Unit};
+use limpide_ir::{Module, verify_module};
+use limpide_source::{Diagnostic, Names, Stage};
+use std::borrow::Cow;
+use std::mem::take;
+
+impl<'a> Compilation<'a> {
+    /// The text that `-E` prints.
+    pub(super) fn preprocess(&mut self) -> Result<Vec<u8>> {
+        let text = self.source.read()?;
+        if !self.source.language.has_preprocessor() {
+            return Ok(text);
+        }
+        let mut preprocessor =
+            limpide_c::preprocessor(self.source.name(), text, &self.c_options(), take(&mut self.diagnostics));
+        let printed = failure::guard("in the preprocessor", || Ok(preprocessor.print(self.options.print)))?;
+        self.sources = take(&mut preprocessor.sources);
+        self.diagnostics = take(&mut preprocessor.diagnostics);
+        self.headers = take(&mut preprocessor.dependencies);
+        discard(preprocessor, self.options);
+        self.clock.lap("preprocess");
+        self.check_c().map(|()| printed)
+    }
+
+    /// Preprocesses, parses and checks C.
+    pub fn parse_c(&mut self) -> Result<(Unit, Names)> {
+        let (text, options, diagnostics) = (self.source.read()?, self.c_options(), take(&mut self.diagnostics));
+        let parsed = failure::guard("in the C parser", || {
+            Ok(limpide_c::parse(self.source.name(), text, &options, diagnostics))
+        })?;
+        (self.sources, self.diagnostics, self.headers) = (parsed.sources, parsed.diagnostics, parsed.dependencies);
+        self.clock.lap("preprocess and parse");
+        if self.options.exceptions {
+            self.refuse_cleanups(&parsed.unit);
+        }
+        self.check_c().map(|()| (parsed.unit, parsed.names))
+    }
+
+    pub fn lower_c(&mut self, unit: &Unit, names: Names) -> Result<Module> {
+        let (module, options) = (self.new_module(names), self.options.lower);
+        let lowered = failure::guard("in lowering", || Ok(limpide_c::lower::lower(unit, module, options)))?;
+        let module = lowered.map_err(|errors| self.reject(errors))?;
+        self.clock.lap("lower");
+        self.verified(module)
+    }
+
+    /// Mini or three-address code.
+    pub fn translate_small_language(&mut self) -> Result<Module> {
+        Err(Failure::new(format_args!("'{}' is in a language that is not supported", self.source.name().display())))
+    }
+
+    /// A `.s` or `.S` file.
+    pub(super) fn assemble_source(&mut self) -> Result<Vec<u8>> {
+        let text = self.preprocess()?;
+        if self.options.goal < Goal::Object {
+            return Ok(text);
+        }
+        let mut flags = Vec::new();
+        for folder in &self.options.c.preprocessor.paths.user {
+            flags.extend(["-I".into(), folder.into()]);
+        }
+        if self.options.native.debug {
+            flags.push("--gdwarf-4".into());
+            for (old, new) in &self.options.native.prefix_map {
+                flags.extend(["--debug-prefix-map".into(), format!("{old}={new}").into()]);
+            }
+        }
+        let file = self.source.file().filter(|_| self.source.language == Language::Assembly);
+        self.options.toolchain.assemble(&text, file, &flags)
+    }
+
+    pub(super) fn new_module(&self, names: Names) -> Module {
+        Module::new(self.options.target(), self.options.linking(), names)
+    }
+
+    fn c_options(&self) -> Cow<'a, limpide_c::Options> {
+        let mut options = Cow::Borrowed(&self.options.c);
+        match self.source.language {
+            Language::PreprocessedC => options.to_mut().preprocessor.input = InputKind::Preprocessed,
+            Language::AssemblyWithMacros => options.to_mut().preprocessor.input = InputKind::Assembly,
+            _ => {}
+        }
+        options
+    }
+
+    /// With `-fexceptions`, a cleanup must also run when the stack is unwound, which needs tables that are not made.
+    fn refuse_cleanups(&mut self, unit: &Unit) {
+        let cleanup = unit.stmts.iter().find(|stmt| matches!(stmt.kind, StmtKind::Cleanup(..)));
+        self.reject(cleanup.map(|stmt| {
+            Diagnostic::error(Stage::Semantic, stmt.at, "the 'cleanup' attribute is not supported with -fexceptions")
+                .help("leave out -fexceptions, unless an exception or a cancelled thread passes through here")
+        }));
+    }
+
+    /// Fails if the C front end found errors, and names the usual cause of a missing standard header.
+    fn check_c(&self) -> Result {
+        if !self.diagnostics.has_errors() {
+            return Ok(());
+        }
+        let settings = &self.options.c.preprocessor;
+        let wants_library = !settings.paths.no_standard && !settings.freestanding && !self.options.json_diagnostics;
+        let has_library = || settings.paths.standard.iter().any(|folder| folder.join("stdio.h").exists());
+        let is_fatal = self.diagnostics.is_stopped();
+        Err(if is_fatal && wants_library && !has_library() {
+            self.options.toolchain.missing(Part::Library, "stdio.h")
+        } else {
+            Failure::REPORTED
+        })
+    }
+
+    fn verified(&mut self, module: Module) -> Result<Module> {
+        if self.options.opt.verify {
+            verify_module(&module).map_err(|error| Failure::internal("in lowering", error))?;
+            self.clock.lap("verify");
+        }
+        Ok(module)
+    }
+}

@@ -1,0 +1,76 @@
+//! How many threads the compiler may use, and how much stack each has.
+//!
+//! No thread starts until [`enlist`] is called. Under `make -j`, each thread after the first takes one of make's job
+//! slots, so that the build as a whole keeps to its limit.
+
+use jobserver::{Acquired, Client, FromEnvErrorKind};
+use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
+use std::sync::Mutex;
+
+/// Enough for the deepest nesting that the front ends accept. Only the pages that are touched cost anything.
+const STACK_SIZE: usize = 64 << 20;
+
+/// Job slots, which return to `make` when this is dropped.
+#[derive(Default)]
+pub struct Slots(Vec<Acquired>);
+
+/// Makes this thread the first of rayon's pool, with as many others as are free, unless there is a pool already.
+pub fn enlist(limit: Option<usize>) -> Slots {
+    let mut slots = Slots::default();
+    if rayon::current_thread_index().is_some() {
+        return slots;
+    }
+    let wanted = limit.unwrap_or_else(|| std::thread::available_parallelism().map_or(1, usize::from));
+    // SAFETY: this borrows the descriptors that MAKEFLAGS names, which the call checks to be open pipes. The process
+    // has one thread here, and holds no pipe of its own that they could be confused with.
+    let count = match unsafe { Client::from_env_ext(true) }.client {
+        Ok(make) => {
+            slots.0.extend((1..wanted).map_while(|_| make.try_acquire().ok().flatten()));
+            1 + slots.0.len()
+        }
+        Err(error) if matches!(error.kind(), FromEnvErrorKind::NoEnvVar | FromEnvErrorKind::NoJobserver) => wanted,
+        // A parallel make that does not share its slots is using the cores already.
+        Err(_) => 1,
+    };
+    // Where threads cannot be started, this one does all the work.
+    let _ =
+        rayon::ThreadPoolBuilder::new().num_threads(count).stack_size(STACK_SIZE).use_current_thread().build_global();
+    slots
+}
+
+pub fn are_several() -> bool {
+    rayon::current_thread_index().is_some() && rayon::current_num_threads() > 1
+}
+
+/// Maps `items` on the pool and keeps their order. The largest start first, so that no thread ends with a long job
+/// alone, and each thread has one scratch value.
+pub fn map_largest_first<T: Send, S: Default, R: Send>(
+    items: Vec<T>,
+    size: impl Fn(&T) -> usize,
+    work: impl Fn(&mut S, T) -> R + Sync,
+) -> Vec<R> {
+    use rayon::prelude::*;
+    let mut queue: Vec<_> = items.into_iter().enumerate().collect();
+    queue.sort_by_key(|(_, item)| size(item));
+    let queue = Mutex::new(queue);
+    let next = || queue.lock().expect("no thread panics with the lock").pop();
+    let drain = |_| {
+        let (mut scratch, work) = (S::default(), &work);
+        std::iter::from_fn(next).map(move |(index, item)| (index, work(&mut scratch, item)))
+    };
+    let workers = (0..rayon::current_num_threads()).into_par_iter().with_max_len(1);
+    let mut results: Vec<_> = workers.flat_map_iter(drain).collect();
+    results.sort_unstable_by_key(|&(index, _)| index);
+    results.into_iter().map(|(_, result)| result).collect()
+}
+
+/// Runs `work` with room for deep recursion. Linux grows the main stack up to the current limit, so raising that is
+/// enough and costs no thread. It is lowered again for the programs that this process starts.
+pub fn with_deep_stack<T>(work: impl FnOnce() -> T) -> T {
+    let usual = getrlimit(Resource::Stack);
+    let raised = usual.current.map(|current| current.max(STACK_SIZE as u64).min(usual.maximum.unwrap_or(u64::MAX)));
+    let _ = setrlimit(Resource::Stack, Rlimit { current: raised, ..usual });
+    let result = work();
+    let _ = setrlimit(Resource::Stack, usual);
+    result
+}
