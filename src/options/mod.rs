@@ -88,6 +88,7 @@ pub struct Options {
     pub c: limpide_c::Options,
     /// `-fexceptions`.
     pub exceptions: bool,
+    pub fragment: limpide_ir::text::Options,
     pub print: PrintOptions,
     pub dependencies: DependencyOptions,
     pub warnings: WarningOptions,
@@ -134,6 +135,7 @@ impl Options {
             language: None,
             c: limpide_c::Options::new(target),
             exceptions: false,
+            fragment: limpide_ir::text::Options::default(),
             print: PrintOptions::default(),
             dependencies: DependencyOptions::default(),
             warnings: WarningOptions::default(),

@@ -152,6 +152,7 @@ const LANGUAGE: &[Flag] = &[
     flag("-ffast-math", "let floating-point results differ from the strict ones", Switch(values::fast_math)),
     flag("-fexceptions", "let exceptions pass through, as they always may; refuses the cleanup attribute",
         Switch(|o, on| o.exceptions = on)),
+    flag("--live-out", "the outputs of a fragment of Mini or three-address code", Value("X,Y", values::live_out)),
     flag("-pthread", "compile and link for POSIX threads",
         Plain(|o| (o.c.preprocessor.threads, o.link.threads) = (true, true))),
 ];

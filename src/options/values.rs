@@ -71,6 +71,12 @@ pub fn warning(options: &mut Options, name: &str) -> Result {
     if options.warnings.apply(&flag) { Ok(()) } else { Err(Failure::new(format_args!("unknown warning '{flag}'"))) }
 }
 
+pub fn live_out(options: &mut Options, list: &str) -> Result {
+    let names = list.split(',').map(str::trim).filter(|name| !name.is_empty());
+    options.fragment.live_out.get_or_insert_default().extend(names.map(str::to_owned));
+    Ok(())
+}
+
 pub fn freestanding(options: &mut Options, on: bool) {
     options.c.preprocessor.freestanding = on;
     options.lower.builtins = !on;

@@ -6,8 +6,8 @@ use crate::options::{Goal, Language};
 use crate::toolchain::Part;
 use limpide_c::preprocess::InputKind;
 use limpide_c::tree::{StmtKind, Unit};
-use limpide_ir::{Module, verify_module};
-use limpide_source::{Diagnostic, Names, Stage};
+use limpide_ir::{Module, text, verify_module};
+use limpide_source::{Diagnostic, Names, Sources, Stage, Text};
 use std::borrow::Cow;
 use std::mem::take;
 
@@ -53,7 +53,18 @@ impl<'a> Compilation<'a> {
 
     /// Mini or three-address code.
     pub fn translate_small_language(&mut self) -> Result<Module> {
-        Err(Failure::new(format_args!("'{}' is in a language that is not supported", self.source.name().display())))
+        let name = self.source.name().to_string_lossy();
+        if self.source.language == Language::Mini {
+            return Err(Failure::new(format_args!("'{name}' is in Mini, which is not supported")));
+        }
+        let text = Text::new(self.source.read()?);
+        let too_large = || Failure::new(format_args!("'{name}' is larger than {} bytes", Sources::MAX_BYTES));
+        let start = self.sources.add(&name, text.clone()).ok_or_else(too_large)?;
+        let (target, linking) = (self.options.target(), self.options.linking());
+        let parsed = text::parse(&text, start, target, linking, &self.options.fragment);
+        let module = parsed.map_err(|errors| self.reject(errors))?;
+        self.clock.lap("parse");
+        self.verified(module)
     }
 
     /// A `.s` or `.S` file.

@@ -1,0 +1,17 @@
+//! Every test that runs the `limpide` program. `cargo test --test suite -- TEXT` runs those whose name holds TEXT.
+//!
+//! docs/testing.md describes the files of `tests/run` and `tests/errors`.
+
+mod case;
+mod errors;
+mod programs;
+mod support;
+
+use libtest_mimic::Arguments;
+use std::process::ExitCode;
+
+fn main() -> ExitCode {
+    let mut trials = programs::trials();
+    trials.extend(errors::trials());
+    libtest_mimic::run(&Arguments::from_args(), trials).exit_code()
+}

@@ -1,0 +1,112 @@
+//! Runs each program of `tests/run` at each level on each target.
+
+use crate::case::Case;
+use crate::support::{self, LIMPIDE, Outcome};
+use libtest_mimic::{Completion, Trial};
+use std::sync::{Arc, OnceLock};
+
+const LEVELS: [&str; 4] = ["-O0", "-O1", "-O2", "-Os"];
+
+/// Somewhere to run programs.
+struct Machine {
+    name: &'static str,
+    flag: &'static str,
+    /// Why it cannot be used here, once that is known.
+    obstacle: OnceLock<Option<String>>,
+}
+
+const INTERPRETER: &str = "interpret";
+
+static MACHINES: [Machine; 4] = [
+    Machine::new("x86_64", "--target=x86_64-linux-gnu"),
+    Machine::new("aarch64", "--target=aarch64-linux-gnu"),
+    Machine::new("wasm32", "--target=wasm32-wasi"),
+    Machine::new(INTERPRETER, "--interpret"),
+];
+
+impl Machine {
+    const fn new(name: &'static str, flag: &'static str) -> Machine {
+        Machine { name, flag, obstacle: OnceLock::new() }
+    }
+
+    /// A cross target whose tools are not installed is skipped, unless the environment demands every target.
+    fn obstacle(&self) -> Option<&str> {
+        let probe = || {
+            let arguments = ["run", self.flag, "-x", "c", "-e", "int main(void) { return 0; }"];
+            let outcome = support::run(".".as_ref(), LIMPIDE, &arguments, "");
+            outcome.stderr.lines().find(|line| line.contains("cannot find the")).map(str::to_owned)
+        };
+        let is_optional = self.name != std::env::consts::ARCH && std::env::var_os("LIMPIDE_TEST_ALL_TARGETS").is_none();
+        self.obstacle.get_or_init(|| is_optional.then(probe).flatten()).as_deref()
+    }
+
+    fn is_for(&self, case: &Case) -> bool {
+        let (only, skipped) = (case.words("targets"), case.words("skip"));
+        let is_known = |name: &String| MACHINES.iter().any(|machine| machine.name == name);
+        assert!(only.iter().chain(&skipped).all(is_known), "{} names an unknown target", case.name());
+        let by_default = self.name != INTERPRETER || !case.file_name().ends_with(".c");
+        let is_named = |names: &[String]| names.iter().any(|name| name == self.name);
+        !is_named(&skipped) && if only.is_empty() { by_default } else { is_named(&only) }
+    }
+}
+
+pub fn trials() -> Vec<Trial> {
+    let mut trials = Vec::new();
+    for case in ["tests/run", "tests/acceptance/c"].into_iter().flat_map(Case::all_in).map(Arc::new) {
+        for machine in MACHINES.iter().filter(|machine| machine.is_for(&case)) {
+            let case = case.clone();
+            trials.push(Trial::ignorable_test(format!("{}::{}", case.name(), machine.name), move || {
+                if let Some(obstacle) = machine.obstacle() {
+                    return Ok(Completion::ignored_with(obstacle));
+                }
+                check_behaviour(&case, machine)?;
+                check_text(&case, machine.name, &["-S", "-o", "-", machine.flag])?;
+                Ok(Completion::Completed)
+            }));
+        }
+        if case.directives().any(|directive| matches!(directive.key, "ir has" | "ir lacks")) {
+            trials.push(Trial::test(format!("{}::ir", case.name()), move || {
+                Ok(check_text(&case, "ir", &["show", "ir"])?)
+            }));
+        }
+    }
+    trials
+}
+
+fn check_behaviour(case: &Case, machine: &Machine) -> Result<(), String> {
+    let expected =
+        std::fs::read_to_string(case.path.with_extension("expected")).unwrap_or_else(|_| case.lines("prints"));
+    let status = case.values("status").next().map_or(0, |text| text.parse().expect("a status is a number"));
+    let chosen = case.words("levels");
+    let levels = if chosen.is_empty() { LEVELS.to_vec() } else { chosen.iter().map(String::as_str).collect() };
+    for level in levels {
+        let mut last = vec!["-lm".to_owned(), "--".to_owned()];
+        last.extend(case.words("args"));
+        let outcome = limpide(case, &["run", machine.flag, level], &last);
+        outcome.expect_status(status)?;
+        let trimmed = |text: &str| text.lines().map(|line| line.trim_end().to_owned()).collect::<Vec<_>>();
+        outcome.expect(trimmed(&outcome.stdout) == trimmed(&expected), format_args!("the output\n{expected}"))?;
+        case.values("stderr").try_for_each(|text| outcome.expect_message(text))?;
+    }
+    Ok(())
+}
+
+/// Checks the `VIEW has` and `VIEW lacks` comments against what `command` prints at `-O2`.
+fn check_text(case: &Case, view: &str, command: &[&str]) -> Result<(), String> {
+    let [has, lacks] = ["has", "lacks"].map(|verb| case.values(&format!("{view} {verb}")).collect::<Vec<_>>());
+    if has.is_empty() && lacks.is_empty() {
+        return Ok(());
+    }
+    let outcome = limpide(case, &[command, &["-O2"]].concat(), &[]);
+    outcome.expect_status(0)?;
+    let printed = outcome.stdout.split_whitespace().collect::<Vec<_>>().join(" ");
+    has.iter().try_for_each(|text| outcome.expect(printed.contains(text), format_args!("{text:?}")))?;
+    lacks.iter().try_for_each(|text| outcome.expect(!printed.contains(text), format_args!("no {text:?}")))
+}
+
+fn limpide(case: &Case, first: &[&str], last: &[String]) -> Outcome {
+    let flags = case.words("flags");
+    let mut arguments = [first, &["-fverify", case.file_name()]].concat();
+    arguments.extend(flags.iter().chain(last).map(String::as_str));
+    support::run(case.folder(), LIMPIDE, &arguments, &case.lines("stdin"))
+}
