@@ -2,6 +2,7 @@
 
 pub mod constant;
 pub mod lower;
+mod lex;
 pub mod preprocess;
 pub mod token;
 pub mod tree;

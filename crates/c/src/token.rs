@@ -23,8 +23,10 @@ macro_rules! token_kinds {
         }
 
         impl TokenKind {
+            pub const PUNCTUATORS: &[TokenKind] = &[$(TokenKind::$punctuator,)*];
+
             /// A punctuator's usual spelling; empty for the other kinds.
-            pub fn spelling(self) -> &'static str {
+            pub const fn spelling(self) -> &'static str {
                 match self {
                     $(TokenKind::$punctuator => $spelling,)*
                     _ => "",

@@ -1,40 +1,39 @@
 //! The preprocessor: a stream of tokens with directives obeyed and macros expanded.
+//!
+//! The parser pulls one token at a time, and a token that is no macro goes straight from the lexer to it. The state
+//! is one struct, whose methods are grouped by topic: see `expand` for the algorithm of macro expansion.
 
+mod builtin;
+mod calendar;
+mod conditional;
+mod define;
+mod directive;
+mod embed;
+mod embedded;
+mod expand;
+mod expression;
+mod include;
+mod literal;
+mod macros;
 mod options;
+mod pragma;
+mod predefined;
+mod print;
+mod search;
+mod stray;
+mod substitute;
 
 pub use options::{Dialect, Features, InputKind, MacroOption, Options, SearchPaths, Standard};
+pub use pragma::Pragma;
+pub use print::PrintOptions;
 
+use crate::lex::{self, Lexer, Rules};
 use crate::token::{Token, TokenKind};
-use limpide_source::{Diagnostic, Diagnostics, Loc, Names, Sources, Symbol};
+use include::{OpenFile, Prelude};
+use limpide_abi::DataModel;
+use limpide_source::{Diagnostic, Diagnostics, Loc, Names, Sources, Stage, Symbol, Text, Warning};
+use rustc_hash::FxHashSet;
 use std::path::{Path, PathBuf};
-
-/// A pragma that the parser must act on. The preprocessor keeps the push and pop stacks.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Pragma {
-    /// The largest alignment of members from here on, if there is one.
-    Pack(Option<u32>),
-    Weak {
-        name: Symbol,
-        target: Option<Symbol>,
-    },
-    /// The visibility from here on: `default`, `hidden`, `protected` or `internal`; `None` for the command line's.
-    Visibility(Option<Symbol>),
-    RedefineExtname {
-        name: Symbol,
-        external: Symbol,
-    },
-}
-
-/// What `-E` prints.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct PrintOptions {
-    /// `-P`.
-    pub no_line_markers: bool,
-    /// `-dD`.
-    pub definitions: bool,
-    /// `-dM`.
-    pub only_macros: bool,
-}
 
 /// A file that the unit read.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -43,31 +42,151 @@ pub struct Dependency {
     pub system: bool,
 }
 
+/// The names that directives look for.
+struct Words {
+    defined: Symbol,
+    va_args: Symbol,
+    va_opt: Symbol,
+}
+
 pub struct Preprocessor {
     pub names: Names,
     pub sources: Sources,
     pub diagnostics: Diagnostics,
     /// The headers read so far, each once, without the main file and the embedded headers.
     pub dependencies: Vec<Dependency>,
+
+    dialect: Dialect,
+    input: InputKind,
+    rules: Rules,
+    model: DataModel,
+    features: Features,
+    words: Words,
+    prefix_map: Vec<(String, String)>,
+    epoch: Option<u64>,
+    allow_missing_headers: bool,
+
+    lexer: Lexer,
+    file: OpenFile,
+    includers: Vec<(Lexer, OpenFile)>,
+    /// The next to read is last.
+    preludes: Vec<Prelude>,
+    main_path: PathBuf,
+    main_start: Loc,
+    search_path: search::SearchPath,
+    headers: search::Headers,
+    included_once: FxHashSet<search::Identity>,
+    inclusions: u32,
+    conditionals: Vec<conditional::Conditional>,
+
+    macros: macros::Macros,
+    expander: expand::Expander,
+    counter: u32,
+    pragmas: pragma::PragmaStacks,
     pragma: Option<Pragma>,
+    printer: Option<Box<print::Printer>>,
+    is_stopped: bool,
 }
 
 impl Preprocessor {
     /// Starts on the main file. `names` may already hold the parser's keywords.
     pub fn new(
-        _path: &Path,
-        _text: Vec<u8>,
-        _options: &Options,
-        _features: Features,
-        names: Names,
+        path: &Path,
+        text: Vec<u8>,
+        options: &Options,
+        features: Features,
+        mut names: Names,
         diagnostics: Diagnostics,
     ) -> Self {
-        Preprocessor { names, sources: Sources::default(), diagnostics, dependencies: Vec::new(), pragma: None }
+        let (rules, trigraphs) = (options.rules(), options.has_trigraphs());
+        let text = if trigraphs { lex::replace_trigraphs(Text::new(text)) } else { Text::new(text) };
+        let mut sources = Sources::default();
+        let start = sources.add(&path.to_string_lossy(), text.clone());
+        let main_start = start.unwrap_or(Loc::NONE);
+        let [defined, va_args, va_opt] = ["defined", "__VA_ARGS__", "__VA_OPT__"].map(|word| names.intern(word));
+        let mut preprocessor = Preprocessor {
+            names,
+            sources,
+            diagnostics,
+            dependencies: Vec::new(),
+            dialect: options.dialect,
+            input: options.input,
+            rules,
+            model: options.model(),
+            features,
+            words: Words { defined, va_args, va_opt },
+            prefix_map: options.prefix_map.clone(),
+            epoch: options.epoch,
+            allow_missing_headers: options.allow_missing_headers,
+            lexer: Lexer::new(text, main_start, rules),
+            file: OpenFile::default(),
+            includers: Vec::new(),
+            preludes: Vec::new(),
+            main_path: path.to_owned(),
+            main_start,
+            search_path: search::SearchPath::new(&options.paths),
+            headers: search::Headers::new(trigraphs),
+            included_once: FxHashSet::default(),
+            inclusions: 0,
+            conditionals: Vec::new(),
+            macros: macros::Macros::default(),
+            expander: expand::Expander::default(),
+            counter: 0,
+            pragmas: pragma::PragmaStacks::default(),
+            pragma: None,
+            printer: None,
+            is_stopped: false,
+        };
+        if start.is_none() {
+            preprocessor.refuse_size(Loc::NONE);
+        } else if options.input != InputKind::Preprocessed {
+            preprocessor.define_builtins();
+            preprocessor.preludes = predefined::preludes(options);
+            preprocessor.preludes.reverse();
+            preprocessor.enter_prelude();
+        }
+        preprocessor
     }
 
     /// The next token for the parser; `End` for ever after the last, or after a fatal error.
     pub fn next_token(&mut self) -> Token {
-        Token::bare(TokenKind::End, Loc::NONE)
+        let token = match self.expander.pending.last() {
+            None => self.lexer.next_inlined(&mut self.names),
+            Some(_) => {
+                self.expander.produced += 1;
+                self.unexpanded()
+            }
+        };
+        match token.kind {
+            TokenKind::Identifier if self.macros.find(token.text).is_none() => token,
+            TokenKind::Identifier | TokenKind::Hash | TokenKind::Other | TokenKind::Pragma | TokenKind::End => {
+                self.next_token_from(token)
+            }
+            _ => token,
+        }
+    }
+
+    #[inline(never)]
+    fn next_token_from(&mut self, mut token: Token) -> Token {
+        if expand::starts_directive(token) {
+            self.directive(token);
+            token = self.unexpanded();
+        }
+        loop {
+            token = self.expand_from(token);
+            match token.kind {
+                TokenKind::Other => self.report_stray(token),
+                TokenKind::Pragma => {
+                    self.pragma = self.interpret_pragma(token);
+                    if self.pragma.is_some() {
+                        return token;
+                    }
+                }
+                TokenKind::End if self.leave_file() => {}
+                _ => return token,
+            }
+            token = self.unexpanded();
+        }
     }
 
     /// The meaning of the `Pragma` token that was just returned.
@@ -75,12 +194,43 @@ impl Preprocessor {
         self.pragma.take()
     }
 
-    /// Preprocesses the whole unit to text, as `-E` does.
-    pub fn print(&mut self, _options: PrintOptions) -> Vec<u8> {
-        Vec::new()
-    }
-
     pub fn report(&mut self, diagnostic: Diagnostic) {
         self.diagnostics.report(&self.sources, diagnostic);
+        if self.diagnostics.is_stopped() {
+            self.stop();
+        }
+    }
+
+    #[cold]
+    fn error(&mut self, at: Loc, message: impl Into<String>) {
+        self.report(Diagnostic::error(Stage::Preprocessor, at, message));
+    }
+
+    #[cold]
+    fn warn(&mut self, warning: Warning, at: Loc, message: impl Into<String>) {
+        self.report(Diagnostic::warning(warning, Stage::Preprocessor, at, message));
+    }
+
+    #[cold]
+    fn fatal(&mut self, at: Loc, message: String) {
+        self.diagnostics.fatal(&self.sources, Diagnostic::error(Stage::Preprocessor, at, message));
+        self.stop();
+    }
+
+    /// Drops all input, so that whatever is reading finds its end.
+    fn stop(&mut self) {
+        self.is_stopped = true;
+        self.lexer.skip_to_end();
+        self.expander.pending.clear();
+        self.includers.clear();
+        self.preludes.clear();
+    }
+
+    /// A token as messages name it.
+    fn quote(&self, token: Token) -> String {
+        match token.kind {
+            TokenKind::End => "the end of the line".into(),
+            _ => format!("'{}'", String::from_utf8_lossy(token.spelling(&self.names))),
+        }
     }
 }

@@ -1,5 +1,8 @@
 //! What the command line and the rest of the front end tell the preprocessor.
 
+use crate::lex::Rules;
+use limpide_abi::DataModel;
+use limpide_ir::Target;
 use std::path::PathBuf;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -72,6 +75,7 @@ pub struct SearchPaths {
 
 #[derive(Clone, Debug)]
 pub struct Options {
+    pub target: Target,
     pub dialect: Dialect,
     pub input: InputKind,
     pub paths: SearchPaths,
@@ -106,9 +110,10 @@ pub struct Options {
 }
 
 impl Options {
-    pub fn new<Target>(_target: Target) -> Options {
+    pub fn new(target: Target) -> Options {
         let position_independent = 2;
         Options {
+            target,
             dialect: Dialect::default(),
             input: InputKind::C,
             paths: SearchPaths::default(),
@@ -124,12 +129,31 @@ impl Options {
             optimize: false,
             optimize_size: false,
             fast_math: false,
-            unsigned_char: false,
+            unsigned_char: !DataModel::of(target).char_is_signed,
             gnu_inline: false,
             threads: false,
             pic: position_independent,
             pie: position_independent,
         }
+    }
+
+    pub(super) fn model(&self) -> DataModel {
+        DataModel { char_is_signed: !self.unsigned_char, ..DataModel::of(self.target) }
+    }
+
+    pub(super) fn rules(&self) -> Rules {
+        let Dialect { standard, strict } = self.dialect;
+        let is_assembly = self.input == InputKind::Assembly;
+        Rules {
+            line_comments: standard > Standard::C89 || !strict || is_assembly,
+            dollars: !is_assembly,
+            unicode_literals: standard >= if strict { Standard::C11 } else { Standard::C99 },
+            c23: standard >= Standard::C23 && !is_assembly,
+        }
+    }
+
+    pub(super) fn has_trigraphs(&self) -> bool {
+        self.input == InputKind::C && (self.trigraphs || self.dialect.strict && self.dialect.standard < Standard::C23)
     }
 }
 

@@ -1,0 +1,225 @@
+//! The macros and operators whose value the preprocessor computes.
+
+use super::macros::{Body, Span};
+use super::substitute::escape;
+use super::{Preprocessor, calendar};
+use crate::token::{Token, TokenKind};
+use limpide_source::{Loc, Warning};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Builtin {
+    File,
+    FileName,
+    BaseFile,
+    Line,
+    Counter,
+    IncludeLevel,
+    Date,
+    Time,
+    Timestamp,
+    Pragma,
+    HasInclude,
+    HasIncludeNext,
+    HasEmbed,
+    HasAttribute,
+    HasCAttribute,
+    HasBuiltin,
+    /// A name that `#pragma GCC poison` forbids.
+    Poisoned,
+}
+
+const NAMES: &[(&str, Builtin)] = &[
+    ("__FILE__", Builtin::File),
+    ("__FILE_NAME__", Builtin::FileName),
+    ("__BASE_FILE__", Builtin::BaseFile),
+    ("__LINE__", Builtin::Line),
+    ("__COUNTER__", Builtin::Counter),
+    ("__INCLUDE_LEVEL__", Builtin::IncludeLevel),
+    ("__DATE__", Builtin::Date),
+    ("__TIME__", Builtin::Time),
+    ("__TIMESTAMP__", Builtin::Timestamp),
+    ("_Pragma", Builtin::Pragma),
+    ("__has_include", Builtin::HasInclude),
+    ("__has_include_next", Builtin::HasIncludeNext),
+    ("__has_embed", Builtin::HasEmbed),
+    ("__has_attribute", Builtin::HasAttribute),
+    ("__has_cpp_attribute", Builtin::HasAttribute),
+    ("__has_c_attribute", Builtin::HasCAttribute),
+    ("__has_builtin", Builtin::HasBuiltin),
+];
+
+impl Preprocessor {
+    pub(super) fn define_builtins(&mut self) {
+        for &(name, builtin) in NAMES {
+            let id = self.macros.add(Loc::NONE, Body::Builtin(builtin));
+            self.macros.bind(self.names.intern(name), Some(id));
+        }
+    }
+
+    /// Replaces the use of a built-in macro that starts with `name` by its value. Returns false to leave it as it is.
+    pub(super) fn expand_builtin(&mut self, name: Token, builtin: Builtin) -> bool {
+        let number = match builtin {
+            Builtin::Line => self.sources.position(name.at).map_or(0, |position| position.line),
+            Builtin::Counter => {
+                self.counter += 1;
+                self.counter - 1
+            }
+            Builtin::IncludeLevel => self.includers.len() as u32,
+            Builtin::File | Builtin::FileName | Builtin::BaseFile => {
+                let path = self.file_macro(if builtin == Builtin::BaseFile { self.main_start } else { name.at });
+                let start = path.rfind('/').filter(|_| builtin == Builtin::FileName).map_or(0, |slash| slash + 1);
+                return self.push_string(name, &path[start..]);
+            }
+            Builtin::Date | Builtin::Time | Builtin::Timestamp => {
+                let message = format!("macro '{}' might prevent reproducible builds", self.names.text(name.text));
+                self.warn(Warning::DateTime, name.at, message);
+                let moment = calendar::Moment::new(*self.epoch.get_or_insert_with(calendar::now));
+                let text = match builtin {
+                    Builtin::Date => moment.date(),
+                    Builtin::Time => moment.time(),
+                    _ => moment.timestamp(),
+                };
+                return self.push_string(name, &text);
+            }
+            // A pragma in an argument takes effect where the argument ends up.
+            Builtin::Pragma if self.expander.nesting > 0 || self.lexer.in_directive => return false,
+            Builtin::Pragma => return self.pragma_operator(name),
+            Builtin::Poisoned => {
+                if self.sources.spelling(name.at) == name.at {
+                    self.error(name.at, format!("use of the poisoned name '{}'", self.names.text(name.text)));
+                }
+                return false;
+            }
+            Builtin::HasInclude | Builtin::HasIncludeNext | Builtin::HasEmbed => {
+                self.has_file(name, builtin).unwrap_or(0)
+            }
+            Builtin::HasAttribute | Builtin::HasCAttribute | Builtin::HasBuiltin => {
+                self.has_feature(name, builtin).unwrap_or(0)
+            }
+        };
+        self.push_value(name, TokenKind::Number, number.to_string().as_bytes())
+    }
+
+    fn push_string(&mut self, name: Token, text: &str) -> bool {
+        let mut literal = vec![b'"'];
+        escape(text.as_bytes(), &mut literal);
+        literal.push(b'"');
+        self.push_value(name, TokenKind::String, &literal)
+    }
+
+    fn push_value(&mut self, name: Token, kind: TokenKind, spelling: &[u8]) -> bool {
+        let text = self.names.intern(spelling);
+        self.expander.pending.push(Token { text, ..Token::bare(kind, name.at) });
+        true
+    }
+
+    fn file_macro(&self, at: Loc) -> String {
+        let path = self.sources.position(at).map_or("", |position| self.sources.name(position.file));
+        let mut mapped = self.prefix_map.iter().rev().filter_map(|(old, new)| Some(new.clone() + path.strip_prefix(old)?));
+        mapped.next().unwrap_or_else(|| path.to_owned())
+    }
+
+    fn open_operand(&mut self, name: Token) -> Option<()> {
+        if !self.next_is_parenthesis() {
+            self.error(name.at, format!("missing '(' after {}", self.quote(name)));
+            return None;
+        }
+        self.unexpanded();
+        Some(())
+    }
+
+    /// Reads up to the `)` that closes an open parenthesis, and returns the tokens before it.
+    pub(super) fn close_operand(&mut self, name: Token) -> Option<Vec<Token>> {
+        let (mut tokens, mut depth) = (Vec::new(), 0u32);
+        loop {
+            let token = self.unexpanded();
+            match token.kind {
+                TokenKind::LeftParen => depth += 1,
+                TokenKind::RightParen if depth == 0 => return Some(tokens),
+                TokenKind::RightParen => depth -= 1,
+                TokenKind::End => {
+                    self.error(name.at, format!("missing ')' after the operand of {}", self.quote(name)));
+                    return None;
+                }
+                _ => {}
+            }
+            tokens.push(token);
+        }
+    }
+
+    /// The operand in parentheses after `name`, with its macros expanded.
+    pub(super) fn operand(&mut self, name: Token) -> Option<Vec<Token>> {
+        self.open_operand(name)?;
+        let tokens = self.close_operand(name)?;
+        Some(self.expand_all(tokens))
+    }
+
+    /// Expands `tokens` as if they were all the input.
+    pub(super) fn expand_all(&mut self, tokens: Vec<Token>) -> Vec<Token> {
+        let start = self.expander.held.len();
+        self.expander.work += tokens.len();
+        self.expander.held.extend(tokens);
+        let expanded = self.expand_held(Span::new(start, self.expander.held.len()));
+        let tokens = self.expander.held[expanded.range()].to_vec();
+        self.expander.held.truncate(start);
+        tokens
+    }
+
+    fn has_file(&mut self, name: Token, builtin: Builtin) -> Option<u32> {
+        if !self.lexer.in_directive {
+            self.error(name.at, format!("{} can only be used in #if and #elif", self.quote(name)));
+        }
+        self.open_operand(name)?;
+        let written = self.written_header_name();
+        let tokens = self.close_operand(name)?;
+        let (header, rest) = self.header_name(written, tokens, name.at)?;
+        if builtin == Builtin::HasEmbed {
+            return self.has_embed(&header, &rest);
+        }
+        if let Some(&extra) = rest.first() {
+            self.error(extra.at, format!("expected ')' before {}", self.quote(extra)));
+        }
+        Some(u32::from(self.find_header(&header, builtin == Builtin::HasIncludeNext).is_some()))
+    }
+
+    fn has_feature(&mut self, name: Token, builtin: Builtin) -> Option<u32> {
+        let operand = self.operand(name)?;
+        let is_name = |token: &Token| token.kind == TokenKind::Identifier;
+        let (scope, feature) = match operand[..] {
+            [feature] if is_name(&feature) => (None, feature),
+            [scope, colons, feature] if is_name(&scope) && colons.kind == TokenKind::ColonColon && is_name(&feature) => {
+                (Some(scope), feature)
+            }
+            _ => {
+                self.error(name.at, format!("{} takes a name", self.quote(name)));
+                return None;
+            }
+        };
+        if builtin == Builtin::HasBuiltin {
+            return Some(u32::from((self.features.has_builtin)(self.names.bytes(feature.text))));
+        }
+        let bare = |token: Token| {
+            let name = self.names.bytes(token.text);
+            name.strip_prefix(b"__").and_then(|name| name.strip_suffix(b"__")).unwrap_or(name)
+        };
+        let is_gnu = u32::from((self.features.has_attribute)(bare(feature)));
+        Some(match scope.map(bare) {
+            Some(b"gnu") => is_gnu,
+            Some(_) => 0,
+            None if builtin == Builtin::HasCAttribute => standard_attribute(bare(feature)).unwrap_or(0),
+            // GCC 12 knows `noreturn` only as its own attribute.
+            None if bare(feature) == b"noreturn" => is_gnu,
+            None => standard_attribute(bare(feature)).unwrap_or(is_gnu),
+        })
+    }
+}
+
+/// The date that `__has_c_attribute` gives for an attribute of the standard.
+fn standard_attribute(name: &[u8]) -> Option<u32> {
+    match name {
+        b"deprecated" | b"fallthrough" | b"maybe_unused" => Some(201904),
+        b"nodiscard" => Some(202003),
+        b"noreturn" | b"_Noreturn" => Some(202202),
+        _ => None,
+    }
+}

@@ -1,0 +1,165 @@
+//! Recognizing directives, and the simple ones: `#line`, line markers, `#error` and `#warning`.
+
+use super::conditional::Test;
+use super::substitute::spell;
+use super::{InputKind, Preprocessor, literal};
+use crate::token::{Token, TokenKind};
+use limpide_source::Warning;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Directive {
+    Define,
+    Undef,
+    If(Test),
+    Elif(Test),
+    Else,
+    Endif,
+    Include,
+    IncludeNext,
+    Embed,
+    Line,
+    Error,
+    Warning,
+    Pragma,
+    Ident,
+}
+
+impl Preprocessor {
+    #[inline]
+    pub(super) fn directive_named(&self, name: Token) -> Option<Directive> {
+        if name.kind != TokenKind::Identifier {
+            return None;
+        }
+        Some(match self.names.bytes(name.text) {
+            b"define" => Directive::Define,
+            b"undef" => Directive::Undef,
+            b"if" => Directive::If(Test::Expression),
+            b"ifdef" => Directive::If(Test::Defined),
+            b"ifndef" => Directive::If(Test::Undefined),
+            b"elif" => Directive::Elif(Test::Expression),
+            b"elifdef" => Directive::Elif(Test::Defined),
+            b"elifndef" => Directive::Elif(Test::Undefined),
+            b"else" => Directive::Else,
+            b"endif" => Directive::Endif,
+            b"include" => Directive::Include,
+            b"include_next" => Directive::IncludeNext,
+            b"embed" => Directive::Embed,
+            b"line" => Directive::Line,
+            b"error" => Directive::Error,
+            b"warning" => Directive::Warning,
+            b"pragma" => Directive::Pragma,
+            b"ident" | b"sccs" => Directive::Ident,
+            _ => return None,
+        })
+    }
+
+    /// Obeys the directive that starts with `hash`. It may leave tokens pending, or enter a file.
+    pub(super) fn directive(&mut self, hash: Token) {
+        self.lexer.in_directive = true;
+        let name = self.lexer.next(&mut self.names);
+        match self.directive_named(name) {
+            // What `-dD` leaves in preprocessed text has been applied already.
+            Some(Directive::Define | Directive::Undef) if self.input == InputKind::Preprocessed => {}
+            Some(Directive::Define) => self.define(),
+            Some(Directive::Undef) => self.undefine(),
+            Some(Directive::If(test)) => self.open_conditional(hash, name, test),
+            Some(branch @ (Directive::Elif(_) | Directive::Else)) => self.end_taken_group(name, branch),
+            Some(Directive::Endif) => self.close_conditional(name),
+            Some(Directive::Include) => return self.include(name, false),
+            Some(Directive::IncludeNext) => return self.include(name, true),
+            Some(Directive::Embed) => return self.embed(name),
+            Some(Directive::Pragma) => return self.pragma_directive(name),
+            Some(Directive::Line) => {
+                let tokens = self.rest_of_line();
+                let tokens = self.expand_all(tokens);
+                self.set_line(name, &tokens, false);
+            }
+            Some(Directive::Error) => {
+                let message = self.user_message(name);
+                self.error(name.at, message);
+            }
+            Some(Directive::Warning) => {
+                let message = self.user_message(name);
+                self.warn(Warning::Cpp, name.at, message);
+            }
+            Some(Directive::Ident) => {}
+            None if self.input == InputKind::Assembly => {
+                // A comment for the assembler.
+                self.lexer.in_directive = false;
+                self.expander.pending.extend((name.kind != TokenKind::End).then_some(name));
+                return self.expander.pending.push(hash);
+            }
+            None if name.kind == TokenKind::End => {}
+            None if name.kind == TokenKind::Number => {
+                let tokens = [vec![name], self.rest_of_line()].concat();
+                self.set_line(name, &tokens, true);
+            }
+            None => self.error(name.at, format!("unknown preprocessing directive {}", self.quote(name))),
+        }
+        self.end_directive();
+    }
+
+    /// Drops what is left of the directive.
+    #[inline]
+    pub(super) fn end_directive(&mut self) {
+        self.drop_pending();
+        self.lexer.skip_line();
+        self.lexer.in_directive = false;
+    }
+
+    #[inline]
+    pub(super) fn drop_pending(&mut self) {
+        while self.top_pending().is_some() {
+            self.expander.pending.pop();
+        }
+    }
+
+    #[inline]
+    pub(super) fn expect_end(&mut self, directive: &str) {
+        if self.lexer.peek().is_some() {
+            let warning = if matches!(directive, "else" | "endif") { Warning::EndifLabels } else { Warning::Constraint };
+            self.warn(warning, self.lexer.here(), format!("extra tokens at the end of #{directive}"));
+        }
+    }
+
+    /// The remaining tokens of the directive, unexpanded.
+    pub(super) fn rest_of_line(&mut self) -> Vec<Token> {
+        std::iter::repeat_with(|| self.unexpanded()).take_while(|token| token.kind != TokenKind::End).collect()
+    }
+
+    fn user_message(&mut self, name: Token) -> String {
+        let mut message = vec![b'#'];
+        spell(&[vec![name], self.rest_of_line()].concat(), &self.names, &mut message);
+        String::from_utf8_lossy(&message).into_owned()
+    }
+
+    /// Obeys `NUMBER "FILE"`, which in a line marker may be followed by flags.
+    fn set_line(&mut self, directive: Token, tokens: &[Token], is_marker: bool) {
+        let number = tokens.first().filter(|token| token.kind == TokenKind::Number);
+        let Some(line) = number.and_then(|number| self.names.text(number.text).replace('\'', "").parse().ok()) else {
+            return self.error(tokens.first().unwrap_or(&directive).at, "expected a line number in decimal digits");
+        };
+        let name = match tokens.get(1) {
+            Some(&name) => match self.plain_string(name) {
+                Some(name) => Some(name),
+                None => return self.error(name.at, format!("{} is not a valid file name", self.quote(name))),
+            },
+            None => None,
+        };
+        let flags = tokens.get(2..).unwrap_or_default();
+        if is_marker && name.is_some() {
+            self.file.is_system = flags.iter().any(|flag| flag.spelling(&self.names) == b"3");
+        } else if let Some(extra) = flags.first() {
+            self.warn(Warning::Constraint, extra.at, "extra tokens at the end of #line");
+        }
+        self.sources.mark_line(self.lexer.next_line(), line, name.as_deref(), self.file.is_system);
+        self.print_file_change(self.lexer.next_line(), "");
+    }
+
+    /// The value of a string literal that has no prefix.
+    pub(super) fn plain_string(&self, token: Token) -> Option<String> {
+        let [b'"', inside @ .., b'"'] = token.spelling(&self.names) else { return None };
+        let bytes: Vec<u8> = literal::units(inside, false).into_iter().map(|unit| unit as u8).collect();
+        Some(String::from_utf8_lossy(&bytes).into_owned())
+    }
+}

@@ -1,0 +1,111 @@
+//! `#embed` and `__has_embed`. The bytes are spelled as a list of numbers, which is then read like a header.
+
+use super::search::{self, HeaderName, Place};
+use super::substitute::spell;
+use super::{Dependency, Preprocessor};
+use crate::token::{Token, TokenKind};
+use limpide_source::Loc;
+use std::io::Write;
+
+#[derive(Default)]
+struct Parameters<'a> {
+    limit: Option<u64>,
+    prefix: &'a [Token],
+    suffix: &'a [Token],
+    if_empty: &'a [Token],
+    /// The first that is not one of the above.
+    unknown: Option<Token>,
+}
+
+impl Preprocessor {
+    pub(super) fn embed(&mut self, directive: Token) {
+        let Some((name, at, rest)) = self.header_operand(directive) else { return };
+        let Some(parameters) = self.embed_parameters(&rest) else { return };
+        if let Some(unknown) = parameters.unknown {
+            return self.error(unknown.at, format!("unknown #embed parameter {}", self.quote(unknown)));
+        }
+        let Some((bytes, dependency)) = self.read_resource(&name, parameters.limit.unwrap_or(u64::MAX), at) else {
+            return self.report_missing(&name, at);
+        };
+        self.add_dependency(dependency);
+        let mut text = Vec::with_capacity(4 * bytes.len());
+        if bytes.is_empty() {
+            spell(parameters.if_empty, &self.names, &mut text);
+        } else {
+            spell(parameters.prefix, &self.names, &mut text);
+            for (index, byte) in bytes.iter().enumerate() {
+                let separator = if index == 0 { " " } else { "," };
+                write!(text, "{separator}{byte}").expect("writing to memory cannot fail");
+            }
+            text.push(b' ');
+            spell(parameters.suffix, &self.names, &mut text);
+        }
+        self.enter_text("<embed>", text, self.file.is_system, at);
+    }
+
+    /// 0 if the resource cannot be embedded, 2 if it is empty, else 1.
+    pub(super) fn has_embed(&mut self, name: &HeaderName, rest: &[Token]) -> Option<u32> {
+        let parameters = self.embed_parameters(rest).filter(|parameters| parameters.unknown.is_none())?;
+        let (bytes, _) = self.read_resource(name, parameters.limit.unwrap_or(1).min(1), self.lexer.here())?;
+        Some(1 + u32::from(bytes.is_empty()))
+    }
+
+    fn read_resource(&mut self, name: &HeaderName, limit: u64, at: Loc) -> Option<(Vec<u8>, Dependency)> {
+        let folder = self.current_folder();
+        let beside = Place { folder: folder.as_deref(), is_system: self.file.is_system, next: None };
+        let found = self.search_path.places(name, beside, None).find_map(|place| {
+            let path = place.folder?.join(name.path());
+            let contents = search::read(&path, limit).transpose()?;
+            Some(contents.map(|(bytes, _)| (bytes, Dependency { path, system: place.is_system })))
+        });
+        found?.map_err(|error| self.fatal(at, format!("cannot read {}: {error}", name.path().display()))).ok()
+    }
+
+    fn embed_parameters<'a>(&mut self, mut tokens: &'a [Token]) -> Option<Parameters<'a>> {
+        let mut parameters = Parameters::default();
+        let mut seen = Vec::new();
+        while let [name, rest @ ..] = tokens {
+            let is_scoped = rest.len() >= 2 && rest[0].kind == TokenKind::ColonColon;
+            let (clause, after) = split_clause(if is_scoped { &rest[2..] } else { rest });
+            tokens = after;
+            let word = String::from_utf8_lossy(name.spelling(&self.names)).trim_matches('_').to_owned();
+            let is_known = !is_scoped && matches!(&*word, "limit" | "prefix" | "suffix" | "if_empty");
+            if name.kind == TokenKind::Identifier && !is_known {
+                parameters.unknown.get_or_insert(*name);
+                continue;
+            }
+            let Some(clause) = clause.filter(|_| is_known && !seen.contains(&word)) else {
+                self.error(name.at, "expected limit(...), prefix(...), suffix(...) or if_empty(...), each at most once");
+                return None;
+            };
+            match &*word {
+                "prefix" => parameters.prefix = clause,
+                "suffix" => parameters.suffix = clause,
+                "if_empty" => parameters.if_empty = clause,
+                _ => {
+                    let limit = self.evaluate(clause, name.at)?;
+                    if !limit.is_unsigned && (limit.bits as i64) < 0 {
+                        self.error(name.at, "the limit of #embed is negative");
+                        return None;
+                    }
+                    parameters.limit = Some(limit.bits);
+                }
+            }
+            seen.push(word);
+        }
+        Some(parameters)
+    }
+}
+
+/// The inside of the parentheses that `tokens` start with, if they do, and what follows.
+fn split_clause(tokens: &[Token]) -> (Option<&[Token]>, &[Token]) {
+    let mut depth = 0;
+    let close = tokens.iter().position(|token| {
+        depth += i32::from(token.kind == TokenKind::LeftParen) - i32::from(token.kind == TokenKind::RightParen);
+        depth <= 0
+    });
+    match close {
+        Some(close @ 1..) => (Some(&tokens[1..close]), &tokens[close + 1..]),
+        _ => (None, tokens),
+    }
+}

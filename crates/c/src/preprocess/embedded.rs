@@ -1,0 +1,16 @@
+//! The headers that a compiler must supply, built into the binary from the crate's `include` folder.
+
+macro_rules! headers {
+    ($($name:literal)*) => {
+        &[$(($name, include_bytes!(concat!("../../include/", $name))),)*]
+    };
+}
+
+static HEADERS: &[(&str, &[u8])] = headers! {
+    "cpuid.h" "float.h" "iso646.h" "limits.h" "stdalign.h" "stdarg.h" "stdatomic.h" "stdbool.h" "stdckdint.h"
+    "stddef.h" "stdint.h" "stdnoreturn.h" "tgmath.h" "varargs.h"
+};
+
+pub fn header(name: &[u8]) -> Option<&'static [u8]> {
+    HEADERS.iter().find(|header| header.0.as_bytes() == name).map(|header| header.1)
+}

@@ -1,0 +1,318 @@
+//! Macro expansion: finding calls, collecting their arguments and rescanning.
+//!
+//! Tokens still to be rescanned wait on one stack, the next on top. Under each expansion lies a marker, and the macro
+//! is active until the marker is popped; a name read while its macro is active is painted for good. That does the
+//! work of hide sets with one bit a macro and one a token. Each token is copied a constant number of times for each
+//! macro call that it passes through, and budgets bound what one call in the source may cost.
+
+use super::Preprocessor;
+use super::macros::{Body, Definition, MacroId, Piece, Role, Span};
+use crate::token::{Token, TokenFlags, TokenKind};
+use limpide_source::{Diagnostic, Loc, Stage};
+use std::num::NonZeroU32;
+
+/// How deep macro calls may nest in each other's arguments.
+const MAX_NESTING: u32 = 1000;
+/// How many tokens one macro call in the source may produce, or hold at a time.
+const MAX_TOKENS: usize = 1 << 23;
+/// How many tokens and bytes it may copy on the way.
+const MAX_WORK: usize = 1 << 27;
+
+const BLANKS: TokenFlags = TokenFlags::SPACE.union(TokenFlags::LINE_START);
+
+/// An argument's tokens in [`Expander::held`].
+#[derive(Clone, Copy)]
+pub struct Argument {
+    pub written: Span,
+    /// `None` while it names a macro and has not been expanded.
+    pub expanded: Option<Span>,
+}
+
+/// A macro call whose arguments have been collected.
+#[derive(Clone, Copy)]
+pub struct Call {
+    pub definition: Definition,
+    /// The index of its first argument in [`Expander::arguments`].
+    pub first_argument: usize,
+    /// Whether the variable arguments were left out, comma and all.
+    pub omits_variadic: bool,
+    at: Loc,
+    /// Where the expansion's positions start, unless there was no room to record it.
+    base: Option<Loc>,
+}
+
+impl Call {
+    /// A piece's token, placed in this expansion.
+    #[inline]
+    pub fn place(&self, piece: &Piece) -> Token {
+        Token { at: self.base.map_or(self.at, |base| Loc(base.0 + piece.token.at.0)), ..piece.token }
+    }
+}
+
+/// The stacks of the expansions in progress, reused for the whole unit.
+#[derive(Default)]
+pub struct Expander {
+    /// An `End` here is a marker: its position holds the id of the macro that it ends, or 0 to end an argument.
+    pub pending: Vec<Token>,
+    pub held: Vec<Token>,
+    pub arguments: Vec<Argument>,
+    /// The replacement being built.
+    pub output: Vec<Token>,
+    pub spelling: Vec<u8>,
+    /// How many arguments are being expanded.
+    pub nesting: u32,
+    /// The macro call in the source that all this comes from, and what it has cost.
+    pub origin: Loc,
+    pub work: usize,
+    pub produced: usize,
+}
+
+fn marker(ended: Option<MacroId>) -> Token {
+    Token::bare(TokenKind::End, Loc(ended.map_or(0, |id| id.0.get())))
+}
+
+impl Preprocessor {
+    /// Pops the markers of finished expansions, and returns the pending token that is then on top.
+    #[inline]
+    pub(super) fn top_pending(&mut self) -> Option<Token> {
+        loop {
+            let token = *self.expander.pending.last()?;
+            match NonZeroU32::new(token.at.0) {
+                Some(id) if token.kind == TokenKind::End => self.macros[MacroId(id)].is_active = false,
+                _ => return Some(token),
+            }
+            self.expander.pending.pop();
+        }
+    }
+
+    /// The next token, with directives obeyed but macros not expanded.
+    /// `End` for ever at the end of a file, of a directive, or of the argument being expanded.
+    #[inline]
+    pub(super) fn unexpanded(&mut self) -> Token {
+        loop {
+            if let Some(token) = self.top_pending() {
+                if token.kind != TokenKind::End {
+                    self.expander.pending.pop();
+                }
+                return token;
+            }
+            let token = self.lexer.next(&mut self.names);
+            if !starts_directive(token) {
+                return token;
+            }
+            self.directive(token);
+        }
+    }
+
+    /// The next token after macro expansion; it ends like [`Self::unexpanded`].
+    pub(super) fn expanded(&mut self) -> Token {
+        let token = self.unexpanded();
+        self.expand_from(token)
+    }
+
+    /// The first token of what the input that starts with `token` expands to.
+    #[inline]
+    pub(super) fn expand_from(&mut self, mut token: Token) -> Token {
+        while let Some(id) = self.callable(&mut token)
+            && self.enter_macro(token, id)
+        {
+            let blanks = token.flags & BLANKS;
+            token = self.unexpanded();
+            token.flags |= blanks;
+        }
+        token
+    }
+
+    /// The macro that `token` may call. Paints the token if that macro is active.
+    #[inline]
+    fn callable(&self, token: &mut Token) -> Option<MacroId> {
+        if token.kind != TokenKind::Identifier || token.flags.contains(TokenFlags::PAINTED) {
+            return None;
+        }
+        let id = self.macros.find(token.text)?;
+        if self.macros[id].is_active {
+            token.flags |= TokenFlags::PAINTED;
+            return None;
+        }
+        Some(id)
+    }
+
+    pub(super) fn next_is_parenthesis(&mut self) -> bool {
+        match self.top_pending() {
+            Some(token) => token.kind == TokenKind::LeftParen,
+            None => self.lexer.peek() == Some(b'('),
+        }
+    }
+
+    /// Replaces the call that starts with `name` by its expansion. Returns false if it is no call.
+    fn enter_macro(&mut self, name: Token, id: MacroId) -> bool {
+        if self.expander.pending.is_empty() {
+            (self.expander.origin, self.expander.work, self.expander.produced) = (name.at, 0, 0);
+        }
+        let Some(definition) = self.definition(id) else {
+            let Body::Builtin(builtin) = self.macros[id].body else { return false };
+            return self.expand_builtin(name, builtin);
+        };
+        if definition.is_function && !self.next_is_parenthesis() {
+            return false;
+        }
+        let (held, first_argument) = (self.expander.held.len(), self.expander.arguments.len());
+        let mut call = Call { definition, first_argument, omits_variadic: false, at: name.at, base: None };
+        let is_valid = !definition.is_function || self.collect_arguments(name) && self.fit_arguments(name, id, &mut call);
+        if is_valid && !definition.pieces.is_empty() {
+            call.base = self.sources.expand(self.macros[id].at, definition.length, name.at);
+            self.push_expansion(id, &call);
+        }
+        self.expander.held.truncate(held);
+        self.expander.arguments.truncate(first_argument);
+        is_valid
+    }
+
+    #[inline]
+    fn push_expansion(&mut self, id: MacroId, call: &Call) {
+        let before = self.expander.pending.len();
+        if call.definition.is_plain {
+            let pieces = &self.macros.pieces[call.definition.pieces.range()];
+            self.expander.pending.push(marker(Some(id)));
+            self.expander.pending.extend(pieces.iter().rev().map(|piece| call.place(piece)));
+        } else {
+            self.expand_arguments(call);
+            self.substitute(call);
+            let Expander { pending, output, .. } = &mut self.expander;
+            pending.push(marker(Some(id)));
+            pending.extend(output.iter().rev());
+        }
+        self.macros[id].is_active = true;
+        self.expander.work += self.expander.pending.len().saturating_sub(before);
+        self.check_budget();
+    }
+
+    /// Ends the unit if the expansion in progress has grown past its limits. Returns whether it may go on.
+    #[inline]
+    pub(super) fn check_budget(&mut self) -> bool {
+        let Expander { pending, held, output, work, produced, .. } = &self.expander;
+        let is_within = *work <= MAX_WORK && (pending.len() + held.len()).max(output.len()).max(*produced) <= MAX_TOKENS;
+        if !is_within || self.is_stopped {
+            self.refuse_expansion();
+        }
+        !self.is_stopped
+    }
+
+    #[cold]
+    fn refuse_expansion(&mut self) {
+        let message = format!("macro expansion is too large: the limits are {MAX_TOKENS} tokens and {MAX_WORK} steps");
+        self.fatal(self.expander.origin, message);
+    }
+
+    /// Reads from `(` to `)`, splitting at each comma outside inner parentheses. Returns whether the `)` came.
+    fn collect_arguments(&mut self, name: Token) -> bool {
+        self.unexpanded();
+        let (mut start, mut depth, mut names_macro) = (self.expander.held.len(), 0u32, false);
+        loop {
+            let mut token = self.unexpanded();
+            if token.flags.contains(TokenFlags::LINE_START) {
+                token.flags = token.flags.difference(TokenFlags::LINE_START) | TokenFlags::SPACE;
+            }
+            match token.kind {
+                TokenKind::Identifier => names_macro |= self.callable(&mut token).is_some(),
+                TokenKind::LeftParen => depth += 1,
+                TokenKind::RightParen | TokenKind::Comma if depth == 0 => {
+                    let written = Span::new(start, self.expander.held.len());
+                    self.expander.arguments.push(Argument { written, expanded: (!names_macro).then_some(written) });
+                    self.expander.work += written.len();
+                    if token.kind == TokenKind::RightParen {
+                        return true;
+                    }
+                    (start, names_macro) = (self.expander.held.len() + 1, false);
+                }
+                TokenKind::RightParen => depth -= 1,
+                TokenKind::End => {
+                    self.error(name.at, format!("unterminated call of macro '{}'", self.names.text(name.text)));
+                    return false;
+                }
+                _ => {}
+            }
+            self.expander.held.push(token);
+        }
+    }
+
+    /// Makes the arguments one for each parameter, joining the variable ones. Returns whether their number is right.
+    fn fit_arguments(&mut self, name: Token, id: MacroId, call: &mut Call) -> bool {
+        let arguments = &mut self.expander.arguments;
+        let (wanted, given) = (call.definition.parameters.len(), arguments.len() - call.first_argument);
+        let is_empty = given == 1 && arguments[call.first_argument].written.is_empty();
+        if call.definition.is_variadic && given + 1 >= wanted {
+            let variable = &arguments[call.first_argument + wanted - 1..];
+            let written = match (variable.first(), variable.last()) {
+                (Some(first), Some(last)) => Span { start: first.written.start, end: last.written.end },
+                _ => Span::default(),
+            };
+            let expanded = variable.iter().all(|argument| argument.expanded.is_some()).then_some(written);
+            call.omits_variadic = variable.is_empty() || is_empty && !self.dialect.strict;
+            arguments.truncate(call.first_argument + wanted - 1);
+            arguments.push(Argument { written, expanded });
+        } else if given != wanted && !(is_empty && wanted == 0) {
+            let least = wanted - usize::from(call.definition.is_variadic);
+            let bound = if call.definition.is_variadic { "at least " } else { "" };
+            let plural = if least == 1 { "" } else { "s" };
+            let text = self.names.text(name.text);
+            let message = format!("macro '{text}' takes {bound}{least} argument{plural}, but is given {given}");
+            let error = Diagnostic::error(Stage::Preprocessor, name.at, message);
+            self.report(error.note(self.macros[id].at, "the macro is defined here"));
+            return false;
+        }
+        true
+    }
+
+    /// Expands the arguments that the replacement list needs expanded, each once.
+    fn expand_arguments(&mut self, call: &Call) {
+        if self.expander.arguments[call.first_argument..].iter().all(|argument| argument.expanded.is_some()) {
+            return;
+        }
+        for piece in call.definition.pieces.range() {
+            let index = match self.macros.pieces[piece].role {
+                Role::Expanded(parameter) => call.first_argument + usize::from(parameter),
+                Role::OptionalStart { .. } => self.expander.arguments.len() - 1,
+                _ => continue,
+            };
+            if let Argument { written, expanded: None } = self.expander.arguments[index] {
+                self.expander.arguments[index].expanded = Some(self.expand_held(written));
+            }
+        }
+    }
+
+    /// Expands some of the held tokens as if they were all the input, and holds the result too.
+    pub(super) fn expand_held(&mut self, tokens: Span) -> Span {
+        if self.expander.nesting == MAX_NESTING {
+            self.refuse_nesting();
+        }
+        if !self.check_budget() {
+            return Span::default();
+        }
+        let Expander { pending, held, nesting, .. } = &mut self.expander;
+        let start = held.len();
+        pending.push(marker(None));
+        pending.extend(held[tokens.range()].iter().rev());
+        *nesting += 1;
+        loop {
+            let token = self.expanded();
+            if token.kind == TokenKind::End {
+                break;
+            }
+            self.expander.held.push(token);
+        }
+        self.expander.nesting -= 1;
+        self.expander.pending.pop();
+        Span::new(start, self.expander.held.len())
+    }
+
+    #[cold]
+    fn refuse_nesting(&mut self) {
+        self.fatal(self.expander.origin, format!("macro calls are nested more than {MAX_NESTING} deep"));
+    }
+}
+
+#[inline]
+pub fn starts_directive(token: Token) -> bool {
+    token.kind == TokenKind::Hash && token.flags.contains(TokenFlags::LINE_START)
+}

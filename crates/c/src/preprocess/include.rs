@@ -1,0 +1,249 @@
+//! `#include`, the stack of open files, and what is read before the main file.
+
+use super::search::{HeaderId, HeaderName, Place};
+use super::substitute::spell;
+use super::{Dependency, Preprocessor};
+use crate::lex::{Lexer, Rules};
+use crate::token::{Token, TokenKind};
+use limpide_source::{Diagnostic, FileId, Loc, Sources, Stage, Text, Warning};
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Path, PathBuf};
+
+const MAX_DEPTH: usize = 200;
+/// Headers that include each other twice over would otherwise take exponential time.
+const MAX_INCLUSIONS: u32 = 1 << 21;
+
+/// What is known of a file that is being read.
+#[derive(Clone, Copy, Default)]
+pub struct OpenFile {
+    /// `None` for the main file and for text that the preprocessor made up.
+    pub header: Option<HeaderId>,
+    pub is_system: bool,
+    /// Where in the search path `#include_next` goes on.
+    pub next_folder: Option<usize>,
+    /// How many conditionals its includers have open.
+    pub outer_conditionals: usize,
+    pub first_token: Loc,
+}
+
+/// Something to read before the main file.
+pub enum Prelude {
+    Definitions { name: &'static str, text: Vec<u8>, is_system: bool },
+    /// A header that is read if it exists.
+    Optional(&'static str),
+    /// `-imacros`.
+    Macros(PathBuf),
+    /// `-include`.
+    Include(PathBuf),
+}
+
+impl Preprocessor {
+    pub(super) fn include(&mut self, directive: Token, is_next: bool) {
+        let Some((name, at, rest)) = self.header_operand(directive) else { return };
+        if let Some(extra) = rest.first() {
+            self.warn(Warning::Constraint, extra.at, "extra tokens at the end of #include");
+        }
+        self.include_header(&name, is_next, at);
+    }
+
+    /// Reads all of a directive that names a file: the name, its position and the tokens after it.
+    pub(super) fn header_operand(&mut self, directive: Token) -> Option<(HeaderName, Loc, Vec<Token>)> {
+        let at = self.lexer.peek().map_or(directive.at, |_| self.lexer.here());
+        let written = self.written_header_name();
+        let tokens = self.rest_of_line();
+        let operand = self.header_name(written, tokens, at);
+        self.end_directive();
+        operand.map(|(name, rest)| (name, at, rest))
+    }
+
+    /// The header name that comes next in the source, with its delimiters.
+    pub(super) fn written_header_name(&mut self) -> Option<Vec<u8>> {
+        if self.top_pending().is_some() { None } else { self.lexer.header_name() }
+    }
+
+    /// The name that was `written`, or else that `tokens` expand to; and the expanded tokens after it.
+    pub(super) fn header_name(
+        &mut self,
+        written: Option<Vec<u8>>,
+        tokens: Vec<Token>,
+        at: Loc,
+    ) -> Option<(HeaderName, Vec<Token>)> {
+        let mut rest = if tokens.is_empty() { tokens } else { self.expand_all(tokens) };
+        let mut text = written.unwrap_or_else(|| {
+            let is_last = |token: &Token| token.kind == TokenKind::Greater || rest[0].kind != TokenKind::Less;
+            let length = rest.iter().position(is_last).map_or(0, |last| last + 1);
+            let mut text = Vec::new();
+            spell(&rest[..length], &self.names, &mut text);
+            rest.drain(..length);
+            text
+        });
+        if !matches!(text[..], [b'<', _, .., b'>'] | [b'"', _, .., b'"']) {
+            self.error(at, "expected \"FILENAME\" or <FILENAME>");
+            return None;
+        }
+        text.pop();
+        let is_angled = text.remove(0) == b'<';
+        Some((HeaderName { text, is_angled }, rest))
+    }
+
+    /// The folder of the current file; `None` if it is embedded.
+    pub(super) fn current_folder(&self) -> Option<PathBuf> {
+        let path = match self.file.header {
+            Some(header) => self.headers[header].path.as_deref()?,
+            None => &self.main_path,
+        };
+        Some(path.parent().unwrap_or(Path::new("")).to_owned())
+    }
+
+    pub(super) fn find_header(&mut self, name: &HeaderName, is_next: bool) -> Option<OpenFile> {
+        let folder = if name.is_angled { None } else { self.current_folder() };
+        self.find_header_from(folder.as_deref(), name, is_next)
+    }
+
+    fn find_header_from(&mut self, folder: Option<&Path>, name: &HeaderName, is_next: bool) -> Option<OpenFile> {
+        let beside = Place { folder, is_system: false, next: Some(0) };
+        let from = self.file.next_folder.filter(|_| is_next);
+        let found = self.search_path.places(name, beside, from).find_map(|place| {
+            let header = self.headers.open(place.folder, name.path(), &mut self.sources).transpose()?;
+            let is_system = place.is_system || self.file.is_system;
+            Some(header.map(|id| OpenFile { header: Some(id), is_system, next_folder: place.next, ..self.file }))
+        });
+        let report = |error| self.fatal(self.lexer.here(), format!("cannot read {}: {error}", name.path().display()));
+        found?.map_err(report).ok()
+    }
+
+    fn include_header(&mut self, name: &HeaderName, is_next: bool, at: Loc) {
+        match self.find_header(name, is_next) {
+            Some(file) => self.enter_header(file, at),
+            None => self.report_missing(name, at),
+        }
+    }
+
+    #[cold]
+    pub(super) fn report_missing(&mut self, name: &HeaderName, at: Loc) {
+        if self.allow_missing_headers {
+            let dependency = Dependency { path: name.path().to_owned(), system: name.is_angled || self.file.is_system };
+            return self.add_dependency(dependency);
+        }
+        let message = format!("{}: No such file or directory", name.path().display());
+        let error = Diagnostic::error(Stage::Preprocessor, at, message);
+        let quoted = HeaderName { text: name.text.clone(), is_angled: false };
+        let advice = if name.is_angled && self.find_header(&quoted, false).is_some() {
+            "it is beside this file: write its name in double quotes"
+        } else if name.text.contains(&b'\\') {
+            "write '/' between folders, not '\\'"
+        } else {
+            "name its folder with -I, or install the package that provides it"
+        };
+        self.diagnostics.fatal(&self.sources, error.help(advice));
+        self.stop();
+    }
+
+    pub(super) fn add_dependency(&mut self, dependency: Dependency) {
+        if !self.dependencies.contains(&dependency) {
+            self.dependencies.push(dependency);
+        }
+    }
+
+    fn enter_header(&mut self, file: OpenFile, from: Loc) {
+        let Some(id) = file.header else { return };
+        let header = &mut self.headers[id];
+        if header.guard.is_some_and(|guard| self.macros.find(guard).is_some())
+            || header.identity.is_some_and(|identity| self.included_once.contains(&identity))
+        {
+            return;
+        }
+        if !std::mem::replace(&mut header.is_listed, true) {
+            self.dependencies.extend(header.path.clone().map(|path| Dependency { path, system: file.is_system }));
+        }
+        self.enter_file(self.headers[id].file, file, from);
+    }
+
+    /// Starts reading text that is in no file.
+    pub(super) fn enter_text(&mut self, name: &str, text: Vec<u8>, is_system: bool, from: Loc) {
+        let file = self.sources.add_file(name, Text::new(text));
+        self.enter_file(file, OpenFile { is_system, ..OpenFile::default() }, from);
+    }
+
+    fn enter_file(&mut self, id: FileId, mut file: OpenFile, from: Loc) {
+        self.inclusions += 1;
+        if self.includers.len() == MAX_DEPTH {
+            self.fatal(from, format!("#include is nested more than {MAX_DEPTH} deep"));
+        } else if self.inclusions > MAX_INCLUSIONS {
+            self.fatal(from, format!("more than {MAX_INCLUSIONS} files are included"));
+        }
+        if self.is_stopped {
+            return;
+        }
+        let Some(start) = self.sources.include(id, from, file.is_system) else { return self.refuse_size(from) };
+        let rules = Rules { line_comments: self.rules.line_comments || file.is_system, ..self.rules };
+        let mut lexer = Lexer::new(self.sources.text(id).clone(), start, rules);
+        if self.printer.is_some() && from != Loc::NONE {
+            self.print_inclusion(from, start);
+        }
+        lexer.comments = self.lexer.comments.as_ref().map(|_| Vec::new());
+        lexer.peek();
+        (file.first_token, file.outer_conditionals) = (lexer.here(), self.conditionals.len());
+        self.includers.push((std::mem::replace(&mut self.lexer, lexer), std::mem::replace(&mut self.file, file)));
+    }
+
+    pub(super) fn refuse_size(&mut self, at: Loc) {
+        self.fatal(at, format!("the unit is larger than the limit of {} bytes", Sources::MAX_BYTES));
+    }
+
+    /// Goes on after the end of the current file. Returns false if that was the main file.
+    pub(super) fn leave_file(&mut self) -> bool {
+        let has_left = self.return_to_includer();
+        self.enter_prelude();
+        has_left
+    }
+
+    fn return_to_includer(&mut self) -> bool {
+        if let Some((at, message)) = self.lexer.problem.take() {
+            self.report(Diagnostic::error(Stage::Lexical, at, message));
+        }
+        self.close_file_conditionals();
+        self.print_comments(self.lexer.here());
+        let Some((lexer, file)) = self.includers.pop() else { return false };
+        let was_included = self.sources.include_trace(self.lexer.here()).next().is_some();
+        (self.lexer, self.file) = (lexer, file);
+        if was_included {
+            self.print_file_change(self.lexer.next_line(), " 2");
+        }
+        true
+    }
+
+    /// Starts on the next prelude, if the main file is current and one is left.
+    pub(super) fn enter_prelude(&mut self) {
+        while self.includers.is_empty()
+            && let Some(prelude) = self.preludes.pop()
+        {
+            match prelude {
+                Prelude::Definitions { name, text, is_system } => self.enter_text(name, text, is_system, Loc::NONE),
+                Prelude::Optional(name) => {
+                    if let Some(file) = self.find_header(&HeaderName { text: name.into(), is_angled: true }, false) {
+                        self.enter_header(file, self.main_start);
+                    }
+                }
+                Prelude::Include(path) => self.enter_named_file(&path),
+                Prelude::Macros(path) => {
+                    self.enter_named_file(&path);
+                    while !self.includers.is_empty() {
+                        if self.expanded().kind == TokenKind::End {
+                            self.return_to_includer();
+                        }
+                    }
+                }
+            }
+        }
+    }
+
+    /// Enters a file that the command line names, which is first looked for in the working folder.
+    fn enter_named_file(&mut self, path: &Path) {
+        let name = HeaderName { text: path.as_os_str().as_bytes().to_vec(), is_angled: false };
+        match self.find_header_from(Some(Path::new("")), &name, false) {
+            Some(file) => self.enter_header(file, self.main_start),
+            None => self.report_missing(&name, Loc::NONE),
+        }
+    }
+}

@@ -1,0 +1,144 @@
+//! The table of macros. Definitions live in arenas and are never freed, and a name finds its own by index.
+
+use super::builtin::Builtin;
+use crate::token::Token;
+use limpide_source::{Loc, Symbol};
+use std::num::NonZeroU32;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct MacroId(pub NonZeroU32);
+
+/// A range of an arena.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Span {
+    pub start: u32,
+    pub end: u32,
+}
+
+impl Span {
+    #[inline]
+    pub fn new(start: usize, end: usize) -> Span {
+        Span { start: start as u32, end: end as u32 }
+    }
+
+    #[inline]
+    pub fn range(self) -> std::ops::Range<usize> {
+        self.start as usize..self.end as usize
+    }
+
+    pub fn len(self) -> usize {
+        self.range().len()
+    }
+
+    pub fn is_empty(self) -> bool {
+        self.start == self.end
+    }
+}
+
+/// What a token of a replacement list does. Parameters are numbered from 0.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    Plain,
+    /// A parameter, replaced by its expanded argument.
+    Expanded(u16),
+    /// A parameter next to `##`, replaced by its argument as written.
+    Verbatim(u16),
+    /// `#` and a parameter.
+    Stringized(u16),
+    /// `##`.
+    Paste,
+    /// `__VA_OPT__(`, with or without a `#` before it.
+    OptionalStart { stringized: bool },
+    /// The matching `)`.
+    OptionalEnd,
+}
+
+/// An element of a replacement list. Its token's position is an offset from the macro's name.
+#[derive(Clone, Copy, Debug)]
+pub struct Piece {
+    pub token: Token,
+    pub role: Role,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Definition {
+    pub is_function: bool,
+    /// Whether the last parameter takes the remaining arguments.
+    pub is_variadic: bool,
+    /// Whether every piece is [`Role::Plain`].
+    pub is_plain: bool,
+    pub parameters: Span,
+    pub pieces: Span,
+    /// The length of the definition's text, from the name on.
+    pub length: u32,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Body {
+    /// Most macros of system headers are never used, so they are read at first need, from here.
+    Unread(Loc),
+    /// An index of [`Macros::definitions`].
+    Read(u32),
+    Builtin(Builtin),
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Macro {
+    /// The name in the definition.
+    pub at: Loc,
+    pub body: Body,
+    /// Whether its expansion is being rescanned.
+    pub is_active: bool,
+}
+
+#[derive(Default)]
+pub struct Macros {
+    by_name: Vec<Option<MacroId>>,
+    list: Vec<Macro>,
+    pub definitions: Vec<Definition>,
+    pub parameters: Vec<Symbol>,
+    pub pieces: Vec<Piece>,
+}
+
+impl Macros {
+    #[inline]
+    pub fn find(&self, name: Symbol) -> Option<MacroId> {
+        *self.by_name.get(name.index())?
+    }
+
+    #[inline]
+    pub fn add(&mut self, at: Loc, body: Body) -> MacroId {
+        let id = MacroId(NonZeroU32::MIN.saturating_add(self.list.len() as u32));
+        self.list.push(Macro { at, body, is_active: false });
+        id
+    }
+
+    /// Gives a name a meaning, or none, and returns the one it had.
+    #[inline]
+    pub fn bind(&mut self, name: Symbol, id: Option<MacroId>) -> Option<MacroId> {
+        if name.index() >= self.by_name.len() {
+            self.by_name.resize((name.index() + 1).next_multiple_of(1024), None);
+        }
+        std::mem::replace(&mut self.by_name[name.index()], id)
+    }
+
+    pub fn bound(&self) -> Vec<(Symbol, MacroId)> {
+        self.by_name.iter().enumerate().filter_map(|(name, id)| Some((Symbol::new(name), (*id)?))).collect()
+    }
+}
+
+impl std::ops::Index<MacroId> for Macros {
+    type Output = Macro;
+
+    #[inline]
+    fn index(&self, id: MacroId) -> &Macro {
+        &self.list[id.0.get() as usize - 1]
+    }
+}
+
+impl std::ops::IndexMut<MacroId> for Macros {
+    #[inline]
+    fn index_mut(&mut self, id: MacroId) -> &mut Macro {
+        &mut self.list[id.0.get() as usize - 1]
+    }
+}

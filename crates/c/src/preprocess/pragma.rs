@@ -1,0 +1,220 @@
+//! Pragmas. Those about preprocessing are obeyed at once. The others travel as one token, so that they take effect
+//! in the order of the expanded text, and are interpreted when the parser reaches them.
+
+use super::builtin::Builtin;
+use super::macros::{Body, MacroId};
+use super::substitute::spell;
+use super::{Preprocessor, literal};
+use crate::lex::Lexer;
+use crate::token::{Token, TokenFlags, TokenKind};
+use limpide_source::{Diagnostic, Level, Loc, Severity, Stage, Symbol, Text, Warning};
+use rustc_hash::FxHashMap;
+use std::os::unix::fs::MetadataExt;
+
+/// A pragma that the parser must act on. The preprocessor keeps the push and pop stacks.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Pragma {
+    /// The largest alignment of members from here on, if there is one.
+    Pack(Option<u32>),
+    Weak {
+        name: Symbol,
+        target: Option<Symbol>,
+    },
+    /// The visibility from here on: `default`, `hidden`, `protected` or `internal`; `None` for the command line's.
+    Visibility(Option<Symbol>),
+    RedefineExtname {
+        name: Symbol,
+        external: Symbol,
+    },
+}
+
+#[derive(Default)]
+pub struct PragmaStacks {
+    macros: FxHashMap<Symbol, Vec<Option<MacroId>>>,
+    pack: Option<u32>,
+    /// Each with its label.
+    packs: Vec<(Option<Symbol>, Option<u32>)>,
+    visibilities: Vec<Symbol>,
+}
+
+impl Preprocessor {
+    pub(super) fn pragma_directive(&mut self, directive: Token) {
+        let tokens = self.rest_of_line();
+        self.end_directive();
+        self.start_pragma(&tokens, directive.at);
+    }
+
+    /// Obeys `_Pragma("...")`.
+    pub(super) fn pragma_operator(&mut self, name: Token) -> bool {
+        match self.operand(name).as_deref() {
+            Some(&[string]) if string.kind == TokenKind::String => {
+                let spelling = string.spelling(&self.names);
+                let start = memchr::memchr(b'"', spelling).map_or(0, |quote| quote + 1);
+                let mut bytes = spelling[start..spelling.len() - 1].iter().copied().peekable();
+                let text = std::iter::from_fn(|| {
+                    let byte = bytes.next()?;
+                    bytes.next_if(|next| byte == b'\\' && matches!(next, b'\\' | b'"')).or(Some(byte))
+                });
+                let tokens = self.pragma_tokens(text.collect(), name.at);
+                self.start_pragma(&tokens, name.at);
+            }
+            Some(_) => self.error(name.at, "_Pragma takes one string literal"),
+            None => {}
+        }
+        true
+    }
+
+    fn pragma_tokens(&mut self, text: Vec<u8>, at: Loc) -> Vec<Token> {
+        let mut lexer = Lexer::within_directive(Text::new(text), 0, Loc::NONE, self.rules);
+        let tokens = std::iter::repeat_with(|| Token { at, ..lexer.next(&mut self.names) });
+        tokens.take_while(|token| token.kind != TokenKind::End).collect()
+    }
+
+    fn words(&self, tokens: &[Token]) -> Vec<String> {
+        tokens.iter().map(|token| String::from_utf8_lossy(token.spelling(&self.names)).into_owned()).collect()
+    }
+
+    /// Obeys a pragma that is about preprocessing, or else leaves it pending as a token.
+    fn start_pragma(&mut self, tokens: &[Token], at: Loc) {
+        let words = self.words(tokens);
+        match words.iter().map(String::as_str).collect::<Vec<_>>()[..] {
+            ["once", ..] => {
+                let identity = match self.file.header {
+                    Some(header) => self.headers[header].identity,
+                    None => self.main_path.metadata().ok().map(|metadata| (metadata.dev(), metadata.ino())),
+                };
+                self.included_once.extend(identity);
+            }
+            [action @ ("push_macro" | "pop_macro"), "(", _, ")"] if let Some(name) = self.plain_string(tokens[2]) => {
+                let name = self.names.intern(name);
+                let stack = self.pragmas.macros.entry(name).or_default();
+                if action == "push_macro" {
+                    stack.push(self.macros.find(name));
+                } else if let Some(id) = stack.pop() {
+                    self.macros.bind(name, id);
+                }
+            }
+            [action @ ("push_macro" | "pop_macro"), ..] => self.error(at, format!("expected {action}(\"NAME\")")),
+            ["GCC", "system_header", ..] => self.make_system_header(),
+            ["GCC", "poison", ..] => {
+                let poisoned = self.macros.add(at, Body::Builtin(Builtin::Poisoned));
+                for name in tokens[2..].iter().filter(|token| token.kind == TokenKind::Identifier) {
+                    self.macros.bind(name.text, Some(poisoned));
+                }
+            }
+            ["GCC", "warning", ..] => self.warn(Warning::Cpp, at, self.pragma_message(tokens)),
+            ["GCC", "error", ..] => self.error(at, self.pragma_message(tokens)),
+            _ => {
+                let mut text = Vec::new();
+                if words.first().is_some_and(|word| word == "message") {
+                    let expanded = self.expand_all(tokens[1..].to_vec());
+                    text.extend(b"message ");
+                    spell(&expanded, &self.names, &mut text);
+                } else {
+                    spell(tokens, &self.names, &mut text);
+                }
+                let text = self.names.intern(text);
+                self.expander.pending.push(Token { kind: TokenKind::Pragma, flags: TokenFlags::SPACE, text, at });
+            }
+        }
+    }
+
+    fn pragma_message(&self, tokens: &[Token]) -> String {
+        tokens.iter().filter_map(|&token| self.plain_string(token)).collect()
+    }
+
+    fn make_system_header(&mut self) {
+        if self.file.header.is_some()
+            && !self.file.is_system
+            && let Some(position) = self.sources.position(self.lexer.here())
+        {
+            self.file.is_system = true;
+            self.sources.mark_line(self.lexer.here(), position.line, None, true);
+            self.print_file_change(self.lexer.next_line(), "");
+        }
+    }
+
+    /// Interprets a `Pragma` token, and returns what the parser must know of it.
+    pub(super) fn interpret_pragma(&mut self, pragma: Token) -> Option<Pragma> {
+        let at = pragma.at;
+        let tokens = self.pragma_tokens(self.names.bytes(pragma.text).to_vec(), at);
+        let name = |index: usize| Some(tokens[index].text).filter(|_| tokens[index].kind == TokenKind::Identifier);
+        let words = self.words(&tokens);
+        match words.iter().map(String::as_str).collect::<Vec<_>>()[..] {
+            ["pack", "(", .., ")"] if self.pack(&tokens[2..tokens.len() - 1]).is_some() => {
+                return Some(Pragma::Pack(self.pragmas.pack));
+            }
+            ["weak", _] if let Some(name) = name(1) => return Some(Pragma::Weak { name, target: None }),
+            ["weak", _, "=", _] if let (Some(name), target @ Some(_)) = (name(1), name(3)) => {
+                return Some(Pragma::Weak { name, target });
+            }
+            ["redefine_extname", _, _] if let (Some(name), Some(external)) = (name(1), name(2)) => {
+                return Some(Pragma::RedefineExtname { name, external });
+            }
+            ["GCC", "visibility", "push", "(", "default" | "hidden" | "protected" | "internal", ")"] => {
+                self.pragmas.visibilities.push(tokens[4].text);
+                return Some(Pragma::Visibility(Some(tokens[4].text)));
+            }
+            ["GCC", "visibility", "pop"] if self.pragmas.visibilities.pop().is_some() => {
+                return Some(Pragma::Visibility(self.pragmas.visibilities.last().copied()));
+            }
+            ["GCC", "diagnostic", "push"] => self.diagnostics.push_levels(),
+            ["GCC", "diagnostic", "pop"] => self.diagnostics.pop_levels(at),
+            ["GCC", "diagnostic", "ignored", _] => self.set_warning_level(tokens[3], Level::Ignored),
+            ["GCC", "diagnostic", "warning", _] => self.set_warning_level(tokens[3], Level::Warning),
+            ["GCC", "diagnostic", "error", _] => self.set_warning_level(tokens[3], Level::Error),
+            ["pack" | "weak" | "redefine_extname", ..] | ["GCC", "visibility" | "diagnostic", ..] => {
+                self.warn(Warning::Pragmas, at, format!("ignoring malformed '#pragma {}'", self.names.text(pragma.text)));
+            }
+            ["message", ..] => {
+                let message = format!("#pragma message: {}", self.pragma_message(&tokens));
+                self.report(Diagnostic::new(Severity::Note, Stage::Preprocessor, at, message));
+            }
+            ["scalar_storage_order", "big", ..] => self.error(at, "'#pragma scalar_storage_order' is not supported"),
+            // Hints, and settings that are already in force.
+            [] | ["STDC" | "scalar_storage_order" | "region" | "endregion", ..] => {}
+            ["GCC", "optimize" | "target" | "unroll" | "ivdep" | "novector" | "dependency", ..] => {}
+            ["GCC", "push_options" | "pop_options" | "reset_options"] => {}
+            _ => self.warn(Warning::UnknownPragmas, at, format!("ignoring '#pragma {}'", self.names.text(pragma.text))),
+        }
+        None
+    }
+
+    fn set_warning_level(&mut self, option: Token, level: Level) {
+        let text = self.plain_string(option).unwrap_or_default();
+        let is_known = text.strip_prefix("-W").is_some_and(|name| self.diagnostics.set_level(option.at, name, level));
+        if !is_known {
+            self.warn(Warning::Pragmas, option.at, format!("{} is not a known warning option", self.quote(option)));
+        }
+    }
+
+    /// Obeys the inside of `pack(...)`: an optional `push` or `pop` and label, then an optional alignment.
+    fn pack(&mut self, tokens: &[Token]) -> Option<()> {
+        let (mut words, mut alignment) = (Vec::new(), None);
+        for item in tokens.split(|token| token.kind == TokenKind::Comma).filter(|_| !tokens.is_empty()) {
+            match *item {
+                [word] if word.kind == TokenKind::Identifier => words.push(word.text),
+                [number] if number.kind == TokenKind::Number => {
+                    let value = literal::integer(self.names.bytes(number.text)).ok()?.bits;
+                    alignment = Some(matches!(value, 0 | 1 | 2 | 4 | 8 | 16).then_some(value as u32)?);
+                }
+                _ => return None,
+            }
+        }
+        let (stacks, label) = (&mut self.pragmas, words.get(1).copied());
+        match words.first().map(|&word| self.names.bytes(word)) {
+            None => stacks.pack = None,
+            Some(b"push") => stacks.packs.push((label, stacks.pack)),
+            Some(b"pop") => {
+                let index = stacks.packs.iter().rposition(|entry| label.is_none() || entry.0 == label)?;
+                stacks.pack = stacks.packs[index].1;
+                stacks.packs.truncate(index);
+            }
+            Some(_) => return None,
+        }
+        if let Some(alignment) = alignment {
+            stacks.pack = Some(alignment).filter(|&alignment| alignment != 0);
+        }
+        Some(())
+    }
+}

@@ -1,0 +1,297 @@
+//! The macros that are defined before the main file, as GCC 12.2 defines them, written out as `#define` lines.
+//!
+//! Only their names are lexed unless they are used, so the few hundred of them cost tens of microseconds.
+
+use super::include::Prelude;
+use super::{InputKind, MacroOption, Options, Standard};
+use limpide_abi::{DataModel, FloatFormat};
+use limpide_ir::Target;
+
+/// `NAME VALUE` items, separated by `;`.
+type List = &'static str;
+
+const COMMON: List = concat!(
+    "__limpide__ 1;__GNUC__ 12;__GNUC_MINOR__ 2;__GNUC_PATCHLEVEL__ 0;__GXX_ABI_VERSION 1017;",
+    "__VERSION__ \"12.2.0 (limpide ",
+    env!("CARGO_PKG_VERSION"),
+    ")\";__GNUC_EXECUTION_CHARSET_NAME \"UTF-8\";__GNUC_WIDE_EXECUTION_CHARSET_NAME \"UTF-32LE\";\
+    __ATOMIC_RELAXED 0;__ATOMIC_CONSUME 1;__ATOMIC_ACQUIRE 2;__ATOMIC_RELEASE 3;__ATOMIC_ACQ_REL 4;\
+    __ATOMIC_SEQ_CST 5;__GCC_ATOMIC_TEST_AND_SET_TRUEVAL 1;__ORDER_LITTLE_ENDIAN__ 1234;__ORDER_BIG_ENDIAN__ 4321;\
+    __ORDER_PDP_ENDIAN__ 3412;__BYTE_ORDER__ __ORDER_LITTLE_ENDIAN__;__FLOAT_WORD_ORDER__ __ORDER_LITTLE_ENDIAN__;\
+    __CHAR_BIT__ 8;__BIGGEST_ALIGNMENT__ 16;__BITINT_MAXWIDTH__ 128;__SIZEOF_INT128__ 16;__SIZEOF_FLOAT__ 4;\
+    __SIZEOF_DOUBLE__ 8;__SIZEOF_LONG_DOUBLE__ 16;__FLT_RADIX__ 2;__FLT_EVAL_METHOD__ 0;\
+    __FLT_EVAL_METHOD_TS_18661_3__ 0;__DECIMAL_DIG__ __LDBL_DECIMAL_DIG__;__REGISTER_PREFIX__;__USER_LABEL_PREFIX__;\
+    __PRAGMA_REDEFINE_EXTNAME 1"
+);
+const LINUX: List = "__linux__ 1;__linux 1;__gnu_linux__ 1;__unix__ 1;__unix 1;__ELF__ 1;__LP64__ 1;_LP64 1";
+const X86_64: List = "__x86_64__ 1;__x86_64 1;__amd64__ 1;__amd64 1;__k8__ 1;__k8 1;__code_model_small__ 1;\
+    __SSE_MATH__ 1;__SSE2_MATH__ 1;__SIZEOF_FLOAT80__ 16;__SIZEOF_FLOAT128__ 16";
+const AARCH64: List = "__aarch64__ 1;__AARCH64EL__ 1;__AARCH64_CMODEL_SMALL__ 1;__ARM_64BIT_STATE 1;__ARM_ARCH 8;\
+    __ARM_ARCH_8A 1;__ARM_ARCH_ISA_A64 1;__ARM_ARCH_PROFILE 65;__ARM_PCS_AAPCS64 1;__ARM_FP 14;\
+    __ARM_ALIGN_MAX_PWR 28;__ARM_ALIGN_MAX_STACK_PWR 16;__ARM_FEATURE_CLZ 1;__ARM_FEATURE_FMA 1;\
+    __ARM_FEATURE_IDIV 1;__ARM_FEATURE_UNALIGNED 1;__ARM_SIZEOF_MINIMAL_ENUM 4;__ARM_SIZEOF_WCHAR_T 4";
+const WASM32: List = "__wasm__ 1;__wasm 1;__wasm32__ 1;__wasm32 1;__wasi__ 1;__ILP32__ 1;_ILP32 1;__LITTLE_ENDIAN__ 1";
+
+/// What is read before the main file, in order.
+pub fn preludes(options: &Options) -> Vec<Prelude> {
+    let mut lines = Lines(Vec::with_capacity(16 << 10));
+    lines.standard(options);
+    if !options.only_standard_macros {
+        lines.list(COMMON);
+        lines.target(options);
+        lines.flags(options);
+        lines.integers(options.target, &options.model());
+        lines.floats(options.model().long_double);
+    }
+    let mut preludes = vec![Prelude::Definitions { name: "<built-in>", text: lines.0, is_system: true }];
+    preludes.push(Prelude::Definitions { name: "<command-line>", text: command_line(options), is_system: false });
+    preludes.extend(options.macro_files.iter().cloned().map(Prelude::Macros));
+    if !options.freestanding && !options.paths.no_standard && options.target != Target::Wasm32 {
+        preludes.push(Prelude::Optional("stdc-predef.h"));
+    }
+    preludes.extend(options.forced_includes.iter().cloned().map(Prelude::Include));
+    preludes
+}
+
+fn command_line(options: &Options) -> Vec<u8> {
+    let mut text = String::new();
+    for option in &options.macros {
+        let line = match option {
+            MacroOption::Define(definition) => {
+                let (name, value) = definition.split_once('=').unwrap_or((definition, "1"));
+                ["#define ", name, " ", value].concat()
+            }
+            MacroOption::Undefine(name) => ["#undef ", name].concat(),
+        };
+        text.extend(line.lines().next());
+        // A last backslash must not splice the next option on.
+        text.push_str(if text.trim_end().ends_with('\\') { "/**/\n" } else { "\n" });
+    }
+    text.into_bytes()
+}
+
+/// An integer type.
+#[derive(Clone, Copy)]
+struct Integer {
+    name: &'static str,
+    bytes: &'static str,
+    width: &'static str,
+    max: &'static str,
+    /// Of its constants.
+    suffix: &'static str,
+}
+
+/// A signed type and its unsigned one.
+type Pair = [Integer; 2];
+
+const fn pair(names: [&'static str; 2], size: usize, suffixes: [&'static str; 2]) -> Pair {
+    let (bytes, width, max) = match size {
+        1 => ("1", "8", ["0x7f", "0xff"]),
+        2 => ("2", "16", ["0x7fff", "0xffff"]),
+        4 => ("4", "32", ["0x7fffffff", "0xffffffff"]),
+        _ => ("8", "64", ["0x7fffffffffffffff", "0xffffffffffffffff"]),
+    };
+    [
+        Integer { name: names[0], bytes, width, max: max[0], suffix: suffixes[0] },
+        Integer { name: names[1], bytes, width, max: max[1], suffix: suffixes[1] },
+    ]
+}
+
+const CHAR: Pair = pair(["signed char", "unsigned char"], 1, ["", ""]);
+const SHORT: Pair = pair(["short int", "short unsigned int"], 2, ["", ""]);
+const INT: Pair = pair(["int", "unsigned int"], 4, ["", "U"]);
+const LONG_LONG: Pair = pair(["long long int", "long long unsigned int"], 8, ["LL", "ULL"]);
+
+struct Lines(Vec<u8>);
+
+impl Lines {
+    #[inline]
+    fn define<const N: usize>(&mut self, parts: [&str; N]) {
+        self.0.extend_from_slice(b"#define ");
+        for part in parts {
+            self.0.extend_from_slice(part.as_bytes());
+        }
+        self.0.push(b'\n');
+    }
+
+    fn list(&mut self, list: List) {
+        list.split(';').for_each(|item| self.define([item]));
+    }
+
+    fn standard(&mut self, options: &Options) {
+        self.list("__STDC__ 1");
+        self.list(if options.freestanding { "__STDC_HOSTED__ 0" } else { "__STDC_HOSTED__ 1" });
+        if options.input == InputKind::Assembly {
+            return self.list("__ASSEMBLER__ 1");
+        }
+        match options.dialect.standard {
+            Standard::C89 => {}
+            Standard::C99 => self.list("__STDC_VERSION__ 199901L"),
+            Standard::C11 => self.list("__STDC_VERSION__ 201112L"),
+            Standard::C17 => self.list("__STDC_VERSION__ 201710L"),
+            Standard::C23 => self.list("__STDC_VERSION__ 202311L"),
+        }
+        if options.rules().unicode_literals {
+            self.list("__STDC_UTF_16__ 1;__STDC_UTF_32__ 1");
+        }
+        self.list("__STDC_EMBED_NOT_FOUND__ 0;__STDC_EMBED_FOUND__ 1;__STDC_EMBED_EMPTY__ 2");
+    }
+
+    fn target(&mut self, options: &Options) {
+        self.list(match options.target {
+            Target::X86_64 => X86_64,
+            Target::AArch64 => AARCH64,
+            Target::Wasm32 => WASM32,
+        });
+        if options.target != Target::Wasm32 {
+            self.list(LINUX);
+            if !options.dialect.strict {
+                self.list("linux 1;unix 1");
+            }
+            for (level, names) in [(options.pic, ["__PIC__ ", "__pic__ "]), (options.pie, ["__PIE__ ", "__pie__ "])] {
+                for name in names.into_iter().filter(|_| level > 0) {
+                    self.define([name, if level == 1 { "1" } else { "2" }]);
+                }
+            }
+        }
+        for kind in "BOOL CHAR CHAR16_T CHAR32_T WCHAR_T SHORT INT LONG LLONG POINTER".split(' ') {
+            self.define(["__GCC_ATOMIC_", kind, "_LOCK_FREE 2"]);
+        }
+        for size in ["1", "2", "4", "8"] {
+            self.define(["__GCC_HAVE_SYNC_COMPARE_AND_SWAP_", size, " 1"]);
+        }
+    }
+
+    fn flags(&mut self, options: &Options) {
+        let gnu_inline = options.gnu_inline || options.dialect.standard == Standard::C89;
+        let flags = [
+            (options.dialect.strict, "__STRICT_ANSI__ 1"),
+            (gnu_inline, "__GNUC_GNU_INLINE__ 1"),
+            (!gnu_inline, "__GNUC_STDC_INLINE__ 1"),
+            (options.optimize, "__OPTIMIZE__ 1"),
+            (!options.optimize, "__NO_INLINE__ 1"),
+            (options.optimize_size, "__OPTIMIZE_SIZE__ 1"),
+            (options.fast_math, "__FAST_MATH__ 1;__FINITE_MATH_ONLY__ 1;__GCC_IEC_559 0;__GCC_IEC_559_COMPLEX 0"),
+            (!options.fast_math, "__FINITE_MATH_ONLY__ 0;__GCC_IEC_559 2;__GCC_IEC_559_COMPLEX 2"),
+            (options.unsigned_char, "__CHAR_UNSIGNED__ 1"),
+            (options.threads, "_REENTRANT 1"),
+        ];
+        flags.into_iter().filter(|flag| flag.0).for_each(|flag| self.list(flag.1));
+    }
+
+    fn integers(&mut self, target: Target, model: &DataModel) {
+        let long = pair(["long int", "long unsigned int"], model.pointer_size.into(), ["L", "UL"]);
+        let is_wasm = target == Target::Wasm32;
+        let widest = if is_wasm { LONG_LONG } else { long };
+        let fast = if is_wasm { [CHAR, SHORT, INT, widest] } else { [CHAR, long, long, long] };
+        let (wchar, wint) = (INT[usize::from(!model.wchar_is_signed)], INT[usize::from(!is_wasm)]);
+
+        let basic = [("SCHAR", CHAR), ("SHRT", SHORT), ("INT", INT), ("LONG", long), ("LONG_LONG", LONG_LONG)];
+        for (name, [integer, _]) in basic {
+            self.define(["__", name, "_MAX__ ", integer.max, integer.suffix]);
+            self.define(["__", name, "_WIDTH__ ", integer.width]);
+        }
+        for (name, [integer, _]) in [("SHORT", SHORT), ("INT", INT), ("LONG", long), ("LONG_LONG", LONG_LONG)] {
+            self.define(["__SIZEOF_", name, "__ ", integer.bytes]);
+        }
+        self.define(["__SIZEOF_POINTER__ ", long[0].bytes]);
+        for (name, integer) in [("SIZE", long[1]), ("PTRDIFF", long[0]), ("WCHAR", wchar), ("WINT", wint)] {
+            self.define(["__SIZEOF_", name, "_T__ ", integer.bytes]);
+            self.typedef(name, "", integer, true);
+        }
+        self.typedef("SIG_ATOMIC", "", INT[0], true);
+        for (name, integer) in [("WCHAR", wchar), ("WINT", wint), ("SIG_ATOMIC", INT[0])] {
+            match integer.suffix {
+                "U" => self.define(["__", name, "_MIN__ 0U"]),
+                _ => self.define(["__", name, "_MIN__ (-__", name, "_MAX__ - 1)"]),
+            }
+        }
+        self.define(["__CHAR16_TYPE__ ", SHORT[1].name]);
+        self.define(["__CHAR32_TYPE__ ", INT[1].name]);
+
+        for (sign, prefixes) in [["INT", "INT_LEAST", "INT_FAST"], ["UINT", "UINT_LEAST", "UINT_FAST"]].iter().enumerate() {
+            let [plain, least, quick] = *prefixes;
+            self.typedef(plain, "PTR", long[sign], sign == 0);
+            self.typedef(plain, "MAX", widest[sign], sign == 0);
+            self.constant_macro(plain, "MAX", widest[sign]);
+            for (exact, fast) in [CHAR, SHORT, INT, widest].map(|pair| pair[sign]).into_iter().zip(fast) {
+                self.typedef(plain, exact.width, exact, false);
+                self.constant_macro(plain, exact.width, exact);
+                self.typedef(least, exact.width, exact, sign == 0);
+                self.typedef(quick, exact.width, fast[sign], sign == 0);
+            }
+        }
+    }
+
+    fn typedef(&mut self, family: &str, member: &str, integer: Integer, has_width: bool) {
+        self.define(["__", family, member, "_TYPE__ ", integer.name]);
+        self.define(["__", family, member, "_MAX__ ", integer.max, integer.suffix]);
+        if has_width {
+            self.define(["__", family, member, "_WIDTH__ ", integer.width]);
+        }
+    }
+
+    fn constant_macro(&mut self, family: &str, member: &str, integer: Integer) {
+        let paste = if integer.suffix.is_empty() { "" } else { " ## " };
+        self.define(["__", family, member, "_C(c) c", paste, integer.suffix]);
+    }
+
+    fn floats(&mut self, long_double: FloatFormat) {
+        const COUNTS: [&str; 7] = ["MANT_DIG", "DIG", "DECIMAL_DIG", "MIN_EXP", "MIN_10_EXP", "MAX_EXP", "MAX_10_EXP"];
+        const VALUES: [&str; 4] = ["MAX", "MIN", "EPSILON", "DENORM_MIN"];
+        let types = [
+            ("__FLT_", FloatFormat::Single, "F"),
+            ("__DBL_", FloatFormat::Double, ""),
+            ("__LDBL_", long_double, "L"),
+            ("__FLT32_", FloatFormat::Single, "F32"),
+            ("__FLT64_", FloatFormat::Double, "F64"),
+            ("__FLT128_", FloatFormat::Quad, "F128"),
+            ("__FLT32X_", FloatFormat::Double, "F32x"),
+            ("__FLT64X_", long_double, "F64x"),
+        ];
+        for (prefix, format, suffix) in types {
+            let (counts, values) = characteristics(format);
+            for (name, count) in COUNTS.into_iter().zip(counts) {
+                self.define([prefix, name, "__ ", count]);
+            }
+            for (name, value) in VALUES.into_iter().zip(values).chain([("NORM_MAX", values[0])]) {
+                self.define([prefix, name, "__ ", value, suffix]);
+            }
+            for property in ["HAS_DENORM__ 1", "HAS_INFINITY__ 1", "HAS_QUIET_NAN__ 1", "IS_IEC_60559__ 2"] {
+                self.define([prefix, property]);
+            }
+        }
+    }
+}
+
+/// A format's counts and extreme values, in the order that [`Lines::floats`] names them.
+fn characteristics(format: FloatFormat) -> ([&'static str; 7], [&'static str; 4]) {
+    match format {
+        FloatFormat::Single => (
+            ["24", "6", "9", "(-125)", "(-37)", "128", "38"],
+            ["3.40282347e+38", "1.17549435e-38", "1.19209290e-7", "1.40129846e-45"],
+        ),
+        FloatFormat::Double => (
+            ["53", "15", "17", "(-1021)", "(-307)", "1024", "308"],
+            ["1.7976931348623157e+308", "2.2250738585072014e-308", "2.2204460492503131e-16", "4.9406564584124654e-324"],
+        ),
+        FloatFormat::X87 => (
+            ["64", "18", "21", "(-16381)", "(-4931)", "16384", "4932"],
+            [
+                "1.18973149535723176502e+4932",
+                "3.36210314311209350626e-4932",
+                "1.08420217248550443401e-19",
+                "3.64519953188247460253e-4951",
+            ],
+        ),
+        FloatFormat::Quad => (
+            ["113", "33", "36", "(-16381)", "(-4931)", "16384", "4932"],
+            [
+                "1.18973149535723176508575932662800702e+4932",
+                "3.36210314311209350626267781732175260e-4932",
+                "1.92592994438723585305597794258492732e-34",
+                "6.47517511943802511092443895822764655e-4966",
+            ],
+        ),
+    }
+}
