@@ -1,8 +1,8 @@
 //! The C front end: text is preprocessed into tokens, parsed and checked into a typed tree, and lowered to the IR.
 
 pub mod constant;
-pub mod lower;
 mod lex;
+pub mod lower;
 pub mod preprocess;
 pub mod token;
 pub mod tree;

@@ -200,7 +200,12 @@ impl Lexer {
                     after if after == self.position => return Some(b'\\'),
                     after => self.position = after,
                 },
-                b'/' if self.skip_comment() => self.flags |= TokenFlags::SPACE,
+                b'/' => {
+                    if !self.skip_comment() {
+                        return Some(b'/');
+                    }
+                    self.flags |= TokenFlags::SPACE;
+                }
                 byte => return Some(byte),
             }
         }

@@ -10,7 +10,8 @@ pub fn decode(text: &[u8]) -> Option<(char, usize)> {
             return Some((character, character.len_utf8()));
         }
     };
-    let code = text.get(2..length)?.iter().try_fold(0, |code, &digit| Some(code << 4 | char::from(digit).to_digit(16)?));
+    let code =
+        text.get(2..length)?.iter().try_fold(0, |code, &digit| Some(code << 4 | char::from(digit).to_digit(16)?));
     Some((char::from_u32(code?)?, length))
 }
 

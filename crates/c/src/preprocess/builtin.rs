@@ -115,7 +115,8 @@ impl Preprocessor {
 
     fn file_macro(&self, at: Loc) -> String {
         let path = self.sources.position(at).map_or("", |position| self.sources.name(position.file));
-        let mut mapped = self.prefix_map.iter().rev().filter_map(|(old, new)| Some(new.clone() + path.strip_prefix(old)?));
+        let mut mapped =
+            self.prefix_map.iter().rev().filter_map(|(old, new)| Some(new.clone() + path.strip_prefix(old)?));
         mapped.next().unwrap_or_else(|| path.to_owned())
     }
 
@@ -187,7 +188,9 @@ impl Preprocessor {
         let is_name = |token: &Token| token.kind == TokenKind::Identifier;
         let (scope, feature) = match operand[..] {
             [feature] if is_name(&feature) => (None, feature),
-            [scope, colons, feature] if is_name(&scope) && colons.kind == TokenKind::ColonColon && is_name(&feature) => {
+            [scope, colons, feature]
+                if is_name(&scope) && colons.kind == TokenKind::ColonColon && is_name(&feature) =>
+            {
                 (Some(scope), feature)
             }
             _ => {

@@ -117,7 +117,8 @@ impl Preprocessor {
     #[inline]
     pub(super) fn expect_end(&mut self, directive: &str) {
         if self.lexer.peek().is_some() {
-            let warning = if matches!(directive, "else" | "endif") { Warning::EndifLabels } else { Warning::Constraint };
+            let warning =
+                if matches!(directive, "else" | "endif") { Warning::EndifLabels } else { Warning::Constraint };
             self.warn(warning, self.lexer.here(), format!("extra tokens at the end of #{directive}"));
         }
     }

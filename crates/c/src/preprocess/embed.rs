@@ -75,7 +75,10 @@ impl Preprocessor {
                 continue;
             }
             let Some(clause) = clause.filter(|_| is_known && !seen.contains(&word)) else {
-                self.error(name.at, "expected limit(...), prefix(...), suffix(...) or if_empty(...), each at most once");
+                self.error(
+                    name.at,
+                    "expected limit(...), prefix(...), suffix(...) or if_empty(...), each at most once",
+                );
                 return None;
             };
             match &*word {

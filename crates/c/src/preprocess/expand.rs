@@ -158,7 +158,8 @@ impl Preprocessor {
         }
         let (held, first_argument) = (self.expander.held.len(), self.expander.arguments.len());
         let mut call = Call { definition, first_argument, omits_variadic: false, at: name.at, base: None };
-        let is_valid = !definition.is_function || self.collect_arguments(name) && self.fit_arguments(name, id, &mut call);
+        let is_valid =
+            !definition.is_function || self.collect_arguments(name) && self.fit_arguments(name, id, &mut call);
         if is_valid && !definition.pieces.is_empty() {
             call.base = self.sources.expand(self.macros[id].at, definition.length, name.at);
             self.push_expansion(id, &call);
@@ -191,7 +192,8 @@ impl Preprocessor {
     #[inline]
     pub(super) fn check_budget(&mut self) -> bool {
         let Expander { pending, held, output, work, produced, .. } = &self.expander;
-        let is_within = *work <= MAX_WORK && (pending.len() + held.len()).max(output.len()).max(*produced) <= MAX_TOKENS;
+        let is_within =
+            *work <= MAX_WORK && (pending.len() + held.len()).max(output.len()).max(*produced) <= MAX_TOKENS;
         if !is_within || self.is_stopped {
             self.refuse_expansion();
         }

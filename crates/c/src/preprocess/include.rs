@@ -28,7 +28,11 @@ pub struct OpenFile {
 
 /// Something to read before the main file.
 pub enum Prelude {
-    Definitions { name: &'static str, text: Vec<u8>, is_system: bool },
+    Definitions {
+        name: &'static str,
+        text: Vec<u8>,
+        is_system: bool,
+    },
     /// A header that is read if it exists.
     Optional(&'static str),
     /// `-imacros`.

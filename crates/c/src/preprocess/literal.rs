@@ -46,7 +46,9 @@ pub fn character(spelling: &[u8], model: &DataModel) -> Result<Value, &'static s
     let units = units(&quoted[1..quoted.len() - 1], !matches!(prefix, b"" | b"u8"));
     let &last = units.last().ok_or("empty character constant")?;
     let (value, is_unsigned) = match prefix {
-        b"" if units.len() > 1 => (units.iter().fold(0, |value, &unit| value << 8 | i32::from(unit as u8)).into(), false),
+        b"" if units.len() > 1 => {
+            (units.iter().fold(0, |value, &unit| value << 8 | i32::from(unit as u8)).into(), false)
+        }
         b"" if model.char_is_signed => (i64::from(last as i8), false),
         b"" | b"u8" => (i64::from(last as u8), true),
         b"u" => (i64::from(last as u16), true),

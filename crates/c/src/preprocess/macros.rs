@@ -48,7 +48,9 @@ pub enum Role {
     /// `##`.
     Paste,
     /// `__VA_OPT__(`, with or without a `#` before it.
-    OptionalStart { stringized: bool },
+    OptionalStart {
+        stringized: bool,
+    },
     /// The matching `)`.
     OptionalEnd,
 }

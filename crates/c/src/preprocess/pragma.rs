@@ -164,7 +164,11 @@ impl Preprocessor {
             ["GCC", "diagnostic", "warning", _] => self.set_warning_level(tokens[3], Level::Warning),
             ["GCC", "diagnostic", "error", _] => self.set_warning_level(tokens[3], Level::Error),
             ["pack" | "weak" | "redefine_extname", ..] | ["GCC", "visibility" | "diagnostic", ..] => {
-                self.warn(Warning::Pragmas, at, format!("ignoring malformed '#pragma {}'", self.names.text(pragma.text)));
+                self.warn(
+                    Warning::Pragmas,
+                    at,
+                    format!("ignoring malformed '#pragma {}'", self.names.text(pragma.text)),
+                );
             }
             ["message", ..] => {
                 let message = format!("#pragma message: {}", self.pragma_message(&tokens));

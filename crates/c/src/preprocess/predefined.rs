@@ -209,7 +209,9 @@ impl Lines {
         self.define(["__CHAR16_TYPE__ ", SHORT[1].name]);
         self.define(["__CHAR32_TYPE__ ", INT[1].name]);
 
-        for (sign, prefixes) in [["INT", "INT_LEAST", "INT_FAST"], ["UINT", "UINT_LEAST", "UINT_FAST"]].iter().enumerate() {
+        for (sign, prefixes) in
+            [["INT", "INT_LEAST", "INT_FAST"], ["UINT", "UINT_LEAST", "UINT_FAST"]].iter().enumerate()
+        {
             let [plain, least, quick] = *prefixes;
             self.typedef(plain, "PTR", long[sign], sign == 0);
             self.typedef(plain, "MAX", widest[sign], sign == 0);

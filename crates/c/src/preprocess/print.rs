@@ -1,8 +1,8 @@
 //! `-E`: the tokens as text that reads back as the same tokens on the same lines.
 
-use super::{InputKind, Preprocessor};
 use super::macros::{Definition, MacroId, Role};
 use super::substitute::escape;
+use super::{InputKind, Preprocessor};
 use crate::token::{Token, TokenFlags, TokenKind};
 use limpide_source::{FileId, Loc, Sources};
 
@@ -166,7 +166,8 @@ impl Preprocessor {
                 continue;
             }
             // A macro call may have spanned lines.
-            let follows_call = was_expanded && !is_expanded && !printer.options.no_line_markers && self.input != InputKind::Assembly;
+            let follows_call =
+                was_expanded && !is_expanded && !printer.options.no_line_markers && self.input != InputKind::Assembly;
             if token.flags.contains(TokenFlags::LINE_START) || printer.previous.is_none() || follows_call {
                 let column = printer.move_to(&self.sources, at);
                 if printer.previous.is_none() && token.flags.contains(TokenFlags::LINE_START) {

@@ -74,7 +74,8 @@ impl SearchPath {
         let first_angled = folders.len();
         // As in GCC, `-I` cannot move a system folder, and a folder named twice keeps its first place.
         let user = paths.user.iter().map(Some).filter(|folder| !system.contains(folder));
-        for (folder, is_system) in user.map(|folder| (folder, false)).chain(system.iter().map(|&folder| (folder, true))) {
+        for (folder, is_system) in user.map(|folder| (folder, false)).chain(system.iter().map(|&folder| (folder, true)))
+        {
             if !folders[first_angled..].iter().any(|known| known.0.as_ref() == folder) {
                 folders.push((folder.cloned(), is_system));
             }
@@ -133,7 +134,9 @@ impl Headers {
             return Ok(known);
         }
         let found = match folder {
-            Some(_) => read(&self.path, MAX_FILE_BYTES + 1)?.map(|(bytes, identity)| (Text::new(bytes), Some(identity))),
+            Some(_) => {
+                read(&self.path, MAX_FILE_BYTES + 1)?.map(|(bytes, identity)| (Text::new(bytes), Some(identity)))
+            }
             None => embedded::header(name.as_os_str().as_bytes()).map(|text| (Text::new(text), None)),
         };
         let id = found.map(|(text, identity)| {

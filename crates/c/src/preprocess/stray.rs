@@ -12,7 +12,8 @@ impl Preprocessor {
         if let Some((text, 0)) = self.sources.locate(token.at)
             && matches!(text[..], [0xFF, 0xFE, ..] | [0xFE, 0xFF, ..])
         {
-            self.diagnostics.fatal(&self.sources, error("the file is encoded in UTF-16".into()).help("save it as UTF-8"));
+            self.diagnostics
+                .fatal(&self.sources, error("the file is encoded in UTF-16".into()).help("save it as UTF-8"));
             return self.stop();
         }
         let spelling = token.spelling(&self.names);
