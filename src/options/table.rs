@@ -2,7 +2,7 @@
 //!
 //! Warning flags belong to [`limpide_source::WarningOptions`], and the rest to [`super::tolerated`].
 
-use super::{Goal, Language, Options, Query, values};
+use super::{Goal, Language, Options, Query, tolerated, values};
 use crate::failure::Result;
 use Action::{Joined, Path, Plain, Switch, Value};
 use limpide_c::lower::StackProtector;
@@ -150,7 +150,7 @@ const LANGUAGE: &[Flag] = &[
     flag("-fhosted", "", Switch(|o, on| values::freestanding(o, !on))),
     flag("-fmath-errno", "let math functions set errno (the default)", Switch(|o, on| o.lower.math_errno = on)),
     flag("-ffast-math", "let floating-point results differ from the strict ones", Switch(values::fast_math)),
-    flag("-fexceptions", "let exceptions pass through, as they always may; refuses the cleanup attribute",
+    flag("-fexceptions", "let C++ exceptions pass through, as they always can; the cleanup attribute is then an error",
         Switch(|o, on| o.exceptions = on)),
     flag("--live-out", "the outputs of a fragment of Mini or three-address code", Value("X,Y", values::live_out)),
     flag("-pthread", "compile and link for POSIX threads",
@@ -186,6 +186,7 @@ const CODE: &[Flag] = &[
         Switch(|o, on| o.native.source_comments = on)),
     flag("-march=", "use the instructions of x86-64-v2, x86-64-v3, native or a named processor",
         Joined("CPU", values::processor)),
+    flag("--param", "", Value("NAME=VALUE", |_, setting| tolerated::check_parameter(setting))),
     flag("-mpopcnt", "", Switch(|o, on| o.native.features.popcnt = on)),
     flag("-ffile-prefix-map=", "record paths that start with OLD as starting with NEW",
         Joined("OLD=NEW", |o, pair| values::macro_prefix(o, pair).and(values::debug_prefix(o, pair)))),

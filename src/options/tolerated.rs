@@ -79,6 +79,15 @@ pub fn check(flag: &str) -> Result {
     })
 }
 
+/// `--param` tunes gcc's passes, but for one setting that widens the stack protector.
+pub fn check_parameter(setting: &str) -> Result {
+    match setting.strip_prefix("ssp-buffer-size=").map(str::parse::<u32>) {
+        None | Some(Ok(8..)) => Ok(()),
+        Some(_) => Err(Failure::new(format_args!("'--param {setting}' is not supported"))
+            .help("-fstack-protector-strong guards arrays of every size")),
+    }
+}
+
 fn lists(list: &str, flag: &str) -> bool {
     list.split(' ').any(|entry| entry.strip_suffix('*').map_or(entry == flag, |prefix| flag.starts_with(prefix)))
 }

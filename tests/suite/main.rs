@@ -3,6 +3,7 @@
 //! docs/testing.md describes the files of `tests/run` and `tests/errors`.
 
 mod case;
+mod driver;
 mod errors;
 mod programs;
 mod support;
@@ -13,5 +14,6 @@ use std::process::ExitCode;
 fn main() -> ExitCode {
     let mut trials = programs::trials();
     trials.extend(errors::trials());
+    trials.extend(driver::trials());
     libtest_mimic::run(&Arguments::from_args(), trials).exit_code()
 }

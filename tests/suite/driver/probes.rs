@@ -1,0 +1,103 @@
+//! What build systems ask, and which flags are accepted.
+
+use super::{Check, Shell, tests};
+
+tests![
+    identity,
+    include_list,
+    linker_is_named,
+    usual_flags_are_accepted_in_silence,
+    flags_that_matter_are_refused,
+    mistakes_are_explained,
+    response_files,
+    help_manual_and_completions,
+    every_flag_is_documented,
+];
+
+fn identity(shell: &Shell) -> Check {
+    shell.prints("limpide --version | grep -c 'not from the Free Software Foundation'", "1")?;
+    shell.prints("limpide --version | grep -ci clang || true", "0")?;
+    shell
+        .prints("limpide -dumpversion; limpide -print-sysroot; limpide -print-multi-os-directory", "12.2.0\n../lib")?;
+    shell.prints("limpide -dumpmachine --target arm64-unknown-linux-gnu", "aarch64-linux-gnu")?;
+    shell.prints("limpide -E -dM - </dev/null | grep -w __GNUC__", "#define __GNUC__ 12")?;
+    shell.prints("limpide -O2 --print-search-dirs -c absent.c | cut -d: -f1", "install\nprograms\nlibraries")?;
+    shell.prints("test -f \"$(limpide -print-file-name=crt1.o)\"; limpide -print-file-name=absent", "absent")?;
+    shell.fails("limpide '-?'", 1, "unrecognized")
+}
+
+fn include_list(shell: &Shell) -> Check {
+    let script =
+        "mkdir a b; limpide -xc -E -v -iquote a -Ib -nostdinc - </dev/null 2>&1 >/dev/null | sed -n '/^#include/,$p'";
+    let list = "#include \"...\" search starts here:\n a\n#include <...> search starts here:\n b\nEnd of search list.";
+    shell.prints(script, list)
+}
+
+fn linker_is_named(shell: &Shell) -> Check {
+    shell.prints("limpide -Wl,--version | grep -c '^GNU ld'; test ! -e a.out", "1")?;
+    shell.prints("$(limpide -print-prog-name=ld) -v | grep -c GNU", "1")?;
+    shell.prints("limpide -v hello.c 2>&1 | grep -c '^ [^ ]*/ld .* -L/usr/lib'", "1")
+}
+
+fn usual_flags_are_accepted_in_silence(shell: &Shell) -> Check {
+    let flags = "-std=gnu11 -funsigned-char -fPIC -DPIC -fvisibility=hidden -pthread -O3 -g -gdwarf-4 -m64 -pipe \
+        -ffunction-sections -fdata-sections -fno-omit-frame-pointer -mno-omit-leaf-frame-pointer -Wall -Wextra \
+        -Wpedantic -pedantic-errors -Winline -Winvalid-pch -Wformat=2 -Wstrict-aliasing=1 -Wcast-align -Wshadow \
+        -Wno-such-warning -fdiagnostics-color=always -ffile-prefix-map=a=b -fstack-protector-strong -Wdate-time \
+        -Werror=format-security -D_FORTIFY_SOURCE=2 -Wl,-z,relro -fno-rtti -fno-exceptions -flto=auto -mtune=generic \
+        -funroll-loops -fno-tree-vectorize -fno-strict-aliasing -fwrapv -fcommon -march=native -Wp,-DONE,-UTWO";
+    shell.prints(&format!("limpide {flags} hello.c; ./a.out"), "42")
+}
+
+fn flags_that_matter_are_refused(shell: &Shell) -> Check {
+    for flag in
+        ["-fopenmp", "-fsanitize=address", "-ftrapv", "-m32", "-mavx2", "-fshort-wchar", "-pg", "-fcf-protection"]
+    {
+        shell.fails(&format!("limpide {flag} -c hello.c"), 1, &format!("'{flag}' is not supported"))?;
+    }
+    for flag in ["-fno-such-thing", "-fsuch-thing", "-msuch-thing", "-Wsuch-thing", "-gsuch", "-qversion", "-V"] {
+        shell.fails(&format!("limpide {flag} -c hello.c"), 1, flag)?;
+    }
+    shell.write("cleanup.c", "void end(int *); void f(void) { int x __attribute__((cleanup(end))) = 0; }");
+    shell.fails("limpide -fexceptions -c hello.c cleanup.c", 1, "not supported with -fexceptions")
+}
+
+fn mistakes_are_explained(shell: &Shell) -> Check {
+    shell.fails("limpide", 1, "no input files")?;
+    shell.fails("limpide absent.c", 1, "cannot read 'absent.c': No such file")?;
+    shell.fails("limpide hello.c -o", 1, "'-o' needs a value")?;
+    shell.fails("limpide -fwarpv hello.c", 1, "did you mean '-fwrapv'?")?;
+    shell.fails("limpide -std=c++17 hello.c", 1, "unsupported standard")?;
+    shell.fails("limpide --target=x86_64-w64-mingw32 hello.c", 1, "wasm32-wasi")?;
+    shell.fails("limpide -fpasses=dce,absent hello.c", 1, "unknown pass 'absent'")?;
+    shell.fails("limpide main.cpp", 1, "C++")?;
+    shell.fails("limpide -c hello.c hello.c -o both.o", 1, "-o names one file")?;
+    shell.fails("limpide run", 2, "no input files")?;
+    shell.fails("limpide run --absent hello.c", 2, "unrecognized")
+}
+
+fn response_files(shell: &Shell) -> Check {
+    shell.write("outer", "\u{feff}-E -P\r\n@inner\r\n");
+    shell.write("inner", "'-DWORDS=a b' \"my file.c\"");
+    shell.write("my file.c", "WORDS");
+    shell.write("endless", "@endless");
+    shell.prints("limpide @outer | grep .", "a b")?;
+    shell.fails("limpide @endless", 1, "nested more than")
+}
+
+fn help_manual_and_completions(shell: &Shell) -> Check {
+    shell.prints("limpide --help | grep -c '^Examples:'; limpide run --help | grep -c '^Examples:'", "1\n1")?;
+    shell.prints("limpide manual | grep -c '^.TH LIMPIDE 1'", "1")?;
+    shell.prints("limpide -fpasses=help | grep -c '^inline '", "1")?;
+    let complete = "COMP_WORDS=(limpide -fwr); COMP_CWORD=1; _limpide limpide -fwr limpide; echo ${COMPREPLY[@]}";
+    shell.prints(&format!("source <(limpide completions bash); {complete}"), "-fwrapv")
+}
+
+fn every_flag_is_documented(shell: &Shell) -> Check {
+    let manual = include_str!("../../../docs/command-line.md");
+    let help = shell.run("limpide --help")?;
+    let usages = help.stdout.lines().filter_map(|line| line.strip_prefix("  ")?.split("  ").next());
+    let missing: Vec<_> =
+        usages.filter(|usage| usage.starts_with('-') && !manual.contains(&format!("`{usage}`"))).collect();
+    if missing.is_empty() { Ok(()) } else { Err(format!("docs/command-line.md lacks {missing:?}")) }
+}
