@@ -7,6 +7,8 @@ pub mod asm;
 pub mod buffer;
 pub mod code;
 pub mod convention;
+pub mod object;
+mod onepass;
 mod options;
 pub mod reg;
 pub mod switch;
@@ -23,6 +25,7 @@ use limpide_source::{Diagnostic, Loc, Sources, Stage};
 #[derive(Default)]
 pub struct Scratch {
     assembler: x86_64::assembler::Workspace,
+    onepass: x86_64::onepass::Workspace,
 }
 
 pub enum Output {
@@ -42,18 +45,23 @@ pub fn compile_function(
         return Err(unsupported_target(module, func.at));
     }
     let as_text = options.assembly || asm::needs_assembler(func);
-    let out = x86_64::assembler::Assembler::new(&mut scratch.assembler, module, func.global, options, as_text);
+    let mut out = x86_64::assembler::Assembler::new(&mut scratch.assembler, module, func.global, options, as_text);
+    x86_64::onepass::compile(module, func, options, &mut scratch.onepass, &mut out)?;
     Ok(out.finish())
 }
 
 /// Lays out `functions` in the order given, and then the module's data.
 pub fn finish(
     module: &Module,
-    _functions: &[FunctionCode],
-    _sources: &Sources,
-    _options: &Options,
+    functions: &[FunctionCode],
+    sources: &Sources,
+    options: &Options,
 ) -> Result<Output, Diagnostic> {
-    Err(unsupported_target(module, Loc::NONE))
+    let machine = match module.target {
+        Target::X86_64 => &x86_64::elf::MACHINE,
+        _ => return Err(unsupported_target(module, Loc::NONE)),
+    };
+    object::Unit { module, functions, sources, options, machine }.write()
 }
 
 fn unsupported_target(module: &Module, at: Loc) -> Diagnostic {

@@ -40,6 +40,11 @@ impl Options {
         self.prefix_map.iter().rev().find_map(mapped).unwrap_or_else(|| path.to_owned())
     }
 
+    /// The main file without its directory, as a symbol table names it.
+    pub(crate) fn source_file_name(&self) -> &str {
+        self.source_name.rsplit('/').next().unwrap_or_default()
+    }
+
     pub(crate) fn wants_positions(&self) -> bool {
         self.debug || self.source_comments
     }

@@ -105,6 +105,10 @@ impl<'a> Assembler<'a> {
 
     fn print(&mut self, inst: Inst) {
         let printed = Printed { inst, module: self.module, function: self.buffer.function() };
+        // Encoding is what notes the symbols that the function refers to.
+        let end = self.buffer.body.len();
+        self.encode(inst);
+        self.buffer.body.truncate(end);
         self.buffer.body.line(format_args!("\t{printed}"));
     }
 

@@ -1,9 +1,11 @@
 //! The x86-64 back end.
 
 pub mod assembler;
+pub mod elf;
 mod encode;
 pub mod inline_asm;
 pub mod inst;
+pub mod onepass;
 pub mod operand;
 pub mod print;
 pub mod regs;

@@ -1,0 +1,78 @@
+//! Puts the code of a unit's functions and its data together, as an ELF object or as assembly text.
+//!
+//! Both forms share the choice of sections and the debugging information, so they describe the same program. All
+//! that depends on the processor is in a [`Machine`].
+
+mod dwarf;
+mod elf;
+mod image;
+mod listing;
+mod sections;
+mod unwind;
+
+pub use sections::{Contents, Section, SectionId, Sections};
+
+use crate::Output;
+use crate::code::FunctionCode;
+use crate::options::Options;
+use crate::reg::Reg;
+use gimli::write::CallFrameInstruction;
+use limpide_ir::{Definition, GlobalId, Module};
+use limpide_source::{Diagnostic, Sources, Stage};
+
+pub struct Machine {
+    pub elf_machine: u16,
+    /// The relocations for an address, for a 32-bit address or offset, for a 32-bit distance, and for the offset of a
+    /// variable in its thread-local block.
+    pub absolute64: u32,
+    pub absolute32: u32,
+    pub relative32: u32,
+    pub thread_offset64: u32,
+    /// The name of each relocation that code may have.
+    pub relocation_name: fn(u32) -> &'static str,
+    /// Fills in the field at the start of `code`, if its relocation is just the distance to the symbol.
+    pub resolve: fn(kind: u32, code: &mut [u8], distance: i64) -> bool,
+    /// The byte between functions.
+    pub code_padding: u8,
+    /// What starts a comment in assembly.
+    pub comment: &'static str,
+    pub dwarf_register: fn(Reg) -> u16,
+    pub return_address: u16,
+    /// How to find the caller at a function's first instruction.
+    pub entry_rules: &'static [CallFrameInstruction],
+}
+
+pub(crate) struct Unit<'a> {
+    pub module: &'a Module,
+    pub functions: &'a [FunctionCode],
+    pub sources: &'a Sources,
+    pub options: &'a Options,
+    pub machine: &'static Machine,
+}
+
+const PRODUCER: &str = concat!("limpide ", env!("CARGO_PKG_VERSION"));
+
+impl Unit<'_> {
+    pub fn write(&self) -> Result<Output, Diagnostic> {
+        let sections = Sections::assign(self.module, self.functions, self.options)?;
+        let has_text = !self.module.assembly.is_empty() || self.functions.iter().any(|code| code.is_text);
+        if self.options.assembly || has_text {
+            return Ok(Output::Assembly(listing::write(self, &sections)));
+        }
+        Ok(Output::Object(elf::write(self, &image::Image::build(self, sections)?)))
+    }
+
+    /// What a chain of aliases ends in.
+    fn aliased(&self, alias: GlobalId) -> GlobalId {
+        let target = |&global: &GlobalId| match self.module.globals[global].definition {
+            Definition::Alias(target) => Some(target),
+            _ => None,
+        };
+        // The bound ends a cycle.
+        std::iter::successors(Some(alias), target).take(self.module.globals.len()).last().unwrap_or(alias)
+    }
+}
+
+fn error_about(module: &Module, global: GlobalId, complaint: &str) -> Diagnostic {
+    Diagnostic::error(Stage::Semantic, module.globals[global].at, format!("`{}` {complaint}", module.name_of(global)))
+}

@@ -1,0 +1,14 @@
+//! The part of unoptimized code generation that every target shares.
+//!
+//! A quick survey finds the blocks that can run ([`Flow`]) and the stretch of code in which each variable lives
+//! ([`Lives`]). From those, [`Homes`] gives each variable one register or one place in the frame. A target then
+//! translates the instructions in a single pass, with a few scratch registers of its own, and never has to spill.
+//! Takes any IR that is not in SSA form; `n log n` in the variables, and linear in the rest.
+
+mod flow;
+mod homes;
+mod lives;
+
+pub use flow::Flow;
+pub use homes::{FrameSpace, Home, Homes, Registers};
+pub use lives::{Lives, Survey};

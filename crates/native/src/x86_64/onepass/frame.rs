@@ -1,0 +1,214 @@
+//! The frame, and the code that enters and leaves it.
+//!
+//! ```text
+//!   rbp + 16   arguments on the stack
+//!   rbp + 8    return address
+//!   rbp        the caller's rbp
+//!              saved registers, canary, variables, slots, temporaries
+//!   rsp        what `alloca` took, and the arguments of the current call
+//! ```
+//! A function that needs none of this has no frame.
+
+use super::Translator;
+use super::values::{Move, Moves, Value};
+use crate::code::{Label, Runtime, Symbol, Unwind};
+use crate::convention::{ArgAssigner, ArgPlace};
+use crate::onepass::FrameSpace;
+use crate::reg::{Reg, RegSet};
+use crate::x86_64::inst::{AluOp, Inst as X86, PlainOp};
+use crate::x86_64::operand::{Callee, Cc, Mem, Size};
+use crate::x86_64::regs::{R15, RAX, RBP, RSP, SYSTEM_V};
+use crate::x86_64::sequences::{self, Emit};
+use limpide_ir::{Attributes, Function, Operand, Pass, Type};
+
+const STACK_ARGUMENTS: Mem = Mem::at(RBP, 16);
+/// Points at the slots that need more alignment than the stack has.
+const ALIGNED_BASE: Reg = R15;
+
+pub struct Frame {
+    saved: RegSet,
+    pub is_needed: bool,
+    pub scratch: Option<Mem>,
+    exit: Label,
+    has_exit: bool,
+    canary: Option<Mem>,
+    /// Where the result pointer is kept, or the long doubles to return and their count.
+    result_pointer: Option<Mem>,
+    x87_results: Option<(Mem, u8)>,
+    /// The saved argument registers, and the places that the named parameters took.
+    variadic: Option<(Mem, ArgAssigner)>,
+}
+
+impl Frame {
+    pub fn new(saved: RegSet, exit: Label) -> Frame {
+        let (scratch, canary, result_pointer, x87_results, variadic) = (None, None, None, None, None);
+        Frame { saved, is_needed: false, scratch, exit, has_exit: false, canary, result_pointer, x87_results, variadic }
+    }
+
+    /// Each saved register, with its offset from `rbp`.
+    fn saved(&self) -> impl Iterator<Item = (Reg, i32)> + use<> {
+        self.saved.iter().zip((1..).map(|count| -8 * count))
+    }
+}
+
+pub fn reserved_registers(func: &Function) -> RegSet {
+    RegSet::of(if func.slots.iter().any(|slot| slot.align > 16) { &[RBP, ALIGNED_BASE] } else { &[RBP] })
+}
+
+impl Translator<'_, '_> {
+    fn room(&mut self, size: u64, align: u32) -> Mem {
+        Mem::at(RBP, self.homes.frame.take(size, align))
+    }
+
+    /// Lays out the frame, and takes the parameters to their homes.
+    pub(super) fn enter(&mut self) {
+        self.out.buffer.position(self.func.at);
+        self.homes.frame.take(8 * self.frame.saved.len() as u64, 8);
+        // Variables are near the frame pointer, for short displacements, unless an overflowing array could reach them.
+        if self.module.globals[self.func.global].has(Attributes::STACK_PROTECTOR) {
+            let canary = self.room(8, 8);
+            self.frame.canary = Some(canary);
+            sequences::set_canary(self, canary);
+            self.place_slots();
+            self.homes.assign_frame(self.func);
+        } else {
+            self.homes.assign_frame(self.func);
+            self.place_slots();
+        }
+        self.receive_parameters();
+    }
+
+    fn place_slots(&mut self) {
+        let (mut aligned, mut align) = (FrameSpace::default(), 0);
+        self.slots.clear();
+        self.slots.extend(self.func.slots.iter().map(|slot| {
+            if slot.align <= 16 {
+                return (RBP, self.homes.frame.take(slot.size, slot.align));
+            }
+            align = align.max(slot.align);
+            (ALIGNED_BASE, aligned.take(slot.size, slot.align))
+        }));
+        if align > 0 {
+            let top = self.homes.frame.take(0, 1);
+            self.homes.frame.take(aligned.bytes + u64::from(align), 1);
+            self.emit(X86::Lea { size: Size::S64, dst: ALIGNED_BASE, src: Mem::at(RBP, top) });
+            self.alu(AluOp::And, Size::S64, ALIGNED_BASE, (align as i32).wrapping_neg());
+        }
+        // Even a slot of no size has an address in the frame.
+        self.frame.is_needed |= !self.slots.is_empty();
+        if self.options.debug {
+            self.out.buffer.slots.extend_from_slice(&self.slots.raw);
+        }
+    }
+
+    fn receive_parameters(&mut self) {
+        let (func, mut places, mut moves) = (self.func, SYSTEM_V.assigner(), Moves::new());
+        for param in &func.params {
+            let ty = func.type_of(param.var);
+            let src = match (places.assign(ty, param.pass), param.pass) {
+                (ArgPlace::Reg(reg), _) => Value::Reg(reg),
+                (ArgPlace::Stack(offset), Pass::ByValue { .. }) => Value::Address(STACK_ARGUMENTS.plus(offset as i32)),
+                (ArgPlace::Stack(offset), _) => Value::Mem(STACK_ARGUMENTS.plus(offset as i32)),
+                (ArgPlace::Absent, pass) => {
+                    let count = if let Pass::X87Result { count } = pass { count } else { 0 };
+                    let room = self.room(16 * u64::from(count), 16);
+                    self.frame.x87_results = Some((room, count));
+                    Value::Address(room)
+                }
+            };
+            self.frame.is_needed |= !matches!(src, Value::Reg(_));
+            if param.pass == Pass::ResultPointer {
+                let kept = self.room(8, 8);
+                self.frame.result_pointer = Some(kept);
+                moves.push(Move { ty, dst: kept.into(), src });
+            }
+            if !self.lives.is_unused(param.var) {
+                moves.push(Move { ty, dst: self.home(param.var), src });
+            }
+        }
+        if func.variadic {
+            let area = self.room(sequences::REGISTER_SAVE_BYTES.into(), 16);
+            sequences::save_argument_registers(self, area, &places);
+            self.frame.variadic = Some((area, places));
+        }
+        self.move_all(&moves);
+    }
+
+    pub(super) fn start_variadic(&mut self, list: Mem) {
+        let (area, named) = self.frame.variadic.expect("only a variadic function starts a list");
+        sequences::va_start(self, list, area, STACK_ARGUMENTS, &named);
+    }
+
+    pub(super) fn return_values(&mut self, values: &[Operand]) {
+        let (func, mut register_for) = (self.func, SYSTEM_V.result_assigner());
+        let moves: Moves = (values.iter().zip(&func.results))
+            .map(|(&value, &ty)| Move { ty, dst: register_for(ty).into(), src: self.value(value) })
+            .collect();
+        self.move_all(&moves);
+        if self.options.debug {
+            // A shared exit would belong to the wrong line.
+            self.emit(X86::Unwind(Unwind::Remember));
+            self.leave(true);
+            return self.emit(X86::Unwind(Unwind::Recall));
+        }
+        self.frame.has_exit = true;
+        if self.next_block.is_some() {
+            self.emit(X86::Jump(self.frame.exit));
+        }
+    }
+
+    fn leave(&mut self, has_frame: bool) {
+        if let Some(canary) = self.frame.canary {
+            let intact = self.out.new_label();
+            self.borrowed = [0; 2];
+            sequences::check_canary(self, canary);
+            self.emit(X86::Branch { cc: Cc::E, target: intact });
+            self.emit_call(Callee::Direct(Symbol::Runtime(Runtime::StackCheckFailed)));
+            self.emit(X86::Label(intact));
+        }
+        if let Some(kept) = self.frame.result_pointer {
+            self.load(Type::I64, RAX, Value::Mem(kept));
+        }
+        if let Some((room, count)) = self.frame.x87_results {
+            sequences::x87_push_results(self, room, count);
+        }
+        for (reg, offset) in self.frame.saved() {
+            self.mov(Size::S64, reg, Mem::at(RBP, offset));
+        }
+        if has_frame {
+            self.emit(X86::Plain(PlainOp::Leave));
+            self.emit(X86::Unwind(Unwind::FrameAddress(RSP, 8)));
+        }
+        self.emit(X86::Plain(PlainOp::Ret));
+    }
+
+    /// Writes the exit and then the entry, now that the size of the frame is known.
+    pub(super) fn finish_frame(&mut self) -> Result<(), String> {
+        let bytes = self.homes.frame.bytes.next_multiple_of(16);
+        if bytes > FrameSpace::MAX_BYTES {
+            return Err("the local variables of this function pass the limit of 2 GiB".into());
+        }
+        let has_frame = bytes > 0 || self.frame.is_needed || self.options.debug || self.options.keep_frame_pointer;
+        if self.frame.has_exit {
+            self.emit(X86::Label(self.frame.exit));
+            self.leave(has_frame);
+        }
+        if !has_frame {
+            return Ok(());
+        }
+        self.out.buffer.start_late_entry();
+        self.out.buffer.position(self.func.at);
+        self.emit(X86::Push { src: RBP.into() });
+        self.emit(X86::Unwind(Unwind::FrameOffset(16)));
+        self.emit(X86::Unwind(Unwind::Saved(RBP, -16)));
+        self.mov(Size::S64, RBP, RSP);
+        self.emit(X86::Unwind(Unwind::FrameAddress(RBP, 16)));
+        self.frame.saved().for_each(|(reg, _)| self.emit(X86::Push { src: reg.into() }));
+        self.frame.saved().for_each(|(reg, offset)| self.emit(X86::Unwind(Unwind::Saved(reg, offset - 16))));
+        let rest = bytes as i32 - 8 * self.frame.saved.len() as i32;
+        if rest > 0 {
+            self.alu(AluOp::Sub, Size::S64, RSP, rest);
+        }
+        Ok(())
+    }
+}
