@@ -110,6 +110,7 @@ const PREPROCESSOR: &[Flag] = &[
     flag("-undef", "predefine only the standard's macros", Plain(|o| o.c.preprocessor.only_standard_macros = true)),
     flag("-trigraphs", "replace trigraphs", Plain(|o| o.c.preprocessor.trigraphs = true)),
     flag("-P", "with -E, print no line markers", Plain(|o| o.print.no_line_markers = true)),
+    flag("-C", "with -E, keep comments", Plain(|o| o.print.comments = true)),
     flag("-dM", "with -E, print only the macros", Plain(|o| o.print.only_macros = true)),
     flag("-dD", "with -E, print the definitions of macros too", Plain(|o| o.print.definitions = true)),
     flag("-M", "only print a make rule that names the headers read",

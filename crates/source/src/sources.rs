@@ -8,6 +8,7 @@ use crate::{Loc, Text};
 use index_vec::IndexVec;
 use rustc_hash::FxHashMap;
 use std::cmp::Ordering;
+use std::ops::Range;
 use std::sync::OnceLock;
 
 index_vec::define_index_type! {
@@ -15,6 +16,8 @@ index_vec::define_index_type! {
     pub struct FileId = u32;
 }
 
+/// Counting newlines a block at a time is many times quicker than listing them.
+const BLOCK: usize = 512;
 const FIRST_EXPANSION: u32 = 1 << 31;
 /// Past this many, expansions are no longer recorded, which bounds their memory.
 const MAX_EXPANSIONS: usize = 1 << 22;
@@ -39,7 +42,8 @@ pub struct MacroFrame {
 struct File {
     name: Box<str>,
     text: Text,
-    line_starts: OnceLock<Vec<u32>>,
+    /// For the start of each block of the text: its line, and where that line starts.
+    blocks: OnceLock<Vec<(u32, u32)>>,
 }
 
 struct Inclusion {
@@ -86,7 +90,7 @@ impl Sources {
     }
 
     pub fn add_file(&mut self, name: &str, text: Text) -> FileId {
-        self.files.push(File { name: name.into(), text, line_starts: OnceLock::new() })
+        self.files.push(File { name: name.into(), text, blocks: OnceLock::new() })
     }
 
     /// Gives positions to one inclusion of a file and returns the first. `None` past [`Self::MAX_BYTES`].
@@ -239,10 +243,21 @@ impl Inclusion {
 
 impl File {
     fn line_and_column(&self, offset: u32) -> (u32, u32) {
-        let starts = self.line_starts.get_or_init(|| {
-            std::iter::once(0).chain(memchr::memchr_iter(b'\n', &self.text).map(|end| end as u32 + 1)).collect()
+        // The line at the end of `range` and where it starts, from those at its start.
+        let advance = |(line, start): (u32, u32), range: Range<usize>| {
+            let bytes = &self.text[range.clone()];
+            let start = memchr::memrchr(b'\n', bytes).map_or(start, |end| (range.start + end + 1) as u32);
+            (line + memchr::memchr_iter(b'\n', bytes).count() as u32, start)
+        };
+        let blocks = self.blocks.get_or_init(|| {
+            let mut blocks = vec![(1, 0)];
+            for block in 0..self.text.len() / BLOCK {
+                blocks.push(advance(blocks[block], block * BLOCK..(block + 1) * BLOCK));
+            }
+            blocks
         });
-        let line = starts.partition_point(|&start| start <= offset);
-        (line as u32, offset - starts[line - 1] + 1)
+        let end = self.text.len().min(offset as usize);
+        let (line, start) = advance(blocks[end / BLOCK], end - end % BLOCK..end);
+        (line, offset - start + 1)
     }
 }
