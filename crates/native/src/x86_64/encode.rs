@@ -240,6 +240,7 @@ impl Assembler<'_> {
 
     /// For the operations that have a form with a sign-extended byte, two opcodes further on.
     fn with_short_immediate(&mut self, code: u16, reg: u8, size: Size, rm: RegMem, imm: i32) {
+        let imm = if size == Size::S16 { (imm as i16).into() } else { imm };
         if size != Size::S8 && i8::try_from(imm).is_ok() {
             self.with_byte(Opcode::sized(code + 2, size), reg, rm, imm as u8);
         } else {

@@ -3,6 +3,8 @@
 pub mod assembler;
 pub mod elf;
 mod encode;
+#[cfg(test)]
+mod encoding_tests;
 pub mod inline_asm;
 pub mod inst;
 pub mod onepass;
