@@ -177,6 +177,7 @@ impl Options {
         }
         paths.standard = self.toolchain.include_folders();
 
+        self.lower.fold_constants = self.chosen_passes.is_none();
         self.opt.passes = self.chosen_passes.take().unwrap_or_else(|| self.opt.level.passes());
         self.lower.optimize = self.opt.level != Level::O0 || !self.opt.passes.is_empty();
         self.native.for_size = self.opt.level == Level::Os;

@@ -37,7 +37,7 @@ impl Compilation<'_> {
                 })?;
                 self.clock.lap("verify");
             }
-            codes.push(encoder.encode(module, &mut func.clone(), &mut scratch)?.map_err(|error| self.reject([error]))?);
+            codes.push(encoder.encode(module, func, &mut scratch)?.map_err(|error| self.reject([error]))?);
             self.clock.lap("generate code");
         }
         let module = failure::guard("in lowering", || Ok(lowering.finish()))?.map_err(|errors| self.reject(errors))?;

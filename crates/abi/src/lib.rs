@@ -1,5 +1,20 @@
 //! Type sizes and calling conventions of each target.
+//!
+//! A front end describes a type as a [`Layout`]. An [`Assigner`] then says how each argument and result of a call is
+//! taken apart into what the IR can pass, and [`va_arg`] writes the code that finds a variadic argument again.
 
+mod aapcs64;
+mod layout;
 mod model;
+mod passing;
+mod platform;
+mod sysv;
+mod variadic;
+mod wasm;
 
+pub use layout::{Layout, LeafKind};
 pub use model::{DataModel, FloatFormat, VaList, VaListMember};
+pub use passing::{Argument, Assigner, Passing, Piece, Pieces, Returning};
+pub use platform::{array_alignment, declares_signatures, is_memory_constraint};
+pub use variadic::va_arg;
+pub use wasm::VariadicBuffer;

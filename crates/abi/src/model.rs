@@ -57,6 +57,15 @@ impl DataModel {
     /// The alignment of `max_align_t`, of a bare `aligned` attribute, and of the stack.
     pub const MAX_ALIGN: u32 = 16;
 
+    pub fn va_list_size(&self) -> u64 {
+        let pointer = u64::from(self.pointer_size);
+        let size = |&(_, member): &(&str, VaListMember)| if member == VaListMember::Pointer { pointer } else { 4 };
+        match self.va_list {
+            VaList::Pointer => pointer,
+            VaList::Record { members, .. } => members.iter().map(size).sum(),
+        }
+    }
+
     pub fn of(target: Target) -> DataModel {
         use VaListMember::*;
         match target {

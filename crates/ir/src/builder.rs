@@ -1,8 +1,8 @@
 //! Appending code to a function, one block after another. Nothing is folded: the code stays as it was written.
 
 use crate::{
-    Access, Address, Arg, BinaryOp, Block, Call, CallFlags, Conversion, Function, Hint, Inst, InstId, Intrinsic,
-    IntrinsicCall, Operand, Param, Pass, Select, Test, Type, UnaryOp, Var,
+    Access, Address, Arg, BinaryOp, Block, Call, CallFlags, Conversion, Function, GlobalId, Hint, Inst, InstId,
+    Intrinsic, IntrinsicCall, Operand, Param, Pass, Select, Test, Type, UnaryOp, Var,
 };
 use limpide_source::{Loc, Symbol};
 
@@ -20,6 +20,26 @@ impl Builder {
         let mut builder = Builder { at: func.at, func, current: None };
         builder.open_block();
         builder
+    }
+
+    /// Starts on a new function in the memory of the last.
+    pub fn restart(&mut self, global: GlobalId, at: Loc) {
+        self.func.reset(global, at);
+        (self.at, self.current) = (at, None);
+        self.open_block();
+    }
+
+    /// If the latest block has just been ended by a jump to `target`, removes the jump and opens the block again.
+    #[inline]
+    pub fn take_back_jump(&mut self, target: Block) -> bool {
+        let (None, Some(&latest)) = (self.current, self.func.layout.last()) else { return false };
+        let last = self.func.terminator(latest);
+        if !matches!(self.func[last], Inst::Jump(block) if block == target) {
+            return false;
+        }
+        self.func.remove(last);
+        self.current = Some(latest);
+        true
     }
 
     /// The open block. There is none after a terminator, where code would be unreachable.

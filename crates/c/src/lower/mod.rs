@@ -1,19 +1,57 @@
 //! From the typed tree to three-address code.
+//!
+//! Lowering starts from what the unit must define and follows references, so nothing unused is ever visited. Each
+//! function is one walk over its tree. Scalars whose address is never taken become IR variables, conditions become
+//! branches, and code that evidently cannot run is left out. What the IR has no type for is taken apart: 128-bit
+//! integers into pairs, and everything larger into operations on memory.
+//!
+//! Recursion follows the nesting of the source, which the parser limits; chains of operators and of `else if` are loops.
 
+mod arithmetic;
+mod asm;
+mod atomic;
+mod bit_field;
+mod builtin;
+mod call;
+mod code;
+mod complex;
+mod condition;
+mod convert;
+mod debug;
+mod expand;
+mod expr;
+mod float_builtin;
+mod function;
+mod initialize;
+mod jump;
+mod layout;
+mod library;
+mod local;
+mod long_float;
 mod options;
+mod overflow;
+mod place;
+mod stmt;
+mod symbols;
+mod value;
+mod vector;
+mod wide;
 
 pub use options::{Options, StackProtector};
 
-use crate::tree::Unit;
-use limpide_ir::{Function, Module};
-use limpide_source::{Diagnostic, Stage};
+use crate::tree::{ExprId, LabelId, LocalId, Unit};
+use crate::types::{Type, Types};
+use index_vec::{IndexVec, index_vec};
+use limpide_ir::{self as ir, Function, Module, Target};
+use limpide_source::{Diagnostic, Loc, Stage};
+use value::Repr;
 
 /// Lowers a whole unit into `module`, which starts empty but for the unit's names.
 pub fn lower(unit: &Unit, module: Module, options: Options) -> Result<Module, Vec<Diagnostic>> {
     let mut lowering = Lowering::new(unit, module, options);
     let mut functions = Vec::new();
-    while let Some((function, _)) = lowering.next_function() {
-        functions.push(function.clone());
+    while lowering.next_function().is_some() {
+        functions.push(lowering.code.take_function());
     }
     Ok(Module { functions, ..lowering.finish()? })
 }
@@ -21,26 +59,86 @@ pub fn lower(unit: &Unit, module: Module, options: Options) -> Result<Module, Ve
 /// Lowers a unit one function at a time, reusing the memory of each for the next.
 pub struct Lowering<'u> {
     unit: &'u Unit,
-    module: Module,
+    types: &'u Types,
+    options: Options,
+    target: Target,
+    /// The IR's type for addresses and sizes.
+    pointer: ir::Type,
+    reprs: Vec<Repr>,
+    layouts: layout::Layouts,
+    symbols: symbols::Symbols<'u>,
+    describer: Option<debug::Describer>,
+    errors: Vec<Diagnostic>,
+
+    code: code::Code,
+    frame: function::Frame,
+    storage: IndexVec<LocalId, local::Storage>,
+    temporaries: local::Temporaries,
+    labels: IndexVec<LabelId, jump::LabelState>,
+    jumps: jump::Jumps,
+    expansions: expand::Expansions,
+    /// Operators that wait for their left operands.
+    waiting: Vec<ExprId>,
 }
 
 impl<'u> Lowering<'u> {
     /// The unit must be free of errors. `module` starts empty but for the unit's names.
-    pub fn new(unit: &'u Unit, module: Module, _options: Options) -> Self {
-        Lowering { unit, module }
+    pub fn new(unit: &'u Unit, module: Module, options: Options) -> Self {
+        let target = module.target;
+        let mut lowering = Lowering {
+            unit,
+            types: &unit.types,
+            options,
+            target,
+            pointer: target.pointer(),
+            reprs: Repr::table(&unit.types, options.strict_aliasing),
+            layouts: layout::Layouts::default(),
+            symbols: symbols::Symbols::new(unit, module, options),
+            describer: options.debug_info.then(debug::Describer::default),
+            errors: Vec::new(),
+            code: code::Code::new(),
+            frame: function::Frame::default(),
+            storage: index_vec![local::Storage::Unassigned; unit.locals.len()],
+            temporaries: local::Temporaries::default(),
+            labels: index_vec![jump::LabelState::default(); unit.labels.len()],
+            jumps: jump::Jumps::default(),
+            expansions: expand::Expansions::default(),
+            waiting: Vec::new(),
+        };
+        lowering.symbols.add_roots();
+        lowering
     }
 
     /// The next function, and the module so far. That holds every global that the function names, with its final
     /// linkage and attributes; only the contents of data may come later. After an error there are no more.
-    pub fn next_function(&mut self) -> Option<(&Function, &Module)> {
-        None
+    pub fn next_function(&mut self) -> Option<(&mut Function, &Module)> {
+        let (global, function) = self.symbols.next_function().filter(|_| self.errors.is_empty())?;
+        self.function(global, function);
+        self.errors.is_empty().then_some((&mut self.code.func, &self.symbols.module))
     }
 
     /// The module, complete but for the functions that were handed out.
-    pub fn finish(self) -> Result<Module, Vec<Diagnostic>> {
-        match self.unit.globals.iter().find(|global| global.is_root()) {
-            Some(global) => Err(vec![Diagnostic::error(Stage::Semantic, global.at, "definitions are not supported")]),
-            None => Ok(self.module),
+    pub fn finish(mut self) -> Result<Module, Vec<Diagnostic>> {
+        if !self.errors.is_empty() {
+            return Err(self.errors);
         }
+        self.declare_signatures();
+        self.finish_description();
+        Ok(self.symbols.module)
+    }
+
+    #[inline]
+    fn repr(&self, ty: Type) -> Repr {
+        self.reprs[ty.index()]
+    }
+
+    #[inline]
+    fn type_of(&self, expr: ExprId) -> Type {
+        self.unit[expr].ty
+    }
+
+    #[cold]
+    fn error(&mut self, at: Loc, message: impl Into<String>) {
+        self.errors.push(Diagnostic::error(Stage::Semantic, at, message));
     }
 }

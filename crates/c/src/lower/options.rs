@@ -7,6 +7,8 @@ pub struct Options {
     /// Passes will run. They get the bodies that are only for inlining, and settle `__builtin_constant_p` and
     /// `__builtin_object_size`; without them, the code is ready for a back end as it is.
     pub optimize: bool,
+    /// Whether arithmetic on constants is done at once. Off, it stays as written, for textbook passes to find.
+    pub fold_constants: bool,
     /// `-g`
     pub debug_info: bool,
     /// `-fwrapv`
@@ -38,6 +40,7 @@ impl Default for Options {
     fn default() -> Options {
         Options {
             optimize: false,
+            fold_constants: true,
             debug_info: false,
             wrap_signed: false,
             strict_aliasing: true,

@@ -213,6 +213,7 @@ struct Entry {
     /// Zero for a record or enumeration that has its own alignment.
     align: u32,
     variably_modified: bool,
+    may_alias: bool,
     /// The pointers to this type and to its `const` version, or `ERROR` until they are needed.
     pointers: [Type; 2],
     alias: Option<(Symbol, Type)>,
@@ -255,6 +256,11 @@ impl Types {
     /// One more than the largest [`Type::index`].
     pub fn count(&self) -> usize {
         self.entries.len()
+    }
+
+    /// Every unqualified type, by [`Type::index`].
+    pub fn all(&self) -> impl Iterator<Item = Type> + use<> {
+        (0..self.count()).map(Type::at)
     }
 
     /// If `ty` was written as a typedef name: that name and the type it stands for.
@@ -313,6 +319,17 @@ impl Types {
         self.variant(ty, |entry| entry.align = align)
     }
 
+    /// Gives the `may_alias` attribute to a record, or to the type that a typedef has just made.
+    pub fn allow_aliasing(&mut self, ty: Type) {
+        self.entries[ty.index()].may_alias = true;
+    }
+
+    /// Whether an access of this type may be to an object of any other.
+    #[inline]
+    pub fn may_alias(&self, ty: Type) -> bool {
+        self.entries[ty.index()].may_alias
+    }
+
     fn variant(&mut self, ty: Type, change: impl FnOnce(&mut Entry)) -> Type {
         let mut entry = Entry { pointers: [Type::ERROR; 2], ..self.entries[ty.index()] };
         change(&mut entry);
@@ -336,7 +353,15 @@ impl Types {
             TypeKind::Array(inner, _) | TypeKind::Pointer(inner) => self.is_variably_modified(inner),
             _ => false,
         };
-        self.entries.push(Entry { kind, size, align, variably_modified, pointers: [Type::ERROR; 2], alias: None });
+        self.entries.push(Entry {
+            kind,
+            size,
+            align,
+            variably_modified,
+            may_alias: false,
+            pointers: [Type::ERROR; 2],
+            alias: None,
+        });
         Type::at(self.entries.len() - 1)
     }
 

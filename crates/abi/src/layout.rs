@@ -1,0 +1,112 @@
+//! A type as calling conventions see it: a size, an alignment, and the scalars inside it.
+//!
+//! Layouts are built from those of their members. Only small types can travel in registers, so only they keep their
+//! scalars, and a layout stays small however deeply its type nests.
+
+use crate::FloatFormat;
+use crate::sysv::Eightbytes;
+
+/// The largest type that any convention looks into: four 16-byte floats.
+const LARGEST_EXAMINED: u64 = 64;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum LeafKind {
+    /// Also a pointer.
+    Int,
+    /// The bytes that hold a bit-field, which need no alignment.
+    Bits,
+    Float(FloatFormat),
+    Vector,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Leaf {
+    pub offset: u32,
+    pub size: u32,
+    pub kind: LeafKind,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Form {
+    Scalar,
+    Complex,
+    /// With its first lane.
+    Vector(Leaf),
+    Aggregate,
+}
+
+#[derive(Clone, Debug)]
+pub struct Layout {
+    pub(crate) size: u64,
+    pub(crate) align: u32,
+    /// What the alignment would be without an attribute on the type as a whole.
+    pub(crate) natural_align: u32,
+    pub(crate) form: Form,
+    /// Without repeats. Those of a union overlap.
+    pub(crate) leaves: Vec<Leaf>,
+    /// The number of scalars, whatever the size.
+    pub(crate) leaf_count: u64,
+    /// It holds an array of no elements.
+    pub(crate) is_open_ended: bool,
+    pub(crate) eightbytes: Eightbytes,
+}
+
+impl Layout {
+    /// An array, structure or union, until its members are added.
+    pub fn aggregate(size: u64, align: u32) -> Layout {
+        Layout {
+            size,
+            align,
+            natural_align: 1,
+            form: Form::Aggregate,
+            leaves: Vec::new(),
+            leaf_count: 0,
+            is_open_ended: false,
+            eightbytes: Eightbytes::default(),
+        }
+    }
+
+    pub fn scalar(kind: LeafKind, size: u64, align: u32) -> Layout {
+        let leaves = vec![Leaf { offset: 0, size: size as u32, kind }];
+        let eightbytes = Eightbytes::of(&leaves, 0);
+        let empty = Layout::aggregate(size, align);
+        Layout { natural_align: align, form: Form::Scalar, leaves, leaf_count: 1, eightbytes, ..empty }
+    }
+
+    /// `lane` is a scalar.
+    pub fn vector(lane: &Layout, size: u64, align: u32) -> Layout {
+        Layout { form: Form::Vector(lane.leaves[0]), ..Layout::scalar(LeafKind::Vector, size, align) }
+    }
+
+    pub fn complex(part: &Layout) -> Layout {
+        Layout { form: Form::Complex, ..Layout::array(part, 2) }
+    }
+
+    pub fn array(element: &Layout, length: u64) -> Layout {
+        let mut array = Layout::aggregate(element.size * length, element.align);
+        let examined = if array.size <= LARGEST_EXAMINED { length.min(LARGEST_EXAMINED) } else { 0 };
+        for index in 0..examined {
+            array.add(index * element.size, element, element.align);
+        }
+        array.leaf_count = element.leaf_count.saturating_mul(length);
+        array.is_open_ended |= length == 0;
+        array
+    }
+
+    /// Adds a member whose alignment in this type is `align`. Members come in the order of their declarations.
+    pub fn add(&mut self, offset: u64, member: &Layout, align: u32) {
+        self.natural_align = self.natural_align.max(align);
+        self.leaf_count = self.leaf_count.saturating_add(member.leaf_count);
+        self.is_open_ended |= member.is_open_ended;
+        if self.size > LARGEST_EXAMINED {
+            return;
+        }
+        self.eightbytes.add(member, offset as u32);
+        for leaf in &member.leaves {
+            let moved = Leaf { offset: leaf.offset + offset as u32, ..*leaf };
+            if !self.leaves.contains(&moved) {
+                self.leaves.push(moved);
+            }
+        }
+    }
+}

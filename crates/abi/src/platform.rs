@@ -1,0 +1,18 @@
+//! The remaining conventions that a front end must know of a target.
+
+use limpide_ir::Target;
+
+/// The alignment that other units may assume of an array variable, beyond that of its elements.
+pub fn array_alignment(target: Target, size: u64) -> u32 {
+    if target == Target::X86_64 && size >= 16 { 16 } else { 1 }
+}
+
+/// Whether an object file states the type of each function that it refers to.
+pub fn declares_signatures(target: Target) -> bool {
+    target == Target::Wasm32
+}
+
+/// Whether a letter in the constraint of an inline assembly operand stands for memory.
+pub fn is_memory_constraint(target: Target, letter: u8) -> bool {
+    matches!(letter, b'm' | b'o' | b'V' | b'<' | b'>') || (target == Target::AArch64 && letter == b'Q')
+}

@@ -1,0 +1,79 @@
+//! `va_arg`, and the steps of it that the conventions share.
+
+use crate::{Layout, Piece, aapcs64, sysv, wasm};
+use limpide_ir::{Access, Address, BinaryOp, Builder, Conversion, Operand, Target, Type};
+
+/// Writes code that steps the `va_list` at `list` past an argument, and returns the address of that argument.
+pub fn va_arg(target: Target, code: &mut Builder, list: Operand, layout: &Layout) -> Operand {
+    match target {
+        _ if layout.size == 0 => list,
+        Target::X86_64 => sysv::va_arg(code, list, layout),
+        Target::AArch64 => aapcs64::va_arg(code, list, layout),
+        Target::Wasm32 => wasm::va_arg(code, list, layout),
+    }
+}
+
+/// A member of a `va_list`.
+#[derive(Clone, Copy)]
+pub(crate) struct Cursor {
+    address: Address,
+    ty: Type,
+}
+
+impl Cursor {
+    pub fn new(list: Operand, offset: i32, ty: Type) -> Cursor {
+        Cursor { address: Address { base: list, offset }.normalized(), ty }
+    }
+
+    pub fn get(self, code: &mut Builder) -> Operand {
+        code.load(self.address, Access::plain(self.ty))
+    }
+
+    pub fn set(self, code: &mut Builder, value: Operand) {
+        code.store(self.address, value, Access::plain(self.ty));
+    }
+
+    /// The member points into a run of arguments that each fill whole words: returns the next, and steps past it.
+    pub fn take(self, code: &mut Builder, size: u64, align: u32, word: u32) -> Operand {
+        let mut address = self.get(code);
+        if align > word {
+            address = round_up(code, self.ty, address, align);
+        }
+        let step = Operand::int(self.ty, size.next_multiple_of(word.into()) as i64);
+        let next = code.binary(BinaryOp::Add, self.ty, address, step);
+        self.set(code, next);
+        address
+    }
+}
+
+pub(crate) fn round_up(code: &mut Builder, ty: Type, value: Operand, align: u32) -> Operand {
+    let raised = code.binary(BinaryOp::Add, ty, value, Operand::Int(i64::from(align) - 1));
+    code.binary(BinaryOp::And, ty, raised, Operand::Int(-i64::from(align)))
+}
+
+/// A 64-bit address plus a signed 32-bit offset.
+pub(crate) fn indexed(code: &mut Builder, base: Operand, offset: Operand) -> Operand {
+    let offset = code.convert(Conversion::SignExtend, Type::I32, Type::I64, offset);
+    code.binary(BinaryOp::Add, Type::I64, base, offset)
+}
+
+/// The address of a value whose pieces lie in saved registers, which `locate` finds in turn.
+pub(crate) fn gather(
+    code: &mut Builder,
+    layout: &Layout,
+    pieces: &[Piece],
+    mut locate: impl FnMut(&mut Builder, Piece) -> Operand,
+) -> Operand {
+    if let [only] = *pieces
+        && u64::from(only.size) == layout.size
+    {
+        return locate(code, only);
+    }
+    let whole = code.func.new_slot(layout.size.next_multiple_of(8), layout.align, None);
+    for &piece in pieces {
+        let saved = locate(code, piece);
+        let value = code.load(saved.into(), Access::plain(piece.ty));
+        code.store(Operand::Slot(whole, piece.offset as i32).into(), value, Access::plain(piece.ty));
+    }
+    Operand::Slot(whole, 0)
+}

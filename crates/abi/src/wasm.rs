@@ -1,0 +1,72 @@
+//! The basic C convention for WebAssembly: an aggregate travels by reference unless it only wraps one scalar, a
+//! function has at most one result, and variadic arguments lie in a buffer whose address is the last argument.
+
+use crate::layout::{Form, Leaf};
+use crate::variadic::Cursor;
+use crate::{Layout, Passing, Piece, Pieces, Returning};
+use limpide_ir::{Access, Builder, Operand, Target, Type};
+
+const WORD: u32 = 4;
+
+fn pieces(layout: &Layout) -> Option<Pieces> {
+    let split = |leaf: Leaf| match leaf.size {
+        16 => [0, 8].into_iter().map(|half| Piece { offset: leaf.offset + half, size: 8, ty: Type::I64 }).collect(),
+        _ => Pieces::from_slice(&[Piece::of(leaf)]),
+    };
+    match (layout.form, layout.leaves.as_slice()) {
+        (Form::Vector(lane), _) if layout.size <= 64 => {
+            let offsets = (0..layout.size as u32).step_by(lane.size as usize);
+            Some(offsets.flat_map(|offset| split(Leaf { offset, ..lane })).collect())
+        }
+        _ if layout.leaf_count == 0 => Some(Pieces::new()),
+        (_, &[only]) if layout.leaf_count == 1 && u64::from(only.size) == layout.size && only.size <= 16 => {
+            Some(split(only))
+        }
+        _ => None,
+    }
+}
+
+pub(crate) fn result(layout: &Layout) -> Returning {
+    pieces(layout).filter(|pieces| pieces.len() <= 1).map_or(Returning::Pointer, Returning::Pieces)
+}
+
+pub(crate) fn argument(layout: &Layout) -> Passing {
+    pieces(layout).map_or(Passing::Reference, Passing::Pieces)
+}
+
+/// Lays out the variadic arguments of one call.
+#[derive(Clone, Copy, Debug)]
+pub struct VariadicBuffer {
+    pub size: u64,
+}
+
+impl VariadicBuffer {
+    pub const ALIGN: u32 = 16;
+
+    /// An empty buffer, if the target passes variadic arguments in one.
+    #[inline]
+    pub fn of(target: Target) -> Option<VariadicBuffer> {
+        (target == Target::Wasm32).then_some(VariadicBuffer { size: 0 })
+    }
+
+    /// The offset of the next argument, and whether what lies there is the address of a copy.
+    pub fn place(&mut self, layout: &Layout) -> (u64, bool) {
+        let (size, align, by_reference) = VariadicBuffer::entry(layout);
+        let offset = self.size.next_multiple_of(align.into());
+        self.size = offset + size.next_multiple_of(WORD.into());
+        (offset, by_reference)
+    }
+
+    fn entry(layout: &Layout) -> (u64, u32, bool) {
+        match pieces(layout) {
+            Some(_) => (layout.size, layout.align.clamp(WORD, VariadicBuffer::ALIGN), false),
+            None => (WORD.into(), WORD, true),
+        }
+    }
+}
+
+pub(crate) fn va_arg(code: &mut Builder, list: Operand, layout: &Layout) -> Operand {
+    let (size, align, by_reference) = VariadicBuffer::entry(layout);
+    let address = Cursor::new(list, 0, Type::I32).take(code, size, align, WORD);
+    if by_reference { code.load(address.into(), Access::plain(Type::I32)) } else { address }
+}

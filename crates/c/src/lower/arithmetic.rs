@@ -1,0 +1,216 @@
+//! C's operators on values. Those on scalars are here; each larger class of type has a file of its own.
+
+use super::Lowering;
+use super::code::simplified;
+use super::value::{Class, Halves, Repr, Value};
+use crate::tree::{BinaryOp, UnaryOp};
+use crate::types::Type;
+use limpide_ir::Type::I64;
+use limpide_ir::{self as ir, Cond, Inst, Operand, Test, fold};
+
+impl Lowering<'_> {
+    /// The number `value` in any arithmetic type; for a vector, in every lane.
+    pub(super) fn integer(&mut self, value: i128, ty: Type) -> Value {
+        let repr = self.repr(ty);
+        match repr.class {
+            Class::Bool | Class::Int => Value::Scalar(Operand::int(repr.register, value as i64)),
+            Class::Wide => Value::Wide(Halves::constant(value)),
+            Class::X87 | Class::Quad => self.long_float_of(value, ty),
+            Class::Vector => {
+                let lane = self.integer(value, self.element_type(ty));
+                self.splat(lane, ty)
+            }
+            _ => self.convert(Value::Scalar(Operand::Int(value as i64)), Type::INT, ty),
+        }
+    }
+
+    /// The constant of a real floating type that has these bits.
+    pub(super) fn float(&mut self, bits: u128, ty: Type) -> Value {
+        match self.repr(ty) {
+            Repr { class: Class::Float, register, .. } => Value::Scalar(Operand::from_bits(register, bits as u64)),
+            _ => Value::Memory(Operand::Global(self.symbols.constant(bits.to_le_bytes().to_vec(), 16), 0).into()),
+        }
+    }
+
+    /// The part of a complex type, or the lane of a vector.
+    pub(super) fn element_type(&self, ty: Type) -> Type {
+        self.types.element(ty).expect("the type has elements").unqualified()
+    }
+
+    /// Brings an integer that may have too many bits back into the range of its type.
+    #[inline]
+    pub(super) fn wrapped(&mut self, value: Value, repr: Repr) -> Value {
+        let bits = u32::from(repr.bits);
+        match value {
+            Value::Wide(Halves { low, .. }) if bits <= 64 => {
+                let low = self.code.extend(I64, low, bits, repr.signed);
+                Value::Wide(self.widened(low, repr.signed))
+            }
+            Value::Wide(Halves { low, high }) => {
+                Value::Wide(Halves { low, high: self.code.extend(I64, high, bits - 64, repr.signed) })
+            }
+            _ => Value::Scalar(self.code.extend(repr.register, value.scalar(), bits, repr.signed)),
+        }
+    }
+
+    /// Negation or complement.
+    pub(super) fn unary(&mut self, op: UnaryOp, ty: Type, value: Value) -> Value {
+        let repr = self.repr(ty);
+        let result = match repr.class {
+            Class::Bool | Class::Int => {
+                let op = if op == UnaryOp::Negate { ir::UnaryOp::Neg } else { ir::UnaryOp::Not };
+                Value::Scalar(self.code.unary(op, repr.register, value.scalar()))
+            }
+            Class::Wide if op == UnaryOp::Negate => {
+                return self.binary(BinaryOp::Sub, ty, Value::Wide(Halves::constant(0)), value);
+            }
+            Class::Wide => self.wide_binary(BinaryOp::BitXor, ty, value.halves(), Halves::constant(-1)),
+            Class::Complex => return self.complex_unary(op, ty, value.address()),
+            Class::Vector => return self.vector_unary(op, ty, value.address()),
+            _ => return self.float_unary(ir::UnaryOp::FNeg, ty, value),
+        };
+        self.wrapped(result, repr)
+    }
+
+    /// `FNeg` or `FAbs`, of any real floating type.
+    pub(super) fn float_unary(&mut self, op: ir::UnaryOp, ty: Type, value: Value) -> Value {
+        let register = self.repr(ty).register;
+        match value {
+            Value::Scalar(operand) => Value::Scalar(self.code.unary(op, register, operand)),
+            _ => self.long_float_unary(op, ty, value.address()),
+        }
+    }
+
+    /// Any operator but a comparison, on two values of type `ty`.
+    #[inline]
+    pub(super) fn binary(&mut self, op: BinaryOp, ty: Type, left: Value, right: Value) -> Value {
+        let repr = self.repr(ty);
+        if !repr.is_int() {
+            return self.other_binary(op, ty, left, right);
+        }
+        let (op, ty, left, right) = (integer_op(op, repr.signed), repr.register, left.scalar(), right.scalar());
+        let fills_register = u32::from(repr.bits) == ty.bits();
+        let result = match simplified(op, ty, left, right) {
+            Some(result) if self.options.fold_constants => result,
+            _ => {
+                let is_ring = matches!(op, ir::BinaryOp::Add | ir::BinaryOp::Sub | ir::BinaryOp::Mul);
+                let no_overflow = is_ring && repr.signed && fills_register && !self.options.wrap_signed;
+                self.code.compute(ty, |dst| Inst::Binary { dst, op, ty, left, right, no_overflow })
+            }
+        };
+        if fills_register { Value::Scalar(result) } else { self.wrapped(Value::Scalar(result), repr) }
+    }
+
+    fn other_binary(&mut self, op: BinaryOp, ty: Type, left: Value, right: Value) -> Value {
+        let repr = self.repr(ty);
+        match repr.class {
+            Class::Float => {
+                let (op, left, right) = (float_op(op), left.scalar(), right.scalar());
+                // An infinity or a NaN raises an exception, which the program may be after.
+                let is_finite = |&result: &Operand| fold::float_value(result).is_some_and(f64::is_finite);
+                let folded = fold::binary(op, repr.register, left, right).filter(is_finite);
+                let folded = folded.filter(|_| self.options.fold_constants);
+                Value::Scalar(folded.unwrap_or_else(|| self.code.binary(op, repr.register, left, right)))
+            }
+            Class::Wide => {
+                let result = self.wide_binary(op, ty, left.halves(), right.halves());
+                self.wrapped(result, repr)
+            }
+            Class::Complex => self.complex_binary(op, ty, left.address(), right.address()),
+            Class::Vector => self.vector_binary(op, ty, left.address(), right.address()),
+            _ => self.long_float_binary(float_op(op), ty, left.address(), right.address()),
+        }
+    }
+
+    /// The value, of type `result`, of comparing two values of type `ty`.
+    pub(super) fn comparison(&mut self, op: BinaryOp, ty: Type, left: Value, right: Value, result: Type) -> Value {
+        if self.repr(ty).class == Class::Vector {
+            return self.vector_comparison(op, ty, left.address(), right.address(), result);
+        }
+        let test = self.compare(op, ty, left, right);
+        Value::Scalar(self.code.compare(test))
+    }
+
+    #[inline]
+    pub(super) fn compare(&mut self, op: BinaryOp, ty: Type, left: Value, right: Value) -> Test {
+        let repr = self.repr(ty);
+        match repr.class {
+            Class::Bool | Class::Int => Test {
+                cond: integer_cond(op, repr.signed),
+                ty: repr.register,
+                left: left.scalar(),
+                right: right.scalar(),
+            },
+            Class::Wide => self.wide_compare(op, repr.signed, left.halves(), right.halves()),
+            Class::Complex => self.complex_compare(op, ty, left.address(), right.address()),
+            _ => self.float_compare(float_cond(op), ty, left, right),
+        }
+    }
+
+    pub(super) fn float_compare(&mut self, cond: Cond, ty: Type, left: Value, right: Value) -> Test {
+        match left {
+            Value::Scalar(left) => Test { cond, ty: self.repr(ty).register, left, right: right.scalar() },
+            _ => self.long_float_compare(cond, ty, left.address(), right.address()),
+        }
+    }
+}
+
+#[inline]
+pub(super) fn integer_op(op: BinaryOp, signed: bool) -> ir::BinaryOp {
+    use ir::BinaryOp::*;
+    match (op, signed) {
+        (BinaryOp::Add, _) => Add,
+        (BinaryOp::Sub, _) => Sub,
+        (BinaryOp::Mul, _) => Mul,
+        (BinaryOp::Div, true) => SDiv,
+        (BinaryOp::Div, false) => UDiv,
+        (BinaryOp::Rem, true) => SRem,
+        (BinaryOp::Rem, false) => URem,
+        (BinaryOp::Shl, _) => Shl,
+        (BinaryOp::Shr, true) => SShr,
+        (BinaryOp::Shr, false) => UShr,
+        (BinaryOp::BitAnd, _) => And,
+        (BinaryOp::BitOr, _) => Or,
+        (BinaryOp::BitXor, _) => Xor,
+        _ => unreachable!("{op:?} is a comparison"),
+    }
+}
+
+fn float_op(op: BinaryOp) -> ir::BinaryOp {
+    match op {
+        BinaryOp::Add => ir::BinaryOp::FAdd,
+        BinaryOp::Sub => ir::BinaryOp::FSub,
+        BinaryOp::Mul => ir::BinaryOp::FMul,
+        BinaryOp::Div => ir::BinaryOp::FDiv,
+        _ => unreachable!("{op:?} takes no floats"),
+    }
+}
+
+#[inline]
+pub(super) fn integer_cond(op: BinaryOp, signed: bool) -> Cond {
+    match (op, signed) {
+        (BinaryOp::Eq, _) => Cond::Eq,
+        (BinaryOp::Ne, _) => Cond::Ne,
+        (BinaryOp::Lt, true) => Cond::SLt,
+        (BinaryOp::Lt, false) => Cond::ULt,
+        (BinaryOp::Le, true) => Cond::SLe,
+        (BinaryOp::Le, false) => Cond::ULe,
+        (BinaryOp::Gt, true) => Cond::SGt,
+        (BinaryOp::Gt, false) => Cond::UGt,
+        (BinaryOp::Ge, true) => Cond::SGe,
+        (BinaryOp::Ge, false) => Cond::UGe,
+        _ => unreachable!("{op:?} is not a comparison"),
+    }
+}
+
+fn float_cond(op: BinaryOp) -> Cond {
+    match op {
+        BinaryOp::Eq => Cond::FEq,
+        BinaryOp::Ne => Cond::FNe,
+        BinaryOp::Lt => Cond::FLt,
+        BinaryOp::Le => Cond::FLe,
+        BinaryOp::Gt => Cond::FGt,
+        BinaryOp::Ge => Cond::FGe,
+        _ => unreachable!("{op:?} is not a comparison"),
+    }
+}

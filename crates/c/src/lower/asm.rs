@@ -1,0 +1,215 @@
+//! Inline assembly: each operand becomes a value, a variable or an address, and names in the template become numbers.
+
+use super::Lowering;
+use super::place::Place;
+use super::value::{Class, Value};
+use crate::constant;
+use crate::tree::{Asm, AsmOperand, ExprKind};
+use crate::types::Type;
+use limpide_ir::{self as ir, Access, Address, AsmPlace, Inst, Operand, SwitchCase, Var};
+use limpide_source::{Loc, Symbol};
+
+/// What is left to do for an output once the statement has run.
+enum WriteBack {
+    Register(Place, Type, Var, ir::Type),
+    /// A variable that went through memory.
+    Memory(Place, Type, Address),
+}
+
+impl Lowering<'_> {
+    pub(super) fn asm_statement(&mut self, asm: &Asm, at: Loc) {
+        let unit = self.unit;
+        let mut write_backs = Vec::new();
+        let mut operands = Vec::new();
+        for (index, operand) in asm.outputs.iter().chain(&asm.inputs).enumerate() {
+            operands.extend(self.asm_operand(asm, operand, index < asm.outputs.len(), &mut write_backs));
+        }
+        let exit = (!asm.labels.is_empty()).then(|| self.code.func.new_temp(ir::Type::I32));
+        let template = self.numbered_template(asm, at).into();
+        self.code.at = at;
+        self.code.push(Inst::Asm(Box::new(ir::Asm {
+            template,
+            operands,
+            clobbers: asm.clobbers.iter().map(|&name| String::from_utf8_lossy(&unit[name]).into()).collect(),
+            volatile: asm.volatile || asm.outputs.is_empty() || exit.is_some(),
+            label_count: asm.labels.len() as u32,
+            exit,
+        })));
+        for write_back in write_backs {
+            self.write_back(write_back);
+        }
+        if let Some(exit) = exit {
+            self.leave_asm(asm, exit);
+        }
+    }
+
+    /// The IR type in which a value of type `ty` fits one register.
+    fn asm_type(&self, ty: Type) -> Option<ir::Type> {
+        let repr = self.repr(ty);
+        match (repr.class, self.types.size_of(ty)) {
+            _ if repr.is_scalar() => Some(repr.memory),
+            (Class::Vector | Class::Quad, 16) => Some(ir::Type::V128),
+            (_, size) => ir::Type::int_of_size(size),
+        }
+    }
+
+    fn asm_operand(
+        &mut self,
+        asm: &Asm,
+        operand: &AsmOperand,
+        is_output: bool,
+        write_backs: &mut Vec<WriteBack>,
+    ) -> Option<ir::AsmOperand> {
+        let (node, written) = (&self.unit[operand.value], &self.unit[operand.constraint]);
+        let is_memory = |letter: &u8| limpide_abi::is_memory_constraint(self.target, *letter);
+        let allows_memory = written.iter().any(|letter| is_memory(letter) || matches!(letter, b'g' | b'X'));
+        let needs_memory = allows_memory && written.iter().all(|letter| is_memory(letter) || b"=+&%,".contains(letter));
+        let (is_read, ty) = (!is_output || written.contains(&b'+'), node.ty);
+        let mut constraint = self.constraint(asm, operand);
+
+        let Some(register) = self.asm_type(ty).filter(|_| !needs_memory) else {
+            if !allows_memory {
+                self.error(node.at, "an operand of this type in a register of inline assembly is not supported");
+                return None;
+            }
+            if !needs_memory {
+                constraint = format!("{}m", modifiers(&constraint));
+            }
+            let address = match self.place(operand.value) {
+                Place::Memory(object) => object.address,
+                place => {
+                    let value = self.load(place, ty);
+                    let copy = self.copied(value, ty);
+                    write_backs.extend(is_output.then_some(WriteBack::Memory(place, ty, copy)));
+                    copy
+                }
+            };
+            let place = AsmPlace::Memory(self.pointer_to(address));
+            return Some(ir::AsmOperand { constraint: constraint.into(), ty: self.pointer, place });
+        };
+
+        let place = if is_output {
+            let (place, var) = (self.place(operand.value), self.code.func.new_temp(register.widened()));
+            write_backs.push(WriteBack::Register(place, ty, var, register));
+            match is_read.then(|| self.load(place, ty)) {
+                Some(old) => AsmPlace::InOut(self.in_register(old, ty, register), var),
+                None => AsmPlace::Output(var),
+            }
+        } else {
+            let value = match constant::integer(self.unit, operand.value) {
+                Some(known) if self.repr(ty).is_int() => self.integer(known, ty),
+                _ => self.value(operand.value),
+            };
+            AsmPlace::Input(self.in_register(value, ty, register))
+        };
+        Some(ir::AsmOperand { constraint: constraint.into(), ty: register, place })
+    }
+
+    fn in_register(&mut self, value: Value, ty: Type, register: ir::Type) -> Operand {
+        if let Value::Scalar(operand) = value {
+            return operand;
+        }
+        let address = self.spilled(value, ty);
+        self.code.load(address, Access::plain(register))
+    }
+
+    fn write_back(&mut self, write_back: WriteBack) {
+        let (place, ty, value) = match write_back {
+            WriteBack::Memory(place, ty, copy) => (place, ty, self.load_at(copy, ty)),
+            WriteBack::Register(place, ty, var, _) if self.repr(ty).is_scalar() => {
+                (place, ty, Value::Scalar(self.received(var.into(), self.repr(ty))))
+            }
+            WriteBack::Register(place, _, var, register) => {
+                return self.code.store(place.object().address, var.into(), Access::plain(register));
+            }
+        };
+        self.store(place, ty, value);
+    }
+
+    /// The constraint, with a register variable's register or a matching operand's number written in.
+    fn constraint(&self, asm: &Asm, operand: &AsmOperand) -> String {
+        let written = String::from_utf8_lossy(&self.unit[operand.constraint]);
+        let prefix = modifiers(&written);
+        if let ExprKind::Local(local) = self.unit[operand.value].kind
+            && let Some(register) = self.unit[local].register
+            && written.contains(|letter: char| letter.is_ascii_alphabetic() && letter != 'm')
+        {
+            return format!("{prefix}{{{}}}", self.symbols.module.names.text(register).trim_start_matches('%'));
+        }
+        let name = written[prefix.len()..].strip_prefix('[').and_then(|rest| rest.strip_suffix(']'));
+        match name.and_then(|name| self.operand_number(asm, name.as_bytes())) {
+            Some(number) => format!("{prefix}{number}"),
+            None => written.into(),
+        }
+    }
+
+    fn operand_number(&self, asm: &Asm, name: &[u8]) -> Option<usize> {
+        let operands = asm.outputs.iter().chain(&asm.inputs).map(|operand| operand.name);
+        let labels = asm.labels.iter().map(|&label| self.unit[label].name);
+        let is_it = |own: Symbol| self.symbols.module.names.bytes(own) == name;
+        operands.chain(labels).position(|own| own.is_some_and(is_it))
+    }
+
+    fn numbered_template(&mut self, asm: &Asm, at: Loc) -> Vec<u8> {
+        let mut rest = &self.unit[asm.template];
+        let mut template = Vec::with_capacity(rest.len());
+        // In the source's numbering, each operand that is both read and written counts a second time, before the labels.
+        let doubled = asm.outputs.iter().filter(|output| self.unit[output.constraint].contains(&b'+')).count();
+        let first_label = asm.outputs.len() + asm.inputs.len() + doubled;
+        while let Some(percent) = memchr::memchr(b'%', rest) {
+            template.extend_from_slice(&rest[..=percent]);
+            rest = &rest[percent + 1..];
+            if asm.basic {
+                template.push(b'%');
+                continue;
+            }
+            let (modifier, after) = rest
+                .split_at(usize::from(rest.first().is_some_and(|&next| next == b'%' || next.is_ascii_alphabetic())));
+            template.extend_from_slice(modifier);
+            rest = after;
+            let digits = rest.iter().take_while(|digit| digit.is_ascii_digit()).count();
+            let number = str::from_utf8(&rest[..digits]).ok().and_then(|digits| digits.parse::<usize>().ok());
+            let (number, length) = match (number, rest.strip_prefix(b"[").and_then(|name| memchr::memchr(b']', name))) {
+                _ if modifier == b"%" => continue,
+                (Some(number), _) if number >= first_label => (number - doubled, digits),
+                (_, Some(length)) => match self.operand_number(asm, &rest[1..=length]) {
+                    Some(number) => (number, length + 2),
+                    None => {
+                        let name = String::from_utf8_lossy(&rest[1..=length]);
+                        self.error(at, format!("the assembly names `{name}`, which is none of its operands"));
+                        continue;
+                    }
+                },
+                _ => continue,
+            };
+            template.extend_from_slice(number.to_string().as_bytes());
+            rest = &rest[length..];
+        }
+        template.extend_from_slice(rest);
+        template
+    }
+
+    /// Goes on to the label that an `asm goto` chose, if any.
+    fn leave_asm(&mut self, asm: &Asm, exit: Var) {
+        let cases: Vec<_> = (1..=asm.labels.len() as i64)
+            .map(|number| SwitchCase { low: number, high: number, target: self.code.new_block() })
+            .collect();
+        let default = self.code.new_block();
+        self.code.push(Inst::Switch(Box::new(ir::Switch {
+            ty: ir::Type::I32,
+            value: exit.into(),
+            cases: cases.clone(),
+            default,
+        })));
+        for (case, &label) in cases.iter().zip(&asm.labels) {
+            self.code.start(case.target);
+            self.goto(label);
+        }
+        self.code.start(default);
+    }
+}
+
+/// The characters that open a constraint and say how the operand is used.
+fn modifiers(constraint: &str) -> &str {
+    &constraint[..constraint.len() - constraint.trim_start_matches(['=', '+', '&', '%']).len()]
+}

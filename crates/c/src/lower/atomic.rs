@@ -1,0 +1,234 @@
+//! `_Atomic` objects and the atomic builtins. An object of the size of an integer is accessed as one; any other goes
+//! through the atomic support library.
+
+use super::Lowering;
+use super::expr::{Update, Want};
+use super::value::{Class, Value};
+use crate::constant;
+use crate::tree::{AtomicOp, BinaryOp, Builtin, ExprId};
+use crate::types::Type;
+use limpide_ir::MemoryOrder::{self, Sequential};
+use limpide_ir::{self as ir, Access, Address, Cond, Hint, Intrinsic, Operand, Test, UnaryOp};
+
+/// `memory_order_seq_cst`
+const SEQUENTIAL: (Value, Type) = (Value::Scalar(Operand::Int(5)), Type::INT);
+
+/// An object that the processor can access atomically.
+#[derive(Clone, Copy)]
+struct Cell {
+    address: Operand,
+    ty: ir::Type,
+    order: MemoryOrder,
+}
+
+impl Lowering<'_> {
+    fn cell(&mut self, address: Address, ty: Type) -> Option<Cell> {
+        let ty = ir::Type::int_of_size(self.types.size_of(ty))?;
+        Some(Cell { address: self.pointer_to(address), ty, order: Sequential })
+    }
+
+    fn value_as_bits(&mut self, value: Value, ty: Type, cell: Cell) -> Operand {
+        if self.repr(ty).is_int() {
+            return value.scalar();
+        }
+        let address = self.spilled(value, ty);
+        self.code.load(address, Access::plain(cell.ty))
+    }
+
+    fn bits_as_value(&mut self, bits: Operand, ty: Type, cell: Cell) -> Value {
+        let repr = self.repr(ty);
+        if repr.is_int() {
+            return Value::Scalar(self.received(bits, repr));
+        }
+        let address = self.temporary(ty);
+        self.code.store(address, bits, Access::plain(cell.ty));
+        self.load_at(address, ty)
+    }
+
+    /// Calls `__atomic_load` or its like on the objects at `addresses`.
+    fn call_atomic(&mut self, name: &str, ty: Type, addresses: &[Address], orders: usize, result: Type) -> Value {
+        let mut arguments = vec![(Value::Scalar(self.size_of(ty)), Type::SIZE)];
+        arguments.extend(addresses.iter().map(|&address| (Value::Scalar(self.pointer_to(address)), Type::SIZE)));
+        arguments.extend(std::iter::repeat_n(SEQUENTIAL, orders));
+        self.call_runtime(name, &arguments, result)
+    }
+
+    fn load_cell(&mut self, cell: Cell) -> Operand {
+        self.code.intrinsic(Intrinsic::AtomicLoad(cell.ty, cell.order), &[cell.address], Some(cell.ty.widened()))
+    }
+
+    fn store_cell(&mut self, cell: Cell, bits: Operand) {
+        self.code.intrinsic(Intrinsic::AtomicStore(cell.ty, cell.order), &[cell.address, bits], None);
+    }
+
+    /// Returns the old bits.
+    fn update_cell(&mut self, cell: Cell, op: ir::AtomicOp, bits: Operand) -> Operand {
+        self.code.intrinsic(
+            Intrinsic::AtomicUpdate(op, cell.ty, cell.order),
+            &[cell.address, bits],
+            Some(cell.ty.widened()),
+        )
+    }
+
+    /// Returns the old bits, and a test that holds if the new ones were stored.
+    fn compare_exchange(&mut self, cell: Cell, expected: Operand, new: Operand) -> (Operand, Test) {
+        let (op, ty) = (Intrinsic::AtomicCompareExchange(cell.ty, cell.order), cell.ty.widened());
+        let old = self.code.intrinsic(op, &[cell.address, expected, new], Some(ty));
+        (old, Test { cond: Cond::Eq, ty, left: old, right: expected })
+    }
+
+    /// Replaces the bits by what `change` makes of them, trying again if another thread came between. Returns the old.
+    fn change_cell(&mut self, cell: Cell, change: impl FnOnce(&mut Self, Operand) -> Operand) -> Operand {
+        let (again, done) = (self.code.new_block(), self.code.new_block());
+        self.code.start(again);
+        let old = self.load_cell(Cell { order: MemoryOrder::Relaxed, ..cell });
+        let new = change(self, old);
+        let (_, stored) = self.compare_exchange(cell, old, new);
+        self.code.branch(stored, done, again, Hint::Likely);
+        self.code.resume(done);
+        old
+    }
+
+    pub(super) fn load_atomic(&mut self, address: Address, ty: Type) -> Value {
+        if let Some(cell) = self.cell(address, ty) {
+            let bits = self.load_cell(cell);
+            return self.bits_as_value(bits, ty, cell);
+        }
+        let copy = self.temporary(ty);
+        self.call_atomic("__atomic_load", ty, &[address, copy], 1, Type::VOID);
+        self.load_at(copy, ty)
+    }
+
+    pub(super) fn store_atomic(&mut self, address: Address, ty: Type, value: Value) {
+        if let Some(cell) = self.cell(address, ty) {
+            let bits = self.value_as_bits(value, ty, cell);
+            return self.store_cell(cell, bits);
+        }
+        let from = self.spilled(value, ty);
+        self.call_atomic("__atomic_store", ty, &[address, from], 1, Type::VOID);
+    }
+
+    /// A compound assignment, `++` or `--`.
+    pub(super) fn update_atomic(&mut self, address: Address, update: Update, want: Want) -> Value {
+        let (ty, repr) = (update.target_ty, self.repr(update.target_ty));
+        let is_sum = matches!(update.op, BinaryOp::Add | BinaryOp::Sub) && self.repr(update.value_ty).is_int();
+        // Atomic arithmetic wraps, even on signed types.
+        let wrap_signed = std::mem::replace(&mut self.options.wrap_signed, true);
+        let old = match self.cell(address, ty) {
+            Some(cell) if is_sum && repr.class == Class::Int && !repr.padded => {
+                let difference = self.updated(Value::Scalar(Operand::Int(0)), update).scalar();
+                let old = self.update_cell(cell, ir::AtomicOp::Add, difference);
+                self.bits_as_value(old, ty, cell)
+            }
+            Some(cell) => {
+                let old = self.change_cell(cell, |this, old| {
+                    let old = this.bits_as_value(old, ty, cell);
+                    let new = this.updated(old, update);
+                    this.value_as_bits(new, ty, cell)
+                });
+                self.bits_as_value(old, ty, cell)
+            }
+            None => self.update_by_calls(address, update),
+        };
+        let result = if want == Want::New { self.updated(old, update) } else { old };
+        self.options.wrap_signed = wrap_signed;
+        result
+    }
+
+    fn update_by_calls(&mut self, address: Address, update: Update) -> Value {
+        let ty = update.target_ty;
+        let (expected, again, done) = (self.temporary(ty), self.code.new_block(), self.code.new_block());
+        self.call_atomic("__atomic_load", ty, &[address, expected], 1, Type::VOID);
+        self.code.start(again);
+        let old = self.load_at(expected, ty);
+        let new = self.updated(old, update);
+        let new = self.spilled(new, ty);
+        let stored = self.call_atomic("__atomic_compare_exchange", ty, &[address, expected, new], 2, Type::BOOL);
+        self.code.branch(Test::nonzero(ir::Type::I32, stored.scalar()), done, again, Hint::Likely);
+        self.code.resume(done);
+        old
+    }
+
+    /// An order that is only known at run time is taken to be the strongest.
+    pub(super) fn memory_order(&mut self, order: ExprId) -> MemoryOrder {
+        match constant::integer(self.unit, order) {
+            Some(0) => MemoryOrder::Relaxed,
+            Some(1 | 2) => MemoryOrder::Acquire,
+            Some(3) => MemoryOrder::Release,
+            Some(4) => MemoryOrder::AcquireRelease,
+            _ => {
+                self.effect(order);
+                Sequential
+            }
+        }
+    }
+
+    pub(super) fn atomic_builtin(&mut self, expr: ExprId, builtin: Builtin, arguments: &[ExprId]) -> Value {
+        let ty = self.pointee_type(self.type_of(arguments[0])).unqualified();
+        let address = self.scalar(arguments[0]);
+        let mut cell = Cell { address, ty: self.repr(ty).memory, order: Sequential };
+        if builtin == Builtin::AtomicCompareExchange {
+            return self.compare_exchange_builtin(cell, arguments);
+        }
+        let value = if builtin == Builtin::AtomicLoad { Operand::Undefined } else { self.scalar(arguments[1]) };
+        cell.order = self.memory_order(arguments[arguments.len() - 1]);
+        self.code.at = self.unit[expr].at;
+        let bits = match builtin {
+            Builtin::AtomicFetchThen(op) => self.fetch_and_apply(cell, op, value),
+            Builtin::AtomicThenFetch(op) => {
+                let old = self.fetch_and_apply(cell, op, value);
+                self.apply(op, cell.ty.widened(), old, value)
+            }
+            Builtin::AtomicLoad => self.load_cell(cell),
+            _ => {
+                self.store_cell(cell, value);
+                return Value::Void;
+            }
+        };
+        self.bits_as_value(bits, ty, cell)
+    }
+
+    fn fetch_and_apply(&mut self, cell: Cell, op: AtomicOp, value: Operand) -> Operand {
+        let ty = cell.ty.widened();
+        match op {
+            AtomicOp::Exchange => self.update_cell(cell, ir::AtomicOp::Exchange, value),
+            AtomicOp::Add | AtomicOp::Sub => {
+                let difference = self.apply(op, ty, Operand::Int(0), value);
+                self.update_cell(cell, ir::AtomicOp::Add, difference)
+            }
+            _ => self.change_cell(cell, |this, old| this.apply(op, ty, old, value)),
+        }
+    }
+
+    fn apply(&mut self, op: AtomicOp, ty: ir::Type, old: Operand, value: Operand) -> Operand {
+        let plain = match op {
+            AtomicOp::Exchange => return value,
+            AtomicOp::Add => ir::BinaryOp::Add,
+            AtomicOp::Sub => ir::BinaryOp::Sub,
+            AtomicOp::And | AtomicOp::Nand => ir::BinaryOp::And,
+            AtomicOp::Or => ir::BinaryOp::Or,
+            AtomicOp::Xor => ir::BinaryOp::Xor,
+        };
+        let result = self.code.binary(plain, ty, old, value);
+        if op == AtomicOp::Nand { self.code.unary(UnaryOp::Not, ty, result) } else { result }
+    }
+
+    fn compare_exchange_builtin(&mut self, cell: Cell, arguments: &[ExprId]) -> Value {
+        let (expected_address, new) = (self.scalar(arguments[1]).into(), self.scalar(arguments[2]));
+        self.effect(arguments[3]);
+        // One order serves for both outcomes, so it must be as strong as each.
+        let order = match (self.memory_order(arguments[4]), self.memory_order(arguments[5])) {
+            (order, MemoryOrder::Relaxed) | (MemoryOrder::Relaxed, order) => order,
+            (on_success, on_failure) if on_success == on_failure => on_success,
+            _ => Sequential,
+        };
+        let expected = self.code.load(expected_address, Access::plain(cell.ty));
+        let (old, stored) = self.compare_exchange(Cell { order, ..cell }, expected, new);
+        let (failed, done) = (self.code.new_block(), self.code.new_block());
+        self.code.branch(stored, done, failed, Hint::None);
+        self.code.resume(failed);
+        self.code.store(expected_address, old, Access::plain(cell.ty));
+        self.code.resume(done);
+        Value::Scalar(self.code.compare(stored))
+    }
+}

@@ -1,0 +1,154 @@
+//! Reading and writing bit-fields.
+//!
+//! An access touches the bytes that hold the field. It takes in more, to make a whole integer of them, only where
+//! those belong to neighbouring bit-fields or to padding: another thread may be writing any other member.
+
+use super::Lowering;
+use super::code::low_bits;
+use super::place::{Object, chunks};
+use super::value::{Class, Halves, Repr, Value};
+use crate::types::{BitField, Field, FieldId, Record, Type, Types};
+use limpide_ir::Type::I64;
+use limpide_ir::{self as ir, Access, Address, BinaryOp, Operand};
+
+/// A bit-field, and the bytes through which it is accessed.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Bits {
+    /// From the field's first byte to the first that is accessed.
+    start: i8,
+    bytes: u8,
+    /// The field's lowest bit, counted from the first byte that is accessed.
+    shift: u8,
+    width: u8,
+}
+
+/// The part of a field that one access reaches.
+struct Segment {
+    address: Address,
+    access: Access,
+    /// Where it lies in what is accessed, and in the field.
+    shift: u32,
+    position: u32,
+    width: u32,
+}
+
+impl Bits {
+    pub fn exact(BitField { shift, width }: BitField) -> Bits {
+        Bits { start: 0, bytes: (u32::from(shift) + u32::from(width)).div_ceil(8) as u8, shift, width }
+    }
+
+    pub fn of_member(types: &Types, record: &Record, id: FieldId, field: BitField) -> Bits {
+        let exact = Bits::exact(field);
+        if exact.bytes.is_power_of_two() || exact.bytes > 8 {
+            return exact;
+        }
+        let bytes = exact.bytes.next_power_of_two();
+        let (offset, size) = (types.fields[id].offset, u64::from(bytes));
+        let first = offset - offset % size;
+        let (before, after) = types.fields_of(record).split_at(id.index() - record.fields.range().start);
+        let separates = |field: &&Field| !record.is_union && field.bits.is_none_or(|bits| bits.width == 0);
+        let end_of = |field: &Field| field.offset + field.bits.map_or(types.size_of(field.ty), |_| 0);
+        // A word holds at most 64 fields, so any further one is out of reach.
+        let floor = before.iter().rev().take(65).find(separates).map_or(0, end_of);
+        let ceiling = after.iter().take(65).find(separates).map_or(record.size, |field| field.offset);
+        if first < floor || first + size > ceiling || first + size < offset + u64::from(exact.bytes) {
+            return exact;
+        }
+        let back = (offset - first) as u8;
+        Bits { start: -(back as i8), bytes, shift: field.shift + 8 * back, width: field.width }
+    }
+
+    /// The field's low 64 bits, and the rest.
+    fn halves(self) -> (Bits, Option<Bits>) {
+        if self.width <= 64 {
+            return (self, None);
+        }
+        let part = |width| Bits::exact(BitField { shift: self.shift, width });
+        (part(64), Some(Bits { start: 8, ..part(self.width - 64) }))
+    }
+}
+
+impl Lowering<'_> {
+    pub(super) fn load_bits(&mut self, object: Object, bits: Bits, ty: Type) -> Value {
+        let repr = self.repr(ty);
+        if repr.class != Class::Wide {
+            return Value::Scalar(self.extract(object, bits, repr.register, ty));
+        }
+        let (low, high) = bits.halves();
+        let low = self.extract(object, low, I64, ty);
+        Value::Wide(match high {
+            Some(high) => Halves { low, high: self.extract(object, high, I64, ty) },
+            None => self.widened(low, repr.signed),
+        })
+    }
+
+    pub(super) fn store_bits(&mut self, object: Object, bits: Bits, ty: Type, value: Value) {
+        let Value::Wide(halves) = value else {
+            return self.insert(object, bits, self.repr(ty).register, ty, value.scalar());
+        };
+        let (low, high) = bits.halves();
+        self.insert(object, low, I64, ty, halves.low);
+        if let Some(high) = high {
+            self.insert(object, high, I64, ty, halves.high);
+        }
+    }
+
+    /// What the field holds after `value` is stored in it.
+    pub(super) fn as_stored(&mut self, bits: Bits, ty: Type, value: Value) -> Value {
+        self.wrapped(value, Repr { bits: bits.width, ..self.repr(ty) })
+    }
+
+    fn segments(&mut self, object: Object, bits: Bits, ty: Type) -> smallvec::SmallVec<[Segment; 3]> {
+        let (low, high) = (u32::from(bits.shift), u32::from(bits.shift) + u32::from(bits.width));
+        chunks(bits.bytes.into())
+            .map(|(offset, chunk)| {
+                let (first, end) = (low.max(8 * offset), high.min(8 * offset + chunk.bits()));
+                Segment {
+                    address: self.displaced(object.address, i64::from(bits.start) + i64::from(offset)),
+                    access: Access { ty: chunk, signed: false, volatile: ty.is_volatile(), alias: object.alias },
+                    shift: first - 8 * offset,
+                    position: first - low,
+                    width: end - first,
+                }
+            })
+            .collect()
+    }
+
+    fn extract(&mut self, object: Object, bits: Bits, result: ir::Type, ty: Type) -> Operand {
+        let mut whole = Operand::Int(0);
+        for Segment { address, access, shift, position, width } in self.segments(object, bits, ty) {
+            let word = access.ty.widened();
+            let signed = self.repr(ty).signed && position + width == u32::from(bits.width);
+            let mut part = self.code.load(address, access);
+            if signed {
+                part = self.code.binary_with(BinaryOp::Shl, word, part, (word.bits() - shift - width).into());
+                part = self.code.binary_with(BinaryOp::SShr, word, part, (word.bits() - width).into());
+            } else {
+                part = self.code.binary_with(BinaryOp::UShr, word, part, shift.into());
+                if shift + width < access.ty.bits() {
+                    part = self.code.binary_with(BinaryOp::And, word, part, low_bits(width));
+                }
+            }
+            part = self.code.resize(part, word, result, signed);
+            part = self.code.binary_with(BinaryOp::Shl, result, part, position.into());
+            whole = self.code.binary(BinaryOp::Or, result, whole, part);
+        }
+        whole
+    }
+
+    fn insert(&mut self, object: Object, bits: Bits, source: ir::Type, ty: Type, value: Operand) {
+        for Segment { address, access, shift, position, width } in self.segments(object, bits, ty) {
+            let word = access.ty.widened();
+            let mut part = self.code.binary_with(BinaryOp::UShr, source, value, position.into());
+            part = self.code.resize(part, source, word, false);
+            if width < access.ty.bits() {
+                part = self.code.binary_with(BinaryOp::And, word, part, low_bits(width));
+                part = self.code.binary_with(BinaryOp::Shl, word, part, shift.into());
+                let old = self.code.load(address, access);
+                let others = self.code.binary_with(BinaryOp::And, word, old, !(low_bits(width) << shift));
+                part = self.code.binary(BinaryOp::Or, word, others, part);
+            }
+            self.code.store(address, part, access);
+        }
+    }
+}

@@ -1,0 +1,246 @@
+//! The builtins, and the code of those that deal with the stack, with bits and with what the compiler knows.
+
+use super::Lowering;
+use super::value::{Halves, Value};
+use crate::constant;
+use crate::tree::{BinaryOp, Builtin, ExprId, ExprKind};
+use crate::types::Type;
+use limpide_abi::DataModel;
+use limpide_ir::Type::{I32, I64};
+use limpide_ir::{self as ir, Access, Inst, Intrinsic, Operand, Test, UnaryOp};
+
+/// An operand that is only inspected is given up on past this depth.
+const DEEPEST_INSPECTED: u32 = 16;
+/// The most frames that `__builtin_frame_address` walks up.
+const DEEPEST_FRAME: i128 = 1024;
+
+impl Lowering<'_> {
+    pub(super) fn builtin(&mut self, expr: ExprId, builtin: Builtin, arguments: &[ExprId]) -> Value {
+        use Builtin::*;
+        let (ty, at) = (self.unit[expr].ty, self.unit[expr].at);
+        self.code.at = at;
+        match builtin {
+            Alloca => {
+                let asked = self.constant_argument(arguments, 1, 0) / 8;
+                self.alloca(arguments[0], DataModel::MAX_ALIGN.max(asked as u32))
+            }
+            Expect => {
+                let value = self.value(arguments[0]);
+                self.effect(arguments[1]);
+                value
+            }
+            Unreachable | Trap => {
+                if builtin == Trap {
+                    self.code.intrinsic(Intrinsic::Trap, &[], None);
+                }
+                self.code.push(Inst::Unreachable);
+                Value::Void
+            }
+            Prefetch => {
+                let (write, locality) =
+                    (self.constant_argument(arguments, 1, 0) != 0, self.constant_argument(arguments, 2, 3));
+                let address = self.scalar(arguments[0]);
+                self.code.intrinsic(
+                    Intrinsic::Prefetch { write, locality: locality.clamp(0, 3) as u8 },
+                    &[address],
+                    None,
+                );
+                Value::Void
+            }
+            ConstantP => Value::Scalar(self.is_constant(arguments[0])),
+            ObjectSize => Value::Scalar(self.object_size(arguments[0], self.constant_argument(arguments, 1, 0) as u8)),
+            FrameAddress | ReturnAddress => {
+                Value::Scalar(self.frame_link(builtin, self.constant_argument(arguments, 0, 0)))
+            }
+            LeadingZeros | TrailingZeros | LeadingSignBits | FirstSet | PopCount | Parity => {
+                let (register, value) = (self.repr(self.type_of(arguments[0])).register, self.scalar(arguments[0]));
+                self.code.at = at;
+                let count = self.count_bits(builtin, register, value);
+                Value::Scalar(self.code.resize(count, register, I32, false))
+            }
+            ByteSwap => {
+                let value = self.value(arguments[0]);
+                self.code.at = at;
+                self.swap_bytes(value, ty)
+            }
+            AddOverflow => self.checked(BinaryOp::Add, arguments),
+            SubOverflow => self.checked(BinaryOp::Sub, arguments),
+            MulOverflow => self.checked(BinaryOp::Mul, arguments),
+            VaStart => self.va_start(arguments[0]),
+            VaArg => self.va_arg(arguments[0], ty),
+            VaCopy => self.va_copy(arguments[0], arguments[1]),
+            VaArgPackLength if let Some(pack) = self.expansions.variadic_arguments() => {
+                self.integer(pack.len() as i128, ty)
+            }
+            VaArgPack | VaArgPackLength => {
+                self.error(at, "`__builtin_va_arg_pack` works only in an inline function that is called directly");
+                self.integer(0, ty)
+            }
+            Abs | CopySign | SignBit | IsNan | IsInfinite | IsFinite | IsNormal | Classify | IsUnordered
+            | IsLessOrGreater => self.float_builtin(expr, builtin, arguments),
+            Complex => {
+                let parts = [self.value(arguments[0]), self.value(arguments[1])];
+                self.complex(parts, ty)
+            }
+            AtomicLoad | AtomicStore | AtomicFetchThen(_) | AtomicThenFetch(_) | AtomicCompareExchange => {
+                self.atomic_builtin(expr, builtin, arguments)
+            }
+            ThreadFence | SignalFence => {
+                let order = self.memory_order(arguments[0]);
+                let order = if builtin == ThreadFence { order } else { ir::MemoryOrder::Relaxed };
+                self.code.intrinsic(Intrinsic::Fence(order), &[], None);
+                Value::Void
+            }
+            Shuffle => self.shuffle(&arguments[..arguments.len() - 1], arguments[arguments.len() - 1], ty),
+            ShuffleVector => self.shuffle_by_constants(&arguments[..2], &arguments[2..], ty),
+            ConvertVector => self.convert_vector(arguments[0], ty),
+        }
+    }
+
+    fn constant_argument(&self, arguments: &[ExprId], index: usize, default: i128) -> i128 {
+        arguments.get(index).and_then(|&argument| constant::integer(self.unit, argument)).unwrap_or(default)
+    }
+
+    pub(super) fn alloca(&mut self, size: ExprId, align: u32) -> Value {
+        let (ty, size) = (self.type_of(size), self.value(size));
+        let size = self.convert(size, ty, Type::SIZE).scalar();
+        self.jumps.allocas += 1;
+        Value::Scalar(self.code.intrinsic(Intrinsic::Alloca { align }, &[size], Some(self.pointer)))
+    }
+
+    /// Whether evaluating `expr` can neither be noticed nor fail.
+    fn is_harmless(&self, expr: ExprId, depth: u32) -> bool {
+        use ExprKind::*;
+        let harmless = |operand| depth < DEEPEST_INSPECTED && self.is_harmless(operand, depth + 1);
+        let node = &self.unit[expr];
+        match node.kind {
+            _ if node.ty.is_volatile() || node.ty.is_atomic() => false,
+            Int(_) | WideInt(_) | Float(_) | Enumerator(_) | String(_) | Local(_) | Global(_) => true,
+            AddressOf(object) | Decay(object) => self.has_harmless_address(object, depth + 1),
+            Convert(operand) | Cast(operand) | Unary(_, operand) | Member(operand, _) => harmless(operand),
+            Binary(BinaryOp::Div | BinaryOp::Rem, left, right) => {
+                harmless(left) && constant::integer(self.unit, right).is_some_and(|divisor| divisor > 0)
+            }
+            Binary(_, left, right)
+            | PointerAdd(left, right)
+            | PointerSub(left, right)
+            | And(left, right)
+            | Or(left, right) => harmless(left) && harmless(right),
+            Conditional(condition, then, otherwise) => harmless(condition) && harmless(then) && harmless(otherwise),
+            Builtin(crate::tree::Builtin::ObjectSize | crate::tree::Builtin::ConstantP, _) => true,
+            _ => false,
+        }
+    }
+
+    fn has_harmless_address(&self, object: ExprId, depth: u32) -> bool {
+        match self.unit[object].kind {
+            _ if depth >= DEEPEST_INSPECTED => false,
+            ExprKind::Deref(pointer) => self.is_harmless(pointer, depth + 1),
+            ExprKind::Index(pointer, index) => {
+                self.is_harmless(pointer, depth + 1) && self.is_harmless(index, depth + 1)
+            }
+            ExprKind::Member(record, _) => self.has_harmless_address(record, depth + 1),
+            _ => self.is_harmless(object, depth),
+        }
+    }
+
+    fn is_constant(&mut self, operand: ExprId) -> Operand {
+        let repr = self.repr(self.type_of(operand));
+        if !self.options.optimize || !repr.is_scalar() || !self.is_harmless(operand, 0) {
+            return Operand::Int(0);
+        }
+        let value = self.scalar(operand);
+        self.code.intrinsic(Intrinsic::IsConstant(repr.register), &[value], Some(I32))
+    }
+
+    fn object_size(&mut self, pointer: ExprId, kind: u8) -> Operand {
+        if let Some(size) = constant::object_size(self.unit, pointer, kind) {
+            return Operand::int(self.pointer, size as i64);
+        }
+        if !self.options.optimize || !self.is_harmless(pointer, 0) {
+            // The first two kinds ask for an upper bound, the others for a lower one.
+            return Operand::Int(if kind < 2 { -1 } else { 0 });
+        }
+        let address = self.scalar(pointer);
+        self.code.intrinsic(Intrinsic::ObjectSize { kind }, &[address], Some(self.pointer))
+    }
+
+    /// A frame begins with the address of the caller's frame, and the return address follows that.
+    fn frame_link(&mut self, builtin: Builtin, level: i128) -> Operand {
+        if builtin == Builtin::ReturnAddress && level == 0 {
+            return self.code.intrinsic(Intrinsic::ReturnAddress, &[], Some(self.pointer));
+        }
+        if level > DEEPEST_FRAME {
+            self.error(self.code.at, format!("a frame {level} levels up is too far; the limit is {DEEPEST_FRAME}"));
+            return Operand::Undefined;
+        }
+        let access = Access::plain(self.pointer);
+        let own = self.code.intrinsic(Intrinsic::FrameAddress, &[], Some(self.pointer));
+        let frame = (0..level).fold(own, |frame, _| self.code.load(frame.into(), access));
+        match builtin {
+            Builtin::FrameAddress => frame,
+            _ => self.code.load(ir::Address { base: frame, offset: self.pointer.bytes() as i32 }, access),
+        }
+    }
+
+    fn count_bits(&mut self, builtin: Builtin, ty: ir::Type, value: Operand) -> Operand {
+        use ir::BinaryOp::*;
+        let code = &mut self.code;
+        match builtin {
+            Builtin::LeadingZeros => code.unary(UnaryOp::LeadingZeros, ty, value),
+            Builtin::TrailingZeros => code.unary(UnaryOp::TrailingZeros, ty, value),
+            Builtin::LeadingSignBits => {
+                // Each bit that differs from its neighbour below, and one at the end to stop at.
+                let doubled = code.binary_with(Shl, ty, value, 1);
+                let changes = code.binary(Xor, ty, value, doubled);
+                let bounded = code.binary_with(Or, ty, changes, 1);
+                code.unary(UnaryOp::LeadingZeros, ty, bounded)
+            }
+            Builtin::FirstSet => {
+                let zeros = code.unary(UnaryOp::TrailingZeros, ty, value);
+                let position = code.binary_with(Add, ty, zeros, 1);
+                code.select(ty, Test::nonzero(ty, value), position, Operand::Int(0))
+            }
+            _ => {
+                let ones = code.unary(UnaryOp::CountOnes, ty, value);
+                code.binary_with(And, ty, ones, if builtin == Builtin::Parity { 1 } else { -1 })
+            }
+        }
+    }
+
+    fn swap_bytes(&mut self, value: Value, ty: Type) -> Value {
+        if let Value::Wide(Halves { low, high }) = value {
+            let [low, high] = [high, low].map(|half| self.code.unary(UnaryOp::ByteSwap, I64, half));
+            return Value::Wide(Halves { low, high });
+        }
+        let repr = self.repr(ty);
+        let swapped = self.code.unary(UnaryOp::ByteSwap, repr.register, value.scalar());
+        let unused = repr.register.bits() - u32::from(repr.bits);
+        Value::Scalar(self.code.binary_with(ir::BinaryOp::UShr, repr.register, swapped, unused.into()))
+    }
+
+    fn va_start(&mut self, list: ExprId) -> Value {
+        if self.expansions.is_active() {
+            self.error(self.code.at, "`va_start` cannot be used in a function that must be inlined");
+        }
+        let list = self.scalar(list);
+        match self.frame.variadic_buffer {
+            Some(buffer) => self.code.store(list.into(), buffer.into(), Access::plain(self.pointer)),
+            None => _ = self.code.intrinsic(Intrinsic::VaStart, &[list], None),
+        }
+        Value::Void
+    }
+
+    fn va_arg(&mut self, list: ExprId, ty: Type) -> Value {
+        let (list, layout) = (self.scalar(list), self.layout(ty));
+        let address = limpide_abi::va_arg(self.target, &mut self.code, list, &layout);
+        self.load_at(address.into(), ty)
+    }
+
+    fn va_copy(&mut self, to: ExprId, from: ExprId) -> Value {
+        let size = self.types.model.va_list_size();
+        let (to, from) = (self.scalar(to), self.scalar(from));
+        self.copy_memory(to.into(), from.into(), size, false);
+        Value::Void
+    }
+}

@@ -1,0 +1,275 @@
+//! Calls: arguments and results are taken apart and put together as the target's convention says.
+
+use super::Lowering;
+use super::expr::Destination;
+use super::value::{Class, Repr, Value};
+use crate::tree::{Builtin, ExprId, ExprKind, GlobalFlags};
+use crate::types::{Signature, Type};
+use limpide_abi::{Assigner, Passing, Piece, Returning, VariadicBuffer};
+use limpide_ir::{self as ir, Access, Address, Arg, Call, CallFlags, Definition, Inst, Operand, Pass};
+use smallvec::SmallVec;
+
+/// Evaluated arguments, with their types.
+pub(super) type Arguments = SmallVec<[(Value, Type); 8]>;
+
+/// What a call goes to.
+#[derive(Clone, Copy)]
+pub(super) struct Callee {
+    pub address: Operand,
+    pub result: Type,
+    /// The number of named parameters, if others may follow.
+    pub variadic_after: Option<usize>,
+    pub prototyped: bool,
+}
+
+impl Callee {
+    pub fn fixed(function: ir::GlobalId, result: Type) -> Callee {
+        Callee { address: Operand::Global(function, 0), result, variadic_after: None, prototyped: true }
+    }
+}
+
+/// The most bytes that one argument may have.
+const LARGEST_ARGUMENT: u64 = 1 << 30;
+
+impl Lowering<'_> {
+    pub(super) fn call(
+        &mut self,
+        expr: ExprId,
+        callee: ExprId,
+        arguments: &[ExprId],
+        to: Option<Destination>,
+    ) -> Value {
+        let (unit, node) = (self.unit, &self.unit[expr]);
+        let signature = self.signature(self.type_of(callee));
+        let mut returns = true;
+        let address = match unit[callee].kind {
+            ExprKind::Global(global) if self.types.is_function(unit[callee].ty) => {
+                if let Some(body) = self.body_to_expand(global, arguments) {
+                    return self.expand(expr, body, arguments);
+                }
+                let reference = self.symbols.reference(global);
+                if let Some(library) = reference.library
+                    && let Some(value) = self.library_call(library, reference.id, expr, arguments)
+                {
+                    return value;
+                }
+                returns = !unit[global].flags.contains(GlobalFlags::NO_RETURN);
+                Operand::Global(reference.id, 0)
+            }
+            _ => self.scalar(callee),
+        };
+        let mut values = Arguments::new();
+        self.evaluate_arguments(arguments, &mut values);
+        self.code.at = node.at;
+        let variadic_after = signature.variadic.then(|| signature.parameters.len());
+        let callee = Callee { address, result: node.ty, variadic_after, prototyped: signature.prototyped };
+        let value = self.emit_call(callee, &values, to);
+        if !returns {
+            self.code.push(Inst::Unreachable);
+        }
+        value
+    }
+
+    pub(super) fn signature(&self, function: Type) -> Signature {
+        self.types.signature(function).expect("only functions are called or defined")
+    }
+
+    #[inline]
+    pub(super) fn evaluate_arguments(&mut self, arguments: &[ExprId], values: &mut Arguments) {
+        for &argument in arguments {
+            let node = &self.unit[argument];
+            match node.kind {
+                ExprKind::Builtin(Builtin::VaArgPack, _) if let Some(pack) = self.expansions.variadic_arguments() => {
+                    values.extend_from_slice(pack);
+                }
+                _ => values.push((self.value(argument), node.ty)),
+            }
+        }
+    }
+
+    /// Calls a function of the compiler's support library.
+    pub(super) fn call_runtime(&mut self, name: &str, arguments: &[(Value, Type)], result: Type) -> Value {
+        let callee = Callee::fixed(self.symbols.runtime(name), result);
+        self.emit_call(callee, arguments, None)
+    }
+
+    pub(super) fn emit_call(&mut self, callee: Callee, arguments: &[(Value, Type)], to: Option<Destination>) -> Value {
+        let mut call = Box::new(Call {
+            callee: callee.address,
+            args: SmallVec::new(),
+            results: SmallVec::new(),
+            flags: CallFlags::empty(),
+        });
+        let mut assigner = Assigner::new(self.target);
+        let repr = self.repr(callee.result);
+        let compound = match repr.is_scalar() || repr.class == Class::Void {
+            true => None,
+            false => Some(self.prepare_result(&mut call, &mut assigner, callee.result, to)),
+        };
+
+        let buffered = callee.variadic_after.zip(VariadicBuffer::of(self.target));
+        let (direct, rest) = arguments.split_at(buffered.map_or(arguments.len(), |(named, _)| named));
+        for &(value, ty) in direct {
+            if let Value::Scalar(operand) = value {
+                let ty = self.repr(ty).register;
+                assigner.scalar(ty);
+                call.args.push(Arg::scalar(ty, operand));
+            } else {
+                self.pass_compound(&mut call, &mut assigner, value, ty);
+            }
+        }
+        match buffered {
+            Some((_, buffer)) => call.args.push(Arg::scalar(self.pointer, self.fill_buffer(buffer, rest))),
+            None => call.flags.set(CallFlags::VARIADIC, callee.variadic_after.is_some() || !callee.prototyped),
+        }
+
+        if repr.is_scalar() {
+            let result = self.code.func.new_temp(repr.register);
+            call.results.push(result);
+            self.note_signature(&call);
+            let inst = self.code.push(Inst::Call(call));
+            self.code.note_result(result, inst);
+            return Value::Scalar(self.received(result.into(), repr));
+        }
+        let results = call.results.clone();
+        self.note_signature(&call);
+        self.code.push(Inst::Call(call));
+        let Some((address, returning)) = compound else { return Value::Void };
+        if let Returning::Pieces(pieces) = returning {
+            pieces.iter().zip(results).for_each(|(&piece, result)| self.store_piece(address, piece, result.into()));
+        }
+        self.load_at(address, callee.result)
+    }
+
+    /// A scalar from another function, which need not have extended a narrow one.
+    #[inline]
+    pub(super) fn received(&mut self, value: Operand, repr: Repr) -> Operand {
+        let bits = if repr.class == Class::Bool { 8 } else { repr.bits.into() };
+        self.code.extend(repr.register, value, bits, repr.signed)
+    }
+
+    /// Returns where the result will be.
+    fn prepare_result(
+        &mut self,
+        call: &mut Call,
+        assigner: &mut Assigner,
+        ty: Type,
+        to: Option<Destination>,
+    ) -> (Address, Returning) {
+        let returning = assigner.result(&self.layout(ty));
+        let address = match to {
+            Some(to) if to.is_private || matches!(returning, Returning::Pieces(_)) => to.address,
+            _ => self.temporary(ty),
+        };
+        match &returning {
+            Returning::Pieces(pieces) => {
+                call.results.extend(pieces.iter().map(|piece| self.code.func.new_temp(piece.ty)))
+            }
+            _ => {
+                call.args.push(Arg { value: self.pointer_to(address), ty: self.pointer, pass: result_pass(&returning) })
+            }
+        }
+        (address, returning)
+    }
+
+    fn pass_compound(&mut self, call: &mut Call, assigner: &mut Assigner, value: Value, ty: Type) {
+        let argument = assigner.argument(&self.layout(ty));
+        call.args.extend(argument.padding.iter().map(|&ty| Arg::scalar(ty, Operand::Undefined)));
+        let (address, pass) = match argument.passing {
+            Passing::Pieces(pieces) => {
+                let address = self.spilled(value, ty);
+                return call
+                    .args
+                    .extend(pieces.iter().map(|&piece| Arg::scalar(piece.ty, self.load_piece(address, piece))));
+            }
+            Passing::Stack { align } => (self.spilled(value, ty), self.by_value(ty, align)),
+            Passing::Reference => (self.copied(value, ty), Pass::Scalar),
+        };
+        call.args.push(Arg { value: self.pointer_to(address), ty: self.pointer, pass });
+    }
+
+    pub(super) fn by_value(&mut self, ty: Type, align: u32) -> Pass {
+        let size = self.types.size_of(ty);
+        if size > LARGEST_ARGUMENT {
+            self.error(
+                self.code.at,
+                format!("an argument of {size} bytes is too large; the limit is {LARGEST_ARGUMENT}"),
+            );
+        }
+        Pass::ByValue { size: size as u32, align }
+    }
+
+    pub(super) fn load_piece(&mut self, whole: Address, piece: Piece) -> Operand {
+        let address = self.displaced(whole, piece.offset.into());
+        self.load_bytes(address, piece.size, piece.ty)
+    }
+
+    pub(super) fn store_piece(&mut self, whole: Address, piece: Piece, value: Operand) {
+        let address = self.displaced(whole, piece.offset.into());
+        self.store_bytes(address, piece.size, piece.ty, value);
+    }
+
+    /// Writes variadic arguments to memory, and returns its address.
+    fn fill_buffer(&mut self, mut buffer: VariadicBuffer, arguments: &[(Value, Type)]) -> Operand {
+        let places: Vec<_> = arguments.iter().map(|&(_, ty)| buffer.place(&self.layout(ty))).collect();
+        if buffer.size == 0 {
+            return Operand::Int(0);
+        }
+        let start = self.scratch(buffer.size, VariadicBuffer::ALIGN);
+        for (&(value, ty), (offset, by_reference)) in arguments.iter().zip(places) {
+            let address = self.displaced(start, offset as i64);
+            if by_reference {
+                let copy = self.copied(value, ty);
+                let copy = self.pointer_to(copy);
+                self.code.store(address, copy, Access::plain(self.pointer));
+            } else {
+                self.store_at(address, ty, value);
+            }
+        }
+        self.pointer_to(start)
+    }
+
+    /// A function that is defined elsewhere takes its signature from the first call, which a declaration without a
+    /// prototype could not give.
+    #[inline]
+    fn note_signature(&mut self, call: &Call) {
+        if limpide_abi::declares_signatures(self.target)
+            && let Some(callee) = call.direct_callee()
+            && let Definition::Elsewhere(signature @ None) = &mut self.symbols.module.globals[callee].definition
+        {
+            let params = call.args.iter().map(|arg| arg.ty).collect();
+            let results = call.results.iter().map(|&result| self.code.func.type_of(result)).collect();
+            *signature = Some(Box::new(ir::Signature { params, results }));
+        }
+    }
+
+    /// Gives signatures to the functions that are defined elsewhere and never called.
+    pub(super) fn declare_signatures(&mut self) {
+        if !limpide_abi::declares_signatures(self.target) {
+            return;
+        }
+        for (function, ty) in self.symbols.functions_without_signature() {
+            self.code.restart(function, self.code.at);
+            let signature = self.signature(ty);
+            self.receive_result(signature.result, &mut Assigner::new(self.target));
+            let mut params: SmallVec<_> = self.code.func.params.iter().map(|_| self.pointer).collect();
+            for &parameter in self.types.parameters(signature) {
+                match Assigner::new(self.target).argument(&self.layout(parameter)).passing {
+                    Passing::Pieces(pieces) => params.extend(pieces.iter().map(|piece| piece.ty)),
+                    Passing::Stack { .. } | Passing::Reference => params.push(self.pointer),
+                }
+            }
+            params.extend(signature.variadic.then_some(self.pointer));
+            let signature = ir::Signature { params, results: self.code.func.results.clone() };
+            self.symbols.module.globals[function].definition = Definition::Elsewhere(Some(Box::new(signature)));
+        }
+    }
+}
+
+/// How the address for a result that does not travel in pieces is passed.
+pub(super) fn result_pass(returning: &Returning) -> Pass {
+    match *returning {
+        Returning::X87(count) => Pass::X87Result { count },
+        _ => Pass::ResultPointer,
+    }
+}

@@ -1,0 +1,97 @@
+//! Complex numbers: two parts in memory.
+
+use super::Lowering;
+use super::convert::mode;
+use super::value::{Class, Value};
+use crate::tree::BinaryOp::{self, Add, Div, Mul, Sub};
+use crate::tree::UnaryOp;
+use crate::types::Type;
+use limpide_ir::{self as ir, Address, Cond, Hint, Test};
+
+impl Lowering<'_> {
+    pub(super) fn parts(&mut self, value: Address, ty: Type) -> [Value; 2] {
+        let part = self.element_type(ty);
+        let imaginary = self.displaced(value, self.types.size_of(part) as i64);
+        [self.load_at(value, part), self.load_at(imaginary, part)]
+    }
+
+    pub(super) fn complex(&mut self, [real, imaginary]: [Value; 2], ty: Type) -> Value {
+        let (result, part) = (self.temporary(ty), self.element_type(ty));
+        self.store_at(result, part, real);
+        let second = self.displaced(result, self.types.size_of(part) as i64);
+        self.store_at(second, part, imaginary);
+        Value::Memory(result)
+    }
+
+    /// One type, or both, is complex.
+    pub(super) fn convert_complex(&mut self, value: Value, from: Type, to: Type) -> Value {
+        if self.repr(from).class != Class::Complex {
+            let part = self.element_type(to);
+            let parts = [self.convert(value, from, part), self.integer(0, part)];
+            return self.complex(parts, to);
+        }
+        let (parts, from_part) = (self.parts(value.address(), from), self.element_type(from));
+        if self.repr(to).class != Class::Complex {
+            return self.convert(parts[0], from_part, to);
+        }
+        let to_part = self.element_type(to);
+        let parts = parts.map(|part| self.convert(part, from_part, to_part));
+        self.complex(parts, to)
+    }
+
+    pub(super) fn complex_unary(&mut self, op: UnaryOp, ty: Type, value: Address) -> Value {
+        let ([mut real, imaginary], part) = (self.parts(value, ty), self.element_type(ty));
+        if op == UnaryOp::Negate {
+            real = self.unary(UnaryOp::Negate, part, real);
+        }
+        let imaginary = self.unary(UnaryOp::Negate, part, imaginary);
+        self.complex([real, imaginary], ty)
+    }
+
+    pub(super) fn complex_binary(&mut self, op: BinaryOp, ty: Type, left: Address, right: Address) -> Value {
+        let ([a, b], [c, d], part) = (self.parts(left, ty), self.parts(right, ty), self.element_type(ty));
+        let is_float = self.types.is_float(part);
+        let parts = match op {
+            Mul => [self.products(Sub, part, [a, c, b, d]), self.products(Add, part, [a, d, b, c])],
+            Div if is_float => return self.complex_call("div", ty, [a, b, c, d]),
+            Div => {
+                let divisor = self.products(Add, part, [c, c, d, d]);
+                let dividends = [self.products(Add, part, [a, c, b, d]), self.products(Sub, part, [b, c, a, d])];
+                dividends.map(|dividend| self.binary(Div, part, dividend, divisor))
+            }
+            _ => [self.binary(op, part, a, c), self.binary(op, part, b, d)],
+        };
+        let result = self.complex(parts, ty);
+        if op == Mul && is_float {
+            // The plain formula turns infinite products into NaNs, which the library's version recovers.
+            let (recover, done) = (self.code.new_block(), self.code.new_block());
+            let has_nan = self.float_compare(Cond::FUnordered, part, parts[0], parts[1]);
+            self.code.branch(has_nan, recover, done, Hint::Unlikely);
+            if self.code.resume(recover) {
+                let recovered = self.complex_call("mul", ty, [a, b, c, d]);
+                self.store_at(result.address(), ty, recovered);
+            }
+            self.code.resume(done);
+        }
+        result
+    }
+
+    /// `a * b op c * d`
+    fn products(&mut self, op: BinaryOp, ty: Type, [a, b, c, d]: [Value; 4]) -> Value {
+        let (first, second) = (self.binary(Mul, ty, a, b), self.binary(Mul, ty, c, d));
+        self.binary(op, ty, first, second)
+    }
+
+    fn complex_call(&mut self, operation: &str, ty: Type, parts: [Value; 4]) -> Value {
+        let part = self.element_type(ty);
+        let name = format!("__{operation}{}c3", &mode(self.repr(part))[..1]);
+        self.call_runtime(&name, &parts.map(|value| (value, part)), ty)
+    }
+
+    /// `==` or `!=`
+    pub(super) fn complex_compare(&mut self, op: BinaryOp, ty: Type, left: Address, right: Address) -> Test {
+        let ([a, b], [c, d], part) = (self.parts(left, ty), self.parts(right, ty), self.element_type(ty));
+        let (real, imaginary) = (self.compare(op, part, a, c), self.compare(op, part, b, d));
+        self.code.joined(if op == BinaryOp::Eq { ir::BinaryOp::And } else { ir::BinaryOp::Or }, real, imaginary)
+    }
+}

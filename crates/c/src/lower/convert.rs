@@ -1,0 +1,111 @@
+//! Conversions between types. Those that no instruction does are calls to the compiler's support library.
+
+use super::Lowering;
+use super::value::{Class, Repr, Value};
+use crate::types::{IntKind, Type};
+use limpide_ir::Type::{F32, I32, I64};
+use limpide_ir::{Conversion, Operand};
+
+pub(super) const I64_TYPE: Type = Type::int(IntKind::LongLong);
+pub(super) const U64_TYPE: Type = Type::int(IntKind::ULongLong);
+pub(super) const I128_TYPE: Type = Type::int(IntKind::Int128);
+pub(super) const U128_TYPE: Type = Type::int(IntKind::UInt128);
+
+impl Lowering<'_> {
+    #[inline]
+    pub(super) fn convert(&mut self, value: Value, from: Type, to: Type) -> Value {
+        let (source, target) = (self.repr(from), self.repr(to));
+        if source.is_int() && target.class == Class::Int {
+            return Value::Scalar(self.convert_integer(value.scalar(), source, target));
+        }
+        self.convert_other(value, from, to)
+    }
+
+    #[inline]
+    fn convert_integer(&mut self, value: Operand, from: Repr, to: Repr) -> Operand {
+        let resized = self.code.resize(value, from.register, to.register, from.signed);
+        let fits = if from.signed == to.signed { from.bits <= to.bits } else { to.signed && from.bits < to.bits };
+        if fits { resized } else { self.code.extend(to.register, resized, to.bits.into(), to.signed) }
+    }
+
+    fn convert_other(&mut self, value: Value, from: Type, to: Type) -> Value {
+        use Class::*;
+        let (source, target) = (self.repr(from), self.repr(to));
+        match (source.class, target.class) {
+            (_, Void) => Value::Void,
+            (Bool, Bool) | (X87, X87) | (Quad, Quad) | (Vector, Vector) | (Aggregate, Aggregate) => value,
+            (Vector, _) | (_, Vector) => {
+                let address = self.spilled(value, from);
+                self.load_at(address, to)
+            }
+            (_, Aggregate) => {
+                let union = self.temporary(to);
+                self.store_at(union, from, value);
+                Value::Memory(union)
+            }
+            (_, Bool) => {
+                let test = self.nonzero(value, from);
+                Value::Scalar(self.code.compare(test))
+            }
+            (Complex, _) | (_, Complex) => self.convert_complex(value, from, to),
+            (Wide, Wide) => self.wrapped(value, target),
+            (Wide, Int) => Value::Scalar(self.convert_integer(value.halves().low, self.repr(U64_TYPE), target)),
+            (Bool | Int, Wide) => {
+                let low = self.code.resize(value.scalar(), source.register, I64, source.signed);
+                let halves = self.widened(low, source.signed);
+                self.wrapped(Value::Wide(halves), target)
+            }
+            (Float, Float) if source.register == target.register => value,
+            (Float, Float) => self.convert_scalar(Conversion::FloatToFloat, value, source, target),
+            (Bool | Int, Float) => {
+                let op = if needs_unsigned(source) { Conversion::UnsignedToFloat } else { Conversion::SignedToFloat };
+                self.convert_scalar(op, value, source, target)
+            }
+            (Float, Int) => {
+                let op = if needs_unsigned(target) { Conversion::FloatToUnsigned } else { Conversion::FloatToSigned };
+                let whole = self.convert_scalar(op, value, source, target);
+                self.wrapped(whole, target)
+            }
+            (Bool | Int | Float, X87) => self.convert_to_x87(value.scalar(), source, to),
+            (X87, Int | Float) if !(needs_unsigned(target) && target.bits == 64) => {
+                self.convert_from_x87(value.address(), to)
+            }
+            _ => self.convert_by_call(value, from, to),
+        }
+    }
+
+    fn convert_scalar(&mut self, op: Conversion, value: Value, from: Repr, to: Repr) -> Value {
+        Value::Scalar(self.code.convert(op, from.register, to.register, value.scalar()))
+    }
+
+    fn convert_by_call(&mut self, value: Value, from: Type, to: Type) -> Value {
+        let (source, target) = (self.repr(from), self.repr(to));
+        let (from_mode, to_mode) = (mode(source), mode(target));
+        let is_float = |repr: Repr| matches!(repr.class, Class::Float | Class::X87 | Class::Quad);
+        let name = match (is_float(source), is_float(target)) {
+            (false, _) => format!("__float{}{from_mode}{to_mode}", if source.signed { "" } else { "un" }),
+            (_, false) => format!("__fix{}{from_mode}{to_mode}", if target.signed { "" } else { "uns" }),
+            _ if target.class == Class::Quad => format!("__extend{from_mode}{to_mode}2"),
+            _ => format!("__trunc{from_mode}{to_mode}2"),
+        };
+        self.call_runtime(&name, &[(value, from)], to)
+    }
+}
+
+/// Whether an integer type has values that its IR type, read as signed, has not.
+fn needs_unsigned(repr: Repr) -> bool {
+    repr.is_int() && !repr.signed && u32::from(repr.bits) == repr.register.bits()
+}
+
+/// The two letters that stand for a real type in the names of support functions.
+pub(super) fn mode(repr: Repr) -> &'static str {
+    match (repr.class, repr.register) {
+        (Class::X87, _) => "xf",
+        (Class::Quad, _) => "tf",
+        (Class::Wide, _) => "ti",
+        (Class::Float, F32) => "sf",
+        (Class::Float, _) => "df",
+        (_, I32) => "si",
+        _ => "di",
+    }
+}

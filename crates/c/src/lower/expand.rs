@@ -1,0 +1,110 @@
+//! Calls that only work if the callee's body takes their place: to `always_inline` functions that have no symbol of
+//! their own, and to those that pass their variadic arguments on. This happens at every level of optimization.
+
+use super::Lowering;
+use super::call::Arguments;
+use super::jump::Exit;
+use super::place::Place;
+use super::value::{Class, Value};
+use crate::tree::{Definition, ExprId, FunctionFlags, FunctionId, GlobalFlags, GlobalId};
+use crate::types::Type;
+
+/// How deeply expansions may nest, and how many one function may hold.
+const DEEPEST: usize = 32;
+const MOST: u32 = 100_000;
+
+#[derive(Default)]
+pub(super) struct Expansions {
+    active: Vec<Expansion>,
+    count: u32,
+}
+
+struct Expansion {
+    function: FunctionId,
+    result: Option<Place>,
+    exit: Exit,
+    variadic_arguments: Vec<(Value, Type)>,
+}
+
+impl Expansions {
+    pub fn restart(&mut self) {
+        self.count = 0;
+    }
+
+    #[inline]
+    pub fn is_active(&self) -> bool {
+        !self.active.is_empty()
+    }
+
+    /// What `__builtin_va_arg_pack` stands for.
+    pub fn variadic_arguments(&self) -> Option<&[(Value, Type)]> {
+        Some(&self.active.last()?.variadic_arguments)
+    }
+
+    /// How many guards belong to the callers of the body being lowered.
+    pub fn outer_guards(&self) -> usize {
+        self.active.last().map_or(0, |expansion| expansion.exit.guards)
+    }
+}
+
+impl Lowering<'_> {
+    #[inline]
+    pub(super) fn body_to_expand(&self, callee: GlobalId, arguments: &[ExprId]) -> Option<FunctionId> {
+        let global = &self.unit[callee];
+        if !global.flags.intersects(GlobalFlags::INLINE | GlobalFlags::ALWAYS_INLINE) {
+            return None;
+        }
+        let Definition::Function(id) = global.definition else { return None };
+        let function = &self.unit[id];
+        let needs_own_frame = FunctionFlags::CALLS_SETJMP | FunctionFlags::TAKES_LABEL_ADDRESS;
+        let is_needed = function.flags.contains(FunctionFlags::FORWARDS_VARARGS)
+            || global.flags.contains(GlobalFlags::INLINE_ONLY | GlobalFlags::ALWAYS_INLINE);
+        let is_possible = || {
+            !function.flags.intersects(needs_own_frame)
+                && arguments.len() >= function.parameters.len()
+                && self.expansions.active.iter().all(|outer| outer.function != id)
+                && self.symbols.references[callee].is_none_or(|callee| callee.id != self.code.func.global)
+        };
+        (is_needed && is_possible()).then_some(id)
+    }
+
+    pub(super) fn expand(&mut self, call: ExprId, id: FunctionId, arguments: &[ExprId]) -> Value {
+        let (unit, function, node) = (self.unit, &self.unit[id], &self.unit[call]);
+        let mut values = Arguments::new();
+        self.evaluate_arguments(arguments, &mut values);
+        self.code.at = node.at;
+        let result = (self.repr(node.ty).class != Class::Void).then(|| self.merge_place(node.ty));
+        self.expansions.count += 1;
+        if self.expansions.active.len() == DEEPEST || self.expansions.count > MOST {
+            if self.errors.is_empty() {
+                let limits = format!("the limits are a depth of {DEEPEST} and {MOST} calls in one function");
+                self.error(node.at, format!("too many calls to `always_inline` functions: {limits}"));
+            }
+        } else {
+            self.forget_locals_and_labels(function);
+            for (&parameter, &(value, ty)) in function.parameters.iter().zip(&values) {
+                let value = self.convert(value, ty, unit[parameter].ty);
+                let place = self.local_place(parameter);
+                self.store(place, unit[parameter].ty.unqualified(), value);
+            }
+            let exit = self.new_exit();
+            let variadic_arguments = values.iter().skip(function.parameters.len()).copied().collect();
+            self.expansions.active.push(Expansion { function: id, result, exit, variadic_arguments });
+            self.statement(function.body);
+            self.expansions.active.pop();
+            self.finish_labels(function);
+            self.code.resume(exit.block);
+        }
+        result.map_or(Value::Void, |place| self.load(place, node.ty.unqualified()))
+    }
+
+    pub(super) fn return_from_expansion(&mut self, value: Option<ExprId>) {
+        let &Expansion { result, exit, .. } = self.expansions.active.last().expect("a body is being expanded");
+        match (value, result) {
+            (Some(value), Some(place)) => self.initialize(place, value, true),
+            (Some(value), None) => self.effect(value),
+            (None, _) => {}
+        }
+        self.leave_to(exit);
+    }
+}

@@ -1,0 +1,395 @@
+//! Expressions, for their values or only for their effects. Operands are evaluated from left to right, except that
+//! an assignment evaluates its value before its target.
+
+use super::Lowering;
+use super::place::Place;
+use super::value::{Class, Halves, Value};
+use crate::tree::{BinaryOp, ExprId, ExprKind, LocalFlags, StepOp, UnaryOp};
+use crate::types::{Type, TypeKind};
+use limpide_ir::{self as ir, Address, Hint, Operand};
+
+/// Whether anything reads the result of an assignment.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Want {
+    Nothing,
+    Old,
+    New,
+}
+
+/// A change to an object: `target op= value`.
+#[derive(Clone, Copy)]
+pub(super) struct Update {
+    pub op: BinaryOp,
+    pub target_ty: Type,
+    pub value: Value,
+    pub value_ty: Type,
+}
+
+impl Lowering<'_> {
+    #[inline]
+    pub(super) fn scalar(&mut self, expr: ExprId) -> Operand {
+        self.value(expr).scalar()
+    }
+
+    /// Half of all nodes are constants and variables, which are answered without a call.
+    #[inline(always)]
+    pub(super) fn value(&mut self, expr: ExprId) -> Value {
+        let node = &self.unit[expr];
+        match node.kind {
+            ExprKind::Int(value) => Value::Scalar(Operand::int(self.repr(node.ty).register, value)),
+            ExprKind::Local(local) if let super::local::Storage::Var(var) = self.storage[local] => {
+                Value::Scalar(var.into())
+            }
+            _ => self.compute(expr),
+        }
+    }
+
+    fn compute(&mut self, expr: ExprId) -> Value {
+        use ExprKind::*;
+        let unit = self.unit;
+        let node = &unit[expr];
+        match node.kind {
+            Error => unreachable!("a unit with errors is not lowered"),
+            Int(value) => self.integer(value.into(), node.ty),
+            WideInt(bits) => Value::Wide(Halves::constant(unit[bits] as i128)),
+            Float(bits) => self.float(unit[bits], node.ty),
+            Enumerator(enumerator) => self.integer(unit[enumerator].value, node.ty),
+            LabelAddress(label) => Value::Scalar(Operand::Global(self.symbols.label(label), 0)),
+            SizeOfVla(ty) => Value::Scalar(self.size_of(ty)),
+            String(_) | Local(_) | Global(_) | Deref(_) | Index(..) | Member(..) | Lane(..) | Real(_)
+            | Imaginary(_) | CompoundLiteral(..) => {
+                let place = self.place(expr);
+                self.code.at = node.at;
+                self.load(place, node.ty)
+            }
+            AddressOf(object) | Decay(object) => {
+                let address = self.place(object).object().address;
+                self.code.at = node.at;
+                Value::Scalar(self.pointer_to(address))
+            }
+            Convert(operand) | Cast(operand) if self.repr(node.ty).class == Class::Void => {
+                self.effect(operand);
+                Value::Void
+            }
+            Convert(_) | Cast(_) | Binary(..) | PointerAdd(..) | PointerSub(..) => self.chain(expr),
+            Splat(lane) => {
+                let lane = self.value(lane);
+                self.splat(lane, node.ty)
+            }
+            Unary(UnaryOp::Not, _) => Value::Scalar(self.truth(expr)),
+            Unary(op, operand) => {
+                let operand = self.value(operand);
+                self.code.at = node.at;
+                self.unary(op, node.ty, operand)
+            }
+            PointerDiff(left, right) => Value::Scalar(self.pointer_difference(expr, left, right)),
+            And(left, right) => Value::Scalar(self.short_circuit(left, right, false)),
+            Or(left, right) => Value::Scalar(self.short_circuit(left, right, true)),
+            Conditional(condition, then, otherwise) => self.conditional(condition, then, otherwise, node.ty),
+            Comma(left, right) => {
+                self.effect(left);
+                self.value(right)
+            }
+            Assign(target, value) => self.assign(expr, target, value),
+            CompoundAssign(op, target, value) => self.compound_assign(expr, op, target, value, Want::New),
+            Step(op @ (StepOp::PreIncrement | StepOp::PreDecrement), target) => self.step(expr, op, target, Want::New),
+            Step(op, target) => self.step(expr, op, target, Want::Old),
+            Call(callee, arguments) => self.call(expr, callee, &unit[arguments], None),
+            Builtin(builtin, arguments) => self.builtin(expr, builtin, &unit[arguments]),
+            Statements(block, value) => self.statement_expression(block, value, node.ty),
+        }
+    }
+
+    /// Evaluates an expression whose value is dropped.
+    pub(super) fn effect(&mut self, expr: ExprId) {
+        let unit = self.unit;
+        let outer = self.waiting.len();
+        let mut next = expr;
+        loop {
+            match unit[next].kind {
+                ExprKind::Comma(left, right) => {
+                    self.waiting.push(right);
+                    next = left;
+                }
+                ExprKind::Convert(operand) | ExprKind::Cast(operand) => next = operand,
+                _ => {
+                    self.single_effect(next);
+                    match self.next_waiting(outer) {
+                        Some(right) if self.code.is_reachable() => next = right,
+                        _ => return self.waiting.truncate(outer),
+                    }
+                }
+            }
+        }
+    }
+
+    #[inline]
+    pub(super) fn next_waiting(&mut self, outer: usize) -> Option<ExprId> {
+        if self.waiting.len() > outer { self.waiting.pop() } else { None }
+    }
+
+    fn single_effect(&mut self, expr: ExprId) {
+        match self.unit[expr].kind {
+            ExprKind::Assign(target, value) => self.assign_only(expr, target, value),
+            ExprKind::CompoundAssign(op, target, value) => {
+                _ = self.compound_assign(expr, op, target, value, Want::Nothing)
+            }
+            ExprKind::Step(op, target) => _ = self.step(expr, op, target, Want::Nothing),
+            ExprKind::And(left, right) => self.either(left, Some(right), None, Self::effect),
+            ExprKind::Or(left, right) => self.either(left, None, Some(right), Self::effect),
+            ExprKind::Conditional(test, then, otherwise) => {
+                self.either(test, Some(then), Some(otherwise), Self::effect)
+            }
+            ExprKind::Deref(_) | ExprKind::Index(..) | ExprKind::Member(..) | ExprKind::Global(_)
+                if !self.type_of(expr).is_volatile() =>
+            {
+                self.place(expr);
+            }
+            _ => _ = self.value(expr),
+        }
+    }
+
+    /// Runs `evaluate` on the arm that `condition` chooses.
+    fn either(
+        &mut self,
+        condition: ExprId,
+        then: Option<ExprId>,
+        otherwise: Option<ExprId>,
+        mut evaluate: impl FnMut(&mut Self, ExprId),
+    ) {
+        let done = self.code.new_block();
+        let arms = [then, otherwise].map(|arm| arm.map(|arm| (arm, self.code.new_block())));
+        let [then, otherwise] = arms.map(|arm| arm.map_or(done, |(_, block)| block));
+        self.branch(condition, then, otherwise, Hint::None);
+        for (arm, block) in arms.into_iter().flatten() {
+            if self.code.resume(block) {
+                evaluate(self, arm);
+                self.code.jump(done);
+            }
+        }
+        self.code.resume(done);
+    }
+
+    fn conditional(&mut self, condition: ExprId, then: ExprId, otherwise: ExprId, ty: Type) -> Value {
+        let repr = self.repr(ty);
+        if repr.class == Class::Void {
+            self.either(condition, Some(then), Some(otherwise), Self::effect);
+            return Value::Void;
+        }
+        let arms = [(then, self.code.new_block()), (otherwise, self.code.new_block())];
+        self.branch(condition, arms[0].1, arms[1].1, Hint::None);
+        if let Some(skipped) = arms.iter().position(|&(_, block)| !self.code.is_entered(block)) {
+            let (arm, block) = arms[1 - skipped];
+            self.code.resume(block);
+            return self.value(arm);
+        }
+        let (result, done) = (self.merge_place(ty), self.code.new_block());
+        for (arm, block) in arms {
+            self.code.resume(block);
+            self.initialize(result, arm, true);
+            self.code.jump(done);
+        }
+        self.code.resume(done);
+        self.load(result, ty.unqualified())
+    }
+
+    /// A place for a value that several paths compute.
+    pub(super) fn merge_place(&mut self, ty: Type) -> Place {
+        match self.repr(ty) {
+            repr if repr.is_scalar() => Place::Var(self.code.func.new_temp(repr.register)),
+            _ => Place::Memory(super::place::Object::untyped(self.temporary(ty))),
+        }
+    }
+
+    /// Gives `place` the value of `expr`, with a plain store. If the place `is_private`, so that nothing `expr` calls
+    /// can see it, a callee may build its result there.
+    pub(super) fn initialize(&mut self, place: Place, expr: ExprId, is_private: bool) {
+        let node = &self.unit[expr];
+        let value = match (node.kind, place) {
+            (ExprKind::Call(callee, arguments), Place::Memory(object)) if self.repr(node.ty).is_in_memory() => {
+                let destination = Destination { address: object.address, is_private };
+                self.call(expr, callee, &self.unit[arguments], Some(destination))
+            }
+            _ => self.value(expr),
+        };
+        if self.code.is_reachable() {
+            self.store(place, node.ty.unqualified(), value);
+        }
+    }
+
+    /// Follows left operands down and comes back up, since there may be any number of them.
+    fn chain(&mut self, expr: ExprId) -> Value {
+        use ExprKind::*;
+        let unit = self.unit;
+        let outer = self.waiting.len();
+        let mut innermost = expr;
+        while let Convert(left) | Cast(left) | Binary(_, left, _) | PointerAdd(left, _) | PointerSub(left, _) =
+            unit[innermost].kind
+        {
+            self.waiting.push(innermost);
+            innermost = left;
+        }
+        let (mut value, mut ty) = (self.value(innermost), unit[innermost].ty);
+        while let Some(operator) = self.next_waiting(outer) {
+            let node = &unit[operator];
+            value = match node.kind {
+                Binary(op, _, right) => {
+                    let right = self.value(right);
+                    self.code.at = node.at;
+                    if op.is_comparison() {
+                        self.comparison(op, ty, value, right, node.ty)
+                    } else {
+                        self.binary(op, ty, value, right)
+                    }
+                }
+                PointerAdd(_, count) | PointerSub(_, count) => {
+                    let count = self.scalar(count);
+                    self.code.at = node.at;
+                    let op = if matches!(node.kind, PointerAdd(..)) { BinaryOp::Add } else { BinaryOp::Sub };
+                    Value::Scalar(self.advanced(op, ty, value.scalar(), count))
+                }
+                _ => {
+                    self.code.at = node.at;
+                    self.convert(value, ty, node.ty)
+                }
+            };
+            ty = node.ty;
+        }
+        value
+    }
+
+    /// A pointer of type `ty`, moved by `count` elements.
+    fn advanced(&mut self, op: BinaryOp, ty: Type, pointer: Operand, count: Operand) -> Operand {
+        let bytes = self.scaled(count, self.pointee_type(ty));
+        match (op, bytes) {
+            (BinaryOp::Add, _) => self.code.binary(ir::BinaryOp::Add, self.pointer, pointer, bytes),
+            (_, Operand::Int(bytes)) => {
+                self.code.binary_with(ir::BinaryOp::Add, self.pointer, pointer, bytes.wrapping_neg())
+            }
+            _ => self.code.binary(ir::BinaryOp::Sub, self.pointer, pointer, bytes),
+        }
+    }
+
+    #[inline]
+    pub(super) fn pointee_type(&self, pointer: Type) -> Type {
+        self.types.pointee(pointer).unwrap_or(Type::VOID)
+    }
+
+    fn pointer_difference(&mut self, expr: ExprId, left: ExprId, right: ExprId) -> Operand {
+        let element = self.pointee_type(self.type_of(left));
+        let (left, right) = (self.scalar(left), self.scalar(right));
+        self.code.at = self.unit[expr].at;
+        let bytes = self.code.binary(ir::BinaryOp::Sub, self.pointer, left, right);
+        match self.size_of(element) {
+            Operand::Int(0) => bytes,
+            Operand::Int(size) if size.count_ones() == 1 => {
+                self.code.binary_with(ir::BinaryOp::SShr, self.pointer, bytes, size.trailing_zeros().into())
+            }
+            size => self.code.binary(ir::BinaryOp::SDiv, self.pointer, bytes, size),
+        }
+    }
+
+    fn assign(&mut self, expr: ExprId, target: ExprId, value: ExprId) -> Value {
+        let ty = self.type_of(target);
+        let mut value = self.value(value);
+        if let Value::Memory(_) = value {
+            value = self.detached(value, ty);
+        }
+        let place = self.place(target);
+        self.code.at = self.unit[expr].at;
+        self.store(place, ty, value);
+        self.stored(place, ty, value)
+    }
+
+    /// The value of an assignment that has just stored `value`.
+    fn stored(&mut self, place: Place, ty: Type, value: Value) -> Value {
+        match place {
+            Place::Var(var) => Value::Scalar(var.into()),
+            Place::Memory(_) => value,
+            Place::Bits(_, bits) => self.as_stored(bits, ty, value),
+        }
+    }
+
+    fn assign_only(&mut self, expr: ExprId, target: ExprId, value: ExprId) {
+        let (unit, ty) = (self.unit, self.type_of(target));
+        let repr = self.repr(ty);
+        let value = match (unit[target].kind, unit[value].kind) {
+            (ExprKind::Local(local), ExprKind::Call(..)) if repr.is_in_memory() && ty == ty.unqualified() => {
+                let place = self.local_place(local);
+                let is_private = !unit[local].flags.contains(LocalFlags::ADDRESS_TAKEN) && !self.frame.locals_in_slots;
+                return self.initialize(place, value, is_private);
+            }
+            // A narrow store drops the upper bits by itself.
+            (
+                ExprKind::Deref(_) | ExprKind::Index(..) | ExprKind::Member(..),
+                ExprKind::Convert(wider) | ExprKind::Cast(wider),
+            ) if repr.class == Class::Int
+                && repr.bits < 32
+                && !repr.padded
+                && !ty.is_atomic()
+                && self.repr(unit[wider].ty).is_int() =>
+            {
+                let (from, operand) = (self.repr(unit[wider].ty).register, self.scalar(wider));
+                Value::Scalar(self.code.resize(operand, from, repr.register, false))
+            }
+            _ => self.value(value),
+        };
+        let place = self.place(target);
+        self.code.at = unit[expr].at;
+        self.store(place, ty, value);
+    }
+
+    fn compound_assign(&mut self, expr: ExprId, op: BinaryOp, target: ExprId, value: ExprId, want: Want) -> Value {
+        let (target_ty, value_ty) = (self.type_of(target), self.type_of(value));
+        let value = self.value(value);
+        self.update(expr, target, Update { op, target_ty, value, value_ty }, want)
+    }
+
+    fn step(&mut self, expr: ExprId, op: StepOp, target: ExprId, want: Want) -> Value {
+        let op = if matches!(op, StepOp::PreIncrement | StepOp::PostIncrement) { BinaryOp::Add } else { BinaryOp::Sub };
+        let target_ty = self.type_of(target);
+        let repr = self.repr(target_ty);
+        let value_ty = if repr.is_int() && repr.bits < 32 { Type::INT } else { target_ty.unqualified() };
+        let value = if repr.is_int() { Value::Scalar(Operand::Int(1)) } else { self.integer(1, value_ty) };
+        self.update(expr, target, Update { op, target_ty, value, value_ty }, want)
+    }
+
+    fn update(&mut self, expr: ExprId, target: ExprId, update: Update, want: Want) -> Value {
+        let ty = update.target_ty;
+        let place = self.place(target);
+        self.code.at = self.unit[expr].at;
+        if ty.is_atomic() {
+            return self.update_atomic(place.object().address, update, want);
+        }
+        let mut old = self.load(place, ty);
+        if want == Want::Old && matches!((place, old), (Place::Var(_), _) | (_, Value::Memory(_))) {
+            let saved = self.detached(old, ty);
+            let new = self.updated(old, update);
+            self.store(place, ty, new);
+            return saved;
+        }
+        let new = self.updated(old, update);
+        self.store(place, ty, new);
+        if want == Want::New {
+            old = self.stored(place, ty, new);
+        }
+        old
+    }
+
+    /// The new value of an object that held `old`.
+    pub(super) fn updated(&mut self, old: Value, Update { op, target_ty, value, value_ty }: Update) -> Value {
+        if let TypeKind::Pointer(_) = self.types.kind(target_ty) {
+            return Value::Scalar(self.advanced(op, target_ty, old.scalar(), value.scalar()));
+        }
+        let left = self.convert(old, target_ty, value_ty);
+        let result = self.binary(op, value_ty, left, value);
+        self.convert(result, value_ty, target_ty)
+    }
+}
+
+/// Where the result of a call is going anyway, so that it need not pass through a temporary.
+#[derive(Clone, Copy)]
+pub(super) struct Destination {
+    pub address: Address,
+    pub is_private: bool,
+}

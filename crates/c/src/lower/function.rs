@@ -1,0 +1,209 @@
+//! A function's way in and out: its parameters, its result, and whether it gets a canary.
+
+use super::call::result_pass;
+use super::local::Storage;
+use super::place::{Object, Place};
+use super::value::{Class, Value};
+use super::{Lowering, StackProtector};
+use crate::tree::{ExprId, Function, FunctionFlags, FunctionId, GlobalFlags, LocalFlags, LocalId};
+use crate::types::{Qualifiers, Type};
+use limpide_abi::{Assigner, Passing, Pieces, Returning, VariadicBuffer};
+use limpide_ir::{self as ir, Attributes, Operand, Pass, Var};
+use rustc_hash::FxHashSet;
+use smallvec::SmallVec;
+
+/// What holds for the whole of the function being lowered.
+#[derive(Default)]
+pub(super) struct Frame {
+    /// No local may be a variable, for the sake of `longjmp` or of a debugger.
+    pub locals_in_slots: bool,
+    /// The parameter that points to the variadic arguments, on a target that has one.
+    pub variadic_buffer: Option<Var>,
+    result: ResultPlace,
+}
+
+#[derive(Clone, Default)]
+pub(super) enum ResultPlace {
+    #[default]
+    Nowhere,
+    Scalar,
+    Pieces(Pieces),
+    /// At the address in this parameter.
+    Memory(Var),
+}
+
+/// The shortest array of characters that `-fstack-protector` takes for a buffer.
+const SMALLEST_BUFFER: u64 = 8;
+
+impl Lowering<'_> {
+    pub(super) fn function(&mut self, id: ir::GlobalId, function: FunctionId) {
+        let (unit, function) = (self.unit, &self.unit[function]);
+        let (global, signature) = (&unit[function.global], self.signature(function.ty));
+        let calls_setjmp = function.flags.contains(FunctionFlags::CALLS_SETJMP);
+        self.code.restart(id, global.at);
+        self.code.func.calls_setjmp = calls_setjmp;
+        self.temporaries.clear();
+        self.expansions.restart();
+        self.forget_locals_and_labels(function);
+
+        let mut assigner = Assigner::new(self.target);
+        let locals_in_slots = calls_setjmp || (self.options.debug_info && !self.options.optimize);
+        let result = self.receive_result(signature.result, &mut assigner);
+        self.frame = Frame { locals_in_slots, variadic_buffer: None, result };
+        for (&local, &ty) in function.parameters.iter().zip(self.types.parameters(signature)) {
+            if self.repr(ty).is_scalar() {
+                assigner.scalar(self.repr(ty).register);
+                self.receive_scalar(local, ty);
+            } else {
+                self.receive_compound(local, ty, &mut assigner);
+            }
+        }
+        if signature.variadic && VariadicBuffer::of(self.target).is_some() {
+            self.frame.variadic_buffer = Some(self.code.param(self.pointer, None, Pass::Scalar));
+        } else {
+            self.code.func.variadic = signature.variadic;
+        }
+        self.describe_function(id, function);
+
+        self.statement(function.body);
+        self.code.at = function.end;
+        if self.code.is_reachable() {
+            let is_main = self.symbols.module.names.bytes(global.name) == b"main";
+            match self.repr(signature.result).class {
+                Class::Int if is_main => self.code.ret(&[Operand::Int(0)]),
+                _ => self.return_statement(None),
+            }
+        }
+        self.finish_labels(function);
+        self.finish_computed_gotos(function);
+        if self.needs_canary(function) {
+            self.symbols.module.globals[id].attributes |= Attributes::STACK_PROTECTOR;
+        }
+    }
+
+    /// A body that is expanded in place may be lowered many times.
+    pub(super) fn forget_locals_and_labels(&mut self, function: &Function) {
+        self.storage.raw[function.locals.range()].fill(Storage::Unassigned);
+        self.labels.raw[function.labels.range()].fill(Default::default());
+    }
+
+    /// Declares the function's results, or the parameter that stands for them.
+    pub(super) fn receive_result(&mut self, ty: Type, assigner: &mut Assigner) -> ResultPlace {
+        let repr = self.repr(ty);
+        if repr.class == Class::Void {
+            return ResultPlace::Nowhere;
+        }
+        if repr.is_scalar() {
+            self.code.func.results.push(repr.register);
+            return ResultPlace::Scalar;
+        }
+        match assigner.result(&self.layout(ty)) {
+            Returning::Pieces(pieces) => {
+                self.code.func.results.extend(pieces.iter().map(|piece| piece.ty));
+                ResultPlace::Pieces(pieces)
+            }
+            returning => ResultPlace::Memory(self.code.param(self.pointer, None, result_pass(&returning))),
+        }
+    }
+
+    /// The argument has type `ty`, which in an old-style definition may not be the local's.
+    fn receive_scalar(&mut self, id: LocalId, ty: Type) {
+        let (local, repr) = (&self.unit[id], self.repr(ty));
+        let is_own_variable = self.fits_variable(id) && self.repr(local.ty).register == repr.register;
+        let var = self.code.func.new_var(repr.register, local.name.filter(|_| is_own_variable));
+        let restrict = local.ty.qualifiers().contains(Qualifiers::RESTRICT);
+        self.code.func.params.push(ir::Param { var, pass: Pass::Scalar, restrict });
+        let argument = Value::Scalar(self.received(var.into(), repr));
+        let value = self.convert(argument, ty, local.ty);
+        if is_own_variable {
+            self.storage[id] = Storage::Var(var);
+            if value.scalar() == var.into() {
+                return;
+            }
+        }
+        let place = self.local_place(id);
+        self.store(place, local.ty.without(Qualifiers::ATOMIC), value);
+    }
+
+    fn receive_compound(&mut self, local: LocalId, ty: Type, assigner: &mut Assigner) {
+        let argument = assigner.argument(&self.layout(ty));
+        for &ty in &argument.padding {
+            self.code.param(ty, None, Pass::Scalar);
+        }
+        let (pass, align) = match argument.passing {
+            Passing::Pieces(pieces) => {
+                let address = self.local_place(local).object().address;
+                for piece in pieces {
+                    let var = self.code.param(piece.ty, None, Pass::Scalar);
+                    self.store_piece(address, piece, var.into());
+                }
+                return;
+            }
+            Passing::Stack { align } => (self.by_value(ty, align), align),
+            Passing::Reference => (Pass::Scalar, self.types.align_of(ty)),
+        };
+        let copy = Operand::Var(self.code.param(self.pointer, None, pass));
+        if self.local_align(local) <= align {
+            self.place_local_at(local, copy);
+        } else {
+            let address = self.local_place(local).object().address;
+            self.copy_memory(address, copy.into(), self.types.size_of(ty), false);
+        }
+    }
+
+    pub(super) fn return_statement(&mut self, value: Option<ExprId>) {
+        if self.expansions.is_active() {
+            return self.return_from_expansion(value);
+        }
+        let at = self.code.at;
+        let mut results: SmallVec<[Operand; 2]> = SmallVec::new();
+        match (value, &self.frame.result) {
+            (None, _) => results.extend(self.code.func.results.iter().map(|_| Operand::Undefined)),
+            (Some(value), ResultPlace::Nowhere) => self.effect(value),
+            (Some(value), ResultPlace::Scalar) => results.push(self.scalar(value)),
+            (Some(value), &ResultPlace::Memory(address)) => {
+                self.initialize(Place::Memory(Object::untyped(Operand::Var(address).into())), value, true);
+            }
+            (Some(value), ResultPlace::Pieces(pieces)) => {
+                let (pieces, ty, value) = (pieces.clone(), self.type_of(value), self.value(value));
+                let address = self.spilled(value, ty);
+                results.extend(pieces.iter().map(|&piece| self.load_piece(address, piece)));
+            }
+        }
+        self.run_all_cleanups();
+        self.code.at = at;
+        if self.code.is_reachable() {
+            self.code.push(ir::Inst::Return(results));
+        }
+    }
+
+    fn needs_canary(&self, function: &Function) -> bool {
+        let level = self.options.stack_protector;
+        if level == StackProtector::None || self.unit[function.global].flags.contains(GlobalFlags::NO_STACK_PROTECTOR) {
+            return false;
+        }
+        let locals = &self.unit.locals.raw[function.locals.range()];
+        let is_strong = level == StackProtector::Strong;
+        level == StackProtector::All
+            || function.flags.contains(FunctionFlags::CALLS_ALLOCA)
+            || (is_strong && locals.iter().any(|local| local.flags.contains(LocalFlags::ADDRESS_TAKEN)))
+            || self.holds_array(locals.iter().map(|local| local.ty).collect(), is_strong)
+    }
+
+    /// Whether one of the types is or contains a buffer, or with `any` an array of any kind.
+    fn holds_array(&self, mut pending: Vec<Type>, any: bool) -> bool {
+        let types = self.types;
+        let mut seen = FxHashSet::default();
+        while let Some(ty) = pending.pop() {
+            if let Some(element) = types.element(ty).filter(|_| types.is_array(ty)) {
+                if any || types.is_vla(ty) || (types.size_of(element) == 1 && types.size_of(ty) >= SMALLEST_BUFFER) {
+                    return true;
+                }
+                pending.push(element);
+            } else if let Some(record) = types.record(ty).filter(|_| seen.insert(ty.index())) {
+                pending.extend(types.fields_of(record).iter().map(|field| field.ty));
+            }
+        }
+        false
+    }
+}

@@ -1,0 +1,132 @@
+//! Braced initializers of automatic objects.
+
+use super::Lowering;
+use super::bit_field::Bits;
+use super::place::{Object, Place};
+use crate::constant;
+use crate::tree::{ExprKind, InitialValue, Initializer, LocalId};
+use crate::types::{Type, TypeKind};
+use limpide_ir::{Address, BinaryOp, Operand};
+
+/// With more gaps than this between the values, the whole object is cleared first.
+const MOST_GAPS: usize = 3;
+/// From this many constants on, they are copied from read-only data.
+const FEWEST_COPIED: usize = 16;
+
+impl Lowering<'_> {
+    pub(super) fn initialize_list(&mut self, local: LocalId, steps: &[Initializer]) {
+        let ty = self.unit[local].ty;
+        if self.types.is_vla(ty) {
+            return self.clear_array(local);
+        }
+        let place = self.local_place(local);
+        let Place::Memory(Object { address, .. }) = place else {
+            return match steps.last().map(|step| step.value) {
+                Some(InitialValue::Expr(value)) => self.initialize(place, value, true),
+                _ => {
+                    let zero = self.integer(0, ty);
+                    self.store(place, ty, zero);
+                }
+            };
+        };
+        let size = self.types.size_of(ty);
+        if let Some(image) = self.constant_image(steps, size) {
+            let image = self.symbols.constant(image, self.types.align_of(ty));
+            return self.copy_memory(address, Operand::Global(image, 0).into(), size, ty.is_volatile());
+        }
+        match self.gaps(steps, size) {
+            Some(gaps) => gaps.into_iter().for_each(|(offset, size)| self.clear(address, offset, size)),
+            None => self.clear(address, 0, size),
+        }
+        for &step in steps {
+            self.initialize_part(address, step);
+        }
+    }
+
+    /// `int array[n] = {};`
+    fn clear_array(&mut self, local: LocalId) {
+        self.allocate_array(local);
+        let address = self.local_place(local).object().address;
+        let arguments = [
+            (self.pointer_to(address), Type::SIZE),
+            (Operand::Int(0), Type::INT),
+            (self.size_of(self.unit[local].ty), Type::SIZE),
+        ];
+        self.call_runtime(
+            "memset",
+            &arguments.map(|(operand, ty)| (super::value::Value::Scalar(operand), ty)),
+            Type::SIZE,
+        );
+    }
+
+    fn clear(&mut self, object: Address, offset: u64, size: u64) {
+        let address = self.displaced(object, offset as i64);
+        self.fill_memory(address, 0, size, false);
+    }
+
+    /// The offsets and sizes of what no step writes, if the steps are in order and leave little.
+    fn gaps(&self, steps: &[Initializer], size: u64) -> Option<smallvec::SmallVec<[(u64, u64); MOST_GAPS + 1]>> {
+        let mut gaps = smallvec::SmallVec::new();
+        let mut end = 0;
+        for step in steps {
+            let written = match step.value {
+                InitialValue::Expr(value) => self.types.size_of(self.type_of(value)),
+                InitialValue::Bytes(bytes) => bytes.len() as u64,
+                _ => return None,
+            };
+            let gap = step.offset.checked_sub(end)?;
+            gaps.extend((gap > 0).then_some((end, gap)));
+            if gaps.len() > MOST_GAPS {
+                return None;
+            }
+            end = step.offset + written;
+        }
+        gaps.extend((end < size).then(|| (end, size - end)));
+        Some(gaps)
+    }
+
+    /// The bytes of an object that is densely filled with many numbers.
+    fn constant_image(&self, steps: &[Initializer], size: u64) -> Option<Vec<u8>> {
+        if steps.len() < FEWEST_COPIED || size > 32 * steps.len() as u64 {
+            return None;
+        }
+        let mut image = vec![0; size as usize];
+        for step in steps {
+            let InitialValue::Expr(value) = step.value else { return None };
+            let node = &self.unit[value];
+            let bits = match (node.kind, self.types.kind(node.ty)) {
+                (ExprKind::Float(bits), TypeKind::Float(_)) => self.unit[bits],
+                _ if self.types.is_integer(node.ty) => constant::integer(self.unit, value)? as u128,
+                _ => return None,
+            };
+            let size = self.types.size_of(node.ty) as usize;
+            image[step.offset as usize..][..size].copy_from_slice(&bits.to_le_bytes()[..size]);
+        }
+        Some(image)
+    }
+
+    fn initialize_part(&mut self, object: Address, Initializer { offset, value }: Initializer) {
+        let unit = self.unit;
+        let address = self.displaced(object, offset as i64);
+        match value {
+            InitialValue::Expr(value) => self.initialize(Place::Memory(Object::untyped(address)), value, false),
+            InitialValue::Bits(value, bits) => {
+                self.initialize(Place::Bits(Object::untyped(address), Bits::exact(bits)), value, false)
+            }
+            InitialValue::Bytes(bytes) if bytes.is_empty() => {}
+            InitialValue::Bytes(bytes) => {
+                let text = Operand::Global(self.symbols.constant(&unit[bytes], 1), 0);
+                self.copy_memory(address, text.into(), bytes.len() as u64, false);
+            }
+            InitialValue::Zero(size) => self.clear(object, offset, size),
+            InitialValue::Repeat { size, copies } => {
+                let second = self.displaced(address, size as i64);
+                self.repeat(copies.into(), |this, index| {
+                    let bytes = this.code.binary_with(BinaryOp::Mul, this.pointer, index, size as i64);
+                    let base = this.code.binary(BinaryOp::Add, this.pointer, second.base, bytes);
+                    this.copy_memory(Address { base, ..second }, address, size, false);
+                });
+            }
+        }
+    }
+}

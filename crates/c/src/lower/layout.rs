@@ -1,0 +1,71 @@
+//! Describes C's types to the calling conventions.
+
+use super::Lowering;
+use crate::types::{ArrayLength, RecordId, Type, TypeKind, Types};
+use limpide_abi::{Layout, LeafKind};
+use rustc_hash::FxHashMap;
+use std::rc::Rc;
+
+/// The layouts made so far, by [`Type::index`].
+#[derive(Default)]
+pub(super) struct Layouts(FxHashMap<usize, Rc<Layout>>);
+
+impl Lowering<'_> {
+    pub(super) fn layout(&mut self, ty: Type) -> Rc<Layout> {
+        if let Some(known) = self.layouts.0.get(&ty.index()) {
+            return known.clone();
+        }
+        // Typedefs let records nest to any depth, so members wait on a stack of our own.
+        let mut pending = vec![ty];
+        while let Some(&next) = pending.last() {
+            let waiting = pending.len();
+            if !self.layouts.0.contains_key(&next.index()) {
+                let fields = self.types.record(next).map_or(&[][..], |record| self.types.fields_of(record));
+                let parts = fields.iter().map(|field| field.ty).chain(self.types.element(next));
+                pending.extend(parts.filter(|part| !self.layouts.0.contains_key(&part.index())));
+                if pending.len() > waiting {
+                    continue;
+                }
+                let layout = self.layouts.assemble(self.types, next);
+                self.layouts.0.insert(next.index(), Rc::new(layout));
+            }
+            pending.pop();
+        }
+        self.layouts.0[&ty.index()].clone()
+    }
+}
+
+impl Layouts {
+    /// The layouts of the type's parts are known. An alignment that only a typedef asks for plays no part in calls.
+    fn assemble(&self, types: &Types, ty: Type) -> Layout {
+        let size = types.size_of(ty);
+        let natural = size.clamp(1, 16) as u32;
+        let part = |ty: Type| &*self.0[&ty.index()];
+        match types.kind(ty) {
+            TypeKind::Record(record) => self.record(types, record),
+            TypeKind::Array(element, ArrayLength::Fixed(length)) => Layout::array(part(element), length),
+            TypeKind::Array(element, _) => Layout::array(part(element), 0),
+            TypeKind::Complex(element) => Layout::complex(part(element)),
+            TypeKind::Vector(element, _) => Layout::vector(part(element), size, natural),
+            TypeKind::Float(kind) => Layout::scalar(LeafKind::Float(types.format_of(kind)), size, natural),
+            TypeKind::BitInt(_) => Layout::scalar(LeafKind::Bits, size, natural.min(types.model.wide_bit_int_align)),
+            _ => Layout::scalar(LeafKind::Int, size, natural),
+        }
+    }
+
+    fn record(&self, types: &Types, record: RecordId) -> Layout {
+        let record = &types.records[record];
+        let mut layout = Layout::aggregate(record.size, record.align.max(1));
+        for field in types.fields_of(record) {
+            match field.bits {
+                None => layout.add(field.offset, &self.0[&field.ty.index()], field.align),
+                Some(bits) if bits.width == 0 => {}
+                Some(bits) => {
+                    let bytes = (u64::from(bits.shift) + u64::from(bits.width)).div_ceil(8);
+                    layout.add(field.offset, &Layout::scalar(LeafKind::Bits, bytes, 1), field.align);
+                }
+            }
+        }
+        layout
+    }
+}

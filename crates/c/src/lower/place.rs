@@ -1,0 +1,311 @@
+//! Lvalues: finding the place that an expression names, and reading and writing it.
+
+use super::Lowering;
+use super::bit_field::Bits;
+use super::value::{Class, Halves, Value};
+use crate::tree::{ExprId, ExprKind, GlobalFlags, GlobalId};
+use crate::types::{FieldId, Type, TypeKind};
+use limpide_ir::Type::I64;
+use limpide_ir::{self as ir, Access, Address, AliasTag, BinaryOp, Inst, Intrinsic, Operand, Var};
+
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Place {
+    Var(Var),
+    Memory(Object),
+    Bits(Object, Bits),
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Object {
+    pub address: Address,
+    pub alias: AliasTag,
+    /// It is part of a union, or of a type that may alias any other, so its own type promises nothing.
+    untyped: bool,
+}
+
+impl Object {
+    /// Memory that may be accessed as any type.
+    pub fn untyped(address: Address) -> Object {
+        Object { address, alias: AliasTag::ANY, untyped: true }
+    }
+}
+
+impl Place {
+    #[inline]
+    pub fn object(self) -> Object {
+        let Place::Memory(object) = self else { unreachable!("{self:?} has no address") };
+        object
+    }
+}
+
+/// The member number that all the bit-fields of a structure share.
+const BIT_FIELD_MEMBER: u16 = u16::MAX;
+
+impl Lowering<'_> {
+    /// The place that `expr` names. What is not an lvalue is evaluated into memory.
+    pub(super) fn place(&mut self, expr: ExprId) -> Place {
+        let unit = self.unit;
+        let node = &unit[expr];
+        match node.kind {
+            ExprKind::Local(local) => self.local_place(local),
+            ExprKind::Global(global) => {
+                self.code.at = node.at;
+                let address = self.global_address(global);
+                self.object(address.into(), node.ty)
+            }
+            ExprKind::Deref(pointer) => self.pointee(pointer, node.ty),
+            ExprKind::Member(record, field) => self.member(record, field),
+            ExprKind::Index(pointer, index) => {
+                let first = self.pointee(pointer, node.ty).object();
+                Place::Memory(self.element(first, index, expr))
+            }
+            ExprKind::Lane(vector, index) => {
+                let first = Object::untyped(self.place(vector).object().address);
+                Place::Memory(self.element(first, index, expr))
+            }
+            ExprKind::Real(complex) | ExprKind::Imaginary(complex) => {
+                let whole = self.place(complex).object().address;
+                let offset = if matches!(node.kind, ExprKind::Real(_)) { 0 } else { self.types.size_of(node.ty) };
+                Place::Memory(Object::untyped(self.displaced(whole, offset as i64)))
+            }
+            ExprKind::String(text) => {
+                let string = self.symbols.constant(&unit[text], self.types.align_of(node.ty));
+                Place::Memory(Object::untyped(Operand::Global(string, 0).into()))
+            }
+            ExprKind::CompoundLiteral(local, steps) => {
+                self.initialize_list(local, &unit[steps]);
+                self.local_place(local)
+            }
+            _ => {
+                let value = self.value(expr);
+                Place::Memory(Object::untyped(self.spilled(value, node.ty)))
+            }
+        }
+    }
+
+    pub(super) fn global_address(&mut self, global: GlobalId) -> Operand {
+        let address = Operand::Global(self.symbols.reference(global).id, 0);
+        if self.unit[global].flags.contains(GlobalFlags::THREAD_LOCAL) {
+            return self.code.intrinsic(Intrinsic::ThreadLocal, &[address], Some(self.pointer));
+        }
+        address
+    }
+
+    /// A whole object of type `ty`.
+    #[inline]
+    pub(super) fn object(&self, address: Address, ty: Type) -> Place {
+        let alias = AliasTag { class: self.repr(ty).alias, ..AliasTag::ANY };
+        Place::Memory(Object { address, alias, untyped: false })
+    }
+
+    /// A part of `whole` that has type `ty`.
+    #[inline]
+    fn part(&self, whole: Object, ty: Type) -> Object {
+        if whole.untyped {
+            whole
+        } else {
+            Object { alias: AliasTag { class: self.repr(ty).alias, ..whole.alias }, ..whole }
+        }
+    }
+
+    #[inline]
+    fn pointee(&mut self, pointer: ExprId, ty: Type) -> Place {
+        if let ExprKind::Decay(array) = self.unit[pointer].kind {
+            let whole = self.place(array).object();
+            return Place::Memory(self.part(whole, ty));
+        }
+        let address = self.scalar(pointer);
+        self.object(address.into(), ty)
+    }
+
+    /// The element that `subscript` names.
+    fn element(&mut self, first: Object, index: ExprId, subscript: ExprId) -> Object {
+        let (index, node) = (self.scalar(index), &self.unit[subscript]);
+        self.code.at = node.at;
+        Object { address: self.indexed(first.address, index, node.ty), ..first }
+    }
+
+    fn member(&mut self, whole: ExprId, id: FieldId) -> Place {
+        let (whole_ty, field) = (self.type_of(whole), &self.unit[id]);
+        let TypeKind::Record(record_id) = self.types.kind(whole_ty) else { unreachable!("only records have members") };
+        let record = &self.types.records[record_id];
+        let outer = self.place(whole).object();
+        let address = self.displaced(outer.address, field.offset as i64);
+        let is_typed = self.options.optimize && self.options.strict_aliasing && !outer.untyped && !record.is_union;
+        let object = if is_typed && !self.types.may_alias(whole_ty) {
+            let position = u16::try_from(id.index() - record.fields.range().start).unwrap_or(BIT_FIELD_MEMBER);
+            let record = u16::try_from(record_id.index() + 1).unwrap_or(0);
+            let alias = match field.bits {
+                Some(_) => AliasTag { record, member: BIT_FIELD_MEMBER, ..AliasTag::ANY },
+                None => AliasTag { record, member: position, class: self.repr(field.ty).alias },
+            };
+            Object { address, alias, untyped: false }
+        } else {
+            Object::untyped(address)
+        };
+        match field.bits {
+            Some(bits) => Place::Bits(object, Bits::of_member(self.types, record, id, bits)),
+            None => Place::Memory(object),
+        }
+    }
+
+    #[inline]
+    pub(super) fn displaced(&mut self, address: Address, bytes: i64) -> Address {
+        address.displaced(bytes).unwrap_or_else(|| {
+            let base = self.code.binary_with(BinaryOp::Add, self.pointer, address.base, bytes);
+            Address { base, ..address }
+        })
+    }
+
+    /// The address of the element at `index` in an array of `element`s.
+    pub(super) fn indexed(&mut self, first: Address, index: Operand, element: Type) -> Address {
+        match self.scaled(index, element) {
+            Operand::Int(bytes) => self.displaced(first, bytes),
+            bytes => Address { base: self.code.binary(BinaryOp::Add, self.pointer, first.base, bytes), ..first },
+        }
+    }
+
+    /// The number of bytes in `count` elements.
+    #[inline]
+    pub(super) fn scaled(&mut self, count: Operand, element: Type) -> Operand {
+        match self.size_of(element) {
+            Operand::Int(size) if size.count_ones() == 1 && self.options.fold_constants => {
+                self.code.binary_with(BinaryOp::Shl, self.pointer, count, size.trailing_zeros().into())
+            }
+            size => self.code.binary(BinaryOp::Mul, self.pointer, count, size),
+        }
+    }
+
+    /// An address as one operand.
+    #[inline]
+    pub(super) fn pointer_to(&mut self, address: Address) -> Operand {
+        self.code.binary_with(BinaryOp::Add, self.pointer, address.base, address.offset.into())
+    }
+
+    #[inline]
+    pub(super) fn load(&mut self, place: Place, ty: Type) -> Value {
+        let repr = self.repr(ty);
+        match place {
+            Place::Var(var) => Value::Scalar(var.into()),
+            Place::Memory(object) if repr.is_scalar() && !repr.padded && !ty.is_atomic() => {
+                Value::Scalar(self.code.load(object.address, repr.load(ty, object.alias)))
+            }
+            Place::Memory(object) => self.load_other(object, ty),
+            Place::Bits(object, bits) => self.load_bits(object, bits, ty),
+        }
+    }
+
+    fn load_other(&mut self, Object { address, alias, .. }: Object, ty: Type) -> Value {
+        let repr = self.repr(ty);
+        match repr.class {
+            Class::Void => Value::Void,
+            _ if ty.is_atomic() => self.load_atomic(address, ty),
+            Class::Bool | Class::Int | Class::Float => {
+                let padded = self.code.load(address, repr.load(ty, alias));
+                self.wrapped(Value::Scalar(padded), repr)
+            }
+            Class::Wide => {
+                let (access, upper) =
+                    (Access { volatile: ty.is_volatile(), ..Access::plain(I64) }, self.displaced(address, 8));
+                let halves = Halves { low: self.code.load(address, access), high: self.code.load(upper, access) };
+                self.wrapped(Value::Wide(halves), repr)
+            }
+            _ if ty.is_volatile() && !self.types.is_array(ty) => {
+                let copy = self.temporary(ty);
+                self.copy_memory(copy, address, self.types.size_of(ty), true);
+                Value::Memory(copy)
+            }
+            _ => Value::Memory(address),
+        }
+    }
+
+    /// Writes `value`, which the caller must not use again if the place is a variable.
+    #[inline]
+    pub(super) fn store(&mut self, place: Place, ty: Type, value: Value) {
+        match (place, value) {
+            (Place::Var(var), _) => self.code.assign(var, value.scalar()),
+            (Place::Memory(object), Value::Scalar(value)) if !ty.is_atomic() => {
+                let access = self.repr(ty).store(ty, object.alias);
+                self.code.store(object.address, value, access);
+            }
+            (Place::Memory(object), _) => self.store_other(object.address, ty, value),
+            (Place::Bits(object, bits), _) => self.store_bits(object, bits, ty, value),
+        }
+    }
+
+    fn store_other(&mut self, address: Address, ty: Type, value: Value) {
+        match value {
+            Value::Void => {}
+            Value::Wide(Halves { low, high }) if !ty.is_atomic() => {
+                let (access, upper) =
+                    (Access { volatile: ty.is_volatile(), ..Access::plain(I64) }, self.displaced(address, 8));
+                self.code.store(address, low, access);
+                self.code.store(upper, high, access);
+            }
+            Value::Memory(from) if !ty.is_atomic() => {
+                self.copy_memory(address, from, self.types.size_of(ty), ty.is_volatile());
+            }
+            _ => self.store_atomic(address, ty, value),
+        }
+    }
+
+    /// Reads memory that only the compiler's own code uses, or a part of a value.
+    pub(super) fn load_at(&mut self, address: Address, ty: Type) -> Value {
+        self.load(Place::Memory(Object::untyped(address)), ty.unqualified())
+    }
+
+    pub(super) fn store_at(&mut self, address: Address, ty: Type, value: Value) {
+        self.store(Place::Memory(Object::untyped(address)), ty.unqualified(), value);
+    }
+
+    pub(super) fn copy_memory(&mut self, to: Address, from: Address, size: u64, volatile: bool) {
+        if size > 0 && (to != from || volatile) {
+            let (to, from) = (self.pointer_to(to), self.pointer_to(from));
+            self.code.push(Inst::CopyMemory { to, from, size, volatile });
+        }
+    }
+
+    pub(super) fn fill_memory(&mut self, to: Address, byte: u8, size: u64, volatile: bool) {
+        if size > 0 {
+            let to = self.pointer_to(to);
+            self.code.push(Inst::FillMemory { to, byte, size, volatile });
+        }
+    }
+
+    /// Reads exactly `size` bytes into the low end of a `ty`.
+    pub(super) fn load_bytes(&mut self, address: Address, size: u32, ty: ir::Type) -> Operand {
+        if size == ty.bytes() {
+            return self.code.load(address, Access::plain(ty));
+        }
+        chunks(size).fold(Operand::Int(0), |whole, (offset, chunk)| {
+            let address = self.displaced(address, offset.into());
+            let part = self.code.load(address, Access::plain(chunk));
+            let part = self.code.resize(part, chunk.widened(), ty, false);
+            let part = self.code.binary_with(BinaryOp::Shl, ty, part, (8 * offset).into());
+            self.code.binary(BinaryOp::Or, ty, whole, part)
+        })
+    }
+
+    /// Writes exactly the low `size` bytes of a `ty`.
+    pub(super) fn store_bytes(&mut self, address: Address, size: u32, ty: ir::Type, value: Operand) {
+        if size == ty.bytes() {
+            return self.code.store(address, value, Access::plain(ty));
+        }
+        for (offset, chunk) in chunks(size) {
+            let part = self.code.binary_with(BinaryOp::UShr, ty, value, (8 * offset).into());
+            let part = self.code.resize(part, ty, chunk.widened(), false);
+            let address = self.displaced(address, offset.into());
+            self.code.store(address, part, Access::plain(chunk));
+        }
+    }
+}
+
+/// The fewest integers that cover exactly `size` bytes, with their offsets.
+pub(super) fn chunks(size: u32) -> impl Iterator<Item = (u32, ir::Type)> {
+    let mut offset = 0;
+    std::iter::from_fn(move || {
+        let chunk = ir::Type::int_of_size(1 << (size - offset).min(8).checked_ilog2()?)?;
+        offset += chunk.bytes();
+        Some((offset - chunk.bytes(), chunk))
+    })
+}

@@ -1,0 +1,233 @@
+//! Statements. Where control cannot be, they are only searched for labels at which it comes back.
+
+use super::Lowering;
+use super::jump::Exit;
+use super::value::Value;
+use crate::tree::{BinaryOp, ExprId, ExprKind, LocalFlags, StmtId, StmtKind, Switch};
+use crate::types::Type;
+use limpide_ir::{self as ir, Block, Hint, Inst, Operand, SwitchCase};
+
+impl Lowering<'_> {
+    pub(super) fn statement(&mut self, id: StmtId) {
+        let (unit, live_temporaries) = (self.unit, self.temporaries.live);
+        let stmt = &unit[id];
+        self.code.at = stmt.at;
+        match stmt.kind {
+            StmtKind::Empty => {}
+            StmtKind::Block(statements, _) => self.scoped(&unit[statements], |_| ()),
+            StmtKind::If(..) => self.if_statement(id),
+            StmtKind::Label(label) => self.place_label(label),
+            StmtKind::Cleanup(local, call) => self.guard_cleanup(local, call),
+            StmtKind::DeclareStatic(global) => self.describe_static(global),
+            _ if !self.code.is_reachable() && !self.is_entered_by_label(id, true) => {}
+            StmtKind::Expr(expr) => self.effect(expr),
+            StmtKind::Declare(local) if self.types.is_vla(unit[local].ty) => self.allocate_array(local),
+            StmtKind::Declare(_) => {}
+            StmtKind::DeclareValue(local, value) => {
+                let place = self.local_place(local);
+                if unit[local].ty.is_volatile() {
+                    let value = self.value(value);
+                    self.store(place, unit[local].ty, value);
+                } else {
+                    self.initialize(place, value, !unit[local].flags.contains(LocalFlags::ADDRESS_TAKEN));
+                }
+            }
+            StmtKind::DeclareList(local, steps) => self.initialize_list(local, &unit[steps]),
+            StmtKind::While(condition, body) => self.for_statement(Some(condition), None, body),
+            StmtKind::For { condition, step, body } => self.for_statement(condition, step, body),
+            StmtKind::DoWhile(body, condition) => self.do_statement(body, condition),
+            StmtKind::Switch(switch) => self.switch_statement(&unit[switch]),
+            StmtKind::Goto(label) => self.goto(label),
+            StmtKind::ComputedGoto(address) => self.computed_goto(address),
+            StmtKind::Break => self.leave_to(self.jumps.on_break.expect("`break` is in a loop or switch")),
+            StmtKind::Continue => self.leave_to(self.jumps.on_continue.expect("`continue` is in a loop")),
+            StmtKind::Return(value) => self.return_statement(value),
+            StmtKind::Asm(asm) => self.asm_statement(&unit[asm], stmt.at),
+        }
+        if self.describer.is_some()
+            && let StmtKind::Declare(local) | StmtKind::DeclareValue(local, _) | StmtKind::DeclareList(local, _) =
+                stmt.kind
+        {
+            self.describe_local(local);
+        }
+        self.temporaries.live = live_temporaries;
+    }
+
+    /// Lowers a block's statements, then runs `last` while their scope is still open.
+    #[inline]
+    fn scoped<T>(&mut self, statements: &[StmtId], last: impl FnOnce(&mut Self) -> T) -> T {
+        let guards = self.jumps.guard_count();
+        self.open_described_scope();
+        statements.iter().for_each(|&statement| self.statement(statement));
+        let result = last(self);
+        self.close_guards(guards);
+        self.close_described_scope();
+        result
+    }
+
+    pub(super) fn statement_expression(&mut self, block: StmtId, value: Option<ExprId>, ty: Type) -> Value {
+        let StmtKind::Block(statements, _) = self.unit[block].kind else { unreachable!("it holds a block") };
+        let (unit, guards) = (self.unit, self.jumps.guard_count());
+        self.scoped(&unit[statements], |this| match value {
+            Some(value) if !this.types.is_void(ty) => match this.value(value) {
+                value @ Value::Scalar(Operand::Var(var)) if this.code.func.vars[var].name.is_some() => {
+                    this.detached(value, ty)
+                }
+                value @ Value::Memory(_) if this.jumps.guard_count() > guards => this.detached(value, ty),
+                value => value,
+            },
+            Some(value) if this.code.is_reachable() => {
+                this.effect(value);
+                Value::Void
+            }
+            _ => Value::Void,
+        })
+    }
+
+    /// Whether a jump from outside may land in a statement. `cases` is false within a switch of its own.
+    fn is_entered_by_label(&self, mut id: StmtId, cases: bool) -> bool {
+        let unit = self.unit;
+        loop {
+            id = match unit[id].kind {
+                StmtKind::Label(label) if unit[label].name.is_none() => {
+                    return cases && self.labels[label].is_targeted();
+                }
+                StmtKind::Label(label) => return unit[label].used || unit[label].address_taken,
+                StmtKind::Block(statements, _) => {
+                    return unit[statements].iter().any(|&statement| self.is_entered_by_label(statement, cases));
+                }
+                StmtKind::Switch(switch) => return self.is_entered_by_label(unit[switch].body, false),
+                StmtKind::If(_, then, Some(_)) if self.is_entered_by_label(then, cases) => return true,
+                StmtKind::If(_, _, Some(inner))
+                | StmtKind::If(_, inner, None)
+                | StmtKind::While(_, inner)
+                | StmtKind::DoWhile(inner, _)
+                | StmtKind::For { body: inner, .. } => inner,
+                _ => return false,
+            };
+        }
+    }
+
+    fn if_statement(&mut self, first: StmtId) {
+        let done = self.code.new_block();
+        let mut next = Some(first);
+        while let Some(id) = next {
+            let StmtKind::If(condition, then, otherwise) = self.unit[id].kind else {
+                self.statement(id);
+                break;
+            };
+            let then_block = self.code.new_block();
+            let else_block = if otherwise.is_some() { self.code.new_block() } else { done };
+            if self.code.is_reachable() {
+                let live_temporaries = self.temporaries.live;
+                self.branch(condition, then_block, else_block, Hint::None);
+                self.temporaries.live = live_temporaries;
+            }
+            self.code.resume(then_block);
+            self.statement(then);
+            if otherwise.is_some() {
+                self.code.jump(done);
+                self.code.resume(else_block);
+            }
+            next = otherwise;
+        }
+        self.code.resume(done);
+    }
+
+    fn loop_body(&mut self, body: StmtId, on_break: Exit, on_continue: Exit) {
+        let outer = (self.jumps.on_break.replace(on_break), self.jumps.on_continue.replace(on_continue));
+        self.statement(body);
+        (self.jumps.on_break, self.jumps.on_continue) = outer;
+    }
+
+    fn for_statement(&mut self, condition: Option<ExprId>, step: Option<ExprId>, body: StmtId) {
+        let (head, done) = (self.new_exit(), self.new_exit());
+        self.code.start(head.block);
+        if let Some(condition) = condition {
+            let run = self.code.new_block();
+            self.branch(condition, run, done.block, Hint::None);
+            self.code.resume(run);
+        }
+        let next = if step.is_some() { self.new_exit() } else { head };
+        self.loop_body(body, done, next);
+        if let Some(step) = step
+            && self.code.resume(next.block)
+        {
+            self.effect(step);
+        }
+        self.code.jump(head.block);
+        self.code.resume(done.block);
+    }
+
+    fn do_statement(&mut self, body: StmtId, condition: ExprId) {
+        let (head, next, done) = (self.code.new_block(), self.new_exit(), self.new_exit());
+        // Macros wrap their statements in `do { } while (0)`, which needs no blocks.
+        let repeats = !matches!(self.unit[condition].kind, ExprKind::Int(0));
+        if repeats {
+            self.code.start(head);
+        }
+        self.loop_body(body, done, next);
+        if self.code.resume(next.block) && repeats {
+            self.branch(condition, head, done.block, Hint::None);
+        }
+        self.code.resume(done.block);
+    }
+
+    fn switch_statement(&mut self, switch: &Switch) {
+        let done = self.new_exit();
+        if self.code.is_reachable() {
+            self.dispatch(switch, done.block);
+        }
+        let outer = self.jumps.on_break.replace(done);
+        self.statement(switch.body);
+        self.jumps.on_break = outer;
+        self.code.resume(done.block);
+    }
+
+    /// Jumps to the case that the switch's value chooses, or else to `done`.
+    fn dispatch(&mut self, switch: &Switch, done: Block) {
+        let (at, ty, value) = (self.code.at, self.type_of(switch.value), self.value(switch.value));
+        let repr = self.repr(ty);
+        self.code.at = at;
+        if let Value::Scalar(Operand::Int(known)) = value {
+            let known = if repr.signed { known.into() } else { repr.register.unsigned(known).into() };
+            let case = switch.cases.iter().find(|case| (case.low..=case.high).contains(&known));
+            let target = case.map(|case| case.label).or(switch.default).map_or(done, |label| self.label_block(label));
+            return self.code.jump(target);
+        }
+        let default = switch.default.map_or(done, |label| self.label_block(label));
+        let Value::Scalar(value) = value else { return self.dispatch_wide(switch, value, default) };
+
+        let ty = repr.register;
+        let mut cases = Vec::with_capacity(switch.cases.len());
+        for case in &switch.cases {
+            let (mut low, high, target) =
+                (ty.signed(case.low as i64), ty.signed(case.high as i64), self.label_block(case.label));
+            if low > high {
+                // An unsigned range that runs on into what the IR reads as negative.
+                let highest = super::code::low_bits(ty.bits() - 1);
+                cases.push(SwitchCase { low, high: highest, target });
+                low = !highest;
+            }
+            cases.push(SwitchCase { low, high, target });
+            self.code.note_edge(target);
+        }
+        cases.sort_by_key(|case| case.low);
+        self.code.note_edge(default);
+        self.code.push(Inst::Switch(Box::new(ir::Switch { ty, value, cases, default })));
+    }
+
+    fn dispatch_wide(&mut self, switch: &Switch, value: Value, default: Block) {
+        let ty = self.type_of(switch.value);
+        for case in &switch.cases {
+            let (low, high) = (self.integer(case.low, ty), self.integer(case.high, ty));
+            let (above, below) =
+                (self.compare(BinaryOp::Ge, ty, value, low), self.compare(BinaryOp::Le, ty, value, high));
+            let matches = self.code.joined(ir::BinaryOp::And, above, below);
+            let (target, next) = (self.label_block(case.label), self.code.new_block());
+            self.code.branch(matches, target, next, Hint::None);
+            self.code.resume(next);
+        }
+        self.code.jump(default);
+    }
+}

@@ -1,0 +1,281 @@
+//! The module's globals: made on first reference, which also queues their definitions to be lowered.
+
+use super::Options;
+use super::library::Library;
+use crate::tree::{self, AddressBase, Definition, FunctionFlags, FunctionId, GlobalFlags, GlobalId, LabelId, Unit};
+use crate::types::Type;
+use index_vec::{IndexVec, index_vec};
+use limpide_ir::{self as ir, Attributes, Data, DataRef, DataRefKind, GlobalKind, Linkage, Module};
+use limpide_source::Symbol;
+use rustc_hash::{FxHashMap, FxHashSet};
+use std::borrow::Cow;
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+/// What a declaration became.
+#[derive(Clone, Copy)]
+pub(super) struct Reference {
+    pub id: ir::GlobalId,
+    pub library: Option<Library>,
+}
+
+pub(super) struct Symbols<'u> {
+    unit: &'u Unit,
+    options: Options,
+    pub module: Module,
+    pub references: IndexVec<GlobalId, Option<Reference>>,
+    by_name: FxHashMap<Symbol, ir::GlobalId>,
+    /// The names that an asm label or a builtin gives the linker. Only these can belong to several declarations.
+    shared_names: FxHashSet<Symbol>,
+    /// The declaration that defines such a name.
+    definers: FxHashMap<Symbol, GlobalId>,
+    constants: FxHashMap<(Cow<'u, [u8]>, u32), ir::GlobalId>,
+    labels: FxHashMap<LabelId, ir::GlobalId>,
+    /// The earliest in the source comes first.
+    pending_functions: BinaryHeap<Reverse<(FunctionId, ir::GlobalId)>>,
+    /// Data and aliases.
+    pending_others: Vec<(GlobalId, ir::GlobalId)>,
+}
+
+const SHARED_ATTRIBUTES: [(GlobalFlags, Attributes); 10] = [
+    (GlobalFlags::KEEP, Attributes::USED),
+    (GlobalFlags::NO_RETURN, Attributes::NO_RETURN),
+    (GlobalFlags::RETURNS_TWICE, Attributes::RETURNS_TWICE),
+    (GlobalFlags::PURE, Attributes::PURE),
+    (GlobalFlags::CONST, Attributes::CONST),
+    (GlobalFlags::MALLOC, Attributes::MALLOC),
+    (GlobalFlags::COLD, Attributes::COLD),
+    (GlobalFlags::INLINE, Attributes::INLINE_HINT),
+    (GlobalFlags::ALWAYS_INLINE, Attributes::ALWAYS_INLINE),
+    (GlobalFlags::NO_INLINE, Attributes::NEVER_INLINE),
+];
+
+/// The priority of a constructor or destructor that was given none.
+const DEFAULT_PRIORITY: u16 = u16::MAX;
+
+impl<'u> Symbols<'u> {
+    pub fn new(unit: &'u Unit, module: Module, options: Options) -> Self {
+        let renamed =
+            |global: &&tree::Global| global.asm_label.is_some() || global.flags.contains(GlobalFlags::BUILTIN);
+        let shared_names: FxHashSet<_> = unit.globals.iter().filter(renamed).map(tree::Global::link_name).collect();
+        let defines_shared = |(_, global): &(GlobalId, &tree::Global)| {
+            global.definition != Definition::None
+                && global.linkage != tree::Linkage::None
+                && !global.flags.contains(GlobalFlags::INLINE_ONLY)
+                && shared_names.contains(&global.link_name())
+        };
+        let definers = unit.globals.iter_enumerated().filter(defines_shared);
+        Symbols {
+            unit,
+            options,
+            module,
+            references: index_vec![None; unit.globals.len()],
+            by_name: FxHashMap::default(),
+            definers: definers.map(|(id, global)| (global.link_name(), id)).collect(),
+            shared_names,
+            constants: FxHashMap::default(),
+            labels: FxHashMap::default(),
+            pending_functions: BinaryHeap::new(),
+            pending_others: Vec::new(),
+        }
+    }
+
+    /// Refers to all that the unit defines whether it is used or not.
+    pub fn add_roots(&mut self) {
+        let unit = self.unit;
+        for (id, global) in unit.globals.iter_enumerated().filter(|(_, global)| global.is_root()) {
+            let function = self.reference(id).id;
+            let entry =
+                |priority| ir::Initializer { function, priority: Some(priority).filter(|&n| n != DEFAULT_PRIORITY) };
+            self.module.constructors.extend(global.rare().constructor.map(entry));
+            self.module.destructors.extend(global.rare().destructor.map(entry));
+        }
+        for &text in &unit.file_asm {
+            self.module.assembly.extend_from_slice(&unit[text]);
+            self.module.assembly.push(b'\n');
+        }
+    }
+
+    /// Defines the data that has been referred to, and picks the next function to lower.
+    pub fn next_function(&mut self) -> Option<(ir::GlobalId, FunctionId)> {
+        while let Some((source, id)) = self.pending_others.pop() {
+            self.module.globals[id].definition = self.definition(&self.unit[source]);
+        }
+        self.pending_functions.pop().map(|Reverse((function, id))| (id, function))
+    }
+
+    #[inline]
+    pub fn reference(&mut self, id: GlobalId) -> Reference {
+        self.references[id].unwrap_or_else(|| self.first_reference(id))
+    }
+
+    #[inline(never)]
+    fn first_reference(&mut self, source: GlobalId) -> Reference {
+        let global = &self.unit[source];
+        let name = self.link_name(source);
+        let id = name.and_then(|name| self.by_name.get(&name).copied()).unwrap_or_else(|| {
+            let definer = name.and_then(|name| self.definers.get(&name).copied());
+            self.declare(definer.unwrap_or(source), name)
+        });
+        let declared = &mut self.module.globals[id];
+        let is_standard = global.flags.contains(GlobalFlags::BUILTIN) || self.options.builtins;
+        let mut library = None;
+        if is_standard && declared.kind == GlobalKind::Function && !declared.is_defined() {
+            declared.attributes |= Attributes::LIBRARY;
+            library = Library::named(self.module.names.bytes(global.link_name()));
+        }
+        *self.references[source].insert(Reference { id, library })
+    }
+
+    fn link_name(&mut self, id: GlobalId) -> Option<Symbol> {
+        let (global, names) = (&self.unit[id], &mut self.module.names);
+        if global.asm_label.is_some() {
+            return global.asm_label;
+        }
+        match (global.linkage, names.bytes(global.name)) {
+            (tree::Linkage::None, b"") => None,
+            (tree::Linkage::None, name) => Some(names.intern([name, format!(".{}", id.index()).as_bytes()].concat())),
+            _ => Some(global.name),
+        }
+    }
+
+    /// Whether the module gets a body that is only for inlining. One that may call its own symbol under another name
+    /// would seem recursive, and one that must be inlined is expanded where it is called.
+    fn offers_inline_body(&self, global: &tree::Global, body: FunctionId) -> bool {
+        self.options.optimize
+            && !global.flags.contains(GlobalFlags::ALWAYS_INLINE)
+            && !self.unit[body].flags.intersects(FunctionFlags::FORWARDS_VARARGS | FunctionFlags::TAKES_LABEL_ADDRESS)
+            && !self.shared_names.contains(&global.link_name())
+    }
+
+    fn declare(&mut self, source: GlobalId, name: Option<Symbol>) -> ir::GlobalId {
+        let (global, types) = (&self.unit[source], &self.unit.types);
+        let has = |flag| global.flags.contains(flag);
+        let id = self.module.globals.next_idx();
+        let definition = match global.definition {
+            Definition::None => ir::Definition::Elsewhere(None),
+            Definition::Function(body) if has(GlobalFlags::INLINE_ONLY) && !self.offers_inline_body(global, body) => {
+                ir::Definition::Elsewhere(None)
+            }
+            Definition::Function(body) => {
+                self.pending_functions.push(Reverse((body, id)));
+                ir::Definition::Code
+            }
+            Definition::Zero | Definition::Data(_) | Definition::Alias(_) => {
+                self.pending_others.push((source, id));
+                ir::Definition::Data(Data { size: types.size_of(global.ty), ..Data::default() })
+            }
+        };
+        let is_elsewhere = matches!(definition, ir::Definition::Elsewhere(_));
+        let linkage = match global.linkage {
+            tree::Linkage::Internal | tree::Linkage::None if !is_elsewhere => Linkage::Internal,
+            _ if has(GlobalFlags::WEAK) => Linkage::Weak,
+            _ if is_elsewhere => Linkage::External,
+            _ if has(GlobalFlags::INLINE_ONLY) => Linkage::InlineOnly,
+            _ if has(GlobalFlags::COMMON) => Linkage::Common,
+            _ => Linkage::External,
+        };
+        let kind = match types.is_function(global.ty) {
+            true => GlobalKind::Function,
+            false if has(GlobalFlags::THREAD_LOCAL) => GlobalKind::ThreadLocal,
+            false => GlobalKind::Data,
+        };
+        let visibility = match global.visibility {
+            Some(tree::Visibility::Hidden | tree::Visibility::Internal) => ir::Visibility::Hidden,
+            Some(tree::Visibility::Protected) => ir::Visibility::Protected,
+            None if !is_elsewhere && !matches!(linkage, Linkage::Internal | Linkage::InlineOnly) => {
+                self.options.visibility
+            }
+            None | Some(tree::Visibility::Default) => ir::Visibility::Default,
+        };
+        let shared = SHARED_ATTRIBUTES.iter().filter(|(flag, _)| has(*flag));
+        let mut attributes: Attributes = shared.map(|&(_, attribute)| attribute).collect();
+        let is_constant = kind == GlobalKind::Data && global.ty.is_const() && !global.ty.is_volatile();
+        attributes.set(Attributes::READ_ONLY, is_constant && linkage != Linkage::Common);
+
+        self.by_name.extend(name.map(|name| (name, id)));
+        let (align, section) = (self.alignment(global), global.rare().section);
+        let plain = ir::Global::new(name, kind, linkage, definition);
+        self.module.globals.push(ir::Global { at: global.at, visibility, attributes, align, section, ..plain })
+    }
+
+    fn alignment(&self, global: &tree::Global) -> u32 {
+        let types = &self.unit.types;
+        let is_placed_by_hand = global.align > 0 || global.rare().section.is_some();
+        let of_array = match types.is_array(global.ty) && !is_placed_by_hand {
+            true => limpide_abi::array_alignment(self.module.target, types.size_of(global.ty)),
+            false => 1,
+        };
+        global.align.max(types.align_of(global.ty)).max(of_array)
+    }
+
+    fn definition(&mut self, global: &tree::Global) -> ir::Definition {
+        let unit = self.unit;
+        ir::Definition::Data(match global.definition {
+            Definition::Alias(other) => return ir::Definition::Alias(self.reference(other).id),
+            Definition::Data(data) => {
+                let data = &unit[data];
+                let refs = data.relocations.iter().map(|relocation| self.data_ref(relocation)).collect();
+                Data { size: data.size, bytes: data.bytes.clone(), refs }
+            }
+            _ => Data { size: unit.types.size_of(global.ty), ..Data::default() },
+        })
+    }
+
+    fn data_ref(&mut self, relocation: &tree::Relocation) -> DataRef {
+        let unit = self.unit;
+        let target = match relocation.address.base {
+            AddressBase::Global(global) => self.reference(global).id,
+            AddressBase::String(text, align) => self.constant(&unit[text], align.into()),
+            AddressBase::Label(label) => self.label(label),
+        };
+        DataRef { offset: relocation.offset, target, addend: relocation.address.addend, kind: DataRefKind::Pointer }
+    }
+
+    /// Read-only data without a name. Equal ones are shared.
+    pub fn constant(&mut self, bytes: impl Into<Cow<'u, [u8]>>, align: u32) -> ir::GlobalId {
+        *self.constants.entry((bytes.into(), align)).or_insert_with_key(|(bytes, _)| {
+            let is_text = align == 1 && memchr::memchr(0, bytes).is_some_and(|end| end + 1 == bytes.len());
+            let attributes = if is_text { Attributes::READ_ONLY | Attributes::STRING } else { Attributes::READ_ONLY };
+            let data = Data { size: bytes.len() as u64, bytes: bytes.to_vec(), refs: Vec::new() };
+            let plain = ir::Global::new(None, GlobalKind::Data, Linkage::Internal, ir::Definition::Data(data));
+            self.module.globals.push(ir::Global { attributes, align, ..plain })
+        })
+    }
+
+    /// The global that stands for the address of a label.
+    pub fn label(&mut self, label: LabelId) -> ir::GlobalId {
+        if let Some(&known) = self.labels.get(&label) {
+            return known;
+        }
+        let functions = &self.unit.functions.raw;
+        let owner = &functions[functions.partition_point(|function| function.labels.range().end <= label.index())];
+        let kind = GlobalKind::Label { function: self.reference(owner.global).id };
+        let id = self.module.globals.push(ir::Global::new(None, kind, Linkage::Internal, ir::Definition::Code));
+        self.labels.insert(label, id);
+        id
+    }
+
+    /// A function of the compiler's support library.
+    pub fn runtime(&mut self, name: &str) -> ir::GlobalId {
+        let name = self.module.names.intern(name);
+        if let Some(&known) = self.by_name.get(&name) {
+            return known;
+        }
+        let definition = ir::Definition::Elsewhere(None);
+        let id =
+            self.module.globals.push(ir::Global::new(Some(name), GlobalKind::Function, Linkage::External, definition));
+        self.by_name.insert(name, id);
+        id
+    }
+
+    /// The functions that are defined elsewhere and still lack a signature, with their C types.
+    pub fn functions_without_signature(&self) -> Vec<(ir::GlobalId, Type)> {
+        let lacks = |id: ir::GlobalId| {
+            let global = &self.module.globals[id];
+            global.kind == GlobalKind::Function && matches!(global.definition, ir::Definition::Elsewhere(None))
+        };
+        let declared = self.references.iter().zip(&self.unit.globals);
+        declared.filter_map(|(reference, global)| Some((reference.filter(|to| lacks(to.id))?.id, global.ty))).collect()
+    }
+}

@@ -1,0 +1,155 @@
+//! How the values of each C type are held.
+
+use crate::types::{FloatFormat, Type, TypeKind, Types};
+use limpide_ir::{self as ir, Access, Address, AliasClass, AliasTag, Operand};
+
+/// The result of an expression. Its type decides which kind it is.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Value {
+    Void,
+    /// An integer narrower than its IR type is extended according to its sign.
+    Scalar(Operand),
+    Wide(Halves),
+    /// The bytes may be those of the object that was read, so they are never written.
+    Memory(Address),
+}
+
+/// A 128-bit integer.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Halves {
+    pub low: Operand,
+    pub high: Operand,
+}
+
+impl Halves {
+    pub fn constant(value: i128) -> Halves {
+        Halves { low: Operand::Int(value as i64), high: Operand::Int((value >> 64) as i64) }
+    }
+}
+
+impl Value {
+    #[inline]
+    pub fn scalar(self) -> Operand {
+        let Value::Scalar(operand) = self else { unreachable!("{self:?} is not a scalar") };
+        operand
+    }
+
+    pub fn halves(self) -> Halves {
+        let Value::Wide(halves) = self else { unreachable!("{self:?} is not a wide integer") };
+        halves
+    }
+
+    pub fn address(self) -> Address {
+        let Value::Memory(address) = self else { unreachable!("{self:?} is not in memory") };
+        address
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Class {
+    Bool,
+    /// Any other integer of at most 64 bits, or a pointer.
+    Int,
+    Float,
+    Wide,
+    Void,
+    // The values of the rest are in memory.
+    X87,
+    Quad,
+    Complex,
+    Vector,
+    Aggregate,
+}
+
+/// What lowering asks most often of a type.
+#[derive(Clone, Copy, Debug)]
+#[repr(align(8))]
+pub(super) struct Repr {
+    pub class: Class,
+    /// The types of a scalar in memory and in a variable.
+    pub memory: ir::Type,
+    pub register: ir::Type,
+    /// The width and sign of an integer.
+    pub bits: u8,
+    pub signed: bool,
+    /// A `_BitInt` that does not fill its bytes, so that memory may hold anything above its bits.
+    pub padded: bool,
+    pub alias: AliasClass,
+}
+
+impl Repr {
+    /// The entries for all types, by [`Type::index`].
+    pub fn table(types: &Types, strict_aliasing: bool) -> Vec<Repr> {
+        let repr = |ty| {
+            let repr = Repr::of(types, ty);
+            if strict_aliasing && !types.may_alias(ty) { repr } else { Repr { alias: AliasClass::Any, ..repr } }
+        };
+        types.all().map(repr).collect()
+    }
+
+    fn of(types: &Types, ty: Type) -> Repr {
+        let plain = |class, memory: ir::Type, alias| {
+            let bits = memory.bits() as u8;
+            Repr { class, memory, register: memory.widened(), bits, signed: false, padded: false, alias }
+        };
+        let other = |class| plain(class, ir::Type::I64, AliasClass::Any);
+        match types.kind(ty) {
+            TypeKind::Pointer(_) | TypeKind::NullPtr => {
+                let memory = if types.model.pointer_size == 8 { ir::Type::I64 } else { ir::Type::I32 };
+                plain(Class::Int, memory, AliasClass::Pointer)
+            }
+            TypeKind::Array(..) | TypeKind::Record(_) | TypeKind::Function(_) => other(Class::Aggregate),
+            TypeKind::Error | TypeKind::Void => other(Class::Void),
+            TypeKind::Complex(_) => other(Class::Complex),
+            TypeKind::Vector(..) => other(Class::Vector),
+            TypeKind::Float(kind) => match types.format_of(kind) {
+                FloatFormat::Single => plain(Class::Float, ir::Type::F32, AliasClass::Float),
+                FloatFormat::Double => plain(Class::Float, ir::Type::F64, AliasClass::Double),
+                FloatFormat::X87 => other(Class::X87),
+                FloatFormat::Quad => other(Class::Quad),
+            },
+            TypeKind::Int(_) | TypeKind::BitInt(_) | TypeKind::Enum(_) => {
+                let integer = types.integer(ty).expect("the kind is an integer's");
+                let size = types.size_of(ty);
+                let repr = match size {
+                    _ if types.is_bool(ty) => {
+                        return Repr { bits: 1, ..plain(Class::Bool, ir::Type::I8, AliasClass::Any) };
+                    }
+                    1 => plain(Class::Int, ir::Type::I8, AliasClass::Any),
+                    2 => plain(Class::Int, ir::Type::I16, AliasClass::Short),
+                    4 => plain(Class::Int, ir::Type::I32, AliasClass::Int),
+                    8 => plain(Class::Int, ir::Type::I64, AliasClass::Long),
+                    _ => other(Class::Wide),
+                };
+                Repr { bits: integer.bits, signed: integer.signed, padded: u64::from(integer.bits) < size * 8, ..repr }
+            }
+        }
+    }
+
+    #[inline]
+    pub fn is_scalar(self) -> bool {
+        matches!(self.class, Class::Bool | Class::Int | Class::Float)
+    }
+
+    /// Whether it is an integer or pointer that one IR variable holds.
+    #[inline]
+    pub fn is_int(self) -> bool {
+        matches!(self.class, Class::Bool | Class::Int)
+    }
+
+    #[inline]
+    pub fn is_in_memory(self) -> bool {
+        matches!(self.class, Class::X87 | Class::Quad | Class::Complex | Class::Vector | Class::Aggregate)
+    }
+
+    /// How a scalar of type `ty`, which this describes, is written.
+    #[inline]
+    pub fn store(self, ty: Type, alias: AliasTag) -> Access {
+        Access { ty: self.memory, signed: false, volatile: ty.is_volatile(), alias }
+    }
+
+    #[inline]
+    pub fn load(self, ty: Type, alias: AliasTag) -> Access {
+        Access { signed: self.signed && self.memory != self.register, ..self.store(ty, alias) }
+    }
+}
