@@ -45,5 +45,5 @@ pub use operand::Operand;
 pub use remark::{Remark, RemarkKind};
 pub use target::Target;
 pub use types::Type;
-pub use vector::{LaneOp, VectorBytes, VectorOp, shuffled_lanes};
+pub use vector::{LaneOp, VectorBytes, VectorOp, ZERO_BYTE, shuffled_lanes};
 pub use verify::{VerifyError, verify, verify_module};

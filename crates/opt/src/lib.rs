@@ -16,6 +16,7 @@ mod prune;
 mod queries;
 mod ssa;
 mod textbook;
+mod vectorize;
 
 pub use context::Context;
 pub use manager::{Failure, Options, Report, Run, optimize};

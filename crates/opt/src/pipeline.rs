@@ -2,7 +2,7 @@
 
 use crate::Form::{Either, Plain, Ssa};
 use crate::textbook::{constants, copies, dead_code, subexpressions};
-use crate::{Pass, clean_cfg, dce, edit, inline, prune, queries, ssa};
+use crate::{Pass, clean_cfg, dce, edit, inline, prune, queries, ssa, vectorize};
 use limpide_ir::{Linkage, Module};
 
 pub(crate) const ENTER_SSA: Pass = Pass::new("ssa", Either, ssa::enter, "Give each assignment its own variable");
@@ -17,6 +17,7 @@ pub const PASSES: &[Pass] = &[
     Pass::new("dce", Ssa, dce::run, "Remove copies, and code whose results nothing needs"),
     Pass::new("resolve", Either, queries::run, "Answer __builtin_constant_p and __builtin_object_size"),
     Pass::new("renumber", Either, edit::renumber, "Number variables and blocks afresh, to keep tables small"),
+    Pass::new("vectorize", Ssa, vectorize::run, "Run several iterations of a counted loop at once, in vectors"),
     Pass::new("local-const", Plain, constants::local, "Propagate and fold constants within each block"),
     Pass::new("local-copy", Plain, copies::local, "Propagate copies within each block"),
     Pass::new("local-cse", Plain, subexpressions::local, "Reuse expressions within each block"),

@@ -7,16 +7,20 @@ mod evaluate;
 mod spelling;
 mod support;
 
-use crate::{Cond, Type};
+use crate::{BinaryOp, Cond, Type};
 
 pub type VectorBytes = [u8; 16];
+
+/// The source of a shuffle that gives a zero.
+pub const ZERO_BYTE: u8 = 32;
 
 /// Each is documented as `(arguments)`. All but `Extract` and `SignMask` give a vector. Lane 0 has the lowest address.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum VectorOp {
     /// `()`
     Constant(VectorBytes),
-    /// `(a, b)`: each byte of the result is the byte of that number among the 32 of `a` and then `b`.
+    /// `(a, b)`: each byte of the result is the byte of that number among the 32 of `a` and then `b`, or
+    /// [`ZERO_BYTE`].
     Shuffle(VectorBytes),
     /// `(scalar)` in every lane.
     Splat(Type),
@@ -131,7 +135,7 @@ impl VectorOp {
         use {LaneOp::*, Type::*};
         match self {
             VectorOp::Constant(_) => true,
-            VectorOp::Shuffle(sources) => sources.iter().all(|&source| source < 32),
+            VectorOp::Shuffle(sources) => sources.iter().all(|&source| source <= ZERO_BYTE),
             VectorOp::Splat(lane) => lane != V128,
             VectorOp::Extract(lane, index) | VectorOp::Insert(lane, index) => {
                 lane != V128 && usize::from(index) < lane.lanes()
@@ -181,5 +185,21 @@ impl Type {
     /// How many lanes of this type a vector has.
     pub fn lanes(self) -> usize {
         16 / self.bytes() as usize
+    }
+}
+
+impl LaneOp {
+    /// The operation that applies a scalar operator to two vectors, lane by lane.
+    pub fn of(op: BinaryOp) -> Option<LaneOp> {
+        Some(match op {
+            BinaryOp::Add | BinaryOp::FAdd => LaneOp::Add,
+            BinaryOp::Sub | BinaryOp::FSub => LaneOp::Sub,
+            BinaryOp::Mul | BinaryOp::FMul => LaneOp::Mul,
+            BinaryOp::FDiv => LaneOp::Div,
+            BinaryOp::And => LaneOp::And,
+            BinaryOp::Or => LaneOp::Or,
+            BinaryOp::Xor => LaneOp::Xor,
+            _ => return None,
+        })
     }
 }

@@ -14,6 +14,11 @@ impl VectorOp {
         }
     }
 
+    /// The error is a message for the user.
+    pub fn require(self, target: Target) -> Result<(), String> {
+        self.cost(target).map(drop).ok_or_else(|| format!("{} has no vector operation `{self}`", target.triple()))
+    }
+
     fn cost_in_sse2(self) -> Option<u32> {
         use {LaneOp::*, Type::*};
         Some(match self {

@@ -11,7 +11,7 @@ use crate::reg::{Reg, RegClass, RegSet};
 use crate::x86_64::inline_asm::DIALECT;
 use crate::x86_64::inst::{Inst as X86, PlainOp, TlsModel};
 use crate::x86_64::operand::{Mem, Size};
-use crate::x86_64::regs::{CALLER_SAVED, RAX, RBP, RCX, RDX, RSP, SYSTEM_V};
+use crate::x86_64::regs::{CALLER_SAVED, RAX, RBP, RCX, RDX, RSP, SYSTEM_V, XMM_REGS};
 use crate::x86_64::sequences::{self, Emit, MAX_INLINE_BYTES};
 use limpide_ir::{Conversion, Inst, Intrinsic, IntrinsicCall, Module, Operand, Type, UnaryOp, X87Op};
 
@@ -48,6 +48,7 @@ impl Survey for Hazards<'_> {
                 {
                     CALLER_SAVED
                 }
+                (Intrinsic::Vector(_), _) => BOTH.union(XMM_REGS),
                 _ => BOTH,
             },
             // A faulty statement is reported when it is translated.
@@ -83,7 +84,7 @@ impl Translator<'_, '_> {
             (X87(op), args) => self.x87(op, args).map(Value::Reg),
             (IsConstant(_), &[value]) => Some(Value::Int(value.bits().is_some().into())),
             (ObjectSize { kind }, _) => Some(Value::Int(if kind < 2 { -1 } else { 0 })),
-            (Vector(_), _) => return Err("vector operations are not supported".into()),
+            (Vector(op), args) => Some(Value::Reg(self.vector(op, args)?)),
             (VariadicCount, _) => {
                 return Err("`__builtin_va_arg_pack_len` can be used only in a function that is inlined".into());
             }

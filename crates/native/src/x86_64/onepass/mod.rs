@@ -11,6 +11,7 @@ mod frame;
 mod intrinsics;
 mod memory;
 mod values;
+mod vector;
 
 use super::assembler::Assembler;
 use super::inst::{Inst as X86, PlainOp};

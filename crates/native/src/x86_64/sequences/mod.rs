@@ -7,12 +7,14 @@ mod float;
 mod integer;
 mod memory;
 mod stack;
+mod vector;
 mod x87;
 
 pub use float::*;
 pub use integer::*;
 pub use memory::*;
 pub use stack::*;
+pub use vector::*;
 pub use x87::*;
 
 use super::inst::{AluOp, Inst, ShiftOp};

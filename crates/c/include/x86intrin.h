@@ -1,0 +1,2 @@
+/* The x86 intrinsics that limpide has. */
+#include <immintrin.h>
