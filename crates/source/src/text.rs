@@ -1,22 +1,21 @@
 //! The bytes of a file, freed of what differs between editors.
 
-use std::borrow::Cow;
 use std::ops::Deref;
 use std::sync::Arc;
 
 /// Shared source text without a byte-order mark, in which every line, the last one too, ends with one `\n`.
 #[derive(Clone, Debug)]
-pub struct Text(Arc<Cow<'static, [u8]>>);
+pub struct Text(Arc<Vec<u8>>);
 
 impl Text {
-    pub fn new(bytes: impl Into<Cow<'static, [u8]>>) -> Text {
+    pub fn new(bytes: impl Into<Vec<u8>>) -> Text {
         let mut bytes = bytes.into();
         if bytes.starts_with("\u{feff}".as_bytes()) {
-            bytes.to_mut().drain(..3);
+            bytes.drain(..3);
         }
         if memchr::memchr(b'\r', &bytes).is_some() {
             let mut previous = 0;
-            bytes.to_mut().retain_mut(|byte| {
+            bytes.retain_mut(|byte| {
                 let second_of_pair = std::mem::replace(&mut previous, *byte) == b'\r' && *byte == b'\n';
                 if *byte == b'\r' {
                     *byte = b'\n';
@@ -25,7 +24,7 @@ impl Text {
             });
         }
         if !bytes.ends_with(b"\n") {
-            bytes.to_mut().push(b'\n');
+            bytes.push(b'\n');
         }
         Text(Arc::new(bytes))
     }

@@ -25,6 +25,7 @@ pub fn ending_at(text: &[u8], newline: usize) -> Option<usize> {
     text[..newline].iter().rposition(|&byte| !is_blank(byte)).filter(|&at| text[at] == b'\\')
 }
 
+#[inline]
 pub fn is_blank(byte: u8) -> bool {
     matches!(byte, b' ' | b'\t' | b'\x0b' | b'\x0c' | 0)
 }

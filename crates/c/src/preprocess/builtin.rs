@@ -158,6 +158,7 @@ impl Preprocessor {
     /// Expands `tokens` as if they were all the input.
     pub(super) fn expand_all(&mut self, tokens: Vec<Token>) -> Vec<Token> {
         let start = self.expander.held.len();
+        self.expander.renew_budget(tokens.first().map_or(Loc::NONE, |first| first.at));
         self.expander.work += tokens.len();
         self.expander.held.extend(tokens);
         let expanded = self.expand_held(Span::new(start, self.expander.held.len()));

@@ -67,6 +67,16 @@ pub struct Expander {
     pub produced: usize,
 }
 
+impl Expander {
+    /// Starts counting anew for the token at `at`, unless it is part of an expansion.
+    #[inline]
+    pub fn renew_budget(&mut self, at: Loc) {
+        if self.pending.is_empty() {
+            (self.origin, self.work, self.produced) = (at, 0, 0);
+        }
+    }
+}
+
 fn marker(ended: Option<MacroId>) -> Token {
     Token::bare(TokenKind::End, Loc(ended.map_or(0, |id| id.0.get())))
 }
@@ -146,9 +156,7 @@ impl Preprocessor {
 
     /// Replaces the call that starts with `name` by its expansion. Returns false if it is no call.
     fn enter_macro(&mut self, name: Token, id: MacroId) -> bool {
-        if self.expander.pending.is_empty() {
-            (self.expander.origin, self.expander.work, self.expander.produced) = (name.at, 0, 0);
-        }
+        self.expander.renew_budget(name.at);
         let Some(definition) = self.definition(id) else {
             let Body::Builtin(builtin) = self.macros[id].body else { return false };
             return self.expand_builtin(name, builtin);

@@ -22,6 +22,8 @@ mod print;
 mod search;
 mod stray;
 mod substitute;
+#[cfg(test)]
+mod tests;
 
 pub use options::{Dialect, Features, InputKind, MacroOption, Options, SearchPaths, Standard};
 pub use pragma::Pragma;

@@ -145,6 +145,7 @@ impl Preprocessor {
         // Where a token would be that touches the last one in the source.
         let mut touching = Loc::NONE;
         let mut was_expanded = false;
+        let is_assembly = self.input == InputKind::Assembly;
         loop {
             let token = self.expanded();
             if token.kind == TokenKind::End {
@@ -166,15 +167,14 @@ impl Preprocessor {
                 continue;
             }
             // A macro call may have spanned lines.
-            let follows_call =
-                was_expanded && !is_expanded && !printer.options.no_line_markers && self.input != InputKind::Assembly;
+            let follows_call = was_expanded && !is_expanded && !printer.options.no_line_markers && !is_assembly;
             if token.flags.contains(TokenFlags::LINE_START) || printer.previous.is_none() || follows_call {
                 let column = printer.move_to(&self.sources, at);
                 if printer.previous.is_none() && token.flags.contains(TokenFlags::LINE_START) {
                     printer.text.resize(printer.text.len() + column as usize - 1, b' ');
                 }
             }
-            printer.token(token, spelling, token.at != touching && (is_expanded || token.kind != TokenKind::Hash));
+            printer.token(token, spelling, token.at != touching && !(is_assembly && token.kind == TokenKind::Hash));
             (touching, was_expanded) = (token.at.plus(spelling.len()), is_expanded);
         }
     }

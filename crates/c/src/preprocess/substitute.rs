@@ -45,8 +45,9 @@ impl Preprocessor {
                     let (tokens, mut flags) = (argument(parameter).written, token.flags);
                     let is_variable =
                         call.definition.is_variadic && usize::from(parameter) + 1 == call.definition.parameters.len();
-                    if is_variable && self.drop_comma_paste(&mut joint, call) && !tokens.is_empty() {
-                        flags = self.expander.held[tokens.start as usize].flags;
+                    if is_variable && self.drop_comma_paste(&mut joint, call) {
+                        let first = self.expander.held[tokens.range()].first();
+                        flags = first.map_or(TokenFlags::empty(), |first| first.flags);
                     }
                     self.append_held(&mut joint, tokens, flags);
                 }
