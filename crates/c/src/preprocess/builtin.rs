@@ -28,6 +28,9 @@ pub enum Builtin {
     Poisoned,
 }
 
+/// What computing a value counts for in the budget of an expansion.
+const COST: usize = 64;
+
 const NAMES: &[(&str, Builtin)] = &[
     ("__FILE__", Builtin::File),
     ("__FILE_NAME__", Builtin::FileName),
@@ -58,6 +61,7 @@ impl Preprocessor {
 
     /// Replaces the use of a built-in macro that starts with `name` by its value. Returns false to leave it as it is.
     pub(super) fn expand_builtin(&mut self, name: Token, builtin: Builtin) -> bool {
+        self.expander.work += COST;
         let number = match builtin {
             Builtin::Line => self.sources.position(name.at).map_or(0, |position| position.line),
             Builtin::Counter => {

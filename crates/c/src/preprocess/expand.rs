@@ -97,7 +97,6 @@ impl Preprocessor {
 
     /// The next token, with directives obeyed but macros not expanded.
     /// `End` for ever at the end of a file, of a directive, or of the argument being expanded.
-    #[inline]
     pub(super) fn unexpanded(&mut self) -> Token {
         loop {
             if let Some(token) = self.top_pending() {
@@ -106,7 +105,7 @@ impl Preprocessor {
                 }
                 return token;
             }
-            let token = self.lexer.next(&mut self.names);
+            let token = self.lexer.next_inlined(&mut self.names);
             if !starts_directive(token) {
                 return token;
             }

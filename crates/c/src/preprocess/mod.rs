@@ -154,10 +154,12 @@ impl Preprocessor {
     pub fn next_token(&mut self) -> Token {
         let token = match self.expander.pending.last() {
             None => self.lexer.next_inlined(&mut self.names),
-            Some(_) => {
+            Some(&token) if token.kind != TokenKind::End => {
                 self.expander.produced += 1;
-                self.unexpanded()
+                self.expander.pending.pop();
+                token
             }
+            Some(_) => return self.next_token_after_expansion(),
         };
         match token.kind {
             TokenKind::Identifier if self.macros.find(token.text).is_none() => token,
@@ -165,6 +167,14 @@ impl Preprocessor {
                 self.next_token_from(token)
             }
             _ => token,
+        }
+    }
+
+    #[inline(never)]
+    fn next_token_after_expansion(&mut self) -> Token {
+        match self.top_pending() {
+            Some(token) if token.kind == TokenKind::End => token,
+            _ => self.next_token(),
         }
     }
 

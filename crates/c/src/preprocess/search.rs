@@ -112,6 +112,8 @@ impl SearchPath {
 pub struct Headers {
     list: IndexVec<HeaderId, Header>,
     by_path: FxHashMap<OsString, Option<HeaderId>>,
+    /// Whether each subfolder in which a header was missed exists. Most misses are in one that does not.
+    subfolders: FxHashMap<OsString, bool>,
     path: PathBuf,
     trigraphs: bool,
 }
@@ -133,12 +135,19 @@ impl Headers {
         if let Some(&known) = self.by_path.get(self.path.as_os_str()) {
             return Ok(known);
         }
+        let subfolder = self.path.parent().filter(|&parent| folder.is_some_and(|folder| folder.as_os_str() != parent));
+        if subfolder.is_some_and(|subfolder| self.subfolders.get(subfolder.as_os_str()) == Some(&false)) {
+            return Ok(None);
+        }
         let found = match folder {
             Some(_) => {
                 read(&self.path, MAX_FILE_BYTES + 1)?.map(|(bytes, identity)| (Text::new(bytes), Some(identity)))
             }
             None => embedded::header(name.as_os_str().as_bytes()).map(|text| (Text::new(text), None)),
         };
+        if let Some(subfolder) = subfolder.filter(|parent| found.is_none() && !parent.as_os_str().is_empty()) {
+            self.subfolders.entry(subfolder.into()).or_insert_with(|| subfolder.is_dir());
+        }
         let id = found.map(|(text, identity)| {
             let text = if self.trigraphs { lex::replace_trigraphs(text) } else { text };
             let file = sources.add_file(&self.path.to_string_lossy(), text);
