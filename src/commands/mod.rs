@@ -3,6 +3,7 @@
 //! One that [`Subcommand::compiles`] also takes the compiler's flags and files: [`split`] hands it those as
 //! [`Options`], and its own arguments as clap parsed them.
 
+mod interpret;
 mod manual;
 mod run;
 mod split;

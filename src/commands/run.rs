@@ -13,8 +13,16 @@ use std::process::ExitCode;
 #[command(after_help = "Examples:
   limpide run -O2 main.c util.c -- input.txt
   limpide run --target=wasm32-wasi hello.c
+  limpide run --trace factorial.mini
+  limpide run loop.tac --set n=200
   limpide run -e 'print(6 * 7)'")]
 pub struct Arguments {
+    /// Use the IR interpreter, which checks every memory access
+    #[arg(long)]
+    interpret: bool,
+    /// Interpret, and print each call and return with its activation record
+    #[arg(long)]
+    trace: bool,
     /// The program's arguments
     #[arg(last = true, value_name = "ARG")]
     arguments: Vec<OsString>,
@@ -24,6 +32,9 @@ pub struct Arguments {
 pub fn main(arguments: &Arguments, options: &Options) -> Result<ExitCode> {
     if options.goal != Goal::Linked || options.output.is_some() || options.link.shared || options.link.relocatable {
         return Err(Failure::misuse("`limpide run` builds a program and keeps no file").help("leave out `run`"));
+    }
+    if arguments.interpret || arguments.trace {
+        return super::interpret::main(options, &arguments.arguments, arguments.trace);
     }
     let program = build(options)?;
     let mut command = options.toolchain.launcher(&program)?;

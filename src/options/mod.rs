@@ -89,6 +89,8 @@ pub struct Options {
     /// `-fexceptions`.
     pub exceptions: bool,
     pub fragment: limpide_ir::text::Options,
+    /// The values of a fragment's inputs.
+    pub fragment_inputs: Vec<(String, i32)>,
     pub print: PrintOptions,
     pub dependencies: DependencyOptions,
     pub warnings: WarningOptions,
@@ -136,6 +138,7 @@ impl Options {
             c: limpide_c::Options::new(target),
             exceptions: false,
             fragment: limpide_ir::text::Options::default(),
+            fragment_inputs: Vec::new(),
             print: PrintOptions::default(),
             dependencies: DependencyOptions::default(),
             warnings: WarningOptions::default(),

@@ -153,6 +153,7 @@ const LANGUAGE: &[Flag] = &[
     flag("-ffast-math", "let floating-point results differ from the strict ones", Switch(values::fast_math)),
     flag("-fexceptions", "let C++ exceptions pass through, as they always can; the cleanup attribute is then an error",
         Switch(|o, on| o.exceptions = on)),
+    flag("--set", "the values of a fragment's inputs", Value("NAME=N", values::fragment_inputs)),
     flag("--live-out", "the outputs of a fragment of Mini or three-address code", Value("X,Y", values::live_out)),
     flag("-pthread", "compile and link for POSIX threads",
         Plain(|o| (o.c.preprocessor.threads, o.link.threads) = (true, true))),

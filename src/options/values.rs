@@ -214,3 +214,13 @@ pub fn epoch(text: &str) -> Result<u64> {
     let seconds = text.parse().ok().filter(|&seconds| seconds <= LAST);
     seconds.ok_or_else(|| Failure::new(format_args!("SOURCE_DATE_EPOCH must be a number of seconds up to {LAST}")))
 }
+
+pub fn fragment_inputs(options: &mut Options, value: &str) -> Result {
+    for setting in value.split(',') {
+        let parsed = setting.split_once('=').and_then(|(name, n)| Some((name.trim().into(), n.trim().parse().ok()?)));
+        let malformed =
+            || Failure::new(format_args!("--set takes a name and a 32-bit integer, as in n=200, not '{setting}'"));
+        options.fragment_inputs.push(parsed.ok_or_else(malformed)?);
+    }
+    Ok(())
+}

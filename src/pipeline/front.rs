@@ -2,7 +2,7 @@
 
 use super::{Compilation, discard};
 use crate::failure::{self, Failure, Result};
-use crate::options::{Goal, Language};
+use crate::options::{Goal, Language, Origin};
 use crate::toolchain::Part;
 use limpide_c::preprocess::InputKind;
 use limpide_c::tree::{StmtKind, Unit};
@@ -51,19 +51,31 @@ impl<'a> Compilation<'a> {
         self.verified(module)
     }
 
-    /// Mini or three-address code.
+    /// Mini or three-address code, as it was written. It needs [`Self::complete`] before it can run.
     pub fn translate_small_language(&mut self) -> Result<Module> {
         let name = self.source.name().to_string_lossy();
-        if self.source.language == Language::Mini {
-            return Err(Failure::new(format_args!("'{name}' is in Mini, which is not supported")));
-        }
         let text = Text::new(self.source.read()?);
         let too_large = || Failure::new(format_args!("'{name}' is larger than {} bytes", Sources::MAX_BYTES));
         let start = self.sources.add(&name, text.clone()).ok_or_else(too_large)?;
         let (target, linking) = (self.options.target(), self.options.linking());
-        let parsed = text::parse(&text, start, target, linking, &self.options.fragment);
+        let parsed = if self.source.language == Language::Mini {
+            let fragment = matches!(self.source.origin, Origin::Text(_));
+            let options = limpide_mini::Options { fragment, live_out: self.options.fragment.live_out.clone() };
+            limpide_mini::compile(&self.sources, &text, start, target, linking, &options).map(|lowered| {
+                self.slot_places = lowered.slot_places;
+                lowered.module
+            })
+        } else {
+            text::parse(&text, start, target, linking, &self.options.fragment)
+        };
         let module = parsed.map_err(|errors| self.reject(errors))?;
         self.clock.lap("parse");
+        self.verified(module)
+    }
+
+    /// Adds a fragment's `main`, the stack checks and the run-time support.
+    pub fn complete(&mut self, mut module: Module) -> Result<Module> {
+        limpide_mini::program::complete(&mut module, &self.options.fragment_inputs).map_err(|it| self.reject(it))?;
         self.verified(module)
     }
 

@@ -54,6 +54,8 @@ pub struct Compilation<'a> {
     /// Filled by the front end.
     pub sources: Sources,
     pub diagnostics: Diagnostics,
+    /// Which of Mini's variables lie in which slots, until a pass renumbers those.
+    pub slot_places: Vec<limpide_mini::SlotPlace>,
     headers: Vec<Dependency>,
     clock: Clock,
 }
@@ -65,6 +67,7 @@ impl<'a> Compilation<'a> {
             options,
             sources: Sources::default(),
             diagnostics: Diagnostics::new(options.warnings.clone()),
+            slot_places: Vec::new(),
             headers: Vec::new(),
             clock: Clock::new(options.opt.timed),
         }
@@ -85,7 +88,8 @@ impl<'a> Compilation<'a> {
                 }
                 self.lower_c(&unit, names)?
             }
-            Language::Mini | Language::Tac => self.translate_small_language()?,
+            Language::Mini | Language::Tac if goal == Goal::Checked => self.translate_small_language()?,
+            Language::Mini | Language::Tac => self.translate_small_language().and_then(|it| self.complete(it))?,
         };
         if goal == Goal::Checked {
             return Ok(Vec::new());

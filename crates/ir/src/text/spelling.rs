@@ -139,6 +139,7 @@ pub(super) fn named_intrinsic(name: &str) -> Option<Intrinsic> {
         ["prefetch", mode @ ("read" | "write"), level] => {
             Prefetch { write: mode == "write", locality: level.parse().ok()? }
         }
+        ["vector", ..] => Vector(crate::VectorOp::named(name["vector".len()..].trim_start_matches('.'))?),
         ["fence", order] => Fence(Spelled::from_spelling(order)?),
         ["x87_from", ty] => X87(X87Op::From(Type::from_spelling(ty)?)),
         ["x87_to", ty] => X87(X87Op::To(Type::from_spelling(ty)?)),

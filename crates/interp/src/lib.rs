@@ -1,0 +1,110 @@
+//! The IR's reference semantics: an interpreter for code in either form, for a 64-bit target.
+//!
+//! Arithmetic is [`limpide_ir::fold`]'s. Every object has an address range of its own, so each access is checked.
+//! Calls live on the heap, so the depth of the program's recursion is not the interpreter's.
+
+mod calls;
+mod intrinsics;
+mod libc;
+mod link;
+mod machine;
+mod memory;
+mod record;
+mod trace;
+
+pub use libc::library_functions;
+pub use record::{Activation, Cell, Event, Observer, ReturnPoint, SlotVariable};
+pub use trace::Trace;
+
+use limpide_ir::Module;
+use limpide_source::Loc;
+use std::io::{self, BufRead, Write};
+
+/// Past any of these, the run stops with an error that names it.
+#[derive(Clone, Copy, Debug)]
+pub struct Limits {
+    pub steps: u64,
+    pub call_depth: usize,
+    /// For data, heap and stack together.
+    pub memory_bytes: u64,
+}
+
+impl Default for Limits {
+    fn default() -> Limits {
+        Limits { steps: 2_000_000_000, call_depth: 1_000_000, memory_bytes: 1 << 30 }
+    }
+}
+
+/// What a program runs with.
+pub struct Environment<'a> {
+    /// `argv`, with the program's name first.
+    pub arguments: &'a [Vec<u8>],
+    pub input: &'a mut dyn BufRead,
+    pub output: &'a mut dyn Write,
+    pub errors: &'a mut dyn Write,
+    pub limits: Limits,
+    pub observer: Option<&'a mut dyn Observer>,
+}
+
+/// Why the interpreter, rather than the program, ended the run.
+#[derive(Clone, Debug)]
+pub struct Fault {
+    pub message: String,
+    /// The calls in progress, innermost first.
+    pub stack: Vec<Site>,
+}
+
+/// A place in the running program.
+#[derive(Clone, Debug)]
+pub struct Site {
+    /// An index into the modules that were run, whose sources `at` refers to.
+    pub module: usize,
+    pub function: String,
+    pub at: Loc,
+}
+
+/// The bits of a value. An integer is sign-extended to 64 of them, as constants are.
+type Bits = u128;
+
+/// What ends a run early.
+enum Stop {
+    Exit(i32),
+    Fault(String),
+    Access(memory::BadAccess),
+    Io(io::Error),
+}
+
+type Step<T = ()> = Result<T, Stop>;
+
+impl From<io::Error> for Stop {
+    fn from(error: io::Error) -> Stop {
+        Stop::Io(error)
+    }
+}
+
+impl From<memory::BadAccess> for Stop {
+    fn from(access: memory::BadAccess) -> Stop {
+        Stop::Access(access)
+    }
+}
+
+fn fault<T>(message: impl Into<String>) -> Step<T> {
+    Err(Stop::Fault(message.into()))
+}
+
+/// The status of a process that a closed pipe has ended.
+const BROKEN_PIPE: i32 = 128 + 13;
+
+/// Links the modules, runs `main` and returns the exit status.
+pub fn run<'a>(modules: &'a [&'a Module], environment: Environment<'a>) -> Result<i32, Fault> {
+    let mut machine = machine::Machine::new(modules, environment);
+    let outcome = machine.link().and_then(|()| machine.run_program());
+    let flushed = machine.environment.output.flush();
+    match outcome.and_then(|status| Ok(flushed.map(|()| status)?)) {
+        Ok(status) | Err(Stop::Exit(status)) => Ok(status),
+        Err(Stop::Io(error)) if error.kind() == io::ErrorKind::BrokenPipe => Ok(BROKEN_PIPE),
+        Err(Stop::Io(error)) => Err(Fault { message: format!("input or output failed: {error}"), stack: Vec::new() }),
+        Err(Stop::Access(access)) => Err(Fault { message: machine.explain(access), stack: machine.stack() }),
+        Err(Stop::Fault(message)) => Err(Fault { message, stack: machine.stack() }),
+    }
+}

@@ -1,0 +1,73 @@
+//! The part of the C library that interpreted programs may use, as tables of names and functions.
+//!
+//! It behaves as glibc does in the "C" locale, and works on checked memory, so `strcpy` past a buffer is reported.
+
+mod format;
+mod math;
+mod scan;
+mod stdio;
+mod stdlib;
+mod string;
+
+use crate::Step;
+use crate::calls::Argument;
+use crate::machine::Machine;
+use std::collections::VecDeque;
+
+/// Takes the arguments and gives the bits of the result.
+pub(crate) type Function = fn(&mut Machine, Args) -> Step<u64>;
+type Table = &'static [(&'static str, Function)];
+
+const TABLES: [Table; 4] = [stdio::FUNCTIONS, stdlib::FUNCTIONS, string::FUNCTIONS, math::FUNCTIONS];
+const EOF: u64 = u64::MAX;
+
+#[derive(Default)]
+pub(crate) struct Library {
+    pub at_exit: Vec<u64>,
+    /// Bytes that were read from standard input and put back, the next one last.
+    unread: Vec<u8>,
+    input_ended: bool,
+    /// The last 31 numbers of the generator behind `rand`.
+    random: VecDeque<u32>,
+    /// Objects of the library, made on first use: `errno` and the tables of `<ctype.h>`.
+    statics: [u64; 4],
+    /// Where `strtok` goes on.
+    next_token: u64,
+}
+
+/// A missing argument reads as zero.
+#[derive(Clone, Copy)]
+pub(crate) struct Args<'a>(pub &'a [Argument]);
+
+impl<'a> Args<'a> {
+    fn word(self, index: usize) -> u64 {
+        self.0.get(index).map_or(0, |arg| arg.bits as u64)
+    }
+
+    fn int(self, index: usize) -> i32 {
+        self.word(index) as i32
+    }
+
+    fn double(self, index: usize) -> f64 {
+        f64::from_bits(self.word(index))
+    }
+
+    fn after(self, count: usize) -> &'a [Argument] {
+        self.0.get(count..).unwrap_or_default()
+    }
+}
+
+/// The names of all the functions.
+pub fn library_functions() -> impl Iterator<Item = &'static str> {
+    TABLES.into_iter().flatten().map(|entry| entry.0)
+}
+
+pub(crate) fn function(name: &str) -> Option<Function> {
+    let name = name.trim_start_matches("__isoc99_").trim_start_matches("__isoc23_");
+    TABLES.into_iter().flatten().find(|entry| entry.0 == name).map(|entry| entry.1)
+}
+
+/// The value of one of the library's variables.
+pub(crate) fn variable(name: &str) -> Option<u64> {
+    ["stdin", "stdout", "stderr"].into_iter().zip(stdio::STDIN..).find(|entry| entry.0 == name).map(|entry| entry.1)
+}

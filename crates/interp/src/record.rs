@@ -1,0 +1,214 @@
+//! The machine's state in the source's terms: activation records for an observer, and words for a bad access.
+
+use crate::machine::{Machine, held};
+use crate::memory::{BadAccess, Origin, split};
+use crate::{Bits, Site, Step};
+use limpide_ir::text::quoted;
+use limpide_ir::{Attributes, GlobalId, Slot, Type};
+use std::io::{self, Write};
+
+/// The name of the parameter through which a nested function reaches the frame around it.
+const STATIC_LINK: &str = "static_link";
+/// Functions whose names start so are run-time support, and are not reported.
+const SUPPORT: &str = "mini.";
+const SHOWN_ELEMENTS: u64 = 8;
+
+/// Told of each call and return of the program's own functions.
+pub trait Observer {
+    /// `output` is the program's standard output, for an observer that writes between the program's lines.
+    fn event(&mut self, event: Event, output: &mut dyn Write) -> io::Result<()>;
+
+    /// What a front end knows of a function's slots. A slot that none of these lies in is shown as integers.
+    fn slot_variables(&self, _module: usize, _function: GlobalId) -> &[SlotVariable] {
+        &[]
+    }
+}
+
+/// A variable of the source that lies in a slot.
+#[derive(Clone, Debug)]
+pub struct SlotVariable {
+    pub name: String,
+    pub slot: Slot,
+    pub offset: u64,
+    pub ty: Type,
+    /// For an array.
+    pub length: Option<u64>,
+}
+
+#[derive(Clone, Debug)]
+pub enum Event {
+    Call(Activation),
+    /// The record as the function leaves it, and the results.
+    Return(Activation, Vec<String>),
+}
+
+/// Records are numbered by their depth on the stack, from 0.
+#[derive(Clone, Debug)]
+pub struct Activation {
+    pub number: usize,
+    pub function: String,
+    pub parameters: Vec<Cell>,
+    pub locals: Vec<Cell>,
+    pub return_point: Option<ReturnPoint>,
+    /// The number and function of the caller's record.
+    pub dynamic_link: Option<(usize, String)>,
+    /// The number and function of the record of the function that this one is nested in.
+    pub static_link: Option<(usize, String)>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Cell {
+    pub name: String,
+    pub value: String,
+}
+
+/// The call after which the caller goes on.
+pub type ReturnPoint = Site;
+
+impl Machine<'_> {
+    /// Reports the innermost frame, just entered or about to return `results`.
+    pub(crate) fn observe(&mut self, results: Option<&[Bits]>) -> Step {
+        if self.environment.observer.is_none() || self.site(self.frame()).function.starts_with(SUPPORT) {
+            return Ok(());
+        }
+        let (record, types) = (self.activation(), &self.frame().func.results);
+        let event = match results {
+            None => Event::Call(record),
+            Some(results) => {
+                Event::Return(record, types.iter().zip(results).map(|(&ty, &it)| self.show(ty, it)).collect())
+            }
+        };
+        let environment = &mut self.environment;
+        Ok(environment.observer.iter_mut().try_for_each(|it| it.event(event.clone(), environment.output))?)
+    }
+
+    fn slot_variables(&self, depth: usize) -> &[SlotVariable] {
+        let frame = &self.frames[depth];
+        self.environment.observer.as_ref().map_or(&[], |it| it.slot_variables(frame.module, frame.func.global))
+    }
+
+    fn activation(&self) -> Activation {
+        let (frame, number) = (self.frame(), self.frames.len() - 1);
+        let (func, names) = (frame.func, &self.modules[frame.module].names);
+        let link = |depth: usize| (depth, self.site(&self.frames[depth]).function);
+        let (mut parameters, mut locals, mut static_link) = (Vec::<Cell>::new(), Vec::new(), None);
+        for (var, data) in func.vars.iter_enumerated() {
+            let (Some(name), bits) = (data.name.map(|name| names.text(name)), self.value(var.into())) else { continue };
+            match self.memory.object(bits as u64).map(|object| object.origin) {
+                Some(Origin::Stack { depth, .. }) if name == STATIC_LINK && depth < number => {
+                    static_link = Some(link(depth))
+                }
+                _ => {
+                    let is_parameter = func.params.iter().any(|param| param.var == var);
+                    let cell = Cell { name: name.into(), value: self.show(data.ty, bits) };
+                    if is_parameter { parameters.push(cell) } else { locals.push(cell) }
+                }
+            }
+        }
+        let described = self.slot_variables(number);
+        let guessed = func.slots.iter_enumerated().filter(|(slot, _)| described.iter().all(|it| it.slot != *slot));
+        let guessed: Vec<_> = (guessed.filter_map(|(slot, data)| {
+            let ty = Type::int_of_size(data.size).or(Type::int_of_size(data.align.min(4).into()))?;
+            let length = Some(data.size / u64::from(ty.bytes())).filter(|&length| length != 1);
+            Some(SlotVariable { name: names.text(data.name?).into(), slot, offset: 0, ty, length })
+        }))
+        .filter(|variable| variable.length != Some(0))
+        .collect();
+        for variable in described.iter().chain(&guessed) {
+            let Some(base) = self.stack_objects.get(frame.first_object + variable.slot.index()) else { continue };
+            let value = self.show_stored(base + variable.offset, variable.ty, variable.length);
+            // A parameter that lives in memory is copied there only after the call has begun.
+            match parameters.iter_mut().find(|cell| cell.name == variable.name) {
+                Some(_) if Some(frame.at) == func.first(func.entry()) => {}
+                Some(parameter) => parameter.value = value,
+                None => locals.push(Cell { name: variable.name.clone(), value }),
+            }
+        }
+        let caller = number.checked_sub(1);
+        let (return_point, dynamic_link) = (caller.map(|depth| self.site(&self.frames[depth])), caller.map(link));
+        Activation { number, function: link(number).1, parameters, locals, return_point, dynamic_link, static_link }
+    }
+
+    fn show_stored(&self, address: u64, ty: Type, length: Option<u64>) -> String {
+        let element = |index: u64| match self.memory.load(address + index * u64::from(ty.bytes()), ty.bytes()) {
+            Ok(bits) => self.show(ty, held(ty, bits)),
+            Err(_) => "?".into(),
+        };
+        let Some(length) = length else { return element(0) };
+        let shown: Vec<_> = (0..length.min(SHOWN_ELEMENTS)).map(element).collect();
+        format!("[{}{}]", shown.join(", "), if length > SHOWN_ELEMENTS { ", ..." } else { "" })
+    }
+
+    fn show(&self, ty: Type, bits: Bits) -> String {
+        match ty {
+            Type::F32 => format!("{:?}", f32::from_bits(bits as u32)),
+            Type::F64 => format!("{:?}", f64::from_bits(bits as u64)),
+            Type::V128 => format!("{bits:#034x}"),
+            _ => self.show_pointer(bits as u64).unwrap_or_else(|| (bits as i64).to_string()),
+        }
+    }
+
+    /// An integer is taken for a pointer if it lies in a live object.
+    fn show_pointer(&self, address: u64) -> Option<String> {
+        let offset = split(address).1;
+        let object = self.memory.object(address).filter(|it| it.live && offset as usize <= it.bytes.len())?;
+        let (mut name, mut offset) = (self.object_name(object.origin), offset as u64);
+        match object.origin {
+            Origin::Global { module, id } if self.modules[module].globals[id].has(Attributes::STRING) => {
+                return self.memory.string(address).ok().map(quoted);
+            }
+            Origin::Stack { depth, slot } => {
+                let within =
+                    self.slot_variables(depth).iter().filter(|it| Some(it.slot) == slot && it.offset <= offset);
+                if let Some(variable) = within.max_by_key(|it| it.offset) {
+                    (name, offset) = (Some(variable.name.clone()), offset - variable.offset);
+                }
+                name = Some(format!("#{depth}.{}", name.as_deref().unwrap_or("stack")));
+            }
+            _ => {}
+        }
+        let name = name.unwrap_or_else(|| format!("block{}", split(address).0));
+        Some(if offset == 0 { format!("&{name}") } else { format!("&{name}+{offset}") })
+    }
+
+    /// The source's name for a live object.
+    fn object_name(&self, origin: Origin) -> Option<String> {
+        let (module, name) = match origin {
+            Origin::Global { module, id } => (module, self.modules[module].globals[id].name),
+            Origin::Stack { depth, slot } => (self.frames[depth].module, self.frames[depth].func.slots[slot?].name),
+            _ => return None,
+        };
+        Some(self.modules[module].names.text(name?).into())
+    }
+
+    pub(crate) fn explain(&self, BadAccess { address, size, writes }: BadAccess) -> String {
+        let access =
+            format!("{} of {size} byte{}", if writes { "write" } else { "read" }, if size == 1 { "" } else { "s" });
+        let Some(object) = self.memory.object(address) else {
+            return format!("{access} at {address:#x}, which is in no object");
+        };
+        let name = || match (self.object_name(object.origin), object.origin) {
+            (Some(name), _) => format!("'{name}'"),
+            (_, Origin::Heap) => "a block from malloc".into(),
+            _ => "an unnamed object".into(),
+        };
+        match object.origin {
+            Origin::Null if address < 1 << 16 => format!("{access} through a null pointer"),
+            Origin::Null => format!("{access} at {address:#x}, which is in no object"),
+            Origin::Heap if !object.live => format!("{access} in a block that has been freed"),
+            _ if !object.live => format!("{access} in a local variable whose lifetime has ended"),
+            Origin::Global { module, id }
+                if !self.modules[module].globals[id].is_defined() && object.bytes.is_empty() =>
+            {
+                format!("{} is neither defined by the program nor part of the interpreter's C library", name())
+            }
+            _ if writes && !object.writable => format!("{access} to {}, which is read-only", name()),
+            _ => format!(
+                "out-of-bounds {access} at offset {} of {}, which has {}",
+                split(address).1,
+                name(),
+                object.bytes.len()
+            ),
+        }
+    }
+}

@@ -1,0 +1,7 @@
+function f(a) {
+    b = a + c       // error: 'c' is read, but never assigned
+    return b
+}
+function g() {
+    goto nowhere    // error: 'nowhere' is not defined
+}
