@@ -23,12 +23,13 @@ pub enum Builtin {
     HasEmbed,
     HasAttribute,
     HasCAttribute,
-    HasBuiltin,
+    /// `__has_builtin`.
+    HasFunction,
     /// A name that `#pragma GCC poison` forbids.
     Poisoned,
 }
 
-/// What computing a value counts for in the budget of an expansion.
+/// What computing a value counts for in the budget of an expansion, and again for each macro that it is inside.
 const COST: usize = 64;
 
 const NAMES: &[(&str, Builtin)] = &[
@@ -48,7 +49,7 @@ const NAMES: &[(&str, Builtin)] = &[
     ("__has_attribute", Builtin::HasAttribute),
     ("__has_cpp_attribute", Builtin::HasAttribute),
     ("__has_c_attribute", Builtin::HasCAttribute),
-    ("__has_builtin", Builtin::HasBuiltin),
+    ("__has_builtin", Builtin::HasFunction),
 ];
 
 impl Preprocessor {
@@ -61,7 +62,7 @@ impl Preprocessor {
 
     /// Replaces the use of a built-in macro that starts with `name` by its value. Returns false to leave it as it is.
     pub(super) fn expand_builtin(&mut self, name: Token, builtin: Builtin) -> bool {
-        self.expander.work += COST;
+        self.expander.work += COST * (1 + self.sources.macro_trace(name.at).count());
         let number = match builtin {
             Builtin::Line => self.sources.position(name.at).map_or(0, |position| position.line),
             Builtin::Counter => {
@@ -97,7 +98,7 @@ impl Preprocessor {
             Builtin::HasInclude | Builtin::HasIncludeNext | Builtin::HasEmbed => {
                 self.has_file(name, builtin).unwrap_or(0)
             }
-            Builtin::HasAttribute | Builtin::HasCAttribute | Builtin::HasBuiltin => {
+            Builtin::HasAttribute | Builtin::HasCAttribute | Builtin::HasFunction => {
                 self.has_feature(name, builtin).unwrap_or(0)
             }
         };
@@ -203,7 +204,7 @@ impl Preprocessor {
                 return None;
             }
         };
-        if builtin == Builtin::HasBuiltin {
+        if builtin == Builtin::HasFunction {
             return Some(u32::from((self.features.has_builtin)(self.names.bytes(feature.text))));
         }
         let bare = |token: Token| {
