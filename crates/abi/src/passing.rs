@@ -126,3 +126,77 @@ impl Piece {
         Piece { offset, size, ty }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use Type::{F32, F64, I32, I64, V128};
+
+    fn int(size: u32) -> Layout {
+        Layout::scalar(LeafKind::Int, size.into(), size)
+    }
+
+    fn float(format: FloatFormat) -> Layout {
+        Layout::scalar(LeafKind::Float(format), format.bytes().into(), format.bytes())
+    }
+
+    fn record(size: u64, members: &[(u64, &Layout)]) -> Layout {
+        let mut layout = Layout::aggregate(size, members.iter().map(|(_, member)| member.align).max().unwrap_or(1));
+        members.iter().for_each(|&(offset, member)| layout.add(offset, member, member.align));
+        layout
+    }
+
+    /// The scalars that carry an argument, padding included, after `integers` others; `None` if it goes in memory.
+    fn scalars(target: Target, integers: usize, layout: &Layout) -> Option<Vec<Type>> {
+        let mut assigner = Assigner::new(target);
+        (0..integers).for_each(|_| assigner.scalar(I64));
+        let Argument { padding, passing: Passing::Pieces(pieces) } = assigner.argument(layout) else { return None };
+        Some(padding.into_iter().chain(pieces.iter().map(|piece| piece.ty)).collect())
+    }
+
+    #[test]
+    fn three_floats_travel_differently_on_each_target() {
+        let three = Layout::array(&float(FloatFormat::Single), 3);
+        assert_eq!(scalars(Target::X86_64, 0, &three), Some(vec![F64, F32]));
+        assert_eq!(scalars(Target::AArch64, 0, &three), Some(vec![F32; 3]));
+        assert_eq!(scalars(Target::Wasm32, 0, &three), None);
+    }
+
+    #[test]
+    fn a_pair_is_never_split_between_registers_and_the_stack() {
+        let pair = record(12, &[(0, &int(4)), (4, &float(FloatFormat::Single)), (8, &int(4))]);
+        assert_eq!(scalars(Target::X86_64, 4, &pair), Some(vec![I64, I32]));
+        assert_eq!(scalars(Target::X86_64, 5, &pair), None);
+
+        let mut assigner = Assigner::new(Target::AArch64);
+        (0..7).for_each(|_| assigner.scalar(I64));
+        let argument = assigner.argument(&pair);
+        assert_eq!((argument.padding.as_slice(), argument.passing), (&[I64][..], Passing::Stack { align: 8 }));
+    }
+
+    #[test]
+    fn a_wide_integer_starts_in_an_even_register_on_aarch64() {
+        assert_eq!(scalars(Target::AArch64, 1, &int(16)), Some(vec![I64; 3]));
+        assert_eq!(scalars(Target::X86_64, 1, &int(16)), Some(vec![I64; 2]));
+    }
+
+    #[test]
+    fn what_shares_a_union_with_a_long_double_decides_its_class() {
+        let (extended, words) = (float(FloatFormat::X87), Layout::array(&int(8), 2));
+        let result = |layout: &Layout| Assigner::new(Target::X86_64).result(layout);
+        assert_eq!(result(&record(16, &[(0, &extended)])), Returning::X87(1));
+        assert_eq!(result(&Layout::complex(&extended)), Returning::X87(2));
+        let with_int = record(16, &[(0, &extended), (0, &int(4))]);
+        assert_eq!(result(&with_int), Returning::Pointer);
+        assert_eq!(result(&record(16, &[(0, &words), (0, &with_int)])), Returning::Pointer);
+        assert_eq!(scalars(Target::X86_64, 0, &record(16, &[(0, &extended), (0, &words)])), Some(vec![I64; 2]));
+    }
+
+    #[test]
+    fn a_wrapped_scalar_travels_as_that_scalar() {
+        let wrapped = record(16, &[(0, &float(FloatFormat::Quad))]);
+        assert_eq!(scalars(Target::X86_64, 0, &wrapped), Some(vec![V128]));
+        assert_eq!(scalars(Target::Wasm32, 0, &wrapped), Some(vec![I64; 2]));
+        assert_eq!(Assigner::new(Target::Wasm32).result(&wrapped), Returning::Pointer);
+    }
+}
