@@ -6,6 +6,7 @@ mod case;
 mod driver;
 mod errors;
 mod programs;
+mod random_ir;
 mod support;
 
 use libtest_mimic::Arguments;
@@ -15,5 +16,6 @@ fn main() -> ExitCode {
     let mut trials = programs::trials();
     trials.extend(errors::trials());
     trials.extend(driver::trials());
+    trials.extend(random_ir::trials());
     libtest_mimic::run(&Arguments::from_args(), trials).exit_code()
 }

@@ -2,6 +2,7 @@
 
 mod compiling;
 mod linking;
+mod objects;
 mod outputs;
 mod probes;
 
@@ -24,7 +25,7 @@ macro_rules! tests {
 use tests;
 
 pub fn trials() -> Vec<Trial> {
-    let all = [compiling::TESTS, linking::TESTS, outputs::TESTS, probes::TESTS].concat();
+    let all = [compiling::TESTS, linking::TESTS, objects::TESTS, outputs::TESTS, probes::TESTS].concat();
     all.into_iter()
         .map(|(name, test)| Trial::test(format!("driver/{name}"), move || Ok(test(&Shell::new())?)))
         .collect()

@@ -1,0 +1,116 @@
+//! What is in an object file: symbols, sections and debugging information, written directly or through `as`.
+
+use super::{Check, Shell, tests};
+
+tests![
+    listing_and_object_agree,
+    debugger_sees_variables_and_scopes,
+    debugger_sees_optimized_frames,
+    threads_unwind_through_our_frames,
+    thread_local_models,
+    objects_are_reproducible,
+];
+
+const DEBUGGED: &str = r#"typedef struct node { int value; unsigned flag : 3; struct node *next; } node;
+enum colour { RED, GREEN };
+static double scale[2] = {1.5, 2.5};
+int walk(node *list, enum colour colour) {
+    int total = 0;
+    static char calls = 'x';
+    for (node *at = list; at; at = at->next) {
+        int total = at->value * scale[colour];
+        calls += total;
+    }
+    return total;
+}
+int main(void) {
+    node last = {4, 5, 0};
+    return walk(&last, GREEN);
+}
+"#;
+
+/// The three ways to an object: encoded, printed, and encoded but listed beside inline assembly.
+const ROUTES: [&str; 3] = [
+    "limpide $FLAGS -c unit.c",
+    "limpide $FLAGS -S unit.c; limpide -c unit.s",
+    r#"echo '__asm__(".text");' >> unit.c; limpide $FLAGS -c unit.c"#,
+];
+
+fn listing_and_object_agree(shell: &Shell) -> Check {
+    let source = r#"
+        extern int far, unused __attribute__((visibility("hidden")));
+        int common, one = 1; static int zeros[9];
+        const char text[] = "a\"b"; int *const pointer = &far;
+        _Thread_local int own = 2;
+        __attribute__((weak, visibility("protected"))) int weak(void) { return zeros[one]++ + own; }
+        int other(void) __attribute__((alias("weak")));
+        __attribute__((section("special"))) int placed(void) { return far; }
+        int odd __asm__("odd name") = 3;"#;
+    let symbols = "readelf -sW unit.o | awk '$4 ~ /FUNC|OBJECT|TLS|NOTYPE/ && $8 ~ /^[a-z]/ { print $8, $4, $5, $6 }'";
+    let expected = "common OBJECT GLOBAL DEFAULT\nfar NOTYPE GLOBAL DEFAULT\nodd OBJECT GLOBAL DEFAULT\n\
+        one OBJECT GLOBAL DEFAULT\nother FUNC GLOBAL DEFAULT\nown TLS GLOBAL DEFAULT\nplaced FUNC GLOBAL DEFAULT\n\
+        pointer OBJECT GLOBAL DEFAULT\ntext OBJECT GLOBAL DEFAULT\nweak FUNC WEAK PROTECTED\nzeros OBJECT LOCAL DEFAULT";
+    ROUTES.iter().try_for_each(|route| {
+        shell.write("unit.c", source);
+        shell.prints(&format!("FLAGS=-fcommon; {route}; {symbols} | sort"), expected)
+    })
+}
+
+fn debug(shell: &Shell, flags: &str, commands: &str, expected: &[&str]) -> Check {
+    ROUTES.iter().try_for_each(|route| {
+        shell.write("unit.c", DEBUGGED);
+        shell.write("commands", commands);
+        let outcome = shell.run(&format!("FLAGS='{flags}'; {route}; limpide unit.o; gdb -nx -batch -x commands a.out"))?;
+        expected.iter().try_for_each(|text| outcome.expect(outcome.stdout.contains(text), format_args!("{text:?}")))
+    })
+}
+
+fn debugger_sees_variables_and_scopes(shell: &Shell) -> Check {
+    let commands = "break walk\nrun\nbreak 9\ncontinue\nprint total\nprint *at\nprint scale\nprint calls\n\
+        break 11\ncontinue\nprint total\nup\nprint last.flag\nwhatis last\n";
+    let expected = [
+        "colour=GREEN) at unit.c:5",
+        "$1 = 10",
+        "$2 = {value = 4, flag = 5, next = 0x0}",
+        "$3 = {1.5, 2.5}",
+        "$4 = 120 'x'",
+        "$5 = 0",
+        "in main () at unit.c:15",
+        "$6 = 5",
+        "type = node",
+    ];
+    debug(shell, "-g", commands, &expected)
+}
+
+fn debugger_sees_optimized_frames(shell: &Shell) -> Check {
+    let commands = "set backtrace past-main\nbreak walk\nrun\nbacktrace\n";
+    debug(shell, "-g -O2 -fPIC", commands, &["#0  walk () at unit.c:", "_start"])
+}
+
+fn threads_unwind_through_our_frames(shell: &Shell) -> Check {
+    shell.write(
+        "depth.c",
+        "#include <execinfo.h>\n
+        int dive(int n) { void *frames[64]; volatile char room[n + 1]; room[0] = 0;
+            return (n ? dive(n - 1) : backtrace(frames, 64)) + room[0]; }
+        int main(void) { return dive(7) - dive(2); }",
+    );
+    shell.prints("for level in -O0 -O2; do limpide -fPIC $level depth.c; ./a.out || echo $?; done", "5\n5")
+}
+
+fn thread_local_models(shell: &Shell) -> Check {
+    shell.write("count.c", "_Thread_local int count = 4; static _Thread_local int step = 2; void next(void) { count += step++; }");
+    shell.write("main.c", "extern _Thread_local int count; void next(void); int main(void) { next(); next(); return count; }");
+    for model in ["global-dynamic", "initial-exec"] {
+        let library = format!("limpide -fPIC -ftls-model={model} -shared count.c -o libcount.so");
+        shell.prints(&format!("{library}; limpide main.c $PWD/libcount.so; ./a.out || echo $?"), "9")?;
+    }
+    shell.prints("limpide -static main.c count.c; ./a.out || echo $?", "9")
+}
+
+fn objects_are_reproducible(shell: &Shell) -> Check {
+    shell.write("one/unit.c", DEBUGGED);
+    shell.write("other/unit.c", DEBUGGED);
+    let build = "for d in one other; do (cd $d; limpide -g -ffile-prefix-map=$PWD=. -c $PWD/unit.c); done";
+    shell.succeeds(&format!("{build}; cmp one/unit.o other/unit.o"))
+}
