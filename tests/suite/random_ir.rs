@@ -32,7 +32,9 @@ impl Generator<'_> {
     fn constant(&mut self, ty: Type) -> Operand {
         match ty {
             F32 | F64 => fold::float(ty, self.of(&[0.0, -1.5, 3.25, 1e10, 1.2e19])),
-            _ => Operand::int(ty, self.of(&[0, 1, 2, 3, 8, -1, 255, -129, 1 << 31, 1 << 40, i64::MIN, 0x1234_5678_9abc])),
+            _ => {
+                Operand::int(ty, self.of(&[0, 1, 2, 3, 8, -1, 255, -129, 1 << 31, 1 << 40, i64::MIN, 0x1234_5678_9abc]))
+            }
         }
     }
 
@@ -94,7 +96,11 @@ impl Generator<'_> {
             4 => self.conversion(ty, depth),
             5 => {
                 let (then, otherwise, test) = (self.value(ty, depth), self.leaf(ty), self.test(depth));
-                if ty == I32 && self.rng.bool() { self.code.compare(test) } else { self.code.select(ty, test, then, otherwise) }
+                if ty == I32 && self.rng.bool() {
+                    self.code.compare(test)
+                } else {
+                    self.code.select(ty, test, then, otherwise)
+                }
             }
             6 if self.rng.u8(..3) == 0 => {
                 let result = self.call(depth).into_iter().find(|&var| self.code.func.type_of(var) == ty);
@@ -106,7 +112,11 @@ impl Generator<'_> {
 
     fn operation(&mut self, ty: Type, depth: u32) -> Operand {
         let ops: Vec<_> = BinaryOp::ALL.into_iter().filter(|op| op.is_float() == ty.is_float()).collect();
-        let op = if ty.is_int() && self.rng.bool() { self.of(&[BinaryOp::Add, BinaryOp::Sub, BinaryOp::And]) } else { self.of(&ops) };
+        let op = if ty.is_int() && self.rng.bool() {
+            self.of(&[BinaryOp::Add, BinaryOp::Sub, BinaryOp::And])
+        } else {
+            self.of(&ops)
+        };
         let left = self.value(ty, depth);
         let right = match op.is_division() {
             true if self.rng.bool() => Operand::int(ty, self.of(&[1, 2, 7, 8, -8, 1 << 30])),
@@ -131,6 +141,7 @@ impl Generator<'_> {
             (true, true) if from > to && self.rng.bool() => Truncate,
             (true, true) => {
                 from = self.of(&[I8, I16, if to == I64 { I32 } else { I8 }]);
+                value = value.as_int().map_or(value, |number| Operand::int(I32, number));
                 self.of(&[SignExtend, ZeroExtend])
             }
             (true, false) => self.of(&[SignedToFloat, UnsignedToFloat]),
@@ -141,7 +152,12 @@ impl Generator<'_> {
                 let limit = fold::float(from, 2f64.powi(to.bits() as i32 - i32::from(op == FloatToSigned)));
                 let size = self.code.unary(UnaryOp::FAbs, from, value);
                 let fits = Test { cond: Cond::FLt, ty: from, left: size, right: limit };
-                value = self.code.select(from, fits, if op == FloatToSigned { value } else { size }, fold::float(from, 9.5));
+                value = self.code.select(
+                    from,
+                    fits,
+                    if op == FloatToSigned { value } else { size },
+                    fold::float(from, 9.5),
+                );
                 op
             }
         };
@@ -153,7 +169,12 @@ impl Generator<'_> {
         let args = params.iter().map(|&ty| Arg::scalar(ty, self.value(ty, depth.min(1)))).collect();
         let results: Vec<_> = results.iter().map(|&ty| self.code.func.new_temp(ty)).collect();
         let callee = Operand::Global(*callee, 0);
-        self.code.push(Inst::Call(Box::new(Call { callee, args, results: results[..].into(), flags: CallFlags::empty() })));
+        self.code.push(Inst::Call(Box::new(Call {
+            callee,
+            args,
+            results: results[..].into(),
+            flags: CallFlags::empty(),
+        })));
         results
     }
 
@@ -174,7 +195,8 @@ impl Generator<'_> {
     }
 
     fn store(&mut self, ty: Type, value: Operand) {
-        let (value, narrow) = (self.without_nan(ty, value), if ty.is_int() { self.of(&[I8, I16, I32, ty]) } else { ty });
+        let (value, narrow) =
+            (self.without_nan(ty, value), if ty.is_int() { self.of(&[I8, I16, I32, ty]) } else { ty });
         let address = self.address(1).into();
         self.code.store(address, value, Access::plain(narrow));
     }
@@ -200,8 +222,12 @@ impl Generator<'_> {
                 let (near, size) = (self.address(1), self.of(&[1, 7, 16, 45, 200]));
                 let far = self.arrays[self.rng.usize(..2)].displaced(300).unwrap();
                 let (copy_in, copy_out) = ((near, far), (far, near));
-                let ((to, from), byte) = (if size < 100 { self.of(&[copy_in, copy_out]) } else { (far, self.arrays[0]) }, self.rng.u8(..));
-                let (copy, fill) = (Inst::CopyMemory { to, from, size, volatile: false }, Inst::FillMemory { to, byte, size, volatile: false });
+                let ((to, from), byte) =
+                    (if size < 100 { self.of(&[copy_in, copy_out]) } else { (far, self.arrays[0]) }, self.rng.u8(..));
+                let (copy, fill) = (
+                    Inst::CopyMemory { to, from, size, volatile: false },
+                    Inst::FillMemory { to, byte, size, volatile: false },
+                );
                 self.code.push(if self.rng.u8(..4) > 0 { copy } else { fill });
             }
             7 => self.choice(depth, nesting - 1),
@@ -231,7 +257,8 @@ impl Generator<'_> {
 
     fn switch(&mut self, depth: u32, nesting: u32) {
         let (ty, arms) = (self.of(&[I32, I64]), [(); 4].map(|()| self.code.new_block()));
-        let (start, small) = (ty.signed(self.of(&[0, -9, 1 << 40, i32::MIN.into()])), self.masked(BinaryOp::And, ty, depth, 15));
+        let (start, small) =
+            (ty.signed(self.of(&[0, -9, 1 << 40, i32::MIN.into()])), self.masked(BinaryOp::And, ty, depth, 15));
         let value = self.code.binary(BinaryOp::Add, ty, small, Operand::Int(start));
         let (mut cases, mut low) = (Vec::new(), start);
         for _ in 0..self.rng.u8(..10) {
@@ -281,21 +308,26 @@ fn random_function(rng: &mut fastrand::Rng, module: &mut Module, callees: &[Call
 
 /// A program that calls each of its functions, and prints a hash of the shared array after each call.
 fn random_program(seed: u64) -> String {
-    let (mut rng, mut module) = (fastrand::Rng::with_seed(seed), Module::new(Target::HOST, Linking::default(), Names::default()));
+    let (mut rng, mut module) =
+        (fastrand::Rng::with_seed(seed), Module::new(Target::HOST, Linking::default(), Names::default()));
     let mut data = |name, bytes: Vec<u8>| {
         let data = Data { size: bytes.len() as u64, bytes, refs: Vec::new() };
         Operand::Global(add_global(&mut module, name, GlobalKind::Data, Definition::Data(data)), 0)
     };
-    let (array, format) = (data("array", (0..ARRAY_BYTES).map(|_| rng.u8(..)).collect()), data("format", b"%lx\n\0".into()));
+    let (array, format) =
+        (data("array", (0..ARRAY_BYTES).map(|_| rng.u8(..)).collect()), data("format", b"%lx\n\0".into()));
     let mut callees = Vec::new();
     for count in 0..12 {
         let callee = random_function(&mut rng, &mut module, &callees[..if count < 4 { 0 } else { 4 }], array);
         callees.push(callee);
     }
-    let printf = Operand::Global(add_global(&mut module, "printf", GlobalKind::Function, Definition::Elsewhere(None)), 0);
-    let mut code = Builder::new(Function::new(add_global(&mut module, "main", GlobalKind::Function, Definition::Code), Loc::NONE));
+    let printf =
+        Operand::Global(add_global(&mut module, "printf", GlobalKind::Function, Definition::Elsewhere(None)), 0);
+    let mut code =
+        Builder::new(Function::new(add_global(&mut module, "main", GlobalKind::Function, Definition::Code), Loc::NONE));
     code.func.results.push(I32);
-    let mut main = Generator { rng: &mut rng, code, names: &mut module.names, callees: &[], vars: Vec::new(), arrays: [array; 2] };
+    let mut main =
+        Generator { rng: &mut rng, code, names: &mut module.names, callees: &[], vars: Vec::new(), arrays: [array; 2] };
     for callee in callees.chunks(1) {
         main.callees = callee;
         for result in main.call(0) {
@@ -321,7 +353,10 @@ fn check(seed: u64) -> Result<(), String> {
     let expected = run("--interpret");
     let result = expected.expect_status(0).and_then(|()| {
         ["-O0", "-fpasses=ssa", "-O2"].map(run).iter().try_for_each(|outcome| {
-            outcome.expect(outcome.status == 0 && outcome.stdout == expected.stdout, format_args!("the output\n{}", expected.stdout))
+            outcome.expect(
+                outcome.status == 0 && outcome.stdout == expected.stdout,
+                format_args!("the output\n{}", expected.stdout),
+            )
         })
     });
     result.inspect_err(|_| drop(folder.keep()))

@@ -60,7 +60,8 @@ fn debug(shell: &Shell, flags: &str, commands: &str, expected: &[&str]) -> Check
     ROUTES.iter().try_for_each(|route| {
         shell.write("unit.c", DEBUGGED);
         shell.write("commands", commands);
-        let outcome = shell.run(&format!("FLAGS='{flags}'; {route}; limpide unit.o; gdb -nx -batch -x commands a.out"))?;
+        let outcome =
+            shell.run(&format!("FLAGS='{flags}'; {route}; limpide unit.o; gdb -nx -batch -x commands a.out"))?;
         expected.iter().try_for_each(|text| outcome.expect(outcome.stdout.contains(text), format_args!("{text:?}")))
     })
 }
@@ -99,8 +100,14 @@ fn threads_unwind_through_our_frames(shell: &Shell) -> Check {
 }
 
 fn thread_local_models(shell: &Shell) -> Check {
-    shell.write("count.c", "_Thread_local int count = 4; static _Thread_local int step = 2; void next(void) { count += step++; }");
-    shell.write("main.c", "extern _Thread_local int count; void next(void); int main(void) { next(); next(); return count; }");
+    shell.write(
+        "count.c",
+        "_Thread_local int count = 4; static _Thread_local int step = 2; void next(void) { count += step++; }",
+    );
+    shell.write(
+        "main.c",
+        "extern _Thread_local int count; void next(void); int main(void) { next(); next(); return count; }",
+    );
     for model in ["global-dynamic", "initial-exec"] {
         let library = format!("limpide -fPIC -ftls-model={model} -shared count.c -o libcount.so");
         shell.prints(&format!("{library}; limpide main.c $PWD/libcount.so; ./a.out || echo $?"), "9")?;
