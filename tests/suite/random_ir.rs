@@ -141,7 +141,6 @@ impl Generator<'_> {
             (true, true) if from > to && self.rng.bool() => Truncate,
             (true, true) => {
                 from = self.of(&[I8, I16, if to == I64 { I32 } else { I8 }]);
-                value = value.as_int().map_or(value, |number| Operand::int(I32, number));
                 self.of(&[SignExtend, ZeroExtend])
             }
             (true, false) => self.of(&[SignedToFloat, UnsignedToFloat]),
@@ -197,6 +196,7 @@ impl Generator<'_> {
     fn store(&mut self, ty: Type, value: Operand) {
         let (value, narrow) =
             (self.without_nan(ty, value), if ty.is_int() { self.of(&[I8, I16, I32, ty]) } else { ty });
+        let value = value.as_int().map_or(value, |number| Operand::int(narrow, number));
         let address = self.address(1).into();
         self.code.store(address, value, Access::plain(narrow));
     }
