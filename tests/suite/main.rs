@@ -7,6 +7,7 @@ mod driver;
 mod errors;
 mod programs;
 mod random_ir;
+mod random_mini;
 mod support;
 
 use libtest_mimic::Arguments;
@@ -15,6 +16,7 @@ use std::process::ExitCode;
 fn main() -> ExitCode {
     let mut trials = programs::trials();
     trials.extend(errors::trials());
+    trials.extend(random_mini::trials());
     trials.extend(driver::trials());
     trials.extend(random_ir::trials());
     libtest_mimic::run(&Arguments::from_args(), trials).exit_code()

@@ -12,7 +12,6 @@ mod memory;
 mod record;
 mod trace;
 
-pub use libc::library_functions;
 pub use record::{Activation, Cell, Event, Observer, ReturnPoint, SlotVariable};
 pub use trace::Trace;
 

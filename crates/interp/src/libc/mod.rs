@@ -57,11 +57,6 @@ impl<'a> Args<'a> {
     }
 }
 
-/// The names of all the functions.
-pub fn library_functions() -> impl Iterator<Item = &'static str> {
-    TABLES.into_iter().flatten().map(|entry| entry.0)
-}
-
 pub(crate) fn function(name: &str) -> Option<Function> {
     let name = name.trim_start_matches("__isoc99_").trim_start_matches("__isoc23_");
     TABLES.into_iter().flatten().find(|entry| entry.0 == name).map(|entry| entry.1)

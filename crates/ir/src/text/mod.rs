@@ -6,6 +6,8 @@ mod parse;
 mod print;
 mod print_module;
 mod spelling;
+#[cfg(test)]
+mod tests;
 
 pub use parse::{Options, TEXTBOOK_CELLS, parse, parse_into};
 pub use print::Printer;
