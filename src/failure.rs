@@ -1,5 +1,7 @@
 //! The ways in which a command fails, and the exit status of each.
 
+use crate::files;
+use limpide_source::{Diagnostic, Diagnostics, Format, Loc, Sources, Stage};
 use std::cell::Cell;
 use std::fmt::{self, Display};
 use std::io;
@@ -11,19 +13,20 @@ pub type Result<T = ()> = std::result::Result<T, Failure>;
 #[derive(Debug)]
 pub struct Failure {
     pub status: u8,
-    /// What is left to say on standard error, as whole lines.
-    text: String,
+    /// Empty if everything has been said.
+    message: String,
+    advice: Option<String>,
 }
 
 impl Failure {
     /// The input has errors, and its diagnostics have said which.
-    pub const REPORTED: Failure = Failure { status: 1, text: String::new() };
+    pub const REPORTED: Failure = Failure { status: 1, message: String::new(), advice: None };
     pub const MISUSE: u8 = 2;
     const INTERNAL: u8 = 70;
 
     /// A problem that has no position in a source file.
     pub fn new(message: impl Display) -> Failure {
-        Failure { status: 1, text: format!("limpide: error: {message}\n") }
+        Failure { status: 1, message: message.to_string(), advice: None }
     }
 
     /// A subcommand was given arguments that it cannot use.
@@ -33,8 +36,9 @@ impl Failure {
 
     /// A bug in the compiler. `place` names the pass and the function.
     pub fn internal(place: impl Display, cause: impl Display) -> Failure {
-        Failure { status: Failure::INTERNAL, text: format!("limpide: internal compiler error {place}: {cause}\n") }
+        Failure::new(format_args!("internal compiler error {place}: {cause}"))
             .help("this is a bug in limpide; please report it with the command and the output of -E")
+            .with_status(Failure::INTERNAL)
     }
 
     /// As in "cannot `verb` 'path': reason".
@@ -44,19 +48,31 @@ impl Failure {
         Failure::new(format_args!("cannot {verb} '{}': {reason}", path.display()))
     }
 
-    pub fn help(mut self, advice: impl Display) -> Failure {
-        self.text += &format!("  = help: {advice}\n");
-        self
+    pub fn help(self, advice: impl Display) -> Failure {
+        Failure { advice: Some(advice.to_string()), ..self }
     }
 
     pub fn with_status(self, status: u8) -> Failure {
         Failure { status, ..self }
     }
+
+    /// Prints the failure as a diagnostic of `stage`, in colour or as JSON if `format` says so.
+    pub fn report(self, stage: Stage, format: Format) -> Failure {
+        let (sources, mut diagnostics) = (Sources::default(), Diagnostics::default());
+        let error = Diagnostic::error(stage, Loc::NONE, self.message);
+        diagnostics.report(&sources, self.advice.into_iter().fold(error, Diagnostic::help));
+        files::say(diagnostics.render(&sources, format));
+        Failure::REPORTED.with_status(self.status)
+    }
 }
 
+/// What is left to say on standard error, as whole lines.
 impl Display for Failure {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        out.write_str(&self.text)
+        if !self.message.is_empty() {
+            writeln!(out, "limpide: error: {}", self.message)?;
+        }
+        self.advice.iter().try_for_each(|advice| writeln!(out, "  help: {advice}"))
     }
 }
 

@@ -11,6 +11,7 @@ use crate::files;
 use crate::options::{Goal, Input, Language, Options, Source, words};
 use crate::pipeline::{self, Product};
 use crate::toolchain::LinkInput;
+use limpide_source::Stage;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
@@ -40,7 +41,12 @@ pub fn main(arguments: Vec<OsString>) -> Result {
     let default = if options.inputs.iter().all(is_question) { "/dev/null" } else { "a.out" };
     let output = options.output.as_deref().unwrap_or(default.as_ref());
     files::check_distinct(output, options.input_paths())?;
-    options.toolchain.link(&compile_for_link(&options)?, &options.link, output)
+    link(&compile_for_link(&options)?, &options, output)
+}
+
+pub fn link(inputs: &[LinkInput], options: &Options, output: &Path) -> Result {
+    let linked = options.toolchain.link(inputs, &options.link, output);
+    linked.map_err(|failure| failure.report(Stage::Link, options.diagnostic_format()))
 }
 
 /// Compiles the sources, and lists their objects among the linker's other inputs.

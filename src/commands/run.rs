@@ -48,6 +48,6 @@ pub fn build(options: &Options) -> Result<Executable> {
     let objects = cc::compile_for_link(options)?;
     let scratch = Scratch::new()?;
     let path = scratch.path("program");
-    options.toolchain.link(&objects, &options.link, &path)?;
+    cc::link(&objects, options, &path)?;
     Executable::open(&path, name)
 }

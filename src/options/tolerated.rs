@@ -58,7 +58,7 @@ const REFUSED: [(&str, &str); 9] = [
     ),
     ("-fshort-wchar -fpack-struct* -fms-extensions -mms-bitfields", "limpide keeps to the target's layout of types"),
     ("-save-temps*", "-E, -S and `limpide show` print the intermediate forms"),
-    ("-C -CC", "the preprocessor does not keep comments"),
+    ("-CC", "-C keeps the comments outside macros"),
 ];
 
 /// Accepts or refuses a flag that is not in the table.

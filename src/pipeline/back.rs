@@ -29,7 +29,7 @@ impl Compilation<'_> {
     pub(super) fn generate_while_lowering(&mut self, unit: Unit, names: Names) -> Result<Vec<u8>> {
         let (encoder, mut scratch, mut codes) = (self.encoder(), Scratch::default(), Vec::new());
         let mut lowering = Lowering::new(&unit, self.new_module(names), self.options.lower);
-        while let Some((func, module)) = failure::guard("in lowering", || Ok((&mut lowering).next_function()))? {
+        while let Some((func, module)) = failure::guard("in lowering", || Ok(lowering.next_function()))? {
             self.clock.lap("lower");
             if self.options.opt.verify {
                 limpide_ir::verify(module, func).map_err(|error| {

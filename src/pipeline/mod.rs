@@ -134,3 +134,22 @@ fn discard<T>(value: T, options: &Options) {
         std::mem::forget(value);
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::options::words::Word;
+    use limpide_opt::{Form, Pass};
+
+    #[test]
+    fn an_internal_error_names_the_pass_and_the_function() {
+        let mut words = crate::options::words::split(vec!["-xc".into(), "-O2".into()]).unwrap();
+        words.push(Word::Text("int victim(void) { return 1; }".into()));
+        let mut options = Options::from_words(words).unwrap();
+        options.opt.passes.push(Pass::new("faulty", Form::Either, |_, _| panic!("on purpose"), ""));
+        let Some((_, Err(failure))) = compile_all(&options).pop() else { panic!("the compilation succeeded") };
+        assert_eq!(failure.status, 70);
+        let report = "internal compiler error in pass 'faulty' on function 'victim': on purpose";
+        assert!(failure.to_string().contains(report), "{failure}");
+    }
+}

@@ -55,6 +55,7 @@ fn usual_link_errors_get_advice(shell: &Shell) -> Check {
     shell.write("wave.c", "double sin(double); int main(int n, char **v) { return sin(n); }");
     shell.fails("limpide wave.c", 1, "add -lm")?;
     shell.fails("echo 'int x;' | limpide -", 1, "add -c")?;
+    shell.fails("limpide -fdiagnostics-format=json wave.c", 1, r#""stage":"link""#)?;
     shell.prints("ls", "hello.c\ntmp\nwave.c")
 }
 
