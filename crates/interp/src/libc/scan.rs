@@ -32,7 +32,7 @@ pub(super) fn integer(text: &[u8], mut base: u32) -> Option<(i128, usize)> {
     let spaced = text.iter().take_while(|&&byte| is_space(byte)).count();
     let mut start = spaced + usize::from(matches!(text.get(spaced), Some(b'+' | b'-')));
     match text[start..] {
-        [b'0', b'x' | b'X', digit, ..] if base % 16 == 0 && digit.is_ascii_hexdigit() => {
+        [b'0', b'x' | b'X', digit, ..] if matches!(base, 0 | 16) && digit.is_ascii_hexdigit() => {
             (base, start) = (16, start + 2)
         }
         [b'0', ..] if base == 0 => base = 8,

@@ -11,7 +11,7 @@ use crate::ast::{ExprId, FunctionId, MAIN, StmtKind, Tree, Type, VariableId};
 use crate::symbols::{Ending, Entry, FunctionFacts, Meaning, Role, ScopeId, Symbols, VariableFacts};
 use index_vec::{IndexVec, index_vec};
 use limpide_ir::Fragment;
-use limpide_source::{Diagnostic, Loc, Stage, Symbol};
+use limpide_source::{Diagnostic, Loc, Severity, Stage, Symbol};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 /// Whether a `break` or a `continue` has been seen in a loop.
@@ -77,6 +77,20 @@ pub fn check(tree: &Tree, options: &Options) -> Result<Symbols, Vec<Diagnostic>>
     }
     checker.errors.sort_by_key(|error| error.at);
     if checker.errors.is_empty() { Ok(checker.symbols) } else { Err(checker.errors) }
+}
+
+/// A program in C's habit, which defines `main` and has no statement to call it, would silently do nothing.
+pub(crate) fn idle_main(tree: &Tree) -> Option<Diagnostic> {
+    let mut main = None;
+    for &stmt in &tree.functions[MAIN].body {
+        match tree.stmts[stmt].kind {
+            StmtKind::Define(id) if tree.functions[id].name == tree.functions[MAIN].name => main = Some(id),
+            StmtKind::Define(_) | StmtKind::Declare(_, None) => {}
+            _ => return None,
+        }
+    }
+    let warning = Diagnostic::new(Severity::Warning, Stage::Semantic, tree.functions[main?].at, "'main' is never called");
+    Some(warning.help("the top-level statements are the main program: add 'main();' at the end"))
 }
 
 fn error(at: Loc, message: impl Into<String>) -> Diagnostic {

@@ -20,7 +20,7 @@ use limpide_ir::{
     Arg, Attributes, Block, Builder, CallFlags, Definition, Fragment, Function, Global, GlobalId, GlobalKind, Inst,
     Linkage, Linking, Module, Operand, Output, Slot, Target, Type, ValueKind,
 };
-use limpide_source::{Loc, Sources};
+use limpide_source::{Diagnostic, Loc, Sources};
 use places::Place;
 use rustc_hash::FxHashMap;
 
@@ -28,6 +28,7 @@ pub struct Lowered {
     pub module: Module,
     /// The variables that lie in slots, for a trace to name.
     pub slot_places: Vec<SlotPlace>,
+    pub warning: Option<Diagnostic>,
 }
 
 #[derive(Clone, Debug)]
@@ -92,7 +93,7 @@ pub fn lower(checked: &Checked, sources: &Sources, target: Target, linking: Link
     tree.functions.indices().for_each(|id| lowering.define_function(id));
     // The main program gives the static variables their places, so it is lowered first; it reads best last.
     lowering.module.functions.rotate_left(1);
-    Lowered { module: lowering.module, slot_places: lowering.slot_places }
+    Lowered { module: lowering.module, slot_places: lowering.slot_places, warning: crate::check::idle_main(tree) }
 }
 
 impl Lowering<'_> {

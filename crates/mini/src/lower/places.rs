@@ -3,7 +3,7 @@
 use super::{Lowering, SlotPlace};
 use crate::ast::{self, ExprId, ExprKind, FunctionId, MAIN, VariableId};
 use crate::frames::{Storage, contents};
-use crate::symbols::{Meaning, Role};
+use crate::symbols::{Ending, Meaning, Role};
 use crate::visit::Visitor;
 use limpide_ir::{Access, Address, BinaryOp, Conversion, Data, Definition, GlobalKind, Inst, Operand, Pass, Type, Var};
 
@@ -70,7 +70,7 @@ impl Lowering<'_> {
     }
 
     fn is_fragment(&self) -> bool {
-        !matches!(self.symbols.ending, crate::symbols::Ending::Status)
+        !matches!(self.symbols.ending, Ending::Status)
     }
 
     /// The shared frame of the current function, or of one that it is nested in: one load for each level between.
