@@ -63,7 +63,7 @@ impl<'a> Compilation<'a> {
             let options = limpide_mini::Options { fragment, live_out: self.options.fragment.live_out.clone() };
             limpide_mini::compile(&self.sources, &text, start, target, linking, &options).map(|lowered| {
                 self.slot_places = lowered.slot_places;
-lowered.warning.into_iter().for_each(|warning| self.diagnostics.report(&self.sources, warning));
+                lowered.warning.into_iter().for_each(|warning| self.diagnostics.report(&self.sources, warning));
                 lowered.module
             })
         } else {

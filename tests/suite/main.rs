@@ -9,6 +9,7 @@ mod programs;
 mod random_ir;
 mod random_mini;
 mod support;
+mod text_form;
 
 use libtest_mimic::Arguments;
 use std::process::ExitCode;
@@ -16,6 +17,7 @@ use std::process::ExitCode;
 fn main() -> ExitCode {
     let mut trials = programs::trials();
     trials.extend(errors::trials());
+    trials.extend(text_form::trials());
     trials.extend(random_mini::trials());
     trials.extend(driver::trials());
     trials.extend(random_ir::trials());

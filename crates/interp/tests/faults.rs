@@ -6,7 +6,8 @@ use limpide_source::Loc;
 
 /// The output, and the status or the fault's message.
 fn run(source: &str, observer: Option<&mut dyn Observer>) -> (String, Result<i32, String>) {
-    let module = text::parse(source.as_bytes(), Loc(1), Target::X86_64, Linking::default(), &Default::default()).unwrap();
+    let module =
+        text::parse(source.as_bytes(), Loc(1), Target::X86_64, Linking::default(), &Default::default()).unwrap();
     let mut output = Vec::new();
     let environment = Environment {
         arguments: &[],

@@ -89,7 +89,8 @@ pub(crate) fn idle_main(tree: &Tree) -> Option<Diagnostic> {
             _ => return None,
         }
     }
-    let warning = Diagnostic::new(Severity::Warning, Stage::Semantic, tree.functions[main?].at, "'main' is never called");
+    let warning =
+        Diagnostic::new(Severity::Warning, Stage::Semantic, tree.functions[main?].at, "'main' is never called");
     Some(warning.help("the top-level statements are the main program: add 'main();' at the end"))
 }
 
