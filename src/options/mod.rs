@@ -184,6 +184,7 @@ impl Options {
         self.opt.passes = self.chosen_passes.take().unwrap_or_else(|| self.opt.level.passes());
         self.lower.optimize = self.opt.level != Level::O0 || !self.opt.passes.is_empty();
         self.native.for_size = self.opt.level == Level::Os;
+        self.native.verify = self.opt.verify;
         self.native.assembly = self.goal == Goal::Assembly;
         self.lower.debug_info = self.native.debug;
         if self.native.debug {

@@ -7,10 +7,12 @@ pub mod asm;
 pub mod buffer;
 pub mod code;
 pub mod convention;
+pub mod machine;
 pub mod object;
 mod onepass;
 mod options;
 pub mod reg;
+pub mod regalloc;
 pub mod switch;
 mod syntax;
 pub mod x86_64;
@@ -26,6 +28,7 @@ use limpide_source::{Diagnostic, Loc, Sources, Stage};
 pub struct Scratch {
     assembler: x86_64::assembler::Workspace,
     onepass: x86_64::onepass::Workspace,
+    optimized: x86_64::optimized::Compiler,
 }
 
 pub enum Output {
@@ -46,7 +49,11 @@ pub fn compile_function(
     }
     let as_text = options.assembly || asm::needs_assembler(func);
     let mut out = x86_64::assembler::Assembler::new(&mut scratch.assembler, module, func.global, options, as_text);
-    x86_64::onepass::compile(module, func, options, &mut scratch.onepass, &mut out)?;
+    if func.is_ssa {
+        scratch.optimized.compile(module, func, options, &mut out)?;
+    } else {
+        x86_64::onepass::compile(module, func, options, &mut scratch.onepass, &mut out)?;
+    }
     Ok(out.finish())
 }
 

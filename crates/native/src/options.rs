@@ -5,6 +5,10 @@ pub struct Options {
     /// Select by patterns and colour registers, instead of translating in one pass.
     pub optimize: bool,
     pub for_size: bool,
+    /// Check each register allocation symbolically.
+    pub verify: bool,
+    /// Colour with only this many registers of each class.
+    pub registers: Option<usize>,
     /// Write assembly text even where machine code could be written directly.
     pub assembly: bool,
     /// In assembly text, quote each source line above its instructions.

@@ -9,6 +9,7 @@ pub mod inline_asm;
 pub mod inst;
 pub mod onepass;
 pub mod operand;
+pub mod optimized;
 pub mod print;
 pub mod regs;
 pub mod sequences;

@@ -1,0 +1,228 @@
+//! A function of machine instructions over virtual registers.
+//!
+//! Blocks are numbered in a reverse postorder that keeps each loop together, so a loop is a range of blocks and of
+//! instructions. Phis have become parallel moves on edges. A virtual register may be assigned more than once, but
+//! always before it is read. Physical registers and the flags are never live from one block to the next.
+
+use crate::code::Label;
+use crate::reg::Reg;
+use index_vec::{Idx, IndexVec, define_index_type};
+use limpide_analysis::Groups;
+use limpide_ir::{Block, GlobalId, InstId, Operand, Type, Var};
+use std::ops::Range;
+
+define_index_type! {
+    /// A block of machine code.
+    pub struct BlockId = u32;
+    DISABLE_MAX_INDEX_CHECK = true;
+}
+define_index_type! {
+    /// A way from one block to another. Two blocks may be joined by several.
+    pub struct EdgeId = u32;
+    DISABLE_MAX_INDEX_CHECK = true;
+}
+
+impl Idx for Reg {
+    #[inline]
+    fn from_usize(index: usize) -> Reg {
+        Reg::from_index(index)
+    }
+
+    #[inline]
+    fn index(self) -> usize {
+        Reg::index(self)
+    }
+}
+
+/// A run of items in some flat array.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Span {
+    pub start: u32,
+    pub end: u32,
+}
+
+impl Span {
+    #[inline]
+    pub fn new(start: usize, end: usize) -> Span {
+        Span { start: start as u32, end: end as u32 }
+    }
+
+    #[inline]
+    pub fn range(self) -> Range<usize> {
+        self.start as usize..self.end as usize
+    }
+
+    #[inline]
+    pub fn is_empty(self) -> bool {
+        self.start == self.end
+    }
+}
+
+/// An instruction reads all its registers before it writes any.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    Use,
+    Def,
+    /// Read and written in place.
+    Update,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct RegOperand {
+    pub reg: Reg,
+    pub role: Role,
+    /// How many bytes the instruction would access if this operand were memory; 0 if it cannot be.
+    pub memory_bytes: u8,
+}
+
+/// What the shared code needs to know of a target's instruction.
+pub trait Operation {
+    /// Visits the register operands, implicit ones included, always in the same order, each with its role and its
+    /// [`RegOperand::memory_bytes`].
+    fn visit_registers(&mut self, visit: impl FnMut(&mut Reg, Role, u8));
+
+    /// Whether it changes every caller-saved register.
+    fn is_call(&self) -> bool;
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    Plain,
+    Call,
+    /// Has no operation, and the operands `[destination, source]`.
+    Copy,
+    /// Has no operation, and defines its one operand as [`RegData::constant`].
+    Constant,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct InstData {
+    pub operands: Span,
+    pub kind: Kind,
+    /// The IR instruction that it was selected for.
+    pub source: InstId,
+}
+
+/// A value that the target can put in any register at any time, without another register and without changing the
+/// flags. It is made again instead of being spilled.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Constant {
+    /// Never a variable. A 32-bit integer is zero-extended.
+    Operand(Operand),
+    /// The argument at this offset among those on the stack.
+    Argument(u32),
+    /// The address of a jump table.
+    Table(Label),
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct RegData {
+    /// Moves, spills and reloads have this width. Those of an `I32` clear the register's upper half.
+    pub ty: Type,
+    /// The IR variable that it stands for.
+    pub var: Option<Var>,
+    pub constant: Option<Constant>,
+}
+
+/// What is left of a phi on one edge. A constant source is made on the spot, so it need not be live.
+#[derive(Clone, Copy, Debug)]
+pub struct Move {
+    pub dst: Reg,
+    pub src: Reg,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Edge {
+    pub from: BlockId,
+    pub to: BlockId,
+    pub frequency: f32,
+    /// Made all at once.
+    pub moves: Span,
+}
+
+/// A name through which an indirect jump takes an edge.
+#[derive(Clone, Copy, Debug)]
+pub enum Pin {
+    Label(Label),
+    Global(GlobalId),
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct BlockData {
+    /// A block with one edge simply goes on along it. In any other, the last instruction chooses the edge or leaves
+    /// the function.
+    pub insts: Span,
+    pub edges: Span,
+    /// How often it runs in one call of the function.
+    pub frequency: f32,
+    /// For the header of a loop, the first block after the loop.
+    pub loop_end: Option<BlockId>,
+    /// No path to the block has needed the stack frame, so the prologue might be put off until after it.
+    pub is_frameless: bool,
+    /// The IR block that it stands for; a block that selection added has none.
+    pub source: Option<Block>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct FrameSlot {
+    pub size: u64,
+    pub align: u32,
+}
+
+/// Everything about a machine function but the target's own operations.
+#[derive(Clone, Debug, Default)]
+pub struct Body {
+    pub blocks: IndexVec<BlockId, BlockData>,
+    pub edges: IndexVec<EdgeId, Edge>,
+    pub incoming: Groups<BlockId, EdgeId>,
+    pub moves: Vec<Move>,
+    pub pins: Vec<(EdgeId, Pin)>,
+    pub insts: Vec<InstData>,
+    pub operands: Vec<RegOperand>,
+    /// Starts with an entry for each physical register.
+    pub regs: IndexVec<Reg, RegData>,
+    /// Starts with the IR's slots.
+    pub slots: Vec<FrameSlot>,
+    /// The blocks that stand for IR blocks, in the order that the optimizer chose.
+    pub layout: Vec<BlockId>,
+    /// How often the prologue is expected to run in one call of the function.
+    pub prologue_frequency: f32,
+    /// A call may return twice, so nothing on the stack may be reused.
+    pub calls_setjmp: bool,
+}
+
+impl Body {
+    pub const ENTRY: BlockId = BlockId::from_raw_unchecked(0);
+
+    #[inline]
+    pub fn outgoing(&self, block: BlockId) -> impl ExactSizeIterator<Item = EdgeId> + Clone + use<> {
+        self.blocks[block].edges.range().map(EdgeId::new)
+    }
+
+    #[inline]
+    pub fn moves_on(&self, edge: EdgeId) -> &[Move] {
+        &self.moves[self.edges[edge].moves.range()]
+    }
+
+    /// The operands of a run of instructions.
+    #[inline]
+    pub fn operands_of(&self, insts: Span) -> Span {
+        if insts.is_empty() {
+            return Span::default();
+        }
+        let (first, last) = (self.insts[insts.start as usize], self.insts[insts.end as usize - 1]);
+        Span { start: first.operands.start, end: last.operands.end }
+    }
+}
+
+pub struct Function<T> {
+    pub body: Body,
+    /// One for each of [`Body::insts`]; copies and constants have none.
+    pub operations: Vec<Option<T>>,
+}
+
+impl<T> Default for Function<T> {
+    fn default() -> Self {
+        Function { body: Body::default(), operations: Vec::new() }
+    }
+}

@@ -1,0 +1,52 @@
+//! Shrink-wrapping: finds the blocks that can run before the prologue. Linear.
+
+use super::layout::Piece;
+use super::{BlockId, Body, EdgeId};
+use index_vec::IndexVec;
+use limpide_analysis::refill;
+
+/// Each edge into the part of a function that has a frame gets its own copy of the prologue.
+pub(super) const MAX_PROLOGUES: usize = 3;
+/// The prologue is put off only if it then runs in less than this share of the calls.
+pub(super) const WORTHWHILE_FREQUENCY: f32 = 0.9;
+
+#[derive(Default)]
+pub struct Wrapping {
+    has_frame: IndexVec<BlockId, bool>,
+    pending: Vec<BlockId>,
+}
+
+impl Wrapping {
+    /// `needs_frame` tells whether a piece makes a call, or uses the stack or a callee-saved register.
+    pub fn compute(&mut self, body: &Body, may_delay: bool, needs_frame: impl Fn(Piece) -> bool) {
+        if may_delay && !needs_frame(Piece::Block(Body::ENTRY)) {
+            refill(&mut self.has_frame, body.blocks.len(), false);
+            self.pending.extend(body.blocks.indices().filter(|&block| needs_frame(Piece::Block(block))));
+            let edges = body.edges.iter_enumerated();
+            self.pending.extend(edges.filter(|&(id, _)| needs_frame(Piece::Edge(id))).map(|(_, edge)| edge.to));
+            while let Some(block) = self.pending.pop() {
+                if !std::mem::replace(&mut self.has_frame[block], true) {
+                    self.pending.extend(body.outgoing(block).map(|edge| body.edges[edge].to));
+                }
+            }
+            let ways_in = || body.edges.indices().filter(|&edge| self.has_prologue(body, edge));
+            let frequency: f32 = ways_in().map(|edge| body.edges[edge].frequency).sum();
+            if ways_in().count() <= MAX_PROLOGUES && frequency < WORTHWHILE_FREQUENCY {
+                return;
+            }
+        }
+        refill(&mut self.has_frame, body.blocks.len(), true);
+    }
+
+    /// Whether the frame exists while the block runs. If it does for the entry, the prologue comes first of all.
+    #[inline]
+    pub fn has_frame(&self, block: BlockId) -> bool {
+        self.has_frame[block]
+    }
+
+    /// Whether the prologue runs on this edge, before its transfers.
+    #[inline]
+    pub fn has_prologue(&self, body: &Body, edge: EdgeId) -> bool {
+        !self.has_frame[body.edges[edge].from] && self.has_frame[body.edges[edge].to]
+    }
+}

@@ -1,0 +1,156 @@
+//! Splits live ranges around loops.
+//!
+//! A web that passes through a loop unused waits in its slot if its register can serve a web that the loop does use:
+//! one that has no colour, or one that the loop's calls would keep displacing. The colours change back after the
+//! loop, and the transfers on its edges follow from that. Each loop is scanned once, down to a fixed depth.
+
+use super::Walk;
+use crate::machine::{BlockId, Kind, Role, Span};
+use crate::reg::{Reg, RegSet};
+use crate::regalloc::trace::Event;
+use crate::regalloc::webs::cost_at;
+use std::cmp::Reverse;
+
+const MAX_DEPTH: usize = 8;
+/// A change of colour must gain this many times the cost of entering the loop.
+const LEAST_GAIN: f32 = 3.0;
+
+/// What a loop does with a web.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Usage {
+    header: Option<BlockId>,
+    /// What its accesses would cost in memory.
+    pub cost: f32,
+    pub is_assigned: bool,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct LoopSummary {
+    header: BlockId,
+    /// The frequency of its blocks that make calls.
+    pub calls: f32,
+    /// The colours of what it mentions, and the physical registers.
+    touched: RegSet,
+}
+
+impl LoopSummary {
+    /// What was last noted of a web, if that was for this loop.
+    pub fn usage(self, noted: Usage) -> Usage {
+        if noted.header == Some(self.header) { noted } else { Usage::default() }
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Scratch {
+    /// The end of each loop around the current block, with the length of `changes` at its start.
+    open: Vec<(BlockId, usize)>,
+    /// Webs with the colours that they had before.
+    changes: Vec<(Reg, Option<Reg>)>,
+    /// Webs that would gain by another colour, and how much.
+    hopefuls: Vec<(Reg, f32)>,
+}
+
+impl Scratch {
+    pub fn reset(&mut self) {
+        self.open.clear();
+        self.changes.clear();
+    }
+}
+
+impl Walk<'_> {
+    pub(super) fn leave_loops(&mut self) {
+        let Scratch { open, changes, .. } = &mut self.placer.loops;
+        while let Some((_, start)) = open.pop_if(|(end, _)| *end <= self.block) {
+            changes.drain(start..).rev().for_each(|(web, colour)| self.placer.values[web].colour = colour);
+        }
+    }
+
+    /// Does nothing unless the current block heads a loop, which is entered `entries` times.
+    pub(super) fn enter_loop(&mut self, entries: f32) -> Option<LoopSummary> {
+        let end = self.body.blocks[self.block].loop_end.filter(|_| self.placer.loops.open.len() < MAX_DEPTH)?;
+        self.placer.loops.open.push((end, self.placer.loops.changes.len()));
+        let summary = self.scan(end);
+        if !self.is_frameless() {
+            self.recolour(summary, cost_at(entries));
+        }
+        Some(summary)
+    }
+
+    fn scan(&mut self, end: BlockId) -> LoopSummary {
+        let (body, header) = (self.body, self.block);
+        let mut summary = LoopSummary { header, calls: 0.0, touched: RegSet::EMPTY };
+        let values = &mut self.placer.values;
+        let mut note = |summary: &mut LoopSummary, web: Reg, role: Role, frequency: f32| {
+            let value = &mut values[web];
+            if let Some(reg) = if web.is_virtual() { value.colour } else { Some(web) } {
+                summary.touched.insert(reg);
+            }
+            let usage = summary.usage(value.usage);
+            let cost = usage.cost + if role == Role::Update { 2.0 * frequency } else { frequency };
+            value.usage = Usage { header: Some(header), cost, is_assigned: usage.is_assigned || role != Role::Use };
+        };
+        for block in (header.index()..end.index()).map(BlockId::new) {
+            let data = &body.blocks[block];
+            let mut has_call = false;
+            for inst in &body.insts[data.insts.range()] {
+                has_call |= inst.kind == Kind::Call;
+                let mentions = &self.webs.mentions[Span::range(inst.operands)];
+                if inst.kind != Kind::Copy || mentions[0].reg != mentions[1].reg {
+                    mentions.iter().for_each(|mention| note(&mut summary, mention.reg, mention.role, data.frequency));
+                }
+            }
+            summary.calls += if has_call { data.frequency } else { 0.0 };
+            for edge in body.outgoing(block).filter(|&edge| (header..end).contains(&body.edges[edge].to)) {
+                for step in self.webs.moves_on(edge) {
+                    note(&mut summary, step.dst, Role::Def, body.edges[edge].frequency);
+                    note(&mut summary, step.src, Role::Use, body.edges[edge].frequency);
+                }
+            }
+        }
+        summary
+    }
+
+    fn recolour(&mut self, summary: LoopSummary, entry_cost: f32) {
+        let callee_saved = self.palette.callee_saved;
+        let mut hopefuls = std::mem::take(&mut self.placer.loops.hopefuls);
+        hopefuls.clear();
+        // The web that each register would be taken from.
+        let mut idlers = [None; Reg::PHYSICAL];
+        let mut idle = RegSet::EMPTY;
+        for web in self.liveness.live_in[self.block].iter().map(|&reg| self.webs.of(reg)) {
+            let value = &self.placer.values[web];
+            let cost = summary.usage(value.usage).cost;
+            match value.colour {
+                Some(colour) if cost == 0.0 => {
+                    idlers[colour.index()] = Some(web);
+                    idle.insert(colour);
+                }
+                Some(colour) if callee_saved.contains(colour) => {}
+                Some(_) => hopefuls.push((web, cost.min(summary.calls))),
+                None => hopefuls.push((web, if self.webs.all[web].is_constant { 0.5 * cost } else { cost })),
+            }
+        }
+        hopefuls.retain(|&(_, gain)| gain > LEAST_GAIN * entry_cost);
+        hopefuls.sort_by_key(|&(_, gain)| Reverse(gain.to_bits()));
+        let mut spare = self.usable.without(summary.touched);
+        for &(web, gain) in &hopefuls {
+            let mut choices = spare.intersection(self.webs.all[web].class());
+            if self.placer.values[web].colour.is_some() || summary.calls > 0.5 * gain {
+                choices = choices.intersection(callee_saved);
+            }
+            let Some(colour) = choices.without(idle).first().or(choices.first()) else { continue };
+            spare.remove(colour);
+            if let Some(idler) = idlers[colour.index()] {
+                self.change_colour(idler, None);
+            }
+            self.change_colour(web, Some(colour));
+        }
+        self.placer.loops.hopefuls = hopefuls;
+    }
+
+    fn change_colour(&mut self, web: Reg, colour: Option<Reg>) {
+        let before = std::mem::replace(&mut self.placer.values[web].colour, colour);
+        self.placer.loops.changes.push((web, before));
+        self.trace.record(|| Event::Split { web, header: self.block, colour });
+    }
+}

@@ -1,0 +1,110 @@
+//! What the allocator did, for whoever is watching. Without a watcher nothing is computed or kept.
+
+use super::graph::Graph;
+use super::webs::Webs;
+use crate::machine::{BlockId, Body};
+use crate::reg::{Reg, RegSet};
+
+/// A web goes by the name of one of its virtual registers.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Event {
+    /// The two sides of a copy became one web.
+    Coalesce {
+        kept: Reg,
+        merged: Reg,
+        frequency: f32,
+    },
+    /// They did not, because they interfere.
+    KeepCopy {
+        dst: Reg,
+        src: Reg,
+        frequency: f32,
+    },
+    /// The web lives across calls, and will have this callee-saved register if it can.
+    Reserve {
+        web: Reg,
+        colour: Reg,
+    },
+    /// The web left the graph with fewer neighbours than colours, so it is sure to get one.
+    Simplify {
+        web: Reg,
+        degree: u32,
+    },
+    /// The web left the graph as the cheapest to spill, though it may yet get a colour.
+    Optimistic {
+        web: Reg,
+        degree: u32,
+        cost: f32,
+    },
+    Select {
+        web: Reg,
+        colour: Reg,
+    },
+    Spill {
+        web: Reg,
+        cause: SpillCause,
+    },
+    /// A node of the finished graph.
+    Node {
+        web: Reg,
+        members: Vec<Reg>,
+        neighbours: Vec<Reg>,
+        conflicts: RegSet,
+        cost: f32,
+        colour: Option<Reg>,
+    },
+    /// Within the loop with this header, the web has another colour, or none.
+    Split {
+        web: Reg,
+        header: BlockId,
+        colour: Option<Reg>,
+    },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum SpillCause {
+    /// Several times more webs are live than there are registers.
+    Crowded,
+    /// It lives across calls, got no callee-saved register, and would gain nothing by another.
+    Calls,
+    /// Its neighbours have taken every colour.
+    NoColour,
+}
+
+#[derive(Default)]
+pub struct Trace {
+    events: Option<Vec<Event>>,
+}
+
+impl Trace {
+    pub fn recording() -> Trace {
+        Trace { events: Some(Vec::new()) }
+    }
+
+    pub fn into_events(self) -> Vec<Event> {
+        self.events.unwrap_or_default()
+    }
+
+    #[inline]
+    pub(super) fn record(&mut self, event: impl FnOnce() -> Event) {
+        if let Some(events) = &mut self.events {
+            events.push(event());
+        }
+    }
+
+    pub(super) fn record_graph(&mut self, body: &Body, graph: &Graph, webs: &Webs) {
+        let Some(events) = &mut self.events else { return };
+        let mut members = vec![Vec::new(); body.regs.len()];
+        body.regs.indices().for_each(|reg| members[webs.of(reg).index()].push(reg));
+        for (web, data) in webs.all.iter_enumerated().skip(Reg::PHYSICAL).filter(|(_, data)| data.is_mentioned) {
+            events.push(Event::Node {
+                web,
+                members: std::mem::take(&mut members[web.index()]),
+                neighbours: graph.neighbours[web].to_vec(),
+                conflicts: data.conflicts.intersection(data.class()),
+                cost: data.spill_cost(),
+                colour: data.colour,
+            });
+        }
+    }
+}

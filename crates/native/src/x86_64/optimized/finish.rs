@@ -1,0 +1,207 @@
+//! Hands the finished pieces to the assembler in their final order, with the jumps between them, the prologue and
+//! epilogues, and padding before hot loops.
+//!
+//! The one dispatch of a computed goto is copied to wherever it would be jumped to, so that each copy has its own
+//! history in the branch predictor.
+
+use super::frame::Frame;
+use super::op::{AsmOp, Condition, Op};
+use super::rewrite::{Code, Line};
+use crate::code::{Label, Runtime, Symbol};
+use crate::machine::layout::{Layout, Piece};
+use crate::machine::wrap::Wrapping;
+use crate::machine::{Body, Pin};
+use crate::options::Options;
+use crate::x86_64::assembler::Assembler;
+use crate::x86_64::inst::{Inst, PlainOp};
+use crate::x86_64::operand::{Callee, Cc};
+use crate::x86_64::sequences;
+use limpide_ir::{self as ir, Type};
+use limpide_source::{Diagnostic, Loc, Stage};
+
+const MAX_DISPATCH_LINES: usize = 16;
+/// A loop is aligned if it goes round this often in one call, and this much more often than it is fallen into.
+const HOT_LOOP: f32 = 4.0;
+
+#[derive(Clone, Copy, Default)]
+struct Arrival {
+    is_placed: bool,
+    /// How often later code jumps back to it.
+    backwards: f32,
+}
+
+#[derive(Default)]
+pub struct Scratch {
+    arrivals: Vec<Arrival>,
+    /// With the number of the piece that each names, sorted by that.
+    pins: Vec<(usize, Pin)>,
+}
+
+pub struct Finisher<'a, 'b> {
+    pub func: &'a ir::Function,
+    pub options: &'a Options,
+    pub body: &'a Body,
+    pub code: &'a Code,
+    pub frame: &'a Frame<'a>,
+    pub wrapping: &'a Wrapping,
+    pub layout: &'a Layout,
+    pub out: &'a mut Assembler<'b>,
+    /// One for each piece, by [`Layout::index`].
+    pub first_label: Label,
+}
+
+impl Finisher<'_, '_> {
+    pub fn run(&mut self, scratch: &mut Scratch) -> Result<(), Diagnostic> {
+        let (body, layout) = (self.body, self.layout);
+        self.survey(scratch);
+        self.out.emit(Inst::Position(self.func.at));
+        let mut has_frame = self.wrapping.has_frame(Body::ENTRY);
+        if has_frame {
+            self.frame.prologue(self.out);
+        }
+        let mut falls_in = 0.0;
+        for (position, &piece) in layout.order.iter().enumerate() {
+            let index = Layout::index(body, piece);
+            let backwards = scratch.arrivals[index].backwards;
+            if backwards >= HOT_LOOP && backwards >= HOT_LOOP * falls_in && !self.options.for_size {
+                self.out.emit(Inst::Align { log2: 4, max_skip: 10 });
+            }
+            self.out.emit(Inst::Label(self.label(piece)));
+            let pins = &scratch.pins[scratch.pins.partition_point(|pin| pin.0 < index)..];
+            for &(_, pin) in pins.iter().take_while(|pin| pin.0 == index) {
+                self.out.emit(match pin {
+                    Pin::Label(label) => Inst::Label(label),
+                    Pin::Global(global) => Inst::GlobalLabel(global),
+                });
+            }
+            let (starts_with_frame, has_prologue) = match piece {
+                Piece::Block(block) => (self.wrapping.has_frame(block), false),
+                Piece::Edge(edge) => {
+                    (self.wrapping.has_frame(body.edges[edge].from), self.wrapping.has_prologue(body, edge))
+                }
+            };
+            if starts_with_frame != has_frame {
+                self.frame.describe(self.out, starts_with_frame);
+            }
+            if has_prologue {
+                self.frame.prologue(self.out);
+            }
+            has_frame = starts_with_frame || has_prologue;
+            let next = layout.order.get(position + 1).copied();
+            self.piece(piece, next, has_frame)?;
+            falls_in = layout.successors(body, piece).filter(|&(to, _)| Some(to) == next).map(|(_, taken)| taken).sum();
+        }
+        Ok(())
+    }
+
+    fn survey(&self, scratch: &mut Scratch) {
+        let (body, layout) = (self.body, self.layout);
+        scratch.arrivals.clear();
+        scratch.arrivals.resize(body.blocks.len() + body.edges.len(), Arrival::default());
+        for &piece in &layout.order {
+            scratch.arrivals[Layout::index(body, piece)].is_placed = true;
+            for (to, frequency) in layout.successors(body, piece) {
+                let arrival = &mut scratch.arrivals[Layout::index(body, to)];
+                arrival.backwards += if arrival.is_placed { frequency } else { 0.0 };
+            }
+        }
+        scratch.pins.clear();
+        scratch.pins.extend(body.pins.iter().map(|&(edge, pin)| (Layout::index(body, layout.target(edge)), pin)));
+        scratch.pins.sort_by_key(|pin| pin.0);
+    }
+
+    fn label(&self, piece: Piece) -> Label {
+        self.first_label + Layout::index(self.body, piece)
+    }
+
+    fn piece(&mut self, piece: Piece, next: Option<Piece>, has_frame: bool) -> Result<(), Diagnostic> {
+        let lines = self.code.lines(self.body, piece);
+        lines.iter().try_for_each(|line| self.line(line, has_frame))?;
+        let mut targets = self.layout.successors(self.body, piece);
+        match (lines.last().map(|line| &line.op), targets.next(), targets.next()) {
+            (Some(Op::Dispatch { .. } | Op::Return { .. } | Op::TailCall { .. }), ..) => {}
+            (Some(&Op::Branch(condition)), Some((then, taken)), Some((otherwise, untaken))) => {
+                let swaps = Some(then) == next || Some(otherwise) != next && untaken > taken;
+                let (condition, then, otherwise) =
+                    if swaps { (condition.negated(), otherwise, then) } else { (condition, then, otherwise) };
+                self.branch(condition, self.label(then), self.label(otherwise));
+                self.jump(otherwise, next, has_frame)?;
+            }
+            (_, Some((target, _)), _) => self.jump(target, next, has_frame)?,
+            (Some(Op::Call { .. } | Op::Real(Inst::Plain(PlainOp::Trap))), None, _) => {}
+            (_, None, _) => self.out.emit(Inst::Plain(PlainOp::Trap)),
+        }
+        Ok(())
+    }
+
+    /// Control may still go on to the next instruction, where a jump to `otherwise` is expected.
+    fn branch(&mut self, condition: Condition, then: Label, otherwise: Label) {
+        let mut branch = |cc, target| self.out.emit(Inst::Branch { cc, target });
+        match condition {
+            Condition::Flags(cc) => branch(cc, then),
+            Condition::FloatEqual => {
+                [(Cc::P, otherwise), (Cc::E, then)].into_iter().for_each(|(cc, to)| branch(cc, to))
+            }
+            Condition::FloatUnequal => [Cc::P, Cc::Ne].into_iter().for_each(|cc| branch(cc, then)),
+        }
+    }
+
+    fn jump(&mut self, target: Piece, next: Option<Piece>, has_frame: bool) -> Result<(), Diagnostic> {
+        if Some(target) == next {
+            return Ok(());
+        }
+        let lines = self.code.lines(self.body, target);
+        let is_worth_copying = match lines.last().map(|line| &line.op) {
+            Some(Op::Dispatch { is_computed_goto, .. }) => {
+                *is_computed_goto && lines.len() <= MAX_DISPATCH_LINES && !self.options.for_size
+            }
+            // Without a frame to take down, a return is hardly longer than the jump.
+            Some(Op::Return { .. }) => lines.len() <= 2 && (!has_frame || self.frame.saves().count() <= 1),
+            _ => false,
+        };
+        if is_worth_copying && !lines.iter().any(|line| matches!(line.op, Op::Asm(_))) {
+            return lines.iter().try_for_each(|line| self.line(line, has_frame));
+        }
+        self.out.emit(Inst::Jump(self.label(target)));
+        Ok(())
+    }
+
+    #[inline]
+    fn line(&mut self, line: &Line, has_frame: bool) -> Result<(), Diagnostic> {
+        if line.at != Loc::NONE && self.options.wants_positions() {
+            self.out.emit(Inst::Position(line.at));
+        }
+        match line.op {
+            Op::Real(inst) => self.out.emit(inst),
+            Op::SetCleared { cc, dst } => self.out.emit(Inst::Set { cc, dst }),
+            Op::MoveIf { cc, dst, src } => self.unless(cc.negated(), sequences::load(Type::V128, dst, src.into())),
+            Op::CheckCanary => {
+                self.unless(Cc::E, Inst::Call(Callee::Direct(Symbol::Runtime(Runtime::StackCheckFailed))))
+            }
+            Op::Call { callee, .. } => self.out.emit(Inst::Call(callee)),
+            Op::Dispatch { address, .. } => self.out.emit(Inst::JumpTo(Callee::Indirect(address))),
+            Op::Return { .. } => self.leave(Inst::Plain(PlainOp::Ret), has_frame),
+            Op::TailCall { callee, .. } => self.leave(Inst::JumpTo(callee), has_frame),
+            Op::Asm(ref asm) => {
+                self.asm(asm).map_err(|message| Diagnostic::error(Stage::Semantic, line.at, message))?
+            }
+            Op::Branch(_) | Op::Define(_) | Op::Undefined(_) => {}
+        }
+        Ok(())
+    }
+
+    fn unless(&mut self, cc: Cc, inst: Inst) {
+        let target = self.out.new_label();
+        [Inst::Branch { cc, target }, inst, Inst::Label(target)].into_iter().for_each(|inst| self.out.emit(inst));
+    }
+
+    fn leave(&mut self, last: Inst, has_frame: bool) {
+        if has_frame { self.frame.epilogue(self.out, last) } else { self.out.emit(last) }
+    }
+
+    fn asm(&mut self, op: &AsmOp) -> Result<(), String> {
+        let ir::Inst::Asm(asm) = &self.func[op.source] else { unreachable!("the operation was selected for an asm") };
+        let values: Vec<_> = op.values.iter().map(|&(value, _)| value).collect();
+        self.out.asm(asm, &values, op.exit)
+    }
+}

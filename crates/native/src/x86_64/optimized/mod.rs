@@ -1,0 +1,93 @@
+//! The optimizing x86-64 back end: from a function in SSA form to the assembler.
+
+mod finish;
+mod frame;
+mod op;
+mod peephole;
+mod rewrite;
+mod select;
+
+use super::assembler::Assembler;
+use super::regs::{CALLEE_SAVED, CALLER_SAVED};
+use crate::machine::frame::Locals;
+use crate::machine::layout::{Layout, Piece};
+use crate::machine::wrap::Wrapping;
+use crate::machine::{self, Builder, Draft, Survey};
+use crate::options::Options;
+use crate::regalloc::{Allocation, Allocator, Palette, Trace};
+use frame::{Anchors, Frame};
+use limpide_ir::{Function, Module};
+use limpide_source::{Diagnostic, Stage};
+use op::Op;
+
+/// Keeps its memory from one function to the next.
+#[derive(Default)]
+pub struct Compiler {
+    survey: Survey,
+    draft: Draft<Op>,
+    switches: select::Scratch,
+    machine: machine::Function<Op>,
+    allocator: Allocator,
+    allocation: Allocation,
+    code: rewrite::Code,
+    locals: Locals,
+    wrapping: Wrapping,
+    layout: Layout,
+    finish: finish::Scratch,
+}
+
+impl Compiler {
+    pub fn compile(
+        &mut self,
+        module: &Module,
+        func: &Function,
+        options: &Options,
+        out: &mut Assembler,
+    ) -> Result<(), Diagnostic> {
+        let Compiler {
+            survey,
+            draft,
+            switches,
+            machine,
+            allocator,
+            allocation,
+            code,
+            locals,
+            wrapping,
+            layout,
+            finish,
+        } = self;
+        let error = |message| Diagnostic::error(Stage::Semantic, func.at, message);
+        let may_delay_prologue = !options.for_size && !options.keep_frame_pointer && !func.calls_setjmp;
+        survey.compute(func, module, may_delay_prologue);
+        let needs = select::select(Builder::new(func, module, survey, draft, machine), options, out, switches)?;
+
+        let anchors = Anchors::new(&machine.body, &needs, options);
+        if !needs.asm_registers.intersection(anchors.reserved()).is_empty() {
+            return Err(error("an asm statement changes a register that holds this function's frame"));
+        }
+        let registers = CALLER_SAVED.union(CALLEE_SAVED).without(anchors.reserved());
+        let palette = Palette::new(registers, CALLEE_SAVED, options.registers);
+        allocator.allocate(&machine.body, palette, &mut Trace::default(), allocation);
+        if (options.verify || cfg!(debug_assertions))
+            && let Err(fault) = allocator.check(&machine.body, palette, allocation)
+        {
+            panic!("wrong register allocation: {fault}");
+        }
+        rewrite::rewrite(func, module, machine, allocation, out, code);
+
+        let body = &machine.body;
+        locals
+            .compute(needs.outgoing_bytes, &body.slots, &allocation.slots, needs.canary)
+            .ok_or_else(|| error("this function's local variables need more than 2 GiB of stack"))?;
+        let frame = &Frame::new(anchors, locals, code.used, code.has_calls);
+        code.lines.iter_mut().for_each(|line| line.op.visit_memory(|mem| frame.resolve(mem)));
+        wrapping.compute(body, may_delay_prologue && !anchors.has_frame_pointer, |piece| code.needs_frame(body, piece));
+        layout.compute(body, |piece| {
+            !code.lines(body, piece).is_empty()
+                || matches!(piece, Piece::Edge(edge) if wrapping.has_prologue(body, edge))
+        });
+        let first_label = out.buffer.new_labels(body.blocks.len() + body.edges.len());
+        finish::Finisher { func, options, body, code, frame, wrapping, layout, out, first_label }.run(finish)
+    }
+}

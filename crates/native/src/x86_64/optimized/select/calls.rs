@@ -1,0 +1,231 @@
+//! Calls, parameters and returns. Values reach their fixed registers by copies, which bias the colouring.
+
+use super::Selector;
+use crate::code::{Runtime, Symbol};
+use crate::convention::{ArgAssigner, ArgPlace};
+use crate::machine::Constant;
+use crate::reg::{RegClass, RegSet};
+use crate::x86_64::inst::{Inst, PlainOp};
+use crate::x86_64::operand::{Base, Callee, Mem, Size};
+use crate::x86_64::optimized::op::{ARGUMENTS_SLOT, Op};
+use crate::x86_64::regs::{R11, RAX, RCX, RDI, RSI, RSP, SYSTEM_V};
+use crate::x86_64::sequences::{self, Emit, MAX_INLINE_BYTES};
+use limpide_ir::{self as ir, Arg, Call, CallFlags, InstId, Operand, Pass, Type};
+
+pub(super) fn slot(number: u32) -> Mem {
+    Mem::new(Base::Slot(number), 0)
+}
+
+fn assign_all(args: &[Arg]) -> ArgAssigner {
+    let mut assigner = SYSTEM_V.assigner();
+    for arg in args {
+        assigner.assign(arg.ty, arg.pass);
+    }
+    assigner
+}
+
+impl Selector<'_, '_> {
+    pub(super) fn receive_parameters(&mut self) {
+        let func = self.build.func;
+        let places = || {
+            let mut assigner = SYSTEM_V.assigner();
+            func.params.iter().map(move |param| (param, assigner.assign(func.type_of(param.var), param.pass)))
+        };
+        let mut incoming = RegSet::EMPTY;
+        for (_, place) in places() {
+            if let ArgPlace::Reg(reg) = place {
+                incoming.insert(reg);
+            }
+        }
+        if let Some(area) = self.register_save_slot {
+            let all = SYSTEM_V.arguments.iter().fold(incoming, |all, regs| all.union(RegSet::of(regs)));
+            self.build.emit(Op::Define(all));
+            sequences::save_argument_registers(self, slot(area), &{ self.parameters });
+        } else {
+            self.build.emit(Op::Define(incoming));
+        }
+        for (param, place) in places() {
+            let Some(dst) = self.build.wanted(param.var) else { continue };
+            match (place, param.pass) {
+                (ArgPlace::Reg(reg), _) => self.build.copy(dst, reg),
+                (ArgPlace::Stack(offset), Pass::ByValue { .. }) => {
+                    self.emit(Inst::Lea { size: Size::S64, dst, src: slot(ARGUMENTS_SLOT).plus(offset as i32) });
+                }
+                (ArgPlace::Stack(offset), _) => self.build.define_constant(dst, Constant::Argument(offset)),
+                (ArgPlace::Absent, _) => {
+                    let src = self.x87_result();
+                    self.emit(Inst::Lea { size: Size::S64, dst, src });
+                }
+            }
+        }
+        if let Some(canary) = self.needs.canary {
+            sequences::set_canary(self, slot(canary));
+        }
+    }
+
+    fn x87_result(&mut self) -> Mem {
+        slot(*self.x87_result_slot.get_or_insert_with(|| self.build.new_slot(32, 16)))
+    }
+
+    pub(super) fn return_results(&mut self, values: &[Operand]) {
+        let func = self.build.func;
+        if func.previous(self.build.current).is_some_and(|id| self.is_tail_call(id)) {
+            return;
+        }
+        if let Some(canary) = self.needs.canary {
+            sequences::check_canary(self, slot(canary));
+            self.build.emit(Op::CheckCanary);
+        }
+        let mut results = RegSet::EMPTY;
+        for param in &func.params {
+            match param.pass {
+                Pass::ResultPointer if values.is_empty() => {
+                    self.put(RAX, param.var.into(), Type::I64);
+                    results.insert(RAX);
+                }
+                Pass::X87Result { count } => {
+                    let from = self.x87_result();
+                    sequences::x87_push_results(self, from, count);
+                }
+                _ => {}
+            }
+        }
+        let mut next = SYSTEM_V.result_assigner();
+        for (&value, &ty) in values.iter().zip(&func.results) {
+            let reg = next(ty);
+            self.put(reg, value, ty);
+            results.insert(reg);
+        }
+        self.build.emit(Op::Return { results });
+    }
+
+    /// Whether an instruction is a call that can take the place of the return after it.
+    fn is_tail_call(&self, id: InstId) -> bool {
+        let func = self.build.func;
+        let ir::Inst::Call(call) = &func[id] else { return false };
+        let Some(ir::Inst::Return(values)) = func.next(id).map(|next| &func[next]) else { return false };
+        let has_hidden_result = |pass| matches!(pass, Pass::ResultPointer | Pass::X87Result { .. });
+        call.flags.contains(CallFlags::TAIL)
+            && self.needs.canary.is_none()
+            && values.len() <= call.results.len()
+            && values.iter().zip(&call.results).all(|(&value, &result)| value == result.into())
+            && assign_all(&call.args).stack_bytes == 0
+            && !func
+                .params
+                .iter()
+                .map(|param| param.pass)
+                .chain(call.args.iter().map(|arg| arg.pass))
+                .any(has_hidden_result)
+    }
+
+    pub(super) fn call(&mut self, call: &Call) {
+        if call.flags.contains(CallFlags::FORWARDS_VARIADIC) {
+            return self.fail("`__builtin_va_arg_pack` can be used only in a function that is inlined");
+        }
+        let is_tail = self.is_tail_call(self.build.current);
+        self.store_stack_arguments(&call.args);
+        let callee = match call.direct_callee() {
+            Some(global) => Callee::Direct(Symbol::Global(global)),
+            None if is_tail => Callee::Indirect(R11.into()),
+            None => Callee::Indirect(self.reg_mem(call.callee, Type::I64)),
+        };
+        let mut arguments = self.set_argument_registers(&call.args);
+        if call.flags.contains(CallFlags::VARIADIC) {
+            let vectors = arguments.intersection(RegSet::of_class(RegClass::Float)).len();
+            self.put(RAX, Operand::Int(vectors as i64), Type::I32);
+            arguments.insert(RAX);
+        }
+        if is_tail {
+            // The epilogue must not restore the register that holds the address.
+            if call.direct_callee().is_none() {
+                self.put(R11, call.callee, Type::I64);
+            }
+            return self.build.emit(Op::TailCall { callee, arguments });
+        }
+        let func = self.build.func;
+        let places = || {
+            let mut next = SYSTEM_V.result_assigner();
+            call.results.iter().map(move |&var| (var, next(func.type_of(var))))
+        };
+        let results = places().fold(RegSet::EMPTY, |all, (_, reg)| all.union(RegSet::of(&[reg])));
+        self.build.emit(Op::Call { callee, arguments, results });
+        for (var, reg) in places() {
+            if let Some(dst) = self.build.wanted(var) {
+                self.build.copy(dst, reg);
+            }
+        }
+        for arg in &call.args {
+            if let Pass::X87Result { count } = arg.pass {
+                let to = self.pointee(arg.value);
+                sequences::x87_pop_results(self, to, count);
+            }
+        }
+    }
+
+    pub(super) fn call_runtime(&mut self, function: Runtime, args: [Operand; 3]) {
+        let arguments = self.set_argument_registers(&args.map(|value| Arg::scalar(Type::I64, value)));
+        self.build.emit(Op::Call {
+            callee: Callee::Direct(Symbol::Runtime(function)),
+            arguments,
+            results: RegSet::EMPTY,
+        });
+    }
+
+    fn note_outgoing(&mut self, assigner: ArgAssigner) {
+        self.needs.outgoing_align = self.needs.outgoing_align.max(assigner.stack_align);
+        self.needs.outgoing_bytes = self.needs.outgoing_bytes.max(assigner.stack_bytes);
+    }
+
+    /// The room that calls need at the bottom of the stack, for code that cannot wait until all have been selected.
+    pub(super) fn measure_calls(&mut self) -> (u32, u32) {
+        let func = self.build.func;
+        if !std::mem::replace(&mut self.has_measured_calls, true) {
+            for id in func.all_insts() {
+                if let ir::Inst::Call(call) = &func[id] {
+                    self.note_outgoing(assign_all(&call.args));
+                }
+            }
+        }
+        let align = self.needs.outgoing_align.max(16);
+        (self.needs.outgoing_bytes.checked_next_multiple_of(align).unwrap_or(0), align)
+    }
+
+    fn store_stack_arguments(&mut self, args: &[Arg]) {
+        let mut assigner = SYSTEM_V.assigner();
+        for arg in args {
+            let ArgPlace::Stack(offset) = assigner.assign(arg.ty, arg.pass) else { continue };
+            let to = Mem::at(RSP, offset as i32);
+            match arg.pass {
+                Pass::ByValue { size, .. } if u64::from(size) <= MAX_INLINE_BYTES => {
+                    let from = self.pointee(arg.value);
+                    sequences::copy_bytes(self, to, from, size.into());
+                }
+                Pass::ByValue { size, .. } => {
+                    self.put(RSI, arg.value, Type::I64);
+                    self.emit(Inst::Lea { size: Size::S64, dst: RDI, src: to });
+                    self.put(RCX, Operand::Int(size.into()), Type::I64);
+                    self.emit(Inst::Plain(PlainOp::RepMovsb));
+                }
+                _ => self.store_operand(to, arg.value, arg.ty),
+            }
+        }
+        self.note_outgoing(assigner);
+    }
+
+    fn set_argument_registers(&mut self, args: &[Arg]) -> RegSet {
+        let mut registers = RegSet::EMPTY;
+        // Constants come last, so that their registers stay free for as long as possible.
+        for is_variable in [true, false] {
+            let mut assigner = SYSTEM_V.assigner();
+            for arg in args {
+                if let ArgPlace::Reg(reg) = assigner.assign(arg.ty, arg.pass)
+                    && arg.value.as_var().is_some() == is_variable
+                {
+                    self.put(reg, arg.value, arg.ty);
+                    registers.insert(reg);
+                }
+            }
+        }
+        registers
+    }
+}
