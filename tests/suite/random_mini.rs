@@ -129,7 +129,7 @@ impl Generator {
             ('b', 0) => return format!("!{}", self.value('b', depth)),
             ('i', _) => ('i', &["+", "-", "*"]),
             ('r', _) => ('r', &["+", "-", "*", "/"]),
-            (_, 1..4) => ('b', &["&&", "||", "!="]),
+            (_, 1..=3) => ('b', &["&&", "||", "!="]),
             (_, choice) => (if choice == 4 { 'r' } else { 'i' }, &["<", "<=", ">", ">=", "==", "!="]),
         };
         format!("({} {} {})", self.value(operand, depth), self.pick(operators), self.value(operand, depth))

@@ -60,9 +60,9 @@ impl Spelled for Type {
 
 /// Whether a name would be misread where a variable or a callee stands. Only the part before a dot counts.
 pub(super) fn is_reserved(name: &str) -> bool {
-    const WORDS: [&str; 22] = [
+    const WORDS: [&str; 24] = [
         "if", "else", "goto", "return", "switch", "load", "store", "phi", "undef", "builtin", "asm", "ptr", "inf",
-        "nan", "true", "false", "not", "then", "function", "func", "proc", "memory",
+        "nan", "true", "false", "not", "then", "function", "func", "proc", "memory", "minus", "uminus",
     ];
     let stem = name.split('.').next().unwrap_or(name);
     WORDS.contains(&stem)

@@ -20,12 +20,13 @@ assembly ".text\n"
 
 function f(i64 p !restrict, i64 s !by_value.24.8, call, f64 load.1, ...) -> i32, f64 cold no_overflow {
     slot buffer size 16 align 16
+    i64 div
     f32 unset
     t1 = call + -1
     t2 = call * call
     t3 = call - t2 !wraps
     t4 = call ult t1
-    i64 t5 = load.s32 p - 8 !volatile !int.3.1
+    i64 t5 = load.s32 div - 8 !volatile !int.3.1
     i64 t6 = zext.i8 t4
     f32 t7 = unset * 1.5f
     f64 t8 = 5L < undef ? f64.7ff8000000000000 : -0.0

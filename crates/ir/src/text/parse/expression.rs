@@ -4,7 +4,7 @@ use super::operand::Value;
 use super::{Parsed, Parser, semantic};
 use crate::text::Spelled;
 use crate::text::lex::Kind;
-use crate::text::spelling::{named_intrinsic, x87_operator};
+use crate::text::spelling::{is_reserved, named_intrinsic, x87_operator};
 use crate::{
     Access, Address, AliasTag, Arg, BinaryOp, Call, CallFlags, Conversion, Inst, Intrinsic, IntrinsicCall, Operand,
     Select, Test, Type, UnaryOp, Var,
@@ -101,7 +101,10 @@ impl Parser<'_, '_> {
         let (stem, suffix) = token.text.split_once('.').unwrap_or((token.text, ""));
         let is_variable = self.body.vars.contains_key(token.text) || suffix.parse::<u32>().is_ok();
         let signed_operand = (next.is("&") || next.is("-")) && !is_variable;
-        let applies = token.kind == Kind::Sign || token.kind == Kind::Word && (self.is_prefix() || signed_operand);
+        // The printer gives no variable a reserved name, so in its text such a word is always an operator.
+        let is_keyword = self.exact && is_reserved(stem) && !is_variable;
+        let applies =
+            token.kind == Kind::Sign || token.kind == Kind::Word && (self.is_prefix() || signed_operand || is_keyword);
         let start = self.position;
         self.advance();
         Ok(Some(match stem {
