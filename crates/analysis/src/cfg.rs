@@ -103,6 +103,12 @@ impl Cfg {
         self.nodes[block].first_edge as usize..self.nodes[block].edge_end as usize
     }
 
+    /// Whether an edge of a reachable block closes a cycle.
+    pub fn has_cycle(&self) -> bool {
+        let goes_back = |&block: &Block| self.successors(block).iter().any(|&next| self.rank(next) <= self.rank(block));
+        self.reverse_postorder.iter().any(goes_back)
+    }
+
     pub fn edge_count(&self) -> usize {
         self.targets.len()
     }

@@ -1,8 +1,9 @@
-//! Facts about one function: control flow, dominators, loops, frequencies and dataflow.
+//! Facts about one function: control flow, dominators, loops, frequencies, dataflow, ranges and aliasing.
 //!
 //! Each analysis is a plain value that starts as `Default` and is filled by `compute`, which reuses its memory.
 //! It describes the function as it was then. Nothing here recurses.
 
+mod alias;
 mod available;
 mod bits;
 mod cfg;
@@ -15,8 +16,10 @@ mod groups;
 mod liveness;
 mod loops;
 mod probability;
+mod range;
 mod reaching;
 
+pub use alias::{Aliases, Footprint, Location, may_write};
 pub use available::{Available, Expression, Expressions};
 pub use bits::{BitMatrix, BitRow};
 pub use cfg::Cfg;
@@ -27,6 +30,7 @@ pub use frequency::Frequencies;
 pub use groups::Groups;
 pub use liveness::{Liveness, crossing_variables};
 pub use loops::{Loop, Loops};
+pub use range::{Range, Relation, implication};
 pub use reaching::{Assignment, Assignments, Reaching};
 
 use index_vec::{Idx, IndexVec};

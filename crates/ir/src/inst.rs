@@ -19,8 +19,9 @@ pub enum Inst {
         ty: Type,
         value: Operand,
     },
-    /// `no_overflow` says that the source leaves signed overflow of this `Add`, `Sub` or `Mul` undefined. The result
-    /// still wraps, but a pass may assume that it did not. Whoever speculates, merges or rewrites one must clear it.
+    /// `no_overflow` says that the source leaves signed overflow of this `Add`, `Sub` or `Mul` (or of the `Shl`
+    /// that stands for one) undefined. The result still wraps, but a pass may assume that it did not. Whoever
+    /// speculates, merges or rewrites one must clear it.
     Binary {
         dst: Var,
         op: BinaryOp,

@@ -132,6 +132,8 @@ bitflags::bitflags! {
         const LIBRARY = 1 << 12;
         /// The frame holds a canary that is checked on return.
         const STACK_PROTECTOR = 1 << 13;
+        /// Changes no memory that its caller can read. Unlike a `PURE` function, it may never return.
+        const WRITES_NOTHING = 1 << 14;
         /// A call that would overflow the stack stops the program with a message, as Mini promises.
         const STACK_CHECKED = 1 << 24;
     }

@@ -22,8 +22,9 @@ pub fn run(func: &mut Function, cx: &mut Context) -> bool {
             break;
         }
         changed = true;
-        fold_terminators(func, cx);
-        edit::remove_unreachable(func, cx);
+        if fold_terminators(func, cx) {
+            edit::remove_unreachable(func, cx);
+        }
     }
     changed
 }
@@ -139,11 +140,7 @@ fn skip_empty_blocks(func: &mut Function, cx: &mut Context) -> bool {
         });
     }
     if changed {
-        for &block in cfg.reverse_postorder() {
-            let end = func.terminator(block);
-            func[end].for_each_successor_mut(|target| *target = shortcuts[*target]);
-        }
-        cx.flow_changed();
+        edit::take_shortcuts(func, cx, &shortcuts);
     }
     changed
 }

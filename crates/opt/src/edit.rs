@@ -2,16 +2,24 @@
 
 use crate::Context;
 use index_vec::{IndexVec, index_vec};
-use limpide_ir::{Block, Function, Inst, InstId, Operand, Var};
+use limpide_analysis::{Cfg, Definitions};
+use limpide_ir::{Block, Function, Inst, InstId, Operand, Type, Var};
 
 /// Tidies up after edges were cut: drops the blocks that cannot be reached, and the inputs of phis from blocks that
 /// no longer lead to them. Tells whether there was such a block.
 pub fn remove_unreachable(func: &mut Function, cx: &mut Context) -> bool {
-    let cfg = cx.cfg(func);
+    let removed = keep_reachable(func, &cx.cfg(func));
+    if removed {
+        cx.flow_changed();
+    }
+    removed
+}
+
+/// [`remove_unreachable`] for a pass that has no [`Context`].
+pub fn keep_reachable(func: &mut Function, cfg: &Cfg) -> bool {
     let has_unreachable = cfg.reverse_postorder().len() < func.layout.len();
     if has_unreachable {
         func.layout.retain(|&block| cfg.is_reachable(block));
-        cx.flow_changed();
     }
     if func.is_ssa {
         let mut leads_to: IndexVec<Block, Option<Block>> = index_vec![None; func.blocks.len()];
@@ -24,6 +32,57 @@ pub fn remove_unreachable(func: &mut Function, cx: &mut Context) -> bool {
         }
     }
     has_unreachable
+}
+
+/// Sends every edge to the shortcut of its target, whose phis must be ready for it, and tidies up.
+pub fn take_shortcuts(func: &mut Function, cx: &mut Context, shortcuts: &IndexVec<Block, Block>) {
+    for index in 0..func.layout.len() {
+        let end = func.terminator(func.layout[index]);
+        func[end].for_each_successor_mut(|target| *target = shortcuts[*target]);
+    }
+    cx.flow_changed();
+    remove_unreachable(func, cx);
+}
+
+/// Makes the phis of `block` take from the predecessor `new` what they take from `model`.
+pub fn share_inputs(func: &mut Function, block: Block, model: Block, new: Block) {
+    for_each_phi(func, block, |_, inputs| inputs.push((new, input_from(inputs, model))));
+}
+
+/// Whether the phis of `block` cannot tell two of its predecessors apart.
+pub fn have_same_inputs(func: &Function, block: Block, one: Block, other: Block) -> bool {
+    let agrees = |id| matches!(&func[id], Inst::Phi { inputs, .. } if input_from(inputs, one) == input_from(inputs, other));
+    func.phis(block).all(agrees)
+}
+
+/// What a value, which may be a phi of `target`, is when that is entered from `source`.
+pub fn value_on_edge(func: &Function, source: Block, target: Block, value: Operand) -> Operand {
+    let arriving = |id| match &func[id] {
+        Inst::Phi { dst, inputs } if value == Operand::Var(*dst) => Some(input_from(inputs, source)),
+        _ => None,
+    };
+    func.phis(target).find_map(arriving).unwrap_or(value)
+}
+
+/// For an instruction that will run where it did not before.
+pub fn forget_no_overflow(inst: &mut Inst) {
+    if let Inst::Binary { no_overflow, .. } = inst {
+        *no_overflow = false;
+    }
+}
+
+/// Like [`compute_before`], for a pass that keeps its definitions up to date.
+pub fn define_before(
+    func: &mut Function,
+    definitions: &mut Definitions,
+    next: InstId,
+    ty: Type,
+    make: impl FnOnce(Var) -> Inst,
+) -> Operand {
+    let dst = func.new_temp(ty);
+    let id = func.insert_before(next, make(dst));
+    definitions.record(func, id);
+    dst.into()
 }
 
 /// Visits the result and the inputs of each phi of a block.
@@ -52,6 +111,13 @@ pub fn after_phis(func: &Function, block: Block) -> InstId {
 pub fn redirect(func: &mut Function, source: Block, old: Block, new: Block) {
     let end = func.terminator(source);
     func[end].for_each_successor_mut(|target| *target = if *target == old { new } else { *target });
+}
+
+/// Adds an instruction that computes a new temporary.
+pub fn compute_before(func: &mut Function, next: InstId, ty: Type, make: impl FnOnce(Var) -> Inst) -> Operand {
+    let dst = func.new_temp(ty);
+    func.insert_before(next, make(dst));
+    dst.into()
 }
 
 /// An empty block at the end of the layout.

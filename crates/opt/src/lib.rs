@@ -3,19 +3,40 @@
 //! [`PASSES`] names every pass, [`Level`] lists those that each optimization level runs, and [`optimize`] runs a list
 //! over a module. A pass is a function of the code and a [`Context`], and tells whether it changed anything.
 
+mod carry_loads;
 mod clean_cfg;
 mod context;
 mod dce;
+mod dead_stores;
+mod duplicate;
 pub mod edit;
+mod flatten_phis;
+mod if_convert;
+mod increments;
+mod infer;
 mod inline;
+mod layout;
+mod loops;
 mod manager;
+mod merge_bytes;
+mod merge_tails;
 mod observer;
+mod parameters;
 mod pass;
 mod pipeline;
 mod prune;
 mod queries;
+mod read_only;
+mod rewrite;
+mod sccp;
+mod simplify;
+mod sink;
+mod split_slots;
 mod ssa;
+mod switch_tables;
+mod tail_calls;
 mod textbook;
+mod thread;
 mod vectorize;
 
 pub use context::Context;

@@ -2,7 +2,8 @@
 
 use crate::Form::{Either, Plain, Ssa};
 use crate::textbook::{constants, copies, dead_code, subexpressions};
-use crate::{Pass, clean_cfg, dce, edit, inline, prune, queries, ssa, vectorize};
+use crate::loops::{addresses, hoist, rotate, unroll, widen};
+use crate::{Pass, carry_loads, clean_cfg, dce, dead_stores, edit, if_convert, increments, infer, inline, layout, merge_bytes, merge_tails, parameters, prune, queries, read_only, sccp, simplify, sink, split_slots, ssa, switch_tables, tail_calls, thread, vectorize};
 use limpide_ir::{Linkage, Module};
 
 pub(crate) const ENTER_SSA: Pass = Pass::new("ssa", Either, ssa::enter, "Give each assignment its own variable");
@@ -14,7 +15,28 @@ pub const PASSES: &[Pass] = &[
     ENTER_SSA,
     LEAVE_SSA,
     Pass::new("clean-cfg", Either, clean_cfg::run, "Remove unreachable and empty blocks, and merge chains of blocks"),
+    Pass::new("split-slots", Ssa, split_slots::run, "Turn locals in memory, and their members, into variables"),
+    Pass::new("simplify", Ssa, simplify::run, "Fold constants, apply algebraic rules, and use what branches imply"),
+    Pass::new("gvn", Ssa, simplify::run_with_numbering, "Simplify, reuse equal values, and forward stores to loads"),
+    Pass::new("sccp", Ssa, sccp::run, "Propagate constants through loops and the branches that they decide"),
     Pass::new("dce", Ssa, dce::run, "Remove copies, and code whose results nothing needs"),
+    Pass::new("dead-stores", Ssa, dead_stores::run, "Remove stores that nothing reads"),
+    Pass::new("carry-loads", Ssa, carry_loads::run, "Keep loaded values in registers across joins and round loops"),
+    Pass::new("thread", Ssa, thread::run, "Skip a branch on the paths that already decide it"),
+    Pass::new("if-convert", Ssa, if_convert::run, "Replace short branches by selects, and pairs of tests by one"),
+    Pass::new("merge-bytes", Ssa, merge_bytes::run, "Find wide loads, wide stores and byte swaps"),
+    Pass::new("merge-tails", Ssa, merge_tails::run, "Keep one of several blocks that do the same"),
+    Pass::new("sink", Ssa, sink::run, "Move computations down to the paths that need them"),
+    Pass::new("rotate", Ssa, rotate::run, "Move the test of a loop to its end"),
+    Pass::new("hoist", Ssa, hoist::run, "Move invariant computations out of loops"),
+    Pass::new("widen", Ssa, widen::run, "Count loops in the width of an address"),
+    Pass::new("reduce", Ssa, addresses::run, "Simplify the addresses that move with a loop's counter"),
+    Pass::new("unroll", Ssa, unroll::run, "Write out loops of a few turns, and remove empty ones"),
+    Pass::new("tail-recursion", Ssa, tail_calls::remove_recursion, "Turn a last call of a function to itself into a loop"),
+    Pass::new("tail-calls", Ssa, tail_calls::mark, "Let a function's last call reuse its frame"),
+    Pass::new("lower", Ssa, simplify::run_with_lowering, "Like gvn, and replace division by constants"),
+    Pass::new("increments", Ssa, increments::run, "Let counters and moving pointers be updated in place"),
+    Pass::new("layout", Either, layout::run, "Order blocks so that likely paths fall through and cold ones go last"),
     Pass::new("resolve", Either, queries::run, "Answer __builtin_constant_p and __builtin_object_size"),
     Pass::new("renumber", Either, edit::renumber, "Number variables and blocks afresh, to keep tables small"),
     Pass::new("vectorize", Ssa, vectorize::run, "Run several iterations of a counted loop at once, in vectors"),
@@ -27,12 +49,29 @@ pub const PASSES: &[Pass] = &[
     Pass::new("global-dce", Plain, dead_code::global, "Remove dead assignments, by liveness"),
     Pass::callees_first("inline", Either, inline::run, "Replace calls by the callee's code, by cost and frequency"),
     Pass::callees_first("inline-required", Either, inline::run_required, "Inline the bodies that have no symbol"),
+    Pass::callees_first("infer", Either, infer::run, "Find the functions that are pure or never return"),
+    Pass::module("parameters", parameters::run, "Drop the parameters that are unused or always the same constant"),
+    Pass::module("read-only", read_only::run, "Find the variables that are never written"),
+    Pass::module("switch-tables", switch_tables::run, "Replace a switch that picks constants by a table"),
     Pass::module("prune", prune::run, "Remove the functions and data that nothing refers to"),
     Pass::module("drop-inline-bodies", prune::run_final, "Remove the bodies that were only there to be inlined"),
 ];
 
-const O1: &str = "clean-cfg,ssa,inline,dce,clean-cfg,renumber,prune";
-const O2: &str = O1;
+const O1: &str = "
+    clean-cfg, ssa, simplify, split-slots, inline, simplify, split-slots, clean-cfg, gvn, dce, clean-cfg, renumber, infer,
+    prune,
+    resolve, rotate, hoist, lower, dce, clean-cfg, if-convert, increments, layout, renumber";
+
+/// The first stage leaves each function small and clean for its callers to inline. The second shapes it for the machine.
+const O2: &str = "
+    read-only,
+    clean-cfg, ssa, simplify, split-slots, inline, simplify, inline, split-slots, sccp, clean-cfg, gvn, split-slots,
+    dead-stores, dce, thread, tail-recursion, clean-cfg, simplify, merge-bytes, dce, renumber, infer,
+    prune, parameters, switch-tables,
+    resolve, rotate, simplify, clean-cfg, unroll, gvn, split-slots, dce, thread, clean-cfg, hoist, carry-loads, if-convert,
+    widen, simplify, dce, vectorize, reduce, hoist, lower, dead-stores, dce, merge-tails, sink, clean-cfg, tail-calls, increments,
+    layout, renumber,
+    prune";
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Level {

@@ -9,7 +9,7 @@ use limpide_ir::{
 };
 
 /// The globals that stay whether or not code of this unit refers to them.
-pub fn roots(module: &Module) -> impl Iterator<Item = GlobalId> + '_ {
+fn roots(module: &Module) -> impl Iterator<Item = GlobalId> + '_ {
     // Assembly may name any symbol.
     let has_assembly = !module.assembly.is_empty();
     let kept = module.globals.iter_enumerated().filter(move |(_, global)| {
@@ -22,7 +22,7 @@ pub fn roots(module: &Module) -> impl Iterator<Item = GlobalId> + '_ {
 }
 
 /// Visits what a variable's contents or an alias refer to.
-pub fn for_each_reference(definition: &Definition, mut visit: impl FnMut(GlobalId)) {
+fn for_each_reference(definition: &Definition, mut visit: impl FnMut(GlobalId)) {
     match definition {
         Definition::Alias(target) => visit(*target),
         Definition::Data(data) => {
@@ -35,6 +35,12 @@ pub fn for_each_reference(definition: &Definition, mut visit: impl FnMut(GlobalI
         }
         _ => {}
     }
+}
+
+/// Visits every global that something other than this unit's code can reach.
+pub fn for_each_exposed(module: &Module, mut visit: impl FnMut(GlobalId)) {
+    roots(module).for_each(&mut visit);
+    module.globals.iter().for_each(|global| for_each_reference(&global.definition, &mut visit));
 }
 
 fn find_needed(module: &Module) -> FixedBitSet {

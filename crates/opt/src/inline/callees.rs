@@ -45,10 +45,7 @@ impl Callees {
     pub fn new(module: &Module, is_measuring: bool) -> Callees {
         let mut references = index_vec![0; module.globals.len()];
         if is_measuring {
-            prune::roots(module).for_each(|id| references[id] += 2);
-            for global in &module.globals {
-                prune::for_each_reference(&global.definition, |id| references[id] += 2);
-            }
+            prune::for_each_exposed(module, |id| references[id] += 2);
             for inst in module.functions.iter().flat_map(|func| func.all_insts().map(move |id| &func[id])) {
                 let callee = if let Inst::Call(call) = inst { call.direct_callee() } else { None };
                 inst.for_each_operand(|&operand| {

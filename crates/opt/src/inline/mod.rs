@@ -8,7 +8,7 @@ mod policy;
 mod splice;
 
 use crate::{Context, edit, ssa};
-pub(crate) use callees::Callees;
+pub(crate) use callees::{Callees, size_of};
 use limpide_ir::{Attributes, Function, Global, InstId, Linkage};
 use policy::Site;
 use rustc_hash::FxHashMap;

@@ -1,0 +1,100 @@
+//! Rules for conversions.
+
+use super::Rewrite::*;
+use super::Shape::*;
+use super::{Fired, Rewriter, all_ones, is_nan};
+use limpide_analysis::Range;
+use limpide_ir::BinaryOp::*;
+use limpide_ir::Conversion::{self, *};
+use limpide_ir::Operand::{self, Int};
+use limpide_ir::{Type, fold};
+
+impl Rewriter<'_> {
+    pub(super) fn convert(&mut self, op: Conversion, from: Type, to: Type, value: Operand) -> Fired {
+        if let Some(value) = fold::convert(op, from, to, value).filter(|&value| op == Bitcast || !is_nan(value)) {
+            return Some(("fold", Use(value)));
+        }
+        Some(match (op, self.shape(value)) {
+            _ if value == Operand::Undefined => ("undefined", Use(Operand::from_bits(to, 0))),
+            (SignExtend | ZeroExtend, _) => return self.extension(op, from, to, value),
+            (Truncate, _) => return self.truncation(from, to, value),
+            (Bitcast, Conv(Bitcast, source, x)) if source == to => ("undo-bitcast", Use(x)),
+            (UnsignedToFloat, _) if self.range(value, from).is_nonnegative() => {
+                ("no-sign-to-convert", Convert(SignedToFloat, from, value))
+            }
+            (FloatToFloat, Conv(FloatToFloat, Type::F32, x)) => ("undo-widening", Use(x)),
+            // A double has more than twice a float's digits, so rounding twice gives the float result.
+            (FloatToFloat, Op(inner, x, y)) if to == Type::F32 && self.is_single_use(value) => {
+                ("narrow-float", Binary(inner, self.as_float(x)?, self.as_float(y)?))
+            }
+            _ => return None,
+        })
+    }
+
+    /// The float that a double is known to equal.
+    fn as_float(&self, value: Operand) -> Option<Operand> {
+        if let Conv(FloatToFloat, Type::F32, narrow) = self.shape(value) {
+            return Some(narrow);
+        }
+        let narrow = fold::float(Type::F32, fold::float_value(value)?);
+        (fold::float_value(narrow) == fold::float_value(value)).then_some(narrow)
+    }
+
+    fn extension(&mut self, op: Conversion, from: Type, to: Type, value: Operand) -> Fired {
+        let own = self.func.type_of(value.as_var()?);
+        let (range, signed, low) = (self.range(value, own), op == SignExtend, all_ones(from));
+        let is_extended = range.is_within(Range::extended(from, signed, own));
+        Some(match self.shape(value) {
+            _ if own == to && is_extended => ("already-extended", Use(value)),
+            _ if own == to && !signed => ("extension-to-mask", Binary(And, value, Operand::from_bits(to, low))),
+            _ if own > to => ("truncate-first", Convert(op, from, self.emit_convert(Truncate, own, to, value))),
+            _ if from < own && is_extended => ("extend-whole", Convert(op, own, value)),
+            _ if let Some(x) = self.simpler_for(value, own, low).filter(|&x| self.has_type(x, own)) => {
+                ("extended-away", Convert(op, from, x))
+            }
+            Conv(Truncate, _, x)
+                if self.has_type(x, to) && self.range(x, to).is_within(Range::extended(from, signed, to)) =>
+            {
+                ("undo-truncation", Use(x))
+            }
+            Conv(SignExtend, narrow, x) if signed && narrow < from => ("extend-once", Convert(op, narrow, x)),
+            Op(Add, x, Int(c)) if signed && from == own && self.is_exact(value) && self.is_single_use(value) => {
+                ("extend-exact-sum", Binary(Add, self.emit_convert(op, from, to, x), Int(c)))
+            }
+            Op(Add, x, Int(c)) if from == own && self.stays_nonnegative(x, c, own) && self.is_single_use(value) => {
+                ("extend-small-sum", Binary(Add, self.emit_convert(op, from, to, x), Int(c)))
+            }
+            _ => return None,
+        })
+    }
+
+    fn stays_nonnegative(&self, value: Operand, step: i64, ty: Type) -> bool {
+        let range = self.range(value, ty);
+        range.is_nonnegative() && Range::of_binary(Add, ty, range, Range::exactly(ty, step), false).is_nonnegative()
+    }
+
+    fn truncation(&mut self, from: Type, to: Type, value: Operand) -> Fired {
+        Some(match self.shape(value) {
+            Conv(SignExtend | ZeroExtend, narrow, x) if narrow == to && self.has_type(x, to) => {
+                ("undo-extension", Use(x))
+            }
+            Conv(op @ (SignExtend | ZeroExtend), narrow, x) if self.has_type(x, to) => {
+                ("extend-less", Convert(op, narrow, x))
+            }
+            _ if let Some(x) = self.simpler_for(value, from, all_ones(to)) => {
+                ("truncated-away", Convert(Truncate, from, x))
+            }
+            Op(op @ (Add | Sub | Mul | And | Or | Xor), x, y)
+                if self.is_single_use(value) && (self.is_widened(x, to) || self.is_widened(y, to)) =>
+            {
+                let (x, y) = (self.emit_convert(Truncate, from, to, x), self.emit_convert(Truncate, from, to, y));
+                ("narrow-arithmetic", Binary(op, x, y))
+            }
+            _ => return None,
+        })
+    }
+
+    fn is_widened(&self, value: Operand, narrow: Type) -> bool {
+        matches!(self.shape(value), Conv(SignExtend | ZeroExtend, _, x) if self.has_type(x, narrow))
+    }
+}

@@ -1,0 +1,235 @@
+//! Algebraic rewrites: what one instruction can become, given the instructions that compute its operands.
+//!
+//! Each rule is a match arm with a name. Rules also settle on one spelling for each computation, which value numbering
+//! and the other rules rely on: constants stand on the right, `x - c` is `x + -c`, zero extension within a type is a
+//! mask, and a constant term moves outwards until it joins the offset of an address.
+
+mod arithmetic;
+mod bitwise;
+mod compare;
+mod convert;
+mod float;
+mod library;
+mod lowering;
+mod memory;
+
+use crate::queries;
+use index_vec::IndexVec;
+use limpide_analysis::{Definitions, Range, use_counts};
+use limpide_ir::{
+    BinaryOp, Conversion, Function, Inst, InstId, Module, Operand, Select, Test, Type, UnaryOp, Var, fold,
+};
+pub(crate) use memory::constant_at;
+
+/// What replaces an instruction. A computation keeps the old result's variable.
+pub(crate) enum Rewrite {
+    Use(Operand),
+    Binary(BinaryOp, Operand, Operand),
+    /// Overflows only where the old instruction did, so it inherits `no_overflow`.
+    Exact(BinaryOp, Operand, Operand),
+    Unary(UnaryOp, Operand),
+    Convert(Conversion, Type, Operand),
+    Compare(Test),
+    Choose(Test, Operand, Operand),
+    Become(Inst),
+    Delete,
+}
+
+/// A rule's name and its result.
+pub(crate) type Fired<T = Rewrite> = Option<(&'static str, T)>;
+
+/// How a variable is computed, in a form that patterns can match.
+#[derive(Clone, Copy)]
+enum Shape {
+    Op(BinaryOp, Operand, Operand),
+    Un(UnaryOp, Operand),
+    Conv(Conversion, Type, Operand),
+    Opaque,
+}
+
+pub(crate) struct Rewriter<'a> {
+    pub func: &'a mut Function,
+    pub module: &'a Module,
+    pub fast_math: bool,
+    pub definitions: Definitions,
+    /// What holds at the current instruction.
+    pub ranges: IndexVec<Var, Range>,
+    /// Roughly how often each variable is read. It decides only whether a rewrite pays.
+    pub uses: IndexVec<Var, u32>,
+    /// The instruction being rewritten, before which a rule may add others.
+    site: InstId,
+}
+
+impl<'a> Rewriter<'a> {
+    pub fn new(func: &'a mut Function, module: &'a Module, fast_math: bool) -> Rewriter<'a> {
+        Rewriter {
+            definitions: Definitions::new(func),
+            ranges: func.vars.iter().map(|var| Range::full(var.ty)).collect(),
+            uses: use_counts(func),
+            site: InstId::new(0),
+            func,
+            module,
+            fast_math,
+        }
+    }
+
+    /// Finds the first rule that applies to an instruction.
+    #[inline]
+    pub fn rewrite(&mut self, id: InstId) -> Fired {
+        self.site = id;
+        match self.func[id] {
+            Inst::Binary { op, ty, left, right, .. } => self.binary(op, ty, left, right),
+            Inst::Unary { op, ty, value, .. } => self.unary(op, ty, value),
+            Inst::Convert { op, from, to, value, .. } => self.convert(op, from, to, value),
+            Inst::Compare { test, .. } => self.compare(test),
+            Inst::Select(ref select) => self.select(select.dst, select.test, select.then, select.otherwise),
+            Inst::Branch { test, then, otherwise, hint } => self.branch(test, then, otherwise, hint),
+            Inst::Switch(ref switch) => {
+                let target = switch.target_of(switch.value.as_int()?);
+                Some(("constant-switch", Rewrite::Become(Inst::Jump(target))))
+            }
+            Inst::Load { dst, address, access } => self.load(dst, address, access),
+            Inst::Store { address, value, access } => self.store(address, value, access),
+            Inst::CopyMemory { to, from, size, volatile: false } => self.copy_memory(to, from, size),
+            Inst::FillMemory { to, byte, size, volatile: false } => self.fill_memory(to, byte, size),
+            Inst::Call(_) => self.library_call(),
+            Inst::Intrinsic(ref call) => {
+                Some(("query", Rewrite::Use(queries::known_answer(call, self.func, self.module)?)))
+            }
+            _ => None,
+        }
+    }
+
+    /// The instruction that a rewrite stands for, if any.
+    pub fn materialize(&self, id: InstId, rewrite: Rewrite) -> Option<Inst> {
+        let old = &self.func[id];
+        let dst = match rewrite {
+            Rewrite::Become(inst) => return Some(inst),
+            _ => old.result()?,
+        };
+        let ty = self.func.type_of(dst);
+        Some(match rewrite {
+            Rewrite::Use(value) => Inst::Copy { dst, value },
+            Rewrite::Binary(op, left, right) => Inst::binary(dst, op, ty, left, right),
+            Rewrite::Exact(op, left, right) => Inst::Binary { dst, op, ty, left, right, no_overflow: is_exact(old) },
+            Rewrite::Unary(op, value) => Inst::Unary { dst, op, ty, value },
+            Rewrite::Convert(op, from, value) => Inst::Convert { dst, op, from, to: ty, value },
+            Rewrite::Compare(test) => Inst::Compare { dst, test },
+            Rewrite::Choose(test, then, otherwise) => Inst::Select(Box::new(Select { dst, test, then, otherwise })),
+            Rewrite::Become(_) | Rewrite::Delete => return None,
+        })
+    }
+
+    fn binary(&mut self, op: BinaryOp, ty: Type, left: Operand, right: Operand) -> Fired {
+        use BinaryOp::*;
+        if let Some(value) = fold::binary(op, ty, left, right).filter(|&value| !is_nan(value)) {
+            return Some(("fold", Rewrite::Use(value)));
+        }
+        let zero = Operand::from_bits(ty, 0);
+        match op {
+            _ if left == Operand::Undefined => Some(("undefined", Rewrite::Binary(op, zero, right))),
+            _ if right == Operand::Undefined => Some(("undefined", Rewrite::Binary(op, left, zero))),
+            _ if op.is_commutative() && rank(left) > rank(right) => Some(("commute", Rewrite::Exact(op, right, left))),
+            Add | Sub | Mul | SDiv | UDiv | SRem | URem => self.arithmetic(op, ty, left, right),
+            And | Or | Xor => self.logic(op, ty, left, right),
+            Shl | UShr | SShr | RotateLeft | RotateRight => self.shift(op, ty, left, right),
+            FAdd | FSub | FMul | FDiv => self.float(op, ty, left, right),
+            SMulHigh | UMulHigh => None,
+        }
+    }
+
+    fn unary(&mut self, op: UnaryOp, ty: Type, value: Operand) -> Fired {
+        use {Rewrite::*, Shape::*, UnaryOp::*};
+        if let Some(value) = fold::unary(op, ty, value).filter(|&value| !is_nan(value)) {
+            return Some(("fold", Use(value)));
+        }
+        Some(match (op, self.shape(value)) {
+            (Neg | Not | ByteSwap | FNeg, Un(inner, x)) if inner == op => ("involution", Use(x)),
+            (Neg, Op(BinaryOp::Sub, x, y)) if self.is_single_use(value) => {
+                ("negate-difference", Binary(BinaryOp::Sub, y, x))
+            }
+            (FAbs, Un(FNeg | FAbs, x)) => ("abs-ignores-sign", Unary(FAbs, x)),
+            _ => return None,
+        })
+    }
+
+    #[inline]
+    fn shape(&self, value: Operand) -> Shape {
+        match self.definitions.inst(self.func, value) {
+            Some(&Inst::Binary { op, left, right, .. }) => Shape::Op(op, left, right),
+            Some(&Inst::Unary { op, value, .. }) => Shape::Un(op, value),
+            Some(&Inst::Convert { op, from, value, .. }) => Shape::Conv(op, from, value),
+            _ => Shape::Opaque,
+        }
+    }
+
+    #[inline]
+    pub fn range(&self, value: Operand, ty: Type) -> Range {
+        match value {
+            Operand::Var(var) => self.ranges[var],
+            Operand::Int(value) => Range::exactly(ty, value),
+            _ => Range::full(ty),
+        }
+    }
+
+    fn has_type(&self, value: Operand, ty: Type) -> bool {
+        value.as_var().is_some_and(|var| self.func.type_of(var) == ty)
+    }
+
+    fn is_single_use(&self, value: Operand) -> bool {
+        value.as_var().is_some_and(|var| self.uses[var] <= 1)
+    }
+
+    /// Whether the arithmetic that computes a value cannot overflow.
+    fn is_exact(&self, value: Operand) -> bool {
+        self.definitions.inst(self.func, value).is_some_and(is_exact)
+    }
+
+    /// Adds an instruction before the one being rewritten.
+    pub fn emit_inst(&mut self, ty: Type, make: impl FnOnce(Var) -> Inst) -> Operand {
+        let dst = self.func.new_temp(ty);
+        self.ranges.push(Range::full(ty));
+        self.uses.push(0);
+        let inst = make(dst);
+        inst.for_each_use(|var| self.uses[var] += 1);
+        let id = self.func.insert_before(self.site, inst);
+        self.definitions.record(self.func, id);
+        dst.into()
+    }
+
+    fn emit(&mut self, op: BinaryOp, ty: Type, left: Operand, right: Operand) -> Operand {
+        self.emit_inst(ty, |dst| Inst::binary(dst, op, ty, left, right))
+    }
+
+    fn emit_convert(&mut self, op: Conversion, from: Type, to: Type, value: Operand) -> Operand {
+        self.emit_inst(to, |dst| Inst::Convert { dst, op, from, to, value })
+    }
+}
+
+fn is_exact(inst: &Inst) -> bool {
+    matches!(inst, Inst::Binary { no_overflow: true, .. })
+}
+
+/// Of two operands that commute, the one of higher rank goes on the right.
+fn rank(value: Operand) -> u8 {
+    match value {
+        Operand::Var(_) => 0,
+        Operand::Global(..) | Operand::Slot(..) => 1,
+        _ => 2,
+    }
+}
+
+/// Which NaN an operation gives depends on the target, so such an operation is left to run time.
+pub(crate) fn is_nan(value: Operand) -> bool {
+    fold::float_value(value).is_some_and(f64::is_nan)
+}
+
+/// Whether a relocation can add this distance to any symbol without overflow.
+fn is_near(bytes: i64) -> bool {
+    bytes.unsigned_abs() < 1 << 24
+}
+
+/// Every bit of an integer type.
+fn all_ones(ty: Type) -> u64 {
+    ty.unsigned(-1)
+}
