@@ -76,7 +76,9 @@ pub fn run(func: &mut Function, cx: &mut Context) -> bool {
             _ => 0,
         };
         if near_join[block] > 0 && !frequencies.is_cold(block) {
-            plans.extend((0..search.accesses[block].len().min(MAX_ACCESSES)).filter_map(|index| search.plan(block, index)));
+            plans.extend(
+                (0..search.accesses[block].len().min(MAX_ACCESSES)).filter_map(|index| search.plan(block, index)),
+            );
         }
     }
     carry_out(func, cx, &plans);
@@ -86,15 +88,19 @@ pub fn run(func: &mut Function, cx: &mut Context) -> bool {
 impl Search<'_> {
     fn plan(&self, block: Block, index: usize) -> Option<Plan> {
         let load = self.accesses[block][index];
-        let Inst::Load { address, access: access @ Access { volatile: false, .. }, .. } = self.func[load] else { return None };
-        let (location, base_block) = (self.aliases.of_access(address, access), self.definitions.block(self.func, address.base));
+        let Inst::Load { address, access: access @ Access { volatile: false, .. }, .. } = self.func[load] else {
+            return None;
+        };
+        let (location, base_block) =
+            (self.aliases.of_access(address, access), self.definitions.block(self.func, address.base));
         let wanted = Wanted { location, access, base_block };
         let before = &self.accesses[block][..index];
         if self.look(&wanted, block, before) != Finding::Untouched {
             return None;
         }
         let region = self.explore(&wanted, block)?;
-        let finding = |block: Block| region.iter().find(|entry| entry.0 == block).map_or(Finding::Lost, |entry| entry.1);
+        let finding =
+            |block: Block| region.iter().find(|entry| entry.0 == block).map_or(Finding::Lost, |entry| entry.1);
         let lacks = |source: &Block| finding(*source) == Finding::Lost;
         let lacking: SmallVec<[Block; 2]> = self.cfg.predecessors(block).iter().copied().filter(lacks).collect();
         let edges = lacking.iter().flat_map(|&source| self.frequencies.edges(self.cfg, source));
@@ -104,8 +110,11 @@ impl Search<'_> {
         let may_load = |&source: &Block| !matches!(self.func[self.func.terminator(source)], Inst::IndirectJump(_));
         let pays = lacking.len() <= MAX_NEW_LOADS && new_runs <= MAX_SHARE * self.frequencies.of(block);
         let sources = region.iter().filter_map(|entry| if let Finding::Source(id) = entry.1 { Some(id) } else { None });
-        (pays && (lacking.is_empty() || always_runs() && lacking.iter().all(may_load)))
-            .then(|| Plan { load, sources: sources.collect(), lacking })
+        (pays && (lacking.is_empty() || always_runs() && lacking.iter().all(may_load))).then(|| Plan {
+            load,
+            sources: sources.collect(),
+            lacking,
+        })
     }
 
     /// What holds at the end of each block above `start`. `Untouched` then means that every way in has a source.
@@ -125,7 +134,9 @@ impl Search<'_> {
         region.iter().find(|entry| matches!(entry.1, Finding::Source(_)))?;
         loop {
             let has_value = |source: &Block| region.iter().any(|entry| entry.0 == *source && entry.1 != Finding::Lost);
-            let is_starved = |entry: &(Block, Finding)| entry.1 == Finding::Untouched && !self.cfg.predecessors(entry.0).iter().all(has_value);
+            let is_starved = |entry: &(Block, Finding)| {
+                entry.1 == Finding::Untouched && !self.cfg.predecessors(entry.0).iter().all(has_value)
+            };
             match region.iter().position(is_starved) {
                 Some(index) => region[index].1 = Finding::Lost,
                 None => return Some(region),
@@ -142,8 +153,14 @@ impl Search<'_> {
         for &id in accesses.iter().rev().take(MAX_ACCESSES) {
             match self.func[id] {
                 // Part of an address would have to be cut out of it.
-                Inst::Store { value: Operand::Global(..) | Operand::Slot(..), access, .. } if access.ty != Type::I64 => return Finding::Lost,
-                Inst::Load { address, access, .. } | Inst::Store { address, access, .. } if is_same(address, access) => {
+                Inst::Store { value: Operand::Global(..) | Operand::Slot(..), access, .. }
+                    if access.ty != Type::I64 =>
+                {
+                    return Finding::Lost;
+                }
+                Inst::Load { address, access, .. } | Inst::Store { address, access, .. }
+                    if is_same(address, access) =>
+                {
                     return Finding::Source(id);
                 }
                 Inst::Load { .. } => {}
@@ -163,7 +180,9 @@ fn carry_out(func: &mut Function, cx: &mut Context, plans: &[Plan]) {
     let (cfg, mut edge_blocks) = (cx.cfg(func), FxHashMap::default());
     let mut carriers = Vec::new();
     for Plan { load, sources, lacking } in plans {
-        let (Inst::Load { dst, address, access }, Some(block)) = (func[*load].clone(), func.block_of(*load)) else { continue };
+        let (Inst::Load { dst, address, access }, Some(block)) = (func[*load].clone(), func.block_of(*load)) else {
+            continue;
+        };
         let carrier = func.new_temp(func.type_of(dst));
         for &source in sources {
             let value = match func[source] {
@@ -173,7 +192,8 @@ fn carry_out(func: &mut Function, cx: &mut Context, plans: &[Plan]) {
             func.insert_after(source, as_loaded(func, carrier, value, access));
         }
         for &source in lacking {
-            let split = || if cfg.successors(source).len() == 1 { source } else { edit::split_edge(func, source, block) };
+            let split =
+                || if cfg.successors(source).len() == 1 { source } else { edit::split_edge(func, source, block) };
             let end = *edge_blocks.entry((source, block)).or_insert_with(split);
             func.insert_before(func.terminator(end), Inst::Load { dst: carrier, address, access });
         }
@@ -195,7 +215,9 @@ fn as_loaded(func: &Function, dst: Var, value: Operand, access: Access) -> Inst 
     match value {
         _ if access.ty < to => Inst::Convert { dst, op: extension, from: access.ty, to, value },
         Operand::Int(value) => Inst::Copy { dst, value: Operand::int(to, value) },
-        Operand::Var(var) if func.type_of(var) != to => Inst::Convert { dst, op: Conversion::Truncate, from: Type::I64, to, value },
+        Operand::Var(var) if func.type_of(var) != to => {
+            Inst::Convert { dst, op: Conversion::Truncate, from: Type::I64, to, value }
+        }
         _ => Inst::Copy { dst, value },
     }
 }

@@ -23,7 +23,8 @@ fn removable_write(inst: &Inst, aliases: &Aliases) -> Option<Location> {
 }
 
 pub fn run(func: &mut Function, cx: &mut Context) -> bool {
-    let is_write = |&id: &InstId| matches!(func[id], Inst::Store { .. } | Inst::CopyMemory { .. } | Inst::FillMemory { .. });
+    let is_write =
+        |&id: &InstId| matches!(func[id], Inst::Store { .. } | Inst::CopyMemory { .. } | Inst::FillMemory { .. });
     let writes: Vec<InstId> = func.all_insts().filter(is_write).collect();
     if writes.is_empty() {
         return false;
@@ -39,7 +40,8 @@ pub fn run(func: &mut Function, cx: &mut Context) -> bool {
     let mut changed = false;
     for id in writes {
         let Some(location) = removable_write(&func[id], &aliases) else { continue };
-        let is_never_read = !location.is_shared && location.slot().is_some_and(|slot| !read_slots.contains(slot.index()));
+        let is_never_read =
+            !location.is_shared && location.slot().is_some_and(|slot| !read_slots.contains(slot.index()));
         if is_never_read || is_lost(func, &cfg, &aliases, id, &location) {
             cx.done(func.loc(id), || "removed a store: nothing reads it".into());
             func.remove(id);

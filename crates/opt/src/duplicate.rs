@@ -32,7 +32,11 @@ pub fn copy_for(func: &mut Function, block: Block, sources: &[Block], target: Op
         let inst = match (&mut func[id], target) {
             (Inst::Phi { dst, inputs }, _) => {
                 let inputs: Vec<_> = inputs.extract_if(.., |input| sources.contains(&input.0)).collect();
-                if let [(_, value)] = inputs[..] { Inst::Copy { dst: *dst, value } } else { Inst::Phi { dst: *dst, inputs } }
+                if let [(_, value)] = inputs[..] {
+                    Inst::Copy { dst: *dst, value }
+                } else {
+                    Inst::Phi { dst: *dst, inputs }
+                }
             }
             (inst, Some(target)) if inst.is_terminator() => Inst::Jump(target),
             (inst, _) => inst.clone(),

@@ -51,7 +51,8 @@ pub fn share_inputs(func: &mut Function, block: Block, model: Block, new: Block)
 
 /// Whether the phis of `block` cannot tell two of its predecessors apart.
 pub fn have_same_inputs(func: &Function, block: Block, one: Block, other: Block) -> bool {
-    let agrees = |id| matches!(&func[id], Inst::Phi { inputs, .. } if input_from(inputs, one) == input_from(inputs, other));
+    let agrees =
+        |id| matches!(&func[id], Inst::Phi { inputs, .. } if input_from(inputs, one) == input_from(inputs, other));
     func.phis(block).all(agrees)
 }
 

@@ -40,8 +40,10 @@ pub fn run(func: &mut Function, cx: &mut Context) -> bool {
         edit::for_each_phi(func, target, |_, inputs| inputs.sort_unstable());
         let mut position = 0;
         while let Some(&(block, _)) = inputs_of(func, phis[0]).get(position) {
-            let passed: SmallVec<[Operand; MAX_PHIS]> = phis.iter().map(|&id| inputs_of(func, id)[position].1).collect();
-            let is_only_passed = |var: Var| passed.iter().filter(|&&value| value == var.into()).count() == uses[var] as usize;
+            let passed: SmallVec<[Operand; MAX_PHIS]> =
+                phis.iter().map(|&id| inputs_of(func, id)[position].1).collect();
+            let is_only_passed =
+                |var: Var| passed.iter().filter(|&&value| value == var.into()).count() == uses[var] as usize;
             let sources = cfg.predecessors(block);
             if is_bare(func, block)
                 && func.phis(block).filter_map(|id| func[id].result()).all(is_only_passed)

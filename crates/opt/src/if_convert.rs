@@ -80,7 +80,8 @@ impl Choice {
         }
         let arms = || [then, otherwise].into_iter().filter(|&arm| arm != self.block);
         let code = || arms().flat_map(|arm| func.insts(arm));
-        let mut cost = code().try_fold(0, |cost, id| Some(cost + speculation_cost(&func[id])?).filter(|&cost| cost <= MAX_COST))?;
+        let mut cost = code()
+            .try_fold(0, |cost, id| Some(cost + speculation_cost(&func[id])?).filter(|&cost| cost <= MAX_COST))?;
         let mut merges: SmallVec<[(InstId, Var, [Operand; 2]); 4]> = SmallVec::new();
         for id in func.phis(join) {
             let Inst::Phi { dst, ref inputs } = func[id] else { continue };
@@ -95,7 +96,8 @@ impl Choice {
         arms().for_each(|arm| speculate(func, arm, end));
         for (id, dst, [then, otherwise]) in merges {
             let select = |dst| Inst::Select(Box::new(Select { dst, test: self.test, then, otherwise }));
-            let value = if then == otherwise { then } else { edit::compute_before(func, end, func.type_of(dst), select) };
+            let value =
+                if then == otherwise { then } else { edit::compute_before(func, end, func.type_of(dst), select) };
             if let Inst::Phi { inputs, .. } = &mut func[id] {
                 inputs.retain(|input| input.0 != self.block);
                 inputs.push((self.block, value));
@@ -116,7 +118,9 @@ impl Choice {
                 continue;
             }
             let stays = [Interval::of(self.test, index == 0)?, Interval::of(test, otherwise == out)?];
-            let inside = stays[0].intersection(stays[1], ty).filter(|_| edit::have_same_inputs(func, out, self.block, second))?;
+            let inside = stays[0]
+                .intersection(stays[1], ty)
+                .filter(|_| edit::have_same_inputs(func, out, self.block, second))?;
             let end = func.terminator(second);
             let start = Operand::from_bits(ty, inside.start.wrapping_neg());
             let left = edit::compute_before(func, end, ty, |dst| Inst::binary(dst, BinaryOp::Add, ty, value, start));

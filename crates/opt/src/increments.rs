@@ -23,7 +23,9 @@ struct Successor {
 
 fn as_increment(inst: &Inst) -> Option<(Var, Var, i64)> {
     match *inst {
-        Inst::Binary { dst, op: BinaryOp::Add, left: Operand::Var(old), right: Operand::Int(step), .. } => Some((dst, old, step)),
+        Inst::Binary { dst, op: BinaryOp::Add, left: Operand::Var(old), right: Operand::Int(step), .. } => {
+            Some((dst, old, step))
+        }
         _ => None,
     }
 }
@@ -38,7 +40,8 @@ pub fn run(func: &mut Function, cx: &mut Context) -> bool {
     if is_phi.is_clear() {
         return false;
     }
-    let is_update = |inst: &Inst| as_increment(inst).filter(|(next, old, _)| feeds_phi[next.index()] && is_phi[old.index()]);
+    let is_update =
+        |inst: &Inst| as_increment(inst).filter(|(next, old, _)| feeds_phi[next.index()] && is_phi[old.index()]);
     let dominators = cx.dominators(func);
     let mut successors: IndexVec<Var, Option<Successor>> = index_vec![None; func.vars.len()];
     let mut changed = false;

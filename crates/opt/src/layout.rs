@@ -42,14 +42,19 @@ pub fn run(func: &mut Function, cx: &mut Context) -> bool {
 }
 
 /// The edges that may fall through, best first.
-fn edges_by_weight(cfg: &Cfg, loops: &Loops, frequencies: &Frequencies) -> impl Iterator<Item = (Block, Block)> + use<> {
+fn edges_by_weight(
+    cfg: &Cfg,
+    loops: &Loops,
+    frequencies: &Frequencies,
+) -> impl Iterator<Item = (Block, Block)> + use<> {
     let mut edges = Vec::with_capacity(cfg.edge_count());
     for &source in cfg.reverse_postorder() {
         let is_jump = cfg.successors(source).len() == 1;
         for (target, frequency) in frequencies.edges(cfg, source) {
             // A latch goes before its header only if that is the loop's test, which then closes the loop.
             let closes_badly = loops.headed_by(target).is_some_and(|id| {
-                let is_test = matches!(*cfg.successors(target), [a, b] if loops.contains(id, a) != loops.contains(id, b));
+                let is_test =
+                    matches!(*cfg.successors(target), [a, b] if loops.contains(id, a) != loops.contains(id, b));
                 loops.contains(id, source) && !(is_jump && is_test)
             });
             if !closes_badly && (frequencies.is_cold(source) || !frequencies.is_cold(target)) {

@@ -4,8 +4,8 @@
 //! turn out consecutive, the whole expression is one load, one byte swap, or both. Likewise, neighbouring stores of
 //! constants or of one value's bytes become one store. Needs SSA; keeps the CFG; each trace has a budget.
 
-use crate::edit::{self, Cursor};
 use crate::Context;
+use crate::edit::{self, Cursor};
 use index_vec::{IndexVec, index_vec};
 use limpide_analysis::Definitions;
 use limpide_ir::{
@@ -84,7 +84,8 @@ impl Merger<'_, '_> {
                 Inst::Store { address, access, .. } if !access.volatile && access.ty.is_int() => {
                     let overlaps = |&(_, other, ty): &(InstId, Address, Type)| {
                         let distance = i64::from(other.offset) - i64::from(address.offset);
-                        other.base != address.base || (1 - i64::from(ty.bytes())..access.ty.bytes().into()).contains(&distance)
+                        other.base != address.base
+                            || (1 - i64::from(ty.bytes())..access.ty.bytes().into()).contains(&distance)
                     };
                     if stores.len() == MAX_STORES || stores.iter().any(overlaps) {
                         self.merge_stores(&mut stores);
@@ -129,7 +130,9 @@ impl Merger<'_, '_> {
                 let (mask, count) = (constant.to_le_bytes(), constant as usize / 8);
                 let is_whole = constant % 8 == 0 && count < width;
                 let source: &dyn Fn(usize) -> Option<usize> = match op {
-                    BinaryOp::And if mask.iter().all(|&byte| byte == 0 || byte == 0xff) => &|index| (mask[index] != 0).then_some(index),
+                    BinaryOp::And if mask.iter().all(|&byte| byte == 0 || byte == 0xff) => {
+                        &|index| (mask[index] != 0).then_some(index)
+                    }
                     BinaryOp::Shl if is_whole => &|index| index.checked_sub(count),
                     BinaryOp::UShr if is_whole => &|index| Some(index + count),
                     BinaryOp::RotateLeft if is_whole => &|index| Some((index + width - count) % width),
@@ -141,16 +144,17 @@ impl Merger<'_, '_> {
             Inst::Unary { op: UnaryOp::ByteSwap, value, .. } => {
                 trace(value).map(|word| std::array::from_fn(|index| pick(word, (width - 1).checked_sub(index))))
             }
-            Inst::Convert { op: Conversion::ZeroExtend | Conversion::Truncate, from, value, .. } => {
-                trace(value).map(|word| std::array::from_fn(|index| pick(word, (index < from.bytes() as usize).then_some(index))))
-            }
+            Inst::Convert { op: Conversion::ZeroExtend | Conversion::Truncate, from, value, .. } => trace(value)
+                .map(|word| std::array::from_fn(|index| pick(word, (index < from.bytes() as usize).then_some(index)))),
             Inst::Convert { op: Conversion::SignExtend, from: Type::I32, value, .. } => {
                 trace(value).filter(|word| word[3..].iter().all(|&byte| byte == ZERO))
             }
             Inst::Load { dst, address, access } if !access.signed => {
                 let is_current = loads && self.loaded_in.get(dst) == Some(&self.epoch);
                 let first = if is_current { Byte::At(address.base, address.offset.into()) } else { Byte::Of(dst, 0) };
-                Some(std::array::from_fn(|index| if index < access.ty.bytes() as usize { first.plus(index as i64) } else { ZERO }))
+                Some(std::array::from_fn(|index| {
+                    if index < access.ty.bytes() as usize { first.plus(index as i64) } else { ZERO }
+                }))
             }
             _ => None,
         }
@@ -158,18 +162,26 @@ impl Merger<'_, '_> {
 
     fn merge_value(&mut self, id: InstId, dst: Var) {
         let Inst::Binary { left, right, .. } = self.func[id] else { return };
-        let is_shifted = |value| matches!(self.definitions.inst(self.func, value), Some(Inst::Binary { op: BinaryOp::Shl | BinaryOp::Or | BinaryOp::And, .. }));
+        let is_shifted = |value| {
+            matches!(
+                self.definitions.inst(self.func, value),
+                Some(Inst::Binary { op: BinaryOp::Shl | BinaryOp::Or | BinaryOp::And, .. })
+            )
+        };
         if right.as_var().is_none() || !is_shifted(left) && !is_shifted(right) {
             return;
         }
         let Some(word) = self.trace(dst.into(), true, &mut { BUDGET }) else { return };
         let size = 8 - word.iter().rev().take_while(|&&byte| byte == ZERO).count();
-        let Some((lowest, is_reversed)) = run_of(&word[..size]).filter(|found| found.0 != Byte::Of(dst, 0)) else { return };
+        let Some((lowest, is_reversed)) = run_of(&word[..size]).filter(|found| found.0 != Byte::Of(dst, 0)) else {
+            return;
+        };
         let Some(ty) = Type::int_of_size(size as u64).filter(|&ty| ty > Type::I8) else { return };
         let value = match lowest {
             Byte::At(base, offset) if let Ok(offset) = offset.try_into() => {
                 let access = Access::plain(ty);
-                let loaded = self.emit(id, ty.widened(), |dst| Inst::Load { dst, address: Address { base, offset }, access });
+                let loaded =
+                    self.emit(id, ty.widened(), |dst| Inst::Load { dst, address: Address { base, offset }, access });
                 self.loaded_in.resize(self.func.vars.len(), self.epoch);
                 loaded
             }
@@ -207,7 +219,9 @@ impl Merger<'_, '_> {
             address.displaced(bytes.len() as i64).filter(|&expected| expected == own)?;
             bytes.extend_from_slice(&self.trace(value, false, &mut { BUDGET / 4 })?[..ty.bytes() as usize]);
         }
-        let constant = |bits: u64, byte: &Byte| if let Byte::Constant(byte) = *byte { Some(bits << 8 | u64::from(byte)) } else { None };
+        let constant = |bits: u64, byte: &Byte| {
+            if let Byte::Constant(byte) = *byte { Some(bits << 8 | u64::from(byte)) } else { None }
+        };
         let value = match (bytes.iter().rev().try_fold(0, constant), run_of(&bytes)) {
             (Some(bits), _) => Operand::from_bits(ty, bits),
             (_, Some((Byte::Of(var, 0), false))) => var.into(),
@@ -231,7 +245,9 @@ impl Merger<'_, '_> {
     fn resized(&mut self, next: InstId, var: Var, to: Type) -> Operand {
         let value = var.into();
         match self.func.type_of(var) {
-            from if from > to => self.emit(next, to, |dst| Inst::Convert { dst, op: Conversion::Truncate, from, to, value }),
+            from if from > to => {
+                self.emit(next, to, |dst| Inst::Convert { dst, op: Conversion::Truncate, from, to, value })
+            }
             _ => value,
         }
     }
@@ -240,6 +256,10 @@ impl Merger<'_, '_> {
     fn swapped(&mut self, next: InstId, value: Operand, narrow: Type) -> Operand {
         let ty = narrow.widened();
         let swapped = self.emit(next, ty, |dst| Inst::Unary { dst, op: UnaryOp::ByteSwap, ty, value });
-        if narrow == ty { swapped } else { self.emit(next, ty, |dst| Inst::binary(dst, BinaryOp::UShr, ty, swapped, Operand::Int(16))) }
+        if narrow == ty {
+            swapped
+        } else {
+            self.emit(next, ty, |dst| Inst::binary(dst, BinaryOp::UShr, ty, swapped, Operand::Int(16)))
+        }
     }
 }

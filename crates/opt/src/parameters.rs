@@ -49,7 +49,8 @@ fn survey(module: &Module) -> Table {
     for func in &module.functions {
         let is_plain = !func.variadic && func.params.iter().all(|param| param.pass == Pass::Scalar);
         bodies[func.global] = Some(func);
-        table[func.global] = (is_plain && module.globals[func.global].is_defined()).then(|| vec![Passed::Nothing; func.params.len()]);
+        table[func.global] =
+            (is_plain && module.globals[func.global].is_defined()).then(|| vec![Passed::Nothing; func.params.len()]);
     }
     prune::for_each_exposed(module, |id| table[id] = None);
     for func in &module.functions {
@@ -58,7 +59,11 @@ fn survey(module: &Module) -> Table {
             if let Inst::Call(call) = inst
                 && let Some(callee) = call.direct_callee().and_then(|id| bodies[id])
             {
-                is_callee = call.args.iter().map(|arg| (arg.ty, arg.pass)).eq(callee.params.iter().map(|param| (callee.type_of(param.var), param.pass)));
+                is_callee = call
+                    .args
+                    .iter()
+                    .map(|arg| (arg.ty, arg.pass))
+                    .eq(callee.params.iter().map(|param| (callee.type_of(param.var), param.pass)));
                 table[callee.global].iter_mut().for_each(|passed| note_call(call, passed));
             }
             inst.for_each_operand(|&operand| {
@@ -99,6 +104,7 @@ fn drop_parameters(func: &mut Function, passed: &mut [Passed], module: &Module, 
         };
         *passed = Passed::Nothing;
         let name = || func.vars[param.var].name.map(|name| module.names.text(name)).unwrap_or_default();
-        notes.remark(func.global, RemarkKind::Done, func.at, || format!("dropped the parameter '{}': {reason}", name()));
+        notes
+            .remark(func.global, RemarkKind::Done, func.at, || format!("dropped the parameter '{}': {reason}", name()));
     }
 }

@@ -1,9 +1,13 @@
 //! The table of passes, and the list that each level runs.
 
 use crate::Form::{Either, Plain, Ssa};
-use crate::textbook::{constants, copies, dead_code, subexpressions};
 use crate::loops::{addresses, hoist, rotate, unroll, widen};
-use crate::{Pass, carry_loads, clean_cfg, dce, dead_stores, edit, if_convert, increments, infer, inline, layout, merge_bytes, merge_tails, parameters, prune, queries, read_only, sccp, simplify, sink, split_slots, ssa, switch_tables, tail_calls, thread, vectorize};
+use crate::textbook::{constants, copies, dead_code, subexpressions};
+use crate::{
+    Pass, carry_loads, clean_cfg, dce, dead_stores, edit, if_convert, increments, infer, inline, layout, merge_bytes,
+    merge_tails, parameters, prune, queries, read_only, sccp, simplify, sink, split_slots, ssa, switch_tables,
+    tail_calls, thread, vectorize,
+};
 use limpide_ir::{Linkage, Module};
 
 pub(crate) const ENTER_SSA: Pass = Pass::new("ssa", Either, ssa::enter, "Give each assignment its own variable");

@@ -19,7 +19,8 @@ pub fn run(module: &mut Module, _: &mut Notes) {
     // A large array of zeros would move from the bss into the file.
     const MAX_ZEROS: u64 = 4096;
     for (id, global) in module.globals.iter_mut_enumerated() {
-        let is_small = matches!(&global.definition, Definition::Data(data) if data.size <= data.bytes.len() as u64 + MAX_ZEROS);
+        let is_small =
+            matches!(&global.definition, Definition::Data(data) if data.size <= data.bytes.len() as u64 + MAX_ZEROS);
         if is_small && global.kind == GlobalKind::Data && global.section.is_none() && !may_change.contains(id.index()) {
             global.attributes |= Attributes::READ_ONLY;
         }

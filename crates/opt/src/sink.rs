@@ -27,9 +27,17 @@ pub fn run(func: &mut Function, cx: &mut Context) -> bool {
     if func.layout.len() == 1 || func.calls_setjmp {
         return false;
     }
-    let (cfg, dominators, loops, frequencies) = (cx.cfg(func), cx.dominators(func), cx.loops(func), cx.frequencies(func));
+    let (cfg, dominators, loops, frequencies) =
+        (cx.cfg(func), cx.dominators(func), cx.loops(func), cx.frequencies(func));
     let needed_in = index_vec![None; func.vars.len()];
-    let mut sinker = Sinker { cfg: &cfg, dominators: &dominators, loops: &loops, frequencies: &frequencies, needed_in, entry: func.entry() };
+    let mut sinker = Sinker {
+        cfg: &cfg,
+        dominators: &dominators,
+        loops: &loops,
+        frequencies: &frequencies,
+        needed_in,
+        entry: func.entry(),
+    };
     for id in func.layout.iter().flat_map(|&block| func.phis(block)) {
         let Inst::Phi { inputs, .. } = &func[id] else { continue };
         for &(source, value) in inputs {
@@ -63,13 +71,15 @@ impl Sinker<'_> {
 
     #[inline]
     fn note_use(&mut self, var: Var, block: Block) {
-        let common = |other| self.ancestors(other).find(|&above| self.dominators.dominates(above, block)).unwrap_or(self.entry);
+        let common =
+            |other| self.ancestors(other).find(|&above| self.dominators.dominates(above, block)).unwrap_or(self.entry);
         self.needed_in[var] = Some(self.needed_in[var].map_or(block, common));
     }
 
     fn target(&self, func: &Function, id: InstId, block: Block, is_overwritten: bool) -> Option<Block> {
         let inst = &func[id];
-        let needed_in = self.needed_in[inst.result()?].filter(|&other| other != block && self.dominators.dominates(block, other))?;
+        let needed_in = self.needed_in[inst.result()?]
+            .filter(|&other| other != block && self.dominators.dominates(block, other))?;
         let mut operands = 0;
         inst.for_each_use(|_| operands += 1);
         // A load must not pass a write, and two operands should not stay alive for long in the place of one result.

@@ -29,7 +29,9 @@ pub fn run(module: &mut Module, notes: &mut Notes) {
             if let Inst::Switch(switch) = &func[end]
                 && let Some((destination, rows)) = tabulate(func, block, switch)
             {
-                notes.remark(func.global, RemarkKind::Done, func.loc(end), || "replaced a switch by a table of its results".into());
+                notes.remark(func.global, RemarkKind::Done, func.loc(end), || {
+                    "replaced a switch by a table of its results".into()
+                });
                 replace(func, module, block, destination, &rows);
                 changed = true;
             }
@@ -62,7 +64,9 @@ fn tabulate(func: &Function, block: Block, switch: &Switch) -> Option<(Destinati
     let limit = MAX_ENTRIES.min(MAX_SPARSENESS * switch.cases.len() as i64);
     last.high.checked_sub(first.low).filter(|&span| span < limit && switch.cases.len() >= MIN_CASES)?;
     let (destination, _) = outcome(func, block, first.target)?;
-    let row = |value| outcome(func, block, switch.target_of(value)).filter(|found| found.0 == destination).map(|found| found.1);
+    let row = |value| {
+        outcome(func, block, switch.target_of(value)).filter(|found| found.0 == destination).map(|found| found.1)
+    };
     Some((destination, (first.low..=last.high).map(row).collect::<Option<_>>()?))
 }
 
@@ -70,25 +74,42 @@ fn replace(func: &mut Function, module: &mut Module, block: Block, destination: 
     let (end, pointer) = (func.terminator(block), module.target.pointer());
     let Inst::Switch(switch) = std::mem::replace(&mut func[end], Inst::Unreachable) else { return };
     let (ty, least) = (switch.ty, Operand::Int(switch.cases[0].low));
-    let mut index = edit::compute_before(func, end, ty, |dst| Inst::binary(dst, BinaryOp::Sub, ty, switch.value, least));
-    let (inside, test) = (edit::add_block(func), Test { cond: Cond::ULt, ty, left: index, right: Operand::Int(rows.len() as i64) });
+    let mut index =
+        edit::compute_before(func, end, ty, |dst| Inst::binary(dst, BinaryOp::Sub, ty, switch.value, least));
+    let (inside, test) =
+        (edit::add_block(func), Test { cond: Cond::ULt, ty, left: index, right: Operand::Int(rows.len() as i64) });
     func[end] = Inst::Branch { test, then: inside, otherwise: switch.default, hint: Hint::None };
     let exit = func.append(inside, Inst::Unreachable, func.loc(end));
     if ty != pointer {
         let op = if ty < pointer { Conversion::ZeroExtend } else { Conversion::Truncate };
-        index = edit::compute_before(func, exit, pointer, |dst| Inst::Convert { dst, op, from: ty, to: pointer, value: index });
+        index = edit::compute_before(func, exit, pointer, |dst| Inst::Convert {
+            dst,
+            op,
+            from: ty,
+            to: pointer,
+            value: index,
+        });
     }
     let types: Vec<Type> = match destination {
         Some(join) => func.phis(join).filter_map(|id| func[id].result()).map(|var| func.type_of(var)).collect(),
         None => func.results.to_vec(),
     };
-    let mut values = types.into_iter().enumerate().map(|(column, ty)| {
-        let (table, access) = new_table(module, rows.iter().map(|row| row[column]), ty);
-        let width = Operand::Int(access.ty.bytes().into());
-        let offset = edit::compute_before(func, exit, pointer, |dst| Inst::binary(dst, BinaryOp::Mul, pointer, index, width));
-        let entry = edit::compute_before(func, exit, pointer, |dst| Inst::binary(dst, BinaryOp::Add, pointer, offset, table));
-        edit::compute_before(func, exit, ty, |dst| Inst::Load { dst, address: Address::from(entry), access })
-    }).collect::<Row>().into_iter();
+    let mut values = types
+        .into_iter()
+        .enumerate()
+        .map(|(column, ty)| {
+            let (table, access) = new_table(module, rows.iter().map(|row| row[column]), ty);
+            let width = Operand::Int(access.ty.bytes().into());
+            let offset = edit::compute_before(func, exit, pointer, |dst| {
+                Inst::binary(dst, BinaryOp::Mul, pointer, index, width)
+            });
+            let entry = edit::compute_before(func, exit, pointer, |dst| {
+                Inst::binary(dst, BinaryOp::Add, pointer, offset, table)
+            });
+            edit::compute_before(func, exit, ty, |dst| Inst::Load { dst, address: Address::from(entry), access })
+        })
+        .collect::<Row>()
+        .into_iter();
     func[exit] = destination.map_or_else(|| Inst::Return(values.clone().collect()), Inst::Jump);
     for join in duplicate::successors(func, inside) {
         edit::for_each_phi(func, join, |_, inputs| inputs.extend(values.next().map(|value| (inside, value))));
@@ -97,7 +118,8 @@ fn replace(func: &mut Function, module: &mut Module, block: Block, destination: 
 
 /// The address of a new table, and how to read it. Integers get the narrowest type that holds them all.
 fn new_table(module: &mut Module, entries: impl Iterator<Item = Operand> + Clone, ty: Type) -> (Operand, Access) {
-    let fits = |narrow: &Type| entries.clone().all(|entry| entry.as_int().is_some_and(|value| narrow.signed(value) == value));
+    let fits =
+        |narrow: &Type| entries.clone().all(|entry| entry.as_int().is_some_and(|value| narrow.signed(value) == value));
     let stored = [Type::I8, Type::I16, Type::I32].into_iter().find(fits).unwrap_or(ty);
     let mut data = Data::default();
     for entry in entries {

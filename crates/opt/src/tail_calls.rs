@@ -43,7 +43,8 @@ pub fn remove_recursion(func: &mut Function, cx: &mut Context) -> bool {
     for id in calls {
         let Inst::Call(call) = std::mem::replace(&mut func[id], Inst::Jump(start)) else { continue };
         func.remove(func.next(id).expect("a terminator follows"));
-        let save = |arg: &limpide_ir::Arg| edit::compute_before(func, id, arg.ty, |dst| Inst::Copy { dst, value: arg.value });
+        let save =
+            |arg: &limpide_ir::Arg| edit::compute_before(func, id, arg.ty, |dst| Inst::Copy { dst, value: arg.value });
         let values: Vec<Operand> = call.args.iter().map(save).collect();
         for (index, value) in values.into_iter().enumerate() {
             func.insert_before(id, Inst::Copy { dst: func.params[index].var, value });

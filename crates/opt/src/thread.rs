@@ -45,7 +45,9 @@ fn round(func: &mut Function, cx: &mut Context) -> bool {
         }
         let first = plans.len();
         for &source in sources {
-            let Some(gain) = (Way { func, cfg: &cfg, definitions: &definitions, source, block }).gain() else { continue };
+            let Some(gain) = (Way { func, cfg: &cfg, definitions: &definitions, source, block }).gain() else {
+                continue;
+            };
             match plans[first..].iter_mut().find(|plan| plan.1 == gain) {
                 Some(plan) => plan.2.push(source),
                 None => plans.push((block, gain, [source][..].into())),
@@ -93,14 +95,18 @@ impl Way<'_> {
 
     /// What a value is when the block is entered this way, looking through `depth` of its instructions.
     fn translate(&self, value: Operand, depth: u32) -> Operand {
-        let Some(id) = self.definitions.of(value).filter(|&id| self.func.block_of(id) == Some(self.block)) else { return value };
+        let Some(id) = self.definitions.of(value).filter(|&id| self.func.block_of(id) == Some(self.block)) else {
+            return value;
+        };
         let inner = |operand| self.translate(operand, depth - 1);
         let folded = match self.func[id] {
             Inst::Phi { ref inputs, .. } => Some(edit::input_from(inputs, self.source)),
             _ if depth == 0 => None,
             Inst::Binary { op, ty, left, right, .. } if ty.is_int() => fold::binary(op, ty, inner(left), inner(right)),
             Inst::Convert { op, from, to, value, .. } if to.is_int() => fold::convert(op, from, to, inner(value)),
-            Inst::Compare { test, .. } => self.decide(self.translate_test(test, depth - 1)).map(|holds| Operand::Int(holds.into())),
+            Inst::Compare { test, .. } => {
+                self.decide(self.translate_test(test, depth - 1)).map(|holds| Operand::Int(holds.into()))
+            }
             _ => None,
         };
         folded.unwrap_or(value)
@@ -136,7 +142,11 @@ impl Way<'_> {
         let edges = std::iter::successors(Some((self.source, self.block)), above).take(MAX_PREMISES);
         edges.filter_map(|(source, target)| match self.func[self.func.terminator(source)] {
             Inst::Branch { test, then, otherwise, .. } if then != otherwise => {
-                if then == target { Some(test) } else { test.negated() }
+                if then == target {
+                    Some(test)
+                } else {
+                    test.negated()
+                }
             }
             _ => None,
         })

@@ -32,14 +32,24 @@ pub fn run(func: &mut Function, cx: &mut Context) -> bool {
     let (cfg, loops, frequencies) = (cx.cfg(func), cx.loops(func), cx.frequencies(func));
     let mut definitions = Definitions::new(func);
     for id in loops.all() {
-        let Some(induction) = Induction::new(func, &definitions, &cfg, &loops, id).filter(|it| !it.counters.is_empty()) else { continue };
+        let Some(induction) = Induction::new(func, &definitions, &cfg, &loops, id).filter(|it| !it.counters.is_empty())
+        else {
+            continue;
+        };
         let least = MIN_SHARE * frequencies.of(loops.header(id));
-        let blocks = loops.blocks(id).iter().filter(|&&block| loops.of(block) == Some(id) && frequencies.of(block) >= least);
+        let blocks =
+            loops.blocks(id).iter().filter(|&&block| loops.of(block) == Some(id) && frequencies.of(block) >= least);
         let code: Vec<InstId> = blocks.flat_map(|&block| func.insts(block)).collect();
         if code.iter().any(|&id| matches!(func[id], Inst::Call(_))) {
             continue;
         }
-        let mut reducer = Reducer { func, definitions: &mut definitions, induction: &induction, pointer: cx.pointer(), bases: SmallVec::new() };
+        let mut reducer = Reducer {
+            func,
+            definitions: &mut definitions,
+            induction: &induction,
+            pointer: cx.pointer(),
+            bases: SmallVec::new(),
+        };
         for id in code {
             if let Inst::Load { address, .. } | Inst::Store { address, .. } = reducer.func[id]
                 && let Some(reduced) = reducer.reduce(address, id)
@@ -60,15 +70,17 @@ impl Reducer<'_> {
         let displaced = address.displaced(form.offset)?;
         let is_scalable = matches!(form.scale, 1 | 2 | 4 | 8);
         // Alias analysis takes a sum for an address in the object of one of its terms, which a difference may not be.
-        let may_subtract_address = form.scale == -1 && form.terms.len() > 1 || form.terms.iter().any(|&(value, factor)| {
-            factor == -1 && !matches!(self.definitions.inst(self.func, value), Some(Inst::Convert { .. }))
-        });
+        let may_subtract_address = form.scale == -1 && form.terms.len() > 1
+            || form.terms.iter().any(|&(value, factor)| {
+                factor == -1 && !matches!(self.definitions.inst(self.func, value), Some(Inst::Convert { .. }))
+            });
         if may_subtract_address || form.terms.is_empty() || is_scalable && self.is_one_mode(address.base, &counter) {
             return None;
         }
         let form = Linear { offset: 0, ..form };
         let known = self.bases.iter().find(|base| base.0 == form).map(|base| base.1);
-        let base = known.or_else(|| (self.bases.len() < MAX_BASES).then(|| self.add_base(form.clone(), &counter, is_scalable)))?;
+        let base = known
+            .or_else(|| (self.bases.len() < MAX_BASES).then(|| self.add_base(form.clone(), &counter, is_scalable)))?;
         if !is_scalable {
             return Some(Address { base, ..displaced });
         }
@@ -106,7 +118,9 @@ impl Reducer<'_> {
     fn emit(&mut self, site: InstId, op: BinaryOp, left: Operand, right: Operand) -> Operand {
         match (op, left, right) {
             (BinaryOp::Mul, only, Operand::Int(1)) | (BinaryOp::Add, Operand::Int(0), only) => only,
-            _ => edit::define_before(self.func, self.definitions, site, self.pointer, |dst| Inst::binary(dst, op, self.pointer, left, right)),
+            _ => edit::define_before(self.func, self.definitions, site, self.pointer, |dst| {
+                Inst::binary(dst, op, self.pointer, left, right)
+            }),
         }
     }
 }

@@ -49,7 +49,8 @@ pub fn run(func: &mut Function, cx: &mut Context) -> bool {
     if func.calls_setjmp || !add_preheaders(func, cx) {
         return false;
     }
-    let (cfg, dominators, loops, frequencies) = (cx.cfg(func), cx.dominators(func), cx.loops(func), cx.frequencies(func));
+    let (cfg, dominators, loops, frequencies) =
+        (cx.cfg(func), cx.dominators(func), cx.loops(func), cx.frequencies(func));
     let mut hoister = Hoister {
         module: cx.module,
         cfg: &cfg,
@@ -77,8 +78,11 @@ impl Hoister<'_> {
         for &block in self.loops.blocks(id) {
             for inst in func.insts(block).map(|id| &func[id]) {
                 survey.size += 1;
-                survey.may_stop |= matches!(inst, Inst::Call(_) | Inst::Intrinsic(_) | Inst::Asm(_)) && effect_of(inst, self.module) == Effect::Writes;
-                survey.writes.extend(Some(self.aliases.written_by(inst)).filter(|it| !matches!(it, Footprint::Nothing)));
+                survey.may_stop |= matches!(inst, Inst::Call(_) | Inst::Intrinsic(_) | Inst::Asm(_))
+                    && effect_of(inst, self.module) == Effect::Writes;
+                survey
+                    .writes
+                    .extend(Some(self.aliases.written_by(inst)).filter(|it| !matches!(it, Footprint::Nothing)));
             }
             let ends_turn = |&next: &Block| next == self.loops.header(id) || !self.loops.contains(id, next);
             if self.cfg.successors(block).iter().any(ends_turn) {
@@ -92,11 +96,16 @@ impl Hoister<'_> {
         let mut candidates = Vec::new();
         let pays = |block| self.frequencies.of(block) >= MIN_GAIN * self.frequencies.of(preheader);
         for &block in self.loops.blocks(id).iter().filter(|&&block| self.loops.of(block) == Some(id) && pays(block)) {
-            let is_certain = !survey.may_stop && survey.certain.is_some_and(|last| self.dominators.dominates(block, last));
+            let is_certain =
+                !survey.may_stop && survey.certain.is_some_and(|last| self.dominators.dominates(block, last));
             for inst in func.insts(block) {
                 let (mut is_fixed, mut is_chained) = (true, false);
                 func[inst].for_each_operand(|&operand| {
-                    if let Some(source) = self.definitions.of(operand).filter(|&source| func.block_of(source).is_some_and(|home| self.loops.contains(id, home))) {
+                    if let Some(source) = self
+                        .definitions
+                        .of(operand)
+                        .filter(|&source| func.block_of(source).is_some_and(|home| self.loops.contains(id, home)))
+                    {
                         (is_fixed, is_chained) = (is_fixed && self.invariant[source.index()], true);
                     }
                 });
@@ -115,7 +124,8 @@ impl Hoister<'_> {
             self.invariant.remove(inst.index());
             if self.needed[inst.index()] || is_chained || !is_crowded || !is_cheap(&func[inst]) {
                 self.needed.insert(inst.index());
-                func[inst].for_each_operand(|&operand| self.needed.extend(self.definitions.of(operand).map(InstId::index)));
+                func[inst]
+                    .for_each_operand(|&operand| self.needed.extend(self.definitions.of(operand).map(InstId::index)));
             }
         }
         for (inst, _, is_certain) in candidates.into_iter().filter(|candidate| self.needed[candidate.0.index()]) {
@@ -128,7 +138,13 @@ impl Hoister<'_> {
     }
 
     /// Whether an instruction with invariant operands can move. For a load, the error tells why not.
-    fn obstacle(&self, func: &Function, inst: &Inst, is_certain: bool, survey: &Survey) -> Result<(), Option<&'static str>> {
+    fn obstacle(
+        &self,
+        func: &Function,
+        inst: &Inst,
+        is_certain: bool,
+        survey: &Survey,
+    ) -> Result<(), Option<&'static str>> {
         match *inst {
             Inst::Phi { .. } => Err(None),
             Inst::Load { address, access, .. } if !access.volatile => {

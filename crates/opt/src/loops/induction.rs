@@ -59,7 +59,9 @@ impl<'a> Induction<'a> {
             let Inst::Phi { dst: var, ref inputs } = func[phi] else { return None };
             let mut updates = inputs.iter().filter(|input| input.0 != preheader).map(|input| input.1);
             let increment = definitions.of(updates.next().filter(|&first| updates.all(|other| other == first))?)?;
-            let Inst::Binary { dst: next, op: BinaryOp::Add, ty, left, right: Operand::Int(step), no_overflow } = func[increment] else {
+            let Inst::Binary { dst: next, op: BinaryOp::Add, ty, left, right: Operand::Int(step), no_overflow } =
+                func[increment]
+            else {
                 return None;
             };
             let start = edit::input_from(inputs, preheader);
@@ -126,19 +128,29 @@ impl<'a> Induction<'a> {
         Some(form)
     }
 
-    fn add_to(&self, form: &mut Linear, func: &Function, definitions: &Definitions, term: (Operand, i64), depth: u32) -> Option<()> {
+    fn add_to(
+        &self,
+        form: &mut Linear,
+        func: &Function,
+        definitions: &Definitions,
+        term: (Operand, i64),
+        depth: u32,
+    ) -> Option<()> {
         let (value, factor) = term;
+        let counter = form.counter;
         let mut add = |value, factor| self.add_to(form, func, definitions, (value, factor), depth.checked_sub(1)?);
         match (value, definitions.inst(func, value)) {
             (Operand::Int(constant), _) => form.offset = form.offset.wrapping_add(constant.wrapping_mul(factor)),
-            (Operand::Var(var), _) if self.counter(var).is_some() && form.counter.is_none_or(|other| other == var) => {
+            (Operand::Var(var), _) if self.counter(var).is_some() && counter.is_none_or(|other| other == var) => {
                 (form.counter, form.scale) = (Some(var), form.scale.wrapping_add(factor));
             }
             // Constant terms are looked through even outside the loop, so that neighbouring addresses differ only there.
             (_, Some(&Inst::Binary { op: BinaryOp::Add, left, right: right @ Operand::Int(_), .. })) if depth > 0 => {
                 add(left, factor).and(add(right, factor))?;
             }
-            _ if self.is_invariant(func, definitions, value) => (form.terms.len() < MAX_TERMS).then(|| form.terms.push(term))?,
+            _ if self.is_invariant(func, definitions, value) => {
+                (form.terms.len() < MAX_TERMS).then(|| form.terms.push(term))?
+            }
             (_, Some(&Inst::Binary { op, ty, left, right, .. })) => match (op, right) {
                 (BinaryOp::Add, _) => add(left, factor).and(add(right, factor))?,
                 (BinaryOp::Sub, _) => add(left, factor).and(add(right, factor.wrapping_neg()))?,

@@ -26,7 +26,8 @@ pub fn add_preheaders(func: &mut Function, cx: &mut Context) -> bool {
         loops.entries(id, &cfg).for_each(|source| edit::redirect(func, source, header, preheader));
         for phi in func.phis(header).collect::<SmallVec<[_; 8]>>() {
             let Inst::Phi { dst, inputs } = &mut func[phi] else { continue };
-            let (dst, outer): (_, Vec<(Block, _)>) = (*dst, inputs.extract_if(.., |input| !loops.contains(id, input.0)).collect());
+            let (dst, outer): (_, Vec<(Block, _)>) =
+                (*dst, inputs.extract_if(.., |input| !loops.contains(id, input.0)).collect());
             let value = match outer[..] {
                 [(_, first), ..] if outer.iter().all(|input| input.1 == first) => first,
                 _ => edit::compute_before(func, end, func.type_of(dst), |dst| Inst::Phi { dst, inputs: outer }),

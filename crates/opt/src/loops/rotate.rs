@@ -21,7 +21,10 @@ pub fn run(func: &mut Function, cx: &mut Context) -> bool {
         let (header, Some(preheader)) = (loops.header(id), loops.preheader(id, &cfg)) else { continue };
         let exits = |block: Block| cfg.successors(block).iter().any(|&next| !loops.contains(id, next));
         let end = func.terminator(header);
-        if !matches!(func[end], Inst::Branch { .. }) || !exits(header) || loops.latches(id, &cfg).any(|latch| latch == header) {
+        if !matches!(func[end], Inst::Branch { .. })
+            || !exits(header)
+            || loops.latches(id, &cfg).any(|latch| latch == header)
+        {
             continue;
         }
         // A loop that ends with a test gains only if that test is a mere `break`, with the counter's at the top.

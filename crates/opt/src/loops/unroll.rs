@@ -8,9 +8,9 @@ use super::add_preheaders;
 use super::induction::{ClosingTest, Induction};
 use crate::edit::{self, Cursor};
 use crate::{Context, Level, duplicate};
+use index_vec::IndexVec;
 use limpide_analysis::{Cfg, Definitions, Loop, Loops, effect_of, use_counts};
 use limpide_ir::{Block, Effect, Function, Inst, Var};
-use index_vec::IndexVec;
 use rustc_hash::FxHashMap;
 
 const MAX_TRIPS: u32 = 16;
@@ -38,7 +38,8 @@ pub fn run(func: &mut Function, cx: &mut Context) -> bool {
             cx.done(at, || "removed the loop: it has no effect, and nothing reads its values".into());
             1
         } else if let Some(trips) = test.trips(MAX_TRIPS) {
-            let size = blocks.iter().try_fold(0, |size, &block| Some(size + 1 + duplicate::size_within(func, block, limit)?));
+            let size =
+                blocks.iter().try_fold(0, |size, &block| Some(size + 1 + duplicate::size_within(func, block, limit)?));
             if trips > 1 && size.is_none_or(|size| trips * size.saturating_sub(FOLDED_SIZE) > limit) {
                 cx.missed(at, || format!("did not unroll the loop: its {trips} turns would be too long"));
                 continue;
@@ -58,9 +59,18 @@ pub fn run(func: &mut Function, cx: &mut Context) -> bool {
 }
 
 /// Whether a loop has one exit and no effect, and all reads of its values lie inside it.
-fn leaves_nothing(func: &Function, cx: &Context, cfg: &Cfg, loops: &Loops, id: Loop, uses: &IndexVec<Var, u32>) -> bool {
+fn leaves_nothing(
+    func: &Function,
+    cx: &Context,
+    cfg: &Cfg,
+    loops: &Loops,
+    id: Loop,
+    uses: &IndexVec<Var, u32>,
+) -> bool {
     let code = || loops.blocks(id).iter().flat_map(|&block| func.insts(block)).map(|id| &func[id]);
-    if loops.exits(id, cfg).count() > 1 || code().any(|inst| !inst.is_terminator() && effect_of(inst, cx.module) > Effect::Reads) {
+    if loops.exits(id, cfg).count() > 1
+        || code().any(|inst| !inst.is_terminator() && effect_of(inst, cx.module) > Effect::Reads)
+    {
         return false;
     }
     let mut unseen: FxHashMap<Var, u32> = FxHashMap::default();
@@ -89,7 +99,10 @@ fn write_out(func: &mut Function, blocks: &[Block], preheader: Block, test: &Clo
             }
         }
         for &block in blocks {
-            for next in duplicate::successors(func, copies[&block]).into_iter().filter(|next| !copies.values().any(|copy| copy == next)) {
+            for next in duplicate::successors(func, copies[&block])
+                .into_iter()
+                .filter(|next| !copies.values().any(|copy| copy == next))
+            {
                 edit::share_inputs(func, next, block, copies[&block]);
             }
         }

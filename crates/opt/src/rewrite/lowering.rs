@@ -38,8 +38,12 @@ impl Rewriter<'_> {
                         let quotient = self.emit(if op == SRem { SDiv } else { UDiv }, ty, left, Int(divisor));
                         ("remainder-from-quotient", Binary(Sub, left, self.emit(Mul, ty, quotient, Int(divisor))))
                     }
-                    SDiv if divisor < 0 => ("negative-divisor", Unary(UnaryOp::Neg, self.emit(SDiv, ty, left, Int(-divisor)))),
-                    SDiv if magnitude.is_power_of_two() => ("sdiv-to-shift", self.signed_shift(ty, left, magnitude.ilog2())),
+                    SDiv if divisor < 0 => {
+                        ("negative-divisor", Unary(UnaryOp::Neg, self.emit(SDiv, ty, left, Int(-divisor))))
+                    }
+                    SDiv if magnitude.is_power_of_two() => {
+                        ("sdiv-to-shift", self.signed_shift(ty, left, magnitude.ilog2()))
+                    }
                     SDiv => ("sdiv-to-multiply", self.signed_quotient(ty, left, magnitude)),
                     _ => ("udiv-to-multiply", self.unsigned_quotient(ty, left, magnitude)),
                 })

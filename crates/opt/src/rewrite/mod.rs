@@ -12,6 +12,8 @@ mod float;
 mod library;
 mod lowering;
 mod memory;
+#[cfg(test)]
+mod tests;
 
 use crate::queries;
 use index_vec::IndexVec;

@@ -182,7 +182,8 @@ impl Walk<'_, '_> {
     #[inline]
     fn find_rewrite(&mut self, id: InstId, block: Block) -> Option<(&'static str, Rewrite)> {
         let fired = self.rules.rewrite(id).or_else(|| self.conditions.decide(&self.rules.func[id]));
-        let fired = fired.or_else(|| if self.mode == Mode::Lower { self.rules.lower(id, self.cx.prefers_size()) } else { None });
+        let fired = fired
+            .or_else(|| if self.mode == Mode::Lower { self.rules.lower(id, self.cx.prefers_size()) } else { None });
         fired.or_else(|| self.learn_range(id)).or_else(|| {
             let (expressions, memory) = self.tables.as_mut()?;
             expressions

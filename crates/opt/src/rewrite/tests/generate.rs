@@ -1,0 +1,237 @@
+//! Random expressions that are likely to match patterns: each draws on only a few operators and constants.
+
+use fastrand::Rng;
+use limpide_ir::BinaryOp::{self, *};
+use limpide_ir::Type::{self, F32, F64, I8, I16, I32, I64};
+use limpide_ir::{Builder, Cond, Conversion, Function, GlobalId, Hint, Inst, Operand, Pass, Test, UnaryOp, fold};
+use limpide_source::Loc;
+
+pub struct Generator {
+    random: Rng,
+    /// What the current expression may use.
+    operators: Vec<BinaryOp>,
+    numbers: Vec<i64>,
+    /// The only type, if there is one.
+    only: Option<Type>,
+    /// The chances, in eighths, of each rarer kind of node.
+    conversions: u8,
+    unaries: u8,
+    choices: u8,
+    values: Vec<(Type, Operand)>,
+}
+
+impl Generator {
+    pub fn new(seed: u64) -> Generator {
+        let (operators, numbers, values) = Default::default();
+        Generator {
+            random: Rng::with_seed(seed),
+            operators,
+            numbers,
+            only: None,
+            conversions: 0,
+            unaries: 0,
+            choices: 0,
+            values,
+        }
+    }
+
+    fn pick<T: Copy>(&mut self, items: &[T]) -> T {
+        items[self.random.usize(..items.len())]
+    }
+
+    fn number(&mut self) -> i64 {
+        let power = 1i64 << self.pick(&[1, 2, 3, 4, 5, 6, 7, 8, 15, 16, 31, 32, 63]);
+        let (small, any) = (self.random.i64(-3..12), self.random.i64(..) >> self.random.u32(..64));
+        self.pick(&[0, 1, -1, small, small, power, power.wrapping_sub(1), power.wrapping_neg(), any, 16, 24, 32])
+    }
+
+    pub fn constant(&mut self, ty: Type) -> Operand {
+        let number = if self.random.u8(..4) == 0 {
+            self.number()
+        } else {
+            self.numbers[self.random.usize(..self.numbers.len())]
+        };
+        match ty {
+            F32 | F64 => fold::float(ty, self.pick(&[number as f64, number as f64, -0.0, 2.0, 0.1, f64::INFINITY])),
+            _ => Operand::int(ty, number),
+        }
+    }
+
+    pub fn arguments(&mut self, func: &Function) -> Vec<Vec<Operand>> {
+        let mut near = Vec::new();
+        func.all_insts().for_each(|id| func[id].for_each_operand(|operand| near.extend(operand.as_int())));
+        let mut argument = |ty: Type| {
+            let (boundary, any) = (self.number(), self.random.i64(..));
+            let close = if near.is_empty() { 0 } else { self.pick(&near) }.wrapping_add(self.random.i64(-1..=1));
+            let number = self.pick(&[boundary, boundary.wrapping_neg(), close, any]);
+            if ty.is_float() {
+                fold::float(ty, number as f64 / self.pick(&[1.0, -3.0]))
+            } else {
+                Operand::int(ty, number)
+            }
+        };
+        (0..16).map(|_| func.params.iter().map(|param| argument(func.type_of(param.var))).collect()).collect()
+    }
+
+    pub fn function(&mut self, only: Option<Type>) -> Function {
+        let themes: [&[BinaryOp]; 7] = [
+            &[Add],
+            &[Add, Sub],
+            &[Add, Sub],
+            &[And, Or, Xor],
+            &[Shl, UShr, SShr, And],
+            &[Add, Mul, Shl],
+            &BinaryOp::ALL[..17],
+        ];
+        let theme = self.pick(&themes);
+        self.operators = (0..self.random.usize(1..4)).map(|_| self.pick(theme)).collect();
+        self.numbers = (0..self.random.usize(1..3)).map(|_| self.number()).collect();
+        [self.conversions, self.unaries, self.choices] = [(); 3].map(|()| self.pick(&[0, 0, 0, 2, 4]));
+        self.only = only;
+        let mut builder = Builder::new(Function::new(GlobalId::new(0), Loc::NONE));
+        let types = only.map_or(vec![I32, I32, I64, I64, F32, F64], |ty| vec![ty, ty]);
+        self.values = types.into_iter().map(|ty| (ty, builder.param(ty, None, Pass::Scalar).into())).collect();
+        let ty = only.unwrap_or_else(|| self.pick(&[I32, I32, I32, I64, I64, I64, F32, F64]));
+        builder.func.results.push(ty);
+        if self.random.u8(..4) == 0 {
+            let (test, [then, otherwise]) = (self.test(&mut builder, 2), [(); 2].map(|()| builder.new_block()));
+            builder.branch(test, then, otherwise, Hint::None);
+            builder.start(otherwise);
+            builder.ret(&[Operand::from_bits(ty, 77)]);
+            builder.start(then);
+        }
+        let depth = self.random.u32(2..4);
+        let value = match self.random.u8(..40) {
+            0 if ty.is_int() => self.rotation(&mut builder, ty),
+            _ => self.node(&mut builder, ty, depth),
+        };
+        builder.ret(&[value]);
+        builder.finish()
+    }
+
+    /// One of the functions, with a constant, an operator or an operand changed.
+    pub fn mutant(&mut self, functions: &[Function]) -> Function {
+        let mut func = functions[self.random.usize(..functions.len())].clone();
+        let id = self.pick(&func.all_insts().collect::<Vec<_>>());
+        match (&mut func[id], self.random.u8(..4)) {
+            (Inst::Binary { op, no_overflow, .. }, 0) if !op.is_float() => {
+                (*op, *no_overflow) = (self.pick(&BinaryOp::ALL[..17]), false)
+            }
+            (Inst::Binary { left, right, .. }, 1) => std::mem::swap(left, right),
+            (Inst::Binary { no_overflow, op: Add | Sub | Mul, .. }, 2) => *no_overflow ^= true,
+            (Inst::Binary { ty, right, op, no_overflow, .. }, _) => {
+                (*right, *no_overflow) = (self.constant(*ty), *no_overflow && *op != Shl)
+            }
+            (Inst::Compare { test, .. } | Inst::Branch { test, .. }, 0 | 1) => test.cond = self.condition(test.ty),
+            (Inst::Compare { test, .. } | Inst::Branch { test, .. }, _) => test.right = self.constant(test.ty),
+            _ => {}
+        }
+        func
+    }
+
+    fn condition(&mut self, ty: Type) -> Cond {
+        let count = self.pick(&[2, 10]);
+        self.pick(if ty.is_float() { &Cond::ALL[10..] } else { &Cond::ALL[..count] })
+    }
+
+    fn test(&mut self, builder: &mut Builder, depth: u32) -> Test {
+        let ty = self.only.unwrap_or_else(|| self.pick(&[I32, I32, I32, I64, I64, F64]));
+        let (left, right) = (self.operand(builder, ty, depth), self.operand(builder, ty, depth.min(1)));
+        Test {
+            cond: self.condition(ty),
+            ty,
+            left,
+            right: if self.random.u8(..4) == 0 { Operand::from_bits(ty, 0) } else { right },
+        }
+    }
+
+    fn operand(&mut self, builder: &mut Builder, ty: Type, depth: u32) -> Operand {
+        match self.random.u8(..100) {
+            0 => Operand::Undefined,
+            1..20 => self.constant(ty),
+            20..75 if depth > 0 => self.node(builder, ty, depth),
+            _ => {
+                let known: Vec<Operand> =
+                    self.values.iter().filter(|value| value.0 == ty).map(|value| value.1).collect();
+                let any = self.pick(&known);
+                self.pick(&[known[0], any])
+            }
+        }
+    }
+
+    fn node(&mut self, builder: &mut Builder, ty: Type, depth: u32) -> Operand {
+        let value = if self.only.is_none() && self.random.u8(..8) < self.conversions {
+            self.conversion(builder, ty, depth - 1)
+        } else if self.random.u8(..8) < self.unaries {
+            let op = self.pick(if ty.is_float() {
+                &UnaryOp::ALL[6..]
+            } else {
+                &[UnaryOp::Neg, UnaryOp::Neg, UnaryOp::Not, UnaryOp::ByteSwap]
+            });
+            let value = self.operand(builder, ty, depth - 1);
+            builder.unary(op, ty, value)
+        } else if self.random.u8(..8) < self.choices {
+            self.choice(builder, ty, depth - 1)
+        } else {
+            let op = if ty.is_float() { self.pick(&BinaryOp::ALL[17..]) } else { self.pick(&self.operators.clone()) };
+            let left = self.operand(builder, ty, depth - 1);
+            let right = if self.random.u8(..3) == 0 { self.constant(ty) } else { self.operand(builder, ty, depth - 1) };
+            let is_count = right.as_int().is_some_and(|count| (0..ty.bits().into()).contains(&count));
+            let no_overflow = (matches!(op, Add | Sub | Mul) || op == Shl && is_count) && self.random.u8(..3) == 0;
+            builder.compute(ty, |dst| Inst::Binary { dst, op, ty, left, right, no_overflow })
+        };
+        self.values.push((ty, value));
+        value
+    }
+
+    fn choice(&mut self, builder: &mut Builder, ty: Type, depth: u32) -> Operand {
+        let test = self.test(builder, depth);
+        let [then, otherwise] = match self.random.u8(..6) {
+            0..3 if ty == I32 => return builder.compare(test),
+            3 if test.ty == ty => [test.left, test.right],
+            4 => [1, 0].map(|bits| Operand::from_bits(ty, bits)),
+            _ => [(); 2].map(|()| self.operand(builder, ty, 0)),
+        };
+        builder.select(ty, test, then, otherwise)
+    }
+
+    fn conversion(&mut self, builder: &mut Builder, to: Type, depth: u32) -> Operand {
+        use Conversion::*;
+        let (extend, narrow, int) =
+            (self.pick(&[SignExtend, ZeroExtend]), self.pick(&[I8, I16]), self.pick(&[I32, I64]));
+        let (op, from, own) = match to {
+            I32 => self.pick(&[
+                (extend, narrow, I32),
+                (extend, narrow, int),
+                (Truncate, I64, I64),
+                (Truncate, I64, I64),
+                (Bitcast, F32, F32),
+            ]),
+            I64 => self.pick(&[
+                (extend, narrow, int),
+                (extend, I32, I32),
+                (extend, I32, I32),
+                (extend, I32, int),
+                (Bitcast, F64, F64),
+            ]),
+            F32 => self.pick(&[(FloatToFloat, F64, F64), (FloatToFloat, F64, F64), (Bitcast, I32, I32)]),
+            _ => self.pick(&[
+                (FloatToFloat, F32, F32),
+                (FloatToFloat, F32, F32),
+                (UnsignedToFloat, int, int),
+                (Bitcast, I64, I64),
+            ]),
+        };
+        let value = self.operand(builder, own, depth);
+        builder.convert(op, from, to, value)
+    }
+
+    /// Chance alone would not build one.
+    fn rotation(&mut self, builder: &mut Builder, ty: Type) -> Operand {
+        let (value, count) = (self.operand(builder, ty, 0), self.operand(builder, ty, 0));
+        let other = builder.binary(Sub, ty, Operand::Int(ty.bits().into()), count);
+        let [first, second] = self.pick(&[[Shl, UShr], [UShr, Shl]]);
+        let (left, right) = (builder.binary(first, ty, value, count), builder.binary(second, ty, value, other));
+        builder.binary(self.pick(&[Or, Or, Xor, Add]), ty, left, right)
+    }
+}
