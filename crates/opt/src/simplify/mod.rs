@@ -210,6 +210,11 @@ impl Walk<'_, '_> {
         match new {
             Some(inst) => {
                 inst.for_each_use(|var| uses[var] += 1);
+                if let (Inst::Branch { then: old, .. }, Inst::Branch { then: new, .. }) = (&func[id], &inst)
+                    && old != new
+                {
+                    self.cx.flow_changed();
+                }
                 func[id] = inst;
             }
             None => func.remove(id),

@@ -103,6 +103,8 @@ impl Generator {
         let depth = self.random.u32(2..4);
         let value = match self.random.u8(..40) {
             0 if ty.is_int() => self.rotation(&mut builder, ty),
+            1..6 if ty.is_int() => self.chain(&mut builder, ty),
+            6..10 if ty.is_int() => self.twins(&mut builder, ty),
             _ => self.node(&mut builder, ty, depth),
         };
         builder.ret(&[value]);
@@ -224,6 +226,34 @@ impl Generator {
         };
         let value = self.operand(builder, own, depth);
         builder.convert(op, from, to, value)
+    }
+
+    /// Shifts and masks by one constant, perhaps tested against zero.
+    fn chain(&mut self, builder: &mut Builder, ty: Type) -> Operand {
+        let (count, mut value) = (self.pick(&[1, 3, ty.bits() - 8]), self.operand(builder, ty, 0));
+        for op in [self.pick(&[Shl, UShr]), self.pick(&[SShr, UShr, And])] {
+            let (right, no_overflow) = (Operand::Int(count.into()), op == Shl && self.random.bool());
+            value = builder.compute(ty, |dst| Inst::Binary { dst, op, ty, left: value, right, no_overflow });
+        }
+        if ty == I32 && self.random.bool() { builder.compare(Test::nonzero(ty, value)) } else { value }
+    }
+
+    /// Two operands that are built alike.
+    fn twins(&mut self, builder: &mut Builder, ty: Type) -> Operand {
+        let (extension, mask) = (self.pick(&[Conversion::SignExtend, Conversion::ZeroExtend]), self.constant(ty));
+        let compares = ty == I32 && self.random.bool();
+        let [left, right] = [(); 2].map(|()| {
+            let (value, other) = (self.operand(builder, ty, 0), self.constant(ty));
+            if compares {
+                builder.convert(extension, I32, I64, value)
+            } else {
+                builder.binary(And, ty, value, self.pick(&[mask, other]))
+            }
+        });
+        match compares {
+            true => builder.compare(Test { cond: self.condition(ty), ty: I64, left, right }),
+            false => builder.binary(self.pick(&[And, Or, Xor]), ty, left, right),
+        }
     }
 
     /// Chance alone would not build one.
