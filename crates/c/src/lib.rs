@@ -1,8 +1,10 @@
 //! The C front end: text is preprocessed into tokens, parsed and checked into a typed tree, and lowered to the IR.
 
+mod check;
 pub mod constant;
 mod lex;
 pub mod lower;
+mod parse;
 pub mod preprocess;
 pub mod token;
 pub mod tree;
@@ -47,13 +49,14 @@ pub struct Parsed {
 
 /// Starts preprocessing the main file, whose contents are `text`.
 pub fn preprocessor(path: &Path, text: Vec<u8>, options: &Options, diagnostics: Diagnostics) -> Preprocessor {
-    let features = Features { has_builtin: |_| false, has_attribute: |_| false };
+    let features = Features { has_builtin: check::has_builtin, has_attribute: check::has_attribute };
     Preprocessor::new(path, text, &options.preprocessor, features, Names::default(), diagnostics)
 }
 
 /// Preprocesses, parses and checks the main file, whose contents are `text`.
 pub fn parse(path: &Path, text: Vec<u8>, options: &Options, diagnostics: Diagnostics) -> Parsed {
-    let Preprocessor { names, sources, diagnostics, dependencies, .. } = preprocessor(path, text, options, diagnostics);
-    let unit = Unit::new(types::Types::new(types::DataModel::of(options.target)));
+    let checker = check::Checker::new(preprocessor(path, text, options, diagnostics), options);
+    let check::Checker { pp: Preprocessor { names, sources, diagnostics, dependencies, .. }, unit, .. } =
+        parse::unit(checker);
     Parsed { unit, names, sources, diagnostics, dependencies }
 }

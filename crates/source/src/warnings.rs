@@ -43,6 +43,7 @@ warnings! {
         Cpp "cpp",
         DeprecatedDeclarations "deprecated-declarations",
         DivByZero "div-by-zero",
+        ExternInitializer "extern-initializer",
         IntToPointerCast "int-to-pointer-cast",
         Multichar "multichar",
         Overflow "overflow",
@@ -55,6 +56,7 @@ warnings! {
         UnknownEscapeSequence "unknown-escape-sequence",
         UnusedResult "unused-result",
         Varargs "varargs",
+        Visibility "visibility",
     }
     All {
         Address "address",

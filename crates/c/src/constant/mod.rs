@@ -1,21 +1,251 @@
-//! Constant evaluation.
+//! Constant evaluation: integers, floats, complex numbers and the addresses that a linker can compute.
+//!
+//! The tree is never folded; whoever needs a value asks for it here. Evaluation stops at the first operand that is
+//! not constant, and recurses only as deep as the source nests.
 
-use crate::tree::{ExprId, ExprKind, Unit};
+mod arithmetic;
+mod builtin;
+pub(crate) mod float;
+mod object_size;
+
+pub use object_size::object_size;
+
+use crate::tree::*;
+use crate::types::{BitField, Type};
+use smallvec::SmallVec;
+
+/// A value of a type that the context knows.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Value {
+    /// An integer, wrapped into its type, or a pointer made from one.
+    Int(i128),
+    Float(u128),
+    /// The bits of the real and of the imaginary part.
+    Complex(u128, u128),
+    /// A pointer, or an integer as wide as one.
+    Address(Address),
+}
 
 /// The value of an integer expression that is constant and has no effects, wrapped into its type.
+#[inline]
 pub fn integer(unit: &Unit, expr: ExprId) -> Option<i128> {
-    match unit[expr].kind {
-        ExprKind::Int(value) => Some(unit.types.integer(unit[expr].ty)?.wrap(value.into())),
-        _ => None,
-    }
+    Evaluator { unit, required: false }.integer(expr)
 }
 
 /// Whether a scalar expression that is constant and has no effects differs from zero.
 pub fn truth(unit: &Unit, expr: ExprId) -> Option<bool> {
-    integer(unit, expr).map(|value| value != 0)
+    let evaluator = Evaluator { unit, required: false };
+    evaluator.is_true(evaluator.value(expr)?, unit[expr].ty)
 }
 
-/// What `__builtin_object_size(pointer, kind)` yields, if `pointer` evidently points into a named object.
-pub fn object_size(_unit: &Unit, _pointer: ExprId, _kind: u8) -> Option<u64> {
-    None
+/// The value of an expression where only a constant will do. As in GCC, `const` objects may then be read.
+pub(crate) fn required(unit: &Unit, expr: ExprId) -> Option<Value> {
+    Evaluator { unit, required: true }.value(expr)
+}
+
+/// False if `expr` is a constant that changes its value as a `to`, or is a floating one that becomes an integer.
+pub(crate) fn converts_exactly(unit: &Unit, expr: ExprId, to: Type) -> bool {
+    let (evaluator, from) = (Evaluator { unit, required: true }, unit[expr].ty);
+    let Some(value) = evaluator.value(expr) else { return true };
+    match (value, evaluator.convert(value, from, to)) {
+        (Value::Address(_), _) => false,
+        (_, None) => true,
+        (_, Some(converted @ Value::Int(_))) => converted == value,
+        (_, Some(converted)) => evaluator.convert(converted, to, from) == Some(value),
+    }
+}
+
+/// The contents of the constant object that an lvalue lies in, and the offset of the lvalue there.
+pub(crate) fn contents(unit: &Unit, lvalue: ExprId) -> Option<(&StaticData, u64)> {
+    let evaluator = Evaluator { unit, required: true };
+    let Value::Address(Address { base: AddressBase::Global(global), addend }) = evaluator.place(lvalue)? else {
+        return None;
+    };
+    Some((evaluator.constant_data(global)?, addend.try_into().ok()?))
+}
+
+#[derive(Clone, Copy)]
+struct Evaluator<'a> {
+    unit: &'a Unit,
+    required: bool,
+}
+
+impl<'a> Evaluator<'a> {
+    #[inline]
+    fn integer(self, expr: ExprId) -> Option<i128> {
+        match self.value(expr)? {
+            Value::Int(value) => Some(value),
+            _ => None,
+        }
+    }
+
+    #[inline]
+    fn value(self, expr: ExprId) -> Option<Value> {
+        let Expr { kind, ty, .. } = self.unit[expr];
+        match kind {
+            ExprKind::Int(value) => Some(self.wrapped(value.into(), ty)),
+            ExprKind::Local(_) | ExprKind::Call(..) => None,
+            _ => self.chain(expr),
+        }
+    }
+
+    /// Walks down the first operands, which may chain without limit, and applies the operators on the way back.
+    fn chain(self, mut expr: ExprId) -> Option<Value> {
+        use ExprKind::*;
+        let mut operators = SmallVec::<[ExprId; 16]>::new();
+        while let Convert(first)
+        | Cast(first)
+        | Unary(_, first)
+        | Binary(_, first, _)
+        | PointerAdd(first, _)
+        | PointerSub(first, _)
+        | PointerDiff(first, _)
+        | And(first, _)
+        | Or(first, _)
+        | Comma(first, _)
+        | Conditional(first, ..) = self.unit[expr].kind
+        {
+            operators.push(expr);
+            expr = first;
+        }
+        let mut value = self.leaf(expr)?;
+        while let Some(operator) = operators.pop() {
+            value = self.apply(operator, value, self.unit[expr].ty)?;
+            expr = operator;
+        }
+        Some(value)
+    }
+
+    fn leaf(self, expr: ExprId) -> Option<Value> {
+        use ExprKind::*;
+        let Expr { kind, ty, .. } = self.unit[expr];
+        match kind {
+            Int(value) => Some(self.wrapped(value.into(), ty)),
+            WideInt(bits) => Some(self.wrapped(self.unit[bits] as i128, ty)),
+            Float(bits) => Some(Value::Float(self.unit[bits])),
+            Enumerator(id) => Some(self.wrapped(self.unit[id].value, ty)),
+            LabelAddress(label) => Some(Value::Address(Address { base: AddressBase::Label(label), addend: 0 })),
+            AddressOf(operand) | Decay(operand) => self.place(operand),
+            Real(operand) | Imaginary(operand) => {
+                let Value::Complex(real, imaginary) = self.value(operand)? else { return None };
+                Some(self.of_bits(if matches!(kind, Real(_)) { real } else { imaginary }, ty))
+            }
+            Global(_) | Deref(_) | Index(..) | Lane(..) => self.load(expr, None),
+            Member(_, field) => self.load(expr, self.unit[field].bits),
+            // The saved operand of `a ?: b`.
+            Assign(target, value) if self.required && self.is_temporary(target) => self.value(value),
+            Builtin(builtin, arguments) => self.builtin(builtin, &self.unit[arguments], ty),
+            _ => None,
+        }
+    }
+
+    fn is_temporary(self, expr: ExprId) -> bool {
+        matches!(self.unit[expr].kind, ExprKind::Local(local) if self.unit[local].name.is_none())
+    }
+
+    /// The value of `operator`, given that of its first operand, which has the type `from`.
+    fn apply(self, operator: ExprId, first: Value, from: Type) -> Option<Value> {
+        use ExprKind::*;
+        let Expr { kind, ty, .. } = self.unit[operator];
+        let truth_of = |expr: ExprId| self.is_true(self.value(expr)?, self.unit[expr].ty);
+        match kind {
+            Convert(_) | Cast(_) => self.convert(first, from, ty),
+            Unary(op, _) => self.unary(op, first, from),
+            Binary(op, _, right) => self.binary(op, first, self.value(right)?, from),
+            PointerAdd(_, count) => self.advance(first, self.integer(count)?, from),
+            PointerSub(_, count) => self.advance(first, -self.integer(count)?, from),
+            PointerDiff(_, right) => {
+                let bytes = self.binary(BinaryOp::Sub, first, self.value(right)?, Type::PTRDIFF)?;
+                self.binary(BinaryOp::Div, bytes, Value::Int(self.stride(from)?), Type::PTRDIFF)
+            }
+            And(_, right) => Some(Value::Int((self.is_true(first, from)? && truth_of(right)?).into())),
+            Or(_, right) => Some(Value::Int((self.is_true(first, from)? || truth_of(right)?).into())),
+            Conditional(_, then, otherwise) => self.value(if self.is_true(first, from)? { then } else { otherwise }),
+            Comma(_, right) if self.required => self.value(right),
+            _ => None,
+        }
+    }
+
+    /// The address of an lvalue.
+    fn place(self, expr: ExprId) -> Option<Value> {
+        let types = &self.unit.types;
+        let start_of = |base| Some(Value::Address(Address { base, addend: 0 }));
+        let Expr { kind, ty, .. } = self.unit[expr];
+        match kind {
+            ExprKind::Global(global) if self.unit[global].flags.contains(GlobalFlags::THREAD_LOCAL) => None,
+            ExprKind::Global(global) => start_of(AddressBase::Global(global)),
+            ExprKind::String(bytes) => start_of(AddressBase::String(bytes, types.align_of(ty) as u8)),
+            ExprKind::Deref(pointer) => self.value(pointer),
+            ExprKind::Index(pointer, index) => {
+                self.advance(self.value(pointer)?, self.integer(index)?, self.unit[pointer].ty)
+            }
+            ExprKind::Member(record, field) => self.offset(self.place(record)?, self.unit[field].offset.into()),
+            ExprKind::Lane(vector, lane) => {
+                self.offset(self.place(vector)?, self.integer(lane)? * i128::from(types.size_of(ty)))
+            }
+            ExprKind::Real(operand) => self.place(operand),
+            ExprKind::Imaginary(operand) => self.offset(self.place(operand)?, types.size_of(ty).into()),
+            _ => None,
+        }
+    }
+
+    fn stride(self, pointer: Type) -> Option<i128> {
+        let types = &self.unit.types;
+        types.pointee(pointer).filter(|&pointee| !types.is_vla(pointee)).map(|pointee| types.size_of(pointee).into())
+    }
+
+    fn advance(self, pointer: Value, count: i128, ty: Type) -> Option<Value> {
+        self.offset(pointer, count.wrapping_mul(self.stride(ty)?))
+    }
+
+    fn offset(self, pointer: Value, bytes: i128) -> Option<Value> {
+        self.binary(BinaryOp::Add, pointer, Value::Int(bytes), Type::SIZE)
+    }
+
+    fn constant_data(self, global: GlobalId) -> Option<&'a StaticData> {
+        let global = &self.unit[global];
+        let Definition::Data(data) = global.definition else { return None };
+        let fixed = global.flags.contains(GlobalFlags::LITERAL)
+            || global.ty.is_const() && !global.ty.is_volatile() && !global.flags.contains(GlobalFlags::WEAK);
+        (global.flags.contains(GlobalFlags::CONSTEXPR) || self.required && fixed).then(|| &self.unit[data])
+    }
+
+    /// Reads a scalar out of a string literal or a constant object.
+    fn load(self, lvalue: ExprId, bits: Option<BitField>) -> Option<Value> {
+        let (types, ty) = (&self.unit.types, self.unit[lvalue].ty);
+        let Value::Address(Address { base, addend }) = self.place(lvalue)? else { return None };
+        let (bytes, size, relocations) = match base {
+            AddressBase::String(bytes, _) if self.required => (&self.unit[bytes], bytes.len() as u64, &[][..]),
+            AddressBase::Global(global) => {
+                let data = self.constant_data(global)?;
+                (&data.bytes[..], data.size, &data.relocations[..])
+            }
+            _ => return None,
+        };
+        let start = u64::try_from(addend).ok()?;
+        let length = bits.map_or(types.size_of(ty), |bits| (u64::from(bits.shift) + u64::from(bits.width)).div_ceil(8));
+        if !types.is_scalar(ty) || ty.is_volatile() || start + length > size {
+            return None;
+        }
+        let pointer_size = u64::from(types.model.pointer_size);
+        let next = relocations.partition_point(|relocation| relocation.offset + pointer_size <= start);
+        if let Some(relocation) = relocations.get(next).filter(|relocation| relocation.offset < start + length) {
+            let whole = relocation.offset == start && length == pointer_size && !types.is_float(ty);
+            return whole.then_some(Value::Address(relocation.address));
+        }
+        let read = |start: u64, length: u64| {
+            let byte = |offset: u64| bytes.get(offset as usize).copied().unwrap_or(0);
+            (start..start + length).rev().fold(0u128, |value, offset| value << 8 | u128::from(byte(offset)))
+        };
+        Some(match bits {
+            Some(BitField { shift, width }) => {
+                let integer = crate::types::Integer { bits: width, signed: types.is_signed(ty) };
+                Value::Int(integer.wrap((read(start, length) >> shift) as i128))
+            }
+            None if types.is_complex(ty) => {
+                Value::Complex(read(start, length / 2), read(start + length / 2, length / 2))
+            }
+            None => self.of_bits(read(start, length), ty),
+        })
+    }
 }

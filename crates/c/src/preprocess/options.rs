@@ -137,7 +137,7 @@ impl Options {
         }
     }
 
-    pub(super) fn model(&self) -> DataModel {
+    pub(crate) fn model(&self) -> DataModel {
         DataModel { char_is_signed: !self.unsigned_char, ..DataModel::of(self.target) }
     }
 

@@ -16,6 +16,8 @@ bitflags::bitflags! {
         /// Some expression does more with it than assign to it.
         const READ = 1 << 4;
         const MAYBE_UNUSED = 1 << 5;
+        /// A parameter that is written with brackets.
+        const DECLARED_AS_ARRAY = 1 << 6;
     }
 }
 
@@ -95,6 +97,12 @@ bitflags::bitflags! {
         const NO_STACK_PROTECTOR = 1 << 24;
         /// Some declaration at file scope lacks `inline` or says `extern`.
         const DECLARED_EXTERN = 1 << 25;
+        /// Some declaration at file scope says `inline` without `extern`.
+        const DECLARED_PLAIN_INLINE = 1 << 26;
+        /// A compound literal.
+        const LITERAL = 1 << 27;
+        /// As `MUST_USE_RESULT`, but a cast to `void` is a use.
+        const NO_DISCARD = 1 << 28;
     }
 }
 
@@ -132,7 +140,7 @@ pub struct Global {
 }
 
 /// The attributes that few declarations have.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub struct RareAttributes {
     pub section: Option<Symbol>,
     /// The priority, 65535 unless given.
@@ -143,6 +151,8 @@ pub struct RareAttributes {
     pub error: Option<Symbol>,
     pub warning: Option<Symbol>,
     pub format: Option<FormatAttribute>,
+    /// The reason given for `deprecated`.
+    pub deprecation: Option<Symbol>,
 }
 
 impl RareAttributes {
@@ -154,7 +164,22 @@ impl RareAttributes {
         error: None,
         warning: None,
         format: None,
+        deprecation: None,
     };
+
+    /// These attributes, with those of an `earlier` declaration where they say nothing.
+    pub(crate) fn or(&self, earlier: &RareAttributes) -> RareAttributes {
+        RareAttributes {
+            section: self.section.or(earlier.section),
+            constructor: self.constructor.or(earlier.constructor),
+            destructor: self.destructor.or(earlier.destructor),
+            tls_model: self.tls_model.or(earlier.tls_model),
+            error: self.error.or(earlier.error),
+            warning: self.warning.or(earlier.warning),
+            format: self.format.or(earlier.format),
+            deprecation: self.deprecation.or(earlier.deprecation),
+        }
+    }
 }
 
 /// `format(printf, string, first)`. Positions count from 1, and `first` is 0 for a `va_list`.
@@ -285,8 +310,6 @@ pub enum Entity {
     Enumerator(EnumeratorId),
     /// A structure, union or enumeration, in the name space of tags.
     Tag(Type),
-    /// A name that has been reported as undeclared.
-    Undeclared,
 }
 
 /// A name in a scope. The unit keeps them all, in the order of their declarations.

@@ -46,6 +46,10 @@ impl<T> List<T> {
         List::between(start, pool.len())
     }
 
+    pub(crate) fn prefix(self, length: usize) -> List<T> {
+        List { end: self.start + length as u32, ..self }
+    }
+
     pub fn range(self) -> Range<usize> {
         self.start as usize..self.end as usize
     }

@@ -213,6 +213,7 @@ struct Entry {
     /// Zero for a record or enumeration that has its own alignment.
     align: u32,
     variably_modified: bool,
+    depth: u16,
     may_alias: bool,
     /// The pointers to this type and to its `const` version, or `ERROR` until they are needed.
     pointers: [Type; 2],
@@ -293,8 +294,12 @@ impl Types {
     }
 
     pub fn function(&mut self, result: Type, parameters: &[Type], variadic: bool, prototyped: bool) -> Type {
-        let parameters = List::append(&mut self.parameters, parameters.iter().copied());
+        let parameters = self.parameter_list(parameters);
         self.add(TypeKind::Function(Signature { result, parameters, variadic, prototyped }))
+    }
+
+    pub(crate) fn parameter_list(&mut self, parameters: &[Type]) -> List<Type> {
+        List::append(&mut self.parameters, parameters.iter().copied())
     }
 
     pub fn complex_of(&mut self, part: Type) -> Type {
@@ -330,6 +335,11 @@ impl Types {
         self.entries[ty.index()].may_alias
     }
 
+    /// `ty` with the `may_alias` attribute.
+    pub fn aliasing(&mut self, ty: Type) -> Type {
+        self.variant(ty, |entry| entry.may_alias = true)
+    }
+
     fn variant(&mut self, ty: Type, change: impl FnOnce(&mut Entry)) -> Type {
         let mut entry = Entry { pointers: [Type::ERROR; 2], ..self.entries[ty.index()] };
         change(&mut entry);
@@ -348,6 +358,15 @@ impl Types {
 
     pub(crate) fn add(&mut self, kind: TypeKind) -> Type {
         let (size, align) = self.measure(kind);
+        let depth = match kind {
+            TypeKind::Pointer(inner) => 1 + u32::from(self.entries[inner.index()].depth),
+            TypeKind::Array(inner, _) => 1 + self.depth(inner),
+            TypeKind::Function(signature) => {
+                let parts = self.parameters(signature).iter().chain([&signature.result]);
+                1 + parts.map(|part| u32::from(self.entries[part.index()].depth)).max().unwrap_or(0)
+            }
+            _ => 0,
+        };
         let variably_modified = match kind {
             TypeKind::Array(_, ArrayLength::Variable(_) | ArrayLength::Unspecified) => true,
             TypeKind::Array(inner, _) | TypeKind::Pointer(inner) => self.is_variably_modified(inner),
@@ -359,6 +378,7 @@ impl Types {
             align,
             variably_modified,
             may_alias: false,
+            depth: depth.min(u16::MAX.into()) as u16,
             pointers: [Type::ERROR; 2],
             alias: None,
         });

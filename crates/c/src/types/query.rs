@@ -137,6 +137,16 @@ impl Types {
         matches!(self.kind(ty), TypeKind::Int(_) | TypeKind::Enum(_) | TypeKind::BitInt(_))
     }
 
+    pub fn is_enum(&self, ty: Type) -> bool {
+        matches!(self.kind(ty), TypeKind::Enum(_))
+    }
+
+    /// Wraps `value` into an integer type.
+    #[inline]
+    pub fn wrap(&self, value: i64, ty: Type) -> i128 {
+        self.integer(ty).map_or(value.into(), |integer| integer.wrap(value.into()))
+    }
+
     pub fn is_signed(&self, ty: Type) -> bool {
         self.integer(ty).is_some_and(|integer| integer.signed)
     }
@@ -195,6 +205,28 @@ impl Types {
     /// Whether a variable-length array occurs in the type, perhaps behind a pointer.
     pub fn is_variably_modified(&self, ty: Type) -> bool {
         self.entries[ty.index()].variably_modified
+    }
+
+    /// Whether `[*]` occurs in the type, outside its parameter lists.
+    pub fn has_unspecified_length(&self, mut ty: Type) -> bool {
+        loop {
+            ty = match self.kind(ty) {
+                TypeKind::Array(_, ArrayLength::Unspecified) => return true,
+                TypeKind::Array(inner, _) | TypeKind::Pointer(inner) => inner,
+                _ => return false,
+            };
+        }
+    }
+
+    pub fn has_flexible_member(&self, ty: Type) -> bool {
+        let last = self.record(ty).and_then(|record| self.fields_of(record).last());
+        last.is_some_and(|field| !self.is_complete(field.ty))
+    }
+
+    /// How many types a walk over `ty` may nest. A walk does not follow a pointer into a record.
+    pub fn depth(&self, ty: Type) -> u32 {
+        let own = u32::from(self.entries[ty.index()].depth);
+        self.record(ty).map_or(own, |record| record.depth)
     }
 
     /// Whether the size is only known at run time.

@@ -1,6 +1,6 @@
 //! Structures, unions and enumerations, and the System V rules for laying records out.
 
-use super::{IntKind, Type, Types};
+use super::{IntKind, Type, TypeKind, Types};
 use crate::tree::{EnumeratorId, List};
 use limpide_source::{Loc, Symbol};
 
@@ -22,6 +22,8 @@ pub struct Record {
     pub fields: List<Field>,
     pub size: u64,
     pub align: u32,
+    /// See [`Types::depth`].
+    pub(super) depth: u32,
 }
 
 impl Record {
@@ -85,6 +87,26 @@ pub struct RecordRules {
 }
 
 impl Types {
+    pub(crate) fn new_record(&mut self, tag: Option<Symbol>, is_union: bool, at: Loc) -> (RecordId, Type) {
+        let (complete, transparent, has_const_member, fields) = (false, false, false, List::EMPTY);
+        let record =
+            Record { tag, at, is_union, complete, transparent, has_const_member, fields, size: 0, align: 1, depth: 0 };
+        let id = self.records.push(record);
+        (id, self.add(TypeKind::Record(id)))
+    }
+
+    pub(crate) fn new_enum(&mut self, tag: Option<Symbol>, at: Loc) -> Type {
+        let id = self.enums.push(Enum {
+            tag,
+            at,
+            underlying: IntKind::UInt,
+            fixed: false,
+            complete: false,
+            enumerators: Vec::new(),
+        });
+        self.add(TypeKind::Enum(id))
+    }
+
     pub fn fields_of(&self, record: &Record) -> &[Field] {
         &self.fields.raw[record.fields.range()]
     }
@@ -110,7 +132,8 @@ impl Types {
         let has_const_member = members.iter().any(|member| self.has_const_part(member.ty));
         let fields = List::between(first, self.fields.len());
         let size = if fits { size as u64 } else { 0 };
-        self.records[id] = Record { complete: true, has_const_member, fields, size, align, ..self.records[id] };
+        let depth = 1 + members.iter().map(|member| self.depth(member.ty)).max().unwrap_or(0);
+        self.records[id] = Record { complete: true, has_const_member, fields, size, align, depth, ..self.records[id] };
         fits
     }
 

@@ -1,0 +1,242 @@
+//! The `__atomic` and `__sync` builtins, all reduced to a few operations on integers and pointers.
+
+use super::Call;
+use crate::check::Checker;
+use crate::constant;
+use crate::tree::{AtomicOp, Builtin, ExprId, ExprKind};
+use crate::types::Type;
+
+const ACQUIRE: i128 = 2;
+const RELEASE: i128 = 3;
+const SEQUENTIAL: i128 = 5;
+const WIDEST_LOCK_FREE: u64 = 8;
+
+#[derive(Clone, Copy)]
+pub(super) enum Form {
+    /// Its arguments are those of the node.
+    Direct(Builtin),
+    /// Values are passed by their addresses, and may have any type.
+    Indirect(Builtin),
+    /// A `__sync` function with a pointer and a value, and the order that it implies.
+    Legacy(Builtin, i128),
+    CompareAndSwap {
+        yields_value: bool,
+    },
+    LockRelease,
+    Synchronize,
+    TestAndSet,
+    Clear,
+    Fence(Builtin),
+    IsLockFree,
+}
+
+const EXCHANGE: Builtin = Builtin::AtomicFetchThen(AtomicOp::Exchange);
+
+impl Form {
+    pub fn named(name: &[u8]) -> Option<Form> {
+        // A size at the end only repeats what the pointer says.
+        let (sized, name) = match name {
+            [stem @ .., b'_', b'1' | b'2' | b'4' | b'8' | b'n'] => (true, stem),
+            _ => (false, name),
+        };
+        let by_size = if sized { Form::Direct } else { Form::Indirect };
+        if let Some(name) = name.strip_prefix(b"__atomic_") {
+            return Some(match name {
+                b"load" => by_size(Builtin::AtomicLoad),
+                b"store" => by_size(Builtin::AtomicStore),
+                b"exchange" => by_size(EXCHANGE),
+                b"compare_exchange" => by_size(Builtin::AtomicCompareExchange),
+                b"test_and_set" => Form::TestAndSet,
+                b"clear" => Form::Clear,
+                b"thread_fence" => Form::Fence(Builtin::ThreadFence),
+                b"signal_fence" => Form::Fence(Builtin::SignalFence),
+                b"always_lock_free" | b"is_lock_free" => Form::IsLockFree,
+                _ => Form::Direct(update(name, b"fetch_", b"_fetch")?),
+            });
+        }
+        Some(match name.strip_prefix(b"__sync_")? {
+            b"bool_compare_and_swap" => Form::CompareAndSwap { yields_value: false },
+            b"val_compare_and_swap" => Form::CompareAndSwap { yields_value: true },
+            b"lock_test_and_set" => Form::Legacy(EXCHANGE, ACQUIRE),
+            b"lock_release" => Form::LockRelease,
+            b"synchronize" => Form::Synchronize,
+            name => Form::Legacy(update(name, b"fetch_and_", b"_and_fetch")?, SEQUENTIAL),
+        })
+    }
+}
+
+/// The update named by an operation with the prefix that yields the old value, or the suffix that yields the new one.
+fn update(name: &[u8], old: &[u8], new: &[u8]) -> Option<Builtin> {
+    let operation = |name: &[u8]| {
+        Some(match name {
+            b"add" => AtomicOp::Add,
+            b"sub" => AtomicOp::Sub,
+            b"and" => AtomicOp::And,
+            b"or" => AtomicOp::Or,
+            b"xor" => AtomicOp::Xor,
+            b"nand" => AtomicOp::Nand,
+            _ => return None,
+        })
+    };
+    match name.strip_prefix(old) {
+        Some(name) => operation(name).map(Builtin::AtomicFetchThen),
+        None => operation(name.strip_suffix(new)?).map(Builtin::AtomicThenFetch),
+    }
+}
+
+impl Checker<'_> {
+    pub(super) fn atomic_builtin(&mut self, form: Form, call: &mut Call) -> Option<ExprId> {
+        let at = call.at;
+        let byte = Type::int(crate::types::IntKind::UChar);
+        Some(match form {
+            Form::Direct(builtin) => self.direct_atomic(builtin, call)?,
+            Form::Indirect(builtin) => self.indirect_atomic(builtin, call)?,
+            Form::Legacy(builtin, order) => {
+                self.arity(call, 2, usize::MAX)?;
+                let order = self.int(order, Type::INT, at);
+                self.direct_atomic(
+                    builtin,
+                    &mut Call { arguments: &mut [call.arguments[0], call.arguments[1], order], ..*call },
+                )?
+            }
+            Form::CompareAndSwap { yields_value } => self.compare_and_swap(call, yields_value)?,
+            Form::LockRelease => {
+                self.arity(call, 1, usize::MAX)?;
+                let arguments = &mut [call.arguments[0], self.int(0, Type::INT, at), self.int(RELEASE, Type::INT, at)];
+                self.direct_atomic(Builtin::AtomicStore, &mut Call { arguments, ..*call })?
+            }
+            Form::Synchronize => {
+                let order = self.int(SEQUENTIAL, Type::INT, at);
+                self.builtin_node(Builtin::ThreadFence, &[order], Type::VOID, at)
+            }
+            Form::TestAndSet | Form::Clear => {
+                let ([_, order], sets) = (self.exactly(call)?, matches!(form, Form::TestAndSet));
+                let arguments = &mut [self.reinterpret(call, 0, byte)?, self.int(sets.into(), byte, at), order];
+                let result = self.direct_atomic(
+                    if sets { EXCHANGE } else { Builtin::AtomicStore },
+                    &mut Call { arguments, ..*call },
+                )?;
+                if sets { self.convert(result, Type::BOOL) } else { result }
+            }
+            Form::Fence(builtin) => {
+                self.arity(call, 1, 1)?;
+                let order = self.argument(call, 0, Type::INT);
+                self.builtin_node(builtin, &[order], Type::VOID, at)
+            }
+            Form::IsLockFree => {
+                let [size, _] = self.exactly(call)?;
+                let size = constant::integer(&self.unit, size).and_then(|size| u64::try_from(size).ok());
+                self.int(size.is_some_and(is_lock_free).into(), Type::BOOL, at)
+            }
+        })
+    }
+
+    /// The type that the first argument points to.
+    fn atomic_object(&mut self, call: &Call, any_type: bool) -> Option<Type> {
+        let types = self.types();
+        let allowed = |&ty: &Type| types.is_integer(ty) || types.is_pointer(ty) || any_type && types.is_complete(ty);
+        let Some(ty) = types.pointee(self.ty(call.arguments[0])).filter(allowed) else {
+            return self.misuse(
+                call,
+                0,
+                if any_type { "a pointer to an object" } else { "a pointer to an integer or a pointer" },
+            );
+        };
+        if !is_lock_free(types.size_of(ty)) {
+            self.error(
+                call.at,
+                format!("atomic operations on objects of {} bytes are not supported", types.size_of(ty)),
+            );
+            return None;
+        }
+        Some(ty.unqualified())
+    }
+
+    /// A value for an atomic object of type `ty`. As in GCC, integers and pointers mix freely.
+    fn atomic_operand(&mut self, call: &Call, index: usize, ty: Type) -> ExprId {
+        let value = call.arguments[index];
+        let mixes = self.types().is_pointer(self.ty(value)) || self.types().is_integer(self.ty(value));
+        if mixes { self.convert(value, ty) } else { self.argument(call, index, ty) }
+    }
+
+    fn direct_atomic(&mut self, builtin: Builtin, call: &mut Call) -> Option<ExprId> {
+        let (count, value) = match builtin {
+            Builtin::AtomicLoad => (2, None),
+            Builtin::AtomicCompareExchange => (6, Some(2)),
+            _ => (3, Some(1)),
+        };
+        self.arity(call, count, count)?;
+        let ty = self.atomic_object(call, false)?;
+        for index in 1..count {
+            call.arguments[index] = match Some(index).cmp(&value) {
+                std::cmp::Ordering::Less => self.reinterpret(call, index, ty)?,
+                std::cmp::Ordering::Equal => self.atomic_operand(call, index, ty),
+                std::cmp::Ordering::Greater => self.argument(call, index, Type::INT),
+            };
+        }
+        let result = match builtin {
+            Builtin::AtomicStore => Type::VOID,
+            Builtin::AtomicCompareExchange => Type::BOOL,
+            _ => ty,
+        };
+        Some(self.builtin_node(builtin, call.arguments, result, call.at))
+    }
+
+    /// A pointer argument, as a pointer to `ty` that may point to any object.
+    fn reinterpret(&mut self, call: &Call, index: usize, ty: Type) -> Option<ExprId> {
+        let pointer = call.arguments[index];
+        let Some(pointee) = self.types().pointee(self.ty(pointer)) else {
+            return self.misuse(call, index, "a pointer");
+        };
+        if self.types().compatible_unqualified(pointee, ty) {
+            return Some(pointer);
+        }
+        let aliasing = self.unit.types.aliasing(ty);
+        let to = self.unit.types.pointer_to(aliasing);
+        Some(self.convert(pointer, to))
+    }
+
+    fn indirect_atomic(&mut self, builtin: Builtin, call: &mut Call) -> Option<ExprId> {
+        // How many arguments there are, and which point to the value to store and to the place for the old one.
+        let (count, stored, result) = match builtin {
+            Builtin::AtomicLoad => (3, None, Some(1)),
+            Builtin::AtomicStore => (3, Some(1), None),
+            Builtin::AtomicCompareExchange => (6, Some(2), None),
+            _ => (4, Some(1), Some(2)),
+        };
+        self.arity(call, count, count)?;
+        let (object, at) = (self.atomic_object(call, true)?, call.at);
+        let types = self.types();
+        let is_word = types.is_integer(object) || types.is_pointer(object);
+        let word = if is_word { object } else { types.integer_of_size(types.size_of(object), false)? };
+        call.arguments[0] = self.reinterpret(call, 0, word)?;
+        for index in stored.into_iter().chain(result) {
+            let pointer = self.reinterpret(call, index, word)?;
+            call.arguments[index] = self.deref(pointer, at);
+        }
+        let mut arguments = call.arguments.to_vec();
+        let target = result.map(|index| arguments.remove(index));
+        let value = self.direct_atomic(builtin, &mut Call { arguments: &mut arguments, ..*call })?;
+        let Some(target) = target else { return Some(value) };
+        let assignment = self.node(ExprKind::Assign(target, value), word, at);
+        Some(self.cast(Type::VOID, assignment, at))
+    }
+
+    fn compare_and_swap(&mut self, call: &Call, yields_value: bool) -> Option<ExprId> {
+        self.arity(call, 3, usize::MAX)?;
+        let (ty, at) = (self.atomic_object(call, false)?, call.at);
+        let expected = self.atomic_operand(call, 1, ty);
+        let (saving, saved) = self.save(expected);
+        let seen = self.unit.exprs.push(self.unit[saved]);
+        let [strong, order, on_failure] = [0, SEQUENTIAL, SEQUENTIAL].map(|value| self.int(value, Type::INT, at));
+        let arguments =
+            &mut [call.arguments[0], self.address_of(saved, at), call.arguments[2], strong, order, on_failure];
+        let swapped = self.direct_atomic(Builtin::AtomicCompareExchange, &mut Call { arguments, ..*call })?;
+        let swapped = self.comma(saving, swapped, at);
+        Some(if yields_value { self.comma(swapped, seen, at) } else { swapped })
+    }
+}
+
+fn is_lock_free(size: u64) -> bool {
+    size.is_power_of_two() && size <= WIDEST_LOCK_FREE
+}

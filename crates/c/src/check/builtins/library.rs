@@ -1,0 +1,138 @@
+//! The library functions that the compiler knows: each has a `__builtin_` name, a true type for when it is called
+//! without a declaration, and a header to suggest.
+//!
+//! A signature is the result's letter and then the parameters':
+//!
+//! | | | | |
+//! |---|---|---|---|
+//! | `v` void | `i` int | `l` long | `L` long long |
+//! | `z` size_t | `p` void * | `P` const void * | `s` char * |
+//! | `S` const char * | `I` int * | `a` va_list | `.` any more |
+//! | `r` real | `R` pointer to real | `c` complex | `D` long double |
+//!
+//! A function with `r` or `c` is over `double`, and has versions for `float` and `long double` ending in `f` and `l`.
+
+use crate::check::Checker;
+use crate::tree::{FormatAttribute, GlobalFlags, GlobalId, Linkage};
+use crate::types::{IntKind, Qualifiers, Type};
+use limpide_source::{Loc, Symbol};
+
+#[rustfmt::skip]
+const HEADERS: &[(&str, &[(&str, &str)])] = &[
+    ("string.h", &[
+        ("ppPz", "memcpy memmove mempcpy"), ("ppiz", "memset"), ("iPPz", "memcmp"), ("pPiz", "memchr"),
+        ("ssS", "strcpy stpcpy strcat"), ("ssSz", "strncpy stpncpy strncat"), ("zS", "strlen"), ("zSz", "strnlen"),
+        ("iSS", "strcmp"), ("iSSz", "strncmp"), ("sSi", "strchr strrchr"), ("sSS", "strstr strpbrk"),
+        ("zSS", "strspn strcspn"), ("sS", "strdup"), ("sSz", "strndup"),
+    ]),
+    ("strings.h", &[
+        ("iPPz", "bcmp"), ("vPpz", "bcopy"), ("vpz", "bzero"), ("sSi", "index rindex"), ("iSS", "strcasecmp"),
+        ("iSSz", "strncasecmp"),
+    ]),
+    ("stdlib.h", &[
+        ("v", "abort"), ("vi", "exit _Exit"), ("pz", "malloc alloca"), ("pzz", "calloc aligned_alloc"),
+        ("ppz", "realloc"), ("vp", "free"), ("ii", "abs"), ("ll", "labs"), ("LL", "llabs"), ("ipzz", "posix_memalign"),
+    ]),
+    ("stdio.h", &[
+        ("iS.", "printf scanf"), ("ipS.", "fprintf fscanf"), ("isS.", "sprintf"), ("iszS.", "snprintf"),
+        ("iSS.", "sscanf"), ("iSa", "vprintf vscanf"), ("ipSa", "vfprintf vfscanf"), ("isSa", "vsprintf"),
+        ("iszSa", "vsnprintf"), ("iSSa", "vsscanf"), ("iS", "puts"), ("ii", "putchar"), ("iip", "fputc putc"),
+        ("iSp", "fputs"), ("zPzzp", "fwrite"),
+    ]),
+    ("ctype.h", &[(
+        "ii",
+        "isalnum isalpha isascii isblank iscntrl isdigit isgraph islower isprint ispunct isspace isupper isxdigit \
+         tolower toupper",
+    )]),
+    ("unistd.h", &[("vi", "_exit"), ("i", "fork")]),
+    ("math.h", &[
+        ("rr", "acos acosh asin asinh atan atanh cbrt ceil cos cosh erf erfc exp exp10 exp2 expm1 fabs floor lgamma \
+                log log10 log1p log2 logb nearbyint rint round roundeven sin sinh sqrt tan tanh tgamma trunc"),
+        ("rrr", "atan2 copysign fdim fmax fmin fmod hypot nextafter pow remainder"), ("rrrr", "fma"),
+        ("rri", "ldexp scalbn"), ("rrl", "scalbln"), ("rrI", "frexp"), ("rrR", "modf"), ("rrrI", "remquo"),
+        ("rrD", "nexttoward"), ("ir", "ilogb"), ("lr", "lrint lround"), ("Lr", "llrint llround"), ("vrRR", "sincos"),
+    ]),
+    ("complex.h", &[
+        ("cc", "cacos cacosh casin casinh catan catanh ccos ccosh cexp clog conj cproj csin csinh csqrt ctan ctanh"),
+        ("rc", "cabs carg cimag creal"), ("ccc", "cpow"),
+    ]),
+    ("", &[
+        ("ppPzz", "__memcpy_chk __memmove_chk __mempcpy_chk"), ("ppizz", "__memset_chk"),
+        ("ssSz", "__strcpy_chk __stpcpy_chk __strcat_chk"), ("ssSzz", "__strncpy_chk __stpncpy_chk __strncat_chk"),
+        ("isizS.", "__sprintf_chk"), ("iszizS.", "__snprintf_chk"), ("isizSa", "__vsprintf_chk"),
+        ("iszizSa", "__vsnprintf_chk"), ("iiS.", "__printf_chk"), ("ipiS.", "__fprintf_chk"), ("iiSa", "__vprintf_chk"),
+        ("ipiSa", "__vfprintf_chk"), ("vpp", "__clear_cache"),
+    ]),
+];
+
+pub(in crate::check) struct LibraryFunction {
+    pub header: Option<&'static str>,
+    signature: &'static str,
+    real: Type,
+}
+
+pub(in crate::check) fn find(name: &str) -> Option<LibraryFunction> {
+    let listed = |name: &str, real: Type| {
+        let mut rows = HEADERS.iter().flat_map(|&(header, rows)| rows.iter().map(move |row| (header, row)));
+        let (header, &(signature, _)) = rows.find(|(_, row)| row.1.split(' ').any(|known| known == name))?;
+        let header = Some(header).filter(|header| !header.is_empty());
+        (real == Type::DOUBLE || signature.contains(['r', 'c'])).then_some(LibraryFunction { header, signature, real })
+    };
+    listed(name, Type::DOUBLE)
+        .or_else(|| listed(name.strip_suffix('f')?, Type::FLOAT))
+        .or_else(|| listed(name.strip_suffix('l')?, Type::LONG_DOUBLE))
+}
+
+/// Where the format and its arguments are, if `name` is of the `printf` or `scanf` family.
+pub(in crate::check) fn format(name: &[u8]) -> Option<FormatAttribute> {
+    let family = name.strip_suffix(b"_chk").unwrap_or(name);
+    let scanf = family.ends_with(b"scanf");
+    if !scanf && !family.ends_with(b"printf") {
+        return None;
+    }
+    let signature = find(&String::from_utf8_lossy(name))?.signature;
+    let string = signature.rfind('S')? as u8;
+    Some(FormatAttribute { scanf, string, first: if signature.ends_with('.') { string + 1 } else { 0 } })
+}
+
+impl Checker<'_> {
+    /// The true type of a library function.
+    pub(in crate::check) fn library_type(&mut self, name: Symbol) -> Option<Type> {
+        let LibraryFunction { signature, real, .. } = find(&self.pp.names.text(name))?;
+        let va_list = self.adjust_parameter(self.va_list);
+        let types = &mut self.unit.types;
+        let letters = signature.trim_end_matches('.').bytes().map(|letter| match letter {
+            b'v' => Type::VOID,
+            b'i' => Type::INT,
+            b'l' => Type::LONG,
+            b'L' => Type::int(IntKind::LongLong),
+            b'z' => Type::SIZE,
+            b'p' => types.pointer_to(Type::VOID),
+            b'P' => types.pointer_to(Type::VOID.with(Qualifiers::CONST)),
+            b's' => types.pointer_to(Type::CHAR),
+            b'S' => types.pointer_to(Type::CHAR.with(Qualifiers::CONST)),
+            b'I' => types.pointer_to(Type::INT),
+            b'R' => types.pointer_to(real),
+            b'c' => types.complex_of(real),
+            b'D' => Type::LONG_DOUBLE,
+            b'a' => va_list,
+            _ => real,
+        });
+        let all: Vec<Type> = letters.collect();
+        Some(types.function(all[0], &all[1..], signature.ends_with('.'), true))
+    }
+
+    /// The library function that `__builtin_name` stands for.
+    pub(in crate::check) fn library_builtin(&mut self, builtin: Symbol) -> Option<GlobalId> {
+        if let Some(&known) = self.library.get(&builtin) {
+            return Some(known);
+        }
+        let name = self.pp.names.bytes(builtin).strip_prefix(b"__builtin_")?.to_vec();
+        let name = self.pp.names.intern(name);
+        let ty = self.library_type(name)?;
+        let function = self.new_global(name, ty, Loc::NONE, Linkage::External);
+        self.unit.globals[function].flags |= GlobalFlags::BUILTIN;
+        self.library.insert(builtin, function);
+        Some(function)
+    }
+}

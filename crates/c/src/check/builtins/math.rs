@@ -1,0 +1,198 @@
+//! The builtins behind the macros of `<math.h>`, `<complex.h>` and `<tgmath.h>`.
+
+use super::Call;
+use crate::check::Checker;
+use crate::constant::float;
+use crate::tree::*;
+use crate::types::{FloatKind, Type};
+
+#[derive(Clone, Copy)]
+pub(super) enum Form {
+    Infinity(Type),
+    Nan {
+        ty: Type,
+        signaling: bool,
+    },
+    /// `fabs` or `copysign`, with the number of operands.
+    Sign(Builtin, usize, Type),
+    /// A question about one operand of any real floating type.
+    Test(Builtin),
+    Compare(BinaryOp),
+    /// A question about two operands.
+    Order(Builtin),
+    Classify,
+    Complex,
+    /// `creal` or `cimag`, with the type of the part.
+    Part {
+        ty: Type,
+        imaginary: bool,
+    },
+    Conjugate(Type),
+    TypeGeneric,
+}
+
+impl Form {
+    pub fn named(name: &[u8]) -> Option<Form> {
+        const SUFFIXES: [(&[u8], FloatKind); 9] = [
+            (b"", FloatKind::Double),
+            (b"f", FloatKind::Float),
+            (b"l", FloatKind::LongDouble),
+            (b"q", FloatKind::Float128),
+            (b"f32", FloatKind::Float32),
+            (b"f64", FloatKind::Float64),
+            (b"f128", FloatKind::Float128),
+            (b"f32x", FloatKind::Float32x),
+            (b"f64x", FloatKind::Float64x),
+        ];
+        Some(match name {
+            b"isinf_sign" => Form::Test(Builtin::IsInfinite),
+            b"isfinite" => Form::Test(Builtin::IsFinite),
+            b"isnormal" => Form::Test(Builtin::IsNormal),
+            b"isgreater" => Form::Compare(BinaryOp::Gt),
+            b"isgreaterequal" => Form::Compare(BinaryOp::Ge),
+            b"isless" => Form::Compare(BinaryOp::Lt),
+            b"islessequal" => Form::Compare(BinaryOp::Le),
+            b"islessgreater" => Form::Order(Builtin::IsLessOrGreater),
+            b"isunordered" => Form::Order(Builtin::IsUnordered),
+            b"fpclassify" => Form::Classify,
+            b"complex" => Form::Complex,
+            b"tgmath" => Form::TypeGeneric,
+            _ => {
+                return SUFFIXES
+                    .iter()
+                    .find_map(|&(suffix, kind)| Form::typed(name.strip_suffix(suffix)?, Type::float(kind)));
+            }
+        })
+    }
+
+    fn typed(stem: &[u8], ty: Type) -> Option<Form> {
+        Some(match stem {
+            b"inf" | b"huge_val" => Form::Infinity(ty),
+            b"nan" => Form::Nan { ty, signaling: false },
+            b"nans" => Form::Nan { ty, signaling: true },
+            b"fabs" => Form::Sign(Builtin::Abs, 1, ty),
+            b"copysign" => Form::Sign(Builtin::CopySign, 2, ty),
+            b"signbit" => Form::Test(Builtin::SignBit),
+            b"isnan" => Form::Test(Builtin::IsNan),
+            b"isinf" => Form::Test(Builtin::IsInfinite),
+            b"finite" => Form::Test(Builtin::IsFinite),
+            b"creal" => Form::Part { ty, imaginary: false },
+            b"cimag" => Form::Part { ty, imaginary: true },
+            b"conj" => Form::Conjugate(ty),
+            _ => return None,
+        })
+    }
+}
+
+impl Checker<'_> {
+    pub(super) fn math_builtin(&mut self, form: Form, call: &mut Call) -> Option<ExprId> {
+        let at = call.at;
+        Some(match form {
+            Form::Infinity(ty) => {
+                self.arity(call, 0, 0)?;
+                self.float(float::infinity(self.types().float_format(ty)?), ty, at)
+            }
+            Form::Nan { ty, signaling } => {
+                let [tag] = self.exactly(call)?;
+                let Some(tag) = self.literal_text(tag) else { return self.misuse(call, 0, "a string literal") };
+                let tag = String::from_utf8_lossy(&self.unit[tag]);
+                let (digits, radix) =
+                    tag.strip_prefix("0x").map_or((&*tag, if tag.starts_with('0') { 8 } else { 10 }), |hex| (hex, 16));
+                let payload = u128::from_str_radix(digits, radix).ok();
+                self.float(float::nan(self.types().float_format(ty)?, payload, signaling), ty, at)
+            }
+            Form::Sign(builtin, count, ty) => {
+                self.arity(call, count, count)?;
+                for index in 0..count {
+                    call.arguments[index] = self.argument(call, index, ty);
+                }
+                self.builtin_node(builtin, call.arguments, ty, at)
+            }
+            Form::Test(builtin) => {
+                self.arity(call, 1, 1)?;
+                self.floating_argument(call, 0)?;
+                self.builtin_node(builtin, call.arguments, Type::INT, at)
+            }
+            Form::Compare(op) => self.floating_pair(call).map(|[left, right]| self.binary(op, left, right, at))?,
+            Form::Order(builtin) => {
+                self.floating_pair(call).map(|pair| self.builtin_node(builtin, &pair, Type::INT, at))?
+            }
+            Form::Classify => {
+                self.arity(call, 6, 6)?;
+                self.floating_argument(call, 5)?;
+                for index in 0..5 {
+                    call.arguments[index] = self.argument(call, index, Type::INT);
+                }
+                self.builtin_node(Builtin::Classify, call.arguments, Type::INT, at)
+            }
+            Form::Complex => {
+                let [_, imaginary] = self.exactly(call)?;
+                let part = self.floating_argument(call, 0)?;
+                if !self.types().compatible_unqualified(part, self.ty(imaginary)) {
+                    return self.misuse(call, 1, "of the type of the first");
+                }
+                let ty = self.unit.types.complex_of(part);
+                self.builtin_node(Builtin::Complex, call.arguments, ty, at)
+            }
+            Form::Part { ty, imaginary } => {
+                let operand = self.complex_argument(call, ty)?;
+                let part = self.complex_part(imaginary, operand, at);
+                self.rvalue(part, at)
+            }
+            Form::Conjugate(ty) => {
+                self.complex_argument(call, ty).map(|operand| self.unary(UnaryOp::Complement, operand, at))?
+            }
+            Form::TypeGeneric => self.type_generic_call(call)?,
+        })
+    }
+
+    fn floating_argument(&mut self, call: &Call, index: usize) -> Option<Type> {
+        let ty = self.ty(call.arguments[index]).unqualified();
+        if self.types().is_float(ty) { Some(ty) } else { self.misuse(call, index, "a floating-point number") }
+    }
+
+    fn complex_argument(&mut self, call: &Call, part: Type) -> Option<ExprId> {
+        self.arity(call, 1, 1)?;
+        let ty = self.unit.types.complex_of(part);
+        Some(self.argument(call, 0, ty))
+    }
+
+    /// Two real arguments, of which one at least is floating, in their common type.
+    fn floating_pair(&mut self, call: &Call) -> Option<[ExprId; 2]> {
+        let [left, right] = self.exactly(call)?;
+        match self.arithmetic_type(BinaryOp::Lt, left, right, call.at).filter(|&ty| self.types().is_float(ty)) {
+            Some(common) => Some([left, right].map(|operand| self.convert(operand, common))),
+            None => self.misuse(call, usize::from(self.types().is_float(self.ty(left))), "a floating-point number"),
+        }
+    }
+
+    /// `__builtin_tgmath(functions..., arguments...)` calls the function whose varying parameters suit the arguments.
+    fn type_generic_call(&mut self, call: &mut Call) -> Option<ExprId> {
+        self.arity(call, 3, usize::MAX)?;
+        let signatures = call.arguments.iter().map_while(|&function| self.types().signature(self.ty(function)));
+        let lists: Vec<Vec<Type>> = signatures.map(|signature| self.types().parameters(signature).to_vec()).collect();
+        let (functions, arguments) = call.arguments.split_at_mut(lists.len());
+        let varies = |&index: &usize| lists.iter().any(|list| list[index].index() != lists[0][index].index());
+        let is_uniform = lists.iter().all(|list| list.len() == arguments.len());
+        let generic: Vec<usize> = (0..arguments.len()).filter(|_| is_uniform).filter(varies).collect();
+        let mut wanted = None;
+        for &index in &generic {
+            let ty = self.ty(arguments[index]).unqualified();
+            let ty = if self.types().is_integer(ty) { Type::DOUBLE } else { ty };
+            wanted = Some(wanted.map_or(ty, |wanted| self.unit.types.common(wanted, ty)));
+        }
+        let candidates = wanted.filter(|&ty| self.types().is_arithmetic(ty)).map(|ty| {
+            let types = &mut self.unit.types;
+            [ty, if types.is_complex(ty) { ty } else { types.complex_of(ty) }, Type::DOUBLE]
+        });
+        let taking = |ty| lists.iter().position(|list| self.types().compatible(list[generic[0]], ty));
+        let Some(chosen) = candidates.into_iter().flatten().find_map(taking) else {
+            return Some(self.reject(call.at, "no function of this type-generic macro takes these arguments"));
+        };
+        let callee = match self.unit[functions[chosen]].kind {
+            ExprKind::Decay(function) => function,
+            _ => functions[chosen],
+        };
+        Some(self.call(callee, arguments, call.at))
+    }
+}

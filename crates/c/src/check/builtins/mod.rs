@@ -1,0 +1,367 @@
+//! Calls of builtins. A builtin is recognized when its name is called and has no declaration, so none costs anything
+//! until it is used.
+
+mod atomic;
+pub(super) mod library;
+mod math;
+mod varargs;
+mod vector;
+
+use super::{Checker, Purpose};
+use crate::constant;
+use crate::tree::*;
+use crate::types::{IntKind, Qualifiers, Type, TypeKind};
+use limpide_source::{Loc, Symbol};
+
+/// A call of a builtin, before it is checked.
+struct Call<'a> {
+    name: Symbol,
+    arguments: &'a mut [ExprId],
+    at: Loc,
+}
+
+/// The ways in which builtins are checked.
+#[derive(Clone, Copy)]
+enum Form {
+    /// A node of its own, with fixed parameter types and a result type.
+    Typed(Builtin, &'static [Type], Type),
+    /// A bit operation on an integer of this type.
+    Bits(Builtin, Type),
+    /// With the type of the operands, if the name fixes it.
+    Overflow(Builtin, Option<Type>),
+    /// `__builtin_add_overflow_p`
+    WouldOverflow(Builtin),
+    /// The first argument, converted to `void *`, with at most this many more that are only hints.
+    SamePointer(usize),
+    Alloca,
+    FrameAddress(Builtin),
+    ExpectWithProbability,
+    Prefetch,
+    ConstantP,
+    ObjectSize,
+    ClassifyType,
+    Line,
+    File,
+    Function,
+    Varargs(varargs::Form),
+    Math(math::Form),
+    Atomic(atomic::Form),
+    Shuffle,
+    ShuffleVector,
+}
+
+impl Form {
+    fn named(name: &[u8]) -> Option<Form> {
+        use Builtin as B;
+        let Some(name) = name.strip_prefix(b"__builtin_") else { return atomic::Form::named(name).map(Form::Atomic) };
+        Some(match name {
+            b"expect" => Form::Typed(B::Expect, &[Type::LONG, Type::LONG], Type::LONG),
+            b"unreachable" => Form::Typed(B::Unreachable, &[], Type::VOID),
+            b"trap" => Form::Typed(B::Trap, &[], Type::VOID),
+            b"expect_with_probability" => Form::ExpectWithProbability,
+            b"alloca" | b"alloca_with_align" => Form::Alloca,
+            b"frame_address" => Form::FrameAddress(B::FrameAddress),
+            b"return_address" => Form::FrameAddress(B::ReturnAddress),
+            b"extract_return_addr" | b"frob_return_addr" => Form::SamePointer(0),
+            b"assume_aligned" => Form::SamePointer(2),
+            b"prefetch" => Form::Prefetch,
+            b"constant_p" => Form::ConstantP,
+            b"object_size" | b"dynamic_object_size" => Form::ObjectSize,
+            b"classify_type" => Form::ClassifyType,
+            b"LINE" => Form::Line,
+            b"FILE" => Form::File,
+            b"FUNCTION" => Form::Function,
+            b"shuffle" => Form::Shuffle,
+            b"shufflevector" => Form::ShuffleVector,
+            b"bswap16" => Form::Bits(B::ByteSwap, Type::int(IntKind::UShort)),
+            b"bswap32" => Form::Bits(B::ByteSwap, Type::UNSIGNED),
+            b"bswap64" => Form::Bits(B::ByteSwap, Type::int(IntKind::ULongLong)),
+            b"bswap128" => Form::Bits(B::ByteSwap, Type::int(IntKind::UInt128)),
+            _ => {
+                let other = || {
+                    varargs::Form::named(name).map(Form::Varargs).or_else(|| math::Form::named(name).map(Form::Math))
+                };
+                return Form::of_bits(name).or_else(|| Form::of_overflow(name)).or_else(other);
+            }
+        })
+    }
+
+    fn of_bits(name: &[u8]) -> Option<Form> {
+        const FAMILIES: [(&[u8], Builtin, bool); 6] = [
+            (b"clz", Builtin::LeadingZeros, false),
+            (b"ctz", Builtin::TrailingZeros, false),
+            (b"popcount", Builtin::PopCount, false),
+            (b"parity", Builtin::Parity, false),
+            (b"clrsb", Builtin::LeadingSignBits, true),
+            (b"ffs", Builtin::FirstSet, true),
+        ];
+        FAMILIES
+            .iter()
+            .find_map(|&(stem, builtin, signed)| Some(Form::Bits(builtin, sized(name.strip_prefix(stem)?, signed)?)))
+    }
+
+    fn of_overflow(name: &[u8]) -> Option<Form> {
+        let operation = |name: &[u8]| match name {
+            b"add" => Some(Builtin::AddOverflow),
+            b"sub" => Some(Builtin::SubOverflow),
+            b"mul" => Some(Builtin::MulOverflow),
+            _ => None,
+        };
+        if let Some(stem) = name.strip_suffix(b"_overflow_p") {
+            return operation(stem).map(Form::WouldOverflow);
+        }
+        match name.strip_suffix(b"_overflow")? {
+            stem @ [_, _, _] => Some(Form::Overflow(operation(stem)?, None)),
+            [sign @ (b's' | b'u'), rest @ ..] => {
+                let (stem, size) = rest.split_at_checked(3)?;
+                Some(Form::Overflow(operation(stem)?, Some(sized(size, *sign == b's')?)))
+            }
+            _ => None,
+        }
+    }
+}
+
+/// The type that the suffix `l` or `ll`, or none, stands for.
+fn sized(suffix: &[u8], signed: bool) -> Option<Type> {
+    let rank = [&b""[..], b"l", b"ll"].iter().position(|&known| known == suffix)?;
+    Some(Type::int(IntKind::ALL[IntKind::Int as usize + 2 * rank + usize::from(!signed)]))
+}
+
+/// The answer of `__has_builtin`.
+pub(crate) fn has_builtin(name: &[u8]) -> bool {
+    let plain = name.strip_prefix(b"__builtin_").unwrap_or(name);
+    Form::named(name).is_some()
+        || crate::parse::is_builtin_keyword(name)
+        || library::find(&String::from_utf8_lossy(plain)).is_some()
+}
+
+impl Checker<'_> {
+    pub(super) fn builtin_node(&mut self, builtin: Builtin, arguments: &[ExprId], ty: Type, at: Loc) -> ExprId {
+        if arguments.iter().any(|&argument| self.is_wrong(argument)) {
+            return self.wrong(at);
+        }
+        let arguments = List::append(&mut self.unit.expr_lists, arguments.iter().copied());
+        self.node(ExprKind::Builtin(builtin, arguments), ty, at)
+    }
+
+    /// `None` if `name` is not a builtin, or only stands for a library function.
+    pub(super) fn call_builtin(&mut self, name: Symbol, arguments: &mut [ExprId], at: Loc) -> Option<ExprId> {
+        let form = Form::named(self.pp.names.bytes(name))?;
+        for argument in arguments.iter_mut() {
+            *argument = self.value(*argument);
+        }
+        let is_sound = !arguments.iter().any(|&argument| self.is_wrong(argument));
+        let result = if is_sound { self.check_builtin(form, &mut Call { name, arguments, at }) } else { None };
+        Some(result.unwrap_or_else(|| self.wrong(at)))
+    }
+
+    /// The few library functions that are not left to the library.
+    #[inline]
+    pub(super) fn replace_library_call(
+        &mut self,
+        function: GlobalId,
+        arguments: &mut [ExprId],
+        at: Loc,
+    ) -> Option<ExprId> {
+        let Global { name, flags, definition: Definition::None, .. } = self.unit[function] else { return None };
+        match (self.pp.names.bytes(name), &*arguments) {
+            (b"alloca", &[size]) if self.types().is_integer(self.ty(size)) => {
+                self.check_builtin(Form::Alloca, &mut Call { name, arguments, at })
+            }
+            (b"strlen", &[string]) if flags.contains(GlobalFlags::BUILTIN) || self.body.global.is_none() => {
+                let length = self.unit[self.literal_text(string)?].iter().take_while(|&&byte| byte != 0).count();
+                Some(self.int(length as i128, Type::SIZE, at))
+            }
+            _ => None,
+        }
+    }
+
+    /// Checks that the call has from `least` to `most` arguments.
+    fn arity(&mut self, call: &Call, least: usize, most: usize) -> Option<()> {
+        let given = call.arguments.len();
+        if !(least..=most).contains(&given) {
+            let (expected, at_least) = if given < least { (least, least < most) } else { (most, false) };
+            self.report(self.wrong_argument_count(Some(call.name), expected, at_least, given, call.at));
+            return None;
+        }
+        Some(())
+    }
+
+    /// The arguments of a call that must have exactly `N`.
+    fn exactly<const N: usize>(&mut self, call: &Call) -> Option<[ExprId; N]> {
+        self.arity(call, N, N)?;
+        call.arguments[..].try_into().ok()
+    }
+
+    fn argument(&mut self, call: &Call, index: usize, ty: Type) -> ExprId {
+        self.convert_for(Purpose::Argument(index, None), call.arguments[index], ty)
+    }
+
+    /// Reports that an argument is not `what` it must be.
+    fn misuse<T>(&mut self, call: &Call, index: usize, what: &str) -> Option<T> {
+        let rule = format!("argument {} of {} must be {what}", index + 1, self.quote(call.name));
+        self.reject_operand(call.arguments[index], self.at(call.arguments[index]), &rule);
+        None
+    }
+
+    /// An argument that must be a constant from 0 to `most`, as a literal.
+    fn small_constant(&mut self, call: &Call, index: usize, most: i128) -> Option<ExprId> {
+        let (argument, what) = (call.arguments[index], format!("argument {} of {}", index + 1, self.quote(call.name)));
+        let value = self.integer_constant_value(argument, &what)?;
+        if !(0..=most).contains(&value) {
+            self.error(self.at(argument), format!("{what} must be from 0 to {most}"));
+            return None;
+        }
+        Some(self.int(value, Type::INT, self.at(argument)))
+    }
+
+    fn pointer_to_anything(&mut self) -> Type {
+        self.unit.types.pointer_to(Type::VOID.with(Qualifiers::CONST | Qualifiers::VOLATILE))
+    }
+
+    /// `None` after an error.
+    fn check_builtin(&mut self, form: Form, call: &mut Call) -> Option<ExprId> {
+        let (at, pointer) = (call.at, self.unit.types.pointer_to(Type::VOID));
+        Some(match form {
+            Form::Typed(builtin, parameters, result) => {
+                self.arity(call, parameters.len(), parameters.len())?;
+                for (index, &parameter) in parameters.iter().enumerate() {
+                    call.arguments[index] = self.argument(call, index, parameter);
+                }
+                self.builtin_node(builtin, call.arguments, result, at)
+            }
+            Form::Bits(builtin, ty) => {
+                self.arity(call, 1, 1)?;
+                // `uint64_t` is the lowest-ranked type of its size.
+                let unsigned = self.types().integer_of_size(self.types().size_of(ty), false)?;
+                let (ty, result) = if builtin == Builtin::ByteSwap { (unsigned, unsigned) } else { (ty, Type::INT) };
+                let operand = self.argument(call, 0, ty);
+                self.builtin_node(builtin, &[operand], result, at)
+            }
+            Form::ExpectWithProbability => {
+                self.arity(call, 3, 3)?;
+                let value = self.argument(call, 0, Type::LONG);
+                self.rvalue(value, at)
+            }
+            Form::Overflow(builtin, ty) => self.overflow(builtin, ty, call)?,
+            Form::WouldOverflow(builtin) => {
+                let [.., sample] = self.exactly::<3>(call)?;
+                let ty =
+                    if self.bit_field(sample).is_some() { self.exact_bit_field_type(sample)? } else { self.ty(sample) };
+                let result = self.temporary(ty.unqualified(), at);
+                let result = self.node(ExprKind::Local(result), ty.unqualified(), at);
+                call.arguments[2] = self.address_of(result, at);
+                let overflows = self.overflow(builtin, None, call)?;
+                self.comma(sample, overflows, at)
+            }
+            Form::SamePointer(hints) => {
+                self.arity(call, 1, 1 + hints)?;
+                let any = self.pointer_to_anything();
+                let address = self.argument(call, 0, any);
+                self.cast(pointer, address, at)
+            }
+            Form::Alloca => {
+                self.arity(call, 1, 2)?;
+                call.arguments[0] = self.argument(call, 0, Type::SIZE);
+                if call.arguments.len() == 2 {
+                    call.arguments[1] = self.small_constant(call, 1, 1 << 30)?;
+                }
+                self.body.flags |= FunctionFlags::CALLS_ALLOCA;
+                self.builtin_node(Builtin::Alloca, call.arguments, pointer, at)
+            }
+            Form::FrameAddress(builtin) => {
+                self.arity(call, 1, 1)?;
+                let level = self.small_constant(call, 0, u16::MAX.into())?;
+                self.builtin_node(builtin, &[level], pointer, at)
+            }
+            Form::Prefetch => {
+                self.arity(call, 1, 3)?;
+                let any = self.pointer_to_anything();
+                call.arguments[0] = self.argument(call, 0, any);
+                for index in 1..call.arguments.len() {
+                    call.arguments[index] = self.small_constant(call, index, 3)?;
+                }
+                self.builtin_node(Builtin::Prefetch, call.arguments, Type::VOID, at)
+            }
+            Form::ConstantP => self.exactly(call).map(|[operand]| self.constant_p(operand, at))?,
+            Form::ObjectSize => {
+                self.arity(call, 2, 2)?;
+                let any = self.pointer_to_anything();
+                let arguments = [self.argument(call, 0, any), self.small_constant(call, 1, 3)?];
+                self.builtin_node(Builtin::ObjectSize, &arguments, Type::SIZE, at)
+            }
+            Form::ClassifyType => {
+                self.exactly(call).map(|[operand]| self.int(self.type_class(operand), Type::INT, at))?
+            }
+            Form::Line | Form::File | Form::Function => {
+                self.arity(call, 0, 0)?;
+                let position = self.pp.sources.position(at)?;
+                let value = match form {
+                    Form::Line => self.int(position.line.into(), Type::INT, at),
+                    Form::File => self.constant_string(&self.pp.sources.name(position.file).as_bytes().to_vec(), at),
+                    _ => self.function_name(at),
+                };
+                self.value(value)
+            }
+            Form::Varargs(form) => self.varargs_builtin(form, call)?,
+            Form::Math(form) => self.math_builtin(form, call)?,
+            Form::Atomic(form) => self.atomic_builtin(form, call)?,
+            Form::Shuffle => self.shuffle(call)?,
+            Form::ShuffleVector => self.shuffle_vector(call)?,
+        })
+    }
+
+    fn exact_bit_field_type(&mut self, field: ExprId) -> Option<Type> {
+        let integer = crate::types::Integer {
+            bits: self.bit_field(field)?.width,
+            signed: self.types().is_signed(self.ty(field)),
+        };
+        Some(self.unit.types.bit_int(integer))
+    }
+
+    fn overflow(&mut self, builtin: Builtin, fixed: Option<Type>, call: &mut Call) -> Option<ExprId> {
+        self.arity(call, 3, 3)?;
+        if let Some(ty) = fixed {
+            for (index, ty) in [ty, ty, self.unit.types.pointer_to(ty)].into_iter().enumerate() {
+                call.arguments[index] = self.argument(call, index, ty);
+            }
+        }
+        let types = self.types();
+        if let Some(index) = (0..2).find(|&index| !types.is_integer(self.ty(call.arguments[index]))) {
+            return self.misuse(call, index, "an integer");
+        }
+        let result = types.pointee(self.ty(call.arguments[2]));
+        if !result.is_some_and(|ty| types.is_integer(ty) && !types.is_bool(ty) && !ty.is_const()) {
+            return self.misuse(call, 2, "a pointer to an integer that can be written");
+        }
+        Some(self.builtin_node(builtin, call.arguments, Type::BOOL, call.at))
+    }
+
+    fn constant_p(&mut self, operand: ExprId, at: Loc) -> ExprId {
+        let is_constant =
+            match constant::truth(&self.unit, operand).and_then(|_| constant::required(&self.unit, operand)) {
+                Some(constant::Value::Address(address)) => {
+                    matches!(address.base, AddressBase::String(..)) && address.addend == 0
+                }
+                value => value.is_some(),
+            };
+        if is_constant || !self.options.preprocessor.optimize || self.body.global.is_none() {
+            return self.int(is_constant.into(), Type::INT, at);
+        }
+        self.builtin_node(Builtin::ConstantP, &[operand], Type::INT, at)
+    }
+
+    /// GCC's number for the class of an argument's type.
+    fn type_class(&self, operand: ExprId) -> i128 {
+        let types = self.types();
+        match types.kind(self.ty(operand)) {
+            TypeKind::Void => 0,
+            TypeKind::Int(_) | TypeKind::Enum(_) | TypeKind::BitInt(_) => 1,
+            TypeKind::Pointer(_) | TypeKind::NullPtr => 5,
+            TypeKind::Float(_) => 8,
+            TypeKind::Complex(_) => 9,
+            TypeKind::Record(record) => 12 + i128::from(types.records[record].is_union),
+            _ => -1,
+        }
+    }
+}

@@ -1,0 +1,95 @@
+//! The builtins behind `<stdarg.h>`.
+
+use super::Call;
+use crate::check::Checker;
+use crate::preprocess::Standard;
+use crate::tree::*;
+use crate::types::Type;
+use limpide_source::{Loc, Warning};
+
+#[derive(Clone, Copy)]
+pub(super) enum Form {
+    Start,
+    End,
+    Copy,
+    Pack(Builtin),
+}
+
+impl Form {
+    pub fn named(name: &[u8]) -> Option<Form> {
+        Some(match name {
+            b"va_start" => Form::Start,
+            b"va_end" => Form::End,
+            b"va_copy" => Form::Copy,
+            b"va_arg_pack" => Form::Pack(Builtin::VaArgPack),
+            b"va_arg_pack_len" => Form::Pack(Builtin::VaArgPackLength),
+            _ => return None,
+        })
+    }
+}
+
+impl Checker<'_> {
+    /// The address of the `va_list` that `value` denotes.
+    fn va_list_address(&mut self, value: ExprId) -> Option<ExprId> {
+        let (expected, at) = (self.adjust_parameter(self.va_list), self.at(value));
+        if !self.types().compatible_unqualified(self.ty(value), expected) {
+            self.reject_operand(value, at, "the operand must be a 'va_list'");
+            return None;
+        }
+        Some(if self.types().is_array(self.va_list) { value } else { self.address_of(value, at) })
+    }
+
+    pub(super) fn varargs_builtin(&mut self, form: Form, call: &Call) -> Option<ExprId> {
+        let at = call.at;
+        if matches!(form, Form::Start | Form::Pack(_))
+            && !self.body.signature.is_some_and(|signature| signature.variadic)
+        {
+            return Some(self.reject(at, "there are no variable arguments here: the function has no '...'"));
+        }
+        Some(match form {
+            Form::Start => {
+                self.arity(call, if self.since(Standard::C23) { 1 } else { 2 }, 2)?;
+                if let Some(ExprKind::Local(named)) = call.arguments.get(1).map(|&named| self.unit[named].kind)
+                    && self.body.parameters.last() != Some(&named)
+                {
+                    self.warn(
+                        Warning::Varargs,
+                        at,
+                        "the second argument of 'va_start' is not the last named parameter",
+                    );
+                }
+                let list = self.va_list_address(call.arguments[0])?;
+                self.builtin_node(Builtin::VaStart, &[list], Type::VOID, at)
+            }
+            Form::End => {
+                let list = self.exactly(call).and_then(|[list]| self.va_list_address(list))?;
+                self.cast(Type::VOID, list, at)
+            }
+            Form::Copy => {
+                let [to, from] = self.exactly(call)?;
+                let lists = [self.va_list_address(to)?, self.va_list_address(from)?];
+                self.builtin_node(Builtin::VaCopy, &lists, Type::VOID, at)
+            }
+            Form::Pack(builtin) => {
+                self.arity(call, 0, 0)?;
+                self.body.flags |= FunctionFlags::FORWARDS_VARARGS;
+                self.builtin_node(builtin, &[], Type::INT, at)
+            }
+        })
+    }
+
+    pub fn va_arg(&mut self, list: ExprId, ty: Type, at: Loc) -> ExprId {
+        let (list, ty) = (self.value(list), ty.unqualified());
+        let Some(list) = self.va_list_address(list) else { return self.wrong(at) };
+        if !self.types().is_complete(ty) || self.types().is_array(ty) {
+            return self.reject(at, format!("no argument can have the type {}", self.show(ty)));
+        }
+        let promoted = self.types().promote_argument(ty);
+        let argument = self.builtin_node(Builtin::VaArg, &[list], promoted, at);
+        if !self.types().compatible(promoted, ty) && !self.types().is_enum(ty) {
+            let message = format!("an argument of type {} arrives as {}", self.show(ty), self.show(promoted));
+            self.warn(Warning::Varargs, at, message);
+        }
+        self.convert(argument, ty)
+    }
+}

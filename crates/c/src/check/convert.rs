@@ -1,0 +1,249 @@
+//! Implicit conversions and casts.
+
+use super::Checker;
+use crate::constant::{self, Value};
+use crate::tree::*;
+use crate::types::{BitField, Integer, Type, TypeKind};
+use limpide_source::{Loc, Warning};
+
+impl Checker<'_> {
+    /// Prepares an operand for being read: an array or function becomes its address.
+    #[inline]
+    pub fn value(&mut self, expr: ExprId) -> ExprId {
+        match self.types().kind(self.ty(expr)) {
+            TypeKind::Array(..) | TypeKind::Function(_) | TypeKind::Record(_) | TypeKind::Enum(_) => self.decay(expr),
+            _ => expr,
+        }
+    }
+
+    fn decay(&mut self, expr: ExprId) -> ExprId {
+        let Expr { ty, at, .. } = self.unit[expr];
+        let pointee = match self.types().kind(ty) {
+            TypeKind::Array(element, _) => element.with(ty.qualifiers()),
+            TypeKind::Function(_) => ty,
+            _ if self.types().is_complete(ty) => return expr,
+            _ => return self.reject(at, format!("a value of incomplete type {} cannot be used", self.show(ty))),
+        };
+        if self.types().is_error(pointee) {
+            return self.wrong(at);
+        }
+        self.expose(expr);
+        let pointer = self.unit.types.pointer_to(pointee);
+        self.node(ExprKind::Decay(expr), pointer, at)
+    }
+
+    /// The whole of which an lvalue is a member, lane or part.
+    pub(super) fn whole(&self, mut expr: ExprId) -> ExprId {
+        use ExprKind::*;
+        while let Member(whole, _) | Lane(whole, _) | Real(whole) | Imaginary(whole) = self.unit[expr].kind {
+            expr = whole;
+        }
+        expr
+    }
+
+    /// Records that the address of an lvalue is taken.
+    pub fn expose(&mut self, lvalue: ExprId) {
+        if let ExprKind::Local(local) | ExprKind::CompoundLiteral(local, _) = self.unit[self.whole(lvalue)].kind {
+            self.unit.locals[local].flags |= LocalFlags::ADDRESS_TAKEN;
+        }
+    }
+
+    pub fn is_lvalue(&self, expr: ExprId) -> bool {
+        use ExprKind::*;
+        matches!(
+            self.unit[self.whole(expr)].kind,
+            String(_) | Local(_) | Global(_) | Deref(_) | Index(..) | CompoundLiteral(..)
+        )
+    }
+
+    /// Converts a value to a type that it is known to be convertible to.
+    #[inline]
+    pub fn convert(&mut self, value: ExprId, to: Type) -> ExprId {
+        if self.ty(value).index() == to.index() { value } else { self.change_type(value, to.unqualified()) }
+    }
+
+    fn change_type(&mut self, value: ExprId, to: Type) -> ExprId {
+        let Expr { kind, ty: from, at } = self.unit[value];
+        let types = self.types();
+        match (kind, types.kind(from), types.kind(to)) {
+            (_, TypeKind::Int(from), TypeKind::Int(to)) if from == to => return value,
+            (_, TypeKind::Error, _) => return value,
+            (ExprKind::Int(literal), TypeKind::Int(_), _) if !types.is_bool(to) => {
+                // Half of all conversions are of literals, which need no node for it.
+                let null = (literal == 0 && types.is_pointer(to)).then_some(0);
+                if let Some(converted) = types.integer(to).map(|to| to.wrap(types.wrap(literal, from))).or(null) {
+                    self.unit.exprs[value] = Expr { kind: self.int_kind(converted, to), ty: to, at };
+                    return value;
+                }
+            }
+            (_, TypeKind::Vector(..), TypeKind::Vector(..)) => return self.node(ExprKind::Cast(value), to, at),
+            (_, from, to) if from == to => return value,
+            _ => {}
+        }
+        self.node(ExprKind::Convert(value), to, at)
+    }
+
+    /// The same value as something that cannot be assigned to.
+    pub(super) fn rvalue(&mut self, value: ExprId, at: Loc) -> ExprId {
+        let ty = self.ty(value).unqualified();
+        if self.is_lvalue(value) { self.node(ExprKind::Cast(value), ty, at) } else { value }
+    }
+
+    /// The bit-field that an lvalue is.
+    #[inline]
+    pub fn bit_field(&self, expr: ExprId) -> Option<BitField> {
+        match self.unit[expr].kind {
+            ExprKind::Member(_, field) => self.unit[field].bits,
+            _ => None,
+        }
+    }
+
+    /// The type of a value after the integer promotions.
+    #[inline]
+    pub(super) fn promoted_type(&mut self, mut value: ExprId) -> Type {
+        use ExprKind::*;
+        let ty = self.ty(value);
+        // A value that comes straight from a bit-field is promoted by its width.
+        while let Assign(source, _) | CompoundAssign(_, source, _) | Step(_, source) | Comma(_, source) =
+            self.unit[value].kind
+        {
+            value = source;
+        }
+        match self.bit_field(value) {
+            Some(BitField { width, .. }) => self.promoted_bit_field(ty, width),
+            None => self.types().promote(ty),
+        }
+    }
+
+    fn promoted_bit_field(&mut self, ty: Type, width: u8) -> Type {
+        let Some(declared) = self.types().int_kind(ty).and(self.types().integer(ty)) else { return ty.unqualified() };
+        match width {
+            32 if !declared.signed => Type::UNSIGNED,
+            ..=32 => Type::INT,
+            _ if width == declared.bits => self.types().promote(ty),
+            // GCC computes in the width of the field.
+            _ => self.unit.types.bit_int(Integer { bits: width, ..declared }),
+        }
+    }
+
+    pub fn promote(&mut self, value: ExprId) -> ExprId {
+        let promoted = self.promoted_type(value);
+        self.convert(value, promoted)
+    }
+
+    /// The default argument promotions.
+    pub(super) fn promote_argument(&mut self, argument: ExprId) -> ExprId {
+        let value = self.value(argument);
+        let promoted = self.promoted_type(value);
+        let types = self.types();
+        let ty = match types.kind(promoted) {
+            TypeKind::Void => return self.reject(self.at(value), "a 'void' value cannot be an argument"),
+            TypeKind::BitInt(Integer { bits: 33.., signed }) => {
+                types.integer_of_size(types.size_of(promoted), signed).unwrap_or(promoted)
+            }
+            _ => types.promote_argument(promoted),
+        };
+        self.convert(value, ty)
+    }
+
+    /// An operand that is compared with zero.
+    #[inline]
+    pub fn scalar(&mut self, expr: ExprId, rule: &str) -> ExprId {
+        let value = self.value(expr);
+        if self.types().is_scalar(self.ty(value)) { value } else { self.reject_operand(value, self.at(value), rule) }
+    }
+
+    pub(super) fn is_null_pointer_constant(&self, value: ExprId) -> bool {
+        let types = self.types();
+        let is_zero = |expr: ExprId| types.is_integer(self.ty(expr)) && constant::integer(&self.unit, expr) == Some(0);
+        match (self.unit[value].kind, types.kind(self.ty(value))) {
+            (_, TypeKind::NullPtr) => true,
+            (ExprKind::Cast(operand), TypeKind::Pointer(pointee)) => {
+                types.is_void(pointee) && pointee.qualifiers().is_empty() && is_zero(operand)
+            }
+            _ => is_zero(value),
+        }
+    }
+
+    /// The value of what must be an integer constant expression. `what` names it in the error.
+    pub fn integer_constant_value(&mut self, expr: ExprId, what: &str) -> Option<i128> {
+        let at = self.at(expr);
+        if !self.types().is_integer(self.ty(expr)) {
+            self.reject_operand(expr, at, &format!("{what} must be an integer"));
+            return None;
+        }
+        if let Some(value) = constant::integer(&self.unit, expr) {
+            return Some(value);
+        }
+        let Some(Value::Int(value)) = constant::required(&self.unit, expr) else {
+            self.error(at, format!("{what} must be a constant"));
+            return None;
+        };
+        self.extension(at, "'const' objects or commas in an integer constant expression");
+        Some(value)
+    }
+
+    pub fn cast(&mut self, to: Type, operand: ExprId, at: Loc) -> ExprId {
+        use TypeKind::*;
+        let (value, to) = (self.value(operand), to.unqualified());
+        let (types, from) = (self.types(), self.ty(value));
+        let allowed = match (types.kind(from), types.kind(to)) {
+            (Error, _) | (_, Error) => return self.wrong(at),
+            (_, Void) => true,
+            (Record(from), Record(to)) if from == to => {
+                self.extension(at, "a cast to a structure or union");
+                return if self.is_lvalue(value) { self.copy_of(value, at) } else { value };
+            }
+            (_, Record(record)) if types.records[record].is_union => return self.cast_to_union(value, to, at),
+            (Vector(..), _) | (_, Vector(..)) => {
+                let has_plain_bits = |ty| types.is_vector(ty) || types.is_integer(ty);
+                has_plain_bits(from) && has_plain_bits(to) && types.size_of(from) == types.size_of(to)
+            }
+            (_, NullPtr) => self.is_null_pointer_constant(value),
+            (NullPtr, _) => types.is_pointer(to) || types.is_bool(to),
+            (Pointer(_), Pointer(_)) => true,
+            (Pointer(_), _) => types.is_integer(to),
+            (_, Pointer(_)) => types.is_integer(from),
+            _ => types.is_arithmetic(from) && types.is_arithmetic(to) && types.is_complete(to),
+        };
+        if !allowed {
+            return self.reject(at, format!("cannot cast {} to {}", self.show(from), self.show(to)));
+        }
+        if types.is_pointer(from) != types.is_pointer(to) && types.size_of(from) != types.size_of(to) {
+            self.warn_of_pointer_size(value, to, at);
+        }
+        self.node(ExprKind::Cast(value), to, at)
+    }
+
+    fn warn_of_pointer_size(&mut self, value: ExprId, to: Type, at: Loc) {
+        let types = self.types();
+        let warning = if types.is_pointer(to) { Warning::IntToPointerCast } else { Warning::PointerToIntCast };
+        if !types.is_void(to) && !types.is_bool(to) && constant::integer(&self.unit, value).is_none() {
+            let (from, to) = (self.show(self.ty(value)), self.show(to));
+            self.warn(warning, at, format!("cast from {from} to {to}, which has a different size"));
+        }
+    }
+
+    /// A record's value as something that is not an lvalue.
+    fn copy_of(&mut self, record: ExprId, at: Loc) -> ExprId {
+        let nothing = self.int(0, Type::INT, at);
+        self.node(ExprKind::Comma(nothing, record), self.ty(record).unqualified(), at)
+    }
+
+    fn cast_to_union(&mut self, value: ExprId, to: Type, at: Loc) -> ExprId {
+        let (types, from) = (self.types(), self.ty(value));
+        let fields = types.record(to).map_or(&[][..], |record| types.fields_of(record));
+        if !fields.iter().any(|field| field.bits.is_none() && types.compatible_unqualified(field.ty, from)) {
+            return self.reject(at, format!("{} has no member of type {} to cast", self.show(to), self.show(from)));
+        }
+        self.extension(at, "a cast to a union");
+        self.union_holding(value, to, at)
+    }
+
+    pub(super) fn union_holding(&mut self, member: ExprId, ty: Type, at: Loc) -> ExprId {
+        let step = Initializer { offset: 0, value: InitialValue::Expr(member) };
+        let steps = List::append(&mut self.unit.initializers, [step]);
+        let local = self.temporary(ty.unqualified(), at);
+        self.node(ExprKind::CompoundLiteral(local, steps), ty.unqualified(), at)
+    }
+}

@@ -1,0 +1,370 @@
+//! Declarations of typedefs, parameters and local variables, and the initialization of any object.
+
+use super::scope::ArenaMark;
+use super::{Attributes, Checker};
+use crate::preprocess::Standard;
+use crate::tree::*;
+use crate::types::{Qualifiers, Type, TypeKind};
+use limpide_source::{Loc, Symbol, Warning};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Storage {
+    None,
+    Typedef,
+    Extern,
+    Static,
+    Auto,
+    Register,
+}
+
+/// What the specifiers of a declaration say.
+pub(crate) struct Specifiers {
+    pub ty: Type,
+    pub at: Loc,
+    pub storage: Storage,
+    /// `inline`, `_Noreturn`, `_Thread_local` and `constexpr` are among the flags, and `_Alignas` in the alignment.
+    pub attributes: Attributes,
+    /// The alignment that `_Alignas` asks for, or 0.
+    pub alignas: u32,
+    /// No type is named, so it is `int`.
+    pub implicit_int: bool,
+    /// The type comes from the initializer.
+    pub deduced: bool,
+    /// A structure, union or enumeration is written out, rather than named by a typedef.
+    pub has_tag: bool,
+}
+
+pub(crate) struct Declarator {
+    pub name: Option<Symbol>,
+    /// The name, or where it would be.
+    pub at: Loc,
+    pub ty: Type,
+    /// Those of the specifiers too.
+    pub attributes: Attributes,
+    pub asm_label: Option<Symbol>,
+    /// The name is directly followed by brackets.
+    pub is_array: bool,
+    /// The list that directly follows the name.
+    pub parameters: Option<ParameterList>,
+}
+
+/// What a function's definition needs of its parameter list.
+#[derive(Clone, Copy)]
+pub(crate) struct ParameterList {
+    pub scope: Option<ScopeId>,
+    pub mark: ArenaMark,
+    /// Only names were given.
+    pub old_style: bool,
+    /// The indices of the bounds of its variable-length arrays.
+    pub bounds: List<ExprId>,
+}
+
+/// The object that a declarator has declared.
+#[derive(Clone, Copy)]
+pub(crate) enum Declared {
+    Local(LocalId),
+    Global(GlobalId),
+    Nothing,
+}
+
+/// The outcome of an initializer.
+pub(crate) enum Initial {
+    Value(ExprId),
+    List(List<Initializer>),
+    Data(StaticData),
+}
+
+impl Checker<'_> {
+    pub fn declare(
+        &mut self,
+        specifiers: &Specifiers,
+        declarator: &Declarator,
+        name: Symbol,
+        has_initializer: bool,
+    ) -> Declared {
+        let Declarator { ty, at, ref attributes, .. } = *declarator;
+        let (is_function, storage) = (self.types().is_function(ty), specifiers.storage);
+        if specifiers.implicit_int {
+            self.warn_of_implicit_int(name, at);
+        }
+        if attributes.has_declaration_words() || specifiers.alignas > 0 {
+            self.check_rare_specifiers(specifiers, declarator, has_initializer);
+        }
+        if has_initializer && (is_function || storage == Storage::Typedef) {
+            self.error(at, format!("{} is not a variable, so it cannot be initialized", self.quote(name)));
+        }
+        if storage == Storage::Typedef {
+            self.declare_typedef(name, declarator);
+            return Declared::Nothing;
+        }
+        if is_function {
+            self.declare_linked(storage, declarator, name, false);
+            return Declared::Nothing;
+        }
+        if self.at_file_scope() || storage == Storage::Extern {
+            return Declared::Global(self.declare_linked(storage, declarator, name, has_initializer));
+        }
+        if storage == Storage::Static || attributes.flags.contains(GlobalFlags::CONSTEXPR) {
+            return Declared::Global(self.declare_static_local(declarator, name));
+        }
+        let local = self.new_local(storage, declarator, LocalFlags::empty());
+        self.bind_new(name, Entity::Local(local), at);
+        Declared::Local(local)
+    }
+
+    #[cold]
+    pub fn warn_of_implicit_int(&mut self, name: Symbol, at: Loc) {
+        let message = format!("the declaration of {} names no type", self.quote(name));
+        if self.since(Standard::C23) {
+            self.error(at, message);
+        } else if self.since(Standard::C99) {
+            self.warn(Warning::ImplicitInt, at, format!("{message}, so it is 'int'"));
+        }
+    }
+
+    fn check_rare_specifiers(&mut self, specifiers: &Specifiers, declarator: &Declarator, has_initializer: bool) {
+        let (types, Declarator { ty, at, attributes, .. }) = (self.types(), declarator);
+        let has = |flag| attributes.flags.contains(flag);
+        let storage = specifiers.storage;
+        let is_object = !types.is_function(*ty) && storage != Storage::Typedef;
+        let is_lasting = self.at_file_scope() || matches!(storage, Storage::Static | Storage::Extern);
+        let fault = if has(GlobalFlags::THREAD_LOCAL) && !(is_object && is_lasting) {
+            "only a global or 'static' variable can be thread-local"
+        } else if has(GlobalFlags::CONSTEXPR) && !(is_object && has_initializer && storage != Storage::Extern) {
+            "'constexpr' needs a variable that is defined with an initializer"
+        } else if has(GlobalFlags::CONSTEXPR) && ty.qualifiers() != Qualifiers::CONST && *ty != Type::ERROR {
+            "a 'constexpr' variable cannot be 'volatile', 'restrict' or '_Atomic'"
+        } else if specifiers.alignas > 0 && (!is_object || storage == Storage::Register) {
+            "'_Alignas' cannot apply to a typedef, a function or a 'register' variable"
+        } else if specifiers.alignas > 0 && attributes.align < types.align_of(*ty) {
+            "'_Alignas' cannot lower the alignment of a type"
+        } else if has(GlobalFlags::INLINE) && (is_object || storage == Storage::Typedef) {
+            return self.tolerate(*at, "only a function can be 'inline'");
+        } else {
+            return;
+        };
+        self.error(*at, fault);
+    }
+
+    fn declare_typedef(&mut self, name: Symbol, declarator: &Declarator) {
+        let (ty, at) = (self.adorn(declarator.ty, &declarator.attributes), declarator.at);
+        let named = if ty == Type::ERROR { ty } else { self.unit.types.named(name, ty) };
+        let is_variable = self.types().is_variably_modified(ty);
+        match self.lookup_here(name) {
+            Some(Binding { entity: Entity::Typedef(earlier), at: declared, .. }) if !is_variable => {
+                if !self.types().compatible(earlier, ty) {
+                    self.conflicting_types(name, ty, at, earlier, declared);
+                } else if declared != Loc::NONE {
+                    self.feature(Standard::C11, at, "a repeated typedef");
+                }
+            }
+            Some(earlier) => self.redeclared(earlier, Entity::Typedef(named), at),
+            None => {}
+        }
+        if is_variable {
+            self.add_guard(None, name, at);
+        }
+        self.note_deprecation(&declarator.attributes, at);
+        self.bind(name, Entity::Typedef(named), at);
+    }
+
+    #[cold]
+    pub(super) fn conflicting_types(&mut self, name: Symbol, ty: Type, at: Loc, earlier: Type, declared: Loc) {
+        let message = format!("conflicting types for {}: it is {} here", self.quote(name), self.show(ty));
+        self.conflict(at, message, declared, &format!("the earlier declaration made it {}", self.show(earlier)));
+    }
+
+    #[inline]
+    fn new_local(&mut self, storage: Storage, declarator: &Declarator, mut flags: LocalFlags) -> LocalId {
+        let Declarator { name, ty, at, ref attributes, asm_label, .. } = *declarator;
+        flags.set(LocalFlags::REGISTER, storage == Storage::Register);
+        flags.set(LocalFlags::MAYBE_UNUSED, attributes.flags.contains(GlobalFlags::MAYBE_UNUSED));
+        if asm_label.is_some() && storage != Storage::Register {
+            self.warn(
+                Warning::Attributes,
+                at,
+                "the 'asm' label of an automatic variable is ignored without 'register'",
+            );
+        }
+        let (scope, register) = (self.scope(), asm_label.filter(|_| storage == Storage::Register));
+        self.unit.locals.push(Local { name, ty, at, scope, align: attributes.align, flags, register })
+    }
+
+    /// The type that a parameter declared as `ty` has.
+    #[inline]
+    pub(super) fn adjust_parameter(&mut self, ty: Type) -> Type {
+        match self.types().kind(ty) {
+            TypeKind::Array(element, _) => self.unit.types.pointer_to(element.with(ty.qualifiers())),
+            TypeKind::Function(_) => self.unit.types.pointer_to(ty),
+            _ => ty,
+        }
+    }
+
+    /// Checks a parameter's declaration, and adjusts its type.
+    #[inline]
+    pub(super) fn check_parameter(&mut self, specifiers: &Specifiers, declarator: &mut Declarator) -> LocalFlags {
+        let Declarator { name, ty, at, .. } = *declarator;
+        if !matches!(specifiers.storage, Storage::None | Storage::Register)
+            || specifiers.attributes.has_declaration_words()
+            || specifiers.alignas > 0
+            || specifiers.deduced
+        {
+            self.error(specifiers.at, "a parameter can have no specifier but 'register' besides its type");
+        }
+        if let Some(name) = name.filter(|_| specifiers.implicit_int) {
+            self.warn_of_implicit_int(name, at);
+        }
+        declarator.ty = match self.types().is_void(ty) {
+            true => self.wrong_type(ty, at, "a parameter cannot have type 'void'; only '(void)' alone means none"),
+            false => self.adjust_parameter(ty),
+        };
+        if declarator.is_array { LocalFlags::PARAMETER | LocalFlags::DECLARED_AS_ARRAY } else { LocalFlags::PARAMETER }
+    }
+
+    /// Declares a parameter of a prototype, and returns its type as the function's type has it.
+    #[inline]
+    pub fn declare_parameter(&mut self, specifiers: &Specifiers, declarator: &mut Declarator) -> Type {
+        let flags = self.check_parameter(specifiers, declarator);
+        let local = self.new_local(specifiers.storage, declarator, flags);
+        if let Some(name) = declarator.name {
+            self.bind_new(name, Entity::Local(local), declarator.at);
+        }
+        declarator.ty.unqualified()
+    }
+
+    fn declare_static_local(&mut self, declarator: &Declarator, name: Symbol) -> GlobalId {
+        let Declarator { mut ty, at, .. } = *declarator;
+        if self.types().is_vla(ty) {
+            ty =
+                self.wrong_type(ty, at, format!("the 'static' array {} must have a constant length", self.quote(name)));
+        }
+        let global = self.new_global(name, ty, at, Linkage::None);
+        self.unit.globals[global].definition = Definition::Zero;
+        self.apply_attributes(global, declarator);
+        self.bind_new(name, Entity::Global(global), at);
+        self.emit(StmtKind::DeclareStatic(global), at);
+        global
+    }
+
+    /// Makes the later uses of an object silent, after a syntax error in its initializer.
+    pub fn give_up(&mut self, declared: Declared) {
+        match declared {
+            Declared::Local(local) => self.unit.locals[local].ty = Type::ERROR,
+            Declared::Global(global) => self.unit.globals[global].ty = Type::ERROR,
+            Declared::Nothing => {}
+        }
+    }
+
+    /// The initializer, without braces, of a local that is not an array.
+    pub fn initial_value(&mut self, value: ExprId, ty: Type) -> Initial {
+        Initial::Value(self.convert_for(super::Purpose::Initialization, value, ty.unqualified()))
+    }
+
+    /// The type to read the initializer of a compound literal for.
+    pub fn literal_type(&mut self, ty: Type, at: Loc) -> Type {
+        match self.types().is_array(ty) {
+            _ if self.types().is_vla(ty) => self.wrong_type(ty, at, "a compound literal cannot have a variable length"),
+            true => ty,
+            false => self.object_type(None, ty, at),
+        }
+    }
+
+    /// The type to read the initializer of `declared` for.
+    pub fn initialized_type(&mut self, declared: Declared) -> Type {
+        let (name, ty, at) = match declared {
+            Declared::Local(local) => (self.unit[local].name, self.unit[local].ty, self.unit[local].at),
+            Declared::Global(global) => (Some(self.unit[global].name), self.unit[global].ty, self.unit[global].at),
+            Declared::Nothing => return Type::ERROR,
+        };
+        if self.types().is_array(ty) { ty } else { self.object_type(name, ty, at) }
+    }
+
+    /// `ty`, if an object can have it.
+    #[inline]
+    pub(super) fn object_type(&mut self, name: Option<Symbol>, ty: Type, at: Loc) -> Type {
+        if self.types().is_complete(ty) {
+            return ty;
+        }
+        let what = name.map_or("the object".to_owned(), |name| self.quote(name));
+        let message = match self.types().kind(ty) {
+            TypeKind::Array(..) => format!("the array {what} needs a length or an initializer"),
+            _ => format!("{what} has the incomplete type {}", self.show(ty)),
+        };
+        self.wrong_type(ty, at, message)
+    }
+
+    /// Ends the declaration of an object, given its initializer and the type as that has completed it.
+    pub fn define(&mut self, declared: Declared, declarator: &Declarator, initial: Option<(Initial, Type)>) {
+        match (declared, initial) {
+            (Declared::Local(local), initial) => self.define_local(local, declarator, initial),
+            (Declared::Global(global), Some((Initial::Data(data), ty))) => {
+                let definition = Definition::Data(self.unit.data.push(data));
+                let global = &mut self.unit.globals[global];
+                (global.ty, global.definition) = (ty, definition);
+            }
+            (Declared::Global(global), None) if self.unit[global].linkage == Linkage::None => {
+                self.unit.globals[global].ty = self.object_type(declarator.name, self.unit[global].ty, declarator.at);
+            }
+            _ => {}
+        }
+    }
+
+    fn define_local(&mut self, local: LocalId, declarator: &Declarator, initial: Option<(Initial, Type)>) {
+        let Declarator { name, at, .. } = *declarator;
+        let (kind, ty) = match initial {
+            Some((Initial::Value(value), ty)) => (StmtKind::DeclareValue(local, value), ty),
+            Some((Initial::List(steps), ty)) => (StmtKind::DeclareList(local, steps), ty),
+            _ => (StmtKind::Declare(local), self.object_type(name, declarator.ty, at)),
+        };
+        self.unit.locals[local].ty = ty;
+        self.emit(kind, at);
+        let cleanup = declarator.attributes.details.as_ref().and_then(|details| details.cleanup);
+        if let Some((function, at)) = cleanup {
+            self.unit.locals[local].flags |= LocalFlags::USED | LocalFlags::READ;
+            self.expose_for_cleanup(local, function, at);
+        }
+        if let Some(name) = name.filter(|_| cleanup.is_some() || self.types().is_variably_modified(ty)) {
+            self.add_guard((cleanup.is_some() || self.types().is_vla(ty)).then_some(local), name, at);
+        }
+    }
+
+    fn expose_for_cleanup(&mut self, local: LocalId, function: Symbol, at: Loc) {
+        let callee = self.known_name(function, at, true).unwrap_or_else(|| self.unknown_value(function, at));
+        if !self.types().is_function(self.ty(callee)) {
+            self.reject_operand(callee, at, "the argument of 'cleanup' must be a function");
+            return;
+        }
+        let object = self.node(ExprKind::Local(local), self.unit[local].ty, at);
+        let address = self.address_of(object, at);
+        let call = self.call(callee, &mut [address], at);
+        self.emit(StmtKind::Cleanup(local, call), at);
+    }
+
+    /// `(ty) { ... }`, whose initializer has been read.
+    pub fn compound_literal(&mut self, initial: Initial, ty: Type, at: Loc) -> ExprId {
+        let steps = match initial {
+            _ if ty == Type::ERROR => return self.wrong(at),
+            Initial::Data(data) => {
+                let name = self.pp.names.intern("");
+                let global = self.new_global(name, ty, at, Linkage::None);
+                self.unit.globals[global].definition = Definition::Data(self.unit.data.push(data));
+                self.unit.globals[global].flags |= GlobalFlags::LITERAL;
+                return self.global(global, at);
+            }
+            Initial::List(steps) => steps,
+            Initial::Value(value) => {
+                List::append(&mut self.unit.initializers, [Initializer { offset: 0, value: InitialValue::Expr(value) }])
+            }
+        };
+        let local = self.temporary(ty, at);
+        self.node(ExprKind::CompoundLiteral(local, steps), ty, at)
+    }
+
+    pub fn static_assertion(&mut self, condition: ExprId, message: Option<ExprId>, at: Loc) {
+        if self.integer_constant_value(condition, "the condition of a static assertion") == Some(0) {
+            let text = message.and_then(|message| self.literal_text(message));
+            let reason = text.map_or(String::new(), |text| format!(": {}", String::from_utf8_lossy(&self.unit[text])));
+            self.error(at, format!("static assertion failed{reason}"));
+        }
+    }
+}

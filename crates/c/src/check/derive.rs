@@ -1,0 +1,234 @@
+//! Pointer, array and function types, as declarators derive them.
+
+use super::{Attributes, Checker};
+use crate::constant::{self, Value};
+use crate::preprocess::Standard;
+use crate::tree::*;
+use crate::types::{ArrayLength, FloatFormat, FloatKind, IntKind, Member, Qualifiers, RecordRules, Signature};
+use crate::types::{Type, TypeKind};
+use limpide_abi::{VaList, VaListMember};
+use limpide_source::{Loc, Warning};
+
+/// One step from a type to another.
+#[derive(Clone, Copy)]
+pub(crate) enum Derivation {
+    Pointer(Qualifiers),
+    /// The qualifiers, and `static`, are written in the brackets; only a parameter may have them.
+    Array {
+        length: ArrayLength,
+        qualifiers: Qualifiers,
+        is_static: bool,
+    },
+    /// Its result is filled in later.
+    Function(Signature),
+}
+
+impl Checker<'_> {
+    /// Reports a fault in something made of `ty`, unless that is wrong already.
+    #[cold]
+    pub fn wrong_type(&mut self, ty: Type, at: Loc, message: impl Into<String>) -> Type {
+        if !self.types().is_error(ty) {
+            self.error(at, message);
+        }
+        Type::ERROR
+    }
+
+    /// Applies the steps in order. For a parameter, a last step to an array yields a pointer instead.
+    #[inline]
+    pub fn derive(
+        &mut self,
+        base: Type,
+        steps: &[Derivation],
+        attributes: &Attributes,
+        is_parameter: bool,
+        at: Loc,
+    ) -> Type {
+        let mut ty = self.reshape(base, attributes);
+        for (index, &step) in steps.iter().enumerate() {
+            ty = match step {
+                Derivation::Pointer(_) if ty == Type::ERROR => ty,
+                Derivation::Pointer(qualifiers) => self.unit.types.pointer_to(ty).with(qualifiers),
+                Derivation::Function(signature) => self.function_returning(ty, signature, at),
+                Derivation::Array { length, qualifiers, is_static } => {
+                    let array = self.array_of(ty, length, at);
+                    if is_parameter && index + 1 == steps.len() && array != Type::ERROR {
+                        return self.unit.types.pointer_to(ty).with(qualifiers);
+                    }
+                    if is_static || !qualifiers.is_empty() {
+                        self.error(at, "'static' and qualifiers may only be in the first brackets of a parameter");
+                    }
+                    array
+                }
+            };
+        }
+        if self.types().depth(ty) > crate::MAX_NESTING {
+            self.too_deep(at);
+            return Type::ERROR;
+        }
+        ty
+    }
+
+    fn function_returning(&mut self, mut result: Type, signature: Signature, at: Loc) -> Type {
+        if self.types().is_array(result) || self.types().is_function(result) {
+            let what = if self.types().is_array(result) { "an array" } else { "a function" };
+            result = self.wrong_type(result, at, format!("a function cannot return {what}, only a pointer to one"));
+        }
+        self.unit.types.add(TypeKind::Function(Signature { result: result.unqualified(), ..signature }))
+    }
+
+    pub(super) fn array_of(&mut self, element: Type, length: ArrayLength, at: Loc) -> Type {
+        let types = self.types();
+        let (size, most) = (types.size_of(element), types.max_object_size());
+        let fault = match length {
+            _ if types.is_error(element) => return Type::ERROR,
+            _ if types.is_function(element) => "an array cannot hold functions, only pointers to them".to_owned(),
+            _ if !types.is_complete(element) => {
+                format!("an array cannot have the incomplete element type {}", self.show(element))
+            }
+            _ if size & u64::from(types.align_of(element) - 1) != 0 => {
+                "the alignment of an array's elements is greater than their size".to_owned()
+            }
+            ArrayLength::Fixed(length) if size.checked_mul(length).is_none_or(|size| size > most) => {
+                format!("the array is larger than the limit of {most} bytes")
+            }
+            _ => return self.unit.types.array_of(element, length),
+        };
+        self.wrong_type(element, at, fault)
+    }
+
+    /// The length that the expression in an array declarator gives.
+    pub fn array_length(&mut self, bound: ExprId) -> ArrayLength {
+        const AFTER_ERROR: ArrayLength = ArrayLength::Fixed(1);
+        let (at, ty) = (self.at(bound), self.ty(bound));
+        if !self.types().is_integer(ty) {
+            self.reject_operand(bound, at, "the length of an array must be an integer");
+            return AFTER_ERROR;
+        }
+        let mut length = constant::integer(&self.unit, bound);
+        if length.is_none() && self.at_file_scope() {
+            let Some(Value::Int(folded)) = constant::required(&self.unit, bound) else {
+                self.error(at, "the length of an array must be a constant outside a function");
+                return AFTER_ERROR;
+            };
+            self.tolerate(at, "the length of this array is not an integer constant expression");
+            length = Some(folded);
+        }
+        match length {
+            None => return self.variable_length(bound),
+            Some(0) => self.extension(at, "arrays of length zero"),
+            Some(length @ ..0) if self.types().is_signed(ty) => {
+                self.error(at, format!("the length of the array is negative ({length})"));
+                return AFTER_ERROR;
+            }
+            Some(_) => {}
+        }
+        ArrayLength::Fixed(length.and_then(|length| length.try_into().ok()).unwrap_or(u64::MAX))
+    }
+
+    fn variable_length(&mut self, bound: ExprId) -> ArrayLength {
+        let at = self.at(bound);
+        self.feature(Standard::C99, at, "variable-length arrays");
+        if self.warns(Warning::Vla) {
+            self.warn(Warning::Vla, at, "the array has a variable length");
+        }
+        let local = self.temporary(Type::SIZE, at);
+        let (target, length) = (self.node(ExprKind::Local(local), Type::SIZE, at), self.convert(bound, Type::SIZE));
+        let assignment = self.node(ExprKind::Assign(target, length), Type::SIZE, at);
+        self.pending_bounds.push(assignment);
+        ArrayLength::Variable(local)
+    }
+
+    /// `expr`, preceded by the bounds that have been pending since there were `first` of them.
+    #[inline]
+    pub fn after_bounds(&mut self, first: usize, expr: ExprId) -> ExprId {
+        if self.pending_bounds.len() <= first { expr } else { self.sequence_bounds(first, expr) }
+    }
+
+    fn sequence_bounds(&mut self, first: usize, expr: ExprId) -> ExprId {
+        let (bounds, at) = (self.pending_bounds.split_off(first), self.at(expr));
+        let Some(bounds) = bounds.into_iter().reduce(|before, bound| self.comma(before, bound, at)) else {
+            return expr;
+        };
+        if matches!(self.unit[expr].kind, ExprKind::CompoundLiteral(..)) {
+            let address = self.address_of(expr, at);
+            let address = self.comma(bounds, address, at);
+            return self.deref(address, at);
+        }
+        self.comma(bounds, expr, at)
+    }
+
+    /// Makes statements of the bounds that have been pending since there were `first` of them.
+    #[inline]
+    pub fn emit_bounds(&mut self, first: usize) {
+        if self.pending_bounds.len() > first {
+            for bound in self.pending_bounds.split_off(first) {
+                if self.body.global.is_some() {
+                    self.emit(StmtKind::Expr(bound), self.at(bound));
+                }
+            }
+        }
+    }
+
+    /// `typeof(expr)`, which evaluates an operand of variably modified type.
+    pub fn type_of(&mut self, expr: ExprId) -> Type {
+        if self.bit_field(expr).is_some() {
+            self.error(self.at(expr), "'typeof' cannot be applied to a bit-field");
+        }
+        if self.types().is_variably_modified(self.ty(expr)) && !matches!(self.unit[expr].kind, ExprKind::Local(_)) {
+            let value = self.value(expr);
+            self.pending_bounds.push(value);
+        }
+        self.ty(expr)
+    }
+
+    /// Adds the qualifiers written among a declaration's specifiers.
+    pub fn qualify(&mut self, ty: Type, qualifiers: Qualifiers, at: Loc) -> Type {
+        let types = self.types();
+        let mut element = ty;
+        while let TypeKind::Array(inner, _) = types.kind(element) {
+            element = inner;
+        }
+        if qualifiers.contains(Qualifiers::RESTRICT) && types.pointee(element).is_none() {
+            self.wrong_type(ty, at, format!("'restrict' only applies to pointers, not to {}", self.show(ty)))
+        } else if qualifiers.contains(Qualifiers::ATOMIC) && (types.is_array(ty) || types.is_function(ty)) {
+            self.wrong_type(ty, at, "an array or function type cannot be '_Atomic'")
+        } else if types.is_function(ty) || types.is_error(ty) {
+            ty
+        } else {
+            ty.with(qualifiers)
+        }
+    }
+
+    /// Declares the type names that are built in.
+    pub(super) fn predeclare_types(&mut self) {
+        self.va_list = self.make_va_list();
+        let x87 = (self.types().model.long_double == FloatFormat::X87).then_some(("__float80", Type::LONG_DOUBLE));
+        let types = [
+            ("__builtin_va_list", self.va_list),
+            ("__int128_t", Type::int(IntKind::Int128)),
+            ("__uint128_t", Type::int(IntKind::UInt128)),
+            ("__float128", Type::float(FloatKind::Float128)),
+        ];
+        for (name, ty) in types.into_iter().chain(x87) {
+            let name = self.pp.names.intern(name);
+            self.bind(name, Entity::Typedef(ty), Loc::NONE);
+        }
+    }
+
+    fn make_va_list(&mut self) -> Type {
+        let pointer = self.unit.types.pointer_to(Type::VOID);
+        let VaList::Record { tag, members, is_array } = self.types().model.va_list else { return pointer };
+        let member = |&(name, kind): &(&str, VaListMember)| {
+            let ty = match kind {
+                VaListMember::Int => Type::INT,
+                VaListMember::Unsigned => Type::UNSIGNED,
+                VaListMember::Pointer => pointer,
+            };
+            Member { name: Some(self.pp.names.intern(name)), ty, at: Loc::NONE, width: None, align: 0, packed: false }
+        };
+        let members: Vec<Member> = members.iter().map(member).collect();
+        let (record, ty) = self.unit.types.new_record(Some(self.pp.names.intern(tag)), false, Loc::NONE);
+        self.unit.types.complete_record(record, &members, RecordRules { packed: false, align: 0, max_align: None });
+        if is_array { self.unit.types.array_of(ty, ArrayLength::Fixed(1)) } else { ty }
+    }
+}

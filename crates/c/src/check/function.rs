@@ -1,0 +1,253 @@
+//! Function definitions, and the statements that are not jumps.
+
+use super::jumps::Jumps;
+use super::report::{error, warning};
+use super::{Checker, Declarator, ParameterList, Purpose, Specifiers, Storage};
+use crate::preprocess::Standard;
+use crate::tree::*;
+use crate::types::{Signature, Type};
+use limpide_source::{Loc, Symbol, Warning};
+
+/// The state of the function being defined.
+#[derive(Default)]
+pub(crate) struct Body {
+    /// `None` outside functions.
+    pub global: Option<GlobalId>,
+    pub(super) signature: Option<Signature>,
+    pub(super) flags: FunctionFlags,
+    pub(super) parameters: Vec<LocalId>,
+    /// `__func__`, once it has been used.
+    pub(super) name: Option<Expr>,
+    pub(super) jumps: Jumps,
+}
+
+/// A definition whose body is being read.
+pub(crate) struct OpenFunction {
+    global: GlobalId,
+    ty: Type,
+    first_local: usize,
+    first_label: usize,
+}
+
+impl Checker<'_> {
+    /// Opens the scope of an old-style definition's names again, for their declarations.
+    pub fn reopen_parameters(&mut self, list: ParameterList) {
+        self.reopen_scope(ScopeKind::Prototype, list.scope, list.mark, Loc::NONE);
+    }
+
+    /// Declares a name in the list of an old-style definition. It has no type until it is declared again.
+    pub fn name_parameter(&mut self, name: Symbol, at: Loc) {
+        let (scope, flags) = (self.scope(), LocalFlags::PARAMETER);
+        let local = self.unit.locals.push(Local {
+            name: Some(name),
+            ty: Type::VOID,
+            at,
+            scope,
+            align: 0,
+            flags,
+            register: None,
+        });
+        self.bind_new(name, Entity::Local(local), at);
+    }
+
+    pub fn type_parameter(&mut self, specifiers: &Specifiers, declarator: &mut Declarator, name: Symbol) {
+        let mut flags = self.check_parameter(specifiers, declarator);
+        flags.set(LocalFlags::MAYBE_UNUSED, declarator.attributes.flags.contains(GlobalFlags::MAYBE_UNUSED));
+        match self.lookup_here(name) {
+            Some(Binding { entity: Entity::Local(id), .. }) if self.unit[id].ty == Type::VOID => {
+                self.unit.locals[id] = Local { ty: declarator.ty, at: declarator.at, flags, ..self.unit[id] };
+            }
+            Some(earlier) => self.redeclared(earlier, earlier.entity, declarator.at),
+            None => self.error(declarator.at, format!("{} is not in the list of parameters", self.quote(name))),
+        }
+    }
+
+    /// The type of an old-style definition: that of a matching prototype, or else one with the promoted parameters.
+    fn old_style_type(&mut self, name: Symbol, result: Type) -> Type {
+        let mut declared = Vec::new();
+        for id in self.body.parameters.clone() {
+            if let Local { name: Some(name), ty: Type::VOID, at, .. } = self.unit[id] {
+                self.warn_of_implicit_int(name, at);
+                self.unit.locals[id].ty = Type::INT;
+            }
+            declared.push(self.unit[id].ty);
+        }
+        let types = self.types();
+        let prototype = self.linked(name).and_then(|global| types.signature(self.unit[global].ty));
+        let agrees = |(&given, &wanted): (&Type, &Type)| {
+            types.compatible_unqualified(given, wanted)
+                || types.compatible_unqualified(types.promote_argument(given), wanted)
+        };
+        if let Some(prototype) = prototype.filter(|signature| signature.prototyped)
+            && prototype.parameters.len() == declared.len()
+            && declared.iter().zip(types.parameters(prototype)).all(agrees)
+        {
+            return self.unit.types.add(crate::types::TypeKind::Function(Signature { result, ..prototype }));
+        }
+        let promoted: Vec<Type> = declared.iter().map(|&ty| types.promote_argument(ty)).collect();
+        // Against a prototype, even `f()` promises that there are no parameters.
+        let has_prototype = prototype.is_some_and(|signature| signature.prototyped);
+        self.unit.types.function(result, &promoted, false, has_prototype)
+    }
+
+    /// Declares the function and enters its body.
+    pub fn begin_function(
+        &mut self,
+        specifiers: &Specifiers,
+        mut declarator: Declarator,
+        name: Symbol,
+        list: ParameterList,
+    ) -> OpenFunction {
+        let at = declarator.at;
+        let result = self.types().signature(declarator.ty).map_or(Type::ERROR, |signature| signature.result);
+        let locals = (list.mark.locals..self.unit.locals.len()).map(LocalId::new);
+        let is_own = |&id: &LocalId| {
+            Some(self.unit[id].scope) == list.scope && self.unit[id].flags.contains(LocalFlags::PARAMETER)
+        };
+        self.body.parameters = locals.filter(is_own).collect();
+        if list.old_style {
+            declarator.ty = self.old_style_type(name, result);
+            if self.since(Standard::C23) || self.warns(Warning::OldStyleDefinition) {
+                let kind = if self.since(Standard::C23) { Warning::Constraint } else { Warning::OldStyleDefinition };
+                self.warn(kind, at, "old-style function definition");
+            }
+        }
+        if specifiers.implicit_int {
+            self.warn_of_implicit_int(name, at);
+        }
+        if specifiers.storage == Storage::Typedef {
+            self.error(specifiers.at, "a function's definition cannot be a 'typedef'");
+        }
+        if !self.types().is_complete(result) && !self.types().is_void(result) {
+            self.error(at, format!("{} returns the incomplete type {}", self.quote(name), self.show(result)));
+        }
+        for index in 0..self.body.parameters.len() {
+            let id = self.body.parameters[index];
+            let Local { name, ty, at, .. } = self.unit[id];
+            self.unit.locals[id].ty = self.object_type(name, ty, at);
+            if name.is_none() {
+                self.feature(Standard::C23, at, "a parameter without a name in a definition");
+            }
+            if self.types().has_unspecified_length(ty) {
+                self.error(at, "'[*]' is only allowed in a prototype, not in a definition");
+            }
+        }
+        self.warn_of_interface(specifiers.storage, &declarator, name);
+        let global = self.declare_linked(specifiers.storage, &declarator, name, true);
+        self.reopen_scope(ScopeKind::Function, list.scope, list.mark, at);
+        self.pending_bounds.extend_from_slice(&self.unit[list.bounds]);
+        self.lints_precedence = self.warns(Warning::Parentheses);
+        (self.body.global, self.body.signature) = (Some(global), self.types().signature(declarator.ty));
+        self.emit_bounds(0);
+        OpenFunction { global, ty: declarator.ty, first_local: list.mark.locals, first_label: self.unit.labels.len() }
+    }
+
+    /// `end` is the closing brace. The body is only checked as a whole if it is `intact`, without syntax errors.
+    pub fn finish_function(&mut self, open: OpenFunction, body: StmtId, end: Loc, intact: bool) {
+        let labels = List::between(open.first_label, self.unit.labels.len());
+        self.resolve_jumps(labels, intact);
+        if intact {
+            self.warn_of_missing_return(open.global, body, end);
+        }
+        let scope = self.scope();
+        self.close_scope(end);
+        let Body { parameters, flags, .. } = std::mem::take(&mut self.body);
+        let locals = List::between(open.first_local, self.unit.locals.len());
+        let function =
+            Function { global: open.global, ty: open.ty, parameters, locals, labels, body, scope, end, flags };
+        self.unit.globals[open.global].definition = Definition::Function(self.unit.functions.push(function));
+    }
+
+    /// An expression whose truth is tested. `rule` says so if it is not a scalar.
+    #[inline]
+    pub fn test(&mut self, expr: ExprId, rule: &str) -> ExprId {
+        if let ExprKind::Assign(..) = self.unit[expr].kind {
+            self.warn_of_assignment_as_condition(expr);
+        }
+        self.scalar(expr, rule)
+    }
+
+    /// An expression that is evaluated for its effects.
+    #[inline]
+    pub fn discard(&mut self, expr: ExprId) -> ExprId {
+        if !matches!(self.unit[expr].kind, ExprKind::Assign(..)) {
+            self.warn_of_unused_value(expr);
+        }
+        self.value(expr)
+    }
+
+    #[inline]
+    pub fn expression_statement(&mut self, expr: ExprId, at: Loc) -> StmtId {
+        let kind = StmtKind::Expr(self.discard(expr));
+        self.statement(kind, at)
+    }
+
+    /// Whether a condition is the constant zero.
+    pub fn is_false(&self, condition: ExprId) -> bool {
+        crate::constant::truth(&self.unit, condition) == Some(false)
+    }
+
+    pub fn return_statement(&mut self, value: Option<ExprId>, at: Loc) -> StmtKind {
+        let (Some(global), Some(Signature { result, .. })) = (self.body.global, self.body.signature) else {
+            return StmtKind::Empty;
+        };
+        let is_void = self.types().is_void(result);
+        let mismatch = |checker: &mut Self, message: &str| {
+            let message = format!("{message} in a function that returns {}", checker.show(result));
+            let is_error = checker.since(Standard::C23);
+            let diagnostic = if is_error { error(at, message) } else { warning(Warning::ReturnMismatch, at, message) };
+            checker.report(checker.note_declaration(diagnostic, global));
+        };
+        let Some(value) = value else {
+            if !is_void && result != Type::ERROR && self.since(Standard::C99) {
+                mismatch(self, "'return' without a value");
+            }
+            return StmtKind::Return(None);
+        };
+        if !is_void {
+            let value = self.convert_for(Purpose::Return, value, result);
+            self.warn_of_returned_local(value);
+            return StmtKind::Return(Some(value));
+        }
+        let value = self.value(value);
+        if self.types().is_void(self.ty(value)) {
+            self.extension(at, "'return' with an expression in a function that returns 'void'");
+        } else if !self.is_wrong(value) {
+            mismatch(self, "'return' with a value");
+        }
+        StmtKind::Return(Some(self.convert(value, Type::VOID)))
+    }
+
+    /// `({ ... })`, of the statements from index `first` on. `value` is the last one, if that is an expression.
+    pub fn statement_expression(&mut self, first: usize, value: Option<ExprId>, at: Loc) -> ExprId {
+        let value = value.map(|value| self.value(value));
+        let block = self.block(first, at);
+        self.node(
+            ExprKind::Statements(block, value),
+            value.map_or(Type::VOID, |value| self.ty(value).unqualified()),
+            at,
+        )
+    }
+
+    pub fn asm_operand(&mut self, constraint: Bytes, expr: ExprId, is_output: bool, at: Loc) -> ExprId {
+        let letters = &self.unit[constraint];
+        let is_written = letters.iter().any(|letter| b"=+".contains(letter));
+        let only_memory = letters.iter().all(|letter| b"=+&%,moVQ<>".contains(letter)) && !letters.is_empty();
+        let is_aggregate = self.types().is_array(self.ty(expr)) || self.types().is_record(self.ty(expr));
+        if is_written != is_output {
+            let rule =
+                if is_output { "an output must start with '=' or '+'" } else { "an input cannot have '=' or '+'" };
+            return self.reject(at, format!("the constraint of {rule}"));
+        }
+        if !is_output && !only_memory {
+            return self.value(expr);
+        }
+        if !self.is_lvalue(expr) && !self.is_wrong(expr) {
+            return self.reject(self.at(expr), "an output or memory operand of 'asm' must be an lvalue");
+        }
+        if is_output && !is_aggregate && !self.types().is_void(self.ty(expr)) {
+            self.is_modifiable(expr, "write to", self.at(expr));
+        }
+        expr
+    }
+}

@@ -1,0 +1,290 @@
+//! Labels, `goto`, `switch`, `break` and `continue`.
+//!
+//! A jump may not enter the scope of a *guard*: a name of variably modified type, or a variable with a `cleanup`.
+//! Guards are numbered as they are declared, so those declared in the scope of one form a range, and each jump is
+//! checked in constant time.
+
+use super::report::error;
+use super::{Checker, function::Body};
+use crate::tree::*;
+use crate::types::{Type, TypeKind};
+use limpide_source::{Loc, Symbol, Warning};
+use rustc_hash::FxHashMap;
+
+struct Guard {
+    name: Symbol,
+    at: Loc,
+    /// The latest local, up to this guard, that needs code when its scope is left.
+    local: Option<LocalId>,
+    parent: Option<u32>,
+    /// The number of the first guard after its scope.
+    end: u32,
+}
+
+struct OpenSwitch {
+    value: ExprId,
+    /// The type before promotion.
+    written: Type,
+    guard: Option<u32>,
+    cases: Vec<Case>,
+    default: Option<(LabelId, Loc)>,
+}
+
+#[derive(Default)]
+pub(super) struct Jumps {
+    labels: FxHashMap<Symbol, LabelId>,
+    /// What the visible `__label__` declarations hide.
+    hidden: Vec<(Symbol, Option<LabelId>)>,
+    guards: Vec<Guard>,
+    /// The labels that lie in the scope of a guard.
+    guarded: FxHashMap<LabelId, u32>,
+    gotos: Vec<(LabelId, Option<u32>, Loc)>,
+    switches: Vec<OpenSwitch>,
+}
+
+impl Body {
+    /// Ends the scopes of the guards from `inner` out to, but without, `outer`.
+    #[inline]
+    pub(super) fn close_guards(&mut self, mut inner: Option<u32>, outer: Option<u32>) {
+        let count = self.jumps.guards.len() as u32;
+        while let Some(guard) =
+            inner.filter(|_| inner != outer).and_then(|index| self.jumps.guards.get_mut(index as usize))
+        {
+            (guard.end, inner) = (count, guard.parent);
+        }
+    }
+}
+
+impl Checker<'_> {
+    pub(super) fn add_guard(&mut self, local: Option<LocalId>, name: Symbol, at: Loc) {
+        let guard = Guard { name, at, local: local.or(self.guarded_local()), parent: self.guard(), end: u32::MAX };
+        self.set_guard(self.body.jumps.guards.len() as u32);
+        self.body.jumps.guards.push(guard);
+    }
+
+    fn guarded_local(&self) -> Option<LocalId> {
+        self.body.jumps.guards.get(self.guard()? as usize)?.local
+    }
+
+    fn check_jump(&mut self, from: Option<u32>, to: Option<u32>, at: Loc) {
+        let Some((index, guard)) = to.map(|index| (index, &self.body.jumps.guards[index as usize])) else { return };
+        if !from.is_some_and(|from| (index..guard.end).contains(&from)) {
+            let (name, declared) = (self.quote(guard.name), guard.at);
+            let note = "a jump cannot pass a declaration with a variable-length array or a 'cleanup'";
+            self.conflict(at, format!("jump into the scope of {name}"), declared, note);
+        }
+    }
+
+    fn new_label(&mut self, name: Option<Symbol>, at: Loc) -> LabelId {
+        self.unit.labels.push(Label { name, at, defined: false, used: false, address_taken: false, guard: None })
+    }
+
+    fn named_label(&mut self, name: Symbol, at: Loc) -> LabelId {
+        self.body.jumps.labels.get(&name).copied().unwrap_or_else(|| {
+            let label = self.new_label(Some(name), at);
+            self.body.jumps.labels.insert(name, label);
+            label
+        })
+    }
+
+    /// `__label__ name`
+    pub fn declare_local_label(&mut self, name: Symbol, at: Loc) {
+        let label = self.new_label(Some(name), at);
+        let jumps = &mut self.body.jumps;
+        jumps.hidden.push((name, jumps.labels.insert(name, label)));
+    }
+
+    pub fn local_label_count(&self) -> usize {
+        self.body.jumps.hidden.len()
+    }
+
+    /// Ends the scopes of all local labels but the first `count`.
+    #[inline]
+    pub fn close_local_labels(&mut self, count: usize) {
+        let jumps = &mut self.body.jumps;
+        while jumps.hidden.len() > count {
+            match jumps.hidden.pop() {
+                Some((name, Some(outer))) => jumps.labels.insert(name, outer),
+                Some((name, None)) => jumps.labels.remove(&name),
+                None => None,
+            };
+        }
+    }
+
+    fn place(&mut self, label: LabelId, at: Loc) {
+        self.unit.labels[label] = Label { at, defined: true, guard: self.guarded_local(), ..self.unit[label] };
+        self.emit(StmtKind::Label(label), at);
+    }
+
+    pub fn define_label(&mut self, name: Symbol, maybe_unused: bool, at: Loc) {
+        let label = self.named_label(name, at);
+        if self.unit[label].defined {
+            return self.conflict(
+                at,
+                format!("duplicate label {}", self.quote(name)),
+                self.unit[label].at,
+                "the other is here",
+            );
+        }
+        self.unit.labels[label].used |= maybe_unused;
+        if let Some(guard) = self.guard() {
+            self.body.jumps.guarded.insert(label, guard);
+        }
+        self.place(label, at);
+    }
+
+    /// The target of a `goto` or of an `asm goto`.
+    pub fn jump_target(&mut self, name: Symbol, at: Loc) -> LabelId {
+        let label = self.named_label(name, at);
+        self.unit.labels[label].used = true;
+        self.body.jumps.gotos.push((label, self.guard(), at));
+        label
+    }
+
+    pub fn label_address(&mut self, name: Symbol, at: Loc) -> ExprId {
+        if self.body.global.is_none() {
+            return self.reject(at, "the address of a label can only be taken inside a function");
+        }
+        self.extension(at, "the address of a label");
+        let label = self.named_label(name, at);
+        self.unit.labels[label] = Label { used: true, address_taken: true, ..self.unit[label] };
+        self.body.flags |= FunctionFlags::TAKES_LABEL_ADDRESS;
+        let ty = self.unit.types.pointer_to(Type::VOID);
+        self.node(ExprKind::LabelAddress(label), ty, at)
+    }
+
+    pub fn computed_goto(&mut self, target: ExprId, at: Loc) -> StmtKind {
+        self.extension(at, "'goto *'");
+        let target = self.value(target);
+        if !self.types().is_pointer(self.ty(target)) {
+            self.reject_operand(target, at, "the operand of 'goto *' must be a pointer");
+        }
+        StmtKind::ComputedGoto(target)
+    }
+
+    pub(super) fn resolve_jumps(&mut self, labels: List<Label>, intact: bool) {
+        for (label, from, at) in std::mem::take(&mut self.body.jumps.gotos) {
+            self.check_jump(from, self.body.jumps.guarded.get(&label).copied(), at);
+        }
+        for id in labels.range().map(LabelId::new).filter(|_| intact) {
+            let Label { name: Some(name), at, defined, used, .. } = self.unit[id] else { continue };
+            if used && !defined {
+                let defined = self.unit.labels.raw[labels.range()].iter().filter(|label| label.defined);
+                let names = defined.filter_map(|label| Some(self.pp.names.bytes(label.name?)));
+                let meant = super::suggest::closest(
+                    self.pp.names.bytes(name),
+                    names.filter(|_| !self.pp.diagnostics.is_stopped()),
+                );
+                let diagnostic = error(at, format!("the label {} is not defined", self.quote(name)));
+                self.report(self.did_you_mean(diagnostic, name, meant));
+            } else if !used && self.warns(Warning::UnusedLabel) {
+                self.warn(Warning::UnusedLabel, at, format!("unused label {}", self.quote(name)));
+            }
+        }
+    }
+
+    pub fn begin_switch(&mut self, expr: ExprId) {
+        let mut value = self.value(expr);
+        let written = self.ty(value);
+        if !self.types().is_integer(written) {
+            value = self.reject_operand(value, self.at(value), "the value of a 'switch' must be an integer");
+        }
+        let value = self.promote(value);
+        self.body.jumps.switches.push(OpenSwitch {
+            value,
+            written,
+            guard: self.guard(),
+            cases: Vec::new(),
+            default: None,
+        });
+    }
+
+    pub fn in_switch(&self) -> bool {
+        !self.body.jumps.switches.is_empty()
+    }
+
+    /// `case low ... high:`, or with no bounds `default:`. `run` is the label of the `case` just before, if any.
+    pub fn case(&mut self, bounds: Option<(ExprId, Option<ExprId>)>, run: Option<LabelId>, at: Loc) -> Option<LabelId> {
+        let Some(&OpenSwitch { value, guard, default, .. }) = self.body.jumps.switches.last() else {
+            self.error(at, format!("'{}' is not inside a 'switch'", if bounds.is_some() { "case" } else { "default" }));
+            return None;
+        };
+        let label = run.unwrap_or_else(|| {
+            let label = self.new_label(None, at);
+            self.unit.labels[label].used = true;
+            self.check_jump(guard, self.guard(), at);
+            self.place(label, at);
+            label
+        });
+        let case = bounds.and_then(|(low, high)| self.case_range(low, high, self.ty(value)));
+        if let (None, Some((_, first))) = (bounds, default) {
+            self.conflict(at, "a 'switch' can only have one 'default'", first, "the first is here");
+        }
+        let switch = self.body.jumps.switches.last_mut()?;
+        switch.cases.extend(case.map(|(low, high)| Case { low, high, label, at }));
+        switch.default = default.or(bounds.is_none().then_some((label, at)));
+        Some(label)
+    }
+
+    fn case_range(&mut self, low: ExprId, high: Option<ExprId>, ty: Type) -> Option<(i128, i128)> {
+        let mut bound = |expr| {
+            let value = self.integer_constant_value(expr, "the value of a 'case'")?;
+            Some(self.types().integer(ty)?.wrap(value))
+        };
+        let first = bound(low)?;
+        let last = high.map_or(Some(first), bound)?;
+        if self.case_order(first, ty) > self.case_order(last, ty) {
+            self.tolerate(self.at(low), "the range of this 'case' is empty");
+            return None;
+        }
+        Some((first, last))
+    }
+
+    /// A key that sorts as the values of `ty` do, `unsigned __int128` included.
+    fn case_order(&self, value: i128, ty: Type) -> i128 {
+        if self.types().is_signed(ty) { value } else { value ^ i128::MIN }
+    }
+
+    pub fn finish_switch(&mut self, body: StmtId) -> StmtKind {
+        let Some(OpenSwitch { value, written, mut cases, default, .. }) = self.body.jumps.switches.pop() else {
+            return StmtKind::Empty;
+        };
+        let ty = self.ty(value);
+        cases.sort_by_key(|case| self.case_order(case.low, ty));
+        for pair in cases.windows(2) {
+            if self.case_order(pair[1].low, ty) <= self.case_order(pair[0].high, ty) {
+                self.conflict(
+                    pair[1].at,
+                    format!("duplicate 'case' value {}", pair[1].low),
+                    pair[0].at,
+                    "it is also here",
+                );
+            }
+        }
+        if default.is_none() && self.warns(Warning::Switch) {
+            self.warn_of_missing_cases(written, &cases, self.at(value));
+        }
+        StmtKind::Switch(self.unit.switches.push(Switch {
+            value,
+            body,
+            cases,
+            default: default.map(|(label, _)| label),
+        }))
+    }
+
+    fn warn_of_missing_cases(&mut self, ty: Type, cases: &[Case], at: Loc) {
+        const MOST_NAMED: usize = 4;
+        let TypeKind::Enum(id) = self.types().kind(ty) else { return };
+        let is_handled =
+            |value| cases.get(cases.partition_point(|case| case.high < value)).is_some_and(|case| case.low <= value);
+        let missing =
+            self.types().enums[id].enumerators.iter().map(|&id| self.unit[id]).filter(|item| !is_handled(item.value));
+        let mut names: Vec<String> = missing.take(MOST_NAMED + 1).map(|item| self.quote(item.name)).collect();
+        if let Some(last) = names.get_mut(MOST_NAMED) {
+            *last = "and more".to_owned();
+        }
+        if !names.is_empty() {
+            self.warn(Warning::Switch, at, format!("the 'switch' does not handle {}", names.join(", ")));
+        }
+    }
+}

@@ -1,0 +1,210 @@
+//! The type checker. The parser calls it for each construct as soon as that is read, and gets back a typed node.
+//!
+//! What is wrong is reported once and becomes [`ExprKind::Error`] or [`Type::ERROR`]. Every check accepts those in
+//! silence, so one mistake gives one message.
+
+mod access;
+mod assign;
+mod attributes;
+mod binary;
+mod builtins;
+mod call;
+mod convert;
+mod declare;
+mod derive;
+mod flow;
+mod format;
+mod function;
+mod generic;
+mod globals;
+mod initializer;
+mod jumps;
+mod lint;
+mod number;
+mod report;
+mod scope;
+mod static_data;
+mod string;
+mod suggest;
+mod tags;
+mod unary;
+
+pub(crate) use assign::Purpose;
+pub(crate) use attributes::{Attribute, Attributes, Marks, has_attribute};
+pub(crate) use builtins::has_builtin;
+pub(crate) use declare::{Declarator, Declared, Initial, ParameterList, Specifiers, Storage};
+pub(crate) use derive::Derivation;
+pub(crate) use initializer::{Filler, Part};
+pub(crate) use tags::{TagKind, TagUse};
+
+use crate::Options;
+use crate::preprocess::{Dialect, Pragma, Preprocessor, Standard};
+use crate::tree::*;
+use crate::types::{Type, Types};
+use limpide_source::{Loc, Symbol};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+pub(crate) struct Checker<'a> {
+    pub pp: Preprocessor,
+    pub unit: Unit,
+    pub dialect: Dialect,
+    options: &'a Options,
+    scopes: scope::Scopes,
+    members: tags::MemberIndex,
+    linker: globals::Linker,
+    /// The function being defined.
+    pub body: function::Body,
+    /// The statements of all open blocks, outermost first.
+    pub statements: Vec<StmtId>,
+    /// Assignments to the hidden bounds of the variable-length arrays just read, which must run before they are used.
+    pub pending_bounds: Vec<ExprId>,
+    /// How many `__extension__` enclose this point.
+    pub extensions: u32,
+    /// How many operands that are never evaluated enclose this point.
+    pub unevaluated: u32,
+    /// The limit of `#pragma pack`.
+    pub max_member_align: Option<u32>,
+    va_list: Type,
+    /// The library functions that `__builtin_` names have stood for.
+    library: FxHashMap<Symbol, GlobalId>,
+    /// The deprecated declarations, by position, with their messages.
+    deprecations: FxHashMap<Loc, Option<Symbol>>,
+    /// The names that have been reported as unknown, or were skipped after a syntax error.
+    pub unknown_names: FxHashSet<Symbol>,
+    /// The current statement uses one, which may well be the cause of any syntax error in it.
+    pub met_unknown_name: bool,
+    /// There has been an error that is not a promoted warning.
+    has_hard_errors: bool,
+    /// `-Wparentheses` is on, so `parenthesized` is kept.
+    lints_precedence: bool,
+    parenthesized: FxHashSet<ExprId>,
+}
+
+impl<'a> Checker<'a> {
+    pub fn new(pp: Preprocessor, options: &'a Options) -> Self {
+        let mut unit = Unit::new(Types::new(options.preprocessor.model()));
+        let scopes = scope::Scopes::new(&mut unit);
+        let mut checker = Checker {
+            pp,
+            unit,
+            dialect: options.preprocessor.dialect,
+            options,
+            scopes,
+            members: Default::default(),
+            linker: Default::default(),
+            body: Default::default(),
+            statements: Vec::new(),
+            pending_bounds: Vec::new(),
+            extensions: 0,
+            unevaluated: 0,
+            max_member_align: None,
+            va_list: Type::ERROR,
+            library: Default::default(),
+            deprecations: Default::default(),
+            unknown_names: Default::default(),
+            met_unknown_name: false,
+            has_hard_errors: false,
+            lints_precedence: false,
+            parenthesized: Default::default(),
+        };
+        checker.predeclare_types();
+        checker
+    }
+
+    pub fn since(&self, standard: Standard) -> bool {
+        self.dialect.standard >= standard
+    }
+
+    pub fn obey_pragma(&mut self, at: Loc) {
+        match self.pp.take_pragma() {
+            Some(Pragma::Pack(limit)) => self.max_member_align = limit,
+            Some(Pragma::Visibility(name)) => self.linker.visibility = name.and_then(|name| self.visibility(name, at)),
+            Some(Pragma::Weak { name, target }) => self.linker.weak_names.push((name, target, at)),
+            Some(Pragma::RedefineExtname { name, external }) => self.linker.renamed.push((name, external)),
+            None => {}
+        }
+    }
+
+    #[inline]
+    pub fn types(&self) -> &Types {
+        &self.unit.types
+    }
+
+    #[inline]
+    pub fn ty(&self, expr: ExprId) -> Type {
+        self.unit[expr].ty
+    }
+
+    #[inline]
+    pub fn at(&self, expr: ExprId) -> Loc {
+        self.unit[expr].at
+    }
+
+    #[inline]
+    pub fn is_wrong(&self, expr: ExprId) -> bool {
+        self.types().is_error(self.ty(expr))
+    }
+
+    #[inline]
+    pub fn node(&mut self, kind: ExprKind, ty: Type, at: Loc) -> ExprId {
+        self.unit.exprs.push(Expr { kind, ty, at })
+    }
+
+    /// Stands for an expression whose fault has been reported.
+    #[cold]
+    pub fn wrong(&mut self, at: Loc) -> ExprId {
+        self.node(ExprKind::Error, Type::ERROR, at)
+    }
+
+    /// An integer or pointer constant. `value` is already in the range of `ty`.
+    #[inline]
+    pub fn int(&mut self, value: i128, ty: Type, at: Loc) -> ExprId {
+        let kind = self.int_kind(value, ty);
+        self.node(kind, ty, at)
+    }
+
+    #[inline]
+    fn int_kind(&mut self, value: i128, ty: Type) -> ExprKind {
+        if self.types().size_of(ty) > 8 {
+            return ExprKind::WideInt(self.unit.wide_bits.push(value as u128));
+        }
+        ExprKind::Int(value as i64)
+    }
+
+    fn float(&mut self, bits: u128, ty: Type, at: Loc) -> ExprId {
+        let bits = self.unit.wide_bits.push(bits);
+        self.node(ExprKind::Float(bits), ty, at)
+    }
+
+    /// A local of the compiler's own.
+    fn temporary(&mut self, ty: Type, at: Loc) -> LocalId {
+        let (scope, flags) = (self.scope(), LocalFlags::USED | LocalFlags::READ);
+        self.unit.locals.push(Local { name: None, ty, at, scope, align: 0, flags, register: None })
+    }
+
+    /// Evaluates `value` into a new local. Returns that assignment, and the local to read afterwards.
+    fn save(&mut self, value: ExprId) -> (ExprId, ExprId) {
+        let (ty, at) = (self.ty(value).unqualified(), self.at(value));
+        let local = ExprKind::Local(self.temporary(ty, at));
+        let target = self.node(local, ty, at);
+        (self.node(ExprKind::Assign(target, value), ty, at), self.node(local, ty, at))
+    }
+
+    #[inline]
+    pub fn statement(&mut self, kind: StmtKind, at: Loc) -> StmtId {
+        self.unit.stmts.push(Stmt { kind, at })
+    }
+
+    /// Adds a statement to the innermost open block.
+    #[inline]
+    pub fn emit(&mut self, kind: StmtKind, at: Loc) {
+        let statement = self.statement(kind, at);
+        self.statements.push(statement);
+    }
+
+    /// Makes a block, in the current scope, of the statements from index `first` on.
+    pub fn block(&mut self, first: usize, at: Loc) -> StmtId {
+        let list = List::append(&mut self.unit.stmt_lists, self.statements.drain(first..));
+        self.statement(StmtKind::Block(list, self.scopes.innermost()), at)
+    }
+}

@@ -1,0 +1,171 @@
+//! Integer and floating constants.
+
+use super::Checker;
+use crate::constant::float;
+use crate::preprocess::Standard;
+use crate::token::Token;
+use crate::tree::{Builtin, ExprId};
+use crate::types::{FloatFormat, FloatKind, IntKind, Integer, Type};
+use limpide_source::{Diagnostic, Loc, Stage, Warning};
+use smallvec::SmallVec;
+
+type Checked<T> = Result<T, String>;
+
+impl Checker<'_> {
+    #[inline]
+    pub fn number(&mut self, token: Token) -> ExprId {
+        let text = self.pp.names.bytes(token.text);
+        let is_small_decimal = text.len() < 10 && (text[0] != b'0' || text.len() == 1);
+        let digit = |value: i64, byte: &u8| byte.is_ascii_digit().then(|| value * 10 + i64::from(byte - b'0'));
+        match is_small_decimal.then(|| text.iter().try_fold(0, digit)).flatten() {
+            Some(value) => self.node(crate::tree::ExprKind::Int(value), Type::INT, token.at),
+            None => self.general_number(token),
+        }
+    }
+
+    fn general_number(&mut self, token: Token) -> ExprId {
+        let at = token.at;
+        let mut text: SmallVec<[u8; 32]> = SmallVec::from_slice(self.pp.names.bytes(token.text));
+        text.retain(|byte| *byte != b'\'');
+        let (radix, start) = match text[..] {
+            [b'0', b'x' | b'X', ..] => (16, 2),
+            [b'0', b'b' | b'B', ..] => (2, 2),
+            _ => (10, 0),
+        };
+        let end = start + count_digits(&text[start..], radix.max(10));
+        let is_float = match text.get(end) {
+            Some(b'.') => radix != 2,
+            Some(b'e' | b'E') => radix == 10,
+            Some(b'p' | b'P') => radix == 16,
+            _ => false,
+        };
+        let number = if is_float {
+            self.float_constant(&text, radix, end, at)
+        } else {
+            let radix = if radix == 10 && text[0] == b'0' { 8 } else { radix };
+            self.integer_constant(&text[start..end], radix, &text[end..], at)
+        };
+        number.unwrap_or_else(|message| {
+            self.report(Diagnostic::error(Stage::Lexical, at, message));
+            self.wrong(at)
+        })
+    }
+
+    fn integer_constant(&mut self, digits: &[u8], radix: u32, suffix: &[u8], at: Loc) -> Checked<ExprId> {
+        if digits.is_empty() {
+            return Err("the constant has no digits after its prefix".into());
+        }
+        if radix == 2 {
+            self.feature(Standard::C23, at, "binary constants");
+        }
+        let too_large = || "the integer constant is too large for any type".to_owned();
+        let mut value = 0u128;
+        for &digit in digits {
+            let Some(digit) = char::from(digit).to_digit(radix) else {
+                let base = if radix == 2 { "a binary" } else { "an octal" };
+                return Err(format!("invalid digit '{}' in {base} constant", char::from(digit)));
+            };
+            value = value
+                .checked_mul(radix.into())
+                .and_then(|value| value.checked_add(digit.into()))
+                .ok_or_else(too_large)?;
+        }
+        let (real_suffix, imaginary) = without_imaginary(suffix);
+        let (unsigned, size) = match real_suffix {
+            [b'u' | b'U', size @ ..] | [size @ .., b'u' | b'U'] => (true, size),
+            size => (false, size),
+        };
+        let needed = (128 - value.leading_zeros()) as u8;
+        let smallest = match size {
+            b"" => IntKind::Int,
+            b"l" | b"L" => IntKind::Long,
+            b"ll" | b"LL" => IntKind::LongLong,
+            b"wb" | b"WB" => {
+                self.feature(Standard::C23, at, "'_BitInt' constants");
+                let bits =
+                    Some(needed.max(1) + u8::from(!unsigned)).filter(|&bits| bits <= 128).ok_or_else(too_large)?;
+                let ty = self.unit.types.bit_int(Integer { bits, signed: !unsigned });
+                return Ok(self.int(value as i128, ty, at));
+            }
+            _ => return Err(format!("invalid suffix '{}' on an integer constant", String::from_utf8_lossy(suffix))),
+        };
+        let fits = |kind: &&IntKind| {
+            let Integer { bits, signed } = self.types().standard_integer(**kind);
+            let allowed = if signed { !unsigned } else { unsigned || radix != 10 };
+            allowed && needed + u8::from(signed) <= bits
+        };
+        let kind = match IntKind::ALL[smallest as usize..=IntKind::ULongLong as usize].iter().find(fits) {
+            Some(&kind) => kind,
+            None if needed == 64 => {
+                self.tolerate(at, "the integer constant is so large that it is unsigned");
+                IntKind::ULongLong
+            }
+            None => return Err(too_large()),
+        };
+        let real = self.int(value as i128, Type::int(kind), at);
+        Ok(if imaginary { self.imaginary(real) } else { real })
+    }
+
+    /// `end` is where the digits before the point or exponent end.
+    fn float_constant(&mut self, text: &[u8], radix: u32, mut end: usize, at: Loc) -> Checked<ExprId> {
+        if text[end] == b'.' {
+            end += 1 + count_digits(&text[end + 1..], radix);
+        }
+        if text.get(end).map(u8::to_ascii_lowercase) == Some(if radix == 16 { b'p' } else { b'e' }) {
+            end += 1 + usize::from(matches!(text.get(end + 1), Some(b'+' | b'-')));
+            match count_digits(&text[end..], 10) {
+                0 => return Err("the exponent has no digits".into()),
+                digits => end += digits,
+            }
+        } else if radix == 16 {
+            return Err("a hexadecimal floating constant needs an exponent, such as 'p0'".into());
+        }
+        let (suffix, imaginary) = without_imaginary(&text[end..]);
+        let kind = match suffix {
+            b"" | b"d" | b"D" => FloatKind::Double,
+            b"f" | b"F" => FloatKind::Float,
+            b"l" | b"L" => FloatKind::LongDouble,
+            b"w" | b"W" if self.types().model.long_double == FloatFormat::X87 => FloatKind::LongDouble,
+            b"q" | b"Q" | b"f128" | b"F128" => FloatKind::Float128,
+            b"f32" | b"F32" => FloatKind::Float32,
+            b"f64" | b"F64" => FloatKind::Float64,
+            b"f32x" | b"F32x" => FloatKind::Float32x,
+            b"f64x" | b"F64x" => FloatKind::Float64x,
+            b"f16" | b"F16" => return Err("'_Float16' is not supported".into()),
+            b"df" | b"dd" | b"dl" | b"DF" | b"DD" | b"DL" => {
+                return Err("decimal floating types are not supported".into());
+            }
+            _ => return Err(format!("invalid suffix '{}' on a floating constant", String::from_utf8_lossy(suffix))),
+        };
+        let format = self.types().format_of(kind);
+        let bits = float::parse(format, &String::from_utf8_lossy(&text[..end])).ok_or("invalid floating constant")?;
+        if bits == float::infinity(format) {
+            self.warn(Warning::Overflow, at, format!("the constant exceeds the range of '{}'", kind.name()));
+        }
+        let real = self.float(bits, Type::float(kind), at);
+        Ok(if imaginary { self.imaginary(real) } else { real })
+    }
+
+    fn imaginary(&mut self, part: ExprId) -> ExprId {
+        let (ty, at) = (self.ty(part), self.at(part));
+        self.extension(at, "imaginary constants");
+        let (zero, complex) = (self.zero(ty, at), self.unit.types.complex_of(ty));
+        self.builtin_node(Builtin::Complex, &[zero, part], complex, at)
+    }
+
+    /// The zero of a real type.
+    pub(super) fn zero(&mut self, ty: Type, at: Loc) -> ExprId {
+        if self.types().is_float(ty) { self.float(0, ty, at) } else { self.int(0, ty, at) }
+    }
+}
+
+fn count_digits(text: &[u8], radix: u32) -> usize {
+    text.iter().take_while(|&&byte| char::from(byte).is_digit(radix)).count()
+}
+
+fn without_imaginary(suffix: &[u8]) -> (&[u8], bool) {
+    match suffix {
+        [b'i' | b'I' | b'j' | b'J', rest @ ..] | [rest @ .., b'i' | b'I' | b'j' | b'J'] => (rest, true),
+        _ => (suffix, false),
+    }
+}

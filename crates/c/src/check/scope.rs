@@ -1,0 +1,281 @@
+//! Scopes. Each name's index leads straight to its innermost binding, which links to the one it shadows.
+
+use super::Checker;
+use super::report::warning;
+use crate::tree::*;
+use crate::types::Type;
+use limpide_source::{Loc, Symbol, Warning};
+
+pub(super) struct Scopes {
+    /// By symbol, the ordinary binding and the tag: one more than their index, or 0.
+    innermost: Vec<[u32; 2]>,
+    /// The bindings of the open scopes, except the file's.
+    visible: Vec<BindingId>,
+    /// The open scopes other than `current`.
+    outer: Vec<OpenScope>,
+    current: OpenScope,
+}
+
+/// Most scopes of statements and prototypes never hold a name, so one gets an id only when it needs one.
+#[derive(Clone, Copy)]
+struct OpenScope {
+    /// Its own id, or else that of the nearest scope that has one.
+    id: ScopeId,
+    has_id: bool,
+    kind: ScopeKind,
+    start: Loc,
+    first_visible: u32,
+    guard: Option<u32>,
+}
+
+/// How far the arenas had come before a declarator.
+#[derive(Clone, Copy)]
+pub(crate) struct ArenaMark {
+    pub locals: usize,
+    bindings: usize,
+    scopes: usize,
+}
+
+impl Scopes {
+    pub fn new(unit: &mut Unit) -> Scopes {
+        let (kind, start) = (ScopeKind::File, Loc::NONE);
+        let id = unit.scopes.push(Scope { kind, parent: ScopeId::FILE, start, end: start });
+        let current = OpenScope { id, has_id: true, kind, start, first_visible: 0, guard: None };
+        Scopes { innermost: Vec::new(), visible: Vec::new(), outer: Vec::new(), current }
+    }
+
+    pub fn innermost(&self) -> ScopeId {
+        self.current.id
+    }
+
+    #[inline]
+    fn find(&self, name: Symbol, is_tag: bool) -> Option<BindingId> {
+        let slot = self.innermost.get(name.index())?[usize::from(is_tag)];
+        slot.checked_sub(1).map(BindingId::from_raw)
+    }
+
+    #[inline]
+    fn set(&mut self, binding: &Binding, id: Option<BindingId>) {
+        if binding.name.index() >= self.innermost.len() {
+            self.innermost.resize(binding.name.index() + 256, [0; 2]);
+        }
+        let is_tag = matches!(binding.entity, Entity::Tag(_));
+        self.innermost[binding.name.index()][usize::from(is_tag)] = id.map_or(0, |id| id.raw() + 1);
+    }
+}
+
+impl Checker<'_> {
+    #[inline]
+    pub fn open_scope(&mut self, kind: ScopeKind, start: Loc) {
+        let scopes = &mut self.scopes;
+        scopes.outer.push(scopes.current);
+        let first_visible = scopes.visible.len() as u32;
+        scopes.current = OpenScope { has_id: false, kind, start, first_visible, ..scopes.current };
+    }
+
+    #[inline]
+    pub fn close_scope(&mut self, end: Loc) {
+        if self.scopes.current.has_id {
+            self.unbind_current(end);
+        }
+        if let Some(outer) = self.scopes.outer.pop() {
+            let inner = std::mem::replace(&mut self.scopes.current, outer);
+            self.body.close_guards(inner.guard, outer.guard);
+        }
+    }
+
+    fn unbind_current(&mut self, end: Loc) {
+        let OpenScope { id, kind, first_visible, .. } = self.scopes.current;
+        self.unit.scopes[id].end = end;
+        let bindings = first_visible as usize..self.scopes.visible.len();
+        if kind != ScopeKind::Prototype {
+            for index in bindings.clone() {
+                self.warn_if_unused(self.scopes.visible[index]);
+            }
+        }
+        for index in bindings.rev() {
+            let binding = &self.unit[self.scopes.visible[index]];
+            self.scopes.set(binding, binding.shadows);
+        }
+        self.scopes.visible.truncate(first_visible as usize);
+    }
+
+    pub fn scope_depth(&self) -> usize {
+        self.scopes.outer.len()
+    }
+
+    pub fn close_scopes_to(&mut self, depth: usize, end: Loc) {
+        while self.scope_depth() > depth {
+            self.close_scope(end);
+        }
+    }
+
+    /// Opens a prototype's scope again, as one of `kind`.
+    pub(super) fn reopen_scope(&mut self, kind: ScopeKind, prototype: Option<ScopeId>, mark: ArenaMark, start: Loc) {
+        self.open_scope(kind, start);
+        let Some(id) = prototype else {
+            self.scope();
+            return;
+        };
+        (self.scopes.current.id, self.scopes.current.has_id) = (id, true);
+        self.unit.scopes[id].kind = kind;
+        for binding_id in (mark.bindings..self.unit.bindings.len()).map(BindingId::new) {
+            let binding = &mut self.unit.bindings[binding_id];
+            if binding.scope == id {
+                // A parameter may shadow the function, which was not declared yet when the parameter was.
+                binding.shadows = self.scopes.find(binding.name, matches!(binding.entity, Entity::Tag(_)));
+                self.scopes.set(binding, Some(binding_id));
+                self.scopes.visible.push(binding_id);
+                self.warn_if_shadowing(binding_id);
+            }
+        }
+    }
+
+    /// The id of the current scope.
+    #[inline]
+    pub fn scope(&mut self) -> ScopeId {
+        let current = &mut self.scopes.current;
+        if !current.has_id {
+            let OpenScope { id: parent, kind, start, .. } = *current;
+            (current.id, current.has_id) = (self.unit.scopes.push(Scope { kind, parent, start, end: start }), true);
+        }
+        current.id
+    }
+
+    /// The id of the current scope, if anything has been declared in it.
+    pub fn used_scope(&self) -> Option<ScopeId> {
+        self.scopes.current.has_id.then_some(self.scopes.current.id)
+    }
+
+    pub fn scope_kind(&self) -> ScopeKind {
+        self.scopes.current.kind
+    }
+
+    pub fn at_file_scope(&self) -> bool {
+        self.scope_kind() == ScopeKind::File
+    }
+
+    /// The latest declaration in scope that a jump may not pass, as an index into the body's guards.
+    pub(super) fn guard(&self) -> Option<u32> {
+        self.scopes.current.guard
+    }
+
+    pub(super) fn set_guard(&mut self, guard: u32) {
+        self.scopes.current.guard = Some(guard);
+    }
+
+    #[inline]
+    pub fn lookup(&self, name: Symbol) -> Option<&Binding> {
+        self.scopes.find(name, false).map(|id| &self.unit[id])
+    }
+
+    pub fn lookup_tag(&self, name: Symbol) -> Option<&Binding> {
+        self.scopes.find(name, true).map(|id| &self.unit[id])
+    }
+
+    #[inline]
+    pub fn typedef(&self, name: Symbol) -> Option<Type> {
+        match self.lookup(name)?.entity {
+            Entity::Typedef(ty) => Some(ty),
+            _ => None,
+        }
+    }
+
+    /// As [`Self::typedef`], for a name that is about to be taken as a type.
+    #[inline]
+    pub fn use_typedef(&mut self, name: Symbol, at: Loc) -> Option<Type> {
+        let &Binding { entity: Entity::Typedef(ty), at: declared, .. } = self.lookup(name)? else { return None };
+        self.warn_if_deprecated(name, declared, at);
+        Some(ty)
+    }
+
+    pub(super) fn is_in_current_scope(&self, binding: &Binding) -> bool {
+        self.used_scope() == Some(binding.scope)
+    }
+
+    /// The declaration of `name` in the current scope.
+    #[inline]
+    pub(super) fn lookup_here(&self, name: Symbol) -> Option<Binding> {
+        self.lookup(name).filter(|found| self.is_in_current_scope(found)).copied()
+    }
+
+    #[inline]
+    pub(super) fn bind(&mut self, name: Symbol, entity: Entity, at: Loc) {
+        let shadows = self.scopes.find(name, matches!(entity, Entity::Tag(_)));
+        let binding = Binding { name, entity, scope: self.scope(), at, shadows };
+        let id = self.unit.bindings.push(binding);
+        self.scopes.set(&binding, Some(id));
+        if !self.at_file_scope() {
+            self.scopes.visible.push(id);
+            if shadows.is_some() {
+                self.warn_if_shadowing(id);
+            }
+        }
+    }
+
+    /// Binds a name that the current scope must not have yet.
+    #[inline]
+    pub(super) fn bind_new(&mut self, name: Symbol, entity: Entity, at: Loc) {
+        if let Some(earlier) = self.lookup_here(name) {
+            self.redeclared(earlier, entity, at);
+        }
+        self.bind(name, entity, at);
+    }
+
+    #[cold]
+    pub(super) fn redeclared(&mut self, earlier: Binding, entity: Entity, at: Loc) {
+        let name = self.quote(earlier.name);
+        let message = if std::mem::discriminant(&earlier.entity) == std::mem::discriminant(&entity) {
+            format!("redefinition of {name}")
+        } else {
+            format!("{name} is redeclared as a different kind of name")
+        };
+        self.conflict(at, message, earlier.at, "the earlier declaration is here");
+    }
+
+    fn warn_if_shadowing(&mut self, id: BindingId) {
+        let Binding { name, entity, scope, at, shadows } = self.unit[id];
+        let Some(outer) = shadows
+            .filter(|_| self.warns(Warning::Shadow) && self.scope_kind() != ScopeKind::Prototype)
+            .map(|outer| self.unit[outer])
+        else {
+            return;
+        };
+        let is_object = |entity| match entity {
+            Entity::Global(global) => !self.types().is_function(self.unit[global].ty),
+            Entity::Tag(_) => false,
+            _ => true,
+        };
+        if is_object(entity) && is_object(outer.entity) && outer.entity != entity && outer.scope != scope {
+            let message = format!("the declaration of {} shadows an outer one", self.quote(name));
+            self.report(warning(Warning::Shadow, at, message).note(outer.at, "the outer declaration is here"));
+        }
+    }
+
+    /// The ordinary names that are visible, latest first.
+    pub(super) fn visible_bindings(&self) -> impl Iterator<Item = &Binding> {
+        let bindings = self.unit.bindings.iter_enumerated().rev();
+        bindings.filter(|&(id, binding)| self.scopes.find(binding.name, false) == Some(id)).map(|(_, binding)| binding)
+    }
+
+    #[inline]
+    pub fn arena_mark(&self) -> ArenaMark {
+        let unit = &self.unit;
+        ArenaMark { locals: unit.locals.len(), bindings: unit.bindings.len(), scopes: unit.scopes.len() }
+    }
+
+    /// Drops the parameters declared since `mark`, unless something else was declared too. Headers have thousands.
+    #[inline]
+    pub fn forget_prototypes(&mut self, mark: ArenaMark) {
+        let unit = &mut self.unit;
+        if unit.scopes.len() > mark.scopes
+            && unit.scopes.raw[mark.scopes..].iter().all(|scope| scope.kind == ScopeKind::Prototype)
+            && unit.bindings.raw[mark.bindings..].iter().all(|binding| binding.scope.index() >= mark.scopes)
+            && unit.locals.raw[mark.locals..].iter().all(|local| local.flags.contains(LocalFlags::PARAMETER))
+        {
+            unit.locals.truncate(mark.locals);
+            unit.bindings.truncate(mark.bindings);
+            unit.scopes.truncate(mark.scopes);
+        }
+    }
+}

@@ -1,0 +1,194 @@
+//! Writes the steps of an initializer into the bytes and relocations of a static object.
+
+use super::Checker;
+use crate::constant::{self, Value};
+use crate::tree::*;
+use crate::types::BitField;
+use limpide_source::Loc;
+use std::collections::BTreeMap;
+
+/// How far into a static object a value other than zero may lie.
+const MAX_DATA_BYTES: u64 = 1 << 30;
+
+#[derive(Default)]
+pub(super) struct DataBuilder {
+    bytes: Vec<u8>,
+    relocations: BTreeMap<u64, Address>,
+    /// An error has been reported; one for each initializer is enough.
+    failed: bool,
+}
+
+/// The data would pass [`MAX_DATA_BYTES`].
+struct TooLarge;
+
+impl DataBuilder {
+    #[inline]
+    fn write(&mut self, offset: u64, bytes: &[u8]) -> Result<(), TooLarge> {
+        if offset == self.bytes.len() as u64 && offset < MAX_DATA_BYTES {
+            self.bytes.extend_from_slice(bytes);
+            return Ok(());
+        }
+        self.clear(offset, bytes.len() as u64);
+        if bytes.iter().any(|&byte| byte != 0) {
+            self.window(offset, bytes.len() as u64)?.copy_from_slice(bytes);
+        }
+        Ok(())
+    }
+
+    fn window(&mut self, offset: u64, size: u64) -> Result<&mut [u8], TooLarge> {
+        let end = Some(offset.saturating_add(size)).filter(|&end| end <= MAX_DATA_BYTES).ok_or(TooLarge)? as usize;
+        if end > self.bytes.len() {
+            self.bytes.resize(end, 0);
+        }
+        Ok(&mut self.bytes[offset as usize..end])
+    }
+
+    fn clear(&mut self, offset: u64, size: u64) {
+        let written = self.bytes.len() as u64;
+        if offset < written {
+            self.bytes[offset as usize..written.min(offset + size) as usize].fill(0);
+            self.relocations.extract_if(offset..offset + size, |_, _| true).for_each(drop);
+        }
+    }
+
+    fn relocate(&mut self, offset: u64, size: u64, address: Address) -> Result<(), TooLarge> {
+        self.window(offset, size)?.fill(0);
+        self.relocations.insert(offset, address);
+        Ok(())
+    }
+
+    fn write_bits(&mut self, offset: u64, BitField { shift, width }: BitField, value: i128) -> Result<(), TooLarge> {
+        let window = self.window(offset, (u64::from(shift) + u64::from(width)).div_ceil(8))?;
+        for bit in 0..usize::from(width) {
+            let (byte, place) = (&mut window[(bit + usize::from(shift)) / 8], (bit + usize::from(shift)) % 8);
+            *byte = *byte & !(1 << place) | ((value >> bit) as u8 & 1) << place;
+        }
+        Ok(())
+    }
+
+    fn repeat(&mut self, offset: u64, size: u64, copies: u64) -> Result<(), TooLarge> {
+        self.clear(offset + size, size * copies);
+        let relocations: Vec<_> = self.relocations.range(offset..offset + size).map(|(&at, &to)| (at, to)).collect();
+        if relocations.is_empty() && self.bytes.iter().skip(offset as usize).take(size as usize).all(|&byte| byte == 0)
+        {
+            return Ok(());
+        }
+        let (first, rest) = self.window(offset, size * (copies + 1))?.split_at_mut(size as usize);
+        rest.chunks_exact_mut(size as usize).for_each(|copy| copy.copy_from_slice(first));
+        for (at, address) in relocations {
+            self.relocations.extend((1..=copies).map(|copy| (at + copy * size, address)));
+        }
+        Ok(())
+    }
+
+    /// Copies `size` bytes of another object, from `start` on.
+    fn copy(&mut self, offset: u64, source: &StaticData, start: u64, size: u64) -> Result<(), TooLarge> {
+        self.clear(offset, size);
+        let bytes = source.bytes.get(start as usize..).unwrap_or_default();
+        let bytes = &bytes[..bytes.len().min(size as usize)];
+        self.window(offset, bytes.len() as u64)?.copy_from_slice(bytes);
+        let inside = source.relocations.iter().filter(|relocation| (start..start + size).contains(&relocation.offset));
+        self.relocations.extend(inside.map(|relocation| (relocation.offset - start + offset, relocation.address)));
+        Ok(())
+    }
+
+    pub fn finish(self, size: u64) -> StaticData {
+        let relocations =
+            self.relocations.into_iter().map(|(offset, address)| Relocation { offset, address }).collect();
+        StaticData { bytes: self.bytes, size, relocations }
+    }
+}
+
+impl Checker<'_> {
+    /// Carries out a step of the initializer of the part at `base`.
+    #[inline]
+    pub(super) fn write_step(&mut self, data: &mut DataBuilder, base: u64, step: Initializer) {
+        let offset = base + step.offset;
+        let (outcome, at) = match step.value {
+            InitialValue::Expr(value) => (self.write_value(data, offset, value), self.at(value)),
+            InitialValue::Bits(value, bits) => match constant::required(&self.unit, value) {
+                Some(Value::Int(constant)) => (data.write_bits(offset, bits, constant), self.at(value)),
+                _ => return self.not_constant(data, value),
+            },
+            InitialValue::Bytes(bytes) => (data.write(offset, &self.unit[bytes]), Loc::NONE),
+            InitialValue::Zero(size) => return data.clear(offset, size),
+            InitialValue::Repeat { size, copies } => (data.repeat(offset, size, copies.into()), Loc::NONE),
+        };
+        if outcome.is_err() && !std::mem::replace(&mut data.failed, true) {
+            let at = if at == Loc::NONE { self.unit.globals.last().map_or(at, |global| global.at) } else { at };
+            self.error(
+                at,
+                format!("the initialized part of this object is larger than the limit of {MAX_DATA_BYTES} bytes"),
+            );
+        }
+    }
+
+    #[inline]
+    fn write_value(&mut self, data: &mut DataBuilder, offset: u64, value: ExprId) -> Result<(), TooLarge> {
+        let size = self.types().size_of(self.ty(value));
+        let low_bytes =
+            |bits: u128, data: &mut DataBuilder, offset, size| data.write(offset, &bits.to_le_bytes()[..size as usize]);
+        match constant::required(&self.unit, value) {
+            Some(Value::Int(constant)) => low_bytes(constant as u128, data, offset, size),
+            Some(Value::Float(bits)) => low_bytes(bits, data, offset, size),
+            Some(Value::Complex(real, imaginary)) => {
+                low_bytes(real, data, offset, size / 2)?;
+                low_bytes(imaginary, data, offset + size / 2, size / 2)
+            }
+            Some(Value::Address(address)) => data.relocate(offset, size, address),
+            None => self.write_aggregate(data, offset, value, size),
+        }
+    }
+
+    /// GNU C takes compound literals and `const` objects as constants.
+    fn write_aggregate(
+        &mut self,
+        data: &mut DataBuilder,
+        offset: u64,
+        mut value: ExprId,
+        size: u64,
+    ) -> Result<(), TooLarge> {
+        while let ExprKind::Cast(inner) = self.unit[value].kind
+            && (self.types().is_vector(self.ty(value)) || self.types().is_vector(self.ty(inner)))
+        {
+            value = inner;
+            if self.types().is_integer(self.ty(value)) {
+                return self.write_value(data, offset, value);
+            }
+        }
+        if let ExprKind::CompoundLiteral(_, steps) = self.unit[value].kind {
+            data.clear(offset, size);
+            steps.range().for_each(|index| self.write_step(data, offset, self.unit.initializers[index]));
+        } else if let Some((source, start)) =
+            constant::contents(&self.unit, value).filter(|_| self.bit_field(value).is_none())
+        {
+            return data.copy(offset, source, start, size);
+        } else {
+            self.not_constant(data, value);
+        }
+        Ok(())
+    }
+
+    #[cold]
+    fn not_constant(&mut self, data: &mut DataBuilder, mut value: ExprId) {
+        if std::mem::replace(&mut data.failed, true) || self.is_wrong(value) || self.unevaluated > 0 {
+            return;
+        }
+        while let ExprKind::Convert(inner) | ExprKind::Cast(inner) = self.unit[value].kind {
+            value = inner;
+        }
+        let is_label = |expr| {
+            matches!(
+                constant::required(&self.unit, expr),
+                Some(Value::Address(Address { base: AddressBase::Label(_), .. }))
+            )
+        };
+        let message = match self.unit[value].kind {
+            ExprKind::PointerDiff(first, _) | ExprKind::Binary(BinaryOp::Sub, first, _) if is_label(first) => {
+                "the difference of two labels in a static initializer is not supported"
+            }
+            _ => "the initializer of an object with static storage must be a constant",
+        };
+        self.error(self.at(value), message);
+    }
+}

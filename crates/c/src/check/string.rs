@@ -1,0 +1,233 @@
+//! Character constants and string literals.
+
+use super::Checker;
+use crate::preprocess::Standard;
+use crate::token::Token;
+use crate::tree::{Bytes, Expr, ExprId, ExprKind, List};
+use crate::types::{ArrayLength, IntKind, Qualifiers, Type};
+use limpide_source::{Diagnostic, Loc, Stage, Symbol, Warning};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Encoding {
+    Plain,
+    Utf8,
+    Utf16,
+    Utf32,
+    Wide,
+}
+
+impl Encoding {
+    /// The encoding of a literal, and where its text starts.
+    fn of(spelling: &[u8]) -> (Encoding, usize) {
+        match spelling {
+            [b'u', b'8', ..] => (Encoding::Utf8, 3),
+            [b'u', ..] => (Encoding::Utf16, 2),
+            [b'U', ..] => (Encoding::Utf32, 2),
+            [b'L', ..] => (Encoding::Wide, 2),
+            _ => (Encoding::Plain, 1),
+        }
+    }
+
+    fn width(self) -> usize {
+        match self {
+            Encoding::Plain | Encoding::Utf8 => 1,
+            Encoding::Utf16 => 2,
+            Encoding::Utf32 | Encoding::Wide => 4,
+        }
+    }
+}
+
+/// Appends the little-endian code units of a literal to `out`.
+struct Decoder<'a> {
+    out: &'a mut Vec<u8>,
+    width: usize,
+    problems: Vec<Diagnostic>,
+}
+
+impl Decoder<'_> {
+    fn unit(&mut self, unit: u32) {
+        self.out.extend_from_slice(&unit.to_le_bytes()[..self.width]);
+    }
+
+    fn character(&mut self, character: char) {
+        match self.width {
+            1 => self.out.extend_from_slice(character.encode_utf8(&mut [0; 4]).as_bytes()),
+            2 => character.encode_utf16(&mut [0; 2]).iter().for_each(|&unit| self.unit(unit.into())),
+            _ => self.unit(character.into()),
+        }
+    }
+
+    /// Narrow text keeps its bytes. In wide text, a byte that is not UTF-8 is taken as Latin-1.
+    fn plain(&mut self, text: &[u8]) {
+        if self.width == 1 {
+            return self.out.extend_from_slice(text);
+        }
+        for chunk in text.utf8_chunks() {
+            let characters = chunk.valid().chars().chain(chunk.invalid().iter().map(|&byte| char::from(byte)));
+            characters.for_each(|character| self.character(character));
+        }
+    }
+
+    fn text(&mut self, mut text: &[u8], at: Loc) {
+        while let Some(backslash) = text.iter().position(|&byte| byte == b'\\') {
+            self.plain(&text[..backslash]);
+            text = &text[backslash + 1..];
+            text = &text[self.escape(text, at)..];
+        }
+        self.plain(text);
+    }
+
+    /// Decodes what follows a backslash, and returns its length.
+    fn escape(&mut self, text: &[u8], at: Loc) -> usize {
+        let number = |digits: &[u8], radix: u32, most: usize| {
+            let digits = digits.iter().take(most).map_while(|&digit| char::from(digit).to_digit(radix));
+            digits.fold((0u64, 0), |(value, count), digit| {
+                (value.saturating_mul(radix.into()) | u64::from(digit), count + 1)
+            })
+        };
+        let Some(&letter) = text.first() else { return 0 };
+        let (value, length) = match letter {
+            b'0'..=b'7' => number(text, 8, 3),
+            b'x' => match number(&text[1..], 16, usize::MAX) {
+                (_, 0) => return self.fail(at, "'\\x' must be followed by hexadecimal digits"),
+                (value, digits) => (value, digits + 1),
+            },
+            b'u' | b'U' => {
+                let wanted = if letter == b'u' { 4 } else { 8 };
+                let (value, digits) = number(&text[1..], 16, wanted);
+                let Some(character) = char::from_u32(value as u32).filter(|_| digits == wanted) else {
+                    return self.fail(at, "invalid universal character name");
+                };
+                self.character(character);
+                return digits + 1;
+            }
+            b'a' => (7, 1),
+            b'b' => (8, 1),
+            b't' => (9, 1),
+            b'n' => (10, 1),
+            b'v' => (11, 1),
+            b'f' => (12, 1),
+            b'r' => (13, 1),
+            b'e' | b'E' => (27, 1),
+            b'\\' | b'\'' | b'"' | b'?' | b'(' | b'{' | b'[' | b'%' => (letter.into(), 1),
+            _ => {
+                let message = format!("unknown escape sequence '\\{}'", letter.escape_ascii());
+                self.problems.push(Diagnostic::warning(Warning::UnknownEscapeSequence, Stage::Lexical, at, message));
+                return 0;
+            }
+        };
+        if value >> (8 * self.width) != 0 {
+            let message = "the escape sequence is out of range for its character type";
+            self.problems.push(Diagnostic::warning(Warning::Constraint, Stage::Lexical, at, message));
+        }
+        self.unit(value as u32);
+        length
+    }
+
+    fn fail(&mut self, at: Loc, message: &str) -> usize {
+        self.problems.push(Diagnostic::error(Stage::Lexical, at, message));
+        1
+    }
+}
+
+impl Checker<'_> {
+    fn character_type(&self, encoding: Encoding) -> Type {
+        match encoding {
+            Encoding::Utf8 if self.since(Standard::C23) => Type::int(IntKind::UChar),
+            Encoding::Plain | Encoding::Utf8 => Type::CHAR,
+            Encoding::Utf16 => Type::int(IntKind::UShort),
+            Encoding::Wide if self.types().model.wchar_is_signed => Type::INT,
+            Encoding::Utf32 | Encoding::Wide => Type::UNSIGNED,
+        }
+    }
+
+    /// Appends the code units of the literals to the string pool.
+    fn decode(&mut self, tokens: &[Token], encoding: Encoding) -> Bytes {
+        let start = self.unit.bytes.len();
+        let mut decoder = Decoder { out: &mut self.unit.bytes, width: encoding.width(), problems: Vec::new() };
+        for token in tokens {
+            let spelling = self.pp.names.bytes(token.text);
+            decoder.text(&spelling[Encoding::of(spelling).1..spelling.len() - 1], token.at);
+        }
+        for problem in decoder.problems {
+            self.report(problem);
+        }
+        List::between(start, self.unit.bytes.len())
+    }
+
+    pub fn character(&mut self, token: Token) -> ExprId {
+        let (encoding, _) = Encoding::of(self.pp.names.bytes(token.text));
+        let (bytes, element, at) = (self.decode(&[token], encoding), self.character_type(encoding), token.at);
+        let units = self.unit[bytes].chunks(encoding.width());
+        let units = units.map(|unit| unit.iter().rev().fold(0, |value, &byte| value << 8 | i64::from(byte)));
+        let (count, value) =
+            units.fold((0, 0), |(count, value), unit| (count + 1, value << (8 * encoding.width()) | unit));
+        self.unit.bytes.truncate(bytes.range().start);
+        let ty = if encoding == Encoding::Plain { Type::INT } else { element };
+        match (count, encoding) {
+            (0, _) => self.report(Diagnostic::error(Stage::Lexical, at, "empty character constant")),
+            (1, _) => {}
+            (_, Encoding::Plain | Encoding::Wide) => {
+                let warning = super::report::warning(Warning::Multichar, at, "multi-character character constant");
+                self.report(warning.help("a string is written in double quotes"));
+            }
+            _ => self.error(at, "the character constant does not fit one code unit"),
+        }
+        let value = self.types().wrap(value, if count == 1 { element } else { ty });
+        self.int(value, ty, at)
+    }
+
+    /// The concatenation of one or more adjacent literals.
+    pub fn string(&mut self, tokens: &[Token]) -> ExprId {
+        let mut encoding = Encoding::Plain;
+        for token in tokens {
+            match Encoding::of(self.pp.names.bytes(token.text)).0 {
+                Encoding::Plain => {}
+                prefix if encoding == Encoding::Plain || encoding == prefix => encoding = prefix,
+                _ => self.error(token.at, "string literals with different prefixes cannot be joined"),
+            }
+        }
+        let start = self.decode(tokens, encoding).range().start;
+        self.terminate(start, self.character_type(encoding), tokens[0].at)
+    }
+
+    /// Makes a literal of what the pool holds from `start` on.
+    fn terminate(&mut self, start: usize, element: Type, at: Loc) -> ExprId {
+        let width = self.types().size_of(element) as usize;
+        self.unit.bytes.extend_from_slice(&[0; 4][..width]);
+        let bytes = List::between(start, self.unit.bytes.len());
+        let ty = self.unit.types.array_of(element, ArrayLength::Fixed((bytes.len() / width) as u64));
+        self.node(ExprKind::String(bytes), ty, at)
+    }
+
+    pub(super) fn constant_string(&mut self, text: &[u8], at: Loc) -> ExprId {
+        let start = List::append(&mut self.unit.bytes, text.iter().copied()).range().start;
+        self.terminate(start, Type::CHAR.with(Qualifiers::CONST), at)
+    }
+
+    /// `__func__`, which is one object in each function.
+    pub fn function_name(&mut self, at: Loc) -> ExprId {
+        if let Some(Expr { kind, ty, .. }) = self.body.name {
+            return self.node(kind, ty, at);
+        }
+        let name = self.body.global.map_or(Vec::new(), |global| self.pp.names.bytes(self.unit[global].name).to_vec());
+        let string = self.constant_string(&name, at);
+        self.body.name = Some(self.unit[string]);
+        string
+    }
+
+    /// The characters, without the terminator, of an expression that is a narrow string literal or its address.
+    pub fn literal_text(&self, mut expr: ExprId) -> Option<Bytes> {
+        while let ExprKind::Convert(inner) | ExprKind::Decay(inner) = self.unit[expr].kind {
+            expr = inner;
+        }
+        match self.unit[expr].kind {
+            ExprKind::String(bytes) if self.types().align_of(self.ty(expr)) == 1 => Some(bytes.prefix(bytes.len() - 1)),
+            _ => None,
+        }
+    }
+
+    pub fn literal_symbol(&mut self, expr: ExprId) -> Option<Symbol> {
+        self.literal_text(expr).map(|text| self.pp.names.intern(&self.unit[text]))
+    }
+}

@@ -1,0 +1,150 @@
+//! Prefix operators, `sizeof` and `_Alignof`.
+
+use super::Checker;
+use super::report::warning;
+use crate::tree::*;
+use crate::types::{Type, TypeKind};
+use limpide_source::{Loc, Warning};
+
+impl Checker<'_> {
+    pub fn unary(&mut self, op: UnaryOp, operand: ExprId, at: Loc) -> ExprId {
+        if op == UnaryOp::Not {
+            let value = self.test(operand, "the operand of '!' must be a scalar");
+            return if self.is_wrong(value) { value } else { self.node(ExprKind::Unary(op, value), Type::INT, at) };
+        }
+        let value = self.value(operand);
+        let (types, ty) = (self.types(), self.ty(value));
+        let lane = if types.is_vector(ty) { types.element(ty).unwrap_or(ty) } else { ty };
+        match op {
+            UnaryOp::Negate if !types.is_arithmetic(lane) => {
+                self.reject_operand(value, at, "the operand of '-' must be a number")
+            }
+            UnaryOp::Complement if !types.is_integer(lane) && !types.is_complex(lane) => {
+                self.reject_operand(value, at, "the operand of '~' must be an integer")
+            }
+            _ => {
+                let value = self.promote(value);
+                self.node(ExprKind::Unary(op, value), self.ty(value).unqualified(), at)
+            }
+        }
+    }
+
+    pub fn plus(&mut self, operand: ExprId, at: Loc) -> ExprId {
+        let value = self.value(operand);
+        if !self.types().is_arithmetic(self.ty(value)) && !self.types().is_vector(self.ty(value)) {
+            return self.reject_operand(value, at, "the operand of '+' must be a number");
+        }
+        let promoted = self.promote(value);
+        self.rvalue(promoted, at)
+    }
+
+    /// `__real__` or `__imag__`.
+    pub fn complex_part(&mut self, imaginary: bool, operand: ExprId, at: Loc) -> ExprId {
+        let (types, ty) = (self.types(), self.ty(operand));
+        if !types.is_arithmetic(ty) {
+            return self.reject_operand(operand, at, "the operand of '__real__' or '__imag__' must be a number");
+        }
+        match (types.element(ty), imaginary) {
+            (Some(part), false) => self.node(ExprKind::Real(operand), part, at),
+            (Some(part), true) => self.node(ExprKind::Imaginary(operand), part, at),
+            (None, false) => operand,
+            (None, true) => {
+                let zero = self.zero(ty.unqualified(), at);
+                self.comma(operand, zero, at)
+            }
+        }
+    }
+
+    #[inline]
+    pub fn deref(&mut self, operand: ExprId, at: Loc) -> ExprId {
+        let pointer = self.value(operand);
+        match self.types().pointee(self.ty(pointer)) {
+            Some(pointee) => self.node(ExprKind::Deref(pointer), pointee, at),
+            None => self.reject_operand(pointer, at, "the operand of '*' must be a pointer"),
+        }
+    }
+
+    pub fn address_of(&mut self, operand: ExprId, at: Loc) -> ExprId {
+        if self.is_wrong(operand) {
+            return operand;
+        }
+        if !self.is_lvalue(operand) {
+            return self.reject(at, "cannot take the address of this expression, which is not an lvalue");
+        }
+        if self.bit_field(operand).is_some() {
+            return self.reject(at, "cannot take the address of a bit-field");
+        }
+        if let ExprKind::Local(local) = self.unit[self.whole(operand)].kind
+            && self.unit[local].flags.contains(LocalFlags::REGISTER)
+        {
+            let declared = self.unit[local].at;
+            self.conflict(at, "cannot take the address of a 'register' variable", declared, "it is declared here");
+        }
+        self.expose(operand);
+        let pointer = self.unit.types.pointer_to(self.unit[operand].ty);
+        self.node(ExprKind::AddressOf(operand), pointer, at)
+    }
+
+    /// Checks the operand type of `sizeof` or `_Alignof`.
+    fn is_measurable(&mut self, operator: &str, ty: Type, at: Loc) -> bool {
+        match self.types().kind(ty) {
+            TypeKind::Error => return false,
+            TypeKind::Void | TypeKind::Function(_) if self.extensions > 0 => {}
+            TypeKind::Void | TypeKind::Function(_) => {
+                self.warn(Warning::PointerArith, at, format!("ISO C does not allow '{operator}' of {}", self.show(ty)));
+            }
+            _ if self.types().is_complete(ty) => {}
+            _ => {
+                self.error(at, format!("'{operator}' cannot be applied to the incomplete type {}", self.show(ty)));
+                return false;
+            }
+        }
+        true
+    }
+
+    pub fn size_of_type(&mut self, ty: Type, at: Loc) -> ExprId {
+        if !self.is_measurable("sizeof", ty, at) {
+            self.wrong(at)
+        } else if self.types().is_vla(ty) {
+            self.node(ExprKind::SizeOfVla(ty), Type::SIZE, at)
+        } else {
+            self.int(self.types().size_of(ty).into(), Type::SIZE, at)
+        }
+    }
+
+    pub fn size_of_expr(&mut self, operand: ExprId, at: Loc) -> ExprId {
+        if self.bit_field(operand).is_some() {
+            return self.reject(at, "'sizeof' cannot be applied to a bit-field");
+        }
+        if let ExprKind::Local(local) = self.unit[operand].kind
+            && let Local { flags, at: declared, name: Some(name), .. } = self.unit[local]
+            && flags.contains(LocalFlags::DECLARED_AS_ARRAY)
+        {
+            let message = format!("'sizeof' of the array parameter {} gives the size of a pointer", self.quote(name));
+            self.report(warning(Warning::SizeofArrayArgument, at, message).note(declared, "it is declared here"));
+        }
+        let size = self.size_of_type(self.ty(operand), at);
+        if self.types().is_vla(self.ty(operand)) { self.comma(operand, size, at) } else { size }
+    }
+
+    pub fn align_of_type(&mut self, ty: Type, at: Loc) -> ExprId {
+        if !self.types().is_array(ty) && !self.is_measurable("_Alignof", ty, at) {
+            return self.wrong(at);
+        }
+        self.int(self.types().align_of(ty).into(), Type::SIZE, at)
+    }
+
+    /// Unlike that of its type, the alignment of a variable or member follows its attributes.
+    pub fn align_of_expr(&mut self, operand: ExprId, at: Loc) -> ExprId {
+        let declared = match self.unit[operand].kind {
+            _ if self.bit_field(operand).is_some() => {
+                return self.reject(at, "'_Alignof' cannot be applied to a bit-field");
+            }
+            ExprKind::Local(local) => self.unit[local].align,
+            ExprKind::Global(global) => self.unit[global].align,
+            ExprKind::Member(_, field) => self.unit[field].align,
+            _ => 0,
+        };
+        if declared > 0 { self.int(declared.into(), Type::SIZE, at) } else { self.align_of_type(self.ty(operand), at) }
+    }
+}

@@ -1,0 +1,181 @@
+//! Declarations and function definitions.
+
+use super::declarator::Naming;
+use super::{Keyword, Parse, Parser};
+use crate::check::{Attributes, Declarator, Declared, ParameterList, Specifiers};
+use crate::preprocess::Standard;
+use crate::token::TokenKind::*;
+use crate::tree::{ExprId, GlobalFlags};
+use crate::types::Type;
+use limpide_source::{Diagnostic, Stage, Symbol};
+
+impl Parser<'_> {
+    pub(super) fn external_declaration(&mut self) -> Parse<()> {
+        match (self.keyword, self.token.kind) {
+            (Keyword::Extension, _) => self.extension(Self::external_declaration),
+            (Keyword::Asm, _) => self.file_asm(),
+            (_, Semicolon) => {
+                let at = self.advance();
+                self.sema.extension(at, "an extra ';' outside functions");
+                Ok(())
+            }
+            (_, RightBrace) => Err(self.fail(self.token.at, "this '}' closes nothing")),
+            (Keyword::None, Identifier | Star | LeftParen | LeftBracket) | (Keyword::StaticAssert, _) => {
+                self.declaration(Attributes::default())
+            }
+            (keyword, _) if keyword.is_specifier() => self.declaration(Attributes::default()),
+            (Keyword::None, _) => Err(self.expected("a declaration")),
+            _ => {
+                Err(self
+                    .fail(self.token.at, format!("{} cannot be outside a function", self.sema.quote(self.token.text))))
+            }
+        }
+    }
+
+    /// declaration: specifiers (declarator ('=' initializer)? ',')* ';' | specifiers declarator body
+    pub(super) fn declaration(&mut self, attributes: Attributes) -> Parse<()> {
+        if self.keyword == Keyword::StaticAssert {
+            return self.static_assertion();
+        }
+        let first_bound = self.sema.pending_bounds.len();
+        let specifiers = self.specifiers(attributes)?;
+        if self.is(Semicolon) {
+            if !specifiers.has_tag && !specifiers.implicit_int && specifiers.ty != Type::ERROR {
+                self.sema.tolerate(specifiers.at, "the declaration declares nothing");
+            }
+            self.sema.emit_bounds(first_bound);
+            return self.semicolon();
+        }
+        for position in 0.. {
+            let mark = self.sema.arena_mark();
+            let declarator = self.declarator(&specifiers, Naming::Required)?;
+            let Some(name) = declarator.name else { unreachable!("the name is required") };
+            match declarator.parameters {
+                Some(list) if position == 0 && self.starts_definition(list) => {
+                    return self.function_definition(&specifiers, declarator, name, list);
+                }
+                Some(list) if list.old_style && list.scope.is_some() => {
+                    self.sema.tolerate(declarator.at, "only a definition can name its parameters without their types");
+                }
+                _ => {}
+            }
+            self.sema.forget_prototypes(mark);
+            self.sema.emit_bounds(first_bound);
+            self.init_declarator(&specifiers, declarator, name)?;
+            if !self.eat(Comma) {
+                break;
+            }
+        }
+        self.semicolon()
+    }
+
+    #[inline]
+    fn starts_definition(&self, list: ParameterList) -> bool {
+        self.is(LeftBrace) || list.old_style && list.scope.is_some() && self.starts_type(self.token)
+    }
+
+    #[inline]
+    fn init_declarator(&mut self, specifiers: &Specifiers, mut declarator: Declarator, name: Symbol) -> Parse<()> {
+        let has_initializer = self.eat(Equal);
+        let mut value = None;
+        if specifiers.deduced {
+            value = self.deducing_initializer(&mut declarator, has_initializer)?;
+        }
+        let declared = self.sema.declare(specifiers, &declarator, name, has_initializer);
+        let mut initial = None;
+        if has_initializer {
+            let (ty, is_static) = (self.sema.initialized_type(declared), matches!(declared, Declared::Global(_)));
+            let is_exact = declarator.attributes.flags.contains(GlobalFlags::CONSTEXPR);
+            let outcome = self.initializer(ty, is_static, is_exact, value);
+            if outcome.is_err() {
+                self.sema.give_up(declared);
+            }
+            initial = Some(outcome?);
+        }
+        self.sema.define(declared, &declarator, initial);
+        Ok(())
+    }
+
+    /// Reads the initializer of an `auto` declaration before its name is declared, and gives it that type.
+    fn deducing_initializer(&mut self, declarator: &mut Declarator, has_initializer: bool) -> Parse<Option<ExprId>> {
+        if !has_initializer {
+            declarator.ty =
+                self.sema.wrong_type(declarator.ty, declarator.at, "a type can only be deduced from an initializer");
+            return Ok(None);
+        }
+        let value = self.assignment()?;
+        let value = self.sema.value(value);
+        let ty = self.sema.ty(value).unqualified();
+        declarator.ty = if ty == Type::ERROR { ty } else { ty.with(declarator.ty.qualifiers()) };
+        Ok(Some(value))
+    }
+
+    /// '_Static_assert' '(' constant (',' string)? ')' ';'
+    pub(super) fn static_assertion(&mut self) -> Parse<()> {
+        let at = self.advance();
+        self.sema.feature(Standard::C11, at, "'_Static_assert'");
+        let (condition, message) = self.parenthesized(|parser| {
+            Ok((parser.conditional()?, if parser.eat(Comma) { Some(parser.string()?) } else { None }))
+        })?;
+        self.sema.static_assertion(condition, message, at);
+        self.semicolon()
+    }
+
+    fn function_definition(
+        &mut self,
+        specifiers: &Specifiers,
+        declarator: Declarator,
+        name: Symbol,
+        list: ParameterList,
+    ) -> Parse<()> {
+        if !self.sema.at_file_scope() {
+            return self.nested_function(&declarator, name);
+        }
+        if !self.is(LeftBrace) {
+            self.parameter_declarations(list)?;
+        }
+        let (first, errors) = (self.sema.statements.len(), self.syntax_errors);
+        let function = self.sema.begin_function(specifiers, declarator, name, list);
+        let open = self.advance();
+        // Only the end of the input gives a body up, and then nothing is left to do for it.
+        self.block_items(open, false)?;
+        let body = self.sema.block(first, open);
+        self.sema.finish_function(function, body, self.token.at, self.syntax_errors == errors);
+        self.advance();
+        Ok(())
+    }
+
+    /// The declarations between the names and the body of an old-style definition.
+    fn parameter_declarations(&mut self, list: ParameterList) -> Parse<()> {
+        self.sema.reopen_parameters(list);
+        while !self.is(LeftBrace) {
+            if !self.starts_type(self.token) {
+                return Err(self.expected("'{' or the declaration of a parameter"));
+            }
+            let specifiers = self.specifiers(Attributes::default())?;
+            let mut more = !self.is(Semicolon);
+            while more {
+                let mut declarator = self.plain_declarator(&specifiers, Naming::Parameter)?;
+                let Some(name) = declarator.name else { return Err(self.expected("a name")) };
+                self.sema.type_parameter(&specifiers, &mut declarator, name);
+                more = self.eat(Comma);
+            }
+            self.semicolon()?;
+        }
+        self.sema.close_scope(self.token.at);
+        Ok(())
+    }
+
+    #[cold]
+    fn nested_function(&mut self, declarator: &Declarator, name: Symbol) -> Parse<()> {
+        let message =
+            format!("nested functions are not supported, and {} is defined inside another", self.sema.quote(name));
+        let diagnostic = Diagnostic::error(Stage::Syntax, declarator.at, message);
+        self.syntax_error(diagnostic.help("move it out, or add the '}' that the function before it lacks"));
+        self.sema.unknown_names.insert(name);
+        while !self.is(LeftBrace) && !self.is(End) {
+            self.advance();
+        }
+        self.skip_group(RightBrace)
+    }
+}

@@ -1,0 +1,217 @@
+//! Declarators, parameter lists and type names.
+//!
+//! A declarator is read into a list of steps, in the order in which they apply to the type of the specifiers:
+//! the `*`s, then the suffixes from right to left, then what is in parentheses.
+
+use super::{Keyword, Parse, Parser};
+use crate::check::{Attributes, Declarator, Derivation, ParameterList, Specifiers};
+use crate::preprocess::Standard;
+use crate::token::TokenKind::*;
+use crate::tree::{GlobalFlags, List, ScopeKind};
+use crate::types::{ArrayLength, Qualifiers, Signature, Type};
+use limpide_source::Warning;
+use smallvec::SmallVec;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Naming {
+    Required,
+    Abstract,
+    /// The name is optional.
+    Parameter,
+}
+
+impl Parser<'_> {
+    /// A declarator with the `asm` label and the attributes after it.
+    pub(super) fn declarator(&mut self, specifiers: &Specifiers, naming: Naming) -> Parse<Declarator> {
+        let mut declarator = Declarator {
+            name: None,
+            at: self.token.at,
+            ty: specifiers.ty,
+            attributes: specifiers.attributes.clone(),
+            asm_label: None,
+            is_array: false,
+            parameters: None,
+        };
+        let first = self.derivations.len();
+        self.declarator_steps(&mut declarator, naming)?;
+        if self.keyword == Keyword::Asm && naming == Naming::Required {
+            self.advance();
+            let label = self.parenthesized(Self::string)?;
+            declarator.asm_label = self.sema.literal_symbol(label);
+        }
+        self.attributes(&mut declarator.attributes)?;
+        let Declarator { at, ref attributes, .. } = declarator;
+        let steps = &self.derivations[first..];
+        declarator.is_array = matches!(steps.last(), Some(Derivation::Array { .. }));
+        if !steps.is_empty() || attributes.details.is_some() {
+            if specifiers.deduced && !steps.is_empty() {
+                self.sema.error(at, "a type can only be deduced for a plain name");
+            }
+            declarator.ty = self.sema.derive(specifiers.ty, steps, attributes, naming == Naming::Parameter, at);
+            self.derivations.truncate(first);
+        }
+        if attributes.flags.contains(GlobalFlags::CONSTEXPR) && declarator.ty != Type::ERROR {
+            declarator.ty = declarator.ty.with(Qualifiers::CONST);
+        }
+        Ok(declarator)
+    }
+
+    /// A declarator that cannot be that of a function's definition.
+    #[inline]
+    pub(super) fn plain_declarator(&mut self, specifiers: &Specifiers, naming: Naming) -> Parse<Declarator> {
+        let mark = self.sema.arena_mark();
+        let declarator = self.declarator(specifiers, naming)?;
+        self.sema.forget_prototypes(mark);
+        Ok(declarator)
+    }
+
+    /// declarator: ('*' qualifiers)* (name | '(' declarator ')') (brackets | parameter-list)*
+    fn declarator_steps(&mut self, declarator: &mut Declarator, naming: Naming) -> Parse<()> {
+        let nesting = self.depths.nesting;
+        self.attributes(&mut declarator.attributes)?;
+        while self.eat(Star) {
+            self.descend()?;
+            let qualifiers = self.qualifiers(&mut declarator.attributes)?;
+            self.derivations.push(Derivation::Pointer(qualifiers));
+        }
+        let suffixes = self.derivations.len();
+        declarator.at = self.token.at;
+        if self.is_name() && naming != Naming::Abstract {
+            declarator.name = Some(self.token.text);
+            self.advance();
+        } else if self.is(LeftParen) && (naming == Naming::Required || !self.parameters_follow()) {
+            self.parenthesized(|parser| parser.declarator_steps(declarator, naming))?;
+        } else if naming == Naming::Required {
+            return Err(self.expected("a name"));
+        }
+        while self.is(LeftParen) || self.is(LeftBracket) {
+            self.descend()?;
+            let step = if self.is(LeftParen) {
+                let (signature, list) = self.parameter_list()?;
+                if self.derivations.len() == suffixes {
+                    declarator.parameters = Some(list);
+                }
+                Derivation::Function(signature)
+            } else if self.starts_standard_attributes() {
+                self.attribute_list(&mut declarator.attributes)?;
+                continue;
+            } else {
+                self.brackets()?
+            };
+            self.derivations.insert(suffixes, step);
+        }
+        self.depths.nesting = nesting;
+        Ok(())
+    }
+
+    /// At a `(` where the name may be missing: whether it opens a parameter list rather than a group.
+    fn parameters_follow(&mut self) -> bool {
+        let next = self.peek();
+        matches!(next.kind, RightParen | Ellipsis)
+            || self.starts_type(next) && self.keyword_of(next) != Keyword::Attribute
+    }
+
+    #[inline]
+    fn qualifiers(&mut self, attributes: &mut Attributes) -> Parse<Qualifiers> {
+        let mut qualifiers = Qualifiers::empty();
+        loop {
+            if self.keyword.is_qualifier() {
+                qualifiers |= self.qualifier();
+            } else if self.starts_attributes() {
+                self.attribute_list(attributes)?;
+            } else {
+                return Ok(qualifiers);
+            }
+        }
+    }
+
+    /// '[' 'static'? qualifiers 'static'? (expression | '*')? ']'
+    fn brackets(&mut self) -> Parse<Derivation> {
+        let open = self.advance();
+        let mut is_static = self.eat_keyword(Keyword::Static);
+        let qualifiers = self.qualifiers(&mut Attributes::default())?;
+        is_static |= self.eat_keyword(Keyword::Static);
+        let length = if self.is(RightBracket) && !is_static {
+            ArrayLength::Unknown
+        } else if self.is(Star) && self.peek().kind == RightBracket {
+            self.advance();
+            if self.sema.scope_kind() != ScopeKind::Prototype {
+                return Err(self.fail(open, "'[*]' is only allowed in the parameters of a prototype"));
+            }
+            ArrayLength::Unspecified
+        } else {
+            let bound = self.assignment()?;
+            self.sema.array_length(bound)
+        };
+        self.close(RightBracket, open)?;
+        Ok(Derivation::Array { length, qualifiers, is_static })
+    }
+
+    /// '(' (parameter (',' parameter)* (',' '...')? | names)? ')'
+    fn parameter_list(&mut self) -> Parse<(Signature, ParameterList)> {
+        let (open, mark, first_bound) = (self.advance(), self.sema.arena_mark(), self.sema.pending_bounds.len());
+        self.sema.open_scope(ScopeKind::Prototype, open);
+        let (mut types, mut variadic) = (SmallVec::<[Type; 8]>::new(), false);
+        let has_names =
+            self.is_name() && !self.starts_type(self.token) && matches!(self.peek().kind, Comma | RightParen);
+        let old_style = has_names || self.is(RightParen) && !self.sema.since(Standard::C23);
+        if old_style && self.sema.warns(Warning::StrictPrototypes) {
+            self.sema.warn(Warning::StrictPrototypes, open, "this is not a prototype: it gives no parameter types");
+        }
+        let mut more = !self.is(RightParen);
+        while more {
+            if has_names {
+                let (name, at) = self.name("the name of a parameter")?;
+                self.sema.name_parameter(name, at);
+            } else if self.eat(Ellipsis) {
+                if types.is_empty() && !self.sema.since(Standard::C23) {
+                    self.sema.error(self.previous.at, "'...' needs a parameter before it until C23");
+                }
+                variadic = true;
+                break;
+            } else {
+                types.extend(self.parameter(types.is_empty())?);
+            }
+            more = self.eat(Comma);
+        }
+        let scope = self.sema.used_scope();
+        self.sema.close_scope(self.token.at);
+        self.close(RightParen, open)?;
+        let unit = &mut self.sema.unit;
+        let bounds = List::append(&mut unit.expr_lists, self.sema.pending_bounds.drain(first_bound..));
+        let parameters = unit.types.parameter_list(&types);
+        let signature = Signature { result: Type::ERROR, parameters, variadic, prototyped: !old_style };
+        Ok((signature, ParameterList { scope, mark, old_style, bounds }))
+    }
+
+    /// `None` for the `void` that means there are no parameters.
+    #[inline]
+    fn parameter(&mut self, is_first: bool) -> Parse<Option<Type>> {
+        let mut specifiers = self.specifiers(Attributes::default())?;
+        if specifiers.implicit_int && self.token.at == specifiers.at && self.previous.kind != Identifier {
+            let (name, at) = self.name("a parameter")?;
+            self.sema.unknown_type(name, at);
+            (specifiers.ty, specifiers.implicit_int) = (Type::ERROR, false);
+        }
+        let is_plain_void = self.sema.types().is_void(specifiers.ty) && specifiers.ty.qualifiers().is_empty();
+        if is_first && is_plain_void && self.is(RightParen) {
+            return Ok(None);
+        }
+        let mut declarator = self.plain_declarator(&specifiers, Naming::Parameter)?;
+        Ok(Some(self.sema.declare_parameter(&specifiers, &mut declarator)))
+    }
+
+    /// The bounds of its variable-length arrays are left pending.
+    pub(super) fn type_name(&mut self) -> Parse<Type> {
+        let specifiers = self.type_specifiers("a type")?;
+        let declarator = self.plain_declarator(&specifiers, Naming::Abstract)?;
+        Ok(self.sema.adorn(declarator.ty, &declarator.attributes))
+    }
+
+    pub(super) fn unevaluated_type_name(&mut self) -> Parse<Type> {
+        let first_bound = self.sema.pending_bounds.len();
+        let ty = self.type_name()?;
+        self.sema.pending_bounds.truncate(first_bound);
+        Ok(ty)
+    }
+}

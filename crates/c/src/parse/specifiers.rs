@@ -1,0 +1,286 @@
+//! Declaration specifiers: storage classes, qualifiers and the words that name a type.
+
+use super::{Keyword, Parse, Parser};
+use crate::check::{Attributes, Specifiers, Storage, TagKind};
+use crate::preprocess::Standard;
+use crate::token::{Token, TokenKind};
+use crate::tree::GlobalFlags;
+use crate::types::{FloatKind, IntKind, Integer, Qualifiers, Type};
+use limpide_source::Loc;
+
+/// The type specifiers seen so far, which may come in any order.
+#[derive(Default)]
+struct TypeWords {
+    base: Option<Base>,
+    longs: u8,
+    short: bool,
+    signed: Option<bool>,
+    complex: bool,
+    clashes: bool,
+}
+
+#[derive(Clone, Copy)]
+enum Base {
+    Char,
+    Int,
+    Int128,
+    BitInt(u8),
+    Float(FloatKind),
+    /// A type that no other word can modify.
+    Whole(Type),
+    Deduced,
+}
+
+impl TypeWords {
+    #[inline]
+    fn is_empty(&self) -> bool {
+        self.base.is_none() && self.longs == 0 && !self.short && self.signed.is_none() && !self.complex
+    }
+
+    #[inline]
+    fn set(&mut self, base: Base) {
+        self.clashes |= self.base.replace(base).is_some();
+    }
+}
+
+impl Parser<'_> {
+    /// Whether `token` can start a type name.
+    #[inline]
+    pub(super) fn starts_type(&self, token: Token) -> bool {
+        token.kind == TokenKind::Identifier
+            && match self.keywords.get(token.text) {
+                Keyword::None => self.sema.typedef(token.text).is_some(),
+                keyword => keyword.is_specifier(),
+            }
+    }
+
+    /// Whether the token after the current one can start a type name.
+    pub(super) fn type_follows(&mut self) -> bool {
+        let next = self.peek();
+        self.starts_type(next)
+    }
+
+    /// Whether the current name, which is not a typedef, is followed by what could only follow a type.
+    pub(super) fn is_used_as_type(&mut self) -> bool {
+        let next = self.peek();
+        let keyword = self.keyword_of(next);
+        next.kind == TokenKind::Star
+            || next.kind == TokenKind::Identifier && !matches!(keyword, Keyword::Attribute | Keyword::Asm)
+    }
+
+    /// `attributes` are those that came before.
+    pub(super) fn specifiers(&mut self, attributes: Attributes) -> Parse<Specifiers> {
+        let at = self.token.at;
+        let mut specifiers = Specifiers {
+            ty: Type::INT,
+            at,
+            storage: Storage::None,
+            attributes,
+            alignas: 0,
+            implicit_int: false,
+            deduced: false,
+            has_tag: false,
+        };
+        let (mut words, mut qualifiers, mut says_auto) = (TypeWords::default(), Qualifiers::empty(), false);
+        loop {
+            let keyword = self.keyword;
+            match keyword {
+                Keyword::None if self.is(TokenKind::Identifier) && words.is_empty() => match self.typedef_name() {
+                    Some(ty) => words.set(Base::Whole(ty)),
+                    None => break,
+                },
+                Keyword::None if self.starts_standard_attributes() => {
+                    self.attribute_list(&mut specifiers.attributes)?
+                }
+                Keyword::Attribute => self.attribute_list(&mut specifiers.attributes)?,
+                Keyword::Atomic if self.peek().kind == TokenKind::LeftParen => {
+                    words.set(Base::Whole(self.atomic_type()?))
+                }
+                Keyword::Auto => {
+                    says_auto = true;
+                    self.advance();
+                }
+                keyword if keyword.is_qualifier() => qualifiers |= self.qualifier(),
+                keyword if keyword.is_type() => self.type_word(&mut words, &mut specifiers)?,
+                keyword if keyword.is_specifier() => self.declaration_word(&mut specifiers)?,
+                _ => break,
+            }
+        }
+        specifiers.deduced = matches!(words.base, Some(Base::Deduced));
+        if says_auto && words.is_empty() && self.sema.since(Standard::C23) {
+            specifiers.deduced = true;
+        } else if says_auto {
+            self.set_storage(&mut specifiers, Storage::Auto);
+        }
+        specifiers.implicit_int = words.is_empty() && !specifiers.deduced;
+        let ty = self.resolve(&words).unwrap_or_else(|| self.clashing_type(&words, at));
+        specifiers.ty = if qualifiers.is_empty() { ty } else { self.sema.qualify(ty, qualifiers, at) };
+        Ok(specifiers)
+    }
+
+    #[cold]
+    fn clashing_type(&mut self, words: &TypeWords, at: Loc) -> Type {
+        let named = if let Some(Base::Whole(ty)) = words.base { ty } else { Type::INT };
+        let culprit = if self.sema.met_unknown_name { Type::ERROR } else { named };
+        self.sema.wrong_type(culprit, at, "these type specifiers cannot be combined")
+    }
+
+    /// Takes the current name if it is a typedef name, or is meant as one.
+    #[inline]
+    fn typedef_name(&mut self) -> Option<Type> {
+        let Token { text: name, at, .. } = self.token;
+        let ty = match self.sema.use_typedef(name, at) {
+            Some(ty) => ty,
+            None if self.is_used_as_type() => {
+                self.sema.unknown_type(name, at);
+                Type::ERROR
+            }
+            None => return None,
+        };
+        self.advance();
+        Some(ty)
+    }
+
+    pub(super) fn qualifier(&mut self) -> Qualifiers {
+        let (keyword, at) = (self.keyword, self.advance());
+        match keyword {
+            Keyword::Const => Qualifiers::CONST,
+            Keyword::Volatile => Qualifiers::VOLATILE,
+            Keyword::Restrict => Qualifiers::RESTRICT,
+            _ => {
+                self.sema.feature(Standard::C11, at, "'_Atomic'");
+                Qualifiers::ATOMIC
+            }
+        }
+    }
+
+    fn set_storage(&mut self, specifiers: &mut Specifiers, storage: Storage) {
+        if std::mem::replace(&mut specifiers.storage, storage) != Storage::None {
+            self.sema.error(self.previous.at, "a declaration can only have one storage class");
+        }
+    }
+
+    /// A specifier that is not about the type.
+    fn declaration_word(&mut self, specifiers: &mut Specifiers) -> Parse<()> {
+        let (keyword, at) = (self.keyword, self.advance());
+        let flags = &mut specifiers.attributes.flags;
+        match keyword {
+            Keyword::Typedef => self.set_storage(specifiers, Storage::Typedef),
+            Keyword::Extern => self.set_storage(specifiers, Storage::Extern),
+            Keyword::Static => self.set_storage(specifiers, Storage::Static),
+            Keyword::Register => self.set_storage(specifiers, Storage::Register),
+            Keyword::Inline => *flags |= GlobalFlags::INLINE,
+            Keyword::Noreturn => *flags |= GlobalFlags::NO_RETURN,
+            Keyword::ThreadLocal => *flags |= GlobalFlags::THREAD_LOCAL,
+            Keyword::Constexpr => *flags |= GlobalFlags::CONSTEXPR,
+            _ => {
+                self.sema.feature(Standard::C11, at, "'_Alignas'");
+                let align = self.parenthesized(|parser| match parser.starts_type(parser.token) {
+                    true => parser.unevaluated_type_name().map(|ty| parser.sema.align_of_type(ty, at)),
+                    false => parser.conditional(),
+                })?;
+                specifiers.alignas = specifiers.alignas.max(self.sema.alignment(align));
+                specifiers.attributes.align = specifiers.attributes.align.max(specifiers.alignas);
+            }
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn type_word(&mut self, words: &mut TypeWords, specifiers: &mut Specifiers) -> Parse<()> {
+        let (keyword, at) = (self.keyword, self.advance());
+        match keyword {
+            Keyword::Void => words.set(Base::Whole(Type::VOID)),
+            Keyword::Bool => words.set(Base::Whole(Type::BOOL)),
+            Keyword::Char => words.set(Base::Char),
+            Keyword::Int => words.set(Base::Int),
+            Keyword::Float(kind) => words.set(Base::Float(kind)),
+            Keyword::AutoType => words.set(Base::Deduced),
+            Keyword::Long => words.longs = words.longs.saturating_add(1),
+            Keyword::Short => words.clashes |= std::mem::replace(&mut words.short, true),
+            Keyword::Complex => words.clashes |= std::mem::replace(&mut words.complex, true),
+            Keyword::Signed | Keyword::Unsigned => {
+                words.clashes |= words.signed.replace(keyword == Keyword::Signed).is_some()
+            }
+            Keyword::Int128 => {
+                self.sema.extension(at, "'__int128'");
+                words.set(Base::Int128);
+            }
+            Keyword::BitInt => words.set(self.bit_int(at)?),
+            Keyword::Typeof => words.set(Base::Whole(self.type_of()?)),
+            Keyword::TypeofUnqual => words.set(Base::Whole(self.type_of()?.unqualified())),
+            Keyword::Struct | Keyword::Union | Keyword::Enum => {
+                let kind = match keyword {
+                    Keyword::Struct => TagKind::Struct,
+                    Keyword::Union => TagKind::Union,
+                    _ => TagKind::Enum,
+                };
+                specifiers.has_tag = true;
+                words.set(Base::Whole(self.tag_specifier(kind, at, at == specifiers.at)?));
+            }
+            _ => {
+                self.sema.error(at, format!("the type {} is not supported", self.sema.quote(self.previous.text)));
+                words.set(Base::Whole(Type::ERROR));
+            }
+        }
+        Ok(())
+    }
+
+    fn bit_int(&mut self, at: Loc) -> Parse<Base> {
+        self.sema.feature(Standard::C23, at, "'_BitInt'");
+        let width = self.parenthesized(Self::conditional)?;
+        match self.sema.integer_constant_value(width, "the width of a '_BitInt'") {
+            Some(bits @ 1..=128) => return Ok(Base::BitInt(bits as u8)),
+            Some(129..) => self.sema.error(at, "a '_BitInt' of more than 128 bits is not supported"),
+            Some(_) => self.sema.error(at, "the width of a '_BitInt' must be positive"),
+            None => {}
+        }
+        Ok(Base::Whole(Type::ERROR))
+    }
+
+    fn type_of(&mut self) -> Parse<Type> {
+        self.parenthesized(|parser| {
+            if parser.starts_type(parser.token) {
+                return parser.type_name();
+            }
+            let expr = parser.unless_dead(true, Self::expression)?;
+            Ok(parser.sema.type_of(expr))
+        })
+    }
+
+    /// `_Atomic(type-name)`
+    fn atomic_type(&mut self) -> Parse<Type> {
+        let at = self.advance();
+        let ty = self.parenthesized(Self::type_name)?;
+        if !ty.qualifiers().is_empty() {
+            return Ok(self.sema.wrong_type(ty, at, "'_Atomic(...)' cannot be applied to a qualified type"));
+        }
+        Ok(self.sema.qualify(ty, Qualifiers::ATOMIC, at))
+    }
+
+    /// `None` if the words do not go together.
+    #[inline]
+    fn resolve(&mut self, words: &TypeWords) -> Option<Type> {
+        let TypeWords { base, longs, short, signed, complex, clashes: false } = *words else { return None };
+        let integer = |kind: IntKind| Type::int(IntKind::ALL[kind as usize + usize::from(signed == Some(false))]);
+        let real = match (base, short, longs, signed) {
+            (Some(Base::Whole(ty)), false, 0, None) if !complex => return Some(ty),
+            (Some(Base::Deduced), false, 0, None) => Type::INT,
+            (None, false, 0, None) if complex => Type::DOUBLE,
+            (None | Some(Base::Int), true, 0, _) => integer(IntKind::Short),
+            (None | Some(Base::Int), false, 0, _) => integer(IntKind::Int),
+            (None | Some(Base::Int), false, 1, _) => integer(IntKind::Long),
+            (None | Some(Base::Int), false, 2, _) => integer(IntKind::LongLong),
+            (Some(Base::Char), false, 0, None) => Type::CHAR,
+            (Some(Base::Char), false, 0, _) => integer(IntKind::SChar),
+            (Some(Base::Int128), false, 0, _) => integer(IntKind::Int128),
+            (Some(Base::BitInt(bits)), false, 0, _) if bits > 1 || signed == Some(false) => {
+                self.sema.unit.types.bit_int(Integer { bits, signed: signed != Some(false) })
+            }
+            (Some(Base::Float(kind)), false, 0, None) => Type::float(kind),
+            (Some(Base::Float(FloatKind::Double)), false, 1, None) => Type::LONG_DOUBLE,
+            _ => return None,
+        };
+        Some(if complex { self.sema.unit.types.complex_of(real) } else { real })
+    }
+}

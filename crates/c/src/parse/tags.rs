@@ -1,0 +1,144 @@
+//! The specifiers of structures, unions and enumerations.
+
+use super::declarator::Naming;
+use super::{Keyword, Parse, Parser};
+use crate::check::{Attributes, Specifiers, Storage, TagKind, TagUse};
+use crate::preprocess::Standard;
+use crate::token::TokenKind::*;
+use crate::types::{Member, Type};
+use limpide_source::Loc;
+
+impl Parser<'_> {
+    /// What follows `struct`, `union` or `enum`. If that `is_first` in its declaration, a `;` makes it declare the tag.
+    pub(super) fn tag_specifier(&mut self, kind: TagKind, keyword_at: Loc, is_first: bool) -> Parse<Type> {
+        let mut attributes = Attributes::default();
+        self.attributes(&mut attributes)?;
+        let (name, at) = if self.is_name() { (Some(self.token.text), self.advance()) } else { (None, keyword_at) };
+        let mut underlying = None;
+        if kind == TagKind::Enum && self.is(Colon) && self.type_follows() {
+            self.advance();
+            underlying = Some(self.nested(|parser| parser.specifiers(Attributes::default()))?.ty);
+        }
+        let usage = match self.token.kind {
+            LeftBrace => TagUse::Definition,
+            _ if name.is_none() => return Err(self.expected("a tag or '{'")),
+            Semicolon if is_first && (kind != TagKind::Enum || underlying.is_some()) => TagUse::Declaration,
+            _ => TagUse::Reference,
+        };
+        let ty = self.sema.tag(kind, name, usage, at);
+        if let Some(underlying) = underlying {
+            self.sema.fix_enum(ty, underlying, at);
+        }
+        if usage == TagUse::Definition {
+            let body = if kind == TagKind::Enum { Self::enum_body } else { Self::record_body };
+            self.nested(|parser| body(parser, ty, attributes, at))?;
+            if self.keyword.is_type() && self.starts_line() {
+                self.insert_semicolon();
+            }
+        }
+        Ok(ty)
+    }
+
+    fn trailing_attributes(&mut self, attributes: &mut Attributes) -> Parse<()> {
+        while self.keyword == Keyword::Attribute {
+            self.attribute_list(attributes)?;
+        }
+        Ok(())
+    }
+
+    /// '{' member-declaration* '}'
+    fn record_body(&mut self, ty: Type, mut attributes: Attributes, at: Loc) -> Parse<()> {
+        self.sema.begin_record(ty, at);
+        let (open, errors) = (self.advance(), self.syntax_errors);
+        let mut members = Vec::with_capacity(16);
+        while !self.is(RightBrace) && !self.is(End) {
+            self.recovering(|parser| parser.member_declaration(&mut members))?;
+        }
+        let max_align = self.sema.max_member_align;
+        self.close(RightBrace, open)?;
+        self.trailing_attributes(&mut attributes)?;
+        self.sema.finish_record(ty, &members, &attributes, max_align, self.syntax_errors > errors);
+        Ok(())
+    }
+
+    fn member_declaration(&mut self, members: &mut Vec<Member>) -> Parse<()> {
+        match self.keyword {
+            Keyword::Extension => return self.extension(|parser| parser.member_declaration(members)),
+            Keyword::StaticAssert => return self.static_assertion(),
+            _ if self.is(Semicolon) => {
+                let at = self.advance();
+                self.sema.extension(at, "an extra ';' in a structure or union");
+                return Ok(());
+            }
+            _ => {}
+        }
+        let specifiers = self.type_specifiers("a member")?;
+        if self.is(Semicolon) {
+            self.anonymous_member(&specifiers, members);
+            return self.semicolon();
+        }
+        loop {
+            let naming = if self.is(Colon) { Naming::Abstract } else { Naming::Required };
+            let mut declarator = self.plain_declarator(&specifiers, naming)?;
+            let width = if self.eat(Colon) { Some(self.conditional()?) } else { None };
+            self.attributes(&mut declarator.attributes)?;
+            members.push(self.sema.record_member(&declarator, width));
+            if !self.eat(Comma) {
+                break;
+            }
+        }
+        if self.is(RightBrace) {
+            self.sema.tolerate(self.previous.at, "the last member lacks its ';'");
+            return Ok(());
+        }
+        self.semicolon()
+    }
+
+    fn anonymous_member(&mut self, specifiers: &Specifiers, members: &mut Vec<Member>) {
+        let Specifiers { ty, at, has_tag, .. } = *specifiers;
+        if has_tag && self.sema.types().record(ty).is_some_and(|record| record.tag.is_none()) {
+            self.sema.feature(Standard::C11, at, "anonymous structures and unions");
+            members.push(Member { name: None, ty, at, width: None, align: specifiers.alignas, packed: false });
+        } else if ty != Type::ERROR {
+            self.sema.tolerate(at, "the declaration declares no member");
+        }
+    }
+
+    /// The specifiers of a member or of a type name, which have a type and no storage class.
+    pub(super) fn type_specifiers(&mut self, what: &str) -> Parse<Specifiers> {
+        let mut specifiers = self.specifiers(Attributes::default())?;
+        if specifiers.implicit_int && self.token.at == specifiers.at {
+            if !self.is_name() {
+                return Err(self.expected(what));
+            }
+            self.sema.unknown_type(self.token.text, self.token.at);
+            self.advance();
+            specifiers.ty = Type::ERROR;
+        }
+        if specifiers.storage != Storage::None || specifiers.deduced || specifiers.attributes.has_declaration_words() {
+            self.sema.error(specifiers.at, format!("{what} cannot have a storage class or a function specifier"));
+        }
+        Ok(specifiers)
+    }
+
+    /// '{' (name attributes ('=' constant)? ',')+ '}'
+    fn enum_body(&mut self, ty: Type, mut attributes: Attributes, at: Loc) -> Parse<()> {
+        let (mut builder, open) = (self.sema.begin_enum(ty, at), self.advance());
+        let mut enumerators = || loop {
+            let (name, at) = self.name("an enumerator")?;
+            let mut own = Attributes::default();
+            self.attributes(&mut own)?;
+            let value = if self.eat(Equal) { Some(self.conditional()?) } else { None };
+            self.sema.enumerator(&mut builder, name, value, &own, at);
+            if self.is_name() {
+                self.missing(Comma, Loc::NONE);
+            } else if !self.eat(Comma) || self.is(RightBrace) {
+                self.close(RightBrace, open)?;
+                return self.trailing_attributes(&mut attributes);
+            }
+        };
+        let outcome = enumerators();
+        self.sema.finish_enum(builder, &attributes);
+        outcome
+    }
+}
