@@ -76,7 +76,7 @@ fn job_slots_return_to_make(shell: &Shell) -> Check {
 }
 
 fn time_report(shell: &Shell) -> Check {
-    shell.prints("limpide -O2 -ftime-report -c hello.c 2>&1 | grep -c -E '^ +(lower|optimize|total) .* ms'", "3")
+    shell.prints("limpide -O2 -ftime-report -c hello.c 2>&1 | grep -c -E '^  (lower|optimize|total) .* ms'", "3")
 }
 
 fn run_passes_on_how_the_program_ended(shell: &Shell) -> Check {
