@@ -10,6 +10,7 @@ mod random_ir;
 mod random_mini;
 mod support;
 mod text_form;
+mod vectors;
 
 use libtest_mimic::Arguments;
 use std::process::ExitCode;
@@ -21,5 +22,6 @@ fn main() -> ExitCode {
     trials.extend(random_mini::trials());
     trials.extend(driver::trials());
     trials.extend(random_ir::trials());
+    trials.extend(vectors::trials());
     libtest_mimic::run(&Arguments::from_args(), trials).exit_code()
 }

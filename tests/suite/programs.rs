@@ -8,7 +8,7 @@ use std::sync::{Arc, OnceLock};
 const LEVELS: [&str; 4] = ["-O0", "-O1", "-O2", "-Os"];
 
 /// Somewhere to run programs.
-struct Machine {
+pub struct Machine {
     name: &'static str,
     flag: &'static str,
     /// Why it cannot be used here, once that is known.
@@ -24,13 +24,17 @@ static MACHINES: [Machine; 4] = [
     Machine::new(INTERPRETER, "--interpret"),
 ];
 
+pub fn machine(name: &str) -> &'static Machine {
+    MACHINES.iter().find(|machine| machine.name == name).expect("the machine is in the table")
+}
+
 impl Machine {
     const fn new(name: &'static str, flag: &'static str) -> Machine {
         Machine { name, flag, obstacle: OnceLock::new() }
     }
 
     /// A cross target whose tools are not installed is skipped, unless the environment demands every target.
-    fn obstacle(&self) -> Option<&str> {
+    pub fn obstacle(&self) -> Option<&str> {
         let probe = || {
             let arguments = ["run", self.flag, "-x", "c", "-e", "int main(void) { return 0; }"];
             let outcome = support::run(".".as_ref(), LIMPIDE, &arguments, "");

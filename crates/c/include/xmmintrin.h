@@ -110,7 +110,8 @@ __limpide_inline void _mm_storeh_pi(__m64 *__p, __m128 __a) { *(__m64_u *)__p = 
 __limpide_inline void _mm_stream_pi(__m64 *__p, __m64 __a) { *__p = __a; }
 
 #define _MM_SHUFFLE(d, c, b, a) ((d) << 6 | (c) << 4 | (b) << 2 | (a))
-#define __limpide_fields(n, low, high) low + ((n) & 3), low + ((n) >> 2 & 3), high + ((n) >> 4 & 3), high + ((n) >> 6 & 3)
+#define __limpide_fields(n, low, high) \
+    low + ((n) & 3), low + ((n) >> 2 & 3), high + ((n) >> 4 & 3), high + ((n) >> 6 & 3)
 #define _mm_shuffle_ps(a, b, n) __builtin_shufflevector((__m128)(a), (__m128)(b), __limpide_fields(n, 0, 4))
 #define _mm_movehl_ps(a, b) __builtin_shufflevector((__m128)(a), (__m128)(b), 6, 7, 2, 3)
 #define _mm_movelh_ps(a, b) __builtin_shufflevector((__m128)(a), (__m128)(b), 0, 1, 4, 5)
@@ -181,7 +182,8 @@ __limpide_inline long long _mm_cvttss_si64(__m128 __a) {
 #define _mm_sad_pu8(...) __limpide_pi("sum_differences.i8", __VA_ARGS__)
 #define _mm_movemask_pi8(a) (__builtin_vector_op("sign_mask.i8", __limpide_whole(a)) & 255)
 #define _mm_extract_pi16(a, n) ((int)(unsigned short)((__v4hi)(a))[(n) & 3])
-#define _mm_insert_pi16(a, b, n) __extension__({ __v4hi __lanes = (__v4hi)(a); __lanes[(n) & 3] = (b); (__m64)__lanes; })
+#define _mm_insert_pi16(a, b, n) \
+    __extension__({ __v4hi __lanes = (__v4hi)(a); __lanes[(n) & 3] = (b); (__m64)__lanes; })
 #define _mm_shuffle_pi16(a, n) ((__m64)__builtin_shufflevector((__v4hi)(a), (__v4hi){0}, __limpide_fields(n, 0, 0)))
 __limpide_inline void _mm_maskmove_si64(__m64 __a, __m64 __mask, char *__p) {
     int __i;

@@ -38,6 +38,7 @@ mod tail_calls;
 mod textbook;
 mod thread;
 mod vectorize;
+mod vectors;
 
 pub use context::Context;
 pub use manager::{Failure, Options, Report, Run, optimize};

@@ -6,7 +6,7 @@ use crate::textbook::{constants, copies, dead_code, subexpressions};
 use crate::{
     Pass, carry_loads, clean_cfg, dce, dead_stores, edit, if_convert, increments, infer, inline, layout, merge_bytes,
     merge_tails, parameters, prune, queries, read_only, sccp, simplify, sink, split_slots, ssa, switch_tables,
-    tail_calls, thread, vectorize,
+    tail_calls, thread, vectorize, vectors,
 };
 use limpide_ir::{Linkage, Module};
 
@@ -43,6 +43,8 @@ pub const PASSES: &[Pass] = &[
     Pass::new("layout", Either, layout::run, "Order blocks so that likely paths fall through and cold ones go last"),
     Pass::new("resolve", Either, queries::run, "Answer __builtin_constant_p and __builtin_object_size"),
     Pass::new("renumber", Either, edit::renumber, "Number variables and blocks afresh, to keep tables small"),
+    Pass::new("lanes", Ssa, vectors::lanes::run, "Turn accesses to the lanes of local vectors into vector operations"),
+    Pass::new("fold-vectors", Ssa, vectors::fold::run, "Fold vector operations on constants and on known lanes"),
     Pass::new("vectorize", Ssa, vectorize::run, "Run several iterations of a counted loop at once, in vectors"),
     Pass::new("local-const", Plain, constants::local, "Propagate and fold constants within each block"),
     Pass::new("local-copy", Plain, copies::local, "Propagate copies within each block"),
@@ -62,14 +64,15 @@ pub const PASSES: &[Pass] = &[
 ];
 
 const O1: &str = "
-    clean-cfg, ssa, simplify, split-slots, inline, simplify, split-slots, clean-cfg, gvn, dce, clean-cfg, renumber, infer,
+    clean-cfg, ssa, simplify, split-slots, inline, simplify, lanes, split-slots, fold-vectors, clean-cfg, gvn, dce, clean-cfg, renumber, infer,
     prune,
     resolve, rotate, hoist, lower, dce, clean-cfg, if-convert, increments, layout, renumber";
 
 /// The first stage leaves each function small and clean for its callers to inline. The second shapes it for the machine.
 const O2: &str = "
     read-only,
-    clean-cfg, ssa, simplify, split-slots, inline, simplify, inline, split-slots, sccp, clean-cfg, gvn, split-slots,
+    clean-cfg, ssa, simplify, lanes, split-slots, inline, simplify, inline, lanes, split-slots, sccp, fold-vectors,
+    clean-cfg, gvn, split-slots,
     dead-stores, dce, thread, tail-recursion, clean-cfg, simplify, merge-bytes, dce, renumber, infer,
     prune, parameters, switch-tables,
     resolve, rotate, simplify, clean-cfg, unroll, gvn, split-slots, dce, thread, clean-cfg, hoist, carry-loads, if-convert,

@@ -176,7 +176,7 @@ pub(super) fn integer_op(op: BinaryOp, signed: bool) -> ir::BinaryOp {
     }
 }
 
-fn float_op(op: BinaryOp) -> ir::BinaryOp {
+pub(super) fn float_op(op: BinaryOp) -> ir::BinaryOp {
     match op {
         BinaryOp::Add => ir::BinaryOp::FAdd,
         BinaryOp::Sub => ir::BinaryOp::FSub,
@@ -203,7 +203,7 @@ pub(super) fn integer_cond(op: BinaryOp, signed: bool) -> Cond {
     }
 }
 
-fn float_cond(op: BinaryOp) -> Cond {
+pub(super) fn float_cond(op: BinaryOp) -> Cond {
     match op {
         BinaryOp::Eq => Cond::FEq,
         BinaryOp::Ne => Cond::FNe,

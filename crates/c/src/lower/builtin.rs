@@ -93,6 +93,7 @@ impl Lowering<'_> {
             }
             Shuffle => self.shuffle(&arguments[..arguments.len() - 1], arguments[arguments.len() - 1], ty),
             ShuffleVector => self.shuffle_by_constants(&arguments[..2], &arguments[2..], ty),
+            VectorOperation => self.named_vector_operation(arguments, ty),
             ConvertVector => self.convert_vector(arguments[0], ty),
         }
     }

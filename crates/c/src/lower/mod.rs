@@ -30,6 +30,7 @@ mod local;
 mod long_float;
 mod options;
 mod overflow;
+mod packed;
 mod place;
 mod stmt;
 mod symbols;

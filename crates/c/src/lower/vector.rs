@@ -1,4 +1,4 @@
-//! Vectors: values in memory, computed one lane at a time.
+//! Vectors: values in memory, computed one lane at a time unless [`super::packed`] can do better.
 
 use super::Lowering;
 use super::value::Value;
@@ -54,10 +54,13 @@ impl Lowering<'_> {
     }
 
     pub(super) fn splat(&mut self, lane: Value, ty: Type) -> Value {
-        self.build_vector(ty, |_, _| lane)
+        self.packed_splat(lane, ty).unwrap_or_else(|| self.build_vector(ty, |_, _| lane))
     }
 
     pub(super) fn vector_unary(&mut self, op: UnaryOp, ty: Type, vector: Address) -> Value {
+        if let Some(packed) = self.packed_unary(op, ty, vector) {
+            return packed;
+        }
         self.build_vector(ty, |this, index| {
             let lane = this.lane(vector, ty, index);
             this.unary(op, this.element_type(ty), lane)
@@ -65,6 +68,9 @@ impl Lowering<'_> {
     }
 
     pub(super) fn vector_binary(&mut self, op: BinaryOp, ty: Type, left: Address, right: Address) -> Value {
+        if let Some(packed) = self.packed_binary(op, ty, left, right) {
+            return packed;
+        }
         // Lanes wrap, as the processors' do and as programs that use vectors expect.
         let wrap_signed = std::mem::replace(&mut self.options.wrap_signed, true);
         let result = self.build_vector(ty, |this, index| {
@@ -83,6 +89,9 @@ impl Lowering<'_> {
         right: Address,
         result: Type,
     ) -> Value {
+        if let Some(packed) = self.packed_comparison(op, ty, left, right) {
+            return packed;
+        }
         self.build_vector(result, |this, index| {
             let (left, right) = (this.lane(left, ty, index), this.lane(right, ty, index));
             let holds = this.comparison(op, this.element_type(ty), left, right, Type::INT);
@@ -93,6 +102,9 @@ impl Lowering<'_> {
 
     pub(super) fn convert_vector(&mut self, vector: ExprId, to: Type) -> Value {
         let (from, vector) = (self.type_of(vector), self.value(vector).address());
+        if let Some(packed) = self.packed_conversion(vector, from, to) {
+            return packed;
+        }
         self.build_vector(to, |this, index| {
             let lane = this.lane(vector, from, index);
             this.convert(lane, this.element_type(from), this.element_type(to))
@@ -126,13 +138,20 @@ impl Lowering<'_> {
         })
     }
 
-    /// `__builtin_shufflevector`
+    /// `__builtin_shufflevector`. The index -1 allows any lane; the intrinsic headers count on its giving zero.
     pub(super) fn shuffle_by_constants(&mut self, vectors: &[ExprId], indices: &[ExprId], ty: Type) -> Value {
+        let lanes: Vec<_> =
+            indices.iter().map(|&index| u64::try_from(constant::integer(self.unit, index)?).ok()).collect();
+        if let Some(packed) = self.packed_shuffle(vectors, &lanes, ty) {
+            return packed;
+        }
         let (all, _) = self.concatenated(vectors);
         let result = self.temporary(ty);
-        for (index, &chosen) in (0..).zip(indices) {
-            let chosen = constant::integer(self.unit, chosen).unwrap_or(0).max(0);
-            let value = self.lane(all, ty, Operand::Int(chosen as i64));
+        for (index, chosen) in (0..).zip(lanes) {
+            let value = match chosen {
+                Some(chosen) => self.lane(all, ty, Operand::Int(chosen as i64)),
+                None => self.integer(0, self.element_type(ty)),
+            };
             self.set_lane(result, ty, Operand::Int(index), value);
         }
         Value::Memory(result)

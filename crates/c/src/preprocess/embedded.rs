@@ -9,6 +9,7 @@ macro_rules! headers {
 static HEADERS: &[(&str, &[u8])] = headers! {
     "cpuid.h" "float.h" "iso646.h" "limits.h" "stdalign.h" "stdarg.h" "stdatomic.h" "stdbool.h" "stdckdint.h"
     "stddef.h" "stdint.h" "stdnoreturn.h" "tgmath.h" "varargs.h"
+    "emmintrin.h" "immintrin.h" "mm_malloc.h" "mmintrin.h" "x86intrin.h" "xmmintrin.h"
 };
 
 pub fn header(name: &[u8]) -> Option<&'static [u8]> {

@@ -25,7 +25,7 @@ const COMMON: List = concat!(
 );
 const LINUX: List = "__linux__ 1;__linux 1;__gnu_linux__ 1;__unix__ 1;__unix 1;__ELF__ 1;__LP64__ 1;_LP64 1";
 const X86_64: List = "__x86_64__ 1;__x86_64 1;__amd64__ 1;__amd64 1;__k8__ 1;__k8 1;__code_model_small__ 1;\
-    __SSE_MATH__ 1;__SSE2_MATH__ 1;__SIZEOF_FLOAT80__ 16;__SIZEOF_FLOAT128__ 16";
+    __MMX__ 1;__SSE__ 1;__SSE2__ 1;__SSE_MATH__ 1;__SSE2_MATH__ 1;__SIZEOF_FLOAT80__ 16;__SIZEOF_FLOAT128__ 16";
 const AARCH64: List = "__aarch64__ 1;__AARCH64EL__ 1;__AARCH64_CMODEL_SMALL__ 1;__ARM_64BIT_STATE 1;__ARM_ARCH 8;\
     __ARM_ARCH_8A 1;__ARM_ARCH_ISA_A64 1;__ARM_ARCH_PROFILE 65;__ARM_PCS_AAPCS64 1;__ARM_FP 14;\
     __ARM_ALIGN_MAX_PWR 28;__ARM_ALIGN_MAX_STACK_PWR 16;__ARM_FEATURE_CLZ 1;__ARM_FEATURE_FMA 1;\

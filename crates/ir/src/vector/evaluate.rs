@@ -52,7 +52,8 @@ impl VectorOp {
         match self {
             VectorOp::Constant(bytes) => u128::from_le_bytes(bytes),
             VectorOp::Shuffle(sources) => {
-                u128::from_le_bytes(sources.map(usize::from).map(|source| arg(source / 16).to_le_bytes()[source % 16]))
+                let bytes = [arg(0), arg(1), 0].map(u128::to_le_bytes);
+                u128::from_le_bytes(sources.map(|source| bytes.as_flattened()[usize::from(source)]))
             }
             VectorOp::Splat(lane) => build(lane, |_| arg(0) as u64),
             VectorOp::Extract(lane, index) => Lanes(arg(0), lane).unsigned(index.into()).into(),

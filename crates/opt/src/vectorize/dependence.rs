@@ -5,8 +5,8 @@
 //! streams of one step, that means that the later starts ahead of the earlier by less than a vector iteration.
 
 use super::Refusal;
-use super::survey::{Stream, Surroundings, Survey};
-use limpide_ir::Function;
+use super::survey::{Stream, Survey};
+use limpide_analysis::Aliases;
 
 const MAX_GUARDS: usize = 10;
 
@@ -17,7 +17,7 @@ pub struct Overlaps {
     pub max_lanes: usize,
 }
 
-pub fn analyse(func: &Function, survey: &Survey, around: &Surroundings) -> Result<Overlaps, Refusal> {
+pub fn analyse(survey: &Survey, aliases: &Aliases) -> Result<Overlaps, Refusal> {
     let mut overlaps = Overlaps { unknown: Vec::new(), max_lanes: usize::MAX };
     for (index, later) in survey.streams.iter().enumerate() {
         for earlier in survey.streams[..index].iter().filter(|earlier| earlier.is_store || later.is_store) {
@@ -27,7 +27,7 @@ pub fn analyse(func: &Function, survey: &Survey, around: &Surroundings) -> Resul
                 if distance > 0 {
                     overlaps.max_lanes = overlaps.max_lanes.min((distance / from.step) as usize);
                 }
-            } else if may_meet(func, around, earlier, later) && !overlaps.is_guarded(earlier, later) {
+            } else if may_meet(aliases, earlier, later) && !overlaps.is_guarded(earlier, later) {
                 overlaps.unknown.push((*earlier, *later));
             }
         }
@@ -45,6 +45,8 @@ impl Overlaps {
     }
 }
 
-fn may_meet(_func: &Function, _around: &Surroundings, _one: &Stream, _other: &Stream) -> bool {
-    true
+/// Whether two streams may touch the same memory, in any two iterations.
+fn may_meet(aliases: &Aliases, one: &Stream, other: &Stream) -> bool {
+    let reach = |stream: &Stream| aliases.of_access(stream.address, stream.access).anywhere_from_base();
+    reach(one).may_overlap(&reach(other))
 }

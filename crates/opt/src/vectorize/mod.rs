@@ -21,7 +21,7 @@ mod widths;
 
 use crate::Context;
 use draft::Draft;
-use limpide_analysis::{Definitions, use_counts};
+use limpide_analysis::{Aliases, Definitions, use_counts};
 use limpide_ir::{Function, Target};
 use survey::{Surroundings, Survey};
 
@@ -33,16 +33,17 @@ pub fn run(func: &mut Function, cx: &mut Context) -> bool {
         return false;
     }
     let (cfg, loops) = (cx.cfg(func), cx.loops(func));
-    let mut facts = None;
+    let (module, mut facts, mut aliases) = (cx.module, None, None);
     let mut drafts = Vec::new();
     for id in loops.all().filter(|&id| loops.is_innermost(id)) {
         let block = loops.header(id);
         let at = func.loc(func.terminator(loops.latches(id, &cfg).next().unwrap_or(block)));
         let drafted = survey::check_shape(func, loops.blocks(id)).and_then(|()| {
             let (definitions, uses) = facts.get_or_insert_with(|| (Definitions::new(func), use_counts(func)));
-            let around = Surroundings { module: cx.module, definitions, uses, fast_math: cx.options.fast_math };
+            let around = Surroundings { definitions, uses, fast_math: cx.options.fast_math };
             let survey = Survey::new(func, block, &around)?;
-            let overlaps = dependence::analyse(func, &survey, &around)?;
+            let overlaps =
+                dependence::analyse(&survey, aliases.get_or_insert_with(|| Aliases::new(func, module, &cfg)))?;
             let widths = widths::choose(func, &survey, &around);
             Draft::new(func, &survey, &overlaps, &widths, cx.module.target)
         });

@@ -7,8 +7,7 @@ use super::reduction::{self, Reduction};
 use index_vec::IndexVec;
 use limpide_analysis::Definitions;
 use limpide_ir::{
-    Access, Address, BinaryOp, Block, Cond, Conversion, Function, Inst, InstId, Module, Operand, Test, Type, UnaryOp,
-    Var,
+    Access, Address, BinaryOp, Block, Cond, Conversion, Function, Inst, InstId, Operand, Test, Type, UnaryOp, Var,
 };
 use rustc_hash::FxHashMap;
 
@@ -16,7 +15,6 @@ const MAX_INSTRUCTIONS: usize = 160;
 
 /// What is known of the code around the loop.
 pub struct Surroundings<'a> {
-    pub module: &'a Module,
     pub definitions: &'a Definitions,
     pub uses: &'a IndexVec<Var, u32>,
     pub fast_math: bool,

@@ -48,6 +48,7 @@ enum Form {
     Atomic(atomic::Form),
     Shuffle,
     ShuffleVector,
+    VectorOperation,
 }
 
 impl Form {
@@ -71,6 +72,7 @@ impl Form {
             b"LINE" => Form::Line,
             b"FILE" => Form::File,
             b"FUNCTION" => Form::Function,
+            b"vector_op" => Form::VectorOperation,
             b"shuffle" => Form::Shuffle,
             b"shufflevector" => Form::ShuffleVector,
             b"bswap16" => Form::Bits(B::ByteSwap, Type::int(IntKind::UShort)),
@@ -306,6 +308,7 @@ impl Checker<'_> {
             Form::Varargs(form) => self.varargs_builtin(form, call)?,
             Form::Math(form) => self.math_builtin(form, call)?,
             Form::Atomic(form) => self.atomic_builtin(form, call)?,
+            Form::VectorOperation => self.vector_operation(call)?,
             Form::Shuffle => self.shuffle(call)?,
             Form::ShuffleVector => self.shuffle_vector(call)?,
         })

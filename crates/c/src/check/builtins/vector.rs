@@ -3,8 +3,19 @@
 use super::Call;
 use crate::check::Checker;
 use crate::tree::{Builtin, ExprId};
-use crate::types::{Type, TypeKind};
+use crate::types::{IntKind, Type, TypeKind};
+use limpide_ir as ir;
 use limpide_source::Loc;
+
+fn scalar_type(ty: ir::Type) -> Option<Type> {
+    match ty {
+        ir::Type::I64 => Some(Type::int(IntKind::LongLong)),
+        ir::Type::F32 => Some(Type::FLOAT),
+        ir::Type::F64 => Some(Type::DOUBLE),
+        ir::Type::V128 => None,
+        _ => Some(Type::INT),
+    }
+}
 
 impl Checker<'_> {
     /// The element type and the number of lanes of an argument.
@@ -48,6 +59,30 @@ impl Checker<'_> {
         }
         let ty = self.unit.types.vector_of(element, lanes);
         Some(self.builtin_node(Builtin::ShuffleVector, call.arguments, ty, call.at))
+    }
+
+    /// `__builtin_vector_op`, on which the intrinsic headers are built. It takes any 16-byte vectors.
+    pub(super) fn vector_operation(&mut self, call: &mut Call) -> Option<ExprId> {
+        self.arity(call, 1, usize::MAX)?;
+        let Some(op) = self.unit.vector_operation(call.arguments[0]) else {
+            return self.misuse(call, 0, "the name of a vector operation, as a string literal");
+        };
+        if let Err(message) = op.require(self.options.target) {
+            return Some(self.reject(call.at, message));
+        }
+        self.arity(call, 1 + op.arity(), 1 + op.arity())?;
+        for index in 1..call.arguments.len() {
+            let given = self.ty(call.arguments[index]);
+            match scalar_type(op.arg_type(index - 1)) {
+                Some(ty) => call.arguments[index] = self.argument(call, index, ty),
+                None if matches!(self.types().kind(given), TypeKind::Vector(..))
+                    && self.types().size_of(given) == 16 => {}
+                None => return self.misuse(call, index, "a vector of 16 bytes"),
+            }
+        }
+        let ty =
+            scalar_type(op.result_type()).unwrap_or_else(|| self.unit.types.vector_of(Type::int(IntKind::LongLong), 2));
+        Some(self.builtin_node(Builtin::VectorOperation, call.arguments, ty, call.at))
     }
 
     pub fn convert_vector(&mut self, vector: ExprId, to: Type, at: Loc) -> ExprId {
