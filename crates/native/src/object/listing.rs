@@ -290,7 +290,6 @@ impl<'a> Listing<'a> {
 
     fn description(&mut self, name: gimli::SectionId, fields: &Fields) {
         self.section_directive(&Section::new(name.name().into(), dwarf::flags(name)));
-        self.text.line(format_args!(".L{}:", name.name()));
         // The assembler writes the line table itself.
         if name == gimli::SectionId::DebugLine {
             return;
@@ -302,7 +301,7 @@ impl<'a> Listing<'a> {
             written = field.offset + usize::from(field.size);
             self.text.text(if field.size == 8 { "\t.quad " } else { "\t.long " });
             match field.target {
-                RelocationTarget::Section(name) => self.text.line(format_args!(".L{}+{}", name.name(), field.addend)),
+                RelocationTarget::Section(name) => self.text.line(format_args!("{}+{}", name.name(), field.addend)),
                 RelocationTarget::Symbol(index) => match self.unit.module.globals.raw[index].kind {
                     GlobalKind::Function => self.text.line(format_args!(".LP{index}_{}", field.addend)),
                     GlobalKind::ThreadLocal => {
