@@ -187,7 +187,8 @@ impl Selector<'_, '_> {
             }
         }
         let align = self.needs.outgoing_align.max(16);
-        (self.needs.outgoing_bytes.checked_next_multiple_of(align).unwrap_or(0), align)
+        self.needs.outgoing_bytes = self.needs.outgoing_bytes.checked_next_multiple_of(align).unwrap_or(u32::MAX);
+        (self.needs.outgoing_bytes, align)
     }
 
     fn store_stack_arguments(&mut self, args: &[Arg]) {
