@@ -92,6 +92,8 @@ pub struct Options {
     /// The values of a fragment's inputs.
     pub fragment_inputs: Vec<(String, i32)>,
     pub print: PrintOptions,
+    /// `-fno-working-directory`: `-E -g` does not record where it ran.
+    pub hides_directory: bool,
     pub dependencies: DependencyOptions,
     pub warnings: WarningOptions,
     pub json_diagnostics: bool,
@@ -140,6 +142,7 @@ impl Options {
             fragment: limpide_ir::text::Options::default(),
             fragment_inputs: Vec::new(),
             print: PrintOptions::default(),
+            hides_directory: false,
             dependencies: DependencyOptions::default(),
             warnings: WarningOptions::default(),
             json_diagnostics: false,

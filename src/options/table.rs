@@ -125,6 +125,7 @@ const PREPROCESSOR: &[Flag] = &[
     flag("-MP", "add an empty rule for each header", Plain(|o| o.dependencies.phony_headers = true)),
     flag("-MG", "list a missing header instead of failing", Plain(|o| o.c.preprocessor.allow_missing_headers = true)),
     flag("-Wp,", "preprocessor flags, separated by commas", Joined("FLAGS", values::preprocessor_flags)),
+    flag("-fworking-directory", "", Switch(|o, on| o.hides_directory = !on)),
     flag("-Xpreprocessor", "", Value("FLAG", values::preprocessor_flags)),
 ];
 

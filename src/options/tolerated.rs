@@ -17,7 +17,7 @@ const ALREADY_SO: &str = "\
     -fexcess-precision=* -ffp-contract=* -fsigned-bitfields -fdollars-in-identifiers -fextended-identifiers -fasm \
     -finput-charset=UTF-8 -finput-charset=utf-8 -fexec-charset=UTF-8 -fexec-charset=utf-8 -fzero-initialized-in-bss \
     -fno-delete-null-pointer-checks -fno-allow-store-data-races -fno-lifetime-dse -fwrapv-pointer -fjump-tables \
-    -fno-fat-lto-objects -fpch-preprocess -fpch-deps -fno-working-directory -fno-directives-only";
+    -fno-fat-lto-objects -fpch-preprocess -fpch-deps -fno-directives-only";
 
 /// Requests about gcc's own passes, messages and tables, in either sense; and permissions, which need not be used.
 const ADVICE: &str = "\

@@ -1,5 +1,6 @@
 //! The back ends: from three-address code to an object file, or to the text of `-S`.
 
+use super::provenance::Provenance;
 use super::{Compilation, discard, threads};
 use crate::failure::{self, Failure, Result};
 use crate::options::Goal;
@@ -65,8 +66,10 @@ impl Compilation<'_> {
     }
 
     fn encoder(&self) -> Encoder {
-        let source_name = self.source.name().to_string_lossy().into_owned();
-        let options = limpide_native::Options { source_name, ..self.options.native.clone() };
+        let Provenance { file, directory } = &self.provenance;
+        let source_name = file.clone().unwrap_or_else(|| self.source.name().to_string_lossy().into_owned());
+        let directory = directory.as_ref().unwrap_or(&self.options.native.directory).clone();
+        let options = limpide_native::Options { source_name, directory, ..self.options.native.clone() };
         Encoder([false, true].map(|optimize| limpide_native::Options { optimize, ..options.clone() }))
     }
 

@@ -1,5 +1,6 @@
 //! The front ends: from text to three-address code.
 
+use super::provenance::{self, Provenance};
 use super::{Compilation, discard};
 use crate::failure::{self, Failure, Result};
 use crate::options::{Goal, Language, Origin};
@@ -20,11 +21,14 @@ impl<'a> Compilation<'a> {
         }
         let mut preprocessor =
             limpide_c::preprocessor(self.source.name(), text, &self.c_options(), take(&mut self.diagnostics));
-        let printed = failure::guard("in the preprocessor", || Ok(preprocessor.print(self.options.print)))?;
+        let mut printed = failure::guard("in the preprocessor", || Ok(preprocessor.print(self.options.print)))?;
         self.sources = take(&mut preprocessor.sources);
         self.diagnostics = take(&mut preprocessor.diagnostics);
         self.headers = take(&mut preprocessor.dependencies);
         discard(preprocessor, self.options);
+        if self.options.native.debug && !self.options.hides_directory && self.source.language == Language::C {
+            provenance::record_directory(&mut printed, &self.options.native.directory);
+        }
         self.clock.lap("preprocess");
         self.check_c().map(|()| printed)
     }
@@ -32,6 +36,9 @@ impl<'a> Compilation<'a> {
     /// Preprocesses, parses and checks C.
     pub fn parse_c(&mut self) -> Result<(Unit, Names)> {
         let (text, options, diagnostics) = (self.source.read()?, self.c_options(), take(&mut self.diagnostics));
+        if self.source.language == Language::PreprocessedC {
+            self.provenance = Provenance::read(&text);
+        }
         let parsed = failure::guard("in the C parser", || {
             Ok(limpide_c::parse(self.source.name(), text, &options, diagnostics))
         })?;

@@ -5,6 +5,7 @@
 mod back;
 mod clock;
 mod front;
+mod provenance;
 mod threads;
 
 pub use threads::with_deep_stack;
@@ -16,6 +17,7 @@ use limpide_c::preprocess::Dependency;
 use limpide_ir::{Module, Target};
 use limpide_opt::{Observer, Report};
 use limpide_source::{Diagnostic, Diagnostics, Sources};
+use provenance::Provenance;
 use rayon::prelude::*;
 
 /// Below this many instructions, a unit is compiled sooner than threads would pay for themselves.
@@ -57,6 +59,7 @@ pub struct Compilation<'a> {
     /// Which of Mini's variables lie in which slots, until a pass renumbers those.
     pub slot_places: Vec<limpide_mini::SlotPlace>,
     headers: Vec<Dependency>,
+    provenance: Provenance,
     clock: Clock,
 }
 
@@ -69,6 +72,7 @@ impl<'a> Compilation<'a> {
             diagnostics: Diagnostics::new(options.warnings.clone()),
             slot_places: Vec::new(),
             headers: Vec::new(),
+            provenance: Provenance::default(),
             clock: Clock::new(options.opt.timed),
         }
     }

@@ -4,6 +4,7 @@ use super::{Check, Shell, tests};
 
 tests![
     each_stage_feeds_the_next,
+    preprocessed_text_keeps_its_origin,
     standard_input_and_output,
     assembly_with_macros,
     one_bad_input_does_not_stop_the_others,
@@ -19,6 +20,13 @@ fn each_stage_feeds_the_next(shell: &Shell) -> Check {
     let stages = "limpide -E hello.c -o hello.i; limpide -O2 -S hello.i; limpide -c hello.s; limpide hello.o";
     shell.prints(&format!("{stages}; ./a.out"), "42")?;
     shell.prints("mkdir sub; cd sub; limpide -fsyntax-only ../hello.c; limpide -c ../hello.c; ls", "hello.o")
+}
+
+/// This is what distcc does.
+fn preprocessed_text_keeps_its_origin(shell: &Shell) -> Check {
+    let remote = "limpide -g -E hello.c >tmp/random.i; (cd tmp; limpide -g -c random.i)";
+    let names = "readelf -sW -wi tmp/random.o | grep -E 'FILE|DW_AT_(name|comp_dir)' | grep -c -E \"(hello.c|$PWD)$\"";
+    shell.prints(&format!("{remote}; {names}"), "3")
 }
 
 fn standard_input_and_output(shell: &Shell) -> Check {
