@@ -31,6 +31,7 @@ impl Compilation<'_> {
         let (encoder, mut scratch, mut codes) = (self.encoder(), Scratch::default(), Vec::new());
         let mut lowering = Lowering::new(&unit, self.new_module(names), self.options.lower);
         while let Some((func, module)) = failure::guard("in lowering", || Ok(lowering.next_function()))? {
+            self.warn_of_uninitialized(module, func);
             self.clock.lap("lower");
             if self.options.opt.verify {
                 limpide_ir::verify(module, func).map_err(|error| {
@@ -43,6 +44,7 @@ impl Compilation<'_> {
         }
         let module = failure::guard("in lowering", || Ok(lowering.finish()))?.map_err(|errors| self.reject(errors))?;
         self.clock.lap("lower");
+        self.check_c()?;
         discard((unit, scratch), self.options);
         self.write_object(module, codes, &encoder)
     }

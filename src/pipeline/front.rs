@@ -5,10 +5,11 @@ use super::{Compilation, discard};
 use crate::failure::{self, Failure, Result};
 use crate::options::{Goal, Language, Origin};
 use crate::toolchain::Part;
+use limpide_analysis::{UninitializedRead, uninitialized_reads};
 use limpide_c::preprocess::InputKind;
 use limpide_c::tree::{StmtKind, Unit};
-use limpide_ir::{Module, text, verify_module};
-use limpide_source::{Diagnostic, Names, Sources, Stage, Text};
+use limpide_ir::{Function, Module, text, verify_module};
+use limpide_source::{Diagnostic, Names, Sources, Stage, Text, Warning};
 use std::borrow::Cow;
 use std::mem::take;
 
@@ -55,7 +56,27 @@ impl<'a> Compilation<'a> {
         let lowered = failure::guard("in lowering", || Ok(limpide_c::lower::lower(unit, module, options)))?;
         let module = lowered.map_err(|errors| self.reject(errors))?;
         self.clock.lap("lower");
+        module.functions.iter().for_each(|func| self.warn_of_uninitialized(&module, func));
+        self.check_c()?;
         self.verified(module)
+    }
+
+    /// The warnings about C that need dataflow, and so come after lowering.
+    pub(super) fn warn_of_uninitialized(&mut self, module: &Module, func: &Function) {
+        let warnings = [Warning::Uninitialized, Warning::MaybeUninitialized];
+        if !warnings.into_iter().any(|warning| self.diagnostics.is_enabled(warning)) {
+            return;
+        }
+        for UninitializedRead { var, read, branch } in uninitialized_reads(func) {
+            let name = func.vars[var].name.map(|name| module.names.text(name)).unwrap_or_default();
+            let (warning, verb) = if branch.is_some() { (warnings[1], "may be") } else { (warnings[0], "is") };
+            let message = format!("'{name}' {verb} used before it is given a value");
+            let mut diagnostic = Diagnostic::warning(warning, Stage::Semantic, func.loc(read), message);
+            if let Some(branch) = branch {
+                diagnostic = diagnostic.note(func.loc(branch), "one outcome of this test leads there without a value");
+            }
+            self.diagnostics.report(&self.sources, diagnostic.help("initialize it in its declaration"));
+        }
     }
 
     /// Mini or three-address code, as it was written. It needs [`Self::complete`] before it can run.
@@ -131,7 +152,7 @@ impl<'a> Compilation<'a> {
     }
 
     /// Fails if the C front end found errors, and names the usual cause of a missing standard header.
-    fn check_c(&self) -> Result {
+    pub(super) fn check_c(&self) -> Result {
         if !self.diagnostics.has_errors() {
             return Ok(());
         }

@@ -18,6 +18,7 @@ mod loops;
 mod probability;
 mod range;
 mod reaching;
+mod uninitialized;
 
 pub use alias::{Aliases, Footprint, Location, may_write};
 pub use available::{Available, Expression, Expressions};
@@ -32,6 +33,7 @@ pub use liveness::{Liveness, crossing_variables};
 pub use loops::{Loop, Loops};
 pub use range::{Range, Relation, implication};
 pub use reaching::{Assignment, Assignments, Reaching};
+pub use uninitialized::{UninitializedRead, uninitialized_reads};
 
 use index_vec::{Idx, IndexVec};
 

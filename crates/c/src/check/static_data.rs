@@ -13,7 +13,7 @@ const MAX_DATA_BYTES: u64 = 1 << 30;
 #[derive(Default)]
 pub(super) struct DataBuilder {
     bytes: Vec<u8>,
-    relocations: BTreeMap<u64, Address>,
+    relocations: BTreeMap<u64, Relocation>,
     /// An error has been reported; one for each initializer is enough.
     failed: bool,
 }
@@ -51,9 +51,9 @@ impl DataBuilder {
         }
     }
 
-    fn relocate(&mut self, offset: u64, size: u64, address: Address) -> Result<(), TooLarge> {
-        self.window(offset, size)?.fill(0);
-        self.relocations.insert(offset, address);
+    fn relocate(&mut self, size: u64, relocation: Relocation) -> Result<(), TooLarge> {
+        self.window(relocation.offset, size)?.fill(0);
+        self.relocations.insert(relocation.offset, relocation);
         Ok(())
     }
 
@@ -75,8 +75,8 @@ impl DataBuilder {
         }
         let (first, rest) = self.window(offset, size * (copies + 1))?.split_at_mut(size as usize);
         rest.chunks_exact_mut(size as usize).for_each(|copy| copy.copy_from_slice(first));
-        for (at, address) in relocations {
-            self.relocations.extend((1..=copies).map(|copy| (at + copy * size, address)));
+        for (at, relocation) in relocations {
+            self.relocations.extend((1..=copies).map(|copy| (at + copy * size, relocation)));
         }
         Ok(())
     }
@@ -88,13 +88,13 @@ impl DataBuilder {
         let bytes = &bytes[..bytes.len().min(size as usize)];
         self.window(offset, bytes.len() as u64)?.copy_from_slice(bytes);
         let inside = source.relocations.iter().filter(|relocation| (start..start + size).contains(&relocation.offset));
-        self.relocations.extend(inside.map(|relocation| (relocation.offset - start + offset, relocation.address)));
+        self.relocations.extend(inside.map(|relocation| (relocation.offset - start + offset, *relocation)));
         Ok(())
     }
 
     pub fn finish(self, size: u64) -> StaticData {
         let relocations =
-            self.relocations.into_iter().map(|(offset, address)| Relocation { offset, address }).collect();
+            self.relocations.into_iter().map(|(offset, relocation)| Relocation { offset, ..relocation }).collect();
         StaticData { bytes: self.bytes, size, relocations }
     }
 }
@@ -135,8 +135,36 @@ impl Checker<'_> {
                 low_bytes(real, data, offset, size / 2)?;
                 low_bytes(imaginary, data, offset + size / 2, size / 2)
             }
-            Some(Value::Address(address)) => data.relocate(offset, size, address),
-            None => self.write_aggregate(data, offset, value, size),
+            Some(Value::Address(address)) => data.relocate(size, Relocation { offset, address, distance: None }),
+            None => match self.label_difference(value).filter(|_| size <= 8) {
+                Some((address, from)) => {
+                    data.relocate(size, Relocation { offset, address, distance: Some((from, size as u8)) })
+                }
+                None => self.write_aggregate(data, offset, value, size),
+            },
+        }
+    }
+
+    /// The two sides of `&&a - &&b`.
+    fn label_difference(&self, mut value: ExprId) -> Option<(Address, LabelId)> {
+        let types = self.types();
+        while let ExprKind::Convert(inner) | ExprKind::Cast(inner) = self.unit[value].kind
+            && types.is_integer(self.ty(value))
+            && types.size_of(self.ty(value)) <= types.size_of(self.ty(inner))
+        {
+            value = inner;
+        }
+        let (ExprKind::PointerDiff(to, from) | ExprKind::Binary(BinaryOp::Sub, to, from)) = self.unit[value].kind
+        else {
+            return None;
+        };
+        let counts_bytes = types.pointee(self.ty(to)).is_none_or(|pointee| types.size_of(pointee) == 1);
+        match (constant::required(&self.unit, to)?, constant::required(&self.unit, from)?) {
+            (
+                Value::Address(to @ Address { base: AddressBase::Label(_), .. }),
+                Value::Address(Address { base: AddressBase::Label(from), addend }),
+            ) if counts_bytes => Some((Address { addend: to.addend.wrapping_sub(addend), ..to }, from)),
+            _ => None,
         }
     }
 
@@ -170,25 +198,10 @@ impl Checker<'_> {
     }
 
     #[cold]
-    fn not_constant(&mut self, data: &mut DataBuilder, mut value: ExprId) {
-        if std::mem::replace(&mut data.failed, true) || self.is_wrong(value) || self.unevaluated > 0 {
-            return;
+    fn not_constant(&mut self, data: &mut DataBuilder, value: ExprId) {
+        let is_only_measured = self.unevaluated > 0 && self.body.global.is_none();
+        if !std::mem::replace(&mut data.failed, true) && !self.is_wrong(value) && !is_only_measured {
+            self.error(self.at(value), "the initializer of an object with static storage must be a constant");
         }
-        while let ExprKind::Convert(inner) | ExprKind::Cast(inner) = self.unit[value].kind {
-            value = inner;
-        }
-        let is_label = |expr| {
-            matches!(
-                constant::required(&self.unit, expr),
-                Some(Value::Address(Address { base: AddressBase::Label(_), .. }))
-            )
-        };
-        let message = match self.unit[value].kind {
-            ExprKind::PointerDiff(first, _) | ExprKind::Binary(BinaryOp::Sub, first, _) if is_label(first) => {
-                "the difference of two labels in a static initializer is not supported"
-            }
-            _ => "the initializer of an object with static storage must be a constant",
-        };
-        self.error(self.at(value), message);
     }
 }

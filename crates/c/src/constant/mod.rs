@@ -231,7 +231,7 @@ impl<'a> Evaluator<'a> {
         let next = relocations.partition_point(|relocation| relocation.offset + pointer_size <= start);
         if let Some(relocation) = relocations.get(next).filter(|relocation| relocation.offset < start + length) {
             let whole = relocation.offset == start && length == pointer_size && !types.is_float(ty);
-            return whole.then_some(Value::Address(relocation.address));
+            return (whole && relocation.distance.is_none()).then_some(Value::Address(relocation.address));
         }
         let read = |start: u64, length: u64| {
             let byte = |offset: u64| bytes.get(offset as usize).copied().unwrap_or(0);

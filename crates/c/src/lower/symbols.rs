@@ -229,7 +229,11 @@ impl<'u> Symbols<'u> {
             AddressBase::String(text, align) => self.constant(&unit[text], align.into()),
             AddressBase::Label(label) => self.label(label),
         };
-        DataRef { offset: relocation.offset, target, addend: relocation.address.addend, kind: DataRefKind::Pointer }
+        let kind = match relocation.distance {
+            Some((from, bytes)) => DataRefKind::LabelDistance { from: self.label(from), bytes },
+            None => DataRefKind::Pointer,
+        };
+        DataRef { offset: relocation.offset, target, addend: relocation.address.addend, kind }
     }
 
     /// Read-only data without a name. Equal ones are shared.

@@ -216,7 +216,7 @@ pub struct StaticData {
     pub bytes: Vec<u8>,
     /// The size of the type, or more if a flexible array member is initialized.
     pub size: u64,
-    /// Pointer-sized and disjoint, by ascending offset. `bytes` holds zeros beneath them.
+    /// Disjoint, by ascending offset. `bytes` holds zeros beneath them.
     pub relocations: Vec<Relocation>,
 }
 
@@ -224,6 +224,8 @@ pub struct StaticData {
 pub struct Relocation {
     pub offset: u64,
     pub address: Address,
+    /// `&&a - &&b`: the label to subtract, and the size of the difference.
+    pub distance: Option<(LabelId, u8)>,
 }
 
 /// An address that the linker can compute.
