@@ -10,7 +10,7 @@ use crate::reg::{Reg, RegClass};
 use limpide_ir::{self as ir, Access, Address, Block, Effect, Inst, InstId, Module, Operand, Type, Var};
 use smallvec::SmallVec;
 
-/// A constant is hoisted out of a loop if it is used this many times more often than the loop is entered.
+/// A constant is hoisted out of a loop once it is seen to be used this many times more often than the loop is entered.
 const HOISTING_GAIN: f32 = 2.5;
 
 /// A target's patterns.
@@ -153,7 +153,7 @@ impl<'a, T: Operation> Builder<'a, T> {
     }
 
     fn new_constant(&mut self, constant: Constant, ty: Type) -> Reg {
-        self.out.body.regs.push(RegData { ty, var: None, constant: Some(normalized(constant, ty)) })
+        self.out.body.regs.push(constant_register(constant, ty))
     }
 
     /// Defines `dst`, which nothing else may assign, as a constant.
@@ -166,19 +166,20 @@ impl<'a, T: Operation> Builder<'a, T> {
     /// A register that holds a constant and must not be changed. In a loop it is set beforehand.
     pub fn constant(&mut self, constant: Constant, ty: Type) -> Reg {
         let Survey { loops, dominators, frequencies, .. } = self.survey;
-        let before = loops.of(self.block).and_then(|id| dominators.parent(loops.header(id)));
-        let before = before.filter(|&before| frequencies.of(self.block) > HOISTING_GAIN * frequencies.of(before));
-        let Some(before) = before else {
-            let reg = self.new_constant(constant, ty);
-            self.push(Item::Constant(reg));
-            return reg;
-        };
-        if let Some(&reg) = self.draft.hoisted.get(&(before, constant, ty)) {
-            return reg;
+        if let Some(before) = loops.of(self.block).and_then(|id| dominators.parent(loops.header(id))) {
+            let (uses, shared) = self.draft.hoisted.entry((before, constant, ty)).or_default();
+            *uses += frequencies.of(self.block);
+            if shared.is_none() && *uses > HOISTING_GAIN * frequencies.of(before) {
+                let reg = self.out.body.regs.push(constant_register(constant, ty));
+                self.draft.hoisted_into.entry(before).or_default().push(reg);
+                *shared = Some(reg);
+            }
+            if let Some(reg) = *shared {
+                return reg;
+            }
         }
         let reg = self.new_constant(constant, ty);
-        self.draft.hoisted.insert((before, constant, ty), reg);
-        self.draft.hoisted_into.entry(before).or_default().push(reg);
+        self.push(Item::Constant(reg));
         reg
     }
 
@@ -243,6 +244,13 @@ impl<'a, T: Operation> Builder<'a, T> {
             None => self.survey.loops.of(self.block).is_some(),
         };
         facts.vars[var].last_use <= position && owner.last_use <= position && !is_invariant
+    }
+
+    /// Whether a phi joins the operand and the current instruction's result, so that they would like one register.
+    pub fn is_joined_to_result(&self, operand: Operand) -> bool {
+        let vars = &self.survey.facts.vars;
+        let phi = self.func[self.current].result().and_then(|result| vars[result].feeds);
+        operand.as_var().is_some_and(|var| phi.is_some_and(|phi| phi == var || vars[var].feeds == Some(phi)))
     }
 
     // Ending blocks.
@@ -311,6 +319,10 @@ impl<'a, T: Operation> Builder<'a, T> {
         });
         Some(results)
     }
+}
+
+fn constant_register(constant: Constant, ty: Type) -> RegData {
+    RegData { ty, var: None, constant: Some(normalized(constant, ty)) }
 }
 
 fn normalized(constant: Constant, ty: Type) -> Constant {

@@ -42,8 +42,8 @@ pub struct Draft<T> {
     pub(super) regs: IndexVec<Var, Option<Reg>>,
     /// The block that each node became.
     pub(super) nodes: IndexVec<Node, BlockId>,
-    /// Constants that are made once before a loop, by the block that makes them.
-    pub(super) hoisted: FxHashMap<(Block, Constant, Type), Reg>,
+    /// By the block before a loop: how often the loop uses each constant, and its register if that block makes it.
+    pub(super) hoisted: FxHashMap<(Block, Constant, Type), (f32, Option<Reg>)>,
     pub(super) hoisted_into: FxHashMap<Block, Vec<Reg>>,
     /// Returns that are copied for the block being selected.
     pub(super) private_returns: Vec<(Node, Block)>,

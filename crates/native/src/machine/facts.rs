@@ -16,8 +16,8 @@ pub struct VarFacts {
     pub is_local: bool,
     /// Every use is as the address of a load or store.
     pub is_only_address: bool,
-    /// It is the input of a phi.
-    pub feeds_phi: bool,
+    /// The result of a phi that takes it as an input.
+    pub feeds: Option<Var>,
     stretch: u32,
 }
 
@@ -43,7 +43,7 @@ impl Facts {
             last_use: 0,
             is_local: true,
             is_only_address: true,
-            feeds_phi: false,
+            feeds: None,
             stretch: 0,
         };
         refill(&mut self.vars, func.vars.len(), unused);
@@ -78,11 +78,12 @@ impl Facts {
             }
             position += 1;
             stretch += 1;
-            for var in phi_inputs[block].iter().filter_map(|input| input.value.as_var()) {
+            for input in &phi_inputs[block] {
+                let Operand::Var(var) = input.value else { continue };
                 let facts = &mut self.vars[var];
                 facts.uses += 1;
                 facts.last_use = position;
-                (facts.is_local, facts.is_only_address, facts.feeds_phi) = (false, false, true);
+                (facts.is_local, facts.is_only_address, facts.feeds) = (false, false, Some(input.dst));
             }
         }
     }

@@ -1,7 +1,7 @@
 //! Lays out the part of a frame that holds slots.
 //!
-//! From the bottom: the arguments of calls, the spills, and then the function's own slots by rising size, so that what
-//! is used most gets the short offsets. A canary goes above all of them.
+//! The arguments of calls lie at the bottom. The spills come nearest to the register that addresses them, and then the
+//! function's own slots by rising size, so that what is used most gets the short offsets. A canary goes above all.
 
 use super::FrameSlot;
 
@@ -18,17 +18,21 @@ pub struct Locals {
 }
 
 impl Locals {
-    /// Fails if the frame would be too large.
+    /// `from_top` says that slots are addressed from above. Fails if the frame would be too large.
     pub fn compute(
         &mut self,
         outgoing: u32,
         slots: &[FrameSlot],
         spills: &[FrameSlot],
         canary: Option<u32>,
+        from_top: bool,
     ) -> Option<()> {
         self.order.clear();
         self.order.extend((slots.len()..slots.len() + spills.len()).chain(0..slots.len()));
         self.order[spills.len()..].sort_by_key(|&index| (canary == Some(index as u32), slots[index].size));
+        if from_top && canary.is_none() {
+            self.order.reverse();
+        }
         self.offsets.clear();
         self.offsets.resize(self.order.len(), 0);
         self.align = 1;

@@ -3,7 +3,7 @@
 //! The shorter list of ranges is looked up in, and then added to, the longer. The work has a budget; copies that are
 //! left when it runs out still bias the colouring.
 
-use super::ranges::{Ranges, cover};
+use super::ranges::{Ranges, cover, insert, overlaps};
 use super::trace::{Event, Trace};
 use super::webs::Webs;
 use crate::machine::{Body, Kind, Span};
@@ -123,22 +123,5 @@ impl Coalescer {
             });
         }
         self.added = added;
-    }
-}
-
-fn overlaps(list: &[Span], range: Span) -> bool {
-    list.get(list.partition_point(|other| other.end <= range.start)).is_some_and(|other| other.start < range.end)
-}
-
-/// Adds a range that overlaps none in the list, joining it to those that it touches.
-fn insert(list: &mut Vec<Span>, range: Span) {
-    let at = list.partition_point(|other| other.start < range.start);
-    let touches_previous = at > 0 && list[at - 1].end == range.start;
-    let touches_next = list.get(at).is_some_and(|next| next.start == range.end);
-    match (touches_previous, touches_next) {
-        (true, true) => list[at - 1].end = list.remove(at).end,
-        (true, false) => list[at - 1].end = range.end,
-        (false, true) => list[at].start = range.start,
-        (false, false) => list.insert(at, range),
     }
 }

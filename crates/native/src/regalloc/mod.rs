@@ -18,6 +18,8 @@ mod liveness;
 mod place;
 mod ranges;
 mod slots;
+#[cfg(test)]
+mod tests;
 mod trace;
 mod webs;
 

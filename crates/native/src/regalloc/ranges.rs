@@ -116,3 +116,21 @@ impl Ranges {
 pub(super) fn cover(hull: &mut Span, range: Span) {
     *hull = Span { start: hull.start.min(range.start), end: hull.end.max(range.end) };
 }
+
+/// Whether a range overlaps any in a sorted list.
+pub(super) fn overlaps(list: &[Span], range: Span) -> bool {
+    list.get(list.partition_point(|other| other.end <= range.start)).is_some_and(|other| other.start < range.end)
+}
+
+/// Adds a range that overlaps none in the list, joining it to those that it touches.
+pub(super) fn insert(list: &mut Vec<Span>, range: Span) {
+    let at = list.partition_point(|other| other.start < range.start);
+    let touches_previous = at > 0 && list[at - 1].end == range.start;
+    let touches_next = list.get(at).is_some_and(|next| next.start == range.end);
+    match (touches_previous, touches_next) {
+        (true, true) => list[at - 1].end = list.remove(at).end,
+        (true, false) => list[at - 1].end = range.end,
+        (false, true) => list[at].start = range.start,
+        (false, false) => list.insert(at, range),
+    }
+}

@@ -8,8 +8,8 @@ use crate::reg::{Reg, RegClass, RegSet};
 use index_vec::IndexVec;
 use limpide_ir::Type;
 
-/// Spill code takes room even where it never runs, so no block counts for less than this.
-const SIZE_WEIGHT: f32 = 0.02;
+/// Spill code takes room even where it never runs, so every block counts for this much more.
+const SIZE_WEIGHT: f32 = 0.005;
 /// What a read from the stack costs, against a load, if the instruction can make it itself.
 const FOLDED_COST: f32 = 0.75;
 /// What making a constant again costs, against a load.

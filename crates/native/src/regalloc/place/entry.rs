@@ -47,8 +47,7 @@ impl Walk<'_> {
         }
         let electorate = self.count_votes();
         let summary = self.enter_loop(electorate.frequency);
-        let live_in = || self.liveness.live_in[block].iter().map(|&reg| self.webs.of(reg));
-        let live_in = live_in();
+        let live_in = self.liveness.live_in[block].iter().map(|&reg| self.webs.of(reg));
         for web in live_in.clone() {
             if let Some(colour) = self.colour(web).filter(|&colour| !self.occupied.contains(colour))
                 && let Some(is_dirty) = self.starts_in_colour(web, colour, electorate, summary)
@@ -105,7 +104,7 @@ impl Walk<'_> {
             let calls = if survives_calls { 0.0 } else { summary.calls };
             let is_often_displaced = calls > electorate.frequency;
             let stays = if usage.cost > 0.0 {
-                usage.cost >= calls.min(self.cost)
+                usage.cost >= calls.min(self.body.blocks[self.block].frequency)
             } else {
                 vote.reg.is_some() && calls < 0.5 * electorate.frequency
             };

@@ -7,11 +7,12 @@
 use super::Walk;
 use crate::machine::{BlockId, Kind, Role, Span};
 use crate::reg::{Reg, RegSet};
+use crate::regalloc::ranges::{insert, overlaps};
 use crate::regalloc::trace::Event;
-use crate::regalloc::webs::cost_at;
 use std::cmp::Reverse;
 
 const MAX_DEPTH: usize = 8;
+const MAX_HOPEFULS: usize = 1000;
 /// A change of colour must gain this many times the cost of entering the loop.
 const LEAST_GAIN: f32 = 3.0;
 
@@ -46,8 +47,10 @@ pub(super) struct Scratch {
     open: Vec<(BlockId, usize)>,
     /// Webs with the colours that they had before.
     changes: Vec<(Reg, Option<Reg>)>,
-    /// Webs that would gain by another colour, and how much.
-    hopefuls: Vec<(Reg, f32)>,
+    /// The webs that the latest loop names.
+    mentioned: Vec<Reg>,
+    /// For each register, the lives of the webs that have been given it in that loop.
+    taken: Vec<Vec<Span>>,
 }
 
 impl Scratch {
@@ -71,7 +74,7 @@ impl Walk<'_> {
         self.placer.loops.open.push((end, self.placer.loops.changes.len()));
         let summary = self.scan(end);
         if !self.is_frameless() {
-            self.recolour(summary, cost_at(entries));
+            self.recolour(summary, entries);
         }
         Some(summary)
     }
@@ -79,11 +82,15 @@ impl Walk<'_> {
     fn scan(&mut self, end: BlockId) -> LoopSummary {
         let (body, header) = (self.body, self.block);
         let mut summary = LoopSummary { header, calls: 0.0, touched: RegSet::EMPTY };
-        let values = &mut self.placer.values;
+        let (values, mentioned) = (&mut self.placer.values, &mut self.placer.loops.mentioned);
+        mentioned.clear();
         let mut note = |summary: &mut LoopSummary, web: Reg, role: Role, frequency: f32| {
             let value = &mut values[web];
             if let Some(reg) = if web.is_virtual() { value.colour } else { Some(web) } {
                 summary.touched.insert(reg);
+            }
+            if web.is_virtual() && value.usage.header != Some(header) {
+                mentioned.push(web);
             }
             let usage = summary.usage(value.usage);
             let cost = usage.cost + if role == Role::Update { 2.0 * frequency } else { frequency };
@@ -94,7 +101,7 @@ impl Walk<'_> {
             let mut has_call = false;
             for inst in &body.insts[data.insts.range()] {
                 has_call |= inst.kind == Kind::Call;
-                let mentions = &self.webs.mentions[Span::range(inst.operands)];
+                let mentions = &self.webs.mentions[inst.operands.range()];
                 if inst.kind != Kind::Copy || mentions[0].reg != mentions[1].reg {
                     mentions.iter().for_each(|mention| note(&mut summary, mention.reg, mention.role, data.frequency));
                 }
@@ -110,42 +117,63 @@ impl Walk<'_> {
         summary
     }
 
-    fn recolour(&mut self, summary: LoopSummary, entry_cost: f32) {
-        let callee_saved = self.palette.callee_saved;
-        let mut hopefuls = std::mem::take(&mut self.placer.loops.hopefuls);
-        hopefuls.clear();
+    fn recolour(&mut self, summary: LoopSummary, entries: f32) {
+        let mut hopefuls = std::mem::take(&mut self.placer.loops.mentioned);
         // The web that each register would be taken from.
         let mut idlers = [None; Reg::PHYSICAL];
-        let mut idle = RegSet::EMPTY;
         for web in self.liveness.live_in[self.block].iter().map(|&reg| self.webs.of(reg)) {
             let value = &self.placer.values[web];
-            let cost = summary.usage(value.usage).cost;
-            match value.colour {
-                Some(colour) if cost == 0.0 => {
-                    idlers[colour.index()] = Some(web);
-                    idle.insert(colour);
+            if let Some(colour) = value.colour.filter(|_| summary.usage(value.usage).cost == 0.0) {
+                idlers[colour.index()] = Some(web);
+            }
+        }
+        let spare = self.usable.without(summary.touched);
+        let least_gain = LEAST_GAIN * entries;
+        let is_live_in = |walk: &Self, web: Reg| walk.placer.values[web].live_at == Some(walk.block);
+        hopefuls.retain(|&web| self.gain(web, summary) > if is_live_in(self, web) { least_gain } else { 0.0 });
+        if !spare.is_empty() && hopefuls.iter().map(|&web| self.gain(web, summary)).sum::<f32>() > least_gain {
+            hopefuls.sort_by_key(|&web| Reverse(self.gain(web, summary).to_bits()));
+            hopefuls.truncate(MAX_HOPEFULS);
+            self.placer.loops.taken.resize_with(Reg::PHYSICAL, Vec::new);
+            self.placer.loops.taken.iter_mut().for_each(Vec::clear);
+            for &web in &hopefuls {
+                let (data, choices) =
+                    (&self.webs.all[web], spare.intersection(self.colours_worth_having(web, summary)));
+                let taken = &mut self.placer.loops.taken;
+                let choices = choices.iter().filter(|colour| !overlaps(&taken[colour.index()], data.hull));
+                let Some(colour) = choices.min_by_key(|colour| idlers[colour.index()].is_some()) else { continue };
+                insert(&mut taken[colour.index()], data.hull);
+                if let Some(idler) = idlers[colour.index()].take() {
+                    self.change_colour(idler, None);
                 }
-                Some(colour) if callee_saved.contains(colour) => {}
-                Some(_) => hopefuls.push((web, cost.min(summary.calls))),
-                None => hopefuls.push((web, if self.webs.all[web].is_constant { 0.5 * cost } else { cost })),
+                self.change_colour(web, Some(colour));
             }
         }
-        hopefuls.retain(|&(_, gain)| gain > LEAST_GAIN * entry_cost);
-        hopefuls.sort_by_key(|&(_, gain)| Reverse(gain.to_bits()));
-        let mut spare = self.usable.without(summary.touched);
-        for &(web, gain) in &hopefuls {
-            let mut choices = spare.intersection(self.webs.all[web].class());
-            if self.placer.values[web].colour.is_some() || summary.calls > 0.5 * gain {
-                choices = choices.intersection(callee_saved);
-            }
-            let Some(colour) = choices.without(idle).first().or(choices.first()) else { continue };
-            spare.remove(colour);
-            if let Some(idler) = idlers[colour.index()] {
-                self.change_colour(idler, None);
-            }
-            self.change_colour(web, Some(colour));
+        self.placer.loops.mentioned = hopefuls;
+    }
+
+    /// What reloading a web after the loop's calls would cost, at most.
+    fn reloads(&self, web: Reg, summary: LoopSummary) -> f32 {
+        self.webs.all[web].reloads.min(summary.calls)
+    }
+
+    /// What the best register would save a web in the loop.
+    fn gain(&self, web: Reg, summary: LoopSummary) -> f32 {
+        let (value, data) = (&self.placer.values[web], &self.webs.all[web]);
+        let cost = summary.usage(value.usage).cost;
+        match value.colour {
+            Some(colour) if self.palette.callee_saved.contains(colour) => 0.0,
+            Some(_) => cost.min(self.reloads(web, summary)),
+            None if data.is_resident || data.is_constant && value.usage.is_assigned => 0.0,
+            None if data.is_constant => 0.5 * cost,
+            None => cost,
         }
-        self.placer.loops.hopefuls = hopefuls;
+    }
+
+    fn colours_worth_having(&self, web: Reg, summary: LoopSummary) -> RegSet {
+        let class = self.webs.all[web].class();
+        let must_survive_calls = self.reloads(web, summary) > 0.5 * self.gain(web, summary);
+        if must_survive_calls { class.intersection(self.palette.callee_saved) } else { class }
     }
 
     fn change_colour(&mut self, web: Reg, colour: Option<Reg>) {

@@ -13,7 +13,7 @@ use crate::machine::wrap::Wrapping;
 use crate::machine::{Body, Pin};
 use crate::options::Options;
 use crate::x86_64::assembler::Assembler;
-use crate::x86_64::inst::{Inst, PlainOp};
+use crate::x86_64::inst::{AluOp, Inst, PlainOp};
 use crate::x86_64::operand::{Callee, Cc};
 use crate::x86_64::sequences;
 use limpide_ir::{self as ir, Type};
@@ -116,7 +116,8 @@ impl Finisher<'_, '_> {
 
     fn piece(&mut self, piece: Piece, next: Option<Piece>, has_frame: bool) -> Result<(), Diagnostic> {
         let lines = self.code.lines(self.body, piece);
-        lines.iter().try_for_each(|line| self.line(line, has_frame))?;
+        let skipped = usize::from(self.repeats_comparison(piece));
+        lines[skipped..].iter().try_for_each(|line| self.line(line, has_frame))?;
         let mut targets = self.layout.successors(self.body, piece);
         match (lines.last().map(|line| &line.op), targets.next(), targets.next()) {
             (Some(Op::Dispatch { .. } | Op::Return { .. } | Op::TailCall { .. }), ..) => {}
@@ -132,6 +133,26 @@ impl Finisher<'_, '_> {
             (_, None, _) => self.out.emit(Inst::Plain(PlainOp::Trap)),
         }
         Ok(())
+    }
+
+    /// Whether a block starts with the very comparison that the only branch to it has just made.
+    fn repeats_comparison(&self, piece: Piece) -> bool {
+        let Piece::Block(block) = piece else { return false };
+        let [edge] = self.body.incoming[block] else { return false };
+        let before = self.code.lines(self.body, Piece::Block(self.body.edges[edge].from));
+        match (before, self.code.lines(self.body, piece)) {
+            (
+                [.., Line { op: Op::Real(made), .. }, Line { op: Op::Branch(_), .. }],
+                [Line { op: Op::Real(inst), .. }, ..],
+            ) => {
+                let compares = matches!(
+                    inst,
+                    Inst::Test { .. } | Inst::Alu { op: AluOp::Cmp, .. } | Inst::AluMem { op: AluOp::Cmp, .. }
+                );
+                compares && made == inst && self.layout.target(edge) == piece
+            }
+            _ => false,
+        }
     }
 
     /// Control may still go on to the next instruction, where a jump to `otherwise` is expected.

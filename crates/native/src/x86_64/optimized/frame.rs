@@ -50,6 +50,10 @@ impl Anchors {
         Anchors { has_frame_pointer, align, base }
     }
 
+    pub fn is_above_slots(self) -> bool {
+        self.base == RBP
+    }
+
     /// The registers that the frame keeps for itself.
     pub fn reserved(self) -> RegSet {
         RegSet::of(&[RSP, self.base, if self.has_frame_pointer { RBP } else { RSP }])

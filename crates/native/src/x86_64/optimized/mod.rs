@@ -78,7 +78,7 @@ impl Compiler {
 
         let body = &machine.body;
         locals
-            .compute(needs.outgoing_bytes, &body.slots, &allocation.slots, needs.canary)
+            .compute(needs.outgoing_bytes, &body.slots, &allocation.slots, needs.canary, anchors.is_above_slots())
             .ok_or_else(|| error("this function's local variables need more than 2 GiB of stack"))?;
         let frame = &Frame::new(anchors, locals, code.used, code.has_calls);
         code.lines.iter_mut().for_each(|line| line.op.visit_memory(|mem| frame.resolve(mem)));

@@ -2,12 +2,12 @@
 
 use super::{Selector, immediate};
 use crate::reg::Reg;
-use crate::x86_64::inst::{self, AluOp, Inst, ShiftOp, WideOp};
+use crate::x86_64::inst::{self, AluOp, Inst, ShiftOp};
 use crate::x86_64::operand::{Mem, RegImm, RegMem, Size};
-use crate::x86_64::regs::{RAX, RCX, RDX};
+use crate::x86_64::regs::RCX;
 use crate::x86_64::sequences::{self, Emit};
 use crate::x86_64::sse::SseOp;
-use limpide_ir::{self as ir, BinaryOp, Conversion, Operand, Type, UnaryOp, Var};
+use limpide_ir::{self as ir, BinaryOp, Cond, Conversion, Operand, Type, UnaryOp, Var};
 
 pub(super) fn alu_operation(op: BinaryOp) -> Option<AluOp> {
     Some(match op {
@@ -48,6 +48,14 @@ impl Selector<'_, '_> {
             std::mem::swap(&mut left, &mut right);
         }
         match op {
+            _ if self.pair_with_other_half(op, dst, left, right) => {}
+            BinaryOp::Mul if self.other_half.is_some_and(|(id, _)| id == self.build.current) => {
+                self.widen(op, dst, ty, left, right);
+            }
+            BinaryOp::Add if self.add_carry(AluOp::Adc, dst, ty, left, right) => {}
+            BinaryOp::Add if self.add_carry(AluOp::Adc, dst, ty, right, left) => {}
+            BinaryOp::Sub if self.add_carry(AluOp::Sbb, dst, ty, left, right) => {}
+            BinaryOp::UShr if self.swap_two_bytes(dst, ty, left, right) => {}
             BinaryOp::Add if self.add_by_lea(dst, ty, left, right) => {}
             BinaryOp::And if let Some(narrow) = type_of_mask(right) => self.extend(dst, false, narrow, ty, left),
             BinaryOp::And if ty == Type::I64 && matches!(right, Operand::Int(0..=0xffff_ffff)) => {
@@ -75,6 +83,7 @@ impl Selector<'_, '_> {
         match operand {
             Operand::Int(_) | Operand::F32(_) | Operand::F64(_) => 0,
             _ if self.build.sinkable_load(operand).is_some_and(|(_, access)| access.ty == ty) => 2,
+            _ if self.build.is_joined_to_result(operand) => 5,
             _ if !self.build.dies_here(operand) => 1,
             _ => 3 + u8::from(self.is_carried(operand)),
         }
@@ -114,6 +123,37 @@ impl Selector<'_, '_> {
         }
         let src = self.realize(sum, ty);
         self.emit(Inst::Lea { size: Size::of(ty), dst, src });
+        true
+    }
+
+    /// Selects `value + (a < b)` or `value - (a < b)`, where the comparison is unsigned, through the carry flag.
+    fn add_carry(&mut self, op: AluOp, dst: Reg, ty: Type, value: Operand, carry: Operand) -> bool {
+        let definition = match self.build.sole_definition(carry) {
+            Some(&ir::Inst::Convert { op: Conversion::ZeroExtend, value, .. }) => self.build.sole_definition(value),
+            definition => definition,
+        };
+        let test = match definition {
+            Some(&ir::Inst::Compare { test, .. }) if test.cond == Cond::ULt => test,
+            Some(&ir::Inst::Compare { test, .. }) if test.cond == Cond::UGt => test.swapped(),
+            _ => return false,
+        };
+        let (left, right) = (self.reg(test.left, test.ty), self.reg_mem_imm(test.right, test.ty));
+        self.alu(AluOp::Cmp, Size::of(test.ty), left, right);
+        self.put(dst, value, ty);
+        self.alu(op, Size::of(ty), dst, 0);
+        true
+    }
+
+    /// Selects the byte swap of a 16-bit value.
+    fn swap_two_bytes(&mut self, dst: Reg, ty: Type, swapped: Operand, count: Operand) -> bool {
+        let Some(&ir::Inst::Unary { op: UnaryOp::ByteSwap, value, .. }) = self.build.sole_definition(swapped) else {
+            return false;
+        };
+        if ty != Type::I32 || count != Operand::Int(16) {
+            return false;
+        }
+        self.extend(dst, false, Type::I16, ty, value);
+        self.shift(ShiftOp::Rol, Size::S16, dst, 8);
         true
     }
 
@@ -182,29 +222,6 @@ impl Selector<'_, '_> {
                 _ => return count,
             };
         }
-    }
-
-    /// Divisions, and the upper halves of products.
-    fn widen(&mut self, op: BinaryOp, dst: Reg, ty: Type, left: Operand, right: Operand) {
-        let bits = self.bits(left, ty).max(self.bits(right, ty));
-        let is_signed = matches!(op, BinaryOp::SDiv | BinaryOp::SRem) && bits == ty.bits();
-        let width = if op.is_division() && bits <= 32 { Type::I32 } else { ty };
-        let (size, src) = (Size::of(width), self.reg_mem(right, ty));
-        self.put(RAX, left, ty);
-        let wide = match op {
-            BinaryOp::SMulHigh => WideOp::Imul,
-            BinaryOp::UMulHigh => WideOp::Mul,
-            _ if is_signed => {
-                self.emit(Inst::SignFill { size });
-                WideOp::Idiv
-            }
-            _ => {
-                self.emit(Inst::Zero { dst: RDX });
-                WideOp::Div
-            }
-        };
-        self.emit(Inst::Wide { op: wide, size, src });
-        self.build.copy(dst, if matches!(op, BinaryOp::SDiv | BinaryOp::UDiv) { RAX } else { RDX });
     }
 
     pub(super) fn unary(&mut self, dst: Var, op: UnaryOp, ty: Type, value: Operand) {

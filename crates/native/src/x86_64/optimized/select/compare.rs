@@ -49,7 +49,9 @@ impl Selector<'_, '_> {
         if let Some(cc) = self.compare_narrow(test) {
             return cc;
         }
-        let size = Size::of(ty);
+        // Small values are compared at 32 bits, which is shorter, and is the width at which they were likely computed.
+        let is_small = ty == Type::I64 && self.bits(left, ty).max(self.bits(right, ty)) < 32;
+        let size = if is_small { Size::S32 } else { Size::of(ty) };
         if let Some(dst) = self.sunk_load(left, ty) {
             let src = self.reg_imm(right, ty);
             self.emit(Inst::AluMem { op: AluOp::Cmp, size, dst, src });

@@ -12,6 +12,7 @@ mod compare;
 mod intrinsics;
 mod memory;
 mod switch;
+mod wide;
 
 use super::op::Op;
 use crate::convention::ArgAssigner;
@@ -24,7 +25,7 @@ use crate::x86_64::operand::{Base, Mem, RegImm, RegMem, RegMemImm, Size};
 use crate::x86_64::regs::{RSP, SYSTEM_V};
 use crate::x86_64::sequences::Emit;
 use crate::x86_64::sse::SseOp;
-use limpide_ir::{self as ir, Attributes, Operand, Type};
+use limpide_ir::{self as ir, Attributes, BinaryOp, InstId, Operand, Type};
 use limpide_source::{Diagnostic, Stage};
 
 pub use switch::Scratch;
@@ -56,6 +57,8 @@ pub struct Selector<'a, 'b> {
     register_save_slot: Option<u32>,
     /// Room for a result that is returned on the x87 stack.
     x87_result_slot: Option<u32>,
+    /// An earlier instruction that is to compute the result of a later one as well.
+    other_half: Option<(InstId, (BinaryOp, Reg))>,
     error: Option<Diagnostic>,
 }
 
@@ -82,6 +85,7 @@ pub fn select<'a>(
         scratch_slot: None,
         register_save_slot: None,
         x87_result_slot: None,
+        other_half: None,
         error: None,
     };
     machine::select(&mut selector);
