@@ -187,6 +187,10 @@ impl Options {
         self.opt.passes = self.chosen_passes.take().unwrap_or_else(|| self.opt.level.passes());
         self.lower.optimize = self.opt.level != Level::O0 || !self.opt.passes.is_empty();
         self.native.for_size = self.opt.level == Level::Os;
+        self.native.keep_frame_pointer |= self.native.protections.probe_stack;
+        if self.native.protections != Default::default() && self.target() != Target::X86_64 {
+            return Err(Failure::new("'-fstack-clash-protection' and '-fcf-protection' are supported only on x86-64"));
+        }
         self.native.verify = self.opt.verify;
         self.native.assembly = self.goal == Goal::Assembly;
         self.lower.debug_info = self.native.debug;

@@ -12,8 +12,8 @@ const ALREADY_SO: &str = "\
     -mred-zone -mhard-float -mno-omit-leaf-frame-pointer -mbranch-protection=none -mno-avx* -mno-sse3 -mno-ssse3 \
     -mno-sse4* -mno-fma -mno-3dnow -mno-ms-bitfields -mno-outline-atomics -no-canonical-prefixes -Qn \
     -fno-rtti -fno-non-call-exceptions -fno-trapv -fno-openmp -fno-short-wchar -fno-ms-extensions \
-    -fno-sanitize* -fno-profile-* -fno-test-coverage -fno-stack-check -fno-stack-clash-protection -fno-split-stack \
-    -fcf-protection=none -fno-rounding-math -fno-signaling-nans -fno-pack-struct -fno-instrument-functions \
+    -fno-sanitize* -fno-profile-* -fno-test-coverage -fno-stack-check -fno-split-stack \
+    -fno-rounding-math -fno-signaling-nans -fno-pack-struct -fno-instrument-functions \
     -fexcess-precision=* -ffp-contract=* -fsigned-bitfields -fdollars-in-identifiers -fextended-identifiers -fasm \
     -finput-charset=UTF-8 -finput-charset=utf-8 -fexec-charset=UTF-8 -fexec-charset=utf-8 -fzero-initialized-in-bss \
     -fno-delete-null-pointer-checks -fno-allow-store-data-races -fno-lifetime-dse -fwrapv-pointer -fjump-tables \
@@ -52,7 +52,7 @@ const REFUSED: [(&str, &str); 9] = [
         "limpide has intrinsics only up to SSE2",
     ),
     (
-        "-fcf-protection* -mbranch-protection=* -fstack-clash-protection -fstack-check* -ftrapv -ftrivial-auto-var-init=* \
+        "-mbranch-protection=* -fstack-check* -ftrapv -ftrivial-auto-var-init=* \
          -fzero-call-used-regs=*",
         "limpide does not have this protection, and will not pretend to",
     ),

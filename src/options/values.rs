@@ -118,6 +118,18 @@ pub fn tls_model(options: &mut Options, name: &str) -> Result {
     Ok(())
 }
 
+pub fn control_flow_checks(options: &mut Options, branches: bool, returns: bool) {
+    (options.native.protections.track_branches, options.native.protections.shadow_stack) = (branches, returns);
+}
+
+pub fn control_flow_protection(options: &mut Options, name: &str) -> Result {
+    if !matches!(name, "full" | "branch" | "return" | "none") {
+        return Err(not_one_of("kind", name, "full, branch, return and none"));
+    }
+    control_flow_checks(options, matches!(name, "full" | "branch"), matches!(name, "full" | "return"));
+    Ok(())
+}
+
 pub fn processor(options: &mut Options, name: &str) -> Result {
     const BASELINE: &str = "x86-64 k8 opteron athlon64 nocona core2 atom bonnell";
     const V2: &str = "x86-64-v2 nehalem corei7 westmere sandybridge ivybridge silvermont goldmont btver2 bdver1";

@@ -31,6 +31,8 @@ pub struct Buffer {
     pub(crate) marks: Vec<(u32, Mark)>,
     pub(crate) relocations: Vec<Relocation>,
     pub(crate) slots: Vec<(Reg, i32)>,
+    /// Where the late entry code will go.
+    pub(crate) entry_start: usize,
     /// The lengths of `body` and `marks` where the late entry code starts.
     late_entry: Option<(usize, usize)>,
     wants_positions: bool,
@@ -134,10 +136,11 @@ impl Buffer {
     pub(crate) fn move_entry_to_front(&mut self) -> u32 {
         let Some((start, first_mark)) = self.late_entry.take() else { return 0 };
         let length = (self.body.len() - start) as u32;
-        self.body.rotate_left(start);
+        let distance = start - self.entry_start;
+        self.body[self.entry_start..].rotate_left(distance);
         let (body_marks, entry_marks) = self.marks.split_at_mut(first_mark);
         body_marks.iter_mut().for_each(|mark| mark.0 += length);
-        entry_marks.iter_mut().for_each(|mark| mark.0 -= start as u32);
+        entry_marks.iter_mut().for_each(|mark| mark.0 -= distance as u32);
         self.marks.rotate_left(first_mark);
         self.labels.iter_mut().for_each(|offset| *offset += length);
         self.relocations.iter_mut().for_each(|relocation| relocation.offset += length);

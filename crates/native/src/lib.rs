@@ -18,7 +18,7 @@ mod syntax;
 pub mod x86_64;
 
 pub use code::FunctionCode;
-pub use options::{Features, Options};
+pub use options::{Features, Options, Protections};
 
 use limpide_ir::{Function, Module, Target};
 use limpide_source::{Diagnostic, Loc, Sources, Stage};

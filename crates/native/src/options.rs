@@ -21,6 +21,7 @@ pub struct Options {
     /// A shared library is loaded at start-up, so its thread-local variables lie at fixed offsets.
     pub initial_exec_tls: bool,
     pub features: Features,
+    pub protections: Protections,
     /// The unit's main file, as the user named it.
     pub source_name: String,
     /// The working directory, for a debugger.
@@ -35,6 +36,17 @@ pub struct Features {
     pub popcnt: bool,
     pub lzcnt: bool,
     pub bmi: bool,
+}
+
+/// Defences that only x86-64 has.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Protections {
+    /// Touch each page as the stack grows, so that it cannot jump its guard. Needs `keep_frame_pointer`.
+    pub probe_stack: bool,
+    /// Mark every place that an indirect call or jump may reach.
+    pub track_branches: bool,
+    /// Promise that every return goes where its call came from.
+    pub shadow_stack: bool,
 }
 
 impl Options {

@@ -9,6 +9,8 @@ tests![
     threads_unwind_through_our_frames,
     thread_local_models,
     objects_are_reproducible,
+    stack_cannot_jump_its_guard,
+    indirect_branches_land_on_pads,
 ];
 
 const DEBUGGED: &str = r#"typedef struct node { int value; unsigned flag : 3; struct node *next; } node;
@@ -120,4 +122,49 @@ fn objects_are_reproducible(shell: &Shell) -> Check {
     shell.write("other/unit.c", DEBUGGED);
     let build = "for d in one other; do (cd $d; limpide -g -ffile-prefix-map=$PWD=. -c $PWD/unit.c); done";
     shell.succeeds(&format!("{build}; cmp one/unit.o other/unit.o"))
+}
+
+fn stack_cannot_jump_its_guard(shell: &Shell) -> Check {
+    // The thread's stack lies above one guard page, and that above memory where a large frame could land unnoticed.
+    let source = r#"#include <pthread.h>
+        #include <sys/mman.h>
+        enum { PAGE = 4096, STACK = 32 * PAGE };
+        void *fixed(void *unused) { volatile char room[48 * PAGE + 100]; room[0] = 1; return unused; }
+        void *dynamic(void *size) { volatile char room[(long)size]; room[0] = 1; return 0; }
+        int main(int argc, char **argv) {
+            fixed(0), dynamic((void *)(48L * PAGE));
+            char *memory = mmap(0, 2 * STACK, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+            mprotect(memory + STACK - PAGE, PAGE, PROT_NONE);
+            pthread_attr_t attributes; pthread_t thread;
+            pthread_attr_init(&attributes), pthread_attr_setstack(&attributes, memory + STACK, STACK);
+            if (argc > 1) pthread_create(&thread, &attributes, *argv[1] == 'f' ? fixed : dynamic, (void *)(48L * PAGE));
+            return argc > 1 ? pthread_join(thread, 0) : 0;
+        }"#;
+    let statuses =
+        "limpide unit.o; ulimit -c 0; for how in '' f d; do ./a.out $how && echo 0 || echo $?; done 2>/dev/null";
+    shell.write("unit.c", source);
+    shell.prints(&format!("limpide -c unit.c; {statuses}"), "0\n0\n0")?;
+    for (level, route) in ["-O0", "-O2"].into_iter().flat_map(|level| [(level, ROUTES[0]), (level, ROUTES[1])]) {
+        let flags = format!("{level} -fstack-clash-protection");
+        shell.prints(&format!("FLAGS='{flags}'; {route}; {statuses}"), "0\n139\n139")?;
+    }
+    Ok(())
+}
+
+fn indirect_branches_land_on_pads(shell: &Shell) -> Check {
+    let source = "#include <setjmp.h>
+        jmp_buf place; int getpid(void), getppid(void), getuid(void), getgid(void), geteuid(void);
+        int main(int n, char **argv) {
+            void *volatile target = &&done;
+            switch (n) { case 0: getpid(); case 1: getppid(); case 2: getuid(); case 3: getgid(); case 4: geteuid(); }
+            if (!setjmp(place)) goto *target;
+            done: return 0;
+        }";
+    let marks = "objdump -d unit.o | grep -oE 'endbr64|notrack' | sort | xargs; readelf -n unit.o | grep -o 'IBT.*'";
+    for (level, route) in ["-O0", "-O2"].into_iter().flat_map(|level| ROUTES.map(|route| (level, route))) {
+        shell.write("unit.c", source);
+        let script = format!("FLAGS='{level} -fcf-protection'; {route}; limpide unit.o; ./a.out; {marks}");
+        shell.prints(&script, "endbr64 endbr64 endbr64 notrack\nIBT, SHSTK")?;
+    }
+    Ok(())
 }

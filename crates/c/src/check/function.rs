@@ -232,7 +232,9 @@ impl Checker<'_> {
     pub fn asm_operand(&mut self, constraint: Bytes, expr: ExprId, is_output: bool, at: Loc) -> ExprId {
         let letters = &self.unit[constraint];
         let is_written = letters.iter().any(|letter| b"=+".contains(letter));
-        let only_memory = letters.iter().all(|letter| b"=+&%,moVQ<>".contains(letter)) && !letters.is_empty();
+        let is_memory = |letter: &u8| limpide_abi::is_memory_constraint(self.options.target, *letter);
+        let only_memory =
+            letters.iter().all(|letter| is_memory(letter) || b"=+&%,".contains(letter)) && !letters.is_empty();
         let is_aggregate = self.types().is_array(self.ty(expr)) || self.types().is_record(self.ty(expr));
         if is_written != is_output {
             let rule =

@@ -15,10 +15,17 @@ impl Checker<'_> {
     #[inline]
     pub fn number(&mut self, token: Token) -> ExprId {
         let text = self.pp.names.bytes(token.text);
-        let is_small_decimal = text.len() < 10 && (text[0] != b'0' || text.len() == 1);
-        let digit = |value: i64, byte: &u8| byte.is_ascii_digit().then(|| value * 10 + i64::from(byte - b'0'));
-        match is_small_decimal.then(|| text.iter().try_fold(0, digit)).flatten() {
-            Some(value) => self.node(crate::tree::ExprKind::Int(value), Type::INT, token.at),
+        let read = |digits: &[u8], radix: u32| {
+            digits.iter().try_fold(0, |value, &digit| Some(value * radix + char::from(digit).to_digit(radix)?))
+        };
+        // Nearly all constants have no suffix, and too few digits to be anything but an `int`.
+        let small = match text {
+            [b'0', b'x', digits @ ..] if (1..8).contains(&digits.len()) => read(digits, 16),
+            [b'0'] | [b'1'..=b'9', ..] if text.len() < 10 => read(text, 10),
+            _ => None,
+        };
+        match small {
+            Some(value) => self.node(crate::tree::ExprKind::Int(value.into()), Type::INT, token.at),
             None => self.general_number(token),
         }
     }

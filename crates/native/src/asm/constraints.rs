@@ -157,6 +157,9 @@ impl Planner<'_> {
         let letters = constraint.split(',').nth(alternative).unwrap_or("").trim_start_matches(['=', '+', '&', '%']);
         if let Some(name) = letters.strip_prefix('{').and_then(|rest| rest.strip_suffix('}')) {
             let reg = (self.dialect.register)(name).ok_or_else(|| format!("unknown register `{name}`"))?;
+            if !self.free.contains(reg) {
+                return Err(format!("`{name}` cannot hold an asm operand: it is clobbered, or it holds the frame"));
+            }
             return Ok(Need::Registers(RegSet::of(&[reg])));
         }
         if letters.starts_with("@cc") {

@@ -1,12 +1,11 @@
 //! The bytes and relocations of every section, and the place of every definition.
 
 use super::dwarf::{self, Fields};
-use super::{PRODUCER, Section, SectionId, Sections, Unit, error_about, unwind};
+use super::{PRODUCER, Section, SectionId, Sections, Unit, unwind};
 use crate::code::{FunctionCode, Mark, Symbol};
 use gimli::write::RelocationTarget;
 use index_vec::{IndexVec, index_vec};
 use limpide_ir::{Data, DataRefKind, Definition, GlobalId, GlobalKind, Linkage};
-use limpide_source::Diagnostic;
 use object::elf;
 
 #[derive(Clone, Copy)]
@@ -63,7 +62,7 @@ pub struct Image<'a> {
 }
 
 impl<'a> Image<'a> {
-    pub fn build(unit: &'a Unit<'a>, assigned: Sections) -> Result<Image<'a>, Diagnostic> {
+    pub fn build(unit: &'a Unit<'a>, assigned: Sections) -> Image<'a> {
         let globals = &unit.module.globals;
         let sections = assigned.list.into_iter().map(|section| Filled::new(section, Vec::new(), 1)).collect();
         let mut image = Image { unit, sections, places: index_vec![None; globals.len()] };
@@ -80,7 +79,7 @@ impl<'a> Image<'a> {
             let offset = image.sections[section].append(&data.bytes, data.size, globals[id].align, 0);
             image.places[id] = Some(Place { section, offset, size: data.size });
         }
-        image.place_labels_and_aliases()?;
+        image.place_labels_and_aliases();
 
         functions().for_each(|(code, _)| image.relocate_function(code));
         variables().for_each(|(id, data, _)| image.relocate_data(id, data));
@@ -89,7 +88,7 @@ impl<'a> Image<'a> {
             image.relocate(section, offset, unit.machine.absolute64, Symbol::Global(function), 0);
         }
         image.add_descriptions(&functions().map(|(code, _)| code).collect::<Vec<_>>(), &assigned.of_global);
-        Ok(image)
+        image
     }
 
     fn place_function(&mut self, code: &FunctionCode, section: SectionId) {
@@ -103,18 +102,14 @@ impl<'a> Image<'a> {
         }
     }
 
-    fn place_labels_and_aliases(&mut self) -> Result<(), Diagnostic> {
-        let module = self.unit.module;
-        for (id, global) in module.globals.iter_enumerated() {
+    fn place_labels_and_aliases(&mut self) {
+        for (id, global) in self.unit.module.globals.iter_enumerated() {
             if let GlobalKind::Label { function } = global.kind {
                 self.places[id] = self.places[id].or(self.places[function]);
             } else if let Definition::Alias(_) = global.definition {
-                let place = self.places[self.unit.aliased(id)];
-                let undefined = || error_about(module, id, "is an alias of something that this unit does not define");
-                self.places[id] = Some(place.ok_or_else(undefined)?);
+                self.places[id] = self.places[self.unit.aliased(id)];
             }
         }
-        Ok(())
     }
 
     fn place_of(&self, global: GlobalId) -> Place {
@@ -189,6 +184,7 @@ impl<'a> Image<'a> {
         for (name, fields) in described {
             self.add_description(name, fields, |name| first + names.iter().take_while(|&&other| other != name).count());
         }
+        self.sections.extend(self.unit.property_note().map(|(section, bytes)| Filled::new(section, bytes, 8)));
         let comment = Section::new(".comment".into(), elf::SHF_MERGE | elf::SHF_STRINGS);
         self.sections.push(Filled::new(comment, format!("\0{PRODUCER}\0").into(), 1));
         self.sections.push(Filled::new(Section::new(".note.GNU-stack".into(), 0), Vec::new(), 1));

@@ -79,6 +79,11 @@ pub fn write(unit: &Unit, sections: &Sections) -> Vec<u8> {
     for (name, fields) in std::mem::take(&mut listing.debug.sections) {
         listing.description(name, &fields);
     }
+    if let Some((section, bytes)) = unit.property_note() {
+        listing.section_directive(&section);
+        listing.text.line("\t.balign 8");
+        listing.text.byte_directives(&bytes);
+    }
     listing.text.line(format_args!("\t.ident \"{PRODUCER}\"\n\t.section .note.GNU-stack,\"\",@progbits"));
     listing.text
 }
@@ -269,7 +274,9 @@ impl<'a> Listing<'a> {
         let (global, name) = (&self.unit.module.globals[id], self.name(id));
         let is_referenced = self.referenced[id.index()];
         if self.sections.of_global[id].is_some() || self.labelled[id.index()] {
-        } else if let Some(size) = common_size(global) {
+            return;
+        }
+        if let Some(size) = common_size(global) {
             self.bind(id, true);
             self.text.line(format_args!("\t.comm {name}, {size}, {}", global.align));
         } else if let Definition::Alias(target) = global.definition {

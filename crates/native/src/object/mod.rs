@@ -55,11 +55,23 @@ const PRODUCER: &str = concat!("limpide ", env!("CARGO_PKG_VERSION"));
 impl Unit<'_> {
     pub fn write(&self) -> Result<Output, Diagnostic> {
         let sections = Sections::assign(self.module, self.functions, self.options)?;
+        for (id, global) in self.module.globals.iter_enumerated() {
+            if matches!(global.definition, Definition::Alias(_)) && sections.of_global[self.aliased(id)].is_none() {
+                return Err(error_about(self.module, id, "is an alias of something that this unit does not define"));
+            }
+        }
         let has_text = !self.module.assembly.is_empty() || self.functions.iter().any(|code| code.is_text);
         if self.options.assembly || has_text {
             return Ok(Output::Assembly(listing::write(self, &sections)));
         }
-        Ok(Output::Object(elf::write(self, &image::Image::build(self, sections)?)))
+        Ok(Output::Object(elf::write(self, &image::Image::build(self, sections))))
+    }
+
+    /// The section that tells the linker of the object's properties, if it has any, and its bytes.
+    fn property_note(&self) -> Option<(Section, Vec<u8>)> {
+        let (property, bits) = crate::x86_64::protect::property(self.options.protections)?;
+        let words = [4, 16, object::elf::NT_GNU_PROPERTY_TYPE_0, u32::from_le_bytes(*b"GNU\0"), property, 4, bits, 0];
+        Some((Section::new(".note.gnu.property".into(), object::elf::SHF_ALLOC), words.map(u32::to_le_bytes).concat()))
     }
 
     /// What a chain of aliases ends in.

@@ -8,7 +8,7 @@ use super::operand::Cc;
 use super::print::Printed;
 use crate::buffer::Buffer;
 use crate::code::{FunctionCode, Label, Mark};
-use crate::options::Options;
+use crate::options::{Options, Protections};
 use crate::syntax::WriteText;
 use index_vec::IndexVec;
 use limpide_ir::{GlobalId, Module};
@@ -52,6 +52,9 @@ pub struct Workspace {
 
 pub struct Assembler<'a> {
     pub(super) module: &'a Module,
+    pub(super) protections: Protections,
+    /// Whether instructions are just encoded, which is the case to be quick about.
+    is_plain: bool,
     /// Makes labels, constants and jump tables.
     pub buffer: &'a mut Buffer,
     pub(super) label_uses: &'a mut Vec<LabelUse>,
@@ -73,7 +76,12 @@ impl<'a> Assembler<'a> {
         elastics.clear();
         label_uses.clear();
         elastics_before.clear();
-        Assembler { module, buffer, label_uses, elastics, elastics_before, growth }
+        let (protections, is_plain) = (options.protections, !as_text && options.protections == Protections::default());
+        let mut out =
+            Assembler { module, protections, is_plain, buffer, label_uses, elastics, elastics_before, growth };
+        out.landing_pad();
+        out.buffer.entry_start = out.buffer.body.len();
+        out
     }
 
     #[inline]
@@ -95,12 +103,19 @@ impl<'a> Assembler<'a> {
     pub fn emit(&mut self, inst: Inst) {
         match inst {
             Inst::Label(label) => self.place(label),
-            Inst::GlobalLabel(global) => self.buffer.mark(Mark::Global(global)),
+            Inst::GlobalLabel(global) => {
+                self.buffer.mark(Mark::Global(global));
+                self.landing_pad();
+            }
             Inst::Unwind(unwind) => self.buffer.mark(Mark::Unwind(unwind)),
             Inst::Position(at) => self.buffer.position(at),
-            _ if self.buffer.is_text => self.print(inst),
-            _ => self.encode(inst),
+            _ if self.is_plain => self.encode(inst),
+            _ => self.protected(inst),
         }
+    }
+
+    pub(super) fn write(&mut self, inst: Inst) {
+        if self.buffer.is_text { self.print(inst) } else { self.encode(inst) }
     }
 
     fn print(&mut self, inst: Inst) {

@@ -11,6 +11,7 @@ pub mod onepass;
 pub mod operand;
 pub mod optimized;
 pub mod print;
+pub mod protect;
 pub mod regs;
 pub mod sequences;
 pub mod sse;

@@ -75,6 +75,8 @@ impl Files {
             let Mark::Position(at) = mark else { continue };
             let Some(position) = unit.sources.position(at).filter(|_| offset < code.pool_start) else { continue };
             let (file, line) = (self.index(unit, position.file), position.line);
+            // A landing pad may come before the first position.
+            let offset = if entry.is_none() { 0 } else { offset };
             let mut ends_prologue = *entry.get_or_insert(at) != at && rows.len() == 1;
             if let Some(empty) = rows.pop_if(|row| row.offset == offset) {
                 ends_prologue |= empty.ends_prologue;

@@ -194,7 +194,7 @@ impl Translator<'_, '_> {
                     let table = self.out.buffer.jump_table(plan.tables[entries.clone()].iter().copied().map(label_of));
                     self.borrowed[RegClass::Int as usize] = 0;
                     sequences::table_target(self, RAX, table, RAX);
-                    self.emit(X86::JumpTo(Callee::Indirect(RAX.into())));
+                    self.out.jump_through_table(RAX.into());
                 }
                 Step::Default if index + 1 == plan.steps.len() => self.go_to(flow.destination(switch.default)),
                 Step::Default => self.emit(X86::Jump(label_of(switch.default))),

@@ -200,6 +200,7 @@ impl Finisher<'_, '_> {
                 self.unless(Cc::E, Inst::Call(Callee::Direct(Symbol::Runtime(Runtime::StackCheckFailed))))
             }
             Op::Call { callee, .. } => self.out.emit(Inst::Call(callee)),
+            Op::Dispatch { address, is_computed_goto: false, .. } => self.out.jump_through_table(address),
             Op::Dispatch { address, .. } => self.out.emit(Inst::JumpTo(Callee::Indirect(address))),
             Op::Return { .. } => self.leave(Inst::Plain(PlainOp::Ret), has_frame),
             Op::TailCall { callee, .. } => self.leave(Inst::JumpTo(callee), has_frame),
