@@ -352,7 +352,7 @@ fn check(seed: u64) -> Result<(), String> {
     let run = |flag| support::run(folder.path(), LIMPIDE, &["run", flag, "-fverify", "random.tac"], "");
     let expected = run("--interpret");
     let result = expected.expect_status(0).and_then(|()| {
-        ["-O0", "-fpasses=ssa", "-O2"].map(run).iter().try_for_each(|outcome| {
+        ["-O0", "-g", "-fpasses=ssa", "-O2"].map(run).iter().try_for_each(|outcome| {
             outcome.expect(
                 outcome.status == 0 && outcome.stdout == expected.stdout,
                 format_args!("the output\n{}", expected.stdout),

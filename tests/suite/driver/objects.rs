@@ -6,7 +6,8 @@ tests![
     listing_and_object_agree,
     debugger_sees_variables_and_scopes,
     debugger_sees_optimized_frames,
-    threads_unwind_through_our_frames,
+    debugger_steps_over_computed_goto,
+    backtrace_crosses_our_frames,
     thread_local_models,
     objects_are_reproducible,
     stack_cannot_jump_its_guard,
@@ -90,7 +91,13 @@ fn debugger_sees_optimized_frames(shell: &Shell) -> Check {
     debug(shell, "-g -O2 -fPIC", commands, &["#0  walk () at unit.c:", "_start"])
 }
 
-fn threads_unwind_through_our_frames(shell: &Shell) -> Check {
+fn debugger_steps_over_computed_goto(shell: &Shell) -> Check {
+    shell.write("jump.c", "int main(void) {\n void *next = &&done;\n goto *next;\n return 1;\n done: return 0;\n}\n");
+    let steps = "gdb -nx -batch -ex 'break main' -ex run -ex next -ex next a.out 2>&1 | grep -oE '^[0-9]+' | xargs";
+    shell.prints(&format!("limpide -g jump.c; {steps}"), "2 3 5")
+}
+
+fn backtrace_crosses_our_frames(shell: &Shell) -> Check {
     shell.write(
         "depth.c",
         "#include <execinfo.h>\n

@@ -33,17 +33,31 @@ pub struct Flow {
     loops_ending: Vec<u32>,
 }
 
+/// Where control is after at most `hops` blocks that only jump.
+#[inline]
+fn after_jumps(func: &Function, mut block: Block, hops: usize) -> Block {
+    for _ in 0..hops {
+        let Some(&Inst::Jump(next)) = func.first(block).map(|id| &func[id]) else { break };
+        block = next;
+    }
+    block
+}
+
 impl Flow {
-    /// With `skip_jumps`, a block that only jumps elsewhere is passed over.
+    /// With `skip_jumps`, a block that only jumps elsewhere is passed over. The landing blocks of a computed `goto`
+    /// always are, since they stand for no line of the source.
     pub fn compute(&mut self, func: &Function, skip_jumps: bool) {
         self.destinations.clear();
-        self.destinations.extend(func.blocks.indices().map(|mut block| {
-            for _ in 0..if skip_jumps { MAX_HOPS } else { 0 } {
-                let Some(&Inst::Jump(next)) = func.first(block).map(|id| &func[id]) else { break };
-                block = next;
+        if skip_jumps {
+            self.destinations.extend(func.blocks.indices().map(|block| after_jumps(func, block, MAX_HOPS)));
+        } else {
+            self.destinations.extend(func.blocks.indices());
+            for &block in &func.layout {
+                if let Inst::IndirectJump(jump) = &func[func.terminator(block)] {
+                    jump.targets.iter().for_each(|&(_, to)| self.destinations[to] = after_jumps(func, to, 1));
+                }
             }
-            block
-        }));
+        }
         let computed_goto = self.find_edges(func);
 
         self.ranked.clear();

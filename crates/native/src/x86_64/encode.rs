@@ -162,9 +162,9 @@ impl Assembler<'_> {
             Inst::SseStore { op, dst, src } => self.sse(op, src.number(), dst.into(), 0),
             Inst::X87Mem { op, mem } => self.modrm(Opcode::plain(op.encoding().0.into()), op.encoding().1, mem.into()),
             Inst::ThreadAddress { model, dst, global } => self.thread_address(model, dst, global),
-            Inst::Call(Callee::Direct(symbol)) => self.to_symbol(&[0xe8], elf::R_X86_64_PLT32, symbol),
+            Inst::Call(Callee::Direct(symbol)) => self.reaching(&[0xe8], elf::R_X86_64_PLT32, symbol),
             Inst::Call(Callee::Indirect(target)) => self.modrm(Opcode::plain(0xff), 2, target),
-            Inst::JumpTo(Callee::Direct(symbol)) => self.to_symbol(&[0xe9], elf::R_X86_64_PLT32, symbol),
+            Inst::JumpTo(Callee::Direct(symbol)) => self.reaching(&[0xe9], elf::R_X86_64_PLT32, symbol),
             Inst::JumpTo(Callee::Indirect(target)) => self.modrm(Opcode::plain(0xff), 4, target),
             Inst::Align { log2, max_skip } => self.align(log2, max_skip),
             _ => unreachable!("{inst:?} is encoded elsewhere"),
@@ -195,8 +195,8 @@ impl Assembler<'_> {
         let symbol = Symbol::Global(global);
         if model == TlsModel::GeneralDynamic {
             debug_assert_eq!(dst, RAX);
-            self.to_symbol(&[0x66, 0x48, 0x8d, 0x3d], elf::R_X86_64_TLSGD, symbol);
-            return self.to_symbol(
+            self.reaching(&[0x66, 0x48, 0x8d, 0x3d], elf::R_X86_64_TLSGD, symbol);
+            return self.reaching(
                 &[0x66, 0x66, 0x48, 0xe8],
                 elf::R_X86_64_PLT32,
                 Symbol::Runtime(Runtime::ThreadAddress),
@@ -206,7 +206,7 @@ impl Assembler<'_> {
         let reg = dst.number();
         if model == TlsModel::InitialExec {
             let add = [REX_W | rex_for(reg, REX_R), 0x03, (reg & 7) << 3 | 5];
-            self.to_symbol(&add, elf::R_X86_64_GOTTPOFF, symbol);
+            self.reaching(&add, elf::R_X86_64_GOTTPOFF, symbol);
         } else {
             self.buffer.body.extend_from_slice(&[REX_W | rex_for(reg, REX_B), 0x81, 0xc0 | reg & 7]);
             self.buffer.relocate(elf::R_X86_64_TPOFF32, symbol, 0);
@@ -216,7 +216,7 @@ impl Assembler<'_> {
 
     /// An instruction that ends in the distance to a symbol.
     #[inline]
-    fn to_symbol(&mut self, start: &[u8], kind: u32, symbol: Symbol) {
+    fn reaching(&mut self, start: &[u8], kind: u32, symbol: Symbol) {
         self.buffer.body.extend_from_slice(start);
         self.buffer.relocate(kind, symbol, -4);
         self.word(0);

@@ -126,8 +126,8 @@ impl Translator<'_, '_> {
         let (size, mut work) = (Size::of(ty), workplace(dst, ty));
         if let Value::Int(count) = count {
             self.load(ty, work, left);
-            if count as u32 % ty.bits() != 0 {
-                self.shift(op, size, work, count as u32 % ty.bits());
+            if let count @ 1.. = count as u32 % ty.bits() {
+                self.shift(op, size, work, count);
             }
         } else {
             work = if work == RCX { RAX } else { work };

@@ -146,9 +146,10 @@ impl Translator<'_, '_> {
     /// A target that does nothing but branch is copied: the test of a loop, or the dispatch of an interpreter.
     pub(super) fn jump(&mut self, target: Block) {
         let (func, target) = (self.func, self.flow.destination(target));
-        match func.first(target).filter(|_| self.next_block != Some(target) && !self.options.debug).map(|id| &func[id])
-        {
-            Some(&Inst::Branch { test, then, otherwise, .. }) => self.branch(test, then, otherwise),
+        match func.first(target).filter(|_| self.next_block != Some(target)).map(|id| &func[id]) {
+            Some(&Inst::Branch { test, then, otherwise, .. }) if !self.options.debug => {
+                self.branch(test, then, otherwise)
+            }
             Some(Inst::IndirectJump(jump)) => self.computed_goto(jump.address),
             _ => self.go_to(target),
         }
