@@ -2,6 +2,9 @@
 
 use limpide_ir::Target;
 
+/// Room enough for the `jmp_buf` of any target's C library.
+pub const JUMP_BUFFER_SIZE: u64 = 320;
+
 /// The alignment that other units may assume of an array variable, beyond that of its elements.
 pub fn array_alignment(target: Target, size: u64) -> u32 {
     if target == Target::X86_64 && size >= 16 { 16 } else { 1 }

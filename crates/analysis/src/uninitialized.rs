@@ -9,7 +9,7 @@ use crate::Cfg;
 use crate::dataflow::{Direction, Meet, Problem};
 use fixedbitset::FixedBitSet;
 use index_vec::IndexVec;
-use limpide_ir::{Block, Function, Inst, InstId, Var};
+use limpide_ir::{Block, Function, Inst, InstId, Operand, Var};
 
 /// The most bits, blocks times variables, of a problem.
 const BUDGET: usize = 1 << 24;
@@ -47,8 +47,10 @@ pub fn uninitialized_reads(func: &Function) -> Vec<UninitializedRead> {
                     exposed.push((block, fact, UninitializedRead { var, read: id, branch: None }));
                 }
             });
+            // A narrow variable may start as the extension of nothing, which keeps it in range but gives it no value.
+            let is_unset = matches!(func[id], Inst::Convert { value: Operand::Undefined, .. });
             func[id].for_each_result(|&var| {
-                if let Some(fact) = facts[var] {
+                if let Some(fact) = facts[var].filter(|_| !is_unset) {
                     assigned.generated.insert(block, fact);
                     read_first.killed.insert(block, fact);
                 }

@@ -2,6 +2,7 @@
 
 mod check;
 pub mod constant;
+mod leniency;
 mod lex;
 pub mod lower;
 mod parse;
@@ -56,7 +57,9 @@ pub fn preprocessor(path: &Path, text: Vec<u8>, options: &Options, diagnostics: 
 /// Preprocesses, parses and checks the main file, whose contents are `text`.
 pub fn parse(path: &Path, text: Vec<u8>, options: &Options, diagnostics: Diagnostics) -> Parsed {
     let checker = check::Checker::new(preprocessor(path, text, options, diagnostics), options);
-    let check::Checker { pp: Preprocessor { names, sources, diagnostics, dependencies, .. }, unit, .. } =
-        parse::unit(checker);
+    let check::Checker {
+        pp: Preprocessor { names, sources, diagnostics, dependencies, leniency, .. }, mut unit, ..
+    } = parse::unit(checker);
+    unit.leniency = leniency;
     Parsed { unit, names, sources, diagnostics, dependencies }
 }

@@ -15,6 +15,7 @@ int main(void) {
     CHECK((unsigned)OPAQUE(4e9) == 4000000000u && (unsigned long long)OPAQUE(1e19) == 10000000000000000000u);
     CHECK((double)OPAQUE(ULLONG_MAX) == 0x1p64 && (float)OPAQUE(UINT_MAX) == 0x1p32f);
     CHECK(OPAQUE(-7) / 2 == -3 && OPAQUE(-7) % 2 == -1 && OPAQUE(-7) >> 1 == -4 && OPAQUE(-7u) >> 31 == 1);
+    CHECK((int)3e9f == INT_MAX && (unsigned char)-5.0 == 0);
     CHECK(old_style(0x101, 1.5) == 4);
 
     unsigned char byte = 255;

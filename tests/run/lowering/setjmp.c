@@ -5,6 +5,9 @@
 static jmp_buf back;
 static __attribute__((noinline)) void fail(int code) { longjmp(back, code); }
 
+static void *words[5];
+static __attribute__((noinline)) void fail_by_builtin(void) { __builtin_longjmp(words, 1); }
+
 int main(void) {
     volatile int tries = 0;
     int unchanged = OPAQUE(41), array[unchanged];
@@ -14,4 +17,7 @@ int main(void) {
     case 2: tries += 10, fail(0);
     }
     CHECK(tries == 11 && unchanged == 41 && array[40] == 5);
+
+    if (!__builtin_setjmp(words)) tries++, fail_by_builtin();
+    CHECK(tries == 12);
 }

@@ -36,6 +36,7 @@ pub(crate) enum Attribute {
     Error,
     Format,
     Mode,
+    Optimize,
     Section,
     TlsModel,
     VectorSize,
@@ -79,6 +80,7 @@ impl Attribute {
             b"error" => Error,
             b"format" => Format,
             b"mode" => Mode,
+            b"optimize" => Optimize,
             b"section" => Section,
             b"tls_model" => TlsModel,
             b"vector_size" => VectorSize,
@@ -112,7 +114,6 @@ impl Attribute {
             | b"nonstring"
             | b"noplt"
             | b"nothrow"
-            | b"optimize"
             | b"reproducible"
             | b"returns_nonnull"
             | b"sentinel"
@@ -123,9 +124,14 @@ impl Attribute {
             | b"warn_if_not_aligned"
             | b"cdecl"
             | b"force_align_arg_pointer" => Hint,
-            b"ifunc" | b"interrupt" | b"ms_abi" | b"ms_struct" | b"naked" | b"scalar_storage_order" | b"symver" => {
-                Unsupported
-            }
+            b"ifunc"
+            | b"interrupt"
+            | b"ms_abi"
+            | b"ms_struct"
+            | b"naked"
+            | b"noinit"
+            | b"scalar_storage_order"
+            | b"symver" => Unsupported,
             _ => return None,
         })
     }
@@ -198,6 +204,13 @@ impl Checker<'_> {
             (Attribute::Deprecated, ..) => {
                 to.flags |= GlobalFlags::DEPRECATED;
                 to.details().rare.deprecation = text;
+            }
+            (Attribute::Optimize, ..) => {
+                for &argument in arguments {
+                    if let Some(options) = self.literal_symbol(argument) {
+                        self.pp.leniency.request(self.pp.names.bytes(options));
+                    }
+                }
             }
             (Attribute::WeakRef, ..) => {
                 to.marks |= Marks::WEAKREF;

@@ -1,6 +1,7 @@
 //! The builtins, and the code of those that deal with the stack, with bits and with what the compiler knows.
 
 use super::Lowering;
+use super::call::Callee;
 use super::value::{Halves, Value};
 use crate::constant;
 use crate::tree::{BinaryOp, Builtin, ExprId, ExprKind};
@@ -52,6 +53,8 @@ impl Lowering<'_> {
             FrameAddress | ReturnAddress => {
                 Value::Scalar(self.frame_link(builtin, self.constant_argument(arguments, 0, 0)))
             }
+            SetJump => self.set_jump(arguments[0]),
+            LongJump => self.long_jump(arguments[0]),
             LeadingZeros | TrailingZeros | LeadingSignBits | FirstSet | PopCount | Parity => {
                 let (register, value) = (self.repr(self.type_of(arguments[0])).register, self.scalar(arguments[0]));
                 self.code.at = at;
@@ -102,7 +105,7 @@ impl Lowering<'_> {
         arguments.get(index).and_then(|&argument| constant::integer(self.unit, argument)).unwrap_or(default)
     }
 
-    pub(super) fn alloca(&mut self, size: ExprId, align: u32) -> Value {
+    fn alloca(&mut self, size: ExprId, align: u32) -> Value {
         let (ty, size) = (self.type_of(size), self.value(size));
         let size = self.convert(size, ty, Type::SIZE).scalar();
         self.jumps.allocas += 1;
@@ -182,6 +185,24 @@ impl Lowering<'_> {
             Builtin::FrameAddress => frame,
             _ => self.code.load(ir::Address { base: frame, offset: self.pointer.bytes() as i32 }, access),
         }
+    }
+
+    /// The program's five words cannot hold the C library's `jmp_buf`, so they point to one in this frame.
+    fn set_jump(&mut self, words: ExprId) -> Value {
+        let (words, function) = (self.scalar(words), self.symbols.runtime("_setjmp"));
+        self.symbols.module.globals[function].attributes |= ir::Attributes::RETURNS_TWICE;
+        let buffer =
+            Operand::Slot(self.code.func.new_slot(limpide_abi::JUMP_BUFFER_SIZE, DataModel::MAX_ALIGN, None), 0);
+        self.code.store(words.into(), buffer, Access::plain(self.pointer));
+        self.emit_call(Callee::fixed(function, Type::INT), &[(Value::Scalar(buffer), Type::SIZE)], None)
+    }
+
+    fn long_jump(&mut self, words: ExprId) -> Value {
+        let words = self.scalar(words);
+        let buffer = Value::Scalar(self.code.load(words.into(), Access::plain(self.pointer)));
+        self.call_runtime("_longjmp", &[(buffer, Type::SIZE), (Value::Scalar(Operand::Int(1)), Type::INT)], Type::VOID);
+        self.code.push(Inst::Unreachable);
+        Value::Void
     }
 
     fn count_bits(&mut self, builtin: Builtin, ty: ir::Type, value: Operand) -> Operand {

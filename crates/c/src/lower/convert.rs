@@ -4,7 +4,7 @@ use super::Lowering;
 use super::value::{Class, Repr, Value};
 use crate::types::{IntKind, Type};
 use limpide_ir::Type::{F32, I32, I64};
-use limpide_ir::{Conversion, Operand};
+use limpide_ir::{Conversion, Operand, fold};
 
 pub(super) const I64_TYPE: Type = Type::int(IntKind::LongLong);
 pub(super) const U64_TYPE: Type = Type::int(IntKind::ULongLong);
@@ -60,6 +60,11 @@ impl Lowering<'_> {
             (Bool | Int, Float) => {
                 let op = if needs_unsigned(source) { Conversion::UnsignedToFloat } else { Conversion::SignedToFloat };
                 self.convert_scalar(op, value, source, target)
+            }
+            (Float, Int) if let Some(number) = fold::float_value(value.scalar()) => {
+                // A constant that is out of range gives the nearest value, as it does in a static initializer.
+                let highest = (1 << (target.bits - u8::from(target.signed))) - 1;
+                self.integer((number as i128).clamp(if target.signed { !highest } else { 0 }, highest), to)
             }
             (Float, Int) => {
                 let op = if needs_unsigned(target) { Conversion::FloatToUnsigned } else { Conversion::FloatToSigned };

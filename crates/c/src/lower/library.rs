@@ -10,7 +10,6 @@ use limpide_ir::{self as ir, Cond, Hint, Operand, Test};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Library {
-    Alloca,
     Copy,
     Fill,
     IntegerAbs,
@@ -25,7 +24,6 @@ pub(super) enum Library {
 impl Library {
     pub fn named(name: &[u8]) -> Option<Library> {
         Some(match name {
-            b"alloca" => Library::Alloca,
             b"memcpy" => Library::Copy,
             b"memset" => Library::Fill,
             b"abs" | b"labs" | b"llabs" | b"imaxabs" => Library::IntegerAbs,
@@ -57,9 +55,6 @@ impl Lowering<'_> {
         let constant = |expr: ExprId| constant::integer(self.unit, expr).and_then(|value| u32::try_from(value).ok());
         let gives_pointer = types.is_pointer(ty);
         Some(match (library, arguments) {
-            (Library::Alloca, &[size]) if gives_pointer && self.repr(self.type_of(size)).is_int() => {
-                self.alloca(size, limpide_abi::DataModel::MAX_ALIGN)
-            }
             (Library::Copy, &[to, from, size]) if gives_pointer && is_pointer(to) && is_pointer(from) => {
                 let size = constant(size)?;
                 let (to, from) = (self.scalar(to), self.scalar(from));

@@ -5,7 +5,7 @@ use super::place::Place;
 use super::value::Value;
 use crate::tree::{LocalFlags, LocalId};
 use crate::types::{ArrayLength, Type, TypeKind};
-use limpide_ir::{Access, Address, BinaryOp, Intrinsic, Operand, Slot, Var};
+use limpide_ir::{Access, Address, BinaryOp, Conversion, Inst, Intrinsic, Operand, Slot, Var};
 
 /// A local is given its place when it is first needed, so a jump may pass its declaration.
 #[derive(Clone, Copy, Debug)]
@@ -86,6 +86,26 @@ impl Lowering<'_> {
             self.code.assign(var, address);
             Storage::ViaVar(var)
         };
+    }
+
+    /// Code relies on a narrow variable being within the range of its type, even if the program never sets it. Passes
+    /// keep to that by themselves.
+    pub(super) fn declare_unset(&mut self, local: LocalId) {
+        let repr = self.repr(self.unit[local].ty);
+        if !self.options.optimize
+            && repr.is_int()
+            && repr.bits < 32
+            && let Place::Var(var) = self.local_place(local)
+        {
+            let op = if repr.signed { Conversion::SignExtend } else { Conversion::ZeroExtend };
+            self.code.push(Inst::Convert {
+                dst: var,
+                op,
+                from: repr.memory,
+                to: repr.register,
+                value: Operand::Undefined,
+            });
+        }
     }
 
     /// Allocates a variable-length array, until its scope is left.

@@ -84,7 +84,9 @@ pub struct Lowering<'u> {
 
 impl<'u> Lowering<'u> {
     /// The unit must be free of errors. `module` starts empty but for the unit's names.
-    pub fn new(unit: &'u Unit, module: Module, options: Options) -> Self {
+    pub fn new(unit: &'u Unit, module: Module, mut options: Options) -> Self {
+        options.wrap_signed |= unit.leniency.wrap_signed;
+        options.strict_aliasing &= !unit.leniency.any_aliasing;
         let target = module.target;
         let mut lowering = Lowering {
             unit,

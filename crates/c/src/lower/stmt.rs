@@ -22,7 +22,7 @@ impl Lowering<'_> {
             _ if !self.code.is_reachable() && !self.is_entered_by_label(id, true) => {}
             StmtKind::Expr(expr) => self.effect(expr),
             StmtKind::Declare(local) if self.types.is_vla(unit[local].ty) => self.allocate_array(local),
-            StmtKind::Declare(_) => {}
+            StmtKind::Declare(local) => self.declare_unset(local),
             StmtKind::DeclareValue(local, value) => {
                 let place = self.local_place(local);
                 if unit[local].ty.is_volatile() {

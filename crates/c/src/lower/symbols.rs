@@ -119,11 +119,11 @@ impl<'u> Symbols<'u> {
         });
         let declared = &mut self.module.globals[id];
         let is_standard = global.flags.contains(GlobalFlags::BUILTIN) || self.options.builtins;
-        let mut library = None;
-        if is_standard && declared.kind == GlobalKind::Function && !declared.is_defined() {
+        let is_library = is_standard && declared.kind == GlobalKind::Function && declared.linkage != Linkage::Internal;
+        if is_library && !declared.is_defined() {
             declared.attributes |= Attributes::LIBRARY;
-            library = Library::named(self.module.names.bytes(global.link_name()));
         }
+        let library = if is_library { Library::named(self.module.names.bytes(global.link_name())) } else { None };
         *self.references[source].insert(Reference { id, library })
     }
 

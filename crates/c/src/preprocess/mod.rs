@@ -57,6 +57,7 @@ pub struct Preprocessor {
     pub diagnostics: Diagnostics,
     /// The headers read so far, each once, without the main file and the embedded headers.
     pub dependencies: Vec<Dependency>,
+    pub(crate) leniency: crate::leniency::Leniency,
 
     dialect: Dialect,
     input: InputKind,
@@ -111,6 +112,7 @@ impl Preprocessor {
             sources,
             diagnostics,
             dependencies: Vec::new(),
+            leniency: Default::default(),
             dialect: options.dialect,
             input: options.input,
             rules,

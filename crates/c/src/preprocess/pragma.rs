@@ -175,9 +175,10 @@ impl Preprocessor {
                 self.report(Diagnostic::new(Severity::Note, Stage::Preprocessor, at, message));
             }
             ["scalar_storage_order", "big", ..] => self.error(at, "'#pragma scalar_storage_order' is not supported"),
+            ["GCC", "optimize", ..] => self.leniency.request(self.names.bytes(pragma.text)),
             // Hints, and settings that are already in force.
             [] | ["STDC" | "scalar_storage_order" | "region" | "endregion", ..] => {}
-            ["GCC", "optimize" | "target" | "unroll" | "ivdep" | "novector" | "dependency", ..] => {}
+            ["GCC", "target" | "unroll" | "ivdep" | "novector" | "dependency", ..] => {}
             ["GCC", "push_options" | "pop_options" | "reset_options"] => {}
             _ => self.warn(Warning::UnknownPragmas, at, format!("ignoring '#pragma {}'", self.names.text(pragma.text))),
         }

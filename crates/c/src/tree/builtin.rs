@@ -23,6 +23,10 @@ pub enum Builtin {
     /// `(constant level)`
     FrameAddress,
     ReturnAddress,
+    /// `(pointer to five words)`, yielding 0, and 1 when `LongJump` comes back to it.
+    SetJump,
+    /// `(pointer to five words)`
+    LongJump,
 
     // Of one integer of the width that the name says. All but `ByteSwap` yield an `int`.
     LeadingZeros,

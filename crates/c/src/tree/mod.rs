@@ -12,6 +12,7 @@ pub use decl::*;
 pub use expr::*;
 pub use stmt::*;
 
+use crate::leniency::Leniency;
 use crate::types::{Field, FieldId, Types};
 use index_vec::IndexVec;
 use std::marker::PhantomData;
@@ -75,13 +76,15 @@ macro_rules! unit {
             pub types: Types,
             /// The text of each `asm` at file scope.
             pub file_asm: Vec<Bytes>,
+            pub(crate) leniency: Leniency,
             $(pub $arena: IndexVec<$id, $node>,)*
             $(pub(crate) $pool: Vec<$item>,)*
         }
 
         impl Unit {
             pub fn new(types: Types) -> Unit {
-                Unit { types, file_asm: Vec::new(), $($arena: IndexVec::new(),)* $($pool: Vec::new(),)* }
+                let (file_asm, leniency) = (Vec::new(), Leniency::default());
+                Unit { types, file_asm, leniency, $($arena: IndexVec::new(),)* $($pool: Vec::new(),)* }
             }
         }
 

@@ -35,6 +35,8 @@ enum Form {
     SamePointer(usize),
     Alloca,
     FrameAddress(Builtin),
+    SetJump,
+    LongJump,
     ExpectWithProbability,
     Prefetch,
     ConstantP,
@@ -61,6 +63,8 @@ impl Form {
             b"trap" => Form::Typed(B::Trap, &[], Type::VOID),
             b"expect_with_probability" => Form::ExpectWithProbability,
             b"alloca" | b"alloca_with_align" => Form::Alloca,
+            b"setjmp" => Form::SetJump,
+            b"longjmp" => Form::LongJump,
             b"frame_address" => Form::FrameAddress(B::FrameAddress),
             b"return_address" => Form::FrameAddress(B::ReturnAddress),
             b"extract_return_addr" | b"frob_return_addr" => Form::SamePointer(0),
@@ -275,6 +279,20 @@ impl Checker<'_> {
                 self.arity(call, 1, 1)?;
                 let level = self.small_constant(call, 0, u16::MAX.into())?;
                 self.builtin_node(builtin, &[level], pointer, at)
+            }
+            Form::SetJump => {
+                self.arity(call, 1, 1)?;
+                let buffer = self.argument(call, 0, pointer);
+                self.body.flags |= FunctionFlags::CALLS_SETJMP;
+                self.builtin_node(Builtin::SetJump, &[buffer], Type::INT, at)
+            }
+            Form::LongJump => {
+                self.arity(call, 2, 2)?;
+                let buffer = self.argument(call, 0, pointer);
+                if constant::integer(&self.unit, call.arguments[1]) != Some(1) {
+                    self.error(self.at(call.arguments[1]), "the second argument of '__builtin_longjmp' must be 1");
+                }
+                self.builtin_node(Builtin::LongJump, &[buffer], Type::VOID, at)
             }
             Form::Prefetch => {
                 self.arity(call, 1, 3)?;
