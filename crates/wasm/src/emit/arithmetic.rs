@@ -149,6 +149,19 @@ impl Emitter<'_> {
         }
     }
 
+    /// Changes the type of the value on the stack, and keeps its low bits.
+    pub(super) fn reinterpret(&mut self, from: Type, to: Type) {
+        if from.is_float() && from != to {
+            by_width!(self, from, i32_reinterpret_f32, i64_reinterpret_f64);
+        }
+        if from.bits() != to.bits() {
+            by_width!(self, from, i64_extend_i32_u, i32_wrap_i64);
+        }
+        if to.is_float() && from != to {
+            by_width!(self, to, f32_reinterpret_i32, f64_reinterpret_i64);
+        }
+    }
+
     /// Extends the low `from` bits of the value on the stack, which has the type `held`.
     pub(super) fn extend(&mut self, signed: bool, held: Type, from: Type, to: Type) {
         if held == Type::I64 {

@@ -1,7 +1,7 @@
 //! The rare operations. A `wasm32-wasi` program has one thread, so atomic and thread-local data are ordinary.
 
 use super::Emitter;
-use limpide_ir::{Access, Address, AtomicOp, BinaryOp, Cond, Intrinsic, IntrinsicCall, Operand, Type};
+use limpide_ir::{Access, Address, Asm, AsmPlace, AtomicOp, BinaryOp, Cond, Intrinsic, IntrinsicCall, Operand, Type};
 
 impl Emitter<'_> {
     pub(super) fn intrinsic(&mut self, call: &IntrinsicCall) {
@@ -63,6 +63,27 @@ impl Emitter<'_> {
             }),
             _ => unreachable!("{op:?} is refused, or resolved before a back end runs"),
         }
+    }
+
+    /// An `asm` statement without instructions, which portable code uses to hold optimizers back. Each output gets
+    /// the input that shares its register.
+    pub(super) fn barrier(&mut self, asm: &Asm) {
+        let tied_to = |number: usize| {
+            let mut inputs = asm.operands.iter().filter(|operand| operand.constraint.parse() == Ok(number));
+            inputs.find_map(|operand| if let AsmPlace::Input(value) = operand.place { Some(value) } else { None })
+        };
+        let outputs = asm.operands.iter().enumerate().filter_map(|(number, operand)| match operand.place {
+            AsmPlace::InOut(value, var) => Some((var, value)),
+            AsmPlace::Output(var) => Some((var, tied_to(number).unwrap_or(Operand::Undefined))),
+            AsmPlace::Input(_) | AsmPlace::Memory(_) => None,
+        });
+        let outputs: Vec<_> = outputs.chain(asm.exit.map(|exit| (exit, Operand::Int(0)))).collect();
+        for &(var, value) in &outputs {
+            let ty = self.func.type_of(var);
+            self.push(value, ty);
+            self.reinterpret(self.pushed_type(value, ty), ty);
+        }
+        outputs.iter().rev().for_each(|&(var, _)| self.assign(var));
     }
 
     /// Stores what `compute` makes of the old value, which it finds in a local, and pushes the old value.

@@ -86,7 +86,7 @@ fn obstacle(func: &Function, inst: &Inst) -> Option<&'static str> {
     inst.for_each_result(|&var| has_vector |= func.type_of(var) == Type::V128);
     inst.for_each_use(|var| has_vector |= func.type_of(var) == Type::V128);
     match inst {
-        Inst::Asm(_) => Some("inline assembly"),
+        Inst::Asm(asm) if !asm.template.trim_ascii().is_empty() => Some("inline assembly"),
         _ if has_vector => Some("a 128-bit vector"),
         Inst::Call(call) if call.flags.contains(CallFlags::FORWARDS_VARIADIC) => Some("`__builtin_va_arg_pack`"),
         Inst::Call(call) if call.args.iter().any(|arg| arg.pass != Pass::Scalar && arg.pass != Pass::ResultPointer) => {
@@ -121,6 +121,9 @@ impl Emitter<'_> {
     }
 
     fn statement(&mut self, inst: &Inst) {
+        if let Inst::Asm(asm) = inst {
+            return self.barrier(asm);
+        }
         self.compute(inst);
         match inst {
             Inst::Call(call) => call.results.iter().rev().for_each(|&var| self.assign(var)),
