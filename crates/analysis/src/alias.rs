@@ -68,8 +68,10 @@ pub struct Location {
     pub size: i64,
     tag: AliasTag,
     origin: Origin,
-    /// Whether a callee or an unknown pointer can reach it.
+    /// Whether a callee can reach it.
     pub is_shared: bool,
+    /// Whether a pointer of unknown origin can.
+    is_pointed_to: bool,
     pub is_read_only: bool,
 }
 
@@ -84,7 +86,7 @@ impl Location {
             (Unanalysed, _) | (_, Unanalysed) => true,
             (one, another) if one.is_object() && another.is_object() => one == another,
             (Slot(_) | Private(_), Incoming) | (Incoming, Slot(_) | Private(_)) => false,
-            _ => self.is_shared && other.is_shared,
+            _ => self.is_pointed_to && other.is_pointed_to,
         };
         by_origin && self.tag.may_alias(other.tag)
     }
@@ -287,8 +289,18 @@ impl<'a> Aliases<'a> {
             Origin::Private(var) => self.escaped_privates.contains(var.index()),
             _ => true,
         };
-        let is_read_only = matches!(origin, Origin::Global(id) if self.module.globals[id].has(Attributes::READ_ONLY));
-        Location { base, offset: offset.into(), size: size.min(1 << 60) as i64, tag, origin, is_shared, is_read_only }
+        let attributes =
+            if let Origin::Global(id) = origin { self.module.globals[id].attributes } else { Attributes::empty() };
+        Location {
+            base,
+            offset: offset.into(),
+            size: size.min(1 << 60) as i64,
+            tag,
+            origin,
+            is_shared,
+            is_pointed_to: is_shared && !attributes.contains(Attributes::ADDRESS_NOT_TAKEN),
+            is_read_only: attributes.contains(Attributes::READ_ONLY),
+        }
     }
 
     #[inline]

@@ -103,10 +103,16 @@ impl Cfg {
         self.nodes[block].first_edge as usize..self.nodes[block].edge_end as usize
     }
 
-    /// Whether an edge of a reachable block closes a cycle.
+    /// Whether an edge leads back to the block from a reachable one, as to a loop's header.
+    #[inline]
+    pub fn closes_cycle(&self, block: Block) -> bool {
+        self.predecessors(block)
+            .iter()
+            .any(|&source| self.is_reachable(source) && self.rank(source) >= self.rank(block))
+    }
+
     pub fn has_cycle(&self) -> bool {
-        let goes_back = |&block: &Block| self.successors(block).iter().any(|&next| self.rank(next) <= self.rank(block));
-        self.reverse_postorder.iter().any(goes_back)
+        self.reverse_postorder.iter().any(|&block| self.closes_cycle(block))
     }
 
     pub fn edge_count(&self) -> usize {

@@ -1,6 +1,5 @@
 //! Where each variable of a function in SSA form is assigned, and where it is read. Linear in the operands.
 
-use crate::Groups;
 use index_vec::{IndexVec, index_vec};
 use limpide_ir::{Block, Function, Inst, InstId, Operand, Var};
 
@@ -17,6 +16,18 @@ impl Definitions {
             }
         }
         definitions
+    }
+
+    /// Together with [`use_counts`], in one walk.
+    pub fn with_use_counts(func: &Function) -> (Definitions, IndexVec<Var, u32>) {
+        let (mut definitions, mut counts) = (Definitions::empty(func), index_vec![0; func.vars.len()]);
+        for &block in &func.layout {
+            for id in func.insts(block) {
+                func[id].for_each_result(|&var| definitions.0[var] = Some(id));
+                func[id].for_each_use(|var| counts[var] += 1);
+            }
+        }
+        (definitions, counts)
     }
 
     /// For a pass that records the definitions as it meets them.
@@ -59,15 +70,4 @@ pub fn use_counts(func: &Function) -> IndexVec<Var, u32> {
         func.insts(block).for_each(|id| func[id].for_each_use(|var| counts[var] += 1));
     }
     counts
-}
-
-/// The instructions that read each variable, once for each operand.
-pub fn users(func: &Function) -> Groups<Var, InstId> {
-    let mut pairs = Vec::with_capacity(2 * func.vars.len());
-    for &block in &func.layout {
-        func.insts(block).for_each(|id| func[id].for_each_use(|var| pairs.push((var, id))));
-    }
-    let mut users = Groups::default();
-    users.fill(func.vars.len(), pairs.iter().copied());
-    users
 }

@@ -24,7 +24,7 @@ pub use alias::{Aliases, Footprint, Location, may_write};
 pub use available::{Available, Expression, Expressions};
 pub use bits::{BitMatrix, BitRow};
 pub use cfg::Cfg;
-pub use definitions::{Definitions, use_counts, users};
+pub use definitions::{Definitions, use_counts};
 pub use dominators::Dominators;
 pub use effects::{callee_attributes, effect_of};
 pub use frequency::Frequencies;

@@ -136,6 +136,8 @@ bitflags::bitflags! {
         const WRITES_NOTHING = 1 << 14;
         /// A call that would overflow the stack stops the program with a message, as Mini promises.
         const STACK_CHECKED = 1 << 24;
+        /// Data that is only ever accessed by its name, so that no pointer reaches it.
+        const ADDRESS_NOT_TAKEN = 1 << 25;
     }
 }
 

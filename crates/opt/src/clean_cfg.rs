@@ -107,6 +107,11 @@ fn skip_empty_blocks(func: &mut Function, cx: &mut Context) -> bool {
     let cfg = cx.cfg(func);
     let mut empty: IndexVec<Block, bool> = index_vec![false; func.blocks.len()];
     func.layout.iter().for_each(|&block| empty[block] = is_empty(func, &cfg, block));
+    // The loop passes want a loop's preheader, and the copies for its phis will need a block on that edge anyway.
+    for &header in cfg.reverse_postorder().iter().filter(|&&block| func.is_ssa && cfg.closes_cycle(block)) {
+        let entries = cfg.predecessors(header).iter().filter(|&&source| cfg.rank(source) < cfg.rank(header));
+        entries.for_each(|&entry| empty[entry] = false);
+    }
     if !empty.contains(&true) {
         return false;
     }

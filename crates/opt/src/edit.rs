@@ -155,9 +155,9 @@ impl Cursor {
     }
 }
 
-/// The pass that closes the holes left by the others. It changes numbers only, so it reports no change.
+/// The pass that closes the holes left by the others.
 pub(crate) fn renumber(func: &mut Function, cx: &mut Context) -> bool {
     func.compact();
     cx.flow_changed();
-    false
+    true
 }

@@ -3,7 +3,7 @@
 
 use crate::{Context, edit};
 use index_vec::{IndexVec, index_vec};
-use limpide_analysis::{Cfg, use_counts};
+use limpide_analysis::use_counts;
 use limpide_ir::{Block, Function, Inst, InstId, Operand, Var};
 use smallvec::SmallVec;
 
@@ -12,10 +12,6 @@ const MAX_PHIS: usize = 8;
 
 fn inputs_of(func: &Function, id: InstId) -> &[(Block, Operand)] {
     if let Inst::Phi { inputs, .. } = &func[id] { inputs } else { &[] }
-}
-
-fn is_loop_header(cfg: &Cfg, block: Block) -> bool {
-    cfg.predecessors(block).iter().any(|&source| cfg.rank(source) >= cfg.rank(block))
 }
 
 pub fn run(func: &mut Function, cx: &mut Context) -> bool {
@@ -32,7 +28,7 @@ pub fn run(func: &mut Function, cx: &mut Context) -> bool {
     let mut changed = false;
     for &target in cfg.reverse_postorder().iter().rev() {
         let phis: SmallVec<[InstId; MAX_PHIS]> = func.phis(target).take(MAX_PHIS + 1).collect();
-        if !(1..=MAX_PHIS).contains(&phis.len()) || shortcuts[target] != target || is_loop_header(&cfg, target) {
+        if !(1..=MAX_PHIS).contains(&phis.len()) || shortcuts[target] != target || cfg.closes_cycle(target) {
             continue;
         }
         cfg.predecessors(target).iter().for_each(|&source| leads_to[source] = Some(target));
@@ -47,7 +43,7 @@ pub fn run(func: &mut Function, cx: &mut Context) -> bool {
             let sources = cfg.predecessors(block);
             if is_bare(func, block)
                 && func.phis(block).filter_map(|id| func[id].result()).all(is_only_passed)
-                && !is_loop_header(&cfg, block)
+                && !cfg.closes_cycle(block)
                 && sources.iter().all(|&source| leads_to[source] != Some(target))
             {
                 sources.iter().for_each(|&source| leads_to[source] = Some(target));

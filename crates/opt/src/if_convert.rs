@@ -88,7 +88,7 @@ impl Choice {
             let values = [then, otherwise].map(|source| edit::input_from(inputs, source));
             if values[0] != values[1] {
                 cost += SELECT_COST;
-                (func.type_of(dst).is_int() && cost <= MAX_COST).then_some(())?;
+                ((func.type_of(dst).is_int() || self.picks_extreme(values)) && cost <= MAX_COST).then_some(())?;
             }
             merges.push((id, dst, values));
         }
@@ -105,6 +105,12 @@ impl Choice {
         }
         func[end] = Inst::Jump(join);
         Some(())
+    }
+
+    /// Processors select between floats only to find the lesser or the greater.
+    fn picks_extreme(&self, values: [Operand; 2]) -> bool {
+        let Test { cond, left, right, .. } = self.test;
+        matches!(cond, Cond::FLt | Cond::FGt) && (values == [left, right] || values == [right, left])
     }
 
     /// `if x < a goto out; if x > b goto out` and its like.

@@ -185,7 +185,7 @@ impl Merger<'_, '_> {
                 self.loaded_in.resize(self.func.vars.len(), self.epoch);
                 loaded
             }
-            Byte::Of(var, 0) if is_reversed && ty > Type::I16 => self.resized(id, var, ty),
+            Byte::Of(var, 0) if ty > Type::I16 => self.resized(id, var, ty),
             _ => return,
         };
         let value = if is_reversed { self.swapped(id, value, ty) } else { value };
@@ -194,7 +194,7 @@ impl Merger<'_, '_> {
             from if from < to => Inst::Convert { dst, op: Conversion::ZeroExtend, from, to, value },
             _ => Inst::binary(dst, BinaryOp::Or, to, value, Operand::Int(0)),
         };
-        self.cx.rule(if is_reversed { "byte-swap" } else { "wide-load" }, self.func.loc(id));
+        self.cx.rule(if is_reversed { "byte-swap" } else { "whole-word" }, self.func.loc(id));
         self.changed = true;
     }
 

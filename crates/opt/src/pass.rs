@@ -9,6 +9,8 @@ pub struct Pass {
     pub name: &'static str,
     pub summary: &'static str,
     pub work: Work,
+    /// In a list, how many of the next passes are skipped for a function that this one does not change.
+    pub followers: usize,
 }
 
 /// The form of code that a pass takes and leaves. The manager converts a function that is in the other.
@@ -38,7 +40,7 @@ impl Pass {
         run: fn(&mut Function, &mut Context) -> bool,
         summary: &'static str,
     ) -> Pass {
-        Pass { name, summary, work: Work::Function(form, run) }
+        Pass { name, summary, work: Work::Function(form, run), followers: 0 }
     }
 
     pub(crate) const fn callees_first(
@@ -47,10 +49,10 @@ impl Pass {
         run: fn(&mut Function, &mut Context) -> bool,
         summary: &'static str,
     ) -> Pass {
-        Pass { name, summary, work: Work::CalleesFirst(form, run) }
+        Pass { name, summary, work: Work::CalleesFirst(form, run), followers: 0 }
     }
 
     pub(crate) const fn module(name: &'static str, run: fn(&mut Module, &mut Notes), summary: &'static str) -> Pass {
-        Pass { name, summary, work: Work::Module(run) }
+        Pass { name, summary, work: Work::Module(run), followers: 0 }
     }
 }

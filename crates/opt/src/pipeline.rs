@@ -1,7 +1,7 @@
 //! The table of passes, and the list that each level runs.
 
 use crate::Form::{Either, Plain, Ssa};
-use crate::loops::{addresses, hoist, rotate, unroll, widen};
+use crate::loops::{self, addresses, hoist, rotate, unroll, widen};
 use crate::textbook::{constants, copies, dead_code, subexpressions};
 use crate::{
     Pass, carry_loads, clean_cfg, dce, dead_stores, edit, if_convert, increments, infer, inline, layout, merge_bytes,
@@ -31,6 +31,7 @@ pub const PASSES: &[Pass] = &[
     Pass::new("merge-bytes", Ssa, merge_bytes::run, "Find wide loads, wide stores and byte swaps"),
     Pass::new("merge-tails", Ssa, merge_tails::run, "Keep one of several blocks that do the same"),
     Pass::new("sink", Ssa, sink::run, "Move computations down to the paths that need them"),
+    Pass::new("preheaders", Ssa, loops::add_preheaders, "Give each loop one way in; counts as a change if there is a loop"),
     Pass::new("rotate", Ssa, rotate::run, "Move the test of a loop to its end"),
     Pass::new("hoist", Ssa, hoist::run, "Move invariant computations out of loops"),
     Pass::new("widen", Ssa, widen::run, "Count loops in the width of an address"),
@@ -57,27 +58,30 @@ pub const PASSES: &[Pass] = &[
     Pass::callees_first("inline-required", Either, inline::run_required, "Inline the bodies that have no symbol"),
     Pass::callees_first("infer", Either, infer::run, "Find the functions that are pure or never return"),
     Pass::module("parameters", parameters::run, "Drop the parameters that are unused or always the same constant"),
-    Pass::module("read-only", read_only::run, "Find the variables that are never written"),
+    Pass::module("read-only", read_only::run, "Find the variables that are never written, or never pointed to"),
     Pass::module("switch-tables", switch_tables::run, "Replace a switch that picks constants by a table"),
     Pass::module("prune", prune::run, "Remove the functions and data that nothing refers to"),
     Pass::module("drop-inline-bodies", prune::run_final, "Remove the bodies that were only there to be inlined"),
 ];
 
 const O1: &str = "
-    clean-cfg, ssa, simplify, split-slots, inline, simplify, lanes, split-slots, fold-vectors, clean-cfg, gvn, dce, clean-cfg, renumber, infer,
+    clean-cfg, ssa, simplify, lanes, split-slots, inline(simplify, lanes, split-slots), fold-vectors, clean-cfg, gvn,
+    dce, clean-cfg, renumber, infer,
     prune,
-    resolve, rotate, hoist, lower, dce, clean-cfg, if-convert, increments, layout, renumber";
+    resolve, preheaders(rotate, hoist), lower, dce, clean-cfg, if-convert(dce), increments, layout, renumber";
 
 /// The first stage leaves each function small and clean for its callers to inline. The second shapes it for the machine.
 const O2: &str = "
     read-only,
-    clean-cfg, ssa, simplify, lanes, split-slots, inline, simplify, inline, lanes, split-slots, sccp, fold-vectors,
-    clean-cfg, gvn, split-slots,
-    dead-stores, dce, thread, tail-recursion, clean-cfg, simplify, merge-bytes, dce, renumber, infer,
+    clean-cfg, ssa, simplify, lanes, split-slots, inline(simplify, inline(simplify), lanes, split-slots),
+    preheaders(sccp), fold-vectors, clean-cfg, gvn, split-slots(gvn), dead-stores, dce, thread(simplify),
+    tail-recursion, merge-bytes(simplify), dce, clean-cfg, renumber, infer,
     prune, parameters, switch-tables,
-    resolve, rotate, simplify, clean-cfg, unroll, gvn, split-slots, dce, thread, clean-cfg, hoist, carry-loads, if-convert,
-    widen, simplify, dce, vectorize, reduce, hoist, lower, dead-stores, dce, merge-tails, sink, clean-cfg, tail-calls, increments,
-    layout, renumber,
+    resolve(simplify),
+    preheaders(rotate, gvn, clean-cfg, unroll(simplify, lanes, split-slots, gvn, dead-stores), dce, thread(clean-cfg), hoist),
+    carry-loads, if-convert,
+    preheaders(widen(simplify), dce, vectorize(simplify), reduce(hoist)),
+    lower, dce, merge-tails, sink, clean-cfg, tail-calls, increments, layout, renumber,
     prune";
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -111,13 +115,26 @@ fn listed(names: &str) -> Vec<Pass> {
     parse_passes(names).expect("the lists name only passes of the table")
 }
 
-/// A name that is not in [`PASSES`].
+/// A piece of a list that is not a name in [`PASSES`].
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct UnknownPass(pub String);
 
-/// Reads a list of names with commas between them, which may be empty.
-pub fn parse_passes(names: &str) -> Result<Vec<Pass>, UnknownPass> {
-    let find =
-        |name: &str| PASSES.iter().find(|pass| pass.name == name).copied().ok_or_else(|| UnknownPass(name.into()));
-    names.split(',').map(str::trim).filter(|name| !name.is_empty()).map(find).collect()
+/// Reads a list of names with commas between them, which may be empty. In `a(b,c)`, `b` and `c` run on a function only
+/// if `a` has changed it.
+pub fn parse_passes(list: &str) -> Result<Vec<Pass>, UnknownPass> {
+    let (mut passes, mut leaders) = (Vec::<Pass>::new(), Vec::new());
+    for piece in list.split_inclusive([',', '(', ')']) {
+        let unknown = |text: &str| UnknownPass(text.trim().into());
+        let name = piece.trim_end_matches([',', '(', ')']).trim();
+        if !name.is_empty() {
+            passes.push(*PASSES.iter().find(|pass| pass.name == name).ok_or_else(|| unknown(name))?);
+        }
+        if piece.ends_with('(') {
+            leaders.push(passes.len().checked_sub(1).ok_or_else(|| unknown(piece))?);
+        } else if piece.ends_with(')') {
+            let leader = leaders.pop().ok_or_else(|| unknown(piece))?;
+            passes[leader].followers = passes.len() - leader - 1;
+        }
+    }
+    leaders.pop().map_or(Ok(passes.clone()), |leader| Err(UnknownPass(format!("{}(", passes[leader].name))))
 }

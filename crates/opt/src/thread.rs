@@ -38,7 +38,7 @@ fn round(func: &mut Function, cx: &mut Context) -> bool {
         let sources = cfg.predecessors(block);
         if !(2..=MAX_PREDECESSORS).contains(&sources.len())
             || cfg.successors(block).len() < 2
-            || sources.iter().any(|&source| cfg.rank(source) >= cfg.rank(block))
+            || cfg.closes_cycle(block)
             || duplicate::size_within(func, block, limit).is_none()
         {
             continue;
@@ -123,14 +123,14 @@ impl Way<'_> {
 
     fn decide_by_ranges(&self, test: Test) -> Option<bool> {
         let constant = |value: Operand, ty| value.as_int().map_or(Range::full(ty), |value| Range::exactly(ty, value));
-        let (inst, ty) = (self.definitions.inst(self.func, test.left), test.ty);
-        let range = match test.left {
-            _ if !ty.is_int() => return None,
-            Operand::Slot(..) => Range { min: 1, ..Range::full(ty) },
-            _ => Range::of_inst(inst?, ty, constant),
+        let range = |value: Operand| match self.definitions.inst(self.func, value) {
+            Some(inst) => Range::of_inst(inst, test.ty, constant),
+            None if matches!(value, Operand::Slot(..)) && test.right == Operand::Int(0) => {
+                Range { min: 1, ..Range::full(test.ty) }
+            }
+            None => constant(value, test.ty),
         };
-        let right = test.right.as_int().filter(|&right| inst.is_some() || right == 0)?;
-        Relation::between(range, Range::exactly(ty, right), ty).decides(test.cond)
+        test.ty.is_int().then(|| Relation::between(range(test.left), range(test.right), test.ty))?.decides(test.cond)
     }
 
     /// The tests that hold on this way, nearest first.

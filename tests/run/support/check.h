@@ -5,3 +5,6 @@
 
 /* The value, hidden from constant folding. */
 #define OPAQUE(value) ({ volatile __typeof__(value) opaque_ = (value); opaque_; })
+
+/* A function that stays apart from its callers. */
+#define APART __attribute__((noinline))

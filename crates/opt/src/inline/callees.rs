@@ -3,6 +3,7 @@
 use crate::prune;
 use index_vec::{IndexVec, index_vec};
 use limpide_ir::{Attributes, Conversion, Function, GlobalId, Inst, Intrinsic, Module, Operand};
+use rustc_hash::FxHashMap;
 
 /// A function that is longer than this before optimization seldom ends up small.
 const LIKELY_SMALL: usize = 200;
@@ -40,21 +41,38 @@ pub fn size_of(inst: &Inst) -> u32 {
     }
 }
 
+fn count_references(module: &Module) -> IndexVec<GlobalId, u32> {
+    let mut references = index_vec![0; module.globals.len()];
+    prune::for_each_exposed(module, |id| references[id] += 2);
+    let mut forced: FxHashMap<GlobalId, Vec<GlobalId>> = FxHashMap::default();
+    for func in &module.functions {
+        let mut callees =
+            module.globals[func.global].has(Attributes::ALWAYS_INLINE).then(|| forced.entry(func.global).or_default());
+        for inst in func.all_insts().map(|id| &func[id]) {
+            let callee = if let Inst::Call(call) = inst { call.direct_callee() } else { None };
+            callees.iter_mut().for_each(|callees| callees.extend(callee));
+            inst.for_each_operand(|&operand| {
+                if let Operand::Global(id, _) = operand {
+                    references[id] += if callee == Some(id) { 1 } else { 2 };
+                }
+            });
+        }
+    }
+    // A call in a function that must be inlined in several places is several calls.
+    let mut repeated: Vec<GlobalId> = forced.keys().copied().filter(|&id| references[id] > 1).collect();
+    while let Some(id) = repeated.pop() {
+        for callee in forced.remove(&id).unwrap_or_default() {
+            references[callee] += 1;
+            repeated.push(callee);
+        }
+    }
+    references
+}
+
 impl Callees {
     /// A stage that inlines nothing only keeps its functions here, and measures nothing.
     pub fn new(module: &Module, is_measuring: bool) -> Callees {
-        let mut references = index_vec![0; module.globals.len()];
-        if is_measuring {
-            prune::for_each_exposed(module, |id| references[id] += 2);
-            for inst in module.functions.iter().flat_map(|func| func.all_insts().map(move |id| &func[id])) {
-                let callee = if let Inst::Call(call) = inst { call.direct_callee() } else { None };
-                inst.for_each_operand(|&operand| {
-                    if let Operand::Global(id, _) = operand {
-                        references[id] += if callee == Some(id) { 1 } else { 2 };
-                    }
-                });
-            }
-        }
+        let references = if is_measuring { count_references(module) } else { IndexVec::new() };
         Callees { finished: module.globals.iter().map(|_| None).collect(), references, is_measuring }
     }
 

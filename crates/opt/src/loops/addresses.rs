@@ -31,6 +31,7 @@ pub fn run(func: &mut Function, cx: &mut Context) -> bool {
     }
     let (cfg, loops, frequencies) = (cx.cfg(func), cx.loops(func), cx.frequencies(func));
     let mut definitions = Definitions::new(func);
+    let mut changed = false;
     for id in loops.all() {
         let Some(induction) = Induction::new(func, &definitions, &cfg, &loops, id).filter(|it| !it.counters.is_empty())
         else {
@@ -55,12 +56,12 @@ pub fn run(func: &mut Function, cx: &mut Context) -> bool {
                 && let Some(reduced) = reducer.reduce(address, id)
                 && let Inst::Load { address, .. } | Inst::Store { address, .. } = &mut reducer.func[id]
             {
-                *address = reduced;
+                (*address, changed) = (reduced, true);
                 cx.done(reducer.func.loc(id), || "simplified an address that moves with the loop's counter".into());
             }
         }
     }
-    true
+    changed
 }
 
 impl Reducer<'_> {

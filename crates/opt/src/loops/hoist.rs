@@ -69,7 +69,7 @@ pub fn run(func: &mut Function, cx: &mut Context) -> bool {
         budget = rest;
         hoister.hoist(func, cx, id, preheader, &survey);
     }
-    true
+    !hoister.needed.is_clear()
 }
 
 impl Hoister<'_> {

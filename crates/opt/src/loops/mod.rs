@@ -12,7 +12,7 @@ use limpide_ir::{Block, Function, Inst};
 use smallvec::SmallVec;
 
 /// Gives each loop a *preheader*: one block that leads to its header and nowhere else, and is the only way in. Tells
-/// whether the function has a loop. `clean-cfg` removes the preheaders that stay empty.
+/// whether the function has a loop.
 pub fn add_preheaders(func: &mut Function, cx: &mut Context) -> bool {
     let cfg = cx.cfg(func);
     // A function without a cycle is told by its edges alone, which spares it the other analyses.

@@ -44,5 +44,5 @@ pub fn run(func: &mut Function, cx: &mut Context) -> bool {
     if rotated {
         duplicate::repair(func, cx);
     }
-    true
+    rotated
 }

@@ -9,7 +9,7 @@ use super::induction::{ClosingTest, Induction};
 use crate::edit::{self, Cursor};
 use crate::{Context, Level, duplicate};
 use index_vec::IndexVec;
-use limpide_analysis::{Cfg, Definitions, Loop, Loops, effect_of, use_counts};
+use limpide_analysis::{Cfg, Definitions, Loop, Loops, effect_of};
 use limpide_ir::{Block, Effect, Function, Inst, Var};
 use rustc_hash::FxHashMap;
 
@@ -23,7 +23,7 @@ pub fn run(func: &mut Function, cx: &mut Context) -> bool {
     if !add_preheaders(func, cx) {
         return false;
     }
-    let (cfg, loops, definitions, uses) = (cx.cfg(func), cx.loops(func), Definitions::new(func), use_counts(func));
+    let (cfg, loops, (definitions, uses)) = (cx.cfg(func), cx.loops(func), Definitions::with_use_counts(func));
     let limit = match cx.options.level {
         _ if cx.prefers_size() => 8,
         Level::O3 => 4 * MAX_SIZE,
@@ -55,7 +55,7 @@ pub fn run(func: &mut Function, cx: &mut Context) -> bool {
     if changed {
         duplicate::repair(func, cx);
     }
-    true
+    changed
 }
 
 /// Whether a loop has one exit and no effect, and all reads of its values lie inside it.

@@ -32,6 +32,7 @@ pub fn run(func: &mut Function, cx: &mut Context) -> bool {
     }
     let (cfg, loops) = (cx.cfg(func), cx.loops(func));
     let mut definitions = Definitions::new(func);
+    let mut changed = false;
     for id in loops.all() {
         let Some(induction) = Induction::new(func, &definitions, &cfg, &loops, id) else { continue };
         if induction.counters.iter().all(|counter| counter.ty != I32) {
@@ -56,13 +57,14 @@ pub fn run(func: &mut Function, cx: &mut Context) -> bool {
         }
         for counter in &induction.counters {
             if widener.retire(counter) {
+                changed = true;
                 cx.done(widener.func.loc(counter.increment), || {
                     "widened the loop's counter to the size of an address".into()
                 });
             }
         }
     }
-    true
+    changed
 }
 
 impl Widener<'_> {

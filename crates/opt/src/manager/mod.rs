@@ -4,6 +4,8 @@
 //! analyses are in the cache. Functions go in waves, and see only what earlier waves have finished, so the result
 //! does not depend on the number of threads.
 
+#[cfg(test)]
+mod tests;
 mod waves;
 mod worker;
 

@@ -6,7 +6,6 @@ use crate::inline::Callees;
 use crate::pipeline::{ENTER_SSA, LEAVE_SSA};
 use crate::{Context, Form, Notes, Pass, Work, edit};
 use limpide_ir::{Attributes, Function, GlobalId, Module};
-use smallvec::SmallVec;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::time::Instant;
 
@@ -117,28 +116,21 @@ impl Report {
 }
 
 fn run_stage(func: &mut Function, cx: &mut Context, stage: &Stage, report: &mut Report) -> Result<(), String> {
-    // The passes that have seen the code as it is now, and have nothing more to do.
-    let mut settled: SmallVec<[&str; 16]> = SmallVec::new();
     let mut may_have_unreachable_blocks = func.is_ssa;
-    for pass in stage.passes {
+    let mut passes = stage.passes.iter();
+    while let Some(pass) = passes.next() {
         let (Work::Function(form, _) | Work::CalleesFirst(form, _)) = pass.work else { continue };
-        if settled.contains(&pass.name) {
-            continue;
-        }
         if stage.optional && !report.spend(stage.options, pass, Some(func.global)) {
             break;
         }
-        let converted = match (form, func.is_ssa) {
+        match (form, func.is_ssa) {
             (Form::Ssa, false) => apply(&ENTER_SSA, func, cx, report)?,
             (Form::Ssa, true) => std::mem::take(&mut may_have_unreachable_blocks) && edit::remove_unreachable(func, cx),
             (Form::Plain, true) => apply(&LEAVE_SSA, func, cx, report)?,
             _ => false,
         };
-        if apply(pass, func, cx, report)? || converted {
-            settled.clear();
-        }
-        if form != Form::Plain {
-            settled.push(pass.name);
+        if !apply(pass, func, cx, report)? {
+            passes.by_ref().take(pass.followers).for_each(drop);
         }
     }
     Ok(())

@@ -95,6 +95,7 @@ impl Rewriter<'_> {
     pub(super) fn shift(&mut self, op: BinaryOp, ty: Type, left: Operand, right: Operand) -> Fired {
         let last = u64::from(ty.bits() - 1);
         Some(match (op, right) {
+            _ if left == Int(0) || left == Int(-1) && !matches!(op, Shl | UShr) => ("uniform-bits", Use(left)),
             (SShr, _) if self.range(left, ty).is_nonnegative() => ("no-sign-to-shift", Binary(UShr, left, right)),
             (_, Int(count)) if count as u64 > last => {
                 ("count-modulo-width", Binary(op, left, Int(count & last as i64)))

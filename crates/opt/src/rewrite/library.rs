@@ -27,13 +27,6 @@ impl<'a> Rewriter<'a> {
         let keeps_type = call.args.first().map(|arg| arg.ty) == result;
         let (one_address, two_addresses) = (is_address(0), is_address(0) && is_address(1));
         match (name, &args[..], result) {
-            (b"abs" | b"labs" | b"llabs", &[value], Some(ty)) if keeps_type && ty.is_int() => {
-                let negated = self.emit_inst(ty, |dst| Inst::Unary { dst, op: UnaryOp::Neg, ty, value });
-                Some(("abs", Choose(Test { cond: Cond::SLt, ty, left: value, right: Int(0) }, negated, value)))
-            }
-            (b"fabs" | b"fabsf", &[value], Some(ty)) if keeps_type && ty.is_float() => {
-                Some(("fabs", Unary(UnaryOp::FAbs, value)))
-            }
             (b"strlen", &[text], Some(Type::I32 | Type::I64)) => {
                 Some(("strlen", Use(Int(self.string(text)?.len() as i64))))
             }

@@ -17,7 +17,7 @@ mod tests;
 
 use crate::queries;
 use index_vec::IndexVec;
-use limpide_analysis::{Definitions, Range, use_counts};
+use limpide_analysis::{Definitions, Range};
 use limpide_ir::{
     BinaryOp, Conversion, Function, Inst, InstId, Module, Operand, Select, Test, Type, UnaryOp, Var, fold,
 };
@@ -64,10 +64,11 @@ pub(crate) struct Rewriter<'a> {
 
 impl<'a> Rewriter<'a> {
     pub fn new(func: &'a mut Function, module: &'a Module, fast_math: bool) -> Rewriter<'a> {
+        let (definitions, uses) = Definitions::with_use_counts(func);
         Rewriter {
-            definitions: Definitions::new(func),
+            definitions,
             ranges: func.vars.iter().map(|var| Range::full(var.ty)).collect(),
-            uses: use_counts(func),
+            uses,
             site: InstId::new(0),
             func,
             module,

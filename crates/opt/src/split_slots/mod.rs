@@ -11,7 +11,7 @@ use crate::edit::Cursor;
 use crate::{Context, ssa};
 use limpide_ir::BinaryOp::{self, And, Or, Shl, UShr};
 use limpide_ir::Conversion::{self, Bitcast, SignExtend, Truncate, ZeroExtend};
-use limpide_ir::{Access, Address, Function, Inst, InstId, Operand, Type, Var};
+use limpide_ir::{Access, Address, Arg, Function, Inst, InstId, Operand, Pass, Type, Var};
 use pieces::{Piece, Pieces};
 use smallvec::SmallVec;
 
@@ -45,6 +45,7 @@ fn carrier(bytes: u32) -> Type {
 }
 
 impl Splitter<'_> {
+    /// Tells whether the instruction is no longer needed.
     fn rewrite(&mut self) -> bool {
         let pieces = self.pieces;
         match self.func[self.site] {
@@ -62,9 +63,27 @@ impl Splitter<'_> {
                     self.store(at(to.into(), offset), value, ty);
                 }
             }
+            Inst::Call(ref call) => {
+                (0..call.args.len()).for_each(|index| self.gather_argument(index));
+                return false;
+            }
             _ => return false,
         }
         true
+    }
+
+    /// An argument that is passed by value has to be in memory, so it gets a slot of its own.
+    fn gather_argument(&mut self, index: usize) {
+        if let Inst::Call(call) = &self.func[self.site]
+            && let Arg { value, pass: Pass::ByValue { size, align }, .. } = call.args[index]
+            && self.pieces.holds(value.into())
+        {
+            let gathered = Operand::Slot(self.func.new_slot(size.into(), align, None), 0);
+            self.copy(gathered.into(), value.into(), size);
+            if let Inst::Call(call) = &mut self.func[self.site] {
+                call.args[index].value = gathered;
+            }
+        }
     }
 
     fn copy(&mut self, to: Address, from: Address, size: u32) {
@@ -113,7 +132,7 @@ impl Splitter<'_> {
             _ => ty.widened(),
         };
         for &piece in self.pieces.covering(address, size) {
-            if piece.ty == ty && own == ty {
+            if (piece.start, piece.ty, own) == (start, ty, ty) {
                 self.assign(piece.var, value);
             } else {
                 let bits = self.as_bits(value, own);

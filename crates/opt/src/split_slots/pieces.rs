@@ -1,11 +1,12 @@
 //! Choosing the slots to split, and where to cut them.
 //!
 //! A slot is cut wherever an access starts. So the members of a struct part, while those of a union, which all start
-//! at one offset, share a piece as wide as the widest. Slots that are copied to each other share their cuts.
+//! at one offset, share a piece as wide as the widest. A 32-bit word that is accessed whole, as bit-fields are, is
+//! not cut. Slots that are copied to each other share their cuts.
 
 use crate::Context;
 use index_vec::{IndexVec, index_vec};
-use limpide_ir::{Address, Function, Inst, Operand, Slot, Type, Var};
+use limpide_ir::{Address, Function, Inst, Operand, Pass, Slot, Target, Type, Var};
 use limpide_source::Loc;
 use smallvec::SmallVec;
 
@@ -34,6 +35,11 @@ struct Usage {
     starts: [Bytes; Type::ALL.len()],
     is_copied: bool,
     is_filled: bool,
+    is_loaded: bool,
+    /// It is copied to or from another slot that may be split.
+    has_partner: bool,
+    /// It is passed by value, for which its pieces have to be gathered in memory again.
+    is_argument: bool,
     /// Where the slot is first used, if it is.
     at: Option<Loc>,
     obstacle: Option<&'static str>,
@@ -71,7 +77,9 @@ impl Survey<'_> {
     fn visit(&mut self, inst: &Inst) {
         match *inst {
             Inst::Load { address, access, .. } => {
-                self.touch(address, Extent::Scalar(access.ty), access.volatile);
+                if let Some((slot, ..)) = self.touch(address, Extent::Scalar(access.ty), access.volatile) {
+                    self.usages[slot].is_loaded = true;
+                }
             }
             Inst::Store { address, value, access } => {
                 self.touch(address, Extent::Scalar(access.ty), access.volatile);
@@ -87,6 +95,18 @@ impl Survey<'_> {
                 ends.iter().flatten().for_each(|end| self.usages[end.0].is_copied = true);
                 if let [Some(to), Some(from)] = ends {
                     self.copies.push([to, from]);
+                }
+            }
+            Inst::Call(ref call) => {
+                self.expose(call.callee);
+                for arg in &call.args {
+                    let Pass::ByValue { size, .. } = arg.pass else {
+                        self.expose(arg.value);
+                        continue;
+                    };
+                    if let Some((slot, ..)) = self.touch(arg.value.into(), Extent::Bytes(size.into()), false) {
+                        (self.usages[slot].is_copied, self.usages[slot].is_argument) = (true, true);
+                    }
                 }
             }
             _ => inst.for_each_operand(|&operand| self.expose(operand)),
@@ -144,6 +164,24 @@ impl Survey<'_> {
             };
             if vectors(ends[0]) != vectors(ends[1]) {
                 ends.iter().for_each(|end| self.usages[end.0].obstacle = Some(MIXED));
+            } else if ends.iter().all(|end| self.usages[end.0].obstacle.is_none()) {
+                ends.iter().for_each(|end| self.usages[end.0].has_partner = true);
+            }
+        }
+    }
+
+    /// Sixteen bytes that are only copied in and out travel in a vector register. A struct of words does not, since
+    /// one wide load would have to wait for the narrow stores that wrote it.
+    fn find_buffers(&mut self) {
+        for (slot, usage) in self.usages.iter_mut_enumerated() {
+            let is_opaque = usage.starts == [0; Type::ALL.len()] && !usage.is_filled;
+            let is_of_words = matches!(self.func.slots[slot].align, 4 | 8);
+            if is_opaque
+                && !is_of_words
+                && !usage.has_partner
+                && (usage.touched, usage.cuts & usage.touched) == (span(0, 16), 1)
+            {
+                usage.starts[Type::V128 as usize] = 1;
             }
         }
     }
@@ -153,10 +191,13 @@ impl Usage {
     /// The start and type of each piece.
     fn cut(&self) -> Result<SmallVec<[(u32, Type); 4]>, &'static str> {
         let starts = |ty: Type, start: u32| self.starts[ty as usize] >> start & 1 != 0;
+        let words = self.starts[Type::I32 as usize];
+        let cuts = self.cuts & !(words << 1 | words << 2 | words << 3);
         let (mut pieces, mut rest) = (SmallVec::new(), self.touched);
         while rest != 0 {
             let start = rest.trailing_zeros();
-            let room = (rest >> start).trailing_ones().min((self.cuts >> start >> 1).trailing_zeros() + 1);
+            let room = (rest >> start).trailing_ones().min((cuts >> start >> 1).trailing_zeros() + 1);
+            let room = room.min(1 << start.trailing_zeros().min(3));
             let int = Type::int_of_size(1 << room.ilog2().min(3)).expect("a power of two up to eight");
             let is_float = |ty: Type| ty.bytes() == int.bytes() && starts(ty, start) && !starts(int, start);
             let ty = match [Type::F32, Type::F64].into_iter().find(|&ty| is_float(ty)) {
@@ -174,6 +215,7 @@ impl Usage {
         match self.obstacle {
             Some(obstacle) => Err(obstacle),
             None if vectors != 0 && (self.is_filled || !only_whole_vectors) => Err(MIXED),
+            None if self.is_argument && !self.is_loaded => Err("it is only built to be passed on"),
             None if self.is_copied && pieces.len() as u32 > MAX_COPIED_PIECES => {
                 Err("it is copied, and has many parts")
             }
@@ -192,6 +234,9 @@ impl Pieces {
             survey.visit(&func[id]);
         }
         survey.share_cuts();
+        if cx.module.target != Target::Wasm32 {
+            survey.find_buffers();
+        }
         let (usages, module) = (survey.usages, cx.module);
         let mut of_slot = index_vec![Vec::new(); usages.len()];
         for (slot, usage) in usages.iter_enumerated() {
@@ -212,7 +257,7 @@ impl Pieces {
     /// Whether the address lies in a slot that is split.
     #[inline]
     pub fn holds(&self, address: Address) -> bool {
-        in_slot(address).is_some_and(|(slot, _)| !self.of_slot[slot].is_empty())
+        in_slot(address).is_some_and(|(slot, _)| self.of_slot.get(slot).is_some_and(|pieces| !pieces.is_empty()))
     }
 
     /// The pieces that share a byte with an access.
