@@ -64,10 +64,7 @@ fn translate<'a>(source: &'a Source, options: &'a Options) -> Result<(Compilatio
     let module = failure::guard(format_args!("in '{}'", source.name().display()), || {
         let mut module = match source.language {
             Language::Assembly | Language::AssemblyWithMacros => return Err(needs_linker(source.name())),
-            Language::Mini | Language::Tac => {
-                compilation.translate_small_language().and_then(|it| compilation.complete(it))?
-            }
-            _ => compilation.parse_c().and_then(|(unit, names)| compilation.lower_c(&unit, names))?,
+            _ => compilation.translate()?,
         };
         if compilation.optimize(&mut module, None)?.runs > 0 {
             compilation.slot_places.clear();

@@ -3,16 +3,18 @@
 //! One that [`Subcommand::compiles`] also takes the compiler's flags and files: [`split`] hands it those as
 //! [`Options`], and its own arguments as clap parsed them.
 
+mod check;
 mod interpret;
 mod manual;
 mod run;
+mod show;
 mod split;
 
 pub use manual::help;
 
 use crate::failure::{Failure, Result};
 use crate::files;
-use crate::options::Options;
+use crate::options::{Options, words};
 use clap::{CommandFactory, FromArgMatches, Parser};
 use std::ffi::{OsStr, OsString};
 use std::process::ExitCode;
@@ -22,6 +24,10 @@ use std::process::ExitCode;
 enum Subcommand {
     /// Build a program in a temporary folder, and run it
     Run(run::Arguments),
+    /// Print one stage of the compilation, from tokens to assembly
+    Show(show::Arguments),
+    /// Compare a program optimized and not, and find the pass that changes its behaviour
+    Check(check::Arguments),
     /// Print the script that completes limpide's arguments in a shell
     Completions { shell: clap_complete::Shell },
     /// Print the manual page, in roff
@@ -31,13 +37,24 @@ enum Subcommand {
 impl Subcommand {
     /// Whether the subcommand of this name takes the compiler's flags and files.
     fn compiles(name: &str) -> bool {
-        matches!(name, "run")
+        matches!(name, "run" | "show" | "check")
+    }
+
+    /// Flags that come before the user's, and so give way to them.
+    fn default_flags(&self) -> &'static [&'static str] {
+        match self {
+            Subcommand::Show(arguments) => arguments.default_flags(),
+            Subcommand::Check(_) => &["-O2"],
+            _ => &[],
+        }
     }
 
     /// `options` are the defaults for a subcommand that does not compile.
     fn execute(self, options: Options) -> Result<ExitCode> {
         match self {
             Subcommand::Run(arguments) => return run::main(&arguments, &options),
+            Subcommand::Show(arguments) => return show::main(&arguments, options),
+            Subcommand::Check(arguments) => return check::main(&arguments, &options),
             Subcommand::Completions { shell } => files::print(manual::completions(shell))?,
             Subcommand::Manual => files::print(manual::page())?,
         }
@@ -60,12 +77,14 @@ pub fn main(arguments: Vec<OsString>) -> Result<ExitCode> {
         Some(subcommand) => split::split(subcommand, arguments).map_err(misuse)?,
         None => (arguments, Vec::new()),
     };
-    let options = Options::from_words(words).map_err(misuse)?;
+    let matches = definition.try_get_matches_from_mut(["limpide".into()].into_iter().chain(own));
+    let subcommand = matches.and_then(|it| Subcommand::from_arg_matches(&it));
+    let defaults = subcommand.iter().flat_map(Subcommand::default_flags).map(OsString::from).collect();
+    let options = Options::from_words(words::split(defaults)?.into_iter().chain(words).collect()).map_err(misuse)?;
     if let Some(query) = &options.query {
         return files::print(crate::cc::answer(query, &options)).map(|()| ExitCode::SUCCESS);
     }
-    let matches = definition.try_get_matches_from_mut(["limpide".into()].into_iter().chain(own));
-    let subcommand = matches.and_then(|it| Subcommand::from_arg_matches(&it)).unwrap_or_else(|error| error.exit());
+    let subcommand = subcommand.unwrap_or_else(|error| error.exit());
     if needs_inputs && options.inputs.is_empty() {
         return Err(Failure::misuse("no input files").help("name a file, or give a program with -e TEXT"));
     }
@@ -78,4 +97,16 @@ fn definition() -> clap::Command {
         true => split::describe(subcommand),
         false => subcommand,
     })
+}
+
+/// Writes text to the file of `-o`, or else prints it. Only a terminal gets its colours.
+fn deliver(text: &str, options: &Options) -> Result {
+    let plain = || anstream::adapter::strip_str(text).to_string();
+    match &options.output {
+        Some(path) => files::write(path, plain().as_bytes()),
+        None if anstream::AutoStream::choice(&std::io::stdout()) == anstream::ColorChoice::Never => {
+            files::print(plain())
+        }
+        None => files::print(text),
+    }
 }

@@ -6,6 +6,7 @@ use crate::files;
 use std::ffi::{OsStr, OsString};
 use std::io::Read;
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Language {
@@ -101,9 +102,14 @@ impl Source {
             Origin::File => files::read(&self.path),
             Origin::Text(text) => Ok(text.as_encoded_bytes().to_vec()),
             Origin::Stdin => {
+                // `show` and `check` read a source more than once.
+                static READ: OnceLock<Vec<u8>> = OnceLock::new();
                 let mut text = Vec::new();
+                if let Some(text) = READ.get() {
+                    return Ok(text.clone());
+                }
                 std::io::stdin().read_to_end(&mut text).map_err(|error| Failure::io("read", self.name(), &error))?;
-                Ok(text)
+                Ok(READ.get_or_init(|| text).clone())
             }
         }
     }

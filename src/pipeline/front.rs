@@ -9,7 +9,7 @@ use limpide_analysis::{UninitializedRead, uninitialized_reads};
 use limpide_c::preprocess::InputKind;
 use limpide_c::tree::{StmtKind, Unit};
 use limpide_ir::{Function, Module, text, verify_module};
-use limpide_source::{Diagnostic, Names, Sources, Stage, Text, Warning};
+use limpide_source::{Diagnostic, Loc, Names, Sources, Stage, Text, Warning};
 use std::borrow::Cow;
 use std::mem::take;
 
@@ -52,7 +52,16 @@ impl<'a> Compilation<'a> {
     }
 
     pub fn lower_c(&mut self, unit: &Unit, names: Names) -> Result<Module> {
-        let (module, options) = (self.new_module(names), self.options.lower);
+        self.lower_c_with(unit, names, self.options.lower)
+    }
+
+    pub(super) fn lower_c_with(
+        &mut self,
+        unit: &Unit,
+        names: Names,
+        options: limpide_c::lower::Options,
+    ) -> Result<Module> {
+        let module = self.new_module(names);
         let lowered = failure::guard("in lowering", || Ok(limpide_c::lower::lower(unit, module, options)))?;
         let module = lowered.map_err(|errors| self.reject(errors))?;
         self.clock.lap("lower");
@@ -81,14 +90,11 @@ impl<'a> Compilation<'a> {
 
     /// Mini or three-address code, as it was written. It needs [`Self::complete`] before it can run.
     pub fn translate_small_language(&mut self) -> Result<Module> {
-        let name = self.source.name().to_string_lossy();
         let text = Text::new(self.source.read()?);
-        let too_large = || Failure::new(format_args!("'{name}' is larger than {} bytes", Sources::MAX_BYTES));
-        let start = self.sources.add(&name, text.clone()).ok_or_else(too_large)?;
+        let start = self.add_main_file(&text)?;
         let (target, linking) = (self.options.target(), self.options.linking());
         let parsed = if self.source.language == Language::Mini {
-            let fragment = matches!(self.source.origin, Origin::Text(_));
-            let options = limpide_mini::Options { fragment, live_out: self.options.fragment.live_out.clone() };
+            let options = self.mini_options();
             limpide_mini::compile(&self.sources, &text, start, target, linking, &options).map(|lowered| {
                 self.slot_places = lowered.slot_places;
                 lowered.warning.into_iter().for_each(|warning| self.diagnostics.report(&self.sources, warning));
@@ -100,6 +106,25 @@ impl<'a> Compilation<'a> {
         let module = parsed.map_err(|errors| self.reject(errors))?;
         self.clock.lap("parse");
         self.verified(module)
+    }
+
+    pub(super) fn add_main_file(&mut self, text: &Text) -> Result<Loc> {
+        let name = self.source.name().to_string_lossy();
+        let too_large = || Failure::new(format_args!("'{name}' is larger than {} bytes", Sources::MAX_BYTES));
+        self.sources.add(&name, text.clone()).ok_or_else(too_large)
+    }
+
+    pub(super) fn mini_options(&self) -> limpide_mini::Options {
+        let fragment = matches!(self.source.origin, Origin::Text(_));
+        limpide_mini::Options { fragment, live_out: self.options.fragment.live_out.clone() }
+    }
+
+    /// C, Mini or three-address code, as far as the code that the passes get.
+    pub fn translate(&mut self) -> Result<Module> {
+        match self.source.language {
+            Language::Mini | Language::Tac => self.translate_small_language().and_then(|it| self.complete(it)),
+            _ => self.parse_c().and_then(|(unit, names)| self.lower_c(&unit, names)),
+        }
     }
 
     /// Adds a fragment's `main`, the stack checks and the run-time support.
@@ -132,7 +157,7 @@ impl<'a> Compilation<'a> {
         Module::new(self.options.target(), self.options.linking(), names)
     }
 
-    fn c_options(&self) -> Cow<'a, limpide_c::Options> {
+    pub(super) fn c_options(&self) -> Cow<'a, limpide_c::Options> {
         let mut options = Cow::Borrowed(&self.options.c);
         match self.source.language {
             Language::PreprocessedC => options.to_mut().preprocessor.input = InputKind::Preprocessed,

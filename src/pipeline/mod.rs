@@ -5,9 +5,11 @@
 mod back;
 mod clock;
 mod front;
+mod inspect;
 mod provenance;
 mod threads;
 
+pub use inspect::{Inspection, obstacle};
 pub use threads::with_deep_stack;
 
 use crate::failure::{self, Failure, Result};
@@ -105,7 +107,23 @@ impl<'a> Compilation<'a> {
 
     pub fn optimize(&mut self, module: &mut Module, observer: Option<&mut dyn Observer>) -> Result<Report> {
         let options = limpide_opt::Options { parallel: threads::are_several(), ..self.options.opt.clone() };
-        let report = limpide_opt::optimize(module, &options, observer).map_err(|failure| {
+        self.optimize_with(module, &options, observer)
+    }
+
+    /// Runs the passes that are named, in place of the command line's.
+    pub fn run_passes(&mut self, names: &str, module: &mut Module, observer: Option<&mut dyn Observer>) -> Result {
+        let passes = limpide_opt::parse_passes(names).expect("the names are in the table");
+        let options = limpide_opt::Options { passes, budget: None, ..self.options.opt.clone() };
+        self.optimize_with(module, &options, observer).map(drop)
+    }
+
+    fn optimize_with(
+        &mut self,
+        module: &mut Module,
+        options: &limpide_opt::Options,
+        observer: Option<&mut dyn Observer>,
+    ) -> Result<Report> {
+        let report = limpide_opt::optimize(module, options, observer).map_err(|failure| {
             let function = failure.function.map(|name| format!(" on function '{name}'")).unwrap_or_default();
             Failure::internal(format_args!("in pass '{}'{function}", failure.pass), failure.message)
         })?;

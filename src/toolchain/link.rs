@@ -29,6 +29,7 @@ pub struct LinkOptions {
     pub folders: Vec<PathBuf>,
 }
 
+#[derive(Clone)]
 pub enum LinkInput {
     /// A unit that was just compiled, with the stem of its source's name.
     Object(OsString, Vec<u8>),

@@ -54,6 +54,12 @@ pub fn preprocessor(path: &Path, text: Vec<u8>, options: &Options, diagnostics: 
     Preprocessor::new(path, text, &options.preprocessor, features, Names::default(), diagnostics)
 }
 
+/// Tells the names that the parser takes for keywords.
+pub fn keywords(options: &Options, names: &mut Names) -> impl Fn(limpide_source::Symbol) -> bool + use<> {
+    let keywords = parse::Keywords::new(options.preprocessor.dialect, names);
+    move |name| keywords.get(name) != parse::Keyword::None
+}
+
 /// Preprocesses, parses and checks the main file, whose contents are `text`.
 pub fn parse(path: &Path, text: Vec<u8>, options: &Options, diagnostics: Diagnostics) -> Parsed {
     let checker = check::Checker::new(preprocessor(path, text, options, diagnostics), options);

@@ -107,6 +107,16 @@ impl FunctionCode {
         &self.body[..self.pool_start as usize]
     }
 
+    /// The constants and jump tables that follow the instructions.
+    pub fn pool(&self) -> &[u8] {
+        &self.body[self.pool_start as usize..]
+    }
+
+    /// In bytes, unless the code is still text.
+    pub fn size(&self) -> Option<u64> {
+        (!self.is_text).then_some(self.body.len() as u64)
+    }
+
     /// Facts about offsets in the instructions, in order.
     pub fn marks(&self) -> &[(u32, Mark)] {
         &self.marks

@@ -5,7 +5,7 @@
 
 mod arithmetic;
 mod builtin;
-pub(crate) mod float;
+pub mod float;
 mod object_size;
 
 pub use object_size::object_size;

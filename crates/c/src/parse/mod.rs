@@ -20,7 +20,7 @@ pub(crate) use keyword::is_builtin_keyword;
 
 use crate::check::{Checker, Derivation};
 use crate::token::{Token, TokenKind};
-use keyword::{Keyword, Keywords};
+pub(crate) use keyword::{Keyword, Keywords};
 use limpide_source::{Loc, Symbol};
 
 /// A syntax error has been reported, and the construct is given up.

@@ -56,6 +56,12 @@ impl<'a> Printer<'a> {
         Printer { module, func, naming, outputs, no_overflow, following }
     }
 
+    /// The names of the variables, slots and blocks, for a caller that would have others. They must stay distinct.
+    pub fn names_mut(&mut self) -> [&mut [String]; 3] {
+        let Naming { vars, slots, labels, .. } = &mut self.naming;
+        [&mut vars.raw, &mut slots.raw, &mut labels.raw]
+    }
+
     pub fn var(&self, var: Var) -> &str {
         &self.naming.vars[var]
     }

@@ -1,0 +1,13 @@
+//! Three-address code: as the IR's own text, as tuples, and as the graphs within a block.
+
+mod dag;
+mod deps;
+mod listing;
+mod operation;
+mod tuples;
+
+pub use dag::dags;
+pub use deps::dependences;
+pub(crate) use listing::{BlockCode, Line};
+pub use listing::{Listing, listing};
+pub use tuples::{quads, triples};

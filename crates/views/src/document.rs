@@ -1,0 +1,169 @@
+//! A finished stage, and the formats that it can be written in.
+
+use crate::{At, Stage};
+use limpide_draw::Graph;
+use limpide_draw::text::{FAINT, HEADING, paint};
+use limpide_ir::Fragment;
+use serde::Serialize;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+pub enum Format {
+    Text,
+    Json,
+    Dot,
+    Svg,
+    Term,
+}
+
+/// The data of a stage, or of one function in it.
+pub trait View: Serialize {
+    /// Whole lines, with a terminal's colours.
+    fn text(&self) -> String;
+
+    fn graphs(&self) -> Vec<Graph> {
+        Vec::new()
+    }
+
+    /// A tree on one line.
+    fn term(&self) -> String {
+        String::new()
+    }
+}
+
+/// What every JSON document starts with.
+#[derive(Serialize)]
+struct Head {
+    version: u32,
+    stage: String,
+    file: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    note: Option<&'static str>,
+}
+
+#[derive(Serialize)]
+struct Json<'a, T> {
+    #[serde(flatten)]
+    head: &'a Head,
+    #[serde(flatten)]
+    view: &'a T,
+}
+
+/// A view whose type is no longer known.
+trait AnyView {
+    fn render(&self, head: &Head, format: Format) -> String;
+    fn draw(&self) -> Vec<Graph>;
+}
+
+impl<T: View> AnyView for T {
+    fn render(&self, head: &Head, format: Format) -> String {
+        match format {
+            Format::Text => paragraphs([head.note.map_or(String::new(), aside), self.text()]),
+            Format::Json => serde_json::to_string(&Json { head, view: self }).expect("a view has named fields") + "\n",
+            Format::Dot => limpide_draw::dot(&self.graphs()),
+            Format::Svg => limpide_draw::svg(&self.graphs()),
+            Format::Term => self.term() + "\n",
+        }
+    }
+
+    fn draw(&self) -> Vec<Graph> {
+        self.graphs()
+    }
+}
+
+pub struct Document {
+    pub stage: Stage,
+    head: Head,
+    view: Box<dyn AnyView>,
+}
+
+impl Document {
+    pub fn new(stage: Stage, file: &str, view: impl View + 'static) -> Document {
+        let head = Head { version: 1, stage: stage.to_string(), file: file.into(), note: None };
+        Document { stage, head, view: Box::new(view) }
+    }
+
+    /// Adds what a reader should know first.
+    pub fn note(&mut self, note: &'static str) {
+        self.head.note = Some(note);
+    }
+
+    pub fn graphs(&self) -> Vec<Graph> {
+        self.view.draw()
+    }
+
+    /// The stage must have the format.
+    pub fn render(&self, format: Format) -> String {
+        self.view.render(&self.head, format)
+    }
+}
+
+/// A stage that has a part for each function.
+#[derive(Serialize)]
+pub struct Functions<T> {
+    pub functions: Vec<Named<T>>,
+}
+
+#[derive(Serialize)]
+pub struct Named<T> {
+    pub name: String,
+    pub at: Option<At>,
+    #[serde(flatten)]
+    pub view: T,
+}
+
+impl<T> FromIterator<Named<T>> for Functions<T> {
+    fn from_iter<I: IntoIterator<Item = Named<T>>>(functions: I) -> Self {
+        Functions { functions: functions.into_iter().collect() }
+    }
+}
+
+impl<T> Named<T> {
+    /// A fragment has none.
+    fn title(&self) -> Option<String> {
+        (self.name != Fragment::NAME).then(|| format!("function {}", self.name))
+    }
+}
+
+impl<T: View> View for Functions<T> {
+    fn text(&self) -> String {
+        let part = |it: &Named<T>| it.title().map_or(String::new(), |title| heading(&title)) + &it.view.text();
+        paragraphs(self.functions.iter().map(part))
+    }
+
+    fn graphs(&self) -> Vec<Graph> {
+        let mut all = Vec::new();
+        for function in &self.functions {
+            for mut graph in function.view.graphs() {
+                let own = Some(graph.title).filter(|title| !title.is_empty());
+                graph.title = function.title().into_iter().chain(own).collect::<Vec<_>>().join(", ");
+                all.push(graph);
+            }
+        }
+        all
+    }
+}
+
+pub fn heading(text: &str) -> String {
+    paint(HEADING, text) + "\n"
+}
+
+/// A line that is about the view, and not part of it.
+pub fn aside(text: &str) -> String {
+    paint(FAINT, text) + "\n"
+}
+
+/// Puts an empty line between the parts that are not empty.
+pub fn paragraphs(parts: impl IntoIterator<Item = String>) -> String {
+    parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\n")
+}
+
+/// `a, b, c`, or a dash for nothing.
+pub fn listed(items: &[String]) -> String {
+    if items.is_empty() { "-".into() } else { items.join(", ") }
+}
+
+/// `1 byte`, `2 bytes`.
+pub fn counted(count: impl std::fmt::Display, noun: &str) -> String {
+    let count = count.to_string();
+    format!("{count} {noun}{}", if count == "1" { "" } else { "s" })
+}

@@ -1,0 +1,283 @@
+//! `liveness`, `reaching` and `available`: the sets of each block, and the solver's steps towards them.
+//!
+//! The tables grow with the product of blocks and facts, so a large function lists only the facts that matter in each
+//! place, and a huge one none. The view says when that happens.
+
+use super::{Flow, FlowBlock, draw, each_flow};
+use crate::document::{Functions, aside, counted, listed, paragraphs};
+use crate::lens::place;
+use crate::{At, Lens, View};
+use index_vec::{IndexVec, index_vec};
+use limpide_analysis::dataflow::{Problem, Solution, Step};
+use limpide_analysis::{Assignments, Available, BitRow, Expressions, Liveness, Reaching};
+use limpide_draw::text::{FAINT, LABEL, NOTABLE, PLAIN};
+use limpide_draw::{Cell, Graph, Table};
+use limpide_ir::{Block, Function, GlobalId, Module};
+use serde::Serialize;
+
+/// For one function: how many members its sets may list before they are abridged, and at most.
+const FULL_MEMBERS: usize = 200_000;
+const MOST_MEMBERS: usize = 8_000_000;
+const MOST_MEMBERS_IN_STEPS: usize = 200_000;
+const MOST_TABLE_BITS: usize = 1 << 30;
+/// Longer sets go on lines of their own.
+const WIDEST_SET: usize = 40;
+
+#[derive(Default, Serialize)]
+pub struct Dataflow {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    note: Option<&'static str>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    definitions: Vec<Definition>,
+    blocks: Vec<BlockSets>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    steps: Vec<SolverStep>,
+    /// How many steps follow those that are listed.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    more_steps: Option<usize>,
+}
+
+#[derive(Serialize)]
+struct Definition {
+    name: String,
+    variable: String,
+    instruction: String,
+    block: Option<String>,
+    at: Option<At>,
+}
+
+#[derive(Serialize)]
+struct BlockSets {
+    #[serde(flatten)]
+    flow: FlowBlock,
+    #[serde(rename = "gen")]
+    generated: Vec<String>,
+    kill: Vec<String>,
+    #[serde(rename = "in")]
+    ins: Vec<String>,
+    #[serde(rename = "out")]
+    outs: Vec<String>,
+}
+
+#[derive(Serialize)]
+struct SolverStep {
+    block: String,
+    #[serde(rename = "in")]
+    ins: Vec<String>,
+    #[serde(rename = "out")]
+    outs: Vec<String>,
+    changed: bool,
+    /// What is left afterwards.
+    worklist: Vec<String>,
+}
+
+/// Turns the solver's bits into names.
+struct Builder<'a> {
+    flow: &'a Flow<'a>,
+    facts: Vec<String>,
+    /// Whether sets are in alphabetical order, and not in that of their bits.
+    sorts: bool,
+    wants_steps: bool,
+    members_in_steps: usize,
+    view: Dataflow,
+}
+
+impl<'a> Builder<'a> {
+    /// Fails with the view to show if the problem is too large to solve.
+    fn new(lens: Lens, flow: &'a Flow, facts: Vec<String>, sorts: bool) -> Result<Builder<'a>, Dataflow> {
+        if flow.func.blocks.len() * facts.len() > MOST_TABLE_BITS {
+            return Err(Dataflow {
+                note: Some("This function is too large for its sets to be listed."),
+                ..Dataflow::default()
+            });
+        }
+        Ok(Builder {
+            flow,
+            facts,
+            sorts,
+            wants_steps: lens.request.steps,
+            members_in_steps: 0,
+            view: Dataflow::default(),
+        })
+    }
+
+    fn set(&self, bits: impl Iterator<Item = usize>) -> Vec<String> {
+        let mut members: Vec<_> = bits.map(|bit| self.facts[bit].clone()).collect();
+        if self.sorts {
+            members.sort();
+        }
+        members
+    }
+
+    fn step(&mut self, step: Step) {
+        let Some(block) = self.flow.label(step.block).filter(|_| self.wants_steps) else { return };
+        if self.members_in_steps > MOST_MEMBERS_IN_STEPS {
+            *self.view.more_steps.get_or_insert(0) += 1;
+            return;
+        }
+        let (ins, outs) = (self.set(step.ins.ones()), self.set(step.outs.ones()));
+        let worklist = self.flow.labels(step.worklist.iter().copied());
+        self.members_in_steps += 1 + ins.len() + outs.len() + worklist.len();
+        self.view.steps.push(SolverStep { block, ins, outs, changed: step.changed, worklist });
+    }
+
+    /// `abridgement` describes `matters`, which says whether a fact is worth listing at the top and at the bottom of a
+    /// block of a large function.
+    fn finish(
+        mut self,
+        (problem, solution): (&Problem, &Solution),
+        abridgement: &'static str,
+        matters: impl Fn(Block, usize) -> [bool; 2],
+    ) -> Dataflow {
+        let rows = |block| [&problem.generated, &problem.killed, &solution.ins, &solution.outs].map(|it| it.row(block));
+        let size = |row: BitRow| row.words().iter().map(|word| word.count_ones() as usize).sum::<usize>();
+        let is_full = self.flow.shown().flat_map(|(block, _)| rows(block)).map(size).sum::<usize>() <= FULL_MEMBERS;
+        self.view.note = (!is_full).then_some(abridgement);
+        let mut total = 0;
+        for (block, code) in self.flow.shown() {
+            let [generated, killed, ins, outs] = rows(block);
+            let is_listed =
+                |bit, side: usize| is_full || self.flow.cfg.is_reachable(block) && matters(block, bit)[side];
+            let has_effect = |&bit: &usize| is_full || ins.contains(bit) != outs.contains(bit) && is_listed(bit, 0);
+            let sets = BlockSets {
+                flow: self.flow.describe(block, code),
+                generated: self.set(generated.ones()),
+                kill: self.set(killed.ones().filter(has_effect)),
+                ins: self.set(ins.ones().filter(|&bit| is_listed(bit, 0))),
+                outs: self.set(outs.ones().filter(|&bit| is_listed(bit, 1))),
+            };
+            total += sets.kill.len() + sets.ins.len() + sets.outs.len();
+            if total > MOST_MEMBERS {
+                self.view.note =
+                    Some("This function is so large that its sets are abridged, and only its first blocks listed.");
+                break;
+            }
+            self.view.blocks.push(sets);
+        }
+        self.view
+    }
+}
+
+pub fn liveness(lens: Lens, module: &Module) -> Functions<Dataflow> {
+    each_flow(lens, module, |flow| {
+        let names = flow.func.vars.indices().map(|var| flow.printer.var(var).into()).collect();
+        let solve = |mut builder: Builder| {
+            let it = Liveness::in_steps(&flow.func, &flow.cfg, |step| builder.step(step));
+            let note = "This function is large: kill lists only what is live at one end of the block.";
+            builder.finish((&it.problem, &it.solution), note, |_, _| [true; 2])
+        };
+        Builder::new(lens, flow, names, true).map_or_else(|refusal| refusal, solve)
+    })
+}
+
+pub fn available(lens: Lens, module: &Module) -> Functions<Dataflow> {
+    each_flow(lens, module, |flow| {
+        let expressions = Expressions::new(&flow.func, 1);
+        let names = expressions.first.iter().map(|&id| flow.printer.expression(&flow.func[id])).collect();
+        let solve = |mut builder: Builder| {
+            let it = Available::new(&flow.func, &flow.cfg, expressions, |step| builder.step(step));
+            let note = "This function is large: kill lists only what is available at one end of the block.";
+            builder.finish((&it.problem, &it.solution), note, |_, _| [true; 2])
+        };
+        Builder::new(lens, flow, names, true).map_or_else(|refusal| refusal, solve)
+    })
+}
+
+/// Assignments are numbered through the whole file, so a number means the same with `--function` and without.
+pub fn reaching(lens: Lens, module: &Module) -> Functions<Dataflow> {
+    let mut firsts: IndexVec<GlobalId, usize> = index_vec![0; module.globals.len()];
+    module.functions.iter().filter(|func| !lens.is_system(func.at)).fold(1, |first, func: &Function| {
+        firsts[func.global] = first;
+        first + Assignments::all(func).list.len()
+    });
+    each_flow(lens, module, |flow| {
+        let (func, assignments) = (&flow.func, Assignments::all(&flow.func));
+        let names = (firsts[func.global]..).take(assignments.list.len()).map(|number| format!("d{number}")).collect();
+        let solve = |mut builder: Builder| {
+            let definition = |(assignment, name): (&limpide_analysis::Assignment, &String)| {
+                let (id, variable) = (assignment.inst?, flow.printer.var(assignment.var).into());
+                let (instruction, block) = (flow.printer.detached(&func[id]), flow.label(func.block_of(id)?));
+                Some(Definition { name: name.clone(), variable, instruction, block, at: lens.at(func.loc(id)) })
+            };
+            builder.view.definitions = assignments.list.iter().zip(&builder.facts).filter_map(definition).collect();
+            let it = Reaching::new(func, &flow.cfg, assignments, |step| builder.step(step));
+            let live = Liveness::new(func, &flow.cfg);
+            let note = "This function is large: in, out and kill list only the definitions of variables that are live.";
+            builder.finish((&it.problem, &it.solution), note, |block, bit| {
+                let var = it.assignments.list[bit].var;
+                [live.is_live_in(block, var), live.is_live_out(block, var)]
+            })
+        };
+        Builder::new(lens, flow, names, false).map_or_else(|refusal| refusal, solve)
+    })
+}
+
+fn braced(members: &[String]) -> String {
+    format!("{{{}}}", members.join(", "))
+}
+
+impl Dataflow {
+    fn definitions_text(&self) -> String {
+        let mut table = Table::default();
+        for Definition { name, instruction, block, at, .. } in &self.definitions {
+            let block = Cell::styled(LABEL, block.as_deref().unwrap_or_default());
+            table.row([name.into(), block, instruction.into(), Cell::styled(FAINT, place(at))]);
+        }
+        table.to_string()
+    }
+
+    fn steps_text(&self) -> String {
+        let mut table = Table::new(["step", "block", "in", "out", "", "worklist"]).numeric([0]);
+        for (number, step) in (1_usize..).zip(&self.steps) {
+            let change = if step.changed { Cell::styled(NOTABLE, "changed") } else { Cell::styled(PLAIN, "same") };
+            let (block, ins, outs) = (Cell::styled(LABEL, &step.block), braced(&step.ins), braced(&step.outs));
+            table.row([number.into(), block, ins.into(), outs.into(), change, listed(&step.worklist).into()]);
+        }
+        let rest =
+            self.more_steps.map_or(String::new(), |count| aside(&format!("and {}", counted(count, "more step"))));
+        if self.steps.is_empty() { rest } else { table.to_string() + &rest }
+    }
+
+    fn sets_text(&self) -> String {
+        const NAMES: [&str; 4] = ["gen", "kill", "in", "out"];
+        let sets = |it: &BlockSets| [&it.generated, &it.kill, &it.ins, &it.outs].map(|set| braced(set));
+        let rows: Vec<_> = self.blocks.iter().map(|block| (&block.flow.code.label, sets(block))).collect();
+        let is_wide = rows.iter().flat_map(|row| &row.1).any(|set| set.len() > WIDEST_SET);
+        let mut table = if is_wide { Table::default() } else { Table::new(["block"].into_iter().chain(NAMES)) };
+        for (label, sets) in rows {
+            let mut label = Cell::styled(LABEL, label);
+            if is_wide {
+                let named = NAMES.into_iter().zip(sets);
+                named.for_each(|(name, set)| table.row([std::mem::take(&mut label), name.into(), set.into()]));
+            } else {
+                table.row([label].into_iter().chain(sets.map(Cell::from)));
+            }
+        }
+        table.to_string()
+    }
+}
+
+impl View for Dataflow {
+    fn text(&self) -> String {
+        paragraphs([
+            self.note.map_or(String::new(), aside),
+            self.definitions_text(),
+            self.steps_text(),
+            self.sets_text(),
+        ])
+    }
+
+    fn graphs(&self) -> Vec<Graph> {
+        vec![draw(self.blocks.iter().map(|BlockSets { flow, ins, outs, .. }| {
+            let code = flow.code.instructions.iter().map(|line| format!("    {line}"));
+            (
+                flow,
+                [format!("in  {}", braced(ins))]
+                    .into_iter()
+                    .chain(code)
+                    .chain([format!("out {}", braced(outs))])
+                    .collect(),
+            )
+        }))]
+    }
+}

@@ -1,0 +1,11 @@
+//! The front ends: tokens, trees, scopes, and activation records as the source describes them.
+
+pub mod c;
+mod c_tree;
+pub mod mini;
+mod record;
+mod scopes;
+mod tokens;
+
+pub use record::Records;
+pub use tokens::Tokens;

@@ -1,0 +1,135 @@
+//! `limpide check`: does the optimized program behave like the unoptimized one, and if not, which pass is first to
+//! change it?
+
+mod bisect;
+mod runs;
+#[cfg(test)]
+mod tests;
+
+use crate::cc;
+use crate::failure::{Failure, Result};
+use crate::options::{Goal, Options};
+use limpide_draw::text::{BAD, GOOD, NOTABLE, paint};
+use limpide_opt::Level;
+use runs::{Behaviour, Ending, Runner};
+use std::ffi::OsString;
+use std::process::ExitCode;
+use std::time::{Duration, Instant};
+
+/// Before a difference is blamed on a pass, the unoptimized program must repeat itself this often.
+const CONFIRMATIONS: usize = 4;
+/// And for long enough that `time` gives another second.
+const CONFIRMATION_SPAN: Duration = Duration::from_millis(1100);
+
+#[derive(clap::Args)]
+#[command(after_help = "Without -O or -fpasses=, it checks -O2. Every run gets the same standard input.
+The status is 0 if the two behave alike, and 1 if they differ or cannot be compared.
+
+Examples:
+  limpide check main.c util.c -lm -- input.txt
+  limpide check -O3 sort.mini < numbers.txt")]
+pub struct Arguments {
+    /// How long the unoptimized program may run
+    #[arg(long, value_name = "SECONDS", default_value = "60", value_parser = clap::value_parser!(u32).range(1..))]
+    timeout: u32,
+    /// The program's arguments
+    #[arg(last = true, value_name = "ARG")]
+    arguments: Vec<OsString>,
+}
+
+struct Verdict {
+    is_alike: bool,
+    text: String,
+}
+
+pub fn main(arguments: &Arguments, options: &Options) -> Result<ExitCode> {
+    if options.goal != Goal::Linked || options.output.is_some() || options.link.shared || options.link.relocatable {
+        return Err(Failure::misuse("`limpide check` builds programs and keeps no file")
+            .help("leave out -c, -S, -o and their like"));
+    }
+    if options.opt.passes.is_empty() {
+        return Err(Failure::misuse("there is no pass to check").help("give -O1, -O2, -O3, -Os or -fpasses=LIST"));
+    }
+    let runner = Runner::new(
+        options,
+        &arguments.arguments,
+        Duration::from_secs(arguments.timeout.into()),
+        runs::Input::standard(),
+    );
+    let verdict = compare(options, runner)?;
+    super::deliver(&verdict.text, options)?;
+    Ok(if verdict.is_alike { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}
+
+fn compare(options: &Options, mut runner: Runner) -> Result<Verdict> {
+    let optimized = runner.link(&cc::compile_for_link(options)?)?;
+    let unoptimized = runner.link(&cc::compile_for_link(&unoptimized(options))?)?;
+    let start = Instant::now();
+    let expected = runner.run(&unoptimized)?;
+    if !matches!(expected.ending, Ending::Status(_) | Ending::Signal(_)) {
+        let text = format!("{}: the unoptimized program {}.\n", paint(NOTABLE, "cannot compare"), expected.ending);
+        return Ok(Verdict { is_alike: false, text });
+    }
+    runner.expect_to_take(start.elapsed());
+    let found = runner.run(&optimized)?;
+
+    let is_alike = found == expected;
+    for _ in 0..if is_alike { 1 } else { CONFIRMATIONS } {
+        let again = runner.run(&unoptimized)?;
+        if again != expected {
+            return Ok(Verdict { is_alike: false, text: varies(&expected, &again) });
+        }
+        if !is_alike {
+            std::thread::sleep(CONFIRMATION_SPAN.saturating_sub(start.elapsed()));
+        }
+    }
+
+    let level = name_of_level(options);
+    let mut text = match is_alike {
+        true => format!("{}: the program behaves alike at -O0 and {level}.\n", paint(GOOD, "same")),
+        false => format!("{}: the program behaves otherwise at {level} than at -O0.\n", paint(BAD, "different")),
+    };
+    text += &format!("  compared standard output, standard error and exit status, {}\n", runner.conditions());
+    if is_alike {
+        text += &format!("  {}\n", expected.summary());
+    } else {
+        text += &expected.differences(&found, ["-O0", &level]);
+        text += &format!("\n{}\n", bisect::explain(options, &runner, &expected)?);
+        text += "The other possible cause is undefined behaviour in the program, which a correct pass may expose: an\n\
+                 uninitialized variable, a signed overflow, an access out of bounds or through a pointer of the wrong type.\n\
+                 `limpide run --interpret` finds bad accesses; -fwrapv and -fno-strict-aliasing define the overflow and the types.\n";
+    }
+    Ok(Verdict { is_alike, text })
+}
+
+/// The first build has said all that there is to say about the source.
+fn without_warnings(options: &Options) -> Options {
+    let mut quiet = options.clone();
+    quiet.warnings.apply("-w");
+    quiet
+}
+
+fn unoptimized(options: &Options) -> Options {
+    let mut plain = without_warnings(options);
+    (plain.opt.level, plain.opt.passes) = (Level::O0, Vec::new());
+    (plain.lower.optimize, plain.lower.fold_constants, plain.native.for_size) = (false, true, false);
+    (plain.c.preprocessor.optimize, plain.c.preprocessor.optimize_size) = (false, false);
+    plain
+}
+
+fn name_of_level(options: &Options) -> String {
+    let names = |passes: &[limpide_opt::Pass]| passes.iter().map(|pass| pass.name).collect::<Vec<_>>();
+    match names(&options.opt.passes) {
+        chosen if chosen == names(&options.opt.level.passes()) => format!("-{:?}", options.opt.level),
+        chosen => format!("-fpasses={}", chosen.join(",")),
+    }
+}
+
+fn varies(first: &Behaviour, second: &Behaviour) -> String {
+    format!(
+        "{}: the program's behaviour varies by itself, between two unoptimized runs on the same input.\n{}\
+         It may depend on the time, on addresses, on random numbers, on threads, or on files that it changes.\n",
+        paint(NOTABLE, "cannot compare"),
+        first.differences(second, ["one run", "another"]),
+    )
+}
