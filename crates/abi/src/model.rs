@@ -50,6 +50,8 @@ pub struct DataModel {
     pub unnamed_bit_fields_align: bool,
     /// The alignment of a `_BitInt` of more than 64 bits.
     pub wide_bit_int_align: u32,
+    /// A vector is aligned to its size, up to this.
+    pub max_vector_align: u32,
     pub va_list: VaList,
 }
 
@@ -76,6 +78,7 @@ impl DataModel {
                 long_double: FloatFormat::X87,
                 unnamed_bit_fields_align: false,
                 wide_bit_int_align: 8,
+                max_vector_align: 1 << 28,
                 va_list: VaList::Record {
                     tag: "__va_list_tag",
                     members: &[
@@ -94,6 +97,7 @@ impl DataModel {
                 long_double: FloatFormat::Quad,
                 unnamed_bit_fields_align: true,
                 wide_bit_int_align: 16,
+                max_vector_align: 16,
                 va_list: VaList::Record {
                     tag: "__va_list",
                     members: &[
@@ -113,6 +117,7 @@ impl DataModel {
                 long_double: FloatFormat::Quad,
                 unnamed_bit_fields_align: false,
                 wide_bit_int_align: 8,
+                max_vector_align: 1 << 28,
                 va_list: VaList::Pointer,
             },
         }

@@ -50,7 +50,9 @@ pub fn uninitialized_reads(func: &Function) -> Vec<UninitializedRead> {
             // A narrow variable may start as the extension of nothing, which keeps it in range but gives it no value.
             let is_unset = matches!(func[id], Inst::Convert { value: Operand::Undefined, .. });
             func[id].for_each_result(|&var| {
-                if let Some(fact) = facts[var].filter(|_| !is_unset) {
+                // After a read in the same block, as in `sum += i`, it cannot be what gives the first value.
+                let is_first = |&fact: &usize| !is_unset && !read_first.generated.row(block).contains(fact);
+                if let Some(fact) = facts[var].filter(is_first) {
                     assigned.generated.insert(block, fact);
                     read_first.killed.insert(block, fact);
                 }

@@ -50,7 +50,8 @@ pub struct Parsed {
 
 /// Starts preprocessing the main file, whose contents are `text`.
 pub fn preprocessor(path: &Path, text: Vec<u8>, options: &Options, diagnostics: Diagnostics) -> Preprocessor {
-    let features = Features { has_builtin: check::has_builtin, has_attribute: check::has_attribute };
+    let has_builtin = if options.target == Target::X86_64 { check::has_x86_builtin } else { check::has_builtin };
+    let features = Features { has_builtin, has_attribute: check::has_attribute };
     Preprocessor::new(path, text, &options.preprocessor, features, Names::default(), diagnostics)
 }
 

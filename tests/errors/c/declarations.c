@@ -45,3 +45,11 @@ void locals(int n) {
     _Thread_local int own; // error: thread-local
     extern int initialized = 1; // error: cannot be initialized
 }
+void (*restrict callback)(void); // error: cannot be 'restrict'
+struct aligned { _Alignas(8) int bits : 3; }; // error: cannot apply to a bit-field
+struct { int unreachable; }; // warning: declares nothing
+int overflowing = 1024 * 1024 * 1024 * 4; // warning: overflows 'int'
+int sequenced = (1, 2); // error: must be a constant
+void starred(int a[*]) {} // error: only allowed in a prototype
+static int own_copy;
+inline int shared(void) { return own_copy; } // warning: is 'static', but

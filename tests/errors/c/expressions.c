@@ -53,3 +53,8 @@ void statements(int n) {
     inside:; // error: duplicate label
     }
 }
+void entered(void) {
+    goto within; // error: jump into a statement expression
+    ({ within:; });
+    for (static int i;;) {} // error: only declare automatic
+}

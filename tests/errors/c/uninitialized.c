@@ -11,7 +11,7 @@ int sometimes(int x) {
 }
 int accumulated(int n) {
     int sum;
-    for (int i = 0; i < n; i++) sum += i; // warning: 'sum' may be used
+    for (int i = 0; i < n; i++) sum += i; // warning: 'sum' is used
     return n;
 }
 int always(int x) {

@@ -23,6 +23,10 @@ static int *literal = (int[]){1, 2, 3};
 
 int main(void) {
     volatile double one = 1;
+    const int local = 2;
+    static int doubled = local * 2;
+    static union number { int whole; float real; } cast = (union number)7;
+    CHECK(doubled == 4 && cast.whole == 7);
     CHECK(element == object.values + 2 && folded == 6 && !strcmp(tail, "fix") && !strcmp(*indirect, "name"));
     CHECK(offset == offsetof(struct record, inner) && distance == 3 && literal[2] == 3);
     CHECK(third == one / 3 && hexadecimal == 3 && precise == (long double)one / 3);

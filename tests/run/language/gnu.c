@@ -11,6 +11,10 @@ struct wide { unsigned long long bits : 40; };
 _Static_assert(sizeof(word) == 2 && sizeof(enum tiny) == 1 && sizeof(struct squeezed) == 10, "");
 _Static_assert(__builtin_types_compatible_p(typeof(1 + 1L), const long) && __builtin_choose_expr(0, 1.0, 1), "");
 
+#ifdef __x86_64__
+_Static_assert(sizeof(struct { char c; char lanes __attribute__((vector_size(32))); }) == 64, "");
+#endif
+
 static int first(any pointer) { return *pointer.ints; }
 static int classify(int c) {
     switch (c) {

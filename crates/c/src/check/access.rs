@@ -43,7 +43,10 @@ impl Checker<'_> {
     pub(super) fn global(&mut self, id: GlobalId, at: Loc) -> ExprId {
         let global = &mut self.unit.globals[id];
         global.flags |= GlobalFlags::USED;
-        let Global { name, ty, at: declared, flags, .. } = *global;
+        let Global { name, ty, at: declared, flags, linkage, .. } = *global;
+        if linkage == Linkage::Internal && self.unevaluated == 0 {
+            self.note_static_use(name, at);
+        }
         if flags.contains(GlobalFlags::DEPRECATED) {
             self.report_deprecated(name, self.unit[id].rare().deprecation, declared, at);
         }

@@ -15,7 +15,9 @@ impl Checker<'_> {
                 self.warn_of_mixed_signs(op, left, right, common, at);
             }
             let kind = ExprKind::Binary(op, self.convert(left, common), self.convert(right, common));
-            return self.node(kind, if op.is_comparison() { Type::INT } else { common }, at);
+            let result = self.node(kind, if op.is_comparison() { Type::INT } else { common }, at);
+            self.warn_of_overflow(result);
+            return result;
         }
         let result = if self.types().is_pointer(self.ty(left)) || self.types().is_pointer(self.ty(right)) {
             if op.is_comparison() {
@@ -102,7 +104,10 @@ impl Checker<'_> {
         let pointer_first = types.pointee(a).is_some() || !types.is_pointer(b);
         let (common, other) = if pointer_first { (a, right) } else { (b, left) };
         if let Some((a, b)) = types.pointee(a).zip(types.pointee(b)) {
-            if !types.compatible_unqualified(a, b) && !types.is_void(a) && !types.is_void(b) {
+            let is_generic = is_equality && (types.is_void(a) || types.is_void(b));
+            if !is_equality && types.is_function(a) && types.is_function(b) {
+                self.extension(at, "an ordered comparison of pointers to functions");
+            } else if !types.compatible_unqualified(a, b) && !is_generic && !self.is_null_pointer_constant(right) {
                 let [a, b] = [left, right].map(|operand| self.show(self.ty(operand).unqualified()));
                 self.tolerate(at, format!("comparison of the distinct pointer types {a} and {b} without a cast"));
             }

@@ -27,6 +27,11 @@ impl Checker<'_> {
         if self.types().is_error(pointee) {
             return self.wrong(at);
         }
+        if let ExprKind::Local(local) = self.unit[expr].kind
+            && self.unit[local].flags.contains(LocalFlags::REGISTER)
+        {
+            self.extension(at, "the address of a 'register' array");
+        }
         self.expose(expr);
         let pointer = self.unit.types.pointer_to(pointee);
         self.node(ExprKind::Decay(expr), pointer, at)
@@ -179,7 +184,7 @@ impl Checker<'_> {
             self.error(at, format!("{what} must be a constant"));
             return None;
         };
-        self.extension(at, "'const' objects or commas in an integer constant expression");
+        self.extension(at, "'const' objects in an integer constant expression");
         Some(value)
     }
 
@@ -237,7 +242,8 @@ impl Checker<'_> {
             return self.reject(at, format!("{} has no member of type {} to cast", self.show(to), self.show(from)));
         }
         self.extension(at, "a cast to a union");
-        self.union_holding(value, to, at)
+        let union = self.union_holding(value, to, at);
+        self.copy_of(union, at)
     }
 
     pub(super) fn union_holding(&mut self, member: ExprId, ty: Type, at: Loc) -> ExprId {

@@ -4,7 +4,7 @@ use super::scope::ArenaMark;
 use super::{Attributes, Checker};
 use crate::preprocess::Standard;
 use crate::tree::*;
-use crate::types::{Qualifiers, Type, TypeKind};
+use crate::types::{ArrayLength, Qualifiers, Type, TypeKind};
 use limpide_source::{Loc, Symbol, Warning};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -42,8 +42,8 @@ pub(crate) struct Declarator {
     /// Those of the specifiers too.
     pub attributes: Attributes,
     pub asm_label: Option<Symbol>,
-    /// The name is directly followed by brackets.
-    pub is_array: bool,
+    /// What is in the brackets that directly follow the name.
+    pub array: Option<ArrayLength>,
     /// The list that directly follows the name.
     pub parameters: Option<ParameterList>,
 }
@@ -162,7 +162,7 @@ impl Checker<'_> {
             None => {}
         }
         if is_variable {
-            self.add_guard(None, name, at);
+            self.add_guard(None, Some(name), at);
         }
         self.note_deprecation(&declarator.attributes, at);
         self.bind(name, Entity::Typedef(named), at);
@@ -218,7 +218,11 @@ impl Checker<'_> {
             true => self.wrong_type(ty, at, "a parameter cannot have type 'void'; only '(void)' alone means none"),
             false => self.adjust_parameter(ty),
         };
-        if declarator.is_array { LocalFlags::PARAMETER | LocalFlags::DECLARED_AS_ARRAY } else { LocalFlags::PARAMETER }
+        match declarator.array {
+            Some(ArrayLength::Unspecified) => LocalFlags::PARAMETER | LocalFlags::UNSPECIFIED_LENGTH,
+            Some(_) => LocalFlags::PARAMETER | LocalFlags::DECLARED_AS_ARRAY,
+            None => LocalFlags::PARAMETER,
+        }
     }
 
     /// Declares a parameter of a prototype, and returns its type as the function's type has it.
@@ -242,6 +246,9 @@ impl Checker<'_> {
         self.unit.globals[global].definition = Definition::Zero;
         self.apply_attributes(global, declarator);
         self.bind_new(name, Entity::Global(global), at);
+        if !ty.is_const() {
+            self.note_static_use(name, at);
+        }
         self.emit(StmtKind::DeclareStatic(global), at);
         global
     }
@@ -318,12 +325,18 @@ impl Checker<'_> {
         };
         self.unit.locals[local].ty = ty;
         self.emit(kind, at);
+        if let StmtKind::DeclareValue(_, value) = kind
+            && ty.qualifiers() == Qualifiers::CONST
+            && let Some(constant) = crate::constant::required(&self.unit, value)
+        {
+            self.unit.local_constants.insert(local, constant);
+        }
         let cleanup = declarator.attributes.details.as_ref().and_then(|details| details.cleanup);
         if let Some((function, at)) = cleanup {
             self.unit.locals[local].flags |= LocalFlags::USED | LocalFlags::READ;
             self.expose_for_cleanup(local, function, at);
         }
-        if let Some(name) = name.filter(|_| cleanup.is_some() || self.types().is_variably_modified(ty)) {
+        if cleanup.is_some() || self.types().is_variably_modified(ty) {
             self.add_guard((cleanup.is_some() || self.types().is_vla(ty)).then_some(local), name, at);
         }
     }

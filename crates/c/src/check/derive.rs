@@ -47,6 +47,11 @@ impl Checker<'_> {
         for (index, &step) in steps.iter().enumerate() {
             ty = match step {
                 Derivation::Pointer(_) if ty == Type::ERROR => ty,
+                Derivation::Pointer(qualifiers)
+                    if qualifiers.contains(Qualifiers::RESTRICT) && self.types().is_function(ty) =>
+                {
+                    self.wrong_type(ty, at, "a pointer to a function cannot be 'restrict'")
+                }
                 Derivation::Pointer(qualifiers) => self.unit.types.pointer_to(ty).with(qualifiers),
                 Derivation::Function(signature) => self.function_returning(ty, signature, at),
                 Derivation::Array { length, qualifiers, is_static } => {
@@ -91,7 +96,12 @@ impl Checker<'_> {
             ArrayLength::Fixed(length) if size.checked_mul(length).is_none_or(|size| size > most) => {
                 format!("the array is larger than the limit of {most} bytes")
             }
-            _ => return self.unit.types.array_of(element, length),
+            _ => {
+                if types.has_flexible_member(element) {
+                    self.extension(at, "an array of structures with a flexible array member");
+                }
+                return self.unit.types.array_of(element, length);
+            }
         };
         self.wrong_type(element, at, fault)
     }

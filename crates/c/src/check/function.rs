@@ -123,12 +123,12 @@ impl Checker<'_> {
         }
         for index in 0..self.body.parameters.len() {
             let id = self.body.parameters[index];
-            let Local { name, ty, at, .. } = self.unit[id];
+            let Local { name, ty, at, flags, .. } = self.unit[id];
             self.unit.locals[id].ty = self.object_type(name, ty, at);
             if name.is_none() {
                 self.feature(Standard::C23, at, "a parameter without a name in a definition");
             }
-            if self.types().has_unspecified_length(ty) {
+            if flags.contains(LocalFlags::UNSPECIFIED_LENGTH) || self.types().has_unspecified_length(ty) {
                 self.error(at, "'[*]' is only allowed in a prototype, not in a definition");
             }
         }

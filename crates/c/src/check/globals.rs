@@ -16,6 +16,8 @@ pub(super) struct Linker {
     pub weak_names: Vec<(Symbol, Option<Symbol>, Loc)>,
     /// `#pragma redefine_extname`.
     pub renamed: Vec<(Symbol, Symbol)>,
+    /// A later declaration may still make their functions external.
+    statics_in_inline: Vec<(GlobalId, Symbol, Loc)>,
     aliases: Vec<(GlobalId, Symbol, Loc)>,
 }
 
@@ -91,10 +93,33 @@ impl Checker<'_> {
         } else if !is_function && storage != Storage::Extern && !is_alias && global.definition == Definition::None {
             (global.definition, global.at) = (Definition::Zero, at);
         }
+        if attributes.flags.intersects(GlobalFlags::INLINE | GlobalFlags::NO_RETURN) {
+            self.check_function_words(declarator, name);
+        }
         if is_function && at_file_scope {
             self.settle_inlining(id, storage, attributes.flags.contains(GlobalFlags::INLINE), defines);
         }
         id
+    }
+
+    fn check_function_words(&mut self, declarator: &Declarator, name: Symbol) {
+        let (types, Declarator { ty, at, attributes, .. }) = (self.types(), declarator);
+        let is_main = self.pp.names.bytes(name) == b"main" && !self.options.preprocessor.freestanding;
+        if attributes.flags.contains(GlobalFlags::INLINE) && is_main {
+            self.tolerate(*at, "'main' cannot be 'inline'");
+        } else if attributes.flags.contains(GlobalFlags::NO_RETURN) && !types.is_pointer(*ty) && types.is_scalar(*ty) {
+            self.tolerate(*at, "only a function can be '_Noreturn'");
+        }
+    }
+
+    /// Notes the use of something that each unit has its own copy of, which a body only for inlining may not make.
+    #[inline]
+    pub(super) fn note_static_use(&mut self, name: Symbol, at: Loc) {
+        let is_inline_only =
+            |id: GlobalId| self.unit[id].flags.contains(GlobalFlags::INLINE_ONLY) && !self.has_gnu_inline(id);
+        if let Some(function) = self.body.global.filter(|&id| is_inline_only(id)) {
+            self.linker.statics_in_inline.push((function, name, at));
+        }
     }
 
     /// Returns the storage class to go on with.
@@ -233,6 +258,11 @@ impl Checker<'_> {
             if let Some(weak) = weak {
                 self.unit.globals[weak].flags |= GlobalFlags::WEAK;
                 self.linker.aliases.extend(target.map(|target| (weak, target, at)));
+            }
+        }
+        for (function, name, at) in std::mem::take(&mut self.linker.statics_in_inline) {
+            if self.unit[function].flags.contains(GlobalFlags::INLINE_ONLY) {
+                self.tolerate(at, format!("{} is 'static', but this 'inline' function is not", self.quote(name)));
             }
         }
         self.resolve_aliases();

@@ -1,8 +1,8 @@
 //! Labels, `goto`, `switch`, `break` and `continue`.
 //!
-//! A jump may not enter the scope of a *guard*: a name of variably modified type, or a variable with a `cleanup`.
-//! Guards are numbered as they are declared, so those declared in the scope of one form a range, and each jump is
-//! checked in constant time.
+//! A jump may not enter the scope of a *guard*: a name of variably modified type, a variable with a `cleanup`, or a
+//! statement expression. Guards are numbered as they are declared, so those declared in the scope of one form a
+//! range, and each jump is checked in constant time.
 
 use super::report::error;
 use super::{Checker, function::Body};
@@ -12,7 +12,8 @@ use limpide_source::{Loc, Symbol, Warning};
 use rustc_hash::FxHashMap;
 
 struct Guard {
-    name: Symbol,
+    /// `None` for a statement expression.
+    name: Option<Symbol>,
     at: Loc,
     /// The latest local, up to this guard, that needs code when its scope is left.
     local: Option<LocalId>,
@@ -56,7 +57,7 @@ impl Body {
 }
 
 impl Checker<'_> {
-    pub(super) fn add_guard(&mut self, local: Option<LocalId>, name: Symbol, at: Loc) {
+    pub fn add_guard(&mut self, local: Option<LocalId>, name: Option<Symbol>, at: Loc) {
         let guard = Guard { name, at, local: local.or(self.guarded_local()), parent: self.guard(), end: u32::MAX };
         self.set_guard(self.body.jumps.guards.len() as u32);
         self.body.jumps.guards.push(guard);
@@ -69,7 +70,9 @@ impl Checker<'_> {
     fn check_jump(&mut self, from: Option<u32>, to: Option<u32>, at: Loc) {
         let Some((index, guard)) = to.map(|index| (index, &self.body.jumps.guards[index as usize])) else { return };
         if !from.is_some_and(|from| (index..guard.end).contains(&from)) {
-            let (name, declared) = (self.quote(guard.name), guard.at);
+            let (Some(name), declared) = (guard.name.map(|name| self.quote(name)), guard.at) else {
+                return self.conflict(at, "jump into a statement expression", guard.at, "it starts here");
+            };
             let note = "a jump cannot pass a declaration with a variable-length array or a 'cleanup'";
             self.conflict(at, format!("jump into the scope of {name}"), declared, note);
         }

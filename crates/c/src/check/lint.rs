@@ -130,6 +130,36 @@ impl Checker<'_> {
         }
     }
 
+    /// Follows signed arithmetic on literals. It remembers only its last result, so a chain takes linear time.
+    #[inline]
+    pub(super) fn warn_of_overflow(&mut self, operation: ExprId) {
+        let Expr { kind: ExprKind::Binary(op @ (BinaryOp::Add | BinaryOp::Sub | BinaryOp::Mul), left, right), ty, at } =
+            self.unit[operation]
+        else {
+            return;
+        };
+        let known = |operand: ExprId| match (self.unit[operand], self.last_sum) {
+            (Expr { kind: ExprKind::Int(value), .. }, _) => Some(i128::from(value)),
+            (Expr { kind: ExprKind::Binary(..), at, .. }, Some((last, last_at, value)))
+                if (last, last_at) == (operand, at) =>
+            {
+                Some(value)
+            }
+            _ => None,
+        };
+        let (Some(right), Some(left)) = (known(right), known(left)) else { return };
+        let Some(range) = self.types().integer(ty).filter(|range| range.signed && range.bits <= 64) else { return };
+        let exact = match op {
+            BinaryOp::Add => left + right,
+            BinaryOp::Sub => left - right,
+            _ => left * right,
+        };
+        self.last_sum = (range.wrap(exact) == exact).then_some((operation, at, exact));
+        if self.last_sum.is_none() && self.unevaluated == 0 {
+            self.warn(Warning::Overflow, at, format!("the result {exact} overflows {}", self.show(ty)));
+        }
+    }
+
     pub(super) fn warn_of_zero_divisor(&mut self, divisor: ExprId, at: Loc) {
         if self.unevaluated == 0 && constant::integer(&self.unit, divisor) == Some(0) {
             self.warn(Warning::DivByZero, at, "division by zero");

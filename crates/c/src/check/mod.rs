@@ -31,7 +31,7 @@ mod unary;
 
 pub(crate) use assign::Purpose;
 pub(crate) use attributes::{Attribute, Attributes, Marks, has_attribute};
-pub(crate) use builtins::has_builtin;
+pub(crate) use builtins::{has_builtin, has_x86_builtin};
 pub(crate) use declare::{Declarator, Declared, Initial, ParameterList, Specifiers, Storage};
 pub(crate) use derive::Derivation;
 pub(crate) use initializer::{Filler, Part};
@@ -78,6 +78,8 @@ pub(crate) struct Checker<'a> {
     /// `-Wparentheses` is on, so `parenthesized` is kept.
     lints_precedence: bool,
     parenthesized: FxHashSet<ExprId>,
+    /// The latest operation on signed literals, with its position and value.
+    last_sum: Option<(ExprId, Loc, i128)>,
 }
 
 impl<'a> Checker<'a> {
@@ -105,6 +107,7 @@ impl<'a> Checker<'a> {
             met_unknown_name: false,
             has_hard_errors: false,
             lints_precedence: false,
+            last_sum: None,
             parenthesized: Default::default(),
         };
         checker.predeclare_types();

@@ -184,6 +184,13 @@ impl Checker<'_> {
                 return self.write_value(data, offset, value);
             }
         }
+        if let ExprKind::Comma(first, record) = self.unit[value].kind
+            && matches!(self.unit[first].kind, ExprKind::Int(_))
+            && self.types().is_record(self.ty(value))
+        {
+            // This is how a cast to a record type is kept.
+            value = record;
+        }
         if let ExprKind::CompoundLiteral(_, steps) = self.unit[value].kind {
             data.clear(offset, size);
             steps.range().for_each(|index| self.write_step(data, offset, self.unit.initializers[index]));

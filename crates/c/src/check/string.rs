@@ -41,6 +41,8 @@ impl Encoding {
 struct Decoder<'a> {
     out: &'a mut Vec<u8>,
     width: usize,
+    /// `\u0041` is valid, as it is from C23 on.
+    names_basic_characters: bool,
     problems: Vec<Diagnostic>,
 }
 
@@ -95,7 +97,8 @@ impl Decoder<'_> {
             b'u' | b'U' => {
                 let wanted = if letter == b'u' { 4 } else { 8 };
                 let (value, digits) = number(&text[1..], 16, wanted);
-                let Some(character) = char::from_u32(value as u32).filter(|_| digits == wanted) else {
+                let is_nameable = self.names_basic_characters || value >= 0xa0 || b"$@`".contains(&(value as u8));
+                let Some(character) = char::from_u32(value as u32).filter(|_| digits == wanted && is_nameable) else {
                     return self.fail(at, "invalid universal character name");
                 };
                 self.character(character);
@@ -144,7 +147,13 @@ impl Checker<'_> {
     /// Appends the code units of the literals to the string pool.
     fn decode(&mut self, tokens: &[Token], encoding: Encoding) -> Bytes {
         let start = self.unit.bytes.len();
-        let mut decoder = Decoder { out: &mut self.unit.bytes, width: encoding.width(), problems: Vec::new() };
+        let names_basic_characters = self.since(Standard::C23);
+        let mut decoder = Decoder {
+            out: &mut self.unit.bytes,
+            width: encoding.width(),
+            names_basic_characters,
+            problems: Vec::new(),
+        };
         for token in tokens {
             let spelling = self.pp.names.bytes(token.text);
             decoder.text(&spelling[Encoding::of(spelling).1..spelling.len() - 1], token.at);

@@ -1,6 +1,6 @@
 //! Structures, unions and enumerations: their tags, members and enumerators.
 
-use super::{Attributes, Checker, Declarator, Marks};
+use super::{Attributes, Checker, Declarator, Marks, Specifiers};
 use crate::preprocess::Standard;
 use crate::tree::*;
 use crate::types::{ArrayLength, EnumId, FieldId, IntKind, Member, RecordId, RecordRules, Type, TypeKind};
@@ -103,7 +103,7 @@ impl Checker<'_> {
     }
 
     /// Checks a member's declaration. `width` makes it a bit-field.
-    pub fn record_member(&mut self, declarator: &Declarator, width: Option<ExprId>) -> Member {
+    pub fn record_member(&mut self, specifiers: &Specifiers, declarator: &Declarator, width: Option<ExprId>) -> Member {
         let Declarator { name, mut ty, at, ref attributes, .. } = *declarator;
         let types = self.types();
         let what = || name.map_or("the member".to_owned(), |name| format!("the member {}", self.quote(name)));
@@ -113,6 +113,8 @@ impl Checker<'_> {
             ty = self.wrong_type(ty, at, "a variable-length array in a structure or union is not supported");
         } else if !types.is_complete(ty) && !types.is_array(ty) {
             ty = self.wrong_type(ty, at, format!("{} has the incomplete type {}", what(), self.show(ty)));
+        } else if specifiers.alignas > 0 && (width.is_some() || attributes.align < types.align_of(ty)) {
+            self.error(at, "'_Alignas' cannot apply to a bit-field, nor lower the alignment of a type");
         } else if types.is_variably_modified(ty) {
             self.extension(at, "a member of variably modified type");
         }
@@ -154,6 +156,9 @@ impl Checker<'_> {
             self.extension(at, "a structure or union without named members");
         }
         for (index, member) in members.iter().enumerate() {
+            if !is_union && self.types().has_flexible_member(member.ty) {
+                self.extension(member.at, "a structure with a flexible array member inside another");
+            }
             if let TypeKind::Array(_, ArrayLength::Unknown) = self.types().kind(member.ty) {
                 self.feature(Standard::C99, member.at, "flexible array members");
                 if is_union || index + 1 < members.len() {
@@ -206,8 +211,13 @@ impl Checker<'_> {
     #[inline]
     pub(super) fn find_member(&mut self, record: RecordId, name: Symbol) -> Option<FieldId> {
         const MOST_SCANNED: usize = 8;
-        let mut first_fields = self.types().records[record].field_ids().take(MOST_SCANNED);
-        first_fields.find(|&id| self.unit[id].name == Some(name)).or_else(|| self.find_indexed_member(record, name))
+        let declared = &self.types().records[record];
+        let fields = self.types().fields_of(declared);
+        let scanned = if fields.len() <= MOST_SCANNED { fields } else { &[] };
+        match scanned.iter().position(|field| field.name == Some(name)) {
+            Some(index) => Some(FieldId::new(declared.fields.range().start + index)),
+            None => self.find_indexed_member(record, name),
+        }
     }
 
     fn find_indexed_member(&mut self, record: RecordId, name: Symbol) -> Option<FieldId> {

@@ -80,6 +80,9 @@ impl Checker<'_> {
             let declared = self.unit[local].at;
             self.conflict(at, "cannot take the address of a 'register' variable", declared, "it is declared here");
         }
+        if self.types().is_void(self.ty(operand)) && matches!(self.unit[operand].kind, ExprKind::Global(_)) {
+            self.extension(at, "the address of an object of type 'void'");
+        }
         self.expose(operand);
         let pointer = self.unit.types.pointer_to(self.unit[operand].ty);
         self.node(ExprKind::AddressOf(operand), pointer, at)

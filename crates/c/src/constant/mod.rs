@@ -84,7 +84,7 @@ impl<'a> Evaluator<'a> {
         let Expr { kind, ty, .. } = self.unit[expr];
         match kind {
             ExprKind::Int(value) => Some(self.wrapped(value.into(), ty)),
-            ExprKind::Local(_) | ExprKind::Call(..) => None,
+            ExprKind::Local(_) | ExprKind::Call(..) if !self.required => None,
             _ => self.chain(expr),
         }
     }
@@ -102,7 +102,6 @@ impl<'a> Evaluator<'a> {
         | PointerDiff(first, _)
         | And(first, _)
         | Or(first, _)
-        | Comma(first, _)
         | Conditional(first, ..) = self.unit[expr].kind
         {
             operators.push(expr);
@@ -130,6 +129,7 @@ impl<'a> Evaluator<'a> {
                 let Value::Complex(real, imaginary) = self.value(operand)? else { return None };
                 Some(self.of_bits(if matches!(kind, Real(_)) { real } else { imaginary }, ty))
             }
+            Local(local) if self.required => self.unit.local_constants.get(&local).copied(),
             Global(_) | Deref(_) | Index(..) | Lane(..) => self.load(expr, None),
             Member(_, field) => self.load(expr, self.unit[field].bits),
             // The saved operand of `a ?: b`.
@@ -161,7 +161,6 @@ impl<'a> Evaluator<'a> {
             And(_, right) => Some(Value::Int((self.is_true(first, from)? && truth_of(right)?).into())),
             Or(_, right) => Some(Value::Int((self.is_true(first, from)? || truth_of(right)?).into())),
             Conditional(_, then, otherwise) => self.value(if self.is_true(first, from)? { then } else { otherwise }),
-            Comma(_, right) if self.required => self.value(right),
             _ => None,
         }
     }

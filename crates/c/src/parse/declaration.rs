@@ -2,7 +2,7 @@
 
 use super::declarator::Naming;
 use super::{Keyword, Parse, Parser};
-use crate::check::{Attributes, Declarator, Declared, ParameterList, Specifiers};
+use crate::check::{Attributes, Declarator, Declared, ParameterList, Specifiers, Storage};
 use crate::preprocess::Standard;
 use crate::token::TokenKind::*;
 use crate::tree::{ExprId, GlobalFlags};
@@ -37,10 +37,14 @@ impl Parser<'_> {
         if self.keyword == Keyword::StaticAssert {
             return self.static_assertion();
         }
-        let first_bound = self.sema.pending_bounds.len();
+        let (first_bound, errors) = (self.sema.pending_bounds.len(), self.sema.pp.diagnostics.error_count());
         let specifiers = self.specifiers(attributes)?;
         if self.is(Semicolon) {
-            if !specifiers.has_tag && !specifiers.implicit_int && specifiers.ty != Type::ERROR {
+            let is_sound = specifiers.ty != Type::ERROR && self.sema.pp.diagnostics.error_count() == errors;
+            let is_nameless = self.sema.types().record(specifiers.ty).is_some_and(|record| record.tag.is_none());
+            let only_attributes =
+                specifiers.implicit_int && specifiers.ty == Type::INT && specifiers.storage == Storage::None;
+            if (!specifiers.has_tag || is_nameless) && !only_attributes && is_sound {
                 self.sema.tolerate(specifiers.at, "the declaration declares nothing");
             }
             self.sema.emit_bounds(first_bound);
@@ -158,6 +162,10 @@ impl Parser<'_> {
                 let mut declarator = self.plain_declarator(&specifiers, Naming::Parameter)?;
                 let Some(name) = declarator.name else { return Err(self.expected("a name")) };
                 self.sema.type_parameter(&specifiers, &mut declarator, name);
+                if self.eat(Equal) {
+                    self.sema.error(self.previous.at, "a parameter cannot be initialized");
+                    self.assignment()?;
+                }
                 more = self.eat(Comma);
             }
             self.semicolon()?;

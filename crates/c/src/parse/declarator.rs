@@ -29,7 +29,7 @@ impl Parser<'_> {
             ty: specifiers.ty,
             attributes: specifiers.attributes.clone(),
             asm_label: None,
-            is_array: false,
+            array: None,
             parameters: None,
         };
         let first = self.derivations.len();
@@ -42,7 +42,9 @@ impl Parser<'_> {
         self.attributes(&mut declarator.attributes)?;
         let Declarator { at, ref attributes, .. } = declarator;
         let steps = &self.derivations[first..];
-        declarator.is_array = matches!(steps.last(), Some(Derivation::Array { .. }));
+        if let Some(&Derivation::Array { length, .. }) = steps.last() {
+            declarator.array = Some(length);
+        }
         if !steps.is_empty() || attributes.details.is_some() {
             if specifiers.deduced && !steps.is_empty() {
                 self.sema.error(at, "a type can only be deduced for a plain name");
@@ -205,6 +207,9 @@ impl Parser<'_> {
     pub(super) fn type_name(&mut self) -> Parse<Type> {
         let specifiers = self.type_specifiers("a type")?;
         let declarator = self.plain_declarator(&specifiers, Naming::Abstract)?;
+        if specifiers.alignas > 0 && self.peek().kind != LeftBrace {
+            self.sema.error(specifiers.at, "only the type name of a compound literal can have '_Alignas'");
+        }
         Ok(self.sema.adorn(declarator.ty, &declarator.attributes))
     }
 

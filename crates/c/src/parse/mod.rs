@@ -123,6 +123,11 @@ impl Parser<'_> {
         token
     }
 
+    fn next_keyword(&mut self) -> Keyword {
+        let next = self.peek();
+        self.keyword_of(next)
+    }
+
     #[inline]
     fn is(&self, kind: TokenKind) -> bool {
         self.token.kind == kind

@@ -133,6 +133,7 @@ impl Parser<'_> {
         let (open, first) = (self.advance(), self.sema.statements.len());
         self.sema.open_scope(ScopeKind::Block, open);
         self.sema.scope();
+        self.sema.add_guard(None, None, at);
         let value = self.block_items(open, true)?;
         let expr = self.sema.statement_expression(first, value, at);
         let close = self.advance();

@@ -281,6 +281,9 @@ impl Parser<'_> {
             (Some(Base::Float(FloatKind::Double)), false, 1, None) => Type::LONG_DOUBLE,
             _ => return None,
         };
+        if complex && self.sema.types().is_integer(real) {
+            self.sema.extension(self.previous.at, "complex integer types");
+        }
         Some(if complex { self.sema.unit.types.complex_of(real) } else { real })
     }
 }

@@ -21,6 +21,7 @@ struct Block {
     /// It is a statement expression.
     yields: bool,
     value: Option<ExprId>,
+    /// There has been a statement since the last declaration.
     has_statements: bool,
 }
 
@@ -67,6 +68,9 @@ impl Parser<'_> {
     fn block_item(&mut self, block: &mut Block) -> Parse<()> {
         let mut attributes = Attributes::default();
         self.attributes(&mut attributes)?;
+        while self.keyword == Keyword::Extension && self.next_keyword() == Keyword::Extension {
+            self.advance();
+        }
         if self.keyword == Keyword::Extension && self.declaration_follows() {
             return self.extension(|parser| parser.block_item(block));
         }
@@ -79,7 +83,7 @@ impl Parser<'_> {
                 Ok(())
             }
             Item::Declaration => {
-                if block.has_statements {
+                if std::mem::take(&mut block.has_statements) {
                     self.late_declaration();
                 }
                 self.declaration(attributes)
@@ -106,8 +110,7 @@ impl Parser<'_> {
     }
 
     fn declaration_follows(&mut self) -> bool {
-        let next = self.peek();
-        self.starts_type(next) || self.keyword_of(next) == Keyword::StaticAssert
+        self.type_follows() || self.next_keyword() == Keyword::StaticAssert
     }
 
     fn late_declaration(&mut self) {
@@ -339,6 +342,11 @@ impl Parser<'_> {
         } else if self.next_item() == Item::Declaration || self.starts_attributes() {
             if !self.sema.since(Standard::C99) {
                 self.sema.error(at, "a 'for' cannot declare a variable before C99");
+            }
+            if matches!(self.keyword, Keyword::Static | Keyword::Extern | Keyword::Typedef)
+                && !self.sema.since(Standard::C23)
+            {
+                self.sema.error(at, "a 'for' can only declare automatic variables before C23");
             }
             self.declaration(Attributes::default())?;
         } else {

@@ -82,7 +82,7 @@ impl Parser<'_> {
             let mut declarator = self.plain_declarator(&specifiers, naming)?;
             let width = if self.eat(Colon) { Some(self.conditional()?) } else { None };
             self.attributes(&mut declarator.attributes)?;
-            members.push(self.sema.record_member(&declarator, width));
+            members.push(self.sema.record_member(&specifiers, &declarator, width));
             if !self.eat(Comma) {
                 break;
             }

@@ -18,6 +18,8 @@ bitflags::bitflags! {
         const MAYBE_UNUSED = 1 << 5;
         /// A parameter that is written with brackets.
         const DECLARED_AS_ARRAY = 1 << 6;
+        /// A parameter that is written with `[*]`.
+        const UNSPECIFIED_LENGTH = 1 << 7;
     }
 }
 

@@ -13,6 +13,8 @@ pub use expr::*;
 pub use stmt::*;
 
 use crate::leniency::Leniency;
+use crate::constant::Value;
+use rustc_hash::FxHashMap;
 use crate::types::{Field, FieldId, Types};
 use index_vec::IndexVec;
 use std::marker::PhantomData;
@@ -77,14 +79,16 @@ macro_rules! unit {
             /// The text of each `asm` at file scope.
             pub file_asm: Vec<Bytes>,
             pub(crate) leniency: Leniency,
+            /// The `const` locals whose initializers are constant.
+            pub(crate) local_constants: FxHashMap<LocalId, Value>,
             $(pub $arena: IndexVec<$id, $node>,)*
             $(pub(crate) $pool: Vec<$item>,)*
         }
 
         impl Unit {
             pub fn new(types: Types) -> Unit {
-                let (file_asm, leniency) = (Vec::new(), Leniency::default());
-                Unit { types, file_asm, leniency, $($arena: IndexVec::new(),)* $($pool: Vec::new(),)* }
+                let (file_asm, leniency, local_constants) = Default::default();
+                Unit { types, file_asm, leniency, local_constants, $($arena: IndexVec::new(),)* $($pool: Vec::new(),)* }
             }
         }
 

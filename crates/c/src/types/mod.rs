@@ -214,6 +214,8 @@ struct Entry {
     align: u32,
     variably_modified: bool,
     depth: u16,
+    /// Unused for enumerations, which may be completed later.
+    integer: Option<Integer>,
     may_alias: bool,
     /// The pointers to this type and to its `const` version, or `ERROR` until they are needed.
     pointers: [Type; 2],
@@ -358,6 +360,11 @@ impl Types {
 
     pub(crate) fn add(&mut self, kind: TypeKind) -> Type {
         let (size, align) = self.measure(kind);
+        let integer = match kind {
+            TypeKind::Int(kind) => Some(self.standard_integer(kind)),
+            TypeKind::BitInt(integer) => Some(integer),
+            _ => None,
+        };
         let depth = match kind {
             TypeKind::Pointer(inner) => 1 + u32::from(self.entries[inner.index()].depth),
             TypeKind::Array(inner, _) => 1 + self.depth(inner),
@@ -378,6 +385,7 @@ impl Types {
             align,
             variably_modified,
             may_alias: false,
+            integer,
             depth: depth.min(u16::MAX.into()) as u16,
             pointers: [Type::ERROR; 2],
             alias: None,
@@ -403,7 +411,7 @@ impl Types {
             TypeKind::Array(element, _) => (0, self.align_of(element)),
             TypeKind::Vector(element, lanes) => {
                 let size = self.size_of(element) * u64::from(lanes);
-                (size, size.min(16) as u32)
+                (size, size.min(self.model.max_vector_align.into()) as u32)
             }
             TypeKind::Record(_) | TypeKind::Enum(_) => (0, 0),
         }

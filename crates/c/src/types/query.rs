@@ -46,11 +46,10 @@ impl Types {
     /// The width and sign of an integer type, which includes `_Bool`, `_BitInt` and enumerations.
     #[inline]
     pub fn integer(&self, ty: Type) -> Option<Integer> {
-        match self.kind(ty) {
-            TypeKind::Int(kind) => Some(self.standard_integer(kind)),
-            TypeKind::Enum(id) => Some(self.standard_integer(self.enums[id].underlying)),
-            TypeKind::BitInt(integer) => Some(integer),
-            _ => None,
+        let entry = &self.entries[ty.index()];
+        match entry.kind {
+            TypeKind::Enum(id) => self.entries[Type::int(self.enums[id].underlying).index()].integer,
+            _ => entry.integer,
         }
     }
 

@@ -6,6 +6,7 @@ pub(super) mod library;
 mod math;
 mod varargs;
 mod vector;
+mod x86;
 
 use super::{Checker, Purpose};
 use crate::constant;
@@ -50,6 +51,7 @@ enum Form {
     Atomic(atomic::Form),
     Shuffle,
     ShuffleVector,
+    X86(x86::Form),
     VectorOperation,
 }
 
@@ -141,6 +143,11 @@ pub(crate) fn has_builtin(name: &[u8]) -> bool {
         || library::find(&String::from_utf8_lossy(plain)).is_some()
 }
 
+/// The answer of `__has_builtin` on x86-64.
+pub(crate) fn has_x86_builtin(name: &[u8]) -> bool {
+    has_builtin(name) || x86::Form::named(name).is_some()
+}
+
 impl Checker<'_> {
     pub(super) fn builtin_node(&mut self, builtin: Builtin, arguments: &[ExprId], ty: Type, at: Loc) -> ExprId {
         if arguments.iter().any(|&argument| self.is_wrong(argument)) {
@@ -152,7 +159,8 @@ impl Checker<'_> {
 
     /// `None` if `name` is not a builtin, or only stands for a library function.
     pub(super) fn call_builtin(&mut self, name: Symbol, arguments: &mut [ExprId], at: Loc) -> Option<ExprId> {
-        let form = Form::named(self.pp.names.bytes(name))?;
+        let (text, is_x86) = (self.pp.names.bytes(name), self.options.target == limpide_ir::Target::X86_64);
+        let form = Form::named(text).or_else(|| x86::Form::named(text).filter(|_| is_x86).map(Form::X86))?;
         for argument in arguments.iter_mut() {
             *argument = self.value(*argument);
         }
@@ -327,6 +335,7 @@ impl Checker<'_> {
             Form::Math(form) => self.math_builtin(form, call)?,
             Form::Atomic(form) => self.atomic_builtin(form, call)?,
             Form::VectorOperation => self.vector_operation(call)?,
+            Form::X86(form) => self.x86_builtin(form, call)?,
             Form::Shuffle => self.shuffle(call)?,
             Form::ShuffleVector => self.shuffle_vector(call)?,
         })
