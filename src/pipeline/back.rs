@@ -98,7 +98,7 @@ impl Compilation<'_> {
                     let lines = functions.iter().flat_map(|function| &function.lines);
                     lines.flat_map(|line| line.text.bytes().chain([b'\n'])).collect()
                 }),
-                _ => limpide_wasm::compile(&mut module),
+                _ => limpide_wasm::compile(&mut module, threads::are_several()),
             })
         })?;
         discard(module, self.options);

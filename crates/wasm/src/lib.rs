@@ -24,16 +24,15 @@ use limpide_source::{Diagnostic, Loc, Stage};
 use rayon::prelude::*;
 use symbols::Symbols;
 
-/// Fewer instructions than this are not worth starting threads for.
-const PARALLEL_FROM: usize = 50_000;
-
 /// The module as an object file. The functions that start and end the program are added to it.
-pub fn compile(module: &mut Module) -> Result<Vec<u8>, Diagnostic> {
-    let (symbols, bodies) = translate(module, false)?;
+///
+/// With `parallel`, functions are translated by the current thread pool; the bytes are the same.
+pub fn compile(module: &mut Module, parallel: bool) -> Result<Vec<u8>, Diagnostic> {
+    let (symbols, bodies) = translate(module, parallel, false)?;
     Ok(object::write(module, &symbols, &bodies)?.bytes)
 }
 
-fn translate(module: &mut Module, with_origins: bool) -> Result<(Symbols, Vec<Body>), Diagnostic> {
+fn translate(module: &mut Module, parallel: bool, with_origins: bool) -> Result<(Symbols, Vec<Body>), Diagnostic> {
     if !module.assembly.is_empty() {
         return Err(unsupported(Loc::NONE, "assembly outside a function"));
     }
@@ -42,11 +41,8 @@ fn translate(module: &mut Module, with_origins: bool) -> Result<(Symbols, Vec<Bo
     let symbols = Symbols::new(module);
     let functions: Vec<_> = symbols.bodies.iter().map(|&index| &module.functions[index]).collect();
     let emit = |func: &&Function| emit::function(module, &symbols, func, with_origins);
-    let bodies: Vec<_> = if functions.iter().map(|func| func.inst_bound()).sum::<usize>() < PARALLEL_FROM {
-        functions.iter().map(emit).collect()
-    } else {
-        functions.par_iter().map(emit).collect()
-    };
+    let bodies: Vec<_> =
+        if parallel { functions.par_iter().map(emit).collect() } else { functions.iter().map(emit).collect() };
     Ok((symbols, bodies.into_iter().collect::<Result<_, _>>()?))
 }
 

@@ -47,7 +47,7 @@ fn tangle(seed: u64) -> Module {
 #[test]
 fn tangled_graphs_validate() {
     for seed in 0..500 {
-        let object = compile(&mut tangle(seed)).unwrap();
+        let object = compile(&mut tangle(seed), false).unwrap();
         wasmparser::validate(&object).map(drop).unwrap_or_else(|error| panic!("seed {seed}: {error}"));
     }
 }
