@@ -28,7 +28,7 @@ impl Machine<'_> {
                 return fault("the interpreter has no machine frames to take an address of");
             }
             ThreadLocal => return Ok(first.into()),
-            Prefetch { .. } | Fence(_) | IsConstant(_) | VariadicCount => {}
+            Prefetch { .. } | Fence(_) | IsConstant(_) => {}
             ObjectSize { kind } => return Ok(if kind < 2 { u64::MAX.into() } else { 0 }),
             Trap => return fault("the program ran into a trap"),
             AtomicLoad(ty, _) => return Ok(self.memory.load(first, ty.bytes())?),

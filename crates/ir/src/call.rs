@@ -35,11 +35,9 @@ bitflags::bitflags! {
     pub struct CallFlags: u8 {
         /// The callee may be variadic, so x86-64 must pass the count of vector registers.
         const VARIADIC = 1;
-        /// The caller's own variadic arguments follow (`__builtin_va_arg_pack`). Only inlining can resolve this.
-        const FORWARDS_VARIADIC = 2;
         /// The next instruction returns the results, and the callee needs nothing in the caller's frame.
         /// A back end may jump instead of calling.
-        const TAIL = 4;
+        const TAIL = 2;
     }
 }
 

@@ -54,8 +54,6 @@ pub enum Intrinsic {
     ObjectSize {
         kind: u8,
     },
-    /// `() -> I32`: the count of the caller's variadic arguments. Only inlining can resolve this.
-    VariadicCount,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -93,7 +91,7 @@ impl Intrinsic {
     pub fn effect(self) -> Effect {
         use Intrinsic::*;
         match self {
-            ThreadLocal | IsConstant(_) | ObjectSize { .. } | VariadicCount => Effect::None,
+            ThreadLocal | IsConstant(_) | ObjectSize { .. } => Effect::None,
             FrameAddress | ReturnAddress | Vector(_) => Effect::None,
             X87(X87Op::Compare(_) | X87Op::To(_)) => Effect::Reads,
             Prefetch { .. } => Effect::Pinned,

@@ -24,4 +24,9 @@ int main(void) {
     double infinity = OPAQUE(__builtin_inf());
     _Complex double product = __builtin_complex(infinity, infinity) * __builtin_complex(1.0, OPAQUE(0.0));
     CHECK(__real__ product == infinity && __imag__ product == infinity);
+
+    // A real operand has no imaginary part to spoil an infinity or the sign of a zero.
+    _Complex double z = __builtin_complex(infinity, 1.0), zero = __builtin_complex(1.0, OPAQUE(-0.0));
+    CHECK(__imag__(z * 2) == 2 && __imag__(2 * z) == 2 && __imag__(z /= 2) == 0.5);
+    CHECK(__builtin_signbit(__imag__(zero + 1)) && __builtin_signbit(__imag__(1 + zero)));
 }

@@ -81,7 +81,7 @@ impl Lowering<'_> {
         }
     }
 
-    /// Any operator but a comparison, on two values of type `ty`.
+    /// Any operator but a comparison, on two values of type `ty`, which is not complex.
     #[inline]
     pub(super) fn binary(&mut self, op: BinaryOp, ty: Type, left: Value, right: Value) -> Value {
         let repr = self.repr(ty);
@@ -116,7 +116,6 @@ impl Lowering<'_> {
                 let result = self.wide_binary(op, ty, left.halves(), right.halves());
                 self.wrapped(result, repr)
             }
-            Class::Complex => self.complex_binary(op, ty, left.address(), right.address()),
             Class::Vector => self.vector_binary(op, ty, left.address(), right.address()),
             _ => self.long_float_binary(float_op(op), ty, left.address(), right.address()),
         }

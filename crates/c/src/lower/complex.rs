@@ -4,7 +4,7 @@ use super::Lowering;
 use super::convert::mode;
 use super::value::{Class, Value};
 use crate::tree::BinaryOp::{self, Add, Div, Mul, Sub};
-use crate::tree::UnaryOp;
+use crate::tree::{ExprId, ExprKind, UnaryOp};
 use crate::types::Type;
 use limpide_ir::{self as ir, Address, Cond, Hint, Test};
 
@@ -48,21 +48,39 @@ impl Lowering<'_> {
         self.complex([real, imaginary], ty)
     }
 
-    pub(super) fn complex_binary(&mut self, op: BinaryOp, ty: Type, left: Address, right: Address) -> Value {
+    /// Whether `expr` is a real operand that was converted to suit a complex one.
+    #[inline]
+    pub(super) fn is_real_made_complex(&self, expr: ExprId) -> bool {
+        matches!(self.unit[expr].kind, ExprKind::Convert(real) if self.repr(self.type_of(real)).class != Class::Complex)
+    }
+
+    /// The imaginary part of an operand that is really real takes no part: times an infinity, it would give a NaN.
+    pub(super) fn complex_binary(
+        &mut self,
+        op: BinaryOp,
+        ty: Type,
+        [left, right]: [Address; 2],
+        are_real: [bool; 2],
+    ) -> Value {
         let ([a, b], [c, d], part) = (self.parts(left, ty), self.parts(right, ty), self.element_type(ty));
         let is_float = self.types.is_float(part);
-        let parts = match op {
-            Mul => [self.products(Sub, part, [a, c, b, d]), self.products(Add, part, [a, d, b, c])],
-            Div if is_float => return self.complex_call("div", ty, [a, b, c, d]),
-            Div => {
+        let parts = match (op, are_real) {
+            (Add | Sub, [_, true]) => [self.binary(op, part, a, c), b],
+            (Add, [true, _]) => [self.binary(op, part, a, c), d],
+            (Sub, [true, _]) => [self.binary(op, part, a, c), self.unary(UnaryOp::Negate, part, d)],
+            (Add | Sub, _) => [self.binary(op, part, a, c), self.binary(op, part, b, d)],
+            (_, [_, true]) => [self.binary(op, part, a, c), self.binary(op, part, b, c)],
+            (Mul, [true, _]) => [self.binary(op, part, a, c), self.binary(op, part, a, d)],
+            (Mul, _) => [self.products(Sub, part, [a, c, b, d]), self.products(Add, part, [a, d, b, c])],
+            _ if is_float => return self.complex_call("div", ty, [a, b, c, d]),
+            _ => {
                 let divisor = self.products(Add, part, [c, c, d, d]);
                 let dividends = [self.products(Add, part, [a, c, b, d]), self.products(Sub, part, [b, c, a, d])];
                 dividends.map(|dividend| self.binary(Div, part, dividend, divisor))
             }
-            _ => [self.binary(op, part, a, c), self.binary(op, part, b, d)],
         };
         let result = self.complex(parts, ty);
-        if op == Mul && is_float {
+        if op == Mul && is_float && are_real == [false; 2] {
             // The plain formula turns infinite products into NaNs, which the library's version recovers.
             let (recover, done) = (self.code.new_block(), self.code.new_block());
             let has_nan = self.float_compare(Cond::FUnordered, part, parts[0], parts[1]);

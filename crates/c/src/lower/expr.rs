@@ -23,6 +23,8 @@ pub(super) struct Update {
     pub target_ty: Type,
     pub value: Value,
     pub value_ty: Type,
+    /// If the value is complex, whether that is only by conversion.
+    pub is_real: bool,
 }
 
 impl Lowering<'_> {
@@ -233,6 +235,12 @@ impl Lowering<'_> {
         while let Some(operator) = self.next_waiting(outer) {
             let node = &unit[operator];
             value = match node.kind {
+                Binary(op, left, right) if self.repr(node.ty).class == Class::Complex => {
+                    let are_real = [self.is_real_made_complex(left), self.is_real_made_complex(right)];
+                    let right = self.value(right);
+                    self.code.at = node.at;
+                    self.complex_binary(op, ty, [value.address(), right.address()], are_real)
+                }
                 Binary(op, _, right) => {
                     let right = self.value(right);
                     self.code.at = node.at;
@@ -341,8 +349,8 @@ impl Lowering<'_> {
 
     fn compound_assign(&mut self, expr: ExprId, op: BinaryOp, target: ExprId, value: ExprId, want: Want) -> Value {
         let (target_ty, value_ty) = (self.type_of(target), self.type_of(value));
-        let value = self.value(value);
-        self.update(expr, target, Update { op, target_ty, value, value_ty }, want)
+        let (is_real, value) = (self.is_real_made_complex(value), self.value(value));
+        self.update(expr, target, Update { op, target_ty, value, value_ty, is_real }, want)
     }
 
     fn step(&mut self, expr: ExprId, op: StepOp, target: ExprId, want: Want) -> Value {
@@ -351,7 +359,7 @@ impl Lowering<'_> {
         let repr = self.repr(target_ty);
         let value_ty = if repr.is_int() && repr.bits < 32 { Type::INT } else { target_ty.unqualified() };
         let value = if repr.is_int() { Value::Scalar(Operand::Int(1)) } else { self.integer(1, value_ty) };
-        self.update(expr, target, Update { op, target_ty, value, value_ty }, want)
+        self.update(expr, target, Update { op, target_ty, value, value_ty, is_real: true }, want)
     }
 
     fn update(&mut self, expr: ExprId, target: ExprId, update: Update, want: Want) -> Value {
@@ -377,12 +385,17 @@ impl Lowering<'_> {
     }
 
     /// The new value of an object that held `old`.
-    pub(super) fn updated(&mut self, old: Value, Update { op, target_ty, value, value_ty }: Update) -> Value {
+    pub(super) fn updated(&mut self, old: Value, Update { op, target_ty, value, value_ty, is_real }: Update) -> Value {
         if let TypeKind::Pointer(_) = self.types.kind(target_ty) {
             return Value::Scalar(self.advanced(op, target_ty, old.scalar(), value.scalar()));
         }
         let left = self.convert(old, target_ty, value_ty);
-        let result = self.binary(op, value_ty, left, value);
+        let result = if self.repr(value_ty).class == Class::Complex {
+            let are_real = [self.repr(target_ty).class != Class::Complex, is_real];
+            self.complex_binary(op, value_ty, [left.address(), value.address()], are_real)
+        } else {
+            self.binary(op, value_ty, left, value)
+        };
         self.convert(result, value_ty, target_ty)
     }
 }

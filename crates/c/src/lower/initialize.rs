@@ -10,6 +10,8 @@ use limpide_ir::{Address, BinaryOp, Operand};
 
 /// With more gaps than this between the values, the whole object is cleared first.
 const MOST_GAPS: usize = 3;
+/// The size up to which the optimizer may turn an object into variables.
+const LARGEST_SPLIT: u64 = 128;
 /// From this many constants on, they are copied from read-only data.
 const FEWEST_COPIED: usize = 16;
 
@@ -34,7 +36,8 @@ impl Lowering<'_> {
             let image = self.symbols.constant(image, self.types.align_of(ty));
             return self.copy_memory(address, Operand::Global(image, 0).into(), size, ty.is_volatile());
         }
-        match self.gaps(steps, size) {
+        // The edges of a gap would make the optimizer cut a small object there, in the middle of a union's members.
+        match self.gaps(steps, size).filter(|gaps| gaps.is_empty() || !self.options.optimize || size > LARGEST_SPLIT) {
             Some(gaps) => gaps.into_iter().for_each(|(offset, size)| self.clear(address, offset, size)),
             None => self.clear(address, 0, size),
         }

@@ -134,8 +134,11 @@ impl Lowering<'_> {
         let is_typed = self.options.optimize && self.options.strict_aliasing && !outer.untyped && !record.is_union;
         let object = if is_typed && !self.types.may_alias(whole_ty) {
             let position = u16::try_from(id.index() - record.fields.range().start).unwrap_or(BIT_FIELD_MEMBER);
+            let is_last = id.index() + 1 == record.fields.range().end;
             let record = u16::try_from(record_id.index() + 1).unwrap_or(0);
             let alias = match field.bits {
+                // Programs index a last array past its end, into memory that may later hold the next header.
+                None if is_last && self.types.is_array(field.ty) => AliasTag::ANY,
                 Some(_) => AliasTag { record, member: BIT_FIELD_MEMBER, ..AliasTag::ANY },
                 None => AliasTag { record, member: position, class: self.repr(field.ty).alias },
             };

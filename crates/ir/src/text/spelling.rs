@@ -126,7 +126,6 @@ pub(super) fn intrinsic_name(op: Intrinsic) -> String {
         Vector(op) => format!("vector.{op}"),
         IsConstant(ty) => format!("is_constant.{}", ty.name()),
         ObjectSize { kind } => format!("object_size.{kind}"),
-        VariadicCount => "variadic_count".into(),
     }
 }
 
@@ -154,7 +153,7 @@ pub(super) fn named_intrinsic(name: &str) -> Option<Intrinsic> {
                 update => AtomicUpdate(Spelled::from_spelling(update)?, ty, order),
             }
         }
-        _ => [StackSave, StackRestore, VaStart, FrameAddress, ReturnAddress, ThreadLocal, Trap, VariadicCount]
+        _ => [StackSave, StackRestore, VaStart, FrameAddress, ReturnAddress, ThreadLocal, Trap]
             .into_iter()
             .find(|&op| intrinsic_name(op) == name)?,
     })

@@ -162,7 +162,6 @@ impl Checker<'_> {
         let (arity, result) = match call.op {
             Trap | Fence(_) => (0, None),
             StackSave | FrameAddress | ReturnAddress => (0, Some(self.pointer)),
-            VariadicCount => (0, Some(Type::I32)),
             StackRestore | VaStart | Prefetch { .. } => (1, None),
             Alloca { .. } | ThreadLocal | ObjectSize { .. } => (1, Some(self.pointer)),
             IsConstant(_) => (1, Some(Type::I32)),

@@ -16,7 +16,7 @@ use crate::unsupported;
 use control::Scopes;
 use frame::Frame;
 use limpide_analysis::Cfg;
-use limpide_ir::{Call, CallFlags, Function, GlobalKind, Inst, InstId, Intrinsic, Module, Operand, Pass, Type, Var};
+use limpide_ir::{Call, Function, GlobalKind, Inst, InstId, Intrinsic, Module, Operand, Pass, Type, Var};
 use limpide_source::Diagnostic;
 use wasm_encoder::{Ieee32, Ieee64};
 
@@ -88,7 +88,6 @@ fn obstacle(func: &Function, inst: &Inst) -> Option<&'static str> {
     match inst {
         Inst::Asm(asm) if !asm.template.trim_ascii().is_empty() => Some("inline assembly"),
         _ if has_vector => Some("a 128-bit vector"),
-        Inst::Call(call) if call.flags.contains(CallFlags::FORWARDS_VARIADIC) => Some("`__builtin_va_arg_pack`"),
         Inst::Call(call) if call.args.iter().any(|arg| arg.pass != Pass::Scalar && arg.pass != Pass::ResultPointer) => {
             Some("another target's way of passing an argument")
         }
@@ -96,7 +95,6 @@ fn obstacle(func: &Function, inst: &Inst) -> Option<&'static str> {
             Intrinsic::Vector(_) => Some("a 128-bit vector"),
             Intrinsic::X87(_) => Some("x87 arithmetic"),
             Intrinsic::ReturnAddress => Some("`__builtin_return_address`"),
-            Intrinsic::VariadicCount => Some("`__builtin_va_arg_pack_len`"),
             _ => None,
         },
         _ => None,

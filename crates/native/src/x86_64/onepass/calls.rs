@@ -23,9 +23,6 @@ impl Translator<'_, '_> {
     }
 
     pub(super) fn call(&mut self, call: &Call) -> Result<(), String> {
-        if call.flags.contains(CallFlags::FORWARDS_VARIADIC) {
-            return Err("`__builtin_va_arg_pack` can be used only in a function that is inlined".into());
-        }
         let (mut places, mut moves, mut x87_results) = (SYSTEM_V.assigner(), Moves::new(), None);
         for &Arg { value, ty, pass } in &call.args {
             let src = self.value(value);

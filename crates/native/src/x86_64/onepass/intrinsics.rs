@@ -85,9 +85,6 @@ impl Translator<'_, '_> {
             (IsConstant(_), &[value]) => Some(Value::Int(value.bits().is_some().into())),
             (ObjectSize { kind }, _) => Some(Value::Int(if kind < 2 { -1 } else { 0 })),
             (Vector(op), args) => Some(Value::Reg(self.vector(op, args)?)),
-            (VariadicCount, _) => {
-                return Err("`__builtin_va_arg_pack_len` can be used only in a function that is inlined".into());
-            }
             _ => {
                 self.effect(call);
                 None

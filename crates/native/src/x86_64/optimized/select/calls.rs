@@ -119,9 +119,6 @@ impl Selector<'_, '_> {
     }
 
     pub(super) fn call(&mut self, call: &Call) {
-        if call.flags.contains(CallFlags::FORWARDS_VARIADIC) {
-            return self.fail("`__builtin_va_arg_pack` can be used only in a function that is inlined");
-        }
         let is_tail = self.is_tail_call(self.build.current);
         self.store_stack_arguments(&call.args);
         let callee = match call.direct_callee() {

@@ -72,9 +72,6 @@ impl Selector<'_, '_> {
             Intrinsic::Vector(op) => self.vector(op, dst, args),
             Intrinsic::IsConstant(_) => self.put(dst, Operand::Int(args[0].bits().is_some().into()), Type::I32),
             Intrinsic::ObjectSize { kind } => self.put(dst, Operand::Int(if kind < 2 { -1 } else { 0 }), Type::I64),
-            Intrinsic::VariadicCount => {
-                self.fail("`__builtin_va_arg_pack_len` can be used only in a function that is inlined");
-            }
         }
     }
 
