@@ -10,6 +10,7 @@ mod random_ir;
 mod random_mini;
 mod support;
 mod text_form;
+mod tour;
 mod vectors;
 
 use libtest_mimic::Arguments;
@@ -21,6 +22,7 @@ fn main() -> ExitCode {
     trials.extend(text_form::trials());
     trials.extend(random_mini::trials());
     trials.extend(driver::trials());
+    trials.extend(tour::trials());
     trials.extend(random_ir::trials());
     trials.extend(vectors::trials());
     libtest_mimic::run(&Arguments::from_args(), trials).exit_code()

@@ -31,6 +31,8 @@ pub struct Buffer {
     pub(crate) marks: Vec<(u32, Mark)>,
     pub(crate) relocations: Vec<Relocation>,
     pub(crate) slots: Vec<(Reg, i32)>,
+    /// Present if a view wants one.
+    pub(crate) report: Option<Box<crate::report::Report>>,
     /// Where the late entry code will go.
     pub(crate) entry_start: usize,
     /// The lengths of `body` and `marks` where the late entry code starts.
@@ -49,6 +51,7 @@ impl Buffer {
         self.align = global.align.max(if packed { 1 } else { 16 });
         (self.function, self.is_text, self.late_entry) = (function.raw(), is_text, None);
         (self.wants_positions, self.last_position) = (options.wants_positions(), Loc::NONE);
+        self.report = options.report.then(Box::default);
         self.body.clear();
         self.labels.clear();
         self.marks.clear();
@@ -185,6 +188,7 @@ impl Buffer {
             marks: self.marks.clone(),
             relocations: self.relocations.clone(),
             slots: std::mem::take(&mut self.slots),
+            report: self.report.take(),
         }
     }
 }

@@ -4,6 +4,7 @@ use limpide_ir::{GlobalId, InstId};
 use limpide_source::Loc;
 
 use crate::reg::Reg;
+use crate::report::Report;
 
 index_vec::define_index_type! {
     /// A place in one function's code, or in the pool of constants and jump tables that follows it.
@@ -95,6 +96,7 @@ pub struct FunctionCode {
     pub(crate) relocations: Vec<Relocation>,
     /// Where each slot lies, as a register and an offset. Only for a debugger, in unoptimized code.
     pub(crate) slots: Vec<(Reg, i32)>,
+    pub(crate) report: Option<Box<Report>>,
 }
 
 impl FunctionCode {
@@ -110,6 +112,10 @@ impl FunctionCode {
     /// The constants and jump tables that follow the instructions.
     pub fn pool(&self) -> &[u8] {
         &self.body[self.pool_start as usize..]
+    }
+
+    pub fn report(&self) -> Option<&Report> {
+        self.report.as_deref()
     }
 
     /// In bytes, unless the code is still text.

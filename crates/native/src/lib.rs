@@ -13,6 +13,7 @@ mod onepass;
 mod options;
 pub mod reg;
 pub mod regalloc;
+pub mod report;
 pub mod switch;
 mod syntax;
 pub mod x86_64;

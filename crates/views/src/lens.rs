@@ -2,7 +2,7 @@
 
 use crate::document::{Functions, Named};
 use index_vec::IndexVec;
-use limpide_ir::{Function, GlobalId, Module};
+use limpide_ir::{Fragment, Function, GlobalId, Module};
 use limpide_source::{Loc, Sources};
 use serde::Serialize;
 use std::fmt;
@@ -93,7 +93,14 @@ impl Lens<'_> {
     }
 
     pub fn functions<'m>(&self, module: &'m Module) -> impl Iterator<Item = &'m Function> {
-        module.functions.iter().filter(|func| self.shows(&module.name_of(func.global), func.at))
+        module.functions.iter().filter(|func| self.shows_function(module, func))
+    }
+
+    /// A `main` that the compiler made up only calls the user's code.
+    pub(crate) fn shows_function(&self, module: &Module, func: &Function) -> bool {
+        let name = module.name_of(func.global);
+        let is_made_up = func.at == Loc::NONE && self.request.function.is_none() && name != Fragment::NAME;
+        !is_made_up && self.shows(&name, func.at)
     }
 
     pub(crate) fn named<T>(&self, module: &Module, id: GlobalId, view: T) -> Named<T> {

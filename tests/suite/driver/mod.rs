@@ -5,6 +5,7 @@ mod linking;
 mod objects;
 mod outputs;
 mod probes;
+mod views;
 
 use crate::support::{self, LIMPIDE, Outcome};
 use libtest_mimic::Trial;
@@ -25,7 +26,7 @@ macro_rules! tests {
 use tests;
 
 pub fn trials() -> Vec<Trial> {
-    let all = [compiling::TESTS, linking::TESTS, objects::TESTS, outputs::TESTS, probes::TESTS].concat();
+    let all = [compiling::TESTS, linking::TESTS, objects::TESTS, outputs::TESTS, probes::TESTS, views::TESTS].concat();
     all.into_iter()
         .map(|(name, test)| Trial::test(format!("driver/{name}"), move || Ok(test(&Shell::new())?)))
         .collect()

@@ -160,6 +160,11 @@ impl Homes {
         }
     }
 
+    /// Each variable that has been given a home.
+    pub fn all(&self) -> impl Iterator<Item = (Var, Home)> {
+        self.homes.iter_enumerated().filter_map(|(var, &home)| Some((var, home?)))
+    }
+
     /// The home of a variable that is being read.
     #[inline]
     pub fn of(&self, var: Var) -> Home {

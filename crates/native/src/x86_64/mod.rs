@@ -13,5 +13,6 @@ pub mod optimized;
 pub mod print;
 pub mod protect;
 pub mod regs;
+mod report;
 pub mod sequences;
 pub mod sse;

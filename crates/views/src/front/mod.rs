@@ -7,5 +7,6 @@ mod record;
 mod scopes;
 mod tokens;
 
+pub(crate) use record::Record;
 pub use record::Records;
 pub use tokens::Tokens;

@@ -1,15 +1,16 @@
 //! `asm` and `stack`: the finished code of each function, with what it came from.
 
+use super::Compiled;
 use crate::document::{Functions, aside};
 use crate::{At, Lens, View};
 use limpide_draw::text::{FAINT, LABEL, paint, printable};
 use limpide_draw::{Cell, Table};
 use limpide_ir::Module;
 use limpide_ir::text::Printer;
-use limpide_native::FunctionCode;
 use limpide_native::code::Mark;
 use limpide_source::Loc;
 use limpide_wasm::FunctionListing;
+use rustc_hash::FxHashSet;
 use serde::Serialize;
 
 #[derive(Serialize)]
@@ -56,8 +57,8 @@ impl Assembly {
 }
 
 /// `codes` are text, with positions.
-pub fn native_assembly(lens: Lens, module: &Module, codes: &[FunctionCode]) -> Functions<Assembly> {
-    let assembly = |code: &FunctionCode| {
+pub fn native_assembly(lens: Lens, module: &Module, codes: &[Compiled]) -> Functions<Assembly> {
+    let assembly = |Compiled { code, .. }: &Compiled| {
         let (mut lines, mut copied, mut position) = (Vec::new(), 0, Loc::NONE);
         let split = |text: &[u8], at: Loc| {
             let tidy = |line: &str| (line.replacen('\t', "    ", usize::from(line.starts_with('\t'))), at);
@@ -74,6 +75,11 @@ pub fn native_assembly(lens: Lens, module: &Module, codes: &[FunctionCode]) -> F
         }
         lines.extend(split(&code.instructions()[copied..], position));
         lines.extend(split(code.pool(), Loc::NONE));
+        let is_separator = |it: char| !it.is_alphanumeric() && !"._".contains(it);
+        let operands = lines.iter().filter(|line| line.0.starts_with(' ')).flat_map(|line| line.0.split(is_separator));
+        let mentioned: FxHashSet<_> =
+            operands.filter(|word| word.starts_with(".L")).map(|word| format!("{word}:")).collect();
+        lines.retain(|(text, _)| !(text.starts_with(".L") && text.contains('_')) || mentioned.contains(text));
         let comment = if module.target == limpide_ir::Target::X86_64 { "#" } else { "//" };
         lens.named(module, code.global(), Assembly::new(lens, comment, lines))
     };
@@ -87,7 +93,7 @@ fn each_listing<T>(
     view: impl Fn(&limpide_ir::Function, &[limpide_wasm::Line]) -> T,
 ) -> Functions<T> {
     let functions = listings.iter().map(|listing| (&module.functions[listing.function], &listing.lines));
-    let shown = functions.filter(|(func, _)| lens.shows(&module.name_of(func.global), func.at));
+    let shown = functions.filter(|(func, _)| lens.shows_function(module, func));
     shown.map(|(func, lines)| lens.named(module, func.global, view(func, lines))).collect()
 }
 

@@ -1,5 +1,6 @@
 //! `memory`: what a unit puts in each part of the program's address space.
 
+use super::Compiled;
 use crate::document::{aside, counted, heading, paragraphs};
 use crate::lens::place;
 use crate::{At, Lens, View};
@@ -7,7 +8,6 @@ use limpide_draw::text::FAINT;
 use limpide_draw::{Cell, Table};
 use limpide_ir::text::quoted;
 use limpide_ir::{Attributes, Data, Definition, GlobalId, Module, Operand};
-use limpide_native::FunctionCode;
 use limpide_native::object::Contents;
 use rustc_hash::FxHashSet;
 use serde::Serialize;
@@ -51,7 +51,7 @@ struct Object {
 }
 
 /// `codes` are the encoded functions. With `--function`, the data is what that function names.
-pub fn memory(lens: Lens, module: &Module, codes: &[FunctionCode]) -> Memory {
+pub fn memory(lens: Lens, module: &Module, codes: &[Compiled]) -> Memory {
     let mut named = FxHashSet::default();
     for func in lens.functions(module) {
         let mut note =
@@ -81,7 +81,7 @@ pub fn memory(lens: Lens, module: &Module, codes: &[FunctionCode]) -> Memory {
     };
     let mut objects: Vec<_> = (lens.functions(module).enumerate())
         .map(|(index, func)| {
-            (Contents::Code, object(func.global, codes.get(index).and_then(FunctionCode::size), String::new()))
+            (Contents::Code, object(func.global, codes.get(index).and_then(|it| it.code.size()), String::new()))
         })
         .collect();
     for (id, global) in module.globals.iter_enumerated() {

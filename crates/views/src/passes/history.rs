@@ -7,6 +7,7 @@ use crate::code::Line;
 use crate::document::{Functions, aside, paragraphs};
 use crate::{At, Chosen, Lens, View};
 use limpide_draw::text::{BAD, FAINT, GOOD, NOTABLE, PLAIN, paint};
+use limpide_ir::text::Printer;
 use limpide_ir::{Fragment, Function, GlobalId, Module, Remark, RemarkKind};
 use limpide_opt::{Observer, Pass};
 use limpide_source::Loc;
@@ -81,12 +82,17 @@ impl History {
 fn print(ledger: &mut Ledger, module: &Module, func: &Function) -> Listing {
     let printer = ledger.printer(module, func);
     let mut listing =
-        Vec::from_iter((module.name_of(func.global) != Fragment::NAME).then(|| (printer.header(), func.at)));
+        Vec::from_iter((module.name_of(func.global) != Fragment::NAME).then(|| (signature(&printer), func.at)));
     for &block in &func.layout {
         listing.push((format!("{}:", printer.label(block)), Loc::NONE));
         listing.extend(printer.lines(block, false).into_iter().map(|(id, text)| (format!("    {text}"), func.loc(id))));
     }
     listing
+}
+
+/// The header without the attributes, which passes learn on the way.
+fn signature(printer: &Printer) -> String {
+    printer.header().split_inclusive(')').next().unwrap_or_default().into()
 }
 
 fn has_same_code(one: &Function, other: &Function) -> bool {

@@ -67,10 +67,10 @@ impl Observer for SsaWatcher {
                 SsaStep::PhiPlaced { block, variable, phi, incomplete } => {
                     let name = func.vars[variable].name.map_or("a temporary".into(), |name| module.names.text(name));
                     let (event, when) = match incomplete {
-                        true => ("incomplete phi", ", without inputs until the block is sealed"),
+                        true => ("incomplete phi", "; its inputs wait for the seal"),
                         false => ("phi", ""),
                     };
-                    (block, event, format!("{} for {name}{when}", printer.var(phi)))
+                    (block, event, format!("for {name}, as {}{when}", printer.var(phi)))
                 }
                 SsaStep::TrivialPhiRemoved { block, phi, value } => {
                     (block, "trivial phi removed", format!("{} is always {}", printer.var(phi), printer.operand(value)))

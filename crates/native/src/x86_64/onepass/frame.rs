@@ -13,8 +13,9 @@ use super::Translator;
 use super::values::{Move, Moves, Value};
 use crate::code::{Label, Runtime, Symbol, Unwind};
 use crate::convention::{ArgAssigner, ArgPlace};
-use crate::onepass::FrameSpace;
+use crate::onepass::{FrameSpace, Home};
 use crate::reg::{Reg, RegSet};
+use crate::report::{self, Contents};
 use crate::x86_64::inst::{AluOp, Inst as X86, PlainOp};
 use crate::x86_64::operand::{Callee, Cc, Mem, Size};
 use crate::x86_64::regs::{R15, RAX, RBP, RSP, SYSTEM_V};
@@ -182,6 +183,27 @@ impl Translator<'_, '_> {
         self.emit(X86::Plain(PlainOp::Ret));
     }
 
+    /// `bytes` lie below the frame pointer, if there is one.
+    fn describe_frame(&self, bytes: Option<u64>) -> report::Frame {
+        let (func, top) = (self.func, if bytes.is_some() { (RBP, 16) } else { (RSP, 8) });
+        let saves = bytes.map(|_| (RBP, 0)).into_iter().chain(self.frame.saved());
+        let mut frame = crate::x86_64::report::linkage(func, top, saves.map(|(reg, offset)| (reg, offset - 16)));
+        frame.size = bytes.map_or(8, |bytes| 16 + bytes);
+        self.frame.canary.iter().for_each(|canary| frame.add(Contents::Canary, (RBP, canary.disp), 8));
+        for (slot, &place) in self.slots.iter_enumerated() {
+            frame.add(Contents::Slot(slot), place, func.slots[slot].size);
+        }
+        for (var, home) in self.homes.all() {
+            match home {
+                Home::Reg(reg) => frame.variables.push((var, reg)),
+                Home::Frame(offset) => {
+                    frame.add(Contents::Variable(var), (RBP, offset), func.type_of(var).bytes().into())
+                }
+            }
+        }
+        frame
+    }
+
     /// Writes the exit and then the entry, now that the size of the frame is known.
     pub(super) fn finish_frame(&mut self) -> Result<(), String> {
         let bytes = self.homes.frame.bytes.next_multiple_of(16);
@@ -192,6 +214,10 @@ impl Translator<'_, '_> {
         if self.frame.has_exit {
             self.emit(X86::Label(self.frame.exit));
             self.leave(has_frame);
+        }
+        if self.out.buffer.report.is_some() {
+            let frame = self.describe_frame(has_frame.then_some(bytes));
+            self.out.buffer.report = Some(Box::new(report::Report { selection: None, frame }));
         }
         if !has_frame {
             return Ok(());

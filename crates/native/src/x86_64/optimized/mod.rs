@@ -1,5 +1,6 @@
 //! The optimizing x86-64 back end: from a function in SSA form to the assembler.
 
+mod describe;
 mod finish;
 mod frame;
 mod op;
@@ -15,6 +16,7 @@ use crate::machine::wrap::Wrapping;
 use crate::machine::{self, Builder, Draft, Survey};
 use crate::options::Options;
 use crate::regalloc::{Allocation, Allocator, Palette, Trace};
+use crate::report::Selection;
 use frame::{Anchors, Frame};
 use limpide_ir::{Function, Module};
 use limpide_source::{Diagnostic, Stage};
@@ -68,7 +70,12 @@ impl Compiler {
         }
         let registers = CALLER_SAVED.union(CALLEE_SAVED).without(anchors.reserved());
         let palette = Palette::new(registers, CALLEE_SAVED, options.registers);
-        allocator.allocate(&machine.body, palette, &mut Trace::default(), allocation);
+        let mut trace = if options.report { Trace::recording() } else { Trace::default() };
+        allocator.allocate(&machine.body, palette, &mut trace, allocation);
+        if let Some(report) = &mut out.buffer.report {
+            let print = |op: &Op| describe::operation(op, module, func);
+            report.selection = Some(Selection::new(machine, palette.colours, trace.into_events(), print));
+        }
         if (options.verify || cfg!(debug_assertions))
             && let Err(fault) = allocator.check(&machine.body, palette, allocation)
         {
@@ -81,6 +88,9 @@ impl Compiler {
             .compute(needs.outgoing_bytes, &body.slots, &allocation.slots, needs.canary, anchors.is_above_slots())
             .ok_or_else(|| error("this function's local variables need more than 2 GiB of stack"))?;
         let frame = &Frame::new(anchors, locals, code.used, code.has_calls);
+        if let Some(report) = &mut out.buffer.report {
+            report.frame = describe::frame(func, frame, &needs, &body.slots, &allocation.slots);
+        }
         code.lines.iter_mut().for_each(|line| line.op.visit_memory(|mem| frame.resolve(mem)));
         wrapping.compute(body, may_delay_prologue && !anchors.has_frame_pointer, |piece| code.needs_frame(body, piece));
         layout.compute(body, |piece| {

@@ -1,0 +1,111 @@
+//! What the back end did to one function, as plain data for views. It is the same on every processor, and is made
+//! only if [`crate::Options::report`] asks.
+//!
+//! A back end that finds a [`Report`] in its buffer fills it in as it goes.
+
+use crate::convention::{ArgPlace, Convention};
+use crate::machine::{self, Body};
+use crate::reg::{Reg, RegSet};
+use crate::regalloc::Event;
+use limpide_ir::{Function, Pass, Slot, Var};
+
+#[derive(Clone, Debug, Default)]
+pub struct Report {
+    /// The one-pass path has none.
+    pub selection: Option<Selection>,
+    pub frame: Frame,
+}
+
+/// The code over virtual registers, and how they were coloured.
+#[derive(Clone, Debug)]
+pub struct Selection {
+    pub body: Body,
+    /// The text of each of [`Body::insts`], in which a virtual register is its `Debug` form. Copies and constants have
+    /// none.
+    pub operations: Vec<Option<String>>,
+    pub colours: RegSet,
+    pub events: Vec<Event>,
+}
+
+impl Selection {
+    /// Takes its copy before the operations are rewritten.
+    pub fn new<T>(
+        machine: &machine::Function<T>,
+        colours: RegSet,
+        events: Vec<Event>,
+        print: impl Fn(&T) -> String,
+    ) -> Self {
+        let operations = machine.operations.iter().map(|operation| operation.as_ref().map(&print)).collect();
+        Selection { body: machine.body.clone(), operations, colours, events }
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Frame {
+    /// The name of each physical register, by its index.
+    pub register_names: Vec<String>,
+    /// How many bytes it takes below the stack pointer of the caller.
+    pub size: u64,
+    /// The parameters that arrive in registers.
+    pub arguments: Vec<(Var, Reg)>,
+    /// On the one-pass path, the variables that have a register of their own.
+    pub variables: Vec<(Var, Reg)>,
+    pub cells: Vec<Cell>,
+}
+
+/// Bytes of the stack, at an offset from a register.
+#[derive(Clone, Copy, Debug)]
+pub struct Cell {
+    pub holds: Contents,
+    pub base: Reg,
+    pub offset: i32,
+    pub size: u64,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Contents {
+    Argument(Var),
+    ReturnAddress,
+    /// The caller's frame pointer.
+    DynamicLink,
+    Saved(Reg),
+    Canary,
+    Variable(Var),
+    Slot(Slot),
+    /// What selection needed room for.
+    Scratch,
+    Spill,
+    /// The arguments of the calls that the function makes.
+    Outgoing,
+}
+
+impl Frame {
+    /// Starts with the parameters. `top` is where the stack pointer was just before the call.
+    pub fn new(
+        func: &Function,
+        convention: &'static Convention,
+        top: (Reg, i32),
+        name: impl Fn(Reg) -> String,
+    ) -> Frame {
+        let register_names = (0..Reg::PHYSICAL).map(Reg::from_index).map(name).collect();
+        let (mut frame, mut places) = (Frame { register_names, ..Frame::default() }, convention.assigner());
+        for param in &func.params {
+            let ty = func.type_of(param.var);
+            let size = if let Pass::ByValue { size, .. } = param.pass { size } else { ty.bytes() };
+            match places.assign(ty, param.pass) {
+                ArgPlace::Reg(reg) => frame.arguments.push((param.var, reg)),
+                ArgPlace::Stack(offset) => frame.add(
+                    Contents::Argument(param.var),
+                    (top.0, top.1.saturating_add_unsigned(offset)),
+                    size.into(),
+                ),
+                ArgPlace::Absent => {}
+            }
+        }
+        frame
+    }
+
+    pub fn add(&mut self, holds: Contents, (base, offset): (Reg, i32), size: u64) {
+        self.cells.push(Cell { holds, base, offset, size });
+    }
+}

@@ -1,0 +1,75 @@
+//! The operations and the frame of the optimizing path, for a [`crate::report`].
+
+use super::frame::Frame;
+use super::op::{ARGUMENTS_SLOT, Condition, Op};
+use super::select::FrameNeeds;
+use crate::machine::FrameSlot;
+use crate::reg::RegSet;
+use crate::report::{self, Contents};
+use crate::syntax::SymbolName;
+use crate::x86_64::inst::Inst;
+use crate::x86_64::operand::{Base, Callee, Mem, RegMem, Size};
+use crate::x86_64::print::{Printed, memory, register};
+use crate::x86_64::regs::RSP;
+use limpide_ir::{Function, Module, Slot};
+
+pub fn operation(op: &Op, module: &Module, func: &Function) -> String {
+    let reg = |reg| register(reg, Size::S64).to_string();
+    let regs = |set: RegSet| set.iter().map(reg).collect::<Vec<_>>().join(", ");
+    let real = |inst| Printed { inst, module, function: func.global }.to_string().replace("\n\t", "; ");
+    let indirect = |target| match target {
+        RegMem::Reg(target) => format!("*{}", reg(target)),
+        RegMem::Mem(target) => format!("*{}", memory(target, module, func.global)),
+    };
+    let callee = |callee| match callee {
+        Callee::Direct(symbol) => SymbolName(module, symbol, 0).to_string(),
+        Callee::Indirect(target) => indirect(target),
+    };
+    let text = match *op {
+        Op::Real(inst) => real(inst),
+        Op::SetCleared { cc, dst } => real(Inst::Set { cc, dst }),
+        Op::MoveIf { cc, dst, src } => format!("cmov{} {}, {}", cc.name(), reg(src), reg(dst)),
+        Op::Define(RegSet::EMPTY) => String::new(),
+        Op::Define(set) => format!("(define {})", regs(set)),
+        Op::Undefined(dst) => format!("(define {})", reg(dst)),
+        Op::Call { callee: to, arguments, .. } => format!("call {} ({})", callee(to), regs(arguments)),
+        Op::TailCall { callee: to, arguments } => format!("jmp {} ({})", callee(to), regs(arguments)),
+        Op::CheckCanary => "(check the canary)".into(),
+        Op::Asm(_) => "(inline assembly)".into(),
+        Op::Branch(Condition::Flags(cc)) => format!("j{}", cc.name()),
+        Op::Branch(Condition::FloatEqual) => "je, if ordered".into(),
+        Op::Branch(Condition::FloatUnequal) => "jne, or if unordered".into(),
+        Op::Dispatch { address, .. } => format!("jmp {}", indirect(address)),
+        Op::Return { results } => format!("ret ({})", regs(results)),
+    };
+    text.replace(&format!("slot{ARGUMENTS_SLOT}"), "arguments")
+}
+
+pub fn frame(
+    func: &Function,
+    frame: &Frame,
+    needs: &FrameNeeds,
+    slots: &[FrameSlot],
+    spills: &[FrameSlot],
+) -> report::Frame {
+    let place = |slot| {
+        let mut mem = Mem::new(Base::Slot(slot), 0);
+        frame.resolve(&mut mem);
+        (if let Base::Reg(base) = mem.base { base } else { RSP }, mem.disp)
+    };
+    let mut described = crate::x86_64::report::linkage(func, place(ARGUMENTS_SLOT), frame.saves());
+    described.size = 8 * (1 + frame.saves().count() as u64) + frame.lowered as u64;
+    for (index, slot) in slots.iter().chain(spills).enumerate().filter(|(_, slot)| slot.size > 0) {
+        let holds = match index {
+            _ if needs.canary == Some(index as u32) => Contents::Canary,
+            _ if index < func.slots.len() => Contents::Slot(Slot::new(index)),
+            _ if index < slots.len() => Contents::Scratch,
+            _ => Contents::Spill,
+        };
+        described.add(holds, place(index as u32), slot.size);
+    }
+    if needs.outgoing_bytes > 0 {
+        described.add(Contents::Outgoing, (RSP, 0), needs.outgoing_bytes.into());
+    }
+    described
+}

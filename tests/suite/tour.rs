@@ -1,0 +1,41 @@
+//! The commands in docs/tour.md print what the page says. With `LIMPIDE_REFRESH=1`, the page is made to say it.
+
+use crate::support::{self, LIMPIDE};
+use libtest_mimic::Trial;
+use std::path::Path;
+
+pub fn trials() -> Vec<Trial> {
+    // The page shows x86-64 code, without naming the target.
+    vec![Trial::test("tour", || Ok(check()?)).with_ignored_flag(!cfg!(target_arch = "x86_64"))]
+}
+
+fn check() -> Result<(), String> {
+    let root = Path::new(env!("CARGO_MANIFEST_DIR"));
+    let path = root.join("docs/tour.md");
+    let page = std::fs::read_to_string(&path).unwrap();
+    let (mut fresh, mut in_session) = (String::new(), false);
+    for line in page.lines() {
+        let command = line.strip_prefix("$ ").filter(|_| in_session);
+        in_session &= line != "```";
+        if !in_session || command.is_some() {
+            fresh += &format!("{line}\n");
+        }
+        in_session |= line == "```console";
+        if let Some(command) = command {
+            let script = format!("PATH=${{0%/*}}:$PATH; {command}");
+            let outcome = support::run(&root.join("examples"), "bash", &["-o", "pipefail", "-c", &script, LIMPIDE], "");
+            outcome.expect(outcome.status == 0 && outcome.stderr.is_empty(), "success, and no message")?;
+            fresh += &outcome.stdout;
+        }
+    }
+    if std::env::var_os("LIMPIDE_REFRESH").is_some() {
+        return std::fs::write(&path, fresh).map_err(|error| error.to_string());
+    }
+    match (1..).zip(page.lines().zip(fresh.lines())).find(|(_, (said, found))| said != found) {
+        Some((number, (said, found))) => Err(format!(
+            "docs/tour.md:{number} says\n{said}\nbut limpide prints\n{found}\n\
+             If that is right, run: LIMPIDE_REFRESH=1 cargo test --test suite -- tour"
+        )),
+        None => Ok(()),
+    }
+}
