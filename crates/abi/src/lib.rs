@@ -12,6 +12,7 @@ mod stack;
 mod sysv;
 mod variadic;
 mod wasm;
+mod x87_asm;
 
 pub use layout::{Layout, LeafKind};
 pub use model::{DataModel, FloatFormat, VaList, VaListMember};
@@ -20,3 +21,4 @@ pub use platform::{JUMP_BUFFER_SIZE, array_alignment, declares_signatures, is_me
 pub use stack::{STACK_BUDGET, frame_cost};
 pub use variadic::va_arg;
 pub use wasm::VariadicBuffer;
+pub use x87_asm::{AsmOperand, StackAsm};

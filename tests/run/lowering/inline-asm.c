@@ -24,4 +24,15 @@ int main(void) {
     long copy;
     __asm__("mov %%r10, %0" : "=r"(copy) : "r"(fixed));
     CHECK(copy == 5 && is_zero(OPAQUE(0)) && !is_zero(OPAQUE(3)));
+
+    // More rounds than the x87 stack has registers, so that none may be left on it.
+    for (int round = 0; round < 10; round++) {
+        long double root = 16, scaled;
+        double sum;
+        __asm__("fsqrt" : "+t"(root));
+        __asm__("fscale" : "=t"(scaled) : "0"(root), "u"(3.0f));
+        __asm__("faddp %1, %2" : "=t"(sum) : "0"(scaled), "u"(0.5) : "st(1)");
+        __asm__("fistpl %0" : "=m"(in_memory) : "t"(scaled) : "st");
+        CHECK(root == 4 && scaled == 32 && sum == 32.5 && in_memory == 32);
+    }
 }

@@ -6,6 +6,7 @@ use super::value::{Class, Value};
 use crate::constant;
 use crate::tree::{Asm, AsmOperand, ExprKind};
 use crate::types::Type;
+use limpide_abi::StackAsm;
 use limpide_ir::{self as ir, Access, Address, AsmPlace, Inst, Operand, SwitchCase, Var};
 use limpide_source::{Loc, Symbol};
 
@@ -19,18 +20,26 @@ enum WriteBack {
 impl Lowering<'_> {
     pub(super) fn asm_statement(&mut self, asm: &Asm, at: Loc) {
         let unit = self.unit;
+        let clobbers: Vec<Box<str>> =
+            asm.clobbers.iter().map(|&name| String::from_utf8_lossy(&unit[name]).into()).collect();
+        let stack = self.plan_stack(asm, &clobbers);
         let mut write_backs = Vec::new();
         let mut operands = Vec::new();
         for (index, operand) in asm.outputs.iter().chain(&asm.inputs).enumerate() {
-            operands.extend(self.asm_operand(asm, operand, index < asm.outputs.len(), &mut write_backs));
+            let is_output = index < asm.outputs.len();
+            operands.extend(match stack.registers.get(index) {
+                Some(Some(_)) => Some(self.stack_operand(operand, is_output, &mut write_backs)),
+                _ => self.asm_operand(asm, operand, is_output, &mut write_backs),
+            });
         }
         let exit = (!asm.labels.is_empty()).then(|| self.code.func.new_temp(ir::Type::I32));
-        let template = self.numbered_template(asm, at).into();
+        let template = self.numbered_template(asm, &stack, at);
+        let template = [stack.before.as_bytes(), &template, stack.after.as_bytes()].concat().into();
         self.code.at = at;
         self.code.push(Inst::Asm(Box::new(ir::Asm {
             template,
             operands,
-            clobbers: asm.clobbers.iter().map(|&name| String::from_utf8_lossy(&unit[name]).into()).collect(),
+            clobbers,
             volatile: asm.volatile || asm.outputs.is_empty() || exit.is_some(),
             label_count: asm.labels.len() as u32,
             exit,
@@ -40,6 +49,46 @@ impl Lowering<'_> {
         }
         if let Some(exit) = exit {
             self.leave_asm(asm, exit);
+        }
+    }
+
+    /// How to deal with operands on a stack of float registers. Most statements have none.
+    fn plan_stack(&self, asm: &Asm, clobbers: &[Box<str>]) -> StackAsm {
+        let all = || asm.outputs.iter().chain(&asm.inputs);
+        let constraints: Vec<_> = all().map(|operand| self.constraint(asm, operand)).collect();
+        let formats = all().map(|operand| self.types.float_format(self.type_of(operand.value)));
+        let operands: Vec<_> = constraints
+            .iter()
+            .zip(formats)
+            .map(|(constraint, format)| limpide_abi::AsmOperand { constraint, format })
+            .collect();
+        StackAsm::plan(self.target, &operands, clobbers).filter(|_| asm.labels.is_empty()).unwrap_or_default()
+    }
+
+    /// Such an operand passes through a temporary.
+    fn stack_operand(
+        &mut self,
+        operand: &AsmOperand,
+        is_output: bool,
+        write_backs: &mut Vec<WriteBack>,
+    ) -> ir::AsmOperand {
+        let (ty, is_updated) = (self.type_of(operand.value), self.unit[operand.constraint].contains(&b'+'));
+        let (copy, constraint) = if is_output {
+            let (place, copy) = (self.place(operand.value), self.temporary(ty));
+            if is_updated {
+                let old = self.load(place, ty);
+                self.store_at(copy, ty, old);
+            }
+            write_backs.push(WriteBack::Memory(place, ty, copy));
+            (copy, "+m")
+        } else {
+            let value = self.value(operand.value);
+            (self.copied(value, ty), "m")
+        };
+        ir::AsmOperand {
+            constraint: constraint.into(),
+            ty: self.pointer,
+            place: AsmPlace::Memory(self.pointer_to(copy)),
         }
     }
 
@@ -150,7 +199,7 @@ impl Lowering<'_> {
         operands.chain(labels).position(|own| own.is_some_and(is_it))
     }
 
-    fn numbered_template(&mut self, asm: &Asm, at: Loc) -> Vec<u8> {
+    fn numbered_template(&mut self, asm: &Asm, stack: &StackAsm, at: Loc) -> Vec<u8> {
         let mut rest = &self.unit[asm.template];
         let mut template = Vec::with_capacity(rest.len());
         // In the source's numbering, each operand that is both read and written counts a second time, before the labels.
@@ -172,6 +221,7 @@ impl Lowering<'_> {
             let (number, length) = match (number, rest.strip_prefix(b"[").and_then(|name| memchr::memchr(b']', name))) {
                 _ if modifier == b"%" => continue,
                 (Some(number), _) if number >= first_label => (number - doubled, digits),
+                (Some(number), _) => (number, digits),
                 (_, Some(length)) => match self.operand_number(asm, &rest[1..=length]) {
                     Some(number) => (number, length + 2),
                     None => {
@@ -182,7 +232,8 @@ impl Lowering<'_> {
                 },
                 _ => continue,
             };
-            template.extend_from_slice(number.to_string().as_bytes());
+            let register = stack.registers.get(number).cloned().flatten().filter(|_| modifier.is_empty());
+            template.extend_from_slice(register.unwrap_or_else(|| number.to_string()).as_bytes());
             rest = &rest[length..];
         }
         template.extend_from_slice(rest);

@@ -6,7 +6,7 @@ use super::convert::{I128_TYPE, U128_TYPE};
 use super::value::{Halves, Value};
 use crate::tree::BinaryOp;
 use crate::types::Type;
-use limpide_ir::BinaryOp::{Add, And, Mul, Or, SShr, Shl, Sub, UMulHigh, UShr, Xor};
+use limpide_ir::BinaryOp::{Add, And, Mul, Or, SDiv, SShr, Shl, Sub, UDiv, UMulHigh, UShr, Xor};
 use limpide_ir::Type::{I32, I64};
 use limpide_ir::{self as ir, Cond, Operand, Test};
 
@@ -39,15 +39,15 @@ impl Lowering<'_> {
                 Halves { low, high }
             }
             Shl | UShr | SShr => self.wide_shift(op, left, right.low),
-            _ => {
-                let name = match op {
-                    ir::BinaryOp::SDiv => "__divti3",
-                    ir::BinaryOp::UDiv => "__udivti3",
-                    ir::BinaryOp::SRem => "__modti3",
-                    _ => "__umodti3",
-                };
-                let ty = if signed { I128_TYPE } else { U128_TYPE };
+            SDiv | UDiv => {
+                let (name, ty) = if signed { ("__divti3", I128_TYPE) } else { ("__udivti3", U128_TYPE) };
                 return self.call_runtime(name, &[(Value::Wide(left), ty), (Value::Wide(right), ty)], ty);
+            }
+            // By way of the quotient: Debian builds WebAssembly's remainder functions with canaries that wasi-libc lacks.
+            _ => {
+                let quotient = self.wide_binary(BinaryOp::Div, ty, left, right).halves();
+                let product = self.wide_binary(BinaryOp::Mul, ty, quotient, right).halves();
+                return self.wide_binary(BinaryOp::Sub, ty, left, product);
             }
         })
     }
