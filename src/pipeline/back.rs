@@ -19,7 +19,14 @@ type Encoded = Result<std::result::Result<FunctionCode, Diagnostic>>;
 impl Encoder {
     fn encode(&self, module: &Module, func: &mut Function, scratch: &mut Scratch) -> Encoded {
         let (id, options) = (func.global, &self.0[usize::from(func.is_ssa)]);
-        failure::contain(|| limpide_native::compile_function(module, func, options, scratch)).map_err(|cause| {
+        let compile = || {
+            // Only x86-64 has a translation in one pass.
+            if module.target != Target::X86_64 {
+                limpide_opt::enter_ssa(func, module);
+            }
+            limpide_native::compile_function(module, func, options, scratch)
+        };
+        failure::contain(compile).map_err(|cause| {
             Failure::internal(format_args!("in code generation on function '{}'", module.name_of(id)), cause)
         })
     }

@@ -102,6 +102,11 @@ impl Buffer {
         label
     }
 
+    /// How long the pool can be, with its padding.
+    pub(crate) fn most_pool_bytes(&self) -> u64 {
+        32 * self.pool.len() as u64 + 4 * self.table_targets.len() as u64
+    }
+
     #[inline]
     pub(crate) fn place(&mut self, label: Label) {
         self.labels[label] = self.offset();

@@ -25,18 +25,25 @@ pub enum Runtime {
     CopyMemory,
     FillMemory,
     StackCheckFailed,
+    StackGuard,
     ThreadAddress,
 }
 
 impl Runtime {
-    pub const ALL: [Runtime; 4] =
-        [Runtime::CopyMemory, Runtime::FillMemory, Runtime::StackCheckFailed, Runtime::ThreadAddress];
+    pub const ALL: [Runtime; 5] = [
+        Runtime::CopyMemory,
+        Runtime::FillMemory,
+        Runtime::StackCheckFailed,
+        Runtime::StackGuard,
+        Runtime::ThreadAddress,
+    ];
 
     pub fn name(self) -> &'static str {
         match self {
             Runtime::CopyMemory => "memmove",
             Runtime::FillMemory => "memset",
             Runtime::StackCheckFailed => "__stack_chk_fail",
+            Runtime::StackGuard => "__stack_chk_guard",
             Runtime::ThreadAddress => "__tls_get_addr",
         }
     }

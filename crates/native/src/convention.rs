@@ -1,7 +1,7 @@
 //! Where arguments and results travel. Callers and callees run the same assignment, so they cannot disagree.
 
 use crate::reg::{Reg, RegClass, RegSet};
-use limpide_ir::{Pass, Type};
+use limpide_ir::{Arg, Function, Param, Pass, Type};
 
 /// A target's calling convention.
 pub struct Convention {
@@ -38,6 +38,27 @@ pub struct ArgAssigner {
 impl Convention {
     pub fn assigner(&'static self) -> ArgAssigner {
         ArgAssigner { convention: self, used: [0; 2], stack_bytes: 0, stack_align: 16 }
+    }
+
+    /// What the arguments of a call take up.
+    pub fn assign_all(&'static self, args: &[Arg]) -> ArgAssigner {
+        let mut assigner = self.assigner();
+        for arg in args {
+            assigner.assign(arg.ty, arg.pass);
+        }
+        assigner
+    }
+
+    pub fn parameters(&'static self, func: &Function) -> impl Iterator<Item = (Param, ArgPlace)> {
+        let mut assigner = self.assigner();
+        func.params.iter().map(move |&param| (param, assigner.assign(func.type_of(param.var), param.pass)))
+    }
+
+    pub fn parameter_registers(&'static self, func: &Function) -> RegSet {
+        self.parameters(func).fold(RegSet::EMPTY, |all, (_, place)| match place {
+            ArgPlace::Reg(reg) => all.union(RegSet::of(&[reg])),
+            _ => all,
+        })
     }
 
     /// A function that gives the register of each result in turn.

@@ -3,6 +3,7 @@
 //! [`compile_function`] turns one function into code that does not depend on where it will be placed, so several
 //! threads may run it at once. [`finish`] puts that code and the module's data together.
 
+mod aarch64;
 pub mod asm;
 pub mod buffer;
 pub mod code;
@@ -30,6 +31,7 @@ pub struct Scratch {
     assembler: x86_64::assembler::Workspace,
     onepass: x86_64::onepass::Workspace,
     optimized: x86_64::optimized::Compiler,
+    aarch64: aarch64::Compiler,
 }
 
 pub enum Output {
@@ -39,16 +41,19 @@ pub enum Output {
 }
 
 /// Reads only the module's globals, which need not all exist yet. The function is left in no particular state.
+/// For AArch64 it must be in SSA form, even if it is not to be optimized.
 pub fn compile_function(
     module: &Module,
     func: &mut Function,
     options: &Options,
     scratch: &mut Scratch,
 ) -> Result<FunctionCode, Diagnostic> {
-    if module.target != Target::X86_64 {
-        return Err(unsupported_target(module, func.at));
-    }
     let as_text = options.assembly || asm::needs_assembler(func);
+    match module.target {
+        Target::X86_64 => {}
+        Target::AArch64 => return scratch.aarch64.compile(module, func, options, as_text),
+        Target::Wasm32 => return Err(unsupported_target(module, func.at)),
+    }
     let mut out = x86_64::assembler::Assembler::new(&mut scratch.assembler, module, func.global, options, as_text);
     if func.is_ssa {
         scratch.optimized.compile(module, func, options, &mut out)?;
@@ -67,7 +72,8 @@ pub fn finish(
 ) -> Result<Output, Diagnostic> {
     let machine = match module.target {
         Target::X86_64 => &x86_64::elf::MACHINE,
-        _ => return Err(unsupported_target(module, Loc::NONE)),
+        Target::AArch64 => &aarch64::elf::MACHINE,
+        Target::Wasm32 => return Err(unsupported_target(module, Loc::NONE)),
     };
     object::Unit { module, functions, sources, options, machine }.write()
 }

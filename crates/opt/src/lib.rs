@@ -45,3 +45,4 @@ pub use manager::{Failure, Options, Report, Run, optimize};
 pub use observer::{Notes, Observer, SsaStep};
 pub use pass::{Form, Pass, Work};
 pub use pipeline::{Level, PASSES, UnknownPass, parse_passes};
+pub use ssa::enter_ssa;

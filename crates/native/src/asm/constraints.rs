@@ -24,6 +24,7 @@ pub struct Dialect {
 pub enum Letter {
     Registers(RegSet),
     Number(RangeInclusive<i64>),
+    NumberSuchThat(fn(i64) -> bool),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -183,6 +184,7 @@ impl Planner<'_> {
                 b'm' | b'o' | b'V' | b'<' | b'>' | b'&' | b'%' | b'?' | b'!' | b'*' | b' ' => false,
                 _ => match (self.dialect.letter)(letter) {
                     Some(Letter::Number(range)) => number.is_some_and(|number| range.contains(&number)),
+                    Some(Letter::NumberSuchThat(fits)) => number.is_some_and(fits),
                     Some(Letter::Registers(set)) => {
                         registers = registers.union(set);
                         false

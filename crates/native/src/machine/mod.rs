@@ -3,16 +3,20 @@
 //!
 //! A target supplies an [`Operation`] type and a [`Selector`]; [`crate::regalloc`] needs nothing else.
 
+mod asm;
 mod body;
 mod builder;
+mod calls;
 mod draft;
 mod facts;
 pub mod frame;
 pub mod layout;
 mod survey;
+pub mod switch;
 mod widths;
 pub mod wrap;
 
+pub use asm::{AsmOp, AsmSelector, other_class, select_asm};
 pub use body::{
     BlockData, BlockId, Body, Constant, Edge, EdgeId, FrameSlot, Function, InstData, Kind, Move, Operation, Pin,
     RegData, RegOperand, Role, Span,

@@ -44,6 +44,15 @@ impl Wrapping {
         self.has_frame[block]
     }
 
+    /// Whether the frame exists when a piece is reached, and whether the piece starts with the prologue.
+    #[inline]
+    pub fn at_start_of(&self, body: &Body, piece: Piece) -> (bool, bool) {
+        match piece {
+            Piece::Block(block) => (self.has_frame(block), false),
+            Piece::Edge(edge) => (self.has_frame(body.edges[edge].from), self.has_prologue(body, edge)),
+        }
+    }
+
     /// Whether the prologue runs on this edge, before its transfers.
     #[inline]
     pub fn has_prologue(&self, body: &Body, edge: EdgeId) -> bool {

@@ -206,8 +206,11 @@ impl<'a> Image<'a> {
             let (kind, target, start) = match field.target {
                 RelocationTarget::Section(name) => (kind, Target::Section(find(name)), 0),
                 RelocationTarget::Symbol(index) => match (GlobalId::new(index), self.places.raw[index]) {
-                    (id, _) if module.globals[id].kind == GlobalKind::ThreadLocal => {
-                        (machine.thread_offset64, Target::Symbol(Symbol::Global(id)), 0)
+                    (id, _)
+                        if let (GlobalKind::ThreadLocal, Some(kind)) =
+                            (module.globals[id].kind, machine.thread_offset64) =>
+                    {
+                        (kind, Target::Symbol(Symbol::Global(id)), 0)
                     }
                     (_, Some(place)) => (kind, Target::Section(place.section), place.offset as i64),
                     (id, None) => (kind, Target::Symbol(Symbol::Global(id)), 0),

@@ -23,11 +23,11 @@ use limpide_source::{Diagnostic, Sources, Stage};
 pub struct Machine {
     pub elf_machine: u16,
     /// The relocations for an address, for a 32-bit address or offset, for a 32-bit distance, and for the offset of a
-    /// variable in its thread-local block.
+    /// variable in its thread-local block, if linkers take that in debugging information.
     pub absolute64: u32,
     pub absolute32: u32,
     pub relative32: u32,
-    pub thread_offset64: u32,
+    pub thread_offset64: Option<u32>,
     /// The name of each relocation that code may have.
     pub relocation_name: fn(u32) -> &'static str,
     /// Fills in the field at the start of `code`, if its relocation is just the distance to the symbol.

@@ -14,7 +14,7 @@ pub static MACHINE: Machine = Machine {
     absolute64: elf::R_X86_64_64,
     absolute32: elf::R_X86_64_32,
     relative32: elf::R_X86_64_PC32,
-    thread_offset64: elf::R_X86_64_DTPOFF64,
+    thread_offset64: Some(elf::R_X86_64_DTPOFF64),
     relocation_name,
     resolve,
     code_padding: 0xcc,

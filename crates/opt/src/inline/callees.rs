@@ -21,6 +21,7 @@ pub struct Callee {
     pub needs_own_frame: bool,
 }
 
+#[derive(Default)]
 pub struct Callees {
     finished: IndexVec<GlobalId, Option<Box<Callee>>>,
     /// How often the module named each global when the stage began. Whatever must be emitted anyway counts twice.

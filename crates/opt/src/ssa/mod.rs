@@ -3,9 +3,9 @@
 mod build;
 
 use crate::edit::Cursor;
-use crate::{Context, edit};
+use crate::{Context, Level, Notes, Options, edit};
 pub(crate) use build::rename;
-use limpide_ir::{Function, Inst};
+use limpide_ir::{Attributes, Function, Inst, Module};
 
 pub fn enter(func: &mut Function, cx: &mut Context) -> bool {
     if func.is_ssa {
@@ -14,6 +14,24 @@ pub fn enter(func: &mut Function, cx: &mut Context) -> bool {
     edit::remove_unreachable(func, cx);
     rename(func, cx);
     true
+}
+
+/// Converts one function and nothing more, for a back end that takes no other form.
+pub fn enter_ssa(func: &mut Function, module: &Module) {
+    if func.is_ssa {
+        return;
+    }
+    let mut cx = Context {
+        module,
+        options: &Options::new(Level::O0),
+        callees: &Default::default(),
+        analyses: &mut Default::default(),
+        notes: Notes { observer: None, pass: "" },
+        function: func.global,
+        learned: Attributes::empty(),
+        inlined_depth: 0,
+    };
+    enter(func, &mut cx);
 }
 
 pub fn leave(func: &mut Function, _: &mut Context) -> bool {

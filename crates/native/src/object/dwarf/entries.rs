@@ -140,7 +140,9 @@ impl<'a> Entries<'a> {
             Location::Global(id) => {
                 let global = &self.unit.module.globals[id];
                 self.set_flag(entry, gimli::DW_AT_external, global.linkage != Linkage::Internal);
-                if self.placed[id].is_none() && global.linkage != Linkage::Common {
+                let is_out_of_reach =
+                    global.kind == GlobalKind::ThreadLocal && self.unit.machine.thread_offset64.is_none();
+                if is_out_of_reach || self.placed[id].is_none() && global.linkage != Linkage::Common {
                     return;
                 }
                 location.op_addr(address_in(id, 0));

@@ -7,7 +7,6 @@ use crate::x86_64::inst::{AluOp, AtomicOp, BinaryOp, BitOp, Inst, PlainOp, TlsMo
 use crate::x86_64::operand::{Base, Callee, Cc, Mem, RegImm, RegMem, RegMemImm};
 use crate::x86_64::regs::{RAX, RCX, RDI, RDX, RSI, RSP};
 use crate::x86_64::sse::{self, SseOp};
-use limpide_ir::InstId;
 
 /// The number of the slot at which the arguments on the stack begin.
 pub const ARGUMENTS_SLOT: u32 = u32::MAX;
@@ -74,14 +73,7 @@ pub enum Op {
     },
 }
 
-#[derive(Clone, Debug)]
-pub struct AsmOp {
-    pub source: InstId,
-    pub values: Vec<(AsmValue, Role)>,
-    pub exit: Option<Reg>,
-    /// Physical registers that it may change at any time, besides its operands.
-    pub clobbers: RegSet,
-}
+pub type AsmOp = crate::machine::AsmOp<AsmValue>;
 
 /// Calls the visitor for each kind of operand. The stack pointer is not the allocator's business.
 struct Visitor<F>(F);

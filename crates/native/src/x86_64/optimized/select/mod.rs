@@ -28,7 +28,7 @@ use crate::x86_64::sse::SseOp;
 use limpide_ir::{self as ir, Attributes, BinaryOp, InstId, Operand, Type};
 use limpide_source::{Diagnostic, Stage};
 
-pub use switch::Scratch;
+pub use crate::machine::switch::Scratch;
 
 /// What selection has found out about the frame.
 #[derive(Clone, Copy, Default)]

@@ -1,0 +1,195 @@
+//! The encoder against binutils: the system's assembler must make the same word of each printed instruction.
+
+use super::elf::Link;
+use super::encode::encode;
+use super::forms::{self, Form, Shape};
+use super::immediate;
+use super::inst::{AluOp, Base, Cc, Condition, Extend, Inst, Mem, MemOp, MoveOp, Offset, Shift, Source};
+use super::print::Printed;
+use super::regs::{SP, ZR, v, x};
+use crate::code::{Label, Runtime, Symbol};
+use crate::reg::Reg;
+use crate::syntax::LabelName;
+use fastrand::Rng;
+use limpide_ir::Type::{self, *};
+use limpide_ir::{GlobalId, Linking, Module, Target};
+use object::{Object, ObjectSection};
+use std::process::Command;
+
+const LABEL: Label = Label::from_raw_unchecked(0);
+const WORDS: [Type; 2] = [I32, I64];
+
+/// The label stands before the first instruction.
+fn agree_with_binutils(insts: &[Inst]) {
+    let (module, function) = (Module::new(Target::AArch64, Linking::default(), Default::default()), GlobalId::new(0));
+    let lines: Vec<String> =
+        insts.iter().map(|&inst| Printed { inst, module: &module, function }.to_string()).collect();
+    let folder = tempfile::tempdir().unwrap();
+    let (source, object) = (folder.path().join("all.s"), folder.path().join("all.o"));
+    std::fs::write(&source, format!("{}:\n{}\n", LabelName(function, LABEL), lines.join("\n"))).unwrap();
+    let run = Command::new("aarch64-linux-gnu-as").arg(&source).arg("-o").arg(&object).output();
+    let run = run.expect("binutils-aarch64-linux-gnu is installed");
+    assert!(run.status.success(), "{}", String::from_utf8_lossy(&run.stderr));
+    let bytes = std::fs::read(object).unwrap();
+    let file = object::File::parse(&*bytes).unwrap();
+    let (words, _) = file.section_by_name(".text").unwrap().data().unwrap().as_chunks();
+    assert_eq!(words.len(), insts.len());
+    for (index, (inst, &word)) in insts.iter().zip(words).enumerate() {
+        let (ours, theirs) = (encode(inst, -4 * index as i64), u32::from_le_bytes(word));
+        assert!(ours == theirs, "`{}` is {theirs:08x}, not {ours:08x}", lines[index]);
+    }
+}
+
+/// Four different registers, below 31.
+fn registers(random: &mut Rng) -> [Reg; 4] {
+    let first = random.u8(0..31);
+    [0, 7, 16, 25].map(|step| x((first + step) % 31))
+}
+
+fn types_of(form: Form) -> &'static [Type] {
+    match form.row().shape {
+        Shape::Fixed if (Form::VFcvtl..=Form::VFcvtn2).contains(&form) => &[F32],
+        Shape::Fixed | Shape::Byte => &[I8],
+        Shape::Int | Shape::IntTwice => &WORDS,
+        Shape::Float => &[F32, F64],
+        Shape::Narrow | Shape::Widen => &[I8, I16, I32],
+        _ => &[I8, I16, I32, I64],
+    }
+}
+
+fn number_for(form: Form, ty: Type, random: &mut Rng) -> u8 {
+    let (row, bits) = (form.row(), ty.bits() as u8);
+    match row.shape {
+        _ if row.syntax.contains("<c>") || row.syntax.contains("<k>") => random.u8(0..14),
+        _ if row.syntax.contains("<E") => random.u8(0..ty.lanes() as u8),
+        _ if row.syntax.contains("<f>") => random.u8(..),
+        _ if !row.syntax.contains("<i>") => 0,
+        Shape::Byte => random.u8(..),
+        Shape::Right => random.u8(1..=bits),
+        Shape::Fixed => random.u8(0..16),
+        _ => random.u8(0..bits),
+    }
+}
+
+/// The registers of the fields that a row's syntax shows.
+fn shown(syntax: &str, random: &mut Rng) -> [Option<Reg>; 4] {
+    let regs = registers(random);
+    std::array::from_fn(|index| syntax.contains(["d>", "n>", "m>", "a>"][index]).then_some(regs[index]))
+}
+
+#[test]
+fn every_row() {
+    let (mut random, mut insts) = (Rng::with_seed(1), Vec::new());
+    for _ in 0..8 {
+        for &form in forms::ALL {
+            for &ty in types_of(form) {
+                let (regs, number) = (shown(form.row().syntax, &mut random), number_for(form, ty, &mut random));
+                insts.push(Inst::Form { form, ty, regs, number });
+            }
+        }
+        for &link in Link::ALL {
+            let [dst, src, ..] = shown(link.row().2, &mut random);
+            insts.push(Inst::Linked { link, dst, src, symbol: Symbol::Runtime(Runtime::StackGuard), addend: 0 });
+        }
+    }
+    agree_with_binutils(&insts);
+}
+
+#[test]
+fn integer_operations() {
+    use AluOp::*;
+    let (mut random, mut insts) = (Rng::with_seed(2), Vec::new());
+    for ty in WORDS.repeat(100) {
+        let ([dst, src, other, _], bits) = (registers(&mut random), ty.bits() as u8);
+        for op in [Add, Adds, Sub, Subs, And, Orr, Eor, Ands, Bic, Orn, Eon] {
+            let shift =
+                [Shift::Lsl, Shift::Lsr, Shift::Asr, Shift::Ror][random.usize(..3 + usize::from(op.is_logical()))];
+            let (dst, left) = (random.choice([dst, ZR]).unwrap(), random.choice([src, ZR]).unwrap());
+            insts.push(Inst::alu(op, ty, dst, left, Source::Shifted(other, shift, random.u8(..bits))));
+        }
+        for op in [Add, Adds, Sub, Subs] {
+            let extend = Extend { from: random.choice([I8, I16, I32, ty]).unwrap(), signed: random.bool() };
+            let left = if ty == I64 && random.bool() { SP } else { src };
+            insts.push(Inst::alu(op, ty, dst, left, Source::Extended(other, extend, random.u8(..5))));
+            insts.push(Inst::alu(op, ty, dst, left, Source::Imm(random.u64(1..4096) << (12 * random.u8(..2)))));
+        }
+        for op in [MoveOp::Movn, MoveOp::Movz, MoveOp::Movk] {
+            insts.push(Inst::MoveWide { op, ty, dst, value: random.u16(..), shift: 16 * random.u8(..bits / 16) });
+        }
+        for width in [8, 16, 32, random.u8(1..=bits)] {
+            let place = random.choice([0, bits - width, random.clone().u8(..=bits - width)]).unwrap();
+            let (from, to) = if random.bool() { (place, 0) } else { (0, place) };
+            insts.push(Inst::BitField { signed: random.bool(), ty, dst, src, from, to, width });
+        }
+    }
+    agree_with_binutils(&insts);
+}
+
+#[test]
+fn every_mask_and_no_other() {
+    let mut masks = Vec::new();
+    for size in [2, 4, 8, 16, 32, 64] {
+        for ones in 1..size {
+            let repeated = (0..64).step_by(size).fold(0u64, |mask, at| mask | ((1 << ones) - 1) << at);
+            masks.extend((0..size as u32).map(|rotation| repeated.rotate_left(rotation)));
+        }
+    }
+    masks.sort_unstable();
+    let mut insts = Vec::new();
+    for (&mask, op) in masks.iter().zip([AluOp::And, AluOp::Orr, AluOp::Eor, AluOp::Ands].into_iter().cycle()) {
+        insts.push(Inst::alu(op, I64, x(1), x(2), Source::Imm(mask)));
+        insts.extend((mask.rotate_left(32) == mask).then(|| Inst::alu(op, I32, x(1), x(2), Source::Imm(mask >> 32))));
+        for near in (0..64).map(|bit| mask ^ 1 << bit) {
+            assert_eq!(immediate::logical(near, I64).is_some(), masks.binary_search(&near).is_ok(), "{near:#x}");
+        }
+    }
+    agree_with_binutils(&insts);
+}
+
+#[test]
+fn accesses() {
+    let (mut random, mut insts) = (Rng::with_seed(3), Vec::new());
+    for ty in Type::ALL.repeat(40) {
+        let ([first, second, base, index], size) = (registers(&mut random), ty.bytes() as i16);
+        let regs = [first, second].map(|reg| if ty.is_int() { reg } else { v(reg.number()) });
+        let base = Base::Reg(random.choice([base, SP]).unwrap());
+        let signed = WORDS.into_iter().filter(|&to| ty < to).map(MemOp::LoadSigned);
+        for op in [MemOp::Store, MemOp::Load].into_iter().chain(signed) {
+            let (near, paired) = (random.i16(-256..256), size * random.i16(-64..64));
+            let extend = random.choice([Extend::NONE, Extend { from: I32, signed: random.clone().bool() }]).unwrap();
+            let indexed = Offset::Index { reg: index, extend, scaled: size > 1 && random.bool() };
+            let far = Offset::Imm(i64::from(size) * random.i64(0..4096));
+            for offset in [Offset::Imm(near.into()), far, Offset::Before(near), Offset::After(near), indexed] {
+                insts.push(Inst::Memory { op, ty, reg: regs[0], mem: Mem { base, offset }, volatile: false });
+            }
+            if size >= 4 && !matches!(op, MemOp::LoadSigned(_)) {
+                let offsets = [Offset::Imm(paired.into()), Offset::Before(paired), Offset::After(paired)];
+                insts.extend(offsets.map(|offset| Inst::Pair { op, ty, regs, mem: Mem { base, offset } }));
+            }
+        }
+    }
+    agree_with_binutils(&insts);
+}
+
+#[test]
+fn labels() {
+    let mut conditions = Cc::ALL.map(Condition::Flags).to_vec();
+    for is_zero in [false, true] {
+        conditions.extend(WORDS.map(|ty| Condition::Zero { ty, reg: x(19), is_zero }));
+        conditions.extend((0..64).map(|bit| Condition::Bit { reg: x(bit % 31), bit, is_zero }));
+    }
+    let mut insts: Vec<_> = conditions.into_iter().map(|condition| Inst::Branch { condition, target: LABEL }).collect();
+    insts.extend([F32, F64, V128].map(|ty| Inst::Literal { ty, dst: v(21), label: LABEL }));
+    insts.extend([Inst::Adr { dst: x(11), label: LABEL }, Inst::Jump(LABEL), Inst::Distance(LABEL)]);
+    agree_with_binutils(&insts);
+}
+
+#[test]
+fn small_floats() {
+    for code in 0..=u8::MAX {
+        let value = immediate::float_value(code);
+        assert_eq!(immediate::float(value.to_bits(), F64), Some(code));
+        assert_eq!(immediate::float((value as f32).to_bits().into(), F32), Some(code));
+        assert_eq!(immediate::float(value.to_bits() + 1, F64), None);
+    }
+}

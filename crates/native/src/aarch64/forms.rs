@@ -1,0 +1,241 @@
+//! The instructions whose operands are just registers and perhaps one number: one row each, which both the encoder
+//! and the printer read.
+//!
+//! In a row's syntax, `<Vn>` shows register field `n` (or `d`, `m`, `a`) in view `V`:
+//!
+//! | View | Shows | View | Shows |
+//! |---|---|---|---|
+//! | `R` | `w` or `x`, by the type | `V` | a vector with lanes of the type |
+//! | `W` `X` `S` `D` | that name | `H` | its lower half |
+//! | `F` | `b`, `h`, `s` or `d`, by the type | `L` | a vector with lanes twice as wide |
+//! | `E` | the lane that the number picks | `B` | a vector of bytes |
+//! | `Z` | lane 0 | | |
+//!
+//! The number is shown by `<i>`, as a condition by `<c>`, as the opposite one by `<k>`, and as a float by `<f>`.
+//! `<b>` is the suffix of a narrow access.
+
+use crate::machine::Role;
+
+/// How a row's type and number go into its bits.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Shape {
+    /// Takes no type.
+    Fixed,
+    /// `I32` or `I64`, in bit 31.
+    Int,
+    /// The same, and again in bit 22.
+    IntTwice,
+    /// Four or eight bytes, in bit 22.
+    Float,
+    /// Any lane, in bits 22 and 23.
+    Lanes,
+    /// The same, for lanes of at most four bytes.
+    Narrow,
+    /// The number is that of a lane.
+    Element,
+    /// The same, for a lane that an integer register receives.
+    ElementOut,
+    /// The number is a shift count, within the lane's width.
+    Left,
+    Right,
+    /// Extends lanes of at most four bytes.
+    Widen,
+    /// The number is a byte, in two parts.
+    Byte,
+    /// The size of an access, in bits 30 and 31.
+    Access,
+}
+
+pub struct Row {
+    pub bits: u32,
+    pub shape: Shape,
+    /// The bit at which the number goes, unless the shape says.
+    pub number_at: u32,
+    pub syntax: &'static str,
+}
+
+macro_rules! forms {
+    ($($name:ident = $bits:literal, $shape:ident $(@ $at:literal)?, $syntax:literal;)*) => {
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+        pub enum Form { $($name),* }
+
+        #[cfg(test)]
+        pub const ALL: &[Form] = &[$(Form::$name),*];
+
+        static ROWS: &[Row] = &[$(Row { bits: $bits, shape: Shape::$shape, number_at: 0 $(| $at)?, syntax: $syntax }),*];
+    };
+}
+
+forms! {
+    Rbit = 0x5ac0_0000, Int, "rbit <Rd>, <Rn>";
+    Clz = 0x5ac0_1000, Int, "clz <Rd>, <Rn>";
+    RevWord = 0x5ac0_0800, Fixed, "rev <Wd>, <Wn>";
+    Rev = 0xdac0_0c00, Fixed, "rev <Xd>, <Xn>";
+    Udiv = 0x1ac0_0800, Int, "udiv <Rd>, <Rn>, <Rm>";
+    Sdiv = 0x1ac0_0c00, Int, "sdiv <Rd>, <Rn>, <Rm>";
+    Lsl = 0x1ac0_2000, Int, "lsl <Rd>, <Rn>, <Rm>";
+    Lsr = 0x1ac0_2400, Int, "lsr <Rd>, <Rn>, <Rm>";
+    Asr = 0x1ac0_2800, Int, "asr <Rd>, <Rn>, <Rm>";
+    Ror = 0x1ac0_2c00, Int, "ror <Rd>, <Rn>, <Rm>";
+    Extr = 0x1380_0000, IntTwice @ 10, "extr <Rd>, <Rn>, <Rm>, <i>";
+    Mul = 0x1b00_7c00, Int, "mul <Rd>, <Rn>, <Rm>";
+    Madd = 0x1b00_0000, Int, "madd <Rd>, <Rn>, <Rm>, <Ra>";
+    Msub = 0x1b00_8000, Int, "msub <Rd>, <Rn>, <Rm>, <Ra>";
+    Smull = 0x9b20_7c00, Fixed, "smull <Xd>, <Wn>, <Wm>";
+    Umull = 0x9ba0_7c00, Fixed, "umull <Xd>, <Wn>, <Wm>";
+    Smaddl = 0x9b20_0000, Fixed, "smaddl <Xd>, <Wn>, <Wm>, <Xa>";
+    Umaddl = 0x9ba0_0000, Fixed, "umaddl <Xd>, <Wn>, <Wm>, <Xa>";
+    Smsubl = 0x9b20_8000, Fixed, "smsubl <Xd>, <Wn>, <Wm>, <Xa>";
+    Umsubl = 0x9ba0_8000, Fixed, "umsubl <Xd>, <Wn>, <Wm>, <Xa>";
+    Smulh = 0x9b40_7c00, Fixed, "smulh <Xd>, <Xn>, <Xm>";
+    Umulh = 0x9bc0_7c00, Fixed, "umulh <Xd>, <Xn>, <Xm>";
+    Csel = 0x1a80_0000, Int @ 12, "csel <Rd>, <Rn>, <Rm>, <c>";
+    Csinc = 0x1a80_0400, Int @ 12, "csinc <Rd>, <Rn>, <Rm>, <c>";
+    Csinv = 0x5a80_0000, Int @ 12, "csinv <Rd>, <Rn>, <Rm>, <c>";
+    Csneg = 0x5a80_0400, Int @ 12, "csneg <Rd>, <Rn>, <Rm>, <c>";
+    Cset = 0x1a9f_07e0, Int @ 12, "cset <Rd>, <k>";
+    ThreadPointer = 0xd53b_d040, Fixed, "mrs <Xd>, tpidr_el0";
+
+    Fmov = 0x1e20_4000, Float, "fmov <Fd>, <Fn>";
+    FmovNumber = 0x1e20_1000, Float @ 13, "fmov <Fd>, <f>";
+    FmovToFloat = 0x1e27_0000, IntTwice, "fmov <Fd>, <Rn>";
+    FmovToInt = 0x1e26_0000, IntTwice, "fmov <Rd>, <Fn>";
+    Fabs = 0x1e20_c000, Float, "fabs <Fd>, <Fn>";
+    Fneg = 0x1e21_4000, Float, "fneg <Fd>, <Fn>";
+    Fsqrt = 0x1e21_c000, Float, "fsqrt <Fd>, <Fn>";
+    Fmul = 0x1e20_0800, Float, "fmul <Fd>, <Fn>, <Fm>";
+    Fdiv = 0x1e20_1800, Float, "fdiv <Fd>, <Fn>, <Fm>";
+    Fadd = 0x1e20_2800, Float, "fadd <Fd>, <Fn>, <Fm>";
+    Fsub = 0x1e20_3800, Float, "fsub <Fd>, <Fn>, <Fm>";
+    Fcmp = 0x1e20_2000, Float, "fcmp <Fn>, <Fm>";
+    FcmpZero = 0x1e20_2008, Float, "fcmp <Fn>, #0.0";
+    Fcsel = 0x1e20_0c00, Float @ 12, "fcsel <Fd>, <Fn>, <Fm>, <c>";
+    FcvtToDouble = 0x1e22_c000, Fixed, "fcvt <Dd>, <Sn>";
+    FcvtToSingle = 0x1e62_4000, Fixed, "fcvt <Sd>, <Dn>";
+    ScvtfSingle = 0x1e22_0000, Int, "scvtf <Sd>, <Rn>";
+    ScvtfDouble = 0x1e62_0000, Int, "scvtf <Dd>, <Rn>";
+    UcvtfSingle = 0x1e23_0000, Int, "ucvtf <Sd>, <Rn>";
+    UcvtfDouble = 0x1e63_0000, Int, "ucvtf <Dd>, <Rn>";
+    FcvtzsSingle = 0x1e38_0000, Int, "fcvtzs <Rd>, <Sn>";
+    FcvtzsDouble = 0x1e78_0000, Int, "fcvtzs <Rd>, <Dn>";
+    FcvtzuSingle = 0x1e39_0000, Int, "fcvtzu <Rd>, <Sn>";
+    FcvtzuDouble = 0x1e79_0000, Int, "fcvtzu <Rd>, <Dn>";
+
+    VMovi = 0x4f00_e400, Byte, "movi <Bd>, <i>";
+    VAnd = 0x4e20_1c00, Fixed, "and <Bd>, <Bn>, <Bm>";
+    VBic = 0x4e60_1c00, Fixed, "bic <Bd>, <Bn>, <Bm>";
+    VOrr = 0x4ea0_1c00, Fixed, "orr <Bd>, <Bn>, <Bm>";
+    VEor = 0x6e20_1c00, Fixed, "eor <Bd>, <Bn>, <Bm>";
+    VBsl = 0x6e60_1c00, Fixed, "bsl <Bd>, <Bn>, <Bm>";
+    VNot = 0x6e20_5800, Fixed, "mvn <Bd>, <Bn>";
+    VCnt = 0x0e20_5800, Fixed, "cnt <Hd>, <Hn>";
+    VAddv = 0x0e31_b800, Fixed, "addv <Fd>, <Hn>";
+    VNeg = 0x6e20_b800, Lanes, "neg <Vd>, <Vn>";
+    VAbs = 0x4e20_b800, Lanes, "abs <Vd>, <Vn>";
+    VAdd = 0x4e20_8400, Lanes, "add <Vd>, <Vn>, <Vm>";
+    VSub = 0x6e20_8400, Lanes, "sub <Vd>, <Vn>, <Vm>";
+    VAddp = 0x4e20_bc00, Lanes, "addp <Vd>, <Vn>, <Vm>";
+    VMul = 0x4e20_9c00, Narrow, "mul <Vd>, <Vn>, <Vm>";
+    VMla = 0x4e20_9400, Narrow, "mla <Vd>, <Vn>, <Vm>";
+    VSmax = 0x4e20_6400, Narrow, "smax <Vd>, <Vn>, <Vm>";
+    VSmin = 0x4e20_6c00, Narrow, "smin <Vd>, <Vn>, <Vm>";
+    VUmax = 0x6e20_6400, Narrow, "umax <Vd>, <Vn>, <Vm>";
+    VUmin = 0x6e20_6c00, Narrow, "umin <Vd>, <Vn>, <Vm>";
+    VUrhadd = 0x6e20_1400, Narrow, "urhadd <Vd>, <Vn>, <Vm>";
+    VSqadd = 0x4e20_0c00, Lanes, "sqadd <Vd>, <Vn>, <Vm>";
+    VUqadd = 0x6e20_0c00, Lanes, "uqadd <Vd>, <Vn>, <Vm>";
+    VSqsub = 0x4e20_2c00, Lanes, "sqsub <Vd>, <Vn>, <Vm>";
+    VUqsub = 0x6e20_2c00, Lanes, "uqsub <Vd>, <Vn>, <Vm>";
+    VCmeq = 0x6e20_8c00, Lanes, "cmeq <Vd>, <Vn>, <Vm>";
+    VCmgt = 0x4e20_3400, Lanes, "cmgt <Vd>, <Vn>, <Vm>";
+    VCmge = 0x4e20_3c00, Lanes, "cmge <Vd>, <Vn>, <Vm>";
+    VCmhi = 0x6e20_3400, Lanes, "cmhi <Vd>, <Vn>, <Vm>";
+    VCmhs = 0x6e20_3c00, Lanes, "cmhs <Vd>, <Vn>, <Vm>";
+    VSshl = 0x4e20_4400, Lanes, "sshl <Vd>, <Vn>, <Vm>";
+    VUshl = 0x6e20_4400, Lanes, "ushl <Vd>, <Vn>, <Vm>";
+    VShl = 0x4f00_5400, Left, "shl <Vd>, <Vn>, <i>";
+    VSshr = 0x4f00_0400, Right, "sshr <Vd>, <Vn>, <i>";
+    VUshr = 0x6f00_0400, Right, "ushr <Vd>, <Vn>, <i>";
+    VSxtl = 0x0f00_a400, Widen, "sxtl <Ld>, <Hn>";
+    VSxtl2 = 0x4f00_a400, Widen, "sxtl2 <Ld>, <Vn>";
+    VUxtl = 0x2f00_a400, Widen, "uxtl <Ld>, <Hn>";
+    VUxtl2 = 0x6f00_a400, Widen, "uxtl2 <Ld>, <Vn>";
+    VSqxtn = 0x0e21_4800, Narrow, "sqxtn <Hd>, <Ln>";
+    VSqxtn2 = 0x4e21_4800, Narrow, "sqxtn2 <Vd>, <Ln>";
+    VSqxtun = 0x2e21_2800, Narrow, "sqxtun <Hd>, <Ln>";
+    VSqxtun2 = 0x6e21_2800, Narrow, "sqxtun2 <Vd>, <Ln>";
+    VSmull = 0x0e20_c000, Narrow, "smull <Ld>, <Hn>, <Hm>";
+    VSmull2 = 0x4e20_c000, Narrow, "smull2 <Ld>, <Vn>, <Vm>";
+    VUmull = 0x2e20_c000, Narrow, "umull <Ld>, <Hn>, <Hm>";
+    VUmull2 = 0x6e20_c000, Narrow, "umull2 <Ld>, <Vn>, <Vm>";
+    VUzp1 = 0x4e00_1800, Lanes, "uzp1 <Vd>, <Vn>, <Vm>";
+    VUzp2 = 0x4e00_5800, Lanes, "uzp2 <Vd>, <Vn>, <Vm>";
+    VTrn1 = 0x4e00_2800, Lanes, "trn1 <Vd>, <Vn>, <Vm>";
+    VTrn2 = 0x4e00_6800, Lanes, "trn2 <Vd>, <Vn>, <Vm>";
+    VZip1 = 0x4e00_3800, Lanes, "zip1 <Vd>, <Vn>, <Vm>";
+    VZip2 = 0x4e00_7800, Lanes, "zip2 <Vd>, <Vn>, <Vm>";
+    VExt = 0x6e00_0000, Fixed @ 11, "ext <Bd>, <Bn>, <Bm>, <i>";
+    VTbl = 0x4e00_0000, Fixed, "tbl <Bd>, {<Bn>}, <Bm>";
+    VTbx = 0x4e00_1000, Fixed, "tbx <Bd>, {<Bn>}, <Bm>";
+    VDupInt = 0x4e00_0c00, Element, "dup <Vd>, <Rn>";
+    VDupLane = 0x4e00_0400, Element, "dup <Vd>, <En>";
+    VLaneToFloat = 0x5e00_0400, Element, "mov <Fd>, <En>";
+    VLaneToInt = 0x0e00_3c00, ElementOut, "umov <Rd>, <En>";
+    VInsInt = 0x4e00_1c00, Element, "mov <Ed>, <Rn>";
+    VInsFloat = 0x6e00_0400, Element, "mov <Ed>, <Zn>";
+    VFneg = 0x6ea0_f800, Float, "fneg <Vd>, <Vn>";
+    VFabs = 0x4ea0_f800, Float, "fabs <Vd>, <Vn>";
+    VFsqrt = 0x6ea1_f800, Float, "fsqrt <Vd>, <Vn>";
+    VFadd = 0x4e20_d400, Float, "fadd <Vd>, <Vn>, <Vm>";
+    VFsub = 0x4ea0_d400, Float, "fsub <Vd>, <Vn>, <Vm>";
+    VFmul = 0x6e20_dc00, Float, "fmul <Vd>, <Vn>, <Vm>";
+    VFdiv = 0x6e20_fc00, Float, "fdiv <Vd>, <Vn>, <Vm>";
+    VFcmeq = 0x4e20_e400, Float, "fcmeq <Vd>, <Vn>, <Vm>";
+    VFcmge = 0x6e20_e400, Float, "fcmge <Vd>, <Vn>, <Vm>";
+    VFcmgt = 0x6ea0_e400, Float, "fcmgt <Vd>, <Vn>, <Vm>";
+    VScvtf = 0x4e21_d800, Float, "scvtf <Vd>, <Vn>";
+    VFcvtzs = 0x4ea1_b800, Float, "fcvtzs <Vd>, <Vn>";
+    VFcvtl = 0x0e61_7800, Fixed, "fcvtl <Ld>, <Hn>";
+    VFcvtl2 = 0x4e61_7800, Fixed, "fcvtl2 <Ld>, <Vn>";
+    VFcvtn = 0x0e61_6800, Fixed, "fcvtn <Hd>, <Ln>";
+    VFcvtn2 = 0x4e61_6800, Fixed, "fcvtn2 <Vd>, <Ln>";
+
+    // Nothing may be moved past these.
+    Ldar = 0x08df_fc00, Access, "ldar<b> <Rd>, [<Xn>]";
+    Stlr = 0x089f_fc00, Access, "stlr<b> <Rd>, [<Xn>]";
+    Ldxr = 0x085f_7c00, Access, "ldxr<b> <Rd>, [<Xn>]";
+    Ldaxr = 0x085f_fc00, Access, "ldaxr<b> <Rd>, [<Xn>]";
+    Stxr = 0x0800_7c00, Access, "stxr<b> <Wm>, <Rd>, [<Xn>]";
+    Stlxr = 0x0800_fc00, Access, "stlxr<b> <Wm>, <Rd>, [<Xn>]";
+    Prfm = 0xf980_0000, Fixed, "prfm <i>, [<Xn>]";
+    Dmb = 0xd503_3bbf, Fixed, "dmb ish";
+    DmbLoads = 0xd503_39bf, Fixed, "dmb ishld";
+    Nop = 0xd503_201f, Fixed, "nop";
+    Brk = 0xd420_7d00, Fixed, "brk #1000";
+    Br = 0xd61f_0000, Fixed, "br <Xn>";
+    Blr = 0xd63f_0000, Fixed, "blr <Xn>";
+    Ret = 0xd65f_03c0, Fixed, "ret";
+}
+
+impl Form {
+    #[inline]
+    pub fn row(self) -> &'static Row {
+        &ROWS[self as usize]
+    }
+
+    /// Whether it only computes registers and flags.
+    pub fn is_pure(self) -> bool {
+        self < Form::Ldar
+    }
+
+    /// What it does with the register in field `d`.
+    #[inline]
+    pub fn first_role(self) -> Role {
+        use Form::*;
+        match self {
+            VBsl | VMla | VTbx | VSqxtn2 | VSqxtun2 | VFcvtn2 | VInsInt | VInsFloat => Role::Update,
+            Stlr | Stxr | Stlxr => Role::Use,
+            _ => Role::Def,
+        }
+    }
+}

@@ -1,0 +1,124 @@
+//! The AArch64 back end, for functions in SSA form at any level of optimization.
+//!
+//! `select` makes operations over virtual registers, [`crate::regalloc`] places those, `rewrite` and `frame` work out
+//! the frame, and `finish` hands the instructions to the `assembler`, which encodes or prints them.
+
+mod assembler;
+pub mod elf;
+mod encode;
+#[cfg(test)]
+mod encoding_tests;
+mod finish;
+mod forms;
+mod frame;
+mod immediate;
+mod inline_asm;
+mod inst;
+mod op;
+mod peephole;
+mod print;
+mod regs;
+mod rewrite;
+mod select;
+mod sequences;
+
+use crate::code::FunctionCode;
+use crate::machine::frame::Locals;
+use crate::machine::layout::{Layout, Piece};
+use crate::machine::wrap::Wrapping;
+use crate::machine::{self, Body, Builder, Draft, Kind, Survey};
+use crate::options::Options;
+use crate::reg::{Reg, RegSet};
+use crate::regalloc::{Allocation, Allocator, Palette, Trace};
+use assembler::Assembler;
+use finish::Finisher;
+use frame::{Anchors, Frame};
+use limpide_ir::{Function, Module, Type};
+use limpide_source::{Diagnostic, Stage};
+use op::Op;
+use regs::{ALLOCATABLE, CALLEE_SAVED, HALF_SAVED};
+
+/// Keeps its memory from one function to the next.
+#[derive(Default)]
+pub struct Compiler {
+    survey: Survey,
+    draft: Draft<Op>,
+    switches: machine::switch::Scratch,
+    machine: machine::Function<Op>,
+    allocator: Allocator,
+    allocation: Allocation,
+    summaries: rewrite::Summaries,
+    locals: Locals,
+    wrapping: Wrapping,
+    layout: Layout,
+    assembler: assembler::Workspace,
+}
+
+impl Compiler {
+    pub fn compile(
+        &mut self,
+        module: &Module,
+        func: &Function,
+        options: &Options,
+        as_text: bool,
+    ) -> Result<FunctionCode, Diagnostic> {
+        let Compiler { survey, machine, allocator, allocation, summaries, locals, wrapping, layout, .. } = self;
+        let error = |message| Diagnostic::error(Stage::Semantic, func.at, message);
+        if !func.is_ssa {
+            return Err(error("code for AArch64 must be in SSA form"));
+        }
+        let mut out = Assembler::new(&mut self.assembler, module, func.global, options, as_text);
+        let may_delay = options.optimize && !options.for_size && !options.keep_frame_pointer && !func.calls_setjmp;
+        survey.compute(func, module, may_delay);
+        let builder = Builder::new(func, module, survey, &mut self.draft, machine);
+        let needs = select::select(builder, options, out.buffer, &mut self.switches)?;
+
+        let anchors = Anchors::new(&machine.body, &needs, options);
+        if !needs.asm_registers.intersection(anchors.reserved()).is_empty() {
+            return Err(error("an asm statement changes a register that holds this function's frame"));
+        }
+        let registers = ALLOCATABLE.without(anchors.reserved()).without(unsafe_for_vectors(&machine.body));
+        let palette = Palette::new(registers, CALLEE_SAVED, options.registers);
+        allocator.allocate(&machine.body, palette, &mut Trace::default(), allocation);
+        if (options.verify || cfg!(debug_assertions))
+            && let Err(fault) = allocator.check(&machine.body, palette, allocation)
+        {
+            panic!("wrong register allocation: {fault}");
+        }
+        rewrite::rewrite(machine, allocation, summaries);
+
+        let body = &machine.body;
+        locals
+            .compute(needs.outgoing_bytes, &body.slots, &allocation.slots, needs.canary, false)
+            .ok_or_else(|| error("this function's local variables need more than 2 GiB of stack"))?;
+        let frame = &Frame::new(anchors, needs, locals, summaries.used);
+        let may_delay = may_delay && !anchors.has_frame_pointer && needs.canary.is_none();
+        wrapping.compute(body, may_delay, |piece| summaries.of(body, piece).needs_frame);
+        layout
+            .compute(body, |piece: Piece| summaries.of(body, piece).length > 0 || wrapping.at_start_of(body, piece).1);
+
+        let (first_label, marked) = (out.buffer.new_labels(body.blocks.len() + body.edges.len()), None);
+        Finisher {
+            func,
+            options,
+            machine,
+            allocation,
+            summaries,
+            frame,
+            wrapping,
+            layout,
+            out: &mut out,
+            first_label,
+            marked,
+        }
+        .run()?;
+        out.finish().ok_or_else(|| error("this function needs more than 128 MiB of code"))
+    }
+}
+
+/// The allocator takes a register to survive a call whole or not at all. So a function that has both calls and vectors
+/// does without those of which only half survives.
+fn unsafe_for_vectors(body: &Body) -> RegSet {
+    let has_vectors = body.regs.iter().skip(Reg::PHYSICAL).any(|reg| reg.ty == Type::V128);
+    if has_vectors && body.insts.iter().any(|inst| inst.kind == Kind::Call) { HALF_SAVED } else { RegSet::EMPTY }
+}

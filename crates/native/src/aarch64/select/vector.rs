@@ -1,0 +1,218 @@
+//! The vector operations, in NEON registers. Each helper gives the register of its result.
+
+use super::Selector;
+use crate::aarch64::forms::Form;
+use crate::aarch64::inst::{AluOp, Cc, Inst, Source};
+use crate::aarch64::regs::ZR;
+use crate::reg::Reg;
+use limpide_ir::{self as ir, Cond, Intrinsic, LaneOp, Operand, Target, Type, VectorBytes, VectorOp};
+use smallvec::SmallVec;
+
+/// The instruction that is the whole of an operation, with the same operands.
+fn single_form(op: LaneOp, lane: Type) -> Option<Form> {
+    use {Form::*, LaneOp as L};
+    let by_kind = |int, float| if lane.is_float() { float } else { int };
+    Some(match op {
+        L::Neg => by_kind(VNeg, VFneg),
+        L::Abs => by_kind(VAbs, VFabs),
+        L::Add => by_kind(VAdd, VFadd),
+        L::Sub => by_kind(VSub, VFsub),
+        L::Mul => by_kind(VMul, VFmul),
+        L::WidenLow => by_kind(VSxtl, VFcvtl),
+        L::WidenHigh => by_kind(VSxtl2, VFcvtl2),
+        L::UWidenLow => VUxtl,
+        L::UWidenHigh => VUxtl2,
+        L::Not => VNot,
+        L::Sqrt => VFsqrt,
+        L::Div => VFdiv,
+        L::And => VAnd,
+        L::Or => VOrr,
+        L::Xor => VEor,
+        L::ToFloat => VScvtf,
+        L::ToInt => VFcvtzs,
+        L::Min if lane <= Type::I32 => VSmin,
+        L::Max if lane <= Type::I32 => VSmax,
+        L::UMin if lane <= Type::I32 => VUmin,
+        L::UMax if lane <= Type::I32 => VUmax,
+        L::AddSaturated => VSqadd,
+        L::SubSaturated => VSqsub,
+        L::UAddSaturated => VUqadd,
+        L::USubSaturated => VUqsub,
+        L::Average => VUrhadd,
+        _ => return None,
+    })
+}
+
+impl Selector<'_> {
+    pub(super) fn vector(&mut self, op: VectorOp, dst: Reg, args: &[Operand]) {
+        if let Err(message) = op.require(Target::AArch64) {
+            return self.fail(message);
+        }
+        let result = match op {
+            VectorOp::Constant(bytes) => self.vector_constant(bytes),
+            VectorOp::Shuffle(sources) => self.shuffle(sources, args[0], args[1]),
+            VectorOp::Lanes(op @ (LaneOp::Shl | LaneOp::UShr | LaneOp::SShr), lane) => {
+                self.shift_lanes(op, lane, args[0], args[1])
+            }
+            VectorOp::Lanes(LaneOp::Add, lane) if let Some([sum, a, b]) = self.multiply_add(lane, args) => {
+                self.updated(Form::VMla, lane, sum, &[a, b], 0)
+            }
+            VectorOp::Extract(lane, index) => {
+                let (form, src) =
+                    (if lane.is_int() { Form::VLaneToInt } else { Form::VLaneToFloat }, self.vector_reg(args[0]));
+                return self.emit(Inst::form(form, lane, dst, &[src], index));
+            }
+            _ => {
+                let regs: SmallVec<[Reg; 3]> =
+                    args.iter().enumerate().map(|(index, &arg)| self.reg(arg, op.arg_type(index))).collect();
+                self.on_registers(op, &regs)
+            }
+        };
+        self.build.copy(dst, result);
+    }
+
+    pub(super) fn vector_reg(&mut self, operand: Operand) -> Reg {
+        self.reg(operand, Type::V128)
+    }
+
+    pub(super) fn numbered(&mut self, form: Form, lane: Type, sources: &[Reg], number: u8) -> Reg {
+        let dst = self.build.temp(Type::V128);
+        self.emit(Inst::form(form, lane, dst, sources, number));
+        dst
+    }
+
+    pub(super) fn lanes(&mut self, form: Form, lane: Type, sources: &[Reg]) -> Reg {
+        self.numbered(form, lane, sources, 0)
+    }
+
+    /// Applies an instruction that changes its first operand to a copy of `old`.
+    pub(super) fn updated(&mut self, form: Form, lane: Type, old: Reg, sources: &[Reg], number: u8) -> Reg {
+        let dst = self.build.temp(Type::V128);
+        self.build.copy(dst, old);
+        self.emit(Inst::form(form, lane, dst, sources, number));
+        dst
+    }
+
+    pub(super) fn vector_constant(&mut self, bytes: VectorBytes) -> Reg {
+        if bytes == [bytes[0]; 16] {
+            return self.numbered(Form::VMovi, Type::I8, &[], bytes[0]);
+        }
+        let (dst, label) = (self.build.temp(Type::V128), self.buffer.constant(&bytes));
+        self.emit(Inst::Literal { ty: Type::V128, dst, label });
+        dst
+    }
+
+    /// The addend and the factors, if one of two integer terms is a product that nothing else needs.
+    fn multiply_add(&mut self, lane: Type, terms: &[Operand]) -> Option<[Reg; 3]> {
+        let product = Intrinsic::Vector(VectorOp::Lanes(LaneOp::Mul, lane));
+        let found =
+            (0..2).filter(|_| lane <= Type::I32).find_map(|index| match self.build.sole_definition(terms[index])? {
+                ir::Inst::Intrinsic(call) if call.op == product => Some([terms[1 - index], call.args[0], call.args[1]]),
+                _ => None,
+            });
+        Some(found?.map(|operand| self.vector_reg(operand)))
+    }
+
+    fn on_registers(&mut self, op: VectorOp, regs: &[Reg]) -> Reg {
+        match (op, regs) {
+            (VectorOp::Splat(lane), _) => {
+                self.lanes(if lane.is_int() { Form::VDupInt } else { Form::VDupLane }, lane, regs)
+            }
+            (VectorOp::Insert(lane, index), &[old, value]) => {
+                self.updated(if lane.is_int() { Form::VInsInt } else { Form::VInsFloat }, lane, old, &[value], index)
+            }
+            (VectorOp::Compare(cond, lane), &[a, b]) => self.compare_lanes(cond, lane, a, b),
+            (VectorOp::Lanes(op, lane), _) if let Some(form) = single_form(op, lane) => self.lanes(form, lane, regs),
+            (VectorOp::Lanes(LaneOp::ToDouble, lane), _) => {
+                let wide = self.lanes(Form::VSxtl, lane, regs);
+                self.lanes(Form::VScvtf, Type::F64, &[wide])
+            }
+            (VectorOp::Lanes(LaneOp::Select, lane), &[mask, a, b]) => self.updated(Form::VBsl, lane, mask, &[a, b], 0),
+            (VectorOp::Lanes(op, lane), &[a, b]) => self.combine_lanes(op, lane, a, b),
+            _ => unreachable!("NEON does not offer {op:?}"),
+        }
+    }
+
+    fn compare_lanes(&mut self, cond: Cond, lane: Type, a: Reg, b: Reg) -> Reg {
+        let form = match cond {
+            Cond::Eq => Form::VCmeq,
+            Cond::SGt => Form::VCmgt,
+            Cond::SGe => Form::VCmge,
+            Cond::UGt => Form::VCmhi,
+            Cond::UGe => Form::VCmhs,
+            Cond::FEq => Form::VFcmeq,
+            Cond::FGt => Form::VFcmgt,
+            Cond::FGe => Form::VFcmge,
+            Cond::Ne | Cond::FNe => {
+                let equal = self.lanes(if lane.is_int() { Form::VCmeq } else { Form::VFcmeq }, lane, &[a, b]);
+                return self.lanes(Form::VNot, lane, &[equal]);
+            }
+            Cond::FUnordered => {
+                let numbers = [a, b].map(|reg| self.lanes(Form::VFcmeq, lane, &[reg, reg]));
+                let ordered = self.lanes(Form::VAnd, lane, &numbers);
+                return self.lanes(Form::VNot, lane, &[ordered]);
+            }
+            _ => return self.compare_lanes(cond.swapped(), lane, b, a),
+        };
+        self.lanes(form, lane, &[a, b])
+    }
+
+    /// The operations on two vectors that take more than their own instruction.
+    fn combine_lanes(&mut self, op: LaneOp, lane: Type, a: Reg, b: Reg) -> Reg {
+        let half = || Type::int_of_size(u64::from(lane.bytes() / 2)).expect("bytes are never narrowed");
+        let mut narrowed = |[low, high]: [Form; 2]| {
+            let lower = self.lanes(low, half(), &[a]);
+            self.updated(high, half(), lower, &[b], 0)
+        };
+        match op {
+            LaneOp::Narrow if lane.is_float() => narrowed([Form::VFcvtn, Form::VFcvtn2]),
+            LaneOp::NarrowSaturated => narrowed([Form::VSqxtn, Form::VSqxtn2]),
+            LaneOp::UNarrowSaturated => narrowed([Form::VSqxtun, Form::VSqxtun2]),
+            LaneOp::Narrow => self.lanes(Form::VUzp1, half(), &[a, b]),
+            LaneOp::AndNot => self.lanes(Form::VBic, lane, &[b, a]),
+            LaneOp::MulHigh | LaneOp::UMulHigh | LaneOp::DotPairs => {
+                let forms =
+                    if op == LaneOp::UMulHigh { [Form::VUmull, Form::VUmull2] } else { [Form::VSmull, Form::VSmull2] };
+                let products = forms.map(|form| self.lanes(form, lane, &[a, b]));
+                let (form, lane) = if op == LaneOp::DotPairs { (Form::VAddp, Type::I32) } else { (Form::VUzp2, lane) };
+                self.lanes(form, lane, &products)
+            }
+            // The processor's own minimum of floats treats NaN and zeros differently.
+            LaneOp::Min | LaneOp::Max | LaneOp::UMin | LaneOp::UMax => {
+                let greater = match op {
+                    _ if lane.is_float() => Cond::FGt,
+                    LaneOp::Min | LaneOp::Max => Cond::SGt,
+                    _ => Cond::UGt,
+                };
+                let cond = if matches!(op, LaneOp::Min | LaneOp::UMin) { greater.swapped() } else { greater };
+                let mask = self.compare_lanes(cond, lane, a, b);
+                self.updated(Form::VBsl, lane, mask, &[a, b], 0)
+            }
+            _ => unreachable!("NEON does not offer {op:?}"),
+        }
+    }
+
+    fn shift_lanes(&mut self, op: LaneOp, lane: Type, value: Operand, count: Operand) -> Reg {
+        let src = self.vector_reg(value);
+        if let Operand::Int(count) = count {
+            let count = (count as u32).min(lane.bits()) as u8;
+            return match op {
+                _ if count == 0 => src,
+                LaneOp::Shl if u32::from(count) == lane.bits() => self.vector_constant([0; 16]),
+                LaneOp::Shl => self.numbered(Form::VShl, lane, &[src], count),
+                LaneOp::UShr => self.numbered(Form::VUshr, lane, &[src], count),
+                _ => self.numbered(Form::VSshr, lane, &[src], count),
+            };
+        }
+        // The instruction reads one signed byte of each lane, and shifts right if that is negative.
+        let (count, most, clamped) =
+            (self.reg(count, Type::I32), self.reg(Operand::Int(64), Type::I32), self.build.temp(Type::I32));
+        self.emit(Inst::alu(AluOp::Subs, Type::I32, ZR, count, Source::Imm(64)));
+        self.emit(Inst::form(Form::Csel, Type::I32, clamped, &[count, most], Cc::Lo as u8));
+        if op != LaneOp::Shl {
+            self.emit(Inst::alu(AluOp::Sub, Type::I32, clamped, ZR, clamped));
+        }
+        let counts = self.lanes(Form::VDupInt, Type::I8, &[clamped]);
+        self.lanes(if op == LaneOp::SShr { Form::VSshl } else { Form::VUshl }, lane, &[src, counts])
+    }
+}
