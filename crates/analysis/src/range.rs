@@ -126,7 +126,8 @@ impl Range {
     pub fn of_binary(op: BinaryOp, ty: Type, left: Range, right: Range, no_overflow: bool) -> Range {
         use BinaryOp::*;
         let full = Range::full(ty);
-        let [a_min, a_max, b_min, b_max] = [left.min, left.max, right.min, right.max].map(i128::from);
+        let (a_min, a_max) = (i128::from(left.min), i128::from(left.max));
+        let (b_min, b_max) = (i128::from(right.min), i128::from(right.max));
         let (a_zeros, b_zeros) = (left.bits.trailing_zeros(), right.bits.trailing_zeros());
         let arithmetic = |min: i128, max: i128, zeros: u32| match no_overflow {
             true => Range::new(ty, min.max(full.min.into()), max.min(full.max.into()), !low_bits(zeros)),
@@ -164,7 +165,8 @@ impl Range {
     /// What remains of this range where `self cond other` holds.
     pub fn given(self, cond: Cond, other: Range, ty: Type) -> Range {
         use Cond::*;
-        let [min, max, low, high] = [self.min, self.max, other.min, other.max].map(i128::from);
+        let (min, max, low, high) =
+            (i128::from(self.min), i128::from(self.max), i128::from(other.min), i128::from(other.max));
         let (min, max) = match cond {
             Eq => (min.max(low), max.min(high)),
             Ne if low == high => (min + i128::from(min == low), max - i128::from(max == low)),

@@ -1,12 +1,12 @@
 //! Branches that a little arithmetic can replace.
 //!
 //! If the arms of an `if` only compute a few cheap values, both run, and selects pick the results: nothing is left to
-//! mispredict. Two tests of one value against constants become one test of a range. Needs SSA; linear.
+//! mispredict. Needs SSA; linear.
 
 use crate::edit::{self, Cursor};
 use crate::{Context, clean_cfg};
 use limpide_analysis::Cfg;
-use limpide_ir::{BinaryOp, Block, Cond, Conversion, Function, Hint, Inst, InstId, Operand, Select, Test, Type, Var};
+use limpide_ir::{BinaryOp, Block, Cond, Conversion, Function, Hint, Inst, InstId, Operand, Select, Test, Var};
 use smallvec::SmallVec;
 
 /// The most that the arms and the selects may cost together, in simple instructions.
@@ -28,12 +28,7 @@ fn round(func: &mut Function, cx: &mut Context) -> bool {
         let Inst::Branch { test, then, otherwise, hint } = func[func.terminator(block)] else { continue };
         let choice = Choice { block, test, arms: [then, otherwise] };
         let at = func.loc(func.terminator(block));
-        if then == otherwise {
-            continue;
-        } else if choice.merge_ranges(func, &cfg).is_some() {
-            cx.rule("range-test", at);
-            changed = true;
-        } else if hint == Hint::None && choice.convert(func, &cfg).is_some() {
+        if then != otherwise && hint == Hint::None && choice.convert(func, &cfg).is_some() {
             cx.done(at, || "replaced a branch by a select: both arms are short and have no effect".into());
             changed = true;
         }
@@ -112,33 +107,6 @@ impl Choice {
         let Test { cond, left, right, .. } = self.test;
         matches!(cond, Cond::FLt | Cond::FGt) && (values == [left, right] || values == [right, left])
     }
-
-    /// `if x < a goto out; if x > b goto out` and its like.
-    fn merge_ranges(&self, func: &mut Function, cfg: &Cfg) -> Option<()> {
-        let Test { ty, left: value, .. } = self.test;
-        for (index, second) in self.arms.into_iter().enumerate() {
-            let out = self.arms[1 - index];
-            let Inst::Branch { test, then, otherwise, hint } = func[func.first(second)?] else { continue };
-            let is_candidate = test.left == value && (then == out) != (otherwise == out);
-            if !is_candidate || cfg.predecessors(second).len() != 1 || cfg.predecessors(out).len() > MAX_PREDECESSORS {
-                continue;
-            }
-            let stays = [Interval::of(self.test, index == 0)?, Interval::of(test, otherwise == out)?];
-            let inside = stays[0]
-                .intersection(stays[1], ty)
-                .filter(|_| edit::have_same_inputs(func, out, self.block, second))?;
-            let end = func.terminator(second);
-            let start = Operand::from_bits(ty, inside.start.wrapping_neg());
-            let left = edit::compute_before(func, end, ty, |dst| Inst::binary(dst, BinaryOp::Add, ty, value, start));
-            let test = Test { cond: Cond::ULe, ty, left, right: Operand::from_bits(ty, inside.span) };
-            let (then, hint) = if then == out { (otherwise, hint.negated()) } else { (then, hint) };
-            func[end] = Inst::Branch { test, then, otherwise: out, hint };
-            let first = func.terminator(self.block);
-            func[first] = Inst::Jump(second);
-            return Some(());
-        }
-        None
-    }
 }
 
 /// Moves an arm's computations before `end`.
@@ -147,44 +115,5 @@ fn speculate(func: &mut Function, arm: Block, end: InstId) {
     while let Some(id) = cursor.next(func).filter(|&id| !func[id].is_terminator()) {
         edit::forget_no_overflow(&mut func[id]);
         func.move_before(id, end);
-    }
-}
-
-/// The integers from `start` to `start + span`, which may wrap around.
-#[derive(Clone, Copy)]
-struct Interval {
-    start: u64,
-    span: u64,
-}
-
-impl Interval {
-    /// The values for which a test against a constant gives `outcome`, unless that is all or none.
-    fn of(test: Test, outcome: bool) -> Option<Interval> {
-        let Test { cond, ty, right, .. } = if outcome { test } else { test.negated()? };
-        let c = right.as_int()? as u64;
-        let (ones, least) = (ty.unsigned(-1), 1u64 << (ty.bits() - 1));
-        let (start, end) = match cond {
-            Cond::Eq => (c, c.wrapping_add(1)),
-            Cond::Ne => (c.wrapping_add(1), c),
-            Cond::SLt => (least, c),
-            Cond::SLe => (least, c.wrapping_add(1)),
-            Cond::SGt => (c.wrapping_add(1), least),
-            Cond::SGe => (c, least),
-            Cond::ULt => (0, c),
-            Cond::ULe => (0, c.wrapping_add(1)),
-            Cond::UGt => (c.wrapping_add(1), 0),
-            Cond::UGe => (c, 0),
-            _ => return None,
-        };
-        Some(Interval { start: start & ones, span: (end.wrapping_sub(start) & ones).checked_sub(1)? })
-    }
-
-    /// What both hold, if that is one interval.
-    fn intersection(self, other: Interval, ty: Type) -> Option<Interval> {
-        let tail_in = |one: Interval, outer: Interval| {
-            let rest = outer.span.checked_sub(one.start.wrapping_sub(outer.start) & ty.unsigned(-1))?;
-            Some(Interval { start: one.start, span: one.span.min(rest) })
-        };
-        tail_in(self, other).xor(tail_in(other, self))
     }
 }

@@ -5,8 +5,8 @@ use crate::loops::{self, addresses, hoist, rotate, unroll, widen};
 use crate::textbook::{constants, copies, dead_code, subexpressions};
 use crate::{
     Pass, carry_loads, clean_cfg, dce, dead_stores, edit, if_convert, increments, infer, inline, layout, merge_bytes,
-    merge_tails, parameters, prune, queries, read_only, sccp, simplify, sink, split_slots, ssa, switch_tables,
-    tail_calls, thread, vectorize, vectors,
+    merge_tails, merge_tests, parameters, prune, queries, read_only, sccp, simplify, sink, split_slots, ssa,
+    switch_tables, tail_calls, tail_recursion, thread, vectorize, vectors,
 };
 use limpide_ir::{Linkage, Module};
 
@@ -27,7 +27,8 @@ pub const PASSES: &[Pass] = &[
     Pass::new("dead-stores", Ssa, dead_stores::run, "Remove stores that nothing reads"),
     Pass::new("carry-loads", Ssa, carry_loads::run, "Keep loaded values in registers across joins and round loops"),
     Pass::new("thread", Ssa, thread::run, "Skip a branch on the paths that already decide it"),
-    Pass::new("if-convert", Ssa, if_convert::run, "Replace short branches by selects, and pairs of tests by one"),
+    Pass::new("if-convert", Ssa, if_convert::run, "Replace short branches by selects"),
+    Pass::new("merge-tests", Ssa, merge_tests::run, "Turn tests of one value into a test of a range, or a switch"),
     Pass::new("merge-bytes", Ssa, merge_bytes::run, "Find wide loads, wide stores and byte swaps"),
     Pass::new("merge-tails", Ssa, merge_tails::run, "Keep one of several blocks that do the same"),
     Pass::new("sink", Ssa, sink::run, "Move computations down to the paths that need them"),
@@ -37,8 +38,8 @@ pub const PASSES: &[Pass] = &[
     Pass::new("widen", Ssa, widen::run, "Count loops in the width of an address"),
     Pass::new("reduce", Ssa, addresses::run, "Simplify the addresses that move with a loop's counter"),
     Pass::new("unroll", Ssa, unroll::run, "Write out loops of a few turns, and remove empty ones"),
-    Pass::new("tail-recursion", Ssa, tail_calls::remove_recursion, "Turn a last call of a function to itself into a loop"),
-    Pass::new("tail-calls", Ssa, tail_calls::mark, "Let a function's last call reuse its frame"),
+    Pass::new("tail-recursion", Ssa, tail_recursion::run, "Turn a last call of a function to itself into a loop"),
+    Pass::new("tail-calls", Ssa, tail_calls::run, "Let a function's last call reuse its frame"),
     Pass::new("lower", Ssa, simplify::run_with_lowering, "Like gvn, and replace division by constants"),
     Pass::new("increments", Ssa, increments::run, "Let counters and moving pointers be updated in place"),
     Pass::new("layout", Either, layout::run, "Order blocks so that likely paths fall through and cold ones go last"),
@@ -55,6 +56,7 @@ pub const PASSES: &[Pass] = &[
     Pass::new("global-cse", Plain, subexpressions::global, "Reuse expressions, by available expressions"),
     Pass::new("global-dce", Plain, dead_code::global, "Remove dead assignments, by liveness"),
     Pass::callees_first("inline", Either, inline::run, "Replace calls by the callee's code, by cost and frequency"),
+    Pass::new("inline-recursion", Ssa, inline::run_on_recursion, "Inline a small recursive function into itself"),
     Pass::callees_first("inline-required", Either, inline::run_required, "Inline the bodies that have no symbol"),
     Pass::callees_first("infer", Either, infer::run, "Find the functions that are pure or never return"),
     Pass::module("parameters", parameters::run, "Drop the parameters that are unused or always the same constant"),
@@ -74,8 +76,8 @@ const O1: &str = "
 const O2: &str = "
     read-only,
     clean-cfg, ssa, simplify, lanes, split-slots, inline(simplify, inline(simplify), lanes, split-slots),
-    preheaders(sccp), fold-vectors, clean-cfg, gvn, split-slots(gvn), dead-stores, dce, thread(simplify),
-    tail-recursion, merge-bytes(simplify), dce, clean-cfg, renumber, infer,
+    preheaders(sccp), fold-vectors, clean-cfg, gvn, split-slots(gvn), dead-stores, dce, merge-tests(clean-cfg),
+    thread(simplify), tail-recursion, inline-recursion(gvn), merge-bytes(simplify), dce, clean-cfg, renumber, infer,
     prune, parameters, switch-tables,
     resolve(simplify),
     preheaders(rotate, gvn, clean-cfg, unroll(simplify, lanes, split-slots, gvn, dead-stores), dce, thread(clean-cfg), hoist),

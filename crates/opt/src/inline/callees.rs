@@ -19,6 +19,7 @@ pub struct Callee {
     pub obstacle: Option<&'static str>,
     /// Whether it uses its frame in a way that only `always_inline` may hand to a caller.
     pub needs_own_frame: bool,
+    pub recursive_calls: u32,
 }
 
 #[derive(Default)]
@@ -78,10 +79,7 @@ impl Callees {
     }
 
     pub fn publish(&mut self, func: Function, depth: u32) {
-        let mut callee = Callee { func, size: 0, frame_bytes: 0, depth, obstacle: None, needs_own_frame: false };
-        if self.is_measuring {
-            callee.measure();
-        }
+        let callee = if self.is_measuring { Callee::new(func, depth) } else { Callee::unmeasured(func, depth) };
         let id = callee.func.global;
         self.finished[id] = Some(Box::new(callee));
     }
@@ -108,26 +106,30 @@ impl Callees {
 }
 
 impl Callee {
-    fn measure(&mut self) {
-        let func = &self.func;
-        self.frame_bytes = func.slots.iter().fold(0, |total, slot| total.saturating_add(slot.size));
-        self.obstacle = func.calls_setjmp.then_some("it calls setjmp");
+    fn unmeasured(func: Function, depth: u32) -> Callee {
+        Callee { func, size: 0, frame_bytes: 0, depth, obstacle: None, needs_own_frame: false, recursive_calls: 0 }
+    }
+
+    pub fn new(func: Function, depth: u32) -> Callee {
+        let mut callee = Callee::unmeasured(func, depth);
+        let func = &callee.func;
+        callee.frame_bytes = func.slots.iter().fold(0, |total, slot| total.saturating_add(slot.size));
+        callee.obstacle = func.calls_setjmp.then_some("it calls setjmp");
         for inst in func.all_insts().map(|id| &func[id]) {
-            self.size += size_of(inst);
+            callee.size += size_of(inst);
             match inst {
-                Inst::IndirectJump(_) => self.obstacle = Some("it has a computed goto"),
-                Inst::Call(call) if call.direct_callee() == Some(func.global) => {
-                    self.obstacle = Some("it calls itself")
-                }
+                Inst::IndirectJump(_) => callee.obstacle = Some("it has a computed goto"),
+                Inst::Call(call) => callee.recursive_calls += u32::from(call.direct_callee() == Some(func.global)),
                 Inst::Intrinsic(call) => match call.op {
-                    Intrinsic::VaStart => self.obstacle = Some("it reads variadic arguments"),
+                    Intrinsic::VaStart => callee.obstacle = Some("it reads variadic arguments"),
                     Intrinsic::Alloca { .. } | Intrinsic::FrameAddress | Intrinsic::ReturnAddress => {
-                        self.needs_own_frame = true;
+                        callee.needs_own_frame = true;
                     }
                     _ => {}
                 },
                 _ => {}
             }
         }
+        callee
     }
 }

@@ -8,11 +8,17 @@ mod policy;
 mod splice;
 
 use crate::{Context, edit, ssa};
+use callees::Callee;
 pub(crate) use callees::{Callees, size_of};
-use limpide_ir::{Attributes, Function, Global, InstId, Linkage};
+use limpide_ir::{Attributes, Function, Global, Inst, InstId, Linkage};
 use policy::Site;
 use rustc_hash::FxHashMap;
 use std::borrow::Cow;
+
+/// The largest function that is inlined into itself, how large it may become, and how many levels deep.
+const MAX_RECURSIVE_SIZE: u32 = 32;
+const MAX_UNFOLDED_SIZE: u32 = 100;
+const MAX_LEVELS: u32 = 3;
 
 pub fn run(func: &mut Function, cx: &mut Context) -> bool {
     let sites = policy::candidates(func, cx, |_| true);
@@ -32,6 +38,35 @@ pub fn run_required(func: &mut Function, cx: &mut Context) -> bool {
         cx.done(func.loc(site.call), || format!("inlined '{name}': it has no symbol to call"));
     }
     inline_all(func, &sites, cx)
+}
+
+/// Each level of recursion that is inlined saves its calls, and those for the base case most of all.
+pub fn run_on_recursion(func: &mut Function, cx: &mut Context) -> bool {
+    let own_calls = |func: &Function| -> Vec<InstId> {
+        func.all_insts()
+            .filter(|&id| matches!(&func[id], Inst::Call(call) if call.direct_callee() == Some(func.global)))
+            .collect()
+    };
+    if func.layout.len() > MAX_RECURSIVE_SIZE as usize || cx.prefers_size() || own_calls(func).is_empty() {
+        return false;
+    }
+    func.compact();
+    cx.flow_changed();
+    let callee = Callee::new(func.clone(), 0);
+    let mut size = callee.size;
+    for _ in (0..MAX_LEVELS).take_while(|_| callee.size <= MAX_RECURSIVE_SIZE && callee.frame_bytes == 0) {
+        let is_possible =
+            |&id: &InstId| matches!(&func[id], Inst::Call(call) if policy::obstacle(call, func, &callee, cx).is_none());
+        let sites: Vec<Site> =
+            own_calls(func).into_iter().filter(is_possible).map(|call| Site { call, callee: &callee }).collect();
+        size += callee.size * sites.len() as u32;
+        if size > MAX_UNFOLDED_SIZE {
+            break;
+        }
+        sites.iter().for_each(|site| cx.done(func.loc(site.call), || "inlined one level of recursion".into()));
+        inline_all(func, &sites, cx);
+    }
+    true
 }
 
 fn inline_all(func: &mut Function, sites: &[Site], cx: &mut Context) -> bool {

@@ -48,13 +48,15 @@ pub fn candidates<'a>(func: &Function, cx: &mut Context<'a>, wanted: impl Fn(&Gl
     sites
 }
 
-fn obstacle(call: &Call, caller: &Function, callee: &Callee, cx: &Context) -> Option<&'static str> {
+pub fn obstacle(call: &Call, caller: &Function, callee: &Callee, cx: &Context) -> Option<&'static str> {
     let global = &cx.module.globals[callee.func.global];
     let is_forced = global.has(Attributes::ALWAYS_INLINE);
     callee.obstacle.or(if global.has(Attributes::NEVER_INLINE | Attributes::RETURNS_TWICE) {
         Some("it is marked noinline")
     } else if cx.module.is_replaceable(callee.func.global) && !is_forced {
         Some("the linker may replace it")
+    } else if callee.recursive_calls > 0 && callee.func.global != caller.global {
+        Some("it calls itself")
     } else if callee.needs_own_frame && !is_forced {
         Some("it needs a frame of its own")
     } else if !signatures_match(call, caller, &callee.func) {

@@ -7,11 +7,18 @@ use crate::{Context, Level, Notes, Options, edit};
 pub(crate) use build::rename;
 use limpide_ir::{Attributes, Function, Inst, Module};
 
+/// A function with more blocks does not fit the cache, so it is first stored in the order in which passes walk it.
+const CACHED_BLOCKS: usize = 4096;
+
 pub fn enter(func: &mut Function, cx: &mut Context) -> bool {
     if func.is_ssa {
         return false;
     }
     edit::remove_unreachable(func, cx);
+    if func.layout.len() > CACHED_BLOCKS {
+        func.layout = cx.cfg(func).reverse_postorder().to_vec();
+        edit::renumber(func, cx);
+    }
     rename(func, cx);
     true
 }
