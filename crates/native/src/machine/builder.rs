@@ -138,6 +138,11 @@ impl<'a, T: Operation> Builder<'a, T> {
         self.out.body.slots.len() as u32 - 1
     }
 
+    /// Takes a slot of the IR out of the frame, because it has been given another place.
+    pub fn drop_slot(&mut self, slot: ir::Slot) {
+        self.out.body.slots[slot.index()] = FrameSlot { size: 0, align: 1 };
+    }
+
     /// The register of a variable. Asking for it is what gets its definition selected.
     #[inline]
     pub fn var(&mut self, var: Var) -> Reg {

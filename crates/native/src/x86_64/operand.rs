@@ -38,7 +38,7 @@ pub enum Base {
     Reg(Reg),
     /// A numbered part of the frame. It must be replaced by a register and an offset before it is emitted.
     Slot(u32),
-    /// A global that is near (see `Module::is_near`), relative to `rip`.
+    /// A global that is addressed directly (see `sequences::is_addressed_directly`), relative to `rip`.
     Global(GlobalId),
     /// The global offset table's entry for a global, relative to `rip`. The displacement must be 0.
     Got(GlobalId),

@@ -103,8 +103,21 @@ impl<'a> Walk<'a> {
                 may_fold = false;
                 self.home(web)
             } else {
+                self.spare_results(mention, mentions);
                 Place::Reg(self.reload(web))
             };
+        }
+    }
+
+    /// Keeps a web that will be needed again out of the registers that this instruction's results will take.
+    fn spare_results(&mut self, reloaded: Mention, mentions: &[Mention]) {
+        for result in mentions.iter().filter(|mention| mention.role == Role::Def && mention.reg.is_virtual()) {
+            if let Some(colour) = self.colour(result.reg)
+                && !reloaded.is_last
+                && self.free_registers(reloaded.reg).len() > 1
+            {
+                self.in_use.insert(colour);
+            }
         }
     }
 

@@ -7,7 +7,7 @@ use crate::x86_64::inst::{AtomicOp, Inst, PlainOp, TlsModel};
 use crate::x86_64::operand::{Base, Mem, RegMem, Size};
 use crate::x86_64::regs::RAX;
 use crate::x86_64::sse::SseOp;
-use limpide_ir::{self as ir, GlobalId, Linking, MemoryOrder, Module, Type};
+use limpide_ir::{self as ir, GlobalId, GlobalKind, Linkage, Linking, MemoryOrder, Module, Type};
 
 /// Larger copies and fills call the C library.
 pub const MAX_INLINE_BYTES: u64 = 128;
@@ -39,9 +39,17 @@ pub fn store(ty: Type, dst: Mem, src: Reg) -> Inst {
     Inst::SseStore { op, dst, src }
 }
 
+/// Whether code may name a global relative to `rip`. An executable may do so for another file's variable too: if that
+/// is a shared library's, the linker moves it into the executable.
+pub fn is_addressed_directly(module: &Module, id: GlobalId) -> bool {
+    let global = &module.globals[id];
+    let can_be_copied = global.kind == GlobalKind::Data && global.linkage == Linkage::External;
+    module.is_near(id) || can_be_copied && module.linking != Linking::SharedLibrary
+}
+
 /// Leaves the flags alone.
 pub fn global_address(out: &mut impl Emit, module: &Module, dst: Reg, global: GlobalId, offset: i32) {
-    if module.is_near(global) {
+    if is_addressed_directly(module, global) {
         return out.emit(Inst::Lea { size: Size::S64, dst, src: Mem::new(Base::Global(global), offset) });
     }
     out.mov(Size::S64, dst, Mem::new(Base::Got(global), 0));

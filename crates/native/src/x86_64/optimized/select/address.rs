@@ -5,6 +5,7 @@
 
 use super::Selector;
 use crate::x86_64::operand::{Base, Mem};
+use crate::x86_64::sequences::is_addressed_directly;
 use limpide_ir::{Address, BinaryOp, Inst, Operand, Type};
 
 /// Far enough from overflow for the offset of a slot, or of a part of the object, to be added.
@@ -104,10 +105,14 @@ impl<'a> Selector<'a, '_> {
         };
         let mem = match sum.base {
             Operand::Slot(slot, offset) if let Some(total) = near(offset) => {
-                Mem::new(Base::Slot(slot.raw()), total as i32)
+                let object = self.argument_objects.get(&Operand::Slot(slot, 0));
+                object.copied().unwrap_or(Mem::new(Base::Slot(slot.raw()), 0)).plus(total as i32)
+            }
+            base if let (Some(object), Some(total)) = (self.argument_objects.get(&base), near(0)) => {
+                object.plus(total as i32)
             }
             Operand::Global(global, offset) if let Some(total) = near(offset) => {
-                if sum.index.is_none() && self.build.module.is_near(global) {
+                if sum.index.is_none() && is_addressed_directly(self.build.module, global) {
                     Mem::new(Base::Global(global), total as i32)
                 } else {
                     Mem::at(self.reg(Operand::Global(global, 0), ty), total as i32)

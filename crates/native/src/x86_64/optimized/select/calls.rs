@@ -7,7 +7,7 @@ use crate::machine::Constant;
 use crate::reg::{RegClass, RegSet};
 use crate::x86_64::inst::{Inst, PlainOp};
 use crate::x86_64::operand::{Base, Callee, Mem, Size};
-use crate::x86_64::optimized::op::{ARGUMENTS_SLOT, Op};
+use crate::x86_64::optimized::op::Op;
 use crate::x86_64::regs::{R11, RAX, RCX, RDI, RSI, RSP, SYSTEM_V};
 use crate::x86_64::sequences::{self, Emit, MAX_INLINE_BYTES};
 use limpide_ir::{self as ir, Arg, Call, CallFlags, InstId, Operand, Pass, Type};
@@ -49,7 +49,7 @@ impl Selector<'_, '_> {
             match (place, param.pass) {
                 (ArgPlace::Reg(reg), _) => self.build.copy(dst, reg),
                 (ArgPlace::Stack(offset), Pass::ByValue { .. }) => {
-                    self.emit(Inst::Lea { size: Size::S64, dst, src: slot(ARGUMENTS_SLOT).plus(offset as i32) });
+                    self.build.define_constant(dst, Constant::ArgumentAddress(offset));
                 }
                 (ArgPlace::Stack(offset), _) => self.build.define_constant(dst, Constant::Argument(offset)),
                 (ArgPlace::Absent, _) => {
@@ -194,6 +194,14 @@ impl Selector<'_, '_> {
             let ArgPlace::Stack(offset) = assigner.assign(arg.ty, arg.pass) else { continue };
             let to = Mem::at(RSP, offset as i32);
             match arg.pass {
+                Pass::ByValue { size, .. }
+                    if let Operand::Slot(slot, 0) = arg.value
+                        && self.build.survey.facts.is_only_argument(slot)
+                        && self.build.func.slots[slot].size <= size.min(MAX_INLINE_BYTES as u32).into() =>
+                {
+                    self.build.drop_slot(slot);
+                    self.argument_objects.insert(arg.value, to);
+                }
                 Pass::ByValue { size, .. } if u64::from(size) <= MAX_INLINE_BYTES => {
                     let from = self.pointee(arg.value);
                     sequences::copy_bytes(self, to, from, size.into());

@@ -14,8 +14,8 @@ mod memory;
 mod switch;
 mod wide;
 
-use super::op::Op;
-use crate::convention::ArgAssigner;
+use super::op::{ARGUMENTS_SLOT, Op};
+use crate::convention::{ArgAssigner, ArgPlace};
 use crate::machine::{self, Builder, Constant, Pin};
 use crate::options::Options;
 use crate::reg::{Reg, RegClass, RegSet};
@@ -25,8 +25,9 @@ use crate::x86_64::operand::{Base, Mem, RegImm, RegMem, RegMemImm, Size};
 use crate::x86_64::regs::{RSP, SYSTEM_V};
 use crate::x86_64::sequences::Emit;
 use crate::x86_64::sse::SseOp;
-use limpide_ir::{self as ir, Attributes, BinaryOp, InstId, Operand, Type};
+use limpide_ir::{self as ir, Attributes, BinaryOp, InstId, Operand, Pass, Type};
 use limpide_source::{Diagnostic, Stage};
+use rustc_hash::FxHashMap;
 
 pub use crate::machine::switch::Scratch;
 
@@ -52,6 +53,8 @@ pub struct Selector<'a, 'b> {
     needs: FrameNeeds,
     /// What the named parameters take up.
     parameters: ArgAssigner,
+    /// Objects that lie among the arguments on the stack, this function's or a callee's, by their addresses.
+    argument_objects: FxHashMap<Operand, Mem>,
     has_measured_calls: bool,
     scratch_slot: Option<u32>,
     register_save_slot: Option<u32>,
@@ -68,9 +71,13 @@ pub fn select<'a>(
     assembler: &'a mut Assembler<'_>,
     switches: &'a mut Scratch,
 ) -> Result<FrameNeeds, Diagnostic> {
-    let mut parameters = SYSTEM_V.assigner();
+    let (mut parameters, mut argument_objects) = (SYSTEM_V.assigner(), FxHashMap::default());
     for param in &build.func.params {
-        parameters.assign(build.func.type_of(param.var), param.pass);
+        if let ArgPlace::Stack(offset) = parameters.assign(build.func.type_of(param.var), param.pass)
+            && matches!(param.pass, Pass::ByValue { .. })
+        {
+            argument_objects.insert(param.var.into(), Mem::new(Base::Slot(ARGUMENTS_SLOT), offset as i32));
+        }
     }
     let is_protected = build.module.globals[build.func.global].has(Attributes::STACK_PROTECTOR);
     let needs = FrameNeeds { canary: is_protected.then(|| build.new_slot(8, 8)), ..FrameNeeds::default() };
@@ -81,6 +88,7 @@ pub fn select<'a>(
         switches,
         needs,
         parameters,
+        argument_objects,
         has_measured_calls: false,
         scratch_slot: None,
         register_save_slot: None,
