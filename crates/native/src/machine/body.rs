@@ -111,8 +111,6 @@ pub enum Constant {
     Operand(Operand),
     /// The argument at this offset among those on the stack.
     Argument(u32),
-    /// The address of such an argument.
-    ArgumentAddress(u32),
     /// The address of a jump table.
     Table(Label),
 }

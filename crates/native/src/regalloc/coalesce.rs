@@ -55,7 +55,8 @@ impl Coalescer {
                 std::mem::swap(&mut kept, &mut merged);
             }
             let (long, short) = (self.ranges_of(ranges, kept), self.ranges_of(ranges, merged));
-            let Some(rest) = budget.checked_sub(short.len() + long.len() / SHIFTS_PER_LOOKUP) else { break };
+            let shifts = long.len() * short.len().min(SHIFTS_PER_LOOKUP);
+            let Some(rest) = budget.checked_sub(short.len() + shifts / SHIFTS_PER_LOOKUP) else { break };
             budget = rest;
             if short.iter().any(|&range| overlaps(long, range)) {
                 trace.record(|| Event::KeepCopy { dst, src, frequency });
@@ -110,8 +111,8 @@ impl Coalescer {
             ranges.of[kept].clone_into(&mut self.lists[self.lists_in_use - 1]);
         }
         let list = &mut self.lists[self.list_of[kept] as usize];
-        if let [range] = added[..] {
-            insert(list, range);
+        if added.len() < SHIFTS_PER_LOOKUP {
+            added.iter().for_each(|&range| insert(list, range));
         } else {
             // Two sorted runs, which the sort merges in linear time.
             list.extend_from_slice(&added);

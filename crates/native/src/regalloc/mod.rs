@@ -6,6 +6,7 @@
 //! 4. `colour` simplifies it and selects a register for as many webs as it can.
 //! 5. `place` walks the code once and keeps each web in its colour. It adds what the colouring cannot say: spills and
 //!    reloads, saves around calls, and another use of the registers that a loop does not need. So one round is enough.
+//! 6. `slots` lets webs share stack slots, and `tidy` drops the transfers that change nothing.
 //!
 //! The function is not changed. The result is a list of [`Step`]s for each block and edge, which [`check`] verifies
 //! without trusting any of the above.
@@ -20,6 +21,7 @@ mod ranges;
 mod slots;
 #[cfg(test)]
 mod tests;
+mod tidy;
 mod trace;
 mod webs;
 
@@ -93,11 +95,12 @@ pub struct Allocator {
     colourer: colour::Colourer,
     placer: place::Placer,
     slots: slots::SlotSharer,
+    tidier: tidy::Tidier,
 }
 
 impl Allocator {
     pub fn allocate(&mut self, body: &Body, palette: Palette, trace: &mut Trace, out: &mut Allocation) {
-        let Allocator { liveness, ranges, webs, coalescer, graph, colourer, placer, slots } = self;
+        let Allocator { liveness, ranges, webs, coalescer, graph, colourer, placer, slots, tidier } = self;
         liveness.compute(body);
         webs.reset(body, liveness);
         ranges.compute(body, liveness, webs);
@@ -108,6 +111,7 @@ impl Allocator {
         trace.record_graph(body, graph, webs);
         placer.run(body, liveness, palette, webs, trace, out);
         slots.share(body, webs, out);
+        tidier.run(body, palette, out);
     }
 
     /// Verifies the latest allocation.

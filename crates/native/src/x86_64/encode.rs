@@ -26,12 +26,14 @@ struct Opcode {
     rex: u8,
     /// How many bytes of immediate follow. An address relative to `rip` must allow for them.
     immediate: u8,
+    /// For the `0f 38` opcodes that take a VEX prefix: its bits for the extra register and the implied prefix.
+    vex: Option<u8>,
 }
 
 impl Opcode {
     #[inline]
     const fn plain(code: u16) -> Opcode {
-        Opcode { code, prefix: 0, rex: 0, immediate: 0 }
+        Opcode { code, prefix: 0, rex: 0, immediate: 0, vex: None }
     }
 
     /// The byte form of an operation is always the opcode just before that of the others.
@@ -42,6 +44,7 @@ impl Opcode {
             prefix: if size == Size::S16 { 0x66 } else { 0 },
             rex: if size == Size::S64 { REX_W } else { 0 },
             immediate: 0,
+            vex: None,
         }
     }
 
@@ -123,6 +126,11 @@ impl Assembler<'_> {
                 };
                 self.with_reg(code, size, dst, src);
             }
+            Inst::Bmi { op, size, dst, src, other } => {
+                let (code, prefix) = op.encoding();
+                let vex = Some(u8::from(size == Size::S64) << 7 | (!other.number() & 15) << 3 | prefix);
+                self.modrm(Opcode { vex, ..Opcode::plain(code.into()) }, dst.number(), src);
+            }
             Inst::MulImm { size, dst, src, factor } => self.with_short_immediate(0x69, dst.number(), size, src, factor),
             Inst::Wide { op, size, src } => self.extended(0xf7, op as u8, size, src),
             Inst::SignFill { size } => self.start(Opcode::sized(0x99, size), 0),
@@ -186,7 +194,7 @@ impl Assembler<'_> {
     fn sse(&mut self, op: SseOp, reg: u8, rm: RegMem, imm: u8) {
         let row = op.encoding();
         let rex = if row.has(sse::WIDE) { REX_W } else { 0 };
-        let opcode = Opcode { code: 0x0f00 | u16::from(row.opcode), prefix: row.prefix, rex, immediate: 0 };
+        let opcode = Opcode { code: 0x0f00 | u16::from(row.opcode), prefix: row.prefix, rex, immediate: 0, vex: None };
         if row.has(sse::IMM) { self.with_byte(opcode, reg, rm, imm) } else { self.modrm(opcode, reg, rm) }
     }
 
@@ -332,6 +340,9 @@ impl Assembler<'_> {
 
     #[inline]
     fn start(&mut self, opcode: Opcode, rex: u8) {
+        if let Some(vex) = opcode.vex {
+            return self.buffer.body.extend_from_slice(&[0xc4, !rex << 5 | 2, vex, opcode.code as u8]);
+        }
         if opcode.prefix != 0 {
             self.byte(opcode.prefix);
         }

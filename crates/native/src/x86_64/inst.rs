@@ -29,6 +29,8 @@ pub enum Inst {
     Shift { op: ShiftOp, size: Size, dst: RegMem, count: RegImm },
     /// `dst = op(src)`, or `dst = dst * src`.
     Binary { op: BinaryOp, size: Size, dst: Reg, src: RegMem },
+    /// `dst = op(src, other)`. Needs the BMI1 and BMI2 features.
+    Bmi { op: BmiOp, size: Size, dst: Reg, src: RegMem, other: Reg },
     /// `dst = src * factor`
     MulImm { size: Size, dst: Reg, src: RegMem, factor: i32 },
     /// Multiplies `rax` into `rdx:rax`, or divides that pair into a quotient in `rax` and a remainder in `rdx`.
@@ -213,5 +215,17 @@ opcode_table! {
         StoreI64 "fistpll" (0xdf, 7),
         LoadControl "fldcw" (0xd9, 5),
         StoreControl "fnstcw" (0xd9, 7),
+    }
+}
+
+opcode_table! {
+    /// The three-operand bit instructions, as the opcode and the two bits that stand for a prefix. The shifts leave the
+    /// flags alone; `AndNot` is `src & !other`, and `KeepLow` clears the bits from number `other` up.
+    BmiOp: (u8, u8) {
+        Shl "shlx" (0xf7, 1),
+        Sar "sarx" (0xf7, 2),
+        Shr "shrx" (0xf7, 3),
+        AndNot "andn" (0xf2, 0),
+        KeepLow "bzhi" (0xf5, 0),
     }
 }

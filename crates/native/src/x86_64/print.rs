@@ -1,6 +1,6 @@
 //! The AT&T syntax of each x86-64 instruction. Virtual registers and slots print too, for views.
 
-use super::inst::{AtomicOp, Inst, TlsModel};
+use super::inst::{AtomicOp, BmiOp, Inst, TlsModel};
 use super::operand::{Base, Callee, Mem, RegMem, RegMemImm, Size};
 use super::sse::{self, SseOp};
 use crate::code::Symbol;
@@ -155,6 +155,11 @@ impl Display for Printed<'_> {
             }
             Inst::Binary { op, size, dst, src } => {
                 self.binary(out, ["imul", "bsf", "bsr", "tzcnt", "lzcnt", "popcnt"][op as usize], size, src, dst)
+            }
+            Inst::Bmi { op, size, dst, src, other } => {
+                let (src, other) = (self.operand(src, size), self.operand(RegMem::Reg(other), size));
+                let (first, second) = if op == BmiOp::AndNot { (src, other) } else { (other, src) };
+                write!(out, "{}{} {first}, {second}, {}", op.text(), suffix(size), register(dst, size))
             }
             Inst::MulImm { size, dst, src, factor } => {
                 write!(out, "imul{} ${factor}, {}, {}", suffix(size), self.operand(src, size), register(dst, size))

@@ -5,7 +5,7 @@ use crate::document::Functions;
 use crate::{At, Lens, View};
 use limpide_draw::text::{FAINT, LABEL};
 use limpide_draw::{Cell, Table};
-use limpide_ir::{InstId, Module};
+use limpide_ir::{InstId, Module, Operand};
 use limpide_native::machine::{BlockId, Constant, EdgeId};
 use limpide_native::reg::Reg;
 use rustc_hash::FxHashSet;
@@ -94,6 +94,9 @@ fn instruction(it: &Selected, index: usize) -> String {
 
 fn value(it: &Selected, reg: Reg) -> String {
     match it.selection.body.regs[reg].constant {
+        Some(Constant::Operand(Operand::Slot(slot, offset))) if slot.index() >= it.func.slots.len() => {
+            format!("the address of the stack argument at {offset}")
+        }
         Some(Constant::Operand(operand)) => it.printer.operand(operand),
         Some(Constant::Argument(offset)) => format!("the stack argument at {offset}"),
         Some(Constant::Table(_)) => "the address of a jump table".into(),

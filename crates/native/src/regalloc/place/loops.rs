@@ -14,7 +14,7 @@ use std::cmp::Reverse;
 const MAX_DEPTH: usize = 8;
 const MAX_HOPEFULS: usize = 1000;
 /// A change of colour must gain this many times the cost of entering the loop.
-const LEAST_GAIN: f32 = 3.0;
+const LEAST_GAIN: f32 = 5.0;
 
 /// What a loop does with a web.
 #[derive(Clone, Copy, Default)]

@@ -1,8 +1,8 @@
 //! Hands the finished pieces to the assembler in their final order, with the jumps between them, the prologue and
 //! epilogues, and padding before hot loops.
 //!
-//! The one dispatch of a computed goto is copied to wherever it would be jumped to, so that each copy has its own
-//! history in the branch predictor.
+//! The dispatch of a computed goto, or of a switch in a loop, is copied to wherever it would be jumped to. That saves
+//! the jump, and gives each copy its own history in the branch predictor.
 
 use super::frame::Frame;
 use super::op::{AsmOp, Condition, Op};
@@ -18,10 +18,16 @@ use crate::x86_64::operand::{Callee, Cc};
 use crate::x86_64::sequences;
 use limpide_ir::{self as ir, Type};
 use limpide_source::{Diagnostic, Loc, Stage};
+use smallvec::SmallVec;
 
-const MAX_DISPATCH_LINES: usize = 16;
+const MAX_TAIL_LINES: usize = 14;
+const MAX_TAIL_PIECES: usize = 4;
+/// A jump that is taken this often in one call is worth some bytes to avoid.
+const HOT_JUMP: f32 = 0.1;
 /// A loop is aligned if it goes round this often in one call, and this much more often than it is fallen into.
 const HOT_LOOP: f32 = 4.0;
+
+type Tail = SmallVec<[Piece; MAX_TAIL_PIECES]>;
 
 #[derive(Clone, Copy, Default)]
 struct Arrival {
@@ -121,14 +127,14 @@ impl Finisher<'_, '_> {
         let mut targets = self.layout.successors(self.body, piece);
         match (lines.last().map(|line| &line.op), targets.next(), targets.next()) {
             (Some(Op::Dispatch { .. } | Op::Return { .. } | Op::TailCall { .. }), ..) => {}
-            (Some(&Op::Branch(condition)), Some((then, taken)), Some((otherwise, untaken))) => {
-                let swaps = Some(then) == next || Some(otherwise) != next && untaken > taken;
+            (Some(&Op::Branch(condition)), Some(then), Some(otherwise)) => {
+                let swaps = Some(then.0) == next || Some(otherwise.0) != next && otherwise.1 > then.1;
                 let (condition, then, otherwise) =
                     if swaps { (condition.negated(), otherwise, then) } else { (condition, then, otherwise) };
-                self.branch(condition, self.label(then), self.label(otherwise));
+                self.branch(condition, self.label(then.0), self.label(otherwise.0));
                 self.jump(otherwise, next, has_frame)?;
             }
-            (_, Some((target, _)), _) => self.jump(target, next, has_frame)?,
+            (_, Some(target), _) => self.jump(target, next, has_frame)?,
             (Some(Op::Call { .. } | Op::Real(Inst::Plain(PlainOp::Trap))), None, _) => {}
             (_, None, _) => self.out.emit(Inst::Plain(PlainOp::Trap)),
         }
@@ -167,24 +173,58 @@ impl Finisher<'_, '_> {
         }
     }
 
-    fn jump(&mut self, target: Piece, next: Option<Piece>, has_frame: bool) -> Result<(), Diagnostic> {
+    fn jump(
+        &mut self,
+        (target, frequency): (Piece, f32),
+        next: Option<Piece>,
+        has_frame: bool,
+    ) -> Result<(), Diagnostic> {
         if Some(target) == next {
             return Ok(());
         }
-        let lines = self.code.lines(self.body, target);
-        let is_worth_copying = match lines.last().map(|line| &line.op) {
-            Some(Op::Dispatch { is_computed_goto, .. }) => {
-                *is_computed_goto && lines.len() <= MAX_DISPATCH_LINES && !self.options.for_size
-            }
-            // Without a frame to take down, a return is hardly longer than the jump.
-            Some(Op::Return { .. }) => lines.len() <= 2 && (!has_frame || self.frame.saves().count() <= 1),
-            _ => false,
+        let Some(tail) = self.tail_worth_copying(target, frequency, next, has_frame) else {
+            self.out.emit(Inst::Jump(self.label(target)));
+            return Ok(());
         };
-        if is_worth_copying && !lines.iter().any(|line| matches!(line.op, Op::Asm(_))) {
-            return lines.iter().try_for_each(|line| self.line(line, has_frame));
+        let followers = tail[1..].iter().copied().map(Some).chain([next]);
+        tail.iter().zip(followers).try_for_each(|(&piece, next)| self.piece(piece, next, has_frame))
+    }
+
+    /// The likeliest pieces from `target` on, if they are short and end without a direct jump, so that a copy of them
+    /// can stand in for a jump of this frequency.
+    fn tail_worth_copying(&self, target: Piece, frequency: f32, next: Option<Piece>, has_frame: bool) -> Option<Tail> {
+        let is_hot = frequency >= HOT_JUMP && !self.options.for_size;
+        let (mut tail, mut length) = (Tail::new(), 0);
+        let mut piece = target;
+        while tail.len() < MAX_TAIL_PIECES {
+            let lines = self.code.lines(self.body, piece);
+            length += lines.len();
+            let has_prologue = matches!(piece, Piece::Edge(edge) if self.wrapping.has_prologue(self.body, edge));
+            if length > MAX_TAIL_LINES
+                || has_prologue
+                || lines.iter().any(|line| matches!(line.op, Op::Asm(_) | Op::Call { .. }))
+            {
+                break;
+            }
+            tail.push(piece);
+            let is_worthwhile = match lines.last().map(|line| &line.op) {
+                Some(Op::Dispatch { is_computed_goto: true, .. }) => {
+                    tail.len() == 1 && !self.options.for_size || is_hot
+                }
+                Some(Op::Dispatch { .. }) => {
+                    is_hot && matches!(piece, Piece::Block(block) if self.body.blocks[block].frequency >= HOT_LOOP)
+                }
+                // Without a frame to take down, a return is hardly longer than the jump.
+                Some(Op::Return { .. }) => length <= 2 && (!has_frame || self.frame.saves().count() <= 1),
+                _ if self.layout.successors(self.body, piece).any(|(to, _)| Some(to) == next) => is_hot && length <= 4,
+                _ => {
+                    piece = self.layout.successors(self.body, piece).max_by_key(|(_, taken)| taken.to_bits())?.0;
+                    continue;
+                }
+            };
+            return is_worthwhile.then_some(tail);
         }
-        self.out.emit(Inst::Jump(self.label(target)));
-        Ok(())
+        None
     }
 
     #[inline]

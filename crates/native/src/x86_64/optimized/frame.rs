@@ -94,6 +94,11 @@ impl<'a> Frame<'a> {
         8 + 8 * self.saved.len() as i32 + self.lowered
     }
 
+    /// Whether the prologue has no instruction.
+    pub fn is_empty(&self) -> bool {
+        !self.anchors.has_frame_pointer && self.height() == 8
+    }
+
     /// Replaces the number of a slot by its place.
     #[inline]
     pub fn resolve(&self, mem: &mut Mem) {
@@ -147,7 +152,7 @@ impl<'a> Frame<'a> {
     /// Takes the frame down and leaves by `last`. The code that follows is described as having the frame again.
     pub fn epilogue(&self, out: &mut Assembler, last: Inst) {
         let has_frame_pointer = self.anchors.has_frame_pointer;
-        if !has_frame_pointer && self.height() == 8 {
+        if self.is_empty() {
             return out.emit(last);
         }
         out.emit(Inst::Unwind(Unwind::Remember));

@@ -92,7 +92,9 @@ impl Compiler {
             report.frame = describe::frame(func, frame, &needs, &body.slots, &allocation.slots);
         }
         code.lines.iter_mut().for_each(|line| line.op.visit_memory(|mem| frame.resolve(mem)));
-        wrapping.compute(body, may_delay_prologue && !anchors.has_frame_pointer, |piece| code.needs_frame(body, piece));
+        wrapping.compute(body, may_delay_prologue && !anchors.has_frame_pointer && !frame.is_empty(), |piece| {
+            code.needs_frame(body, piece)
+        });
         layout.compute(body, |piece| {
             !code.lines(body, piece).is_empty()
                 || matches!(piece, Piece::Edge(edge) if wrapping.has_prologue(body, edge))

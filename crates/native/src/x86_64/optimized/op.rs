@@ -173,6 +173,11 @@ impl<F: FnMut(&mut Reg, Role, u8)> Visitor<F> {
                 self.reg_mem(src, Use, size.bytes());
                 self.reg(dst, Def);
             }
+            Inst::Bmi { size, dst, src, other, .. } => {
+                self.reg_mem(src, Use, size.bytes());
+                self.reg(other, Use);
+                self.reg(dst, Def);
+            }
             Inst::Wide { op, size, src } => {
                 self.reg_mem(src, Use, size.bytes());
                 self.reg(&mut { RAX }, Update);
@@ -309,6 +314,7 @@ impl Op {
                 | Inst::Extend { src: operand, .. }
                 | Inst::MulImm { src: operand, .. }
                 | Inst::Binary { src: operand, .. }
+                | Inst::Bmi { src: operand, .. }
                 | Inst::Cmov { src: operand, .. }
                 | Inst::Wide { src: operand, .. }
                 | Inst::Sse { src: operand, .. }

@@ -163,7 +163,7 @@ impl Rewriter<'_, '_> {
         let operand = match constant {
             Constant::Operand(operand) => operand,
             Constant::Table(label) => return self.emit(address(Base::Label(label), 0)),
-            Constant::ArgumentAddress(offset) => return self.emit(address(Base::Slot(ARGUMENTS_SLOT), offset as i32)),
+
             Constant::Argument(offset) => {
                 return self.emit(sequences::load(ty, dst, Mem::new(Base::Slot(ARGUMENTS_SLOT), offset as i32).into()));
             }

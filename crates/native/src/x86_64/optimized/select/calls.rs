@@ -7,7 +7,7 @@ use crate::machine::Constant;
 use crate::reg::{RegClass, RegSet};
 use crate::x86_64::inst::{Inst, PlainOp};
 use crate::x86_64::operand::{Base, Callee, Mem, Size};
-use crate::x86_64::optimized::op::Op;
+use crate::x86_64::optimized::op::{ARGUMENTS_SLOT, Op};
 use crate::x86_64::regs::{R11, RAX, RCX, RDI, RSI, RSP, SYSTEM_V};
 use crate::x86_64::sequences::{self, Emit, MAX_INLINE_BYTES};
 use limpide_ir::{self as ir, Arg, Call, CallFlags, InstId, Operand, Pass, Type};
@@ -49,7 +49,8 @@ impl Selector<'_, '_> {
             match (place, param.pass) {
                 (ArgPlace::Reg(reg), _) => self.build.copy(dst, reg),
                 (ArgPlace::Stack(offset), Pass::ByValue { .. }) => {
-                    self.build.define_constant(dst, Constant::ArgumentAddress(offset));
+                    let address = Operand::Slot(ir::Slot::from_raw(ARGUMENTS_SLOT), offset as i32);
+                    self.build.define_constant(dst, Constant::Operand(address));
                 }
                 (ArgPlace::Stack(offset), _) => self.build.define_constant(dst, Constant::Argument(offset)),
                 (ArgPlace::Absent, _) => {

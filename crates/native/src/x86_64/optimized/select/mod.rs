@@ -7,6 +7,7 @@
 mod address;
 mod arithmetic;
 mod asm;
+mod bmi;
 mod calls;
 mod compare;
 mod intrinsics;
