@@ -6,9 +6,9 @@ use crate::failure::{self, Failure, Result};
 use crate::options::Goal;
 use limpide_c::lower::Lowering;
 use limpide_c::tree::Unit;
-use limpide_ir::{Function, Module, Target};
+use limpide_ir::{Function, Inst, Module, Target};
 use limpide_native::{FunctionCode, Output, Scratch};
-use limpide_source::{Diagnostic, Names};
+use limpide_source::{Diagnostic, Names, Stage, Warning};
 
 /// The back end's options for code that is not in SSA form, and for code that is.
 struct Encoder([limpide_native::Options; 2]);
@@ -39,6 +39,7 @@ impl Compilation<'_> {
         let mut lowering = Lowering::new(&unit, self.new_module(names), self.options.lower);
         while let Some((func, module)) = failure::guard("in lowering", || Ok(lowering.next_function()))? {
             self.warn_of_uninitialized(module, func);
+            self.object_to_calls(module, func);
             self.clock.lap("lower");
             if self.options.opt.verify {
                 limpide_ir::verify(module, func).map_err(|error| {
@@ -57,6 +58,10 @@ impl Compilation<'_> {
     }
 
     pub fn generate(&mut self, mut module: Module) -> Result<Vec<u8>> {
+        if !module.objections.is_empty() {
+            module.functions.iter().for_each(|func| self.object_to_calls(&module, func));
+            self.check_c()?;
+        }
         if module.target == Target::Wasm32 {
             return self.generate_wasm(module);
         }
@@ -72,6 +77,27 @@ impl Compilation<'_> {
         let codes = encoded.into_iter().map(|code| code?.map_err(|error| self.reject([error])));
         let codes = codes.collect::<Result<_>>()?;
         self.write_object(module, codes, &encoder)
+    }
+
+    /// Reports the calls that remain to functions with the `error` or `warning` attribute.
+    fn object_to_calls(&mut self, module: &Module, func: &Function) {
+        if module.objections.is_empty() {
+            return;
+        }
+        for id in func.all_insts() {
+            let Inst::Call(call) = &func[id] else { continue };
+            let callee = call.direct_callee();
+            let Some(objection) = module.objections.iter().find(|objection| Some(objection.function) == callee) else {
+                continue;
+            };
+            let (name, reason) = (module.name_of(objection.function), module.names.text(objection.message));
+            let (at, message) = (func.loc(id), format!("call to '{name}': {reason}"));
+            let diagnostic = match objection.is_error {
+                true => Diagnostic::error(Stage::Semantic, at, message),
+                false => Diagnostic::warning(Warning::AttributeWarning, Stage::Semantic, at, message),
+            };
+            self.diagnostics.report(&self.sources, diagnostic);
+        }
     }
 
     fn encoder(&self) -> Encoder {

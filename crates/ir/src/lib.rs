@@ -38,7 +38,7 @@ pub use intrinsic::{AtomicOp, Intrinsic, IntrinsicCall, MemoryOrder, X87Op};
 pub use memory::{Access, Address, AliasClass, AliasTag};
 pub use module::{
     Attributes, Data, DataRef, DataRefKind, Definition, Global, GlobalId, GlobalKind, Initializer, Linkage, Linking,
-    Module, Visibility,
+    Module, Objection, Visibility,
 };
 pub use op::{BinaryOp, Cond, Conversion, UnaryOp};
 pub use operand::Operand;

@@ -22,6 +22,7 @@ pub struct Module {
     pub functions: Vec<Function>,
     pub constructors: Vec<Initializer>,
     pub destructors: Vec<Initializer>,
+    pub objections: Vec<Objection>,
     /// Assembly written outside any function.
     pub assembly: Vec<u8>,
     /// Code that was written outside any function.
@@ -39,6 +40,14 @@ pub enum Linking {
     #[default]
     PositionIndependentExecutable,
     SharedLibrary,
+}
+
+/// What to tell the programmer if a call to `function` is still there after optimization.
+#[derive(Clone, Copy, Debug)]
+pub struct Objection {
+    pub function: GlobalId,
+    pub message: Symbol,
+    pub is_error: bool,
 }
 
 /// A function to run before or after `main`.
@@ -138,6 +147,8 @@ bitflags::bitflags! {
         const STACK_CHECKED = 1 << 24;
         /// Data that is only ever accessed by its name, so that no pointer reaches it.
         const ADDRESS_NOT_TAKEN = 1 << 25;
+        /// Thread-local data that exists from the start of each thread, so that finding it needs no call.
+        const INITIAL_THREAD_DATA = 1 << 28;
     }
 }
 
@@ -213,6 +224,7 @@ impl Module {
             functions: Vec::new(),
             constructors: Vec::new(),
             destructors: Vec::new(),
+            objections: Vec::new(),
             assembly: Vec::new(),
             fragment: None,
             textbook_memory: false,

@@ -226,7 +226,7 @@ impl Lowering<'_> {
                     Some(number) => (number, length + 2),
                     None => {
                         let name = String::from_utf8_lossy(&rest[1..=length]);
-                        self.error(at, format!("the assembly names `{name}`, which is none of its operands"));
+                        self.error(at, format!("the assembly names '{name}', which is none of its operands"));
                         continue;
                     }
                 },

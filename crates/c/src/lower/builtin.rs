@@ -76,7 +76,7 @@ impl Lowering<'_> {
                 self.integer(pack.len() as i128, ty)
             }
             VaArgPack | VaArgPackLength => {
-                self.error(at, "`__builtin_va_arg_pack` works only in an inline function that is called directly");
+                self.error(at, "'__builtin_va_arg_pack' works only in an inline function that is called directly");
                 self.integer(0, ty)
             }
             Abs | CopySign | SignBit | IsNan | IsInfinite | IsFinite | IsNormal | Classify | IsUnordered
@@ -243,7 +243,7 @@ impl Lowering<'_> {
 
     fn va_start(&mut self, list: ExprId) -> Value {
         if self.expansions.is_active() {
-            self.error(self.code.at, "`va_start` cannot be used in a function that must be inlined");
+            self.error(self.code.at, "'va_start' cannot be used in a function that must be inlined");
         }
         let list = self.scalar(list);
         match self.frame.variadic_buffer {

@@ -78,7 +78,7 @@ impl Lowering<'_> {
         if self.expansions.active.len() == DEEPEST || self.expansions.count > MOST {
             if self.errors.is_empty() {
                 let limits = format!("the limits are a depth of {DEEPEST} and {MOST} calls in one function");
-                self.error(node.at, format!("too many calls to `always_inline` functions: {limits}"));
+                self.error(node.at, format!("too many calls to 'always_inline' functions: {limits}"));
             }
         } else {
             self.forget_locals_and_labels(function);

@@ -2,7 +2,9 @@
 
 use super::Options;
 use super::library::Library;
-use crate::tree::{self, AddressBase, Definition, FunctionFlags, FunctionId, GlobalFlags, GlobalId, LabelId, Unit};
+use crate::tree::{
+    self, AddressBase, Definition, FunctionFlags, FunctionId, GlobalFlags, GlobalId, LabelId, TlsModel, Unit,
+};
 use crate::types::Type;
 use index_vec::{IndexVec, index_vec};
 use limpide_ir::{self as ir, Attributes, Data, DataRef, DataRefKind, GlobalKind, Linkage, Module};
@@ -193,8 +195,17 @@ impl<'u> Symbols<'u> {
         let is_constant = kind == GlobalKind::Data && global.ty.is_const() && !global.ty.is_volatile();
         attributes.set(Attributes::READ_ONLY, is_constant && linkage != Linkage::Common);
 
+        let rare = global.rare();
+        let is_initial = matches!(rare.tls_model, Some(TlsModel::InitialExec | TlsModel::LocalExec));
+        attributes.set(Attributes::INITIAL_THREAD_DATA, is_initial);
+        // An objection is to one declaration, and calls through another with the same symbol would look alike.
+        if let Some(message) = rare.error.or(rare.warning).filter(|_| !self.shared_names.contains(&global.link_name()))
+        {
+            self.module.objections.push(ir::Objection { function: id, message, is_error: rare.error.is_some() });
+        }
+
         self.by_name.extend(name.map(|name| (name, id)));
-        let (align, section) = (self.alignment(global), global.rare().section);
+        let (align, section) = (self.alignment(global), rare.section);
         let plain = ir::Global::new(name, kind, linkage, definition);
         self.module.globals.push(ir::Global { at: global.at, visibility, attributes, align, section, ..plain })
     }

@@ -60,8 +60,10 @@ pub fn global_address(out: &mut impl Emit, module: &Module, dst: Reg, global: Gl
 
 /// The model for `Inst::ThreadAddress`.
 pub fn tls_model(module: &Module, options: &Options, global: GlobalId) -> TlsModel {
+    let is_initial =
+        options.initial_exec_tls || module.globals[global].has(limpide_ir::Attributes::INITIAL_THREAD_DATA);
     match module.linking {
-        Linking::SharedLibrary if options.initial_exec_tls => TlsModel::InitialExec,
+        Linking::SharedLibrary if is_initial => TlsModel::InitialExec,
         Linking::SharedLibrary => TlsModel::GeneralDynamic,
         _ if module.is_near(global) => TlsModel::LocalExec,
         _ => TlsModel::InitialExec,
