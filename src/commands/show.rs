@@ -42,9 +42,17 @@ enum Unit {
 }
 
 impl Arguments {
-    /// Stack code exists on one target only, so asking for it chooses that.
+    /// Stack code exists on one target only, so asking for it chooses that. Nothing is linked, so the headers may
+    /// declare what WASI only emulates.
     pub fn default_flags(&self) -> &'static [&'static str] {
-        if self.stage == Stage::Stack { &["--target=wasm32-wasi"] } else { &[] }
+        const WASI: &[&str] = &[
+            "--target=wasm32-wasi",
+            "-D_WASI_EMULATED_SIGNAL",
+            "-D_WASI_EMULATED_MMAN",
+            "-D_WASI_EMULATED_PROCESS_CLOCKS",
+            "-D_WASI_EMULATED_GETPID",
+        ];
+        if self.stage == Stage::Stack { WASI } else { &[] }
     }
 
     fn check(&self) -> Result {

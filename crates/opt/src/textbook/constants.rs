@@ -3,7 +3,7 @@
 //! `local-const` knows what a block has assigned so far. `global-const` also knows a variable at the top of a block
 //! if every definition that reaches it there assigns one and the same constant. A branch on constants becomes a jump.
 
-use super::{Clock, can_solve};
+use super::{Clock, can_solve, hands_over_outputs};
 use crate::Context;
 use crate::edit::Cursor;
 use index_vec::{IndexVec, index_vec};
@@ -45,7 +45,7 @@ fn propagate(
     for &block in blocks {
         clock.start_block();
         let mut cursor = Cursor::new(func, block);
-        while let Some(id) = cursor.next(func) {
+        while let Some(id) = cursor.next(func).filter(|&id| !hands_over_outputs(func, cx, &func[id])) {
             let (mut inst, at) = (func[id].clone(), func.loc(id));
             inst.for_each_operand_mut(|operand| {
                 let Operand::Var(var) = *operand else { return };

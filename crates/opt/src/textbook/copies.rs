@@ -1,6 +1,6 @@
 //! Copy propagation within a block: after `x = y`, a use of `x` reads `y`, until either is assigned again.
 
-use super::{Clock, Time};
+use super::{Clock, Time, hands_over_outputs};
 use crate::Context;
 use crate::edit::Cursor;
 use index_vec::{IndexVec, index_vec};
@@ -13,7 +13,7 @@ pub fn local(func: &mut Function, cx: &mut Context) -> bool {
     for block in func.layout.clone() {
         clock.start_block();
         let mut cursor = Cursor::new(func, block);
-        while let Some(id) = cursor.next(func) {
+        while let Some(id) = cursor.next(func).filter(|&id| !hands_over_outputs(func, cx, &func[id])) {
             let at = func.loc(id);
             func[id].for_each_operand_mut(|operand| {
                 if let Some((source, time)) = operand.as_var().and_then(|var| sources[var])

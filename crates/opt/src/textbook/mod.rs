@@ -28,6 +28,12 @@ fn can_solve(func: &Function, cx: &mut Context, width: usize) -> bool {
     false
 }
 
+/// Whether this is the end of a fragment that has outputs. It is not the user's code, so nothing is propagated into it.
+fn hands_over_outputs(func: &Function, cx: &Context, inst: &Inst) -> bool {
+    let fragment = cx.module.fragment.as_ref().filter(|fragment| fragment.function == func.global);
+    matches!(inst, Inst::Return(_)) && fragment.is_some_and(|it| it.outputs.iter().all(|output| output.name.is_some()))
+}
+
 type Time = u32;
 
 /// Follows a walk through the blocks, so that a fact need only note when it arose: nothing is ever searched for

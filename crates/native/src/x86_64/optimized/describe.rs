@@ -68,6 +68,9 @@ pub fn frame(
         };
         described.add(holds, place(index as u32), slot.size);
     }
+    // A function that calls nothing may keep its slots below the stack pointer.
+    let below = described.cells.iter().filter(|cell| cell.base == RSP).map(|cell| cell.offset).fold(0, i32::min);
+    described.size += u64::from(below.unsigned_abs());
     if needs.outgoing_bytes > 0 {
         described.add(Contents::Outgoing, (RSP, 0), needs.outgoing_bytes.into());
     }
