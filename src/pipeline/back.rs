@@ -16,14 +16,18 @@ struct Encoder([limpide_native::Options; 2]);
 /// A function's code or why the program cannot have any, unless the compiler itself failed.
 type Encoded = Result<std::result::Result<FunctionCode, Diagnostic>>;
 
+/// Only x86-64 has a translation in one pass, so for another processor even unoptimized code takes SSA form.
+pub(super) fn prepare(module: &Module, func: &mut Function) {
+    if module.target != Target::X86_64 {
+        limpide_opt::enter_ssa(func, module);
+    }
+}
+
 impl Encoder {
     fn encode(&self, module: &Module, func: &mut Function, scratch: &mut Scratch) -> Encoded {
         let (id, options) = (func.global, &self.0[usize::from(func.is_ssa)]);
         let compile = || {
-            // Only x86-64 has a translation in one pass.
-            if module.target != Target::X86_64 {
-                limpide_opt::enter_ssa(func, module);
-            }
+            prepare(module, func);
             limpide_native::compile_function(module, func, options, scratch)
         };
         failure::contain(compile).map_err(|cause| {

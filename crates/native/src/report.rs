@@ -4,7 +4,7 @@
 //! A back end that finds a [`Report`] in its buffer fills it in as it goes.
 
 use crate::convention::{ArgPlace, Convention};
-use crate::machine::{self, Body};
+use crate::machine::{self, Body, FrameSlot};
 use crate::reg::{Reg, RegSet};
 use crate::regalloc::Event;
 use limpide_ir::{Function, Pass, Slot, Var};
@@ -103,6 +103,26 @@ impl Frame {
             }
         }
         frame
+    }
+
+    /// The slots of a machine function and then its spills, which `place` numbers in that order.
+    pub fn add_slots(
+        &mut self,
+        func: &Function,
+        slots: &[FrameSlot],
+        spills: &[FrameSlot],
+        canary: Option<u32>,
+        place: impl Fn(u32) -> (Reg, i32),
+    ) {
+        for (index, slot) in slots.iter().chain(spills).enumerate().filter(|(_, slot)| slot.size > 0) {
+            let holds = match index {
+                _ if canary == Some(index as u32) => Contents::Canary,
+                _ if index < func.slots.len() => Contents::Slot(Slot::new(index)),
+                _ if index < slots.len() => Contents::Scratch,
+                _ => Contents::Spill,
+            };
+            self.add(holds, place(index as u32), slot.size);
+        }
     }
 
     pub fn add(&mut self, holds: Contents, (base, offset): (Reg, i32), size: u64) {

@@ -26,7 +26,8 @@ impl Compilation<'_> {
             let encoded = self.compile_shown(it, module, false)?;
             it.offer(Stage::Memory, &self.sources, |lens| machine::memory(lens, module, &encoded));
         }
-        let is_one_pass = it.lens(&self.sources).functions(module).any(|func| !func.is_ssa);
+        let is_one_pass =
+            module.target == Target::X86_64 && it.lens(&self.sources).functions(module).any(|func| !func.is_ssa);
         let needs_text = it.wants(|stage| match stage {
             Stage::Remarks | Stage::Frames | Stage::Asm => true,
             _ => stage.needs_registers() && !is_one_pass,
@@ -66,6 +67,7 @@ impl Compilation<'_> {
         let compile = |func: &Function| {
             options.optimize = func.is_ssa;
             let mut func = func.clone();
+            crate::pipeline::back::prepare(module, &mut func);
             limpide_native::compile_function(module, &mut func, &options, &mut scratch)
                 .map(|code| Compiled { func, code })
         };

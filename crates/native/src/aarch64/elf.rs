@@ -16,6 +16,7 @@ pub static MACHINE: Machine = Machine {
     relocation_name,
     resolve,
     code_padding: 0,
+    has_mapping_symbols: true,
     comment: "//",
     dwarf_register,
     return_address: 30,

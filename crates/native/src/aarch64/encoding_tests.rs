@@ -1,5 +1,6 @@
 //! The encoder against binutils: the system's assembler must make the same word of each printed instruction.
 
+use super::assembler::{Assembler, Item, Workspace};
 use super::elf::Link;
 use super::encode::encode;
 use super::forms::{self, Form, Shape};
@@ -8,31 +9,36 @@ use super::inst::{AluOp, Base, Cc, Condition, Extend, Inst, Mem, MemOp, MoveOp, 
 use super::print::Printed;
 use super::regs::{SP, ZR, v, x};
 use crate::code::{Label, Runtime, Symbol};
+use crate::options::Options;
 use crate::reg::Reg;
 use crate::syntax::LabelName;
 use fastrand::Rng;
 use limpide_ir::Type::{self, *};
-use limpide_ir::{GlobalId, Linking, Module, Target};
+use limpide_ir::{Global, GlobalId, Linking, Module, Target};
 use object::{Object, ObjectSection};
 use std::process::Command;
 
 const LABEL: Label = Label::from_raw_unchecked(0);
 const WORDS: [Type; 2] = [I32, I64];
 
+fn assembled(text: &[u8]) -> Vec<u8> {
+    let folder = tempfile::tempdir().unwrap();
+    let (source, object) = (folder.path().join("all.s"), folder.path().join("all.o"));
+    std::fs::write(&source, text).unwrap();
+    let run = Command::new("aarch64-linux-gnu-as").arg(&source).arg("-o").arg(&object).output();
+    let run = run.expect("binutils-aarch64-linux-gnu is installed");
+    assert!(run.status.success(), "{}", String::from_utf8_lossy(&run.stderr));
+    let bytes = std::fs::read(object).unwrap();
+    object::File::parse(&*bytes).unwrap().section_by_name(".text").unwrap().data().unwrap().to_vec()
+}
+
 /// The label stands before the first instruction.
 fn agree_with_binutils(insts: &[Inst]) {
     let (module, function) = (Module::new(Target::AArch64, Linking::default(), Default::default()), GlobalId::new(0));
     let lines: Vec<String> =
         insts.iter().map(|&inst| Printed { inst, module: &module, function }.to_string()).collect();
-    let folder = tempfile::tempdir().unwrap();
-    let (source, object) = (folder.path().join("all.s"), folder.path().join("all.o"));
-    std::fs::write(&source, format!("{}:\n{}\n", LabelName(function, LABEL), lines.join("\n"))).unwrap();
-    let run = Command::new("aarch64-linux-gnu-as").arg(&source).arg("-o").arg(&object).output();
-    let run = run.expect("binutils-aarch64-linux-gnu is installed");
-    assert!(run.status.success(), "{}", String::from_utf8_lossy(&run.stderr));
-    let bytes = std::fs::read(object).unwrap();
-    let file = object::File::parse(&*bytes).unwrap();
-    let (words, _) = file.section_by_name(".text").unwrap().data().unwrap().as_chunks();
+    let bytes = assembled(format!("{}:\n{}\n", LabelName(function, LABEL), lines.join("\n")).as_bytes());
+    let (words, _) = bytes.as_chunks();
     assert_eq!(words.len(), insts.len());
     for (index, (inst, &word)) in insts.iter().zip(words).enumerate() {
         let (ours, theirs) = (encode(inst, -4 * index as i64), u32::from_le_bytes(word));
@@ -191,5 +197,33 @@ fn small_floats() {
         assert_eq!(immediate::float(value.to_bits(), F64), Some(code));
         assert_eq!(immediate::float((value as f32).to_bits().into(), F32), Some(code));
         assert_eq!(immediate::float(value.to_bits() + 1, F64), None);
+    }
+}
+
+/// The system's assembler refuses a branch that does not reach.
+#[test]
+fn far_branches_and_pools() {
+    let mut module = Module::new(Target::AArch64, Linking::default(), Default::default());
+    let function = module.globals.push(Global::string(b""));
+    for words in [8180, 8200, 270_000] {
+        let [code, text] = [false, true].map(|as_text| {
+            let mut space = Workspace::default();
+            let mut out = Assembler::new(&mut space, &module, function, &Options::default(), as_text);
+            let (start, end) = (out.buffer.new_label(), out.buffer.new_label());
+            let branches = |out: &mut Assembler, target| {
+                let conditions = [Condition::Flags(Cc::Hi), Condition::Bit { reg: x(3), bit: 40, is_zero: true }];
+                conditions.into_iter().for_each(|condition| out.emit(Inst::Branch { condition, target }));
+            };
+            out.push(Item::Label(start));
+            branches(&mut out, end);
+            out.move_float(F64, v(2), 0.1f64.to_bits());
+            let label = out.buffer.jump_table([end, start]);
+            out.emit(Inst::Adr { dst: x(5), label });
+            (0..words).for_each(|_| out.emit(Inst::plain(Form::Nop, &[])));
+            branches(&mut out, start);
+            out.push(Item::Label(end));
+            out.finish().unwrap().body
+        });
+        assert!(code == assembled(&text), "with {words} words between");
     }
 }

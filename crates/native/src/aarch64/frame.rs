@@ -133,7 +133,7 @@ impl<'a> Frame<'a> {
     }
 
     /// How far the frame address is above `sp`, in a frame without a frame pointer.
-    fn height(&self) -> i32 {
+    pub fn height(&self) -> i32 {
         self.pushed + self.lowered
     }
 
@@ -244,11 +244,17 @@ impl<'a> Frame<'a> {
     }
 
     fn describe_saves(&self, out: &mut Assembler, exist: bool) {
-        for save in &self.saves {
-            for (reg, offset) in std::iter::once(save.first).chain(save.second).zip([save.offset, save.offset + 8]) {
-                out.unwind(if exist { Unwind::Saved(reg, offset - self.pushed) } else { Unwind::Restored(reg) });
-            }
+        for (reg, offset) in self.saved() {
+            out.unwind(if exist { Unwind::Saved(reg, offset) } else { Unwind::Restored(reg) });
         }
+    }
+
+    /// Each saved register, with its offset from the frame address.
+    pub fn saved(&self) -> impl Iterator<Item = (Reg, i32)> {
+        self.saves.iter().flat_map(|save| {
+            let offset = save.offset - self.pushed;
+            std::iter::once(save.first).chain(save.second).zip([offset, offset + 8])
+        })
     }
 }
 

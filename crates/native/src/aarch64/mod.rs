@@ -4,6 +4,7 @@
 //! the frame, and `finish` hands the instructions to the `assembler`, which encodes or prints them.
 
 mod assembler;
+mod describe;
 pub mod elf;
 mod encode;
 #[cfg(test)]
@@ -30,6 +31,7 @@ use crate::machine::{self, Body, Builder, Draft, Kind, Survey};
 use crate::options::Options;
 use crate::reg::{Reg, RegSet};
 use crate::regalloc::{Allocation, Allocator, Palette, Trace};
+use crate::report::Selection;
 use assembler::Assembler;
 use finish::Finisher;
 use frame::{Anchors, Frame};
@@ -79,7 +81,12 @@ impl Compiler {
         }
         let registers = ALLOCATABLE.without(anchors.reserved()).without(unsafe_for_vectors(&machine.body));
         let palette = Palette::new(registers, CALLEE_SAVED, options.registers);
-        allocator.allocate(&machine.body, palette, &mut Trace::default(), allocation);
+        let mut trace = if options.report { Trace::recording() } else { Trace::default() };
+        allocator.allocate(&machine.body, palette, &mut trace, allocation);
+        if let Some(report) = &mut out.buffer.report {
+            let print = |op: &Op| describe::operation(op, module, func);
+            report.selection = Some(Selection::new(machine, palette.colours, trace.into_events(), print));
+        }
         if (options.verify || cfg!(debug_assertions))
             && let Err(fault) = allocator.check(&machine.body, palette, allocation)
         {
@@ -92,6 +99,9 @@ impl Compiler {
             .compute(needs.outgoing_bytes, &body.slots, &allocation.slots, needs.canary, false)
             .ok_or_else(|| error("this function's local variables need more than 2 GiB of stack"))?;
         let frame = &Frame::new(anchors, needs, locals, summaries.used);
+        if let Some(report) = &mut out.buffer.report {
+            report.frame = describe::frame(func, frame, &needs, &body.slots, &allocation.slots);
+        }
         let may_delay = may_delay && !anchors.has_frame_pointer && needs.canary.is_none();
         wrapping.compute(body, may_delay, |piece| summaries.of(body, piece).needs_frame);
         layout

@@ -23,6 +23,7 @@ fn size_letter(ty: Type) -> char {
 /// A register, as it is named for a value of this type where register 31 is zero.
 pub fn register(reg: Reg, ty: Type) -> String {
     match ty {
+        _ if reg.is_virtual() => format!("{reg:?}"),
         Type::I64 if reg == ZR => "xzr".into(),
         Type::I64 => format!("x{}", reg.number()),
         _ if reg == ZR => "wzr".into(),
@@ -108,8 +109,10 @@ impl Display for Printed<'_> {
 
 impl Printed<'_> {
     fn memory(&self, mem: Mem, ty: Type) -> String {
-        let Base::Reg(base) = mem.base else { unreachable!("slots have their places by now") };
-        let base = register_or_stack(base, Type::I64);
+        let base = match mem.base {
+            Base::Reg(base) => register_or_stack(base, Type::I64),
+            Base::Slot(slot) => format!("slot{}", slot.raw()),
+        };
         match mem.offset {
             Offset::Imm(0) => format!("[{base}]"),
             Offset::Imm(bytes) => format!("[{base}, #{bytes}]"),
@@ -158,7 +161,7 @@ fn alu(out: &mut Formatter, op: AluOp, ty: Type, dst: Reg, left: Reg, right: Sou
     }
 }
 
-fn branch(condition: Condition) -> String {
+pub fn branch(condition: Condition) -> String {
     let answer = |is_zero| if is_zero { "z" } else { "nz" };
     match condition {
         Condition::Flags(cc) => format!("b.{}", mnemonic(cc)),
@@ -187,13 +190,15 @@ fn fill(syntax: &str, ty: Type, regs: &[Option<Reg>], number: u8) -> String {
 }
 
 fn viewed(view: u8, reg: Reg, ty: Type, lane: u8) -> String {
-    let (number, letter, lanes) = (reg.number(), size_letter(ty), ty.lanes());
+    let number = if reg.is_virtual() { reg.index() - Reg::PHYSICAL } else { reg.number().into() };
+    let (letter, lanes) = (size_letter(ty), ty.lanes());
     match view {
         b'R' => register(reg, ty),
         b'W' => register(reg, Type::I32),
         b'X' => register(reg, Type::I64),
         b'S' => register(reg, Type::F32),
         b'D' => register(reg, Type::F64),
+        b'F' if reg.is_virtual() => register(reg, ty),
         b'F' => format!("{letter}{number}"),
         b'V' => format!("v{number}.{lanes}{letter}"),
         b'H' => format!("v{number}.{}{letter}", lanes / 2),

@@ -50,6 +50,9 @@ impl<'a> SymbolTable<'a> {
         for section in image.sections.indices() {
             table.entries.push(Entry { section: Some(section), ..Entry::new(b"", elf::STB_LOCAL, elf::STT_SECTION) });
         }
+        if unit.machine.has_mapping_symbols {
+            table.add_mapping_symbols(unit, image);
+        }
         for is_local in [true, false] {
             for (id, global) in globals.iter_enumerated() {
                 let is_placed = image.places[id].is_some();
@@ -70,6 +73,25 @@ impl<'a> SymbolTable<'a> {
             }
         }
         table
+    }
+
+    /// Disassemblers go by these, and so does a linker that works round a processor's errata.
+    fn add_mapping_symbols(&mut self, unit: &Unit, image: &Image) {
+        let mut in_code = None;
+        for (code, place) in unit.functions.iter().filter_map(|code| Some((code, image.places[code.global]?))) {
+            let mut mark = |name, offset| {
+                let mut entry = Entry::new(name, elf::STB_LOCAL, elf::STT_NOTYPE);
+                (entry.section, entry.sym.st_value) = (Some(place.section), offset);
+                self.entries.push(entry);
+            };
+            if in_code.replace(place.section) != Some(place.section) {
+                mark(b"$x", place.offset);
+            }
+            if code.body.len() as u64 > place.size {
+                mark(b"$d", place.offset + place.size);
+                in_code = None;
+            }
+        }
     }
 
     fn add(&mut self, key: usize, entry: Entry<'a>) {

@@ -34,6 +34,8 @@ pub struct Machine {
     pub resolve: fn(kind: u32, code: &mut [u8], distance: i64) -> bool,
     /// The byte between functions.
     pub code_padding: u8,
+    /// Symbols must tell instructions from the pools between them.
+    pub has_mapping_symbols: bool,
     /// What starts a comment in assembly.
     pub comment: &'static str,
     pub dwarf_register: fn(Reg) -> u16,

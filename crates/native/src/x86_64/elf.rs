@@ -18,6 +18,7 @@ pub static MACHINE: Machine = Machine {
     relocation_name,
     resolve,
     code_padding: 0xcc,
+    has_mapping_symbols: false,
     comment: "#",
     dwarf_register,
     return_address: RETURN_ADDRESS,

@@ -11,7 +11,7 @@ use crate::x86_64::inst::Inst;
 use crate::x86_64::operand::{Base, Callee, Mem, RegMem, Size};
 use crate::x86_64::print::{Printed, memory, register};
 use crate::x86_64::regs::RSP;
-use limpide_ir::{Function, Module, Slot};
+use limpide_ir::{Function, Module};
 
 pub fn operation(op: &Op, module: &Module, func: &Function) -> String {
     let reg = |reg| register(reg, Size::S64).to_string();
@@ -59,15 +59,7 @@ pub fn frame(
     };
     let mut described = crate::x86_64::report::linkage(func, place(ARGUMENTS_SLOT), frame.saves());
     described.size = 8 * (1 + frame.saves().count() as u64) + frame.lowered as u64;
-    for (index, slot) in slots.iter().chain(spills).enumerate().filter(|(_, slot)| slot.size > 0) {
-        let holds = match index {
-            _ if needs.canary == Some(index as u32) => Contents::Canary,
-            _ if index < func.slots.len() => Contents::Slot(Slot::new(index)),
-            _ if index < slots.len() => Contents::Scratch,
-            _ => Contents::Spill,
-        };
-        described.add(holds, place(index as u32), slot.size);
-    }
+    described.add_slots(func, slots, spills, needs.canary, place);
     // A function that calls nothing may keep its slots below the stack pointer.
     let below = described.cells.iter().filter(|cell| cell.base == RSP).map(|cell| cell.offset).fold(0, i32::min);
     described.size += u64::from(below.unsigned_abs());

@@ -80,12 +80,7 @@ impl Finisher<'_, '_> {
                     Pin::Global(global) => Inst::GlobalLabel(global),
                 });
             }
-            let (starts_with_frame, has_prologue) = match piece {
-                Piece::Block(block) => (self.wrapping.has_frame(block), false),
-                Piece::Edge(edge) => {
-                    (self.wrapping.has_frame(body.edges[edge].from), self.wrapping.has_prologue(body, edge))
-                }
-            };
+            let (starts_with_frame, has_prologue) = self.wrapping.at_start_of(body, piece);
             if starts_with_frame != has_frame {
                 self.frame.describe(self.out, starts_with_frame);
             }

@@ -1,4 +1,4 @@
-//! Calls, parameters and returns. Values reach their fixed registers by copies, which bias the colouring.
+//! Calls, parameters and returns.
 
 use super::Selector;
 use crate::code::{Runtime, Symbol};
@@ -16,27 +16,10 @@ pub(super) fn slot(number: u32) -> Mem {
     Mem::new(Base::Slot(number), 0)
 }
 
-fn assign_all(args: &[Arg]) -> ArgAssigner {
-    let mut assigner = SYSTEM_V.assigner();
-    for arg in args {
-        assigner.assign(arg.ty, arg.pass);
-    }
-    assigner
-}
-
 impl Selector<'_, '_> {
     pub(super) fn receive_parameters(&mut self) {
         let func = self.build.func;
-        let places = || {
-            let mut assigner = SYSTEM_V.assigner();
-            func.params.iter().map(move |param| (param, assigner.assign(func.type_of(param.var), param.pass)))
-        };
-        let mut incoming = RegSet::EMPTY;
-        for (_, place) in places() {
-            if let ArgPlace::Reg(reg) = place {
-                incoming.insert(reg);
-            }
-        }
+        let incoming = SYSTEM_V.parameter_registers(func);
         if let Some(area) = self.register_save_slot {
             let all = SYSTEM_V.arguments.iter().fold(incoming, |all, regs| all.union(RegSet::of(regs)));
             self.build.emit(Op::Define(all));
@@ -44,7 +27,7 @@ impl Selector<'_, '_> {
         } else {
             self.build.emit(Op::Define(incoming));
         }
-        for (param, place) in places() {
+        for (param, place) in SYSTEM_V.parameters(func) {
             let Some(dst) = self.build.wanted(param.var) else { continue };
             match (place, param.pass) {
                 (ArgPlace::Reg(reg), _) => self.build.copy(dst, reg),
@@ -91,32 +74,12 @@ impl Selector<'_, '_> {
                 _ => {}
             }
         }
-        let mut next = SYSTEM_V.result_assigner();
-        for (&value, &ty) in values.iter().zip(&func.results) {
-            let reg = next(ty);
-            self.put(reg, value, ty);
-            results.insert(reg);
-        }
+        let results = results.union(self.build.give_results(&SYSTEM_V, values));
         self.build.emit(Op::Return { results });
     }
 
-    /// Whether an instruction is a call that can take the place of the return after it.
     fn is_tail_call(&self, id: InstId) -> bool {
-        let func = self.build.func;
-        let ir::Inst::Call(call) = &func[id] else { return false };
-        let Some(ir::Inst::Return(values)) = func.next(id).map(|next| &func[next]) else { return false };
-        let has_hidden_result = |pass| matches!(pass, Pass::ResultPointer | Pass::X87Result { .. });
-        call.flags.contains(CallFlags::TAIL)
-            && self.needs.canary.is_none()
-            && values.len() <= call.results.len()
-            && values.iter().zip(&call.results).all(|(&value, &result)| value == result.into())
-            && assign_all(&call.args).stack_bytes == 0
-            && !func
-                .params
-                .iter()
-                .map(|param| param.pass)
-                .chain(call.args.iter().map(|arg| arg.pass))
-                .any(has_hidden_result)
+        self.needs.canary.is_none() && self.build.may_jump_instead(&SYSTEM_V, id)
     }
 
     pub(super) fn call(&mut self, call: &Call) {
@@ -127,7 +90,7 @@ impl Selector<'_, '_> {
             None if is_tail => Callee::Indirect(R11.into()),
             None => Callee::Indirect(self.reg_mem(call.callee, Type::I64)),
         };
-        let mut arguments = self.set_argument_registers(&call.args);
+        let mut arguments = self.build.give_arguments(&SYSTEM_V, &call.args);
         if call.flags.contains(CallFlags::VARIADIC) {
             let vectors = arguments.intersection(RegSet::of_class(RegClass::Float)).len();
             self.put(RAX, Operand::Int(vectors as i64), Type::I32);
@@ -140,18 +103,7 @@ impl Selector<'_, '_> {
             }
             return self.build.emit(Op::TailCall { callee, arguments });
         }
-        let func = self.build.func;
-        let places = || {
-            let mut next = SYSTEM_V.result_assigner();
-            call.results.iter().map(move |&var| (var, next(func.type_of(var))))
-        };
-        let results = places().fold(RegSet::EMPTY, |all, (_, reg)| all.union(RegSet::of(&[reg])));
-        self.build.emit(Op::Call { callee, arguments, results });
-        for (var, reg) in places() {
-            if let Some(dst) = self.build.wanted(var) {
-                self.build.copy(dst, reg);
-            }
-        }
+        self.build.take_results(&SYSTEM_V, call, |results| Op::Call { callee, arguments, results });
         for arg in &call.args {
             if let Pass::X87Result { count } = arg.pass {
                 let to = self.pointee(arg.value);
@@ -161,7 +113,7 @@ impl Selector<'_, '_> {
     }
 
     pub(super) fn call_runtime(&mut self, function: Runtime, args: [Operand; 3]) {
-        let arguments = self.set_argument_registers(&args.map(|value| Arg::scalar(Type::I64, value)));
+        let arguments = self.build.give_arguments(&SYSTEM_V, &args.map(|value| Arg::scalar(Type::I64, value)));
         self.build.emit(Op::Call {
             callee: Callee::Direct(Symbol::Runtime(function)),
             arguments,
@@ -180,7 +132,7 @@ impl Selector<'_, '_> {
         if !std::mem::replace(&mut self.has_measured_calls, true) {
             for id in func.all_insts() {
                 if let ir::Inst::Call(call) = &func[id] {
-                    self.note_outgoing(assign_all(&call.args));
+                    self.note_outgoing(SYSTEM_V.assign_all(&call.args));
                 }
             }
         }
@@ -217,22 +169,5 @@ impl Selector<'_, '_> {
             }
         }
         self.note_outgoing(assigner);
-    }
-
-    fn set_argument_registers(&mut self, args: &[Arg]) -> RegSet {
-        let mut registers = RegSet::EMPTY;
-        // Constants come last, so that their registers stay free for as long as possible.
-        for is_variable in [true, false] {
-            let mut assigner = SYSTEM_V.assigner();
-            for arg in args {
-                if let ArgPlace::Reg(reg) = assigner.assign(arg.ty, arg.pass)
-                    && arg.value.as_var().is_some() == is_variable
-                {
-                    self.put(reg, arg.value, arg.ty);
-                    registers.insert(reg);
-                }
-            }
-        }
-        registers
     }
 }

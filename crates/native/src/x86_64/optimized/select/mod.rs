@@ -202,25 +202,14 @@ impl Selector<'_, '_> {
         self.error = Some(Diagnostic::error(Stage::Semantic, self.build.func.loc(self.build.current), message));
     }
 
-    /// A register that holds the operand, and must not be changed.
     #[inline]
     fn reg(&mut self, operand: Operand, ty: Type) -> Reg {
-        match operand {
-            Operand::Var(var) => self.build.var(var),
-            _ => self.build.constant(Constant::Operand(operand), ty),
-        }
+        self.build.operand(operand, ty)
     }
 
-    /// Copies an operand to a register that may then be changed.
     #[inline]
     fn put(&mut self, dst: Reg, operand: Operand, ty: Type) {
-        match operand {
-            Operand::Var(var) => {
-                let src = self.build.var(var);
-                self.build.copy(dst, src);
-            }
-            _ => self.build.copy_constant(dst, Constant::Operand(operand), ty),
-        }
+        self.build.put(dst, operand, ty);
     }
 
     /// The memory that an operand is loaded from, if an instruction of type `ty` can read it there.
