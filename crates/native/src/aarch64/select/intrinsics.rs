@@ -7,7 +7,7 @@ use crate::aarch64::inst::{AluOp, Inst, Mem, MemOp, Source};
 use crate::aarch64::op::{Atomic, AtomicKind, Op, TlsModel};
 use crate::aarch64::regs::{SP, x};
 use crate::reg::Reg;
-use limpide_ir::{AtomicOp, Intrinsic, IntrinsicCall, Linking, MemoryOrder, Operand, Type};
+use limpide_ir::{AtomicOp, Attributes, Intrinsic, IntrinsicCall, Linking, MemoryOrder, Operand, Type};
 
 impl Selector<'_> {
     pub(super) fn intrinsic(&mut self, call: &IntrinsicCall) {
@@ -67,8 +67,10 @@ impl Selector<'_> {
 
     fn thread_local(&mut self, dst: Reg, variable: Operand) {
         let Operand::Global(global, offset) = variable else { unreachable!("a thread-local variable is a global") };
+        let is_loaded_first =
+            self.options.initial_exec_tls || self.build.module.globals[global].has(Attributes::INITIAL_THREAD_DATA);
         let model = match self.build.module.linking {
-            Linking::SharedLibrary if self.options.initial_exec_tls => TlsModel::InitialExec,
+            Linking::SharedLibrary if is_loaded_first => TlsModel::InitialExec,
             Linking::SharedLibrary => TlsModel::Descriptor,
             _ if self.build.module.is_near(global) => TlsModel::LocalExec,
             _ => TlsModel::InitialExec,
