@@ -9,6 +9,9 @@ use crate::types::{Type, TypeKind};
 use limpide_abi::{VaList, VaListMember};
 use limpide_source::{Loc, Warning};
 
+/// See [`crate::types::Types::derivations`].
+const MAX_DERIVATIONS: u32 = 1 << 16;
+
 /// One step from a type to another.
 #[derive(Clone, Copy)]
 pub(crate) enum Derivation {
@@ -65,6 +68,13 @@ impl Checker<'_> {
                     array
                 }
             };
+        }
+        if self.types().derivations(ty) > MAX_DERIVATIONS {
+            self.fatal(
+                at,
+                format!("the type has more than the limit of {MAX_DERIVATIONS} pointers, arrays and functions"),
+            );
+            return Type::ERROR;
         }
         if self.types().depth(ty) > crate::MAX_NESTING {
             self.too_deep(at);

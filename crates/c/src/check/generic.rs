@@ -5,6 +5,9 @@ use crate::tree::ExprId;
 use crate::types::Type;
 use limpide_source::Loc;
 
+/// Each association is compared with all before it.
+const MAX_ASSOCIATIONS: usize = 1024;
+
 /// A generic selection while its associations are read.
 pub(crate) struct Selection {
     control: ExprId,
@@ -26,6 +29,9 @@ impl Checker<'_> {
     }
 
     pub fn associate(&mut self, selection: &mut Selection, ty: Option<Type>, value: ExprId, at: Loc) {
+        if selection.seen.len() >= MAX_ASSOCIATIONS {
+            return self.fatal(at, format!("'_Generic' has more than the limit of {MAX_ASSOCIATIONS} associations"));
+        }
         let types = self.types();
         let repeats = |&&(earlier, _): &&(Option<Type>, Loc)| match earlier.zip(ty) {
             Some((earlier, ty)) => types.compatible(earlier, ty) && earlier != Type::ERROR && ty != Type::ERROR,

@@ -87,7 +87,8 @@ impl DataBuilder {
         let bytes = source.bytes.get(start as usize..).unwrap_or_default();
         let bytes = &bytes[..bytes.len().min(size as usize)];
         self.window(offset, bytes.len() as u64)?.copy_from_slice(bytes);
-        let inside = source.relocations.iter().filter(|relocation| (start..start + size).contains(&relocation.offset));
+        let first = source.relocations.partition_point(|relocation| relocation.offset < start);
+        let inside = source.relocations[first..].iter().take_while(|relocation| relocation.offset < start + size);
         self.relocations.extend(inside.map(|relocation| (relocation.offset - start + offset, *relocation)));
         Ok(())
     }

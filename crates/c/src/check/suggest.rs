@@ -45,6 +45,9 @@ const STANDARD_NAMES: &[(&str, &str)] = &[
     ("unistd.h", "close read sleep usleep write"),
 ];
 
+/// Searching for a similar name reads every declaration, so it stops after this many messages.
+const MOST_SEARCHES: usize = 50;
+
 const TYPE_KEYWORDS: [&str; 15] = [
     "char", "const", "double", "enum", "extern", "float", "int", "long", "short", "signed", "static", "struct",
     "typedef", "unsigned", "void",
@@ -87,6 +90,9 @@ impl Checker<'_> {
         let header = listed.map(|row| row.0).or_else(|| library::find(&text).and_then(|function| function.header));
         if let Some(header) = header {
             return diagnostic.help(format!("'{text}' is declared in <{header}>: add '#include <{header}>'"));
+        }
+        if self.pp.diagnostics.list().len() > MOST_SEARCHES {
+            return diagnostic;
         }
         let declared = self.visible_bindings().filter(|binding| wanted(binding.entity));
         let candidates = declared.map(|binding| self.pp.names.bytes(binding.name));

@@ -214,6 +214,7 @@ struct Entry {
     align: u32,
     variably_modified: bool,
     depth: u16,
+    derivations: u32,
     /// Unused for enumerations, which may be completed later.
     integer: Option<Integer>,
     may_alias: bool,
@@ -365,6 +366,14 @@ impl Types {
             TypeKind::BitInt(integer) => Some(integer),
             _ => None,
         };
+        let derivations = match kind {
+            TypeKind::Pointer(inner) | TypeKind::Array(inner, _) => self.derivations(inner).saturating_add(1),
+            TypeKind::Function(signature) => {
+                let parts = self.parameters(signature).iter().chain([&signature.result]);
+                parts.fold(1, |sum: u32, &part| sum.saturating_add(self.derivations(part)))
+            }
+            _ => 0,
+        };
         let depth = match kind {
             TypeKind::Pointer(inner) => 1 + u32::from(self.entries[inner.index()].depth),
             TypeKind::Array(inner, _) => 1 + self.depth(inner),
@@ -385,6 +394,7 @@ impl Types {
             align,
             variably_modified,
             may_alias: false,
+            derivations,
             integer,
             depth: depth.min(u16::MAX.into()) as u16,
             pointers: [Type::ERROR; 2],

@@ -228,6 +228,12 @@ impl Types {
         self.record(ty).map_or(own, |record| record.depth)
     }
 
+    /// How many pointers, arrays and functions `ty` has when it is written without typedefs. Comparing or printing
+    /// it takes that long, and a few typedefs can double it again and again.
+    pub fn derivations(&self, ty: Type) -> u32 {
+        self.entries[ty.index()].derivations
+    }
+
     /// Whether the size is only known at run time.
     #[inline]
     pub fn is_vla(&self, mut ty: Type) -> bool {
