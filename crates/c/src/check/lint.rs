@@ -1,4 +1,4 @@
-//! Warnings about code that is valid but probably wrong. Each asks first whether it is on, and stays quiet where GCC does.
+//! Warnings about code that is valid but probably wrong. Each stays quiet where GCC does.
 
 use super::report::warning;
 use super::{Checker, Declarator, Storage};

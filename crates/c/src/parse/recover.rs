@@ -178,11 +178,12 @@ impl Parser<'_> {
     #[cold]
     fn skip_header(&mut self, checkpoint: Checkpoint) -> Parse<()> {
         self.restore(checkpoint)?;
-        while self.depths.parentheses > checkpoint.depths.parentheses
-            && !matches!(self.token.kind, TokenKind::LeftBrace | TokenKind::RightBrace | TokenKind::End)
-            && !self.starts_statement_by_keyword()
-            && !(self.token.at == self.last_error && self.starts_line())
-        {
+        while self.depths.parentheses > checkpoint.depths.parentheses {
+            let is_brace = matches!(self.token.kind, TokenKind::LeftBrace | TokenKind::RightBrace | TokenKind::End);
+            if is_brace || self.starts_statement_by_keyword() || self.token.at == self.last_error && self.starts_line()
+            {
+                break;
+            }
             self.skip_token();
         }
         self.depths.parentheses = checkpoint.depths.parentheses;

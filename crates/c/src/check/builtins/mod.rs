@@ -326,7 +326,10 @@ impl Checker<'_> {
                 let position = self.pp.sources.position(at)?;
                 let value = match form {
                     Form::Line => self.int(position.line.into(), Type::INT, at),
-                    Form::File => self.constant_string(&self.pp.sources.name(position.file).as_bytes().to_vec(), at),
+                    Form::File => {
+                        let name = self.pp.sources.name(position.file).to_owned();
+                        self.constant_string(name.as_bytes(), at)
+                    }
                     _ => self.function_name(at),
                 };
                 self.value(value)
