@@ -1,6 +1,7 @@
 //! Instructions for one function: each tree in postorder, and its result into a local.
 
 mod arithmetic;
+mod call;
 mod control;
 mod frame;
 mod intrinsic;
@@ -10,13 +11,13 @@ mod switch;
 use crate::body::{Body, Linked, Reference};
 use crate::locals::Locals;
 use crate::structure::Structure;
-use crate::symbols::{Symbols, label_address, signature_of_call};
+use crate::symbols::{Symbols, label_address};
 use crate::trees::Trees;
 use crate::unsupported;
 use control::Scopes;
 use frame::Frame;
 use limpide_analysis::Cfg;
-use limpide_ir::{Call, Function, GlobalKind, Inst, InstId, Intrinsic, Module, Operand, Pass, Type, Var};
+use limpide_ir::{Function, GlobalKind, Inst, InstId, Intrinsic, Module, Operand, Pass, Type, Var};
 use limpide_source::Diagnostic;
 use wasm_encoder::{Ieee32, Ieee64};
 
@@ -219,21 +220,5 @@ impl Emitter<'_> {
         let local = *self.scratch[ty as usize][number].get_or_insert_with(|| self.locals.add(ty));
         self.body.set(local);
         local
-    }
-
-    /// A direct call must agree with the callee's type to validate. One that does not goes through the table, where
-    /// it fails only if it runs.
-    fn call(&mut self, call: &Call) {
-        call.args.iter().for_each(|arg| self.push(arg.value, arg.ty));
-        let signature = signature_of_call(self.func, call);
-        match call.direct_callee() {
-            Some(callee) if self.symbols.signature(callee) == Some(&signature) => {
-                self.body.linked(Linked::Call, Reference::Callee(callee))
-            }
-            _ => {
-                self.push(call.callee, Type::I32);
-                self.body.linked(Linked::CallIndirect, Reference::Signature(Box::new(signature)));
-            }
-        }
     }
 }
