@@ -85,6 +85,14 @@ impl Cfg {
         }
     }
 
+    /// Follows the removal of the unreachable blocks from the function, without reading it again.
+    pub fn drop_unreachable(&mut self) {
+        let Cfg { nodes, sources, targets, predecessors, .. } = self;
+        nodes.iter_mut().filter(|node| node.rank == UNREACHED).for_each(|node| node.edge_end = node.first_edge);
+        let edges = targets.iter().copied().zip(sources.iter().copied());
+        predecessors.fill(nodes.len(), edges.filter(|&(_, source)| nodes[source].rank != UNREACHED));
+    }
+
     /// In the order in which the terminator first names them.
     #[inline]
     pub fn successors(&self, block: Block) -> &[Block] {

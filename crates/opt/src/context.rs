@@ -41,6 +41,12 @@ impl Analyses {
         (self.loops.is_fresh, self.frequencies.is_fresh) = (false, false);
     }
 
+    /// The other analyses never took unreachable blocks into account, except to guess frequencies.
+    pub fn drop_unreachable(&mut self) {
+        Arc::make_mut(&mut self.cfg.value).drop_unreachable();
+        self.frequencies.is_fresh = false;
+    }
+
     /// Whether a pass has changed an edge without saying so.
     pub fn are_stale(&self, func: &Function) -> bool {
         self.cfg.is_fresh && {

@@ -10,7 +10,7 @@ use limpide_ir::{Block, Function, Inst, InstId, Operand, Type, Var};
 pub fn remove_unreachable(func: &mut Function, cx: &mut Context) -> bool {
     let removed = keep_reachable(func, &cx.cfg(func));
     if removed {
-        cx.flow_changed();
+        cx.analyses.drop_unreachable();
     }
     removed
 }

@@ -45,7 +45,7 @@ APART void overlapping(char *p) {
     __builtin_memcpy(p + 1, buffer, 16);
 }
 int main(void) {
-    char text[] = "0123456789abcdefg";
+    static char text[] = "0123456789abcdefg";
     overlapping(text);
     CHECK(text[1] == '0' && text[16] == 'f');
     CHECK(straddling(0x101) == 0xc00102 && passed_on(1) == 19);

@@ -2,11 +2,14 @@
 
 use crate::prune;
 use index_vec::{IndexVec, index_vec};
-use limpide_ir::{Attributes, Conversion, Function, GlobalId, Inst, Intrinsic, Module, Operand};
+use limpide_ir::{Attributes, Conversion, Function, GlobalId, Inst, Intrinsic, Linkage, Module, Operand};
 use rustc_hash::FxHashMap;
 
 /// A function that is longer than this before optimization seldom ends up small.
 const LIKELY_SMALL: usize = 200;
+
+/// More references than any rule would call few.
+const MANY: u32 = 8;
 
 pub struct Callee {
     pub func: Function,
@@ -25,7 +28,7 @@ pub struct Callee {
 #[derive(Default)]
 pub struct Callees {
     finished: IndexVec<GlobalId, Option<Box<Callee>>>,
-    /// How often the module named each global when the stage began. Whatever must be emitted anyway counts twice.
+    /// How often the module named each global when the stage began. Whatever must be emitted anyway has [`MANY`].
     references: IndexVec<GlobalId, u32>,
     is_measuring: bool,
 }
@@ -45,9 +48,12 @@ pub fn size_of(inst: &Inst) -> u32 {
 
 fn count_references(module: &Module) -> IndexVec<GlobalId, u32> {
     let mut references = index_vec![0; module.globals.len()];
-    prune::for_each_exposed(module, |id| references[id] += 2);
+    prune::for_each_exposed(module, |id| references[id] += MANY);
     let mut forced: FxHashMap<GlobalId, Vec<GlobalId>> = FxHashMap::default();
     for func in &module.functions {
+        if module.globals[func.global].linkage == Linkage::InlineOnly {
+            references[func.global] += MANY;
+        }
         let mut callees =
             module.globals[func.global].has(Attributes::ALWAYS_INLINE).then(|| forced.entry(func.global).or_default());
         for inst in func.all_insts().map(|id| &func[id]) {
@@ -55,7 +61,7 @@ fn count_references(module: &Module) -> IndexVec<GlobalId, u32> {
             callees.iter_mut().for_each(|callees| callees.extend(callee));
             inst.for_each_operand(|&operand| {
                 if let Operand::Global(id, _) = operand {
-                    references[id] += if callee == Some(id) { 1 } else { 2 };
+                    references[id] += if callee == Some(id) { 1 } else { MANY };
                 }
             });
         }

@@ -7,7 +7,7 @@
 use super::callees::{Callee, size_of};
 use super::splice::signatures_match;
 use crate::{Context, Level};
-use limpide_ir::{Attributes, Call, Function, Global, Inst, InstId, Linkage, Operand};
+use limpide_ir::{Attributes, Call, Function, Global, Inst, InstId, Operand};
 
 /// The growth allowed for an ordinary call, and for one to a function declared `inline`.
 const PLAIN_GROWTH: f32 = 10.0;
@@ -15,6 +15,10 @@ const HINTED_GROWTH: f32 = 50.0;
 /// A call that runs this often for each call of its function is in a loop, and may grow `HOT_FACTOR` times as much.
 const HOT_FREQUENCY: f32 = 3.0;
 const HOT_FACTOR: f32 = 3.0;
+/// Inlining all of so few calls is likely, and then the function itself goes.
+const FEW_CALLS: u32 = 3;
+/// What a function spends on entry and exit.
+const FRAME_SIZE: u32 = 4;
 /// What a number or an address that is known saves in the callee.
 const CONSTANT_SAVING: u32 = 3;
 /// What the address of a local saves, since the local may then live in registers.
@@ -94,8 +98,12 @@ fn judge(func: &Function, site: &Site, cx: &mut Context) -> Verdict {
         return Verdict::Refused("it is cold");
     }
     let frequency = frequencies.of(block);
-    if cx.callees.reference_count(callee.func.global) == 1 && global.linkage == Linkage::Internal {
+    let calls = cx.callees.reference_count(callee.func.global);
+    if calls == 1 {
         return Verdict::Worthwhile { reason: "this is its only call", cost: callee.size as f32 / frequency };
+    }
+    if calls <= FEW_CALLS && callee.size * (calls - 1) <= size_of(&func[id]) * calls + FRAME_SIZE {
+        return Verdict::Worthwhile { reason: "its few calls take as much room as its copies", cost: 0.0 };
     }
     if cx.prefers_size() || frequencies.is_cold(block) {
         return Verdict::Refused("the call is cold or size matters, and the code would grow");

@@ -33,11 +33,19 @@ pub fn numbers(module: &Module, callees: &Callees) -> Vec<usize> {
     let functions: Vec<GlobalId> = module.functions.iter().map(|func| func.global).collect();
     let order = postorder(module, &graph, &functions, |_| true);
     let mut waves: IndexVec<GlobalId, Option<usize>> = index_vec![None; module.globals.len()];
+    let mut is_awaited: IndexVec<GlobalId, bool> = index_vec![false; module.globals.len()];
+    let mut last = 0;
     for caller in postorder(module, &graph, &order, |callee| likely[callee]) {
-        let awaited = |&callee: &GlobalId| waves[callee].filter(|&wave| likely[callee] || wave < NEAR_LEAVES);
-        waves[caller] = Some(graph[caller].iter().filter_map(awaited).max().map_or(0, |wave| wave + 1));
+        let mut own = 0;
+        for &callee in &graph[caller] {
+            if let Some(wave) = waves[callee].filter(|&wave| likely[callee] || wave < NEAR_LEAVES) {
+                (own, is_awaited[callee]) = (own.max(wave + 1), true);
+            }
+        }
+        (waves[caller], last) = (Some(own), last.max(own));
     }
-    functions.into_iter().filter_map(|id| waves[id]).collect()
+    // The functions that nobody waits for include the largest, and together they keep every thread busy.
+    functions.into_iter().map(|id| waves[id].filter(|_| is_awaited[id]).unwrap_or(last)).collect()
 }
 
 /// The roots, each after the nodes that it leads to through nodes that pass `follows`, cycles aside.
