@@ -75,7 +75,7 @@ fn leaves_nothing(
     }
     let mut unseen: FxHashMap<Var, u32> = FxHashMap::default();
     code().for_each(|inst| inst.for_each_result(|&var| unseen.extend([(var, uses[var])])));
-    code().for_each(|inst| inst.for_each_use(|var| drop(unseen.entry(var).and_modify(|count| *count -= 1))));
+    code().for_each(|inst| inst.for_each_use(|var| unseen.get_mut(&var).into_iter().for_each(|count| *count -= 1)));
     unseen.values().all(|&count| count == 0)
 }
 
