@@ -2,7 +2,7 @@
 
 use super::facts::Facts;
 use super::widths::Widths;
-use super::wrap::{MAX_PROLOGUES, WORTHWHILE_FREQUENCY};
+use super::wrap::is_worth_delaying;
 use index_vec::IndexVec;
 use limpide_analysis::{Cfg, Dominators, Frequencies, Groups, Loop, Loops, refill};
 use limpide_ir::{Block, CallFlags, Function, Inst, Module, Operand, Var};
@@ -116,7 +116,7 @@ impl Survey {
             }
         }
         self.prologue_frequency = frequency;
-        (1..=MAX_PROLOGUES).contains(&prologues) && frequency < WORTHWHILE_FREQUENCY
+        prologues > 0 && is_worth_delaying(prologues, frequency)
     }
 }
 

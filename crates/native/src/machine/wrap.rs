@@ -5,10 +5,11 @@ use super::{BlockId, Body, EdgeId};
 use index_vec::IndexVec;
 use limpide_analysis::refill;
 
-/// Each edge into the part of a function that has a frame gets its own copy of the prologue.
-pub(super) const MAX_PROLOGUES: usize = 3;
-/// The prologue is put off only if it then runs in less than this share of the calls.
-pub(super) const WORTHWHILE_FREQUENCY: f32 = 0.9;
+/// Whether to put the prologue off, if it would then be on this many edges, each with its own copy, and run in this
+/// share of the calls.
+pub(super) fn is_worth_delaying(edges: usize, frequency: f32) -> bool {
+    matches!((edges, frequency), (..=1, ..0.99) | (..=3, ..0.9))
+}
 
 #[derive(Default)]
 pub struct Wrapping {
@@ -31,7 +32,7 @@ impl Wrapping {
             }
             let ways_in = || body.edges.indices().filter(|&edge| self.has_prologue(body, edge));
             let frequency: f32 = ways_in().map(|edge| body.edges[edge].frequency).sum();
-            if ways_in().count() <= MAX_PROLOGUES && frequency < WORTHWHILE_FREQUENCY {
+            if is_worth_delaying(ways_in().count(), frequency) {
                 return;
             }
         }

@@ -71,7 +71,7 @@ impl Problem<'_> {
 
     /// What a web loses if it gets no colour in this round.
     fn stake(&self, web: &Web) -> f32 {
-        if self.round == Round::All { web.spill_cost() } else { web.call_cost() }
+        if self.round == Round::All { web.reluctance() } else { web.call_cost() }
     }
 }
 
@@ -101,7 +101,7 @@ impl Colourer {
         let virtuals = webs.all.iter_enumerated().skip(Reg::PHYSICAL);
         self.members.clear();
         self.members.extend(
-            virtuals.filter(|(_, web)| web.is_mentioned && !web.is_spilled && takes_part(web)).map(|(reg, _)| reg),
+            virtuals.filter(|(_, web)| web.mentions > 0 && !web.is_spilled && takes_part(web)).map(|(reg, _)| reg),
         );
     }
 

@@ -96,7 +96,7 @@ impl Trace {
         let Some(events) = &mut self.events else { return };
         let mut members = vec![Vec::new(); body.regs.len()];
         body.regs.indices().for_each(|reg| members[webs.of(reg).index()].push(reg));
-        for (web, data) in webs.all.iter_enumerated().skip(Reg::PHYSICAL).filter(|(_, data)| data.is_mentioned) {
+        for (web, data) in webs.all.iter_enumerated().skip(Reg::PHYSICAL).filter(|(_, data)| data.mentions > 0) {
             events.push(Event::Node {
                 web,
                 members: std::mem::take(&mut members[web.index()]),

@@ -14,6 +14,8 @@ const SIZE_WEIGHT: f32 = 0.005;
 const FOLDED_COST: f32 = 0.75;
 /// What making a constant again costs, against a load.
 const CONSTANT_COST: f32 = 0.5;
+/// How many times over the cost of a web counts if every instruction of its life names it.
+const DENSE_COST: f32 = 8.0;
 
 /// What an instruction costs in a block or on an edge of this frequency.
 #[inline]
@@ -28,8 +30,8 @@ pub(super) struct Web {
     pub ty: Type,
     pub is_constant: bool,
     pub is_resident: bool,
-    /// Some instruction or move names it.
-    pub is_mentioned: bool,
+    /// How many operands name it, and moves assign it.
+    pub mentions: u32,
     /// It will get no colour.
     pub is_spilled: bool,
     /// The first and last points of its life, as `ranges` numbers them.
@@ -54,6 +56,15 @@ impl Web {
     #[inline]
     pub fn spill_cost(&self) -> f32 {
         if self.is_constant { CONSTANT_COST * (self.reads - self.writes).max(0.0) } else { self.reads + self.writes }
+    }
+
+    /// How bad a choice it is to spill. One that most instructions of its life need would free a register for hardly
+    /// any of them, and would put memory between each and the next.
+    #[inline]
+    pub fn reluctance(&self) -> f32 {
+        let instructions = self.hull.range().len() as f32 / 2.0 + 1.0;
+        let density = if self.is_constant { 0.0 } else { (self.mentions as f32 / instructions).min(1.0) };
+        self.spill_cost() * (1.0 + DENSE_COST * density * density)
     }
 
     /// What having a caller-saved register costs. It is reloaded only when needed, and stored either where it is
@@ -92,7 +103,7 @@ impl Webs {
             ty: data.ty,
             is_constant: data.constant.is_some(),
             is_resident: liveness.is_resident(reg),
-            is_mentioned: false,
+            mentions: 0,
             is_spilled: liveness.is_resident(reg),
             hull: Span { start: u32::MAX, end: 0 },
             reads: 0.0,
@@ -154,7 +165,7 @@ impl Webs {
                 for mention in mentions {
                     let web = &mut all[mention.reg];
                     let cost = if mention.memory_bytes > 0 && !web.is_constant { FOLDED_COST * cost } else { cost };
-                    web.is_mentioned = true;
+                    web.mentions += 1;
                     web.reads += if mention.role == Role::Def { 0.0 } else { cost };
                     web.writes += if mention.role == Role::Use { 0.0 } else { cost };
                 }
@@ -168,7 +179,8 @@ impl Webs {
                 let (dst, src) = (all[step.dst].parent, all[step.src].parent);
                 if dst != src {
                     moves.push(Move { dst, src });
-                    (all[dst].is_mentioned, all[dst].writes) = (true, all[dst].writes + cost);
+                    all[dst].mentions += 1;
+                    all[dst].writes += cost;
                     all[src].reads += if all[src].is_constant { 0.0 } else { cost };
                 }
             }

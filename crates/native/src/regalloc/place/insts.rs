@@ -131,6 +131,7 @@ impl<'a> Walk<'a> {
         mention.is_last
             || match (self.colour(mention.reg), self.next_for(mention.reg)) {
                 (Some(colour), next) => next == Next::Call && !self.palette.callee_saved.contains(colour),
+                (None, Next::Read) if mention.role == Role::Update => !self.can_borrow_cheaply(mention.reg),
                 (None, next) => next != Next::Read || self.free_registers(mention.reg).is_empty(),
             }
     }
@@ -185,7 +186,7 @@ impl<'a> Walk<'a> {
             return Place::Reg(reg);
         }
         let wants_register = self.placer.values[dst].colour.is_some()
-            || self.next_for(dst) == Next::Read && !self.free_registers(dst).is_empty();
+            || self.next_for(dst) == Next::Read && self.can_borrow_cheaply(dst);
         if !wants_register && self.is_storable(from) {
             return self.home(dst);
         }
@@ -255,18 +256,29 @@ impl<'a> Walk<'a> {
         }
     }
 
-    /// Empties the register among `allowed` that will be missed least.
-    fn borrow(&mut self, allowed: RegSet) -> Reg {
-        let usable = self.usable.intersection(allowed);
-        // A limit on the colours is not allowed to make an instruction impossible.
-        let candidates = if usable.is_empty() { self.palette.all.intersection(allowed) } else { usable };
+    /// The registers among `candidates` that are lent to webs without a colour.
+    fn guests(&self, candidates: RegSet) -> RegSet {
         let mut guests = RegSet::EMPTY;
         for reg in candidates.intersection(self.occupied).iter() {
             if self.holders[reg.index()].is_some_and(|web| self.placer.values[web].colour.is_none()) {
                 guests.insert(reg);
             }
         }
-        let choices = [candidates.without(self.occupied), guests, candidates];
+        guests
+    }
+
+    /// Whether a web can have a register without taking another's colour.
+    fn can_borrow_cheaply(&self, web: Reg) -> bool {
+        let class = self.usable.intersection(self.webs.all[web].class());
+        !self.free_registers(web).is_empty() || !self.guests(class.without(self.in_use.union(self.reserved))).is_empty()
+    }
+
+    /// Empties the register among `allowed` that will be missed least.
+    fn borrow(&mut self, allowed: RegSet) -> Reg {
+        let usable = self.usable.intersection(allowed);
+        // A limit on the colours is not allowed to make an instruction impossible.
+        let candidates = if usable.is_empty() { self.palette.all.intersection(allowed) } else { usable };
+        let choices = [candidates.without(self.occupied), self.guests(candidates), candidates];
         let choices =
             choices.into_iter().find(|choices| !choices.is_empty()).expect("an instruction fits the registers");
         let loss = |reg: &Reg| {

@@ -26,14 +26,20 @@ const MAX_TAIL_PIECES: usize = 4;
 const HOT_JUMP: f32 = 0.1;
 /// A loop is aligned if it goes round this often in one call, and this much more often than it is fallen into.
 const HOT_LOOP: f32 = 4.0;
+const MAX_SMALL_LOOP: usize = 14;
+/// A little above the average length of an instruction.
+const BYTES_PER_LINE: usize = 4;
 
 type Tail = SmallVec<[Piece; MAX_TAIL_PIECES]>;
 
 #[derive(Clone, Copy, Default)]
 struct Arrival {
-    is_placed: bool,
+    /// How many lines come before it, once it has been met.
+    position: Option<usize>,
     /// How often later code jumps back to it.
     backwards: f32,
+    /// The lines from it up to the last jump back that keeps the loop small.
+    small_loop: Option<usize>,
 }
 
 #[derive(Default)]
@@ -68,9 +74,13 @@ impl Finisher<'_, '_> {
         let mut falls_in = 0.0;
         for (position, &piece) in layout.order.iter().enumerate() {
             let index = Layout::index(body, piece);
-            let backwards = scratch.arrivals[index].backwards;
+            let Arrival { backwards, small_loop, .. } = scratch.arrivals[index];
             if backwards >= HOT_LOOP && backwards >= HOT_LOOP * falls_in && !self.options.for_size {
-                self.out.emit(Inst::Align { log2: 4, max_skip: 10 });
+                // Processors fetch one cache line at a time, so a small loop is moved only if it would straddle two.
+                self.out.emit(match small_loop {
+                    Some(lines) => Inst::Align { log2: 6, max_skip: (BYTES_PER_LINE * lines.max(1)) as u8 - 1 },
+                    None => Inst::Align { log2: 4, max_skip: 10 },
+                });
             }
             self.out.emit(Inst::Label(self.label(piece)));
             let pins = &scratch.pins[scratch.pins.partition_point(|pin| pin.0 < index)..];
@@ -99,11 +109,20 @@ impl Finisher<'_, '_> {
         let (body, layout) = (self.body, self.layout);
         scratch.arrivals.clear();
         scratch.arrivals.resize(body.blocks.len() + body.edges.len(), Arrival::default());
+        let mut position = 0;
         for &piece in &layout.order {
-            scratch.arrivals[Layout::index(body, piece)].is_placed = true;
+            scratch.arrivals[Layout::index(body, piece)].position = Some(position);
+            let lines = self.code.lines(body, piece);
+            // No loop with a call in it counts as small.
+            let has_call = lines.iter().any(|line| matches!(line.op, Op::Call { .. }));
+            position += if has_call { MAX_SMALL_LOOP + 1 } else { lines.len() };
             for (to, frequency) in layout.successors(body, piece) {
                 let arrival = &mut scratch.arrivals[Layout::index(body, to)];
-                arrival.backwards += if arrival.is_placed { frequency } else { 0.0 };
+                let Some(start) = arrival.position else { continue };
+                arrival.backwards += frequency;
+                if position - start <= MAX_SMALL_LOOP {
+                    arrival.small_loop = Some(position - start);
+                }
             }
         }
         scratch.pins.clear();
