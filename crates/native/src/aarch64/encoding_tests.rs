@@ -15,7 +15,6 @@ use crate::syntax::LabelName;
 use fastrand::Rng;
 use limpide_ir::Type::{self, *};
 use limpide_ir::{Global, GlobalId, Linking, Module, Target};
-use object::{Object, ObjectSection};
 use std::process::Command;
 
 const LABEL: Label = Label::from_raw_unchecked(0);
@@ -28,8 +27,10 @@ fn assembled(text: &[u8]) -> Vec<u8> {
     let run = Command::new("aarch64-linux-gnu-as").arg(&source).arg("-o").arg(&object).output();
     let run = run.expect("binutils-aarch64-linux-gnu is installed");
     assert!(run.status.success(), "{}", String::from_utf8_lossy(&run.stderr));
-    let bytes = std::fs::read(object).unwrap();
-    object::File::parse(&*bytes).unwrap().section_by_name(".text").unwrap().data().unwrap().to_vec()
+    let stripped =
+        Command::new("aarch64-linux-gnu-objcopy").args(["-O", "binary", "-j", ".text"]).arg(&object).status();
+    assert!(stripped.unwrap().success());
+    std::fs::read(object).unwrap()
 }
 
 /// The label stands before the first instruction.
