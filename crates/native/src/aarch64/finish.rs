@@ -10,7 +10,7 @@ use super::op::{Callee, Op};
 use super::regs::{IP1, ZR};
 use super::rewrite::Summaries;
 use crate::code::{Label, Mark, Symbol};
-use crate::machine::layout::{Layout, Piece};
+use crate::machine::layout::{Layout, Piece, should_invert};
 use crate::machine::wrap::Wrapping;
 use crate::machine::{Body, Constant, Function, Pin};
 use crate::options::Options;
@@ -43,18 +43,14 @@ pub struct Finisher<'a, 'b> {
 impl<'a> Finisher<'a, '_> {
     pub fn run(&mut self) -> Result<(), Diagnostic> {
         let (body, layout, wrapping) = (&self.machine.body, self.layout, self.wrapping);
-        let mut pins: Vec<_> =
-            body.pins.iter().map(|&(edge, pin)| (Layout::index(body, layout.target(edge)), pin)).collect();
-        pins.sort_by_key(|pin| pin.0);
         self.out.push(Item::Position(self.func.at));
         let mut has_frame = wrapping.has_frame(Body::ENTRY);
         if has_frame {
             self.frame.prologue(self.out);
         }
         for (position, &piece) in layout.order.iter().enumerate() {
-            let index = Layout::index(body, piece);
             self.out.push(Item::Label(self.label(piece)));
-            for &(_, pin) in pins[pins.partition_point(|pin| pin.0 < index)..].iter().take_while(|pin| pin.0 == index) {
+            for pin in layout.pins(body, piece) {
                 self.out.push(match pin {
                     Pin::Label(label) => Item::Label(label),
                     Pin::Global(global) => Item::Mark(Mark::Global(global)),
@@ -92,7 +88,7 @@ impl<'a> Finisher<'a, '_> {
         match (self.last_operation(piece), targets.next(), targets.next()) {
             (Some(Op::Dispatch { .. } | Op::Return { .. } | Op::TailCall { .. }), ..) => {}
             (Some(&Op::Branch(condition)), Some((then, taken)), Some((otherwise, untaken))) => {
-                let swaps = Some(then) == next || Some(otherwise) != next && untaken > taken;
+                let swaps = should_invert((then, taken), (otherwise, untaken), next);
                 let (condition, then, otherwise) =
                     if swaps { (condition.negated(), otherwise, then) } else { (condition, then, otherwise) };
                 self.out.emit(Inst::Branch { condition, target: self.label(then) });

@@ -30,7 +30,7 @@ use crate::machine::wrap::Wrapping;
 use crate::machine::{self, Body, Builder, Draft, Kind, Survey};
 use crate::options::Options;
 use crate::reg::{Reg, RegSet};
-use crate::regalloc::{Allocation, Allocator, Palette, Trace};
+use crate::regalloc::{Allocation, Allocator, Palette};
 use crate::report::Selection;
 use assembler::Assembler;
 use finish::Finisher;
@@ -81,23 +81,15 @@ impl Compiler {
         }
         let registers = ALLOCATABLE.without(anchors.reserved()).without(unsafe_for_vectors(&machine.body));
         let palette = Palette::new(registers, CALLEE_SAVED, options.registers);
-        let mut trace = if options.report { Trace::recording() } else { Trace::default() };
-        allocator.allocate(&machine.body, palette, &mut trace, allocation);
+        let events = allocator.run(&machine.body, palette, options, allocation);
         if let Some(report) = &mut out.buffer.report {
             let print = |op: &Op| describe::operation(op, module, func);
-            report.selection = Some(Selection::new(machine, palette.colours, trace.into_events(), print));
-        }
-        if (options.verify || cfg!(debug_assertions))
-            && let Err(fault) = allocator.check(&machine.body, palette, allocation)
-        {
-            panic!("wrong register allocation: {fault}");
+            report.selection = Some(Selection::new(machine, palette.colours, events, print));
         }
         rewrite::rewrite(machine, allocation, summaries);
 
         let body = &machine.body;
-        locals
-            .compute(needs.outgoing_bytes, &body.slots, &allocation.slots, needs.canary, false)
-            .ok_or_else(|| error("this function's local variables need more than 2 GiB of stack"))?;
+        locals.compute(needs.outgoing_bytes, &body.slots, &allocation.slots, needs.canary, false).map_err(error)?;
         let frame = &Frame::new(anchors, needs, locals, summaries.used);
         if let Some(report) = &mut out.buffer.report {
             report.frame = describe::frame(func, frame, &needs, &body.slots, &allocation.slots);

@@ -7,6 +7,7 @@ use super::FrameSlot;
 
 /// Offsets are 32-bit, and must leave room for saved registers and for offsets within arguments.
 pub const MAX_FRAME_BYTES: u64 = i32::MAX as u64 - (1 << 20);
+const TOO_LARGE: &str = "this function's local variables need more than 2 GiB of stack";
 
 #[derive(Default)]
 pub struct Locals {
@@ -26,7 +27,7 @@ impl Locals {
         spills: &[FrameSlot],
         canary: Option<u32>,
         from_top: bool,
-    ) -> Option<()> {
+    ) -> Result<(), &'static str> {
         self.order.clear();
         self.order.extend((slots.len()..slots.len() + spills.len()).chain(0..slots.len()));
         self.order[spills.len()..].sort_by_key(|&index| (canary == Some(index as u32), slots[index].size));
@@ -40,11 +41,11 @@ impl Locals {
         for &index in &self.order {
             let slot = slots.get(index).unwrap_or_else(|| &spills[index - slots.len()]);
             let offset = end.next_multiple_of(slot.align.max(1).into());
-            end = offset.checked_add(slot.size).filter(|&end| end <= MAX_FRAME_BYTES)?;
+            end = offset.checked_add(slot.size).filter(|&end| end <= MAX_FRAME_BYTES).ok_or(TOO_LARGE)?;
             self.offsets[index] = offset as u32;
             self.align = self.align.max(slot.align);
         }
-        self.size = (end <= MAX_FRAME_BYTES).then_some(end as u32)?;
-        Some(())
+        self.size = (end <= MAX_FRAME_BYTES).then_some(end as u32).ok_or(TOO_LARGE)?;
+        Ok(())
     }
 }

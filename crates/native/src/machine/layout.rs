@@ -3,7 +3,7 @@
 //! The optimizer's order of blocks is kept. Empty blocks are skipped, and the pieces that it knew nothing of are
 //! fitted in where they add the fewest jumps. Linear.
 
-use super::{BlockId, Body, EdgeId};
+use super::{BlockId, Body, EdgeId, Pin};
 use index_vec::IndexVec;
 use limpide_analysis::refill;
 
@@ -14,6 +14,12 @@ pub enum Piece {
     Edge(EdgeId),
 }
 
+/// Whether a branch should be turned round: to fall into `next`, or else to take the likelier way by one jump. Each way
+/// comes with its frequency.
+pub fn should_invert(then: (Piece, f32), otherwise: (Piece, f32), next: Option<Piece>) -> bool {
+    Some(then.0) == next || Some(otherwise.0) != next && otherwise.1 > then.1
+}
+
 #[derive(Default)]
 pub struct Layout {
     pub order: Vec<Piece>,
@@ -22,6 +28,8 @@ pub struct Layout {
     block_targets: IndexVec<BlockId, Option<Piece>>,
     /// The edge whose code goes just before each block.
     lead_ins: IndexVec<BlockId, Option<EdgeId>>,
+    /// With the number of the piece that each names, sorted by that.
+    pins: Vec<(usize, Pin)>,
     is_placed: Vec<bool>,
     fixed: Vec<BlockId>,
     deferred: Vec<Piece>,
@@ -32,6 +40,9 @@ impl Layout {
     /// `has_code` tells whether a piece has any instruction, apart from a jump along its only edge.
     pub fn compute(&mut self, body: &Body, has_code: impl Fn(Piece) -> bool) {
         self.skip_empty_pieces(body, has_code);
+        self.pins.clear();
+        self.pins.extend(body.pins.iter().map(|&(edge, pin)| (Layout::index(body, self.edge_targets[edge]), pin)));
+        self.pins.sort_by_key(|pin| pin.0);
         self.fixed.clear();
         self.fixed.extend(body.layout.iter().filter(|&&block| self.block_targets[block] == Some(Piece::Block(block))));
         self.choose_lead_ins(body);
@@ -63,6 +74,13 @@ impl Layout {
     #[inline]
     pub fn start_of(&self, block: BlockId) -> Piece {
         self.block_targets[block].unwrap_or(Piece::Block(block))
+    }
+
+    /// The names by which indirect jumps know a piece.
+    pub fn pins(&self, body: &Body, piece: Piece) -> impl Iterator<Item = Pin> + '_ {
+        let index = Layout::index(body, piece);
+        let from_here = &self.pins[self.pins.partition_point(|pin| pin.0 < index)..];
+        from_here.iter().take_while(move |pin| pin.0 == index).map(|pin| pin.1)
     }
 
     /// Numbers the pieces, for side tables.

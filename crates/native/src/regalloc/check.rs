@@ -28,7 +28,7 @@ struct Checker<'a> {
 }
 
 /// `may_be_live` tells whether a register of the original code matters at the start of a block.
-pub fn check(
+pub(super) fn check(
     body: &Body,
     palette: Palette,
     allocation: &Allocation,

@@ -8,7 +8,7 @@
 //!    reloads, saves around calls, and another use of the registers that a loop does not need. So one round is enough.
 //! 6. `slots` lets webs share stack slots, and `tidy` drops the transfers that change nothing.
 //!
-//! The function is not changed. The result is a list of [`Step`]s for each block and edge, which [`check`] verifies
+//! The function is not changed. The result is a list of [`Step`]s for each block and edge, which `check` verifies
 //! without trusting any of the above.
 
 mod check;
@@ -25,13 +25,14 @@ mod tidy;
 mod trace;
 mod webs;
 
-pub use check::check;
-pub use trace::{Event, SpillCause, Trace};
+pub use trace::{Event, SpillCause};
 
 use crate::machine::{BlockId, Body, EdgeId, FrameSlot, Span};
+use crate::options::Options;
 use crate::reg::{Reg, RegSet};
 use index_vec::IndexVec;
 use limpide_ir::Type;
+use trace::Trace;
 
 /// The registers of a processor that a function may use.
 #[derive(Clone, Copy, Debug)]
@@ -99,7 +100,19 @@ pub struct Allocator {
 }
 
 impl Allocator {
-    pub fn allocate(&mut self, body: &Body, palette: Palette, trace: &mut Trace, out: &mut Allocation) {
+    /// Allocates, and verifies the result in a debug build or on request. Gives the events if a report is wanted.
+    pub fn run(&mut self, body: &Body, palette: Palette, options: &Options, out: &mut Allocation) -> Vec<Event> {
+        let mut trace = if options.report { Trace::recording() } else { Trace::default() };
+        self.allocate(body, palette, &mut trace, out);
+        if (options.verify || cfg!(debug_assertions))
+            && let Err(fault) = self.check(body, palette, out)
+        {
+            panic!("wrong register allocation: {fault}");
+        }
+        trace.into_events()
+    }
+
+    fn allocate(&mut self, body: &Body, palette: Palette, trace: &mut Trace, out: &mut Allocation) {
         let Allocator { liveness, ranges, webs, coalescer, graph, colourer, placer, slots, tidier } = self;
         liveness.compute(body);
         webs.reset(body, liveness);
@@ -115,7 +128,7 @@ impl Allocator {
     }
 
     /// Verifies the latest allocation.
-    pub fn check(&self, body: &Body, palette: Palette, allocation: &Allocation) -> Result<(), String> {
-        check(body, palette, allocation, |block, reg| self.liveness.may_be_live_in(block, reg))
+    fn check(&self, body: &Body, palette: Palette, allocation: &Allocation) -> Result<(), String> {
+        check::check(body, palette, allocation, |block, reg| self.liveness.may_be_live_in(block, reg))
     }
 }

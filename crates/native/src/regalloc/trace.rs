@@ -72,7 +72,7 @@ pub enum SpillCause {
 }
 
 #[derive(Default)]
-pub struct Trace {
+pub(super) struct Trace {
     events: Option<Vec<Event>>,
 }
 

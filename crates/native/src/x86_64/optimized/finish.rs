@@ -8,7 +8,7 @@ use super::frame::Frame;
 use super::op::{AsmOp, Condition, Op};
 use super::rewrite::{Code, Line};
 use crate::code::{Label, Runtime, Symbol};
-use crate::machine::layout::{Layout, Piece};
+use crate::machine::layout::{Layout, Piece, should_invert};
 use crate::machine::wrap::Wrapping;
 use crate::machine::{Body, Pin};
 use crate::options::Options;
@@ -29,6 +29,8 @@ const HOT_LOOP: f32 = 4.0;
 const MAX_SMALL_LOOP: usize = 14;
 /// A little above the average length of an instruction.
 const BYTES_PER_LINE: usize = 4;
+/// The padding runs each time the loop is entered.
+const MAX_PADDING: usize = 36;
 
 type Tail = SmallVec<[Piece; MAX_TAIL_PIECES]>;
 
@@ -45,8 +47,6 @@ struct Arrival {
 #[derive(Default)]
 pub struct Scratch {
     arrivals: Vec<Arrival>,
-    /// With the number of the piece that each names, sorted by that.
-    pins: Vec<(usize, Pin)>,
 }
 
 pub struct Finisher<'a, 'b> {
@@ -78,13 +78,12 @@ impl Finisher<'_, '_> {
             if backwards >= HOT_LOOP && backwards >= HOT_LOOP * falls_in && !self.options.for_size {
                 // Processors fetch one cache line at a time, so a small loop is moved only if it would straddle two.
                 self.out.emit(match small_loop {
-                    Some(lines) => Inst::Align { log2: 6, max_skip: (BYTES_PER_LINE * lines.max(1)) as u8 - 1 },
+                    Some(lines) => Inst::Align { log2: 6, max_skip: (BYTES_PER_LINE * lines).min(MAX_PADDING) as u8 },
                     None => Inst::Align { log2: 4, max_skip: 10 },
                 });
             }
             self.out.emit(Inst::Label(self.label(piece)));
-            let pins = &scratch.pins[scratch.pins.partition_point(|pin| pin.0 < index)..];
-            for &(_, pin) in pins.iter().take_while(|pin| pin.0 == index) {
+            for pin in layout.pins(body, piece) {
                 self.out.emit(match pin {
                     Pin::Label(label) => Inst::Label(label),
                     Pin::Global(global) => Inst::GlobalLabel(global),
@@ -125,9 +124,6 @@ impl Finisher<'_, '_> {
                 }
             }
         }
-        scratch.pins.clear();
-        scratch.pins.extend(body.pins.iter().map(|&(edge, pin)| (Layout::index(body, layout.target(edge)), pin)));
-        scratch.pins.sort_by_key(|pin| pin.0);
     }
 
     fn label(&self, piece: Piece) -> Label {
@@ -142,7 +138,7 @@ impl Finisher<'_, '_> {
         match (lines.last().map(|line| &line.op), targets.next(), targets.next()) {
             (Some(Op::Dispatch { .. } | Op::Return { .. } | Op::TailCall { .. }), ..) => {}
             (Some(&Op::Branch(condition)), Some(then), Some(otherwise)) => {
-                let swaps = Some(then.0) == next || Some(otherwise.0) != next && otherwise.1 > then.1;
+                let swaps = should_invert(then, otherwise, next);
                 let (condition, then, otherwise) =
                     if swaps { (condition.negated(), otherwise, then) } else { (condition, then, otherwise) };
                 self.branch(condition, self.label(then.0), self.label(otherwise.0));

@@ -15,7 +15,7 @@ use crate::machine::layout::{Layout, Piece};
 use crate::machine::wrap::Wrapping;
 use crate::machine::{self, Builder, Draft, Survey};
 use crate::options::Options;
-use crate::regalloc::{Allocation, Allocator, Palette, Trace};
+use crate::regalloc::{Allocation, Allocator, Palette};
 use crate::report::Selection;
 use frame::{Anchors, Frame};
 use limpide_ir::{Function, Module};
@@ -70,23 +70,17 @@ impl Compiler {
         }
         let registers = CALLER_SAVED.union(CALLEE_SAVED).without(anchors.reserved());
         let palette = Palette::new(registers, CALLEE_SAVED, options.registers);
-        let mut trace = if options.report { Trace::recording() } else { Trace::default() };
-        allocator.allocate(&machine.body, palette, &mut trace, allocation);
+        let events = allocator.run(&machine.body, palette, options, allocation);
         if let Some(report) = &mut out.buffer.report {
             let print = |op: &Op| describe::operation(op, module, func);
-            report.selection = Some(Selection::new(machine, palette.colours, trace.into_events(), print));
-        }
-        if (options.verify || cfg!(debug_assertions))
-            && let Err(fault) = allocator.check(&machine.body, palette, allocation)
-        {
-            panic!("wrong register allocation: {fault}");
+            report.selection = Some(Selection::new(machine, palette.colours, events, print));
         }
         rewrite::rewrite(func, module, machine, allocation, out, code);
 
         let body = &machine.body;
         locals
             .compute(needs.outgoing_bytes, &body.slots, &allocation.slots, needs.canary, anchors.is_above_slots())
-            .ok_or_else(|| error("this function's local variables need more than 2 GiB of stack"))?;
+            .map_err(error)?;
         let frame = &Frame::new(anchors, locals, code.used, code.has_calls);
         if let Some(report) = &mut out.buffer.report {
             report.frame = describe::frame(func, frame, &needs, &body.slots, &allocation.slots);

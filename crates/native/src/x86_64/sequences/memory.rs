@@ -101,8 +101,13 @@ pub fn fill_bytes(out: &mut impl Emit, to: Mem, byte: u8, size: u64) {
         match ty {
             Type::V128 => {
                 let vector = *vector.get_or_insert_with(|| {
-                    let (vector, bytes) = (out.temp(RegClass::Float), out.constant(&[byte; 16]));
-                    out.sse(SseOp::Movaps, vector, bytes);
+                    let vector = out.temp(RegClass::Float);
+                    if byte == 0 {
+                        out.sse(SseOp::Xorps, vector, vector);
+                    } else {
+                        let bytes = out.constant(&[byte; 16]);
+                        out.sse(SseOp::Movaps, vector, bytes);
+                    }
                     vector
                 });
                 out.emit(store(ty, dst, vector));

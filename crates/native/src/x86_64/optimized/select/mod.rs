@@ -169,6 +169,11 @@ impl Emit for Selector<'_, '_> {
             {
                 self.build.copy(dst, src);
             }
+            // The idiom for zero does not depend on what the register held.
+            Inst::Sse { op: SseOp::Xorps, dst, src, .. } if src == dst.into() => {
+                self.build.emit(Op::Undefined(dst));
+                self.build.emit(Op::Real(inst));
+            }
             _ => self.build.emit(Op::Real(inst)),
         }
     }
