@@ -12,6 +12,8 @@ const NONE: u32 = u32::MAX;
 #[derive(Clone, Copy, Debug)]
 struct Node {
     parent: Block,
+    /// An ancestor, spaced so that any other is reached in a logarithmic number of steps (Myers, 1983).
+    skip: Block,
     /// The subtree is `preorder[position..position + size]`. An unreachable block's is empty.
     position: u32,
     size: u32,
@@ -51,7 +53,7 @@ impl Dominators {
         refill(
             &mut self.nodes,
             cfg.block_bound(),
-            Node { parent: entry, position: NONE, size: 0, depth: 0, number: NONE },
+            Node { parent: entry, skip: entry, position: NONE, size: 0, depth: 0, number: NONE },
         );
         self.vertices.clear();
         for (number, &(block, parent)) in (0..).zip(&cfg.preorder) {
@@ -112,8 +114,10 @@ impl Dominators {
             let Node { parent, size, .. } = nodes[block];
             let (position, depth) = (nodes[parent].position + nodes[parent].size, nodes[parent].depth + 1);
             nodes[parent].size += size;
+            let (near, far) = (nodes[parent].skip, nodes[nodes[parent].skip].skip);
+            let is_even = nodes[parent].depth - nodes[near].depth == nodes[near].depth - nodes[far].depth;
             // The size grows back as this block's own children are placed.
-            nodes[block] = Node { position, depth, size: 1, ..nodes[block] };
+            nodes[block] = Node { position, depth, size: 1, skip: if is_even { far } else { parent }, ..nodes[block] };
             self.preorder[position as usize] = block;
         }
     }
@@ -158,12 +162,20 @@ impl Dominators {
         })
     }
 
-    /// The deepest block that dominates two reachable blocks.
-    pub fn common(&self, mut one: Block, other: Block) -> Block {
-        while !self.dominates(one, other) {
-            one = self.nodes[one].parent;
+    /// The highest of a block and its dominators that passes a test, which all those below it must pass too.
+    #[inline]
+    pub fn highest(&self, mut block: Block, passes: impl Fn(Block) -> bool) -> Block {
+        while let Some(parent) = self.parent(block).filter(|&parent| passes(parent)) {
+            block = Some(self.nodes[block].skip).filter(|&skip| passes(skip)).unwrap_or(parent);
         }
-        one
+        block
+    }
+
+    /// The deepest block that dominates two reachable blocks.
+    #[inline]
+    pub fn common(&self, one: Block, other: Block) -> Block {
+        let is_apart = |block| !self.dominates(block, other);
+        if is_apart(one) { self.nodes[self.highest(one, is_apart)].parent } else { one }
     }
 
     /// For each block, the joins where its dominance ends (Cooper, Harvey and Kennedy, 2001).

@@ -51,6 +51,11 @@ fn dominators_and_frontiers_match_their_definitions() {
             for &lower in cfg.reverse_postorder() {
                 let dominates = !reaches(&cfg, func.entry(), lower, upper);
                 assert_eq!(dominators.dominates(upper, lower), dominates);
+                let mut above = std::iter::successors(Some(upper), |&block| dominators.parent(block));
+                assert_eq!(
+                    Some(dominators.common(upper, lower)),
+                    above.find(|&block| dominators.dominates(block, lower))
+                );
                 let borders = cfg.predecessors(lower).iter().any(|&source| dominators.dominates(upper, source));
                 assert_eq!(frontiers[upper].contains(&lower), borders && (!dominates || upper == lower));
             }

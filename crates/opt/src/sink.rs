@@ -20,7 +20,6 @@ struct Sinker<'a> {
     frequencies: &'a Frequencies,
     /// A block that dominates all the uses seen so far.
     needed_in: IndexVec<Var, Option<Block>>,
-    entry: Block,
 }
 
 pub fn run(func: &mut Function, cx: &mut Context) -> bool {
@@ -30,14 +29,7 @@ pub fn run(func: &mut Function, cx: &mut Context) -> bool {
     let (cfg, dominators, loops, frequencies) =
         (cx.cfg(func), cx.dominators(func), cx.loops(func), cx.frequencies(func));
     let needed_in = index_vec![None; func.vars.len()];
-    let mut sinker = Sinker {
-        cfg: &cfg,
-        dominators: &dominators,
-        loops: &loops,
-        frequencies: &frequencies,
-        needed_in,
-        entry: func.entry(),
-    };
+    let mut sinker = Sinker { cfg: &cfg, dominators: &dominators, loops: &loops, frequencies: &frequencies, needed_in };
     for id in func.layout.iter().flat_map(|&block| func.phis(block)) {
         let Inst::Phi { inputs, .. } = &func[id] else { continue };
         for &(source, value) in inputs {
@@ -71,9 +63,7 @@ impl Sinker<'_> {
 
     #[inline]
     fn note_use(&mut self, var: Var, block: Block) {
-        let common =
-            |other| self.ancestors(other).find(|&above| self.dominators.dominates(above, block)).unwrap_or(self.entry);
-        self.needed_in[var] = Some(self.needed_in[var].map_or(block, common));
+        self.needed_in[var] = Some(self.needed_in[var].map_or(block, |other| self.dominators.common(other, block)));
     }
 
     fn target(&self, func: &Function, id: InstId, block: Block, is_overwritten: bool) -> Option<Block> {

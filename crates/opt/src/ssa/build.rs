@@ -6,7 +6,7 @@
 //!
 //! The code may hold phis already. So a pass that duplicates blocks or turns slots into variables simply assigns a
 //! variable several times, and calls [`rename`]. Variables whose one assignment dominates their uses are left alone.
-//! For each of the others, the cost is the size of the region in which it is live.
+//! For each of the others, the cost is the size of the region in which it is live, up to its last assignment.
 
 use crate::edit::Cursor;
 use crate::{Context, SsaStep};
@@ -40,6 +40,9 @@ struct Renamer<'a, 'cx> {
     func: &'a mut Function,
     cx: &'a mut Context<'cx>,
     cfg: &'a Cfg,
+    dominators: &'a Dominators,
+    /// The last block in reverse postorder that assigns each of the original variables.
+    last_homes: IndexVec<Var, Option<Block>>,
     /// Covers the original variables.
     needs_renaming: IndexVec<Var, bool>,
     blocks: IndexVec<Block, BlockState>,
@@ -59,8 +62,11 @@ struct Renamer<'a, 'cx> {
 pub fn rename(func: &mut Function, cx: &mut Context) {
     let (cfg, dominators) = (cx.cfg(func), cx.dominators(func));
     let state = |block| BlockState { unfilled_predecessors: cfg.predecessors(block).len(), last_incomplete: None };
+    let (needs_renaming, last_homes) = survey(func, &cfg, &dominators);
     let mut renamer = Renamer {
-        needs_renaming: variables_to_rename(func, &cfg, &dominators),
+        needs_renaming,
+        last_homes,
+        dominators: &dominators,
         blocks: func.blocks.indices().map(state).collect(),
         values: FxHashMap::default(),
         replacements: index_vec![None; func.vars.len()],
@@ -76,8 +82,8 @@ pub fn rename(func: &mut Function, cx: &mut Context) {
     func.is_ssa = true;
 }
 
-/// The variables that are assigned twice, or read where their assignment may not have run.
-fn variables_to_rename(func: &Function, cfg: &Cfg, dominators: &Dominators) -> IndexVec<Var, bool> {
+/// Which variables are assigned twice, or read where their assignment may not have run; and where each is last assigned.
+fn survey(func: &Function, cfg: &Cfg, dominators: &Dominators) -> (IndexVec<Var, bool>, IndexVec<Var, Option<Block>>) {
     let mut homes: IndexVec<Var, Option<Block>> = index_vec![None; func.vars.len()];
     let mut marked = index_vec![false; func.vars.len()];
     func.params.iter().for_each(|param| homes[param.var] = Some(func.entry()));
@@ -96,7 +102,7 @@ fn variables_to_rename(func: &Function, cfg: &Cfg, dominators: &Dominators) -> I
             marked[var] |= !reaches(homes[var], source);
         }
     }
-    marked
+    (marked, homes)
 }
 
 impl Renamer<'_, '_> {
@@ -193,6 +199,9 @@ impl Renamer<'_, '_> {
 
     /// The value of a variable at the end of `start`. It may be a new phi that is left unfinished.
     fn search(&mut self, variable: Var, start: Block) -> Operand {
+        // A dominator that comes after every assignment has none below it, so the search may as well begin there.
+        let last = self.last_homes[variable].map_or(0, |home| self.cfg.rank(home));
+        let start = self.dominators.highest(start, |block| self.cfg.rank(block) > last);
         let (mut block, mut steps) = (start, 0);
         let value = loop {
             if let Some(&value) = self.values.get(&(block, variable)) {
