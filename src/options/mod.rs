@@ -188,8 +188,12 @@ impl Options {
         self.lower.optimize = self.opt.level != Level::O0 || !self.opt.passes.is_empty();
         self.native.for_size = self.opt.level == Level::Os;
         self.native.keep_frame_pointer |= self.native.protections.probe_stack;
-        if self.native.protections != Default::default() && self.target() != Target::X86_64 {
-            return Err(Failure::new("'-fstack-clash-protection' and '-fcf-protection' are supported only on x86-64"));
+        let limpide_native::Protections { probe_stack, track_branches, shadow_stack } = self.native.protections;
+        if (track_branches || shadow_stack) && self.target() != Target::X86_64 {
+            return Err(Failure::new("'-fcf-protection' is supported only on x86-64"));
+        }
+        if probe_stack && self.target() == Target::Wasm32 {
+            return Err(Failure::new("'-fstack-clash-protection' is not supported on WebAssembly"));
         }
         self.native.verify = self.opt.verify;
         self.native.assembly = self.goal == Goal::Assembly;

@@ -181,7 +181,7 @@ const CODE: &[Flag] = &[
     flag("-fstack-protector-strong", "... in those with any array, or a local whose address is taken",
         Plain(|o| o.lower.stack_protector = StackProtector::Strong)),
     flag("-fstack-protector-all", "... in all functions", Plain(|o| o.lower.stack_protector = StackProtector::All)),
-    flag("-fstack-clash-protection", "touch each page as the stack grows, so that it cannot jump its guard (x86-64)",
+    flag("-fstack-clash-protection", "touch each page as the stack grows, so that it cannot jump its guard",
         Switch(|o, on| o.native.protections.probe_stack = on)),
     flag("-fcf-protection", "", Plain(|o| values::control_flow_checks(o, true, true))),
     flag("-fcf-protection=", "let the processor check indirect branches and returns: full, branch, return or none (x86-64)",

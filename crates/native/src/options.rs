@@ -40,7 +40,7 @@ pub struct Features {
     pub bmi: bool,
 }
 
-/// Defences that only x86-64 has.
+/// AArch64 has only the first of these defences.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Protections {
     /// Touch each page as the stack grows, so that it cannot jump its guard. Needs `keep_frame_pointer`.

@@ -13,6 +13,7 @@
 
 use super::assembler::{Assembler, Item};
 use super::elf::Link;
+use super::forms::Form;
 use super::immediate::{is_byte_offset, is_pair_offset};
 use super::inst::{AluOp, Base, Cc, Condition, Inst, Mem, MemOp, Offset, Source};
 use super::regs::{CALLEE_SAVED, FP, IP0, IP1, LR, SP, ZR, x};
@@ -28,6 +29,9 @@ use smallvec::SmallVec;
 pub const ARGUMENTS: Slot = Slot::from_raw_unchecked(u32::MAX);
 pub const RECORD: Slot = Slot::from_raw_unchecked(u32::MAX - 1);
 const STACK_ALIGN: u32 = 16;
+const PAGE_BYTES: i32 = 4096;
+/// With stack probes, a callee may take it that the stack was touched this near to its bottom.
+const MAX_UNPROBED_BYTES: u32 = 1024;
 
 /// What selection has found out about the frame.
 #[derive(Clone, Copy, Default)]
@@ -50,6 +54,7 @@ pub struct Anchors {
     align: u32,
     /// The register from which slots are addressed.
     base: Reg,
+    probes_stack: bool,
 }
 
 impl Anchors {
@@ -57,7 +62,8 @@ impl Anchors {
         let align = body.slots.iter().map(|slot| slot.align).fold(STACK_ALIGN, u32::max);
         let is_wanted = needs.shows_record || options.keep_frame_pointer || !options.optimize;
         let has_frame_pointer = is_wanted || needs.is_dynamic || align > STACK_ALIGN;
-        Anchors { has_frame_pointer, align, base: if needs.is_dynamic { x(28) } else { SP } }
+        let base = if needs.is_dynamic { x(28) } else { SP };
+        Anchors { has_frame_pointer, align, base, probes_stack: options.protections.probe_stack }
     }
 
     /// The registers that the frame keeps for itself.
@@ -160,7 +166,7 @@ impl<'a> Frame<'a> {
     }
 
     pub fn prologue(&self, out: &mut Assembler) {
-        let Anchors { has_frame_pointer, align, base } = self.anchors;
+        let Anchors { has_frame_pointer, align, base, probes_stack } = self.anchors;
         if let Some((first, rest)) = self.saves.split_first() {
             out.emit(first.access(MemOp::Store, Offset::Before(-self.pushed as i16)));
             out.unwind(Unwind::FrameOffset(self.pushed));
@@ -171,10 +177,13 @@ impl<'a> Frame<'a> {
             out.add_immediate(FP, SP, 0);
             out.unwind(Unwind::FrameAddress(FP, self.pushed));
         }
-        self.move_stack_pointer(out, self.pushed, self.height());
-        if align > STACK_ALIGN {
-            out.add_immediate(IP0, SP, 0);
-            out.emit(Inst::alu(AluOp::And, Type::I64, SP, IP0, Source::Imm(u64::from(align).wrapping_neg())));
+        let probes = probes_stack && self.lowered as u32 + (align - STACK_ALIGN) > MAX_UNPROBED_BYTES;
+        if probes || align > STACK_ALIGN {
+            out.add_immediate(IP1, SP, (-self.lowered).into());
+            out.emit(Inst::alu(AluOp::And, Type::I64, IP1, IP1, Source::Imm(u64::from(align).wrapping_neg())));
+            lower_stack(out, probes);
+        } else {
+            self.move_stack_pointer(out, self.pushed, self.height());
         }
         out.add_immediate(base, SP, 0);
         if let Some(canary) = self.needs.canary {
@@ -209,7 +218,7 @@ impl<'a> Frame<'a> {
     /// Both are distances below the frame address. An unwinder is told of each step, as a signal may come between.
     fn move_stack_pointer(&self, out: &mut Assembler, mut height: i32, goal: i32) {
         let whole = goal - height;
-        for step in [whole - whole % 4096, whole % 4096].into_iter().filter(|&step| step != 0) {
+        for step in [whole - whole % PAGE_BYTES, whole % PAGE_BYTES].into_iter().filter(|&step| step != 0) {
             out.add_immediate(SP, SP, (-step).into());
             height += step;
             if !self.anchors.has_frame_pointer {
@@ -234,7 +243,8 @@ impl<'a> Frame<'a> {
         out.add_immediate(IP1, SP, outgoing);
         out.emit(Inst::alu(AluOp::Sub, Type::I64, IP1, IP1, size));
         out.emit(Inst::alu(AluOp::And, Type::I64, dst, IP1, Source::Imm(mask)));
-        out.add_immediate(SP, dst, -outgoing);
+        out.add_immediate(IP1, dst, -outgoing);
+        lower_stack(out, self.anchors.probes_stack);
     }
 
     /// Tells the unwinder whether the code that follows has the frame; if so, it must have no frame pointer.
@@ -256,6 +266,21 @@ impl<'a> Frame<'a> {
             std::iter::once(save.first).chain(save.second).zip([offset, offset + 8])
         })
     }
+}
+
+/// Sets `sp` to `IP1`. With `probes` it reads each page on the way, so that the stack cannot jump its guard.
+fn lower_stack(out: &mut Assembler, probes: bool) {
+    if !probes {
+        return out.add_immediate(SP, IP1, 0);
+    }
+    let again = out.buffer.new_label();
+    out.push(Item::Label(again));
+    out.add_immediate(IP0, SP, (-PAGE_BYTES).into());
+    out.emit(Inst::alu(AluOp::Subs, Type::I64, ZR, IP0, IP1));
+    out.emit(Inst::form(Form::Csel, Type::I64, IP0, &[IP0, IP1], Cc::Hi as u8));
+    out.add_immediate(SP, IP0, 0);
+    out.emit(Inst::Memory { op: MemOp::Load, ty: Type::I64, reg: ZR, mem: Mem::at(SP, 0), volatile: true });
+    out.emit(Inst::Branch { condition: Condition::Flags(Cc::Hi), target: again });
 }
 
 /// Puts the value of every canary in `IP1`.

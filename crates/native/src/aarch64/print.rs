@@ -1,7 +1,7 @@
 //! Instructions in the GNU assembler's syntax, under the names that people usually write.
 
 use super::immediate;
-use super::inst::{AluOp, Base, Cc, Condition, Extend, Inst, Mem, MemOp, Offset, Shift, Source};
+use super::inst::{AluOp, Base, Cc, Condition, Extend, Inst, Mem, MemOp, MoveOp, Offset, Shift, Source};
 use super::regs::{SP, ZR};
 use crate::code::Symbol;
 use crate::reg::Reg;
@@ -58,6 +58,12 @@ impl Display for Printed<'_> {
         let name = |label| LabelName(self.function, label);
         match self.inst {
             Inst::Alu { op, ty, dst, left, right } => alu(out, op, ty, dst, left, right),
+            Inst::MoveWide { op: op @ (MoveOp::Movz | MoveOp::Movn), ty, dst, value, shift: 0 }
+                if value != u16::MAX =>
+            {
+                let value = if op == MoveOp::Movn { !i32::from(value) } else { value.into() };
+                write!(out, "mov {}, #{value}", register(dst, ty))
+            }
             Inst::MoveWide { op, ty, dst, value, shift } => {
                 write!(out, "{} {}, #{value}", mnemonic(op), register(dst, ty))?;
                 if shift == 0 { Ok(()) } else { write!(out, ", lsl #{shift}") }

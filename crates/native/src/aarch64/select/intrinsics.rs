@@ -53,6 +53,7 @@ impl Selector<'_> {
                 let kind = AtomicKind::CompareExchange { expected: self.reg(args[1], ty.widened()) };
                 self.atomic(dst, kind, ty, order, [args[0], args[2]]);
             }
+            // Even this keeps the accesses on its two sides from being paired.
             Intrinsic::Fence(MemoryOrder::Relaxed) => self.emit(Inst::plain(Form::Nop, &[])),
             Intrinsic::Fence(MemoryOrder::Acquire) => self.emit(Inst::plain(Form::DmbLoads, &[])),
             Intrinsic::Fence(_) => self.emit(Inst::plain(Form::Dmb, &[])),
