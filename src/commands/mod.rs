@@ -9,6 +9,7 @@ mod manual;
 mod run;
 mod show;
 mod split;
+mod workbench;
 
 pub use manual::help;
 
@@ -28,6 +29,12 @@ enum Subcommand {
     Show(show::Arguments),
     /// Compare a program optimized and not, and find the pass that changes its behaviour
     Check(check::Arguments),
+    /// Analyse a grammar, parse input with it, evaluate its attributes
+    Grammar(workbench::grammar::Arguments),
+    /// Build the automata of a regular expression, match a word, compare two
+    Regex(workbench::regex::Arguments),
+    /// Split a text by token rules
+    Scan(workbench::scan::Arguments),
     /// Print the script that completes limpide's arguments in a shell
     Completions { shell: clap_complete::Shell },
     /// Print the manual page, in roff
@@ -55,6 +62,9 @@ impl Subcommand {
             Subcommand::Run(arguments) => return run::main(&arguments, &options),
             Subcommand::Show(arguments) => return show::main(&arguments, options),
             Subcommand::Check(arguments) => return check::main(&arguments, &options),
+            Subcommand::Grammar(arguments) => workbench::grammar::main(arguments)?,
+            Subcommand::Regex(arguments) => workbench::regex::main(arguments)?,
+            Subcommand::Scan(arguments) => workbench::scan::main(arguments)?,
             Subcommand::Completions { shell } => files::print(manual::completions(shell))?,
             Subcommand::Manual => files::print(manual::page())?,
         }

@@ -13,6 +13,7 @@ pub mod machine;
 pub mod passes;
 mod stage;
 mod tree;
+pub mod workbench;
 
 pub use document::{Document, Format, View};
 pub use lens::{At, Chosen, Lens, Request};

@@ -6,6 +6,7 @@ mod objects;
 mod outputs;
 mod probes;
 mod views;
+mod workbench;
 
 use crate::support::{self, LIMPIDE, Outcome};
 use libtest_mimic::Trial;
@@ -26,7 +27,16 @@ macro_rules! tests {
 use tests;
 
 pub fn trials() -> Vec<Trial> {
-    let all = [compiling::TESTS, linking::TESTS, objects::TESTS, outputs::TESTS, probes::TESTS, views::TESTS].concat();
+    let all = [
+        compiling::TESTS,
+        linking::TESTS,
+        objects::TESTS,
+        outputs::TESTS,
+        probes::TESTS,
+        views::TESTS,
+        workbench::TESTS,
+    ]
+    .concat();
     all.into_iter()
         .map(|(name, test)| Trial::test(format!("driver/{name}"), move || Ok(test(&Shell::new())?)))
         .collect()

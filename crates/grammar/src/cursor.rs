@@ -1,0 +1,101 @@
+//! A position in a text, for the readers of grammars, patterns and attribute rules.
+
+use crate::limits::NESTING;
+use crate::{Outcome, error};
+use limpide_source::{Diagnostic, Loc, Stage};
+
+#[derive(Clone, Copy)]
+pub(crate) struct Cursor<'a> {
+    pub rest: &'a str,
+    pub at: Loc,
+}
+
+impl<'a> Cursor<'a> {
+    pub fn peek(&self) -> Option<char> {
+        self.rest.chars().next()
+    }
+
+    pub fn take(&mut self, bytes: usize) -> &'a str {
+        let (taken, rest) = self.rest.split_at(bytes);
+        *self = Cursor { rest, at: self.at.plus(bytes) };
+        taken
+    }
+
+    pub fn take_char(&mut self) -> Option<char> {
+        self.peek().inspect(|it| _ = self.take(it.len_utf8()))
+    }
+
+    pub fn take_while(&mut self, test: impl Fn(char) -> bool) -> &'a str {
+        self.take(self.rest.find(|it| !test(it)).unwrap_or(self.rest.len()))
+    }
+
+    pub fn eat(&mut self, text: &str) -> bool {
+        self.rest.starts_with(text).then(|| self.take(text.len())).is_some()
+    }
+
+    /// Up to the end of the line, which stays.
+    pub fn take_line(&mut self) -> &'a str {
+        self.take_while(|it| it != '\n')
+    }
+
+    /// If the text starts with `open`, skips it up to and including `close`.
+    pub fn skip_between(&mut self, open: &str, close: &str) -> Outcome<bool> {
+        let Some(inside) = self.rest.strip_prefix(open) else { return Ok(false) };
+        let length = inside.find(close).ok_or_else(|| self.error(format!("this '{open}' is never closed")))?;
+        self.take(open.len() + length + close.len());
+        Ok(true)
+    }
+
+    /// Skips white space and C's comments.
+    pub fn skip_space(&mut self) -> Outcome<()> {
+        loop {
+            self.take_while(char::is_whitespace);
+            if self.rest.starts_with("//") {
+                self.take_line();
+            } else if !self.skip_between("/*", "*/")? {
+                return Ok(());
+            }
+        }
+    }
+
+    /// Reads a quoted text that ends on its line, and returns what it stands for.
+    pub fn take_quoted(&mut self) -> Outcome<String> {
+        let (start, quote, mut text) = (*self, self.take_char(), String::new());
+        loop {
+            match self.take_char() {
+                None | Some('\n') => return Err(start.error("this quote is not closed on its line")),
+                next if next == quote => return Ok(text),
+                Some('\\') => text.extend(self.take_char().map(|it| match it {
+                    'n' => '\n',
+                    't' => '\t',
+                    other => other,
+                })),
+                Some(other) => text.push(other),
+            }
+        }
+    }
+
+    /// The text from an earlier position up to this one.
+    pub fn since(&self, earlier: Cursor<'a>) -> &'a str {
+        &earlier.rest[..earlier.rest.len() - self.rest.len()]
+    }
+
+    pub fn error(&self, message: impl Into<String>) -> Box<Diagnostic> {
+        error(Stage::Syntax, self.at, message)
+    }
+
+    pub fn advise(&self, message: impl Into<String>, advice: impl Into<String>) -> Box<Diagnostic> {
+        self.error(message).help(advice).into()
+    }
+
+    pub fn expected(&self, what: &str) -> Box<Diagnostic> {
+        match self.rest.split_whitespace().next() {
+            Some(word) => self.error(format!("expected {what}, found '{word:.20}'")),
+            None => error(Stage::Syntax, Loc(self.at.0 - 1), format!("expected {what} before the end")),
+        }
+    }
+
+    pub fn within_depth(&self, depth: usize) -> Outcome<()> {
+        NESTING.check(depth).map_err(|limit| self.error(format!("this is {limit}")))
+    }
+}

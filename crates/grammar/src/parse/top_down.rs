@@ -1,0 +1,72 @@
+//! The predictive parser, for any k.
+
+use super::{Input, Move, Observer, Parsed, Rejection, Step, refuse_left_recursion};
+use crate::limits::PARSE_STEPS;
+use crate::ll::{Row, Table, Word};
+use crate::{Grammar, NodeId, Outcome, RuleId, Sym, Tree};
+
+/// The parser's stack holds symbols, and between them marks for the observer.
+enum Task {
+    /// With the row of a non-terminal.
+    Derive(NodeId, Option<usize>),
+    Reach(NodeId, usize),
+}
+
+pub fn by_ll(grammar: &Grammar, table: &Table, input: &Input, observer: &mut dyn Observer) -> Outcome<Parsed> {
+    refuse_left_recursion(grammar)?;
+    let (mut tree, mut symbols) = (Tree::new(), vec![Sym::END, grammar.start()]);
+    let mut tasks = vec![Task::Derive(tree.leaf(grammar.start(), 0), Some(0))];
+    let (mut position, mut has_guessed, mut budget) = (0, false, PARSE_STEPS.budget());
+    let (position, expected) = loop {
+        let mut tell = |symbols: &[Sym], action, is_guess| {
+            observer.step(Step { symbols, states: &[], position, action, is_guess });
+            budget.spend(1).map_err(|limit| limit.at(input.lexeme(position).at))
+        };
+        let top = symbols[symbols.len() - 1];
+        match tasks.pop() {
+            Some(Task::Reach(node, through)) => observer.reach(&tree, node, through),
+            Some(Task::Derive(node, Some(row))) => {
+                let row = &table.rows[row];
+                let ahead = input.lexemes.iter().skip(position).take(table.k).map_while(|it| it.terminal).collect();
+                let Some(rules) = row.cells.get(&ahead) else {
+                    tell(&symbols, Move::Error, false)?;
+                    break mismatch(row, &ahead, position);
+                };
+                // Of several rules, one that can take the next token comes before one that is there to vanish.
+                let is_solid = |rule: &RuleId| !grammar.rules[*rule].right.is_empty();
+                let rule = rules.iter().copied().find(is_solid).unwrap_or(rules[0]);
+                has_guessed |= rules.len() > 1;
+                tell(&symbols, Move::Expand(rule), rules.len() > 1)?;
+                symbols.splice(symbols.len() - 1.., grammar.rules[rule].right.iter().rev().copied());
+                tree.nodes[node].token = position;
+                tree.expand(grammar, node, rule);
+                for (index, &child) in tree.nodes[node].children.iter().enumerate().rev() {
+                    tasks.extend([Task::Reach(node, index + 1), Task::Derive(child, row.rows_below[&rule][index])]);
+                }
+                tasks.push(Task::Reach(node, 0));
+            }
+            _ if !input.holds(position, top) => {
+                tell(&symbols, Move::Error, false)?;
+                break (position, vec![top]);
+            }
+            Some(Task::Derive(node, None)) => {
+                tell(&symbols, Move::Match(top), false)?;
+                tree.nodes[node].token = position;
+                symbols.pop();
+                position += 1;
+            }
+            None => return tell(&symbols, Move::Accept, false).map(|()| Ok(tree)),
+        }
+    };
+    Ok(Err(Rejection { position, expected, has_guessed }))
+}
+
+/// The first token of a look-ahead that no cell of the row has there, and what the cells have instead.
+fn mismatch(row: &Row, ahead: &Word, position: usize) -> (usize, Vec<Sym>) {
+    let shared = |word: &Word| word.iter().zip(ahead).take_while(|(a, b)| a == b).count();
+    let fits = row.cells.keys().map(shared).max().unwrap_or(0);
+    let nearest = row.cells.keys().filter(|word| shared(word) == fits);
+    let mut expected: Vec<_> = nearest.filter_map(|word| word.get(fits).copied()).collect();
+    expected.dedup();
+    (position + fits, expected)
+}

@@ -1,0 +1,267 @@
+//! Bison and Yacc files. What shapes the grammar is read; C code, types and the other directives are skipped.
+
+use super::builder::{Builder, Name, Production, associativity};
+use crate::cursor::Cursor;
+use crate::{Outcome, error};
+use limpide_source::Stage;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+#[derive(Clone, PartialEq, Eq)]
+enum Token<'a> {
+    Name(&'a str),
+    /// A character or a string: as written, and what it stands for.
+    Literal(&'a str, String),
+    Number(&'a str),
+    Directive(&'a str),
+    Code,
+    Separator,
+    Sign(char),
+    End,
+}
+
+struct Reader<'a, 'b> {
+    cursor: Cursor<'a>,
+    token: Token<'a>,
+    /// Where the token starts.
+    start: Cursor<'a>,
+    builder: &'b mut Builder,
+    terminals: FxHashSet<&'a str>,
+    /// What strings stand for, and `$` for a token numbered 0.
+    aliases: FxHashMap<&'a str, &'a str>,
+    actions: usize,
+}
+
+pub(super) fn read(cursor: Cursor, builder: &mut Builder) -> Outcome<()> {
+    let terminals = FxHashSet::from_iter(["error", "YYerror", "YYUNDEF", "YYEOF"]);
+    let aliases = FxHashMap::from_iter([("YYEOF", "$"), ("YYerror", "error")]);
+    let mut reader = Reader { cursor, token: Token::End, start: cursor, builder, terminals, aliases, actions: 0 };
+    reader.advance()?;
+    while reader.token != Token::Separator {
+        reader.declaration("a declaration, or the %% that stands before the rules")?;
+    }
+    reader.advance()?;
+    while !matches!(reader.token, Token::Separator | Token::End) {
+        if reader.starts_rule()? { reader.rule()? } else { reader.declaration("a rule, as in 'list: list item ;'")? }
+    }
+    reader.resolve()
+}
+
+fn is_name_part(character: char) -> bool {
+    character.is_alphanumeric() || "_.-".contains(character)
+}
+
+/// Skips `{ ... }`, minding the strings, characters and comments of C.
+fn skip_code(cursor: &mut Cursor) -> Outcome<()> {
+    let (start, mut depth) = (*cursor, 0);
+    loop {
+        cursor.take(cursor.rest.bytes().position(|it| b"{}'\"/".contains(&it)).unwrap_or(cursor.rest.len()));
+        let before = *cursor;
+        cursor.skip_space()?;
+        match cursor.peek() {
+            None => return Err(start.error("this '{' is never closed")),
+            _ if cursor.at != before.at => continue,
+            Some('\'' | '"') if cursor.take_quoted().is_ok() => continue,
+            Some('{') => depth += 1,
+            Some('}') => depth -= 1,
+            _ => {}
+        }
+        *cursor = before;
+        cursor.take(1);
+        if depth == 0 {
+            return Ok(());
+        }
+    }
+}
+
+/// Skips what says nothing of the grammar: space, prologues, `<types>` and `[names]`.
+fn skip_trivia(cursor: &mut Cursor) -> Outcome<()> {
+    loop {
+        cursor.skip_space()?;
+        if cursor.peek() == Some('<') {
+            let (start, mut depth) = (*cursor, 0);
+            while depth > 0 || cursor.at == start.at {
+                cursor.eat("->");
+                let next = cursor.take_char().ok_or_else(|| start.error("this '<' is never closed"))?;
+                depth += i32::from(next == '<') - i32::from(next == '>');
+            }
+        } else if !cursor.skip_between("%{", "%}")? && !cursor.skip_between("[", "]")? {
+            return Ok(());
+        }
+    }
+}
+
+impl<'a> Reader<'a, '_> {
+    /// Returns the token that it leaves.
+    fn advance(&mut self) -> Outcome<Token<'a>> {
+        let cursor = &mut self.cursor;
+        skip_trivia(cursor)?;
+        // A translatable alias is written _("text").
+        let is_translated = cursor.eat("_(");
+        self.start = *cursor;
+        let next = match cursor.peek() {
+            None => Token::End,
+            Some('%') if cursor.eat("%%") => Token::Separator,
+            Some('{' | '%') if cursor.eat("%?") || cursor.peek() == Some('{') => {
+                skip_code(cursor).map(|()| Token::Code)?
+            }
+            Some('%') => {
+                cursor.take(1);
+                cursor.take_while(is_name_part);
+                Token::Directive(cursor.since(self.start))
+            }
+            Some('\'' | '"') => cursor.take_quoted().map(|text| Token::Literal(cursor.since(self.start), text))?,
+            Some('0'..='9') => Token::Number(cursor.take_while(char::is_alphanumeric)),
+            Some(first) if is_name_part(first) => Token::Name(cursor.take_while(is_name_part)),
+            Some(_) => cursor.take_char().map_or(Token::End, Token::Sign),
+        };
+        let _ = is_translated && cursor.eat(")");
+        Ok(std::mem::replace(&mut self.token, next))
+    }
+
+    fn starts_rule(&self) -> Outcome<bool> {
+        let mut after = self.cursor;
+        Ok(matches!(self.token, Token::Name(_)) && skip_trivia(&mut after).map(|()| after.peek() == Some(':'))?)
+    }
+
+    /// Takes a name or a literal, if one is next.
+    fn symbol(&mut self) -> Outcome<Option<Name>> {
+        let text = match &self.token {
+            Token::Name(text) if !self.starts_rule()? => *text,
+            Token::Literal(written, meant) => {
+                if self.terminals.insert(written) {
+                    self.builder.spellings.push((written.to_string(), meant.clone()));
+                }
+                *written
+            }
+            _ => return Ok(None),
+        };
+        let name = Name::new(text, self.start.at);
+        self.advance().map(|_| Some(name))
+    }
+
+    fn declaration(&mut self, expected: &str) -> Outcome<()> {
+        let start = self.start;
+        let directive = match self.advance()? {
+            Token::Directive(directive) => directive,
+            Token::Sign(';') => return Ok(()),
+            _ => return Err(start.expected(expected)),
+        };
+        match directive {
+            "%token" | "%term" => _ = self.terminal_list(true)?,
+            "%start" => self.builder.start = Some(self.symbol()?.ok_or_else(|| self.start.expected("a symbol"))?),
+            "%no-default-prec" | "%default-prec" => {
+                self.builder.needs_explicit_precedence = directive != "%default-prec"
+            }
+            "%expect" | "%expect-rr" => {
+                let count = if let Token::Number(digits) = self.token { digits.parse().ok() } else { None };
+                let count = count.ok_or_else(|| self.start.expected("a number"))?;
+                let it = self.builder.expected_conflicts.get_or_insert_default();
+                it.at = start.at;
+                *(if directive == "%expect" { &mut it.shift_reduce } else { &mut it.reduce_reduce }) = count;
+            }
+            _ => {
+                if let Some(associativity) = associativity(directive) {
+                    let names = self.terminal_list(false)?;
+                    self.builder.add_level(associativity, names);
+                }
+            }
+        }
+        while !matches!(self.token, Token::Directive(_) | Token::Separator | Token::End | Token::Sign(';'))
+            && !self.starts_rule()?
+        {
+            self.advance()?;
+        }
+        Ok(())
+    }
+
+    /// Terminals, each with its number and, after `%token`, its alias.
+    fn terminal_list(&mut self, has_aliases: bool) -> Outcome<Vec<Name>> {
+        let mut names = Vec::new();
+        while let (start, Some(name)) = (self.start, self.symbol()?) {
+            let text = &start.rest[..name.text.len()];
+            self.terminals.insert(text);
+            if matches!(self.token, Token::Number(_)) && self.advance()? == Token::Number("0") {
+                self.aliases.insert(text, "$");
+            }
+            if let Token::Literal(written, meant) = &self.token
+                && has_aliases
+                && written.starts_with('"')
+            {
+                self.aliases.insert(written, self.aliases.get(text).unwrap_or(&text));
+                self.builder.spellings.push((text.into(), meant.clone()));
+                self.advance()?;
+            }
+            if self.token == Token::Sign(',') {
+                self.advance()?;
+            }
+            names.push(name);
+        }
+        Ok(names)
+    }
+
+    fn rule(&mut self) -> Outcome<()> {
+        let left = Name::new(self.cursor.since(self.start), self.start.at);
+        self.builder.start.get_or_insert_with(|| left.clone());
+        self.advance()?;
+        while matches!(self.token, Token::Sign(':' | '|')) {
+            self.advance()?;
+            let production = self.alternative(&left)?;
+            self.builder.productions.push(production);
+            while self.token == Token::Sign(';') {
+                self.advance()?;
+            }
+        }
+        Ok(())
+    }
+
+    fn alternative(&mut self, left: &Name) -> Outcome<Production> {
+        let (mut production, mut action) = (Production::new(left, Vec::new(), self.start.at), None);
+        loop {
+            let (at, symbol) = (self.start.at, self.symbol()?);
+            // An action with more after it is a non-terminal of its own that derives nothing.
+            if let Some(at) = action.take_if(|_| symbol.is_some() || self.token == Token::Code) {
+                self.actions += 1;
+                let marker = production.right.push_mut(Name::new(format!("$@{}", self.actions), at));
+                self.builder.productions.push(Production::new(marker, Vec::new(), at));
+            }
+            if let Some(symbol) = symbol {
+                production.right.push(symbol);
+                continue;
+            }
+            match self.token {
+                Token::Code => action = Some(at),
+                Token::Directive("%empty") => {}
+                Token::Directive("%prec") => {
+                    self.advance()?;
+                    production.precedence = Some(self.symbol()?.ok_or_else(|| self.start.expected("a terminal"))?);
+                    continue;
+                }
+                Token::Directive("%dprec" | "%expect" | "%expect-rr") => _ = self.advance()?,
+                Token::Directive("%merge") | Token::Sign('=') => {}
+                _ => return Ok(production),
+            }
+            self.advance()?;
+        }
+    }
+
+    /// Replaces aliases, and checks that every symbol is either declared as a token or has rules.
+    fn resolve(self) -> Outcome<()> {
+        let Builder { productions, precedences, .. } = self.builder;
+        let lefts: FxHashSet<_> = productions.iter().map(|it| it.left.text.clone()).collect();
+        let fail = |name: &Name, what| error(Stage::Semantic, name.at, format!("{} {what}", name.text));
+        let unalias = |name: &mut Name| _ = self.aliases.get(&*name.text).map(|&meant| name.text = meant.into());
+        precedences.iter_mut().for_each(|it| unalias(&mut it.0));
+        for production in productions {
+            if self.terminals.contains(&*production.left.text) {
+                return Err(fail(&production.left, "is a token, so it cannot have rules"));
+            }
+            if let Some(name) =
+                production.right.iter().find(|it| !self.terminals.contains(&*it.text) && !lefts.contains(&it.text))
+            {
+                return Err(fail(name, "has no rules and is not a token").help("declare it with %token").into());
+            }
+            production.right.iter_mut().chain(&mut production.precedence).for_each(unalias);
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,126 @@
+//! Plain BNF: `E -> E + T | T`, a rule a line. A line that starts with `|` or a block, or is indented further, goes on
+//! with the rule above it.
+
+use super::builder::{Builder, Name, Production, associativity};
+use super::words::{Lexer, Word};
+use crate::cursor::Cursor;
+use crate::regular::read_token_rule;
+use crate::{Outcome, error, warning};
+use limpide_source::{Diagnostic, Loc, Stage};
+use rustc_hash::FxHashSet;
+
+pub(super) fn read(cursor: Cursor, builder: &mut Builder) -> Outcome<()> {
+    let (mut lexer, mut rule_indent, mut waiting) = (Lexer::new(cursor), 0, None);
+    while !lexer.cursor.rest.is_empty() {
+        let indent = lexer.cursor.take_while(char::is_whitespace).rsplit('\n').next().map_or(0, str::len);
+        if directive(&mut lexer, builder)? {
+            continue;
+        }
+        let mut words = lexer.line()?;
+        if words.is_empty() {
+            continue;
+        }
+        // A name alone on its line may have its arrow on the next.
+        words.splice(..0, waiting.take());
+        let (at, has_rule) = (words[0].1, !builder.productions.is_empty());
+        let skip = match &words[..] {
+            [(Word::Symbol(left), _), (Word::Arrow, arrow), ..] if !left.is_quoted => {
+                builder.productions.push(Production::new(left, Vec::new(), *arrow));
+                rule_indent = indent;
+                2
+            }
+            [(Word::Bar | Word::Block(_), _), ..] if has_rule => 0,
+            _ if has_rule && indent > rule_indent => 0,
+            [(Word::Symbol(_), _)] => {
+                waiting = words.pop();
+                continue;
+            }
+            _ => return Err(not_a_rule(at)),
+        };
+        alternatives(words.into_iter().skip(skip), &mut builder.productions)?;
+    }
+    builder.warnings.extend(missing_spaces(&builder.productions));
+    waiting.map_or(Ok(()), |(_, at)| Err(not_a_rule(at)))
+}
+
+fn not_a_rule(at: Loc) -> Box<Diagnostic> {
+    let advice = "a rule is one name, an arrow and its alternatives: 'E -> E + T | T'; \
+                  the name of an EBNF file ends with .ebnf, and that of a Bison file with .y";
+    error(Stage::Syntax, at, "expected a rule").help(advice).into()
+}
+
+/// Adds words to the last production, and starts another at each `|`.
+fn alternatives(mut words: impl Iterator<Item = (Word, Loc)>, productions: &mut Vec<Production>) -> Outcome<()> {
+    while let Some((word, at)) = words.next() {
+        let last = productions.last_mut().expect("a rule has started");
+        match word {
+            Word::Symbol(name) => {
+                last.at = last.right.first().map_or(at, |first| first.at);
+                last.right.push(name);
+            }
+            Word::Empty => {}
+            Word::Bar => {
+                let next = Production::new(&last.left, Vec::new(), at);
+                productions.push(next);
+            }
+            Word::Block(mut statements) => {
+                statements.iter_mut().for_each(|statement| statement.position = last.right.len());
+                last.statements.extend(statements);
+            }
+            Word::Prec => match words.next() {
+                Some((Word::Symbol(name), _)) => last.precedence = Some(name),
+                _ => return Err(error(Stage::Syntax, at, "expected a terminal after %prec")),
+            },
+            Word::Arrow => {
+                let advice = "give each rule a line and one name on its left; for a terminal, put the arrow in quotes";
+                return Err(error(Stage::Syntax, at, "an arrow inside a rule").help(advice).into());
+            }
+        }
+    }
+    Ok(())
+}
+
+/// Reads `%start`, `%left` and its like, `%token NAME PATTERN` or `%skip PATTERN`, if the line starts with one.
+pub(super) fn directive(lexer: &mut Lexer, builder: &mut Builder) -> Outcome<bool> {
+    let mut after = lexer.cursor;
+    let name = after.take_while(|it| !it.is_whitespace());
+    if name == "%token" || name == "%skip" {
+        if name == "%token" {
+            after.take_while(|it| it == ' ' || it == '\t');
+            lexer.cursor = after;
+        }
+        let at = lexer.cursor.at;
+        builder.token_rules.push(read_token_rule(lexer.cursor.take_line(), at)?);
+    } else if name == "%start" || associativity(name).is_some() {
+        lexer.cursor = after;
+        let names = lexer.line()?.into_iter().map(|(word, at)| match word {
+            Word::Symbol(name) => Ok(name),
+            _ => Err(error(Stage::Syntax, at, format!("expected a symbol after {name}"))),
+        });
+        let mut names = names.collect::<Outcome<Vec<Name>>>()?;
+        match associativity(name) {
+            Some(associativity) => builder.add_level(associativity, names),
+            None if names.len() == 1 => builder.start = names.pop(),
+            None => return Err(after.error("expected one symbol after %start")),
+        }
+    } else {
+        return Ok(false);
+    }
+    Ok(true)
+}
+
+/// Warns of a terminal such as `aSb` or `a|b`, which is most likely several symbols.
+fn missing_spaces(productions: &[Production]) -> Option<Diagnostic> {
+    let lefts: FxHashSet<_> = productions.iter().map(|it| it.left.text.as_str()).collect();
+    let has_letter_names = lefts.iter().all(|it| it.trim_end_matches('\'').chars().count() == 1);
+    let is_left = |letter: char| lefts.contains(&*letter.encode_utf8(&mut [0; 4]));
+    let is_run = |text: &str| {
+        let capitals = || text.chars().filter(|it| it.is_uppercase());
+        has_letter_names && capitals().next().is_some() && capitals().all(is_left) && !text.ends_with(char::is_numeric)
+    };
+    let has_bar = |text: &str| text.contains('|') && text.contains(char::is_alphanumeric);
+    let mut terminals = productions.iter().flat_map(|it| &it.right).filter(|it| !lefts.contains(&*it.text));
+    let name = terminals.find(|it| !it.is_quoted && (is_run(&it.text) || has_bar(&it.text)))?;
+    let advice = "put spaces between symbols and around '|'; if it is one terminal, put it in quotes";
+    Some(warning(name.at, format!("{} is read as one terminal", name.text)).help(advice))
+}

@@ -1,0 +1,178 @@
+//! From rules that name their symbols to a [`Grammar`]: a symbol is a non-terminal if it has a rule.
+
+use super::{Definition, EMPTY, Expectation};
+use crate::attribute::{Annotation, Attributes, Statement};
+use crate::grammar::primed;
+use crate::limits::{RULES, TERMINALS};
+use crate::regular::TokenRule;
+use crate::{Associativity, Grammar, Outcome, Precedence, Rule, Sym, Symbol, error};
+use index_vec::IndexVec;
+use limpide_source::{Diagnostic, Loc, Stage};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+#[derive(Clone, Debug)]
+pub(super) struct Name {
+    pub text: String,
+    /// It was in quotes, so it is a terminal whatever it looks like.
+    pub is_quoted: bool,
+    pub at: Loc,
+}
+
+impl Name {
+    pub fn new(text: impl Into<String>, at: Loc) -> Name {
+        Name { text: text.into(), is_quoted: false, at }
+    }
+}
+
+pub(super) struct Production {
+    pub left: Name,
+    pub right: Vec<Name>,
+    /// `%prec`.
+    pub precedence: Option<Name>,
+    pub statements: Vec<Statement>,
+    pub at: Loc,
+}
+
+impl Production {
+    pub fn new(left: &Name, right: Vec<Name>, at: Loc) -> Production {
+        Production { left: left.clone(), right, precedence: None, statements: Vec::new(), at }
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Builder {
+    pub productions: Vec<Production>,
+    pub start: Option<Name>,
+    /// How terminals may be written in the input, besides by their names.
+    pub spellings: Vec<(String, String)>,
+    pub token_rules: Vec<TokenRule>,
+    pub expected_conflicts: Option<Expectation>,
+    /// `%no-default-prec`.
+    pub needs_explicit_precedence: bool,
+    pub warnings: Vec<Diagnostic>,
+    pub precedences: Vec<(Name, Precedence)>,
+}
+
+/// What `%left` and its like declare.
+pub(super) fn associativity(directive: &str) -> Option<Associativity> {
+    match directive {
+        "%left" => Some(Associativity::Left),
+        "%right" => Some(Associativity::Right),
+        "%nonassoc" => Some(Associativity::Forbidden),
+        "%precedence" => Some(Associativity::Unspecified),
+        _ => None,
+    }
+}
+
+/// `E` for `E1`, `E_1` and `E₁`.
+fn without_index(name: &str) -> &str {
+    name.trim_end_matches(char::is_numeric).trim_end_matches('_')
+}
+
+impl Builder {
+    /// Declares a level that binds tighter than those before it.
+    pub fn add_level(&mut self, associativity: Associativity, names: Vec<Name>) {
+        let precedence = Precedence { level: self.precedences.len(), associativity };
+        self.precedences.extend(names.into_iter().map(|name| (name, precedence)));
+    }
+
+    pub fn finish(mut self, file: Loc) -> Outcome<Definition> {
+        let Some(first) = self.productions.first() else {
+            return Err(error(Stage::Syntax, file, "the grammar has no rule")
+                .help("write one as 'S -> a S | ε'")
+                .into());
+        };
+        RULES.check(self.productions.len()).map_err(|limit| limit.at(file))?;
+        let start = self.start.take().unwrap_or_else(|| first.left.clone());
+        let grammar = self.grammar(&start)?;
+        if grammar.rules_of(grammar.start()).is_empty() {
+            let message = format!("the start symbol {} derives no sentence", start.text);
+            let advice = "every recursion needs an alternative that ends it";
+            return Err(error(Stage::Semantic, start.at, message).help(advice).into());
+        }
+        let has_attributes = self.has_attributes();
+        let annotate = |it: Production| Annotation {
+            labels: [it.left].into_iter().chain(it.right).map(|name| name.text).collect(),
+            statements: it.statements,
+        };
+        let annotations = self.productions.into_iter().map(annotate);
+        let attributes = has_attributes.then(|| Attributes::new(&grammar, annotations.collect())).transpose()?;
+        let Builder { token_rules, expected_conflicts, warnings, .. } = self;
+        Ok(Definition { grammar, token_rules, attributes, expected_conflicts, warnings })
+    }
+
+    fn has_attributes(&self) -> bool {
+        self.productions.iter().any(|production| !production.statements.is_empty())
+    }
+
+    fn grammar(&self, start: &Name) -> Outcome<Grammar> {
+        let lefts: FxHashSet<_> = self.productions.iter().map(|it| it.left.text.as_str()).collect();
+        if !lefts.contains(start.text.as_str()) {
+            return Err(error(Stage::Semantic, start.at, format!("the start symbol {} has no rule", start.text)));
+        }
+        let has_labels = self.has_attributes();
+        let key = |name: &Name| match name.text.as_str() {
+            text if name.is_quoted && (lefts.contains(text) || text == "$" || EMPTY[..2].contains(&text)) => {
+                format!("'{text}'")
+            }
+            text if has_labels && !name.is_quoted && !lefts.contains(text) && lefts.contains(without_index(text)) => {
+                without_index(text).to_owned()
+            }
+            text => text.to_owned(),
+        };
+        let mut table = Symbols::default();
+        table.add("$".into(), Loc::NONE);
+        for name in self.productions.iter().flat_map(|it| &it.right).filter(|it| !lefts.contains(&*key(it))) {
+            let symbol = table.add(key(name), name.at);
+            table.spell(symbol, &name.text);
+            TERMINALS.check(symbol.index()).map_err(|limit| limit.at(name.at))?;
+        }
+        for (name, spelling) in &self.spellings {
+            table.numbers.get(name).copied().inspect(|&symbol| table.spell(symbol, spelling));
+        }
+        let terminal_count = table.list.len();
+        let top = table.add(primed(&start.text, |it| lefts.contains(it) || table.numbers.contains_key(it)), start.at);
+        self.productions.iter().for_each(|it| _ = table.add(it.left.text.clone(), it.left.at));
+
+        let mut levels = FxHashMap::default();
+        for (name, precedence) in &self.precedences {
+            if levels.insert(key(name), *precedence).is_some() {
+                return Err(error(Stage::Semantic, name.at, format!("{} has a precedence already", name.text)));
+            }
+        }
+        let Symbols { mut list, numbers } = table;
+        list.iter_mut().for_each(|symbol| symbol.precedence = levels.get(&symbol.name).copied());
+        let mut rules = IndexVec::new();
+        rules.push(Rule { left: top, right: vec![numbers[&start.text]], precedence: None, at: start.at });
+        for production in &self.productions {
+            let right: Vec<Sym> = production.right.iter().map(|name| numbers[&key(name)]).collect();
+            let last = right.iter().rfind(|it| it.index() < terminal_count && !self.needs_explicit_precedence);
+            let precedence = match &production.precedence {
+                Some(name) => levels.get(&key(name)).copied(),
+                None => last.and_then(|&terminal| list[terminal].precedence),
+            };
+            rules.push(Rule { left: numbers[&production.left.text], right, precedence, at: production.at });
+        }
+        Ok(Grammar::new(list, terminal_count, rules))
+    }
+}
+
+#[derive(Default)]
+struct Symbols {
+    list: IndexVec<Sym, Symbol>,
+    numbers: FxHashMap<String, Sym>,
+}
+
+impl Symbols {
+    fn add(&mut self, name: String, at: Loc) -> Sym {
+        let symbol = |name: &String| Symbol { name: name.clone(), at, ..Symbol::default() };
+        *self.numbers.entry(name).or_insert_with_key(|name| self.list.push(symbol(name)))
+    }
+
+    fn spell(&mut self, symbol: Sym, spelling: &str) {
+        let spellings = &mut self.list[symbol].spellings;
+        if symbol != Sym::END && !spellings.iter().any(|it| it == spelling) {
+            spellings.push(spelling.into());
+        }
+    }
+}

@@ -1,0 +1,183 @@
+//! EBNF in the styles of ISO, Wirth and the W3C. Each option, repetition and group becomes a non-terminal of its own.
+//! Repetitions recurse on the right, which suits LL and LR alike.
+
+use super::builder::{Builder, Name, Production};
+use super::words::{Lexer, angled};
+use super::{ARROWS, EMPTY, bnf};
+use crate::Outcome;
+use crate::cursor::Cursor;
+use rustc_hash::FxHashSet;
+
+type Alternatives = Vec<Vec<Name>>;
+
+struct Reader<'a> {
+    cursor: Cursor<'a>,
+    /// Every word of the file, which no new name may equal.
+    words: FxHashSet<&'a str>,
+    /// The rule being read, and how many names it has given out.
+    left: Name,
+    count: usize,
+    helpers: Vec<Production>,
+}
+
+fn is_name_part(character: char) -> bool {
+    character.is_alphanumeric() || character == '_'
+}
+
+pub(super) fn read(cursor: Cursor, builder: &mut Builder) -> Outcome<()> {
+    let words = cursor.rest.split(|it| !is_name_part(it)).collect();
+    let mut reader = Reader { cursor, words, left: Name::new("", cursor.at), count: 0, helpers: Vec::new() };
+    let mut directives = Lexer::new(cursor);
+    loop {
+        reader.skip_space()?;
+        directives.cursor = reader.cursor;
+        if bnf::directive(&mut directives, builder)? {
+            reader.cursor = directives.cursor;
+        } else if reader.cursor.rest.is_empty() {
+            return Ok(());
+        } else {
+            let start = reader.cursor;
+            reader.left =
+                reader.head()?.ok_or_else(|| start.expected("a rule, as in 'list = item { \",\" item } ;'"))?;
+            let alternatives = reader.alternatives(0)?;
+            builder.productions.extend(alternatives.into_iter().map(|it| Production::new(&reader.left, it, start.at)));
+            builder.productions.append(&mut reader.helpers);
+            let _ = reader.cursor.eat(";") || reader.cursor.eat(".");
+        }
+    }
+}
+
+impl Reader<'_> {
+    fn skip_space(&mut self) -> Outcome<()> {
+        loop {
+            self.cursor.skip_space()?;
+            if self.cursor.peek() == Some('#') && !self.cursor.rest.starts_with("#x") {
+                self.cursor.take_line();
+            } else if !self.cursor.skip_between("(*", "*)")? {
+                return Ok(());
+            }
+        }
+    }
+
+    fn name(&mut self) -> Option<Name> {
+        let start = self.cursor;
+        if let Some(length) = angled(start.rest) {
+            self.cursor.take(length);
+        } else if !self.cursor.eat("%empty") {
+            while !self.cursor.take_while(is_name_part).is_empty()
+                && self.cursor.rest.strip_prefix('-').is_some_and(|it| it.starts_with(is_name_part))
+            {
+                self.cursor.take(1);
+            }
+        }
+        Some(Name::new(self.cursor.since(start), start.at)).filter(|name| !name.text.is_empty())
+    }
+
+    /// Reads `name =`, or nothing.
+    fn head(&mut self) -> Outcome<Option<Name>> {
+        let (start, name) = (self.cursor, self.name());
+        self.skip_space()?;
+        if name.is_some() && ARROWS.iter().chain(&[":=", "=", ":"]).any(|sign| self.cursor.eat(sign)) {
+            return Ok(name);
+        }
+        self.cursor = start;
+        Ok(None)
+    }
+
+    /// alternatives → {term [","]} {"|" {term [","]}}
+    fn alternatives(&mut self, depth: usize) -> Outcome<Alternatives> {
+        self.cursor.within_depth(depth)?;
+        let (mut all, mut current) = (Vec::new(), Vec::new());
+        loop {
+            self.skip_space()?;
+            let start = self.cursor;
+            let is_directive = start.peek() == Some('%') && !start.rest.starts_with("%empty");
+            if matches!(start.peek(), None | Some(';' | '.' | ')' | ']' | '}'))
+                || is_directive
+                || self.head()?.is_some()
+            {
+                self.cursor = start;
+                all.push(current);
+                return Ok(all);
+            } else if self.cursor.eat("|") {
+                all.push(std::mem::take(&mut current));
+            } else if !self.cursor.eat(",") {
+                current.extend(self.term(depth)?);
+            }
+        }
+    }
+
+    /// term → (name | quoted | "(" alternatives ")" | "[" alternatives "]" | "{" alternatives "}") {"?" | "*" | "+"}
+    fn term(&mut self, depth: usize) -> Outcome<Vec<Name>> {
+        let start = self.cursor;
+        let mut term = match start.peek() {
+            Some(open @ ('(' | '[' | '{')) => {
+                self.cursor.take(1);
+                let (inside, close) = (self.alternatives(depth + 1)?, [")", "]", "}"]["([{".find(open).unwrap_or(0)]);
+                if !self.cursor.eat(close) {
+                    return Err(self.cursor.expected(&format!("'{close}'")).note(start.at, "it opens here").into());
+                }
+                if open == '(' { inside } else { self.optional(inside, open == '{') }
+            }
+            Some(quote @ ('\'' | '"')) => {
+                let text = self.cursor.rest[1..].split([quote, '\n']).next().unwrap_or_default();
+                self.cursor.take(1 + text.len());
+                if self.cursor.take_char() != Some(quote) {
+                    return Err(start.error("this quote is not closed on its line"));
+                }
+                vec![Vec::from_iter((!text.is_empty()).then(|| Name {
+                    text: text.into(),
+                    is_quoted: true,
+                    at: start.at,
+                }))]
+            }
+            _ => {
+                let advice = "put a terminal in quotes; for a class of characters, write '%token NAME PATTERN'";
+                let name = self.name().ok_or_else(|| start.expected("a symbol").help(advice))?;
+                vec![Vec::from_iter((!EMPTY.contains(&&*name.text)).then_some(name))]
+            }
+        };
+        loop {
+            self.skip_space()?;
+            match self.cursor.peek() {
+                Some(sign @ ('?' | '*')) => term = self.optional(term, sign == '*'),
+                Some('+') => {
+                    let once = self.sequence(term);
+                    term = self.optional(vec![once.clone()], true);
+                    term[0].splice(..0, once);
+                    term = vec![vec![self.define(term, false)]];
+                }
+                _ => return Ok(self.sequence(term)),
+            }
+            self.cursor.take(1);
+        }
+    }
+
+    fn sequence(&mut self, mut alternatives: Alternatives) -> Vec<Name> {
+        if alternatives.len() == 1 { alternatives.remove(0) } else { vec![self.define(alternatives, false)] }
+    }
+
+    fn optional(&mut self, alternatives: Alternatives, repeats: bool) -> Alternatives {
+        let name = self.define(alternatives, repeats);
+        self.helpers.push(Production::new(&name, Vec::new(), name.at));
+        vec![vec![name]]
+    }
+
+    /// A new non-terminal. If it `repeats`, each of its alternatives ends with itself.
+    fn define(&mut self, alternatives: Alternatives, repeats: bool) -> Name {
+        let stem = self.left.text.trim_matches(['<', '>']).replace([' ', '-'], "_");
+        let text = loop {
+            self.count += 1;
+            let text = format!("{stem}_{}", self.count);
+            if !self.words.contains(&*text) {
+                break text;
+            }
+        };
+        let name = Name::new(text, self.left.at);
+        for mut right in alternatives {
+            right.extend(repeats.then(|| name.clone()));
+            self.helpers.push(Production::new(&name, right, name.at));
+        }
+        name
+    }
+}

@@ -1,0 +1,65 @@
+//! Reading grammars: plain BNF with attribute rules, EBNF, and Bison files. Each reader fills one [`Builder`].
+
+mod bison;
+mod bnf;
+mod builder;
+mod ebnf;
+mod words;
+mod write;
+
+use crate::attribute::Attributes;
+use crate::cursor::Cursor;
+use crate::regular::TokenRule;
+use crate::{Grammar, Outcome};
+use builder::Builder;
+use limpide_source::{Diagnostic, Loc};
+
+const ARROWS: [&str; 5] = ["::=", "-->", "->", "→", "⟶"];
+const EMPTY: [&str; 4] = ["ε", "ϵ", "epsilon", "%empty"];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Notation {
+    Bnf,
+    Ebnf,
+    Bison,
+}
+
+impl Notation {
+    /// None if the extension is not that of a grammar.
+    pub fn of_file(name: &str) -> Option<Notation> {
+        match &*name.rsplit_once('.')?.1.to_ascii_lowercase() {
+            "bnf" => Some(Notation::Bnf),
+            "ebnf" => Some(Notation::Ebnf),
+            "y" | "yy" | "ypp" | "yacc" => Some(Notation::Bison),
+            _ => None,
+        }
+    }
+}
+
+/// All that a grammar file says.
+pub struct Definition {
+    pub grammar: Grammar,
+    pub token_rules: Vec<TokenRule>,
+    pub attributes: Option<Attributes>,
+    /// `%expect` and `%expect-rr`.
+    pub expected_conflicts: Option<Expectation>,
+    pub warnings: Vec<Diagnostic>,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Expectation {
+    pub shift_reduce: usize,
+    pub reduce_reduce: usize,
+    pub at: Loc,
+}
+
+/// `text` has no byte-order mark, its lines end with `\n`, and its first byte is at `start`.
+pub fn read(text: &str, start: Loc, notation: Notation) -> Outcome<Definition> {
+    let (cursor, mut builder) = (Cursor { rest: text, at: start }, Builder::default());
+    match notation {
+        Notation::Bnf => bnf::read(cursor, &mut builder)?,
+        Notation::Ebnf => ebnf::read(cursor, &mut builder)?,
+        Notation::Bison => bison::read(cursor, &mut builder)?,
+    }
+    builder.finish(start)
+}

@@ -1,0 +1,9 @@
+//! `LIMPIDE_TEST_SEEDS` sets how many random grammars, patterns and programs each property is tried on.
+
+mod attributes;
+mod bison;
+mod languages;
+mod mini;
+mod reading;
+mod regular;
+mod support;

@@ -1,0 +1,83 @@
+//! Grammar files as people write them.
+
+use crate::support::{START, bnf, counts, define, example, parse, sentences};
+use limpide_grammar::lr::Method;
+use limpide_grammar::read::{Notation, read};
+
+#[test]
+fn every_way_to_write_bnf_gives_the_same_grammar() {
+    for text in [
+        "S → a S b\n  | ε\n",
+        "# a comment\nS ::= 'a' S \"b\" | epsilon // nothing more\n",
+        "S->a S b  # x\nS ->%empty",
+        "S\n  -> a S /* the middle */\n     b\n|",
+    ] {
+        assert_eq!(bnf(text).to_bnf(), "S -> a S b | ε\n", "{text}");
+    }
+    assert_eq!(bnf("<a list>::= <a list><item> | x\n<item> ::= y").nonterminals().count(), 2);
+}
+
+#[test]
+fn signs_are_terminals_and_read_back() {
+    let grammar = bnf("S -> # S # | S // S | { S } | S || S | '|' | \" S \" | '->' | 'S' | '$'");
+    let signs = ["$", "#", "//", "{", "}", "||", "|", "\"", "->", "'S'", "'$'"];
+    assert_eq!(grammar.names(grammar.terminals()), signs);
+    assert_eq!(bnf(&grammar.to_bnf()).to_bnf(), grammar.to_bnf());
+}
+
+#[test]
+fn symbols_that_run_together_get_a_warning() {
+    assert_eq!(define("S -> aSb | ε", Notation::Bnf).warnings[0].message, "aSb is read as one terminal");
+}
+
+#[test]
+fn ebnf_operators_mean_what_they_say() {
+    let plain = bnf("S -> A B C\nA -> a | ε\nB -> b B | c B | ε\nC -> a C | a");
+    for text in ["s = ['a'], {'b' | 'c'}, 'a', {'a'} ; (* ISO *)", "s ::= a? (b | c)* t\nt ::= \"a\"+\n"] {
+        assert_eq!(sentences(&define(text, Notation::Ebnf).grammar, 4), sentences(&plain, 4), "{text}");
+    }
+    let json = define(&example("grammars/json.ebnf"), Notation::Ebnf);
+    assert_eq!(counts(&json.grammar, Method::Lalr).conflicts(), 0);
+    assert!(parse(&json, r#"{"a": [1, -2.5e3, null]}"#).1.is_some());
+}
+
+#[test]
+fn precedence_shapes_the_tree() {
+    let calc = define(&example("grammars/calc.y"), Notation::Bison);
+    let tree = parse(&calc, "-NUM * number;").1.unwrap().bracketed(&calc.grammar);
+    assert!(tree.contains("expr[ expr[ '-' expr[ NUM ] ] '*' expr[ NUM ] ]"), "{tree}");
+    assert!(parse(&calc, "NUM < NUM < NUM;").1.is_none());
+}
+
+#[test]
+fn mistakes_are_named_and_located() {
+    let deep = format!("s = {}", "(".repeat(1000));
+    for (notation, text, offset, message) in [
+        (Notation::Bnf, "\n", 0, "has no rule"),
+        (Notation::Bnf, "S -> a\nT = b\n", 7, "expected a rule"),
+        (Notation::Bnf, "S -> a $\n", 7, "reserved"),
+        (Notation::Bnf, "S -> a S\n", 0, "derives no sentence"),
+        (Notation::Bnf, "S -> a { S.v = S.w }\n", 15, "S.w is never defined"),
+        (Notation::Bnf, "S -> a { S.v = 1 } | b\n", 21, "no equation for S.v"),
+        (Notation::Ebnf, "s = ( a ;\n", 8, "expected ')'"),
+        (Notation::Ebnf, &deep, 205, "limit of 200"),
+        (Notation::Bison, "%%\ns: t;\n", 6, "t has no rules"),
+        (Notation::Bison, "%%\ns: { \n", 6, "never closed"),
+    ] {
+        let error = read(text, START, notation).err().expect(text);
+        assert!(error.message.contains(message), "{text}: {}", error.message);
+        assert_eq!(error.at, START.plus(offset), "{text}");
+    }
+}
+
+#[test]
+fn a_damaged_file_is_read_or_refused_but_never_panics() {
+    for name in ["grammars/calc.y", "grammars/json.ebnf", "grammars/types.bnf"] {
+        let (text, notation) = (example(name), Notation::of_file(name).unwrap());
+        for (cut, _) in text.char_indices() {
+            if let Err(error) = read(&format!("{}é\n", &text[..cut]), START, notation) {
+                assert!((START..=START.plus(cut + 3)).contains(&error.at), "{name} cut at {cut}: {}", error.message);
+            }
+        }
+    }
+}

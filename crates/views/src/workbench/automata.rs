@@ -1,0 +1,290 @@
+//! Finite automata as tables and drawings, the steps that build them, and their runs.
+
+use super::{Block, Sheet, braced};
+use crate::document::counted;
+use limpide_draw::{Arrangement, Graph, Node, Shape, Table};
+use limpide_grammar::limits::Limit;
+use limpide_grammar::regular::{CharSet, Dfa, Difference, Nfa, Subsets};
+use serde::Serialize;
+use std::collections::BTreeMap;
+
+/// How many steps or rounds are kept.
+const MOST_STEPS: usize = 2000;
+const MOST_ROUNDS: usize = 100;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, clap::ValueEnum)]
+#[serde(rename_all = "lowercase")]
+pub enum Phase {
+    /// Thompson's construction
+    Nfa,
+    /// The subset construction
+    Dfa,
+    /// The minimal DFA
+    Min,
+}
+
+#[derive(Serialize)]
+pub struct Automaton {
+    pub kind: Phase,
+    /// Without the dead state.
+    pub states: usize,
+    /// State 0 is the start.
+    pub rows: Vec<Row>,
+    /// What the transitions are on: sets of characters, and `ε`.
+    pub columns: Vec<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub steps: Vec<Step>,
+    #[serde(skip)]
+    edges: Vec<(usize, usize, String)>,
+}
+
+#[derive(Serialize)]
+pub struct Row {
+    pub accepting: bool,
+    /// The token rule that wins here.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub token: Option<String>,
+    /// The states of the automaton before this one that it stands for.
+    pub members: Vec<usize>,
+    /// For each column.
+    pub targets: Vec<Vec<usize>>,
+}
+
+#[derive(Serialize)]
+#[serde(untagged)]
+pub enum Step {
+    Fragment { construction: &'static str, pattern: String, entry: usize, exit: usize },
+    Move { from: usize, on: String, moved: Vec<usize>, closure: Vec<usize>, to: usize, is_new: bool },
+    Partition { round: usize, groups: Vec<Vec<usize>> },
+}
+
+impl Automaton {
+    /// `names` are those of the token rules, or empty for the one `pattern`.
+    pub fn new(nfa: &Nfa, pattern: &str, names: &[&str], kind: Phase, with_steps: bool) -> Result<Automaton, Limit> {
+        let mut this = match kind {
+            Phase::Nfa => Automaton::thompson(nfa, pattern, names),
+            Phase::Dfa => Automaton::subsets(nfa, names)?,
+            Phase::Min => Automaton::minimal(nfa, names)?,
+        };
+        this.steps.truncate(if with_steps { MOST_STEPS } else { 0 });
+        Ok(this)
+    }
+
+    fn thompson(nfa: &Nfa, pattern: &str, names: &[&str]) -> Automaton {
+        let columns: Vec<_> = nfa.sets.iter().map(CharSet::to_string).chain(["ε".into()]).collect();
+        let (mut rows, mut edges) = (Vec::new(), Vec::new());
+        for (from, state) in nfa.states.iter().enumerate() {
+            let row = rows.push_mut(Row::new(state.accepts, names, Vec::new(), vec![Vec::new(); columns.len()]));
+            for (column, to) in state.on_set.into_iter().chain(state.on_empty.iter().map(|&to| (nfa.sets.len(), to))) {
+                row.targets[column].push(to);
+                edges.push((from, to, columns[column].clone()));
+            }
+        }
+        let steps = nfa.fragments.iter().take(MOST_STEPS).map(|it| {
+            let pattern = pattern.get(it.span.clone()).unwrap_or_default().into();
+            Step::Fragment { construction: it.construction, pattern, entry: it.entry, exit: it.exit }
+        });
+        Automaton { kind: Phase::Nfa, states: rows.len(), rows, columns, steps: steps.collect(), edges }
+    }
+
+    fn subsets(nfa: &Nfa, names: &[&str]) -> Result<Automaton, Limit> {
+        let (mut moves, mut newest) = (Vec::new(), 0);
+        let Subsets { dfa, members } = Subsets::observed(nfa, &mut |from, class, moved, to| {
+            moves.extend((moves.len() < MOST_STEPS).then(|| (from, class, moved.to_vec(), to)));
+        })?;
+        let steps = moves.into_iter().map(|(from, class, moved, to)| {
+            let (on, is_new) = (dfa.alphabet.classes[class].to_string(), to > newest);
+            newest = newest.max(to);
+            Step::Move { from, on, moved, closure: members[to].clone(), to, is_new }
+        });
+        let steps = steps.collect();
+        Ok(Automaton::deterministic(Phase::Dfa, &dfa, members, names, steps))
+    }
+
+    fn minimal(nfa: &Nfa, names: &[&str]) -> Result<Automaton, Limit> {
+        let mut steps = Vec::new();
+        let (dfa, members) = Subsets::new(nfa)?.dfa.minimal(&mut |numbers| {
+            if steps.len() < MOST_ROUNDS {
+                let mut groups = vec![Vec::new(); numbers.iter().max().map_or(0, |most| most + 1)];
+                numbers.iter().enumerate().for_each(|(state, &group)| groups[group].push(state));
+                steps.push(Step::Partition { round: steps.len(), groups });
+            }
+        })?;
+        Ok(Automaton::deterministic(Phase::Min, &dfa, members, names, steps))
+    }
+
+    fn deterministic(kind: Phase, dfa: &Dfa, members: Vec<Vec<usize>>, names: &[&str], steps: Vec<Step>) -> Automaton {
+        let (classes, mut rows, mut edges) = (&dfa.alphabet.classes, Vec::new(), Vec::new());
+        for (from, members) in members.into_iter().enumerate() {
+            let targets = (0..classes.len()).map(|class| Vec::from_iter(dfa.target(from, class))).collect();
+            let row = rows.push_mut(Row::new(dfa.accepts[from], names, members, targets));
+            let mut bundles: BTreeMap<usize, Vec<&CharSet>> = BTreeMap::new();
+            for (targets, class) in row.targets.iter().zip(classes) {
+                targets.iter().for_each(|&to| bundles.entry(to).or_default().push(class));
+            }
+            edges.extend(bundles.into_iter().map(|(to, sets)| (from, to, CharSet::union(sets).to_string())));
+        }
+        let columns = classes.iter().map(CharSet::to_string).collect();
+        Automaton { kind, states: rows.len(), rows, columns, steps, edges }
+    }
+
+    fn title(&self) -> String {
+        format!("{}, {}", ["NFA", "DFA", "Minimal DFA"][self.kind as usize], counted(self.states, "state"))
+    }
+
+    fn step_table(&self) -> Table {
+        let mut table = Table::new(match self.kind {
+            Phase::Nfa => &["construction", "of", "entry", "exit"][..],
+            Phase::Dfa => &["from", "on", "move", "ε-closure", "to"],
+            Phase::Min => &["round", "groups"],
+        });
+        for step in &self.steps {
+            table.row(match step {
+                Step::Fragment { construction, pattern, entry, exit } => {
+                    vec![construction.to_string(), pattern.clone(), entry.to_string(), exit.to_string()]
+                }
+                Step::Move { from, on, moved, closure, to, is_new } => {
+                    let to = format!("{to}{}", if *is_new { " (new)" } else { "" });
+                    vec![from.to_string(), on.clone(), braced(moved), braced(closure), to]
+                }
+                Step::Partition { round, groups } => {
+                    vec![round.to_string(), groups.iter().map(braced).collect::<Vec<_>>().join(" ")]
+                }
+            });
+        }
+        table
+    }
+}
+
+impl Row {
+    fn new(accepts: Option<usize>, names: &[&str], members: Vec<usize>, targets: Vec<Vec<usize>>) -> Row {
+        let token = accepts.and_then(|rule| names.get(rule)).map(|name| name.to_string());
+        Row { accepting: accepts.is_some(), token, members, targets }
+    }
+}
+
+impl Sheet for Automaton {
+    fn blocks(&self) -> Vec<Block> {
+        let origin = [None, Some("NFA states"), Some("DFA states")][self.kind as usize];
+        let columns = self.columns.iter().map(String::as_str);
+        let mut table = Table::new(["state"].into_iter().chain(columns).chain(["accepts"]).chain(origin));
+        for (state, row) in self.rows.iter().enumerate() {
+            let cell = |targets: &Vec<usize>| match targets[..] {
+                [] => "-".to_owned(),
+                [only] => only.to_string(),
+                _ => braced(targets),
+            };
+            let accepts = row.token.clone().unwrap_or(if row.accepting { "yes" } else { "" }.into());
+            let cells = [state.to_string()].into_iter().chain(row.targets.iter().map(cell)).chain([accepts]);
+            table.row(cells.chain(origin.map(|_| braced(&row.members))));
+        }
+        let mut blocks = Vec::new();
+        if !self.steps.is_empty() {
+            let is_cut = self.steps.len() == if self.kind == Phase::Min { MOST_ROUNDS } else { MOST_STEPS };
+            let heading = if is_cut { format!("The first {} steps", self.steps.len()) } else { "Steps".into() };
+            blocks.extend([Block::Heading(heading), Block::Table(self.step_table())]);
+        }
+        blocks.extend([Block::Heading(self.title()), Block::Table(table)]);
+        blocks
+    }
+
+    fn graphs(&self) -> Vec<Graph> {
+        let mut graph = Graph::new(self.title(), Arrangement::Right);
+        graph.node(Node::new(Shape::Plain, "start"));
+        for (state, row) in self.rows.iter().enumerate() {
+            let label = row.token.as_ref().map_or(state.to_string(), |token| format!("{state} {token}"));
+            graph.node(Node::new(if row.accepting { Shape::DoubleOval } else { Shape::Oval }, label));
+        }
+        if self.states > 0 {
+            graph.edge(0, 1);
+        }
+        self.edges.iter().for_each(|(from, to, label)| graph.edge(from + 1, to + 1).label = label.clone());
+        vec![graph]
+    }
+}
+
+/// All three automata of a pattern.
+#[derive(Serialize)]
+pub struct Construction {
+    pub nfa: Automaton,
+    pub dfa: Automaton,
+    pub min: Automaton,
+}
+
+impl Sheet for Construction {
+    fn blocks(&self) -> Vec<Block> {
+        [&self.nfa, &self.dfa, &self.min].into_iter().flat_map(Sheet::blocks).collect()
+    }
+
+    fn graphs(&self) -> Vec<Graph> {
+        [&self.nfa, &self.dfa, &self.min].into_iter().flat_map(Sheet::graphs).collect()
+    }
+}
+
+/// A word's way through an automaton.
+#[derive(Serialize)]
+pub struct Matching {
+    pub word: String,
+    pub matches: bool,
+    /// The current states at the start, and after each character until there is none.
+    pub trace: Vec<Vec<usize>>,
+}
+
+impl Matching {
+    pub fn new(nfa: &Nfa, kind: Phase, word: &str) -> Result<Matching, Limit> {
+        let Subsets { dfa, members } = Subsets::new(nfa)?;
+        let dfa = if kind == Phase::Min { dfa.minimal(&mut |_| {})?.0 } else { dfa };
+        let states = |state: usize| if kind == Phase::Nfa { members[state].clone() } else { vec![state] };
+        Ok(Matching {
+            word: word.into(),
+            matches: dfa.matches(word),
+            trace: dfa.trace(word).into_iter().map(states).collect(),
+        })
+    }
+}
+
+impl Sheet for Matching {
+    fn blocks(&self) -> Vec<Block> {
+        let (mut table, length) = (Table::new(["from", "reads", "to"]), self.word.chars().count());
+        let states = |index: usize| match self.trace.get(index).map(Vec::as_slice) {
+            None => "-".to_owned(),
+            Some([only]) => only.to_string(),
+            Some(several) => braced(several),
+        };
+        for (index, character) in self.word.chars().take(self.trace.len()).enumerate() {
+            table.row([states(index), format!("{character:?}"), states(index + 1)]);
+        }
+        let verdict = match self.trace.len() {
+            _ if self.matches => "matches".to_owned(),
+            0 => "does not match: the language is empty".to_owned(),
+            stuck if stuck <= length => format!("does not match: there is no transition on character {stuck}"),
+            _ => format!("does not match: it ends in {}, which does not accept", states(length)),
+        };
+        vec![Block::Table(table), Block::Text(format!("{:?} {verdict}", self.word))]
+    }
+}
+
+#[derive(Serialize)]
+pub struct Comparison {
+    pub equal: bool,
+    /// A shortest word that only one of the patterns matches, and that pattern.
+    pub word: Option<String>,
+    pub matched_by: Option<String>,
+}
+
+impl Comparison {
+    pub fn new(patterns: [&str; 2], difference: Option<Difference>) -> Comparison {
+        let matched_by = difference.as_ref().map(|it| patterns[usize::from(!it.in_first)].to_owned());
+        Comparison { equal: difference.is_none(), word: difference.map(|it| it.word), matched_by }
+    }
+}
+
+impl Sheet for Comparison {
+    fn blocks(&self) -> Vec<Block> {
+        vec![Block::Text(match (self.word.as_deref(), &self.matched_by) {
+            (Some(""), Some(pattern)) => format!("different: only {pattern} matches the empty word ε"),
+            (Some(word), Some(pattern)) => format!("different: only {pattern} matches {word:?}"),
+            _ => "equal: the patterns match the same words".into(),
+        })]
+    }
+}

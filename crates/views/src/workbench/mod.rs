@@ -1,0 +1,33 @@
+//! Automata, grammars and attributes, for people to read.
+//!
+//! Each view is plain data: a [`Sheet`]. Its JSON is that data; its text, Markdown and LaTeX come from the [`Block`]s
+//! that it makes of the data, and its DOT and SVG from its graphs. For a grammar, all start from a [`Workbench`].
+
+mod attributes;
+mod automata;
+mod bench;
+mod conflicts;
+mod items;
+mod parsing;
+mod scanning;
+mod sets;
+mod sheet;
+mod tables;
+mod verdict;
+
+pub use attributes::{Classification, Values};
+pub use automata::{Automaton, Comparison, Construction, Matching, Phase};
+pub use bench::{Method, Workbench};
+pub use conflicts::Conflicts;
+pub use items::ItemAutomaton;
+pub use parsing::{Evaluating, Run};
+pub use scanning::Tokens;
+pub use sets::SetTable;
+pub use sheet::{Block, Format, Sheet};
+pub use tables::{Listing, ParseTable};
+pub use verdict::Verdict;
+
+/// `{a, b}`.
+fn braced(items: impl IntoIterator<Item = impl ToString>) -> String {
+    format!("{{{}}}", items.into_iter().map(|item| item.to_string()).collect::<Vec<_>>().join(", "))
+}

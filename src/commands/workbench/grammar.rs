@@ -1,0 +1,207 @@
+//! `limpide grammar`: analyse a grammar, rewrite it, or parse an input with it.
+
+use super::{Session, print};
+use crate::failure::{Failure, Result};
+use limpide_grammar::attribute::{self, Strategy};
+use limpide_grammar::parse::Input;
+use limpide_grammar::regular::read_token_rules;
+use limpide_grammar::rewrite;
+use limpide_source::{Diagnostic, Stage};
+use limpide_views::workbench::{
+    Conflicts, Evaluating, Format, ItemAutomaton, Listing, Method, ParseTable, Run, SetTable, Verdict, Workbench,
+};
+use std::path::PathBuf;
+
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  limpide grammar expr.bnf
+  limpide grammar expr.bnf --method slr --show table --format markdown
+  limpide grammar expr.bnf --parse 'id + id * id'
+  limpide grammar expr.bnf --rewrite left-recursion
+  limpide grammar parser.y --show conflicts")]
+#[command(group = clap::ArgGroup::new("subject").args(["parse", "input", "rewrite"]))]
+pub struct Arguments {
+    /// Plain BNF, EBNF (.ebnf) or a Bison file (.y)
+    file: PathBuf,
+    /// ll1, ll2 and so on, lr0, slr, lalr, lr1, or for parsing, backtrack
+    #[arg(long)]
+    method: Option<Method>,
+    /// Print this in place of the verdict
+    #[arg(long, conflicts_with = "rewrite")]
+    show: Option<View>,
+    /// Print the rounds that find the sets too
+    #[arg(long, requires = "show")]
+    steps: bool,
+    /// How many conflicts of a method to explain [default: 10, or 100 with --show conflicts]
+    #[arg(long, value_name = "N")]
+    explain: Option<usize>,
+    /// Parse this text, and evaluate its attributes
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    parse: Option<String>,
+    /// Parse this file, or - for standard input
+    #[arg(long, value_name = "FILE")]
+    input: Option<PathBuf>,
+    /// Token rules for the input, as for `limpide scan`
+    #[arg(long, value_name = "RULES")]
+    tokens: Option<PathBuf>,
+    /// Print an equivalent grammar; several are applied in turn
+    #[arg(long, value_delimiter = ',')]
+    rewrite: Vec<Rewrite>,
+    /// In what order to evaluate attributes
+    #[arg(long, default_value = "dependency")]
+    evaluator: Evaluator,
+    /// What to do when the attributes of the tree depend on themselves
+    #[arg(long, default_value = "refuse")]
+    cycles: Cycles,
+    /// The bound on the passes towards a fixed point
+    #[arg(long, value_name = "N", default_value_t = 1000)]
+    rounds: usize,
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+enum View {
+    /// Nullable, FIRST and FOLLOW
+    Sets,
+    Table,
+    /// The states and their items
+    Automaton,
+    Conflicts,
+    /// The grammar as plain BNF
+    Rules,
+    /// With an input: the dependency graph of its attributes
+    Dependencies,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Rewrite {
+    LeftRecursion,
+    LeftFactor,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+enum Evaluator {
+    /// By the dependency graph of the tree
+    Dependency,
+    /// Pass after pass, until nothing changes
+    FixedPoint,
+    /// By an order computed from the rules
+    Static,
+    /// As actions of the LL or LR parser
+    Parser,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+enum Cycles {
+    Refuse,
+    Iterate,
+}
+
+pub fn main(arguments: Arguments) -> Result {
+    let mut session = Session::default();
+    let definition = session.load_grammar(&arguments.file)?;
+    let bench = Workbench::new(&definition);
+    if arguments.parse.is_some() || arguments.input.is_some() {
+        arguments.parse(&mut session, &bench)
+    } else if arguments.rewrite.is_empty() {
+        arguments.analyse(&session, &bench)
+    } else {
+        let rewritten = arguments.rewrite.iter().try_fold(definition.grammar.clone(), |grammar, kind| match kind {
+            Rewrite::LeftRecursion => rewrite::remove_left_recursion(&grammar),
+            Rewrite::LeftFactor => rewrite::left_factor(&grammar),
+        });
+        print(&Listing::new(&session.check(rewritten)?), arguments.format)
+    }
+}
+
+impl Arguments {
+    fn analyse(&self, session: &Session, bench: &Workbench) -> Result {
+        let (format, most) = (self.format, self.explain.unwrap_or(if self.show.is_some() { 100 } else { 10 }));
+        let is_drawing = matches!(format, Format::Dot | Format::Svg);
+        let (ll, lr) = (|k| session.check(bench.ll(k)), |method| session.check(bench.lr(method)));
+        match (self.show.or(is_drawing.then_some(View::Automaton)), self.method.unwrap_or(Method::LALR)) {
+            (Some(View::Dependencies), _) | (_, Method::Backtrack) => {
+                Err(Failure::misuse("this needs an input").help("give one with --parse TEXT or --input FILE"))
+            }
+            (None, _) => {
+                let verdict = Verdict::new(bench, self.method, most);
+                print(&verdict, format).and_then(|()| check_expectation(session, bench, &verdict))
+            }
+            (Some(View::Sets), _) => print(&SetTable::new(bench, self.steps), format),
+            (Some(View::Rules), _) => print(&Listing::new(bench.grammar), format),
+            (Some(View::Table), Method::Ll(k)) => print(&ParseTable::of_ll(bench, &ll(k)?), format),
+            (Some(View::Table), Method::Lr(method)) => print(&ParseTable::of_lr(bench, &lr(method)?), format),
+            (Some(View::Conflicts), Method::Ll(k)) => print(&Conflicts::of_ll(bench, &ll(k)?, most), format),
+            (Some(View::Conflicts), Method::Lr(method)) => print(&Conflicts::of_lr(bench, &lr(method)?, most), format),
+            (Some(View::Automaton), Method::Lr(method)) => print(&ItemAutomaton::new(bench, &lr(method)?), format),
+            (Some(View::Automaton), Method::Ll(_)) => {
+                Err(Failure::misuse("an LL parser has no automaton").help("try --show table"))
+            }
+        }
+    }
+
+    fn parse(&self, session: &mut Session, bench: &Workbench) -> Result {
+        let method = self.method.unwrap_or_else(|| bench.default_parser());
+        self.check_parsing_options(bench, method)?;
+        let mut rules = bench.definition.token_rules.clone();
+        if let Some(path) = &self.tokens {
+            let (text, start) = session.read(path)?;
+            rules.extend(session.check(read_token_rules(&text, start))?);
+        }
+        let (text, start) = match &self.input {
+            Some(path) => session.read(path)?,
+            None => session.add("<input>", self.parse.clone().unwrap_or_default())?,
+        };
+        let input = Input::scan(bench.grammar, &rules, &text, start).map_err(|errors| session.fail(errors))?;
+        let run = session.check(Run::new(bench, method, &input, self.evaluating()))?;
+        match &run.attributes {
+            Some(values) if self.show.is_some() => print(values, self.format)?,
+            _ if !run.accepted && matches!(self.format, Format::Dot | Format::Svg) => {}
+            _ => print(&run, self.format)?,
+        }
+        run.error.map_or(Ok(()), |error| Err(session.fail([error])))
+    }
+
+    fn check_parsing_options(&self, bench: &Workbench, method: Method) -> Result {
+        Err(Failure::misuse(match self.show {
+            Some(View::Dependencies) if bench.definition.attributes.is_none() => "the grammar has no attribute rules",
+            Some(view) if view != View::Dependencies => "with an input, --show takes only 'dependencies'",
+            _ if method == Method::Backtrack && self.evaluator == Evaluator::Parser => {
+                "a backtracking parser runs no actions"
+            }
+            _ if self.cycles == Cycles::Iterate && matches!(self.evaluator, Evaluator::Static | Evaluator::Parser) => {
+                "only the evaluators 'dependency' and 'fixed-point' can iterate a cycle"
+            }
+            _ => return Ok(()),
+        }))
+    }
+
+    fn evaluating(&self) -> Evaluating {
+        let evaluator = match self.evaluator {
+            Evaluator::Dependency => attribute::Evaluator::Dependency,
+            Evaluator::FixedPoint => attribute::Evaluator::FixedPoint,
+            Evaluator::Static => attribute::Evaluator::Static,
+            Evaluator::Parser => return Evaluating::WhileParsing,
+        };
+        Evaluating::OnTheTree(Strategy {
+            evaluator,
+            iterates_cycles: self.cycles == Cycles::Iterate,
+            most_rounds: self.rounds,
+        })
+    }
+}
+
+/// `%expect` is a promise about the LALR(1) table. As in Bison, to break it is an error.
+fn check_expectation(session: &Session, bench: &Workbench, verdict: &Verdict) -> Result {
+    let Some((expected, found)) = bench.definition.expected_conflicts.zip(verdict.conflict_counts(Method::LALR)) else {
+        return Ok(());
+    };
+    let wanted = [expected.shift_reduce, expected.reduce_reduce];
+    if found == wanted {
+        return Ok(());
+    }
+    let [found, wanted] = [found, wanted].map(|it| format!("{} shift/reduce and {} reduce/reduce", it[0], it[1]));
+    let message = format!("expected {wanted} conflicts, found {found}");
+    Err(session.fail([Diagnostic::error(Stage::Semantic, expected.at, message)]))
+}

@@ -1,0 +1,70 @@
+//! `limpide regex`, `limpide scan` and `limpide grammar`, and the reading and reporting that they share.
+
+pub mod grammar;
+pub mod regex;
+pub mod scan;
+
+use crate::failure::{Failure, Result};
+use crate::files;
+use limpide_grammar::Outcome;
+use limpide_grammar::read::{Definition, Notation, read};
+use limpide_source::{Diagnostic, Diagnostics, Loc, Sources, Stage, Text};
+use limpide_views::workbench::{Format, Sheet};
+use std::path::Path;
+
+/// The texts that a command has read, so that a diagnostic can quote them.
+#[derive(Default)]
+pub struct Session {
+    sources: Sources,
+}
+
+impl Session {
+    /// Returns the text as the diagnostics will see it, and its position.
+    pub fn add(&mut self, name: &str, bytes: impl Into<Vec<u8>>) -> Result<(String, Loc)> {
+        let text = Text::new(bytes);
+        let start =
+            self.sources.add(name, text.clone()).ok_or_else(|| Failure::new(format!("'{name}' is too large")))?;
+        let content = str::from_utf8(&text).map_err(|error| {
+            let error = Diagnostic::error(Stage::Lexical, start.plus(error.valid_up_to()), "the text is not UTF-8");
+            self.fail([error.help("save the file as UTF-8")])
+        })?;
+        Ok((content.to_owned(), start))
+    }
+
+    /// The path `-` is standard input.
+    pub fn read(&mut self, path: &Path) -> Result<(String, Loc)> {
+        match path.to_str() {
+            Some("-") => self.add("<stdin>", files::read("/dev/stdin".as_ref())?),
+            _ => self.add(&path.to_string_lossy(), files::read(path)?),
+        }
+    }
+
+    /// Reads a grammar in the notation that its name suggests, and reports its warnings.
+    pub fn load_grammar(&mut self, path: &Path) -> Result<Definition> {
+        let (text, start) = self.read(path)?;
+        let notation = Notation::of_file(&path.to_string_lossy()).unwrap_or(Notation::Bnf);
+        self.check(read(&text, start, notation)).inspect(|definition| self.report(definition.warnings.iter().cloned()))
+    }
+
+    fn report(&self, all: impl IntoIterator<Item = Diagnostic>) {
+        let mut diagnostics = Diagnostics::default();
+        all.into_iter().for_each(|diagnostic| diagnostics.report(&self.sources, diagnostic));
+        files::say(diagnostics.render(&self.sources, limpide_source::Format::default()));
+    }
+
+    pub fn fail(&self, errors: impl IntoIterator<Item = Diagnostic>) -> Failure {
+        self.report(errors);
+        Failure::REPORTED
+    }
+
+    pub fn check<T>(&self, outcome: std::result::Result<T, impl Into<Box<Diagnostic>>>) -> Result<T> {
+        let outcome: Outcome<T> = outcome.map_err(Into::into);
+        outcome.map_err(|error| self.fail([*error]))
+    }
+}
+
+fn print(sheet: &impl Sheet, format: Format) -> Result {
+    let advice = "automata, trees, dependencies and the derivations of an ambiguity can be drawn: see --show";
+    let text = sheet.render(format).ok_or_else(|| Failure::misuse("there is nothing to draw here").help(advice))?;
+    files::print(text)
+}

@@ -1,0 +1,58 @@
+//! `limpide regex`: the automata of a pattern, a word's way through them, or a comparison.
+
+use super::{Session, print};
+use crate::failure::{Failure, Result};
+use limpide_grammar::regular::{Difference, Nfa, Pattern};
+use limpide_views::workbench::{Automaton, Comparison, Construction, Format, Matching, Phase};
+
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  limpide regex '(a|b)*abb'
+  limpide regex '(a|b)*abb' --show dfa --steps
+  limpide regex '[0-9]+(\\.[0-9]+)?' --match 3.14
+  limpide regex '(a*b*)*' --equals '(a|b)*'")]
+pub struct Arguments {
+    #[arg(allow_hyphen_values = true)]
+    pattern: String,
+    /// Print only this automaton; with --match, run this one
+    #[arg(long)]
+    show: Option<Phase>,
+    /// Print the steps of the construction too
+    #[arg(long)]
+    steps: bool,
+    /// Trace a word; the status is 1 if the pattern does not match it
+    #[arg(long = "match", value_name = "WORD", allow_hyphen_values = true, conflicts_with = "steps")]
+    word: Option<String>,
+    /// Compare the languages; the status is 1 if a word tells them apart
+    #[arg(long, value_name = "PATTERN", allow_hyphen_values = true, conflicts_with_all = ["word", "show", "steps"])]
+    equals: Option<String>,
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+}
+
+pub fn main(Arguments { pattern: text, show, steps, word, equals, format }: Arguments) -> Result {
+    let mut session = Session::default();
+    let mut parse = |text: &str| {
+        let (_, start) = session.add("<pattern>", text)?;
+        session.check(Pattern::parse(text, start))
+    };
+    let pattern = parse(&text)?;
+    if let Some(other_text) = equals {
+        let other = parse(&other_text)?;
+        let comparison = Comparison::new([&text, &other_text], session.check(Difference::between(&pattern, &other))?);
+        return print(&comparison, format).and(comparison.equal.then_some(()).ok_or(Failure::REPORTED));
+    }
+    let nfa = session.check(Nfa::new(&[&pattern]))?;
+    if let Some(word) = word {
+        let matching = session.check(Matching::new(&nfa, show.unwrap_or(Phase::Min), &word))?;
+        return print(&matching, format).and(matching.matches.then_some(()).ok_or(Failure::REPORTED));
+    }
+    let automaton = |phase| session.check(Automaton::new(&nfa, &text, &[], phase, steps));
+    match show {
+        Some(phase) => print(&automaton(phase)?, format),
+        None => print(
+            &Construction { nfa: automaton(Phase::Nfa)?, dfa: automaton(Phase::Dfa)?, min: automaton(Phase::Min)? },
+            format,
+        ),
+    }
+}

@@ -1,0 +1,46 @@
+//! `limpide scan`: split a text by token rules, or show their automaton.
+
+use super::{Session, print};
+use crate::failure::Result;
+use limpide_grammar::regular::{Scanner, read_token_rules};
+use limpide_views::workbench::{Automaton, Format, Phase, Tokens};
+use std::path::PathBuf;
+
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  limpide scan mini.tokens program.mini
+  limpide scan mini.tokens -e 'if (x <= 10) y = 2;'
+  limpide scan mini.tokens --show min --format svg")]
+#[command(group = clap::ArgGroup::new("subject").required(true).args(["input", "text", "show"]))]
+pub struct Arguments {
+    /// One rule a line: a name and a pattern. What the name `skip` matches is dropped
+    rules: PathBuf,
+    /// The file to split, or - for standard input
+    input: Option<PathBuf>,
+    /// Split this text instead
+    #[arg(short = 'e', allow_hyphen_values = true)]
+    text: Option<String>,
+    /// Print the automaton of all the rules instead
+    #[arg(long)]
+    show: Option<Phase>,
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+}
+
+pub fn main(Arguments { rules, input, text, show, format }: Arguments) -> Result {
+    let mut session = Session::default();
+    let (rules, start) = session.read(&rules)?;
+    let scanner = session.check(read_token_rules(&rules, start).and_then(Scanner::new))?;
+    session.report(scanner.warnings());
+    if let Some(phase) = show {
+        let names: Vec<_> = scanner.rules.iter().map(|rule| rule.name.as_str()).collect();
+        return print(&session.check(Automaton::new(&scanner.nfa, "", &names, phase, false))?, format);
+    }
+    let (text, start) = match input {
+        Some(path) => session.read(&path)?,
+        None => session.add("<input>", text.unwrap_or_default())?,
+    };
+    let (tokens, errors) = scanner.scan(&text, start);
+    print(&Tokens::new(&session.sources, &scanner, &tokens), format)?;
+    if errors.is_empty() { Ok(()) } else { Err(session.fail(errors)) }
+}
