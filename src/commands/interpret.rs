@@ -5,7 +5,7 @@ use crate::files;
 use crate::options::{Input, Language, Options, Source};
 use crate::pipeline::{Compilation, with_deep_stack};
 use limpide_interp::{Environment, Fault, Limits, Observer, Site, SlotVariable, Trace};
-use limpide_ir::Module;
+use limpide_ir::{GlobalId, Module};
 use limpide_mini::SlotPlace;
 use std::ffi::OsString;
 use std::io::{self, BufWriter, IsTerminal, Write};
@@ -26,10 +26,7 @@ pub fn main(options: &Options, arguments: &[OsString], traces: bool) -> Result<E
     };
     let mut trace = Trace::new(&locate);
     for (index, (compilation, _)) in units.iter().enumerate() {
-        for SlotPlace { function, name, slot, offset, ty, length } in compilation.slot_places.iter().cloned() {
-            let variable = SlotVariable { name, slot, offset: offset.into(), ty, length: length.map(u64::from) };
-            trace.describe(index, function, variable);
-        }
+        slot_variables(compilation).for_each(|(function, variable)| trace.describe(index, function, variable));
     }
 
     let name = options.sources().next().map_or("a.out".as_ref(), Source::stem);
@@ -52,6 +49,12 @@ pub fn main(options: &Options, arguments: &[OsString], traces: bool) -> Result<E
             Err(Failure::REPORTED)
         }
     }
+}
+
+pub(super) fn slot_variables(compilation: &Compilation) -> impl Iterator<Item = (GlobalId, SlotVariable)> {
+    compilation.slot_places.iter().cloned().map(|SlotPlace { function, name, slot, offset, ty, length }| {
+        (function, SlotVariable { name, slot, offset: offset.into(), ty, length: length.map(u64::from) })
+    })
 }
 
 fn needs_linker(path: &std::path::Path) -> Failure {

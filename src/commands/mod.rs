@@ -4,6 +4,7 @@
 //! [`Options`], and its own arguments as clap parsed them.
 
 mod check;
+mod explain;
 mod interpret;
 mod manual;
 mod run;
@@ -15,7 +16,8 @@ pub use manual::help;
 
 use crate::failure::{Failure, Result};
 use crate::files;
-use crate::options::{Options, words};
+use crate::options::Options;
+use crate::options::words::{self, Word};
 use clap::{CommandFactory, FromArgMatches, Parser};
 use std::ffi::{OsStr, OsString};
 use std::process::ExitCode;
@@ -27,6 +29,8 @@ enum Subcommand {
     Run(run::Arguments),
     /// Print one stage of the compilation, from tokens to assembly
     Show(show::Arguments),
+    /// Write every stage of the compilation as one interactive page
+    Explain(explain::Arguments),
     /// Compare a program optimized and not, and find the pass that changes its behaviour
     Check(check::Arguments),
     /// Analyse a grammar, parse input with it, evaluate its attributes
@@ -44,23 +48,24 @@ enum Subcommand {
 impl Subcommand {
     /// Whether the subcommand of this name takes the compiler's flags and files.
     fn compiles(name: &str) -> bool {
-        matches!(name, "run" | "show" | "check")
+        matches!(name, "run" | "show" | "explain" | "check")
     }
 
     /// Flags that come before the user's, and so give way to them.
     fn default_flags(&self) -> &'static [&'static str] {
         match self {
             Subcommand::Show(arguments) => arguments.default_flags(),
-            Subcommand::Check(_) => &["-O2"],
+            Subcommand::Explain(_) | Subcommand::Check(_) => &["-O2"],
             _ => &[],
         }
     }
 
-    /// `options` are the defaults for a subcommand that does not compile.
-    fn execute(self, options: Options) -> Result<ExitCode> {
+    /// `options` are the defaults for a subcommand that does not compile. They were made from `words`.
+    fn execute(self, options: Options, words: &[Word]) -> Result<ExitCode> {
         match self {
             Subcommand::Run(arguments) => return run::main(&arguments, &options),
             Subcommand::Show(arguments) => return show::main(&arguments, options),
+            Subcommand::Explain(arguments) => return explain::main(&arguments, options, words),
             Subcommand::Check(arguments) => return check::main(&arguments, &options),
             Subcommand::Grammar(arguments) => workbench::grammar::main(arguments)?,
             Subcommand::Regex(arguments) => workbench::regex::main(arguments)?,
@@ -90,7 +95,8 @@ pub fn main(arguments: Vec<OsString>) -> Result<ExitCode> {
     let matches = definition.try_get_matches_from_mut(["limpide".into()].into_iter().chain(own));
     let subcommand = matches.and_then(|it| Subcommand::from_arg_matches(&it));
     let defaults = subcommand.iter().flat_map(Subcommand::default_flags).map(OsString::from).collect();
-    let options = Options::from_words(words::split(defaults)?.into_iter().chain(words).collect()).map_err(misuse)?;
+    let words: Vec<_> = words::split(defaults)?.into_iter().chain(words).collect();
+    let options = Options::from_words(words.clone()).map_err(misuse)?;
     if let Some(query) = &options.query {
         return files::print(crate::cc::answer(query, &options)).map(|()| ExitCode::SUCCESS);
     }
@@ -98,7 +104,7 @@ pub fn main(arguments: Vec<OsString>) -> Result<ExitCode> {
     if needs_inputs && options.inputs.is_empty() {
         return Err(Failure::misuse("no input files").help("name a file, or give a program with -e TEXT"));
     }
-    subcommand.execute(options)
+    subcommand.execute(options, &words)
 }
 
 /// Clap's description of the subcommands, with the compiler's arguments mentioned where they apply.

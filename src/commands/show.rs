@@ -8,6 +8,15 @@ use clap::ValueEnum;
 use limpide_views::{Format, Request, Stage};
 use std::process::ExitCode;
 
+/// Where nothing is linked, the headers may declare what WASI only emulates.
+pub(super) const WASI: &[&str] = &[
+    "--target=wasm32-wasi",
+    "-D_WASI_EMULATED_SIGNAL",
+    "-D_WASI_EMULATED_MMAN",
+    "-D_WASI_EMULATED_PROCESS_CLOCKS",
+    "-D_WASI_EMULATED_GETPID",
+];
+
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   limpide show tac -e 'x = (2 + 3) * (y - 4)'
@@ -42,16 +51,8 @@ enum Unit {
 }
 
 impl Arguments {
-    /// Stack code exists on one target only, so asking for it chooses that. Nothing is linked, so the headers may
-    /// declare what WASI only emulates.
+    /// Stack code exists on one target only, so asking for it chooses that.
     pub fn default_flags(&self) -> &'static [&'static str] {
-        const WASI: &[&str] = &[
-            "--target=wasm32-wasi",
-            "-D_WASI_EMULATED_SIGNAL",
-            "-D_WASI_EMULATED_MMAN",
-            "-D_WASI_EMULATED_PROCESS_CLOCKS",
-            "-D_WASI_EMULATED_GETPID",
-        ];
         if self.stage == Stage::Stack { WASI } else { &[] }
     }
 
@@ -79,7 +80,7 @@ impl Arguments {
 pub fn main(arguments: &Arguments, mut options: Options) -> Result<ExitCode> {
     arguments.check()?;
     options.native.registers = arguments.registers.map(usize::from);
-    let (stage, source) = (arguments.stage, only_source(&options)?);
+    let (stage, source) = (arguments.stage, only_source("show", &options)?);
     if let Some(reason) = obstacle(stage, source, &options) {
         return Err(
             Failure::misuse(format_args!("`{stage}` does not apply to '{}'", source.name().display())).help(reason)
@@ -105,7 +106,7 @@ pub fn main(arguments: &Arguments, mut options: Options) -> Result<ExitCode> {
     super::deliver(&text, &options).map(|()| ExitCode::SUCCESS)
 }
 
-fn only_source(options: &Options) -> Result<&Source> {
+pub(super) fn only_source<'a>(command: &str, options: &'a Options) -> Result<&'a Source> {
     let mut sources = options.sources();
     match (sources.next(), sources.next()) {
         (Some(only), None)
@@ -114,9 +115,7 @@ fn only_source(options: &Options) -> Result<&Source> {
         {
             Ok(only)
         }
-        _ => {
-            Err(Failure::misuse("`limpide show` takes one source")
-                .help("name one .c, .mini or .tac file, or give -e TEXT"))
-        }
+        _ => Err(Failure::misuse(format_args!("`limpide {command}` takes one source"))
+            .help("name one .c, .mini or .tac file, or give -e TEXT")),
     }
 }

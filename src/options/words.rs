@@ -11,6 +11,7 @@ use std::os::unix::ffi::{OsStrExt, OsStringExt};
 /// How deep response files may name other response files.
 const MAX_RESPONSE_DEPTH: usize = 32;
 
+#[derive(Clone)]
 pub enum Word {
     File(OsString),
     /// A program given on the command line.

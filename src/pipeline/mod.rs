@@ -60,7 +60,7 @@ pub struct Compilation<'a> {
     pub diagnostics: Diagnostics,
     /// Which of Mini's variables lie in which slots, until a pass renumbers those.
     pub slot_places: Vec<limpide_mini::SlotPlace>,
-    headers: Vec<Dependency>,
+    pub headers: Vec<Dependency>,
     provenance: Provenance,
     clock: Clock,
 }

@@ -18,6 +18,14 @@ pub trait Observer {
     /// `output` is the program's standard output, for an observer that writes between the program's lines.
     fn event(&mut self, event: Event, output: &mut dyn Write) -> io::Result<()>;
 
+    /// Whether to be given [`Self::callers`], which costs time in proportion to the depth of each call.
+    fn wants_callers(&self) -> bool {
+        false
+    }
+
+    /// Before each event, the records under the innermost one as they are now, outermost first.
+    fn callers(&mut self, _records: Vec<Activation>) {}
+
     /// What a front end knows of a function's slots. A slot that none of these lies in is shown as integers.
     fn slot_variables(&self, _module: usize, _function: GlobalId) -> &[SlotVariable] {
         &[]
@@ -71,7 +79,13 @@ impl Machine<'_> {
         if self.environment.observer.is_none() || self.site(self.frame()).function.starts_with(SUPPORT) {
             return Ok(());
         }
-        let (record, types) = (self.activation(), &self.frame().func.results);
+        let innermost = self.frames.len() - 1;
+        if self.environment.observer.as_ref().is_some_and(|it| it.wants_callers()) {
+            let records = (0..innermost).map(|number| self.activation(number));
+            let records = records.filter(|record| !record.function.starts_with(SUPPORT)).collect();
+            self.environment.observer.as_mut().expect("it has just answered").callers(records);
+        }
+        let (record, types) = (self.activation(innermost), &self.frame().func.results);
         let event = match results {
             None => Event::Call(record),
             Some(results) => {
@@ -87,13 +101,14 @@ impl Machine<'_> {
         self.environment.observer.as_ref().map_or(&[], |it| it.slot_variables(frame.module, frame.func.global))
     }
 
-    fn activation(&self) -> Activation {
-        let (frame, number) = (self.frame(), self.frames.len() - 1);
+    fn activation(&self, number: usize) -> Activation {
+        let frame = &self.frames[number];
         let (func, names) = (frame.func, &self.modules[frame.module].names);
         let link = |depth: usize| (depth, self.site(&self.frames[depth]).function);
         let (mut parameters, mut locals, mut static_link) = (Vec::<Cell>::new(), Vec::new(), None);
         for (var, data) in func.vars.iter_enumerated() {
-            let (Some(name), bits) = (data.name.map(|name| names.text(name)), self.value(var.into())) else { continue };
+            let Some(name) = data.name.map(|name| names.text(name)) else { continue };
+            let bits = self.values[frame.first_value + var.index()];
             match self.memory.object(bits as u64).map(|object| object.origin) {
                 Some(Origin::Stack { depth, .. }) if name == STATIC_LINK && depth < number => {
                     static_link = Some(link(depth))

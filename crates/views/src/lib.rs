@@ -10,6 +10,7 @@ pub mod flow;
 pub mod front;
 mod lens;
 pub mod machine;
+pub mod page;
 pub mod passes;
 mod stage;
 mod tree;

@@ -33,6 +33,14 @@ struct Trail {
     /// The pass that has the function now.
     running: Option<Change>,
     changes: Vec<Change>,
+    timeline: Vec<Run>,
+}
+
+/// A pass had the function.
+#[derive(Clone, Serialize)]
+struct Run {
+    pass: &'static str,
+    changed: bool,
 }
 
 /// One run of a pass on one function.
@@ -75,7 +83,8 @@ impl History {
         is_shown: impl Fn(GlobalId, &Change) -> bool,
     ) -> Functions<Changes> {
         let changes = |id| self.changes(id).filter(|it| is_shown(id, it)).map(|it| it.view(lens)).collect();
-        self.functions().into_iter().map(|id| lens.named(module, id, Changes { passes: changes(id) })).collect()
+        let view = |id| Changes { passes: changes(id), timeline: self.trails[&id].timeline.clone() };
+        self.functions().into_iter().map(|id| lens.named(module, id, view(id))).collect()
     }
 }
 
@@ -114,15 +123,22 @@ impl Observer for History {
         let trail = self.trails.entry(func.global).or_insert_with(|| {
             let mut ledger = Ledger::default();
             let listing = print(&mut ledger, module, func);
-            Trail { func: func.clone(), ledger, listing, starts_over: true, running: None, changes: Vec::new() }
+            let (changes, timeline) = Default::default();
+            Trail { func: func.clone(), ledger, listing, starts_over: true, running: None, changes, timeline }
         });
+        // A pass that removes the function never hands it back.
+        trail.timeline.push(Run { pass: pass.name, changed: true });
         let (rules, remarks, hunks) = Default::default();
         trail.running = Some(Change { pass: pass.name, summary: pass.summary, rules, remarks, base: None, hunks });
     }
 
     fn after_pass(&mut self, pass: &Pass, func: &Function, module: &Module) {
         let Some(trail) = self.trails.get_mut(&func.global) else { return };
-        let Some(change) = trail.running.take().filter(|_| !has_same_code(&trail.func, func)) else { return };
+        let (Some(change), Some(run)) = (trail.running.take(), trail.timeline.last_mut()) else { return };
+        run.changed = false;
+        if has_same_code(&trail.func, func) {
+            return;
+        }
         if is_renumbered(pass, &trail.func, func) {
             trail.listing = print(&mut Ledger::default(), module, &trail.func);
             (trail.ledger, trail.starts_over) = (Ledger::default(), true);
@@ -132,6 +148,7 @@ impl Observer for History {
         // Renumbering may give slots and namesakes other suffixes, and does nothing else.
         let hunks = if pass.name == "renumber" { Vec::new() } else { diff::hunks(&before, &trail.listing) };
         if !hunks.is_empty() {
+            run.changed = true;
             trail.changes.push(Change {
                 base: std::mem::take(&mut trail.starts_over).then_some(before),
                 hunks,
@@ -159,6 +176,8 @@ impl Observer for History {
 #[derive(Serialize)]
 pub struct Changes {
     passes: Vec<ChangeView>,
+    /// Also the passes that changed nothing.
+    timeline: Vec<Run>,
 }
 
 #[derive(Serialize)]

@@ -35,6 +35,9 @@ struct Step {
     block: String,
     event: &'static str,
     detail: String,
+    /// The result of the phi that is placed or removed.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    phi: Option<String>,
 }
 
 impl SsaWatcher {
@@ -76,7 +79,13 @@ impl Observer for SsaWatcher {
                     (block, "trivial phi removed", format!("{} is always {}", printer.var(phi), printer.operand(value)))
                 }
             };
-            Step { block: printer.label(block).into(), event, detail }
+            let phi = match step {
+                SsaStep::PhiPlaced { phi, .. } | SsaStep::TrivialPhiRemoved { phi, .. } => {
+                    Some(printer.var(phi).into())
+                }
+                _ => None,
+            };
+            Step { block: printer.label(block).into(), event, detail, phi }
         };
         self.finished.push((func.global, Construction { steps: self.pending.drain(..).map(describe).collect() }));
     }
@@ -85,7 +94,7 @@ impl Observer for SsaWatcher {
 impl View for Construction {
     fn text(&self) -> String {
         let mut table = Table::new(["step", "block", "event"]).numeric([0]);
-        for (number, Step { block, event, detail }) in (1_usize..).zip(&self.steps) {
+        for (number, Step { block, event, detail, .. }) in (1_usize..).zip(&self.steps) {
             let style = if event.contains("phi") { Default::default() } else { FAINT };
             table.row([number.into(), Cell::styled(LABEL, block), event.into(), Cell::styled(style, detail)]);
         }

@@ -1,0 +1,113 @@
+//! `limpide explain`: documents, their drawings and the code that shows them, as one HTML file.
+//!
+//! The data is cut into named parts. Each is JSON, deflated and in base 64: the page unpacks only what is being looked
+//! at, and no text of the user's is ever markup. The code is in `page/src`, and reaches the browser as it is written.
+
+mod drawings;
+mod recording;
+
+pub use recording::Recording;
+
+use crate::{Document, Format};
+use base64::prelude::{BASE64_STANDARD, Engine};
+use limpide_draw::Graph;
+use limpide_draw::text::markup;
+use limpide_source::{Diagnostics, Sources, Text};
+use serde::Serialize;
+use serde_json::{Map, Value, json};
+
+macro_rules! modules {
+    ($($name:literal)*) => { [$(($name, include_str!(concat!("../../page/src/", $name, ".js")))),*] };
+}
+
+const MODULES: &[(&str, &str)] = &modules!(
+    "backend" "canvas" "code" "data" "dom" "flow" "front" "link" "main" "optimizer" "run" "source" "stages"
+    "state" "stepper"
+);
+const STYLE: &str = concat!(include_str!("../../page/src/style.css"), include_str!("../../page/src/drawings.css"));
+/// The browser itself keeps the page off the network.
+const POLICY: &str = "default-src 'none'; script-src 'unsafe-inline' data:; style-src 'unsafe-inline'; img-src data:";
+/// The quickest level of deflation already leaves a tenth.
+const COMPRESSION: u8 = 1;
+
+#[derive(Default)]
+pub struct Page {
+    about: About,
+    parts: String,
+}
+
+/// The part that is read first.
+#[derive(Default, Serialize)]
+struct About {
+    /// The target and the level, or the parsing method.
+    subtitle: String,
+    /// The main file comes first.
+    files: Vec<File>,
+    /// As `-fdiagnostics-format=json` gives them.
+    diagnostics: Value,
+    /// For the name of a part, why there is none.
+    absent: Map<String, Value>,
+}
+
+#[derive(Serialize)]
+struct File {
+    name: String,
+    text: String,
+}
+
+impl Page {
+    pub fn new(subtitle: String) -> Page {
+        Page { about: About { subtitle, diagnostics: json!([]), ..About::default() }, parts: String::new() }
+    }
+
+    pub fn add_file(&mut self, name: &str, bytes: Vec<u8>) {
+        self.about.files.push(File { name: name.into(), text: String::from_utf8_lossy(&Text::new(bytes)).into() });
+    }
+
+    pub fn set_diagnostics(&mut self, diagnostics: &Diagnostics, sources: &Sources) {
+        let json = diagnostics.render(sources, limpide_source::Format::Json);
+        self.about.diagnostics = serde_json::from_str(&json).expect("diagnostics render as JSON");
+    }
+
+    pub fn excuse(&mut self, part: &str, reason: &str) {
+        self.about.absent.insert(part.into(), reason.trim().into());
+    }
+
+    pub fn add(&mut self, part: &str, data: &impl Serialize) {
+        self.parts += &element(part, &serde_json::to_string(data).expect("a view has named fields"));
+    }
+
+    /// Adds the JSON that `limpide show` prints, and the drawings.
+    pub fn add_document(&mut self, part: &str, document: &Document) {
+        self.parts += &element(part, &document.render(Format::Json));
+        if document.stage.has_format(Format::Svg) {
+            self.add_drawings(part, document.graphs(), document.stage.has_format(Format::Term));
+        }
+    }
+
+    /// They become the part `PART.svg`.
+    pub fn add_drawings(&mut self, part: &str, graphs: Vec<Graph>, are_trees: bool) {
+        self.add(&format!("{part}.svg"), &drawings::draw(graphs, are_trees));
+    }
+
+    pub fn html(mut self) -> String {
+        let about = std::mem::take(&mut self.about);
+        self.add("about", &about);
+        let address = |code: &str| format!("data:text/javascript;base64,{}", BASE64_STANDARD.encode(code));
+        let imports: Map<_, _> =
+            MODULES.iter().map(|(name, code)| (format!("#{name}"), address(code).into())).collect();
+        format!(
+            include_str!("../../page/src/page.html"),
+            policy = POLICY,
+            title = markup(about.files.first().map_or("", |file| &file.name)),
+            style = STYLE,
+            parts = self.parts,
+            imports = json!({ "imports": imports }),
+        )
+    }
+}
+
+fn element(part: &str, json: &str) -> String {
+    let packed = BASE64_STANDARD.encode(miniz_oxide::deflate::compress_to_vec_zlib(json.as_bytes(), COMPRESSION));
+    format!("<script type=\"text/plain\" id=\"part:{}\">{packed}</script>\n", markup(part))
+}

@@ -1,0 +1,178 @@
+//! A run in the interpreter, as the calls and returns that the page steps through.
+//!
+//! A step holds only the activation records that differ from the step before. The run ends at the first limit it meets.
+
+use crate::{At, Lens};
+use limpide_interp::{Activation, Cell, Environment, Event, Limits, Observer, SlotVariable};
+use limpide_ir::{GlobalId, Module};
+use rustc_hash::FxHashMap;
+use serde::Serialize;
+use std::cell::RefCell;
+use std::io::{self, BufRead, Write};
+
+const MOST_STEPS: usize = 2_000;
+const DEEPEST_CALL: usize = 100;
+const MOST_INSTRUCTIONS: u64 = 20_000_000;
+const MOST_OUTPUT: usize = 100_000;
+
+#[derive(Default, Serialize)]
+pub struct Recording {
+    steps: Vec<Step>,
+    /// What was written after the last step.
+    output: String,
+    /// How the run ended, and where.
+    end: String,
+    at: Option<At>,
+}
+
+#[derive(Serialize)]
+struct Step {
+    /// Of the innermost record.
+    number: usize,
+    /// A call has none.
+    results: Option<Vec<String>>,
+    changed: Vec<Record>,
+    /// What was written since the step before.
+    output: String,
+}
+
+#[derive(Clone, PartialEq, Serialize)]
+struct Record {
+    number: usize,
+    function: String,
+    parameters: Vec<[String; 2]>,
+    locals: Vec<[String; 2]>,
+    return_point: Option<At>,
+    dynamic_link: Option<usize>,
+    static_link: Option<usize>,
+}
+
+/// Why the recording stopped a run, and the output that no step has yet.
+#[derive(Default)]
+struct Shared {
+    limit: Option<String>,
+    output: Vec<u8>,
+    written: usize,
+}
+
+impl Shared {
+    fn stop<T>(&mut self, limit: String) -> io::Result<T> {
+        self.limit = Some(limit);
+        Err(io::ErrorKind::Other.into())
+    }
+
+    fn take_output(&mut self) -> String {
+        String::from_utf8_lossy(&std::mem::take(&mut self.output)).into()
+    }
+}
+
+struct Output<'a>(&'a RefCell<Shared>);
+
+impl Write for Output<'_> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        let mut shared = self.0.borrow_mut();
+        let count = bytes.len().min(MOST_OUTPUT - shared.written);
+        if count == 0 && !bytes.is_empty() {
+            return shared.stop(format!("{MOST_OUTPUT} bytes of output"));
+        }
+        shared.written += count;
+        shared.output.extend(&bytes[..count]);
+        Ok(count)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
+
+struct Watcher<'a> {
+    lens: Lens<'a>,
+    shared: &'a RefCell<Shared>,
+    slot_variables: FxHashMap<GlobalId, Vec<SlotVariable>>,
+    callers: Vec<Activation>,
+    stack: Vec<Record>,
+    steps: Vec<Step>,
+}
+
+impl Recording {
+    /// Runs `module`. `arguments` start with the program's name.
+    pub fn new(
+        lens: Lens,
+        module: &Module,
+        variables: impl Iterator<Item = (GlobalId, SlotVariable)>,
+        arguments: &[Vec<u8>],
+        input: &mut dyn BufRead,
+    ) -> Recording {
+        let shared = RefCell::default();
+        let (slot_variables, callers, stack, steps) = Default::default();
+        let mut watcher = Watcher { lens, shared: &shared, slot_variables, callers, stack, steps };
+        variables.for_each(|(function, it)| watcher.slot_variables.entry(function).or_default().push(it));
+        let environment = Environment {
+            arguments,
+            input,
+            output: &mut Output(&shared),
+            errors: &mut Output(&shared),
+            limits: Limits { steps: MOST_INSTRUCTIONS, ..Limits::default() },
+            observer: Some(&mut watcher),
+        };
+        let outcome = limpide_interp::run(&[module], environment);
+        let at = outcome.as_ref().err().and_then(|fault| fault.stack.iter().find_map(|site| lens.at(site.at)));
+        let mut shared = shared.borrow_mut();
+        let end = match (&shared.limit, outcome) {
+            (Some(limit), _) => format!("The recording stops here, at its limit of {limit}."),
+            (_, Ok(status)) => format!("The program ends with status {status}."),
+            (_, Err(fault)) => format!("Run-time error: {}.", fault.message),
+        };
+        Recording { steps: watcher.steps, output: shared.take_output(), end, at }
+    }
+}
+
+impl Watcher<'_> {
+    fn record(&self, it: Activation) -> Record {
+        let pairs = |cells: Vec<Cell>| cells.into_iter().map(|cell| [cell.name, cell.value]).collect();
+        Record {
+            number: it.number,
+            function: it.function,
+            parameters: pairs(it.parameters),
+            locals: pairs(it.locals),
+            return_point: it.return_point.and_then(|site| self.lens.at(site.at)),
+            dynamic_link: it.dynamic_link.map(|link| link.0),
+            static_link: it.static_link.map(|link| link.0),
+        }
+    }
+}
+
+impl Observer for Watcher<'_> {
+    fn event(&mut self, event: Event, _: &mut dyn Write) -> io::Result<()> {
+        let (innermost, results) = match event {
+            Event::Call(record) => (record, None),
+            Event::Return(record, results) => (record, Some(results)),
+        };
+        let (number, mut shared) = (innermost.number, self.shared.borrow_mut());
+        if self.steps.len() == MOST_STEPS {
+            return shared.stop(format!("{MOST_STEPS} calls and returns"));
+        }
+        if self.callers.len() == DEEPEST_CALL {
+            return shared.stop(format!("{DEEPEST_CALL} nested calls"));
+        }
+        let records = std::mem::take(&mut self.callers).into_iter().chain([innermost]);
+        let stack: Vec<_> = records.map(|it| self.record(it)).collect();
+        let changed = stack.iter().enumerate().filter(|&(index, record)| self.stack.get(index) != Some(record));
+        let changed = changed.map(|(_, record)| record.clone()).collect();
+        self.steps.push(Step { number, results, changed, output: shared.take_output() });
+        self.stack = stack;
+        Ok(())
+    }
+
+    fn wants_callers(&self) -> bool {
+        true
+    }
+
+    fn callers(&mut self, records: Vec<Activation>) {
+        self.callers = records;
+    }
+
+    fn slot_variables(&self, _: usize, function: GlobalId) -> &[SlotVariable] {
+        self.slot_variables.get(&function).map_or(&[], Vec::as_slice)
+    }
+}

@@ -1,0 +1,125 @@
+//! `limpide explain`: write every stage as one page, and keep it up to date if asked.
+
+mod program;
+
+use crate::failure::{Failure, Result};
+use crate::files;
+use crate::options::Options;
+use crate::options::words::Word;
+use crate::pipeline::with_deep_stack;
+use limpide_views::page::Page;
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::process::{Command, ExitCode, Stdio};
+use std::time::{Duration, SystemTime};
+
+const WATCH_PERIOD: Duration = Duration::from_millis(200);
+
+#[derive(clap::Args)]
+#[command(after_help = "The level is -O2 unless another is given. Without -o, the page is NAME.html.
+
+Examples:
+  limpide explain prog.c --open
+  limpide explain prog.mini --trace -o lecture.html
+  limpide explain prog.c --registers 4 --watch")]
+pub struct Arguments {
+    /// Only this function. Without it, all that are not from system headers
+    #[arg(long, value_name = "NAME")]
+    function: Option<String>,
+    /// Colour with only K registers of each class
+    #[arg(long, value_name = "K", value_parser = clap::value_parser!(u16).range(1..))]
+    registers: Option<u16>,
+    /// Also run the program in the interpreter, and record its calls
+    #[arg(long)]
+    trace: bool,
+    /// Write the page again whenever the source or one of its headers changes
+    #[arg(long)]
+    watch: bool,
+    /// Open the page with $BROWSER, or xdg-open
+    #[arg(long)]
+    open: bool,
+    /// The arguments of the recorded run
+    #[arg(last = true, value_name = "ARG", requires = "trace")]
+    arguments: Vec<OsString>,
+}
+
+/// A page is made even of an input with errors.
+struct Explanation {
+    page: Page,
+    /// The files that it was made from, besides those on the command line.
+    headers: Vec<PathBuf>,
+    outcome: Result,
+}
+
+pub fn main(arguments: &Arguments, mut options: Options, words: &[Word]) -> Result<ExitCode> {
+    options.native.registers = arguments.registers.map(usize::from);
+    let source = super::show::only_source("explain", &options)?;
+    let output = options.output.clone().unwrap_or_else(|| source.output_name("html"));
+    files::check_distinct(&output, options.input_paths())?;
+    if arguments.watch && source.file().is_none() {
+        return Err(Failure::misuse("--watch needs a file to watch"));
+    }
+    if (arguments.watch || arguments.open) && output == Path::new("-") {
+        return Err(Failure::misuse("--watch and --open need the page in a file").help("name one with -o"));
+    }
+    let write = || {
+        let Explanation { page, headers, outcome } =
+            with_deep_stack(|| program::explain(arguments, source, &options, words))?;
+        files::write(&output, page.html().as_bytes())?;
+        if arguments.watch || options.output.is_none() {
+            files::say(format!("limpide: wrote {}\n", output.display()));
+        }
+        Ok((headers, outcome))
+    };
+
+    let inputs: Vec<_> = options.input_paths().map(PathBuf::from).collect();
+    let stamps = modified(&inputs);
+    let (headers, outcome) = write()?;
+    if arguments.open {
+        open(&output)?;
+    }
+    if !arguments.watch {
+        return outcome.map(|()| ExitCode::SUCCESS);
+    }
+    complain(outcome);
+    watch(&inputs, stamps, headers, write)
+}
+
+/// Ends only by a signal. `stamps` are from before `inputs` were read, so an edit made meanwhile is not missed.
+fn watch(
+    inputs: &[PathBuf],
+    mut stamps: Vec<Option<SystemTime>>,
+    mut headers: Vec<PathBuf>,
+    write: impl Fn() -> Result<(Vec<PathBuf>, Result)>,
+) -> ! {
+    loop {
+        let header_stamps = modified(&headers);
+        while stamps == modified(inputs) && header_stamps == modified(&headers) {
+            std::thread::sleep(WATCH_PERIOD);
+        }
+        stamps = modified(inputs);
+        complain(write().and_then(|(read, outcome)| {
+            headers = read;
+            outcome
+        }));
+    }
+}
+
+fn complain(outcome: Result) {
+    if let Err(failure) = outcome {
+        files::say(failure.to_string());
+    }
+}
+
+fn modified(paths: &[PathBuf]) -> Vec<Option<SystemTime>> {
+    paths.iter().map(|path| path.metadata().and_then(|file| file.modified()).ok()).collect()
+}
+
+fn open(page: &Path) -> Result {
+    let browser = std::env::var_os("BROWSER").filter(|name| !name.is_empty()).unwrap_or_else(|| "xdg-open".into());
+    let started = std::path::absolute(page)
+        .and_then(|page| Command::new(&browser).arg(page).stdin(Stdio::null()).stdout(Stdio::null()).spawn());
+    let failure =
+        |error| Failure::io("run", browser.as_ref(), &error).help("the page is written; BROWSER names a browser");
+    started.map(drop).map_err(failure)
+}
