@@ -12,7 +12,9 @@ impl Parser<'_> {
     #[inline]
     pub(super) fn identifier(&mut self) -> Parse<ExprId> {
         let Token { text: name, at, .. } = self.token;
-        let Some(expr) = self.sema.known_name(name, at, at != self.assigned_name) else {
+        // Every use of a macro's argument has one location, so only the first may match.
+        let is_read = at != std::mem::replace(&mut self.assigned_name, Loc::NONE);
+        let Some(expr) = self.sema.known_name(name, at, is_read) else {
             return self.unknown_identifier();
         };
         self.advance();
