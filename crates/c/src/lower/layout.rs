@@ -55,6 +55,11 @@ impl Layouts {
 
     fn record(&self, types: &Types, record: RecordId) -> Layout {
         let record = &types.records[record];
+        if let (true, [first, ..]) = (record.transparent, types.fields_of(record))
+            && types.size_of(first.ty) == record.size
+        {
+            return Layout::clone(&self.0[&first.ty.index()]);
+        }
         let mut layout = Layout::aggregate(record.size, record.align.max(1));
         for field in types.fields_of(record) {
             match field.bits {

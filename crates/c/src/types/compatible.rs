@@ -44,9 +44,19 @@ impl Types {
                 _ => {
                     a.variadic == b.variadic
                         && a_parameters.len() == b_parameters.len()
-                        && a_parameters.iter().zip(b_parameters).all(|(&a, &b)| self.compatible_unqualified(a, b))
+                        && a_parameters.iter().zip(b_parameters).all(|(&a, &b)| self.compatible_parameters(a, b))
                 }
             }
+    }
+
+    /// A transparent union matches each of its members.
+    fn compatible_parameters(&self, a: Type, b: Type) -> bool {
+        let has_member = |union: Type, member: Type| {
+            let fits = |ty| self.size_of(ty) == self.size_of(union) && self.compatible_unqualified(ty, member);
+            let union = self.record(union).filter(|record| record.transparent);
+            union.is_some_and(|union| self.fields_of(union).iter().any(|field| fits(field.ty)))
+        };
+        self.compatible_unqualified(a, b) || has_member(a, b) || has_member(b, a)
     }
 
     /// The type that has all the information in two compatible ones.
