@@ -13,6 +13,8 @@ use limpide_ir::{Asm, AsmOperand, AsmPlace, Operand};
 
 const GENERAL: RegSet = RegSet(0xffff);
 const HIGH_BYTES: [&str; 4] = ["ah", "ch", "dh", "bh"];
+/// The registers that GCC also knows by a bare number.
+const NUMBERED: [Reg; 8] = [RAX, RDX, RCX, RBX, RSI, RDI, RBP, RSP];
 
 pub static DIALECT: Dialect = Dialect {
     register: register_named,
@@ -30,6 +32,9 @@ fn register_named(name: &str) -> Option<Reg> {
     let name = name.trim_start_matches('%');
     if let Some(number) = name.strip_prefix("xmm").or(name.strip_prefix("ymm")) {
         return number.parse().ok().filter(|&number| number < 16).map(xmm);
+    }
+    if let Ok(number) = name.parse::<usize>() {
+        return NUMBERED.get(number).copied();
     }
     let mut tables = REGISTER_NAMES.iter().map(|names| &names[..]).chain([&HIGH_BYTES[..]]);
     tables.find_map(|names| names.iter().position(|&known| known == name)).map(|number| Reg::int(number as u8))
