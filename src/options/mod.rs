@@ -2,6 +2,7 @@
 //!
 //! [`words`] cuts the arguments into flags and files, by the [`table`]; each flag then edits an [`Options`].
 
+mod extensions;
 mod source;
 pub mod table;
 mod tolerated;
@@ -105,6 +106,7 @@ pub struct Options {
     /// `-fpasses=`, which replaces the level's list in `opt`.
     chosen_passes: Option<Vec<Pass>>,
     pub native: limpide_native::Options,
+    extensions: extensions::Extensions,
 
     pub toolchain: Toolchain,
     pub link: LinkOptions,
@@ -151,6 +153,7 @@ impl Options {
             opt: limpide_opt::Options::new(Level::O0),
             chosen_passes: None,
             native: limpide_native::Options::default(),
+            extensions: Default::default(),
             toolchain: Toolchain::new(target),
             link: LinkOptions::default(),
             threads: None,
@@ -163,6 +166,8 @@ impl Options {
         let preprocessor = &mut self.c.preprocessor;
         preprocessor.optimize = self.opt.level != Level::O0;
         preprocessor.optimize_size = self.opt.level == Level::Os;
+        preprocessor.macros.splice(..0, self.extensions.macros().map(limpide_c::preprocess::MacroOption::Define));
+        self.extensions.add_to(&mut self.native.features);
         preprocessor.epoch = env::var("SOURCE_DATE_EPOCH").ok().map(|text| values::epoch(&text)).transpose()?;
 
         let paths = &mut preprocessor.paths;

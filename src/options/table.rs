@@ -195,7 +195,6 @@ const CODE: &[Flag] = &[
     flag("-march=", "use the instructions of x86-64-v2, x86-64-v3, native or a named processor",
         Joined("CPU", values::processor)),
     flag("--param", "", Value("NAME=VALUE", |_, setting| tolerated::check_parameter(setting))),
-    flag("-mpopcnt", "", Switch(|o, on| o.native.features.popcnt = on)),
     flag("-ffile-prefix-map=", "record paths that start with OLD as starting with NEW",
         Joined("OLD=NEW", |o, pair| values::macro_prefix(o, pair).and(values::debug_prefix(o, pair)))),
     flag("-fmacro-prefix-map=", "... only in __FILE__", Joined("OLD=NEW", values::macro_prefix)),

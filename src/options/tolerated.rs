@@ -9,8 +9,8 @@ use crate::failure::{Failure, Result};
 /// What limpide does anyway.
 const ALREADY_SO: &str = "\
     -pipe -m64 -msse -msse2 -mmmx -mfpmath=sse -mlittle-endian -mabi=lp64 -mabi=sysv -mcmodel=small -masm=att \
-    -mred-zone -mhard-float -mno-omit-leaf-frame-pointer -mbranch-protection=none -mno-avx* -mno-sse3 -mno-ssse3 \
-    -mno-sse4* -mno-fma -mno-3dnow -mno-ms-bitfields -mno-outline-atomics -no-canonical-prefixes -Qn \
+    -mred-zone -mhard-float -mno-omit-leaf-frame-pointer -mbranch-protection=none -mno-avx* -mno-sse4a \
+    -mno-3dnow -mno-ms-bitfields -mno-outline-atomics -no-canonical-prefixes -Qn \
     -fno-rtti -fno-non-call-exceptions -fno-trapv -fno-openmp -fno-short-wchar -fno-ms-extensions \
     -fno-sanitize* -fno-profile-* -fno-test-coverage -fno-stack-check -fno-split-stack \
     -fno-rounding-math -fno-signaling-nans -fno-pack-struct -fno-instrument-functions \
@@ -47,10 +47,7 @@ const REFUSED: [(&str, &str); 9] = [
         "limpide adds no counters; perf works on its programs",
     ),
     ("-m16 -m32 -mx32", "the only 32-bit target is wasm32-wasi"),
-    (
-        "-msse3 -mssse3 -msse4* -mavx* -mfma -maes -mpclmul -msha -mbmi* -mlzcnt",
-        "limpide has intrinsics only up to SSE2",
-    ),
+    ("-mavx512* -mavxvnni -mvaes -mvpclmulqdq -mgfni -msse4a -mfma4 -mxop", "limpide has intrinsics only up to AVX2"),
     (
         "-mbranch-protection=* -fstack-check* -ftrapv -ftrivial-auto-var-init=* \
          -fzero-call-used-regs=*",

@@ -4,6 +4,7 @@ use super::table::{self, Action, Flag};
 use super::{Options, tolerated};
 use crate::failure::{Failure, Result};
 use crate::files;
+use limpide_ir::Target;
 use limpide_source::Text;
 use std::ffi::{OsStr, OsString};
 use std::os::unix::ffi::{OsStrExt, OsStringExt};
@@ -91,6 +92,7 @@ impl Word {
             Word::File(path) => options.add_file(path.into())?,
             Word::Text(text) => options.add_text(text),
             Word::Other(flag) if options.warnings.apply(&flag) => {}
+            Word::Other(flag) if options.target() == Target::X86_64 && options.extensions.apply(&flag) => {}
             Word::Other(flag) => tolerated::check(&flag)?,
             Word::Flag(flag, value) => match flag.action {
                 Action::Plain(set) => set(options),

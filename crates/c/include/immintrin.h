@@ -1,2 +1,6 @@
-/* The x86 intrinsics that limpide has: MMX, SSE and SSE2. The macros of later extensions stay undefined. */
-#include <emmintrin.h>
+/* The x86 intrinsics that limpide has: up to AVX2, without AVX-512. */
+#include <avx2intrin.h>
+#include <fmaintrin.h>
+#include <shaintrin.h>
+#include <wmmintrin.h>
+#include <x86gprintrin.h>

@@ -50,7 +50,8 @@ fn usual_flags_are_accepted_in_silence(shell: &Shell) -> Check {
 }
 
 fn flags_that_matter_are_refused(shell: &Shell) -> Check {
-    for flag in ["-fopenmp", "-fsanitize=address", "-ftrapv", "-m32", "-mavx2", "-fshort-wchar", "-pg", "-fstack-check"]
+    for flag in
+        ["-fopenmp", "-fsanitize=address", "-ftrapv", "-m32", "-mavx512f", "-fshort-wchar", "-pg", "-fstack-check"]
     {
         shell.fails(&format!("limpide {flag} -c hello.c"), 1, &format!("'{flag}' is not supported"))?;
     }

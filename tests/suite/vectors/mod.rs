@@ -16,8 +16,13 @@ const LOOP_SEEDS: u64 = 3;
 
 pub fn trials() -> Vec<Trial> {
     let seeds = std::env::var("LIMPIDE_LOOP_SEEDS").map_or(LOOP_SEEDS, |count| count.parse().expect("a number"));
-    let intrinsics = Trial::test("vectors/intrinsics", || Ok(intrinsics::agree_with_gcc()?));
-    let mut trials = vec![intrinsics.with_ignored_flag(Target::HOST != Target::X86_64)];
+    let of_family = |family: &'static intrinsics::Family| {
+        Trial::ignorable_test(format!("vectors/intrinsics-{}", family.name), || match family.runs_here() {
+            true => Ok(family.agrees_with_gcc().map(|()| Completion::Completed)?),
+            false => Ok(Completion::ignored_with("this processor lacks the instructions")),
+        })
+    };
+    let mut trials: Vec<Trial> = intrinsics::FAMILIES.iter().map(of_family).collect();
     for (name, target) in [("x86_64", Target::X86_64), ("aarch64", Target::AArch64)] {
         let on_target = |title: String, check: Box<dyn FnOnce() -> Check + Send>| {
             Trial::ignorable_test(format!("vectors/{title}::{name}"), move || match machine(name).obstacle() {

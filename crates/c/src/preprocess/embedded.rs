@@ -10,6 +10,8 @@ static HEADERS: &[(&str, &[u8])] = headers! {
     "cpuid.h" "float.h" "iso646.h" "limits.h" "stdalign.h" "stdarg.h" "stdatomic.h" "stdbool.h" "stdckdint.h"
     "stddef.h" "stdint.h" "stdnoreturn.h" "tgmath.h" "varargs.h"
     "emmintrin.h" "immintrin.h" "mm_malloc.h" "mmintrin.h" "x86intrin.h" "xmmintrin.h"
+    "avxintrin.h" "avx2intrin.h" "fmaintrin.h" "nmmintrin.h" "pmmintrin.h" "shaintrin.h" "smmintrin.h" "tmmintrin.h"
+    "wmmintrin.h" "x86gprintrin.h"
 };
 
 pub fn header(name: &[u8]) -> Option<&'static [u8]> {

@@ -1,68 +1,4 @@
-/* Prints a hash of what each intrinsic gives on seeded operands, for comparison with another compiler's. */
-#include <emmintrin.h>
-#include <math.h>
-#include <stdio.h>
-#include <string.h>
-
-static __m128 f, g;
-static __m128d d, e;
-static __m128i a, b;
-static __m64 m, n;
-static int i;
-static long long l;
-static union {
-    char bytes[32];
-    int ints[8];
-    long long longs[4];
-    float floats[8];
-    double doubles[4];
-    __m64 halves[4];
-    __m128i wholes[2];
-} memory;
-
-static unsigned long long state, hash;
-
-static unsigned next(void) {
-    state = state * 6364136223846793005u + 1442695040888963407u;
-    return state >> 32;
-}
-
-static void fill(void *object, size_t size) {
-    static const unsigned char edges[] = {0, 0, 0xff, 0xff, 0x80, 0x7f, 1, 0};
-    int mostly_edges = next() % 2;
-    for (unsigned char *byte = object; size--; byte++) *byte = mostly_edges ? edges[next() % 8] : next();
-}
-
-static double number(void) {
-    static const double edges[] = {0.0, -0.0, 1, -1, 0.5, 2.5, -3.5, 3e9, -3e9, 1e19, INFINITY, -INFINITY, NAN};
-    return next() % 2 ? edges[next() % 13] : (int)next() / 4096.0;
-}
-
-static void draw_operands(void) {
-    fill(&a, sizeof a), fill(&b, sizeof b), fill(&m, sizeof m), fill(&n, sizeof n);
-    fill(&l, sizeof l), fill(&memory, sizeof memory);
-    i = (int)next() / 2;
-    for (int lane = 0; lane < 4; lane++) f[lane] = number(), g[lane] = number();
-    for (int lane = 0; lane < 2; lane++) d[lane] = number(), e[lane] = number();
-}
-
-static void absorb(const void *object, size_t size) {
-    for (const unsigned char *byte = object; size--; byte++) hash = (hash ^ *byte) * 1099511628211u;
-}
-
-static void try(const char *text, void (*once)(void)) {
-    state = hash = 1;
-    for (int round = 0; round < 200; round++) draw_operands(), once();
-    printf("%s %llx\n", text, hash);
-}
-
-#define VALUE(call) CASE(__COUNTER__, #call, __typeof__(call) result = call; absorb(&result, sizeof result))
-#define EFFECT(call) CASE(__COUNTER__, #call, call; absorb(&memory, sizeof memory))
-#define CASE(number, ...) NUMBERED_CASE(number, __VA_ARGS__)
-#define NUMBERED_CASE(number, text, ...) \
-    static void once_##number(void) { __VA_ARGS__; } \
-    __attribute__((constructor(1000 + number))) static void try_##number(void) { try(text, once_##number); }
-
+/* The cases for MMX, SSE and SSE2, which follow intrinsics_harness.c. */
 EFFECT(_mm_empty()) VALUE(_mm_add_pi8(m, n)) VALUE(_mm_add_pi16(m, n)) VALUE(_mm_add_pi32(m, n))
 VALUE(_mm_sub_pi8(m, n)) VALUE(_mm_sub_pi16(m, n)) VALUE(_mm_sub_pi32(m, n)) VALUE(_mm_add_si64(m, n))
 VALUE(_mm_sub_si64(m, n)) VALUE(_mm_adds_pi8(m, n)) VALUE(_mm_adds_pi16(m, n)) VALUE(_mm_adds_pu8(m, n))
@@ -225,5 +161,3 @@ VALUE(_mm_cvtsd_si64x(d)) VALUE(_mm_cvttsd_si64x(d)) VALUE(_mm_cvtsi64x_sd(d, l)
 VALUE(_mm_cvtsi128_si64x(a)) VALUE(_mm_castps_pd(f)) VALUE(_mm_castps_si128(f)) VALUE(_mm_castpd_ps(d))
 VALUE(_mm_castpd_si128(d)) VALUE(_mm_castsi128_ps(a)) VALUE(_mm_castsi128_pd(a)) EFFECT(_mm_mfence())
 EFFECT(_mm_lfence()) EFFECT(_mm_clflush(memory.bytes))
-
-int main(void) { return 0; }

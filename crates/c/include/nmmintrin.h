@@ -1,0 +1,2 @@
+/* SSE4.2. */
+#include <smmintrin.h>
