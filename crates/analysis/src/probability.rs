@@ -75,7 +75,7 @@ impl Guesser<'_> {
         }
     }
 
-    /// Programs tend to enter loops, and to avoid calls under a condition and returns of error codes.
+    /// Programs tend to enter loops, and to avoid calls under a condition and early returns, above all of error codes.
     fn appeal(&self, from: Block, target: Block) -> f32 {
         let func = self.func;
         let is_private = self.cfg.predecessors(target).len() == 1;
@@ -91,6 +91,7 @@ impl Guesser<'_> {
             _ if is_entered(target) || next.is_some_and(is_entered) => 3.0,
             _ if is_private && func.insts(target).any(|id| matches!(func[id], Inst::Call(_))) => 0.5,
             Some(Operand::Int(_)) => 0.6,
+            Some(_) if is_private => 0.45,
             _ => 1.0,
         }
     }

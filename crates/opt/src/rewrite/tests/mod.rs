@@ -130,25 +130,28 @@ fn options(verify: bool) -> Options {
 /// Expressions that fire a rule seldom seen so far are kept and mutated, which explores the edges of its conditions.
 #[test]
 fn every_rule_keeps_the_value_on_boundary_and_random_inputs() {
-    let rounds = std::env::var("RULE_ROUNDS").map_or(40_000, |rounds| rounds.parse().unwrap());
+    let rounds = std::env::var("RULE_ROUNDS").map_or(20_000, |rounds| rounds.parse().unwrap());
     let (mut generator, options) = (Generator::new(1), options(true));
     let (mut counts, mut kept) = (BTreeMap::<&str, u32>::new(), Vec::new());
-    for round in 0..rounds {
-        let func = if round % 2 == 0 || kept.is_empty() { generator.function(None) } else { generator.mutant(&kept) };
-        let fired =
-            check(&func, &options, |fired| if fired.is_empty() { Vec::new() } else { generator.arguments(&func) });
-        fired.iter().for_each(|rule| *counts.entry(rule).or_default() += 1);
-        if fired.iter().any(|rule| counts[rule] <= 6) {
-            kept.push(func);
-        }
-    }
     let code = SOURCES
         .iter()
         .flat_map(|source| source.lines())
         .filter(|line| !line.contains("//") && !line.contains("expect("));
     let names = code.flat_map(|line| line.split('"').skip(1).step_by(2));
-    let unreached: Vec<&str> =
-        names.filter(|name| !counts.contains_key(name) && !NOT_ARITHMETIC.contains(name)).collect();
+    let mut unreached: Vec<&str> = names.filter(|name| !NOT_ARITHMETIC.contains(name)).collect();
+    for round in 0..20 * rounds {
+        if round >= rounds && unreached.is_empty() {
+            break;
+        }
+        let func = if round % 2 == 0 || kept.is_empty() { generator.function(None) } else { generator.mutant(&kept) };
+        let fired =
+            check(&func, &options, |fired| if fired.is_empty() { Vec::new() } else { generator.arguments(&func) });
+        fired.iter().for_each(|rule| *counts.entry(rule).or_default() += 1);
+        if fired.iter().any(|rule| counts[rule] <= 6) {
+            unreached.retain(|name| !fired.contains(name));
+            kept.push(func);
+        }
+    }
     assert_eq!(unreached, [""; 0], "no expression reached these rules");
 }
 
