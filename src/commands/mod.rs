@@ -115,10 +115,15 @@ fn definition() -> clap::Command {
     })
 }
 
-/// Writes text to the file of `-o`, or else prints it. Only a terminal gets its colours.
+/// Writes text to the file of `-o`, or else prints it.
 fn deliver(text: &str, options: &Options) -> Result {
+    write_coloured(text, options.output.as_deref())
+}
+
+/// Writes text to a file or to standard output. Only a terminal gets its colours.
+fn write_coloured(text: &str, output: Option<&std::path::Path>) -> Result {
     let plain = || anstream::adapter::strip_str(text).to_string();
-    match &options.output {
+    match output {
         Some(path) => files::write(path, plain().as_bytes()),
         None if anstream::AutoStream::choice(&std::io::stdout()) == anstream::ColorChoice::Never => {
             files::print(plain())

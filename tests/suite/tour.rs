@@ -1,17 +1,21 @@
-//! The commands in docs/tour.md print what the page says. With `LIMPIDE_REFRESH=1`, the page is made to say it.
+//! The commands in the manual's sessions print what it says. With `LIMPIDE_REFRESH=1`, the page is made to say it.
 
 use crate::support::{self, LIMPIDE};
 use libtest_mimic::Trial;
 use std::path::Path;
 
 pub fn trials() -> Vec<Trial> {
-    // The page shows x86-64 code, without naming the target.
-    vec![Trial::test("tour", || Ok(check()?)).with_ignored_flag(!cfg!(target_arch = "x86_64"))]
+    let trial = |page, folder| Trial::test(format!("tour/{page}"), move || Ok(check(page, folder)?));
+    let workbench = ["docs/automata.md", "docs/grammars.md", "docs/attributes.md"];
+    // The tour shows x86-64 code, without naming the target.
+    let tour = trial("docs/tour.md", "examples").with_ignored_flag(!cfg!(target_arch = "x86_64"));
+    workbench.map(|page| trial(page, "examples/grammars")).into_iter().chain([tour]).collect()
 }
 
-fn check() -> Result<(), String> {
+/// Runs the commands of a page in `folder`.
+fn check(name: &str, folder: &str) -> Result<(), String> {
     let root = Path::new(env!("CARGO_MANIFEST_DIR"));
-    let path = root.join("docs/tour.md");
+    let path = root.join(name);
     let page = std::fs::read_to_string(&path).unwrap();
     let (mut fresh, mut in_session) = (String::new(), false);
     for line in page.lines() {
@@ -23,7 +27,7 @@ fn check() -> Result<(), String> {
         in_session |= line == "```console";
         if let Some(command) = command {
             let script = format!("PATH=${{0%/*}}:$PATH; {command}");
-            let outcome = support::run(&root.join("examples"), "bash", &["-o", "pipefail", "-c", &script, LIMPIDE], "");
+            let outcome = support::run(&root.join(folder), "bash", &["-o", "pipefail", "-c", &script, LIMPIDE], "");
             outcome.expect(outcome.status == 0 && outcome.stderr.is_empty(), "success, and no message")?;
             fresh += &outcome.stdout;
         }
@@ -33,7 +37,7 @@ fn check() -> Result<(), String> {
     }
     match (1..).zip(page.lines().zip(fresh.lines())).find(|(_, (said, found))| said != found) {
         Some((number, (said, found))) => Err(format!(
-            "docs/tour.md:{number} says\n{said}\nbut limpide prints\n{found}\n\
+            "{name}:{number} says\n{said}\nbut limpide prints\n{found}\n\
              If that is right, run: LIMPIDE_REFRESH=1 cargo test --test suite -- tour"
         )),
         None => Ok(()),

@@ -17,6 +17,7 @@ pub const NESTING: Limit = limit(200, "levels of nesting");
 pub const NFA_STATES: Limit = limit(100_000, "NFA states");
 pub const DFA_STATES: Limit = limit(50_000, "DFA states");
 pub const DFA_WORK: Limit = limit(50_000_000, "steps to build a DFA");
+pub const TABLE_CELLS: Limit = limit(2_000_000, "cells in the table of an automaton");
 pub const RULES: Limit = limit(50_000, "rules");
 pub const TERMINALS: Limit = limit(5_000, "terminals");
 pub const LR0_STATES: Limit = limit(100_000, "LR(0) states");
@@ -33,7 +34,7 @@ pub const VALUE_SIZE: Limit = limit(1_000_000, "elements in a value");
 pub const EVALUATION_WORK: Limit = limit(30_000_000, "steps of evaluation");
 
 impl Limit {
-    pub(crate) fn check(self, count: usize) -> Result<(), Limit> {
+    pub fn check(self, count: usize) -> Result<(), Limit> {
         if count <= self.most { Ok(()) } else { Err(self) }
     }
 

@@ -66,5 +66,5 @@ impl Session {
 fn print(sheet: &impl Sheet, format: Format) -> Result {
     let advice = "automata, trees, dependencies and the derivations of an ambiguity can be drawn: see --show";
     let text = sheet.render(format).ok_or_else(|| Failure::misuse("there is nothing to draw here").help(advice))?;
-    files::print(text)
+    super::write_coloured(&text, None)
 }

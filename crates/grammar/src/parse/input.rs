@@ -24,6 +24,10 @@ impl<'a> Input<'a> {
     pub fn scan(grammar: &Grammar, rules: &[TokenRule], text: &'a str, start: Loc) -> Result<Self, Vec<Diagnostic>> {
         let spellings = |terminal: Sym| grammar.symbols[terminal].spellings.iter().map(move |it| (&**it, terminal));
         let by_name: FxHashMap<_, _> = grammar.terminals().flat_map(spellings).collect();
+        // On paper, an input often ends with `$`, and the empty one is `ε`.
+        let marks =
+            ["$", "ε"].into_iter().filter(|mark| rules.is_empty() && by_name.keys().all(|it| !it.contains(mark)));
+        let text = marks.fold(text, |text, mark| text.trim_end().strip_suffix(mark).unwrap_or(text));
         let named: Vec<_> = rules.iter().map(|rule| by_name.get(&*rule.name).copied()).collect();
         let unnamed = |pattern, is_skipped| TokenRule { name: String::new(), pattern, is_skipped, at: Loc::NONE };
         let literals = grammar.terminals().filter(|it| !named.contains(&Some(*it))).flat_map(spellings);

@@ -65,6 +65,7 @@ impl<'a> Lexer<'a> {
         let after = || { self.cursor }.take_line().split_whitespace().skip(1);
         match previous {
             None => true,
+            Some(_) if gap == " " && after().any(|word| word == "|") => false,
             Some(Word::Arrow | Word::Bar) => after().filter(|it| is_prose(it)).count() > 1,
             Some(_) => gap != " " || after().any(is_prose),
         }

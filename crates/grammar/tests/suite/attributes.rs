@@ -1,6 +1,6 @@
 //! Attribute grammars: the examples, the classes, and the agreement of the evaluators.
 
-use crate::support::{START, define, example, parse, random_rules, seeds, sentences, with_table};
+use crate::support::{START, define, example, parse, random_rules, seeds, sentences, useful, with_table};
 use fastrand::Rng;
 use limpide_grammar::attribute::{Actions, Circularity, Evaluation, Evaluator, Instance, Strategy};
 use limpide_grammar::lr::Method;
@@ -71,7 +71,7 @@ fn an_action_in_the_middle_of_a_rule_runs_there() {
 /// Each non-terminal has the inherited `i` and `j` and the synthesized `s` and `t`, which read one another at random.
 fn random_attributes(rng: &mut Rng) -> String {
     let mut text = String::from("Top -> S { S.i = 1; S.j = 2; Top.s = S.s + S.t }\n");
-    for (left, right) in random_rules(rng) {
+    for (left, right) in useful(&random_rules(rng)) {
         let label = |(it, n): (&str, u8)| if it.contains(char::is_uppercase) { format!("{it}{n}") } else { it.into() };
         let right: Vec<_> = right.split_whitespace().zip(1..).map(label).collect();
         let (mut sources, mut targets) = (["i", "j"].map(|it| format!("{left}.{it}")).to_vec(), Vec::new());

@@ -1,6 +1,7 @@
 //! States and conflicts, against Bison's.
 
-use crate::support::{TERMINALS, counts, define, example, random_rules, seeds};
+use crate::support::{TERMINALS, counts, define, example, random_rules, seeds, useful};
+use fastrand::Rng;
 use limpide_grammar::lr::Method;
 use limpide_grammar::read::Notation;
 use std::process::Command;
@@ -27,39 +28,50 @@ fn by_bison(text: &str, kind: &str) -> [usize; 3] {
     found
 }
 
-fn agree(text: &str) {
+const METHODS: [(Method, &str); 2] = [(Method::Lalr, "lalr"), (Method::Lr1, "canonical-lr")];
+
+fn agree(text: &str, methods: &[(Method, &str)]) {
     let grammar = define(text, Notation::Bison).grammar;
-    for (method, kind) in [(Method::Lalr, "lalr"), (Method::Lr1, "canonical-lr")] {
+    for &(method, kind) in methods {
         let ours = counts(&grammar, method);
         // Bison has one more state, after the end of the input.
         assert_eq!([ours.states + 1, ours.shift_reduce, ours.reduce_reduce], by_bison(text, kind), "{kind} of\n{text}");
     }
 }
 
+/// The rules as a Bison file, with precedences and actions here and there.
+fn decorated(rules: &[(&str, String)], rng: &mut Rng) -> String {
+    let mut text = String::from("%token a b c\n%start S\n");
+    for terminal in TERMINALS {
+        let kind = ["%left", "%right", "%nonassoc", "%precedence"].get(rng.usize(..8));
+        text.extend(kind.map(|kind| format!("{kind} {terminal}\n")));
+    }
+    text += "%%\n";
+    for (left, right) in rules {
+        let (before, after) = (["{ f('}'); }"].get(rng.usize(..10)), ["%prec b", "{}"].get(rng.usize(..8)));
+        text += &format!("{left}: {} {right} {};\n", before.unwrap_or(&""), after.unwrap_or(&""));
+    }
+    text
+}
+
 #[test]
 fn random_grammars_have_bisons_counts() {
     for (_, mut rng) in seeds() {
-        let mut text = String::from("%token a b c\n");
-        for terminal in TERMINALS {
-            let kind = ["%left", "%right", "%nonassoc", "%precedence"].get(rng.usize(..8));
-            text.extend(kind.map(|kind| format!("{kind} {terminal}\n")));
-        }
-        text += "%%\n";
-        for (left, right) in random_rules(&mut rng) {
-            let (before, after) = (["{ f('}'); }"].get(rng.usize(..10)), ["%prec b", "{}"].get(rng.usize(..8)));
-            text += &format!("{left}: {} {right} {};\n", before.unwrap_or(&""), after.unwrap_or(&""));
-        }
-        agree(&text);
+        let rules = random_rules(&mut rng);
+        agree(&decorated(&rules, &mut rng), &METHODS[..1]);
+        // Bison's own canonical LR(1) counts change when rules that it calls useless are deleted from the file.
+        agree(&decorated(&useful(&rules), &mut rng), &METHODS[1..]);
     }
 }
 
 #[test]
 fn whole_files_have_bisons_counts() {
-    agree(&example("grammars/calc.y"));
+    agree(&example("grammars/calc.y"), &METHODS);
     agree(
         "%union { int n; } %code requires { struct s { int x; }; } %define api.pure full\n\
          %token <n> NUM 300 \"number\" LE \"<=\"\n%left \"<=\" ','\n%type <n> e\n%start list\n%%\n\
          e[out]: e[a] LE e | NUM { /* } */ } { puts(\"\\\"}\"); } '\\'' | error\n\
          list: e | list ',' list // a comment\n%%\n } unbalanced",
+        &METHODS,
     );
 }

@@ -65,6 +65,10 @@ pub fn random_rules(rng: &mut Rng) -> Vec<(&'static str, String)> {
     }
 }
 
+pub fn useful(rules: &[(&'static str, String)]) -> Vec<(&'static str, String)> {
+    bnf(&as_bnf(rules)).useful_rules().skip(1).map(|(id, _)| rules[id.index() - 1].clone()).collect()
+}
+
 pub fn as_bnf(rules: &[(&str, String)]) -> String {
     rules.iter().map(|(left, right)| format!("{left} -> {right}\n")).collect()
 }

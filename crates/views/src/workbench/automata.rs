@@ -3,7 +3,7 @@
 use super::{Block, Sheet, braced};
 use crate::document::counted;
 use limpide_draw::{Arrangement, Graph, Node, Shape, Table};
-use limpide_grammar::limits::Limit;
+use limpide_grammar::limits::{Limit, TABLE_CELLS};
 use limpide_grammar::regular::{CharSet, Dfa, Difference, Nfa, Subsets};
 use serde::Serialize;
 use std::collections::BTreeMap;
@@ -62,7 +62,7 @@ impl Automaton {
     /// `names` are those of the token rules, or empty for the one `pattern`.
     pub fn new(nfa: &Nfa, pattern: &str, names: &[&str], kind: Phase, with_steps: bool) -> Result<Automaton, Limit> {
         let mut this = match kind {
-            Phase::Nfa => Automaton::thompson(nfa, pattern, names),
+            Phase::Nfa => Automaton::thompson(nfa, pattern, names)?,
             Phase::Dfa => Automaton::subsets(nfa, names)?,
             Phase::Min => Automaton::minimal(nfa, names)?,
         };
@@ -70,7 +70,8 @@ impl Automaton {
         Ok(this)
     }
 
-    fn thompson(nfa: &Nfa, pattern: &str, names: &[&str]) -> Automaton {
+    fn thompson(nfa: &Nfa, pattern: &str, names: &[&str]) -> Result<Automaton, Limit> {
+        TABLE_CELLS.check(nfa.states.len() * nfa.sets.len())?;
         let columns: Vec<_> = nfa.sets.iter().map(CharSet::to_string).chain(["ε".into()]).collect();
         let (mut rows, mut edges) = (Vec::new(), Vec::new());
         for (from, state) in nfa.states.iter().enumerate() {
@@ -84,7 +85,7 @@ impl Automaton {
             let pattern = pattern.get(it.span.clone()).unwrap_or_default().into();
             Step::Fragment { construction: it.construction, pattern, entry: it.entry, exit: it.exit }
         });
-        Automaton { kind: Phase::Nfa, states: rows.len(), rows, columns, steps: steps.collect(), edges }
+        Ok(Automaton { kind: Phase::Nfa, states: rows.len(), rows, columns, steps: steps.collect(), edges })
     }
 
     fn subsets(nfa: &Nfa, names: &[&str]) -> Result<Automaton, Limit> {
@@ -98,7 +99,7 @@ impl Automaton {
             Step::Move { from, on, moved, closure: members[to].clone(), to, is_new }
         });
         let steps = steps.collect();
-        Ok(Automaton::deterministic(Phase::Dfa, &dfa, members, names, steps))
+        Automaton::deterministic(Phase::Dfa, &dfa, members, names, steps)
     }
 
     fn minimal(nfa: &Nfa, names: &[&str]) -> Result<Automaton, Limit> {
@@ -107,13 +108,23 @@ impl Automaton {
             if steps.len() < MOST_ROUNDS {
                 let mut groups = vec![Vec::new(); numbers.iter().max().map_or(0, |most| most + 1)];
                 numbers.iter().enumerate().for_each(|(state, &group)| groups[group].push(state));
-                steps.push(Step::Partition { round: steps.len(), groups });
+                // A round that only splits off the dead state shows nothing new.
+                if !matches!(steps.last(), Some(Step::Partition { groups: last, .. }) if *last == groups) {
+                    steps.push(Step::Partition { round: steps.len(), groups });
+                }
             }
         })?;
-        Ok(Automaton::deterministic(Phase::Min, &dfa, members, names, steps))
+        Automaton::deterministic(Phase::Min, &dfa, members, names, steps)
     }
 
-    fn deterministic(kind: Phase, dfa: &Dfa, members: Vec<Vec<usize>>, names: &[&str], steps: Vec<Step>) -> Automaton {
+    fn deterministic(
+        kind: Phase,
+        dfa: &Dfa,
+        members: Vec<Vec<usize>>,
+        names: &[&str],
+        steps: Vec<Step>,
+    ) -> Result<Automaton, Limit> {
+        TABLE_CELLS.check(members.len() * dfa.alphabet.classes.len())?;
         let (classes, mut rows, mut edges) = (&dfa.alphabet.classes, Vec::new(), Vec::new());
         for (from, members) in members.into_iter().enumerate() {
             let targets = (0..classes.len()).map(|class| Vec::from_iter(dfa.target(from, class))).collect();
@@ -125,7 +136,7 @@ impl Automaton {
             edges.extend(bundles.into_iter().map(|(to, sets)| (from, to, CharSet::union(sets).to_string())));
         }
         let columns = classes.iter().map(CharSet::to_string).collect();
-        Automaton { kind, states: rows.len(), rows, columns, steps, edges }
+        Ok(Automaton { kind, states: rows.len(), rows, columns, steps, edges })
     }
 
     fn title(&self) -> String {

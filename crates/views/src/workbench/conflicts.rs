@@ -140,8 +140,8 @@ impl Sheet for Conflicts {
             blocks.push(Block::Text(format!("{method} has no conflict.")));
         } else if rest > 0 {
             blocks.push(Block::Text(format!(
-                "{method}: {} more; --explain N explains the first N.",
-                counted(rest, "conflict")
+                "{method} has {}; --explain N explains the first N.",
+                counted(rest, "more conflict")
             )));
         }
         blocks
