@@ -13,6 +13,9 @@ use smallvec::{SmallVec, smallvec};
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
+/// Bounds the cost of one configuration, since an empty rule can grow a stack for ever.
+const DEEPEST_STACK: usize = 48;
+
 #[derive(Clone)]
 pub struct Ambiguity {
     /// Different trees with the same root and the same frontier.
@@ -70,7 +73,7 @@ impl<'a> Search<'a> {
                 return Some(self.replay(&history.map(|it| it.1).collect::<Vec<_>>()));
             }
             self.moves(&pair, terminal, &mut |next, step, price| {
-                if seen.insert(next.clone()) {
+                if next.stacks.iter().all(|stack| stack.len() <= DEEPEST_STACK) && seen.insert(next.clone()) {
                     let estimate = cost + price + next.stacks[0].len() + next.stacks[1].len();
                     pending.push(Reverse((estimate, found.len(), cost + price)));
                     found.push((next, Some((index, step))));

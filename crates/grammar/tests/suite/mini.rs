@@ -16,6 +16,7 @@ fn derive(grammar: &Grammar, symbol: Sym, depth: usize, rng: &mut Rng, out: &mut
         let spellings = match grammar.name(symbol) {
             "ID" => "x y_2 été iffy",
             "TYPE" => "int real booléen chaîne",
+            "ZERO" => "0 00",
             "INT" => "1 42",
             "REAL" => "1.5 .5 2. 1e3 1.5E-2",
             "BOOL" => "true faux",
