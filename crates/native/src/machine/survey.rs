@@ -107,6 +107,12 @@ impl Survey {
                 return false;
             }
         }
+        // Where every way on needs the frame, one prologue can serve them all.
+        for &block in order.iter().rev() {
+            let successors = cfg.successors(block);
+            is_frameless[block] &=
+                successors.is_empty() || successors.iter().any(|&to| is_frameless[to] || is_bare_return(func, to));
+        }
         for &block in order.iter().filter(|&&block| is_frameless[block]) {
             for (to, taken) in frequencies.edges(cfg, block) {
                 if !is_frameless[to] && !is_bare_return(func, to) {

@@ -30,6 +30,10 @@ impl Wrapping {
                     self.pending.extend(body.outgoing(block).map(|edge| body.edges[edge].to));
                 }
             }
+            // Where every way on needs the frame, one prologue can serve them all.
+            for block in body.blocks.indices().rev().filter(|&block| !body.blocks[block].edges.is_empty()) {
+                self.has_frame[block] |= body.outgoing(block).all(|edge| self.has_frame[body.edges[edge].to]);
+            }
             let ways_in = || body.edges.indices().filter(|&edge| self.has_prologue(body, edge));
             let frequency: f32 = ways_in().map(|edge| body.edges[edge].frequency).sum();
             if is_worth_delaying(ways_in().count(), frequency) {
