@@ -60,7 +60,8 @@ impl Arguments {
         let format = format!("--format {}", format!("{:?}", self.format).to_lowercase());
         let has_format = |stage: Stage| stage.has_format(self.format);
         let has_registers = |stage: Stage| stage == Stage::Remarks || stage > Stage::Ir && stage != Stage::Stack;
-        let options: [(&str, bool, &dyn Fn(Stage) -> bool); 4] = [
+        type AppliesTo<'a> = &'a dyn Fn(Stage) -> bool;
+        let options: [(&str, bool, AppliesTo); 4] = [
             (&format, true, &has_format),
             ("--steps", self.steps, &Stage::has_steps),
             ("--per statement", self.per == Unit::Statement, &Stage::follows_edges),

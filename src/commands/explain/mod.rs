@@ -1,13 +1,16 @@
 //! `limpide explain`: write every stage as one page, and keep it up to date if asked.
 
+mod grammar;
 mod program;
 
 use crate::failure::{Failure, Result};
 use crate::files;
-use crate::options::Options;
 use crate::options::words::Word;
+use crate::options::{Input, Options, Source};
 use crate::pipeline::with_deep_stack;
+use limpide_grammar::read::Notation;
 use limpide_views::page::Page;
+use limpide_views::workbench::Method;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode, Stdio};
@@ -21,7 +24,8 @@ const WATCH_PERIOD: Duration = Duration::from_millis(200);
 Examples:
   limpide explain prog.c --open
   limpide explain prog.mini --trace -o lecture.html
-  limpide explain prog.c --registers 4 --watch")]
+  limpide explain prog.c --registers 4 --watch
+  limpide explain expr.bnf --parse 'id + id * id'")]
 pub struct Arguments {
     /// Only this function. Without it, all that are not from system headers
     #[arg(long, value_name = "NAME")]
@@ -32,6 +36,15 @@ pub struct Arguments {
     /// Also run the program in the interpreter, and record its calls
     #[arg(long)]
     trace: bool,
+    /// For a grammar: the method to show first, such as ll1, slr or lalr
+    #[arg(long)]
+    method: Option<Method>,
+    /// For a grammar: step through a parse of this text
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    parse: Option<String>,
+    /// Token rules for that text, as for `limpide scan`
+    #[arg(long, value_name = "RULES", requires = "parse")]
+    tokens: Option<PathBuf>,
     /// Write the page again whenever the source or one of its headers changes
     #[arg(long)]
     watch: bool,
@@ -41,6 +54,31 @@ pub struct Arguments {
     /// The arguments of the recorded run
     #[arg(last = true, value_name = "ARG", requires = "trace")]
     arguments: Vec<OsString>,
+}
+
+#[derive(Clone, Copy)]
+enum Subject<'a> {
+    Program(&'a Source),
+    Grammar(&'a Path),
+}
+
+impl Arguments {
+    fn subject<'a>(&self, options: &'a Options) -> Result<Subject<'a>> {
+        match &options.inputs[..] {
+            [Input::File(path)] if Notation::of_file(&path.to_string_lossy()).is_some() => {
+                match self.trace || self.function.is_some() || self.registers.is_some() {
+                    true => Err(Failure::misuse("--trace, --function and --registers do not apply to a grammar")),
+                    false => Ok(Subject::Grammar(path)),
+                }
+            }
+            _ if self.method.is_some() || self.parse.is_some() => {
+                Err(Failure::misuse("--method and --parse need a grammar").help("name one .bnf, .ebnf or .y file"))
+            }
+            _ => super::show::only_source("explain", options).map(Subject::Program).map_err(|failure| {
+                failure.help("name one .c, .mini or .tac file, or a grammar (.bnf, .ebnf or .y), or give -e TEXT")
+            }),
+        }
+    }
 }
 
 /// A page is made even of an input with errors.
@@ -53,18 +91,23 @@ struct Explanation {
 
 pub fn main(arguments: &Arguments, mut options: Options, words: &[Word]) -> Result<ExitCode> {
     options.native.registers = arguments.registers.map(usize::from);
-    let source = super::show::only_source("explain", &options)?;
-    let output = options.output.clone().unwrap_or_else(|| source.output_name("html"));
-    files::check_distinct(&output, options.input_paths())?;
-    if arguments.watch && source.file().is_none() {
+    let subject = arguments.subject(&options)?;
+    let output = options.output.clone().unwrap_or_else(|| match subject {
+        Subject::Program(source) => source.output_name("html"),
+        Subject::Grammar(path) => Path::new(path.file_name().unwrap_or_default()).with_extension("html"),
+    });
+    files::check_distinct(&output, options.input_paths().chain(arguments.tokens.as_deref()))?;
+    if arguments.watch && matches!(subject, Subject::Program(source) if source.file().is_none()) {
         return Err(Failure::misuse("--watch needs a file to watch"));
     }
     if (arguments.watch || arguments.open) && output == Path::new("-") {
         return Err(Failure::misuse("--watch and --open need the page in a file").help("name one with -o"));
     }
     let write = || {
-        let Explanation { page, headers, outcome } =
-            with_deep_stack(|| program::explain(arguments, source, &options, words))?;
+        let Explanation { page, headers, outcome } = with_deep_stack(|| match subject {
+            Subject::Program(source) => program::explain(arguments, source, &options, words),
+            Subject::Grammar(path) => grammar::explain(arguments, path),
+        })?;
         files::write(&output, page.html().as_bytes())?;
         if arguments.watch || options.output.is_none() {
             files::say(format!("limpide: wrote {}\n", output.display()));

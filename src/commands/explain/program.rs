@@ -13,7 +13,7 @@ use limpide_views::{Document, Lens, Request, Stage};
 use std::ffi::OsString;
 use std::io::{self, BufRead, IsTerminal};
 
-struct Subject<'a> {
+struct Inspector<'a> {
     source: &'a Source,
     request: Request,
 }
@@ -35,9 +35,9 @@ pub fn explain(arguments: &Arguments, source: &Source, options: &Options, words:
     page.add_file(&source.name().to_string_lossy(), source.read()?);
 
     let request = Request { function: arguments.function.clone(), steps: true, per_statement: false };
-    let subject = Subject { source, request };
+    let inspector = Inspector { source, request };
     let stages = Stage::all().filter(|&stage| obstacle(stage, source, options).is_none()).collect();
-    let Inspected { compilation, mut documents, outcome } = subject.inspect(options, stages);
+    let Inspected { compilation, mut documents, outcome } = inspector.inspect(options, stages);
     files::say(compilation.messages());
     let outcome = match outcome {
         Err(failure) if failure.status == Failure::MISUSE => return Err(failure),
@@ -52,7 +52,7 @@ pub fn explain(arguments: &Arguments, source: &Source, options: &Options, words:
 
     if documents.is_empty() && obstacle(Stage::Tokens, source, options).is_none() {
         // Tokens that are asked for alone need no parse.
-        documents = Subject { source, request: Request::default() }.inspect(options, vec![Stage::Tokens]).documents;
+        documents = Inspector { source, request: Request::default() }.inspect(options, vec![Stage::Tokens]).documents;
     }
     for stage in Stage::all().filter(|&stage| obstacle(stage, source, options).is_none()) {
         if documents.iter().all(|document| document.stage != stage) {
@@ -67,15 +67,15 @@ pub fn explain(arguments: &Arguments, source: &Source, options: &Options, words:
         let mut plain = options.clone();
         plain.opt.passes.clear();
         if has_passes {
-            let analyses = subject.inspect(&plain, Stage::all().filter(|stage| stage.analyzes_code()).collect());
+            let analyses = inspector.inspect(&plain, Stage::all().filter(|stage| stage.analyzes_code()).collect());
             analyses.outcome?;
             analyses.documents.iter().for_each(|document| page.add_document(&document.stage.to_string(), document));
         }
         for target in Target::ALL.into_iter().filter(|&target| target != options.target()) {
-            subject.add_target(&mut page, target, words);
+            inspector.add_target(&mut page, target, words);
         }
         match arguments.trace {
-            true => subject.add_run(&mut page, &plain, &arguments.arguments),
+            true => inspector.add_run(&mut page, &plain, &arguments.arguments),
             false => page.excuse("run", "No run was recorded. Write the page again with --trace to get one."),
         }
     }
@@ -89,7 +89,7 @@ fn stopped(compilation: &Compilation, outcome: &Result) -> String {
     format!("The compilation stopped before this stage.\n\n{diagnostics}{failure}")
 }
 
-impl<'a> Subject<'a> {
+impl<'a> Inspector<'a> {
     fn inspect<'o>(&self, options: &'o Options, stages: Vec<Stage>) -> Inspected<'o>
     where
         'a: 'o,

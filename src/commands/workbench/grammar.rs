@@ -4,7 +4,6 @@ use super::{Session, print};
 use crate::failure::{Failure, Result};
 use limpide_grammar::attribute::{self, Strategy};
 use limpide_grammar::parse::Input;
-use limpide_grammar::regular::read_token_rules;
 use limpide_grammar::rewrite;
 use limpide_source::{Diagnostic, Stage};
 use limpide_views::workbench::{
@@ -144,11 +143,7 @@ impl Arguments {
     fn parse(&self, session: &mut Session, bench: &Workbench) -> Result {
         let method = self.method.unwrap_or_else(|| bench.default_parser());
         self.check_parsing_options(bench, method)?;
-        let mut rules = bench.definition.token_rules.clone();
-        if let Some(path) = &self.tokens {
-            let (text, start) = session.read(path)?;
-            rules.extend(session.check(read_token_rules(&text, start))?);
-        }
+        let rules = session.token_rules(bench.definition, self.tokens.as_deref())?;
         let (text, start) = match &self.input {
             Some(path) => session.read(path)?,
             None => session.add("<input>", self.parse.clone().unwrap_or_default())?,

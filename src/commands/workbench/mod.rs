@@ -8,14 +8,18 @@ use crate::failure::{Failure, Result};
 use crate::files;
 use limpide_grammar::Outcome;
 use limpide_grammar::read::{Definition, Notation, read};
+use limpide_grammar::regular::{TokenRule, read_token_rules};
 use limpide_source::{Diagnostic, Diagnostics, Loc, Sources, Stage, Text};
 use limpide_views::workbench::{Format, Sheet};
+use std::cell::RefCell;
 use std::path::Path;
 
 /// The texts that a command has read, so that a diagnostic can quote them.
 #[derive(Default)]
 pub struct Session {
-    sources: Sources,
+    pub sources: Sources,
+    /// All that has been said of them.
+    pub reported: RefCell<Diagnostics>,
 }
 
 impl Session {
@@ -46,9 +50,22 @@ impl Session {
         self.check(read(&text, start, notation)).inspect(|definition| self.report(definition.warnings.iter().cloned()))
     }
 
+    /// A grammar's own, and then those of a file.
+    pub fn token_rules(&mut self, definition: &Definition, file: Option<&Path>) -> Result<Vec<TokenRule>> {
+        let mut rules = definition.token_rules.clone();
+        if let Some(path) = file {
+            let (text, start) = self.read(path)?;
+            rules.extend(self.check(read_token_rules(&text, start))?);
+        }
+        Ok(rules)
+    }
+
     fn report(&self, all: impl IntoIterator<Item = Diagnostic>) {
         let mut diagnostics = Diagnostics::default();
-        all.into_iter().for_each(|diagnostic| diagnostics.report(&self.sources, diagnostic));
+        for diagnostic in all {
+            self.reported.borrow_mut().report(&self.sources, diagnostic.clone());
+            diagnostics.report(&self.sources, diagnostic);
+        }
         files::say(diagnostics.render(&self.sources, limpide_source::Format::default()));
     }
 

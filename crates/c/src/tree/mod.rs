@@ -12,11 +12,11 @@ pub use decl::*;
 pub use expr::*;
 pub use stmt::*;
 
-use crate::leniency::Leniency;
 use crate::constant::Value;
-use rustc_hash::FxHashMap;
+use crate::leniency::Leniency;
 use crate::types::{Field, FieldId, Types};
 use index_vec::IndexVec;
+use rustc_hash::FxHashMap;
 use std::marker::PhantomData;
 use std::ops::{Index, Range};
 

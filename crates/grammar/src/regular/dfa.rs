@@ -28,7 +28,7 @@ pub struct Difference {
 
 impl Subsets {
     /// Tells `observer` each transition: its state, its class, the NFA states moved to before closure, and its target.
-    pub fn observed(nfa: &Nfa, observer: &mut dyn FnMut(usize, usize, &[usize], usize)) -> Result<Subsets, Limit> {
+    pub fn observed(nfa: &Nfa, mut observer: impl FnMut(usize, usize, &[usize], usize)) -> Result<Subsets, Limit> {
         let (alphabet, parts) = Alphabet::new(&nfa.sets)?;
         let (mut seen, mut budget) = (vec![false; nfa.states.len()], DFA_WORK.budget());
         let mut members = vec![nfa.closure(&[0], &mut seen)];
@@ -61,7 +61,7 @@ impl Subsets {
     }
 
     pub fn new(nfa: &Nfa) -> Result<Subsets, Limit> {
-        Subsets::observed(nfa, &mut |_, _, _, _| {})
+        Subsets::observed(nfa, |_, _, _, _| {})
     }
 
     /// The numbers of all the patterns that match in a state, in order.

@@ -30,7 +30,7 @@ export async function selection(pane) {
     ...tiles.map(({ ir, at, instructions }) => ({ at, cells: [`    ${ir}`, instructions.join("\n")] })),
     ...edges.map(({ to, moves }) => ({ cells: ["", [`→ ${to}`, ...moves.map((it) => `    with ${it}`)].join("\n")] })),
   ]);
-  return [await stageNote(pane), scroller(table("code", ["three-address code", "machine instructions"], rows))];
+  return [await stageNote(pane), scroller(table("code paired", ["three-address code", "machine instructions"], rows))];
 }
 
 /** @param {Pane} pane @param {Web[]} webs @param {string} legend */
@@ -153,7 +153,7 @@ export async function stackCode(pane) {
   /** @type {Lines} */
   const { lines } = await chosen(pane);
   const rows = lines.map(({ text, at, ir }) => ({ at, cells: [text, ir] }));
-  return [scroller(table("code", ["WebAssembly", "three-address code"], rows))];
+  return [scroller(table("code paired", ["WebAssembly", "three-address code"], rows))];
 }
 
 /** @param {Lines} code @param {boolean} quotes Whether the source lines come between. */

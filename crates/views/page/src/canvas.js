@@ -6,6 +6,8 @@ import { locate } from "#link";
 const SVG = "http://www.w3.org/2000/svg";
 /** A drawing starts no smaller than can be read, and no larger than the text around it. */
 const FIRST_SCALES = [0.85, 1.4];
+/** It may start this small, if it then shows whole. */
+const SMALLEST_WHOLE = 0.6;
 const SCALES = [0.02, 6];
 const ZOOM_STEP = 1.25;
 const KEY_STEP = 60;
@@ -88,7 +90,8 @@ export class Canvas {
 
   #start() {
     if (this.#view.scale > 0 || this.frame.clientWidth === 0) return;
-    this.#fit(FIRST_SCALES[0]);
+    this.#fit(SCALES[0]);
+    if (this.#view.scale < SMALLEST_WHOLE) this.#fit(FIRST_SCALES[0]);
     this.#reveal(this.sheet.querySelector(".current") ?? this.sheet.querySelector(".node"));
   }
 

@@ -6,7 +6,7 @@ import { braced, counted, fill, listed, make, note, scroller, split, table } fro
 import { lineName, reveal } from "#link";
 import { stepper } from "#stepper";
 
-const FLOW_LEGEND = "Dashed: a back edge. Shaded, with ↻: the loops that a block is in.";
+const FLOW_LEGEND = "Dashed: a back edge. ↻ for each loop around a block.";
 const CHARACTER_WIDTH = 7.3;
 /** A longer set is cut in a table, and opens on a click. */
 const LONGEST_SET = 24;

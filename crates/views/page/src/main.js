@@ -2,9 +2,9 @@
 
 import { about, functions, functionTitle, has, inlinedBy, NoCode, remarks } from "#data";
 import { button, choice, fill, make, menu, note } from "#dom";
-import { functionFor, light, lineOf, revealLine, spotOf } from "#link";
+import { functionFor, light, lineOf, reveal, revealLine, spotOf } from "#link";
 import { firstError, SourcePane } from "#source";
-import { partOf, phases, stages } from "#stages";
+import { method, partOf, phases, stages } from "#stages";
 import * as state from "#state";
 import { pressKey } from "#stepper";
 
@@ -29,6 +29,11 @@ const pinned = () => {
   return line ? { line, column: state.get("column") ?? undefined } : null;
 };
 
+/** Where a stepper has led the reader. @type {import("#link").Spot | null} */
+let visited = null;
+/** What is lit while the pointer is on nothing. */
+const resting = () => visited ?? pinned();
+
 /** @param {string[]} prefixes */
 const reset = (...prefixes) => Object.fromEntries(prefixes.flatMap((it) => PASSING.map((key) => [it + key, null])));
 /** @param {string} name */
@@ -48,6 +53,8 @@ function drawToolbar() {
     make("span", "faint grow", about.subtitle, errors && make("b", "badge error", "has errors")),
     names.length > 1 &&
       menu("Function", names, functionName(), (name) => state.go({ ...toFunction(name), line: null, column: null })),
+    about.methods.length > 0 &&
+      menu("Method", about.methods, method(), (key) => state.go({ ...reset("", BESIDE), method: key })),
     menu("Show beside", others, state.get("beside") ?? "", (id) => state.go({ ...reset(BESIDE), beside: id || null })),
     button(isDark ? "Light" : "Dark", "Change the theme", () => state.go({ theme: isDark ? "light" : "dark" })),
   );
@@ -95,6 +102,11 @@ async function drawPane(stage, prefix) {
     part: version === "optimized" ? optimized : written,
     get: (key) => state.get(prefix + key),
     set: (key, value) => state.set({ [prefix + key]: value }),
+    visit(at) {
+      visited = at ? { line: lineOf(at) } : null;
+      point(resting());
+      if (visited) source.reveal(visited.line);
+    },
     choose: (key, value) => state.go({ ...reset(prefix), [prefix + key]: value }),
   };
   const versions = [
@@ -116,6 +128,7 @@ let revealed = "";
 
 async function draw() {
   const drawing = ++drawings;
+  visited = null;
   document.body.ariaBusy = "true";
   const focused = [...document.querySelectorAll("a, button, select")].indexOf(document.activeElement ?? document.body);
   const shown = [currentStage(), stages.find((it) => it.id === state.get("beside"))].filter((it) => it !== undefined);
@@ -126,14 +139,15 @@ async function draw() {
   source.draw(shown.some((it) => it.id === "remarks"));
   fill(panes, ...drawn);
   panes.dataset.stages = shown.map((it) => it.id).join(" ");
-  point(pinned());
+  point(resting());
   const start = firstError ?? currentFunction()?.at;
-  const line = state.get("line") ?? (start ? lineOf(start) : "");
+  const line = resting()?.line ?? (start ? lineOf(start) : "");
   if (line && line !== revealed) source.reveal(line);
   for (const [index, stage] of shown.entries()) {
     if (line && (pinned() || ["tokens", "symbols", "remarks"].includes(stage.id))) revealLine(drawn[index], line);
   }
   revealed = line;
+  for (const element of panes.querySelectorAll(".scroller .current")) reveal(element);
   /** @type {HTMLElement | undefined} */ (document.querySelectorAll("a, button, select")[focused])?.focus();
   document.body.ariaBusy = "false";
 }
@@ -153,6 +167,7 @@ function pin({ target }) {
   if (!spot || !(target instanceof Element)) return;
   if (spot.line === state.get("line") && spot.column === state.get("column"))
     return state.set({ line: null, column: null });
+  visited = null;
   const place = { line: spot.line, column: spot.column ?? null };
   const name = source.element.contains(target) ? functionFor(spot.line, functionName()) : functionName();
   if (name !== functionName()) return state.go({ ...toFunction(name), ...place });
@@ -175,13 +190,7 @@ function press(event) {
 }
 
 document.body.append(toolbar, pipeline, make("main", "", source.element, panes), status);
-document.body.onpointerover = ({ target }) => point(spotOf(target) ?? pinned());
+document.body.onpointerover = ({ target }) => point(spotOf(target) ?? resting());
 document.body.onclick = pin;
 document.onkeydown = press;
-// A view may lead the reader through the source.
-panes.addEventListener("visit", (event) => {
-  const line = /** @type {CustomEvent<string | null>} */ (event).detail;
-  point(line ? { line } : pinned());
-  if (line) source.reveal(line);
-});
 state.start(draw);

@@ -2,7 +2,7 @@
 
 import { functions, functionTitle, load } from "#data";
 import { fill, make, scroller, split } from "#dom";
-import { lineName, lineOf, locate, reveal } from "#link";
+import { lineName, locate, reveal } from "#link";
 import { stepper } from "#stepper";
 
 /** @param {Activation} record */
@@ -59,7 +59,7 @@ export async function run(pane) {
     fill(records, ...live.sort((one, other) => one.number - other.number).map((it) => card(it, stack, top ?? it)));
     reveal(records.lastElementChild);
     const at = top ? (current.results ? top.return_point : definition(top)) : count > 0 && recording.at;
-    records.dispatchEvent(new CustomEvent("visit", { bubbles: true, detail: at ? lineOf(at) : null }));
+    pane.visit(at || null);
     if (!top) return count === 0 ? "The program has not started." : `${recording.end} ${lineName(recording.at)}`;
     const call = `${functionTitle(top.function)}(${values(top.parameters)})`;
     return current.results ? `${call} returns ${current.results.join(", ") || "nothing"}.` : `${call} is called.`;

@@ -5,8 +5,10 @@ import * as code from "#code";
 import { about, has } from "#data";
 import * as flow from "#flow";
 import * as front from "#front";
+import * as grammar from "#grammar";
 import * as optimizer from "#optimizer";
 import { run } from "#run";
+import * as state from "#state";
 
 /** @param {string} id @param {string} title @param {Stage["view"]} view @param {string} text @returns {Stage} */
 const stage = (id, title, view, text) => ({ id, title, view, text });
@@ -221,10 +223,63 @@ const PHASES = {
       record; a nested function's static link leads to that of the function around it, however far down that lies.`,
     ),
   ],
+  Grammar: [
+    stage(
+      "verdict",
+      "Classes",
+      grammar.verdict,
+      `A grammar is in a method's class if that method's table has no conflict. Look for
+      the weakest method that says yes, and for left recursion, which rules out every LL method.`,
+    ),
+    stage(
+      "sets",
+      "FIRST and FOLLOW",
+      grammar.sets,
+      `FIRST holds the terminals that a symbol's sentences can start with, and FOLLOW
+      those that can come just after it; $ is the end. Both grow round by round, until nothing is added.`,
+    ),
+  ],
+  Parser: [
+    stage(
+      "automaton",
+      "Automaton",
+      grammar.automaton,
+      `A state is the rules that the parser may be inside, with a dot where it has
+      got to. An edge moves the dots over a symbol. Look for states where one dot is at the end and another is not.`,
+    ),
+    stage(
+      "table",
+      "Table",
+      grammar.parseTable,
+      `For a state and the next symbol, an LR table says s to shift to a state, r to reduce
+      by a rule, or a state to go to. An LL table says which rule to expand. Two entries in a cell are a conflict.`,
+    ),
+    stage(
+      "conflicts",
+      "Conflicts",
+      grammar.conflicts,
+      `Each conflict comes with a shortest input that reaches it, and the likely
+      fix. Two trees for one sentence prove that the grammar is ambiguous, so that no method can help.`,
+    ),
+  ],
+  Parsing: [
+    stage(
+      "parse",
+      "Parse",
+      grammar.parse,
+      `The parser looks at the top of its stack and the next token, and does what the table
+      says. Watch LR build the tree from its leaves, and LL from its root.`,
+    ),
+  ],
 };
 
+const PER_METHOD = ["automaton", "table", "conflicts", "parse"];
+
+/** The key of the chosen parsing method. */
+export const method = () => (about.methods.find(([key]) => key === state.get("method")) ?? about.methods[0])?.[0];
+
 /** The part that holds a stage. @param {Stage} it */
-export const partOf = (it) => (it.id === "targets" ? "asm" : it.id);
+export const partOf = ({ id }) => (id === "targets" ? "asm" : PER_METHOD.includes(id) ? `${id}.${method()}` : id);
 
 /** The stages that apply to this input, whether or not it got that far. */
 export const phases = Object.entries(PHASES)

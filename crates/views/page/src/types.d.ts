@@ -16,6 +16,8 @@ interface Pane {
   set(key: string, value: string): void;
   /** Changes one and draws the pane again. */
   choose(key: string, value: string): void;
+  /** Lights a place in the source, and goes there. */
+  visit(at: Place): void;
 }
 
 interface Stage {
@@ -44,6 +46,7 @@ interface About {
   subtitle: string;
   files: { name: string; text: string }[];
   diagnostics: Diagnostic[];
+  methods: string[][];
   absent: Record<string, string>;
 }
 
@@ -140,4 +143,32 @@ type Recording = {
   output: string;
   end: string;
   at: Place;
+};
+
+type Cell = { text: string; bad: boolean };
+type Prose = { heading?: string; text?: string; lines?: string[]; header?: Cell[]; rows?: Cell[][] };
+type SetTable = {
+  nonterminals: string[];
+  nullable: string[];
+  first: Record<string, string[]>;
+  follow: Record<string, string[]>;
+  iterations?: { set: string; round: number; symbol: string; added: string[] }[];
+};
+type ItemAutomaton = {
+  states: {
+    items: { text: string; is_kernel: boolean; lookahead: string[] | null }[];
+    transitions: [string, number][];
+    conflicts: string[];
+  }[];
+};
+type ParseTable = {
+  rules: string[];
+  columns: string[];
+  rows: { name: string; cells: { column: number; actions: string[] }[] }[];
+};
+type ParserRun = {
+  step_count: number;
+  steps: { stack: string[]; input: string[]; action: string; is_guess: boolean }[];
+  tree: { symbol: string; children: number[] }[];
+  error: string | null;
 };

@@ -57,14 +57,31 @@ const FROM_TAC =
   "tac quads triples dag deps cfg dominators loops liveness* reaching* available* ssa* passes* remarks ir " +
   "isel interference regalloc* frames memory stack asm targets run*";
 
-for (const [name, stages, ...flags] of [
+for (const [name, stages] of [
   ["sieve.c", `tokens ast symbols ${FROM_TAC}`],
   ["static-links.mini", `tokens cst ast symbols ${FROM_TAC}`],
   ["gcd.tac", FROM_TAC],
 ]) {
   test(`every stage and stepper of ${name}`, () =>
-    explore([example(name), "--trace", ...flags], async (it) => assert.equal(await tour(it), stages)));
+    explore([example(name), "--trace"], async (it) => assert.equal(await tour(it), stages)));
 }
+
+test("every stage, method and stepper of a grammar", () =>
+  explore([example("grammars/dangling-else.bnf"), "--parse", "if c then if c then other else other"], async (it) => {
+    assert.equal(await tour(it), "verdict sets* automaton table conflicts parse*");
+    await it.view("stage=table");
+    assert.match(await it.text(".grid .conflict"), /s\d+ \/ r1/);
+    await it.view("stage=parse&step=99");
+    assert.match(await it.text(".caption"), /accepted/);
+    await it.page.getByLabel("Method").selectOption("ll1");
+    await it.settle();
+    assert.equal(await tour(it), "verdict sets* automaton table conflicts parse*");
+  }));
+
+test("a grammar's error is shown in place", () => {
+  const look = async ({ text }) => assert(await text('.source tr[data-line="2"] .annotation.error'));
+  return explore([write("wrong.bnf", "S -> a T\nT -> 'b\n")], look, 1);
+});
 
 test("the user's text stays text", () => {
   const line = `const char *f(int é) { return é ? "</script><img src=x> \\"çà\\" &amp; '" : "<!--"; }`;

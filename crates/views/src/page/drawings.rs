@@ -11,6 +11,8 @@ const MOST_NODES_IN_RING: usize = 40;
 const MOST_EDGES: usize = 600;
 /// With more text than this, nodes keep only their first line.
 const MOST_LINES: usize = 1_200;
+/// One long instruction would push the whole drawing apart.
+const WIDEST_ROW: usize = 40;
 /// A tree with more nodes grows to the right, where long labels do not crowd each other.
 const MOST_NODES_DOWNWARDS: usize = 24;
 
@@ -74,8 +76,17 @@ fn drawing(most: usize, mut graph: Graph) -> Drawing {
         graph.nodes.iter_mut().for_each(|node| node.lines.truncate(1));
         omissions.push("nodes show only their names".into());
     }
+    if graph.arrangement == Arrangement::Down {
+        graph.nodes.iter_mut().flat_map(|node| node.lines.iter_mut().skip(1)).for_each(shorten);
+    }
     let note = (!omissions.is_empty()).then(|| format!("Too large to read, so summarized: {}.", omissions.join("; ")));
     Drawing { title, root, svg: svg(&[graph]), note }
+}
+
+fn shorten(row: &mut String) {
+    if let Some((end, _)) = row.char_indices().nth(WIDEST_ROW) {
+        row.replace_range(end.., "…");
+    }
 }
 
 fn by_degree(graph: &Graph) -> Vec<usize> {

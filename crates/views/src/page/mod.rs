@@ -4,6 +4,7 @@
 //! at, and no text of the user's is ever markup. The code is in `page/src`, and reaches the browser as it is written.
 
 mod drawings;
+mod grammar;
 mod recording;
 
 pub use recording::Recording;
@@ -21,7 +22,7 @@ macro_rules! modules {
 }
 
 const MODULES: &[(&str, &str)] = &modules!(
-    "backend" "canvas" "code" "data" "dom" "flow" "front" "link" "main" "optimizer" "run" "source" "stages"
+    "backend" "canvas" "code" "data" "dom" "flow" "front" "grammar" "link" "main" "optimizer" "run" "source" "stages"
     "state" "stepper"
 );
 const STYLE: &str = concat!(include_str!("../../page/src/style.css"), include_str!("../../page/src/drawings.css"));
@@ -39,12 +40,14 @@ pub struct Page {
 /// The part that is read first.
 #[derive(Default, Serialize)]
 struct About {
-    /// The target and the level, or the parsing method.
+    /// Such as the target and the level.
     subtitle: String,
     /// The main file comes first.
     files: Vec<File>,
     /// As `-fdiagnostics-format=json` gives them.
     diagnostics: Value,
+    /// For a grammar, the key and the name of each parsing method.
+    methods: Vec<[String; 2]>,
     /// For the name of a part, why there is none.
     absent: Map<String, Value>,
 }
@@ -86,7 +89,7 @@ impl Page {
     }
 
     /// They become the part `PART.svg`.
-    pub fn add_drawings(&mut self, part: &str, graphs: Vec<Graph>, are_trees: bool) {
+    fn add_drawings(&mut self, part: &str, graphs: Vec<Graph>, are_trees: bool) {
         self.add(&format!("{part}.svg"), &drawings::draw(graphs, are_trees));
     }
 

@@ -90,7 +90,7 @@ impl Automaton {
 
     fn subsets(nfa: &Nfa, names: &[&str]) -> Result<Automaton, Limit> {
         let (mut moves, mut newest) = (Vec::new(), 0);
-        let Subsets { dfa, members } = Subsets::observed(nfa, &mut |from, class, moved, to| {
+        let Subsets { dfa, members } = Subsets::observed(nfa, |from, class, moved, to| {
             moves.extend((moves.len() < MOST_STEPS).then(|| (from, class, moved.to_vec(), to)));
         })?;
         let steps = moves.into_iter().map(|(from, class, moved, to)| {
