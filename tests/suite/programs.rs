@@ -10,7 +10,7 @@ const LEVELS: [&str; 4] = ["-O0", "-O1", "-O2", "-Os"];
 /// Somewhere to run programs.
 pub struct Machine {
     name: &'static str,
-    flag: &'static str,
+    pub flag: &'static str,
     /// Why it cannot be used here, once that is known.
     obstacle: OnceLock<Option<String>>,
 }

@@ -1,6 +1,7 @@
-//! Random Mini programs behave the same interpreted and native, at any level, under any list of passes, and after a
-//! trip through the text form. A failure prints the program.
+//! Random Mini programs behave the same interpreted and on each target, at any level, under any list of passes, and
+//! after a trip through the text form. A failure prints the program.
 
+use crate::programs::machine;
 use crate::support::{self, LIMPIDE};
 use fastrand::Rng;
 use libtest_mimic::Trial;
@@ -32,15 +33,16 @@ fn compare(seed: u64) -> Result<(), String> {
     let reference = run(&["--interpret", "p.mini"]);
     let ends_well = reference.status == 0 || reference.status == 1 && reference.stderr.contains("run-time error");
     reference.expect(ends_well, format_args!("this program to run\n{program}"))?;
-    let variants: [&[&str]; 6] = [
-        &["--interpret", "p.tac"],
-        &["--interpret", "-O2", "p.mini"],
-        &["--interpret", &passes(), "p.mini"],
-        &["-O0", "p.mini"],
-        &["-O2", "p.mini"],
-        &[&passes(), "p.mini"],
+    let (interpreted_passes, compiled_passes) = (passes(), passes());
+    let mut variants = vec![
+        ["--interpret", "-O0", "p.tac"],
+        ["--interpret", "-O2", "p.mini"],
+        ["--interpret", &interpreted_passes, "p.mini"],
     ];
-    variants.into_iter().map(run).try_for_each(|it| {
+    for target in ["x86_64", "aarch64", "wasm32"].map(machine).into_iter().filter(|it| it.obstacle().is_none()) {
+        variants.extend(["-O0", "-O2", &compiled_passes].map(|level| [target.flag, level, "p.mini"]));
+    }
+    variants.iter().map(|flags| run(flags)).try_for_each(|it| {
         let same = (it.status, &it.stdout, &it.stderr) == (reference.status, &reference.stdout, &reference.stderr);
         it.expect(same, format_args!("{reference}\nof this program\n{program}"))
     })
