@@ -22,7 +22,7 @@ impl Failure {
     /// The input has errors, and its diagnostics have said which.
     pub const REPORTED: Failure = Failure { status: 1, message: String::new(), advice: None };
     pub const MISUSE: u8 = 2;
-    const INTERNAL: u8 = 70;
+    pub const INTERNAL: u8 = 70;
 
     /// A problem that has no position in a source file.
     pub fn new(message: impl Display) -> Failure {

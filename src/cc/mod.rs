@@ -17,7 +17,8 @@ use std::path::{Path, PathBuf};
 
 pub fn main(arguments: Vec<OsString>) -> Result {
     let mut options = Options::parse(words::expand_response_files(arguments)?)?;
-    options.exits_soon = options.sources().count() == 1;
+    // The fuzzer runs many commands in one process.
+    options.exits_soon = options.sources().count() == 1 && !cfg!(fuzzing);
     let verbose = options.toolchain.verbose;
     if verbose {
         files::say(probe::banner(&options));
