@@ -21,7 +21,8 @@ fn path(source: &Source, options: &Options) -> Option<PathBuf> {
 pub fn deliver(source: &Source, headers: &[Dependency], options: &Options) -> Result<Vec<u8>> {
     let rule = rule(source, headers, options);
     let Some(path) = path(source, options) else { return Ok(rule) };
-    files::check_distinct(&path, options.input_paths())?;
+    options.check_output(&path)?;
+    files::check_distinct(&path, headers.iter().map(|header| header.path.as_path()))?;
     files::write(&path, &rule).map(|()| Vec::new())
 }
 

@@ -8,7 +8,7 @@ pub use probe::answer;
 
 use crate::failure::{Failure, Result};
 use crate::files;
-use crate::options::{Goal, Input, Language, Options, Source, words};
+use crate::options::{Goal, Input, Language, Options, Source};
 use crate::pipeline::{self, Product};
 use crate::toolchain::LinkInput;
 use limpide_source::Stage;
@@ -16,7 +16,7 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 pub fn main(arguments: Vec<OsString>) -> Result {
-    let mut options = Options::parse(words::expand_response_files(arguments)?)?;
+    let mut options = Options::parse(arguments)?;
     // The fuzzer runs many commands in one process.
     options.exits_soon = options.sources().count() == 1 && !cfg!(fuzzing);
     let verbose = options.toolchain.verbose;
@@ -41,7 +41,7 @@ pub fn main(arguments: Vec<OsString>) -> Result {
     let is_question = |input: &Input| matches!(input, Input::LinkerFlag(flag) if flag == "--version" || flag == "-v");
     let default = if options.inputs.iter().all(is_question) { "/dev/null" } else { "a.out" };
     let output = options.output.as_deref().unwrap_or(default.as_ref());
-    files::check_distinct(output, options.input_paths())?;
+    options.check_output(output)?;
     link(&compile_for_link(&options)?, &options, output)
 }
 
@@ -77,7 +77,7 @@ fn translate(options: &Options) -> Result {
         files::say(format!("limpide: warning: '{}' is for the linker, which is not run\n", path.display()));
     }
     for output in options.sources().filter_map(|source| destination(source, options)) {
-        files::check_distinct(&output, options.input_paths())?;
+        options.check_output(&output)?;
     }
     compile_each(options, |source, bytes| {
         destination(source, options).map_or(Ok(()), |path| files::write(&path, &bytes))
@@ -91,9 +91,10 @@ fn compile_each(options: &Options, mut deliver: impl FnMut(&Source, Vec<u8>) -> 
     for (source, (messages, product)) in options.sources().zip(pipeline::compile_all(options)) {
         files::say(messages);
         let delivered = product.and_then(|Product { mut bytes, headers }| {
-            if let Some(output) = &options.output {
-                let own = headers.iter().filter(|header| !header.system);
-                files::check_distinct(output, own.map(|header| header.path.as_path()))?;
+            let output =
+                if options.goal == Goal::Linked { options.output.clone() } else { destination(source, options) };
+            if let Some(output) = output {
+                files::check_distinct(&output, headers.iter().map(|header| header.path.as_path()))?;
             }
             if options.dependencies.wanted && source.language.has_preprocessor() {
                 let rule = depfile::deliver(source, &headers, options)?;

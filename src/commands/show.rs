@@ -2,7 +2,7 @@
 
 use crate::failure::{self, Failure, Result};
 use crate::files;
-use crate::options::{Options, Source};
+use crate::options::{Input, Options, Source};
 use crate::pipeline::{Compilation, Inspection, obstacle, with_deep_stack};
 use clap::ValueEnum;
 use limpide_views::{Format, Request, Stage};
@@ -88,7 +88,7 @@ pub fn main(arguments: &Arguments, mut options: Options) -> Result<ExitCode> {
         );
     }
     if let Some(output) = &options.output {
-        files::check_distinct(output, options.input_paths())?;
+        options.check_output(output)?;
     }
 
     let per_statement = arguments.per == Unit::Statement;
@@ -103,6 +103,9 @@ pub fn main(arguments: &Arguments, mut options: Options) -> Result<ExitCode> {
     let outcome = with_deep_stack(inspect);
     files::say(compilation.messages());
     outcome?;
+    if let Some(output) = &options.output {
+        files::check_distinct(output, compilation.headers.iter().map(|header| header.path.as_path()))?;
+    }
     let text: String = inspection.documents.iter().map(|document| document.render(arguments.format)).collect();
     super::deliver(&text, &options).map(|()| ExitCode::SUCCESS)
 }
@@ -110,12 +113,7 @@ pub fn main(arguments: &Arguments, mut options: Options) -> Result<ExitCode> {
 pub(super) fn only_source<'a>(command: &str, options: &'a Options) -> Result<&'a Source> {
     let mut sources = options.sources();
     match (sources.next(), sources.next()) {
-        (Some(only), None)
-            if options.input_paths().count()
-                == usize::from(only.file().is_some()) + options.c.preprocessor.forced_includes.len() =>
-        {
-            Ok(only)
-        }
+        (Some(only), None) if !options.inputs.iter().any(|input| matches!(input, Input::File(_))) => Ok(only),
         _ => Err(Failure::misuse(format_args!("`limpide {command}` takes one source"))
             .help("name one .c, .mini or .tac file, or give -e TEXT")),
     }

@@ -9,8 +9,9 @@ use std::ffi::{OsStr, OsString};
 /// arguments as it declares, and everything from `--` on. Its options hide the compiler's of the same name.
 pub fn split(subcommand: &Command, mut arguments: Vec<OsString>) -> Result<(Vec<OsString>, Vec<Word>)> {
     let tail = arguments.split_off(arguments.iter().position(|argument| argument == "--").unwrap_or(arguments.len()));
-    let mut arguments = words::expand_response_files(arguments)?.into_iter();
-    let (mut own, mut words) = (Vec::from_iter(arguments.next()), Vec::new());
+    let (arguments, mut words) = words::expand_response_files(arguments)?;
+    let mut arguments = arguments.into_iter();
+    let mut own = Vec::from_iter(arguments.next());
     let mut positionals = leading_positionals(subcommand);
     while let Some(argument) = arguments.next() {
         if argument == "-e" {

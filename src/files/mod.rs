@@ -94,10 +94,10 @@ pub fn say(text: impl AsRef<[u8]>) {
 pub fn check_distinct<'a>(output: &Path, mut inputs: impl Iterator<Item = &'a Path>) -> Result {
     let identity =
         |path: &Path| fs::metadata(path).ok().filter(|file| file.is_file()).map(|file| (file.dev(), file.ino()));
-    let Some(existing) = identity(output) else { return Ok(()) };
+    let Some(existing) = identity(output).filter(|_| output != "-") else { return Ok(()) };
     match inputs.find(|input| identity(input) == Some(existing)) {
         Some(input) => Err(Failure::new(format_args!("the output would overwrite the input '{}'", input.display()))
-            .help("name another output with -o")),
+            .help("name another output")),
         None => Ok(()),
     }
 }

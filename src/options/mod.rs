@@ -12,6 +12,7 @@ pub mod words;
 pub use source::{Language, Origin, Source};
 
 use crate::failure::{Failure, Result};
+use crate::files;
 use crate::toolchain::{LinkOptions, Toolchain};
 use limpide_c::preprocess::PrintOptions;
 use limpide_ir::{Linking, Target};
@@ -82,6 +83,8 @@ pub struct Options {
     pub goal: Goal,
     pub query: Option<Query>,
     pub inputs: Vec<Input>,
+    /// Response files and linker scripts, which no output may replace.
+    other_inputs: Vec<PathBuf>,
     pub output: Option<PathBuf>,
     /// `-x`, while it is in force.
     language: Option<Language>,
@@ -118,7 +121,9 @@ pub struct Options {
 impl Options {
     /// The options of a `cc` command line, without the program's name.
     pub fn parse(arguments: Vec<OsString>) -> Result<Options> {
-        Options::from_words(words::split(arguments)?)
+        let (arguments, mut words) = words::expand_response_files(arguments)?;
+        words.extend(words::split(arguments)?);
+        Options::from_words(words)
     }
 
     pub fn from_words(words: Vec<Word>) -> Result<Options> {
@@ -137,6 +142,7 @@ impl Options {
             goal: Goal::Linked,
             query: None,
             inputs: Vec::new(),
+            other_inputs: Vec::new(),
             output: None,
             language: None,
             c: limpide_c::Options::new(target),
@@ -246,7 +252,15 @@ impl Options {
             Input::File(path) => Some(path.as_path()),
             Input::LinkerFlag(_) => None,
         });
-        named.chain(self.c.preprocessor.forced_includes.iter().map(PathBuf::as_path))
+        let preprocessor = &self.c.preprocessor;
+        let others = preprocessor.forced_includes.iter().chain(&preprocessor.macro_files).chain(&self.other_inputs);
+        named.chain(others.map(PathBuf::as_path))
+    }
+
+    /// Refuses an output that the command line names as an input, or that standard input comes from.
+    pub fn check_output(&self, output: &Path) -> Result {
+        let stdin = self.sources().any(|source| source.origin == Origin::Stdin).then_some(Path::new("/dev/stdin"));
+        files::check_distinct(output, self.input_paths().chain(stdin))
     }
 
     fn add_file(&mut self, path: PathBuf) -> Result {

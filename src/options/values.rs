@@ -7,6 +7,7 @@ use limpide_c::preprocess::Dialect;
 use limpide_ir::{Target, Visibility};
 use limpide_native::Features;
 use limpide_opt::{Level, UnknownPass, parse_passes};
+use std::path::{Path, PathBuf};
 
 /// Takes the spellings of other toolchains too, such as `x86_64-unknown-linux-musl` and `wasm32-wasip1`.
 pub fn target(name: &str) -> Result<Target> {
@@ -193,6 +194,16 @@ pub fn preprocessor_flags(options: &mut Options, list: &str) -> Result {
 pub fn linker_flags(options: &mut Options, list: &str) -> Result {
     options.pass_to_linker(list.split(','));
     Ok(())
+}
+
+/// `-T`, which also starts `-Ttext=ADDRESS` and its like.
+pub fn linker_script(options: &mut Options, path: PathBuf) {
+    const PLACES: [&str; 5] = ["text", "data", "bss", "text-segment", "rodata-segment"];
+    match path.to_string_lossy().split_once('=') {
+        Some((place, address)) if PLACES.contains(&place) => options.pass_to_linker([format!("-T{place}={address}")]),
+        _ => options.pass_to_linker([Path::new("-T"), path.as_path()]),
+    }
+    options.other_inputs.push(path);
 }
 
 pub fn assembler_flags(options: &mut Options, list: &str) -> Result {

@@ -8,6 +8,7 @@ use limpide_ir::Target;
 use limpide_source::Text;
 use std::ffi::{OsStr, OsString};
 use std::os::unix::ffi::{OsStrExt, OsStringExt};
+use std::path::PathBuf;
 
 /// How deep response files may name other response files.
 const MAX_RESPONSE_DEPTH: usize = 32;
@@ -17,6 +18,8 @@ pub enum Word {
     File(OsString),
     /// A program given on the command line.
     Text(OsString),
+    /// A response file, whose words have been read.
+    Response(PathBuf),
     /// A flag of the table, and its value. A switch that is turned off has the value [`NEGATED`].
     Flag(&'static Flag, OsString),
     /// A flag that is not in the table.
@@ -25,9 +28,9 @@ pub enum Word {
 
 const NEGATED: &str = "no";
 
-/// Replaces each `@FILE` by the words in that file.
-pub fn expand_response_files(arguments: Vec<OsString>) -> Result<Vec<OsString>> {
-    fn expand(arguments: Vec<OsString>, depth: usize, out: &mut Vec<OsString>) -> Result {
+/// Replaces each `@FILE` by the arguments in that file, and also returns a [`Word::Response`] for it.
+pub fn expand_response_files(arguments: Vec<OsString>) -> Result<(Vec<OsString>, Vec<Word>)> {
+    fn expand(arguments: Vec<OsString>, depth: usize, out: &mut Vec<OsString>, read: &mut Vec<Word>) -> Result {
         for argument in arguments {
             let Some(path) = argument.as_bytes().strip_prefix(b"@").map(OsStr::from_bytes) else {
                 out.push(argument);
@@ -44,13 +47,14 @@ pub fn expand_response_files(arguments: Vec<OsString>) -> Result<Vec<OsString>> 
             }
             let text = Text::new(files::read(path.as_ref())?);
             let words = shlex::bytes::split(&text).ok_or_else(|| refusal("has a quote that is not closed".into()))?;
-            expand(words.into_iter().map(OsString::from_vec).collect(), depth + 1, out)?;
+            read.push(Word::Response(path.into()));
+            expand(words.into_iter().map(OsString::from_vec).collect(), depth + 1, out, read)?;
         }
         Ok(())
     }
-    let mut expanded = Vec::with_capacity(arguments.len());
-    expand(arguments, 0, &mut expanded)?;
-    Ok(expanded)
+    let (mut expanded, mut read) = (Vec::with_capacity(arguments.len()), Vec::new());
+    expand(arguments, 0, &mut expanded, &mut read)?;
+    Ok((expanded, read))
 }
 
 pub fn split(arguments: Vec<OsString>) -> Result<Vec<Word>> {
@@ -91,6 +95,7 @@ impl Word {
         match self {
             Word::File(path) => options.add_file(path.into())?,
             Word::Text(text) => options.add_text(text),
+            Word::Response(path) => options.other_inputs.push(path),
             Word::Other(flag) if options.warnings.apply(&flag) => {}
             Word::Other(flag) if options.target() == Target::X86_64 && options.extensions.apply(&flag) => {}
             Word::Other(flag) => tolerated::check(&flag)?,

@@ -96,7 +96,7 @@ pub fn main(arguments: &Arguments, mut options: Options, words: &[Word]) -> Resu
         Subject::Program(source) => source.output_name("html"),
         Subject::Grammar(path) => Path::new(path.file_name().unwrap_or_default()).with_extension("html"),
     });
-    files::check_distinct(&output, options.input_paths().chain(arguments.tokens.as_deref()))?;
+    options.check_output(&output)?;
     if arguments.watch && matches!(subject, Subject::Program(source) if source.file().is_none()) {
         return Err(Failure::misuse("--watch needs a file to watch"));
     }
@@ -108,6 +108,7 @@ pub fn main(arguments: &Arguments, mut options: Options, words: &[Word]) -> Resu
             Subject::Program(source) => program::explain(arguments, source, &options, words),
             Subject::Grammar(path) => grammar::explain(arguments, path),
         })?;
+        files::check_distinct(&output, headers.iter().map(PathBuf::as_path))?;
         files::write(&output, page.html().as_bytes())?;
         if arguments.watch || options.output.is_none() {
             files::say(format!("limpide: wrote {}\n", output.display()));

@@ -107,6 +107,7 @@ impl Compilation<'_> {
         let tokens = std::iter::repeat_with(|| preprocessor.next_token());
         let tokens: Vec<_> = tokens.take_while(|token| token.kind != TokenKind::End).collect();
         (self.sources, self.diagnostics) = (preprocessor.sources, preprocessor.diagnostics);
+        self.headers = preprocessor.dependencies;
         if self.diagnostics.has_errors() {
             return Err(Failure::REPORTED);
         }

@@ -43,7 +43,8 @@ fn without_the_c_library(shell: &Shell) -> Check {
 fn linker_flags_keep_their_order(shell: &Shell) -> Check {
     shell.tool("tools/ld", ECHO_LINKER);
     let link = "touch one.o two.a; limpide -B tools -nostdlib -Wl,--start-group,-x one.o -lm -Xlinker a,b two.a";
-    shell.prints(&format!("{link} | tail -6 | xargs"), "--start-group -x one.o -lm a,b two.a")
+    shell.prints(&format!("{link} | tail -6 | xargs"), "--start-group -x one.o -lm a,b two.a")?;
+    shell.prints("limpide -B tools -nostdlib -Tdata=0x8000 -Ttext.ld | tail -3 | xargs", "-Tdata=0x8000 -T text.ld")
 }
 
 fn long_command_lines(shell: &Shell) -> Check {

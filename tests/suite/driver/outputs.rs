@@ -23,6 +23,14 @@ fn inputs_are_never_overwritten(shell: &Shell) -> Check {
         "-E hello.c -o hello.c",
         "-c -MD -MF alias hello.c",
         "-c user.c -o own.h",
+        "-c -MD -MF own.h user.c",
+        "-c -isystem . - -o own.h <<<'#include <own.h>'",
+        "-c - -o own.h <own.h",
+        "-c @own.h hello.c -o own.h",
+        "-r -T own.h hello.c -o own.h",
+        "show tokens user.c -o own.h",
+        "show tac user.c -o own.h",
+        "explain user.c -o own.h",
     ] {
         shell.fails(&format!("limpide {flags}"), 1, "would overwrite the input")?;
     }
