@@ -64,8 +64,14 @@ pub fn write(path: &Path, bytes: &[u8]) -> Result {
 }
 
 /// Lets another program write a file of the same name in a temporary folder, and moves that to `path` on success.
+/// Even a device gets a copy, since a linker that fails deletes a link to one.
 pub fn produce(path: &Path, writer: impl FnOnce(&Path) -> Result) -> Result {
-    let Some(name) = path.file_name().filter(|_| !is_stream(path)) else { return writer(path) };
+    let Some(name) = path.file_name().filter(|_| path != "-" && !is_stream(path)) else {
+        let scratch = Scratch::new()?;
+        let draft = scratch.path("a.out");
+        writer(&draft)?;
+        return if draft.exists() { write(path, &read(&draft)?) } else { Ok(()) };
+    };
     let unwritable = |error| Failure::io("write", path, &error);
     let scratch = Scratch::within(folder_of(path)).map_err(unwritable)?;
     let draft = scratch.path(name);

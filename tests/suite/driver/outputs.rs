@@ -59,6 +59,9 @@ fn unwritable_outputs(shell: &Shell) -> Check {
 fn devices_are_written_and_not_replaced(shell: &Shell) -> Check {
     shell.prints("mkfifo pipe; limpide -E -P hello.c -o pipe & grep -c puts pipe; wait; test -p pipe", "2")?;
     shell.prints("limpide -c hello.c -o /dev/null; limpide hello.c -o /dev/null; test -c /dev/null", "")?;
+    shell.prints("limpide hello.c -o - >program; chmod +x program; ./program; test ! -e ./-", "42")?;
+    shell.fails("ln -s /dev/null null; echo 'int x;' | limpide - -o null", 1, "the link failed")?;
+    shell.succeeds("test -L null")?;
     shell.prints("limpide -E -P hello.c -o /dev/stdout >text; grep -c puts text", "2")
 }
 
