@@ -4,7 +4,7 @@
 //! gets the same signal from the terminal and dies; ordinary error handling then removes the files, and the signal
 //! takes effect. At any other time it takes effect at once.
 
-use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM, SIGXFSZ};
+use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGXFSZ};
 use signal_hook::{flag, low_level};
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst};
 use std::sync::{Arc, LazyLock, Mutex, PoisonError};
@@ -19,7 +19,8 @@ struct State {
 static STATE: LazyLock<State> = LazyLock::new(|| {
     let state = State::default();
     let ignored = ignored_signals();
-    for signal in [SIGHUP, SIGINT, SIGTERM, SIGXFSZ].into_iter().filter(|signal| ignored >> (signal - 1) & 1 == 0) {
+    let signals = [SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGXFSZ];
+    for signal in signals.into_iter().filter(|signal| ignored >> (signal - 1) & 1 == 0) {
         flag::register_usize(signal, state.pending.clone(), signal as usize)
             .and_then(|_| flag::register_conditional_default(signal, state.immediate.clone()))
             .expect("these signals can be handled");

@@ -73,8 +73,10 @@ fn a_killed_linker_leaves_nothing(shell: &Shell) -> Check {
 
 fn an_interrupt_leaves_nothing(shell: &Shell) -> Check {
     // A terminal signals both the driver and the linker.
-    shell.tool("ld", &format!("{HALF_LINK}; kill -TERM $PPID $$"));
-    shell.fails("limpide -fuse-ld=./ld hello.c", 128 + 15, "")?;
+    for signal in [2, 3, 15] {
+        shell.tool("ld", &format!("{HALF_LINK}; kill -{signal} $PPID $$"));
+        shell.fails("ulimit -c 0; env --default-signal limpide -fuse-ld=./ld hello.c || exit $?", 128 + signal, "")?;
+    }
     shell.succeeds("test ! -e a.out")
 }
 
