@@ -130,6 +130,10 @@ impl Options {
         // The target comes first wherever it is written, since the other defaults depend on it.
         let named = words.iter().rev().find_map(|word| word.value_of(table::TARGET));
         let mut options = Options::new(named.map_or(Ok(Target::HOST), |name| values::target(&name.to_string_lossy()))?);
+        // Only the last level counts, and a flag about floats outranks it wherever it stands.
+        if words.iter().rev().find_map(|word| word.value_of("-O")).is_some_and(|level| level == "fast") {
+            values::fast_math(&mut options, true);
+        }
         for word in words {
             word.apply(&mut options)?;
         }
@@ -172,6 +176,7 @@ impl Options {
         let preprocessor = &mut self.c.preprocessor;
         preprocessor.optimize = self.opt.level != Level::O0;
         preprocessor.optimize_size = self.opt.level == Level::Os;
+        preprocessor.fast_math = self.opt.fast_math && !self.lower.math_errno;
         preprocessor.macros.splice(..0, self.extensions.macros().map(limpide_c::preprocess::MacroOption::Define));
         self.extensions.add_to(&mut self.native.features);
         preprocessor.epoch = env::var("SOURCE_DATE_EPOCH").ok().map(|text| values::epoch(&text)).transpose()?;

@@ -152,6 +152,13 @@ const LANGUAGE: &[Flag] = &[
     flag("-fhosted", "", Switch(|o, on| values::freestanding(o, !on))),
     flag("-fmath-errno", "let math functions set errno (the default)", Switch(|o, on| o.lower.math_errno = on)),
     flag("-ffast-math", "let floating-point results differ from the strict ones", Switch(values::fast_math)),
+    // The passes take the liberties of -ffast-math together, so denying one denies all.
+    flag("-fassociative-math", "", Switch(|o, on| o.opt.fast_math &= on)),
+    flag("-ffinite-math-only", "", Switch(|o, on| o.opt.fast_math &= on)),
+    flag("-freciprocal-math", "", Switch(|o, on| o.opt.fast_math &= on)),
+    flag("-funsafe-math-optimizations", "", Switch(|o, on| o.opt.fast_math &= on)),
+    flag("-fsigned-zeros", "", Switch(|o, on| o.opt.fast_math &= !on)),
+    flag("-ftrapping-math", "", Switch(|o, on| o.opt.fast_math &= !on)),
     flag("-fexceptions", "let C++ exceptions pass through, as they always can; the cleanup attribute is then an error",
         Switch(|o, on| o.exceptions = on)),
     flag("--set", "the values of a fragment's inputs", Value("NAME=N", values::fragment_inputs)),

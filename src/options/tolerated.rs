@@ -21,18 +21,18 @@ const ALREADY_SO: &str = "\
 
 /// Requests about gcc's own passes, messages and tables, in either sense; and permissions, which need not be used.
 const ADVICE: &str = "\
-    align-* associative-math asynchronous-unwind-tables branch-count-reg caller-saves code-hoisting conserve-stack \
-    crossjumping cse-* cx-limited-range dce defer-pop delete-null-pointer-checks devirtualize* diagnostics-* dse \
-    dwarf2-cfi-asm early-inlining eliminate-unused-* expensive-optimizations fat-lto-objects finite-loops \
-    finite-math-only float-store forward-propagate gcse* graphite* guess-branch-probability ident if-conversion* \
-    indirect-inlining inline inline-* ipa-* ira-* isolate-erroneous-paths-* ivopts loop-* lto lto=* lto-* \
-    merge-all-constants merge-constants message-length=* modulo-sched* move-loop-invariants optimize-sibling-calls \
-    optimize-strlen partial-inlining peel-loops peephole* plt predictive-commoning prefetch-loop-arrays \
-    random-seed=* reciprocal-math record-gcc-switches rename-registers reorder-* rerun-* sched-* schedule-* \
-    semantic-interposition show-column shrink-wrap* signed-zeros split-ivs-in-unroller split-loops split-paths \
-    split-wide-types store-merging strength-reduce strict-enums tabstop=* thread-jumps threadsafe-statics tracer \
-    track-macro-expansion* trapping-math tree-* unit-at-a-time unroll-* unsafe-math-optimizations unswitch-loops \
-    unwind-tables use-linker-plugin var-tracking* vect-cost-model* visibility-inlines-hidden web whole-program";
+    align-* asynchronous-unwind-tables branch-count-reg caller-saves code-hoisting conserve-stack crossjumping cse-* \
+    cx-limited-range dce defer-pop delete-null-pointer-checks devirtualize* diagnostics-* dse dwarf2-cfi-asm \
+    early-inlining eliminate-unused-* expensive-optimizations fat-lto-objects finite-loops float-store \
+    forward-propagate gcse* graphite* guess-branch-probability ident if-conversion* indirect-inlining inline inline-* \
+    ipa-* ira-* isolate-erroneous-paths-* ivopts loop-* lto lto=* lto-* merge-all-constants merge-constants \
+    message-length=* modulo-sched* move-loop-invariants optimize-sibling-calls optimize-strlen partial-inlining \
+    peel-loops peephole* plt predictive-commoning prefetch-loop-arrays random-seed=* record-gcc-switches \
+    rename-registers reorder-* rerun-* sched-* schedule-* semantic-interposition show-column shrink-wrap* \
+    split-ivs-in-unroller split-loops split-paths split-wide-types store-merging strength-reduce strict-enums \
+    tabstop=* thread-jumps threadsafe-statics tracer track-macro-expansion* tree-* unit-at-a-time unroll-* \
+    unswitch-loops unwind-tables use-linker-plugin var-tracking* vect-cost-model* visibility-inlines-hidden web \
+    whole-program";
 
 const TUNING: &str = "\
     -mtune=* -momit-leaf-frame-pointer -moutline-atomics -mprefer-vector-width=* -gcolumn-info -gno-* \

@@ -36,9 +36,6 @@ pub fn level(options: &mut Options, name: &str) -> Result {
         ("s" | "z", _) => Level::Os,
         _ => return Err(not_one_of("optimization level", name, "0, 1, 2, 3, s, z, g and fast")),
     };
-    if name == "fast" {
-        fast_math(options, true);
-    }
     Ok(())
 }
 
@@ -84,7 +81,6 @@ pub fn freestanding(options: &mut Options, on: bool) {
 }
 
 pub fn fast_math(options: &mut Options, on: bool) {
-    options.c.preprocessor.fast_math = on;
     options.opt.fast_math = on;
     options.lower.math_errno = !on;
 }

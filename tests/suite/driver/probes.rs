@@ -12,6 +12,7 @@ tests![
     response_files,
     help_manual_and_completions,
     every_flag_is_documented,
+    strict_floats_can_be_asked_for_again,
 ];
 
 fn identity(shell: &Shell) -> Check {
@@ -100,4 +101,20 @@ fn every_flag_is_documented(shell: &Shell) -> Check {
     let missing: Vec<_> =
         usages.filter(|usage| usage.starts_with('-') && !manual.contains(&format!("`{usage}`"))).collect();
     if missing.is_empty() { Ok(()) } else { Err(format!("docs/command-line.md lacks {missing:?}")) }
+}
+
+fn strict_floats_can_be_asked_for_again(shell: &Shell) -> Check {
+    shell.write(
+        "sum.c",
+        "int puts(const char *); volatile double z = -0.0; int main(void) { double s = z + 0.0; \
+        puts(__builtin_signbit(s) ? \"fast\" : \"strict\"); }",
+    );
+    let macros = "-E -dM - </dev/null | grep -c -E '__(FAST_MATH|FINITE_MATH_ONLY)__ 1' || true";
+    shell.prints(&format!("limpide run -Ofast sum.c; limpide -Ofast {macros}"), "fast\n2")?;
+    for flags in
+        ["-Ofast -O2", "-fno-fast-math -Ofast", "-fsigned-zeros -Ofast", "-O2 -ffast-math -fno-finite-math-only"]
+    {
+        shell.prints(&format!("limpide run {flags} sum.c; limpide {flags} {macros}"), "strict\n0")?;
+    }
+    Ok(())
 }
