@@ -14,6 +14,7 @@ pub use source::{Language, Origin, Source};
 use crate::failure::{Failure, Result};
 use crate::files;
 use crate::toolchain::{LinkOptions, Toolchain};
+use limpide_c::lower::StackProtector;
 use limpide_c::preprocess::PrintOptions;
 use limpide_ir::{Linking, Target};
 use limpide_opt::{Level, Pass};
@@ -210,6 +211,9 @@ impl Options {
         }
         if probe_stack && self.target() == Target::Wasm32 {
             return Err(Failure::new("'-fstack-clash-protection' is not supported on WebAssembly"));
+        }
+        if self.lower.stack_protector != StackProtector::None && self.target() == Target::Wasm32 {
+            return Err(Failure::new("'-fstack-protector' is not supported on WebAssembly"));
         }
         self.native.verify = self.opt.verify;
         self.native.assembly = self.goal == Goal::Assembly;

@@ -59,6 +59,7 @@ fn flags_that_matter_are_refused(shell: &Shell) -> Check {
     for flag in ["-fno-such-thing", "-fsuch-thing", "-msuch-thing", "-Wsuch-thing", "-gsuch", "-qversion", "-V"] {
         shell.fails(&format!("limpide {flag} -c hello.c"), 1, flag)?;
     }
+    shell.fails("limpide --target=wasm32-wasi -fstack-protector-all -c hello.c", 1, "not supported on WebAssembly")?;
     shell.write("cleanup.c", "void end(int *); void f(void) { int x __attribute__((cleanup(end))) = 0; }");
     shell.fails("limpide -fexceptions -c hello.c cleanup.c", 1, "not supported with -fexceptions")
 }
