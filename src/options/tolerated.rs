@@ -5,17 +5,15 @@
 
 use super::table;
 use crate::failure::{Failure, Result};
+use limpide_ir::Target;
 
 /// What limpide does anyway.
 const ALREADY_SO: &str = "\
-    -pipe -m64 -msse -msse2 -mmmx -mfpmath=sse -mlittle-endian -mabi=lp64 -mabi=sysv -mcmodel=small -masm=att \
-    -mred-zone -mhard-float -mno-omit-leaf-frame-pointer -mbranch-protection=none -mno-avx* -mno-sse4a \
-    -mno-3dnow -mno-ms-bitfields -mno-outline-atomics -no-canonical-prefixes -Qn \
-    -fno-rtti -fno-non-call-exceptions -fno-trapv -fno-openmp -fno-short-wchar -fno-ms-extensions \
-    -fno-sanitize* -fno-profile-* -fno-test-coverage -fno-stack-check -fno-split-stack \
-    -fno-rounding-math -fno-signaling-nans -fno-pack-struct -fno-instrument-functions \
-    -fexcess-precision=* -ffp-contract=* -fsigned-bitfields -fdollars-in-identifiers -fextended-identifiers -fasm \
-    -finput-charset=UTF-8 -finput-charset=utf-8 -fexec-charset=UTF-8 -fexec-charset=utf-8 -fzero-initialized-in-bss \
+    -pipe -no-canonical-prefixes -Qn -fno-rtti -fno-non-call-exceptions -fno-trapv -fno-openmp -fno-short-wchar \
+    -fno-ms-extensions -fno-sanitize* -fno-profile-* -fno-test-coverage -fno-stack-check -fno-split-stack \
+    -fno-rounding-math -fno-signaling-nans -fno-pack-struct -fno-instrument-functions -fexcess-precision=* \
+    -ffp-contract=* -fsigned-bitfields -fdollars-in-identifiers -fextended-identifiers -fasm -finput-charset=UTF-8 \
+    -finput-charset=utf-8 -fexec-charset=UTF-8 -fexec-charset=utf-8 -fzero-initialized-in-bss \
     -fno-delete-null-pointer-checks -fno-allow-store-data-races -fno-lifetime-dse -fwrapv-pointer -fjump-tables \
     -fno-fat-lto-objects -fpch-preprocess -fpch-deps -fno-directives-only";
 
@@ -34,9 +32,23 @@ const ADVICE: &str = "\
     unswitch-loops unwind-tables use-linker-plugin var-tracking* vect-cost-model* visibility-inlines-hidden web \
     whole-program";
 
-const TUNING: &str = "\
-    -mtune=* -momit-leaf-frame-pointer -moutline-atomics -mprefer-vector-width=* -gcolumn-info -gno-* \
-    -grecord-gcc-switches -gstrict-dwarf -gz -gz=*";
+const DEBUGGING: &str = "-gcolumn-info -gno-* -grecord-gcc-switches -gstrict-dwarf -gz -gz=*";
+
+/// The same two kinds, for one processor. A build that tries `-msse2` is asking which processor it has.
+fn machine_flags(target: Target) -> &'static str {
+    match target {
+        Target::X86_64 => {
+            "-m64 -msse -msse2 -mmmx -mfpmath=sse -mabi=sysv -masm=att -mred-zone -mhard-float -mno-avx* -mno-sse4a \
+             -mno-3dnow -mno-ms-bitfields -mprefer-vector-width=* -mcmodel=small -mtune=* -momit-leaf-frame-pointer \
+             -mno-omit-leaf-frame-pointer"
+        }
+        Target::AArch64 => {
+            "-mlittle-endian -mabi=lp64 -mbranch-protection=none -moutline-atomics -mno-outline-atomics \
+             -mcmodel=small -mtune=* -momit-leaf-frame-pointer -mno-omit-leaf-frame-pointer"
+        }
+        Target::Wasm32 => "-mtune=* -momit-leaf-frame-pointer -mno-omit-leaf-frame-pointer",
+    }
+}
 
 /// What limpide cannot do, and what to say about it.
 const REFUSED: [(&str, &str); 9] = [
@@ -59,10 +71,14 @@ const REFUSED: [(&str, &str); 9] = [
 ];
 
 /// Accepts or refuses a flag that is not in the table.
-pub fn check(flag: &str) -> Result {
+pub fn check(flag: &str, target: Target) -> Result {
     let feature = flag.strip_prefix("-fno-").or_else(|| flag.strip_prefix("-f"));
-    if lists(ALREADY_SO, flag) || lists(TUNING, flag) || feature.is_some_and(|feature| lists(ADVICE, feature)) {
+    let is_listed = [ALREADY_SO, DEBUGGING, machine_flags(target)].iter().any(|list| lists(list, flag));
+    if is_listed || feature.is_some_and(|feature| lists(ADVICE, feature)) {
         return Ok(());
+    }
+    if Target::ALL.into_iter().any(|other| lists(machine_flags(other), flag)) {
+        return Err(Failure::new(format_args!("'{flag}' does not apply to {}", target.triple())));
     }
     if let Some((_, reason)) = REFUSED.iter().find(|(flags, _)| lists(flags, flag)) {
         return Err(Failure::new(format_args!("'{flag}' is not supported")).help(reason));

@@ -59,7 +59,7 @@ pub fn debug(options: &mut Options, rest: &str) -> Result {
         "" | "1" | "2" | "3" | "gdb" | "gdb1" | "gdb2" | "gdb3" | "dwarf" | "dwarf-4" | "dwarf-5" => {
             options.native.debug = true;
         }
-        _ => return tolerated::check(&format!("-g{rest}")),
+        _ => return tolerated::check(&format!("-g{rest}"), options.target()),
     }
     Ok(())
 }

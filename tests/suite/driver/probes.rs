@@ -13,6 +13,7 @@ tests![
     help_manual_and_completions,
     every_flag_is_documented,
     strict_floats_can_be_asked_for_again,
+    machine_flags_belong_to_their_target,
 ];
 
 fn identity(shell: &Shell) -> Check {
@@ -41,7 +42,7 @@ fn linker_is_named(shell: &Shell) -> Check {
 }
 
 fn usual_flags_are_accepted_in_silence(shell: &Shell) -> Check {
-    let flags = "-std=gnu11 -funsigned-char -fPIC -DPIC -fvisibility=hidden -pthread -O3 -g -gdwarf-4 -m64 -pipe \
+    let flags = "-std=gnu11 -funsigned-char -fPIC -DPIC -fvisibility=hidden -pthread -O3 -g -gdwarf-4 -pipe \
         -ffunction-sections -fdata-sections -fno-omit-frame-pointer -mno-omit-leaf-frame-pointer -Wall -Wextra \
         -Wpedantic -pedantic-errors -Winline -Winvalid-pch -Wformat=2 -Wstrict-aliasing=1 -Wcast-align -Wshadow \
         -Wno-such-warning -fdiagnostics-color=always -ffile-prefix-map=a=b -fstack-protector-strong -Wdate-time \
@@ -118,4 +119,11 @@ fn strict_floats_can_be_asked_for_again(shell: &Shell) -> Check {
         shell.prints(&format!("limpide run {flags} sum.c; limpide {flags} {macros}"), "strict\n0")?;
     }
     Ok(())
+}
+
+fn machine_flags_belong_to_their_target(shell: &Shell) -> Check {
+    shell.prints("limpide --target=x86_64-linux -m64 -msse2 -c hello.c", "")?;
+    shell.prints("limpide --target=aarch64-linux -mabi=lp64 -c hello.c", "")?;
+    shell.fails("limpide --target=aarch64-linux -msse2 -c hello.c", 1, "does not apply to aarch64")?;
+    shell.fails("limpide --target=wasm32-wasi -m64 -c hello.c", 1, "does not apply to wasm32")
 }
