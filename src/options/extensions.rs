@@ -24,9 +24,13 @@ const IMPLIED: [(&str, &[&str]); 16] = [
     ("f16c", &["avx"]),
 ];
 
-/// The extensions of x86-64 that flags have turned on, as bits in the order of [`IMPLIED`].
+/// The extensions of x86-64 that flags name, as bits in the order of [`IMPLIED`].
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Extensions(u32);
+pub struct Extensions {
+    on: u32,
+    /// Turned off by name, which outranks `-march=`.
+    forbidden: u32,
+}
 
 impl Extensions {
     /// Returns whether `flag` is `-mNAME` or `-mno-NAME` for an extension.
@@ -39,11 +43,13 @@ impl Extensions {
         };
         let Some(named) = bit(name) else { return false };
         if on {
-            self.0 |= with_implied(name);
+            self.forbidden &= !named;
+            self.on |= with_implied(name) & !(self.forbidden & with_implied("popcnt"));
         } else {
+            self.forbidden |= named;
             // The vector extensions do not need `popcnt`, although they bring it.
             let needs = |other: &str| other == name || (name != "popcnt" && with_implied(other) & named != 0);
-            self.0 &= !IMPLIED.iter().filter(|row| needs(row.0)).filter_map(|row| bit(row.0)).sum::<u32>();
+            self.on &= !IMPLIED.iter().filter(|row| needs(row.0)).filter_map(|row| bit(row.0)).sum::<u32>();
         }
         true
     }
@@ -55,13 +61,16 @@ impl Extensions {
 
     /// Lets the back end use those of the extensions that it has patterns for.
     pub fn add_to(self, features: &mut Features) {
-        features.popcnt |= self.has("popcnt");
-        features.lzcnt |= self.has("lzcnt");
-        features.bmi |= self.has("bmi") && self.has("bmi2");
+        let allows = |name: &str, in_processor: bool| {
+            self.has(name) || in_processor && bit(name).is_some_and(|bit| self.forbidden & bit == 0)
+        };
+        features.popcnt = allows("popcnt", features.popcnt);
+        features.lzcnt = allows("lzcnt", features.lzcnt);
+        features.bmi = allows("bmi", features.bmi) && allows("bmi2", features.bmi);
     }
 
     fn has(self, name: &str) -> bool {
-        bit(name).is_some_and(|bit| self.0 & bit != 0)
+        bit(name).is_some_and(|bit| self.on & bit != 0)
     }
 }
 

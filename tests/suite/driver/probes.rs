@@ -14,6 +14,7 @@ tests![
     every_flag_is_documented,
     strict_floats_can_be_asked_for_again,
     machine_flags_belong_to_their_target,
+    a_forbidden_extension_is_not_used,
 ];
 
 fn identity(shell: &Shell) -> Check {
@@ -126,4 +127,17 @@ fn machine_flags_belong_to_their_target(shell: &Shell) -> Check {
     shell.prints("limpide --target=aarch64-linux -mabi=lp64 -c hello.c", "")?;
     shell.fails("limpide --target=aarch64-linux -msse2 -c hello.c", 1, "does not apply to aarch64")?;
     shell.fails("limpide --target=wasm32-wasi -m64 -c hello.c", 1, "does not apply to wasm32")
+}
+
+fn a_forbidden_extension_is_not_used(shell: &Shell) -> Check {
+    shell.write("bits.c", "int f(unsigned x) { return __builtin_popcount(x) + __builtin_clz(x) + (x << x); }");
+    for (flags, count) in [
+        ("-march=haswell", "3"),
+        ("-mno-popcnt -march=haswell -mno-lzcnt -mno-bmi2", "0"),
+        ("-mno-popcnt -msse4.2", "0"),
+    ] {
+        let compile = format!("limpide --target=x86_64-linux -O2 {flags} -S bits.c");
+        shell.prints(&format!("{compile}; grep -c -E 'popcnt|lzcnt|shlx' bits.s || true"), count)?;
+    }
+    Ok(())
 }
