@@ -15,7 +15,7 @@ use crate::failure::{Failure, Result};
 use crate::files;
 use crate::toolchain::{LinkOptions, Toolchain};
 use limpide_c::lower::StackProtector;
-use limpide_c::preprocess::PrintOptions;
+use limpide_c::preprocess::{MacroOption, PrintOptions};
 use limpide_ir::{Linking, Target};
 use limpide_opt::{Level, Pass};
 use limpide_source::{Format, WarningOptions};
@@ -174,11 +174,14 @@ impl Options {
 
     /// Adds what the environment says, and what follows from the flags together.
     fn complete(&mut self) -> Result {
+        let macros = self.macros_of_flags();
         let preprocessor = &mut self.c.preprocessor;
         preprocessor.optimize = self.opt.level != Level::O0;
         preprocessor.optimize_size = self.opt.level == Level::Os;
         preprocessor.fast_math = self.opt.fast_math && !self.lower.math_errno;
-        preprocessor.macros.splice(..0, self.extensions.macros().map(limpide_c::preprocess::MacroOption::Define));
+        if !preprocessor.only_standard_macros {
+            preprocessor.macros.splice(..0, macros.into_iter().map(MacroOption::Define));
+        }
         self.extensions.add_to(&mut self.native.features);
         preprocessor.epoch = env::var("SOURCE_DATE_EPOCH").ok().map(|text| values::epoch(&text)).transpose()?;
 
@@ -222,6 +225,21 @@ impl Options {
             self.native.directory = working_directory().to_string_lossy().into_owned();
         }
         Ok(())
+    }
+
+    /// The macros by which a source learns of flags that are not the preprocessor's own.
+    fn macros_of_flags(&self) -> Vec<String> {
+        let protector = match self.lower.stack_protector {
+            StackProtector::None => None,
+            StackProtector::Buffers => Some("__SSP__=1"),
+            StackProtector::All => Some("__SSP_ALL__=2"),
+            StackProtector::Strong => Some("__SSP_STRONG__=3"),
+        };
+        let errno = (!self.lower.math_errno).then_some("__NO_MATH_ERRNO__");
+        let protections = &self.native.protections;
+        let checks = u8::from(protections.track_branches) + 2 * u8::from(protections.shadow_stack);
+        let checks = (checks != 0).then(|| format!("__CET__={checks}"));
+        self.extensions.macros().chain(protector.into_iter().chain(errno).map(String::from)).chain(checks).collect()
     }
 
     pub fn target(&self) -> Target {

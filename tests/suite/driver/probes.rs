@@ -15,6 +15,7 @@ tests![
     strict_floats_can_be_asked_for_again,
     machine_flags_belong_to_their_target,
     a_forbidden_extension_is_not_used,
+    sources_learn_of_protections,
 ];
 
 fn identity(shell: &Shell) -> Check {
@@ -140,4 +141,15 @@ fn a_forbidden_extension_is_not_used(shell: &Shell) -> Check {
         shell.prints(&format!("{compile}; grep -c -E 'popcnt|lzcnt|shlx' bits.s || true"), count)?;
     }
     Ok(())
+}
+
+fn sources_learn_of_protections(shell: &Shell) -> Check {
+    let flags = "--target=x86_64-linux -fstack-protector-strong -fcf-protection -fno-math-errno";
+    let names = "__SSP_STRONG__ __CET__ __NO_MATH_ERRNO__";
+    shell.prints(&format!("echo {names} | limpide {flags} -E -P - | grep ."), "3 3 1")?;
+    if !cfg!(target_arch = "x86_64") {
+        return Ok(());
+    }
+    shell.write("leaf.S", "#ifdef __CET__\n#include <cet.h>\n#endif\nleaf: _CET_ENDBR\nret\n");
+    shell.prints("limpide -fcf-protection -r leaf.S hello.c -o both.o; readelf -n both.o | grep -c 'IBT, SHSTK'", "1")
 }
