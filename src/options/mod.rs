@@ -96,6 +96,8 @@ pub struct Options {
     pub fragment: limpide_ir::text::Options,
     /// The values of a fragment's inputs.
     pub fragment_inputs: Vec<(String, i32)>,
+    /// `-Wp,` and `-Xpreprocessor`, until the other flags have been applied.
+    preprocessor_flags: Vec<OsString>,
     pub print: PrintOptions,
     /// `-fno-working-directory`: `-E -g` does not record where it ran.
     pub hides_directory: bool,
@@ -138,6 +140,7 @@ impl Options {
         for word in words {
             word.apply(&mut options)?;
         }
+        values::apply_preprocessor_flags(&mut options)?;
         options.complete()?;
         Ok(options)
     }
@@ -154,6 +157,7 @@ impl Options {
             exceptions: false,
             fragment: limpide_ir::text::Options::default(),
             fragment_inputs: Vec::new(),
+            preprocessor_flags: Vec::new(),
             print: PrintOptions::default(),
             hides_directory: false,
             dependencies: DependencyOptions::default(),

@@ -126,7 +126,7 @@ const PREPROCESSOR: &[Flag] = &[
     flag("-MG", "list a missing header instead of failing", Plain(|o| o.c.preprocessor.allow_missing_headers = true)),
     flag("-Wp,", "preprocessor flags, separated by commas", Joined("FLAGS", values::preprocessor_flags)),
     flag("-fworking-directory", "", Switch(|o, on| o.hides_directory = !on)),
-    flag("-Xpreprocessor", "", Value("FLAG", values::preprocessor_flags)),
+    flag("-Xpreprocessor", "", Path("FLAG", |o, flag| o.preprocessor_flags.push(flag.into()))),
 ];
 
 #[rustfmt::skip]

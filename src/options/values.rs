@@ -177,12 +177,18 @@ pub fn dependencies(options: &mut Options, goal: Goal, without_system: bool) {
     options.dependencies.without_system = without_system;
 }
 
-/// `-Wp,`. The preprocessor's flags are the driver's, except that its `-MD` takes the file's name.
 pub fn preprocessor_flags(options: &mut Options, list: &str) -> Result {
+    options.preprocessor_flags.extend(list.split(',').map(Into::into));
+    Ok(())
+}
+
+/// The preprocessor's flags are the driver's, except that they come last and that its `-MD` takes the file's name.
+pub fn apply_preprocessor_flags(options: &mut Options) -> Result {
     let mut arguments = Vec::new();
-    for argument in list.split(',') {
-        arguments.push(argument.into());
-        arguments.extend(matches!(argument, "-MD" | "-MMD").then(|| "-MF".into()));
+    for argument in std::mem::take(&mut options.preprocessor_flags) {
+        let names_file = argument == "-MD" || argument == "-MMD";
+        arguments.push(argument);
+        arguments.extend(names_file.then(|| "-MF".into()));
     }
     split(arguments)?.into_iter().try_for_each(|word| word.apply(options))
 }

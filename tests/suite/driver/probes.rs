@@ -16,6 +16,7 @@ tests![
     machine_flags_belong_to_their_target,
     a_forbidden_extension_is_not_used,
     sources_learn_of_protections,
+    preprocessor_flags_come_last,
 ];
 
 fn identity(shell: &Shell) -> Check {
@@ -152,4 +153,9 @@ fn sources_learn_of_protections(shell: &Shell) -> Check {
     }
     shell.write("leaf.S", "#ifdef __CET__\n#include <cet.h>\n#endif\nleaf: _CET_ENDBR\nret\n");
     shell.prints("limpide -fcf-protection -r leaf.S hello.c -o both.o; readelf -n both.o | grep -c 'IBT, SHSTK'", "1")
+}
+
+fn preprocessor_flags_come_last(shell: &Shell) -> Check {
+    let flags = "-Wp,-UA,-DA=3 -DA=2 -Xpreprocessor -D -Xpreprocessor B=x,y";
+    shell.prints(&format!("echo A B | limpide {flags} -E -P - | grep ."), "3 x,y")
 }
