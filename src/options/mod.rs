@@ -141,6 +141,7 @@ impl Options {
             word.apply(&mut options)?;
         }
         values::apply_preprocessor_flags(&mut options)?;
+        options.check_preprocessor_flags()?;
         options.complete()?;
         Ok(options)
     }
@@ -174,6 +175,22 @@ impl Options {
             threads: None,
             exits_soon: false,
         }
+    }
+
+    /// Refuses what would otherwise be ignored or misread.
+    fn check_preprocessor_flags(&self) -> Result {
+        let DependencyOptions { wanted, phony_headers, file, targets, .. } = &self.dependencies;
+        if self.c.preprocessor.allow_missing_headers && self.goal != Goal::Dependencies {
+            return Err(Failure::new("'-MG' needs -M or -MM"));
+        }
+        let has_preprocessor = self.sources().any(|source| source.language.has_preprocessor());
+        if has_preprocessor && !*wanted && (*phony_headers || file.is_some() || !targets.is_empty()) {
+            return Err(Failure::new("-MF, -MT, -MQ and -MP need -M, -MM, -MD or -MMD"));
+        }
+        if self.c.preprocessor.paths.user.iter().any(|folder| folder == Path::new("-")) {
+            return Err(Failure::new("'-I-' is not supported").help("name the folders before it with -iquote"));
+        }
+        Ok(())
     }
 
     /// Adds what the environment says, and what follows from the flags together.
@@ -221,6 +238,9 @@ impl Options {
         }
         if self.lower.stack_protector != StackProtector::None && self.target() == Target::Wasm32 {
             return Err(Failure::new("'-fstack-protector' is not supported on WebAssembly"));
+        }
+        if self.goal == Goal::Dependencies {
+            self.warnings.apply("-w");
         }
         self.native.verify = self.opt.verify;
         self.native.assembly = self.goal == Goal::Assembly;

@@ -62,7 +62,11 @@ fn dependency_rules(shell: &Shell) -> Check {
     shell.prints("mkdir sub; limpide -MMD -MP -c unit.c -o sub/x.o; cat sub/x.d", rule)?;
     shell.prints("limpide -MT a -MQ '$b' -MD -MF rule -c hello.c; cut -d: -f1 rule | head -1", "a $$b")?;
     shell.prints("limpide -Wp,-MMD,kernel.d -c hello.c; cat kernel.d", "hello.o: hello.c")?;
-    shell.prints("echo '#include \"made.h\"' >late.c; limpide -MM -MG late.c", "late.o: late.c made.h")
+    shell.prints("echo '#include \"made.h\"' >late.c; limpide -MM -MG late.c", "late.o: late.c made.h")?;
+    shell.fails("limpide -MD -MG -c late.c", 1, "needs -M or -MM")?;
+    shell.fails("limpide -MF rule -c hello.c", 1, "need -M")?;
+    shell.fails("limpide -I- -c hello.c", 1, "-iquote")?;
+    shell.prints("echo '#warning loud' >loud.c; limpide -MM -Werror loud.c", "loud.o: loud.c")
 }
 
 /// A unit that is large enough to be shared between threads.
