@@ -16,9 +16,13 @@ pub enum Level {
 pub struct WarningOptions {
     /// Warnings that were named, which outranks the groups whatever the order.
     named: [Option<bool>; Warning::COUNT],
+    /// Warnings that another name brought along, as `-Wunused` does. Their own name outranks that.
+    implied: [Option<bool>; Warning::COUNT],
     as_error: [Option<bool>; Warning::COUNT],
     all: bool,
     extra: bool,
+    /// `-Wunused`, which otherwise follows `-Wall`.
+    unused: Option<bool>,
     pedantic: bool,
     pedantic_errors: bool,
     errors: bool,
@@ -32,9 +36,11 @@ impl Default for WarningOptions {
     fn default() -> Self {
         WarningOptions {
             named: [None; Warning::COUNT],
+            implied: [None; Warning::COUNT],
             as_error: [None; Warning::COUNT],
             all: false,
             extra: false,
+            unused: None,
             pedantic: false,
             pedantic_errors: false,
             errors: false,
@@ -77,13 +83,20 @@ impl WarningOptions {
             "system-headers" => self.system_headers = on,
             _ => {
                 let promoted = name.strip_prefix("error=");
-                let Some(warnings) = Warning::named(promoted.unwrap_or(name)) else { return false };
+                let name = promoted.unwrap_or(name);
+                let Some(warnings) = Warning::named(name) else { return false };
+                let sets_state = on || promoted.is_none();
+                if sets_state && name == "unused" {
+                    self.unused = Some(on);
+                }
                 for warning in warnings {
                     if promoted.is_some() {
                         self.as_error[warning as usize] = Some(on);
                     }
-                    if on || promoted.is_none() {
-                        self.named[warning as usize] = Some(on);
+                    if sets_state {
+                        let is_own_name = name.split('=').next() == Some(warning.name());
+                        let states = if is_own_name { &mut self.named } else { &mut self.implied };
+                        states[warning as usize] = Some(on);
                     }
                 }
             }
@@ -96,11 +109,14 @@ impl WarningOptions {
             Group::Required => (true, true),
             Group::Default => (true, false),
             Group::All => (self.all, false),
+            Group::Extra if warning == Warning::UnusedParameter => {
+                (self.extra && self.unused.unwrap_or(self.all), false)
+            }
             Group::Extra => (self.extra, false),
             Group::Pedantic => (self.pedantic, true),
             Group::Never => (false, false),
         };
-        if !self.named[warning as usize].unwrap_or(by_group) {
+        if !self.named[warning as usize].or(self.implied[warning as usize]).unwrap_or(by_group) {
             Level::Ignored
         } else if self.as_error[warning as usize].unwrap_or(self.errors || is_pedantic && self.pedantic_errors) {
             Level::Error

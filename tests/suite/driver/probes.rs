@@ -17,6 +17,7 @@ tests![
     a_forbidden_extension_is_not_used,
     sources_learn_of_protections,
     preprocessor_flags_come_last,
+    a_warning_named_outranks_its_group,
 ];
 
 fn identity(shell: &Shell) -> Check {
@@ -158,4 +159,17 @@ fn sources_learn_of_protections(shell: &Shell) -> Check {
 fn preprocessor_flags_come_last(shell: &Shell) -> Check {
     let flags = "-Wp,-UA,-DA=3 -DA=2 -Xpreprocessor -D -Xpreprocessor B=x,y";
     shell.prints(&format!("echo A B | limpide {flags} -E -P - | grep ."), "3 x,y")
+}
+
+fn a_warning_named_outranks_its_group(shell: &Shell) -> Check {
+    shell.write("idle.c", "void f(int parameter) { int variable; }");
+    for (flags, expected) in [
+        ("-Wextra", ""),
+        ("-Wall -Wextra -Wno-unused", ""),
+        ("-Wno-unused-variable -Wunused -Wextra", "Wunused-parameter"),
+        ("-Wunused-variable -Wno-unused", "Wunused-variable"),
+    ] {
+        shell.prints(&format!("limpide {flags} -c idle.c 2>log; grep -o 'Wunused[a-z-]*' log || true"), expected)?;
+    }
+    Ok(())
 }
