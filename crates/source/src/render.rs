@@ -87,9 +87,9 @@ impl Writer<'_> {
     }
 
     fn excerpt(&mut self, severity: Severity, at: Loc, end: Option<Loc>, label: Option<&str>) {
-        let (Some((line, offset)), Some(position)) = (self.sources.line(at), self.sources.position(at)) else { return };
-        let (before, rest) = (&line[offset.saturating_sub(CONTEXT)..offset], &line[offset..]);
-        let rest = &rest[..rest.len().min(CONTEXT)];
+        let Some((line, offset)) = self.sources.line_within(at, CONTEXT) else { return };
+        let Some(position) = self.sources.position(at) else { return };
+        let (before, rest) = line.split_at(offset);
         let length = end.filter(|&end| end > at && !Sources::is_from_macro(end)).map(|end| (end.0 - at.0) as usize);
         let (marked, after) = rest.split_at(length.unwrap_or_else(|| word_length(rest)).min(rest.len()));
         let parts = [before, marked, after].map(String::from_utf8_lossy);

@@ -196,10 +196,16 @@ impl Sources {
 
     /// The line around the spelling of `at`, without its end, and the offset of `at` in it.
     pub fn line(&self, at: Loc) -> Option<(&[u8], usize)> {
+        self.line_within(at, usize::MAX)
+    }
+
+    /// Like [`Self::line`], but reads at most `reach` bytes on each side, however long the line is.
+    pub fn line_within(&self, at: Loc, reach: usize) -> Option<(&[u8], usize)> {
         let (text, offset) = self.locate(at)?;
         let offset = offset.min(text.len() - 1);
-        let start = memchr::memrchr(b'\n', &text[..offset]).map_or(0, |end| end + 1);
-        let end = offset + memchr::memchr(b'\n', &text[offset..])?;
+        let (first, last) = (offset.saturating_sub(reach), offset.saturating_add(reach).min(text.len()));
+        let start = memchr::memrchr(b'\n', &text[first..offset]).map_or(first, |end| first + end + 1);
+        let end = memchr::memchr(b'\n', &text[offset..last]).map_or(last, |end| offset + end);
         Some((&text[start..end], offset - start))
     }
 
@@ -259,5 +265,18 @@ impl File {
         let end = self.text.len().min(offset as usize);
         let (line, start) = advance(blocks[end / BLOCK], end - end % BLOCK..end);
         (line, offset - start + 1)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_line_is_read_only_within_reach() {
+        let mut sources = Sources::default();
+        let at = sources.add("file", Text::new(&b"first\n0123456789\nlast"[..])).unwrap().plus(11);
+        assert_eq!(sources.line_within(at, 2), Some((&b"3456"[..], 2)));
+        assert_eq!(sources.line(at), Some((&b"0123456789"[..], 5)));
     }
 }

@@ -217,8 +217,9 @@ impl<'a> Listing<'a> {
 
     fn quote(&mut self, at: Loc) {
         let sources = self.unit.sources;
-        if let (Some(position), Some((line, _))) = (sources.position(at), sources.line(sources.expansion_point(at)))
+        if let Some(position) = sources.position(at)
             && self.quoted_line.replace((position.file, position.line)) != Some((position.file, position.line))
+            && let Some((line, _)) = sources.line(sources.expansion_point(at))
         {
             let line = String::from_utf8_lossy(line.trim_ascii()).replace(char::is_control, " ");
             self.text.line(format_args!("\t{} line {}: {line}", self.unit.machine.comment, position.line));
