@@ -152,7 +152,8 @@ fn sources_learn_of_protections(shell: &Shell) -> Check {
     if !cfg!(target_arch = "x86_64") {
         return Ok(());
     }
-    shell.write("leaf.S", "#ifdef __CET__\n#include <cet.h>\n#endif\nleaf: _CET_ENDBR\nret\n");
+    let code = "leaf: _CET_ENDBR\nret\n.section .note.GNU-stack,\"\",@progbits\n";
+    shell.write("leaf.S", &format!("#ifdef __CET__\n#include <cet.h>\n#endif\n{code}"));
     shell.prints("limpide -fcf-protection -r leaf.S hello.c -o both.o; readelf -n both.o | grep -c 'IBT, SHSTK'", "1")
 }
 
