@@ -14,6 +14,7 @@ tests![
     job_slots_return_to_make,
     time_report,
     run_passes_on_how_the_program_ended,
+    other_encodings_are_named,
 ];
 
 fn each_stage_feeds_the_next(shell: &Shell) -> Check {
@@ -95,4 +96,9 @@ fn run_passes_on_how_the_program_ended(shell: &Shell) -> Check {
     shell.prints("limpide run -O2 hello.c; ls", "42\nhello.c\ntmp")?;
     shell.prints("limpide run -e 'int main(int n, char **v) { return n; }' -xc -- -o -- x || echo $?", "4")?;
     shell.fails("limpide run -x c -e 'void abort(void); int main(void) { abort(); }'", 134, "")
+}
+
+fn other_encodings_are_named(shell: &Shell) -> Check {
+    shell.fails(r#"printf 'print "\xe9t\xe9"' | limpide -fsyntax-only -x tac -"#, 1, "not UTF-8")?;
+    shell.fails(r"printf '\xff\xfex\0' | limpide -fsyntax-only -x tac -", 1, "not UTF-8")
 }

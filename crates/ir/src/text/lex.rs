@@ -50,6 +50,9 @@ fn string_length(text: &str) -> Option<usize> {
     text[1 + end..].starts_with('"').then_some(end + 2)
 }
 
+/// What the reader puts in the place of a byte that is not UTF-8.
+const STRAY: char = '\x1a';
+
 /// The list ends with [`Kind::End`]. With `start` at [`Loc::NONE`], no token has a position.
 pub(super) fn tokens(source: &str, start: Loc) -> Result<Vec<Token<'_>>, Diagnostic> {
     let place = |rest: &str| if start == Loc::NONE { start } else { start.plus(source.len() - rest.len()) };
@@ -57,6 +60,7 @@ pub(super) fn tokens(source: &str, start: Loc) -> Result<Vec<Token<'_>>, Diagnos
     while let Some(first) = rest.chars().next() {
         let at = place(rest);
         let error = |message: String| Diagnostic::error(Stage::Lexical, at, message);
+        let not_utf8 = || error("the text is not UTF-8".into()).help("save the file as UTF-8");
         let mut push = |kind, text| {
             tokens.push(Token { kind, text, at });
             str::len(text)
@@ -70,8 +74,12 @@ pub(super) fn tokens(source: &str, start: Loc) -> Result<Vec<Token<'_>>, Diagnos
             }
             '"' => {
                 let length = string_length(rest).ok_or_else(|| error("the string is not closed on its line".into()))?;
+                if rest[..length].contains(STRAY) {
+                    return Err(not_utf8());
+                }
                 push(Kind::String, &rest[1..length - 1]) + 2
             }
+            STRAY => return Err(not_utf8()),
             _ if first == '#' || rest.starts_with("//") => rest.find('\n').unwrap_or(rest.len()),
             _ if rest.starts_with("/*") => {
                 rest[2..].find("*/").ok_or_else(|| error("the comment is never closed".into()))? + 4
