@@ -11,7 +11,7 @@ use crate::{
 
 pub(super) const FUNCTION_WORDS: [&str; 4] = ["function", "func", "procedure", "proc"];
 const END_WORDS: [&str; 5] = ["end", "endfunc", "EndFunc", "endfunction", "endproc"];
-/// No object is larger, so that offsets fit an operand.
+/// No slot is larger, so that offsets fit an operand.
 pub(super) const MAX_SIZE: u64 = i32::MAX as u64;
 
 impl Parser<'_, '_> {
@@ -174,6 +174,9 @@ impl Parser<'_, '_> {
         let id = self.declare(GlobalKind::Data, Definition::Data(Data::default()))?;
         self.expect("size")?;
         let mut data = Data { size: self.integer()?, ..Data::default() };
+        if data.size > i64::MAX as u64 {
+            return Err(semantic(at, format!("a global holds at most {} bytes", i64::MAX)));
+        }
         self.properties(id)?;
         if self.eat("=") {
             data.bytes = self.string()?;
