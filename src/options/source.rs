@@ -47,14 +47,19 @@ impl Language {
     /// The language of a file, by its name; `None` if it is for the linker.
     pub(super) fn of(path: &Path) -> Result<Option<Language>> {
         let extension = path.extension().and_then(OsStr::to_str).unwrap_or_default();
-        if ["cc", "cp", "cpp", "cxx", "c++", "C", "CPP", "ii", "hh", "hpp", "m", "mm"].contains(&extension) {
+        if ["cc", "cp", "cpp", "cxx", "c++", "C", "CPP", "ii", "hh", "hpp", "hxx", "H", "m", "mm"].contains(&extension)
+        {
             return Err(Failure::new(format_args!(
                 "'{}' is C++ or Objective-C, which limpide does not compile",
                 path.display()
             ))
             .help("if it is C, put -x c before it"));
         }
-        Ok(LANGUAGES.iter().find(|row| row.2 == extension).map(|row| row.0))
+        // Only gcc's extensions tell capitals apart.
+        let is_own = |language| matches!(language, Language::Mini | Language::Tac);
+        let row =
+            LANGUAGES.iter().find(|row| row.2 == extension || is_own(row.0) && row.2.eq_ignore_ascii_case(extension));
+        Ok(row.map(|row| row.0))
     }
 
     pub fn has_preprocessor(self) -> bool {

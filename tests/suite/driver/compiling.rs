@@ -15,6 +15,7 @@ tests![
     time_report,
     run_passes_on_how_the_program_ended,
     other_encodings_are_named,
+    own_extensions_may_be_in_capitals,
 ];
 
 fn each_stage_feeds_the_next(shell: &Shell) -> Check {
@@ -101,4 +102,8 @@ fn run_passes_on_how_the_program_ended(shell: &Shell) -> Check {
 fn other_encodings_are_named(shell: &Shell) -> Check {
     shell.fails(r#"printf 'print "\xe9t\xe9"' | limpide -fsyntax-only -x tac -"#, 1, "not UTF-8")?;
     shell.fails(r"printf '\xff\xfex\0' | limpide -fsyntax-only -x tac -", 1, "not UTF-8")
+}
+
+fn own_extensions_may_be_in_capitals(shell: &Shell) -> Check {
+    shell.prints("echo 'print(1)' >A.MINI; echo 'print 2' >B.Tac; limpide run A.MINI; limpide run B.Tac", "1\n2")
 }
