@@ -3,9 +3,10 @@
 mod signals;
 
 use crate::failure::{Failure, Result};
+use limpide_source::Sources;
 use signals::Deferral;
-use std::fs::{self, Permissions};
-use std::io::{self, Write};
+use std::fs::{self, File, Permissions};
+use std::io::{self, Read, Write};
 use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 use tempfile::{Builder, TempDir};
@@ -44,7 +45,24 @@ impl Scratch {
 }
 
 pub fn read(path: &Path) -> Result<Vec<u8>> {
-    fs::read(path).map_err(|error| Failure::io("read", path, &error))
+    let open_and_read = || {
+        let file = File::open(path)?;
+        read_to_end(&file, file.metadata()?.len())
+    };
+    open_and_read().map_err(|error| Failure::io("read", path, &error))
+}
+
+/// Stops at the most text that a unit can hold, since a device or a pipe need never end.
+pub fn read_to_end(reader: impl Read, expected: u64) -> io::Result<Vec<u8>> {
+    const MOST: u64 = Sources::MAX_BYTES as u64;
+    if expected <= MOST {
+        // One more byte leaves room for a last line end.
+        let mut bytes = Vec::with_capacity(expected as usize + 1);
+        if reader.take(MOST + 1).read_to_end(&mut bytes)? as u64 <= MOST {
+            return Ok(bytes);
+        }
+    }
+    Err(io::Error::other(format!("it is larger than the limit of {MOST} bytes")))
 }
 
 /// Replaces the file at `path` in one step. The path `-` is standard output.

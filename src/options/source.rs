@@ -4,7 +4,6 @@ use super::not_one_of;
 use crate::failure::{Failure, Result};
 use crate::files;
 use std::ffi::{OsStr, OsString};
-use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
@@ -109,11 +108,11 @@ impl Source {
             Origin::Stdin => {
                 // `show` and `check` read a source more than once.
                 static READ: OnceLock<Vec<u8>> = OnceLock::new();
-                let mut text = Vec::new();
                 if let Some(text) = READ.get() {
                     return Ok(text.clone());
                 }
-                std::io::stdin().read_to_end(&mut text).map_err(|error| Failure::io("read", self.name(), &error))?;
+                let text = files::read_to_end(std::io::stdin(), 0)
+                    .map_err(|error| Failure::io("read", self.name(), &error))?;
                 Ok(READ.get_or_init(|| text).clone())
             }
         }

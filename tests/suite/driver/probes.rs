@@ -72,6 +72,7 @@ fn flags_that_matter_are_refused(shell: &Shell) -> Check {
 fn mistakes_are_explained(shell: &Shell) -> Check {
     shell.fails("limpide", 1, "no input files")?;
     shell.fails("limpide absent.c", 1, "cannot read 'absent.c': No such file")?;
+    shell.fails("truncate -s 3G huge.c; limpide huge.c", 1, "larger than the limit")?;
     shell.fails("limpide hello.c -o", 1, "'-o' needs a value")?;
     shell.fails("limpide -fwarpv hello.c", 1, "did you mean '-fwrapv'?")?;
     shell.fails("limpide -std=c++17 hello.c", 1, "unsupported standard")?;
