@@ -185,6 +185,19 @@ impl Cond {
         }
     }
 
+    /// The same ordering without a sign. Of two values that were extended with zeros, it gives the same answer.
+    #[inline]
+    pub fn unsigned(self) -> Cond {
+        use Cond::*;
+        match self {
+            SLt => ULt,
+            SLe => ULe,
+            SGt => UGt,
+            SGe => UGe,
+            _ => self,
+        }
+    }
+
     /// The condition that gives the opposite answer. Because of NaN, the float orderings have none.
     pub fn negated(self) -> Option<Cond> {
         use Cond::*;

@@ -128,7 +128,7 @@ impl Rewriter<'_> {
             (_, Conv(op @ (SignExtend | ZeroExtend), from, x), _) if self.has_type(x, from) => {
                 let fits = Range::extended(from, op == SignExtend, ty).contains(c);
                 let narrow = Test {
-                    cond: if op == SignExtend { cond } else { unsigned(cond) },
+                    cond: if op == SignExtend { cond } else { cond.unsigned() },
                     ty: from,
                     left: x,
                     right: Operand::int(from, c),
@@ -146,7 +146,7 @@ impl Rewriter<'_> {
             (Conv(op @ (SignExtend | ZeroExtend), ty, x), Conv(other, other_ty, y))
                 if alone && (op, ty) == (other, other_ty) && self.has_type(x, ty) && self.has_type(y, ty) =>
             {
-                let cond = if op == SignExtend { cond } else { unsigned(cond) };
+                let cond = if op == SignExtend { cond } else { cond.unsigned() };
                 ("compare-before-extensions", Same(Test { cond, ty, left: x, right: y }))
             }
             (Op(Add, x, y), _) if matches!(cond, Eq | Ne) && x == right => {
@@ -162,16 +162,5 @@ impl Rewriter<'_> {
             Operand::Global(global, 0..) => self.module.globals[global].linkage != Linkage::Weak,
             _ => false,
         }
-    }
-}
-
-/// The condition that orders numbers without a sign as `cond` orders their zero extensions.
-fn unsigned(cond: limpide_ir::Cond) -> limpide_ir::Cond {
-    match cond {
-        SLt => ULt,
-        SLe => ULe,
-        SGt => UGt,
-        SGe => UGe,
-        other => other,
     }
 }

@@ -4,7 +4,7 @@ use super::vectors::int_lane;
 use super::{Parts, Section, Writer};
 use crate::vectorize::reduction::extremum;
 use limpide_ir::{
-    Access, Address, BinaryOp, Cond, Conversion, Inst, InstId, LaneOp, Operand, Select, Test, Type, UnaryOp, VectorOp,
+    Access, Address, BinaryOp, Conversion, Inst, InstId, LaneOp, Operand, Select, Test, Type, UnaryOp, VectorOp,
 };
 
 impl Writer<'_> {
@@ -129,7 +129,7 @@ impl Writer<'_> {
             || compared == Type::I64
             || self.widths.are_signed_in(self.func, [left, right], compared);
         let args = [self.vector(left, compared), self.vector(right, compared)];
-        let mask = self.each(VectorOp::Compare(if is_signed { cond } else { unsigned(cond) }, compared), &args);
+        let mask = self.each(VectorOp::Compare(if is_signed { cond } else { cond.unsigned() }, compared), &args);
         self.resize(mask, int_lane(compared.bytes()), int_lane(lane.bytes()), true)
     }
 
@@ -152,16 +152,6 @@ impl Writer<'_> {
             }
             _ => self.each(VectorOp::Lanes(LaneOp::Select, lane), &args),
         }
-    }
-}
-
-fn unsigned(cond: Cond) -> Cond {
-    match cond {
-        Cond::SLt => Cond::ULt,
-        Cond::SLe => Cond::ULe,
-        Cond::SGt => Cond::UGt,
-        Cond::SGe => Cond::UGe,
-        _ => cond,
     }
 }
 

@@ -9,17 +9,6 @@ use crate::x86_64::sequences::{self, Emit};
 use crate::x86_64::sse::SseOp;
 use limpide_ir::{self as ir, BinaryOp, Cond, Conversion, Operand, Select, Test, Type, Var};
 
-/// The condition that says the same of two values that were extended with zeros.
-fn unsigned(cond: Cond) -> Cond {
-    match cond {
-        Cond::SLt => Cond::ULt,
-        Cond::SLe => Cond::ULe,
-        Cond::SGt => Cond::UGt,
-        Cond::SGe => Cond::UGe,
-        _ => cond,
-    }
-}
-
 impl Selector<'_, '_> {
     /// Sets the flags.
     pub(super) fn compare(&mut self, test: Test) -> Condition {
@@ -94,7 +83,7 @@ impl Selector<'_, '_> {
             let dst = self.reg(source, Type::I64);
             self.alu(AluOp::Cmp, size, dst, src);
         }
-        Some(Cc::of(if signed { cond } else { unsigned(cond) }))
+        Some(Cc::of(if signed { cond } else { cond.unsigned() }))
     }
 
     /// Gives the condition under which `value & mask` is not zero.
