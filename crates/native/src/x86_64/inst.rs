@@ -4,7 +4,7 @@ use super::operand::{Callee, Cc, Mem, RegImm, RegMem, RegMemImm, Size};
 use super::sse::SseOp;
 use crate::code::{Label, Unwind};
 use crate::reg::Reg;
-use limpide_ir::GlobalId;
+use limpide_ir::{self as ir, GlobalId};
 use limpide_source::Loc;
 
 #[rustfmt::skip]
@@ -103,6 +103,20 @@ pub enum ShiftOp {
     Shl = 4,
     Shr = 5,
     Sar = 7,
+}
+
+impl ShiftOp {
+    #[inline]
+    pub fn of(op: ir::BinaryOp) -> Option<ShiftOp> {
+        Some(match op {
+            ir::BinaryOp::Shl => ShiftOp::Shl,
+            ir::BinaryOp::UShr => ShiftOp::Shr,
+            ir::BinaryOp::SShr => ShiftOp::Sar,
+            ir::BinaryOp::RotateLeft => ShiftOp::Rol,
+            ir::BinaryOp::RotateRight => ShiftOp::Ror,
+            _ => return None,
+        })
+    }
 }
 
 /// Only `Imul` reads its destination. `Tzcnt` runs as `Bsf` on processors without it; `Lzcnt` and `Popcnt` need

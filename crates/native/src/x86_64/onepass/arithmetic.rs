@@ -17,18 +17,6 @@ pub fn is_plain(op: BinaryOp) -> bool {
     matches!(op, Add | Sub | Mul | And | Or | Xor)
 }
 
-#[inline]
-pub fn shift_of(op: BinaryOp) -> Option<ShiftOp> {
-    Some(match op {
-        BinaryOp::Shl => ShiftOp::Shl,
-        BinaryOp::UShr => ShiftOp::Shr,
-        BinaryOp::SShr => ShiftOp::Sar,
-        BinaryOp::RotateLeft => ShiftOp::Rol,
-        BinaryOp::RotateRight => ShiftOp::Ror,
-        _ => return None,
-    })
-}
-
 /// The same operation by cheaper means, where the right operand is a power of two.
 #[inline]
 fn reduced(op: BinaryOp, right: Value) -> (BinaryOp, Value) {
@@ -56,7 +44,7 @@ impl Translator<'_, '_> {
             return;
         }
         let dst = self.destination(dst);
-        if let Some(op) = shift_of(op) {
+        if let Some(op) = ShiftOp::of(op) {
             self.shift_by(op, ty, dst, left, right);
         } else if is_plain(op) || op.is_float() {
             let is_swapped = op.is_commutative() && right == dst.into();

@@ -1,7 +1,7 @@
 //! The rare operations, and the registers that each instruction needs for itself.
 
 use super::Translator;
-use super::arithmetic::{is_plain, shift_of};
+use super::arithmetic::is_plain;
 use super::values::Value;
 use crate::asm;
 use crate::convention::Convention;
@@ -9,7 +9,7 @@ use crate::onepass::Survey;
 use crate::options::Options;
 use crate::reg::{Reg, RegClass, RegSet};
 use crate::x86_64::inline_asm::DIALECT;
-use crate::x86_64::inst::{Inst as X86, PlainOp, TlsModel};
+use crate::x86_64::inst::{Inst as X86, PlainOp, ShiftOp, TlsModel};
 use crate::x86_64::operand::{Mem, Size};
 use crate::x86_64::regs::{CALLER_SAVED, RAX, RBP, RCX, RDX, RSP, SYSTEM_V, XMM_REGS};
 use crate::x86_64::sequences::{self, Emit, MAX_INLINE_BYTES};
@@ -30,7 +30,7 @@ impl Survey for Hazards<'_> {
         const BOTH: RegSet = RegSet::of(&[RCX, RDX]);
         match *inst {
             Inst::Binary { op, .. } if is_plain(op) || op.is_float() => RegSet::EMPTY,
-            Inst::Binary { op, .. } if shift_of(op).is_none() => RegSet::of(&[RDX]),
+            Inst::Binary { op, .. } if ShiftOp::of(op).is_none() => RegSet::of(&[RDX]),
             Inst::Binary { right: Operand::Int(_), .. } => RegSet::EMPTY,
             Inst::Call(_) => CALLER_SAVED,
             Inst::CopyMemory { size, .. } | Inst::FillMemory { size, .. } if size > MAX_INLINE_BYTES => CALLER_SAVED,

@@ -20,17 +20,6 @@ pub(super) fn alu_operation(op: BinaryOp) -> Option<AluOp> {
     })
 }
 
-fn shift_operation(op: BinaryOp) -> Option<ShiftOp> {
-    Some(match op {
-        BinaryOp::Shl => ShiftOp::Shl,
-        BinaryOp::UShr => ShiftOp::Shr,
-        BinaryOp::SShr => ShiftOp::Sar,
-        BinaryOp::RotateLeft => ShiftOp::Rol,
-        BinaryOp::RotateRight => ShiftOp::Ror,
-        _ => return None,
-    })
-}
-
 /// The narrow type whose bits a mask keeps.
 fn type_of_mask(mask: Operand) -> Option<Type> {
     match mask {
@@ -69,7 +58,7 @@ impl Selector<'_, '_> {
                 self.emit(Inst::Binary { op: inst::BinaryOp::Imul, size, dst, src });
             }
             _ if let Some(op) = alu_operation(op) => self.operate(op, dst, left, ty, right, ty),
-            _ if let Some(op) = shift_operation(op) => self.shift_by(op, dst, ty, left, right),
+            _ if let Some(op) = ShiftOp::of(op) => self.shift_by(op, dst, ty, left, right),
             _ if op.is_float() => {
                 let src = self.reg_mem(right, ty);
                 self.put(dst, left, ty);
