@@ -6,6 +6,7 @@
 mod aarch64;
 pub mod asm;
 pub mod buffer;
+mod chunks;
 pub mod code;
 pub mod convention;
 pub mod machine;

@@ -10,6 +10,7 @@ use crate::aarch64::forms::Form;
 use crate::aarch64::immediate::{is_byte_offset, is_scaled_offset};
 use crate::aarch64::inst::{Base, Extend, Inst, Mem, MemOp, Offset, Shift};
 use crate::aarch64::regs::v;
+use crate::chunks::chunks;
 use crate::code::{Runtime, Symbol};
 use crate::reg::Reg;
 use limpide_ir::{self as ir, Access, Address, BinaryOp, GlobalId, Operand, Type};
@@ -22,17 +23,6 @@ const MIN_VECTOR_BYTES: u64 = 32;
 const CARRIERS: [Reg; 2] = [v(30), v(31)];
 /// A sum that more accesses share is worth computing once.
 const MAX_INDEXED_USES: u32 = 3;
-
-/// Covers `size` bytes with accesses, each as a type and an offset.
-fn chunks(size: u64) -> impl Iterator<Item = (Type, i64)> {
-    let mut done = 0;
-    std::iter::from_fn(move || {
-        let widest = Type::int_of_size(1 << (size - done).min(8).checked_ilog2()?)?;
-        let ty = if size >= MIN_VECTOR_BYTES && size - done >= 16 { Type::V128 } else { widest };
-        done += u64::from(ty.bytes());
-        Some((ty, (done - u64::from(ty.bytes())) as i64))
-    })
-}
 
 impl<'a> Selector<'a> {
     fn address(&mut self, address: Address, ty: Type) -> Mem {
@@ -141,13 +131,13 @@ impl<'a> Selector<'a> {
 
     /// Two loads and then two stores, which become pairs.
     pub(super) fn copy_bytes(&mut self, to: Mem, from: Operand, size: u64) {
-        let (from, mut chunks) = (self.block(from, size), chunks(size));
+        let (from, mut chunks) = (self.block(from, size), chunks(size, MIN_VECTOR_BYTES));
         while let Some(first) = chunks.next() {
             let mut stores = [None; 2];
             for (index, (ty, offset)) in std::iter::once(first).chain(chunks.next()).enumerate() {
                 let reg = if ty == Type::V128 { CARRIERS[index] } else { self.build.temp(Type::I64) };
-                self.emit(Inst::load(ty, reg, from.plus(offset)));
-                stores[index] = Some(Inst::store(ty, reg, to.plus(offset)));
+                self.emit(Inst::load(ty, reg, from.plus(offset.into())));
+                stores[index] = Some(Inst::store(ty, reg, to.plus(offset.into())));
             }
             stores.into_iter().flatten().for_each(|store| self.emit(store));
         }
@@ -161,14 +151,14 @@ impl<'a> Selector<'a> {
         if size >= MIN_VECTOR_BYTES {
             self.emit(Inst::form(Form::VMovi, Type::I8, CARRIERS[0], &[], byte));
         }
-        for (ty, offset) in chunks(size) {
+        for (ty, offset) in chunks(size, MIN_VECTOR_BYTES) {
             let pattern = Operand::Int(i64::from_le_bytes([byte; 8]));
             let reg = if ty == Type::V128 {
                 CARRIERS[0]
             } else {
                 *word.get_or_insert_with(|| self.reg_or_zero(pattern, Type::I64))
             };
-            self.emit(Inst::store(ty, reg, to.plus(offset)));
+            self.emit(Inst::store(ty, reg, to.plus(offset.into())));
         }
     }
 }

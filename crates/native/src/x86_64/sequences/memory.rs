@@ -1,6 +1,7 @@
 //! Moves of each type, the addresses of globals, block copies and atomics.
 
 use super::Emit;
+use crate::chunks::chunks;
 use crate::options::Options;
 use crate::reg::{Reg, RegClass};
 use crate::x86_64::inst::{AtomicOp, Inst, PlainOp, TlsModel};
@@ -68,20 +69,6 @@ pub fn tls_model(module: &Module, options: &Options, global: GlobalId) -> TlsMod
         _ if module.is_near(global) => TlsModel::LocalExec,
         _ => TlsModel::InitialExec,
     }
-}
-
-/// Covers `size` bytes with moves, each as a type and an offset.
-///
-/// A small object was most likely just written member by member, and a load that spans several recent stores waits
-/// for them all, so vectors are kept for the larger ones.
-fn chunks(size: u64, vectors_from: u64) -> impl Iterator<Item = (Type, i32)> {
-    let mut done = 0;
-    std::iter::from_fn(move || {
-        let widest = Type::int_of_size(1 << (size - done).min(8).checked_ilog2()?)?;
-        let ty = if size >= vectors_from && size - done >= 16 { Type::V128 } else { widest };
-        done += u64::from(ty.bytes());
-        Some((ty, (done - u64::from(ty.bytes())) as i32))
-    })
 }
 
 pub fn copy_bytes(out: &mut impl Emit, to: Mem, from: Mem, size: u64) {
