@@ -6,11 +6,11 @@ use super::immediate;
 use super::inst::Inst;
 use super::print::register;
 use super::regs::{ALLOCATABLE, CALLER_SAVED, FP, IP0, IP1, LR, SP, ZR, v, x};
-use crate::asm::{self, Dialect, Letter, Piece, Trivial};
-use crate::code::{Label, Symbol};
+use crate::asm::{self, Dialect, Letter, Trivial};
+use crate::code::Symbol;
 use crate::machine::AsmOp;
 use crate::reg::{Reg, RegClass, RegSet};
-use crate::syntax::{LabelName, SymbolName, WriteText};
+use crate::syntax::SymbolName;
 use limpide_ir::{Asm, AsmOperand, AsmPlace, Operand, Type};
 
 pub static DIALECT: Dialect = Dialect {
@@ -80,7 +80,8 @@ impl Assembler<'_> {
                 Trivial::Align { log2 } => self.push(Item::Align { log2 }),
             }),
             None => {
-                let text = self.expand(asm, op, first_label)?;
+                let spell = |index: usize, modifier| self.spell(&asm.operands[index], op.values[index].0, modifier);
+                let text = asm::expand(asm, false, self.buffer.function(), first_label, spell)?;
                 self.push(Item::Text(text));
             }
         }
@@ -104,29 +105,6 @@ impl Assembler<'_> {
             }
         }
         Ok(())
-    }
-
-    fn expand(&self, asm: &Asm, op: &AsmOp<AsmValue>, first_label: Label) -> Result<Vec<u8>, String> {
-        let (function, mut text) = (self.buffer.function(), vec![b'\t']);
-        for piece in asm::pieces(asm, false)? {
-            match piece {
-                Piece::Byte(byte) => text.push(byte),
-                Piece::Unique => text.text(format_args!("{}{:07}", function.index() + 1, first_label.index())),
-                Piece::Operand { index, modifier } => match op.values.get(index) {
-                    None => text.text(LabelName(function, first_label + (index - op.values.len()))),
-                    Some(&(value, _)) => {
-                        text.text(self.spell(&asm.operands[index], value, modifier).ok_or_else(|| {
-                            format!(
-                                "the asm modifier `{}` does not apply to operand {index}",
-                                modifier.map_or(' ', char::from)
-                            )
-                        })?)
-                    }
-                },
-            }
-        }
-        text.push(b'\n');
-        Ok(text)
     }
 
     fn spell(&self, operand: &AsmOperand, value: AsmValue, modifier: Option<u8>) -> Option<String> {

@@ -4,4 +4,4 @@ mod constraints;
 mod template;
 
 pub use constraints::{Dialect, Letter, Placement, Plan, plan};
-pub use template::{Piece, Trivial, needs_assembler, pieces, trivial};
+pub use template::{Trivial, expand, needs_assembler, trivial};

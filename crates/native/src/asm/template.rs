@@ -1,10 +1,12 @@
-//! Reads the text of an `asm` statement.
+//! Reads the text of an `asm` statement, and fills in its operands.
 
-use limpide_ir::{Asm, Function, Inst, InstId};
+use crate::code::Label;
+use crate::syntax::{LabelName, WriteText};
+use limpide_ir::{Asm, Function, GlobalId, Inst, InstId};
 use smallvec::SmallVec;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Piece {
+enum Piece {
     Byte(u8),
     /// `%0` or `%k0`. The labels of `asm goto` are numbered after the operands.
     Operand {
@@ -15,8 +17,34 @@ pub enum Piece {
     Unique,
 }
 
+/// The template as a line for the assembler. `spell` gives an operand, by its index, under a modifier. The labels of
+/// `asm goto` are those of `function` from `first_label` on. An error is the message for the user.
+pub fn expand(
+    asm: &Asm,
+    has_dialects: bool,
+    function: GlobalId,
+    first_label: Label,
+    spell: impl Fn(usize, Option<u8>) -> Option<String>,
+) -> Result<Vec<u8>, String> {
+    let mut text = vec![b'\t'];
+    for piece in pieces(asm, has_dialects)? {
+        match piece {
+            Piece::Byte(byte) => text.push(byte),
+            Piece::Unique => text.text(format_args!("{}{:07}", function.index() + 1, first_label.index())),
+            Piece::Operand { index, .. } if index >= asm.operands.len() => {
+                text.text(LabelName(function, first_label + (index - asm.operands.len())));
+            }
+            Piece::Operand { index, modifier } => text.text(spell(index, modifier).ok_or_else(|| {
+                format!("the asm modifier `{}` does not apply to operand {index}", modifier.map_or(' ', char::from))
+            })?),
+        }
+    }
+    text.push(b'\n');
+    Ok(text)
+}
+
 /// Takes a template apart. With `has_dialects`, `{one|other}` stands for `one`.
-pub fn pieces(asm: &Asm, has_dialects: bool) -> Result<Vec<Piece>, String> {
+fn pieces(asm: &Asm, has_dialects: bool) -> Result<Vec<Piece>, String> {
     let (mut pieces, mut rest) = (Vec::new(), &asm.template[..]);
     let (mut in_braces, mut skipping) = (false, false);
     while let Some(&byte) = rest.split_off_first() {

@@ -5,10 +5,10 @@ use super::inst::{Inst, PlainOp};
 use super::operand::{Mem, Size};
 use super::print::{REGISTER_NAMES, memory, register, suffix};
 use super::regs::*;
-use crate::asm::{self, Dialect, Letter, Piece, Trivial};
-use crate::code::{Label, Symbol};
+use crate::asm::{self, Dialect, Letter, Trivial};
+use crate::code::Symbol;
 use crate::reg::{Reg, RegSet};
-use crate::syntax::{LabelName, SymbolName, WriteText};
+use crate::syntax::{SymbolName, WriteText};
 use limpide_ir::{Asm, AsmOperand, AsmPlace, Operand};
 
 const GENERAL: RegSet = RegSet(0xffff);
@@ -85,7 +85,11 @@ impl Assembler<'_> {
                 Trivial::Nop => self.emit(Inst::Plain(PlainOp::Nop)),
                 Trivial::Align { log2 } => self.emit(Inst::Align { log2, max_skip: u8::MAX }),
             }),
-            None => self.expand(asm, values, first_label)?,
+            None => {
+                let spell = |index: usize, modifier| self.spell(&asm.operands[index], values[index], modifier);
+                let text = asm::expand(asm, true, self.buffer.function(), first_label, spell)?;
+                self.buffer.body.extend(text);
+            }
         }
         let done = first_label + asm.label_count as usize;
         if let Some(exit) = exit {
@@ -106,31 +110,6 @@ impl Assembler<'_> {
                 self.buffer.body.line(format_args!("\tset{condition} {byte}\n\tmovzbl {byte}, {word}"));
             }
         }
-        Ok(())
-    }
-
-    fn expand(&mut self, asm: &Asm, values: &[AsmValue], first_label: Label) -> Result<(), String> {
-        let function = self.buffer.function();
-        self.buffer.body.push(b'\t');
-        for piece in asm::pieces(asm, true)? {
-            match piece {
-                Piece::Byte(byte) => self.buffer.body.push(byte),
-                Piece::Unique => {
-                    self.buffer.body.text(format_args!("{}{:07}", function.index() + 1, first_label.index()))
-                }
-                Piece::Operand { index, .. } if index >= values.len() => {
-                    self.buffer.body.text(LabelName(function, first_label + (index - values.len())));
-                }
-                Piece::Operand { index, modifier } => {
-                    let text = self.spell(&asm.operands[index], values[index], modifier).ok_or_else(|| {
-                        let modifier = modifier.map(char::from).unwrap_or(' ');
-                        format!("the asm modifier `{modifier}` does not apply to operand {index}")
-                    })?;
-                    self.buffer.body.text(text);
-                }
-            }
-        }
-        self.buffer.body.push(b'\n');
         Ok(())
     }
 
