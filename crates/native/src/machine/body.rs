@@ -203,16 +203,6 @@ impl Body {
     pub fn moves_on(&self, edge: EdgeId) -> &[Move] {
         &self.moves[self.edges[edge].moves.range()]
     }
-
-    /// The operands of a run of instructions.
-    #[inline]
-    pub fn operands_of(&self, insts: Span) -> Span {
-        if insts.is_empty() {
-            return Span::default();
-        }
-        let (first, last) = (self.insts[insts.start as usize], self.insts[insts.end as usize - 1]);
-        Span { start: first.operands.start, end: last.operands.end }
-    }
 }
 
 pub struct Function<T> {

@@ -139,9 +139,9 @@ impl Assembler<'_> {
                 self.modrm(Opcode::plain(0x0f90 | cc as u16).naming(Size::S8, dst.into()), 0, dst.into())
             }
             Inst::ByteSwap { size, dst } => self.in_opcode(Opcode::sized(0x0fc8, size), dst),
-            Inst::Bit { op, size, dst, bit } => match bit {
-                RegImm::Reg(bit) => self.with_reg(0x0f83 + op as u16 * 8, size, bit, dst.into()),
-                RegImm::Imm(bit) => self.with_byte(Opcode::sized(0x0fba, size), op as u8, dst.into(), bit as u8),
+            Inst::BitTest { size, word, bit } => match bit {
+                RegImm::Reg(bit) => self.with_reg(0x0fa3, size, bit, word.into()),
+                RegImm::Imm(bit) => self.with_byte(Opcode::sized(0x0fba, size), 4, word.into(), bit as u8),
             },
             Inst::Atomic { op: AtomicOp::Exchange, size, mem, reg } => self.with_reg(0x87, size, reg, mem.into()),
             Inst::Atomic { op, size, mem, reg } => {

@@ -103,12 +103,7 @@ impl Random {
             16 => Inst::Cmov { cc, size: wide, dst, src },
             17 => Inst::Set { cc, dst },
             18 => Inst::ByteSwap { size: wide, dst },
-            19 => Inst::Bit {
-                op: self.of(&[BitOp::Test, BitOp::Set, BitOp::Reset, BitOp::Complement]),
-                size: wide,
-                dst,
-                bit: count,
-            },
+            19 => Inst::BitTest { size: wide, word: dst, bit: count },
             20 => {
                 let op = self.of(&[AtomicOp::Exchange, AtomicOp::ExchangeAdd, AtomicOp::CompareExchange]);
                 Inst::Atomic { op, size, mem: Mem::at(self.reg(), self.imm()), reg: dst }

@@ -41,8 +41,8 @@ pub enum Inst {
     /// Writes the low byte only.
     Set { cc: Cc, dst: Reg },
     ByteSwap { size: Size, dst: Reg },
-    /// Copies a bit of `dst` to the carry flag, and then may change it.
-    Bit { op: BitOp, size: Size, dst: Reg, bit: RegImm },
+    /// Copies a bit of `word` to the carry flag.
+    BitTest { size: Size, word: Reg, bit: RegImm },
     /// `reg` is exchanged with memory; `CompareExchange` only reads it, and compares with and loads `rax`.
     Atomic { op: AtomicOp, size: Size, mem: Mem, reg: Reg },
     Prefetch { locality: u8, mem: Mem },
@@ -137,14 +137,6 @@ pub enum WideOp {
     Imul = 5,
     Div = 6,
     Idiv = 7,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum BitOp {
-    Test = 4,
-    Set = 5,
-    Reset = 6,
-    Complement = 7,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -171,9 +171,7 @@ impl Display for Printed<'_> {
             }
             Inst::Set { cc, dst } => write!(out, "set{} {}", cc.name(), register(dst, Size::S8)),
             Inst::ByteSwap { size, dst } => self.unary(out, "bswap", size, dst),
-            Inst::Bit { op, size, dst, bit } => {
-                self.binary(out, ["bt", "bts", "btr", "btc"][op as usize - 4], size, bit, dst)
-            }
+            Inst::BitTest { size, word, bit } => self.binary(out, "bt", size, bit, word),
             Inst::Atomic { op, size, mem, reg } => {
                 let name = match op {
                     AtomicOp::Exchange => "xchg",

@@ -6,7 +6,7 @@ use crate::code::Label;
 use crate::onepass::Flow;
 use crate::reg::{Reg, RegClass};
 use crate::switch::Step;
-use crate::x86_64::inst::{AluOp, BitOp, Inst as X86};
+use crate::x86_64::inst::{AluOp, Inst as X86};
 use crate::x86_64::operand::{Callee, Cc, Mem, Size};
 use crate::x86_64::regs::{R11, RAX, RCX, xmm};
 use crate::x86_64::sequences::{self, Emit};
@@ -186,7 +186,7 @@ impl Translator<'_, '_> {
                     let outside = self.out.new_label();
                     self.check_range(ty, value, low, high, Cc::A, outside);
                     self.emit(X86::MovImm { dst: R11, value: mask as i64 });
-                    self.emit(X86::Bit { op: BitOp::Test, size: Size::S64, dst: R11, bit: RAX.into() });
+                    self.emit(X86::BitTest { size: Size::S64, word: R11, bit: RAX.into() });
                     self.emit(X86::Branch { cc: Cc::B, target: label_of(target) });
                     self.emit(X86::Label(outside));
                 }

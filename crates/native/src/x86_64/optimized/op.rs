@@ -3,7 +3,7 @@
 use crate::machine::{Operation, Role};
 use crate::reg::{Reg, RegSet};
 use crate::x86_64::inline_asm::AsmValue;
-use crate::x86_64::inst::{AluOp, AtomicOp, BinaryOp, BitOp, Inst, PlainOp, TlsModel, WideOp};
+use crate::x86_64::inst::{AluOp, AtomicOp, BinaryOp, Inst, PlainOp, TlsModel, WideOp};
 use crate::x86_64::operand::{Base, Callee, Cc, Mem, RegImm, RegMem, RegMemImm};
 use crate::x86_64::regs::{RAX, RCX, RDI, RDX, RSI, RSP};
 use crate::x86_64::sse::{self, SseOp};
@@ -188,9 +188,9 @@ impl<F: FnMut(&mut Reg, Role, u8)> Visitor<F> {
                 self.reg(&mut { RDX }, Def);
             }
             Inst::ByteSwap { dst, .. } => self.reg(dst, Update),
-            Inst::Bit { op, dst, bit, .. } => {
+            Inst::BitTest { word, bit, .. } => {
                 self.reg_imm(bit);
-                self.reg(dst, if *op == BitOp::Test { Use } else { Update });
+                self.reg(word, Use);
             }
             Inst::Atomic { op: AtomicOp::CompareExchange, mem, reg, .. } => {
                 self.mem(mem);

@@ -129,7 +129,7 @@ fn needed_before(op: &Op, after: Needed) -> Needed {
             Inst::Alu { .. }
             | Inst::AluMem { .. }
             | Inst::Test { .. }
-            | Inst::Bit { .. }
+            | Inst::BitTest { .. }
             | Inst::Shift { .. }
             | Inst::Unary { op: UnaryOp::Neg, .. },
         )

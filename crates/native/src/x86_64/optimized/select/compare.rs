@@ -2,7 +2,7 @@
 
 use super::{Selector, immediate};
 use crate::reg::Reg;
-use crate::x86_64::inst::{AluOp, BitOp, Inst};
+use crate::x86_64::inst::{AluOp, Inst};
 use crate::x86_64::operand::{Cc, RegImm, RegMem, Size};
 use crate::x86_64::optimized::op::{Condition, Op};
 use crate::x86_64::sequences::{self, Emit};
@@ -89,8 +89,8 @@ impl Selector<'_, '_> {
     /// Gives the condition under which `value & mask` is not zero.
     fn test_bits(&mut self, ty: Type, value: Operand, mask: Operand) -> Cc {
         if let Some((word, bit)) = self.single_bit(ty, value, mask).or_else(|| self.single_bit(ty, mask, value)) {
-            let (dst, bit) = (self.reg(word, ty), self.reg_imm(self.shift_count(bit, ty), ty));
-            self.emit(Inst::Bit { op: BitOp::Test, size: Size::of(ty), dst, bit });
+            let (word, bit) = (self.reg(word, ty), self.reg_imm(self.shift_count(bit, ty), ty));
+            self.emit(Inst::BitTest { size: Size::of(ty), word, bit });
             return Cc::B;
         }
         let load = self.build.sinkable_load(value);

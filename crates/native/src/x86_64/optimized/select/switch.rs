@@ -4,7 +4,7 @@ use super::Selector;
 use crate::buffer::Buffer;
 use crate::machine::switch::{self, SwitchSelector};
 use crate::reg::Reg;
-use crate::x86_64::inst::{AluOp, BitOp, Inst};
+use crate::x86_64::inst::{AluOp, Inst};
 use crate::x86_64::operand::{Cc, Mem, Size};
 use crate::x86_64::optimized::op::{Condition, Op};
 use crate::x86_64::sequences::Emit;
@@ -30,7 +30,7 @@ impl<'a> SwitchSelector<'a> for Selector<'a, '_> {
     }
 
     fn branch_if_bit(&mut self, mask: Reg, bit: Reg) {
-        self.emit(Inst::Bit { op: BitOp::Test, size: Size::S64, dst: mask, bit: bit.into() });
+        self.emit(Inst::BitTest { size: Size::S64, word: mask, bit: bit.into() });
         self.build.emit(Op::Branch(Condition::Flags(Cc::B)));
     }
 
