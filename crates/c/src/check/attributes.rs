@@ -55,7 +55,6 @@ impl Attribute {
             b"common" => Flag(GlobalFlags::COMMON),
             b"const" => Flag(GlobalFlags::CONST),
             b"gnu_inline" => Flag(GlobalFlags::GNU_INLINE),
-            b"hot" => Flag(GlobalFlags::HOT),
             b"malloc" => Flag(GlobalFlags::MALLOC),
             b"no_stack_protector" => Flag(GlobalFlags::NO_STACK_PROTECTOR),
             b"nocommon" => Flag(GlobalFlags::NO_COMMON),
@@ -98,6 +97,7 @@ impl Attribute {
             | b"flatten"
             | b"format_arg"
             | b"gcc_struct"
+            | b"hot"
             | b"leaf"
             | b"no_icf"
             | b"no_instrument_function"
