@@ -162,6 +162,11 @@ pub fn listed(items: &[String]) -> String {
     if items.is_empty() { "-".into() } else { items.join(", ") }
 }
 
+/// `{a, b}`.
+pub fn braced(items: impl IntoIterator<Item = impl ToString>) -> String {
+    format!("{{{}}}", items.into_iter().map(|item| item.to_string()).collect::<Vec<_>>().join(", "))
+}
+
 /// `1 byte`, `2 bytes`.
 pub fn counted(count: impl std::fmt::Display, noun: &str) -> String {
     let count = count.to_string();

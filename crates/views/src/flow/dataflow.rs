@@ -4,7 +4,7 @@
 //! place, and a huge one none. The view says when that happens.
 
 use super::{Flow, FlowBlock, draw, each_flow};
-use crate::document::{Functions, aside, counted, listed, paragraphs};
+use crate::document::{Functions, aside, braced, counted, listed, paragraphs};
 use crate::lens::place;
 use crate::{At, Lens, View};
 use index_vec::{IndexVec, index_vec};
@@ -212,10 +212,6 @@ pub fn reaching(lens: Lens, module: &Module) -> Functions<Dataflow> {
     })
 }
 
-fn braced(members: &[String]) -> String {
-    format!("{{{}}}", members.join(", "))
-}
-
 impl Dataflow {
     fn definitions_text(&self) -> String {
         let mut table = Table::default();
@@ -240,7 +236,7 @@ impl Dataflow {
 
     fn sets_text(&self) -> String {
         const NAMES: [&str; 4] = ["gen", "kill", "in", "out"];
-        let sets = |it: &BlockSets| [&it.generated, &it.kill, &it.ins, &it.outs].map(|set| braced(set));
+        let sets = |it: &BlockSets| [&it.generated, &it.kill, &it.ins, &it.outs].map(braced);
         let rows: Vec<_> = self.blocks.iter().map(|block| (&block.flow.code.label, sets(block))).collect();
         let is_wide = rows.iter().flat_map(|row| &row.1).any(|set| set.len() > WIDEST_SET);
         let mut table = if is_wide { Table::default() } else { Table::new(["block"].into_iter().chain(NAMES)) };

@@ -1,7 +1,7 @@
 //! Finite automata as tables and drawings, the steps that build them, and their runs.
 
-use super::{Block, Sheet, braced};
-use crate::document::counted;
+use super::{Block, Sheet};
+use crate::document::{braced, counted};
 use limpide_draw::{Arrangement, Graph, Node, Shape, Table};
 use limpide_grammar::limits::{Limit, TABLE_CELLS};
 use limpide_grammar::regular::{CharSet, Dfa, Difference, Nfa, Subsets};

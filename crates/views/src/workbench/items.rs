@@ -1,8 +1,8 @@
 //! The automaton of LR items.
 
 use super::sets::sorted_names;
-use super::{Block, Sheet, Workbench, braced};
-use crate::document::counted;
+use super::{Block, Sheet, Workbench};
+use crate::document::{braced, counted};
 use limpide_draw::text::{BAD, FAINT, PLAIN};
 use limpide_draw::{Arrangement, Cell, Graph, Node, Shape, Table};
 use limpide_grammar::lr::{self, Method};

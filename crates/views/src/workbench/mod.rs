@@ -26,8 +26,3 @@ pub use sets::SetTable;
 pub use sheet::{Block, Format, Sheet};
 pub use tables::{Listing, ParseTable};
 pub use verdict::Verdict;
-
-/// `{a, b}`.
-fn braced(items: impl IntoIterator<Item = impl ToString>) -> String {
-    format!("{{{}}}", items.into_iter().map(|item| item.to_string()).collect::<Vec<_>>().join(", "))
-}

@@ -1,6 +1,7 @@
 //! Nullable, FIRST and FOLLOW, and the rounds that find them.
 
-use super::{Block, Sheet, Workbench, braced};
+use super::{Block, Sheet, Workbench};
+use crate::document::braced;
 use limpide_draw::Table;
 use limpide_grammar::{Grammar, SetKind, Sets, Terminals, members};
 use serde::Serialize;

@@ -1,6 +1,7 @@
 //! LL and LR tables in one shape, and the rules of a grammar.
 
-use super::{Block, Method, Sheet, Workbench, braced};
+use super::{Block, Method, Sheet, Workbench};
+use crate::document::braced;
 use limpide_draw::text::{BAD, PLAIN};
 use limpide_draw::{Cell, Table};
 use limpide_grammar::lr::{self, Action};
