@@ -4,7 +4,7 @@
 //! bytes with their relocations.
 
 use super::dwarf::{self, Description, Fields, Row};
-use super::elf::common_size;
+use super::symbols::common_size;
 use super::{PRODUCER, Section, SectionId, Sections, Unit, unwind};
 use crate::code::{FunctionCode, Mark, Relocation, Symbol};
 use crate::syntax::{Name, Quoted, SymbolName, WriteText};

@@ -8,6 +8,7 @@ mod elf;
 mod image;
 mod listing;
 mod sections;
+mod symbols;
 mod unwind;
 
 pub use sections::{Contents, Section, SectionId, Sections};
