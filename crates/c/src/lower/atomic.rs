@@ -2,7 +2,7 @@
 //! through the atomic support library.
 
 use super::Lowering;
-use super::expr::{Update, Want};
+use super::assign::{Update, Want};
 use super::value::{Class, Value};
 use crate::constant;
 use crate::tree::{AtomicOp, BinaryOp, Builtin, ExprId};

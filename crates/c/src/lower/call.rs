@@ -1,7 +1,6 @@
 //! Calls: arguments and results are taken apart and put together as the target's convention says.
 
 use super::Lowering;
-use super::expr::Destination;
 use super::value::{Class, Repr, Value};
 use crate::tree::{Builtin, ExprId, ExprKind, GlobalFlags};
 use crate::types::{Signature, Type};
@@ -30,6 +29,13 @@ impl Callee {
 
 /// The most bytes that one argument may have.
 const LARGEST_ARGUMENT: u64 = 1 << 30;
+
+/// Where the result of a call is going anyway, so that it need not pass through a temporary.
+#[derive(Clone, Copy)]
+pub(super) struct Destination {
+    pub address: Address,
+    pub is_private: bool,
+}
 
 impl Lowering<'_> {
     pub(super) fn call(

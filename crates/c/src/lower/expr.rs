@@ -2,30 +2,13 @@
 //! an assignment evaluates its value before its target.
 
 use super::Lowering;
+use super::assign::Want;
+use super::call::Destination;
 use super::place::Place;
 use super::value::{Class, Halves, Value};
-use crate::tree::{BinaryOp, ExprId, ExprKind, LocalFlags, StepOp, UnaryOp};
-use crate::types::{Type, TypeKind};
-use limpide_ir::{self as ir, Address, Hint, Operand};
-
-/// Whether anything reads the result of an assignment.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Want {
-    Nothing,
-    Old,
-    New,
-}
-
-/// A change to an object: `target op= value`.
-#[derive(Clone, Copy)]
-pub(super) struct Update {
-    pub op: BinaryOp,
-    pub target_ty: Type,
-    pub value: Value,
-    pub value_ty: Type,
-    /// If the value is complex, whether that is only by conversion.
-    pub is_real: bool,
-}
+use crate::tree::{BinaryOp, ExprId, ExprKind, StepOp, UnaryOp};
+use crate::types::Type;
+use limpide_ir::{self as ir, Hint, Operand};
 
 impl Lowering<'_> {
     #[inline]
@@ -267,7 +250,7 @@ impl Lowering<'_> {
     }
 
     /// A pointer of type `ty`, moved by `count` elements.
-    fn advanced(&mut self, op: BinaryOp, ty: Type, pointer: Operand, count: Operand) -> Operand {
+    pub(super) fn advanced(&mut self, op: BinaryOp, ty: Type, pointer: Operand, count: Operand) -> Operand {
         let bytes = self.scaled(count, self.pointee_type(ty));
         match (op, bytes) {
             (BinaryOp::Add, _) => self.code.binary(ir::BinaryOp::Add, self.pointer, pointer, bytes),
@@ -296,113 +279,4 @@ impl Lowering<'_> {
             size => self.code.binary(ir::BinaryOp::SDiv, self.pointer, bytes, size),
         }
     }
-
-    fn assign(&mut self, expr: ExprId, target: ExprId, value: ExprId) -> Value {
-        let ty = self.type_of(target);
-        let mut value = self.value(value);
-        if let Value::Memory(_) = value {
-            value = self.detached(value, ty);
-        }
-        let place = self.place(target);
-        self.code.at = self.unit[expr].at;
-        self.store(place, ty, value);
-        self.stored(place, ty, value)
-    }
-
-    /// The value of an assignment that has just stored `value`.
-    fn stored(&mut self, place: Place, ty: Type, value: Value) -> Value {
-        match place {
-            Place::Var(var) => Value::Scalar(var.into()),
-            Place::Memory(_) => value,
-            Place::Bits(_, bits) => self.as_stored(bits, ty, value),
-        }
-    }
-
-    fn assign_only(&mut self, expr: ExprId, target: ExprId, value: ExprId) {
-        let (unit, ty) = (self.unit, self.type_of(target));
-        let repr = self.repr(ty);
-        let value = match (unit[target].kind, unit[value].kind) {
-            (ExprKind::Local(local), ExprKind::Call(..)) if repr.is_in_memory() && ty == ty.unqualified() => {
-                let place = self.local_place(local);
-                let is_private = !unit[local].flags.contains(LocalFlags::ADDRESS_TAKEN) && !self.frame.locals_in_slots;
-                return self.initialize(place, value, is_private);
-            }
-            // A narrow store drops the upper bits by itself.
-            (
-                ExprKind::Deref(_) | ExprKind::Index(..) | ExprKind::Member(..),
-                ExprKind::Convert(wider) | ExprKind::Cast(wider),
-            ) if repr.class == Class::Int
-                && repr.bits < 32
-                && !repr.padded
-                && !ty.is_atomic()
-                && self.repr(unit[wider].ty).is_int() =>
-            {
-                let (from, operand) = (self.repr(unit[wider].ty).register, self.scalar(wider));
-                Value::Scalar(self.code.resize(operand, from, repr.register, false))
-            }
-            _ => self.value(value),
-        };
-        let place = self.place(target);
-        self.code.at = unit[expr].at;
-        self.store(place, ty, value);
-    }
-
-    fn compound_assign(&mut self, expr: ExprId, op: BinaryOp, target: ExprId, value: ExprId, want: Want) -> Value {
-        let (target_ty, value_ty) = (self.type_of(target), self.type_of(value));
-        let (is_real, value) = (self.is_real_made_complex(value), self.value(value));
-        self.update(expr, target, Update { op, target_ty, value, value_ty, is_real }, want)
-    }
-
-    fn step(&mut self, expr: ExprId, op: StepOp, target: ExprId, want: Want) -> Value {
-        let op = if matches!(op, StepOp::PreIncrement | StepOp::PostIncrement) { BinaryOp::Add } else { BinaryOp::Sub };
-        let target_ty = self.type_of(target);
-        let repr = self.repr(target_ty);
-        let value_ty = if repr.is_int() && repr.bits < 32 { Type::INT } else { target_ty.unqualified() };
-        let value = if repr.is_int() { Value::Scalar(Operand::Int(1)) } else { self.integer(1, value_ty) };
-        self.update(expr, target, Update { op, target_ty, value, value_ty, is_real: true }, want)
-    }
-
-    fn update(&mut self, expr: ExprId, target: ExprId, update: Update, want: Want) -> Value {
-        let ty = update.target_ty;
-        let place = self.place(target);
-        self.code.at = self.unit[expr].at;
-        if ty.is_atomic() {
-            return self.update_atomic(place.object().address, update, want);
-        }
-        let mut old = self.load(place, ty);
-        if want == Want::Old && matches!((place, old), (Place::Var(_), _) | (_, Value::Memory(_))) {
-            let saved = self.detached(old, ty);
-            let new = self.updated(old, update);
-            self.store(place, ty, new);
-            return saved;
-        }
-        let new = self.updated(old, update);
-        self.store(place, ty, new);
-        if want == Want::New {
-            old = self.stored(place, ty, new);
-        }
-        old
-    }
-
-    /// The new value of an object that held `old`.
-    pub(super) fn updated(&mut self, old: Value, Update { op, target_ty, value, value_ty, is_real }: Update) -> Value {
-        if let TypeKind::Pointer(_) = self.types.kind(target_ty) {
-            return Value::Scalar(self.advanced(op, target_ty, old.scalar(), value.scalar()));
-        }
-        let left = self.convert(old, target_ty, value_ty);
-        let result = if self.repr(value_ty).class == Class::Complex {
-            let are_real = [self.repr(target_ty).class != Class::Complex, is_real];
-            self.complex_binary(op, value_ty, [left.address(), value.address()], are_real)
-        } else {
-            self.binary(op, value_ty, left, value)
-        };
-        self.convert(result, value_ty, target_ty)
-    }
-}
-
-/// Where the result of a call is going anyway, so that it need not pass through a temporary.
-#[derive(Clone, Copy)]
-pub(super) struct Destination {
-    pub address: Address,
-    pub is_private: bool,
 }

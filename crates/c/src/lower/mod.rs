@@ -9,6 +9,7 @@
 
 mod arithmetic;
 mod asm;
+mod assign;
 mod atomic;
 mod bit_field;
 mod builtin;
