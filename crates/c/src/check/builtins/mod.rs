@@ -229,6 +229,13 @@ impl Checker<'_> {
         Some(self.int(value, Type::INT, self.at(argument)))
     }
 
+    /// `value`, after the effects of all arguments but the first, whose values are only hints and are not used.
+    fn after_hints(&mut self, call: &Call, value: ExprId) -> ExprId {
+        call.arguments[1..].iter().rev().fold(value, |value, &hint| {
+            if constant::truth(&self.unit, hint).is_some() { value } else { self.comma(hint, value, call.at) }
+        })
+    }
+
     fn pointer_to_anything(&mut self) -> Type {
         self.unit.types.pointer_to(Type::VOID.with(Qualifiers::CONST | Qualifiers::VOLATILE))
     }
@@ -255,7 +262,8 @@ impl Checker<'_> {
             Form::ExpectWithProbability => {
                 self.arity(call, 3, 3)?;
                 let value = self.argument(call, 0, Type::LONG);
-                self.rvalue(value, at)
+                let value = self.rvalue(value, at);
+                self.after_hints(call, value)
             }
             Form::Overflow(builtin, ty) => self.overflow(builtin, ty, call)?,
             Form::WouldOverflow(builtin) => {
@@ -272,7 +280,8 @@ impl Checker<'_> {
                 self.arity(call, 1, 1 + hints)?;
                 let any = self.pointer_to_anything();
                 let address = self.argument(call, 0, any);
-                self.cast(pointer, address, at)
+                let address = self.cast(pointer, address, at);
+                self.after_hints(call, address)
             }
             Form::Alloca => {
                 self.arity(call, 1, 2)?;
