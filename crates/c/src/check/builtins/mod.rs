@@ -4,6 +4,8 @@
 mod atomic;
 pub(super) mod library;
 mod math;
+mod overflow;
+mod query;
 mod varargs;
 mod vector;
 mod x86;
@@ -11,7 +13,7 @@ mod x86;
 use super::{Checker, Purpose};
 use crate::constant;
 use crate::tree::*;
-use crate::types::{IntKind, Qualifiers, Type, TypeKind};
+use crate::types::{IntKind, Qualifiers, Type};
 use limpide_source::{Loc, Symbol};
 
 /// A call of a builtin, before it is checked.
@@ -266,16 +268,7 @@ impl Checker<'_> {
                 self.after_hints(call, value)
             }
             Form::Overflow(builtin, ty) => self.overflow(builtin, ty, call)?,
-            Form::WouldOverflow(builtin) => {
-                let [.., sample] = self.exactly::<3>(call)?;
-                let ty =
-                    if self.bit_field(sample).is_some() { self.exact_bit_field_type(sample)? } else { self.ty(sample) };
-                let result = self.temporary(ty.unqualified(), at);
-                let result = self.node(ExprKind::Local(result), ty.unqualified(), at);
-                call.arguments[2] = self.address_of(result, at);
-                let overflows = self.overflow(builtin, None, call)?;
-                self.comma(sample, overflows, at)
-            }
+            Form::WouldOverflow(builtin) => self.would_overflow(builtin, call)?,
             Form::SamePointer(hints) => {
                 self.arity(call, 1, 1 + hints)?;
                 let any = self.pointer_to_anything();
@@ -330,19 +323,7 @@ impl Checker<'_> {
             Form::ClassifyType => {
                 self.exactly(call).map(|[operand]| self.int(self.type_class(operand), Type::INT, at))?
             }
-            Form::Line | Form::File | Form::Function => {
-                self.arity(call, 0, 0)?;
-                let position = self.pp.sources.position(at)?;
-                let value = match form {
-                    Form::Line => self.int(position.line.into(), Type::INT, at),
-                    Form::File => {
-                        let name = self.pp.sources.name(position.file).to_owned();
-                        self.constant_string(name.as_bytes(), at)
-                    }
-                    _ => self.function_name(at),
-                };
-                self.value(value)
-            }
+            Form::Line | Form::File | Form::Function => self.source_position(form, call)?,
             Form::Varargs(form) => self.varargs_builtin(form, call)?,
             Form::Math(form) => self.math_builtin(form, call)?,
             Form::Atomic(form) => self.atomic_builtin(form, call)?,
@@ -351,59 +332,5 @@ impl Checker<'_> {
             Form::Shuffle => self.shuffle(call)?,
             Form::ShuffleVector => self.shuffle_vector(call)?,
         })
-    }
-
-    fn exact_bit_field_type(&mut self, field: ExprId) -> Option<Type> {
-        let integer = crate::types::Integer {
-            bits: self.bit_field(field)?.width,
-            signed: self.types().is_signed(self.ty(field)),
-        };
-        Some(self.unit.types.bit_int(integer))
-    }
-
-    fn overflow(&mut self, builtin: Builtin, fixed: Option<Type>, call: &mut Call) -> Option<ExprId> {
-        self.arity(call, 3, 3)?;
-        if let Some(ty) = fixed {
-            for (index, ty) in [ty, ty, self.unit.types.pointer_to(ty)].into_iter().enumerate() {
-                call.arguments[index] = self.argument(call, index, ty);
-            }
-        }
-        let types = self.types();
-        if let Some(index) = (0..2).find(|&index| !types.is_integer(self.ty(call.arguments[index]))) {
-            return self.misuse(call, index, "an integer");
-        }
-        let result = types.pointee(self.ty(call.arguments[2]));
-        if !result.is_some_and(|ty| types.is_integer(ty) && !types.is_bool(ty) && !ty.is_const()) {
-            return self.misuse(call, 2, "a pointer to an integer that can be written");
-        }
-        Some(self.builtin_node(builtin, call.arguments, Type::BOOL, call.at))
-    }
-
-    fn constant_p(&mut self, operand: ExprId, at: Loc) -> ExprId {
-        let is_constant =
-            match constant::truth(&self.unit, operand).and_then(|_| constant::required(&self.unit, operand)) {
-                Some(constant::Value::Address(address)) => {
-                    matches!(address.base, AddressBase::String(..)) && address.addend == 0
-                }
-                value => value.is_some(),
-            };
-        if is_constant || !self.options.preprocessor.optimize || self.body.global.is_none() {
-            return self.int(is_constant.into(), Type::INT, at);
-        }
-        self.builtin_node(Builtin::ConstantP, &[operand], Type::INT, at)
-    }
-
-    /// GCC's number for the class of an argument's type.
-    fn type_class(&self, operand: ExprId) -> i128 {
-        let types = self.types();
-        match types.kind(self.ty(operand)) {
-            TypeKind::Void => 0,
-            TypeKind::Int(_) | TypeKind::Enum(_) | TypeKind::BitInt(_) => 1,
-            TypeKind::Pointer(_) | TypeKind::NullPtr => 5,
-            TypeKind::Float(_) => 8,
-            TypeKind::Complex(_) => 9,
-            TypeKind::Record(record) => 12 + i128::from(types.records[record].is_union),
-            _ => -1,
-        }
     }
 }

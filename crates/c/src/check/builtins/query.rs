@@ -1,0 +1,54 @@
+//! The builtins that ask what the compiler knows of an expression, or of the place where they stand.
+
+use super::{Call, Form};
+use crate::check::Checker;
+use crate::constant;
+use crate::tree::{AddressBase, Builtin, ExprId};
+use crate::types::{Type, TypeKind};
+use limpide_source::Loc;
+
+impl Checker<'_> {
+    /// `__builtin_LINE`, `__builtin_FILE` and `__builtin_FUNCTION`.
+    pub(super) fn source_position(&mut self, form: Form, call: &Call) -> Option<ExprId> {
+        let at = call.at;
+        self.arity(call, 0, 0)?;
+        let position = self.pp.sources.position(at)?;
+        let value = match form {
+            Form::Line => self.int(position.line.into(), Type::INT, at),
+            Form::File => {
+                let name = self.pp.sources.name(position.file).to_owned();
+                self.constant_string(name.as_bytes(), at)
+            }
+            _ => self.function_name(at),
+        };
+        Some(self.value(value))
+    }
+
+    pub(super) fn constant_p(&mut self, operand: ExprId, at: Loc) -> ExprId {
+        let is_constant =
+            match constant::truth(&self.unit, operand).and_then(|_| constant::required(&self.unit, operand)) {
+                Some(constant::Value::Address(address)) => {
+                    matches!(address.base, AddressBase::String(..)) && address.addend == 0
+                }
+                value => value.is_some(),
+            };
+        if is_constant || !self.options.preprocessor.optimize || self.body.global.is_none() {
+            return self.int(is_constant.into(), Type::INT, at);
+        }
+        self.builtin_node(Builtin::ConstantP, &[operand], Type::INT, at)
+    }
+
+    /// GCC's number for the class of an argument's type.
+    pub(super) fn type_class(&self, operand: ExprId) -> i128 {
+        let types = self.types();
+        match types.kind(self.ty(operand)) {
+            TypeKind::Void => 0,
+            TypeKind::Int(_) | TypeKind::Enum(_) | TypeKind::BitInt(_) => 1,
+            TypeKind::Pointer(_) | TypeKind::NullPtr => 5,
+            TypeKind::Float(_) => 8,
+            TypeKind::Complex(_) => 9,
+            TypeKind::Record(record) => 12 + i128::from(types.records[record].is_union),
+            _ => -1,
+        }
+    }
+}
