@@ -152,16 +152,6 @@ impl Dominators {
         &self.preorder[self.nodes[block].position as usize..][..self.nodes[block].size as usize]
     }
 
-    /// The blocks whose immediate dominator is `block`.
-    pub fn children(&self, block: Block) -> impl Iterator<Item = Block> + '_ {
-        let mut rest = if self.nodes[block].size == 0 { &[] } else { &self.subtree(block)[1..] };
-        std::iter::from_fn(move || {
-            let &child = rest.first()?;
-            rest = &rest[self.nodes[child].size as usize..];
-            Some(child)
-        })
-    }
-
     /// The highest of a block and its dominators that passes a test, which all those below it must pass too.
     #[inline]
     pub fn highest(&self, mut block: Block, passes: impl Fn(Block) -> bool) -> Block {

@@ -25,12 +25,6 @@ pub struct Frequencies {
 }
 
 impl Frequencies {
-    pub fn new(func: &Function, module: &Module, cfg: &Cfg, loops: &Loops) -> Frequencies {
-        let mut frequencies = Frequencies::default();
-        frequencies.compute(func, module, cfg, loops);
-        frequencies
-    }
-
     pub fn compute(&mut self, func: &Function, module: &Module, cfg: &Cfg, loops: &Loops) {
         self.find_cold_blocks(func, module, cfg);
         self.probabilities.clear();

@@ -4,8 +4,8 @@
 //! block. So an input is neither in the phi's `live_in`, nor, unless something else needs it, in that predecessor's
 //! `live_out`.
 
+use crate::Cfg;
 use crate::dataflow::{Direction, Meet, Problem, Solution, Step};
-use crate::{BitRow, Cfg};
 use index_vec::{IndexVec, index_vec};
 use limpide_ir::{Block, Function, Inst, Operand, Var};
 
@@ -51,19 +51,6 @@ impl Liveness {
         }
         let solution = problem.solve_in_steps(func, cfg, observe);
         Liveness { variables, bits, problem, solution }
-    }
-
-    /// The variables that a set of the problem or its solution stands for.
-    pub fn members<'a>(&'a self, set: BitRow<'a>) -> impl Iterator<Item = Var> + 'a {
-        set.ones().map(|bit| self.variables[bit])
-    }
-
-    pub fn live_in(&self, block: Block) -> impl Iterator<Item = Var> + '_ {
-        self.members(self.solution.ins.row(block))
-    }
-
-    pub fn live_out(&self, block: Block) -> impl Iterator<Item = Var> + '_ {
-        self.members(self.solution.outs.row(block))
     }
 
     pub fn is_live_in(&self, block: Block, var: Var) -> bool {

@@ -47,10 +47,10 @@ fn dominators_and_frontiers_match_their_definitions() {
         let dominators = Dominators::new(&cfg);
         let frontiers = dominators.frontiers(&cfg);
         for &upper in cfg.reverse_postorder() {
-            assert!(dominators.children(upper).all(|child| dominators.parent(child) == Some(upper)));
             for &lower in cfg.reverse_postorder() {
                 let dominates = !reaches(&cfg, func.entry(), lower, upper);
                 assert_eq!(dominators.dominates(upper, lower), dominates);
+                assert_eq!(dominators.subtree(upper).contains(&lower), dominates);
                 let mut above = std::iter::successors(Some(upper), |&block| dominators.parent(block));
                 assert_eq!(
                     Some(dominators.common(upper, lower)),
@@ -91,7 +91,7 @@ fn a_variable_is_live_where_a_reader_can_be_reached() {
         let nowhere = Block::new(func.blocks.len());
         for &block in &func.layout {
             let live = func.layout.iter().any(|&reader| reads(reader) && reaches(&cfg, block, reader, nowhere));
-            assert_eq!(liveness.live_in(block).count(), usize::from(live));
+            assert_eq!(func.vars.indices().filter(|&var| liveness.is_live_in(block, var)).count(), usize::from(live));
         }
     }
 }
@@ -101,7 +101,8 @@ fn nested_loops_multiply_and_all_flow_leaves() {
     let func = graph(&[vec![1], vec![2, 4], vec![2, 3], vec![1], vec![]]);
     let module = Module::new(Target::X86_64, Linking::default(), Names::default());
     let cfg = Cfg::new(&func);
-    let frequencies = Frequencies::new(&func, &module, &cfg, &Loops::new(&cfg, &Dominators::new(&cfg)));
+    let mut frequencies = Frequencies::default();
+    frequencies.compute(&func, &module, &cfg, &Loops::new(&cfg, &Dominators::new(&cfg)));
     let of = |block| frequencies.of(Block::new(block));
     assert!(of(2) > 8.0 * of(3) && of(3) > 8.0 * of(0));
     assert!((of(4) - 1.0).abs() < 1e-3);

@@ -126,11 +126,6 @@ impl Names {
     pub fn text(&self, symbol: Symbol) -> Cow<'_, str> {
         String::from_utf8_lossy(self.bytes(symbol))
     }
-
-    /// How many symbols exist.
-    pub fn count(&self) -> usize {
-        self.entries.len()
-    }
 }
 
 #[inline(always)]
@@ -161,7 +156,7 @@ mod tests {
         let mut names = Names::default();
         let texts: Vec<String> = (0..9000).map(|n| format!("{}{}", "x".repeat(n % 40), n / 40)).collect();
         let symbols: Vec<_> = texts.iter().map(|text| names.intern(text)).collect();
-        assert_eq!(names.count(), texts.len());
+        assert_eq!(names.entries.len(), texts.len());
         for (text, symbol) in texts.iter().zip(symbols) {
             assert_eq!(names.intern_prefix(format!("{text} and what follows it").as_bytes(), text.len()), symbol);
             assert_eq!(names.text(symbol), *text);

@@ -94,11 +94,6 @@ impl<'a> Assembler<'a> {
         self.buffer.constant(bytes)
     }
 
-    /// A table in the pool, of the 32-bit distances from its start to each target.
-    pub fn jump_table(&mut self, targets: &[Label]) -> Label {
-        self.buffer.jump_table(targets.iter().copied())
-    }
-
     #[inline]
     pub fn emit(&mut self, inst: Inst) {
         match inst {
