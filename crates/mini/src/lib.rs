@@ -14,7 +14,7 @@ mod parse;
 pub mod program;
 pub mod symbols;
 mod token;
-pub mod visit;
+mod visit;
 
 pub use check::check;
 pub use frames::{ActivationRecord, Field, Frames, Storage};

@@ -4,11 +4,11 @@
 //! threads may run it at once. [`finish`] puts that code and the module's data together.
 
 mod aarch64;
-pub mod asm;
-pub mod buffer;
+mod asm;
+mod buffer;
 mod chunks;
 pub mod code;
-pub mod convention;
+mod convention;
 pub mod machine;
 pub mod object;
 mod onepass;
@@ -16,9 +16,9 @@ mod options;
 pub mod reg;
 pub mod regalloc;
 pub mod report;
-pub mod switch;
+mod switch;
 mod syntax;
-pub mod x86_64;
+mod x86_64;
 
 pub use code::FunctionCode;
 pub use options::{Features, Options, Protections};

@@ -9,7 +9,7 @@ mod context;
 mod dce;
 mod dead_stores;
 mod duplicate;
-pub mod edit;
+mod edit;
 mod flatten_phis;
 mod if_convert;
 mod increments;

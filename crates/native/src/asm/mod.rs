@@ -3,5 +3,5 @@
 mod constraints;
 mod template;
 
-pub use constraints::{Dialect, Letter, Placement, Plan, plan};
+pub use constraints::{Dialect, Letter, Placement, plan};
 pub use template::{Trivial, expand, needs_assembler, trivial};

@@ -120,7 +120,7 @@ impl Assembler<'_> {
                 }
                 let code = match op {
                     BinaryOp::Imul => 0x0faf,
-                    BinaryOp::Bsf | BinaryOp::Tzcnt => 0x0fbc,
+                    BinaryOp::Tzcnt => 0x0fbc,
                     BinaryOp::Bsr | BinaryOp::Lzcnt => 0x0fbd,
                     BinaryOp::Popcnt => 0x0fb8,
                 };

@@ -95,7 +95,7 @@ impl Random {
             9 => Inst::Test { size, left: src, right: self.reg_imm() },
             10 => Inst::Unary { op: self.of(&[UnaryOp::Not, UnaryOp::Neg]), size, dst: src },
             11 => Inst::Shift { op: self.of(&[Rol, Ror, Shl, Shr, Sar]), size, dst: src, count },
-            12 => Inst::Binary { op: self.of(&[Imul, Bsf, Bsr, Tzcnt, Lzcnt, Popcnt]), size: wide, dst, src },
+            12 => Inst::Binary { op: self.of(&[Imul, Bsr, Tzcnt, Lzcnt, Popcnt]), size: wide, dst, src },
             13 if signed => Inst::Bmi { op: self.of(BmiOp::ALL), size: wide, dst, src, other: self.reg() },
             13 => Inst::MulImm { size: wide, dst, src, factor: self.imm() },
             14 => Inst::Wide { op: self.of(&[WideOp::Mul, WideOp::Imul, WideOp::Div, WideOp::Idiv]), size, src },

@@ -119,12 +119,11 @@ impl ShiftOp {
     }
 }
 
-/// Only `Imul` reads its destination. `Tzcnt` runs as `Bsf` on processors without it; `Lzcnt` and `Popcnt` need
+/// Only `Imul` reads its destination. `Tzcnt` runs as `bsf` on processors without it; `Lzcnt` and `Popcnt` need
 /// processor features.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum BinaryOp {
     Imul,
-    Bsf,
     Bsr,
     Tzcnt,
     Lzcnt,
@@ -163,6 +162,7 @@ macro_rules! opcode_table {
         }
 
         impl $table {
+            #[cfg(test)]
             pub const ALL: &[$table] = &[$($table::$name,)*];
 
             pub fn text(self) -> &'static str {
@@ -185,16 +185,9 @@ opcode_table! {
         Ret "ret" &[0xc3],
         Leave "leave" &[0xc9],
         Nop "nop" &[0x90],
-        Pause "pause" &[0xf3, 0x90],
         Trap "ud2" &[0x0f, 0x0b],
-        Breakpoint "int3" &[0xcc],
         Mfence "mfence" &[0x0f, 0xae, 0xf0],
-        Lfence "lfence" &[0x0f, 0xae, 0xe8],
-        Sfence "sfence" &[0x0f, 0xae, 0xf8],
-        Cpuid "cpuid" &[0x0f, 0xa2],
-        Rdtsc "rdtsc" &[0x0f, 0x31],
         RepMovsb "rep movsb" &[0xf3, 0xa4],
-        RepStosb "rep stosb" &[0xf3, 0xaa],
         Fadd "faddp" &[0xde, 0xc1],
         Fmul "fmulp" &[0xde, 0xc9],
         // AT&T syntax has the names of the plain and the reversed forms exchanged.

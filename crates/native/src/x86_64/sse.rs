@@ -61,7 +61,6 @@ opcode_table! {
         Movups "movups" row(0x00, 0x10, DEFINE),
         MovupsStore "movups" row(0x00, 0x11, DST_IN_RM),
         Movaps "movaps" row(0x00, 0x28, DEFINE),
-        MovapsStore "movaps" row(0x00, 0x29, DST_IN_RM),
         MovdFromInt "movd" row(0x66, 0x6e, INT_SRC),
         MovqFromInt "movq" row(0x66, 0x6e, INT_SRC | WIDE),
         MovdToInt "movd" row(0x66, 0x7e, INT_DST | DST_IN_RM),
@@ -85,8 +84,6 @@ opcode_table! {
         Andnps "andnps" row(0x00, 0x55, UPDATE),
         Orps "orps" row(0x00, 0x56, UPDATE),
         Xorps "xorps" row(0x00, 0x57, UPDATE),
-        Cmpss "cmpss" row(0xf3, 0xc2, UPDATE | IMM),
-        Cmpsd "cmpsd" row(0xf2, 0xc2, UPDATE | IMM),
         Ucomiss "ucomiss" row(0x00, 0x2e, COMPARE),
         Ucomisd "ucomisd" row(0x66, 0x2e, COMPARE),
         // Conversions. Those to a scalar float keep the other lanes, which only costs a dependence.
