@@ -1,4 +1,4 @@
-//! The visitor that the checker, the lowering and the views share: one method for each kind of node.
+//! The visitor that the checker, the lowering and the outline share: one method for each kind of node.
 //!
 //! A method visits the children it wants, in the order it wants. The parser bounds the depth of the recursion.
 

@@ -1,7 +1,8 @@
 //! The half of the optimizing back end that every processor shares: machine code over virtual registers, what
 //! selection needs to know to make it, and the order and frame that it finally gets.
 //!
-//! A target supplies an [`Operation`] type and a [`Selector`]; [`crate::regalloc`] needs nothing else.
+//! A target supplies an [`Operation`] type, which is all that [`crate::regalloc`] needs, and a [`Selector`] that is also
+//! an [`AsmSelector`] and a [`switch::SwitchSelector`].
 
 mod asm;
 mod body;

@@ -1,4 +1,4 @@
-//! The part of unoptimized code generation that every target shares.
+//! The part of one-pass code generation that does not depend on the processor. Only x86-64 has such a path.
 //!
 //! A quick survey finds the blocks that can run ([`Flow`]) and the stretch of code in which each variable lives
 //! ([`Lives`]). From those, [`Homes`] gives each variable one register or one place in the frame. A target then
