@@ -218,6 +218,27 @@ impl<'a, T: Operation> Builder<'a, T> {
         Some(&self.func[id])
     }
 
+    /// An operand whose lowest `bits` bits are the same, and that may be cheaper. It may be of the other integer type.
+    #[inline]
+    pub fn low_bits(&self, operand: Operand, bits: u32) -> Operand {
+        use ir::Conversion::{SignExtend, Truncate, ZeroExtend};
+        match self.sole_definition(operand) {
+            Some(&Inst::Convert {
+                op: SignExtend | ZeroExtend | Truncate,
+                from,
+                value: inner @ Operand::Var(_),
+                ..
+            }) if from.bits() >= bits => inner,
+            Some(&Inst::Binary {
+                op: ir::BinaryOp::And,
+                left: inner @ Operand::Var(_),
+                right: Operand::Int(mask),
+                ..
+            }) if mask.trailing_ones() >= bits => inner,
+            _ => operand,
+        }
+    }
+
     pub fn is_in_current_loop(&self, id: InstId) -> bool {
         let loops = &self.survey.loops;
         self.func.block_of(id).is_some_and(|block| block == self.block || loops.of(block) == loops.of(self.block))

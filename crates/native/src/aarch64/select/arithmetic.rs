@@ -214,7 +214,7 @@ impl Selector<'_> {
 
     fn shift(&mut self, dst: Reg, op: BinaryOp, ty: Type, value: Operand, count: Operand) {
         // The processor reads only the low bits of the count, which may have been both masked and extended.
-        let count = (0..2).fold(count, |count, _| self.low_bits(count, ty.bits().ilog2()));
+        let count = (0..2).fold(count, |count, _| self.build.low_bits(count, ty.bits().ilog2()));
         let (src, mut count) = (self.reg(value, ty), self.reg(count, ty));
         if op == BinaryOp::RotateLeft {
             let negated = self.build.temp(Type::I32);
@@ -266,7 +266,7 @@ impl Selector<'_> {
             {
                 (inner, count, ty.max(to))
             }
-            _ => (self.low_bits(value, width.into()), 0, to),
+            _ => (self.build.low_bits(value, width.into()), 0, to),
         };
         let src = self.reg(value, Type::I64);
         self.emit(match (signed, start, from) {

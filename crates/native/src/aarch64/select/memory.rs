@@ -110,7 +110,7 @@ impl<'a> Selector<'a> {
         let (value, ty) = match value {
             Operand::F32(bits) => (Operand::int(Type::I32, bits.into()), Type::I32),
             Operand::F64(0) => (Operand::Int(0), Type::I64),
-            _ if ty.is_int() => (self.low_bits(value, ty.bits()), ty),
+            _ if ty.is_int() => (self.build.low_bits(value, ty.bits()), ty),
             _ => (value, ty),
         };
         (ty, self.reg_or_zero(value, ty.widened()))

@@ -95,24 +95,4 @@ impl<'a> Selector<'a> {
         let (value, shift, count) = self.sole_shift(operand).unwrap_or((operand, Shift::Lsl, 0));
         Source::Shifted(self.reg(value, ty), shift, count)
     }
-
-    /// An operand whose lowest `bits` bits are the same, and that may be cheaper. It may be of the other integer type.
-    pub(super) fn low_bits(&self, operand: Operand, bits: u32) -> Operand {
-        use Conversion::{SignExtend, Truncate, ZeroExtend};
-        match self.build.sole_definition(operand) {
-            Some(&ir::Inst::Convert {
-                op: SignExtend | ZeroExtend | Truncate,
-                from,
-                value: inner @ Operand::Var(_),
-                ..
-            }) if from.bits() >= bits => inner,
-            Some(&ir::Inst::Binary {
-                op: BinaryOp::And,
-                left: inner @ Operand::Var(_),
-                right: Operand::Int(mask),
-                ..
-            }) if mask.trailing_ones() >= bits => inner,
-            _ => operand,
-        }
-    }
 }

@@ -195,22 +195,11 @@ impl Selector<'_, '_> {
 
     /// Leaves out masks and extensions, since the processor reads only the low bits of a count.
     pub(super) fn shift_count(&self, mut count: Operand, ty: Type) -> Operand {
-        let used = i64::from(ty.bits() - 1);
         loop {
-            count = match self.build.sole_definition(count) {
-                Some(&ir::Inst::Binary {
-                    op: BinaryOp::And,
-                    left: inner @ Operand::Var(_),
-                    right: Operand::Int(mask),
-                    ..
-                }) if mask & used == used => inner,
-                Some(&ir::Inst::Convert {
-                    op: Conversion::ZeroExtend | Conversion::SignExtend | Conversion::Truncate,
-                    value: inner @ Operand::Var(_),
-                    ..
-                }) => inner,
-                _ => return count,
-            };
+            match self.build.low_bits(count, ty.bits().ilog2()) {
+                same if same == count => return count,
+                cheaper => count = cheaper,
+            }
         }
     }
 

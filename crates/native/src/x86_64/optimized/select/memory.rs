@@ -6,7 +6,7 @@ use crate::code::Runtime;
 use crate::x86_64::inst::Inst;
 use crate::x86_64::operand::{Mem, RegImm, Size};
 use crate::x86_64::sequences::{self, Emit, MAX_INLINE_BYTES};
-use limpide_ir::{self as ir, Access, Address, BinaryOp, Conversion, Operand, Type, Var};
+use limpide_ir::{self as ir, Access, Address, Operand, Type, Var};
 
 impl Selector<'_, '_> {
     pub(super) fn load(&mut self, dst: Var, address: Address, access: Access) {
@@ -15,7 +15,7 @@ impl Selector<'_, '_> {
     }
 
     pub(super) fn store(&mut self, address: Address, value: Operand, access: Access) {
-        let value = self.low_bits(value, access.ty);
+        let value = self.build.low_bits(value, access.ty.bits());
         let dst = self.address(address);
         if access.volatile || !self.update_in_place(dst, address, value, access.ty) {
             self.store_operand(dst, value, access.ty);
@@ -30,25 +30,6 @@ impl Selector<'_, '_> {
         }
         let src = self.reg(value, ty.widened());
         self.emit(sequences::store(ty, dst, src));
-    }
-
-    /// An operand that has the same low `ty` bits, and may be cheaper.
-    fn low_bits(&self, value: Operand, ty: Type) -> Operand {
-        match self.build.sole_definition(value) {
-            Some(&ir::Inst::Convert { op, from, value: inner @ Operand::Var(_), .. })
-                if matches!(op, Conversion::ZeroExtend | Conversion::SignExtend | Conversion::Truncate)
-                    && from >= ty =>
-            {
-                inner
-            }
-            Some(&ir::Inst::Binary {
-                op: BinaryOp::And,
-                left: inner @ Operand::Var(_),
-                right: Operand::Int(mask),
-                ..
-            }) if ty.signed(mask) == -1 => inner,
-            _ => value,
-        }
     }
 
     /// Selects `*address op= x`, if that is what storing `value` amounts to.
