@@ -90,6 +90,20 @@ pub enum AluOp {
     Cmp,
 }
 
+impl AluOp {
+    #[inline]
+    pub fn of(op: ir::BinaryOp) -> Option<AluOp> {
+        Some(match op {
+            ir::BinaryOp::Add => AluOp::Add,
+            ir::BinaryOp::Sub => AluOp::Sub,
+            ir::BinaryOp::And => AluOp::And,
+            ir::BinaryOp::Or => AluOp::Or,
+            ir::BinaryOp::Xor => AluOp::Xor,
+            _ => return None,
+        })
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum UnaryOp {
     Not = 2,

@@ -64,14 +64,7 @@ impl Translator<'_, '_> {
             RegMem::Reg(reg) if !right.uses(reg) || left == Value::Reg(reg) => reg,
             _ => scratch_for(ty),
         };
-        let alu = match op {
-            BinaryOp::Add => AluOp::Add,
-            BinaryOp::Sub => AluOp::Sub,
-            BinaryOp::And => AluOp::And,
-            BinaryOp::Or => AluOp::Or,
-            BinaryOp::Xor => AluOp::Xor,
-            _ => return self.multiply_or_float(op, ty, dst, work, left, right),
-        };
+        let Some(alu) = AluOp::of(op) else { return self.multiply_or_float(op, ty, dst, work, left, right) };
         if let (RegMem::Mem(dst), true) = (dst, left == dst.into()) {
             let src = self.in_reg_or_imm(ty, right, RAX);
             return self.emit(X86::AluMem { op: alu, size, dst, src });

@@ -9,17 +9,6 @@ use crate::x86_64::sequences::{self, Emit};
 use crate::x86_64::sse::SseOp;
 use limpide_ir::{self as ir, BinaryOp, Cond, Conversion, Operand, Type, UnaryOp, Var};
 
-pub(super) fn alu_operation(op: BinaryOp) -> Option<AluOp> {
-    Some(match op {
-        BinaryOp::Add => AluOp::Add,
-        BinaryOp::Sub => AluOp::Sub,
-        BinaryOp::And => AluOp::And,
-        BinaryOp::Or => AluOp::Or,
-        BinaryOp::Xor => AluOp::Xor,
-        _ => return None,
-    })
-}
-
 /// The narrow type whose bits a mask keeps.
 fn type_of_mask(mask: Operand) -> Option<Type> {
     match mask {
@@ -57,7 +46,7 @@ impl Selector<'_, '_> {
                 self.put(dst, left, ty);
                 self.emit(Inst::Binary { op: inst::BinaryOp::Imul, size, dst, src });
             }
-            _ if let Some(op) = alu_operation(op) => self.operate(op, dst, left, ty, right, ty),
+            _ if let Some(op) = AluOp::of(op) => self.operate(op, dst, left, ty, right, ty),
             _ if let Some(op) = ShiftOp::of(op) => self.shift_by(op, dst, ty, left, right),
             _ if op.is_float() => {
                 let src = self.reg_mem(right, ty);

@@ -1,9 +1,9 @@
 //! Loads, stores and blocks of memory.
 
 use super::Selector;
-use super::arithmetic::{alu_operation, extension};
+use super::arithmetic::extension;
 use crate::code::Runtime;
-use crate::x86_64::inst::Inst;
+use crate::x86_64::inst::{AluOp, Inst};
 use crate::x86_64::operand::{Mem, RegImm, Size};
 use crate::x86_64::sequences::{self, Emit, MAX_INLINE_BYTES};
 use limpide_ir::{self as ir, Access, Address, Operand, Type, Var};
@@ -41,7 +41,7 @@ impl Selector<'_, '_> {
             let load = self.build.sinkable_load(operand);
             load.is_some_and(|(from, access)| from.normalized() == address.normalized() && access.ty == ty)
         };
-        let (op, other) = match alu_operation(op) {
+        let (op, other) = match AluOp::of(op) {
             Some(alu) if is_old_value(left) => (alu, right),
             Some(alu) if is_old_value(right) && op.is_commutative() => (alu, left),
             _ => return false,
