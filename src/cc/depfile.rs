@@ -2,7 +2,7 @@
 
 use crate::failure::Result;
 use crate::files;
-use crate::options::{Goal, Options, Source};
+use crate::options::{Goal, Options, Origin, Source};
 use limpide_c::preprocess::Dependency;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
@@ -31,6 +31,7 @@ fn rule(source: &Source, headers: &[Dependency], options: &Options) -> Vec<u8> {
     let mut rule = match &options.output {
         _ if !settings.targets.is_empty() => settings.targets.join(&b' '),
         Some(output) if options.goal > Goal::Preprocessed => quote(output),
+        _ if source.origin == Origin::Stdin => b"-".to_vec(),
         _ => quote(&source.output_name("o")),
     };
     rule.push(b':');

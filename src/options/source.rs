@@ -96,9 +96,10 @@ impl Source {
         self.file().and_then(Path::file_stem).unwrap_or(OsStr::new("a"))
     }
 
-    /// A file in the working directory with the source's name and another extension.
+    /// A file in the working directory with the source's name and another extension. As in gcc, `-` gives `-.o`.
     pub fn output_name(&self, extension: &str) -> PathBuf {
-        Path::new(self.stem()).with_added_extension(extension)
+        let stem = if self.origin == Origin::Stdin { OsStr::new("-") } else { self.stem() };
+        Path::new(stem).with_added_extension(extension)
     }
 
     pub fn read(&self) -> Result<Vec<u8>> {

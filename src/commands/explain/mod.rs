@@ -93,7 +93,7 @@ pub fn main(arguments: &Arguments, mut options: Options, words: &[Word]) -> Resu
     options.native.registers = arguments.registers.map(usize::from);
     let subject = arguments.subject(&options)?;
     let output = options.output.clone().unwrap_or_else(|| match subject {
-        Subject::Program(source) => source.output_name("html"),
+        Subject::Program(source) => Path::new(source.stem()).with_added_extension("html"),
         Subject::Grammar(path) => Path::new(path.file_name().unwrap_or_default()).with_extension("html"),
     });
     options.check_output(&output)?;

@@ -16,6 +16,7 @@ tests![
     run_passes_on_how_the_program_ended,
     other_encodings_are_named,
     own_extensions_may_be_in_capitals,
+    standard_input_names_its_outputs,
 ];
 
 fn each_stage_feeds_the_next(shell: &Shell) -> Check {
@@ -106,4 +107,8 @@ fn other_encodings_are_named(shell: &Shell) -> Check {
 
 fn own_extensions_may_be_in_capitals(shell: &Shell) -> Check {
     shell.prints("echo 'print(1)' >A.MINI; echo 'print 2' >B.Tac; limpide run A.MINI; limpide run B.Tac", "1\n2")
+}
+
+fn standard_input_names_its_outputs(shell: &Shell) -> Check {
+    shell.prints("limpide -c -MMD - <hello.c; limpide -S - <hello.c; echo -.*; cat ./-.d", "-.d -.o -.s\n-:")
 }
