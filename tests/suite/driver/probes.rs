@@ -18,6 +18,7 @@ tests![
     sources_learn_of_protections,
     preprocessor_flags_come_last,
     a_warning_named_outranks_its_group,
+    the_amendment_of_1994_has_a_version,
 ];
 
 fn identity(shell: &Shell) -> Check {
@@ -174,4 +175,10 @@ fn a_warning_named_outranks_its_group(shell: &Shell) -> Check {
         shell.prints(&format!("limpide {flags} -c idle.c 2>log; grep -o 'Wunused[a-z-]*' log || true"), expected)?;
     }
     Ok(())
+}
+
+fn the_amendment_of_1994_has_a_version(shell: &Shell) -> Check {
+    let version = |name| format!("echo __STDC_VERSION__ | limpide -std=iso9899:{name} -E -P - | xargs");
+    shell.prints(&version("199409"), "199409L")?;
+    shell.prints(&version("1990"), "__STDC_VERSION__")
 }

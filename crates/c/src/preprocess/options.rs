@@ -21,6 +21,8 @@ pub struct Dialect {
     pub standard: Standard,
     /// `c17` rather than `gnu17`.
     pub strict: bool,
+    /// C89 with the amendment of 1994, which brought `__STDC_VERSION__`.
+    pub is_amended: bool,
 }
 
 impl Dialect {
@@ -34,7 +36,7 @@ impl Dialect {
             "23" | "2x" | "2024" => Standard::C23,
             _ => return None,
         };
-        Some(Dialect { standard, strict: !name.starts_with("gnu") })
+        Some(Dialect { standard, strict: !name.starts_with("gnu"), is_amended: year == "199409" })
     }
 }
 
@@ -142,7 +144,7 @@ impl Options {
     }
 
     pub(super) fn rules(&self) -> Rules {
-        let Dialect { standard, strict } = self.dialect;
+        let Dialect { standard, strict, .. } = self.dialect;
         let is_assembly = self.input == InputKind::Assembly;
         Rules {
             line_comments: standard > Standard::C89 || !strict || is_assembly,

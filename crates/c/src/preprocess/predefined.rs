@@ -125,6 +125,7 @@ impl Lines {
             return self.list("__ASSEMBLER__ 1");
         }
         match options.dialect.standard {
+            Standard::C89 if options.dialect.is_amended => self.list("__STDC_VERSION__ 199409L"),
             Standard::C89 => {}
             Standard::C99 => self.list("__STDC_VERSION__ 199901L"),
             Standard::C11 => self.list("__STDC_VERSION__ 201112L"),
