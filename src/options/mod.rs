@@ -260,10 +260,13 @@ impl Options {
             StackProtector::Strong => Some("__SSP_STRONG__=3"),
         };
         let errno = (!self.lower.math_errno).then_some("__NO_MATH_ERRNO__");
+        // The preprocessor defines it when it is not told to optimize.
+        let no_inline = (!self.opt.inline && self.opt.level != Level::O0).then_some("__NO_INLINE__");
         let protections = &self.native.protections;
         let checks = u8::from(protections.track_branches) + 2 * u8::from(protections.shadow_stack);
         let checks = (checks != 0).then(|| format!("__CET__={checks}"));
-        self.extensions.macros().chain(protector.into_iter().chain(errno).map(String::from)).chain(checks).collect()
+        let plain = [protector, errno, no_inline].into_iter().flatten().map(String::from);
+        self.extensions.macros().chain(plain).chain(checks).collect()
     }
 
     pub fn target(&self) -> Target {

@@ -174,6 +174,8 @@ const CODE: &[Flag] = &[
         Joined("LEVEL", values::level)),
     flag("-fpasses=", "run these passes instead of the level's; -fpasses=help lists them",
         Joined("A,B,C", values::passes)),
+    flag("-finline", "inline calls when optimizing (the default); always_inline does not need it",
+        Switch(|o, on| o.opt.inline = on)),
     flag("-fverify", "check the code after each pass, and each allocation of registers", Switch(|o, on| o.opt.verify = on)),
     flag("-g", "describe the program to debuggers, in DWARF; -g0 does not", Joined("", values::debug)),
     flag("-fPIC", "make code for a shared library", Switch(|o, on| values::position(o, on, 2, 0))),

@@ -22,7 +22,7 @@ const ADVICE: &str = "\
     align-* asynchronous-unwind-tables branch-count-reg caller-saves code-hoisting conserve-stack crossjumping cse-* \
     cx-limited-range dce defer-pop delete-null-pointer-checks devirtualize* diagnostics-* dse dwarf2-cfi-asm \
     early-inlining eliminate-unused-* expensive-optimizations fat-lto-objects finite-loops float-store \
-    forward-propagate gcse* graphite* guess-branch-probability ident if-conversion* indirect-inlining inline inline-* \
+    forward-propagate gcse* graphite* guess-branch-probability ident if-conversion* indirect-inlining inline-* \
     ipa-* ira-* isolate-erroneous-paths-* ivopts loop-* lto lto=* lto-* merge-all-constants merge-constants \
     message-length=* modulo-sched* move-loop-invariants optimize-sibling-calls optimize-strlen partial-inlining \
     peel-loops peephole* plt predictive-commoning prefetch-loop-arrays random-seed=* record-gcc-switches \

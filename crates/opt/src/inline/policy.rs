@@ -57,6 +57,8 @@ pub fn obstacle(call: &Call, caller: &Function, callee: &Callee, cx: &Context) -
     let is_forced = global.has(Attributes::ALWAYS_INLINE);
     callee.obstacle.or(if global.has(Attributes::NEVER_INLINE | Attributes::RETURNS_TWICE) {
         Some("it is marked noinline")
+    } else if !cx.options.inline && !is_forced {
+        Some("-fno-inline forbids it")
     } else if cx.module.is_replaceable(callee.func.global) && !is_forced {
         Some("the linker may replace it")
     } else if callee.recursive_calls > 0 && callee.func.global != caller.global {
