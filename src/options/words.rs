@@ -77,9 +77,15 @@ impl Word {
         let Some((flag, value)) = matches.max_by_key(|(flag, _)| flag.name.len()) else {
             return Ok(Word::Other(argument.to_string_lossy().into_owned()));
         };
+        let mut next =
+            || rest.next().ok_or_else(|| Failure::new(format_args!("'{}' needs a value", argument.display())));
         let value = match value {
+            // `-Ttext ADDRESS` is `-Ttext=ADDRESS`, and names no script.
+            Some(place @ (b"text" | b"data" | b"bss")) if flag.name == "-T" => {
+                [OsStr::from_bytes(place), next()?.as_os_str()].join(OsStr::new("="))
+            }
             Some(value) => OsStr::from_bytes(value).to_owned(),
-            None => rest.next().ok_or_else(|| Failure::new(format_args!("'{}' needs a value", flag.name)))?,
+            None => next()?,
         };
         Ok(Word::Flag(flag, value))
     }

@@ -44,6 +44,7 @@ fn linker_flags_keep_their_order(shell: &Shell) -> Check {
     shell.tool("tools/ld", ECHO_LINKER);
     let link = "touch one.o two.a; limpide -B tools -nostdlib -Wl,--start-group,-x one.o -lm -Xlinker a,b two.a";
     shell.prints(&format!("{link} | tail -6 | xargs"), "--start-group -x one.o -lm a,b two.a")?;
+    shell.prints("limpide -B tools -nostdlib -Ttext 0x8000 -T bss | tail -3 | xargs", "-Ttext=0x8000 -T bss")?;
     shell.prints("limpide -B tools -nostdlib -Tdata=0x8000 -Ttext.ld | tail -3 | xargs", "-Tdata=0x8000 -T text.ld")
 }
 
