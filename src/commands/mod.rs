@@ -100,7 +100,12 @@ pub fn main(arguments: Vec<OsString>) -> Result<ExitCode> {
     if let Some(query) = &options.query {
         return files::print(crate::cc::answer(query, &options)).map(|()| ExitCode::SUCCESS);
     }
-    let subcommand = subcommand.unwrap_or_else(|error| error.exit());
+    let subcommand = match subcommand {
+        Ok(subcommand) => subcommand,
+        Err(error) if error.use_stderr() => error.exit(),
+        // Clap would ignore a failure to write its help.
+        Err(help) => return write_coloured(&help.render().ansi().to_string(), None).map(|()| ExitCode::SUCCESS),
+    };
     if needs_inputs && options.inputs.is_empty() {
         return Err(Failure::misuse("no input files").help("name a file, or give a program with -e TEXT"));
     }

@@ -50,6 +50,8 @@ fn unwritable_outputs(shell: &Shell) -> Check {
     shell.fails("limpide -c hello.c -o tmp", 1, "Is a directory")?;
     shell.fails("ln -s /dev/full full; limpide -c hello.c -o full", 1, "No space left")?;
     shell.fails("limpide -E hello.c >/dev/full", 1, "No space left")?;
+    shell.fails("limpide grammar --help >/dev/full", 1, "No space left")?;
+    shell.fails("limpide run --help >/dev/full", 1, "No space left")?;
     shell.write("large.c", "char large[9000] = {[8999] = 1};");
     shell.fails("trap '' XFSZ; ulimit -f 4; limpide -c large.c", 1, "File too large")?;
     shell.fails("ulimit -f 4; limpide -c large.c", 128 + 25, "")?;
