@@ -94,8 +94,12 @@ pub fn produce(path: &Path, writer: impl FnOnce(&Path) -> Result) -> Result {
     let scratch = Scratch::within(folder_of(path)).map_err(unwritable)?;
     let draft = scratch.path(name);
     writer(&draft)?;
-    // A linker that was only asked for its version writes nothing.
-    if draft.exists() { fs::rename(&draft, path).map_err(unwritable) } else { Ok(()) }
+    // A linker that was only asked for its version writes nothing, and `-Map=%.map` writes beside its output.
+    for entry in fs::read_dir(scratch.folder.path()).map_err(unwritable)? {
+        let entry = entry.map_err(unwritable)?;
+        fs::rename(entry.path(), path.with_file_name(entry.file_name())).map_err(unwritable)?;
+    }
+    Ok(())
 }
 
 /// Writes to standard output. A reader that has left is no error.

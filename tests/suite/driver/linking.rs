@@ -11,6 +11,7 @@ tests![
     usual_link_errors_get_advice,
     layouts_of_other_systems,
     missing_parts_name_their_package,
+    a_map_beside_the_output_is_kept,
 ];
 
 /// A linker that prints its arguments after the output's name, a line each.
@@ -92,4 +93,8 @@ fn missing_parts_name_their_package(shell: &Shell) -> Check {
     shell.fails("limpide -fuse-ld=absent hello.c", 1, "ld.absent")?;
     shell.fails("limpide --sysroot=tmp hello.c", 1, "cannot find the C library")?;
     shell.fails("echo '#include <stdio.h>' | limpide --sysroot=tmp -c -", 1, "cannot find the C library")
+}
+
+fn a_map_beside_the_output_is_kept(shell: &Shell) -> Check {
+    shell.prints("mkdir out; limpide hello.c -o out/hello -Wl,-Map=%.map; ls out | xargs", "hello hello.map")
 }
