@@ -228,6 +228,10 @@ impl Preprocessor {
             }
             self.macros.pieces.push(Piece { token, role });
             token = self.lexer.next(&mut self.names);
+            if matches!(role, Role::OptionalStart { .. }) {
+                // As in gcc, only the space before `__VA_OPT__` counts, not that after its parenthesis.
+                token.flags.remove(TokenFlags::SPACE);
+            }
         }
     }
 

@@ -92,6 +92,7 @@ fn operands_are_pasted_and_stringized() {
 #[test]
 fn variable_arguments() {
     check("#define none\n#define f(...) [__VA_OPT__((,))__VA_ARGS__]\nf() f(none) f(a,b)", "[ ] [ ] [ ( , ) a , b ]");
+    check("#define s(x) #x\n#define f(x, ...) s([__VA_OPT__( x)])\nf(a,1) f(,1)", r#""[a]" "[]""#);
     check("#define f(x, ...) __VA_OPT__(a x ## x) ## b #__VA_OPT__(x x)\nf(,1) f(c)", r#"a b "" b """#);
     check("#define f(x, rest...) (x , ## rest)\nf(a) f(a,) f(a,b,c)", "( a ) ( a , ) ( a , b , c )");
     check("#define s(x) #x\n#define f(x, ...) s((x, ## __VA_ARGS__))\nf(a)", "\"(a)\"");
