@@ -40,6 +40,7 @@ pub(super) fn read(cursor: Cursor, builder: &mut Builder) -> Outcome<()> {
         alternatives(words.into_iter().skip(skip), &mut builder.productions)?;
     }
     builder.warnings.extend(missing_spaces(&builder.productions));
+    builder.warnings.extend(foreign_notation(&builder.productions));
     waiting.map_or(Ok(()), |(_, at)| Err(not_a_rule(at)))
 }
 
@@ -123,4 +124,27 @@ fn missing_spaces(productions: &[Production]) -> Option<Diagnostic> {
     let name = terminals.find(|it| !it.is_quoted && (is_run(&it.text) || has_bar(&it.text)))?;
     let advice = "put spaces between symbols and around '|'; if it is one terminal, put it in quotes";
     Some(warning(name.at, format!("{} is read as one terminal", name.text)).help(advice))
+}
+
+/// Warns of a terminal that other notations give a meaning: `λ` for the empty alternative, or Yacc's `$1`.
+fn foreign_notation(productions: &[Production]) -> Option<Diagnostic> {
+    const NOTHING: [&str; 9] = ["λ", "Λ", "∈", "є", "''", "eps", "lambda", "Epsilon", "EPSILON"];
+    // In `E -> λ x . E` it is meant.
+    let has_other_use = |text: &str| {
+        let is_among = |right: &[Name]| right.len() > 1 && right.iter().any(|it| it.text == text);
+        productions.iter().any(|it| it.left.text == text || is_among(&it.right))
+    };
+    let suspects: Vec<&str> = NOTHING.into_iter().filter(|text| !has_other_use(text)).collect();
+    productions.iter().flat_map(|it| &it.right).filter(|it| !it.is_quoted).find_map(|name| {
+        let advice = match name.text.as_str() {
+            text if suspects.contains(&text) => {
+                "write the empty alternative as ε; if it is a terminal, put it in quotes"
+            }
+            text if text.contains("$1") => {
+                "write an equation as { E.val = T.val }; the name of a Bison file ends with .y"
+            }
+            _ => return None,
+        };
+        Some(warning(name.at, format!("{} is read as a terminal", name.text)).help(advice))
+    })
 }

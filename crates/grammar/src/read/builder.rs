@@ -111,8 +111,9 @@ impl Builder {
             return Err(error(Stage::Semantic, start.at, format!("the start symbol {} has no rule", start.text)));
         }
         let has_labels = self.has_attributes();
+        let is_mark = |text: &str| text == "$" || !text.is_ascii() && EMPTY.contains(&text);
         let key = |name: &Name| match name.text.as_str() {
-            text if name.is_quoted && (lefts.contains(text) || text == "$" || EMPTY[..2].contains(&text)) => {
+            text if name.is_quoted && (lefts.contains(text) || is_mark(text)) => {
                 format!("'{text}'")
             }
             text if has_labels && !name.is_quoted && !lefts.contains(text) && lefts.contains(without_index(text)) => {

@@ -15,7 +15,7 @@ use builder::Builder;
 use limpide_source::{Diagnostic, Loc};
 
 const ARROWS: [&str; 5] = ["::=", "-->", "->", "→", "⟶"];
-const EMPTY: [&str; 4] = ["ε", "ϵ", "epsilon", "%empty"];
+const EMPTY: [&str; 7] = ["ε", "ϵ", "ɛ", "𝜀", "𝜖", "epsilon", "%empty"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Notation {

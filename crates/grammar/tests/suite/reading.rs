@@ -81,3 +81,11 @@ fn a_damaged_file_is_read_or_refused_but_never_panics() {
         }
     }
 }
+
+#[test]
+fn another_notation_gets_a_warning() {
+    assert_eq!(define("S -> a S | λ", Notation::Bnf).warnings[0].message, "λ is read as a terminal");
+    assert_eq!(define("S -> a { $$ = $1 }", Notation::Bnf).warnings[0].message, "$1 is read as a terminal");
+    assert!(define("E -> λ x . E | x", Notation::Bnf).warnings.is_empty());
+    assert_eq!(bnf("S -> a S | ɛ | 𝜖 b").to_bnf(), "S -> a S | ε | b\n");
+}
