@@ -55,7 +55,7 @@ impl<'a> Lexer<'a> {
                 words.push((Word::Block(read_block(&mut self.cursor)?), at));
             } else {
                 let may_start_rule = matches!(words[..], [] | [(Word::Symbol(_), _)]);
-                words.push((self.word(may_start_rule, words.is_empty())?, at));
+                words.push((self.word(may_start_rule, words.is_empty(), gap.is_empty())?, at));
             }
         }
     }
@@ -71,7 +71,7 @@ impl<'a> Lexer<'a> {
         }
     }
 
-    fn word(&mut self, may_start_rule: bool, is_first: bool) -> Outcome<Word> {
+    fn word(&mut self, may_start_rule: bool, is_first: bool, touches_last: bool) -> Outcome<Word> {
         let Cursor { rest, at } = self.cursor;
         let mut length = rest.find(char::is_whitespace).unwrap_or(rest.len());
         if let Some(end) = quoted(rest) {
@@ -84,7 +84,15 @@ impl<'a> Lexer<'a> {
             (Some((0, arrow)), _) => length = arrow,
             (_, Some(end)) => length = end,
             (Some((before, _)), _) if is_first => length = before,
-            _ if is_first && rest.starts_with('|') && !rest.starts_with("||") => length = 1,
+            _ if rest.starts_with("\"\"|") => length = 2,
+            _ if rest.starts_with('|') && !rest.starts_with("||") && (is_first || touches_last) => length = 1,
+            _ if rest.strip_prefix('|').and_then(quoted).is_some() => length = 1,
+            // Classic BNF needs no spaces: `(<sum>)|<name>`.
+            _ if self.has_angles && (touches_last || first_angled(rest, length).is_some()) => {
+                length = first_angled(rest, length).unwrap_or(length);
+                let bar = rest[..length].find('|').filter(|&bar| !rest[bar..].starts_with("||"));
+                length = bar.map_or(length, |bar| bar.max(1));
+            }
             _ => {}
         }
         Ok(match self.cursor.take(length) {
@@ -106,7 +114,8 @@ fn quoted(text: &str) -> Option<usize> {
     let quote = text.chars().next().filter(|it| matches!(it, '\'' | '"'))?;
     let end = text[1..].find([quote, '\n']).map(|it| it + 2).filter(|&end| text[..end].ends_with(quote))?;
     let inside = &text[1..end - 1];
-    let stands_apart = text[end..].chars().next().is_none_or(char::is_whitespace);
+    let after = &text[end..];
+    let stands_apart = after.chars().next().is_none_or(|it| it.is_whitespace() || it == '|') || angled(after).is_some();
     (stands_apart && !inside.is_empty() && (inside.trim() == inside || inside.trim().is_empty())).then_some(end)
 }
 
@@ -115,4 +124,9 @@ pub(super) fn angled(text: &str) -> Option<usize> {
     let inside = text.strip_prefix('<').filter(|it| it.starts_with(char::is_alphabetic))?;
     let end = inside.find(|it: char| !it.is_alphanumeric() && !" -_'".contains(it))?;
     inside[end..].starts_with('>').then_some(end + 2)
+}
+
+/// Where the first `<a name>` starts, if within `length` bytes.
+pub(super) fn first_angled(text: &str, length: usize) -> Option<usize> {
+    text[..length].match_indices('<').map(|it| it.0).find(|&start| angled(&text[start..]).is_some())
 }

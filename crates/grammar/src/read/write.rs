@@ -1,5 +1,6 @@
 //! A grammar as plain BNF that reads back.
 
+use super::words::first_angled;
 use super::{ARROWS, EMPTY};
 use crate::{Grammar, Sym};
 
@@ -21,11 +22,12 @@ impl Grammar {
 
     fn written(&self, symbol: Sym) -> String {
         let name = self.name(symbol);
+        let would_split = name.contains(char::is_whitespace) || first_angled(name, name.len()).is_some_and(|at| at > 0);
         let is_special = name == "|"
             || ARROWS.contains(&name)
             || EMPTY.contains(&name)
             || ["#", "//", "/*", "%prec"].iter().any(|mark| name.starts_with(mark))
-            || name.contains(char::is_whitespace) && !name.starts_with(['\'', '"'])
+            || would_split && !name.starts_with(['\'', '"'])
             || name == "'";
         let quote = if name.contains('\'') { '"' } else { '\'' };
         if is_special && self.is_terminal(symbol) { format!("{quote}{name}{quote}") } else { name.to_owned() }

@@ -89,3 +89,11 @@ fn another_notation_gets_a_warning() {
     assert!(define("E -> λ x . E | x", Notation::Bnf).warnings.is_empty());
     assert_eq!(bnf("S -> a S | ɛ | 𝜖 b").to_bnf(), "S -> a S | ε | b\n");
 }
+
+#[test]
+fn classic_bnf_needs_no_spaces() {
+    let grammar = bnf("<e> ::= <e>+<t>|(<e>)|<t>\"*\"<t>\n<t> ::= \"\"|\"0\"|\"1\" |'a<b>' | <t> || <t>");
+    let spaced = "<e> -> <e> + <t> | ( <e> ) | <t> * <t>\n<t> -> ε | 0 | 1 | 'a<b>' | <t> || <t>\n";
+    assert_eq!(grammar.to_bnf(), spaced);
+    assert_eq!(bnf(spaced).to_bnf(), spaced);
+}
