@@ -11,6 +11,7 @@ use rustc_hash::FxHashSet;
 
 pub(super) fn read(cursor: Cursor, builder: &mut Builder) -> Outcome<()> {
     let (mut lexer, mut rule_indent, mut waiting) = (Lexer::new(cursor), 0, None);
+    let mut is_numbered = false;
     while !lexer.cursor.rest.is_empty() {
         let indent = lexer.cursor.take_while(char::is_whitespace).rsplit('\n').next().map_or(0, str::len);
         if directive(&mut lexer, builder)? {
@@ -19,6 +20,16 @@ pub(super) fn read(cursor: Cursor, builder: &mut Builder) -> Outcome<()> {
         let mut words = lexer.line()?;
         if words.is_empty() {
             continue;
+        }
+        // Books number their rules: `(1) E -> E + T`, and then `(2) | T`.
+        let has_number = match &words[..] {
+            [(Word::Symbol(first), _), (Word::Symbol(_), _), (Word::Arrow, _), ..] => is_rule_number(first),
+            [(Word::Symbol(first), _), (Word::Bar, _), ..] => is_numbered && is_rule_number(first),
+            _ => false,
+        };
+        if has_number {
+            is_numbered = true;
+            words.remove(0);
         }
         // A name alone on its line may have its arrow on the next.
         words.splice(..0, waiting.take());
@@ -42,6 +53,10 @@ pub(super) fn read(cursor: Cursor, builder: &mut Builder) -> Outcome<()> {
     builder.warnings.extend(missing_spaces(&builder.productions));
     builder.warnings.extend(foreign_notation(&builder.productions));
     waiting.map_or(Ok(()), |(_, at)| Err(not_a_rule(at)))
+}
+
+fn is_rule_number(name: &Name) -> bool {
+    !name.is_quoted && name.text.trim_start_matches('(').trim_end_matches([')', '.', ':']).parse::<u32>().is_ok()
 }
 
 fn not_a_rule(at: Loc) -> Box<Diagnostic> {

@@ -9,6 +9,8 @@ fn every_way_to_write_bnf_gives_the_same_grammar() {
     for text in [
         "S → a S b\n  | ε\n",
         "# a comment\nS ::= 'a' S \"b\" | epsilon // nothing more\n",
+        "(1) S -> a S b\n2. S -> ε",
+        "0 S → a S b\n1   | ε",
         "S->a S b  # x\nS ->%empty",
         "S\n  -> a S /* the middle */\n     b\n|",
     ] {
