@@ -10,6 +10,8 @@ use rustc_hash::FxHashSet;
 
 type Alternatives = Vec<Vec<Name>>;
 
+const CLASS_ADVICE: &str = "list the alternatives, or name a token: '%token DIGIT [0-9]'";
+
 struct Reader<'a> {
     cursor: Cursor<'a>,
     /// Every word of the file, which no new name may equal.
@@ -22,6 +24,24 @@ struct Reader<'a> {
 
 fn is_name_part(character: char) -> bool {
     character.is_alphanumeric() || character == '_'
+}
+
+/// Refuses the W3C's `[a-z]` and ISO's `3 * x`, which would read as an option and as a repetition.
+fn refuse_class_or_count(mut cursor: Cursor) -> Outcome<()> {
+    let start = cursor;
+    if cursor.eat("[") {
+        let is_negated = cursor.eat("^") || cursor.eat("#x");
+        let word = cursor.take_while(|it| is_name_part(it) || it == '-').as_bytes();
+        // `[if-part]` is an option, and `[a-zA-Z_]` a class.
+        let is_class = matches!(word, [low, b'-', high, more @ ..]
+            if low < high && (more.contains(&b'-') || !more.iter().any(u8::is_ascii_alphabetic)));
+        if is_negated || is_class {
+            return Err(start.advise("a class of characters is not supported in a rule", CLASS_ADVICE));
+        }
+    } else if !cursor.take_while(|it| it.is_ascii_digit()).is_empty() && cursor.eat(" *") {
+        return Err(start.advise("a counted repetition is not supported", "write the symbol that many times"));
+    }
+    Ok(())
 }
 
 pub(super) fn read(cursor: Cursor, builder: &mut Builder) -> Outcome<()> {
@@ -91,6 +111,9 @@ impl Reader<'_> {
         loop {
             self.skip_space()?;
             let start = self.cursor;
+            if start.rest.starts_with("..") || start.peek() == Some('…') {
+                return Err(start.advise("a range is not supported", CLASS_ADVICE));
+            }
             let is_directive = start.peek() == Some('%') && !start.rest.starts_with("%empty");
             if matches!(start.peek(), None | Some(';' | '.' | ')' | ']' | '}'))
                 || is_directive
@@ -110,6 +133,7 @@ impl Reader<'_> {
     /// term → (name | quoted | "(" alternatives ")" | "[" alternatives "]" | "{" alternatives "}") {"?" | "*" | "+"}
     fn term(&mut self, depth: usize) -> Outcome<Vec<Name>> {
         let start = self.cursor;
+        refuse_class_or_count(start)?;
         let mut term = match start.peek() {
             Some(open @ ('(' | '[' | '{')) => {
                 self.cursor.take(1);
