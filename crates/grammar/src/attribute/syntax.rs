@@ -46,8 +46,8 @@ const LEVELS: [&[(&str, Operator)]; 7] = {
         &[("and", And)],
         &[("==", Equal), ("!=", Unequal), ("<=", AtMost), (">=", AtLeast), ("<", Less), (">", Greater)],
         &[("++", Join), ("||", Join)],
-        &[("+", Add), ("-", Subtract)],
-        &[("*", Multiply), ("/", Divide), ("%", Remainder)],
+        &[("+", Add), ("-", Subtract), ("−", Subtract)],
+        &[("*", Multiply), ("×", Multiply), ("/", Divide), ("%", Remainder)],
         &[("??", Otherwise)],
     ]
 };
@@ -205,6 +205,7 @@ impl Parser<'_> {
         self.past(())?;
         match &*name {
             "" => return Err(start.expected("an expression")),
+            "new" if self.cursor.rest.starts_with(char::is_uppercase) => return self.named(depth),
             "true" | "false" => return Ok(Expression::Constant(Value::Truth(name == "true"))),
             _ => {}
         }

@@ -64,9 +64,10 @@ pub(super) fn associativity(directive: &str) -> Option<Associativity> {
     }
 }
 
-/// `E` for `E1`, `E_1` and `E₁`.
-fn without_index(name: &str) -> &str {
-    name.trim_end_matches(char::is_numeric).trim_end_matches('_')
+/// `E` for `E1`, `E_1` and `E₁`, and `E'` for `E'1` and `E1'`.
+fn without_index(name: &str) -> String {
+    let (stem, primes) = name.split_at(name.trim_end_matches('\'').len());
+    format!("{}{primes}", stem.trim_end_matches(char::is_numeric).trim_end_matches('_'))
 }
 
 impl Builder {
@@ -116,8 +117,8 @@ impl Builder {
             text if name.is_quoted && (lefts.contains(text) || is_mark(text)) => {
                 format!("'{text}'")
             }
-            text if has_labels && !name.is_quoted && !lefts.contains(text) && lefts.contains(without_index(text)) => {
-                without_index(text).to_owned()
+            text if has_labels && !name.is_quoted && !lefts.contains(text) && lefts.contains(&*without_index(text)) => {
+                without_index(text)
             }
             text => text.to_owned(),
         };

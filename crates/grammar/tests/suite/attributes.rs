@@ -143,3 +143,13 @@ fn a_cycle_has_a_witness_and_is_refused_or_iterated() {
     assert_eq!(refusal, "the attributes form a cycle: A.i needs A.s needs A.i");
     assert_eq!(evaluate(&it, "x b", Evaluator::FixedPoint, true).unwrap(), ["5"; 3]);
 }
+
+#[test]
+fn equations_may_be_written_as_in_a_book() {
+    let text = "T -> F T'     { T'.inh = F.val; T.node = new Leaf(T'.syn − 1) }\n\
+                T' -> * F T1' { T1'.inh = T'.inh × F.val; T'.syn = T1'.syn }\n\
+                T' -> ε       { T'.syn = T'.inh }\n\
+                F -> 3        { F.val = 3 }\n";
+    let values = evaluate(&define(text, Notation::Bnf), "3 * 3", Evaluator::Dependency, false).unwrap();
+    assert_eq!(values.last().unwrap(), "Leaf(8)");
+}
