@@ -73,6 +73,26 @@ fn skip_code(cursor: &mut Cursor) -> Outcome<()> {
     }
 }
 
+/// Skips `%{ ... %}`, if it is next. A `%}` in a string or a comment does not end it.
+fn skip_prologue(cursor: &mut Cursor) -> Outcome<bool> {
+    let start = *cursor;
+    if !cursor.eat("%{") {
+        return Ok(false);
+    }
+    loop {
+        cursor.skip_space()?;
+        if cursor.eat("%}") {
+            return Ok(true);
+        }
+        let mut after = *cursor;
+        match cursor.peek() {
+            None => return Err(start.error("this '%{' is never closed")),
+            Some('\'' | '"') if after.take_quoted().is_ok() => *cursor = after,
+            Some(_) => _ = cursor.take_char(),
+        }
+    }
+}
+
 /// Skips what says nothing of the grammar: space, prologues, `<types>` and `[names]`.
 fn skip_trivia(cursor: &mut Cursor) -> Outcome<()> {
     loop {
@@ -84,7 +104,7 @@ fn skip_trivia(cursor: &mut Cursor) -> Outcome<()> {
                 let next = cursor.take_char().ok_or_else(|| start.error("this '<' is never closed"))?;
                 depth += i32::from(next == '<') - i32::from(next == '>');
             }
-        } else if !cursor.skip_between("%{", "%}")? && !cursor.skip_between("[", "]")? {
+        } else if !skip_prologue(cursor)? && !cursor.skip_between("[", "]")? {
             return Ok(());
         }
     }

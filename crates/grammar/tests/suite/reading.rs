@@ -102,3 +102,9 @@ fn classic_bnf_needs_no_spaces() {
     assert_eq!(grammar.to_bnf(), spaced);
     assert_eq!(bnf(spaced).to_bnf(), spaced);
 }
+
+#[test]
+fn a_prologue_ends_outside_strings_and_comments() {
+    let text = "%{\nchar *s = \"%}\"; /* %} it's */\n%}\n%%\ns: 'a';\n";
+    assert_eq!(define(text, Notation::Bison).grammar.to_bnf(), "s -> 'a'\n");
+}
