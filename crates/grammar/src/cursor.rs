@@ -65,14 +65,21 @@ impl<'a> Cursor<'a> {
             match self.take_char() {
                 None | Some('\n') => return Err(start.error("this quote is not closed on its line")),
                 next if next == quote => return Ok(text),
-                Some('\\') => text.extend(self.take_char().map(|it| match it {
-                    'n' => '\n',
-                    't' => '\t',
-                    other => other,
-                })),
+                Some('\\') => text.extend(self.take_escape()),
                 Some(other) => text.push(other),
             }
         }
+    }
+
+    /// What follows a backslash, as in C.
+    fn take_escape(&mut self) -> Option<char> {
+        let (skip, radix, most) = if self.peek() == Some('x') { (1, 16, 2) } else { (0, 8, 3) };
+        let digits = self.rest[skip..].chars().take(most).take_while(|it| it.is_digit(radix)).count();
+        if digits > 0 {
+            return u32::from_str_radix(&self.take(skip + digits)[skip..], radix).ok().and_then(char::from_u32);
+        }
+        let letter = self.take_char()?;
+        Some("abtnvfr".find(letter).map_or(letter, |index| char::from(7 + index as u8)))
     }
 
     /// The text from an earlier position up to this one.

@@ -28,13 +28,17 @@ struct Reader<'a, 'b> {
     terminals: FxHashSet<&'a str>,
     /// What strings stand for, and `$` for a token numbered 0.
     aliases: FxHashMap<&'a str, &'a str>,
+    /// How each character was first written, since `'A'` and `'\101'` are one token.
+    characters: FxHashMap<String, &'a str>,
     actions: usize,
 }
 
 pub(super) fn read(cursor: Cursor, builder: &mut Builder) -> Outcome<()> {
     let terminals = FxHashSet::from_iter(["error", "YYerror", "YYUNDEF", "YYEOF"]);
     let aliases = FxHashMap::from_iter([("YYEOF", "$"), ("YYerror", "error")]);
-    let mut reader = Reader { cursor, token: Token::End, start: cursor, builder, terminals, aliases, actions: 0 };
+    let characters = FxHashMap::default();
+    let mut reader =
+        Reader { cursor, token: Token::End, start: cursor, builder, terminals, aliases, characters, actions: 0 };
     reader.advance()?;
     while reader.token != Token::Separator {
         reader.declaration("a declaration, or the %% that stands before the rules")?;
@@ -150,6 +154,9 @@ impl<'a> Reader<'a, '_> {
             Token::Literal(written, meant) => {
                 if self.terminals.insert(written) {
                     self.builder.spellings.push((written.to_string(), meant.clone()));
+                    if written.starts_with('\'') {
+                        self.aliases.insert(*written, *self.characters.entry(meant.clone()).or_insert(*written));
+                    }
                 }
                 *written
             }

@@ -108,3 +108,10 @@ fn a_prologue_ends_outside_strings_and_comments() {
     let text = "%{\nchar *s = \"%}\"; /* %} it's */\n%}\n%%\ns: 'a';\n";
     assert_eq!(define(text, Notation::Bison).grammar.to_bnf(), "s -> 'a'\n");
 }
+
+#[test]
+fn bison_characters_have_the_escapes_of_c() {
+    let it = define(r"%% s: 'A' '\101' '\x41' | '\r';", Notation::Bison);
+    assert_eq!(it.grammar.names(it.grammar.terminals()), ["$", "'A'", r"'\r'"]);
+    assert!(parse(&it, "AAA").1.is_some() && parse(&it, "\r").1.is_some());
+}
