@@ -58,7 +58,7 @@ pub(super) fn associativity(directive: &str) -> Option<Associativity> {
     match directive {
         "%left" => Some(Associativity::Left),
         "%right" => Some(Associativity::Right),
-        "%nonassoc" => Some(Associativity::Forbidden),
+        "%nonassoc" | "%binary" => Some(Associativity::Forbidden),
         "%precedence" => Some(Associativity::Unspecified),
         _ => None,
     }

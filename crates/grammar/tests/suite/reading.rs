@@ -115,3 +115,9 @@ fn bison_characters_have_the_escapes_of_c() {
     assert_eq!(it.grammar.names(it.grammar.terminals()), ["$", "'A'", r"'\r'"]);
     assert!(parse(&it, "AAA").1.is_some() && parse(&it, "\r").1.is_some());
 }
+
+#[test]
+fn yacc_says_binary_for_nonassoc() {
+    let it = define("%binary '<'\n%%\ne: e '<' e | 'n';", Notation::Bison);
+    assert_eq!(counts(&it.grammar, Method::Lalr).conflicts(), 0);
+}
