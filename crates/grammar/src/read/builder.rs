@@ -5,7 +5,7 @@ use crate::attribute::{Annotation, Attributes, Statement};
 use crate::grammar::primed;
 use crate::limits::{RULES, TERMINALS};
 use crate::regular::TokenRule;
-use crate::{Associativity, Grammar, Outcome, Precedence, Rule, Sym, Symbol, error};
+use crate::{Associativity, Grammar, Outcome, Precedence, Rule, Sym, Symbol, error, warning};
 use index_vec::IndexVec;
 use limpide_source::{Diagnostic, Loc, Stage};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -91,6 +91,12 @@ impl Builder {
             let advice = "every recursion needs an alternative that ends it";
             return Err(error(Stage::Semantic, start.at, message).help(advice).into());
         }
+        let declared: FxHashSet<_> = self.precedences.iter().map(|it| it.0.text.as_str()).collect();
+        let marks = self.productions.iter().filter_map(|it| it.precedence.as_ref());
+        self.warnings.extend(marks.filter(|it| !declared.contains(&*it.text)).map(|name| {
+            warning(name.at, format!("{} has no precedence to give the rule", name.text))
+                .help("declare it with %left, %right, %nonassoc or %precedence")
+        }));
         let has_attributes = self.has_attributes();
         let annotate = |it: Production| Annotation {
             labels: [it.left].into_iter().chain(it.right).map(|name| name.text).collect(),

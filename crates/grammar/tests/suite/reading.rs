@@ -121,3 +121,9 @@ fn yacc_says_binary_for_nonassoc() {
     let it = define("%binary '<'\n%%\ne: e '<' e | 'n';", Notation::Bison);
     assert_eq!(counts(&it.grammar, Method::Lalr).conflicts(), 0);
 }
+
+#[test]
+fn an_undeclared_precedence_gets_a_warning() {
+    let it = define("%left '-'\n%%\ne: e '-' e | '-' e %prec UMINUS | 'n';", Notation::Bison);
+    assert_eq!(it.warnings[0].message, "UMINUS has no precedence to give the rule");
+}
