@@ -46,6 +46,12 @@ fn single(character: char) -> CharSet {
     CharSet::of(&[(character, character)])
 }
 
+/// Whether the text after a `{` is as in Lex's `{digit}`.
+fn starts_definition_name(text: &str) -> bool {
+    text.starts_with(char::is_alphabetic)
+        && text.trim_start_matches(|it: char| it.is_alphanumeric() || it == '_').starts_with('}')
+}
+
 struct Parser<'a> {
     cursor: Cursor<'a>,
     start: Cursor<'a>,
@@ -67,9 +73,9 @@ impl<'a> Parser<'a> {
     /// choice → sequence {"|" sequence}
     fn choice(&mut self, depth: usize) -> Outcome<Pattern> {
         let (from, mut options) = (self.offset(), Vec::new());
-        while options.is_empty() || self.cursor.eat("|") {
+        while options.is_empty() || self.cursor.eat("|") || self.cursor.eat("∪") {
             let (from, mut parts) = (self.offset(), Vec::new());
-            while !matches!(self.cursor.peek(), None | Some('|' | ')')) {
+            while !matches!(self.cursor.peek(), None | Some('|' | '∪' | ')')) {
                 parts.push(self.repetition(depth)?);
             }
             options.push(self.joined(from, parts, Kind::Sequence));
@@ -101,7 +107,9 @@ impl<'a> Parser<'a> {
                 return Ok(Some(bounds));
             }
         }
-        if !self.cursor.rest.strip_prefix('{').is_some_and(|rest| rest.starts_with(|it: char| it.is_ascii_digit())) {
+        let starts_count =
+            |rest: &str| rest.strip_prefix(',').unwrap_or(rest).starts_with(|it: char| it.is_ascii_digit());
+        if !self.cursor.rest.strip_prefix('{').is_some_and(starts_count) {
             return Ok(None);
         }
         let bounds = self.braced().and_then(|inside| {
@@ -131,7 +139,15 @@ impl<'a> Parser<'a> {
                 let message = format!("'{sign}' has nothing to repeat");
                 return Err(self.fail(from, &message, &format!("write \\{sign} for the character")));
             }
-            'ε' => Kind::Sequence(Vec::new()),
+            'ε' | 'ϵ' | 'ɛ' | '𝜀' | '𝜖' => Kind::Sequence(Vec::new()),
+            '{' if starts_definition_name(self.cursor.rest) => {
+                let advice = "write its pattern here, in parentheses, or \\{ for the character";
+                return Err(self.fail(from, "a pattern cannot name another", advice));
+            }
+            '^' if from == 0 && self.cursor.rest.len() > 1 && self.cursor.rest.ends_with('$') => {
+                let advice = "a pattern always matches a whole word; write \\^ for the character";
+                return Err(self.fail(from, "there are no anchors", advice));
+            }
             '∅' => Kind::Any(CharSet::default()),
             '.' => Kind::Any(single('\n').complement()),
             '[' => Kind::Any(self.class(from)?),

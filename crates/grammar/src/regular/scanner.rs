@@ -1,5 +1,6 @@
 //! Token rules, and the one DFA that runs them all: the longest match wins, and then the earliest rule.
 
+use super::pattern::Kind;
 use super::{Dfa, Nfa, Pattern, Subsets};
 use crate::{Outcome, error, warning};
 use limpide_source::{Diagnostic, Loc, Stage};
@@ -52,13 +53,21 @@ pub fn read_token_rule(line: &str, at: Loc) -> Outcome<TokenRule> {
         text = rest;
     }
     let name = name.strip_suffix(':').filter(|it| !it.is_empty()).unwrap_or(name);
-    let quoted = |quote| text.strip_prefix(quote)?.strip_suffix(quote).filter(|it: &&str| !it.contains([quote, '\\']));
-    let pattern = match ['"', '\''].into_iter().find_map(quoted) {
-        Some(literal) => Pattern::literal(literal),
+    let pattern = match ['"', '\''].into_iter().find_map(|quote| literals(text, quote)) {
+        Some(mut options) if options.len() == 1 => options.remove(0),
+        Some(options) => Pattern { kind: Kind::Choice(options), span: 0..text.len() },
         None => Pattern::parse(text, at.plus(line.len() - text.len()))?,
     };
     let is_skipped = name.trim_start_matches('%').eq_ignore_ascii_case("skip");
     Ok(TokenRule { name: name.into(), pattern, is_skipped, at })
+}
+
+/// The texts of `"<="`, or of `"<" | "<="`, if that is all of the pattern.
+fn literals(text: &str, quote: char) -> Option<Vec<Pattern>> {
+    let inside = text.strip_prefix(quote)?.strip_suffix(quote).filter(|it| !it.contains('\\'))?;
+    let parts: Vec<&str> = inside.split(quote).collect();
+    let is_list = parts.len() % 2 == 1 && parts.iter().skip(1).step_by(2).all(|between| between.trim() == "|");
+    is_list.then(|| parts.into_iter().step_by(2).map(Pattern::literal).collect())
 }
 
 pub struct Scanner {

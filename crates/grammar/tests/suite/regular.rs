@@ -85,3 +85,17 @@ fn the_longest_match_wins_and_then_the_earliest_rule() {
     assert_eq!(errors.iter().map(|it| (it.at, it.end)).collect::<Vec<_>>(), [(START.plus(10), Some(START.plus(12)))]);
     assert_eq!(scanner.warnings().iter().map(|it| &*it.message).collect::<Vec<_>>(), ["the rule DO can never win"]);
 }
+
+#[test]
+fn other_notations_are_read_or_refused() {
+    let texts = |rules: &str, text: &'static str| -> Vec<&'static str> {
+        let (tokens, errors) = Scanner::new(read_token_rules(rules, START).unwrap()).unwrap().scan(text, START);
+        assert!(errors.is_empty(), "{rules}");
+        tokens.iter().map(|token| token.text).collect()
+    };
+    assert_eq!(texts("A x(a∪ϵ)", "xax"), ["xa", "x"]);
+    assert_eq!(texts("A \"<\"|\"<=\" | \"|\"\nB \"[^\"]*\"", "<=|\"a\"<"), ["<=", "|", "\"a\"", "<"]);
+    for (text, message) in [("{digit}+", "name another"), ("^a$", "no anchors"), ("a{,2}", "malformed count")] {
+        assert!(Pattern::parse(text, START).unwrap_err().message.contains(message), "{text}");
+    }
+}
