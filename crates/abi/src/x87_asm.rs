@@ -1,5 +1,5 @@
-//! Inline assembly with operands on the x87 stack, which no back end allocates. Such operands are given to it in
-//! memory, and the template gains the instructions that push the inputs and pop the results.
+//! Inline assembly with operands on the x87 stack, or in the MMX registers that share it. No back end allocates these,
+//! so such operands are given to it in memory, and the template gains the instructions that load and store them.
 
 use crate::FloatFormat;
 use limpide_ir::Target;
@@ -9,6 +9,8 @@ use limpide_ir::Target;
 pub struct AsmOperand<'a> {
     pub constraint: &'a str,
     pub format: Option<FloatFormat>,
+    /// In bytes.
+    pub size: u64,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -28,6 +30,56 @@ fn register(depth: usize) -> String {
 impl StackAsm {
     /// `None` if no operand is on the stack, or if the operands break its rules.
     pub fn plan(target: Target, operands: &[AsmOperand], clobbers: &[Box<str>]) -> Option<StackAsm> {
+        if target != Target::X86_64 {
+            return None;
+        }
+        StackAsm::plan_x87(operands, clobbers).or_else(|| StackAsm::plan_mmx(operands, clobbers))
+    }
+
+    fn plan_mmx(operands: &[AsmOperand], clobbers: &[Box<str>]) -> Option<StackAsm> {
+        // An operand that may also be in a general or an SSE register is left to the back end.
+        let is_mmx = |constraint: &str| constraint.contains('y') && !constraint.contains(['r', 'x', 'g', ',', '{']);
+        if !operands.iter().any(|operand| is_mmx(operand.constraint)) {
+            return None;
+        }
+        let tied = |operand: &AsmOperand| operand.constraint.trim_start_matches('%').parse::<usize>().ok();
+        let is_free =
+            |number: &usize| clobbers.iter().all(|name| name.trim_start_matches('%') != format!("mm{number}"));
+        let mut unused = (0..STACK_SIZE).filter(is_free);
+        // The registers of outputs that are only written once all inputs are read.
+        let mut shareable = Vec::new();
+        let mut numbers: Vec<Option<usize>> = Vec::new();
+        let mut plan = StackAsm::default();
+        for (index, operand) in operands.iter().enumerate() {
+            let constraint = operand.constraint;
+            let is_output = constraint.starts_with(['=', '+']);
+            let number = match tied(operand) {
+                Some(output) => numbers.get(output).copied().flatten(),
+                None if !is_mmx(constraint) => None,
+                None if is_output => Some(unused.next()?),
+                None => Some(unused.next().or_else(|| shareable.pop())?),
+            };
+            numbers.push(number);
+            plan.registers.push(number.map(|number| format!("%mm{number}")));
+            let Some(number) = number else { continue };
+            let mnemonic = match operand.size {
+                4 => "movd",
+                8 => "movq",
+                _ => return None,
+            };
+            if !constraint.starts_with('=') {
+                plan.before += &format!("{mnemonic} %{index}, %%mm{number}\n\t");
+            } else if !constraint.contains('&') && operands.iter().all(|other| tied(other) != Some(index)) {
+                shareable.push(number);
+            }
+            if is_output {
+                plan.after += &format!("\n\t{mnemonic} %%mm{number}, %{index}");
+            }
+        }
+        Some(plan)
+    }
+
+    fn plan_x87(operands: &[AsmOperand], clobbers: &[Box<str>]) -> Option<StackAsm> {
         let letters = |operand: &AsmOperand<'_>| operand.constraint.trim_start_matches(['=', '+', '&']).to_owned();
         let fixed = |operand: &AsmOperand| ["t", "u"].iter().position(|&letter| letter == letters(operand));
         let tied = |operand: &AsmOperand| fixed(operands.get(operand.constraint.parse::<usize>().ok()?)?);
@@ -38,7 +90,7 @@ impl StackAsm {
         for index in (0..operands.len()).filter(|&index| operands[index].constraint == "f") {
             depths[index] = Some(free.next()?);
         }
-        if target != Target::X86_64 || depths.iter().all(Option::is_none) {
+        if depths.iter().all(Option::is_none) {
             return None;
         }
 

@@ -52,15 +52,19 @@ impl Lowering<'_> {
         }
     }
 
-    /// How to deal with operands on a stack of float registers. Most statements have none.
+    /// How to deal with operands in x87 or MMX registers. Most statements have none.
     fn plan_stack(&self, asm: &Asm, clobbers: &[Box<str>]) -> StackAsm {
         let all = || asm.outputs.iter().chain(&asm.inputs);
         let constraints: Vec<_> = all().map(|operand| self.constraint(asm, operand)).collect();
-        let formats = all().map(|operand| self.types.float_format(self.type_of(operand.value)));
+
         let operands: Vec<_> = constraints
             .iter()
-            .zip(formats)
-            .map(|(constraint, format)| limpide_abi::AsmOperand { constraint, format })
+            .zip(all().map(|operand| self.type_of(operand.value)))
+            .map(|(constraint, ty)| limpide_abi::AsmOperand {
+                constraint,
+                format: self.types.float_format(ty),
+                size: self.types.size_of(ty),
+            })
             .collect();
         StackAsm::plan(self.target, &operands, clobbers).filter(|_| asm.labels.is_empty()).unwrap_or_default()
     }
@@ -232,7 +236,11 @@ impl Lowering<'_> {
                 },
                 _ => continue,
             };
-            let register = stack.registers.get(number).cloned().flatten().filter(|_| modifier.is_empty());
+            // Such a register has one name at every width. `%z` asks for a suffix, which the memory gives.
+            let register = stack.registers.get(number).cloned().flatten().filter(|_| modifier != b"z");
+            if register.is_some() {
+                template.truncate(template.len() - modifier.len());
+            }
             template.extend_from_slice(register.unwrap_or_else(|| number.to_string()).as_bytes());
             rest = &rest[length..];
         }
