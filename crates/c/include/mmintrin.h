@@ -1,4 +1,4 @@
-/* MMX. The operations run in the lower half of an SSE register, so there is no MMX state to leave. */
+/* MMX. The operations run in the lower half of an SSE register. */
 #ifndef _MMINTRIN_H_INCLUDED
 #define _MMINTRIN_H_INCLUDED
 #ifndef __x86_64__
@@ -34,7 +34,8 @@ __limpide_inline __v2di __limpide_whole(__m64 __a) { return (__v2di){(long long)
 __limpide_inline __v2di __limpide_pair(__m64 __a, __m64 __b) { return (__v2di){(long long)__a, (long long)__b}; }
 __limpide_inline int __limpide_count(unsigned long long __count) { return __count < 64 ? (int)__count : 64; }
 
-#define _mm_empty() ((void)0)
+/* The program's own assembly may have used the MMX registers, which leaves the x87 stack full. */
+#define _mm_empty() __extension__({ __asm__ __volatile__("emms" ::: "memory"); })
 
 #define _mm_add_pi8(...) __limpide_pi("add.i8", __VA_ARGS__)
 #define _mm_add_pi16(...) __limpide_pi("add.i16", __VA_ARGS__)
