@@ -192,6 +192,9 @@ impl<'u> Symbols<'u> {
         };
         let shared = SHARED_ATTRIBUTES.iter().filter(|(flag, _)| has(*flag));
         let mut attributes: Attributes = shared.map(|&(_, attribute)| attribute).collect();
+        if has(GlobalFlags::CONST) && self.may_get_arguments_in_memory(global.ty) {
+            attributes = attributes.difference(Attributes::CONST).union(Attributes::PURE);
+        }
         let is_constant = kind == GlobalKind::Data && global.ty.is_const() && !global.ty.is_volatile();
         attributes.set(Attributes::READ_ONLY, is_constant && linkage != Linkage::Common);
 
@@ -208,6 +211,15 @@ impl<'u> Symbols<'u> {
         let (align, section) = (self.alignment(global), rare.section);
         let plain = ir::Global::new(name, kind, linkage, definition);
         self.module.globals.push(ir::Global { at: global.at, visibility, attributes, align, section, ..plain })
+    }
+
+    /// A convention may pass the address of a copy or of a buffer, so that even a `const` function reads memory.
+    fn may_get_arguments_in_memory(&self, function: Type) -> bool {
+        let types = &self.unit.types;
+        let is_compound = |&ty: &Type| !types.is_real(ty) && !types.is_pointer(ty);
+        types.signature(function).is_some_and(|signature| {
+            signature.variadic || !signature.prototyped || types.parameters(signature).iter().any(is_compound)
+        })
     }
 
     fn alignment(&self, global: &tree::Global) -> u32 {
