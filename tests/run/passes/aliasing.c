@@ -30,6 +30,7 @@ APART int after_its_source_changed(struct pair *p) {
     p->second = 0;
     return copy.at[0].second + copy.at[p->first].first;
 }
+APART void borrow(int *word, float *real) { int saved = *word; *real = 2; *word = saved; }
 int main(void) {
     struct pair pairs[3] = {0};
     float real;
@@ -42,5 +43,9 @@ int main(void) {
     a = 1;
     CHECK(round_a_loop(&a, &a, 3) == 7);
     CHECK(after_its_source_changed(pairs) == 2);
+    int *cell = __builtin_malloc(sizeof *cell);
+    *cell = 1;
+    borrow(cell, (float *)cell);
+    CHECK(*cell == 1);
     return 0;
 }

@@ -133,8 +133,9 @@ impl<'a> Memory<'a> {
                 let &Inst::Load { address: loaded_from, .. } = rules.definitions.inst(rules.func, value)? else {
                     return None;
                 };
-                let (source, _) =
-                    (loaded_from == address).then(|| self.source_of(&self.aliases.of_access(address, access)))??;
+                // A store may give allocated memory back its old type, so types do not rule out a write in between.
+                let location = self.aliases.of_access(address, Access::plain(access.ty));
+                let (source, _) = (loaded_from == address).then(|| self.source_of(&location))??;
                 (Some(source) == rules.definitions.of(value)).then_some(("store-of-same-value", Rewrite::Delete))
             }
             _ => None,
