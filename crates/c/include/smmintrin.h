@@ -137,7 +137,7 @@
 #define _mm_cmpestrz(...) __limpide_string_flag(e, z, __VA_ARGS__)
 #define _mm_cmpistrm(a, b, n) __limpide_string_mask(i, a, 0, b, 0, n)
 #define _mm_cmpistri(a, b, n) __limpide_string_index(i, a, 0, b, 0, n)
-#define _mm_cmpistra(a, b, n) __limpide_string_flag(i, a, a, 0, b, 0, n)
+#define _mm_cmpistra(x, y, n) __limpide_string_flag(i, a, x, 0, y, 0, n)
 #define _mm_cmpistrc(a, b, n) __limpide_string_flag(i, c, a, 0, b, 0, n)
 #define _mm_cmpistro(a, b, n) __limpide_string_flag(i, o, a, 0, b, 0, n)
 #define _mm_cmpistrs(a, b, n) __limpide_string_flag(i, s, a, 0, b, 0, n)

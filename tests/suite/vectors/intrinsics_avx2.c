@@ -66,7 +66,7 @@ VALUE(_mm_cmpestrs(a, i % 20, b, l % 20, 69)) VALUE(_mm_cmpestrs(a, i % 20, b, l
 VALUE(_mm_cmpestrz(a, i % 20, b, l % 20, 0)) VALUE(_mm_cmpestrz(a, i % 20, b, l % 20, 69))
 VALUE(_mm_cmpestrz(a, i % 20, b, l % 20, 58)) VALUE(_mm_cmpistrm(a, b, 0)) VALUE(_mm_cmpistrm(a, b, 69))
 VALUE(_mm_cmpistrm(a, b, 58)) VALUE(_mm_cmpistri(a, b, 0)) VALUE(_mm_cmpistri(a, b, 69)) VALUE(_mm_cmpistri(a, b, 58))
-VALUE(_mm_cmpistra(a, b, 0)) VALUE(_mm_cmpistra(a, b, 69)) VALUE(_mm_cmpistra(a, b, 58)) VALUE(_mm_cmpistrc(a, b, 0))
+VALUE(_mm_cmpistra(b, a, 0)) VALUE(_mm_cmpistra(a, b, 69)) VALUE(_mm_cmpistra(a, b, 58)) VALUE(_mm_cmpistrc(a, b, 0))
 VALUE(_mm_cmpistrc(a, b, 69)) VALUE(_mm_cmpistrc(a, b, 58)) VALUE(_mm_cmpistro(a, b, 0)) VALUE(_mm_cmpistro(a, b, 69))
 VALUE(_mm_cmpistro(a, b, 58)) VALUE(_mm_cmpistrs(a, b, 0)) VALUE(_mm_cmpistrs(a, b, 69)) VALUE(_mm_cmpistrs(a, b, 58))
 VALUE(_mm_cmpistrz(a, b, 0)) VALUE(_mm_cmpistrz(a, b, 69)) VALUE(_mm_cmpistrz(a, b, 58))
