@@ -48,6 +48,8 @@ pub struct DataModel {
     pub long_double: FloatFormat,
     /// Whether an unnamed bit-field raises the alignment of its record.
     pub unnamed_bit_fields_align: bool,
+    /// Whether a bit-field whose type is not aligned to its size lies where GCC puts it, and not where Clang does.
+    pub has_gcc_bit_fields: bool,
     /// The alignment of a `_BitInt` of more than 64 bits.
     pub wide_bit_int_align: u32,
     /// A vector is aligned to its size, up to this.
@@ -77,6 +79,7 @@ impl DataModel {
                 wchar_is_signed: true,
                 long_double: FloatFormat::X87,
                 unnamed_bit_fields_align: false,
+                has_gcc_bit_fields: true,
                 wide_bit_int_align: 8,
                 max_vector_align: 1 << 28,
                 va_list: VaList::Record {
@@ -96,6 +99,7 @@ impl DataModel {
                 wchar_is_signed: false,
                 long_double: FloatFormat::Quad,
                 unnamed_bit_fields_align: true,
+                has_gcc_bit_fields: true,
                 wide_bit_int_align: 16,
                 max_vector_align: 16,
                 va_list: VaList::Record {
@@ -116,6 +120,7 @@ impl DataModel {
                 wchar_is_signed: true,
                 long_double: FloatFormat::Quad,
                 unnamed_bit_fields_align: false,
+                has_gcc_bit_fields: false,
                 wide_bit_int_align: 8,
                 max_vector_align: 1 << 28,
                 va_list: VaList::Pointer,

@@ -86,6 +86,11 @@ pub struct RecordRules {
     pub max_align: Option<u32>,
 }
 
+/// Whether a bit-field that starts at this bit is as wide and as aligned as some integer type.
+pub(crate) fn is_whole_integer(start_bit: u128, width: u8) -> bool {
+    width >= 8 && width.is_power_of_two() && start_bit.is_multiple_of(width.into())
+}
+
 impl Types {
     pub(crate) fn new_record(&mut self, tag: Option<Symbol>, is_union: bool, at: Loc) -> (RecordId, Type) {
         let (complete, transparent, has_const_member, fields) = (false, false, false, List::EMPTY);
@@ -146,12 +151,20 @@ impl Types {
         let align = limited(member.align.max(if packed { 1 } else { natural }));
         match member.width {
             None => (align_up(free_bit, align), align),
-            Some(0) => (align_up(free_bit, natural.max(member.align)), natural),
+            Some(0) => (align_up(free_bit, natural.max(member.align)), natural.max(member.align)),
             Some(width) => {
                 let start = if member.align > 0 { align_up(free_bit, limited(member.align)) } else { free_bit };
-                let unit_bits = u128::from(self.size_of(member.ty)) * 8;
-                let straddles = start % (u128::from(natural) * 8) + u128::from(width) > unit_bits;
+                let (unit_bits, align_bits) = (u128::from(self.size_of(member.ty)) * 8, u128::from(natural) * 8);
+                let reach = start % align_bits + u128::from(width);
+                let is_whole = self.model.has_gcc_bit_fields && !packed && is_whole_integer(free_bit, width);
+                let straddles = match self.model.has_gcc_bit_fields {
+                    true => !is_whole && reach.next_multiple_of(align_bits) > unit_bits,
+                    false => reach > unit_bits,
+                };
                 let moves = straddles && !packed && rules.max_align.is_none();
+                // `#pragma pack` takes the place of `packed` here.
+                let align = if rules.max_align.is_some() { limited(member.align.max(natural)) } else { align };
+                let align = if is_whole { align.max(limited(u32::from(width) / 8)) } else { align };
                 (if moves { align_up(start, natural) } else { start }, align)
             }
         }
