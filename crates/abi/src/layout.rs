@@ -48,6 +48,8 @@ pub struct Layout {
     pub(crate) leaf_count: u64,
     /// It holds an array of no elements.
     pub(crate) is_open_ended: bool,
+    /// It holds a vector whose only lane is a float.
+    pub(crate) has_lone_float_lane: bool,
     pub(crate) eightbytes: Eightbytes,
 }
 
@@ -62,6 +64,7 @@ impl Layout {
             leaves: Vec::new(),
             leaf_count: 0,
             is_open_ended: false,
+            has_lone_float_lane: false,
             eightbytes: Eightbytes::default(),
         }
     }
@@ -75,7 +78,12 @@ impl Layout {
 
     /// `lane` is a scalar.
     pub fn vector(lane: &Layout, size: u64, align: u32) -> Layout {
-        Layout { form: Form::Vector(lane.leaves[0]), ..Layout::scalar(LeafKind::Vector, size, align) }
+        let has_lone_float_lane = matches!(lane.leaves[0].kind, LeafKind::Float(_)) && lane.size == size;
+        Layout {
+            form: Form::Vector(lane.leaves[0]),
+            has_lone_float_lane,
+            ..Layout::scalar(LeafKind::Vector, size, align)
+        }
     }
 
     pub fn complex(part: &Layout) -> Layout {
@@ -98,6 +106,7 @@ impl Layout {
         self.natural_align = self.natural_align.max(align);
         self.leaf_count = self.leaf_count.saturating_add(member.leaf_count);
         self.is_open_ended |= member.is_open_ended;
+        self.has_lone_float_lane |= member.has_lone_float_lane;
         if self.size > LARGEST_EXAMINED {
             return;
         }

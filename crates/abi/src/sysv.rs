@@ -76,7 +76,7 @@ impl Eightbytes {
 
 fn classify(layout: &Layout) -> [Class; 2] {
     let misaligned = |leaf: &Leaf| leaf.kind != LeafKind::Bits && !leaf.offset.is_multiple_of(leaf.size);
-    if layout.size > 16 || layout.leaves.iter().any(misaligned) {
+    if layout.size > 16 || layout.has_lone_float_lane || layout.leaves.iter().any(misaligned) {
         return [Class::Memory; 2];
     }
     layout.eightbytes.settled()

@@ -1,6 +1,7 @@
 //! The command line, tested from a shell in an empty folder. After each command, no temporary file may be left.
 
 mod compiling;
+mod conventions;
 mod linking;
 mod objects;
 mod outputs;
@@ -29,6 +30,7 @@ use tests;
 pub fn trials() -> Vec<Trial> {
     let all = [
         compiling::TESTS,
+        conventions::TESTS,
         linking::TESTS,
         objects::TESTS,
         outputs::TESTS,

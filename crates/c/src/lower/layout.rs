@@ -46,7 +46,9 @@ impl Layouts {
             TypeKind::Array(element, ArrayLength::Fixed(length)) => Layout::array(part(element), length),
             TypeKind::Array(element, _) => Layout::array(part(element), 0),
             TypeKind::Complex(element) => Layout::complex(part(element)),
-            TypeKind::Vector(element, _) => Layout::vector(part(element), size, natural),
+            TypeKind::Vector(element, _) => {
+                Layout::vector(part(element), size, size.min(types.model.max_vector_align.into()) as u32)
+            }
             TypeKind::Float(kind) => Layout::scalar(LeafKind::Float(types.format_of(kind)), size, natural),
             TypeKind::BitInt(_) => Layout::scalar(LeafKind::Bits, size, natural.min(types.model.wide_bit_int_align)),
             _ => Layout::scalar(LeafKind::Int, size, natural),

@@ -1,0 +1,59 @@
+//! Calls between our objects and those of the target's own compiler.
+
+use super::{Check, Shell, tests};
+use crate::programs::machine;
+
+tests![vectors_cross_to_gcc];
+
+/// Passes a `T` in registers, on the stack and as a variadic argument, and returns one. `M` leads to a number in it.
+const CALLS: &str = r#"
+#include <stdarg.h>
+T make(int seed);
+int early(int before, T x, int after, double last);
+int late(long, long, long, long, long, long, long, long, long, T x, int after);
+int listed(int count, ...);
+#ifdef CALLER
+int main(void) {
+    T x = make(3);
+    return !(x M == 3 && early(1, x, 5, 2.5) && late(1, 2, 3, 4, 5, 6, 7, 8, 9, x, 5) && listed(2, x, 5));
+}
+#else
+T make(int seed) { T x; __builtin_memset(&x, 0, sizeof x); x M = seed; return x; }
+int early(int before, T x, int after, double last) { return x M == 3 && after == 5 && last == 2.5; }
+int late(long a, long b, long c, long d, long e, long f, long g, long h, long i, T x, int after) {
+    return x M == 3 && after == 5;
+}
+int listed(int count, ...) {
+    va_list list;
+    va_start(list, count);
+    T x = va_arg(list, T);
+    return x M == 3 && va_arg(list, int) == 5;
+}
+#endif
+"#;
+
+/// Each type comes with the way to a number in it. Either compiler builds either side.
+fn cross(shell: &Shell, target: &str, other: &str, types: &[(&str, &str)]) -> Check {
+    let machine = machine(target);
+    if machine.obstacle().is_some() || shell.succeeds(&format!("{other} --version")).is_err() {
+        return Ok(());
+    }
+    let flag = machine.flag;
+    types.iter().try_for_each(|(ty, member)| {
+        shell.write("calls.c", &format!("typedef {ty} T;\n#define M {member}\n{CALLS}\n"));
+        let script = format!(
+            "{other} -w -Wno-psabi -c calls.c -o callee.o; limpide run {flag} -w -DCALLER calls.c callee.o
+            {other} -w -Wno-psabi -DCALLER -c calls.c -o caller.o; limpide run {flag} -w -O2 calls.c caller.o"
+        );
+        shell.succeeds(&script).map_err(|error| format!("{ty}: {error}"))
+    })
+}
+
+fn vectors_cross_to_gcc(shell: &Shell) -> Check {
+    let types = [
+        ("int __attribute__((vector_size(64)))", "[15]"),
+        ("double __attribute__((vector_size(8)))", "[0]"),
+        ("struct { float a; float __attribute__((vector_size(4))) v; }", ".v[0]"),
+    ];
+    cross(shell, "x86_64", "x86_64-linux-gnu-gcc", &types)
+}
