@@ -26,13 +26,25 @@ pub(crate) struct Leaf {
     pub kind: LeafKind,
 }
 
+/// How many values a type holds, not counting unnamed bit-fields.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Form {
-    Scalar,
-    Complex,
-    /// With its first lane.
-    Vector(Leaf),
-    Aggregate,
+pub(crate) enum Contents {
+    Nothing,
+    /// A scalar, or a vector of `size` bytes with its first lane.
+    One {
+        lane: Leaf,
+        size: u64,
+    },
+    More,
+}
+
+impl Contents {
+    fn and(self, other: Contents) -> Contents {
+        match (self, other) {
+            (Contents::Nothing, only) | (only, Contents::Nothing) => only,
+            _ => Contents::More,
+        }
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -41,11 +53,11 @@ pub struct Layout {
     pub(crate) align: u32,
     /// What the alignment would be without an attribute on the type as a whole.
     pub(crate) natural_align: u32,
-    pub(crate) form: Form,
+    pub(crate) is_complex: bool,
     /// Without repeats. Those of a union overlap.
     pub(crate) leaves: Vec<Leaf>,
-    /// The number of scalars, whatever the size.
-    pub(crate) leaf_count: u64,
+    /// Whatever the size.
+    contents: Contents,
     /// It holds an array of no elements.
     pub(crate) is_open_ended: bool,
     /// It holds a vector whose only lane is a float.
@@ -60,9 +72,9 @@ impl Layout {
             size,
             align,
             natural_align: 1,
-            form: Form::Aggregate,
+            is_complex: false,
             leaves: Vec::new(),
-            leaf_count: 0,
+            contents: Contents::Nothing,
             is_open_ended: false,
             has_lone_float_lane: false,
             eightbytes: Eightbytes::default(),
@@ -73,21 +85,19 @@ impl Layout {
         let leaves = vec![Leaf { offset: 0, size: size as u32, kind }];
         let eightbytes = Eightbytes::of(&leaves, 0);
         let empty = Layout::aggregate(size, align);
-        Layout { natural_align: align, form: Form::Scalar, leaves, leaf_count: 1, eightbytes, ..empty }
+        let contents = Contents::One { lane: leaves[0], size };
+        Layout { natural_align: align, leaves, contents, eightbytes, ..empty }
     }
 
     /// `lane` is a scalar.
     pub fn vector(lane: &Layout, size: u64, align: u32) -> Layout {
         let has_lone_float_lane = matches!(lane.leaves[0].kind, LeafKind::Float(_)) && lane.size == size;
-        Layout {
-            form: Form::Vector(lane.leaves[0]),
-            has_lone_float_lane,
-            ..Layout::scalar(LeafKind::Vector, size, align)
-        }
+        let contents = Contents::One { lane: lane.leaves[0], size };
+        Layout { contents, has_lone_float_lane, ..Layout::scalar(LeafKind::Vector, size, align) }
     }
 
     pub fn complex(part: &Layout) -> Layout {
-        Layout { form: Form::Complex, ..Layout::array(part, 2) }
+        Layout { is_complex: true, ..Layout::array(part, 2) }
     }
 
     pub fn array(element: &Layout, length: u64) -> Layout {
@@ -96,15 +106,34 @@ impl Layout {
         for index in 0..examined {
             array.add(index * element.size, element, element.align);
         }
-        array.leaf_count = element.leaf_count.saturating_mul(length);
+        array.contents = (0..length.min(2)).fold(Contents::Nothing, |all, _| all.and(element.contents()));
         array.is_open_ended |= length == 0;
         array
+    }
+
+    pub fn flexible_array(element: &Layout) -> Layout {
+        Layout { contents: Contents::More, is_open_ended: true, ..Layout::aggregate(0, element.align) }
+    }
+
+    /// One value counts as such only if its type is as large as this one.
+    pub(crate) fn contents(&self) -> Contents {
+        match self.contents {
+            Contents::One { size, .. } if size != self.size => Contents::More,
+            contents => contents,
+        }
+    }
+
+    /// Adds the `storage` of a bit-field, which if it has a name also has a `declared` type.
+    pub fn add_bit_field(&mut self, offset: u64, storage: &Layout, declared: Option<&Layout>, align: u32) {
+        let contents = self.contents.and(declared.map_or(Contents::Nothing, Layout::contents));
+        self.add(offset, storage, align);
+        self.contents = contents;
     }
 
     /// Adds a member whose alignment in this type is `align`. Members come in the order of their declarations.
     pub fn add(&mut self, offset: u64, member: &Layout, align: u32) {
         self.natural_align = self.natural_align.max(align);
-        self.leaf_count = self.leaf_count.saturating_add(member.leaf_count);
+        self.contents = self.contents.and(member.contents());
         self.is_open_ended |= member.is_open_ended;
         self.has_lone_float_lane |= member.has_lone_float_lane;
         if self.size > LARGEST_EXAMINED {

@@ -1,6 +1,6 @@
 //! The System V convention for x86-64: a value of at most sixteen bytes travels by the classes of its two halves.
 
-use crate::layout::{Form, Leaf};
+use crate::layout::Leaf;
 use crate::passing::Taken;
 use crate::variadic::{self, Cursor};
 use crate::{FloatFormat, Layout, LeafKind, Passing, Piece, Pieces, Returning};
@@ -103,7 +103,7 @@ pub(crate) fn result(layout: &Layout, taken: &mut Taken) -> Returning {
     if classify(layout)[0] == Class::X87 {
         return Returning::X87(1);
     }
-    if layout.form == Form::Complex && layout.leaves[0].kind == LeafKind::Float(FloatFormat::X87) {
+    if layout.is_complex && layout.leaves[0].kind == LeafKind::Float(FloatFormat::X87) {
         return Returning::X87(2);
     }
     pieces(layout).map(Returning::Pieces).unwrap_or_else(|| {

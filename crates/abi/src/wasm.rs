@@ -1,26 +1,25 @@
 //! The basic C convention for WebAssembly: an aggregate travels by reference unless it only wraps one scalar, a
 //! function has at most one result, and variadic arguments lie in a buffer whose address is the last argument.
 
-use crate::layout::{Form, Leaf};
+use crate::layout::{Contents, Leaf};
 use crate::variadic::Cursor;
 use crate::{Layout, Passing, Piece, Pieces, Returning};
 use limpide_ir::{Access, Builder, Operand, Target, Type};
 
 const WORD: u32 = 4;
+/// Engines limit the number of parameters.
+const LARGEST_SPLIT_VECTOR: u64 = 64;
 
 fn pieces(layout: &Layout) -> Option<Pieces> {
     let split = |leaf: Leaf| match leaf.size {
         16 => [0, 8].into_iter().map(|half| Piece { offset: leaf.offset + half, size: 8, ty: Type::I64 }).collect(),
         _ => Pieces::from_slice(&[Piece::of(leaf)]),
     };
-    match (layout.form, layout.leaves.as_slice()) {
-        (Form::Vector(lane), _) if layout.size <= 64 => {
-            let offsets = (0..layout.size as u32).step_by(lane.size as usize);
+    match layout.contents() {
+        Contents::Nothing => Some(Pieces::new()),
+        Contents::One { lane, size } if size <= LARGEST_SPLIT_VECTOR => {
+            let offsets = (0..size as u32).step_by(lane.size as usize);
             Some(offsets.flat_map(|offset| split(Leaf { offset, ..lane })).collect())
-        }
-        _ if layout.leaf_count == 0 => Some(Pieces::new()),
-        (_, &[only]) if layout.leaf_count == 1 && u64::from(only.size) == layout.size && only.size <= 16 => {
-            Some(split(only))
         }
         _ => None,
     }

@@ -3,7 +3,7 @@
 use super::{Check, Shell, tests};
 use crate::programs::machine;
 
-tests![vectors_cross_to_gcc];
+tests![vectors_cross_to_gcc, wrapped_values_cross_to_clang];
 
 /// Passes a `T` in registers, on the stack and as a variadic argument, and returns one. `M` leads to a number in it.
 const CALLS: &str = r#"
@@ -56,4 +56,16 @@ fn vectors_cross_to_gcc(shell: &Shell) -> Check {
         ("struct { float a; float __attribute__((vector_size(4))) v; }", ".v[0]"),
     ];
     cross(shell, "x86_64", "x86_64-linux-gnu-gcc", &types)
+}
+
+fn wrapped_values_cross_to_clang(shell: &Shell) -> Check {
+    let types = [
+        ("struct { int a : 3; }", ".a"),
+        ("struct { int : 3; long long a : 33; }", ".a"),
+        ("struct __attribute__((packed)) { int a : 9; }", ".a"),
+        ("union { float a; int : 5; }", ".a"),
+        ("struct { int a, rest[]; }", ".a"),
+        ("struct { float __attribute__((vector_size(16))) v; }", ".v[3]"),
+    ];
+    cross(shell, "wasm32", "clang-19 --target=wasm32-wasi", &types)
 }

@@ -44,7 +44,7 @@ impl Layouts {
         match types.kind(ty) {
             TypeKind::Record(record) => self.record(types, record),
             TypeKind::Array(element, ArrayLength::Fixed(length)) => Layout::array(part(element), length),
-            TypeKind::Array(element, _) => Layout::array(part(element), 0),
+            TypeKind::Array(element, _) => Layout::flexible_array(part(element)),
             TypeKind::Complex(element) => Layout::complex(part(element)),
             TypeKind::Vector(element, _) => {
                 Layout::vector(part(element), size, size.min(types.model.max_vector_align.into()) as u32)
@@ -69,7 +69,13 @@ impl Layouts {
                 Some(bits) if bits.width == 0 => {}
                 Some(bits) => {
                     let bytes = (u64::from(bits.shift) + u64::from(bits.width)).div_ceil(8);
-                    layout.add(field.offset, &Layout::scalar(LeafKind::Bits, bytes, 1), field.align);
+                    let declared = field.name.map(|_| &*self.0[&field.ty.index()]);
+                    layout.add_bit_field(
+                        field.offset,
+                        &Layout::scalar(LeafKind::Bits, bytes, 1),
+                        declared,
+                        field.align,
+                    );
                 }
             }
         }
