@@ -60,6 +60,8 @@ pub struct Layout {
     contents: Contents,
     /// It holds an array of no elements.
     pub(crate) is_open_ended: bool,
+    /// The first scalar that each array of length zero would have.
+    pub(crate) absent_leaves: Vec<Leaf>,
     /// It holds a vector whose only lane is a float.
     pub(crate) has_lone_float_lane: bool,
     pub(crate) eightbytes: Eightbytes,
@@ -76,6 +78,7 @@ impl Layout {
             leaves: Vec::new(),
             contents: Contents::Nothing,
             is_open_ended: false,
+            absent_leaves: Vec::new(),
             has_lone_float_lane: false,
             eightbytes: Eightbytes::default(),
         }
@@ -107,7 +110,10 @@ impl Layout {
             array.add(index * element.size, element, element.align);
         }
         array.contents = (0..length.min(2)).fold(Contents::Nothing, |all, _| all.and(element.contents()));
-        array.is_open_ended |= length == 0;
+        if length == 0 {
+            array.is_open_ended = true;
+            array.absent_leaves.extend(element.leaves.first().map(|&leaf| Leaf { offset: 0, ..leaf }));
+        }
         array
     }
 
@@ -140,10 +146,12 @@ impl Layout {
             return;
         }
         self.eightbytes.add(member, offset as u32);
-        for leaf in &member.leaves {
-            let moved = Leaf { offset: leaf.offset + offset as u32, ..*leaf };
-            if !self.leaves.contains(&moved) {
-                self.leaves.push(moved);
+        for (own, added) in [(&mut self.leaves, &member.leaves), (&mut self.absent_leaves, &member.absent_leaves)] {
+            for leaf in added {
+                let moved = Leaf { offset: leaf.offset + offset as u32, ..*leaf };
+                if !own.contains(&moved) {
+                    own.push(moved);
+                }
             }
         }
     }

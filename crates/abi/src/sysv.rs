@@ -76,10 +76,17 @@ impl Eightbytes {
 
 fn classify(layout: &Layout) -> [Class; 2] {
     let misaligned = |leaf: &Leaf| leaf.kind != LeafKind::Bits && !leaf.offset.is_multiple_of(leaf.size);
-    if layout.size > 16 || layout.has_lone_float_lane || layout.leaves.iter().any(misaligned) {
+    // As in GCC, an array of length zero counts for an eightbyte in whose middle it starts.
+    let absent = || layout.absent_leaves.iter().filter(|leaf| !leaf.offset.is_multiple_of(8));
+    if layout.size > 16 || layout.has_lone_float_lane || layout.leaves.iter().chain(absent()).any(misaligned) {
         return [Class::Memory; 2];
     }
-    layout.eightbytes.settled()
+    let mut classes = layout.eightbytes;
+    for &leaf in absent() {
+        let index = leaf.offset as usize / 8;
+        classes.0[index] = classes.0[index].merged(Eightbytes::of(&[leaf], 0).0[index]);
+    }
+    classes.settled()
 }
 
 /// How a value is taken apart, if registers can hold it.

@@ -3,7 +3,7 @@
 use super::{Check, Shell, tests};
 use crate::programs::machine;
 
-tests![vectors_cross_to_gcc, wrapped_values_cross_to_clang];
+tests![vectors_cross_to_gcc, odd_members_cross_to_gcc, wrapped_values_cross_to_clang];
 
 /// Passes a `T` in registers, on the stack and as a variadic argument, and returns one. `M` leads to a number in it.
 const CALLS: &str = r#"
@@ -68,4 +68,17 @@ fn wrapped_values_cross_to_clang(shell: &Shell) -> Check {
         ("struct { float __attribute__((vector_size(16))) v; }", ".v[3]"),
     ];
     cross(shell, "wasm32", "clang-19 --target=wasm32-wasi", &types)
+}
+
+fn odd_members_cross_to_gcc(shell: &Shell) -> Check {
+    let types = [
+        ("union { float a; int : 0; }", ".a"),
+        ("struct { __int128 : 0; long a, b; }", ".b"),
+        ("struct { float a; int none[0]; }", ".a"),
+        ("struct __attribute__((packed)) { char a; int none[0]; }", ".a"),
+        ("struct __attribute__((packed)) { char a; struct { int x : 32; } in; }", ".in.x"),
+        ("struct __attribute__((packed)) { char a; union { int x : 9; } in; }", ".in.x"),
+    ];
+    cross(shell, "x86_64", "x86_64-linux-gnu-gcc", &types)?;
+    cross(shell, "aarch64", "aarch64-linux-gnu-gcc", &types[..2])
 }

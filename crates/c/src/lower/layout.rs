@@ -1,7 +1,7 @@
 //! Describes C's types to the calling conventions.
 
 use super::Lowering;
-use crate::types::{ArrayLength, RecordId, Type, TypeKind, Types};
+use crate::types::{ArrayLength, BitField, Field, Record, RecordId, Type, TypeKind, Types, is_whole_integer};
 use limpide_abi::{Layout, LeafKind};
 use rustc_hash::FxHashMap;
 use std::rc::Rc;
@@ -66,19 +66,27 @@ impl Layouts {
         for field in types.fields_of(record) {
             match field.bits {
                 None => layout.add(field.offset, &self.0[&field.ty.index()], field.align),
-                Some(bits) if bits.width == 0 => {}
                 Some(bits) => {
-                    let bytes = (u64::from(bits.shift) + u64::from(bits.width)).div_ceil(8);
                     let declared = field.name.map(|_| &*self.0[&field.ty.index()]);
-                    layout.add_bit_field(
-                        field.offset,
-                        &Layout::scalar(LeafKind::Bits, bytes, 1),
-                        declared,
-                        field.align,
-                    );
+                    layout.add_bit_field(field.offset, &storage(record, field, bits), declared, field.align);
                 }
             }
         }
         layout
+    }
+}
+
+/// What a bit-field is to a convention. As in GCC, one that is like an ordinary integer must also be aligned like one.
+fn storage(record: &Record, field: &Field, bits: BitField) -> Layout {
+    let bytes = (u64::from(bits.shift) + u64::from(bits.width)).div_ceil(8);
+    let start_bit = u128::from(field.offset) * 8 + u128::from(bits.shift);
+    if record.is_union && record.size > 0 {
+        Layout::scalar(LeafKind::Int, bytes.next_power_of_two(), 1)
+    } else if bits.width == 0 {
+        Layout::aggregate(0, 1)
+    } else if is_whole_integer(start_bit, bits.width) && u64::from(field.align) >= bytes {
+        Layout::scalar(LeafKind::Int, bytes, 1)
+    } else {
+        Layout::scalar(LeafKind::Bits, bytes, 1)
     }
 }

@@ -11,6 +11,7 @@ mod query;
 mod record;
 
 pub use limpide_abi::{DataModel, FloatFormat};
+pub(crate) use record::is_whole_integer;
 pub use record::{BitField, Enum, EnumId, Field, FieldId, Member, Record, RecordId, RecordRules};
 
 use crate::tree::{List, LocalId};
