@@ -10,6 +10,11 @@ pub fn array_alignment(target: Target, size: u64) -> u32 {
     if target == Target::X86_64 && size >= 16 { 16 } else { 1 }
 }
 
+/// Whether no later access, even an ordinary one, can be seen before the store of a sequential update.
+pub fn atomic_updates_are_barriers(target: Target) -> bool {
+    target != Target::AArch64
+}
+
 /// Whether an object file states the type of each function that it refers to.
 pub fn declares_signatures(target: Target) -> bool {
     target == Target::Wasm32

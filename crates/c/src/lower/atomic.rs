@@ -5,7 +5,7 @@ use super::Lowering;
 use super::assign::{Update, Want};
 use super::value::{Class, Value};
 use crate::constant;
-use crate::tree::{AtomicOp, BinaryOp, Builtin, ExprId};
+use crate::tree::{AtomicOp, BinaryOp, Builtin, ExprId, FULL_BARRIER};
 use crate::types::Type;
 use limpide_ir::MemoryOrder::{self, Sequential};
 use limpide_ir::{self as ir, Access, Address, Cond, Hint, Intrinsic, Operand, Test, UnaryOp};
@@ -164,6 +164,15 @@ impl Lowering<'_> {
     }
 
     pub(super) fn atomic_builtin(&mut self, expr: ExprId, builtin: Builtin, arguments: &[ExprId]) -> Value {
+        let value = self.atomic_access(expr, builtin, arguments);
+        let is_barrier = constant::integer(self.unit, arguments[arguments.len() - 1]) == Some(FULL_BARRIER);
+        if is_barrier && !limpide_abi::atomic_updates_are_barriers(self.target) {
+            self.code.intrinsic(Intrinsic::Fence(Sequential), &[], None);
+        }
+        value
+    }
+
+    fn atomic_access(&mut self, expr: ExprId, builtin: Builtin, arguments: &[ExprId]) -> Value {
         let ty = self.pointee_type(self.type_of(arguments[0])).unqualified();
         let address = self.scalar(arguments[0]);
         let mut cell = Cell { address, ty: self.repr(ty).memory, order: Sequential };

@@ -93,6 +93,9 @@ pub enum Builtin {
     VectorOperation,
 }
 
+/// The order of a `__sync` update: sequential, and a barrier even to later accesses that are not atomic.
+pub const FULL_BARRIER: i128 = 0x8005;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum AtomicOp {
     Exchange,

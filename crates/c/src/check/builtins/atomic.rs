@@ -3,10 +3,9 @@
 use super::Call;
 use crate::check::Checker;
 use crate::constant;
-use crate::tree::{AtomicOp, Builtin, ExprId, ExprKind};
+use crate::tree::{AtomicOp, Builtin, ExprId, ExprKind, FULL_BARRIER};
 use crate::types::Type;
 
-const ACQUIRE: i128 = 2;
 const RELEASE: i128 = 3;
 const SEQUENTIAL: i128 = 5;
 const WIDEST_LOCK_FREE: u64 = 8;
@@ -17,8 +16,8 @@ pub(super) enum Form {
     Direct(Builtin),
     /// Values are passed by their addresses, and may have any type.
     Indirect(Builtin),
-    /// A `__sync` function with a pointer and a value, and the order that it implies.
-    Legacy(Builtin, i128),
+    /// A `__sync` function with a pointer and a value.
+    Legacy(Builtin),
     CompareAndSwap {
         yields_value: bool,
     },
@@ -57,10 +56,10 @@ impl Form {
         Some(match name.strip_prefix(b"__sync_")? {
             b"bool_compare_and_swap" => Form::CompareAndSwap { yields_value: false },
             b"val_compare_and_swap" => Form::CompareAndSwap { yields_value: true },
-            b"lock_test_and_set" => Form::Legacy(EXCHANGE, ACQUIRE),
+            b"lock_test_and_set" => Form::Legacy(EXCHANGE),
             b"lock_release" => Form::LockRelease,
             b"synchronize" => Form::Synchronize,
-            name => Form::Legacy(update(name, b"fetch_and_", b"_and_fetch")?, SEQUENTIAL),
+            name => Form::Legacy(update(name, b"fetch_and_", b"_and_fetch")?),
         })
     }
 }
@@ -91,9 +90,9 @@ impl Checker<'_> {
         Some(match form {
             Form::Direct(builtin) => self.direct_atomic(builtin, call)?,
             Form::Indirect(builtin) => self.indirect_atomic(builtin, call)?,
-            Form::Legacy(builtin, order) => {
+            Form::Legacy(builtin) => {
                 self.arity(call, 2, usize::MAX)?;
-                let order = self.int(order, Type::INT, at);
+                let order = self.int(FULL_BARRIER, Type::INT, at);
                 self.direct_atomic(
                     builtin,
                     &mut Call { arguments: &mut [call.arguments[0], call.arguments[1], order], ..*call },
@@ -228,7 +227,7 @@ impl Checker<'_> {
         let expected = self.atomic_operand(call, 1, ty);
         let (saving, saved) = self.save(expected);
         let seen = self.unit.exprs.push(self.unit[saved]);
-        let [strong, order, on_failure] = [0, SEQUENTIAL, SEQUENTIAL].map(|value| self.int(value, Type::INT, at));
+        let [strong, order, on_failure] = [0, FULL_BARRIER, FULL_BARRIER].map(|value| self.int(value, Type::INT, at));
         let arguments =
             &mut [call.arguments[0], self.address_of(saved, at), call.arguments[2], strong, order, on_failure];
         let swapped = self.direct_atomic(Builtin::AtomicCompareExchange, &mut Call { arguments, ..*call })?;
