@@ -5,6 +5,7 @@ use super::{Check, Shell, tests};
 tests![
     kinds_of_executable,
     shared_libraries_and_archives,
+    direct_use_outweighs_a_weakref,
     without_the_c_library,
     linker_flags_keep_their_order,
     long_command_lines,
@@ -33,6 +34,17 @@ fn shared_libraries_and_archives(shell: &Shell) -> Check {
     let library = "limpide -fPIC -shared count.c -Wl,-soname -Wl,libcount.so.1 -o libcount.so.1";
     shell.prints(&format!("{library}; limpide main.c libcount.so.1 -Wl,-rpath,$PWD; ./a.out || echo $?"), "5")?;
     shell.prints("limpide -c count.c; ar rc libcount.a count.o; limpide main.c -L . -l count; ./a.out || echo $?", "5")
+}
+
+fn direct_use_outweighs_a_weakref(shell: &Shell) -> Check {
+    shell.write(
+        "unit.c",
+        r#"int needed(void), optional(void);
+        static __typeof__(needed) one __attribute__((weakref("needed")));
+        static __typeof__(optional) other __attribute__((weakref("optional")));
+        int sum(void) { return one() + other() + needed(); }"#,
+    );
+    shell.prints("limpide -c unit.c; nm -u unit.o | xargs", "U needed w optional")
 }
 
 fn without_the_c_library(shell: &Shell) -> Check {

@@ -235,7 +235,7 @@ impl Checker<'_> {
             match details.alias {
                 Some(target) if attributes.marks.contains(Marks::WEAKREF) => {
                     (global.asm_label, global.linkage) = (Some(target), Linkage::External);
-                    global.flags |= GlobalFlags::WEAK;
+                    global.flags |= GlobalFlags::WEAK | GlobalFlags::WEAK_REFERENCE;
                 }
                 Some(target) => self.linker.aliases.push((id, target, at)),
                 None => {}

@@ -31,6 +31,8 @@ pub(super) struct Symbols<'u> {
     shared_names: FxHashSet<Symbol>,
     /// The declaration that defines such a name.
     definers: FxHashMap<Symbol, GlobalId>,
+    /// The symbols that so far only a `weakref` has named.
+    weak_references: FxHashSet<ir::GlobalId>,
     constants: FxHashMap<(Cow<'u, [u8]>, u32), ir::GlobalId>,
     labels: FxHashMap<LabelId, ir::GlobalId>,
     /// The earliest in the source comes first.
@@ -75,6 +77,7 @@ impl<'u> Symbols<'u> {
             by_name: FxHashMap::default(),
             definers: definers.map(|(id, global)| (global.link_name(), id)).collect(),
             shared_names,
+            weak_references: FxHashSet::default(),
             constants: FxHashMap::default(),
             labels: FxHashMap::default(),
             pending_functions: BinaryHeap::new(),
@@ -120,6 +123,12 @@ impl<'u> Symbols<'u> {
             self.declare(definer.unwrap_or(source), name)
         });
         let declared = &mut self.module.globals[id];
+        if !global.flags.contains(GlobalFlags::WEAK_REFERENCE)
+            && self.weak_references.remove(&id)
+            && !global.flags.contains(GlobalFlags::WEAK)
+        {
+            declared.linkage = Linkage::External;
+        }
         let is_standard = global.flags.contains(GlobalFlags::BUILTIN) || self.options.builtins;
         let is_library = is_standard && declared.kind == GlobalKind::Function && declared.linkage != Linkage::Internal;
         if is_library && !declared.is_defined() {
@@ -207,6 +216,7 @@ impl<'u> Symbols<'u> {
             self.module.objections.push(ir::Objection { function: id, message, is_error: rare.error.is_some() });
         }
 
+        self.weak_references.extend(has(GlobalFlags::WEAK_REFERENCE).then_some(id));
         self.by_name.extend(name.map(|name| (name, id)));
         let (align, section) = (self.alignment(global), rare.section);
         let plain = ir::Global::new(name, kind, linkage, definition);

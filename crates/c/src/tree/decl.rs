@@ -104,6 +104,8 @@ bitflags::bitflags! {
         const LITERAL = 1 << 27;
         /// As `MUST_USE_RESULT`, but a cast to `void` is a use.
         const NO_DISCARD = 1 << 28;
+        /// A `weakref`: its symbol is weak only if no code names that directly.
+        const WEAK_REFERENCE = 1 << 29;
     }
 }
 
