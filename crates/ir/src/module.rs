@@ -143,6 +143,8 @@ bitflags::bitflags! {
         const STACK_PROTECTOR = 1 << 13;
         /// Changes no memory that its caller can read. Unlike a `PURE` function, it may never return.
         const WRITES_NOTHING = 1 << 14;
+        /// On x86-64, a caller may leave the stack less aligned than the convention says.
+        const REALIGNS_STACK = 1 << 15;
         /// A call that would overflow the stack stops the program with a message, as Mini promises.
         const STACK_CHECKED = 1 << 24;
         /// Data that is only ever accessed by its name, so that no pointer reaches it.

@@ -23,7 +23,7 @@ mod x86_64;
 pub use code::FunctionCode;
 pub use options::{Features, Options, Protections};
 
-use limpide_ir::{Function, Module, Target};
+use limpide_ir::{Attributes, Function, Module, Target};
 use limpide_source::{Diagnostic, Loc, Sources, Stage};
 
 /// Memory that one thread reuses from function to function.
@@ -59,6 +59,9 @@ pub fn compile_function(
     if func.is_ssa {
         scratch.optimized.compile(module, func, options, &mut out)?;
     } else {
+        if module.globals[func.global].has(Attributes::REALIGNS_STACK) {
+            func.slots.iter_mut().filter(|slot| slot.align == 16).for_each(|slot| slot.align = x86_64::FORCED_ALIGN);
+        }
         x86_64::onepass::compile(module, func, options, &mut scratch.onepass, &mut out)?;
     }
     Ok(out.finish())

@@ -54,6 +54,7 @@ impl Attribute {
             b"cold" => Flag(GlobalFlags::COLD),
             b"common" => Flag(GlobalFlags::COMMON),
             b"const" => Flag(GlobalFlags::CONST),
+            b"force_align_arg_pointer" => Flag(GlobalFlags::REALIGNS_STACK),
             b"gnu_inline" => Flag(GlobalFlags::GNU_INLINE),
             b"malloc" => Flag(GlobalFlags::MALLOC),
             b"no_stack_protector" => Flag(GlobalFlags::NO_STACK_PROTECTOR),
@@ -122,8 +123,7 @@ impl Attribute {
             | b"target"
             | b"unsequenced"
             | b"warn_if_not_aligned"
-            | b"cdecl"
-            | b"force_align_arg_pointer" => Hint,
+            | b"cdecl" => Hint,
             b"ifunc"
             | b"interrupt"
             | b"ms_abi"

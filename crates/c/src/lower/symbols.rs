@@ -41,7 +41,7 @@ pub(super) struct Symbols<'u> {
     pending_others: Vec<(GlobalId, ir::GlobalId)>,
 }
 
-const SHARED_ATTRIBUTES: [(GlobalFlags, Attributes); 10] = [
+const SHARED_ATTRIBUTES: [(GlobalFlags, Attributes); 11] = [
     (GlobalFlags::KEEP, Attributes::USED),
     (GlobalFlags::NO_RETURN, Attributes::NO_RETURN),
     (GlobalFlags::RETURNS_TWICE, Attributes::RETURNS_TWICE),
@@ -52,6 +52,7 @@ const SHARED_ATTRIBUTES: [(GlobalFlags, Attributes); 10] = [
     (GlobalFlags::INLINE, Attributes::INLINE_HINT),
     (GlobalFlags::ALWAYS_INLINE, Attributes::ALWAYS_INLINE),
     (GlobalFlags::NO_INLINE, Attributes::NEVER_INLINE),
+    (GlobalFlags::REALIGNS_STACK, Attributes::REALIGNS_STACK),
 ];
 
 /// The priority of a constructor or destructor that was given none.

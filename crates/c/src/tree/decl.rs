@@ -106,6 +106,8 @@ bitflags::bitflags! {
         const NO_DISCARD = 1 << 28;
         /// A `weakref`: its symbol is weak only if no code names that directly.
         const WEAK_REFERENCE = 1 << 29;
+        /// The `force_align_arg_pointer` attribute.
+        const REALIGNS_STACK = 1 << 30;
     }
 }
 

@@ -65,6 +65,10 @@ impl Translator<'_, '_> {
     pub(super) fn enter(&mut self) {
         self.out.buffer.position(self.func.at);
         self.homes.frame.take(8 * self.frame.saved.len() as u64, 8);
+        if self.module.globals[self.func.global].has(Attributes::REALIGNS_STACK) {
+            self.frame.is_needed = true;
+            self.alu(AluOp::And, Size::S64, RSP, -16);
+        }
         // Variables are near the frame pointer, for short displacements, unless an overflowing array could reach them.
         if self.module.globals[self.func.global].has(Attributes::STACK_PROTECTOR) {
             let canary = self.room(8, 8);

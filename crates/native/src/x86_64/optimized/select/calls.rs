@@ -79,7 +79,8 @@ impl Selector<'_, '_> {
     }
 
     fn is_tail_call(&self, id: InstId) -> bool {
-        self.needs.canary.is_none() && self.build.may_jump_instead(&SYSTEM_V, id)
+        let realigns = self.build.module.globals[self.build.func.global].has(ir::Attributes::REALIGNS_STACK);
+        self.needs.canary.is_none() && !realigns && self.build.may_jump_instead(&SYSTEM_V, id)
     }
 
     pub(super) fn call(&mut self, call: &Call) {

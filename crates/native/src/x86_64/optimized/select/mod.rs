@@ -81,7 +81,10 @@ pub fn select<'a>(
         }
     }
     let is_protected = build.module.globals[build.func.global].has(Attributes::STACK_PROTECTOR);
-    let needs = FrameNeeds { canary: is_protected.then(|| build.new_slot(8, 8)), ..FrameNeeds::default() };
+    let realigns = build.module.globals[build.func.global].has(Attributes::REALIGNS_STACK);
+    let outgoing_align = if realigns { crate::x86_64::FORCED_ALIGN } else { 0 };
+    let needs =
+        FrameNeeds { canary: is_protected.then(|| build.new_slot(8, 8)), outgoing_align, ..FrameNeeds::default() };
     let mut selector = Selector {
         build,
         options,
