@@ -37,8 +37,8 @@ pub use inst::{Effect, Hint, IndirectJump, Inst, Select, Switch, SwitchCase, Tes
 pub use intrinsic::{AtomicOp, Intrinsic, IntrinsicCall, MemoryOrder, X87Op};
 pub use memory::{Access, Address, AliasClass, AliasTag};
 pub use module::{
-    Attributes, Data, DataRef, DataRefKind, Definition, Global, GlobalId, GlobalKind, Initializer, Linkage, Linking,
-    Module, Objection, Visibility,
+    Attributes, Data, DataRef, DataRefKind, Definition, Global, GlobalId, GlobalKind, HostNames, Initializer, Linkage,
+    Linking, Module, Objection, Visibility,
 };
 pub use op::{BinaryOp, Cond, Conversion, UnaryOp};
 pub use operand::Operand;

@@ -23,6 +23,7 @@ pub struct Module {
     pub constructors: Vec<Initializer>,
     pub destructors: Vec<Initializer>,
     pub objections: Vec<Objection>,
+    pub host_names: Vec<(GlobalId, HostNames)>,
     /// Assembly written outside any function.
     pub assembly: Vec<u8>,
     /// Code that was written outside any function.
@@ -48,6 +49,14 @@ pub struct Objection {
     pub function: GlobalId,
     pub message: Symbol,
     pub is_error: bool,
+}
+
+/// What the host of a WebAssembly module calls a function.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct HostNames {
+    pub import_module: Option<Symbol>,
+    pub import: Option<Symbol>,
+    pub export: Option<Symbol>,
 }
 
 /// A function to run before or after `main`.
@@ -227,6 +236,7 @@ impl Module {
             constructors: Vec::new(),
             destructors: Vec::new(),
             objections: Vec::new(),
+            host_names: Vec::new(),
             assembly: Vec::new(),
             fragment: None,
             textbook_memory: false,

@@ -6,13 +6,15 @@ use crate::symbols::{Symbols, label_address, original};
 use crate::unsupported;
 use index_vec::{IndexVec, index_vec};
 use limpide_ir::{
-    Attributes, Data, DataRefKind, Definition, Global, GlobalId, GlobalKind, Linkage, Module, Signature, Visibility,
+    Attributes, Data, DataRefKind, Definition, Global, GlobalId, GlobalKind, HostNames, Linkage, Module, Signature,
+    Visibility,
 };
 use limpide_source::Diagnostic;
 use rustc_hash::FxHashMap;
 use wasm_encoder::{
-    ConstExpr, DataSymbolDefinition, ElementSection, Elements, Encode, EntityType, FunctionSection, GlobalType,
-    ImportSection, MemoryType, RawSection, RefType, SectionId, SymbolTable, TableType, TypeSection, ValType,
+    ConstExpr, DataSymbolDefinition, ElementSection, Elements, Encode, EntityType, ExportKind, ExportSection,
+    FunctionSection, GlobalType, ImportSection, MemoryType, RawSection, RefType, SectionId, SymbolTable, TableType,
+    TypeSection, ValType,
 };
 
 const PAGE_BYTES: u64 = 1 << 16;
@@ -20,7 +22,7 @@ const PAGE_BYTES: u64 = 1 << 16;
 const MAX_DATA_BYTES: u64 = 1 << 30;
 const DEFAULT_PRIORITY: u16 = u16::MAX;
 const STACK_POINTER_SYMBOL: u32 = 0;
-/// The code and data sections follow those of types, imports, functions and elements.
+/// The code and data sections follow those of types, imports, functions and elements, and of exports if there are any.
 const CODE_SECTION: u32 = 4;
 
 pub struct Object {
@@ -39,6 +41,7 @@ struct Place {
     index: u32,
     /// In memory, or in the table once a function's address is taken.
     address: u32,
+    host: HostNames,
 }
 
 struct Writer<'a> {
@@ -53,6 +56,7 @@ pub fn write(module: &Module, symbols: &Symbols, bodies: &[Body]) -> Result<Obje
     let places = index_vec![Place::default(); module.globals.len()];
     let mut writer =
         Writer { module, places, types: TypeSection::new(), type_indices: FxHashMap::default(), table: Vec::new() };
+    module.host_names.iter().for_each(|&(id, host)| writer.places[id].host = host);
     let variables: Vec<_> =
         module.globals.iter_enumerated().filter_map(|(id, global)| Some((id, data_of(global)?))).collect();
     let undefined = undefined_references(module, bodies, &variables);
@@ -68,7 +72,10 @@ pub fn write(module: &Module, symbols: &Symbols, bodies: &[Body]) -> Result<Obje
     for (index, &id) in functions.iter().enumerate() {
         let ty = writer.type_index(symbols.signature(id).unwrap_or(&Signature::default()));
         if index < imported {
-            imports.import("env", &module.name_of(id), EntityType::Function(ty));
+            let HostNames { import_module, import, .. } = writer.places[id].host;
+            let from = import_module.map_or("env".into(), |name| module.names.text(name));
+            let name = import.map_or_else(|| module.name_of(id), |name| module.names.text(name));
+            imports.import(&from, &name, EntityType::Function(ty));
         } else {
             declarations.function(ty);
         }
@@ -80,14 +87,20 @@ pub fn write(module: &Module, symbols: &Symbols, bodies: &[Body]) -> Result<Obje
     elements.active(None, &ConstExpr::i32_const(1), Elements::Functions(writer.table.as_slice().into()));
 
     let mut file = wasm_encoder::Module::new();
-    file.section(&writer.types).section(&imports).section(&declarations).section(&elements);
+    file.section(&writer.types).section(&imports).section(&declarations);
+    let exports = writer.exports();
+    if !exports.is_empty() {
+        file.section(&exports);
+    }
+    let code_section = CODE_SECTION + u32::from(!exports.is_empty());
+    file.section(&elements);
     file.section(&RawSection { id: SectionId::Code as u8, data: &code });
     let code_start = file.len() - code.len();
     file.section(&RawSection { id: SectionId::Data as u8, data: &data });
     let segments: Vec<_> = variables.iter().map(|&(id, data)| segment(module, id, data)).collect();
     file.section(&linking::linking_section(&symbol_table, &segments, &writer.constructors()));
-    file.section(&linking::relocation_section("reloc.CODE", CODE_SECTION, &code_relocations));
-    file.section(&linking::relocation_section("reloc.DATA", CODE_SECTION + 1, &data_relocations));
+    file.section(&linking::relocation_section("reloc.CODE", code_section, &code_relocations));
+    file.section(&linking::relocation_section("reloc.DATA", code_section + 1, &data_relocations));
     file.section(&linking::features_section());
     let code_offsets = code_offsets.into_iter().map(|offset| code_start + offset).collect();
     Ok(Object { bytes: file.finish(), code_offsets, functions })
@@ -166,7 +179,7 @@ impl Writer<'_> {
             if end > MAX_DATA_BYTES {
                 return Err(unsupported(global.at, "more than 1 GiB of data in one unit"));
             }
-            self.places[id] = Place { symbol: None, index, address: address as u32 };
+            self.places[id] = Place { index, address: address as u32, ..Place::default() };
         }
         Ok(end)
     }
@@ -179,10 +192,16 @@ impl Writer<'_> {
             module.globals.indices().filter(|&id| module.globals[id].is_defined() && !is_label(&module.globals[id]));
         for (symbol, id) in (STACK_POINTER_SYMBOL + 1..).zip(defined.chain(undefined.iter().copied())) {
             let (global, source, name) = (&module.globals[id], original(module, id), module.name_of(id));
-            let place = Place { symbol: Some(symbol), ..self.places[source] };
+            let place = Place { symbol: Some(symbol), host: self.places[id].host, ..self.places[source] };
             self.places[id] = place;
             if global.kind == GlobalKind::Function {
-                table.function(symbol_flags(global), place.index, global.is_defined().then_some(&name));
+                let HostNames { import_module, import, export } = place.host;
+                let (flag, is_named) = match global.is_defined() {
+                    true => (export.map_or(0, |_| SymbolTable::WASM_SYM_EXPORTED), true),
+                    false if import_module.or(import).is_some() => (SymbolTable::WASM_SYM_EXPLICIT_NAME, true),
+                    false => (0, false),
+                };
+                table.function(symbol_flags(global) | flag, place.index, is_named.then_some(&name));
             } else {
                 let extent =
                     |data: &Data| DataSymbolDefinition { index: place.index, offset: 0, size: data.size as u32 };
@@ -190,6 +209,16 @@ impl Writer<'_> {
             }
         }
         table
+    }
+
+    fn exports(&self) -> ExportSection {
+        let mut exports = ExportSection::new();
+        for &(id, host) in &self.module.host_names {
+            if let Some(name) = host.export.filter(|_| self.module.globals[id].is_defined()) {
+                exports.export(&self.module.names.text(name), ExportKind::Func, self.places[id].index);
+            }
+        }
+        exports
     }
 
     fn symbol(&self, id: GlobalId) -> u32 {

@@ -3,7 +3,7 @@
 use super::{Check, Shell, tests};
 use crate::programs::machine;
 
-tests![vectors_cross_to_gcc, odd_members_cross_to_gcc, wrapped_values_cross_to_clang];
+tests![vectors_cross_to_gcc, odd_members_cross_to_gcc, wrapped_values_cross_to_clang, exports_reach_the_host];
 
 /// Passes a `T` in registers, on the stack and as a variadic argument, and returns one. `M` leads to a number in it.
 const CALLS: &str = r#"
@@ -81,4 +81,12 @@ fn odd_members_cross_to_gcc(shell: &Shell) -> Check {
     ];
     cross(shell, "x86_64", "x86_64-linux-gnu-gcc", &types)?;
     cross(shell, "aarch64", "aarch64-linux-gnu-gcc", &types[..2])
+}
+
+fn exports_reach_the_host(shell: &Shell) -> Check {
+    if machine("wasm32").obstacle().is_some() {
+        return Ok(());
+    }
+    shell.write("unit.c", r#"__attribute__((export_name("the answer"))) int answer(void) { return 7; }"#);
+    shell.prints("limpide --target=wasm32-wasi hello.c unit.c -o out.wasm; grep -c 'the answer' out.wasm", "1")
 }

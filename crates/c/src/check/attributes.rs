@@ -34,7 +34,10 @@ pub(crate) enum Attribute {
     Deprecated,
     Destructor,
     Error,
+    ExportName,
     Format,
+    ImportModule,
+    ImportName,
     Mode,
     Optimize,
     Section,
@@ -78,7 +81,10 @@ impl Attribute {
             b"deprecated" => Deprecated,
             b"destructor" => Destructor,
             b"error" => Error,
+            b"export_name" => ExportName,
             b"format" => Format,
+            b"import_module" => ImportModule,
+            b"import_name" => ImportName,
             b"mode" => Mode,
             b"optimize" => Optimize,
             b"section" => Section,
@@ -218,6 +224,12 @@ impl Checker<'_> {
             }
             (Attribute::Alias, _, Some(_), [_]) => to.details().alias = text,
             (Attribute::Section, _, Some(_), [_]) => to.details().rare.section = text,
+            (Attribute::ImportModule, _, Some(_), [_]) => to.details().rare.import_module = text,
+            (Attribute::ImportName, _, Some(_), [_]) => to.details().rare.import_name = text,
+            (Attribute::ExportName, _, Some(_), [_]) => {
+                to.flags |= GlobalFlags::KEEP | GlobalFlags::MAYBE_UNUSED;
+                to.details().rare.export_name = text;
+            }
             (Attribute::Error, _, Some(_), [_]) => to.details().rare.error = text,
             (Attribute::Warning, _, Some(_), [_]) => to.details().rare.warning = text,
             (Attribute::Visibility, _, Some(name), [_]) => to.details().visibility = self.visibility(name, at),

@@ -217,6 +217,12 @@ impl<'u> Symbols<'u> {
             self.module.objections.push(ir::Objection { function: id, message, is_error: rare.error.is_some() });
         }
 
+        let host =
+            ir::HostNames { import_module: rare.import_module, import: rare.import_name, export: rare.export_name };
+        if kind == GlobalKind::Function && host != ir::HostNames::default() {
+            self.module.host_names.push((id, host));
+        }
+
         self.weak_references.extend(has(GlobalFlags::WEAK_REFERENCE).then_some(id));
         self.by_name.extend(name.map(|name| (name, id)));
         let (align, section) = (self.alignment(global), rare.section);

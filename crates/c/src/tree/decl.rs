@@ -158,6 +158,9 @@ pub struct RareAttributes {
     pub format: Option<FormatAttribute>,
     /// The reason given for `deprecated`.
     pub deprecation: Option<Symbol>,
+    pub import_module: Option<Symbol>,
+    pub import_name: Option<Symbol>,
+    pub export_name: Option<Symbol>,
 }
 
 impl RareAttributes {
@@ -170,6 +173,9 @@ impl RareAttributes {
         warning: None,
         format: None,
         deprecation: None,
+        import_module: None,
+        import_name: None,
+        export_name: None,
     };
 
     /// These attributes, with those of an `earlier` declaration where they say nothing.
@@ -183,6 +189,9 @@ impl RareAttributes {
             warning: self.warning.or(earlier.warning),
             format: self.format.or(earlier.format),
             deprecation: self.deprecation.or(earlier.deprecation),
+            import_module: self.import_module.or(earlier.import_module),
+            import_name: self.import_name.or(earlier.import_name),
+            export_name: self.export_name.or(earlier.export_name),
         }
     }
 }
