@@ -40,7 +40,7 @@ impl Machine {
             let outcome = support::run(".".as_ref(), LIMPIDE, &arguments, "");
             outcome.stderr.lines().find(|line| line.contains("cannot find the")).map(str::to_owned)
         };
-        let is_optional = self.name != std::env::consts::ARCH && std::env::var_os("LIMPIDE_TEST_ALL_TARGETS").is_none();
+        let is_optional = self.name != std::env::consts::ARCH && !demands_all_targets();
         self.obstacle.get_or_init(|| is_optional.then(probe).flatten()).as_deref()
     }
 
@@ -52,6 +52,10 @@ impl Machine {
         let is_named = |names: &[String]| names.iter().any(|name| name == self.name);
         !is_named(&skipped) && if only.is_empty() { by_default } else { is_named(&only) }
     }
+}
+
+pub fn demands_all_targets() -> bool {
+    std::env::var_os("LIMPIDE_TEST_ALL_TARGETS").is_some()
 }
 
 pub fn trials() -> Vec<Trial> {

@@ -1,7 +1,7 @@
 //! Calls between our objects and those of the target's own compiler.
 
 use super::{Check, Shell, tests};
-use crate::programs::machine;
+use crate::programs::{demands_all_targets, machine};
 
 tests![vectors_cross_to_gcc, odd_members_cross_to_gcc, wrapped_values_cross_to_clang, exports_reach_the_host];
 
@@ -35,7 +35,8 @@ int listed(int count, ...) {
 /// Each type comes with the way to a number in it. Either compiler builds either side.
 fn cross(shell: &Shell, target: &str, other: &str, types: &[(&str, &str)]) -> Check {
     let machine = machine(target);
-    if machine.obstacle().is_some() || shell.succeeds(&format!("{other} --version")).is_err() {
+    let is_missing = shell.succeeds(&format!("{other} --version")).is_err();
+    if machine.obstacle().is_some() || is_missing && !demands_all_targets() {
         return Ok(());
     }
     let flag = machine.flag;
