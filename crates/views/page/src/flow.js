@@ -135,5 +135,6 @@ export async function dataflow(pane) {
   });
   const named = definitions?.map(({ name, block, instruction, at }) => ({ at, cells: [name, block, instruction] }));
   const side = scroller(sets, named && table("", ["definition", "block", "instruction"], named));
+  side.classList.add("roomy");
   return [note(abridged), controls.element, split(canvas.element, side)];
 }

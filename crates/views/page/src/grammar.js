@@ -111,7 +111,8 @@ export async function parseTable(pane) {
     return { at: find(name), cells: () => [name, ...(isWide ? [make("div", "tokens", ...chips())] : grid())] };
   });
   const conflicts = rows.flatMap((row) => row.cells.filter((it) => it.actions.length > 1).map(() => row.name));
-  const summary = `⚠ marks ${counted(conflicts.length, "conflict")}, in rows ${[...new Set(conflicts)].slice(0, 20).join(", ")}.`;
+  const marked = [...new Set(conflicts)].slice(0, 20);
+  const summary = `⚠ marks ${counted(conflicts.length, "conflict")}, in ${marked.length > 1 ? "rows" : "row"} ${marked.join(", ")}.`;
   const numbered = rules.map((rule, number) => ({ at: find(rule), cells: [`r${number}`, rule] })).slice(1);
   const grid = scroller(table("grid", ["", ...(isWide ? ["actions, over their symbols"] : columns)], made));
   const legend = !/\.ll\d/.test(pane.part) && scroller(table("nested", ["rule", ""], numbered));
@@ -137,7 +138,7 @@ export async function conflicts(pane) {
 export async function parse(pane) {
   /** @type {[ParserRun, Drawing[]]} */
   const [{ steps, step_count: total, error }, [tree]] = await Promise.all([load(pane.part), load(`${pane.part}.svg`)]);
-  const [find, body] = [await finder(), scroller()];
+  const [find, body] = [await finder(), make("div", "scroller roomy")];
   const canvas = tree && new Canvas(tree, "The derivation tree. Faded: not yet built.");
   const order = tree ? await buildingOrder(pane) : new Map();
   const controls = stepper(pane, steps.length, 0, (count) => {
