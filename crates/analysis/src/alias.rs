@@ -19,7 +19,7 @@ const MAX_SWEEPS: usize = 8;
 enum Origin {
     /// Not reached yet by the first sweep.
     Pending,
-    /// Computed from constants and narrow integers: an index rather than an address.
+    /// Computed from constants and narrow integers, or scaled: an index rather than an address.
     Number,
     Slot(Slot),
     Global(GlobalId),
@@ -224,7 +224,9 @@ impl<'a> Aliases<'a> {
             Inst::Copy { value, .. } => self.origin(value),
             Inst::Binary { op, left, right, .. } => match (op, self.origin(left), self.origin(right)) {
                 (BinaryOp::Add, left, right) => left.plus(right),
-                (BinaryOp::Sub, left, right) if !right.is_object() => left.plus(right),
+                // Taking away anything else may leave the distance between two pointers, which can index any object.
+                (BinaryOp::Sub, left, Origin::Number) => left,
+                (BinaryOp::Mul | BinaryOp::Shl, ..) => Origin::Number,
                 (BinaryOp::And, aligned, _) if right.as_int().is_some_and(|mask| mask < 0) => aligned,
                 (_, Origin::Number, Origin::Number) => Origin::Number,
                 _ => Origin::Unknown,
