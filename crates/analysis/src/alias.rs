@@ -3,6 +3,10 @@
 //! Four arguments are tried in turn: constant offsets from one base; the *origin* of each address, that is the object
 //! it was derived from; whether that object's address ever *escapes* to where other pointers could pick it up; and
 //! the source types. Origins take a few sweeps over the code, and each question constant time.
+//!
+//! A sum has the origin of its pointer term. In a function that makes pointers from integers, the other term may be
+//! the distance to another object. To know that distance is to know both addresses, so the origin is distrusted only
+//! if its address has escaped.
 
 use crate::{Cfg, callee_attributes, effect_of};
 use fixedbitset::FixedBitSet;
@@ -14,6 +18,8 @@ use limpide_ir::{
 
 /// Origins settle in a sweep or two more than loops nest. Past this many, nothing is claimed about them.
 const MAX_SWEEPS: usize = 8;
+/// Rounding an address down to more than this may be a way to find the page or arena around its object.
+const MAX_ALIGNMENT: i64 = 256;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Origin {
@@ -141,6 +147,8 @@ pub struct Aliases<'a> {
     escaped_slots: FixedBitSet,
     /// By the variable of an [`Origin::Private`].
     escaped_privates: FixedBitSet,
+    /// The function's parameters, if it forges pointers.
+    forger_params: Option<FixedBitSet>,
 }
 
 impl<'a> Aliases<'a> {
@@ -150,6 +158,7 @@ impl<'a> Aliases<'a> {
             origins: index_vec![Origin::Pending; func.vars.len()],
             escaped_slots: FixedBitSet::with_capacity(func.slots.len()),
             escaped_privates: FixedBitSet::with_capacity(func.vars.len()),
+            forger_params: func.forges_pointers.then(|| func.params.iter().map(|param| param.var.index()).collect()),
         };
         for param in &func.params {
             aliases.origins[param.var] = match param.pass {
@@ -227,7 +236,11 @@ impl<'a> Aliases<'a> {
                 // Taking away anything else may leave the distance between two pointers, which can index any object.
                 (BinaryOp::Sub, left, Origin::Number) => left,
                 (BinaryOp::Mul | BinaryOp::Shl, ..) => Origin::Number,
-                (BinaryOp::And, aligned, _) if right.as_int().is_some_and(|mask| mask < 0) => aligned,
+                (BinaryOp::And, aligned, _)
+                    if right.as_int().is_some_and(|mask| (-MAX_ALIGNMENT..0).contains(&mask)) =>
+                {
+                    aligned
+                }
                 (_, Origin::Number, Origin::Number) => Origin::Number,
                 _ => Origin::Unknown,
             },
@@ -242,9 +255,10 @@ impl<'a> Aliases<'a> {
         }
     }
 
-    /// A null pointer goes with any origin.
+    /// A null pointer goes with any origin. An integer zero does not, since any address may be added to it.
     fn merge_all(&self, values: impl Iterator<Item = Operand>) -> Origin {
-        let values = values.filter(|value| !matches!(value, Operand::Int(0) | Operand::Undefined));
+        let is_null = |value: Operand| value == Operand::Int(0) && self.forger_params.is_none();
+        let values = values.filter(|&value| value != Operand::Undefined && !is_null(value));
         match values.fold(Origin::Pending, |merged, value| merged.merge(self.origin(value))) {
             Origin::Pending => Origin::Number,
             merged => merged,
@@ -282,6 +296,13 @@ impl<'a> Aliases<'a> {
         }
     }
 
+    /// Whether integer arithmetic may have led a base out of its origin, given that the origin has escaped.
+    #[inline]
+    fn may_have_strayed(&self, base: Operand, origin: Origin) -> bool {
+        let (Some(params), Operand::Var(var)) = (&self.forger_params, base) else { return false };
+        origin != Origin::Unanalysed && origin != Origin::Private(var) && !params.contains(var.index())
+    }
+
     #[inline]
     fn location(&self, address: Address, size: u64, tag: AliasTag) -> Location {
         let Address { base, offset } = address.normalized();
@@ -291,6 +312,7 @@ impl<'a> Aliases<'a> {
             Origin::Private(var) => self.escaped_privates.contains(var.index()),
             _ => true,
         };
+        let origin = if is_shared && self.may_have_strayed(base, origin) { Origin::Unknown } else { origin };
         let attributes =
             if let Origin::Global(id) = origin { self.module.globals[id].attributes } else { Attributes::empty() };
         Location {

@@ -83,6 +83,8 @@ pub struct Function {
     /// It calls `setjmp` or the like, so a call may return again after later code has run. Its locals are in
     /// slots, which must stay slots and stay unshared, as must its spills. It is never inlined.
     pub calls_setjmp: bool,
+    /// It makes pointers from integers, whose sums may lead from one object to another.
+    pub forges_pointers: bool,
     pub vars: IndexVec<Var, VarData>,
     pub slots: IndexVec<Slot, SlotData>,
     pub blocks: IndexVec<Block, BlockData>,
@@ -107,6 +109,7 @@ impl Function {
             variadic: false,
             is_ssa: false,
             calls_setjmp: false,
+            forges_pointers: false,
             vars: IndexVec::new(),
             slots: IndexVec::new(),
             blocks: IndexVec::new(),
@@ -119,7 +122,7 @@ impl Function {
     /// Becomes a new, empty function, but keeps its memory.
     pub fn reset(&mut self, global: GlobalId, at: Loc) {
         (self.global, self.at) = (global, at);
-        (self.variadic, self.is_ssa, self.calls_setjmp) = (false, false, false);
+        (self.variadic, self.is_ssa, self.calls_setjmp, self.forges_pointers) = (false, false, false, false);
         self.params.clear();
         self.results.clear();
         self.vars.clear();

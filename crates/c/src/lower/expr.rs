@@ -6,6 +6,7 @@ use super::assign::Want;
 use super::call::Destination;
 use super::place::Place;
 use super::value::{Class, Halves, Value};
+use crate::constant;
 use crate::tree::{BinaryOp, ExprId, ExprKind, StepOp, UnaryOp};
 use crate::types::Type;
 use limpide_ir::{self as ir, Hint, Operand};
@@ -241,12 +242,27 @@ impl Lowering<'_> {
                 }
                 _ => {
                     self.code.at = node.at;
+                    if self.types.is_pointer(node.ty) && !self.types.is_pointer(ty) {
+                        self.code.func.forges_pointers |=
+                            !matches!(value, Value::Scalar(Operand::Int(_))) && !self.is_adjusted_pointer(operator);
+                    }
                     self.convert(value, ty, node.ty)
                 }
             };
             ty = node.ty;
         }
         value
+    }
+
+    /// Whether the integer that `cast` converts is one pointer combined with constants, as in aligning and tagging.
+    #[cold]
+    fn is_adjusted_pointer(&self, cast: ExprId) -> bool {
+        let operand = |&expr: &ExprId| match self.unit[expr].kind {
+            ExprKind::Convert(operand) | ExprKind::Cast(operand) => Some(operand),
+            ExprKind::Binary(_, left, right) => constant::integer(self.unit, right).map(|_| left),
+            _ => None,
+        };
+        std::iter::successors(operand(&cast), operand).any(|expr| self.types.is_pointer(self.type_of(expr)))
     }
 
     /// A pointer of type `ty`, moved by `count` elements.

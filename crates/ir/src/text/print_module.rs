@@ -94,12 +94,13 @@ impl Printer<'_> {
             .collect();
         params.extend(func.variadic.then(|| "...".into()));
         format!(
-            "function {}({}){}{}{}{}",
+            "function {}({}){}{}{}{}{}",
             global_name(module, func.global),
             params.join(", "),
             results(&func.results),
             properties(module, &module.globals[func.global]),
             if func.calls_setjmp { " calls_setjmp" } else { "" },
+            if func.forges_pointers { " forges_pointers" } else { "" },
             if self.no_overflow { " no_overflow" } else { "" },
         )
     }

@@ -45,6 +45,7 @@ impl Offsets {
 pub fn splice(func: &mut Function, site: InstId, callee: &Function, blocks: &mut Vec<Block>) {
     let Inst::Call(call) = std::mem::replace(&mut func[site], Inst::Unreachable) else { return };
     let offsets = Offsets { var: func.vars.len(), slot: func.slots.len(), block: func.blocks.len() };
+    func.forges_pointers |= callee.forges_pointers;
     func.vars.extend(callee.vars.iter().copied());
     func.slots.extend(callee.slots.iter().copied());
     for (arg, param) in call.args.iter().zip(&callee.params) {

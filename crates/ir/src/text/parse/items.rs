@@ -258,6 +258,8 @@ impl Parser<'_, '_> {
         loop {
             if self.eat("calls_setjmp") {
                 self.body.builder.func.calls_setjmp = true;
+            } else if self.eat("forges_pointers") {
+                self.body.builder.func.forges_pointers = true;
             } else if self.eat("no_overflow") {
                 self.body.no_overflow = true;
             } else if !self.property(id)? {
