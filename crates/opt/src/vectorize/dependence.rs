@@ -7,6 +7,7 @@
 use super::Refusal;
 use super::survey::{Stream, Survey};
 use limpide_analysis::Aliases;
+use limpide_ir::Access;
 
 const MAX_GUARDS: usize = 10;
 
@@ -46,7 +47,9 @@ impl Overlaps {
 }
 
 /// Whether two streams may touch the same memory, in any two iterations.
-fn may_meet(aliases: &Aliases, one: &Stream, other: &Stream) -> bool {
-    let reach = |stream: &Stream| aliases.of_access(stream.address, stream.access).anywhere_from_base();
-    reach(one).may_overlap(&reach(other))
+fn may_meet(aliases: &Aliases, earlier: &Stream, later: &Stream) -> bool {
+    // A store may give allocated memory a new type, so types do not let it move ahead of an access that came before.
+    let access = if earlier.is_store { Access::plain(earlier.access.ty) } else { earlier.access };
+    let reach = |address, access| aliases.of_access(address, access).anywhere_from_base();
+    reach(earlier.address, access).may_overlap(&reach(later.address, later.access))
 }
