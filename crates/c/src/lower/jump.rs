@@ -78,10 +78,12 @@ impl Lowering<'_> {
         self.jumps.guards.truncate(kept);
     }
 
-    /// Returning restores the stack by itself.
+    /// Returning restores the stack by itself, unless the function is inlined, which takes `always_inline`.
     #[inline]
     pub(super) fn run_all_cleanups(&mut self) {
-        self.run_guards(0, false);
+        let restores_stack = !self.jumps.guards.is_empty()
+            && self.symbols.module.globals[self.code.func.global].has(limpide_ir::Attributes::ALWAYS_INLINE);
+        self.run_guards(0, restores_stack);
     }
 
     #[inline]
