@@ -3,8 +3,9 @@
 use super::Call;
 use crate::check::Checker;
 use crate::constant;
-use crate::tree::{AtomicOp, Builtin, ExprId, ExprKind, FULL_BARRIER};
+use crate::tree::{AtomicOp, BinaryOp, Builtin, ExprId, ExprKind, FULL_BARRIER};
 use crate::types::Type;
+use limpide_source::Loc;
 
 const RELEASE: i128 = 3;
 const SEQUENTIAL: i128 = 5;
@@ -26,6 +27,7 @@ pub(super) enum Form {
     TestAndSet,
     Clear,
     Fence(Builtin),
+    AlwaysLockFree,
     IsLockFree,
 }
 
@@ -49,7 +51,8 @@ impl Form {
                 b"clear" => Form::Clear,
                 b"thread_fence" => Form::Fence(Builtin::ThreadFence),
                 b"signal_fence" => Form::Fence(Builtin::SignalFence),
-                b"always_lock_free" | b"is_lock_free" => Form::IsLockFree,
+                b"always_lock_free" => Form::AlwaysLockFree,
+                b"is_lock_free" => Form::IsLockFree,
                 _ => Form::Direct(update(name, b"fetch_", b"_fetch")?),
             });
         }
@@ -122,12 +125,47 @@ impl Checker<'_> {
                 let order = self.argument(call, 0, Type::INT);
                 self.builtin_node(builtin, &[order], Type::VOID, at)
             }
-            Form::IsLockFree => {
+            Form::AlwaysLockFree => {
                 let [size, _] = self.exactly(call)?;
-                let size = constant::integer(&self.unit, size).and_then(|size| u64::try_from(size).ok());
-                self.int(size.is_some_and(is_lock_free).into(), Type::BOOL, at)
+                self.constant_lock_freedom(size, at).or_else(|| self.misuse(call, 0, "an integer constant"))?
+            }
+            Form::IsLockFree => {
+                let [size, object] = self.exactly(call)?;
+                let answer = self.constant_lock_freedom(size, at).unwrap_or_else(|| self.computed_lock_freedom(call));
+                // Without the comma, the answer can be a constant expression.
+                if self.only_names(object) { answer } else { self.comma(object, answer, at) }
             }
         })
+    }
+
+    fn constant_lock_freedom(&mut self, size: ExprId, at: Loc) -> Option<ExprId> {
+        let size = constant::integer(&self.unit, size)?;
+        Some(self.int(u64::try_from(size).is_ok_and(is_lock_free).into(), Type::BOOL, at))
+    }
+
+    /// [`is_lock_free`] of the first argument, at run time.
+    fn computed_lock_freedom(&mut self, call: &Call) -> ExprId {
+        let (size, at) = (self.argument(call, 0, Type::SIZE), call.at);
+        let (saving, saved) = self.save(size);
+        let mut answer = self.int(0, Type::INT, at);
+        for bytes in (1..=WIDEST_LOCK_FREE).filter(|&bytes| is_lock_free(bytes)) {
+            let (size, bytes) = (self.unit.exprs.push(self.unit[saved]), self.int(bytes.into(), Type::SIZE, at));
+            let is_equal = self.node(ExprKind::Binary(BinaryOp::Eq, size, bytes), Type::INT, at);
+            answer = self.node(ExprKind::Binary(BinaryOp::BitOr, answer, is_equal), Type::INT, at);
+        }
+        let answer = self.convert(answer, Type::BOOL);
+        self.comma(saving, answer, at)
+    }
+
+    /// Whether a pointer is a number, a variable or the address of one, so that evaluating it does nothing.
+    fn only_names(&self, mut pointer: ExprId) -> bool {
+        use ExprKind::*;
+        while let Convert(inner) | Cast(inner) | AddressOf(inner) | Decay(inner) | Member(inner, _) =
+            self.unit[pointer].kind
+        {
+            pointer = inner;
+        }
+        matches!(self.unit[pointer].kind, Int(_) | Local(_) | Global(_))
     }
 
     /// The type that the first argument points to.
