@@ -241,6 +241,10 @@ impl<'u> Symbols<'u> {
 
     fn alignment(&self, global: &tree::Global) -> u32 {
         let types = &self.unit.types;
+        // A definition keeps its type's alignment, on which the units that lack the attribute rely.
+        if global.align > 0 && global.definition == Definition::None {
+            return global.align;
+        }
         let is_placed_by_hand = global.align > 0 || global.rare().section.is_some();
         let of_array = match types.is_array(global.ty) && !is_placed_by_hand {
             true => limpide_abi::array_alignment(self.module.target, types.size_of(global.ty)),
