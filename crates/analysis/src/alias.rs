@@ -25,8 +25,10 @@ const MAX_ALIGNMENT: i64 = 256;
 enum Origin {
     /// Not reached yet by the first sweep.
     Pending,
-    /// Computed from constants and narrow integers, or scaled: an index rather than an address.
+    /// Computed from constants and narrow integers: an index rather than an address.
     Number,
+    /// A multiple of something unknown. Taken away from an address it is an index, and elsewhere like `Unknown`.
+    Scaled,
     Slot(Slot),
     Global(GlobalId),
     /// The memory of a `restrict` or by-value parameter, or of an allocation, with the variable that first held it.
@@ -56,7 +58,8 @@ impl Origin {
     fn plus(self, other: Origin) -> Origin {
         match (self, other) {
             (Origin::Number, only) | (only, Origin::Number) => only,
-            (object, Origin::Incoming | Origin::Unknown) | (Origin::Incoming | Origin::Unknown, object)
+            (object, Origin::Scaled | Origin::Incoming | Origin::Unknown)
+            | (Origin::Scaled | Origin::Incoming | Origin::Unknown, object)
                 if object.is_object() =>
             {
                 object
@@ -234,14 +237,14 @@ impl<'a> Aliases<'a> {
             Inst::Binary { op, left, right, .. } => match (op, self.origin(left), self.origin(right)) {
                 (BinaryOp::Add, left, right) => left.plus(right),
                 // Taking away anything else may leave the distance between two pointers, which can index any object.
-                (BinaryOp::Sub, left, Origin::Number) => left,
-                (BinaryOp::Mul | BinaryOp::Shl, ..) => Origin::Number,
+                (BinaryOp::Sub, left, right @ (Origin::Number | Origin::Scaled)) => left.plus(right),
                 (BinaryOp::And, aligned, _)
                     if right.as_int().is_some_and(|mask| (-MAX_ALIGNMENT..0).contains(&mask)) =>
                 {
                     aligned
                 }
                 (_, Origin::Number, Origin::Number) => Origin::Number,
+                (BinaryOp::Mul | BinaryOp::Shl, ..) => Origin::Scaled,
                 _ => Origin::Unknown,
             },
             Inst::Convert { op: Conversion::SignExtend | Conversion::ZeroExtend, .. } => Origin::Number,
