@@ -10,7 +10,7 @@ use crate::onepass::FrameSpace;
 use crate::reg::{Reg, RegClass};
 use crate::x86_64::inline_asm::{AsmValue, DIALECT};
 use crate::x86_64::inst::{AluOp, Inst as X86};
-use crate::x86_64::operand::{Callee, Mem, Size};
+use crate::x86_64::operand::{Base, Callee, Mem, Size};
 use crate::x86_64::regs::{R11, RAX, RBP, RSP, SYSTEM_V};
 use crate::x86_64::sequences::{self, Emit};
 use limpide_ir::{Arg, Asm, AsmPlace, Call, CallFlags, Pass, Type, Var};
@@ -115,6 +115,12 @@ impl Translator<'_, '_> {
             };
             values.push(match (placement, input) {
                 (Placement::Memory, Some(Value::Address(mem))) => AsmValue::Mem(mem),
+                (Placement::Memory, Some(Value::Far(global, offset))) => {
+                    AsmValue::Mem(Mem::new(Base::Global(global), offset))
+                }
+                (Placement::Memory, Some(Value::FarInFrame(slot, offset))) => {
+                    AsmValue::Mem(self.start_of(slot).plus(offset))
+                }
                 (Placement::AddressIn(reg), Some(src)) => {
                     inputs.push(Move { ty: Type::I64, dst: reg.into(), src });
                     AsmValue::Mem(Mem::at(reg, 0))

@@ -8,7 +8,7 @@ use crate::reg::RegClass;
 use crate::x86_64::inst::{AluOp, Inst as X86};
 use crate::x86_64::operand::{Base, Callee, Cc, Mem, Size};
 use crate::x86_64::regs::{R11, RDI, RDX, RSI};
-use crate::x86_64::sequences::{self, Emit, MAX_INLINE_BYTES};
+use crate::x86_64::sequences::{self, Emit, MAX_INLINE_BYTES, is_small_offset};
 use limpide_ir::{Access, Address, BinaryOp, Conversion, Inst, Operand, Type, Var};
 
 impl Translator<'_, '_> {
@@ -21,7 +21,12 @@ impl Translator<'_, '_> {
     #[inline]
     pub(super) fn memory_at(&mut self, base: Value, offset: i32) -> Mem {
         match base {
-            Value::Address(mem) if let Some(disp) = mem.disp.checked_add(offset) => Mem { disp, ..mem },
+            Value::Address(mem)
+                if is_small_offset(offset)
+                    && let Some(disp) = mem.disp.checked_add(offset) =>
+            {
+                Mem { disp, ..mem }
+            }
             _ => Mem::at(self.in_reg(Type::I64, base, R11), offset),
         }
     }
@@ -30,6 +35,8 @@ impl Translator<'_, '_> {
     pub(super) fn pointee(&mut self, pointer: Operand) -> Mem {
         match self.value(pointer) {
             Value::Address(mem) => mem,
+            // Memory that is really used lies within the frame. No register has been set aside for its address.
+            Value::FarInFrame(slot, offset) => self.start_of(slot).plus(offset),
             _ => Mem::at(self.borrowed_reg(Type::I64, pointer), 0),
         }
     }

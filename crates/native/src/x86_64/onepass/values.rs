@@ -6,9 +6,9 @@ use crate::reg::{Reg, RegClass, RegSet};
 use crate::x86_64::inst::{AluOp, Inst as X86};
 use crate::x86_64::operand::{Base, Mem, RegImm, RegMem, RegMemImm, Size};
 use crate::x86_64::regs::{R11, RAX, RBP, SYSTEM_V};
-use crate::x86_64::sequences::{self, Emit};
+use crate::x86_64::sequences::{self, Emit, is_small_offset};
 use crate::x86_64::sse::SseOp;
-use limpide_ir::{GlobalId, Inst, Operand, Type, Var};
+use limpide_ir::{GlobalId, Inst, Operand, Slot, Type, Var};
 use smallvec::SmallVec;
 
 /// An operand, as close to a machine operand as it gets without any instruction.
@@ -20,8 +20,10 @@ pub enum Value {
     Int(i64),
     /// The address of this memory.
     Address(Mem),
-    /// The address of a global that may be in another file, plus an offset.
+    /// The address of a global plus an offset, if the global may be in another file or the offset is large.
     Far(GlobalId, i32),
+    /// The address of a slot plus a large offset.
+    FarInFrame(Slot, i32),
 }
 
 impl Value {
@@ -30,7 +32,7 @@ impl Value {
         match self {
             Value::Reg(own) => own == reg,
             Value::Mem(mem) | Value::Address(mem) => mem.base == Base::Reg(reg) || mem.index == Some(reg),
-            Value::Int(_) | Value::Far(..) => false,
+            Value::Int(_) | Value::Far(..) | Value::FarInFrame(..) => false,
         }
     }
 
@@ -101,13 +103,19 @@ impl Translator<'_, '_> {
         match operand {
             Operand::F32(bits) => Value::Mem(self.constant(&bits.to_le_bytes())),
             Operand::F64(bits) => Value::Mem(self.constant(&bits.to_le_bytes())),
-            Operand::Global(global, offset) if self.module.is_near(global) => {
+            Operand::Global(global, offset) if self.module.is_near(global) && is_small_offset(offset) => {
                 Value::Address(Mem::new(Base::Global(global), offset))
             }
             Operand::Global(global, offset) => Value::Far(global, offset),
-            Operand::Slot(slot, offset) => Value::Address(Mem::at(self.slots[slot].0, self.slots[slot].1).plus(offset)),
+            Operand::Slot(slot, offset) if is_small_offset(offset) => Value::Address(self.start_of(slot).plus(offset)),
+            Operand::Slot(slot, offset) => Value::FarInFrame(slot, offset),
             _ => Value::Int(0),
         }
+    }
+
+    #[inline]
+    pub(super) fn start_of(&self, slot: Slot) -> Mem {
+        Mem::at(self.slots[slot].0, self.slots[slot].1)
     }
 
     /// The home of a variable that is being assigned.
@@ -144,6 +152,10 @@ impl Translator<'_, '_> {
             Value::Int(value) => self.emit(X86::MovImm { dst, value: ty.unsigned(value) as i64 }),
             Value::Address(src) => self.emit(X86::Lea { size: Size::S64, dst, src }),
             Value::Far(global, offset) => sequences::global_address(self, self.module, dst, global, offset),
+            Value::FarInFrame(slot, offset) => {
+                let start = self.start_of(slot);
+                sequences::object_address(self, dst, start, offset);
+            }
         }
     }
 

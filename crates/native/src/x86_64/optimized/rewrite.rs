@@ -159,18 +159,20 @@ impl Rewriter<'_, '_> {
 
     /// Leaves the flags alone.
     fn make(&mut self, dst: Reg, constant: Constant, ty: Type) {
-        let address = |base, offset| Inst::Lea { size: Size::S64, dst, src: Mem::new(base, offset) };
         let operand = match constant {
             Constant::Operand(operand) => operand,
-            Constant::Table(label) => return self.emit(address(Base::Label(label), 0)),
-
+            Constant::Table(label) => {
+                return self.emit(Inst::Lea { size: Size::S64, dst, src: Mem::new(Base::Label(label), 0) });
+            }
             Constant::Argument(offset) => {
                 return self.emit(sequences::load(ty, dst, Mem::new(Base::Slot(ARGUMENTS_SLOT), offset as i32).into()));
             }
         };
         match operand {
             Operand::Global(global, offset) => sequences::global_address(self, self.module, dst, global, offset),
-            Operand::Slot(slot, offset) => self.emit(address(Base::Slot(slot.raw()), offset)),
+            Operand::Slot(slot, offset) => {
+                sequences::object_address(self, dst, Mem::new(Base::Slot(slot.raw()), 0), offset)
+            }
             Operand::Int(value) if ty.is_int() => self.emit(Inst::MovImm { dst, value }),
             _ => match operand.bits() {
                 None => {}

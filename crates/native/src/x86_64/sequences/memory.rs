@@ -13,6 +13,13 @@ use limpide_ir::{self as ir, GlobalId, GlobalKind, Linkage, Linking, MemoryOrder
 /// Larger copies and fills call the C library.
 pub const MAX_INLINE_BYTES: u64 = 128;
 
+/// Whether an offset can share 32 bits with the distance to a global or a slot, which is not known yet. It may point
+/// far outside the object, as in `(uintptr_t)array + n`.
+#[inline]
+pub fn is_small_offset(offset: impl Into<i64>) -> bool {
+    offset.into().unsigned_abs() < 1 << 19
+}
+
 /// A copy or a load. A narrow integer is extended with zeros.
 #[inline]
 pub fn load(ty: Type, dst: Reg, src: RegMem) -> Inst {
@@ -48,10 +55,19 @@ pub fn is_addressed_directly(module: &Module, id: GlobalId) -> bool {
     module.is_near(id) || can_be_copied && module.linking != Linking::SharedLibrary
 }
 
+/// The address `offset` bytes from the start of a global or a slot. Leaves the flags alone.
+pub fn object_address(out: &mut impl Emit, dst: Reg, mut start: Mem, offset: i32) {
+    if !is_small_offset(offset) {
+        out.emit(Inst::Lea { size: Size::S64, dst, src: start });
+        start = Mem::at(dst, 0);
+    }
+    out.emit(Inst::Lea { size: Size::S64, dst, src: start.plus(offset) });
+}
+
 /// Leaves the flags alone.
 pub fn global_address(out: &mut impl Emit, module: &Module, dst: Reg, global: GlobalId, offset: i32) {
     if is_addressed_directly(module, global) {
-        return out.emit(Inst::Lea { size: Size::S64, dst, src: Mem::new(Base::Global(global), offset) });
+        return object_address(out, dst, Mem::new(Base::Global(global), 0), offset);
     }
     out.mov(Size::S64, dst, Mem::new(Base::Got(global), 0));
     if offset != 0 {

@@ -5,11 +5,9 @@
 
 use super::Selector;
 use crate::x86_64::operand::{Base, Mem};
-use crate::x86_64::sequences::is_addressed_directly;
+use crate::x86_64::sequences::{is_addressed_directly, is_small_offset};
 use limpide_ir::{Address, BinaryOp, Inst, Operand, Type};
 
-/// Far enough from overflow for the offset of a slot, or of a part of the object, to be added.
-const MAX_DISPLACEMENT: u64 = 1 << 19;
 /// A sum that more accesses share is worth computing once.
 const MAX_INDEXED_USES: u32 = 3;
 
@@ -75,7 +73,7 @@ impl<'a> Selector<'a, '_> {
     fn peel(&self, term: Operand, scale: i64, displacement: &mut i64) -> Operand {
         if let Some(&Inst::Binary { op: BinaryOp::Add, left, right: Operand::Int(value), .. }) =
             self.build.sole_definition(term)
-            && value.unsigned_abs() < MAX_DISPLACEMENT
+            && is_small_offset(value)
             && displacement.unsigned_abs() < 1 << 30
         {
             *displacement += value * scale;
@@ -100,9 +98,7 @@ impl<'a> Selector<'a, '_> {
 
     /// The displacement must fit 32 bits.
     pub(super) fn realize(&mut self, sum: Sum, ty: Type) -> Mem {
-        let near = |offset: i32| {
-            Some(sum.displacement + i64::from(offset)).filter(|total| total.unsigned_abs() < MAX_DISPLACEMENT)
-        };
+        let near = |offset: i32| Some(sum.displacement + i64::from(offset)).filter(|&total| is_small_offset(total));
         let mem = match sum.base {
             Operand::Slot(slot, offset) if let Some(total) = near(offset) => {
                 let object = self.argument_objects.get(&Operand::Slot(slot, 0));
