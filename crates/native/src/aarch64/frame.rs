@@ -9,7 +9,7 @@
 //! ```
 //!
 //! A small frame takes the second form, which its first store makes in one step. Slots are addressed from `sp`, or from
-//! `x28` if `alloca` moves `sp`.
+//! a callee-saved register that no `asm` changes if `alloca` moves `sp`.
 
 use super::assembler::{Assembler, Item};
 use super::elf::Link;
@@ -62,7 +62,8 @@ impl Anchors {
         let align = body.slots.iter().map(|slot| slot.align).fold(STACK_ALIGN, u32::max);
         let is_wanted = needs.shows_record || options.keep_frame_pointer || !options.optimize;
         let has_frame_pointer = is_wanted || needs.is_dynamic || align > STACK_ALIGN;
-        let base = if needs.is_dynamic { x(28) } else { SP };
+        let spare = || (19..=28).rev().map(x).find(|&reg| !needs.asm_registers.contains(reg));
+        let base = if needs.is_dynamic { spare().unwrap_or(x(28)) } else { SP };
         Anchors { has_frame_pointer, align, base, probes_stack: options.protections.probe_stack }
     }
 

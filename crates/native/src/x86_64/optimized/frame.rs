@@ -9,8 +9,9 @@
 //! arguments of calls        <- rsp
 //! ```
 //!
-//! Slots are addressed from `rsp`; from `rbp` if `alloca` moves `rsp`; and from `rbx` if they are also aligned beyond
-//! 16 bytes. A function that calls nothing keeps up to 128 bytes below `rsp` without moving it.
+//! Slots are addressed from `rsp`; from `rbp` if `alloca` moves `rsp`; and from a callee-saved register that no `asm`
+//! changes if they are also aligned beyond 16 bytes. A function that calls nothing keeps up to 128 bytes below `rsp`
+//! without moving it.
 
 use super::op::ARGUMENTS_SLOT;
 use super::select::FrameNeeds;
@@ -43,7 +44,7 @@ impl Anchors {
         let base = match (needs.is_dynamic, align > STACK_ALIGN) {
             (false, _) => RSP,
             (true, false) => RBP,
-            (true, true) => RBX,
+            (true, true) => CALLEE_SAVED.without(needs.asm_registers).iter().find(|&reg| reg != RBP).unwrap_or(RBX),
         };
         let has_frame_pointer =
             needs.is_dynamic || align > STACK_ALIGN || needs.shows_frame_pointer || options.keep_frame_pointer;
@@ -144,8 +145,8 @@ impl<'a> Frame<'a> {
                 src: (align as i32).wrapping_neg().into(),
             });
         }
-        if base == RBX {
-            out.emit(Inst::Mov { size: Size::S64, dst: RBX, src: RSP.into() });
+        if base != RSP && base != RBP {
+            out.emit(Inst::Mov { size: Size::S64, dst: base, src: RSP.into() });
         }
     }
 
