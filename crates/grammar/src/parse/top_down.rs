@@ -3,7 +3,7 @@
 use super::{Input, Move, Observer, Parsed, Rejection, Step, refuse_left_recursion};
 use crate::limits::PARSE_STEPS;
 use crate::ll::{Row, Table, Word};
-use crate::{Grammar, NodeId, Outcome, RuleId, Sym, Tree};
+use crate::{Grammar, NodeId, Outcome, RuleId, Sets, Sym, Terminals, Tree, members};
 
 /// The parser's stack holds symbols, and between them marks for the observer.
 enum Task {
@@ -17,6 +17,7 @@ pub fn by_ll(grammar: &Grammar, table: &Table, input: &Input, observer: &mut dyn
     let (mut tree, mut symbols) = (Tree::new(), vec![Sym::END, grammar.start()]);
     let mut tasks = vec![Task::Derive(tree.leaf(grammar.start(), 0), Some(0))];
     let (mut position, mut has_guessed, mut budget) = (0, false, PARSE_STEPS.budget());
+    let mut expanded_since_match = Vec::new();
     let (position, expected) = loop {
         let mut tell = |symbols: &[Sym], action, is_guess| {
             observer.step(Step { symbols, states: &[], position, action, is_guess });
@@ -36,6 +37,7 @@ pub fn by_ll(grammar: &Grammar, table: &Table, input: &Input, observer: &mut dyn
                 let is_solid = |rule: &RuleId| !grammar.rules[*rule].right.is_empty();
                 let rule = rules.iter().copied().find(is_solid).unwrap_or(rules[0]);
                 has_guessed |= rules.len() > 1;
+                expanded_since_match.push(top);
                 tell(&symbols, Move::Expand(rule), rules.len() > 1)?;
                 symbols.splice(symbols.len() - 1.., grammar.rules[rule].right.iter().rev().copied());
                 tree.nodes[node].token = position;
@@ -53,12 +55,25 @@ pub fn by_ll(grammar: &Grammar, table: &Table, input: &Input, observer: &mut dyn
                 tell(&symbols, Move::Match(top), false)?;
                 tree.nodes[node].token = position;
                 symbols.pop();
+                expanded_since_match.clear();
                 position += 1;
             }
             None => return tell(&symbols, Move::Accept, false).map(|()| Ok(tree)),
         }
     };
+    let found = input.lexeme(position).terminal;
+    let expected = if table.k == 1 { continuations(grammar, symbols, &expanded_since_match, found) } else { expected };
     Ok(Err(Rejection { position, expected, has_guessed }))
+}
+
+/// What could have come in place of `found`. An LL(1) row does not tell: FOLLOW is wider than the stack allows, and
+/// symbols may already have vanished on the wrong token.
+fn continuations(grammar: &Grammar, mut stack: Vec<Sym>, expanded: &[Sym], found: Option<Sym>) -> Vec<Sym> {
+    let (sets, mut terminals) = (Sets::new(grammar), Terminals::new());
+    stack.reverse();
+    sets.add_first(&stack, &mut terminals);
+    expanded.iter().for_each(|&symbol| terminals.union_with(&sets.first[symbol]));
+    members(&terminals).filter(|&terminal| Some(terminal) != found).collect()
 }
 
 /// The first token of a look-ahead that no cell of the row has there, and what the cells have instead.

@@ -70,6 +70,26 @@ fn a_parser_without_conflicts_accepts_exactly_the_language() {
 }
 
 #[test]
+fn every_parser_expects_exactly_what_can_come_next() {
+    let grammar = &remove_left_recursion(&bnf("E -> E + T | T\nT -> T * F | F\nF -> ( E ) | id")).unwrap();
+    for (text, wanted) in [("( id", [")", "*", "+"]), ("id )", ["$", "*", "+"]), ("id id", ["$", "*", "+"])] {
+        let input = Input::scan(grammar, &[], text, START).unwrap();
+        let mut outcomes = vec![by_backtracking(grammar, &input, &mut ())];
+        for method in [Method::Slr, Method::Lalr, Method::Lr1] {
+            outcomes.push(with_table(grammar, method, |table| by_lr(grammar, table, &input, &mut ())));
+        }
+        for k in 1..=2 {
+            outcomes.push(by_ll(grammar, &ll::Table::new(grammar, &Sets::new(grammar), k).unwrap(), &input, &mut ()));
+        }
+        for (parser, outcome) in outcomes.into_iter().enumerate() {
+            let mut names = grammar.names(outcome.unwrap().err().unwrap().expected);
+            names.sort();
+            assert_eq!(names, wanted, "parser {parser} on {text:?}");
+        }
+    }
+}
+
+#[test]
 fn ll2_is_full_and_not_only_strong() {
     let grammar = bnf("S -> a A a a | b A b a\nA -> b | ε");
     let conflicts = |k| ll::Table::new(&grammar, &Sets::new(&grammar), k).unwrap().conflicts().count();
