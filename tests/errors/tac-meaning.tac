@@ -5,3 +5,4 @@ function f(a) {
 function g() {
     goto nowhere    // error: 'nowhere' is not defined
 }
+// says: write `nowhere:` before an instruction

@@ -102,3 +102,13 @@ fn the_verifier_names_each_broken_rule() {
     };
     assert!(complaint("if c goto L; x = 1\nL: return", lone_phi).contains("each predecessor"));
 }
+
+#[test]
+fn an_expression_in_place_of_an_operand_gets_advice() {
+    for source in ["x = (a + b)", "L: if a + b < c goto L", "a[i] = b + c", "x = a + b[i]", "x = a[i + 1]", "return *p"]
+    {
+        let outcome = parse(source.as_bytes(), Loc(1), Target::X86_64, Linking::default(), &Options::default());
+        let errors = outcome.err().unwrap();
+        assert!(errors[0].fix.as_ref().is_some_and(|fix| fix.message.contains("temporary")), "{source}");
+    }
+}

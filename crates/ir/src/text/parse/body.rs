@@ -183,7 +183,9 @@ impl<'a> Parser<'a, '_> {
     pub(super) fn close_body(&mut self) -> Option<(Function, Vec<InstId>)> {
         if self.errors.len() == self.body.earlier_errors {
             for label in self.body.labels.values().filter(|label| !label.defined) {
-                self.errors.push(*semantic(label.first.at, format!("the label '{}' is not defined", label.first.text)));
+                let Token { text, at, .. } = label.first;
+                let advice = format!("write `{text}:` before an instruction, or alone on the last line for the end");
+                self.errors.push(semantic(at, format!("the label '{text}' is not defined")).help(advice));
             }
             self.errors.extend(self.body.arguments.first().map(|it| *semantic(it.1, "no call takes this parameter")));
         }

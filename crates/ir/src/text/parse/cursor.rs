@@ -1,10 +1,12 @@
 //! Looking at and consuming tokens.
 
 use super::{Parsed, Parser};
-use crate::Type;
 use crate::text::Spelled;
 use crate::text::lex::{Kind, Token, unescape};
+use crate::{BinaryOp, Cond, Type};
 use limpide_source::{Diagnostic, Stage};
+
+pub(super) const USE_A_TEMPORARY: &str = "compute a part in a temporary first, as in `t1 = b * c; x = a + t1`";
 
 impl Token<'_> {
     pub(super) fn is(&self, text: &str) -> bool {
@@ -13,6 +15,12 @@ impl Token<'_> {
 
     pub(super) fn ends_statement(&self) -> bool {
         matches!(self.kind, Kind::Separator | Kind::End) || self.is("}")
+    }
+
+    pub(super) fn is_operator(&self) -> bool {
+        BinaryOp::from_spelling(self.text).is_some()
+            || Cond::from_spelling(self.text).is_some()
+            || ["&&", "||", "and", "or", "mod", "div"].contains(&self.text)
     }
 
     pub(super) fn error(&self, message: impl Into<String>) -> Box<Diagnostic> {
@@ -50,6 +58,16 @@ impl<'a> Parser<'a, '_> {
         })
     }
 
+    /// As [`Self::expected`], where someone may have written an expression in place of a name or a constant.
+    pub(super) fn expected_no_expression(&self, what: &str) -> Box<Diagnostic> {
+        let (token, error) = (self.peek(), self.expected(what));
+        if token.is_operator() || token.is("[") || token.is("(") {
+            Box::new(error.help(USE_A_TEMPORARY))
+        } else {
+            error
+        }
+    }
+
     pub(super) fn expect(&mut self, text: &str) -> Parsed<()> {
         if self.eat(text) { Ok(()) } else { Err(self.expected(&format!("'{text}'"))) }
     }
@@ -59,7 +77,11 @@ impl<'a> Parser<'a, '_> {
     }
 
     pub(super) fn end_statement(&mut self) -> Parsed<()> {
-        if self.peek().ends_statement() { Ok(()) } else { Err(self.expected("the end of the instruction")) }
+        if self.peek().ends_statement() {
+            Ok(())
+        } else {
+            Err(self.expected_no_expression("the end of the instruction"))
+        }
     }
 
     pub(super) fn skip_separators(&mut self) -> Token<'a> {

@@ -1,5 +1,6 @@
 //! What stands right of an `=`: one operation, a load, a call or a phi.
 
+use super::cursor::USE_A_TEMPORARY;
 use super::operand::Value;
 use super::{Parsed, Parser, semantic};
 use crate::text::Spelled;
@@ -90,7 +91,7 @@ impl Parser<'_, '_> {
         let next = self.peek();
         if next.kind == Kind::Sign && BinaryOp::from_spelling(next.text).is_some() {
             let error = next.error("an instruction has at most one operator");
-            return Err(Box::new(error.help("compute a part in a temporary first, as in `t1 = b * c; x = a + t1`")));
+            return Err(Box::new(error.help(USE_A_TEMPORARY)));
         }
         Ok(inst)
     }

@@ -57,9 +57,7 @@ impl<'a> Parser<'a, '_> {
     /// Whether the word that comes next stands before an operand, and so is no variable itself.
     pub(super) fn is_prefix(&self) -> bool {
         let next = self.ahead(1);
-        let is_infix = BinaryOp::from_spelling(next.text).is_some()
-            || Cond::from_spelling(next.text).is_some()
-            || ["goto", "then", "and", "or", "mod", "div"].contains(&next.text);
+        let is_infix = next.is_operator() || ["goto", "then"].contains(&next.text);
         let starts_operand = matches!(next.kind, Kind::Word | Kind::Number) && !is_infix;
         let is_last = next.kind == Kind::Word && self.ahead(2).ends_statement();
         starts_operand || is_last || next.kind == Kind::String || next.is("@")
@@ -77,7 +75,7 @@ impl<'a> Parser<'a, '_> {
                 self.named_operand(token, &mut ty)?
             }
             _ if self.ahead(token.is("-").into()).kind == Kind::Number => self.number(&mut ty)?,
-            _ => return Err(self.expected("a name or a constant")),
+            _ => return Err(self.expected_no_expression("a name or a constant")),
         };
         let ty = ty.or(own_type(&self.body.builder.func, self.module.target, operand));
         Ok(Value { operand, ty, at: token.at })
@@ -165,7 +163,9 @@ impl<'a> Parser<'a, '_> {
         let ty = self.address_type();
         self.expect("[")?;
         let (base, index) = (array.at_type(ty)?, self.operand(ty)?);
-        self.expect("]")?;
+        if !self.eat("]") {
+            return Err(self.expected_no_expression("']'"));
+        }
         Ok(match index.as_int().and_then(|offset| offset.try_into().ok()) {
             Some(offset) => Address { base, offset },
             None => self.body.builder.binary(BinaryOp::Add, ty, base, index).into(),

@@ -168,7 +168,7 @@ impl Parser<'_, '_> {
 
     fn goto(&mut self) -> Parsed<Block> {
         if !self.peek().text.eq_ignore_ascii_case("goto") {
-            return Err(self.expected("'goto'"));
+            return Err(self.expected_no_expression("'goto'"));
         }
         self.advance();
         self.label()
