@@ -112,3 +112,8 @@ fn an_expression_in_place_of_an_operand_gets_advice() {
         assert!(errors[0].fix.as_ref().is_some_and(|fix| fix.message.contains("temporary")), "{source}");
     }
 }
+
+#[test]
+fn a_variable_may_be_a_keyword_in_capitals() {
+    assert_eq!(print_module(&read("i64 Then = 1")), "i64 Then = 1\n");
+}

@@ -145,14 +145,14 @@ impl<'a> Parser<'a, '_> {
             let (token, next) = (self.tokens[index], self.tokens[index + 1]);
             if next.kind == Kind::Word
                 && let Some(ty) = self.type_named(token)
-                && !next.is("goto")
+                && !(next.ends_condition() && self.tokens[index + 2].starts_label())
             {
                 let var = self.typed_variable(next, ty);
                 let known = self.body.builder.func.type_of(var);
                 if known != ty {
                     self.errors.push(*semantic(next.at, format!("'{}' is already {}", next.text, known.name())));
                 }
-            } else if token.text.eq_ignore_ascii_case("goto") {
+            } else if token.is_keyword("goto") || token.is_keyword("else") {
                 self.body.jumped_to.insert(self.tokens[index + 1 + usize::from(next.is("("))].text);
             } else if token.kind == Kind::Word && next.is("[") {
                 self.body.arrays.insert(token.text);

@@ -17,6 +17,19 @@ impl Token<'_> {
         matches!(self.kind, Kind::Separator | Kind::End) || self.is("}")
     }
 
+    /// Books write keywords in capitals too.
+    pub(super) fn is_keyword(&self, keyword: &str) -> bool {
+        self.kind == Kind::Word && self.text.eq_ignore_ascii_case(keyword)
+    }
+
+    pub(super) fn ends_condition(&self) -> bool {
+        self.is_keyword("goto") || self.is_keyword("then")
+    }
+
+    pub(super) fn starts_label(&self) -> bool {
+        matches!(self.kind, Kind::Word | Kind::Number) || self.is("(")
+    }
+
     pub(super) fn is_operator(&self) -> bool {
         BinaryOp::from_spelling(self.text).is_some()
             || Cond::from_spelling(self.text).is_some()
@@ -45,6 +58,12 @@ impl<'a> Parser<'a, '_> {
 
     pub(super) fn eat(&mut self, text: &str) -> bool {
         let found = self.peek().is(text);
+        self.position += usize::from(found);
+        found
+    }
+
+    pub(super) fn eat_keyword(&mut self, keyword: &str) -> bool {
+        let found = self.peek().is_keyword(keyword);
         self.position += usize::from(found);
         found
     }

@@ -13,7 +13,7 @@ use crate::{
 impl Parser<'_, '_> {
     pub(super) fn statement(&mut self) -> Parsed<()> {
         let (first, next) = (self.peek(), self.ahead(1));
-        if first.kind == Kind::Word && (next.is("=") || next.is(","))
+        if first.kind == Kind::Word && (next.is("=") || next.is(",") || self.is_arrow(1))
             || self.type_named(first).is_some() && next.kind == Kind::Word
         {
             return self.assignment();
@@ -61,13 +61,26 @@ impl Parser<'_, '_> {
         self.take(Kind::Word, "a variable").map(|name| self.variable(name))
     }
 
+    /// `<-` is two tokens, because in `if x<-1` it compares.
+    fn is_arrow(&self, distance: usize) -> bool {
+        self.ahead(distance).is("<") && self.ahead(distance + 1).is("-")
+    }
+
+    fn assignment_sign(&mut self) -> Parsed<()> {
+        if !self.is_arrow(0) {
+            return self.expect("=");
+        }
+        self.position += 2;
+        Ok(())
+    }
+
     fn assignment(&mut self) -> Parsed<()> {
         let is_typed = self.ahead(1).kind == Kind::Word;
         let results = self.list(Self::definition)?;
         if is_typed && self.peek().ends_statement() {
             return Ok(());
         }
-        self.expect("=")?;
+        self.assignment_sign()?;
         let inst = if let [dst] = results[..] {
             self.expression(dst)?
         } else if let Some(call) = self.any_call(&results)? {
@@ -102,7 +115,7 @@ impl Parser<'_, '_> {
         } else {
             self.value().and_then(|array| self.element(array))?
         };
-        self.expect("=")?;
+        self.assignment_sign()?;
         let value = self.value()?;
         self.body.builder.store(address, value.at_type(value.natural_type())?, Access::plain(value.natural_type()));
         Ok(())
@@ -167,18 +180,19 @@ impl Parser<'_, '_> {
     }
 
     fn goto(&mut self) -> Parsed<Block> {
-        if !self.peek().text.eq_ignore_ascii_case("goto") {
-            return Err(self.expected_no_expression("'goto'"));
-        }
-        self.advance();
-        self.label()
+        if self.eat_keyword("goto") { self.label() } else { Err(self.expected_no_expression("'goto'")) }
     }
 
     fn branch(&mut self, jumps_if: bool) -> Parsed<()> {
         let (test, negated) = self.condition()?;
-        self.eat("then");
+        self.eat_keyword("then");
         let taken = self.goto()?;
-        let written = if self.eat("else") { Some(self.goto()?) } else { None };
+        let written = if self.eat_keyword("else") {
+            self.eat_keyword("goto");
+            Some(self.label()?)
+        } else {
+            None
+        };
         let mut hint = Hint::None;
         self.marks(|mark| {
             hint = match mark {

@@ -18,8 +18,10 @@ const CELLS_PER_ARRAY: i32 = 1 << 18;
 /// Whether the text reaches memory, yet has nothing that could give it a real address.
 pub(super) fn uses_imaginary_memory(tokens: &[Token]) -> bool {
     let is_real = |pair: &[Token]| {
-        let declares = ["target", "slot", "data", "ptr", "i64"].iter().any(|word| pair[0].is(word));
-        pair[0].is("@") || declares && pair[1].kind == Kind::Word
+        // Each of these words may be a variable too, as in `if data goto L`.
+        let is_item = ["target", "slot", "data"].iter().any(|word| pair[0].is(word)) && !pair[1].is_operator();
+        let declares = is_item || pair[0].is("ptr") || pair[0].is("i64");
+        pair[0].is("@") || declares && pair[1].kind == Kind::Word && !pair[1].ends_condition()
     };
     let reaches_memory = |pair: &[Token]| {
         let follows_operand = matches!(pair[0].kind, Kind::Word | Kind::Number) && !pair[0].is("param");
