@@ -97,6 +97,8 @@ fn next(text: &[u8], at: Loc) -> Scanned {
         (length, Ok(Some(word_kind(&text[..length]))))
     } else if let Some(&(sign, kind)) = FIXED.iter().find(|entry| text.starts_with(entry.0.as_bytes())) {
         (sign.len(), Ok(Some(kind)))
+    } else if text.starts_with(b":=") {
+        (2, Err(error(at, "Mini has no ':='").until(at.plus(2)).fix("write =", at, at.plus(2), "=").into()))
     } else {
         (first.len_utf8(), Err(illegal(first, at).into()))
     }

@@ -95,6 +95,10 @@ impl Parser<'_> {
                 self.advance();
                 ExprKind::Convert(to, self.parenthesized()?)
             }
+            TokenKind::Type(_) if self.ahead(1).kind == TokenKind::RightParen => {
+                let advice = format!("Mini has no casts: write {}(...)", token.lexeme());
+                return Err(self.expected("an expression").help(advice).into());
+            }
             TokenKind::Name => self.named()?,
             _ => ExprKind::Literal(self.literal()?),
         };

@@ -4,6 +4,7 @@
 //! read, so the next line is not lost.
 
 mod expr;
+mod habits;
 mod stmt;
 
 use crate::ast::{ExprId, Function, MAIN, Tree, Type};
@@ -103,6 +104,7 @@ impl<'a> Parser<'a> {
         if self.kind() == kind {
             return Ok(self.advance());
         }
+        self.reject_operator_word()?;
         let (sign, end, next) = (kind.spelling().unwrap_or_default(), self.previous_end(), self.ahead(0));
         let error = self.expected(&format!("'{sign}'"));
         Err(Box::new(if next.kind == TokenKind::Assign {

@@ -16,11 +16,12 @@ impl Parser<'_> {
     pub(super) fn items(&mut self) -> Vec<StmtId> {
         let mut items = Vec::new();
         while !matches!(self.kind(), TokenKind::RightBrace | TokenKind::End) {
-            let start = self.position;
+            let (start, earlier_errors) = (self.position, self.errors.len());
             if let Err(error) = self.item(&mut items) {
                 self.report(*error);
                 self.recover(start);
             }
+            self.advise_keyword(start, earlier_errors);
         }
         items
     }
@@ -50,6 +51,7 @@ impl Parser<'_> {
         if next.kind == End || self.eat(Semicolon) {
             return Ok(());
         }
+        self.reject_operator_word()?;
         if matches!(next.kind, RightParen | RightBracket) {
             let error = error(next.at, format!("this '{}' closes nothing", next.lexeme()));
             return Err(error.fix("remove it", next.at, next.end(), "").into());
@@ -87,6 +89,10 @@ impl Parser<'_> {
                 );
                 parser.advance();
                 parser.expect(TokenKind::RightBracket)?;
+                if parser.kind() == TokenKind::LeftBracket {
+                    let error = error(parser.ahead(0).at, "an array has one dimension");
+                    return Err(error.help("put the rows end to end, and index as in 'a[i * width + j]'").into());
+                }
             }
             Ok(parser.tree.variables.push(Variable { name, at, ty, by_ref }))
         })
