@@ -61,3 +61,10 @@ fn a_chain_of_operators_counts_towards_the_depth_limit() {
     let errors = analyze(chain.as_bytes(), START, &FRAGMENT).err().unwrap();
     assert!(matches!(&errors[..], [only] if only.message.contains("limit")), "{errors:?}");
 }
+
+#[test]
+fn an_input_has_the_position_of_its_name() {
+    let source = b"x = 2 * n";
+    let lowered = compile(&Sources::default(), source, START, Target::X86_64, Linking::default(), &FRAGMENT).unwrap();
+    assert_eq!(lowered.module.fragment.unwrap().inputs[0].at, START.plus(8));
+}

@@ -12,7 +12,7 @@ use crate::Checked;
 use crate::ast::{self, FunctionId, MAIN, Scalar, Tree, VariableId};
 use crate::frames::{Frames, machine_type};
 use crate::program::LIBRARY_NAMES;
-use crate::symbols::{Ending, Symbols};
+use crate::symbols::{Ending, Role, Symbols};
 use crate::visit::Visitor;
 use checks::Detour;
 use index_vec::{IndexVec, index_vec};
@@ -206,6 +206,10 @@ impl Lowering<'_> {
                 );
             }
         }
+        // An instruction has the position of its operator, and a diagnostic should point at the name.
+        let undeclared = self.symbols.variables.iter().filter(|facts| facts.role == Role::Input);
+        let mentions: FxHashMap<_, _> = undeclared.map(|it| (it.declaration.name, it.declaration.at)).collect();
+        fragment.inputs.iter_mut().for_each(|input| input.at = *mentions.get(&input.name).unwrap_or(&input.at));
         fragment
     }
 
