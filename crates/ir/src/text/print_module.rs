@@ -108,10 +108,18 @@ impl Printer<'_> {
     /// The whole function. A fragment has no header, and no margin unless it has labels.
     pub fn function(&self) -> String {
         let func = self.func;
-        let is_fragment = self.module.fragment.as_ref().is_some_and(|fragment| fragment.function == func.global);
+        let fragment = self.module.fragment.as_ref().filter(|fragment| fragment.function == func.global);
+        let is_fragment = fragment.is_some();
         let labelled = self.labelled();
         let width = if is_fragment && !func.layout.iter().any(|&block| labelled[block]) { 0 } else { 4 };
         let mut out = if is_fragment { String::new() } else { self.header() + " {\n" };
+        // Once `a[i]` is a sum and a load, nothing else tells that `a` has cells of its own.
+        let inputs = fragment.filter(|_| self.module.textbook_memory).into_iter().flat_map(|it| &it.inputs);
+        let defaults = inputs.zip(&func.params).filter_map(|(input, param)| Some((param.var, input.default?)));
+        let defaults = list(defaults, |(var, value)| format!("{} = {value}", self.var(var)));
+        if !defaults.is_empty() {
+            _ = writeln!(out, "{:width$}input {defaults}", "");
+        }
         for &slot in &self.naming.used_slots {
             let data = func.slots[slot];
             _ = writeln!(out, "{:width$}slot {} size {} align {}", "", self.slot(slot), data.size, data.align);

@@ -117,3 +117,10 @@ fn an_expression_in_place_of_an_operand_gets_advice() {
 fn a_variable_may_be_a_keyword_in_capitals() {
     assert_eq!(print_module(&read("i64 Then = 1")), "i64 Then = 1\n");
 }
+
+#[test]
+fn a_fragments_arrays_keep_their_cells_through_the_text() {
+    let printed = print_module(&read("a[0] = n; x = b[0]"));
+    assert_eq!(printed, "input a = 262144, b = 524288\nstore a, n\nx = load b\n");
+    assert_eq!(print_module(&read(&printed)), printed);
+}

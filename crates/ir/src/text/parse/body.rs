@@ -27,6 +27,8 @@ pub(super) struct Body<'a> {
     pub arrays: FxHashSet<&'a str>,
     /// Variables that follow a `&`, and their cells.
     pub in_memory: Vec<(Var, i32)>,
+    /// What `input` has given to a fragment's inputs.
+    pub defaults: FxHashMap<Var, i32>,
     /// What `param` has set aside.
     pub arguments: Vec<(Arg, Loc)>,
     pub no_overflow: bool,
@@ -45,6 +47,7 @@ impl Body<'_> {
             jumped_to: FxHashSet::default(),
             arrays: FxHashSet::default(),
             in_memory: Vec::new(),
+            defaults: FxHashMap::default(),
             arguments: Vec::new(),
             no_overflow: false,
             earlier_errors: 0,

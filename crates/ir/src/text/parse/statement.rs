@@ -38,6 +38,7 @@ impl Parser<'_, '_> {
             ("memory", "copy" | "fill") => self.memory(suffix == "fill")?,
             ("asm", "") => self.asm()?,
             ("slot", "") => return self.slot(),
+            ("input", "") if next.kind == Kind::Word => return self.list(Self::input_default).map(drop),
             ("nop", "") => return Ok(()),
             ("param", "") => return self.argument().map(|arg| self.body.arguments.push((arg, first.at))),
             ("read" | "lire", "") => self.read()?,

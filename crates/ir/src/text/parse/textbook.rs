@@ -56,6 +56,16 @@ impl<'a> Parser<'a, '_> {
         Ok(Operand::Int(cell.into()))
     }
 
+    /// The `n = 200` after `input`.
+    pub(super) fn input_default(&mut self) -> Parsed<()> {
+        let var = self.definition()?;
+        self.expect("=")
+            .map_err(|error| Box::new(error.help("to take a number from standard input, write `read x`")))?;
+        let value = self.integer()?;
+        self.body.defaults.insert(var, value);
+        Ok(())
+    }
+
     pub(super) fn is_predefined(&self, name: Token, spellings: &[&str]) -> bool {
         !self.exact && spellings.contains(&name.text) && !self.function_names.contains(name.text)
     }
@@ -118,6 +128,7 @@ impl<'a> Parser<'a, '_> {
         let mentions: FxHashMap<Var, Token> = self.body.untyped.iter().copied().collect();
         for (input, param) in fragment.inputs.iter_mut().zip(&func.params) {
             match mentions.get(&param.var) {
+                _ if let Some(&value) = self.body.defaults.get(&param.var) => input.default = Some(value),
                 Some(&name) if self.module.textbook_memory && self.body.arrays.contains(name.text) => {
                     input.default = Some(self.cell_of(name)?);
                 }
