@@ -42,7 +42,7 @@ pub fn describe(subcommand: Command) -> Command {
     let examples = subcommand.get_after_help().map_or(String::new(), |text| format!("\n\n{text}"));
     subcommand.override_usage(usage).after_help(format!(
         "It also takes the compiler's flags, which `limpide --help` lists. In place of a file, -e TEXT gives a\n\
-         fragment of Mini or, with -x c or -x tac, of that language.{examples}"
+         fragment of Mini, one of three-address code with -x tac, or the text of a whole C file with -x c.{examples}"
     ))
 }
 
