@@ -154,6 +154,8 @@ bitflags::bitflags! {
         const WRITES_NOTHING = 1 << 14;
         /// On x86-64, a caller may leave the stack less aligned than the convention says.
         const REALIGNS_STACK = 1 << 15;
+        /// The linker keeps it even if nothing refers to it.
+        const RETAINED = 1 << 16;
         /// A call that would overflow the stack stops the program with a message, as Mini promises.
         const STACK_CHECKED = 1 << 24;
         /// Data that is only ever accessed by its name, so that no pointer reaches it.

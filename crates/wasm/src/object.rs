@@ -165,7 +165,7 @@ fn symbol_flags(global: &Global) -> u32 {
     binding
         | flag(!global.is_defined(), SymbolTable::WASM_SYM_UNDEFINED)
         | flag(global.visibility == Visibility::Hidden, SymbolTable::WASM_SYM_VISIBILITY_HIDDEN)
-        | flag(global.has(Attributes::USED), SymbolTable::WASM_SYM_NO_STRIP)
+        | flag(global.attributes.intersects(Attributes::USED | Attributes::RETAINED), SymbolTable::WASM_SYM_NO_STRIP)
 }
 
 impl Writer<'_> {

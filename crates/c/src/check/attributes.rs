@@ -65,6 +65,7 @@ impl Attribute {
             b"noinline" | b"noipa" => Flag(GlobalFlags::NO_INLINE),
             b"noreturn" | b"_Noreturn" => Flag(GlobalFlags::NO_RETURN),
             b"pure" => Flag(GlobalFlags::PURE),
+            b"retain" => Flag(GlobalFlags::RETAIN.union(GlobalFlags::NO_COMMON)),
             b"returns_twice" => Flag(GlobalFlags::RETURNS_TWICE),
             b"unused" | b"maybe_unused" => Flag(GlobalFlags::MAYBE_UNUSED),
             b"used" => Flag(GlobalFlags::KEEP.union(GlobalFlags::MAYBE_UNUSED)),

@@ -41,8 +41,9 @@ pub(super) struct Symbols<'u> {
     pending_others: Vec<(GlobalId, ir::GlobalId)>,
 }
 
-const SHARED_ATTRIBUTES: [(GlobalFlags, Attributes); 11] = [
+const SHARED_ATTRIBUTES: [(GlobalFlags, Attributes); 12] = [
     (GlobalFlags::KEEP, Attributes::USED),
+    (GlobalFlags::RETAIN, Attributes::RETAINED),
     (GlobalFlags::NO_RETURN, Attributes::NO_RETURN),
     (GlobalFlags::RETURNS_TWICE, Attributes::RETURNS_TWICE),
     (GlobalFlags::PURE, Attributes::PURE),

@@ -79,6 +79,8 @@ bitflags::bitflags! {
         const PURE = 1 << 9;
         const MALLOC = 1 << 10;
         const COLD = 1 << 11;
+        /// The `retain` attribute: if it is emitted, the linker keeps it too.
+        const RETAIN = 1 << 12;
         const WEAK = 1 << 13;
         /// The `used` attribute: emit it even if nothing refers to it.
         const KEEP = 1 << 14;

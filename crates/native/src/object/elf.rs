@@ -61,8 +61,10 @@ pub fn write(unit: &Unit, image: &Image) -> Vec<u8> {
     writer.reserve_section_headers();
 
     let e_machine = unit.machine.elf_machine;
+    // GNU ld heeds the flag only in a file that says it uses GNU's extensions.
+    let retains = image.sections.iter().any(|filled| filled.section.flags & elf::SHF_GNU_RETAIN != 0);
     let header = FileHeader {
-        os_abi: elf::ELFOSABI_NONE,
+        os_abi: if retains { elf::ELFOSABI_GNU } else { elf::ELFOSABI_NONE },
         abi_version: 0,
         e_type: elf::ET_REL,
         e_machine,

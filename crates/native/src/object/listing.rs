@@ -107,6 +107,7 @@ impl<'a> Listing<'a> {
             (elf::SHF_TLS, 'T'),
             (elf::SHF_MERGE, 'M'),
             (elf::SHF_STRINGS, 'S'),
+            (elf::SHF_GNU_RETAIN, 'R'),
         ];
         let flags: String = letters.iter().filter(|flag| section.flags & flag.0 != 0).map(|flag| flag.1).collect();
         let kind = match section.kind {

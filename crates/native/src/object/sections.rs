@@ -130,10 +130,12 @@ impl Sections {
     }
 
     fn add(&mut self, module: &Module, global: GlobalId, contents: Contents, is_alone: bool) -> SectionId {
-        let (usual, flags) = (contents.section_name(), contents.flags());
+        let is_retained = module.globals[global].has(Attributes::RETAINED);
+        let usual = contents.section_name();
+        let flags = contents.flags() | if is_retained { elf::SHF_GNU_RETAIN } else { 0 };
         let section = match module.globals[global].section {
             Some(name) => self.named(&module.names.text(name), flags),
-            None if is_alone => self.named(&format!("{usual}.{}", module.name_of(global)), flags),
+            None if is_alone || is_retained => self.named(&format!("{usual}.{}", module.name_of(global)), flags),
             None => self.named(usual, flags),
         };
         self.of_global[global] = Some(section);
