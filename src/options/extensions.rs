@@ -5,12 +5,16 @@
 use limpide_native::Features;
 
 /// Each extension, after those that it implies.
-const IMPLIED: [(&str, &[&str]); 16] = [
+const IMPLIED: [(&str, &[&str]); 20] = [
     ("popcnt", &[]),
     ("lzcnt", &[]),
     ("bmi", &[]),
     ("bmi2", &[]),
     ("adx", &[]),
+    ("crc32", &[]),
+    ("rdrnd", &[]),
+    ("rdseed", &[]),
+    ("xsave", &[]),
     ("aes", &[]),
     ("pclmul", &[]),
     ("sha", &[]),

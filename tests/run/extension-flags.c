@@ -1,6 +1,6 @@
 // targets: x86_64
 // levels: -O0
-// flags: -mavx2 -mfma -maes -mno-avx
+// flags: -mavx2 -mfma -maes -mno-avx -mcrc32 -mrdrnd -mrdseed -mxsave
 // prints: ok
 #include <stdio.h>
 
@@ -9,6 +9,9 @@
 #endif
 #if __AVX__ || __AVX2__ || __FMA__ || __PCLMUL__
 #error "turning an extension off takes those that need it"
+#endif
+#if !__CRC32__ || !__RDRND__ || !__RDSEED__ || !__XSAVE__
+#error "every extension with an intrinsic has a flag"
 #endif
 
 int main(void) { puts("ok"); }
