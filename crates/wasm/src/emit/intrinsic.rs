@@ -21,12 +21,6 @@ impl Emitter<'_> {
                 self.store(args[0].into(), args[1], ty);
                 false
             }
-            Intrinsic::VaStart => {
-                // The caller passes the buffer of variadic arguments last.
-                let buffer = self.func.params.len().saturating_sub(1) as u32;
-                self.store_with(args[0].into(), Type::I32, Type::I32, |this| this.body.get(buffer));
-                false
-            }
             op => {
                 self.intrinsic_value(op, args);
                 true

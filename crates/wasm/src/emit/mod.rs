@@ -95,6 +95,7 @@ fn obstacle(func: &Function, inst: &Inst) -> Option<&'static str> {
         Inst::Intrinsic(call) => match call.op {
             Intrinsic::Vector(_) => Some("a 128-bit vector"),
             Intrinsic::X87(_) => Some("x87 arithmetic"),
+            Intrinsic::VaStart => Some("another target's way of reading variadic arguments"),
             Intrinsic::ReturnAddress => Some("`__builtin_return_address`"),
             _ => None,
         },
