@@ -29,7 +29,7 @@ use symbols::Symbols;
 /// With `parallel`, functions are translated by the current thread pool; the bytes are the same.
 pub fn compile(module: &mut Module, parallel: bool) -> Result<Vec<u8>, Diagnostic> {
     let (symbols, bodies) = translate(module, parallel, false)?;
-    Ok(object::write(module, &symbols, &bodies)?.bytes)
+    Ok(object::write(module, &symbols, &bodies, true)?.bytes)
 }
 
 fn translate(module: &mut Module, parallel: bool, with_origins: bool) -> Result<(Symbols, Vec<Body>), Diagnostic> {

@@ -21,7 +21,7 @@ pub struct Line {
 /// The text of each function that [`crate::compile`] would emit, with the same additions to the module.
 pub fn listing(module: &mut Module) -> Result<Vec<FunctionListing>, Diagnostic> {
     let (symbols, bodies) = translate(module, false, true)?;
-    let object::Object { mut bytes, code_offsets, functions } = object::write(module, &symbols, &bodies)?;
+    let object::Object { mut bytes, code_offsets, functions } = object::write(module, &symbols, &bodies, false)?;
     let (mut names, mut function_names, mut global_names) = (NameSection::new(), NameMap::new(), NameMap::new());
     (0..).zip(functions).for_each(|(index, id)| function_names.append(index, &module.name_of(id)));
     global_names.append(0, "__stack_pointer");

@@ -52,7 +52,8 @@ struct Writer<'a> {
     table: Vec<u32>,
 }
 
-pub fn write(module: &Module, symbols: &Symbols, bodies: &[Body]) -> Result<Object, Diagnostic> {
+/// Without `with_data` there are no data segments, which a listing of the code has no use for.
+pub fn write(module: &Module, symbols: &Symbols, bodies: &[Body], with_data: bool) -> Result<Object, Diagnostic> {
     let places = index_vec![Place::default(); module.globals.len()];
     let mut writer =
         Writer { module, places, types: TypeSection::new(), type_indices: FxHashMap::default(), table: Vec::new() };
@@ -81,7 +82,7 @@ pub fn write(module: &Module, symbols: &Symbols, bodies: &[Body]) -> Result<Obje
         }
     }
     let (code, code_relocations, code_offsets) = writer.code(bodies);
-    let (data, data_relocations) = writer.data(&variables);
+    let (data, data_relocations) = writer.data(if with_data { &variables } else { &[] });
     import_environment(&mut imports, memory_bytes, writer.table.len());
     let mut elements = ElementSection::new();
     elements.active(None, &ConstExpr::i32_const(1), Elements::Functions(writer.table.as_slice().into()));
