@@ -27,7 +27,7 @@ const MIN_GAIN: f32 = 1.5;
 struct Survey {
     writes: Vec<Footprint>,
     size: usize,
-    /// It holds an instruction that might not come back, such as a call.
+    /// It holds an instruction that might not come back, such as a call, or that a trap must not overtake.
     may_stop: bool,
     /// The deepest block that dominates every latch and every exit, so that entering the loop is sure to reach it.
     certain: Option<Block>,
@@ -80,6 +80,8 @@ impl Hoister<'_> {
                 survey.size += 1;
                 survey.may_stop |= matches!(inst, Inst::Call(_) | Inst::Intrinsic(_) | Inst::Asm(_))
                     && effect_of(inst, self.module) == Effect::Writes;
+                survey.may_stop |=
+                    matches!(inst, Inst::Load { access, .. } | Inst::Store { access, .. } if access.volatile);
                 survey
                     .writes
                     .extend(Some(self.aliases.written_by(inst)).filter(|it| !matches!(it, Footprint::Nothing)));
