@@ -154,7 +154,7 @@ impl Display for Printed<'_> {
                 write!(out, "{name}{} {}, {}", suffix(size), self.operand(count, Size::S8), self.operand(dst, size))
             }
             Inst::Binary { op, size, dst, src } => {
-                self.binary(out, ["imul", "bsf", "bsr", "tzcnt", "lzcnt", "popcnt"][op as usize], size, src, dst)
+                self.binary(out, ["imul", "bsr", "tzcnt", "lzcnt", "popcnt"][op as usize], size, src, dst)
             }
             Inst::Bmi { op, size, dst, src, other } => {
                 let (src, other) = (self.operand(src, size), self.operand(RegMem::Reg(other), size));
