@@ -2,6 +2,7 @@
 
 mod grammar;
 mod program;
+mod stamps;
 
 use crate::failure::{Failure, Result};
 use crate::files;
@@ -11,6 +12,7 @@ use crate::pipeline::with_deep_stack;
 use limpide_grammar::read::Notation;
 use limpide_views::page::Page;
 use limpide_views::workbench::Method;
+use stamps::Stamps;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode, Stdio};
@@ -104,11 +106,13 @@ pub fn main(arguments: &Arguments, mut options: Options, words: &[Word]) -> Resu
         return Err(Failure::misuse("--watch and --open need the page in a file").help("name one with -o"));
     }
     let write = || {
+        let started = SystemTime::now();
         let Explanation { page, headers, outcome } = with_deep_stack(|| match subject {
             Subject::Program(source) => program::explain(arguments, source, &options, words),
             Subject::Grammar(path) => grammar::explain(arguments, path),
         })?;
         files::check_distinct(&output, headers.iter().map(PathBuf::as_path))?;
+        let headers = Stamps::read_since(started, headers);
         files::write(&output, page.html().as_bytes())?;
         if arguments.watch || options.output.is_none() {
             files::say(format!("limpide: wrote {}\n", output.display()));
@@ -116,8 +120,7 @@ pub fn main(arguments: &Arguments, mut options: Options, words: &[Word]) -> Resu
         Ok((headers, outcome))
     };
 
-    let inputs: Vec<_> = options.input_paths().map(PathBuf::from).collect();
-    let stamps = modified(&inputs);
+    let inputs = Stamps::new(options.input_paths().map(PathBuf::from).collect());
     let (headers, outcome) = write()?;
     if arguments.open {
         open(&output)?;
@@ -126,26 +129,19 @@ pub fn main(arguments: &Arguments, mut options: Options, words: &[Word]) -> Resu
         return outcome.map(|()| ExitCode::SUCCESS);
     }
     complain(outcome);
-    watch(&inputs, stamps, headers, write)
+    watch(inputs, headers, write)
 }
 
-/// Ends only by a signal. `stamps` are from before `inputs` were read, so an edit made meanwhile is not missed.
-fn watch(
-    inputs: &[PathBuf],
-    mut stamps: Vec<Option<SystemTime>>,
-    mut headers: Vec<PathBuf>,
-    write: impl Fn() -> Result<(Vec<PathBuf>, Result)>,
-) -> ! {
+/// Ends only by a signal.
+fn watch(mut inputs: Stamps, mut headers: Stamps, write: impl Fn() -> Result<(Stamps, Result)>) -> ! {
     loop {
-        let header_stamps = modified(&headers);
-        while stamps == modified(inputs) && header_stamps == modified(&headers) {
-            std::thread::sleep(WATCH_PERIOD);
+        std::thread::sleep(WATCH_PERIOD);
+        if inputs.renew() | headers.renew() {
+            complain(write().and_then(|(read, outcome)| {
+                headers = read;
+                outcome
+            }));
         }
-        stamps = modified(inputs);
-        complain(write().and_then(|(read, outcome)| {
-            headers = read;
-            outcome
-        }));
     }
 }
 
@@ -153,10 +149,6 @@ fn complain(outcome: Result) {
     if let Err(failure) = outcome {
         files::say(failure.to_string());
     }
-}
-
-fn modified(paths: &[PathBuf]) -> Vec<Option<SystemTime>> {
-    paths.iter().map(|path| path.metadata().and_then(|file| file.modified()).ok()).collect()
 }
 
 fn open(page: &Path) -> Result {

@@ -80,7 +80,7 @@ test("every stage, method and stepper of a grammar", () =>
 
 test("a grammar's error is shown in place", () => {
   const look = async ({ text }) => assert(await text('.source tr[data-line="2"] .annotation.error'));
-  return explore([write("wrong.bnf", "S -> a T\nT -> 'b\n")], look, 1);
+  return explore([write("wrong.bnf", "S -> a T\nT -> b -> c\n")], look, 1);
 });
 
 test("the user's text stays text", () => {
@@ -145,7 +145,7 @@ test("a large graph is summarized, and can be moved", () => {
     assert.match(await text(".figure .note"), /Too large to read.*only the 120/);
     assert.equal(await page.locator(".node").count(), 120);
     const before = await page.locator(".sheet").boundingBox();
-    await page.locator(".canvas").dragTo(page.locator(".legend"));
+    await page.locator(".canvas").dragTo(page.locator(".legend"), { steps: 10 });
     assert.notEqual((await page.locator(".sheet").boundingBox()).y, before.y);
     await page.getByTitle("Zoom in").click();
     assert((await page.locator(".sheet").boundingBox()).width > before.width);
