@@ -10,7 +10,8 @@ const KERNELS: usize = 60;
 const INTEGERS: [&str; 8] = ["int8_t", "uint8_t", "int16_t", "uint16_t", "int32_t", "uint32_t", "int64_t", "uint64_t"];
 const FLOATS: [&str; 2] = ["float", "double"];
 
-/// Every float in the pool is a small number, and so is every half of a double, so no loop can make a NaN.
+/// The bits of a NaN are not promised, so no loop may make one. Every float in the pool is a small number, and so is
+/// every half of a double. Half of a computed double need not be, so floats and doubles are always kept apart.
 const PRELUDE: &str = r#"
 #include <stdint.h>
 #include <stdio.h>
@@ -18,7 +19,7 @@ const PRELUDE: &str = r#"
 static _Alignas(16) unsigned char pool[3 * 512], pristine[sizeof pool];
 static uint64_t state = 1;
 static unsigned next(void) { return (state = state * 6364136223846793005u + 1) >> 33; }
-static void try(int number, uint64_t (*kernel)(void *, void *, void *, int, int), int size, int is_float) {
+static void try(int number, uint64_t (*kernel)(void *, void *, void *, int, int), int size, int is_float, int is_apart) {
     uint64_t hash = 0, word;
     for (size_t at = 0; at < sizeof pool; at += 4) {
         float real = (1 + next() % 64 / 32.0f) * (next() % 2 ? 1 : -1);
@@ -26,7 +27,7 @@ static void try(int number, uint64_t (*kernel)(void *, void *, void *, int, int)
         memcpy(pristine + at, is_float ? (void *)&real : (void *)&bits, 4);
     }
     for (int count = 0; count <= 40; count++)
-        for (int apart = 0; apart < 2; apart++) {
+        for (int apart = is_apart; apart < 2; apart++) {
             unsigned char *starts[3];
             for (int k = 0; k < 3; k++) starts[k] = pool + 16 + apart * 512 * k + next() % (128 / size) * size;
             memcpy(pool, pristine, sizeof pool);
@@ -111,7 +112,8 @@ fn program(random: &mut Rng) -> String {
         )
         .unwrap();
         let size = if is_mixed { "8".to_owned() } else { format!("sizeof({main})") };
-        writeln!(calls, "    try({number}, kernel_{number}, {size}, {});", u8::from(is_float)).unwrap();
+        let [is_float, is_apart] = [is_float, is_float && (to != left || to != right)].map(u8::from);
+        writeln!(calls, "    try({number}, kernel_{number}, {size}, {is_float}, {is_apart});").unwrap();
     }
     text + &format!("int main(void) {{\n{calls}}}\n")
 }
