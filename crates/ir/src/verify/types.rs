@@ -175,6 +175,7 @@ impl Checker<'_> {
             AtomicCompareExchange(ty, _) => (3, Some(ty.widened())),
         };
         require(call.args.len() == arity, "the builtin has the wrong number of arguments")?;
+        require(call.op != VaStart || self.func.variadic, "va_start needs a function whose parameters end with '...'")?;
         if let Some(dst) = call.dst {
             self.result(dst, result.ok_or("the builtin has no result")?)?;
         }
