@@ -176,6 +176,7 @@ const CODE: &[Flag] = &[
         Joined("A,B,C", values::passes)),
     flag("-finline", "inline calls when optimizing (the default); always_inline does not need it",
         Switch(|o, on| o.opt.inline = on)),
+    flag("-ftree-vectorize", "vectorize loops at -O2 and -O3 (the default)", Switch(|o, on| o.opt.vectorize = on)),
     flag("-fverify", "check the code after each pass, and each allocation of registers", Switch(|o, on| o.opt.verify = on)),
     flag("-g", "describe the program to debuggers, in DWARF; -g0 does not", Joined("", values::debug)),
     flag("-fPIC", "make code for a shared library", Switch(|o, on| values::position(o, on, 2, 0))),

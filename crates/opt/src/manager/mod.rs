@@ -30,6 +30,8 @@ pub struct Options {
     pub fast_math: bool,
     /// Whether functions that are not `always_inline` may be inlined.
     pub inline: bool,
+    /// Whether the pass `vectorize` may act.
+    pub vectorize: bool,
     /// Runs the verifier after each pass.
     pub verify: bool,
     /// Stops optimizing after this many [`Run`]s. Their order is fixed, so a bisection can find a faulty one.
@@ -43,7 +45,17 @@ pub struct Options {
 impl Options {
     pub fn new(level: Level) -> Options {
         let (passes, verify) = (level.passes(), cfg!(debug_assertions));
-        Options { level, passes, fast_math: false, inline: true, verify, budget: None, timed: false, parallel: false }
+        Options {
+            level,
+            passes,
+            fast_math: false,
+            inline: true,
+            vectorize: true,
+            verify,
+            budget: None,
+            timed: false,
+            parallel: false,
+        }
     }
 }
 

@@ -29,7 +29,7 @@ use survey::{Surroundings, Survey};
 type Refusal = &'static str;
 
 pub fn run(func: &mut Function, cx: &mut Context) -> bool {
-    if cx.module.target == Target::Wasm32 || cx.prefers_size() {
+    if cx.module.target == Target::Wasm32 || cx.prefers_size() || !cx.options.vectorize {
         return false;
     }
     let (cfg, loops) = (cx.cfg(func), cx.loops(func));
