@@ -205,7 +205,9 @@ impl<'a> Parser<'a, '_> {
         let returns: Vec<_> = func.all_insts().filter(|&id| matches!(func[id], Inst::Return(_))).collect();
         for &id in &returns {
             if matches!(&func[id], Inst::Return(values) if values.is_empty()) {
-                func[id] = Inst::Return(func.results.iter().map(|&ty| Operand::from_bits(ty, 0)).collect());
+                // No operand is a constant vector.
+                let zero = |&ty: &Type| if ty == Type::V128 { Operand::Undefined } else { Operand::from_bits(ty, 0) };
+                func[id] = Inst::Return(func.results.iter().map(zero).collect());
             }
         }
         Some((func, returns))

@@ -190,6 +190,9 @@ impl<'a> Parser<'a, '_> {
     /// Whether a value is zero, or with `wanted` whether it is not.
     pub(super) fn truth(value: Value, wanted: bool) -> Parsed<Test> {
         let ty = value.natural_type();
+        if ty == Type::V128 {
+            return Err(semantic(value.at, "a vector is neither true nor false"));
+        }
         let cond = Cond::all_spelled(if wanted { "!=" } else { "==" }).find(|cond| cond.is_float() == ty.is_float());
         let cond = cond.expect("both classes have equality");
         Ok(Test { cond, ty, left: value.at_type(ty)?, right: Operand::from_bits(ty, 0) })
