@@ -126,14 +126,15 @@ impl Homes {
 
     fn scan(&mut self, func: &Function, lives: &Lives, registers: &Registers, forbidden: RegSet) {
         let mut holders = [None::<u32>; Reg::PHYSICAL];
-        let mut calls = &lives.calls[..];
+        let mut wipes = lives.wipes.each_ref().map(Vec::as_slice);
         for index in 0..self.spans.len() {
             let Span { start, end, var, .. } = self.spans[index];
             let (life, class) = (&lives.of[var], RegClass::of(func.type_of(var)));
-            calls = &calls[calls.iter().take_while(|&&call| call <= start).count()..];
-            let crosses_call = calls.first().is_some_and(|&call| call <= end);
-            let hint = life.hint.filter(|&reg| !crosses_call && registers.arguments.contains(reg));
-            let cheap = if crosses_call { &[] } else { registers.variables[class as usize] };
+            let wipes = &mut wipes[class as usize];
+            *wipes = &wipes[wipes.iter().take_while(|&&wipe| wipe <= start).count()..];
+            let is_wiped = wipes.first().is_some_and(|&wipe| wipe <= end);
+            let hint = life.hint.filter(|&reg| !is_wiped && registers.arguments.contains(reg));
+            let cheap = if is_wiped { &[] } else { registers.variables[class as usize] };
             let lasting = registers.callee_saved.iter().filter(|&&reg| {
                 let is_paid_for = holders[reg.index()].is_some();
                 reg.class() == class && !forbidden.contains(reg) && (is_paid_for || life.weight >= WORTH_SAVING)
@@ -201,7 +202,8 @@ impl Homes {
             unsafe_regs = unsafe_regs.union(hazard.1);
         }
         let choices = registers.temporaries[RegClass::of(ty) as usize];
-        for &reg in life.hint.iter().chain(choices) {
+        let hint = life.hint.filter(|reg| choices.contains(reg) || registers.arguments.contains(*reg));
+        for &reg in hint.iter().chain(choices) {
             if !unsafe_regs.contains(reg) && self.book(reg, life.first, life.last) {
                 return Home::Reg(reg);
             }

@@ -5,7 +5,7 @@
 
 use super::Flow;
 use crate::convention::{ArgPlace, Convention};
-use crate::reg::{Reg, RegSet};
+use crate::reg::{Reg, RegClass, RegSet};
 use index_vec::IndexVec;
 use limpide_ir::{Function, Inst, Operand, Var};
 use std::ops::RangeInclusive;
@@ -44,7 +44,8 @@ pub struct Lives {
     pub(super) of: IndexVec<Var, Life>,
     /// When instructions destroy registers, and which.
     pub(super) hazards: Vec<(u32, RegSet)>,
-    pub(super) calls: Vec<u32>,
+    /// When no caller-saved register of a class survives, as at a call. By [`RegClass`].
+    pub(super) wipes: [Vec<u32>; 2],
     pub(super) destroyed: RegSet,
     /// When each rank starts, and then when the last ends.
     starts: Vec<u32>,
@@ -55,7 +56,7 @@ impl Lives {
         self.of.clear();
         self.of.resize(func.vars.len(), Life::default());
         self.hazards.clear();
-        self.calls.clear();
+        self.wipes.iter_mut().for_each(Vec::clear);
         self.starts.clear();
         self.destroyed = RegSet::EMPTY;
 
@@ -88,8 +89,10 @@ impl Lives {
         let is_call = convention.caller_saved.without(destroyed).is_empty();
         self.hazards.push((now + u32::from(is_call), destroyed));
         self.destroyed = self.destroyed.union(destroyed);
-        if is_call {
-            self.calls.push(now + 1);
+        for class in [RegClass::Int, RegClass::Float] {
+            if convention.caller_saved.intersection(RegSet::of_class(class)).without(destroyed).is_empty() {
+                self.wipes[class as usize].push(now + 1);
+            }
         }
         let Inst::Call(call) = inst else { return };
         let mut places = convention.assigner();
