@@ -13,7 +13,7 @@ use fixedbitset::FixedBitSet;
 use index_vec::{IndexVec, index_vec};
 use limpide_ir::{
     Access, Address, AliasTag, Attributes, BinaryOp, Conversion, Definition, Effect, Function, GlobalId, Inst, Module,
-    Operand, Pass, Slot, Var,
+    Operand, Pass, Slot, Type, Var,
 };
 
 /// Origins settle in a sweep or two more than loops nest. Past this many, nothing is claimed about them.
@@ -161,8 +161,9 @@ impl<'a> Aliases<'a> {
             origins: index_vec![Origin::Pending; func.vars.len()],
             escaped_slots: FixedBitSet::with_capacity(func.slots.len()),
             escaped_privates: FixedBitSet::with_capacity(func.vars.len()),
-            forger_params: func.forges_pointers.then(|| func.params.iter().map(|param| param.var.index()).collect()),
+            forger_params: None,
         };
+        aliases.note_forging(func);
         for param in &func.params {
             aliases.origins[param.var] = match param.pass {
                 _ if func.type_of(param.var) != module.target.pointer() => Origin::Number,
@@ -181,6 +182,13 @@ impl<'a> Aliases<'a> {
             aliases.escaped_privates.insert_range(..);
         }
         aliases
+    }
+
+    /// Follows a change of the function's `forges_pointers`.
+    pub fn note_forging(&mut self, func: &Function) {
+        if func.forges_pointers && self.forger_params.is_none() {
+            self.forger_params = Some(func.params.iter().map(|param| param.var.index()).collect());
+        }
     }
 
     /// Tells whether every phi agrees with its inputs, so that another sweep would change nothing.
@@ -365,6 +373,16 @@ impl<'a> Aliases<'a> {
             _ => Footprint::Nothing,
         }
     }
+}
+
+/// Whether giving a load the value of `source`, an earlier access of the same bytes, may make a pointer of a number.
+#[inline]
+pub fn may_forge(source: &Inst, load: Access, pointer: Type) -> bool {
+    let source = match *source {
+        Inst::Load { access, .. } | Inst::Store { access, value: Operand::Var(_), .. } => access,
+        _ => return false,
+    };
+    load.may_be_pointer(pointer) && source.may_be_number()
 }
 
 /// Whether an instruction may change memory.

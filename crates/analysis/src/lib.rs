@@ -20,7 +20,7 @@ mod range;
 mod reaching;
 mod uninitialized;
 
-pub use alias::{Aliases, Footprint, Location, may_write};
+pub use alias::{Aliases, Footprint, Location, may_forge, may_write};
 pub use available::{Available, Expression, Expressions};
 pub use bits::{BitMatrix, BitRow};
 pub use cfg::Cfg;

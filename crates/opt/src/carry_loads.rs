@@ -6,7 +6,7 @@
 
 use crate::{Context, duplicate, edit};
 use index_vec::{IndexVec, index_vec};
-use limpide_analysis::{Aliases, Cfg, Definitions, Footprint, Frequencies, Groups, Location, may_write};
+use limpide_analysis::{Aliases, Cfg, Definitions, Footprint, Frequencies, Groups, Location, may_forge, may_write};
 use limpide_ir::{Access, Address, Block, Conversion, Function, Inst, InstId, Operand, Type, Var};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
@@ -189,6 +189,7 @@ fn carry_out(func: &mut Function, cx: &mut Context, plans: &[Plan]) {
                 Inst::Store { value, .. } => value,
                 ref load => load.result().map_or(Operand::Undefined, Operand::Var),
             };
+            func.forges_pointers |= may_forge(&func[source], access, cx.pointer());
             func.insert_after(source, as_loaded(func, carrier, value, access));
         }
         for &source in lacking {

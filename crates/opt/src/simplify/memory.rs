@@ -7,7 +7,7 @@
 use super::Flow;
 use crate::rewrite::{Fired, Rewrite, Rewriter};
 use index_vec::{IndexVec, index_vec};
-use limpide_analysis::{Aliases, Cfg, Footprint, Groups, Location, may_write};
+use limpide_analysis::{Aliases, Cfg, Footprint, Groups, Location, may_forge, may_write};
 use limpide_ir::{Access, Address, BinaryOp, Block, Conversion, Function, Inst, InstId, Module, Operand, Type, Var};
 use rustc_hash::FxHashMap;
 
@@ -127,7 +127,10 @@ impl<'a> Memory<'a> {
             Inst::Load { dst, address, access } if !access.volatile => {
                 let location = self.aliases.of_access(address, access);
                 let (source, age) = self.source_of(&location)?;
-                self.reuse(source, age, &location, (dst, access), rules)
+                let fired = self.reuse(source, age, &location, (dst, access), rules)?;
+                rules.func.forges_pointers |= may_forge(&rules.func[source], access, rules.module.target.pointer());
+                self.aliases.note_forging(rules.func);
+                Some(fired)
             }
             Inst::Store { address, value, access } if !access.volatile => {
                 let &Inst::Load { address: loaded_from, .. } = rules.definitions.inst(rules.func, value)? else {
