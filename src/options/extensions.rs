@@ -2,6 +2,7 @@
 //!
 //! The intrinsics are always there, so such a flag mostly defines the macros by which a program chooses to use them.
 
+use limpide_c::VectorRegisters;
 use limpide_native::Features;
 
 /// Each extension, after those that it implies.
@@ -34,11 +35,13 @@ pub struct Extensions {
     on: u32,
     /// Turned off by name, which outranks `-march=`.
     forbidden: u32,
+    forbids_avx512: bool,
 }
 
 impl Extensions {
     /// Returns whether `flag` is `-mNAME` or `-mno-NAME` for an extension.
     pub fn apply(&mut self, flag: &str) -> bool {
+        self.forbids_avx512 |= flag == "-mno-avx512f";
         let (name, on) = match (flag, flag.strip_prefix("-mno-")) {
             ("-msse4", _) => ("sse4.2", true),
             (_, Some("sse4")) => ("sse4.1", false),
@@ -71,6 +74,17 @@ impl Extensions {
         features.popcnt = allows("popcnt", features.popcnt);
         features.lzcnt = allows("lzcnt", features.lzcnt);
         features.bmi = allows("bmi", features.bmi) && allows("bmi2", features.bmi);
+    }
+
+    /// The registers that vectors are passed in, given those of the processor that `-march=` names.
+    pub fn vector_registers(self, of_processor: VectorRegisters) -> VectorRegisters {
+        let forbids = |name: &str| self.forbidden & with_implied(name) & !with_implied("popcnt") != 0;
+        match of_processor {
+            VectorRegisters::Sse if self.has("avx") => VectorRegisters::Avx,
+            _ if !self.has("avx") && forbids("avx") => VectorRegisters::Sse,
+            VectorRegisters::Avx512 if self.forbids_avx512 || forbids("avx2") => VectorRegisters::Avx,
+            _ => of_processor,
+        }
     }
 
     fn has(self, name: &str) -> bool {

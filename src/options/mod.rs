@@ -204,6 +204,7 @@ impl Options {
             preprocessor.macros.splice(..0, macros.into_iter().map(MacroOption::Define));
         }
         self.extensions.add_to(&mut self.native.features);
+        self.c.vector_registers = self.extensions.vector_registers(self.c.vector_registers);
         preprocessor.epoch = env::var("SOURCE_DATE_EPOCH").ok().map(|text| values::epoch(&text)).transpose()?;
 
         let paths = &mut preprocessor.paths;

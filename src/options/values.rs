@@ -3,6 +3,7 @@
 use super::words::split;
 use super::{Goal, Options, Query, not_one_of, tolerated};
 use crate::failure::{Failure, Result};
+use limpide_c::VectorRegisters;
 use limpide_c::preprocess::Dialect;
 use limpide_ir::{Target, Visibility};
 use limpide_native::Features;
@@ -133,6 +134,7 @@ pub fn processor(options: &mut Options, name: &str) -> Result {
     const V3: &str = "x86-64-v3 x86-64-v4 haswell core-avx2 broadwell skylake skylake-avx512 cascadelake \
         icelake-client icelake-server tigerlake alderlake sapphirerapids znver1 znver2 znver3 znver4";
     let among = |list: &str| list.split(' ').any(|known| known == name);
+    options.c.vector_registers = if name == "native" { host_vectors() } else { VectorRegisters::of_processor(name) };
     options.native.features = match options.target() {
         target if name == "native" && target == Target::HOST => host_features(),
         Target::X86_64 if among(BASELINE) => Features::default(),
@@ -154,6 +156,14 @@ fn host_features() -> Features {
     };
     #[cfg(not(target_arch = "x86_64"))]
     Features::default()
+}
+
+fn host_vectors() -> VectorRegisters {
+    #[cfg(target_arch = "x86_64")]
+    if is_x86_feature_detected!("avx") {
+        return if is_x86_feature_detected!("avx512f") { VectorRegisters::Avx512 } else { VectorRegisters::Avx };
+    }
+    VectorRegisters::Sse
 }
 
 pub fn macro_prefix(options: &mut Options, pair: &str) -> Result {

@@ -62,8 +62,8 @@ pub struct Layout {
     pub(crate) is_open_ended: bool,
     /// The first scalar that each array of length zero would have.
     pub(crate) absent_leaves: Vec<Leaf>,
-    /// It holds a vector whose only lane is a float.
-    pub(crate) has_lone_float_lane: bool,
+    /// It holds a vector that x86-64 has no register for: of one float, or of several lanes of 16 bytes.
+    pub(crate) has_odd_lanes: bool,
     pub(crate) eightbytes: Eightbytes,
 }
 
@@ -79,7 +79,7 @@ impl Layout {
             contents: Contents::Nothing,
             is_open_ended: false,
             absent_leaves: Vec::new(),
-            has_lone_float_lane: false,
+            has_odd_lanes: false,
             eightbytes: Eightbytes::default(),
         }
     }
@@ -94,9 +94,10 @@ impl Layout {
 
     /// `lane` is a scalar.
     pub fn vector(lane: &Layout, size: u64, align: u32) -> Layout {
-        let has_lone_float_lane = matches!(lane.leaves[0].kind, LeafKind::Float(_)) && lane.size == size;
+        let has_odd_lanes =
+            if lane.size == size { matches!(lane.leaves[0].kind, LeafKind::Float(_)) } else { lane.size == 16 };
         let contents = Contents::One { lane: lane.leaves[0], size };
-        Layout { contents, has_lone_float_lane, ..Layout::scalar(LeafKind::Vector, size, align) }
+        Layout { contents, has_odd_lanes, ..Layout::scalar(LeafKind::Vector, size, align) }
     }
 
     pub fn complex(part: &Layout) -> Layout {
@@ -121,6 +122,11 @@ impl Layout {
         Layout { contents: Contents::More, is_open_ended: true, ..Layout::aggregate(0, element.align) }
     }
 
+    /// An atomic structure is not looked into, as in Clang.
+    pub fn atomic_aggregate(plain: &Layout) -> Layout {
+        Layout { contents: Contents::More, ..plain.clone() }
+    }
+
     /// One value counts as such only if its type is as large as this one.
     pub(crate) fn contents(&self) -> Contents {
         match self.contents {
@@ -141,7 +147,7 @@ impl Layout {
         self.natural_align = self.natural_align.max(align);
         self.contents = self.contents.and(member.contents());
         self.is_open_ended |= member.is_open_ended;
-        self.has_lone_float_lane |= member.has_lone_float_lane;
+        self.has_odd_lanes |= member.has_odd_lanes;
         if self.size > LARGEST_EXAMINED {
             return;
         }

@@ -11,6 +11,7 @@ mod platform;
 mod stack;
 mod sysv;
 mod variadic;
+mod vector_registers;
 mod wasm;
 mod x87_asm;
 
@@ -22,5 +23,6 @@ pub use platform::{
 };
 pub use stack::{STACK_BUDGET, frame_cost};
 pub use variadic::va_arg;
+pub use vector_registers::VectorRegisters;
 pub use wasm::VariadicBuffer;
 pub use x87_asm::{AsmOperand, StackAsm};

@@ -54,6 +54,11 @@ pub struct DataModel {
     pub wide_bit_int_align: u32,
     /// A vector is aligned to its size, up to this.
     pub max_vector_align: u32,
+    /// An atomic type whose size is a power of two is aligned to it, if it is at most this.
+    pub max_atomic_align: u32,
+    /// Whether atomic structures differ from plain ones as in Clang: a small one is padded to such a size, and none is
+    /// passed as the scalar that it wraps.
+    pub has_clang_atomics: bool,
     pub va_list: VaList,
 }
 
@@ -82,6 +87,8 @@ impl DataModel {
                 has_gcc_bit_fields: true,
                 wide_bit_int_align: 8,
                 max_vector_align: 1 << 28,
+                max_atomic_align: 16,
+                has_clang_atomics: false,
                 va_list: VaList::Record {
                     tag: "__va_list_tag",
                     members: &[
@@ -102,6 +109,8 @@ impl DataModel {
                 has_gcc_bit_fields: true,
                 wide_bit_int_align: 16,
                 max_vector_align: 16,
+                max_atomic_align: 16,
+                has_clang_atomics: false,
                 va_list: VaList::Record {
                     tag: "__va_list",
                     members: &[
@@ -123,6 +132,8 @@ impl DataModel {
                 has_gcc_bit_fields: false,
                 wide_bit_int_align: 8,
                 max_vector_align: 1 << 28,
+                max_atomic_align: 8,
+                has_clang_atomics: true,
                 va_list: VaList::Pointer,
             },
         }

@@ -1,7 +1,7 @@
 //! How the arguments and result of one call travel, in the terms that all conventions share.
 
-use crate::{FloatFormat, Layout, LeafKind, aapcs64, layout::Leaf, sysv, wasm};
-use limpide_ir::{Target, Type};
+use crate::{FloatFormat, Layout, LeafKind, VectorRegisters, aapcs64, layout::Leaf, sysv, wasm};
+use limpide_ir::{Pass, Target, Type};
 use smallvec::SmallVec;
 
 /// The `size` bytes at `offset` in a value, which travel in the low end of one scalar.
@@ -10,6 +10,8 @@ pub struct Piece {
     pub offset: u32,
     pub size: u32,
     pub ty: Type,
+    /// `Scalar` or `UpperHalf`.
+    pub pass: Pass,
 }
 
 pub type Pieces = SmallVec<[Piece; 4]>;
@@ -52,18 +54,35 @@ pub(crate) struct Taken {
 pub struct Assigner {
     target: Target,
     taken: Taken,
+    vectors: VectorRegisters,
 }
 
 impl Assigner {
     #[inline]
     pub fn new(target: Target) -> Assigner {
-        Assigner { target, taken: Taken::default() }
+        Assigner { target, taken: Taken::default(), vectors: VectorRegisters::Sse }
+    }
+
+    #[inline]
+    pub fn with(self, vectors: VectorRegisters) -> Assigner {
+        Assigner { vectors, ..self }
+    }
+
+    /// The arguments from here on have no parameters, and so never travel in wide registers.
+    #[inline]
+    pub fn start_variadic(&mut self) {
+        self.vectors = VectorRegisters::Sse;
+    }
+
+    /// Whether the convention asks for an AVX-512 register. No back end has those, so memory is assigned instead.
+    pub fn lacks_register_for(&self, layout: &Layout) -> bool {
+        self.target == Target::X86_64 && self.vectors == VectorRegisters::Avx512 && sysv::fills_register(layout, 64)
     }
 
     /// A result that is one IR scalar is returned as it is, and need not be asked about.
     pub fn result(&mut self, layout: &Layout) -> Returning {
         match self.target {
-            Target::X86_64 => sysv::result(layout, &mut self.taken),
+            Target::X86_64 => sysv::result(layout, self.vectors, &mut self.taken),
             Target::AArch64 => aapcs64::result(layout),
             Target::Wasm32 => wasm::result(layout),
         }
@@ -77,7 +96,7 @@ impl Assigner {
 
     pub fn argument(&mut self, layout: &Layout) -> Argument {
         match self.target {
-            Target::X86_64 => sysv::argument(layout, &mut self.taken).into(),
+            Target::X86_64 => sysv::argument(layout, self.vectors, &mut self.taken).into(),
             Target::AArch64 => aapcs64::argument(layout, &mut self.taken),
             Target::Wasm32 => wasm::argument(layout).into(),
         }
@@ -103,16 +122,20 @@ impl Taken {
     /// The registers that `pieces` need.
     pub fn by(pieces: &[Piece]) -> Taken {
         let mut taken = Taken::default();
-        pieces.iter().for_each(|piece| taken.take(piece.ty));
+        pieces.iter().filter(|piece| piece.pass == Pass::Scalar).for_each(|piece| taken.take(piece.ty));
         taken
     }
 }
 
 impl Piece {
+    pub(crate) fn new(offset: u32, size: u32, ty: Type) -> Piece {
+        Piece { offset, size, ty, pass: Pass::Scalar }
+    }
+
     /// The word at `offset` in a value of `total` bytes, or as much of it as exists, as an integer.
     pub(crate) fn word(offset: u32, total: u64) -> Piece {
         let size = (total as u32 - offset).min(8);
-        Piece { offset, size, ty: if size <= 4 { Type::I32 } else { Type::I64 } }
+        Piece::new(offset, size, if size <= 4 { Type::I32 } else { Type::I64 })
     }
 
     /// A scalar in the IR type that suits it.
@@ -123,7 +146,7 @@ impl Piece {
             (_, 16) => Type::V128,
             _ => Piece::word(0, size.into()).ty,
         };
-        Piece { offset, size, ty }
+        Piece::new(offset, size, ty)
     }
 }
 

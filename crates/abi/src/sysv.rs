@@ -1,10 +1,11 @@
 //! The System V convention for x86-64: a value of at most sixteen bytes travels by the classes of its two halves.
+//! With AVX, a vector of 32 bytes travels in a register too.
 
 use crate::layout::Leaf;
 use crate::passing::Taken;
 use crate::variadic::{self, Cursor};
-use crate::{FloatFormat, Layout, LeafKind, Passing, Piece, Pieces, Returning};
-use limpide_ir::{BinaryOp, Builder, Cond, Hint, Operand, Test, Type};
+use crate::{FloatFormat, Layout, LeafKind, Passing, Piece, Pieces, Returning, VectorRegisters};
+use limpide_ir::{BinaryOp, Builder, Cond, Hint, Operand, Pass, Test, Type};
 
 const INTEGER_REGISTERS: usize = 6;
 const FLOAT_REGISTERS: usize = 8;
@@ -78,7 +79,7 @@ fn classify(layout: &Layout) -> [Class; 2] {
     let misaligned = |leaf: &Leaf| leaf.kind != LeafKind::Bits && !leaf.offset.is_multiple_of(leaf.size);
     // As in GCC, an array of length zero counts for an eightbyte in whose middle it starts.
     let absent = || layout.absent_leaves.iter().filter(|leaf| !leaf.offset.is_multiple_of(8));
-    if layout.size > 16 || layout.has_lone_float_lane || layout.leaves.iter().chain(absent()).any(misaligned) {
+    if layout.size > 16 || layout.has_odd_lanes || layout.leaves.iter().chain(absent()).any(misaligned) {
         return [Class::Memory; 2];
     }
     let mut classes = layout.eightbytes;
@@ -89,38 +90,54 @@ fn classify(layout: &Layout) -> [Class; 2] {
     classes.settled()
 }
 
+/// Whether a type is a vector of `size` bytes, with nothing beside it but what the same register can hold from its start.
+pub(crate) fn fills_register(layout: &Layout, size: u32) -> bool {
+    let fits = |leaf: &Leaf| {
+        let is_first = leaf.offset == 0 || (leaf.offset, leaf.size) == (4, 4);
+        is_first && Eightbytes::of(&[*leaf], 0).0[0] == Class::Sse
+    };
+    layout.size == u64::from(size)
+        && !layout.has_odd_lanes
+        && layout.leaves.iter().any(|leaf| leaf.size == size)
+        && layout.leaves.iter().all(fits)
+}
+
 /// How a value is taken apart, if registers can hold it.
-fn pieces(layout: &Layout) -> Option<Pieces> {
+fn pieces(layout: &Layout, vectors: VectorRegisters) -> Option<Pieces> {
+    let vector = Piece::new(0, 16, Type::V128);
+    if vectors >= VectorRegisters::Avx && fills_register(layout, 32) {
+        return Some(Pieces::from_slice(&[vector, Piece { offset: 16, pass: Pass::UpperHalf, ..vector }]));
+    }
     let classes = classify(layout);
     if classes == [Class::Sse, Class::SseUpper] {
-        return Some([Piece { offset: 0, size: 16, ty: Type::V128 }].into_iter().collect());
+        return Some(Pieces::from_slice(&[vector]));
     }
     let occupied = classes.into_iter().zip([0, 8]).filter(|&(class, _)| class != Class::Padding);
     occupied
         .map(|(class, offset)| match class {
             Class::Integer => Some(Piece::word(offset, layout.size)),
-            Class::Sse if layout.size < u64::from(offset) + 8 => Some(Piece { offset, size: 4, ty: Type::F32 }),
-            Class::Sse => Some(Piece { offset, size: 8, ty: Type::F64 }),
+            Class::Sse if layout.size < u64::from(offset) + 8 => Some(Piece::new(offset, 4, Type::F32)),
+            Class::Sse => Some(Piece::new(offset, 8, Type::F64)),
             _ => None,
         })
         .collect()
 }
 
-pub(crate) fn result(layout: &Layout, taken: &mut Taken) -> Returning {
+pub(crate) fn result(layout: &Layout, vectors: VectorRegisters, taken: &mut Taken) -> Returning {
     if classify(layout)[0] == Class::X87 {
         return Returning::X87(1);
     }
     if layout.is_complex && layout.leaves[0].kind == LeafKind::Float(FloatFormat::X87) {
         return Returning::X87(2);
     }
-    pieces(layout).map(Returning::Pieces).unwrap_or_else(|| {
+    pieces(layout, vectors).map(Returning::Pieces).unwrap_or_else(|| {
         taken.integer += 1;
         Returning::Pointer
     })
 }
 
-pub(crate) fn argument(layout: &Layout, taken: &mut Taken) -> Passing {
-    if let Some(pieces) = pieces(layout) {
+pub(crate) fn argument(layout: &Layout, vectors: VectorRegisters, taken: &mut Taken) -> Passing {
+    if let Some(pieces) = pieces(layout, vectors) {
         let needed = Taken::by(&pieces);
         if needed.integer <= INTEGER_REGISTERS.saturating_sub(taken.integer)
             && needed.float <= FLOAT_REGISTERS.saturating_sub(taken.float)
@@ -144,7 +161,9 @@ struct Bank {
 
 pub(crate) fn va_arg(code: &mut Builder, list: Operand, layout: &Layout) -> Operand {
     let stack = Cursor::new(list, 8, Type::I64);
-    let Some(pieces) = pieces(layout) else { return stack.take(code, layout.size, layout.align, 8) };
+    let Some(pieces) = pieces(layout, VectorRegisters::Sse) else {
+        return stack.take(code, layout.size, layout.align, 8);
+    };
     let needed = Taken::by(&pieces);
     let integers_end = 8 * INTEGER_REGISTERS;
     let floats_end = integers_end + 16 * FLOAT_REGISTERS;

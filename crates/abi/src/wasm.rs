@@ -7,17 +7,17 @@ use crate::{Layout, Passing, Piece, Pieces, Returning};
 use limpide_ir::{Access, Builder, Operand, Target, Type};
 
 const WORD: u32 = 4;
-/// Engines limit the number of parameters.
-const LARGEST_SPLIT_VECTOR: u64 = 64;
+/// Engines allow no function to have the parameters for a longer vector.
+const MOST_SPLIT_LANES: u64 = 512;
 
 fn pieces(layout: &Layout) -> Option<Pieces> {
     let split = |leaf: Leaf| match leaf.size {
-        16 => [0, 8].into_iter().map(|half| Piece { offset: leaf.offset + half, size: 8, ty: Type::I64 }).collect(),
+        16 => [0, 8].into_iter().map(|half| Piece::new(leaf.offset + half, 8, Type::I64)).collect(),
         _ => Pieces::from_slice(&[Piece::of(leaf)]),
     };
     match layout.contents() {
         Contents::Nothing => Some(Pieces::new()),
-        Contents::One { lane, size } if size <= LARGEST_SPLIT_VECTOR => {
+        Contents::One { lane, size } if size / u64::from(lane.size.min(8)) <= MOST_SPLIT_LANES => {
             let offsets = (0..size as u32).step_by(lane.size as usize);
             Some(offsets.flat_map(|offset| split(Leaf { offset, ..lane })).collect())
         }
@@ -37,15 +37,14 @@ pub(crate) fn argument(layout: &Layout) -> Passing {
 #[derive(Clone, Copy, Debug)]
 pub struct VariadicBuffer {
     pub size: u64,
+    pub align: u32,
 }
 
 impl VariadicBuffer {
-    pub const ALIGN: u32 = 16;
-
     /// An empty buffer, if the target passes variadic arguments in one.
     #[inline]
     pub fn of(target: Target) -> Option<VariadicBuffer> {
-        (target == Target::Wasm32).then_some(VariadicBuffer { size: 0 })
+        (target == Target::Wasm32).then_some(VariadicBuffer { size: 0, align: 16 })
     }
 
     /// The offset of the next argument, and whether what lies there is the address of a copy.
@@ -53,13 +52,14 @@ impl VariadicBuffer {
         let (size, align, by_reference) = VariadicBuffer::entry(layout);
         let offset = self.size.next_multiple_of(align.into());
         self.size = offset + size.next_multiple_of(WORD.into());
+        self.align = self.align.max(align);
         (offset, by_reference)
     }
 
     fn entry(layout: &Layout) -> (u64, u32, bool) {
-        match pieces(layout) {
-            Some(_) => (layout.size, layout.align.clamp(WORD, VariadicBuffer::ALIGN), false),
-            None => (WORD.into(), WORD, true),
+        match layout.contents() {
+            Contents::Nothing | Contents::One { .. } => (layout.size, layout.align.max(WORD), false),
+            Contents::More => (WORD.into(), WORD, true),
         }
     }
 }

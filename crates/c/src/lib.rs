@@ -11,6 +11,7 @@ pub mod token;
 pub mod tree;
 pub mod types;
 
+pub use limpide_abi::VectorRegisters;
 use limpide_ir::Target;
 use limpide_source::{Diagnostics, Names, Sources};
 use preprocess::{Dependency, Features, Preprocessor};
@@ -31,11 +32,14 @@ pub struct Options {
     pub common: bool,
     /// `-fshort-enums`.
     pub short_enums: bool,
+    /// `-mavx`, or `-march=` with a processor that has it.
+    pub vector_registers: VectorRegisters,
 }
 
 impl Options {
     pub fn new(target: Target) -> Options {
-        Options { target, preprocessor: preprocess::Options::new(target), common: false, short_enums: false }
+        let (preprocessor, vector_registers) = (preprocess::Options::new(target), VectorRegisters::Sse);
+        Options { target, preprocessor, common: false, short_enums: false, vector_registers }
     }
 }
 

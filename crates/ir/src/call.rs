@@ -3,7 +3,7 @@
 use crate::{GlobalId, Operand, Type, Var};
 use smallvec::SmallVec;
 
-/// How an argument travels. For all but `Scalar` the value is an address, on both sides of the call.
+/// How an argument travels. For `ByValue` and the two after it the value is an address, on both sides of the call.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Pass {
     /// In the next free argument register of its class, or else in the next stack word (two for `V128`).
@@ -15,6 +15,10 @@ pub enum Pass {
     /// Like `ResultPointer`, for `count` 16-byte long doubles that travel on the x87 stack. No pointer is passed:
     /// the callee points at room of its own and loads from it on return, and the caller stores after the call.
     X87Result { count: u8 },
+    /// A `V128` that travels above the `V128` before it, in the same AVX register.
+    UpperHalf,
+    /// Nothing is passed, and the value has no meaning. It says that the two `V128` results share one AVX register.
+    JoinedResults,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

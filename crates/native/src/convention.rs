@@ -1,7 +1,7 @@
 //! Where arguments and results travel. Callers and callees run the same assignment, so they cannot disagree.
 
 use crate::reg::{Reg, RegClass, RegSet};
-use limpide_ir::{Arg, Function, Param, Pass, Type};
+use limpide_ir::{Arg, Call, Function, Param, Pass, Type, Var};
 
 /// A target's calling convention.
 pub struct Convention {
@@ -10,6 +10,8 @@ pub struct Convention {
     pub results: [&'static [Reg]; 2],
     /// The register of the hidden result pointer, unless it is simply the first argument.
     pub result_pointer: Option<Reg>,
+    /// Where the upper half of each vector argument register is kept, except during the call itself.
+    pub upper_halves: &'static [Reg],
     /// What a call may change.
     pub caller_saved: RegSet,
 }
@@ -19,7 +21,7 @@ pub enum ArgPlace {
     Reg(Reg),
     /// The value, or the bytes of a `ByValue` argument, at this offset from the stack pointer before the call.
     Stack(u32),
-    /// Nothing is passed: an `X87Result`.
+    /// Nothing is passed: an `X87Result` or `JoinedResults`.
     Absent,
 }
 
@@ -61,6 +63,12 @@ impl Convention {
         })
     }
 
+    /// The results of a call in `func`, each with its register.
+    pub fn results_of(&'static self, func: &Function, call: &Call) -> impl ExactSizeIterator<Item = (Var, Reg)> {
+        let mut next = self.result_assigner();
+        call.results.iter().map(move |&var| (var, next(func.type_of(var))))
+    }
+
     /// A function that gives the register of each result in turn.
     pub fn result_assigner(&'static self) -> impl FnMut(Type) -> Reg {
         let mut used = [0; 2];
@@ -76,7 +84,10 @@ impl ArgAssigner {
     #[inline]
     pub fn assign(&mut self, ty: Type, pass: Pass) -> ArgPlace {
         match (pass, self.convention.result_pointer) {
-            (Pass::X87Result { .. }, _) => ArgPlace::Absent,
+            (Pass::X87Result { .. } | Pass::JoinedResults, _) => ArgPlace::Absent,
+            (Pass::UpperHalf, _) => {
+                ArgPlace::Reg(self.convention.upper_halves[usize::from(self.used[RegClass::Float as usize]) - 1])
+            }
             (Pass::ByValue { size, align }, _) => self.on_stack(size, align),
             (Pass::ResultPointer, Some(reg)) => ArgPlace::Reg(reg),
             (Pass::Scalar | Pass::ResultPointer, _) => {

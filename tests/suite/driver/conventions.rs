@@ -3,7 +3,15 @@
 use super::{Check, Shell, tests};
 use crate::programs::{demands_all_targets, machine};
 
-tests![vectors_cross_to_gcc, odd_members_cross_to_gcc, wrapped_values_cross_to_clang, exports_reach_the_host];
+tests![
+    vectors_cross_to_gcc,
+    avx_vectors_cross_to_gcc,
+    targets_choose_the_registers,
+    odd_members_cross_to_gcc,
+    wrapped_values_cross_to_clang,
+    rare_types_cross_to_clang,
+    exports_reach_the_host
+];
 
 /// Passes a `T` in registers, on the stack and as a variadic argument, and returns one. `M` leads to a number in it.
 const CALLS: &str = r#"
@@ -32,21 +40,26 @@ int listed(int count, ...) {
 #endif
 "#;
 
-/// Each type comes with the way to a number in it. Either compiler builds either side.
-fn cross(shell: &Shell, target: &str, other: &str, types: &[(&str, &str)]) -> Check {
+/// Either compiler builds either side of a program, both with `flags`.
+fn cross_with(shell: &Shell, target: &str, other: &str, flags: &str, program: &str) -> Check {
     let machine = machine(target);
     let is_missing = shell.succeeds(&format!("{other} --version")).is_err();
     if machine.obstacle().is_some() || is_missing && !demands_all_targets() {
         return Ok(());
     }
-    let flag = machine.flag;
+    let (theirs, ours) = (format!("{other} {flags} -w -Wno-psabi"), format!("limpide run {} {flags} -w", machine.flag));
+    shell.write("calls.c", program);
+    shell.succeeds(&format!(
+        "{theirs} -c calls.c -o callee.o; {ours} -DCALLER calls.c callee.o
+        {theirs} -DCALLER -c calls.c -o caller.o; {ours} -O2 calls.c caller.o"
+    ))
+}
+
+/// Each type comes with the way to a number in it.
+fn cross(shell: &Shell, target: &str, other: &str, flags: &str, types: &[(&str, &str)]) -> Check {
     types.iter().try_for_each(|(ty, member)| {
-        shell.write("calls.c", &format!("typedef {ty} T;\n#define M {member}\n{CALLS}\n"));
-        let script = format!(
-            "{other} -w -Wno-psabi -c calls.c -o callee.o; limpide run {flag} -w -DCALLER calls.c callee.o
-            {other} -w -Wno-psabi -DCALLER -c calls.c -o caller.o; limpide run {flag} -w -O2 calls.c caller.o"
-        );
-        shell.succeeds(&script).map_err(|error| format!("{ty}: {error}"))
+        let program = format!("typedef {ty} T;\n#define M {member}\n{CALLS}\n");
+        cross_with(shell, target, other, flags, &program).map_err(|error| format!("{ty}: {error}"))
     })
 }
 
@@ -56,7 +69,63 @@ fn vectors_cross_to_gcc(shell: &Shell) -> Check {
         ("double __attribute__((vector_size(8)))", "[0]"),
         ("struct { float a; float __attribute__((vector_size(4))) v; }", ".v[0]"),
     ];
-    cross(shell, "x86_64", "x86_64-linux-gnu-gcc", &types)
+    cross(shell, "x86_64", "x86_64-linux-gnu-gcc", "", &types)
+}
+
+fn has_avx(shell: &Shell) -> bool {
+    shell.succeeds("gcc -march=native -dM -E - < /dev/null | grep -q __AVX__").is_ok()
+}
+
+fn avx_vectors_cross_to_gcc(shell: &Shell) -> Check {
+    let types = [
+        ("float __attribute__((vector_size(32)))", "[7]"),
+        ("struct { long __attribute__((vector_size(32))) v[1]; }", ".v[0][3]"),
+        ("struct { int __attribute__((vector_size(16))) a, b; }", ".b[3]"),
+        ("__int128 __attribute__((vector_size(32)))", "[1]"),
+    ];
+    if !has_avx(shell) {
+        return Ok(());
+    }
+    cross(shell, "x86_64", "gcc", "-mavx", &types)?;
+    cross(shell, "x86_64", "gcc", "-march=x86-64-v3 -mno-avx", &types[..1])
+}
+
+/// Eight vectors fill the registers, and a ninth and a double go on the stack.
+const SUMS: &str = r#"
+typedef int V __attribute__((vector_size(32)));
+#define AVX __attribute__((target("avx")))
+#define SUM(name) V name(V a, V b, V c, V d, V e, V f, V g, V h, V i, double j) BODY
+#define TRY(name) (name(v, v, v, v, v, v, v, v + 1, v, 2.0)[7] == 9 * 8 + 3)
+#ifdef CALLER
+#define BODY ;
+#else
+#define BODY { return a + b + c + d + e + f + g + h + i + (int)j; }
+#endif
+AVX SUM(by_attribute)
+#pragma GCC push_options
+#pragma GCC target("avx")
+SUM(by_pragma)
+#pragma GCC pop_options
+SUM(plain)
+#ifdef CALLER
+V v = {1, 2, 3, 4, 5, 6, 7, 8};
+AVX int wide(void) { __typeof__(by_pragma) *volatile pointer = by_pragma; return TRY(by_attribute) && TRY(pointer); }
+int main(void) { return !(wide() && TRY(plain)); }
+#endif
+"#;
+
+fn targets_choose_the_registers(shell: &Shell) -> Check {
+    if !has_avx(shell) {
+        return Ok(());
+    }
+    shell.write("sums.c", SUMS);
+    shell.succeeds(
+        "gcc -Wno-psabi -c sums.c -o callee.o; gcc -Wno-psabi -DCALLER -c sums.c -o caller.o
+        for level in -O0 -O2; do
+            limpide run -fverify $level -DCALLER sums.c callee.o; limpide run -fverify $level sums.c caller.o
+        done
+        limpide show tac sums.c > sums.tac; limpide run sums.tac caller.o",
+    )
 }
 
 fn wrapped_values_cross_to_clang(shell: &Shell) -> Check {
@@ -68,7 +137,35 @@ fn wrapped_values_cross_to_clang(shell: &Shell) -> Check {
         ("struct { int a, rest[]; }", ".a"),
         ("struct { float __attribute__((vector_size(16))) v; }", ".v[3]"),
     ];
-    cross(shell, "wasm32", "clang-19 --target=wasm32-wasi", &types)
+    cross(shell, "wasm32", "clang-19 --target=wasm32-wasi", "", &types)
+}
+
+/// Clang's own `va_arg` does not find these, so they cross only as parameters and results.
+const NAMED_ONLY: &str = r#"
+typedef short Long __attribute__((vector_size(256)));
+struct wrapper { _Atomic struct { int a; } in; };
+typedef union __attribute__((transparent_union)) { int *a; long *b; } Either;
+_Static_assert(_Alignof(_Atomic struct { long long a, b; }) == 8, "");
+int last(Long x), inner(struct wrapper x);
+Either same(Either x);
+#ifdef CALLER
+int main(void) {
+    struct wrapper wrapper;
+    int five = 5;
+    __builtin_memcpy(&wrapper, &five, 4);
+    Long x = {0};
+    x[127] = 3;
+    return !(last(x) == 3 && inner(wrapper) == 5 && same(&five).a == &five);
+}
+#else
+int last(Long x) { return x[127]; }
+int inner(struct wrapper x) { int a; __builtin_memcpy(&a, &x, 4); return a; }
+Either same(Either x) { return x; }
+#endif
+"#;
+
+fn rare_types_cross_to_clang(shell: &Shell) -> Check {
+    cross_with(shell, "wasm32", "clang-19 --target=wasm32-wasi", "", NAMED_ONLY)
 }
 
 fn odd_members_cross_to_gcc(shell: &Shell) -> Check {
@@ -80,8 +177,8 @@ fn odd_members_cross_to_gcc(shell: &Shell) -> Check {
         ("struct __attribute__((packed)) { char a; struct { int x : 32; } in; }", ".in.x"),
         ("struct __attribute__((packed)) { char a; union { int x : 9; } in; }", ".in.x"),
     ];
-    cross(shell, "x86_64", "x86_64-linux-gnu-gcc", &types)?;
-    cross(shell, "aarch64", "aarch64-linux-gnu-gcc", &types[..2])
+    cross(shell, "x86_64", "x86_64-linux-gnu-gcc", "", &types)?;
+    cross(shell, "aarch64", "aarch64-linux-gnu-gcc", "", &types[..2])
 }
 
 fn exports_reach_the_host(shell: &Shell) -> Check {

@@ -41,6 +41,7 @@ pub(crate) enum Attribute {
     Mode,
     Optimize,
     Section,
+    Target,
     TlsModel,
     VectorSize,
     Visibility,
@@ -89,6 +90,7 @@ impl Attribute {
             b"mode" => Mode,
             b"optimize" => Optimize,
             b"section" => Section,
+            b"target" => Target,
             b"tls_model" => TlsModel,
             b"vector_size" => VectorSize,
             b"visibility" => Visibility,
@@ -127,7 +129,6 @@ impl Attribute {
             | b"sentinel"
             | b"simd"
             | b"sysv_abi"
-            | b"target"
             | b"unsequenced"
             | b"warn_if_not_aligned"
             | b"cdecl" => Hint,
@@ -216,6 +217,15 @@ impl Checker<'_> {
                 for &argument in arguments {
                     if let Some(options) = self.literal_symbol(argument) {
                         self.pp.leniency.request(self.pp.names.bytes(options));
+                    }
+                }
+            }
+            (Attribute::Target, ..) => {
+                for &argument in arguments {
+                    if let Some(options) = self.literal_symbol(argument) {
+                        let registers = &mut to.details().rare.vector_registers;
+                        let so_far = registers.or(self.linker.vector_registers).unwrap_or(self.unit.vector_registers);
+                        *registers = Some(so_far.with_options(&self.pp.names.text(options)));
                     }
                 }
             }

@@ -143,12 +143,33 @@ impl Checker<'_> {
         let types = self.types();
         let ty = match types.kind(promoted) {
             TypeKind::Void => return self.reject(self.at(value), "a 'void' value cannot be an argument"),
-            TypeKind::BitInt(Integer { bits: 33.., signed }) => {
+            TypeKind::BitInt(Integer { bits: bits @ 33.., signed }) if bits <= 64 || self.has_field_width(value) => {
                 types.integer_of_size(types.size_of(promoted), signed).unwrap_or(promoted)
             }
             _ => types.promote_argument(promoted),
         };
         self.convert(value, ty)
+    }
+
+    /// Whether an expression has its width from a bit-field of an ordinary type, and not from a `_BitInt`.
+    fn has_field_width(&self, expr: ExprId) -> bool {
+        use ExprKind::*;
+        let mut pending = vec![expr];
+        while let Some(expr) = pending.pop() {
+            match self.unit[expr].kind {
+                Member(..)
+                    if self.types().int_kind(self.ty(expr)).is_some()
+                        && self.bit_field(expr).is_some_and(|field| field.width > 64) =>
+                {
+                    return true;
+                }
+                Convert(inner) | Unary(_, inner) | Comma(_, inner) | Step(_, inner) => pending.push(inner),
+                Assign(inner, _) | CompoundAssign(_, inner, _) => pending.push(inner),
+                Binary(_, left, right) | Conditional(_, left, right) => pending.extend([left, right]),
+                _ => {}
+            }
+        }
+        false
     }
 
     /// An operand that is compared with zero.

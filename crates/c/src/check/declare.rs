@@ -233,7 +233,7 @@ impl Checker<'_> {
         if let Some(name) = declarator.name {
             self.bind_new(name, Entity::Local(local), declarator.at);
         }
-        declarator.ty.unqualified()
+        self.as_passed(declarator.ty, declarator.at)
     }
 
     fn declare_static_local(&mut self, declarator: &Declarator, name: Symbol) -> GlobalId {

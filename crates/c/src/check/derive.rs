@@ -88,7 +88,17 @@ impl Checker<'_> {
             let what = if self.types().is_array(result) { "an array" } else { "a function" };
             result = self.wrong_type(result, at, format!("a function cannot return {what}, only a pointer to one"));
         }
-        self.unit.types.add(TypeKind::Function(Signature { result: result.unqualified(), ..signature }))
+        let result = self.as_passed(result, at);
+        self.unit.types.add(TypeKind::Function(Signature { result, ..signature }))
+    }
+
+    /// The type of a parameter or a result, as part of a function's type.
+    #[inline]
+    pub(super) fn as_passed(&mut self, ty: Type, at: Loc) -> Type {
+        if ty.is_atomic() && self.types().model.has_clang_atomics && self.types().record(ty).is_some() {
+            return self.wrong_type(ty, at, "passing an '_Atomic' structure by value is not supported on this target");
+        }
+        ty.unqualified()
     }
 
     pub(super) fn array_of(&mut self, element: Type, length: ArrayLength, at: Loc) -> Type {
@@ -212,6 +222,15 @@ impl Checker<'_> {
             self.wrong_type(ty, at, format!("'restrict' only applies to pointers, not to {}", self.show(ty)))
         } else if qualifiers.contains(Qualifiers::ATOMIC) && (types.is_array(ty) || types.is_function(ty)) {
             self.wrong_type(ty, at, "an array or function type cannot be '_Atomic'")
+        } else if qualifiers.contains(Qualifiers::ATOMIC)
+            && types.model.has_clang_atomics
+            && types.record(ty).is_some()
+            && types.is_complete(ty)
+            && let size @ (0 | 3 | 5..=7) = types.size_of(ty)
+        {
+            let message =
+                format!("an '_Atomic' type of {size} bytes is not supported on this target; pad it to 4 or 8");
+            self.wrong_type(ty, at, message)
         } else if types.is_function(ty) || types.is_error(ty) {
             ty
         } else {

@@ -3,6 +3,7 @@
 use super::{Checker, Declarator, Marks, Storage};
 use crate::tree::*;
 use crate::types::{ArrayLength, Type, TypeKind};
+use limpide_abi::VectorRegisters;
 use limpide_source::{Loc, Symbol, Warning};
 use rustc_hash::FxHashMap;
 
@@ -12,6 +13,9 @@ pub(super) struct Linker {
     pub unscoped: FxHashMap<Symbol, GlobalId>,
     /// Set by `#pragma GCC visibility`.
     pub visibility: Option<Visibility>,
+    /// Set by `#pragma GCC target`, and saved by `push_options`.
+    pub vector_registers: Option<VectorRegisters>,
+    pub pushed_vector_registers: Vec<Option<VectorRegisters>>,
     /// `#pragma weak name` or `#pragma weak name = target`.
     pub weak_names: Vec<(Symbol, Option<Symbol>, Loc)>,
     /// `#pragma redefine_extname`.
@@ -229,6 +233,10 @@ impl Checker<'_> {
         global.align = global.align.max(attributes.align);
         global.asm_label = global.asm_label.or(asm_label);
         global.visibility = global.visibility.or(self.linker.visibility);
+        if let vector_registers @ Some(_) = self.linker.vector_registers {
+            global.rare =
+                Some(Box::new(global.rare().or(&RareAttributes { vector_registers, ..RareAttributes::NONE })));
+        }
         if let Some(details) = &attributes.details {
             global.visibility = details.visibility.or(global.visibility);
             global.rare = Some(Box::new(details.rare.or(global.rare())));

@@ -85,6 +85,7 @@ pub(crate) struct Checker<'a> {
 impl<'a> Checker<'a> {
     pub fn new(pp: Preprocessor, options: &'a Options) -> Self {
         let mut unit = Unit::new(Types::new(options.preprocessor.model()));
+        unit.vector_registers = options.vector_registers;
         let scopes = scope::Scopes::new(&mut unit);
         let mut checker = Checker {
             pp,
@@ -122,6 +123,15 @@ impl<'a> Checker<'a> {
         match self.pp.take_pragma() {
             Some(Pragma::Pack(limit)) => self.max_member_align = limit,
             Some(Pragma::Visibility(name)) => self.linker.visibility = name.and_then(|name| self.visibility(name, at)),
+            Some(Pragma::Target(options)) => {
+                let so_far = self.linker.vector_registers.unwrap_or(self.unit.vector_registers);
+                self.linker.vector_registers = Some(so_far.with_options(&self.pp.names.text(options)));
+            }
+            Some(Pragma::PushOptions) => self.linker.pushed_vector_registers.push(self.linker.vector_registers),
+            Some(Pragma::PopOptions) => {
+                self.linker.vector_registers = self.linker.pushed_vector_registers.pop().flatten()
+            }
+            Some(Pragma::ResetOptions) => self.linker.vector_registers = None,
             Some(Pragma::Weak { name, target }) => self.linker.weak_names.push((name, target, at)),
             Some(Pragma::RedefineExtname { name, external }) => self.linker.renamed.push((name, external)),
             None => {}

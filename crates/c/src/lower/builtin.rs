@@ -254,7 +254,7 @@ impl Lowering<'_> {
     }
 
     fn va_arg(&mut self, list: ExprId, ty: Type) -> Value {
-        let (list, layout) = (self.scalar(list), self.layout(ty));
+        let (list, layout) = (self.scalar(list), self.argument_layout(ty));
         let address = limpide_abi::va_arg(self.target, &mut self.code, list, &layout);
         self.load_at(address.into(), ty)
     }

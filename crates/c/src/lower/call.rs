@@ -1,6 +1,7 @@
 //! Calls: arguments and results are taken apart and put together as the target's convention says.
 
 use super::Lowering;
+use super::convention::Convention;
 use super::value::{Class, Repr, Value};
 use crate::tree::{Builtin, ExprId, ExprKind, GlobalFlags};
 use crate::types::{Signature, Type};
@@ -19,11 +20,13 @@ pub(super) struct Callee {
     /// The number of named parameters, if others may follow.
     pub variadic_after: Option<usize>,
     pub prototyped: bool,
+    pub convention: Convention,
 }
 
 impl Callee {
     pub fn fixed(function: ir::GlobalId, result: Type) -> Callee {
-        Callee { address: Operand::Global(function, 0), result, variadic_after: None, prototyped: true }
+        let (address, convention) = (Operand::Global(function, 0), Convention::default());
+        Callee { address, result, variadic_after: None, prototyped: true, convention }
     }
 }
 
@@ -47,7 +50,7 @@ impl Lowering<'_> {
     ) -> Value {
         let (unit, node) = (self.unit, &self.unit[expr]);
         let signature = self.signature(self.type_of(callee));
-        let mut returns = true;
+        let (mut returns, mut convention) = (true, self.frame.convention.of_unknown_callee());
         let address = match unit[callee].kind {
             ExprKind::Global(global) if self.types.is_function(unit[callee].ty) => {
                 if let Some(body) = self.body_to_expand(global, arguments) {
@@ -60,6 +63,7 @@ impl Lowering<'_> {
                     return value;
                 }
                 returns = !unit[global].flags.contains(GlobalFlags::NO_RETURN);
+                convention = self.convention_of_callee(global);
                 Operand::Global(reference.id, 0)
             }
             _ => self.scalar(callee),
@@ -68,7 +72,7 @@ impl Lowering<'_> {
         self.evaluate_arguments(arguments, &mut values);
         self.code.at = node.at;
         let variadic_after = signature.variadic.then(|| signature.parameters.len());
-        let callee = Callee { address, result: node.ty, variadic_after, prototyped: signature.prototyped };
+        let callee = Callee { address, result: node.ty, variadic_after, prototyped: signature.prototyped, convention };
         let value = self.emit_call(callee, &values, to);
         if !returns {
             self.code.push(Inst::Unreachable);
@@ -106,7 +110,8 @@ impl Lowering<'_> {
             results: SmallVec::new(),
             flags: CallFlags::empty(),
         });
-        let mut assigner = Assigner::new(self.target);
+        let named = arguments.iter().map(|&(_, ty)| ty).take(callee.variadic_after.unwrap_or(usize::MAX));
+        let mut assigner = self.assigner(callee.convention, named.chain([callee.result]));
         let repr = self.repr(callee.result);
         let compound = match repr.is_scalar() || repr.class == Class::Void {
             true => None,
@@ -115,7 +120,10 @@ impl Lowering<'_> {
 
         let buffered = callee.variadic_after.zip(VariadicBuffer::of(self.target));
         let (direct, rest) = arguments.split_at(buffered.map_or(arguments.len(), |(named, _)| named));
-        for &(value, ty) in direct {
+        for (position, &(value, ty)) in direct.iter().enumerate() {
+            if callee.variadic_after == Some(position) {
+                assigner.start_variadic();
+            }
             if let Value::Scalar(operand) = value {
                 let ty = self.repr(ty).register;
                 assigner.scalar(ty);
@@ -169,7 +177,10 @@ impl Lowering<'_> {
         };
         match &returning {
             Returning::Pieces(pieces) => {
-                call.results.extend(pieces.iter().map(|piece| self.code.func.new_temp(piece.ty)))
+                call.results.extend(pieces.iter().map(|piece| self.code.func.new_temp(piece.ty)));
+                if are_joined(pieces) {
+                    call.args.push(Arg { value: Operand::Undefined, ty: self.pointer, pass: Pass::JoinedResults });
+                }
             }
             _ => {
                 call.args.push(Arg { value: self.pointer_to(address), ty: self.pointer, pass: result_pass(&returning) })
@@ -179,14 +190,14 @@ impl Lowering<'_> {
     }
 
     fn pass_compound(&mut self, call: &mut Call, assigner: &mut Assigner, value: Value, ty: Type) {
-        let argument = assigner.argument(&self.layout(ty));
+        let argument = assigner.argument(&self.argument_layout(ty));
         call.args.extend(argument.padding.iter().map(|&ty| Arg::scalar(ty, Operand::Undefined)));
         let (address, pass) = match argument.passing {
             Passing::Pieces(pieces) => {
                 let address = self.spilled(value, ty);
-                return call
-                    .args
-                    .extend(pieces.iter().map(|&piece| Arg::scalar(piece.ty, self.load_piece(address, piece))));
+                let arg =
+                    |&piece: &Piece| Arg { value: self.load_piece(address, piece), ty: piece.ty, pass: piece.pass };
+                return call.args.extend(pieces.iter().map(arg));
             }
             Passing::Stack { align } => (self.spilled(value, ty), self.by_value(ty, align)),
             Passing::Reference => (self.copied(value, ty), Pass::Scalar),
@@ -217,11 +228,11 @@ impl Lowering<'_> {
 
     /// Writes variadic arguments to memory, and returns its address.
     fn fill_buffer(&mut self, mut buffer: VariadicBuffer, arguments: &[(Value, Type)]) -> Operand {
-        let places: Vec<_> = arguments.iter().map(|&(_, ty)| buffer.place(&self.layout(ty))).collect();
+        let places: Vec<_> = arguments.iter().map(|&(_, ty)| buffer.place(&self.argument_layout(ty))).collect();
         if buffer.size == 0 {
             return Operand::Int(0);
         }
-        let start = self.scratch(buffer.size, VariadicBuffer::ALIGN);
+        let start = self.scratch(buffer.size, buffer.align);
         for (&(value, ty), (offset, by_reference)) in arguments.iter().zip(places) {
             let address = self.displaced(start, offset as i64);
             if by_reference {
@@ -260,7 +271,7 @@ impl Lowering<'_> {
             self.receive_result(signature.result, &mut Assigner::new(self.target));
             let mut params: SmallVec<_> = self.code.func.params.iter().map(|_| self.pointer).collect();
             for &parameter in self.types.parameters(signature) {
-                match Assigner::new(self.target).argument(&self.layout(parameter)).passing {
+                match Assigner::new(self.target).argument(&self.argument_layout(parameter)).passing {
                     Passing::Pieces(pieces) => params.extend(pieces.iter().map(|piece| piece.ty)),
                     Passing::Stack { .. } | Passing::Reference => params.push(self.pointer),
                 }
@@ -278,4 +289,9 @@ pub(super) fn result_pass(returning: &Returning) -> Pass {
         Returning::X87(count) => Pass::X87Result { count },
         _ => Pass::ResultPointer,
     }
+}
+
+/// Whether the pieces of a result share one register.
+pub(super) fn are_joined(pieces: &[Piece]) -> bool {
+    pieces.iter().any(|piece| piece.pass == Pass::UpperHalf)
 }

@@ -1,6 +1,7 @@
 //! A function's way in and out: its parameters, its result, and whether it gets a canary.
 
-use super::call::result_pass;
+use super::call::{are_joined, result_pass};
+use super::convention::Convention;
 use super::local::Storage;
 use super::place::{Object, Place};
 use super::value::{Class, Value};
@@ -19,6 +20,7 @@ pub(super) struct Frame {
     pub locals_in_slots: bool,
     /// The parameter that points to the variadic arguments, on a target that has one.
     pub variadic_buffer: Option<Var>,
+    pub convention: Convention,
     result: ResultPlace,
 }
 
@@ -46,11 +48,12 @@ impl Lowering<'_> {
         self.expansions.restart();
         self.forget_locals_and_labels(function);
 
-        let mut assigner = Assigner::new(self.target);
+        let (convention, parameters) = (self.convention_of(function.global), self.types.parameters(signature));
+        let mut assigner = self.assigner(convention, parameters.iter().copied().chain([signature.result]));
         let locals_in_slots = calls_setjmp || (self.options.debug_info && !self.options.optimize);
         let result = self.receive_result(signature.result, &mut assigner);
-        self.frame = Frame { locals_in_slots, variadic_buffer: None, result };
-        for (&local, &ty) in function.parameters.iter().zip(self.types.parameters(signature)) {
+        self.frame = Frame { locals_in_slots, variadic_buffer: None, convention, result };
+        for (&local, &ty) in function.parameters.iter().zip(parameters) {
             if self.repr(ty).is_scalar() {
                 assigner.scalar(self.repr(ty).register);
                 self.receive_scalar(local, ty);
@@ -100,6 +103,9 @@ impl Lowering<'_> {
         match assigner.result(&self.layout(ty)) {
             Returning::Pieces(pieces) => {
                 self.code.func.results.extend(pieces.iter().map(|piece| piece.ty));
+                if are_joined(&pieces) {
+                    self.code.param(self.pointer, None, Pass::JoinedResults);
+                }
                 ResultPlace::Pieces(pieces)
             }
             returning => ResultPlace::Memory(self.code.param(self.pointer, None, result_pass(&returning))),
@@ -126,7 +132,7 @@ impl Lowering<'_> {
     }
 
     fn receive_compound(&mut self, local: LocalId, ty: Type, assigner: &mut Assigner) {
-        let argument = assigner.argument(&self.layout(ty));
+        let argument = assigner.argument(&self.argument_layout(ty));
         for &ty in &argument.padding {
             self.code.param(ty, None, Pass::Scalar);
         }
@@ -134,7 +140,7 @@ impl Lowering<'_> {
             Passing::Pieces(pieces) => {
                 let address = self.local_place(local).object().address;
                 for piece in pieces {
-                    let var = self.code.param(piece.ty, None, Pass::Scalar);
+                    let var = self.code.param(piece.ty, None, piece.pass);
                     self.store_piece(address, piece, var.into());
                 }
                 return;

@@ -11,9 +11,17 @@ use std::rc::Rc;
 pub(super) struct Layouts(FxHashMap<usize, Rc<Layout>>);
 
 impl Lowering<'_> {
+    /// A transparent union is passed as its first member.
+    pub(super) fn argument_layout(&mut self, ty: Type) -> Rc<Layout> {
+        let types = self.types;
+        let transparent = types.record(ty).filter(|record| record.transparent);
+        let first = transparent.and_then(|record| types.fields_of(record).first()).map(|field| field.ty);
+        self.layout(first.filter(|&first| types.size_of(first) == types.size_of(ty)).unwrap_or(ty))
+    }
+
     pub(super) fn layout(&mut self, ty: Type) -> Rc<Layout> {
-        if let Some(known) = self.layouts.0.get(&ty.index()) {
-            return known.clone();
+        if self.layouts.0.contains_key(&ty.index()) {
+            return self.layouts.known(self.types, ty);
         }
         // Typedefs let records nest to any depth, so members wait on a stack of our own.
         let mut pending = vec![ty];
@@ -31,23 +39,29 @@ impl Lowering<'_> {
             }
             pending.pop();
         }
-        self.layouts.0[&ty.index()].clone()
+        self.layouts.known(self.types, ty)
     }
 }
 
 impl Layouts {
+    fn known(&self, types: &Types, ty: Type) -> Rc<Layout> {
+        let plain = &self.0[&ty.index()];
+        let is_atomic_record = ty.is_atomic() && types.record(ty).is_some();
+        if is_atomic_record { Rc::new(Layout::atomic_aggregate(plain)) } else { plain.clone() }
+    }
+
     /// The layouts of the type's parts are known. An alignment that only a typedef asks for plays no part in calls.
     fn assemble(&self, types: &Types, ty: Type) -> Layout {
         let size = types.size_of(ty);
         let natural = size.clamp(1, 16) as u32;
-        let part = |ty: Type| &*self.0[&ty.index()];
+        let part = |ty: Type| self.known(types, ty);
         match types.kind(ty) {
             TypeKind::Record(record) => self.record(types, record),
-            TypeKind::Array(element, ArrayLength::Fixed(length)) => Layout::array(part(element), length),
-            TypeKind::Array(element, _) => Layout::flexible_array(part(element)),
-            TypeKind::Complex(element) => Layout::complex(part(element)),
+            TypeKind::Array(element, ArrayLength::Fixed(length)) => Layout::array(&part(element), length),
+            TypeKind::Array(element, _) => Layout::flexible_array(&part(element)),
+            TypeKind::Complex(element) => Layout::complex(&part(element)),
             TypeKind::Vector(element, _) => {
-                Layout::vector(part(element), size, size.min(types.model.max_vector_align.into()) as u32)
+                Layout::vector(&part(element), size, size.min(types.model.max_vector_align.into()) as u32)
             }
             TypeKind::Float(kind) => Layout::scalar(LeafKind::Float(types.format_of(kind)), size, natural),
             TypeKind::BitInt(_) => Layout::scalar(LeafKind::Bits, size, natural.min(types.model.wide_bit_int_align)),
@@ -57,15 +71,10 @@ impl Layouts {
 
     fn record(&self, types: &Types, record: RecordId) -> Layout {
         let record = &types.records[record];
-        if let (true, [first, ..]) = (record.transparent, types.fields_of(record))
-            && types.size_of(first.ty) == record.size
-        {
-            return Layout::clone(&self.0[&first.ty.index()]);
-        }
         let mut layout = Layout::aggregate(record.size, record.align.max(1));
         for field in types.fields_of(record) {
             match field.bits {
-                None => layout.add(field.offset, &self.0[&field.ty.index()], field.align),
+                None => layout.add(field.offset, &self.known(types, field.ty), field.align),
                 Some(bits) => {
                     let declared = field.name.map(|_| &*self.0[&field.ty.index()]);
                     layout.add_bit_field(field.offset, &storage(record, field, bits), declared, field.align);

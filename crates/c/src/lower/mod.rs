@@ -17,6 +17,7 @@ mod call;
 mod code;
 mod complex;
 mod condition;
+mod convention;
 mod convert;
 mod debug;
 mod expand;

@@ -11,7 +11,7 @@ use limpide_source::{Diagnostic, Level, Loc, Severity, Stage, Symbol, Text, Warn
 use rustc_hash::FxHashMap;
 use std::os::unix::fs::MetadataExt;
 
-/// A pragma that the parser must act on. The preprocessor keeps the push and pop stacks.
+/// A pragma that the parser must act on. The preprocessor keeps the stacks of `pack` and `visibility`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Pragma {
     /// The largest alignment of members from here on, if there is one.
@@ -26,6 +26,11 @@ pub enum Pragma {
         name: Symbol,
         external: Symbol,
     },
+    /// The text of a `#pragma GCC target`.
+    Target(Symbol),
+    PushOptions,
+    PopOptions,
+    ResetOptions,
 }
 
 #[derive(Default)]
@@ -158,6 +163,10 @@ impl Preprocessor {
             ["GCC", "visibility", "pop"] if self.pragmas.visibilities.pop().is_some() => {
                 return Some(Pragma::Visibility(self.pragmas.visibilities.last().copied()));
             }
+            ["GCC", "target", ..] => return Some(Pragma::Target(pragma.text)),
+            ["GCC", "push_options"] => return Some(Pragma::PushOptions),
+            ["GCC", "pop_options"] => return Some(Pragma::PopOptions),
+            ["GCC", "reset_options"] => return Some(Pragma::ResetOptions),
             ["GCC", "diagnostic", "push"] => self.diagnostics.push_levels(),
             ["GCC", "diagnostic", "pop"] => self.diagnostics.pop_levels(at),
             ["GCC", "diagnostic", "ignored", _] => self.set_warning_level(tokens[3], Level::Ignored),
@@ -178,8 +187,7 @@ impl Preprocessor {
             ["GCC", "optimize", ..] => self.leniency.request(self.names.bytes(pragma.text)),
             // Hints, and settings that are already in force.
             [] | ["STDC" | "scalar_storage_order" | "region" | "endregion", ..] => {}
-            ["GCC", "target" | "unroll" | "ivdep" | "novector" | "dependency", ..] => {}
-            ["GCC", "push_options" | "pop_options" | "reset_options"] => {}
+            ["GCC", "unroll" | "ivdep" | "novector" | "dependency", ..] => {}
             _ => self.warn(Warning::UnknownPragmas, at, format!("ignoring '#pragma {}'", self.names.text(pragma.text))),
         }
         None

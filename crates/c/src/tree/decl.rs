@@ -2,6 +2,7 @@
 
 use super::{BindingId, Bytes, DataId, EnumeratorId, FunctionId, GlobalId, LabelId, List, LocalId, ScopeId, StmtId};
 use crate::types::Type;
+use limpide_abi::VectorRegisters;
 use limpide_source::{Loc, Symbol};
 
 bitflags::bitflags! {
@@ -163,6 +164,8 @@ pub struct RareAttributes {
     pub import_module: Option<Symbol>,
     pub import_name: Option<Symbol>,
     pub export_name: Option<Symbol>,
+    /// By a `target` attribute or pragma; `None` leaves it to the command line.
+    pub vector_registers: Option<VectorRegisters>,
 }
 
 impl RareAttributes {
@@ -178,6 +181,7 @@ impl RareAttributes {
         import_module: None,
         import_name: None,
         export_name: None,
+        vector_registers: None,
     };
 
     /// These attributes, with those of an `earlier` declaration where they say nothing.
@@ -194,6 +198,7 @@ impl RareAttributes {
             import_module: self.import_module.or(earlier.import_module),
             import_name: self.import_name.or(earlier.import_name),
             export_name: self.export_name.or(earlier.export_name),
+            vector_registers: self.vector_registers.or(earlier.vector_registers),
         }
     }
 }

@@ -16,6 +16,7 @@ use crate::constant::Value;
 use crate::leniency::Leniency;
 use crate::types::{Field, FieldId, Types};
 use index_vec::IndexVec;
+use limpide_abi::VectorRegisters;
 use rustc_hash::FxHashMap;
 use std::marker::PhantomData;
 use std::ops::{Index, Range};
@@ -79,6 +80,8 @@ macro_rules! unit {
             /// The text of each `asm` at file scope.
             pub file_asm: Vec<Bytes>,
             pub(crate) leniency: Leniency,
+            /// What the command line says.
+            pub(crate) vector_registers: VectorRegisters,
             /// The `const` locals whose initializers are constant.
             pub(crate) local_constants: FxHashMap<LocalId, Value>,
             $(pub $arena: IndexVec<$id, $node>,)*
@@ -87,8 +90,8 @@ macro_rules! unit {
 
         impl Unit {
             pub fn new(types: Types) -> Unit {
-                let (file_asm, leniency, local_constants) = Default::default();
-                Unit { types, file_asm, leniency, local_constants, $($arena: IndexVec::new(),)* $($pool: Vec::new(),)* }
+                let (file_asm, leniency, vector_registers, local_constants) = Default::default();
+                Unit { types, file_asm, leniency, vector_registers, local_constants, $($arena: IndexVec::new(),)* $($pool: Vec::new(),)* }
             }
         }
 

@@ -21,8 +21,12 @@ impl Types {
             TypeKind::Enum(_) if entry.align == 0 => self.size_of(ty) as u32,
             _ => entry.align,
         };
-        if ty.is_atomic() && matches!(self.size_of(ty), 2 | 4 | 8 | 16) {
-            return align.max(self.size_of(ty) as u32);
+        if ty.is_atomic()
+            && let size = self.size_of(ty)
+            && size.is_power_of_two()
+            && size <= self.model.max_atomic_align.into()
+        {
+            return align.max(size as u32);
         }
         align
     }

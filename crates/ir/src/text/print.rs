@@ -40,6 +40,8 @@ pub(super) fn pass_mark(pass: Pass) -> String {
         Pass::Scalar => String::new(),
         Pass::ByValue { size, align } => format!(" !by_value.{size}.{align}"),
         Pass::ResultPointer => " !result".into(),
+        Pass::UpperHalf => " !upper_half".into(),
+        Pass::JoinedResults => " !joined_results".into(),
         Pass::X87Result { count } => format!(" !x87_result.{count}"),
     }
 }

@@ -22,6 +22,8 @@ pub(super) fn check(module: &Module, func: &Function) -> Result<(), Fault> {
         return Err((None, "no variable may be narrower than i32".into()));
     }
     let checker = Checker { module, func, pointer: module.target.pointer() };
+    let params = func.params.iter().map(|param| (func.type_of(param.var), param.pass));
+    checker.signature(params, func.results.iter().copied()).map_err(|message| (None, message))?;
     func.all_insts().try_for_each(|id| checker.inst(&func[id]).map_err(|message| (Some(id), message)))
 }
 
@@ -54,6 +56,32 @@ impl Checker<'_> {
             }
             _ => Ok(()),
         }
+    }
+
+    /// The arguments of a call, or the parameters of a function, with its results.
+    fn signature(
+        &self,
+        arguments: impl Iterator<Item = (Type, Pass)>,
+        results: impl Iterator<Item = Type> + Clone,
+    ) -> Verdict {
+        const VECTOR_ARGUMENT_REGISTERS: usize = 8;
+        let (mut previous, mut floats) = (None, 0);
+        for (ty, pass) in arguments {
+            match pass {
+                Pass::Scalar => floats += usize::from(!ty.is_int()),
+                Pass::UpperHalf | Pass::JoinedResults if self.module.target != Target::X86_64 => {
+                    return Err("only x86-64 has registers for two vectors".into());
+                }
+                Pass::UpperHalf => require(
+                    ty == Type::V128 && previous == Some((ty, Pass::Scalar)) && floats <= VECTOR_ARGUMENT_REGISTERS,
+                    "an upper half must be a v128, after a v128 that is passed in a register",
+                )?,
+                Pass::JoinedResults => require(results.clone().eq([Type::V128; 2]), "joined results must be two v128")?,
+                _ => require(ty == self.pointer, "the argument must be an address")?,
+            }
+            previous = Some((ty, pass));
+        }
+        Ok(())
     }
 
     /// An operand of which only the bits of `ty` are read.
@@ -104,9 +132,10 @@ impl Checker<'_> {
             Inst::FillMemory { to, .. } => self.operand(to, self.pointer),
             Inst::Call(ref call) => {
                 self.operand(call.callee, self.pointer)?;
+                let results = call.results.iter().map(|&var| self.func.type_of(var));
+                self.signature(call.args.iter().map(|arg| (arg.ty, arg.pass)), results)?;
                 call.args.iter().try_for_each(|arg| {
                     require(arg.ty >= Type::I32, "no argument may be narrower than i32")?;
-                    require(arg.pass == Pass::Scalar || arg.ty == self.pointer, "the argument must be an address")?;
                     self.operand(arg.value, arg.ty)
                 })
             }

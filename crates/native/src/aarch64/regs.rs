@@ -30,5 +30,10 @@ pub const CALLER_SAVED: RegSet = ALLOCATABLE.without(CALLEE_SAVED);
 const ARGUMENTS: [&[Reg]; 2] =
     [&[x(0), x(1), x(2), x(3), x(4), x(5), x(6), x(7)], &[v(0), v(1), v(2), v(3), v(4), v(5), v(6), v(7)]];
 
-pub static AAPCS64: Convention =
-    Convention { arguments: ARGUMENTS, results: ARGUMENTS, result_pointer: Some(x(8)), caller_saved: CALLER_SAVED };
+pub static AAPCS64: Convention = Convention {
+    arguments: ARGUMENTS,
+    results: ARGUMENTS,
+    result_pointer: Some(x(8)),
+    upper_halves: &[],
+    caller_saved: CALLER_SAVED,
+};

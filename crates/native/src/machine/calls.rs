@@ -46,15 +46,13 @@ impl<T: Operation> Builder<'_, T> {
         registers
     }
 
-    /// Emits the operation that makes a call, given the registers of its results, and then copies those.
-    pub fn take_results(&mut self, convention: &'static Convention, call: &Call, operation: impl FnOnce(RegSet) -> T) {
-        let func = self.func;
-        let places = || {
-            let mut next = convention.result_assigner();
-            call.results.iter().map(move |&var| (var, next(func.type_of(var))))
-        };
-        self.emit(operation(places().fold(RegSet::EMPTY, |all, (_, reg)| all.union(RegSet::of(&[reg])))));
-        for (var, reg) in places() {
+    pub fn result_registers(&self, convention: &'static Convention, call: &Call) -> RegSet {
+        convention.results_of(self.func, call).fold(RegSet::EMPTY, |all, (_, reg)| all.union(RegSet::of(&[reg])))
+    }
+
+    /// Copies the results of the call that was just made.
+    pub fn take_results(&mut self, convention: &'static Convention, call: &Call) {
+        for (var, reg) in convention.results_of(self.func, call) {
             if let Some(dst) = self.wanted(var) {
                 self.copy(dst, reg);
             }
@@ -82,6 +80,6 @@ impl<T: Operation> Builder<'_, T> {
             && values.len() <= call.results.len()
             && values.iter().zip(&call.results).all(|(&value, &result)| value == result.into())
             && convention.assign_all(&call.args).stack_bytes == 0
-            && !passes.any(|pass| matches!(pass, Pass::ResultPointer | Pass::X87Result { .. }))
+            && passes.all(|pass| matches!(pass, Pass::Scalar | Pass::ByValue { .. }))
     }
 }

@@ -168,6 +168,8 @@ impl Assembler<'_> {
             }
             Inst::Sse { op, dst, src, imm } => self.sse(op, dst.number(), src, imm),
             Inst::SseStore { op, dst, src } => self.sse(op, src.number(), dst.into(), 0),
+            Inst::JoinHalves { whole, upper } => self.move_upper_half(0x18, whole, whole.number(), upper),
+            Inst::SplitHalves { whole, upper } => self.move_upper_half(0x19, whole, 0, upper),
             Inst::X87Mem { op, mem } => self.modrm(Opcode::plain(op.encoding().0.into()), op.encoding().1, mem.into()),
             Inst::ThreadAddress { model, dst, global } => self.thread_address(model, dst, global),
             Inst::Call(Callee::Direct(symbol)) => self.reaching(&[0xe8], elf::R_X86_64_PLT32, symbol),
@@ -196,6 +198,14 @@ impl Assembler<'_> {
         let rex = if row.has(sse::WIDE) { REX_W } else { 0 };
         let opcode = Opcode { code: 0x0f00 | u16::from(row.opcode), prefix: row.prefix, rex, immediate: 0, vex: None };
         if row.has(sse::IMM) { self.with_byte(opcode, reg, rm, imm) } else { self.modrm(opcode, reg, rm) }
+    }
+
+    /// A 256-bit instruction of the `66 0f 3a` group. `extra` is the register that its VEX prefix names.
+    fn move_upper_half(&mut self, code: u8, whole: Reg, extra: u8, upper: Reg) {
+        let (reg, rm) = (whole.number(), upper.number());
+        let rex = rex_for(reg, REX_R) | rex_for(rm, REX_B);
+        let operands = 0xc0 | (reg & 7) << 3 | rm & 7;
+        self.buffer.body.extend_from_slice(&[0xc4, !rex << 5 | 3, (!extra & 15) << 3 | 5, code, operands, 1]);
     }
 
     /// The linker recognizes these exact bytes, and may replace them by those of a cheaper model.

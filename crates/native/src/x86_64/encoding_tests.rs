@@ -109,6 +109,10 @@ impl Random {
                 Inst::Atomic { op, size, mem: Mem::at(self.reg(), self.imm()), reg: dst }
             }
             21 => Inst::Prefetch { locality: self.rng.u8(..4), mem },
+            22 if signed => {
+                let (whole, upper) = (Reg::float(self.rng.u8(..16)), Reg::float(self.rng.u8(..16)));
+                self.of(&[Inst::JoinHalves { whole, upper }, Inst::SplitHalves { whole, upper }])
+            }
             22 => Inst::Push { src: self.any() },
             23 => Inst::Pop { dst },
             24 => Inst::Plain(self.of(PlainOp::ALL)),

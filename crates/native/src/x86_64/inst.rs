@@ -53,6 +53,10 @@ pub enum Inst {
     /// Any row of the SSE table. `imm` matters only where the row takes one.
     Sse { op: SseOp, dst: Reg, src: RegMem, imm: u8 },
     SseStore { op: SseOp, dst: Mem, src: Reg },
+    /// Copies `upper` to the upper half of the AVX register `whole`.
+    JoinHalves { whole: Reg, upper: Reg },
+    /// Copies the upper half of the AVX register `whole` to `upper`.
+    SplitHalves { whole: Reg, upper: Reg },
     X87Mem { op: X87MemOp, mem: Mem },
 
     /// The address of this thread's copy of a global. `GeneralDynamic` is a call, and `dst` must then be `rax`.
@@ -202,6 +206,7 @@ opcode_table! {
         Trap "ud2" &[0x0f, 0x0b],
         Mfence "mfence" &[0x0f, 0xae, 0xf0],
         RepMovsb "rep movsb" &[0xf3, 0xa4],
+        ZeroUpper "vzeroupper" &[0xc5, 0xf8, 0x77],
         Fadd "faddp" &[0xde, 0xc1],
         Fmul "fmulp" &[0xde, 0xc9],
         // AT&T syntax has the names of the plain and the reversed forms exchanged.

@@ -189,6 +189,12 @@ impl Display for Printed<'_> {
             Inst::Plain(op) => out.write_str(op.text()),
             Inst::Sse { op, dst, src, imm } => self.sse(out, op, dst.into(), src, imm),
             Inst::SseStore { op, dst, src } => self.sse(out, op, dst.into(), src.into(), 0),
+            Inst::JoinHalves { whole, upper } => {
+                write!(out, "vinsertf128 $1, %xmm{}, %ymm{1}, %ymm{1}", upper.number(), whole.number())
+            }
+            Inst::SplitHalves { whole, upper } => {
+                write!(out, "vextractf128 $1, %ymm{}, %xmm{}", whole.number(), upper.number())
+            }
             Inst::X87Mem { op, mem } => write!(out, "{} {}", op.text(), self.operand(mem, Size::S64)),
             Inst::ThreadAddress { model, dst, global } => self.thread_address(out, model, dst, global),
             Inst::Call(callee) => self.transfer(out, "call", callee),

@@ -32,5 +32,6 @@ pub static SYSTEM_V: Convention = Convention {
     arguments: [&[RDI, RSI, RDX, RCX, R8, R9], &[xmm(0), xmm(1), xmm(2), xmm(3), xmm(4), xmm(5), xmm(6), xmm(7)]],
     results: [&[RAX, RDX], &[xmm(0), xmm(1)]],
     result_pointer: None,
+    upper_halves: &[xmm(8), xmm(9), xmm(10), xmm(11), xmm(12), xmm(13), xmm(14), xmm(15)],
     caller_saved: CALLER_SAVED,
 };

@@ -23,6 +23,8 @@ use wasm_encoder::{Ieee32, Ieee64};
 
 /// What engines accept.
 const MAX_LOCALS: usize = 50_000;
+const MAX_PARAMETERS: usize = 1_000;
+const TOO_MANY_PARAMETERS: &str = "a function with more than 1000 parameters, each lane of a vector counting as one";
 
 struct Emitter<'a> {
     module: &'a Module,
@@ -74,6 +76,9 @@ pub fn function(module: &Module, symbols: &Symbols, func: &Function, with_origin
     };
     emitter.enter_frame();
     emitter.items();
+    if func.params.len() > MAX_PARAMETERS {
+        return Err(unsupported(func.at, TOO_MANY_PARAMETERS));
+    }
     if emitter.locals.types.len() > MAX_LOCALS {
         return Err(unsupported(func.at, &format!("a function with more than {MAX_LOCALS} live variables")));
     }
@@ -92,6 +97,7 @@ fn obstacle(func: &Function, inst: &Inst) -> Option<&'static str> {
         Inst::Call(call) if call.args.iter().any(|arg| arg.pass != Pass::Scalar && arg.pass != Pass::ResultPointer) => {
             Some("another target's way of passing an argument")
         }
+        Inst::Call(call) if call.args.len() > MAX_PARAMETERS => Some(TOO_MANY_PARAMETERS),
         Inst::Intrinsic(call) => match call.op {
             Intrinsic::Vector(_) => Some("a 128-bit vector"),
             Intrinsic::X87(_) => Some("x87 arithmetic"),

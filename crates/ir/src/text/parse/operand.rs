@@ -48,6 +48,8 @@ pub(super) fn pass_named(mark: &[&str]) -> Option<Pass> {
             align: align.parse().ok().filter(|align: &u32| align.is_power_of_two())?,
         },
         ["result"] => Pass::ResultPointer,
+        ["upper_half"] => Pass::UpperHalf,
+        ["joined_results"] => Pass::JoinedResults,
         ["x87_result", count] => Pass::X87Result { count: count.parse().ok()? },
         _ => return None,
     })

@@ -95,7 +95,9 @@ impl Selector<'_> {
         if is_tail {
             return self.build.emit(Op::TailCall { callee, arguments });
         }
-        self.build.take_results(&AAPCS64, call, |results| Op::Call { callee, arguments, results });
+        let results = self.build.result_registers(&AAPCS64, call);
+        self.build.emit(Op::Call { callee, arguments, results });
+        self.build.take_results(&AAPCS64, call);
     }
 
     pub(super) fn call_runtime(&mut self, function: Runtime, args: [Operand; 3]) {

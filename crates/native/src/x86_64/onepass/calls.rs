@@ -50,7 +50,9 @@ impl Translator<'_, '_> {
         if call.flags.contains(CallFlags::VARIADIC) {
             self.load(Type::I32, RAX, Value::Int(places.used[RegClass::Float as usize].into()));
         }
+        sequences::join_arguments(self, &call.args);
         self.emit_call(callee);
+        sequences::split_results(self, &call.args);
 
         if let Some(release) = release {
             self.emit(release);
@@ -59,8 +61,7 @@ impl Translator<'_, '_> {
             let to = self.memory_at(Value::Mem(kept), 0);
             sequences::x87_pop_results(self, to, count);
         }
-        let (func, mut register_for) = (self.func, SYSTEM_V.result_assigner());
-        self.take_results(call.results.iter().map(|&var| (var, register_for(func.type_of(var)))));
+        self.take_results(SYSTEM_V.results_of(self.func, call));
         Ok(())
     }
 

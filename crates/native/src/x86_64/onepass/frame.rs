@@ -65,6 +65,7 @@ impl Translator<'_, '_> {
     pub(super) fn enter(&mut self) {
         self.out.buffer.position(self.func.at);
         self.homes.frame.take(8 * self.frame.saved.len() as u64, 8);
+        sequences::split_parameters(self, self.func);
         if self.module.globals[self.func.global].has(Attributes::REALIGNS_STACK) {
             self.frame.is_needed = true;
             self.alu(AluOp::And, Size::S64, RSP, -16);
@@ -114,12 +115,12 @@ impl Translator<'_, '_> {
                 (ArgPlace::Reg(reg), _) => Value::Reg(reg),
                 (ArgPlace::Stack(offset), Pass::ByValue { .. }) => Value::Address(STACK_ARGUMENTS.plus(offset as i32)),
                 (ArgPlace::Stack(offset), _) => Value::Mem(STACK_ARGUMENTS.plus(offset as i32)),
-                (ArgPlace::Absent, pass) => {
-                    let count = if let Pass::X87Result { count } = pass { count } else { 0 };
+                (ArgPlace::Absent, Pass::X87Result { count }) => {
                     let room = self.room(16 * u64::from(count), 16);
                     self.frame.x87_results = Some((room, count));
                     Value::Address(room)
                 }
+                (ArgPlace::Absent, _) => continue,
             };
             self.frame.is_needed |= !matches!(src, Value::Reg(_));
             if param.pass == Pass::ResultPointer {
@@ -136,7 +137,11 @@ impl Translator<'_, '_> {
             sequences::save_argument_registers(self, area, &places);
             self.frame.variadic = Some((area, places));
         }
-        self.move_all(&moves);
+        // Those from the stack come last: they go through a scratch register, which may hold an upper half.
+        let (from_registers, others): (Moves, Moves) =
+            moves.into_iter().partition(|it| matches!(it.src, Value::Reg(_)));
+        self.move_all(&from_registers);
+        self.move_all(&others);
     }
 
     pub(super) fn start_variadic(&mut self, list: Mem) {
@@ -177,6 +182,7 @@ impl Translator<'_, '_> {
         if let Some((room, count)) = self.frame.x87_results {
             sequences::x87_push_results(self, room, count);
         }
+        sequences::join_results(self, self.func);
         for (reg, offset) in self.frame.saved() {
             self.mov(Size::S64, reg, Mem::at(RBP, offset));
         }

@@ -42,7 +42,7 @@ static REGISTERS: Registers = Registers {
         &[xmm(0), xmm(1), xmm(2), xmm(3), xmm(4), xmm(5), xmm(6), xmm(7)],
     ],
     variables: [&[R10, R9, R8, RSI], &[xmm(8), xmm(9), xmm(10), xmm(11), xmm(12), xmm(13), xmm(7), xmm(6)]],
-    arguments: RegSet::of(&[RDI, RSI, R8, R9]).union(XMM_REGS),
+    arguments: RegSet::of(&[RDI, RSI, R8, R9]).union(XMM_REGS).without(RegSet::of(BORROWABLE[1])),
     callee_saved: &[RBX, R12, R13, R14, R15],
 };
 

@@ -223,6 +223,14 @@ impl<F: FnMut(&mut Reg, Role, u8)> Visitor<F> {
                 self.mem(dst);
                 self.reg(src, Use);
             }
+            Inst::JoinHalves { whole, upper } => {
+                self.reg(upper, Use);
+                self.reg(whole, Update);
+            }
+            Inst::SplitHalves { whole, upper } => {
+                self.reg(whole, Use);
+                self.reg(upper, Def);
+            }
             Inst::Plain(_) => {}
             _ => unreachable!("{inst:?} is not selected"),
         }

@@ -3,6 +3,7 @@
 //! No sequence branches, and registers may be physical or virtual. Unless it says otherwise, a sequence leaves its
 //! sources alone, needs a destination that is none of them, and may change the flags.
 
+mod avx;
 mod float;
 mod integer;
 mod memory;
@@ -10,6 +11,7 @@ mod stack;
 mod vector;
 mod x87;
 
+pub use avx::*;
 pub use float::*;
 pub use integer::*;
 pub use memory::*;

@@ -27,6 +27,7 @@ impl Selector<'_, '_> {
         } else {
             self.build.emit(Op::Define(incoming));
         }
+        sequences::split_parameters(self, func);
         for (param, place) in SYSTEM_V.parameters(func) {
             let Some(dst) = self.build.wanted(param.var) else { continue };
             match (place, param.pass) {
@@ -75,6 +76,7 @@ impl Selector<'_, '_> {
             }
         }
         let results = results.union(self.build.give_results(&SYSTEM_V, values));
+        sequences::join_results(self, func);
         self.build.emit(Op::Return { results });
     }
 
@@ -93,8 +95,8 @@ impl Selector<'_, '_> {
         };
         let mut arguments = self.build.give_arguments(&SYSTEM_V, &call.args);
         if call.flags.contains(CallFlags::VARIADIC) {
-            let vectors = arguments.intersection(RegSet::of_class(RegClass::Float)).len();
-            self.put(RAX, Operand::Int(vectors as i64), Type::I32);
+            let vectors = SYSTEM_V.assign_all(&call.args).used[RegClass::Float as usize];
+            self.put(RAX, Operand::Int(vectors.into()), Type::I32);
             arguments.insert(RAX);
         }
         if is_tail {
@@ -104,7 +106,11 @@ impl Selector<'_, '_> {
             }
             return self.build.emit(Op::TailCall { callee, arguments });
         }
-        self.build.take_results(&SYSTEM_V, call, |results| Op::Call { callee, arguments, results });
+        let results = self.build.result_registers(&SYSTEM_V, call);
+        sequences::join_arguments(self, &call.args);
+        self.build.emit(Op::Call { callee, arguments, results });
+        sequences::split_results(self, &call.args);
+        self.build.take_results(&SYSTEM_V, call);
         for arg in &call.args {
             if let Pass::X87Result { count } = arg.pass {
                 let to = self.pointee(arg.value);

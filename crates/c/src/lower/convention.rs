@@ -1,0 +1,55 @@
+//! Which vector registers a function's calling convention uses. Flags decide, and `target` attributes and pragmas.
+
+use super::Lowering;
+use crate::tree::{Definition, GlobalId, Linkage};
+use crate::types::Type;
+use limpide_abi::{Assigner, VectorRegisters};
+
+#[derive(Clone, Copy, Default)]
+pub(super) struct Convention {
+    vectors: VectorRegisters,
+    /// Both sides of the call are in this unit, so they need only agree with each other.
+    is_private: bool,
+}
+
+impl Convention {
+    /// As in GCC, a function takes others to be compiled like itself.
+    pub fn of_unknown_callee(self) -> Convention {
+        Convention { is_private: false, ..self }
+    }
+}
+
+impl Lowering<'_> {
+    #[inline]
+    pub(super) fn convention_of(&self, function: GlobalId) -> Convention {
+        let global = &self.unit[function];
+        let vectors = global.rare().vector_registers.unwrap_or(self.unit.vector_registers);
+        Convention { vectors, is_private: global.linkage != Linkage::External }
+    }
+
+    #[inline]
+    pub(super) fn convention_of_callee(&self, callee: GlobalId) -> Convention {
+        let global = &self.unit[callee];
+        match global.definition {
+            Definition::Function(_) => self.convention_of(callee),
+            _ if global.rare().vector_registers.is_some() => self.convention_of(callee),
+            _ => self.frame.convention.of_unknown_callee(),
+        }
+    }
+
+    /// An assigner for a call or a definition whose result and named arguments have these `types`.
+    #[inline]
+    pub(super) fn assigner(&mut self, convention: Convention, mut types: impl Iterator<Item = Type>) -> Assigner {
+        let assigner = Assigner::new(self.target).with(convention.vectors);
+        if convention.vectors == VectorRegisters::Avx512
+            && !convention.is_private
+            && types.any(|ty| ty.unqualified() != Type::VOID && assigner.lacks_register_for(&self.layout(ty)))
+        {
+            self.error(
+                self.code.at,
+                "passing a 64-byte vector in an AVX-512 register is not supported; pass a pointer",
+            );
+        }
+        assigner
+    }
+}

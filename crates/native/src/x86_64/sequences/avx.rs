@@ -1,0 +1,62 @@
+//! Vectors of 32 bytes in calls. Each is a pair of SSE registers, which become one AVX register only while control
+//! passes from one function to another.
+//!
+//! `vzeroupper` follows each such passage, since SSE instructions are slow while upper halves are in use.
+
+use super::Emit;
+use crate::convention::ArgPlace;
+use crate::reg::{Reg, RegClass};
+use crate::x86_64::inst::{Inst, PlainOp};
+use crate::x86_64::regs::SYSTEM_V;
+use limpide_ir::{Arg, Function, Pass, Type};
+
+/// The register of each argument that has two halves, and where its upper half is kept.
+fn halves(arguments: impl Iterator<Item = (Type, Pass)>) -> impl Iterator<Item = (Reg, Reg)> {
+    let (mut places, mut lower) = (SYSTEM_V.assigner(), None);
+    arguments.filter_map(move |(ty, pass)| {
+        let ArgPlace::Reg(reg) = places.assign(ty, pass) else { return None };
+        lower.replace(reg).filter(|_| pass == Pass::UpperHalf).map(|whole| (whole, reg))
+    })
+}
+
+fn result_halves() -> (Reg, Reg) {
+    let results = SYSTEM_V.results[RegClass::Float as usize];
+    (results[0], results[1])
+}
+
+#[inline]
+pub fn join_arguments(out: &mut impl Emit, args: &[Arg]) {
+    if args.iter().any(|arg| arg.pass == Pass::UpperHalf) {
+        let pairs = halves(args.iter().map(|arg| (arg.ty, arg.pass)));
+        pairs.for_each(|(whole, upper)| out.emit(Inst::JoinHalves { whole, upper }));
+    }
+}
+
+#[inline]
+pub fn split_parameters(out: &mut impl Emit, func: &Function) {
+    if func.params.iter().any(|param| param.pass == Pass::UpperHalf) {
+        let pairs = halves(func.params.iter().map(|param| (func.type_of(param.var), param.pass)));
+        pairs.for_each(|(whole, upper)| out.emit(Inst::SplitHalves { whole, upper }));
+        out.emit(Inst::Plain(PlainOp::ZeroUpper));
+    }
+}
+
+#[inline]
+pub fn join_results(out: &mut impl Emit, func: &Function) {
+    if func.params.iter().any(|param| param.pass == Pass::JoinedResults) {
+        let (whole, upper) = result_halves();
+        out.emit(Inst::JoinHalves { whole, upper });
+    }
+}
+
+/// Follows a call with these arguments.
+#[inline]
+pub fn split_results(out: &mut impl Emit, args: &[Arg]) {
+    if args.iter().any(|arg| matches!(arg.pass, Pass::UpperHalf | Pass::JoinedResults)) {
+        if args.iter().any(|arg| arg.pass == Pass::JoinedResults) {
+            let (whole, upper) = result_halves();
+            out.emit(Inst::SplitHalves { whole, upper });
+        }
+        out.emit(Inst::Plain(PlainOp::ZeroUpper));
+    }
+}
