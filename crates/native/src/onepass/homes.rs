@@ -19,7 +19,7 @@ const REUSE_WINDOW: usize = 8;
 /// How a target shares out its registers. The lists are in order of preference, and indexed by [`RegClass`].
 pub struct Registers {
     pub temporaries: [&'static [Reg]; 2],
-    /// Those that calls destroy, and nothing else does.
+    /// Those that only calls destroy, and instructions that destroy a whole class.
     pub variables: [&'static [Reg]; 2],
     /// More of that kind, for a variable that is there already.
     pub arguments: RegSet,

@@ -9,7 +9,7 @@ impl Walk<'_, '_> {
     pub(super) fn visit_phi(&mut self, id: InstId, block: Block) {
         self.update_inputs(id, block);
         let Inst::Phi { dst, ref inputs } = self.rules.func[id] else { return };
-        if let Some(value) = self.only_value(dst, inputs, block) {
+        if let Some(value) = self.only_value(dst, inputs, block).filter(|&value| self.is_visited(value)) {
             self.cx.rule("trivial-phi", self.rules.func.loc(id));
             return self.replace(id, dst, value);
         }
@@ -41,6 +41,13 @@ impl Walk<'_, '_> {
                 (func[id], self.changed) = (Inst::Copy { dst, value }, true);
             }
         }
+    }
+
+    /// In a loop with two entries, the way in that remains may come from code that the walk has yet to reach. What is
+    /// defined there may still be replaced, and earlier uses would not follow.
+    fn is_visited(&self, value: Operand) -> bool {
+        let home = self.rules.definitions.block(self.rules.func, value);
+        home.is_none_or(|home| self.flow.status[home] != Status::Unvisited)
     }
 
     fn update_inputs(&mut self, id: InstId, block: Block) {
