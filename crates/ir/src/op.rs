@@ -28,30 +28,12 @@ pub enum BinaryOp {
 }
 
 impl BinaryOp {
+    #[rustfmt::skip]
     pub const ALL: [BinaryOp; 21] = {
         use BinaryOp::*;
         [
-            Add,
-            Sub,
-            Mul,
-            SDiv,
-            UDiv,
-            SRem,
-            URem,
-            And,
-            Or,
-            Xor,
-            Shl,
-            UShr,
-            SShr,
-            RotateLeft,
-            RotateRight,
-            SMulHigh,
-            UMulHigh,
-            FAdd,
-            FSub,
-            FMul,
-            FDiv,
+            Add, Sub, Mul, SDiv, UDiv, SRem, URem, And, Or, Xor, Shl, UShr, SShr, RotateLeft, RotateRight, SMulHigh,
+            UMulHigh, FAdd, FSub, FMul, FDiv,
         ]
     };
 

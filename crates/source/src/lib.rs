@@ -6,6 +6,7 @@ mod names;
 mod render;
 mod sink;
 mod sources;
+mod span;
 mod text;
 mod warnings;
 
@@ -15,5 +16,6 @@ pub use names::{Names, Symbol};
 pub use render::Format;
 pub use sink::{Diagnostics, Level, WarningOptions};
 pub use sources::{FileId, MacroFrame, Position, Sources};
+pub use span::Span;
 pub use text::Text;
 pub use warnings::Warning;

@@ -1,10 +1,10 @@
 //! The macros and operators whose value the preprocessor computes.
 
-use super::macros::{Body, Span};
+use super::macros::Body;
 use super::substitute::escape;
 use super::{Preprocessor, calendar};
 use crate::token::{Token, TokenKind};
-use limpide_source::{Loc, Warning};
+use limpide_source::{Loc, Span, Warning};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Builtin {

@@ -1,10 +1,10 @@
 //! `#define` and `#undef`: reading a definition into pieces, and checking it.
 
-use super::macros::{Body, Definition, MacroId, Piece, Role, Span};
+use super::macros::{Body, Definition, MacroId, Piece, Role};
 use super::{InputKind, Preprocessor};
 use crate::lex::{Lexer, Rules};
 use crate::token::{Token, TokenFlags, TokenKind};
-use limpide_source::{Diagnostic, Loc, Stage, Symbol, Warning};
+use limpide_source::{Diagnostic, Loc, Span, Stage, Symbol, Warning};
 
 const MAX_PARAMETERS: usize = 4096;
 

@@ -6,9 +6,9 @@
 //! macro call that it passes through, and budgets bound what one call in the source may cost.
 
 use super::Preprocessor;
-use super::macros::{Body, Definition, MacroId, Piece, Role, Span};
+use super::macros::{Body, Definition, MacroId, Piece, Role};
 use crate::token::{Token, TokenFlags, TokenKind};
-use limpide_source::{Diagnostic, Loc, Stage};
+use limpide_source::{Diagnostic, Loc, Span, Stage};
 use std::num::NonZeroU32;
 
 /// How deep macro calls may nest in each other's arguments.

@@ -2,38 +2,11 @@
 
 use super::builtin::Builtin;
 use crate::token::Token;
-use limpide_source::{Loc, Symbol};
+use limpide_source::{Loc, Span, Symbol};
 use std::num::NonZeroU32;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct MacroId(pub NonZeroU32);
-
-/// A range of an arena.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Span {
-    pub start: u32,
-    pub end: u32,
-}
-
-impl Span {
-    #[inline]
-    pub fn new(start: usize, end: usize) -> Span {
-        Span { start: start as u32, end: end as u32 }
-    }
-
-    #[inline]
-    pub fn range(self) -> std::ops::Range<usize> {
-        self.start as usize..self.end as usize
-    }
-
-    pub fn len(self) -> usize {
-        self.range().len()
-    }
-
-    pub fn is_empty(self) -> bool {
-        self.start == self.end
-    }
-}
 
 /// What a token of a replacement list does. Parameters are numbered from 0.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

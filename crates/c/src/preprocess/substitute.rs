@@ -4,11 +4,11 @@
 //! pasted to, so one flag says whether it was empty.
 
 use super::expand::{Call, Expander};
-use super::macros::{Role, Span};
+use super::macros::Role;
 use super::{InputKind, Preprocessor};
 use crate::lex;
 use crate::token::{Token, TokenFlags, TokenKind};
-use limpide_source::Names;
+use limpide_source::{Names, Span};
 use std::ops::Range;
 
 /// How the next operand joins the output.

@@ -4,10 +4,11 @@ use super::inst::{Base, Inst, Mem};
 use super::op::Op;
 use super::regs::{CALLEE_SAVED, LR};
 use crate::machine::layout::{Layout, Piece};
-use crate::machine::{Body, Constant, Function, Operation, Span};
+use crate::machine::{Body, Constant, Function, Operation};
 use crate::reg::RegSet;
 use crate::regalloc::{Allocation, Place, Step};
 use limpide_ir::Operand;
+use limpide_source::Span;
 
 #[derive(Clone, Copy, Default)]
 pub struct Summary {

@@ -9,7 +9,7 @@ use crate::reg::Reg;
 use index_vec::{Idx, IndexVec, define_index_type};
 use limpide_analysis::Groups;
 use limpide_ir::{Block, GlobalId, InstId, Operand, Type, Var};
-use std::ops::Range;
+use limpide_source::Span;
 
 define_index_type! {
     /// A block of machine code.
@@ -31,30 +31,6 @@ impl Idx for Reg {
     #[inline]
     fn index(self) -> usize {
         Reg::index(self)
-    }
-}
-
-/// A run of items in some flat array.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Span {
-    pub start: u32,
-    pub end: u32,
-}
-
-impl Span {
-    #[inline]
-    pub fn new(start: usize, end: usize) -> Span {
-        Span { start: start as u32, end: end as u32 }
-    }
-
-    #[inline]
-    pub fn range(self) -> Range<usize> {
-        self.start as usize..self.end as usize
-    }
-
-    #[inline]
-    pub fn is_empty(self) -> bool {
-        self.start == self.end
     }
 }
 

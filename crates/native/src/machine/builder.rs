@@ -5,9 +5,10 @@
 
 use super::draft::{Draft, Item, Node};
 use super::survey::is_bare_return;
-use super::{Constant, FrameSlot, Function, Move, Operation, Pin, RegData, Span, Survey};
+use super::{Constant, FrameSlot, Function, Move, Operation, Pin, RegData, Survey};
 use crate::reg::{Reg, RegClass};
 use limpide_ir::{self as ir, Access, Address, Block, Effect, Inst, InstId, Module, Operand, Type, Var};
+use limpide_source::Span;
 use smallvec::SmallVec;
 
 /// A constant is hoisted out of a loop once it is seen to be used this many times more often than the loop is entered.
@@ -22,7 +23,7 @@ pub trait Selector<'a> {
     /// Receives the parameters. This is selected last.
     fn enter(&mut self);
 
-    /// Anything but a phi or a return. A terminator ends by naming its edges.
+    /// Anything that [`select`] does not deal with itself. A switch ends by naming its edges.
     fn instruction(&mut self, inst: &'a Inst);
 
     fn leave(&mut self, results: &[Operand]);
@@ -53,7 +54,18 @@ pub fn select<'a>(selector: &mut impl Selector<'a>) {
             let start = builder.begin(id);
             match inst {
                 Inst::Return(results) => selector.leave(results),
-                _ => selector.instruction(inst),
+                // The copy of a variable shares its register, and is never asked for.
+                &Inst::Copy { dst, value } => {
+                    let dst = builder.var(dst);
+                    builder.define_constant(dst, Constant::Operand(value));
+                }
+                &Inst::Jump(target) => builder.edge(target, builder.frequency()),
+                &Inst::Branch { then, otherwise, .. } if then == otherwise => builder.edge(then, builder.frequency()),
+                Inst::Unreachable => {}
+                _ => {
+                    selector.instruction(inst);
+                    selector.builder().name_edges(inst);
+                }
             }
             while let Some(results) = selector.builder().start_private_return() {
                 selector.leave(&results);
@@ -77,6 +89,20 @@ pub fn select<'a>(selector: &mut impl Selector<'a>) {
 }
 
 impl<'a, T: Operation> Builder<'a, T> {
+    #[inline]
+    fn name_edges(&mut self, inst: &Inst) {
+        match inst {
+            Inst::Branch { .. } => self.edge_frequencies().for_each(|(to, frequency)| self.edge(to, frequency)),
+            Inst::IndirectJump(jump) => {
+                for &(label, target) in &jump.targets {
+                    self.edge(target, self.frequency() / jump.targets.len() as f32);
+                    self.pin(Pin::Global(label));
+                }
+            }
+            _ => {}
+        }
+    }
+
     pub fn new(
         func: &'a ir::Function,
         module: &'a Module,

@@ -4,13 +4,14 @@
 //! code is turned round as it ends, and the whole is read from its end.
 
 use super::{
-    BlockData, BlockId, Body, Constant, Edge, EdgeId, Function, InstData, Kind, Operation, Pin, RegOperand, Role, Span,
+    BlockData, BlockId, Body, Constant, Edge, EdgeId, Function, InstData, Kind, Operation, Pin, RegOperand, Role,
     Survey,
 };
 use crate::reg::Reg;
 use index_vec::{IndexVec, define_index_type};
 use limpide_analysis::refill;
 use limpide_ir::{self as ir, Block, InstId, Type, Var};
+use limpide_source::Span;
 use rustc_hash::FxHashMap;
 
 define_index_type! {

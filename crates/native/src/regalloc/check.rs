@@ -6,10 +6,11 @@
 //! Liveness only lets facts be forgotten, so a mistake in it can raise a false alarm but cannot hide a fault.
 
 use super::{Allocation, Palette, Place, Step};
-use crate::machine::{BlockId, Body, EdgeId, Kind, Role, Span};
+use crate::machine::{BlockId, Body, EdgeId, Kind, Role};
 use crate::reg::Reg;
 use index_vec::{IndexVec, index_vec};
 use limpide_ir::Operand;
+use limpide_source::Span;
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::collections::BTreeSet;
 

@@ -6,10 +6,11 @@
 use super::ranges::{Ranges, cover, insert, overlaps};
 use super::trace::{Event, Trace};
 use super::webs::Webs;
-use crate::machine::{Body, Kind, Span};
+use crate::machine::{Body, Kind};
 use crate::reg::Reg;
 use index_vec::IndexVec;
 use limpide_analysis::refill;
+use limpide_source::Span;
 use std::cmp::Reverse;
 
 /// Ranges that may be looked up for each instruction of the function.

@@ -27,11 +27,12 @@ mod webs;
 
 pub use trace::{Event, SpillCause};
 
-use crate::machine::{BlockId, Body, EdgeId, FrameSlot, Span};
+use crate::machine::{BlockId, Body, EdgeId, FrameSlot};
 use crate::options::Options;
 use crate::reg::{Reg, RegSet};
 use index_vec::IndexVec;
 use limpide_ir::Type;
+use limpide_source::Span;
 use trace::Trace;
 
 /// The registers of a processor that a function may use.

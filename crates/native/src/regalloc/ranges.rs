@@ -5,10 +5,11 @@
 
 use super::liveness::Liveness;
 use super::webs::Webs;
-use crate::machine::{BlockId, Body, Role, Span};
+use crate::machine::{BlockId, Body, Role};
 use crate::reg::{Reg, RegSet};
 use index_vec::IndexVec;
 use limpide_analysis::{Groups, refill};
+use limpide_source::Span;
 
 const DEAD: u32 = 0;
 

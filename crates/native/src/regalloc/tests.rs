@@ -2,11 +2,12 @@
 
 use super::{Allocation, Allocator, Palette, Place, Step, Trace};
 use crate::machine::{
-    BlockData, BlockId, Body, Constant, Edge, EdgeId, InstData, Kind, Move, RegData, RegOperand, Role, Span,
+    BlockData, BlockId, Body, Constant, Edge, EdgeId, InstData, Kind, Move, RegData, RegOperand, Role,
 };
 use crate::reg::{Reg, RegSet};
 use fastrand::Rng;
 use limpide_ir::{InstId, Operand, Type};
+use limpide_source::Span;
 
 const ARGUMENTS: [Reg; 2] = [Reg::int(0), Reg::int(1)];
 

@@ -4,9 +4,10 @@
 //! through each block by number. Linear.
 
 use super::{Allocation, Palette, Place, Step};
-use crate::machine::{Body, Kind, Role, Span};
+use crate::machine::{Body, Kind, Role};
 use crate::reg::{Reg, RegClass, RegSet};
 use limpide_ir::Type;
+use limpide_source::Span;
 
 #[derive(Clone, Copy, Default)]
 struct Content {

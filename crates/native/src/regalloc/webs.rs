@@ -3,10 +3,11 @@
 //! A *web* is a set of virtual registers that coalescing has merged. It goes by the name of one of them.
 
 use super::liveness::Liveness;
-use crate::machine::{Body, EdgeId, Kind, Move, Role, Span};
+use crate::machine::{Body, EdgeId, Kind, Move, Role};
 use crate::reg::{Reg, RegClass, RegSet};
 use index_vec::IndexVec;
 use limpide_ir::Type;
+use limpide_source::Span;
 
 /// Spill code takes room even where it never runs, so every block counts for this much more.
 const SIZE_WEIGHT: f32 = 0.005;

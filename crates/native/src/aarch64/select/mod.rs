@@ -22,7 +22,7 @@ use super::op::Op;
 use super::regs::AAPCS64;
 use crate::buffer::Buffer;
 use crate::convention::ArgAssigner;
-use crate::machine::{self, Builder, Constant, Pin, switch};
+use crate::machine::{self, Builder, switch};
 use crate::options::Options;
 use crate::reg::Reg;
 use limpide_ir::{self as ir, Attributes, Operand, Slot, Type};
@@ -76,11 +76,6 @@ impl<'a> machine::Selector<'a> for Selector<'a> {
 
     fn instruction(&mut self, inst: &'a ir::Inst) {
         match *inst {
-            // The copy of a variable shares its register, and is never asked for.
-            ir::Inst::Copy { dst, value } => {
-                let dst = self.build.var(dst);
-                self.build.define_constant(dst, Constant::Operand(value));
-            }
             ir::Inst::Unary { dst, op, ty, value } => self.unary(dst, op, ty, value),
             ir::Inst::Binary { dst, op, ty, left, right, .. } => self.binary(dst, op, ty, left, right),
             ir::Inst::Convert { dst, op, from, to, value } => self.convert(dst, op, from, to, value),
@@ -99,14 +94,9 @@ impl<'a> machine::Selector<'a> for Selector<'a> {
                 Ok(changed) => self.needs.asm_registers = self.needs.asm_registers.union(changed),
                 Err(message) => self.fail(message),
             },
-            ir::Inst::Jump(target) => self.build.edge(target, self.build.frequency()),
-            ir::Inst::Branch { then, otherwise, .. } if then == otherwise => {
-                self.build.edge(then, self.build.frequency())
-            }
             ir::Inst::Branch { test, .. } => {
                 let condition = self.branch_condition(test);
                 self.build.emit(Op::Branch(condition));
-                self.build.edge_frequencies().for_each(|(to, frequency)| self.build.edge(to, frequency));
             }
             ir::Inst::Switch(ref cases) => {
                 let mut scratch = std::mem::take(self.switches);
@@ -116,13 +106,8 @@ impl<'a> machine::Selector<'a> for Selector<'a> {
             ir::Inst::IndirectJump(ref jump) => {
                 let address = self.reg(jump.address, Type::I64);
                 self.build.emit(Op::Dispatch { address, is_computed_goto: true });
-                for &(label, target) in &jump.targets {
-                    self.build.edge(target, self.build.frequency() / jump.targets.len() as f32);
-                    self.build.pin(Pin::Global(label));
-                }
             }
-            ir::Inst::Unreachable => {}
-            ir::Inst::Phi { .. } | ir::Inst::Return(_) => unreachable!("the builder takes care of {inst:?}"),
+            _ => unreachable!("the builder takes care of {inst:?}"),
         }
     }
 }

@@ -2,10 +2,11 @@
 
 use super::parallel::Transfer;
 use super::{Held, Kept, Walk};
-use crate::machine::{BlockId, EdgeId, Span};
+use crate::machine::{BlockId, EdgeId};
 use crate::reg::{Reg, RegSet};
 use crate::regalloc::Place;
 use crate::regalloc::webs::cost_at;
+use limpide_source::Span;
 
 impl Walk<'_> {
     pub(super) fn resolve_edges_into(&mut self, block: BlockId) {

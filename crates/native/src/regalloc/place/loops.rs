@@ -5,10 +5,11 @@
 //! loop, and the transfers on its edges follow from that. Each loop is scanned once, down to a fixed depth.
 
 use super::Walk;
-use crate::machine::{BlockId, Kind, Role, Span};
+use crate::machine::{BlockId, Kind, Role};
 use crate::reg::{Reg, RegSet};
 use crate::regalloc::ranges::{insert, overlaps};
 use crate::regalloc::trace::Event;
+use limpide_source::Span;
 use std::cmp::Reverse;
 
 const MAX_DEPTH: usize = 8;

@@ -18,11 +18,12 @@ use super::liveness::Liveness;
 use super::trace::Trace;
 use super::webs::{Webs, cost_at};
 use super::{Allocation, Palette, Place, Step};
-use crate::machine::{BlockId, Body, Constant, EdgeId, Span};
+use crate::machine::{BlockId, Body, Constant, EdgeId};
 use crate::reg::{Reg, RegSet};
 use index_vec::IndexVec;
 use limpide_analysis::refill;
 use limpide_ir::Operand;
+use limpide_source::Span;
 
 const NO_STEP: u32 = u32::MAX;
 

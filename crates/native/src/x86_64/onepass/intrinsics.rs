@@ -13,7 +13,7 @@ use crate::x86_64::inst::{Inst as X86, PlainOp, ShiftOp, TlsModel};
 use crate::x86_64::operand::{Mem, Size};
 use crate::x86_64::regs::{CALLER_SAVED, RAX, RBP, RCX, RDX, RSP, SYSTEM_V, XMM_REGS};
 use crate::x86_64::sequences::{self, Emit, MAX_INLINE_BYTES};
-use limpide_ir::{Conversion, Inst, Intrinsic, IntrinsicCall, Module, Operand, Type, UnaryOp, X87Op};
+use limpide_ir::{Conversion, Inst, Intrinsic, IntrinsicCall, Module, Operand, Type, UnaryOp};
 
 pub struct Hazards<'a> {
     pub module: &'a Module,
@@ -81,7 +81,7 @@ impl Translator<'_, '_> {
             (AtomicLoad(..) | AtomicUpdate(..) | AtomicCompareExchange(..), _) => {
                 Some(Value::Reg(self.atomic_read(call)))
             }
-            (X87(op), args) => self.x87(op, args).map(Value::Reg),
+            (X87(op), args) => sequences::x87(self, op, args, Self::temp).map(Value::Reg),
             (IsConstant(_), &[value]) => Some(Value::Int(value.bits().is_some().into())),
             (ObjectSize { kind }, _) => Some(Value::Int(if kind < 2 { -1 } else { 0 })),
             (Vector(op), args) => Some(Value::Reg(self.vector(op, args)?)),
@@ -140,33 +140,14 @@ impl Translator<'_, '_> {
         }
         RAX
     }
+}
 
-    fn x87(&mut self, op: X87Op, args: &[Operand]) -> Option<Reg> {
-        let first = self.pointee(args[0]);
-        match op {
-            X87Op::Binary(op) => {
-                let (left, right) = (self.pointee(args[1]), self.pointee(args[2]));
-                sequences::x87_binary(self, op, first, left, right);
-            }
-            X87Op::Unary(op) => {
-                let from = self.pointee(args[1]);
-                sequences::x87_unary(self, op, first, from);
-            }
-            X87Op::From(ty) => {
-                let value = self.borrowed_reg(ty, args[1]);
-                sequences::x87_from(self, ty, first, value);
-            }
-            X87Op::Compare(cond) => {
-                let (right, dst) = (self.pointee(args[1]), self.temp(RegClass::Int));
-                sequences::x87_compare(self, cond, dst, first, right);
-                return Some(dst);
-            }
-            X87Op::To(ty) => {
-                let dst = self.temp(RegClass::of(ty));
-                sequences::x87_to(self, ty, dst, first);
-                return Some(dst);
-            }
-        }
-        None
+impl sequences::Operands for Translator<'_, '_> {
+    fn memory_behind(&mut self, pointer: Operand) -> Mem {
+        self.pointee(pointer)
+    }
+
+    fn register_with(&mut self, operand: Operand, ty: Type) -> Reg {
+        self.borrowed_reg(ty, operand)
     }
 }

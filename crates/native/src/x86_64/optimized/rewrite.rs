@@ -3,7 +3,7 @@
 use super::op::{ARGUMENTS_SLOT, Op};
 use super::peephole;
 use crate::machine::layout::{Layout, Piece};
-use crate::machine::{Body, Constant, Function, Operation, Span};
+use crate::machine::{Body, Constant, Function, Operation};
 use crate::reg::{Reg, RegClass, RegSet};
 use crate::regalloc::{Allocation, Place, Step};
 use crate::x86_64::assembler::Assembler;
@@ -13,7 +13,7 @@ use crate::x86_64::regs::{CALLEE_SAVED, RSP};
 use crate::x86_64::sequences::{self, Emit};
 use crate::x86_64::sse::SseOp;
 use limpide_ir::{self as ir, Module, Operand, Type};
-use limpide_source::Loc;
+use limpide_source::{Loc, Span};
 
 #[derive(Clone)]
 pub struct Line {

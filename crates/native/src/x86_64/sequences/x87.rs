@@ -4,13 +4,54 @@ use super::{Emit, float_condition, load, store};
 use crate::reg::{Reg, RegClass};
 use crate::x86_64::inst::{AluOp, Inst, PlainOp, X87MemOp};
 use crate::x86_64::operand::{Mem, Size};
-use limpide_ir::{BinaryOp, Cond, Type, UnaryOp};
+use limpide_ir::{BinaryOp, Cond, Operand, Type, UnaryOp, X87Op};
+
+/// How a path of the back end fetches the IR's operands.
+pub trait Operands: Emit {
+    fn memory_behind(&mut self, pointer: Operand) -> Mem;
+    fn register_with(&mut self, operand: Operand, ty: Type) -> Reg;
+}
+
+/// If the operation has a result, `destination` chooses its register, which is returned.
+pub fn x87<O: Operands>(
+    out: &mut O,
+    op: X87Op,
+    args: &[Operand],
+    destination: impl FnOnce(&mut O, RegClass) -> Reg,
+) -> Option<Reg> {
+    let first = out.memory_behind(args[0]);
+    match op {
+        X87Op::Binary(op) => {
+            let (left, right) = (out.memory_behind(args[1]), out.memory_behind(args[2]));
+            x87_binary(out, op, first, left, right);
+        }
+        X87Op::Unary(op) => {
+            let from = out.memory_behind(args[1]);
+            x87_unary(out, op, first, from);
+        }
+        X87Op::From(ty) => {
+            let value = out.register_with(args[1], ty);
+            x87_from(out, ty, first, value);
+        }
+        X87Op::Compare(cond) => {
+            let (right, dst) = (out.memory_behind(args[1]), destination(out, RegClass::Int));
+            x87_compare(out, cond, dst, first, right);
+            return Some(dst);
+        }
+        X87Op::To(ty) => {
+            let dst = destination(out, RegClass::of(ty));
+            x87_to(out, ty, dst, first);
+            return Some(dst);
+        }
+    }
+    None
+}
 
 fn access(out: &mut impl Emit, op: X87MemOp, mem: Mem) {
     out.emit(Inst::X87Mem { op, mem });
 }
 
-pub fn x87_binary(out: &mut impl Emit, op: BinaryOp, to: Mem, left: Mem, right: Mem) {
+fn x87_binary(out: &mut impl Emit, op: BinaryOp, to: Mem, left: Mem, right: Mem) {
     access(out, X87MemOp::LoadF80, left);
     access(out, X87MemOp::LoadF80, right);
     out.emit(Inst::Plain(match op {
@@ -22,7 +63,7 @@ pub fn x87_binary(out: &mut impl Emit, op: BinaryOp, to: Mem, left: Mem, right: 
     access(out, X87MemOp::StoreF80, to);
 }
 
-pub fn x87_unary(out: &mut impl Emit, op: UnaryOp, to: Mem, from: Mem) {
+fn x87_unary(out: &mut impl Emit, op: UnaryOp, to: Mem, from: Mem) {
     access(out, X87MemOp::LoadF80, from);
     out.emit(Inst::Plain(match op {
         UnaryOp::FNeg => PlainOp::Fchs,
@@ -32,7 +73,7 @@ pub fn x87_unary(out: &mut impl Emit, op: UnaryOp, to: Mem, from: Mem) {
     access(out, X87MemOp::StoreF80, to);
 }
 
-pub fn x87_compare(out: &mut impl Emit, cond: Cond, dst: Reg, left: Mem, right: Mem) {
+fn x87_compare(out: &mut impl Emit, cond: Cond, dst: Reg, left: Mem, right: Mem) {
     if matches!(cond, Cond::FLt | Cond::FLe) {
         return x87_compare(out, cond.swapped(), dst, right, left);
     }
@@ -43,7 +84,7 @@ pub fn x87_compare(out: &mut impl Emit, cond: Cond, dst: Reg, left: Mem, right: 
     float_condition(out, cond, dst);
 }
 
-pub fn x87_from(out: &mut impl Emit, ty: Type, to: Mem, value: Reg) {
+fn x87_from(out: &mut impl Emit, ty: Type, to: Mem, value: Reg) {
     let scratch = out.scratch();
     out.emit(store(ty, scratch, value));
     let op = match ty {
@@ -55,7 +96,7 @@ pub fn x87_from(out: &mut impl Emit, ty: Type, to: Mem, value: Reg) {
     access(out, X87MemOp::StoreF80, to);
 }
 
-pub fn x87_to(out: &mut impl Emit, ty: Type, dst: Reg, from: Mem) {
+fn x87_to(out: &mut impl Emit, ty: Type, dst: Reg, from: Mem) {
     let scratch = out.scratch();
     access(out, X87MemOp::LoadF80, from);
     if ty.is_float() {

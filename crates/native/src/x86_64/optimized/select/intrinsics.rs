@@ -8,7 +8,7 @@ use crate::x86_64::operand::{Mem, Size};
 use crate::x86_64::optimized::op::ARGUMENTS_SLOT;
 use crate::x86_64::regs::{RAX, RSP};
 use crate::x86_64::sequences::{self, Emit, REGISTER_SAVE_BYTES};
-use limpide_ir::{Intrinsic, IntrinsicCall, Operand, Target, Type, VectorOp, X87Op};
+use limpide_ir::{Intrinsic, IntrinsicCall, Operand, Target, Type, VectorOp};
 use smallvec::SmallVec;
 
 impl Selector<'_, '_> {
@@ -68,7 +68,7 @@ impl Selector<'_, '_> {
                 sequences::compare_exchange(self, ty, dst, mem, expected, new);
             }
             Intrinsic::Fence(order) => sequences::fence(self, order),
-            Intrinsic::X87(op) => self.x87(op, dst, args),
+            Intrinsic::X87(op) => _ = sequences::x87(self, op, args, |_, _| dst),
             Intrinsic::Vector(op) => self.vector(op, dst, args),
             Intrinsic::IsConstant(_) => self.put(dst, Operand::Int(args[0].bits().is_some().into()), Type::I32),
             Intrinsic::ObjectSize { kind } => self.put(dst, Operand::Int(if kind < 2 { -1 } else { 0 }), Type::I64),
@@ -97,27 +97,14 @@ impl Selector<'_, '_> {
             self.build.copy(dst, address);
         }
     }
+}
 
-    fn x87(&mut self, op: X87Op, dst: Reg, args: &[Operand]) {
-        let first = self.pointee(args[0]);
-        match op {
-            X87Op::Binary(op) => {
-                let (left, right) = (self.pointee(args[1]), self.pointee(args[2]));
-                sequences::x87_binary(self, op, first, left, right);
-            }
-            X87Op::Unary(op) => {
-                let from = self.pointee(args[1]);
-                sequences::x87_unary(self, op, first, from);
-            }
-            X87Op::Compare(cond) => {
-                let right = self.pointee(args[1]);
-                sequences::x87_compare(self, cond, dst, first, right);
-            }
-            X87Op::From(ty) => {
-                let value = self.reg(args[1], ty);
-                sequences::x87_from(self, ty, first, value);
-            }
-            X87Op::To(ty) => sequences::x87_to(self, ty, dst, first),
-        }
+impl sequences::Operands for Selector<'_, '_> {
+    fn memory_behind(&mut self, pointer: Operand) -> Mem {
+        self.pointee(pointer)
+    }
+
+    fn register_with(&mut self, operand: Operand, ty: Type) -> Reg {
+        self.reg(operand, ty)
     }
 }

@@ -17,7 +17,7 @@ mod wide;
 
 use super::op::{ARGUMENTS_SLOT, Op};
 use crate::convention::{ArgAssigner, ArgPlace};
-use crate::machine::{self, Builder, Constant, Pin};
+use crate::machine::{self, Builder};
 use crate::options::Options;
 use crate::reg::{Reg, RegClass, RegSet};
 use crate::x86_64::assembler::Assembler;
@@ -121,11 +121,6 @@ impl<'a> machine::Selector<'a> for Selector<'a, '_> {
 
     fn instruction(&mut self, inst: &'a ir::Inst) {
         match *inst {
-            // The copy of a variable shares its register, and is never asked for.
-            ir::Inst::Copy { dst, value } => {
-                let dst = self.build.var(dst);
-                self.build.define_constant(dst, Constant::Operand(value));
-            }
             ir::Inst::Unary { dst, op, ty, value } => self.unary(dst, op, ty, value),
             ir::Inst::Binary { dst, op, ty, left, right, .. } => self.binary(dst, op, ty, left, right),
             ir::Inst::Convert { dst, op, from, to, value } => self.convert(dst, op, from, to, value),
@@ -138,26 +133,16 @@ impl<'a> machine::Selector<'a> for Selector<'a, '_> {
             ir::Inst::Call(ref call) => self.call(call),
             ir::Inst::Intrinsic(ref call) => self.intrinsic(call),
             ir::Inst::Asm(ref asm) => self.asm(asm),
-            ir::Inst::Jump(target) => self.build.edge(target, self.build.frequency()),
-            ir::Inst::Branch { then, otherwise, .. } if then == otherwise => {
-                self.build.edge(then, self.build.frequency())
-            }
             ir::Inst::Branch { test, .. } => {
                 let condition = self.compare(test);
                 self.build.emit(Op::Branch(condition));
-                self.build.edge_frequencies().for_each(|(to, frequency)| self.build.edge(to, frequency));
             }
             ir::Inst::Switch(ref switch) => self.switch(switch),
             ir::Inst::IndirectJump(ref jump) => {
                 let address = self.reg_mem(jump.address, Type::I64);
                 self.build.emit(Op::Dispatch { address, is_computed_goto: true });
-                for &(label, target) in &jump.targets {
-                    self.build.edge(target, self.build.frequency() / jump.targets.len() as f32);
-                    self.build.pin(Pin::Global(label));
-                }
             }
-            ir::Inst::Unreachable => {}
-            ir::Inst::Phi { .. } | ir::Inst::Return(_) => unreachable!("the builder takes care of {inst:?}"),
+            _ => unreachable!("the builder takes care of {inst:?}"),
         }
     }
 }
