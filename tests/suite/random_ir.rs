@@ -4,7 +4,7 @@
 
 use crate::support::{self, LIMPIDE};
 use libtest_mimic::Trial;
-use limpide_ir::Type::{F32, F64, I8, I16, I32, I64};
+use limpide_ir::Type::{F32, F64, I8, I16, I32, I64, V128};
 use limpide_ir::*;
 use limpide_source::{Loc, Names};
 
@@ -203,7 +203,7 @@ impl Generator<'_> {
 
     fn statement(&mut self, nesting: u32) {
         let (ty, depth) = (self.of(&TYPES), self.rng.u32(0..5));
-        match self.rng.u8(..if nesting > 0 { 10 } else { 7 }) {
+        match self.rng.u8(..if nesting > 0 { 12 } else { 8 }) {
             0 | 1 => {
                 let value = self.value(ty, depth);
                 let var = self.declare(ty, value);
@@ -230,10 +230,20 @@ impl Generator<'_> {
                 );
                 self.code.push(if self.rng.u8(..4) > 0 { copy } else { fill });
             }
-            7 => self.choice(depth, nesting - 1),
-            8 => self.switch(depth, nesting - 1),
+            7 => self.vector_update(),
+            8 => self.choice(depth, nesting - 1),
+            9 => self.switch(depth, nesting - 1),
+            10 => self.tangle(nesting - 1),
             _ => self.repetition(nesting - 1),
         }
+    }
+
+    fn vector_update(&mut self) {
+        let places = [self.address(0), self.address(0)];
+        let vectors = places.map(|place| self.code.load(place.into(), Access::plain(V128)));
+        let op = VectorOp::Lanes(self.of(&[LaneOp::Add, LaneOp::Sub, LaneOp::Mul]), self.of(&[I16, I32]));
+        let result = self.code.intrinsic(Intrinsic::Vector(op), &vectors, Some(V128));
+        self.code.store(places[0].into(), result, Access::plain(V128));
     }
 
     fn arms(&mut self, arms: &[Block], nesting: u32) {
@@ -268,6 +278,21 @@ impl Generator<'_> {
         }
         self.code.push(Inst::Switch(Box::new(Switch { ty, value, cases, default: arms[3] })));
         self.arms(&arms, nesting);
+    }
+
+    /// A loop with two entries, of which a pass may find one to be dead.
+    fn tangle(&mut self, nesting: u32) {
+        let (count, [one, other, done]) = (self.declare(I32, Operand::Int(3)), [(); 3].map(|()| self.code.new_block()));
+        let test = if self.rng.bool() { self.test(1) } else { Test::nonzero(I32, count.into()) };
+        let entries = self.of(&[[one, other], [other, one]]);
+        self.code.branch(test, entries[0], entries[1], Hint::None);
+        for entry in [one, other] {
+            self.code.start(entry);
+            self.block(nesting);
+        }
+        self.code.push(Inst::binary(count, BinaryOp::Sub, I32, count.into(), Operand::Int(1)));
+        self.code.branch(Test::nonzero(I32, count.into()), one, done, Hint::None);
+        self.code.start(done);
     }
 
     fn repetition(&mut self, nesting: u32) {
