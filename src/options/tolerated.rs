@@ -39,8 +39,8 @@ fn machine_flags(target: Target) -> &'static str {
     match target {
         Target::X86_64 => {
             "-m64 -msse -msse2 -mmmx -mfpmath=sse -mabi=sysv -masm=att -mred-zone -mhard-float -mno-avx* -mno-sse4a \
-             -mno-3dnow -mno-ms-bitfields -mprefer-vector-width=* -mcmodel=small -mtune=* -momit-leaf-frame-pointer \
-             -mno-omit-leaf-frame-pointer"
+             -mno-3dnow -mmovbe -mno-movbe -msahf -mno-sahf -mno-ms-bitfields -mprefer-vector-width=* -mcmodel=small \
+             -mtune=* -momit-leaf-frame-pointer -mno-omit-leaf-frame-pointer"
         }
         Target::AArch64 => {
             "-mlittle-endian -mabi=lp64 -mbranch-protection=none -moutline-atomics -mno-outline-atomics \

@@ -5,6 +5,7 @@ use super::{Check, Shell, tests};
 tests![
     identity,
     include_list,
+    line_markers_name_files_or_gcc_words,
     linker_is_named,
     usual_flags_are_accepted_in_silence,
     flags_that_matter_are_refused,
@@ -38,6 +39,11 @@ fn include_list(shell: &Shell) -> Check {
         "mkdir a b; limpide -xc -E -v -iquote a -Ib -nostdinc - </dev/null 2>&1 >/dev/null | sed -n '/^#include/,$p'";
     let list = "#include \"...\" search starts here:\n a\n#include <...> search starts here:\n b\nEnd of search list.";
     shell.prints(script, list)
+}
+
+fn line_markers_name_files_or_gcc_words(shell: &Shell) -> Check {
+    let script = "echo '#include <float.h>' | limpide -E - | grep -o '\"<.*\"' | sort -u";
+    shell.prints(script, "\"<built-in>\"\n\"<stdin>\"")
 }
 
 fn linker_is_named(shell: &Shell) -> Check {
@@ -128,7 +134,7 @@ fn strict_floats_can_be_asked_for_again(shell: &Shell) -> Check {
 }
 
 fn machine_flags_belong_to_their_target(shell: &Shell) -> Check {
-    shell.prints("limpide --target=x86_64-linux -m64 -msse2 -c hello.c", "")?;
+    shell.prints("limpide --target=x86_64-linux -m64 -msse2 -mmovbe -msahf -c hello.c", "")?;
     shell.prints("limpide --target=aarch64-linux -mabi=lp64 -c hello.c", "")?;
     shell.fails("limpide --target=aarch64-linux -msse2 -c hello.c", 1, "does not apply to aarch64")?;
     shell.fails("limpide --target=wasm32-wasi -m64 -c hello.c", 1, "does not apply to wasm32")

@@ -1,6 +1,7 @@
 //! `-E`: the tokens as text that reads back as the same tokens on the same lines.
 
 use super::macros::{Definition, MacroId, Role};
+use super::search::BUILT_IN_FOLDER;
 use super::substitute::escape;
 use super::{InputKind, Preprocessor};
 use crate::token::{Token, TokenFlags, TokenKind};
@@ -47,7 +48,9 @@ impl Printer {
         (self.file, self.line) = (Some(position.file), position.line);
         if !self.options.no_line_markers {
             self.text.extend(format!("# {} \"", position.line).bytes());
-            escape(sources.name(position.file).as_bytes(), &mut self.text);
+            // Scripts that gather dependencies from markers know only GCC's name for what is no file.
+            let name = sources.name(position.file);
+            escape(if name.starts_with(BUILT_IN_FOLDER) { "<built-in>" } else { name }.as_bytes(), &mut self.text);
             let system = if sources.is_system(sources.expansion_point(at)) { " 3" } else { "" };
             self.text.extend(["\"", flag, system, "\n"].iter().flat_map(|part| part.bytes()));
         }

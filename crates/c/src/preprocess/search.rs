@@ -12,6 +12,9 @@ use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
+/// Built-in headers are named `<limpide/NAME>`: angle brackets mark a name that is no file.
+pub const BUILT_IN_FOLDER: &str = "<limpide/";
+
 /// The size of the largest file that `#include` and `#embed` read.
 pub const MAX_FILE_BYTES: u64 = 1 << 28;
 
@@ -126,10 +129,9 @@ impl Headers {
     /// The header called `name` in `folder`, if there is one.
     pub fn open(&mut self, folder: Option<&Path>, name: &Path, sources: &mut Sources) -> io::Result<Option<HeaderId>> {
         self.path.clear();
-        self.path.push(folder.unwrap_or(Path::new("<limpide")));
+        self.path.push(folder.unwrap_or(Path::new(BUILT_IN_FOLDER)));
         self.path.push(name);
         if folder.is_none() {
-            // Tools that read line markers take a name in angle brackets for no file.
             self.path.as_mut_os_string().push(">");
         }
         if let Some(&known) = self.by_path.get(self.path.as_os_str()) {
