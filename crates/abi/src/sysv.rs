@@ -90,7 +90,7 @@ fn classify(layout: &Layout) -> [Class; 2] {
     classes.settled()
 }
 
-/// Whether a type is a vector of `size` bytes, with nothing beside it but what the same register can hold from its start.
+/// Whether a type is a vector of `size` bytes, perhaps in a union with what fits the low end of its register.
 pub(crate) fn fills_register(layout: &Layout, size: u32) -> bool {
     let fits = |leaf: &Leaf| {
         let is_first = leaf.offset == 0 || (leaf.offset, leaf.size) == (4, 4);

@@ -91,7 +91,10 @@ macro_rules! unit {
         impl Unit {
             pub fn new(types: Types) -> Unit {
                 let (file_asm, leniency, vector_registers, local_constants) = Default::default();
-                Unit { types, file_asm, leniency, vector_registers, local_constants, $($arena: IndexVec::new(),)* $($pool: Vec::new(),)* }
+                Unit {
+                    types, file_asm, leniency, vector_registers, local_constants,
+                    $($arena: IndexVec::new(),)* $($pool: Vec::new(),)*
+                }
             }
         }
 
