@@ -46,7 +46,10 @@ pub(crate) fn unit(mut sema: Checker<'_>) -> Checker<'_> {
         assigned_name: Loc::NONE,
     };
     parser.advance();
-    while !parser.is(TokenKind::End) && parser.recovering(Parser::external_declaration).is_ok() {}
+    while !parser.is(TokenKind::End) && parser.recovering(Parser::external_declaration).is_ok() {
+        // Recovery may have left brackets open, and would then wait at a `}` for a block that does not exist.
+        parser.depths = Depths::default();
+    }
     parser.sema.finish_unit();
     parser.sema
 }
