@@ -3,7 +3,7 @@
 //! The intrinsics are always there, so such a flag mostly defines the macros by which a program chooses to use them.
 
 use limpide_c::VectorRegisters;
-use limpide_native::Features;
+use limpide_ir::Features;
 
 /// Each extension, after those that it implies.
 const IMPLIED: [(&str, &[&str]); 20] = [

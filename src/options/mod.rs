@@ -14,9 +14,8 @@ pub use source::{Language, Origin, Source};
 use crate::failure::{Failure, Result};
 use crate::files;
 use crate::toolchain::{LinkOptions, Toolchain};
-use limpide_c::lower::StackProtector;
 use limpide_c::preprocess::{MacroOption, PrintOptions};
-use limpide_ir::{Linking, Target};
+use limpide_ir::{Linking, Settings, StackProtector, Target};
 use limpide_opt::{Level, Pass};
 use limpide_source::{Format, WarningOptions};
 use std::env;
@@ -91,8 +90,8 @@ pub struct Options {
     language: Option<Language>,
 
     pub c: limpide_c::Options,
-    /// `-fexceptions`.
-    pub exceptions: bool,
+    /// Those of a function that its source does not change.
+    pub settings: Settings,
     pub fragment: limpide_ir::text::Options,
     /// The values of a fragment's inputs.
     pub fragment_inputs: Vec<(String, i32)>,
@@ -155,7 +154,7 @@ impl Options {
             output: None,
             language: None,
             c: limpide_c::Options::new(target),
-            exceptions: false,
+            settings: Settings::default(),
             fragment: limpide_ir::text::Options::default(),
             fragment_inputs: Vec::new(),
             preprocessor_flags: Vec::new(),
@@ -197,13 +196,13 @@ impl Options {
     fn complete(&mut self) -> Result {
         let macros = self.macros_of_flags();
         let preprocessor = &mut self.c.preprocessor;
-        preprocessor.optimize = self.opt.level != Level::O0;
-        preprocessor.optimize_size = self.opt.level == Level::Os;
-        preprocessor.fast_math = self.opt.fast_math && !self.lower.math_errno;
+        preprocessor.optimize = self.settings.level != Level::O0;
+        preprocessor.optimize_size = self.settings.level == Level::Os;
+        preprocessor.fast_math = self.settings.float.fast && !self.settings.float.errno;
         if !preprocessor.only_standard_macros {
             preprocessor.macros.splice(..0, macros.into_iter().map(MacroOption::Define));
         }
-        self.extensions.add_to(&mut self.native.features);
+        self.extensions.add_to(&mut self.settings.features);
         self.c.vector_registers = self.extensions.vector_registers(self.c.vector_registers);
         preprocessor.epoch = env::var("SOURCE_DATE_EPOCH").ok().map(|text| values::epoch(&text)).transpose()?;
 
@@ -226,18 +225,19 @@ impl Options {
         paths.standard = self.toolchain.include_folders();
 
         self.lower.fold_constants = self.chosen_passes.is_none();
-        self.opt.passes = self.chosen_passes.take().unwrap_or_else(|| self.opt.level.passes());
-        self.lower.optimize = self.opt.level != Level::O0 || !self.opt.passes.is_empty();
-        self.native.for_size = self.opt.level == Level::Os;
-        self.native.keep_frame_pointer |= self.native.protections.probe_stack;
-        let limpide_native::Protections { probe_stack, track_branches, shadow_stack } = self.native.protections;
+        self.opt.are_chosen = self.chosen_passes.is_some();
+        self.opt.passes = self.chosen_passes.take().unwrap_or_else(|| limpide_opt::passes_of(self.settings.level));
+        self.lower.optimize = self.settings.level != Level::O0 || !self.opt.passes.is_empty();
+        self.c.settings = self.settings;
+        self.fragment.settings = self.settings;
+        let limpide_ir::Protections { probe_stack, track_branches, shadow_stack, .. } = self.settings.protections;
         if (track_branches || shadow_stack) && self.target() != Target::X86_64 {
             return Err(Failure::new("'-fcf-protection' is supported only on x86-64"));
         }
         if probe_stack && self.target() == Target::Wasm32 {
             return Err(Failure::new("'-fstack-clash-protection' is not supported on WebAssembly"));
         }
-        if self.lower.stack_protector != StackProtector::None && self.target() == Target::Wasm32 {
+        if self.settings.protections.stack_protector != StackProtector::None && self.target() == Target::Wasm32 {
             return Err(Failure::new("'-fstack-protector' is not supported on WebAssembly"));
         }
         if self.goal == Goal::Dependencies {
@@ -254,16 +254,17 @@ impl Options {
 
     /// The macros by which a source learns of flags that are not the preprocessor's own.
     fn macros_of_flags(&self) -> Vec<String> {
-        let protector = match self.lower.stack_protector {
+        let protector = match self.settings.protections.stack_protector {
             StackProtector::None => None,
+            StackProtector::Explicit => Some("__SSP_EXPLICIT__=4"),
             StackProtector::Buffers => Some("__SSP__=1"),
             StackProtector::All => Some("__SSP_ALL__=2"),
             StackProtector::Strong => Some("__SSP_STRONG__=3"),
         };
-        let errno = (!self.lower.math_errno).then_some("__NO_MATH_ERRNO__");
+        let errno = (!self.settings.float.errno).then_some("__NO_MATH_ERRNO__");
         // The preprocessor defines it when it is not told to optimize.
-        let no_inline = (!self.opt.inline && self.opt.level != Level::O0).then_some("__NO_INLINE__");
-        let protections = &self.native.protections;
+        let no_inline = (!self.settings.inline && self.settings.level != Level::O0).then_some("__NO_INLINE__");
+        let protections = &self.settings.protections;
         let checks = u8::from(protections.track_branches) + 2 * u8::from(protections.shadow_stack);
         let checks = (checks != 0).then(|| format!("__CET__={checks}"));
         let plain = [protector, errno, no_inline].into_iter().flatten().map(String::from);

@@ -5,8 +5,8 @@
 use super::{Goal, Language, Options, Query, tolerated, values};
 use crate::failure::Result;
 use Action::{Joined, Path, Plain, Switch, Value};
-use limpide_c::lower::StackProtector;
 use limpide_c::preprocess::MacroOption;
+use limpide_ir::StackProtector;
 use std::ffi::OsStr;
 use std::path::PathBuf;
 
@@ -142,26 +142,29 @@ const LANGUAGE: &[Flag] = &[
     flag("-fshort-enums", "give each enum the smallest type that holds it", Switch(|o, on| o.c.short_enums = on)),
     flag("-fcommon", "merge tentative definitions across files", Switch(|o, on| o.c.common = on)),
     flag("-fgnu89-inline", "give inline its meaning in GNU C89", Switch(|o, on| o.c.preprocessor.gnu_inline = on)),
-    flag("-fwrapv", "make signed overflow wrap", Switch(|o, on| o.lower.wrap_signed = on)),
-    flag("-fstrict-overflow", "", Switch(|o, on| o.lower.wrap_signed = !on)),
+    flag("-fwrapv", "make signed overflow wrap", Switch(|o, on| values::wrap_signed(o, on))),
+    flag("-fstrict-overflow", "", Switch(|o, on| values::wrap_signed(o, !on))),
     flag("-fstrict-aliasing", "assume that objects are used through their own types (the default)",
-        Switch(|o, on| o.lower.strict_aliasing = on)),
+        Switch(|o, on| o.settings.strict_aliasing = on)),
     flag("-fbuiltin", "assume what the standard says of the C library's functions (the default)",
-        Switch(|o, on| o.lower.builtins = on)),
-    flag("-fno-builtin-", "", Joined("NAME", |o, _| set(&mut o.lower.builtins, Ok(false)))),
+        Switch(|o, on| o.settings.builtins = on)),
+    flag("-fno-builtin-", "", Joined("NAME", |o, _| set(&mut o.settings.builtins, Ok(false)))),
     flag("-ffreestanding", "assume no C library", Switch(values::freestanding)),
     flag("-fhosted", "", Switch(|o, on| values::freestanding(o, !on))),
-    flag("-fmath-errno", "let math functions set errno (the default)", Switch(|o, on| o.lower.math_errno = on)),
+    flag("-fmath-errno", "let math functions set errno (the default)", Switch(|o, on| o.settings.float.errno = on)),
     flag("-ffast-math", "let floating-point results differ from the strict ones", Switch(values::fast_math)),
     // The passes take the liberties of -ffast-math together, so denying one denies all.
-    flag("-fassociative-math", "", Switch(|o, on| o.opt.fast_math &= on)),
-    flag("-ffinite-math-only", "", Switch(|o, on| o.opt.fast_math &= on)),
-    flag("-freciprocal-math", "", Switch(|o, on| o.opt.fast_math &= on)),
-    flag("-funsafe-math-optimizations", "", Switch(|o, on| o.opt.fast_math &= on)),
-    flag("-fsigned-zeros", "", Switch(|o, on| o.opt.fast_math &= !on)),
-    flag("-ftrapping-math", "", Switch(|o, on| o.opt.fast_math &= !on)),
+    flag("-fassociative-math", "", Switch(|o, on| o.settings.float.fast &= on)),
+    flag("-ffinite-math-only", "", Switch(|o, on| o.settings.float.fast &= on)),
+    flag("-freciprocal-math", "", Switch(|o, on| o.settings.float.fast &= on)),
+    flag("-funsafe-math-optimizations", "", Switch(|o, on| o.settings.float.fast &= on)),
+    flag("-fsigned-zeros", "", Switch(|o, on| o.settings.float.fast &= !on)),
+    flag("-ftrapping-math", "", Switch(|o, on| {
+        o.settings.float.fast &= !on;
+        o.settings.float.trapping = on;
+    })),
     flag("-fexceptions", "let C++ exceptions pass through, as they always can; the cleanup attribute is then an error",
-        Switch(|o, on| o.exceptions = on)),
+        Switch(|o, on| o.settings.exceptions = on)),
     flag("--set", "the values of a fragment's inputs", Value("NAME=N", values::fragment_inputs)),
     flag("--live-out", "the outputs of a fragment of Mini or three-address code", Value("X,Y", values::live_out)),
     flag("-pthread", "compile and link for POSIX threads",
@@ -175,8 +178,8 @@ const CODE: &[Flag] = &[
     flag("-fpasses=", "run these passes instead of the level's; -fpasses=help lists them",
         Joined("A,B,C", values::passes)),
     flag("-finline", "inline calls when optimizing (the default); always_inline does not need it",
-        Switch(|o, on| o.opt.inline = on)),
-    flag("-ftree-vectorize", "vectorize loops at -O2 and -O3 (the default)", Switch(|o, on| o.opt.vectorize = on)),
+        Switch(|o, on| o.settings.inline = on)),
+    flag("-ftree-vectorize", "vectorize loops at -O2 and -O3 (the default)", Switch(|o, on| o.settings.vectorize = on)),
     flag("-fverify", "check the code after each pass, and each allocation of registers", Switch(|o, on| o.opt.verify = on)),
     flag("-g", "describe the program to debuggers, in DWARF; -g0 does not", Joined("", values::debug)),
     flag("-fPIC", "make code for a shared library", Switch(|o, on| values::position(o, on, 2, 0))),
@@ -188,17 +191,17 @@ const CODE: &[Flag] = &[
         Joined("KIND", |o, name| set(&mut o.lower.visibility, values::visibility(name)))),
     flag("-ftls-model=", "how a shared library reaches its thread-local variables", Joined("MODEL", values::tls_model)),
     flag("-fstack-protector", "check a canary in functions with character arrays",
-        Switch(|o, on| o.lower.stack_protector = if on { StackProtector::Buffers } else { StackProtector::None })),
+        Switch(|o, on| o.settings.protections.stack_protector = if on { StackProtector::Buffers } else { StackProtector::None })),
     flag("-fstack-protector-strong", "... in those with any array, or a local whose address is taken",
-        Plain(|o| o.lower.stack_protector = StackProtector::Strong)),
-    flag("-fstack-protector-all", "... in all functions", Plain(|o| o.lower.stack_protector = StackProtector::All)),
+        Plain(|o| o.settings.protections.stack_protector = StackProtector::Strong)),
+    flag("-fstack-protector-all", "... in all functions", Plain(|o| o.settings.protections.stack_protector = StackProtector::All)),
     flag("-fstack-clash-protection", "touch each page as the stack grows, so that it cannot jump its guard",
-        Switch(|o, on| o.native.protections.probe_stack = on)),
+        Switch(|o, on| o.settings.protections.probe_stack = on)),
     flag("-fcf-protection", "", Plain(|o| values::control_flow_checks(o, true, true))),
     flag("-fcf-protection=", "let the processor check indirect branches and returns: full, branch, return or none (x86-64)",
         Joined("KIND", values::control_flow_protection)),
     flag("-fomit-frame-pointer", "use the frame pointer as an ordinary register (the default when optimizing)",
-        Switch(|o, on| o.native.keep_frame_pointer = !on)),
+        Switch(|o, on| o.settings.keep_frame_pointer = !on)),
     flag("-ffunction-sections", "give each function a section", Switch(|o, on| o.native.function_sections = on)),
     flag("-fdata-sections", "give each variable a section", Switch(|o, on| o.native.data_sections = on)),
     flag("-fverbose-asm", "with -S, quote the source above its instructions",

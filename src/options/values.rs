@@ -5,8 +5,8 @@ use super::{Goal, Options, Query, not_one_of, tolerated};
 use crate::failure::{Failure, Result};
 use limpide_c::VectorRegisters;
 use limpide_c::preprocess::Dialect;
+use limpide_ir::{Features, SignedOverflow};
 use limpide_ir::{Target, Visibility};
-use limpide_native::Features;
 use limpide_opt::{Level, UnknownPass, parse_passes};
 use std::path::{Path, PathBuf};
 
@@ -29,7 +29,7 @@ pub fn dialect(options: &mut Options, name: &str) -> Result {
 }
 
 pub fn level(options: &mut Options, name: &str) -> Result {
-    options.opt.level = match (name, name.parse::<u32>()) {
+    options.settings.level = match (name, name.parse::<u32>()) {
         (_, Ok(0)) => Level::O0,
         ("" | "g", _) | (_, Ok(1)) => Level::O1,
         (_, Ok(2)) => Level::O2,
@@ -78,12 +78,17 @@ pub fn live_out(options: &mut Options, list: &str) -> Result {
 
 pub fn freestanding(options: &mut Options, on: bool) {
     options.c.preprocessor.freestanding = on;
-    options.lower.builtins = !on;
+    options.settings.builtins = !on;
+}
+
+pub fn wrap_signed(options: &mut Options, on: bool) {
+    options.settings.signed_overflow = if on { SignedOverflow::Wraps } else { SignedOverflow::Undefined };
 }
 
 pub fn fast_math(options: &mut Options, on: bool) {
-    options.opt.fast_math = on;
-    options.lower.math_errno = !on;
+    options.settings.float.trapping = !on;
+    options.settings.float.fast = on;
+    options.settings.float.errno = !on;
 }
 
 /// Sets the values of `__PIC__` and `__PIE__`, which also decide the kind of code.
@@ -117,7 +122,7 @@ pub fn tls_model(options: &mut Options, name: &str) -> Result {
 }
 
 pub fn control_flow_checks(options: &mut Options, branches: bool, returns: bool) {
-    (options.native.protections.track_branches, options.native.protections.shadow_stack) = (branches, returns);
+    (options.settings.protections.track_branches, options.settings.protections.shadow_stack) = (branches, returns);
 }
 
 pub fn control_flow_protection(options: &mut Options, name: &str) -> Result {
@@ -135,7 +140,7 @@ pub fn processor(options: &mut Options, name: &str) -> Result {
         icelake-client icelake-server tigerlake alderlake sapphirerapids znver1 znver2 znver3 znver4";
     let among = |list: &str| list.split(' ').any(|known| known == name);
     options.c.vector_registers = if name == "native" { host_vectors() } else { VectorRegisters::of_processor(name) };
-    options.native.features = match options.target() {
+    options.settings.features = match options.target() {
         target if name == "native" && target == Target::HOST => host_features(),
         Target::X86_64 if among(BASELINE) => Features::default(),
         Target::X86_64 if among(V2) => Features { popcnt: true, ..Features::default() },

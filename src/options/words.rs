@@ -104,6 +104,7 @@ impl Word {
             Word::Response(path) => options.other_inputs.push(path),
             Word::Other(flag) if options.warnings.apply(&flag) => {}
             Word::Other(flag) if options.target() == Target::X86_64 && options.extensions.apply(&flag) => {}
+            Word::Other(flag) if options.settings.apply(&flag) => {}
             Word::Other(flag) => tolerated::check(&flag, options.target())?,
             Word::Flag(flag, value) => match flag.action {
                 Action::Plain(set) => set(options),

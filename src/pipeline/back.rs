@@ -21,6 +21,9 @@ pub(super) fn prepare(module: &Module, func: &mut Function) {
     if module.target != Target::X86_64 {
         limpide_opt::enter_ssa(func, module);
     }
+    if func.is_ssa {
+        limpide_opt::erase_provenance(func);
+    }
 }
 
 impl Encoder {

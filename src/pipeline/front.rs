@@ -45,7 +45,7 @@ impl<'a> Compilation<'a> {
         })?;
         (self.sources, self.diagnostics, self.headers) = (parsed.sources, parsed.diagnostics, parsed.dependencies);
         self.clock.lap("preprocess and parse");
-        if self.options.exceptions {
+        if self.options.settings.exceptions {
             self.refuse_cleanups(&parsed.unit);
         }
         self.check_c().map(|()| (parsed.unit, parsed.names))
@@ -98,7 +98,12 @@ impl<'a> Compilation<'a> {
             limpide_mini::compile(&self.sources, &text, start, target, linking, &options).map(|lowered| {
                 self.slot_places = lowered.slot_places;
                 lowered.warning.into_iter().for_each(|warning| self.diagnostics.report(&self.sources, warning));
-                lowered.module
+                let mut module = lowered.module;
+                module.settings = self.options.settings;
+                for func in &mut module.functions {
+                    func.settings = module.settings;
+                }
+                module
             })
         } else {
             text::parse(&text, start, target, linking, &self.options.fragment)
@@ -129,7 +134,11 @@ impl<'a> Compilation<'a> {
 
     /// Adds a fragment's `main`, the stack checks and the run-time support.
     pub fn complete(&mut self, mut module: Module) -> Result<Module> {
+        let written = module.functions.len();
         limpide_mini::program::complete(&mut module, &self.options.fragment_inputs).map_err(|it| self.reject(it))?;
+        for func in &mut module.functions[written..] {
+            func.settings = module.settings;
+        }
         self.verified(module)
     }
 
@@ -154,7 +163,7 @@ impl<'a> Compilation<'a> {
     }
 
     pub(super) fn new_module(&self, names: Names) -> Module {
-        Module::new(self.options.target(), self.options.linking(), names)
+        Module { settings: self.options.settings, ..Module::new(self.options.target(), self.options.linking(), names) }
     }
 
     pub(super) fn c_options(&self) -> Cow<'a, limpide_c::Options> {

@@ -113,7 +113,7 @@ impl<'a> Compilation<'a> {
     /// Runs the passes that are named, in place of the command line's.
     pub fn run_passes(&mut self, names: &str, module: &mut Module, observer: Option<&mut dyn Observer>) -> Result {
         let passes = limpide_opt::parse_passes(names).expect("the names are in the table");
-        let options = limpide_opt::Options { passes, budget: None, ..self.options.opt.clone() };
+        let options = limpide_opt::Options { passes, are_chosen: true, budget: None, ..self.options.opt.clone() };
         self.optimize_with(module, &options, observer).map(drop)
     }
 

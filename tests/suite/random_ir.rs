@@ -62,7 +62,8 @@ impl Generator<'_> {
 
     fn test(&mut self, depth: u32) -> Test {
         let ty = self.of(&TYPES);
-        let conds: Vec<_> = Cond::ALL.into_iter().filter(|cond| cond.is_float() == ty.is_float()).collect();
+        let conds: Vec<_> =
+            Cond::ALL.into_iter().filter(|cond| cond.is_float() == ty.is_float() && cond.plain() == *cond).collect();
         match self.rng.u8(..4) {
             0 => Test::nonzero(I32, self.value(I32, depth)),
             _ => Test { cond: self.of(&conds), ty, left: self.value(ty, depth), right: self.value(ty, depth) },
@@ -169,6 +170,7 @@ impl Generator<'_> {
         let results: Vec<_> = results.iter().map(|&ty| self.code.func.new_temp(ty)).collect();
         let callee = Operand::Global(*callee, 0);
         self.code.push(Inst::Call(Box::new(Call {
+            exception: None,
             callee,
             args,
             results: results[..].into(),

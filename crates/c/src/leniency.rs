@@ -9,6 +9,14 @@ pub struct Leniency {
 }
 
 impl Leniency {
+    pub fn applied_to(self, mut settings: limpide_ir::Settings) -> limpide_ir::Settings {
+        if self.wrap_signed {
+            settings.signed_overflow = limpide_ir::SignedOverflow::Wraps;
+        }
+        settings.strict_aliasing &= !self.any_aliasing;
+        settings
+    }
+
     /// Takes in a list of options, each with or without its `-f`.
     pub fn request(&mut self, options: &[u8]) {
         for option in options.split(|&byte| !byte.is_ascii_alphanumeric() && byte != b'-') {

@@ -12,7 +12,7 @@ pub mod tree;
 pub mod types;
 
 pub use limpide_abi::VectorRegisters;
-use limpide_ir::Target;
+use limpide_ir::{Settings, Target};
 use limpide_source::{Diagnostics, Names, Sources};
 use preprocess::{Dependency, Features, Preprocessor};
 use std::path::Path;
@@ -34,12 +34,21 @@ pub struct Options {
     pub short_enums: bool,
     /// `-mavx`, or `-march=` with a processor that has it.
     pub vector_registers: VectorRegisters,
+    /// Those of a function that no attribute or pragma changes.
+    pub settings: Settings,
 }
 
 impl Options {
     pub fn new(target: Target) -> Options {
         let (preprocessor, vector_registers) = (preprocess::Options::new(target), VectorRegisters::Sse);
-        Options { target, preprocessor, common: false, short_enums: false, vector_registers }
+        Options {
+            target,
+            preprocessor,
+            common: false,
+            short_enums: false,
+            vector_registers,
+            settings: Settings::default(),
+        }
     }
 }
 
@@ -71,6 +80,8 @@ pub fn parse(path: &Path, text: Vec<u8>, options: &Options, diagnostics: Diagnos
     let check::Checker {
         pp: Preprocessor { names, sources, diagnostics, dependencies, leniency, .. }, mut unit, ..
     } = parse::unit(checker);
-    unit.leniency = leniency;
+    for function in &mut unit.functions {
+        function.settings = leniency.applied_to(options.settings);
+    }
     Parsed { unit, names, sources, diagnostics, dependencies }
 }

@@ -27,9 +27,9 @@ impl Machine<'_> {
             FrameAddress | ReturnAddress => {
                 return fault("the interpreter has no machine frames to take an address of");
             }
-            ThreadLocal => return Ok(first.into()),
-            Prefetch { .. } | Fence(_) | IsConstant(_) => {}
-            ObjectSize { kind } => return Ok(if kind < 2 { u64::MAX.into() } else { 0 }),
+            ThreadLocal | Member => return Ok(first.into()),
+            Prefetch { .. } | Fence(_) | IsConstant(_) | EnterScope(_) => {}
+            ObjectSize { kind, .. } => return Ok(if kind < 2 { u64::MAX.into() } else { 0 }),
             Trap => return fault("the program ran into a trap"),
             AtomicLoad(ty, _) => return Ok(self.memory.load(first, ty.bytes())?),
             AtomicStore(ty, _) => self.memory.store(first, ty.bytes(), args[1])?,

@@ -106,6 +106,12 @@ impl Builder {
         self.compute(ty, |dst| Inst::binary(dst, op, ty, left, right))
     }
 
+    /// The address `offset` bytes after `base`, in the same object.
+    #[inline]
+    pub fn address(&mut self, ty: Type, base: Operand, offset: Operand) -> Operand {
+        self.compute(ty, |dst| Inst::address(dst, BinaryOp::Add, ty, base, offset))
+    }
+
     #[inline]
     pub fn convert(&mut self, op: Conversion, from: Type, to: Type, value: Operand) -> Operand {
         self.compute(to, |dst| Inst::Convert { dst, op, from, to, value })
@@ -132,7 +138,8 @@ impl Builder {
     /// A call with at most one result, which is returned (`Undefined` if there is none).
     pub fn call(&mut self, callee: Operand, args: &[Arg], result: Option<Type>, flags: CallFlags) -> Operand {
         let dst = result.map(|ty| self.func.new_temp(ty));
-        self.push(Inst::Call(Box::new(Call { callee, args: args.into(), results: dst.into_iter().collect(), flags })));
+        let results = dst.into_iter().collect();
+        self.push(Inst::Call(Box::new(Call { callee, args: args.into(), results, flags, exception: None })));
         dst.map_or(Operand::Undefined, Operand::Var)
     }
 

@@ -52,6 +52,10 @@ pub struct Call {
     /// Every result, used or not. Each takes the next result register of its class.
     pub results: SmallVec<[Var; 4]>,
     pub flags: CallFlags,
+    /// If there is one, an exception or a cancellation that unwinds the callee stops here for the caller's cleanups.
+    /// The variable is zero after an ordinary return. Otherwise it is the address of the exception, the results are
+    /// undefined, and the code must end by passing it to `_Unwind_Resume`.
+    pub exception: Option<Var>,
 }
 
 impl Call {

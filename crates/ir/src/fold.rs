@@ -90,7 +90,7 @@ pub fn convert(op: Conversion, from: Type, to: Type, value: Operand) -> Option<O
         (FloatToSigned, _) => Operand::int(to, whole_within(-half_range..half_range)? as i64),
         (FloatToUnsigned, _) => Operand::int(to, whole_within(0.0..2.0 * half_range)? as u64 as i64),
         (FloatToFloat, _) => float(to, float_value(value)?),
-        (Bitcast, _) => Operand::from_bits(to, bits),
+        (Bitcast | AddressToInteger | IntegerToAddress, _) => Operand::from_bits(to, bits),
     })
 }
 
@@ -104,10 +104,10 @@ pub fn test(Test { cond, ty, left, right }: Test) -> Option<bool> {
     Some(match cond {
         Eq | FEq => order.is_some_and(Ordering::is_eq),
         Ne | FNe => !order.is_some_and(Ordering::is_eq),
-        SLt | ULt | FLt => order.is_some_and(Ordering::is_lt),
-        SLe | ULe | FLe => order.is_some_and(Ordering::is_le),
-        SGt | UGt | FGt => order.is_some_and(Ordering::is_gt),
-        SGe | UGe | FGe => order.is_some_and(Ordering::is_ge),
+        SLt | ULt | FLt | FQuietLt => order.is_some_and(Ordering::is_lt),
+        SLe | ULe | FLe | FQuietLe => order.is_some_and(Ordering::is_le),
+        SGt | UGt | FGt | FQuietGt => order.is_some_and(Ordering::is_gt),
+        SGe | UGe | FGe | FQuietGe => order.is_some_and(Ordering::is_ge),
         FUnordered => order.is_none(),
     })
 }

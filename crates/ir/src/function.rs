@@ -3,7 +3,7 @@
 //! Instructions live in one array and are chained into their blocks by index, so an [`InstId`] survives any edit and
 //! a block costs no allocation. Predecessors, definitions and uses are not stored: analyses derive them.
 
-use crate::{GlobalId, Inst, Pass, Type};
+use crate::{GlobalId, Inst, Pass, Scope, Scopes, Settings, Type};
 use index_vec::{IndexVec, define_index_type};
 use limpide_source::{Loc, Symbol};
 use smallvec::SmallVec;
@@ -45,6 +45,24 @@ pub struct SlotData {
     pub size: u64,
     pub align: u32,
     pub name: Option<Symbol>,
+    /// It is alive while the function is in this scope.
+    pub scope: Scope,
+    pub contents: SlotContents,
+}
+
+/// What the stack protector needs to know of a slot, from the least likely to overflow to the most.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum SlotContents {
+    #[default]
+    Plain,
+    /// No array, but the source takes its address.
+    Addressed,
+    /// It is or holds an array, of anything but characters.
+    Array,
+    /// It is or holds an array of fewer characters than [`crate::Protections::smallest_buffer`].
+    SmallBuffer,
+    /// It is or holds a longer one.
+    Buffer,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -81,10 +99,12 @@ pub struct Function {
     pub variadic: bool,
     pub is_ssa: bool,
     /// It calls `setjmp` or the like, so a call may return again after later code has run. Its locals are in
-    /// slots, which must stay slots and stay unshared, as must its spills. It is never inlined.
+    /// slots, which must stay slots, and its spills stay unshared. It is never inlined.
     pub calls_setjmp: bool,
     /// It makes pointers from integers, whose sums may lead from one object to another.
     pub forges_pointers: bool,
+    pub settings: Settings,
+    pub scopes: Scopes,
     pub vars: IndexVec<Var, VarData>,
     pub slots: IndexVec<Slot, SlotData>,
     pub blocks: IndexVec<Block, BlockData>,
@@ -110,6 +130,8 @@ impl Function {
             is_ssa: false,
             calls_setjmp: false,
             forges_pointers: false,
+            settings: Settings::default(),
+            scopes: Scopes::default(),
             vars: IndexVec::new(),
             slots: IndexVec::new(),
             blocks: IndexVec::new(),
@@ -119,12 +141,13 @@ impl Function {
         }
     }
 
-    /// Becomes a new, empty function, but keeps its memory.
+    /// Becomes a new, empty function, but keeps its memory and its settings.
     pub fn reset(&mut self, global: GlobalId, at: Loc) {
         (self.global, self.at) = (global, at);
         (self.variadic, self.is_ssa, self.calls_setjmp, self.forges_pointers) = (false, false, false, false);
         self.params.clear();
         self.results.clear();
+        self.scopes.clear();
         self.vars.clear();
         self.slots.clear();
         self.blocks.clear();
@@ -143,8 +166,9 @@ impl Function {
         self.new_var(ty, None)
     }
 
+    /// A slot that is alive throughout the function.
     pub fn new_slot(&mut self, size: u64, align: u32, name: Option<Symbol>) -> Slot {
-        self.slots.push(SlotData { size, align, name })
+        self.slots.push(SlotData { size, align, name, scope: Scope::OUTERMOST, contents: SlotContents::Plain })
     }
 
     /// An empty block that is not in the layout yet.

@@ -19,16 +19,17 @@ pub enum Inst {
         ty: Type,
         value: Operand,
     },
-    /// `no_overflow` says that the source leaves signed overflow of this `Add`, `Sub` or `Mul` (or of the `Shl`
-    /// that stands for one) undefined. The result still wraps, but a pass may assume that it did not. Whoever
-    /// speculates, merges or rewrites one must clear it.
     Binary {
         dst: Var,
         op: BinaryOp,
         ty: Type,
         left: Operand,
         right: Operand,
+        /// Signed overflow of this `Add`, `Sub` or `Mul` (or of the `Shl` that stands for one) is undefined
+        /// behaviour. Whoever speculates, merges or rewrites one must clear it.
         no_overflow: bool,
+        /// This `Add` or `Sub` computes an address in the object that `left` belongs to, whatever `right` is.
+        is_address: bool,
     },
     Convert {
         dst: Var,
@@ -251,7 +252,12 @@ macro_rules! visitors {
                 | Inst::Load { dst, .. }
                 | Inst::Phi { dst, .. } => visit(dst),
                 Inst::Select(select) => visit(&$($mutable)? select.dst),
-                Inst::Call(call) => (&$($mutable)? call.results).into_iter().for_each(visit),
+                Inst::Call(call) => {
+                    for result in &$($mutable)? call.results {
+                        visit(result);
+                    }
+                    (&$($mutable)? call.exception).into_iter().for_each(visit);
+                }
                 Inst::Intrinsic(call) => (&$($mutable)? call.dst).into_iter().for_each(visit),
                 Inst::Asm(asm) => {
                     for operand in &$($mutable)? asm.operands {
@@ -297,7 +303,12 @@ impl Inst {
 
     /// A binary operation that wraps.
     pub fn binary(dst: Var, op: BinaryOp, ty: Type, left: Operand, right: Operand) -> Inst {
-        Inst::Binary { dst, op, ty, left, right, no_overflow: false }
+        Inst::Binary { dst, op, ty, left, right, no_overflow: false, is_address: false }
+    }
+
+    /// The address `offset` bytes after (`Add`) or before (`Sub`) `base`, in the same object.
+    pub fn address(dst: Var, op: BinaryOp, ty: Type, base: Operand, offset: Operand) -> Inst {
+        Inst::Binary { dst, op, ty, left: base, right: offset, no_overflow: false, is_address: true }
     }
 
     /// Visits every variable that the instruction reads.

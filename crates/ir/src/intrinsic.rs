@@ -1,6 +1,6 @@
 //! Rare operations, which share one instruction so that passes need only know their [`Effect`].
 
-use crate::{BinaryOp, Cond, Effect, Operand, Type, UnaryOp, Var, VectorOp};
+use crate::{BinaryOp, Cond, Effect, Operand, Scope, Type, UnaryOp, Var, VectorOp};
 use smallvec::SmallVec;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -53,7 +53,14 @@ pub enum Intrinsic {
     /// `(address) -> size`, as `__builtin_object_size`. Resolved before a back end runs.
     ObjectSize {
         kind: u8,
+        /// As `__builtin_dynamic_object_size`: the answer may be computed while the program runs.
+        dynamic: bool,
     },
+    /// `(address, size) -> address`: the same address, which is that of a member of this size. It bounds the odd kinds
+    /// of `ObjectSize`, and is resolved with them.
+    Member,
+    /// `()`: the function is now in this scope. Slots that were not alive start with undefined contents.
+    EnterScope(Scope),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -91,10 +98,11 @@ impl Intrinsic {
     pub fn effect(self) -> Effect {
         use Intrinsic::*;
         match self {
-            ThreadLocal | IsConstant(_) | ObjectSize { .. } => Effect::None,
+            ThreadLocal | IsConstant(_) | ObjectSize { .. } | Member => Effect::None,
             FrameAddress | ReturnAddress | Vector(_) => Effect::None,
             X87(X87Op::Compare(_) | X87Op::To(_)) => Effect::Reads,
             Prefetch { .. } => Effect::Pinned,
+            EnterScope(_) => Effect::Writes,
             Alloca { .. } | StackSave | StackRestore | VaStart | Trap | X87(_) | Fence(_) => Effect::Writes,
             AtomicLoad(..) | AtomicStore(..) | AtomicUpdate(..) | AtomicCompareExchange(..) => Effect::Writes,
         }

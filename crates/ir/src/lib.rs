@@ -12,6 +12,7 @@ mod builder;
 mod call;
 mod compact;
 pub mod debug;
+mod effects;
 pub mod fold;
 mod fragment;
 mod function;
@@ -22,6 +23,8 @@ mod module;
 mod op;
 mod operand;
 mod remark;
+mod scope;
+mod settings;
 mod target;
 pub mod text;
 mod types;
@@ -31,18 +34,24 @@ mod verify;
 pub use asm::{Asm, AsmOperand, AsmPlace};
 pub use builder::Builder;
 pub use call::{Arg, Call, CallFlags, Pass, Signature};
+pub use effects::Effects;
 pub use fragment::{Fragment, Input, Output, ValueKind};
-pub use function::{Block, BlockData, Function, InstId, Param, Slot, SlotData, Var, VarData};
+pub use function::{Block, BlockData, Function, InstId, Param, Slot, SlotContents, SlotData, Var, VarData};
 pub use inst::{Effect, Hint, IndirectJump, Inst, Select, Switch, SwitchCase, Test};
 pub use intrinsic::{AtomicOp, Intrinsic, IntrinsicCall, MemoryOrder, X87Op};
 pub use memory::{Access, Address, AliasClass, AliasTag};
 pub use module::{
-    Attributes, Data, DataRef, DataRefKind, Definition, Global, GlobalId, GlobalKind, HostNames, Initializer, Linkage,
-    Linking, Module, Objection, Visibility,
+    AllocationSize, Attributes, Data, DataRef, DataRefKind, Definition, Global, GlobalId, GlobalKind, HostNames,
+    Initializer, Linkage, Linking, Module, Objection, Visibility,
 };
 pub use op::{BinaryOp, Cond, Conversion, UnaryOp};
 pub use operand::Operand;
 pub use remark::{Remark, RemarkKind};
+pub use scope::{Scope, Scopes};
+pub use settings::{
+    Features, FloatMode, Level, LocalFill, PatchableEntry, Protections, Settings, SignReturn, SignedOverflow,
+    StackProtector, Thunk, ZeroRegisters,
+};
 pub use target::Target;
 pub use types::Type;
 pub use vector::{LaneOp, VectorBytes, VectorOp, ZERO_BYTE, shuffled_lanes};

@@ -1,6 +1,6 @@
 //! A translation unit: its symbols, data and functions.
 
-use crate::{Fragment, Function, Signature, Target};
+use crate::{Fragment, Function, Settings, Signature, Target};
 use index_vec::{IndexVec, define_index_type};
 use limpide_source::{Loc, Names, Symbol};
 use std::borrow::Cow;
@@ -17,6 +17,8 @@ define_index_type! {
 pub struct Module {
     pub target: Target,
     pub linking: Linking,
+    /// What the command line says. Each function has its own.
+    pub settings: Settings,
     pub names: Names,
     pub globals: IndexVec<GlobalId, Global>,
     pub functions: Vec<Function>,
@@ -79,6 +81,15 @@ pub struct Global {
     /// At least this; a back end may align more.
     pub align: u32,
     pub section: Option<Symbol>,
+    /// How large the object is that a function returns.
+    pub allocation_size: Option<AllocationSize>,
+}
+
+/// A size that is one argument of a call, or the product of two. The numbers are indices into [`crate::Call::args`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct AllocationSize {
+    pub size: u16,
+    pub count: Option<u16>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -156,6 +167,18 @@ bitflags::bitflags! {
         const REALIGNS_STACK = 1 << 15;
         /// The linker keeps it even if nothing refers to it.
         const RETAINED = 1 << 16;
+        /// `noipa`: callers know nothing of the body, and the body nothing of its callers.
+        const OPAQUE = 1 << 17;
+        /// No exception and no cancellation passes out of a call.
+        const NEVER_UNWINDS = 1 << 18;
+        /// Neither depends on the floating-point environment nor raises an exception in it.
+        const NO_FLOAT_EFFECTS = 1 << 19;
+        /// On x86-64, no indirect call reaches it, so it needs no mark for branch tracking.
+        const UNTRACKED = 1 << 20;
+        /// Calls go through the global offset table, and not by way of the procedure linkage table.
+        const NO_PLT = 1 << 21;
+        /// Every call in the body is inlined where that is possible.
+        const FLATTEN = 1 << 22;
         /// A call that would overflow the stack stops the program with a message, as Mini promises.
         const STACK_CHECKED = 1 << 24;
         /// Data that is only ever accessed by its name, so that no pointer reaches it.
@@ -206,6 +229,7 @@ impl Global {
             attributes: Attributes::empty(),
             align: 1,
             section: None,
+            allocation_size: None,
         }
     }
 
@@ -232,6 +256,7 @@ impl Module {
         Module {
             target,
             linking,
+            settings: Settings::default(),
             names,
             globals: IndexVec::new(),
             functions: Vec::new(),

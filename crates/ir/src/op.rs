@@ -90,16 +90,20 @@ pub enum Conversion {
     Truncate,
     SignedToFloat,
     UnsignedToFloat,
-    /// Rounds towards zero. A value out of range gives an unspecified result and does not trap.
+    /// Rounds towards zero. A value out of range gives an unspecified result, and raises the invalid exception.
     FloatToSigned,
     FloatToUnsigned,
     FloatToFloat,
     /// The same bits, between an integer and a float of one size.
     Bitcast,
+    /// The number that an address is. From now on, a number may be turned into an address in its object.
+    AddressToInteger,
+    /// An address in whichever exposed object lies there.
+    IntegerToAddress,
 }
 
 impl Conversion {
-    pub const ALL: [Conversion; 9] = {
+    pub const ALL: [Conversion; 11] = {
         use Conversion::*;
         [
             SignExtend,
@@ -111,11 +115,20 @@ impl Conversion {
             FloatToUnsigned,
             FloatToFloat,
             Bitcast,
+            AddressToInteger,
+            IntegerToAddress,
         ]
     };
+
+    /// Whether it changes only which objects the value may reach. To a back end, that is a copy.
+    #[inline]
+    pub fn changes_provenance(self) -> bool {
+        matches!(self, Conversion::AddressToInteger | Conversion::IntegerToAddress)
+    }
 }
 
-/// A comparison. If an operand is a NaN, only `FNe` and `FUnordered` hold.
+/// A comparison. If an operand is a NaN, only `FNe` and `FUnordered` hold, and the four plain float orderings raise
+/// the invalid exception.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Cond {
     Eq,
@@ -135,16 +148,55 @@ pub enum Cond {
     FGt,
     FGe,
     FUnordered,
+    /// The same orderings, but quiet about a NaN, as `isless` is.
+    FQuietLt,
+    FQuietLe,
+    FQuietGt,
+    FQuietGe,
 }
 
 impl Cond {
-    pub const ALL: [Cond; 17] = {
+    pub const ALL: [Cond; 21] = {
         use Cond::*;
-        [Eq, Ne, SLt, SLe, SGt, SGe, ULt, ULe, UGt, UGe, FEq, FNe, FLt, FLe, FGt, FGe, FUnordered]
+        [
+            Eq, Ne, SLt, SLe, SGt, SGe, ULt, ULe, UGt, UGe, FEq, FNe, FLt, FLe, FGt, FGe, FUnordered, FQuietLt,
+            FQuietLe, FQuietGt, FQuietGe,
+        ]
     };
 
     pub fn is_float(self) -> bool {
         self >= Cond::FEq
+    }
+
+    /// Whether a NaN makes it raise the invalid exception.
+    #[inline]
+    pub fn signals(self) -> bool {
+        matches!(self, Cond::FLt | Cond::FLe | Cond::FGt | Cond::FGe)
+    }
+
+    /// The condition with the same answer that is quiet about a NaN.
+    pub fn quiet(self) -> Cond {
+        use Cond::*;
+        match self {
+            FLt => FQuietLt,
+            FLe => FQuietLe,
+            FGt => FQuietGt,
+            FGe => FQuietGe,
+            _ => self,
+        }
+    }
+
+    /// The plain ordering for a quiet one, and any other condition as it is.
+    #[inline]
+    pub fn plain(self) -> Cond {
+        use Cond::*;
+        match self {
+            FQuietLt => FLt,
+            FQuietLe => FLe,
+            FQuietGt => FGt,
+            FQuietGe => FGe,
+            _ => self,
+        }
     }
 
     /// The condition that gives the same answer with its operands exchanged.
@@ -164,6 +216,10 @@ impl Cond {
             FLe => FGe,
             FGt => FLt,
             FGe => FLe,
+            FQuietLt => FQuietGt,
+            FQuietLe => FQuietGe,
+            FQuietGt => FQuietLt,
+            FQuietGe => FQuietLe,
         }
     }
 
@@ -196,7 +252,7 @@ impl Cond {
             UGe => ULt,
             FEq => FNe,
             FNe => FEq,
-            FLt | FLe | FGt | FGe | FUnordered => return None,
+            FLt | FLe | FGt | FGe | FUnordered | FQuietLt | FQuietLe | FQuietGt | FQuietGe => return None,
         })
     }
 }

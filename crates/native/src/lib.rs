@@ -21,7 +21,7 @@ mod syntax;
 mod x86_64;
 
 pub use code::FunctionCode;
-pub use options::{Features, Options, Protections};
+pub use options::Options;
 
 use limpide_ir::{Attributes, Function, Module, Target};
 use limpide_source::{Diagnostic, Loc, Sources, Stage};
@@ -49,6 +49,7 @@ pub fn compile_function(
     options: &Options,
     scratch: &mut Scratch,
 ) -> Result<FunctionCode, Diagnostic> {
+    let options = &options.with_settings(&func.settings);
     let as_text = options.assembly || asm::needs_assembler(func);
     match module.target {
         Target::X86_64 => {}
@@ -79,6 +80,7 @@ pub fn finish(
         Target::AArch64 => &aarch64::elf::MACHINE,
         Target::Wasm32 => return Err(unsupported_target(module, Loc::NONE)),
     };
+    let options = &options.with_settings(&module.settings);
     object::Unit { module, functions, sources, options, machine }.write()
 }
 

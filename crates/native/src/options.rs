@@ -1,5 +1,7 @@
 //! What the user can ask of the back end. The target and the kind of linking are the module's.
 
+use limpide_ir::{Features, Level, Protections, Settings};
+
 #[derive(Clone, Debug, Default)]
 pub struct Options {
     /// Select by patterns and colour registers, instead of translating in one pass.
@@ -32,26 +34,18 @@ pub struct Options {
     pub prefix_map: Vec<(String, String)>,
 }
 
-/// Instructions beyond the target's baseline that the code may use.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Features {
-    pub popcnt: bool,
-    pub lzcnt: bool,
-    pub bmi: bool,
-}
-
-/// AArch64 has only the first of these defences.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Protections {
-    /// Touch each page as the stack grows, so that it cannot jump its guard. Needs `keep_frame_pointer`.
-    pub probe_stack: bool,
-    /// Mark every place that an indirect call or jump may reach.
-    pub track_branches: bool,
-    /// Promise that every return goes where its call came from.
-    pub shadow_stack: bool,
-}
-
 impl Options {
+    /// Takes over what a function's or a module's settings say.
+    pub fn with_settings(&self, settings: &Settings) -> Options {
+        Options {
+            for_size: settings.level == Level::Os,
+            keep_frame_pointer: settings.keep_frame_pointer || settings.protections.probe_stack,
+            features: settings.features,
+            protections: settings.protections,
+            ..self.clone()
+        }
+    }
+
     /// A path as the object file should record it.
     pub(crate) fn recorded_path(&self, path: &str) -> String {
         let mapped = |(old, new): &(String, String)| Some(format!("{new}{}", path.strip_prefix(old)?));

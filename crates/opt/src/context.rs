@@ -3,7 +3,7 @@
 use crate::inline::Callees;
 use crate::{Level, Notes, Options, SsaStep};
 use limpide_analysis::{Cfg, Dominators, Frequencies, Loops};
-use limpide_ir::{Attributes, Function, GlobalId, Module, RemarkKind, Type};
+use limpide_ir::{Attributes, Function, GlobalId, Module, RemarkKind, Settings, Type};
 use limpide_source::Loc;
 use std::sync::Arc;
 
@@ -60,6 +60,8 @@ impl Analyses {
 pub struct Context<'a> {
     pub module: &'a Module,
     pub options: &'a Options,
+    /// Those of the function that the pass works on.
+    pub settings: Settings,
     pub(crate) callees: &'a Callees,
     pub(crate) analyses: &'a mut Analyses,
     pub(crate) notes: Notes<'a>,
@@ -101,7 +103,7 @@ impl Context<'_> {
     }
 
     pub fn prefers_size(&self) -> bool {
-        self.options.level == Level::Os || self.module.globals[self.function].has(Attributes::COLD)
+        self.settings.level == Level::Os || self.module.globals[self.function].has(Attributes::COLD)
     }
 
     /// Says what was done at a source position, and why.

@@ -8,7 +8,7 @@ use crate::{
     merge_tails, merge_tests, parameters, prune, queries, read_only, sccp, simplify, sink, split_slots, ssa,
     switch_tables, tail_calls, tail_recursion, thread, vectorize, vectors,
 };
-use limpide_ir::{Linkage, Module};
+use limpide_ir::{Level, Linkage, Module};
 
 pub(crate) const ENTER_SSA: Pass = Pass::new("ssa", Either, ssa::enter, "Give each assignment its own variable");
 pub(crate) const LEAVE_SSA: Pass = Pass::new("leave-ssa", Either, ssa::leave, "Replace phis by copies");
@@ -86,24 +86,13 @@ const O2: &str = "
     lower, dce, merge-tails, sink, clean-cfg, tail-calls, increments, layout, renumber,
     prune";
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Level {
-    #[default]
-    O0,
-    O1,
-    O2,
-    O3,
-    Os,
-}
-
-impl Level {
-    pub fn passes(self) -> Vec<Pass> {
-        listed(match self {
-            Level::O0 => "",
-            Level::O1 => O1,
-            Level::O2 | Level::O3 | Level::Os => O2,
-        })
-    }
+/// The list that a level runs.
+pub fn passes_of(level: Level) -> Vec<Pass> {
+    listed(match level {
+        Level::O0 => "",
+        Level::O1 => O1,
+        Level::O2 | Level::O3 | Level::Os => O2,
+    })
 }
 
 /// What follows any list, since a back end cannot do without it.

@@ -32,7 +32,7 @@ pub fn known_answer(call: &IntrinsicCall, func: &Function, module: &Module) -> O
     match call.op {
         Intrinsic::IsConstant(_) => call.args[0].bits().map(|_| Operand::Int(1)),
         // The whole object bounds a member from above, but not from below.
-        Intrinsic::ObjectSize { kind: 0..=2 } => {
+        Intrinsic::ObjectSize { kind: 0..=2, .. } => {
             let (size, offset) = match call.args[0] {
                 Operand::Slot(slot, offset) => (func.slots[slot].size, offset),
                 Operand::Global(global, offset) if !module.is_replaceable(global) => {
@@ -50,7 +50,7 @@ pub fn known_answer(call: &IntrinsicCall, func: &Function, module: &Module) -> O
 
 fn safe_answer(query: Intrinsic) -> Option<Operand> {
     match query {
-        Intrinsic::ObjectSize { kind: 0 | 1 } => Some(Operand::Int(-1)),
+        Intrinsic::ObjectSize { kind: 0 | 1, .. } => Some(Operand::Int(-1)),
         Intrinsic::ObjectSize { .. } | Intrinsic::IsConstant(_) => Some(Operand::Int(0)),
         _ => None,
     }

@@ -4,7 +4,7 @@
 //! nothing in between changes what it depends on. One backward walk of each block.
 
 use index_vec::{IndexVec, index_vec};
-use limpide_ir::{Block, Effect, Function, Inst, InstId, Var};
+use limpide_ir::{Block, Effects, Function, Inst, InstId, Var};
 
 /// Emitting a tree recurses, so a taller one is cut.
 const MAX_HEIGHT: u8 = 48;
@@ -44,13 +44,16 @@ impl Trees {
             let block_end = time;
             for id in func.insts_backwards(block).take_while(|&id| !func[id].is_phi()) {
                 time += 1;
-                let (inst, effect) = (&func[id], effect(&func[id]));
+                let inst = &func[id];
+                // WebAssembly has no floating-point environment.
+                let effects = inst.effects(func.settings.float) - Effects::RAISES - Effects::ROUNDS;
                 let single = inst.result().filter(|&var| usage[var].assignments == 1 && usage[var].reads == 1);
                 let reader = single.and_then(|var| read_at[var]).filter(|root| {
-                    let mut barrier = match effect {
-                        Effect::None => 0,
-                        Effect::Reads => next_write,
-                        Effect::Pinned | Effect::Writes => next_effect,
+                    // A division can trap, so like a load it must not overtake a call that would end the program.
+                    let mut barrier = match (effects.are_lasting(), effects.is_empty()) {
+                        (true, _) => next_effect,
+                        (false, false) => next_write,
+                        (false, true) => 0,
                     };
                     inst.for_each_use(|var| barrier = barrier.max(assigned_at[var]));
                     is_expression(inst) && root.time > block_end && root.time >= barrier && root.depth < MAX_HEIGHT
@@ -63,8 +66,8 @@ impl Trees {
                 if takes_trees(inst) {
                     inst.for_each_use(|var| read_at[var] = Some(root));
                 }
-                next_write = if effect == Effect::Writes { time } else { next_write };
-                next_effect = if effect == Effect::None { next_effect } else { time };
+                next_write = if effects.are_lasting() { time } else { next_write };
+                next_effect = if effects.is_empty() && !inst.is_terminator() { next_effect } else { time };
             }
         }
         Trees { usage, deferred }
@@ -90,14 +93,6 @@ impl Trees {
             Some(id) => self.for_each_leaf(func, &func[id], visit),
             None => visit(var),
         });
-    }
-}
-
-/// A division can trap, so it must not overtake a call that would have ended the program first.
-fn effect(inst: &Inst) -> Effect {
-    match inst {
-        Inst::Binary { op, .. } if op.is_division() => Effect::Reads,
-        _ => inst.effect(),
     }
 }
 

@@ -111,16 +111,19 @@ fn without_warnings(options: &Options) -> Options {
 
 fn unoptimized(options: &Options) -> Options {
     let mut plain = without_warnings(options);
-    (plain.opt.level, plain.opt.passes) = (Level::O0, Vec::new());
+    (plain.settings.level, plain.opt.passes) = (Level::O0, Vec::new());
     (plain.lower.optimize, plain.lower.fold_constants, plain.native.for_size) = (false, true, false);
     (plain.c.preprocessor.optimize, plain.c.preprocessor.optimize_size) = (false, false);
+    (plain.c.settings, plain.fragment.settings) = (plain.settings, plain.settings);
     plain
 }
 
 fn name_of_level(options: &Options) -> String {
     let names = |passes: &[limpide_opt::Pass]| passes.iter().map(|pass| pass.name).collect::<Vec<_>>();
     match names(&options.opt.passes) {
-        chosen if chosen == names(&options.opt.level.passes()) => format!("-{:?}", options.opt.level),
+        chosen if chosen == names(&limpide_opt::passes_of(options.settings.level)) => {
+            format!("-{:?}", options.settings.level)
+        }
         chosen => format!("-fpasses={}", chosen.join(",")),
     }
 }

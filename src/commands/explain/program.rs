@@ -31,7 +31,7 @@ pub fn explain(arguments: &Arguments, source: &Source, options: &Options, words:
         );
     }
     let has_passes = !options.opt.passes.is_empty();
-    let mut page = Page::new(format!("{}, -{:?}", options.target().triple(), options.opt.level));
+    let mut page = Page::new(format!("{}, -{:?}", options.target().triple(), options.settings.level));
     page.add_file(&source.name().to_string_lossy(), source.read()?);
 
     let request = Request { function: arguments.function.clone(), steps: true, per_statement: false };

@@ -153,8 +153,18 @@ impl Checker<'_> {
         self.close_scope(end);
         let Body { parameters, flags, .. } = std::mem::take(&mut self.body);
         let locals = List::between(open.first_local, self.unit.locals.len());
-        let function =
-            Function { global: open.global, ty: open.ty, parameters, locals, labels, body, scope, end, flags };
+        let function = Function {
+            global: open.global,
+            ty: open.ty,
+            parameters,
+            locals,
+            labels,
+            body,
+            scope,
+            end,
+            flags,
+            settings: Default::default(),
+        };
         self.unit.globals[open.global].definition = Definition::Function(self.unit.functions.push(function));
     }
 

@@ -94,8 +94,11 @@ impl Lowering<'_> {
             Some(result) if self.options.fold_constants => result,
             _ => {
                 let is_ring = matches!(op, ir::BinaryOp::Add | ir::BinaryOp::Sub | ir::BinaryOp::Mul);
-                let no_overflow = is_ring && repr.signed && fills_register && !self.options.wrap_signed;
-                self.code.compute(ty, |dst| Inst::Binary { dst, op, ty, left, right, no_overflow })
+                let no_overflow = is_ring
+                    && repr.signed
+                    && fills_register
+                    && self.code.func.settings.signed_overflow == ir::SignedOverflow::Undefined;
+                self.code.compute(ty, |dst| Inst::Binary { dst, op, ty, left, right, no_overflow, is_address: false })
             }
         };
         if fills_register { Value::Scalar(result) } else { self.wrapped(Value::Scalar(result), repr) }

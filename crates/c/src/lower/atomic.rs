@@ -113,7 +113,8 @@ impl Lowering<'_> {
         let (ty, repr) = (update.target_ty, self.repr(update.target_ty));
         let is_sum = matches!(update.op, BinaryOp::Add | BinaryOp::Sub) && self.repr(update.value_ty).is_int();
         // Atomic arithmetic wraps, even on signed types.
-        let wrap_signed = std::mem::replace(&mut self.options.wrap_signed, true);
+        let overflow =
+            std::mem::replace(&mut self.code.func.settings.signed_overflow, limpide_ir::SignedOverflow::Wraps);
         let old = match self.cell(address, ty) {
             Some(cell) if is_sum && repr.class == Class::Int && !repr.padded => {
                 let difference = self.updated(Value::Scalar(Operand::Int(0)), update).scalar();
@@ -131,7 +132,7 @@ impl Lowering<'_> {
             None => self.update_by_calls(address, update),
         };
         let result = if want == Want::New { self.updated(old, update) } else { old };
-        self.options.wrap_signed = wrap_signed;
+        self.code.func.settings.signed_overflow = overflow;
         result
     }
 

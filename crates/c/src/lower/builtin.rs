@@ -166,7 +166,7 @@ impl Lowering<'_> {
             return Operand::Int(if kind < 2 { -1 } else { 0 });
         }
         let address = self.scalar(pointer);
-        self.code.intrinsic(Intrinsic::ObjectSize { kind }, &[address], Some(self.pointer))
+        self.code.intrinsic(Intrinsic::ObjectSize { kind, dynamic: false }, &[address], Some(self.pointer))
     }
 
     /// A frame begins with the address of the caller's frame, and the return address follows that.

@@ -105,6 +105,7 @@ impl Lowering<'_> {
 
     pub(super) fn emit_call(&mut self, callee: Callee, arguments: &[(Value, Type)], to: Option<Destination>) -> Value {
         let mut call = Box::new(Call {
+            exception: None,
             callee: callee.address,
             args: SmallVec::new(),
             results: SmallVec::new(),

@@ -1,15 +1,15 @@
 //! A function's way in and out: its parameters, its result, and whether it gets a canary.
 
+use super::Lowering;
 use super::call::{are_joined, result_pass};
 use super::convention::Convention;
 use super::local::Storage;
 use super::place::{Object, Place};
 use super::value::{Class, Value};
-use super::{Lowering, StackProtector};
 use crate::tree::{ExprId, Function, FunctionFlags, FunctionId, GlobalFlags, LocalFlags, LocalId};
 use crate::types::{Qualifiers, Type};
 use limpide_abi::{Assigner, Passing, Pieces, Returning, VariadicBuffer};
-use limpide_ir::{self as ir, Attributes, Operand, Pass, Var};
+use limpide_ir::{self as ir, Attributes, Operand, Pass, StackProtector, Var};
 use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
@@ -44,6 +44,7 @@ impl Lowering<'_> {
         let calls_setjmp = function.flags.contains(FunctionFlags::CALLS_SETJMP);
         self.code.restart(id, global.at);
         self.code.func.calls_setjmp = calls_setjmp;
+        self.code.func.settings = function.settings;
         self.temporaries.clear();
         self.expansions.restart();
         self.forget_locals_and_labels(function);
@@ -184,7 +185,7 @@ impl Lowering<'_> {
     }
 
     fn needs_canary(&self, function: &Function) -> bool {
-        let level = self.options.stack_protector;
+        let level = function.settings.protections.stack_protector;
         if level == StackProtector::None || self.unit[function.global].flags.contains(GlobalFlags::NO_STACK_PROTECTOR) {
             return false;
         }

@@ -112,7 +112,7 @@ impl Lowering<'_> {
     /// The library's function is still called for a negative operand, to set `errno`.
     fn square_root(&mut self, function: ir::GlobalId, x: Operand, ty: Type) -> Operand {
         let register = self.repr(ty).register;
-        if self.options.math_errno {
+        if self.code.func.settings.float.errno {
             let (report, done) = (self.code.new_block(), self.code.new_block());
             let is_negative = Test { cond: Cond::FLt, ty: register, left: x, right: Operand::from_bits(register, 0) };
             self.code.branch(is_negative, report, done, Hint::Unlikely);

@@ -40,7 +40,7 @@ mod value;
 mod vector;
 mod wide;
 
-pub use options::{Options, StackProtector};
+pub use options::Options;
 
 use crate::tree::{ExprId, LabelId, LocalId, Unit};
 use crate::types::{Type, Types};
@@ -86,9 +86,8 @@ pub struct Lowering<'u> {
 
 impl<'u> Lowering<'u> {
     /// The unit must be free of errors. `module` starts empty but for the unit's names.
-    pub fn new(unit: &'u Unit, module: Module, mut options: Options) -> Self {
-        options.wrap_signed |= unit.leniency.wrap_signed;
-        options.strict_aliasing &= !unit.leniency.any_aliasing;
+    pub fn new(unit: &'u Unit, module: Module, options: Options) -> Self {
+        let strict_aliasing = unit.functions.iter().all(|function| function.settings.strict_aliasing);
         let target = module.target;
         let mut lowering = Lowering {
             unit,
@@ -96,7 +95,7 @@ impl<'u> Lowering<'u> {
             options,
             target,
             pointer: target.pointer(),
-            reprs: Repr::table(&unit.types, options.strict_aliasing),
+            reprs: Repr::table(&unit.types, strict_aliasing),
             layouts: layout::Layouts::default(),
             symbols: symbols::Symbols::new(unit, module, options),
             describer: options.debug_info.then(debug::Describer::default),

@@ -131,7 +131,8 @@ impl Lowering<'_> {
         let record = &self.types.records[record_id];
         let outer = self.place(whole).object();
         let address = self.displaced(outer.address, field.offset as i64);
-        let is_typed = self.options.optimize && self.options.strict_aliasing && !outer.untyped && !record.is_union;
+        let is_typed =
+            self.options.optimize && self.code.func.settings.strict_aliasing && !outer.untyped && !record.is_union;
         let object = if is_typed && !self.types.may_alias(whole_ty) {
             let position = u16::try_from(id.index() - record.fields.range().start).unwrap_or(BIT_FIELD_MEMBER);
             let is_last = id.index() + 1 == record.fields.range().end;

@@ -131,7 +131,7 @@ impl<'u> Symbols<'u> {
         {
             declared.linkage = Linkage::External;
         }
-        let is_standard = global.flags.contains(GlobalFlags::BUILTIN) || self.options.builtins;
+        let is_standard = global.flags.contains(GlobalFlags::BUILTIN) || self.module.settings.builtins;
         let is_library = is_standard && declared.kind == GlobalKind::Function && declared.linkage != Linkage::Internal;
         if is_library && !declared.is_defined() {
             declared.attributes |= Attributes::LIBRARY;

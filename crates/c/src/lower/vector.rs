@@ -72,12 +72,13 @@ impl Lowering<'_> {
             return packed;
         }
         // Lanes wrap, as the processors' do and as programs that use vectors expect.
-        let wrap_signed = std::mem::replace(&mut self.options.wrap_signed, true);
+        let overflow =
+            std::mem::replace(&mut self.code.func.settings.signed_overflow, limpide_ir::SignedOverflow::Wraps);
         let result = self.build_vector(ty, |this, index| {
             let (left, right) = (this.lane(left, ty, index), this.lane(right, ty, index));
             this.binary(op, this.element_type(ty), left, right)
         });
-        self.options.wrap_signed = wrap_signed;
+        self.code.func.settings.signed_overflow = overflow;
         result
     }
 

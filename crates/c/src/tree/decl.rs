@@ -292,6 +292,8 @@ pub struct Function {
     /// The closing brace.
     pub end: Loc,
     pub flags: FunctionFlags,
+    /// After its attributes, and the pragmas around it and in it.
+    pub settings: limpide_ir::Settings,
 }
 
 #[derive(Clone, Copy, Debug)]

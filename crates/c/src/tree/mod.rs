@@ -13,7 +13,6 @@ pub use expr::*;
 pub use stmt::*;
 
 use crate::constant::Value;
-use crate::leniency::Leniency;
 use crate::types::{Field, FieldId, Types};
 use index_vec::IndexVec;
 use limpide_abi::VectorRegisters;
@@ -79,7 +78,6 @@ macro_rules! unit {
             pub types: Types,
             /// The text of each `asm` at file scope.
             pub file_asm: Vec<Bytes>,
-            pub(crate) leniency: Leniency,
             /// What the command line says.
             pub(crate) vector_registers: VectorRegisters,
             /// The `const` locals whose initializers are constant.
@@ -90,9 +88,9 @@ macro_rules! unit {
 
         impl Unit {
             pub fn new(types: Types) -> Unit {
-                let (file_asm, leniency, vector_registers, local_constants) = Default::default();
+                let (file_asm, vector_registers, local_constants) = Default::default();
                 Unit {
-                    types, file_asm, leniency, vector_registers, local_constants,
+                    types, file_asm, vector_registers, local_constants,
                     $($arena: IndexVec::new(),)* $($pool: Vec::new(),)*
                 }
             }

@@ -30,6 +30,7 @@ pub(super) fn list<T>(items: impl IntoIterator<Item = T>, print: impl FnMut(T) -
 /// The `no_overflow` of an instruction for which it means something.
 fn overflow_promise(inst: &Inst) -> Option<bool> {
     match *inst {
+        Inst::Binary { is_address: true, .. } => None,
         Inst::Binary { op: BinaryOp::Add | BinaryOp::Sub | BinaryOp::Mul, no_overflow, .. } => Some(no_overflow),
         _ => None,
     }
@@ -150,7 +151,10 @@ impl<'a> Printer<'a> {
     /// An instruction wherever it may stand.
     pub fn detached(&self, inst: &Inst) -> String {
         let mut results = Vec::new();
-        inst.for_each_result(|&var| results.push(self.definition(var)));
+        match inst {
+            Inst::Call(call) => results.extend(call.results.iter().map(|&var| self.definition(var))),
+            _ => inst.for_each_result(|&var| results.push(self.definition(var))),
+        }
         if results.is_empty() || matches!(inst, Inst::Asm(_)) {
             self.expression(inst)
         } else {
@@ -225,7 +229,8 @@ impl<'a> Printer<'a> {
         };
         let args = list(&call.args, |arg| self.typed(arg.value, arg.ty) + &pass_mark(arg.pass));
         let flags: String = call.flags.iter_names().map(|(name, _)| format!(" !{}", name.to_lowercase())).collect();
-        format!("{callee}({args}){flags}")
+        let exception = call.exception.map(|var| format!(" unwind {}", self.definition(var))).unwrap_or_default();
+        format!("{callee}({args}){flags}{exception}")
     }
 
     fn switch(&self, switch: &Switch) -> String {
@@ -286,6 +291,7 @@ impl<'a> Printer<'a> {
                 AliasTag { class, record: 0, member: 0 } => format!(" !{}", class.spelling()),
                 AliasTag { class, record, member } => format!(" !{}.{record}.{member}", class.spelling()),
             },
+            Inst::Binary { is_address: true, .. } => " !address".into(),
             Inst::Branch { hint: Hint::Likely, .. } => " !likely".into(),
             Inst::Branch { hint: Hint::Unlikely, .. } => " !unlikely".into(),
             _ => match overflow_promise(inst) {

@@ -3,8 +3,8 @@
 use super::print::{Printer, list, pass_mark};
 use super::spelling::{Spelled, is_name, quoted};
 use crate::{
-    Attributes, Data, DataRefKind, Definition, Function, Global, GlobalId, GlobalKind, Inst, Linkage, Module, Operand,
-    Type, Visibility,
+    AllocationSize, Attributes, Data, DataRefKind, Definition, Function, Global, GlobalId, GlobalKind, Inst, Linkage,
+    Module, Operand, Scope, Settings, SlotContents, Type, Visibility,
 };
 use index_vec::{IndexVec, index_vec};
 use std::fmt::Write;
@@ -48,6 +48,10 @@ fn properties(module: &Module, global: &Global) -> String {
     words.extend(global.attributes.iter_names().map(|(name, _)| name.to_lowercase()));
     words.extend((global.align != 1).then(|| format!("align {}", global.align)));
     words.extend(global.section.map(|name| format!("section {}", quoted(module.names.bytes(name)))));
+    if let Some(AllocationSize { size, count }) = global.allocation_size {
+        words.push(format!("allocates {size}"));
+        words.extend(count.map(|count| format!("* {count}")));
+    }
     words.iter().map(|word| format!(" {word}")).collect()
 }
 
@@ -93,8 +97,12 @@ impl Printer<'_> {
             .map(|it| self.definition(it.var) + &pass_mark(it.pass) + if it.restrict { " !restrict" } else { "" })
             .collect();
         params.extend(func.variadic.then(|| "...".into()));
+        // The text means the same with the flags that it was printed with, and with none but the level.
+        let bases = [module.settings, Settings { level: module.settings.level, ..Settings::default() }];
+        let flags = func.settings.flags_from(&bases).join(" ");
+        let settings = if flags.is_empty() { flags } else { format!(" settings {}", quoted(flags.as_bytes())) };
         format!(
-            "function {}({}){}{}{}{}{}",
+            "function {}({}){}{}{}{}{}{settings}",
             global_name(module, func.global),
             params.join(", "),
             results(&func.results),
@@ -120,9 +128,19 @@ impl Printer<'_> {
         if !defaults.is_empty() {
             _ = writeln!(out, "{:width$}input {defaults}", "");
         }
+        for (scope, parent) in func.scopes.inner() {
+            _ = writeln!(out, "{:width$}scope {} in {}", "", scope.index(), parent.index());
+        }
         for &slot in &self.naming.used_slots {
             let data = func.slots[slot];
-            _ = writeln!(out, "{:width$}slot {} size {} align {}", "", self.slot(slot), data.size, data.align);
+            _ = write!(out, "{:width$}slot {} size {} align {}", "", self.slot(slot), data.size, data.align);
+            if data.scope != Scope::OUTERMOST {
+                _ = write!(out, " scope {}", data.scope.index());
+            }
+            if data.contents != SlotContents::Plain {
+                _ = write!(out, " {}", data.contents.spelling());
+            }
+            out.push('\n');
         }
         for &var in &self.naming.unassigned {
             _ = writeln!(out, "{:width$}{} {}", "", func.type_of(var).name(), self.var(var));

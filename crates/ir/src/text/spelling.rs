@@ -1,7 +1,8 @@
 //! The words of the text form. The printer and the parser share these tables, so they cannot disagree.
 
 use crate::{
-    AliasClass, AtomicOp, BinaryOp, Cond, Conversion, Intrinsic, Linkage, MemoryOrder, Type, UnaryOp, Visibility, X87Op,
+    AliasClass, AtomicOp, BinaryOp, Cond, Conversion, Intrinsic, Linkage, MemoryOrder, Scope, SlotContents, Type,
+    UnaryOp, Visibility, X87Op,
 };
 use std::fmt::Write;
 
@@ -39,9 +40,12 @@ spell!(BinaryOp: Add | FAdd "+", Sub | FSub "-", Mul | FMul "*", SDiv | FDiv "/"
 spell!(UnaryOp: Neg | FNeg "neg", Not "~", LeadingZeros "clz", TrailingZeros "ctz", CountOnes "popcount",
     ByteSwap "bswap", FAbs "fabs", FSqrt "fsqrt");
 spell!(Cond: Eq | FEq "==", Ne | FNe "!=", SLt | FLt "<", SLe | FLe "<=", SGt | FGt ">", SGe | FGe ">=",
-    ULt "ult", ULe "ule", UGt "ugt", UGe "uge", FUnordered "unordered");
+    ULt "ult", ULe "ule", UGt "ugt", UGe "uge", FUnordered "unordered",
+    FQuietLt "isless", FQuietLe "islessequal", FQuietGt "isgreater", FQuietGe "isgreaterequal");
 spell!(Conversion: SignExtend "sext", ZeroExtend "zext", Truncate "trunc", SignedToFloat "itof",
-    UnsignedToFloat "utof", FloatToSigned "ftoi", FloatToUnsigned "ftou", FloatToFloat "ftof", Bitcast "bitcast");
+    UnsignedToFloat "utof", FloatToSigned "ftoi", FloatToUnsigned "ftou", FloatToFloat "ftof", Bitcast "bitcast",
+    AddressToInteger "ptrtoint", IntegerToAddress "inttoptr");
+spell!(SlotContents: Plain "plain", Addressed "addressed", Array "array", SmallBuffer "small_buffer", Buffer "buffer");
 spell!(AliasClass: Any "any", Short "short", Int "int", Long "long", Float "float", Double "double",
     Pointer "pointer");
 spell!(MemoryOrder: Relaxed "relaxed", Acquire "acquire", Release "release", AcquireRelease "acq_rel",
@@ -125,7 +129,10 @@ pub(super) fn intrinsic_name(op: Intrinsic) -> String {
         X87(X87Op::To(ty)) => format!("x87_to.{}", ty.name()),
         Vector(op) => format!("vector.{op}"),
         IsConstant(ty) => format!("is_constant.{}", ty.name()),
-        ObjectSize { kind } => format!("object_size.{kind}"),
+        ObjectSize { kind, dynamic: false } => format!("object_size.{kind}"),
+        ObjectSize { kind, dynamic: true } => format!("dynamic_object_size.{kind}"),
+        Member => "member".into(),
+        EnterScope(scope) => format!("enter_scope.{}", scope.index()),
     }
 }
 
@@ -143,7 +150,9 @@ pub(super) fn named_intrinsic(name: &str) -> Option<Intrinsic> {
         ["x87_from", ty] => X87(X87Op::From(Type::from_spelling(ty)?)),
         ["x87_to", ty] => X87(X87Op::To(Type::from_spelling(ty)?)),
         ["is_constant", ty] => IsConstant(Type::from_spelling(ty)?),
-        ["object_size", kind] => ObjectSize { kind: kind.parse().ok()? },
+        ["object_size", kind] => ObjectSize { kind: kind.parse().ok()?, dynamic: false },
+        ["dynamic_object_size", kind] => ObjectSize { kind: kind.parse().ok()?, dynamic: true },
+        ["enter_scope", scope] => EnterScope(Scope::from_raw(scope.parse().ok()?)),
         [atomic, ty, order] => {
             let (ty, order) = (Type::from_spelling(ty)?, Spelled::from_spelling(order)?);
             match atomic.strip_prefix("atomic_")? {
@@ -153,7 +162,7 @@ pub(super) fn named_intrinsic(name: &str) -> Option<Intrinsic> {
                 update => AtomicUpdate(Spelled::from_spelling(update)?, ty, order),
             }
         }
-        _ => [StackSave, StackRestore, VaStart, FrameAddress, ReturnAddress, ThreadLocal, Trap]
+        _ => [StackSave, StackRestore, VaStart, FrameAddress, ReturnAddress, ThreadLocal, Trap, Member]
             .into_iter()
             .find(|&op| intrinsic_name(op) == name)?,
     })

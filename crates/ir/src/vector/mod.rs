@@ -140,7 +140,7 @@ impl VectorOp {
             VectorOp::Extract(lane, index) | VectorOp::Insert(lane, index) => {
                 lane != V128 && usize::from(index) < lane.lanes()
             }
-            VectorOp::Compare(cond, lane) => lane != V128 && cond.is_float() == lane.is_float(),
+            VectorOp::Compare(cond, lane) => lane != V128 && cond.is_float() == lane.is_float() && cond.plain() == cond,
             VectorOp::Lanes(op, lane) => match op {
                 Neg | Not | Abs | SignMask | Add | Sub | Mul | And | Or | Xor | AndNot | Min | Max | Select => {
                     lane != V128

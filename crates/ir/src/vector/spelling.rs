@@ -60,7 +60,7 @@ impl VectorOp {
             [word, ty] => {
                 let lane = lane(ty)?;
                 let is_named = |&cond: &Cond| CONDITIONS[cond as usize] == word && cond.is_float() == lane.is_float();
-                match Cond::ALL.into_iter().find(is_named) {
+                match Cond::ALL.into_iter().filter(|cond| cond.plain() == *cond).find(is_named) {
                     Some(cond) => VectorOp::Compare(cond, lane),
                     None => VectorOp::Lanes(LANE_OPS.iter().find(|row| row.1 == word)?.0, lane),
                 }

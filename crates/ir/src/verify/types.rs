@@ -2,8 +2,8 @@
 
 use super::Fault;
 use crate::{
-    AsmPlace, Conversion, Function, GlobalKind, Inst, Intrinsic, IntrinsicCall, Module, Operand, Pass, Target, Test,
-    Type, Var, X87Op,
+    AsmPlace, BinaryOp, Conversion, Function, GlobalKind, Inst, Intrinsic, IntrinsicCall, Module, Operand, Pass,
+    Target, Test, Type, Var, X87Op,
 };
 
 /// The type of an operand that can have only one.
@@ -113,7 +113,9 @@ impl Checker<'_> {
             Inst::Unary { dst, op, ty, value } => {
                 operator_suits(op.is_float(), ty).and(self.result(dst, ty)).and(self.operand(value, ty))
             }
-            Inst::Binary { dst, op, ty, left, right, .. } => {
+            Inst::Binary { dst, op, ty, left, right, is_address, .. } => {
+                let is_sum = matches!(op, BinaryOp::Add | BinaryOp::Sub) && ty == self.pointer;
+                require(!is_address || is_sum, "an address is a sum or a difference of the target's address type")?;
                 operator_suits(op.is_float(), ty).and(self.result(dst, ty))?;
                 self.operand(left, ty).and(self.operand(right, ty))
             }
@@ -132,6 +134,7 @@ impl Checker<'_> {
             Inst::FillMemory { to, .. } => self.operand(to, self.pointer),
             Inst::Call(ref call) => {
                 self.operand(call.callee, self.pointer)?;
+                call.exception.map_or(Ok(()), |var| self.result(var, self.pointer))?;
                 let results = call.results.iter().map(|&var| self.func.type_of(var));
                 self.signature(call.args.iter().map(|arg| (arg.ty, arg.pass)), results)?;
                 call.args.iter().try_for_each(|arg| {
@@ -179,6 +182,7 @@ impl Checker<'_> {
             FloatToSigned | FloatToUnsigned => from.is_float() && to.is_int(),
             FloatToFloat => from.is_float() && to.is_float() && from != to,
             Bitcast => from.bytes() == to.bytes() && from != to,
+            AddressToInteger | IntegerToAddress => from == self.pointer && to == self.pointer,
         };
         if !valid {
             return Err(format!("this conversion does not lead from {} to {}", from.name(), to.name()));
@@ -189,7 +193,11 @@ impl Checker<'_> {
     fn intrinsic(&self, call: &IntrinsicCall) -> Verdict {
         use Intrinsic::*;
         let (arity, result) = match call.op {
-            Trap | Fence(_) => (0, None),
+            EnterScope(scope) if scope.index() >= self.func.scopes.count() => {
+                return Err("the scope does not exist".into());
+            }
+            Trap | Fence(_) | EnterScope(_) => (0, None),
+            Member => (2, Some(self.pointer)),
             StackSave | FrameAddress | ReturnAddress => (0, Some(self.pointer)),
             StackRestore | VaStart | Prefetch { .. } => (1, None),
             Alloca { .. } | ThreadLocal | ObjectSize { .. } => (1, Some(self.pointer)),

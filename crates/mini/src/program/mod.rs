@@ -40,7 +40,7 @@ pub(crate) fn support(module: &mut Module, name: &str) -> GlobalId {
 
 fn call(callee: GlobalId, args: &[Arg], results: &[Var]) -> Inst {
     let (callee, flags) = (Operand::Global(callee, 0), CallFlags::empty());
-    Inst::Call(Box::new(Call { callee, args: args.into(), results: results.into(), flags }))
+    Inst::Call(Box::new(Call { callee, args: args.into(), results: results.into(), flags, exception: None }))
 }
 
 fn missing_group(module: &Module) -> Option<&'static str> {

@@ -40,13 +40,13 @@ impl Cc {
             Cond::Ne | Cond::FNe => Cc::Ne,
             Cond::SLt => Cc::Lt,
             Cond::SLe => Cc::Le,
-            Cond::SGt | Cond::FGt => Cc::Gt,
-            Cond::SGe | Cond::FGe => Cc::Ge,
+            Cond::SGt | Cond::FGt | Cond::FQuietGt => Cc::Gt,
+            Cond::SGe | Cond::FGe | Cond::FQuietGe => Cc::Ge,
             Cond::ULt => Cc::Lo,
-            Cond::ULe | Cond::FLe => Cc::Ls,
+            Cond::ULe | Cond::FLe | Cond::FQuietLe => Cc::Ls,
             Cond::UGt => Cc::Hi,
             Cond::UGe => Cc::Hs,
-            Cond::FLt => Cc::Mi,
+            Cond::FLt | Cond::FQuietLt => Cc::Mi,
             Cond::FUnordered => Cc::Vs,
         }
     }

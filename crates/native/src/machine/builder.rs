@@ -7,7 +7,7 @@ use super::draft::{Draft, Item, Node};
 use super::survey::is_bare_return;
 use super::{Constant, FrameSlot, Function, Move, Operation, Pin, RegData, Survey};
 use crate::reg::{Reg, RegClass};
-use limpide_ir::{self as ir, Access, Address, Block, Effect, Inst, InstId, Module, Operand, Type, Var};
+use limpide_ir::{self as ir, Access, Address, Block, Inst, InstId, Module, Operand, Type, Var};
 use limpide_source::Span;
 use smallvec::SmallVec;
 
@@ -125,7 +125,7 @@ impl<'a, T: Operation> Builder<'a, T> {
     }
 
     fn is_needed(&self, inst: &Inst) -> bool {
-        let mut is_needed = inst.effect() >= Effect::Pinned;
+        let mut is_needed = inst.is_terminator() || inst.effects(self.func.settings.float).are_lasting();
         inst.for_each_result(|&var| is_needed |= self.draft.regs[var].is_some());
         is_needed && !inst.is_phi()
     }

@@ -3,7 +3,7 @@
 use super::survey::PhiInput;
 use index_vec::IndexVec;
 use limpide_analysis::{Groups, refill};
-use limpide_ir::{Block, Effect, Function, Inst, InstId, Intrinsic, Operand, Pass, Slot, Var};
+use limpide_ir::{Block, Function, Inst, InstId, Intrinsic, Operand, Pass, Slot, Var};
 
 #[derive(Clone, Copy, Debug)]
 pub struct VarFacts {
@@ -84,7 +84,7 @@ impl Facts {
                     }
                     _ => inst.for_each_operand(|&operand| note_use(operand, UseKind::Value)),
                 }
-                epoch += u32::from(inst.effect() >= Effect::Pinned);
+                epoch += u32::from(inst.is_terminator() || inst.effects(func.settings.float).are_lasting());
                 stretch += u32::from(ends_stretch(inst));
                 inst.for_each_result(|&var| (self.vars[var].definition, self.vars[var].stretch) = (Some(id), stretch));
             }

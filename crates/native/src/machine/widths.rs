@@ -110,7 +110,7 @@ impl Widths {
                         self.share(dst, value, true);
                     }
                     Inst::Convert { dst, op, from, to, value } => self.convert(dst, op, from, to, value),
-                    Inst::Binary { dst, op, ty, left, right, no_overflow } if ty.is_int() => {
+                    Inst::Binary { dst, op, ty, left, right, no_overflow, .. } if ty.is_int() => {
                         self.widths[dst] = Width::clean(self.binary(op, ty, left, right, no_overflow).min(ty.bits()));
                     }
                     Inst::Unary { dst, op: UnaryOp::CountOnes, .. } => self.widths[dst] = Width::clean(7),

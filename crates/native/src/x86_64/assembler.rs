@@ -8,9 +8,10 @@ use super::operand::Cc;
 use super::print::Printed;
 use crate::buffer::Buffer;
 use crate::code::{FunctionCode, Label, Mark};
-use crate::options::{Options, Protections};
+use crate::options::Options;
 use crate::syntax::WriteText;
 use index_vec::IndexVec;
+use limpide_ir::Protections;
 use limpide_ir::{GlobalId, Module};
 
 /// What takes the place of an elastic part until its length is known.

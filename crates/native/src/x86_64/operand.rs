@@ -187,10 +187,10 @@ impl Cc {
             Cond::SLe => Cc::Le,
             Cond::SGt => Cc::G,
             Cond::SGe => Cc::Ge,
-            Cond::ULt | Cond::FLt => Cc::B,
-            Cond::ULe | Cond::FLe => Cc::Be,
-            Cond::UGt | Cond::FGt => Cc::A,
-            Cond::UGe | Cond::FGe => Cc::Ae,
+            Cond::ULt | Cond::FLt | Cond::FQuietLt => Cc::B,
+            Cond::ULe | Cond::FLe | Cond::FQuietLe => Cc::Be,
+            Cond::UGt | Cond::FGt | Cond::FQuietGt => Cc::A,
+            Cond::UGe | Cond::FGe | Cond::FQuietGe => Cc::Ae,
             Cond::FUnordered => Cc::P,
         }
     }

@@ -10,10 +10,10 @@ use super::operand::{Base, Callee, Mem, RegImm, RegMem, RegMemImm, Size};
 use super::print::register;
 use super::regs::{R11, RAX, RBP, RSP};
 use crate::code::Symbol;
-use crate::options::Protections;
 use crate::reg::Reg;
 use crate::syntax::WriteText;
 use limpide_ir::Attributes;
+use limpide_ir::Protections;
 use object::elf;
 
 /// The least that the guard below a stack can be.

@@ -57,7 +57,7 @@ pub fn obstacle(call: &Call, caller: &Function, callee: &Callee, cx: &Context) -
     let is_forced = global.has(Attributes::ALWAYS_INLINE);
     callee.obstacle.or(if global.has(Attributes::NEVER_INLINE | Attributes::RETURNS_TWICE) {
         Some("it is marked noinline")
-    } else if !cx.options.inline && !is_forced {
+    } else if !cx.settings.inline && !is_forced {
         Some("-fno-inline forbids it")
     } else if cx.module.is_replaceable(callee.func.global) && !is_forced {
         Some("the linker may replace it")
@@ -120,7 +120,7 @@ fn judge(func: &Function, site: &Site, cx: &mut Context) -> Verdict {
     let is_hot = frequency >= HOT_FREQUENCY;
     let allowed = if global.has(Attributes::INLINE_HINT) { HINTED_GROWTH } else { PLAIN_GROWTH }
         * if is_hot { HOT_FACTOR } else { 1.0 }
-        * match cx.options.level {
+        * match cx.settings.level {
             Level::O1 => 0.5,
             Level::O3 => 2.5,
             _ => 1.0,

@@ -59,7 +59,7 @@ impl<'a> Induction<'a> {
             let Inst::Phi { dst: var, ref inputs } = func[phi] else { return None };
             let mut updates = inputs.iter().filter(|input| input.0 != preheader).map(|input| input.1);
             let increment = definitions.of(updates.next().filter(|&first| updates.all(|other| other == first))?)?;
-            let Inst::Binary { dst: next, op: BinaryOp::Add, ty, left, right: Operand::Int(step), no_overflow } =
+            let Inst::Binary { dst: next, op: BinaryOp::Add, ty, left, right: Operand::Int(step), no_overflow, .. } =
                 func[increment]
             else {
                 return None;

@@ -24,7 +24,7 @@ pub fn run(func: &mut Function, cx: &mut Context) -> bool {
         return false;
     }
     let (cfg, loops, (definitions, uses)) = (cx.cfg(func), cx.loops(func), Definitions::with_use_counts(func));
-    let limit = match cx.options.level {
+    let limit = match cx.settings.level {
         _ if cx.prefers_size() => 8,
         Level::O3 => 4 * MAX_SIZE,
         _ => MAX_SIZE,

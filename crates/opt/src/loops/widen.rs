@@ -113,7 +113,15 @@ impl Widener<'_> {
                 if !self.induction.is_invariant(self.func, self.definitions, value) =>
             {
                 let (left, right) = (self.widened(left, op, site), self.widened(right, op, site));
-                self.emit(site, |dst| Inst::Binary { dst, op: arithmetic, ty: I64, left, right, no_overflow: true })
+                self.emit(site, |dst| Inst::Binary {
+                    dst,
+                    op: arithmetic,
+                    ty: I64,
+                    left,
+                    right,
+                    no_overflow: true,
+                    is_address: false,
+                })
             }
             _ => self.extended_early(value, op),
         }

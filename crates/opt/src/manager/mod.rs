@@ -23,15 +23,9 @@ const PARALLEL_WAVE: usize = 1000;
 
 #[derive(Clone, Debug)]
 pub struct Options {
-    /// Sets the passes' thresholds.
-    pub level: Level,
     pub passes: Vec<Pass>,
-    /// Floating-point arithmetic may be reordered.
-    pub fast_math: bool,
-    /// Whether functions that are not `always_inline` may be inlined.
-    pub inline: bool,
-    /// Whether the pass `vectorize` may act.
-    pub vectorize: bool,
+    /// The user named the passes, so they run whatever the module's level is.
+    pub are_chosen: bool,
     /// Runs the verifier after each pass.
     pub verify: bool,
     /// Stops optimizing after this many [`Run`]s. Their order is fixed, so a bisection can find a faulty one.
@@ -44,13 +38,10 @@ pub struct Options {
 
 impl Options {
     pub fn new(level: Level) -> Options {
-        let (passes, verify) = (level.passes(), cfg!(debug_assertions));
+        let verify = cfg!(debug_assertions);
         Options {
-            level,
-            passes,
-            fast_math: false,
-            inline: true,
-            vectorize: true,
+            passes: crate::passes_of(level),
+            are_chosen: false,
             verify,
             budget: None,
             timed: false,

@@ -49,6 +49,7 @@ impl Worker {
         let mut cx = Context {
             module: stage.module,
             options: stage.options,
+            settings: job.func.settings,
             callees: stage.callees,
             analyses: &mut self.analyses,
             notes: Notes { observer: notes.observer.map(|it| it as _), pass: "" },

@@ -114,7 +114,9 @@ impl<'a> Rewriter<'a> {
         Some(match rewrite {
             Rewrite::Use(value) => Inst::Copy { dst, value },
             Rewrite::Binary(op, left, right) => Inst::binary(dst, op, ty, left, right),
-            Rewrite::Exact(op, left, right) => Inst::Binary { dst, op, ty, left, right, no_overflow: is_exact(old) },
+            Rewrite::Exact(op, left, right) => {
+                Inst::Binary { dst, op, ty, left, right, no_overflow: is_exact(old), is_address: false }
+            }
             Rewrite::Unary(op, value) => Inst::Unary { dst, op, ty, value },
             Rewrite::Convert(op, from, value) => Inst::Convert { dst, op, from, to: ty, value },
             Rewrite::Compare(test) => Inst::Compare { dst, test },

@@ -108,7 +108,7 @@ fn walk(func: &mut Function, cx: &mut Context, mode: Mode) -> bool {
         fuel: FUEL * func.inst_bound(),
         mode,
         changed: false,
-        rules: Rewriter::new(func, cx.module, cx.options.fast_math),
+        rules: Rewriter::new(func, cx.module, func.settings.float.fast),
         cx,
     };
     dominators.preorder().iter().for_each(|&block| walk.visit_block(block));

@@ -31,6 +31,7 @@ pub fn enter_ssa(func: &mut Function, module: &Module) {
     let mut cx = Context {
         module,
         options: &Options::new(Level::O0),
+        settings: func.settings,
         callees: &Default::default(),
         analyses: &mut Default::default(),
         notes: Notes { observer: None, pass: "" },

@@ -29,7 +29,7 @@ use survey::{Surroundings, Survey};
 type Refusal = &'static str;
 
 pub fn run(func: &mut Function, cx: &mut Context) -> bool {
-    if cx.module.target == Target::Wasm32 || cx.prefers_size() || !cx.options.vectorize {
+    if cx.module.target == Target::Wasm32 || cx.prefers_size() || !func.settings.vectorize {
         return false;
     }
     let (cfg, loops) = (cx.cfg(func), cx.loops(func));
@@ -40,7 +40,7 @@ pub fn run(func: &mut Function, cx: &mut Context) -> bool {
         let at = func.loc(func.terminator(loops.latches(id, &cfg).next().unwrap_or(block)));
         let drafted = survey::check_shape(func, loops.blocks(id)).and_then(|()| {
             let (definitions, uses) = facts.get_or_insert_with(|| (Definitions::new(func), use_counts(func)));
-            let around = Surroundings { definitions, uses, fast_math: cx.options.fast_math };
+            let around = Surroundings { definitions, uses, fast_math: func.settings.float.fast };
             let survey = Survey::new(func, block, &around)?;
             let overlaps =
                 dependence::analyse(&survey, aliases.get_or_insert_with(|| Aliases::new(func, module, &cfg)))?;

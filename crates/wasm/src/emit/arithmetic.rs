@@ -143,6 +143,7 @@ impl Emitter<'_> {
             (FloatToUnsigned, I64) => by_width!(self, from, i64_trunc_sat_f32_u, i64_trunc_sat_f64_u),
             (FloatToUnsigned, _) => by_width!(self, from, i32_trunc_sat_f32_u, i32_trunc_sat_f64_u),
             (FloatToFloat, _) if from != to => by_width!(self, from, f64_promote_f32, f32_demote_f64),
+            (AddressToInteger | IntegerToAddress, _) => {}
             (Bitcast, F32 | F64) => by_width!(self, to, f32_reinterpret_i32, f64_reinterpret_i64),
             (Bitcast, _) => by_width!(self, to, i32_reinterpret_f32, i64_reinterpret_f64),
             (Truncate | FloatToFloat | SignExtend | ZeroExtend, _) => {}
@@ -212,10 +213,10 @@ impl Emitter<'_> {
             UGe => by_width!(self, ty, i32_ge_u, i64_ge_u),
             FEq => by_width!(self, ty, f32_eq, f64_eq),
             FNe => by_width!(self, ty, f32_ne, f64_ne),
-            FLt => by_width!(self, ty, f32_lt, f64_lt),
-            FLe => by_width!(self, ty, f32_le, f64_le),
-            FGt => by_width!(self, ty, f32_gt, f64_gt),
-            FGe => by_width!(self, ty, f32_ge, f64_ge),
+            FLt | FQuietLt => by_width!(self, ty, f32_lt, f64_lt),
+            FLe | FQuietLe => by_width!(self, ty, f32_le, f64_le),
+            FGt | FQuietGt => by_width!(self, ty, f32_gt, f64_gt),
+            FGe | FQuietGe => by_width!(self, ty, f32_ge, f64_ge),
             FUnordered => {
                 // Only a NaN differs from itself.
                 for local in [self.set_aside(ty, 0), self.set_aside(ty, 1)] {

@@ -7,7 +7,7 @@ impl Emitter<'_> {
     pub(super) fn intrinsic(&mut self, call: &IntrinsicCall) {
         let args = &call.args;
         let has_result = match call.op {
-            Intrinsic::Prefetch { .. } | Intrinsic::Fence(_) => false,
+            Intrinsic::Prefetch { .. } | Intrinsic::Fence(_) | Intrinsic::EnterScope(_) => false,
             Intrinsic::Trap => {
                 self.body.op().unreachable();
                 false

@@ -58,6 +58,7 @@ impl Body<'_> {
 impl<'a> Parser<'a, '_> {
     pub(super) fn open_body(&mut self, global: GlobalId, at: Loc) {
         self.body = Body { earlier_errors: self.errors.len(), ..Body::new(global, at) };
+        self.body.builder.func.settings = self.module.settings;
     }
 
     /// `x.1` is another variable that the source calls `x`.

@@ -40,7 +40,8 @@ impl Parser<'_, '_> {
         let args = args.map_or_else(|| self.expect("(").and_then(|()| self.closed_list(Self::argument)), Ok)?;
         let mut flags = CallFlags::empty();
         self.marks(|mark| CallFlags::from_name(&mark[0].to_uppercase()).map(|flag| flags |= flag))?;
-        Ok(Some(Inst::Call(Box::new(Call { callee, args: args.into(), results: results.into(), flags }))))
+        let exception = if self.eat("unwind") { Some(self.definition()?) } else { None };
+        Ok(Some(Inst::Call(Box::new(Call { callee, args: args.into(), results: results.into(), flags, exception }))))
     }
 
     fn callee(&mut self) -> Parsed<Operand> {
@@ -103,7 +104,7 @@ impl Parser<'_, '_> {
         let is_variable = self.body.vars.contains_key(token.text) || suffix.parse::<u32>().is_ok();
         let signed_operand = (next.is("&") || next.is("-")) && !is_variable;
         // The printer gives no variable a reserved name, so in its text such a word is always an operator.
-        let is_keyword = self.exact && is_reserved(stem) && !is_variable;
+        let is_keyword = self.exact && is_reserved(stem) && !is_variable && !next.is("(");
         let applies =
             token.kind == Kind::Sign || token.kind == Kind::Word && (self.is_prefix() || signed_operand || is_keyword);
         let start = self.position;
@@ -195,11 +196,13 @@ impl Parser<'_, '_> {
         let (left, right) = (left.at_type(ty)?, self.operand(ty)?);
         let may_overflow = matches!(op, BinaryOp::Add | BinaryOp::Sub | BinaryOp::Mul);
         let mut no_overflow = self.body.no_overflow && may_overflow;
+        let mut is_address = false;
         self.marks(|mark| {
             no_overflow = mark == ["no_overflow"];
-            (may_overflow && (no_overflow || mark == ["wraps"])).then_some(())
+            is_address = mark == ["address"];
+            (may_overflow && (no_overflow || is_address || mark == ["wraps"])).then_some(())
         })?;
-        Ok(Inst::Binary { dst, op, ty, left, right, no_overflow })
+        Ok(Inst::Binary { dst, op, ty, left, right, no_overflow, is_address })
     }
 
     fn select(&mut self, dst: Var, test: Test) -> Parsed<Inst> {

@@ -5,8 +5,8 @@ use super::{GlobalKey, Parsed, Parser, semantic};
 use crate::text::Spelled;
 use crate::text::lex::Kind;
 use crate::{
-    Attributes, Data, DataRef, DataRefKind, Definition, Global, GlobalId, GlobalKind, Initializer, Linkage, Param,
-    Pass, Signature, Target, Type, Visibility,
+    AllocationSize, Attributes, Data, DataRef, DataRefKind, Definition, Global, GlobalId, GlobalKind, Initializer,
+    Linkage, Param, Pass, Signature, Target, Type, Visibility,
 };
 
 pub(super) const FUNCTION_WORDS: [&str; 4] = ["function", "func", "procedure", "proc"];
@@ -101,6 +101,10 @@ impl Parser<'_, '_> {
     fn property(&mut self, id: GlobalId) -> Parsed<bool> {
         if self.eat("align") {
             self.module.globals[id].align = self.alignment()?;
+        } else if self.eat("allocates") {
+            let size = self.integer()?;
+            let count = if self.eat("*") { Some(self.integer()?) } else { None };
+            self.module.globals[id].allocation_size = Some(AllocationSize { size, count });
         } else if self.eat("section") {
             let name = self.string()?;
             self.module.globals[id].section = Some(self.module.names.intern(name));
@@ -260,6 +264,8 @@ impl Parser<'_, '_> {
                 self.body.builder.func.calls_setjmp = true;
             } else if self.eat("forges_pointers") {
                 self.body.builder.func.forges_pointers = true;
+            } else if self.eat("settings") {
+                self.settings()?;
             } else if self.eat("no_overflow") {
                 self.body.no_overflow = true;
             } else if !self.property(id)? {
@@ -275,6 +281,18 @@ impl Parser<'_, '_> {
         }
         self.statements(std::slice::from_ref(&(self.position..end)));
         self.close_function()
+    }
+
+    /// Flags that change the function's settings from the command line's.
+    fn settings(&mut self) -> Parsed<()> {
+        let at = self.peek().at;
+        let flags = self.string()?;
+        for flag in String::from_utf8_lossy(&flags).split_whitespace() {
+            if !self.body.builder.func.settings.apply(flag) {
+                return Err(semantic(at, format!("'{flag}' is not a setting of a function")));
+            }
+        }
+        Ok(())
     }
 
     fn parameter(&mut self) -> Parsed<()> {

@@ -14,7 +14,7 @@ mod textbook;
 pub use textbook::TEXTBOOK_CELLS;
 
 use super::lex::{self, Kind, Token};
-use crate::{GlobalId, Linking, Module, Target, verify};
+use crate::{GlobalId, Linking, Module, Settings, Target, verify};
 use body::Body;
 use limpide_source::{Diagnostic, Loc, Names, Stage, Symbol};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -23,6 +23,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 pub struct Options {
     /// A fragment's outputs, in place of the names that it assigns.
     pub live_out: Option<Vec<String>>,
+    /// Those of a function that names no others.
+    pub settings: Settings,
 }
 
 const MAX_ERRORS: usize = 50;
@@ -64,6 +66,7 @@ pub fn parse(
     options: &Options,
 ) -> Result<Module, Vec<Diagnostic>> {
     let mut module = Module::new(target, linking, Names::default());
+    module.settings = options.settings;
     // Each stray byte is replaced by one, so that positions hold and Latin-1 in a comment is harmless.
     let chunks = source.utf8_chunks().flat_map(|chunk| [chunk.valid(), &"\x1a\x1a\x1a\x1a"[..chunk.invalid().len()]]);
     let source: String = chunks.collect();

@@ -7,7 +7,8 @@ use crate::text::Spelled;
 use crate::text::lex::Kind;
 use crate::text::spelling::is_reserved;
 use crate::{
-    Access, Address, Asm, AsmOperand, AsmPlace, Block, Hint, IndirectJump, Inst, Switch, SwitchCase, Test, Type, Var,
+    Access, Address, Asm, AsmOperand, AsmPlace, Block, Hint, IndirectJump, Inst, Scope, SlotContents, Switch,
+    SwitchCase, Test, Type, Var,
 };
 
 impl Parser<'_, '_> {
@@ -37,6 +38,7 @@ impl Parser<'_, '_> {
             ("store", _) => self.store(suffix)?,
             ("memory", "copy" | "fill") => self.memory(suffix == "fill")?,
             ("asm", "") => self.asm()?,
+            ("scope", "") if next.kind == Kind::Number => return self.scope(),
             ("slot", "") => return self.slot(),
             ("input", "") if next.kind == Kind::Word => return self.list(Self::input_default).map(drop),
             ("nop", "") => return Ok(()),
@@ -161,10 +163,39 @@ impl Parser<'_, '_> {
         let align = if self.eat("align") { self.alignment()? } else { 8 };
         let symbol = self.source_name(name.text);
         let slot = self.body.builder.func.new_slot(size, align, symbol);
+        if self.eat("scope") {
+            self.body.builder.func.slots[slot].scope = self.declared_scope()?;
+        }
+        if let Some(contents) = SlotContents::from_spelling(self.peek().text) {
+            self.advance();
+            self.body.builder.func.slots[slot].contents = contents;
+        }
         match self.body.slots.insert(name.text, slot) {
             None => Ok(()),
             Some(_) => Err(semantic(name.at, format!("the slot '{}' is declared twice", name.text))),
         }
+    }
+
+    /// `scope 2 in 1`.
+    fn scope(&mut self) -> Parsed<()> {
+        let at = self.peek().at;
+        let expected = self.body.builder.func.scopes.count();
+        if self.integer::<usize>()? != expected {
+            return Err(semantic(at, format!("scopes are declared in order, and the next is {expected}")));
+        }
+        self.expect("in")?;
+        let parent = self.declared_scope()?;
+        self.body.builder.func.scopes.add(parent);
+        Ok(())
+    }
+
+    fn declared_scope(&mut self) -> Parsed<Scope> {
+        let at = self.peek().at;
+        let number: usize = self.integer()?;
+        if number >= self.body.builder.func.scopes.count() {
+            return Err(semantic(at, format!("the scope {number} has not been declared")));
+        }
+        Ok(Scope::new(number))
     }
 
     /// The test, and whether a `not` stood before it.

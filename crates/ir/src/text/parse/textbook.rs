@@ -80,6 +80,7 @@ impl<'a> Parser<'a, '_> {
         let results = if self.eat("(") { self.closed_list(Self::definition)? } else { vec![self.definition()?] };
         let callee = self.runtime("read_input");
         Ok(Inst::Call(Box::new(Call {
+            exception: None,
             callee,
             args: Default::default(),
             results: results.into(),

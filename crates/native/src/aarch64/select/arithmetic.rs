@@ -246,6 +246,7 @@ impl Selector<'_> {
             FloatToFloat => FcvtToSingle,
             Bitcast if to.is_int() => FmovToInt,
             Bitcast => FmovToFloat,
+            AddressToInteger | IntegerToAddress => unreachable!("provenance is erased before selection"),
         };
         let src = self.reg(value, from);
         self.form(form, from.min(to), dst, &[src]);

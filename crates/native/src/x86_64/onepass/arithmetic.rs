@@ -183,7 +183,9 @@ impl Translator<'_, '_> {
                 return self.assign(dst, Value::Int(to.signed(from.unsigned(value) as i64)));
             }
             (Conversion::Truncate, Value::Int(value)) => return self.assign(dst, Value::Int(to.signed(value))),
-            (Conversion::Truncate, _) => return self.assign(dst, value),
+            (Conversion::Truncate | Conversion::AddressToInteger | Conversion::IntegerToAddress, _) => {
+                return self.assign(dst, value);
+            }
             (Conversion::SignExtend | Conversion::ZeroExtend, _) if from == to => return self.assign(dst, value),
             (Conversion::UnsignedToFloat | Conversion::FloatToUnsigned | Conversion::Bitcast, _) => {
                 (self.borrowed_reg(from, operand).into(), Some(self.temp(RegClass::of(to))))

@@ -82,8 +82,9 @@ impl Translator<'_, '_> {
                 Some(Value::Reg(self.atomic_read(call)))
             }
             (X87(op), args) => sequences::x87(self, op, args, Self::temp).map(Value::Reg),
+            (EnterScope(_), _) => None,
             (IsConstant(_), &[value]) => Some(Value::Int(value.bits().is_some().into())),
-            (ObjectSize { kind }, _) => Some(Value::Int(if kind < 2 { -1 } else { 0 })),
+            (ObjectSize { kind, .. }, _) => Some(Value::Int(if kind < 2 { -1 } else { 0 })),
             (Vector(op), args) => Some(Value::Reg(self.vector(op, args)?)),
             _ => {
                 self.effect(call);

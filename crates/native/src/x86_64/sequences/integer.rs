@@ -2,10 +2,10 @@
 
 use super::Emit;
 use crate::code::Label;
-use crate::options::Features;
 use crate::reg::{Reg, RegClass};
 use crate::x86_64::inst::{AluOp, BinaryOp, Inst, ShiftOp};
 use crate::x86_64::operand::{Base, Mem, RegMem, Size};
+use limpide_ir::Features;
 
 /// `dst` may be the source.
 pub fn leading_zeros(out: &mut impl Emit, features: Features, size: Size, dst: Reg, src: RegMem) {

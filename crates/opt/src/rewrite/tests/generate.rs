@@ -133,7 +133,7 @@ impl Generator {
 
     fn condition(&mut self, ty: Type) -> Cond {
         let count = self.pick(&[2, 10]);
-        self.pick(if ty.is_float() { &Cond::ALL[10..] } else { &Cond::ALL[..count] })
+        self.pick(if ty.is_float() { &Cond::ALL[10..17] } else { &Cond::ALL[..count] })
     }
 
     fn test(&mut self, builder: &mut Builder, depth: u32) -> Test {
@@ -180,7 +180,7 @@ impl Generator {
             let right = if self.random.u8(..3) == 0 { self.constant(ty) } else { self.operand(builder, ty, depth - 1) };
             let is_count = right.as_int().is_some_and(|count| (0..ty.bits().into()).contains(&count));
             let no_overflow = (matches!(op, Add | Sub | Mul) || op == Shl && is_count) && self.random.u8(..3) == 0;
-            builder.compute(ty, |dst| Inst::Binary { dst, op, ty, left, right, no_overflow })
+            builder.compute(ty, |dst| Inst::Binary { dst, op, ty, left, right, no_overflow, is_address: false })
         };
         self.values.push((ty, value));
         value
@@ -233,7 +233,15 @@ impl Generator {
         let (count, mut value) = (self.pick(&[1, 3, ty.bits() - 8]), self.operand(builder, ty, 0));
         for op in [self.pick(&[Shl, UShr]), self.pick(&[SShr, UShr, And])] {
             let (right, no_overflow) = (Operand::Int(count.into()), op == Shl && self.random.bool());
-            value = builder.compute(ty, |dst| Inst::Binary { dst, op, ty, left: value, right, no_overflow });
+            value = builder.compute(ty, |dst| Inst::Binary {
+                dst,
+                op,
+                ty,
+                left: value,
+                right,
+                no_overflow,
+                is_address: false,
+            });
         }
         if ty == I32 && self.random.bool() { builder.compare(Test::nonzero(ty, value)) } else { value }
     }

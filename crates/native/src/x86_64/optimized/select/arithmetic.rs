@@ -30,7 +30,7 @@ impl Selector<'_, '_> {
             BinaryOp::Mul if self.other_half.is_some_and(|(id, _)| id == self.build.current) => {
                 self.widen(op, dst, ty, left, right);
             }
-            _ if self.options.features.bmi && self.use_bmi(op, dst, ty, left, right) => {}
+            _ if self.options.features.has_bmi() && self.use_bmi(op, dst, ty, left, right) => {}
             BinaryOp::Add if self.add_carry(AluOp::Adc, dst, ty, left, right) => {}
             BinaryOp::Add if self.add_carry(AluOp::Adc, dst, ty, right, left) => {}
             BinaryOp::Sub if self.add_carry(AluOp::Sbb, dst, ty, left, right) => {}

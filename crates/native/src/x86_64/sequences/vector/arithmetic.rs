@@ -237,6 +237,7 @@ impl<E: Emit> Packed<'_, E> {
             FLe => 2,
             FUnordered => 3,
             FNe => 4,
+            FQuietLt | FQuietLe | FQuietGt | FQuietGe => unreachable!("vectors have no quiet orderings"),
         };
         self.with(by_precision(lane, Cmpps, Cmppd), a, b, predicate)
     }

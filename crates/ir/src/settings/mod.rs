@@ -1,0 +1,240 @@
+//! How one function is compiled: its level, its processor, its floating-point mode and its protections.
+//!
+//! The command line gives a module's settings. The `target` and `optimize` attributes and their pragmas change them
+//! for a function, by the same [flags](Settings::apply).
+
+mod flags;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Settings {
+    pub level: Level,
+    pub features: Features,
+    /// The code touches no vector or floating-point register, as an interrupt handler must not.
+    pub general_registers_only: bool,
+    pub float: FloatMode,
+    pub signed_overflow: SignedOverflow,
+    /// Objects are accessed only through their own types.
+    pub strict_aliasing: bool,
+    /// The C library's names mean its functions.
+    pub builtins: bool,
+    /// No object lies at address zero, so a test of an object's address against null can be folded.
+    pub null_is_no_object: bool,
+    /// Whether calls of functions that are not `always_inline` may be inlined.
+    pub inline: bool,
+    pub vectorize: bool,
+    /// A last call may become a jump, which takes the caller off the stack.
+    pub sibling_calls: bool,
+    /// A switch may become a table of jumps or of values.
+    pub jump_tables: bool,
+    /// Cleanups run when an exception or a cancellation unwinds the stack.
+    pub exceptions: bool,
+    pub unwind_tables: bool,
+    pub keep_frame_pointer: bool,
+    /// The function's address is a multiple of at least this.
+    pub function_align: u32,
+    pub patchable_entry: PatchableEntry,
+    /// A call changes no register but those of its results.
+    pub saves_all_registers: bool,
+    pub protections: Protections,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Level {
+    #[default]
+    O0,
+    O1,
+    O2,
+    O3,
+    Os,
+}
+
+/// Instructions beyond the target's baseline that the code may use.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Features {
+    pub popcnt: bool,
+    pub lzcnt: bool,
+    pub bmi: bool,
+}
+
+impl Features {
+    pub fn has_popcnt(self) -> bool {
+        self.popcnt
+    }
+
+    pub fn has_lzcnt(self) -> bool {
+        self.lzcnt
+    }
+
+    /// Both sets of bit manipulation instructions.
+    pub fn has_bmi(self) -> bool {
+        self.bmi
+    }
+
+    /// Whether code that was written for `other` can run wherever this can.
+    pub fn includes(self, other: Features) -> bool {
+        self.popcnt >= other.popcnt && self.lzcnt >= other.lzcnt && self.bmi >= other.bmi
+    }
+}
+
+/// What a program may notice of floating-point arithmetic, besides its results.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct FloatMode {
+    /// No exception may be raised that the source would not raise.
+    pub trapping: bool,
+    /// The direction of rounding may be changed while the program runs.
+    pub rounding: bool,
+    /// `FENV_ACCESS`: besides those two, every exception that the source raises must be raised.
+    pub environment: bool,
+    /// Results may differ from the strict ones.
+    pub fast: bool,
+    /// The math functions set `errno`.
+    pub errno: bool,
+}
+
+impl FloatMode {
+    pub const DEFAULT: FloatMode =
+        FloatMode { trapping: true, rounding: false, environment: false, fast: false, errno: true };
+
+    #[inline]
+    pub fn minds_exceptions(self) -> bool {
+        self.trapping || self.environment
+    }
+
+    #[inline]
+    pub fn minds_rounding(self) -> bool {
+        self.rounding || self.environment
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum SignedOverflow {
+    Undefined,
+    Wraps,
+    Traps,
+}
+
+/// Instructions that do nothing, for a tool to overwrite.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct PatchableEntry {
+    pub count: u16,
+    /// How many of them stand before the function's address.
+    pub before: u16,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Protections {
+    pub stack_protector: StackProtector,
+    /// The shortest array of characters that [`StackProtector::Buffers`] guards.
+    pub smallest_buffer: u32,
+    /// Touch each page as the stack grows, so that it cannot jump its guard.
+    pub probe_stack: bool,
+    /// Mark every place that an indirect call or jump may reach: x86-64's IBT, AArch64's BTI.
+    pub track_branches: bool,
+    /// x86-64: promise that every return goes where its call came from.
+    pub shadow_stack: bool,
+    /// AArch64: authenticate the return address.
+    pub sign_return: SignReturn,
+    pub zero_registers: ZeroRegisters,
+    /// x86-64: how indirect calls and jumps are made.
+    pub indirect_branch: Thunk,
+    /// x86-64: how returns are made.
+    pub function_return: Thunk,
+    /// What a local without an initializer is filled with.
+    pub local_fill: LocalFill,
+}
+
+/// Which functions get a canary. Each choice guards all that the one before it does.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum StackProtector {
+    None,
+    /// Those with the `stack_protect` attribute, which the front end turns into `All`.
+    Explicit,
+    /// Those with a long array of characters, or room allocated at run time.
+    Buffers,
+    /// Those with any array, or any local whose address is taken.
+    Strong,
+    All,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum SignReturn {
+    Never,
+    /// In the functions that save it on the stack.
+    WhenSaved,
+    Always,
+}
+
+/// Which of the registers that a call may change are zeroed on return.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ZeroRegisters {
+    Skip,
+    UsedGeneralArguments,
+    UsedGeneral,
+    UsedArguments,
+    Used,
+    AllGeneralArguments,
+    AllGeneral,
+    AllArguments,
+    All,
+}
+
+/// Where the retpoline is that replaces a jump whose target could be mispredicted.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Thunk {
+    /// There is none.
+    Keep,
+    Shared,
+    Inline,
+    /// In another object.
+    External,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum LocalFill {
+    Uninitialized,
+    Zero,
+    Pattern,
+}
+
+impl Default for Settings {
+    fn default() -> Settings {
+        Settings {
+            level: Level::O0,
+            features: Features::default(),
+            general_registers_only: false,
+            float: FloatMode::DEFAULT,
+            signed_overflow: SignedOverflow::Undefined,
+            strict_aliasing: true,
+            builtins: true,
+            null_is_no_object: true,
+            inline: true,
+            vectorize: true,
+            sibling_calls: true,
+            jump_tables: true,
+            exceptions: false,
+            unwind_tables: true,
+            keep_frame_pointer: false,
+            function_align: 1,
+            patchable_entry: PatchableEntry::default(),
+            saves_all_registers: false,
+            protections: Protections::default(),
+        }
+    }
+}
+
+impl Default for Protections {
+    fn default() -> Protections {
+        Protections {
+            stack_protector: StackProtector::None,
+            smallest_buffer: 8,
+            probe_stack: false,
+            track_branches: false,
+            shadow_stack: false,
+            sign_return: SignReturn::Never,
+            zero_registers: ZeroRegisters::Skip,
+            indirect_branch: Thunk::Keep,
+            function_return: Thunk::Keep,
+            local_fill: LocalFill::Uninitialized,
+        }
+    }
+}
