@@ -5,6 +5,8 @@ use crate::support::{self, LIMPIDE};
 use libtest_mimic::Trial;
 
 const SEVERITIES: [&str; 2] = ["error", "warning"];
+const KEYS: [&str; 8] =
+    ["error", "error N", "error anywhere", "warning", "warning N", "warning anywhere", "says", "flags"];
 
 struct Expected<'a> {
     severity: &'a str,
@@ -38,6 +40,7 @@ pub fn trials() -> Vec<Trial> {
 }
 
 fn check(case: &Case) -> Result<(), String> {
+    case.check_spelling(&KEYS)?;
     let scratch = tempfile::tempdir().unwrap();
     let object = scratch.path().join("case.o");
     let mut arguments = case.words("flags");
@@ -46,6 +49,9 @@ fn check(case: &Case) -> Result<(), String> {
 
     let expected: Vec<_> =
         case.directives().filter_map(|directive| Expected::of(directive, case.file_name())).collect();
+    if expected.is_empty() {
+        return Err(format!("{} names no error or warning; a program without any belongs in tests/run", case.name()));
+    }
     let mut reported: Vec<_> = outcome.stderr.lines().filter(|line| is_headline(line)).collect();
     for diagnostic in &expected {
         let Expected { severity, place, text } = diagnostic;

@@ -1,10 +1,11 @@
 //! Every test that runs the `limpide` program. `cargo test --test suite -- TEXT` runs those whose name holds TEXT.
 //!
-//! docs/testing.md describes the files of `tests/run` and `tests/errors`.
+//! docs/testing.md describes the files of `tests/run`, `tests/errors` and `tests/passes`.
 
 mod case;
 mod driver;
 mod errors;
+mod passes;
 mod programs;
 mod random_ir;
 mod random_mini;
@@ -19,6 +20,8 @@ use std::process::ExitCode;
 fn main() -> ExitCode {
     let mut trials = programs::trials();
     trials.extend(errors::trials());
+    trials.extend(passes::trials());
+    trials.extend(case::trials());
     trials.extend(text_form::trials());
     trials.extend(random_mini::trials());
     trials.extend(driver::trials());

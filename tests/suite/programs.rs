@@ -5,7 +5,13 @@ use crate::support::{self, LIMPIDE, Outcome};
 use libtest_mimic::{Completion, Trial};
 use std::sync::{Arc, OnceLock};
 
-const LEVELS: [&str; 4] = ["-O0", "-O1", "-O2", "-Os"];
+const LEVELS: [&str; 5] = ["-O0", "-O1", "-O2", "-O3", "-Os"];
+
+#[rustfmt::skip]
+const KEYS: [&str; 17] = [
+    "prints", "status", "stderr", "stdin", "args", "flags", "levels", "targets", "skip",
+    "ir has", "ir lacks", "x86_64 has", "x86_64 lacks", "aarch64 has", "aarch64 lacks", "wasm32 has", "wasm32 lacks",
+];
 
 /// Somewhere to run programs.
 pub struct Machine {
@@ -46,8 +52,6 @@ impl Machine {
 
     fn is_for(&self, case: &Case) -> bool {
         let (only, skipped) = (case.words("targets"), case.words("skip"));
-        let is_known = |name: &String| MACHINES.iter().any(|machine| machine.name == name);
-        assert!(only.iter().chain(&skipped).all(is_known), "{} names an unknown target", case.name());
         let by_default = self.name != INTERPRETER || !case.file_name().ends_with(".c");
         let is_named = |names: &[String]| names.iter().any(|name| name == self.name);
         !is_named(&skipped) && if only.is_empty() { by_default } else { is_named(&only) }
@@ -61,6 +65,9 @@ pub fn demands_all_targets() -> bool {
 pub fn trials() -> Vec<Trial> {
     let mut trials = Vec::new();
     for case in ["tests/run", "tests/acceptance/c"].into_iter().flat_map(Case::all_in).map(Arc::new) {
+        if let Err(mistake) = check_directives(&case) {
+            trials.push(Trial::test(format!("{}::directives", case.name()), move || Err(mistake.into())));
+        }
         for machine in MACHINES.iter().filter(|machine| machine.is_for(&case)) {
             let case = case.clone();
             trials.push(Trial::ignorable_test(format!("{}::{}", case.name(), machine.name), move || {
@@ -79,6 +86,32 @@ pub fn trials() -> Vec<Trial> {
         }
     }
     trials
+}
+
+/// Fails if some directive would check nothing.
+fn check_directives(case: &Case) -> Result<(), String> {
+    case.check_spelling(&KEYS)?;
+    let is_known = |name: &String| MACHINES.iter().any(|machine| machine.name == name);
+    if !case.words("targets").iter().chain(&case.words("skip")).all(is_known) {
+        return Err(format!("{} names an unknown target", case.name()));
+    }
+    if !MACHINES.iter().any(|machine| machine.is_for(case)) {
+        return Err(format!("{} runs on no target", case.name()));
+    }
+    for directive in case.directives().filter(|directive| KEYS.contains(&directive.key)) {
+        let place = format!("{}:{}", case.name(), directive.line);
+        let is_about = |machine: &&Machine| directive.key.starts_with(machine.name);
+        if MACHINES.iter().filter(is_about).any(|machine| !machine.is_for(case)) {
+            return Err(format!("{place}: the program does not run on this target"));
+        }
+        if directive.value.is_empty() && !matches!(directive.key, "prints" | "stdin") {
+            return Err(format!("{place}: '{}' has no text", directive.key));
+        }
+    }
+    if case.path.with_extension("expected").exists() && case.values("prints").next().is_some() {
+        return Err(format!("{} has both 'prints' and a file of expected output", case.name()));
+    }
+    Ok(())
 }
 
 fn check_behaviour(case: &Case, machine: &Machine) -> Result<(), String> {
