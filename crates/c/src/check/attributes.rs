@@ -3,6 +3,7 @@
 use super::Checker;
 use crate::tree::*;
 use crate::types::{DataModel, FloatKind, Type};
+use limpide_ir::AllocationSize;
 use limpide_source::{Loc, Symbol, Warning};
 
 /// The largest alignment that an ELF section can be asked for everywhere.
@@ -16,6 +17,7 @@ bitflags::bitflags! {
         const TRANSPARENT = 1 << 1;
         const MAY_ALIAS = 1 << 2;
         const WEAKREF = 1 << 3;
+        const UNINITIALIZED = 1 << 4;
     }
 }
 
@@ -27,8 +29,10 @@ pub(crate) enum Attribute {
     Hint,
     /// It changes the meaning of the program in a way that is not implemented.
     Unsupported,
+    Access,
     Alias,
     Aligned,
+    AllocSize,
     Cleanup,
     Constructor,
     Deprecated,
@@ -63,7 +67,15 @@ impl Attribute {
             b"malloc" => Flag(GlobalFlags::MALLOC),
             b"no_stack_protector" => Flag(GlobalFlags::NO_STACK_PROTECTOR),
             b"nocommon" => Flag(GlobalFlags::NO_COMMON),
-            b"noinline" | b"noipa" => Flag(GlobalFlags::NO_INLINE),
+            b"noinline" => Flag(GlobalFlags::NO_INLINE),
+            b"noipa" => Flag(GlobalFlags::NO_INLINE.union(GlobalFlags::OPAQUE)),
+            b"nothrow" => Flag(GlobalFlags::NO_THROW),
+            b"flatten" => Flag(GlobalFlags::FLATTEN),
+            b"noplt" => Flag(GlobalFlags::NO_PLT),
+            b"nocf_check" => Flag(GlobalFlags::UNTRACKED),
+            b"uninitialized" => Mark(Marks::UNINITIALIZED),
+            b"access" => Access,
+            b"alloc_size" => AllocSize,
             b"noreturn" | b"_Noreturn" => Flag(GlobalFlags::NO_RETURN),
             b"pure" => Flag(GlobalFlags::PURE),
             b"retain" => Flag(GlobalFlags::RETAIN.union(GlobalFlags::NO_COMMON)),
@@ -96,15 +108,12 @@ impl Attribute {
             b"visibility" => Visibility,
             b"warning" => Warning,
             b"weakref" => WeakRef,
-            b"access"
-            | b"alloc_align"
-            | b"alloc_size"
+            b"alloc_align"
             | b"artificial"
             | b"assume_aligned"
             | b"designated_init"
             | b"externally_visible"
             | b"fallthrough"
-            | b"flatten"
             | b"format_arg"
             | b"gcc_struct"
             | b"hot"
@@ -122,8 +131,6 @@ impl Attribute {
             | b"noclone"
             | b"nonnull"
             | b"nonstring"
-            | b"noplt"
-            | b"nothrow"
             | b"reproducible"
             | b"returns_nonnull"
             | b"sentinel"
@@ -229,6 +236,21 @@ impl Checker<'_> {
                     }
                 }
             }
+            (Attribute::AllocSize, _, _, &[size]) => {
+                let size = self.parameter_index(size);
+                to.details().rare.allocation_size = size.map(|size| AllocationSize { size, count: None });
+            }
+            (Attribute::AllocSize, _, _, &[size, count]) => {
+                if let (Some(size), count @ Some(_)) = (self.parameter_index(size), self.parameter_index(count)) {
+                    to.details().rare.allocation_size = Some(AllocationSize { size, count });
+                }
+            }
+            (Attribute::Access, Some(_), _, [_]) => {}
+            (Attribute::Access, Some(_), _, &[pointer, count]) => {
+                if let (Some(pointer), Some(count)) = (self.parameter_index(pointer), self.parameter_index(count)) {
+                    to.details().rare.sized_pointers.push(SizedPointer { pointer, count });
+                }
+            }
             (Attribute::WeakRef, ..) => {
                 to.marks |= Marks::WEAKREF;
                 to.details().alias = text.or(to.details().alias);
@@ -276,6 +298,12 @@ impl Checker<'_> {
                 0
             }
         }
+    }
+
+    /// The index of the parameter that an attribute's argument names by counting from 1.
+    fn parameter_index(&self, position: ExprId) -> Option<u16> {
+        let position = crate::constant::integer(&self.unit, position)?;
+        u16::try_from(position).ok()?.checked_sub(1)
     }
 
     fn priority(&mut self, arguments: &[ExprId]) -> u16 {

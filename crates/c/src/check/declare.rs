@@ -179,6 +179,7 @@ impl Checker<'_> {
         let Declarator { name, ty, at, ref attributes, asm_label, .. } = *declarator;
         flags.set(LocalFlags::REGISTER, storage == Storage::Register);
         flags.set(LocalFlags::MAYBE_UNUSED, attributes.flags.contains(GlobalFlags::MAYBE_UNUSED));
+        flags.set(LocalFlags::UNINITIALIZED, attributes.marks.contains(super::Marks::UNINITIALIZED));
         if asm_label.is_some() && storage != Storage::Register {
             self.warn(
                 Warning::Attributes,

@@ -31,6 +31,7 @@ mod unary;
 
 pub(crate) use assign::Purpose;
 pub(crate) use attributes::{Attribute, Attributes, Marks, has_attribute};
+pub(crate) use builtins::library::never_unwinds;
 pub(crate) use builtins::{has_builtin, has_x86_builtin};
 pub(crate) use declare::{Declarator, Declared, Initial, ParameterList, Specifiers, Storage};
 pub(crate) use derive::Derivation;

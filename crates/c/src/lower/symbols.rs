@@ -5,9 +5,9 @@ use super::library::Library;
 use crate::tree::{
     self, AddressBase, Definition, FunctionFlags, FunctionId, GlobalFlags, GlobalId, LabelId, TlsModel, Unit,
 };
-use crate::types::Type;
+use crate::types::{Type, Types};
 use index_vec::{IndexVec, index_vec};
-use limpide_ir::{self as ir, Attributes, Data, DataRef, DataRefKind, GlobalKind, Linkage, Module};
+use limpide_ir::{self as ir, AllocationSize, Attributes, Data, DataRef, DataRefKind, GlobalKind, Linkage, Module};
 use limpide_source::Symbol;
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::borrow::Cow;
@@ -41,7 +41,7 @@ pub(super) struct Symbols<'u> {
     pending_others: Vec<(GlobalId, ir::GlobalId)>,
 }
 
-const SHARED_ATTRIBUTES: [(GlobalFlags, Attributes); 12] = [
+const SHARED_ATTRIBUTES: [(GlobalFlags, Attributes); 17] = [
     (GlobalFlags::KEEP, Attributes::USED),
     (GlobalFlags::RETAIN, Attributes::RETAINED),
     (GlobalFlags::NO_RETURN, Attributes::NO_RETURN),
@@ -54,10 +54,38 @@ const SHARED_ATTRIBUTES: [(GlobalFlags, Attributes); 12] = [
     (GlobalFlags::ALWAYS_INLINE, Attributes::ALWAYS_INLINE),
     (GlobalFlags::NO_INLINE, Attributes::NEVER_INLINE),
     (GlobalFlags::REALIGNS_STACK, Attributes::REALIGNS_STACK),
+    (GlobalFlags::NO_THROW, Attributes::NEVER_UNWINDS),
+    (GlobalFlags::OPAQUE, Attributes::OPAQUE),
+    (GlobalFlags::FLATTEN, Attributes::FLATTEN),
+    (GlobalFlags::NO_PLT, Attributes::NO_PLT),
+    (GlobalFlags::UNTRACKED, Attributes::UNTRACKED),
 ];
 
 /// The priority of a constructor or destructor that was given none.
 const DEFAULT_PRIORITY: u16 = u16::MAX;
+
+/// Which arguments of one of the library's allocators give the size.
+fn library_allocation_size(name: &[u8]) -> Option<AllocationSize> {
+    match name {
+        b"malloc" => Some(AllocationSize { size: 0, count: None }),
+        b"calloc" => Some(AllocationSize { size: 0, count: Some(1) }),
+        b"realloc" | b"aligned_alloc" => Some(AllocationSize { size: 1, count: None }),
+        _ => None,
+    }
+}
+
+/// Whether `size` names integer parameters of an allocator, each at the same index among the arguments in the IR.
+fn fits(size: AllocationSize, function: Type, types: &Types) -> bool {
+    let Some(signature) = types.signature(function) else { return false };
+    let parameters = types.parameters(signature);
+    let is_one_argument = |&ty: &Type| types.is_pointer(ty) || types.is_real(ty) && types.size_of(ty) <= 8;
+    let names_integer = |index: u16| {
+        parameters
+            .get(..=usize::from(index))
+            .is_some_and(|leading| leading.iter().all(is_one_argument) && types.is_integer(leading[usize::from(index)]))
+    };
+    types.is_pointer(signature.result) && names_integer(size.size) && size.count.is_none_or(names_integer)
+}
 
 impl<'u> Symbols<'u> {
     pub fn new(unit: &'u Unit, module: Module, options: Options) -> Self {
@@ -135,6 +163,15 @@ impl<'u> Symbols<'u> {
         let is_library = is_standard && declared.kind == GlobalKind::Function && declared.linkage != Linkage::Internal;
         if is_library && !declared.is_defined() {
             declared.attributes |= Attributes::LIBRARY;
+            let name = self.module.names.bytes(global.name);
+            // Only a unit that handles exceptions is worth the search.
+            if self.module.settings.exceptions && crate::check::never_unwinds(name) {
+                declared.attributes |= Attributes::NEVER_UNWINDS;
+            }
+            if declared.allocation_size.is_none() {
+                declared.allocation_size =
+                    library_allocation_size(name).filter(|&size| fits(size, global.ty, &self.unit.types));
+            }
         }
         let library = if is_library { Library::named(self.module.names.bytes(global.link_name())) } else { None };
         *self.references[source].insert(Reference { id, library })
@@ -228,7 +265,16 @@ impl<'u> Symbols<'u> {
         self.by_name.extend(name.map(|name| (name, id)));
         let (align, section) = (self.alignment(global), rare.section);
         let plain = ir::Global::new(name, kind, linkage, definition);
-        self.module.globals.push(ir::Global { at: global.at, visibility, attributes, align, section, ..plain })
+        let allocation_size = rare.allocation_size.filter(|&size| fits(size, global.ty, types));
+        self.module.globals.push(ir::Global {
+            at: global.at,
+            visibility,
+            attributes,
+            align,
+            section,
+            allocation_size,
+            ..plain
+        })
     }
 
     /// A convention may pass the address of a copy or of a buffer, so that even a `const` function reads memory.

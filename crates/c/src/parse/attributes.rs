@@ -61,7 +61,8 @@ impl Parser<'_> {
                 self.sema.error(at, format!("the attribute {} is not supported", self.sema.quote(name)));
             }
             Some(attribute) => {
-                let has_word = matches!(attribute, Attribute::Cleanup | Attribute::Format | Attribute::Mode);
+                let has_word =
+                    matches!(attribute, Attribute::Access | Attribute::Cleanup | Attribute::Format | Attribute::Mode);
                 let (mut word, mut arguments) = (None, Default::default());
                 if self.is(LeftParen) {
                     arguments = self.parenthesized(|parser| {

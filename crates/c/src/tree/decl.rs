@@ -3,11 +3,12 @@
 use super::{BindingId, Bytes, DataId, EnumeratorId, FunctionId, GlobalId, LabelId, List, LocalId, ScopeId, StmtId};
 use crate::types::Type;
 use limpide_abi::VectorRegisters;
+use limpide_ir::AllocationSize;
 use limpide_source::{Loc, Symbol};
 
 bitflags::bitflags! {
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-    pub struct LocalFlags: u8 {
+    pub struct LocalFlags: u16 {
         const PARAMETER = 1;
         /// `&`, or the decay of an array, was applied to it or to a part of it.
         const ADDRESS_TAKEN = 1 << 1;
@@ -21,6 +22,8 @@ bitflags::bitflags! {
         const DECLARED_AS_ARRAY = 1 << 6;
         /// A parameter that is written with `[*]`.
         const UNSPECIFIED_LENGTH = 1 << 7;
+        /// The `uninitialized` attribute: `-ftrivial-auto-var-init` leaves it alone.
+        const UNINITIALIZED = 1 << 8;
     }
 }
 
@@ -64,7 +67,7 @@ pub enum TlsModel {
 
 bitflags::bitflags! {
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-    pub struct GlobalFlags: u32 {
+    pub struct GlobalFlags: u64 {
         const THREAD_LOCAL = 1;
         /// Some declaration says `inline`.
         const INLINE = 1 << 1;
@@ -111,6 +114,13 @@ bitflags::bitflags! {
         const WEAK_REFERENCE = 1 << 29;
         /// The `force_align_arg_pointer` attribute.
         const REALIGNS_STACK = 1 << 30;
+        const NO_THROW = 1 << 31;
+        /// The `noipa` attribute.
+        const OPAQUE = 1 << 32;
+        const FLATTEN = 1 << 33;
+        const NO_PLT = 1 << 34;
+        /// The `nocf_check` attribute.
+        const UNTRACKED = 1 << 35;
     }
 }
 
@@ -148,7 +158,7 @@ pub struct Global {
 }
 
 /// The attributes that few declarations have.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct RareAttributes {
     pub section: Option<Symbol>,
     /// The priority, 65535 unless given.
@@ -164,6 +174,10 @@ pub struct RareAttributes {
     pub import_module: Option<Symbol>,
     pub import_name: Option<Symbol>,
     pub export_name: Option<Symbol>,
+    /// `alloc_size`, as indices of parameters.
+    pub allocation_size: Option<AllocationSize>,
+    /// The `access` attributes that name a size.
+    pub sized_pointers: Vec<SizedPointer>,
     /// By a `target` attribute or pragma; `None` leaves it to the command line.
     pub vector_registers: Option<VectorRegisters>,
 }
@@ -181,6 +195,8 @@ impl RareAttributes {
         import_module: None,
         import_name: None,
         export_name: None,
+        allocation_size: None,
+        sized_pointers: Vec::new(),
         vector_registers: None,
     };
 
@@ -198,9 +214,18 @@ impl RareAttributes {
             import_module: self.import_module.or(earlier.import_module),
             import_name: self.import_name.or(earlier.import_name),
             export_name: self.export_name.or(earlier.export_name),
+            allocation_size: self.allocation_size.or(earlier.allocation_size),
+            sized_pointers: if self.sized_pointers.is_empty() { earlier } else { self }.sized_pointers.clone(),
             vector_registers: self.vector_registers.or(earlier.vector_registers),
         }
     }
+}
+
+/// A parameter that points to as many elements as another one says, or bytes if it is a `void *`. Both count from 0.
+#[derive(Clone, Copy, Debug)]
+pub struct SizedPointer {
+    pub pointer: u16,
+    pub count: u16,
 }
 
 /// `format(printf, string, first)`. Positions count from 1, and `first` is 0 for a `va_list`.
@@ -217,7 +242,8 @@ impl Global {
     }
 
     pub fn rare(&self) -> &RareAttributes {
-        self.rare.as_deref().unwrap_or(&RareAttributes::NONE)
+        static NONE: RareAttributes = RareAttributes::NONE;
+        self.rare.as_deref().unwrap_or(&NONE)
     }
 
     /// Whether the unit must define it even if nothing refers to it. The rest are lowered only on demand.

@@ -83,6 +83,14 @@ pub(in crate::check) fn find(name: &str) -> Option<LibraryFunction> {
         .or_else(|| listed(name.strip_suffix('l')?, Type::LONG_DOUBLE))
 }
 
+/// Whether `name` is a library function that calls nothing of the program's and is no cancellation point.
+pub(crate) fn never_unwinds(name: &[u8]) -> bool {
+    let name = String::from_utf8_lossy(name);
+    let writes_stream = name.contains("printf") && !name.contains("sprintf") && !name.contains("snprintf");
+    let may_unwind = writes_stream || matches!(&*name, "exit" | "fork");
+    find(&name).is_some_and(|function| function.header != Some("stdio.h")) && !may_unwind
+}
+
 /// Where the format and its arguments are, if `name` is of the `printf` or `scanf` family.
 pub(in crate::check) fn format(name: &[u8]) -> Option<FormatAttribute> {
     let family = name.strip_suffix(b"_chk").unwrap_or(name);

@@ -2,7 +2,7 @@
 //! until it is used.
 
 mod atomic;
-pub(super) mod library;
+pub(crate) mod library;
 mod math;
 mod overflow;
 mod query;
