@@ -1,7 +1,7 @@
 //! `va_arg`, and the steps of it that the conventions share.
 
 use crate::{Layout, Piece, aapcs64, sysv, wasm};
-use limpide_ir::{Access, Address, BinaryOp, Builder, Conversion, Operand, Target, Type};
+use limpide_ir::{Access, Address, BinaryOp, Builder, Conversion, Operand, Target, Type, UnaryOp};
 
 /// Writes code that steps the `va_list` at `list` past an argument, and returns the address of that argument.
 pub fn va_arg(target: Target, code: &mut Builder, list: Operand, layout: &Layout) -> Operand {
@@ -37,10 +37,13 @@ impl Cursor {
     pub fn take(self, code: &mut Builder, size: u64, align: u32, word: u32) -> Operand {
         let mut address = self.get(code);
         if align > word {
-            address = round_up(code, self.ty, address, align);
+            let bits = code.convert(Conversion::AddressToInteger, self.ty, self.ty, address);
+            let negated = code.unary(UnaryOp::Neg, self.ty, bits);
+            let padding = code.binary(BinaryOp::And, self.ty, negated, Operand::Int(i64::from(align) - 1));
+            address = code.address(self.ty, address, padding);
         }
         let step = Operand::int(self.ty, size.next_multiple_of(word.into()) as i64);
-        let next = code.binary(BinaryOp::Add, self.ty, address, step);
+        let next = code.address(self.ty, address, step);
         self.set(code, next);
         address
     }
@@ -54,7 +57,7 @@ pub(crate) fn round_up(code: &mut Builder, ty: Type, value: Operand, align: u32)
 /// A 64-bit address plus a signed 32-bit offset.
 pub(crate) fn indexed(code: &mut Builder, base: Operand, offset: Operand) -> Operand {
     let offset = code.convert(Conversion::SignExtend, Type::I32, Type::I64, offset);
-    code.binary(BinaryOp::Add, Type::I64, base, offset)
+    code.address(Type::I64, base, offset)
 }
 
 /// The address of a value whose pieces lie in saved registers, which `locate` finds in turn.

@@ -32,6 +32,14 @@ pub fn integer(unit: &Unit, expr: ExprId) -> Option<i128> {
     Evaluator { unit, required: false }.integer(expr)
 }
 
+/// The value of an expression that has no effects, if it is an address that the linker can compute.
+pub(crate) fn address(unit: &Unit, expr: ExprId) -> Option<Address> {
+    match (Evaluator { unit, required: false }).value(expr)? {
+        Value::Address(address) => Some(address),
+        _ => None,
+    }
+}
+
 /// Whether a scalar expression that is constant and has no effects differs from zero.
 pub fn truth(unit: &Unit, expr: ExprId) -> Option<bool> {
     let evaluator = Evaluator { unit, required: false };

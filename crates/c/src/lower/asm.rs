@@ -4,7 +4,7 @@ use super::Lowering;
 use super::place::Place;
 use super::value::{Class, Value};
 use crate::constant;
-use crate::tree::{Asm, AsmOperand, ExprKind};
+use crate::tree::{AddressBase, Asm, AsmOperand, ExprId, ExprKind};
 use crate::types::Type;
 use limpide_abi::StackAsm;
 use limpide_ir::{self as ir, Access, Address, AsmPlace, Inst, Operand, SwitchCase, Var};
@@ -149,13 +149,28 @@ impl Lowering<'_> {
                 None => AsmPlace::Output(var),
             }
         } else {
-            let value = match constant::integer(self.unit, operand.value) {
-                Some(known) if self.repr(ty).is_int() => self.integer(known, ty),
-                _ => self.value(operand.value),
-            };
+            let value = self.immediate(operand.value).unwrap_or_else(|| self.value(operand.value));
             AsmPlace::Input(self.in_register(value, ty, register))
         };
         Some(ir::AsmOperand { constraint: constraint.into(), ty: register, place })
+    }
+
+    /// An input that the assembler can compute, in a form that needs no instruction: a number, or a symbol plus one.
+    fn immediate(&mut self, input: ExprId) -> Option<Value> {
+        let ty = self.type_of(input);
+        if !self.repr(ty).is_int() {
+            return None;
+        }
+        if let Some(number) = constant::integer(self.unit, input) {
+            return Some(self.integer(number, ty));
+        }
+        let address = constant::address(self.unit, input)?;
+        let symbol = match address.base {
+            AddressBase::Global(global) => self.symbols.reference(global).id,
+            AddressBase::String(text, align) => self.symbols.constant(&self.unit[text], align.into()),
+            AddressBase::Label(label) => self.symbols.label(label),
+        };
+        Operand::Global(symbol, 0).displaced(address.addend).map(Value::Scalar)
     }
 
     fn in_register(&mut self, value: Value, ty: Type, register: ir::Type) -> Operand {

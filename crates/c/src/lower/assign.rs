@@ -65,7 +65,8 @@ impl Lowering<'_> {
                 && repr.bits < 32
                 && !repr.padded
                 && !ty.is_atomic()
-                && self.repr(unit[wider].ty).is_int() =>
+                && self.repr(unit[wider].ty).is_int()
+                && !self.repr(unit[wider].ty).is_pointer =>
             {
                 let (from, operand) = (self.repr(unit[wider].ty).register, self.scalar(wider));
                 Value::Scalar(self.code.resize(operand, from, repr.register, false))

@@ -117,7 +117,7 @@ impl Lowering<'_> {
             std::mem::replace(&mut self.code.func.settings.signed_overflow, limpide_ir::SignedOverflow::Wraps);
         let old = match self.cell(address, ty) {
             Some(cell) if is_sum && repr.class == Class::Int && !repr.padded => {
-                let difference = self.updated(Value::Scalar(Operand::Int(0)), update).scalar();
+                let difference = self.difference(update);
                 let old = self.update_cell(cell, ir::AtomicOp::Add, difference);
                 self.bits_as_value(old, ty, cell)
             }
@@ -134,6 +134,17 @@ impl Lowering<'_> {
         let result = if want == Want::New { self.updated(old, update) } else { old };
         self.code.func.settings.signed_overflow = overflow;
         result
+    }
+
+    /// What an addition or a subtraction adds to the bits of its target.
+    fn difference(&mut self, update: Update) -> Operand {
+        let zero = Operand::Int(0);
+        if !self.repr(update.target_ty).is_pointer {
+            return self.updated(Value::Scalar(zero), update).scalar();
+        }
+        let bytes = self.scaled(update.value.scalar(), self.pointee_type(update.target_ty));
+        let op = if update.op == BinaryOp::Add { AtomicOp::Add } else { AtomicOp::Sub };
+        self.apply(op, self.pointer, zero, bytes)
     }
 
     fn update_by_calls(&mut self, address: Address, update: Update) -> Value {
@@ -187,7 +198,8 @@ impl Lowering<'_> {
             Builtin::AtomicFetchThen(op) => self.fetch_and_apply(cell, op, value),
             Builtin::AtomicThenFetch(op) => {
                 let old = self.fetch_and_apply(cell, op, value);
-                self.apply(op, cell.ty.widened(), old, value)
+                let new = self.apply(op, cell.ty.widened(), old, value);
+                if self.repr(ty).is_pointer { self.integer_as_address(new) } else { new }
             }
             Builtin::AtomicLoad => self.load_cell(cell),
             _ => {

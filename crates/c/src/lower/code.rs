@@ -112,6 +112,18 @@ impl Code {
         self.binary(op, ty, left, Operand::int(ty, right))
     }
 
+    /// The address `offset` bytes after `base`, in the same object.
+    #[inline]
+    pub fn address(&mut self, ty: Type, base: Operand, offset: Operand) -> Operand {
+        let known = match (base, offset) {
+            (_, Operand::Int(0)) => Some(base),
+            (Operand::Int(_), Operand::Int(_)) => fold::binary(BinaryOp::Add, ty, base, offset),
+            (Operand::Global(..) | Operand::Slot(..), Operand::Int(bytes)) => base.displaced(bytes),
+            _ => None,
+        };
+        known.unwrap_or_else(|| self.compute(ty, |dst| Inst::address(dst, BinaryOp::Add, ty, base, offset)))
+    }
+
     #[inline]
     pub fn convert(&mut self, op: Conversion, from: Type, to: Type, value: Operand) -> Operand {
         let folded = if value.as_var().is_some() { None } else { fold::convert(op, from, to, value) };
@@ -232,7 +244,6 @@ pub(super) fn simplified(op: BinaryOp, ty: Type, left: Operand, right: Operand) 
         (Add | Sub | Or | Xor | Shl | UShr | SShr, _, Int(0)) | (Mul, _, Int(1)) | (And, _, Int(-1)) => Some(left),
         (Add | Or | Xor, Int(0), _) => Some(right),
         (Mul | And, _, Int(0)) | (Mul | And, Int(0), _) => Some(Int(0)),
-        (Add, Operand::Global(..) | Operand::Slot(..), Int(bytes)) => left.displaced(bytes),
         _ => None,
     }
 }

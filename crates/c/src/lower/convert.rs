@@ -15,10 +15,36 @@ impl Lowering<'_> {
     #[inline]
     pub(super) fn convert(&mut self, value: Value, from: Type, to: Type) -> Value {
         let (source, target) = (self.repr(from), self.repr(to));
+        if source.is_pointer != target.is_pointer {
+            return self.convert_pointer(value, from, to);
+        }
         if source.is_int() && target.class == Class::Int {
             return Value::Scalar(self.convert_integer(value.scalar(), source, target));
         }
         self.convert_other(value, from, to)
+    }
+
+    /// Exactly one of the types is a pointer. The IR must see where an address becomes a number, or a number an address.
+    #[inline(never)]
+    fn convert_pointer(&mut self, value: Value, from: Type, to: Type) -> Value {
+        let (source, target) = (self.repr(from), self.repr(to));
+        if source.is_pointer && matches!(target.class, Class::Int | Class::Wide) {
+            let number = self.address_as_integer(value.scalar());
+            return self.convert(Value::Scalar(number), Type::SIZE, to);
+        }
+        if target.is_pointer && matches!(source.class, Class::Bool | Class::Int | Class::Wide) {
+            let number = self.convert(value, from, Type::SIZE).scalar();
+            return Value::Scalar(self.integer_as_address(number));
+        }
+        self.convert_other(value, from, to)
+    }
+
+    pub(super) fn address_as_integer(&mut self, address: Operand) -> Operand {
+        self.code.convert(Conversion::AddressToInteger, self.pointer, self.pointer, address)
+    }
+
+    pub(super) fn integer_as_address(&mut self, number: Operand) -> Operand {
+        self.code.convert(Conversion::IntegerToAddress, self.pointer, self.pointer, number)
     }
 
     #[inline]

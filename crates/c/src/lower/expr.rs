@@ -6,7 +6,6 @@ use super::assign::Want;
 use super::call::Destination;
 use super::place::Place;
 use super::value::{Class, Halves, Value};
-use crate::constant;
 use crate::tree::{BinaryOp, ExprId, ExprKind, StepOp, UnaryOp};
 use crate::types::Type;
 use limpide_ir::{self as ir, Hint, Operand};
@@ -242,10 +241,6 @@ impl Lowering<'_> {
                 }
                 _ => {
                     self.code.at = node.at;
-                    if self.types.is_pointer(node.ty) && !self.types.is_pointer(ty) {
-                        self.code.func.forges_pointers |=
-                            !matches!(value, Value::Scalar(Operand::Int(_))) && !self.is_adjusted_pointer(operator);
-                    }
                     self.convert(value, ty, node.ty)
                 }
             };
@@ -254,26 +249,14 @@ impl Lowering<'_> {
         value
     }
 
-    /// Whether the integer that `cast` converts is one pointer combined with constants, as in aligning and tagging.
-    #[cold]
-    fn is_adjusted_pointer(&self, cast: ExprId) -> bool {
-        let operand = |&expr: &ExprId| match self.unit[expr].kind {
-            ExprKind::Convert(operand) | ExprKind::Cast(operand) => Some(operand),
-            ExprKind::Binary(_, left, right) => constant::integer(self.unit, right).map(|_| left),
-            _ => None,
-        };
-        std::iter::successors(operand(&cast), operand).any(|expr| self.types.is_pointer(self.type_of(expr)))
-    }
-
     /// A pointer of type `ty`, moved by `count` elements.
     pub(super) fn advanced(&mut self, op: BinaryOp, ty: Type, pointer: Operand, count: Operand) -> Operand {
         let bytes = self.scaled(count, self.pointee_type(ty));
+        let ty = self.pointer;
         match (op, bytes) {
-            (BinaryOp::Add, _) => self.code.binary(ir::BinaryOp::Add, self.pointer, pointer, bytes),
-            (_, Operand::Int(bytes)) => {
-                self.code.binary_with(ir::BinaryOp::Add, self.pointer, pointer, bytes.wrapping_neg())
-            }
-            _ => self.code.binary(ir::BinaryOp::Sub, self.pointer, pointer, bytes),
+            (BinaryOp::Add, _) => self.code.address(ty, pointer, bytes),
+            (_, Operand::Int(bytes)) => self.code.address(ty, pointer, Operand::int(ty, bytes.wrapping_neg())),
+            _ => self.code.compute(ty, |dst| ir::Inst::address(dst, ir::BinaryOp::Sub, ty, pointer, bytes)),
         }
     }
 
@@ -284,8 +267,13 @@ impl Lowering<'_> {
 
     fn pointer_difference(&mut self, expr: ExprId, left: ExprId, right: ExprId) -> Operand {
         let element = self.pointee_type(self.type_of(left));
-        let (left, right) = (self.scalar(left), self.scalar(right));
+        let mut left = self.scalar(left);
+        let right = self.scalar(right);
         self.code.at = self.unit[expr].at;
+        if let Operand::Int(_) = right {
+            // `p - (char *)0` is an old way to write a cast.
+            left = self.address_as_integer(left);
+        }
         let bytes = self.code.binary(ir::BinaryOp::Sub, self.pointer, left, right);
         match self.size_of(element) {
             Operand::Int(0) => bytes,

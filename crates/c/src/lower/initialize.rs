@@ -126,7 +126,7 @@ impl Lowering<'_> {
                 let second = self.displaced(address, size as i64);
                 self.repeat(copies.into(), |this, index| {
                     let bytes = this.code.binary_with(BinaryOp::Mul, this.pointer, index, size as i64);
-                    let base = this.code.binary(BinaryOp::Add, this.pointer, second.base, bytes);
+                    let base = this.code.address(this.pointer, second.base, bytes);
                     this.copy_memory(Address { base, ..second }, address, size, false);
                 });
             }

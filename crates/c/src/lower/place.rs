@@ -156,7 +156,7 @@ impl Lowering<'_> {
     #[inline]
     pub(super) fn displaced(&mut self, address: Address, bytes: i64) -> Address {
         address.displaced(bytes).unwrap_or_else(|| {
-            let base = self.code.binary_with(BinaryOp::Add, self.pointer, address.base, bytes);
+            let base = self.code.address(self.pointer, address.base, Operand::int(self.pointer, bytes));
             Address { base, ..address }
         })
     }
@@ -165,7 +165,7 @@ impl Lowering<'_> {
     pub(super) fn indexed(&mut self, first: Address, index: Operand, element: Type) -> Address {
         match self.scaled(index, element) {
             Operand::Int(bytes) => self.displaced(first, bytes),
-            bytes => Address { base: self.code.binary(BinaryOp::Add, self.pointer, first.base, bytes), ..first },
+            bytes => Address { base: self.code.address(self.pointer, first.base, bytes), ..first },
         }
     }
 
@@ -183,7 +183,7 @@ impl Lowering<'_> {
     /// An address as one operand.
     #[inline]
     pub(super) fn pointer_to(&mut self, address: Address) -> Operand {
-        self.code.binary_with(BinaryOp::Add, self.pointer, address.base, address.offset.into())
+        self.code.address(self.pointer, address.base, Operand::Int(address.offset.into()))
     }
 
     #[inline]

@@ -74,6 +74,7 @@ pub(super) struct Repr {
     pub signed: bool,
     /// A `_BitInt` that does not fill its bytes, so that memory may hold anything above its bits.
     pub padded: bool,
+    pub is_pointer: bool,
     pub alias: AliasClass,
 }
 
@@ -90,13 +91,22 @@ impl Repr {
     fn of(types: &Types, ty: Type) -> Repr {
         let plain = |class, memory: ir::Type, alias| {
             let bits = memory.bits() as u8;
-            Repr { class, memory, register: memory.widened(), bits, signed: false, padded: false, alias }
+            Repr {
+                class,
+                memory,
+                register: memory.widened(),
+                bits,
+                signed: false,
+                padded: false,
+                is_pointer: false,
+                alias,
+            }
         };
         let other = |class| plain(class, ir::Type::I64, AliasClass::Any);
         match types.kind(ty) {
             TypeKind::Pointer(_) | TypeKind::NullPtr => {
                 let memory = if types.model.pointer_size == 8 { ir::Type::I64 } else { ir::Type::I32 };
-                plain(Class::Int, memory, AliasClass::Pointer)
+                Repr { is_pointer: true, ..plain(Class::Int, memory, AliasClass::Pointer) }
             }
             TypeKind::Array(..) | TypeKind::Record(_) | TypeKind::Function(_) => other(Class::Aggregate),
             TypeKind::Error | TypeKind::Void => other(Class::Void),
