@@ -3,14 +3,47 @@
 use crate::case::Case;
 use crate::support::{self, LIMPIDE, Outcome};
 use libtest_mimic::Trial;
-use limpide_opt::{Level, Pass, parse_passes, passes_of};
+use limpide_opt::{Level, PASSES, Pass, parse_passes, passes_of};
 
 const KEYS: [&str; 8] = ["has", "lacks", "times N", "keeps", "passes", "levels", "flags", "prints"];
 const LEVELS: [(&str, Level); 4] = [("-O1", Level::O1), ("-O2", Level::O2), ("-O3", Level::O3), ("-Os", Level::Os)];
+/// A level's code is the same without these: other passes make SSA form and preheaders as they need them, and the
+/// text has numbers of its own. So the levels are simply required to list them.
+const BOOKKEEPING: [&str; 3] = ["ssa", "preheaders", "renumber"];
 
 pub fn trials() -> Vec<Trial> {
     let trial = |case: Case| Trial::test(case.name(), move || Ok(check_file(&case)?));
-    Case::all_in("tests/passes").into_iter().map(trial).collect()
+    let mut trials: Vec<_> = Case::all_in("tests/passes").into_iter().map(trial).collect();
+    trials.push(Trial::test("passes/::coverage", || Ok(check_coverage()?)));
+    trials
+}
+
+/// Every pass has files for what it does and must not do, and for each level that lists it.
+fn check_coverage() -> Result<(), String> {
+    let cases = Case::all_in("tests/passes");
+    let mut gaps = Vec::new();
+    for pass in PASSES.iter().map(|pass| pass.name) {
+        let own: Vec<_> = cases.iter().filter(|case| pass_of(case) == pass).collect();
+        let checks: Vec<_> = own.iter().flat_map(|case| checks_of(case)).collect();
+        if checks.iter().all(|check| check.verb == Verb::Keeps) && pass != "renumber" {
+            gaps.push(format!("no file tells what '{pass}' does"));
+        }
+        if !checks.iter().any(|check| check.verb == Verb::Keeps) {
+            gaps.push(format!("no file tells what '{pass}' keeps"));
+        }
+        for (flag, level) in LEVELS {
+            let list = passes_of(level);
+            let is_listed = list.iter().any(|listed| listed.name == pass);
+            let shares_list = level != Level::O2 && list_without(&list, "") == list_without(&passes_of(Level::O2), "");
+            let is_tested = own.iter().any(|case| case.words("levels").iter().any(|tested| tested == flag));
+            if BOOKKEEPING.contains(&pass) && !is_listed {
+                gaps.push(format!("{flag} lacks '{pass}'"));
+            } else if !BOOKKEEPING.contains(&pass) && is_listed && !shares_list && !is_tested {
+                gaps.push(format!("'{pass}' could be dropped from {flag} unnoticed"));
+            }
+        }
+    }
+    if gaps.is_empty() { Ok(()) } else { Err(gaps.join("\n")) }
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -57,7 +90,11 @@ fn check_file(case: &Case) -> Result<(), String> {
         let (_, level) = LEVELS.iter().find(|level| level.0 == flag).ok_or(format!("there is no level {flag}"))?;
         verify(&changes, &show(case, &[&flag])?)?;
         compare_runs(case, &flag)?;
-        let dropped = show(case, &[&flag, &format!("-fpasses={}", list_without(&passes_of(*level), pass))])?;
+        // The whole list, spelt out, shows that it is the missing pass which makes the difference.
+        let show_without =
+            |dropped| show(case, &[&flag, &format!("-fpasses={}", list_without(&passes_of(*level), dropped))]);
+        verify(&changes, &show_without("")?)?;
+        let dropped = show_without(pass)?;
         dropped.expect(verify(&changes, &dropped).is_err(), format_args!("a check to fail without '{pass}'"))?;
     }
     Ok(())

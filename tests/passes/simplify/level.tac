@@ -1,0 +1,16 @@
+// Later passes simplify too, but only this one is early enough to show that the index is constant.
+// passes: simplify, split-slots
+// levels: -O1
+function lookup(a, n) -> i32 {
+    slot table size 8 align 4
+    i64 offset = 2L * 2
+    i64 second = &table + offset !address
+    store second, a
+again:
+    x = load second
+    t1 = x * 3
+    store second, t1
+    if t1 < n goto again
+    return t1
+    // lacks: slot
+}
