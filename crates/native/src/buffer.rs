@@ -4,9 +4,10 @@
 use crate::code::{FunctionCode, Label, Mark, Relocation, Symbol};
 use crate::options::Options;
 use crate::reg::Reg;
+use crate::settings::is_for_size;
 use crate::syntax::{LabelName, WriteText};
 use index_vec::IndexVec;
-use limpide_ir::{Attributes, GlobalId, Module};
+use limpide_ir::{Attributes, Function, GlobalId, Module};
 use limpide_source::Loc;
 use rustc_hash::FxHashMap;
 use std::ops::Range;
@@ -45,10 +46,11 @@ pub struct Buffer {
 }
 
 impl Buffer {
-    pub(crate) fn begin(&mut self, module: &Module, function: GlobalId, options: &Options, is_text: bool) {
+    pub(crate) fn begin(&mut self, module: &Module, func: &Function, options: &Options, is_text: bool) {
+        let function = func.global;
         let global = &module.globals[function];
-        let packed = options.for_size || global.has(Attributes::COLD);
-        self.align = global.align.max(if packed { 1 } else { 16 });
+        let packed = is_for_size(&func.settings) || global.has(Attributes::COLD);
+        self.align = global.align.max(func.settings.function_align).max(if packed { 1 } else { 16 });
         (self.function, self.is_text, self.late_entry) = (function.raw(), is_text, None);
         (self.wants_positions, self.last_position) = (options.wants_positions(), Loc::NONE);
         self.report = options.report.then(Box::default);

@@ -16,6 +16,7 @@ mod options;
 pub mod reg;
 pub mod regalloc;
 pub mod report;
+mod settings;
 mod switch;
 mod syntax;
 mod x86_64;
@@ -49,20 +50,20 @@ pub fn compile_function(
     options: &Options,
     scratch: &mut Scratch,
 ) -> Result<FunctionCode, Diagnostic> {
-    let options = &options.with_settings(&func.settings);
     let as_text = options.assembly || asm::needs_assembler(func);
     match module.target {
         Target::X86_64 => {}
         Target::AArch64 => return scratch.aarch64.compile(module, func, options, as_text),
         Target::Wasm32 => return Err(unsupported_target(module, func.at)),
     }
-    let mut out = x86_64::assembler::Assembler::new(&mut scratch.assembler, module, func.global, options, as_text);
+    let mut out = x86_64::assembler::Assembler::new(&mut scratch.assembler, module, func, options, as_text);
     if func.is_ssa {
         scratch.optimized.compile(module, func, options, &mut out)?;
     } else {
         if module.globals[func.global].has(Attributes::REALIGNS_STACK) {
             func.slots.iter_mut().filter(|slot| slot.align == 16).for_each(|slot| slot.align = x86_64::FORCED_ALIGN);
         }
+        onepass::erase_scope_entries(func);
         x86_64::onepass::compile(module, func, options, &mut scratch.onepass, &mut out)?;
     }
     Ok(out.finish())
@@ -80,7 +81,7 @@ pub fn finish(
         Target::AArch64 => &aarch64::elf::MACHINE,
         Target::Wasm32 => return Err(unsupported_target(module, Loc::NONE)),
     };
-    let options = &options.with_settings(&module.settings);
+
     object::Unit { module, functions, sources, options, machine }.write()
 }
 

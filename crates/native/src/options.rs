@@ -1,13 +1,13 @@
-//! What the user can ask of the back end. The target and the kind of linking are the module's.
-
-use limpide_ir::{Features, Level, Protections, Settings};
+//! What the user can ask of the back end. The target and the kind of linking are the module's, and each
+//! function has its own [`limpide_ir::Settings`].
 
 #[derive(Clone, Debug, Default)]
 pub struct Options {
     /// Select by patterns and colour registers, instead of translating in one pass.
     pub optimize: bool,
+
     pub for_size: bool,
-    /// Check each register allocation symbolically.
+/// Check each register allocation symbolically.
     pub verify: bool,
     /// Colour with only this many registers of each class.
     pub registers: Option<usize>,
@@ -21,11 +21,10 @@ pub struct Options {
     pub debug: bool,
     pub function_sections: bool,
     pub data_sections: bool,
-    pub keep_frame_pointer: bool,
+
     /// A shared library is loaded at start-up, so its thread-local variables lie at fixed offsets.
     pub initial_exec_tls: bool,
-    pub features: Features,
-    pub protections: Protections,
+
     /// The unit's main file, as the user named it.
     pub source_name: String,
     /// The working directory, for a debugger.
@@ -35,17 +34,6 @@ pub struct Options {
 }
 
 impl Options {
-    /// Takes over what a function's or a module's settings say.
-    pub fn with_settings(&self, settings: &Settings) -> Options {
-        Options {
-            for_size: settings.level == Level::Os,
-            keep_frame_pointer: settings.keep_frame_pointer || settings.protections.probe_stack,
-            features: settings.features,
-            protections: settings.protections,
-            ..self.clone()
-        }
-    }
-
     /// A path as the object file should record it.
     pub(crate) fn recorded_path(&self, path: &str) -> String {
         let mapped = |(old, new): &(String, String)| Some(format!("{new}{}", path.strip_prefix(old)?));

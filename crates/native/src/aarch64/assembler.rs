@@ -16,7 +16,7 @@ use crate::code::{FunctionCode, Label, Mark, Symbol, Unwind};
 use crate::options::Options;
 use crate::reg::Reg;
 use crate::syntax::WriteText;
-use limpide_ir::{GlobalId, Module, Type};
+use limpide_ir::{Function, Module, Type};
 use limpide_source::Loc;
 
 /// The reach of `b`, and so the most code that a function can have.
@@ -74,12 +74,12 @@ impl<'a> Assembler<'a> {
     pub fn new(
         space: &'a mut Workspace,
         module: &'a Module,
-        function: GlobalId,
+        func: &Function,
         options: &Options,
         as_text: bool,
     ) -> Self {
         let Workspace { buffer, items, bounds, label_uses } = space;
-        buffer.begin(module, function, options, as_text);
+        buffer.begin(module, func, options, as_text);
         buffer.align = buffer.align.max(4);
         items.clear();
         label_uses.clear();

@@ -205,11 +205,11 @@ fn small_floats() {
 #[test]
 fn far_branches_and_pools() {
     let mut module = Module::new(Target::AArch64, Linking::default(), Default::default());
-    let function = module.globals.push(Global::string(b""));
+    let function = limpide_ir::Function::new(module.globals.push(Global::string(b"")), limpide_source::Loc::NONE);
     for words in [8180, 8200, 270_000] {
         let [code, text] = [false, true].map(|as_text| {
             let mut space = Workspace::default();
-            let mut out = Assembler::new(&mut space, &module, function, &Options::default(), as_text);
+            let mut out = Assembler::new(&mut space, &module, &function, &Options::default(), as_text);
             let (start, end) = (out.buffer.new_label(), out.buffer.new_label());
             let branches = |out: &mut Assembler, target| {
                 let conditions = [Condition::Flags(Cc::Hi), Condition::Bit { reg: x(3), bit: 40, is_zero: true }];

@@ -16,6 +16,7 @@ use crate::machine::{Body, Constant, Function, Pin};
 use crate::options::Options;
 use crate::reg::Reg;
 use crate::regalloc::{Allocation, Place, Step};
+use crate::settings::is_for_size;
 use limpide_ir::{self as ir, InstId, Operand, Slot, Type};
 use limpide_source::{Diagnostic, Stage};
 
@@ -113,7 +114,7 @@ impl<'a> Finisher<'a, '_> {
             }
             _ => false,
         };
-        if is_worth_copying && !summary.has_asm && self.options.optimize && !self.options.for_size {
+        if is_worth_copying && !summary.has_asm && self.options.optimize && !is_for_size(&self.func.settings) {
             return self.steps(target, has_frame);
         }
         self.out.emit(Inst::Jump(self.label(target)));

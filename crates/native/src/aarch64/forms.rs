@@ -109,6 +109,8 @@ forms! {
     Fsub = 0x1e20_3800, Float, "fsub <Fd>, <Fn>, <Fm>";
     Fcmp = 0x1e20_2000, Float, "fcmp <Fn>, <Fm>";
     FcmpZero = 0x1e20_2008, Float, "fcmp <Fn>, #0.0";
+    Fcmpe = 0x1e20_2010, Float, "fcmpe <Fn>, <Fm>";
+    FcmpeZero = 0x1e20_2018, Float, "fcmpe <Fn>, #0.0";
     Fcsel = 0x1e20_0c00, Float @ 12, "fcsel <Fd>, <Fn>, <Fm>, <c>";
     FcvtToDouble = 0x1e22_c000, Fixed, "fcvt <Dd>, <Sn>";
     FcvtToSingle = 0x1e62_4000, Fixed, "fcvt <Sd>, <Dn>";

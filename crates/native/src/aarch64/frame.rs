@@ -22,7 +22,8 @@ use crate::machine::Body;
 use crate::machine::frame::Locals;
 use crate::options::Options;
 use crate::reg::{Reg, RegClass, RegSet};
-use limpide_ir::{Slot, Type};
+use crate::settings::keeps_frame_pointer;
+use limpide_ir::{Settings, Slot, Type};
 use smallvec::SmallVec;
 
 /// Stand for where the arguments on the stack begin, and for the saved `x29` and `x30`.
@@ -58,13 +59,13 @@ pub struct Anchors {
 }
 
 impl Anchors {
-    pub fn new(body: &Body, needs: &Needs, options: &Options) -> Anchors {
+    pub fn new(body: &Body, needs: &Needs, options: &Options, settings: &Settings) -> Anchors {
         let align = body.slots.iter().map(|slot| slot.align).fold(STACK_ALIGN, u32::max);
-        let is_wanted = needs.shows_record || options.keep_frame_pointer || !options.optimize;
+        let is_wanted = needs.shows_record || keeps_frame_pointer(settings) || !options.optimize;
         let has_frame_pointer = is_wanted || needs.is_dynamic || align > STACK_ALIGN;
         let spare = || (19..=28).rev().map(x).find(|&reg| !needs.asm_registers.contains(reg));
         let base = if needs.is_dynamic { spare().unwrap_or(x(28)) } else { SP };
-        Anchors { has_frame_pointer, align, base, probes_stack: options.protections.probe_stack }
+        Anchors { has_frame_pointer, align, base, probes_stack: settings.protections.probe_stack }
     }
 
     /// The registers that the frame keeps for itself.

@@ -26,7 +26,7 @@ mod sequences;
 use crate::code::FunctionCode;
 use crate::machine::frame::Locals;
 use crate::machine::layout::{Layout, Piece};
-use crate::machine::wrap::Wrapping;
+use crate::machine::wrap::{Wrapping, may_delay_prologue};
 use crate::machine::{self, Body, Builder, Draft, Kind, Survey};
 use crate::options::Options;
 use crate::reg::{Reg, RegSet};
@@ -69,13 +69,13 @@ impl Compiler {
         if !func.is_ssa {
             return Err(error("code for AArch64 must be in SSA form"));
         }
-        let mut out = Assembler::new(&mut self.assembler, module, func.global, options, as_text);
-        let may_delay = options.optimize && !options.for_size && !options.keep_frame_pointer && !func.calls_setjmp;
+        let mut out = Assembler::new(&mut self.assembler, module, func, options, as_text);
+        let may_delay = options.optimize && may_delay_prologue(func);
         survey.compute(func, module, may_delay);
         let builder = Builder::new(func, module, survey, &mut self.draft, machine);
         let needs = select::select(builder, options, out.buffer, &mut self.switches)?;
 
-        let anchors = Anchors::new(&machine.body, &needs, options);
+        let anchors = Anchors::new(&machine.body, &needs, options, &func.settings);
         if !needs.asm_registers.intersection(anchors.reserved()).is_empty() {
             return Err(error("an asm statement changes a register that holds this function's frame"));
         }

@@ -27,6 +27,9 @@ pub trait Selector<'a> {
     fn instruction(&mut self, inst: &'a Inst);
 
     fn leave(&mut self, results: &[Operand]);
+
+    /// Makes a comparison whose answer is not needed.
+    fn compare_for_exceptions(&mut self, test: ir::Test);
 }
 
 pub struct Builder<'a, T> {
@@ -60,7 +63,13 @@ pub fn select<'a>(selector: &mut impl Selector<'a>) {
                     builder.define_constant(dst, Constant::Operand(value));
                 }
                 &Inst::Jump(target) => builder.edge(target, builder.frequency()),
-                &Inst::Branch { then, otherwise, .. } if then == otherwise => builder.edge(then, builder.frequency()),
+                &Inst::Branch { test, then, otherwise, .. } if then == otherwise => {
+                    if inst.effects(func.settings.float).are_lasting() {
+                        selector.compare_for_exceptions(test);
+                    }
+                    let builder = selector.builder();
+                    builder.edge(then, builder.frequency());
+                }
                 Inst::Unreachable => {}
                 _ => {
                     selector.instruction(inst);

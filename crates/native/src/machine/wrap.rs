@@ -2,13 +2,20 @@
 
 use super::layout::Piece;
 use super::{BlockId, Body, EdgeId};
+use crate::settings::{is_for_size, keeps_frame_pointer};
 use index_vec::IndexVec;
 use limpide_analysis::refill;
+use limpide_ir::Function;
 
 /// Whether to put the prologue off, if it would then be on this many edges, each with its own copy, and run in this
 /// share of the calls.
 pub(super) fn is_worth_delaying(edges: usize, frequency: f32) -> bool {
     matches!((edges, frequency), (..=1, ..0.99) | (..=3, ..0.9))
+}
+
+/// Whether a function may do without its frame on the paths that need none.
+pub fn may_delay_prologue(func: &Function) -> bool {
+    !is_for_size(&func.settings) && !keeps_frame_pointer(&func.settings) && !func.calls_setjmp
 }
 
 #[derive(Default)]

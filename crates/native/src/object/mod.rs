@@ -72,7 +72,7 @@ impl Unit<'_> {
 
     /// The section that tells the linker of the object's properties, if it has any, and its bytes.
     fn property_note(&self) -> Option<(Section, Vec<u8>)> {
-        let (property, bits) = crate::x86_64::protect::property(self.options.protections)?;
+        let (property, bits) = crate::x86_64::protect::property(self.module.settings.protections)?;
         let words = [4, 16, object::elf::NT_GNU_PROPERTY_TYPE_0, u32::from_le_bytes(*b"GNU\0"), property, 4, bits, 0];
         Some((Section::new(".note.gnu.property".into(), object::elf::SHF_ALLOC), words.map(u32::to_le_bytes).concat()))
     }

@@ -12,3 +12,18 @@ mod lives;
 pub use flow::Flow;
 pub use homes::{FrameSpace, Home, Homes, Registers};
 pub use lives::{Lives, Survey};
+
+use limpide_ir::{Function, Inst, InstId, Intrinsic};
+
+/// Entering a scope takes no code, and would only stand between instructions that can be translated together.
+pub fn erase_scope_entries(func: &mut Function) {
+    if func.scopes.count() == 1 {
+        return;
+    }
+    for id in (0..func.inst_bound()).map(InstId::new) {
+        let enters_scope = matches!(&func[id], Inst::Intrinsic(call) if matches!(call.op, Intrinsic::EnterScope(_)));
+        if enters_scope && func.block_of(id).is_some() {
+            func.remove(id);
+        }
+    }
+}

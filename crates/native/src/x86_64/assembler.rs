@@ -12,7 +12,7 @@ use crate::options::Options;
 use crate::syntax::WriteText;
 use index_vec::IndexVec;
 use limpide_ir::Protections;
-use limpide_ir::{GlobalId, Module};
+use limpide_ir::{Function, Module};
 
 /// What takes the place of an elastic part until its length is known.
 const PLACEHOLDER: [u8; 2] = [0; 2];
@@ -68,16 +68,17 @@ impl<'a> Assembler<'a> {
     pub fn new(
         space: &'a mut Workspace,
         module: &'a Module,
-        function: GlobalId,
+        func: &Function,
         options: &Options,
         as_text: bool,
     ) -> Self {
         let Workspace { buffer, elastics, label_uses, elastics_before, growth } = space;
-        buffer.begin(module, function, options, as_text);
+        buffer.begin(module, func, options, as_text);
         elastics.clear();
         label_uses.clear();
         elastics_before.clear();
-        let (protections, is_plain) = (options.protections, !as_text && options.protections == Protections::default());
+        let protections = func.settings.protections;
+        let is_plain = !as_text && protections == Protections::default();
         let mut out =
             Assembler { module, protections, is_plain, buffer, label_uses, elastics, elastics_before, growth };
         out.landing_pad();

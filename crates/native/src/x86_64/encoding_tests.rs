@@ -173,7 +173,8 @@ fn random_unit(seed: u64, as_text: bool, options: &Options) -> Output {
         module.globals.push(Global::new(Some(module.names.intern(name)), kind, Linkage::External, definition));
     }
     let mut space = Workspace::default();
-    let mut out = Assembler::new(&mut space, &module, FUNCTION, options, as_text);
+    let func = limpide_ir::Function::new(FUNCTION, limpide_source::Loc::NONE);
+    let mut out = Assembler::new(&mut space, &module, &func, options, as_text);
     let labels: Vec<_> = (0..20).map(|_| out.new_label()).collect();
     let mut random = Random { rng: fastrand::Rng::with_seed(seed), labels: labels.clone() };
     for label in labels {

@@ -216,6 +216,7 @@ opcode_table! {
         Fabs "fabs" &[0xd9, 0xe1],
         Fsqrt "fsqrt" &[0xd9, 0xfa],
         Fucomip "fucomip %st(1), %st" &[0xdf, 0xe9],
+        Fcomip "fcomip %st(1), %st" &[0xdf, 0xf1],
         Fpop "fstp %st(0)" &[0xdd, 0xd8],
     }
 }

@@ -86,6 +86,10 @@ opcode_table! {
         Xorps "xorps" row(0x00, 0x57, UPDATE),
         Ucomiss "ucomiss" row(0x00, 0x2e, COMPARE),
         Ucomisd "ucomisd" row(0x66, 0x2e, COMPARE),
+        Comiss "comiss" row(0x00, 0x2f, COMPARE),
+        Comisd "comisd" row(0x66, 0x2f, COMPARE),
+        Cmpss "cmpss" row(0xf3, 0xc2, UPDATE | IMM),
+        Cmpsd "cmpsd" row(0xf2, 0xc2, UPDATE | IMM),
         // Conversions. Those to a scalar float keep the other lanes, which only costs a dependence.
         Cvtss2sd "cvtss2sd" row(0xf3, 0x5a, DEFINE),
         Cvtsd2ss "cvtsd2ss" row(0xf2, 0x5a, DEFINE),

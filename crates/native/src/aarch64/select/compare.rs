@@ -45,7 +45,7 @@ impl Selector<'_> {
     }
 
     /// Sets the flags.
-    fn compare(&mut self, test: Test) -> Cc {
+    pub(super) fn compare(&mut self, test: Test) -> Cc {
         let test @ Test { cond, ty, left, right } = with_fitting_bound(self.oriented(test));
         if let Some((value, mask)) = self.tested_bits(test) {
             let (value, mask) = (self.reg(value, ty), self.mask(mask, ty));
@@ -56,10 +56,12 @@ impl Selector<'_> {
         if ty.is_int() {
             self.add_or_subtract(AluOp::Subs, ty, ZR, left, right);
         } else if right.bits() == Some(0) {
-            self.emit(Inst::form(Form::FcmpZero, ty, None, &[left], 0));
+            let form = if cond.signals() { Form::FcmpeZero } else { Form::FcmpZero };
+            self.emit(Inst::form(form, ty, None, &[left], 0));
         } else {
             let right = self.reg(right, ty);
-            self.emit(Inst::form(Form::Fcmp, ty, None, &[left, right], 0));
+            let form = if cond.signals() { Form::Fcmpe } else { Form::Fcmp };
+            self.emit(Inst::form(form, ty, None, &[left, right], 0));
         }
         Cc::of(cond)
     }

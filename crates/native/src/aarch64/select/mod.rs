@@ -74,6 +74,10 @@ impl<'a> machine::Selector<'a> for Selector<'a> {
         self.return_results(results);
     }
 
+    fn compare_for_exceptions(&mut self, test: ir::Test) {
+        self.compare(test);
+    }
+
     fn instruction(&mut self, inst: &'a ir::Inst) {
         match *inst {
             ir::Inst::Unary { dst, op, ty, value } => self.unary(dst, op, ty, value),

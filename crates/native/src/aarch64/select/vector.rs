@@ -152,6 +152,14 @@ impl Selector<'_> {
                 let ordered = self.lanes(Form::VAnd, lane, &numbers);
                 return self.lanes(Form::VNot, lane, &[ordered]);
             }
+            Cond::FQuietLt | Cond::FQuietLe | Cond::FQuietGt | Cond::FQuietGe => {
+                // NEON's orderings all signal, so they are given zeros in the lanes that hold a NaN.
+                let unordered = self.compare_lanes(Cond::FUnordered, lane, a, b);
+                let left = self.lanes(Form::VBic, lane, &[a, unordered]);
+                let right = self.lanes(Form::VBic, lane, &[b, unordered]);
+                let holds = self.compare_lanes(cond.plain(), lane, left, right);
+                return self.lanes(Form::VBic, lane, &[holds, unordered]);
+            }
             _ => return self.compare_lanes(cond.swapped(), lane, b, a),
         };
         self.lanes(form, lane, &[a, b])

@@ -153,7 +153,7 @@ impl Translator<'_, '_> {
         let (value, dst, size) = (self.value(value), self.destination(dst), Size::of(ty));
         let work = if op == UnaryOp::CountOnes { self.temp(RegClass::Int) } else { workplace(dst, ty) };
         self.load(ty, work, value);
-        let (features, operand) = (self.options.features, RegMem::Reg(work));
+        let (features, operand) = (self.func.settings.features, RegMem::Reg(work));
         match op {
             UnaryOp::Neg => self.emit(X86::Unary { op: inst::UnaryOp::Neg, size, dst: operand }),
             UnaryOp::Not => self.emit(X86::Unary { op: inst::UnaryOp::Not, size, dst: operand }),
@@ -183,9 +183,8 @@ impl Translator<'_, '_> {
                 return self.assign(dst, Value::Int(to.signed(from.unsigned(value) as i64)));
             }
             (Conversion::Truncate, Value::Int(value)) => return self.assign(dst, Value::Int(to.signed(value))),
-            (Conversion::Truncate | Conversion::AddressToInteger | Conversion::IntegerToAddress, _) => {
-                return self.assign(dst, value);
-            }
+            (Conversion::Truncate, _) => return self.assign(dst, value),
+            (Conversion::AddressToInteger | Conversion::IntegerToAddress, _) => return self.pass_on(dst, value),
             (Conversion::SignExtend | Conversion::ZeroExtend, _) if from == to => return self.assign(dst, value),
             (Conversion::UnsignedToFloat | Conversion::FloatToUnsigned | Conversion::Bitcast, _) => {
                 (self.borrowed_reg(from, operand).into(), Some(self.temp(RegClass::of(to))))

@@ -16,8 +16,7 @@ impl Translator<'_, '_> {
     /// Sets the flags, and gives the condition to read from them.
     fn set_flags(&mut self, test: Test) -> Cond {
         let (left, right) = (self.value(test.left), self.value(test.right));
-        let is_swapped =
-            if test.ty.is_int() { matches!(left, Value::Int(_)) } else { matches!(test.cond, Cond::FLt | Cond::FLe) };
+        let is_swapped = if test.ty.is_int() { matches!(left, Value::Int(_)) } else { sequences::must_swap(test.cond) };
         let (cond, left, right) =
             if is_swapped { (test.cond.swapped(), right, left) } else { (test.cond, left, right) };
         if test.ty.is_int() {
@@ -25,7 +24,7 @@ impl Translator<'_, '_> {
         } else {
             let (left, right) =
                 (self.in_reg(test.ty, left, FLOAT_SCRATCH), self.in_reg_or_mem(test.ty, right, xmm(14)));
-            self.sse(sequences::float_comparison(test.ty), left, right);
+            self.sse(sequences::float_comparison(cond, test.ty), left, right);
         }
         cond
     }

@@ -16,6 +16,7 @@ use crate::convention::{ArgAssigner, ArgPlace};
 use crate::onepass::{FrameSpace, Home};
 use crate::reg::{Reg, RegSet};
 use crate::report::{self, Contents};
+use crate::settings::keeps_frame_pointer;
 use crate::x86_64::inst::{AluOp, Inst as X86, PlainOp};
 use crate::x86_64::operand::{Callee, Cc, Mem, Size};
 use crate::x86_64::regs::{R15, RAX, RBP, RSP, SYSTEM_V};
@@ -220,7 +221,8 @@ impl Translator<'_, '_> {
         if bytes > FrameSpace::MAX_BYTES {
             return Err("the local variables of this function pass the limit of 2 GiB".into());
         }
-        let has_frame = bytes > 0 || self.frame.is_needed || self.options.debug || self.options.keep_frame_pointer;
+        let has_frame =
+            bytes > 0 || self.frame.is_needed || self.options.debug || keeps_frame_pointer(&self.func.settings);
         if self.frame.has_exit {
             self.emit(X86::Label(self.frame.exit));
             self.leave(has_frame);

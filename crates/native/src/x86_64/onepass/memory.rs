@@ -17,6 +17,18 @@ impl Translator<'_, '_> {
         self.assign(dst, value);
     }
 
+    /// Gives a value another name, without a move if the next instruction can take it from where it is.
+    pub(super) fn pass_on(&mut self, dst: Var, value: Value) {
+        match self.sole_reader(dst) {
+            Some(reader)
+                if takes_memory_operand(reader) || matches!(reader, Inst::Load { .. } | Inst::Store { .. }) =>
+            {
+                self.deferred = Some((dst, value));
+            }
+            _ => self.assign(dst, value),
+        }
+    }
+
     /// The memory at `base + offset`, through `r11` if need be.
     #[inline]
     pub(super) fn memory_at(&mut self, base: Value, offset: i32) -> Mem {
@@ -157,7 +169,7 @@ impl Translator<'_, '_> {
 fn takes_memory_operand(inst: &Inst) -> bool {
     match *inst {
         Inst::Binary { op, .. } => is_plain(op) || op.is_float(),
-        Inst::Convert { op, .. } => op <= Conversion::Truncate,
+        Inst::Convert { op, .. } => op <= Conversion::Truncate || op.changes_provenance(),
         Inst::Compare { .. } | Inst::Branch { .. } => true,
         _ => false,
     }

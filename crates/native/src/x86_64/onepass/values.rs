@@ -125,9 +125,17 @@ impl Translator<'_, '_> {
     }
 
     /// Where an instruction should put its only result: if possible, straight where the next one wants it.
-    pub(super) fn destination(&mut self, var: Var) -> RegMem {
+    pub(super) fn destination(&mut self, mut var: Var) -> RegMem {
         let ty = self.func.type_of(var);
-        let reg = match self.sole_reader(var) {
+        let mut reader = self.sole_reader(var);
+        while let Some(&Inst::Convert { dst, op, .. }) = reader
+            && op.changes_provenance()
+        {
+            self.absorb_next();
+            var = dst;
+            reader = self.sole_reader(var);
+        }
+        let reg = match reader {
             Some(&Inst::Copy { dst, .. }) => {
                 self.absorb_next();
                 return self.home(dst);

@@ -12,6 +12,7 @@ use crate::machine::layout::{Layout, Piece, should_invert};
 use crate::machine::wrap::Wrapping;
 use crate::machine::{Body, Pin};
 use crate::options::Options;
+use crate::settings::is_for_size;
 use crate::x86_64::assembler::Assembler;
 use crate::x86_64::inst::{AluOp, Inst, PlainOp};
 use crate::x86_64::operand::{Callee, Cc};
@@ -75,7 +76,7 @@ impl Finisher<'_, '_> {
         for (position, &piece) in layout.order.iter().enumerate() {
             let index = Layout::index(body, piece);
             let Arrival { backwards, small_loop, .. } = scratch.arrivals[index];
-            if backwards >= HOT_LOOP && backwards >= HOT_LOOP * falls_in && !self.options.for_size {
+            if backwards >= HOT_LOOP && backwards >= HOT_LOOP * falls_in && !is_for_size(&self.func.settings) {
                 // Processors fetch one cache line at a time, so a small loop is moved only if it would straddle two.
                 self.out.emit(match small_loop {
                     Some(lines) => Inst::Align { log2: 6, max_skip: (BYTES_PER_LINE * lines).min(MAX_PADDING) as u8 },
@@ -203,7 +204,7 @@ impl Finisher<'_, '_> {
     /// The likeliest pieces from `target` on, if they are short and end without a direct jump, so that a copy of them
     /// can stand in for a jump of this frequency.
     fn tail_worth_copying(&self, target: Piece, frequency: f32, next: Option<Piece>, has_frame: bool) -> Option<Tail> {
-        let is_hot = frequency >= HOT_JUMP && !self.options.for_size;
+        let is_hot = frequency >= HOT_JUMP && !is_for_size(&self.func.settings);
         let (mut tail, mut length) = (Tail::new(), 0);
         let mut piece = target;
         while tail.len() < MAX_TAIL_PIECES {
@@ -219,7 +220,7 @@ impl Finisher<'_, '_> {
             tail.push(piece);
             let is_worthwhile = match lines.last().map(|line| &line.op) {
                 Some(Op::Dispatch { is_computed_goto: true, .. }) => {
-                    tail.len() == 1 && !self.options.for_size || is_hot
+                    tail.len() == 1 && !is_for_size(&self.func.settings) || is_hot
                 }
                 Some(Op::Dispatch { .. }) => {
                     is_hot && matches!(piece, Piece::Block(block) if self.body.blocks[block].frequency >= HOT_LOOP)

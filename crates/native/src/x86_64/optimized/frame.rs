@@ -18,12 +18,13 @@ use super::select::FrameNeeds;
 use crate::code::Unwind;
 use crate::machine::Body;
 use crate::machine::frame::Locals;
-use crate::options::Options;
 use crate::reg::{Reg, RegSet};
+use crate::settings::keeps_frame_pointer;
 use crate::x86_64::assembler::Assembler;
 use crate::x86_64::inst::{AluOp, Inst, PlainOp};
 use crate::x86_64::operand::{Base, Mem, Size};
 use crate::x86_64::regs::{CALLEE_SAVED, RBP, RBX, RSP};
+use limpide_ir::Settings;
 
 const STACK_ALIGN: u32 = 16;
 const RED_ZONE: u32 = 128;
@@ -39,7 +40,7 @@ pub struct Anchors {
 }
 
 impl Anchors {
-    pub fn new(body: &Body, needs: &FrameNeeds, options: &Options) -> Anchors {
+    pub fn new(body: &Body, needs: &FrameNeeds, settings: &Settings) -> Anchors {
         let align = body.slots.iter().map(|slot| slot.align).fold(needs.outgoing_align.max(STACK_ALIGN), u32::max);
         let base = match (needs.is_dynamic, align > STACK_ALIGN) {
             (false, _) => RSP,
@@ -47,7 +48,7 @@ impl Anchors {
             (true, true) => CALLEE_SAVED.without(needs.asm_registers).iter().find(|&reg| reg != RBP).unwrap_or(RBX),
         };
         let has_frame_pointer =
-            needs.is_dynamic || align > STACK_ALIGN || needs.shows_frame_pointer || options.keep_frame_pointer;
+            needs.is_dynamic || align > STACK_ALIGN || needs.shows_frame_pointer || keeps_frame_pointer(settings);
         Anchors { has_frame_pointer, align, base }
     }
 

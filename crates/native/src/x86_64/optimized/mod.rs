@@ -12,7 +12,7 @@ use super::assembler::Assembler;
 use super::regs::{CALLEE_SAVED, CALLER_SAVED};
 use crate::machine::frame::Locals;
 use crate::machine::layout::{Layout, Piece};
-use crate::machine::wrap::Wrapping;
+use crate::machine::wrap::{Wrapping, may_delay_prologue};
 use crate::machine::{self, Builder, Draft, Survey};
 use crate::options::Options;
 use crate::regalloc::{Allocation, Allocator, Palette};
@@ -60,11 +60,11 @@ impl Compiler {
             finish,
         } = self;
         let error = |message| Diagnostic::error(Stage::Semantic, func.at, message);
-        let may_delay_prologue = !options.for_size && !options.keep_frame_pointer && !func.calls_setjmp;
+        let may_delay_prologue = may_delay_prologue(func);
         survey.compute(func, module, may_delay_prologue);
         let needs = select::select(Builder::new(func, module, survey, draft, machine), options, out, switches)?;
 
-        let anchors = Anchors::new(&machine.body, &needs, options);
+        let anchors = Anchors::new(&machine.body, &needs, &func.settings);
         if !needs.asm_registers.intersection(anchors.reserved()).is_empty() {
             return Err(error("an asm statement changes a register that holds this function's frame"));
         }

@@ -246,6 +246,8 @@ fn source_bytes(op: SseOp) -> u32 {
         // From memory these clear the other lanes, and from a register they do not.
         Movss | Movsd => 0,
         _ if row.has(sse::INT_SRC) => 4 << u32::from(row.has(sse::WIDE)),
+        Comiss | Cmpss => 4,
+        Comisd | Cmpsd => 8,
         Addss | Subss | Mulss | Divss | Minss | Maxss | Sqrtss | Ucomiss | Cvtss2sd | Cvttss2sil | Cvttss2siq => 4,
         Addsd | Subsd | Mulsd | Divsd | Minsd | Maxsd | Sqrtsd | Ucomisd | Cvtsd2ss | Cvttsd2sil | Cvttsd2siq => 8,
         _ => 16,

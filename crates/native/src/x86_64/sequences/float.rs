@@ -25,13 +25,19 @@ pub fn float_operation(op: BinaryOp, ty: Type) -> SseOp {
 
 /// Sets the flags for [`Cc::of`].
 #[inline]
-pub fn float_comparison(ty: Type) -> SseOp {
-    by_width(ty, Ucomiss, Ucomisd)
+pub fn float_comparison(cond: Cond, ty: Type) -> SseOp {
+    if cond.signals() { by_width(ty, Comiss, Comisd) } else { by_width(ty, Ucomiss, Ucomisd) }
 }
 
-/// Turns the flags of a float comparison into 1 or 0. `FLt` and `FLe` must have been swapped.
+/// A NaN sets the flags as "less" does, so that such a condition must be tested with its operands exchanged.
+#[inline]
+pub fn must_swap(cond: Cond) -> bool {
+    matches!(cond.plain(), Cond::FLt | Cond::FLe)
+}
+
+/// Turns the flags of a float comparison into 1 or 0. The condition is none that [`must_swap`].
 pub fn float_condition(out: &mut impl Emit, cond: Cond, dst: Reg) {
-    debug_assert!(!matches!(cond, Cond::FLt | Cond::FLe));
+    debug_assert!(!must_swap(cond));
     let widened = |dst: Reg| Inst::Extend { signed: false, from: Size::S8, to: Size::S32, dst, src: dst.into() };
     out.emit(Inst::Set { cc: Cc::of(cond), dst });
     out.emit(widened(dst));
@@ -111,21 +117,23 @@ fn from_unsigned_long(out: &mut impl Emit, to: Type, dst: Reg, src: Reg) {
     out.sse(float_operation(BinaryOp::FAdd, to), dst, again);
 }
 
-/// From 2^63 on, the signed conversion gives just the top bit; the others come from converting the excess.
+/// From 2^63 on, only the excess is converted, and the top bit is set afterwards. Choosing before the conversion
+/// keeps it from raising an exception for a value that fits.
 fn to_unsigned_long(out: &mut impl Emit, from: Type, dst: Reg, src: RegMem) {
-    let (excess, low, is_large) = (out.temp(RegClass::Float), out.temp(RegClass::Int), out.temp(RegClass::Int));
-    let limit = (1u64 << 63) as f64;
-    let limit = if from == Type::F64 {
-        out.constant(&limit.to_le_bytes())
-    } else {
-        out.constant(&(limit as f32).to_le_bytes())
-    };
-    out.emit(super::load(from, excess, src));
-    out.sse(float_operation(BinaryOp::FSub, from), excess, limit);
-    out.sse(truncation(from, Type::I64), low, excess);
-    out.sse(truncation(from, Type::I64), dst, src);
-    out.mov(Size::S64, is_large, dst);
-    out.shift(ShiftOp::Sar, Size::S64, is_large, 63);
-    out.alu(AluOp::And, Size::S64, low, is_large);
-    out.alu(AluOp::Or, Size::S64, dst, low);
+    const LIMIT: f64 = (1u64 << 63) as f64;
+    const LESS_OR_EQUAL: u8 = 2;
+    let reduced = out.temp(RegClass::Float);
+    let top_bit = out.temp(RegClass::Int);
+    let limit = u128::from(if from == Type::F64 { LIMIT.to_bits() } else { (LIMIT as f32).to_bits().into() });
+    let negated_limit = out.constant(&(limit | 1 << (from.bits() - 1)).to_le_bytes());
+    let limit = out.constant(&limit.to_le_bytes()[..from.bytes() as usize]);
+
+    out.emit(super::load(from, reduced, limit.into()));
+    out.emit(Inst::Sse { op: by_width(from, Cmpss, Cmpsd), dst: reduced, src, imm: LESS_OR_EQUAL });
+    out.sse(MovdToInt, top_bit, reduced);
+    out.sse(Andps, reduced, negated_limit);
+    out.sse(float_operation(BinaryOp::FAdd, from), reduced, src);
+    out.sse(truncation(from, Type::I64), dst, reduced);
+    out.shift(ShiftOp::Shl, Size::S64, top_bit, 63);
+    out.alu(AluOp::Xor, Size::S64, dst, top_bit);
 }

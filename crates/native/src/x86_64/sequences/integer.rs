@@ -9,7 +9,7 @@ use limpide_ir::Features;
 
 /// `dst` may be the source.
 pub fn leading_zeros(out: &mut impl Emit, features: Features, size: Size, dst: Reg, src: RegMem) {
-    if features.lzcnt {
+    if features.has_lzcnt() {
         return out.emit(Inst::Binary { op: BinaryOp::Lzcnt, size, dst, src });
     }
     out.emit(Inst::Binary { op: BinaryOp::Bsr, size, dst, src });
@@ -18,7 +18,7 @@ pub fn leading_zeros(out: &mut impl Emit, features: Features, size: Size, dst: R
 
 /// `dst` may be the source.
 pub fn count_ones(out: &mut impl Emit, features: Features, size: Size, dst: Reg, src: RegMem) {
-    if features.popcnt {
+    if features.has_popcnt() {
         return out.emit(Inst::Binary { op: BinaryOp::Popcnt, size, dst, src });
     }
     let (shifted, mask) = (out.temp(RegClass::Int), out.temp(RegClass::Int));

@@ -1,6 +1,6 @@
 //! `long double`: each operation loads its operands on the x87 stack, and leaves that stack empty.
 
-use super::{Emit, float_condition, load, store};
+use super::{Emit, float_condition, load, must_swap, store};
 use crate::reg::{Reg, RegClass};
 use crate::x86_64::inst::{AluOp, Inst, PlainOp, X87MemOp};
 use crate::x86_64::operand::{Mem, Size};
@@ -51,6 +51,12 @@ fn access(out: &mut impl Emit, op: X87MemOp, mem: Mem) {
     out.emit(Inst::X87Mem { op, mem });
 }
 
+/// The processor stores ten bytes of the sixteen. The rest are cleared, or a copy would carry stale bytes along.
+fn pop_to(out: &mut impl Emit, to: Mem) {
+    out.emit(Inst::Store { size: Size::S64, dst: to.plus(8), src: 0.into() });
+    access(out, X87MemOp::StoreF80, to);
+}
+
 fn x87_binary(out: &mut impl Emit, op: BinaryOp, to: Mem, left: Mem, right: Mem) {
     access(out, X87MemOp::LoadF80, left);
     access(out, X87MemOp::LoadF80, right);
@@ -60,7 +66,7 @@ fn x87_binary(out: &mut impl Emit, op: BinaryOp, to: Mem, left: Mem, right: Mem)
         BinaryOp::FMul => PlainOp::Fmul,
         _ => PlainOp::Fdiv,
     }));
-    access(out, X87MemOp::StoreF80, to);
+    pop_to(out, to);
 }
 
 fn x87_unary(out: &mut impl Emit, op: UnaryOp, to: Mem, from: Mem) {
@@ -70,16 +76,16 @@ fn x87_unary(out: &mut impl Emit, op: UnaryOp, to: Mem, from: Mem) {
         UnaryOp::FAbs => PlainOp::Fabs,
         _ => PlainOp::Fsqrt,
     }));
-    access(out, X87MemOp::StoreF80, to);
+    pop_to(out, to);
 }
 
 fn x87_compare(out: &mut impl Emit, cond: Cond, dst: Reg, left: Mem, right: Mem) {
-    if matches!(cond, Cond::FLt | Cond::FLe) {
+    if must_swap(cond) {
         return x87_compare(out, cond.swapped(), dst, right, left);
     }
     access(out, X87MemOp::LoadF80, right);
     access(out, X87MemOp::LoadF80, left);
-    out.emit(Inst::Plain(PlainOp::Fucomip));
+    out.emit(Inst::Plain(if cond.signals() { PlainOp::Fcomip } else { PlainOp::Fucomip }));
     out.emit(Inst::Plain(PlainOp::Fpop));
     float_condition(out, cond, dst);
 }
@@ -93,7 +99,7 @@ fn x87_from(out: &mut impl Emit, ty: Type, to: Mem, value: Reg) {
         _ => X87MemOp::LoadI64,
     };
     access(out, op, scratch);
-    access(out, X87MemOp::StoreF80, to);
+    pop_to(out, to);
 }
 
 fn x87_to(out: &mut impl Emit, ty: Type, dst: Reg, from: Mem) {
@@ -122,5 +128,7 @@ pub fn x87_push_results(out: &mut impl Emit, from: Mem, count: u8) {
 
 /// Stores what a call returned on the x87 stack.
 pub fn x87_pop_results(out: &mut impl Emit, to: Mem, count: u8) {
-    (0..i32::from(count)).for_each(|part| access(out, X87MemOp::StoreF80, to.plus(16 * part)));
+    for part in 0..i32::from(count) {
+        pop_to(out, to.plus(16 * part));
+    }
 }

@@ -2,6 +2,7 @@
 
 use super::{Selector, immediate};
 use crate::reg::Reg;
+use crate::settings::is_for_size;
 use crate::x86_64::inst::{self, AluOp, Inst, ShiftOp};
 use crate::x86_64::operand::{Mem, RegImm, RegMem, Size};
 use crate::x86_64::regs::RCX;
@@ -30,7 +31,7 @@ impl Selector<'_, '_> {
             BinaryOp::Mul if self.other_half.is_some_and(|(id, _)| id == self.build.current) => {
                 self.widen(op, dst, ty, left, right);
             }
-            _ if self.options.features.has_bmi() && self.use_bmi(op, dst, ty, left, right) => {}
+            _ if self.build.func.settings.features.has_bmi() && self.use_bmi(op, dst, ty, left, right) => {}
             BinaryOp::Add if self.add_carry(AluOp::Adc, dst, ty, left, right) => {}
             BinaryOp::Add if self.add_carry(AluOp::Adc, dst, ty, right, left) => {}
             BinaryOp::Sub if self.add_carry(AluOp::Sbb, dst, ty, left, right) => {}
@@ -145,7 +146,8 @@ impl Selector<'_, '_> {
         let by_lea = [9, 5, 3].into_iter().find(|first| {
             let rest = factor / first;
             factor % first == 0
-                && (rest == 1 || !self.options.for_size && (is_power(rest) || matches!(rest, 3 | 5 | 9)))
+                && (rest == 1
+                    || !is_for_size(&self.build.func.settings) && (is_power(rest) || matches!(rest, 3 | 5 | 9)))
         });
         if let Some(first) = by_lea {
             let src = self.reg(value, ty);
@@ -156,7 +158,7 @@ impl Selector<'_, '_> {
                 rest => self.emit(times(dst, dst, rest)),
             }
         } else if let Some(excess) = [0, 1, -1].into_iter().find(|&excess| is_power(factor.wrapping_sub(excess)))
-            && (excess == 0 || !self.options.for_size)
+            && (excess == 0 || !is_for_size(&self.build.func.settings))
         {
             let src = self.reg(value, ty);
             self.build.copy(dst, src);
@@ -193,7 +195,7 @@ impl Selector<'_, '_> {
     }
 
     pub(super) fn unary(&mut self, dst: Var, op: UnaryOp, ty: Type, value: Operand) {
-        let (dst, size, features) = (self.build.var(dst), Size::of(ty), self.options.features);
+        let (dst, size, features) = (self.build.var(dst), Size::of(ty), self.build.func.settings.features);
         if matches!(op, UnaryOp::Neg | UnaryOp::Not | UnaryOp::ByteSwap | UnaryOp::FNeg | UnaryOp::FAbs) {
             self.put(dst, value, ty);
             return match op {

@@ -15,9 +15,9 @@ impl Selector<'_, '_> {
         if !test.cond.is_float() {
             return Condition::Flags(self.compare_integers(test));
         }
-        let test = if matches!(test.cond, Cond::FLt | Cond::FLe) { test.swapped() } else { test };
+        let test = if sequences::must_swap(test.cond) { test.swapped() } else { test };
         let (left, right) = (self.reg(test.left, test.ty), self.reg_mem(test.right, test.ty));
-        self.sse(sequences::float_comparison(test.ty), left, right);
+        self.sse(sequences::float_comparison(test.cond, test.ty), left, right);
         match test.cond {
             Cond::FEq => Condition::FloatEqual,
             Cond::FNe => Condition::FloatUnequal,

@@ -237,7 +237,14 @@ impl<E: Emit> Packed<'_, E> {
             FLe => 2,
             FUnordered => 3,
             FNe => 4,
-            FQuietLt | FQuietLe | FQuietGt | FQuietGe => unreachable!("vectors have no quiet orderings"),
+            FQuietLt | FQuietLe | FQuietGt | FQuietGe => {
+                // SSE's orderings all signal, so they are given zeros in the lanes that hold a NaN.
+                let unordered = self.compare(FUnordered, lane, a, b);
+                let left = self.run(Andnps, unordered, a);
+                let right = self.run(Andnps, unordered, b);
+                let holds = self.compare(cond.plain(), lane, left, right);
+                return self.then(unordered, Andnps, holds);
+            }
         };
         self.with(by_precision(lane, Cmpps, Cmppd), a, b, predicate)
     }
