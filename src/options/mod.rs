@@ -2,7 +2,7 @@
 //!
 //! [`words`] cuts the arguments into flags and files, by the [`table`]; each flag then edits an [`Options`].
 
-mod extensions;
+mod settings;
 mod source;
 pub mod table;
 mod tolerated;
@@ -15,7 +15,7 @@ use crate::failure::{Failure, Result};
 use crate::files;
 use crate::toolchain::{LinkOptions, Toolchain};
 use limpide_c::preprocess::{MacroOption, PrintOptions};
-use limpide_ir::{Linking, Settings, StackProtector, Target};
+use limpide_ir::{Linking, Settings, Target};
 use limpide_opt::{Level, Pass};
 use limpide_source::{Format, WarningOptions};
 use std::env;
@@ -111,7 +111,6 @@ pub struct Options {
     /// `-fpasses=`, which replaces the level's list in `opt`.
     chosen_passes: Option<Vec<Pass>>,
     pub native: limpide_native::Options,
-    extensions: extensions::Extensions,
 
     pub toolchain: Toolchain,
     pub link: LinkOptions,
@@ -132,11 +131,7 @@ impl Options {
         // The target comes first wherever it is written, since the other defaults depend on it.
         let named = words.iter().rev().find_map(|word| word.value_of(table::TARGET));
         let mut options = Options::new(named.map_or(Ok(Target::HOST), |name| values::target(&name.to_string_lossy()))?);
-        // Only the last level counts, and a flag about floats outranks it wherever it stands.
-        if words.iter().rev().find_map(|word| word.value_of("-O")).is_some_and(|level| level == "fast") {
-            values::fast_math(&mut options, true);
-        }
-        for word in words {
+        for word in settings::in_order_of_effect(words) {
             word.apply(&mut options)?;
         }
         values::apply_preprocessor_flags(&mut options)?;
@@ -154,7 +149,7 @@ impl Options {
             output: None,
             language: None,
             c: limpide_c::Options::new(target),
-            settings: Settings::default(),
+            settings: settings::default_for(target),
             fragment: limpide_ir::text::Options::default(),
             fragment_inputs: Vec::new(),
             preprocessor_flags: Vec::new(),
@@ -168,7 +163,6 @@ impl Options {
             opt: limpide_opt::Options::new(Level::O0),
             chosen_passes: None,
             native: limpide_native::Options::default(),
-            extensions: Default::default(),
             toolchain: Toolchain::new(target),
             link: LinkOptions::default(),
             threads: None,
@@ -202,8 +196,7 @@ impl Options {
         if !preprocessor.only_standard_macros {
             preprocessor.macros.splice(..0, macros.into_iter().map(MacroOption::Define));
         }
-        self.extensions.add_to(&mut self.settings.features);
-        self.c.vector_registers = self.extensions.vector_registers(self.c.vector_registers);
+        self.c.vector_registers = limpide_c::VectorRegisters::of(self.settings.features);
         preprocessor.epoch = env::var("SOURCE_DATE_EPOCH").ok().map(|text| values::epoch(&text)).transpose()?;
 
         let paths = &mut preprocessor.paths;
@@ -230,16 +223,7 @@ impl Options {
         self.lower.optimize = self.settings.level != Level::O0 || !self.opt.passes.is_empty();
         self.c.settings = self.settings;
         self.fragment.settings = self.settings;
-        let limpide_ir::Protections { probe_stack, track_branches, shadow_stack, .. } = self.settings.protections;
-        if (track_branches || shadow_stack) && self.target() != Target::X86_64 {
-            return Err(Failure::new("'-fcf-protection' is supported only on x86-64"));
-        }
-        if probe_stack && self.target() == Target::Wasm32 {
-            return Err(Failure::new("'-fstack-clash-protection' is not supported on WebAssembly"));
-        }
-        if self.settings.protections.stack_protector != StackProtector::None && self.target() == Target::Wasm32 {
-            return Err(Failure::new("'-fstack-protector' is not supported on WebAssembly"));
-        }
+        self.settings.check(self.target()).map_err(Failure::new)?;
         if self.goal == Goal::Dependencies {
             self.warnings.apply("-w");
         }
@@ -254,21 +238,10 @@ impl Options {
 
     /// The macros by which a source learns of flags that are not the preprocessor's own.
     fn macros_of_flags(&self) -> Vec<String> {
-        let protector = match self.settings.protections.stack_protector {
-            StackProtector::None => None,
-            StackProtector::Explicit => Some("__SSP_EXPLICIT__=4"),
-            StackProtector::Buffers => Some("__SSP__=1"),
-            StackProtector::All => Some("__SSP_ALL__=2"),
-            StackProtector::Strong => Some("__SSP_STRONG__=3"),
-        };
-        let errno = (!self.settings.float.errno).then_some("__NO_MATH_ERRNO__");
-        // The preprocessor defines it when it is not told to optimize.
-        let no_inline = (!self.settings.inline && self.settings.level != Level::O0).then_some("__NO_INLINE__");
-        let protections = &self.settings.protections;
-        let checks = u8::from(protections.track_branches) + 2 * u8::from(protections.shadow_stack);
-        let checks = (checks != 0).then(|| format!("__CET__={checks}"));
-        let plain = [protector, errno, no_inline].into_iter().flatten().map(String::from);
-        self.extensions.macros().chain(plain).chain(checks).collect()
+        let known = Settings { level: self.settings.level, ..Settings::default() }.macros(self.target());
+        let mut macros = self.settings.macros(self.target());
+        macros.retain(|(name, _)| !known.iter().any(|row| row.0 == *name));
+        macros.iter().map(|(name, value)| format!("{name}={value}")).collect()
     }
 
     pub fn target(&self) -> Target {

@@ -2,11 +2,10 @@
 //!
 //! Warning flags belong to [`limpide_source::WarningOptions`], and the rest to [`super::tolerated`].
 
-use super::{Goal, Language, Options, Query, tolerated, values};
+use super::{Goal, Language, Options, Query, values};
 use crate::failure::Result;
-use Action::{Joined, Path, Plain, Switch, Value};
+use Action::{Joined, Path, Plain, Setting, SettingSwitch, Switch, Value};
 use limpide_c::preprocess::MacroOption;
-use limpide_ir::StackProtector;
 use std::ffi::OsStr;
 use std::path::PathBuf;
 
@@ -29,6 +28,10 @@ pub enum Action {
     Value(&'static str, fn(&mut Options, &str) -> Result),
     /// Like `Value`, and may hold any bytes.
     Path(&'static str, fn(&mut Options, PathBuf)),
+    /// A flag that [`limpide_ir::Settings`] reads, with any value joined to it.
+    Setting(&'static str),
+    /// The same, as `-fname` or `-fno-name`.
+    SettingSwitch,
 }
 
 pub struct Group {
@@ -41,8 +44,8 @@ impl Flag {
     pub fn usage(&self) -> String {
         match self.action {
             Plain(_) => self.name.to_owned(),
-            Switch(_) => format!("{}[no-]{}", &self.name[..2], &self.name[2..]),
-            Joined(value, _) => format!("{}{value}", self.name),
+            Switch(_) | SettingSwitch => format!("{}[no-]{}", &self.name[..2], &self.name[2..]),
+            Joined(value, _) | Setting(value) => format!("{}{value}", self.name),
             Value(value, _) | Path(value, _) if self.name.starts_with("--") => format!("{}={value}", self.name),
             Value(value, _) | Path(value, _) => format!("{} {value}", self.name),
         }
@@ -55,11 +58,12 @@ pub fn flags() -> impl Iterator<Item = &'static Flag> {
 
 pub(super) const TARGET: &str = "--target";
 
-pub static GROUPS: [Group; 8] = [
+pub static GROUPS: [Group; 9] = [
     Group { title: "What to make", flags: GOALS },
     Group { title: "Preprocessor", flags: PREPROCESSOR },
     Group { title: "Language", flags: LANGUAGE },
     Group { title: "Code", flags: CODE },
+    Group { title: "Protections", flags: PROTECTIONS },
     Group { title: "Diagnostics", flags: DIAGNOSTICS },
     Group { title: "Linking", flags: LINKING },
     Group { title: "Tools and targets", flags: TOOLS },
@@ -142,29 +146,17 @@ const LANGUAGE: &[Flag] = &[
     flag("-fshort-enums", "give each enum the smallest type that holds it", Switch(|o, on| o.c.short_enums = on)),
     flag("-fcommon", "merge tentative definitions across files", Switch(|o, on| o.c.common = on)),
     flag("-fgnu89-inline", "give inline its meaning in GNU C89", Switch(|o, on| o.c.preprocessor.gnu_inline = on)),
-    flag("-fwrapv", "make signed overflow wrap", Switch(|o, on| values::wrap_signed(o, on))),
-    flag("-fstrict-overflow", "", Switch(|o, on| values::wrap_signed(o, !on))),
-    flag("-fstrict-aliasing", "assume that objects are used through their own types (the default)",
-        Switch(|o, on| o.settings.strict_aliasing = on)),
-    flag("-fbuiltin", "assume what the standard says of the C library's functions (the default)",
-        Switch(|o, on| o.settings.builtins = on)),
-    flag("-fno-builtin-", "", Joined("NAME", |o, _| set(&mut o.settings.builtins, Ok(false)))),
+    flag("-fwrapv", "make signed overflow wrap", SettingSwitch),
+    flag("-fstrict-aliasing", "assume that objects are used through their own types (the default)", SettingSwitch),
+    flag("-fdelete-null-pointer-checks", "assume that no object lies at address zero (the default)", SettingSwitch),
+    flag("-fbuiltin", "assume what the standard says of the C library's functions (the default)", SettingSwitch),
     flag("-ffreestanding", "assume no C library", Switch(values::freestanding)),
     flag("-fhosted", "", Switch(|o, on| values::freestanding(o, !on))),
-    flag("-fmath-errno", "let math functions set errno (the default)", Switch(|o, on| o.settings.float.errno = on)),
-    flag("-ffast-math", "let floating-point results differ from the strict ones", Switch(values::fast_math)),
-    // The passes take the liberties of -ffast-math together, so denying one denies all.
-    flag("-fassociative-math", "", Switch(|o, on| o.settings.float.fast &= on)),
-    flag("-ffinite-math-only", "", Switch(|o, on| o.settings.float.fast &= on)),
-    flag("-freciprocal-math", "", Switch(|o, on| o.settings.float.fast &= on)),
-    flag("-funsafe-math-optimizations", "", Switch(|o, on| o.settings.float.fast &= on)),
-    flag("-fsigned-zeros", "", Switch(|o, on| o.settings.float.fast &= !on)),
-    flag("-ftrapping-math", "", Switch(|o, on| {
-        o.settings.float.fast &= !on;
-        o.settings.float.trapping = on;
-    })),
-    flag("-fexceptions", "let C++ exceptions pass through, as they always can; the cleanup attribute is then an error",
-        Switch(|o, on| o.settings.exceptions = on)),
+    flag("-fmath-errno", "let math functions set errno (the default)", SettingSwitch),
+    flag("-ftrapping-math", "raise no floating-point exception that the source would not (the default)", SettingSwitch),
+    flag("-frounding-math", "let the program change the direction of rounding", SettingSwitch),
+    flag("-ffast-math", "let floating-point results differ from the strict ones", SettingSwitch),
+    flag("-fexceptions", "run cleanups when an exception or a cancellation unwinds the stack", SettingSwitch),
     flag("--set", "the values of a fragment's inputs", Value("NAME=N", values::fragment_inputs)),
     flag("--live-out", "the outputs of a fragment of Mini or three-address code", Value("X,Y", values::live_out)),
     flag("-pthread", "compile and link for POSIX threads",
@@ -177,9 +169,11 @@ const CODE: &[Flag] = &[
         Joined("LEVEL", values::level)),
     flag("-fpasses=", "run these passes instead of the level's; -fpasses=help lists them",
         Joined("A,B,C", values::passes)),
-    flag("-finline", "inline calls when optimizing (the default); always_inline does not need it",
-        Switch(|o, on| o.settings.inline = on)),
-    flag("-ftree-vectorize", "vectorize loops at -O2 and -O3 (the default)", Switch(|o, on| o.settings.vectorize = on)),
+    flag("-finline", "inline calls when optimizing (the default); always_inline does not need it", SettingSwitch),
+    flag("-finline-functions", "... also of functions that are not declared inline (the default)", SettingSwitch),
+    flag("-ftree-vectorize", "vectorize loops at -O2 and -O3 (the default)", SettingSwitch),
+    flag("-foptimize-sibling-calls", "let a last call become a jump when optimizing (the default)", SettingSwitch),
+    flag("-fjump-tables", "let a switch become a table (the default)", SettingSwitch),
     flag("-fverify", "check the code after each pass, and each allocation of registers", Switch(|o, on| o.opt.verify = on)),
     flag("-g", "describe the program to debuggers, in DWARF; -g0 does not", Joined("", values::debug)),
     flag("-fPIC", "make code for a shared library", Switch(|o, on| values::position(o, on, 2, 0))),
@@ -190,29 +184,48 @@ const CODE: &[Flag] = &[
     flag("-fvisibility=", "default, protected or hidden",
         Joined("KIND", |o, name| set(&mut o.lower.visibility, values::visibility(name)))),
     flag("-ftls-model=", "how a shared library reaches its thread-local variables", Joined("MODEL", values::tls_model)),
-    flag("-fstack-protector", "check a canary in functions with character arrays",
-        Switch(|o, on| o.settings.protections.stack_protector = if on { StackProtector::Buffers } else { StackProtector::None })),
-    flag("-fstack-protector-strong", "... in those with any array, or a local whose address is taken",
-        Plain(|o| o.settings.protections.stack_protector = StackProtector::Strong)),
-    flag("-fstack-protector-all", "... in all functions", Plain(|o| o.settings.protections.stack_protector = StackProtector::All)),
-    flag("-fstack-clash-protection", "touch each page as the stack grows, so that it cannot jump its guard",
-        Switch(|o, on| o.settings.protections.probe_stack = on)),
-    flag("-fcf-protection", "", Plain(|o| values::control_flow_checks(o, true, true))),
-    flag("-fcf-protection=", "let the processor check indirect branches and returns: full, branch, return or none (x86-64)",
-        Joined("KIND", values::control_flow_protection)),
+    flag("-fplt", "call other modules through the procedure linkage table (the default)", SettingSwitch),
     flag("-fomit-frame-pointer", "use the frame pointer as an ordinary register (the default when optimizing)",
-        Switch(|o, on| o.settings.keep_frame_pointer = !on)),
+        SettingSwitch),
+    flag("-fasynchronous-unwind-tables", "describe each frame in .eh_frame (the default)", SettingSwitch),
+    flag("-funwind-tables", "the same; either flag, or -fexceptions, keeps the tables", SettingSwitch),
+    flag("-falign-functions=", "put functions at multiples of N, rounded up to a power of two", Setting("N")),
+    flag("-fpatchable-function-entry=", "start each function with N no-ops, M of them before its address",
+        Setting("N[,M]")),
     flag("-ffunction-sections", "give each function a section", Switch(|o, on| o.native.function_sections = on)),
     flag("-fdata-sections", "give each variable a section", Switch(|o, on| o.native.data_sections = on)),
     flag("-fverbose-asm", "with -S, quote the source above its instructions",
         Switch(|o, on| o.native.source_comments = on)),
     flag("-march=", "use the instructions of x86-64-v2, x86-64-v3, native or a named processor",
-        Joined("CPU", values::processor)),
-    flag("--param", "", Value("NAME=VALUE", |_, setting| tolerated::check_parameter(setting))),
+        Setting("CPU")),
+    flag("-mgeneral-regs-only", "use no vector or floating-point register", Setting("")),
+    flag("--param", "", Value("NAME=VALUE", values::parameter)),
     flag("-ffile-prefix-map=", "record paths that start with OLD as starting with NEW",
         Joined("OLD=NEW", |o, pair| values::macro_prefix(o, pair).and(values::debug_prefix(o, pair)))),
     flag("-fmacro-prefix-map=", "... only in __FILE__", Joined("OLD=NEW", values::macro_prefix)),
     flag("-fdebug-prefix-map=", "... only for debuggers", Joined("OLD=NEW", values::debug_prefix)),
+];
+
+#[rustfmt::skip]
+const PROTECTIONS: &[Flag] = &[
+    flag("-fstack-protector", "check a canary in functions with character arrays", SettingSwitch),
+    flag("-fstack-protector-strong", "... in those with any array, or a local whose address is taken", Setting("")),
+    flag("-fstack-protector-all", "... in all functions", Setting("")),
+    flag("-fstack-protector-explicit", "... in those with the stack_protect attribute", Setting("")),
+    flag("-fstack-clash-protection", "touch each page as the stack grows, so that it cannot jump its guard",
+        SettingSwitch),
+    flag("-ftrapv", "stop the program at a signed overflow", SettingSwitch),
+    flag("-ftrivial-auto-var-init=", "fill locals that have no initializer: zero, pattern or uninitialized",
+        Setting("KIND")),
+    flag("-fzero-call-used-regs=", "clear registers on return: skip, or used or all, then perhaps -gpr, then -arg",
+        Setting("WHICH")),
+    flag("-fcf-protection=", "let the processor check indirect branches and returns: full, branch, return or none (x86-64)",
+        Setting("KIND")),
+    flag("-mindirect-branch=", "make indirect branches by retpolines: keep, thunk, thunk-inline or thunk-extern (x86-64)",
+        Setting("KIND")),
+    flag("-mfunction-return=", "the same for returns (x86-64)", Setting("KIND")),
+    flag("-mbranch-protection=", "none, standard, or any of pac-ret, pac-ret+leaf and bti, joined by + (AArch64)",
+        Setting("KINDS")),
 ];
 
 #[rustfmt::skip]

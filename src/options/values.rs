@@ -3,11 +3,9 @@
 use super::words::split;
 use super::{Goal, Options, Query, not_one_of, tolerated};
 use crate::failure::{Failure, Result};
-use limpide_c::VectorRegisters;
 use limpide_c::preprocess::Dialect;
-use limpide_ir::{Features, SignedOverflow};
 use limpide_ir::{Target, Visibility};
-use limpide_opt::{Level, UnknownPass, parse_passes};
+use limpide_opt::{UnknownPass, parse_passes};
 use std::path::{Path, PathBuf};
 
 /// Takes the spellings of other toolchains too, such as `x86_64-unknown-linux-musl` and `wasm32-wasip1`.
@@ -29,15 +27,28 @@ pub fn dialect(options: &mut Options, name: &str) -> Result {
 }
 
 pub fn level(options: &mut Options, name: &str) -> Result {
-    options.settings.level = match (name, name.parse::<u32>()) {
-        (_, Ok(0)) => Level::O0,
-        ("" | "g", _) | (_, Ok(1)) => Level::O1,
-        (_, Ok(2)) => Level::O2,
-        ("fast", _) | (_, Ok(_)) => Level::O3,
-        ("s" | "z", _) => Level::Os,
-        _ => return Err(not_one_of("optimization level", name, "0, 1, 2, 3, s, z, g and fast")),
-    };
+    if !options.settings.apply_flag(&format!("-O{name}"), options.toolchain.target) {
+        return Err(not_one_of("optimization level", name, "0, 1, 2, 3, s, z, g and fast"));
+    }
     Ok(())
+}
+
+/// `--param` tunes gcc's passes, but for the one that widens the stack protector.
+pub fn parameter(options: &mut Options, setting: &str) -> Result {
+    let is_tuning =
+        setting.contains('=') && !setting.starts_with("ssp-buffer-size") && !setting.starts_with("stack-clash");
+    if is_tuning || options.settings.apply_flag(&format!("--param={setting}"), options.toolchain.target) {
+        return Ok(());
+    }
+    // A guard larger than a page, and probes that far apart, are permissions.
+    match setting.split_once('=') {
+        Some(("stack-clash-protection-guard-size" | "stack-clash-protection-probe-interval", log))
+            if log.parse().is_ok_and(|log: u32| log >= 12) =>
+        {
+            Ok(())
+        }
+        _ => Err(Failure::new(format_args!("'--param {setting}' is not supported"))),
+    }
 }
 
 pub fn passes(options: &mut Options, list: &str) -> Result {
@@ -81,16 +92,6 @@ pub fn freestanding(options: &mut Options, on: bool) {
     options.settings.builtins = !on;
 }
 
-pub fn wrap_signed(options: &mut Options, on: bool) {
-    options.settings.signed_overflow = if on { SignedOverflow::Wraps } else { SignedOverflow::Undefined };
-}
-
-pub fn fast_math(options: &mut Options, on: bool) {
-    options.settings.float.trapping = !on;
-    options.settings.float.fast = on;
-    options.settings.float.errno = !on;
-}
-
 /// Sets the values of `__PIC__` and `__PIE__`, which also decide the kind of code.
 pub fn position(options: &mut Options, on: bool, pic: u8, pie: u8) {
     let preprocessor = &mut options.c.preprocessor;
@@ -119,56 +120,6 @@ pub fn tls_model(options: &mut Options, name: &str) -> Result {
         _ => return Err(not_one_of("model", name, "global-dynamic, local-dynamic, initial-exec and local-exec")),
     };
     Ok(())
-}
-
-pub fn control_flow_checks(options: &mut Options, branches: bool, returns: bool) {
-    (options.settings.protections.track_branches, options.settings.protections.shadow_stack) = (branches, returns);
-}
-
-pub fn control_flow_protection(options: &mut Options, name: &str) -> Result {
-    if !matches!(name, "full" | "branch" | "return" | "none") {
-        return Err(not_one_of("kind", name, "full, branch, return and none"));
-    }
-    control_flow_checks(options, matches!(name, "full" | "branch"), matches!(name, "full" | "return"));
-    Ok(())
-}
-
-pub fn processor(options: &mut Options, name: &str) -> Result {
-    const BASELINE: &str = "x86-64 k8 opteron athlon64 nocona core2 atom bonnell";
-    const V2: &str = "x86-64-v2 nehalem corei7 westmere sandybridge ivybridge silvermont goldmont btver2 bdver1";
-    const V3: &str = "x86-64-v3 x86-64-v4 haswell core-avx2 broadwell skylake skylake-avx512 cascadelake \
-        icelake-client icelake-server tigerlake alderlake sapphirerapids znver1 znver2 znver3 znver4";
-    let among = |list: &str| list.split(' ').any(|known| known == name);
-    options.c.vector_registers = if name == "native" { host_vectors() } else { VectorRegisters::of_processor(name) };
-    options.settings.features = match options.target() {
-        target if name == "native" && target == Target::HOST => host_features(),
-        Target::X86_64 if among(BASELINE) => Features::default(),
-        Target::X86_64 if among(V2) => Features { popcnt: true, ..Features::default() },
-        Target::X86_64 if among(V3) => Features { popcnt: true, lzcnt: true, bmi: true },
-        // A name with extensions is a promise of their intrinsics, which limpide does not have.
-        Target::AArch64 if name.starts_with("armv") && name.ends_with("-a") => Features::default(),
-        target => return Err(Failure::new(format_args!("unsupported processor '{name}' for {}", target.triple()))),
-    };
-    Ok(())
-}
-
-fn host_features() -> Features {
-    #[cfg(target_arch = "x86_64")]
-    return Features {
-        popcnt: is_x86_feature_detected!("popcnt"),
-        lzcnt: is_x86_feature_detected!("lzcnt"),
-        bmi: is_x86_feature_detected!("bmi1") && is_x86_feature_detected!("bmi2"),
-    };
-    #[cfg(not(target_arch = "x86_64"))]
-    Features::default()
-}
-
-fn host_vectors() -> VectorRegisters {
-    #[cfg(target_arch = "x86_64")]
-    if is_x86_feature_detected!("avx") {
-        return if is_x86_feature_detected!("avx512f") { VectorRegisters::Avx512 } else { VectorRegisters::Avx };
-    }
-    VectorRegisters::Sse
 }
 
 pub fn macro_prefix(options: &mut Options, pair: &str) -> Result {

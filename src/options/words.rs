@@ -1,10 +1,9 @@
 //! Cuts a command line into words: a file, or a flag with its value.
 
 use super::table::{self, Action, Flag};
-use super::{Options, tolerated};
+use super::{Options, settings};
 use crate::failure::{Failure, Result};
 use crate::files;
-use limpide_ir::Target;
 use limpide_source::Text;
 use std::ffi::{OsStr, OsString};
 use std::os::unix::ffi::{OsStrExt, OsStringExt};
@@ -22,7 +21,7 @@ pub enum Word {
     Response(PathBuf),
     /// A flag of the table, and its value. A switch that is turned off has the value [`NEGATED`].
     Flag(&'static Flag, OsString),
-    /// A flag that is not in the table.
+    /// A setting of functions, or a flag that is not in the table.
     Other(String),
 }
 
@@ -103,10 +102,9 @@ impl Word {
             Word::Text(text) => options.add_text(text),
             Word::Response(path) => options.other_inputs.push(path),
             Word::Other(flag) if options.warnings.apply(&flag) => {}
-            Word::Other(flag) if options.target() == Target::X86_64 && options.extensions.apply(&flag) => {}
-            Word::Other(flag) if options.settings.apply(&flag) => {}
-            Word::Other(flag) => tolerated::check(&flag, options.target())?,
+            Word::Other(flag) => settings::apply(options, &flag)?,
             Word::Flag(flag, value) => match flag.action {
+                Action::Setting(_) | Action::SettingSwitch => unreachable!("a setting is read as another word"),
                 Action::Plain(set) => set(options),
                 Action::Switch(set) => set(options, value != NEGATED),
                 Action::Path(_, set) => set(options, value.into()),
@@ -135,6 +133,7 @@ fn value_in<'a>(argument: &'a [u8], flag: &Flag) -> Option<Option<&'a [u8]>> {
         return is_negation.then_some(Some(NEGATED.as_bytes()));
     };
     match flag.action {
+        Action::Setting(_) | Action::SettingSwitch => None,
         Action::Plain(_) | Action::Switch(_) => rest.is_empty().then_some(Some(rest)),
         Action::Joined(..) => Some(Some(rest)),
         Action::Path(..) | Action::Value(..) if rest.is_empty() => Some(None),

@@ -7,7 +7,7 @@ use crate::options::{Goal, Language, Origin};
 use crate::toolchain::Part;
 use limpide_analysis::{UninitializedRead, uninitialized_reads};
 use limpide_c::preprocess::InputKind;
-use limpide_c::tree::{StmtKind, Unit};
+use limpide_c::tree::Unit;
 use limpide_ir::{Function, Module, text, verify_module};
 use limpide_source::{Diagnostic, Loc, Names, Sources, Stage, Text, Warning};
 use std::borrow::Cow;
@@ -45,9 +45,6 @@ impl<'a> Compilation<'a> {
         })?;
         (self.sources, self.diagnostics, self.headers) = (parsed.sources, parsed.diagnostics, parsed.dependencies);
         self.clock.lap("preprocess and parse");
-        if self.options.settings.exceptions {
-            self.refuse_cleanups(&parsed.unit);
-        }
         self.check_c().map(|()| (parsed.unit, parsed.names))
     }
 
@@ -174,15 +171,6 @@ impl<'a> Compilation<'a> {
             _ => {}
         }
         options
-    }
-
-    /// With `-fexceptions`, a cleanup must also run when the stack is unwound, which needs tables that are not made.
-    fn refuse_cleanups(&mut self, unit: &Unit) {
-        let cleanup = unit.stmts.iter().find(|stmt| matches!(stmt.kind, StmtKind::Cleanup(..)));
-        self.reject(cleanup.map(|stmt| {
-            Diagnostic::error(Stage::Semantic, stmt.at, "the 'cleanup' attribute is not supported with -fexceptions")
-                .help("leave out -fexceptions, unless an exception or a cancelled thread passes through here")
-        }));
     }
 
     /// Fails if the C front end found errors, and names the usual cause of a missing standard header.

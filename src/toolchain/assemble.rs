@@ -19,6 +19,10 @@ impl Toolchain {
         let scratch = Scratch::new()?;
         let object = scratch.path("unit.o");
         let mut command = Command::new(assembler);
+        if self.target == Target::AArch64 {
+            // As on x86-64, assembly may use any extension: `-march=` or a `target` attribute may have allowed it.
+            command.arg("-march=all");
+        }
         command.args(flags).args(&self.assembler_flags).arg("-o").arg(&object).args(file);
         if file.is_none() {
             // As standard input, so that the name of a temporary file gets into neither messages nor the object.

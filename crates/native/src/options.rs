@@ -7,7 +7,7 @@ pub struct Options {
     pub optimize: bool,
 
     pub for_size: bool,
-/// Check each register allocation symbolically.
+    /// Check each register allocation symbolically.
     pub verify: bool,
     /// Colour with only this many registers of each class.
     pub registers: Option<usize>,

@@ -1,9 +1,19 @@
 //! How one function is compiled: its level, its processor, its floating-point mode and its protections.
 //!
 //! The command line gives a module's settings. The `target` and `optimize` attributes and their pragmas change them
-//! for a function, by the same [flags](Settings::apply).
+//! for a function, by the same [flags](Settings::apply_flag).
 
+mod advice;
+mod catalog;
+mod features;
 mod flags;
+mod macros;
+mod requests;
+mod strings;
+mod text;
+
+pub use features::Features;
+use requests::Requests;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Settings {
@@ -21,6 +31,11 @@ pub struct Settings {
     pub null_is_no_object: bool,
     /// Whether calls of functions that are not `always_inline` may be inlined.
     pub inline: bool,
+    /// Whether functions that were not declared `inline` may be.
+    pub inline_unhinted: bool,
+    /// Callers may rely on what the body shows: its effects, and which parameters it needs.
+    pub interprocedural: bool,
+    pub remove_dead_stores: bool,
     pub vectorize: bool,
     /// A last call may become a jump, which takes the caller off the stack.
     pub sibling_calls: bool,
@@ -30,12 +45,17 @@ pub struct Settings {
     pub exceptions: bool,
     pub unwind_tables: bool,
     pub keep_frame_pointer: bool,
+    /// The prologue may be left out of the paths that need no frame.
+    pub shrink_wrap: bool,
+    /// Calls to another module go through the procedure linkage table, and not straight through the GOT.
+    pub plt: bool,
     /// The function's address is a multiple of at least this.
     pub function_align: u32,
     pub patchable_entry: PatchableEntry,
     /// A call changes no register but those of its results.
     pub saves_all_registers: bool,
     pub protections: Protections,
+    pub requests: Requests,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -46,34 +66,6 @@ pub enum Level {
     O2,
     O3,
     Os,
-}
-
-/// Instructions beyond the target's baseline that the code may use.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Features {
-    pub popcnt: bool,
-    pub lzcnt: bool,
-    pub bmi: bool,
-}
-
-impl Features {
-    pub fn has_popcnt(self) -> bool {
-        self.popcnt
-    }
-
-    pub fn has_lzcnt(self) -> bool {
-        self.lzcnt
-    }
-
-    /// Both sets of bit manipulation instructions.
-    pub fn has_bmi(self) -> bool {
-        self.bmi
-    }
-
-    /// Whether code that was written for `other` can run wherever this can.
-    pub fn includes(self, other: Features) -> bool {
-        self.popcnt >= other.popcnt && self.lzcnt >= other.lzcnt && self.bmi >= other.bmi
-    }
 }
 
 /// What a program may notice of floating-point arithmetic, besides its results.
@@ -208,16 +200,22 @@ impl Default for Settings {
             builtins: true,
             null_is_no_object: true,
             inline: true,
+            inline_unhinted: true,
+            interprocedural: true,
+            remove_dead_stores: true,
             vectorize: true,
             sibling_calls: true,
             jump_tables: true,
             exceptions: false,
             unwind_tables: true,
             keep_frame_pointer: false,
+            shrink_wrap: true,
+            plt: true,
             function_align: 1,
             patchable_entry: PatchableEntry::default(),
             saves_all_registers: false,
             protections: Protections::default(),
+            requests: Requests::default(),
         }
     }
 }

@@ -1,0 +1,67 @@
+//! gcc's options about code that cannot change what a program does, how it is laid out or how well it is protected.
+//!
+//! In these lists, `*` ends a prefix.
+
+use super::Settings;
+use super::flags::split_negation;
+use crate::Target;
+
+/// After `-f` or `-fno-`. Each is about the speed of the code alone, or about a transformation that limpide never
+/// makes, or is a permission, which need not be used. The members of these families that are settings are not advice.
+const EITHER_WAY: &str = "\
+    aggressive-loop-optimizations align-jumps* align-labels* align-loops* allow-store-data-races auto-inc-dec \
+    branch-count-reg caller-saves code-hoisting combine-stack-adjustments compare-elim conserve-stack \
+    cprop-registers crossjumping cse-* cx-fortran-rules dce defer-pop devirtualize* early-inlining \
+    expensive-optimizations finite-loops float-store forward-propagate gcse* graphite* guess-branch-probability \
+    hoist-adjacent-loads if-conversion* indirect-inlining inline-atomics inline-limit* ipa-* ira-* \
+    isolate-erroneous-paths-* ivopts lifetime-dse live-range-shrinkage loop-* lra-remat modulo-sched* \
+    move-loop-invariants optimize-strlen partial-inlining peel-loops peephole* predictive-commoning \
+    prefetch-loop-arrays ree rename-registers reorder-* rerun-* sched-* schedule-* semantic-interposition \
+    shrink-wrap-separate simd-cost-model* split-ivs-in-unroller split-loops split-paths split-wide-types ssa-* \
+    store-merging strength-reduce strict-enums thread-jumps threadsafe-statics tracer tree-* unroll-* \
+    unsafe-loop-optimizations unswitch-loops var-tracking* variable-expansion-in-unroller vect-cost-model* \
+    version-loops-for-strides web whole-program wrapv-pointer";
+
+/// After `-f`: what limpide does anyway, and permissions whose denial it could not honour.
+const ONE_WAY: &str = "\
+    excess-precision=fast excess-precision=standard excess-precision=16 fp-contract=off fp-contract=on \
+    fp-contract=fast no-non-call-exceptions no-signaling-nans no-single-precision-constant no-pack-struct \
+    no-short-wchar no-stack-check toplevel-reorder unit-at-a-time";
+
+/// After `-m`. A build that tries one of these is asking which processor it has, so each target has its own.
+fn machine_advice(target: Target) -> &'static str {
+    match target {
+        Target::X86_64 => {
+            "64 mmx fxsr 80387 hard-float fpmath=sse 128bit-long-double long-double-80 abi=sysv asm=att red-zone \
+             cmodel=small no-ms-bitfields no-avx* no-cld no-recip recip ieee-fp no-ieee-fp fancy-math-387 \
+             no-fancy-math-387 align-stringops no-align-stringops inline-all-stringops no-inline-all-stringops \
+             inline-stringops-dynamically no-inline-stringops-dynamically accumulate-outgoing-args \
+             no-accumulate-outgoing-args vzeroupper no-vzeroupper preferred-stack-boundary=4 prefer-vector-width=* \
+             tune=* omit-leaf-frame-pointer no-omit-leaf-frame-pointer"
+        }
+        Target::AArch64 => {
+            "little-endian abi=lp64 cmodel=small no-strict-align outline-atomics no-outline-atomics \
+             no-fix-cortex-a53-835769 fix-cortex-a53-843419 tune=* omit-leaf-frame-pointer no-omit-leaf-frame-pointer"
+        }
+        Target::Wasm32 => "tune=* omit-leaf-frame-pointer no-omit-leaf-frame-pointer",
+    }
+}
+
+impl Settings {
+    /// Whether a flag that [`Settings::apply_flag`] does not take can be accepted without effect.
+    pub fn is_advice(flag: &str, target: Target) -> bool {
+        if let Some(option) = flag.strip_prefix("-m") {
+            return Settings::is_listed(option, machine_advice(target));
+        }
+        let Some(option) = flag.strip_prefix("-f") else { return false };
+        Settings::is_listed(split_negation(option).0, EITHER_WAY) || Settings::is_listed(option, ONE_WAY)
+    }
+
+    /// Whether `option` is among the words of `list`, in which `*` ends a prefix.
+    pub fn is_listed(option: &str, list: &str) -> bool {
+        list.split(' ').any(|entry| match entry.strip_suffix('*') {
+            Some(prefix) => option.starts_with(prefix),
+            None => option == entry,
+        })
+    }
+}

@@ -1,0 +1,111 @@
+//! Settings in three-address code: gcc's flags, and a few more for what gcc has no flag for.
+
+use super::flags::{
+    LOCAL_FILLS, SIGN_RETURNS, STACK_PROTECTORS, SWITCHES, Switch, THUNKS, Words, ZERO_REGISTERS, split_negation,
+};
+use super::{Features, Settings, SignedOverflow};
+use crate::Target;
+
+/// Those that the command line does not take.
+const OWN_SWITCHES: &[Switch] = &[
+    ("fenv-access", |it| &mut it.float.environment),
+    ("inline-unhinted", |it| &mut it.inline_unhinted),
+    ("interprocedural", |it| &mut it.interprocedural),
+    ("remove-dead-stores", |it| &mut it.remove_dead_stores),
+    ("general-regs-only", |it| &mut it.general_registers_only),
+    ("save-all-registers", |it| &mut it.saves_all_registers),
+    ("track-branches", |it| &mut it.protections.track_branches),
+    ("shadow-stack", |it| &mut it.protections.shadow_stack),
+];
+
+const OVERFLOWS: Words<SignedOverflow> = &[
+    ("-fno-wrapv -fno-trapv", SignedOverflow::Undefined),
+    ("-fwrapv", SignedOverflow::Wraps),
+    ("-ftrapv", SignedOverflow::Traps),
+];
+
+fn word_for<T: PartialEq>(words: Words<T>, value: T) -> &'static str {
+    words.iter().find(|row| row.1 == value).expect("every value has a word").0
+}
+
+fn switch(name: &str, on: bool) -> String {
+    if on { format!("-f{name}") } else { format!("-fno-{name}") }
+}
+
+impl Settings {
+    /// Follows a flag in a function's header, and tells whether it is one of the settings.
+    pub fn apply(&mut self, flag: &str) -> bool {
+        if let Some(features) = flag.strip_prefix("-mfeatures=").and_then(Features::from_list) {
+            self.features = features;
+            return true;
+        }
+        let (name, on) = split_negation(flag.strip_prefix("-f").unwrap_or_default());
+        if let Some((_, field)) = OWN_SWITCHES.iter().find(|row| row.0 == name) {
+            *field(self) = on;
+            return true;
+        }
+        Target::ALL.into_iter().any(|target| self.apply_flag(flag, target))
+    }
+
+    /// The flags that give these settings, starting from any of `bases`.
+    pub fn flags_from(&self, bases: &[Settings]) -> Vec<String> {
+        let mut flags = Vec::new();
+        if bases.iter().all(|base| base == self) {
+            return flags;
+        }
+        let wanted = self.spelled();
+        let mut bases = bases.to_vec();
+        let mut reached: Vec<Vec<String>> = bases.iter().map(Settings::spelled).collect();
+        // A flag may change another setting too, as `-ffast-math` and its parts do. The second round mends that.
+        for _round in 0..2 {
+            for (index, spelling) in wanted.iter().enumerate() {
+                if reached.iter().all(|base| base[index] == *spelling) {
+                    continue;
+                }
+                for flag in spelling.split(' ') {
+                    for base in &mut bases {
+                        base.apply(flag);
+                    }
+                    flags.push(flag.to_owned());
+                }
+                reached = bases.iter().map(Settings::spelled).collect();
+            }
+        }
+        flags
+    }
+
+    /// For each setting, the flags that give its value.
+    fn spelled(&self) -> Vec<String> {
+        let protections = &self.protections;
+        let entry = self.patchable_entry;
+        let unwind_tables = match self.unwind_tables {
+            true => "-funwind-tables",
+            false => "-fno-asynchronous-unwind-tables -fno-unwind-tables",
+        };
+        let mut flags = vec![
+            format!("-{:?}", self.level),
+            format!("-mfeatures={}", self.features.to_list()),
+            switch("fast-math", self.float.fast),
+            switch("trapping-math", self.float.trapping),
+            switch("math-errno", self.float.errno),
+            word_for(OVERFLOWS, self.signed_overflow).to_owned(),
+            switch("exceptions", self.exceptions),
+            unwind_tables.to_owned(),
+            switch("omit-frame-pointer", !self.keep_frame_pointer),
+            format!("-falign-functions={}", self.function_align),
+            format!("-fpatchable-function-entry={},{}", entry.count, entry.before),
+            word_for(STACK_PROTECTORS, protections.stack_protector).to_owned(),
+            format!("--param=ssp-buffer-size={}", protections.smallest_buffer),
+            format!("-msign-return-address={}", word_for(SIGN_RETURNS, protections.sign_return)),
+            format!("-fzero-call-used-regs={}", word_for(ZERO_REGISTERS, protections.zero_registers)),
+            format!("-mindirect-branch={}", word_for(THUNKS, protections.indirect_branch)),
+            format!("-mfunction-return={}", word_for(THUNKS, protections.function_return)),
+            format!("-ftrivial-auto-var-init={}", word_for(LOCAL_FILLS, protections.local_fill)),
+        ];
+        let mut copy = *self;
+        for (name, field) in SWITCHES.iter().chain(OWN_SWITCHES) {
+            flags.push(switch(name, *field(&mut copy)));
+        }
+        flags
+    }
+}
