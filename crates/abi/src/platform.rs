@@ -24,3 +24,18 @@ pub fn declares_signatures(target: Target) -> bool {
 pub fn is_memory_constraint(target: Target, letter: u8) -> bool {
     matches!(letter, b'm' | b'o' | b'V' | b'<' | b'>') || (target == Target::AArch64 && letter == b'Q')
 }
+
+/// The alignment that other compilers give a local array or record whose address is taken, and that assembly relies
+/// on. The x86-64 psABI promises it for arrays.
+pub fn local_alignment(target: Target, size: u64) -> u32 {
+    match target {
+        Target::X86_64 | Target::Wasm32 if size >= 16 => 16,
+        Target::AArch64 if size >= 8 => 8,
+        _ => 1,
+    }
+}
+
+/// Whether exceptions and cancellations can unwind the stack.
+pub fn unwinds(target: Target) -> bool {
+    target != Target::Wasm32
+}

@@ -108,7 +108,7 @@ impl Lowering<'_> {
     fn alloca(&mut self, size: ExprId, align: u32) -> Value {
         let (ty, size) = (self.type_of(size), self.value(size));
         let size = self.convert(size, ty, Type::SIZE).scalar();
-        self.jumps.allocas += 1;
+        self.guards.allocas += 1;
         Value::Scalar(self.code.intrinsic(Intrinsic::Alloca { align }, &[size], Some(self.pointer)))
     }
 
@@ -191,6 +191,7 @@ impl Lowering<'_> {
     fn set_jump(&mut self, words: ExprId) -> Value {
         let (words, function) = (self.scalar(words), self.symbols.runtime("_setjmp"));
         self.symbols.module.globals[function].attributes |= ir::Attributes::RETURNS_TWICE;
+        self.lifetimes.note_returning_twice();
         let buffer =
             Operand::Slot(self.code.func.new_slot(limpide_abi::JUMP_BUFFER_SIZE, DataModel::MAX_ALIGN, None), 0);
         self.code.store(words.into(), buffer, Access::plain(self.pointer));

@@ -21,12 +21,14 @@ pub(super) struct Callee {
     pub variadic_after: Option<usize>,
     pub prototyped: bool,
     pub convention: Convention,
+    /// An exception may leave it, and must stop here for cleanups.
+    pub is_guarded: bool,
 }
 
 impl Callee {
     pub fn fixed(function: ir::GlobalId, result: Type) -> Callee {
         let (address, convention) = (Operand::Global(function, 0), Convention::default());
-        Callee { address, result, variadic_after: None, prototyped: true, convention }
+        Callee { address, result, variadic_after: None, prototyped: true, convention, is_guarded: false }
     }
 }
 
@@ -63,6 +65,9 @@ impl Lowering<'_> {
                     return value;
                 }
                 returns = !unit[global].flags.contains(GlobalFlags::NO_RETURN);
+                if unit[global].flags.contains(GlobalFlags::RETURNS_TWICE) {
+                    self.lifetimes.note_returning_twice();
+                }
                 convention = self.convention_of_callee(global);
                 Operand::Global(reference.id, 0)
             }
@@ -72,12 +77,19 @@ impl Lowering<'_> {
         self.evaluate_arguments(arguments, &mut values);
         self.code.at = node.at;
         let variadic_after = signature.variadic.then(|| signature.parameters.len());
-        let callee = Callee { address, result: node.ty, variadic_after, prototyped: signature.prototyped, convention };
+        let is_guarded = self.stops_exceptions() && self.may_unwind(address);
+        let prototyped = signature.prototyped;
+        let callee = Callee { address, result: node.ty, variadic_after, prototyped, convention, is_guarded };
         let value = self.emit_call(callee, &values, to);
         if !returns {
             self.code.push(Inst::Unreachable);
         }
         value
+    }
+
+    fn may_unwind(&self, callee: Operand) -> bool {
+        let Operand::Global(function, 0) = callee else { return true };
+        !self.symbols.module.globals[function].has(ir::Attributes::NEVER_UNWINDS)
     }
 
     pub(super) fn signature(&self, function: Type) -> Signature {
@@ -141,19 +153,30 @@ impl Lowering<'_> {
         if repr.is_scalar() {
             let result = self.code.func.new_temp(repr.register);
             call.results.push(result);
-            self.note_signature(&call);
-            let inst = self.code.push(Inst::Call(call));
+            let inst = self.push_call(call, callee);
             self.code.note_result(result, inst);
             return Value::Scalar(self.received(result.into(), repr));
         }
         let results = call.results.clone();
-        self.note_signature(&call);
-        self.code.push(Inst::Call(call));
+        self.push_call(call, callee);
         let Some((address, returning)) = compound else { return Value::Void };
         if let Returning::Pieces(pieces) = returning {
             pieces.iter().zip(results).for_each(|(&piece, result)| self.store_piece(address, piece, result.into()));
         }
         self.load_at(address, callee.result)
+    }
+
+    #[inline]
+    fn push_call(&mut self, mut call: Box<Call>, callee: Callee) -> ir::InstId {
+        self.note_signature(&call);
+        if !callee.is_guarded {
+            return self.code.push(Inst::Call(call));
+        }
+        let caught = self.code.func.new_temp(self.pointer);
+        call.exception = Some(caught);
+        let inst = self.code.push(Inst::Call(call));
+        self.branch_on_exception(caught);
+        inst
     }
 
     /// A scalar from another function, which need not have extended a narrow one.

@@ -3,7 +3,8 @@
 
 use super::Lowering;
 use super::call::Arguments;
-use super::jump::Exit;
+use super::guard::Exit;
+use super::lifetime::RegionKind;
 use super::place::Place;
 use super::value::{Class, Value};
 use crate::tree::{Definition, ExprId, FunctionFlags, FunctionId, GlobalFlags, GlobalId};
@@ -82,6 +83,7 @@ impl Lowering<'_> {
             }
         } else {
             self.forget_locals_and_labels(function);
+            self.lifetimes.open(RegionKind::Block(function.scope), &self.code.func);
             for (&parameter, &(value, ty)) in function.parameters.iter().zip(&values) {
                 let value = self.convert(value, ty, unit[parameter].ty);
                 let place = self.local_place(parameter);
@@ -92,6 +94,7 @@ impl Lowering<'_> {
             self.expansions.active.push(Expansion { function: id, result, exit, variadic_arguments });
             self.statement(function.body);
             self.expansions.active.pop();
+            self.lifetimes.close(&self.code.func);
             self.finish_labels(function);
             self.code.resume(exit.block);
         }

@@ -3,25 +3,35 @@
 use super::Lowering;
 use super::call::{are_joined, result_pass};
 use super::convention::Convention;
+use super::guard::Exit;
 use super::local::Storage;
 use super::place::{Object, Place};
 use super::value::{Class, Value};
 use crate::tree::{ExprId, Function, FunctionFlags, FunctionId, GlobalFlags, LocalFlags, LocalId};
 use crate::types::{Qualifiers, Type};
 use limpide_abi::{Assigner, Passing, Pieces, Returning, VariadicBuffer};
-use limpide_ir::{self as ir, Attributes, Operand, Pass, StackProtector, Var};
+use limpide_ir::{self as ir, Attributes, Block, Level, Operand, Pass, SlotContents, StackProtector, Var};
 use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
 /// What holds for the whole of the function being lowered.
 #[derive(Default)]
 pub(super) struct Frame {
+    pub is_optimized: bool,
     /// No local may be a variable, for the sake of `longjmp` or of a debugger.
     pub locals_in_slots: bool,
     /// The parameter that points to the variadic arguments, on a target that has one.
     pub variadic_buffer: Option<Var>,
     pub convention: Convention,
     result: ResultPlace,
+    shared_return: Option<SharedReturn>,
+}
+
+/// The block that returns after a shared chain of cleanups, and the variables that hold the results meanwhile.
+#[derive(Clone)]
+struct SharedReturn {
+    block: Block,
+    results: SmallVec<[Var; 2]>,
 }
 
 #[derive(Clone, Default)]
@@ -46,6 +56,8 @@ impl Lowering<'_> {
         self.code.func.calls_setjmp = calls_setjmp;
         self.code.func.settings = function.settings;
         self.temporaries.clear();
+        self.guards.restart();
+        self.lifetimes.restart(function.scope);
         self.expansions.restart();
         self.forget_locals_and_labels(function);
 
@@ -53,7 +65,10 @@ impl Lowering<'_> {
         let mut assigner = self.assigner(convention, parameters.iter().copied().chain([signature.result]));
         let locals_in_slots = calls_setjmp || (self.options.debug_info && !self.options.optimize);
         let result = self.receive_result(signature.result, &mut assigner);
-        self.frame = Frame { locals_in_slots, variadic_buffer: None, convention, result };
+        // Under `-fpasses=`, the unit's own level is -O0 too.
+        let is_exempt = function.settings.level == Level::O0 && self.symbols.module.settings.level != Level::O0;
+        let is_optimized = self.options.optimize && !is_exempt;
+        self.frame = Frame { is_optimized, locals_in_slots, convention, result, ..Frame::default() };
         for (&local, &ty) in function.parameters.iter().zip(parameters) {
             if self.repr(ty).is_scalar() {
                 assigner.scalar(self.repr(ty).register);
@@ -79,7 +94,10 @@ impl Lowering<'_> {
             }
         }
         self.finish_labels(function);
+        let body_end = self.code.func.inst_bound();
+        self.finish_shared_return();
         self.finish_computed_gotos(function);
+        self.lifetimes.finish(&mut self.code.func, body_end);
         if self.needs_canary(function) {
             self.symbols.module.globals[id].attributes |= Attributes::STACK_PROTECTOR;
         }
@@ -150,7 +168,10 @@ impl Lowering<'_> {
             Passing::Reference => (Pass::Scalar, self.types.align_of(ty)),
         };
         let copy = Operand::Var(self.code.param(self.pointer, None, pass));
-        if self.local_align(local) <= align {
+        // The canary only guards what lies in this frame.
+        let is_protected = self.code.func.settings.protections.stack_protector >= StackProtector::Buffers
+            && self.contents_of(ty) >= SlotContents::Array;
+        if self.local_align(local) <= align && !is_protected {
             self.place_local_at(local, copy);
         } else {
             let address = self.local_place(local).object().address;
@@ -177,10 +198,38 @@ impl Lowering<'_> {
                 results.extend(pieces.iter().map(|&piece| self.load_piece(address, piece)));
             }
         }
-        self.run_all_cleanups();
+        if self.guards.count() > 0 && self.code.is_reachable() {
+            let kept = self.guards_kept_by_return();
+            if !self.guards.may_copy(kept) {
+                return self.return_through_chain(&results, kept);
+            }
+            self.copy_guards(kept);
+        }
         self.code.at = at;
         if self.code.is_reachable() {
             self.code.push(ir::Inst::Return(results));
+        }
+    }
+
+    fn return_through_chain(&mut self, values: &[Operand], kept: usize) {
+        let code = &mut self.code;
+        let shared = self.frame.shared_return.get_or_insert_with(|| {
+            let types = code.func.results.clone();
+            SharedReturn { block: code.new_block(), results: types.iter().map(|&ty| code.func.new_temp(ty)).collect() }
+        });
+        for (&result, &value) in shared.results.iter().zip(values) {
+            code.copy(result, value);
+        }
+        let block = shared.block;
+        self.leave_to(Exit { block, guards: kept });
+    }
+
+    fn finish_shared_return(&mut self) {
+        if let Some(shared) = self.frame.shared_return.take()
+            && self.code.is_entered(shared.block)
+        {
+            self.code.start(shared.block);
+            self.code.push(ir::Inst::Return(shared.results.iter().map(|&result| result.into()).collect()));
         }
     }
 

@@ -37,7 +37,7 @@ impl Lowering<'_> {
             return self.copy_memory(address, Operand::Global(image, 0).into(), size, ty.is_volatile());
         }
         // The edges of a gap would make the optimizer cut a small object there, in the middle of a union's members.
-        match self.gaps(steps, size).filter(|gaps| gaps.is_empty() || !self.options.optimize || size > LARGEST_SPLIT) {
+        match self.gaps(steps, size).filter(|gaps| gaps.is_empty() || !self.is_optimized() || size > LARGEST_SPLIT) {
             Some(gaps) => gaps.into_iter().for_each(|(offset, size)| self.clear(address, offset, size)),
             None => self.clear(address, 0, size),
         }

@@ -2,10 +2,17 @@
 
 use super::Lowering;
 use super::place::Place;
-use super::value::Value;
+use super::value::{Class, Value};
 use crate::tree::{LocalFlags, LocalId};
 use crate::types::{ArrayLength, Type, TypeKind};
-use limpide_ir::{Access, Address, BinaryOp, Conversion, Inst, Intrinsic, Operand, Slot, Var};
+use limpide_ir::{
+    Access, Address, BinaryOp, Cond, Conversion, Inst, Intrinsic, Operand, Slot, SlotContents, Test, Var,
+};
+
+/// The size up to which a value travels in registers.
+const LARGEST_IN_REGISTERS: u64 = 16;
+/// The size up to which temporaries take turns in one slot, where no passes run.
+const LARGEST_POOLED: u64 = 32;
 
 /// A local is given its place when it is first needed, so a jump may pass its declaration.
 #[derive(Clone, Copy, Debug)]
@@ -19,7 +26,7 @@ pub(super) enum Storage {
     ViaSlot(Slot),
 }
 
-/// The slots of values that last no longer than their statement.
+/// The slots that small values take turns in, each for no longer than its statement.
 #[derive(Default)]
 pub(super) struct Temporaries {
     slots: Vec<Slot>,
@@ -51,13 +58,49 @@ impl Lowering<'_> {
     #[inline(never)]
     fn place_new_local(&mut self, id: LocalId) -> Place {
         let local = &self.unit[id];
-        let (register, align) = (self.repr(local.ty).register, self.local_align(id));
+        let register = self.repr(local.ty).register;
         self.storage[id] = if self.fits_variable(id) {
             Storage::Var(self.code.func.new_var(register, local.name))
         } else {
-            Storage::Slot(self.code.func.new_slot(self.types.size_of(local.ty), align, local.name))
+            Storage::Slot(self.new_local_slot(id))
         };
         self.local_place(id)
+    }
+
+    fn new_local_slot(&mut self, id: LocalId) -> Slot {
+        let local = &self.unit[id];
+        let size = self.types.size_of(local.ty);
+        let is_addressed = local.flags.contains(LocalFlags::ADDRESS_TAKEN);
+        let mut align = self.local_align(id);
+        let mut contents = self.contents_of(local.ty);
+        if is_addressed {
+            contents = contents.max(SlotContents::Addressed);
+            if self.repr(local.ty).class == Class::Aggregate {
+                align = align.max(limpide_abi::local_alignment(self.target, size));
+            }
+        }
+        let slot = self.code.func.new_slot(size, align, local.name);
+        self.code.func.slots[slot].contents = contents;
+        if is_addressed || self.stays_in_memory(local.ty) {
+            match local.name {
+                Some(_) => self.lifetimes.add_local(slot, local.scope),
+                None => self.lifetimes.add_literal(slot, local.scope),
+            }
+        }
+        slot
+    }
+
+    /// Whether a value is likely to need room in the frame, although its address is not taken. The others are not
+    /// worth a lifetime.
+    fn stays_in_memory(&self, ty: Type) -> bool {
+        let repr = self.repr(ty);
+        let size = self.types.size_of(ty);
+        match repr.class {
+            _ if !self.is_optimized() => !repr.is_scalar(),
+            Class::X87 | Class::Quad => true,
+            Class::Vector => size > 4 * LARGEST_IN_REGISTERS,
+            _ => size > LARGEST_IN_REGISTERS,
+        }
     }
 
     pub(super) fn local_align(&self, local: LocalId) -> u32 {
@@ -92,7 +135,7 @@ impl Lowering<'_> {
     /// keep to that by themselves.
     pub(super) fn declare_unset(&mut self, local: LocalId) {
         let repr = self.repr(self.unit[local].ty);
-        if !self.options.optimize
+        if !self.is_optimized()
             && repr.is_int()
             && repr.bits < 32
             && let Place::Var(var) = self.local_place(local)
@@ -110,7 +153,9 @@ impl Lowering<'_> {
 
     /// Allocates a variable-length array, until its scope is left.
     pub(super) fn allocate_array(&mut self, local: LocalId) {
-        let size = self.size_of(self.unit[local].ty);
+        let ty = self.unit[local].ty;
+        let is_probed = self.code.func.settings.protections.probe_stack && self.pointer.bytes() == 8;
+        let size = if is_probed { self.saturated_size_of(ty) } else { self.size_of(ty) };
         let mark = self.code.intrinsic(Intrinsic::StackSave, &[], Some(self.pointer));
         let align = self.local_align(local).max(limpide_abi::DataModel::MAX_ALIGN);
         let address = self.code.intrinsic(Intrinsic::Alloca { align }, &[size], Some(self.pointer));
@@ -128,42 +173,82 @@ impl Lowering<'_> {
     }
 
     #[cold]
-    fn variable_size_of(&mut self, mut ty: Type) -> Operand {
-        let mut count = Operand::Int(1);
+    fn variable_size_of(&mut self, ty: Type) -> Operand {
+        let mut size = Operand::Int(1);
+        for factor in self.size_factors(ty) {
+            size = self.code.binary(BinaryOp::Mul, self.pointer, factor, size);
+        }
+        size
+    }
+
+    /// The size of a variable-length array, or more than any stack holds if it does not fit 64 bits. A size that
+    /// wrapped round to a small one would pass the probes, and the array would reach beyond the stack.
+    fn saturated_size_of(&mut self, ty: Type) -> Operand {
+        let word = self.pointer;
+        let mut size = Operand::Int(1);
+        for factor in self.size_factors(ty) {
+            if size == Operand::Int(1) || factor == Operand::Int(1) {
+                size = self.code.binary(BinaryOp::Mul, word, size, factor);
+                continue;
+            }
+            let high = self.code.binary(BinaryOp::UMulHigh, word, size, factor);
+            let low = self.code.binary(BinaryOp::Mul, word, size, factor);
+            let fits = Test { cond: Cond::Eq, ..Test::nonzero(word, high) };
+            size = self.code.select(word, fits, low, Operand::Int(1 << 62));
+        }
+        size
+    }
+
+    /// The lengths of an array's dimensions, and then the size of its element.
+    fn size_factors(&mut self, mut ty: Type) -> Vec<Operand> {
+        let mut factors = Vec::new();
         while let TypeKind::Array(element, length) = self.types.kind(ty) {
-            let length = match length {
+            factors.push(match length {
                 ArrayLength::Fixed(length) => Operand::int(self.pointer, length as i64),
                 ArrayLength::Variable(local) => {
                     let place = self.local_place(local);
                     self.load(place, Type::SIZE).scalar()
                 }
                 ArrayLength::Unknown | ArrayLength::Unspecified => Operand::Int(0),
-            };
-            count = self.code.binary(BinaryOp::Mul, self.pointer, length, count);
+            });
             ty = element;
         }
-        self.code.binary_with(BinaryOp::Mul, self.pointer, count, self.types.size_of(ty) as i64)
+        factors.push(Operand::int(self.pointer, self.types.size_of(ty) as i64));
+        factors
     }
 
+    /// Room for a value until the end of the full expression.
     pub(super) fn temporary(&mut self, ty: Type) -> Address {
-        self.scratch(self.types.size_of(ty), self.types.align_of(ty))
+        let slot = self.temporary_slot(self.types.size_of(ty), self.types.align_of(ty), Some(ty));
+        let contents = self.contents_of(ty);
+        let room = &mut self.code.func.slots[slot];
+        room.contents = room.contents.max(contents);
+        Operand::Slot(slot, 0).into()
     }
 
-    /// Room until the end of the statement. Passes do better with a slot for each value; without them, slots are
-    /// reused to keep the frame small.
+    /// Room for bytes of no one type until the end of the full expression.
     pub(super) fn scratch(&mut self, size: u64, align: u32) -> Address {
-        let (temporaries, func) = (&mut self.temporaries, &mut self.code.func);
-        if self.options.optimize {
-            return Operand::Slot(func.new_slot(size, align.max(1), None), 0).into();
+        Operand::Slot(self.temporary_slot(size, align, None), 0).into()
+    }
+
+    /// Passes do better with a slot for each value. Without them, reusing a slot is cheaper than a scope.
+    fn temporary_slot(&mut self, size: u64, align: u32, ty: Option<Type>) -> Slot {
+        if self.is_optimized() || size > LARGEST_POOLED {
+            let slot = self.code.func.new_slot(size, align.max(1), None);
+            if ty.map_or(size > LARGEST_IN_REGISTERS, |ty| self.stays_in_memory(ty)) {
+                self.lifetimes.add_temporary(slot);
+            }
+            return slot;
         }
-        if temporaries.live == temporaries.slots.len() {
-            temporaries.slots.push(func.new_slot(0, 1, None));
+        if self.temporaries.live == self.temporaries.slots.len() {
+            self.temporaries.slots.push(self.code.func.new_slot(0, 1, None));
         }
-        let slot = temporaries.slots[temporaries.live];
-        temporaries.live += 1;
-        let room = &mut func.slots[slot];
-        (room.size, room.align) = (room.size.max(size), room.align.max(align));
-        Operand::Slot(slot, 0).into()
+        let slot = self.temporaries.slots[self.temporaries.live];
+        self.temporaries.live += 1;
+        let room = &mut self.code.func.slots[slot];
+        room.size = room.size.max(size);
+        room.align = room.align.max(align);
+        slot
     }
 
     /// The address of a new copy of `value`.

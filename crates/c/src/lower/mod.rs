@@ -17,6 +17,7 @@ mod call;
 mod code;
 mod complex;
 mod condition;
+mod contents;
 mod convention;
 mod convert;
 mod debug;
@@ -24,10 +25,12 @@ mod expand;
 mod expr;
 mod float_builtin;
 mod function;
+mod guard;
 mod initialize;
 mod jump;
 mod layout;
 mod library;
+mod lifetime;
 mod local;
 mod long_float;
 mod options;
@@ -69,6 +72,7 @@ pub struct Lowering<'u> {
     pointer: ir::Type,
     reprs: Vec<Repr>,
     layouts: layout::Layouts,
+    arrays: contents::Arrays,
     symbols: symbols::Symbols<'u>,
     describer: Option<debug::Describer>,
     errors: Vec<Diagnostic>,
@@ -79,6 +83,8 @@ pub struct Lowering<'u> {
     temporaries: local::Temporaries,
     labels: IndexVec<LabelId, jump::LabelState>,
     jumps: jump::Jumps,
+    guards: guard::Guards,
+    lifetimes: lifetime::Lifetimes,
     expansions: expand::Expansions,
     /// Operators that wait for their left operands.
     waiting: Vec<ExprId>,
@@ -97,6 +103,7 @@ impl<'u> Lowering<'u> {
             pointer: target.pointer(),
             reprs: Repr::table(&unit.types, strict_aliasing),
             layouts: layout::Layouts::default(),
+            arrays: contents::Arrays::default(),
             symbols: symbols::Symbols::new(unit, module, options),
             describer: options.debug_info.then(debug::Describer::default),
             errors: Vec::new(),
@@ -106,6 +113,8 @@ impl<'u> Lowering<'u> {
             temporaries: local::Temporaries::default(),
             labels: index_vec![jump::LabelState::default(); unit.labels.len()],
             jumps: jump::Jumps::default(),
+            guards: guard::Guards::default(),
+            lifetimes: lifetime::Lifetimes::default(),
             expansions: expand::Expansions::default(),
             waiting: Vec::new(),
         };
@@ -134,6 +143,12 @@ impl<'u> Lowering<'u> {
     #[inline]
     fn repr(&self, ty: Type) -> Repr {
         self.reprs[ty.index()]
+    }
+
+    /// Whether passes will improve the function being lowered.
+    #[inline]
+    fn is_optimized(&self) -> bool {
+        self.frame.is_optimized
     }
 
     #[inline]

@@ -1,25 +1,48 @@
 //! Statements. Where control cannot be, they are only searched for labels at which it comes back.
 
 use super::Lowering;
-use super::jump::Exit;
+use super::guard::Exit;
+use super::lifetime::RegionKind;
 use super::value::Value;
-use crate::tree::{BinaryOp, ExprId, ExprKind, LocalFlags, StmtId, StmtKind, Switch};
+use crate::tree::{BinaryOp, ExprId, ExprKind, LocalFlags, ScopeId, StmtId, StmtKind, Switch};
 use crate::types::Type;
 use limpide_ir::{self as ir, Block, Hint, Inst, Operand, SwitchCase};
 
 impl Lowering<'_> {
     pub(super) fn statement(&mut self, id: StmtId) {
-        let (unit, live_temporaries) = (self.unit, self.temporaries.live);
+        let unit = self.unit;
         let stmt = &unit[id];
         self.code.at = stmt.at;
         match stmt.kind {
             StmtKind::Empty => {}
-            StmtKind::Block(statements, _) => self.scoped(&unit[statements], |_| ()),
+            StmtKind::Block(statements, scope) => self.block(&unit[statements], scope),
             StmtKind::If(..) => self.if_statement(id),
             StmtKind::Label(label) => self.place_label(label),
             StmtKind::Cleanup(local, call) => self.guard_cleanup(local, call),
             StmtKind::DeclareStatic(global) => self.describe_static(global),
             _ if !self.code.is_reachable() && !self.is_entered_by_label(id, true) => {}
+            StmtKind::While(condition, body) => self.for_statement(Some(condition), None, body),
+            StmtKind::For { condition, step, body } => self.for_statement(condition, step, body),
+            StmtKind::DoWhile(body, condition) => self.do_statement(body, condition),
+            StmtKind::Switch(switch) => self.switch_statement(&unit[switch]),
+            StmtKind::Goto(label) => self.goto(label),
+            StmtKind::Break => self.leave_to(self.jumps.on_break.expect("`break` is in a loop or switch")),
+            StmtKind::Continue => self.leave_to(self.jumps.on_continue.expect("`continue` is in a loop")),
+            kind => self.full_expression(RegionKind::Statement, |this| this.simple_statement(kind)),
+        }
+        if self.describer.is_some()
+            && let StmtKind::Declare(local) | StmtKind::DeclareValue(local, _) | StmtKind::DeclareList(local, _) =
+                stmt.kind
+        {
+            self.describe_local(local);
+        }
+    }
+
+    /// A statement that evaluates expressions, and holds no other statement.
+    #[inline(always)]
+    fn simple_statement(&mut self, kind: StmtKind) {
+        let unit = self.unit;
+        match kind {
             StmtKind::Expr(expr) => self.effect(expr),
             StmtKind::Declare(local) if self.types.is_vla(unit[local].ty) => self.allocate_array(local),
             StmtKind::Declare(local) => self.declare_unset(local),
@@ -33,32 +56,46 @@ impl Lowering<'_> {
                 }
             }
             StmtKind::DeclareList(local, steps) => self.initialize_list(local, &unit[steps]),
-            StmtKind::While(condition, body) => self.for_statement(Some(condition), None, body),
-            StmtKind::For { condition, step, body } => self.for_statement(condition, step, body),
-            StmtKind::DoWhile(body, condition) => self.do_statement(body, condition),
-            StmtKind::Switch(switch) => self.switch_statement(&unit[switch]),
-            StmtKind::Goto(label) => self.goto(label),
             StmtKind::ComputedGoto(address) => self.computed_goto(address),
-            StmtKind::Break => self.leave_to(self.jumps.on_break.expect("`break` is in a loop or switch")),
-            StmtKind::Continue => self.leave_to(self.jumps.on_continue.expect("`continue` is in a loop")),
             StmtKind::Return(value) => self.return_statement(value),
-            StmtKind::Asm(asm) => self.asm_statement(&unit[asm], stmt.at),
+            StmtKind::Asm(asm) => self.asm_statement(&unit[asm], self.code.at),
+            _ => unreachable!("{kind:?} is no simple statement"),
         }
-        if self.describer.is_some()
-            && let StmtKind::Declare(local) | StmtKind::DeclareValue(local, _) | StmtKind::DeclareList(local, _) =
-                stmt.kind
-        {
-            self.describe_local(local);
-        }
+    }
+
+    /// The temporaries that `evaluate` makes end with it.
+    #[inline(always)]
+    fn full_expression(&mut self, kind: RegionKind, evaluate: impl FnOnce(&mut Self)) {
+        let live_temporaries = self.temporaries.live;
+        self.lifetimes.open(kind, &self.code.func);
+        evaluate(self);
+        self.lifetimes.close(&self.code.func);
         self.temporaries.live = live_temporaries;
+    }
+
+    /// The condition of an `if` or a loop.
+    fn branch_on_header(&mut self, condition: ExprId, then: Block, otherwise: Block) {
+        self.full_expression(RegionKind::Header, |this| this.branch(condition, then, otherwise, Hint::None));
+    }
+
+    fn block(&mut self, statements: &[StmtId], scope: ScopeId) {
+        let region = RegionKind::Block(scope);
+        if self.lifetimes.innermost() == region {
+            return self.scoped(statements, |_| ());
+        }
+        self.lifetimes.open(region, &self.code.func);
+        self.scoped(statements, |_| ());
+        self.lifetimes.close(&self.code.func);
     }
 
     /// Lowers a block's statements, then runs `last` while their scope is still open.
     #[inline]
     fn scoped<T>(&mut self, statements: &[StmtId], last: impl FnOnce(&mut Self) -> T) -> T {
-        let guards = self.jumps.guard_count();
+        let guards = self.guards.count();
         self.open_described_scope();
-        statements.iter().for_each(|&statement| self.statement(statement));
+        for &statement in statements {
+            self.statement(statement);
+        }
         let result = last(self);
         self.close_guards(guards);
         self.close_described_scope();
@@ -66,22 +103,29 @@ impl Lowering<'_> {
     }
 
     pub(super) fn statement_expression(&mut self, block: StmtId, value: Option<ExprId>, ty: Type) -> Value {
-        let StmtKind::Block(statements, _) = self.unit[block].kind else { unreachable!("it holds a block") };
-        let (unit, guards) = (self.unit, self.jumps.guard_count());
-        self.scoped(&unit[statements], |this| match value {
-            Some(value) if !this.types.is_void(ty) => match this.value(value) {
-                value @ Value::Scalar(Operand::Var(var)) if this.code.func.vars[var].name.is_some() => {
-                    this.detached(value, ty)
-                }
-                value @ Value::Memory(_) if this.jumps.guard_count() > guards => this.detached(value, ty),
-                value => value,
-            },
+        let unit = self.unit;
+        let StmtKind::Block(statements, scope) = unit[block].kind else { unreachable!("it holds a block") };
+        let guards = self.guards.count();
+        self.lifetimes.open(RegionKind::Block(scope), &self.code.func);
+        let result = self.scoped(&unit[statements], |this| match value {
+            Some(value) if !this.types.is_void(ty) => {
+                let value = this.value(value);
+                // The value must outlive the block's locals, and whatever their cleanups do.
+                let is_at_risk = match value {
+                    Value::Scalar(Operand::Var(var)) => this.code.func.vars[var].name.is_some(),
+                    Value::Memory(_) => this.guards.count() > guards || this.lifetimes.innermost_has_slots(),
+                    _ => false,
+                };
+                if is_at_risk { this.detached(value, ty) } else { value }
+            }
             Some(value) if this.code.is_reachable() => {
                 this.effect(value);
                 Value::Void
             }
             _ => Value::Void,
-        })
+        });
+        self.lifetimes.close(&self.code.func);
+        result
     }
 
     /// Whether a jump from outside may land in a statement. `cases` is false within a switch of its own.
@@ -119,9 +163,7 @@ impl Lowering<'_> {
             let then_block = self.code.new_block();
             let else_block = if otherwise.is_some() { self.code.new_block() } else { done };
             if self.code.is_reachable() {
-                let live_temporaries = self.temporaries.live;
-                self.branch(condition, then_block, else_block, Hint::None);
-                self.temporaries.live = live_temporaries;
+                self.branch_on_header(condition, then_block, else_block);
             }
             self.code.resume(then_block);
             self.statement(then);
@@ -145,7 +187,7 @@ impl Lowering<'_> {
         self.code.start(head.block);
         if let Some(condition) = condition {
             let run = self.code.new_block();
-            self.branch(condition, run, done.block, Hint::None);
+            self.branch_on_header(condition, run, done.block);
             self.code.resume(run);
         }
         let next = if step.is_some() { self.new_exit() } else { head };
@@ -153,7 +195,7 @@ impl Lowering<'_> {
         if let Some(step) = step
             && self.code.resume(next.block)
         {
-            self.effect(step);
+            self.full_expression(RegionKind::Header, |this| this.effect(step));
         }
         self.code.jump(head.block);
         self.code.resume(done.block);
@@ -168,7 +210,7 @@ impl Lowering<'_> {
         }
         self.loop_body(body, done, next);
         if self.code.resume(next.block) && repeats {
-            self.branch(condition, head, done.block, Hint::None);
+            self.branch_on_header(condition, head, done.block);
         }
         self.code.resume(done.block);
     }
@@ -176,7 +218,7 @@ impl Lowering<'_> {
     fn switch_statement(&mut self, switch: &Switch) {
         let done = self.new_exit();
         if self.code.is_reachable() {
-            self.dispatch(switch, done.block);
+            self.full_expression(RegionKind::Header, |this| this.dispatch(switch, done.block));
         }
         let outer = self.jumps.on_break.replace(done);
         self.statement(switch.body);
