@@ -97,7 +97,9 @@ impl Lowering<'_> {
         let body_end = self.code.func.inst_bound();
         self.finish_shared_return();
         self.finish_computed_gotos(function);
-        self.lifetimes.finish(&mut self.code.func, body_end);
+        if !self.options.optimize {
+            self.lifetimes.finish(&mut self.code.func, body_end);
+        }
         if self.needs_canary(function) {
             self.symbols.module.globals[id].attributes |= Attributes::STACK_PROTECTOR;
         }
