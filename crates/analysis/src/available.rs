@@ -4,7 +4,7 @@
 use crate::dataflow::{Direction, Meet, Problem, Solution, Step};
 use crate::{Cfg, Groups};
 use index_vec::{IndexVec, index_vec};
-use limpide_ir::{AliasTag, Block, Effect, Function, Inst, InstId, Operand, Type, Var};
+use limpide_ir::{AliasTag, Block, Effects, Function, Inst, InstId, Operand, Type, Var};
 use rustc_hash::FxHashMap;
 
 /// What an instruction computes, apart from where it puts the result. `a + b` and `b + a` are one expression.
@@ -14,18 +14,19 @@ pub struct Expression(Inst, Type);
 impl Expression {
     pub fn of(func: &Function, inst: &Inst) -> Option<Expression> {
         let mut key = match inst {
+            _ if !(inst.effects(func.settings.float) - Effects::READS).are_repeatable() => return None,
             Inst::Unary { .. }
             | Inst::Binary { .. }
             | Inst::Convert { .. }
             | Inst::Compare { .. }
             | Inst::Select(_) => inst.clone(),
-            Inst::Load { access, .. } if !access.volatile => inst.clone(),
+            Inst::Load { .. } => inst.clone(),
             _ => return None,
         };
         match &mut key {
-            Inst::Binary { op, left, right, no_overflow, .. } => {
+            Inst::Binary { op, left, right, no_overflow, is_address, .. } => {
                 *no_overflow = false;
-                if op.is_commutative() && left > right {
+                if op.is_commutative() && !*is_address && left > right {
                     std::mem::swap(left, right);
                 }
             }
@@ -37,6 +38,11 @@ impl Expression {
         key.for_each_operand(|&operand| is_defined &= operand != Operand::Undefined);
         is_defined.then_some(Expression(key, func.type_of(inst.result()?)))
     }
+}
+
+/// Whether a load may give another value after this instruction, as far as one can tell without alias analysis.
+pub fn kills_loads(func: &Function, inst: &Inst) -> bool {
+    inst.effects(func.settings.float).contains(Effects::WRITES)
 }
 
 /// The facts of the problem.
@@ -79,7 +85,7 @@ impl Available {
         let (mut uses, mut loads) = (Vec::new(), Vec::new());
         for (bit, &id) in expressions.first.iter().enumerate() {
             func[id].for_each_use(|var| uses.push((var, bit)));
-            loads.extend((func[id].effect() == Effect::Reads).then_some(bit));
+            loads.extend(matches!(func[id], Inst::Load { .. }).then_some(bit));
         }
         let mut readers = Groups::default();
         readers.fill(func.vars.len(), uses.iter().copied());
@@ -95,7 +101,7 @@ impl Available {
                         readers[var].iter().for_each(|&bit| problem.killed.insert(block, bit));
                     }
                 });
-                if func[id].effect() == Effect::Writes && !std::mem::replace(&mut writes_later, true) {
+                if kills_loads(func, &func[id]) && !std::mem::replace(&mut writes_later, true) {
                     loads.iter().for_each(|&bit| problem.killed.insert(block, bit));
                 }
                 if let Some(bit) = expressions.bit(id).filter(|&bit| !problem.killed.row(block).contains(bit)) {

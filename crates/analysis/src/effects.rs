@@ -1,6 +1,6 @@
 //! What an instruction does, given what the module knows of its callee.
 
-use limpide_ir::{Attributes, Call, Effect, Inst, Module, Pass};
+use limpide_ir::{Attributes, Call, Effects, FloatMode, Inst, Module, Pass};
 
 /// The attributes of the function that is called; none for an indirect call.
 #[inline]
@@ -8,20 +8,44 @@ pub fn callee_attributes(call: &Call, module: &Module) -> Attributes {
     call.direct_callee().map_or(Attributes::empty(), |callee| module.globals[callee].attributes)
 }
 
-/// Like [`Inst::effect`], but a call to a pure function only reads.
+/// Like [`Inst::effects`], less what a callee's attributes rule out.
 #[inline]
-pub fn effect_of(inst: &Inst, module: &Module) -> Effect {
-    let Inst::Call(call) = inst else { return inst.effect() };
+pub fn effects_of(inst: &Inst, module: &Module, mode: FloatMode) -> Effects {
+    match inst {
+        Inst::Call(call) => effects_of_call(call, module, mode),
+        _ => inst.effects(mode),
+    }
+}
+
+fn effects_of_call(call: &Call, module: &Module, mode: FloatMode) -> Effects {
     let attributes = callee_attributes(call, module);
+    let promises = Attributes::PURE | Attributes::CONST | Attributes::WRITES_NOTHING;
     // Aggregates travel through memory, whatever the source promises.
-    if !attributes.intersects(Attributes::PURE | Attributes::CONST)
-        || attributes.intersects(Attributes::NO_RETURN | Attributes::RETURNS_TWICE)
-        || call.args.iter().any(|arg| arg.pass != Pass::Scalar)
-    {
-        Effect::Writes
+    if !attributes.intersects(promises) || call.args.iter().any(|arg| arg.pass != Pass::Scalar) {
+        return Effects::UNKNOWN;
+    }
+    // Even a `const` function may divide, or compute with floats.
+    let computes = Effects::MAY_TRAP | Effects::of_floats(Effects::RAISES | Effects::ROUNDS, mode);
+    let returns_once = !attributes.intersects(Attributes::NO_RETURN | Attributes::RETURNS_TWICE);
+    if attributes.contains(Attributes::WRITES_NOTHING) && !attributes.intersects(Attributes::PURE | Attributes::CONST) {
+        computes | Effects::READS | Effects::MAY_NOT_RETURN | Effects::OBSERVABLE
+    } else if !returns_once || call.exception.is_some() {
+        Effects::UNKNOWN
     } else if attributes.contains(Attributes::CONST) {
-        Effect::None
+        computes
     } else {
-        Effect::Reads
+        computes | Effects::READS
+    }
+}
+
+/// Whether an instruction may change memory, or end the life of an object.
+#[inline]
+pub fn may_write(inst: &Inst, module: &Module) -> bool {
+    match inst {
+        Inst::Store { .. } | Inst::CopyMemory { .. } | Inst::FillMemory { .. } => true,
+        Inst::Call(_) | Inst::Intrinsic(_) | Inst::Asm(_) => {
+            effects_of(inst, module, FloatMode::DEFAULT).intersects(Effects::WRITES | Effects::FREES)
+        }
+        _ => false,
     }
 }

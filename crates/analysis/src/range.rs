@@ -109,6 +109,7 @@ impl Range {
                 let Range { min, max, bits } = known(value, from);
                 Range::new(ty, min.into(), max.into(), bits)
             }
+            Inst::Convert { op, value, .. } if op.changes_provenance() => known(value, ty),
             Inst::Compare { .. } => Range { min: 0, max: 1, bits: 1 },
             Inst::Select(ref select) => known(select.then, ty).union(known(select.otherwise, ty)),
             Inst::Load { access, .. } => Range::extended(access.ty, access.signed, ty),

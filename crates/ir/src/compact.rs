@@ -26,7 +26,6 @@ impl Function {
     pub fn compact(&mut self) {
         let mut old = std::mem::replace(self, Function::new(self.global, self.at));
         (self.variadic, self.is_ssa, self.calls_setjmp) = (old.variadic, old.is_ssa, old.calls_setjmp);
-        self.forges_pointers = old.forges_pointers;
         self.settings = old.settings;
         self.scopes = std::mem::take(&mut old.scopes);
         self.params = std::mem::take(&mut old.params);

@@ -36,6 +36,7 @@ impl Effects {
         .union(Effects::OBSERVABLE)
         .union(Effects::FLOAT_ENVIRONMENT)
         .union(Effects::MUST_RAISE);
+    pub const MEMORY: Effects = Effects::READS.union(Effects::WRITES).union(Effects::FREES);
     const LOAD: Effects = Effects::READS.union(Effects::MAY_TRAP);
     const STORE: Effects = Effects::WRITES.union(Effects::MAY_TRAP);
     /// A device may answer a volatile access in any way, a signal among them.
@@ -95,7 +96,8 @@ impl Inst {
             Inst::Call(_) => Effects::UNKNOWN,
             Inst::Intrinsic(call) => of_intrinsic(call.op, mode),
             Inst::Asm(asm) if asm.touches_memory() => Effects::UNKNOWN,
-            Inst::Asm(_) => Effects::UNKNOWN - Effects::READS - Effects::WRITES - Effects::FREES,
+            Inst::Asm(asm) if asm.volatile || asm.exit.is_some() => Effects::UNKNOWN - Effects::MEMORY,
+            Inst::Asm(_) => Effects::OBSERVABLE | Effects::MAY_TRAP,
             Inst::Jump(_) | Inst::Switch(_) | Inst::IndirectJump(_) | Inst::Return(_) | Inst::Unreachable => {
                 Effects::empty()
             }

@@ -101,8 +101,6 @@ pub struct Function {
     /// It calls `setjmp` or the like, so a call may return again after later code has run. Its locals are in
     /// slots, which must stay slots, and its spills stay unshared. It is never inlined.
     pub calls_setjmp: bool,
-    /// It makes pointers from integers, whose sums may lead from one object to another.
-    pub forges_pointers: bool,
     pub settings: Settings,
     pub scopes: Scopes,
     pub vars: IndexVec<Var, VarData>,
@@ -129,7 +127,6 @@ impl Function {
             variadic: false,
             is_ssa: false,
             calls_setjmp: false,
-            forges_pointers: false,
             settings: Settings::default(),
             scopes: Scopes::default(),
             vars: IndexVec::new(),
@@ -144,7 +141,7 @@ impl Function {
     /// Becomes a new, empty function, but keeps its memory and its settings.
     pub fn reset(&mut self, global: GlobalId, at: Loc) {
         (self.global, self.at) = (global, at);
-        (self.variadic, self.is_ssa, self.calls_setjmp, self.forges_pointers) = (false, false, false, false);
+        (self.variadic, self.is_ssa, self.calls_setjmp) = (false, false, false);
         self.params.clear();
         self.results.clear();
         self.scopes.clear();

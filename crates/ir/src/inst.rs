@@ -29,6 +29,7 @@ pub enum Inst {
         /// behaviour. Whoever speculates, merges or rewrites one must clear it.
         no_overflow: bool,
         /// This `Add` or `Sub` computes an address in the object that `left` belongs to, whatever `right` is.
+        /// With a constant on the right, that goes without saying.
         is_address: bool,
     },
     Convert {
@@ -180,18 +181,6 @@ pub struct IndirectJump {
     pub targets: Vec<(GlobalId, Block)>,
 }
 
-/// What an instruction does besides computing its results.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Effect {
-    None,
-    /// Depends on memory; may be removed if its results are unused.
-    Reads,
-    /// Must stay where it is, but changes no memory that the program can read.
-    Pinned,
-    /// Must stay, and may read and change memory.
-    Writes,
-}
-
 /// The visitors come in pairs that differ only in mutability, so each pair is written once.
 macro_rules! visitors {
     ($operands:ident, $results:ident, $successors:ident, $($mutable:tt)?) => {
@@ -338,21 +327,5 @@ impl Inst {
     #[inline]
     pub fn is_phi(&self) -> bool {
         matches!(self, Inst::Phi { .. })
-    }
-
-    /// The effect that the instruction alone shows. A callee's attributes may promise less.
-    #[inline]
-    pub fn effect(&self) -> Effect {
-        use Inst::*;
-        match self {
-            Copy { .. } | Unary { .. } | Binary { .. } | Convert { .. } | Compare { .. } | Select(_) | Phi { .. } => {
-                Effect::None
-            }
-            Load { access, .. } if !access.volatile => Effect::Reads,
-            Load { .. } | Store { .. } | CopyMemory { .. } | FillMemory { .. } | Call(_) => Effect::Writes,
-            Intrinsic(call) => call.op.effect(),
-            Asm(asm) if asm.touches_memory() => Effect::Writes,
-            Asm(_) | Jump(_) | Branch { .. } | Switch(_) | IndirectJump(_) | Return(_) | Unreachable => Effect::Pinned,
-        }
     }
 }

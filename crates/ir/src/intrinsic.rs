@@ -1,6 +1,6 @@
-//! Rare operations, which share one instruction so that passes need only know their [`Effect`].
+//! Rare operations, which share one instruction so that passes need only know their [`crate::Effects`].
 
-use crate::{BinaryOp, Cond, Effect, Operand, Scope, Type, UnaryOp, Var, VectorOp};
+use crate::{BinaryOp, Cond, Operand, Scope, Type, UnaryOp, Var, VectorOp};
 use smallvec::SmallVec;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -95,19 +95,6 @@ pub enum X87Op {
 }
 
 impl Intrinsic {
-    pub fn effect(self) -> Effect {
-        use Intrinsic::*;
-        match self {
-            ThreadLocal | IsConstant(_) | ObjectSize { .. } | Member => Effect::None,
-            FrameAddress | ReturnAddress | Vector(_) => Effect::None,
-            X87(X87Op::Compare(_) | X87Op::To(_)) => Effect::Reads,
-            Prefetch { .. } => Effect::Pinned,
-            EnterScope(_) => Effect::Writes,
-            Alloca { .. } | StackSave | StackRestore | VaStart | Trap | X87(_) | Fence(_) => Effect::Writes,
-            AtomicLoad(..) | AtomicStore(..) | AtomicUpdate(..) | AtomicCompareExchange(..) => Effect::Writes,
-        }
-    }
-
     /// The type of the argument at `index`, on a target whose addresses have type `pointer`.
     pub fn arg_type(self, index: usize, pointer: Type) -> Type {
         use Intrinsic::*;

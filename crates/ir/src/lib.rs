@@ -13,6 +13,7 @@ mod call;
 mod compact;
 pub mod debug;
 mod effects;
+mod float_fold;
 pub mod fold;
 mod fragment;
 mod function;
@@ -37,7 +38,7 @@ pub use call::{Arg, Call, CallFlags, Pass, Signature};
 pub use effects::Effects;
 pub use fragment::{Fragment, Input, Output, ValueKind};
 pub use function::{Block, BlockData, Function, InstId, Param, Slot, SlotContents, SlotData, Var, VarData};
-pub use inst::{Effect, Hint, IndirectJump, Inst, Select, Switch, SwitchCase, Test};
+pub use inst::{Hint, IndirectJump, Inst, Select, Switch, SwitchCase, Test};
 pub use intrinsic::{AtomicOp, Intrinsic, IntrinsicCall, MemoryOrder, X87Op};
 pub use memory::{Access, Address, AliasClass, AliasTag};
 pub use module::{

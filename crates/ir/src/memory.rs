@@ -52,18 +52,6 @@ impl Access {
     pub const fn plain(ty: Type) -> Access {
         Access { ty, signed: false, volatile: false, alias: AliasTag::ANY }
     }
-
-    /// Whether the source may take the bits for a number.
-    #[inline]
-    pub fn may_be_number(self) -> bool {
-        self.alias.class != AliasClass::Pointer
-    }
-
-    /// Whether the source may take the bits for a pointer, which has the type `pointer`.
-    #[inline]
-    pub fn may_be_pointer(self, pointer: Type) -> bool {
-        self.ty.is_int() && self.ty >= pointer && matches!(self.alias.class, AliasClass::Pointer | AliasClass::Any)
-    }
 }
 
 /// The source type of an access, as far as the language's aliasing rule tells types apart.

@@ -171,8 +171,6 @@ bitflags::bitflags! {
         const OPAQUE = 1 << 17;
         /// No exception and no cancellation passes out of a call.
         const NEVER_UNWINDS = 1 << 18;
-        /// Neither depends on the floating-point environment nor raises an exception in it.
-        const NO_FLOAT_EFFECTS = 1 << 19;
         /// On x86-64, no indirect call reaches it, so it needs no mark for branch tracking.
         const UNTRACKED = 1 << 20;
         /// Calls go through the global offset table, and not by way of the procedure linkage table.

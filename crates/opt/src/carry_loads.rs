@@ -6,8 +6,8 @@
 
 use crate::{Context, duplicate, edit};
 use index_vec::{IndexVec, index_vec};
-use limpide_analysis::{Aliases, Cfg, Definitions, Footprint, Frequencies, Groups, Location, may_forge, may_write};
-use limpide_ir::{Access, Address, Block, Conversion, Function, Inst, InstId, Operand, Type, Var};
+use limpide_analysis::{Aliases, Cfg, Definitions, Footprint, Frequencies, Groups, Location, effects_of, may_cross};
+use limpide_ir::{Access, Address, Block, Conversion, Effects, Function, Inst, InstId, Module, Operand, Type, Var};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
@@ -36,11 +36,12 @@ struct Plan {
 
 struct Search<'a> {
     func: &'a Function,
+    module: &'a Module,
     cfg: &'a Cfg,
     frequencies: &'a Frequencies,
     aliases: Aliases<'a>,
     definitions: Definitions,
-    /// Each block's loads and writes.
+    /// Each block's loads, and whatever they cannot freely pass.
     accesses: Groups<Block, InstId>,
 }
 
@@ -59,13 +60,14 @@ pub fn run(func: &mut Function, cx: &mut Context) -> bool {
     }
     let mut pairs = Vec::new();
     for &block in &func.layout {
-        let is_access = |&id: &InstId| matches!(func[id], Inst::Load { .. }) || may_write(&func[id], cx.module);
+        let is_access = |&id: &InstId| matches!(func[id], Inst::Load { .. }) || cx.effects(&func[id]).are_lasting();
         pairs.extend(func.insts(block).filter(is_access).map(|id| (block, id)));
     }
     let (mut accesses, frequencies) = (Groups::default(), cx.frequencies(func));
     accesses.fill(func.blocks.len(), pairs.iter().copied());
     let (aliases, definitions) = (Aliases::new(func, cx.module, &cfg), Definitions::new(func));
-    let search = Search { func, cfg: &cfg, frequencies: &frequencies, aliases, definitions, accesses };
+    let search =
+        Search { func, module: cx.module, cfg: &cfg, frequencies: &frequencies, aliases, definitions, accesses };
     // Whether the block is a join, or lies shortly after one.
     let mut near_join: IndexVec<Block, u8> = index_vec![0; func.blocks.len()];
     let mut plans = Vec::new();
@@ -105,8 +107,9 @@ impl Search<'_> {
         let lacking: SmallVec<[Block; 2]> = self.cfg.predecessors(block).iter().copied().filter(lacks).collect();
         let edges = lacking.iter().flat_map(|&source| self.frequencies.edges(self.cfg, source));
         let new_runs: f32 = edges.filter(|edge| edge.0 == block).map(|edge| edge.1).sum();
-        // A call before the load might not have returned.
-        let always_runs = || before.iter().all(|&id| matches!(self.func[id], Inst::Load { .. } | Inst::Store { .. }));
+        // A new load runs before the start of the block. Nothing there writes the location, as was seen above.
+        let effects = |id: InstId| effects_of(&self.func[id], self.module, self.func.settings.float);
+        let always_runs = || before.iter().all(|&id| may_cross(effects(load), effects(id) - Effects::WRITES));
         let may_load = |&source: &Block| !matches!(self.func[self.func.terminator(source)], Inst::IndirectJump(_));
         let pays = lacking.len() <= MAX_NEW_LOADS && new_runs <= MAX_SHARE * self.frequencies.of(block);
         let sources = region.iter().filter_map(|entry| if let Finding::Source(id) = entry.1 { Some(id) } else { None });
@@ -166,6 +169,7 @@ impl Search<'_> {
                 Inst::Load { .. } => {}
                 // Keeping the value in a register across a call costs as much as loading it.
                 ref inst => match self.aliases.written_by(inst) {
+                    Footprint::Nothing | Footprint::SlotsOutside(_) => {}
                     Footprint::At(written) if !written.may_overlap(&wanted.location) => {}
                     _ => return Finding::Lost,
                 },
@@ -189,7 +193,6 @@ fn carry_out(func: &mut Function, cx: &mut Context, plans: &[Plan]) {
                 Inst::Store { value, .. } => value,
                 ref load => load.result().map_or(Operand::Undefined, Operand::Var),
             };
-            func.forges_pointers |= may_forge(&func[source], access, cx.pointer());
             func.insert_after(source, as_loaded(func, carrier, value, access));
         }
         for &source in lacking {

@@ -5,7 +5,7 @@ use crate::Context;
 use crate::edit::{self, Cursor};
 use index_vec::{IndexVec, index_vec};
 use limpide_analysis::{Cfg, callee_attributes};
-use limpide_ir::{Attributes, Block, Cond, Function, Hint, Inst, Operand, Switch, Test, fold};
+use limpide_ir::{Attributes, Block, Cond, Function, Hint, Inst, Operand, Switch, Test, Type};
 
 /// Skipping empty blocks can leave a branch with one target, whose block may then be empty too.
 const MAX_ROUNDS: usize = 4;
@@ -33,7 +33,7 @@ fn end_at_calls_that_never_return(func: &mut Function, cx: &mut Context) -> bool
     let mut changed = false;
     for index in 0..func.layout.len() {
         let block = func.layout[index];
-        let never_returns = |inst: &Inst| matches!(inst, Inst::Call(call) if callee_attributes(call, cx.module).contains(Attributes::NO_RETURN));
+        let never_returns = |inst: &Inst| matches!(inst, Inst::Call(call) if call.exception.is_none() && callee_attributes(call, cx.module).contains(Attributes::NO_RETURN));
         let call = func.insts(block).find(|&id| never_returns(&func[id]));
         if let Some(call) = call
             && func.next(call).is_some_and(|next| func[next] != Inst::Unreachable)
@@ -62,13 +62,21 @@ fn fold_terminators(func: &mut Function, cx: &mut Context) -> bool {
             &Inst::Branch { then, otherwise, .. } if is_impossible(then) => {
                 Some(("one-way-branch", Inst::Jump(otherwise)))
             }
-            &Inst::Branch { test, then, otherwise, .. } => {
-                fold::test(test).map(|holds| ("constant-branch", Inst::Jump(if holds { then } else { otherwise })))
-            }
+            &Inst::Branch { test, then, otherwise, .. } => cx
+                .settings
+                .float
+                .fold_test(test)
+                .map(|holds| ("constant-branch", Inst::Jump(if holds { then } else { otherwise }))),
             Inst::Switch(switch) => fold_switch(switch),
             _ => None,
         };
         if let Some((rule, inst)) = folded {
+            if let Inst::Branch { test, .. } = func[end]
+                && cx.effects(&func[end]).are_lasting()
+            {
+                // The answer is not needed, but the exception is.
+                edit::compute_before(func, end, Type::I32, |dst| Inst::Compare { dst, test });
+            }
             func[end] = inst;
             cx.rule(rule, func.loc(end));
             cx.flow_changed();

@@ -2,8 +2,8 @@
 
 use crate::inline::Callees;
 use crate::{Level, Notes, Options, SsaStep};
-use limpide_analysis::{Cfg, Dominators, Frequencies, Loops};
-use limpide_ir::{Attributes, Function, GlobalId, Module, RemarkKind, Settings, Type};
+use limpide_analysis::{Cfg, Dominators, Frequencies, Loops, effects_of};
+use limpide_ir::{Attributes, Effects, Function, GlobalId, Inst, Module, RemarkKind, Settings, Type};
 use limpide_source::Loc;
 use std::sync::Arc;
 
@@ -100,6 +100,12 @@ impl Context<'_> {
 
     pub fn pointer(&self) -> Type {
         self.module.target.pointer()
+    }
+
+    /// What an instruction of the function does.
+    #[inline]
+    pub fn effects(&self, inst: &Inst) -> Effects {
+        effects_of(inst, self.module, self.settings.float)
     }
 
     pub fn prefers_size(&self) -> bool {

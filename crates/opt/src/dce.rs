@@ -1,16 +1,23 @@
 //! Dead code elimination, by mark and sweep.
 //!
 //! Marking from the effects, instead of counting uses, also removes a cycle of phis that only feed each other. Each
-//! marked operand is first followed through copies, so they die too. Needs SSA; keeps the CFG; linear in the operands.
+//! marked operand is first followed through copies, so they die too. So do scopes that are left without a slot.
+//! Needs SSA; keeps the CFG; linear in the operands.
 
-use crate::Context;
 use crate::edit::Cursor;
+use crate::{Context, scopes};
 use fixedbitset::FixedBitSet;
 use index_vec::{IndexVec, index_vec};
-use limpide_analysis::{Definitions, effect_of};
-use limpide_ir::{Effect, Function, Inst, Operand, Var};
+use limpide_analysis::Definitions;
+use limpide_ir::{Function, Inst, Operand, Var};
 
 pub fn run(func: &mut Function, cx: &mut Context) -> bool {
+    let swept = mark_and_sweep(func, cx);
+    let cfg = cx.cfg(func);
+    scopes::tidy(func, &cfg) || swept
+}
+
+fn mark_and_sweep(func: &mut Function, cx: &mut Context) -> bool {
     let cfg = cx.cfg(func);
     let mut definitions = Definitions::empty(func);
     let mut originals: IndexVec<Var, Option<Operand>> = index_vec![None; func.vars.len()];
@@ -22,7 +29,7 @@ pub fn run(func: &mut Function, cx: &mut Context) -> bool {
             definitions.record(func, id);
             if let Inst::Copy { dst, value } = func[id] {
                 originals[dst] = Some(value.as_var().and_then(|var| originals[var]).unwrap_or(value));
-            } else if effect_of(&func[id], cx.module) > Effect::Reads {
+            } else if func[id].is_terminator() || cx.effects(&func[id]).are_lasting() {
                 live.insert(id.index());
                 pending.push(id);
             }

@@ -9,7 +9,8 @@
 //! an address may reach. Needs SSA; keeps the CFG; linear.
 
 use crate::edit::Cursor;
-use limpide_ir::{Function, Inst, Intrinsic, Operand, Var};
+use crate::scopes::entered_by;
+use limpide_ir::{BinaryOp, Function, Inst, Operand, Var};
 use rustc_hash::FxHashMap;
 
 pub fn erase_provenance(func: &mut Function) {
@@ -17,13 +18,18 @@ pub fn erase_provenance(func: &mut Function) {
     for index in 0..func.layout.len() {
         let mut cursor = Cursor::new(func, func.layout[index]);
         while let Some(id) = cursor.next(func) {
-            match func[id] {
-                Inst::Convert { dst, op, value, .. } if op.changes_provenance() => {
-                    originals.insert(dst, value);
-                    func.remove(id);
-                }
-                Inst::Intrinsic(ref call) if matches!(call.op, Intrinsic::EnterScope(_)) => func.remove(id),
-                _ => {}
+            if let Some((dst, original)) = as_copy(&func[id], &mut originals) {
+                originals.insert(dst, original);
+                func.remove(id);
+            } else if entered_by(&func[id]).is_some() {
+                func.remove(id);
+            } else if let Inst::Binary { op: BinaryOp::Add, left, right, is_address: is_address @ true, .. } =
+                &mut func[id]
+                && left.as_var().is_none()
+            {
+                // Selection looks for constants on the right.
+                std::mem::swap(left, right);
+                *is_address = false;
             }
         }
     }
@@ -34,6 +40,21 @@ pub fn erase_provenance(func: &mut Function) {
         func.for_each_inst_mut(func.layout[index], |inst| {
             inst.for_each_operand_mut(|operand| *operand = original_of(*operand, &mut originals));
         });
+    }
+}
+
+/// The result of an instruction that computes nothing once addresses are numbers, and what it stands for.
+#[inline]
+fn as_copy(inst: &Inst, originals: &mut FxHashMap<Var, Operand>) -> Option<(Var, Operand)> {
+    match *inst {
+        Inst::Convert { dst, op, value, .. } if op.changes_provenance() => Some((dst, value)),
+        // An `asm` may need `(long)&x + 4` as a constant.
+        Inst::Binary { dst, op: BinaryOp::Add, left, right: Operand::Int(bytes), .. }
+            if !originals.is_empty() && crate::rewrite::is_near(bytes) =>
+        {
+            Some((dst, original_of(left, originals).displaced(bytes)?))
+        }
+        _ => None,
     }
 }
 

@@ -5,8 +5,8 @@
 
 use crate::edit::{self, Cursor};
 use crate::{Context, clean_cfg};
-use limpide_analysis::Cfg;
-use limpide_ir::{BinaryOp, Block, Cond, Conversion, Function, Hint, Inst, InstId, Operand, Select, Test, Var};
+use limpide_analysis::{Cfg, may_speculate};
+use limpide_ir::{BinaryOp, Block, Cond, Conversion, Function, Hint, Inst, InstId, Module, Operand, Select, Test, Var};
 use smallvec::SmallVec;
 
 /// The most that the arms and the selects may cost together, in simple instructions.
@@ -28,7 +28,8 @@ fn round(func: &mut Function, cx: &mut Context) -> bool {
         let Inst::Branch { test, then, otherwise, hint } = func[func.terminator(block)] else { continue };
         let choice = Choice { block, test, arms: [then, otherwise] };
         let at = func.loc(func.terminator(block));
-        if then != otherwise && hint == Hint::None && choice.convert(func, &cfg).is_some() {
+        let is_plain = hint == Hint::None && !cx.effects(&func[func.terminator(block)]).are_lasting();
+        if then != otherwise && is_plain && choice.convert(func, cx.module, &cfg).is_some() {
             cx.done(at, || "replaced a branch by a select: both arms are short and have no effect".into());
             changed = true;
         }
@@ -47,10 +48,11 @@ struct Choice {
     arms: [Block; 2],
 }
 
-/// What running an instruction for nothing costs, if that is harmless.
+/// What running an instruction for nothing costs, if it is cheap.
 fn speculation_cost(inst: &Inst) -> Option<u32> {
     match *inst {
         Inst::Jump(_) | Inst::Copy { .. } | Inst::Convert { op: Conversion::Truncate, .. } => Some(0),
+        Inst::Convert { op, .. } if op.changes_provenance() => Some(0),
         Inst::Binary { op: BinaryOp::Mul, .. } | Inst::Compare { .. } | Inst::Select(_) => Some(2),
         Inst::Binary { op, .. } if !op.is_division() && !op.is_float() => Some(1),
         Inst::Unary { op, .. } if !op.is_float() => Some(1),
@@ -68,7 +70,7 @@ impl Choice {
         }
     }
 
-    fn convert(&self, func: &mut Function, cfg: &Cfg) -> Option<()> {
+    fn convert(&self, func: &mut Function, module: &Module, cfg: &Cfg) -> Option<()> {
         let [(join, then), (other_join, otherwise)] = self.arms.map(|arm| self.follow(func, cfg, arm));
         if join != other_join || cfg.predecessors(join).len() > MAX_PREDECESSORS {
             return None;
@@ -77,6 +79,9 @@ impl Choice {
         let code = || arms().flat_map(|arm| func.insts(arm));
         let mut cost = code()
             .try_fold(0, |cost, id| Some(cost + speculation_cost(&func[id])?).filter(|&cost| cost <= MAX_COST))?;
+        if !code().all(|id| may_speculate(&func[id], func, module)) {
+            return None;
+        }
         let mut merges: SmallVec<[(InstId, Var, [Operand; 2]); 4]> = SmallVec::new();
         for id in func.phis(join) {
             let Inst::Phi { dst, ref inputs } = func[id] else { continue };

@@ -8,7 +8,7 @@ use crate::Context;
 use crate::edit::Cursor;
 use fixedbitset::FixedBitSet;
 use index_vec::{IndexVec, index_vec};
-use limpide_ir::{BinaryOp, Block, Cond, Effect, Function, Inst, InstId, Operand, Test, Var};
+use limpide_ir::{BinaryOp, Block, Cond, Effects, Function, Inst, InstId, Operand, Test, Var};
 
 /// How many instructions an addition may wait for.
 const MAX_DELAY: usize = 32;
@@ -74,7 +74,9 @@ fn delay(func: &mut Function, id: InstId) -> bool {
     let later = std::iter::successors(func.next(id), |&id| func.next(id)).take(MAX_DELAY);
     let last = later
         .take_while(|&id| !func[id].is_terminator() && !reads(id, new))
-        .filter(|&id| reads(id, old) || func[id].effect() != Effect::None)
+        .filter(|&id| {
+            reads(id, old) || func[id].effects(func.settings.float).intersects(Effects::READS | Effects::LASTING)
+        })
         .last();
     last.and_then(|last| func.next(last)).map(|place| func.move_before(id, place)).is_some()
 }

@@ -31,6 +31,7 @@ mod queries;
 mod read_only;
 mod rewrite;
 mod sccp;
+mod scopes;
 mod simplify;
 mod sink;
 mod split_slots;

@@ -7,9 +7,9 @@
 use crate::Context;
 use crate::edit::{self, Cursor};
 use index_vec::{IndexVec, index_vec};
-use limpide_analysis::Definitions;
+use limpide_analysis::{Definitions, may_cross};
 use limpide_ir::{
-    Access, Address, BinaryOp, Block, Conversion, Effect, Function, Inst, InstId, Operand, Type, UnaryOp, Var,
+    Access, Address, BinaryOp, Block, Conversion, Effects, Function, Inst, InstId, Operand, Type, UnaryOp, Var,
 };
 use smallvec::SmallVec;
 
@@ -92,12 +92,16 @@ impl Merger<'_, '_> {
                     }
                     stores.push((id, address, access.ty));
                 }
-                ref inst if inst.effect() != Effect::None => self.merge_stores(&mut stores),
+                ref inst if inst.is_terminator() || !may_cross(Effects::WRITES, self.cx.effects(inst)) => {
+                    self.merge_stores(&mut stores)
+                }
                 _ => {}
             }
             match self.func[id] {
                 Inst::Load { dst, access, .. } if !access.volatile => self.loaded_in[dst] = self.epoch,
-                ref inst => self.epoch += u32::from(inst.effect() == Effect::Writes),
+                ref inst => {
+                    self.epoch += u32::from(!may_cross(Effects::READS | Effects::MAY_TRAP, self.cx.effects(inst)))
+                }
             }
         }
     }

@@ -6,7 +6,7 @@
 use crate::{Notes, prune};
 use index_vec::{IndexVec, index_vec};
 use limpide_analysis::use_counts;
-use limpide_ir::{Call, Function, GlobalId, Inst, Module, Operand, Pass, RemarkKind};
+use limpide_ir::{Attributes, Call, Function, GlobalId, Inst, Module, Operand, Pass, RemarkKind};
 
 /// What the calls seen so far pass for a parameter.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -49,8 +49,10 @@ fn survey(module: &Module) -> Table {
     for func in &module.functions {
         let is_plain = !func.variadic && func.params.iter().all(|param| param.pass == Pass::Scalar);
         bodies[func.global] = Some(func);
-        table[func.global] =
-            (is_plain && module.globals[func.global].is_defined()).then(|| vec![Passed::Nothing; func.params.len()]);
+        let global = &module.globals[func.global];
+        // The size of an allocation is found by the position of its argument.
+        let may_change = global.is_defined() && !global.has(Attributes::OPAQUE) && global.allocation_size.is_none();
+        table[func.global] = (is_plain && may_change).then(|| vec![Passed::Nothing; func.params.len()]);
     }
     prune::for_each_exposed(module, |id| table[id] = None);
     for func in &module.functions {

@@ -9,6 +9,7 @@ use crate::{
     switch_tables, tail_calls, tail_recursion, thread, vectorize, vectors,
 };
 use limpide_ir::{Level, Linkage, Module};
+use std::sync::LazyLock;
 
 pub(crate) const ENTER_SSA: Pass = Pass::new("ssa", Either, ssa::enter, "Give each assignment its own variable");
 pub(crate) const LEAVE_SSA: Pass = Pass::new("leave-ssa", Either, ssa::leave, "Replace phis by copies");
@@ -93,6 +94,11 @@ pub fn passes_of(level: Level) -> Vec<Pass> {
         Level::O1 => O1,
         Level::O2 | Level::O3 | Level::Os => O2,
     })
+}
+
+pub(crate) fn runs_at_o1(pass: &Pass) -> bool {
+    static LIST: LazyLock<Vec<Pass>> = LazyLock::new(|| listed(O1));
+    LIST.iter().any(|listed| listed.name == pass.name)
 }
 
 /// What follows any list, since a back end cannot do without it.

@@ -5,11 +5,11 @@
 
 use crate::Context;
 use crate::edit::{self, Cursor};
-use crate::rewrite::{constant_at, is_nan};
+use crate::rewrite::constant_at;
 use fixedbitset::FixedBitSet;
 use index_vec::{IndexVec, index_vec};
 use limpide_analysis::Groups;
-use limpide_ir::{Address, BinaryOp, Block, Function, Inst, InstId, Module, Operand, Test, Var, fold};
+use limpide_ir::{Address, BinaryOp, Block, FloatMode, Function, Inst, InstId, Module, Operand, Test, Var};
 use rustc_hash::FxHashSet;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -63,7 +63,7 @@ pub fn run(func: &mut Function, cx: &mut Context) -> bool {
             if func[id].result().is_some_and(|var| matches!(states[var], State::Constant(_))) {
                 cx.rule("constant", func.loc(id));
                 func.remove(id);
-            } else if let Some(target) = only_target(&func[id], Some) {
+            } else if let Some(target) = only_target(&func[id], cx.settings.float, Some) {
                 cx.done(func.loc(id), || "removed a branch: it always goes the same way".into());
                 (func[id], cut_edges) = (Inst::Jump(target), true);
             }
@@ -77,16 +77,16 @@ pub fn run(func: &mut Function, cx: &mut Context) -> bool {
 }
 
 /// Where a branch or switch goes, if the constants that `known` gives decide it.
-fn only_target(inst: &Inst, known: impl Fn(Operand) -> Option<Operand>) -> Option<Block> {
+fn only_target(inst: &Inst, mode: FloatMode, known: impl Fn(Operand) -> Option<Operand>) -> Option<Block> {
     match *inst {
-        Inst::Branch { test, then, otherwise, .. } => Some(if decide(test, known)? { then } else { otherwise }),
+        Inst::Branch { test, then, otherwise, .. } => Some(if decide(test, mode, known)? { then } else { otherwise }),
         Inst::Switch(ref switch) => Some(switch.target_of(known(switch.value)?.as_int()?)),
         _ => None,
     }
 }
 
-fn decide(test: Test, known: impl Fn(Operand) -> Option<Operand>) -> Option<bool> {
-    fold::test(Test { left: known(test.left)?, right: known(test.right)?, ..test })
+fn decide(test: Test, mode: FloatMode, known: impl Fn(Operand) -> Option<Operand>) -> Option<bool> {
+    mode.fold_test(Test { left: known(test.left)?, right: known(test.right)?, ..test })
 }
 
 impl Solver<'_> {
@@ -168,10 +168,10 @@ impl Solver<'_> {
     fn visit(&mut self, id: InstId, block: Block) {
         let inst = &self.func[id];
         if !inst.is_terminator() {
-            let state = self.evaluate(inst).filter(|&value| !is_nan(value)).map_or(State::Varying, State::Constant);
+            let state = self.evaluate(inst).map_or(State::Varying, State::Constant);
             return inst.for_each_result(|&var| self.lower(var, state));
         }
-        let only = only_target(inst, |value| self.constant(value));
+        let only = only_target(inst, self.func.settings.float, |value| self.constant(value));
         let is_taken = |target: Block| only.is_none_or(|only| only == target);
         inst.for_each_successor(|&target| {
             if is_taken(target) && !self.reached.put(target.index()) {
@@ -188,19 +188,22 @@ impl Solver<'_> {
     }
 
     fn evaluate(&self, inst: &Inst) -> Option<Operand> {
+        let mode = self.func.settings.float;
         let known = |value| self.constant(value);
         match *inst {
             Inst::Copy { value, .. } => known(value),
-            Inst::Unary { op, ty, value, .. } => fold::unary(op, ty, known(value)?),
+            Inst::Unary { op, ty, value, .. } => mode.fold_unary(op, ty, known(value)?),
             Inst::Binary { op: BinaryOp::And | BinaryOp::Mul, left, right, .. }
                 if [known(left), known(right)].contains(&Some(Operand::Int(0))) =>
             {
                 Some(Operand::Int(0))
             }
-            Inst::Binary { op, ty, left, right, .. } => fold::binary(op, ty, known(left)?, known(right)?),
-            Inst::Convert { op, from, to, value, .. } => fold::convert(op, from, to, known(value)?),
-            Inst::Compare { test, .. } => decide(test, known).map(|holds| Operand::Int(holds.into())),
-            Inst::Select(ref select) => known(if decide(select.test, known)? { select.then } else { select.otherwise }),
+            Inst::Binary { op, ty, left, right, .. } => mode.fold_binary(op, ty, known(left)?, known(right)?),
+            Inst::Convert { op, from, to, value, .. } => mode.fold_convert(op, from, to, known(value)?),
+            Inst::Compare { test, .. } => decide(test, mode, known).map(|holds| Operand::Int(holds.into())),
+            Inst::Select(ref select) => {
+                known(if decide(select.test, mode, known)? { select.then } else { select.otherwise })
+            }
             Inst::Load { dst, address, access } => {
                 let address = Address { base: known(address.base)?, ..address };
                 constant_at(self.module, address, access, self.func.type_of(dst))

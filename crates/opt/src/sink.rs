@@ -5,8 +5,8 @@
 
 use crate::{Context, edit};
 use index_vec::{IndexVec, index_vec};
-use limpide_analysis::{Cfg, Dominators, Frequencies, Loops, may_write};
-use limpide_ir::{Block, Effect, Function, Inst, InstId, Operand, Var};
+use limpide_analysis::{Cfg, Dominators, Frequencies, Loops, may_cross};
+use limpide_ir::{Block, Effects, Function, Inst, InstId, Operand, Var};
 
 /// How far up the dominator tree a search goes before it gives up.
 const MAX_STEPS: usize = 32;
@@ -40,11 +40,14 @@ pub fn run(func: &mut Function, cx: &mut Context) -> bool {
     }
     let mut changed = false;
     for &block in dominators.preorder().iter().rev() {
-        let (mut next, mut is_overwritten) = (func.last(block), false);
+        let mut next = func.last(block);
+        // What the rest of the block does.
+        let mut later = Effects::empty();
         while let Some(id) = next.filter(|&id| !func[id].is_phi()) {
             next = func.previous(id);
-            is_overwritten |= may_write(&func[id], cx.module);
-            let target = sinker.target(func, id, block, is_overwritten);
+            let effects = cx.effects(&func[id]);
+            let target = sinker.target(func, id, block, effects, later);
+            later |= effects;
             if let Some(target) = target {
                 cx.rule("sink", func.loc(id));
                 func.move_before(id, edit::after_phis(func, target));
@@ -66,19 +69,22 @@ impl Sinker<'_> {
         self.needed_in[var] = Some(self.needed_in[var].map_or(block, |other| self.dominators.common(other, block)));
     }
 
-    fn target(&self, func: &Function, id: InstId, block: Block, is_overwritten: bool) -> Option<Block> {
+    fn target(&self, func: &Function, id: InstId, block: Block, effects: Effects, later: Effects) -> Option<Block> {
         let inst = &func[id];
         let needed_in = self.needed_in[inst.result()?]
             .filter(|&other| other != block && self.dominators.dominates(block, other))?;
         let mut operands = 0;
         inst.for_each_use(|_| operands += 1);
-        // A load must not pass a write, and two operands should not stay alive for long in the place of one result.
-        let stays_close = match inst {
-            Inst::Load { .. } if inst.effect() == Effect::Reads && !is_overwritten => true,
-            Inst::Call(_) | Inst::Intrinsic(_) => return None,
-            _ if inst.effect() == Effect::None => operands > 1,
-            _ => return None,
-        };
+        // An exception belongs to the path on which the source raises it.
+        if effects.intersects(Effects::LASTING | Effects::RAISES) || !may_cross(effects, later) {
+            return None;
+        }
+        if matches!(inst, Inst::Call(_) | Inst::Intrinsic(_)) {
+            return None;
+        }
+        // What lies beyond the next block is not known. And two operands should not stay alive for long in the place
+        // of one result.
+        let stays_close = !effects.is_empty() || operands > 1;
         let fits = |&target: &Block| match stays_close {
             true => self.cfg.predecessors(target) == [block],
             false => self.loops.of(target).is_none_or(|inner| self.loops.contains(inner, block)),

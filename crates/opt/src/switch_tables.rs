@@ -22,7 +22,7 @@ type Row = SmallVec<[Operand; MAX_TABLES]>;
 
 pub fn run(module: &mut Module, notes: &mut Notes) {
     let mut functions = std::mem::take(&mut module.functions);
-    for func in functions.iter_mut().filter(|func| func.is_ssa) {
+    for func in functions.iter_mut().filter(|func| func.is_ssa && func.settings.jump_tables) {
         let mut changed = false;
         for index in 0..func.layout.len() {
             let (block, end) = (func.layout[index], func.terminator(func.layout[index]));
@@ -104,7 +104,7 @@ fn replace(func: &mut Function, module: &mut Module, block: Block, destination: 
                 Inst::binary(dst, BinaryOp::Mul, pointer, index, width)
             });
             let entry = edit::compute_before(func, exit, pointer, |dst| {
-                Inst::binary(dst, BinaryOp::Add, pointer, offset, table)
+                Inst::address(dst, BinaryOp::Add, pointer, table, offset)
             });
             edit::compute_before(func, exit, ty, |dst| Inst::Load { dst, address: Address::from(entry), access })
         })

@@ -11,10 +11,14 @@ use limpide_ir::{Attributes, Block, CallFlags, Function, Inst, InstId, Intrinsic
 const MAX_PREDECESSORS: usize = 256;
 
 pub fn run(func: &mut Function, cx: &mut Context) -> bool {
+    if !cx.settings.sibling_calls {
+        return false;
+    }
     let last_call = |&block: &Block| {
         let id = func.previous(func.terminator(block))?;
         let Inst::Call(call) = &func[id] else { return None };
-        let is_ordinary = call.args.iter().all(|arg| arg.pass == Pass::Scalar)
+        let is_ordinary = call.exception.is_none()
+            && call.args.iter().all(|arg| arg.pass == Pass::Scalar)
             && !callee_attributes(call, cx.module).intersects(Attributes::NO_RETURN | Attributes::RETURNS_TWICE);
         (is_ordinary && is_returned(func, block, &call.results)).then_some(id)
     };

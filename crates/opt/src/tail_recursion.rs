@@ -15,7 +15,7 @@ struct Site {
 }
 
 pub fn run(func: &mut Function, cx: &mut Context) -> bool {
-    if cx.module.is_replaceable(func.global) {
+    if !cx.settings.sibling_calls || cx.module.is_replaceable(func.global) {
         return false;
     }
     let mut sites: Vec<Site> = func.layout.iter().filter_map(|&block| site_in(func, block)).collect();
@@ -59,6 +59,9 @@ fn site_in(func: &Function, block: Block) -> Option<Site> {
     let is_step = |&id: &InstId| matches!(func[id], Inst::Binary { op: BinaryOp::Add | BinaryOp::Mul, .. });
     let id = func.insts_backwards(block).skip(1).find(|id| !is_step(id))?;
     let Inst::Call(call) = &func[id] else { return None };
+    if call.exception.is_some() {
+        return None;
+    }
     let params = func.params.iter().map(|param| (func.type_of(param.var), Pass::Scalar));
     if call.direct_callee() != Some(func.global) || !call.args.iter().map(|arg| (arg.ty, arg.pass)).eq(params) {
         return None;

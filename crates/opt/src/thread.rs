@@ -118,7 +118,7 @@ impl Way<'_> {
 
     fn decide(&self, test: Test) -> Option<bool> {
         let by_premises = || self.premises().find_map(|premise| implication(premise, test));
-        fold::test(test).or_else(by_premises).or_else(|| self.decide_by_ranges(test))
+        self.func.settings.float.fold_test(test).or_else(by_premises).or_else(|| self.decide_by_ranges(test))
     }
 
     fn decide_by_ranges(&self, test: Test) -> Option<bool> {
@@ -153,8 +153,11 @@ impl Way<'_> {
     }
 
     fn tests_flag_of_source(&self, test: Test) -> bool {
+        // A comparison whose exception counts is not done again.
+        let is_flag =
+            |inst: &Inst| matches!(inst, Inst::Compare { .. }) && !inst.effects(self.func.settings.float).are_lasting();
         test.right == Operand::Int(0)
-            && matches!(self.definitions.inst(self.func, test.left), Some(Inst::Compare { .. }))
+            && self.definitions.inst(self.func, test.left).is_some_and(is_flag)
             && self.definitions.block(self.func, test.left) == Some(self.source)
             && self.cfg.successors(self.source).len() == 1
             && matches!(self.func[self.func.terminator(self.block)], Inst::Branch { test: own, .. } if own.left != test.left)

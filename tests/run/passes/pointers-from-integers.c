@@ -44,7 +44,7 @@ APART int aligned(int index) {
     static int room[16];
     other = 1;
     ((int *)(((uintptr_t)room + 15) & ~(uintptr_t)15))[index] = 2;
-    return other != 1 ? 424242 : 0;
+    return other != 1;
 }
 APART int beside_a_cast(uintptr_t address, int index) {
     int local[4];

@@ -102,13 +102,12 @@ impl Printer<'_> {
         let flags = func.settings.flags_from(&bases).join(" ");
         let settings = if flags.is_empty() { flags } else { format!(" settings {}", quoted(flags.as_bytes())) };
         format!(
-            "function {}({}){}{}{}{}{}{settings}",
+            "function {}({}){}{}{}{}{settings}",
             global_name(module, func.global),
             params.join(", "),
             results(&func.results),
             properties(module, &module.globals[func.global]),
             if func.calls_setjmp { " calls_setjmp" } else { "" },
-            if func.forges_pointers { " forges_pointers" } else { "" },
             if self.no_overflow { " no_overflow" } else { "" },
         )
     }

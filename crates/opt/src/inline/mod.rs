@@ -5,15 +5,18 @@
 
 mod callees;
 mod policy;
+mod settings;
 mod splice;
+mod unwinding;
 
-use crate::{Context, edit, ssa};
+use crate::{Context, edit, scopes, ssa};
 use callees::Callee;
 pub(crate) use callees::{Callees, size_of};
-use limpide_ir::{Attributes, Function, Global, Inst, InstId, Linkage};
+use limpide_ir::{Attributes, Function, Global, Inst, InstId, Linkage, Pass, Scope};
 use policy::Site;
 use rustc_hash::FxHashMap;
 use std::borrow::Cow;
+pub(crate) use unwinding::lets_exceptions_out;
 
 /// The largest function that is inlined into itself, how large it may become, and how many levels deep.
 const MAX_RECURSIVE_SIZE: u32 = 32;
@@ -69,12 +72,29 @@ pub fn run_on_recursion(func: &mut Function, cx: &mut Context) -> bool {
     true
 }
 
+/// Tells the scope that a call is made in, if that does not depend on the path to it.
+fn scopes_of_calls(func: &Function, sites: &[Site], cx: &mut Context) -> impl Fn(InstId) -> Option<Scope> + use<> {
+    let is_flat = func.scopes.count() == 1;
+    let has_slots =
+        |site: &Site| site.callee.frame_bytes > 0 || site.callee.func.params.iter().any(|it| it.pass != Pass::Scalar);
+    let mut found = FxHashMap::default();
+    if !is_flat && sites.iter().any(has_slots) {
+        scopes::for_each_inst(func, &cx.cfg(func), |id, scope| {
+            if let (Inst::Call(_), Some(scope)) = (&func[id], scope) {
+                found.insert(id, scope);
+            }
+        });
+    }
+    move |call| if is_flat { Some(Scope::OUTERMOST) } else { found.get(&call).copied() }
+}
+
 fn inline_all(func: &mut Function, sites: &[Site], cx: &mut Context) -> bool {
     if sites.is_empty() {
         return false;
     }
     func.reserve(sites.iter().map(|site| site.callee.func.inst_bound()).sum());
     let by_call: FxHashMap<InstId, &Site> = sites.iter().map(|site| (site.call, site)).collect();
+    let scope_of = scopes_of_calls(func, sites, cx);
     // Going backwards, each instruction moves to a new block at most once.
     let mut layout = Vec::with_capacity(func.layout.len());
     for block in std::mem::take(&mut func.layout).into_iter().rev() {
@@ -86,7 +106,13 @@ fn inline_all(func: &mut Function, sites: &[Site], cx: &mut Context) -> bool {
                 if body.is_ssa && !func.is_ssa {
                     ssa::remove_phis(body.to_mut());
                 }
-                splice::splice(func, id, &body, &mut layout);
+                if let Inst::Call(call) = &mut func[id]
+                    && let Some(exception) = call.exception.take()
+                {
+                    call.results.push(exception);
+                    unwinding::return_exceptions(body.to_mut(), cx.module);
+                }
+                splice::splice(func, id, &body, scope_of(id), &mut layout);
             }
         }
         layout.push(block);
@@ -96,10 +122,9 @@ fn inline_all(func: &mut Function, sites: &[Site], cx: &mut Context) -> bool {
     cx.flow_changed();
     for callee in sites.iter().map(|site| site.callee) {
         cx.inlined_depth = cx.inlined_depth.max(callee.depth + 1);
-        if callee.frame_bytes > 0 || callee.needs_own_frame {
-            cx.learned |= cx.module.globals[callee.func.global].attributes & Attributes::STACK_PROTECTOR;
-        }
+        settings::inherit(&mut func.settings, &callee.func.settings, &cx.module.settings);
     }
+    cx.settings = func.settings;
     edit::remove_unreachable(func, cx);
     if func.is_ssa && sites.iter().any(|site| !site.callee.func.is_ssa) {
         ssa::rename(func, cx);

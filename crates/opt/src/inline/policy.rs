@@ -5,6 +5,7 @@
 //! are served in the order of their merit, until the caller has grown as much as it may.
 
 use super::callees::{Callee, size_of};
+use super::settings;
 use super::splice::signatures_match;
 use crate::{Context, Level};
 use limpide_ir::{Attributes, Call, Function, Global, Inst, InstId, Operand};
@@ -57,6 +58,8 @@ pub fn obstacle(call: &Call, caller: &Function, callee: &Callee, cx: &Context) -
     let is_forced = global.has(Attributes::ALWAYS_INLINE);
     callee.obstacle.or(if global.has(Attributes::NEVER_INLINE | Attributes::RETURNS_TWICE) {
         Some("it is marked noinline")
+    } else if global.has(Attributes::OPAQUE) && !is_forced {
+        Some("it is not to be optimized, or is marked noipa")
     } else if !cx.settings.inline && !is_forced {
         Some("-fno-inline forbids it")
     } else if cx.module.is_replaceable(callee.func.global) && !is_forced {
@@ -67,8 +70,10 @@ pub fn obstacle(call: &Call, caller: &Function, callee: &Callee, cx: &Context) -
         Some("it needs a frame of its own")
     } else if !signatures_match(call, caller, &callee.func) {
         Some("the call does not match its parameters")
-    } else {
+    } else if is_forced {
         None
+    } else {
+        settings::obstacle(&cx.settings, &callee.func, &cx.module.settings)
     })
 }
 
@@ -88,6 +93,9 @@ fn judge(func: &Function, site: &Site, cx: &mut Context) -> Verdict {
     let global = &cx.module.globals[callee.func.global];
     if global.has(Attributes::ALWAYS_INLINE) {
         return Verdict::Always("it is marked always_inline");
+    }
+    if cx.module.globals[func.global].has(Attributes::FLATTEN) {
+        return Verdict::Always("its caller is marked flatten");
     }
     if callee.size <= size_of(&func[id]) && callee.frame_bytes == 0 {
         return Verdict::Always("it is no larger than the call");

@@ -1,7 +1,10 @@
 //! Putting a copy of a function in the place of a call. Linear in the callee and in what follows the call in its block.
 
 use crate::edit::Cursor;
-use limpide_ir::{Block, Call, CallFlags, Function, Inst, InstId, Operand, Pass, Slot, Var};
+use crate::scopes::{entered_by, marker};
+use limpide_ir::{
+    AliasTag, Block, Call, CallFlags, Function, Inst, InstId, Operand, Pass, Scope, SlotContents, SlotData, Var,
+};
 use smallvec::SmallVec;
 
 /// Whether the call passes and takes what the function declares. Old-style C allows calls that do not.
@@ -13,16 +16,27 @@ pub fn signatures_match(call: &Call, caller: &Function, callee: &Function) -> bo
         && call.results.iter().map(|&var| caller.type_of(var)).eq(callee.results.iter().copied())
 }
 
-/// Where the callee's variables, slots and blocks start among the caller's.
+/// Where the callee's variables, slots, blocks and scopes start among the caller's.
 #[derive(Clone, Copy)]
 struct Offsets {
     var: usize,
     slot: usize,
     block: usize,
+    /// Without one, the callee's slots live as long as the caller.
+    scope: Option<Scope>,
+    /// Off if the caller may break the aliasing rule, as it could by way of the callee.
+    keeps_types: bool,
 }
 
 impl Offsets {
-    fn translate(self, inst: &Inst) -> Inst {
+    fn scope(self, scope: Scope) -> Scope {
+        self.scope.map_or(Scope::OUTERMOST, |start| start + scope.index())
+    }
+
+    fn translate(self, inst: &Inst) -> Option<Inst> {
+        if let Some(scope) = entered_by(inst) {
+            return self.scope.map(|_| marker(self.scope(scope)));
+        }
         let mut inst = inst.clone();
         inst.for_each_operand_mut(|operand| match operand {
             Operand::Var(var) => *var += self.var,
@@ -34,24 +48,39 @@ impl Offsets {
         match &mut inst {
             Inst::Phi { inputs, .. } => inputs.iter_mut().for_each(|input| input.0 += self.block),
             Inst::Call(call) => call.flags.remove(CallFlags::TAIL),
+            Inst::Load { access, .. } | Inst::Store { access, .. } if !self.keeps_types => access.alias = AliasTag::ANY,
             _ => {}
         }
-        inst
+        Some(inst)
     }
 }
 
 /// Inlines `callee`, which has no phis unless `func` may. The new blocks are added to `blocks`, last first, and belong
-/// right after the call's.
-pub fn splice(func: &mut Function, site: InstId, callee: &Function, blocks: &mut Vec<Block>) {
+/// right after the call's. `around` is the scope that the call is made in, if that is known.
+pub fn splice(func: &mut Function, site: InstId, callee: &Function, around: Option<Scope>, blocks: &mut Vec<Block>) {
     let Inst::Call(call) = std::mem::replace(&mut func[site], Inst::Unreachable) else { return };
-    let offsets = Offsets { var: func.vars.len(), slot: func.slots.len(), block: func.blocks.len() };
-    func.forges_pointers |= callee.forges_pointers;
+    let copies_argument = call.args.iter().any(|arg| matches!(arg.pass, Pass::ByValue { .. }));
+    let needs_scope = copies_argument || !callee.slots.is_empty();
+    let offsets = Offsets {
+        var: func.vars.len(),
+        slot: func.slots.len(),
+        block: func.blocks.len(),
+        scope: around.filter(|_| needs_scope).map(|around| graft_scopes(func, site, callee, around)),
+        keeps_types: func.settings.strict_aliasing || !callee.settings.strict_aliasing,
+    };
     func.vars.extend(callee.vars.iter().copied());
-    func.slots.extend(callee.slots.iter().copied());
+    func.slots.extend(callee.slots.iter().map(|&slot| SlotData { scope: offsets.scope(slot.scope), ..slot }));
     for (arg, param) in call.args.iter().zip(&callee.params) {
         let mut value = arg.value;
         if let Pass::ByValue { size, align } = arg.pass {
-            let copy: Slot = func.new_slot(size.into(), align, callee.vars[param.var].name);
+            let copy = func.slots.push(SlotData {
+                size: size.into(),
+                align,
+                name: callee.vars[param.var].name,
+                scope: offsets.scope(Scope::OUTERMOST),
+                // Nothing tells what it holds.
+                contents: SlotContents::Buffer,
+            });
             value = Operand::Slot(copy, 0);
             func.insert_before(
                 site,
@@ -67,10 +96,22 @@ pub fn splice(func: &mut Function, site: InstId, callee: &Function, blocks: &mut
     }
 }
 
+/// Gives the callee's slots a life that lasts from the call to its return, and returns the callee's outermost scope.
+fn graft_scopes(func: &mut Function, site: InstId, callee: &Function, around: Scope) -> Scope {
+    let root = func.scopes.add(around);
+    for (_, parent) in callee.scopes.inner() {
+        func.scopes.add(root + parent.index());
+    }
+    func.insert_before(site, marker(root));
+    func.insert_after(site, marker(around));
+    root
+}
+
 fn splice_straight_line(func: &mut Function, site: InstId, callee: &Function, offsets: Offsets, results: &[Var]) {
     let block = func.block_of(site).expect("the call is in a block");
     for id in callee.insts(callee.entry()) {
-        match offsets.translate(&callee[id]) {
+        let Some(inst) = offsets.translate(&callee[id]) else { continue };
+        match inst {
             Inst::Return(values) => {
                 for (&dst, value) in results.iter().zip(values) {
                     func.insert_before(site, Inst::Copy { dst, value });
@@ -106,7 +147,7 @@ fn splice_blocks(
         let block = original + offsets.block;
         let mut cursor = Cursor::new(callee, original);
         while let Some(id) = cursor.next(callee) {
-            let mut inst = offsets.translate(&callee[id]);
+            let Some(mut inst) = offsets.translate(&callee[id]) else { continue };
             if let Inst::Return(values) = &inst {
                 returned.iter_mut().zip(values).for_each(|(inputs, &value)| inputs.push((block, value)));
                 inst = Inst::Jump(rest);
@@ -126,7 +167,7 @@ fn splice_blocks(
 }
 
 /// Moves what follows an instruction to a new block.
-fn split_after(func: &mut Function, id: InstId) -> Block {
+pub fn split_after(func: &mut Function, id: InstId) -> Block {
     let (block, rest) = (func.block_of(id).expect("the call is in a block"), func.new_block());
     func.move_tail(func.next(id).expect("a block ends with a terminator"), rest);
     let mut successors: SmallVec<[Block; 2]> = SmallVec::new();

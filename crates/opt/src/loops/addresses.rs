@@ -5,9 +5,9 @@
 //! scale the address becomes a counter of its own. Needs SSA; keeps the CFG; linear.
 
 use super::add_preheaders;
-use super::induction::{Counter, Induction, Linear};
+use super::induction::{Counter, Induction, Linear, MAX_DEPTH};
 use crate::{Context, edit};
-use limpide_analysis::Definitions;
+use limpide_analysis::{Definitions, base_of};
 use limpide_ir::{Address, BinaryOp, Function, Inst, InstId, Operand, Type};
 use smallvec::SmallVec;
 
@@ -16,13 +16,22 @@ const MAX_BASES: usize = 6;
 /// An access must run on this share of the turns to earn one.
 const MIN_SHARE: f32 = 0.4;
 
+/// What addresses must have in common to share a base.
+#[derive(PartialEq, Eq)]
+struct Key {
+    /// Without its offset.
+    form: Linear,
+    /// The term whose object they lie in.
+    root: Option<Operand>,
+}
+
 struct Reducer<'a> {
     func: &'a mut Function,
     definitions: &'a mut Definitions,
     induction: &'a Induction<'a>,
     pointer: Type,
-    /// Forms without their offset, each with its invariant part or its own counter.
-    bases: SmallVec<[(Linear, Operand); MAX_BASES]>,
+    /// Each with its invariant part or its own counter.
+    bases: SmallVec<[(Key, Operand); MAX_BASES]>,
 }
 
 pub fn run(func: &mut Function, cx: &mut Context) -> bool {
@@ -70,23 +79,44 @@ impl Reducer<'_> {
         let counter = *self.induction.counter(form.counter?).filter(|counter| counter.ty == self.pointer)?;
         let displaced = address.displaced(form.offset)?;
         let is_scalable = matches!(form.scale, 1 | 2 | 4 | 8);
-        // Alias analysis takes a sum for an address in the object of one of its terms, which a difference may not be.
-        let may_subtract_address = form.scale == -1 && form.terms.len() > 1
-            || form.terms.iter().any(|&(value, factor)| {
-                factor == -1 && !matches!(self.definitions.inst(self.func, value), Some(Inst::Convert { .. }))
-            });
-        if may_subtract_address || form.terms.is_empty() || is_scalable && self.is_one_mode(address.base, &counter) {
+        if form.terms.is_empty() || is_scalable && self.is_one_mode(address.base, &counter) {
             return None;
         }
-        let form = Linear { offset: 0, ..form };
-        let known = self.bases.iter().find(|base| base.0 == form).map(|base| base.1);
-        let base = known
-            .or_else(|| (self.bases.len() < MAX_BASES).then(|| self.add_base(form.clone(), &counter, is_scalable)))?;
+        // The new address must lie in the same object as the old one.
+        let root = self.root_of(address.base);
+        let moves_with_counter = root == counter.var.into() && form.scale == 1;
+        let root = Some(root).filter(|&root| form.terms.contains(&(root, 1)));
+        let key = Key { form: Linear { offset: 0, ..form }, root };
+        let scale = key.form.scale;
+        let base = match self.bases.iter().find(|base| base.0 == key) {
+            Some(known) => known.1,
+            None if self.bases.len() < MAX_BASES => self.add_base(key, &counter, is_scalable),
+            None => return None,
+        };
         if !is_scalable {
             return Some(Address { base, ..displaced });
         }
-        let index = self.emit(site, BinaryOp::Mul, counter.var.into(), Operand::Int(form.scale));
-        Some(Address { base: self.emit(site, BinaryOp::Add, base, index), ..displaced })
+        let index = self.emit(site, BinaryOp::Mul, counter.var.into(), Operand::Int(scale));
+        let base = match root {
+            Some(_) => self.emit_address(site, base, index),
+            None if moves_with_counter => self.emit_address(site, index, base),
+            None => self.emit(site, BinaryOp::Add, base, index),
+        };
+        Some(Address { base, ..displaced })
+    }
+
+    /// The counter or the term of a linear form that an address has its provenance from, if the code says so.
+    fn root_of(&self, mut address: Operand) -> Operand {
+        for _ in 0..MAX_DEPTH {
+            let Some(inst @ Inst::Binary { op, right, .. }) = self.definitions.inst(self.func, address) else { break };
+            let adds_constant = *op == BinaryOp::Add && right.as_int().is_some();
+            let is_term = !adds_constant && self.induction.is_invariant(self.func, self.definitions, address);
+            match base_of(inst) {
+                Some(base) if !is_term => address = base,
+                _ => break,
+            }
+        }
+        address
     }
 
     /// Whether a base is already an invariant plus the counter, perhaps shifted.
@@ -101,19 +131,41 @@ impl Reducer<'_> {
             if is_index(left) && is_invariant(right) || is_index(right) && is_invariant(left))
     }
 
-    fn add_base(&mut self, form: Linear, counter: &Counter, is_scalable: bool) -> Operand {
-        let (end, ty) = (self.func.terminator(self.induction.preheader), self.pointer);
-        let first_turn = (!is_scalable).then_some((counter.start, form.scale));
-        let mut base = form.terms.iter().copied().chain(first_turn).fold(Operand::Int(0), |sum, (value, factor)| {
-            let product = self.emit(end, BinaryOp::Mul, value, Operand::int(ty, factor));
-            self.emit(end, BinaryOp::Add, sum, product)
-        });
+    fn add_base(&mut self, key: Key, counter: &Counter, is_scalable: bool) -> Operand {
+        let end = self.func.terminator(self.induction.preheader);
+        let ty = self.pointer;
+        let mut terms = key.form.terms.clone();
+        if let Some(root) = key.root {
+            let position = terms.iter().position(|&term| term == (root, 1));
+            terms.remove(position.expect("the root is a term"));
+        }
         if !is_scalable {
-            let step = Operand::int(ty, counter.step.wrapping_mul(form.scale));
+            terms.push((counter.start, key.form.scale));
+        }
+        let mut base = Operand::Int(0);
+        for (value, factor) in terms {
+            let product = self.emit(end, BinaryOp::Mul, value, Operand::int(ty, factor));
+            base = self.emit(end, BinaryOp::Add, base, product);
+        }
+        if let Some(root) = key.root {
+            base = self.emit_address(end, root, base);
+        }
+        if !is_scalable {
+            let step = Operand::int(ty, counter.step.wrapping_mul(key.form.scale));
             base = self.induction.add_counter(self.func, self.definitions, counter, ty, base, step).0.into();
         }
-        self.bases.push((form, base));
+        self.bases.push((key, base));
         base
+    }
+
+    fn emit_address(&mut self, site: InstId, base: Operand, offset: Operand) -> Operand {
+        if offset == Operand::Int(0) {
+            return base;
+        }
+        let ty = self.pointer;
+        edit::define_before(self.func, self.definitions, site, ty, |dst| {
+            Inst::address(dst, BinaryOp::Add, ty, base, offset)
+        })
     }
 
     fn emit(&mut self, site: InstId, op: BinaryOp, left: Operand, right: Operand) -> Operand {

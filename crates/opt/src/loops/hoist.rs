@@ -1,4 +1,8 @@
-//! Loop-invariant code motion.
+//! Loop-invariant code motion (LICM).
+//!
+//!     L1: t1 = a * b               t1 = a * b
+//!         s = s + t1       →   L1: s = s + t1
+//!         if s < n goto L1         if s < n goto L1
 //!
 //! An instruction moves to the preheader if its operands do not change in the loop, running it early is harmless, and
 //! it runs more often where it is. The last condition keeps the handlers of an interpreter's loop at home. A hoisted
@@ -8,10 +12,10 @@
 use super::add_preheaders;
 use crate::{Context, edit};
 use fixedbitset::FixedBitSet;
-use limpide_analysis::{Aliases, Cfg, Definitions, Dominators, Footprint, Frequencies, Loop, Loops, effect_of};
-use limpide_ir::{
-    Access, Address, BinaryOp, Block, Conversion, Definition, Effect, Function, Inst, InstId, Linkage, Module, Operand,
+use limpide_analysis::{
+    Aliases, Cfg, Definitions, Dominators, Footprint, Frequencies, Loop, Loops, effects_of, may_cross, may_speculate,
 };
+use limpide_ir::{BinaryOp, Block, Conversion, Effects, Function, Inst, InstId, Module};
 
 /// How often, on average, an instruction may be looked at.
 const BUDGET: usize = 12;
@@ -27,8 +31,10 @@ const MIN_GAIN: f32 = 1.5;
 struct Survey {
     writes: Vec<Footprint>,
     size: usize,
-    /// It holds an instruction that might not come back, such as a call, or that a trap must not overtake.
-    may_stop: bool,
+    effects: Effects,
+    has_inner_cycle: bool,
+    /// For each of the loop's blocks, what may have happened since the start of the iteration.
+    before_block: Vec<Effects>,
     /// The deepest block that dominates every latch and every exit, so that entering the loop is sure to reach it.
     certain: Option<Block>,
 }
@@ -73,18 +79,26 @@ pub fn run(func: &mut Function, cx: &mut Context) -> bool {
 }
 
 impl Hoister<'_> {
+    fn effects(&self, func: &Function, inst: &Inst) -> Effects {
+        effects_of(inst, self.module, func.settings.float)
+    }
+
     fn survey(&self, func: &Function, id: Loop) -> Survey {
         let mut survey = Survey::default();
         for &block in self.loops.blocks(id) {
+            // An inner cycle may be endless.
+            if block != self.loops.header(id) && self.cfg.closes_cycle(block) {
+                survey.has_inner_cycle = true;
+            }
+            let cycles = if survey.has_inner_cycle { Effects::MAY_NOT_RETURN } else { Effects::empty() };
+            survey.before_block.push(survey.effects | cycles);
             for inst in func.insts(block).map(|id| &func[id]) {
+                let effects = self.effects(func, inst);
                 survey.size += 1;
-                survey.may_stop |= matches!(inst, Inst::Call(_) | Inst::Intrinsic(_) | Inst::Asm(_))
-                    && effect_of(inst, self.module) == Effect::Writes;
-                survey.may_stop |=
-                    matches!(inst, Inst::Load { access, .. } | Inst::Store { access, .. } if access.volatile);
-                survey
-                    .writes
-                    .extend(Some(self.aliases.written_by(inst)).filter(|it| !matches!(it, Footprint::Nothing)));
+                survey.effects |= effects;
+                if effects.intersects(Effects::WRITES | Effects::FREES) {
+                    survey.writes.push(self.aliases.written_by(inst));
+                }
             }
             let ends_turn = |&next: &Block| next == self.loops.header(id) || !self.loops.contains(id, next);
             if self.cfg.successors(block).iter().any(ends_turn) {
@@ -97,10 +111,15 @@ impl Hoister<'_> {
     fn hoist(&mut self, func: &mut Function, cx: &mut Context, id: Loop, preheader: Block, survey: &Survey) {
         let mut candidates = Vec::new();
         let pays = |block| self.frequencies.of(block) >= MIN_GAIN * self.frequencies.of(preheader);
-        for &block in self.loops.blocks(id).iter().filter(|&&block| self.loops.of(block) == Some(id) && pays(block)) {
-            let is_certain =
-                !survey.may_stop && survey.certain.is_some_and(|last| self.dominators.dominates(block, last));
+        for (&block, &before_block) in self.loops.blocks(id).iter().zip(&survey.before_block) {
+            if self.loops.of(block) != Some(id) || !pays(block) {
+                continue;
+            }
+            let is_on_every_path = survey.certain.is_some_and(|last| self.dominators.dominates(block, last));
+            let mut before = before_block;
             for inst in func.insts(block) {
+                let is_certain = is_on_every_path && may_cross(Effects::MAY_TRAP, before);
+                before |= self.effects(func, &func[inst]);
                 let (mut is_fixed, mut is_chained) = (true, false);
                 func[inst].for_each_operand(|&operand| {
                     if let Some(source) = self
@@ -121,7 +140,7 @@ impl Hoister<'_> {
                 }
             }
         }
-        let is_crowded = survey.may_stop || survey.size > CROWDED;
+        let is_crowded = survey.effects.contains(Effects::MAY_NOT_RETURN) || survey.size > CROWDED;
         for &(inst, is_chained, _) in candidates.iter().rev() {
             self.invariant.remove(inst.index());
             if self.needed[inst.index()] || is_chained || !is_crowded || !is_cheap(&func[inst]) {
@@ -147,29 +166,30 @@ impl Hoister<'_> {
         is_certain: bool,
         survey: &Survey,
     ) -> Result<(), Option<&'static str>> {
-        match *inst {
-            Inst::Phi { .. } => Err(None),
-            Inst::Load { address, access, .. } if !access.volatile => {
-                let location = self.aliases.of_access(address, access);
-                if survey.writes.len() > MAX_WRITES || survey.writes.iter().any(|write| write.may_change(&location)) {
-                    Err(Some("a store or call in it may change the value"))
-                } else if !is_certain && !is_always_readable(func, self.module, address, access) {
-                    Err(Some("it does not run on every turn, and its address may be invalid"))
-                } else {
-                    Ok(())
-                }
-            }
-            Inst::Binary { op, right, .. } if op.is_division() => {
-                if is_certain || right.as_int().is_some_and(|divisor| divisor > 0) { Ok(()) } else { Err(None) }
-            }
-            Inst::Call(_) => match effect_of(inst, self.module) {
-                Effect::None if is_certain => Ok(()),
-                Effect::Reads if is_certain && survey.writes.is_empty() => Ok(()),
-                _ => Err(None),
-            },
-            _ if inst.effect() == Effect::None => Ok(()),
-            _ => Err(None),
+        let effects = self.effects(func, inst);
+        if inst.is_phi() || inst.is_terminator() || effects.are_lasting() {
+            return Err(None);
         }
+        let may_run_early = is_certain || may_speculate(inst, func, self.module);
+        if let Inst::Load { address, access, .. } = *inst {
+            let location = self.aliases.of_access(address, access);
+            let disturbs = |write: &Footprint| match write {
+                // The slot may be dead at the preheader. Allocated memory that is read later was alive then.
+                Footprint::SlotsOutside(_) => write.may_free(&location, func),
+                _ => write.may_change(&location),
+            };
+            if survey.writes.len() > MAX_WRITES || survey.writes.iter().any(disturbs) {
+                return Err(Some("a store or call in it may change the value"));
+            }
+            if !may_run_early {
+                return Err(Some("it does not run on every turn, and its address may be invalid"));
+            }
+            return Ok(());
+        }
+        // One run stands for those of all iterations, which come after everything in the loop. That they are reached
+        // is no longer in question.
+        let is_undisturbed = may_cross(effects, survey.effects - Effects::MAY_NOT_RETURN);
+        if may_run_early && is_undisturbed { Ok(()) } else { Err(None) }
     }
 }
 
@@ -182,18 +202,4 @@ fn is_cheap(inst: &Inst) -> bool {
             | Inst::Convert { op: SignExtend | ZeroExtend | Truncate, .. }
             | Inst::Compare { .. }
     )
-}
-
-/// Whether the bytes lie in a variable that is sure to exist.
-fn is_always_readable(func: &Function, module: &Module, address: Address, access: Access) -> bool {
-    let Address { base, offset } = address.normalized();
-    let size = match base {
-        Operand::Slot(slot, 0) => func.slots[slot].size,
-        Operand::Global(id, 0) if module.globals[id].linkage != Linkage::Weak => match &module.globals[id].definition {
-            Definition::Data(data) => data.size,
-            _ => return false,
-        },
-        _ => return false,
-    };
-    u64::try_from(offset).is_ok_and(|offset| offset + u64::from(access.ty.bytes()) <= size)
 }

@@ -6,7 +6,7 @@ use limpide_ir::{BinaryOp, Block, Cond, Function, Inst, InstId, Operand, Test, T
 use smallvec::SmallVec;
 
 /// How many instructions deep a linear form is looked for.
-const MAX_DEPTH: u32 = 6;
+pub const MAX_DEPTH: u32 = 6;
 const MAX_TERMS: usize = 4;
 const MAX_COUNTERS: usize = 16;
 

@@ -9,8 +9,8 @@ use super::induction::{ClosingTest, Induction};
 use crate::edit::{self, Cursor};
 use crate::{Context, Level, duplicate};
 use index_vec::IndexVec;
-use limpide_analysis::{Cfg, Definitions, Loop, Loops, effect_of};
-use limpide_ir::{Block, Effect, Function, Inst, Var};
+use limpide_analysis::{Cfg, Definitions, Loop, Loops};
+use limpide_ir::{Block, Function, Inst, Var};
 use rustc_hash::FxHashMap;
 
 const MAX_TRIPS: u32 = 16;
@@ -68,9 +68,9 @@ fn leaves_nothing(
     uses: &IndexVec<Var, u32>,
 ) -> bool {
     let code = || loops.blocks(id).iter().flat_map(|&block| func.insts(block)).map(|id| &func[id]);
-    if loops.exits(id, cfg).count() > 1
-        || code().any(|inst| !inst.is_terminator() && effect_of(inst, cx.module) > Effect::Reads)
-    {
+    // A cycle with several entries is no inner loop, but may be as endless as one.
+    let has_inner_cycle = loops.blocks(id)[1..].iter().any(|&block| cfg.closes_cycle(block));
+    if has_inner_cycle || loops.exits(id, cfg).count() > 1 || code().any(|inst| cx.effects(inst).are_lasting()) {
         return false;
     }
     let mut unseen: FxHashMap<Var, u32> = FxHashMap::default();

@@ -12,7 +12,7 @@ mod worker;
 use crate::inline::Callees;
 use crate::pipeline::required_passes;
 use crate::{Level, Notes, Observer, Pass, Work};
-use limpide_ir::{Function, GlobalId, Module};
+use limpide_ir::{Attributes, Function, GlobalId, Module};
 use rayon::prelude::*;
 use std::sync::Mutex;
 use std::time::Duration;
@@ -103,6 +103,9 @@ pub fn optimize(
     let parallel = options.parallel && observer.is_none() && options.budget.is_none();
     let workers = (0..if parallel { rayon::current_num_threads() } else { 1 }).map(|_| Worker::default()).collect();
     let mut manager = Manager { options, notes: Notes { observer: observer.map(|it| it as _), pass: "" }, workers };
+    if !options.passes.is_empty() {
+        shield_unoptimized(module, options);
+    }
     manager.run(module, &options.passes, true)?;
     manager.run(module, &required_passes(module), false)?;
     let mut reports = manager.workers.into_iter().map(|worker| worker.report);
@@ -112,6 +115,21 @@ pub fn optimize(
         report.times.into_iter().for_each(|(pass, time)| total.add_time(pass, time));
     }
     Ok(total)
+}
+
+/// Whether a function's own level says that the listed passes are not for it.
+fn is_unoptimized(func: &Function, module: &Module, options: &Options) -> bool {
+    let has_no_level = options.are_chosen && module.settings.level == Level::O0;
+    func.settings.level == Level::O0 && !has_no_level
+}
+
+/// Keeps the callers of a function that is not optimized from optimizing it on its behalf.
+fn shield_unoptimized(module: &mut Module, options: &Options) {
+    for func in &module.functions {
+        if is_unoptimized(func, module, options) {
+            module.globals[func.global].attributes |= Attributes::OPAQUE;
+        }
+    }
 }
 
 struct Manager<'a> {

@@ -1,11 +1,11 @@
 //! One thread's share of the work: applying passes, and timing, showing and verifying each run.
 
-use super::{Failure, Options, Report, Run};
+use super::{Failure, Options, Report, Run, is_unoptimized};
 use crate::context::Analyses;
 use crate::inline::Callees;
-use crate::pipeline::{ENTER_SSA, LEAVE_SSA};
+use crate::pipeline::{ENTER_SSA, LEAVE_SSA, runs_at_o1};
 use crate::{Context, Form, Notes, Pass, Work, edit};
-use limpide_ir::{Attributes, Function, GlobalId, Module};
+use limpide_ir::{Attributes, Function, GlobalId, Level, Module};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::time::Instant;
 
@@ -117,10 +117,19 @@ impl Report {
 }
 
 fn run_stage(func: &mut Function, cx: &mut Context, stage: &Stage, report: &mut Report) -> Result<(), String> {
+    if stage.optional && is_unoptimized(func, stage.module, stage.options) {
+        return Ok(());
+    }
+    // The list is that of the highest level in the module.
+    let is_quick = stage.optional && !stage.options.are_chosen && func.settings.level == Level::O1;
     let mut may_have_unreachable_blocks = func.is_ssa;
     let mut passes = stage.passes.iter();
     while let Some(pass) = passes.next() {
         let (Work::Function(form, _) | Work::CalleesFirst(form, _)) = pass.work else { continue };
+        if is_quick && !runs_at_o1(pass) {
+            passes.by_ref().take(pass.followers).for_each(drop);
+            continue;
+        }
         if stage.optional && !report.spend(stage.options, pass, Some(func.global)) {
             break;
         }

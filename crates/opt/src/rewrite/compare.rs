@@ -7,7 +7,7 @@ use super::{Fired, Rewriter, rank};
 use limpide_analysis::{Range, Relation};
 use limpide_ir::BinaryOp::*;
 use limpide_ir::Cond::*;
-use limpide_ir::Conversion::{SignExtend, ZeroExtend};
+use limpide_ir::Conversion::{AddressToInteger, IntegerToAddress, SignExtend, ZeroExtend};
 use limpide_ir::Operand::{self, Int};
 use limpide_ir::{Block, Hint, Inst, Linkage, Test, Type, UnaryOp, Var, fold};
 
@@ -58,6 +58,8 @@ impl Rewriter<'_> {
             (_, only, Operand::Undefined) | (_, Operand::Undefined, only) => ("undefined", Use(only)),
             (_, Int(1), Int(0)) if is_int => ("select-to-flag", Compare(test)),
             (_, Int(0), Int(1)) if is_int => ("select-to-flag", Compare(test.negated()?)),
+            // Equal addresses may belong to different objects.
+            _ if test.ty == self.module.target.pointer() => return None,
             _ if compares_arms && test.cond == Eq => ("arms-equal", Use(otherwise)),
             _ if compares_arms && test.cond == Ne => ("arms-equal", Use(then)),
             _ => return None,
@@ -69,10 +71,13 @@ impl Rewriter<'_> {
         let zero = Operand::from_bits(ty, 0);
         let relation = || Relation::between(self.range(left, ty), self.range(right, ty), ty);
         Some(match (left, right) {
-            _ if let Some(holds) = fold::test(test) => ("fold", Known(holds)),
+            _ if let Some(holds) = self.float.fold_test(test) => ("fold", Known(holds)),
             (Operand::Undefined, _) => ("undefined", Same(Test { left: zero, ..test })),
             (_, Operand::Undefined) => ("undefined", Same(Test { right: zero, ..test })),
             _ if rank(left) > rank(right) => ("commute", Same(test.swapped())),
+            _ if cond.plain() != cond && !self.float.minds_exceptions() => {
+                ("nobody-listens", Same(Test { cond: cond.plain(), ..test }))
+            }
             _ if cond.is_float() => return None,
             _ if left == right => ("compare-with-itself", Known(Relation::of(Eq)?.decides(cond)?)),
             _ if let Some(holds) = relation().decides(cond) => ("decided-by-range", Known(holds)),
@@ -90,11 +95,12 @@ impl Rewriter<'_> {
         let holds_of = |value: Operand| fold::test(Test { left: value, ..test });
         let (range, alone) = (self.range(left, ty), self.is_single_use(left));
         match self.definitions.inst(self.func, left) {
-            Some(&Inst::Compare { test: inner, .. }) if holds_of(Int(1)) != holds_of(Int(0)) => {
+            Some(&Inst::Compare { test: inner, .. }) if holds_of(Int(1)) != holds_of(Int(0)) && self.may_redo(left) => {
                 return Some(("test-a-flag", holds_if(inner, holds_of(Int(1))?)));
             }
             Some(Inst::Select(select))
-                if let (Some(then), Some(otherwise)) = (holds_of(select.then), holds_of(select.otherwise)) =>
+                if let (Some(then), Some(otherwise)) = (holds_of(select.then), holds_of(select.otherwise))
+                    && self.may_redo(left) =>
             {
                 return Some((
                     "test-a-select",
@@ -105,6 +111,9 @@ impl Rewriter<'_> {
         }
         Some(match (cond, self.shape(left), c) {
             (Eq | Ne, _, 0) if self.is_never_null(left) => ("address-is-not-null", Known(cond == Ne)),
+            (_, Conv(IntegerToAddress, _, x), _) | (Eq | Ne, Conv(AddressToInteger, _, x), 0) => {
+                ("compare-unconverted", against(cond, x, Int(c)))
+            }
             (ULt, _, 1) | (ULe, _, 0) => ("below-one", against(Eq, left, Int(0))),
             (UGe, _, 1) | (UGt, _, 0) => ("above-zero", against(Ne, left, Int(0))),
             (Eq | Ne, ..) if range.bits.is_power_of_two() && range.bits == ty.unsigned(c) => {
@@ -159,7 +168,9 @@ impl Rewriter<'_> {
     fn is_never_null(&self, value: Operand) -> bool {
         match value {
             Operand::Slot(..) => true,
-            Operand::Global(global, 0..) => self.module.globals[global].linkage != Linkage::Weak,
+            Operand::Global(global, 0..) => {
+                self.func.settings.null_is_no_object && self.module.globals[global].linkage != Linkage::Weak
+            }
             _ => false,
         }
     }

@@ -2,7 +2,7 @@
 
 use super::Rewrite::*;
 use super::Shape::*;
-use super::{Fired, Rewriter, all_ones, is_nan};
+use super::{Fired, Rewriter, all_ones};
 use limpide_analysis::Range;
 use limpide_ir::BinaryOp::*;
 use limpide_ir::Conversion::{self, *};
@@ -11,12 +11,13 @@ use limpide_ir::{Type, fold};
 
 impl Rewriter<'_> {
     pub(super) fn convert(&mut self, op: Conversion, from: Type, to: Type, value: Operand) -> Fired {
-        if let Some(value) = fold::convert(op, from, to, value).filter(|&value| op == Bitcast || !is_nan(value)) {
+        if let Some(value) = self.float.fold_convert(op, from, to, value) {
             return Some(("fold", Use(value)));
         }
         Some(match (op, self.shape(value)) {
             _ if value == Operand::Undefined => ("undefined", Use(Operand::from_bits(to, 0))),
             (SignExtend | ZeroExtend, _) => return self.extension(op, from, to, value),
+            (AddressToInteger, _) => return self.address_to_integer(to, value),
             (Truncate, _) => return self.truncation(from, to, value),
             (Bitcast, Conv(Bitcast, source, x)) if source == to => ("undo-bitcast", Use(x)),
             (UnsignedToFloat, _) if self.range(value, from).is_nonnegative() => {
@@ -24,7 +25,7 @@ impl Rewriter<'_> {
             }
             (FloatToFloat, Conv(FloatToFloat, Type::F32, x)) => ("undo-widening", Use(x)),
             // A double has more than twice a float's digits, so rounding twice gives the float result.
-            (FloatToFloat, Op(inner, x, y)) if to == Type::F32 && self.is_single_use(value) => {
+            (FloatToFloat, Op(inner, x, y)) if to == Type::F32 && self.is_single_use(value) && self.may_redo(value) => {
                 ("narrow-float", Binary(inner, self.as_float(x)?, self.as_float(y)?))
             }
             _ => return None,

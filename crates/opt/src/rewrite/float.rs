@@ -12,7 +12,7 @@ impl Rewriter<'_> {
         Some(match (op, self.shape(left), self.shape(right), fold::float_value(right)) {
             (FMul | FDiv, .., Some(1.0)) => ("identity", Use(left)),
             // Adding a positive zero turns a negative one positive.
-            (FAdd | FSub, .., Some(c @ 0.0)) if c.is_sign_negative() == (op == FAdd) || self.fast_math => {
+            (FAdd | FSub, .., Some(c @ 0.0)) if c.is_sign_negative() == (op == FAdd) || self.float.fast => {
                 ("neutral-zero", Use(left))
             }
             (FMul, .., Some(-1.0)) => ("times-minus-one", Unary(FNeg, left)),
@@ -31,6 +31,6 @@ impl Rewriter<'_> {
     fn inverse(&self, ty: Type, value: f64) -> Option<Operand> {
         let is_power_of_two = value.to_bits() << 12 == 0;
         let is_moderate = (value as f32).is_normal() && (value.recip() as f32).is_normal();
-        (is_moderate && (is_power_of_two || self.fast_math)).then(|| fold::float(ty, value.recip()))
+        (is_moderate && (is_power_of_two || self.float.fast)).then(|| fold::float(ty, value.recip()))
     }
 }

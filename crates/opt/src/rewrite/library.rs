@@ -17,7 +17,9 @@ impl<'a> Rewriter<'a> {
     pub(super) fn library_call(&mut self) -> Fired {
         let (Inst::Call(call), module) = (&self.func[self.site], self.module) else { return None };
         let callee = &module.globals[call.direct_callee()?];
-        if !callee.has(Attributes::LIBRARY) || call.args.iter().any(|arg| arg.pass != Pass::Scalar) {
+        // Where the whole unit goes without, only the calls that the source writes as builtins have the attribute.
+        let is_declined = module.settings.builtins && !self.func.settings.builtins;
+        if is_declined || !callee.has(Attributes::LIBRARY) || call.args.iter().any(|arg| arg.pass != Pass::Scalar) {
             return None;
         }
         let name = module.names.bytes(callee.name?);

@@ -4,6 +4,7 @@
 //! and the other rules rely on: constants stand on the right, `x - c` is `x + -c`, zero extension within a type is a
 //! mask, and a constant term moves outwards until it joins the offset of an address.
 
+mod address;
 mod arithmetic;
 mod bitwise;
 mod compare;
@@ -17,9 +18,9 @@ mod tests;
 
 use crate::queries;
 use index_vec::IndexVec;
-use limpide_analysis::{Definitions, Range};
+use limpide_analysis::{Definitions, Range, callee_attributes, effects_of, may_cross};
 use limpide_ir::{
-    BinaryOp, Conversion, Function, Inst, InstId, Module, Operand, Select, Test, Type, UnaryOp, Var, fold,
+    BinaryOp, Conversion, Effects, FloatMode, Function, Inst, InstId, Module, Operand, Select, Test, Type, UnaryOp, Var,
 };
 pub(crate) use memory::constant_at;
 
@@ -29,6 +30,8 @@ pub(crate) enum Rewrite {
     Binary(BinaryOp, Operand, Operand),
     /// Overflows only where the old instruction did, so it inherits `no_overflow`.
     Exact(BinaryOp, Operand, Operand),
+    /// An address in the object of the first operand.
+    Address(BinaryOp, Operand, Operand),
     Unary(UnaryOp, Operand),
     Convert(Conversion, Type, Operand),
     Compare(Test),
@@ -52,7 +55,7 @@ enum Shape {
 pub(crate) struct Rewriter<'a> {
     pub func: &'a mut Function,
     pub module: &'a Module,
-    pub fast_math: bool,
+    float: FloatMode,
     pub definitions: Definitions,
     /// What holds at the current instruction.
     pub ranges: IndexVec<Var, Range>,
@@ -63,16 +66,16 @@ pub(crate) struct Rewriter<'a> {
 }
 
 impl<'a> Rewriter<'a> {
-    pub fn new(func: &'a mut Function, module: &'a Module, fast_math: bool) -> Rewriter<'a> {
+    pub fn new(func: &'a mut Function, module: &'a Module) -> Rewriter<'a> {
         let (definitions, uses) = Definitions::with_use_counts(func);
         Rewriter {
             definitions,
             ranges: func.vars.iter().map(|var| Range::full(var.ty)).collect(),
             uses,
             site: InstId::new(0),
+            float: func.settings.float,
             func,
             module,
-            fast_math,
         }
     }
 
@@ -80,7 +83,15 @@ impl<'a> Rewriter<'a> {
     #[inline]
     pub fn rewrite(&mut self, id: InstId) -> Fired {
         self.site = id;
+        if self.float.minds_rounding()
+            && self.func[id].effects(self.float).intersects(Effects::ROUNDS | Effects::MUST_RAISE)
+        {
+            return self.strictly();
+        }
         match self.func[id] {
+            Inst::Binary { op, ty, left, right, is_address: true, .. } if !is_number(left) && !is_number(right) => {
+                self.address(op, ty, left, right)
+            }
             Inst::Binary { op, ty, left, right, .. } => self.binary(op, ty, left, right),
             Inst::Unary { op, ty, value, .. } => self.unary(op, ty, value),
             Inst::Convert { op, from, to, value, .. } => self.convert(op, from, to, value),
@@ -95,12 +106,37 @@ impl<'a> Rewriter<'a> {
             Inst::Store { address, value, access } => self.store(address, value, access),
             Inst::CopyMemory { to, from, size, volatile: false } => self.copy_memory(to, from, size),
             Inst::FillMemory { to, byte, size, volatile: false } => self.fill_memory(to, byte, size),
-            Inst::Call(_) => self.library_call(),
+            Inst::Call(_) => self.call(),
             Inst::Intrinsic(ref call) => {
                 Some(("query", Rewrite::Use(queries::known_answer(call, self.func, self.module)?)))
             }
             _ => None,
         }
+    }
+
+    /// An operation that may depend on the floating-point environment is folded if it is exact, and otherwise left.
+    fn strictly(&mut self) -> Fired {
+        let value = match self.func[self.site] {
+            Inst::Binary { op, ty, left, right, .. } => self.float.fold_binary(op, ty, left, right),
+            Inst::Unary { op, ty, value, .. } => self.float.fold_unary(op, ty, value),
+            Inst::Convert { op, from, to, value, .. } => self.float.fold_convert(op, from, to, value),
+            Inst::Compare { test, .. } => self.float.fold_test(test).map(|holds| Operand::Int(holds.into())),
+            Inst::Call(_) => return self.call(),
+            _ => None,
+        };
+        Some(("fold", Rewrite::Use(value?)))
+    }
+
+    fn call(&mut self) -> Fired {
+        let Inst::Call(call) = &self.func[self.site] else { unreachable!("the instruction is a call") };
+        let Some(exception) = call.exception else { return self.library_call() };
+        if !callee_attributes(call, self.module).contains(limpide_ir::Attributes::NEVER_UNWINDS) {
+            return None;
+        }
+        let plain = Inst::Call(Box::new(limpide_ir::Call { exception: None, ..(**call).clone() }));
+        let zero = self.func.insert_before(self.site, Inst::Copy { dst: exception, value: Operand::Int(0) });
+        self.definitions.record(self.func, zero);
+        Some(("never-unwinds", Rewrite::Become(plain)))
     }
 
     /// The instruction that a rewrite stands for, if any.
@@ -117,6 +153,7 @@ impl<'a> Rewriter<'a> {
             Rewrite::Exact(op, left, right) => {
                 Inst::Binary { dst, op, ty, left, right, no_overflow: is_exact(old), is_address: false }
             }
+            Rewrite::Address(op, base, offset) => Inst::address(dst, op, ty, base, offset),
             Rewrite::Unary(op, value) => Inst::Unary { dst, op, ty, value },
             Rewrite::Convert(op, from, value) => Inst::Convert { dst, op, from, to: ty, value },
             Rewrite::Compare(test) => Inst::Compare { dst, test },
@@ -127,7 +164,7 @@ impl<'a> Rewriter<'a> {
 
     fn binary(&mut self, op: BinaryOp, ty: Type, left: Operand, right: Operand) -> Fired {
         use BinaryOp::*;
-        if let Some(value) = fold::binary(op, ty, left, right).filter(|&value| !is_nan(value)) {
+        if let Some(value) = self.float.fold_binary(op, ty, left, right) {
             return Some(("fold", Rewrite::Use(value)));
         }
         let zero = Operand::from_bits(ty, 0);
@@ -145,7 +182,7 @@ impl<'a> Rewriter<'a> {
 
     fn unary(&mut self, op: UnaryOp, ty: Type, value: Operand) -> Fired {
         use {Rewrite::*, Shape::*, UnaryOp::*};
-        if let Some(value) = fold::unary(op, ty, value).filter(|&value| !is_nan(value)) {
+        if let Some(value) = self.float.fold_unary(op, ty, value) {
             return Some(("fold", Use(value)));
         }
         Some(match (op, self.shape(value)) {
@@ -190,6 +227,20 @@ impl<'a> Rewriter<'a> {
         self.definitions.inst(self.func, value).is_some_and(is_exact)
     }
 
+    /// Whether the operation that computes a value could as well be done at the instruction being rewritten.
+    fn may_redo(&self, value: Operand) -> bool {
+        /// How far back an operation that may raise an exception is looked for.
+        const MAX_DISTANCE: usize = 12;
+        let Some(source) = self.definitions.of(value) else { return false };
+        let own = self.func[source].effects(self.float);
+        if own.is_empty() {
+            return true;
+        }
+        let earlier = std::iter::successors(self.func.previous(self.site), |&id| self.func.previous(id));
+        let is_passable = |&id: &InstId| may_cross(own, effects_of(&self.func[id], self.module, self.float));
+        !own.are_lasting() && earlier.take(MAX_DISTANCE).take_while(is_passable).any(|id| id == source)
+    }
+
     /// Adds an instruction before the one being rewritten.
     pub fn emit_inst(&mut self, ty: Type, make: impl FnOnce(Var) -> Inst) -> Operand {
         let dst = self.func.new_temp(ty);
@@ -224,13 +275,12 @@ fn rank(value: Operand) -> u8 {
     }
 }
 
-/// Which NaN an operation gives depends on the target, so such an operation is left to run time.
-pub(crate) fn is_nan(value: Operand) -> bool {
-    fold::float_value(value).is_some_and(f64::is_nan)
+fn is_number(value: Operand) -> bool {
+    matches!(value, Operand::Int(_) | Operand::Undefined)
 }
 
 /// Whether a relocation can add this distance to any symbol without overflow.
-fn is_near(bytes: i64) -> bool {
+pub(crate) fn is_near(bytes: i64) -> bool {
     bytes.unsigned_abs() < 1 << 24
 }
 

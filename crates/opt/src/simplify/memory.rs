@@ -7,7 +7,7 @@
 use super::Flow;
 use crate::rewrite::{Fired, Rewrite, Rewriter};
 use index_vec::{IndexVec, index_vec};
-use limpide_analysis::{Aliases, Cfg, Footprint, Groups, Location, may_forge, may_write};
+use limpide_analysis::{Aliases, Cfg, Footprint, Groups, Location, may_write};
 use limpide_ir::{Access, Address, BinaryOp, Block, Conversion, Function, Inst, InstId, Module, Operand, Type, Var};
 use rustc_hash::FxHashMap;
 
@@ -127,10 +127,7 @@ impl<'a> Memory<'a> {
             Inst::Load { dst, address, access } if !access.volatile => {
                 let location = self.aliases.of_access(address, access);
                 let (source, age) = self.source_of(&location)?;
-                let fired = self.reuse(source, age, &location, (dst, access), rules)?;
-                rules.func.forges_pointers |= may_forge(&rules.func[source], access, rules.module.target.pointer());
-                self.aliases.note_forging(rules.func);
-                Some(fired)
+                self.reuse(source, age, &location, (dst, access), rules)
             }
             Inst::Store { address, value, access } if !access.volatile => {
                 let &Inst::Load { address: loaded_from, .. } = rules.definitions.inst(rules.func, value)? else {
@@ -138,8 +135,11 @@ impl<'a> Memory<'a> {
                 };
                 // A store may give allocated memory back its old type, so types do not rule out a write in between.
                 let location = self.aliases.of_access(address, Access::plain(access.ty));
-                let (source, _) = (loaded_from == address).then(|| self.source_of(&location))??;
-                (Some(source) == rules.definitions.of(value)).then_some(("store-of-same-value", Rewrite::Delete))
+                let (source, age) = (loaded_from == address).then(|| self.source_of(&location))??;
+                // A slot that has died and come alive again has lost the value.
+                let is_there =
+                    Some(source) == rules.definitions.of(value) && self.stays_alive(&location, age, rules.func);
+                is_there.then_some(("store-of-same-value", Rewrite::Delete))
             }
             _ => None,
         }
@@ -165,6 +165,14 @@ impl<'a> Memory<'a> {
             _ if index == too_far => true,
             Write::Certain(_, footprint) | Write::Possible(footprint) => footprint.may_change(location),
             Write::Anything => !location.is_read_only,
+        })
+    }
+
+    /// Whether nothing from `since` on may have freed a location, given that nothing may have changed it.
+    fn stays_alive(&self, location: &Location, since: usize, func: &Function) -> bool {
+        self.history[since..].iter().all(|write| match write {
+            Write::Certain(_, footprint) | Write::Possible(footprint) => !footprint.may_free(location, func),
+            Write::Anything => location.is_read_only,
         })
     }
 
@@ -203,7 +211,9 @@ impl<'a> Memory<'a> {
                     Address::from(from).displaced(start)?,
                     Access { signed: access.signed, ..Access::plain(access.ty) },
                 );
-                let is_intact = self.last_change(&self.aliases.of_access(address, access), age).is_none();
+                let original = self.aliases.of_access(address, access);
+                let is_intact =
+                    self.last_change(&original, age).is_none() && self.stays_alive(&original, age, rules.func);
                 ("load-the-original", Rewrite::Become(is_intact.then_some(Inst::Load { dst, address, access })?))
             }
             _ => return None,

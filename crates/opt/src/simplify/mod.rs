@@ -15,7 +15,7 @@ use crate::{Context, edit};
 use conditions::Conditions;
 use index_vec::{IndexVec, index_vec};
 use limpide_analysis::{Cfg, Dominators, Range};
-use limpide_ir::{Block, Effect, Function, Inst, InstId, Operand, Var};
+use limpide_ir::{Block, Function, Inst, InstId, Operand, Var};
 use memory::Memory;
 use numbering::Expressions;
 
@@ -108,7 +108,7 @@ fn walk(func: &mut Function, cx: &mut Context, mode: Mode) -> bool {
         fuel: FUEL * func.inst_bound(),
         mode,
         changed: false,
-        rules: Rewriter::new(func, cx.module, func.settings.float.fast),
+        rules: Rewriter::new(func, cx.module),
         cx,
     };
     dominators.preorder().iter().for_each(|&block| walk.visit_block(block));
@@ -199,7 +199,7 @@ impl Walk<'_, '_> {
         let ty = Some(self.rules.func.type_of(dst)).filter(|ty| ty.is_int())?;
         let range = Range::of_inst(inst, ty, |operand, ty| self.rules.range(operand, ty));
         self.rules.ranges[dst] = range;
-        let constant = range.constant().filter(|_| inst.effect() == Effect::None)?;
+        let constant = range.constant().filter(|_| self.cx.effects(inst).are_repeatable())?;
         Some(("known-bits", Rewrite::Use(Operand::Int(constant))))
     }
 

@@ -2,8 +2,8 @@
 
 use crate::rewrite::{Fired, Rewrite, Rewriter};
 use hashbrown::HashTable;
-use limpide_analysis::{Dominators, Range, effect_of};
-use limpide_ir::{Block, Effect, Function, Inst, InstId, Var};
+use limpide_analysis::{Dominators, Range, base_of, effects_of};
+use limpide_ir::{Block, Function, Inst, InstId, Var};
 use rustc_hash::FxBuildHasher;
 use std::hash::BuildHasher;
 
@@ -20,7 +20,7 @@ impl Expressions {
     #[inline]
     pub fn number(&mut self, id: InstId, block: Block, rules: &mut Rewriter, dominators: &Dominators) -> Fired {
         let func = &mut *rules.func;
-        if effect_of(&func[id], rules.module) != Effect::None {
+        if !effects_of(&func[id], rules.module, func.settings.float).are_repeatable() {
             return None;
         }
         let dominates = |earlier| func.block_of(earlier).is_some_and(|home| dominators.dominates(home, block));
@@ -78,8 +78,10 @@ fn hash(inst: &Inst) -> Option<u64> {
 fn are_same(func: &Function, one: &Inst, other: &Inst) -> bool {
     use Inst::*;
     let same_inputs = match (one, other) {
-        (Binary { op, left: a, right: b, .. }, Binary { op: other, left: x, right: y, .. }) => {
-            op == other && ((a, b) == (x, y) || op.is_commutative() && (a, b) == (y, x))
+        (Binary { op, left: a, right: b, .. }, Binary { op: other_op, left: x, right: y, .. }) => {
+            // Two sums of the same terms are equal numbers, but may be addresses in different objects.
+            let same_terms = (a, b) == (x, y) || op.is_commutative() && (a, b) == (y, x);
+            op == other_op && same_terms && base_of(one) == base_of(other)
         }
         (Unary { op, value: a, .. }, Unary { op: other, value: x, .. }) => (op, a) == (other, x),
         (Convert { op, from: a, value: b, .. }, Convert { op: other, from: x, value: y, .. }) => {

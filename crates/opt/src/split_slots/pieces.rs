@@ -6,7 +6,7 @@
 
 use crate::Context;
 use index_vec::{IndexVec, index_vec};
-use limpide_ir::{Access, Address, Function, Inst, Operand, Pass, Slot, Target, Type, Var};
+use limpide_ir::{Address, Function, Inst, Operand, Pass, Slot, Target, Type, Var};
 use limpide_source::Loc;
 use smallvec::SmallVec;
 
@@ -36,9 +36,6 @@ struct Usage {
     is_copied: bool,
     is_filled: bool,
     is_loaded: bool,
-    /// The bytes that may be written as numbers, and those that may be read as pointers.
-    numbers: Bytes,
-    pointers: Bytes,
     /// It is copied to or from another slot that may be split.
     has_partner: bool,
     /// It is passed by value, for which its pieces have to be gathered in memory again.
@@ -74,27 +71,18 @@ struct Survey<'a> {
     usages: IndexVec<Slot, Usage>,
     copies: Vec<[(Slot, u32, u32); 2]>,
     at: Loc,
-    pointer: Type,
 }
 
 impl Survey<'_> {
     fn visit(&mut self, inst: &Inst) {
         match *inst {
             Inst::Load { address, access, .. } => {
-                if let Some((slot, start, size)) = self.touch(address, Extent::Scalar(access.ty), access.volatile) {
+                if let Some((slot, ..)) = self.touch(address, Extent::Scalar(access.ty), access.volatile) {
                     self.usages[slot].is_loaded = true;
-                    if access.may_be_pointer(self.pointer) {
-                        self.usages[slot].pointers |= span(start, size);
-                    }
                 }
             }
             Inst::Store { address, value, access } => {
-                if let Some((slot, start, size)) = self.touch(address, Extent::Scalar(access.ty), access.volatile)
-                    && access.may_be_number()
-                    && value.as_var().is_some()
-                {
-                    self.usages[slot].numbers |= span(start, size);
-                }
+                self.touch(address, Extent::Scalar(access.ty), access.volatile);
                 self.expose(value);
             }
             Inst::FillMemory { to, size, volatile, .. } => {
@@ -107,7 +95,6 @@ impl Survey<'_> {
                 ends.iter().flatten().for_each(|end| self.usages[end.0].is_copied = true);
                 if let [Some(to), Some(from)] = ends {
                     self.copies.push([to, from]);
-                    self.usages[from.0].pointers |= span(from.1, from.2);
                 }
             }
             Inst::Call(ref call) => {
@@ -201,12 +188,6 @@ impl Survey<'_> {
 }
 
 impl Usage {
-    /// Whether a number may become a pointer on its way through one of these pieces.
-    fn may_forge(&self, pieces: &[(u32, Type)], pointer: Type) -> bool {
-        let punned = |&(start, ty): &(u32, Type)| span(start, ty.bytes()) & self.numbers & self.pointers != 0;
-        pieces.iter().filter(|piece| Access::plain(piece.1).may_be_pointer(pointer)).any(punned)
-    }
-
     /// The start and type of each piece.
     fn cut(&self) -> Result<SmallVec<[(u32, Type); 4]>, &'static str> {
         let starts = |ty: Type, start: u32| self.starts[ty as usize] >> start & 1 != 0;
@@ -247,13 +228,13 @@ impl Pieces {
     /// `None` if every slot stays.
     pub fn choose(func: &mut Function, cx: &mut Context) -> Option<Pieces> {
         let usages = index_vec![Usage::default(); func.slots.len()];
-        let mut survey = Survey { func, usages, copies: Vec::new(), at: func.at, pointer: cx.pointer() };
+        let mut survey = Survey { func, usages, copies: Vec::new(), at: func.at };
         for id in func.all_insts() {
             survey.at = func.loc(id);
             survey.visit(&func[id]);
         }
         survey.share_cuts();
-        if cx.module.target != Target::Wasm32 {
+        if cx.module.target != Target::Wasm32 && !cx.settings.general_registers_only {
             survey.find_buffers();
         }
         let (usages, module) = (survey.usages, cx.module);
@@ -263,7 +244,6 @@ impl Pieces {
             match (usage.cut(), name.map(|name| move || module.names.text(name))) {
                 (Ok(cuts), text) => {
                     text.inspect(|text| cx.done(at, || format!("'{}' becomes {} variable(s)", text(), cuts.len())));
-                    func.forges_pointers |= usage.may_forge(&cuts, cx.pointer());
                     let piece = |(start, ty): (u32, Type)| Piece { start, ty, var: func.new_var(ty.widened(), name) };
                     of_slot[slot] = cuts.into_iter().map(piece).collect();
                 }

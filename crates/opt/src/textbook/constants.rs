@@ -8,7 +8,7 @@ use crate::Context;
 use crate::edit::Cursor;
 use index_vec::{IndexVec, index_vec};
 use limpide_analysis::{Assignments, Reaching, crossing_variables};
-use limpide_ir::{Block, Function, Inst, Operand, Var, fold};
+use limpide_ir::{Block, FloatMode, Function, Inst, Operand, Var};
 
 /// Each round sees the constants that the last one sent around a loop.
 const MAX_ROUNDS: usize = 8;
@@ -55,7 +55,7 @@ fn propagate(
                     cx.rule("propagate-constant", at);
                 }
             });
-            if let Some(folded) = folded(&inst) {
+            if let Some(folded) = folded(&inst, cx.settings.float) {
                 cx.rule("fold", at);
                 if folded.is_terminator() {
                     cx.flow_changed();
@@ -78,20 +78,18 @@ fn constant_assigned(inst: &Inst) -> Option<Operand> {
     }
 }
 
-fn folded(inst: &Inst) -> Option<Inst> {
+fn folded(inst: &Inst, mode: FloatMode) -> Option<Inst> {
     let value = match *inst {
-        Inst::Unary { op, ty, value, .. } => fold::unary(op, ty, value)?,
-        Inst::Binary { op, ty, left, right, .. } => fold::binary(op, ty, left, right)?,
-        Inst::Convert { op, from, to, value, .. } => fold::convert(op, from, to, value)?,
-        Inst::Compare { test, .. } => Operand::Int(fold::test(test)?.into()),
-        Inst::Select(ref select) => [select.otherwise, select.then][usize::from(fold::test(select.test)?)],
+        Inst::Unary { op, ty, value, .. } => mode.fold_unary(op, ty, value)?,
+        Inst::Binary { op, ty, left, right, .. } => mode.fold_binary(op, ty, left, right)?,
+        Inst::Convert { op, from, to, value, .. } => mode.fold_convert(op, from, to, value)?,
+        Inst::Compare { test, .. } => Operand::Int(mode.fold_test(test)?.into()),
+        Inst::Select(ref select) => [select.otherwise, select.then][usize::from(mode.fold_test(select.test)?)],
         Inst::Branch { test, then, otherwise, .. } => {
-            return Some(Inst::Jump(if fold::test(test)? { then } else { otherwise }));
+            return Some(Inst::Jump(if mode.fold_test(test)? { then } else { otherwise }));
         }
         Inst::Switch(ref switch) => return Some(Inst::Jump(switch.target_of(switch.value.as_int()?))),
         _ => return None,
     };
-    // Which NaN an operation gives is the target's business.
-    let is_nan = fold::float_value(value).is_some_and(f64::is_nan);
-    (!is_nan).then_some(Inst::Copy { dst: inst.result()?, value })
+    Some(Inst::Copy { dst: inst.result()?, value })
 }

@@ -8,7 +8,7 @@ use super::can_solve;
 use crate::Context;
 use index_vec::{IndexVec, index_vec};
 use limpide_analysis::{Liveness, crossing_variables};
-use limpide_ir::{Block, Effect, Function, Var};
+use limpide_ir::{Block, Function, Var};
 
 /// Removing a read can make an assignment in another block dead, which only the next round sees.
 const MAX_ROUNDS: usize = 8;
@@ -41,7 +41,7 @@ fn sweep(func: &mut Function, cx: &mut Context, is_live_out: impl Fn(Block, Var)
                 Some((walked, is_live)) if walked == block => is_live,
                 _ => is_live_out(block, var),
             };
-            let mut is_needed = func[id].effect() > Effect::Reads;
+            let mut is_needed = func[id].is_terminator() || func[id].effects(func.settings.float).are_lasting();
             func[id].for_each_result(|&var| is_needed |= is_live(var));
             if is_needed {
                 func[id].for_each_result(|&var| found[var] = Some((block, false)));

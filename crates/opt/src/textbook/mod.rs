@@ -10,7 +10,7 @@ pub mod subexpressions;
 
 use crate::Context;
 use index_vec::{IndexVec, index_vec};
-use limpide_ir::{Effect, Function, Inst, Var};
+use limpide_ir::{Effects, FloatMode, Function, Inst, Var};
 
 /// The most bits in one table of a dataflow problem. Past it, a global pass does what its local form can.
 const MAX_TABLE_BITS: usize = 1 << 29;
@@ -60,7 +60,7 @@ impl Clock {
         let read = self.now;
         self.now += 1;
         inst.for_each_result(|&var| self.assigned[var] = self.now);
-        if inst.effect() == Effect::Writes {
+        if inst.effects(FloatMode::DEFAULT).contains(Effects::WRITES) {
             self.last_write = self.now;
         }
         read
@@ -77,7 +77,7 @@ impl Clock {
 
     /// Whether `time` is in this block, and the instruction would compute now what it would have then.
     fn computes_same_since(&self, inst: &Inst, time: Time) -> bool {
-        let mut same = time >= self.block_start && (inst.effect() == Effect::None || self.last_write <= time);
+        let mut same = time >= self.block_start && (!matches!(inst, Inst::Load { .. }) || self.last_write <= time);
         inst.for_each_use(|var| same &= self.is_unchanged_since(var, time));
         same
     }

@@ -29,7 +29,8 @@ use survey::{Surroundings, Survey};
 type Refusal = &'static str;
 
 pub fn run(func: &mut Function, cx: &mut Context) -> bool {
-    if cx.module.target == Target::Wasm32 || cx.prefers_size() || !func.settings.vectorize {
+    let has_vectors = cx.module.target != Target::Wasm32 && !cx.settings.general_registers_only;
+    if !has_vectors || cx.prefers_size() || !cx.settings.vectorize {
         return false;
     }
     let (cfg, loops) = (cx.cfg(func), cx.loops(func));

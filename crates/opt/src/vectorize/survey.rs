@@ -7,7 +7,8 @@ use super::reduction::{self, Reduction};
 use index_vec::IndexVec;
 use limpide_analysis::Definitions;
 use limpide_ir::{
-    Access, Address, BinaryOp, Block, Cond, Conversion, Function, Inst, InstId, Operand, Test, Type, UnaryOp, Var,
+    Access, Address, BinaryOp, Block, Cond, Conversion, Effects, Function, Inst, InstId, Operand, Test, Type, UnaryOp,
+    Var,
 };
 use rustc_hash::FxHashMap;
 
@@ -89,6 +90,11 @@ pub fn check_shape(func: &Function, blocks: &[Block]) -> Result<(), Refusal> {
             Inst::Load { access, .. } | Inst::Store { access, .. } if access.ty == Type::V128 => {
                 return Err("it uses vectors already");
             }
+            Inst::Compare { test, .. } if test.cond.plain() != test.cond => return Err(QUIET),
+            Inst::Select(select) if select.test.cond.plain() != select.test.cond => return Err(QUIET),
+            inst if inst.effects(func.settings.float).contains(Effects::MUST_RAISE) => {
+                return Err("the program watches its floating-point exceptions");
+            }
             Inst::Binary { op, .. } if op.is_division() => return Err("it divides integers"),
             Inst::CopyMemory { .. } | Inst::FillMemory { .. } => return Err("it copies or fills whole objects"),
             Inst::Intrinsic(_) | Inst::Asm(_) => return Err("it has a builtin or assembly"),
@@ -99,6 +105,7 @@ pub fn check_shape(func: &Function, blocks: &[Block]) -> Result<(), Refusal> {
     Ok(())
 }
 
+const QUIET: Refusal = "it compares floats quietly, and vectors would raise an exception for a NaN";
 pub const UNCOUNTED: Refusal = "the number of iterations is not known when it starts";
 
 impl Survey {
@@ -231,6 +238,10 @@ impl Survey {
             Inst::Copy { value, .. } => return self.linear(value),
             Inst::Binary { op, ty, left, right, no_overflow, .. } => (op, ty, left, right, no_overflow),
             Inst::Unary { op: UnaryOp::Neg, ty, value, .. } => (Sub, ty, Operand::Int(0), value, false),
+            // The root is new, so that the result shares no base with an address of another provenance.
+            Inst::Convert { op, value, .. } if op.changes_provenance() => {
+                return Some(Linear { step: self.linear(value)?.step, is_exact: false, ..opaque });
+            }
             Inst::Convert { op: Conversion::Truncate, value, .. } => {
                 let step = Type::I32.signed(self.linear(value)?.step);
                 return Some(Linear { step, is_exact: step == 0, ..opaque });

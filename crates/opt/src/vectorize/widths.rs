@@ -197,8 +197,9 @@ impl Widths {
         let test = match func[id] {
             Inst::Load { .. } => return,
             Inst::Convert { op, from, value, .. } if op > Conversion::Truncate => {
-                let is_small =
-                    from == Type::I64 && op != Conversion::Bitcast && self.range(func, value).fits(Type::I32, true);
+                let is_small = from == Type::I64
+                    && matches!(op, Conversion::SignedToFloat | Conversion::UnsignedToFloat)
+                    && self.range(func, value).fits(Type::I32, true);
                 self.uses_lane(if is_small { Type::I32 } else { from });
                 return demand(value, from);
             }

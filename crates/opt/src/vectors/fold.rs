@@ -66,6 +66,7 @@ impl Folder<'_> {
         match op {
             VectorOp::Constant(_) | VectorOp::Lanes(LaneOp::ToFloat, _) => return None,
             VectorOp::Lanes(_, lane) if lane.is_float() => return None,
+            VectorOp::Compare(cond, _) if cond.signals() => return None,
             _ => {}
         }
         let bits = |&arg: &Operand| match (self.original(arg), self.source(arg)) {

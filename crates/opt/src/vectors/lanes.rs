@@ -23,9 +23,7 @@ pub fn run(func: &mut Function, cx: &mut Context) -> bool {
     for index in 0..func.layout.len() {
         let mut cursor = Cursor::new(func, func.layout[index]);
         while let Some(id) = cursor.next(func) {
-            let may_forge = matches!(func[id], Inst::Load { access, .. } if access.may_be_pointer(cx.pointer()));
             if rewrite(func, id, &is_vector).is_some() {
-                func.forges_pointers |= may_forge;
                 cx.rule("lane-of-vector", func.loc(id));
                 changed = true;
             }

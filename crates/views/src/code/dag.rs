@@ -9,7 +9,7 @@ use limpide_analysis::Expression;
 use limpide_draw::text::{LABEL, NOTABLE, paint};
 use limpide_draw::{Arrangement, Cell, Graph, Shape, Table};
 use limpide_ir::text::Printer;
-use limpide_ir::{Block, Effect, Function, Inst, Module, Operand, Var};
+use limpide_ir::{Block, Function, Inst, Module, Operand, Var};
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 
@@ -65,7 +65,7 @@ fn dag(lens: Lens, func: &Function, printer: &Printer, block: Block) -> Dag {
             let (mut numbered, mut numbers) = (inst.clone(), operands.iter());
             numbered.for_each_operand_mut(|it| *it = numbers.next().map_or(*it, |&node| Var::new(node).into()));
             let key =
-                Expression::of(func, &numbered).map(|it| (it, (inst.effect() == Effect::Reads).then_some(writes)));
+                Expression::of(func, &numbered).map(|it| (it, matches!(inst, Inst::Load { .. }).then_some(writes)));
             let prefix = if let Inst::Branch { .. } = inst { "if " } else { "" };
             let label = format!("{prefix}{}", operator(printer, inst));
             let new = || add(&mut nodes, Node { label, operands, at: lens.at(func.loc(id)), ..Node::default() });
@@ -76,7 +76,7 @@ fn dag(lens: Lens, func: &Function, printer: &Printer, block: Block) -> Dag {
             nodes[node].computed += 1;
             node
         };
-        writes += u32::from(inst.effect() == Effect::Writes);
+        writes += u32::from(limpide_analysis::kills_loads(func, inst));
         let results = results(inst);
         for (index, &var) in results.iter().enumerate() {
             let part = || Node { label: format!("result {index}"), operands: vec![node], ..Node::default() };

@@ -6,11 +6,11 @@ use super::BlockCode;
 use super::operation::{operands, results};
 use crate::document::{Functions, paragraphs};
 use crate::{Lens, View};
-use limpide_analysis::effect_of;
+use limpide_analysis::effects_of;
 use limpide_draw::text::{LABEL, paint};
 use limpide_draw::{Arrangement, Graph, Node, Shape, Stroke, Table};
 use limpide_ir::text::Printer;
-use limpide_ir::{Block, Effect, Function, Module, Var};
+use limpide_ir::{Block, Effects, Function, Module, Var};
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 
@@ -60,16 +60,17 @@ fn of_block(lens: Lens, module: &Module, func: &Function, printer: &Printer, blo
             let (kind, variable) = (if var.is_some() { kind } else { "memory" }, var.map(|it| printer.var(it).into()));
             edges.extend((from != to).then_some(Dependence { from, to, kind, variable }));
         };
-        let effect = if inst.is_terminator() { Effect::None } else { effect_of(inst, module) };
+        let effects = effects_of(inst, module, func.settings.float);
+        let writes = effects.are_lasting();
         let reads = operands(inst).into_iter().filter_map(|it| it.as_var().filter(|_| !inst.is_phi())).map(Some);
-        for var in reads.chain((effect == Effect::Reads).then_some(None)) {
+        for var in reads.chain((!writes && effects.contains(Effects::READS)).then_some(None)) {
             let Accesses { last_write, reads_since } = accesses.entry(var).or_default();
             if reads_since.last() != Some(&to) {
                 last_write.iter().for_each(|&from| depend(from, "data", var));
                 reads_since.push(to);
             }
         }
-        for var in results(inst).into_iter().map(Some).chain((effect > Effect::Reads).then_some(None)) {
+        for var in results(inst).into_iter().map(Some).chain(writes.then_some(None)) {
             let Accesses { last_write, reads_since } = accesses.entry(var).or_default();
             reads_since.drain(..).for_each(|from| depend(from, "anti", var));
             last_write.replace(to).into_iter().for_each(|from| depend(from, "output", var));

@@ -6,7 +6,7 @@ use crate::text::Spelled;
 use crate::text::lex::Kind;
 use crate::{
     AllocationSize, Attributes, Data, DataRef, DataRefKind, Definition, Global, GlobalId, GlobalKind, Initializer,
-    Linkage, Param, Pass, Signature, Target, Type, Visibility,
+    Linkage, Param, Pass, Signature, StackProtector, Target, Type, Visibility,
 };
 
 pub(super) const FUNCTION_WORDS: [&str; 4] = ["function", "func", "procedure", "proc"];
@@ -263,7 +263,9 @@ impl Parser<'_, '_> {
             if self.eat("calls_setjmp") {
                 self.body.builder.func.calls_setjmp = true;
             } else if self.eat("forges_pointers") {
-                self.body.builder.func.forges_pointers = true;
+                // Any sum without `!address` may lead anywhere, so the word says nothing more.
+            } else if self.eat("stack_protector") {
+                self.body.builder.func.settings.protections.stack_protector = StackProtector::All;
             } else if self.eat("settings") {
                 self.settings()?;
             } else if self.eat("no_overflow") {

@@ -15,7 +15,7 @@ use limpide_ir::{
 use limpide_source::{Loc, Names};
 use std::collections::BTreeMap;
 
-/// The rules of memory and of the library are tested by whole programs instead.
+/// The rules of addresses, of memory and of the library have file tests instead.
 const SOURCES: [&str; 7] = [
     include_str!("../mod.rs"),
     include_str!("../arithmetic.rs"),
@@ -25,8 +25,11 @@ const SOURCES: [&str; 7] = [
     include_str!("../float.rs"),
     include_str!("../lowering.rs"),
 ];
-/// These are about addresses, switches and builtins, which have no value here.
-const NOT_ARITHMETIC: [&str; 7] = [
+/// These are about addresses, switches, calls and exceptions, which have no value here.
+const NOT_ARITHMETIC: [&str; 10] = [
+    "compare-unconverted",
+    "never-unwinds",
+    "nobody-listens",
     "displace",
     "displacement-outwards",
     "distance",
@@ -83,7 +86,8 @@ fn evaluate(func: &Function, args: &[Operand], values: &mut Vec<Operand>) -> Opt
             }
         };
         // A NaN's bits are not promised.
-        values[func[id].result()?.index()] = Some(value).filter(|&value| !super::is_nan(value))?;
+        values[func[id].result()?.index()] =
+            Some(value).filter(|&value| !fold::float_value(value).is_some_and(f64::is_nan))?;
         id = func.next(id)?;
     }
 }

@@ -109,7 +109,7 @@ impl Writer<'_> {
         }
         let parts = self.vector(value, from);
         Some(match (op, from, to) {
-            (Bitcast, ..) => parts,
+            (Bitcast | AddressToInteger | IntegerToAddress, ..) => parts,
             (SignedToFloat, I64, F64) => self.each(VectorOp::Lanes(LaneOp::ToFloat, I64), &[parts]),
             (FloatToSigned, F32, I32) => self.each(VectorOp::Lanes(LaneOp::ToInt, F32), &[parts]),
             (FloatToSigned, F64, I32) => {

@@ -16,6 +16,14 @@ impl Writer<'_> {
         }
     }
 
+    /// Like [`Self::binary`], for what has the provenance of `base`.
+    fn address(&mut self, op: BinaryOp, base: Operand, offset: Operand) -> Operand {
+        if base.as_int().is_some() || offset.as_int().is_some() {
+            return self.binary(op, Type::I64, base, offset);
+        }
+        self.compute(Type::I64, |dst| Inst::address(dst, op, Type::I64, base, offset))
+    }
+
     pub(super) fn convert(&mut self, op: Conversion, from: Type, to: Type, value: Operand) -> Operand {
         match fold::convert(op, from, to, value) {
             _ if from == to => value,
@@ -45,8 +53,9 @@ impl Writer<'_> {
         inst.for_each_operand_mut(|operand| *operand = self.first(*operand));
         let first = self.within(Section::Before, |this| match inst {
             Inst::Copy { value, .. } => value,
-            Inst::Binary { op, ty, left, right, .. } => this.binary(op, ty, left, right),
-            Inst::Convert { op, from, to, value, .. } => this.convert(op, from, to, value),
+            Inst::Binary { op, ty, left, right, is_address: false, .. } => this.binary(op, ty, left, right),
+            Inst::Binary { op, left, right, .. } => this.address(op, left, right),
+            Inst::Convert { op, from, to, value, .. } if !op.changes_provenance() => this.convert(op, from, to, value),
             _ => this.compute(this.func.type_of(var), |dst| {
                 inst.for_each_result_mut(|result| *result = dst);
                 inst
@@ -66,7 +75,10 @@ impl Writer<'_> {
                 let (first, steps) =
                     (self.first(value), self.binary(BinaryOp::Sub, Type::I64, self.count, Operand::Int(1)));
                 let distance = self.scale(steps, ty, step);
-                self.binary(BinaryOp::Add, ty, first, distance)
+                match ty {
+                    Type::I64 => self.address(BinaryOp::Add, first, distance),
+                    _ => self.binary(BinaryOp::Add, ty, first, distance),
+                }
             }
             None => match survey.reductions.iter().find(|reduction| reduction.phi.next == value) {
                 Some(reduction) => self.total(reduction),
@@ -104,7 +116,7 @@ impl Writer<'_> {
             return Address { base, offset: offset.into() };
         }
         let (start, (advanced, _)) = (self.start(stream), self.advance(stream.place.step));
-        let base = self.binary(BinaryOp::Add, Type::I64, start, advanced);
+        let base = self.address(BinaryOp::Add, start, advanced);
         self.cursors.insert(stream.place.root, (base, stream.place.offset));
         Address { base, offset: 0 }
     }

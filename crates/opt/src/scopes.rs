@@ -1,0 +1,133 @@
+//! Which scope a function is in at each point, and dropping the scopes that no longer keep slots apart.
+//!
+//!     enter_scope.1                        fill(&line)
+//!     fill(&line)          →               use(x)
+//!     enter_scope.2     (2 has no slot left, so 1 has no neighbour to share room with)
+//!     use(x)
+//!
+//! A marker stops code from moving, so one that is of no use should go. Takes either form; keeps the CFG; linear.
+
+use crate::edit::Cursor;
+use index_vec::{IndexVec, index_vec};
+use limpide_analysis::Cfg;
+use limpide_ir::{Block, Function, Inst, InstId, Intrinsic, IntrinsicCall, Operand, Scope, Scopes};
+
+pub fn marker(scope: Scope) -> Inst {
+    Inst::Intrinsic(Box::new(IntrinsicCall { op: Intrinsic::EnterScope(scope), args: Default::default(), dst: None }))
+}
+
+/// The scope that an instruction enters.
+#[inline]
+pub fn entered_by(inst: &Inst) -> Option<Scope> {
+    match inst {
+        Inst::Intrinsic(call) if let Intrinsic::EnterScope(scope) = call.op => Some(scope),
+        _ => None,
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Current {
+    Unreached,
+    In(Scope),
+    /// It depends on the way in.
+    Various,
+}
+
+/// Visits every reachable instruction with the scope that it runs in, if that is the same on all paths.
+pub fn for_each_inst(func: &Function, cfg: &Cfg, mut visit: impl FnMut(InstId, Option<Scope>)) {
+    let on_entry = solve(func, cfg);
+    for &block in cfg.reverse_postorder() {
+        let mut current = if let Current::In(scope) = on_entry[block] { Some(scope) } else { None };
+        for id in func.insts(block) {
+            visit(id, current);
+            current = entered_by(&func[id]).or(current);
+        }
+    }
+}
+
+/// A forward problem, in which each block's state changes at most twice.
+fn solve(func: &Function, cfg: &Cfg) -> IndexVec<Block, Current> {
+    let mut on_entry = index_vec![Current::Unreached; func.blocks.len()];
+    on_entry[func.entry()] = Current::In(Scope::OUTERMOST);
+    let mut pending = vec![func.entry()];
+    while let Some(block) = pending.pop() {
+        let last = func.insts_backwards(block).find_map(|id| entered_by(&func[id]));
+        let on_exit = last.map_or(on_entry[block], Current::In);
+        for &next in cfg.successors(block) {
+            let met = match on_entry[next] {
+                Current::Unreached => on_exit,
+                known if known == on_exit => known,
+                _ => Current::Various,
+            };
+            if met != on_entry[next] {
+                on_entry[next] = met;
+                pending.push(next);
+            }
+        }
+    }
+    on_entry
+}
+
+/// Drops the scopes without a slot in use, and the markers that then say nothing. Tells whether anything went.
+pub fn tidy(func: &mut Function, cfg: &Cfg) -> bool {
+    if func.scopes.count() == 1 {
+        return false;
+    }
+    let mut is_used: IndexVec<Scope, bool> = index_vec![false; func.scopes.count()];
+    for id in func.all_insts() {
+        func[id].for_each_operand(|&operand| {
+            if let Operand::Slot(slot, _) = operand {
+                is_used[func.slots[slot].scope] = true;
+            }
+        });
+    }
+    let (mut tree, mut renamed) = func.scopes.keeping(|scope| is_used[scope]);
+    if is_chain(&tree) {
+        (tree, renamed) = func.scopes.keeping(|_| false);
+    }
+    if tree.count() == func.scopes.count() {
+        return false;
+    }
+    func.scopes = tree;
+    for slot in &mut func.slots {
+        slot.scope = renamed[slot.scope];
+    }
+    rename_markers(func, &renamed);
+    if func.scopes.count() > 1 {
+        remove_repeated_markers(func, cfg);
+    }
+    true
+}
+
+/// Scopes that all lie inside each other cannot share room.
+fn is_chain(tree: &Scopes) -> bool {
+    tree.inner().all(|(scope, parent)| parent + 1 == scope)
+}
+
+fn rename_markers(func: &mut Function, renamed: &IndexVec<Scope, Scope>) {
+    for index in 0..func.layout.len() {
+        let mut cursor = Cursor::new(func, func.layout[index]);
+        while let Some(id) = cursor.next(func) {
+            let Some(scope) = entered_by(&func[id]) else { continue };
+            let next = &func[func.next(id).expect("a terminator follows")];
+            let is_overruled = entered_by(next).is_some() || matches!(next, Inst::Return(_));
+            if is_overruled || func.scopes.count() == 1 {
+                func.remove(id);
+            } else {
+                func[id] = marker(renamed[scope]);
+            }
+        }
+    }
+}
+
+fn remove_repeated_markers(func: &mut Function, cfg: &Cfg) {
+    let mut repeated = Vec::new();
+    for_each_inst(func, cfg, |id, current| {
+        if current.is_some() && entered_by(&func[id]) == current {
+            repeated.push(id);
+        }
+    });
+    for id in repeated {
+        func.remove(id);
+    }
+}
