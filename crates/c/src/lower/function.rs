@@ -97,9 +97,7 @@ impl Lowering<'_> {
         let body_end = self.code.func.inst_bound();
         self.finish_shared_return();
         self.finish_computed_gotos(function);
-        if !self.options.optimize {
-            self.lifetimes.finish(&mut self.code.func, body_end);
-        }
+        self.lifetimes.finish(&mut self.code.func, body_end);
         if self.needs_canary(function) {
             self.symbols.module.globals[id].attributes |= Attributes::STACK_PROTECTOR;
         }
