@@ -20,6 +20,7 @@ mod probability;
 mod provenance;
 mod range;
 mod reaching;
+mod slots;
 mod uninitialized;
 
 pub use alias::{Aliases, Footprint, Location};
@@ -37,6 +38,7 @@ pub use motion::{may_cross, may_speculate};
 pub use provenance::base_of;
 pub use range::{Range, Relation, implication};
 pub use reaching::{Assignment, Assignments, Reaching};
+pub use slots::{Growth, SlotLayout};
 pub use uninitialized::{UninitializedRead, uninitialized_reads};
 
 use index_vec::{Idx, IndexVec};

@@ -105,13 +105,18 @@ impl Search<'_> {
             |block: Block| region.iter().find(|entry| entry.0 == block).map_or(Finding::Lost, |entry| entry.1);
         let lacks = |source: &Block| finding(*source) == Finding::Lost;
         let lacking: SmallVec<[Block; 2]> = self.cfg.predecessors(block).iter().copied().filter(lacks).collect();
+        // Finding the frequency of an edge takes as long as its source has successors.
+        if lacking.len() > MAX_NEW_LOADS || lacking.iter().any(|&source| self.cfg.successors(source).len() > MAX_BLOCKS)
+        {
+            return None;
+        }
         let edges = lacking.iter().flat_map(|&source| self.frequencies.edges(self.cfg, source));
         let new_runs: f32 = edges.filter(|edge| edge.0 == block).map(|edge| edge.1).sum();
         // A new load runs before the start of the block. Nothing there writes the location, as was seen above.
         let effects = |id: InstId| effects_of(&self.func[id], self.module, self.func.settings.float);
         let always_runs = || before.iter().all(|&id| may_cross(effects(load), effects(id) - Effects::WRITES));
         let may_load = |&source: &Block| !matches!(self.func[self.func.terminator(source)], Inst::IndirectJump(_));
-        let pays = lacking.len() <= MAX_NEW_LOADS && new_runs <= MAX_SHARE * self.frequencies.of(block);
+        let pays = new_runs <= MAX_SHARE * self.frequencies.of(block);
         let sources = region.iter().filter_map(|entry| if let Finding::Source(id) = entry.1 { Some(id) } else { None });
         (pays && (lacking.is_empty() || always_runs() && lacking.iter().all(may_load))).then(|| Plan {
             load,

@@ -23,6 +23,9 @@ fn removable_write(inst: &Inst, aliases: &Aliases) -> Option<Location> {
 }
 
 pub fn run(func: &mut Function, cx: &mut Context) -> bool {
+    if !cx.settings.remove_dead_stores {
+        return false;
+    }
     let is_write =
         |&id: &InstId| matches!(func[id], Inst::Store { .. } | Inst::CopyMemory { .. } | Inst::FillMemory { .. });
     let writes: Vec<InstId> = func.all_insts().filter(is_write).collect();

@@ -11,7 +11,7 @@ pub fn run(func: &mut Function, cx: &mut Context) -> bool {
     let module = cx.module;
     let global = &module.globals[func.global];
     let is_final = !module.is_replaceable(func.global) && global.linkage != Linkage::InlineOnly;
-    if !is_final || global.has(Attributes::OPAQUE) || func.calls_setjmp {
+    if !is_final || !cx.settings.interprocedural || global.has(Attributes::OPAQUE) || func.calls_setjmp {
         return false;
     }
     let mut facts = Attributes::NO_RETURN | Attributes::WRITES_NOTHING | Attributes::NEVER_UNWINDS;

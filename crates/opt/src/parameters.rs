@@ -52,7 +52,8 @@ fn survey(module: &Module) -> Table {
         let global = &module.globals[func.global];
         // The size of an allocation is found by the position of its argument.
         let may_change = global.is_defined() && !global.has(Attributes::OPAQUE) && global.allocation_size.is_none();
-        table[func.global] = (is_plain && may_change).then(|| vec![Passed::Nothing; func.params.len()]);
+        table[func.global] =
+            (is_plain && may_change && func.settings.interprocedural).then(|| vec![Passed::Nothing; func.params.len()]);
     }
     prune::for_each_exposed(module, |id| table[id] = None);
     for func in &module.functions {

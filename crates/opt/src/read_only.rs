@@ -10,6 +10,9 @@ use limpide_ir::{Attributes, Definition, GlobalKind, Inst, Module, Operand};
 const MAX_ZEROS: u64 = 4096;
 
 pub fn run(module: &mut Module, _: &mut Notes) {
+    if !module.settings.interprocedural {
+        return;
+    }
     let mut exposed = FixedBitSet::with_capacity(module.globals.len());
     let mut written = exposed.clone();
     let mark = |set: &mut FixedBitSet, operand: Operand| {

@@ -50,6 +50,7 @@ fn wishes_of(settings: &Settings, default: &Settings) -> Settings {
         function_align: default.function_align,
         patchable_entry: default.patchable_entry,
         saves_all_registers: default.saves_all_registers,
+        requests: default.requests,
         ..*settings
     }
 }
