@@ -89,8 +89,10 @@ impl Footprint {
     /// Whether the location's object may die, which matters for moving an access.
     pub fn may_free(&self, location: &Location, func: &Function) -> bool {
         match (self, location.origin) {
+            // An allocator knows its blocks, so one can be freed although its address has not escaped. Once the
+            // function that frees is inlined, all that shows of it is a store to the allocator's own memory.
+            (Footprint::At(written), Origin::Private(_)) => written.is_shared,
             (Footprint::Nothing | Footprint::At(_), _) | (_, Origin::Global(_)) => false,
-            // An allocator knows its blocks, so one can be freed although its address has not escaped.
             (Footprint::Shared, origin) => !matches!(origin, Origin::Slot(_)),
             (&Footprint::SlotsOutside(scope), Origin::Slot(slot)) => {
                 !func.scopes.contains(func.slots[slot].scope, scope)

@@ -17,6 +17,15 @@ function original_may_be_freed() -> i32 {
     return x
     // keeps: load &copy + 8
 }
+function original_goes_on_a_free_list(i64 newest) -> i32 {
+    slot copy size 256
+    i64 p = allocate()
+    memory.copy &copy, p, 256
+    store newest + 8, 0
+    x = load &copy + 8
+    return x
+    // keeps: load &copy + 8
+}
 function original_is_out_of_scope() -> i32 {
     scope 1 in 0
     slot copy size 256
