@@ -1,18 +1,21 @@
 //! Calls and returns, from the start of the program to its exit.
 
 use crate::link::Callee;
-use crate::machine::{Frame, Machine, held};
-use crate::memory::Origin;
-use crate::{Bits, Site, Step, Stop, fault};
-use limpide_ir::{Call, Function, Initializer, Inst, Module, Pass, Type};
+use crate::machine::{Frame, Machine};
+use crate::memory::{Direction, Origin};
+use crate::value::Value;
+use crate::{Site, Step, Stop, fault};
+use limpide_ir::{Attributes, Call, Function, Initializer, Inst, Module, Pass, Scope, Type};
 use smallvec::SmallVec;
 
 /// The library waits for a callback on the interpreter's own stack, so only this many may be in progress.
 const MAX_CALLBACKS: usize = 64;
+/// What a variable counts for against the limit on memory.
+const VARIABLE_BYTES: u64 = 16;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Argument {
-    pub bits: Bits,
+    pub value: Value,
     pub ty: Type,
     pub pass: Pass,
 }
@@ -52,8 +55,10 @@ impl<'a> Machine<'a> {
 
     /// Calls the program on the library's behalf.
     pub(crate) fn call_back(&mut self, address: u64, args: &[u64]) -> Step<u64> {
-        let args: Vec<_> =
-            args.iter().map(|&it| Argument { bits: it.into(), ty: Type::I64, pass: Pass::Scalar }).collect();
+        let args: Vec<_> = args
+            .iter()
+            .map(|&it| Argument { value: Value::exposed(it.into()), ty: Type::I64, pass: Pass::Scalar })
+            .collect();
         if self.callbacks.len() == MAX_CALLBACKS {
             return fault(format!("calls from the library nest past the interpreter's limit of {MAX_CALLBACKS}"));
         }
@@ -63,7 +68,7 @@ impl<'a> Machine<'a> {
                 self.callbacks.push(self.frames.len());
                 let results = self.enter(module, func, &args).and_then(|()| self.finish_call());
                 self.callbacks.pop();
-                Ok(results?.first().map_or(0, |&bits| bits as u64))
+                Ok(results?.first().map_or(0, |value| value.bits as u64))
             }
         }
     }
@@ -84,18 +89,32 @@ impl<'a> Machine<'a> {
 
     pub(crate) fn call(&mut self, call: &Call) -> Step {
         let args: SmallVec<[Argument; 6]> =
-            call.args.iter().map(|arg| Argument { bits: self.value(arg.value), ty: arg.ty, pass: arg.pass }).collect();
-        match self.callee(self.value(call.callee) as u64)? {
+            call.args.iter().map(|arg| Argument { value: self.value(arg.value), ty: arg.ty, pass: arg.pass }).collect();
+        match self.callee(self.value(call.callee).address())? {
             Callee::Code { module, func } => self.enter(module, func, &args),
-            Callee::Library(function) => function(self, crate::libc::Args(&args)).map(|it| self.resume(&[it.into()])),
+            Callee::Library(function) => {
+                for arg in &args {
+                    self.expose(arg.value);
+                }
+                let result = function(self, crate::libc::Args(&args))?;
+                // The library knows only exposed objects, so any other block is one that it has just made.
+                let is_new = self.memory.object(result).is_some_and(|it| it.origin == Origin::Heap && !it.is_exposed);
+                self.resume(&[if is_new { Value::pointer(result) } else { Value::exposed(result.into()) }]);
+                Ok(())
+            }
         }
     }
 
-    /// Goes on after the call that the innermost frame is at.
-    pub(crate) fn resume(&mut self, results: &[Bits]) {
+    /// Goes on after the call that the innermost frame is at. Nothing here throws, so its exception is zero.
+    pub(crate) fn resume(&mut self, results: &[Value]) {
         let &Frame { func, at, .. } = self.frame();
         if let Inst::Call(call) = &func[at] {
-            call.results.iter().zip(results).for_each(|(&var, &bits)| self.assign(var, bits));
+            for (&var, &value) in call.results.iter().zip(results) {
+                self.assign(var, value);
+            }
+            if let Some(exception) = call.exception {
+                self.assign(exception, Value::default());
+            }
         }
         self.continue_at(func.next(at));
     }
@@ -111,9 +130,9 @@ impl<'a> Machine<'a> {
     pub(crate) fn stacked(&self, args: &[Argument]) -> Step<Vec<u8>> {
         let mut area = Vec::new();
         for arg in args {
-            let scalar = arg.bits.to_le_bytes();
+            let scalar = arg.value.bits.to_le_bytes();
             let (bytes, align) = match arg.pass {
-                Pass::ByValue { size, align } => (self.memory.bytes(arg.bits as u64, size.into())?, align),
+                Pass::ByValue { size, align } => (self.memory.bytes(arg.value.address(), size.into())?, align),
                 _ => (&scalar[..arg.ty.bytes().max(8) as usize], arg.ty.bytes()),
             };
             area.resize(area.len().next_multiple_of(align as usize), 0);
@@ -128,40 +147,77 @@ impl<'a> Machine<'a> {
         if depth == self.environment.limits.call_depth {
             return fault(format!("stack overflow: calls nest past the interpreter's limit of {depth}"));
         }
-        self.memory.charge((func.vars.len() * size_of::<Bits>()) as u64)?;
-        let at = func.first(func.entry()).expect("no block is empty");
-        let (first_value, first_object) = (self.values.len(), self.stack_objects.len());
-        self.frames.push(Frame { module, func, at, first_value, first_object, variadic: 0, serial: self.steps });
-        self.values.resize(first_value + func.vars.len(), 0);
+        self.memory.charge(func.vars.len() as u64 * VARIABLE_BYTES)?;
+        let first_value = self.values.len();
+        self.frames.push(Frame {
+            module,
+            func,
+            at: func.first(func.entry()).expect("no block is empty"),
+            scope: Scope::OUTERMOST,
+            first_value,
+            first_object: self.stack_objects.len(),
+            variadic: 0,
+            serial: self.steps,
+        });
+        self.values.resize(first_value + func.vars.len(), Value::default());
         for (slot, data) in func.slots.iter_enumerated() {
-            self.stack_objects.push(self.memory.allocate(data.size, Origin::Stack { depth, slot: Some(slot) })?);
+            let is_alive = data.scope == Scope::OUTERMOST;
+            let origin = Origin::Stack { depth, slot: Some(slot) };
+            let address = self.memory.allocate(if is_alive { data.size } else { 0 }, origin)?;
+            if !is_alive {
+                self.memory.suspend(address);
+            }
+            self.stack_objects.push(address);
         }
         for (param, arg) in func.params.iter().zip(args) {
-            let mut bits = held(func.type_of(param.var), arg.bits);
-            if let Pass::ByValue { size, .. } = param.pass {
-                bits = self.stack_room(size.into())?.into();
-                self.memory.copy(bits as u64, arg.bits as u64, size.into())?;
-            }
-            self.values[first_value + param.var.index()] = bits;
+            let value = match param.pass {
+                Pass::ByValue { size, .. } => self.copy_argument(arg.value, size.into())?,
+                _ if param.restrict => self.restrictions.promise(depth, param.var, arg.value),
+                _ => arg.value,
+            };
+            self.assign(param.var, value);
         }
         if func.variadic {
-            let area = self.stacked(args.get(func.params.len()..).unwrap_or_default())?;
+            let rest = args.get(func.params.len()..).unwrap_or_default();
+            for arg in rest {
+                self.expose(arg.value);
+            }
+            let area = self.stacked(rest)?;
             self.frames[depth].variadic = self.stack_room(area.len() as u64)?;
             self.memory.write(self.frames[depth].variadic, &area)?;
         }
         self.observe(None)
     }
 
-    pub(crate) fn leave(&mut self, results: &[Bits]) -> Step {
+    /// The copy is made before the call begins, so the callee's `restrict` parameters promise nothing about it.
+    fn copy_argument(&mut self, original: Value, size: u64) -> Step<Value> {
+        let from = self.check_provenance(original, size, Direction::Read)?.address;
+        let copy = self.stack_room(size)?;
+        self.memory.copy(copy, from, size)?;
+        Ok(Value::pointer(copy))
+    }
+
+    pub(crate) fn leave(&mut self, results: &[Value]) -> Step {
+        let &Frame { module, func, .. } = self.frame();
+        if self.modules[module].globals[func.global].has(Attributes::NO_RETURN) {
+            return fault(format!("'{}' returns, but promised not to", self.modules[module].name_of(func.global)));
+        }
         self.observe(Some(results))?;
+        // A result with this call's promise has lost any that the argument had from a caller.
+        if self.restrictions.has_any_at(self.frames.len() - 1) {
+            for &result in results {
+                self.lose_track_of(result);
+            }
+        }
         self.pop_frame();
         Ok(())
     }
 
     pub(crate) fn pop_frame(&mut self) {
         let frame = self.frames.pop().expect("a function is running");
+        self.restrictions.end_call(self.frames.len());
         self.values.truncate(frame.first_value);
-        self.memory.refund((frame.func.vars.len() * size_of::<Bits>()) as u64);
+        self.memory.refund(frame.func.vars.len() as u64 * VARIABLE_BYTES);
         self.release_stack(frame.first_object);
     }
 

@@ -1,16 +1,24 @@
 //! The IR's reference semantics: an interpreter for code in either form, for a 64-bit target.
 //!
-//! Arithmetic is [`limpide_ir::fold`]'s. Every object has an address range of its own, so each access is checked.
+//! It implements docs/semantics.md, and stops at a breach. Arithmetic is [`limpide_ir::fold`]'s. Every object has an
+//! address range of its own and every value a provenance, so each access is checked.
 //! Calls live on the heap, so the depth of the program's recursion is not the interpreter's.
 
+mod access;
+mod arithmetic;
 mod calls;
+mod explain;
+mod float;
 mod intrinsics;
 mod libc;
 mod link;
 mod machine;
 mod memory;
 mod record;
+mod restrict;
+mod scopes;
 mod trace;
+mod value;
 
 pub use record::{Activation, Cell, Event, Observer, ReturnPoint, SlotVariable};
 pub use trace::Trace;
@@ -69,7 +77,7 @@ type Bits = u128;
 enum Stop {
     Exit(i32),
     Fault(String),
-    Access(memory::BadAccess),
+    Access(memory::Access),
     Io(io::Error),
 }
 
@@ -81,8 +89,8 @@ impl From<io::Error> for Stop {
     }
 }
 
-impl From<memory::BadAccess> for Stop {
-    fn from(access: memory::BadAccess) -> Stop {
+impl From<memory::Access> for Stop {
+    fn from(access: memory::Access) -> Stop {
         Stop::Access(access)
     }
 }

@@ -1,7 +1,8 @@
 //! Giving every global an address, as a linker and a loader would.
 
 use crate::machine::Machine;
-use crate::memory::Origin;
+use crate::memory::{Origin, split};
+use crate::value::Value;
 use crate::{Step, fault, libc};
 use index_vec::{IndexVec, index_vec};
 use limpide_ir::{Attributes, DataRefKind, Definition, Function, GlobalId, GlobalKind, Linkage, Module, Type};
@@ -76,6 +77,7 @@ impl<'a> Machine<'a> {
         if let Some(value) = libc::variable(&name) {
             return self.memory.allocate_copy(&value.to_le_bytes(), Origin::Global { module, id });
         }
+        self.floats.is_watched |= libc::touches_float_environment(&name);
         let function = libc::function(&name);
         if function.is_none() && self.modules[module].globals[id].linkage == Linkage::Weak {
             return Ok(0);
@@ -95,16 +97,18 @@ impl<'a> Machine<'a> {
             }
             self.memory.write(addresses[id], &data.bytes)?;
             for link in &data.refs {
-                let (size, base) = match link.kind {
-                    DataRefKind::Pointer => (8, 0),
-                    DataRefKind::LabelDistance { from, bytes } => (bytes.into(), addresses[from]),
-                };
-                let value = addresses[link.target].wrapping_add_signed(link.addend).wrapping_sub(base);
-                self.memory.store(addresses[id] + link.offset, size, value.into())?;
+                let place = addresses[id] + link.offset;
+                let target = Value::pointer(addresses[link.target]).displaced(link.addend);
+                match link.kind {
+                    DataRefKind::Pointer => self.memory.store_value(place, 8, target)?,
+                    DataRefKind::LabelDistance { from, bytes } => {
+                        self.memory.store(place, bytes.into(), target.address().wrapping_sub(addresses[from]).into())?
+                    }
+                }
             }
-            if global.has(Attributes::READ_ONLY) {
-                self.memory.protect(addresses[id]);
-            }
+            let object = self.memory.object_mut(split(addresses[id]).0);
+            object.writable = !global.has(Attributes::READ_ONLY);
+            object.is_exposed = !global.has(Attributes::ADDRESS_NOT_TAKEN);
         }
         Ok(())
     }

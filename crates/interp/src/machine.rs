@@ -1,11 +1,16 @@
 //! The machine's state, and what each instruction does to it.
 
+use crate::arithmetic::check_overflow;
+use crate::float::FloatEnvironment;
 use crate::libc::Library;
 use crate::link::Callee;
 use crate::memory::Memory;
-use crate::{Bits, Environment, Step, fault};
+use crate::restrict::Restrictions;
+use crate::scopes::ScopedSlots;
+use crate::value::Value;
+use crate::{Environment, Step, fault};
 use index_vec::IndexVec;
-use limpide_ir::{Address, BinaryOp, Block, Function, GlobalId, Inst, InstId, Module, Operand, Test, Type, Var, fold};
+use limpide_ir::{Address, Block, Function, GlobalId, Inst, InstId, Module, Operand, Scope, Var};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
@@ -15,6 +20,7 @@ pub(crate) struct Frame<'a> {
     pub func: &'a Function,
     /// The instruction being run.
     pub at: InstId,
+    pub scope: Scope,
     /// Where its variables start in `Machine::values`.
     pub first_value: usize,
     /// Where its objects start in `Machine::stack_objects`. Its slots come first, in order.
@@ -34,21 +40,16 @@ pub(crate) struct Machine<'a> {
     pub callees: FxHashMap<u64, Callee<'a>>,
     pub main: Option<u64>,
     pub frames: Vec<Frame<'a>>,
-    pub values: Vec<Bits>,
+    pub values: Vec<Value>,
     pub stack_objects: Vec<u64>,
+    /// By module and function, for those that have entered a scope.
+    pub scoped_slots: FxHashMap<(usize, GlobalId), ScopedSlots>,
+    pub restrictions: Restrictions,
+    pub floats: FloatEnvironment,
     /// The depth of the stack under each call that the library has made and is waiting for.
     pub callbacks: Vec<usize>,
     pub library: Library,
     pub steps: u64,
-}
-
-/// The form in which a variable of type `ty` holds these low bits.
-pub(crate) fn held(ty: Type, bits: Bits) -> Bits {
-    match ty {
-        Type::V128 => bits,
-        _ if ty.is_int() => (ty.signed(bits as i64) as u64).into(),
-        _ => ty.unsigned(bits as i64).into(),
-    }
 }
 
 impl<'a> Machine<'a> {
@@ -63,6 +64,9 @@ impl<'a> Machine<'a> {
             frames: Vec::new(),
             values: Vec::new(),
             stack_objects: Vec::new(),
+            scoped_slots: FxHashMap::default(),
+            restrictions: Restrictions::default(),
+            floats: FloatEnvironment::default(),
             callbacks: Vec::new(),
             library: Library::default(),
             steps: 0,
@@ -81,47 +85,32 @@ impl<'a> Machine<'a> {
 
     /// What was never assigned is zero.
     #[inline]
-    pub fn value(&self, operand: Operand) -> Bits {
+    pub fn value(&self, operand: Operand) -> Value {
         let frame = self.frame();
-        let displaced = |address: u64, offset: i32| address.wrapping_add_signed(offset.into()).into();
         match operand {
             Operand::Var(var) => self.values[frame.first_value + var.index()],
-            Operand::Global(id, offset) => displaced(self.addresses[frame.module][id], offset),
-            Operand::Slot(slot, offset) => displaced(self.stack_objects[frame.first_object + slot.index()], offset),
-            constant => constant.bits().unwrap_or(0).into(),
+            Operand::Global(id, offset) => Value::pointer(self.addresses[frame.module][id]).displaced(offset.into()),
+            Operand::Slot(slot, offset) => {
+                Value::pointer(self.stack_objects[frame.first_object + slot.index()]).displaced(offset.into())
+            }
+            constant => Value::number(constant.bits().unwrap_or(0).into()),
         }
     }
 
     #[inline]
-    fn constant(&self, ty: Type, operand: Operand) -> Operand {
-        Operand::from_bits(ty, self.value(operand) as u64)
-    }
-
-    #[inline]
-    pub fn assign(&mut self, var: Var, bits: Bits) {
+    pub fn assign(&mut self, var: Var, value: Value) {
         let frame = self.frame();
-        let (place, ty) = (frame.first_value + var.index(), frame.func.type_of(var));
-        self.values[place] = held(ty, bits);
-    }
-
-    /// A result that the IR leaves unspecified is zero.
-    #[inline]
-    fn assign_folded(&mut self, var: Var, result: Option<Operand>) {
-        self.assign(var, result.and_then(Operand::bits).unwrap_or(0).into());
-    }
-
-    fn address(&self, address: Address) -> u64 {
-        (self.value(address.base) as u64).wrapping_add_signed(address.offset.into())
+        let place = frame.first_value + var.index();
+        self.values[place] = value.held(frame.func.type_of(var));
     }
 
     #[inline]
-    fn holds(&self, test: Test) -> bool {
-        let (left, right) = (self.constant(test.ty, test.left), self.constant(test.ty, test.right));
-        fold::test(Test { left, right, ..test }) == Some(true)
+    fn pointer(&self, address: Address) -> Value {
+        self.value(address.base).displaced(address.offset.into())
     }
 
     /// Runs until the innermost call returns, and gives its results.
-    pub fn finish_call(&mut self) -> Step<SmallVec<[Bits; 2]>> {
+    pub fn finish_call(&mut self) -> Step<SmallVec<[Value; 2]>> {
         let depth = self.frames.len();
         loop {
             self.steps += 1;
@@ -151,14 +140,14 @@ impl<'a> Machine<'a> {
         }
     }
 
-    fn target(&self, terminator: &Inst) -> Step<Block> {
+    fn target(&mut self, terminator: &Inst) -> Step<Block> {
         match *terminator {
             Inst::Jump(target) => Ok(target),
-            Inst::Branch { test, then, otherwise, .. } => Ok(if self.holds(test) { then } else { otherwise }),
-            Inst::Switch(ref switch) => Ok(switch.target_of(self.value(switch.value) as i64)),
+            Inst::Branch { test, then, otherwise, .. } => Ok(if self.holds(test)? { then } else { otherwise }),
+            Inst::Switch(ref switch) => Ok(switch.target_of(self.value(switch.value).bits as i64)),
             Inst::IndirectJump(ref jump) => {
-                let address = self.value(jump.address);
-                let found = jump.targets.iter().find(|target| self.value(Operand::Global(target.0, 0)) == address);
+                let address = self.value(jump.address).bits;
+                let found = jump.targets.iter().find(|target| self.value(Operand::Global(target.0, 0)).bits == address);
                 found.map_or_else(|| fault("jump to an address that is no label of this function"), |it| Ok(it.1))
             }
             _ => fault("the program reached code that was marked unreachable"),
@@ -168,7 +157,7 @@ impl<'a> Machine<'a> {
     /// The phis of a block all read before any is assigned.
     fn enter_block(&mut self, target: Block) {
         let &Frame { func, at, .. } = self.frame();
-        let (mut next, mut moves) = (func.first(target), SmallVec::<[(Var, Bits); 8]>::new());
+        let (mut next, mut moves) = (func.first(target), SmallVec::<[(Var, Value); 8]>::new());
         while let Some(id) = next
             && let Inst::Phi { dst, inputs } = &func[id]
         {
@@ -176,7 +165,9 @@ impl<'a> Machine<'a> {
             moves.push((*dst, self.value(input.expect("a phi has an input for each predecessor").1)));
             next = func.next(id);
         }
-        moves.into_iter().for_each(|(dst, bits)| self.assign(dst, bits));
+        for (dst, value) in moves {
+            self.assign(dst, value);
+        }
         self.continue_at(next);
     }
 
@@ -185,41 +176,48 @@ impl<'a> Machine<'a> {
         match *inst {
             Inst::Copy { dst, value } => self.assign(dst, self.value(value)),
             Inst::Unary { dst, op, ty, value } => {
-                self.assign_folded(dst, fold::unary(op, ty, self.constant(ty, value)))
+                let result = self.unary(op, ty, self.value(value))?;
+                self.assign(dst, result);
             }
-            Inst::Binary { dst, op, ty, left, right, .. } => {
-                let right = self.constant(ty, right);
-                match fold::binary(op, ty, self.constant(ty, left), right) {
-                    None if right == Operand::Int(0) => return fault("division by zero"),
-                    None if BinaryOp::is_division(op) => return fault("the least integer is divided by -1"),
-                    result => self.assign_folded(dst, result),
+            Inst::Binary { dst, op, ty, left, right, no_overflow, is_address } => {
+                let left = self.value(left);
+                let right = self.value(right);
+                if no_overflow {
+                    check_overflow(op, ty, left, right)?;
                 }
+                let bits = self.binary(op, ty, left, right)?;
+                let provenance = if is_address { left.provenance } else { self.mix(&[left, right]) };
+                self.assign(dst, Value { bits, provenance });
             }
             Inst::Convert { dst, op, from, to, value } => {
-                self.assign_folded(dst, fold::convert(op, from, to, self.constant(from, value)))
+                let result = self.convert_value(op, from, to, self.value(value))?;
+                self.assign(dst, result);
             }
-            Inst::Compare { dst, test } => self.assign(dst, self.holds(test).into()),
-            Inst::Select(ref it) => {
-                self.assign(it.dst, self.value(if self.holds(it.test) { it.then } else { it.otherwise }))
+            Inst::Compare { dst, test } => {
+                let holds = self.holds(test)?;
+                self.assign(dst, Value::number(holds.into()));
+            }
+            Inst::Select(ref select) => {
+                let chosen = if self.holds(select.test)? { select.then } else { select.otherwise };
+                self.assign(select.dst, self.value(chosen));
             }
             Inst::Load { dst, address, access } => {
-                let bits = self.memory.load(self.address(address), access.ty.bytes())?;
-                self.assign(dst, if access.signed { held(access.ty, bits) } else { bits });
+                let value = self.load(self.pointer(address), access.ty.bytes())?;
+                self.assign(dst, if access.signed { value.held(access.ty) } else { value });
             }
             Inst::Store { address, value, access } => {
-                self.memory.store(self.address(address), access.ty.bytes(), self.value(value))?
+                self.store(self.pointer(address), access.ty.bytes(), self.value(value))?
             }
-            Inst::CopyMemory { to, from, size, .. } => {
-                self.memory.copy(self.value(to) as u64, self.value(from) as u64, size)?
-            }
-            Inst::FillMemory { to, byte, size, .. } => self.memory.bytes_mut(self.value(to) as u64, size)?.fill(byte),
+            Inst::CopyMemory { to, from, size, .. } => self.copy(self.value(to), self.value(from), size)?,
+            Inst::FillMemory { to, byte, size, .. } => self.fill(self.value(to), byte, size)?,
             Inst::Intrinsic(ref call) => {
-                let args: SmallVec<[Bits; 3]> = call.args.iter().map(|&arg| self.value(arg)).collect();
+                let args: SmallVec<[Value; 3]> = call.args.iter().map(|&arg| self.value(arg)).collect();
                 let result = self.intrinsic(call.op, &args)?;
-                call.dst.into_iter().for_each(|dst| self.assign(dst, result));
+                if let Some(dst) = call.dst {
+                    self.assign(dst, result);
+                }
             }
-            Inst::Asm(ref asm) if asm.template.trim_ascii().is_empty() && asm.operands.is_empty() => {}
-            Inst::Asm(_) => return fault("the interpreter cannot run inline assembly"),
+            Inst::Asm(ref asm) => self.asm(asm)?,
             _ => return fault("the interpreter cannot run this instruction here"),
         }
         Ok(())

@@ -1,6 +1,7 @@
 //! Checked memory. The upper half of an address numbers an object, and the lower half is an offset around its start,
-//! so a pointer that strays is still known by the object it came from.
+//! so an address alone tells which object lies there, and one that has strayed a little is still known by it.
 
+use crate::value::{Provenance, Value};
 use crate::{Bits, Step, fault};
 use limpide_ir::{GlobalId, Slot};
 use std::collections::VecDeque;
@@ -10,6 +11,8 @@ const START: u64 = 1 << 31;
 const QUARANTINE: usize = 1 << 16;
 /// What keeping an object costs besides its bytes.
 const OVERHEAD: u64 = 64;
+/// The size of an address.
+const WORD: u64 = 8;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Origin {
@@ -27,18 +30,41 @@ pub(crate) enum Origin {
     Library,
 }
 
-pub(crate) struct Object {
-    pub bytes: Vec<u8>,
-    pub origin: Origin,
-    pub live: bool,
-    pub writable: bool,
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Life {
+    Alive,
+    /// A slot of a call in progress, which may come alive again.
+    OutOfScope,
+    Ended,
 }
 
-/// An access that is not allowed. The machine, which knows the objects' names, puts it in words.
-pub(crate) struct BadAccess {
+pub(crate) struct Object {
+    /// Empty unless it is alive.
+    pub bytes: Vec<u8>,
+    /// For each aligned word, the object of the address that was stored there whole, or zero. Empty until there is one.
+    pointees: Vec<u32>,
+    pub origin: Origin,
+    pub life: Life,
+    pub writable: bool,
+    pub is_exposed: bool,
+    /// The `restrict` promises up to this one can no longer be checked for this object.
+    pub last_untracked_promise: u32,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Direction {
+    Read,
+    Write,
+}
+
+/// As an error, an access that is not allowed. The machine, which knows the objects' names, puts it in words.
+#[derive(Clone, Copy)]
+pub(crate) struct Access {
+    /// The object that the pointer came from.
+    pub object: usize,
     pub address: u64,
     pub size: u64,
-    pub writes: bool,
+    pub direction: Direction,
 }
 
 pub(crate) struct Memory {
@@ -48,14 +74,46 @@ pub(crate) struct Memory {
     limit: u64,
 }
 
-/// The object that an address belongs to, and its signed offset there.
+/// The object that lies at an address, and the signed offset there.
+#[inline]
 pub(crate) fn split(address: u64) -> (usize, i64) {
     ((address >> 32) as usize, (address & 0xffff_ffff) as i64 - START as i64)
 }
 
+pub(crate) fn start_of(object: usize) -> u64 {
+    (object as u64) << 32 | START
+}
+
+/// Which word of its object an access is, if it is exactly one.
+#[inline]
+fn word_at(address: u64, size: u64) -> Option<usize> {
+    (size == WORD && address.is_multiple_of(WORD)).then_some(split(address).1 as usize / WORD as usize)
+}
+
+impl Object {
+    fn new(size: u64, origin: Origin) -> Object {
+        Object {
+            bytes: vec![0; size as usize],
+            pointees: Vec::new(),
+            origin,
+            life: Life::Alive,
+            writable: true,
+            is_exposed: !matches!(origin, Origin::Stack { .. } | Origin::Heap),
+            last_untracked_promise: 0,
+        }
+    }
+
+    fn set_pointee(&mut self, word: usize, pointee: u32) {
+        if self.pointees.is_empty() {
+            self.pointees = vec![0; self.bytes.len().div_ceil(WORD as usize)];
+        }
+        self.pointees[word] = pointee;
+    }
+}
+
 impl Memory {
     pub fn new(limit: u64) -> Memory {
-        let null = Object { bytes: Vec::new(), origin: Origin::Null, live: false, writable: false };
+        let null = Object { life: Life::Ended, writable: false, ..Object::new(0, Origin::Null) };
         Memory { objects: vec![null], dead: VecDeque::new(), used: 0, limit }
     }
 
@@ -75,14 +133,14 @@ impl Memory {
     /// A new object of zeros.
     pub fn allocate(&mut self, size: u64, origin: Origin) -> Step<u64> {
         self.charge(size.saturating_add(OVERHEAD))?;
-        let object = Object { bytes: vec![0; size as usize], origin, live: true, writable: true };
+        let object = Object::new(size, origin);
         let reused = if self.dead.len() > QUARANTINE { self.dead.pop_front() } else { None };
         let index = reused.unwrap_or(self.objects.len());
         match self.objects.get_mut(index) {
             Some(place) => *place = object,
             None => self.objects.push(object),
         }
-        Ok((index as u64) << 32 | START)
+        Ok(start_of(index))
     }
 
     pub fn allocate_copy(&mut self, bytes: &[u8], origin: Origin) -> Step<u64> {
@@ -91,60 +149,134 @@ impl Memory {
         Ok(address)
     }
 
-    pub fn release(&mut self, address: u64) {
+    /// Takes an object's bytes away until it is revived.
+    pub fn suspend(&mut self, address: u64) {
         let object = &mut self.objects[split(address).0];
-        self.used -= std::mem::take(&mut object.bytes).len() as u64 + OVERHEAD;
-        object.live = false;
+        self.used -= std::mem::take(&mut object.bytes).len() as u64;
+        object.pointees = Vec::new();
+        object.life = Life::OutOfScope;
+    }
+
+    pub fn revive(&mut self, address: u64, size: u64) -> Step {
+        self.charge(size)?;
+        let object = &mut self.objects[split(address).0];
+        object.bytes = vec![0; size as usize];
+        object.life = Life::Alive;
+        Ok(())
+    }
+
+    pub fn release(&mut self, address: u64) {
+        self.suspend(address);
+        self.refund(OVERHEAD);
+        self.objects[split(address).0].life = Life::Ended;
         self.dead.push_back(split(address).0);
     }
 
-    pub fn protect(&mut self, address: u64) {
-        self.objects[split(address).0].writable = false;
+    #[inline]
+    pub fn expose(&mut self, object: usize) {
+        self.objects[object].is_exposed = true;
     }
 
+    #[inline]
     pub fn object(&self, address: u64) -> Option<&Object> {
         self.objects.get(split(address).0)
     }
 
+    pub fn object_mut(&mut self, object: usize) -> &mut Object {
+        &mut self.objects[object]
+    }
+
     /// The bytes from an address to the end of its object.
+    #[inline]
     pub fn rest(&self, address: u64) -> &[u8] {
         self.object(address).and_then(|object| object.bytes.get(split(address).1 as usize..)).unwrap_or_default()
     }
 
-    pub fn bytes(&self, address: u64, size: u64) -> Result<&[u8], BadAccess> {
-        self.rest(address).get(..size as usize).ok_or(BadAccess { address, size, writes: false })
+    #[inline]
+    pub fn bytes(&self, address: u64, size: u64) -> Result<&[u8], Access> {
+        let access = Access { object: split(address).0, address, size, direction: Direction::Read };
+        self.rest(address).get(..size as usize).ok_or(access)
     }
 
-    pub fn bytes_mut(&mut self, address: u64, size: u64) -> Result<&mut [u8], BadAccess> {
+    /// The bytes no longer count as stored addresses.
+    pub fn bytes_mut(&mut self, address: u64, size: u64) -> Result<&mut [u8], Access> {
+        if size == 0 {
+            return Ok(&mut []);
+        }
         let (index, offset) = split(address);
-        let object = self.objects.get_mut(index).filter(|object| object.writable);
-        let rest = object.and_then(|object| object.bytes.get_mut(offset as usize..)).unwrap_or_default();
-        rest.get_mut(..size as usize).ok_or(BadAccess { address, size, writes: true })
+        let access = Access { object: index, address, size, direction: Direction::Write };
+        let object = self.objects.get_mut(index).filter(|object| object.writable).ok_or(access)?;
+        let start = offset as usize;
+        let bytes = object.bytes.get_mut(start..).and_then(|rest| rest.get_mut(..size as usize)).ok_or(access)?;
+        if !object.pointees.is_empty() {
+            object.pointees[start / WORD as usize..(start + bytes.len()).div_ceil(WORD as usize)].fill(0);
+        }
+        Ok(bytes)
     }
 
     /// Up to sixteen bytes, extended with zeros.
-    pub fn load(&self, address: u64, size: u32) -> Result<Bits, BadAccess> {
+    #[inline]
+    pub fn load(&self, address: u64, size: u32) -> Result<Bits, Access> {
         let mut bytes = [0; 16];
         bytes[..size as usize].copy_from_slice(self.bytes(address, size.into())?);
         Ok(Bits::from_le_bytes(bytes))
     }
 
-    pub fn store(&mut self, address: u64, size: u32, value: Bits) -> Result<(), BadAccess> {
+    /// Anything but a stored address may be pieces of several, all of which were exposed when they were stored.
+    #[inline]
+    pub fn load_value(&self, address: u64, size: u32) -> Result<Value, Access> {
+        let bits = self.load(address, size)?;
+        Ok(match self.pointee(address, size.into()) {
+            Some(index) => Value { bits, provenance: Provenance::Object { index, promise: 0 } },
+            None => Value::exposed(bits),
+        })
+    }
+
+    #[inline]
+    fn pointee(&self, address: u64, size: u64) -> Option<u32> {
+        let word = word_at(address, size)?;
+        self.object(address)?.pointees.get(word).copied().filter(|&index| index != 0)
+    }
+
+    pub fn store(&mut self, address: u64, size: u32, value: Bits) -> Result<(), Access> {
         self.write(address, &value.to_le_bytes()[..size as usize])
     }
 
-    pub fn write(&mut self, address: u64, bytes: &[u8]) -> Result<(), BadAccess> {
+    #[inline]
+    pub fn store_value(&mut self, address: u64, size: u32, value: Value) -> Result<(), Access> {
+        self.store(address, size, value.bits)?;
+        if let Provenance::Object { index, .. } = value.provenance
+            && let Some(word) = word_at(address, size.into())
+        {
+            self.objects[split(address).0].set_pointee(word, index);
+        }
+        Ok(())
+    }
+
+    pub fn write(&mut self, address: u64, bytes: &[u8]) -> Result<(), Access> {
         self.bytes_mut(address, bytes.len() as u64).map(|room| room.copy_from_slice(bytes))
     }
 
-    /// The two ranges may overlap.
-    pub fn copy(&mut self, to: u64, from: u64, size: u64) -> Result<(), BadAccess> {
+    /// The two ranges may overlap. Addresses that are copied whole keep their provenance.
+    pub fn copy(&mut self, to: u64, from: u64, size: u64) -> Result<(), Access> {
         let bytes = self.bytes(from, size)?.to_vec();
-        self.write(to, &bytes)
+        let mut pointees = Vec::new();
+        if self.object(from).is_some_and(|object| !object.pointees.is_empty()) {
+            for offset in (from.wrapping_neg() % WORD..size.saturating_sub(WORD - 1)).step_by(WORD as usize) {
+                pointees.extend(self.pointee(from + offset, WORD).map(|pointee| (offset, pointee)));
+            }
+        }
+        self.write(to, &bytes)?;
+        for (offset, pointee) in pointees {
+            if let Some(word) = word_at(to + offset, WORD) {
+                self.objects[split(to).0].set_pointee(word, pointee);
+            }
+        }
+        Ok(())
     }
 
     /// The text at an address, without its zero, or its first `most` bytes.
-    pub fn string_within(&self, address: u64, most: u64) -> Result<&[u8], BadAccess> {
+    pub fn string_within(&self, address: u64, most: u64) -> Result<&[u8], Access> {
         let rest = self.rest(address);
         match rest.iter().take(most as usize).position(|&byte| byte == 0) {
             Some(length) => Ok(&rest[..length]),
@@ -152,7 +284,7 @@ impl Memory {
         }
     }
 
-    pub fn string(&self, address: u64) -> Result<&[u8], BadAccess> {
+    pub fn string(&self, address: u64) -> Result<&[u8], Access> {
         self.string_within(address, u64::MAX)
     }
 }

@@ -1,7 +1,8 @@
-//! The machine's state in the source's terms: activation records for an observer, and words for a bad access.
+//! The machine's state in the source's terms: activation records for an observer.
 
-use crate::machine::{Machine, held};
-use crate::memory::{BadAccess, Origin, split};
+use crate::machine::Machine;
+use crate::memory::{Life, Origin, split};
+use crate::value::{Value, held};
 use crate::{Bits, Site, Step};
 use limpide_ir::text::quoted;
 use limpide_ir::{Attributes, GlobalId, Slot, Type};
@@ -75,7 +76,7 @@ pub type ReturnPoint = Site;
 
 impl Machine<'_> {
     /// Reports the innermost frame, just entered or about to return `results`.
-    pub(crate) fn observe(&mut self, results: Option<&[Bits]>) -> Step {
+    pub(crate) fn observe(&mut self, results: Option<&[Value]>) -> Step {
         if self.environment.observer.is_none() || self.site(self.frame()).function.starts_with(SUPPORT) {
             return Ok(());
         }
@@ -89,7 +90,7 @@ impl Machine<'_> {
         let event = match results {
             None => Event::Call(record),
             Some(results) => {
-                Event::Return(record, types.iter().zip(results).map(|(&ty, &it)| self.show(ty, it)).collect())
+                Event::Return(record, types.iter().zip(results).map(|(&ty, &it)| self.show(ty, it.bits)).collect())
             }
         };
         let environment = &mut self.environment;
@@ -108,7 +109,7 @@ impl Machine<'_> {
         let (mut parameters, mut locals, mut static_link) = (Vec::<Cell>::new(), Vec::new(), None);
         for (var, data) in func.vars.iter_enumerated() {
             let Some(name) = data.name.map(|name| names.text(name)) else { continue };
-            let bits = self.values[frame.first_value + var.index()];
+            let bits = self.values[frame.first_value + var.index()].bits;
             match self.memory.object(bits as u64).map(|object| object.origin) {
                 Some(Origin::Stack { depth, .. }) if name == STATIC_LINK && depth < number => {
                     static_link = Some(link(depth))
@@ -131,6 +132,9 @@ impl Machine<'_> {
         .collect();
         for variable in described.iter().chain(&guessed) {
             let Some(base) = self.stack_objects.get(frame.first_object + variable.slot.index()) else { continue };
+            if self.memory.object(*base).is_some_and(|object| object.life == Life::OutOfScope) {
+                continue;
+            }
             let value = self.show_stored(base + variable.offset, variable.ty, variable.length);
             // A parameter that lives in memory is copied there only after the call has begun.
             match parameters.iter_mut().find(|cell| cell.name == variable.name) {
@@ -166,7 +170,8 @@ impl Machine<'_> {
     /// An integer is taken for a pointer if it lies in a live object.
     fn show_pointer(&self, address: u64) -> Option<String> {
         let offset = split(address).1;
-        let object = self.memory.object(address).filter(|it| it.live && offset as usize <= it.bytes.len())?;
+        let object =
+            self.memory.object(address).filter(|it| it.life == Life::Alive && offset as usize <= it.bytes.len())?;
         let (mut name, mut offset) = (self.object_name(object.origin), offset as u64);
         match object.origin {
             Origin::Global { module, id } if self.modules[module].globals[id].has(Attributes::STRING) => {
@@ -187,43 +192,12 @@ impl Machine<'_> {
     }
 
     /// The source's name for a live object.
-    fn object_name(&self, origin: Origin) -> Option<String> {
+    pub(crate) fn object_name(&self, origin: Origin) -> Option<String> {
         let (module, name) = match origin {
             Origin::Global { module, id } => (module, self.modules[module].globals[id].name),
             Origin::Stack { depth, slot } => (self.frames[depth].module, self.frames[depth].func.slots[slot?].name),
             _ => return None,
         };
         Some(self.modules[module].names.text(name?).into())
-    }
-
-    pub(crate) fn explain(&self, BadAccess { address, size, writes }: BadAccess) -> String {
-        let access =
-            format!("{} of {size} byte{}", if writes { "write" } else { "read" }, if size == 1 { "" } else { "s" });
-        let Some(object) = self.memory.object(address) else {
-            return format!("{access} at {address:#x}, which is in no object");
-        };
-        let name = || match (self.object_name(object.origin), object.origin) {
-            (Some(name), _) => format!("'{name}'"),
-            (_, Origin::Heap) => "a block from malloc".into(),
-            _ => "an unnamed object".into(),
-        };
-        match object.origin {
-            Origin::Null if address < 1 << 16 => format!("{access} through a null pointer"),
-            Origin::Null => format!("{access} at {address:#x}, which is in no object"),
-            Origin::Heap if !object.live => format!("{access} in a block that has been freed"),
-            _ if !object.live => format!("{access} in a local variable whose lifetime has ended"),
-            Origin::Global { module, id }
-                if !self.modules[module].globals[id].is_defined() && object.bytes.is_empty() =>
-            {
-                format!("{} is neither defined by the program nor part of the interpreter's C library", name())
-            }
-            _ if writes && !object.writable => format!("{access} to {}, which is read-only", name()),
-            _ => format!(
-                "out-of-bounds {access} at offset {} of {}, which has {}",
-                split(address).1,
-                name(),
-                object.bytes.len()
-            ),
-        }
     }
 }

@@ -44,6 +44,85 @@ fn each_fault_is_named() {
     }
 }
 
+/// Declarations for the cases below, whose `main` has the slots `a` and `b`, and in `d` the distance between them.
+const PRELUDE: &str = r#"
+    data hidden size 4 internal address_not_taken
+    data open size 4
+    function liar() no_return { return }
+    function same(ptr p) -> ptr { return p }
+    function pass_on(ptr p !restrict) -> ptr { return p }
+    function move(ptr to !restrict, ptr from) { x = load from; store to, x; return }
+    function sum(ptr p !restrict, ptr q !restrict) -> i32 { x = load p; y = load q; t = x + y; return t }
+    function indirect(ptr p !restrict) { slot s size 8; store &s, p; ptr q = load &s; store p, 1; store q, 2; return }
+    function nested(ptr p !restrict) { ptr q = pass_on(p); store p, 1; store q, 2; return }
+"#;
+
+fn run_main(body: &str) -> Result<i32, String> {
+    let start = "slot a size 16; slot b size 16; slot cell size 8; slot copy size 8; ptr d = 4294967296";
+    run(&format!("{PRELUDE} function main() -> i32 {{ {start}; {body}; return 0 }}"), None).1
+}
+
+#[test]
+fn each_breach_of_the_semantics_is_reported() {
+    let stray = "out-of-bounds write of 4 bytes at offset 4294967296 of 'a'";
+    let scopes = "scope 1 in 0; scope 2 in 1; scope 3 in 0; slot s size 4 scope 1";
+    for (body, message) in [
+        ("x = 2147483647; x = x + 1 !no_overflow", "signed overflow: 2147483647 + 1 does not fit in 32 bits"),
+        ("x = -2147483648; x = 0 - x !no_overflow", "signed overflow"),
+        ("i64 x = d * d !no_overflow", "does not fit in 64 bits"),
+        ("x = -2147483648; x = x % -1", "divided by -1"),
+        ("if d goto L; return 0; L: unreachable; M: nop", "unreachable"),
+        ("liar()", "'liar' returns"),
+        ("ptr n = ptrtoint.i64 &b; ptr p = &a + d !address; store p, 1", stray),
+        ("ptr p = &a + d; store p, 1", stray),
+        ("ptr p = &a + d !address; ptr q = same(p); ptr r = d ? q : &b; store r, 1", stray),
+        ("ptr p = &a + d !address; store &cell, p; memory.copy &copy, &cell, 8; ptr q = load &copy; store q, 1", stray),
+        ("ptr p = &a + d !address; ptr q = builtin member(p, 4); store q, 1", stray),
+        ("ptr n = ptrtoint.i64 &a; ptr n = n + d; ptr p = inttoptr.i64 n; store p, 1", "'b' through a number"),
+        ("ptr n = ptrtoint.i64 @open; ptr n = n - d; ptr p = inttoptr.i64 n; x = load p", "'hidden' through a number"),
+        ("memory.copy &a, &a[4], 8", "overlaps"),
+        ("move(&a, &a[2])", "restrict parameter 'to' of 'move'"),
+        (&format!("{scopes}; store &s, 1"), "'s', outside its lifetime"),
+        (&format!("{scopes}; builtin enter_scope.2(); builtin enter_scope.3(); x = load &s"), "outside its lifetime"),
+        (
+            "ptr m = builtin stack_save(); ptr p = builtin alloca.8(4); builtin stack_restore(m); store p, 1",
+            "has ended",
+        ),
+        ("feenableexcept(4); f64 x = 0.0; f64 x = 1.0 / x", "traps: division by zero"),
+    ] {
+        let outcome = run_main(body);
+        assert!(outcome.as_ref().is_err_and(|fault| fault.contains(message)), "{body}: {outcome:?}");
+    }
+}
+
+#[test]
+fn what_the_semantics_allow_runs() {
+    let nan = "feclearexcept(61); f64 n = f64.7ff8000000000000";
+    for (body, status) in [
+        ("x = 2147483647; x = x + 2; return x", 1),
+        ("ptr p = &a + d !address; ptr p = p - d !address; store p, 5; x = load &a; return x", 5),
+        ("ptr m = ptrtoint.i64 &b; ptr n = ptrtoint.i64 &a; ptr n = n + d; ptr p = inttoptr.i64 n; store p, 1", 0),
+        ("ptr e = &b - &a; ptr p = e + &a; store p, 5; x = load &b; return x", 5),
+        (
+            "store &cell, &a; x = load &cell; y = load &cell[4]; store &copy, x; store &copy[4], y; ptr p = load &copy; store p, 1",
+            0,
+        ),
+        ("store &cell, &a; store &cell, &b; ptr p = load &cell; store p, 1", 0),
+        ("memory.copy &a, &a, 8; memory.copy &a, &a[8], 8", 0),
+        ("move(&a, &a[4]); x = sum(&a, &a); indirect(&a); nested(&a)", 0),
+        (
+            "scope 1 in 0; scope 2 in 1; slot s size 4 scope 1; builtin enter_scope.2(); store &s, 5; builtin enter_scope.1(); x = load &s; return x",
+            5,
+        ),
+        ("ptr e = 1; ptr p = same(&a) unwind ptr e; x = e == 0; return x", 1),
+        ("ptr n = builtin object_size.2(&a); x = n ule 16; return x", 1),
+        (&format!("{nan}; x = n isless 1.0; x = n == n; f64 m = n + n; x = fetestexcept(61); return x"), 0),
+        (&format!("{nan}; x = n < 1.0; x = fetestexcept(61); return x"), 1),
+    ] {
+        assert_eq!(run_main(&format!("{body}; end: nop")), Ok(status), "{body}");
+    }
+}
+
 #[test]
 fn a_trace_shows_records_among_the_output() {
     let source = "function inner(ptr static_link, k) { twice = k + k; putchar(10); return twice }

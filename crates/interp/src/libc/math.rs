@@ -1,6 +1,11 @@
-//! `<math.h>`, for `double` and `float`, by the host's own functions.
+//! `<math.h>`, for `double` and `float`, by the host's own functions. Only the root and rounding to
+//! integers mind the floating-point environment.
 
-use super::Table;
+use super::{Args, Table};
+use crate::Step;
+use crate::machine::Machine;
+use crate::value::Value;
+use limpide_ir::{Type, UnaryOp};
 use rustc_apfloat::Float;
 use rustc_apfloat::ieee::Double;
 use std::ops::Rem;
@@ -21,10 +26,18 @@ macro_rules! functions {
 pub(super) const FUNCTIONS: Table = functions![
     "sin" sin(0), "cos" cos(0), "tan" tan(0), "asin" asin(0), "acos" acos(0), "atan" atan(0), "atan2" atan2(0, 1),
     "sinh" sinh(0), "cosh" cosh(0), "tanh" tanh(0), "exp" exp(0), "exp2" exp2(0), "expm1" exp_m1(0), "log" ln(0),
-    "log2" log2(0), "log10" log10(0), "log1p" ln_1p(0), "pow" powf(0, 1), "sqrt" sqrt(0), "cbrt" cbrt(0),
+    "log2" log2(0), "log10" log10(0), "log1p" ln_1p(0), "pow" powf(0, 1), "cbrt" cbrt(0),
     "hypot" hypot(0, 1), "fabs" abs(0), "floor" floor(0), "ceil" ceil(0), "trunc" trunc(0), "round" round(0),
-    "rint" round_ties_even(0), "fmod" rem(0, 1), "fmin" min(0, 1), "fmax" max(0, 1), "copysign" copysign(0, 1),
+    "fmod" rem(0, 1), "fmin" min(0, 1), "fmax" max(0, 1), "copysign" copysign(0, 1),
     "fma" mul_add(0, 1, 2);
+    ("sqrt", |m, a| square_root(m, Type::F64, a)),
+    ("sqrtf", |m, a| square_root(m, Type::F32, a)),
+    ("rint", |m, a| Ok(m.floats.round_to_integral(Type::F64, a.word(0).into())? as u64)),
+    ("rintf", |m, a| Ok(m.floats.round_to_integral(Type::F32, a.word(0).into())? as u64)),
+    ("nearbyint", |m, a| Ok(m.floats.nearby_integer(Type::F64, a.word(0).into()) as u64)),
+    ("nearbyintf", |m, a| Ok(m.floats.nearby_integer(Type::F32, a.word(0).into()) as u64)),
+    ("lrint", |m, a| Ok(m.floats.round_to_integer(Type::F64, Type::I64, a.word(0).into())? as u64)),
+    ("lrintf", |m, a| Ok(m.floats.round_to_integer(Type::F32, Type::I64, a.word(0).into())? as u64)),
     ("lround", |_, a| Ok(a.double(0).round() as i64 as u64)),
     ("ldexp", |_, a| Ok(Double::from_bits(a.word(0).into()).scalbn(a.int(1)).to_bits() as u64)),
     ("frexp", |m, a| {
@@ -38,3 +51,7 @@ pub(super) const FUNCTIONS: Table = functions![
         Ok(if a.double(0).is_infinite() { 0.0 } else { a.double(0).fract() }.copysign(a.double(0)).to_bits())
     })
 ];
+
+fn square_root(machine: &mut Machine, ty: Type, args: Args) -> Step<u64> {
+    Ok(machine.unary(UnaryOp::FSqrt, ty, Value::number(args.word(0).into()))?.bits as u64)
+}

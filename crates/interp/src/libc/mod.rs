@@ -2,6 +2,7 @@
 //!
 //! It behaves as glibc does in the "C" locale, and works on checked memory, so `strcpy` past a buffer is reported.
 
+mod fenv;
 mod format;
 mod math;
 mod scan;
@@ -18,7 +19,7 @@ use std::collections::VecDeque;
 pub(crate) type Function = fn(&mut Machine, Args) -> Step<u64>;
 type Table = &'static [(&'static str, Function)];
 
-const TABLES: [Table; 4] = [stdio::FUNCTIONS, stdlib::FUNCTIONS, string::FUNCTIONS, math::FUNCTIONS];
+const TABLES: [Table; 5] = [stdio::FUNCTIONS, stdlib::FUNCTIONS, string::FUNCTIONS, math::FUNCTIONS, fenv::FUNCTIONS];
 const EOF: u64 = u64::MAX;
 
 #[derive(Default)]
@@ -41,7 +42,7 @@ pub(crate) struct Args<'a>(pub &'a [Argument]);
 
 impl<'a> Args<'a> {
     fn word(self, index: usize) -> u64 {
-        self.0.get(index).map_or(0, |arg| arg.bits as u64)
+        self.0.get(index).map_or(0, |arg| arg.value.bits as u64)
     }
 
     fn int(self, index: usize) -> i32 {
@@ -60,6 +61,10 @@ impl<'a> Args<'a> {
 pub(crate) fn function(name: &str) -> Option<Function> {
     let name = name.trim_start_matches("__isoc99_").trim_start_matches("__isoc23_");
     TABLES.into_iter().flatten().find(|entry| entry.0 == name).map(|entry| entry.1)
+}
+
+pub(crate) fn touches_float_environment(name: &str) -> bool {
+    fenv::FUNCTIONS.iter().any(|entry| entry.0 == name)
 }
 
 /// The value of one of the library's variables.

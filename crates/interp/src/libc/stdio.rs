@@ -113,7 +113,7 @@ impl Machine<'_> {
     }
 
     fn va_list(&self, list: u64) -> Step<Varargs> {
-        let cursor = self.memory.load(self.va_list_cursor(list), 8)? as u64;
+        let cursor = self.memory.load(list.wrapping_add_signed(self.va_list_cursor()), 8)? as u64;
         Ok(Varargs { area: self.memory.rest(cursor - cursor % 16).to_vec(), offset: cursor as usize % 16 })
     }
 

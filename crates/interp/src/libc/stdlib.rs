@@ -2,9 +2,9 @@
 
 use super::{Args, Table, format, scan};
 use crate::machine::Machine;
-use crate::memory::{Origin, split};
+use crate::memory::{Life, Origin, split};
 use crate::{Step, Stop, fault};
-use limpide_ir::InstId;
+use limpide_ir::{InstId, Scope};
 use std::cmp::Ordering;
 
 const ABORTED: i32 = 128 + 6;
@@ -66,9 +66,10 @@ fn decimal(machine: &mut Machine, args: Args) -> Step<u64> {
     Ok(scan::integer(machine.memory.string(args.word(0))?, 10).map_or(0, |it| it.0 as u64))
 }
 
-/// The buffer names the frame; the call's place is kept beside it.
+/// The buffer names the frame; the call's place and scope are kept beside it.
 fn set_jump(machine: &mut Machine, args: Args) -> Step<u64> {
-    let words = [machine.frames.len() as u64, machine.frame().serial, machine.frame().at.raw().into()];
+    let frame = machine.frame();
+    let words = [machine.frames.len() as u64, frame.serial, frame.at.raw().into(), frame.scope.raw().into()];
     machine.memory.write(args.word(0), words.map(u64::to_le_bytes).as_flattened())?;
     Ok(0)
 }
@@ -81,7 +82,7 @@ impl Machine<'_> {
 
     fn free(&mut self, address: u64) -> Step {
         match self.memory.object(address).filter(|object| object.origin == Origin::Heap && split(address).1 == 0) {
-            Some(object) if object.live => self.memory.release(address),
+            Some(object) if object.life == Life::Alive => self.memory.release(address),
             Some(_) => return fault("a block is freed twice"),
             None if address == 0 => {}
             None => return fault("what is freed did not come from malloc"),
@@ -196,8 +197,10 @@ impl Machine<'_> {
     fn long_jump(&mut self, buffer: u64) -> Step {
         let word = |index: u64| self.memory.load(buffer.wrapping_add(8 * index), 8);
         let (depth, serial, at) = (word(0)? as usize, word(1)? as u64, InstId::from_raw(word(2)? as u32));
+        let scope = Scope::from_raw(word(3)? as u32);
         let frame = self.frames.get(depth.wrapping_sub(1)).filter(|frame| frame.serial == serial);
-        if !frame.is_some_and(|frame| frame.func.all_insts().any(|id| id == at && !frame.func[id].is_terminator())) {
+        let func = frame.map(|frame| frame.func).filter(|func| scope.index() < func.scopes.count());
+        if !func.is_some_and(|func| func.all_insts().any(|id| id == at && !func[id].is_terminator())) {
             return fault("longjmp to a function that is not running");
         }
         if self.callbacks.last().is_some_and(|&waiting| depth <= waiting) {
@@ -205,6 +208,6 @@ impl Machine<'_> {
         }
         (depth..self.frames.len()).for_each(|_| self.pop_frame());
         self.continue_at(Some(at));
-        Ok(())
+        self.enter_scope(scope)
     }
 }
