@@ -35,6 +35,8 @@ fn each_fault_is_named() {
         (r#"slot a size 2; strcpy(&a, "abc")"#, "out-of-bounds write of 4 bytes"),
         (r#"store.i8 "abc", 0"#, "read-only"),
         (r#"printf("%d")"#, "more arguments"),
+        (r#"slot a size 8; __strcpy_chk(&a, "abcd", 4L)"#, "5 bytes go where there is room for 4"),
+        (r#"slot a size 8; __sprintf_chk(&a, 1, 4L, "%d", 1234)"#, "5 bytes go where there is room for 4"),
         ("x = 0; x = 1 / x", "division by zero"),
         ("fork()", "'fork' is neither defined"),
     ] {

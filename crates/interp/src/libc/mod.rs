@@ -4,6 +4,7 @@
 
 mod fenv;
 mod format;
+mod fortified;
 mod math;
 mod scan;
 mod stdio;
@@ -19,7 +20,8 @@ use std::collections::VecDeque;
 pub(crate) type Function = fn(&mut Machine, Args) -> Step<u64>;
 type Table = &'static [(&'static str, Function)];
 
-const TABLES: [Table; 5] = [stdio::FUNCTIONS, stdlib::FUNCTIONS, string::FUNCTIONS, math::FUNCTIONS, fenv::FUNCTIONS];
+const TABLES: [Table; 6] =
+    [stdio::FUNCTIONS, stdlib::FUNCTIONS, string::FUNCTIONS, math::FUNCTIONS, fenv::FUNCTIONS, fortified::FUNCTIONS];
 const EOF: u64 = u64::MAX;
 
 #[derive(Default)]
