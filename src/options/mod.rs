@@ -14,7 +14,7 @@ pub use source::{Language, Origin, Source};
 use crate::failure::{Failure, Result};
 use crate::files;
 use crate::toolchain::{LinkOptions, Toolchain};
-use limpide_c::preprocess::{MacroOption, PrintOptions};
+use limpide_c::preprocess::PrintOptions;
 use limpide_ir::{Linking, Settings, Target};
 use limpide_opt::{Level, Pass};
 use limpide_source::{Format, WarningOptions};
@@ -188,15 +188,7 @@ impl Options {
 
     /// Adds what the environment says, and what follows from the flags together.
     fn complete(&mut self) -> Result {
-        let macros = self.macros_of_flags();
         let preprocessor = &mut self.c.preprocessor;
-        preprocessor.optimize = self.settings.level != Level::O0;
-        preprocessor.optimize_size = self.settings.level == Level::Os;
-        preprocessor.fast_math = self.settings.float.fast && !self.settings.float.errno;
-        if !preprocessor.only_standard_macros {
-            preprocessor.macros.splice(..0, macros.into_iter().map(MacroOption::Define));
-        }
-        self.c.vector_registers = limpide_c::VectorRegisters::of(self.settings.features);
         preprocessor.epoch = env::var("SOURCE_DATE_EPOCH").ok().map(|text| values::epoch(&text)).transpose()?;
 
         let paths = &mut preprocessor.paths;
@@ -234,14 +226,6 @@ impl Options {
             self.native.directory = working_directory().to_string_lossy().into_owned();
         }
         Ok(())
-    }
-
-    /// The macros by which a source learns of flags that are not the preprocessor's own.
-    fn macros_of_flags(&self) -> Vec<String> {
-        let known = Settings { level: self.settings.level, ..Settings::default() }.macros(self.target());
-        let mut macros = self.settings.macros(self.target());
-        macros.retain(|(name, _)| !known.iter().any(|row| row.0 == *name));
-        macros.iter().map(|(name, value)| format!("{name}={value}")).collect()
     }
 
     pub fn target(&self) -> Target {

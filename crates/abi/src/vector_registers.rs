@@ -19,14 +19,4 @@ impl VectorRegisters {
             _ => VectorRegisters::Sse,
         }
     }
-
-    /// The registers after the options of a `target` attribute or pragma, such as `"avx2,bmi"`.
-    pub fn with_options(self, options: &str) -> VectorRegisters {
-        let mut settings = limpide_ir::Settings::default();
-        let start = ["sse2", "avx", "avx512f"][self as usize];
-        for option in [start].into_iter().chain(options.split([',', '"', '(', ')', ' '])) {
-            _ = settings.apply_target(option, limpide_ir::Target::X86_64);
-        }
-        VectorRegisters::of(settings.features)
-    }
 }

@@ -100,7 +100,9 @@ typedef unsigned long long __v4du __attribute__((__vector_size__(32)));
 #define _mm_permutevar_pd(a, b) __limpide_vex2(d, "vpermilpd", a, (__m128d)(b))
 #define _mm256_permutevar_pd(a, b) __limpide_each2(d, _mm_permutevar_pd, a, (__m256d)(b))
 #define _mm256_zeroupper() ((void)0)
-#define _mm256_zeroall() ((void)0)
+/* Programs wipe secrets with this one. */
+#define _mm256_zeroall() __extension__({ __asm__ __volatile__("vzeroall" ::: "xmm0", "xmm1", "xmm2", "xmm3", "xmm4", \
+    "xmm5", "xmm6", "xmm7", "xmm8", "xmm9", "xmm10", "xmm11", "xmm12", "xmm13", "xmm14", "xmm15"); })
 
 /* Comparisons and tests. */
 #define _CMP_EQ_OQ 0

@@ -41,7 +41,10 @@ __limpide_inline __m128d _mm_add_sd(__m128d __a, __m128d __b) { return __a[0] +=
 __limpide_inline __m128d _mm_sub_sd(__m128d __a, __m128d __b) { return __a[0] -= __b[0], __a; }
 __limpide_inline __m128d _mm_mul_sd(__m128d __a, __m128d __b) { return __a[0] *= __b[0], __a; }
 __limpide_inline __m128d _mm_div_sd(__m128d __a, __m128d __b) { return __a[0] /= __b[0], __a; }
-#define __limpide_sd(whole, a, b) __extension__({ __m128d __first = (a); _mm_move_sd(__first, whole(__first, b)); })
+/* The other lanes must raise no exception, so the operation sees only copies of the lowest. */
+__limpide_inline __m128d __limpide_lowest_sd(__m128d __a) { return __builtin_shufflevector(__a, __a, 0, 0); }
+#define __limpide_sd(whole, a, b) __extension__({ __m128d __both[2] = {a, b}; \
+    _mm_move_sd(__both[0], whole(__limpide_lowest_sd(__both[0]), __limpide_lowest_sd(__both[1]))); })
 #define _mm_min_sd(a, b) __limpide_sd(_mm_min_pd, a, b)
 #define _mm_max_sd(a, b) __limpide_sd(_mm_max_pd, a, b)
 #define _mm_cmpeq_sd(a, b) __limpide_sd(_mm_cmpeq_pd, a, b)
@@ -57,19 +60,20 @@ __limpide_inline __m128d _mm_div_sd(__m128d __a, __m128d __b) { return __a[0] /=
 #define _mm_cmpord_sd(a, b) __limpide_sd(_mm_cmpord_pd, a, b)
 #define _mm_cmpunord_sd(a, b) __limpide_sd(_mm_cmpunord_pd, a, b)
 
-/* As in GCC 12, which reads the flags as they are, a NaN is equal to anything and less than it. */
-__limpide_inline int _mm_comieq_sd(__m128d __a, __m128d __b) { return !__builtin_islessgreater(__a[0], __b[0]); }
-__limpide_inline int _mm_comineq_sd(__m128d __a, __m128d __b) { return __builtin_islessgreater(__a[0], __b[0]); }
+/* As in GCC 12, which reads the flags as they are, a NaN is equal to anything and less than it. Those without a `u`
+   raise "invalid" for it. */
+__limpide_inline int _mm_comieq_sd(__m128d __a, __m128d __b) { return !(__a[0] < __b[0] || __a[0] > __b[0]); }
+__limpide_inline int _mm_comineq_sd(__m128d __a, __m128d __b) { return __a[0] < __b[0] || __a[0] > __b[0]; }
 __limpide_inline int _mm_comilt_sd(__m128d __a, __m128d __b) { return !(__a[0] >= __b[0]); }
 __limpide_inline int _mm_comile_sd(__m128d __a, __m128d __b) { return !(__a[0] > __b[0]); }
 __limpide_inline int _mm_comigt_sd(__m128d __a, __m128d __b) { return __a[0] > __b[0]; }
 __limpide_inline int _mm_comige_sd(__m128d __a, __m128d __b) { return __a[0] >= __b[0]; }
-#define _mm_ucomieq_sd _mm_comieq_sd
-#define _mm_ucomineq_sd _mm_comineq_sd
-#define _mm_ucomilt_sd _mm_comilt_sd
-#define _mm_ucomile_sd _mm_comile_sd
-#define _mm_ucomigt_sd _mm_comigt_sd
-#define _mm_ucomige_sd _mm_comige_sd
+__limpide_inline int _mm_ucomieq_sd(__m128d __a, __m128d __b) { return !__builtin_islessgreater(__a[0], __b[0]); }
+__limpide_inline int _mm_ucomineq_sd(__m128d __a, __m128d __b) { return __builtin_islessgreater(__a[0], __b[0]); }
+__limpide_inline int _mm_ucomilt_sd(__m128d __a, __m128d __b) { return !__builtin_isgreaterequal(__a[0], __b[0]); }
+__limpide_inline int _mm_ucomile_sd(__m128d __a, __m128d __b) { return !__builtin_isgreater(__a[0], __b[0]); }
+__limpide_inline int _mm_ucomigt_sd(__m128d __a, __m128d __b) { return __builtin_isgreater(__a[0], __b[0]); }
+__limpide_inline int _mm_ucomige_sd(__m128d __a, __m128d __b) { return __builtin_isgreaterequal(__a[0], __b[0]); }
 
 __limpide_inline __m128d _mm_set_pd(double __b, double __a) { return (__m128d){__a, __b}; }
 __limpide_inline __m128d _mm_setr_pd(double __a, double __b) { return (__m128d){__a, __b}; }
@@ -83,10 +87,10 @@ __limpide_inline __m128d _mm_setr_pd(double __a, double __b) { return (__m128d){
 #define _mm_unpackhi_pd(a, b) __builtin_shufflevector((__m128d)(a), (__m128d)(b), 1, 3)
 
 __limpide_inline __m128d _mm_loadu_pd(const double *__p) { return *(const __m128d_u *)__p; }
-__limpide_inline __m128d _mm_load_sd(const double *__p) { return _mm_set_sd(*__p); }
-__limpide_inline __m128d _mm_load1_pd(const double *__p) { return _mm_set1_pd(*__p); }
+__limpide_inline __m128d _mm_load_sd(const double *__p) { return _mm_set_sd(*(const __limpide_loose_double *)__p); }
+__limpide_inline __m128d _mm_load1_pd(const double *__p) { return _mm_set1_pd(*(const __limpide_loose_double *)__p); }
 __limpide_inline void _mm_storeu_pd(double *__p, __m128d __a) { *(__m128d_u *)__p = __a; }
-__limpide_inline void _mm_store_sd(double *__p, __m128d __a) { *__p = __a[0]; }
+__limpide_inline void _mm_store_sd(double *__p, __m128d __a) { *(__limpide_loose_double *)__p = __a[0]; }
 #define _mm_loadr_pd(p) __builtin_shufflevector(_mm_loadu_pd(p), (__m128d){0}, 1, 0)
 #define _mm_storer_pd(p, a) _mm_storeu_pd(p, __builtin_shufflevector((__m128d)(a), (__m128d){0}, 1, 0))
 #define _mm_store1_pd(p, a) _mm_storeu_pd(p, _mm_set1_pd((a)[0]))
@@ -95,11 +99,11 @@ __limpide_inline void _mm_store_sd(double *__p, __m128d __a) { *__p = __a[0]; }
 #define _mm_store_pd _mm_storeu_pd
 #define _mm_store_pd1 _mm_store1_pd
 #define _mm_stream_pd _mm_storeu_pd
-#define _mm_loadl_pd(a, p) __limpide_pd("insert.f64.0", a, *(const double *)(p))
-#define _mm_loadh_pd(a, p) __limpide_pd("insert.f64.1", a, *(const double *)(p))
+#define _mm_loadl_pd(a, p) __limpide_pd("insert.f64.0", a, *(const __limpide_loose_double *)(p))
+#define _mm_loadh_pd(a, p) __limpide_pd("insert.f64.1", a, *(const __limpide_loose_double *)(p))
 #define _mm_storel_pd _mm_store_sd
-__limpide_inline void _mm_storeh_pd(double *__p, __m128d __a) { *__p = __a[1]; }
-#define _mm_sqrt_sd(a, b) _mm_move_sd(a, _mm_sqrt_pd(b))
+__limpide_inline void _mm_storeh_pd(double *__p, __m128d __a) { *(__limpide_loose_double *)__p = __a[1]; }
+#define _mm_sqrt_sd(a, b) _mm_move_sd(a, _mm_sqrt_pd(__limpide_lowest_sd(b)))
 #define _MM_SHUFFLE2(b, a) ((b) << 1 | (a))
 #define _mm_shuffle_pd(a, b, n) __builtin_shufflevector((__m128d)(a), (__m128d)(b), (n) & 1, 2 + ((n) >> 1 & 1))
 
@@ -238,17 +242,14 @@ __limpide_inline __m128i _mm_setr_epi8(char __a, char __b, char __c, char __d, c
 
 __limpide_inline __m128i _mm_loadu_si128(const __m128i_u *__p) { return *__p; }
 __limpide_inline void _mm_storeu_si128(__m128i_u *__p, __m128i __a) { *__p = __a; }
-typedef short __limpide_loose16 __attribute__((__may_alias__, __aligned__(1)));
-typedef int __limpide_loose32 __attribute__((__may_alias__, __aligned__(1)));
-typedef long long __limpide_loose64 __attribute__((__may_alias__, __aligned__(1)));
 #define _mm_loadu_si16(p) _mm_cvtsi32_si128(*(const __limpide_loose16 *)(p) & 0xffff)
 #define _mm_storeu_si16(p, a) ((void)(*(__limpide_loose16 *)(p) = __builtin_vector_op("extract.i16.0", a)))
 #define _mm_loadu_si32(p) _mm_cvtsi32_si128(*(const __limpide_loose32 *)(p))
 #define _mm_storeu_si32(p, a) ((void)(*(__limpide_loose32 *)(p) = __builtin_vector_op("extract.i32.0", a)))
 #define _mm_loadu_si64(p) _mm_cvtsi64_si128(*(const __limpide_loose64 *)(p))
 #define _mm_storeu_si64(p, a) ((void)(*(__limpide_loose64 *)(p) = __builtin_vector_op("extract.i64.0", a)))
-__limpide_inline void _mm_stream_si32(int *__p, int __a) { *__p = __a; }
-__limpide_inline void _mm_stream_si64(long long *__p, long long __a) { *__p = __a; }
+__limpide_inline void _mm_stream_si32(int *__p, int __a) { *(__limpide_loose32 *)__p = __a; }
+__limpide_inline void _mm_stream_si64(long long *__p, long long __a) { *(__limpide_loose64 *)__p = __a; }
 __limpide_inline void _mm_maskmoveu_si128(__m128i __a, __m128i __mask, char *__p) {
     int __i;
     for (__i = 0; __i < 16; __i++)
@@ -272,8 +273,8 @@ __limpide_inline void _mm_maskmoveu_si128(__m128i __a, __m128i __mask, char *__p
 #define _mm_cvtpd_pi32(a) _mm_movepi64_pi64(_mm_cvtpd_epi32(a))
 #define _mm_cvttpd_pi32(a) _mm_movepi64_pi64(_mm_cvttpd_epi32(a))
 #define _mm_cvtpi32_pd(a) _mm_cvtepi32_pd(__limpide_whole(a))
-#define _mm_cvtsd_si32(a) _mm_cvtsi128_si32(_mm_cvtpd_epi32(a))
-#define _mm_cvttsd_si32(a) _mm_cvtsi128_si32(_mm_cvttpd_epi32(a))
+#define _mm_cvtsd_si32(a) _mm_cvtsi128_si32(_mm_cvtpd_epi32(__limpide_lowest_sd(a)))
+#define _mm_cvttsd_si32(a) _mm_cvtsi128_si32(_mm_cvttpd_epi32(__limpide_lowest_sd(a)))
 #define _mm_cvtsi32_sd(a, b) __limpide_pd("insert.f64.0", a, (int)(b))
 #define _mm_cvtsi64_sd(a, b) __limpide_pd("insert.f64.0", a, (long long)(b))
 #define _mm_cvtss_sd(a, b) __limpide_pd("insert.f64.0", a, (b)[0])

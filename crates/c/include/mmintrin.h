@@ -19,6 +19,13 @@ typedef unsigned __v4su __attribute__((__vector_size__(16)));
 typedef long long __v2di __attribute__((__vector_size__(16)));
 typedef unsigned long long __v2du __attribute__((__vector_size__(16)));
 
+/* An intrinsic may touch memory of any type and alignment, whatever its pointer says. */
+typedef short __limpide_loose16 __attribute__((__may_alias__, __aligned__(1)));
+typedef int __limpide_loose32 __attribute__((__may_alias__, __aligned__(1)));
+typedef long long __limpide_loose64 __attribute__((__may_alias__, __aligned__(1)));
+typedef float __limpide_loose_float __attribute__((__may_alias__, __aligned__(1)));
+typedef double __limpide_loose_double __attribute__((__may_alias__, __aligned__(1)));
+
 /* Most intrinsics are macros for one operation of the IR, which cost nothing until they are used. */
 #define __limpide_inline static __inline__ __attribute__((__always_inline__))
 #define __limpide_pi(name, ...) __limpide_low(__limpide_with_halves(name, __limpide_pair(__VA_ARGS__)))

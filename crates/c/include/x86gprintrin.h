@@ -8,6 +8,8 @@
 
 #define __limpide_u32 unsigned
 #define __limpide_u64 unsigned long long
+/* An intrinsic may store its result in memory of any type, whatever its pointer says. */
+#define __limpide_out(type, out) (*(type (__attribute__((__may_alias__)) *))(out))
 /* Gives `result`, in which the operands are `__r[0]` and `__r[1]`. */
 #define __limpide_word(bits, result, ...) __extension__({ __limpide_u##bits __r[2] = {__VA_ARGS__}; result; })
 #define __limpide_word_asm(bits, text, ...) __limpide_word(bits, \
@@ -15,7 +17,7 @@
 #define __limpide_carry(bits, overflows, carry, a, b, out) __extension__({ \
     __limpide_u##bits __r[3] = {a, b, (unsigned char)(carry) != 0}; \
     int __first = overflows(__r[0], __r[1], &__r[0]), __second = overflows(__r[0], __r[2], &__r[0]); \
-    *(out) = __r[0]; \
+    __limpide_out(__limpide_u##bits, out) = __r[0]; \
     (unsigned char)(__first | __second); })
 
 #define _andn_u32(...) __limpide_word(32, ~__r[0] & __r[1], __VA_ARGS__)
@@ -64,7 +66,7 @@
 
 #define _mulx_u64(a, b, high) __extension__({ \
     unsigned __int128 __r = (unsigned __int128)(__limpide_u64)(a) * (__limpide_u64)(b); \
-    *(high) = (__limpide_u64)(__r >> 64); \
+    __limpide_out(__limpide_u64, high) = (__limpide_u64)(__r >> 64); \
     (__limpide_u64)__r; })
 #define _bit_scan_forward(a) __builtin_ctz(a)
 #define _bit_scan_reverse(a) (31 - __builtin_clz(a))
@@ -82,14 +84,15 @@
 #define _rdtsc __rdtsc
 #define _xgetbv(index) __limpide_read("xgetbv", (unsigned)(index))
 #define __rdtscp(out) __extension__({ unsigned __low, __high; \
-    __asm__ __volatile__("rdtscp" : "=a"(__low), "=d"(__high), "=c"(*(out))); (__limpide_u64)__high << 32 | __low; })
-#define __limpide_random(name, out) \
-    __extension__({ int __flag; __asm__ __volatile__(name " %0" : "=r"(*(out)), "=@ccc"(__flag)); __flag; })
-#define _rdrand16_step(out) __limpide_random("rdrand", out)
-#define _rdrand32_step(out) __limpide_random("rdrand", out)
-#define _rdrand64_step(out) __limpide_random("rdrand", out)
-#define _rdseed16_step(out) __limpide_random("rdseed", out)
-#define _rdseed32_step(out) __limpide_random("rdseed", out)
-#define _rdseed64_step(out) __limpide_random("rdseed", out)
+    __asm__ __volatile__("rdtscp" : "=a"(__low), "=d"(__high), "=c"(__limpide_out(unsigned, out))); \
+    (__limpide_u64)__high << 32 | __low; })
+#define __limpide_random(name, type, out) __extension__({ int __flag; \
+    __asm__ __volatile__(name " %0" : "=r"(__limpide_out(type, out)), "=@ccc"(__flag)); __flag; })
+#define _rdrand16_step(out) __limpide_random("rdrand", unsigned short, out)
+#define _rdrand32_step(out) __limpide_random("rdrand", unsigned, out)
+#define _rdrand64_step(out) __limpide_random("rdrand", __limpide_u64, out)
+#define _rdseed16_step(out) __limpide_random("rdseed", unsigned short, out)
+#define _rdseed32_step(out) __limpide_random("rdseed", unsigned, out)
+#define _rdseed64_step(out) __limpide_random("rdseed", __limpide_u64, out)
 
 #endif

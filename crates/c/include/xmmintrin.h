@@ -42,7 +42,10 @@ __limpide_inline __m128 _mm_add_ss(__m128 __a, __m128 __b) { return __a[0] += __
 __limpide_inline __m128 _mm_sub_ss(__m128 __a, __m128 __b) { return __a[0] -= __b[0], __a; }
 __limpide_inline __m128 _mm_mul_ss(__m128 __a, __m128 __b) { return __a[0] *= __b[0], __a; }
 __limpide_inline __m128 _mm_div_ss(__m128 __a, __m128 __b) { return __a[0] /= __b[0], __a; }
-#define __limpide_ss(whole, a, b) __extension__({ __m128 __first = (a); _mm_move_ss(__first, whole(__first, b)); })
+/* The other lanes must raise no exception, so the operation sees only copies of the lowest. */
+__limpide_inline __m128 __limpide_lowest_ss(__m128 __a) { return __builtin_shufflevector(__a, __a, 0, 0, 0, 0); }
+#define __limpide_ss(whole, a, b) __extension__({ __m128 __both[2] = {a, b}; \
+    _mm_move_ss(__both[0], whole(__limpide_lowest_ss(__both[0]), __limpide_lowest_ss(__both[1]))); })
 #define _mm_min_ss(a, b) __limpide_ss(_mm_min_ps, a, b)
 #define _mm_max_ss(a, b) __limpide_ss(_mm_max_ps, a, b)
 #define _mm_cmpeq_ss(a, b) __limpide_ss(_mm_cmpeq_ps, a, b)
@@ -58,19 +61,20 @@ __limpide_inline __m128 _mm_div_ss(__m128 __a, __m128 __b) { return __a[0] /= __
 #define _mm_cmpord_ss(a, b) __limpide_ss(_mm_cmpord_ps, a, b)
 #define _mm_cmpunord_ss(a, b) __limpide_ss(_mm_cmpunord_ps, a, b)
 
-/* As in GCC 12, which reads the flags as they are, a NaN is equal to anything and less than it. */
-__limpide_inline int _mm_comieq_ss(__m128 __a, __m128 __b) { return !__builtin_islessgreater(__a[0], __b[0]); }
-__limpide_inline int _mm_comineq_ss(__m128 __a, __m128 __b) { return __builtin_islessgreater(__a[0], __b[0]); }
+/* As in GCC 12, which reads the flags as they are, a NaN is equal to anything and less than it. Those without a `u`
+   raise "invalid" for it. */
+__limpide_inline int _mm_comieq_ss(__m128 __a, __m128 __b) { return !(__a[0] < __b[0] || __a[0] > __b[0]); }
+__limpide_inline int _mm_comineq_ss(__m128 __a, __m128 __b) { return __a[0] < __b[0] || __a[0] > __b[0]; }
 __limpide_inline int _mm_comilt_ss(__m128 __a, __m128 __b) { return !(__a[0] >= __b[0]); }
 __limpide_inline int _mm_comile_ss(__m128 __a, __m128 __b) { return !(__a[0] > __b[0]); }
 __limpide_inline int _mm_comigt_ss(__m128 __a, __m128 __b) { return __a[0] > __b[0]; }
 __limpide_inline int _mm_comige_ss(__m128 __a, __m128 __b) { return __a[0] >= __b[0]; }
-#define _mm_ucomieq_ss _mm_comieq_ss
-#define _mm_ucomineq_ss _mm_comineq_ss
-#define _mm_ucomilt_ss _mm_comilt_ss
-#define _mm_ucomile_ss _mm_comile_ss
-#define _mm_ucomigt_ss _mm_comigt_ss
-#define _mm_ucomige_ss _mm_comige_ss
+__limpide_inline int _mm_ucomieq_ss(__m128 __a, __m128 __b) { return !__builtin_islessgreater(__a[0], __b[0]); }
+__limpide_inline int _mm_ucomineq_ss(__m128 __a, __m128 __b) { return __builtin_islessgreater(__a[0], __b[0]); }
+__limpide_inline int _mm_ucomilt_ss(__m128 __a, __m128 __b) { return !__builtin_isgreaterequal(__a[0], __b[0]); }
+__limpide_inline int _mm_ucomile_ss(__m128 __a, __m128 __b) { return !__builtin_isgreater(__a[0], __b[0]); }
+__limpide_inline int _mm_ucomigt_ss(__m128 __a, __m128 __b) { return __builtin_isgreater(__a[0], __b[0]); }
+__limpide_inline int _mm_ucomige_ss(__m128 __a, __m128 __b) { return __builtin_isgreaterequal(__a[0], __b[0]); }
 
 __limpide_inline __m128 _mm_set_ps(float __d, float __c, float __b, float __a) { return (__m128){__a, __b, __c, __d}; }
 __limpide_inline __m128 _mm_setr_ps(float __a, float __b, float __c, float __d) {
@@ -86,10 +90,10 @@ __limpide_inline __m128 _mm_setr_ps(float __a, float __b, float __c, float __d) 
 #define _mm_unpackhi_ps(a, b) __builtin_shufflevector((__m128)(a), (__m128)(b), 2, 6, 3, 7)
 
 __limpide_inline __m128 _mm_loadu_ps(const float *__p) { return *(const __m128_u *)__p; }
-__limpide_inline __m128 _mm_load_ss(const float *__p) { return _mm_set_ss(*__p); }
-__limpide_inline __m128 _mm_load1_ps(const float *__p) { return _mm_set1_ps(*__p); }
+__limpide_inline __m128 _mm_load_ss(const float *__p) { return _mm_set_ss(*(const __limpide_loose_float *)__p); }
+__limpide_inline __m128 _mm_load1_ps(const float *__p) { return _mm_set1_ps(*(const __limpide_loose_float *)__p); }
 __limpide_inline void _mm_storeu_ps(float *__p, __m128 __a) { *(__m128_u *)__p = __a; }
-__limpide_inline void _mm_store_ss(float *__p, __m128 __a) { *__p = __a[0]; }
+__limpide_inline void _mm_store_ss(float *__p, __m128 __a) { *(__limpide_loose_float *)__p = __a[0]; }
 #define _mm_loadr_ps(p) __builtin_shufflevector(_mm_loadu_ps(p), (__m128){0}, 3, 2, 1, 0)
 #define _mm_storer_ps(p, a) _mm_storeu_ps(p, __builtin_shufflevector((__m128)(a), (__m128){0}, 3, 2, 1, 0))
 #define _mm_store1_ps(p, a) _mm_storeu_ps(p, _mm_set1_ps((a)[0]))
@@ -107,7 +111,7 @@ __limpide_inline __m128 _mm_loadh_pi(__m128 __a, const __m64 *__p) {
 }
 __limpide_inline void _mm_storel_pi(__m64 *__p, __m128 __a) { *(__m64_u *)__p = (__m64)((__v2di)__a)[0]; }
 __limpide_inline void _mm_storeh_pi(__m64 *__p, __m128 __a) { *(__m64_u *)__p = (__m64)((__v2di)__a)[1]; }
-__limpide_inline void _mm_stream_pi(__m64 *__p, __m64 __a) { *__p = __a; }
+__limpide_inline void _mm_stream_pi(__m64 *__p, __m64 __a) { *(__m64_u *)__p = __a; }
 
 #define _MM_SHUFFLE(d, c, b, a) ((d) << 6 | (c) << 4 | (b) << 2 | (a))
 #define __limpide_fields(n, low, high) \
@@ -136,10 +140,12 @@ __limpide_inline __m128 _mm_rsqrt_ps(__m128 __a) {
 }
 __limpide_inline __m128 _mm_rcp_ss(__m128 __a) { return _mm_move_ss(__a, _mm_rcp_ps(__a)); }
 __limpide_inline __m128 _mm_rsqrt_ss(__m128 __a) { return _mm_move_ss(__a, _mm_rsqrt_ps(__a)); }
-__limpide_inline __m128 _mm_sqrt_ss(__m128 __a) { return _mm_move_ss(__a, _mm_sqrt_ps(__a)); }
+__limpide_inline __m128 _mm_sqrt_ss(__m128 __a) { return _mm_move_ss(__a, _mm_sqrt_ps(__limpide_lowest_ss(__a))); }
 
-#define _mm_cvtss_si32(a) __builtin_vector_op("extract.i32.0", __builtin_vector_op("round_to_int.f32", a))
-#define _mm_cvttss_si32(a) __builtin_vector_op("extract.i32.0", __builtin_vector_op("to_int.f32", a))
+#define _mm_cvtss_si32(a) \
+    __builtin_vector_op("extract.i32.0", __builtin_vector_op("round_to_int.f32", __limpide_lowest_ss(a)))
+#define _mm_cvttss_si32(a) \
+    __builtin_vector_op("extract.i32.0", __builtin_vector_op("to_int.f32", __limpide_lowest_ss(a)))
 #define _mm_cvtsi32_ss(a, b) __limpide_ps("insert.f32.0", a, (int)(b))
 #define _mm_cvtsi64_ss(a, b) __limpide_ps("insert.f32.0", a, (long long)(b))
 __limpide_inline long long _mm_cvtss_si64(__m128 __a) {
@@ -160,8 +166,9 @@ __limpide_inline long long _mm_cvttss_si64(__m128 __a) {
 #define _mm_cvtsi64x_ss _mm_cvtsi64_ss
 
 /* With MMX operands. */
-#define _mm_cvtps_pi32(a) __limpide_low(__builtin_vector_op("round_to_int.f32", a))
-#define _mm_cvttps_pi32(a) __limpide_low(__builtin_vector_op("to_int.f32", a))
+__limpide_inline __m128 __limpide_lower_half(__m128 __a) { return _mm_movelh_ps(__a, __a); }
+#define _mm_cvtps_pi32(a) __limpide_low(__builtin_vector_op("round_to_int.f32", __limpide_lower_half(a)))
+#define _mm_cvttps_pi32(a) __limpide_low(__builtin_vector_op("to_int.f32", __limpide_lower_half(a)))
 #define _mm_cvtps_pi16(a) \
     __limpide_low(__builtin_vector_op("narrow_sat.i32", __builtin_vector_op("round_to_int.f32", a), (__v2di){0}))
 #define _mm_cvtps_pi8(a) _mm_packs_pi16(_mm_cvtps_pi16(a), _mm_setzero_si64())

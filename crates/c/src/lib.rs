@@ -2,7 +2,6 @@
 
 mod check;
 pub mod constant;
-mod leniency;
 mod lex;
 pub mod lower;
 mod parse;
@@ -11,7 +10,6 @@ pub mod token;
 pub mod tree;
 pub mod types;
 
-pub use limpide_abi::VectorRegisters;
 use limpide_ir::{Settings, Target};
 use limpide_source::{Diagnostics, Names, Sources};
 use preprocess::{Dependency, Features, Preprocessor};
@@ -32,23 +30,14 @@ pub struct Options {
     pub common: bool,
     /// `-fshort-enums`.
     pub short_enums: bool,
-    /// `-mavx`, or `-march=` with a processor that has it.
-    pub vector_registers: VectorRegisters,
     /// Those of a function that no attribute or pragma changes.
     pub settings: Settings,
 }
 
 impl Options {
     pub fn new(target: Target) -> Options {
-        let (preprocessor, vector_registers) = (preprocess::Options::new(target), VectorRegisters::Sse);
-        Options {
-            target,
-            preprocessor,
-            common: false,
-            short_enums: false,
-            vector_registers,
-            settings: Settings::default(),
-        }
+        let preprocessor = preprocess::Options::new(target);
+        Options { target, preprocessor, common: false, short_enums: false, settings: Settings::default() }
     }
 }
 
@@ -65,7 +54,7 @@ pub struct Parsed {
 pub fn preprocessor(path: &Path, text: Vec<u8>, options: &Options, diagnostics: Diagnostics) -> Preprocessor {
     let has_builtin = if options.target == Target::X86_64 { check::has_x86_builtin } else { check::has_builtin };
     let features = Features { has_builtin, has_attribute: check::has_attribute };
-    Preprocessor::new(path, text, &options.preprocessor, features, Names::default(), diagnostics)
+    Preprocessor::new(path, text, &options.preprocessor, options.settings, features, Names::default(), diagnostics)
 }
 
 /// Tells the names that the parser takes for keywords.
@@ -77,11 +66,7 @@ pub fn keywords(options: &Options, names: &mut Names) -> impl Fn(limpide_source:
 /// Preprocesses, parses and checks the main file, whose contents are `text`.
 pub fn parse(path: &Path, text: Vec<u8>, options: &Options, diagnostics: Diagnostics) -> Parsed {
     let checker = check::Checker::new(preprocessor(path, text, options, diagnostics), options);
-    let check::Checker {
-        pp: Preprocessor { names, sources, diagnostics, dependencies, leniency, .. }, mut unit, ..
-    } = parse::unit(checker);
-    for function in &mut unit.functions {
-        function.settings = leniency.applied_to(options.settings);
-    }
+    let check::Checker { pp: Preprocessor { names, sources, diagnostics, dependencies, .. }, unit, .. } =
+        parse::unit(checker);
     Parsed { unit, names, sources, diagnostics, dependencies }
 }

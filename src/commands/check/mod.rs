@@ -113,7 +113,6 @@ fn unoptimized(options: &Options) -> Options {
     let mut plain = without_warnings(options);
     (plain.settings.level, plain.opt.passes) = (Level::O0, Vec::new());
     (plain.lower.optimize, plain.lower.fold_constants, plain.native.for_size) = (false, true, false);
-    (plain.c.preprocessor.optimize, plain.c.preprocessor.optimize_size) = (false, false);
     (plain.c.settings, plain.fragment.settings) = (plain.settings, plain.settings);
     plain
 }

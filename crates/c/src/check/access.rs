@@ -47,8 +47,10 @@ impl Checker<'_> {
         if linkage == Linkage::Internal && self.unevaluated == 0 {
             self.note_static_use(name, at);
         }
-        if flags.contains(GlobalFlags::DEPRECATED) {
-            self.report_deprecated(name, self.unit[id].rare().deprecation, declared, at);
+        if flags.contains(GlobalFlags::DEPRECATED)
+            && let Some(deprecation) = self.unit[id].rare().deprecation
+        {
+            self.report_deprecated(name, deprecation, declared, at);
         }
         self.node(ExprKind::Global(id), ty, at)
     }

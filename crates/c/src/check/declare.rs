@@ -98,9 +98,13 @@ impl Checker<'_> {
             return Declared::Nothing;
         }
         if is_function {
-            self.declare_linked(storage, declarator, name, false);
+            let function = self.declare_linked(storage, declarator, name, false);
+            if let Some(attributes) = self.function_typedefs.get(&ty).cloned() {
+                self.apply_attributes(function, &Declarator { attributes, ..*declarator });
+            }
             return Declared::Nothing;
         }
+        self.refuse_untracked_pointer(attributes, at);
         if self.at_file_scope() || storage == Storage::Extern {
             return Declared::Global(self.declare_linked(storage, declarator, name, has_initializer));
         }
@@ -147,8 +151,13 @@ impl Checker<'_> {
     }
 
     fn declare_typedef(&mut self, name: Symbol, declarator: &Declarator) {
-        let (ty, at) = (self.adorn(declarator.ty, &declarator.attributes), declarator.at);
-        let named = if ty == Type::ERROR { ty } else { self.unit.types.named(name, ty) };
+        let at = declarator.at;
+        let ty = self.adorn(declarator.ty, &declarator.attributes);
+        let mut named = if ty == Type::ERROR { ty } else { self.unit.types.named(name, ty) };
+        self.refuse_untracked_pointer(&declarator.attributes, at);
+        if self.types().is_function(ty) {
+            self.note_function_typedef(named, declarator);
+        }
         let is_variable = self.types().is_variably_modified(ty);
         match self.lookup_here(name) {
             Some(Binding { entity: Entity::Typedef(earlier), at: declared, .. }) if !is_variable => {
@@ -156,6 +165,10 @@ impl Checker<'_> {
                     self.conflicting_types(name, ty, at, earlier, declared);
                 } else if declared != Loc::NONE {
                     self.feature(Standard::C11, at, "a repeated typedef");
+                    // It keeps the alignment that it was given before.
+                    if self.types().align_of(earlier) > self.types().align_of(ty) {
+                        named = earlier;
+                    }
                 }
             }
             Some(earlier) => self.redeclared(earlier, Entity::Typedef(named), at),
@@ -166,6 +179,14 @@ impl Checker<'_> {
         }
         self.note_deprecation(&declarator.attributes, at);
         self.bind(name, Entity::Typedef(named), at);
+    }
+
+    fn note_function_typedef(&mut self, named: Type, declarator: &Declarator) {
+        let mut attributes = self.function_typedefs.get(&declarator.ty).cloned().unwrap_or_default();
+        attributes.merge(declarator.attributes.clone().take_function_type_part());
+        if !attributes.flags.is_empty() || attributes.details.is_some() {
+            self.function_typedefs.insert(named, attributes);
+        }
     }
 
     #[cold]
@@ -212,6 +233,7 @@ impl Checker<'_> {
         {
             self.error(specifiers.at, "a parameter can have no specifier but 'register' besides its type");
         }
+        self.refuse_untracked_pointer(&declarator.attributes, at);
         if let Some(name) = name.filter(|_| specifiers.implicit_int) {
             self.warn_of_implicit_int(name, at);
         }

@@ -1,6 +1,6 @@
 //! Pointer, array and function types, as declarators derive them.
 
-use super::{Attributes, Checker};
+use super::{Attributes, Checker, Embedded};
 use crate::constant::{self, Value};
 use crate::preprocess::Standard;
 use crate::tree::*;
@@ -24,6 +24,16 @@ pub(crate) enum Derivation {
     },
     /// Its result is filled in later.
     Function(Signature),
+    /// The index of some attributes in [`Checker::embedded`].
+    Attributes(usize),
+}
+
+impl Derivation {
+    /// Whether none of these steps makes a pointer, an array or a function.
+    #[inline]
+    pub fn are_attributes(steps: &[Derivation]) -> bool {
+        steps.iter().all(|step| matches!(step, Derivation::Attributes(_)))
+    }
 }
 
 impl Checker<'_> {
@@ -42,11 +52,11 @@ impl Checker<'_> {
         &mut self,
         base: Type,
         steps: &[Derivation],
-        attributes: &Attributes,
+        attributes: &mut Attributes,
         is_parameter: bool,
         at: Loc,
     ) -> Type {
-        let mut ty = self.reshape(base, attributes);
+        let mut ty = self.reshape_base(base, attributes);
         for (index, &step) in steps.iter().enumerate() {
             ty = match step {
                 Derivation::Pointer(_) if ty == Type::ERROR => ty,
@@ -59,16 +69,23 @@ impl Checker<'_> {
                 Derivation::Function(signature) => self.function_returning(ty, signature, at),
                 Derivation::Array { length, qualifiers, is_static } => {
                     let array = self.array_of(ty, length, at);
-                    if is_parameter && index + 1 == steps.len() && array != Type::ERROR {
-                        return self.unit.types.pointer_to(ty).with(qualifiers);
+                    if is_parameter && Derivation::are_attributes(&steps[index + 1..]) && array != Type::ERROR {
+                        self.unit.types.pointer_to(ty).with(qualifiers)
+                    } else {
+                        if is_static || !qualifiers.is_empty() {
+                            self.error(at, "'static' and qualifiers may only be in the first brackets of a parameter");
+                        }
+                        array
                     }
-                    if is_static || !qualifiers.is_empty() {
-                        self.error(at, "'static' and qualifiers may only be in the first brackets of a parameter");
-                    }
-                    array
+                }
+                Derivation::Attributes(place) => {
+                    let embedded = &mut self.embedded[place];
+                    let embedded = Embedded { attributes: std::mem::take(&mut embedded.attributes), ..*embedded };
+                    self.apply_embedded(ty, embedded, &steps[index + 1..], attributes)
                 }
             };
         }
+        ty = self.reshape_whole(ty, attributes);
         if self.types().derivations(ty) > MAX_DERIVATIONS {
             self.fatal(
                 at,

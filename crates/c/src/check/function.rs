@@ -19,6 +19,8 @@ pub(crate) struct Body {
     /// `__func__`, once it has been used.
     pub(super) name: Option<Expr>,
     pub(super) jumps: Jumps,
+    /// `FENV_ACCESS` is on somewhere in it.
+    pub(super) has_fenv_access: bool,
 }
 
 /// A definition whose body is being read.
@@ -138,6 +140,10 @@ impl Checker<'_> {
         self.pending_bounds.extend_from_slice(&self.unit[list.bounds]);
         self.lints_precedence = self.warns(Warning::Parentheses);
         (self.body.global, self.body.signature) = (Some(global), self.types().signature(declarator.ty));
+        self.body.has_fenv_access = self.choices.fenv_access;
+        if self.unit[global].flags.contains(GlobalFlags::SIMD) && self.unit[global].linkage == Linkage::External {
+            self.error(at, "the attribute 'simd' is not supported on the definition of an external function");
+        }
         self.emit_bounds(0);
         OpenFunction { global, ty: declarator.ty, first_local: list.mark.locals, first_label: self.unit.labels.len() }
     }
@@ -151,7 +157,9 @@ impl Checker<'_> {
         }
         let scope = self.scope();
         self.close_scope(end);
-        let Body { parameters, flags, .. } = std::mem::take(&mut self.body);
+        let Body { parameters, flags, has_fenv_access, .. } = std::mem::take(&mut self.body);
+        let mut settings = *self.unit.settings_of(open.global);
+        settings.float.environment |= has_fenv_access;
         let locals = List::between(open.first_local, self.unit.locals.len());
         let function = Function {
             global: open.global,
@@ -163,7 +171,7 @@ impl Checker<'_> {
             scope,
             end,
             flags,
-            settings: Default::default(),
+            settings,
         };
         self.unit.globals[open.global].definition = Definition::Function(self.unit.functions.push(function));
     }

@@ -3,7 +3,6 @@
 use super::{Checker, Declarator, Marks, Storage};
 use crate::tree::*;
 use crate::types::{ArrayLength, Type, TypeKind};
-use limpide_abi::VectorRegisters;
 use limpide_source::{Loc, Symbol, Warning};
 use rustc_hash::FxHashMap;
 
@@ -13,9 +12,6 @@ pub(super) struct Linker {
     pub unscoped: FxHashMap<Symbol, GlobalId>,
     /// Set by `#pragma GCC visibility`.
     pub visibility: Option<Visibility>,
-    /// Set by `#pragma GCC target`, and saved by `push_options`.
-    pub vector_registers: Option<VectorRegisters>,
-    pub pushed_vector_registers: Vec<Option<VectorRegisters>>,
     /// `#pragma weak name` or `#pragma weak name = target`.
     pub weak_names: Vec<(Symbol, Option<Symbol>, Loc)>,
     /// `#pragma redefine_extname`.
@@ -23,6 +19,7 @@ pub(super) struct Linker {
     /// A later declaration may still make their functions external.
     statics_in_inline: Vec<(GlobalId, Symbol, Loc)>,
     aliases: Vec<(GlobalId, Symbol, Loc)>,
+    has_late_returns_twice: bool,
 }
 
 impl Checker<'_> {
@@ -32,9 +29,7 @@ impl Checker<'_> {
             _ if !is_library => GlobalFlags::empty(),
             b"setjmp" | b"_setjmp" | b"__setjmp" | b"sigsetjmp" | b"__sigsetjmp" | b"vfork" | b"getcontext"
             | b"savectx" => GlobalFlags::RETURNS_TWICE,
-            b"abort" | b"exit" | b"_exit" | b"_Exit" if !self.options.preprocessor.freestanding => {
-                GlobalFlags::NO_RETURN
-            }
+            b"abort" | b"exit" | b"_exit" | b"_Exit" if self.has_library() => GlobalFlags::NO_RETURN,
             _ => GlobalFlags::empty(),
         };
         let (definition, visibility) = (Definition::None, None);
@@ -50,6 +45,11 @@ impl Checker<'_> {
             visibility,
             rare: None,
         })
+    }
+
+    /// Whether the C library's names mean its functions.
+    fn has_library(&self) -> bool {
+        !self.options.preprocessor.freestanding && self.unit.settings.builtins
     }
 
     /// What `name` has been linked to so far, whether or not that is visible.
@@ -229,14 +229,17 @@ impl Checker<'_> {
     pub(super) fn apply_attributes(&mut self, id: GlobalId, declarator: &Declarator) {
         let Declarator { at, ref attributes, asm_label, .. } = *declarator;
         let global = &mut self.unit.globals[id];
+        // The calls that came before this attribute were taken for ordinary ones, and any function may hold them.
+        if (attributes.flags - global.flags).contains(GlobalFlags::RETURNS_TWICE) {
+            self.linker.has_late_returns_twice |= global.flags.contains(GlobalFlags::USED);
+        }
         global.flags |= attributes.flags;
+        if global.flags.contains(GlobalFlags::OPAQUE) {
+            global.flags = global.flags.difference(GlobalFlags::ALWAYS_INLINE) | GlobalFlags::NO_INLINE;
+        }
         global.align = global.align.max(attributes.align);
         global.asm_label = global.asm_label.or(asm_label);
         global.visibility = global.visibility.or(self.linker.visibility);
-        if let vector_registers @ Some(_) = self.linker.vector_registers {
-            global.rare =
-                Some(Box::new(global.rare().or(&RareAttributes { vector_registers, ..RareAttributes::NONE })));
-        }
         if let Some(details) = &attributes.details {
             global.visibility = details.visibility.or(global.visibility);
             global.rare = Some(Box::new(details.rare.or(global.rare())));
@@ -251,6 +254,9 @@ impl Checker<'_> {
         }
         if attributes.flags.contains(GlobalFlags::WEAK) && global.linkage != Linkage::External {
             self.error(at, "a 'weak' declaration must have external linkage");
+        }
+        if self.affects_settings(attributes) && self.types().is_function(declarator.ty) {
+            self.choose_settings(id, attributes, at);
         }
     }
 
@@ -271,6 +277,11 @@ impl Checker<'_> {
         for (function, name, at) in std::mem::take(&mut self.linker.statics_in_inline) {
             if self.unit[function].flags.contains(GlobalFlags::INLINE_ONLY) {
                 self.tolerate(at, format!("{} is 'static', but this 'inline' function is not", self.quote(name)));
+            }
+        }
+        if self.linker.has_late_returns_twice {
+            for function in &mut self.unit.functions {
+                function.flags |= FunctionFlags::CALLS_SETJMP;
             }
         }
         self.resolve_aliases();

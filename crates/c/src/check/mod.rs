@@ -23,6 +23,7 @@ mod lint;
 mod number;
 mod report;
 mod scope;
+mod settings;
 mod static_data;
 mod string;
 mod suggest;
@@ -30,7 +31,7 @@ mod tags;
 mod unary;
 
 pub(crate) use assign::Purpose;
-pub(crate) use attributes::{Attribute, Attributes, Marks, has_attribute};
+pub(crate) use attributes::{Attribute, Attributes, Embedded, Marks, Syntax, has_attribute};
 pub(crate) use builtins::library::never_unwinds;
 pub(crate) use builtins::{has_builtin, has_x86_builtin};
 pub(crate) use declare::{Declarator, Declared, Initial, ParameterList, Specifiers, Storage};
@@ -49,7 +50,7 @@ pub(crate) struct Checker<'a> {
     pub pp: Preprocessor,
     pub unit: Unit,
     pub dialect: Dialect,
-    options: &'a Options,
+    pub options: &'a Options,
     scopes: scope::Scopes,
     members: tags::MemberIndex,
     linker: globals::Linker,
@@ -68,8 +69,13 @@ pub(crate) struct Checker<'a> {
     va_list: Type,
     /// The library functions that `__builtin_` names have stood for.
     library: FxHashMap<Symbol, GlobalId>,
-    /// The deprecated declarations, by position, with their messages.
-    deprecations: FxHashMap<Loc, Option<Symbol>>,
+    /// The deprecated declarations, by position.
+    deprecations: FxHashMap<Loc, Deprecation>,
+    /// The attributes inside declarators.
+    pub embedded: Vec<Embedded>,
+    /// What the typedefs of function types pass on to the functions that they declare.
+    function_typedefs: FxHashMap<Type, Attributes>,
+    choices: settings::Choices,
     /// The names that have been reported as unknown, or were skipped after a syntax error.
     pub unknown_names: FxHashSet<Symbol>,
     /// The current statement uses one, which may well be the cause of any syntax error in it.
@@ -86,7 +92,8 @@ pub(crate) struct Checker<'a> {
 impl<'a> Checker<'a> {
     pub fn new(pp: Preprocessor, options: &'a Options) -> Self {
         let mut unit = Unit::new(Types::new(options.preprocessor.model()));
-        unit.vector_registers = options.vector_registers;
+        unit.settings = options.settings;
+        unit.vector_registers = limpide_abi::VectorRegisters::of(options.settings.features);
         let scopes = scope::Scopes::new(&mut unit);
         let mut checker = Checker {
             pp,
@@ -105,6 +112,9 @@ impl<'a> Checker<'a> {
             va_list: Type::ERROR,
             library: Default::default(),
             deprecations: Default::default(),
+            embedded: Vec::new(),
+            function_typedefs: Default::default(),
+            choices: Default::default(),
             unknown_names: Default::default(),
             met_unknown_name: false,
             has_hard_errors: false,
@@ -124,18 +134,23 @@ impl<'a> Checker<'a> {
         match self.pp.take_pragma() {
             Some(Pragma::Pack(limit)) => self.max_member_align = limit,
             Some(Pragma::Visibility(name)) => self.linker.visibility = name.and_then(|name| self.visibility(name, at)),
-            Some(Pragma::Target(options)) => {
-                let so_far = self.linker.vector_registers.unwrap_or(self.unit.vector_registers);
-                self.linker.vector_registers = Some(so_far.with_options(&self.pp.names.text(options)));
+            Some(Pragma::Options) if self.body.global.is_some() => {
+                self.error(at, "'#pragma GCC optimize' and '#pragma GCC target' must stand outside functions");
             }
-            Some(Pragma::PushOptions) => self.linker.pushed_vector_registers.push(self.linker.vector_registers),
-            Some(Pragma::PopOptions) => {
-                self.linker.vector_registers = self.linker.pushed_vector_registers.pop().flatten()
-            }
-            Some(Pragma::ResetOptions) => self.linker.vector_registers = None,
+            Some(Pragma::FenvAccess(is_on)) => self.set_fenv_access(is_on),
+            Some(Pragma::Ident(text)) => self.identify(text),
             Some(Pragma::Weak { name, target }) => self.linker.weak_names.push((name, target, at)),
             Some(Pragma::RedefineExtname { name, external }) => self.linker.renamed.push((name, external)),
-            None => {}
+            Some(Pragma::Options) | None => {}
+        }
+    }
+
+    /// `#ident`, whose string literal goes to the object's section of comments. WebAssembly has none.
+    fn identify(&mut self, literal: Symbol) {
+        if self.options.target != limpide_ir::Target::Wasm32 {
+            let directive = [b".ident ", self.pp.names.bytes(literal)].concat();
+            let text = List::append(&mut self.unit.bytes, directive);
+            self.unit.file_asm.push(text);
         }
     }
 

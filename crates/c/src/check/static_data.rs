@@ -8,7 +8,7 @@ use limpide_source::Loc;
 use std::collections::BTreeMap;
 
 /// How far into a static object a value other than zero may lie.
-const MAX_DATA_BYTES: u64 = 1 << 30;
+pub(super) const MAX_DATA_BYTES: u64 = 1 << 30;
 
 #[derive(Default)]
 pub(super) struct DataBuilder {
@@ -101,6 +101,22 @@ impl DataBuilder {
 }
 
 impl Checker<'_> {
+    pub(super) fn write_bytes(&mut self, data: &mut DataBuilder, offset: u64, bytes: &[u8], at: Loc) {
+        if offset + bytes.len() as u64 > MAX_DATA_BYTES || data.write(offset, bytes).is_err() {
+            self.too_large(data, at);
+        }
+    }
+
+    #[cold]
+    fn too_large(&mut self, data: &mut DataBuilder, at: Loc) {
+        if !std::mem::replace(&mut data.failed, true) {
+            self.error(
+                at,
+                format!("the initialized part of this object is larger than the limit of {MAX_DATA_BYTES} bytes"),
+            );
+        }
+    }
+
     /// Carries out a step of the initializer of the part at `base`.
     #[inline]
     pub(super) fn write_step(&mut self, data: &mut DataBuilder, base: u64, step: Initializer) {
@@ -115,12 +131,9 @@ impl Checker<'_> {
             InitialValue::Zero(size) => return data.clear(offset, size),
             InitialValue::Repeat { size, copies } => (data.repeat(offset, size, copies.into()), Loc::NONE),
         };
-        if outcome.is_err() && !std::mem::replace(&mut data.failed, true) {
+        if outcome.is_err() {
             let at = if at == Loc::NONE { self.unit.globals.last().map_or(at, |global| global.at) } else { at };
-            self.error(
-                at,
-                format!("the initialized part of this object is larger than the limit of {MAX_DATA_BYTES} bytes"),
-            );
+            self.too_large(data, at);
         }
     }
 

@@ -72,6 +72,9 @@ impl Checker<'_> {
         } else if usage == TagUse::Definition && (is_defined || self.members.open.contains(&ty)) {
             self.conflict(at, format!("redefinition of {}", self.show(ty)), defined, "the first definition is here");
         } else {
+            if usage == TagUse::Reference {
+                self.warn_if_deprecated(name, defined, at);
+            }
             return ty;
         }
         if usage == TagUse::Definition { self.new_tag(kind, None, usage, at) } else { Type::ERROR }
@@ -120,6 +123,7 @@ impl Checker<'_> {
         }
         let width = width.and_then(|width| self.bit_field_width(name, ty, width, at));
         self.note_deprecation(attributes, at);
+        self.refuse_untracked_pointer(attributes, at);
         Member { name, ty, at, width, align: attributes.align, packed: attributes.marks.contains(Marks::PACKED) }
     }
 
@@ -168,8 +172,11 @@ impl Checker<'_> {
                 }
             }
         }
-        let rules =
-            RecordRules { packed: attributes.marks.contains(Marks::PACKED), align: attributes.align, max_align };
+        let rules = RecordRules {
+            packed: attributes.marks.contains(Marks::PACKED),
+            align: self.type_alignment(attributes),
+            max_align,
+        };
         if !self.unit.types.complete_record(id, members, rules) {
             self.error(
                 at,
@@ -184,6 +191,7 @@ impl Checker<'_> {
         if attributes.marks.contains(Marks::MAY_ALIAS) {
             self.unit.types.allow_aliasing(ty);
         }
+        self.note_deprecation(attributes, at);
         if damaged {
             self.members.damaged.insert(id);
         }
@@ -298,6 +306,10 @@ impl Checker<'_> {
     pub fn finish_enum(&mut self, builder: EnumBuilder, attributes: &Attributes) {
         let EnumBuilder { ty, id, lowest, highest, .. } = builder;
         self.unit.types.enums[id].complete = true;
+        if attributes.marks.contains(Marks::MAY_ALIAS) {
+            self.unit.types.allow_aliasing(ty);
+        }
+        self.note_deprecation(attributes, self.types().enums[id].at);
         if self.types().enums[id].fixed {
             return;
         }

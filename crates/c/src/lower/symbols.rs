@@ -41,8 +41,11 @@ pub(super) struct Symbols<'u> {
     pending_others: Vec<(GlobalId, ir::GlobalId)>,
 }
 
-const SHARED_ATTRIBUTES: [(GlobalFlags, Attributes); 17] = [
+const SHARED_ATTRIBUTES: [(GlobalFlags, Attributes); 19] = [
     (GlobalFlags::KEEP, Attributes::USED),
+    // What may be called from outside keeps its parameters.
+    (GlobalFlags::NO_CLONE, Attributes::USED),
+    (GlobalFlags::NO_REORDER, Attributes::USED),
     (GlobalFlags::RETAIN, Attributes::RETAINED),
     (GlobalFlags::NO_RETURN, Attributes::NO_RETURN),
     (GlobalFlags::RETURNS_TWICE, Attributes::RETURNS_TWICE),
@@ -63,6 +66,22 @@ const SHARED_ATTRIBUTES: [(GlobalFlags, Attributes); 17] = [
 
 /// The priority of a constructor or destructor that was given none.
 const DEFAULT_PRIORITY: u16 = u16::MAX;
+
+fn has_order(global: &tree::Global) -> bool {
+    global.flags.contains(GlobalFlags::NO_REORDER)
+        || global.rare().constructor.is_some()
+        || global.rare().destructor.is_some()
+}
+
+/// A number that grows with the position of a definition, among those of its kind.
+fn definition_order(unit: &Unit, id: GlobalId) -> usize {
+    match unit[id].definition {
+        Definition::Function(function) => function.index(),
+        Definition::Data(data) => data.index(),
+        Definition::Alias(other) => definition_order(unit, other),
+        Definition::None | Definition::Zero => usize::MAX,
+    }
+}
 
 /// Which arguments of one of the library's allocators give the size.
 fn library_allocation_size(name: &[u8]) -> Option<AllocationSize> {
@@ -118,12 +137,17 @@ impl<'u> Symbols<'u> {
     /// Refers to all that the unit defines whether it is used or not.
     pub fn add_roots(&mut self) {
         let unit = self.unit;
-        for (id, global) in unit.globals.iter_enumerated().filter(|(_, global)| global.is_root()) {
+        let mut roots: Vec<GlobalId> = unit.globals.indices().filter(|&id| unit[id].is_root()).collect();
+        // Their order matters to `no_reorder` and to constructors, and it is that of the definitions.
+        let mut ordered: Vec<GlobalId> = roots.iter().copied().filter(|&id| has_order(&unit[id])).collect();
+        ordered.sort_by_key(|&id| definition_order(unit, id));
+        roots.retain(|&id| !has_order(&unit[id]));
+        for id in ordered.into_iter().chain(roots) {
             let function = self.reference(id).id;
             let entry =
                 |priority| ir::Initializer { function, priority: Some(priority).filter(|&n| n != DEFAULT_PRIORITY) };
-            self.module.constructors.extend(global.rare().constructor.map(entry));
-            self.module.destructors.extend(global.rare().destructor.map(entry));
+            self.module.constructors.extend(unit[id].rare().constructor.map(entry));
+            self.module.destructors.extend(unit[id].rare().destructor.map(entry));
         }
         for &text in &unit.file_asm {
             self.module.assembly.extend_from_slice(&unit[text]);
@@ -242,6 +266,13 @@ impl<'u> Symbols<'u> {
         let mut attributes: Attributes = shared.map(|&(_, attribute)| attribute).collect();
         if has(GlobalFlags::CONST) && self.may_get_arguments_in_memory(global.ty) {
             attributes = attributes.difference(Attributes::CONST).union(Attributes::PURE);
+        }
+        // A call that does not return just once cannot be left out.
+        if global.flags.intersects(GlobalFlags::NO_RETURN | GlobalFlags::RETURNS_TWICE) {
+            attributes -= Attributes::CONST | Attributes::PURE;
+        }
+        if !types.signature(global.ty).is_some_and(|signature| types.is_pointer(signature.result)) {
+            attributes -= Attributes::MALLOC;
         }
         let is_constant = kind == GlobalKind::Data && global.ty.is_const() && !global.ty.is_volatile();
         attributes.set(Attributes::READ_ONLY, is_constant && linkage != Linkage::Common);

@@ -1,9 +1,10 @@
 //! `__attribute__((...))` and `[[...]]`.
 
 use super::{Keyword, Parse, Parser};
-use crate::check::{Attribute, Attributes};
+use crate::check::{Attribute, Attributes, Embedded, Syntax};
 use crate::preprocess::Standard;
 use crate::token::TokenKind::*;
+use crate::tree::GlobalFlags;
 use limpide_source::Warning;
 
 impl Parser<'_> {
@@ -21,9 +22,35 @@ impl Parser<'_> {
     #[inline]
     pub(super) fn attributes(&mut self, to: &mut Attributes) -> Parse<()> {
         while self.starts_attributes() {
-            self.attribute_list(to)?;
+            match self.keyword {
+                Keyword::Attribute => self.gnu_attributes(to)?,
+                _ => self.attribute_list(to)?,
+            }
         }
         Ok(())
+    }
+
+    /// Adjacent lists of GNU's syntax. GCC applies such a run before those that stand to its left.
+    pub(super) fn gnu_attributes(&mut self, to: &mut Attributes) -> Parse<()> {
+        let decided = to.type_align();
+        while self.keyword == Keyword::Attribute {
+            self.attribute_list(to)?;
+        }
+        if decided.is_some() {
+            to.details().type_align = decided;
+        }
+        Ok(())
+    }
+
+    /// Attributes where they apply to the type that has been read so far.
+    pub(super) fn attributes_of_type(&mut self) -> Parse<Embedded> {
+        let syntax = if self.keyword == Keyword::Attribute { Syntax::Gnu } else { Syntax::Standard };
+        let mut embedded = Embedded { attributes: Attributes::default(), syntax, at: self.token.at };
+        match syntax {
+            Syntax::Gnu => self.gnu_attributes(&mut embedded.attributes)?,
+            Syntax::Standard => self.attribute_list(&mut embedded.attributes)?,
+        }
+        Ok(embedded)
     }
 
     pub(super) fn attribute_list(&mut self, to: &mut Attributes) -> Parse<()> {
@@ -48,13 +75,25 @@ impl Parser<'_> {
     /// attribute: (prefix '::')? name ('(' arguments ')')?
     #[inline]
     fn attribute(&mut self, to: &mut Attributes, is_gnu: bool) -> Parse<()> {
-        let (mut name, mut at, mut is_ours) = (self.token.text, self.advance(), true);
+        let mut name = self.token.text;
+        let mut at = self.advance();
+        let mut syntax = Some(if is_gnu { Syntax::Gnu } else { Syntax::Standard });
         if !is_gnu && self.eat_colon() && self.eat_colon() {
-            is_ours = matches!(self.sema.pp.names.bytes(name), b"gnu" | b"__gnu__");
-            (name, at) = (self.token.text, self.expect(Identifier)?);
+            syntax = matches!(self.sema.pp.names.bytes(name), b"gnu" | b"__gnu__").then_some(Syntax::Gnu);
+            name = self.token.text;
+            at = self.expect(Identifier)?;
         }
-        match Attribute::named(self.sema.pp.names.bytes(name)).filter(|_| is_ours) {
+        let spelling = self.sema.pp.names.bytes(name);
+        let known = match syntax {
+            Some(Syntax::Gnu) => Attribute::named(spelling, self.sema.options.target),
+            Some(Syntax::Standard) => Attribute::standard(spelling),
+            None => None,
+        };
+        match known {
             Some(Attribute::Hint) => {}
+            // With arguments it only names the deallocator, and promises nothing about aliasing.
+            Some(Attribute::Malloc) if self.is(LeftParen) && self.peek().kind != RightParen => {}
+            Some(Attribute::Malloc) => to.flags |= GlobalFlags::MALLOC,
             Some(Attribute::Flag(flags)) => to.flags |= flags,
             Some(Attribute::Mark(marks)) => to.marks |= marks,
             Some(Attribute::Unsupported) => {

@@ -33,6 +33,7 @@ impl Parser<'_> {
             parameters: None,
         };
         let first = self.derivations.len();
+        self.attributes(&mut declarator.attributes)?;
         self.declarator_steps(&mut declarator, naming)?;
         if self.keyword == Keyword::Asm && naming == Naming::Required {
             self.advance();
@@ -40,13 +41,14 @@ impl Parser<'_> {
             declarator.asm_label = self.sema.literal_symbol(label);
         }
         self.attributes(&mut declarator.attributes)?;
-        let Declarator { at, ref attributes, .. } = declarator;
+        let Declarator { at, ref mut attributes, .. } = declarator;
         let steps = &self.derivations[first..];
-        if let Some(&Derivation::Array { length, .. }) = steps.last() {
+        let last = steps.iter().rfind(|step| !matches!(step, Derivation::Attributes(_)));
+        if let Some(&Derivation::Array { length, .. }) = last {
             declarator.array = Some(length);
         }
-        if !steps.is_empty() || attributes.details.is_some() {
-            if specifiers.deduced && !steps.is_empty() {
+        if !steps.is_empty() || attributes.details.is_some() || !attributes.marks.is_empty() {
+            if specifiers.deduced && last.is_some() {
                 self.sema.error(at, "a type can only be deduced for a plain name");
             }
             declarator.ty = self.sema.derive(specifiers.ty, steps, attributes, naming == Naming::Parameter, at);
@@ -70,37 +72,48 @@ impl Parser<'_> {
     /// declarator: ('*' qualifiers)* (name | '(' declarator ')') (brackets | parameter-list)*
     fn declarator_steps(&mut self, declarator: &mut Declarator, naming: Naming) -> Parse<()> {
         let nesting = self.depths.nesting;
-        self.attributes(&mut declarator.attributes)?;
         while self.eat(Star) {
             self.descend()?;
-            let qualifiers = self.qualifiers(&mut declarator.attributes)?;
-            self.derivations.push(Derivation::Pointer(qualifiers));
+            self.pointer(declarator)?;
         }
         let suffixes = self.derivations.len();
         declarator.at = self.token.at;
         if self.is_name() && naming != Naming::Abstract {
             declarator.name = Some(self.token.text);
             self.advance();
+            while self.starts_standard_attributes() {
+                self.attribute_list(&mut declarator.attributes)?;
+            }
         } else if self.is(LeftParen) && (naming == Naming::Required || !self.parameters_follow()) {
-            self.parenthesized(|parser| parser.declarator_steps(declarator, naming))?;
+            self.parenthesized(|parser| {
+                if parser.starts_attributes() {
+                    let step = parser.embedded_attributes(declarator)?;
+                    parser.derivations.push(step);
+                }
+                parser.declarator_steps(declarator, naming)
+            })?;
         } else if naming == Naming::Required {
             return Err(self.expected("a name"));
         }
+        // Attributes after a suffix apply to the type that it makes, so their step comes after its own.
+        let mut after_suffix = suffixes;
         while self.is(LeftParen) || self.is(LeftBracket) {
             self.descend()?;
             let step = if self.is(LeftParen) {
                 let (signature, list) = self.parameter_list()?;
-                if self.derivations.len() == suffixes {
+                if Derivation::are_attributes(&self.derivations[suffixes..]) {
                     declarator.parameters = Some(list);
                 }
                 Derivation::Function(signature)
             } else if self.starts_standard_attributes() {
-                self.attribute_list(&mut declarator.attributes)?;
+                let step = self.embedded_attributes(declarator)?;
+                self.derivations.insert(after_suffix, step);
                 continue;
             } else {
                 self.brackets()?
             };
             self.derivations.insert(suffixes, step);
+            after_suffix = suffixes + 1;
         }
         self.depths.nesting = nesting;
         Ok(())
@@ -111,6 +124,39 @@ impl Parser<'_> {
         let next = self.peek();
         matches!(next.kind, RightParen | Ellipsis)
             || self.starts_type(next) && self.keyword_of(next) != Keyword::Attribute
+    }
+
+    /// The qualifiers and attributes after a `*`.
+    #[inline]
+    fn pointer(&mut self, declarator: &mut Declarator) -> Parse<()> {
+        let index = self.derivations.len();
+        let mut qualifiers = Qualifiers::empty();
+        self.derivations.push(Derivation::Pointer(qualifiers));
+        loop {
+            if self.keyword.is_qualifier() {
+                qualifiers |= self.qualifier();
+                self.derivations[index] = Derivation::Pointer(qualifiers);
+            } else if self.starts_attributes() {
+                self.descend()?;
+                let step = self.embedded_attributes(declarator)?;
+                self.derivations.push(step);
+            } else {
+                return Ok(());
+            }
+        }
+    }
+
+    /// Attributes inside a declarator, as a step of it.
+    fn embedded_attributes(&mut self, declarator: &mut Declarator) -> Parse<Derivation> {
+        let mut embedded = self.attributes_of_type()?;
+        // Wherever it stands, `vector_size` applies to the innermost type.
+        if let Some(details) = &mut embedded.attributes.details
+            && let size @ Some(_) = details.vector_size.take()
+        {
+            declarator.attributes.details().vector_size = size;
+        }
+        self.sema.embedded.push(embedded);
+        Ok(Derivation::Attributes(self.sema.embedded.len() - 1))
     }
 
     #[inline]

@@ -64,6 +64,10 @@ impl Parser<'_> {
                 self.sema.unit.exprs.truncate(first_expr);
             }
             is_first = false;
+            if self.sema.pp.offers_bytes() && self.is(Comma) && self.ahead.is_none() {
+                let resource = self.sema.pp.take_resource();
+                self.sema.fill_with_bytes(filler, outside + 1, &resource[1..resource.len() - 1], self.token.at);
+            }
             if !self.eat(Comma) {
                 break;
             }

@@ -82,6 +82,7 @@ impl Parser<'_> {
             has_tag: false,
         };
         let (mut words, mut qualifiers, mut says_auto) = (TypeWords::default(), Qualifiers::empty(), false);
+        let mut of_type = Vec::new();
         loop {
             let keyword = self.keyword;
             match keyword {
@@ -89,10 +90,11 @@ impl Parser<'_> {
                     Some(ty) => words.set(Base::Whole(ty)),
                     None => break,
                 },
-                Keyword::None if self.starts_standard_attributes() => {
-                    self.attribute_list(&mut specifiers.attributes)?
-                }
-                Keyword::Attribute => self.attribute_list(&mut specifiers.attributes)?,
+                Keyword::None if self.starts_standard_attributes() => match words.is_empty() {
+                    true => self.attributes(&mut specifiers.attributes)?,
+                    false => of_type.push(self.attributes_of_type()?),
+                },
+                Keyword::Attribute => self.gnu_attributes(&mut specifiers.attributes)?,
                 Keyword::Atomic if self.peek().kind == TokenKind::LeftParen => {
                     words.set(Base::Whole(self.atomic_type()?))
                 }
@@ -115,6 +117,9 @@ impl Parser<'_> {
         specifiers.implicit_int = words.is_empty() && !specifiers.deduced;
         let ty = self.resolve(&words).unwrap_or_else(|| self.clashing_type(&words, at));
         specifiers.ty = if qualifiers.is_empty() { ty } else { self.sema.qualify(ty, qualifiers, at) };
+        for embedded in of_type {
+            specifiers.ty = self.sema.apply_embedded(specifiers.ty, embedded, &[], &mut specifiers.attributes);
+        }
         Ok(specifiers)
     }
 

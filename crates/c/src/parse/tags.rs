@@ -81,7 +81,10 @@ impl Parser<'_> {
             let naming = if self.is(Colon) { Naming::Abstract } else { Naming::Required };
             let mut declarator = self.plain_declarator(&specifiers, naming)?;
             let width = if self.eat(Colon) { Some(self.conditional()?) } else { None };
-            self.attributes(&mut declarator.attributes)?;
+            if self.starts_attributes() {
+                self.attributes(&mut declarator.attributes)?;
+                declarator.ty = self.sema.reshape_whole(declarator.ty, &declarator.attributes);
+            }
             members.push(self.sema.record_member(&specifiers, &declarator, width));
             if !self.eat(Comma) {
                 break;

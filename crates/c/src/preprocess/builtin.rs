@@ -118,7 +118,8 @@ impl Preprocessor {
         true
     }
 
-    fn file_macro(&self, at: Loc) -> String {
+    /// The name of the file at `at`, after `-ffile-prefix-map` and `-fmacro-prefix-map`.
+    pub(crate) fn file_macro(&self, at: Loc) -> String {
         let path = self.sources.position(at).map_or("", |position| self.sources.name(position.file));
         let mut mapped =
             self.prefix_map.iter().rev().filter_map(|(old, new)| Some(new.clone() + path.strip_prefix(old)?));
@@ -211,7 +212,7 @@ impl Preprocessor {
             let name = self.names.bytes(token.text);
             name.strip_prefix(b"__").and_then(|name| name.strip_suffix(b"__")).unwrap_or(name)
         };
-        let is_gnu = u32::from((self.features.has_attribute)(bare(feature)));
+        let is_gnu = u32::from((self.features.has_attribute)(bare(feature), self.target));
         Some(match scope.map(bare) {
             Some(b"gnu") => is_gnu,
             Some(_) => 0,

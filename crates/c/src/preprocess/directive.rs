@@ -82,7 +82,8 @@ impl Preprocessor {
                 let message = self.user_message(name);
                 self.warn(Warning::Cpp, name.at, message);
             }
-            Some(Directive::Ident) => {}
+            Some(Directive::Ident) if self.input == InputKind::Assembly => {}
+            Some(Directive::Ident) => return self.ident_directive(name),
             None if self.input == InputKind::Assembly => {
                 // A comment for the assembler.
                 self.lexer.in_directive = false;

@@ -1,4 +1,7 @@
 //! `#embed` and `__has_embed`. The bytes are spelled as a list of numbers, which is then read like a header.
+//!
+//! A large resource is read in two parts. The first ends after its first byte and a comma. There the parser may
+//! take all the other bytes but the last as they are, if it is reading an initializer; otherwise they are spelled too.
 
 use super::search::{self, HeaderName, Place};
 use super::substitute::spell;
@@ -6,6 +9,25 @@ use super::{Dependency, Preprocessor};
 use crate::token::{Token, TokenKind};
 use limpide_source::Loc;
 use std::io::Write;
+
+/// The size from which a resource is offered to the parser as bytes.
+const FEWEST_UNSPELLED: usize = 64;
+
+/// The second part of a large resource, while the first is being read.
+pub(super) struct Remainder {
+    /// The whole resource, or only its first and last bytes once the parser has taken the others.
+    bytes: Vec<u8>,
+    suffix: Vec<u8>,
+    at: Loc,
+}
+
+fn spell_bytes(bytes: &[u8], text: &mut Vec<u8>) {
+    for (index, byte) in bytes.iter().enumerate() {
+        let separator = if index == 0 { " " } else { "," };
+        write!(text, "{separator}{byte}").expect("writing to memory cannot fail");
+    }
+    text.push(b' ');
+}
 
 #[derive(Default)]
 struct Parameters<'a> {
@@ -28,19 +50,46 @@ impl Preprocessor {
             return self.report_missing(&name, at);
         };
         self.add_dependency(dependency);
-        let mut text = Vec::with_capacity(4 * bytes.len());
+        let mut text = Vec::new();
+        // A call of a macro cannot go on from one part to the next.
+        let may_open_call = parameters.prefix.iter().any(|token| token.kind == TokenKind::LeftParen);
         if bytes.is_empty() {
             spell(parameters.if_empty, &self.names, &mut text);
+        } else if bytes.len() < FEWEST_UNSPELLED || may_open_call || self.printer.is_some() {
+            spell(parameters.prefix, &self.names, &mut text);
+            spell_bytes(&bytes, &mut text);
+            spell(parameters.suffix, &self.names, &mut text);
         } else {
             spell(parameters.prefix, &self.names, &mut text);
-            for (index, byte) in bytes.iter().enumerate() {
-                let separator = if index == 0 { " " } else { "," };
-                write!(text, "{separator}{byte}").expect("writing to memory cannot fail");
-            }
-            text.push(b' ');
-            spell(parameters.suffix, &self.names, &mut text);
+            spell_bytes(&bytes[..1], &mut text);
+            text.push(b',');
+            let mut suffix = Vec::new();
+            spell(parameters.suffix, &self.names, &mut suffix);
+            self.remainder = Some(Remainder { bytes, suffix, at });
         }
         self.enter_text("<embed>", text, self.file.is_system, at);
+    }
+
+    /// Goes on with the second part of a resource, if the text that has just ended was the first.
+    pub(super) fn enter_remainder(&mut self) {
+        let Some(Remainder { bytes, suffix, at }) = self.remainder.take() else { return };
+        let mut text = Vec::new();
+        spell_bytes(&bytes[1..], &mut text);
+        text.extend(suffix);
+        self.enter_text("<embed>", text, self.file.is_system, at);
+    }
+
+    /// Whether the last token was the comma after the first byte of a large resource.
+    #[inline]
+    pub(crate) fn offers_bytes(&mut self) -> bool {
+        self.remainder.is_some() && self.top_pending().is_none() && self.lexer.peek().is_none()
+    }
+
+    /// The resource on offer. Of its bytes, only the first and the last come as tokens.
+    pub(crate) fn take_resource(&mut self) -> Vec<u8> {
+        let remainder = self.remainder.as_mut().expect("bytes are on offer");
+        let ends = vec![remainder.bytes[0], remainder.bytes[remainder.bytes.len() - 1]];
+        std::mem::replace(&mut remainder.bytes, ends)
     }
 
     /// 0 if the resource cannot be embedded, 2 if it is empty, else 1.

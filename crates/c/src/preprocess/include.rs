@@ -214,6 +214,7 @@ impl Preprocessor {
         if was_included {
             self.print_file_change(self.lexer.next_line(), " 2");
         }
+        self.enter_remainder();
         true
     }
 

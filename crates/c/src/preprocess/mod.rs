@@ -20,6 +20,7 @@ mod pragma;
 mod predefined;
 mod print;
 mod search;
+mod settings;
 mod stray;
 mod substitute;
 #[cfg(test)]
@@ -33,6 +34,7 @@ use crate::lex::{self, Lexer, Rules};
 use crate::token::{Token, TokenKind};
 use include::{OpenFile, Prelude};
 use limpide_abi::DataModel;
+use limpide_ir::{Settings, Target};
 use limpide_source::{Diagnostic, Diagnostics, Loc, Names, Sources, Stage, Symbol, Text, Warning};
 use rustc_hash::FxHashSet;
 use std::path::{Path, PathBuf};
@@ -57,8 +59,8 @@ pub struct Preprocessor {
     pub diagnostics: Diagnostics,
     /// The headers read so far, each once, without the main file and the embedded headers.
     pub dependencies: Vec<Dependency>,
-    pub(crate) leniency: crate::leniency::Leniency,
 
+    target: Target,
     dialect: Dialect,
     input: InputKind,
     rules: Rules,
@@ -80,12 +82,14 @@ pub struct Preprocessor {
     headers: search::Headers,
     included_once: FxHashSet<search::Identity>,
     inclusions: u32,
+    remainder: Option<embed::Remainder>,
     conditionals: Vec<conditional::Conditional>,
 
     macros: macros::Macros,
     expander: expand::Expander,
     counter: u32,
     pragmas: pragma::PragmaStacks,
+    option_stack: settings::OptionStack,
     pragma: Option<Pragma>,
     printer: Option<Box<print::Printer>>,
     is_stopped: bool,
@@ -97,6 +101,7 @@ impl Preprocessor {
         path: &Path,
         text: Vec<u8>,
         options: &Options,
+        settings: Settings,
         features: Features,
         mut names: Names,
         diagnostics: Diagnostics,
@@ -107,12 +112,13 @@ impl Preprocessor {
         let start = sources.add(&path.to_string_lossy(), text.clone());
         let main_start = start.unwrap_or(Loc::NONE);
         let [defined, va_args, va_opt] = ["defined", "__VA_ARGS__", "__VA_OPT__"].map(|word| names.intern(word));
+        let has_macros = options.input != InputKind::Preprocessed && !options.only_standard_macros;
         let mut preprocessor = Preprocessor {
             names,
             sources,
             diagnostics,
             dependencies: Vec::new(),
-            leniency: Default::default(),
+            target: options.target,
             dialect: options.dialect,
             input: options.input,
             rules,
@@ -132,11 +138,13 @@ impl Preprocessor {
             headers: search::Headers::new(trigraphs),
             included_once: FxHashSet::default(),
             inclusions: 0,
+            remainder: None,
             conditionals: Vec::new(),
             macros: macros::Macros::default(),
             expander: expand::Expander::default(),
             counter: 0,
             pragmas: pragma::PragmaStacks::default(),
+            option_stack: settings::OptionStack::new(settings, has_macros),
             pragma: None,
             printer: None,
             is_stopped: false,
@@ -145,7 +153,7 @@ impl Preprocessor {
             preprocessor.refuse_size(Loc::NONE);
         } else if options.input != InputKind::Preprocessed {
             preprocessor.define_builtins();
-            preprocessor.preludes = predefined::preludes(options);
+            preprocessor.preludes = predefined::preludes(options, &settings);
             preprocessor.preludes.reverse();
             preprocessor.enter_prelude();
         }

@@ -97,9 +97,6 @@ pub struct Options {
     /// `-MG`: a missing header is a dependency, not an error.
     pub allow_missing_headers: bool,
     pub freestanding: bool,
-    pub optimize: bool,
-    pub optimize_size: bool,
-    pub fast_math: bool,
     pub unsigned_char: bool,
     /// `-fgnu89-inline`; C89 has it anyway.
     pub gnu_inline: bool,
@@ -128,9 +125,6 @@ impl Options {
             only_standard_macros: false,
             allow_missing_headers: false,
             freestanding: false,
-            optimize: false,
-            optimize_size: false,
-            fast_math: false,
             unsigned_char: !DataModel::of(target).char_is_signed,
             gnu_inline: false,
             threads: false,
@@ -164,5 +158,5 @@ impl Options {
 pub struct Features {
     pub has_builtin: fn(name: &[u8]) -> bool,
     /// A GNU attribute, named without its surrounding `__`.
-    pub has_attribute: fn(name: &[u8]) -> bool,
+    pub has_attribute: fn(name: &[u8], target: Target) -> bool,
 }

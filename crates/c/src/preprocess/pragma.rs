@@ -7,9 +7,13 @@ use super::substitute::spell;
 use super::{Preprocessor, literal};
 use crate::lex::Lexer;
 use crate::token::{Token, TokenFlags, TokenKind};
+use limpide_ir::Target;
 use limpide_source::{Diagnostic, Level, Loc, Severity, Stage, Symbol, Text, Warning};
 use rustc_hash::FxHashMap;
 use std::os::unix::fs::MetadataExt;
+
+/// The first word of the pragma that an `#ident` becomes.
+pub(super) const IDENT: &str = "__ident";
 
 /// A pragma that the parser must act on. The preprocessor keeps the stacks of `pack` and `visibility`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -26,11 +30,11 @@ pub enum Pragma {
         name: Symbol,
         external: Symbol,
     },
-    /// The text of a `#pragma GCC target`.
-    Target(Symbol),
-    PushOptions,
-    PopOptions,
-    ResetOptions,
+    /// `#pragma GCC optimize` or `#pragma GCC target`, which the preprocessor has obeyed.
+    Options,
+    FenvAccess(bool),
+    /// The string literal of an `#ident`.
+    Ident(Symbol),
 }
 
 #[derive(Default)]
@@ -111,9 +115,9 @@ impl Preprocessor {
             ["GCC", "error", ..] => self.error(at, self.pragma_message(tokens)),
             _ => {
                 let mut text = Vec::new();
-                if words.first().is_some_and(|word| word == "message") {
+                if let Some(word) = words.first().filter(|&word| word == "message" || word == "redefine_extname") {
                     let expanded = self.expand_all(tokens[1..].to_vec());
-                    text.extend(b"message ");
+                    text.extend(format!("{word} ").bytes());
                     spell(&expanded, &self.names, &mut text);
                 } else {
                     spell(tokens, &self.names, &mut text);
@@ -142,7 +146,8 @@ impl Preprocessor {
     /// Interprets a `Pragma` token, and returns what the parser must know of it.
     pub(super) fn interpret_pragma(&mut self, pragma: Token) -> Option<Pragma> {
         let at = pragma.at;
-        let tokens = self.pragma_tokens(self.names.bytes(pragma.text).to_vec(), at);
+        let mut tokens = self.pragma_tokens(self.names.bytes(pragma.text).to_vec(), at);
+        self.drop_junk(&mut tokens);
         let name = |index: usize| Some(tokens[index].text).filter(|_| tokens[index].kind == TokenKind::Identifier);
         let words = self.words(&tokens);
         match words.iter().map(String::as_str).collect::<Vec<_>>()[..] {
@@ -163,10 +168,13 @@ impl Preprocessor {
             ["GCC", "visibility", "pop"] if self.pragmas.visibilities.pop().is_some() => {
                 return Some(Pragma::Visibility(self.pragmas.visibilities.last().copied()));
             }
-            ["GCC", "target", ..] => return Some(Pragma::Target(pragma.text)),
-            ["GCC", "push_options"] => return Some(Pragma::PushOptions),
-            ["GCC", "pop_options"] => return Some(Pragma::PopOptions),
-            ["GCC", "reset_options"] => return Some(Pragma::ResetOptions),
+            ["GCC", name, ..] if self.options_pragma(&tokens) => {
+                return matches!(name, "optimize" | "target").then_some(Pragma::Options);
+            }
+            ["STDC", "FENV_ACCESS", state @ ("ON" | "OFF" | "DEFAULT"), ..] => {
+                return Some(Pragma::FenvAccess(state == "ON"));
+            }
+            [IDENT, _] if tokens[1].kind == TokenKind::String => return Some(Pragma::Ident(tokens[1].text)),
             ["GCC", "diagnostic", "push"] => self.diagnostics.push_levels(),
             ["GCC", "diagnostic", "pop"] => self.diagnostics.pop_levels(at),
             ["GCC", "diagnostic", "ignored", _] => self.set_warning_level(tokens[3], Level::Ignored),
@@ -183,14 +191,59 @@ impl Preprocessor {
                 let message = format!("#pragma message: {}", self.pragma_message(&tokens));
                 self.report(Diagnostic::new(Severity::Note, Stage::Preprocessor, at, message));
             }
-            ["scalar_storage_order", "big", ..] => self.error(at, "'#pragma scalar_storage_order' is not supported"),
-            ["GCC", "optimize", ..] => self.leniency.request(self.names.bytes(pragma.text)),
-            // Hints, and settings that are already in force.
-            [] | ["STDC" | "scalar_storage_order" | "region" | "endregion", ..] => {}
+            ["STDC", "FENV_ROUND", "FE_DYNAMIC"] => {}
+            ["scalar_storage_order", "big", ..]
+            | ["STDC", "FENV_ROUND" | "FENV_ACCESS", ..]
+            | ["STDC", "FLOAT_CONST_DECIMAL64", "ON", ..] => self.refuse_pragma(pragma),
+            // GCC ignores these on Linux, but WebAssembly's other compiler is Clang.
+            ["ms_struct", "on", ..]
+            | ["options", "align", ..]
+            | ["float_control" | "fenv_access", ..]
+            | ["clang", "attribute" | "optimize" | "section", ..]
+                if self.target == Target::Wasm32 =>
+            {
+                self.refuse_pragma(pragma);
+            }
+            // Permissions, hints, and what holds anyway.
+            ["STDC", "FP_CONTRACT" | "CX_LIMITED_RANGE" | "FLOAT_CONST_DECIMAL64", ..] => {}
+            [] | ["scalar_storage_order" | "region" | "endregion", ..] => {}
             ["GCC", "unroll" | "ivdep" | "novector" | "dependency", ..] => {}
             _ => self.warn(Warning::UnknownPragmas, at, format!("ignoring '#pragma {}'", self.names.text(pragma.text))),
         }
         None
+    }
+
+    /// Drops what follows the end of a pragma, such as a `;`. GCC obeys the pragma all the same.
+    fn drop_junk(&self, tokens: &mut Vec<Token>) {
+        let is_pack = tokens.first().is_some_and(|first| first.spelling(&self.names) == b"pack");
+        let close = tokens.iter().position(|token| token.kind == TokenKind::RightParen).filter(|_| is_pack);
+        let semicolon = tokens.iter().position(|token| token.kind == TokenKind::Semicolon);
+        tokens.truncate(close.map(|close| close + 1).or(semicolon).unwrap_or(tokens.len()));
+    }
+
+    fn refuse_pragma(&mut self, pragma: Token) {
+        self.error(pragma.at, format!("'#pragma {}' is not supported", self.names.text(pragma.text)));
+    }
+
+    /// In the text of `-E` too, the macros follow the pragmas.
+    pub(super) fn follow_printed_pragma(&mut self, pragma: Token) {
+        let tokens = self.pragma_tokens(self.names.bytes(pragma.text).to_vec(), pragma.at);
+        self.options_pragma(&tokens);
+    }
+
+    /// `#ident "text"` travels as a pragma.
+    pub(super) fn ident_directive(&mut self, directive: Token) {
+        let tokens = self.rest_of_line();
+        let tokens = self.expand_all(tokens);
+        self.end_directive();
+        match tokens.first() {
+            Some(&string) if self.plain_string(string).is_some() => {
+                let text = self.names.intern([IDENT.as_bytes(), b" ", string.spelling(&self.names)].concat());
+                let at = directive.at;
+                self.expander.pending.push(Token { kind: TokenKind::Pragma, flags: TokenFlags::SPACE, text, at });
+            }
+            _ => self.error(directive.at, "expected a string literal after #ident"),
+        }
     }
 
     fn set_warning_level(&mut self, option: Token, level: Level) {
@@ -218,8 +271,11 @@ impl Preprocessor {
         match words.first().map(|&word| self.names.bytes(word)) {
             None => stacks.pack = None,
             Some(b"push") => stacks.packs.push((label, stacks.pack)),
+            // GCC takes no alignment here, and pops once for a label that it does not find.
+            Some(b"pop") if alignment.is_some() && self.target != Target::Wasm32 => return None,
             Some(b"pop") => {
-                let index = stacks.packs.iter().rposition(|entry| label.is_none() || entry.0 == label)?;
+                let labelled = stacks.packs.iter().rposition(|entry| label.is_some() && entry.0 == label);
+                let index = labelled.or(stacks.packs.len().checked_sub(1))?;
                 stacks.pack = stacks.packs[index].1;
                 stacks.packs.truncate(index);
             }

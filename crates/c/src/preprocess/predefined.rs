@@ -5,7 +5,7 @@
 use super::include::Prelude;
 use super::{InputKind, MacroOption, Options, Standard};
 use limpide_abi::{DataModel, FloatFormat};
-use limpide_ir::Target;
+use limpide_ir::{Settings, Target};
 
 /// `NAME VALUE` items, separated by `;`.
 type List = &'static str;
@@ -18,28 +18,31 @@ const COMMON: List = concat!(
     __ATOMIC_RELAXED 0;__ATOMIC_CONSUME 1;__ATOMIC_ACQUIRE 2;__ATOMIC_RELEASE 3;__ATOMIC_ACQ_REL 4;\
     __ATOMIC_SEQ_CST 5;__GCC_ATOMIC_TEST_AND_SET_TRUEVAL 1;__ORDER_LITTLE_ENDIAN__ 1234;__ORDER_BIG_ENDIAN__ 4321;\
     __ORDER_PDP_ENDIAN__ 3412;__BYTE_ORDER__ __ORDER_LITTLE_ENDIAN__;__FLOAT_WORD_ORDER__ __ORDER_LITTLE_ENDIAN__;\
-    __CHAR_BIT__ 8;__BIGGEST_ALIGNMENT__ 16;__BITINT_MAXWIDTH__ 128;__SIZEOF_INT128__ 16;__SIZEOF_FLOAT__ 4;\
+    __CHAR_BIT__ 8;__BITINT_MAXWIDTH__ 128;__SIZEOF_INT128__ 16;__SIZEOF_FLOAT__ 4;\
     __SIZEOF_DOUBLE__ 8;__SIZEOF_LONG_DOUBLE__ 16;__FLT_RADIX__ 2;__FLT_EVAL_METHOD__ 0;\
     __FLT_EVAL_METHOD_TS_18661_3__ 0;__DECIMAL_DIG__ __LDBL_DECIMAL_DIG__;__REGISTER_PREFIX__;__USER_LABEL_PREFIX__;\
     __PRAGMA_REDEFINE_EXTNAME 1"
 );
 const LINUX: List = "__linux__ 1;__linux 1;__gnu_linux__ 1;__unix__ 1;__unix 1;__ELF__ 1;__LP64__ 1;_LP64 1";
-const X86_64: List = "__x86_64__ 1;__x86_64 1;__amd64__ 1;__amd64 1;__k8__ 1;__k8 1;__code_model_small__ 1;\
-    __MMX__ 1;__SSE__ 1;__SSE2__ 1;__SSE_MATH__ 1;__SSE2_MATH__ 1;__SIZEOF_FLOAT80__ 16;__SIZEOF_FLOAT128__ 16";
-const AARCH64: List = "__aarch64__ 1;__AARCH64EL__ 1;__AARCH64_CMODEL_SMALL__ 1;__ARM_64BIT_STATE 1;__ARM_ARCH 8;\
-    __ARM_ARCH_8A 1;__ARM_ARCH_ISA_A64 1;__ARM_ARCH_PROFILE 65;__ARM_PCS_AAPCS64 1;__ARM_FP 14;\
-    __ARM_ALIGN_MAX_PWR 28;__ARM_ALIGN_MAX_STACK_PWR 16;__ARM_FEATURE_CLZ 1;__ARM_FEATURE_FMA 1;\
+const X86_64: List = "__x86_64__ 1;__x86_64 1;__amd64__ 1;__amd64 1;__code_model_small__ 1;\
+    __SIZEOF_FLOAT80__ 16;__SIZEOF_FLOAT128__ 16";
+const AARCH64: List = "__aarch64__ 1;__AARCH64EL__ 1;__AARCH64_CMODEL_SMALL__ 1;__ARM_64BIT_STATE 1;\
+    __ARM_ARCH_8A 1;__ARM_ARCH_ISA_A64 1;__ARM_ARCH_PROFILE 65;__ARM_PCS_AAPCS64 1;\
+    __ARM_ALIGN_MAX_PWR 28;__ARM_ALIGN_MAX_STACK_PWR 16;__ARM_FEATURE_CLZ 1;\
     __ARM_FEATURE_IDIV 1;__ARM_FEATURE_UNALIGNED 1;__ARM_SIZEOF_MINIMAL_ENUM 4;__ARM_SIZEOF_WCHAR_T 4";
 const WASM32: List = "__wasm__ 1;__wasm 1;__wasm32__ 1;__wasm32 1;__wasi__ 1;__ILP32__ 1;_ILP32 1;__LITTLE_ENDIAN__ 1";
 
 /// What is read before the main file, in order.
-pub fn preludes(options: &Options) -> Vec<Prelude> {
+pub fn preludes(options: &Options, settings: &Settings) -> Vec<Prelude> {
     let mut lines = Lines(Vec::with_capacity(16 << 10));
     lines.standard(options);
     if !options.only_standard_macros {
         lines.list(COMMON);
         lines.target(options);
         lines.flags(options);
+        for (name, value) in settings.macros(options.target) {
+            lines.define([&name, " ", value]);
+        }
         lines.integers(options.target, &options.model());
         lines.floats(options.model().long_double);
     }
@@ -169,11 +172,6 @@ impl Lines {
             (options.dialect.strict, "__STRICT_ANSI__ 1"),
             (gnu_inline, "__GNUC_GNU_INLINE__ 1"),
             (!gnu_inline, "__GNUC_STDC_INLINE__ 1"),
-            (options.optimize, "__OPTIMIZE__ 1"),
-            (!options.optimize, "__NO_INLINE__ 1"),
-            (options.optimize_size, "__OPTIMIZE_SIZE__ 1"),
-            (options.fast_math, "__FAST_MATH__ 1;__FINITE_MATH_ONLY__ 1;__GCC_IEC_559 0;__GCC_IEC_559_COMPLEX 0"),
-            (!options.fast_math, "__FINITE_MATH_ONLY__ 0;__GCC_IEC_559 2;__GCC_IEC_559_COMPLEX 2"),
             (options.unsigned_char, "__CHAR_UNSIGNED__ 1"),
             (options.threads, "_REENTRANT 1"),
         ];

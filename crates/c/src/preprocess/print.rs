@@ -166,7 +166,11 @@ impl Preprocessor {
             let Some(printer) = &mut self.printer else { return };
             let spelling = token.spelling(&self.names);
             if token.kind == TokenKind::Pragma {
-                printer.directive(&self.sources, at, &[b"#pragma ", spelling]);
+                match spelling.strip_prefix(super::pragma::IDENT.as_bytes()) {
+                    Some(string @ [b' ', b'"', ..]) => printer.directive(&self.sources, at, &[b"#ident", string]),
+                    _ => printer.directive(&self.sources, at, &[b"#pragma ", spelling]),
+                }
+                self.follow_printed_pragma(token);
                 continue;
             }
             // A macro call may have spanned lines.

@@ -7,8 +7,17 @@ fn options(dialect: &str) -> Options {
 }
 
 fn start(path: &Path, text: &[u8], options: &Options) -> Preprocessor {
-    let features = Features { has_builtin: |name| name == b"__builtin_trap", has_attribute: |name| name == b"packed" };
-    Preprocessor::new(path, text.to_vec(), options, features, Names::default(), Diagnostics::default())
+    let features =
+        Features { has_builtin: |name| name == b"__builtin_trap", has_attribute: |name, _| name == b"packed" };
+    Preprocessor::new(
+        path,
+        text.to_vec(),
+        options,
+        Default::default(),
+        features,
+        Names::default(),
+        Diagnostics::default(),
+    )
 }
 
 /// The tokens that the parser gets, with a space between each two, and the diagnostics.

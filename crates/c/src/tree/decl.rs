@@ -2,8 +2,7 @@
 
 use super::{BindingId, Bytes, DataId, EnumeratorId, FunctionId, GlobalId, LabelId, List, LocalId, ScopeId, StmtId};
 use crate::types::Type;
-use limpide_abi::VectorRegisters;
-use limpide_ir::AllocationSize;
+use limpide_ir::{AllocationSize, Settings};
 use limpide_source::{Loc, Symbol};
 
 bitflags::bitflags! {
@@ -121,6 +120,19 @@ bitflags::bitflags! {
         const NO_PLT = 1 << 34;
         /// The `nocf_check` attribute.
         const UNTRACKED = 1 << 35;
+        const NO_CLONE = 1 << 36;
+        const NO_REORDER = 1 << 37;
+        const SIMD = 1 << 38;
+        const STACK_PROTECT = 1 << 39;
+        /// The `no_caller_saved_registers` attribute.
+        const SAVES_ALL_REGISTERS = 1 << 40;
+        /// The `optnone` attribute.
+        const UNOPTIMIZED = 1 << 41;
+        /// The attributes whose whole effect is on [`Function::settings`].
+        const OF_SETTINGS = Self::NO_STACK_PROTECTOR.bits()
+            | Self::STACK_PROTECT.bits()
+            | Self::SAVES_ALL_REGISTERS.bits()
+            | Self::UNOPTIMIZED.bits();
     }
 }
 
@@ -158,7 +170,7 @@ pub struct Global {
 }
 
 /// The attributes that few declarations have.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct RareAttributes {
     pub section: Option<Symbol>,
     /// The priority, 65535 unless given.
@@ -169,8 +181,7 @@ pub struct RareAttributes {
     pub error: Option<Symbol>,
     pub warning: Option<Symbol>,
     pub format: Option<FormatAttribute>,
-    /// The reason given for `deprecated`.
-    pub deprecation: Option<Symbol>,
+    pub deprecation: Option<Deprecation>,
     pub import_module: Option<Symbol>,
     pub import_name: Option<Symbol>,
     pub export_name: Option<Symbol>,
@@ -178,8 +189,11 @@ pub struct RareAttributes {
     pub allocation_size: Option<AllocationSize>,
     /// The `access` attributes that name a size.
     pub sized_pointers: Vec<SizedPointer>,
-    /// By a `target` attribute or pragma; `None` leaves it to the command line.
-    pub vector_registers: Option<VectorRegisters>,
+    /// After its attributes and pragmas; `None` leaves them to the command line.
+    pub settings: Option<Settings>,
+    /// A `target` attribute or pragma applies.
+    pub has_target: bool,
+    pub vector_registers: Option<limpide_abi::VectorRegisters>,
 }
 
 impl RareAttributes {
@@ -197,6 +211,8 @@ impl RareAttributes {
         export_name: None,
         allocation_size: None,
         sized_pointers: Vec::new(),
+        settings: None,
+        has_target: false,
         vector_registers: None,
     };
 
@@ -216,20 +232,29 @@ impl RareAttributes {
             export_name: self.export_name.or(earlier.export_name),
             allocation_size: self.allocation_size.or(earlier.allocation_size),
             sized_pointers: if self.sized_pointers.is_empty() { earlier } else { self }.sized_pointers.clone(),
+            settings: self.settings.or(earlier.settings),
+            has_target: self.has_target || earlier.has_target,
             vector_registers: self.vector_registers.or(earlier.vector_registers),
         }
     }
 }
 
+/// `deprecated`, or `unavailable` if a use is an error.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Deprecation {
+    pub reason: Option<Symbol>,
+    pub is_error: bool,
+}
+
 /// A parameter that points to as many elements as another one says, or bytes if it is a `void *`. Both count from 0.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct SizedPointer {
     pub pointer: u16,
     pub count: u16,
 }
 
 /// `format(printf, string, first)`. Positions count from 1, and `first` is 0 for a `va_list`.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct FormatAttribute {
     pub scanf: bool,
     pub string: u8,
@@ -249,7 +274,7 @@ impl Global {
     /// Whether the unit must define it even if nothing refers to it. The rest are lowered only on demand.
     pub fn is_root(&self) -> bool {
         let needed = self.linkage == Linkage::External
-            || self.flags.contains(GlobalFlags::KEEP)
+            || self.flags.intersects(GlobalFlags::KEEP | GlobalFlags::NO_REORDER)
             || self.rare().constructor.is_some()
             || self.rare().destructor.is_some();
         needed && self.definition != Definition::None && !self.flags.contains(GlobalFlags::INLINE_ONLY)
@@ -319,7 +344,7 @@ pub struct Function {
     pub end: Loc,
     pub flags: FunctionFlags,
     /// After its attributes, and the pragmas around it and in it.
-    pub settings: limpide_ir::Settings,
+    pub settings: Settings,
 }
 
 #[derive(Clone, Copy, Debug)]

@@ -15,7 +15,7 @@ pub use stmt::*;
 use crate::constant::Value;
 use crate::types::{Field, FieldId, Types};
 use index_vec::IndexVec;
-use limpide_abi::VectorRegisters;
+use limpide_ir::Settings;
 use rustc_hash::FxHashMap;
 use std::marker::PhantomData;
 use std::ops::{Index, Range};
@@ -79,7 +79,8 @@ macro_rules! unit {
             /// The text of each `asm` at file scope.
             pub file_asm: Vec<Bytes>,
             /// What the command line says.
-            pub(crate) vector_registers: VectorRegisters,
+            pub settings: Settings,
+            pub(crate) vector_registers: limpide_abi::VectorRegisters,
             /// The `const` locals whose initializers are constant.
             pub(crate) local_constants: FxHashMap<LocalId, Value>,
             $(pub $arena: IndexVec<$id, $node>,)*
@@ -88,9 +89,9 @@ macro_rules! unit {
 
         impl Unit {
             pub fn new(types: Types) -> Unit {
-                let (file_asm, vector_registers, local_constants) = Default::default();
+                let (file_asm, settings, vector_registers, local_constants) = Default::default();
                 Unit {
-                    types, file_asm, vector_registers, local_constants,
+                    types, file_asm, settings, vector_registers, local_constants,
                     $($arena: IndexVec::new(),)* $($pool: Vec::new(),)*
                 }
             }
@@ -137,6 +138,14 @@ unit! {
         stmt_lists: StmtId,
         initializers: Initializer,
         bytes: u8,
+    }
+}
+
+impl Unit {
+    /// The settings of a function, as far as its declarations tell.
+    #[inline]
+    pub fn settings_of(&self, function: GlobalId) -> &Settings {
+        self[function].rare().settings.as_ref().unwrap_or(&self.settings)
     }
 }
 

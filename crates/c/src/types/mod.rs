@@ -213,6 +213,8 @@ struct Entry {
     size: u64,
     /// Zero for a record or enumeration that has its own alignment.
     align: u32,
+    /// `align` was given before the record was complete, so it can only raise the record's own.
+    is_aligned_early: bool,
     variably_modified: bool,
     depth: u16,
     derivations: u32,
@@ -325,12 +327,19 @@ impl Types {
 
     /// `ty` with the alignment that an attribute on a typedef gives it.
     pub fn aligned(&mut self, ty: Type, align: u32) -> Type {
-        self.variant(ty, |entry| entry.align = align)
+        let is_early = self.record(ty).is_some_and(|record| !record.complete);
+        self.variant(ty, |entry| {
+            entry.align = align;
+            entry.is_aligned_early = is_early;
+        })
     }
 
-    /// Gives the `may_alias` attribute to a record, or to the type that a typedef has just made.
+    /// Gives the `may_alias` attribute to a record or an enumeration, and to the typedefs that name it already.
     pub fn allow_aliasing(&mut self, ty: Type) {
-        self.entries[ty.index()].may_alias = true;
+        let kind = self.kind(ty);
+        for entry in &mut self.entries[ty.index()..] {
+            entry.may_alias |= entry.kind == kind;
+        }
     }
 
     /// Whether an access of this type may be to an object of any other.
@@ -339,9 +348,17 @@ impl Types {
         self.entries[ty.index()].may_alias
     }
 
-    /// `ty` with the `may_alias` attribute.
+    /// `ty` with the `may_alias` attribute. An array is only ever accessed by its elements, so they get it too.
     pub fn aliasing(&mut self, ty: Type) -> Type {
-        self.variant(ty, |entry| entry.may_alias = true)
+        let kind = match self.kind(ty) {
+            _ if self.may_alias(ty) || ty == Type::ERROR => return ty,
+            TypeKind::Array(element, length) => TypeKind::Array(self.aliasing(element), length),
+            kind => kind,
+        };
+        self.variant(ty, |entry| {
+            entry.kind = kind;
+            entry.may_alias = true;
+        })
     }
 
     fn variant(&mut self, ty: Type, change: impl FnOnce(&mut Entry)) -> Type {
@@ -393,6 +410,7 @@ impl Types {
             kind,
             size,
             align,
+            is_aligned_early: false,
             variably_modified,
             may_alias: false,
             derivations,

@@ -17,7 +17,9 @@ impl Types {
     pub fn align_of(&self, ty: Type) -> u32 {
         let entry = &self.entries[ty.index()];
         let align = match entry.kind {
-            TypeKind::Record(record) if entry.align == 0 => self.records[record].align,
+            TypeKind::Record(record) if entry.align == 0 || entry.is_aligned_early => {
+                self.records[record].align.max(entry.align)
+            }
             TypeKind::Enum(_) if entry.align == 0 => self.size_of(ty) as u32,
             _ => entry.align,
         };

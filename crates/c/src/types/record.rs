@@ -22,6 +22,7 @@ pub struct Record {
     pub fields: List<Field>,
     pub size: u64,
     pub align: u32,
+    pub rules: RecordRules,
     /// See [`Types::depth`].
     pub(super) depth: u32,
 }
@@ -77,7 +78,7 @@ pub struct Member {
 }
 
 /// The attributes and pragmas that apply to a whole record.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug, Default)]
 pub struct RecordRules {
     pub packed: bool,
     /// The alignment asked for, or 0.
@@ -94,8 +95,19 @@ pub(crate) fn is_whole_integer(start_bit: u128, width: u8) -> bool {
 impl Types {
     pub(crate) fn new_record(&mut self, tag: Option<Symbol>, is_union: bool, at: Loc) -> (RecordId, Type) {
         let (complete, transparent, has_const_member, fields) = (false, false, false, List::EMPTY);
-        let record =
-            Record { tag, at, is_union, complete, transparent, has_const_member, fields, size: 0, align: 1, depth: 0 };
+        let record = Record {
+            tag,
+            at,
+            is_union,
+            complete,
+            transparent,
+            has_const_member,
+            fields,
+            size: 0,
+            align: 1,
+            rules: RecordRules::default(),
+            depth: 0,
+        };
         let id = self.records.push(record);
         (id, self.add(TypeKind::Record(id)))
     }
@@ -138,7 +150,8 @@ impl Types {
         let fields = List::between(first, self.fields.len());
         let size = if fits { size as u64 } else { 0 };
         let depth = 1 + members.iter().map(|member| self.depth(member.ty)).max().unwrap_or(0);
-        self.records[id] = Record { complete: true, has_const_member, fields, size, align, depth, ..self.records[id] };
+        self.records[id] =
+            Record { complete: true, has_const_member, fields, size, align, rules, depth, ..self.records[id] };
         fits
     }
 

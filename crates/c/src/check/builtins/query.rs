@@ -5,6 +5,7 @@ use crate::check::Checker;
 use crate::constant;
 use crate::tree::{AddressBase, Builtin, ExprId};
 use crate::types::{Type, TypeKind};
+use limpide_ir::Level;
 use limpide_source::Loc;
 
 impl Checker<'_> {
@@ -16,7 +17,7 @@ impl Checker<'_> {
         let value = match form {
             Form::Line => self.int(position.line.into(), Type::INT, at),
             Form::File => {
-                let name = self.pp.sources.name(position.file).to_owned();
+                let name = self.pp.file_macro(at);
                 self.constant_string(name.as_bytes(), at)
             }
             _ => self.function_name(at),
@@ -32,7 +33,8 @@ impl Checker<'_> {
                 }
                 value => value.is_some(),
             };
-        if is_constant || !self.options.preprocessor.optimize || self.body.global.is_none() {
+        let is_optimized = self.body.global.is_some_and(|function| self.unit.settings_of(function).level != Level::O0);
+        if is_constant || !is_optimized {
             return self.int(is_constant.into(), Type::INT, at);
         }
         self.builtin_node(Builtin::ConstantP, &[operand], Type::INT, at)

@@ -4,14 +4,12 @@ use super::Call;
 use crate::check::Checker;
 use crate::tree::*;
 use crate::types::{ArrayLength, Type};
+use limpide_ir::Features;
 use limpide_source::Loc;
 
-/// The features in the order of their bits in the last word of `__cpu_model`.
-const FEATURES: &str = "\
-    cmov mmx popcnt sse sse2 sse3 ssse3 sse4.1 sse4.2 avx avx2 sse4a fma4 xop fma avx512f bmi bmi2 aes pclmul \
-    avx512vl avx512bw avx512dq avx512cd avx512er avx512pf avx512vbmi avx512ifma avx5124vnniw avx5124fmaps \
-    avx512vpopcntdq avx512vbmi2";
-const CPU_MODEL_WORDS: u64 = 4;
+/// Libgcc keeps the first features in the last word of `__cpu_model`, and the others in `__cpu_features2`.
+const CPU_MODEL_WORDS: u32 = 4;
+const MORE_FEATURE_WORDS: u32 = 3;
 
 #[derive(Clone, Copy)]
 pub(super) enum Form {
@@ -44,14 +42,17 @@ impl Checker<'_> {
             Form::CpuSupports => {
                 let [feature] = self.exactly(call)?;
                 let Some(name) = self.literal_text(feature) else { return self.misuse(call, 0, "a string literal") };
-                let Some(bit) = FEATURES.split(' ').position(|known| known.as_bytes() == &self.unit[name]) else {
+                let Some(bit) = Features::cpu_supports_bit(&String::from_utf8_lossy(&self.unit[name])) else {
                     return Some(self.reject(self.at(feature), "asking for this processor feature is not supported"));
                 };
-                let ty = self.unit.types.array_of(Type::INT, ArrayLength::Fixed(CPU_MODEL_WORDS));
-                let model = self.support_symbol("__cpu_model", ty, at);
-                let [last, bit, one] =
-                    [CPU_MODEL_WORDS - 1, bit as u64, 1].map(|value| self.int(value.into(), Type::INT, at));
-                let word = self.index(model, last, at);
+                let (symbol, length, index) = match bit / 32 {
+                    0 => ("__cpu_model", CPU_MODEL_WORDS, CPU_MODEL_WORDS - 1),
+                    word => ("__cpu_features2", MORE_FEATURE_WORDS, word - 1),
+                };
+                let ty = self.unit.types.array_of(Type::INT, ArrayLength::Fixed(length.into()));
+                let words = self.support_symbol(symbol, ty, at);
+                let [index, bit, one] = [index, bit % 32, 1].map(|value| self.int(value.into(), Type::INT, at));
+                let word = self.index(words, index, at);
                 let shifted = self.binary(BinaryOp::Shr, word, bit, at);
                 self.binary(BinaryOp::BitAnd, shifted, one, at)
             }

@@ -4,6 +4,8 @@
 //! each value into a step at an offset. The steps of a static object are written into its bytes at once, so a table
 //! of any length needs memory only for its data.
 
+mod bytes;
+
 use super::static_data::DataBuilder;
 use super::{Checker, Initial, Purpose};
 use crate::tree::*;

@@ -1,0 +1,213 @@
+//! The attributes that are known, on each target.
+
+use super::Marks;
+use crate::tree::GlobalFlags;
+use limpide_ir::Target;
+
+#[derive(Clone, Copy)]
+pub(crate) enum Attribute {
+    Flag(GlobalFlags),
+    Mark(Marks),
+    /// A promise that is not used, a hint, or about warnings or instrumentation that do not exist here.
+    Hint,
+    /// It changes the meaning of the program in a way that is not implemented.
+    Unsupported,
+    /// It gives one function the flag that starts like this and ends with the attribute's string.
+    Setting(&'static str),
+    Access,
+    Alias,
+    Aligned,
+    AllocSize,
+    Cleanup,
+    Constructor,
+    Copy,
+    Deprecated,
+    Destructor,
+    Error,
+    ExportName,
+    Format,
+    ImportModule,
+    ImportName,
+    /// Only matters where indirect branches are tracked, and is not supported there.
+    IndirectReturn,
+    Malloc,
+    Mode,
+    Optimize,
+    PatchableEntry,
+    Persistent,
+    Section,
+    Target,
+    TlsModel,
+    Unavailable,
+    VectorSize,
+    Visibility,
+    Warning,
+    WeakRef,
+}
+
+impl Attribute {
+    /// An attribute of `__attribute__((name))` or `[[gnu::name]]`.
+    #[inline]
+    pub fn named(name: &[u8], target: Target) -> Option<Attribute> {
+        let name = plain(name);
+        Attribute::common(name).or_else(|| Attribute::of_target(name, target))
+    }
+
+    /// An attribute of `[[name]]`.
+    pub fn standard(name: &[u8]) -> Option<Attribute> {
+        match plain(name) {
+            b"deprecated" | b"fallthrough" | b"maybe_unused" | b"nodiscard" | b"noreturn" | b"_Noreturn"
+            | b"reproducible" | b"unsequenced" => Attribute::common(plain(name)),
+            _ => None,
+        }
+    }
+
+    #[inline]
+    fn common(name: &[u8]) -> Option<Attribute> {
+        use Attribute::*;
+        Some(match name {
+            b"always_inline" => Flag(GlobalFlags::ALWAYS_INLINE),
+            b"cold" => Flag(GlobalFlags::COLD),
+            b"common" => Flag(GlobalFlags::COMMON),
+            b"const" => Flag(GlobalFlags::CONST),
+            b"flatten" => Flag(GlobalFlags::FLATTEN),
+            b"force_align_arg_pointer" => Flag(GlobalFlags::REALIGNS_STACK),
+            b"gnu_inline" => Flag(GlobalFlags::GNU_INLINE),
+            b"no_reorder" => Flag(GlobalFlags::NO_REORDER),
+            b"noclone" => Flag(GlobalFlags::NO_CLONE),
+            b"nocommon" => Flag(GlobalFlags::NO_COMMON),
+            b"nodiscard" => Flag(GlobalFlags::NO_DISCARD),
+            b"noinline" => Flag(GlobalFlags::NO_INLINE),
+            b"noipa" => Flag(GlobalFlags::NO_INLINE.union(GlobalFlags::OPAQUE)),
+            b"noplt" => Flag(GlobalFlags::NO_PLT),
+            b"noreturn" | b"_Noreturn" | b"volatile" => Flag(GlobalFlags::NO_RETURN),
+            b"nothrow" => Flag(GlobalFlags::NO_THROW),
+            b"pure" => Flag(GlobalFlags::PURE),
+            b"retain" => Flag(GlobalFlags::RETAIN.union(GlobalFlags::NO_COMMON)),
+            b"returns_twice" => Flag(GlobalFlags::RETURNS_TWICE),
+            b"no_stack_protector" => Flag(GlobalFlags::NO_STACK_PROTECTOR),
+            b"stack_protect" => Flag(GlobalFlags::STACK_PROTECT),
+            b"simd" => Flag(GlobalFlags::SIMD),
+            b"unused" | b"maybe_unused" => Flag(GlobalFlags::MAYBE_UNUSED),
+            b"used" => Flag(GlobalFlags::KEEP.union(GlobalFlags::MAYBE_UNUSED)),
+            b"warn_unused_result" => Flag(GlobalFlags::MUST_USE_RESULT),
+            b"weak" => Flag(GlobalFlags::WEAK),
+            b"may_alias" => Mark(Marks::MAY_ALIAS),
+            b"packed" => Mark(Marks::PACKED),
+            b"transparent_union" => Mark(Marks::TRANSPARENT),
+            b"uninitialized" => Mark(Marks::UNINITIALIZED),
+            b"zero_call_used_regs" => Setting("-fzero-call-used-regs="),
+            b"access" => Access,
+            b"alias" => Alias,
+            b"aligned" => Aligned,
+            b"alloc_size" => AllocSize,
+            b"cleanup" => Cleanup,
+            b"constructor" => Constructor,
+            b"copy" => Copy,
+            b"deprecated" => Deprecated,
+            b"destructor" => Destructor,
+            b"error" => Error,
+            b"export_name" => ExportName,
+            b"format" => Format,
+            b"import_module" => ImportModule,
+            b"import_name" => ImportName,
+            b"malloc" => Malloc,
+            b"mode" => Mode,
+            b"optimize" => Optimize,
+            b"patchable_function_entry" => PatchableEntry,
+            b"persistent" => Persistent,
+            b"section" => Section,
+            b"target" => Target,
+            b"tls_model" => TlsModel,
+            b"unavailable" => Unavailable,
+            b"vector_size" => VectorSize,
+            b"visibility" => Visibility,
+            b"warning" => Warning,
+            b"weakref" => WeakRef,
+            // Promises and hints.
+            b"alloc_align" | b"artificial" | b"assume_aligned" | b"hot" | b"leaf" | b"nonnull" | b"reproducible"
+            | b"returns_nonnull" | b"unsequenced" => Hint,
+            // For warnings.
+            b"designated_init"
+            | b"fallthrough"
+            | b"format_arg"
+            | b"nonstring"
+            | b"sentinel"
+            | b"tainted_args"
+            | b"warn_if_not_aligned" => Hint,
+            // What holds anyway.
+            b"cdecl" | b"externally_visible" | b"gcc_struct" | b"no_icf" | b"sysv_abi" => Hint,
+            // Exemptions from instrumentation.
+            b"no_address_safety_analysis"
+            | b"no_instrument_function"
+            | b"no_profile_instrument_function"
+            | b"no_sanitize"
+            | b"no_sanitize_address"
+            | b"no_sanitize_coverage"
+            | b"no_sanitize_thread"
+            | b"no_sanitize_undefined"
+            | b"no_split_stack"
+            | b"no_stack_limit" => Hint,
+            b"ifunc"
+            | b"interrupt"
+            | b"ms_abi"
+            | b"ms_struct"
+            | b"naked"
+            | b"noinit"
+            | b"scalar_storage_order"
+            | b"symver"
+            | b"target_clones" => Unsupported,
+            _ => return None,
+        })
+    }
+
+    fn of_target(name: &[u8], target: Target) -> Option<Attribute> {
+        use Attribute::{Flag, Hint, IndirectReturn, Setting, Unsupported};
+        Some(match target {
+            Target::X86_64 => match name {
+                b"function_return" => Setting("-mfunction-return="),
+                b"indirect_branch" => Setting("-mindirect-branch="),
+                b"indirect_return" => IndirectReturn,
+                b"no_caller_saved_registers" => Flag(GlobalFlags::SAVES_ALL_REGISTERS),
+                b"nocf_check" => Flag(GlobalFlags::UNTRACKED),
+                // The conventions of 32-bit code, which mean nothing to 64-bit code.
+                b"callee_pop_aggregate_return"
+                | b"fastcall"
+                | b"regparm"
+                | b"sseregparm"
+                | b"stdcall"
+                | b"thiscall" => Hint,
+                // These only act with `-mmanual-endbr` and `-mfentry`.
+                b"cf_check" | b"fentry_name" | b"fentry_section" => Hint,
+                b"ms_hook_prologue" | b"nodirect_extern_access" => Unsupported,
+                _ => return None,
+            },
+            Target::AArch64 => match name {
+                b"aarch64_vector_pcs" | b"arm_sve_vector_bits" => Unsupported,
+                _ => return None,
+            },
+            // Here the other compiler is Clang.
+            Target::Wasm32 => match name {
+                b"address_space"
+                | b"ext_vector_type"
+                | b"loader_uninitialized"
+                | b"musttail"
+                | b"overloadable"
+                | b"swiftcall" => Unsupported,
+                b"optnone" => Flag(GlobalFlags::NO_INLINE.union(GlobalFlags::UNOPTIMIZED)),
+                _ => return None,
+            },
+        })
+    }
+}
+
+/// The answer of `__has_attribute`.
+pub(crate) fn has_attribute(name: &[u8], target: Target) -> bool {
+    !matches!(Attribute::named(name, target), None | Some(Attribute::Unsupported | Attribute::IndirectReturn))
+}
+
+/// `name` for `__name__`.
+#[inline]
+pub(super) fn plain(name: &[u8]) -> &[u8] {
+    name.strip_prefix(b"__").and_then(|name| name.strip_suffix(b"__")).unwrap_or(name)
+}
