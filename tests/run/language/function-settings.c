@@ -1,41 +1,42 @@
 // Attributes and pragmas reach the functions that they are about, and no others.
 // targets: x86_64
 // levels: -O2
-// flags: -fstack-protector-explicit
-// ir has: function declared() settings "-frounding-math"
-// ir has: function inside() settings "-fno-jump-tables"
-// ir has: function both() settings "-fwrapv -fno-jump-tables"
-// ir has: function copied() settings "-frounding-math"
-// ir has: function late() settings "-fwrapv"
-// ir has: function guarded() settings "-fstack-protector-all"
-// ir has: function in_block() settings "-ffenv-access"
-// ir has: function in_file() settings "-ffenv-access"
-// ir lacks: function before() settings
-// ir lacks: function after() settings
-// ir lacks: function plain() settings
-__attribute__((optimize("rounding-math"))) void declared(void);
-void declared(void) {}
-__attribute__((copy(declared))) void copied(void) {}
-void late(void) {}
-__attribute__((optimize("wrapv"))) void late(void);
-__attribute__((stack_protect)) void guarded(void) {}
+// ir has: function declared() noinline opaque settings "-frounding-math"
+// ir has: function inside() noinline opaque settings "-fno-jump-tables"
+// ir has: function both() noinline opaque settings "-fwrapv -fno-jump-tables"
+// ir has: function copied() noinline opaque settings "-frounding-math"
+// ir has: function late() noinline opaque settings "-fwrapv"
+// ir has: function guarded() noinline opaque settings "-fstack-protector-all"
+// ir has: function in_block() noinline opaque settings "-ffenv-access"
+// ir has: function in_file() noinline opaque settings "-ffenv-access"
+// ir lacks: function before() noinline opaque settings
+// ir lacks: function after() noinline opaque settings
+// ir lacks: function plain() noinline opaque settings
+#define APART __attribute__((noipa))
 
-void before(void) {}
+__attribute__((optimize("rounding-math"))) void declared(void);
+APART void declared(void) {}
+__attribute__((copy(declared))) APART void copied(void) {}
+APART void late(void) {}
+__attribute__((optimize("wrapv"))) void late(void);
+__attribute__((stack_protect, optimize("stack-protector-explicit"))) APART void guarded(void) {}
+
+APART void before(void) {}
 #pragma GCC push_options
 #pragma GCC optimize("no-jump-tables")
-void inside(void) {}
-__attribute__((optimize("-fwrapv"))) void both(void) {}
+APART void inside(void) {}
+__attribute__((optimize("-fwrapv"))) APART void both(void) {}
 #pragma GCC pop_options
-void after(void) {}
+APART void after(void) {}
 
-void in_block(void) {
+APART void in_block(void) {
     {
 #pragma STDC FENV_ACCESS ON
     }
 }
-void plain(void) {}
+APART void plain(void) {}
 #pragma STDC FENV_ACCESS ON
-void in_file(void) {}
+APART void in_file(void) {}
 #pragma STDC FENV_ACCESS OFF
 
 int main(void) { return 0; }

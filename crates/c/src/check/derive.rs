@@ -239,16 +239,9 @@ impl Checker<'_> {
             self.wrong_type(ty, at, format!("'restrict' only applies to pointers, not to {}", self.show(ty)))
         } else if qualifiers.contains(Qualifiers::ATOMIC) && (types.is_array(ty) || types.is_function(ty)) {
             self.wrong_type(ty, at, "an array or function type cannot be '_Atomic'")
-        } else if qualifiers.contains(Qualifiers::ATOMIC)
-            && types.model.has_clang_atomics
-            && types.record(ty).is_some()
-            && types.is_complete(ty)
-            && let size @ (0 | 3 | 5..=7) = types.size_of(ty)
-        {
-            let message =
-                format!("an '_Atomic' type of {size} bytes is not supported on this target; pad it to 4 or 8");
-            self.wrong_type(ty, at, message)
-        } else if types.is_function(ty) || types.is_error(ty) {
+        } else if qualifiers.contains(Qualifiers::ATOMIC) && !self.check_atomic_size(ty, at) {
+            Type::ERROR
+        } else if self.types().is_function(ty) || self.types().is_error(ty) {
             ty
         } else {
             ty.with(qualifiers)

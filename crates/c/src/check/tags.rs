@@ -32,6 +32,8 @@ pub(super) struct MemberIndex {
     indexed: Vec<bool>,
     /// The records that lost members to a syntax error.
     pub damaged: FxHashSet<RecordId>,
+    /// The records that were made `_Atomic` before they had a size.
+    atomic: FxHashSet<RecordId>,
     /// The types whose definitions are being read.
     open: Vec<Type>,
     sorted_names: Vec<(Symbol, FieldId)>,
@@ -195,7 +197,26 @@ impl Checker<'_> {
         if damaged {
             self.members.damaged.insert(id);
         }
+        if self.members.atomic.remove(&id) {
+            self.check_atomic_size(ty, at);
+        }
         self.check_distinct_members(id);
+    }
+
+    /// Refuses an `_Atomic` record that Clang would pad, where its layout is the one to follow.
+    pub(super) fn check_atomic_size(&mut self, ty: Type, at: Loc) -> bool {
+        let types = self.types();
+        let TypeKind::Record(id) = types.kind(ty) else { return true };
+        if !types.model.has_clang_atomics {
+            return true;
+        }
+        if !types.is_complete(ty) {
+            self.members.atomic.insert(id);
+            return true;
+        }
+        let size @ (0 | 3 | 5..=7) = types.size_of(ty) else { return true };
+        self.error(at, format!("an '_Atomic' type of {size} bytes is not supported on this target; pad it to 4 or 8"));
+        false
     }
 
     fn check_distinct_members(&mut self, record: RecordId) {
