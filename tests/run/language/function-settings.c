@@ -1,17 +1,17 @@
 // Attributes and pragmas reach the functions that they are about, and no others.
 // targets: x86_64
 // levels: -O2
-// ir has: function declared() noinline opaque settings "-frounding-math"
-// ir has: function inside() noinline opaque settings "-fno-jump-tables"
-// ir has: function both() noinline opaque settings "-fwrapv -fno-jump-tables"
-// ir has: function copied() noinline opaque settings "-frounding-math"
-// ir has: function late() noinline opaque settings "-fwrapv"
-// ir has: function guarded() noinline opaque settings "-fstack-protector-all"
-// ir has: function in_block() noinline opaque settings "-ffenv-access"
-// ir has: function in_file() noinline opaque settings "-ffenv-access"
-// ir lacks: function before() noinline opaque settings
-// ir lacks: function after() noinline opaque settings
-// ir lacks: function plain() noinline opaque settings
+// ir has: function declared() never_inline opaque settings "-frounding-math"
+// ir has: function inside() never_inline opaque settings "-fno-jump-tables"
+// ir has: function both() never_inline opaque settings "-fwrapv -fno-jump-tables"
+// ir has: function copied() never_inline opaque settings "-frounding-math"
+// ir has: function late() never_inline opaque settings "-fwrapv"
+// ir has: function guarded() never_inline stack_protector opaque settings "-fstack-protector-all"
+// ir has: function in_block() never_inline opaque settings "-ffenv-access"
+// ir has: function in_file() never_inline opaque settings "-ffenv-access"
+// ir lacks: function before() never_inline opaque settings
+// ir lacks: function after() never_inline opaque settings
+// ir lacks: function plain() never_inline opaque settings
 #define APART __attribute__((noipa))
 
 __attribute__((optimize("rounding-math"))) void declared(void);
