@@ -6,11 +6,13 @@ mod cc;
 mod commands;
 mod failure;
 mod files;
+mod memory;
 mod options;
 mod pipeline;
 mod toolchain;
 
 pub use failure::{Failure, record_panics};
+pub use memory::Allocator;
 
 use std::ffi::OsString;
 use std::process::ExitCode;

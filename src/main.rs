@@ -1,6 +1,9 @@
 use std::io::Write;
 use std::process::ExitCode;
 
+#[global_allocator]
+static ALLOCATOR: limpide::Allocator = limpide::Allocator;
+
 fn main() -> ExitCode {
     limpide::record_panics();
     limpide::execute(std::env::args_os().skip(1).collect()).unwrap_or_else(|failure| {

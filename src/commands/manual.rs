@@ -21,7 +21,7 @@ const EXAMPLES: [(&str, &str); 5] = [
 
 const STATUSES: [(&str, &str); 4] = [
     ("0", "success"),
-    ("1", "the input or a flag is wrong, or a file or tool failed"),
+    ("1", "the input or a flag is wrong, a file or tool failed, or memory ran out"),
     ("2", "a subcommand was misused"),
     ("70", "a bug in limpide; the message names the pass and the function"),
 ];

@@ -9,9 +9,21 @@ use std::fs::{self, File, Permissions};
 use std::io::{self, Read, Write};
 use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
 use tempfile::{Builder, TempDir};
 
 const TEMPORARY_PREFIX: &str = ".limpide-";
+
+/// The folder of each [`Scratch`] that exists.
+static SCRATCH_FOLDERS: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
+
+/// For a process that ends without dropping its values.
+pub fn remove_scratch_folders() {
+    let Ok(folders) = SCRATCH_FOLDERS.try_lock() else { return };
+    for folder in folders.iter() {
+        let _ = fs::remove_dir_all(folder);
+    }
+}
 
 /// A temporary folder. While it exists, a signal that would end the process waits for its removal.
 pub struct Scratch {
@@ -30,7 +42,9 @@ impl Scratch {
 
     fn within(parent: &Path) -> io::Result<Scratch> {
         let deferral = Deferral::begin();
-        Ok(Scratch { folder: Builder::new().prefix(TEMPORARY_PREFIX).tempdir_in(parent)?, _deferral: deferral })
+        let folder = Builder::new().prefix(TEMPORARY_PREFIX).tempdir_in(parent)?;
+        SCRATCH_FOLDERS.lock().unwrap_or_else(PoisonError::into_inner).push(folder.path().to_owned());
+        Ok(Scratch { folder, _deferral: deferral })
     }
 
     pub fn path(&self, name: impl AsRef<Path>) -> PathBuf {
@@ -41,6 +55,12 @@ impl Scratch {
         let path = self.path(name);
         fs::write(&path, bytes).map_err(|error| Failure::io("write", &path, &error))?;
         Ok(path)
+    }
+}
+
+impl Drop for Scratch {
+    fn drop(&mut self) {
+        SCRATCH_FOLDERS.lock().unwrap_or_else(PoisonError::into_inner).retain(|folder| folder != self.folder.path());
     }
 }
 

@@ -92,6 +92,8 @@ pub struct Options {
     pub c: limpide_c::Options,
     /// Those of a function that its source does not change.
     pub settings: Settings,
+    /// The reference build of `limpide check`: no attribute or pragma raises a function's level.
+    pub ignores_own_levels: bool,
     pub fragment: limpide_ir::text::Options,
     /// The values of a fragment's inputs.
     pub fragment_inputs: Vec<(String, i32)>,
@@ -111,6 +113,8 @@ pub struct Options {
     /// `-fpasses=`, which replaces the level's list in `opt`.
     chosen_passes: Option<Vec<Pass>>,
     pub native: limpide_native::Options,
+    /// `-gz`: how debugging information is compressed.
+    compression: Option<&'static str>,
 
     pub toolchain: Toolchain,
     pub link: LinkOptions,
@@ -149,7 +153,8 @@ impl Options {
             output: None,
             language: None,
             c: limpide_c::Options::new(target),
-            settings: settings::default_for(target),
+            settings: Settings::default_for(target),
+            ignores_own_levels: false,
             fragment: limpide_ir::text::Options::default(),
             fragment_inputs: Vec::new(),
             preprocessor_flags: Vec::new(),
@@ -163,6 +168,7 @@ impl Options {
             opt: limpide_opt::Options::new(Level::O0),
             chosen_passes: None,
             native: limpide_native::Options::default(),
+            compression: None,
             toolchain: Toolchain::new(target),
             link: LinkOptions::default(),
             threads: None,
@@ -220,11 +226,30 @@ impl Options {
             self.warnings.apply("-w");
         }
         self.native.verify = self.opt.verify;
-        self.native.assembly = self.goal == Goal::Assembly;
+        self.link.flushes_subnormals = self.settings.allows_unsafe_math();
+        self.complete_assembler_flags()?;
         self.lower.debug_info = self.native.debug;
         if self.native.debug {
             self.native.directory = working_directory().to_string_lossy().into_owned();
         }
+        Ok(())
+    }
+
+    /// Only the assembler can follow its flags, so with one that matters, compiled code goes through it too.
+    fn complete_assembler_flags(&mut self) -> Result {
+        let is_wasm = self.target() == Target::Wasm32;
+        if let Some(format) = self.compression.filter(|_| !is_wasm) {
+            let flag = format!("--compress-debug-sections={format}");
+            if self.native.debug {
+                self.toolchain.assembler_flags.push(flag.clone().into());
+            }
+            self.link.debug_compression = Some(flag);
+        }
+        let wanted = self.toolchain.assembler_flags.iter().find(|&flag| flag != "--noexecstack");
+        if let Some(flag) = wanted.filter(|_| is_wasm) {
+            return Err(Failure::new(format_args!("wasm32-wasi has no assembler to take '{}'", flag.display())));
+        }
+        self.native.assembly = self.goal == Goal::Assembly || wanted.is_some();
         Ok(())
     }
 

@@ -3,17 +3,8 @@
 use super::words::Word;
 use super::{Options, tolerated};
 use crate::failure::{Failure, Result};
-use limpide_ir::{Features, Settings, Target};
+use limpide_ir::{Features, Target};
 use std::collections::HashSet;
-
-pub fn default_for(target: Target) -> Settings {
-    let mut settings = Settings::default();
-    // There, as in gcc, both flags for unwind tables must be denied.
-    if target == Target::AArch64 {
-        settings.apply_flag("-funwind-tables", target);
-    }
-    settings
-}
 
 /// Follows a flag that is not the driver's own.
 pub fn apply(options: &mut Options, flag: &str) -> Result {
@@ -38,7 +29,7 @@ fn is_arm_intrinsics(extension: &str) -> bool {
 /// When a flag takes effect, wherever it is written.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 enum Turn {
-    /// A level or a processor only gives the defaults of other flags.
+    /// A level, a processor and their like only give the defaults of other flags.
     First,
     AsWritten,
     /// No flag that implies the opposite undoes it.
@@ -48,7 +39,7 @@ enum Turn {
 fn turn(word: &Word) -> Turn {
     match word {
         Word::Flag(flag, _) if flag.name == "-O" => Turn::First,
-        Word::Other(flag) if flag.starts_with("-march=") => Turn::First,
+        Word::Other(flag) if flag.starts_with("-march=") || flag == "-mno-omit-leaf-frame-pointer" => Turn::First,
         Word::Other(flag) if flag.starts_with("-fno-builtin-") => Turn::Last,
         Word::Other(flag) if flag.strip_prefix("-mno-").is_some_and(Features::is_optional_part) => Turn::Last,
         _ => Turn::AsWritten,

@@ -176,6 +176,7 @@ const CODE: &[Flag] = &[
     flag("-fjump-tables", "let a switch become a table (the default)", SettingSwitch),
     flag("-fverify", "check the code after each pass, and each allocation of registers", Switch(|o, on| o.opt.verify = on)),
     flag("-g", "describe the program to debuggers, in DWARF; -g0 does not", Joined("", values::debug)),
+    flag("-gz", "compress that description", Plain(|o| o.compression = Some("zlib"))),
     flag("-fPIC", "make code for a shared library", Switch(|o, on| values::position(o, on, 2, 0))),
     flag("-fpic", "", Switch(|o, on| values::position(o, on, 1, 0))),
     flag("-fPIE", "make code for a position-independent executable (the default)",

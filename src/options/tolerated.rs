@@ -12,16 +12,17 @@ const ALREADY_SO: &str = "\
     -pipe -no-canonical-prefixes -Qn -fno-rtti -fno-openmp -fno-ms-extensions -fno-sanitize* -fno-profile-* \
     -fno-test-coverage -fno-split-stack -fno-instrument-functions -fsigned-bitfields -fdollars-in-identifiers \
     -fextended-identifiers -fasm -finput-charset=UTF-8 -finput-charset=utf-8 -fexec-charset=UTF-8 \
-    -fexec-charset=utf-8 -fzero-initialized-in-bss -fpch-preprocess -fpch-deps -fno-directives-only";
+    -fexec-charset=utf-8 -fzero-initialized-in-bss -fpch-preprocess -fpch-deps -fno-directives-only \
+    -feliminate-unused-debug-types";
 
 /// After `-f` or `-fno-`: requests about gcc's own messages and files, and permissions, which need not be used.
 /// Advice about the code of a function is known to [`Settings::is_advice`].
 const ADVICE: &str = "\
-    diagnostics-* dwarf2-cfi-asm eliminate-unused-* fat-lto-objects ident lto lto=* lto-* merge-all-constants \
+    diagnostics-* dwarf2-cfi-asm eliminate-unused-debug-symbols fat-lto-objects ident lto lto=* lto-* merge-all-constants \
     merge-constants message-length=* random-seed=* record-gcc-switches show-column tabstop=* track-macro-expansion* \
     use-linker-plugin visibility-inlines-hidden";
 
-const DEBUGGING: &str = "-gcolumn-info -gno-* -grecord-gcc-switches -gstrict-dwarf -gz -gz=*";
+const DEBUGGING: &str = "-gcolumn-info -gno-* -grecord-gcc-switches -gstrict-dwarf";
 
 /// What limpide cannot do, and what to say about it.
 const REFUSED: &[(&str, &str)] = &[
@@ -34,6 +35,9 @@ const REFUSED: &[(&str, &str)] = &[
     ("-m16 -m32 -mx32", "the only 32-bit target is wasm32-wasi"),
     ("-fstack-check*", "-fstack-clash-protection keeps the stack from jumping its guard"),
     ("-fshort-wchar -fpack-struct* -fms-extensions -mms-bitfields", "limpide keeps to the target's layout of types"),
+    ("-fno-eliminate-unused-debug-types", "-g describes only the types that are used"),
+    ("-fno-toplevel-reorder -fno-unit-at-a-time", "the attributes 'used' and 'section' keep and place a definition"),
+    ("-fsignaling-nans", "limpide takes no NaN to be signalling"),
     ("-save-temps*", "-E, -S and `limpide show` print the intermediate forms"),
     ("-CC", "-C keeps the comments outside macros"),
 ];

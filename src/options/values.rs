@@ -71,6 +71,10 @@ pub fn debug(options: &mut Options, rest: &str) -> Result {
         "" | "1" | "2" | "3" | "gdb" | "gdb1" | "gdb2" | "gdb3" | "dwarf" | "dwarf-4" | "dwarf-5" => {
             options.native.debug = true;
         }
+        "z=zlib" => options.compression = Some("zlib"),
+        "z=zlib-gnu" => options.compression = Some("zlib-gnu"),
+        "z=zstd" => options.compression = Some("zstd"),
+        "z=none" => options.compression = None,
         _ => return tolerated::check(&format!("-g{rest}"), options.target()),
     }
     Ok(())

@@ -16,14 +16,22 @@ struct Encoder([limpide_native::Options; 2]);
 /// A function's code or why the program cannot have any, unless the compiler itself failed.
 type Encoded = Result<std::result::Result<FunctionCode, Diagnostic>>;
 
-/// Only x86-64 has a translation in one pass, so for another processor even unoptimized code takes SSA form.
+/// Only x86-64 has a translation in one pass, so for AArch64 even unoptimized code takes SSA form.
 pub(super) fn prepare(module: &Module, func: &mut Function) {
-    if module.target != Target::X86_64 {
+    if module.target == Target::AArch64 {
         limpide_opt::enter_ssa(func, module);
     }
     if func.is_ssa {
         limpide_opt::erase_provenance(func);
     }
+}
+
+pub(super) fn prepare_all(module: &mut Module) {
+    let mut functions = std::mem::take(&mut module.functions);
+    for func in &mut functions {
+        prepare(module, func);
+    }
+    module.functions = functions;
 }
 
 impl Encoder {
@@ -43,7 +51,7 @@ impl Compilation<'_> {
     /// The `-O0` path: each function is encoded as soon as it is lowered, and its memory serves for the next.
     pub(super) fn generate_while_lowering(&mut self, unit: Unit, names: Names) -> Result<Vec<u8>> {
         let (encoder, mut scratch, mut codes) = (self.encoder(), Scratch::default(), Vec::new());
-        let mut lowering = Lowering::new(&unit, self.new_module(names), self.options.lower);
+        let mut lowering = Lowering::new(&unit, self.new_module(names), self.lower_options());
         while let Some((func, module)) = failure::guard("in lowering", || Ok(lowering.next_function()))? {
             self.warn_of_uninitialized(module, func);
             self.object_to_calls(module, func);
@@ -116,7 +124,7 @@ impl Compilation<'_> {
     }
 
     fn write_object(&mut self, module: Module, codes: Vec<FunctionCode>, encoder: &Encoder) -> Result<Vec<u8>> {
-        let options = &encoder.0[usize::from(self.options.lower.optimize)];
+        let options = &encoder.0[usize::from(self.lower_options().optimize)];
         let finish = || Ok(limpide_native::finish(&module, &codes, &self.sources, options));
         let output = failure::guard("while writing the object", finish)?.map_err(|error| self.reject([error]))?;
         discard((module, codes), self.options);
@@ -133,6 +141,7 @@ impl Compilation<'_> {
 
     fn generate_wasm(&mut self, mut module: Module) -> Result<Vec<u8>> {
         let output = failure::guard("in the WebAssembly back end", || {
+            prepare_all(&mut module);
             Ok(match self.options.goal {
                 Goal::Assembly => limpide_wasm::listing(&mut module).map(|functions| {
                     let lines = functions.iter().flat_map(|function| &function.lines);

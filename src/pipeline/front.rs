@@ -36,20 +36,22 @@ impl<'a> Compilation<'a> {
 
     /// Preprocesses, parses and checks C.
     pub fn parse_c(&mut self) -> Result<(Unit, Names)> {
+        self.diagnostics.report_missing_checks();
         let (text, options, diagnostics) = (self.source.read()?, self.c_options(), take(&mut self.diagnostics));
         if self.source.language == Language::PreprocessedC {
             self.provenance = Provenance::read(&text);
         }
-        let parsed = failure::guard("in the C parser", || {
+        let mut parsed = failure::guard("in the C parser", || {
             Ok(limpide_c::parse(self.source.name(), text, &options, diagnostics))
         })?;
         (self.sources, self.diagnostics, self.headers) = (parsed.sources, parsed.diagnostics, parsed.dependencies);
         self.clock.lap("preprocess and parse");
+        self.follow_levels(parsed.unit.functions.iter_mut().map(|function| &mut function.settings));
         self.check_c().map(|()| (parsed.unit, parsed.names))
     }
 
     pub fn lower_c(&mut self, unit: &Unit, names: Names) -> Result<Module> {
-        self.lower_c_with(unit, names, self.options.lower)
+        self.lower_c_with(unit, names, self.lower_options())
     }
 
     pub(super) fn lower_c_with(
@@ -105,9 +107,23 @@ impl<'a> Compilation<'a> {
         } else {
             text::parse(&text, start, target, linking, &self.options.fragment)
         };
-        let module = parsed.map_err(|errors| self.reject(errors))?;
+        let mut module = parsed.map_err(|errors| self.reject(errors))?;
+        self.follow_levels(module.functions.iter_mut().map(|func| &mut func.settings));
+        self.check_settings(&module)?;
         self.clock.lap("parse");
         self.verified(module)
+    }
+
+    /// Three-address code may give a function the settings of another target.
+    fn check_settings(&mut self, module: &Module) -> Result {
+        for func in &module.functions {
+            if let Err(message) = func.settings.check(module.target) {
+                let at = func.all_insts().next().map_or(Loc::NONE, |first| func.loc(first));
+                let message = format!("in function '{}', {message}", module.name_of(func.global));
+                return Err(self.reject([Diagnostic::error(Stage::Semantic, at, message)]));
+            }
+        }
+        Ok(())
     }
 
     pub(super) fn add_main_file(&mut self, text: &Text) -> Result<Loc> {

@@ -6,6 +6,7 @@ mod back;
 mod clock;
 mod front;
 mod inspect;
+mod levels;
 mod provenance;
 mod threads;
 
@@ -16,7 +17,7 @@ use crate::failure::{self, Failure, Result};
 use crate::options::{Goal, Language, Options, Source};
 use clock::Clock;
 use limpide_c::preprocess::Dependency;
-use limpide_ir::{Module, Target};
+use limpide_ir::{Level, Module, Target};
 use limpide_opt::{Observer, Report};
 use limpide_source::{Diagnostic, Diagnostics, Sources};
 use provenance::Provenance;
@@ -47,6 +48,9 @@ pub fn compile_all(options: &Options) -> Vec<(String, Result<Product>)> {
             return sources.iter().map(compile).collect();
         }
         let _slots = threads::enlist(options.threads);
+        if !threads::are_several() {
+            return sources.iter().map(compile).collect();
+        }
         sources.par_iter().with_max_len(1).map(compile).collect()
     })
 }
@@ -61,6 +65,8 @@ pub struct Compilation<'a> {
     /// Which of Mini's variables lie in which slots, until a pass renumbers those.
     pub slot_places: Vec<limpide_mini::SlotPlace>,
     pub headers: Vec<Dependency>,
+    /// A level that some function asks for, if its list of passes is longer than the command line's.
+    raised_level: Option<Level>,
     provenance: Provenance,
     clock: Clock,
 }
@@ -74,13 +80,14 @@ impl<'a> Compilation<'a> {
             diagnostics: Diagnostics::new(options.warnings.clone()),
             slot_places: Vec::new(),
             headers: Vec::new(),
+            raised_level: None,
             provenance: Provenance::default(),
             clock: Clock::new(options.opt.timed),
         }
     }
 
     pub fn run(&mut self) -> Result<Vec<u8>> {
-        let Options { goal, lower, .. } = *self.options;
+        let goal = self.options.goal;
         let mut module = match self.source.language {
             Language::Assembly | Language::AssemblyWithMacros => return self.assemble_source(),
             _ if goal <= Goal::Preprocessed => return self.preprocess(),
@@ -89,7 +96,7 @@ impl<'a> Compilation<'a> {
                 if goal == Goal::Checked || self.source.language == Language::Header {
                     return Ok(Vec::new());
                 }
-                if !lower.optimize && self.options.target() != Target::Wasm32 {
+                if !self.lower_options().optimize && self.options.target() != Target::Wasm32 {
                     return self.generate_while_lowering(unit, names);
                 }
                 self.lower_c(&unit, names)?
@@ -106,7 +113,10 @@ impl<'a> Compilation<'a> {
     }
 
     pub fn optimize(&mut self, module: &mut Module, observer: Option<&mut dyn Observer>) -> Result<Report> {
-        let options = limpide_opt::Options { parallel: threads::are_several(), ..self.options.opt.clone() };
+        let mut options = limpide_opt::Options { parallel: threads::are_several(), ..self.options.opt.clone() };
+        if let Some(level) = self.raised_level {
+            options.passes = limpide_opt::passes_of(level);
+        }
         self.optimize_with(module, &options, observer)
     }
 

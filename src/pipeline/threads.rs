@@ -3,12 +3,19 @@
 //! No thread starts until [`enlist`] is called. Under `make -j`, each thread after the first takes one of make's job
 //! slots, so that the build as a whole keeps to its limit.
 
+use crate::memory;
 use jobserver::{Acquired, Client, FromEnvErrorKind};
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 use std::sync::Mutex;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 /// Enough for the deepest nesting that the front ends accept. Only the pages that are touched cost anything.
 const STACK_SIZE: usize = 64 << 20;
+
+/// The addresses that a thread takes: its stack, and what glibc maps to find room for its heap.
+const THREAD_SPACE: u64 = STACK_SIZE as u64 + (128 << 20);
+
+static HAS_POOL: AtomicBool = AtomicBool::new(false);
 
 /// Job slots, which return to `make` when this is dropped.
 #[derive(Default)]
@@ -20,7 +27,11 @@ pub fn enlist(limit: Option<usize>) -> Slots {
     if rayon::current_thread_index().is_some() {
         return slots;
     }
-    let wanted = limit.unwrap_or_else(|| std::thread::available_parallelism().map_or(1, usize::from));
+    let mut wanted = limit.unwrap_or_else(|| std::thread::available_parallelism().map_or(1, usize::from));
+    if let Some(bytes) = memory::limit() {
+        // Threads may take a quarter of it: the rest is for the work.
+        wanted = wanted.min(1 + (bytes / 4 / THREAD_SPACE) as usize);
+    }
     // SAFETY: this borrows the descriptors that MAKEFLAGS names, which the call checks to be open pipes. The process
     // has one thread here, and holds no pipe of its own that they could be confused with.
     let count = match unsafe { Client::from_env_ext(true) }.client {
@@ -33,13 +44,15 @@ pub fn enlist(limit: Option<usize>) -> Slots {
         Err(_) => 1,
     };
     // Where threads cannot be started, this one does all the work.
-    let _ =
-        rayon::ThreadPoolBuilder::new().num_threads(count).stack_size(STACK_SIZE).use_current_thread().build_global();
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(count).stack_size(STACK_SIZE).use_current_thread();
+    if pool.build_global().is_ok() {
+        HAS_POOL.store(true, Relaxed);
+    }
     slots
 }
 
 pub fn are_several() -> bool {
-    rayon::current_thread_index().is_some() && rayon::current_num_threads() > 1
+    HAS_POOL.load(Relaxed) && rayon::current_thread_index().is_some() && rayon::current_num_threads() > 1
 }
 
 /// Maps `items` on the pool and keeps their order. The largest start first, so that no thread ends with a long job
@@ -70,6 +83,9 @@ pub fn with_deep_stack<T>(work: impl FnOnce() -> T) -> T {
     let usual = getrlimit(Resource::Stack);
     let raised = usual.current.map(|current| current.max(STACK_SIZE as u64).min(usual.maximum.unwrap_or(u64::MAX)));
     let _ = setrlimit(Resource::Stack, Rlimit { current: raised, ..usual });
+    if raised.is_some_and(|bytes| bytes < STACK_SIZE as u64) || memory::limit().is_some() {
+        memory::watch_stack(STACK_SIZE);
+    }
     let result = work();
     let _ = setrlimit(Resource::Stack, usual);
     result

@@ -1,7 +1,7 @@
 //! The linker's command line: start files, the user's inputs in their order, then the system's libraries.
 
 use super::layout::find_in;
-use super::{Part, Toolchain, program};
+use super::{Part, Toolchain, bytecode, program};
 use crate::failure::{Failure, Result};
 use crate::files::{self, Scratch};
 use limpide_ir::Target;
@@ -25,6 +25,10 @@ pub struct LinkOptions {
     pub no_default_libraries: bool,
     pub no_c_library: bool,
     pub threads: bool,
+    /// `-ffast-math`: an executable starts with subnormal numbers taken as zero.
+    pub flushes_subnormals: bool,
+    /// `-gz`, as the linker spells it.
+    pub debug_compression: Option<String>,
     /// `-L`.
     pub folders: Vec<PathBuf>,
 }
@@ -35,6 +39,15 @@ pub enum LinkInput {
     Object(OsString, Vec<u8>),
     /// A file, a library or a flag.
     Argument(OsString),
+}
+
+impl LinkInput {
+    fn argument(&self) -> Option<&OsString> {
+        match self {
+            LinkInput::Object(..) => None,
+            LinkInput::Argument(argument) => Some(argument),
+        }
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -83,9 +96,12 @@ impl Toolchain {
             Target::Wasm32 => self.wasi_frame(options, &folders)?,
             _ => self.elf_frame(options, &folders)?,
         };
+        let folders = [options.folders.clone(), folders].concat();
+        let named: Vec<&OsString> = inputs.iter().filter_map(LinkInput::argument).collect();
+        self.refuse_bytecode(&named, &folders, options.statically || options.static_pie)?;
         let scratch = Scratch::new()?;
         let mut arguments = frame.before;
-        arguments.extend(options.folders.iter().chain(&folders).map(|folder| joined("-L", folder)));
+        arguments.extend(folders.iter().map(|folder| joined("-L", folder)));
         for (index, input) in inputs.iter().enumerate() {
             arguments.push(match input {
                 LinkInput::Argument(argument) => argument.clone(),
@@ -105,6 +121,10 @@ impl Toolchain {
                 command.arg(joined("@", &listing));
             }
             let outcome = program::run(command.stdin(Stdio::inherit()))?;
+            // A linker script or a response file may name more inputs.
+            if outcome.messages.contains(bytecode::LINKER_COMPLAINT) {
+                return Err(Failure::new("an input holds only gcc's bytecode for -flto").help(bytecode::ADVICE));
+            }
             if outcome.succeeded { Ok(()) } else { Err(explain(&outcome.messages)) }
         })
     }
@@ -118,6 +138,7 @@ impl Toolchain {
             Target::AArch64 => "-m aarch64linux -X --fix-cortex-a53-843419",
             _ => "-m elf_x86_64",
         }));
+        before.extend(options.debug_compression.iter().map(OsString::from));
         if kind == Relocatable {
             before.push("-r".into());
             return Ok(Frame { before, after });
@@ -157,6 +178,10 @@ impl Toolchain {
             };
             before.extend(entry.map(|name| find(Part::Library, name)).transpose()?);
             before.extend([find(Part::Library, "crti.o")?, find(Part::Runtime, begin)?]);
+            // A library must not change the arithmetic of the program that loads it.
+            if options.flushes_subnormals && kind != Shared {
+                after.extend(find_in(folders, "crtfastmath.o").map(OsString::from));
+            }
             after.extend([find(Part::Runtime, end)?, find(Part::Library, "crtn.o")?]);
         }
         Ok(Frame { before, after })

@@ -1,6 +1,7 @@
 //! What limpide takes from the system: the C library, the linker, the assembler and emulators.
 
 mod assemble;
+mod bytecode;
 mod layout;
 mod link;
 mod packages;

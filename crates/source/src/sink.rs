@@ -1,7 +1,7 @@
 //! Collects diagnostics, and decides from the options and the pragmas which warnings count and as what.
 
 use crate::warnings::Group;
-use crate::{Diagnostic, Loc, Severity, Sources, Warning};
+use crate::{Diagnostic, Loc, Severity, Sources, Stage, Warning};
 
 /// What becomes of a warning.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -18,7 +18,11 @@ pub struct WarningOptions {
     named: [Option<bool>; Warning::COUNT],
     /// Warnings that another name brought along, as `-Wunused` does. Their own name outranks that.
     implied: [Option<bool>; Warning::COUNT],
-    as_error: [Option<bool>; Warning::COUNT],
+    /// `-Werror=NAME` and `-Wno-error=NAME`, by a warning's own name and by that of a group.
+    named_error: [Option<bool>; Warning::COUNT],
+    implied_error: [Option<bool>; Warning::COUNT],
+    /// The checks that `-Werror=NAME` asks for and limpide lacks.
+    missing: Vec<&'static str>,
     all: bool,
     extra: bool,
     /// `-Wunused`, which otherwise follows `-Wall`.
@@ -37,7 +41,9 @@ impl Default for WarningOptions {
         WarningOptions {
             named: [None; Warning::COUNT],
             implied: [None; Warning::COUNT],
-            as_error: [None; Warning::COUNT],
+            named_error: [None; Warning::COUNT],
+            implied_error: [None; Warning::COUNT],
+            missing: Vec::new(),
             all: false,
             extra: false,
             unused: None,
@@ -82,32 +88,52 @@ impl WarningOptions {
             "error" => self.errors = on,
             "system-headers" => self.system_headers = on,
             _ => {
-                let promoted = name.strip_prefix("error=");
-                let name = promoted.unwrap_or(name);
-                let Some(warnings) = Warning::named(name) else { return false };
-                let sets_state = on || promoted.is_none();
-                if sets_state && name == "unused" {
-                    self.unused = Some(on);
-                }
-                for warning in warnings {
-                    if promoted.is_some() {
-                        self.as_error[warning as usize] = Some(on);
-                    }
-                    if sets_state {
-                        let is_own_name = name.split('=').next() == Some(warning.name());
-                        let states = if is_own_name { &mut self.named } else { &mut self.implied };
-                        states[warning as usize] = Some(on);
-                    }
-                }
+                return match name.strip_prefix("error=") {
+                    Some(name) => self.set_error(name, on),
+                    None => self.set_warning(name, on),
+                };
             }
         }
         true
+    }
+
+    fn set_warning(&mut self, name: &str, on: bool) -> bool {
+        let Some(warnings) = Warning::named(name) else { return false };
+        if name == "unused" {
+            self.unused = Some(on);
+        }
+        if !on {
+            self.missing.retain(|&check| Some(check) != Warning::missing_check(name));
+        }
+        for warning in warnings {
+            let states = if is_own_name(name, warning) { &mut self.named } else { &mut self.implied };
+            states[warning as usize] = Some(on);
+        }
+        true
+    }
+
+    /// `-Werror=NAME` also turns the warning on, but `-Wno-error=NAME` does not turn it off.
+    fn set_error(&mut self, name: &str, on: bool) -> bool {
+        let Some(warnings) = Warning::named(name) else { return false };
+        for warning in warnings {
+            let states = if is_own_name(name, warning) { &mut self.named_error } else { &mut self.implied_error };
+            states[warning as usize] = Some(on);
+        }
+        if let Some(check) = Warning::missing_check(name) {
+            self.missing.retain(|&other| other != check);
+            self.missing.extend(on.then_some(check));
+        }
+        !on || self.set(name, true)
     }
 
     fn level(&self, warning: Warning) -> Level {
         let (by_group, is_pedantic) = match warning.group() {
             Group::Required => (true, true),
             Group::Default => (true, false),
+            Group::All if matches!(warning, Warning::Uninitialized | Warning::MaybeUninitialized) => {
+                (self.all || self.extra, false)
+            }
+            Group::All if matches!(warning, Warning::Main | Warning::PointerSign) => (self.all || self.pedantic, true),
             Group::All => (self.all, false),
             Group::Extra if warning == Warning::UnusedParameter => {
                 (self.extra && self.unused.unwrap_or(self.all), false)
@@ -116,14 +142,20 @@ impl WarningOptions {
             Group::Pedantic => (self.pedantic, true),
             Group::Never => (false, false),
         };
-        if !self.named[warning as usize].or(self.implied[warning as usize]).unwrap_or(by_group) {
+        let index = warning as usize;
+        let as_error = self.named_error[index].or(self.implied_error[index]);
+        if !self.named[index].or(self.implied[index]).unwrap_or(by_group) {
             Level::Ignored
-        } else if self.as_error[warning as usize].unwrap_or(self.errors || is_pedantic && self.pedantic_errors) {
+        } else if as_error.unwrap_or(self.errors || is_pedantic && self.pedantic_errors) {
             Level::Error
         } else {
             Level::Warning
         }
     }
+}
+
+fn is_own_name(name: &str, warning: Warning) -> bool {
+    name.split('=').next() == Some(warning.name())
 }
 
 /// The levels that `#pragma GCC diagnostic` has set.
@@ -141,6 +173,8 @@ pub struct Diagnostics {
     pushed: Vec<Overrides>,
     /// A bit for each warning that some pragma turns on.
     raised: u128,
+    /// The missing checks that have been reported.
+    admitted: Vec<&'static str>,
 }
 
 const _: () = assert!(Warning::COUNT <= u128::BITS as usize);
@@ -172,6 +206,24 @@ impl Diagnostics {
             }
         }
         self.list.push(diagnostic);
+    }
+
+    /// Warns of each check that the command line makes an error of, and that limpide lacks.
+    pub fn report_missing_checks(&mut self) {
+        for check in self.options.missing.clone() {
+            self.admit_missing(check, Loc::NONE);
+        }
+    }
+
+    /// No flag makes an error of this warning, since the program may well be right. Its words are none of those by
+    /// which CMake concludes that a flag is unknown.
+    fn admit_missing(&mut self, check: &'static str, at: Loc) {
+        if self.options.silent || self.admitted.contains(&check) {
+            return;
+        }
+        self.admitted.push(check);
+        let message = format!("limpide lacks the check '-W{check}', so code that breaks its rule will pass");
+        self.list.push(Diagnostic { severity: Severity::Warning, ..Diagnostic::error(Stage::Semantic, at, message) });
     }
 
     /// Records an error after which nothing else is worth saying.
@@ -216,6 +268,9 @@ impl Diagnostics {
     /// `#pragma GCC diagnostic LEVEL "-Wname"`. Returns whether the name is known.
     pub fn set_level(&mut self, at: Loc, name: &str, level: Level) -> bool {
         let Some(warnings) = Warning::named(name) else { return false };
+        if let Some(check) = Warning::missing_check(name).filter(|_| level == Level::Error) {
+            self.admit_missing(check, at);
+        }
         let mut overrides = self.overrides();
         for warning in warnings {
             overrides[warning as usize] = Some(level);

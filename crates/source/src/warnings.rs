@@ -100,7 +100,8 @@ warnings! {
     }
 }
 
-/// GCC's other C warnings. Builds name them, so they are accepted; none is ever reported.
+/// GCC's other C warnings. Builds name them, so they are accepted; none is ever reported,
+/// and asking for one as an error says so.
 const SILENT: &str = "\
     absolute-value address-of-packed-member aggregate-return aggressive-loop-optimizations alloc-size-larger-than \
     alloc-zero alloca alloca-larger-than arith-conversion array-compare array-parameter attribute-alias \
@@ -138,14 +139,23 @@ impl Warning {
         TABLE[self as usize].2
     }
 
+    /// The check that `-Wname` asks for and limpide lacks, if there is one.
+    pub(crate) fn missing_check(name: &str) -> Option<&'static str> {
+        let stem = match name {
+            "format=2" => "format-nonliteral",
+            _ => name.split('=').next()?,
+        };
+        SILENT.split(' ').find(|&silent| silent == stem)
+    }
+
     /// The warnings that `-Wname` stands for; `None` if the name is unknown.
     pub(crate) fn named(name: &str) -> Option<Vec<Warning>> {
         use Warning::*;
-        let in_group = |group| TABLE.iter().filter(|row| row.2 == group).map(|row| row.0).collect();
+        let in_group = |group| -> Vec<Warning> { TABLE.iter().filter(|row| row.2 == group).map(|row| row.0).collect() };
         Some(match name {
-            "all" => in_group(Group::All),
-            "extra" => in_group(Group::Extra),
-            "pedantic" => in_group(Group::Pedantic),
+            "all" => [in_group(Group::All), vec![ImplicitFunctionDeclaration, ImplicitInt, ReturnMismatch]].concat(),
+            "extra" => [in_group(Group::Extra), vec![Uninitialized, MaybeUninitialized]].concat(),
+            "pedantic" => [in_group(Group::Pedantic), vec![Main, PointerSign]].concat(),
             "format=2" => vec![Format, FormatExtraArgs, FormatSecurity],
             _ => match name.split_once('=').map_or(name, |(name, _level)| name) {
                 "format" => vec![Format, FormatExtraArgs],

@@ -112,7 +112,9 @@ fn without_warnings(options: &Options) -> Options {
 fn unoptimized(options: &Options) -> Options {
     let mut plain = without_warnings(options);
     (plain.settings.level, plain.opt.passes) = (Level::O0, Vec::new());
-    (plain.lower.optimize, plain.lower.fold_constants, plain.native.for_size) = (false, true, false);
+    plain.lower.optimize = false;
+    plain.lower.fold_constants = true;
+    plain.ignores_own_levels = true;
     (plain.c.settings, plain.fragment.settings) = (plain.settings, plain.settings);
     plain
 }

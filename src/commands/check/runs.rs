@@ -170,7 +170,11 @@ impl<'a> Runner<'a> {
                 .stderr(files[1].try_clone()?);
             let mut child = command.spawn()?;
             let (input, pipe) = (self.input.clone(), child.stdin.take());
-            std::thread::spawn(move || pipe.map(|pipe| input.feed(pipe)));
+            if let Err(error) = std::thread::Builder::new().spawn(move || pipe.map(|pipe| input.feed(pipe))) {
+                child.kill()?;
+                child.wait()?;
+                return Err(error);
+            }
             let ending = self.wait(&mut child, &files)?;
             let mut streams = [Vec::new(), Vec::new()];
             for (mut file, bytes) in files.into_iter().zip(&mut streams) {

@@ -53,6 +53,7 @@ impl Compilation<'_> {
         it.offer(Stage::Frames, &self.sources, |lens| machine::frames(lens, module, records, &[]));
         it.offer(Stage::Memory, &self.sources, |lens| machine::memory(lens, module, &[]));
         if it.wants(|stage| stage >= Stage::Stack) {
+            crate::pipeline::back::prepare_all(module);
             let listings = limpide_wasm::listing(module).map_err(|error| self.reject([error]))?;
             it.offer(Stage::Stack, &self.sources, |lens| machine::stack(lens, module, &listings));
             it.offer(Stage::Asm, &self.sources, |lens| machine::wasm_assembly(lens, module, &listings));

@@ -93,7 +93,7 @@ impl Compilation<'_> {
         it.offer(Stage::Symbols, &self.sources, |lens| c::scopes(lens, &unit, &names));
 
         let records = it.stages.contains(&Stage::Frames).then(|| c::records(it.lens(&self.sources), &unit, &names));
-        let unfolded = limpide_c::lower::Options { fold_constants: false, ..self.options.lower };
+        let unfolded = limpide_c::lower::Options { fold_constants: false, ..self.lower_options() };
         let written = needs_written.then(|| self.lower_c_with(&unit, names.clone(), unfolded)).transpose()?;
         let real = needs_real.then(|| self.lower_c(&unit, names)).transpose()?;
         Ok(Translation { written, real, records: records.unwrap_or_default() })

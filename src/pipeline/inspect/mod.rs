@@ -86,7 +86,7 @@ const NOT_KEPT: &str = "has no code after the passes: it is inlined wherever it 
 
 impl Compilation<'_> {
     pub fn inspect(&mut self, it: &mut Inspection) -> Result {
-        let has_passes = !self.options.opt.passes.is_empty();
+        let has_passes = self.has_passes();
         let needs_written =
             it.wants(|stage| (Stage::Tac..=Stage::Ssa).contains(&stage) && !(has_passes && stage.analyzes_code()));
         let needs_real = it.wants(|stage| stage > Stage::Ssa || has_passes && stage.analyzes_code());
@@ -131,7 +131,7 @@ impl Compilation<'_> {
         it.offer(Stage::Tac, &self.sources, |lens| code::listing(lens, &module));
         it.offer(Stage::Quads, &self.sources, |lens| code::quads(lens, &module));
         it.offer(Stage::Triples, &self.sources, |lens| code::triples(lens, &module));
-        if self.options.opt.passes.is_empty() {
+        if !self.has_passes() {
             it.offer_analyses(&self.sources, &module);
         }
         if it.stages.contains(&Stage::Ssa) {

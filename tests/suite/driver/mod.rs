@@ -6,6 +6,7 @@ mod linking;
 mod objects;
 mod outputs;
 mod probes;
+mod settings;
 mod views;
 mod workbench;
 
@@ -35,6 +36,7 @@ pub fn trials() -> Vec<Trial> {
         objects::TESTS,
         outputs::TESTS,
         probes::TESTS,
+        settings::TESTS,
         views::TESTS,
         workbench::TESTS,
     ]

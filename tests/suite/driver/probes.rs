@@ -19,6 +19,8 @@ tests![
     sources_learn_of_protections,
     preprocessor_flags_come_last,
     a_warning_named_outranks_its_group,
+    a_group_of_errors_includes_the_default_warnings,
+    a_missing_check_is_admitted,
     the_amendment_of_1994_has_a_version,
 ];
 
@@ -63,17 +65,26 @@ fn usual_flags_are_accepted_in_silence(shell: &Shell) -> Check {
 }
 
 fn flags_that_matter_are_refused(shell: &Shell) -> Check {
-    for flag in
-        ["-fopenmp", "-fsanitize=address", "-ftrapv", "-m32", "-mavx512f", "-fshort-wchar", "-pg", "-fstack-check"]
-    {
+    for flag in [
+        "-fopenmp",
+        "-fsanitize=address",
+        "-fsignaling-nans",
+        "-m32",
+        "-mavx512f",
+        "-fshort-wchar",
+        "-pg",
+        "-fstack-check",
+    ] {
         shell.fails(&format!("limpide {flag} -c hello.c"), 1, &format!("'{flag}' is not supported"))?;
     }
     for flag in ["-fno-such-thing", "-fsuch-thing", "-msuch-thing", "-Wsuch-thing", "-gsuch", "-qversion", "-V"] {
         shell.fails(&format!("limpide {flag} -c hello.c"), 1, flag)?;
     }
-    shell.fails("limpide --target=wasm32-wasi -fstack-protector-all -c hello.c", 1, "not supported on WebAssembly")?;
-    shell.write("cleanup.c", "void end(int *); void f(void) { int x __attribute__((cleanup(end))) = 0; }");
-    shell.fails("limpide -fexceptions -c hello.c cleanup.c", 1, "not supported with -fexceptions")
+    shell.fails("limpide -fzero-call-used-regs=some -c hello.c", 1, "unsupported value")?;
+    shell.fails("limpide -ffenv-access -c hello.c", 1, "unrecognized")?;
+    shell.fails("limpide --target=aarch64-linux -fcf-protection -c hello.c", 1, "does not apply to aarch64")?;
+    shell.fails("limpide --target=x86_64-linux -mbranch-protection=bti -c hello.c", 1, "does not apply to x86_64")?;
+    shell.fails("limpide --target=wasm32-wasi -fstack-protector-all -c hello.c", 1, "not supported on wasm32")
 }
 
 fn mistakes_are_explained(shell: &Shell) -> Check {
@@ -181,6 +192,23 @@ fn a_warning_named_outranks_its_group(shell: &Shell) -> Check {
         shell.prints(&format!("limpide {flags} -c idle.c 2>log; grep -o 'Wunused[a-z-]*' log || true"), expected)?;
     }
     Ok(())
+}
+
+fn a_group_of_errors_includes_the_default_warnings(shell: &Shell) -> Check {
+    shell.write("call.c", "int f(void) { return g(); }");
+    shell.fails("limpide -Werror=all -c call.c", 1, "implicit-function-declaration")?;
+    shell.succeeds("limpide -Wno-error=implicit-function-declaration -Werror=all -c call.c")?;
+    shell.write("unset.c", "int f(void) { int x; return x; }");
+    shell.fails("limpide -Werror=extra -c unset.c", 1, "uninitialized")
+}
+
+fn a_missing_check_is_admitted(shell: &Shell) -> Check {
+    let count = "2>&1 | { grep -c 'warning.*lacks the check .-Wstack-usage' || true; }";
+    shell.prints(&format!("limpide -Werror -Werror=stack-usage=64 -c hello.c {count}"), "1")?;
+    shell.prints("limpide -Werror=stack-usage=64 -Wno-error=stack-usage -Werror -Wstack-usage=64 -c hello.c", "")?;
+    shell.prints("limpide -Werror=stack-usage=64 hello.o", "")?;
+    shell.write("gate.c", "#pragma GCC diagnostic error \"-Wstack-usage=64\"\nint x;");
+    shell.prints(&format!("limpide -Werror -c gate.c {count}"), "1")
 }
 
 fn the_amendment_of_1994_has_a_version(shell: &Shell) -> Check {

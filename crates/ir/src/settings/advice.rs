@@ -11,21 +11,21 @@ use crate::Target;
 const EITHER_WAY: &str = "\
     aggressive-loop-optimizations align-jumps* align-labels* align-loops* allow-store-data-races auto-inc-dec \
     branch-count-reg caller-saves code-hoisting combine-stack-adjustments compare-elim conserve-stack \
-    cprop-registers crossjumping cse-* cx-fortran-rules dce defer-pop devirtualize* early-inlining \
+    cprop-registers cse-* cx-fortran-rules dce defer-pop devirtualize* early-inlining \
     expensive-optimizations finite-loops float-store forward-propagate gcse* graphite* guess-branch-probability \
-    hoist-adjacent-loads if-conversion* indirect-inlining inline-atomics inline-limit* ipa-* ira-* \
+    hoist-adjacent-loads if-conversion* indirect-inlining inline-limit* ipa-* ira-* \
     isolate-erroneous-paths-* ivopts lifetime-dse live-range-shrinkage loop-* lra-remat modulo-sched* \
     move-loop-invariants optimize-strlen partial-inlining peel-loops peephole* predictive-commoning \
     prefetch-loop-arrays ree rename-registers reorder-* rerun-* sched-* schedule-* semantic-interposition \
     shrink-wrap-separate simd-cost-model* split-ivs-in-unroller split-loops split-paths split-wide-types ssa-* \
-    store-merging strength-reduce strict-enums thread-jumps threadsafe-statics tracer tree-* unroll-* \
+    strength-reduce strict-enums thread-jumps threadsafe-statics tracer tree-* unroll-* \
     unsafe-loop-optimizations unswitch-loops var-tracking* variable-expansion-in-unroller vect-cost-model* \
     version-loops-for-strides web whole-program wrapv-pointer";
 
 /// After `-f`: what limpide does anyway, and permissions whose denial it could not honour.
 const ONE_WAY: &str = "\
     excess-precision=fast excess-precision=standard excess-precision=16 fp-contract=off fp-contract=on \
-    fp-contract=fast no-non-call-exceptions no-signaling-nans no-single-precision-constant no-pack-struct \
+    fp-contract=fast inline-atomics no-non-call-exceptions no-signaling-nans no-single-precision-constant no-pack-struct \
     no-short-wchar no-stack-check toplevel-reorder unit-at-a-time";
 
 /// After `-m`. A build that tries one of these is asking which processor it has, so each target has its own.
@@ -41,7 +41,7 @@ fn machine_advice(target: Target) -> &'static str {
         }
         Target::AArch64 => {
             "little-endian abi=lp64 cmodel=small no-strict-align outline-atomics no-outline-atomics \
-             no-fix-cortex-a53-835769 fix-cortex-a53-843419 tune=* omit-leaf-frame-pointer no-omit-leaf-frame-pointer"
+             no-fix-cortex-a53-835769 fix-cortex-a53-843419 tune=* omit-leaf-frame-pointer"
         }
         Target::Wasm32 => "tune=* omit-leaf-frame-pointer no-omit-leaf-frame-pointer",
     }

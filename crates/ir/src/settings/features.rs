@@ -46,11 +46,15 @@ impl Features {
         self.bits & BOTH == BOTH
     }
 
+    pub fn has_avx(self) -> bool {
+        self.bits & const { bit("avx") } != 0
+    }
+
     /// The size of the widest vector register.
     pub fn vector_bytes(self) -> u32 {
         if self.bits & const { bit("avx512f") } != 0 {
             64
-        } else if self.bits & const { bit("avx") } != 0 {
+        } else if self.has_avx() {
             32
         } else {
             16
@@ -77,6 +81,14 @@ impl Features {
     /// Whether `name` is a feature that another turns on without needing it.
     pub fn is_optional_part(name: &str) -> bool {
         FEATURES.iter().any(|feature| feature.brings.split_whitespace().any(|part| part == name))
+    }
+
+    /// Whether the instructions of the feature `name` work on vector registers.
+    pub(super) fn needs_vector_registers(name: &str) -> bool {
+        const ROOTS: u128 = bit("sse3") | bit("aes") | bit("pclmul") | bit("sha");
+        let mut implied = Features::default();
+        implied.apply(name, Target::X86_64);
+        implied.bits & ROOTS != 0
     }
 
     /// The features of `-march=name`.
@@ -152,13 +164,9 @@ impl Features {
 
     /// The macros of the features, but for those that promise vector registers when the code may use none.
     pub(super) fn macros(self, general_registers_only: bool) -> impl Iterator<Item = &'static str> {
-        let mut usable = self;
-        if general_registers_only {
-            for option in ["no-sse3", "no-aes", "no-pclmul", "no-sha"] {
-                usable.apply(option, Target::X86_64);
-            }
-        }
-        usable.members().filter_map(|feature| match feature.support {
+        let is_usable =
+            move |feature: &&Feature| !general_registers_only || !Features::needs_vector_registers(feature.name);
+        self.members().filter(is_usable).filter_map(|feature| match feature.support {
             Support::Announced(name) => Some(name),
             _ => None,
         })

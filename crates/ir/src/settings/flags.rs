@@ -54,6 +54,7 @@ pub const SWITCHES: &[Switch] = &[
     ("tree-vectorize", |it| &mut it.vectorize),
     ("optimize-sibling-calls", |it| &mut it.sibling_calls),
     ("jump-tables", |it| &mut it.jump_tables),
+    ("store-merging", |it| &mut it.merge_accesses),
     ("plt", |it| &mut it.plt),
     ("shrink-wrap", |it| &mut it.shrink_wrap),
     ("stack-clash-protection", |it| &mut it.protections.probe_stack),
@@ -75,6 +76,25 @@ pub fn split_negation(option: &str) -> (&str, bool) {
 }
 
 impl Settings {
+    /// The settings of a command line without flags.
+    pub fn default_for(target: Target) -> Settings {
+        let mut settings = Settings::default();
+        // On AArch64, as in gcc, both flags for unwind tables must be denied.
+        if target == Target::AArch64 {
+            settings.apply_unwind_switch("unwind-tables", true);
+        }
+        settings.fit_to(target);
+        settings
+    }
+
+    /// WebAssembly has no floating-point exceptions, and nothing there unwinds the stack.
+    fn fit_to(&mut self, target: Target) {
+        if target == Target::Wasm32 {
+            self.float.trapping = false;
+            self.exceptions = false;
+        }
+    }
+
     /// Follows one of gcc's flags, and tells whether it is a setting for this target, with a valid value.
     pub fn apply_flag(&mut self, flag: &str, target: Target) -> bool {
         let mut changed = *self;
@@ -101,6 +121,7 @@ impl Settings {
         };
         if outcome.is_some() {
             *self = changed;
+            self.fit_to(target);
         }
         outcome.is_some()
     }
@@ -128,6 +149,7 @@ impl Settings {
                 self.interprocedural &= on;
             }
             "dse" | "tree-dse" => self.remove_dead_stores &= on,
+            "crossjumping" | "tree-tail-merge" => self.merge_tails &= on,
             "tree-switch-conversion" => self.jump_tables &= on,
             _ if name.starts_with("builtin-") && !on => self.builtins = false,
             _ => return self.apply_math_switch(name, on).or_else(|| self.apply_unwind_switch(name, on)),
@@ -169,7 +191,9 @@ impl Settings {
             // Floats are computed in SSE2's registers or not at all.
             None if matches!(option, "general-regs-only" | "no-sse" | "no-sse2") => self.general_registers_only = true,
             None if matches!(option, "sse" | "sse2") => self.general_registers_only = false,
-            None if self.features.apply(option, Target::X86_64) => {}
+            None if self.features.apply(option, Target::X86_64) => {
+                self.general_registers_only &= !Features::needs_vector_registers(option);
+            }
             _ => return None,
         }
         Some(())
@@ -185,6 +209,8 @@ impl Settings {
             Some(("branch-protection", kinds)) => self.apply_branch_protection(kinds)?,
             Some(("sign-return-address", scope)) => self.protections.sign_return = value_of(SIGN_RETURNS, scope)?,
             None if option == "general-regs-only" => self.general_registers_only = true,
+            // There gcc keeps a frame pointer by default, so this flag alone asks for one in every function.
+            None if option == "no-omit-leaf-frame-pointer" => self.keep_frame_pointer = true,
             _ => return None,
         }
         Some(())
@@ -233,9 +259,8 @@ impl Settings {
         let x86: &[Target] = &[Target::X86_64];
         let native: &[Target] = &[Target::X86_64, Target::AArch64];
         let limits = [
-            (protections.stack_protector != StackProtector::None, "-fstack-protector", native),
+            (protections.stack_protector > StackProtector::Explicit, "-fstack-protector", native),
             (protections.probe_stack, "-fstack-clash-protection", native),
-            (protections.zero_registers != ZeroRegisters::Skip, "-fzero-call-used-regs", native),
             (protections.track_branches, "-fcf-protection", native),
             (protections.shadow_stack, "-fcf-protection", x86),
             (protections.sign_return != SignReturn::Never, "-mbranch-protection", &[Target::AArch64]),

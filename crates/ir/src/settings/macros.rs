@@ -59,7 +59,7 @@ impl Settings {
         macros.define_if(liberties.contains(unordered | Liberties::ASSOCIATE), "__ASSOCIATIVE_MATH__");
         macros.define_if(liberties.contains(Liberties::RECIPROCALS), "__RECIPROCAL_MATH__");
         macros.define_if(liberties.contains(Liberties::NO_SIGNED_ZEROS), "__NO_SIGNED_ZEROS__");
-        macros.define_if(!self.float.trapping, "__NO_TRAPPING_MATH__");
+        macros.define_if(liberties.contains(Liberties::NO_TRAPS), "__NO_TRAPPING_MATH__");
         macros.define_if(!self.float.errno, "__NO_MATH_ERRNO__");
         macros.define_if(self.float.rounding, "__ROUNDING_MATH__");
         macros.define("__FINITE_MATH_ONLY__", if liberties.contains(Liberties::FINITE) { "1" } else { "0" });

@@ -36,6 +36,10 @@ pub struct Settings {
     /// Callers may rely on what the body shows: its effects, and which parameters it needs.
     pub interprocedural: bool,
     pub remove_dead_stores: bool,
+    /// Neighbouring loads or stores may become one wider access.
+    pub merge_accesses: bool,
+    /// Of several blocks that do the same, one may serve for all, so that their calls return to one address.
+    pub merge_tails: bool,
     pub vectorize: bool,
     /// A last call may become a jump, which takes the caller off the stack.
     pub sibling_calls: bool,
@@ -203,6 +207,8 @@ impl Default for Settings {
             inline_unhinted: true,
             interprocedural: true,
             remove_dead_stores: true,
+            merge_accesses: true,
+            merge_tails: true,
             vectorize: true,
             sibling_calls: true,
             jump_tables: true,

@@ -37,6 +37,11 @@ impl Requests {
 }
 
 impl Settings {
+    /// Whether `-funsafe-math-optimizations` is in force, alone or as a part of `-ffast-math`.
+    pub fn allows_unsafe_math(&self) -> bool {
+        self.requests.liberties().contains(Liberties::UNSAFE)
+    }
+
     /// Follows `-O` with `name` after it.
     pub(super) fn apply_level(&mut self, name: &str) -> Option<()> {
         self.level = match name {

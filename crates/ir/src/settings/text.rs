@@ -12,6 +12,7 @@ const OWN_SWITCHES: &[Switch] = &[
     ("inline-unhinted", |it| &mut it.inline_unhinted),
     ("interprocedural", |it| &mut it.interprocedural),
     ("remove-dead-stores", |it| &mut it.remove_dead_stores),
+    ("merge-tails", |it| &mut it.merge_tails),
     ("general-regs-only", |it| &mut it.general_registers_only),
     ("save-all-registers", |it| &mut it.saves_all_registers),
     ("track-branches", |it| &mut it.protections.track_branches),
