@@ -64,6 +64,9 @@ struct Merger<'a, 'cx> {
 }
 
 pub fn run(func: &mut Function, cx: &mut Context) -> bool {
+    if !func.settings.merge_accesses {
+        return false;
+    }
     let (definitions, loaded_in) = (Definitions::new(func), index_vec![0; func.vars.len()]);
     let mut merger = Merger { func, cx, definitions, loaded_in, epoch: 0, changed: false };
     for index in 0..merger.func.layout.len() {

@@ -23,7 +23,7 @@ struct Outline {
 }
 
 pub fn run(func: &mut Function, cx: &mut Context) -> bool {
-    if func.layout.len() < 3 {
+    if func.layout.len() < 3 || !func.settings.merge_tails {
         return false;
     }
     let (cfg, dominators) = (cx.cfg(func), cx.dominators(func));

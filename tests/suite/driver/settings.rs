@@ -7,6 +7,7 @@ tests![
     flags_combine_as_in_gcc,
     settings_are_read_back_from_their_text,
     a_function_may_ask_for_the_passes,
+    single_passes_can_be_held_back,
     assembler_flags_reach_compiled_code,
     debugging_information_is_compressed,
     fast_math_flushes_subnormals,
@@ -94,6 +95,20 @@ fn a_function_may_ask_for_the_passes(shell: &Shell) -> Check {
     );
     for level in ["-O0", "-O2"] {
         shell.prints(&format!("limpide {level} -S two.tac; grep -c 1234 two.s"), "1")?;
+    }
+    Ok(())
+}
+
+fn single_passes_can_be_held_back(shell: &Shell) -> Check {
+    shell.write("pair.c", "void set(char *p) { p[0] = 1; p[1] = 2; }");
+    shell.write(
+        "stop.c",
+        "_Noreturn void stop(void); void g(void); void f(int *p) { if (*p) stop(); g(); if (*p) stop(); }",
+    );
+    for (file, flag, pattern) in [("pair.c", "-fno-store-merging", "store"), ("stop.c", "-fno-crossjumping", "stop()")]
+    {
+        let count = format!("{file} | grep -v settings | grep -c '{pattern}'");
+        shell.prints(&format!("limpide show ir -O2 {count}; limpide show ir -O2 {flag} {count}"), "1\n2")?;
     }
     Ok(())
 }

@@ -98,7 +98,8 @@ impl Printer<'_> {
             .collect();
         params.extend(func.variadic.then(|| "...".into()));
         // The text means the same with the flags that it was printed with, and with none but the level.
-        let bases = [module.settings, Settings { level: module.settings.level, ..Settings::default() }];
+        let bases =
+            [module.settings, Settings { level: module.settings.level, ..Settings::default_for(module.target) }];
         let flags = func.settings.flags_from(&bases).join(" ");
         let settings = if flags.is_empty() { flags } else { format!(" settings {}", quoted(flags.as_bytes())) };
         format!(
