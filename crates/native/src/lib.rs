@@ -6,6 +6,7 @@
 mod aarch64;
 mod asm;
 mod buffer;
+mod canary;
 mod chunks;
 pub mod code;
 mod convention;

@@ -12,3 +12,7 @@ pub fn is_for_size(settings: &Settings) -> bool {
 pub fn keeps_frame_pointer(settings: &Settings) -> bool {
     settings.keep_frame_pointer || settings.protections.probe_stack
 }
+
+/// A larger `alloca` is cut down to this when the stack is probed. No stack has that much, so the probes still meet the
+/// guard; and as a signed number, the new stack pointer is sure to be less than the old one.
+pub const MAX_PROBED_BYTES: i64 = 1 << 62;

@@ -22,7 +22,7 @@ use crate::machine::Body;
 use crate::machine::frame::Locals;
 use crate::options::Options;
 use crate::reg::{Reg, RegClass, RegSet};
-use crate::settings::keeps_frame_pointer;
+use crate::settings::{MAX_PROBED_BYTES, keeps_frame_pointer};
 use limpide_ir::{Settings, Slot, Type};
 use smallvec::SmallVec;
 
@@ -191,6 +191,7 @@ impl<'a> Frame<'a> {
         if let Some(canary) = self.needs.canary {
             load_guard(out);
             out.emit(Inst::store(Type::I64, IP1, self.memory(Slot::from_raw(canary))));
+            out.move_immediate(Type::I64, IP1, 0);
         }
     }
 
@@ -233,16 +234,24 @@ impl<'a> Frame<'a> {
         let intact = out.buffer.new_label();
         load_guard(out);
         out.emit(Inst::load(Type::I64, IP0, self.memory(canary)));
-        out.emit(Inst::alu(AluOp::Subs, Type::I64, ZR, IP0, IP1));
+        // Neither register keeps the secret.
+        out.emit(Inst::alu(AluOp::Subs, Type::I64, IP0, IP0, IP1));
+        out.move_immediate(Type::I64, IP1, 0);
         out.emit(Inst::Branch { condition: Condition::Flags(Cc::Eq), target: intact });
         out.go_to(Link::Call, Symbol::Runtime(Runtime::StackCheckFailed));
         out.push(Item::Label(intact));
     }
 
     /// The lowest part of the stack stays free for the arguments of calls.
-    pub fn alloca(&self, out: &mut Assembler, dst: Reg, size: Reg, align: u32) {
+    pub fn alloca(&self, out: &mut Assembler, dst: Reg, mut size: Reg, align: u32) {
         let (outgoing, mask) = (i64::from(self.needs.outgoing_bytes), u64::from(align.max(STACK_ALIGN)).wrapping_neg());
         out.add_immediate(IP1, SP, outgoing);
+        if self.anchors.probes_stack {
+            out.move_immediate(Type::I64, IP0, MAX_PROBED_BYTES);
+            out.emit(Inst::alu(AluOp::Subs, Type::I64, ZR, size, IP0));
+            out.emit(Inst::form(Form::Csel, Type::I64, IP0, &[size, IP0], Cc::Lo as u8));
+            size = IP0;
+        }
         out.emit(Inst::alu(AluOp::Sub, Type::I64, IP1, IP1, size));
         out.emit(Inst::alu(AluOp::And, Type::I64, dst, IP1, Source::Imm(mask)));
         out.add_immediate(IP1, dst, -outgoing);
@@ -270,7 +279,8 @@ impl<'a> Frame<'a> {
     }
 }
 
-/// Sets `sp` to `IP1`. With `probes` it reads each page on the way, so that the stack cannot jump its guard.
+/// Sets `sp` to `IP1`, a signed number. With `probes` it reads each page on the way, so that the stack cannot jump
+/// its guard.
 fn lower_stack(out: &mut Assembler, probes: bool) {
     if !probes {
         return out.add_immediate(SP, IP1, 0);
@@ -279,10 +289,10 @@ fn lower_stack(out: &mut Assembler, probes: bool) {
     out.push(Item::Label(again));
     out.add_immediate(IP0, SP, (-PAGE_BYTES).into());
     out.emit(Inst::alu(AluOp::Subs, Type::I64, ZR, IP0, IP1));
-    out.emit(Inst::form(Form::Csel, Type::I64, IP0, &[IP0, IP1], Cc::Hi as u8));
+    out.emit(Inst::form(Form::Csel, Type::I64, IP0, &[IP0, IP1], Cc::Gt as u8));
     out.add_immediate(SP, IP0, 0);
     out.emit(Inst::Memory { op: MemOp::Load, ty: Type::I64, reg: ZR, mem: Mem::at(SP, 0), volatile: true });
-    out.emit(Inst::Branch { condition: Condition::Flags(Cc::Hi), target: again });
+    out.emit(Inst::Branch { condition: Condition::Flags(Cc::Gt), target: again });
 }
 
 /// Puts the value of every canary in `IP1`.

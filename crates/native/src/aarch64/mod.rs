@@ -24,7 +24,7 @@ mod select;
 mod sequences;
 
 use crate::code::FunctionCode;
-use crate::machine::frame::Locals;
+use crate::machine::frame::{Demand, Locals};
 use crate::machine::layout::{Layout, Piece};
 use crate::machine::wrap::{Wrapping, may_delay_prologue};
 use crate::machine::{self, Body, Builder, Draft, Kind, Survey};
@@ -89,7 +89,15 @@ impl Compiler {
         rewrite::rewrite(machine, allocation, summaries);
 
         let body = &machine.body;
-        locals.compute(needs.outgoing_bytes, &body.slots, &allocation.slots, needs.canary, false).map_err(error)?;
+        let demand = Demand {
+            func,
+            outgoing_bytes: needs.outgoing_bytes,
+            slots: &body.slots,
+            spills: &allocation.slots,
+            canary: needs.canary,
+            is_addressed_from_above: false,
+        };
+        locals.compute(&demand).map_err(error)?;
         let frame = &Frame::new(anchors, needs, locals, summaries.used);
         if let Some(report) = &mut out.buffer.report {
             report.frame = describe::frame(func, frame, &needs, &body.slots, &allocation.slots);

@@ -145,6 +145,16 @@ pub struct FrameSlot {
     pub align: u32,
 }
 
+impl FrameSlot {
+    /// Stands for a slot that is not used, or has been given another place.
+    pub const ABSENT: FrameSlot = FrameSlot { size: 0, align: 0 };
+
+    #[inline]
+    pub fn is_absent(self) -> bool {
+        self.align == 0
+    }
+}
+
 /// Everything about a machine function but the target's own operations.
 #[derive(Clone, Debug, Default)]
 pub struct Body {

@@ -6,6 +6,7 @@
 use super::draft::{Draft, Item, Node};
 use super::survey::is_bare_return;
 use super::{Constant, FrameSlot, Function, Move, Operation, Pin, RegData, Survey};
+use crate::canary;
 use crate::reg::{Reg, RegClass};
 use limpide_ir::{self as ir, Access, Address, Block, Inst, InstId, Module, Operand, Type, Var};
 use limpide_source::Span;
@@ -123,7 +124,15 @@ impl<'a, T: Operation> Builder<'a, T> {
         let body = &mut out.body;
         body.moves.clear();
         body.slots.clear();
-        body.slots.extend(func.slots.iter().map(|slot| FrameSlot { size: slot.size, align: slot.align }));
+        for (slot, data) in func.slots.iter_enumerated() {
+            // In unoptimized code, a debugger can show even the variables that are never used.
+            let is_kept = survey.facts.is_used(slot) || func.settings.level == ir::Level::O0;
+            body.slots.push(if is_kept {
+                FrameSlot { size: data.size, align: data.align.max(1) }
+            } else {
+                FrameSlot::ABSENT
+            });
+        }
         body.regs.raw.truncate(Reg::PHYSICAL);
         while body.regs.len() < Reg::PHYSICAL {
             let ty = if body.regs.next_idx().class() == RegClass::Int { Type::I64 } else { Type::V128 };
@@ -173,9 +182,15 @@ impl<'a, T: Operation> Builder<'a, T> {
         self.out.body.slots.len() as u32 - 1
     }
 
+    /// A slot for the canary, if the function needs one.
+    pub fn new_canary(&mut self) -> Option<u32> {
+        let kept = self.func.slots.indices().filter(|slot| !self.out.body.slots[slot.index()].is_absent());
+        canary::is_needed(self.func, kept).then(|| self.new_slot(8, 8))
+    }
+
     /// Takes a slot of the IR out of the frame, because it has been given another place.
     pub fn drop_slot(&mut self, slot: ir::Slot) {
-        self.out.body.slots[slot.index()] = FrameSlot { size: 0, align: 1 };
+        self.out.body.slots[slot.index()] = FrameSlot::ABSENT;
     }
 
     /// The register of a variable. Asking for it is what gets its definition selected.

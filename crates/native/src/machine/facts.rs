@@ -123,6 +123,10 @@ impl Facts {
         }
     }
 
+    pub fn is_used(&self, slot: Slot) -> bool {
+        self.slots[slot] != SlotUse::None
+    }
+
     /// Whether a slot is only filled by stores and then at once passed by value, so that it can be built in place.
     pub fn is_only_argument(&self, slot: Slot) -> bool {
         self.slots[slot] == SlotUse::Passed

@@ -58,16 +58,16 @@ impl Assembler<'_> {
         }
     }
 
-    /// Lowers `rsp` a page at a time, touching each, until it is at or below `limit`. The loop takes no label, so that
-    /// it can be part of late entry code.
+    /// Lowers `rsp` a page at a time, touching each, until it is at or below `limit`, which may be negative. The loop
+    /// takes no label, so that it can be part of late entry code.
     fn descend_to(&mut self, limit: Reg) {
         if self.buffer.is_text {
             let limit = register(limit, Size::S64);
             let step = format_args!("subq ${PAGE}, %rsp\n\ttestl %eax, (%rsp)");
-            return self.buffer.body.line(format_args!("\tcmpq {limit}, %rsp\n\tjbe .+14\n\t{step}\n\tjmp .-15"));
+            return self.buffer.body.line(format_args!("\tcmpq {limit}, %rsp\n\tjle .+14\n\t{step}\n\tjmp .-15"));
         }
         self.write(Inst::Alu { op: AluOp::Cmp, size: Size::S64, dst: RSP, src: limit.into() });
-        self.buffer.body.extend_from_slice(&[0x76, 12]);
+        self.buffer.body.extend_from_slice(&[0x7e, 12]);
         self.write(Inst::Alu { op: AluOp::Sub, size: Size::S64, dst: RSP, src: PAGE.into() });
         self.write(TOUCH_STACK);
         self.buffer.body.extend_from_slice(&[0xeb, -17i8 as u8]);

@@ -35,6 +35,10 @@ impl Selector<'_> {
                 (ArgPlace::Stack(offset), Pass::ByValue { .. }) => {
                     self.build.define_constant(dst, Constant::Operand(Operand::Slot(ARGUMENTS, offset as i32)));
                 }
+                // An argument that is read again later could have been overwritten before the canary is checked.
+                (ArgPlace::Stack(offset), _) if self.needs.canary.is_some() => {
+                    self.emit(Inst::load(func.type_of(param.var), dst, Mem::in_slot(ARGUMENTS, offset.into())));
+                }
                 (ArgPlace::Stack(offset), _) => self.build.define_constant(dst, Constant::Argument(offset)),
                 (ArgPlace::Absent, _) => self.fail("AArch64 has no x87 stack"),
             }

@@ -25,7 +25,7 @@ use crate::convention::ArgAssigner;
 use crate::machine::{self, Builder, switch};
 use crate::options::Options;
 use crate::reg::Reg;
-use limpide_ir::{self as ir, Attributes, Operand, Slot, Type};
+use limpide_ir::{self as ir, Operand, Slot, Type};
 use limpide_source::{Diagnostic, Stage};
 
 pub struct Selector<'a> {
@@ -51,8 +51,8 @@ pub fn select<'a>(
     for param in &build.func.params {
         parameters.assign(build.func.type_of(param.var), param.pass);
     }
-    let is_protected = build.module.globals[build.func.global].has(Attributes::STACK_PROTECTOR);
-    let needs = Needs { canary: is_protected.then(|| build.new_slot(8, 8)), ..Needs::default() };
+
+    let needs = Needs { canary: build.new_canary(), ..Needs::default() };
     let mut selector =
         Selector { build, options, buffer, switches, needs, parameters, register_save_slot: None, error: None };
     machine::select(&mut selector);

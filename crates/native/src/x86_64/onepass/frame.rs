@@ -11,6 +11,7 @@
 
 use super::Translator;
 use super::values::{Move, Moves, Value};
+use crate::canary;
 use crate::code::{Label, Runtime, Symbol, Unwind};
 use crate::convention::{ArgAssigner, ArgPlace};
 use crate::onepass::{FrameSpace, Home};
@@ -18,14 +19,22 @@ use crate::reg::{Reg, RegSet};
 use crate::report::{self, Contents};
 use crate::settings::keeps_frame_pointer;
 use crate::x86_64::inst::{AluOp, Inst as X86, PlainOp};
-use crate::x86_64::operand::{Callee, Cc, Mem, Size};
+use crate::x86_64::operand::{Base, Callee, Cc, Mem, Size};
 use crate::x86_64::regs::{R15, RAX, RBP, RSP, SYSTEM_V};
 use crate::x86_64::sequences::{self, Emit};
+use limpide_analysis::Growth;
 use limpide_ir::{Attributes, Function, Operand, Pass, Type};
 
 const STACK_ARGUMENTS: Mem = Mem::at(RBP, 16);
-/// Points at the slots that need more alignment than the stack has.
+const STACK_ALIGN: u32 = 16;
+/// Points at the slots, if one needs more alignment than the stack has.
 const ALIGNED_BASE: Reg = R15;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Guard {
+    None,
+    Canary,
+}
 
 pub struct Frame {
     saved: RegSet,
@@ -54,7 +63,7 @@ impl Frame {
 }
 
 pub fn reserved_registers(func: &Function) -> RegSet {
-    RegSet::of(if func.slots.iter().any(|slot| slot.align > 16) { &[RBP, ALIGNED_BASE] } else { &[RBP] })
+    RegSet::of(if func.slots.iter().any(|slot| slot.align > STACK_ALIGN) { &[RBP, ALIGNED_BASE] } else { &[RBP] })
 }
 
 impl Translator<'_, '_> {
@@ -72,37 +81,52 @@ impl Translator<'_, '_> {
             self.alu(AluOp::And, Size::S64, RSP, -16);
         }
         // Variables are near the frame pointer, for short displacements, unless an overflowing array could reach them.
-        if self.module.globals[self.func.global].has(Attributes::STACK_PROTECTOR) {
-            let canary = self.room(8, 8);
-            self.frame.canary = Some(canary);
-            sequences::set_canary(self, canary);
-            self.place_slots();
+        if canary::is_needed(self.func, self.func.slots.indices()) {
+            self.place_slots(Guard::Canary);
             self.homes.assign_frame(self.func);
         } else {
             self.homes.assign_frame(self.func);
-            self.place_slots();
+            self.place_slots(Guard::None);
         }
         self.receive_parameters();
     }
 
-    fn place_slots(&mut self) {
-        let (mut aligned, mut align) = (FrameSpace::default(), 0);
+    fn place_slots(&mut self, guard: Guard) {
+        let func = self.func;
         self.slots.clear();
-        self.slots.extend(self.func.slots.iter().map(|slot| {
-            if slot.align <= 16 {
-                return (RBP, self.homes.frame.take(slot.size, slot.align));
-            }
-            align = align.max(slot.align);
-            (ALIGNED_BASE, aligned.take(slot.size, slot.align))
-        }));
-        if align > 0 {
-            let top = self.homes.frame.take(0, 1);
-            self.homes.frame.take(aligned.bytes + u64::from(align), 1);
-            self.emit(X86::Lea { size: Size::S64, dst: ALIGNED_BASE, src: Mem::at(RBP, top) });
-            self.alu(AluOp::And, Size::S64, ALIGNED_BASE, (align as i32).wrapping_neg());
+        if func.slots.is_empty() && guard == Guard::None {
+            return;
         }
         // Even a slot of no size has an address in the frame.
-        self.frame.is_needed |= !self.slots.is_empty();
+        self.frame.is_needed = true;
+        if guard == Guard::Canary {
+            self.room(8, STACK_ALIGN);
+        }
+        // The slots go below `start` bytes from their base register. A canary goes just above them.
+        let top = Mem::at(RBP, self.homes.frame.take(0, 1));
+        let align = func.slots.iter().map(|slot| slot.align).fold(1, u32::max);
+        let base = if align > STACK_ALIGN { ALIGNED_BASE } else { RBP };
+        let start = if base == RBP { u64::from(top.disp.unsigned_abs()) } else { 0 };
+        if base == ALIGNED_BASE {
+            self.room(align.into(), 1);
+            self.emit(X86::Lea { size: Size::S64, dst: base, src: top });
+            self.alu(AluOp::And, Size::S64, base, (align as i32).wrapping_neg());
+        }
+
+        self.layout.reset(func);
+        let mut end = start;
+        if guard == Guard::Canary {
+            let canary = Mem::at(base, -(start as i32));
+            self.frame.canary = Some(canary);
+            sequences::set_canary(self, canary);
+            end = canary::place_guarded(self.layout, func, func.slots.indices(), end);
+        }
+        let others = func.slots.indices().filter(|&slot| guard == Guard::None || !canary::is_guarded(func, slot));
+        end = self.layout.place(func, others, end, Growth::Down);
+        self.room(end - start, 1);
+
+        let offset = |distance: u64| -(distance.min(FrameSpace::MAX_BYTES) as i32);
+        self.slots.extend(self.layout.distances.iter().map(|&distance| (base, offset(distance))));
         if self.options.debug {
             self.out.buffer.slots.extend_from_slice(&self.slots.raw);
         }
@@ -171,7 +195,6 @@ impl Translator<'_, '_> {
     fn leave(&mut self, has_frame: bool) {
         if let Some(canary) = self.frame.canary {
             let intact = self.out.new_label();
-            self.borrowed = [0; 2];
             sequences::check_canary(self, canary);
             self.emit(X86::Branch { cc: Cc::E, target: intact });
             self.emit_call(Callee::Direct(Symbol::Runtime(Runtime::StackCheckFailed)));
@@ -200,7 +223,9 @@ impl Translator<'_, '_> {
         let saves = bytes.map(|_| (RBP, 0)).into_iter().chain(self.frame.saved());
         let mut frame = crate::x86_64::report::linkage(func, top, saves.map(|(reg, offset)| (reg, offset - 16)));
         frame.size = bytes.map_or(8, |bytes| 16 + bytes);
-        self.frame.canary.iter().for_each(|canary| frame.add(Contents::Canary, (RBP, canary.disp), 8));
+        if let Some(Mem { base: Base::Reg(base), disp, .. }) = self.frame.canary {
+            frame.add(Contents::Canary, (base, disp), 8);
+        }
         for (slot, &place) in self.slots.iter_enumerated() {
             frame.add(Contents::Slot(slot), place, func.slots[slot].size);
         }

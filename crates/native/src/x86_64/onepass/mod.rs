@@ -26,6 +26,8 @@ use crate::switch;
 use frame::Frame;
 use index_vec::IndexVec;
 use intrinsics::Hazards;
+use limpide_analysis::SlotLayout;
+use limpide_ir::Settings;
 use limpide_ir::{Block, Function, Inst, InstId, Module, Slot, Var};
 use limpide_source::{Diagnostic, Stage};
 use values::Value;
@@ -52,6 +54,7 @@ pub struct Workspace {
     flow: Flow,
     lives: Lives,
     homes: Homes,
+    layout: SlotLayout,
     slots: IndexVec<Slot, (Reg, i32)>,
     switch: switch::Plan,
 }
@@ -64,6 +67,7 @@ struct Translator<'a, 'out> {
     flow: &'a Flow,
     lives: &'a Lives,
     homes: &'a mut Homes,
+    layout: &'a mut SlotLayout,
     slots: &'a mut IndexVec<Slot, (Reg, i32)>,
     switch: &'a mut switch::Plan,
     frame: Frame,
@@ -85,7 +89,7 @@ pub fn compile(
     space: &mut Workspace,
     out: &mut Assembler,
 ) -> Result<(), Diagnostic> {
-    let Workspace { flow, lives, homes, slots, switch } = space;
+    let Workspace { flow, lives, homes, layout, slots, switch } = space;
     let reserved = frame::reserved_registers(func);
     flow.compute(func, !options.debug);
     lives.compute(func, flow, &Hazards { module, options, reserved });
@@ -100,6 +104,7 @@ pub fn compile(
         flow,
         lives,
         homes,
+        layout,
         slots,
         switch,
         frame,
@@ -200,6 +205,10 @@ impl Emit for Translator<'_, '_> {
 
     fn constant(&mut self, bytes: &[u8]) -> Mem {
         Mem::new(Base::Label(self.out.constant(bytes)), 0)
+    }
+
+    fn settings(&self) -> &Settings {
+        &self.func.settings
     }
 
     fn scratch(&mut self) -> Mem {

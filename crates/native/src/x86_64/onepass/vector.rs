@@ -7,6 +7,7 @@ use crate::x86_64::inst::Inst as X86;
 use crate::x86_64::operand::Mem;
 use crate::x86_64::regs::XMM_REGS;
 use crate::x86_64::sequences::{self, Emit};
+use limpide_ir::Settings;
 use limpide_ir::{Operand, Target, VectorOp};
 use smallvec::SmallVec;
 
@@ -53,6 +54,10 @@ impl Emit for Lender<'_, '_, '_> {
 
     fn constant(&mut self, bytes: &[u8]) -> Mem {
         self.translator.constant(bytes)
+    }
+
+    fn settings(&self) -> &Settings {
+        self.translator.settings()
     }
 
     fn scratch(&mut self) -> Mem {

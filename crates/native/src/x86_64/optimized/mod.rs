@@ -10,7 +10,7 @@ mod select;
 
 use super::assembler::Assembler;
 use super::regs::{CALLEE_SAVED, CALLER_SAVED};
-use crate::machine::frame::Locals;
+use crate::machine::frame::{Demand, Locals};
 use crate::machine::layout::{Layout, Piece};
 use crate::machine::wrap::{Wrapping, may_delay_prologue};
 use crate::machine::{self, Builder, Draft, Survey};
@@ -78,9 +78,15 @@ impl Compiler {
         rewrite::rewrite(func, module, machine, allocation, out, code);
 
         let body = &machine.body;
-        locals
-            .compute(needs.outgoing_bytes, &body.slots, &allocation.slots, needs.canary, anchors.is_above_slots())
-            .map_err(error)?;
+        let demand = Demand {
+            func,
+            outgoing_bytes: needs.outgoing_bytes,
+            slots: &body.slots,
+            spills: &allocation.slots,
+            canary: needs.canary,
+            is_addressed_from_above: anchors.is_above_slots(),
+        };
+        locals.compute(&demand).map_err(error)?;
         let frame = &Frame::new(anchors, locals, code.used, code.has_calls);
         if let Some(report) = &mut out.buffer.report {
             report.frame = describe::frame(func, frame, &needs, &body.slots, &allocation.slots);

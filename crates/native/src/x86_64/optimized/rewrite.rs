@@ -12,6 +12,7 @@ use crate::x86_64::operand::{Base, Mem, RegMem, Size};
 use crate::x86_64::regs::{CALLEE_SAVED, RSP};
 use crate::x86_64::sequences::{self, Emit};
 use crate::x86_64::sse::SseOp;
+use limpide_ir::Settings;
 use limpide_ir::{self as ir, Module, Operand, Type};
 use limpide_source::{Loc, Span};
 
@@ -204,6 +205,10 @@ impl Emit for Rewriter<'_, '_> {
 
     fn temp(&mut self, _: RegClass) -> Reg {
         unreachable!("constants are made without a second register")
+    }
+
+    fn settings(&self) -> &Settings {
+        &self.func.settings
     }
 
     fn scratch(&mut self) -> Mem {

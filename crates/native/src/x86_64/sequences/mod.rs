@@ -23,6 +23,7 @@ use super::inst::{AluOp, Inst, ShiftOp};
 use super::operand::{Mem, RegMem, RegMemImm, Size};
 use super::sse::SseOp;
 use crate::reg::{Reg, RegClass};
+use limpide_ir::Settings;
 
 /// Where a sequence goes, and what it may borrow.
 pub trait Emit {
@@ -33,6 +34,7 @@ pub trait Emit {
     fn constant(&mut self, bytes: &[u8]) -> Mem;
     /// Sixteen bytes of the frame, for the rest of this sequence.
     fn scratch(&mut self) -> Mem;
+    fn settings(&self) -> &Settings;
 
     #[inline]
     fn mov(&mut self, size: Size, dst: Reg, src: impl Into<RegMem>) {

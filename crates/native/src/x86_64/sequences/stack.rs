@@ -3,9 +3,10 @@
 use super::{Emit, store};
 use crate::convention::ArgAssigner;
 use crate::reg::{Reg, RegClass};
+use crate::settings::MAX_PROBED_BYTES;
 use crate::x86_64::inst::{AluOp, Inst};
-use crate::x86_64::operand::{Base, Mem, Size};
-use crate::x86_64::regs::{RSP, SYSTEM_V};
+use crate::x86_64::operand::{Base, Cc, Mem, Size};
+use crate::x86_64::regs::{R11, RSP, SYSTEM_V};
 use limpide_ir::Type;
 
 /// The room in which a variadic function keeps its argument registers, aligned to 16.
@@ -37,22 +38,29 @@ pub fn va_start(out: &mut impl Emit, list: Mem, area: Mem, stack_arguments: Mem,
 }
 
 /// The lowest `outgoing` bytes of the stack, a multiple of 16, stay free for the arguments of calls.
-pub fn alloca(out: &mut impl Emit, dst: Reg, size: Reg, align: u32, outgoing: i32) {
+pub fn alloca(out: &mut impl Emit, dst: Reg, mut size: Reg, align: u32, outgoing: i32) {
+    if out.settings().protections.probe_stack {
+        let bounded = out.temp(RegClass::Int);
+        out.emit(Inst::MovImm { dst: bounded, value: MAX_PROBED_BYTES });
+        out.alu(AluOp::Cmp, Size::S64, size, bounded);
+        out.emit(Inst::Cmov { cc: Cc::B, size: Size::S64, dst: bounded, src: size.into() });
+        size = bounded;
+    }
     out.emit(Inst::Lea { size: Size::S64, dst, src: Mem::at(RSP, outgoing) });
     out.alu(AluOp::Sub, Size::S64, dst, size);
     out.alu(AluOp::And, Size::S64, dst, (align.max(16) as i32).wrapping_neg());
     out.emit(Inst::Lea { size: Size::S64, dst: RSP, src: Mem::at(dst, -outgoing) });
 }
 
+/// The value passes through `r11`, which cannot be spilled, and does not stay there.
 pub fn set_canary(out: &mut impl Emit, place: Mem) {
-    let canary = out.temp(RegClass::Int);
-    out.mov(Size::S64, canary, CANARY);
-    out.emit(store(Type::I64, place, canary));
+    out.mov(Size::S64, R11, CANARY);
+    out.emit(store(Type::I64, place, R11));
+    out.emit(Inst::Zero { dst: R11 });
 }
 
-/// Leaves the flags at "not equal" if the canary was overwritten.
+/// Leaves the flags at "not equal" if the canary was overwritten, and zero in `r11` if it was not.
 pub fn check_canary(out: &mut impl Emit, place: Mem) {
-    let canary = out.temp(RegClass::Int);
-    out.mov(Size::S64, canary, place);
-    out.alu(AluOp::Sub, Size::S64, canary, CANARY);
+    out.mov(Size::S64, R11, place);
+    out.alu(AluOp::Sub, Size::S64, R11, CANARY);
 }

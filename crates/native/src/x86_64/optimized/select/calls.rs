@@ -36,6 +36,11 @@ impl Selector<'_, '_> {
                     let address = Operand::Slot(ir::Slot::from_raw(ARGUMENTS_SLOT), offset as i32);
                     self.build.define_constant(dst, Constant::Operand(address));
                 }
+                // An argument that is read again later could have been overwritten before the canary is checked.
+                (ArgPlace::Stack(offset), _) if self.needs.canary.is_some() => {
+                    let src = slot(ARGUMENTS_SLOT).plus(offset as i32);
+                    self.emit(sequences::load(func.type_of(param.var), dst, src.into()));
+                }
                 (ArgPlace::Stack(offset), _) => self.build.define_constant(dst, Constant::Argument(offset)),
                 (ArgPlace::Absent, _) => {
                     let src = self.x87_result();

@@ -26,6 +26,7 @@ use crate::x86_64::operand::{Base, Mem, RegImm, RegMem, RegMemImm, Size};
 use crate::x86_64::regs::{RSP, SYSTEM_V};
 use crate::x86_64::sequences::Emit;
 use crate::x86_64::sse::SseOp;
+use limpide_ir::Settings;
 use limpide_ir::{self as ir, Attributes, BinaryOp, InstId, Operand, Pass, Type};
 use limpide_source::{Diagnostic, Stage};
 use rustc_hash::FxHashMap;
@@ -80,11 +81,10 @@ pub fn select<'a>(
             argument_objects.insert(param.var.into(), Mem::new(Base::Slot(ARGUMENTS_SLOT), offset as i32));
         }
     }
-    let is_protected = build.module.globals[build.func.global].has(Attributes::STACK_PROTECTOR);
+
     let realigns = build.module.globals[build.func.global].has(Attributes::REALIGNS_STACK);
     let outgoing_align = if realigns { crate::x86_64::FORCED_ALIGN } else { 0 };
-    let needs =
-        FrameNeeds { canary: is_protected.then(|| build.new_slot(8, 8)), outgoing_align, ..FrameNeeds::default() };
+    let needs = FrameNeeds { canary: build.new_canary(), outgoing_align, ..FrameNeeds::default() };
     let mut selector = Selector {
         build,
         options,
@@ -176,6 +176,10 @@ impl Emit for Selector<'_, '_> {
 
     fn constant(&mut self, bytes: &[u8]) -> Mem {
         Mem::new(Base::Label(self.assembler.constant(bytes)), 0)
+    }
+
+    fn settings(&self) -> &Settings {
+        &self.build.func.settings
     }
 
     fn scratch(&mut self) -> Mem {

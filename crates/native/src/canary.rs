@@ -1,0 +1,41 @@
+//! The stack protector: which functions get a canary, and what lies next to it.
+//!
+//! An overflow runs towards higher addresses. So the arrays lie just below the canary, those of characters first, and
+//! everything else that the function keeps in its frame lies below them, out of reach.
+
+use limpide_analysis::{Growth, SlotLayout};
+use limpide_ir::{Function, Inst, Intrinsic, Slot, SlotContents, StackProtector};
+
+/// From the canary downwards.
+const GUARDED: [SlotContents; 3] = [SlotContents::Buffer, SlotContents::SmallBuffer, SlotContents::Array];
+
+/// Whether a function with these slots left in its frame gets a canary.
+pub fn is_needed(func: &Function, mut slots: impl Iterator<Item = Slot>) -> bool {
+    let least_risk = match func.settings.protections.stack_protector {
+        StackProtector::None | StackProtector::Explicit => return false,
+        StackProtector::Buffers => SlotContents::Buffer,
+        StackProtector::Strong => SlotContents::Addressed,
+        StackProtector::All => return true,
+    };
+    let allocates = |id| matches!(&func[id], Inst::Intrinsic(call) if matches!(call.op, Intrinsic::Alloca { .. }));
+    slots.any(|slot| func.slots[slot].contents >= least_risk) || func.all_insts().any(allocates)
+}
+
+pub fn is_guarded(func: &Function, slot: Slot) -> bool {
+    GUARDED.contains(&func.slots[slot].contents)
+}
+
+/// Places the guarded ones among `slots` below a canary at the distance `start`, and gives the distance of their bottom.
+pub fn place_guarded(
+    layout: &mut SlotLayout,
+    func: &Function,
+    slots: impl Iterator<Item = Slot> + Clone,
+    start: u64,
+) -> u64 {
+    let mut end = start;
+    for contents in GUARDED {
+        let group = slots.clone().filter(|&slot| func.slots[slot].contents == contents);
+        end = layout.place(func, group, end, Growth::Down);
+    }
+    end
+}
