@@ -7,7 +7,7 @@ use crate::reg::Reg;
 use crate::settings::is_for_size;
 use crate::syntax::{LabelName, WriteText};
 use index_vec::IndexVec;
-use limpide_ir::{Attributes, Function, GlobalId, Module};
+use limpide_ir::{Attributes, Function, GlobalId, Module, Settings};
 use limpide_source::Loc;
 use rustc_hash::FxHashMap;
 use std::ops::Range;
@@ -26,6 +26,8 @@ enum PoolItem {
 pub struct Buffer {
     function: u32,
     pub(crate) is_text: bool,
+    pub(crate) settings: Settings,
+    pub(crate) has_landing_pads: bool,
     pub(crate) body: Vec<u8>,
     pub(crate) align: u32,
     pub(crate) labels: IndexVec<Label, u32>,
@@ -50,9 +52,14 @@ impl Buffer {
         let function = func.global;
         let global = &module.globals[function];
         let packed = is_for_size(&func.settings) || global.has(Attributes::COLD);
-        self.align = global.align.max(func.settings.function_align).max(if packed { 1 } else { 16 });
+        self.align = global
+            .align
+            .max(func.settings.function_align.checked_next_power_of_two().unwrap_or(1 << 31))
+            .max(if packed { 1 } else { 16 });
         (self.function, self.is_text, self.late_entry) = (function.raw(), is_text, None);
         (self.wants_positions, self.last_position) = (options.wants_positions(), Loc::NONE);
+        self.settings = func.settings;
+        self.has_landing_pads = false;
         self.report = options.report.then(Box::default);
         self.body.clear();
         self.labels.clear();
@@ -190,6 +197,8 @@ impl Buffer {
             global: self.function(),
             body,
             is_text: self.is_text,
+            settings: self.settings,
+            has_landing_pads: self.has_landing_pads,
             pool_start,
             align: self.align,
             marks: self.marks.clone(),

@@ -1,6 +1,11 @@
 //! The moves that copy or fill a small block of memory in line.
 
-use limpide_ir::Type;
+use limpide_ir::{Settings, Type};
+
+/// The least size from which a block goes through vector registers: `usual`, if the function may use any.
+pub fn vectors_from(settings: &Settings, usual: u64) -> u64 {
+    if settings.general_registers_only { u64::MAX } else { usual }
+}
 
 /// Covers `size` bytes with moves, each as a type and an offset.
 ///

@@ -1,6 +1,6 @@
 //! The finished code of one function, which does not depend on where it will be placed.
 
-use limpide_ir::{GlobalId, InstId};
+use limpide_ir::{GlobalId, InstId, Settings};
 use limpide_source::Loc;
 
 use crate::reg::Reg;
@@ -19,7 +19,7 @@ pub enum Symbol {
     Runtime(Runtime),
 }
 
-/// What generated code needs of the C library, whether or not the unit declares it.
+/// What generated code needs of the system's libraries, whether or not the unit declares it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Runtime {
     CopyMemory,
@@ -27,15 +27,22 @@ pub enum Runtime {
     StackCheckFailed,
     StackGuard,
     ThreadAddress,
+    /// Runs the landing pads of C functions for the unwinder.
+    Personality,
+    IndirectThunk,
+    ReturnThunk,
 }
 
 impl Runtime {
-    pub const ALL: [Runtime; 5] = [
+    pub const ALL: [Runtime; 8] = [
         Runtime::CopyMemory,
         Runtime::FillMemory,
         Runtime::StackCheckFailed,
         Runtime::StackGuard,
         Runtime::ThreadAddress,
+        Runtime::Personality,
+        Runtime::IndirectThunk,
+        Runtime::ReturnThunk,
     ];
 
     pub fn name(self) -> &'static str {
@@ -45,6 +52,9 @@ impl Runtime {
             Runtime::StackCheckFailed => "__stack_chk_fail",
             Runtime::StackGuard => "__stack_chk_guard",
             Runtime::ThreadAddress => "__tls_get_addr",
+            Runtime::Personality => "__gcc_personality_v0",
+            Runtime::IndirectThunk => "__x86_indirect_thunk_r11",
+            Runtime::ReturnThunk => "__x86_return_thunk",
         }
     }
 }
@@ -65,6 +75,8 @@ pub enum Unwind {
     Remember,
     /// Pops them.
     Recall,
+    /// The return address becomes signed, or stops being so.
+    ToggleSigned,
 }
 
 /// A fact about the place where it is recorded.
@@ -77,6 +89,10 @@ pub enum Mark {
     Global(GlobalId),
     /// The code from here on comes from this instruction and later ones. Only for a debugger, in unoptimized code.
     Inst(InstId),
+    /// A call returns here, unless an exception leaves it for a landing pad.
+    GuardedReturn,
+    /// The pads come in the same order as their calls.
+    LandingPad,
 }
 
 /// A field of an instruction that the linker fills in.
@@ -95,6 +111,8 @@ pub struct FunctionCode {
     /// Machine code, or assembly text. Offsets count its bytes in both cases.
     pub(crate) body: Vec<u8>,
     pub(crate) is_text: bool,
+    pub(crate) settings: Settings,
+    pub(crate) has_landing_pads: bool,
     /// Where the instructions end and the pool starts.
     pub(crate) pool_start: u32,
     pub(crate) align: u32,

@@ -12,6 +12,8 @@ pub struct Convention {
     pub result_pointer: Option<Reg>,
     /// Where the upper half of each vector argument register is kept, except during the call itself.
     pub upper_halves: &'static [Reg],
+    /// Where [`Call::exception`] is after the call. It carries no result.
+    pub exception: Reg,
     /// What a call may change.
     pub caller_saved: RegSet,
 }
@@ -63,10 +65,31 @@ impl Convention {
         })
     }
 
-    /// The results of a call in `func`, each with its register.
-    pub fn results_of(&'static self, func: &Function, call: &Call) -> impl ExactSizeIterator<Item = (Var, Reg)> {
+    /// Every register that can carry an argument.
+    pub fn argument_registers(&self) -> RegSet {
+        let [ints, floats] = self.arguments.map(RegSet::of);
+        ints.union(floats).union(RegSet::of(self.result_pointer.as_slice()))
+    }
+
+    /// The registers that a function may change, and that hold no result when it returns.
+    pub fn free_on_return(&'static self, func: &Function) -> RegSet {
+        let mut free = self.caller_saved;
         let mut next = self.result_assigner();
-        call.results.iter().map(move |&var| (var, next(func.type_of(var))))
+        for &ty in &func.results {
+            free.remove(next(ty));
+        }
+        // A result pointer that comes as the first argument goes back as the first result.
+        if self.result_pointer.is_none() && func.params.iter().any(|param| param.pass == Pass::ResultPointer) {
+            free.remove(self.results[RegClass::Int as usize][0]);
+        }
+        free
+    }
+
+    /// The results of a call in `func`, each with its register. The exception comes last.
+    pub fn results_of(&'static self, func: &Function, call: &Call) -> impl Iterator<Item = (Var, Reg)> {
+        let mut next = self.result_assigner();
+        let results = call.results.iter().map(move |&var| (var, next(func.type_of(var))));
+        results.chain(call.exception.map(|var| (var, self.exception)))
     }
 
     /// A function that gives the register of each result in turn.
@@ -81,6 +104,12 @@ impl Convention {
 }
 
 impl ArgAssigner {
+    /// Takes up every float register, so that a variadic function neither saves nor reads any.
+    pub fn exhaust_float_registers(&mut self) {
+        let class = RegClass::Float as usize;
+        self.used[class] = self.convention.arguments[class].len() as u8;
+    }
+
     #[inline]
     pub fn assign(&mut self, ty: Type, pass: Pass) -> ArgPlace {
         match (pass, self.convention.result_pointer) {

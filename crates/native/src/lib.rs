@@ -10,6 +10,7 @@ mod canary;
 mod chunks;
 pub mod code;
 mod convention;
+mod general_registers;
 pub mod machine;
 pub mod object;
 mod onepass;
@@ -51,6 +52,11 @@ pub fn compile_function(
     options: &Options,
     scratch: &mut Scratch,
 ) -> Result<FunctionCode, Diagnostic> {
+    // Only the general registers are ever saved for a caller, so no others may be changed.
+    func.settings.general_registers_only |= func.settings.saves_all_registers;
+    if func.settings.general_registers_only {
+        general_registers::confine(func)?;
+    }
     let as_text = options.assembly || asm::needs_assembler(func);
     match module.target {
         Target::X86_64 => {}

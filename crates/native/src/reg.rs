@@ -81,6 +81,7 @@ pub struct RegSet(pub u64);
 
 impl RegSet {
     pub const EMPTY: RegSet = RegSet(0);
+    pub const ALL: RegSet = RegSet(u64::MAX);
 
     pub const fn of(regs: &[Reg]) -> RegSet {
         let (mut bits, mut index) = (0, 0);

@@ -3,7 +3,8 @@
 //! One sweep groups neighbouring cases that are dense enough, and a binary search picks among the groups. The plan is
 //! a list of steps that run in order, so a back end only spells each one. Linear in the cases.
 
-use limpide_ir::{Block, Switch, SwitchCase};
+use crate::settings::allows_jump_tables;
+use limpide_ir::{Block, Settings, Switch, SwitchCase};
 use std::ops::Range;
 
 /// Bounds are signed numbers of the switch's type. A step that does not jump goes on to the next.
@@ -69,15 +70,22 @@ fn group_length(cases: &[SwitchCase]) -> usize {
     if count >= MIN_TABLE_CASES || count > 0 && is_small_set(&cases[..count]) { count } else { 1 }
 }
 
+/// The same, where no table may be made.
+fn set_length(cases: &[SwitchCase]) -> usize {
+    let count = (1..=cases.len()).take_while(|&count| span(&cases[..count]) < 64).count();
+    if is_small_set(&cases[..count.max(1)]) { count } else { 1 }
+}
+
 impl Plan {
-    pub fn make(&mut self, switch: &Switch) {
+    pub fn make(&mut self, switch: &Switch, settings: &Settings) {
+        let length_of = if allows_jump_tables(settings) { group_length } else { set_length };
         self.steps.clear();
         self.tables.clear();
         self.groups.clear();
         self.label_count = 0;
         let mut start = 0;
         while start < switch.cases.len() {
-            let end = start + group_length(&switch.cases[start..]);
+            let end = start + length_of(&switch.cases[start..]);
             self.groups.push(start..end);
             start = end;
         }
@@ -173,7 +181,9 @@ mod tests {
                 next = high + 1;
             }
             let switch = Switch { ty: Type::I64, value: Operand::Undefined, cases, default: Block::new(0) };
-            plan.make(&switch);
+            let settings = Settings { jump_tables: random.bool(), ..Settings::default() };
+            plan.make(&switch, &settings);
+            assert!(settings.jump_tables || plan.tables.is_empty());
             let near = switch.cases.iter().flat_map(|c| [c.low.wrapping_sub(1), c.low, c.high, c.high + 1]);
             for value in near.chain([0, i64::MAX]) {
                 assert_eq!(follow(&plan, value, switch.default), switch.target_of(value), "{value} in {switch:?}");

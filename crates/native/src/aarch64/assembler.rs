@@ -14,7 +14,7 @@ use super::regs::{IP0, IP1};
 use crate::buffer::Buffer;
 use crate::code::{FunctionCode, Label, Mark, Symbol, Unwind};
 use crate::options::Options;
-use crate::reg::Reg;
+use crate::reg::{Reg, RegSet};
 use crate::syntax::WriteText;
 use limpide_ir::{Function, Module, Type};
 use limpide_source::Loc;
@@ -68,6 +68,10 @@ pub struct Assembler<'a> {
     bounds: &'a mut Vec<u32>,
     label_uses: &'a mut Vec<(u32, Inst)>,
     combines: bool,
+    /// For each call with a landing pad, where the pad goes on.
+    pub(super) landing_pads: Vec<Label>,
+    /// The registers to clear before each return.
+    pub(super) zeroed: RegSet,
 }
 
 impl<'a> Assembler<'a> {
@@ -83,7 +87,16 @@ impl<'a> Assembler<'a> {
         buffer.align = buffer.align.max(4);
         items.clear();
         label_uses.clear();
-        Assembler { module, buffer, items, bounds, label_uses, combines: options.optimize }
+        Assembler {
+            module,
+            buffer,
+            items,
+            bounds,
+            label_uses,
+            combines: options.optimize,
+            landing_pads: Vec::new(),
+            zeroed: RegSet::EMPTY,
+        }
     }
 
     #[inline]

@@ -39,6 +39,7 @@ pub fn operation(op: &Op, module: &Module, func: &Function) -> String {
             format!("{} = (update [{}] atomically with {})", name(it.old), name(it.address), name(it.value))
         }
         Op::Alloca { dst, size, .. } => format!("{} = (take {} bytes of stack)", name(dst), name(size)),
+        Op::StripSignature(address) => format!("{0} = ({0} without its signature)", name(address)),
         Op::Asm(_) => "(inline assembly)".into(),
         Op::Branch(condition) => branch(condition).trim_end_matches(',').into(),
         Op::Dispatch { address, .. } => format!("br {}", name(address)),

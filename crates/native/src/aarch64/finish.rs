@@ -2,12 +2,13 @@
 //! jumps between blocks, the prologue and the epilogues.
 
 use super::assembler::{Assembler, Item};
-use super::elf::Link;
+
 use super::forms::Form;
 use super::frame::{ARGUMENTS, Frame};
 use super::inst::{Base, Inst, Mem, Offset};
-use super::op::{Callee, Op};
-use super::regs::{IP1, ZR};
+use super::op::Op;
+use super::protect::Exit;
+use super::regs::{IP1, LR, ZR};
 use super::rewrite::Summaries;
 use crate::code::{Label, Mark, Symbol};
 use crate::machine::layout::{Layout, Piece, should_invert};
@@ -45,6 +46,7 @@ impl<'a> Finisher<'a, '_> {
     pub fn run(&mut self) -> Result<(), Diagnostic> {
         let (body, layout, wrapping) = (&self.machine.body, self.layout, self.wrapping);
         self.out.push(Item::Position(self.func.at));
+        self.out.enter(self.func);
         let mut has_frame = wrapping.has_frame(Body::ENTRY);
         if has_frame {
             self.frame.prologue(self.out);
@@ -61,6 +63,9 @@ impl<'a> Finisher<'a, '_> {
             if starts_with_frame != has_frame {
                 self.frame.describe(self.out, starts_with_frame);
             }
+            if layout.pins(body, piece).next().is_some() {
+                self.out.branch_target();
+            }
             if has_prologue {
                 self.frame.prologue(self.out);
             }
@@ -68,6 +73,10 @@ impl<'a> Finisher<'a, '_> {
             self.steps(piece, has_frame)?;
             self.go_on(piece, layout.order.get(position + 1).copied(), has_frame)?;
         }
+        if self.out.buffer.has_landing_pads && !has_frame {
+            self.frame.describe(self.out, true);
+        }
+        self.out.write_landing_pads();
         if self.options.debug && !self.options.optimize {
             self.out.buffer.slots = self.func.slots.indices().map(|slot| self.frame.place(slot)).collect();
         }
@@ -166,7 +175,13 @@ impl<'a> Finisher<'a, '_> {
                 }
                 self.out.emit(inst);
             }
-            Op::Call { callee, .. } => self.out.emit(going_to(callee, Link::Call, Form::Blr)),
+            Op::Call { callee, has_landing_pad: true, .. } => self.out.call_catching(callee),
+            Op::Call { callee, .. } => self.out.call(callee),
+            Op::StripSignature(address) => {
+                self.out.emit(Inst::copy(Type::I64, LR, address));
+                self.out.emit(Inst::plain(Form::Xpaclri, &[]));
+                self.out.emit(Inst::copy(Type::I64, address, LR));
+            }
             Op::ThreadAddress { model, dst, global } => self.out.thread_address(model, dst, global),
             Op::Atomic(ref atomic) => self.out.atomic(atomic),
             Op::Alloca { dst, size, align } => self.frame.alloca(self.out, dst, size, align),
@@ -175,15 +190,15 @@ impl<'a> Finisher<'a, '_> {
                 self.out.asm(asm, op)?;
             }
             Op::Dispatch { address, .. } => self.out.emit(Inst::plain(Form::Br, &[address])),
-            Op::Return { .. } => self.leave(Inst::plain(Form::Ret, &[]), has_frame),
-            Op::TailCall { callee, .. } => self.leave(going_to(callee, Link::Jump, Form::Br), has_frame),
+            Op::Return { .. } => self.leave(Exit::Return, has_frame),
+            Op::TailCall { callee, .. } => self.leave(Exit::TailCall(callee), has_frame),
             Op::Branch(_) | Op::Define(_) | Op::Undefined(_) => {}
         }
         Ok(())
     }
 
-    fn leave(&mut self, last: Inst, has_frame: bool) {
-        if has_frame { self.frame.epilogue(self.out, last) } else { self.out.emit(last) }
+    fn leave(&mut self, exit: Exit, has_frame: bool) {
+        if has_frame { self.frame.epilogue(self.out, exit) } else { self.out.exit(exit) }
     }
 
     fn transfer(&mut self, to: Place, from: Place, ty: Type) {
@@ -226,12 +241,5 @@ impl<'a> Finisher<'a, '_> {
                 None => {}
             },
         }
-    }
-}
-
-fn going_to(callee: Callee, direct: Link, indirect: Form) -> Inst {
-    match callee {
-        Callee::Direct(symbol) => Inst::Linked { link: direct, dst: None, src: None, symbol, addend: 0 },
-        Callee::Indirect(target) => Inst::plain(indirect, &[target]),
     }
 }

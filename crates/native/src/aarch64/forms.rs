@@ -213,6 +213,11 @@ forms! {
     Dmb = 0xd503_3bbf, Fixed, "dmb ish";
     DmbLoads = 0xd503_39bf, Fixed, "dmb ishld";
     Nop = 0xd503_201f, Fixed, "nop";
+    BtiCall = 0xd503_245f, Fixed, "bti c";
+    BtiJump = 0xd503_249f, Fixed, "bti j";
+    Paciasp = 0xd503_233f, Fixed, "paciasp";
+    Autiasp = 0xd503_23bf, Fixed, "autiasp";
+    Xpaclri = 0xd503_20ff, Fixed, "xpaclri";
     Brk = 0xd420_7d00, Fixed, "brk #1000";
     Br = 0xd61f_0000, Fixed, "br <Xn>";
     Blr = 0xd63f_0000, Fixed, "blr <Xn>";

@@ -12,10 +12,11 @@
 //! a callee-saved register that no `asm` changes if `alloca` moves `sp`.
 
 use super::assembler::{Assembler, Item};
-use super::elf::Link;
 use super::forms::Form;
 use super::immediate::{is_byte_offset, is_pair_offset};
 use super::inst::{AluOp, Base, Cc, Condition, Inst, Mem, MemOp, Offset, Source};
+use super::op::Callee;
+use super::protect::Exit;
 use super::regs::{CALLEE_SAVED, FP, IP0, IP1, LR, SP, ZR, x};
 use crate::code::{Runtime, Symbol, Unwind};
 use crate::machine::Body;
@@ -23,7 +24,7 @@ use crate::machine::frame::Locals;
 use crate::options::Options;
 use crate::reg::{Reg, RegClass, RegSet};
 use crate::settings::{MAX_PROBED_BYTES, keeps_frame_pointer};
-use limpide_ir::{Settings, Slot, Type};
+use limpide_ir::{Function, Settings, SignReturn, Slot, Type};
 use smallvec::SmallVec;
 
 /// Stand for where the arguments on the stack begin, and for the saved `x29` and `x30`.
@@ -107,11 +108,12 @@ pub struct Frame<'a> {
     lowered: i32,
     /// Where the slots begin, from the base register.
     bottom: i32,
+    signs_return: bool,
 }
 
 impl<'a> Frame<'a> {
     /// `used` includes `LR` if the function makes a call.
-    pub fn new(anchors: Anchors, needs: Needs, locals: &'a Locals, mut used: RegSet) -> Frame<'a> {
+    pub fn new(func: &Function, anchors: Anchors, needs: Needs, locals: &'a Locals, mut used: RegSet) -> Frame<'a> {
         if needs.canary.is_some() {
             used.insert(LR);
         }
@@ -137,7 +139,12 @@ impl<'a> Frame<'a> {
         } else {
             (saved_bytes.next_multiple_of(STACK_ALIGN) as i32, locals.size.next_multiple_of(STACK_ALIGN) as i32, 0)
         };
-        Frame { anchors, needs, locals, saves, pushed, lowered, bottom }
+        let signs_return = match func.settings.protections.sign_return {
+            SignReturn::Never => false,
+            SignReturn::WhenSaved => anchors.has_frame_pointer || used.contains(LR),
+            SignReturn::Always => true,
+        };
+        Frame { anchors, needs, locals, saves, pushed, lowered, bottom, signs_return }
     }
 
     /// How far the frame address is above `sp`, in a frame without a frame pointer.
@@ -169,6 +176,7 @@ impl<'a> Frame<'a> {
 
     pub fn prologue(&self, out: &mut Assembler) {
         let Anchors { has_frame_pointer, align, base, probes_stack } = self.anchors;
+        self.toggle_signature(out, Form::Paciasp);
         if let Some((first, rest)) = self.saves.split_first() {
             out.emit(first.access(MemOp::Store, Offset::Before(-self.pushed as i16)));
             out.unwind(Unwind::FrameOffset(self.pushed));
@@ -195,10 +203,10 @@ impl<'a> Frame<'a> {
         }
     }
 
-    /// Takes the frame down and leaves by `last`. The code that follows is described as having the frame again.
-    pub fn epilogue(&self, out: &mut Assembler, last: Inst) {
-        if self.height() == 0 {
-            return out.emit(last);
+    /// Takes the frame down and leaves. The code that follows is described as having the frame again.
+    pub fn epilogue(&self, out: &mut Assembler, exit: Exit) {
+        if self.height() == 0 && !self.signs_return {
+            return out.exit(exit);
         }
         if let Some(canary) = self.needs.canary {
             self.check_canary(out, Slot::from_raw(canary));
@@ -214,8 +222,17 @@ impl<'a> Frame<'a> {
             out.emit(first.access(MemOp::Load, Offset::After(self.pushed as i16)));
             self.describe(out, false);
         }
-        out.emit(last);
+        self.toggle_signature(out, Form::Autiasp);
+        out.exit(exit);
         out.unwind(Unwind::Recall);
+    }
+
+    /// Signs the return address or authenticates it, with the stack pointer as the caller left it.
+    fn toggle_signature(&self, out: &mut Assembler, form: Form) {
+        if self.signs_return {
+            out.emit(Inst::plain(form, &[]));
+            out.unwind(Unwind::ToggleSigned);
+        }
     }
 
     /// Both are distances below the frame address. An unwinder is told of each step, as a signal may come between.
@@ -238,7 +255,7 @@ impl<'a> Frame<'a> {
         out.emit(Inst::alu(AluOp::Subs, Type::I64, IP0, IP0, IP1));
         out.move_immediate(Type::I64, IP1, 0);
         out.emit(Inst::Branch { condition: Condition::Flags(Cc::Eq), target: intact });
-        out.go_to(Link::Call, Symbol::Runtime(Runtime::StackCheckFailed));
+        out.call(Callee::Direct(Symbol::Runtime(Runtime::StackCheckFailed)));
         out.push(Item::Label(intact));
     }
 

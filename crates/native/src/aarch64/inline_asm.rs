@@ -20,6 +20,7 @@ pub static DIALECT: Dialect = Dialect {
     caller_saved: CALLER_SAVED,
     stack_pointer: SP,
     is_harmless: |name| name == "cc",
+    is_addressable: |_, _| false,
 };
 
 fn register_named(name: &str) -> Option<Reg> {
@@ -48,6 +49,9 @@ fn letter(letter: u8) -> Option<Letter> {
         b'L' => Letter::NumberSuchThat(|value| immediate::logical(value as u64, Type::I64).is_some()),
         b'M' => Letter::NumberSuchThat(|value| is_one_move(value, Type::I32)),
         b'N' => Letter::NumberSuchThat(|value| is_one_move(value, Type::I64)),
+        b'S' => Letter::Symbol,
+        b'U' => Letter::Prefix(2),
+        b'D' => Letter::Prefix(1),
         b'Z' => Letter::Number(0..=0),
         _ => return None,
     })

@@ -18,6 +18,7 @@ mod inst;
 mod op;
 mod peephole;
 mod print;
+mod protect;
 mod regs;
 mod rewrite;
 mod select;
@@ -98,7 +99,8 @@ impl Compiler {
             is_addressed_from_above: false,
         };
         locals.compute(&demand).map_err(error)?;
-        let frame = &Frame::new(anchors, needs, locals, summaries.used);
+        let frame = &Frame::new(func, anchors, needs, locals, summaries.used);
+        out.set_used_registers(func, summaries.used);
         if let Some(report) = &mut out.buffer.report {
             report.frame = describe::frame(func, frame, &needs, &body.slots, &allocation.slots);
         }

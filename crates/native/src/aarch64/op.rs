@@ -55,7 +55,10 @@ pub enum Op {
         callee: Callee,
         arguments: RegSet,
         results: RegSet,
+        has_landing_pad: bool,
     },
+    /// Takes the signature off a return address, by way of `x30`, which the frame has saved.
+    StripSignature(Reg),
     ThreadAddress {
         model: TlsModel,
         dst: Reg,
@@ -109,7 +112,8 @@ impl Operation for Op {
             Op::Real(inst) => inst.visit_registers(visit),
             Op::Define(regs) => fixed(*regs, Role::Def, visit),
             Op::Undefined(dst) | Op::ThreadAddress { dst, .. } => visit(dst, Role::Def),
-            Op::Call { callee, arguments, results } => {
+            Op::StripSignature(address) => visit(address, Role::Update),
+            Op::Call { callee, arguments, results, .. } => {
                 call(callee, *arguments, visit);
                 fixed(*results, Role::Def, visit);
             }

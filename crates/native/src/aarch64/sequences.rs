@@ -57,11 +57,6 @@ impl Assembler<'_> {
         }
     }
 
-    /// A call or a jump.
-    pub fn go_to(&mut self, link: Link, symbol: Symbol) {
-        self.emit(Inst::Linked { link, dst: None, src: None, symbol, addend: 0 });
-    }
-
     /// Finds a page, and then something in it.
     fn through_page(&mut self, [page, low]: [Link; 2], dst: Reg, symbol: Symbol, addend: i32) {
         self.emit(Inst::Linked { link: page, dst: Some(dst), src: None, symbol, addend });

@@ -4,7 +4,7 @@
 //! expects some registers to change, and moves the outputs out.
 
 use crate::reg::{Reg, RegClass, RegSet};
-use limpide_ir::{Asm, AsmOperand, AsmPlace, Module, Operand};
+use limpide_ir::{Asm, AsmOperand, AsmPlace, GlobalId, Module, Operand};
 use smallvec::SmallVec;
 use std::ops::RangeInclusive;
 
@@ -19,12 +19,18 @@ pub struct Dialect {
     pub stack_pointer: Reg,
     /// Whether a clobber names something that compiled code never relies on, such as the flags.
     pub is_harmless: fn(&str) -> bool,
+    /// Whether an instruction can name a global as an address, without a register.
+    pub is_addressable: fn(&Module, GlobalId) -> bool,
 }
 
 pub enum Letter {
     Registers(RegSet),
     Number(RangeInclusive<i64>),
     NumberSuchThat(fn(i64) -> bool),
+    /// The address of a global.
+    Symbol,
+    /// The start of a constraint with this many more letters, none of which is supported.
+    Prefix(usize),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -172,14 +178,21 @@ impl Planner<'_> {
 
         let (mut registers, mut unknown) = (RegSet::EMPTY, None);
         let (number, is_address) = (input.as_int(), matches!(input, Operand::Global(..)));
-        for letter in letters.bytes() {
+        let is_addressable =
+            matches!(input, Operand::Global(global, _) if (self.dialect.is_addressable)(self.module, global));
+        let mut letters = letters.bytes();
+        while let Some(letter) = letters.next() {
             let is_constant = match letter {
                 b'i' => number.is_some() || is_address,
                 b'n' => number.is_some(),
                 b's' => is_address,
                 b'g' | b'X' | b'p' => {
                     registers = registers.union(RegSet::of_class(RegClass::of(operand.ty)));
-                    letter != b'p' && number.is_some_and(|number| i32::try_from(number).is_ok())
+                    match letter {
+                        b'X' => number.is_some() || is_address,
+                        b'p' => is_addressable,
+                        _ => number.is_some_and(|number| i32::try_from(number).is_ok()),
+                    }
                 }
                 b'm' | b'o' | b'V' | b'<' | b'>' | b'&' | b'%' | b'?' | b'!' | b'*' | b' ' => false,
                 _ => match (self.dialect.letter)(letter) {
@@ -187,6 +200,12 @@ impl Planner<'_> {
                     Some(Letter::NumberSuchThat(fits)) => number.is_some_and(fits),
                     Some(Letter::Registers(set)) => {
                         registers = registers.union(set);
+                        false
+                    }
+                    Some(Letter::Symbol) => is_address,
+                    Some(Letter::Prefix(more)) => {
+                        letters.nth(more - 1);
+                        unknown = Some(letter);
                         false
                     }
                     None => {

@@ -4,6 +4,7 @@
 use super::{Builder, Constant, Operation};
 use crate::convention::{ArgPlace, Convention};
 use crate::reg::{Reg, RegSet};
+use crate::settings::allows_tail_calls;
 use limpide_ir::{Arg, Call, CallFlags, Inst, InstId, Operand, Pass, Type};
 
 impl<T: Operation> Builder<'_, T> {
@@ -47,7 +48,11 @@ impl<T: Operation> Builder<'_, T> {
     }
 
     pub fn result_registers(&self, convention: &'static Convention, call: &Call) -> RegSet {
-        convention.results_of(self.func, call).fold(RegSet::EMPTY, |all, (_, reg)| all.union(RegSet::of(&[reg])))
+        let mut registers = RegSet::EMPTY;
+        for (_, reg) in convention.results_of(self.func, call) {
+            registers.insert(reg);
+        }
+        registers
     }
 
     /// Copies the results of the call that was just made.
@@ -77,6 +82,8 @@ impl<T: Operation> Builder<'_, T> {
         let Some(Inst::Return(values)) = func.next(id).map(|next| &func[next]) else { return false };
         let mut passes = func.params.iter().map(|param| param.pass).chain(call.args.iter().map(|arg| arg.pass));
         call.flags.contains(CallFlags::TAIL)
+            && call.exception.is_none()
+            && allows_tail_calls(&func.settings)
             && values.len() <= call.results.len()
             && values.iter().zip(&call.results).all(|(&value, &result)| value == result.into())
             && convention.assign_all(&call.args).stack_bytes == 0

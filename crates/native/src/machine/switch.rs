@@ -102,7 +102,7 @@ struct Speller<'s, S>(&'s mut S);
 impl<'a, S: SwitchSelector<'a>> Speller<'_, S> {
     fn switch(&mut self, switch: &Switch, scratch: &mut Scratch) {
         let Switch { ty, value, default, .. } = *switch;
-        scratch.plan.make(switch);
+        scratch.plan.make(switch, &self.0.builder().func.settings);
         scratch.targets = self
             .0
             .builder()

@@ -5,7 +5,7 @@ use super::{BlockId, Body, EdgeId};
 use crate::settings::{is_for_size, keeps_frame_pointer};
 use index_vec::IndexVec;
 use limpide_analysis::refill;
-use limpide_ir::Function;
+use limpide_ir::{Function, SignReturn};
 
 /// Whether to put the prologue off, if it would then be on this many edges, each with its own copy, and run in this
 /// share of the calls.
@@ -15,7 +15,13 @@ pub(super) fn is_worth_delaying(edges: usize, frequency: f32) -> bool {
 
 /// Whether a function may do without its frame on the paths that need none.
 pub fn may_delay_prologue(func: &Function) -> bool {
-    !is_for_size(&func.settings) && !keeps_frame_pointer(&func.settings) && !func.calls_setjmp
+    let settings = &func.settings;
+    let protects_every_path = settings.saves_all_registers || settings.protections.sign_return != SignReturn::Never;
+    settings.shrink_wrap
+        && !is_for_size(settings)
+        && !keeps_frame_pointer(settings)
+        && !protects_every_path
+        && !func.calls_setjmp
 }
 
 #[derive(Default)]

@@ -1,8 +1,8 @@
 //! The bytes and relocations of every section, and the place of every definition.
 
 use super::dwarf::{self, Fields};
-use super::{PRODUCER, Section, SectionId, Sections, Unit, unwind};
-use crate::code::{FunctionCode, Mark, Symbol};
+use super::{PRODUCER, Section, SectionId, Sections, Unit, exceptions, patching, unwind};
+use crate::code::{FunctionCode, Mark, Runtime, Symbol};
 use gimli::write::RelocationTarget;
 use index_vec::{IndexVec, index_vec};
 use limpide_ir::{Data, DataRefKind, Definition, GlobalId, GlobalKind, Linkage};
@@ -59,13 +59,23 @@ pub struct Image<'a> {
     unit: &'a Unit<'a>,
     pub sections: IndexVec<SectionId, Filled>,
     pub places: IndexVec<GlobalId, Option<Place>>,
+    /// Each has a section of its own.
+    pub helpers: Vec<(Runtime, SectionId)>,
+    /// The call sites, and after that section the one with the pointer to the personality routine.
+    exception_tables: Option<SectionId>,
 }
 
 impl<'a> Image<'a> {
     pub fn build(unit: &'a Unit<'a>, assigned: Sections) -> Image<'a> {
         let globals = &unit.module.globals;
         let sections = assigned.list.into_iter().map(|section| Filled::new(section, Vec::new(), 1)).collect();
-        let mut image = Image { unit, sections, places: index_vec![None; globals.len()] };
+        let mut image = Image {
+            unit,
+            sections,
+            places: index_vec![None; globals.len()],
+            helpers: Vec::new(),
+            exception_tables: None,
+        };
         let functions = || unit.functions.iter().filter_map(|code| Some((code, assigned.of_global[code.global]?)));
         let variables = || {
             globals.iter_enumerated().filter_map(|(id, global)| match &global.definition {
@@ -87,12 +97,21 @@ impl<'a> Image<'a> {
             let offset = image.sections[section].append(&[], 8, 8, 0);
             image.relocate(section, offset, unit.machine.absolute64, Symbol::Global(function), 0);
         }
+        for (runtime, section, bytes) in unit.helpers() {
+            let section = image.sections.push(Filled::new(section, bytes.into(), 16));
+            image.helpers.push((runtime, section));
+        }
+        image.add_patch_table(functions().map(|(code, _)| code));
         image.add_descriptions(&functions().map(|(code, _)| code).collect::<Vec<_>>(), &assigned.of_global);
         image
     }
 
     fn place_function(&mut self, code: &FunctionCode, section: SectionId) {
         let padding = self.unit.machine.code_padding;
+        if code.settings.patchable_entry.before > 0 {
+            let prefix = patching::prefix(self.unit, code);
+            self.sections[section].append(&prefix, prefix.len() as u64, code.align, padding);
+        }
         let start = self.sections[section].append(&code.body, code.body.len() as u64, code.align, padding);
         self.places[code.global] = Some(Place { section, offset: start, size: code.pool_start.into() });
         for &(offset, mark) in &code.marks {
@@ -171,11 +190,40 @@ impl<'a> Image<'a> {
         self.sections[section].relocations.push(relocation);
     }
 
+    fn add_patch_table<'c>(&mut self, functions: impl Iterator<Item = &'c FunctionCode>) {
+        let mut table = Filled::new(patching::table_section(), Vec::new(), 8);
+        for code in functions {
+            let Some(room) = patching::room_offset(self.unit, code) else { continue };
+            let place = self.place_of(code.global);
+            let offset = table.append(&[], 8, 8, 0);
+            let kind = self.unit.machine.absolute64;
+            table.relocations.push(Relocation {
+                offset,
+                kind,
+                target: Target::Section(place.section),
+                addend: place.offset as i64 + room,
+            });
+        }
+        if table.size > 0 {
+            self.sections.push(table);
+        }
+    }
+
+    fn add_exception_tables(&mut self, call_sites: Vec<u8>) {
+        self.exception_tables = Some(self.sections.push(Filled::new(exceptions::call_site_section(), call_sites, 1)));
+        let pointer = self.sections.push(Filled::new(exceptions::personality_section(), vec![0; 8], 8));
+        self.relocate(pointer, 0, self.unit.machine.absolute64, Symbol::Runtime(Runtime::Personality), 0);
+    }
+
     /// Adds the sections that are about the code: for unwinders, debuggers and the linker.
     fn add_descriptions(&mut self, functions: &[&FunctionCode], placed: &IndexVec<GlobalId, Option<SectionId>>) {
         let mut described = Vec::new();
-        if !functions.is_empty() {
-            described.push((gimli::SectionId::EhFrame, unwind::table(self.unit.machine, functions)));
+        let mut call_sites = Vec::new();
+        if let Some(table) = unwind::table(self.unit, functions, &mut call_sites) {
+            described.push((unwind::section(self.unit), table));
+        }
+        if !call_sites.is_empty() {
+            self.add_exception_tables(call_sites);
         }
         if self.unit.options.debug {
             described.extend(dwarf::describe(self.unit, placed, true).sections);
@@ -197,7 +245,7 @@ impl<'a> Image<'a> {
         find: impl Fn(gimli::SectionId) -> SectionId,
     ) {
         let (module, machine) = (self.unit.module, self.unit.machine);
-        let align = if name == gimli::SectionId::EhFrame { 8 } else { 1 };
+        let align = if matches!(name, gimli::SectionId::EhFrame | gimli::SectionId::DebugFrame) { 8 } else { 1 };
         let mut filled =
             Filled::new(Section::new(name.name().into(), dwarf::flags(name)), fields.bytes.into_vec(), align);
         for field in fields.relocations {
@@ -205,6 +253,14 @@ impl<'a> Image<'a> {
             let kind = if field.eh_pe.is_some() { machine.relative32 } else { absolute };
             let (kind, target, start) = match field.target {
                 RelocationTarget::Section(name) => (kind, Target::Section(find(name)), 0),
+                RelocationTarget::Symbol(exceptions::CALL_SITES) if let Some(tables) = self.exception_tables => {
+                    (kind, Target::Section(tables), 0)
+                }
+                RelocationTarget::Symbol(exceptions::PERSONALITY_POINTER)
+                    if let Some(tables) = self.exception_tables =>
+                {
+                    (kind, Target::Section(tables + 1), 0)
+                }
                 RelocationTarget::Symbol(index) => match (GlobalId::new(index), self.places.raw[index]) {
                     (id, _)
                         if let (GlobalKind::ThreadLocal, Some(kind)) =

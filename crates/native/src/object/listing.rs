@@ -5,8 +5,8 @@
 
 use super::dwarf::{self, Description, Fields, Row};
 use super::symbols::common_size;
-use super::{PRODUCER, Section, SectionId, Sections, Unit, unwind};
-use crate::code::{FunctionCode, Mark, Relocation, Symbol};
+use super::{PRODUCER, Section, SectionId, Sections, Unit, exceptions, patching, unwind};
+use crate::code::{FunctionCode, Mark, Relocation, Runtime, Symbol};
 use crate::syntax::{Name, Quoted, SymbolName, WriteText};
 use fixedbitset::FixedBitSet;
 use gimli::write::RelocationTarget;
@@ -26,6 +26,11 @@ struct Listing<'a> {
     referenced: FixedBitSet,
     labelled: FixedBitSet,
     quoted_line: Option<(FileId, u32)>,
+}
+
+/// A label for an offset in a function, which the tables about the function can use.
+fn place_label(code: &FunctionCode, offset: u32) -> String {
+    format!(".LE{}_{offset}", code.global.index())
 }
 
 /// Something to write at an offset in a function.
@@ -64,6 +69,9 @@ pub fn write(unit: &Unit, sections: &Sections) -> Vec<u8> {
     for (index, path) in listing.debug.files.paths.iter().enumerate() {
         listing.text.line(format_args!("\t.file {} {}", index + 1, Quoted(path.as_bytes())));
     }
+    if unit.options.debug && unwind::section(unit) == gimli::SectionId::DebugFrame {
+        listing.text.line("\t.cfi_sections .debug_frame");
+    }
     if !module.assembly.is_empty() {
         listing.text.extend_from_slice(&module.assembly);
         listing.text.push(b'\n');
@@ -76,6 +84,9 @@ pub fn write(unit: &Unit, sections: &Sections) -> Vec<u8> {
         listing.text.line(format_args!("\t.balign 8\n\t.quad {}", SymbolName::of(module, function)));
     }
     module.globals.indices().for_each(|global| listing.other_symbol(global));
+    listing.helpers();
+    listing.patch_table();
+    listing.exception_tables();
     for (name, fields) in std::mem::take(&mut listing.debug.sections) {
         listing.description(name, &fields);
     }
@@ -138,13 +149,14 @@ impl<'a> Listing<'a> {
         }
     }
 
-    fn define(&mut self, id: GlobalId, section: SectionId, align: u32, kind: &str) {
+    fn define(&mut self, id: GlobalId, section: SectionId, align: u32, prefix: &[u8], kind: &str) {
         let name = self.name(id);
         self.text.push(b'\n');
         self.enter(section);
         if align > 1 {
             self.text.line(format_args!("\t.balign {align}"));
         }
+        self.text.byte_directives(prefix);
         if self.unit.module.globals[id].name.is_some() {
             self.bind(id, true);
             self.text.line(format_args!("\t.type {name}, @{kind}"));
@@ -155,8 +167,18 @@ impl<'a> Listing<'a> {
     fn function(&mut self, code: &FunctionCode) {
         let Some(section) = self.sections.of_global[code.global] else { return };
         let (name, index) = (self.name(code.global), code.global.index());
-        self.define(code.global, section, code.align, "function");
-        self.text.line("\t.cfi_startproc");
+        self.define(code.global, section, code.align, &patching::prefix(self.unit, code), "function");
+        if code.has_landing_pads || code.settings.patchable_entry.count > 0 {
+            self.text.line(format_args!("{}:", place_label(code, 0)));
+        }
+        let is_described = unwind::is_described(self.unit, code);
+        if is_described {
+            self.text.line("\t.cfi_startproc");
+        }
+        if code.has_landing_pads {
+            self.text.line(format_args!("\t.cfi_personality {:#x}, .Lpersonality", exceptions::INDIRECT.0));
+            self.text.line(format_args!("\t.cfi_lsda {:#x}, .LX{index}", exceptions::RELATIVE.0));
+        }
         self.quoted_line = None;
 
         let mut notes: Vec<_> = code.marks.iter().map(|&(offset, mark)| (offset, Note::Mark(mark))).collect();
@@ -179,7 +201,10 @@ impl<'a> Listing<'a> {
             self.note(code, offset, note);
         }
         self.copy(code, &code.instructions()[copied..]);
-        self.text.line(format_args!("\t.cfi_endproc\n\t.size {name}, .-{name}"));
+        if is_described {
+            self.text.line("\t.cfi_endproc");
+        }
+        self.text.line(format_args!("\t.size {name}, .-{name}"));
         self.copy(code, &code.body[code.pool_start as usize..]);
     }
 
@@ -190,6 +215,10 @@ impl<'a> Listing<'a> {
     fn note(&mut self, code: &FunctionCode, offset: u32, note: Note) {
         let function = code.global.index();
         match note {
+            Note::Mark(Mark::GuardedReturn | Mark::LandingPad) => {
+                self.text.line(format_args!("{}:", place_label(code, offset)))
+            }
+            Note::Mark(Mark::Unwind(_)) if !unwind::is_described(self.unit, code) => {}
             Note::Mark(Mark::Unwind(rule)) => unwind::directive(&mut self.text, self.unit.machine, rule),
             Note::Mark(Mark::Global(label)) => {
                 self.labelled.insert(label.index());
@@ -216,6 +245,46 @@ impl<'a> Listing<'a> {
         }
     }
 
+    fn placed_functions(&self) -> impl Iterator<Item = &'a FunctionCode> + use<'a> {
+        let sections = self.sections;
+        self.unit.functions.iter().filter(|code| sections.of_global[code.global].is_some())
+    }
+
+    fn helpers(&mut self) {
+        for (runtime, section, bytes) in self.unit.helpers() {
+            let name = runtime.name();
+            self.section_directive(&section);
+            self.text.line(format_args!(
+                "\t.balign 16\n\t.weak {name}\n\t.hidden {name}\n\t.type {name}, @function\n{name}:"
+            ));
+            self.text.byte_directives(bytes);
+            self.text.line(format_args!("\t.size {name}, .-{name}"));
+        }
+    }
+
+    fn patch_table(&mut self) {
+        for code in self.placed_functions() {
+            if let Some(room) = patching::room_offset(self.unit, code) {
+                self.section_directive(&patching::table_section());
+                self.text.line(format_args!("\t.balign 8\n\t.quad {}{room:+}", place_label(code, 0)));
+            }
+        }
+    }
+
+    fn exception_tables(&mut self) {
+        let mut functions = self.placed_functions().filter(|code| code.has_landing_pads).peekable();
+        if functions.peek().is_none() {
+            return;
+        }
+        self.section_directive(&exceptions::personality_section());
+        self.text.line(format_args!("\t.balign 8\n.Lpersonality:\n\t.quad {}", Runtime::Personality.name()));
+        self.section_directive(&exceptions::call_site_section());
+        for code in functions {
+            self.text.line(format_args!(".LX{}:", code.global.index()));
+            exceptions::list_call_sites(&mut self.text, code, |offset| place_label(code, offset));
+        }
+    }
+
     fn quote(&mut self, at: Loc) {
         let sources = self.unit.sources;
         if let Some(position) = sources.position(at)
@@ -230,7 +299,7 @@ impl<'a> Listing<'a> {
     fn variable(&mut self, id: GlobalId) {
         let global = &self.unit.module.globals[id];
         let (Definition::Data(data), Some(section)) = (&global.definition, self.sections.of_global[id]) else { return };
-        self.define(id, section, global.align, "object");
+        self.define(id, section, global.align, &[], "object");
         let mut written = 0;
         for field in &data.refs {
             self.data(data, written, field.offset);

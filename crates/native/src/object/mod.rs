@@ -5,8 +5,10 @@
 
 mod dwarf;
 mod elf;
+mod exceptions;
 mod image;
 mod listing;
+mod patching;
 mod sections;
 mod symbols;
 mod unwind;
@@ -14,11 +16,11 @@ mod unwind;
 pub use sections::{Contents, Section, SectionId, Sections};
 
 use crate::Output;
-use crate::code::FunctionCode;
+use crate::code::{FunctionCode, Runtime, Symbol};
 use crate::options::Options;
 use crate::reg::Reg;
 use gimli::write::CallFrameInstruction;
-use limpide_ir::{Definition, GlobalId, Module};
+use limpide_ir::{Definition, GlobalId, Module, Settings};
 use limpide_source::{Diagnostic, Sources, Stage};
 
 pub struct Machine {
@@ -35,6 +37,13 @@ pub struct Machine {
     pub resolve: fn(kind: u32, code: &mut [u8], distance: i64) -> bool,
     /// The byte between functions.
     pub code_padding: u8,
+    /// The shortest instruction that does nothing.
+    pub nop: &'static [u8],
+    /// The GNU property that lists the processor's checks, and those that code with some settings can run under.
+    pub property: u32,
+    pub property_bits: fn(&Settings) -> u32,
+    /// The code of a routine that an object brings along itself, under some settings.
+    pub helper: fn(Runtime, &Settings) -> Option<&'static [u8]>,
     /// Symbols must tell instructions from the pools between them.
     pub has_mapping_symbols: bool,
     /// What starts a comment in assembly.
@@ -72,9 +81,29 @@ impl Unit<'_> {
 
     /// The section that tells the linker of the object's properties, if it has any, and its bytes.
     fn property_note(&self) -> Option<(Section, Vec<u8>)> {
-        let (property, bits) = crate::x86_64::protect::property(self.module.settings.protections)?;
+        let Machine { property, property_bits, .. } = *self.machine;
+        let claimed = property_bits(&self.module.settings);
+        let bits = self.functions.iter().fold(claimed, |bits, code| bits & property_bits(&code.settings));
+        if bits == 0 {
+            return None;
+        }
         let words = [4, 16, object::elf::NT_GNU_PROPERTY_TYPE_0, u32::from_le_bytes(*b"GNU\0"), property, 4, bits, 0];
         Some((Section::new(".note.gnu.property".into(), object::elf::SHF_ALLOC), words.map(u32::to_le_bytes).concat()))
+    }
+
+    /// The routines that the object defines for its own use, each with its section and its code. They are weak, so the
+    /// linker takes one of each.
+    fn helpers(&self) -> impl Iterator<Item = (Runtime, Section, &'static [u8])> {
+        Runtime::ALL.into_iter().filter_map(|runtime| {
+            let calls_it =
+                |code: &FunctionCode| code.relocations.iter().any(|field| field.symbol == Symbol::Runtime(runtime));
+            let bytes = self
+                .functions
+                .iter()
+                .find_map(|code| (self.machine.helper)(runtime, &code.settings).filter(|_| calls_it(code)))?;
+            let flags = object::elf::SHF_ALLOC | object::elf::SHF_EXECINSTR;
+            Some((runtime, Section::new(format!(".text.{}", runtime.name()), flags), bytes))
+        })
     }
 
     /// What a chain of aliases ends in.

@@ -1,7 +1,7 @@
 //! The symbol table of an ELF file: what the unit defines, and what it refers to.
 
 use super::image::{Image, Target};
-use super::{SectionId, Unit};
+use super::{SectionId, Unit, patching};
 use crate::code::{Runtime, Symbol};
 use limpide_ir::{Definition, Global, GlobalId, GlobalKind, Linkage, Visibility};
 use object::elf;
@@ -68,7 +68,7 @@ impl<'a> SymbolTable<'a> {
             if is_used[key] {
                 match table.entries.iter().position(|entry| entry.name == name && !entry.is_local()) {
                     Some(index) => table.numbers[key] = index as u32 + 1,
-                    None => table.add(key, Entry::new(name, elf::STB_GLOBAL, elf::STT_NOTYPE)),
+                    None => table.add(key, runtime_entry(image, runtime)),
                 }
             }
         }
@@ -85,7 +85,7 @@ impl<'a> SymbolTable<'a> {
                 self.entries.push(entry);
             };
             if in_code.replace(place.section) != Some(place.section) {
-                mark(b"$x", place.offset);
+                mark(b"$x", place.offset - patching::prefix(unit, code).len() as u64);
             }
             if code.body.len() as u64 > place.size {
                 mark(b"$d", place.offset + place.size);
@@ -119,6 +119,18 @@ pub fn common_size(global: &Global) -> Option<u64> {
         Definition::Data(data) if global.linkage == Linkage::Common => Some(data.size),
         _ => None,
     }
+}
+
+fn runtime_entry(image: &Image, runtime: Runtime) -> Entry<'static> {
+    let name = runtime.name().as_bytes();
+    let Some(&(_, section)) = image.helpers.iter().find(|helper| helper.0 == runtime) else {
+        return Entry::new(name, elf::STB_GLOBAL, elf::STT_NOTYPE);
+    };
+    let mut entry = Entry::new(name, elf::STB_WEAK, elf::STT_FUNC);
+    entry.section = Some(section);
+    entry.sym.st_other = elf::STV_HIDDEN;
+    entry.sym.st_size = image.sections[section].size;
+    entry
 }
 
 fn entry_of<'a>(unit: &Unit<'a>, image: &Image, id: GlobalId) -> Entry<'a> {

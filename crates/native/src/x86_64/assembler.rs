@@ -3,16 +3,20 @@
 //! A branch is first written in its short form. At the end, those that do not reach grow, which may push others out
 //! of reach; after a few such rounds all grow, so the cost is linear.
 
-use super::inst::Inst;
+use super::inst::{Inst, PlainOp};
 use super::operand::Cc;
 use super::print::Printed;
+use super::protect::Zeroing;
+use super::transfer::LandingPad;
 use crate::buffer::Buffer;
 use crate::code::{FunctionCode, Label, Mark};
 use crate::options::Options;
+use crate::reg::RegSet;
+use crate::settings::has_entry_mark;
 use crate::syntax::WriteText;
 use index_vec::IndexVec;
-use limpide_ir::Protections;
-use limpide_ir::{Function, Module};
+
+use limpide_ir::{Function, Module, Protections};
 
 /// What takes the place of an elastic part until its length is known.
 const PLACEHOLDER: [u8; 2] = [0; 2];
@@ -54,6 +58,9 @@ pub struct Workspace {
 pub struct Assembler<'a> {
     pub(super) module: &'a Module,
     pub(super) protections: Protections,
+    pub(super) zeroing: Zeroing,
+    /// Those still to be written.
+    pub(super) landing_pads: Vec<LandingPad>,
     /// Whether instructions are just encoded, which is the case to be quick about.
     is_plain: bool,
     /// Makes labels, constants and jump tables.
@@ -78,10 +85,27 @@ impl<'a> Assembler<'a> {
         label_uses.clear();
         elastics_before.clear();
         let protections = func.settings.protections;
-        let is_plain = !as_text && protections == Protections::default();
-        let mut out =
-            Assembler { module, protections, is_plain, buffer, label_uses, elastics, elastics_before, growth };
-        out.landing_pad();
+        let is_plain = !as_text && func.settings.plt && protections == Protections::default();
+        let zeroing = Zeroing::of(func, RegSet::ALL);
+        let mut out = Assembler {
+            module,
+            protections,
+            zeroing,
+            landing_pads: Vec::new(),
+            is_plain,
+            buffer,
+            label_uses,
+            elastics,
+            elastics_before,
+            growth,
+        };
+        if has_entry_mark(&module.globals[func.global], &func.settings) {
+            out.branch_target();
+        }
+        let patchable = func.settings.patchable_entry;
+        for _ in patchable.before..patchable.count {
+            out.write(Inst::Plain(PlainOp::Nop));
+        }
         out.buffer.entry_start = out.buffer.body.len();
         out
     }
@@ -102,10 +126,12 @@ impl<'a> Assembler<'a> {
             Inst::Label(label) => self.place(label),
             Inst::GlobalLabel(global) => {
                 self.buffer.mark(Mark::Global(global));
-                self.landing_pad();
+                self.branch_target();
             }
             Inst::Unwind(unwind) => self.buffer.mark(Mark::Unwind(unwind)),
             Inst::Position(at) => self.buffer.position(at),
+            Inst::Call(callee) => self.call(callee),
+            Inst::JumpTo(callee) => self.jump_to(callee),
             _ if self.is_plain => self.encode(inst),
             _ => self.protected(inst),
         }

@@ -234,7 +234,7 @@ impl Assembler<'_> {
 
     /// An instruction that ends in the distance to a symbol.
     #[inline]
-    fn reaching(&mut self, start: &[u8], kind: u32, symbol: Symbol) {
+    pub(super) fn reaching(&mut self, start: &[u8], kind: u32, symbol: Symbol) {
         self.buffer.body.extend_from_slice(start);
         self.buffer.relocate(kind, symbol, -4);
         self.word(0);

@@ -26,6 +26,7 @@ pub static DIALECT: Dialect = Dialect {
         let name = name.trim_start_matches('%');
         matches!(name, "cc" | "flags" | "fpsr" | "dirflag" | "st") || name.starts_with("st(") || name.starts_with("mm")
     },
+    is_addressable: super::sequences::is_addressed_directly,
 };
 
 fn register_named(name: &str) -> Option<Reg> {
@@ -61,6 +62,8 @@ fn letter(letter: u8) -> Option<Letter> {
         b'N' => Letter::Number(0..=255),
         b'O' => Letter::Number(0..=127),
         b'e' => Letter::Number(i32::MIN.into()..=i32::MAX.into()),
+        b'L' => Letter::NumberSuchThat(|mask| matches!(mask, 0xff | 0xffff | 0xffff_ffff)),
+        b'B' | b'T' | b'W' | b'Y' => Letter::Prefix(1),
         b'Z' => Letter::Number(0..=u32::MAX.into()),
         _ => return None,
     })
@@ -120,7 +123,7 @@ impl Assembler<'_> {
             Some(b'w') => Some(Size::S16),
             Some(b'k') => Some(Size::S32),
             Some(b'q' | b'x') => Some(Size::S64),
-            Some(b'z') => return Some(suffix(Size::of(operand.ty)).into()),
+            Some(b'z') => return operand.ty.is_int().then(|| suffix(Size::of(operand.ty)).into()),
             Some(_) => None,
         };
         let memory = |mem| memory(mem, self.module, self.buffer.function()).to_string();
@@ -132,6 +135,7 @@ impl Assembler<'_> {
             _ => String::new(),
         };
         Some(match (value, size, modifier.unwrap_or(0)) {
+            (AsmValue::Reg(reg), _, b'x' | b't') if !XMM_REGS.contains(reg) => return None,
             (AsmValue::Reg(reg), Some(size), _) => register(reg, size).to_string(),
             (AsmValue::Reg(reg), _, b'h') => format!("%{}", HIGH_BYTES.get(reg.index())?),
             (AsmValue::Reg(reg), _, b'a') => memory(Mem::at(reg, 0)),
@@ -139,7 +143,8 @@ impl Assembler<'_> {
             (AsmValue::Reg(reg), _, b'V') => register(reg, Size::S64).to_string().replace('%', ""),
             (AsmValue::Reg(reg), _, b't') => register(reg, Size::S64).to_string().replace("xmm", "ymm"),
             (AsmValue::Reg(reg), _, b'P') => register(reg, Size::of(operand.ty)).to_string(),
-            (AsmValue::Mem(mem), Some(_), _) | (AsmValue::Mem(mem), _, b'P' | b'h') => memory(mem),
+            (AsmValue::Mem(mem), _, b'P' | b'p') => memory(mem).replace("(%rip)", ""),
+            (AsmValue::Mem(mem), Some(_), _) | (AsmValue::Mem(mem), _, b'h') => memory(mem),
             (AsmValue::Mem(mem), _, b'H') => memory(mem.plus(8)),
             (AsmValue::Mem(mem), _, b'A') => format!("*{}", memory(mem)),
             (AsmValue::Constant, Some(_), _) => format!("${constant}"),

@@ -16,6 +16,7 @@ pub mod regs;
 mod report;
 pub mod sequences;
 pub mod sse;
+mod transfer;
 
 /// More than the stack has, so that a frame which asks for it is aligned whatever the caller did.
 pub(crate) const FORCED_ALIGN: u32 = 32;

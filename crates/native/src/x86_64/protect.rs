@@ -1,19 +1,19 @@
-//! The code that `-fstack-clash-protection` and `-fcf-protection` add.
+//! The code that `-fstack-clash-protection`, `-fcf-protection` and `-fzero-call-used-regs` add.
 //!
 //! It is added as instructions reach the assembler, so no way of moving the stack pointer, on either path, can be
 //! missed. A function whose stack is probed must have a frame pointer, and `r11` must be free wherever it lowers the
 //! stack by a constant.
 
 use super::assembler::Assembler;
-use super::inst::{AluOp, Inst};
+use super::inst::{AluOp, Inst, PlainOp, TlsModel};
 use super::operand::{Base, Callee, Mem, RegImm, RegMem, RegMemImm, Size};
 use super::print::register;
-use super::regs::{R11, RAX, RBP, RSP};
-use crate::code::Symbol;
-use crate::reg::Reg;
+use super::regs::{R11, RAX, RBP, RSP, SYSTEM_V, XMM_REGS};
+use super::sse::SseOp;
+use crate::reg::{Reg, RegClass, RegSet};
+use crate::settings::registers_to_zero;
 use crate::syntax::WriteText;
-use limpide_ir::Attributes;
-use limpide_ir::Protections;
+use limpide_ir::{self as ir, Function, Intrinsic, Pass, Settings, Thunk, ZeroRegisters};
 use object::elf;
 
 /// The least that the guard below a stack can be.
@@ -48,11 +48,12 @@ impl Assembler<'_> {
                 self.write(inst);
                 self.write(TOUCH_STACK);
             }
-            Inst::Call(Callee::Direct(Symbol::Global(callee)))
-                if self.module.globals[callee].has(Attributes::RETURNS_TWICE) =>
-            {
-                self.write(inst);
-                self.landing_pad();
+            Inst::Plain(PlainOp::Ret) => {
+                self.zero_registers();
+                self.return_to_caller();
+            }
+            Inst::ThreadAddress { model: TlsModel::GeneralDynamic, global, .. } if !self.buffer.settings.plt => {
+                self.thread_address_through_got(global);
             }
             _ => self.write(inst),
         }
@@ -74,11 +75,11 @@ impl Assembler<'_> {
     }
 
     /// Marks a place that an indirect call or jump may reach.
-    pub(super) fn landing_pad(&mut self) {
+    pub(super) fn branch_target(&mut self) {
         self.tracking("\tendbr64\n", &[0xf3, 0x0f, 0x1e, 0xfa]);
     }
 
-    /// A jump to an entry of a jump table. That cannot be written to, so its targets need no landing pads.
+    /// A jump to an entry of a jump table. That cannot be written to, so its targets need no marks.
     pub fn jump_through_table(&mut self, target: RegMem) {
         self.tracking("\tnotrack", &[0x3e]);
         self.write(Inst::JumpTo(Callee::Indirect(target)));
@@ -86,14 +87,98 @@ impl Assembler<'_> {
 
     fn tracking(&mut self, text: &str, code: &[u8]) {
         if self.protections.track_branches {
-            self.buffer.body.extend_from_slice(if self.buffer.is_text { text.as_bytes() } else { code });
+            self.verbatim(text, code);
+        }
+    }
+
+    /// Writes what is no [`Inst`], as its text or as its bytes.
+    pub(super) fn verbatim(&mut self, text: &str, code: &[u8]) {
+        self.buffer.body.extend_from_slice(if self.buffer.is_text { text.as_bytes() } else { code });
+    }
+
+    /// Says which registers the function has touched. Until then, it is taken to have touched all.
+    pub fn set_used_registers(&mut self, func: &Function, used: RegSet) {
+        self.zeroing = Zeroing::of(func, used.union(RegSet::of(&[R11])));
+    }
+
+    fn zero_registers(&mut self) {
+        let Zeroing { registers, x87_registers, upper_halves } = self.zeroing;
+        if upper_halves {
+            self.write(Inst::Plain(PlainOp::ZeroUpper));
+        }
+        for op in [PlainOp::Fldz, PlainOp::Fpop] {
+            for _ in 0..x87_registers {
+                self.write(Inst::Plain(op));
+            }
+        }
+        for dst in registers.iter() {
+            self.write(match dst.class() {
+                RegClass::Int => Inst::Zero { dst },
+                RegClass::Float => Inst::Sse { op: SseOp::Xorps, dst, src: dst.into(), imm: 0 },
+            });
         }
     }
 }
 
-/// The property that tells the linker which of the processor's checks the object can run under, and its bits.
-pub fn property(protections: Protections) -> Option<(u32, u32)> {
-    let branches = if protections.track_branches { elf::GNU_PROPERTY_X86_FEATURE_1_IBT } else { 0 };
-    let returns = if protections.shadow_stack { elf::GNU_PROPERTY_X86_FEATURE_1_SHSTK } else { 0 };
-    (branches | returns != 0).then_some((elf::GNU_PROPERTY_X86_FEATURE_1_AND, branches | returns))
+/// What a function clears just before it returns.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Zeroing {
+    registers: RegSet,
+    /// How many, below those that hold results.
+    x87_registers: u8,
+    /// Of the AVX registers.
+    upper_halves: bool,
+}
+
+impl Zeroing {
+    pub(super) fn of(func: &Function, used: RegSet) -> Zeroing {
+        let settings = &func.settings;
+        let choice = settings.protections.zero_registers;
+        if choice == ZeroRegisters::Skip {
+            return Zeroing::default();
+        }
+        // `rax` counts the vector arguments of a variadic call.
+        let arguments = SYSTEM_V.argument_registers().union(RegSet::of(&[RAX]));
+        let registers = registers_to_zero(settings, SYSTEM_V.free_on_return(func), arguments, used);
+        let mut upper_halves = settings.features.vector_bytes() > 16 && !registers.intersection(XMM_REGS).is_empty();
+        let mut x87_results = 0;
+        for param in &func.params {
+            match param.pass {
+                Pass::X87Result { count } => x87_results = count,
+                Pass::JoinedResults => upper_halves = false,
+                _ => {}
+            }
+        }
+        let clears_x87 = match choice {
+            _ if settings.general_registers_only => false,
+            ZeroRegisters::Used => func.all_insts().any(|id| uses_x87(&func[id])),
+            _ => choice == ZeroRegisters::All,
+        };
+        Zeroing { registers, x87_registers: if clears_x87 { 8 - x87_results } else { 0 }, upper_halves }
+    }
+}
+
+fn uses_x87(inst: &ir::Inst) -> bool {
+    match inst {
+        ir::Inst::Intrinsic(call) => matches!(call.op, Intrinsic::X87(_)),
+        ir::Inst::Call(call) => call.args.iter().any(|arg| matches!(arg.pass, Pass::X87Result { .. })),
+        ir::Inst::Asm(_) => true,
+        _ => false,
+    }
+}
+
+/// Which of the processor's checks code with these settings can run under.
+pub fn property_bits(settings: &Settings) -> u32 {
+    let protections = &settings.protections;
+    // Our thunks return to another place than their call came from.
+    let thunks = [protections.indirect_branch, protections.function_return];
+    let redirects_returns = thunks.iter().any(|thunk| matches!(thunk, Thunk::Shared | Thunk::Inline));
+    let mut bits = 0;
+    if protections.track_branches {
+        bits |= elf::GNU_PROPERTY_X86_FEATURE_1_IBT;
+    }
+    if protections.shadow_stack && !redirects_returns {
+        bits |= elf::GNU_PROPERTY_X86_FEATURE_1_SHSTK;
+    }
+    bits
 }

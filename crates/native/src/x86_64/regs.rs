@@ -2,6 +2,7 @@
 
 use crate::convention::Convention;
 use crate::reg::{Reg, RegSet};
+use limpide_ir::Function;
 
 pub const RAX: Reg = Reg::int(0);
 pub const RCX: Reg = Reg::int(1);
@@ -33,5 +34,14 @@ pub static SYSTEM_V: Convention = Convention {
     results: [&[RAX, RDX], &[xmm(0), xmm(1)]],
     result_pointer: None,
     upper_halves: &[xmm(8), xmm(9), xmm(10), xmm(11), xmm(12), xmm(13), xmm(14), xmm(15)],
+    exception: R10,
     caller_saved: CALLER_SAVED,
 };
+
+/// The registers that a function must give back as it found them, if it changes them.
+pub fn preserved(func: &Function) -> RegSet {
+    if !func.settings.saves_all_registers {
+        return CALLEE_SAVED;
+    }
+    CALLEE_SAVED.union(SYSTEM_V.free_on_return(func)).without(XMM_REGS)
+}

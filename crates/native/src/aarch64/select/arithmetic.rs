@@ -26,6 +26,9 @@ impl Selector<'_> {
         let mut src = self.reg(value, ty);
         let form = match op {
             UnaryOp::Neg | UnaryOp::Not => return self.emit(Inst::alu(AluOp::Sub, ty, dst, ZR, src)),
+            UnaryOp::CountOnes if self.build.func.settings.general_registers_only => {
+                return self.count_ones_by_sums(dst, ty, src);
+            }
             UnaryOp::CountOnes => return self.count_ones(dst, ty, src),
             UnaryOp::LeadingZeros => Form::Clz,
             UnaryOp::TrailingZeros => {
@@ -47,7 +50,24 @@ impl Selector<'_> {
         dst
     }
 
-    /// Only the vector unit can count.
+    /// Sums of 2, 4 and 8 bits side by side; the multiplication then adds all bytes into the top one.
+    fn count_ones_by_sums(&mut self, dst: Reg, ty: Type, src: Reg) {
+        let repeated = |byte| Operand::int(ty, i64::from_le_bytes([byte; 8]));
+        let mut sums = src;
+        for (width, byte) in [(1, 0x55), (2, 0x33), (4, 0x0f)] {
+            let mask = self.reg(repeated(byte), ty);
+            let [low, high, wider] = [ty; 3].map(|ty| self.build.temp(ty));
+            self.emit(Inst::alu(AluOp::And, ty, low, mask, sums));
+            self.emit(Inst::alu(AluOp::And, ty, high, mask, Source::Shifted(sums, Shift::Lsr, width)));
+            self.emit(Inst::alu(AluOp::Add, ty, wider, low, high));
+            sums = wider;
+        }
+        let ones = self.reg(repeated(1), ty);
+        let total = self.computed(Form::Mul, ty, &[sums, ones]);
+        self.emit(Inst::alu(AluOp::Orr, ty, dst, ZR, Source::Shifted(total, Shift::Lsr, ty.bits() as u8 - 8)));
+    }
+
+    /// Only the vector unit has an instruction that counts.
     fn count_ones(&mut self, dst: Reg, ty: Type, src: Reg) {
         let bytes = self.build.temp(Type::F64);
         self.form(Form::FmovToFloat, ty, bytes, &[src]);

@@ -100,7 +100,7 @@ impl Selector<'_> {
             return self.build.emit(Op::TailCall { callee, arguments });
         }
         let results = self.build.result_registers(&AAPCS64, call);
-        self.build.emit(Op::Call { callee, arguments, results });
+        self.build.emit(Op::Call { callee, arguments, results, has_landing_pad: call.exception.is_some() });
         self.build.take_results(&AAPCS64, call);
     }
 
@@ -110,6 +110,7 @@ impl Selector<'_> {
             callee: Callee::Direct(Symbol::Runtime(function)),
             arguments,
             results: RegSet::EMPTY,
+            has_landing_pad: false,
         });
     }
 

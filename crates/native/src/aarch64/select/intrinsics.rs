@@ -7,7 +7,7 @@ use crate::aarch64::inst::{AluOp, Inst, Mem, MemOp, Source};
 use crate::aarch64::op::{Atomic, AtomicKind, Op, TlsModel};
 use crate::aarch64::regs::{SP, x};
 use crate::reg::Reg;
-use limpide_ir::{AtomicOp, Attributes, Intrinsic, IntrinsicCall, Linking, MemoryOrder, Operand, Type};
+use limpide_ir::{AtomicOp, Attributes, Intrinsic, IntrinsicCall, Linking, MemoryOrder, Operand, SignReturn, Type};
 
 impl Selector<'_> {
     pub(super) fn intrinsic(&mut self, call: &IntrinsicCall) {
@@ -31,7 +31,12 @@ impl Selector<'_> {
             }
             Intrinsic::VaStart => self.start_variadic_arguments(args[0]),
             Intrinsic::FrameAddress => self.build.put(dst, Operand::Slot(RECORD, 0), Type::I64),
-            Intrinsic::ReturnAddress => self.emit(Inst::load(Type::I64, dst, Mem::in_slot(RECORD, 8))),
+            Intrinsic::ReturnAddress => {
+                self.emit(Inst::load(Type::I64, dst, Mem::in_slot(RECORD, 8)));
+                if self.build.func.settings.protections.sign_return != SignReturn::Never {
+                    self.build.emit(Op::StripSignature(dst));
+                }
+            }
             Intrinsic::ThreadLocal => self.thread_local(dst, args[0]),
             Intrinsic::Prefetch { write, locality } => {
                 // The cache level to fill, or with the lowest bit, data that is used once.

@@ -10,7 +10,7 @@ use crate::aarch64::forms::Form;
 use crate::aarch64::immediate::{is_byte_offset, is_scaled_offset};
 use crate::aarch64::inst::{Base, Extend, Inst, Mem, MemOp, Offset, Shift};
 use crate::aarch64::regs::v;
-use crate::chunks::chunks;
+use crate::chunks::{chunks, vectors_from};
 use crate::code::{Runtime, Symbol};
 use crate::reg::Reg;
 use limpide_ir::{self as ir, Access, Address, BinaryOp, GlobalId, Operand, Type};
@@ -121,6 +121,10 @@ impl<'a> Selector<'a> {
         if size > MIN_VECTOR_BYTES { Mem::at(self.reg(pointer, Type::I64), 0) } else { self.pointee(pointer) }
     }
 
+    fn vectors_from(&self) -> u64 {
+        vectors_from(&self.build.func.settings, MIN_VECTOR_BYTES)
+    }
+
     pub(super) fn copy_memory(&mut self, to: Operand, from: Operand, size: u64) {
         if size > MAX_INLINE_BYTES {
             return self.call_runtime(Runtime::CopyMemory, [to, from, Operand::Int(size as i64)]);
@@ -131,7 +135,7 @@ impl<'a> Selector<'a> {
 
     /// Two loads and then two stores, which become pairs.
     pub(super) fn copy_bytes(&mut self, to: Mem, from: Operand, size: u64) {
-        let (from, mut chunks) = (self.block(from, size), chunks(size, MIN_VECTOR_BYTES));
+        let (from, mut chunks) = (self.block(from, size), chunks(size, self.vectors_from()));
         while let Some(first) = chunks.next() {
             let mut stores = [None; 2];
             for (index, (ty, offset)) in std::iter::once(first).chain(chunks.next()).enumerate() {
@@ -148,10 +152,10 @@ impl<'a> Selector<'a> {
             return self.call_runtime(Runtime::FillMemory, [to, Operand::Int(byte.into()), Operand::Int(size as i64)]);
         }
         let (to, mut word) = (self.block(to, size), None);
-        if size >= MIN_VECTOR_BYTES {
+        if size >= self.vectors_from() {
             self.emit(Inst::form(Form::VMovi, Type::I8, CARRIERS[0], &[], byte));
         }
-        for (ty, offset) in chunks(size, MIN_VECTOR_BYTES) {
+        for (ty, offset) in chunks(size, self.vectors_from()) {
             let pattern = Operand::Int(i64::from_le_bytes([byte; 8]));
             let reg = if ty == Type::V128 {
                 CARRIERS[0]

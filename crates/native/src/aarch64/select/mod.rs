@@ -52,6 +52,9 @@ pub fn select<'a>(
         parameters.assign(build.func.type_of(param.var), param.pass);
     }
 
+    if build.func.settings.general_registers_only {
+        parameters.exhaust_float_registers();
+    }
     let needs = Needs { canary: build.new_canary(), ..Needs::default() };
     let mut selector =
         Selector { build, options, buffer, switches, needs, parameters, register_save_slot: None, error: None };

@@ -13,7 +13,8 @@ use crate::x86_64::inst::{AluOp, Inst as X86};
 use crate::x86_64::operand::{Base, Callee, Mem, Size};
 use crate::x86_64::regs::{R11, RAX, RBP, RSP, SYSTEM_V};
 use crate::x86_64::sequences::{self, Emit};
-use limpide_ir::{Arg, Asm, AsmPlace, Call, CallFlags, Pass, Type, Var};
+use crate::x86_64::transfer::Catch;
+use limpide_ir::{Arg, Asm, AsmPlace, Call, CallFlags, Pass, Type};
 use smallvec::SmallVec;
 
 impl Translator<'_, '_> {
@@ -51,7 +52,8 @@ impl Translator<'_, '_> {
             self.load(Type::I32, RAX, Value::Int(places.used[RegClass::Float as usize].into()));
         }
         sequences::join_arguments(self, &call.args);
-        self.emit_call(callee);
+        self.frame.is_needed = true;
+        self.out.call_catching(callee, Catch::of(call));
         sequences::split_results(self, &call.args);
 
         if let Some(release) = release {
@@ -61,7 +63,7 @@ impl Translator<'_, '_> {
             let to = self.memory_at(Value::Mem(kept), 0);
             sequences::x87_pop_results(self, to, count);
         }
-        self.take_results(SYSTEM_V.results_of(self.func, call));
+        self.take_results(call);
         Ok(())
     }
 
@@ -86,14 +88,29 @@ impl Translator<'_, '_> {
                 self.copy_argument(to, value, size);
             } else {
                 let value = self.value(value);
-                self.put(ty, to.into(), value);
+                self.store_argument(to, ty, value);
             }
         }
         release
     }
 
-    fn take_results(&mut self, mut results: impl ExactSizeIterator<Item = (Var, Reg)>) {
-        if results.len() <= 1 {
+    /// An `int` fills its whole word, as other compilers make it do, since hand-written assembly relies on that.
+    fn store_argument(&mut self, to: Mem, ty: Type, value: Value) {
+        if ty != Type::I32 {
+            return self.put(ty, to.into(), value);
+        }
+        let word = if let Value::Int(number) = value {
+            Value::Int(ty.signed(number))
+        } else {
+            self.load(ty, RAX, value);
+            Value::Reg(RAX)
+        };
+        self.put(Type::I64, to.into(), word);
+    }
+
+    fn take_results(&mut self, call: &Call) {
+        let mut results = SYSTEM_V.results_of(self.func, call);
+        if call.results.len() <= 1 && call.exception.is_none() {
             return results.next().map_or((), |(var, reg)| self.assign(var, Value::Reg(reg)));
         }
         let mut moves = Moves::new();
@@ -165,7 +182,7 @@ impl Translator<'_, '_> {
         Move { ty: word_of(dst), dst: dst.into(), src: self.park(ty, src) }
     }
 
-    fn park(&mut self, ty: Type, value: Value) -> Value {
+    pub(super) fn park(&mut self, ty: Type, value: Value) -> Value {
         let place = Mem::at(RBP, self.homes.frame.take(8, 8));
         self.put(ty, place.into(), value);
         Value::Mem(place)

@@ -162,7 +162,7 @@ impl Translator<'_, '_> {
 
     pub(super) fn switch(&mut self, switch: &Switch) {
         let mut plan = std::mem::take(self.switch);
-        plan.make(switch);
+        plan.make(switch, &self.func.settings);
         let (ty, value) = (switch.ty, self.value(switch.value));
         let (value, first_label) = (self.in_reg(ty, value, RCX), self.out.buffer.new_labels(plan.label_count as usize));
         let (flow, first_block) = (self.flow, self.first_label);

@@ -158,6 +158,9 @@ impl Translator<'_, '_> {
             }
         }
         if func.variadic {
+            if func.settings.general_registers_only {
+                places.exhaust_float_registers();
+            }
             let area = self.room(sequences::REGISTER_SAVE_BYTES.into(), 16);
             sequences::save_argument_registers(self, area, &places);
             self.frame.variadic = Some((area, places));
@@ -182,14 +185,18 @@ impl Translator<'_, '_> {
         self.move_all(&moves);
         if self.options.debug {
             // A shared exit would belong to the wrong line.
-            self.emit(X86::Unwind(Unwind::Remember));
-            self.leave(true);
-            return self.emit(X86::Unwind(Unwind::Recall));
+            return self.leave_before_other_code();
         }
         self.frame.has_exit = true;
         if self.next_block.is_some() {
             self.emit(X86::Jump(self.frame.exit));
         }
+    }
+
+    fn leave_before_other_code(&mut self) {
+        self.emit(X86::Unwind(Unwind::Remember));
+        self.leave(true);
+        self.emit(X86::Unwind(Unwind::Recall));
     }
 
     fn leave(&mut self, has_frame: bool) {
@@ -250,8 +257,9 @@ impl Translator<'_, '_> {
             bytes > 0 || self.frame.is_needed || self.options.debug || keeps_frame_pointer(&self.func.settings);
         if self.frame.has_exit {
             self.emit(X86::Label(self.frame.exit));
-            self.leave(has_frame);
+            if self.out.buffer.has_landing_pads { self.leave_before_other_code() } else { self.leave(has_frame) }
         }
+        self.out.write_landing_pads();
         if self.out.buffer.report.is_some() {
             let frame = self.describe_frame(has_frame.then_some(bytes));
             self.out.buffer.report = Some(Box::new(report::Report { selection: None, frame }));

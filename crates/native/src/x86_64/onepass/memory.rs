@@ -5,9 +5,9 @@ use super::arithmetic::is_plain;
 use super::values::{Move, Value, scratch_for, workplace};
 use crate::code::{Runtime, Symbol};
 use crate::reg::RegClass;
-use crate::x86_64::inst::{AluOp, Inst as X86};
+use crate::x86_64::inst::{AluOp, Inst as X86, PlainOp};
 use crate::x86_64::operand::{Base, Callee, Cc, Mem, Size};
-use crate::x86_64::regs::{R11, RDI, RDX, RSI};
+use crate::x86_64::regs::{R11, RAX, RCX, RDI, RDX, RSI};
 use crate::x86_64::sequences::{self, Emit, MAX_INLINE_BYTES, is_small_offset};
 use limpide_ir::{Access, Address, BinaryOp, Conversion, Inst, Operand, Type, Var};
 
@@ -137,10 +137,19 @@ impl Translator<'_, '_> {
     }
 
     fn call_on_memory(&mut self, function: Runtime, to: Operand, source: Operand, size: u64) {
-        let args = [(RDI, to), (RSI, source), (RDX, Operand::Int(size as i64))];
+        // The C library would use vector registers.
+        let (registers, inline) = match function {
+            _ if !self.func.settings.general_registers_only => ([RDI, RSI, RDX], None),
+            Runtime::CopyMemory => ([RDI, RSI, RCX], Some(PlainOp::RepMovsb)),
+            _ => ([RDI, RAX, RCX], Some(PlainOp::RepStosb)),
+        };
+        let args = [(registers[0], to), (registers[1], source), (registers[2], Operand::Int(size as i64))];
         let moves = args.map(|(reg, operand)| Move { ty: Type::I64, dst: reg.into(), src: self.value(operand) });
         self.move_all(&moves);
-        self.emit_call(Callee::Direct(Symbol::Runtime(function)));
+        match inline {
+            Some(op) => self.emit(X86::Plain(op)),
+            None => self.emit_call(Callee::Direct(Symbol::Runtime(function))),
+        }
     }
 
     /// Copies an argument of any size, with only the scratch registers, since others hold arguments already.
@@ -154,13 +163,24 @@ impl Translator<'_, '_> {
         let (borrowed, again) = (self.borrowed, self.out.new_label());
         sequences::copy_bytes(self, to.plus(whole), from.plus(whole), (size % 16).into());
         self.borrowed = borrowed;
-        let (offset, vector) = (self.temp(RegClass::Int), self.temp(RegClass::Float));
-        self.load(Type::I32, offset, Value::Int((whole - 16).into()));
+        let offset = self.temp(RegClass::Int);
+        let (ty, carrier) = if self.func.settings.general_registers_only {
+            (Type::I64, if Value::Mem(from).uses(RCX) { RDX } else { RCX })
+        } else {
+            (Type::V128, self.temp(RegClass::Float))
+        };
+        // No integer scratch register is left, so a variable lends its own.
+        let lent = ty.is_int().then(|| self.park(ty, Value::Reg(carrier)));
+        let step = ty.bytes() as i32;
+        self.load(Type::I32, offset, Value::Int((whole - step).into()));
         self.emit(X86::Label(again));
-        self.emit(sequences::load(Type::V128, vector, from.indexed(offset, 1).into()));
-        self.emit(sequences::store(Type::V128, to.indexed(offset, 1), vector));
-        self.alu(AluOp::Sub, Size::S64, offset, 16);
+        self.emit(sequences::load(ty, carrier, from.indexed(offset, 1).into()));
+        self.emit(sequences::store(ty, to.indexed(offset, 1), carrier));
+        self.alu(AluOp::Sub, Size::S64, offset, step);
         self.emit(X86::Branch { cc: Cc::Ae, target: again });
+        if let Some(lent) = lent {
+            self.load(ty, carrier, lent);
+        }
     }
 }
 

@@ -93,7 +93,9 @@ pub fn compile(
     let reserved = frame::reserved_registers(func);
     flow.compute(func, !options.debug);
     lives.compute(func, flow, &Hazards { module, options, reserved });
-    let frame = Frame::new(homes.assign_registers(func, flow, lives, &REGISTERS, reserved), out.new_label());
+    let variables = homes.assign_registers(func, flow, lives, &REGISTERS, reserved);
+    let saved = variables.union(CALLER_SAVED).intersection(preserved(func));
+    let frame = Frame::new(saved, out.new_label());
     let first_label = out.buffer.new_labels(func.blocks.len());
     let (next_block, next, deferred, borrowed) = (None, None, None, [0; 2]);
     Translator {

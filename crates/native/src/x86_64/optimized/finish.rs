@@ -102,6 +102,10 @@ impl Finisher<'_, '_> {
             self.piece(piece, next, has_frame)?;
             falls_in = layout.successors(body, piece).filter(|&(to, _)| Some(to) == next).map(|(_, taken)| taken).sum();
         }
+        if self.out.buffer.has_landing_pads && !has_frame {
+            self.frame.describe(self.out, true);
+        }
+        self.out.write_landing_pads();
         Ok(())
     }
 
@@ -250,7 +254,7 @@ impl Finisher<'_, '_> {
             Op::CheckCanary => {
                 self.unless(Cc::E, Inst::Call(Callee::Direct(Symbol::Runtime(Runtime::StackCheckFailed))))
             }
-            Op::Call { callee, .. } => self.out.emit(Inst::Call(callee)),
+            Op::Call { callee, catch, .. } => self.out.call_catching(callee, catch),
             Op::Dispatch { address, is_computed_goto: false, .. } => self.out.jump_through_table(address),
             Op::Dispatch { address, .. } => self.out.emit(Inst::JumpTo(Callee::Indirect(address))),
             Op::Return { .. } => self.leave(Inst::Plain(PlainOp::Ret), has_frame),

@@ -23,8 +23,8 @@ use crate::settings::keeps_frame_pointer;
 use crate::x86_64::assembler::Assembler;
 use crate::x86_64::inst::{AluOp, Inst, PlainOp};
 use crate::x86_64::operand::{Base, Mem, Size};
-use crate::x86_64::regs::{CALLEE_SAVED, RBP, RBX, RSP};
-use limpide_ir::Settings;
+use crate::x86_64::regs::{CALLEE_SAVED, CALLER_SAVED, R11, RBP, RBX, RSP, preserved};
+use limpide_ir::{Function, Settings, Thunk};
 
 const STACK_ALIGN: u32 = 16;
 const RED_ZONE: u32 = 128;
@@ -74,15 +74,19 @@ pub struct Frame<'a> {
 }
 
 impl<'a> Frame<'a> {
-    pub fn new(anchors: Anchors, locals: &'a Locals, used: RegSet, has_calls: bool) -> Frame<'a> {
-        let mut saved = used.union(anchors.reserved()).intersection(CALLEE_SAVED);
+    pub fn new(func: &Function, anchors: Anchors, locals: &'a Locals, used: RegSet, has_calls: bool) -> Frame<'a> {
+        // The assembler may borrow `r11` for a protection.
+        let unnamed = if has_calls { CALLER_SAVED } else { RegSet::of(&[R11]) };
+        let mut saved = used.union(unnamed).union(anchors.reserved()).intersection(preserved(func));
         if anchors.has_frame_pointer {
             saved.remove(RBP);
         }
         let pushed = 8 * (1 + u32::from(anchors.has_frame_pointer) + saved.len() as u32);
         let align = if has_calls || locals.align >= STACK_ALIGN || anchors.base != RSP { STACK_ALIGN } else { 8 };
         let size = (pushed + locals.size).next_multiple_of(align) - pushed;
-        let fits_red_zone = !has_calls && !anchors.has_frame_pointer && size <= RED_ZONE;
+        // The thunk of a computed `goto` makes a call of its own.
+        let has_thunks = func.settings.protections.indirect_branch != Thunk::Keep;
+        let fits_red_zone = !has_calls && !has_thunks && !anchors.has_frame_pointer && size <= RED_ZONE;
         let (lowered, bottom) = match anchors.base {
             RBP => (size as i32, -((size + pushed - 16) as i32)),
             _ if fits_red_zone => (0, -(size as i32)),

@@ -87,7 +87,8 @@ impl Compiler {
             is_addressed_from_above: anchors.is_above_slots(),
         };
         locals.compute(&demand).map_err(error)?;
-        let frame = &Frame::new(anchors, locals, code.used, code.has_calls);
+        let frame = &Frame::new(func, anchors, locals, code.used, code.has_calls);
+        out.set_used_registers(func, code.used);
         if let Some(report) = &mut out.buffer.report {
             report.frame = describe::frame(func, frame, &needs, &body.slots, &allocation.slots);
         }

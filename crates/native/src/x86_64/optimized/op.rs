@@ -7,6 +7,7 @@ use crate::x86_64::inst::{AluOp, AtomicOp, BinaryOp, Inst, PlainOp, TlsModel, Wi
 use crate::x86_64::operand::{Base, Callee, Cc, Mem, RegImm, RegMem, RegMemImm};
 use crate::x86_64::regs::{RAX, RCX, RDI, RDX, RSI, RSP};
 use crate::x86_64::sse::{self, SseOp};
+use crate::x86_64::transfer::Catch;
 
 /// The number of the slot at which the arguments on the stack begin.
 pub const ARGUMENTS_SLOT: u32 = u32::MAX;
@@ -51,6 +52,7 @@ pub enum Op {
         callee: Callee,
         arguments: RegSet,
         results: RegSet,
+        catch: Option<Catch>,
     },
     /// Stops the program unless the flags say "equal".
     CheckCanary,
@@ -203,6 +205,10 @@ impl<F: FnMut(&mut Reg, Role, u8)> Visitor<F> {
             }
             Inst::Prefetch { mem, .. } | Inst::X87Mem { mem, .. } => self.mem(mem),
             Inst::Plain(PlainOp::RepMovsb) => self.fixed(RegSet::of(&[RCX, RSI, RDI]), Update),
+            Inst::Plain(PlainOp::RepStosb) => {
+                self.reg(&mut { RAX }, Use);
+                self.fixed(RegSet::of(&[RCX, RDI]), Update);
+            }
             Inst::Sse { op, dst, src, .. } => {
                 let row = op.encoding();
                 if !row.has(sse::NO_SRC) {
@@ -267,7 +273,7 @@ impl Operation for Op {
             }
             Op::Define(regs) => visitor.fixed(*regs, Role::Def),
             Op::Undefined(reg) => visitor.reg(reg, Role::Def),
-            Op::Call { callee, arguments, results } => {
+            Op::Call { callee, arguments, results, .. } => {
                 visitor.callee(callee);
                 visitor.fixed(*arguments, Role::Use);
                 visitor.fixed(*results, Role::Def);

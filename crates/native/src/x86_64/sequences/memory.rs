@@ -1,7 +1,7 @@
 //! Moves of each type, the addresses of globals, block copies and atomics.
 
 use super::Emit;
-use crate::chunks::chunks;
+use crate::chunks::{chunks, vectors_from};
 use crate::options::Options;
 use crate::reg::{Reg, RegClass};
 use crate::x86_64::inst::{AtomicOp, Inst, PlainOp, TlsModel};
@@ -10,7 +10,7 @@ use crate::x86_64::regs::RAX;
 use crate::x86_64::sse::SseOp;
 use limpide_ir::{self as ir, GlobalId, GlobalKind, Linkage, Linking, MemoryOrder, Module, Type};
 
-/// Larger copies and fills call the C library.
+/// Larger copies and fills call the C library; or take a string instruction, if vector registers must be left alone.
 pub const MAX_INLINE_BYTES: u64 = 128;
 
 /// Whether an offset can share 32 bits with the distance to a global or a slot, which is not known yet. It may point
@@ -89,7 +89,7 @@ pub fn tls_model(module: &Module, options: &Options, global: GlobalId) -> TlsMod
 
 pub fn copy_bytes(out: &mut impl Emit, to: Mem, from: Mem, size: u64) {
     let mut temps = [None; 2];
-    for (ty, offset) in chunks(size, 32) {
+    for (ty, offset) in chunks(size, vectors_from(out.settings(), 32)) {
         let class = RegClass::of(ty);
         let temp = *temps[class as usize].get_or_insert_with(|| out.temp(class));
         out.emit(load(ty, temp, from.plus(offset).into()));
@@ -99,7 +99,7 @@ pub fn copy_bytes(out: &mut impl Emit, to: Mem, from: Mem, size: u64) {
 
 pub fn fill_bytes(out: &mut impl Emit, to: Mem, byte: u8, size: u64) {
     let mut vector = None;
-    for (ty, offset) in chunks(size, 16) {
+    for (ty, offset) in chunks(size, vectors_from(out.settings(), 16)) {
         let (dst, pattern) = (to.plus(offset), i32::from_le_bytes([byte; 4]));
         match ty {
             Type::V128 => {

@@ -10,6 +10,7 @@ use crate::x86_64::operand::{Base, Callee, Mem, Size};
 use crate::x86_64::optimized::op::{ARGUMENTS_SLOT, Op};
 use crate::x86_64::regs::{R11, RAX, RCX, RDI, RSI, RSP, SYSTEM_V};
 use crate::x86_64::sequences::{self, Emit, MAX_INLINE_BYTES};
+use crate::x86_64::transfer::Catch;
 use limpide_ir::{self as ir, Arg, Call, CallFlags, InstId, Operand, Pass, Type};
 
 pub(super) fn slot(number: u32) -> Mem {
@@ -113,7 +114,7 @@ impl Selector<'_, '_> {
         }
         let results = self.build.result_registers(&SYSTEM_V, call);
         sequences::join_arguments(self, &call.args);
-        self.build.emit(Op::Call { callee, arguments, results });
+        self.build.emit(Op::Call { callee, arguments, results, catch: Catch::of(call) });
         sequences::split_results(self, &call.args);
         self.build.take_results(&SYSTEM_V, call);
         for arg in &call.args {
@@ -124,12 +125,23 @@ impl Selector<'_, '_> {
         }
     }
 
+    /// Copies or fills memory, given the arguments of `memmove` or `memset`.
     pub(super) fn call_runtime(&mut self, function: Runtime, args: [Operand; 3]) {
+        // The C library would use vector registers.
+        if self.build.func.settings.general_registers_only {
+            let (source, op) =
+                if function == Runtime::CopyMemory { (RSI, PlainOp::RepMovsb) } else { (RAX, PlainOp::RepStosb) };
+            for (reg, value) in [RDI, source, RCX].into_iter().zip(args) {
+                self.put(reg, value, Type::I64);
+            }
+            return self.emit(Inst::Plain(op));
+        }
         let arguments = self.build.give_arguments(&SYSTEM_V, &args.map(|value| Arg::scalar(Type::I64, value)));
         self.build.emit(Op::Call {
             callee: Callee::Direct(Symbol::Runtime(function)),
             arguments,
             results: RegSet::EMPTY,
+            catch: None,
         });
     }
 
@@ -151,6 +163,20 @@ impl Selector<'_, '_> {
         let align = self.needs.outgoing_align.max(16);
         self.needs.outgoing_bytes = self.needs.outgoing_bytes.checked_next_multiple_of(align).unwrap_or(u32::MAX);
         (self.needs.outgoing_bytes, align)
+    }
+
+    /// An `int` fills its whole word, as other compilers make it do, since hand-written assembly relies on that.
+    fn store_whole_word(&mut self, to: Mem, value: Operand) {
+        if let Operand::Int(number) = value {
+            return self.store_operand(to, Operand::Int(Type::I32.signed(number)), Type::I64);
+        }
+        let mut word = self.reg(value, Type::I32);
+        if self.build.survey.widths.has_litter(value) {
+            let src = word;
+            word = self.build.temp(Type::I64);
+            self.mov(Size::S32, word, src);
+        }
+        self.emit(sequences::store(Type::I64, to, word));
     }
 
     fn store_stack_arguments(&mut self, args: &[Arg]) {
@@ -177,6 +203,7 @@ impl Selector<'_, '_> {
                     self.put(RCX, Operand::Int(size.into()), Type::I64);
                     self.emit(Inst::Plain(PlainOp::RepMovsb));
                 }
+                _ if arg.ty == Type::I32 => self.store_whole_word(to, arg.value),
                 _ => self.store_operand(to, arg.value, arg.ty),
             }
         }

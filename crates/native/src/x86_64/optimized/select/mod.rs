@@ -23,11 +23,11 @@ use crate::reg::{Reg, RegClass, RegSet};
 use crate::x86_64::assembler::Assembler;
 use crate::x86_64::inst::Inst;
 use crate::x86_64::operand::{Base, Mem, RegImm, RegMem, RegMemImm, Size};
-use crate::x86_64::regs::{RSP, SYSTEM_V};
+use crate::x86_64::regs::{R11, RSP, SYSTEM_V};
 use crate::x86_64::sequences::Emit;
 use crate::x86_64::sse::SseOp;
 use limpide_ir::Settings;
-use limpide_ir::{self as ir, Attributes, BinaryOp, InstId, Operand, Pass, Type};
+use limpide_ir::{self as ir, Attributes, BinaryOp, InstId, Operand, Pass, Thunk, Type};
 use limpide_source::{Diagnostic, Stage};
 use rustc_hash::FxHashMap;
 
@@ -82,6 +82,9 @@ pub fn select<'a>(
         }
     }
 
+    if build.func.settings.general_registers_only {
+        parameters.exhaust_float_registers();
+    }
     let realigns = build.module.globals[build.func.global].has(Attributes::REALIGNS_STACK);
     let outgoing_align = if realigns { crate::x86_64::FORCED_ALIGN } else { 0 };
     let needs = FrameNeeds { canary: build.new_canary(), outgoing_align, ..FrameNeeds::default() };
@@ -143,7 +146,12 @@ impl<'a> machine::Selector<'a> for Selector<'a, '_> {
             }
             ir::Inst::Switch(ref switch) => self.switch(switch),
             ir::Inst::IndirectJump(ref jump) => {
-                let address = self.reg_mem(jump.address, Type::I64);
+                let address = if self.build.func.settings.protections.indirect_branch == Thunk::Keep {
+                    self.reg_mem(jump.address, Type::I64)
+                } else {
+                    self.put(R11, jump.address, Type::I64);
+                    R11.into()
+                };
                 self.build.emit(Op::Dispatch { address, is_computed_goto: true });
             }
             _ => unreachable!("the builder takes care of {inst:?}"),

@@ -1,0 +1,191 @@
+//! Calls, indirect jumps and returns: through the global offset table, through retpolines, and with landing pads.
+//!
+//! A retpoline makes a return do the work of an indirect jump, and keeps the processor's guess of where that return
+//! goes in an idle loop:
+//!
+//! ```text
+//!         call 2f
+//!     1:  pause; lfence; jmp 1b
+//!     2:  mov %r11, (%rsp)
+//!         ret
+//! ```
+//!
+//! `r11` must be free wherever control goes through one.
+
+use super::assembler::Assembler;
+use super::inst::{Inst, PlainOp};
+use super::operand::{Callee, RegMem, Size};
+use super::regs::{R11, RAX, SYSTEM_V};
+use crate::code::{Label, Mark, Runtime, Symbol};
+use crate::settings::{calls_through_got, returns_twice};
+use crate::syntax::{SymbolName, WriteText};
+use limpide_ir::{Call, GlobalId, Pass, Settings, Thunk};
+use object::elf;
+
+const CAPTURE_TEXT: &str = "\tcall .+12\n\tpause\n\tlfence\n\tjmp .-5\n";
+const CAPTURE_BYTES: usize = 12;
+const JUMP_THUNK: [u8; 17] = [0xe8, 7, 0, 0, 0, 0xf3, 0x90, 0x0f, 0xae, 0xe8, 0xeb, 0xf9, 0x4c, 0x89, 0x1c, 0x24, 0xc3];
+const RETURN_THUNK: [u8; 18] =
+    [0xe8, 7, 0, 0, 0, 0xf3, 0x90, 0x0f, 0xae, 0xe8, 0xeb, 0xf9, 0x48, 0x8d, 0x64, 0x24, 8, 0xc3];
+
+/// The code of a thunk, if an object with these settings defines it.
+pub fn shared_thunk(runtime: Runtime, settings: &Settings) -> Option<&'static [u8]> {
+    match runtime {
+        Runtime::IndirectThunk if settings.protections.indirect_branch == Thunk::Shared => Some(&JUMP_THUNK),
+        Runtime::ReturnThunk if settings.protections.function_return == Thunk::Shared => Some(&RETURN_THUNK),
+        _ => None,
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Transfer {
+    Call,
+    Jump,
+}
+
+impl Transfer {
+    #[inline]
+    fn to(self, callee: Callee) -> Inst {
+        match self {
+            Transfer::Call => Inst::Call(callee),
+            Transfer::Jump => Inst::JumpTo(callee),
+        }
+    }
+}
+
+/// What the code after a call takes for granted, even if an exception left the callee.
+#[derive(Clone, Copy, Debug)]
+pub struct Catch {
+    x87_results: u8,
+}
+
+impl Catch {
+    #[inline]
+    pub fn of(call: &Call) -> Option<Catch> {
+        call.exception?;
+        let count = |pass| if let Pass::X87Result { count } = pass { count } else { 0 };
+        Some(Catch { x87_results: call.args.iter().map(|arg| count(arg.pass)).sum() })
+    }
+}
+
+pub(super) struct LandingPad {
+    catch: Catch,
+    resume: Label,
+}
+
+impl Assembler<'_> {
+    pub(super) fn call(&mut self, callee: Callee) {
+        self.call_catching(callee, None);
+    }
+
+    /// With a `catch`, the convention's register for an exception is set, whichever way the callee is left.
+    pub fn call_catching(&mut self, callee: Callee, catch: Option<Catch>) {
+        self.transfer(Transfer::Call, callee);
+        if catch.is_some() {
+            self.buffer.mark(Mark::GuardedReturn);
+        }
+        if self.protections.track_branches
+            && matches!(callee, Callee::Direct(symbol) if returns_twice(self.module, symbol))
+        {
+            self.branch_target();
+        }
+        if let Some(catch) = catch {
+            let resume = self.new_label();
+            self.emit(Inst::Zero { dst: SYSTEM_V.exception });
+            self.emit(Inst::Label(resume));
+            self.landing_pads.push(LandingPad { catch, resume });
+            self.buffer.has_landing_pads = true;
+        }
+    }
+
+    /// Writes the pads of the calls so far. The unwinder must have been told that the frame exists here.
+    pub fn write_landing_pads(&mut self) {
+        for LandingPad { catch, resume } in std::mem::take(&mut self.landing_pads) {
+            self.buffer.mark(Mark::LandingPad);
+            self.branch_target();
+            self.emit(Inst::Mov { size: Size::S64, dst: SYSTEM_V.exception, src: RAX.into() });
+            for _ in 0..catch.x87_results {
+                self.emit(Inst::Plain(PlainOp::Fldz));
+            }
+            self.emit(Inst::Jump(resume));
+        }
+    }
+
+    pub(super) fn jump_to(&mut self, callee: Callee) {
+        self.transfer(Transfer::Jump, callee);
+    }
+
+    #[inline]
+    fn transfer(&mut self, how: Transfer, callee: Callee) {
+        match callee {
+            Callee::Direct(symbol) if calls_through_got(self.module, &self.buffer.settings, symbol) => {
+                self.transfer_through_got(how, symbol);
+            }
+            Callee::Indirect(target) if self.protections.indirect_branch != Thunk::Keep => {
+                if target != RegMem::Reg(R11) {
+                    self.write(Inst::Mov { size: Size::S64, dst: R11, src: target });
+                }
+                self.transfer_through_thunk(how);
+            }
+            _ => self.write(how.to(callee)),
+        }
+    }
+
+    fn transfer_through_got(&mut self, how: Transfer, symbol: Symbol) {
+        let entry = format!("{}@GOTPCREL(%rip)", SymbolName(self.module, symbol, 0));
+        if self.protections.indirect_branch != Thunk::Keep {
+            self.naming(&format!("movq {entry}, %r11"), &[0x4c, 0x8b, 0x1d], elf::R_X86_64_REX_GOTPCRELX, symbol);
+            return self.transfer_through_thunk(how);
+        }
+        match how {
+            Transfer::Call => self.naming(&format!("call *{entry}"), &[0xff, 0x15], elf::R_X86_64_GOTPCRELX, symbol),
+            Transfer::Jump => self.naming(&format!("jmp *{entry}"), &[0xff, 0x25], elf::R_X86_64_GOTPCRELX, symbol),
+        }
+    }
+
+    /// The linker recognizes these exact bytes too.
+    pub(super) fn thread_address_through_got(&mut self, global: GlobalId) {
+        let load = format!("data16 leaq {}@tlsgd(%rip), %rdi", SymbolName::of(self.module, global));
+        self.naming(&load, &[0x66, 0x48, 0x8d, 0x3d], elf::R_X86_64_TLSGD, Symbol::Global(global));
+        let call = ".byte 0x66\n\trex64 call *__tls_get_addr@GOTPCREL(%rip)";
+        self.naming(call, &[0x66, 0x48, 0xff, 0x15], elf::R_X86_64_GOTPCRELX, Symbol::Runtime(Runtime::ThreadAddress));
+    }
+
+    /// An instruction that ends in the distance to a symbol, as its text or its bytes.
+    fn naming(&mut self, text: &str, start: &[u8], kind: u32, symbol: Symbol) {
+        if !self.buffer.is_text {
+            return self.reaching(start, kind, symbol);
+        }
+        self.buffer.relocate(kind, symbol, 0);
+        self.buffer.body.line(format_args!("\t{text}"));
+    }
+
+    fn transfer_through_thunk(&mut self, how: Transfer) {
+        if self.protections.indirect_branch != Thunk::Inline {
+            return self.write(how.to(Callee::Direct(Symbol::Runtime(Runtime::IndirectThunk))));
+        }
+        // A call skips the thunk, and then calls it.
+        if how == Transfer::Call {
+            self.verbatim("\tjmp .+19\n", &[0xeb, 17]);
+        }
+        self.inline_thunk("\tmovq %r11, (%rsp)\n\tret\n", &JUMP_THUNK);
+        if how == Transfer::Call {
+            self.verbatim("\tcall .-17\n", &[0xe8, -22i8 as u8, 0xff, 0xff, 0xff]);
+        }
+    }
+
+    pub(super) fn return_to_caller(&mut self) {
+        match self.protections.function_return {
+            Thunk::Keep => self.write(Inst::Plain(PlainOp::Ret)),
+            Thunk::Inline => self.inline_thunk("\tleaq 8(%rsp), %rsp\n\tret\n", &RETURN_THUNK),
+            Thunk::Shared | Thunk::External => {
+                self.write(Inst::JumpTo(Callee::Direct(Symbol::Runtime(Runtime::ReturnThunk))));
+            }
+        }
+    }
+
+    fn inline_thunk(&mut self, ending: &str, code: &[u8]) {
+        self.verbatim(CAPTURE_TEXT, &code[..CAPTURE_BYTES]);
+        self.verbatim(ending, &code[CAPTURE_BYTES..]);
+    }
+}
