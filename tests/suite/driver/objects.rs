@@ -1,6 +1,9 @@
 //! What is in an object file: symbols, sections and debugging information, written directly or through `as`.
 
+mod settings;
+
 use super::{Check, Shell, tests};
+use settings::*;
 
 tests![
     listing_and_object_agree,
@@ -12,6 +15,12 @@ tests![
     objects_are_reproducible,
     stack_cannot_jump_its_guard,
     indirect_branches_land_on_pads,
+    thunks_replace_indirect_branches,
+    calls_avoid_the_linkage_table,
+    cleanups_run_however_linked,
+    unwind_tables_are_optional,
+    entries_are_aligned_and_patchable,
+    callee_saves_every_register,
 ];
 
 const DEBUGGED: &str = r#"typedef struct node { int value; unsigned flag : 3; struct node *next; } node;

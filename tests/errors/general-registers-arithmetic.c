@@ -1,0 +1,4 @@
+// flags: -mgeneral-regs-only
+void twice(double *value) {
+    *value += *value; // error: floating-point and vector code
+}
