@@ -4,7 +4,7 @@
 //! expects some registers to change, and moves the outputs out.
 
 use crate::reg::{Reg, RegClass, RegSet};
-use limpide_ir::{Asm, AsmOperand, AsmPlace, GlobalId, Module, Operand};
+use limpide_ir::{Asm, AsmOperand, AsmPlace, GlobalId, Linking, Module, Operand};
 use smallvec::SmallVec;
 use std::ops::RangeInclusive;
 
@@ -29,6 +29,8 @@ pub enum Letter {
     NumberSuchThat(fn(i64) -> bool),
     /// The address of a global.
     Symbol,
+    /// Such an address fits too, in an executable at a fixed address.
+    NumberOrSymbol(RangeInclusive<i64>),
     /// The start of a constraint with this many more letters, none of which is supported.
     Prefix(usize),
 }
@@ -203,6 +205,10 @@ impl Planner<'_> {
                         false
                     }
                     Some(Letter::Symbol) => is_address,
+                    Some(Letter::NumberOrSymbol(range)) => {
+                        let is_fixed = is_address && self.module.linking == Linking::FixedExecutable;
+                        is_fixed || number.is_some_and(|number| range.contains(&number))
+                    }
                     Some(Letter::Prefix(more)) => {
                         letters.nth(more - 1);
                         unknown = Some(letter);

@@ -61,10 +61,10 @@ fn letter(letter: u8) -> Option<Letter> {
         b'M' => Letter::Number(0..=3),
         b'N' => Letter::Number(0..=255),
         b'O' => Letter::Number(0..=127),
-        b'e' => Letter::Number(i32::MIN.into()..=i32::MAX.into()),
+        b'e' => Letter::NumberOrSymbol(i32::MIN.into()..=i32::MAX.into()),
         b'L' => Letter::NumberSuchThat(|mask| matches!(mask, 0xff | 0xffff | 0xffff_ffff)),
         b'B' | b'T' | b'W' | b'Y' => Letter::Prefix(1),
-        b'Z' => Letter::Number(0..=u32::MAX.into()),
+        b'Z' => Letter::NumberOrSymbol(0..=u32::MAX.into()),
         _ => return None,
     })
 }
