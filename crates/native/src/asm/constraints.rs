@@ -4,7 +4,7 @@
 //! expects some registers to change, and moves the outputs out.
 
 use crate::reg::{Reg, RegClass, RegSet};
-use limpide_ir::{Asm, AsmOperand, AsmPlace, GlobalId, Linking, Module, Operand};
+use limpide_ir::{Asm, AsmOperand, AsmPlace, Linking, Module, Operand};
 use smallvec::SmallVec;
 use std::ops::RangeInclusive;
 
@@ -19,8 +19,8 @@ pub struct Dialect {
     pub stack_pointer: Reg,
     /// Whether a clobber names something that compiled code never relies on, such as the flags.
     pub is_harmless: fn(&str) -> bool,
-    /// Whether an instruction can name a global as an address, without a register.
-    pub is_addressable: fn(&Module, GlobalId) -> bool,
+    /// Whether an instruction can take this constant as an address, without a register.
+    pub is_addressable: fn(&Module, Operand) -> bool,
 }
 
 pub enum Letter {
@@ -156,7 +156,9 @@ impl Planner<'_> {
         let general = RegSet::of_class(RegClass::Int);
         let input = match operand.place {
             AsmPlace::Memory(Operand::Slot(..)) => return Ok(Need::Placed(Placement::Memory)),
-            AsmPlace::Memory(Operand::Global(global, _)) if self.module.is_near(global) => {
+            AsmPlace::Memory(address @ Operand::Global(global, _))
+                if self.module.is_near(global) || (self.dialect.is_addressable)(self.module, address) =>
+            {
                 return Ok(Need::Placed(Placement::Memory));
             }
             AsmPlace::Memory(_) => return Ok(Need::Registers(general)),
@@ -180,8 +182,7 @@ impl Planner<'_> {
 
         let (mut registers, mut unknown) = (RegSet::EMPTY, None);
         let (number, is_address) = (input.as_int(), matches!(input, Operand::Global(..)));
-        let is_addressable =
-            matches!(input, Operand::Global(global, _) if (self.dialect.is_addressable)(self.module, global));
+
         let mut letters = letters.bytes();
         while let Some(letter) = letters.next() {
             let is_constant = match letter {
@@ -192,7 +193,7 @@ impl Planner<'_> {
                     registers = registers.union(RegSet::of_class(RegClass::of(operand.ty)));
                     match letter {
                         b'X' => number.is_some() || is_address,
-                        b'p' => is_addressable,
+                        b'p' => (self.dialect.is_addressable)(self.module, input),
                         _ => number.is_some_and(|number| i32::try_from(number).is_ok()),
                     }
                 }

@@ -5,6 +5,7 @@ use super::inst::{Inst, PlainOp};
 use super::operand::{Mem, Size};
 use super::print::{REGISTER_NAMES, memory, register, suffix};
 use super::regs::*;
+use super::sequences::is_addressed_directly;
 use crate::asm::{self, Dialect, Letter, Trivial};
 use crate::code::Symbol;
 use crate::reg::{Reg, RegSet};
@@ -26,7 +27,10 @@ pub static DIALECT: Dialect = Dialect {
         let name = name.trim_start_matches('%');
         matches!(name, "cc" | "flags" | "fpsr" | "dirflag" | "st") || name.starts_with("st(") || name.starts_with("mm")
     },
-    is_addressable: super::sequences::is_addressed_directly,
+    is_addressable: |module, address| match address {
+        Operand::Global(global, _) => is_addressed_directly(module, global),
+        _ => address.as_int().is_some_and(|number| i32::try_from(number).is_ok()),
+    },
 };
 
 fn register_named(name: &str) -> Option<Reg> {
