@@ -233,10 +233,7 @@ impl Checker<'_> {
         if (attributes.flags - global.flags).contains(GlobalFlags::RETURNS_TWICE) {
             self.linker.has_late_returns_twice |= global.flags.contains(GlobalFlags::USED);
         }
-        global.flags |= attributes.flags;
-        if global.flags.contains(GlobalFlags::OPAQUE) {
-            global.flags = global.flags.difference(GlobalFlags::ALWAYS_INLINE) | GlobalFlags::NO_INLINE;
-        }
+        global.flags.add(attributes.flags);
         global.align = global.align.max(attributes.align);
         global.asm_label = global.asm_label.or(asm_label);
         global.visibility = global.visibility.or(self.linker.visibility);

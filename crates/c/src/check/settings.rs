@@ -115,8 +115,9 @@ impl Checker<'_> {
         let rare = global.rare.get_or_insert_default();
         rare.has_target |= new.iter().any(is_target);
         // Pragmas do not reach back to a body that came before them.
-        let is_defined = matches!(global.definition, Definition::Function(_));
-        if let Some(chosen) = self.pp.chosen_options().filter(|_| !is_defined || global.at == at) {
+        let is_defined =
+            matches!(global.definition, Definition::Function(_)) && !global.flags.contains(GlobalFlags::INLINE_ONLY);
+        if let Some(chosen) = self.pp.chosen_options().filter(|_| !is_defined) {
             choice.pragmas = Some(chosen.settings);
             rare.has_target |= chosen.has_target;
         }

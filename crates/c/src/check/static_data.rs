@@ -93,7 +93,11 @@ impl DataBuilder {
         Ok(())
     }
 
-    pub fn finish(self, size: u64) -> StaticData {
+    pub fn finish(mut self, size: u64) -> StaticData {
+        // The room to grow in can be as large as the data.
+        if self.bytes.len() > 1 << 20 {
+            self.bytes.shrink_to_fit();
+        }
         let relocations =
             self.relocations.into_iter().map(|(offset, relocation)| Relocation { offset, ..relocation }).collect();
         StaticData { bytes: self.bytes, size, relocations }

@@ -94,7 +94,7 @@ impl Parser<'_> {
             // With arguments it only names the deallocator, and promises nothing about aliasing.
             Some(Attribute::Malloc) if self.is(LeftParen) && self.peek().kind != RightParen => {}
             Some(Attribute::Malloc) => to.flags |= GlobalFlags::MALLOC,
-            Some(Attribute::Flag(flags)) => to.flags |= flags,
+            Some(Attribute::Flag(flags)) => to.flags.add(flags),
             Some(Attribute::Mark(marks)) => to.marks |= marks,
             Some(Attribute::Unsupported) => {
                 self.sema.error(at, format!("the attribute {} is not supported", self.sema.quote(name)));

@@ -51,11 +51,9 @@ impl Preprocessor {
         };
         self.add_dependency(dependency);
         let mut text = Vec::new();
-        // A call of a macro cannot go on from one part to the next.
-        let may_open_call = parameters.prefix.iter().any(|token| token.kind == TokenKind::LeftParen);
         if bytes.is_empty() {
             spell(parameters.if_empty, &self.names, &mut text);
-        } else if bytes.len() < FEWEST_UNSPELLED || may_open_call || self.printer.is_some() {
+        } else if bytes.len() < FEWEST_UNSPELLED || self.printer.is_some() {
             spell(parameters.prefix, &self.names, &mut text);
             spell_bytes(&bytes, &mut text);
             spell(parameters.suffix, &self.names, &mut text);

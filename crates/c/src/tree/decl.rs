@@ -136,6 +136,24 @@ bitflags::bitflags! {
     }
 }
 
+impl GlobalFlags {
+    /// Adds `later` attributes. Of two that contradict each other the first holds, as in GCC.
+    #[inline]
+    pub(crate) fn add(&mut self, mut later: GlobalFlags) {
+        const INLINING: GlobalFlags = GlobalFlags::ALWAYS_INLINE.union(GlobalFlags::NO_INLINE);
+        const PROTECTOR: GlobalFlags = GlobalFlags::STACK_PROTECT.union(GlobalFlags::NO_STACK_PROTECTOR);
+        for rivals in [INLINING, PROTECTOR] {
+            if self.intersects(rivals) {
+                later -= rivals;
+            }
+        }
+        *self |= later;
+        if self.contains(GlobalFlags::OPAQUE) {
+            *self = self.difference(GlobalFlags::ALWAYS_INLINE) | GlobalFlags::NO_INLINE;
+        }
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Definition {
     /// Only declared here.

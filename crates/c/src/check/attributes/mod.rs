@@ -86,7 +86,7 @@ impl Attributes {
 
     /// Adds attributes that come after these.
     pub fn merge(&mut self, later: Attributes) {
-        self.flags |= later.flags;
+        self.flags.add(later.flags);
         self.marks |= later.marks;
         self.align = self.align.max(later.align);
         let Some(later) = later.details else { return };

@@ -203,7 +203,11 @@ impl Attribute {
 
 /// The answer of `__has_attribute`.
 pub(crate) fn has_attribute(name: &[u8], target: Target) -> bool {
-    !matches!(Attribute::named(name, target), None | Some(Attribute::Unsupported | Attribute::IndirectReturn))
+    match Attribute::named(name, target) {
+        None | Some(Attribute::Unsupported | Attribute::IndirectReturn) => false,
+        Some(Attribute::Setting(_) | Attribute::PatchableEntry) => target != Target::Wasm32,
+        Some(_) => true,
+    }
 }
 
 /// `name` for `__name__`.

@@ -75,6 +75,7 @@ impl Checker<'_> {
             self.warn(Warning::Attributes, at, format!("'packed' is ignored on the type {}", self.show(ty)));
         }
         attributes.remove_type_part();
+        declared.flags |= attributes.flags & GlobalFlags::MAYBE_UNUSED;
 
         let next = later.iter().find(|step| !matches!(step, Derivation::Attributes(_)));
         let is_passed_on = syntax == Syntax::Gnu && !matches!(next, Some(Derivation::Pointer(_)));

@@ -10,6 +10,9 @@ use limpide_source::Loc;
 /// The most values that are converted at a time.
 const LONGEST_RUN: usize = 1 << 16;
 
+/// The most zeros between two runs that make one step of them.
+const LONGEST_PADDING: u64 = 64;
+
 /// How an object represents the value of a byte.
 #[derive(Clone, Copy)]
 enum Encoding {
@@ -41,7 +44,8 @@ impl Checker<'_> {
     /// Stores each of `values` in the next part. `depth` is that of the enclosing braces.
     pub fn fill_with_bytes(&mut self, filler: &mut Filler, depth: usize, mut values: &[u8], at: Loc) {
         let mut encoded = Vec::new();
-        while !values.is_empty() && !self.has_hard_errors {
+        let errors = self.pp.diagnostics.error_count();
+        while !values.is_empty() && self.pp.diagnostics.error_count() == errors {
             let part = self.next_scalar(filler, depth, at);
             if part.ty == Type::ERROR {
                 return;
@@ -114,7 +118,8 @@ impl Checker<'_> {
     }
 
     fn add_bytes(&mut self, filler: &mut Filler, offset: u64, bytes: &[u8], at: Loc) {
-        filler.high_water = filler.high_water.max(offset + bytes.len() as u64);
+        let written = filler.high_water;
+        filler.high_water = written.max(offset + bytes.len() as u64);
         if let Some(data) = filler.data.as_mut().filter(|_| filler.ranges.is_empty()) {
             return self.write_bytes(data, offset, bytes, at);
         }
@@ -124,8 +129,10 @@ impl Checker<'_> {
         }
         if let Some(Initializer { offset: first, value: InitialValue::Bytes(earlier) }) = filler.steps.last_mut()
             && earlier.range().end == start
-            && *first + earlier.len() as u64 == offset
+            && *first + earlier.len() as u64 == written
+            && let Some(padding @ ..=LONGEST_PADDING) = offset.checked_sub(written)
         {
+            self.unit.bytes.resize(start + padding as usize, 0);
             self.unit.bytes.extend_from_slice(bytes);
             *earlier = List::between(earlier.range().start, self.unit.bytes.len());
         } else {
