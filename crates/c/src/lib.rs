@@ -37,7 +37,7 @@ pub struct Options {
 impl Options {
     pub fn new(target: Target) -> Options {
         let preprocessor = preprocess::Options::new(target);
-        Options { target, preprocessor, common: false, short_enums: false, settings: Settings::default() }
+        Options { target, preprocessor, common: false, short_enums: false, settings: Settings::default_for(target) }
     }
 }
 
