@@ -135,6 +135,7 @@ impl Options {
         // The target comes first wherever it is written, since the other defaults depend on it.
         let named = words.iter().rev().find_map(|word| word.value_of(table::TARGET));
         let mut options = Options::new(named.map_or(Ok(Target::HOST), |name| values::target(&name.to_string_lossy()))?);
+        options.native.flags = words.iter().filter_map(Word::for_the_record).collect();
         for word in settings::in_order_of_effect(words) {
             word.apply(&mut options)?;
         }

@@ -9,7 +9,7 @@ use limpide_ir::{Settings, Target};
 
 /// What limpide does anyway.
 const ALREADY_SO: &str = "\
-    -pipe -no-canonical-prefixes -Qn -fno-rtti -fno-openmp -fno-ms-extensions -fno-sanitize* -fno-profile-* \
+    -pipe -no-canonical-prefixes -fno-rtti -fno-openmp -fno-ms-extensions -fno-sanitize* -fno-profile-* \
     -fno-test-coverage -fno-split-stack -fno-instrument-functions -fsigned-bitfields -fdollars-in-identifiers \
     -fextended-identifiers -fasm -finput-charset=UTF-8 -finput-charset=utf-8 -fexec-charset=UTF-8 \
     -fexec-charset=utf-8 -fzero-initialized-in-bss -fpch-preprocess -fpch-deps -fno-directives-only \
@@ -18,11 +18,11 @@ const ALREADY_SO: &str = "\
 /// After `-f` or `-fno-`: requests about gcc's own messages and files, and permissions, which need not be used.
 /// Advice about the code of a function is known to [`Settings::is_advice`].
 const ADVICE: &str = "\
-    diagnostics-* dwarf2-cfi-asm eliminate-unused-debug-symbols fat-lto-objects ident lto lto=* lto-* merge-all-constants \
-    merge-constants message-length=* random-seed=* record-gcc-switches show-column tabstop=* track-macro-expansion* \
+    diagnostics-* dwarf2-cfi-asm eliminate-unused-debug-symbols fat-lto-objects lto lto=* lto-* merge-all-constants \
+    merge-constants message-length=* random-seed=* show-column tabstop=* track-macro-expansion* \
     use-linker-plugin visibility-inlines-hidden";
 
-const DEBUGGING: &str = "-gcolumn-info -gno-* -grecord-gcc-switches -gstrict-dwarf";
+const DEBUGGING: &str = "-gcolumn-info -gno-* -gstrict-dwarf";
 
 /// What limpide cannot do, and what to say about it.
 const REFUSED: &[(&str, &str)] = &[

@@ -68,9 +68,13 @@ pub fn passes(options: &mut Options, list: &str) -> Result {
 pub fn debug(options: &mut Options, rest: &str) -> Result {
     match rest {
         "0" | "gdb0" => options.native.debug = false,
-        "" | "1" | "2" | "3" | "gdb" | "gdb1" | "gdb2" | "gdb3" | "dwarf" | "dwarf-4" | "dwarf-5" => {
+        "" | "1" | "2" | "3" | "gdb" | "gdb1" | "gdb2" | "gdb3" | "dwarf" => options.native.debug = true,
+        "dwarf-4" | "dwarf-5" => {
             options.native.debug = true;
+            options.native.dwarf5 = rest == "dwarf-5";
         }
+        "record-gcc-switches" => options.native.flags_in_debug_info = true,
+        "no-record-gcc-switches" => options.native.flags_in_debug_info = false,
         "z=zlib" => options.compression = Some("zlib"),
         "z=zlib-gnu" => options.compression = Some("zlib-gnu"),
         "z=zstd" => options.compression = Some("zstd"),

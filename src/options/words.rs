@@ -4,6 +4,7 @@ use super::table::{self, Action, Flag};
 use super::{Options, settings};
 use crate::failure::{Failure, Result};
 use crate::files;
+use limpide_ir::Settings;
 use limpide_source::Text;
 use std::ffi::{OsStr, OsString};
 use std::os::unix::ffi::{OsStrExt, OsStringExt};
@@ -94,6 +95,24 @@ impl Word {
             Word::Flag(flag, value) if flag.name == name => Some(value),
             _ => None,
         }
+    }
+
+    /// The word after a space, if it is a flag about the code. Paths and threads stay out, so that builds repeat.
+    pub(super) fn for_the_record(&self) -> Option<String> {
+        const RECORDED: &str = "-O* -g* -f* -m* -std=* --param*";
+        const LEFT_OUT: &str = "-ffile-prefix-map=* -fmacro-prefix-map=* -fdebug-prefix-map=* -fdiagnostics-* \
+            -fthreads=* -fuse-ld=* -ftime-report -fverify -fverbose-asm";
+        let text = match self {
+            Word::Other(flag) => flag.clone(),
+            Word::Flag(flag, value) => match flag.action {
+                Action::Switch(_) if value == NEGATED => format!("{}no-{}", &flag.name[..2], &flag.name[2..]),
+                Action::Value(..) => format!("{}={}", flag.name, value.display()),
+                _ => format!("{}{}", flag.name, value.display()),
+            },
+            _ => return None,
+        };
+        let is_recorded = Settings::is_listed(&text, RECORDED) && !Settings::is_listed(&text, LEFT_OUT);
+        is_recorded.then(|| format!(" {text}"))
     }
 
     pub(super) fn apply(self, options: &mut Options) -> Result {

@@ -19,6 +19,16 @@ pub struct Options {
     pub report: bool,
     /// Describe lines for a debugger, and the types and variables in `Module::debug`.
     pub debug: bool,
+    /// Describe them in DWARF 5, and not 4.
+    pub dwarf5: bool,
+    /// Leave the compiler's name out of `.comment`.
+    pub omits_ident: bool,
+    /// The flags that decided the code, each after a space.
+    pub flags: String,
+    /// Record the flags in `.GCC.command.line`.
+    pub flags_in_section: bool,
+    /// Record them after the compiler's name, for a debugger.
+    pub flags_in_debug_info: bool,
     pub function_sections: bool,
     pub data_sections: bool,
 

@@ -10,6 +10,7 @@ tests![
     single_passes_can_be_held_back,
     assembler_flags_reach_compiled_code,
     debugging_information_is_compressed,
+    objects_record_what_is_asked,
     fast_math_flushes_subnormals,
     foreign_bytecode_is_refused,
     running_out_of_memory_is_one_line,
@@ -124,6 +125,20 @@ fn debugging_information_is_compressed(shell: &Shell) -> Check {
     let count = "grep -c '\\.debug_info .* C '";
     shell.prints(&format!("limpide -g -gz -c wide.c; readelf -SW wide.o | {count}"), "1")?;
     shell.prints(&format!("limpide -gz wide.o hello.c; readelf -SW a.out | {count}"), "1")
+}
+
+fn objects_record_what_is_asked(shell: &Shell) -> Check {
+    // The second goes through the assembler.
+    for flags in ["", "-Wa,-W"] {
+        let compile = format!("limpide {flags} -O2 -fno-PIE -DSECRET -c hello.c");
+        let section = "readelf -p .GCC.command.line hello.o | grep -o -- '-O2.*'";
+        shell.prints(&format!("{compile} -frecord-gcc-switches; {section}"), "-O2 -fno-PIE -frecord-gcc-switches")?;
+        shell.prints(&format!("{compile} -fno-ident; grep -c limpide hello.o || true"), "0")?;
+        let facts = "readelf -wi hello.o | grep -o -E 'Version: *[45]|-O2 -fno-PIE|decl_file *: [0-9]+' | uniq | xargs";
+        let script = format!("{compile} -gdwarf-5 -grecord-gcc-switches; {facts}; addr2line -se hello.o 0");
+        shell.prints(&script, "Version: 5 -O2 -fno-PIE decl_file : 1\nhello.c:2")?;
+    }
+    Ok(())
 }
 
 fn fast_math_flushes_subnormals(shell: &Shell) -> Check {

@@ -233,8 +233,11 @@ impl<'a> Image<'a> {
             self.add_description(name, fields, |name| first + names.iter().take_while(|&&other| other != name).count());
         }
         self.sections.extend(self.unit.property_note().map(|(section, bytes)| Filled::new(section, bytes, 8)));
-        let comment = Section::new(".comment".into(), elf::SHF_MERGE | elf::SHF_STRINGS);
-        self.sections.push(Filled::new(comment, format!("\0{PRODUCER}\0").into(), 1));
+        if !self.unit.options.omits_ident {
+            let comment = Section::new(".comment".into(), elf::SHF_MERGE | elf::SHF_STRINGS);
+            self.sections.push(Filled::new(comment, format!("\0{PRODUCER}\0").into(), 1));
+        }
+        self.sections.extend(self.unit.recorded_flags().map(|(section, text)| Filled::new(section, text, 1)));
         self.sections.push(Filled::new(Section::new(".note.GNU-stack".into(), 0), Vec::new(), 1));
     }
 

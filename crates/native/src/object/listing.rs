@@ -95,7 +95,14 @@ pub fn write(unit: &Unit, sections: &Sections) -> Vec<u8> {
         listing.text.line("\t.balign 8");
         listing.text.byte_directives(&bytes);
     }
-    listing.text.line(format_args!("\t.ident \"{PRODUCER}\"\n\t.section .note.GNU-stack,\"\",@progbits"));
+    if !unit.options.omits_ident {
+        listing.text.line(format_args!("\t.ident \"{PRODUCER}\""));
+    }
+    if let Some((section, text)) = unit.recorded_flags() {
+        listing.section_directive(&section);
+        listing.text.byte_directives(&text);
+    }
+    listing.text.line("\t.section .note.GNU-stack,\"\",@progbits");
     listing.text
 }
 

@@ -106,6 +106,15 @@ impl Unit<'_> {
         })
     }
 
+    /// The section of `-frecord-gcc-switches`, and its contents.
+    fn recorded_flags(&self) -> Option<(Section, Vec<u8>)> {
+        if !self.options.flags_in_section {
+            return None;
+        }
+        let section = Section::new(".GCC.command.line".into(), ::object::elf::SHF_MERGE | ::object::elf::SHF_STRINGS);
+        Some((section, format!("{PRODUCER}{}\0", self.options.flags).into()))
+    }
+
     /// What a chain of aliases ends in.
     fn aliased(&self, alias: GlobalId) -> GlobalId {
         let target = |&global: &GlobalId| match self.module.globals[global].definition {

@@ -72,8 +72,8 @@ impl<'a> Entries<'a> {
     pub fn set_declaration(&mut self, entry: Entry, name: Option<Symbol>, at: Loc) {
         self.set_text(entry, gimli::DW_AT_name, name);
         if let Some(position) = self.unit.sources.position(at) {
-            let file = self.files.id(self.unit, position.file);
-            self.set(entry, gimli::DW_AT_decl_file, Value::FileIndex(Some(file)));
+            let file = self.files.attribute(self.unit, position.file);
+            self.set(entry, gimli::DW_AT_decl_file, file);
             self.set(entry, gimli::DW_AT_decl_line, Value::Udata(position.line.into()));
         }
     }

@@ -5,7 +5,7 @@ use crate::code::{FunctionCode, Mark};
 use crate::object::Unit;
 use crate::options::Options;
 use gimli::LineEncoding;
-use gimli::write::{LineProgram, LineString};
+use gimli::write::{AttributeValue, LineProgram, LineString};
 use limpide_source::FileId;
 use rustc_hash::FxHashMap;
 
@@ -63,9 +63,14 @@ impl Files {
         })
     }
 
-    pub(super) fn id(&mut self, unit: &Unit, file: FileId) -> gimli::write::FileId {
+    /// How an entry names the file.
+    pub(super) fn attribute(&mut self, unit: &Unit, file: FileId) -> AttributeValue {
         let index = self.index(unit, file);
-        self.ids[index]
+        // For a unit of version 5 gimli would count from 0, but the table is of version 4.
+        if unit.options.dwarf5 {
+            return AttributeValue::Udata(index as u64 + 1);
+        }
+        AttributeValue::FileIndex(Some(self.ids[index]))
     }
 
     /// One row for each stretch of a function's code that comes from one line.
@@ -103,7 +108,12 @@ impl Files {
         self.program.end_sequence(code.pool_start.into());
     }
 
-    pub(super) fn take_program(&mut self) -> LineProgram {
+    pub(super) fn take_program(&mut self, options: &Options) -> LineProgram {
+        // Gimli drops a table that has no rows, unless it sees entries name its files.
+        if options.dwarf5 && self.program.is_empty() {
+            self.program.begin_sequence(None);
+            self.program.end_sequence(0);
+        }
         std::mem::replace(&mut self.program, LineProgram::none())
     }
 }

@@ -1,4 +1,5 @@
-//! Debugging information, in DWARF 4, which every debugger and profiler in use reads.
+//! Debugging information, in DWARF 4, which every debugger and profiler in use reads, or on request in DWARF 5.
+//! The line table is always of version 4, which a unit of either version may have.
 //!
 //! An address is a global and an offset in its code. The object file and the listing each spell that in their way.
 
@@ -70,7 +71,7 @@ pub fn flags(section: gimli::SectionId) -> u32 {
 pub fn describe(unit: &Unit, placed: &IndexVec<GlobalId, Option<SectionId>>, with_rows: bool) -> Description {
     let options = unit.options;
     let functions: Vec<_> = unit.functions.iter().filter(|code| placed[code.global].is_some()).collect();
-    let mut dwarf = DwarfUnit::new(ENCODING);
+    let mut dwarf = DwarfUnit::new(Encoding { version: if options.dwarf5 { 5 } else { 4 }, ..ENCODING });
     let mut files = Files::new(options);
     for code in &functions {
         let rows = files.rows(unit, code);
@@ -79,12 +80,13 @@ pub fn describe(unit: &Unit, placed: &IndexVec<GlobalId, Option<SectionId>>, wit
         }
     }
     Entries::new(unit, &mut dwarf, &mut files, placed).add_all(&functions);
-    dwarf.unit.line_program = files.take_program();
+    dwarf.unit.line_program = files.take_program(options);
 
     let (name, directory) = (options.recorded_path(&options.source_name), options.recorded_path(&options.directory));
+    let flags = if options.flags_in_debug_info { options.flags.as_str() } else { "" };
     let mut text = |text: &str| AttributeValue::StringRef(dwarf.strings.add(text));
     let mut attributes = vec![
-        (gimli::DW_AT_producer, text(PRODUCER)),
+        (gimli::DW_AT_producer, text(&format!("{PRODUCER}{flags}"))),
         (gimli::DW_AT_language, AttributeValue::Language(gimli::DW_LANG_C11)),
         (gimli::DW_AT_name, text(&name)),
         (gimli::DW_AT_comp_dir, text(&directory)),
