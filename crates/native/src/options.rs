@@ -6,7 +6,6 @@ pub struct Options {
     /// Select by patterns and colour registers, instead of translating in one pass.
     pub optimize: bool,
 
-    pub for_size: bool,
     /// Check each register allocation symbolically.
     pub verify: bool,
     /// Colour with only this many registers of each class.

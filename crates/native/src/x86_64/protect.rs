@@ -140,7 +140,7 @@ impl Zeroing {
         // `rax` counts the vector arguments of a variadic call.
         let arguments = SYSTEM_V.argument_registers().union(RegSet::of(&[RAX]));
         let registers = registers_to_zero(settings, SYSTEM_V.free_on_return(func), arguments, used);
-        let mut upper_halves = settings.features.vector_bytes() > 16 && !registers.intersection(XMM_REGS).is_empty();
+        let mut upper_halves = settings.features.has_avx() && !registers.intersection(XMM_REGS).is_empty();
         let mut x87_results = 0;
         for param in &func.params {
             match param.pass {
