@@ -9,6 +9,7 @@ mod passes;
 mod programs;
 mod random_ir;
 mod random_mini;
+mod released;
 mod support;
 mod text_form;
 mod tour;
@@ -22,6 +23,7 @@ fn main() -> ExitCode {
     trials.extend(errors::trials());
     trials.extend(passes::trials());
     trials.extend(case::trials());
+    trials.extend(released::trials());
     trials.extend(text_form::trials());
     trials.extend(random_mini::trials());
     trials.extend(driver::trials());

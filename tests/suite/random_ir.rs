@@ -62,8 +62,7 @@ impl Generator<'_> {
 
     fn test(&mut self, depth: u32) -> Test {
         let ty = self.of(&TYPES);
-        let conds: Vec<_> =
-            Cond::ALL.into_iter().filter(|cond| cond.is_float() == ty.is_float() && cond.plain() == *cond).collect();
+        let conds: Vec<_> = Cond::ALL.into_iter().filter(|cond| cond.is_float() == ty.is_float()).collect();
         match self.rng.u8(..4) {
             0 => Test::nonzero(I32, self.value(I32, depth)),
             _ => Test { cond: self.of(&conds), ty, left: self.value(ty, depth), right: self.value(ty, depth) },

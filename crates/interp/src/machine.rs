@@ -10,7 +10,7 @@ use crate::scopes::ScopedSlots;
 use crate::value::Value;
 use crate::{Environment, Step, fault};
 use index_vec::IndexVec;
-use limpide_ir::{Address, Block, Function, GlobalId, Inst, InstId, Module, Operand, Scope, Var};
+use limpide_ir::{Address, BinaryOp, Block, Function, GlobalId, Inst, InstId, Module, Operand, Scope, Var};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
@@ -180,13 +180,14 @@ impl<'a> Machine<'a> {
                 self.assign(dst, result);
             }
             Inst::Binary { dst, op, ty, left, right, no_overflow, is_address } => {
+                let is_displacement = matches!((op, right), (BinaryOp::Add | BinaryOp::Sub, Operand::Int(_)));
                 let left = self.value(left);
                 let right = self.value(right);
                 if no_overflow {
                     check_overflow(op, ty, left, right)?;
                 }
                 let bits = self.binary(op, ty, left, right)?;
-                let provenance = if is_address { left.provenance } else { self.mix(&[left, right]) };
+                let provenance = if is_address || is_displacement { left.provenance } else { self.mix(&[left, right]) };
                 self.assign(dst, Value { bits, provenance });
             }
             Inst::Convert { dst, op, from, to, value } => {

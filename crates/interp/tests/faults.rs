@@ -82,6 +82,7 @@ fn each_breach_of_the_semantics_is_reported() {
         ("ptr p = &a + d !address; ptr q = builtin member(p, 4); store q, 1", stray),
         ("ptr n = ptrtoint.i64 &a; ptr n = n + d; ptr p = inttoptr.i64 n; store p, 1", "'b' through a number"),
         ("ptr n = ptrtoint.i64 @open; ptr n = n - d; ptr p = inttoptr.i64 n; x = load p", "'hidden' through a number"),
+        ("ptr p = &b + 4; ptr n = ptrtoint.i64 &a; ptr n = n + d; store n, 1", "'b' through a number"),
         ("memory.copy &a, &a[4], 8", "overlaps"),
         ("move(&a, &a[2])", "restrict parameter 'to' of 'move'"),
         (&format!("{scopes}; store &s, 1"), "'s', outside its lifetime"),

@@ -1,0 +1,12 @@
+    input a = 262144
+    i = 0
+L1: if i >= 4 goto L2
+    t1 = i * i
+    t2 = a + i
+    store t2, t1
+    i = i + 1
+    goto L1
+L2: x = load a + 3
+    if x > 5 goto L3
+    halt
+L3: x = x + 1

@@ -1,0 +1,48 @@
+target x86_64-linux-gnu
+extern function printf library
+
+function mix(i64 t1 !x87_result.1, i64 t2 !by_value.16.16, f32 f, i64 n) never_inline realigns_stack {
+    slot y size 16 align 16
+    slot s1 size 16 align 16
+    slot s2 size 16 align 16
+    slot s3 size 16 align 16
+    slot s4 size 16 align 16
+    slot s5 size 16 align 16
+    slot s6 size 16 align 16
+    slot s7 size 16 align 16
+    slot s8 size 16 align 16
+    i64 x = t2
+    builtin x87_from.f32(&s1, f)
+    builtin x87 +(&s2, x, &s1)
+    builtin x87 neg(&s3, &s2)
+    builtin x87_from.i64(&s4, n)
+    builtin x87 *(&s5, &s3, &s4)
+    builtin x87_from.f64(&s6, 0.5)
+    builtin x87 -(&s7, x, &s6)
+    builtin x87 /(&s8, &s5, &s7)
+    memory.copy &y, &s8, 16
+    t3 = builtin x87 <(&y, x)
+    ifFalse t3 goto L2
+    builtin x87 fabs(&s2, &y)
+    memory.copy &s1, &s2, 16
+    goto L3
+L2: memory.copy &s1, &y, 16
+L3: memory.copy t1, &s1, 16
+    return
+}
+
+function main() -> i32 {
+    slot start size 8 align 8
+    slot x size 16 align 16
+    slot s1 size 16 align 16
+    store &start, 2.5 !volatile !double
+    f64 t1 = load &start !volatile !double
+    builtin x87_from.f64(&s1, t1)
+    mix(&x !x87_result.1, &s1 !by_value.16.16, 1.5f, 3L)
+    f64 t2 = builtin x87_to.f64(&x)
+    f32 t3 = builtin x87_to.f32(&x)
+    f64 t4 = ftof.f32 t3
+    i64 t5 = builtin x87_to.i64(&x)
+    t6 = printf("%g %g %ld\n", t2, t4, t5) !variadic
+    return 0
+}
