@@ -7,6 +7,7 @@ mod driver;
 mod errors;
 mod passes;
 mod programs;
+mod random_c;
 mod random_ir;
 mod random_mini;
 mod released;
@@ -29,6 +30,7 @@ fn main() -> ExitCode {
     trials.extend(driver::trials());
     trials.extend(tour::trials());
     trials.extend(random_ir::trials());
+    trials.extend(random_c::trials());
     trials.extend(vectors::trials());
     libtest_mimic::run(&Arguments::from_args(), trials).exit_code()
 }
