@@ -7,7 +7,11 @@
 //! The code may hold phis already. So a pass that duplicates blocks or turns slots into variables simply assigns a
 //! variable several times, and calls [`rename`]. Variables whose one assignment dominates their uses are left alone.
 //! For each of the others, the cost is the size of the region in which it is live, up to its last assignment.
+//! Where that would add up to too much, [`budget`] chooses variables to stay in memory.
 
+use super::budget;
+use super::demote::demote;
+use super::survey::Survey;
 use crate::edit::Cursor;
 use crate::{Context, SsaStep};
 use index_vec::{IndexVec, index_vec};
@@ -41,10 +45,8 @@ struct Renamer<'a, 'cx> {
     cx: &'a mut Context<'cx>,
     cfg: &'a Cfg,
     dominators: &'a Dominators,
-    /// The last block in reverse postorder that assigns each of the original variables.
-    last_homes: IndexVec<Var, Option<Block>>,
     /// Covers the original variables.
-    needs_renaming: IndexVec<Var, bool>,
+    survey: Survey,
     blocks: IndexVec<Block, BlockState>,
     /// The value of a variable at the end of a block, or so far in the block being filled.
     values: FxHashMap<(Block, Var), Operand>,
@@ -62,10 +64,16 @@ struct Renamer<'a, 'cx> {
 pub fn rename(func: &mut Function, cx: &mut Context) {
     let (cfg, dominators) = (cx.cfg(func), cx.dominators(func));
     let state = |block| BlockState { unfilled_predecessors: cfg.predecessors(block).len(), last_incomplete: None };
-    let (needs_renaming, last_homes) = survey(func, &cfg, &dominators);
+    let mut survey = Survey::new(func, &cfg, &dominators);
+    let unaffordable = budget::unaffordable_variables(func, &survey, cx);
+    if !unaffordable.is_empty() {
+        let count = unaffordable.len();
+        cx.missed(func.at, || format!("{count} variable(s) stay in memory: they live across too many branches"));
+        demote(func, &unaffordable);
+        survey = Survey::new(func, &cfg, &dominators);
+    }
     let mut renamer = Renamer {
-        needs_renaming,
-        last_homes,
+        survey,
         dominators: &dominators,
         blocks: func.blocks.indices().map(state).collect(),
         values: FxHashMap::default(),
@@ -82,33 +90,10 @@ pub fn rename(func: &mut Function, cx: &mut Context) {
     func.is_ssa = true;
 }
 
-/// Which variables are assigned twice, or read where their assignment may not have run; and where each is last assigned.
-fn survey(func: &Function, cfg: &Cfg, dominators: &Dominators) -> (IndexVec<Var, bool>, IndexVec<Var, Option<Block>>) {
-    let mut homes: IndexVec<Var, Option<Block>> = index_vec![None; func.vars.len()];
-    let mut marked = index_vec![false; func.vars.len()];
-    func.params.iter().for_each(|param| homes[param.var] = Some(func.entry()));
-    let reaches = |home: Option<Block>, block| home.is_some_and(|home| dominators.dominates(home, block));
-    for &block in cfg.reverse_postorder() {
-        for inst in func.insts(block).map(|id| &func[id]) {
-            if !inst.is_phi() {
-                inst.for_each_use(|var| marked[var] |= !reaches(homes[var], block));
-            }
-            inst.for_each_result(|&var| marked[var] |= homes[var].replace(block).is_some());
-        }
-    }
-    for id in func.layout.iter().flat_map(|&block| func.phis(block)) {
-        let Inst::Phi { inputs, .. } = &func[id] else { continue };
-        for (source, var) in inputs.iter().filter_map(|input| Some((input.0, input.1.as_var()?))) {
-            marked[var] |= !reaches(homes[var], source);
-        }
-    }
-    (marked, homes)
-}
-
 impl Renamer<'_, '_> {
     fn run(&mut self) {
         let (cfg, entry) = (self.cfg, self.func.entry());
-        for param in self.func.params.iter().filter(|param| self.needs_renaming[param.var]) {
+        for param in self.func.params.iter().filter(|param| self.survey.needs_renaming[param.var]) {
             self.values.insert((entry, param.var), param.var.into());
         }
         self.seal(entry);
@@ -143,7 +128,7 @@ impl Renamer<'_, '_> {
                 continue;
             }
             inst.for_each_result_mut(|dst| {
-                if self.needs_renaming[*dst] {
+                if self.survey.needs_renaming[*dst] {
                     let version = self.new_version(*dst);
                     self.values.insert((block, std::mem::replace(dst, version)), version.into());
                 }
@@ -157,7 +142,7 @@ impl Renamer<'_, '_> {
         if let Operand::Var(source) = value {
             self.func.vars[source].name = self.func.vars[source].name.or(self.func.vars[dst].name);
         }
-        if self.needs_renaming[dst] {
+        if self.survey.needs_renaming[dst] {
             self.values.insert((block, dst), value);
         } else {
             self.replacements[dst] = Some(value);
@@ -179,7 +164,7 @@ impl Renamer<'_, '_> {
     #[inline]
     fn rename_use(&mut self, operand: &mut Operand, block: Block, reader: InstId) {
         let Operand::Var(var) = *operand else { return };
-        if self.needs_renaming[var] {
+        if self.survey.needs_renaming[var] {
             *operand = self.search(var, block);
             self.finish_phis();
         } else if let Some(value) = self.replacements[var] {
@@ -199,9 +184,7 @@ impl Renamer<'_, '_> {
 
     /// The value of a variable at the end of `start`. It may be a new phi that is left unfinished.
     fn search(&mut self, variable: Var, start: Block) -> Operand {
-        // A dominator that comes after every assignment has none below it, so the search may as well begin there.
-        let last = self.last_homes[variable].map_or(0, |home| self.cfg.rank(home));
-        let start = self.dominators.highest(start, |block| self.cfg.rank(block) > last);
+        let start = self.survey.start_of_search(variable, start, self.cfg, self.dominators);
         let (mut block, mut steps) = (start, 0);
         let value = loop {
             if let Some(&value) = self.values.get(&(block, variable)) {

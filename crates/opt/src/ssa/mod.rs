@@ -1,6 +1,9 @@
 //! Into SSA form and out of it.
 
+mod budget;
 mod build;
+mod demote;
+mod survey;
 
 use crate::edit::Cursor;
 use crate::{Context, Level, Notes, Options, edit};
