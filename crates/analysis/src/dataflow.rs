@@ -63,7 +63,23 @@ impl Problem {
         self.solve_in_steps(func, cfg, |_| {})
     }
 
-    pub fn solve_in_steps(&self, func: &Function, cfg: &Cfg, mut observe: impl FnMut(Step)) -> Solution {
+    pub fn solve_in_steps(&self, func: &Function, cfg: &Cfg, observe: impl FnMut(Step)) -> Solution {
+        self.iterate(func, cfg, usize::MAX, observe).expect("there is no limit")
+    }
+
+    /// Gives up after the work of this many passes over the graph. Loops that nest deeply may need one for each level.
+    pub fn solve_within(&self, func: &Function, cfg: &Cfg, passes: usize) -> Option<Solution> {
+        self.iterate(func, cfg, passes * (cfg.edge_count() + func.layout.len()), |_| {})
+    }
+
+    /// The `budget` counts the blocks that are evaluated and the edges that they meet.
+    fn iterate(
+        &self,
+        func: &Function,
+        cfg: &Cfg,
+        mut budget: usize,
+        mut observe: impl FnMut(Step),
+    ) -> Option<Solution> {
         let forward = self.direction == Direction::Forward;
         let boundary = self.words_of(self.boundary.iter().copied());
         let initial = self.words_of(0..if self.meet == Meet::Intersection { self.width } else { 0 });
@@ -79,6 +95,7 @@ impl Problem {
             queued.remove(block.index());
             let (before, after) = (cfg.predecessors(block), cfg.successors(block));
             let (sources, dependents) = if forward { (before, after) } else { (after, before) };
+            budget = budget.checked_sub(1 + sources.len())?;
             let is_boundary = if forward { block == func.entry() } else { sources.is_empty() };
             let input = met.words_mut(block);
             input.copy_from_slice(if is_boundary { &boundary } else { &initial });
@@ -90,7 +107,7 @@ impl Problem {
             let (ins, outs) = if forward { (&met, &passed) } else { (&passed, &met) };
             observe(Step { block, ins: ins.row(block), outs: outs.row(block), changed, worklist: &worklist });
         }
-        if forward { Solution { ins: met, outs: passed } } else { Solution { ins: passed, outs: met } }
+        Some(if forward { Solution { ins: met, outs: passed } } else { Solution { ins: passed, outs: met } })
     }
 
     fn first_worklist(&self, func: &Function, cfg: &Cfg) -> VecDeque<Block> {

@@ -13,6 +13,7 @@ use limpide_ir::{Block, Function, Inst, InstId, Operand, Var};
 
 /// The most bits, blocks times variables, of a problem.
 const BUDGET: usize = 1 << 24;
+const MAX_PASSES: usize = 64;
 
 #[derive(Clone, Copy, Debug)]
 pub struct UninitializedRead {
@@ -59,7 +60,8 @@ pub fn uninitialized_reads(func: &Function) -> Vec<UninitializedRead> {
             });
         }
     }
-    let (assigned, will_read) = (assigned.solve(func, &cfg), read_first.solve(func, &cfg));
+    let Some(assigned) = assigned.solve_within(func, &cfg, MAX_PASSES) else { return Vec::new() };
+    let Some(will_read) = read_first.solve_within(func, &cfg, MAX_PASSES) else { return Vec::new() };
     let (mut found, mut reported) = (Vec::new(), FixedBitSet::with_capacity(width));
     for &(block, fact, read) in &exposed {
         if !assigned.ins.row(block).contains(fact) && !reported.put(fact) {
