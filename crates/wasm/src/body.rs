@@ -1,5 +1,6 @@
 //! The code of one function, with the places that the linker fills in.
 
+use crate::features::Features;
 use limpide_ir::{GlobalId, InstId, Signature, Type};
 use wasm_encoder::{InstructionSink, ValType};
 
@@ -36,6 +37,7 @@ pub struct Body {
     pub references: Vec<(u32, Reference)>,
     /// From each offset on, the instruction that the code comes from. Only kept for a listing.
     pub origins: Vec<(u32, Option<InstId>)>,
+    pub features: Features,
     /// The extent and the local of the latest `local.set`.
     last_set: Option<(usize, usize, u32)>,
 }
@@ -44,6 +46,16 @@ impl Body {
     #[inline]
     pub fn op(&mut self) -> InstructionSink<'_> {
         InstructionSink::new(&mut self.code)
+    }
+
+    /// The size that engines limit: that of the code and of the declarations of the locals.
+    pub fn encoded_size(&self) -> usize {
+        self.declarations().byte_len() + self.code.len()
+    }
+
+    /// The start of the encoded function.
+    pub fn declarations(&self) -> wasm_encoder::Function {
+        wasm_encoder::Function::new_with_locals_types(self.locals.iter().copied().map(value_type))
     }
 
     pub fn linked(&mut self, opcode: Linked, reference: Reference) {

@@ -6,6 +6,8 @@
 
 mod body;
 mod emit;
+mod features;
+mod limits;
 mod linking;
 mod listing;
 mod locals;

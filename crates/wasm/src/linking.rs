@@ -9,9 +9,6 @@ const SEGMENT_INFO: u8 = 5;
 const INIT_FUNCTIONS: u8 = 6;
 const STRINGS_SEGMENT: u32 = 1;
 
-/// The proposals beyond the first standard that the code may use.
-const FEATURES: [&str; 3] = ["bulk-memory", "nontrapping-fptoint", "sign-ext"];
-
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum RelocationKind {
     FunctionIndex = 0,
@@ -89,15 +86,6 @@ pub fn relocation_section(name: &'static str, section: u32, relocations: &[Reloc
     let mut data = encoded(&section);
     relocations.encode(&mut data);
     CustomSection { name: name.into(), data: data.into() }
-}
-
-pub fn features_section() -> CustomSection<'static> {
-    let mut data = encoded(&FEATURES.len());
-    for feature in FEATURES {
-        data.push(b'+');
-        feature.encode(&mut data);
-    }
-    CustomSection { name: "target_features".into(), data: data.into() }
 }
 
 fn encoded(value: &(impl Encode + ?Sized)) -> Vec<u8> {

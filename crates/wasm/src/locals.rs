@@ -1,10 +1,12 @@
 //! Locals for the variables that do not stay on the operand stack.
 //!
-//! There is no limit to spill against, but an engine's work at each merge grows with the number of locals, and each
-//! phi left uncoalesced is a copy. So a phi shares its local with the inputs that it does not overlap, back edges
-//! first, and then one linear scan reuses the locals of variables whose time is over.
+//! An engine's work at each merge grows with the number of locals, and each phi left uncoalesced is a copy. So a phi
+//! shares its local with the inputs that it does not overlap, back edges first, and then one linear scan reuses the
+//! locals of variables whose time is over. In a huge function, the variables that an engine would not take, or only
+//! slowly, get cells in the frame instead.
 
-use crate::ranges::{self, Range};
+use crate::limits::MAX_LOCALS;
+use crate::ranges::{self, EVERYWHERE, Range};
 use crate::trees::Trees;
 use index_vec::{IndexVec, index_vec};
 use limpide_analysis::{Cfg, Groups};
@@ -13,10 +15,23 @@ use rustc_hash::FxHashMap;
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BinaryHeap};
 
+/// The emitter adds a few locals of its own.
+const MAX_VARIABLE_LOCALS: usize = MAX_LOCALS - 100;
+/// How many of the variables that count as live everywhere get a local.
+const MAX_PERMANENT_LOCALS: usize = 64;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Home {
+    Local(u32),
+    /// Numbers a place in the frame that has room for any scalar.
+    Cell(u32),
+}
+
 pub struct Locals {
     /// The type of each local, parameters first.
     pub types: Vec<Type>,
-    of: IndexVec<Var, Option<u32>>,
+    pub cell_count: u32,
+    of: IndexVec<Var, Option<Home>>,
 }
 
 impl Locals {
@@ -38,27 +53,57 @@ impl Locals {
             }
         }
 
-        let mut locals = Locals { types: Vec::new(), of: index_vec![None; func.vars.len()] };
+        let mut locals = Locals { types: Vec::new(), cell_count: 0, of: index_vec![None; func.vars.len()] };
         for param in &func.params {
-            locals.of[classes.leader(param.var)] = Some(locals.add(func.type_of(param.var)));
+            locals.of[classes.leader(param.var)] = Some(Home::Local(locals.add(func.type_of(param.var))));
         }
         let mut extents: Vec<_> = func.vars.indices().filter_map(|var| Some((classes.extent(var)?, var))).collect();
         extents.sort_unstable();
-        let mut busy_until: [BinaryHeap<Reverse<(u32, u32)>>; Type::ALL.len()] = Default::default();
-        for ((start, end), var) in extents {
-            let (ty, is_param) = (func.type_of(var), locals.of[var].is_some());
-            let busy = &mut busy_until[ty as usize];
-            if !is_param {
-                let is_free = busy.peek().is_some_and(|&Reverse((until, _))| until < start);
-                let reused = if is_free { busy.pop().map(|Reverse((_, local))| local) } else { None };
-                locals.of[var] = Some(reused.unwrap_or_else(|| locals.add(ty)));
-            }
-            busy.extend(locals.of[var].map(|local| Reverse((end, local))));
-        }
+        locals.move_permanent_to_cells(&extents, trees);
+        locals.scan(func, &extents);
         for var in func.vars.indices() {
             locals.of[var] = locals.of[classes.leader(var)];
         }
         locals
+    }
+
+    /// Those that are mentioned most keep the right to a local.
+    fn move_permanent_to_cells(&mut self, extents: &[(Range, Var)], trees: &Trees) {
+        let mut permanent = Vec::new();
+        for &(extent, var) in extents {
+            if extent == EVERYWHERE && self.of[var].is_none() {
+                permanent.push(var);
+            }
+        }
+        permanent.sort_by_key(|&var| Reverse(trees.mentions(var)));
+        for &var in permanent.iter().skip(MAX_PERMANENT_LOCALS) {
+            self.of[var] = Some(self.add_cell());
+        }
+    }
+
+    /// Gives a home to each class that has none yet. The extents are sorted.
+    fn scan(&mut self, func: &Function, extents: &[(Range, Var)]) {
+        let mut busy_until: [BinaryHeap<Reverse<(u32, Home)>>; Type::ALL.len()] = Default::default();
+        for &((start, end), var) in extents {
+            let ty = func.type_of(var);
+            let busy = &mut busy_until[ty as usize];
+            let home = match (self.of[var], busy.peek()) {
+                (Some(home), _) => home,
+                (None, Some(&Reverse((until, home)))) if until < start => {
+                    busy.pop();
+                    home
+                }
+                _ if self.types.len() < MAX_VARIABLE_LOCALS => Home::Local(self.add(ty)),
+                _ => self.add_cell(),
+            };
+            self.of[var] = Some(home);
+            busy.push(Reverse((end, home)));
+        }
+    }
+
+    fn add_cell(&mut self) -> Home {
+        self.cell_count += 1;
+        Home::Cell(self.cell_count - 1)
     }
 
     pub fn add(&mut self, ty: Type) -> u32 {
@@ -67,7 +112,7 @@ impl Locals {
     }
 
     /// There is none for a variable that is never read.
-    pub fn of(&self, var: Var) -> Option<u32> {
+    pub fn of(&self, var: Var) -> Option<Home> {
         self.of[var]
     }
 }

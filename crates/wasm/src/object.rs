@@ -1,6 +1,8 @@
 //! The object file: a module that is valid by itself, and says where the linker must renumber things.
 
 use crate::body::{Body, Reference, value_type, write_padded};
+use crate::features::Features;
+use crate::limits;
 use crate::linking::{self, Constructor, Relocation, RelocationKind, Segment};
 use crate::symbols::{Symbols, label_address, original};
 use crate::unsupported;
@@ -65,6 +67,7 @@ pub fn write(module: &Module, symbols: &Symbols, bodies: &[Body], with_data: boo
         undefined.iter().copied().filter(|&id| module.globals[id].kind == GlobalKind::Function).collect();
     let imported = functions.len();
     functions.extend(symbols.bodies.iter().map(|&index| module.functions[index].global));
+    limits::check_module(module, symbols, &functions)?;
     (0..).zip(&functions).for_each(|(index, &id)| writer.places[id].index = index);
     let memory_bytes = writer.place_data(&variables)?;
     let symbol_table = writer.symbol_table(&undefined);
@@ -102,7 +105,7 @@ pub fn write(module: &Module, symbols: &Symbols, bodies: &[Body], with_data: boo
     file.section(&linking::linking_section(&symbol_table, &segments, &writer.constructors()));
     file.section(&linking::relocation_section("reloc.CODE", code_section, &code_relocations));
     file.section(&linking::relocation_section("reloc.DATA", code_section + 1, &data_relocations));
-    file.section(&linking::features_section());
+    file.section(&writer.features(bodies).section());
     let code_offsets = code_offsets.into_iter().map(|offset| code_start + offset).collect();
     Ok(Object { bytes: file.finish(), code_offsets, functions })
 }
@@ -253,9 +256,7 @@ impl Writer<'_> {
         let (mut section, mut relocations, mut starts) = (Vec::new(), Vec::new(), Vec::new());
         bodies.len().encode(&mut section);
         for body in bodies {
-            let mut function =
-                wasm_encoder::Function::new_with_locals_types(body.locals.iter().copied().map(value_type));
-            function.raw(body.code.iter().copied()).encode(&mut section);
+            body.declarations().raw(body.code.iter().copied()).encode(&mut section);
             let start = section.len() - body.code.len();
             starts.push(start);
             for (offset, reference) in &body.references {
@@ -307,6 +308,18 @@ impl Writer<'_> {
             }
         }
         (section, relocations)
+    }
+
+    fn features(&self, bodies: &[Body]) -> Features {
+        let mut features = Features::default();
+        for body in bodies {
+            features.include(body.features);
+        }
+        features.multiple_results = self.type_indices.keys().any(|signature| signature.results.len() > 1);
+        for (id, global) in self.module.globals.iter_enumerated() {
+            features.single_thread |= global.kind == GlobalKind::ThreadLocal && self.places[id].symbol.is_some();
+        }
+        features
     }
 
     fn constructors(&self) -> Vec<Constructor> {

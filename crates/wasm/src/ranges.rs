@@ -1,7 +1,8 @@
 //! Live ranges over the emitted order, found by walking back from each read to the assignments that reach it.
 //!
 //! An instruction reads at an even time and assigns at the odd time after it. A phi reads at the end of a
-//! predecessor and assigns at the top of its own block. Costs the total size of the ranges.
+//! predecessor and assigns at the top of its own block. The cost is the total size of the ranges, so it has a
+//! budget. A variable whose walk cannot be paid for counts as live throughout the function.
 
 use crate::trees::Trees;
 use index_vec::{IndexVec, index_vec};
@@ -10,6 +11,13 @@ use limpide_ir::{Block, Function, Inst, Operand, Var};
 
 /// The first and last time, inclusive, at which a local must hold the value.
 pub type Range = (u32, u32);
+
+pub const EVERYWHERE: Range = (0, u32::MAX);
+
+/// How many edges a variable's walk may cross for each of its own mentions. Beyond that it draws on a common budget.
+const ALLOWANCE_PER_MENTION: usize = 16;
+const BUDGET_PER_INST: usize = 32;
+const LEAST_BUDGET: usize = 1 << 16;
 
 #[derive(Clone, Copy)]
 struct Mention {
@@ -36,6 +44,7 @@ pub fn compute(func: &Function, cfg: &Cfg, blocks: &[Block], trees: &Trees) -> G
     let (mentions, spans) = number(func, cfg, blocks, trees);
     let mut visits = index_vec![Visit::default(); func.blocks.len()];
     let (mut all, mut ranges, mut pending) = (Vec::new(), Vec::new(), Vec::new());
+    let mut budget = LEAST_BUDGET + BUDGET_PER_INST * func.inst_bound();
     for var in func.vars.indices() {
         // Within a block, mentions are in order of time.
         for &mention in &mentions[var] {
@@ -45,13 +54,22 @@ pub fn compute(func: &Function, cfg: &Cfg, blocks: &[Block], trees: &Trees) -> G
             }
             ranges.push((start_of_stay(var, block, &spans, &mut visits, &mut pending), time));
         }
+        let allowance = ALLOWANCE_PER_MENTION * mentions[var].len();
+        let mut edges = 0;
         while let Some(block) = pending.pop() {
+            edges += cfg.predecessors(block).len();
+            if edges > allowance + budget {
+                pending.clear();
+                ranges = vec![EVERYWHERE];
+                break;
+            }
             for &from in cfg.predecessors(block).iter().filter(|&&from| cfg.is_reachable(from)) {
                 if visits[from].live_out.replace(var) != Some(var) {
                     ranges.push((start_of_stay(var, from, &spans, &mut visits, &mut pending), spans[from].1));
                 }
             }
         }
+        budget = budget.saturating_sub(edges.saturating_sub(allowance));
         ranges.sort_unstable();
         ranges.dedup_by(|next: &mut Range, kept: &mut Range| {
             let touches = next.0 <= kept.1 + 1;

@@ -11,17 +11,18 @@ use limpide_source::Loc;
 
 pub fn add_entry_points(module: &mut Module) {
     add_main_adapter(module);
-    // The linker runs constructors but knows no destructors, so a constructor registers each.
+    if !module.destructors.is_empty() {
+        register_destructors(module);
+    }
+}
+
+/// The linker runs constructors but knows no destructors, so a constructor registers each.
+fn register_destructors(module: &mut Module) {
+    let name = Some(module.names.intern("atexit"));
+    let declaration = Global::new(name, GlobalKind::Function, Linkage::External, Definition::Elsewhere(None));
+    let declared = module.globals.position(|global| global.name == name);
+    let atexit = declared.unwrap_or_else(|| module.globals.push(declaration));
     for Initializer { function, priority } in std::mem::take(&mut module.destructors) {
-        let name = module.names.intern("atexit");
-        let atexit = module.globals.position(|global| global.name == Some(name)).unwrap_or_else(|| {
-            module.globals.push(Global::new(
-                Some(name),
-                GlobalKind::Function,
-                Linkage::External,
-                Definition::Elsewhere(None),
-            ))
-        });
         let mut builder = define(module, None, Linkage::Internal);
         let destructor = Arg::scalar(Type::I32, Operand::Global(function, 0));
         builder.call(Operand::Global(atexit, 0), &[destructor], Some(Type::I32), CallFlags::empty());

@@ -4,13 +4,18 @@
 //! strongly connected component becomes a loop; with the edges into its entries cut, its inside is taken apart the
 //! same way; and the components of each level are put in topological order, so that all other edges lead forwards.
 //! A loop with several entries (an irreducible one) starts with a dispatch on a selector, which its incoming edges
-//! set. No code is duplicated. Costs the size of the graph times the depth of its loops.
+//! set. No code is duplicated.
+//!
+//! The cost is the size of the graph times the depth of its loops. So the depth is bounded: in a loop at the limit,
+//! the dispatch serves for all the cycles inside.
 
 use index_vec::{IndexVec, define_index_type, index_vec};
 use limpide_analysis::{Cfg, Groups};
 use limpide_ir::{Block, Function, Inst};
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
+
+const MAX_LOOP_DEPTH: usize = 40;
 
 /// An index into [`Structure::items`].
 pub type Position = usize;
@@ -114,6 +119,7 @@ impl Structure {
         let mut splitter = Splitter::new(func, cfg);
         let reachable: Vec<_> = func.layout.iter().copied().filter(|&block| cfg.is_reachable(block)).collect();
         let mut tasks = Vec::new();
+        let mut depth = 0;
         splitter.enter(&reachable);
         splitter.split(&reachable, &mut tasks);
         while let Some(task) = tasks.pop() {
@@ -122,12 +128,19 @@ impl Structure {
                     self.positions[block] = self.items.len();
                     self.items.push(Item::Code(block));
                 }
-                Task::EndLoop(start) => self.items.push(Item::LoopEnd { start }),
+                Task::EndLoop(start) => {
+                    self.items.push(Item::LoopEnd { start });
+                    depth -= 1;
+                }
                 Task::Component(blocks) => {
                     let start = self.items.len();
                     self.items.push(Item::LoopStart);
                     splitter.enter(&blocks);
-                    let entries = splitter.cut_entries(&blocks);
+                    depth += 1;
+                    let mut entries = splitter.cut_entries(&blocks);
+                    if depth == MAX_LOOP_DEPTH {
+                        entries.extend(splitter.cut_cycles(&blocks));
+                    }
                     for (index, &entry) in (0..).zip(&entries) {
                         self.entries[entry] = Some(Entry { start, selector: (entries.len() > 1).then_some(index) });
                     }
@@ -225,6 +238,19 @@ impl<'a> Splitter<'a> {
             blocks.iter().copied().filter(|&block| self.cfg.predecessors(block).iter().any(is_outside)).collect();
         entries.iter().for_each(|&entry| self.nodes[entry].is_cut = true);
         entries
+    }
+
+    /// Cuts the other blocks that an edge leads back to, after which the region has no cycle.
+    fn cut_cycles(&mut self, blocks: &[Block]) -> Vec<Block> {
+        let mut heads = Vec::new();
+        for &block in blocks {
+            let leads_back = |&from: &Block| self.cfg.is_reachable(from) && self.cfg.rank(from) >= self.cfg.rank(block);
+            if !self.nodes[block].is_cut && self.cfg.predecessors(block).iter().any(leads_back) {
+                self.nodes[block].is_cut = true;
+                heads.push(block);
+            }
+        }
+        heads
     }
 
     fn is_followed(&self, to: Block) -> bool {

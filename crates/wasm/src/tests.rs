@@ -1,5 +1,6 @@
 //! Any control-flow graph must become a valid module that takes the same path.
 
+use crate::limits::MAX_TABLE;
 use crate::structure::{Item, Label, Structure};
 use crate::{compile, listing};
 use limpide_analysis::Cfg;
@@ -80,4 +81,34 @@ fn a_listing_ties_stack_code_to_its_instruction() {
     let product = lines.iter().position(|line| line.text.trim() == "i32.mul").unwrap();
     assert!(matches!(module.functions[0][lines[product].origin.unwrap()], Inst::Binary { op: BinaryOp::Mul, .. }));
     assert!(matches!(module.functions[0][lines[product + 1].origin.unwrap()], Inst::Copy { .. }));
+}
+
+/// A ring of blocks, each of which can be entered from outside, needs a dispatch to all of them.
+#[test]
+fn a_dispatch_is_split_into_tables_that_engines_accept() {
+    let mut module = tangle(0);
+    let mut builder = Builder::new(Function::new(module.functions[0].global, Loc::NONE));
+    let value = builder.param(Type::I32, None, Pass::Scalar).into();
+    let ring: Vec<Block> = (0..MAX_TABLE + 10).map(|_| builder.new_block()).collect();
+    let cases = (0..).zip(&ring).map(|(number, &target)| SwitchCase { low: number, high: number, target }).collect();
+    builder.push(Inst::Switch(Box::new(Switch { ty: Type::I32, value, cases, default: ring[0] })));
+    for (index, &block) in ring.iter().enumerate() {
+        builder.start(block);
+        builder.jump(ring[(index + 1) % ring.len()]);
+    }
+    module.functions[0] = builder.finish();
+
+    let object = compile(&mut module, false).unwrap();
+    wasmparser::validate(&object).map(drop).unwrap();
+    let mut sizes = Vec::new();
+    for payload in wasmparser::Parser::new(0).parse_all(&object) {
+        let wasmparser::Payload::CodeSectionEntry(body) = payload.unwrap() else { continue };
+        for operator in body.get_operators_reader().unwrap() {
+            if let wasmparser::Operator::BrTable { targets } = operator.unwrap() {
+                sizes.push(targets.len() as usize);
+            }
+        }
+    }
+    assert!(sizes.ends_with(&[MAX_TABLE, 10]), "{sizes:?}");
+    assert!(sizes.iter().all(|&size| size <= MAX_TABLE), "{sizes:?}");
 }

@@ -87,6 +87,10 @@ impl Trees {
         self.usage[var].reads > 0
     }
 
+    pub fn mentions(&self, var: Var) -> u32 {
+        self.usage[var].assignments + self.usage[var].reads
+    }
+
     /// Visits the variables that are read from locals when `inst` and its trees are emitted.
     pub fn for_each_leaf(&self, func: &Function, inst: &Inst, visit: &mut impl FnMut(Var)) {
         inst.for_each_use(|var| match self.deferred[var] {

@@ -6,6 +6,7 @@ mod linking;
 mod objects;
 mod outputs;
 mod probes;
+mod scale;
 mod settings;
 mod views;
 mod workbench;
@@ -36,6 +37,7 @@ pub fn trials() -> Vec<Trial> {
         objects::TESTS,
         outputs::TESTS,
         probes::TESTS,
+        scale::TESTS,
         settings::TESTS,
         views::TESTS,
         workbench::TESTS,

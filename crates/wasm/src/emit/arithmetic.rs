@@ -132,6 +132,7 @@ impl Emitter<'_> {
         if matches!(op, SignExtend | ZeroExtend) {
             return self.extend(op == SignExtend, self.pushed_type(value, from), from, to);
         }
+        self.body.features.saturating_conversions |= matches!(op, FloatToSigned | FloatToUnsigned);
         match (op, to) {
             (Truncate, _) if self.pushed_type(value, from) == I64 => _ = self.body.op().i32_wrap_i64(),
             (SignedToFloat, F32) => by_width!(self, from, f32_convert_i32_s, f32_convert_i64_s),
@@ -168,6 +169,7 @@ impl Emitter<'_> {
         if held == Type::I64 {
             self.body.op().i32_wrap_i64();
         }
+        self.body.features.sign_extension |= signed && from < Type::I32;
         match from {
             Type::I8 if signed => _ = self.body.op().i32_extend8_s(),
             Type::I16 if signed => _ = self.body.op().i32_extend16_s(),

@@ -22,6 +22,10 @@ impl Emitter<'_> {
                 self.body.linked(Linked::CallIndirect, Reference::Signature(Box::new(given)));
             }
         }
+        if let Some(exception) = call.exception {
+            // Nothing unwinds the stack here.
+            self.push(Operand::Int(0), self.func.type_of(exception));
+        }
     }
 
     /// As registers would: the callee sees the low bits of each argument, no extra ones, and anything for the missing.

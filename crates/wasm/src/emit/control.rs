@@ -1,8 +1,9 @@
 //! Blocks, loops and branches. The phis of an edge are copied on the way, through the operand stack.
 
 use super::Emitter;
+use crate::limits::MAX_TABLE;
 use crate::structure::{Item, Label};
-use limpide_ir::{Block, Inst, InstId, Operand, Test, Type, Var};
+use limpide_ir::{Block, Inst, Test, Type};
 use wasm_encoder::BlockType;
 
 /// The constructs that are open. A branch names its target by how many of them lie in between.
@@ -44,12 +45,7 @@ impl Emitter<'_> {
                     self.scopes.repeat[position] = self.scopes.depth;
                 }
                 Item::LoopEnd { .. } => self.close(),
-                Item::Dispatch(entries) => {
-                    let distance = |&entry| self.scopes.distance(Label::Before(structure.position(entry)));
-                    let distances: Vec<_> = entries.iter().map(distance).collect();
-                    let selector = self.selector();
-                    self.body.op().local_get(selector).br_table(distances.iter().copied(), distances[0]);
-                }
+                Item::Dispatch(entries) => self.dispatch(entries),
             }
         }
         if !matches!(structure.items.last(), Some(Item::Code(_))) {
@@ -57,6 +53,28 @@ impl Emitter<'_> {
             self.body.op().unreachable();
         }
         self.body.op().end();
+    }
+
+    /// Branches to the entry that the selector numbers. Each table but the last leaves higher numbers to the next.
+    fn dispatch(&mut self, entries: &[Block]) {
+        let selector = self.selector();
+        for (index, part) in entries.chunks(MAX_TABLE).enumerate() {
+            let first = index * MAX_TABLE;
+            let is_last = first + part.len() == entries.len();
+            if !is_last {
+                self.open_block();
+            }
+            let distance = |&entry| self.scopes.distance(Label::Before(self.structure.position(entry)));
+            let distances: Vec<_> = part.iter().map(distance).collect();
+            self.body.op().local_get(selector);
+            self.add_offset(-(first as i32));
+            if is_last {
+                self.body.op().br_table(distances.iter().copied(), distances[0]);
+            } else {
+                self.body.op().br_table(distances, 0);
+                self.close();
+            }
+        }
     }
 
     /// Returns the depth inside the new block.
@@ -142,30 +160,20 @@ impl Emitter<'_> {
 
     /// Whether a branch alone takes the edge.
     pub(super) fn is_bare(&self, from: Block, to: Block) -> bool {
-        self.structure.route(from, to).selector.is_none() && self.copies(from, to).next().is_none()
+        self.structure.route(from, to).selector.is_none() && self.copies.on(from, to).is_empty()
     }
 
     fn prepare_edge(&mut self, from: Block, to: Block) {
-        let copies: Vec<_> = self.copies(from, to).collect();
-        for &(phi, var, value) in &copies {
-            self.on_behalf_of(phi, |this| this.push(value, this.func.type_of(var)));
+        let copies = self.copies.on(from, to).to_vec();
+        for copy in &copies {
+            self.on_behalf_of(copy.phi, |this| this.push(copy.value, this.func.type_of(copy.dst)));
         }
-        for &(phi, var, _) in copies.iter().rev() {
-            self.on_behalf_of(phi, |this| this.assign(var));
+        for copy in copies.iter().rev() {
+            self.on_behalf_of(copy.phi, |this| this.assign(copy.dst));
         }
         if let Some(entry) = self.structure.route(from, to).selector {
             let selector = self.selector();
             self.body.op().i32_const(entry as i32).local_set(selector);
         }
-    }
-
-    /// The phis whose input along an edge is not in their local already.
-    fn copies(&self, from: Block, to: Block) -> impl Iterator<Item = (InstId, Var, Operand)> {
-        self.func.phis(to).filter_map(move |id| {
-            let Inst::Phi { dst, ref inputs } = self.func[id] else { return None };
-            let value = inputs.iter().find(|input| input.0 == from)?.1;
-            let is_there = value.as_var().is_some_and(|var| self.locals.of(var) == self.locals.of(dst));
-            (self.trees.is_read(dst) && !is_there && value != Operand::Undefined).then_some((id, dst, value))
-        })
     }
 }

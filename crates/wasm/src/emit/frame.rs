@@ -5,13 +5,15 @@ use crate::body::{Linked, Reference};
 use crate::locals::Locals;
 use crate::unsupported;
 use index_vec::{IndexVec, index_vec};
+use limpide_analysis::{Growth, SlotLayout};
 use limpide_ir::{Block, Function, Inst, Intrinsic, Operand, Slot, Type};
 use limpide_source::Diagnostic;
 
 const STACK_ALIGN: u32 = 16;
+const CELL_BYTES: u32 = 8;
 
 pub struct Frame {
-    offsets: IndexVec<Slot, Option<i32>>,
+    offsets: IndexVec<Slot, u64>,
     size: i32,
     align: u32,
     /// The local that holds the lowest address of the slots, if there is a frame.
@@ -24,8 +26,10 @@ pub struct Frame {
 
 impl Frame {
     pub fn new(func: &Function, blocks: &[Block], locals: &mut Locals) -> Result<Frame, Diagnostic> {
-        let mut offsets = index_vec![None; func.slots.len()];
-        let (mut size, mut align, mut calls, mut dynamic) = (0u64, STACK_ALIGN, false, false);
+        let mut is_used = index_vec![false; func.slots.len()];
+        let mut used_slots = Vec::new();
+        let mut calls = false;
+        let mut dynamic = false;
         for inst in blocks.iter().flat_map(|&block| func.insts(block)).map(|id| &func[id]) {
             match inst {
                 Inst::Call(_) => calls = true,
@@ -36,29 +40,36 @@ impl Frame {
             }
             inst.for_each_operand(|&operand| {
                 if let Operand::Slot(slot, _) = operand
-                    && offsets[slot].is_none()
+                    && !std::mem::replace(&mut is_used[slot], true)
                 {
-                    let data = func.slots[slot];
-                    let start = size.next_multiple_of(data.align.into()).min(u32::MAX.into());
-                    offsets[slot] = Some(start as i32);
-                    (size, align) = (start + data.size.max(1), align.max(data.align));
+                    used_slots.push(slot);
                 }
             });
         }
-        let size = i32::try_from(size.next_multiple_of(STACK_ALIGN.into()))
-            .map_err(|_| unsupported(func.at, "a stack frame of 2 GiB or more"))?;
-        let base = (size > 0 || dynamic).then(|| locals.add(Type::I32));
+        let mut layout = SlotLayout::default();
+        layout.reset(func);
+        let cell_bytes = u64::from(CELL_BYTES) * u64::from(locals.cell_count);
+        let end = layout.place(func, used_slots.iter().copied(), cell_bytes, Growth::Up);
+        let size = end.checked_next_multiple_of(STACK_ALIGN.into()).and_then(|size| i32::try_from(size).ok());
+        let size = size.ok_or_else(|| unsupported(func.at, "a stack frame of 2 GiB or more"))?;
+        let align = layout.align.max(STACK_ALIGN);
+        let base = (size > 0 || !used_slots.is_empty() || dynamic).then(|| locals.add(Type::I32));
         let moves_pointer = base.is_some() && (calls || dynamic);
         let caller = (moves_pointer && align > STACK_ALIGN).then(|| locals.add(Type::I32));
-        Ok(Frame { offsets, size, align, base, caller, moves_pointer })
+        Ok(Frame { offsets: layout.distances, size, align, base, caller, moves_pointer })
     }
 
     pub fn base(&self) -> u32 {
         self.base.expect("a function that uses its frame has one")
     }
 
+    /// The cells of variables come first.
+    pub fn cell_offset(&self, cell: u32) -> i32 {
+        (CELL_BYTES * cell) as i32
+    }
+
     pub fn offset(&self, slot: Slot) -> i32 {
-        self.offsets[slot].expect("every slot in reachable code was placed")
+        self.offsets[slot] as i32
     }
 }
 

@@ -1,4 +1,5 @@
 //! The rare operations. A `wasm32-wasi` program has one thread, so atomic and thread-local data are ordinary.
+//! The object then tells the linker to keep it out of a shared memory.
 
 use super::Emitter;
 use limpide_ir::{Access, Address, Asm, AsmPlace, AtomicOp, BinaryOp, Cond, Intrinsic, IntrinsicCall, Operand, Type};
@@ -6,6 +7,14 @@ use limpide_ir::{Access, Address, Asm, AsmPlace, AtomicOp, BinaryOp, Cond, Intri
 impl Emitter<'_> {
     pub(super) fn intrinsic(&mut self, call: &IntrinsicCall) {
         let args = &call.args;
+        self.body.features.single_thread |= matches!(
+            call.op,
+            Intrinsic::AtomicLoad(..)
+                | Intrinsic::AtomicStore(..)
+                | Intrinsic::AtomicUpdate(..)
+                | Intrinsic::AtomicCompareExchange(..)
+                | Intrinsic::Fence(_)
+        );
         let has_result = match call.op {
             Intrinsic::Prefetch { .. } | Intrinsic::Fence(_) | Intrinsic::EnterScope(_) => false,
             Intrinsic::Trap => {

@@ -31,12 +31,30 @@ impl Emitter<'_> {
                 rest
             }
         };
-        MemArg { offset: rest as u64, align: ty.bytes().ilog2(), target: MemArgTarget::Memory(0), ordering: None }
+        place_at(rest, ty)
     }
 
-    pub(super) fn load(&mut self, address: Address, Access { ty, signed, .. }: Access, result: Type) {
+    pub(super) fn load(&mut self, address: Address, access: Access, result: Type) {
+        let place = self.locate(address, access.ty);
+        self.load_from(place, access, result);
+    }
+
+    /// Reads a variable that lives in the frame.
+    pub(super) fn load_cell(&mut self, cell: u32, ty: Type) {
+        self.body.get(self.frame.base());
+        self.load_from(place_at(self.frame.cell_offset(cell), ty), Access::plain(ty), ty);
+    }
+
+    /// Pops the top of the stack into a variable that lives in the frame.
+    pub(super) fn store_cell(&mut self, cell: u32, ty: Type) {
+        let value = self.set_aside(ty, 0);
+        self.body.get(self.frame.base());
+        self.body.get(value);
+        self.store_to(place_at(self.frame.cell_offset(cell), ty), ty, ty);
+    }
+
+    fn load_from(&mut self, place: MemArg, Access { ty, signed, .. }: Access, result: Type) {
         use Type::*;
-        let place = self.locate(address, ty);
         let mut op = self.body.op();
         match (result, ty, signed) {
             (I64, I8, true) => op.i64_load8_s(place),
@@ -63,9 +81,13 @@ impl Emitter<'_> {
 
     /// Stores as a `ty` the value of type `held` that `push` leaves.
     pub(super) fn store_with(&mut self, address: Address, ty: Type, held: Type, push: impl FnOnce(&mut Self)) {
-        use Type::*;
         let place = self.locate(address, ty);
         push(self);
+        self.store_to(place, ty, held);
+    }
+
+    fn store_to(&mut self, place: MemArg, ty: Type, held: Type) {
+        use Type::*;
         let mut op = self.body.op();
         match (held, ty) {
             (I64, I8) => op.i64_store8(place),
@@ -83,6 +105,7 @@ impl Emitter<'_> {
 
     pub(super) fn copy_memory(&mut self, to: Operand, from: Operand, size: u64) {
         if size > UNROLL_UP_TO {
+            self.body.features.bulk_memory = true;
             self.push(to, Type::I32);
             self.push(from, Type::I32);
             self.body.op().i32_const(size as i32).memory_copy(0, 0);
@@ -96,6 +119,7 @@ impl Emitter<'_> {
 
     pub(super) fn fill_memory(&mut self, to: Operand, byte: u8, size: u64) {
         if size > UNROLL_UP_TO {
+            self.body.features.bulk_memory = true;
             self.push(to, Type::I32);
             self.body.op().i32_const(byte.into()).i32_const(size as i32).memory_fill(0);
             return;
@@ -104,6 +128,10 @@ impl Emitter<'_> {
             self.store(Address { base: to, offset }, Operand::int(ty, i64::from_le_bytes([byte; 8])), ty);
         }
     }
+}
+
+fn place_at(offset: i32, ty: Type) -> MemArg {
+    MemArg { offset: offset as u64, align: ty.bytes().ilog2(), target: MemArgTarget::Memory(0), ordering: None }
 }
 
 /// The widest accesses that cover `size` bytes, each with its offset.

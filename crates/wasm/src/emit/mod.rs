@@ -3,28 +3,26 @@
 mod arithmetic;
 mod call;
 mod control;
+mod copies;
 mod frame;
 mod intrinsic;
 mod memory;
 mod switch;
 
 use crate::body::{Body, Linked, Reference};
-use crate::locals::Locals;
+use crate::limits::{MAX_BODY_BYTES, MAX_PARAMETERS, TOO_MANY_PARAMETERS};
+use crate::locals::{Home, Locals};
 use crate::structure::Structure;
 use crate::symbols::{Symbols, label_address};
 use crate::trees::Trees;
 use crate::unsupported;
 use control::Scopes;
+use copies::EdgeCopies;
 use frame::Frame;
 use limpide_analysis::Cfg;
 use limpide_ir::{Function, GlobalKind, Inst, InstId, Intrinsic, Module, Operand, Pass, Type, Var};
 use limpide_source::Diagnostic;
 use wasm_encoder::{Ieee32, Ieee64};
-
-/// What engines accept.
-const MAX_LOCALS: usize = 50_000;
-const MAX_PARAMETERS: usize = 1_000;
-const TOO_MANY_PARAMETERS: &str = "a function with more than 1000 parameters, each lane of a vector counting as one";
 
 struct Emitter<'a> {
     module: &'a Module,
@@ -33,6 +31,7 @@ struct Emitter<'a> {
     structure: &'a Structure,
     trees: Trees,
     locals: Locals,
+    copies: EdgeCopies,
     frame: Frame,
     scopes: Scopes,
     body: Body,
@@ -53,6 +52,9 @@ pub fn function(module: &Module, symbols: &Symbols, func: &Function, with_origin
             return Err(unsupported(func.loc(id), what));
         }
     }
+    if func.params.len() > MAX_PARAMETERS {
+        return Err(unsupported(func.at, TOO_MANY_PARAMETERS));
+    }
     if func.calls_setjmp {
         return Err(unsupported(func.at, "`setjmp`"));
     }
@@ -64,6 +66,7 @@ pub fn function(module: &Module, symbols: &Symbols, func: &Function, with_origin
         symbols,
         func,
         structure: &structure,
+        copies: EdgeCopies::new(func, &blocks, &trees, &locals),
         trees,
         locals,
         frame,
@@ -76,13 +79,10 @@ pub fn function(module: &Module, symbols: &Symbols, func: &Function, with_origin
     };
     emitter.enter_frame();
     emitter.items();
-    if func.params.len() > MAX_PARAMETERS {
-        return Err(unsupported(func.at, TOO_MANY_PARAMETERS));
-    }
-    if emitter.locals.types.len() > MAX_LOCALS {
-        return Err(unsupported(func.at, &format!("a function with more than {MAX_LOCALS} live variables")));
-    }
     emitter.body.locals = emitter.locals.types.split_off(func.params.len());
+    if emitter.body.encoded_size() > MAX_BODY_BYTES {
+        return Err(unsupported(func.at, &format!("a function with more than {MAX_BODY_BYTES} bytes of code")));
+    }
     Ok(emitter.body)
 }
 
@@ -97,7 +97,7 @@ fn obstacle(func: &Function, inst: &Inst) -> Option<&'static str> {
         Inst::Call(call) if call.args.iter().any(|arg| arg.pass != Pass::Scalar && arg.pass != Pass::ResultPointer) => {
             Some("another target's way of passing an argument")
         }
-        Inst::Call(call) if call.args.len() > MAX_PARAMETERS => Some(TOO_MANY_PARAMETERS),
+        Inst::Call(call) if call.args.len().max(call.results.len()) > MAX_PARAMETERS => Some(TOO_MANY_PARAMETERS),
         Inst::Intrinsic(call) => match call.op {
             Intrinsic::Vector(_) => Some("a 128-bit vector"),
             Intrinsic::X87(_) => Some("x87 arithmetic"),
@@ -132,16 +132,21 @@ impl Emitter<'_> {
         }
         self.compute(inst);
         match inst {
-            Inst::Call(call) => call.results.iter().rev().for_each(|&var| self.assign(var)),
+            Inst::Call(call) => {
+                for &var in call.results.iter().chain(&call.exception).rev() {
+                    self.assign(var);
+                }
+            }
             _ => inst.for_each_result(|&var| self.assign(var)),
         }
     }
 
     /// Pops the top of the stack into a variable.
     fn assign(&mut self, var: Var) {
-        match self.locals.of(var) {
-            Some(local) if self.trees.is_read(var) => self.body.set(local),
-            _ => _ = self.body.op().drop(),
+        match self.locals.of(var).filter(|_| self.trees.is_read(var)) {
+            Some(Home::Local(local)) => self.body.set(local),
+            Some(Home::Cell(cell)) => self.store_cell(cell, self.func.type_of(var)),
+            None => _ = self.body.op().drop(),
         }
     }
 
@@ -174,7 +179,9 @@ impl Emitter<'_> {
         match operand {
             Operand::Var(var) => match (self.trees.tree(var), self.locals.of(var)) {
                 (Some(id), _) => self.on_behalf_of(id, |this| this.compute(&this.func[id])),
-                (None, local) => self.body.get(local.expect("a variable that is read has a local")),
+                (None, Some(Home::Local(local))) => self.body.get(local),
+                (None, Some(Home::Cell(cell))) => self.load_cell(cell, self.func.type_of(var)),
+                (None, None) => unreachable!("a variable that is read has a home"),
             },
             Operand::Int(_) | Operand::F32(_) | Operand::F64(_) | Operand::Undefined => {
                 self.constant(ty, operand.bits().unwrap_or(0) as i64)

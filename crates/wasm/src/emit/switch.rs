@@ -1,15 +1,14 @@
 //! Multi-way branches: `br_table` where the cases are dense, and a binary search down to such places.
 
 use super::Emitter;
+use crate::limits::MAX_TABLE;
 use crate::symbols::label_address;
 use limpide_ir::{BinaryOp, Block, Cond, IndirectJump, Switch, SwitchCase, Type};
 use rustc_hash::FxHashMap;
 
 /// This many cases are tested one after another.
 const MAX_CHAIN: usize = 3;
-const MAX_ENTRIES_PER_CASE: u64 = 10;
-/// What engines accept.
-const MAX_TABLE: u64 = 65_000;
+const MAX_ENTRIES_PER_CASE: usize = 10;
 
 struct Search {
     ty: Type,
@@ -70,7 +69,8 @@ impl Emitter<'_> {
             return;
         }
         let (low, high) = (cases[0].low, cases[cases.len() - 1].high);
-        if high.abs_diff(low) >= MAX_TABLE.min(MAX_ENTRIES_PER_CASE * cases.len() as u64) {
+        let most_entries = (MAX_ENTRIES_PER_CASE * cases.len()).min(MAX_TABLE);
+        if high.abs_diff(low) >= most_entries as u64 || !self.func.settings.jump_tables {
             let (below, above) = cases.split_at(cases.len() / 2);
             self.body.get(search.value);
             self.constant(search.ty, above[0].low);
