@@ -65,7 +65,8 @@ impl Checker<'_> {
         for &argument in arguments {
             let at = self.at(argument);
             if let Some(options) = self.literal_symbol(argument) {
-                for option in self.pp.names.text(options).into_owned().split(',') {
+                let options = self.pp.names.text(options).into_owned();
+                for option in options.split(',') {
                     self.request(to, kind, option, at);
                 }
             } else if kind == RequestKind::Target {

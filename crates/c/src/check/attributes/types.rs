@@ -88,9 +88,11 @@ impl Checker<'_> {
             declared.merge(of_function);
         }
 
+        // A promise about the function that a pointer leads to is only not used.
+        let describes_function = is_function && syntax == Syntax::Gnu;
         if is_passed_on {
             declared.merge(attributes);
-        } else if !attributes.is_empty() && !(is_function && syntax == Syntax::Gnu) {
+        } else if !attributes.is_empty() && !describes_function {
             let message = format!("an attribute of declarations is ignored on the type {}", self.show(ty));
             self.warn(Warning::Attributes, at, message);
         }
