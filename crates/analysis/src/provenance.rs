@@ -56,7 +56,7 @@ pub fn base_of(inst: &Inst) -> Option<Operand> {
         Inst::Copy { value, .. } => Some(value),
         Inst::Binary { left, is_address: true, .. } => Some(left),
         Inst::Binary { op: BinaryOp::Add | BinaryOp::Sub, left, right: Operand::Int(_), .. } => Some(left),
-        Inst::Intrinsic(ref call) if call.op == Intrinsic::Member => Some(call.args[0]),
+        Inst::Intrinsic(ref call) if matches!(call.op, Intrinsic::Member | Intrinsic::Object) => Some(call.args[0]),
         _ => None,
     }
 }

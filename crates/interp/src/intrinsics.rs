@@ -22,7 +22,7 @@ impl Machine<'_> {
             FrameAddress | ReturnAddress => {
                 return fault("the interpreter has no machine frames to take an address of");
             }
-            ThreadLocal | Member => return Ok(first),
+            ThreadLocal | Member | Object => return Ok(first),
             Prefetch { .. } | Fence(_) | IsConstant(_) => {}
             // The answers that say "unknown", as `resolve` gives them where it finds no better.
             ObjectSize { kind, .. } => return Ok(Value::number(if kind < 2 { u64::MAX.into() } else { 0 })),

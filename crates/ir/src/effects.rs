@@ -122,7 +122,9 @@ fn of_conversion(op: Conversion, from: Type, to: Type, mode: FloatMode) -> Effec
 fn of_intrinsic(op: Intrinsic, mode: FloatMode) -> Effects {
     use Intrinsic::*;
     match op {
-        ThreadLocal | IsConstant(_) | ObjectSize { .. } | Member | FrameAddress | ReturnAddress => Effects::empty(),
+        ThreadLocal | IsConstant(_) | ObjectSize { .. } | Member | Object | FrameAddress | ReturnAddress => {
+            Effects::empty()
+        }
         Vector(op) => Effects::of_floats(of_vector(op), mode),
         X87(op) => {
             let (memory, floats) = match op {

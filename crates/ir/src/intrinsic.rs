@@ -58,7 +58,11 @@ pub enum Intrinsic {
     },
     /// `(address, size) -> address`: the same address, which is that of a member of this size. It bounds the odd kinds
     /// of `ObjectSize`, and is resolved with them.
+    /// A size of -1 stands for a flexible member, which reaches to the end of its object.
     Member,
+    /// As `Member`, for a whole object whose size only the source tells: a global that is defined elsewhere, or what a
+    /// parameter points to.
+    Object,
     /// `()`: the function is now in this scope. Slots that were not alive start with undefined contents.
     EnterScope(Scope),
 }

@@ -44,6 +44,7 @@ pub const PASSES: &[Pass] = &[
     Pass::new("lower", Ssa, simplify::run_with_lowering, "Like gvn, and replace division by constants"),
     Pass::new("increments", Ssa, increments::run, "Let counters and moving pointers be updated in place"),
     Pass::new("layout", Either, layout::run, "Order blocks so that likely paths fall through and cold ones go last"),
+    Pass::new("drop-bounds", Ssa, queries::drop_bounds, "Forget the sizes of members that no __builtin_object_size needs"),
     Pass::new("resolve", Either, queries::run, "Answer __builtin_constant_p and __builtin_object_size"),
     Pass::new("renumber", Either, edit::renumber, "Number variables and blocks afresh, to keep tables small"),
     Pass::new("lanes", Ssa, vectors::lanes::run, "Turn accesses to the lanes of local vectors into vector operations"),
@@ -68,8 +69,8 @@ pub const PASSES: &[Pass] = &[
 ];
 
 const O1: &str = "
-    clean-cfg, ssa, simplify, lanes, split-slots, inline(simplify, lanes, split-slots), fold-vectors, clean-cfg, gvn,
-    dce, clean-cfg, renumber, infer,
+    clean-cfg, ssa, simplify, lanes, split-slots, inline(simplify, lanes, split-slots),
+    drop-bounds(simplify, lanes, split-slots), fold-vectors, clean-cfg, gvn, dce, clean-cfg, renumber, infer,
     prune,
     resolve, preheaders(rotate, hoist), lower, dce, clean-cfg, if-convert(dce), increments, layout, renumber";
 
@@ -77,6 +78,7 @@ const O1: &str = "
 const O2: &str = "
     read-only,
     clean-cfg, ssa, simplify, lanes, split-slots, inline(simplify, inline(simplify), lanes, split-slots),
+    drop-bounds(simplify, lanes, split-slots),
     preheaders(sccp), fold-vectors, clean-cfg, gvn, split-slots(gvn), dead-stores, dce, merge-tests(clean-cfg),
     thread(simplify), tail-recursion, inline-recursion(gvn), merge-bytes(simplify), dce, clean-cfg, renumber, infer,
     prune, parameters, switch-tables,

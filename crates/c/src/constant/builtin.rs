@@ -11,7 +11,7 @@ impl Evaluator<'_> {
         match (builtin, arguments) {
             (Expect, &[value, expected]) => self.value(expected).and(self.value(value)),
             (ConstantP, _) if self.required => Some(Value::Int(0)),
-            (ObjectSize, &[pointer, kind]) => {
+            (ObjectSize | DynamicObjectSize, &[pointer, kind]) => {
                 object_size(self.unit, pointer, self.integer(kind)? as u8).map(|size| Value::Int(size.into()))
             }
             (LeadingZeros | TrailingZeros | LeadingSignBits | FirstSet | PopCount | Parity | ByteSwap, &[operand]) => {
@@ -39,6 +39,9 @@ impl Evaluator<'_> {
                     IsUnordered => Value::Int(order.is_none().into()),
                     _ => Value::Int(order.is_some_and(|order| order.is_ne()).into()),
                 })
+            }
+            (QuietCompare(op), &[left, right]) => {
+                self.binary(op, self.value(left)?, self.value(right)?, self.unit[left].ty)
             }
             (Classify, &[.., operand]) => {
                 let (format, bits) = self.float(operand)?;

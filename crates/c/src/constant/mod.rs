@@ -8,7 +8,7 @@ mod builtin;
 pub mod float;
 mod object_size;
 
-pub use object_size::object_size;
+pub use object_size::{Subobject, indexed_array, member_size, object_size, outermost, subobject, subobject_of_element};
 
 use crate::tree::*;
 use crate::types::{BitField, Type};

@@ -6,7 +6,7 @@ use super::value::{Class, Halves, Repr, Value};
 use crate::tree::{BinaryOp, UnaryOp};
 use crate::types::Type;
 use limpide_ir::Type::I64;
-use limpide_ir::{self as ir, Cond, Inst, Operand, Test, fold};
+use limpide_ir::{self as ir, Cond, Inst, Operand, Test};
 
 impl Lowering<'_> {
     /// The number `value` in any arithmetic type; for a vector, in every lane.
@@ -85,6 +85,9 @@ impl Lowering<'_> {
     #[inline]
     pub(super) fn binary(&mut self, op: BinaryOp, ty: Type, left: Value, right: Value) -> Value {
         let repr = self.repr(ty);
+        if self.traps_on_overflow(repr) && matches!(op, BinaryOp::Add | BinaryOp::Sub | BinaryOp::Mul) {
+            return self.trapping(op, ty, left, right);
+        }
         if !repr.is_int() {
             return self.other_binary(op, ty, left, right);
         }
@@ -109,9 +112,7 @@ impl Lowering<'_> {
         match repr.class {
             Class::Float => {
                 let (op, left, right) = (float_op(op), left.scalar(), right.scalar());
-                // An infinity or a NaN raises an exception, which the program may be after.
-                let is_finite = |&result: &Operand| fold::float_value(result).is_some_and(f64::is_finite);
-                let folded = fold::binary(op, repr.register, left, right).filter(is_finite);
+                let folded = self.code.float_mode().fold_binary(op, repr.register, left, right);
                 let folded = folded.filter(|_| self.options.fold_constants);
                 Value::Scalar(folded.unwrap_or_else(|| self.code.binary(op, repr.register, left, right)))
             }

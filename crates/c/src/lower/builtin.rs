@@ -4,7 +4,7 @@ use super::Lowering;
 use super::call::Callee;
 use super::value::{Halves, Value};
 use crate::constant;
-use crate::tree::{BinaryOp, Builtin, ExprId, ExprKind};
+use crate::tree::{self, BinaryOp, Builtin, ExprId, ExprKind};
 use crate::types::Type;
 use limpide_abi::DataModel;
 use limpide_ir::Type::{I32, I64};
@@ -49,7 +49,9 @@ impl Lowering<'_> {
                 Value::Void
             }
             ConstantP => Value::Scalar(self.is_constant(arguments[0])),
-            ObjectSize => Value::Scalar(self.object_size(arguments[0], self.constant_argument(arguments, 1, 0) as u8)),
+            ObjectSize | DynamicObjectSize => {
+                Value::Scalar(self.object_size(builtin, arguments[0], self.constant_argument(arguments, 1, 0) as u8))
+            }
             FrameAddress | ReturnAddress => {
                 Value::Scalar(self.frame_link(builtin, self.constant_argument(arguments, 0, 0)))
             }
@@ -80,7 +82,7 @@ impl Lowering<'_> {
                 self.integer(0, ty)
             }
             Abs | CopySign | SignBit | IsNan | IsInfinite | IsFinite | IsNormal | Classify | IsUnordered
-            | IsLessOrGreater => self.float_builtin(expr, builtin, arguments),
+            | IsLessOrGreater | QuietCompare(_) => self.float_builtin(expr, builtin, arguments),
             Complex => {
                 let parts = [self.value(arguments[0]), self.value(arguments[1])];
                 self.complex(parts, ty)
@@ -113,7 +115,7 @@ impl Lowering<'_> {
     }
 
     /// Whether evaluating `expr` can neither be noticed nor fail.
-    fn is_harmless(&self, expr: ExprId, depth: u32) -> bool {
+    pub(super) fn is_harmless(&self, expr: ExprId, depth: u32) -> bool {
         use ExprKind::*;
         let harmless = |operand| depth < DEEPEST_INSPECTED && self.is_harmless(operand, depth + 1);
         let node = &self.unit[expr];
@@ -128,10 +130,12 @@ impl Lowering<'_> {
             Binary(_, left, right)
             | PointerAdd(left, right)
             | PointerSub(left, right)
+            | PointerDiff(left, right)
             | And(left, right)
             | Or(left, right) => harmless(left) && harmless(right),
             Conditional(condition, then, otherwise) => harmless(condition) && harmless(then) && harmless(otherwise),
-            Builtin(crate::tree::Builtin::ObjectSize | crate::tree::Builtin::ConstantP, _) => true,
+            Builtin(tree::Builtin::ObjectSize | tree::Builtin::DynamicObjectSize | tree::Builtin::ConstantP, _) => true,
+            SizeOfVla(_) => true,
             _ => false,
         }
     }
@@ -139,6 +143,7 @@ impl Lowering<'_> {
     fn has_harmless_address(&self, object: ExprId, depth: u32) -> bool {
         match self.unit[object].kind {
             _ if depth >= DEEPEST_INSPECTED => false,
+            ExprKind::Local(_) | ExprKind::Global(_) => true,
             ExprKind::Deref(pointer) => self.is_harmless(pointer, depth + 1),
             ExprKind::Index(pointer, index) => {
                 self.is_harmless(pointer, depth + 1) && self.is_harmless(index, depth + 1)
@@ -150,23 +155,11 @@ impl Lowering<'_> {
 
     fn is_constant(&mut self, operand: ExprId) -> Operand {
         let repr = self.repr(self.type_of(operand));
-        if !self.options.optimize || !repr.is_scalar() || !self.is_harmless(operand, 0) {
+        if !self.is_optimized() || !repr.is_scalar() || !self.is_harmless(operand, 0) {
             return Operand::Int(0);
         }
         let value = self.scalar(operand);
         self.code.intrinsic(Intrinsic::IsConstant(repr.register), &[value], Some(I32))
-    }
-
-    fn object_size(&mut self, pointer: ExprId, kind: u8) -> Operand {
-        if let Some(size) = constant::object_size(self.unit, pointer, kind) {
-            return Operand::int(self.pointer, size as i64);
-        }
-        if !self.options.optimize || !self.is_harmless(pointer, 0) {
-            // The first two kinds ask for an upper bound, the others for a lower one.
-            return Operand::Int(if kind < 2 { -1 } else { 0 });
-        }
-        let address = self.scalar(pointer);
-        self.code.intrinsic(Intrinsic::ObjectSize { kind, dynamic: false }, &[address], Some(self.pointer))
     }
 
     /// A frame begins with the address of the caller's frame, and the return address follows that.

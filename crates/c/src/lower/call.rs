@@ -60,6 +60,7 @@ impl Lowering<'_> {
                 }
                 let reference = self.symbols.reference(global);
                 if let Some(library) = reference.library
+                    && (self.code.func.settings.builtins || unit[global].flags.contains(GlobalFlags::BUILTIN))
                     && let Some(value) = self.library_call(library, reference.id, expr, arguments)
                 {
                     return value;
@@ -160,8 +161,21 @@ impl Lowering<'_> {
         let results = call.results.clone();
         self.push_call(call, callee);
         let Some((address, returning)) = compound else { return Value::Void };
-        if let Returning::Pieces(pieces) = returning {
-            pieces.iter().zip(results).for_each(|(&piece, result)| self.store_piece(address, piece, result.into()));
+        match returning {
+            Returning::Pieces(pieces) => {
+                self.clear_unless_covered(address, &pieces, callee.result);
+                for (&piece, result) in pieces.iter().zip(results) {
+                    self.store_piece(address, piece, result.into());
+                }
+            }
+            // The processor stored ten bytes of each number. A copy of a bare one takes no more, but a record's does.
+            Returning::X87(count) if repr.class == Class::Aggregate => {
+                for index in 0..i64::from(count) {
+                    let padding = self.displaced(address, 16 * index + 10);
+                    self.fill_memory(padding, 0, 6, false);
+                }
+            }
+            _ => {}
         }
         self.load_at(address, callee.result)
     }
@@ -223,7 +237,7 @@ impl Lowering<'_> {
                     |&piece: &Piece| Arg { value: self.load_piece(address, piece), ty: piece.ty, pass: piece.pass };
                 return call.args.extend(pieces.iter().map(arg));
             }
-            Passing::Stack { align } => (self.spilled(value, ty), self.by_value(ty, align)),
+            Passing::Stack { align } => (self.spilled_whole(value, ty), self.by_value(ty, align)),
             Passing::Reference => (self.copied(value, ty), Pass::Scalar),
         };
         call.args.push(Arg { value: self.pointer_to(address), ty: self.pointer, pass });
@@ -243,6 +257,15 @@ impl Lowering<'_> {
     pub(super) fn load_piece(&mut self, whole: Address, piece: Piece) -> Operand {
         let address = self.displaced(whole, piece.offset.into());
         self.load_bytes(address, piece.size, piece.ty)
+    }
+
+    /// No register carries a word that is all padding, and it must not keep what the stack held before.
+    pub(super) fn clear_unless_covered(&mut self, whole: Address, pieces: &[Piece], ty: Type) {
+        let size = self.types.size_of(ty);
+        let covered: u64 = pieces.iter().map(|piece| u64::from(piece.size)).sum();
+        if covered < size {
+            self.fill_memory(whole, 0, size, false);
+        }
     }
 
     pub(super) fn store_piece(&mut self, whole: Address, piece: Piece, value: Operand) {

@@ -3,8 +3,8 @@
 
 use limpide_ir::Type::{I8, I16, I32};
 use limpide_ir::{
-    Access, Address, BinaryOp, Block, Builder, Conversion, Function, GlobalId, Hint, Inst, InstId, Operand, Select,
-    Test, Type, UnaryOp, Var, fold,
+    Access, Address, BinaryOp, Block, Builder, Conversion, FloatMode, Function, GlobalId, Hint, Inst, InstId, Operand,
+    Select, Test, Type, UnaryOp, Var, fold,
 };
 use limpide_source::Loc;
 use std::ops::{Deref, DerefMut};
@@ -126,7 +126,7 @@ impl Code {
 
     #[inline]
     pub fn convert(&mut self, op: Conversion, from: Type, to: Type, value: Operand) -> Operand {
-        let folded = if value.as_var().is_some() { None } else { fold::convert(op, from, to, value) };
+        let folded = if value.as_var().is_some() { None } else { self.float_mode().fold_convert(op, from, to, value) };
         folded.unwrap_or_else(|| self.compute(to, |dst| Inst::Convert { dst, op, from, to, value }))
     }
 
@@ -156,15 +156,26 @@ impl Code {
         }
     }
 
+    #[inline]
+    pub fn float_mode(&self) -> FloatMode {
+        self.func.settings.float
+    }
+
+    /// The answer to a test of constants, unless it must raise an exception.
+    #[inline]
+    fn decided(&self, test: Test) -> Option<bool> {
+        if test.left.as_var().is_some() { None } else { self.float_mode().fold_test(test) }
+    }
+
     pub fn compare(&mut self, test: Test) -> Operand {
-        match fold::test(test) {
+        match self.decided(test) {
             Some(holds) => Operand::Int(holds.into()),
             None => self.compute(I32, |dst| Inst::Compare { dst, test }),
         }
     }
 
     pub fn select(&mut self, ty: Type, test: Test, then: Operand, otherwise: Operand) -> Operand {
-        match fold::test(test) {
+        match self.decided(test) {
             Some(true) => then,
             Some(false) => otherwise,
             None => self.compute(ty, |dst| Inst::Select(Box::new(Select { dst, test, then, otherwise }))),
@@ -212,9 +223,7 @@ impl Code {
 
     #[inline]
     pub fn branch(&mut self, test: Test, then: Block, otherwise: Block, hint: Hint) {
-        if test.left.as_var().is_none()
-            && let Some(holds) = fold::test(test)
-        {
+        if let Some(holds) = self.decided(test) {
             return self.jump(if holds { then } else { otherwise });
         }
         self.note_edge(then);

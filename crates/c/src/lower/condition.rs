@@ -1,6 +1,7 @@
 //! Conditions: expressions that choose a path, or give 0 or 1.
 
 use super::Lowering;
+use super::arithmetic::float_cond;
 use super::value::{Class, Value};
 use crate::constant;
 use crate::tree::{BinaryOp, Builtin, ExprId, ExprKind, UnaryOp};
@@ -146,6 +147,7 @@ impl Lowering<'_> {
     fn test(&mut self, expr: ExprId) -> Test {
         let node = &self.unit[expr];
         if !self.options.fold_constants
+            && self.may_evaluate_early()
             && let Some(holds) = constant::truth(self.unit, expr)
         {
             return Test::nonzero(I32, Operand::Int(holds.into()));
@@ -158,9 +160,24 @@ impl Lowering<'_> {
             self.code.at = node.at;
             return self.compare(op, ty, left, right);
         }
+        if let ExprKind::Builtin(Builtin::QuietCompare(op), arguments) = node.kind
+            && let [left, right] = self.unit[arguments]
+        {
+            let ty = self.type_of(left);
+            let left = self.value(left);
+            let right = self.value(right);
+            self.code.at = node.at;
+            return self.float_compare(float_cond(op).quiet(), ty, left, right);
+        }
         let value = self.value(expr);
         self.code.at = node.at;
         self.nonzero(value, node.ty)
+    }
+
+    /// Whether an expression has the same value and effect while the program runs as in a static initializer.
+    pub(super) fn may_evaluate_early(&self) -> bool {
+        let settings = &self.code.func.settings;
+        settings.null_is_no_object && !settings.float.minds_rounding()
     }
 
     #[inline]

@@ -66,6 +66,10 @@ impl Lowering<'_> {
             }
             (_, Aggregate) => {
                 let union = self.temporary(to);
+                let size = self.types.size_of(to);
+                if size > self.types.size_of(from) {
+                    self.fill_memory(union, 0, size, false);
+                }
                 self.store_at(union, from, value);
                 Value::Memory(union)
             }
@@ -87,7 +91,10 @@ impl Lowering<'_> {
                 let op = if needs_unsigned(source) { Conversion::UnsignedToFloat } else { Conversion::SignedToFloat };
                 self.convert_scalar(op, value, source, target)
             }
-            (Float, Int) if let Some(number) = fold::float_value(value.scalar()) => {
+            (Float, Int)
+                if !self.code.float_mode().environment
+                    && let Some(number) = fold::float_value(value.scalar()) =>
+            {
                 // A constant that is out of range gives the nearest value, as it does in a static initializer.
                 let highest = (1 << (target.bits - u8::from(target.signed))) - 1;
                 self.integer((number as i128).clamp(if target.signed { !highest } else { 0 }, highest), to)

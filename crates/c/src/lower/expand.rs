@@ -7,8 +7,9 @@ use super::guard::Exit;
 use super::lifetime::RegionKind;
 use super::place::Place;
 use super::value::{Class, Value};
-use crate::tree::{Definition, ExprId, FunctionFlags, FunctionId, GlobalFlags, GlobalId};
+use crate::tree::{Definition, ExprId, Function, FunctionFlags, FunctionId, GlobalFlags, GlobalId};
 use crate::types::Type;
+use limpide_ir::SignedOverflow;
 
 /// How deeply expansions may nest, and how many one function may hold.
 const DEEPEST: usize = 32;
@@ -25,6 +26,13 @@ struct Expansion {
     result: Option<Place>,
     exit: Exit,
     variadic_arguments: Vec<(Value, Type)>,
+}
+
+/// What an expanded body changes only while it lasts.
+struct CallerSettings {
+    signed_overflow: SignedOverflow,
+    strict_aliasing: bool,
+    locals_in_slots: bool,
 }
 
 impl Expansions {
@@ -83,6 +91,7 @@ impl Lowering<'_> {
             }
         } else {
             self.forget_locals_and_labels(function);
+            let caller = self.adopt_settings(function);
             self.lifetimes.open(RegionKind::Block(function.scope), &self.code.func);
             for (&parameter, &(value, ty)) in function.parameters.iter().zip(&values) {
                 let value = self.convert(value, ty, unit[parameter].ty);
@@ -95,10 +104,48 @@ impl Lowering<'_> {
             self.statement(function.body);
             self.expansions.active.pop();
             self.lifetimes.close(&self.code.func);
+            self.restore_settings(caller);
             self.finish_labels(function);
             self.code.resume(exit.block);
         }
         result.map_or(Value::Void, |place| self.load(place, node.ty.unqualified()))
+    }
+
+    /// The body keeps its own rules for overflow and aliasing. What holds for a whole function becomes the stricter of
+    /// the two, if the callee asks for something of its own.
+    fn adopt_settings(&mut self, callee: &Function) -> CallerSettings {
+        let usual = &self.symbols.module.settings;
+        let own = &callee.settings;
+        let settings = &mut self.code.func.settings;
+        let caller = CallerSettings {
+            signed_overflow: settings.signed_overflow,
+            strict_aliasing: settings.strict_aliasing,
+            locals_in_slots: self.frame.locals_in_slots,
+        };
+        if own.signed_overflow != SignedOverflow::Undefined {
+            settings.signed_overflow = own.signed_overflow;
+        }
+        settings.strict_aliasing &= own.strict_aliasing;
+        if own.float != usual.float {
+            settings.float.trapping |= own.float.trapping;
+            settings.float.rounding |= own.float.rounding;
+            settings.float.environment |= own.float.environment;
+            settings.float.errno |= own.float.errno;
+            settings.float.fast &= own.float.fast;
+        }
+        let protector = own.protections.stack_protector;
+        if protector != usual.protections.stack_protector {
+            settings.protections.stack_protector = settings.protections.stack_protector.max(protector);
+        }
+        // No call returns twice into the body, and no debugger sees its locals.
+        self.frame.locals_in_slots = false;
+        caller
+    }
+
+    fn restore_settings(&mut self, caller: CallerSettings) {
+        self.code.func.settings.signed_overflow = caller.signed_overflow;
+        self.code.func.settings.strict_aliasing = caller.strict_aliasing;
+        self.frame.locals_in_slots = caller.locals_in_slots;
     }
 
     pub(super) fn return_from_expansion(&mut self, value: Option<ExprId>) {

@@ -47,6 +47,7 @@ impl Lowering<'_> {
                 self.code.at = node.at;
                 self.load(place, node.ty)
             }
+            AddressOf(object) | Decay(object) if self.marks_sizes() => Value::Scalar(self.marked_address(expr, object)),
             AddressOf(object) | Decay(object) => {
                 let address = self.place(object).object().address;
                 self.code.at = node.at;
@@ -65,7 +66,10 @@ impl Lowering<'_> {
             Unary(op, operand) => {
                 let operand = self.value(operand);
                 self.code.at = node.at;
-                self.unary(op, node.ty, operand)
+                match op {
+                    UnaryOp::Negate => self.negated_as_written(node.ty, operand),
+                    _ => self.unary(op, node.ty, operand),
+                }
             }
             PointerDiff(left, right) => Value::Scalar(self.pointer_difference(expr, left, right)),
             And(left, right) => Value::Scalar(self.short_circuit(left, right, false)),
@@ -96,7 +100,7 @@ impl Lowering<'_> {
                     self.waiting.push(right);
                     next = left;
                 }
-                ExprKind::Convert(operand) | ExprKind::Cast(operand) => next = operand,
+                ExprKind::Convert(operand) | ExprKind::Cast(operand) if !self.must_convert(next) => next = operand,
                 _ => {
                     self.single_effect(next);
                     match self.next_waiting(outer) {
@@ -106,6 +110,12 @@ impl Lowering<'_> {
                 }
             }
         }
+    }
+
+    /// Whether a conversion is needed for the exceptions that it may raise, although its value is dropped.
+    #[inline]
+    fn must_convert(&self, conversion: ExprId) -> bool {
+        self.code.float_mode().environment && self.repr(self.type_of(conversion)).class != Class::Void
     }
 
     #[inline]

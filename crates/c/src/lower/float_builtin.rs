@@ -1,6 +1,7 @@
 //! The builtins that classify floats and work on their signs, for every format.
 
 use super::Lowering;
+use super::arithmetic::float_cond;
 use super::call::Arguments;
 use super::long_float::SIGN_BIT;
 use super::value::Value;
@@ -31,8 +32,10 @@ impl Lowering<'_> {
             Builtin::CopySign => return self.copy_sign(first, last, ty),
             Builtin::SignBit => return Value::Scalar(self.sign_bit(first, ty)),
             Builtin::IsNan | Builtin::IsUnordered => self.float_compare(Cond::FUnordered, ty, first, last),
+            Builtin::QuietCompare(op) => self.float_compare(float_cond(op).quiet(), ty, first, last),
             Builtin::IsLessOrGreater => {
-                let [less, greater] = [Cond::FLt, Cond::FGt].map(|cond| self.float_compare(cond, ty, first, last));
+                let [less, greater] =
+                    [Cond::FQuietLt, Cond::FQuietGt].map(|cond| self.float_compare(cond, ty, first, last));
                 self.code.joined(Or, less, greater)
             }
             _ => return Value::Scalar(self.classify(builtin, &values, last, ty)),
@@ -44,9 +47,9 @@ impl Lowering<'_> {
     fn classify(&mut self, builtin: Builtin, arguments: &[(Value, Type)], x: Value, ty: Type) -> Operand {
         let (infinity, least_normal) = landmarks(self.types.float_format(ty).expect("the operand is a float"));
         let magnitude = self.float_unary(UnaryOp::FAbs, ty, x);
-        let is = |this: &mut Self, cond, bound| {
+        let is = |this: &mut Self, cond: Cond, bound| {
             let bound = this.float(bound, ty);
-            this.float_compare(cond, ty, magnitude, bound)
+            this.float_compare(cond.quiet(), ty, magnitude, bound)
         };
         let test = match builtin {
             Builtin::IsFinite => is(self, Cond::FLt, infinity),

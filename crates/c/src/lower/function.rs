@@ -84,6 +84,10 @@ impl Lowering<'_> {
         }
         self.describe_function(id, function);
 
+        self.bound_sized_parameters(function);
+        if self.fills_locals() && !function.labels.is_empty() {
+            self.start_fills();
+        }
         self.statement(function.body);
         self.code.at = function.end;
         if self.code.is_reachable() {
@@ -96,6 +100,7 @@ impl Lowering<'_> {
         self.finish_labels(function);
         let body_end = self.code.func.inst_bound();
         self.finish_shared_return();
+        self.finish_fills();
         self.finish_computed_gotos(function);
         self.lifetimes.finish(&mut self.code.func, body_end);
         if self.needs_canary(function) {
@@ -158,6 +163,7 @@ impl Lowering<'_> {
         let (pass, align) = match argument.passing {
             Passing::Pieces(pieces) => {
                 let address = self.local_place(local).object().address;
+                self.clear_unless_covered(address, &pieces, ty);
                 for piece in pieces {
                     let var = self.code.param(piece.ty, None, piece.pass);
                     self.store_piece(address, piece, var.into());
@@ -172,6 +178,8 @@ impl Lowering<'_> {
         let is_protected = self.code.func.settings.protections.stack_protector >= StackProtector::Buffers
             && self.contents_of(ty) >= SlotContents::Array;
         if self.local_align(local) <= align && !is_protected {
+            let size = self.size_of(ty);
+            let copy = self.as_whole_object(copy, size);
             self.place_local_at(local, copy);
         } else {
             let address = self.local_place(local).object().address;

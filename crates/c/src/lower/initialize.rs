@@ -5,7 +5,7 @@ use super::bit_field::Bits;
 use super::place::{Object, Place};
 use crate::constant;
 use crate::tree::{ExprKind, InitialValue, Initializer, LocalId};
-use crate::types::{Type, TypeKind};
+use crate::types::TypeKind;
 use limpide_ir::{Address, BinaryOp, Operand};
 
 /// With more gaps than this between the values, the whole object is cleared first.
@@ -19,7 +19,9 @@ impl Lowering<'_> {
     pub(super) fn initialize_list(&mut self, local: LocalId, steps: &[Initializer]) {
         let ty = self.unit[local].ty;
         if self.types.is_vla(ty) {
-            return self.clear_array(local);
+            // Only `{}` can initialize it.
+            self.allocate_array(local);
+            return self.fill_array(local, 0);
         }
         let place = self.local_place(local);
         let Place::Memory(Object { address, .. }) = place else {
@@ -44,22 +46,6 @@ impl Lowering<'_> {
         for &step in steps {
             self.initialize_part(address, step);
         }
-    }
-
-    /// `int array[n] = {};`
-    fn clear_array(&mut self, local: LocalId) {
-        self.allocate_array(local);
-        let address = self.local_place(local).object().address;
-        let arguments = [
-            (self.pointer_to(address), Type::SIZE),
-            (Operand::Int(0), Type::INT),
-            (self.size_of(self.unit[local].ty), Type::SIZE),
-        ];
-        self.call_runtime(
-            "memset",
-            &arguments.map(|(operand, ty)| (super::value::Value::Scalar(operand), ty)),
-            Type::SIZE,
-        );
     }
 
     fn clear(&mut self, object: Address, offset: u64, size: u64) {
@@ -99,7 +85,9 @@ impl Lowering<'_> {
             let node = &self.unit[value];
             let bits = match (node.kind, self.types.kind(node.ty)) {
                 (ExprKind::Float(bits), TypeKind::Float(_)) => self.unit[bits],
-                _ if self.types.is_integer(node.ty) => constant::integer(self.unit, value)? as u128,
+                _ if self.types.is_integer(node.ty) && self.may_evaluate_early() => {
+                    constant::integer(self.unit, value)? as u128
+                }
                 _ => return None,
             };
             let size = self.types.size_of(node.ty) as usize;

@@ -37,6 +37,9 @@ impl Lowering<'_> {
     pub(super) fn place_label(&mut self, id: LabelId) {
         let label = &self.unit[id];
         self.labels[id].is_placed = true;
+        if let Some(block) = self.labels[id].block {
+            self.fills.note_label(block);
+        }
         match (label.name, self.labels[id].block) {
             (None, Some(block)) => _ = self.code.resume(block),
             (Some(_), _) if label.used || label.address_taken => {

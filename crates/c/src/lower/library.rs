@@ -73,7 +73,7 @@ impl Lowering<'_> {
             {
                 let (x, register) = (self.value(x), self.repr(ty).register);
                 self.code.at = node.at;
-                let negated = self.unary(UnaryOp::Negate, ty, x).scalar();
+                let negated = self.negated_as_written(ty, x).scalar();
                 let is_negative = Test { cond: Cond::SLt, ..Test::nonzero(register, x.scalar()) };
                 Value::Scalar(self.code.select(register, is_negative, negated, x.scalar()))
             }
@@ -88,7 +88,7 @@ impl Lowering<'_> {
                 self.copy_sign(x, sign, ty)
             }
             (Library::SquareRoot, &[x])
-                if has_type(x, ty) && self.repr(ty).class == Class::Float && self.options.optimize =>
+                if has_type(x, ty) && self.repr(ty).class == Class::Float && self.is_optimized() =>
             {
                 let x = self.scalar(x);
                 self.code.at = node.at;
@@ -114,7 +114,8 @@ impl Lowering<'_> {
         let register = self.repr(ty).register;
         if self.code.func.settings.float.errno {
             let (report, done) = (self.code.new_block(), self.code.new_block());
-            let is_negative = Test { cond: Cond::FLt, ty: register, left: x, right: Operand::from_bits(register, 0) };
+            let is_negative =
+                Test { cond: Cond::FQuietLt, ty: register, left: x, right: Operand::from_bits(register, 0) };
             self.code.branch(is_negative, report, done, Hint::Unlikely);
             if self.code.resume(report) {
                 self.emit_call(Callee::fixed(function, ty), &[(Value::Scalar(x), ty)], None);

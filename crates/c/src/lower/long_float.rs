@@ -4,8 +4,8 @@ use super::Lowering;
 use super::convert::I64_TYPE;
 use super::value::{Class, Repr, Value};
 use crate::types::Type;
-use limpide_ir::Type::{F64, I8, I32, I64};
-use limpide_ir::{Access, Address, BinaryOp, Cond, Intrinsic, Operand, Test, UnaryOp, X87Op};
+use limpide_ir::Type::{F64, I8, I16, I32, I64};
+use limpide_ir::{Access, Address, BinaryOp, Cond, Hint, Intrinsic, Operand, Test, UnaryOp, X87Op};
 use rustc_apfloat::Float;
 use rustc_apfloat::ieee::{Quad, X87DoubleExtended};
 
@@ -81,6 +81,9 @@ impl Lowering<'_> {
             let operands = [self.pointer_to(left), self.pointer_to(right)];
             return Test::nonzero(I32, self.code.intrinsic(Intrinsic::X87(X87Op::Compare(cond)), &operands, Some(I32)));
         }
+        if cond.plain() != cond {
+            return self.quad_compare_quietly(cond, ty, left, right);
+        }
         // Each of these functions answers with a number that stands in the same relation to zero.
         let (name, cond) = match cond {
             Cond::FEq => ("__eqtf2", Cond::Eq),
@@ -93,6 +96,42 @@ impl Lowering<'_> {
         };
         let answer = self.call_runtime(name, &[(Value::Memory(left), ty), (Value::Memory(right), ty)], Type::INT);
         Test { cond, ..Test::nonzero(I32, answer.scalar()) }
+    }
+
+    /// The library's orderings all signal, so they must not see a NaN.
+    fn quad_compare_quietly(&mut self, cond: Cond, ty: Type, left: Address, right: Address) -> Test {
+        let ordered = self.code.new_block();
+        let done = self.code.new_block();
+        let holds = self.code.merge_variable(I32, Operand::Int(0));
+        let has_nan = self.long_float_compare(Cond::FUnordered, ty, left, right);
+        self.code.branch(has_nan, done, ordered, Hint::Unlikely);
+        self.code.resume(ordered);
+        let test = self.long_float_compare(cond.plain(), ty, left, right);
+        let answer = self.code.compare(test);
+        self.code.assign(holds, answer);
+        self.code.resume(done);
+        Test::nonzero(I32, holds.into())
+    }
+
+    /// Whether a type is x87's format, or two of them. The processor leaves the last six bytes of each as they were.
+    pub(super) fn has_x87_padding(&self, ty: Type) -> bool {
+        self.is_x87(ty) || (self.repr(ty).class == Class::Complex && self.is_x87(self.element_type(ty)))
+    }
+
+    /// Copies x87 numbers with zeros for their padding, which in a temporary is whatever the stack held before.
+    pub(super) fn copy_x87(&mut self, to: Address, from: Address, ty: Type) {
+        let word = Access { volatile: ty.is_volatile(), ..Access::plain(I64) };
+        for offset in (0..self.types.size_of(ty) as i64).step_by(16) {
+            let source = self.displaced(from, offset);
+            let significand = self.code.load(source, Access::plain(I64));
+            let source = self.displaced(from, offset + 8);
+            let exponent = self.code.load(source, Access::plain(I16));
+            let exponent = self.code.resize(exponent, I32, I64, false);
+            let target = self.displaced(to, offset);
+            self.code.store(target, significand, word);
+            let target = self.displaced(to, offset + 8);
+            self.code.store(target, exponent, word);
+        }
     }
 
     pub(super) fn convert_to_x87(&mut self, value: Operand, from: Repr, to: Type) -> Value {
@@ -115,6 +154,12 @@ impl Lowering<'_> {
         let by_way_of = if self.repr(to).is_int() { I64_TYPE } else { to };
         let (register, from) = (self.repr(by_way_of).register, self.pointer_to(value));
         let result = self.code.intrinsic(Intrinsic::X87(X87Op::To(register)), &[from], Some(register));
+        let repr = self.repr(to);
+        if repr.is_int() && repr.signed && repr.bits == 32 && self.code.float_mode().environment {
+            // Truncating 64 bits would not raise *invalid* for a number that does not fit.
+            let whole = self.convert(Value::Scalar(result), by_way_of, Type::DOUBLE);
+            return self.convert(whole, Type::DOUBLE, to);
+        }
         self.convert(Value::Scalar(result), by_way_of, to)
     }
 }

@@ -23,6 +23,7 @@ mod convert;
 mod debug;
 mod expand;
 mod expr;
+mod fill;
 mod float_builtin;
 mod function;
 mod guard;
@@ -33,6 +34,7 @@ mod library;
 mod lifetime;
 mod local;
 mod long_float;
+mod object_size;
 mod options;
 mod overflow;
 mod packed;
@@ -75,6 +77,7 @@ pub struct Lowering<'u> {
     arrays: contents::Arrays,
     symbols: symbols::Symbols<'u>,
     describer: Option<debug::Describer>,
+    questions: object_size::Questions,
     errors: Vec<Diagnostic>,
 
     code: code::Code,
@@ -84,6 +87,7 @@ pub struct Lowering<'u> {
     labels: IndexVec<LabelId, jump::LabelState>,
     jumps: jump::Jumps,
     guards: guard::Guards,
+    fills: fill::Fills,
     lifetimes: lifetime::Lifetimes,
     expansions: expand::Expansions,
     /// Operators that wait for their left operands.
@@ -93,7 +97,6 @@ pub struct Lowering<'u> {
 impl<'u> Lowering<'u> {
     /// The unit must be free of errors. `module` starts empty but for the unit's names.
     pub fn new(unit: &'u Unit, module: Module, options: Options) -> Self {
-        let strict_aliasing = unit.functions.iter().all(|function| function.settings.strict_aliasing);
         let target = module.target;
         let mut lowering = Lowering {
             unit,
@@ -101,11 +104,12 @@ impl<'u> Lowering<'u> {
             options,
             target,
             pointer: target.pointer(),
-            reprs: Repr::table(&unit.types, strict_aliasing),
+            reprs: Repr::table(&unit.types),
             layouts: layout::Layouts::default(),
             arrays: contents::Arrays::default(),
             symbols: symbols::Symbols::new(unit, module, options),
             describer: options.debug_info.then(debug::Describer::default),
+            questions: if options.optimize { object_size::Questions::of(unit) } else { Default::default() },
             errors: Vec::new(),
             code: code::Code::new(),
             frame: function::Frame::default(),
@@ -114,6 +118,7 @@ impl<'u> Lowering<'u> {
             labels: index_vec![jump::LabelState::default(); unit.labels.len()],
             jumps: jump::Jumps::default(),
             guards: guard::Guards::default(),
+            fills: fill::Fills::default(),
             lifetimes: lifetime::Lifetimes::default(),
             expansions: expand::Expansions::default(),
             waiting: Vec::new(),

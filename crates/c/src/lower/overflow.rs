@@ -1,4 +1,5 @@
 //! `__builtin_add_overflow` and its kind: arithmetic on any three integer types that tells whether the exact result fits.
+//! `-ftrapv` makes the same test after each signed operation.
 
 use super::Lowering;
 use super::arithmetic::integer_op;
@@ -8,7 +9,7 @@ use crate::tree::{BinaryOp, ExprId, UnaryOp};
 use crate::types::Type;
 use limpide_ir::BinaryOp::{Add, And, Mul, Or, SMulHigh, SShr, Sub, UMulHigh, Xor};
 use limpide_ir::Type::{I32, I64};
-use limpide_ir::{Cond, Hint, Operand, Test};
+use limpide_ir::{Cond, Hint, Inst, Operand, SignedOverflow, Test};
 
 type Typed = (Value, Type);
 
@@ -19,19 +20,53 @@ impl Lowering<'_> {
         let (ty, address) = (self.pointee_type(self.type_of(arguments[2])), self.scalar(arguments[2]));
         self.code.at = at;
 
+        let (result, overflows) = self.with_overflow_test(op, left, right, ty);
+        let place = self.object(address.into(), ty);
+        self.store(place, ty, result);
+        Value::Scalar(self.code.compare(overflows))
+    }
+
+    #[inline]
+    pub(super) fn traps_on_overflow(&self, repr: Repr) -> bool {
+        self.code.func.settings.signed_overflow == SignedOverflow::Traps && repr.signed
+    }
+
+    /// A sum, difference or product that aborts the program if it does not fit.
+    #[cold]
+    pub(super) fn trapping(&mut self, op: BinaryOp, ty: Type, left: Value, right: Value) -> Value {
+        let (result, overflows) = self.with_overflow_test(op, (left, ty), (right, ty), ty);
+        let failed = self.code.new_block();
+        let fits = self.code.new_block();
+        self.code.branch(overflows, failed, fits, Hint::Unlikely);
+        if self.code.resume(failed) {
+            self.call_runtime("abort", &[], Type::VOID);
+            self.code.push(Inst::Unreachable);
+        }
+        self.code.resume(fits);
+        result
+    }
+
+    /// A negation that the source asks for, and that may overflow.
+    pub(super) fn negated_as_written(&mut self, ty: Type, value: Value) -> Value {
+        if self.traps_on_overflow(self.repr(ty)) {
+            let zero = self.integer(0, ty);
+            return self.trapping(BinaryOp::Sub, ty, zero, value);
+        }
+        self.unary(UnaryOp::Negate, ty, value)
+    }
+
+    /// The wrapped result, and a test that holds if it is not the exact one.
+    fn with_overflow_test(&mut self, op: BinaryOp, left: Typed, right: Typed, ty: Type) -> (Value, Test) {
         let (repr, operands) = (self.repr(ty), [self.repr(left.1), self.repr(right.1)]);
         let widest = operands[0].bits.max(operands[1].bits).max(repr.bits);
         let is_alike = operands.iter().all(|operand| (operand.bits, operand.signed) == (repr.bits, repr.signed));
-        let (result, overflows) = match widest {
+        match widest {
             64 if is_alike => self.checked_alike(op, repr, left.0.scalar(), right.0.scalar()),
             32 if is_alike && op != BinaryOp::Mul => self.checked_alike(op, repr, left.0.scalar(), right.0.scalar()),
             ..=32 => self.checked_in(op, [I64_TYPE, U64_TYPE], left, right, ty),
             33..=64 => self.checked_in(op, [I128_TYPE, U128_TYPE], left, right, ty),
             _ => self.checked_wide(op, left, right, ty),
-        };
-        let place = self.object(address.into(), ty);
-        self.store(place, ty, result);
-        Value::Scalar(self.code.compare(overflows))
+        }
     }
 
     /// All three have one type, which fills a variable.

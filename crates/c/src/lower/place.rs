@@ -94,6 +94,9 @@ impl Lowering<'_> {
     /// A whole object of type `ty`.
     #[inline]
     pub(super) fn object(&self, address: Address, ty: Type) -> Place {
+        if !self.code.func.settings.strict_aliasing {
+            return Place::Memory(Object::untyped(address));
+        }
         let alias = AliasTag { class: self.repr(ty).alias, ..AliasTag::ANY };
         Place::Memory(Object { address, alias, untyped: false })
     }
@@ -131,8 +134,7 @@ impl Lowering<'_> {
         let record = &self.types.records[record_id];
         let outer = self.place(whole).object();
         let address = self.displaced(outer.address, field.offset as i64);
-        let is_typed =
-            self.options.optimize && self.code.func.settings.strict_aliasing && !outer.untyped && !record.is_union;
+        let is_typed = self.is_optimized() && !outer.untyped && !record.is_union;
         let object = if is_typed && !self.types.may_alias(whole_ty) {
             let position = u16::try_from(id.index() - record.fields.range().start).unwrap_or(BIT_FIELD_MEMBER);
             let is_last = id.index() + 1 == record.fields.range().end;
@@ -245,6 +247,11 @@ impl Lowering<'_> {
                     (Access { volatile: ty.is_volatile(), ..Access::plain(I64) }, self.displaced(address, 8));
                 self.code.store(address, low, access);
                 self.code.store(upper, high, access);
+            }
+            Value::Memory(from) if !ty.is_atomic() && self.has_x87_padding(ty) => {
+                if address != from || ty.is_volatile() {
+                    self.copy_x87(address, from, ty);
+                }
             }
             Value::Memory(from) if !ty.is_atomic() => {
                 self.copy_memory(address, from, self.types.size_of(ty), ty.is_volatile());

@@ -30,11 +30,14 @@ impl Lowering<'_> {
             StmtKind::Continue => self.leave_to(self.jumps.on_continue.expect("`continue` is in a loop")),
             kind => self.full_expression(RegionKind::Statement, |this| this.simple_statement(kind)),
         }
-        if self.describer.is_some()
-            && let StmtKind::Declare(local) | StmtKind::DeclareValue(local, _) | StmtKind::DeclareList(local, _) =
-                stmt.kind
+        if let StmtKind::Declare(local) | StmtKind::DeclareValue(local, _) | StmtKind::DeclareList(local, _) = stmt.kind
         {
-            self.describe_local(local);
+            if self.describer.is_some() {
+                self.describe_local(local);
+            }
+            if self.fills_locals() {
+                self.note_fill(local);
+            }
         }
     }
 
@@ -44,8 +47,16 @@ impl Lowering<'_> {
         let unit = self.unit;
         match kind {
             StmtKind::Expr(expr) => self.effect(expr),
-            StmtKind::Declare(local) if self.types.is_vla(unit[local].ty) => self.allocate_array(local),
-            StmtKind::Declare(local) => self.declare_unset(local),
+            StmtKind::Declare(local) => {
+                if self.types.is_vla(unit[local].ty) {
+                    self.allocate_array(local);
+                } else {
+                    self.declare_unset(local);
+                }
+                if self.fills_locals() {
+                    self.fill_local(local);
+                }
+            }
             StmtKind::DeclareValue(local, value) => {
                 let place = self.local_place(local);
                 if unit[local].ty.is_volatile() {
@@ -92,12 +103,14 @@ impl Lowering<'_> {
     #[inline]
     fn scoped<T>(&mut self, statements: &[StmtId], last: impl FnOnce(&mut Self) -> T) -> T {
         let guards = self.guards.count();
+        let fills = self.fills.count();
         self.open_described_scope();
         for &statement in statements {
             self.statement(statement);
         }
         let result = last(self);
         self.close_guards(guards);
+        self.fills.close(fills);
         self.close_described_scope();
         result
     }

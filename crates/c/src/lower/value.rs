@@ -80,10 +80,10 @@ pub(super) struct Repr {
 
 impl Repr {
     /// The entries for all types, by [`Type::index`].
-    pub fn table(types: &Types, strict_aliasing: bool) -> Vec<Repr> {
+    pub fn table(types: &Types) -> Vec<Repr> {
         let repr = |ty| {
             let repr = Repr::of(types, ty);
-            if strict_aliasing && !types.may_alias(ty) { repr } else { Repr { alias: AliasClass::Any, ..repr } }
+            if types.may_alias(ty) { Repr { alias: AliasClass::Any, ..repr } } else { repr }
         };
         types.all().map(repr).collect()
     }

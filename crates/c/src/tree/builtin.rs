@@ -3,7 +3,7 @@
 //! The checker reduces the rest to plain nodes: constants, or calls to library functions. Families such as `clz`,
 //! `clzl` and `clzll` are one builtin here, told apart by the type of the argument.
 
-use super::{ExprId, ExprKind, Unit};
+use super::{BinaryOp, ExprId, ExprKind, Unit};
 use limpide_ir::VectorOp;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -20,6 +20,8 @@ pub enum Builtin {
     ConstantP,
     /// `(pointer, constant kind)`, not evaluated. [`crate::constant::object_size`] knows the evident cases.
     ObjectSize,
+    /// As `ObjectSize`, but the answer may be computed at run time.
+    DynamicObjectSize,
     /// `(constant level)`
     FrameAddress,
     ReturnAddress,
@@ -64,6 +66,8 @@ pub enum Builtin {
     Classify,
     IsUnordered,
     IsLessOrGreater,
+    /// `isless` and its like: an ordering that raises no exception for a NaN.
+    QuietCompare(BinaryOp),
     /// `(real, imaginary)`
     Complex,
 

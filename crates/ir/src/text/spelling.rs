@@ -132,6 +132,7 @@ pub(super) fn intrinsic_name(op: Intrinsic) -> String {
         ObjectSize { kind, dynamic: false } => format!("object_size.{kind}"),
         ObjectSize { kind, dynamic: true } => format!("dynamic_object_size.{kind}"),
         Member => "member".into(),
+        Object => "object".into(),
         EnterScope(scope) => format!("enter_scope.{}", scope.index()),
     }
 }
@@ -162,7 +163,7 @@ pub(super) fn named_intrinsic(name: &str) -> Option<Intrinsic> {
                 update => AtomicUpdate(Spelled::from_spelling(update)?, ty, order),
             }
         }
-        _ => [StackSave, StackRestore, VaStart, FrameAddress, ReturnAddress, ThreadLocal, Trap, Member]
+        _ => [StackSave, StackRestore, VaStart, FrameAddress, ReturnAddress, ThreadLocal, Trap, Member, Object]
             .into_iter()
             .find(|&op| intrinsic_name(op) == name)?,
     })

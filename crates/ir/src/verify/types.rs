@@ -197,7 +197,7 @@ impl Checker<'_> {
                 return Err("the scope does not exist".into());
             }
             Trap | Fence(_) | EnterScope(_) => (0, None),
-            Member => (2, Some(self.pointer)),
+            Member | Object => (2, Some(self.pointer)),
             StackSave | FrameAddress | ReturnAddress => (0, Some(self.pointer)),
             StackRestore | VaStart | Prefetch { .. } => (1, None),
             Alloca { .. } | ThreadLocal | ObjectSize { .. } => (1, Some(self.pointer)),

@@ -39,7 +39,11 @@ pub fn size_of(inst: &Inst) -> u32 {
         Inst::Copy { .. } | Inst::Phi { .. } | Inst::Jump(_) | Inst::Return(_) | Inst::Unreachable => 0,
         Inst::Convert { op: Conversion::Truncate, .. } => 0,
         Inst::Convert { op, .. } if op.changes_provenance() => 0,
-        Inst::Intrinsic(call) if matches!(call.op, Intrinsic::EnterScope(_) | Intrinsic::Member) => 0,
+        Inst::Intrinsic(call)
+            if matches!(call.op, Intrinsic::EnterScope(_) | Intrinsic::Member | Intrinsic::Object) =>
+        {
+            0
+        }
         Inst::Branch { .. } | Inst::Compare { .. } | Inst::Select(_) => 2,
         Inst::Call(call) => 2 + call.args.len() as u32,
         Inst::Switch(switch) => 3 + switch.cases.len() as u32,

@@ -113,7 +113,10 @@ impl Checker<'_> {
                 self.floating_argument(call, 0)?;
                 self.builtin_node(builtin, call.arguments, Type::INT, at)
             }
-            Form::Compare(op) => self.floating_pair(call).map(|[left, right]| self.binary(op, left, right, at))?,
+            Form::Compare(op) => {
+                let pair = self.floating_pair(call)?;
+                self.builtin_node(Builtin::QuietCompare(op), &pair, Type::INT, at)
+            }
             Form::Order(builtin) => {
                 self.floating_pair(call).map(|pair| self.builtin_node(builtin, &pair, Type::INT, at))?
             }

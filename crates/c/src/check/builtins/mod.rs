@@ -43,7 +43,7 @@ enum Form {
     ExpectWithProbability,
     Prefetch,
     ConstantP,
-    ObjectSize,
+    ObjectSize(Builtin),
     ClassifyType,
     Line,
     File,
@@ -75,7 +75,8 @@ impl Form {
             b"assume_aligned" => Form::SamePointer(2),
             b"prefetch" => Form::Prefetch,
             b"constant_p" => Form::ConstantP,
-            b"object_size" | b"dynamic_object_size" => Form::ObjectSize,
+            b"object_size" => Form::ObjectSize(B::ObjectSize),
+            b"dynamic_object_size" => Form::ObjectSize(B::DynamicObjectSize),
             b"classify_type" => Form::ClassifyType,
             b"LINE" => Form::Line,
             b"FILE" => Form::File,
@@ -314,11 +315,11 @@ impl Checker<'_> {
                 self.builtin_node(Builtin::Prefetch, call.arguments, Type::VOID, at)
             }
             Form::ConstantP => self.exactly(call).map(|[operand]| self.constant_p(operand, at))?,
-            Form::ObjectSize => {
+            Form::ObjectSize(builtin) => {
                 self.arity(call, 2, 2)?;
                 let any = self.pointer_to_anything();
                 let arguments = [self.argument(call, 0, any), self.small_constant(call, 1, 3)?];
-                self.builtin_node(Builtin::ObjectSize, &arguments, Type::SIZE, at)
+                self.builtin_node(builtin, &arguments, Type::SIZE, at)
             }
             Form::ClassifyType => {
                 self.exactly(call).map(|[operand]| self.int(self.type_class(operand), Type::INT, at))?

@@ -65,7 +65,7 @@ impl Selector<'_> {
             Intrinsic::X87(_) => self.fail("AArch64 has no 80-bit floats"),
             Intrinsic::Vector(op) => self.vector(op, dst, args),
             Intrinsic::EnterScope(_) => {}
-            Intrinsic::Member => self.build.put(dst, args[0], Type::I64),
+            Intrinsic::Member | Intrinsic::Object => self.build.put(dst, args[0], Type::I64),
             Intrinsic::IsConstant(_) => self.build.put(dst, Operand::Int(args[0].bits().is_some().into()), Type::I32),
             Intrinsic::ObjectSize { kind, .. } => {
                 self.build.put(dst, Operand::Int(if kind < 2 { -1 } else { 0 }), Type::I64)

@@ -83,7 +83,7 @@ impl Translator<'_, '_> {
             }
             (X87(op), args) => sequences::x87(self, op, args, Self::temp).map(Value::Reg),
             (EnterScope(_), _) => None,
-            (Member, &[address, _]) => Some(self.value(address)),
+            (Member | Object, &[address, _]) => Some(self.value(address)),
             (IsConstant(_), &[value]) => Some(Value::Int(value.bits().is_some().into())),
             (ObjectSize { kind, .. }, _) => Some(Value::Int(if kind < 2 { -1 } else { 0 })),
             (Vector(op), args) => Some(Value::Reg(self.vector(op, args)?)),

@@ -71,7 +71,7 @@ impl Selector<'_, '_> {
             Intrinsic::X87(op) => _ = sequences::x87(self, op, args, |_, _| dst),
             Intrinsic::Vector(op) => self.vector(op, dst, args),
             Intrinsic::EnterScope(_) => {}
-            Intrinsic::Member => self.put(dst, args[0], Type::I64),
+            Intrinsic::Member | Intrinsic::Object => self.put(dst, args[0], Type::I64),
             Intrinsic::IsConstant(_) => self.put(dst, Operand::Int(args[0].bits().is_some().into()), Type::I32),
             Intrinsic::ObjectSize { kind, .. } => self.put(dst, Operand::Int(if kind < 2 { -1 } else { 0 }), Type::I64),
         }

@@ -1,0 +1,219 @@
+//! The final answers to `__builtin_constant_p` and `__builtin_object_size`.
+//!
+//! Other passes may show that a value is constant, or where a pointer leads. Here each pointer is traced back to its
+//! objects ([`graph`]), and its size is bounded by constants ([`ranges`]) or computed beside it ([`dynamic`]):
+//!
+//!     p = malloc(n)                         p = malloc(n)
+//!     q = p + 4                       →     q = p + 4
+//!     s = dynamic_object_size(q)            s = 4 <= n ? n - 4 : 0
+//!
+//! Whatever is still unknown gets the answer that is always safe. Takes either form, but traces only SSA; keeps the CFG;
+//! linear.
+
+mod dynamic;
+mod graph;
+mod ranges;
+
+use crate::Context;
+use graph::{Extent, Graph};
+use limpide_analysis::Definitions;
+use limpide_ir::{Function, Inst, InstId, Intrinsic, IntrinsicCall, Module, Operand, Test, fold};
+use rustc_hash::FxHashSet;
+
+/// How many instructions deep an operand of `__builtin_constant_p` is evaluated.
+const DEEPEST_EVALUATED: u32 = 6;
+
+/// A question about the size of an object.
+#[derive(Clone, Copy)]
+struct SizeQuery {
+    id: InstId,
+    pointer: Operand,
+    kind: u8,
+    is_dynamic: bool,
+}
+
+impl SizeQuery {
+    fn asks_for_member(self) -> bool {
+        self.kind & 1 != 0
+    }
+
+    fn asks_for_upper_bound(self) -> bool {
+        self.kind < 2
+    }
+
+    fn safe_answer(self) -> Operand {
+        Operand::Int(if self.asks_for_upper_bound() { -1 } else { 0 })
+    }
+}
+
+/// The questions and the marks of a function.
+#[derive(Default)]
+struct Sites {
+    sizes: Vec<SizeQuery>,
+    constants: Vec<InstId>,
+    /// The `Member` and `Object` intrinsics.
+    bounds: Vec<InstId>,
+}
+
+impl Sites {
+    fn of(func: &Function) -> Sites {
+        let mut sites = Sites::default();
+        for &block in &func.layout {
+            for id in func.insts(block) {
+                let Inst::Intrinsic(call) = &func[id] else { continue };
+                match call.op {
+                    Intrinsic::ObjectSize { kind, dynamic } => {
+                        sites.sizes.push(SizeQuery { id, pointer: call.args[0], kind, is_dynamic: dynamic });
+                    }
+                    Intrinsic::IsConstant(_) => sites.constants.push(id),
+                    Intrinsic::Member | Intrinsic::Object => sites.bounds.push(id),
+                    _ => {}
+                }
+            }
+        }
+        sites
+    }
+}
+
+pub fn run(func: &mut Function, cx: &mut Context) -> bool {
+    let sites = Sites::of(func);
+    let mut sizes = Vec::new();
+    if func.is_ssa && !sites.sizes.is_empty() {
+        sizes = traced_sizes(func, cx, &sites.sizes);
+    } else {
+        for query in &sites.sizes {
+            let known = known_answer(intrinsic(func, query.id), func, cx.module);
+            sizes.push(known.unwrap_or(query.safe_answer()));
+        }
+    }
+    for (query, size) in sites.sizes.iter().zip(sizes) {
+        answer(func, cx, query.id, size);
+    }
+    for &id in &sites.bounds {
+        erase_bound(func, cx, id);
+    }
+
+    // The C library asks whether a length is known to fit a size, which has only just become a constant.
+    let definitions = (func.is_ssa && !sites.constants.is_empty()).then(|| Definitions::new(func));
+    for &id in &sites.constants {
+        let operand = intrinsic(func, id).args[0];
+        let value = match &definitions {
+            Some(definitions) => evaluated(func, definitions, operand, DEEPEST_EVALUATED),
+            None => operand,
+        };
+        answer(func, cx, id, Operand::Int(value.bits().is_some().into()));
+    }
+    !(sites.sizes.is_empty() && sites.bounds.is_empty() && sites.constants.is_empty())
+}
+
+/// Erases the marks that no question of this function needs, since they hide addresses from the other passes. Those
+/// on a result stay for the callers.
+pub fn drop_bounds(func: &mut Function, cx: &mut Context) -> bool {
+    let sites = Sites::of(func);
+    if sites.bounds.is_empty() {
+        return false;
+    }
+    let definitions = Definitions::new(func);
+    let mut graph = Graph::new(func, cx.module, &definitions);
+    for query in &sites.sizes {
+        graph.trace(query.pointer, Extent::Object);
+        if query.asks_for_member() {
+            graph.trace(query.pointer, Extent::Member);
+        }
+    }
+    for &block in &func.layout {
+        if let Inst::Return(values) = &func[func.terminator(block)]
+            && let [result] = values[..]
+        {
+            graph.trace(result, Extent::Member);
+        }
+    }
+    let needed: FxHashSet<InstId> = graph.bounds_in_use.into_iter().collect();
+    let mut changed = false;
+    for id in sites.bounds {
+        if !needed.contains(&id) {
+            erase_bound(func, cx, id);
+            changed = true;
+        }
+    }
+    changed
+}
+
+/// The answer to a query, if no later pass could improve on it.
+pub fn known_answer(call: &IntrinsicCall, func: &Function, module: &Module) -> Option<Operand> {
+    match call.op {
+        Intrinsic::IsConstant(_) => call.args[0].bits().map(|_| Operand::Int(1)),
+        Intrinsic::ObjectSize { .. } => {
+            let (size, offset) = graph::named_object(func, module, call.args[0])?;
+            let rest = u64::try_from(offset).map_or(0, |offset| size.saturating_sub(offset));
+            Some(Operand::int(module.target.pointer(), rest as i64))
+        }
+        _ => None,
+    }
+}
+
+fn traced_sizes(func: &mut Function, cx: &mut Context, queries: &[SizeQuery]) -> Vec<Operand> {
+    let definitions = Definitions::new(func);
+    let mut graph = Graph::new(func, cx.module, &definitions);
+    let mut roots = Vec::new();
+    for query in queries {
+        let object = graph.trace(query.pointer, Extent::Object);
+        let member = query.asks_for_member().then(|| graph.trace(query.pointer, Extent::Member));
+        roots.push((object, member));
+    }
+    let nodes = graph.nodes;
+    let facts = ranges::solve(&nodes, func, &cx.cfg(func));
+
+    let mut emitter = dynamic::Emitter::new(&nodes, cx.pointer());
+    let mut sizes = Vec::new();
+    for (&query, (object, member)) in queries.iter().zip(roots) {
+        let varies = |node: graph::NodeId| facts[node].is_computable() && !facts[node].is_exact();
+        let mut size = match ranges::bound(query, facts[object], member.map(|member| facts[member])) {
+            Some(size) => Operand::int(cx.pointer(), size),
+            None => query.safe_answer(),
+        };
+        // Whenever the object can be computed, so can the member.
+        if query.is_dynamic && (varies(object) || member.is_some_and(varies)) {
+            size = emitter.size(func, query, Some(object).filter(|&object| facts[object].is_computable()), member);
+        }
+        sizes.push(size);
+    }
+    sizes
+}
+
+fn intrinsic(func: &Function, id: InstId) -> &IntrinsicCall {
+    let Inst::Intrinsic(call) = &func[id] else { unreachable!("a site is an intrinsic until it is answered") };
+    call
+}
+
+fn answer(func: &mut Function, cx: &mut Context, id: InstId, value: Operand) {
+    cx.rule("query", func.loc(id));
+    match intrinsic(func, id).dst {
+        Some(dst) => func[id] = Inst::Copy { dst, value },
+        None => func.remove(id),
+    }
+}
+
+fn erase_bound(func: &mut Function, cx: &mut Context, id: InstId) {
+    let address = intrinsic(func, id).args[0];
+    answer(func, cx, id, address);
+}
+
+/// `value` as a constant, if a few integer instructions on constants compute it, or else as it is.
+fn evaluated(func: &Function, definitions: &Definitions, value: Operand, depth: u32) -> Operand {
+    let Some(inst) = definitions.inst(func, value).filter(|_| depth > 0) else { return value };
+    let inner = |operand| evaluated(func, definitions, operand, depth - 1);
+    let result = match *inst {
+        Inst::Copy { value, .. } => Some(inner(value)),
+        Inst::Binary { op, ty, left, right, .. } if ty.is_int() => fold::binary(op, ty, inner(left), inner(right)),
+        Inst::Convert { op, from, to, value, .. } if from.is_int() && to.is_int() => {
+            fold::convert(op, from, to, inner(value))
+        }
+        Inst::Compare { test, .. } if test.ty.is_int() => {
+            let holds = fold::test(Test { left: inner(test.left), right: inner(test.right), ..test });
+            holds.map(|holds| Operand::Int(holds.into()))
+        }
+        _ => None,
+    };
+    result.unwrap_or(value)
+}

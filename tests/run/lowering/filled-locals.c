@@ -1,0 +1,37 @@
+// flags: -ftrivial-auto-var-init=pattern -w
+#include "../support/check.h"
+
+APART int is_filled(const void *object, unsigned size) {
+    while (size > 0)
+        if (((const unsigned char *)object)[--size] != 0xfe)
+            return 0;
+    return 1;
+}
+
+APART int passed_by_a_case(int which) {
+    switch (which) {
+        char skipped[40];
+    case 1:
+        return is_filled(skipped, sizeof skipped);
+    }
+    return 0;
+}
+
+APART int passed_by_a_goto(int early) {
+    if (early)
+        goto out;
+    short status = 1;
+out:
+    return status;
+}
+
+int main(void) {
+    for (int i = 0; i < 2; i++) {
+        struct { char small; long large; } padded;
+        char array[OPAQUE(20)];
+        unsigned char narrow;
+        CHECK(is_filled(&padded, sizeof padded) && is_filled(array, sizeof array) && narrow == 0xfe);
+        padded.large = array[3] = narrow = 1;
+    }
+    CHECK(passed_by_a_case(OPAQUE(1)) && passed_by_a_goto(OPAQUE(1)) == (short)0xfefe);
+}
