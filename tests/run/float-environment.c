@@ -1,7 +1,7 @@
 // Each operation gives IEEE 754's result and exceptions in each direction, on the processors and in the interpreter.
 // targets: x86_64 aarch64 interpret
 // flags: -frounding-math
-// levels: -O0
+// levels: -O0 -O2
 #include <fenv.h>
 #include <float.h>
 #include <math.h>

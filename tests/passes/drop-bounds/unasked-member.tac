@@ -8,5 +8,5 @@ function unasked(a) {
     b = load &pair + 8
     return b
     // lacks: builtin member
-    // lacks: load
+    // lacks: slot pair
 }

@@ -93,7 +93,6 @@ impl<'a> Checker<'a> {
     pub fn new(pp: Preprocessor, options: &'a Options) -> Self {
         let mut unit = Unit::new(Types::new(options.preprocessor.model()));
         unit.settings = options.settings;
-        unit.vector_registers = limpide_abi::VectorRegisters::of(options.settings.features);
         let scopes = scope::Scopes::new(&mut unit);
         let mut checker = Checker {
             pp,

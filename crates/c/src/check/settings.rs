@@ -2,7 +2,6 @@
 
 use super::{Attributes, Checker};
 use crate::tree::*;
-use limpide_abi::VectorRegisters;
 use limpide_ir::{Level, Settings, StackProtector, Target};
 use limpide_source::{Loc, Symbol};
 use rustc_hash::FxHashMap;
@@ -134,7 +133,6 @@ impl Checker<'_> {
         }
         follow_flags(&mut settings, global.flags);
         rare.settings = Some(settings);
-        rare.vector_registers = rare.has_target.then(|| VectorRegisters::of(settings.features));
         if let Definition::Function(body) = global.definition {
             let defined = &mut self.unit.functions[body].settings;
             settings.float.environment |= defined.float.environment;

@@ -138,7 +138,9 @@ impl Lowering<'_> {
                 }
             };
             let place = AsmPlace::Memory(self.pointer_to(address));
-            return Some(ir::AsmOperand { constraint: constraint.into(), ty: self.pointer, place });
+            // The type only chooses the suffix that `%z` prints.
+            let ty = self.asm_type(ty).unwrap_or(ir::Type::V128);
+            return Some(ir::AsmOperand { constraint: constraint.into(), ty, place });
         };
 
         let place = if is_output {
@@ -222,8 +224,10 @@ impl Lowering<'_> {
         let mut rest = &self.unit[asm.template];
         let mut template = Vec::with_capacity(rest.len());
         // In the source's numbering, each operand that is both read and written counts a second time, before the labels.
-        let doubled = asm.outputs.iter().filter(|output| self.unit[output.constraint].contains(&b'+')).count();
-        let first_label = asm.outputs.len() + asm.inputs.len() + doubled;
+        let is_doubled = |&index: &usize| self.unit[asm.outputs[index].constraint].contains(&b'+');
+        let doubled: Vec<usize> = (0..asm.outputs.len()).filter(is_doubled).collect();
+        let written = asm.outputs.len() + asm.inputs.len();
+        let first_label = written + doubled.len();
         while let Some(percent) = memchr::memchr(b'%', rest) {
             template.extend_from_slice(&rest[..=percent]);
             rest = &rest[percent + 1..];
@@ -239,7 +243,8 @@ impl Lowering<'_> {
             let number = str::from_utf8(&rest[..digits]).ok().and_then(|digits| digits.parse::<usize>().ok());
             let (number, length) = match (number, rest.strip_prefix(b"[").and_then(|name| memchr::memchr(b']', name))) {
                 _ if modifier == b"%" => continue,
-                (Some(number), _) if number >= first_label => (number - doubled, digits),
+                (Some(number), _) if number >= first_label => (number - doubled.len(), digits),
+                (Some(number), _) if number >= written => (doubled[number - written], digits),
                 (Some(number), _) => (number, digits),
                 (_, Some(length)) => match self.operand_number(asm, &rest[1..=length]) {
                     Some(number) => (number, length + 2),

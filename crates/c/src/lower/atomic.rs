@@ -104,7 +104,7 @@ impl Lowering<'_> {
             let bits = self.value_as_bits(value, ty, cell);
             return self.store_cell(cell, bits);
         }
-        let from = self.spilled_whole(value, ty);
+        let from = self.spilled(value, ty);
         self.call_atomic("__atomic_store", ty, &[address, from], 1, Type::VOID);
     }
 
@@ -154,7 +154,7 @@ impl Lowering<'_> {
         self.code.start(again);
         let old = self.load_at(expected, ty);
         let new = self.updated(old, update);
-        let new = self.spilled_whole(new, ty);
+        let new = self.spilled(new, ty);
         let stored = self.call_atomic("__atomic_compare_exchange", ty, &[address, expected, new], 2, Type::BOOL);
         self.code.branch(Test::nonzero(ir::Type::I32, stored.scalar()), done, again, Hint::Likely);
         self.code.resume(done);

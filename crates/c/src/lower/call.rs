@@ -161,21 +161,11 @@ impl Lowering<'_> {
         let results = call.results.clone();
         self.push_call(call, callee);
         let Some((address, returning)) = compound else { return Value::Void };
-        match returning {
-            Returning::Pieces(pieces) => {
-                self.clear_unless_covered(address, &pieces, callee.result);
-                for (&piece, result) in pieces.iter().zip(results) {
-                    self.store_piece(address, piece, result.into());
-                }
+        if let Returning::Pieces(pieces) = returning {
+            self.clear_unless_covered(address, &pieces, callee.result);
+            for (&piece, result) in pieces.iter().zip(results) {
+                self.store_piece(address, piece, result.into());
             }
-            // The processor stored ten bytes of each number. A copy of a bare one takes no more, but a record's does.
-            Returning::X87(count) if repr.class == Class::Aggregate => {
-                for index in 0..i64::from(count) {
-                    let padding = self.displaced(address, 16 * index + 10);
-                    self.fill_memory(padding, 0, 6, false);
-                }
-            }
-            _ => {}
         }
         self.load_at(address, callee.result)
     }
@@ -221,6 +211,10 @@ impl Lowering<'_> {
                 }
             }
             _ => {
+                if let (Returning::Pointer, Operand::Slot(slot, _)) = (&returning, address.base) {
+                    let contents = &mut self.code.func.slots[slot].contents;
+                    *contents = ir::SlotContents::Addressed.max(*contents);
+                }
                 call.args.push(Arg { value: self.pointer_to(address), ty: self.pointer, pass: result_pass(&returning) })
             }
         }
@@ -237,7 +231,7 @@ impl Lowering<'_> {
                     |&piece: &Piece| Arg { value: self.load_piece(address, piece), ty: piece.ty, pass: piece.pass };
                 return call.args.extend(pieces.iter().map(arg));
             }
-            Passing::Stack { align } => (self.spilled_whole(value, ty), self.by_value(ty, align)),
+            Passing::Stack { align } => (self.spilled(value, ty), self.by_value(ty, align)),
             Passing::Reference => (self.copied(value, ty), Pass::Scalar),
         };
         call.args.push(Arg { value: self.pointer_to(address), ty: self.pointer, pass });

@@ -23,7 +23,7 @@ impl Lowering<'_> {
     #[inline]
     pub(super) fn convention_of(&self, function: GlobalId) -> Convention {
         let global = &self.unit[function];
-        let vectors = global.rare().vector_registers.unwrap_or(self.unit.vector_registers);
+        let vectors = VectorRegisters::of(self.unit.settings_of(function).features);
         Convention { vectors, is_private: global.linkage != Linkage::External }
     }
 
@@ -32,7 +32,7 @@ impl Lowering<'_> {
         let global = &self.unit[callee];
         match global.definition {
             Definition::Function(_) => self.convention_of(callee),
-            _ if global.rare().vector_registers.is_some() => self.convention_of(callee),
+            _ if global.rare().has_target => self.convention_of(callee),
             _ => self.frame.convention.of_unknown_callee(),
         }
     }

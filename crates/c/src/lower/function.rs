@@ -1,4 +1,4 @@
-//! A function's way in and out: its parameters, its result, and whether it gets a canary.
+//! A function's way in and out: its parameters and its result.
 
 use super::Lowering;
 use super::call::{are_joined, result_pass};
@@ -7,11 +7,10 @@ use super::guard::Exit;
 use super::local::Storage;
 use super::place::{Object, Place};
 use super::value::{Class, Value};
-use crate::tree::{ExprId, Function, FunctionFlags, FunctionId, GlobalFlags, LocalFlags, LocalId};
+use crate::tree::{ExprId, Function, FunctionFlags, FunctionId, LocalId};
 use crate::types::{Qualifiers, Type};
 use limpide_abi::{Assigner, Passing, Pieces, Returning, VariadicBuffer};
-use limpide_ir::{self as ir, Attributes, Block, Level, Operand, Pass, SlotContents, StackProtector, Var};
-use rustc_hash::FxHashSet;
+use limpide_ir::{self as ir, Block, Level, Operand, Pass, SlotContents, StackProtector, Var};
 use smallvec::SmallVec;
 
 /// What holds for the whole of the function being lowered.
@@ -43,9 +42,6 @@ pub(super) enum ResultPlace {
     /// At the address in this parameter.
     Memory(Var),
 }
-
-/// The shortest array of characters that `-fstack-protector` takes for a buffer.
-const SMALLEST_BUFFER: u64 = 8;
 
 impl Lowering<'_> {
     pub(super) fn function(&mut self, id: ir::GlobalId, function: FunctionId) {
@@ -103,9 +99,6 @@ impl Lowering<'_> {
         self.finish_fills();
         self.finish_computed_gotos(function);
         self.lifetimes.finish(&mut self.code.func, body_end);
-        if self.needs_canary(function) {
-            self.symbols.module.globals[id].attributes |= Attributes::STACK_PROTECTOR;
-        }
     }
 
     /// A body that is expanded in place may be lowered many times.
@@ -239,35 +232,5 @@ impl Lowering<'_> {
             self.code.start(shared.block);
             self.code.push(ir::Inst::Return(shared.results.iter().map(|&result| result.into()).collect()));
         }
-    }
-
-    fn needs_canary(&self, function: &Function) -> bool {
-        let level = function.settings.protections.stack_protector;
-        if level == StackProtector::None || self.unit[function.global].flags.contains(GlobalFlags::NO_STACK_PROTECTOR) {
-            return false;
-        }
-        let locals = &self.unit.locals.raw[function.locals.range()];
-        let is_strong = level == StackProtector::Strong;
-        level == StackProtector::All
-            || function.flags.contains(FunctionFlags::CALLS_ALLOCA)
-            || (is_strong && locals.iter().any(|local| local.flags.contains(LocalFlags::ADDRESS_TAKEN)))
-            || self.holds_array(locals.iter().map(|local| local.ty).collect(), is_strong)
-    }
-
-    /// Whether one of the types is or contains a buffer, or with `any` an array of any kind.
-    fn holds_array(&self, mut pending: Vec<Type>, any: bool) -> bool {
-        let types = self.types;
-        let mut seen = FxHashSet::default();
-        while let Some(ty) = pending.pop() {
-            if let Some(element) = types.element(ty).filter(|_| types.is_array(ty)) {
-                if any || types.is_vla(ty) || (types.size_of(element) == 1 && types.size_of(ty) >= SMALLEST_BUFFER) {
-                    return true;
-                }
-                pending.push(element);
-            } else if let Some(record) = types.record(ty).filter(|_| seen.insert(ty.index())) {
-                pending.extend(types.fields_of(record).iter().map(|field| field.ty));
-            }
-        }
-        false
     }
 }

@@ -266,12 +266,6 @@ impl Lowering<'_> {
         }
     }
 
-    /// As [`Self::spilled`], for code that takes all the bytes: their padding tells nothing of the stack.
-    pub(super) fn spilled_whole(&mut self, value: Value, ty: Type) -> Address {
-        let is_constant = matches!(value, Value::Memory(Address { base: Operand::Global(..), .. }));
-        if self.has_x87_padding(ty) && !is_constant { self.copied(value, ty) } else { self.spilled(value, ty) }
-    }
-
     /// `value`, safe from changes to the object that it was read from.
     pub(super) fn detached(&mut self, value: Value, ty: Type) -> Value {
         match value {

@@ -113,12 +113,12 @@ impl Lowering<'_> {
         Test::nonzero(I32, holds.into())
     }
 
-    /// Whether a type is x87's format, or two of them. The processor leaves the last six bytes of each as they were.
+    /// Whether a type is x87's format, or two of them. The last six bytes of each are padding.
     pub(super) fn has_x87_padding(&self, ty: Type) -> bool {
         self.is_x87(ty) || (self.repr(ty).class == Class::Complex && self.is_x87(self.element_type(ty)))
     }
 
-    /// Copies x87 numbers with zeros for their padding, which in a temporary is whatever the stack held before.
+    /// Copies x87 numbers with zeros for their padding, which in an argument may be what the caller's stack held.
     pub(super) fn copy_x87(&mut self, to: Address, from: Address, ty: Type) {
         let word = Access { volatile: ty.is_volatile(), ..Access::plain(I64) };
         for offset in (0..self.types.size_of(ty) as i64).step_by(16) {

@@ -211,7 +211,6 @@ pub struct RareAttributes {
     pub settings: Option<Settings>,
     /// A `target` attribute or pragma applies.
     pub has_target: bool,
-    pub vector_registers: Option<limpide_abi::VectorRegisters>,
 }
 
 impl RareAttributes {
@@ -231,7 +230,6 @@ impl RareAttributes {
         sized_pointers: Vec::new(),
         settings: None,
         has_target: false,
-        vector_registers: None,
     };
 
     /// These attributes, with those of an `earlier` declaration where they say nothing.
@@ -252,7 +250,6 @@ impl RareAttributes {
             sized_pointers: if self.sized_pointers.is_empty() { earlier } else { self }.sized_pointers.clone(),
             settings: self.settings.or(earlier.settings),
             has_target: self.has_target || earlier.has_target,
-            vector_registers: self.vector_registers.or(earlier.vector_registers),
         }
     }
 }

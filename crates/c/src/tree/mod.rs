@@ -80,7 +80,6 @@ macro_rules! unit {
             pub file_asm: Vec<Bytes>,
             /// What the command line says.
             pub settings: Settings,
-            pub(crate) vector_registers: limpide_abi::VectorRegisters,
             /// The `const` locals whose initializers are constant.
             pub(crate) local_constants: FxHashMap<LocalId, Value>,
             $(pub $arena: IndexVec<$id, $node>,)*
@@ -89,9 +88,9 @@ macro_rules! unit {
 
         impl Unit {
             pub fn new(types: Types) -> Unit {
-                let (file_asm, settings, vector_registers, local_constants) = Default::default();
+                let (file_asm, settings, local_constants) = Default::default();
                 Unit {
-                    types, file_asm, settings, vector_registers, local_constants,
+                    types, file_asm, settings, local_constants,
                     $($arena: IndexVec::new(),)* $($pool: Vec::new(),)*
                 }
             }
