@@ -21,7 +21,7 @@ tests![
 /// The macros that match `pattern` must be the same as gcc's under each set of flags.
 fn compare_macros(shell: &Shell, pattern: &str, sets: &[&str]) -> Check {
     for flags in sets {
-        let macros = format!("{flags} -dM -E -xc /dev/null | grep -E ' __({pattern})(__)? ' | sort");
+        let macros = format!("{flags} -w -dM -E -xc /dev/null | grep -E ' __({pattern})(__)? ' | sort");
         shell.prints(&format!("diff <(gcc {macros}) <(limpide {macros})"), "")?;
     }
     Ok(())

@@ -10,23 +10,25 @@ use crate::Target;
 /// makes, or is a permission, which need not be used. The members of these families that are settings are not advice.
 const EITHER_WAY: &str = "\
     aggressive-loop-optimizations align-jumps* align-labels* align-loops* allow-store-data-races auto-inc-dec \
-    branch-count-reg caller-saves code-hoisting combine-stack-adjustments compare-elim conserve-stack \
-    cprop-registers cse-* cx-fortran-rules dce defer-pop devirtualize* early-inlining \
-    expensive-optimizations finite-loops float-store forward-propagate gcse* graphite* guess-branch-probability \
-    hoist-adjacent-loads if-conversion* indirect-inlining inline-limit* ipa-* ira-* \
-    isolate-erroneous-paths-* ivopts lifetime-dse live-range-shrinkage loop-* lra-remat modulo-sched* \
-    move-loop-invariants optimize-strlen partial-inlining peel-loops peephole* predictive-commoning \
-    prefetch-loop-arrays ree rename-registers reorder-* rerun-* sched-* schedule-* semantic-interposition \
-    shrink-wrap-separate simd-cost-model* split-ivs-in-unroller split-loops split-paths split-wide-types ssa-* \
-    strength-reduce strict-enums thread-jumps threadsafe-statics tracer tree-* unroll-* \
+    bit-tests branch-count-reg caller-saves code-hoisting combine-stack-adjustments compare-elim conserve-stack \
+    cprop-registers cse-* cx-fortran-rules dce defer-pop delayed-branch delete-dead-exceptions devirtualize* \
+    early-inlining expensive-optimizations finite-loops float-store forward-propagate function-cse gcse* graphite* \
+    guess-branch-probability hoist-adjacent-loads if-conversion* indirect-inlining inline-limit* ipa-* ira-* \
+    isolate-erroneous-paths-* ivopts lifetime-dse limit-function-alignment live-range-shrinkage loop-* lra-remat \
+    modulo-sched* move-loop-invariants move-loop-stores optimize-strlen partial-inlining peel-loops peephole* \
+    predictive-commoning prefetch-loop-arrays printf-return-value ree rename-registers reorder-* rerun-* reschedule-* \
+    sched-* sched2-* schedule-* section-anchors sel-sched-* selective-scheduling* semantic-interposition \
+    shrink-wrap-separate simd-cost-model* split-ivs-in-unroller split-loops split-paths split-wide-types* ssa-* \
+    stdarg-opt strength-reduce strict-enums thread-jumps threadsafe-statics tracer tree-* unroll-* \
     unsafe-loop-optimizations unswitch-loops var-tracking* variable-expansion-in-unroller vect-cost-model* \
     version-loops-for-strides web whole-program wrapv-pointer";
 
 /// After `-f`: what limpide does anyway, and permissions whose denial it could not honour.
 const ONE_WAY: &str = "\
-    excess-precision=fast excess-precision=standard excess-precision=16 fp-contract=off fp-contract=on \
-    fp-contract=fast inline-atomics no-non-call-exceptions no-signaling-nans no-single-precision-constant no-pack-struct \
-    no-short-wchar no-stack-check toplevel-reorder unit-at-a-time";
+    allocation-dce excess-precision=16 excess-precision=fast excess-precision=standard fp-contract=fast \
+    fp-contract=off fp-contract=on fp-int-builtin-inexact inline-atomics no-harden-compares \
+    no-harden-conditional-branches no-non-call-exceptions no-pack-struct no-short-wchar no-signaling-nans \
+    no-single-precision-constant no-stack-check toplevel-reorder unit-at-a-time";
 
 /// After `-m`. A build that tries one of these is asking which processor it has, so each target has its own.
 fn machine_advice(target: Target) -> &'static str {
@@ -37,11 +39,11 @@ fn machine_advice(target: Target) -> &'static str {
              no-fancy-math-387 align-stringops no-align-stringops inline-all-stringops no-inline-all-stringops \
              inline-stringops-dynamically no-inline-stringops-dynamically accumulate-outgoing-args \
              no-accumulate-outgoing-args vzeroupper no-vzeroupper preferred-stack-boundary=4 prefer-vector-width=* \
-             tune=* omit-leaf-frame-pointer no-omit-leaf-frame-pointer"
+             relax-cmpxchg-loop no-relax-cmpxchg-loop tune=* omit-leaf-frame-pointer no-omit-leaf-frame-pointer"
         }
         Target::AArch64 => {
             "little-endian abi=lp64 cmodel=small no-strict-align outline-atomics no-outline-atomics \
-             no-fix-cortex-a53-835769 fix-cortex-a53-843419 tune=* omit-leaf-frame-pointer"
+             no-fix-cortex-a53-835769 fix-cortex-a53-843419 no-fix-cortex-a53-843419 tune=* omit-leaf-frame-pointer"
         }
         Target::Wasm32 => "tune=* omit-leaf-frame-pointer no-omit-leaf-frame-pointer",
     }

@@ -8,6 +8,8 @@ use crate::Target;
 pub struct Features {
     /// A bit for each row of [`FEATURES`].
     bits: u128,
+    /// Those of the bits that only came along with another feature, and leave with it.
+    brought: u128,
     /// A row of [`PROCESSORS`].
     processor: u8,
 }
@@ -107,6 +109,7 @@ impl Features {
             let is_known = features.apply(option, target);
             assert!(is_known, "'{name}' has the unknown feature '{option}'");
         }
+        features.brought = 0;
         Some(features)
     }
 
@@ -143,13 +146,22 @@ impl Features {
 
     fn turn_on(&mut self, feature: &Feature) {
         self.bits |= bit(feature.name);
-        for name in feature.needs.split_whitespace().chain(feature.brings.split_whitespace()) {
+        self.brought &= !bit(feature.name);
+        for name in feature.needs.split_whitespace() {
             self.turn_on(&FEATURES[position(name).expect("the table names only its own features")]);
+        }
+        for name in feature.brings.split_whitespace() {
+            self.brought |= bit(name) & !self.bits;
+            self.bits |= bit(name);
         }
     }
 
     fn turn_off(&mut self, feature: &Feature) {
         self.bits &= !bit(feature.name);
+        for name in feature.brings.split_whitespace() {
+            self.bits &= !(bit(name) & self.brought);
+        }
+        self.brought &= self.bits;
         for other in FEATURES {
             if other.needs.split_whitespace().any(|name| name == feature.name) {
                 self.turn_off(other);
