@@ -86,7 +86,8 @@ const NOT_KEPT: &str = "has no code after the passes: it is inlined wherever it 
 
 impl Compilation<'_> {
     pub fn inspect(&mut self, it: &mut Inspection) -> Result {
-        let has_passes = self.has_passes();
+        // The command line decides which code is analysed, since the source has not been read yet.
+        let has_passes = !self.options.opt.passes.is_empty();
         let needs_written =
             it.wants(|stage| (Stage::Tac..=Stage::Ssa).contains(&stage) && !(has_passes && stage.analyzes_code()));
         let needs_real = it.wants(|stage| stage > Stage::Ssa || has_passes && stage.analyzes_code());
@@ -99,7 +100,7 @@ impl Compilation<'_> {
         it.require_code(&self.sources, &module, NOT_LOWERED)?;
 
         // Mini and three-address code are shown without what they need to run, until a back end takes them.
-        let needs_back_end = it.wants(|stage| stage > Stage::Ir || stage == Stage::Remarks && has_passes);
+        let needs_back_end = it.wants(|stage| stage > Stage::Ir || stage == Stage::Remarks && self.has_passes());
         let is_small = matches!(self.source.language, Language::Mini | Language::Tac);
         let program = (is_small && needs_back_end).then(|| self.optimized_program(module.clone())).transpose()?;
 
@@ -118,8 +119,10 @@ impl Compilation<'_> {
         let mut module = program.unwrap_or(module);
         let spills = if needs_back_end { self.inspect_back_end(it, &mut module, &records)? } else { Vec::new() };
         it.offer(Stage::Remarks, &self.sources, |lens| Remarks::new(lens, &module, &history, &spills));
-        for document in
-            it.documents.iter_mut().filter(|it| !has_passes && matches!(it.stage, Stage::Passes | Stage::Remarks))
+        for document in it
+            .documents
+            .iter_mut()
+            .filter(|it| !self.has_passes() && matches!(it.stage, Stage::Passes | Stage::Remarks))
         {
             document.note("At -O0 nothing is optimized: add -O2, or -fpasses=LIST.");
         }
@@ -131,7 +134,7 @@ impl Compilation<'_> {
         it.offer(Stage::Tac, &self.sources, |lens| code::listing(lens, &module));
         it.offer(Stage::Quads, &self.sources, |lens| code::quads(lens, &module));
         it.offer(Stage::Triples, &self.sources, |lens| code::triples(lens, &module));
-        if !self.has_passes() {
+        if self.options.opt.passes.is_empty() {
             it.offer_analyses(&self.sources, &module);
         }
         if it.stages.contains(&Stage::Ssa) {
