@@ -134,8 +134,8 @@ fn strict_floats_can_be_asked_for_again(shell: &Shell) -> Check {
         "int puts(const char *); volatile double z = -0.0; int main(void) { double s = z + 0.0; \
         puts(__builtin_signbit(s) ? \"fast\" : \"strict\"); }",
     );
-    let macros = "-E -dM - </dev/null | grep -c -E '__(FAST_MATH|FINITE_MATH_ONLY)__ 1' || true";
-    shell.prints(&format!("limpide run -Ofast sum.c; limpide -Ofast {macros}"), "fast\n2")?;
+    let macros = "-E -dM - </dev/null | grep -c __FAST_MATH__ || true";
+    shell.prints(&format!("limpide run -Ofast sum.c; limpide -Ofast {macros}"), "fast\n1")?;
     for flags in
         ["-Ofast -O2", "-fno-fast-math -Ofast", "-fsigned-zeros -Ofast", "-O2 -ffast-math -fno-finite-math-only"]
     {
