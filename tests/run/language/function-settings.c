@@ -6,7 +6,7 @@
 // ir has: function both() never_inline opaque settings "-fwrapv -fno-jump-tables"
 // ir has: function copied() never_inline opaque settings "-frounding-math"
 // ir has: function late() never_inline opaque settings "-fwrapv"
-// ir has: function guarded() never_inline stack_protector opaque settings "-fstack-protector-all"
+// ir has: function guarded() never_inline opaque settings "-fstack-protector-all"
 // ir has: function in_block() never_inline opaque settings "-ffenv-access"
 // ir has: function in_file() never_inline opaque settings "-ffenv-access"
 // ir lacks: function before() never_inline opaque settings
