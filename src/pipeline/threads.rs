@@ -33,7 +33,7 @@ pub fn enlist(limit: Option<usize>) -> Slots {
         wanted = wanted.min(1 + (bytes / 4 / THREAD_SPACE) as usize);
     }
     // SAFETY: this borrows the descriptors that MAKEFLAGS names, which the call checks to be open pipes. The process
-    // has one thread here, and holds no pipe of its own that they could be confused with.
+    // has one running thread here, and holds no pipe of its own that they could be confused with.
     let count = match unsafe { Client::from_env_ext(true) }.client {
         Ok(make) => {
             slots.0.extend((1..wanted).map_while(|_| make.try_acquire().ok().flatten()));
@@ -79,14 +79,23 @@ pub fn map_largest_first<T: Send, S: Default, R: Send>(
 
 /// Runs `work` with room for deep recursion. Linux grows the main stack up to the current limit, so raising that is
 /// enough and costs no thread. It is lowered again for the programs that this process starts.
-pub fn with_deep_stack<T>(work: impl FnOnce() -> T) -> T {
+pub fn with_deep_stack<T: Send>(work: impl FnOnce() -> T + Send) -> T {
     let usual = getrlimit(Resource::Stack);
-    let raised = usual.current.map(|current| current.max(STACK_SIZE as u64).min(usual.maximum.unwrap_or(u64::MAX)));
-    let _ = setrlimit(Resource::Stack, Rlimit { current: raised, ..usual });
-    if raised.is_some_and(|bytes| bytes < STACK_SIZE as u64) || memory::limit().is_some() {
-        memory::watch_stack(STACK_SIZE);
+    if usual.maximum.is_some_and(|bytes| bytes < STACK_SIZE as u64) || memory::limit().is_some() {
+        return on_own_stack(work);
     }
+    let raised = usual.current.map(|current| current.max(STACK_SIZE as u64));
+    let _ = setrlimit(Resource::Stack, Rlimit { current: raised, ..usual });
     let result = work();
     let _ = setrlimit(Resource::Stack, usual);
     result
+}
+
+/// Where a limit could stop the main stack as it grows, a thread's is safer: it is mapped whole, or not at all.
+fn on_own_stack<T: Send>(work: impl FnOnce() -> T + Send) -> T {
+    std::thread::scope(|scope| {
+        let thread = std::thread::Builder::new().stack_size(STACK_SIZE).spawn_scoped(scope, work);
+        let outcome = thread.unwrap_or_else(|_| memory::out_of_memory()).join();
+        outcome.unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+    })
 }

@@ -159,8 +159,6 @@ bitflags::bitflags! {
         const NEVER_INLINE = 1 << 11;
         /// The C library's function of this name, so passes may use what the standard says of it.
         const LIBRARY = 1 << 12;
-        /// The frame holds a canary that is checked on return.
-        const STACK_PROTECTOR = 1 << 13;
         /// Changes no memory that its caller can read. Unlike a `PURE` function, it may never return.
         const WRITES_NOTHING = 1 << 14;
         /// On x86-64, a caller may leave the stack less aligned than the convention says.

@@ -16,7 +16,7 @@ pub enum Format {
 }
 
 /// The data of a stage, or of one function in it.
-pub trait View: Serialize {
+pub trait View: Serialize + Send {
     /// Whole lines, with a terminal's colours.
     fn text(&self) -> String;
 
@@ -49,7 +49,7 @@ struct Json<'a, T> {
 }
 
 /// A view whose type is no longer known.
-trait AnyView {
+trait AnyView: Send {
     fn render(&self, head: &Head, format: Format) -> String;
     fn draw(&self) -> Vec<Graph>;
 }

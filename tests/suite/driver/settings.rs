@@ -14,7 +14,7 @@ tests![
     fast_math_flushes_subnormals,
     foreign_bytecode_is_refused,
     running_out_of_memory_is_one_line,
-    running_out_of_stack_is_one_line,
+    a_small_stack_is_enough,
     little_memory_means_few_threads,
 ];
 
@@ -162,10 +162,10 @@ fn running_out_of_memory_is_one_line(shell: &Shell) -> Check {
     shell.prints(script, "limpide: error: out of memory\n1")
 }
 
-fn running_out_of_stack_is_one_line(shell: &Shell) -> Check {
+fn a_small_stack_is_enough(shell: &Shell) -> Check {
     shell.write("deep.c", &format!("int x = {}1{};", "(".repeat(1000), ")".repeat(1000)));
     shell.prints("limpide -c deep.c", "")?;
-    shell.prints("ulimit -s 200; limpide -c deep.c 2>&1 || echo $?", "limpide: error: out of memory for the stack\n1")
+    shell.prints("ulimit -s 200; limpide -c deep.c 2>&1", "")
 }
 
 fn little_memory_means_few_threads(shell: &Shell) -> Check {
