@@ -266,10 +266,11 @@ fn check(seed: u64) -> Result<(), String> {
         let names: Vec<_> = (0..25).map(|_| PASSES[generator.rng.usize(..PASSES.len())].name).collect();
         format!("-fpasses={}", names.join(","))
     };
-    let before = run(&["-O0"]);
+    // Even `-O0` folds constants, which may spare an exception.
+    let before = run(&["-O2", "-fpasses="]);
     let result = before.expect_status(0).and_then(|()| {
         let other_level = ["-O1", "-O3", "-Os"][seed as usize / 3 % 3];
-        for flags in [&["-O2"][..], &[other_level], &["-O2", &random_list()], &["-O2", &random_list()]] {
+        for flags in [&["-O0"][..], &["-O2"], &[other_level], &["-O2", &random_list()], &["-O2", &random_list()]] {
             let after = run(flags);
             after.expect(agrees(&before, &after, mode), format_args!("the output\n{}", before.stdout))?;
         }
