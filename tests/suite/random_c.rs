@@ -1,8 +1,10 @@
-//! Random C must behave the same in the interpreter before and after any passes, and breach nothing that it checks.
+//! Random C must behave the same before and after any passes, interpreted and compiled, and breach nothing that the
+//! interpreter checks.
 //!
 //! The programs lean on what docs/semantics.md defines: pointers that pass through numbers and memory, scopes, freed
 //! blocks, guarded operations that would trap or raise, and calls that do not return.
 
+use crate::programs::machine;
 use crate::support::{self, LIMPIDE, Outcome};
 use libtest_mimic::Trial;
 use limpide_opt::PASSES;
@@ -15,6 +17,13 @@ void *malloc(Number), *memcpy(void *, const void *, Number), free(void *);
 _Noreturn void longjmp(void *, int);
 double sqrt(double);
 #define APART __attribute__((noinline))
+#ifdef __x86_64__
+typedef long double Wide;
+enum { EXCEPTIONS = 61, DIRECTION = 1 << 10 };
+#else
+typedef double Wide;
+enum { EXCEPTIONS = 31, DIRECTION = 1 << 22 };
+#endif
 struct Box { unsigned *pointer, items[8]; };
 unsigned g0[8] = {1, 0, 3, 4, 0, 6, 7, 8}, *cell, trace;
 static unsigned g1[8] = {9, 0, 4000000000, 2}, g2[8];
@@ -37,7 +46,7 @@ static unsigned scoped(unsigned seed) { unsigned own[8]; fill(own, seed); return
 static struct Box taken(struct Box *box) { struct Box copy = *box; free(box); return copy; }
 static void demand(int holds) { if (!holds) longjmp(exit_point, 1); }
 APART static void insist(int holds) { demand(holds); }
-APART static void flags(void) { printf("flags %d\n", fetestexcept(61)); feclearexcept(61); }
+APART static void flags(void) { printf("flags %d\n", fetestexcept(EXCEPTIONS)); feclearexcept(EXCEPTIONS); }
 APART static void report(void) {
     flags();
     Number hash = trace;
@@ -97,7 +106,7 @@ const REALS: &[&str] = &[
     "(__builtin_isgreater(#D, 0) ? sqrt(#D) : #r)",
     "(#c ? (float)#r : #r)",
     "(#c ? #D * 1e300 : 0.1 * 3)",
-    "(double)((long double)#r / 3)",
+    "(double)((Wide)#r / 3)",
     "(double)(long)(#u * 0x100000001fful)",
 ];
 const CONDITIONS: &[&str] =
@@ -197,7 +206,7 @@ impl Generator {
             'c' => format!("({})", self.pick(CONDITIONS, below)),
             'x' => self.pick(&["demand", "insist"], 0),
             't' if self.mode == Mode::Trapping => String::new(),
-            't' => format!("fesetround({});", self.rng.u32(..4) << 10),
+            't' => format!("fesetround({} * DIRECTION);", self.rng.u8(..4)),
             'f' if self.callees == 0 => String::new(),
             'f' => {
                 let callee = self.rng.usize(..self.callees.min(2));
@@ -257,21 +266,29 @@ fn check(seed: u64) -> Result<(), String> {
     let mut generator = Generator { rng: fastrand::Rng::with_seed(seed), mode, arrays, callees: 0 };
     let folder = tempfile::tempdir().unwrap();
     std::fs::write(folder.path().join("random.c"), generator.program()).unwrap();
+    let target = machine(["x86_64", "aarch64"][seed as usize % 2]);
+    let rounding = if mode == Mode::Rounding { "-frounding-math" } else { "-fno-rounding-math" };
     let run = |flags: &[&str]| {
-        let rounding = if mode == Mode::Rounding { "-frounding-math" } else { "-fno-rounding-math" };
-        let common = ["run", "--interpret", "--target=x86_64-linux-gnu", "-fverify", "-w", rounding, "random.c"];
+        let common = ["run", target.flag, "-fverify", "-w", rounding, "random.c", "-lm"];
         support::run(folder.path(), LIMPIDE, &[&common, flags].concat(), "")
     };
-    let mut random_list = || {
-        let names: Vec<_> = (0..25).map(|_| PASSES[generator.rng.usize(..PASSES.len())].name).collect();
-        format!("-fpasses={}", names.join(","))
-    };
+    let names: Vec<_> = (0..30).map(|_| PASSES[generator.rng.usize(..PASSES.len())].name).collect();
+    let random_list = format!("-fpasses={}", names.join(","));
+    let other_level = ["-O1", "-O3", "-Os"][generator.rng.usize(..3)];
+    let mut variants = vec![
+        vec!["--interpret", "-O0"],
+        vec!["--interpret", "-O2"],
+        vec!["--interpret", other_level],
+        vec!["--interpret", "-O2", &random_list],
+    ];
+    if target.obstacle().is_none() {
+        variants.extend([vec!["-O0"], vec!["-O2"]]);
+    }
     // Even `-O0` folds constants, which may spare an exception.
-    let before = run(&["-O2", "-fpasses="]);
+    let before = run(&["--interpret", "-O2", "-fpasses="]);
     let result = before.expect_status(0).and_then(|()| {
-        let other_level = ["-O1", "-O3", "-Os"][seed as usize / 3 % 3];
-        for flags in [&["-O0"][..], &["-O2"], &[other_level], &["-O2", &random_list()], &["-O2", &random_list()]] {
-            let after = run(flags);
+        for flags in variants {
+            let after = run(&flags);
             after.expect(agrees(&before, &after, mode), format_args!("the output\n{}", before.stdout))?;
         }
         Ok(())
@@ -281,6 +298,6 @@ fn check(seed: u64) -> Result<(), String> {
 
 /// `LIMPIDE_TEST_SEEDS` asks for a longer search.
 pub fn trials() -> Vec<Trial> {
-    let seeds = std::env::var("LIMPIDE_TEST_SEEDS").map_or(9, |count| count.parse().expect("a count of seeds"));
+    let seeds = std::env::var("LIMPIDE_TEST_SEEDS").map_or(6, |count| count.parse().expect("a count of seeds"));
     (0..seeds).map(|seed| Trial::test(format!("random-c/{seed}"), move || Ok(check(seed)?))).collect()
 }
