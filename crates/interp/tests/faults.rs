@@ -118,6 +118,10 @@ fn what_the_semantics_allow_runs() {
             5,
         ),
         ("ptr e = 1; ptr p = same(&a) unwind ptr e; x = e == 0; return x", 1),
+        (
+            "builtin x87_from.i64(&a, 49); builtin x87 fsqrt(&b, &a); i64 n = builtin x87_to.i64(&b); x = n == 7; return x",
+            1,
+        ),
         ("ptr n = builtin object_size.2(&a); x = n ule 16; return x", 1),
         (&format!("{nan}; x = n isless 1.0; x = n == n; f64 m = n + n; x = fetestexcept(61); return x"), 0),
         (&format!("{nan}; x = n < 1.0; x = fetestexcept(61); return x"), 1),
