@@ -33,6 +33,9 @@ int main(void) {
     CHECK(RAISED((int)OPAQUE(1e15L)) & FE_INVALID);
     CHECK(RAISED(NAN < 1) == FE_INVALID);
 
+    double zero = OPAQUE(0.0);
+    QUIET(0, __builtin_constant_p(1 / zero));
+
     fesetround(FE_UPWARD);
     static const double nearest = 1.0 / 3;
     CHECK(1.0 / 3 > nearest && (float)16777217 == 16777218);

@@ -22,6 +22,7 @@ static inline char *name_of(struct user *user) { return user->name; }
 
 APART void members(struct user *user, int index) {
     CHECK(most(user->name) == UNKNOWN && most_in_member(user->name) == 8 && most_in_member(&user->name[3]) == 5);
+    CHECK(most_in_member(user->rows[0]) == 12 && most_in_member(&user->rows[0][1]) == 5);
     CHECK(most_in_member(user->rows[1]) == 6 && most_in_member(user->notes) == UNKNOWN);
     CHECK(exactly_in_member(user->name + index) == 6 && asked_inside(name_of(user)) == 8);
 

@@ -30,7 +30,7 @@ pub enum Subobject {
     Flexible,
 }
 
-/// The bound on `&lvalue`, and on what an array decays to.
+/// The bound on the address of a member, or of the elements of one of its rows.
 pub fn subobject(unit: &Unit, lvalue: ExprId) -> Subobject {
     let types = &unit.types;
     let ty = unit[lvalue].ty;
@@ -45,7 +45,7 @@ pub fn subobject(unit: &Unit, lvalue: ExprId) -> Subobject {
     if types.is_vla(ty) { Subobject::None } else { Subobject::Sized(types.size_of(ty)) }
 }
 
-/// The bound on `&array[i]`, which unlike a plain decay also keeps to one row of a variable.
+/// The bound on `&array[i]`, and on `array[i]` if that is a row. As in GCC, `&rows[i][j]` keeps to one row.
 pub fn subobject_of_element(unit: &Unit, array: ExprId) -> Subobject {
     let ty = unit[array].ty;
     match subobject(unit, array) {
@@ -153,7 +153,7 @@ impl Extents<'_> {
                     moved -= self.bytes(inner, count)?;
                     inner
                 }
-                ExprKind::AddressOf(element)
+                ExprKind::AddressOf(element) | ExprKind::Decay(element)
                     if self.of_members
                         && let ExprKind::Index(first, index) = unit[element].kind =>
                 {

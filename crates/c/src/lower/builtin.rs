@@ -121,6 +121,7 @@ impl Lowering<'_> {
         let node = &self.unit[expr];
         match node.kind {
             _ if node.ty.is_volatile() || node.ty.is_atomic() => false,
+            _ if self.code.float_mode().environment && self.types.is_float(node.ty) => false,
             Int(_) | WideInt(_) | Float(_) | Enumerator(_) | String(_) | Local(_) | Global(_) => true,
             AddressOf(object) | Decay(object) => self.has_harmless_address(object, depth + 1),
             Convert(operand) | Cast(operand) | Unary(_, operand) | Member(operand, _) => harmless(operand),

@@ -153,11 +153,22 @@ impl Lowering<'_> {
         while self.guards.count() > kept {
             // A guard does not guard its own code.
             let mut guard = self.guards.stack.pop().expect("there are more than are kept");
-            self.run_guard(guard.action);
+            self.run_guard_on_way(guard.action, kept);
             guard.copies += 1;
             done.push(guard);
         }
         self.guards.stack.extend(done.into_iter().rev());
+    }
+
+    /// Runs a guard that has just been taken off the stack, on the way to where at most `kept` remain. Of a run of
+    /// arrays only the first need restore the stack, so that the marks of the others are not all alive at once.
+    fn run_guard_on_way(&mut self, action: Action, kept: usize) {
+        let next = self.guards.stack[kept..].last().map(|guard| guard.action);
+        let restores_next =
+            matches!(next, Some(Action::RestoreStack { allocas, .. }) if allocas == self.guards.allocas);
+        if !restores_next || matches!(action, Action::Cleanup(_)) {
+            self.run_guard(action);
+        }
     }
 
     fn run_guard(&mut self, action: Action) {
@@ -212,10 +223,12 @@ impl Lowering<'_> {
             let guard = self.guards.stack.pop().expect("there are more than are kept");
             if let Some(link) = guard.link {
                 self.code.resume(link.block);
-                self.run_guard(guard.action);
+                // Some jump stops right after this guard if it has targets.
+                let most_kept = self.guards.count() - usize::from(guard.targets.is_empty());
+                self.run_guard_on_way(guard.action, most_kept);
                 self.leave_link(link, guard.targets);
             } else {
-                self.run_guard(guard.action);
+                self.run_guard_on_way(guard.action, kept);
             }
             if let Some(block) = guard.unwinding {
                 self.write_unwinding(block, guard.action);

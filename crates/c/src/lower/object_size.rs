@@ -61,8 +61,7 @@ impl Lowering<'_> {
     #[inline(never)]
     pub(super) fn marked_address(&mut self, expr: ExprId, object: ExprId) -> Operand {
         let unit = self.unit;
-        if let ExprKind::AddressOf(_) = unit[expr].kind
-            && let ExprKind::Index(_, index) = unit[object].kind
+        if let ExprKind::Index(_, index) = unit[object].kind
             && let Some(array) = constant::indexed_array(unit, object)
         {
             let first = self.bounded(array, constant::subobject_of_element(unit, array));
