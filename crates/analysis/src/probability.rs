@@ -7,6 +7,7 @@ use limpide_ir::{Attributes, Block, Cond, Function, Hint, Inst, Intrinsic, Modul
 /// The weight of an edge to a cold block, against 1 for an ordinary one.
 const COLD: f32 = 1.0 / 2000.0;
 const EXPECTED: f32 = 30.0;
+const RUNS_TO_END: f32 = 4.0;
 const STAYS_IN_LOOP: f32 = 12.0;
 
 /// Whether running the block shows that something rare has happened.
@@ -43,6 +44,10 @@ impl Guesser<'_> {
                 Hint::Unlikely => 1.0 / EXPECTED,
                 Hint::None => self.odds(block, test, then, otherwise),
             };
+        }
+        // An `asm goto` mostly runs to its end, which is its first successor.
+        if let Inst::Asm(_) = self.func[self.func.terminator(block)] {
+            shares[0] = RUNS_TO_END;
         }
         for (share, &target) in shares.iter_mut().zip(successors) {
             if self.cold[target] {

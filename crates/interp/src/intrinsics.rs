@@ -67,7 +67,7 @@ impl Machine<'_> {
                 results.push((var, Value::exposed(self.value(input).bits)));
             }
         }
-        results.extend(asm.exit.map(|exit| (exit, Value::default())));
+
         for (var, value) in results {
             self.assign(var, value);
         }

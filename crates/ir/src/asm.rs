@@ -1,6 +1,6 @@
 //! Inline assembly. Front ends keep constraints as text; only the back end knows what the letters mean.
 
-use crate::{Operand, Type, Var};
+use crate::{Block, Operand, Type, Var};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Asm {
@@ -12,11 +12,18 @@ pub struct Asm {
     pub clobbers: Vec<Box<str>>,
     /// Kept even if no result is used, and never moved.
     pub volatile: bool,
-    /// How many labels an `asm goto` has; the template numbers them after the operands.
-    pub label_count: u32,
-    /// For `asm goto`, an `I32`: 0 if the code ran to its end, or one more than the index of the label it jumped
-    /// to. A switch on it follows, so the statement itself needs no edges.
-    pub exit: Option<Var>,
+    /// With these it is an `asm goto`: a terminator, which has no results and is not empty.
+    pub exits: Option<AsmExits>,
+}
+
+/// Where an `asm goto` may go on. No label leads straight to `next`, so the block has several successors, and no pass
+/// puts code for one of its edges before the statement.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct AsmExits {
+    /// If the code runs to its end.
+    pub next: Block,
+    /// The template numbers them after the operands.
+    pub labels: Vec<Block>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -36,12 +43,36 @@ pub enum AsmPlace {
     InOut(Operand, Var),
     /// The operand is the memory at this address. The constraint tells whether it is written.
     Memory(Operand),
+    /// An output of `asm goto`, with the value that it starts as if it is an input too. Whichever way the code leaves,
+    /// the register is stored `to` a slot.
+    Stored {
+        input: Option<Operand>,
+        to: Operand,
+    },
+}
+
+impl AsmPlace {
+    /// The value or the address that goes in.
+    pub fn input(self) -> Option<Operand> {
+        match self {
+            AsmPlace::Input(value) | AsmPlace::InOut(value, _) | AsmPlace::Memory(value) => Some(value),
+            AsmPlace::Stored { input, .. } => input,
+            AsmPlace::Output(_) => None,
+        }
+    }
 }
 
 impl Asm {
     /// Whether the statement may read or write memory.
     pub fn touches_memory(&self) -> bool {
         self.clobbers.iter().any(|clobber| &**clobber == "memory")
-            || self.operands.iter().any(|operand| matches!(operand.place, AsmPlace::Memory(_)))
+            || self
+                .operands
+                .iter()
+                .any(|operand| matches!(operand.place, AsmPlace::Memory(_) | AsmPlace::Stored { .. }))
+    }
+
+    pub fn labels(&self) -> &[Block] {
+        self.exits.as_ref().map_or(&[], |exits| &exits.labels)
     }
 }

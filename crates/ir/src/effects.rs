@@ -96,7 +96,7 @@ impl Inst {
             Inst::Call(_) => Effects::UNKNOWN,
             Inst::Intrinsic(call) => of_intrinsic(call.op, mode),
             Inst::Asm(asm) if asm.touches_memory() => Effects::UNKNOWN,
-            Inst::Asm(asm) if asm.volatile || asm.exit.is_some() => Effects::UNKNOWN - Effects::MEMORY,
+            Inst::Asm(asm) if asm.volatile || asm.exits.is_some() => Effects::UNKNOWN - Effects::MEMORY,
             Inst::Asm(_) => Effects::OBSERVABLE | Effects::MAY_TRAP,
             Inst::Jump(_) | Inst::Switch(_) | Inst::IndirectJump(_) | Inst::Return(_) | Inst::Unreachable => {
                 Effects::empty()

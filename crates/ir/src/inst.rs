@@ -77,7 +77,7 @@ pub enum Inst {
         inputs: Vec<(Block, Operand)>,
     },
 
-    // Exactly one of the following ends each block.
+    // Each block ends with exactly one of the following, or with an `Asm` that has exits.
     Jump(Block),
     Branch {
         test: Test,
@@ -213,6 +213,12 @@ macro_rules! visitors {
                     for operand in &$($mutable)? asm.operands {
                         match &$($mutable)? operand.place {
                             AsmPlace::Input(value) | AsmPlace::InOut(value, _) | AsmPlace::Memory(value) => visit(value),
+                            AsmPlace::Stored { input, to } => {
+                                if let Some(value) = input {
+                                    visit(value);
+                                }
+                                visit(to);
+                            }
                             AsmPlace::Output(_) => {}
                         }
                     }
@@ -254,7 +260,6 @@ macro_rules! visitors {
                             visit(dst);
                         }
                     }
-                    (&$($mutable)? asm.exit).into_iter().for_each(visit);
                 }
                 _ => {}
             }
@@ -274,6 +279,14 @@ macro_rules! visitors {
                         visit(&$($mutable)? case.target);
                     }
                     visit(&$($mutable)? switch.default);
+                }
+                Inst::Asm(asm) => {
+                    if let Some(exits) = &$($mutable)? asm.exits {
+                        visit(&$($mutable)? exits.next);
+                        for label in &$($mutable)? exits.labels {
+                            visit(label);
+                        }
+                    }
                 }
                 Inst::IndirectJump(jump) => {
                     for (_, target) in &$($mutable)? jump.targets {
@@ -321,7 +334,11 @@ impl Inst {
     #[inline]
     pub fn is_terminator(&self) -> bool {
         use Inst::*;
-        matches!(self, Jump(_) | Branch { .. } | Switch(_) | IndirectJump(_) | Return(_) | Unreachable)
+        match self {
+            Jump(_) | Branch { .. } | Switch(_) | IndirectJump(_) | Return(_) | Unreachable => true,
+            Asm(asm) => asm.exits.is_some(),
+            _ => false,
+        }
     }
 
     #[inline]

@@ -32,7 +32,7 @@ mod types;
 mod vector;
 mod verify;
 
-pub use asm::{Asm, AsmOperand, AsmPlace};
+pub use asm::{Asm, AsmExits, AsmOperand, AsmPlace};
 pub use builder::Builder;
 pub use call::{Arg, Call, CallFlags, Pass, Signature};
 pub use effects::Effects;

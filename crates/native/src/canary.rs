@@ -25,7 +25,7 @@ pub fn is_guarded(func: &Function, slot: Slot) -> bool {
     GUARDED.contains(&func.slots[slot].contents)
 }
 
-/// Places the guarded ones among `slots` below a canary at the distance `start`, and gives the distance of their bottom.
+/// Places the guarded ones among `slots` below a canary at the distance `start`, and tells where they end.
 pub fn place_guarded(
     layout: &mut SlotLayout,
     func: &Function,

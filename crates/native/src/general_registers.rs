@@ -3,8 +3,8 @@
 //!     t1: f64 = load p         t1: i64 = load p
 //!     store q, t1          →   store q, t1
 //!
-//! A float that is only moved about, as in the copy of a struct, becomes an integer with the same bits. Any other float,
-//! and any vector, is an error. Linear.
+//! A float that is only moved about, as in the copy of a struct, becomes an integer with the same bits. Any other
+//! float, and any vector, is an error. Linear.
 
 use limpide_ir::{Conversion, Function, Inst, Intrinsic, Operand, Pass, Type};
 use limpide_source::{Diagnostic, Loc, Stage};

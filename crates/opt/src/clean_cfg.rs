@@ -108,6 +108,7 @@ fn is_empty(func: &Function, cfg: &Cfg, block: Block) -> bool {
     func.first(block).is_some_and(|id| matches!(func[id], Inst::Jump(_)))
         && block != func.entry()
         && !cfg.predecessors(block).iter().any(is_computed)
+        && !edit::follows_asm(func, cfg, block)
 }
 
 /// An empty block stays if the target has phis, and one of the block's predecessors reaches it another way too.

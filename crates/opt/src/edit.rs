@@ -128,6 +128,11 @@ pub fn add_block(func: &mut Function) -> Block {
     block
 }
 
+/// Whether an `asm goto` leads to the block. Such a block keeps to itself, so that the statement's edges stay distinct.
+pub fn follows_asm(func: &Function, cfg: &Cfg, block: Block) -> bool {
+    cfg.predecessors(block).iter().any(|&source| matches!(func[func.terminator(source)], Inst::Asm(_)))
+}
+
 /// Puts a new block on an edge.
 pub fn split_edge(func: &mut Function, source: Block, target: Block) -> Block {
     let middle = add_block(func);

@@ -35,6 +35,7 @@ pub fn run(func: &mut Function, cx: &mut Context) -> bool {
             && cfg.successors(block).iter().all(|&next| cfg.predecessors(next).len() <= MAX_PREDECESSORS)
             && func.first(block).is_some_and(|id| !func[id].is_phi() && !matches!(func[id], Inst::Jump(_)))
             && duplicate::size_within(func, block, MAX_SIZE).is_some()
+            && !edit::follows_asm(func, &cfg, block)
     };
     // An outline is costly, so only blocks with the same fingerprint get one.
     let mut candidates: Vec<(u64, Block)> = cfg.reverse_postorder()[1..]

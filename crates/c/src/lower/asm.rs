@@ -7,10 +7,11 @@ use crate::constant;
 use crate::tree::{AddressBase, Asm, AsmOperand, ExprId, ExprKind};
 use crate::types::Type;
 use limpide_abi::StackAsm;
-use limpide_ir::{self as ir, Access, Address, AsmPlace, Inst, Operand, SwitchCase, Var};
+use limpide_ir::{self as ir, Access, Address, AsmPlace, Inst, Operand, Var};
 use limpide_source::{Loc, Symbol};
 
 /// What is left to do for an output once the statement has run.
+#[derive(Clone, Copy)]
 enum WriteBack {
     Register(Place, Type, Var, ir::Type),
     /// A variable that went through memory.
@@ -32,23 +33,18 @@ impl Lowering<'_> {
                 _ => self.asm_operand(asm, operand, is_output, &mut write_backs),
             });
         }
-        let exit = (!asm.labels.is_empty()).then(|| self.code.func.new_temp(ir::Type::I32));
         let template = self.numbered_template(asm, &stack, at);
         let template = [stack.before.as_bytes(), &template, stack.after.as_bytes()].concat().into();
         self.code.at = at;
-        self.code.push(Inst::Asm(Box::new(ir::Asm {
-            template,
-            operands,
-            clobbers,
-            volatile: asm.volatile || asm.outputs.is_empty() || exit.is_some(),
-            label_count: asm.labels.len() as u32,
-            exit,
-        })));
+        let volatile = asm.volatile || asm.outputs.is_empty() || !asm.labels.is_empty();
+        let statement = ir::Asm { template, operands, clobbers, volatile, exits: None };
+        // Without instructions, it cannot jump.
+        if !asm.labels.is_empty() && !statement.template.trim_ascii().is_empty() {
+            return self.asm_goto(asm, statement, &write_backs);
+        }
+        self.code.push(Inst::Asm(Box::new(statement)));
         for write_back in write_backs {
             self.write_back(write_back);
-        }
-        if let Some(exit) = exit {
-            self.leave_asm(asm, exit);
         }
     }
 
@@ -268,23 +264,34 @@ impl Lowering<'_> {
         template
     }
 
-    /// Goes on to the label that an `asm goto` chose, if any.
-    fn leave_asm(&mut self, asm: &Asm, exit: Var) {
-        let cases: Vec<_> = (1..=asm.labels.len() as i64)
-            .map(|number| SwitchCase { low: number, high: number, target: self.code.new_block() })
-            .collect();
-        let default = self.code.new_block();
-        self.code.push(Inst::Switch(Box::new(ir::Switch {
-            ty: ir::Type::I32,
-            value: exit.into(),
-            cases: cases.clone(),
-            default,
-        })));
-        for (case, &label) in cases.iter().zip(&asm.labels) {
-            self.code.start(case.target);
-            self.goto(label);
+    /// Ends the block with the statement. Its outputs come by way of slots, and are written back on each edge.
+    fn asm_goto(&mut self, asm: &Asm, mut statement: ir::Asm, write_backs: &[WriteBack]) {
+        let mut loads = Vec::new();
+        for operand in &mut statement.operands {
+            let (AsmPlace::Output(dst) | AsmPlace::InOut(_, dst)) = operand.place else { continue };
+            let bytes = operand.ty.bytes();
+            let to = Operand::Slot(self.code.func.new_slot(bytes.into(), bytes, None), 0);
+            operand.place = AsmPlace::Stored { input: operand.place.input(), to };
+            loads.push(Inst::Load { dst, address: Address { base: to, offset: 0 }, access: Access::plain(operand.ty) });
         }
-        self.code.start(default);
+        let labels: Vec<_> = asm.labels.iter().map(|_| self.code.new_block()).collect();
+        let next = self.code.new_block();
+        statement.exits = Some(ir::AsmExits { next, labels: labels.clone() });
+        self.code.push(Inst::Asm(Box::new(statement)));
+
+        let ways = labels.into_iter().zip(asm.labels.iter().map(Some));
+        for (block, label) in ways.chain([(next, None)]) {
+            self.code.start(block);
+            for load in &loads {
+                self.code.push(load.clone());
+            }
+            for &write_back in write_backs {
+                self.write_back(write_back);
+            }
+            if let Some(&label) = label {
+                self.goto(label);
+            }
+        }
     }
 }
 

@@ -248,13 +248,18 @@ impl<'a> Printer<'a> {
                 AsmPlace::Output(var) => format!("-> {}", self.definition(var)),
                 AsmPlace::InOut(value, var) => format!("{} -> {}", self.operand(value), self.definition(var)),
                 AsmPlace::Memory(address) => format!("*{}", self.operand(address)),
+                AsmPlace::Stored { input: None, to } => format!("-> *{}", self.operand(to)),
+                AsmPlace::Stored { input: Some(value), to } => {
+                    format!("{} -> *{}", self.operand(value), self.operand(to))
+                }
             };
             format!("{} {}: {place}", quoted(operand.constraint.as_bytes()), operand.ty.name())
         });
         let mut text = format!("asm {} ({operands})", quoted(&asm.template));
         text += &format!(" ({})", list(&asm.clobbers, |clobber| quoted(clobber.as_bytes())));
-        if let Some(exit) = asm.exit {
-            text += &format!(" goto {} -> {}", asm.label_count, self.var(exit));
+        if let Some(exits) = &asm.exits {
+            let labels = list(&exits.labels, |&label| self.label(label).to_string());
+            text += &format!(" goto ({labels}) else goto {}", self.label(exits.next));
         }
         text + if asm.volatile { " !volatile" } else { "" }
     }

@@ -38,8 +38,8 @@ function f(i64 p !restrict, i64 s !by_value.24.8, call, f64 load.1, ...) -> i32,
     t11 = builtin atomic_compare_exchange.i8.seq_cst(p, 0, t1)
     builtin x87 +(p, s, s)
     t12, f64 t13 = (*p)(0L, undef.f64, s !by_value.24.8) !variadic
-    asm "add %1, %0" ("+r" i64: t5 -> i64 t14, "m" i32: *p, "=a" i8: -> t15) ("cc") goto 1 -> t16 !volatile
-    switch t16 (-1 to 4: L1, 9: L2) else goto L3
+    asm "add %1, %0" ("+r" i64: t5 -> i64 t14, "m" i32: *p, "=a" i8: -> t15) ("cc") !volatile
+    switch t15 (-1 to 4: L1, 9: L2) else goto L3
 L1: ifFalse load.1 unordered t8 goto L3 !unlikely
 L2: goto *p (@2: L1, @3: L4)
 L3: @"odd name"("x\n")

@@ -1,6 +1,7 @@
 //! The type rules of each instruction.
 
 use super::Fault;
+use crate::Asm;
 use crate::{
     AsmPlace, BinaryOp, Conversion, Function, GlobalKind, Inst, Intrinsic, IntrinsicCall, Module, Operand, Pass,
     Target, Test, Type, Var, X87Op,
@@ -143,11 +144,7 @@ impl Checker<'_> {
                 })
             }
             Inst::Intrinsic(ref call) => self.intrinsic(call),
-            Inst::Asm(ref asm) => asm.operands.iter().try_for_each(|operand| match operand.place {
-                AsmPlace::Input(Operand::Global(..)) | AsmPlace::Output(_) => Ok(()),
-                AsmPlace::Input(value) | AsmPlace::InOut(value, _) => self.low_bits(value, operand.ty),
-                AsmPlace::Memory(address) => self.operand(address, self.pointer),
-            }),
+            Inst::Asm(ref asm) => self.asm(asm),
             Inst::Phi { dst, ref inputs } => inputs.iter().try_for_each(|input| assigned(dst, input.1)),
             Inst::Branch { test, .. } => self.test(test),
             Inst::Switch(ref switch) => {
@@ -188,6 +185,32 @@ impl Checker<'_> {
             return Err(format!("this conversion does not lead from {} to {}", from.name(), to.name()));
         }
         if matches!(op, SignExtend | ZeroExtend) { self.low_bits(value, from) } else { self.operand(value, from) }
+    }
+
+    fn asm(&self, asm: &Asm) -> Verdict {
+        if let Some(exits) = &asm.exits {
+            require(!asm.template.trim_ascii().is_empty(), "an asm goto must have instructions")?;
+            require(!exits.labels.is_empty(), "an asm goto must have a label")?;
+            require(!exits.labels.contains(&exits.next), "an asm goto must not go on at one of its labels")?;
+        }
+        for operand in &asm.operands {
+            match operand.place {
+                AsmPlace::Output(_) | AsmPlace::InOut(..) => {
+                    require(asm.exits.is_none(), "an asm goto must store its outputs")?
+                }
+                AsmPlace::Stored { to, .. } => {
+                    require(asm.exits.is_some(), "only an asm goto may store an output")?;
+                    require(matches!(to, Operand::Slot(_, 0)), "an output must be stored in a slot")?;
+                }
+                AsmPlace::Input(_) | AsmPlace::Memory(_) => {}
+            }
+            match (operand.place, operand.place.input()) {
+                (AsmPlace::Memory(address), _) => self.operand(address, self.pointer)?,
+                (AsmPlace::Input(Operand::Global(..)), _) | (_, None) => {}
+                (_, Some(value)) => self.low_bits(value, operand.ty)?,
+            }
+        }
+        Ok(())
     }
 
     fn intrinsic(&self, call: &IntrinsicCall) -> Verdict {

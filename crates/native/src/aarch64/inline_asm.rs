@@ -3,7 +3,7 @@
 use super::assembler::{Assembler, Item};
 use super::forms::Form;
 use super::immediate;
-use super::inst::Inst;
+use super::inst::{Inst, Mem};
 use super::print::register;
 use super::regs::{ALLOCATABLE, CALLER_SAVED, FP, IP0, IP1, LR, SP, ZR, v, x};
 use crate::asm::{self, Dialect, Letter, Trivial};
@@ -74,10 +74,11 @@ pub enum AsmValue {
 }
 
 impl Assembler<'_> {
-    /// Writes a statement whose inputs are in place. Control leaves at its end, even for `asm goto`. An error is the
-    /// message for the user.
+    /// Writes a statement whose inputs are in place. An error is the message for the user.
     pub fn asm(&mut self, asm: &Asm, op: &AsmOp<AsmValue>) -> Result<(), String> {
-        let first_label = self.buffer.new_labels(asm.label_count as usize + 1);
+        let done = self.buffer.new_label();
+        let stubs: Option<Vec<_>> =
+            asm::stores_outputs(asm).then(|| op.labels.iter().map(|_| self.buffer.new_label()).collect());
         match asm::trivial(&asm.template) {
             Some(statements) => statements.into_iter().for_each(|statement| match statement {
                 Trivial::Nop => self.emit(Inst::plain(Form::Nop, &[])),
@@ -85,27 +86,45 @@ impl Assembler<'_> {
             }),
             None => {
                 let spell = |index: usize, modifier| self.spell(&asm.operands[index], op.values[index].0, modifier);
-                let text = asm::expand(asm, false, self.buffer.function(), first_label, spell)?;
+                let text = asm::expand(
+                    asm,
+                    false,
+                    self.buffer.function(),
+                    stubs.as_deref().unwrap_or(&op.labels),
+                    done,
+                    spell,
+                )?;
                 self.push(Item::Text(text));
             }
         }
-        let done = first_label + asm.label_count as usize;
-        if let Some(exit) = op.exit {
-            self.move_immediate(Type::I32, exit, 0);
-            for number in 0..asm.label_count {
-                self.emit(Inst::Jump(done));
-                self.push(Item::Label(first_label + number as usize));
-                self.move_immediate(Type::I32, exit, i64::from(number) + 1);
+        self.complete_outputs(asm, op)?;
+        if let Some(stubs) = stubs {
+            self.emit(Inst::Jump(done));
+            for (stub, &label) in stubs.into_iter().zip(&op.labels) {
+                self.push(Item::Label(stub));
+                self.complete_outputs(asm, op)?;
+                self.emit(Inst::Jump(label));
             }
         }
         // The label also keeps accesses on the two sides of a barrier from being paired.
         self.push(Item::Label(done));
+        Ok(())
+    }
+
+    /// Reads the conditions among the outputs from the flags, and stores those of `asm goto`.
+    fn complete_outputs(&mut self, asm: &Asm, op: &AsmOp<AsmValue>) -> Result<(), String> {
+        let mut slots = op.values[asm.operands.len()..].iter();
         for (operand, (value, _)) in asm.operands.iter().zip(&op.values) {
             if let (Some((_, condition)), &AsmValue::Reg(reg)) = (operand.constraint.split_once("@cc"), value) {
                 if !self.buffer.is_text || !condition.bytes().all(|byte| byte.is_ascii_lowercase()) {
                     return Err(format!("the asm statement does not set the condition `{condition}`"));
                 }
                 self.push(Item::Text(format!("\tcset {}, {condition}\n", register(reg, Type::I32)).into()));
+            }
+            if let (AsmPlace::Stored { .. }, &AsmValue::Reg(reg)) = (operand.place, value)
+                && let Some(&(AsmValue::MemoryAt(slot), _)) = slots.next()
+            {
+                self.emit(Inst::store(asm::stored_type(operand, reg)?, reg, Mem::at(slot, 0)));
             }
         }
         Ok(())

@@ -137,7 +137,7 @@ impl Operation for Op {
                         AsmValue::Constant => {}
                     }
                 }
-                asm.exit.iter_mut().for_each(|exit| visit(exit, Role::Def));
+
                 fixed(asm.clobbers, Role::Update, visit);
             }
             Op::Branch(Condition::Flags(_)) => {}

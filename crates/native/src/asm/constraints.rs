@@ -50,8 +50,6 @@ pub enum Placement {
 #[derive(Clone, Debug, Default)]
 pub struct Plan {
     pub operands: SmallVec<[Placement; 8]>,
-    /// For `asm goto`: one more output, the value of `Asm::exit`.
-    pub exit: Option<Reg>,
     /// The clobbers, and every register above.
     pub touched: RegSet,
     /// Bit `n` is set if any other register of its class would do for operand `n`, and no operand is tied to it.
@@ -116,13 +114,13 @@ impl Planner<'_> {
             plan.operands[index] = match needs[index] {
                 Need::Placed(placement) => placement,
                 Need::SameAs(output) => match (needs.get(output), operands.get(output).map(|operand| operand.place)) {
-                    (Some(Need::Registers(_)), Some(AsmPlace::Output(_))) => plan.operands[output],
+                    (Some(Need::Registers(_)), Some(place)) if place.input().is_none() => plan.operands[output],
                     _ => return Err(format!("the asm constraint \"{constraint}\" does not match an output register")),
                 },
                 Need::Registers(allowed) => {
                     // An address must outlast the outputs, since the memory may be written after them.
                     let writes = !matches!(place, AsmPlace::Input(_));
-                    let reads = !matches!(place, AsmPlace::Output(_)) || constraint.contains('&') || is_tied(index);
+                    let reads = place.input().is_some() || constraint.contains('&') || is_tied(index);
                     let busy = [(reads, read), (writes, written)].into_iter().filter(|side| side.0);
                     let possible = busy.fold(allowed.intersection(self.free), |set, side| set.without(side.1));
                     let reg = (self.pick(possible.without(read.union(written))).or(self.pick(possible)))
@@ -139,11 +137,7 @@ impl Planner<'_> {
                 }
             };
         }
-        if self.asm.exit.is_some() {
-            let possible = self.free.intersection(RegSet::of_class(RegClass::Int)).without(written);
-            plan.exit = Some(self.pick(possible).ok_or("no register is left for `asm goto`")?);
-        }
-        plan.touched = read.union(written).union(RegSet::of(plan.exit.as_slice()));
+        plan.touched = read.union(written);
         Ok(plan)
     }
 
@@ -163,7 +157,7 @@ impl Planner<'_> {
             }
             AsmPlace::Memory(_) => return Ok(Need::Registers(general)),
             AsmPlace::Input(value) => value,
-            AsmPlace::Output(_) | AsmPlace::InOut(..) => Operand::Undefined,
+            AsmPlace::Output(_) | AsmPlace::InOut(..) | AsmPlace::Stored { .. } => Operand::Undefined,
         };
         let letters = constraint.split(',').nth(alternative).unwrap_or("").trim_start_matches(['=', '+', '&', '%']);
         if let Some(name) = letters.strip_prefix('{').and_then(|rest| rest.strip_suffix('}')) {

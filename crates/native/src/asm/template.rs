@@ -17,22 +17,24 @@ enum Piece {
     Unique,
 }
 
-/// The template as a line for the assembler. `spell` gives an operand, by its index, under a modifier. The labels of
-/// `asm goto` are those of `function` from `first_label` on. An error is the message for the user.
+/// The template as a line for the assembler. `spell` gives an operand, by its index, under a modifier. The labels are
+/// `function`'s: one for each of `asm goto`, and one that belongs to this copy of the statement alone. An error
+/// is the message for the user.
 pub fn expand(
     asm: &Asm,
     has_dialects: bool,
     function: GlobalId,
-    first_label: Label,
+    labels: &[Label],
+    unique: Label,
     spell: impl Fn(usize, Option<u8>) -> Option<String>,
 ) -> Result<Vec<u8>, String> {
     let mut text = vec![b'\t'];
     for piece in pieces(asm, has_dialects)? {
         match piece {
             Piece::Byte(byte) => text.push(byte),
-            Piece::Unique => text.text(format_args!("{}{:07}", function.index() + 1, first_label.index())),
+            Piece::Unique => text.text(format_args!("{}{:07}", function.index() + 1, unique.index())),
             Piece::Operand { index, .. } if index >= asm.operands.len() => {
-                text.text(LabelName(function, first_label + (index - asm.operands.len())));
+                text.text(LabelName(function, labels[index - asm.operands.len()]));
             }
             Piece::Operand { index, modifier } => text.text(spell(index, modifier).ok_or_else(|| {
                 format!("the asm modifier `{}` does not apply to operand {index}", modifier.map_or(' ', char::from))
@@ -57,7 +59,7 @@ fn pieces(asm: &Asm, has_dialects: bool) -> Result<Vec<Piece>, String> {
                 (in_braces, skipping) = (byte == b'|', byte == b'|');
                 continue;
             }
-            b'%' => escape(&mut rest, asm.operands.len() + asm.label_count as usize)?,
+            b'%' => escape(&mut rest, asm.operands.len() + asm.labels().len())?,
             _ => Piece::Byte(byte),
         };
         if !skipping {

@@ -1,10 +1,13 @@
 //! Selects inline assembly. An operand that any register would do for stays virtual; the others are copied to and from
 //! the physical registers that were planned for them.
 
-use super::{Role, Selector};
+use super::switch::SwitchSelector;
+use super::{Builder, Operation, Pin, Role};
 use crate::asm::{self, Dialect, Placement};
+use crate::code::Label;
 use crate::reg::{Reg, RegClass, RegSet};
-use limpide_ir::{Asm, AsmOperand, AsmPlace, InstId, Operand, Type};
+use limpide_ir::{Asm, AsmExits, AsmOperand, AsmPlace, InstId, Operand, Type};
+use rustc_hash::FxHashMap;
 
 /// With more registers than this to find, the plan's own are used, which are known to be enough.
 const MAX_VIRTUAL_REGISTERS: usize = 8;
@@ -12,13 +15,15 @@ const MAX_VIRTUAL_REGISTERS: usize = 8;
 #[derive(Clone, Debug)]
 pub struct AsmOp<V> {
     pub source: InstId,
+    /// The operands, and then the slot of each that is stored.
     pub values: Vec<(V, Role)>,
-    pub exit: Option<Reg>,
+    /// Where the labels of `asm goto` are.
+    pub labels: Vec<Label>,
     /// Physical registers that it may change at any time, besides its operands.
     pub clobbers: RegSet,
 }
 
-pub trait AsmSelector<'a>: Selector<'a> {
+pub trait AsmSelector<'a>: SwitchSelector<'a> {
     /// Where an operand has ended up.
     type Value;
 
@@ -58,10 +63,11 @@ pub fn select_asm<'a, S: AsmSelector<'a>>(selector: &mut S, asm: &Asm, dialect: 
                 found
             }
             // The clobbers stand for the physical operands, so that none is listed twice as written.
-            AsmPlace::Output(_) => (physical, Role::Use),
-            AsmPlace::Input(value) | AsmPlace::InOut(value, _) | AsmPlace::Memory(value) => {
-                put_in_any_class(selector, physical, value, ty);
-                inputs.insert(physical);
+            place => {
+                if let Some(value) = place.input() {
+                    put_in_any_class(selector, physical, value, ty);
+                    inputs.insert(physical);
+                }
                 (physical, Role::Use)
             }
         };
@@ -73,10 +79,19 @@ pub fn select_asm<'a, S: AsmSelector<'a>>(selector: &mut S, asm: &Asm, dialect: 
         }
         values.push((S::in_register(reg, is_address), role));
     }
+    for operand in &asm.operands {
+        if let AsmPlace::Stored { to, .. } = operand.place {
+            values.push((selector.written_out(AsmPlace::Memory(to)), Role::Use));
+        }
+    }
+    let labels: Vec<_> = asm.labels().iter().map(|_| selector.buffer().new_label()).collect();
     let build = selector.builder();
-    let (exit, clobbers) = (asm.exit.map(|var| build.var(var)), plan.touched.without(planned).union(fixed));
+    let clobbers = plan.touched.without(planned).union(fixed);
     build.emit(S::defining(clobbers.without(inputs)));
-    build.emit(S::statement(AsmOp { source: build.current, values, exit, clobbers }));
+    build.emit(S::statement(AsmOp { source: build.current, values, labels: labels.clone(), clobbers }));
+    if let Some(exits) = &asm.exits {
+        name_edges(build, exits, &labels);
+    }
     for (var, reg) in outputs {
         let build = selector.builder();
         let (Some(dst), ty) = (build.wanted(var), build.func.type_of(var)) else { continue };
@@ -89,15 +104,25 @@ pub fn select_asm<'a, S: AsmSelector<'a>>(selector: &mut S, asm: &Asm, dialect: 
     Ok(clobbers)
 }
 
+/// The edge that the code takes by running to its end comes first.
+fn name_edges<T: Operation>(build: &mut Builder<T>, exits: &AsmExits, labels: &[Label]) {
+    let frequencies: FxHashMap<_, _> = build.edge_frequencies().collect();
+    build.edge(exits.next, frequencies[&exits.next]);
+    for (target, &label) in exits.labels.iter().zip(labels) {
+        build.edge(*target, frequencies[target]);
+        build.pin(Pin::Label(label));
+    }
+}
+
 /// The address of memory never stays virtual.
 fn virtual_operand<'a, S: AsmSelector<'a>>(selector: &mut S, operand: &AsmOperand, ty: Type) -> Option<(Reg, Role)> {
     let build = selector.builder();
     let (value, role) = match operand.place {
         AsmPlace::Input(Operand::Var(var)) => return Some((build.var(var), Role::Use)),
         AsmPlace::Input(value) => (value, Role::Use),
-        AsmPlace::InOut(value, _) => (value, Role::Update),
+        AsmPlace::InOut(value, _) | AsmPlace::Stored { input: Some(value), .. } => (value, Role::Update),
         // An output that starts to live before the statement shares no register with its inputs.
-        AsmPlace::Output(_) => {
+        AsmPlace::Output(_) | AsmPlace::Stored { input: None, .. } => {
             let reg = build.temp(ty.max(Type::I64));
             build.emit(S::undefined(reg));
             return Some((reg, Role::Update));

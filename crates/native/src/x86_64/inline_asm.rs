@@ -5,9 +5,9 @@ use super::inst::{Inst, PlainOp};
 use super::operand::{Mem, Size};
 use super::print::{REGISTER_NAMES, memory, register, suffix};
 use super::regs::*;
-use super::sequences::is_addressed_directly;
+use super::sequences::{is_addressed_directly, store};
 use crate::asm::{self, Dialect, Letter, Trivial};
-use crate::code::Symbol;
+use crate::code::{Label, Symbol};
 use crate::reg::{Reg, RegSet};
 use crate::syntax::{SymbolName, WriteText};
 use limpide_ir::{Asm, AsmOperand, AsmPlace, Operand};
@@ -83,10 +83,11 @@ pub enum AsmValue {
 }
 
 impl Assembler<'_> {
-    /// Writes a statement whose inputs are in place. `exit` receives the value of `Asm::exit`, so control leaves at
-    /// the end even for `asm goto`. An error is the message for the user.
-    pub fn asm(&mut self, asm: &Asm, values: &[AsmValue], exit: Option<Reg>) -> Result<(), String> {
-        let first_label = self.buffer.new_labels(asm.label_count as usize + 1);
+    /// Writes a statement whose inputs are in place. `values` are its operands, and then the slot of each that is
+    /// stored. An error is the message for the user.
+    pub fn asm(&mut self, asm: &Asm, values: &[AsmValue], labels: &[Label]) -> Result<(), String> {
+        let done = self.new_label();
+        let stubs: Option<Vec<_>> = asm::stores_outputs(asm).then(|| labels.iter().map(|_| self.new_label()).collect());
         match asm::trivial(&asm.template) {
             Some(statements) => statements.into_iter().for_each(|statement| match statement {
                 Trivial::Nop => self.emit(Inst::Plain(PlainOp::Nop)),
@@ -94,20 +95,26 @@ impl Assembler<'_> {
             }),
             None => {
                 let spell = |index: usize, modifier| self.spell(&asm.operands[index], values[index], modifier);
-                let text = asm::expand(asm, true, self.buffer.function(), first_label, spell)?;
+                let text =
+                    asm::expand(asm, true, self.buffer.function(), stubs.as_deref().unwrap_or(labels), done, spell)?;
                 self.buffer.body.extend(text);
             }
         }
-        let done = first_label + asm.label_count as usize;
-        if let Some(exit) = exit {
-            self.emit(Inst::MovImm { dst: exit, value: 0 });
-            for number in 0..asm.label_count {
-                self.emit(Inst::Jump(done));
-                self.emit(Inst::Label(first_label + number as usize));
-                self.emit(Inst::MovImm { dst: exit, value: i64::from(number) + 1 });
-            }
-            self.emit(Inst::Label(done));
+        self.complete_outputs(asm, values)?;
+        let Some(stubs) = stubs else { return Ok(()) };
+        self.emit(Inst::Jump(done));
+        for (stub, &label) in stubs.into_iter().zip(labels) {
+            self.emit(Inst::Label(stub));
+            self.complete_outputs(asm, values)?;
+            self.emit(Inst::Jump(label));
         }
+        self.emit(Inst::Label(done));
+        Ok(())
+    }
+
+    /// Reads the conditions among the outputs from the flags, and stores those of `asm goto`.
+    fn complete_outputs(&mut self, asm: &Asm, values: &[AsmValue]) -> Result<(), String> {
+        let mut slots = values[asm.operands.len()..].iter();
         for (operand, value) in asm.operands.iter().zip(values) {
             if let (Some((_, condition)), &AsmValue::Reg(reg)) = (operand.constraint.split_once("@cc"), value) {
                 if !self.buffer.is_text || !condition.bytes().all(|byte| byte.is_ascii_lowercase()) {
@@ -115,6 +122,11 @@ impl Assembler<'_> {
                 }
                 let (byte, word) = (register(reg, Size::S8), register(reg, Size::S32));
                 self.buffer.body.line(format_args!("\tset{condition} {byte}\n\tmovzbl {byte}, {word}"));
+            }
+            if let (AsmPlace::Stored { .. }, &AsmValue::Reg(reg)) = (operand.place, value)
+                && let Some(&AsmValue::Mem(slot)) = slots.next()
+            {
+                self.emit(store(asm::stored_type(operand, reg)?, slot, reg));
             }
         }
         Ok(())

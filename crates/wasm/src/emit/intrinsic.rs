@@ -78,9 +78,9 @@ impl Emitter<'_> {
         let outputs = asm.operands.iter().enumerate().filter_map(|(number, operand)| match operand.place {
             AsmPlace::InOut(value, var) => Some((var, value)),
             AsmPlace::Output(var) => Some((var, tied_to(number).unwrap_or(Operand::Undefined))),
-            AsmPlace::Input(_) | AsmPlace::Memory(_) => None,
+            AsmPlace::Input(_) | AsmPlace::Memory(_) | AsmPlace::Stored { .. } => None,
         });
-        let outputs: Vec<_> = outputs.chain(asm.exit.map(|exit| (exit, Operand::Int(0)))).collect();
+        let outputs: Vec<_> = outputs.collect();
         for &(var, value) in &outputs {
             let ty = self.func.type_of(var);
             self.push(value, ty);

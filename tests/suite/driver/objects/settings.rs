@@ -19,7 +19,8 @@ fn transfers(shell: &Shell) -> &'static str {
 }
 
 pub fn thunks_replace_indirect_branches(shell: &Shell) -> Check {
-    let script = r"limpide unit.o; ./a.out; objdump -d unit.o | grep -cE '(call|jmp) +\*' || true; nm unit.o | grep -c thunk || true";
+    let script = r"limpide unit.o; ./a.out; objdump -d unit.o | grep -cE '(call|jmp) +\*' || true
+        nm unit.o | grep -c thunk || true";
     let shared = "-mindirect-branch=thunk -mfunction-return=thunk -fno-plt";
     always_prints(shell, transfers(shell), shared, script, "done\n0\n2")?;
     let inline = "-mindirect-branch=thunk-inline -mfunction-return=thunk-inline";

@@ -1,5 +1,6 @@
 //! The variables and labels of the function being read, and what must wait for its end.
 
+use super::asm::{NumberedExit, give_edges};
 use super::{Parsed, Parser, semantic};
 use crate::text::lex::{Kind, Token};
 use crate::{Arg, Block, Builder, Function, GlobalId, Inst, InstId, Operand, Slot, Type, Var};
@@ -32,6 +33,7 @@ pub(super) struct Body<'a> {
     /// What `param` has set aside.
     pub arguments: Vec<(Arg, Loc)>,
     pub no_overflow: bool,
+    pub numbered_exits: FxHashMap<Loc, NumberedExit>,
     /// How many errors there were before this function.
     earlier_errors: usize,
 }
@@ -50,6 +52,7 @@ impl Body<'_> {
             defaults: FxHashMap::default(),
             arguments: Vec::new(),
             no_overflow: false,
+            numbered_exits: FxHashMap::default(),
             earlier_errors: 0,
         }
     }
@@ -202,6 +205,7 @@ impl<'a> Parser<'a, '_> {
         let func = &mut self.body.builder.func;
         let mut func = std::mem::replace(func, Function::new(func.global, func.at));
         replace_phis(&mut func);
+        give_edges(&mut func, &self.body.numbered_exits);
         drop_implied_entry(&mut func);
         let returns: Vec<_> = func.all_insts().filter(|&id| matches!(func[id], Inst::Return(_))).collect();
         for &id in &returns {

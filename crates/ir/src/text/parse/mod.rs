@@ -3,6 +3,7 @@
 //! One pass reads the statements, and skips to the next after an error. Words are keywords only where a variable
 //! could not stand. Phis are replaced by copies, so the result is never in SSA form, and it has been verified.
 
+mod asm;
 mod body;
 mod cursor;
 mod expression;

@@ -7,8 +7,7 @@ use crate::text::Spelled;
 use crate::text::lex::Kind;
 use crate::text::spelling::is_reserved;
 use crate::{
-    Access, Address, Asm, AsmOperand, AsmPlace, Block, Hint, IndirectJump, Inst, Scope, SlotContents, Switch,
-    SwitchCase, Test, Type, Var,
+    Access, Address, Block, Hint, IndirectJump, Inst, Scope, SlotContents, Switch, SwitchCase, Test, Type, Var,
 };
 
 impl Parser<'_, '_> {
@@ -147,7 +146,7 @@ impl Parser<'_, '_> {
         })
     }
 
-    fn volatile(&mut self) -> Parsed<bool> {
+    pub(super) fn volatile(&mut self) -> Parsed<bool> {
         let mut volatile = false;
         self.marks(|mark| (mark == ["volatile"]).then(|| volatile = true))?;
         Ok(volatile)
@@ -211,7 +210,7 @@ impl Parser<'_, '_> {
         Ok((test, negated))
     }
 
-    fn goto(&mut self) -> Parsed<Block> {
+    pub(super) fn goto(&mut self) -> Parsed<Block> {
         if self.eat_keyword("goto") { self.label() } else { Err(self.expected_no_expression("'goto'")) }
     }
 
@@ -284,33 +283,5 @@ impl Parser<'_, '_> {
         let typed =
             |(index, value): (usize, Value)| value.at_type(results.get(index).copied().unwrap_or(value.natural_type()));
         values.into_iter().enumerate().map(typed).collect::<Parsed<_>>().map(Inst::Return)
-    }
-
-    fn asm(&mut self) -> Parsed<Inst> {
-        let text = |parser: &mut Self| parser.string().map(|bytes| Box::<str>::from(String::from_utf8_lossy(&bytes)));
-        let mut asm = Asm { template: self.string()?.into(), ..Asm::default() };
-        self.expect("(")?;
-        asm.operands = self.closed_list(|parser| {
-            let (constraint, ty) = (text(parser)?, parser.ty()?);
-            parser.expect(":")?;
-            let place = if parser.eat("->") {
-                AsmPlace::Output(parser.definition()?)
-            } else if parser.eat("*") {
-                AsmPlace::Memory(parser.value()?.operand)
-            } else {
-                let value = parser.value()?.operand;
-                if parser.eat("->") { AsmPlace::InOut(value, parser.definition()?) } else { AsmPlace::Input(value) }
-            };
-            Ok(AsmOperand { constraint, ty, place })
-        })?;
-        self.expect("(")?;
-        asm.clobbers = self.closed_list(text)?;
-        if self.eat("goto") {
-            asm.label_count = self.integer()?;
-            self.expect("->")?;
-            asm.exit = Some(self.definition()?);
-        }
-        asm.volatile = self.volatile()?;
-        Ok(Inst::Asm(Box::new(asm)))
     }
 }

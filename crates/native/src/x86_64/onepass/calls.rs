@@ -130,6 +130,7 @@ impl Translator<'_, '_> {
                 AsmPlace::Input(input) | AsmPlace::Memory(input) => (Some(self.value(input)), None),
                 AsmPlace::InOut(input, output) => (Some(self.value(input)), Some(output)),
                 AsmPlace::Output(output) => (None, Some(output)),
+                AsmPlace::Stored { input, .. } => (input.map(|input| self.value(input)), None),
             };
             values.push(match (placement, input) {
                 (Placement::Memory, Some(Value::Address(mem))) => AsmValue::Mem(mem),
@@ -151,13 +152,22 @@ impl Translator<'_, '_> {
                 _ => AsmValue::Constant,
             });
         }
+        for operand in &asm.operands {
+            if let AsmPlace::Stored { to, .. } = operand.place {
+                values.push(AsmValue::Mem(self.pointee(to)));
+            }
+        }
         // The statement may call, or push.
         self.frame.is_needed = true;
         self.move_all(&inputs);
-        self.out.asm(asm, &values, plan.exit)?;
+        let labels: Vec<_> = asm.labels().iter().map(|&block| self.label(self.flow.destination(block))).collect();
+        self.out.asm(asm, &values, &labels)?;
+        if let Some(exits) = &asm.exits {
+            self.go_to(self.flow.destination(exits.next));
+        }
 
         let func = self.func;
-        outputs.extend(asm.exit.zip(plan.exit));
+
         let (natural, foreign): (Vec<_>, Vec<_>) =
             outputs.into_iter().partition(|&(var, reg)| RegClass::of(func.type_of(var)) == reg.class());
         let parked: Vec<_> =

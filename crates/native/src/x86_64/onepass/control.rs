@@ -136,7 +136,7 @@ impl Translator<'_, '_> {
         self.go_to(rest);
     }
 
-    fn go_to(&mut self, block: Block) {
+    pub(super) fn go_to(&mut self, block: Block) {
         if self.next_block != Some(block) {
             self.emit(X86::Jump(self.label(block)));
         }

@@ -279,6 +279,6 @@ impl Finisher<'_, '_> {
     fn asm(&mut self, op: &AsmOp) -> Result<(), String> {
         let ir::Inst::Asm(asm) = &self.func[op.source] else { unreachable!("the operation was selected for an asm") };
         let values: Vec<_> = op.values.iter().map(|&(value, _)| value).collect();
-        self.out.asm(asm, &values, op.exit)
+        self.out.asm(asm, &values, &op.labels)
     }
 }

@@ -286,7 +286,7 @@ impl Operation for Op {
                         AsmValue::Constant => {}
                     }
                 }
-                asm.exit.iter_mut().for_each(|exit| visitor.reg(exit, Role::Def));
+
                 visitor.fixed(asm.clobbers, Role::Update);
             }
             Op::Dispatch { address, .. } => visitor.reg_mem(address, Role::Use, 8),
