@@ -55,9 +55,18 @@ impl Translator<'_, '_> {
 
     /// Leaves 64-bit arithmetic to the address of the next instruction, if that can take it.
     pub(super) fn defer_address(&mut self, dst: Var, op: BinaryOp, left: Value, right: Value) -> bool {
-        let (is_base, is_term) = match self.sole_reader(dst) {
+        let mut name = dst;
+        let mut reader = self.sole_reader(dst);
+        // A number that is turned into an address is passed on.
+        if let Some(&Inst::Convert { dst: address, op: Conversion::IntegerToAddress, .. }) = reader
+            && self.lives.is_fleeting(address)
+        {
+            name = address;
+            reader = self.next.and_then(|id| self.func.next(id)).map(|id| &self.func[id]);
+        }
+        let (is_base, is_term) = match reader {
             Some(Inst::Load { .. }) => (true, false),
-            Some(Inst::Store { address, .. }) => (address.base == Operand::Var(dst), false),
+            Some(Inst::Store { address, .. }) => (address.base == Operand::Var(name), false),
             Some(Inst::Binary { op: BinaryOp::Add, .. }) => (false, true),
             _ => return false,
         };
