@@ -48,8 +48,13 @@ impl Emitter<'_> {
     /// Pops the top of the stack into a variable that lives in the frame.
     pub(super) fn store_cell(&mut self, cell: u32, ty: Type) {
         let value = self.set_aside(ty, 0);
+        self.store_cell_with(cell, ty, |this| this.body.get(value));
+    }
+
+    /// Assigns it the value that `push` leaves.
+    pub(super) fn store_cell_with(&mut self, cell: u32, ty: Type, push: impl FnOnce(&mut Self)) {
         self.body.get(self.frame.base());
-        self.body.get(value);
+        push(self);
         self.store_to(place_at(self.frame.cell_offset(cell), ty), ty, ty);
     }
 

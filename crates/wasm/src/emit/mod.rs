@@ -130,6 +130,11 @@ impl Emitter<'_> {
         if let Inst::Asm(asm) = inst {
             return self.barrier(asm);
         }
+        if let Some(var) = inst.result()
+            && let Some(Home::Cell(cell)) = self.locals.of(var)
+        {
+            return self.store_cell_with(cell, self.func.type_of(var), |this| this.compute(inst));
+        }
         self.compute(inst);
         match inst {
             Inst::Call(call) => {
