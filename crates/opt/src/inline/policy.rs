@@ -56,14 +56,14 @@ pub fn candidates<'a>(func: &Function, cx: &mut Context<'a>, wanted: impl Fn(&Gl
 pub fn obstacle(call: &Call, caller: &Function, callee: &Callee, cx: &Context) -> Option<&'static str> {
     let global = &cx.module.globals[callee.func.global];
     let is_forced = global.has(Attributes::ALWAYS_INLINE);
-    let is_hinted = global.has(Attributes::INLINE_HINT);
+    let allows_unhinted = cx.settings.inline_unhinted && callee.func.settings.inline_unhinted;
     callee.obstacle.or(if global.has(Attributes::NEVER_INLINE | Attributes::RETURNS_TWICE) {
         Some("it is marked noinline")
     } else if global.has(Attributes::OPAQUE) && !is_forced {
         Some("it is not to be optimized, or is marked noipa")
     } else if !cx.settings.inline && !is_forced {
         Some("-fno-inline forbids it")
-    } else if !is_forced && !is_hinted && !(cx.settings.inline_unhinted && callee.func.settings.inline_unhinted) {
+    } else if !is_forced && !allows_unhinted && !global.has(Attributes::INLINE_HINT) {
         Some("only functions declared inline may be")
     } else if cx.module.is_replaceable(callee.func.global) && !is_forced {
         Some("the linker may replace it")
