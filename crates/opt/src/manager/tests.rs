@@ -25,7 +25,7 @@ fn optimized(count: usize, options: &Options) -> (String, Report) {
 
 #[test]
 fn threads_do_not_change_the_result() {
-    let options = Options { verify: false, ..Options::new(Level::O2) };
+    let options = Options { verify: false, are_chosen: true, ..Options::new(Level::O2) };
     let pool = rayon::ThreadPoolBuilder::new().num_threads(3).build().unwrap();
     let shared = pool.install(|| optimized(300, &Options { parallel: true, ..options.clone() }));
     assert_eq!(shared.0, optimized(300, &options).0);
@@ -33,7 +33,7 @@ fn threads_do_not_change_the_result() {
 
 #[test]
 fn a_budget_stops_after_the_run_that_it_names() {
-    let with = |budget| optimized(3, &Options { budget, ..Options::new(Level::O2) });
+    let with = |budget| optimized(3, &Options { budget, are_chosen: true, ..Options::new(Level::O2) });
     let (whole, report) = with(None);
     assert_eq!(with(Some(0)).0, text::print_module(&module(3)));
     assert_eq!(with(Some(report.runs)).0, whole);
@@ -47,7 +47,7 @@ fn any_order_of_passes_leaves_valid_code() {
     let mut random = fastrand::Rng::with_seed(3);
     for _ in 0..100 {
         let passes: Vec<Pass> = (0..12).map(|_| PASSES[random.usize(..PASSES.len())]).collect();
-        let options = Options { passes, verify: true, ..Options::new(Level::O2) };
+        let options = Options { passes, verify: true, are_chosen: true, ..Options::new(Level::O2) };
         assert_eq!(optimize(&mut module(4), &options, None).err().map(|failure| failure.to_string()), None);
     }
 }
@@ -61,6 +61,6 @@ fn a_pass_that_breaks_the_code_is_named_with_its_function() {
     }
     let passes = vec![Pass::new("wrong", Form::Either, drop_results, "")];
     let failure =
-        optimize(&mut module(1), &Options { passes, verify: true, ..Options::new(Level::O2) }, None).unwrap_err();
+        optimize(&mut module(1), &Options { passes, verify: true, are_chosen: true, ..Options::new(Level::O2) }, None).unwrap_err();
     assert!(failure.to_string().starts_with("pass 'wrong' on function 'f0'"), "{failure}");
 }

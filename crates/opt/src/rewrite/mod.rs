@@ -128,7 +128,7 @@ impl<'a> Rewriter<'a> {
     }
 
     fn call(&mut self) -> Fired {
-        let Inst::Call(call) = &self.func[self.site] else { unreachable!("the instruction is a call") };
+        let Inst::Call(call) = &self.func[self.site] else { unreachable!() };
         let Some(exception) = call.exception else { return self.library_call() };
         if !callee_attributes(call, self.module).contains(limpide_ir::Attributes::NEVER_UNWINDS) {
             return None;

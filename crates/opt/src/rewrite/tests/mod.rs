@@ -128,7 +128,7 @@ fn check(
 }
 
 fn options(verify: bool) -> Options {
-    Options { passes: parse_passes("lower").unwrap(), verify, ..Options::new(Level::O2) }
+    Options { passes: parse_passes("lower").unwrap(), verify, are_chosen: true, ..Options::new(Level::O2) }
 }
 
 /// Expressions that fire a rule seldom seen so far are kept and mutated, which explores the edges of its conditions.
