@@ -54,7 +54,7 @@ impl Compilation<'_> {
         let mut lowering = Lowering::new(&unit, self.new_module(names), self.lower_options());
         while let Some((func, module)) = failure::guard("in lowering", || Ok(lowering.next_function()))? {
             self.warn_of_uninitialized(module, func);
-            self.object_to_calls(module, func);
+            self.diagnose_calls(module, func);
             self.clock.lap("lower");
             if self.options.opt.verify {
                 limpide_ir::verify(module, func).map_err(|error| {
@@ -73,8 +73,8 @@ impl Compilation<'_> {
     }
 
     pub fn generate(&mut self, mut module: Module) -> Result<Vec<u8>> {
-        if !module.objections.is_empty() {
-            module.functions.iter().for_each(|func| self.object_to_calls(&module, func));
+        if !module.call_diagnostics.is_empty() {
+            module.functions.iter().for_each(|func| self.diagnose_calls(&module, func));
             self.check_c()?;
         }
         if module.target == Target::Wasm32 {
@@ -95,19 +95,21 @@ impl Compilation<'_> {
     }
 
     /// Reports the calls that remain to functions with the `error` or `warning` attribute.
-    fn object_to_calls(&mut self, module: &Module, func: &Function) {
-        if module.objections.is_empty() {
+    fn diagnose_calls(&mut self, module: &Module, func: &Function) {
+        if module.call_diagnostics.is_empty() {
             return;
         }
         for id in func.all_insts() {
             let Inst::Call(call) = &func[id] else { continue };
             let callee = call.direct_callee();
-            let Some(objection) = module.objections.iter().find(|objection| Some(objection.function) == callee) else {
+            let Some(call_diagnostic) =
+                module.call_diagnostics.iter().find(|call_diagnostic| Some(call_diagnostic.function) == callee)
+            else {
                 continue;
             };
-            let (name, reason) = (module.name_of(objection.function), module.names.text(objection.message));
+            let (name, reason) = (module.name_of(call_diagnostic.function), module.names.text(call_diagnostic.message));
             let (at, message) = (func.loc(id), format!("call to '{name}': {reason}"));
-            let diagnostic = match objection.is_error {
+            let diagnostic = match call_diagnostic.is_error {
                 true => Diagnostic::error(Stage::Semantic, at, message),
                 false => Diagnostic::warning(Warning::AttributeWarning, Stage::Semantic, at, message),
             };

@@ -318,7 +318,7 @@ fn random_function(rng: &mut fastrand::Rng, module: &mut Module, callees: &[Call
     let slot = Operand::Slot(code.func.new_slot(ARRAY_BYTES, if rng.u8(..8) == 0 { 64 } else { 8 }, None), 0);
     let mut types = |most| (0..rng.u8(..=most)).map(|_| TYPES[rng.usize(..TYPES.len())]).collect::<Vec<_>>();
     let (params, results) = (types(13), types(2));
-    let vars = params.iter().map(|&ty| code.param(ty, Some(module.names.intern("p")), Pass::Scalar)).collect();
+    let vars = params.iter().map(|&ty| code.param(ty, Some(module.names.intern("p")), PassMode::Scalar)).collect();
     code.func.results = results[..].into();
     code.push(Inst::CopyMemory { to: slot, from: array, size: ARRAY_BYTES, volatile: false });
     let mut generator = Generator { rng, code, names: &mut module.names, callees, vars, arrays: [array, slot] };

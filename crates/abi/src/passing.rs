@@ -1,7 +1,7 @@
 //! How the arguments and result of one call travel, in the terms that all conventions share.
 
 use crate::{FloatFormat, Layout, LeafKind, VectorRegisters, aapcs64, layout::Leaf, sysv, wasm};
-use limpide_ir::{Pass, Target, Type};
+use limpide_ir::{PassMode, Target, Type};
 use smallvec::SmallVec;
 
 /// The `size` bytes at `offset` in a value, which travel in the low end of one scalar.
@@ -11,7 +11,7 @@ pub struct Piece {
     pub size: u32,
     pub ty: Type,
     /// `Scalar` or `UpperHalf`.
-    pub pass: Pass,
+    pub pass: PassMode,
 }
 
 pub type Pieces = SmallVec<[Piece; 4]>;
@@ -122,14 +122,14 @@ impl Taken {
     /// The registers that `pieces` need.
     pub fn by(pieces: &[Piece]) -> Taken {
         let mut taken = Taken::default();
-        pieces.iter().filter(|piece| piece.pass == Pass::Scalar).for_each(|piece| taken.take(piece.ty));
+        pieces.iter().filter(|piece| piece.pass == PassMode::Scalar).for_each(|piece| taken.take(piece.ty));
         taken
     }
 }
 
 impl Piece {
     pub(crate) fn new(offset: u32, size: u32, ty: Type) -> Piece {
-        Piece { offset, size, ty, pass: Pass::Scalar }
+        Piece { offset, size, ty, pass: PassMode::Scalar }
     }
 
     /// The word at `offset` in a value of `total` bytes, or as much of it as exists, as an integer.

@@ -5,7 +5,7 @@ use crate::layout::Leaf;
 use crate::passing::Taken;
 use crate::variadic::{self, Cursor};
 use crate::{FloatFormat, Layout, LeafKind, Passing, Piece, Pieces, Returning, VectorRegisters};
-use limpide_ir::{BinaryOp, Builder, Cond, Hint, Operand, Pass, Test, Type};
+use limpide_ir::{BinaryOp, Builder, Cond, Hint, Operand, PassMode, Test, Type};
 
 const INTEGER_REGISTERS: usize = 6;
 const FLOAT_REGISTERS: usize = 8;
@@ -106,7 +106,7 @@ pub(crate) fn fills_register(layout: &Layout, size: u32) -> bool {
 fn pieces(layout: &Layout, vectors: VectorRegisters) -> Option<Pieces> {
     let vector = Piece::new(0, 16, Type::V128);
     if vectors >= VectorRegisters::Avx && fills_register(layout, 32) {
-        return Some(Pieces::from_slice(&[vector, Piece { offset: 16, pass: Pass::UpperHalf, ..vector }]));
+        return Some(Pieces::from_slice(&[vector, Piece { offset: 16, pass: PassMode::UpperHalf, ..vector }]));
     }
     let classes = classify(layout);
     if classes == [Class::Sse, Class::SseUpper] {

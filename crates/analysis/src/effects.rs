@@ -1,6 +1,6 @@
 //! What an instruction does, given what the module knows of its callee.
 
-use limpide_ir::{Attributes, Call, Effects, FloatMode, Inst, Module, Pass};
+use limpide_ir::{Attributes, Call, Effects, FloatMode, Inst, Module, PassMode};
 
 /// The attributes of the function that is called; none for an indirect call.
 #[inline]
@@ -21,7 +21,7 @@ fn effects_of_call(call: &Call, module: &Module, mode: FloatMode) -> Effects {
     let attributes = callee_attributes(call, module);
     let promises = Attributes::PURE | Attributes::CONST | Attributes::WRITES_NOTHING;
     // Aggregates travel through memory, whatever the source promises.
-    if !attributes.intersects(promises) || call.args.iter().any(|arg| arg.pass != Pass::Scalar) {
+    if !attributes.intersects(promises) || call.args.iter().any(|arg| arg.pass != PassMode::Scalar) {
         return Effects::UNKNOWN;
     }
     // Even a `const` function may divide, or compute with floats.

@@ -11,7 +11,7 @@ use crate::{Cfg, callee_attributes};
 use fixedbitset::FixedBitSet;
 use index_vec::{IndexVec, index_vec};
 use limpide_ir::{
-    Attributes, BinaryOp, Definition, Function, GlobalId, Inst, Intrinsic, Module, Operand, Pass, Slot, Var,
+    Attributes, BinaryOp, Definition, Function, GlobalId, Inst, Intrinsic, Module, Operand, PassMode, Slot, Var,
 };
 
 /// Origins settle in a sweep or two more than loops nest. Past this many, nothing is claimed about them.
@@ -78,7 +78,7 @@ impl<'a> Provenance<'a> {
             escaped_privates: FixedBitSet::with_capacity(func.vars.len()),
         };
         for param in &func.params {
-            let is_private = param.restrict || matches!(param.pass, Pass::ByValue { .. });
+            let is_private = param.restrict || matches!(param.pass, PassMode::ByValue { .. });
             provenance.origins[param.var] = if is_private { Origin::Private(param.var) } else { Origin::Incoming };
         }
         let is_settled = (0..MAX_SWEEPS).any(|_| provenance.sweep(func, cfg));

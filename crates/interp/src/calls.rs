@@ -5,7 +5,7 @@ use crate::machine::{Frame, Machine};
 use crate::memory::{Direction, Origin};
 use crate::value::Value;
 use crate::{Site, Step, Stop, fault};
-use limpide_ir::{Attributes, Call, Function, Initializer, Inst, Module, Pass, Scope, Type};
+use limpide_ir::{Attributes, Call, Function, Initializer, Inst, Module, PassMode, Scope, Type};
 use smallvec::SmallVec;
 
 /// The library waits for a callback on the interpreter's own stack, so only this many may be in progress.
@@ -17,7 +17,7 @@ const VARIABLE_BYTES: u64 = 16;
 pub(crate) struct Argument {
     pub value: Value,
     pub ty: Type,
-    pub pass: Pass,
+    pub pass: PassMode,
 }
 
 impl<'a> Machine<'a> {
@@ -57,7 +57,7 @@ impl<'a> Machine<'a> {
     pub(crate) fn call_back(&mut self, address: u64, args: &[u64]) -> Step<u64> {
         let args: Vec<_> = args
             .iter()
-            .map(|&it| Argument { value: Value::exposed(it.into()), ty: Type::I64, pass: Pass::Scalar })
+            .map(|&it| Argument { value: Value::exposed(it.into()), ty: Type::I64, pass: PassMode::Scalar })
             .collect();
         if self.callbacks.len() == MAX_CALLBACKS {
             return fault(format!("calls from the library nest past the interpreter's limit of {MAX_CALLBACKS}"));
@@ -132,7 +132,7 @@ impl<'a> Machine<'a> {
         for arg in args {
             let scalar = arg.value.bits.to_le_bytes();
             let (bytes, align) = match arg.pass {
-                Pass::ByValue { size, align } => (self.memory.bytes(arg.value.address(), size.into())?, align),
+                PassMode::ByValue { size, align } => (self.memory.bytes(arg.value.address(), size.into())?, align),
                 _ => (&scalar[..arg.ty.bytes().max(8) as usize], arg.ty.bytes()),
             };
             area.resize(area.len().next_multiple_of(align as usize), 0);
@@ -171,7 +171,7 @@ impl<'a> Machine<'a> {
         }
         for (param, arg) in func.params.iter().zip(args) {
             let value = match param.pass {
-                Pass::ByValue { size, .. } => self.copy_argument(arg.value, size.into())?,
+                PassMode::ByValue { size, .. } => self.copy_argument(arg.value, size.into())?,
                 _ if param.restrict => self.restrictions.promise(depth, param.var, arg.value),
                 _ => arg.value,
             };

@@ -2,7 +2,7 @@
 
 use crate::{
     Access, Address, Arg, BinaryOp, Block, Call, CallFlags, Conversion, Function, GlobalId, Hint, Inst, InstId,
-    Intrinsic, IntrinsicCall, Operand, Param, Pass, Select, Test, Type, UnaryOp, Var,
+    Intrinsic, IntrinsicCall, Operand, Param, PassMode, Select, Test, Type, UnaryOp, Var,
 };
 use limpide_source::{Loc, Symbol};
 
@@ -68,7 +68,7 @@ impl Builder {
         block
     }
 
-    pub fn param(&mut self, ty: Type, name: Option<Symbol>, pass: Pass) -> Var {
+    pub fn param(&mut self, ty: Type, name: Option<Symbol>, pass: PassMode) -> Var {
         let var = self.func.new_var(ty, name);
         self.func.params.push(Param { var, pass, restrict: false });
         var

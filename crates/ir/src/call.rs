@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 
 /// How an argument travels. For `ByValue` and the two after it the value is an address, on both sides of the call.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Pass {
+pub enum PassMode {
     /// In the next free argument register of its class, or else in the next stack word (two for `V128`).
     Scalar,
     /// The bytes at the address are copied among the stack arguments; the callee gets the address of its copy.
@@ -25,12 +25,12 @@ pub enum Pass {
 pub struct Arg {
     pub value: Operand,
     pub ty: Type,
-    pub pass: Pass,
+    pub pass: PassMode,
 }
 
 impl Arg {
     pub fn scalar(ty: Type, value: Operand) -> Arg {
-        Arg { value, ty, pass: Pass::Scalar }
+        Arg { value, ty, pass: PassMode::Scalar }
     }
 }
 

@@ -1,7 +1,7 @@
 //! Code outside any function. It becomes a function whose parameters are its inputs and whose results are its
 //! outputs, so that passes and analyses need to know nothing about it.
 
-use crate::{Block, Function, GlobalId, Inst, Param, Pass, Var};
+use crate::{Block, Function, GlobalId, Inst, Param, PassMode, Var};
 use index_vec::{IndexVec, index_vec};
 use limpide_source::{Loc, Symbol};
 
@@ -86,7 +86,7 @@ impl Fragment {
                 false
             });
             if let Some((hands_over, at, _)) = unassigned {
-                func.params.push(Param { var, pass: Pass::Scalar, restrict: false });
+                func.params.push(Param { var, pass: PassMode::Scalar, restrict: false });
                 inputs.push(Input { name, at, default: hands_over.then_some(0) });
             }
         }

@@ -3,7 +3,7 @@
 //! Instructions live in one array and are chained into their blocks by index, so an [`InstId`] survives any edit and
 //! a block costs no allocation. Predecessors, definitions and uses are not stored: analyses derive them.
 
-use crate::{GlobalId, Inst, Pass, Scope, Scopes, Settings, Type};
+use crate::{GlobalId, Inst, PassMode, Scope, Scopes, Settings, Type};
 use index_vec::{IndexVec, define_index_type};
 use limpide_source::{Loc, Symbol};
 use smallvec::SmallVec;
@@ -68,7 +68,7 @@ pub enum SlotContents {
 #[derive(Clone, Copy, Debug)]
 pub struct Param {
     pub var: Var,
-    pub pass: Pass,
+    pub pass: PassMode,
     /// What is written during the call and reached through this pointer is reached through no other.
     pub restrict: bool,
 }

@@ -34,7 +34,7 @@ mod verify;
 
 pub use asm::{Asm, AsmExits, AsmOperand, AsmPlace};
 pub use builder::Builder;
-pub use call::{Arg, Call, CallFlags, Pass, Signature};
+pub use call::{Arg, Call, CallFlags, PassMode, Signature};
 pub use effects::Effects;
 pub use fragment::{Fragment, Input, Output, ValueKind};
 pub use function::{Block, BlockData, Function, InstId, Param, Slot, SlotContents, SlotData, Var, VarData};
@@ -42,8 +42,8 @@ pub use inst::{Hint, IndirectJump, Inst, Select, Switch, SwitchCase, Test};
 pub use intrinsic::{AtomicOp, Intrinsic, IntrinsicCall, MemoryOrder, X87Op};
 pub use memory::{Access, Address, AliasClass, AliasTag};
 pub use module::{
-    AllocationSize, Attributes, Data, DataRef, DataRefKind, Definition, Global, GlobalId, GlobalKind, HostNames,
-    Initializer, Linkage, Linking, Module, Objection, Visibility,
+    AllocationSize, Attributes, CallDiagnostic, Data, DataRef, DataRefKind, Definition, Global, GlobalId, GlobalKind,
+    HostNames, Initializer, Linkage, Linking, Module, Visibility,
 };
 pub use op::{BinaryOp, Cond, Conversion, UnaryOp};
 pub use operand::Operand;

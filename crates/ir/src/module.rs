@@ -24,7 +24,7 @@ pub struct Module {
     pub functions: Vec<Function>,
     pub constructors: Vec<Initializer>,
     pub destructors: Vec<Initializer>,
-    pub objections: Vec<Objection>,
+    pub call_diagnostics: Vec<CallDiagnostic>,
     pub host_names: Vec<(GlobalId, HostNames)>,
     /// Assembly written outside any function.
     pub assembly: Vec<u8>,
@@ -47,7 +47,7 @@ pub enum Linking {
 
 /// What to tell the programmer if a call to `function` is still there after optimization.
 #[derive(Clone, Copy, Debug)]
-pub struct Objection {
+pub struct CallDiagnostic {
     pub function: GlobalId,
     pub message: Symbol,
     pub is_error: bool,
@@ -258,7 +258,7 @@ impl Module {
             functions: Vec::new(),
             constructors: Vec::new(),
             destructors: Vec::new(),
-            objections: Vec::new(),
+            call_diagnostics: Vec::new(),
             host_names: Vec::new(),
             assembly: Vec::new(),
             fragment: None,

@@ -21,6 +21,26 @@ impl Target {
         }
     }
 
+    /// Whether the code is for a processor, and not for an engine that translates it again.
+    pub fn is_native(self) -> bool {
+        self != Target::Wasm32
+    }
+
+    /// Whether a variable may have the type `V128`.
+    pub fn has_vectors(self) -> bool {
+        self != Target::Wasm32
+    }
+
+    /// Whether unoptimized code is translated in one pass, without SSA form.
+    pub fn has_one_pass_translation(self) -> bool {
+        self == Target::X86_64
+    }
+
+    /// What starts a comment in assembly text.
+    pub fn assembly_comment(self) -> &'static str {
+        if self == Target::X86_64 { "#" } else { "//" }
+    }
+
     /// The integer type that holds an address.
     pub fn pointer(self) -> Type {
         match self {

@@ -1,7 +1,7 @@
 //! Where arguments and results travel. Callers and callees run the same assignment, so they cannot disagree.
 
 use crate::reg::{Reg, RegClass, RegSet};
-use limpide_ir::{Arg, Call, Function, Param, Pass, Type, Var};
+use limpide_ir::{Arg, Call, Function, Param, PassMode, Type, Var};
 
 /// A target's calling convention.
 pub struct Convention {
@@ -79,7 +79,7 @@ impl Convention {
             free.remove(next(ty));
         }
         // A result pointer that comes as the first argument goes back as the first result.
-        if self.result_pointer.is_none() && func.params.iter().any(|param| param.pass == Pass::ResultPointer) {
+        if self.result_pointer.is_none() && func.params.iter().any(|param| param.pass == PassMode::ResultPointer) {
             free.remove(self.results[RegClass::Int as usize][0]);
         }
         free
@@ -111,15 +111,15 @@ impl ArgAssigner {
     }
 
     #[inline]
-    pub fn assign(&mut self, ty: Type, pass: Pass) -> ArgPlace {
+    pub fn assign(&mut self, ty: Type, pass: PassMode) -> ArgPlace {
         match (pass, self.convention.result_pointer) {
-            (Pass::X87Result { .. } | Pass::JoinedResults, _) => ArgPlace::Absent,
-            (Pass::UpperHalf, _) => {
+            (PassMode::X87Result { .. } | PassMode::JoinedResults, _) => ArgPlace::Absent,
+            (PassMode::UpperHalf, _) => {
                 ArgPlace::Reg(self.convention.upper_halves[usize::from(self.used[RegClass::Float as usize]) - 1])
             }
-            (Pass::ByValue { size, align }, _) => self.on_stack(size, align),
-            (Pass::ResultPointer, Some(reg)) => ArgPlace::Reg(reg),
-            (Pass::Scalar | Pass::ResultPointer, _) => {
+            (PassMode::ByValue { size, align }, _) => self.on_stack(size, align),
+            (PassMode::ResultPointer, Some(reg)) => ArgPlace::Reg(reg),
+            (PassMode::Scalar | PassMode::ResultPointer, _) => {
                 let class = RegClass::of(ty) as usize;
                 match self.convention.arguments[class].get(usize::from(self.used[class])) {
                     Some(&reg) => {

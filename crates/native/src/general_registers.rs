@@ -6,7 +6,7 @@
 //! A float that is only moved about, as in the copy of a struct, becomes an integer with the same bits. Any other
 //! float, and any vector, is an error. Linear.
 
-use limpide_ir::{Conversion, Function, Inst, Intrinsic, Operand, Pass, Type};
+use limpide_ir::{Conversion, Function, Inst, Intrinsic, Operand, PassMode, Type};
 use limpide_source::{Diagnostic, Loc, Stage};
 
 pub fn confine(func: &mut Function) -> Result<(), Diagnostic> {
@@ -32,8 +32,8 @@ fn refusal(func: &Function, at: Loc) -> Diagnostic {
     Diagnostic::error(Stage::Semantic, if at == Loc::NONE { func.at } else { at }, message)
 }
 
-fn is_general(ty: Type, pass: Pass) -> bool {
-    ty.is_int() && matches!(pass, Pass::Scalar | Pass::ByValue { .. } | Pass::ResultPointer)
+fn is_general(ty: Type, pass: PassMode) -> bool {
+    ty.is_int() && matches!(pass, PassMode::Scalar | PassMode::ByValue { .. } | PassMode::ResultPointer)
 }
 
 fn needs_float_registers(func: &Function, inst: &Inst) -> bool {

@@ -7,7 +7,7 @@ use crate::convention::{ArgPlace, Convention};
 use crate::machine::{self, Body, FrameSlot};
 use crate::reg::{Reg, RegSet};
 use crate::regalloc::Event;
-use limpide_ir::{Function, Pass, Slot, Var};
+use limpide_ir::{Function, PassMode, Slot, Var};
 
 #[derive(Clone, Debug, Default)]
 pub struct Report {
@@ -91,7 +91,7 @@ impl Frame {
         let (mut frame, mut places) = (Frame { register_names, ..Frame::default() }, convention.assigner());
         for param in &func.params {
             let ty = func.type_of(param.var);
-            let size = if let Pass::ByValue { size, .. } = param.pass { size } else { ty.bytes() };
+            let size = if let PassMode::ByValue { size, .. } = param.pass { size } else { ty.bytes() };
             match places.assign(ty, param.pass) {
                 ArgPlace::Reg(reg) => frame.arguments.push((param.var, reg)),
                 ArgPlace::Stack(offset) => frame.add(

@@ -5,7 +5,7 @@
 use crate::Context;
 use crate::inline::lets_exceptions_out;
 use crate::scopes::entered_by;
-use limpide_ir::{Attributes, Effects, Function, Inst, Linkage, Operand, Pass};
+use limpide_ir::{Attributes, Effects, Function, Inst, Linkage, Operand, PassMode};
 
 pub fn run(func: &mut Function, cx: &mut Context) -> bool {
     let module = cx.module;
@@ -15,7 +15,7 @@ pub fn run(func: &mut Function, cx: &mut Context) -> bool {
         return false;
     }
     let mut facts = Attributes::NO_RETURN | Attributes::WRITES_NOTHING | Attributes::NEVER_UNWINDS;
-    if !cx.cfg(func).has_cycle() && func.params.iter().all(|param| param.pass == Pass::Scalar) {
+    if !cx.cfg(func).has_cycle() && func.params.iter().all(|param| param.pass == PassMode::Scalar) {
         facts |= Attributes::PURE | Attributes::CONST;
     }
     for inst in func.all_insts().map(|id| &func[id]) {

@@ -6,7 +6,7 @@
 use crate::{Notes, prune};
 use index_vec::{IndexVec, index_vec};
 use limpide_analysis::use_counts;
-use limpide_ir::{Attributes, Call, Function, GlobalId, Inst, Module, Operand, Pass, RemarkKind};
+use limpide_ir::{Attributes, Call, Function, GlobalId, Inst, Module, Operand, PassMode, RemarkKind};
 
 /// What the calls seen so far pass for a parameter.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -47,7 +47,7 @@ fn survey(module: &Module) -> Table {
     let mut bodies: IndexVec<GlobalId, Option<&Function>> = index_vec![None; module.globals.len()];
     let mut table: Table = index_vec![None; module.globals.len()];
     for func in &module.functions {
-        let is_plain = !func.variadic && func.params.iter().all(|param| param.pass == Pass::Scalar);
+        let is_plain = !func.variadic && func.params.iter().all(|param| param.pass == PassMode::Scalar);
         bodies[func.global] = Some(func);
         let global = &module.globals[func.global];
         // The size of an allocation is found by the position of its argument.

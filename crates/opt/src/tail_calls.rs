@@ -5,7 +5,7 @@
 
 use crate::{Context, edit};
 use limpide_analysis::{Aliases, callee_attributes};
-use limpide_ir::{Attributes, Block, CallFlags, Function, Inst, InstId, Intrinsic, Operand, Pass, Var};
+use limpide_ir::{Attributes, Block, CallFlags, Function, Inst, InstId, Intrinsic, Operand, PassMode, Var};
 
 /// Searching the phis of a more crowded exit for each predecessor would be quadratic.
 const MAX_PREDECESSORS: usize = 256;
@@ -18,7 +18,7 @@ pub fn run(func: &mut Function, cx: &mut Context) -> bool {
         let id = func.previous(func.terminator(block))?;
         let Inst::Call(call) = &func[id] else { return None };
         let is_ordinary = call.exception.is_none()
-            && call.args.iter().all(|arg| arg.pass == Pass::Scalar)
+            && call.args.iter().all(|arg| arg.pass == PassMode::Scalar)
             && !callee_attributes(call, cx.module).intersects(Attributes::NO_RETURN | Attributes::RETURNS_TWICE);
         (is_ordinary && is_returned(func, block, &call.results)).then_some(id)
     };
@@ -65,7 +65,7 @@ fn needs_frame(func: &Function, cx: &mut Context) -> bool {
     };
     func.calls_setjmp
         || func.variadic
-        || func.params.iter().any(|param| param.pass != Pass::Scalar)
+        || func.params.iter().any(|param| param.pass != PassMode::Scalar)
         || func.all_insts().any(is_tied_to_frame)
         || !func.slots.is_empty() && Aliases::new(func, cx.module, &cx.cfg(func)).has_escaped_slot()
 }

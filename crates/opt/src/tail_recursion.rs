@@ -5,7 +5,7 @@
 
 use crate::tail_calls::{is_returned, keep_if_frame_is_free};
 use crate::{Context, duplicate, edit};
-use limpide_ir::{Arg, BinaryOp, Block, Function, Inst, InstId, Operand, Pass, Var};
+use limpide_ir::{Arg, BinaryOp, Block, Function, Inst, InstId, Operand, PassMode, Var};
 use smallvec::SmallVec;
 
 struct Site {
@@ -62,7 +62,7 @@ fn site_in(func: &Function, block: Block) -> Option<Site> {
     if call.exception.is_some() {
         return None;
     }
-    let params = func.params.iter().map(|param| (func.type_of(param.var), Pass::Scalar));
+    let params = func.params.iter().map(|param| (func.type_of(param.var), PassMode::Scalar));
     if call.direct_callee() != Some(func.global) || !call.args.iter().map(|arg| (arg.ty, arg.pass)).eq(params) {
         return None;
     }

@@ -5,7 +5,7 @@
 
 use limpide_ir::{
     Arg, Builder, CallFlags, Definition, Function, Global, GlobalId, GlobalKind, Initializer, Linkage, Module, Operand,
-    Pass, Type,
+    PassMode, Type,
 };
 use limpide_source::Loc;
 
@@ -43,7 +43,7 @@ fn add_main_adapter(module: &mut Module) {
     let (name, given) = if types.is_empty() { ("__main_void", 0) } else { ("__main_argc_argv", 2) };
     let mut builder = define(module, Some(name), module.globals[callee].linkage);
     builder.func.results.push(Type::I32);
-    let given: Vec<_> = (0..given).map(|_| builder.param(Type::I32, None, Pass::Scalar)).collect();
+    let given: Vec<_> = (0..given).map(|_| builder.param(Type::I32, None, PassMode::Scalar)).collect();
     let arg = |(index, &ty): (usize, &Type)| {
         Arg::scalar(ty, given.get(index).filter(|_| ty == Type::I32).map_or(Operand::Undefined, |&var| var.into()))
     };

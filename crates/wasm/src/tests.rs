@@ -6,7 +6,7 @@ use crate::{compile, listing};
 use limpide_analysis::Cfg;
 use limpide_ir::{
     BinaryOp, Block, Builder, Definition, Function, Global, GlobalKind, Hint, Inst, Linkage, Linking, Module, Operand,
-    Pass, Switch, SwitchCase, Target, Test, Type,
+    PassMode, Switch, SwitchCase, Target, Test, Type,
 };
 use limpide_source::{Loc, Names};
 
@@ -18,7 +18,7 @@ fn tangle(seed: u64) -> Module {
     let global = module.globals.push(Global::new(name, GlobalKind::Function, Linkage::External, Definition::Code));
     let mut builder = Builder::new(Function::new(global, Loc::NONE));
     builder.func.results.push(Type::I32);
-    let state = builder.param(Type::I32, None, Pass::Scalar);
+    let state = builder.param(Type::I32, None, PassMode::Scalar);
     let blocks: Vec<Block> = (0..random.usize(1..24)).map(|_| builder.new_block()).collect();
     for &block in &blocks {
         builder.start(block);
@@ -88,7 +88,7 @@ fn a_listing_ties_stack_code_to_its_instruction() {
 fn a_dispatch_is_split_into_tables_that_engines_accept() {
     let mut module = tangle(0);
     let mut builder = Builder::new(Function::new(module.functions[0].global, Loc::NONE));
-    let value = builder.param(Type::I32, None, Pass::Scalar).into();
+    let value = builder.param(Type::I32, None, PassMode::Scalar).into();
     let ring: Vec<Block> = (0..MAX_TABLE + 10).map(|_| builder.new_block()).collect();
     let cases = (0..).zip(&ring).map(|(number, &target)| SwitchCase { low: number, high: number, target }).collect();
     builder.push(Inst::Switch(Box::new(Switch { ty: Type::I32, value, cases, default: ring[0] })));

@@ -6,7 +6,7 @@ use super::value::{Class, Repr, Value};
 use crate::tree::{Builtin, ExprId, ExprKind, GlobalFlags};
 use crate::types::{Signature, Type};
 use limpide_abi::{Assigner, Passing, Piece, Returning, VariadicBuffer};
-use limpide_ir::{self as ir, Access, Address, Arg, Call, CallFlags, Definition, Inst, Operand, Pass};
+use limpide_ir::{self as ir, Access, Address, Arg, Call, CallFlags, Definition, Inst, Operand, PassMode};
 use smallvec::SmallVec;
 
 /// Evaluated arguments, with their types.
@@ -207,7 +207,7 @@ impl Lowering<'_> {
             Returning::Pieces(pieces) => {
                 call.results.extend(pieces.iter().map(|piece| self.code.func.new_temp(piece.ty)));
                 if are_joined(pieces) {
-                    call.args.push(Arg { value: Operand::Undefined, ty: self.pointer, pass: Pass::JoinedResults });
+                    call.args.push(Arg { value: Operand::Undefined, ty: self.pointer, pass: PassMode::JoinedResults });
                 }
             }
             _ => {
@@ -232,12 +232,12 @@ impl Lowering<'_> {
                 return call.args.extend(pieces.iter().map(arg));
             }
             Passing::Stack { align } => (self.spilled(value, ty), self.by_value(ty, align)),
-            Passing::Reference => (self.copied(value, ty), Pass::Scalar),
+            Passing::Reference => (self.copied(value, ty), PassMode::Scalar),
         };
         call.args.push(Arg { value: self.pointer_to(address), ty: self.pointer, pass });
     }
 
-    pub(super) fn by_value(&mut self, ty: Type, align: u32) -> Pass {
+    pub(super) fn by_value(&mut self, ty: Type, align: u32) -> PassMode {
         let size = self.types.size_of(ty);
         if size > LARGEST_ARGUMENT {
             self.error(
@@ -245,7 +245,7 @@ impl Lowering<'_> {
                 format!("an argument of {size} bytes is too large; the limit is {LARGEST_ARGUMENT}"),
             );
         }
-        Pass::ByValue { size: size as u32, align }
+        PassMode::ByValue { size: size as u32, align }
     }
 
     pub(super) fn load_piece(&mut self, whole: Address, piece: Piece) -> Operand {
@@ -325,14 +325,14 @@ impl Lowering<'_> {
 }
 
 /// How the address for a result that does not travel in pieces is passed.
-pub(super) fn result_pass(returning: &Returning) -> Pass {
+pub(super) fn result_pass(returning: &Returning) -> PassMode {
     match *returning {
-        Returning::X87(count) => Pass::X87Result { count },
-        _ => Pass::ResultPointer,
+        Returning::X87(count) => PassMode::X87Result { count },
+        _ => PassMode::ResultPointer,
     }
 }
 
 /// Whether the pieces of a result share one register.
 pub(super) fn are_joined(pieces: &[Piece]) -> bool {
-    pieces.iter().any(|piece| piece.pass == Pass::UpperHalf)
+    pieces.iter().any(|piece| piece.pass == PassMode::UpperHalf)
 }

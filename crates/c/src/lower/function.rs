@@ -10,7 +10,7 @@ use super::value::{Class, Value};
 use crate::tree::{ExprId, Function, FunctionFlags, FunctionId, LocalId};
 use crate::types::{Qualifiers, Type};
 use limpide_abi::{Assigner, Passing, Pieces, Returning, VariadicBuffer};
-use limpide_ir::{self as ir, Block, Level, Operand, Pass, SlotContents, StackProtector, Var};
+use limpide_ir::{self as ir, Block, Level, Operand, PassMode, SlotContents, StackProtector, Var};
 use smallvec::SmallVec;
 
 /// What holds for the whole of the function being lowered.
@@ -74,7 +74,7 @@ impl Lowering<'_> {
             }
         }
         if signature.variadic && VariadicBuffer::of(self.target).is_some() {
-            self.frame.variadic_buffer = Some(self.code.param(self.pointer, None, Pass::Scalar));
+            self.frame.variadic_buffer = Some(self.code.param(self.pointer, None, PassMode::Scalar));
         } else {
             self.code.func.variadic = signature.variadic;
         }
@@ -121,7 +121,7 @@ impl Lowering<'_> {
             Returning::Pieces(pieces) => {
                 self.code.func.results.extend(pieces.iter().map(|piece| piece.ty));
                 if are_joined(&pieces) {
-                    self.code.param(self.pointer, None, Pass::JoinedResults);
+                    self.code.param(self.pointer, None, PassMode::JoinedResults);
                 }
                 ResultPlace::Pieces(pieces)
             }
@@ -135,7 +135,7 @@ impl Lowering<'_> {
         let is_own_variable = self.fits_variable(id) && self.repr(local.ty).register == repr.register;
         let var = self.code.func.new_var(repr.register, local.name.filter(|_| is_own_variable));
         let restrict = local.ty.qualifiers().contains(Qualifiers::RESTRICT);
-        self.code.func.params.push(ir::Param { var, pass: Pass::Scalar, restrict });
+        self.code.func.params.push(ir::Param { var, pass: PassMode::Scalar, restrict });
         let argument = Value::Scalar(self.received(var.into(), repr));
         let value = self.convert(argument, ty, local.ty);
         if is_own_variable {
@@ -151,7 +151,7 @@ impl Lowering<'_> {
     fn receive_compound(&mut self, local: LocalId, ty: Type, assigner: &mut Assigner) {
         let argument = assigner.argument(&self.argument_layout(ty));
         for &ty in &argument.padding {
-            self.code.param(ty, None, Pass::Scalar);
+            self.code.param(ty, None, PassMode::Scalar);
         }
         let (pass, align) = match argument.passing {
             Passing::Pieces(pieces) => {
@@ -164,7 +164,7 @@ impl Lowering<'_> {
                 return;
             }
             Passing::Stack { align } => (self.by_value(ty, align), align),
-            Passing::Reference => (Pass::Scalar, self.types.align_of(ty)),
+            Passing::Reference => (PassMode::Scalar, self.types.align_of(ty)),
         };
         let copy = Operand::Var(self.code.param(self.pointer, None, pass));
         // The canary only guards what lies in this frame.

@@ -280,10 +280,14 @@ impl<'u> Symbols<'u> {
         let rare = global.rare();
         let is_initial = matches!(rare.tls_model, Some(TlsModel::InitialExec | TlsModel::LocalExec));
         attributes.set(Attributes::INITIAL_THREAD_DATA, is_initial);
-        // An objection is to one declaration, and calls through another with the same symbol would look alike.
+        // An call_diagnostic is to one declaration, and calls through another with the same symbol would look alike.
         if let Some(message) = rare.error.or(rare.warning).filter(|_| !self.shared_names.contains(&global.link_name()))
         {
-            self.module.objections.push(ir::Objection { function: id, message, is_error: rare.error.is_some() });
+            self.module.call_diagnostics.push(ir::CallDiagnostic {
+                function: id,
+                message,
+                is_error: rare.error.is_some(),
+            });
         }
 
         let host =

@@ -13,13 +13,14 @@ pub struct Actions<'a> {
 impl<'a> Actions<'a> {
     /// A top-down parser needs L-attributed rules, and a bottom-up one S-attributed rules.
     pub fn new(grammar: &'a Grammar, attributes: &'a Attributes, input: &'a Input, is_top_down: bool) -> Outcome<Self> {
-        let (objection, class, parser) = match is_top_down {
+        let (call_diagnostic, class, parser) = match is_top_down {
             true => (attributes.not_l_attributed(grammar), "L", "LL"),
             false => (attributes.not_s_attributed(grammar), "S", "LR"),
         };
-        if let Some(objection) = objection {
-            let message = format!("an {parser} parser runs only {class}-attributed rules, but {}", objection.reason);
-            return Err(error(Stage::Semantic, objection.at, message).help("use --evaluator dependency").into());
+        if let Some(call_diagnostic) = call_diagnostic {
+            let message =
+                format!("an {parser} parser runs only {class}-attributed rules, but {}", call_diagnostic.reason);
+            return Err(error(Stage::Semantic, call_diagnostic.at, message).help("use --evaluator dependency").into());
         }
         Ok(Actions { evaluation: Evaluation::new(grammar, attributes, input), failure: None })
     }

@@ -68,7 +68,7 @@ pub struct Attributes {
 }
 
 /// Why the attributes are not in some class.
-pub struct Objection {
+pub struct CallDiagnostic {
     pub reason: String,
     pub at: Loc,
 }
@@ -88,20 +88,20 @@ impl Attributes {
     }
 
     /// None if all can be done at the reductions of a bottom-up parser.
-    pub fn not_s_attributed(&self, grammar: &Grammar) -> Option<Objection> {
+    pub fn not_s_attributed(&self, grammar: &Grammar) -> Option<CallDiagnostic> {
         let early = self.equations.iter_enumerated().find_map(|(rule, equations)| {
             let equation = equations.iter().find(|it| it.position < grammar.rules[rule].right.len())?;
             let reason = match equation.target {
                 Some(target) => format!("{} is inherited", self.occurrence_text(grammar, rule, target)),
                 None => format!("{} stands in the middle of its rule", equation.text),
             };
-            Some(Objection { reason, at: equation.at })
+            Some(CallDiagnostic { reason, at: equation.at })
         });
         early.or_else(|| self.not_l_attributed(grammar))
     }
 
     /// None if one walk from left to right can evaluate all.
-    pub fn not_l_attributed(&self, grammar: &Grammar) -> Option<Objection> {
+    pub fn not_l_attributed(&self, grammar: &Grammar) -> Option<CallDiagnostic> {
         self.equations.iter_enumerated().find_map(|(rule, equations)| {
             equations.iter().enumerate().find_map(|(index, equation)| {
                 let is_known = |read: Occurrence| {
@@ -111,7 +111,7 @@ impl Attributes {
                 };
                 let read = self.occurrence_text(grammar, rule, *equation.reads.iter().find(|&&it| !is_known(it))?);
                 let reason = format!("'{}' needs {read}, which is not known yet from the left", equation.text);
-                Some(Objection { reason, at: equation.at })
+                Some(CallDiagnostic { reason, at: equation.at })
             })
         })
     }

@@ -4,8 +4,8 @@ use super::naming::Naming;
 use super::print_module::{global_address, global_name};
 use super::spelling::{Spelled, intrinsic_name, is_name, is_reserved, quoted};
 use crate::{
-    Address, AliasTag, Asm, AsmPlace, BinaryOp, Block, Call, Function, Hint, Inst, InstId, Module, Operand, Pass, Slot,
-    Test, Type, UnaryOp, Var,
+    Address, AliasTag, Asm, AsmPlace, BinaryOp, Block, Call, Function, Hint, Inst, InstId, Module, Operand, PassMode,
+    Slot, Test, Type, UnaryOp, Var,
 };
 use crate::{Cond, Switch};
 use index_vec::{IndexVec, index_vec};
@@ -36,14 +36,14 @@ fn overflow_promise(inst: &Inst) -> Option<bool> {
     }
 }
 
-pub(super) fn pass_mark(pass: Pass) -> String {
+pub(super) fn pass_mark(pass: PassMode) -> String {
     match pass {
-        Pass::Scalar => String::new(),
-        Pass::ByValue { size, align } => format!(" !by_value.{size}.{align}"),
-        Pass::ResultPointer => " !result".into(),
-        Pass::UpperHalf => " !upper_half".into(),
-        Pass::JoinedResults => " !joined_results".into(),
-        Pass::X87Result { count } => format!(" !x87_result.{count}"),
+        PassMode::Scalar => String::new(),
+        PassMode::ByValue { size, align } => format!(" !by_value.{size}.{align}"),
+        PassMode::ResultPointer => " !result".into(),
+        PassMode::UpperHalf => " !upper_half".into(),
+        PassMode::JoinedResults => " !joined_results".into(),
+        PassMode::X87Result { count } => format!(" !x87_result.{count}"),
     }
 }
 

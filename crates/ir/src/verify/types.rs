@@ -3,7 +3,7 @@
 use super::Fault;
 use crate::Asm;
 use crate::{
-    AsmPlace, BinaryOp, Conversion, Function, GlobalKind, Inst, Intrinsic, IntrinsicCall, Module, Operand, Pass,
+    AsmPlace, BinaryOp, Conversion, Function, GlobalKind, Inst, Intrinsic, IntrinsicCall, Module, Operand, PassMode,
     Target, Test, Type, Var, X87Op,
 };
 
@@ -62,22 +62,24 @@ impl Checker<'_> {
     /// The arguments of a call, or the parameters of a function, with its results.
     fn signature(
         &self,
-        arguments: impl Iterator<Item = (Type, Pass)>,
+        arguments: impl Iterator<Item = (Type, PassMode)>,
         results: impl Iterator<Item = Type> + Clone,
     ) -> Verdict {
         const VECTOR_ARGUMENT_REGISTERS: usize = 8;
         let (mut previous, mut floats) = (None, 0);
         for (ty, pass) in arguments {
             match pass {
-                Pass::Scalar => floats += usize::from(!ty.is_int()),
-                Pass::UpperHalf | Pass::JoinedResults if self.module.target != Target::X86_64 => {
+                PassMode::Scalar => floats += usize::from(!ty.is_int()),
+                PassMode::UpperHalf | PassMode::JoinedResults if self.module.target != Target::X86_64 => {
                     return Err("only x86-64 has registers for two vectors".into());
                 }
-                Pass::UpperHalf => require(
-                    ty == Type::V128 && previous == Some((ty, Pass::Scalar)) && floats <= VECTOR_ARGUMENT_REGISTERS,
+                PassMode::UpperHalf => require(
+                    ty == Type::V128 && previous == Some((ty, PassMode::Scalar)) && floats <= VECTOR_ARGUMENT_REGISTERS,
                     "an upper half must be a v128, after a v128 that is passed in a register",
                 )?,
-                Pass::JoinedResults => require(results.clone().eq([Type::V128; 2]), "joined results must be two v128")?,
+                PassMode::JoinedResults => {
+                    require(results.clone().eq([Type::V128; 2]), "joined results must be two v128")?
+                }
                 _ => require(ty == self.pointer, "the argument must be an address")?,
             }
             previous = Some((ty, pass));

@@ -5,7 +5,9 @@ use crate::ast::{self, ExprId, ExprKind, FunctionId, MAIN, VariableId};
 use crate::frames::{Storage, contents};
 use crate::symbols::{Ending, Meaning, Role};
 use crate::visit::Visitor;
-use limpide_ir::{Access, Address, BinaryOp, Conversion, Data, Definition, GlobalKind, Inst, Operand, Pass, Type, Var};
+use limpide_ir::{
+    Access, Address, BinaryOp, Conversion, Data, Definition, GlobalKind, Inst, Operand, PassMode, Type, Var,
+};
 
 #[derive(Clone, Copy)]
 pub(super) enum Place {
@@ -19,7 +21,7 @@ impl Lowering<'_> {
         let (facts, pointer) = (&self.symbols.functions[self.function], self.pointer());
         if facts.has_static_link() {
             let name = self.module.names.intern("static_link");
-            self.static_link = self.builder.param(pointer, Some(name), Pass::Scalar).into();
+            self.static_link = self.builder.param(pointer, Some(name), PassMode::Scalar).into();
         }
         if let Some(size) = self.frames.records[self.function].shared_size {
             let name = self.module.names.intern("frame");
@@ -38,7 +40,7 @@ impl Lowering<'_> {
         let (name, (ty, length)) = (facts.declaration.name, contents(facts.declaration, self.module.target));
         let size = u64::from(ty.bytes() * length.unwrap_or(1));
         let incoming = match facts.role {
-            Role::Parameter => Some(self.builder.param(ty, Some(name), Pass::Scalar)),
+            Role::Parameter => Some(self.builder.param(ty, Some(name), PassMode::Scalar)),
             Role::Input => Some(self.builder.func.new_var(ty, Some(name))),
             Role::Local | Role::Implicit => None,
         };

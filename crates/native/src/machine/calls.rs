@@ -5,7 +5,7 @@ use super::{Builder, Constant, Operation};
 use crate::convention::{ArgPlace, Convention};
 use crate::reg::{Reg, RegSet};
 use crate::settings::allows_tail_calls;
-use limpide_ir::{Arg, Call, CallFlags, Inst, InstId, Operand, Pass, Type};
+use limpide_ir::{Arg, Call, CallFlags, Inst, InstId, Operand, PassMode, Type};
 
 impl<T: Operation> Builder<'_, T> {
     /// A register that holds the operand, and must not be changed.
@@ -87,6 +87,6 @@ impl<T: Operation> Builder<'_, T> {
             && values.len() <= call.results.len()
             && values.iter().zip(&call.results).all(|(&value, &result)| value == result.into())
             && convention.assign_all(&call.args).stack_bytes == 0
-            && passes.all(|pass| matches!(pass, Pass::Scalar | Pass::ByValue { .. }))
+            && passes.all(|pass| matches!(pass, PassMode::Scalar | PassMode::ByValue { .. }))
     }
 }

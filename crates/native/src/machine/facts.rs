@@ -3,7 +3,7 @@
 use super::survey::PhiInput;
 use index_vec::IndexVec;
 use limpide_analysis::{Groups, refill};
-use limpide_ir::{Block, Function, Inst, InstId, Intrinsic, Operand, Pass, Slot, Var};
+use limpide_ir::{Block, Function, Inst, InstId, Intrinsic, Operand, PassMode, Slot, Var};
 
 #[derive(Clone, Copy, Debug)]
 pub struct VarFacts {
@@ -78,7 +78,7 @@ impl Facts {
                     Inst::Call(call) => {
                         note_use(call.callee, UseKind::Value);
                         for arg in &call.args {
-                            let is_copied = matches!(arg.pass, Pass::ByValue { .. });
+                            let is_copied = matches!(arg.pass, PassMode::ByValue { .. });
                             note_use(arg.value, if is_copied { UseKind::ByValue } else { UseKind::Value });
                         }
                     }

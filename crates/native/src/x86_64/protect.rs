@@ -13,7 +13,7 @@ use super::sse::SseOp;
 use crate::reg::{Reg, RegClass, RegSet};
 use crate::settings::registers_to_zero;
 use crate::syntax::WriteText;
-use limpide_ir::{self as ir, Function, Intrinsic, Pass, Settings, Thunk, ZeroRegisters};
+use limpide_ir::{self as ir, Function, Intrinsic, PassMode, Settings, Thunk, ZeroRegisters};
 use object::elf;
 
 /// The least that the guard below a stack can be.
@@ -144,8 +144,8 @@ impl Zeroing {
         let mut x87_results = 0;
         for param in &func.params {
             match param.pass {
-                Pass::X87Result { count } => x87_results = count,
-                Pass::JoinedResults => upper_halves = false,
+                PassMode::X87Result { count } => x87_results = count,
+                PassMode::JoinedResults => upper_halves = false,
                 _ => {}
             }
         }
@@ -161,7 +161,7 @@ impl Zeroing {
 fn uses_x87(inst: &ir::Inst) -> bool {
     match inst {
         ir::Inst::Intrinsic(call) => matches!(call.op, Intrinsic::X87(_)),
-        ir::Inst::Call(call) => call.args.iter().any(|arg| matches!(arg.pass, Pass::X87Result { .. })),
+        ir::Inst::Call(call) => call.args.iter().any(|arg| matches!(arg.pass, PassMode::X87Result { .. })),
         ir::Inst::Asm(_) => true,
         _ => false,
     }

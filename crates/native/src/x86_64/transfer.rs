@@ -19,7 +19,7 @@ use super::regs::{R11, RAX, SYSTEM_V};
 use crate::code::{Label, Mark, Runtime, Symbol};
 use crate::settings::{calls_through_got, returns_twice};
 use crate::syntax::{SymbolName, WriteText};
-use limpide_ir::{Call, GlobalId, Pass, Settings, Thunk};
+use limpide_ir::{Call, GlobalId, PassMode, Settings, Thunk};
 use object::elf;
 
 const CAPTURE_TEXT: &str = "\tcall .+12\n\tpause\n\tlfence\n\tjmp .-5\n";
@@ -63,7 +63,7 @@ impl Catch {
     #[inline]
     pub fn of(call: &Call) -> Option<Catch> {
         call.exception?;
-        let count = |pass| if let Pass::X87Result { count } = pass { count } else { 0 };
+        let count = |pass| if let PassMode::X87Result { count } = pass { count } else { 0 };
         Some(Catch { x87_results: call.args.iter().map(|arg| count(arg.pass)).sum() })
     }
 }

@@ -12,7 +12,7 @@ mod unwinding;
 use crate::{Context, edit, scopes, ssa};
 use callees::Callee;
 pub(crate) use callees::{Callees, size_of};
-use limpide_ir::{Attributes, Function, Global, Inst, InstId, Linkage, Pass, Scope};
+use limpide_ir::{Attributes, Function, Global, Inst, InstId, Linkage, PassMode, Scope};
 use policy::Site;
 use rustc_hash::FxHashMap;
 use std::borrow::Cow;
@@ -75,8 +75,9 @@ pub fn run_on_recursion(func: &mut Function, cx: &mut Context) -> bool {
 /// Tells the scope that a call is made in, if that does not depend on the path to it.
 fn scopes_of_calls(func: &Function, sites: &[Site], cx: &mut Context) -> impl Fn(InstId) -> Option<Scope> + use<> {
     let is_flat = func.scopes.count() == 1;
-    let has_slots =
-        |site: &Site| site.callee.frame_bytes > 0 || site.callee.func.params.iter().any(|it| it.pass != Pass::Scalar);
+    let has_slots = |site: &Site| {
+        site.callee.frame_bytes > 0 || site.callee.func.params.iter().any(|it| it.pass != PassMode::Scalar)
+    };
     let mut found = FxHashMap::default();
     if !is_flat && sites.iter().any(has_slots) {
         scopes::for_each_inst(func, &cx.cfg(func), |id, scope| {

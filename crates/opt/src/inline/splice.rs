@@ -3,7 +3,7 @@
 use crate::edit::Cursor;
 use crate::scopes::{entered_by, marker};
 use limpide_ir::{
-    AliasTag, Block, Call, CallFlags, Function, Inst, InstId, Operand, Pass, Scope, SlotContents, SlotData, Var,
+    AliasTag, Block, Call, CallFlags, Function, Inst, InstId, Operand, PassMode, Scope, SlotContents, SlotData, Var,
 };
 use smallvec::SmallVec;
 
@@ -59,7 +59,7 @@ impl Offsets {
 /// right after the call's. `around` is the scope that the call is made in, if that is known.
 pub fn splice(func: &mut Function, site: InstId, callee: &Function, around: Option<Scope>, blocks: &mut Vec<Block>) {
     let Inst::Call(call) = std::mem::replace(&mut func[site], Inst::Unreachable) else { return };
-    let copies_argument = call.args.iter().any(|arg| matches!(arg.pass, Pass::ByValue { .. }));
+    let copies_argument = call.args.iter().any(|arg| matches!(arg.pass, PassMode::ByValue { .. }));
     let needs_scope = copies_argument || !callee.slots.is_empty();
     let offsets = Offsets {
         var: func.vars.len(),
@@ -72,7 +72,7 @@ pub fn splice(func: &mut Function, site: InstId, callee: &Function, around: Opti
     func.slots.extend(callee.slots.iter().map(|&slot| SlotData { scope: offsets.scope(slot.scope), ..slot }));
     for (arg, param) in call.args.iter().zip(&callee.params) {
         let mut value = arg.value;
-        if let Pass::ByValue { size, align } = arg.pass {
+        if let PassMode::ByValue { size, align } = arg.pass {
             let copy = func.slots.push(SlotData {
                 size: size.into(),
                 align,

@@ -61,6 +61,7 @@ fn a_pass_that_breaks_the_code_is_named_with_its_function() {
     }
     let passes = vec![Pass::new("wrong", Form::Either, drop_results, "")];
     let failure =
-        optimize(&mut module(1), &Options { passes, verify: true, are_chosen: true, ..Options::new(Level::O2) }, None).unwrap_err();
+        optimize(&mut module(1), &Options { passes, verify: true, are_chosen: true, ..Options::new(Level::O2) }, None)
+            .unwrap_err();
     assert!(failure.to_string().starts_with("pass 'wrong' on function 'f0'"), "{failure}");
 }

@@ -4,7 +4,7 @@ use super::Rewrite::{self, *};
 use super::memory::read_only_data;
 use super::{Fired, Rewriter};
 use limpide_ir::Operand::{self, Int};
-use limpide_ir::{Access, Address, Attributes, BinaryOp, Cond, Inst, Pass, Test, Type, UnaryOp};
+use limpide_ir::{Access, Address, Attributes, BinaryOp, Cond, Inst, PassMode, Test, Type, UnaryOp};
 use smallvec::SmallVec;
 use std::borrow::Cow;
 
@@ -19,7 +19,7 @@ impl<'a> Rewriter<'a> {
         let callee = &module.globals[call.direct_callee()?];
         // Where the whole unit goes without, only the calls that the source writes as builtins have the attribute.
         let is_declined = module.settings.builtins && !self.func.settings.builtins;
-        if is_declined || !callee.has(Attributes::LIBRARY) || call.args.iter().any(|arg| arg.pass != Pass::Scalar) {
+        if is_declined || !callee.has(Attributes::LIBRARY) || call.args.iter().any(|arg| arg.pass != PassMode::Scalar) {
             return None;
         }
         let name = module.names.bytes(callee.name?);

@@ -7,7 +7,7 @@ use super::{Fired, Rewriter};
 use limpide_ir::BinaryOp::*;
 use limpide_ir::Conversion::{SignExtend, Truncate, ZeroExtend};
 use limpide_ir::Operand::{self, Int};
-use limpide_ir::{Inst, InstId, Target, Type, UnaryOp};
+use limpide_ir::{Inst, InstId, Type, UnaryOp};
 
 /// The least `shift` from `least_shift` on, and the `multiplier`, for which `x * multiplier >> shift` is `x / divisor`
 /// whenever `x` has at most `bits` bits.
@@ -23,7 +23,7 @@ fn inverse(divisor: u64, bits: u32, least_shift: u32) -> (u128, u32) {
 impl Rewriter<'_> {
     pub fn lower(&mut self, id: InstId, prefers_size: bool) -> Fired {
         // An engine for WebAssembly does this itself, with instructions that the format lacks.
-        let expands = !prefers_size && self.module.target != Target::Wasm32;
+        let expands = !prefers_size && self.module.target.is_native();
         match self.func[id] {
             Inst::Convert { op: SignExtend, from: from @ Type::I32, value, .. }
                 if self.has_type(value, from) && self.range(value, from).is_nonnegative() =>

@@ -11,7 +11,7 @@ use crate::edit::Cursor;
 use crate::{Context, ssa};
 use limpide_ir::BinaryOp::{self, And, Or, Shl, UShr};
 use limpide_ir::Conversion::{self, Bitcast, SignExtend, Truncate, ZeroExtend};
-use limpide_ir::{Access, Address, Arg, Function, Inst, InstId, Operand, Pass, Type, Var};
+use limpide_ir::{Access, Address, Arg, Function, Inst, InstId, Operand, PassMode, Type, Var};
 use pieces::{Piece, Pieces};
 use smallvec::SmallVec;
 
@@ -75,7 +75,7 @@ impl Splitter<'_> {
     /// An argument that is passed by value has to be in memory, so it gets a slot of its own.
     fn gather_argument(&mut self, index: usize) {
         if let Inst::Call(call) = &self.func[self.site]
-            && let Arg { value, pass: Pass::ByValue { size, align }, .. } = call.args[index]
+            && let Arg { value, pass: PassMode::ByValue { size, align }, .. } = call.args[index]
             && self.pieces.holds(value.into())
         {
             let gathered = Operand::Slot(self.func.new_slot(size.into(), align, None), 0);

@@ -6,7 +6,7 @@
 
 use crate::Context;
 use index_vec::{IndexVec, index_vec};
-use limpide_ir::{Address, Function, Inst, Operand, Pass, Slot, Target, Type, Var};
+use limpide_ir::{Address, Function, Inst, Operand, PassMode, Slot, Type, Var};
 use limpide_source::Loc;
 use smallvec::SmallVec;
 
@@ -100,7 +100,7 @@ impl Survey<'_> {
             Inst::Call(ref call) => {
                 self.expose(call.callee);
                 for arg in &call.args {
-                    let Pass::ByValue { size, .. } = arg.pass else {
+                    let PassMode::ByValue { size, .. } = arg.pass else {
                         self.expose(arg.value);
                         continue;
                     };
@@ -234,7 +234,7 @@ impl Pieces {
             survey.visit(&func[id]);
         }
         survey.share_cuts();
-        if cx.module.target != Target::Wasm32 && !cx.settings.general_registers_only {
+        if cx.module.target.has_vectors() && !cx.settings.general_registers_only {
             survey.find_buffers();
         }
         let (usages, module) = (survey.usages, cx.module);

@@ -22,14 +22,14 @@ mod widths;
 use crate::Context;
 use draft::Draft;
 use limpide_analysis::{Aliases, Definitions, use_counts};
-use limpide_ir::{Function, Target};
+use limpide_ir::Function;
 use survey::{Surroundings, Survey};
 
 /// Why a loop stays as it is.
 type Refusal = &'static str;
 
 pub fn run(func: &mut Function, cx: &mut Context) -> bool {
-    let has_vectors = cx.module.target != Target::Wasm32 && !cx.settings.general_registers_only;
+    let has_vectors = cx.module.target.has_vectors() && !cx.settings.general_registers_only;
     if !has_vectors || cx.prefers_size() || !cx.settings.vectorize {
         return false;
     }

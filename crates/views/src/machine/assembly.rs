@@ -80,7 +80,7 @@ pub fn native_assembly(lens: Lens, module: &Module, codes: &[Compiled]) -> Funct
         let mentioned: FxHashSet<_> =
             operands.filter(|word| word.starts_with(".L")).map(|word| format!("{word}:")).collect();
         lines.retain(|(text, _)| !(text.starts_with(".L") && text.contains('_')) || mentioned.contains(text));
-        let comment = if module.target == limpide_ir::Target::X86_64 { "#" } else { "//" };
+        let comment = module.target.assembly_comment();
         lens.named(module, code.global(), Assembly::new(lens, comment, lines))
     };
     codes.iter().map(assembly).collect()

@@ -20,7 +20,7 @@ use control::Scopes;
 use copies::EdgeCopies;
 use frame::Frame;
 use limpide_analysis::Cfg;
-use limpide_ir::{Function, GlobalKind, Inst, InstId, Intrinsic, Module, Operand, Pass, Type, Var};
+use limpide_ir::{Function, GlobalKind, Inst, InstId, Intrinsic, Module, Operand, PassMode, Type, Var};
 use limpide_source::Diagnostic;
 use wasm_encoder::{Ieee32, Ieee64};
 
@@ -94,7 +94,9 @@ fn obstacle(func: &Function, inst: &Inst) -> Option<&'static str> {
     match inst {
         Inst::Asm(asm) if !asm.template.trim_ascii().is_empty() => Some("inline assembly"),
         _ if has_vector => Some("a 128-bit vector"),
-        Inst::Call(call) if call.args.iter().any(|arg| arg.pass != Pass::Scalar && arg.pass != Pass::ResultPointer) => {
+        Inst::Call(call)
+            if call.args.iter().any(|arg| arg.pass != PassMode::Scalar && arg.pass != PassMode::ResultPointer) =>
+        {
             Some("another target's way of passing an argument")
         }
         Inst::Call(call) if call.args.len().max(call.results.len()) > MAX_PARAMETERS => Some(TOO_MANY_PARAMETERS),

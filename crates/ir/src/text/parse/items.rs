@@ -6,7 +6,7 @@ use crate::text::Spelled;
 use crate::text::lex::Kind;
 use crate::{
     AllocationSize, Attributes, Data, DataRef, DataRefKind, Definition, Global, GlobalId, GlobalKind, Initializer,
-    Linkage, Param, Pass, Signature, StackProtector, Target, Type, Visibility,
+    Linkage, Param, PassMode, Signature, StackProtector, Target, Type, Visibility,
 };
 
 pub(super) const FUNCTION_WORDS: [&str; 4] = ["function", "func", "procedure", "proc"];
@@ -308,7 +308,7 @@ impl Parser<'_, '_> {
         if self.body.vars.contains_key(name.text) {
             return Err(semantic(name.at, format!("two parameters are named '{}'", name.text)));
         }
-        let mut param = Param { var: self.typed_variable(name, ty), pass: Pass::Scalar, restrict: false };
+        let mut param = Param { var: self.typed_variable(name, ty), pass: PassMode::Scalar, restrict: false };
         self.marks(|mark| match mark {
             ["restrict"] => {
                 param.restrict = true;

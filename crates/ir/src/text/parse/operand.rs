@@ -4,7 +4,7 @@ use super::{Parsed, Parser, semantic};
 use crate::text::Spelled;
 use crate::text::lex::{Kind, Token};
 use crate::verify::own_type;
-use crate::{Address, Arg, BinaryOp, Cond, Global, GlobalId, Operand, Pass, Test, Type, fold};
+use crate::{Address, Arg, BinaryOp, Cond, Global, GlobalId, Operand, PassMode, Test, Type, fold};
 use limpide_source::{Diagnostic, Loc, Stage};
 
 /// An operand as it was written, before its use gives a constant its type.
@@ -41,16 +41,16 @@ impl Value {
     }
 }
 
-pub(super) fn pass_named(mark: &[&str]) -> Option<Pass> {
+pub(super) fn pass_named(mark: &[&str]) -> Option<PassMode> {
     Some(match mark {
-        ["by_value", size, align] => Pass::ByValue {
+        ["by_value", size, align] => PassMode::ByValue {
             size: size.parse().ok()?,
             align: align.parse().ok().filter(|align: &u32| align.is_power_of_two())?,
         },
-        ["result"] => Pass::ResultPointer,
-        ["upper_half"] => Pass::UpperHalf,
-        ["joined_results"] => Pass::JoinedResults,
-        ["x87_result", count] => Pass::X87Result { count: count.parse().ok()? },
+        ["result"] => PassMode::ResultPointer,
+        ["upper_half"] => PassMode::UpperHalf,
+        ["joined_results"] => PassMode::JoinedResults,
+        ["x87_result", count] => PassMode::X87Result { count: count.parse().ok()? },
         _ => return None,
     })
 }

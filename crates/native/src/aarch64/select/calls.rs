@@ -10,7 +10,7 @@ use crate::code::{Runtime, Symbol};
 use crate::convention::ArgPlace;
 use crate::machine::Constant;
 use crate::reg::{Reg, RegSet};
-use limpide_ir::{Arg, Call, InstId, Operand, Pass, Slot, Type};
+use limpide_ir::{Arg, Call, InstId, Operand, PassMode, Slot, Type};
 
 /// Holds the address for an indirect tail call. It carries no argument, and no epilogue changes it.
 const TAIL_CALLEE: Reg = x(9);
@@ -32,7 +32,7 @@ impl Selector<'_> {
             let Some(dst) = self.build.wanted(param.var) else { continue };
             match (place, param.pass) {
                 (ArgPlace::Reg(reg), _) => self.build.copy(dst, reg),
-                (ArgPlace::Stack(offset), Pass::ByValue { .. }) => {
+                (ArgPlace::Stack(offset), PassMode::ByValue { .. }) => {
                     self.build.define_constant(dst, Constant::Operand(Operand::Slot(ARGUMENTS, offset as i32)));
                 }
                 // An argument that is read again later could have been overwritten before the canary is checked.
@@ -120,10 +120,10 @@ impl Selector<'_> {
             let ArgPlace::Stack(offset) = assigner.assign(arg.ty, arg.pass) else { continue };
             let to = Mem::at(SP, offset.into());
             match arg.pass {
-                Pass::ByValue { size, align } if u64::from(size) > MAX_INLINE_BYTES || align > 16 => {
+                PassMode::ByValue { size, align } if u64::from(size) > MAX_INLINE_BYTES || align > 16 => {
                     return self.fail("AArch64 passes so large or so aligned a value by reference");
                 }
-                Pass::ByValue { size, .. } => self.copy_bytes(to, arg.value, size.into()),
+                PassMode::ByValue { size, .. } => self.copy_bytes(to, arg.value, size.into()),
                 _ => self.store_operand(to, arg.value, arg.ty),
             }
         }

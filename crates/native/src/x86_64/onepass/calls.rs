@@ -14,7 +14,7 @@ use crate::x86_64::operand::{Base, Callee, Mem, Size};
 use crate::x86_64::regs::{R11, RAX, RBP, RSP, SYSTEM_V};
 use crate::x86_64::sequences::{self, Emit};
 use crate::x86_64::transfer::Catch;
-use limpide_ir::{Arg, Asm, AsmPlace, Call, CallFlags, Pass, Type};
+use limpide_ir::{Arg, Asm, AsmPlace, Call, CallFlags, PassMode, Type};
 use smallvec::SmallVec;
 
 impl Translator<'_, '_> {
@@ -29,7 +29,7 @@ impl Translator<'_, '_> {
             let src = self.value(value);
             match (places.assign(ty, pass), pass) {
                 (ArgPlace::Reg(reg), _) => moves.push(Move { ty, dst: reg.into(), src }),
-                (_, Pass::X87Result { count }) => {
+                (_, PassMode::X87Result { count }) => {
                     let kept = self.scratch();
                     self.put(Type::I64, kept.into(), src);
                     x87_results = Some((kept, count));
@@ -84,7 +84,7 @@ impl Translator<'_, '_> {
         for &Arg { value, ty, pass } in &call.args {
             let ArgPlace::Stack(offset) = places.assign(ty, pass) else { continue };
             let to = Mem::at(RSP, offset as i32);
-            if let Pass::ByValue { size, .. } = pass {
+            if let PassMode::ByValue { size, .. } = pass {
                 self.copy_argument(to, value, size);
             } else {
                 let value = self.value(value);

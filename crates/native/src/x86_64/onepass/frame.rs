@@ -23,7 +23,7 @@ use crate::x86_64::operand::{Base, Callee, Cc, Mem, Size};
 use crate::x86_64::regs::{R15, RAX, RBP, RSP, SYSTEM_V};
 use crate::x86_64::sequences::{self, Emit};
 use limpide_analysis::Growth;
-use limpide_ir::{Attributes, Function, Operand, Pass, Type};
+use limpide_ir::{Attributes, Function, Operand, PassMode, Type};
 
 const STACK_ARGUMENTS: Mem = Mem::at(RBP, 16);
 const STACK_ALIGN: u32 = 16;
@@ -138,9 +138,11 @@ impl Translator<'_, '_> {
             let ty = func.type_of(param.var);
             let src = match (places.assign(ty, param.pass), param.pass) {
                 (ArgPlace::Reg(reg), _) => Value::Reg(reg),
-                (ArgPlace::Stack(offset), Pass::ByValue { .. }) => Value::Address(STACK_ARGUMENTS.plus(offset as i32)),
+                (ArgPlace::Stack(offset), PassMode::ByValue { .. }) => {
+                    Value::Address(STACK_ARGUMENTS.plus(offset as i32))
+                }
                 (ArgPlace::Stack(offset), _) => Value::Mem(STACK_ARGUMENTS.plus(offset as i32)),
-                (ArgPlace::Absent, Pass::X87Result { count }) => {
+                (ArgPlace::Absent, PassMode::X87Result { count }) => {
                     let room = self.room(16 * u64::from(count), 16);
                     self.frame.x87_results = Some((room, count));
                     Value::Address(room)
@@ -148,7 +150,7 @@ impl Translator<'_, '_> {
                 (ArgPlace::Absent, _) => continue,
             };
             self.frame.is_needed |= !matches!(src, Value::Reg(_));
-            if param.pass == Pass::ResultPointer {
+            if param.pass == PassMode::ResultPointer {
                 let kept = self.room(8, 8);
                 self.frame.result_pointer = Some(kept);
                 moves.push(Move { ty, dst: kept.into(), src });

@@ -8,14 +8,14 @@ use crate::convention::ArgPlace;
 use crate::reg::{Reg, RegClass};
 use crate::x86_64::inst::{Inst, PlainOp};
 use crate::x86_64::regs::SYSTEM_V;
-use limpide_ir::{Arg, Function, Pass, Type};
+use limpide_ir::{Arg, Function, PassMode, Type};
 
 /// The register of each argument that has two halves, and where its upper half is kept.
-fn halves(arguments: impl Iterator<Item = (Type, Pass)>) -> impl Iterator<Item = (Reg, Reg)> {
+fn halves(arguments: impl Iterator<Item = (Type, PassMode)>) -> impl Iterator<Item = (Reg, Reg)> {
     let (mut places, mut lower) = (SYSTEM_V.assigner(), None);
     arguments.filter_map(move |(ty, pass)| {
         let ArgPlace::Reg(reg) = places.assign(ty, pass) else { return None };
-        lower.replace(reg).filter(|_| pass == Pass::UpperHalf).map(|whole| (whole, reg))
+        lower.replace(reg).filter(|_| pass == PassMode::UpperHalf).map(|whole| (whole, reg))
     })
 }
 
@@ -26,7 +26,7 @@ fn result_halves() -> (Reg, Reg) {
 
 #[inline]
 pub fn join_arguments(out: &mut impl Emit, args: &[Arg]) {
-    if args.iter().any(|arg| arg.pass == Pass::UpperHalf) {
+    if args.iter().any(|arg| arg.pass == PassMode::UpperHalf) {
         let pairs = halves(args.iter().map(|arg| (arg.ty, arg.pass)));
         pairs.for_each(|(whole, upper)| out.emit(Inst::JoinHalves { whole, upper }));
     }
@@ -34,7 +34,7 @@ pub fn join_arguments(out: &mut impl Emit, args: &[Arg]) {
 
 #[inline]
 pub fn split_parameters(out: &mut impl Emit, func: &Function) {
-    if func.params.iter().any(|param| param.pass == Pass::UpperHalf) {
+    if func.params.iter().any(|param| param.pass == PassMode::UpperHalf) {
         let pairs = halves(func.params.iter().map(|param| (func.type_of(param.var), param.pass)));
         pairs.for_each(|(whole, upper)| out.emit(Inst::SplitHalves { whole, upper }));
         out.emit(Inst::Plain(PlainOp::ZeroUpper));
@@ -43,7 +43,7 @@ pub fn split_parameters(out: &mut impl Emit, func: &Function) {
 
 #[inline]
 pub fn join_results(out: &mut impl Emit, func: &Function) {
-    if func.params.iter().any(|param| param.pass == Pass::JoinedResults) {
+    if func.params.iter().any(|param| param.pass == PassMode::JoinedResults) {
         let (whole, upper) = result_halves();
         out.emit(Inst::JoinHalves { whole, upper });
     }
@@ -52,8 +52,8 @@ pub fn join_results(out: &mut impl Emit, func: &Function) {
 /// Follows a call with these arguments.
 #[inline]
 pub fn split_results(out: &mut impl Emit, args: &[Arg]) {
-    if args.iter().any(|arg| matches!(arg.pass, Pass::UpperHalf | Pass::JoinedResults)) {
-        if args.iter().any(|arg| arg.pass == Pass::JoinedResults) {
+    if args.iter().any(|arg| matches!(arg.pass, PassMode::UpperHalf | PassMode::JoinedResults)) {
+        if args.iter().any(|arg| arg.pass == PassMode::JoinedResults) {
             let (whole, upper) = result_halves();
             out.emit(Inst::SplitHalves { whole, upper });
         }

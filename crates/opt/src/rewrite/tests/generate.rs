@@ -3,7 +3,7 @@
 use fastrand::Rng;
 use limpide_ir::BinaryOp::{self, *};
 use limpide_ir::Type::{self, F32, F64, I8, I16, I32, I64};
-use limpide_ir::{Builder, Cond, Conversion, Function, GlobalId, Hint, Inst, Operand, Pass, Test, UnaryOp, fold};
+use limpide_ir::{Builder, Cond, Conversion, Function, GlobalId, Hint, Inst, Operand, PassMode, Test, UnaryOp, fold};
 use limpide_source::Loc;
 
 pub struct Generator {
@@ -90,7 +90,7 @@ impl Generator {
         self.only = only;
         let mut builder = Builder::new(Function::new(GlobalId::new(0), Loc::NONE));
         let types = only.map_or(vec![I32, I32, I64, I64, F32, F64], |ty| vec![ty, ty]);
-        self.values = types.into_iter().map(|ty| (ty, builder.param(ty, None, Pass::Scalar).into())).collect();
+        self.values = types.into_iter().map(|ty| (ty, builder.param(ty, None, PassMode::Scalar).into())).collect();
         let ty = only.unwrap_or_else(|| self.pick(&[I32, I32, I32, I64, I64, I64, F32, F64]));
         builder.func.results.push(ty);
         if self.random.u8(..4) == 0 {

@@ -11,7 +11,7 @@ use crate::x86_64::optimized::op::{ARGUMENTS_SLOT, Op};
 use crate::x86_64::regs::{R11, RAX, RCX, RDI, RSI, RSP, SYSTEM_V};
 use crate::x86_64::sequences::{self, Emit, MAX_INLINE_BYTES};
 use crate::x86_64::transfer::Catch;
-use limpide_ir::{self as ir, Arg, Call, CallFlags, InstId, Operand, Pass, Type};
+use limpide_ir::{self as ir, Arg, Call, CallFlags, InstId, Operand, PassMode, Type};
 
 pub(super) fn slot(number: u32) -> Mem {
     Mem::new(Base::Slot(number), 0)
@@ -33,7 +33,7 @@ impl Selector<'_, '_> {
             let Some(dst) = self.build.wanted(param.var) else { continue };
             match (place, param.pass) {
                 (ArgPlace::Reg(reg), _) => self.build.copy(dst, reg),
-                (ArgPlace::Stack(offset), Pass::ByValue { .. }) => {
+                (ArgPlace::Stack(offset), PassMode::ByValue { .. }) => {
                     let address = Operand::Slot(ir::Slot::from_raw(ARGUMENTS_SLOT), offset as i32);
                     self.build.define_constant(dst, Constant::Operand(address));
                 }
@@ -70,11 +70,11 @@ impl Selector<'_, '_> {
         let mut results = RegSet::EMPTY;
         for param in &func.params {
             match param.pass {
-                Pass::ResultPointer if values.is_empty() => {
+                PassMode::ResultPointer if values.is_empty() => {
                     self.put(RAX, param.var.into(), Type::I64);
                     results.insert(RAX);
                 }
-                Pass::X87Result { count } => {
+                PassMode::X87Result { count } => {
                     let from = self.x87_result();
                     sequences::x87_push_results(self, from, count);
                 }
@@ -118,7 +118,7 @@ impl Selector<'_, '_> {
         sequences::split_results(self, &call.args);
         self.build.take_results(&SYSTEM_V, call);
         for arg in &call.args {
-            if let Pass::X87Result { count } = arg.pass {
+            if let PassMode::X87Result { count } = arg.pass {
                 let to = self.pointee(arg.value);
                 sequences::x87_pop_results(self, to, count);
             }
@@ -185,7 +185,7 @@ impl Selector<'_, '_> {
             let ArgPlace::Stack(offset) = assigner.assign(arg.ty, arg.pass) else { continue };
             let to = Mem::at(RSP, offset as i32);
             match arg.pass {
-                Pass::ByValue { size, .. }
+                PassMode::ByValue { size, .. }
                     if let Operand::Slot(slot, 0) = arg.value
                         && self.build.survey.facts.is_only_argument(slot)
                         && self.build.func.slots[slot].size <= size.min(MAX_INLINE_BYTES as u32).into() =>
@@ -193,11 +193,11 @@ impl Selector<'_, '_> {
                     self.build.drop_slot(slot);
                     self.argument_objects.insert(arg.value, to);
                 }
-                Pass::ByValue { size, .. } if u64::from(size) <= MAX_INLINE_BYTES => {
+                PassMode::ByValue { size, .. } if u64::from(size) <= MAX_INLINE_BYTES => {
                     let from = self.pointee(arg.value);
                     sequences::copy_bytes(self, to, from, size.into());
                 }
-                Pass::ByValue { size, .. } => {
+                PassMode::ByValue { size, .. } => {
                     self.put(RSI, arg.value, Type::I64);
                     self.emit(Inst::Lea { size: Size::S64, dst: RDI, src: to });
                     self.put(RCX, Operand::Int(size.into()), Type::I64);

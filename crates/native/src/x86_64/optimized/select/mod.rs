@@ -27,7 +27,7 @@ use crate::x86_64::regs::{R11, RSP, SYSTEM_V};
 use crate::x86_64::sequences::Emit;
 use crate::x86_64::sse::SseOp;
 use limpide_ir::Settings;
-use limpide_ir::{self as ir, Attributes, BinaryOp, InstId, Operand, Pass, Thunk, Type};
+use limpide_ir::{self as ir, Attributes, BinaryOp, InstId, Operand, PassMode, Thunk, Type};
 use limpide_source::{Diagnostic, Stage};
 use rustc_hash::FxHashMap;
 
@@ -76,7 +76,7 @@ pub fn select<'a>(
     let (mut parameters, mut argument_objects) = (SYSTEM_V.assigner(), FxHashMap::default());
     for param in &build.func.params {
         if let ArgPlace::Stack(offset) = parameters.assign(build.func.type_of(param.var), param.pass)
-            && matches!(param.pass, Pass::ByValue { .. })
+            && matches!(param.pass, PassMode::ByValue { .. })
         {
             argument_objects.insert(param.var.into(), Mem::new(Base::Slot(ARGUMENTS_SLOT), offset as i32));
         }
