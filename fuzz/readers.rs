@@ -47,27 +47,42 @@ fn commands(reader: &str) -> &'static [&'static str] {
             "grammar --parse 101.01 bnf",
             "grammar --parse a+b*c --evaluator fixed-point --cycles iterate --rounds 20 bnf",
         ],
-        "tokens" => &["scan -e if(x1<=10.5)é=\"y\";//z tokens", "scan --show min tokens"],
+        "tokens" => &[
+            "scan -e if(x1<=10.5)é=\"y\";//z tokens",
+            "scan --show min tokens",
+        ],
         _ => panic!("unknown reader '{reader}'"),
     }
 }
 
 static SETTING: LazyLock<(&[&str], PathBuf)> = LazyLock::new(|| {
     let variable = |name| std::env::var(name).expect("tools/fuzz sets the environment");
-    (commands(&variable("LIMPIDE_FUZZ_READER")), variable("LIMPIDE_FUZZ_FOLDER").into())
+    (
+        commands(&variable("LIMPIDE_FUZZ_READER")),
+        variable("LIMPIDE_FUZZ_FOLDER").into(),
+    )
 });
 
 libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     let (commands, folder) = &*SETTING;
     // The length chooses, so that an input is a plain file with which the command can be run again by hand.
-    let (words, extension) = commands[input.len() % commands.len()].rsplit_once(' ').expect("it has an extension");
+    let (words, extension) = commands[input.len() % commands.len()]
+        .rsplit_once(' ')
+        .expect("it has an extension");
     let file = folder.join("input").with_extension(extension);
     std::fs::write(&file, input).expect("the folder is writable");
-    let mut arguments: Vec<OsString> = words.split(' ').map(Into::into).chain([file.into()]).collect();
+    let mut arguments: Vec<OsString> = words
+        .split(' ')
+        .map(Into::into)
+        .chain([file.into()])
+        .collect();
     if words.starts_with('-') {
         arguments.extend(["-fthreads=1".into(), "-o".into(), "/dev/null".into()]);
     }
     if let Err(failure) = limpide::execute(arguments) {
-        assert!(failure.status != limpide::Failure::INTERNAL, "limpide {words}: {failure}");
+        assert!(
+            failure.status != limpide::Failure::INTERNAL,
+            "limpide {words}: {failure}"
+        );
     }
 });

@@ -20,13 +20,21 @@ pub struct Failure {
 
 impl Failure {
     /// The input has errors, and its diagnostics have said which.
-    pub const REPORTED: Failure = Failure { status: 1, message: String::new(), advice: None };
+    pub const REPORTED: Failure = Failure {
+        status: 1,
+        message: String::new(),
+        advice: None,
+    };
     pub const MISUSE: u8 = 2;
     pub const INTERNAL: u8 = 70;
 
     /// A problem that has no position in a source file.
     pub fn new(message: impl Display) -> Failure {
-        Failure { status: 1, message: message.to_string(), advice: None }
+        Failure {
+            status: 1,
+            message: message.to_string(),
+            advice: None,
+        }
     }
 
     /// A subcommand was given arguments that it cannot use.
@@ -37,7 +45,9 @@ impl Failure {
     /// A bug in the compiler. `place` names the pass and the function.
     pub fn internal(place: impl Display, cause: impl Display) -> Failure {
         Failure::new(format_args!("internal compiler error {place}: {cause}"))
-            .help("this is a bug in limpide; please report it with the command and the output of -E")
+            .help(
+                "this is a bug in limpide; please report it with the command and the output of -E",
+            )
             .with_status(Failure::INTERNAL)
     }
 
@@ -49,7 +59,10 @@ impl Failure {
     }
 
     pub fn help(self, advice: impl Display) -> Failure {
-        Failure { advice: Some(advice.to_string()), ..self }
+        Failure {
+            advice: Some(advice.to_string()),
+            ..self
+        }
     }
 
     pub fn with_status(self, status: u8) -> Failure {
@@ -60,7 +73,10 @@ impl Failure {
     pub fn report(self, stage: Stage, format: Format) -> Failure {
         let (sources, mut diagnostics) = (Sources::default(), Diagnostics::default());
         let error = Diagnostic::error(stage, Loc::NONE, self.message);
-        diagnostics.report(&sources, self.advice.into_iter().fold(error, Diagnostic::help));
+        diagnostics.report(
+            &sources,
+            self.advice.into_iter().fold(error, Diagnostic::help),
+        );
         files::say(diagnostics.render(&sources, format));
         Failure::REPORTED.with_status(self.status)
     }
@@ -72,7 +88,9 @@ impl Display for Failure {
         if !self.message.is_empty() {
             writeln!(out, "limpide: error: {}", self.message)?;
         }
-        self.advice.iter().try_for_each(|advice| writeln!(out, "  help: {advice}"))
+        self.advice
+            .iter()
+            .try_for_each(|advice| writeln!(out, "  help: {advice}"))
     }
 }
 
@@ -84,8 +102,14 @@ thread_local! {
 pub fn record_panics() {
     let report = panic::take_hook();
     panic::set_hook(Box::new(move |info| {
-        let place = info.location().map(|at| format!(" ({}:{})", at.file(), at.line())).unwrap_or_default();
-        LAST_PANIC.set(format!("{}{place}", info.payload_as_str().unwrap_or("panic")));
+        let place = info
+            .location()
+            .map(|at| format!(" ({}:{})", at.file(), at.line()))
+            .unwrap_or_default();
+        LAST_PANIC.set(format!(
+            "{}{place}",
+            info.payload_as_str().unwrap_or("panic")
+        ));
         if std::env::var_os("RUST_BACKTRACE").is_some_and(|value| value != "0") {
             report(info);
         }

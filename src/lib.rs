@@ -20,7 +20,10 @@ use std::process::ExitCode;
 /// Carries out a command line, given without the program's name.
 pub fn execute(arguments: Vec<OsString>) -> Result<ExitCode, Failure> {
     failure::guard("in the driver", || {
-        if arguments.first().is_some_and(|first| commands::is_subcommand(first)) {
+        if arguments
+            .first()
+            .is_some_and(|first| commands::is_subcommand(first))
+        {
             return commands::main(arguments);
         }
         cc::main(arguments).map(|()| ExitCode::SUCCESS)

@@ -63,5 +63,8 @@ pub fn out_of_memory() -> ! {
 
 /// The most memory that the process may map, if it has a limit.
 pub fn limit() -> Option<u64> {
-    [Resource::As, Resource::Data].into_iter().filter_map(|resource| getrlimit(resource).current).min()
+    [Resource::As, Resource::Data]
+        .into_iter()
+        .filter_map(|resource| getrlimit(resource).current)
+        .min()
 }

@@ -20,7 +20,9 @@ fn path(source: &Source, options: &Options) -> Option<PathBuf> {
 /// Writes the rule to its file if it has one, and otherwise returns it.
 pub fn deliver(source: &Source, headers: &[Dependency], options: &Options) -> Result<Vec<u8>> {
     let rule = rule(source, headers, options);
-    let Some(path) = path(source, options) else { return Ok(rule) };
+    let Some(path) = path(source, options) else {
+        return Ok(rule);
+    };
     options.check_output(&path)?;
     files::check_distinct(&path, headers.iter().map(|header| header.path.as_path()))?;
     files::write(&path, &rule).map(|()| Vec::new())
@@ -35,7 +37,9 @@ fn rule(source: &Source, headers: &[Dependency], options: &Options) -> Vec<u8> {
         _ => quote(&source.output_name("o")),
     };
     rule.push(b':');
-    let headers = headers.iter().filter(|header| !(header.system && settings.without_system));
+    let headers = headers
+        .iter()
+        .filter(|header| !(header.system && settings.without_system));
     let headers: Vec<_> = headers.map(|header| quote(&header.path)).collect();
     let mut line_start = 0;
     for path in source.file().map(quote).iter().chain(&headers) {
@@ -65,7 +69,11 @@ pub fn quote(path: &Path) -> Vec<u8> {
     for &byte in path {
         match byte {
             b' ' | b'\t' => {
-                let backslashes = quoted.iter().rev().take_while(|&&before| before == b'\\').count();
+                let backslashes = quoted
+                    .iter()
+                    .rev()
+                    .take_while(|&&before| before == b'\\')
+                    .count();
                 quoted.extend(std::iter::repeat_n(b'\\', backslashes + 1));
             }
             b'#' => quoted.push(b'\\'),

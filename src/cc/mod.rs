@@ -30,7 +30,11 @@ pub fn main(arguments: Vec<OsString>) -> Result {
         let failure = Failure::new("no input files").help("`limpide --help` shows how to use it");
         return if verbose { Ok(()) } else { Err(failure) };
     }
-    if verbose && options.sources().any(|source| source.language.has_preprocessor()) {
+    if verbose
+        && options
+            .sources()
+            .any(|source| source.language.has_preprocessor())
+    {
         files::say(probe::include_list(&options));
     }
     let only_headers = |input: &Input| matches!(input, Input::Source(source) if source.language == Language::Header);
@@ -39,7 +43,11 @@ pub fn main(arguments: Vec<OsString>) -> Result {
     }
     // Build systems pass `-Wl,--version` alone, in folders that may not be writable.
     let is_question = |input: &Input| matches!(input, Input::LinkerFlag(flag) if flag == "--version" || flag == "-v");
-    let default = if options.inputs.iter().all(is_question) { "/dev/null" } else { "a.out" };
+    let default = if options.inputs.iter().all(is_question) {
+        "/dev/null"
+    } else {
+        "a.out"
+    };
     let output = options.output.as_deref().unwrap_or(default.as_ref());
     options.check_output(output)?;
     link(&compile_for_link(&options)?, &options, output)
@@ -55,7 +63,10 @@ pub fn compile_for_link(options: &Options) -> Result<Vec<LinkInput>> {
     linker_files(options).try_for_each(check_exists)?;
     let mut objects = Vec::new();
     compile_each(options, |source, bytes| {
-        objects.push((source.language != Language::Header).then(|| LinkInput::Object(source.stem().into(), bytes)));
+        objects.push(
+            (source.language != Language::Header)
+                .then(|| LinkInput::Object(source.stem().into(), bytes)),
+        );
         Ok(())
     })?;
     let mut objects = objects.into_iter();
@@ -70,13 +81,21 @@ pub fn compile_for_link(options: &Options) -> Result<Vec<LinkInput>> {
 /// Takes each source to the goal, and writes each result by itself.
 fn translate(options: &Options) -> Result {
     if options.output.is_some() && options.goal != Goal::Checked && options.sources().count() > 1 {
-        return Err(Failure::new("-o names one file, but -c, -S and -E make one for each input"));
+        return Err(Failure::new(
+            "-o names one file, but -c, -S and -E make one for each input",
+        ));
     }
     for path in linker_files(options) {
         check_exists(path)?;
-        files::say(format!("limpide: warning: '{}' is for the linker, which is not run\n", path.display()));
+        files::say(format!(
+            "limpide: warning: '{}' is for the linker, which is not run\n",
+            path.display()
+        ));
     }
-    for output in options.sources().filter_map(|source| destination(source, options)) {
+    for output in options
+        .sources()
+        .filter_map(|source| destination(source, options))
+    {
         options.check_output(&output)?;
     }
     compile_each(options, |source, bytes| {
@@ -91,8 +110,11 @@ fn compile_each(options: &Options, mut deliver: impl FnMut(&Source, Vec<u8>) -> 
     for (source, (messages, product)) in options.sources().zip(pipeline::compile_all(options)) {
         files::say(messages);
         let delivered = product.and_then(|Product { mut bytes, headers }| {
-            let output =
-                if options.goal == Goal::Linked { options.output.clone() } else { destination(source, options) };
+            let output = if options.goal == Goal::Linked {
+                options.output.clone()
+            } else {
+                destination(source, options)
+            };
             if let Some(output) = output {
                 files::check_distinct(&output, headers.iter().map(|header| header.path.as_path()))?;
             }
@@ -109,18 +131,22 @@ fn compile_each(options: &Options, mut deliver: impl FnMut(&Source, Vec<u8>) -> 
             status = status.max(failure.status);
         }
     }
-    if status == 0 { Ok(()) } else { Err(Failure::REPORTED.with_status(status)) }
+    if status == 0 {
+        Ok(())
+    } else {
+        Err(Failure::REPORTED.with_status(status))
+    }
 }
 
 /// Where the result for `source` goes when nothing is linked.
 fn destination(source: &Source, options: &Options) -> Option<PathBuf> {
     let default = match (options.goal, source.language) {
-        (Goal::Checked, _) | (Goal::Dependencies | Goal::Preprocessed | Goal::Assembly, Language::Assembly) => {
+        (Goal::Checked, _)
+        | (Goal::Dependencies | Goal::Preprocessed | Goal::Assembly, Language::Assembly) => {
             return None;
         }
-        (Goal::Dependencies | Goal::Preprocessed, _) | (Goal::Assembly, Language::AssemblyWithMacros) => {
-            Some("-".into())
-        }
+        (Goal::Dependencies | Goal::Preprocessed, _)
+        | (Goal::Assembly, Language::AssemblyWithMacros) => Some("-".into()),
         // A header is only checked. A build that precompiles it gets an empty file, and `-include` reads the header.
         (_, Language::Header) => None,
         (Goal::Assembly, _) => Some(source.output_name("s")),
@@ -137,5 +163,7 @@ fn linker_files(options: &Options) -> impl Iterator<Item = &Path> {
 }
 
 fn check_exists(path: &Path) -> Result {
-    path.metadata().map(drop).map_err(|error| Failure::io("read", path, &error))
+    path.metadata()
+        .map(drop)
+        .map_err(|error| Failure::io("read", path, &error))
 }

@@ -10,10 +10,15 @@ const GCC_VERSION: &str = "12.2.0";
 
 pub fn answer(query: &Query, options: &Options) -> String {
     let toolchain = &options.toolchain;
-    let path_or = |path: Option<PathBuf>, name: &str| path.map_or(name.to_owned(), |path| path.display().to_string());
+    let path_or = |path: Option<PathBuf>, name: &str| {
+        path.map_or(name.to_owned(), |path| path.display().to_string())
+    };
     let line = match query {
         Query::Help => commands::help(),
-        Query::Passes => PASSES.iter().map(|pass| format!("{:<22}{}\n", pass.name, pass.summary)).collect(),
+        Query::Passes => PASSES
+            .iter()
+            .map(|pass| format!("{:<22}{}\n", pass.name, pass.summary))
+            .collect(),
         // Meson takes any compiler for gcc whose banner names the Foundation, and for another if it names that one.
         Query::Version => format!(
             "{}\nIt takes the options of GCC {GCC_VERSION}, and is not from the Free Software Foundation.\n\
@@ -32,7 +37,11 @@ pub fn answer(query: &Query, options: &Options) -> String {
         Query::Program(name) => path_or(toolchain.find_tool(name), name),
         Query::SearchFolders => format!(
             "install: {}\nprograms: ={}\nlibraries: ={}",
-            folder_list(std::env::current_exe().ok().and_then(|program| Some(program.parent()?.to_owned()))),
+            folder_list(
+                std::env::current_exe()
+                    .ok()
+                    .and_then(|program| Some(program.parent()?.to_owned()))
+            ),
             folder_list(toolchain.program_folders()),
             folder_list(toolchain.library_folders())
         ),
@@ -42,17 +51,31 @@ pub fn answer(query: &Query, options: &Options) -> String {
 
 /// What `-v` says first.
 pub fn banner(options: &Options) -> String {
-    format!("{}\nTarget: {}\nThread model: posix\n", name_and_version(), options.target().triple())
+    format!(
+        "{}\nTarget: {}\nThread model: posix\n",
+        name_and_version(),
+        options.target().triple()
+    )
 }
 
 /// The header folders, in the words that CMake and Meson look for.
 pub fn include_list(options: &Options) -> String {
     let paths = &options.c.preprocessor.paths;
     let lines = |lists: &[&[PathBuf]]| -> String {
-        let folders = lists.iter().copied().flatten().filter(|folder| folder.is_dir());
-        folders.map(|folder| format!(" {}\n", folder.display())).collect()
+        let folders = lists
+            .iter()
+            .copied()
+            .flatten()
+            .filter(|folder| folder.is_dir());
+        folders
+            .map(|folder| format!(" {}\n", folder.display()))
+            .collect()
     };
-    let standard = if paths.no_standard { &[][..] } else { &paths.standard };
+    let standard = if paths.no_standard {
+        &[][..]
+    } else {
+        &paths.standard
+    };
     format!(
         "#include \"...\" search starts here:\n{}#include <...> search starts here:\n{}End of search list.\n",
         lines(&[&paths.quote]),
@@ -65,5 +88,9 @@ fn name_and_version() -> &'static str {
 }
 
 fn folder_list(folders: impl IntoIterator<Item = PathBuf>) -> String {
-    folders.into_iter().map(|folder| folder.join("").display().to_string()).collect::<Vec<_>>().join(":")
+    folders
+        .into_iter()
+        .map(|folder| folder.join("").display().to_string())
+        .collect::<Vec<_>>()
+        .join(":")
 }

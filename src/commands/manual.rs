@@ -12,26 +12,53 @@ const INPUTS: &str = "Compiles and links, as cc does. Files may be .c .i .s .S .
     and @FILE holds more arguments.";
 
 const EXAMPLES: [(&str, &str); 5] = [
-    ("limpide -O2 main.c util.c -lm -o program", "compile and link"),
-    ("limpide run -O2 hello.c -- one two", "build and run, keeping no file"),
-    ("limpide -O2 -fPIC -shared lib.c -o lib.so", "make a shared library"),
-    ("limpide --target=wasm32-wasi hello.c -o hello.wasm", "compile for another machine"),
+    (
+        "limpide -O2 main.c util.c -lm -o program",
+        "compile and link",
+    ),
+    (
+        "limpide run -O2 hello.c -- one two",
+        "build and run, keeping no file",
+    ),
+    (
+        "limpide -O2 -fPIC -shared lib.c -o lib.so",
+        "make a shared library",
+    ),
+    (
+        "limpide --target=wasm32-wasi hello.c -o hello.wasm",
+        "compile for another machine",
+    ),
     ("make CC=limpide", "build an existing project"),
 ];
 
 const STATUSES: [(&str, &str); 4] = [
     ("0", "success"),
-    ("1", "the input or a flag is wrong, a file or tool failed, or memory ran out"),
+    (
+        "1",
+        "the input or a flag is wrong, a file or tool failed, or memory ran out",
+    ),
     ("2", "a subcommand was misused"),
-    ("70", "a bug in limpide; the message names the pass and the function"),
+    (
+        "70",
+        "a bug in limpide; the message names the pass and the function",
+    ),
 ];
 
 const ENVIRONMENT: [(&str, &str); 6] = [
-    ("CPATH, C_INCLUDE_PATH", "more folders for -I, and for -isystem"),
+    (
+        "CPATH, C_INCLUDE_PATH",
+        "more folders for -I, and for -isystem",
+    ),
     ("LIBRARY_PATH", "more folders for -L"),
-    ("SOURCE_DATE_EPOCH", "the time of __DATE__ and __TIME__, in seconds since 1970"),
+    (
+        "SOURCE_DATE_EPOCH",
+        "the time of __DATE__ and __TIME__, in seconds since 1970",
+    ),
     ("TMPDIR", "the folder for temporary files"),
-    ("MAKEFLAGS", "make's job slots, which limpide's threads share"),
+    (
+        "MAKEFLAGS",
+        "make's job slots, which limpide's threads share",
+    ),
     ("NO_COLOR", "turns colour off"),
 ];
 
@@ -39,46 +66,93 @@ type Rows = Vec<(String, String)>;
 
 /// The titled lists that the help and the manual page share.
 fn sections() -> Vec<(&'static str, Rows)> {
-    let rows = |table: &[(&str, &str)]| table.iter().map(|&(term, text)| (term.to_owned(), text.to_owned())).collect();
-    let about = |command: &clap::Command| command.get_about().map(ToString::to_string).unwrap_or_default();
-    let commands = definition().get_subcommands().map(|command| (command.get_name().into(), about(command))).collect();
+    let rows = |table: &[(&str, &str)]| {
+        table
+            .iter()
+            .map(|&(term, text)| (term.to_owned(), text.to_owned()))
+            .collect()
+    };
+    let about = |command: &clap::Command| {
+        command
+            .get_about()
+            .map(ToString::to_string)
+            .unwrap_or_default()
+    };
+    let commands = definition()
+        .get_subcommands()
+        .map(|command| (command.get_name().into(), about(command)))
+        .collect();
     let flags = |group: &Group| {
-        group.flags.iter().filter(|flag| !flag.help.is_empty()).map(|flag| (flag.usage(), flag.help.into())).collect()
+        group
+            .flags
+            .iter()
+            .filter(|flag| !flag.help.is_empty())
+            .map(|flag| (flag.usage(), flag.help.into()))
+            .collect()
     };
     let mut sections = vec![("Examples", rows(&EXAMPLES)), ("Commands", commands)];
     sections.extend(GROUPS.iter().map(|group| (group.title, flags(group))));
-    sections.extend([("Environment", rows(&ENVIRONMENT)), ("Exit status", rows(&STATUSES))]);
+    sections.extend([
+        ("Environment", rows(&ENVIRONMENT)),
+        ("Exit status", rows(&STATUSES)),
+    ]);
     sections
 }
 
 pub fn help() -> String {
-    let mut text =
-        format!("{SUMMARY}\n\nUsage: {}\n       {}\n\n{}\n", USAGE[0], USAGE[1], INPUTS.replace("; ", ";\n"));
+    let mut text = format!(
+        "{SUMMARY}\n\nUsage: {}\n       {}\n\n{}\n",
+        USAGE[0],
+        USAGE[1],
+        INPUTS.replace("; ", ";\n")
+    );
     for (title, rows) in sections() {
         let width = rows.iter().map(|(term, _)| term.len()).max().unwrap_or(0);
         text += &format!("\n{title}:\n");
-        text.extend(rows.iter().map(|(term, meaning)| format!("  {term:width$}  {meaning}\n")));
+        text.extend(
+            rows.iter()
+                .map(|(term, meaning)| format!("  {term:width$}  {meaning}\n")),
+        );
     }
     text + "\n`limpide COMMAND --help` describes a command."
 }
 
 pub fn page() -> String {
     let mut page = Roff::new();
-    page.control("TH", ["LIMPIDE", "1", "\"\"", concat!("limpide ", env!("CARGO_PKG_VERSION"))]);
-    page.control("SH", ["NAME"]).text([roman(format!("limpide - {SUMMARY}"))]);
-    page.control("SH", ["SYNOPSIS"]).text([bold(USAGE[0])]).control("br", []).text([bold(USAGE[1])]);
+    page.control(
+        "TH",
+        [
+            "LIMPIDE",
+            "1",
+            "\"\"",
+            concat!("limpide ", env!("CARGO_PKG_VERSION")),
+        ],
+    );
+    page.control("SH", ["NAME"])
+        .text([roman(format!("limpide - {SUMMARY}"))]);
+    page.control("SH", ["SYNOPSIS"])
+        .text([bold(USAGE[0])])
+        .control("br", [])
+        .text([bold(USAGE[1])]);
     page.control("SH", ["DESCRIPTION"]).text([roman(INPUTS)]);
     for (title, rows) in sections() {
         page.control("SH", [title.to_uppercase().as_str()]);
         for (term, meaning) in rows {
-            page.control("TP", []).text([bold(term)]).text([roman(meaning)]);
+            page.control("TP", [])
+                .text([bold(term)])
+                .text([roman(meaning)]);
         }
     }
     let mut definition = definition().disable_help_subcommand(true);
     definition.build();
     for command in definition.get_subcommands_mut() {
-        page.control("SH", [format!("LIMPIDE {}", command.get_name().to_uppercase()).as_str()]);
-        page.control("nf", []).text([roman(command.render_help().to_string().trim_end())]).control("fi", []);
+        page.control(
+            "SH",
+            [format!("LIMPIDE {}", command.get_name().to_uppercase()).as_str()],
+        );
+        page.control("nf", [])
+            .text([roman(command.render_help().to_string().trim_end())])
+            .control("fi", []);
     }
     page.render()
 }
@@ -86,7 +160,9 @@ pub fn page() -> String {
 pub fn completions(shell: Shell) -> Vec<u8> {
     // Clap has no notion of a long flag with one dash. Bash's script offers these values and then files; those of
     // the other shells would offer the values instead of files.
-    let mut inputs = Arg::new("FILE").num_args(0..).value_hint(ValueHint::FilePath);
+    let mut inputs = Arg::new("FILE")
+        .num_args(0..)
+        .value_hint(ValueHint::FilePath);
     if shell == Shell::Bash {
         let documented = table::flags().filter(|flag| !flag.help.is_empty());
         inputs = inputs.value_parser(documented.map(|flag| flag.name).collect::<Vec<_>>());

@@ -79,14 +79,18 @@ impl Subcommand {
 
 /// Compares names only, so that a plain compilation never pays for building clap's tables.
 pub fn is_subcommand(word: &OsStr) -> bool {
-    word.to_str().is_some_and(|name| name == "help" || <Subcommand as clap::Subcommand>::has_subcommand(name))
+    word.to_str().is_some_and(|name| {
+        name == "help" || <Subcommand as clap::Subcommand>::has_subcommand(name)
+    })
 }
 
 /// `arguments` start with the subcommand's name.
 pub fn main(arguments: Vec<OsString>) -> Result<ExitCode> {
     let mut definition = definition();
     let misuse = |failure: Failure| failure.with_status(Failure::MISUSE);
-    let compiling = definition.find_subcommand(&arguments[0]).filter(|it| Subcommand::compiles(it.get_name()));
+    let compiling = definition
+        .find_subcommand(&arguments[0])
+        .filter(|it| Subcommand::compiles(it.get_name()));
     let needs_inputs = compiling.is_some();
     let (own, words) = match compiling {
         Some(subcommand) => split::split(subcommand, arguments).map_err(misuse)?,
@@ -94,7 +98,11 @@ pub fn main(arguments: Vec<OsString>) -> Result<ExitCode> {
     };
     let matches = definition.try_get_matches_from_mut(["limpide".into()].into_iter().chain(own));
     let subcommand = matches.and_then(|it| Subcommand::from_arg_matches(&it));
-    let defaults = subcommand.iter().flat_map(Subcommand::default_flags).map(OsString::from).collect();
+    let defaults = subcommand
+        .iter()
+        .flat_map(Subcommand::default_flags)
+        .map(OsString::from)
+        .collect();
     let words: Vec<_> = words::split(defaults)?.into_iter().chain(words).collect();
     let options = Options::from_words(words.clone()).map_err(misuse)?;
     if let Some(query) = &options.query {
@@ -104,19 +112,26 @@ pub fn main(arguments: Vec<OsString>) -> Result<ExitCode> {
         Ok(subcommand) => subcommand,
         Err(error) if error.use_stderr() => error.exit(),
         // Clap would ignore a failure to write its help.
-        Err(help) => return write_coloured(&help.render().ansi().to_string(), None).map(|()| ExitCode::SUCCESS),
+        Err(help) => {
+            return write_coloured(&help.render().ansi().to_string(), None)
+                .map(|()| ExitCode::SUCCESS);
+        }
     };
     if needs_inputs && options.inputs.is_empty() {
-        return Err(Failure::misuse("no input files").help("name a file, or give a program with -e TEXT"));
+        return Err(
+            Failure::misuse("no input files").help("name a file, or give a program with -e TEXT")
+        );
     }
     subcommand.execute(options, &words)
 }
 
 /// Clap's description of the subcommands, with the compiler's arguments mentioned where they apply.
 fn definition() -> clap::Command {
-    Subcommand::command().mut_subcommands(|subcommand| match Subcommand::compiles(subcommand.get_name()) {
-        true => split::describe(subcommand),
-        false => subcommand,
+    Subcommand::command().mut_subcommands(|subcommand| {
+        match Subcommand::compiles(subcommand.get_name()) {
+            true => split::describe(subcommand),
+            false => subcommand,
+        }
     })
 }
 
@@ -130,7 +145,9 @@ fn write_coloured(text: &str, output: Option<&std::path::Path>) -> Result {
     let plain = || anstream::adapter::strip_str(text).to_string();
     match output {
         Some(path) => files::write(path, plain().as_bytes()),
-        None if anstream::AutoStream::choice(&std::io::stdout()) == anstream::ColorChoice::Never => {
+        None if anstream::AutoStream::choice(&std::io::stdout())
+            == anstream::ColorChoice::Never =>
+        {
             files::print(plain())
         }
         None => files::print(text),

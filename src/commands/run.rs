@@ -30,8 +30,15 @@ pub struct Arguments {
 
 /// Replaces this process, so that the program's exit status, signals and terminal need no passing on.
 pub fn main(arguments: &Arguments, options: &Options) -> Result<ExitCode> {
-    if options.goal != Goal::Linked || options.output.is_some() || options.link.shared || options.link.relocatable {
-        return Err(Failure::misuse("`limpide run` builds a program and keeps no file").help("leave out `run`"));
+    if options.goal != Goal::Linked
+        || options.output.is_some()
+        || options.link.shared
+        || options.link.relocatable
+    {
+        return Err(
+            Failure::misuse("`limpide run` builds a program and keeps no file")
+                .help("leave out `run`"),
+        );
     }
     if arguments.interpret || arguments.trace {
         return super::interpret::main(options, &arguments.arguments, arguments.trace);
@@ -44,7 +51,10 @@ pub fn main(arguments: &Arguments, options: &Options) -> Result<ExitCode> {
 
 /// Builds a program that has no file on disk.
 pub fn build(options: &Options) -> Result<Executable> {
-    let name = options.sources().next().map_or("a.out".as_ref(), Source::stem);
+    let name = options
+        .sources()
+        .next()
+        .map_or("a.out".as_ref(), Source::stem);
     let objects = cc::compile_for_link(options)?;
     let scratch = Scratch::new()?;
     let path = scratch.path("program");

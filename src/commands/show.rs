@@ -53,28 +53,43 @@ enum Unit {
 impl Arguments {
     /// Stack code exists on one target only, so asking for it chooses that.
     pub fn default_flags(&self) -> &'static [&'static str] {
-        if self.stage == Stage::Stack { WASI } else { &[] }
+        if self.stage == Stage::Stack {
+            WASI
+        } else {
+            &[]
+        }
     }
 
     fn check(&self) -> Result {
         let format = format!("--format {}", format!("{:?}", self.format).to_lowercase());
         let has_format = |stage: Stage| stage.has_format(self.format);
-        let has_registers = |stage: Stage| stage == Stage::Remarks || stage > Stage::Ir && stage != Stage::Stack;
+        let has_registers =
+            |stage: Stage| stage == Stage::Remarks || stage > Stage::Ir && stage != Stage::Stack;
         type AppliesTo<'a> = &'a dyn Fn(Stage) -> bool;
         let options: [(&str, bool, AppliesTo); 4] = [
             (&format, true, &has_format),
             ("--steps", self.steps, &Stage::has_steps),
-            ("--per statement", self.per == Unit::Statement, &Stage::follows_edges),
+            (
+                "--per statement",
+                self.per == Unit::Statement,
+                &Stage::follows_edges,
+            ),
             ("--registers", self.registers.is_some(), &has_registers),
         ];
-        let Some((option, _, applies)) =
-            options.iter().find(|(_, is_given, applies)| *is_given && !applies(self.stage))
+        let Some((option, _, applies)) = options
+            .iter()
+            .find(|(_, is_given, applies)| *is_given && !applies(self.stage))
         else {
             return Ok(());
         };
-        let others: Vec<_> = Stage::all().filter(|&stage| applies(stage)).map(|stage| stage.to_string()).collect();
-        Err(Failure::misuse(format_args!("{option} does not apply to `{}`", self.stage))
-            .help(format_args!("it applies to {}", others.join(", "))))
+        let others: Vec<_> = Stage::all()
+            .filter(|&stage| applies(stage))
+            .map(|stage| stage.to_string())
+            .collect();
+        Err(
+            Failure::misuse(format_args!("{option} does not apply to `{}`", self.stage))
+                .help(format_args!("it applies to {}", others.join(", "))),
+        )
     }
 }
 
@@ -83,38 +98,66 @@ pub fn main(arguments: &Arguments, mut options: Options) -> Result<ExitCode> {
     options.native.registers = arguments.registers.map(usize::from);
     let (stage, source) = (arguments.stage, only_source("show", &options)?);
     if let Some(reason) = obstacle(stage, source, &options) {
-        return Err(
-            Failure::misuse(format_args!("`{stage}` does not apply to '{}'", source.name().display())).help(reason)
-        );
+        return Err(Failure::misuse(format_args!(
+            "`{stage}` does not apply to '{}'",
+            source.name().display()
+        ))
+        .help(reason));
     }
     if let Some(output) = &options.output {
         options.check_output(output)?;
     }
 
     let per_statement = arguments.per == Unit::Statement;
-    let request = Request { function: arguments.function.clone(), steps: arguments.steps, per_statement };
-    let (mut compilation, mut inspection) =
-        (Compilation::new(source, &options), Inspection::new(source, vec![stage], request));
+    let request = Request {
+        function: arguments.function.clone(),
+        steps: arguments.steps,
+        per_statement,
+    };
+    let (mut compilation, mut inspection) = (
+        Compilation::new(source, &options),
+        Inspection::new(source, vec![stage], request),
+    );
     let inspect = || {
-        failure::guard(format_args!("while showing '{}'", source.name().display()), || {
-            compilation.inspect(&mut inspection)
-        })
+        failure::guard(
+            format_args!("while showing '{}'", source.name().display()),
+            || compilation.inspect(&mut inspection),
+        )
     };
     let outcome = with_deep_stack(inspect);
     files::say(compilation.messages());
     outcome?;
     if let Some(output) = &options.output {
-        files::check_distinct(output, compilation.headers.iter().map(|header| header.path.as_path()))?;
+        files::check_distinct(
+            output,
+            compilation
+                .headers
+                .iter()
+                .map(|header| header.path.as_path()),
+        )?;
     }
-    let text: String = inspection.documents.iter().map(|document| document.render(arguments.format)).collect();
+    let text: String = inspection
+        .documents
+        .iter()
+        .map(|document| document.render(arguments.format))
+        .collect();
     super::deliver(&text, &options).map(|()| ExitCode::SUCCESS)
 }
 
 pub(super) fn only_source<'a>(command: &str, options: &'a Options) -> Result<&'a Source> {
     let mut sources = options.sources();
     match (sources.next(), sources.next()) {
-        (Some(only), None) if !options.inputs.iter().any(|input| matches!(input, Input::File(_))) => Ok(only),
-        _ => Err(Failure::misuse(format_args!("`limpide {command}` takes one source"))
-            .help("name one .c, .mini or .tac file, or give -e TEXT")),
+        (Some(only), None)
+            if !options
+                .inputs
+                .iter()
+                .any(|input| matches!(input, Input::File(_))) =>
+        {
+            Ok(only)
+        }
+        _ => Err(
+            Failure::misuse(format_args!("`limpide {command}` takes one source"))
+                .help("name one .c, .mini or .tac file, or give -e TEXT"),
+        ),
     }
 }

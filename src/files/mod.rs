@@ -19,7 +19,9 @@ static SCRATCH_FOLDERS: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
 
 /// For a process that ends without dropping its values.
 pub fn remove_scratch_folders() {
-    let Ok(folders) = SCRATCH_FOLDERS.try_lock() else { return };
+    let Ok(folders) = SCRATCH_FOLDERS.try_lock() else {
+        return;
+    };
     for folder in folders.iter() {
         let _ = fs::remove_dir_all(folder);
     }
@@ -36,15 +38,22 @@ impl Scratch {
     pub fn new() -> Result<Scratch> {
         let parent = std::env::temp_dir();
         Scratch::within(&parent).map_err(|error| {
-            Failure::io("create a temporary folder in", &parent, &error).help("TMPDIR chooses another place")
+            Failure::io("create a temporary folder in", &parent, &error)
+                .help("TMPDIR chooses another place")
         })
     }
 
     fn within(parent: &Path) -> io::Result<Scratch> {
         let deferral = Deferral::begin();
         let folder = Builder::new().prefix(TEMPORARY_PREFIX).tempdir_in(parent)?;
-        SCRATCH_FOLDERS.lock().unwrap_or_else(PoisonError::into_inner).push(folder.path().to_owned());
-        Ok(Scratch { folder, _deferral: deferral })
+        SCRATCH_FOLDERS
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .push(folder.path().to_owned());
+        Ok(Scratch {
+            folder,
+            _deferral: deferral,
+        })
     }
 
     pub fn path(&self, name: impl AsRef<Path>) -> PathBuf {
@@ -60,7 +69,10 @@ impl Scratch {
 
 impl Drop for Scratch {
     fn drop(&mut self) {
-        SCRATCH_FOLDERS.lock().unwrap_or_else(PoisonError::into_inner).retain(|folder| folder != self.folder.path());
+        SCRATCH_FOLDERS
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .retain(|folder| folder != self.folder.path());
     }
 }
 
@@ -82,7 +94,9 @@ pub fn read_to_end(reader: impl Read, expected: u64) -> io::Result<Vec<u8>> {
             return Ok(bytes);
         }
     }
-    Err(io::Error::other(format!("it is larger than the limit of {MOST} bytes")))
+    Err(io::Error::other(format!(
+        "it is larger than the limit of {MOST} bytes"
+    )))
 }
 
 /// Replaces the file at `path` in one step. The path `-` is standard output.
@@ -93,11 +107,20 @@ pub fn write(path: &Path, bytes: &[u8]) -> Result {
     let replace = || {
         let _deferral = Deferral::begin();
         let permissions = Permissions::from_mode(0o666);
-        let mut file = Builder::new().prefix(TEMPORARY_PREFIX).permissions(permissions).tempfile_in(folder_of(path))?;
+        let mut file = Builder::new()
+            .prefix(TEMPORARY_PREFIX)
+            .permissions(permissions)
+            .tempfile_in(folder_of(path))?;
         file.as_file_mut().write_all(bytes)?;
-        file.persist(path).map(drop).map_err(|refusal| refusal.error)
+        file.persist(path)
+            .map(drop)
+            .map_err(|refusal| refusal.error)
     };
-    let written = if is_stream(path) { fs::write(path, bytes) } else { replace() };
+    let written = if is_stream(path) {
+        fs::write(path, bytes)
+    } else {
+        replace()
+    };
     written.map_err(|error| Failure::io("write", path, &error))
 }
 
@@ -108,7 +131,11 @@ pub fn produce(path: &Path, writer: impl FnOnce(&Path) -> Result) -> Result {
         let scratch = Scratch::new()?;
         let draft = scratch.path("a.out");
         writer(&draft)?;
-        return if draft.exists() { write(path, &read(&draft)?) } else { Ok(()) };
+        return if draft.exists() {
+            write(path, &read(&draft)?)
+        } else {
+            Ok(())
+        };
     };
     let unwritable = |error| Failure::io("write", path, &error);
     let scratch = Scratch::within(folder_of(path)).map_err(unwritable)?;
@@ -140,22 +167,34 @@ pub fn say(text: impl AsRef<[u8]>) {
 
 /// Refuses an output that is one of the inputs, under whatever name.
 pub fn check_distinct<'a>(output: &Path, mut inputs: impl Iterator<Item = &'a Path>) -> Result {
-    let identity =
-        |path: &Path| fs::metadata(path).ok().filter(|file| file.is_file()).map(|file| (file.dev(), file.ino()));
-    let Some(existing) = identity(output).filter(|_| output != "-") else { return Ok(()) };
+    let identity = |path: &Path| {
+        fs::metadata(path)
+            .ok()
+            .filter(|file| file.is_file())
+            .map(|file| (file.dev(), file.ino()))
+    };
+    let Some(existing) = identity(output).filter(|_| output != "-") else {
+        return Ok(());
+    };
     match inputs.find(|input| identity(input) == Some(existing)) {
-        Some(input) => Err(Failure::new(format_args!("the output would overwrite the input '{}'", input.display()))
-            .help("name another output")),
+        Some(input) => Err(Failure::new(format_args!(
+            "the output would overwrite the input '{}'",
+            input.display()
+        ))
+        .help("name another output")),
         None => Ok(()),
     }
 }
 
 /// Whether `path` is a device, a pipe or a name for an open descriptor, which must be written and not replaced.
 fn is_stream(path: &Path) -> bool {
-    let names_descriptor = (path.starts_with("/dev") || path.starts_with("/proc")) && path.is_symlink();
+    let names_descriptor =
+        (path.starts_with("/dev") || path.starts_with("/proc")) && path.is_symlink();
     names_descriptor || fs::metadata(path).is_ok_and(|file| !file.is_file())
 }
 
 fn folder_of(path: &Path) -> &Path {
-    path.parent().filter(|parent| *parent != "").unwrap_or(Path::new("."))
+    path.parent()
+        .filter(|parent| *parent != "")
+        .unwrap_or(Path::new("."))
 }

@@ -20,7 +20,10 @@ static STATE: LazyLock<State> = LazyLock::new(|| {
     let state = State::default();
     let ignored = ignored_signals();
     let signals = [SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGXFSZ];
-    for signal in signals.into_iter().filter(|signal| ignored >> (signal - 1) & 1 == 0) {
+    for signal in signals
+        .into_iter()
+        .filter(|signal| ignored >> (signal - 1) & 1 == 0)
+    {
         flag::register_usize(signal, state.pending.clone(), signal as usize)
             .and_then(|_| flag::register_conditional_default(signal, state.immediate.clone()))
             .expect("these signals can be handled");
@@ -32,7 +35,8 @@ static STATE: LazyLock<State> = LazyLock::new(|| {
 fn ignored_signals() -> u64 {
     let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
     let mask = status.lines().find_map(|line| line.strip_prefix("SigIgn:"));
-    mask.and_then(|mask| u64::from_str_radix(mask.trim(), 16).ok()).unwrap_or(0)
+    mask.and_then(|mask| u64::from_str_radix(mask.trim(), 16).ok())
+        .unwrap_or(0)
 }
 
 /// Signals wait until the last of these is dropped.
@@ -40,7 +44,10 @@ pub struct Deferral(());
 
 impl Deferral {
     pub fn begin() -> Deferral {
-        let mut deferrals = STATE.deferrals.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut deferrals = STATE
+            .deferrals
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner);
         *deferrals += 1;
         STATE.immediate.store(false, SeqCst);
         Deferral(())
@@ -49,12 +56,16 @@ impl Deferral {
 
 impl Drop for Deferral {
     fn drop(&mut self) {
-        let mut deferrals = STATE.deferrals.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut deferrals = STATE
+            .deferrals
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner);
         *deferrals -= 1;
         if *deferrals == 0 {
             STATE.immediate.store(true, SeqCst);
             if let signal @ 1.. = STATE.pending.load(SeqCst) {
-                low_level::emulate_default_handler(signal as i32).expect("these signals have a default action");
+                low_level::emulate_default_handler(signal as i32)
+                    .expect("these signals have a default action");
             }
         }
     }

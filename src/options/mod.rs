@@ -133,8 +133,13 @@ impl Options {
 
     pub fn from_words(words: Vec<Word>) -> Result<Options> {
         // The target comes first wherever it is written, since the other defaults depend on it.
-        let named = words.iter().rev().find_map(|word| word.value_of(table::TARGET));
-        let mut options = Options::new(named.map_or(Ok(Target::HOST), |name| values::target(&name.to_string_lossy()))?);
+        let named = words
+            .iter()
+            .rev()
+            .find_map(|word| word.value_of(table::TARGET));
+        let mut options = Options::new(named.map_or(Ok(Target::HOST), |name| {
+            values::target(&name.to_string_lossy())
+        })?);
         options.native.flags = words.iter().filter_map(Word::for_the_record).collect();
         for word in settings::in_order_of_effect(words) {
             word.apply(&mut options)?;
@@ -179,16 +184,35 @@ impl Options {
 
     /// Refuses what would otherwise be ignored or misread.
     fn check_preprocessor_flags(&self) -> Result {
-        let DependencyOptions { wanted, phony_headers, file, targets, .. } = &self.dependencies;
+        let DependencyOptions {
+            wanted,
+            phony_headers,
+            file,
+            targets,
+            ..
+        } = &self.dependencies;
         if self.c.preprocessor.allow_missing_headers && self.goal != Goal::Dependencies {
             return Err(Failure::new("'-MG' needs -M or -MM"));
         }
-        let has_preprocessor = self.sources().any(|source| source.language.has_preprocessor());
-        if has_preprocessor && !*wanted && (*phony_headers || file.is_some() || !targets.is_empty()) {
-            return Err(Failure::new("-MF, -MT, -MQ and -MP need -M, -MM, -MD or -MMD"));
+        let has_preprocessor = self
+            .sources()
+            .any(|source| source.language.has_preprocessor());
+        if has_preprocessor && !*wanted && (*phony_headers || file.is_some() || !targets.is_empty())
+        {
+            return Err(Failure::new(
+                "-MF, -MT, -MQ and -MP need -M, -MM, -MD or -MMD",
+            ));
         }
-        if self.c.preprocessor.paths.user.iter().any(|folder| folder == Path::new("-")) {
-            return Err(Failure::new("'-I-' is not supported").help("name the folders before it with -iquote"));
+        if self
+            .c
+            .preprocessor
+            .paths
+            .user
+            .iter()
+            .any(|folder| folder == Path::new("-"))
+        {
+            return Err(Failure::new("'-I-' is not supported")
+                .help("name the folders before it with -iquote"));
         }
         Ok(())
     }
@@ -196,21 +220,37 @@ impl Options {
     /// Adds what the environment says, and what follows from the flags together.
     fn complete(&mut self) -> Result {
         let preprocessor = &mut self.c.preprocessor;
-        preprocessor.epoch = env::var("SOURCE_DATE_EPOCH").ok().map(|text| values::epoch(&text)).transpose()?;
+        preprocessor.epoch = env::var("SOURCE_DATE_EPOCH")
+            .ok()
+            .map(|text| values::epoch(&text))
+            .transpose()?;
 
         let paths = &mut preprocessor.paths;
-        for (variable, folders) in [("CPATH", &mut paths.user), ("C_INCLUDE_PATH", &mut paths.system)] {
+        for (variable, folders) in [
+            ("CPATH", &mut paths.user),
+            ("C_INCLUDE_PATH", &mut paths.system),
+        ] {
             let list = env::var_os(variable).filter(|list| !list.is_empty());
-            folders.extend(
-                list.iter()
-                    .flat_map(env::split_paths)
-                    .map(|folder| if folder == Path::new("") { ".".into() } else { folder }),
-            );
+            folders.extend(list.iter().flat_map(env::split_paths).map(|folder| {
+                if folder == Path::new("") {
+                    ".".into()
+                } else {
+                    folder
+                }
+            }));
         }
         let sysroot = self.toolchain.sysroot.as_deref().unwrap_or(Path::new("/"));
-        let named = [&mut paths.quote, &mut paths.user, &mut paths.system, &mut paths.after];
+        let named = [
+            &mut paths.quote,
+            &mut paths.user,
+            &mut paths.system,
+            &mut paths.after,
+        ];
         for folder in named.into_iter().flatten() {
-            if let Ok(inside) = folder.strip_prefix("=").or_else(|_| folder.strip_prefix("$SYSROOT")) {
+            if let Ok(inside) = folder
+                .strip_prefix("=")
+                .or_else(|_| folder.strip_prefix("$SYSROOT"))
+            {
                 *folder = sysroot.join(inside);
             }
         }
@@ -218,7 +258,10 @@ impl Options {
 
         self.lower.fold_constants = self.chosen_passes.is_none();
         self.opt.are_chosen = self.chosen_passes.is_some();
-        self.opt.passes = self.chosen_passes.take().unwrap_or_else(|| limpide_opt::passes_of(self.settings.level));
+        self.opt.passes = self
+            .chosen_passes
+            .take()
+            .unwrap_or_else(|| limpide_opt::passes_of(self.settings.level));
         self.lower.optimize = self.settings.level != Level::O0 || !self.opt.passes.is_empty();
         self.c.settings = self.settings;
         self.fragment.settings = self.settings;
@@ -246,9 +289,16 @@ impl Options {
             }
             self.link.debug_compression = Some(flag);
         }
-        let wanted = self.toolchain.assembler_flags.iter().find(|&flag| flag != "--noexecstack");
+        let wanted = self
+            .toolchain
+            .assembler_flags
+            .iter()
+            .find(|&flag| flag != "--noexecstack");
         if let Some(flag) = wanted.filter(|_| is_wasm) {
-            return Err(Failure::new(format_args!("wasm32-wasi has no assembler to take '{}'", flag.display())));
+            return Err(Failure::new(format_args!(
+                "wasm32-wasi has no assembler to take '{}'",
+                flag.display()
+            )));
         }
         self.native.assembly = self.goal == Goal::Assembly || wanted.is_some();
         Ok(())
@@ -269,7 +319,8 @@ impl Options {
     }
 
     pub fn diagnostic_format(&self) -> Format {
-        let on_terminal = || anstream::AutoStream::choice(&std::io::stderr()) != anstream::ColorChoice::Never;
+        let on_terminal =
+            || anstream::AutoStream::choice(&std::io::stderr()) != anstream::ColorChoice::Never;
         match self.json_diagnostics {
             true => Format::Json,
             false if self.colour.unwrap_or_else(on_terminal) => Format::Colour,
@@ -292,13 +343,20 @@ impl Options {
             Input::LinkerFlag(_) => None,
         });
         let preprocessor = &self.c.preprocessor;
-        let others = preprocessor.forced_includes.iter().chain(&preprocessor.macro_files).chain(&self.other_inputs);
+        let others = preprocessor
+            .forced_includes
+            .iter()
+            .chain(&preprocessor.macro_files)
+            .chain(&self.other_inputs);
         named.chain(others.map(PathBuf::as_path))
     }
 
     /// Refuses an output that the command line names as an input, or that standard input comes from.
     pub fn check_output(&self, output: &Path) -> Result {
-        let stdin = self.sources().any(|source| source.origin == Origin::Stdin).then_some(Path::new("/dev/stdin"));
+        let stdin = self
+            .sources()
+            .any(|source| source.origin == Origin::Stdin)
+            .then_some(Path::new("/dev/stdin"));
         files::check_distinct(output, self.input_paths().chain(stdin))
     }
 
@@ -309,9 +367,17 @@ impl Options {
             None => Language::of(&path)?,
             chosen => chosen,
         };
-        let origin = if is_stdin { Origin::Stdin } else { Origin::File };
+        let origin = if is_stdin {
+            Origin::Stdin
+        } else {
+            Origin::File
+        };
         self.inputs.push(match language {
-            Some(language) => Input::Source(Source { path, origin, language }),
+            Some(language) => Input::Source(Source {
+                path,
+                origin,
+                language,
+            }),
             None => Input::File(path),
         });
         Ok(())
@@ -319,7 +385,11 @@ impl Options {
 
     fn add_text(&mut self, text: OsString) {
         let language = self.language.unwrap_or(Language::Mini);
-        self.inputs.push(Input::Source(Source { path: "<command line>".into(), origin: Origin::Text(text), language }));
+        self.inputs.push(Input::Source(Source {
+            path: "<command line>".into(),
+            origin: Origin::Text(text),
+            language,
+        }));
     }
 
     fn stop_at(&mut self, goal: Goal) {
@@ -327,18 +397,24 @@ impl Options {
     }
 
     fn pass_to_linker(&mut self, flags: impl IntoIterator<Item = impl Into<OsString>>) {
-        self.inputs.extend(flags.into_iter().map(|flag| Input::LinkerFlag(flag.into())));
+        self.inputs
+            .extend(flags.into_iter().map(|flag| Input::LinkerFlag(flag.into())));
     }
 }
 
 /// The shell's name for the working directory if it is right, since `-ffile-prefix-map=$PWD=.` must match it.
 fn working_directory() -> PathBuf {
     let real = env::current_dir().unwrap_or_default();
-    let named = env::var_os("PWD").map(PathBuf::from).filter(|named| named.is_absolute());
-    named.filter(|named| named.canonicalize().is_ok_and(|resolved| resolved == real)).unwrap_or(real)
+    let named = env::var_os("PWD")
+        .map(PathBuf::from)
+        .filter(|named| named.is_absolute());
+    named
+        .filter(|named| named.canonicalize().is_ok_and(|resolved| resolved == real))
+        .unwrap_or(real)
 }
 
 /// The refusal of a value that is not among `choices`.
 fn not_one_of(what: &str, value: &str, choices: &str) -> Failure {
-    Failure::new(format_args!("unsupported {what} '{value}'")).help(format_args!("the choices are {choices}"))
+    Failure::new(format_args!("unsupported {what} '{value}'"))
+        .help(format_args!("the choices are {choices}"))
 }

@@ -11,15 +11,23 @@ pub fn apply(options: &mut Options, flag: &str) -> Result {
     let target = options.target();
     // A build that tries such a flag is asking for the intrinsics.
     let promises_intrinsics = match target {
-        Target::X86_64 => flag.strip_prefix("-m").is_some_and(Features::lacks_intrinsics),
-        Target::AArch64 => flag.starts_with("-march=") && flag.split('+').skip(1).any(is_arm_intrinsics),
+        Target::X86_64 => flag
+            .strip_prefix("-m")
+            .is_some_and(Features::lacks_intrinsics),
+        Target::AArch64 => {
+            flag.starts_with("-march=") && flag.split('+').skip(1).any(is_arm_intrinsics)
+        }
         Target::Wasm32 => false,
     };
     if promises_intrinsics {
         let failure = Failure::new(format_args!("'{flag}' is not supported"));
         return Err(failure.help("limpide lacks its intrinsics; on x86-64 it has those up to AVX2"));
     }
-    if options.settings.apply_flag(flag, target) { Ok(()) } else { tolerated::check(flag, target) }
+    if options.settings.apply_flag(flag, target) {
+        Ok(())
+    } else {
+        tolerated::check(flag, target)
+    }
 }
 
 fn is_arm_intrinsics(extension: &str) -> bool {
@@ -39,9 +47,19 @@ enum Turn {
 fn turn(word: &Word) -> Turn {
     match word {
         Word::Flag(flag, _) if flag.name == "-O" => Turn::First,
-        Word::Other(flag) if flag.starts_with("-march=") || flag == "-mno-omit-leaf-frame-pointer" => Turn::First,
+        Word::Other(flag)
+            if flag.starts_with("-march=") || flag == "-mno-omit-leaf-frame-pointer" =>
+        {
+            Turn::First
+        }
         Word::Other(flag) if flag.starts_with("-fno-builtin-") => Turn::Last,
-        Word::Other(flag) if flag.strip_prefix("-mno-").is_some_and(Features::is_optional_part) => Turn::Last,
+        Word::Other(flag)
+            if flag
+                .strip_prefix("-mno-")
+                .is_some_and(Features::is_optional_part) =>
+        {
+            Turn::Last
+        }
         _ => Turn::AsWritten,
     }
 }
@@ -50,7 +68,9 @@ fn turn(word: &Word) -> Turn {
 fn subject(word: &Word) -> Option<String> {
     match word {
         Word::Flag(flag, _) if flag.name == "-O" => Some(flag.name.to_owned()),
-        Word::Other(flag) if flag.starts_with("-f") || flag.starts_with("-m") => Some(flag.replacen("no-", "", 1)),
+        Word::Other(flag) if flag.starts_with("-f") || flag.starts_with("-m") => {
+            Some(flag.replacen("no-", "", 1))
+        }
         _ => None,
     }
 }

@@ -46,7 +46,10 @@ impl Language {
     /// The language of a file, by its name; `None` if it is for the linker.
     pub(super) fn of(path: &Path) -> Result<Option<Language>> {
         let extension = path.extension().and_then(OsStr::to_str).unwrap_or_default();
-        if ["cc", "cp", "cpp", "cxx", "c++", "C", "CPP", "ii", "hh", "hpp", "hxx", "H", "m", "mm"].contains(&extension)
+        if [
+            "cc", "cp", "cpp", "cxx", "c++", "C", "CPP", "ii", "hh", "hpp", "hxx", "H", "m", "mm",
+        ]
+        .contains(&extension)
         {
             return Err(Failure::new(format_args!(
                 "'{}' is C++ or Objective-C, which limpide does not compile",
@@ -56,13 +59,17 @@ impl Language {
         }
         // Only gcc's extensions tell capitals apart.
         let is_own = |language| matches!(language, Language::Mini | Language::Tac);
-        let row =
-            LANGUAGES.iter().find(|row| row.2 == extension || is_own(row.0) && row.2.eq_ignore_ascii_case(extension));
+        let row = LANGUAGES.iter().find(|row| {
+            row.2 == extension || is_own(row.0) && row.2.eq_ignore_ascii_case(extension)
+        });
         Ok(row.map(|row| row.0))
     }
 
     pub fn has_preprocessor(self) -> bool {
-        matches!(self, Language::C | Language::Header | Language::AssemblyWithMacros)
+        matches!(
+            self,
+            Language::C | Language::Header | Language::AssemblyWithMacros
+        )
     }
 }
 
@@ -84,7 +91,11 @@ pub struct Source {
 impl Source {
     /// What diagnostics call it.
     pub fn name(&self) -> &Path {
-        if self.origin == Origin::Stdin { Path::new("<stdin>") } else { &self.path }
+        if self.origin == Origin::Stdin {
+            Path::new("<stdin>")
+        } else {
+            &self.path
+        }
     }
 
     pub fn file(&self) -> Option<&Path> {
@@ -93,12 +104,18 @@ impl Source {
 
     /// The name of the file without its folder and extension, which outputs are named after.
     pub fn stem(&self) -> &OsStr {
-        self.file().and_then(Path::file_stem).unwrap_or(OsStr::new("a"))
+        self.file()
+            .and_then(Path::file_stem)
+            .unwrap_or(OsStr::new("a"))
     }
 
     /// A file in the working directory with the source's name and another extension. As in gcc, `-` gives `-.o`.
     pub fn output_name(&self, extension: &str) -> PathBuf {
-        let stem = if self.origin == Origin::Stdin { OsStr::new("-") } else { self.stem() };
+        let stem = if self.origin == Origin::Stdin {
+            OsStr::new("-")
+        } else {
+            self.stem()
+        };
         Path::new(stem).with_added_extension(extension)
     }
 

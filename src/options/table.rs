@@ -46,7 +46,9 @@ impl Flag {
             Plain(_) => self.name.to_owned(),
             Switch(_) | SettingSwitch => format!("{}[no-]{}", &self.name[..2], &self.name[2..]),
             Joined(value, _) | Setting(value) => format!("{}{value}", self.name),
-            Value(value, _) | Path(value, _) if self.name.starts_with("--") => format!("{}={value}", self.name),
+            Value(value, _) | Path(value, _) if self.name.starts_with("--") => {
+                format!("{}={value}", self.name)
+            }
             Value(value, _) | Path(value, _) => format!("{} {value}", self.name),
         }
     }
@@ -59,15 +61,42 @@ pub fn flags() -> impl Iterator<Item = &'static Flag> {
 pub(super) const TARGET: &str = "--target";
 
 pub static GROUPS: [Group; 9] = [
-    Group { title: "What to make", flags: GOALS },
-    Group { title: "Preprocessor", flags: PREPROCESSOR },
-    Group { title: "Language", flags: LANGUAGE },
-    Group { title: "Code", flags: CODE },
-    Group { title: "Protections", flags: PROTECTIONS },
-    Group { title: "Diagnostics", flags: DIAGNOSTICS },
-    Group { title: "Linking", flags: LINKING },
-    Group { title: "Tools and targets", flags: TOOLS },
-    Group { title: "Questions", flags: QUESTIONS },
+    Group {
+        title: "What to make",
+        flags: GOALS,
+    },
+    Group {
+        title: "Preprocessor",
+        flags: PREPROCESSOR,
+    },
+    Group {
+        title: "Language",
+        flags: LANGUAGE,
+    },
+    Group {
+        title: "Code",
+        flags: CODE,
+    },
+    Group {
+        title: "Protections",
+        flags: PROTECTIONS,
+    },
+    Group {
+        title: "Diagnostics",
+        flags: DIAGNOSTICS,
+    },
+    Group {
+        title: "Linking",
+        flags: LINKING,
+    },
+    Group {
+        title: "Tools and targets",
+        flags: TOOLS,
+    },
+    Group {
+        title: "Questions",
+        flags: QUESTIONS,
+    },
 ];
 
 const fn flag(name: &'static str, help: &'static str, action: Action) -> Flag {

@@ -11,43 +11,66 @@ use std::path::{Path, PathBuf};
 /// Takes the spellings of other toolchains too, such as `x86_64-unknown-linux-musl` and `wasm32-wasip1`.
 pub fn target(name: &str) -> Result<Target> {
     let (processor, system) = name.split_once('-').unwrap_or((name, ""));
-    let is_linux = system.is_empty() || ["linux", "linux-gnu", "linux-musl"].iter().any(|end| system.ends_with(end));
+    let is_linux = system.is_empty()
+        || ["linux", "linux-gnu", "linux-musl"]
+            .iter()
+            .any(|end| system.ends_with(end));
     match processor {
         "x86_64" | "amd64" if is_linux => Ok(Target::X86_64),
         "aarch64" | "arm64" if is_linux => Ok(Target::AArch64),
-        "wasm32" if system.is_empty() || system.ends_with("wasi") || system.ends_with("wasip1") => Ok(Target::Wasm32),
-        _ => Err(not_one_of("target", name, &Target::ALL.map(Target::triple).join(", "))),
+        "wasm32" if system.is_empty() || system.ends_with("wasi") || system.ends_with("wasip1") => {
+            Ok(Target::Wasm32)
+        }
+        _ => Err(not_one_of(
+            "target",
+            name,
+            &Target::ALL.map(Target::triple).join(", "),
+        )),
     }
 }
 
 pub fn dialect(options: &mut Options, name: &str) -> Result {
     let choices = "c89, c99, c11, c17, c23, and gnu89 to gnu23";
-    options.c.preprocessor.dialect = Dialect::parse(name).ok_or_else(|| not_one_of("standard", name, choices))?;
+    options.c.preprocessor.dialect =
+        Dialect::parse(name).ok_or_else(|| not_one_of("standard", name, choices))?;
     Ok(())
 }
 
 pub fn level(options: &mut Options, name: &str) -> Result {
-    if !options.settings.apply_flag(&format!("-O{name}"), options.toolchain.target) {
-        return Err(not_one_of("optimization level", name, "0, 1, 2, 3, s, z, g and fast"));
+    if !options
+        .settings
+        .apply_flag(&format!("-O{name}"), options.toolchain.target)
+    {
+        return Err(not_one_of(
+            "optimization level",
+            name,
+            "0, 1, 2, 3, s, z, g and fast",
+        ));
     }
     Ok(())
 }
 
 /// `--param` tunes gcc's passes, but for the one that widens the stack protector.
 pub fn parameter(options: &mut Options, setting: &str) -> Result {
-    let is_tuning =
-        setting.contains('=') && !setting.starts_with("ssp-buffer-size") && !setting.starts_with("stack-clash");
-    if is_tuning || options.settings.apply_flag(&format!("--param={setting}"), options.toolchain.target) {
+    let is_tuning = setting.contains('=')
+        && !setting.starts_with("ssp-buffer-size")
+        && !setting.starts_with("stack-clash");
+    if is_tuning
+        || options
+            .settings
+            .apply_flag(&format!("--param={setting}"), options.toolchain.target)
+    {
         return Ok(());
     }
     // A guard larger than a page, and probes that far apart, are permissions.
     match setting.split_once('=') {
-        Some(("stack-clash-protection-guard-size" | "stack-clash-protection-probe-interval", log))
-            if log.parse().is_ok_and(|log: u32| log >= 12) =>
-        {
-            Ok(())
-        }
-        _ => Err(Failure::new(format_args!("'--param {setting}' is not supported"))),
+        Some((
+            "stack-clash-protection-guard-size" | "stack-clash-protection-probe-interval",
+            log,
+        )) if log.parse().is_ok_and(|log: u32| log >= 12) => Ok(()),
+        _ => Err(Failure::new(format_args!(
+            "'--param {setting}' is not supported"
+        ))),
     }
 }
 
@@ -56,7 +79,8 @@ pub fn passes(options: &mut Options, list: &str) -> Result {
         "help" => options.query = Some(Query::Passes),
         _ => {
             let passes = parse_passes(list).map_err(|UnknownPass(name)| {
-                Failure::new(format_args!("unknown pass '{name}'")).help("-fpasses=help lists the passes")
+                Failure::new(format_args!("unknown pass '{name}'"))
+                    .help("-fpasses=help lists the passes")
             })?;
             options.chosen_passes = Some(passes);
         }
@@ -68,7 +92,9 @@ pub fn passes(options: &mut Options, list: &str) -> Result {
 pub fn debug(options: &mut Options, rest: &str) -> Result {
     match rest {
         "0" | "gdb0" => options.native.debug = false,
-        "" | "1" | "2" | "3" | "gdb" | "gdb1" | "gdb2" | "gdb3" | "dwarf" => options.native.debug = true,
+        "" | "1" | "2" | "3" | "gdb" | "gdb1" | "gdb2" | "gdb3" | "dwarf" => {
+            options.native.debug = true
+        }
         "dwarf-4" | "dwarf-5" => {
             options.native.debug = true;
             options.native.dwarf5 = rest == "dwarf-5";
@@ -86,12 +112,23 @@ pub fn debug(options: &mut Options, rest: &str) -> Result {
 
 pub fn warning(options: &mut Options, name: &str) -> Result {
     let flag = format!("-W{name}");
-    if options.warnings.apply(&flag) { Ok(()) } else { Err(Failure::new(format_args!("unknown warning '{flag}'"))) }
+    if options.warnings.apply(&flag) {
+        Ok(())
+    } else {
+        Err(Failure::new(format_args!("unknown warning '{flag}'")))
+    }
 }
 
 pub fn live_out(options: &mut Options, list: &str) -> Result {
-    let names = list.split(',').map(str::trim).filter(|name| !name.is_empty());
-    options.fragment.live_out.get_or_insert_default().extend(names.map(str::to_owned));
+    let names = list
+        .split(',')
+        .map(str::trim)
+        .filter(|name| !name.is_empty());
+    options
+        .fragment
+        .live_out
+        .get_or_insert_default()
+        .extend(names.map(str::to_owned));
     Ok(())
 }
 
@@ -117,7 +154,11 @@ pub fn visibility(name: &str) -> Result<Visibility> {
         "default" => Ok(Visibility::Default),
         "protected" => Ok(Visibility::Protected),
         "hidden" | "internal" => Ok(Visibility::Hidden),
-        _ => Err(not_one_of("visibility", name, "default, protected, hidden and internal")),
+        _ => Err(not_one_of(
+            "visibility",
+            name,
+            "default, protected, hidden and internal",
+        )),
     }
 }
 
@@ -125,7 +166,13 @@ pub fn tls_model(options: &mut Options, name: &str) -> Result {
     options.native.initial_exec_tls = match name {
         "global-dynamic" | "local-dynamic" => false,
         "initial-exec" | "local-exec" => true,
-        _ => return Err(not_one_of("model", name, "global-dynamic, local-dynamic, initial-exec and local-exec")),
+        _ => {
+            return Err(not_one_of(
+                "model",
+                name,
+                "global-dynamic, local-dynamic, initial-exec and local-exec",
+            ));
+        }
     };
     Ok(())
 }
@@ -141,7 +188,9 @@ pub fn debug_prefix(options: &mut Options, pair: &str) -> Result {
 }
 
 fn prefix_pair(pair: &str) -> Result<(String, String)> {
-    let (old, new) = pair.rsplit_once('=').ok_or_else(|| Failure::new(format_args!("'{pair}' is not OLD=NEW")))?;
+    let (old, new) = pair
+        .rsplit_once('=')
+        .ok_or_else(|| Failure::new(format_args!("'{pair}' is not OLD=NEW")))?;
     Ok((old.to_owned(), new.to_owned()))
 }
 
@@ -152,7 +201,9 @@ pub fn dependencies(options: &mut Options, goal: Goal, without_system: bool) {
 }
 
 pub fn preprocessor_flags(options: &mut Options, list: &str) -> Result {
-    options.preprocessor_flags.extend(list.split(',').map(Into::into));
+    options
+        .preprocessor_flags
+        .extend(list.split(',').map(Into::into));
     Ok(())
 }
 
@@ -164,7 +215,9 @@ pub fn apply_preprocessor_flags(options: &mut Options) -> Result {
         arguments.push(argument);
         arguments.extend(names_file.then(|| "-MF".into()));
     }
-    split(arguments)?.into_iter().try_for_each(|word| word.apply(options))
+    split(arguments)?
+        .into_iter()
+        .try_for_each(|word| word.apply(options))
 }
 
 pub fn linker_flags(options: &mut Options, list: &str) -> Result {
@@ -176,14 +229,19 @@ pub fn linker_flags(options: &mut Options, list: &str) -> Result {
 pub fn linker_script(options: &mut Options, path: PathBuf) {
     const PLACES: [&str; 5] = ["text", "data", "bss", "text-segment", "rodata-segment"];
     match path.to_string_lossy().split_once('=') {
-        Some((place, address)) if PLACES.contains(&place) => options.pass_to_linker([format!("-T{place}={address}")]),
+        Some((place, address)) if PLACES.contains(&place) => {
+            options.pass_to_linker([format!("-T{place}={address}")])
+        }
         _ => options.pass_to_linker([Path::new("-T"), path.as_path()]),
     }
     options.other_inputs.push(path);
 }
 
 pub fn assembler_flags(options: &mut Options, list: &str) -> Result {
-    options.toolchain.assembler_flags.extend(list.split(',').map(Into::into));
+    options
+        .toolchain
+        .assembler_flags
+        .extend(list.split(',').map(Into::into));
     Ok(())
 }
 
@@ -204,21 +262,32 @@ pub fn colour(when: &str) -> Result<Option<bool>> {
 
 pub fn thread_count(text: &str) -> Result<Option<usize>> {
     let count = text.parse().ok().filter(|&count| count > 0);
-    count.map(Some).ok_or_else(|| Failure::new(format_args!("'{text}' is not a number of threads")))
+    count
+        .map(Some)
+        .ok_or_else(|| Failure::new(format_args!("'{text}' is not a number of threads")))
 }
 
 pub fn epoch(text: &str) -> Result<u64> {
     /// The last second of the year 9999.
     const LAST: u64 = 253_402_300_799;
     let seconds = text.parse().ok().filter(|&seconds| seconds <= LAST);
-    seconds.ok_or_else(|| Failure::new(format_args!("SOURCE_DATE_EPOCH must be a number of seconds up to {LAST}")))
+    seconds.ok_or_else(|| {
+        Failure::new(format_args!(
+            "SOURCE_DATE_EPOCH must be a number of seconds up to {LAST}"
+        ))
+    })
 }
 
 pub fn fragment_inputs(options: &mut Options, value: &str) -> Result {
     for setting in value.split(',') {
-        let parsed = setting.split_once('=').and_then(|(name, n)| Some((name.trim().into(), n.trim().parse().ok()?)));
-        let malformed =
-            || Failure::new(format_args!("--set takes a name and a 32-bit integer, as in n=200, not '{setting}'"));
+        let parsed = setting
+            .split_once('=')
+            .and_then(|(name, n)| Some((name.trim().into(), n.trim().parse().ok()?)));
+        let malformed = || {
+            Failure::new(format_args!(
+                "--set takes a name and a 32-bit integer, as in n=200, not '{setting}'"
+            ))
+        };
         options.fragment_inputs.push(parsed.ok_or_else(malformed)?);
     }
     Ok(())

@@ -30,9 +30,18 @@ const NEGATED: &str = "no";
 
 /// Replaces each `@FILE` by the arguments in that file, and also returns a [`Word::Response`] for it.
 pub fn expand_response_files(arguments: Vec<OsString>) -> Result<(Vec<OsString>, Vec<Word>)> {
-    fn expand(arguments: Vec<OsString>, depth: usize, out: &mut Vec<OsString>, read: &mut Vec<Word>) -> Result {
+    fn expand(
+        arguments: Vec<OsString>,
+        depth: usize,
+        out: &mut Vec<OsString>,
+        read: &mut Vec<Word>,
+    ) -> Result {
         for argument in arguments {
-            let Some(path) = argument.as_bytes().strip_prefix(b"@").map(OsStr::from_bytes) else {
+            let Some(path) = argument
+                .as_bytes()
+                .strip_prefix(b"@")
+                .map(OsStr::from_bytes)
+            else {
                 out.push(argument);
                 continue;
             };
@@ -41,14 +50,27 @@ pub fn expand_response_files(arguments: Vec<OsString>) -> Result<(Vec<OsString>,
                 out.push(argument);
                 continue;
             }
-            let refusal = |reason| Failure::new(format_args!("the response file '{}' {reason}", path.display()));
+            let refusal = |reason| {
+                Failure::new(format_args!(
+                    "the response file '{}' {reason}",
+                    path.display()
+                ))
+            };
             if depth == MAX_RESPONSE_DEPTH {
-                return Err(refusal(format!("is nested more than {MAX_RESPONSE_DEPTH} deep")));
+                return Err(refusal(format!(
+                    "is nested more than {MAX_RESPONSE_DEPTH} deep"
+                )));
             }
             let text = Text::new(files::read(path.as_ref())?);
-            let words = shlex::bytes::split(&text).ok_or_else(|| refusal("has a quote that is not closed".into()))?;
+            let words = shlex::bytes::split(&text)
+                .ok_or_else(|| refusal("has a quote that is not closed".into()))?;
             read.push(Word::Response(path.into()));
-            expand(words.into_iter().map(OsString::from_vec).collect(), depth + 1, out, read)?;
+            expand(
+                words.into_iter().map(OsString::from_vec).collect(),
+                depth + 1,
+                out,
+                read,
+            )?;
         }
         Ok(())
     }
@@ -77,8 +99,10 @@ impl Word {
         let Some((flag, value)) = matches.max_by_key(|(flag, _)| flag.name.len()) else {
             return Ok(Word::Other(argument.to_string_lossy().into_owned()));
         };
-        let mut next =
-            || rest.next().ok_or_else(|| Failure::new(format_args!("'{}' needs a value", argument.display())));
+        let mut next = || {
+            rest.next()
+                .ok_or_else(|| Failure::new(format_args!("'{}' needs a value", argument.display())))
+        };
         let value = match value {
             // `-Ttext ADDRESS` is `-Ttext=ADDRESS`, and names no script.
             Some(place @ (b"text" | b"data" | b"bss")) if flag.name == "-T" => {
@@ -105,13 +129,16 @@ impl Word {
         let text = match self {
             Word::Other(flag) => flag.clone(),
             Word::Flag(flag, value) => match flag.action {
-                Action::Switch(_) if value == NEGATED => format!("{}no-{}", &flag.name[..2], &flag.name[2..]),
+                Action::Switch(_) if value == NEGATED => {
+                    format!("{}no-{}", &flag.name[..2], &flag.name[2..])
+                }
                 Action::Value(..) => format!("{}={}", flag.name, value.display()),
                 _ => format!("{}{}", flag.name, value.display()),
             },
             _ => return None,
         };
-        let is_recorded = Settings::is_listed(&text, RECORDED) && !Settings::is_listed(&text, LEFT_OUT);
+        let is_recorded =
+            Settings::is_listed(&text, RECORDED) && !Settings::is_listed(&text, LEFT_OUT);
         is_recorded.then(|| format!(" {text}"))
     }
 
@@ -123,12 +150,15 @@ impl Word {
             Word::Other(flag) if options.warnings.apply(&flag) => {}
             Word::Other(flag) => settings::apply(options, &flag)?,
             Word::Flag(flag, value) => match flag.action {
-                Action::Setting(_) | Action::SettingSwitch => unreachable!("a setting is read as another word"),
+                Action::Setting(_) | Action::SettingSwitch => {
+                    unreachable!("a setting is read as another word")
+                }
                 Action::Plain(set) => set(options),
                 Action::Switch(set) => set(options, value != NEGATED),
                 Action::Path(_, set) => set(options, value.into()),
                 Action::Joined(_, set) | Action::Value(_, set) => {
-                    let not_text = || Failure::new(format_args!("the value of '{}' is not UTF-8", flag.name));
+                    let not_text =
+                        || Failure::new(format_args!("the value of '{}' is not UTF-8", flag.name));
                     set(options, value.to_str().ok_or_else(not_text)?)?;
                 }
             },
@@ -148,7 +178,10 @@ fn value_in<'a>(argument: &'a [u8], flag: &Flag) -> Option<Option<&'a [u8]>> {
     let Some(rest) = argument.strip_prefix(name) else {
         let (kind, feature) = name.split_at(2);
         let is_negation = matches!(flag.action, Action::Switch(_))
-            && argument.strip_prefix(kind).and_then(|rest| rest.strip_prefix(b"no-")) == Some(feature);
+            && argument
+                .strip_prefix(kind)
+                .and_then(|rest| rest.strip_prefix(b"no-"))
+                == Some(feature);
         return is_negation.then_some(Some(NEGATED.as_bytes()));
     };
     match flag.action {
@@ -156,7 +189,9 @@ fn value_in<'a>(argument: &'a [u8], flag: &Flag) -> Option<Option<&'a [u8]>> {
         Action::Plain(_) | Action::Switch(_) => rest.is_empty().then_some(Some(rest)),
         Action::Joined(..) => Some(Some(rest)),
         Action::Path(..) | Action::Value(..) if rest.is_empty() => Some(None),
-        Action::Path(..) | Action::Value(..) if name.starts_with(b"--") => rest.strip_prefix(b"=").map(Some),
+        Action::Path(..) | Action::Value(..) if name.starts_with(b"--") => {
+            rest.strip_prefix(b"=").map(Some)
+        }
         Action::Path(..) | Action::Value(..) => Some(Some(rest)),
     }
 }

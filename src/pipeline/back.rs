@@ -42,7 +42,10 @@ impl Encoder {
             limpide_native::compile_function(module, func, options, scratch)
         };
         failure::contain(compile).map_err(|cause| {
-            Failure::internal(format_args!("in code generation on function '{}'", module.name_of(id)), cause)
+            Failure::internal(
+                format_args!("in code generation on function '{}'", module.name_of(id)),
+                cause,
+            )
         })
     }
 }
@@ -52,20 +55,30 @@ impl Compilation<'_> {
     pub(super) fn generate_while_lowering(&mut self, unit: Unit, names: Names) -> Result<Vec<u8>> {
         let (encoder, mut scratch, mut codes) = (self.encoder(), Scratch::default(), Vec::new());
         let mut lowering = Lowering::new(&unit, self.new_module(names), self.lower_options());
-        while let Some((func, module)) = failure::guard("in lowering", || Ok(lowering.next_function()))? {
+        while let Some((func, module)) =
+            failure::guard("in lowering", || Ok(lowering.next_function()))?
+        {
             self.warn_of_uninitialized(module, func);
             self.diagnose_calls(module, func);
             self.clock.lap("lower");
             if self.options.opt.verify {
                 limpide_ir::verify(module, func).map_err(|error| {
-                    Failure::internal(format_args!("in lowering on function '{}'", module.name_of(func.global)), error)
+                    Failure::internal(
+                        format_args!("in lowering on function '{}'", module.name_of(func.global)),
+                        error,
+                    )
                 })?;
                 self.clock.lap("verify");
             }
-            codes.push(encoder.encode(module, func, &mut scratch)?.map_err(|error| self.reject([error]))?);
+            codes.push(
+                encoder
+                    .encode(module, func, &mut scratch)?
+                    .map_err(|error| self.reject([error]))?,
+            );
             self.clock.lap("generate code");
         }
-        let module = failure::guard("in lowering", || Ok(lowering.finish()))?.map_err(|errors| self.reject(errors))?;
+        let module = failure::guard("in lowering", || Ok(lowering.finish()))?
+            .map_err(|errors| self.reject(errors))?;
         self.clock.lap("lower");
         self.check_c()?;
         discard((unit, scratch), self.options);
@@ -74,7 +87,10 @@ impl Compilation<'_> {
 
     pub fn generate(&mut self, mut module: Module) -> Result<Vec<u8>> {
         if !module.call_diagnostics.is_empty() {
-            module.functions.iter().for_each(|func| self.diagnose_calls(&module, func));
+            module
+                .functions
+                .iter()
+                .for_each(|func| self.diagnose_calls(&module, func));
             self.check_c()?;
         }
         if module.target == Target::Wasm32 {
@@ -86,10 +102,15 @@ impl Compilation<'_> {
             threads::map_largest_first(functions, Function::inst_bound, encode)
         } else {
             let mut scratch = Scratch::default();
-            functions.into_iter().map(|func| encode(&mut scratch, func)).collect()
+            functions
+                .into_iter()
+                .map(|func| encode(&mut scratch, func))
+                .collect()
         };
         self.clock.lap("generate code");
-        let codes = encoded.into_iter().map(|code| code?.map_err(|error| self.reject([error])));
+        let codes = encoded
+            .into_iter()
+            .map(|code| code?.map_err(|error| self.reject([error])));
         let codes = codes.collect::<Result<_>>()?;
         self.write_object(module, codes, &encoder)
     }
@@ -100,18 +121,27 @@ impl Compilation<'_> {
             return;
         }
         for id in func.all_insts() {
-            let Inst::Call(call) = &func[id] else { continue };
+            let Inst::Call(call) = &func[id] else {
+                continue;
+            };
             let callee = call.direct_callee();
-            let Some(call_diagnostic) =
-                module.call_diagnostics.iter().find(|call_diagnostic| Some(call_diagnostic.function) == callee)
+            let Some(call_diagnostic) = module
+                .call_diagnostics
+                .iter()
+                .find(|call_diagnostic| Some(call_diagnostic.function) == callee)
             else {
                 continue;
             };
-            let (name, reason) = (module.name_of(call_diagnostic.function), module.names.text(call_diagnostic.message));
+            let (name, reason) = (
+                module.name_of(call_diagnostic.function),
+                module.names.text(call_diagnostic.message),
+            );
             let (at, message) = (func.loc(id), format!("call to '{name}': {reason}"));
             let diagnostic = match call_diagnostic.is_error {
                 true => Diagnostic::error(Stage::Semantic, at, message),
-                false => Diagnostic::warning(Warning::AttributeWarning, Stage::Semantic, at, message),
+                false => {
+                    Diagnostic::warning(Warning::AttributeWarning, Stage::Semantic, at, message)
+                }
             };
             self.diagnostics.report(&self.sources, diagnostic);
         }
@@ -119,16 +149,41 @@ impl Compilation<'_> {
 
     fn encoder(&self) -> Encoder {
         let Provenance { file, directory } = &self.provenance;
-        let source_name = file.clone().unwrap_or_else(|| self.source.name().to_string_lossy().into_owned());
-        let directory = directory.as_ref().unwrap_or(&self.options.native.directory).clone();
-        let options = limpide_native::Options { source_name, directory, ..self.options.native.clone() };
-        Encoder([false, true].map(|optimize| limpide_native::Options { optimize, ..options.clone() }))
+        let source_name = file
+            .clone()
+            .unwrap_or_else(|| self.source.name().to_string_lossy().into_owned());
+        let directory = directory
+            .as_ref()
+            .unwrap_or(&self.options.native.directory)
+            .clone();
+        let options = limpide_native::Options {
+            source_name,
+            directory,
+            ..self.options.native.clone()
+        };
+        Encoder([false, true].map(|optimize| limpide_native::Options {
+            optimize,
+            ..options.clone()
+        }))
     }
 
-    fn write_object(&mut self, module: Module, codes: Vec<FunctionCode>, encoder: &Encoder) -> Result<Vec<u8>> {
+    fn write_object(
+        &mut self,
+        module: Module,
+        codes: Vec<FunctionCode>,
+        encoder: &Encoder,
+    ) -> Result<Vec<u8>> {
         let options = &encoder.0[usize::from(self.lower_options().optimize)];
-        let finish = || Ok(limpide_native::finish(&module, &codes, &self.sources, options));
-        let output = failure::guard("while writing the object", finish)?.map_err(|error| self.reject([error]))?;
+        let finish = || {
+            Ok(limpide_native::finish(
+                &module,
+                &codes,
+                &self.sources,
+                options,
+            ))
+        };
+        let output = failure::guard("while writing the object", finish)?
+            .map_err(|error| self.reject([error]))?;
         discard((module, codes), self.options);
         self.clock.lap("write object");
         match output {
@@ -147,7 +202,9 @@ impl Compilation<'_> {
             Ok(match self.options.goal {
                 Goal::Assembly => limpide_wasm::listing(&mut module).map(|functions| {
                     let lines = functions.iter().flat_map(|function| &function.lines);
-                    lines.flat_map(|line| line.text.bytes().chain([b'\n'])).collect()
+                    lines
+                        .flat_map(|line| line.text.bytes().chain([b'\n']))
+                        .collect()
                 }),
                 _ => limpide_wasm::compile(&mut module, threads::are_several()),
             })

@@ -18,7 +18,10 @@ struct Stage {
 
 impl Clock {
     pub fn new(on: bool) -> Clock {
-        Clock { last: on.then(Instant::now), stages: Vec::new() }
+        Clock {
+            last: on.then(Instant::now),
+            stages: Vec::new(),
+        }
     }
 
     /// Charges the time since the last lap to a stage.
@@ -28,7 +31,11 @@ impl Clock {
         *last += time;
         match self.stages.iter_mut().find(|stage| stage.name == name) {
             Some(stage) => stage.time += time,
-            None => self.stages.push(Stage { name, time, parts: Vec::new() }),
+            None => self.stages.push(Stage {
+                name,
+                time,
+                parts: Vec::new(),
+            }),
         }
     }
 
@@ -36,7 +43,9 @@ impl Clock {
     pub fn itemize(&mut self, parts: &[(&'static str, Duration)]) {
         if let Some(stage) = self.stages.last_mut() {
             stage.parts = parts.to_vec();
-            stage.parts.sort_by_key(|&(_, time)| std::cmp::Reverse(time));
+            stage
+                .parts
+                .sort_by_key(|&(_, time)| std::cmp::Reverse(time));
         }
     }
 
@@ -46,12 +55,21 @@ impl Clock {
         }
         let total: Duration = self.stages.iter().map(|stage| stage.time).sum();
         let row = |name: &str, time: Duration| {
-            format!("  {name:<24}{:>10.2} ms{:>6.1}%\n", time.as_secs_f64() * 1e3, time.div_duration_f64(total) * 1e2)
+            format!(
+                "  {name:<24}{:>10.2} ms{:>6.1}%\n",
+                time.as_secs_f64() * 1e3,
+                time.div_duration_f64(total) * 1e2
+            )
         };
         let mut text = format!("Time report for {}\n", file.display());
         for stage in &self.stages {
             text += &row(stage.name, stage.time);
-            text.extend(stage.parts.iter().map(|&(name, time)| row(&format!("  {name}"), time)));
+            text.extend(
+                stage
+                    .parts
+                    .iter()
+                    .map(|&(name, time)| row(&format!("  {name}"), time)),
+            );
         }
         text + &row("total", total)
     }

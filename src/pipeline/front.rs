@@ -20,14 +20,23 @@ impl<'a> Compilation<'a> {
         if !self.source.language.has_preprocessor() {
             return Ok(text);
         }
-        let mut preprocessor =
-            limpide_c::preprocessor(self.source.name(), text, &self.c_options(), take(&mut self.diagnostics));
-        let mut printed = failure::guard("in the preprocessor", || Ok(preprocessor.print(self.options.print)))?;
+        let mut preprocessor = limpide_c::preprocessor(
+            self.source.name(),
+            text,
+            &self.c_options(),
+            take(&mut self.diagnostics),
+        );
+        let mut printed = failure::guard("in the preprocessor", || {
+            Ok(preprocessor.print(self.options.print))
+        })?;
         self.sources = take(&mut preprocessor.sources);
         self.diagnostics = take(&mut preprocessor.diagnostics);
         self.headers = take(&mut preprocessor.dependencies);
         discard(preprocessor, self.options);
-        if self.options.native.debug && !self.options.hides_directory && self.source.language == Language::C {
+        if self.options.native.debug
+            && !self.options.hides_directory
+            && self.source.language == Language::C
+        {
             provenance::record_directory(&mut printed, &self.options.native.directory);
         }
         self.clock.lap("preprocess");
@@ -37,16 +46,32 @@ impl<'a> Compilation<'a> {
     /// Preprocesses, parses and checks C.
     pub fn parse_c(&mut self) -> Result<(Unit, Names)> {
         self.diagnostics.report_missing_checks();
-        let (text, options, diagnostics) = (self.source.read()?, self.c_options(), take(&mut self.diagnostics));
+        let (text, options, diagnostics) = (
+            self.source.read()?,
+            self.c_options(),
+            take(&mut self.diagnostics),
+        );
         if self.source.language == Language::PreprocessedC {
             self.provenance = Provenance::read(&text);
         }
         let mut parsed = failure::guard("in the C parser", || {
-            Ok(limpide_c::parse(self.source.name(), text, &options, diagnostics))
+            Ok(limpide_c::parse(
+                self.source.name(),
+                text,
+                &options,
+                diagnostics,
+            ))
         })?;
-        (self.sources, self.diagnostics, self.headers) = (parsed.sources, parsed.diagnostics, parsed.dependencies);
+        (self.sources, self.diagnostics, self.headers) =
+            (parsed.sources, parsed.diagnostics, parsed.dependencies);
         self.clock.lap("preprocess and parse");
-        self.follow_levels(parsed.unit.functions.iter_mut().map(|function| &mut function.settings));
+        self.follow_levels(
+            parsed
+                .unit
+                .functions
+                .iter_mut()
+                .map(|function| &mut function.settings),
+        );
         self.check_c().map(|()| (parsed.unit, parsed.names))
     }
 
@@ -61,10 +86,15 @@ impl<'a> Compilation<'a> {
         options: limpide_c::lower::Options,
     ) -> Result<Module> {
         let module = self.new_module(names);
-        let lowered = failure::guard("in lowering", || Ok(limpide_c::lower::lower(unit, module, options)))?;
+        let lowered = failure::guard("in lowering", || {
+            Ok(limpide_c::lower::lower(unit, module, options))
+        })?;
         let module = lowered.map_err(|errors| self.reject(errors))?;
         self.clock.lap("lower");
-        module.functions.iter().for_each(|func| self.warn_of_uninitialized(&module, func));
+        module
+            .functions
+            .iter()
+            .for_each(|func| self.warn_of_uninitialized(&module, func));
         self.check_c()?;
         self.verified(module)
     }
@@ -72,18 +102,35 @@ impl<'a> Compilation<'a> {
     /// The warnings about C that need dataflow, and so come after lowering.
     pub(super) fn warn_of_uninitialized(&mut self, module: &Module, func: &Function) {
         let warnings = [Warning::Uninitialized, Warning::MaybeUninitialized];
-        if !warnings.into_iter().any(|warning| self.diagnostics.is_enabled(warning)) {
+        if !warnings
+            .into_iter()
+            .any(|warning| self.diagnostics.is_enabled(warning))
+        {
             return;
         }
         for UninitializedRead { var, read, branch } in uninitialized_reads(func) {
-            let name = func.vars[var].name.map(|name| module.names.text(name)).unwrap_or_default();
-            let (warning, verb) = if branch.is_some() { (warnings[1], "may be") } else { (warnings[0], "is") };
+            let name = func.vars[var]
+                .name
+                .map(|name| module.names.text(name))
+                .unwrap_or_default();
+            let (warning, verb) = if branch.is_some() {
+                (warnings[1], "may be")
+            } else {
+                (warnings[0], "is")
+            };
             let message = format!("'{name}' {verb} used before it is given a value");
-            let mut diagnostic = Diagnostic::warning(warning, Stage::Semantic, func.loc(read), message);
+            let mut diagnostic =
+                Diagnostic::warning(warning, Stage::Semantic, func.loc(read), message);
             if let Some(branch) = branch {
-                diagnostic = diagnostic.note(func.loc(branch), "one outcome of this test leads there without a value");
+                diagnostic = diagnostic.note(
+                    func.loc(branch),
+                    "one outcome of this test leads there without a value",
+                );
             }
-            self.diagnostics.report(&self.sources, diagnostic.help("initialize it in its declaration"));
+            self.diagnostics.report(
+                &self.sources,
+                diagnostic.help("initialize it in its declaration"),
+            );
         }
     }
 
@@ -94,16 +141,21 @@ impl<'a> Compilation<'a> {
         let (target, linking) = (self.options.target(), self.options.linking());
         let parsed = if self.source.language == Language::Mini {
             let options = self.mini_options();
-            limpide_mini::compile(&self.sources, &text, start, target, linking, &options).map(|lowered| {
-                self.slot_places = lowered.slot_places;
-                lowered.warning.into_iter().for_each(|warning| self.diagnostics.report(&self.sources, warning));
-                let mut module = lowered.module;
-                module.settings = self.options.settings;
-                for func in &mut module.functions {
-                    func.settings = module.settings;
-                }
-                module
-            })
+            limpide_mini::compile(&self.sources, &text, start, target, linking, &options).map(
+                |lowered| {
+                    self.slot_places = lowered.slot_places;
+                    lowered
+                        .warning
+                        .into_iter()
+                        .for_each(|warning| self.diagnostics.report(&self.sources, warning));
+                    let mut module = lowered.module;
+                    module.settings = self.options.settings;
+                    for func in &mut module.functions {
+                        func.settings = module.settings;
+                    }
+                    module
+                },
+            )
         } else {
             text::parse(&text, start, target, linking, &self.options.fragment)
         };
@@ -118,7 +170,10 @@ impl<'a> Compilation<'a> {
     fn check_settings(&mut self, module: &Module) -> Result {
         for func in &module.functions {
             if let Err(message) = func.settings.check(module.target) {
-                let at = func.all_insts().next().map_or(Loc::NONE, |first| func.loc(first));
+                let at = func
+                    .all_insts()
+                    .next()
+                    .map_or(Loc::NONE, |first| func.loc(first));
                 let message = format!("in function '{}', {message}", module.name_of(func.global));
                 return Err(self.reject([Diagnostic::error(Stage::Semantic, at, message)]));
             }
@@ -128,27 +183,40 @@ impl<'a> Compilation<'a> {
 
     pub(super) fn add_main_file(&mut self, text: &Text) -> Result<Loc> {
         let name = self.source.name().to_string_lossy();
-        let too_large = || Failure::new(format_args!("'{name}' is larger than {} bytes", Sources::MAX_BYTES));
+        let too_large = || {
+            Failure::new(format_args!(
+                "'{name}' is larger than {} bytes",
+                Sources::MAX_BYTES
+            ))
+        };
         self.sources.add(&name, text.clone()).ok_or_else(too_large)
     }
 
     pub(super) fn mini_options(&self) -> limpide_mini::Options {
         let fragment = matches!(self.source.origin, Origin::Text(_));
-        limpide_mini::Options { fragment, live_out: self.options.fragment.live_out.clone() }
+        limpide_mini::Options {
+            fragment,
+            live_out: self.options.fragment.live_out.clone(),
+        }
     }
 
     /// C, Mini or three-address code, as far as the code that the passes get.
     pub fn translate(&mut self) -> Result<Module> {
         match self.source.language {
-            Language::Mini | Language::Tac => self.translate_small_language().and_then(|it| self.complete(it)),
-            _ => self.parse_c().and_then(|(unit, names)| self.lower_c(&unit, names)),
+            Language::Mini | Language::Tac => self
+                .translate_small_language()
+                .and_then(|it| self.complete(it)),
+            _ => self
+                .parse_c()
+                .and_then(|(unit, names)| self.lower_c(&unit, names)),
         }
     }
 
     /// Adds a fragment's `main`, the stack checks and the run-time support.
     pub fn complete(&mut self, mut module: Module) -> Result<Module> {
         let written = module.functions.len();
-        limpide_mini::program::complete(&mut module, &self.options.fragment_inputs).map_err(|it| self.reject(it))?;
+        limpide_mini::program::complete(&mut module, &self.options.fragment_inputs)
+            .map_err(|it| self.reject(it))?;
         for func in &mut module.functions[written..] {
             func.settings = module.settings;
         }
@@ -171,19 +239,29 @@ impl<'a> Compilation<'a> {
                 flags.extend(["--debug-prefix-map".into(), format!("{old}={new}").into()]);
             }
         }
-        let file = self.source.file().filter(|_| self.source.language == Language::Assembly);
+        let file = self
+            .source
+            .file()
+            .filter(|_| self.source.language == Language::Assembly);
         self.options.toolchain.assemble(&text, file, &flags)
     }
 
     pub(super) fn new_module(&self, names: Names) -> Module {
-        Module { settings: self.options.settings, ..Module::new(self.options.target(), self.options.linking(), names) }
+        Module {
+            settings: self.options.settings,
+            ..Module::new(self.options.target(), self.options.linking(), names)
+        }
     }
 
     pub(super) fn c_options(&self) -> Cow<'a, limpide_c::Options> {
         let mut options = Cow::Borrowed(&self.options.c);
         match self.source.language {
-            Language::PreprocessedC => options.to_mut().preprocessor.input = InputKind::Preprocessed,
-            Language::AssemblyWithMacros => options.to_mut().preprocessor.input = InputKind::Assembly,
+            Language::PreprocessedC => {
+                options.to_mut().preprocessor.input = InputKind::Preprocessed
+            }
+            Language::AssemblyWithMacros => {
+                options.to_mut().preprocessor.input = InputKind::Assembly
+            }
             _ => {}
         }
         options
@@ -195,8 +273,15 @@ impl<'a> Compilation<'a> {
             return Ok(());
         }
         let settings = &self.options.c.preprocessor;
-        let wants_library = !settings.paths.no_standard && !settings.freestanding && !self.options.json_diagnostics;
-        let has_library = || settings.paths.standard.iter().any(|folder| folder.join("stdio.h").exists());
+        let wants_library =
+            !settings.paths.no_standard && !settings.freestanding && !self.options.json_diagnostics;
+        let has_library = || {
+            settings
+                .paths
+                .standard
+                .iter()
+                .any(|folder| folder.join("stdio.h").exists())
+        };
         let is_fatal = self.diagnostics.is_stopped();
         Err(if is_fatal && wants_library && !has_library() {
             self.options.toolchain.missing(Part::Library, "stdio.h")

@@ -36,8 +36,13 @@ pub struct Product {
 pub fn compile_all(options: &Options) -> Vec<(String, Result<Product>)> {
     let compile = |source: &&Source| {
         let mut compilation = Compilation::new(source, options);
-        let bytes = failure::guard(format_args!("in '{}'", source.name().display()), || compilation.run());
-        let (messages, headers) = (compilation.messages(), std::mem::take(&mut compilation.headers));
+        let bytes = failure::guard(format_args!("in '{}'", source.name().display()), || {
+            compilation.run()
+        });
+        let (messages, headers) = (
+            compilation.messages(),
+            std::mem::take(&mut compilation.headers),
+        );
         discard(compilation, options);
         (messages, bytes.map(|bytes| Product { bytes, headers }))
     };
@@ -101,8 +106,12 @@ impl<'a> Compilation<'a> {
                 }
                 self.lower_c(&unit, names)?
             }
-            Language::Mini | Language::Tac if goal == Goal::Checked => self.translate_small_language()?,
-            Language::Mini | Language::Tac => self.translate_small_language().and_then(|it| self.complete(it))?,
+            Language::Mini | Language::Tac if goal == Goal::Checked => {
+                self.translate_small_language()?
+            }
+            Language::Mini | Language::Tac => self
+                .translate_small_language()
+                .and_then(|it| self.complete(it))?,
         };
         if goal == Goal::Checked {
             return Ok(Vec::new());
@@ -112,8 +121,15 @@ impl<'a> Compilation<'a> {
         self.generate(module)
     }
 
-    pub fn optimize(&mut self, module: &mut Module, observer: Option<&mut dyn Observer>) -> Result<Report> {
-        let mut options = limpide_opt::Options { parallel: threads::are_several(), ..self.options.opt.clone() };
+    pub fn optimize(
+        &mut self,
+        module: &mut Module,
+        observer: Option<&mut dyn Observer>,
+    ) -> Result<Report> {
+        let mut options = limpide_opt::Options {
+            parallel: threads::are_several(),
+            ..self.options.opt.clone()
+        };
         if let Some(level) = self.raised_level {
             options.passes = limpide_opt::passes_of(level);
         }
@@ -121,9 +137,19 @@ impl<'a> Compilation<'a> {
     }
 
     /// Runs the passes that are named, in place of the command line's.
-    pub fn run_passes(&mut self, names: &str, module: &mut Module, observer: Option<&mut dyn Observer>) -> Result {
+    pub fn run_passes(
+        &mut self,
+        names: &str,
+        module: &mut Module,
+        observer: Option<&mut dyn Observer>,
+    ) -> Result {
         let passes = limpide_opt::parse_passes(names).expect("the names are in the table");
-        let options = limpide_opt::Options { passes, are_chosen: true, budget: None, ..self.options.opt.clone() };
+        let options = limpide_opt::Options {
+            passes,
+            are_chosen: true,
+            budget: None,
+            ..self.options.opt.clone()
+        };
         self.optimize_with(module, &options, observer).map(drop)
     }
 
@@ -134,8 +160,14 @@ impl<'a> Compilation<'a> {
         observer: Option<&mut dyn Observer>,
     ) -> Result<Report> {
         let report = limpide_opt::optimize(module, options, observer).map_err(|failure| {
-            let function = failure.function.map(|name| format!(" on function '{name}'")).unwrap_or_default();
-            Failure::internal(format_args!("in pass '{}'{function}", failure.pass), failure.message)
+            let function = failure
+                .function
+                .map(|name| format!(" on function '{name}'"))
+                .unwrap_or_default();
+            Failure::internal(
+                format_args!("in pass '{}'{function}", failure.pass),
+                failure.message,
+            )
         })?;
         self.clock.lap("optimize");
         self.clock.itemize(&report.times);
@@ -144,20 +176,30 @@ impl<'a> Compilation<'a> {
 
     /// What to print on standard error: the diagnostics, and the time report if one was asked for.
     pub fn messages(&self) -> String {
-        let mut text = self.diagnostics.render(&self.sources, self.options.diagnostic_format());
+        let mut text = self
+            .diagnostics
+            .render(&self.sources, self.options.diagnostic_format());
         text += &self.clock.report(self.source.name());
         text
     }
 
     /// Records errors, and returns the failure that they amount to.
     fn reject(&mut self, errors: impl IntoIterator<Item = Diagnostic>) -> Failure {
-        errors.into_iter().for_each(|error| self.diagnostics.report(&self.sources, error));
+        errors
+            .into_iter()
+            .for_each(|error| self.diagnostics.report(&self.sources, error));
         Failure::REPORTED
     }
 }
 
 fn is_large(module: &Module) -> bool {
-    module.functions.len() > 1 && module.functions.iter().map(|func| func.inst_bound()).sum::<usize>() >= LARGE_UNIT
+    module.functions.len() > 1
+        && module
+            .functions
+            .iter()
+            .map(|func| func.inst_bound())
+            .sum::<usize>()
+            >= LARGE_UNIT
 }
 
 /// Drops a large value, unless the end of the process is about to do it faster.
@@ -178,8 +220,15 @@ mod tests {
         let mut words = crate::options::words::split(vec!["-xc".into(), "-O2".into()]).unwrap();
         words.push(Word::Text("int victim(void) { return 1; }".into()));
         let mut options = Options::from_words(words).unwrap();
-        options.opt.passes.push(Pass::new("faulty", Form::Either, |_, _| panic!("on purpose"), ""));
-        let Some((_, Err(failure))) = compile_all(&options).pop() else { panic!("the compilation succeeded") };
+        options.opt.passes.push(Pass::new(
+            "faulty",
+            Form::Either,
+            |_, _| panic!("on purpose"),
+            "",
+        ));
+        let Some((_, Err(failure))) = compile_all(&options).pop() else {
+            panic!("the compilation succeeded")
+        };
         assert_eq!(failure.status, 70);
         let report = "internal compiler error in pass 'faulty' on function 'victim': on purpose";
         assert!(failure.to_string().contains(report), "{failure}");

@@ -13,15 +13,26 @@ impl Provenance {
     pub fn read(text: &[u8]) -> Provenance {
         let mut names = text.split(|&byte| byte == b'\n').map_while(marked_name);
         let file = names.next();
-        Provenance { file, directory: names.next().and_then(|name| Some(name.strip_suffix("//")?.to_owned())) }
+        Provenance {
+            file,
+            directory: names
+                .next()
+                .and_then(|name| Some(name.strip_suffix("//")?.to_owned())),
+        }
     }
 }
 
 /// Adds the directory's marker, and repeats the file's so that the lines after it keep their place.
 pub fn record_directory(text: &mut Vec<u8>, directory: &str) {
-    let first = text.split_inclusive(|&byte| byte == b'\n').next().unwrap_or_default();
+    let first = text
+        .split_inclusive(|&byte| byte == b'\n')
+        .next()
+        .unwrap_or_default();
     if marked_name(first).is_some() && !directory.contains('\n') {
-        let marker = format!("# 1 \"{}//\"\n", directory.replace('\\', "\\\\").replace('"', "\\\""));
+        let marker = format!(
+            "# 1 \"{}//\"\n",
+            directory.replace('\\', "\\\\").replace('"', "\\\"")
+        );
         text.splice(..0, [first, marker.as_bytes()].concat());
     }
 }
@@ -29,7 +40,9 @@ pub fn record_directory(text: &mut Vec<u8>, directory: &str) {
 /// The name in a line such as `# 1 "main.c"`.
 fn marked_name(line: &[u8]) -> Option<String> {
     match &shlex::bytes::split(line.strip_prefix(b"# ")?.trim_ascii_end())?[..] {
-        [number, name, ..] if number.iter().all(u8::is_ascii_digit) => Some(String::from_utf8_lossy(name).into_owned()),
+        [number, name, ..] if number.iter().all(u8::is_ascii_digit) => {
+            Some(String::from_utf8_lossy(name).into_owned())
+        }
         _ => None,
     }
 }

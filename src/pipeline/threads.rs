@@ -27,7 +27,8 @@ pub fn enlist(limit: Option<usize>) -> Slots {
     if rayon::current_thread_index().is_some() {
         return slots;
     }
-    let mut wanted = limit.unwrap_or_else(|| std::thread::available_parallelism().map_or(1, usize::from));
+    let mut wanted =
+        limit.unwrap_or_else(|| std::thread::available_parallelism().map_or(1, usize::from));
     if let Some(bytes) = memory::limit() {
         // Threads may take a quarter of it: the rest is for the work.
         wanted = wanted.min(1 + (bytes / 4 / THREAD_SPACE) as usize);
@@ -36,15 +37,27 @@ pub fn enlist(limit: Option<usize>) -> Slots {
     // has one running thread here, and holds no pipe of its own that they could be confused with.
     let count = match unsafe { Client::from_env_ext(true) }.client {
         Ok(make) => {
-            slots.0.extend((1..wanted).map_while(|_| make.try_acquire().ok().flatten()));
+            slots
+                .0
+                .extend((1..wanted).map_while(|_| make.try_acquire().ok().flatten()));
             1 + slots.0.len()
         }
-        Err(error) if matches!(error.kind(), FromEnvErrorKind::NoEnvVar | FromEnvErrorKind::NoJobserver) => wanted,
+        Err(error)
+            if matches!(
+                error.kind(),
+                FromEnvErrorKind::NoEnvVar | FromEnvErrorKind::NoJobserver
+            ) =>
+        {
+            wanted
+        }
         // A parallel make that does not share its slots is using the cores already.
         Err(_) => 1,
     };
     // Where threads cannot be started, this one does all the work.
-    let pool = rayon::ThreadPoolBuilder::new().num_threads(count).stack_size(STACK_SIZE).use_current_thread();
+    let pool = rayon::ThreadPoolBuilder::new()
+        .num_threads(count)
+        .stack_size(STACK_SIZE)
+        .use_current_thread();
     if pool.build_global().is_ok() {
         HAS_POOL.store(true, Relaxed);
     }
@@ -52,7 +65,9 @@ pub fn enlist(limit: Option<usize>) -> Slots {
 }
 
 pub fn are_several() -> bool {
-    HAS_POOL.load(Relaxed) && rayon::current_thread_index().is_some() && rayon::current_num_threads() > 1
+    HAS_POOL.load(Relaxed)
+        && rayon::current_thread_index().is_some()
+        && rayon::current_num_threads() > 1
 }
 
 /// Maps `items` on the pool and keeps their order. The largest start first, so that no thread ends with a long job
@@ -71,7 +86,9 @@ pub fn map_largest_first<T: Send, S: Default, R: Send>(
         let (mut scratch, work) = (S::default(), &work);
         std::iter::from_fn(next).map(move |(index, item)| (index, work(&mut scratch, item)))
     };
-    let workers = (0..rayon::current_num_threads()).into_par_iter().with_max_len(1);
+    let workers = (0..rayon::current_num_threads())
+        .into_par_iter()
+        .with_max_len(1);
     let mut results: Vec<_> = workers.flat_map_iter(drain).collect();
     results.sort_unstable_by_key(|&(index, _)| index);
     results.into_iter().map(|(_, result)| result).collect()
@@ -85,7 +102,13 @@ pub fn with_deep_stack<T: Send>(work: impl FnOnce() -> T + Send) -> T {
         return on_own_stack(work);
     }
     let raised = usual.current.map(|current| current.max(STACK_SIZE as u64));
-    let _ = setrlimit(Resource::Stack, Rlimit { current: raised, ..usual });
+    let _ = setrlimit(
+        Resource::Stack,
+        Rlimit {
+            current: raised,
+            ..usual
+        },
+    );
     let result = work();
     let _ = setrlimit(Resource::Stack, usual);
     result
@@ -94,7 +117,9 @@ pub fn with_deep_stack<T: Send>(work: impl FnOnce() -> T + Send) -> T {
 /// Where a limit could stop the main stack as it grows, a thread's is safer: it is mapped whole, or not at all.
 fn on_own_stack<T: Send>(work: impl FnOnce() -> T + Send) -> T {
     std::thread::scope(|scope| {
-        let thread = std::thread::Builder::new().stack_size(STACK_SIZE).spawn_scoped(scope, work);
+        let thread = std::thread::Builder::new()
+            .stack_size(STACK_SIZE)
+            .spawn_scoped(scope, work);
         let outcome = thread.unwrap_or_else(|_| memory::out_of_memory()).join();
         outcome.unwrap_or_else(|panic| std::panic::resume_unwind(panic))
     })

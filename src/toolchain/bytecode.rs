@@ -25,16 +25,33 @@ enum Producer {
 
 impl Toolchain {
     /// Refuses the first object or archive member among `inputs` whose code the linker cannot read.
-    pub(super) fn refuse_bytecode(&self, inputs: &[&OsString], folders: &[PathBuf], is_static: bool) -> Result {
-        if inputs.iter().any(|word| word.as_bytes().starts_with(b"-plugin") || *word == "--plugin") {
+    pub(super) fn refuse_bytecode(
+        &self,
+        inputs: &[&OsString],
+        folders: &[PathBuf],
+        is_static: bool,
+    ) -> Result {
+        if inputs
+            .iter()
+            .any(|word| word.as_bytes().starts_with(b"-plugin") || *word == "--plugin")
+        {
             return Ok(());
         }
-        let is_lld = self.target == Target::Wasm32 || self.linker.as_deref().is_some_and(|name| name.contains("lld"));
+        let is_lld = self.target == Target::Wasm32
+            || self
+                .linker
+                .as_deref()
+                .is_some_and(|name| name.contains("lld"));
         let is_unreadable = |producer| producer == Producer::Gcc || !is_lld;
         for path in files_named(inputs, folders, is_static) {
             if let Some((name, producer)) = first_bytecode(&path, is_unreadable) {
-                let compiler = if producer == Producer::Gcc { "gcc" } else { "LLVM" };
-                let message = format!("'{name}' holds no machine code, only {compiler}'s bytecode for -flto");
+                let compiler = if producer == Producer::Gcc {
+                    "gcc"
+                } else {
+                    "LLVM"
+                };
+                let message =
+                    format!("'{name}' holds no machine code, only {compiler}'s bytecode for -flto");
                 return Err(Failure::new(message).help(ADVICE));
             }
         }
@@ -45,7 +62,9 @@ impl Toolchain {
 /// The files that the linker's arguments name, by a path or by `-l`.
 fn files_named(inputs: &[&OsString], folders: &[PathBuf], mut is_static: bool) -> Vec<PathBuf> {
     let mut folders = folders.to_vec();
-    let added = inputs.iter().filter_map(|word| word.as_bytes().strip_prefix(b"-L"));
+    let added = inputs
+        .iter()
+        .filter_map(|word| word.as_bytes().strip_prefix(b"-L"));
     folders.extend(added.map(|folder| PathBuf::from(OsStr::from_bytes(folder))));
     let mut files = Vec::new();
     for word in inputs {
@@ -67,15 +86,24 @@ fn library(name: &[u8], folders: &[PathBuf], is_static: bool) -> Option<PathBuf>
     let candidates = match name.strip_prefix(b":") {
         Some(file) => vec![file.to_vec()],
         None if is_static => vec![[b"lib", name, b".a"].concat()],
-        None => vec![[b"lib", name, b".so"].concat(), [b"lib", name, b".a"].concat()],
+        None => vec![
+            [b"lib", name, b".so"].concat(),
+            [b"lib", name, b".a"].concat(),
+        ],
     };
-    let mut paths =
-        folders.iter().flat_map(|folder| candidates.iter().map(|file| folder.join(OsStr::from_bytes(file))));
+    let mut paths = folders.iter().flat_map(|folder| {
+        candidates
+            .iter()
+            .map(|file| folder.join(OsStr::from_bytes(file)))
+    });
     paths.find(|path| path.exists())
 }
 
 /// A file that cannot be read or understood is left to the linker to complain of.
-fn first_bytecode(path: &Path, is_unreadable: impl Fn(Producer) -> bool) -> Option<(String, Producer)> {
+fn first_bytecode(
+    path: &Path,
+    is_unreadable: impl Fn(Producer) -> bool,
+) -> Option<(String, Producer)> {
     let file = open(path)?;
     let contents = ReadCache::new(&file);
     let Ok(archive) = ArchiveFile::parse(&contents) else {
@@ -101,7 +129,11 @@ fn first_bytecode(path: &Path, is_unreadable: impl Fn(Producer) -> bool) -> Opti
 
 /// Opens only an ordinary file: what is read from a pipe is lost to the linker.
 fn open(path: &Path) -> Option<File> {
-    if path.is_file() { File::open(path).ok() } else { None }
+    if path.is_file() {
+        File::open(path).ok()
+    } else {
+        None
+    }
 }
 
 fn producer_of<'a>(contents: impl ReadRef<'a>) -> Option<Producer> {
@@ -113,9 +145,14 @@ fn producer_of<'a>(contents: impl ReadRef<'a>) -> Option<Producer> {
         return None;
     }
     let sections = header.sections(LittleEndian, contents).ok()?;
-    let symbols = sections.symbols(LittleEndian, contents, elf::SHT_SYMTAB).ok()?;
+    let symbols = sections
+        .symbols(LittleEndian, contents, elf::SHT_SYMTAB)
+        .ok()?;
     // gcc marks such an object with a common symbol.
-    let mut commons = symbols.iter().filter(|symbol| symbol.is_common(LittleEndian));
-    let is_marked = commons.any(|symbol| symbols.symbol_name(LittleEndian, symbol) == Ok(b"__gnu_lto_slim"));
+    let mut commons = symbols
+        .iter()
+        .filter(|symbol| symbol.is_common(LittleEndian));
+    let is_marked =
+        commons.any(|symbol| symbols.symbol_name(LittleEndian, symbol) == Ok(b"__gnu_lto_slim"));
     is_marked.then_some(Producer::Gcc)
 }

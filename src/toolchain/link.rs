@@ -63,11 +63,19 @@ enum Kind {
 impl LinkOptions {
     fn kind(&self) -> Kind {
         match self {
-            LinkOptions { relocatable: true, .. } => Kind::Relocatable,
+            LinkOptions {
+                relocatable: true, ..
+            } => Kind::Relocatable,
             LinkOptions { shared: true, .. } => Kind::Shared,
-            LinkOptions { static_pie: true, .. } => Kind::StaticPie,
-            LinkOptions { statically: true, .. } => Kind::Static,
-            LinkOptions { pie: Some(false), .. } => Kind::Fixed,
+            LinkOptions {
+                static_pie: true, ..
+            } => Kind::StaticPie,
+            LinkOptions {
+                statically: true, ..
+            } => Kind::Static,
+            LinkOptions {
+                pie: Some(false), ..
+            } => Kind::Fixed,
             _ => Kind::Pie,
         }
     }
@@ -105,9 +113,12 @@ impl Toolchain {
         for (index, input) in inputs.iter().enumerate() {
             arguments.push(match input {
                 LinkInput::Argument(argument) => argument.clone(),
-                LinkInput::Object(stem, bytes) => {
-                    scratch.write(Path::new(stem).with_added_extension(format!("{index}.o")), bytes)?.into()
-                }
+                LinkInput::Object(stem, bytes) => scratch
+                    .write(
+                        Path::new(stem).with_added_extension(format!("{index}.o")),
+                        bytes,
+                    )?
+                    .into(),
             });
         }
         arguments.extend(frame.after);
@@ -115,7 +126,12 @@ impl Toolchain {
         files::produce(output, |draft| {
             let mut command = Command::new(&linker);
             self.announce(command.arg("-o").arg(draft).args(&arguments));
-            if arguments.iter().map(|argument| argument.len() + 1).sum::<usize>() > MAX_COMMAND_LINE {
+            if arguments
+                .iter()
+                .map(|argument| argument.len() + 1)
+                .sum::<usize>()
+                > MAX_COMMAND_LINE
+            {
                 let listing = scratch.write("arguments", &program::quoted(command.get_args()))?;
                 command = Command::new(&linker);
                 command.arg(joined("@", &listing));
@@ -123,16 +139,24 @@ impl Toolchain {
             let outcome = program::run(command.stdin(Stdio::inherit()))?;
             // A linker script or a response file may name more inputs.
             if outcome.messages.contains(bytecode::LINKER_COMPLAINT) {
-                return Err(Failure::new("an input holds only gcc's bytecode for -flto").help(bytecode::ADVICE));
+                return Err(Failure::new("an input holds only gcc's bytecode for -flto")
+                    .help(bytecode::ADVICE));
             }
-            if outcome.succeeded { Ok(()) } else { Err(explain(&outcome.messages)) }
+            if outcome.succeeded {
+                Ok(())
+            } else {
+                Err(explain(&outcome.messages))
+            }
         })
     }
 
     fn elf_frame(&self, options: &LinkOptions, folders: &[PathBuf]) -> Result<Frame> {
         use Kind::*;
         let kind = options.kind();
-        let Frame { mut before, mut after } = Frame::default();
+        let Frame {
+            mut before,
+            mut after,
+        } = Frame::default();
         before.extend(self.sysroot.iter().map(|root| joined("--sysroot=", root)));
         before.extend(words(match self.target {
             Target::AArch64 => "-m aarch64linux -X --fix-cortex-a53-843419",
@@ -143,7 +167,9 @@ impl Toolchain {
             before.push("-r".into());
             return Ok(Frame { before, after });
         }
-        before.extend(words("--build-id --eh-frame-hdr --hash-style=gnu --as-needed"));
+        before.extend(words(
+            "--build-id --eh-frame-hdr --hash-style=gnu --as-needed",
+        ));
         before.extend(words(match kind {
             Pie => "-pie",
             Static => "-static",
@@ -156,16 +182,28 @@ impl Toolchain {
             before.extend(["-dynamic-linker".into(), self.loader(folders).into()]);
         }
 
-        let find = |part, name| find_in(folders, name).map(OsString::from).ok_or_else(|| self.missing(part, name));
+        let find = |part, name| {
+            find_in(folders, name)
+                .map(OsString::from)
+                .ok_or_else(|| self.missing(part, name))
+        };
         if !options.no_default_libraries {
             let is_static = options.statically || options.static_pie;
-            let unwinder = if is_static || options.static_runtime { "-lgcc_eh" } else { "-lgcc_s" };
+            let unwinder = if is_static || options.static_runtime {
+                "-lgcc_eh"
+            } else {
+                "-lgcc_s"
+            };
             find(Part::Runtime, "libgcc.a")?;
             after.extend(options.threads.then(|| "-lpthread".into()));
             after.extend(words("--push-state --as-needed --start-group -lgcc"));
             after.extend(find_in(folders, "libatomic.a").map(|_| "-latomic".into()));
             after.push(unwinder.into());
-            after.extend(words(if options.no_c_library { "" } else { "--no-as-needed -lc" }));
+            after.extend(words(if options.no_c_library {
+                ""
+            } else {
+                "--no-as-needed -lc"
+            }));
             after.extend(words("--end-group --pop-state"));
         }
         if !options.no_start_files {
@@ -189,7 +227,8 @@ impl Toolchain {
 
     /// The dynamic loader of the C library in `folders`: glibc's, or else musl's.
     fn loader(&self, folders: &[PathBuf]) -> String {
-        let is_musl = find_in(folders, "libc.so").is_some_and(|path| !path.with_file_name("libc_nonshared.a").exists());
+        let is_musl = find_in(folders, "libc.so")
+            .is_some_and(|path| !path.with_file_name("libc_nonshared.a").exists());
         match self.target {
             _ if is_musl => format!("/lib/ld-musl-{}.so.1", self.processor()),
             Target::AArch64 => "/lib/ld-linux-aarch64.so.1".into(),
@@ -198,15 +237,27 @@ impl Toolchain {
     }
 
     fn wasi_frame(&self, options: &LinkOptions, folders: &[PathBuf]) -> Result<Frame> {
-        let Frame { mut before, mut after } = Frame::default();
+        let Frame {
+            mut before,
+            mut after,
+        } = Frame::default();
         match options.kind() {
             Kind::Shared => return Err(Failure::new("-shared is not supported for wasm32-wasi")),
-            Kind::Relocatable => return Ok(Frame { before: vec!["-r".into()], after }),
+            Kind::Relocatable => {
+                return Ok(Frame {
+                    before: vec!["-r".into()],
+                    after,
+                });
+            }
             _ => {}
         }
         // As large a stack as Linux gives, placed so that an overflow traps instead of running into the data.
         before.extend(words("-m wasm32 -z stack-size=8388608 --stack-first"));
-        let find = |part, name| find_in(folders, name).map(OsString::from).ok_or_else(|| self.missing(part, name));
+        let find = |part, name| {
+            find_in(folders, name)
+                .map(OsString::from)
+                .ok_or_else(|| self.missing(part, name))
+        };
         if !options.no_start_files {
             before.push(find(Part::Library, "crt1-command.o")?);
         }
@@ -226,12 +277,19 @@ impl Toolchain {
 fn explain(messages: &str) -> Failure {
     const MATH: &str = "acos asin atan atan2 cbrt ceil cos cosh erf exp exp2 expm1 floor fma fmax fmin fmod hypot lgamma \
         llround log log10 log1p log2 lrint lround nearbyint pow remainder rint round sin sinh sqrt tan tanh tgamma trunc";
-    let is_math = |name: &str| MATH.split(' ').any(|stem| matches!(name.strip_prefix(stem), Some("" | "f" | "l")));
+    let is_math = |name: &str| {
+        MATH.split(' ')
+            .any(|stem| matches!(name.strip_prefix(stem), Some("" | "f" | "l")))
+    };
     let undefined = messages.lines().filter(|line| line.contains("undefined"));
-    let mut names = undefined.filter_map(|line| line.split([' ', '`', '\'']).rfind(|word| !word.is_empty()));
+    let mut names =
+        undefined.filter_map(|line| line.split([' ', '`', '\'']).rfind(|word| !word.is_empty()));
     let advice = names.find_map(|name| match name {
         "main" => Some("no input defines 'main'; to compile without linking, add -c".to_owned()),
-        _ => is_math(name).then(|| format!("'{name}' is in the math library: add -lm after the inputs")),
+        _ => is_math(name)
+            .then(|| format!("'{name}' is in the math library: add -lm after the inputs")),
     });
-    advice.into_iter().fold(Failure::new("the link failed"), Failure::help)
+    advice
+        .into_iter()
+        .fold(Failure::new("the link failed"), Failure::help)
 }

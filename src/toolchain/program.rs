@@ -23,28 +23,46 @@ impl Toolchain {
     /// The folders that tools are sought in.
     pub fn program_folders(&self) -> Vec<PathBuf> {
         let path = std::env::var_os("PATH").unwrap_or_else(|| "/usr/bin:/bin".into());
-        self.prefixes.iter().cloned().chain(std::env::split_paths(&path)).collect()
+        self.prefixes
+            .iter()
+            .cloned()
+            .chain(std::env::split_paths(&path))
+            .collect()
     }
 
     pub(super) fn find_program(&self, name: &str) -> Option<PathBuf> {
-        self.program_folders().iter().map(|folder| folder.join(name)).find(|path| is_executable(path))
+        self.program_folders()
+            .iter()
+            .map(|folder| folder.join(name))
+            .find(|path| is_executable(path))
     }
 
     /// One of the target's binutils, which in a cross toolchain carry the triple as a prefix.
     pub fn find_tool(&self, name: &str) -> Option<PathBuf> {
-        let chosen = self.prefixes.iter().map(|folder| folder.join(name)).find(|path| is_executable(path));
+        let chosen = self
+            .prefixes
+            .iter()
+            .map(|folder| folder.join(name))
+            .find(|path| is_executable(path));
         chosen.or_else(|| self.find_program(&self.tool_name(name)))
     }
 
     pub(super) fn tool_name(&self, name: &str) -> String {
-        if self.is_cross() { format!("{}-{name}", self.target.triple()) } else { name.to_owned() }
+        if self.is_cross() {
+            format!("{}-{name}", self.target.triple())
+        } else {
+            name.to_owned()
+        }
     }
 
     /// A tool that serves every target, and may be installed with a version after its name.
     fn find_universal_tool(&self, name: &str) -> Option<PathBuf> {
         self.find_program(name).or_else(|| {
             let pattern = format!("{}-[0-9]*", glob::Pattern::escape(name));
-            let versions = self.program_folders().into_iter().flat_map(|folder| matching(&folder, &pattern));
+            let versions = self
+                .program_folders()
+                .into_iter()
+                .flat_map(|folder| matching(&folder, &pattern));
             versions.max_by_key(|path| path.file_name().map(|name| version_in(name.as_ref())))
         })
     }
@@ -53,14 +71,21 @@ impl Toolchain {
         let absent = |name: &str| self.missing(Part::Linker, name);
         match self.linker.as_deref() {
             Some(path) if path.contains('/') => Ok(path.into()),
-            _ if self.target == Target::Wasm32 => self.find_universal_tool("wasm-ld").ok_or_else(|| absent("wasm-ld")),
-            None => self.find_tool("ld").ok_or_else(|| absent(&self.tool_name("ld"))),
+            _ if self.target == Target::Wasm32 => self
+                .find_universal_tool("wasm-ld")
+                .ok_or_else(|| absent("wasm-ld")),
+            None => self
+                .find_tool("ld")
+                .ok_or_else(|| absent(&self.tool_name("ld"))),
             Some(flavour) => {
                 let name = format!("ld.{flavour}");
-                self.find_tool(&name).or_else(|| self.find_universal_tool(&name)).ok_or_else(|| {
-                    Failure::new(format_args!("cannot find the linker '{name}'"))
-                        .help(format_args!("install {flavour}, or leave out -fuse-ld={flavour}"))
-                })
+                self.find_tool(&name)
+                    .or_else(|| self.find_universal_tool(&name))
+                    .ok_or_else(|| {
+                        Failure::new(format_args!("cannot find the linker '{name}'")).help(
+                            format_args!("install {flavour}, or leave out -fuse-ld={flavour}"),
+                        )
+                    })
             }
         }
     }
@@ -77,19 +102,32 @@ impl Toolchain {
 /// Runs a tool. One that cannot start or is killed is a failure; one that reports errors is left to the caller.
 pub(super) fn run(command: &mut Command) -> Result<Outcome> {
     let program = PathBuf::from(command.get_program());
-    let output = command.stdout(Stdio::inherit()).output().map_err(|error| Failure::io("run", &program, &error))?;
+    let output = command
+        .stdout(Stdio::inherit())
+        .output()
+        .map_err(|error| Failure::io("run", &program, &error))?;
     files::say(&output.stderr);
     if let Some(signal) = output.status.signal() {
-        return Err(Failure::new(format_args!("'{}' was killed by signal {signal}", program.display())));
+        return Err(Failure::new(format_args!(
+            "'{}' was killed by signal {signal}",
+            program.display()
+        )));
     }
-    Ok(Outcome { succeeded: output.status.success(), messages: String::from_utf8_lossy(&output.stderr).into_owned() })
+    Ok(Outcome {
+        succeeded: output.status.success(),
+        messages: String::from_utf8_lossy(&output.stderr).into_owned(),
+    })
 }
 
 /// The words as a shell, or a tool's response file, reads them.
 pub(super) fn quoted<'a>(words: impl Iterator<Item = &'a OsStr>) -> Vec<u8> {
-    shlex::bytes::Quoter::new().allow_nul(true).join(words.map(OsStr::as_bytes)).expect("only a zero byte is refused")
+    shlex::bytes::Quoter::new()
+        .allow_nul(true)
+        .join(words.map(OsStr::as_bytes))
+        .expect("only a zero byte is refused")
 }
 
 fn is_executable(path: &Path) -> bool {
-    path.metadata().is_ok_and(|file| file.is_file() && file.permissions().mode() & 0o111 != 0)
+    path.metadata()
+        .is_ok_and(|file| file.is_file() && file.permissions().mode() & 0o111 != 0)
 }

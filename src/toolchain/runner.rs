@@ -34,7 +34,10 @@ pub struct Executable {
 impl Executable {
     pub fn open(path: &Path, name: &OsStr) -> Result<Executable> {
         let file = File::open(path).map_err(|error| Failure::io("read", path, &error))?;
-        Ok(Executable { file, name: name.to_owned() })
+        Ok(Executable {
+            file,
+            name: name.to_owned(),
+        })
     }
 }
 
@@ -60,22 +63,38 @@ impl Toolchain {
 
     fn emulator(&self, path: &str, name: &OsStr) -> Result<Command> {
         let qemu = format!("qemu-{}", self.processor());
-        let found = self.find_program(&qemu).or_else(|| self.find_program(&format!("{qemu}-static")));
+        let found = self
+            .find_program(&qemu)
+            .or_else(|| self.find_program(&format!("{qemu}-static")));
         let mut command = Command::new(found.ok_or_else(|| self.missing(Part::Emulator, &qemu))?);
-        command.arg("-L").arg(self.root()).arg("-0").arg(name).arg(path);
+        command
+            .arg("-L")
+            .arg(self.root())
+            .arg("-0")
+            .arg(name)
+            .arg(path);
         Ok(command)
     }
 
     fn wasi_runtime(&self, path: &str, name: &OsStr) -> Result<Command> {
         let mut command;
-        if let Some(node) = self.find_program("node").or_else(|| self.find_program("nodejs")) {
+        if let Some(node) = self
+            .find_program("node")
+            .or_else(|| self.find_program("nodejs"))
+        {
             command = Command::new(node);
             // Node 20 aborts in a fast WASI call once a module has grown its memory.
-            command.args(["--no-warnings", "--no-turbo-fast-api-calls", "--experimental-wasi-unstable-preview1"]);
+            command.args([
+                "--no-warnings",
+                "--no-turbo-fast-api-calls",
+                "--experimental-wasi-unstable-preview1",
+            ]);
             command.args(["-e", NODE_LAUNCHER, "--", path]).arg(name);
         } else {
             let wasmtime = self.find_program("wasmtime");
-            command = Command::new(wasmtime.ok_or_else(|| self.missing(Part::Emulator, "node or wasmtime"))?);
+            command = Command::new(
+                wasmtime.ok_or_else(|| self.missing(Part::Emulator, "node or wasmtime"))?,
+            );
             command.args(["run", "--dir=.", path]);
         }
         Ok(command)

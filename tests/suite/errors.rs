@@ -5,8 +5,16 @@ use crate::support::{self, LIMPIDE};
 use libtest_mimic::Trial;
 
 const SEVERITIES: [&str; 2] = ["error", "warning"];
-const KEYS: [&str; 8] =
-    ["error", "error N", "error anywhere", "warning", "warning N", "warning anywhere", "says", "flags"];
+const KEYS: [&str; 8] = [
+    "error",
+    "error N",
+    "error anywhere",
+    "warning",
+    "warning N",
+    "warning anywhere",
+    "says",
+    "flags",
+];
 
 struct Expected<'a> {
     severity: &'a str,
@@ -26,17 +34,26 @@ impl<'a> Expected<'a> {
             }
             Some(_) => return None,
         };
-        SEVERITIES.contains(&severity).then_some(Expected { severity, place, text: directive.value })
+        SEVERITIES.contains(&severity).then_some(Expected {
+            severity,
+            place,
+            text: directive.value,
+        })
     }
 
     fn matches(&self, line: &str) -> bool {
-        let message = line.split_once(&format!("{}: ", self.severity)).map(|(_, message)| message);
+        let message = line
+            .split_once(&format!("{}: ", self.severity))
+            .map(|(_, message)| message);
         line.starts_with(&self.place) && message.is_some_and(|message| message.contains(self.text))
     }
 }
 
 pub fn trials() -> Vec<Trial> {
-    Case::all_in("tests/errors").into_iter().map(|case| Trial::test(case.name(), move || Ok(check(&case)?))).collect()
+    Case::all_in("tests/errors")
+        .into_iter()
+        .map(|case| Trial::test(case.name(), move || Ok(check(&case)?)))
+        .collect()
 }
 
 fn check(case: &Case) -> Result<(), String> {
@@ -47,26 +64,51 @@ fn check(case: &Case) -> Result<(), String> {
     arguments.extend(["-c", case.file_name(), "-o", object.to_str().unwrap()].map(str::to_owned));
     let outcome = support::run(case.folder(), LIMPIDE, &arguments, "");
 
-    let expected: Vec<_> =
-        case.directives().filter_map(|directive| Expected::of(directive, case.file_name())).collect();
+    let expected: Vec<_> = case
+        .directives()
+        .filter_map(|directive| Expected::of(directive, case.file_name()))
+        .collect();
     if expected.is_empty() {
-        return Err(format!("{} names no error or warning; a program without any belongs in tests/run", case.name()));
+        return Err(format!(
+            "{} names no error or warning; a program without any belongs in tests/run",
+            case.name()
+        ));
     }
-    let mut reported: Vec<_> = outcome.stderr.lines().filter(|line| is_headline(line)).collect();
+    let mut reported: Vec<_> = outcome
+        .stderr
+        .lines()
+        .filter(|line| is_headline(line))
+        .collect();
     for diagnostic in &expected {
-        let Expected { severity, place, text } = diagnostic;
-        let found = reported.iter().position(|line| diagnostic.matches(line)).map(|index| reported.remove(index));
-        outcome.expect(found.is_some(), format_args!("{place} {severity}: ...{text}..."))?;
+        let Expected {
+            severity,
+            place,
+            text,
+        } = diagnostic;
+        let found = reported
+            .iter()
+            .position(|line| diagnostic.matches(line))
+            .map(|index| reported.remove(index));
+        outcome.expect(
+            found.is_some(),
+            format_args!("{place} {severity}: ...{text}..."),
+        )?;
     }
     outcome.expect(reported.is_empty(), format_args!("none of {reported:#?}"))?;
-    case.values("says").try_for_each(|text| outcome.expect_message(text))?;
-    let fails = expected.iter().any(|diagnostic| diagnostic.severity == "error");
+    case.values("says")
+        .try_for_each(|text| outcome.expect_message(text))?;
+    let fails = expected
+        .iter()
+        .any(|diagnostic| diagnostic.severity == "error");
     outcome.expect_status(i32::from(fails))?;
     outcome.expect(object.exists() != fails, "an object file only on success")
 }
 
 /// Whether the line starts a diagnostic, rather than quoting the source or adding a note.
 fn is_headline(line: &str) -> bool {
-    let mut fields = line.split(": ").take(2).take_while(|field| !field.contains(" |"));
+    let mut fields = line
+        .split(": ")
+        .take(2)
+        .take_while(|field| !field.contains(" |"));
     fields.any(|field| SEVERITIES.contains(&field))
 }

@@ -5,15 +5,25 @@ use crate::support::{self, LIMPIDE, Outcome};
 use libtest_mimic::Trial;
 use limpide_opt::{Level, PASSES, Pass, parse_passes, passes_of};
 
-const KEYS: [&str; 8] = ["has", "lacks", "times N", "keeps", "passes", "levels", "flags", "prints"];
-const LEVELS: [(&str, Level); 4] = [("-O1", Level::O1), ("-O2", Level::O2), ("-O3", Level::O3), ("-Os", Level::Os)];
+const KEYS: [&str; 8] = [
+    "has", "lacks", "times N", "keeps", "passes", "levels", "flags", "prints",
+];
+const LEVELS: [(&str, Level); 4] = [
+    ("-O1", Level::O1),
+    ("-O2", Level::O2),
+    ("-O3", Level::O3),
+    ("-Os", Level::Os),
+];
 /// A level's code is the same without these: other passes make SSA form and preheaders as they need them, and the
 /// text has numbers of its own. So the levels are simply required to list them.
 const BOOKKEEPING: [&str; 3] = ["ssa", "preheaders", "renumber"];
 
 pub fn trials() -> Vec<Trial> {
     let trial = |case: Case| Trial::test(case.name(), move || Ok(check_file(&case)?));
-    let mut trials: Vec<_> = Case::all_in("tests/passes").into_iter().map(trial).collect();
+    let mut trials: Vec<_> = Case::all_in("tests/passes")
+        .into_iter()
+        .map(trial)
+        .collect();
     trials.push(Trial::test("passes/::coverage", || Ok(check_coverage()?)));
     trials
 }
@@ -34,8 +44,11 @@ fn check_coverage() -> Result<(), String> {
         for (flag, level) in LEVELS {
             let list = passes_of(level);
             let is_listed = list.iter().any(|listed| listed.name == pass);
-            let shares_list = level != Level::O2 && list_without(&list, "") == list_without(&passes_of(Level::O2), "");
-            let is_tested = own.iter().any(|case| case.words("levels").iter().any(|tested| tested == flag));
+            let shares_list = level != Level::O2
+                && list_without(&list, "") == list_without(&passes_of(Level::O2), "");
+            let is_tested = own
+                .iter()
+                .any(|case| case.words("levels").iter().any(|tested| tested == flag));
             if BOOKKEEPING.contains(&pass) && !is_listed {
                 gaps.push(format!("{flag} lacks '{pass}'"));
             } else if !BOOKKEEPING.contains(&pass) && is_listed && !shares_list && !is_tested {
@@ -43,7 +56,11 @@ fn check_coverage() -> Result<(), String> {
             }
         }
     }
-    if gaps.is_empty() { Ok(()) } else { Err(gaps.join("\n")) }
+    if gaps.is_empty() {
+        Ok(())
+    } else {
+        Err(gaps.join("\n"))
+    }
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -68,7 +85,8 @@ fn check_file(case: &Case) -> Result<(), String> {
     case.check_spelling(&KEYS)?;
     let pass = pass_of(case);
     let list = case.values("passes").next().unwrap_or(pass);
-    let passes = parse_passes(list).map_err(|unknown| format!("there is no pass '{}'", unknown.0))?;
+    let passes =
+        parse_passes(list).map_err(|unknown| format!("there is no pass '{}'", unknown.0))?;
     if !passes.iter().any(|listed| listed.name == pass) {
         return Err(format!("the list lacks '{pass}', which the folder is for"));
     }
@@ -80,22 +98,43 @@ fn check_file(case: &Case) -> Result<(), String> {
     verify(&checks, &show(case, &[&chosen])?)?;
     compare_runs(case, &chosen)?;
 
-    let (kept, changes): (Vec<_>, Vec<_>) = checks.into_iter().partition(|check| check.verb == Verb::Keeps);
-    let untouched = show(case, &[&format!("-fpasses={}", list_without(&passes, pass))])?;
+    let (kept, changes): (Vec<_>, Vec<_>) = checks
+        .into_iter()
+        .partition(|check| check.verb == Verb::Keeps);
+    let untouched = show(
+        case,
+        &[&format!("-fpasses={}", list_without(&passes, pass))],
+    )?;
     verify(&kept, &untouched)?;
     if !changes.is_empty() {
-        untouched.expect(verify(&changes, &untouched).is_err(), format_args!("a check to fail without '{pass}'"))?;
+        untouched.expect(
+            verify(&changes, &untouched).is_err(),
+            format_args!("a check to fail without '{pass}'"),
+        )?;
     }
     for flag in case.words("levels") {
-        let (_, level) = LEVELS.iter().find(|level| level.0 == flag).ok_or(format!("there is no level {flag}"))?;
+        let (_, level) = LEVELS
+            .iter()
+            .find(|level| level.0 == flag)
+            .ok_or(format!("there is no level {flag}"))?;
         verify(&changes, &show(case, &[&flag])?)?;
         compare_runs(case, &flag)?;
         // The whole list, spelt out, shows that it is the missing pass which makes the difference.
-        let show_without =
-            |dropped| show(case, &[&flag, &format!("-fpasses={}", list_without(&passes_of(*level), dropped))]);
+        let show_without = |dropped| {
+            show(
+                case,
+                &[
+                    &flag,
+                    &format!("-fpasses={}", list_without(&passes_of(*level), dropped)),
+                ],
+            )
+        };
         verify(&changes, &show_without("")?)?;
         let dropped = show_without(pass)?;
-        dropped.expect(verify(&changes, &dropped).is_err(), format_args!("a check to fail without '{pass}'"))?;
+        dropped.expect(
+            verify(&changes, &dropped).is_err(),
+            format_args!("a check to fail without '{pass}'"),
+        )?;
     }
     Ok(())
 }
@@ -107,7 +146,10 @@ fn pass_of(case: &Case) -> &str {
 fn checks_of(case: &Case) -> Vec<Check<'_>> {
     let mut checks = Vec::new();
     for directive in case.directives() {
-        let count = directive.key.strip_prefix("times ").and_then(|count| count.parse().ok());
+        let count = directive
+            .key
+            .strip_prefix("times ")
+            .and_then(|count| count.parse().ok());
         let verb = match (directive.key, count) {
             ("has", _) => Verb::Has,
             ("keeps", _) => Verb::Keeps,
@@ -116,7 +158,12 @@ fn checks_of(case: &Case) -> Vec<Check<'_>> {
             _ => continue,
         };
         let function = function_around(&case.text, directive.line);
-        checks.push(Check { verb, pattern: directive.value, function, line: directive.line });
+        checks.push(Check {
+            verb,
+            pattern: directive.value,
+            function,
+            line: directive.line,
+        });
     }
     checks
 }
@@ -129,7 +176,11 @@ fn function_name(line: &str) -> Option<&str> {
 fn function_around(text: &str, line_number: usize) -> Option<&str> {
     let mut function = None;
     for line in text.lines().take(line_number) {
-        function = if line == "}" { None } else { function_name(line).or(function) };
+        function = if line == "}" {
+            None
+        } else {
+            function_name(line).or(function)
+        };
     }
     function
 }
@@ -139,7 +190,10 @@ fn lines_of<'a>(code: &'a str, function: Option<&str>) -> Vec<&'a str> {
     if function.is_none() {
         return code.lines().collect();
     }
-    code.lines().skip_while(|line| function_name(line) != function).take_while(|line| *line != "}").collect()
+    code.lines()
+        .skip_while(|line| function_name(line) != function)
+        .take_while(|line| *line != "}")
+        .collect()
 }
 
 fn verify(checks: &[Check], shown: &Outcome) -> Result<(), String> {
@@ -152,13 +206,24 @@ fn verify(checks: &[Check], shown: &Outcome) -> Result<(), String> {
         }
         let lines = lines_of(&shown.stdout, function);
         let Check { pattern, line, .. } = *check;
-        shown.expect(function.is_none() || !lines.is_empty(), format_args!("the function around line {line}"))?;
+        shown.expect(
+            function.is_none() || !lines.is_empty(),
+            format_args!("the function around line {line}"),
+        )?;
         if let Verb::Times(wanted) = check.verb {
             let count = lines.iter().filter(|line| holds(line, pattern)).count();
-            shown.expect(count == wanted, format_args!("{pattern:?} {wanted} times, by line {line}"))?;
+            shown.expect(
+                count == wanted,
+                format_args!("{pattern:?} {wanted} times, by line {line}"),
+            )?;
         } else {
-            let skipped = lines[next_line..].iter().position(|line| holds(line, pattern));
-            shown.expect(skipped.is_some(), format_args!("{pattern:?} in its turn, by line {line}"))?;
+            let skipped = lines[next_line..]
+                .iter()
+                .position(|line| holds(line, pattern));
+            shown.expect(
+                skipped.is_some(),
+                format_args!("{pattern:?} in its turn, by line {line}"),
+            )?;
             next_line += skipped.unwrap_or(0) + 1;
         }
     }
@@ -169,7 +234,9 @@ fn verify(checks: &[Check], shown: &Outcome) -> Result<(), String> {
 fn holds(line: &str, pattern: &str) -> bool {
     let mut rest = line;
     for piece in pattern.split("...") {
-        let Some((_, after)) = rest.split_once(piece) else { return false };
+        let Some((_, after)) = rest.split_once(piece) else {
+            return false;
+        };
         rest = after;
     }
     true
@@ -181,7 +248,11 @@ fn list_without(passes: &[Pass], dropped: &str) -> String {
     let mut rest = passes;
     while let [pass, later @ ..] = rest {
         let followers = list_without(&later[..pass.followers], dropped);
-        items.push(if pass.name == dropped { followers } else { format!("{}({followers})", pass.name) });
+        items.push(if pass.name == dropped {
+            followers
+        } else {
+            format!("{}({followers})", pass.name)
+        });
         rest = &later[pass.followers..];
     }
     items.retain(|item| !item.is_empty());
@@ -193,13 +264,21 @@ fn compare_runs(case: &Case, flag: &str) -> Result<(), String> {
     let functions: Vec<_> = case.text.lines().filter_map(function_name).collect();
     let prints = case.lines("prints");
     if !functions.is_empty() && !functions.contains(&"main") {
-        return if prints.is_empty() { Ok(()) } else { Err("nothing prints without a 'main'".into()) };
+        return if prints.is_empty() {
+            Ok(())
+        } else {
+            Err("nothing prints without a 'main'".into())
+        };
     }
     let before = limpide(case, &["run", "--interpret"]);
     before.expect(before.stderr.is_empty(), "no fault")?;
-    before.expect(prints.is_empty() || before.stdout == prints, format_args!("the output\n{prints}"))?;
+    before.expect(
+        prints.is_empty() || before.stdout == prints,
+        format_args!("the output\n{prints}"),
+    )?;
     let after = limpide(case, &["run", "--interpret", flag]);
-    let is_same = after.status == before.status && after.stdout == before.stdout && after.stderr.is_empty();
+    let is_same =
+        after.status == before.status && after.stdout == before.stdout && after.stderr.is_empty();
     after.expect(is_same, format_args!("the same as\n{before}\nfrom"))
 }
 

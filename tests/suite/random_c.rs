@@ -83,7 +83,13 @@ const POINTERS: &[&str] = &[
     "by_bytes(#p)",
     "(#c ? #p : #p)",
 ];
-const INDICES: &[&str] = &["#k", "#k", "#u & 7", "&#A[#k] - #A", "((Number)&#A[#u & 7] - (Number)#A) / 4"];
+const INDICES: &[&str] = &[
+    "#k",
+    "#k",
+    "#u & 7",
+    "&#A[#k] - #A",
+    "((Number)&#A[#u & 7] - (Number)#A) / 4",
+];
 const NUMBERS: &[&str] = &[
     "#p[#i]",
     "#p[#i]",
@@ -109,8 +115,16 @@ const REALS: &[&str] = &[
     "(double)((Wide)#r / 3)",
     "(double)(long)(#u * 0x100000001fful)",
 ];
-const CONDITIONS: &[&str] =
-    &["#u & 1", "#u < #u", "#v == 0", "#p == #p", "#r < #r", "#r == #r", "__builtin_isless(#r, #r)", "#c && #c"];
+const CONDITIONS: &[&str] = &[
+    "#u & 1",
+    "#u < #u",
+    "#v == 0",
+    "#p == #p",
+    "#r < #r",
+    "#r == #r",
+    "__builtin_isless(#r, #r)",
+    "#c && #c",
+];
 const STATEMENTS: &[&str] = &[
     "#p[#i] = #u;",
     "#a[#i] += #u;",
@@ -168,7 +182,10 @@ impl Generator {
         let declares = template.contains("#N");
         template = template.replace("#N", &name);
         for letter in ['a', 'd', 'k', 'v'] {
-            template = template.replace(&format!("#{}", letter.to_ascii_uppercase()), &self.hole(letter, 0));
+            template = template.replace(
+                &format!("#{}", letter.to_ascii_uppercase()),
+                &self.hole(letter, 0),
+            );
         }
         let mut pieces = template.split('#');
         let mut text = pieces.next().unwrap_or_default().to_owned();
@@ -193,7 +210,11 @@ impl Generator {
             'v' => format!("v{}", self.rng.u8(..3)),
             'd' => format!("d{}", self.rng.u8(..2)),
             // The innermost arrays are the likeliest.
-            'a' => self.arrays[self.rng.usize(..self.arrays.len()).max(self.rng.usize(..self.arrays.len()))].clone(),
+            'a' => self.arrays[self
+                .rng
+                .usize(..self.arrays.len())
+                .max(self.rng.usize(..self.arrays.len()))]
+            .clone(),
             'p' if is_leaf => self.hole('a', 0),
             'p' => format!("({})", self.pick(POINTERS, below)),
             'i' if is_leaf => self.hole('k', 0),
@@ -221,27 +242,43 @@ impl Generator {
         let mut text = String::from("\n");
         for _ in 0..self.rng.u8(1..4) {
             let is_compound = nesting > 0 && self.rng.bool();
-            text += &if is_compound { self.pick(COMPOUNDS, nesting) } else { self.pick(STATEMENTS, 2) };
+            text += &if is_compound {
+                self.pick(COMPOUNDS, nesting)
+            } else {
+                self.pick(STATEMENTS, 2)
+            };
             text += "\n";
         }
         text
     }
 
     fn program(&mut self) -> String {
-        let mut text = if self.mode == Mode::Environment { "#pragma STDC FENV_ACCESS ON" } else { "" }.to_owned();
+        let mut text = if self.mode == Mode::Environment {
+            "#pragma STDC FENV_ACCESS ON"
+        } else {
+            ""
+        }
+        .to_owned();
         text += PRELUDE;
         let mut calls = String::new();
         for number in 0..FUNCTIONS {
             self.callees = number;
             let kind = self.pick(&["static", "static inline", "APART", "APART static"], 0);
-            text += &format!("{kind} unsigned f{number}(unsigned *given, unsigned v0, double d0) {{\n");
+            text +=
+                &format!("{kind} unsigned f{number}(unsigned *given, unsigned v0, double d0) {{\n");
             text += &self.expand("unsigned v1 = g0[#k], v2 = #k; double d1 = samples[#k];", 0);
             text += &self.block(2);
             text += &self.block(if number < 2 { 0 } else { 2 });
             text += "return v0 + v1 + v2;\n}\n";
             for _ in 0..3 {
-                let call = format!("f{number}(g{}, g0[#k] + #k / 4, samples[#k])", self.rng.u8(..3));
-                calls += &self.expand(&format!("if (!_setjmp(exit_point)) trace += {call};\nreport();\n"), 0);
+                let call = format!(
+                    "f{number}(g{}, g0[#k] + #k / 4, samples[#k])",
+                    self.rng.u8(..3)
+                );
+                calls += &self.expand(
+                    &format!("if (!_setjmp(exit_point)) trace += {call};\nreport();\n"),
+                    0,
+                );
             }
         }
         text + "int main(void) {\n" + &calls + "}\n"
@@ -257,22 +294,45 @@ fn agrees(before: &Outcome, after: &Outcome, mode: Mode) -> bool {
     };
     after.status == 0
         && before.stdout.lines().count() == after.stdout.lines().count()
-        && before.stdout.lines().zip(after.stdout.lines()).all(lines_agree)
+        && before
+            .stdout
+            .lines()
+            .zip(after.stdout.lines())
+            .all(lines_agree)
 }
 
 fn check(seed: u64) -> Result<(), String> {
     let mode = [Mode::Trapping, Mode::Rounding, Mode::Environment][seed as usize % 3];
     let arrays = ["g0", "g1", "g2", "given"].map(str::to_owned).to_vec();
-    let mut generator = Generator { rng: fastrand::Rng::with_seed(seed), mode, arrays, callees: 0 };
+    let mut generator = Generator {
+        rng: fastrand::Rng::with_seed(seed),
+        mode,
+        arrays,
+        callees: 0,
+    };
     let folder = tempfile::tempdir().unwrap();
     std::fs::write(folder.path().join("random.c"), generator.program()).unwrap();
     let target = machine(["x86_64", "aarch64"][seed as usize % 2]);
-    let rounding = if mode == Mode::Rounding { "-frounding-math" } else { "-fno-rounding-math" };
+    let rounding = if mode == Mode::Rounding {
+        "-frounding-math"
+    } else {
+        "-fno-rounding-math"
+    };
     let run = |flags: &[&str]| {
-        let common = ["run", target.flag, "-fverify", "-w", rounding, "random.c", "-lm"];
+        let common = [
+            "run",
+            target.flag,
+            "-fverify",
+            "-w",
+            rounding,
+            "random.c",
+            "-lm",
+        ];
         support::run(folder.path(), LIMPIDE, &[&common, flags].concat(), "")
     };
-    let names: Vec<_> = (0..30).map(|_| PASSES[generator.rng.usize(..PASSES.len())].name).collect();
+    let names: Vec<_> = (0..30)
+        .map(|_| PASSES[generator.rng.usize(..PASSES.len())].name)
+        .collect();
     let random_list = format!("-fpasses={}", names.join(","));
     let other_level = ["-O1", "-O3", "-Os"][generator.rng.usize(..3)];
     let mut variants = vec![
@@ -289,7 +349,10 @@ fn check(seed: u64) -> Result<(), String> {
     let result = before.expect_status(0).and_then(|()| {
         for flags in variants {
             let after = run(&flags);
-            after.expect(agrees(&before, &after, mode), format_args!("the output\n{}", before.stdout))?;
+            after.expect(
+                agrees(&before, &after, mode),
+                format_args!("the output\n{}", before.stdout),
+            )?;
         }
         Ok(())
     });
@@ -298,6 +361,9 @@ fn check(seed: u64) -> Result<(), String> {
 
 /// `LIMPIDE_TEST_SEEDS` asks for a longer search.
 pub fn trials() -> Vec<Trial> {
-    let seeds = std::env::var("LIMPIDE_TEST_SEEDS").map_or(6, |count| count.parse().expect("a count of seeds"));
-    (0..seeds).map(|seed| Trial::test(format!("random-c/{seed}"), move || Ok(check(seed)?))).collect()
+    let seeds = std::env::var("LIMPIDE_TEST_SEEDS")
+        .map_or(6, |count| count.parse().expect("a count of seeds"));
+    (0..seeds)
+        .map(|seed| Trial::test(format!("random-c/{seed}"), move || Ok(check(seed)?)))
+        .collect()
 }

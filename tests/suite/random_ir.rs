@@ -32,15 +32,38 @@ impl Generator<'_> {
     fn constant(&mut self, ty: Type) -> Operand {
         match ty {
             F32 | F64 => fold::float(ty, self.of(&[0.0, -1.5, 3.25, 1e10, 1.2e19])),
-            _ => {
-                Operand::int(ty, self.of(&[0, 1, 2, 3, 8, -1, 255, -129, 1 << 31, 1 << 40, i64::MIN, 0x1234_5678_9abc]))
-            }
+            _ => Operand::int(
+                ty,
+                self.of(&[
+                    0,
+                    1,
+                    2,
+                    3,
+                    8,
+                    -1,
+                    255,
+                    -129,
+                    1 << 31,
+                    1 << 40,
+                    i64::MIN,
+                    0x1234_5678_9abc,
+                ]),
+            ),
         }
     }
 
     fn leaf(&mut self, ty: Type) -> Operand {
-        let vars: Vec<_> = self.vars.iter().copied().filter(|&var| self.code.func.type_of(var) == ty).collect();
-        if vars.is_empty() || self.rng.u8(..4) == 0 { self.constant(ty) } else { self.of(&vars).into() }
+        let vars: Vec<_> = self
+            .vars
+            .iter()
+            .copied()
+            .filter(|&var| self.code.func.type_of(var) == ty)
+            .collect();
+        if vars.is_empty() || self.rng.u8(..4) == 0 {
+            self.constant(ty)
+        } else {
+            self.of(&vars).into()
+        }
     }
 
     fn masked(&mut self, op: BinaryOp, ty: Type, depth: u32, mask: i64) -> Operand {
@@ -54,18 +77,33 @@ impl Generator<'_> {
         if self.rng.bool() {
             return array.displaced(self.rng.i64(0..64)).unwrap();
         }
-        let (index, scale) = (self.masked(BinaryOp::And, I64, depth, 15), Operand::Int(self.of(&[1, 2, 4, 8, 12])));
+        let (index, scale) = (
+            self.masked(BinaryOp::And, I64, depth, 15),
+            Operand::Int(self.of(&[1, 2, 4, 8, 12])),
+        );
         let offset = self.code.binary(BinaryOp::Mul, I64, index, scale);
-        let (left, right) = if self.rng.bool() { (array, offset) } else { (offset, array) };
+        let (left, right) = if self.rng.bool() {
+            (array, offset)
+        } else {
+            (offset, array)
+        };
         self.code.binary(BinaryOp::Add, I64, left, right)
     }
 
     fn test(&mut self, depth: u32) -> Test {
         let ty = self.of(&TYPES);
-        let conds: Vec<_> = Cond::ALL.into_iter().filter(|cond| cond.is_float() == ty.is_float()).collect();
+        let conds: Vec<_> = Cond::ALL
+            .into_iter()
+            .filter(|cond| cond.is_float() == ty.is_float())
+            .collect();
         match self.rng.u8(..4) {
             0 => Test::nonzero(I32, self.value(I32, depth)),
-            _ => Test { cond: self.of(&conds), ty, left: self.value(ty, depth), right: self.value(ty, depth) },
+            _ => Test {
+                cond: self.of(&conds),
+                ty,
+                left: self.value(ty, depth),
+                right: self.value(ty, depth),
+            },
         }
     }
 
@@ -74,28 +112,62 @@ impl Generator<'_> {
         if ty.is_int() {
             return value;
         }
-        self.code.select(ty, Test { cond: Cond::FEq, ty, left: value, right: value }, value, fold::float(ty, 7.0))
+        self.code.select(
+            ty,
+            Test {
+                cond: Cond::FEq,
+                ty,
+                left: value,
+                right: value,
+            },
+            value,
+            fold::float(ty, 7.0),
+        )
     }
 
     fn value(&mut self, ty: Type, depth: u32) -> Operand {
-        let Some(depth) = depth.checked_sub(1) else { return self.leaf(ty) };
+        let Some(depth) = depth.checked_sub(1) else {
+            return self.leaf(ty);
+        };
         match self.rng.u8(..12) {
             0 => self.leaf(ty),
             1 | 2 => {
-                let narrow = if ty.is_int() { self.of(&[I8, I16, I32, ty, ty]) } else { ty };
-                let access = Access { signed: narrow != ty && self.rng.bool(), ..Access::plain(narrow) };
-                let address = Address { base: self.address(depth), offset: self.rng.i32(0..16) };
-                self.code.compute(ty, |dst| Inst::Load { dst, address, access })
+                let narrow = if ty.is_int() {
+                    self.of(&[I8, I16, I32, ty, ty])
+                } else {
+                    ty
+                };
+                let access = Access {
+                    signed: narrow != ty && self.rng.bool(),
+                    ..Access::plain(narrow)
+                };
+                let address = Address {
+                    base: self.address(depth),
+                    offset: self.rng.i32(0..16),
+                };
+                self.code.compute(ty, |dst| Inst::Load {
+                    dst,
+                    address,
+                    access,
+                })
             }
             3 => {
-                let ops: Vec<_> = UnaryOp::ALL.into_iter().filter(|op| op.is_float() == ty.is_float()).collect();
-                let value = if ty.is_int() { self.masked(BinaryOp::Or, ty, depth, 64) } else { self.value(ty, depth) };
+                let ops: Vec<_> = UnaryOp::ALL
+                    .into_iter()
+                    .filter(|op| op.is_float() == ty.is_float())
+                    .collect();
+                let value = if ty.is_int() {
+                    self.masked(BinaryOp::Or, ty, depth, 64)
+                } else {
+                    self.value(ty, depth)
+                };
                 let op = self.of(&ops);
                 self.code.unary(op, ty, value)
             }
             4 => self.conversion(ty, depth),
             5 => {
-                let (then, otherwise, test) = (self.value(ty, depth), self.leaf(ty), self.test(depth));
+                let (then, otherwise, test) =
+                    (self.value(ty, depth), self.leaf(ty), self.test(depth));
                 if ty == I32 && self.rng.bool() {
                     self.code.compare(test)
                 } else {
@@ -103,7 +175,10 @@ impl Generator<'_> {
                 }
             }
             6 if self.rng.u8(..3) == 0 => {
-                let result = self.call(depth).into_iter().find(|&var| self.code.func.type_of(var) == ty);
+                let result = self
+                    .call(depth)
+                    .into_iter()
+                    .find(|&var| self.code.func.type_of(var) == ty);
                 result.map_or_else(|| self.leaf(ty), Operand::Var)
             }
             _ => self.operation(ty, depth),
@@ -111,7 +186,10 @@ impl Generator<'_> {
     }
 
     fn operation(&mut self, ty: Type, depth: u32) -> Operand {
-        let ops: Vec<_> = BinaryOp::ALL.into_iter().filter(|op| op.is_float() == ty.is_float()).collect();
+        let ops: Vec<_> = BinaryOp::ALL
+            .into_iter()
+            .filter(|op| op.is_float() == ty.is_float())
+            .collect();
         let op = if ty.is_int() && self.rng.bool() {
             self.of(&[BinaryOp::Add, BinaryOp::Sub, BinaryOp::And])
         } else {
@@ -148,9 +226,17 @@ impl Generator<'_> {
             (false, false) => FloatToFloat,
             (false, true) => {
                 let op = self.of(&[FloatToSigned, FloatToUnsigned]);
-                let limit = fold::float(from, 2f64.powi(to.bits() as i32 - i32::from(op == FloatToSigned)));
+                let limit = fold::float(
+                    from,
+                    2f64.powi(to.bits() as i32 - i32::from(op == FloatToSigned)),
+                );
                 let size = self.code.unary(UnaryOp::FAbs, from, value);
-                let fits = Test { cond: Cond::FLt, ty: from, left: size, right: limit };
+                let fits = Test {
+                    cond: Cond::FLt,
+                    ty: from,
+                    left: size,
+                    right: limit,
+                };
                 value = self.code.select(
                     from,
                     fits,
@@ -164,9 +250,17 @@ impl Generator<'_> {
     }
 
     fn call(&mut self, depth: u32) -> Vec<Var> {
-        let Some((callee, params, results)) = self.rng.choice(self.callees) else { return Vec::new() };
-        let args = params.iter().map(|&ty| Arg::scalar(ty, self.value(ty, depth.min(1)))).collect();
-        let results: Vec<_> = results.iter().map(|&ty| self.code.func.new_temp(ty)).collect();
+        let Some((callee, params, results)) = self.rng.choice(self.callees) else {
+            return Vec::new();
+        };
+        let args = params
+            .iter()
+            .map(|&ty| Arg::scalar(ty, self.value(ty, depth.min(1))))
+            .collect();
+        let results: Vec<_> = results
+            .iter()
+            .map(|&ty| self.code.func.new_temp(ty))
+            .collect();
         let callee = Operand::Global(*callee, 0);
         self.code.push(Inst::Call(Box::new(Call {
             exception: None,
@@ -195,9 +289,17 @@ impl Generator<'_> {
     }
 
     fn store(&mut self, ty: Type, value: Operand) {
-        let (value, narrow) =
-            (self.without_nan(ty, value), if ty.is_int() { self.of(&[I8, I16, I32, ty]) } else { ty });
-        let value = value.as_int().map_or(value, |number| Operand::int(narrow, number));
+        let (value, narrow) = (
+            self.without_nan(ty, value),
+            if ty.is_int() {
+                self.of(&[I8, I16, I32, ty])
+            } else {
+                ty
+            },
+        );
+        let value = value
+            .as_int()
+            .map_or(value, |number| Operand::int(narrow, number));
         let address = self.address(1).into();
         self.code.store(address, value, Access::plain(narrow));
     }
@@ -211,7 +313,9 @@ impl Generator<'_> {
                 self.vars.push(var);
             }
             2..=4 => {
-                let Some(&var) = self.rng.choice(&self.vars) else { return };
+                let Some(&var) = self.rng.choice(&self.vars) else {
+                    return;
+                };
                 let value = self.value(self.code.func.type_of(var), depth);
                 self.code.copy(var, value);
             }
@@ -223,13 +327,30 @@ impl Generator<'_> {
                 let (near, size) = (self.address(1), self.of(&[1, 7, 16, 45, 200]));
                 let far = self.arrays[self.rng.usize(..2)].displaced(300).unwrap();
                 let (copy_in, copy_out) = ((near, far), (far, near));
-                let ((to, from), byte) =
-                    (if size < 100 { self.of(&[copy_in, copy_out]) } else { (far, self.arrays[0]) }, self.rng.u8(..));
-                let (copy, fill) = (
-                    Inst::CopyMemory { to, from, size, volatile: false },
-                    Inst::FillMemory { to, byte, size, volatile: false },
+                let ((to, from), byte) = (
+                    if size < 100 {
+                        self.of(&[copy_in, copy_out])
+                    } else {
+                        (far, self.arrays[0])
+                    },
+                    self.rng.u8(..),
                 );
-                self.code.push(if self.rng.u8(..4) > 0 { copy } else { fill });
+                let (copy, fill) = (
+                    Inst::CopyMemory {
+                        to,
+                        from,
+                        size,
+                        volatile: false,
+                    },
+                    Inst::FillMemory {
+                        to,
+                        byte,
+                        size,
+                        volatile: false,
+                    },
+                );
+                self.code
+                    .push(if self.rng.u8(..4) > 0 { copy } else { fill });
             }
             7 => self.vector_update(),
             8 => self.choice(depth, nesting - 1),
@@ -242,9 +363,15 @@ impl Generator<'_> {
     fn vector_update(&mut self) {
         let places = [self.address(0), self.address(0)];
         let vectors = places.map(|place| self.code.load(place.into(), Access::plain(V128)));
-        let op = VectorOp::Lanes(self.of(&[LaneOp::Add, LaneOp::Sub, LaneOp::Mul]), self.of(&[I16, I32]));
-        let result = self.code.intrinsic(Intrinsic::Vector(op), &vectors, Some(V128));
-        self.code.store(places[0].into(), result, Access::plain(V128));
+        let op = VectorOp::Lanes(
+            self.of(&[LaneOp::Add, LaneOp::Sub, LaneOp::Mul]),
+            self.of(&[I16, I32]),
+        );
+        let result = self
+            .code
+            .intrinsic(Intrinsic::Vector(op), &vectors, Some(V128));
+        self.code
+            .store(places[0].into(), result, Access::plain(V128));
     }
 
     fn arms(&mut self, arms: &[Block], nesting: u32) {
@@ -260,68 +387,154 @@ impl Generator<'_> {
     }
 
     fn choice(&mut self, depth: u32, nesting: u32) {
-        let (test, mut arms) = (self.test(depth), [self.code.new_block(), self.code.new_block()]);
+        let (test, mut arms) = (
+            self.test(depth),
+            [self.code.new_block(), self.code.new_block()],
+        );
         self.code.branch(test, arms[0], arms[1], Hint::None);
         self.rng.shuffle(&mut arms);
         self.arms(&arms, nesting);
     }
 
     fn switch(&mut self, depth: u32, nesting: u32) {
-        let (ty, arms) = (self.of(&[I32, I64]), [(); 4].map(|()| self.code.new_block()));
-        let (start, small) =
-            (ty.signed(self.of(&[0, -9, 1 << 40, i32::MIN.into()])), self.masked(BinaryOp::And, ty, depth, 15));
-        let value = self.code.binary(BinaryOp::Add, ty, small, Operand::Int(start));
+        let (ty, arms) = (
+            self.of(&[I32, I64]),
+            [(); 4].map(|()| self.code.new_block()),
+        );
+        let (start, small) = (
+            ty.signed(self.of(&[0, -9, 1 << 40, i32::MIN.into()])),
+            self.masked(BinaryOp::And, ty, depth, 15),
+        );
+        let value = self
+            .code
+            .binary(BinaryOp::Add, ty, small, Operand::Int(start));
         let (mut cases, mut low) = (Vec::new(), start);
         for _ in 0..self.rng.u8(..10) {
             let high = low + self.of(&[0, 0, 2]);
-            cases.push(SwitchCase { low, high, target: self.of(&arms[..3]) });
+            cases.push(SwitchCase {
+                low,
+                high,
+                target: self.of(&arms[..3]),
+            });
             low = high + self.of(&[1, 1, 2, 3, 100]);
         }
-        self.code.push(Inst::Switch(Box::new(Switch { ty, value, cases, default: arms[3] })));
+        self.code.push(Inst::Switch(Box::new(Switch {
+            ty,
+            value,
+            cases,
+            default: arms[3],
+        })));
         self.arms(&arms, nesting);
     }
 
     /// A loop with two entries, of which a pass may find one to be dead.
     fn tangle(&mut self, nesting: u32) {
-        let (count, [one, other, done]) = (self.declare(I32, Operand::Int(3)), [(); 3].map(|()| self.code.new_block()));
-        let test = if self.rng.bool() { self.test(1) } else { Test::nonzero(I32, count.into()) };
+        let (count, [one, other, done]) = (
+            self.declare(I32, Operand::Int(3)),
+            [(); 3].map(|()| self.code.new_block()),
+        );
+        let test = if self.rng.bool() {
+            self.test(1)
+        } else {
+            Test::nonzero(I32, count.into())
+        };
         let entries = self.of(&[[one, other], [other, one]]);
         self.code.branch(test, entries[0], entries[1], Hint::None);
         for entry in [one, other] {
             self.code.start(entry);
             self.block(nesting);
         }
-        self.code.push(Inst::binary(count, BinaryOp::Sub, I32, count.into(), Operand::Int(1)));
-        self.code.branch(Test::nonzero(I32, count.into()), one, done, Hint::None);
+        self.code.push(Inst::binary(
+            count,
+            BinaryOp::Sub,
+            I32,
+            count.into(),
+            Operand::Int(1),
+        ));
+        self.code
+            .branch(Test::nonzero(I32, count.into()), one, done, Hint::None);
         self.code.start(done);
     }
 
     fn repetition(&mut self, nesting: u32) {
-        let (count, [head, body, done]) = (self.declare(I32, Operand::Int(3)), [(); 3].map(|()| self.code.new_block()));
+        let (count, [head, body, done]) = (
+            self.declare(I32, Operand::Int(3)),
+            [(); 3].map(|()| self.code.new_block()),
+        );
         self.code.start(head);
-        self.code.branch(Test::nonzero(I32, count.into()), body, done, Hint::None);
+        self.code
+            .branch(Test::nonzero(I32, count.into()), body, done, Hint::None);
         self.code.start(body);
         self.block(nesting);
-        self.code.push(Inst::binary(count, BinaryOp::Sub, I32, count.into(), Operand::Int(1)));
+        self.code.push(Inst::binary(
+            count,
+            BinaryOp::Sub,
+            I32,
+            count.into(),
+            Operand::Int(1),
+        ));
         self.code.jump(head);
         self.code.start(done);
     }
 }
 
-fn add_global(module: &mut Module, name: &str, kind: GlobalKind, definition: Definition) -> GlobalId {
-    module.globals.push(Global::new(Some(module.names.intern(name)), kind, Linkage::External, definition))
+fn add_global(
+    module: &mut Module,
+    name: &str,
+    kind: GlobalKind,
+    definition: Definition,
+) -> GlobalId {
+    module.globals.push(Global::new(
+        Some(module.names.intern(name)),
+        kind,
+        Linkage::External,
+        definition,
+    ))
 }
 
-fn random_function(rng: &mut fastrand::Rng, module: &mut Module, callees: &[Callee], array: Operand) -> Callee {
-    let id = add_global(module, &format!("f{}", module.functions.len()), GlobalKind::Function, Definition::Code);
+fn random_function(
+    rng: &mut fastrand::Rng,
+    module: &mut Module,
+    callees: &[Callee],
+    array: Operand,
+) -> Callee {
+    let id = add_global(
+        module,
+        &format!("f{}", module.functions.len()),
+        GlobalKind::Function,
+        Definition::Code,
+    );
     let mut code = Builder::new(Function::new(id, Loc::NONE));
-    let slot = Operand::Slot(code.func.new_slot(ARRAY_BYTES, if rng.u8(..8) == 0 { 64 } else { 8 }, None), 0);
-    let mut types = |most| (0..rng.u8(..=most)).map(|_| TYPES[rng.usize(..TYPES.len())]).collect::<Vec<_>>();
+    let slot = Operand::Slot(
+        code.func
+            .new_slot(ARRAY_BYTES, if rng.u8(..8) == 0 { 64 } else { 8 }, None),
+        0,
+    );
+    let mut types = |most| {
+        (0..rng.u8(..=most))
+            .map(|_| TYPES[rng.usize(..TYPES.len())])
+            .collect::<Vec<_>>()
+    };
     let (params, results) = (types(13), types(2));
-    let vars = params.iter().map(|&ty| code.param(ty, Some(module.names.intern("p")), PassMode::Scalar)).collect();
+    let vars = params
+        .iter()
+        .map(|&ty| code.param(ty, Some(module.names.intern("p")), PassMode::Scalar))
+        .collect();
     code.func.results = results[..].into();
-    code.push(Inst::CopyMemory { to: slot, from: array, size: ARRAY_BYTES, volatile: false });
-    let mut generator = Generator { rng, code, names: &mut module.names, callees, vars, arrays: [array, slot] };
+    code.push(Inst::CopyMemory {
+        to: slot,
+        from: array,
+        size: ARRAY_BYTES,
+        volatile: false,
+    });
+    let mut generator = Generator {
+        rng,
+        code,
+        names: &mut module.names,
+        callees,
+        vars,
+        arrays: [array, slot],
+    };
     generator.block(if callees.is_empty() { 2 } else { 3 });
     let values: Vec<_> = results.iter().map(|&ty| generator.value(ty, 2)).collect();
     for var in generator.vars.clone() {
@@ -334,37 +547,83 @@ fn random_function(rng: &mut fastrand::Rng, module: &mut Module, callees: &[Call
 
 /// A program that calls each of its functions, and prints a hash of the shared array after each call.
 fn random_program(seed: u64) -> String {
-    let (mut rng, mut module) =
-        (fastrand::Rng::with_seed(seed), Module::new(Target::HOST, Linking::default(), Names::default()));
+    let (mut rng, mut module) = (
+        fastrand::Rng::with_seed(seed),
+        Module::new(Target::HOST, Linking::default(), Names::default()),
+    );
     let mut data = |name, bytes: Vec<u8>| {
-        let data = Data { size: bytes.len() as u64, bytes, refs: Vec::new() };
-        Operand::Global(add_global(&mut module, name, GlobalKind::Data, Definition::Data(data)), 0)
+        let data = Data {
+            size: bytes.len() as u64,
+            bytes,
+            refs: Vec::new(),
+        };
+        Operand::Global(
+            add_global(&mut module, name, GlobalKind::Data, Definition::Data(data)),
+            0,
+        )
     };
-    let (array, format) =
-        (data("array", (0..ARRAY_BYTES).map(|_| rng.u8(..)).collect()), data("format", b"%lx\n\0".into()));
+    let (array, format) = (
+        data("array", (0..ARRAY_BYTES).map(|_| rng.u8(..)).collect()),
+        data("format", b"%lx\n\0".into()),
+    );
     let mut callees = Vec::new();
     for count in 0..12 {
-        let callee = random_function(&mut rng, &mut module, &callees[..if count < 4 { 0 } else { 4 }], array);
+        let callee = random_function(
+            &mut rng,
+            &mut module,
+            &callees[..if count < 4 { 0 } else { 4 }],
+            array,
+        );
         callees.push(callee);
     }
-    let printf =
-        Operand::Global(add_global(&mut module, "printf", GlobalKind::Function, Definition::Elsewhere(None)), 0);
-    let mut code =
-        Builder::new(Function::new(add_global(&mut module, "main", GlobalKind::Function, Definition::Code), Loc::NONE));
+    let printf = Operand::Global(
+        add_global(
+            &mut module,
+            "printf",
+            GlobalKind::Function,
+            Definition::Elsewhere(None),
+        ),
+        0,
+    );
+    let mut code = Builder::new(Function::new(
+        add_global(&mut module, "main", GlobalKind::Function, Definition::Code),
+        Loc::NONE,
+    ));
     code.func.results.push(I32);
-    let mut main =
-        Generator { rng: &mut rng, code, names: &mut module.names, callees: &[], vars: Vec::new(), arrays: [array; 2] };
+    let mut main = Generator {
+        rng: &mut rng,
+        code,
+        names: &mut module.names,
+        callees: &[],
+        vars: Vec::new(),
+        arrays: [array; 2],
+    };
     for callee in callees.chunks(1) {
         main.callees = callee;
         for result in main.call(0) {
             main.store(main.code.func.type_of(result), result.into());
         }
-        let hash = (0..ARRAY_BYTES as i32).step_by(8).fold(Operand::Int(0), |hash, offset| {
-            let word = main.code.load(Address { base: array, offset }, Access::plain(I64));
-            let scaled = main.code.binary(BinaryOp::Mul, I64, hash, Operand::Int(1_000_003));
-            main.code.binary(BinaryOp::Add, I64, scaled, word)
-        });
-        main.code.call(printf, &[Arg::scalar(I64, format), Arg::scalar(I64, hash)], Some(I32), CallFlags::VARIADIC);
+        let hash = (0..ARRAY_BYTES as i32)
+            .step_by(8)
+            .fold(Operand::Int(0), |hash, offset| {
+                let word = main.code.load(
+                    Address {
+                        base: array,
+                        offset,
+                    },
+                    Access::plain(I64),
+                );
+                let scaled = main
+                    .code
+                    .binary(BinaryOp::Mul, I64, hash, Operand::Int(1_000_003));
+                main.code.binary(BinaryOp::Add, I64, scaled, word)
+            });
+        main.code.call(
+            printf,
+            &[Arg::scalar(I64, format), Arg::scalar(I64, hash)],
+            Some(I32),
+            CallFlags::VARIADIC,
+        );
     }
     main.code.ret(&[Operand::Int(0)]);
     let main = main.code.finish();
@@ -375,21 +634,34 @@ fn random_program(seed: u64) -> String {
 fn check(seed: u64) -> Result<(), String> {
     let folder = tempfile::tempdir().unwrap();
     std::fs::write(folder.path().join("random.tac"), random_program(seed)).unwrap();
-    let run = |flag| support::run(folder.path(), LIMPIDE, &["run", flag, "-fverify", "random.tac"], "");
+    let run = |flag| {
+        support::run(
+            folder.path(),
+            LIMPIDE,
+            &["run", flag, "-fverify", "random.tac"],
+            "",
+        )
+    };
     let expected = run("--interpret");
     let result = expected.expect_status(0).and_then(|()| {
-        ["-O0", "-g", "-fpasses=ssa", "-O2"].map(run).iter().try_for_each(|outcome| {
-            outcome.expect(
-                outcome.status == 0 && outcome.stdout == expected.stdout,
-                format_args!("the output\n{}", expected.stdout),
-            )
-        })
+        ["-O0", "-g", "-fpasses=ssa", "-O2"]
+            .map(run)
+            .iter()
+            .try_for_each(|outcome| {
+                outcome.expect(
+                    outcome.status == 0 && outcome.stdout == expected.stdout,
+                    format_args!("the output\n{}", expected.stdout),
+                )
+            })
     });
     result.inspect_err(|_| drop(folder.keep()))
 }
 
 /// `LIMPIDE_TEST_SEEDS` asks for a longer search.
 pub fn trials() -> Vec<Trial> {
-    let seeds = std::env::var("LIMPIDE_TEST_SEEDS").map_or(8, |count| count.parse().expect("a count of seeds"));
-    (0..seeds).map(|seed| Trial::test(format!("random-ir/{seed}"), move || Ok(check(seed)?))).collect()
+    let seeds = std::env::var("LIMPIDE_TEST_SEEDS")
+        .map_or(8, |count| count.parse().expect("a count of seeds"));
+    (0..seeds)
+        .map(|seed| Trial::test(format!("random-ir/{seed}"), move || Ok(check(seed)?)))
+        .collect()
 }

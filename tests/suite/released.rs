@@ -32,10 +32,15 @@ const VOCABULARY: &str = "
 const FORMS: [&str; 6] = [", ...)", "goto *", ") goto 1 ->", " - @", "(*", " + &"];
 
 pub fn trials() -> Vec<Trial> {
-    let mut trials = vec![Trial::test("released/::vocabulary", || Ok(check_vocabulary()?))];
+    let mut trials = vec![Trial::test("released/::vocabulary", || {
+        Ok(check_vocabulary()?)
+    })];
     for case in printed_files() {
         trials.push(Trial::ignorable_test(case.name(), move || {
-            let (target, _) = case.file_name().split_once('-').expect("the name starts with the target");
+            let (target, _) = case
+                .file_name()
+                .split_once('-')
+                .expect("the name starts with the target");
             if let Some(obstacle) = machine(target).obstacle() {
                 return Ok(Completion::ignored_with(obstacle));
             }
@@ -50,23 +55,43 @@ pub fn trials() -> Vec<Trial> {
 }
 
 fn printed_files() -> Vec<Case> {
-    Case::all_in("tests/released").into_iter().filter(|case| !case.file_name().starts_with("source.")).collect()
+    Case::all_in("tests/released")
+        .into_iter()
+        .filter(|case| !case.file_name().starts_with("source."))
+        .collect()
 }
 
 fn has_avx() -> bool {
-    std::fs::read_to_string("/proc/cpuinfo").is_ok_and(|info| info.split_whitespace().any(|flag| flag == "avx"))
+    std::fs::read_to_string("/proc/cpuinfo")
+        .is_ok_and(|info| info.split_whitespace().any(|flag| flag == "avx"))
 }
 
 fn check_behaviour(case: &Case, target: &str) -> Result<(), String> {
     let expected = std::fs::read_to_string(case.folder().join("expected")).unwrap();
     let is_interpreted = target != "wasm32" && !case.text.contains("\nassembly ");
-    let ways: &[&[&str]] = if is_interpreted { &[&[], &["--interpret"]] } else { &[&[]] };
+    let ways: &[&[&str]] = if is_interpreted {
+        &[&[], &["--interpret"]]
+    } else {
+        &[&[]]
+    };
     for way in ways {
         for level in ["-O0", "-O2"] {
-            let arguments = [&["run", machine(target).flag, level, "-fverify", case.file_name()], *way].concat();
+            let arguments = [
+                &[
+                    "run",
+                    machine(target).flag,
+                    level,
+                    "-fverify",
+                    case.file_name(),
+                ],
+                *way,
+            ]
+            .concat();
             let outcome = support::run(case.folder(), LIMPIDE, &arguments, "");
-            outcome
-                .expect(outcome.status == 0 && outcome.stdout == expected, format_args!("the output\n{expected}"))?;
+            outcome.expect(
+                outcome.status == 0 && outcome.stdout == expected,
+                format_args!("the output\n{expected}"),
+            )?;
         }
     }
     Ok(())
@@ -74,8 +99,17 @@ fn check_behaviour(case: &Case, target: &str) -> Result<(), String> {
 
 fn check_vocabulary() -> Result<(), String> {
     let text: String = printed_files().into_iter().map(|case| case.text).collect();
-    let words: HashSet<&str> = text.split(|c: char| c.is_whitespace() || "().,".contains(c)).collect();
-    let mut missing: Vec<_> = VOCABULARY.split_whitespace().filter(|word| !words.contains(word)).collect();
+    let words: HashSet<&str> = text
+        .split(|c: char| c.is_whitespace() || "().,".contains(c))
+        .collect();
+    let mut missing: Vec<_> = VOCABULARY
+        .split_whitespace()
+        .filter(|word| !words.contains(word))
+        .collect();
     missing.extend(FORMS.into_iter().filter(|form| !text.contains(form)));
-    if missing.is_empty() { Ok(()) } else { Err(format!("no file holds {missing:?}")) }
+    if missing.is_empty() {
+        Ok(())
+    } else {
+        Err(format!("no file holds {missing:?}"))
+    }
 }

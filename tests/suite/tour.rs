@@ -5,11 +5,16 @@ use libtest_mimic::Trial;
 use std::path::Path;
 
 pub fn trials() -> Vec<Trial> {
-    let trial = |page, folder| Trial::test(format!("tour/{page}"), move || Ok(check(page, folder)?));
+    let trial =
+        |page, folder| Trial::test(format!("tour/{page}"), move || Ok(check(page, folder)?));
     let workbench = ["docs/automata.md", "docs/grammars.md", "docs/attributes.md"];
     // The tour shows x86-64 code, without naming the target.
     let tour = trial("docs/tour.md", "examples").with_ignored_flag(!cfg!(target_arch = "x86_64"));
-    workbench.map(|page| trial(page, "examples/grammars")).into_iter().chain([tour]).collect()
+    workbench
+        .map(|page| trial(page, "examples/grammars"))
+        .into_iter()
+        .chain([tour])
+        .collect()
 }
 
 /// Runs the commands of a page in `folder`.
@@ -27,15 +32,26 @@ fn check(name: &str, folder: &str) -> Result<(), String> {
         in_session |= line == "```console";
         if let Some(command) = command {
             let script = format!("PATH=${{0%/*}}:$PATH; {command}");
-            let outcome = support::run(&root.join(folder), "bash", &["-o", "pipefail", "-c", &script, LIMPIDE], "");
-            outcome.expect(outcome.status == 0 && outcome.stderr.is_empty(), "success, and no message")?;
+            let outcome = support::run(
+                &root.join(folder),
+                "bash",
+                &["-o", "pipefail", "-c", &script, LIMPIDE],
+                "",
+            );
+            outcome.expect(
+                outcome.status == 0 && outcome.stderr.is_empty(),
+                "success, and no message",
+            )?;
             fresh += &outcome.stdout;
         }
     }
     if std::env::var_os("LIMPIDE_REFRESH").is_some() {
         return std::fs::write(&path, fresh).map_err(|error| error.to_string());
     }
-    match (1..).zip(page.lines().zip(fresh.lines())).find(|(_, (said, found))| said != found) {
+    match (1..)
+        .zip(page.lines().zip(fresh.lines()))
+        .find(|(_, (said, found))| said != found)
+    {
         Some((number, (said, found))) => Err(format!(
             "{name}:{number} says\n{said}\nbut limpide prints\n{found}\n\
              If that is right, run: LIMPIDE_REFRESH=1 cargo test --test suite -- tour"

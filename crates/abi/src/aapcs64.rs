@@ -12,16 +12,31 @@ const REGISTERS: usize = 8;
 /// The members of a homogeneous aggregate, which has one to four like floats or short vectors and no padding.
 fn homogeneous(layout: &Layout) -> Option<Pieces> {
     let first = *layout.leaves.first()?;
-    let suits = matches!((first.kind, first.size), (LeafKind::Float(_), _) | (LeafKind::Vector, 8 | 16));
-    let alike = layout.leaves.iter().all(|leaf| (leaf.kind, leaf.size) == (first.kind, first.size));
+    let suits = matches!(
+        (first.kind, first.size),
+        (LeafKind::Float(_), _) | (LeafKind::Vector, 8 | 16)
+    );
+    let alike = layout
+        .leaves
+        .iter()
+        .all(|leaf| (leaf.kind, leaf.size) == (first.kind, first.size));
     let count = layout.leaves.len();
-    let fills = count <= 4 && count as u64 * u64::from(first.size) == layout.size && !layout.is_open_ended;
-    let member = |index: u32| Piece { offset: index * first.size, ..Piece::of(first) };
+    let fills =
+        count <= 4 && count as u64 * u64::from(first.size) == layout.size && !layout.is_open_ended;
+    let member = |index: u32| Piece {
+        offset: index * first.size,
+        ..Piece::of(first)
+    };
     (suits && alike && fills).then(|| (0..count as u32).map(member).collect())
 }
 
 fn pieces(layout: &Layout) -> Option<Pieces> {
-    let words = || (0..layout.size as u32).step_by(8).map(|offset| Piece::word(offset, layout.size)).collect();
+    let words = || {
+        (0..layout.size as u32)
+            .step_by(8)
+            .map(|offset| Piece::word(offset, layout.size))
+            .collect()
+    };
     homogeneous(layout).or_else(|| (layout.size <= 16).then(words))
 }
 
@@ -44,17 +59,34 @@ pub(crate) fn argument(layout: &Layout, taken: &mut Taken) -> Argument {
         return Passing::Reference.into();
     };
     let needed = Taken::by(&pieces);
-    let (next, filler) = if needed.float > 0 { (&mut taken.float, Type::F64) } else { (&mut taken.integer, Type::I64) };
+    let (next, filler) = if needed.float > 0 {
+        (&mut taken.float, Type::F64)
+    } else {
+        (&mut taken.integer, Type::I64)
+    };
     let free = (*next).min(REGISTERS);
-    let first = if is_aligned_pair(layout, needed) { free.next_multiple_of(2) } else { free };
+    let first = if is_aligned_pair(layout, needed) {
+        free.next_multiple_of(2)
+    } else {
+        free
+    };
     // Once a value has not fitted, no later one takes a register of its kind.
     let (first, end, passing) = if first + pieces.len() <= REGISTERS {
         (first, first + pieces.len(), Passing::Pieces(pieces))
     } else {
-        (REGISTERS, REGISTERS, Passing::Stack { align: stack_align(layout) })
+        (
+            REGISTERS,
+            REGISTERS,
+            Passing::Stack {
+                align: stack_align(layout),
+            },
+        )
     };
     *next = end;
-    Argument { padding: (free..first).map(|_| filler).collect(), passing }
+    Argument {
+        padding: (free..first).map(|_| filler).collect(),
+        passing,
+    }
 }
 
 pub(crate) fn va_arg(code: &mut Builder, list: Operand, layout: &Layout) -> Operand {
@@ -63,8 +95,15 @@ pub(crate) fn va_arg(code: &mut Builder, list: Operand, layout: &Layout) -> Oper
         return code.load(reference.into(), Access::plain(Type::I64));
     };
     let needed = Taken::by(&pieces);
-    let (top, next, stride) = if needed.float > 0 { (16, 28, 16) } else { (8, 24, 8) };
-    let (top, next) = (Cursor::new(list, top, Type::I64), Cursor::new(list, next, Type::I32));
+    let (top, next, stride) = if needed.float > 0 {
+        (16, 28, 16)
+    } else {
+        (8, 24, 8)
+    };
+    let (top, next) = (
+        Cursor::new(list, top, Type::I64),
+        Cursor::new(list, next, Type::I32),
+    );
 
     // The offset of the next saved register counts up to zero.
     let mut offset = next.get(code);
@@ -74,7 +113,12 @@ pub(crate) fn va_arg(code: &mut Builder, list: Operand, layout: &Layout) -> Oper
     let found = code.func.new_temp(Type::I64);
     let (in_registers, on_stack, done) = (code.new_block(), code.new_block(), code.new_block());
     let bytes = stride * pieces.len() as i64;
-    let fits = Test { cond: Cond::SLe, ty: Type::I32, left: offset, right: Operand::Int(-bytes) };
+    let fits = Test {
+        cond: Cond::SLe,
+        ty: Type::I32,
+        left: offset,
+        right: Operand::Int(-bytes),
+    };
     code.branch(fits, in_registers, on_stack, Hint::Likely);
 
     code.start(in_registers);

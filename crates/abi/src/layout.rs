@@ -85,46 +85,89 @@ impl Layout {
     }
 
     pub fn scalar(kind: LeafKind, size: u64, align: u32) -> Layout {
-        let leaves = vec![Leaf { offset: 0, size: size as u32, kind }];
+        let leaves = vec![Leaf {
+            offset: 0,
+            size: size as u32,
+            kind,
+        }];
         let eightbytes = Eightbytes::of(&leaves, 0);
         let empty = Layout::aggregate(size, align);
-        let contents = Contents::One { lane: leaves[0], size };
-        Layout { natural_align: align, leaves, contents, eightbytes, ..empty }
+        let contents = Contents::One {
+            lane: leaves[0],
+            size,
+        };
+        Layout {
+            natural_align: align,
+            leaves,
+            contents,
+            eightbytes,
+            ..empty
+        }
     }
 
     /// `lane` is a scalar.
     pub fn vector(lane: &Layout, size: u64, align: u32) -> Layout {
-        let has_odd_lanes =
-            if lane.size == size { matches!(lane.leaves[0].kind, LeafKind::Float(_)) } else { lane.size == 16 };
-        let contents = Contents::One { lane: lane.leaves[0], size };
-        Layout { contents, has_odd_lanes, ..Layout::scalar(LeafKind::Vector, size, align) }
+        let has_odd_lanes = if lane.size == size {
+            matches!(lane.leaves[0].kind, LeafKind::Float(_))
+        } else {
+            lane.size == 16
+        };
+        let contents = Contents::One {
+            lane: lane.leaves[0],
+            size,
+        };
+        Layout {
+            contents,
+            has_odd_lanes,
+            ..Layout::scalar(LeafKind::Vector, size, align)
+        }
     }
 
     pub fn complex(part: &Layout) -> Layout {
-        Layout { is_complex: true, ..Layout::array(part, 2) }
+        Layout {
+            is_complex: true,
+            ..Layout::array(part, 2)
+        }
     }
 
     pub fn array(element: &Layout, length: u64) -> Layout {
         let mut array = Layout::aggregate(element.size * length, element.align);
-        let examined = if array.size <= LARGEST_EXAMINED { length.min(LARGEST_EXAMINED) } else { 0 };
+        let examined = if array.size <= LARGEST_EXAMINED {
+            length.min(LARGEST_EXAMINED)
+        } else {
+            0
+        };
         for index in 0..examined {
             array.add(index * element.size, element, element.align);
         }
-        array.contents = (0..length.min(2)).fold(Contents::Nothing, |all, _| all.and(element.contents()));
+        array.contents =
+            (0..length.min(2)).fold(Contents::Nothing, |all, _| all.and(element.contents()));
         if length == 0 {
             array.is_open_ended = true;
-            array.absent_leaves.extend(element.leaves.first().map(|&leaf| Leaf { offset: 0, ..leaf }));
+            array.absent_leaves.extend(
+                element
+                    .leaves
+                    .first()
+                    .map(|&leaf| Leaf { offset: 0, ..leaf }),
+            );
         }
         array
     }
 
     pub fn flexible_array(element: &Layout) -> Layout {
-        Layout { contents: Contents::More, is_open_ended: true, ..Layout::aggregate(0, element.align) }
+        Layout {
+            contents: Contents::More,
+            is_open_ended: true,
+            ..Layout::aggregate(0, element.align)
+        }
     }
 
     /// An atomic structure is not looked into, as in Clang.
     pub fn atomic_aggregate(plain: &Layout) -> Layout {
-        Layout { contents: Contents::More, ..plain.clone() }
+        Layout {
+            contents: Contents::More,
+            ..plain.clone()
+        }
     }
 
     /// One value counts as such only if its type is as large as this one.
@@ -136,8 +179,16 @@ impl Layout {
     }
 
     /// Adds the `storage` of a bit-field, which if it has a name also has a `declared` type.
-    pub fn add_bit_field(&mut self, offset: u64, storage: &Layout, declared: Option<&Layout>, align: u32) {
-        let contents = self.contents.and(declared.map_or(Contents::Nothing, Layout::contents));
+    pub fn add_bit_field(
+        &mut self,
+        offset: u64,
+        storage: &Layout,
+        declared: Option<&Layout>,
+        align: u32,
+    ) {
+        let contents = self
+            .contents
+            .and(declared.map_or(Contents::Nothing, Layout::contents));
         self.add(offset, storage, align);
         self.contents = contents;
     }
@@ -152,9 +203,15 @@ impl Layout {
             return;
         }
         self.eightbytes.add(member, offset as u32);
-        for (own, added) in [(&mut self.leaves, &member.leaves), (&mut self.absent_leaves, &member.absent_leaves)] {
+        for (own, added) in [
+            (&mut self.leaves, &member.leaves),
+            (&mut self.absent_leaves, &member.absent_leaves),
+        ] {
             for leaf in added {
-                let moved = Leaf { offset: leaf.offset + offset as u32, ..*leaf };
+                let moved = Leaf {
+                    offset: leaf.offset + offset as u32,
+                    ..*leaf
+                };
                 if !own.contains(&moved) {
                     own.push(moved);
                 }

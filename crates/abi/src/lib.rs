@@ -19,8 +19,8 @@ pub use layout::{Layout, LeafKind};
 pub use model::{DataModel, FloatFormat, VaList, VaListMember};
 pub use passing::{Argument, Assigner, Passing, Piece, Pieces, Returning};
 pub use platform::{
-    JUMP_BUFFER_SIZE, array_alignment, atomic_updates_are_barriers, declares_signatures, is_memory_constraint,
-    local_alignment, unwinds,
+    JUMP_BUFFER_SIZE, array_alignment, atomic_updates_are_barriers, declares_signatures,
+    is_memory_constraint, local_alignment, unwinds,
 };
 pub use stack::{STACK_BUDGET, frame_cost};
 pub use variadic::va_arg;

@@ -28,7 +28,11 @@ pub enum VaList {
     /// `void *`
     Pointer,
     /// `struct tag { members }`, or an array of one of those.
-    Record { tag: &'static str, members: &'static [(&'static str, VaListMember)], is_array: bool },
+    Record {
+        tag: &'static str,
+        members: &'static [(&'static str, VaListMember)],
+        is_array: bool,
+    },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -68,7 +72,13 @@ impl DataModel {
 
     pub fn va_list_size(&self) -> u64 {
         let pointer = u64::from(self.pointer_size);
-        let size = |&(_, member): &(&str, VaListMember)| if member == VaListMember::Pointer { pointer } else { 4 };
+        let size = |&(_, member): &(&str, VaListMember)| {
+            if member == VaListMember::Pointer {
+                pointer
+            } else {
+                4
+            }
+        };
         match self.va_list {
             VaList::Pointer => pointer,
             VaList::Record { members, .. } => members.iter().map(size).sum(),

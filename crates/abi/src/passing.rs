@@ -60,7 +60,11 @@ pub struct Assigner {
 impl Assigner {
     #[inline]
     pub fn new(target: Target) -> Assigner {
-        Assigner { target, taken: Taken::default(), vectors: VectorRegisters::Sse }
+        Assigner {
+            target,
+            taken: Taken::default(),
+            vectors: VectorRegisters::Sse,
+        }
     }
 
     #[inline]
@@ -76,7 +80,9 @@ impl Assigner {
 
     /// Whether the convention asks for an AVX-512 register. No back end has those, so memory is assigned instead.
     pub fn lacks_register_for(&self, layout: &Layout) -> bool {
-        self.target == Target::X86_64 && self.vectors == VectorRegisters::Avx512 && sysv::fills_register(layout, 64)
+        self.target == Target::X86_64
+            && self.vectors == VectorRegisters::Avx512
+            && sysv::fills_register(layout, 64)
     }
 
     /// A result that is one IR scalar is returned as it is, and need not be asked about.
@@ -105,7 +111,10 @@ impl Assigner {
 
 impl From<Passing> for Argument {
     fn from(passing: Passing) -> Argument {
-        Argument { padding: SmallVec::new(), passing }
+        Argument {
+            padding: SmallVec::new(),
+            passing,
+        }
     }
 }
 
@@ -122,14 +131,22 @@ impl Taken {
     /// The registers that `pieces` need.
     pub fn by(pieces: &[Piece]) -> Taken {
         let mut taken = Taken::default();
-        pieces.iter().filter(|piece| piece.pass == PassMode::Scalar).for_each(|piece| taken.take(piece.ty));
+        pieces
+            .iter()
+            .filter(|piece| piece.pass == PassMode::Scalar)
+            .for_each(|piece| taken.take(piece.ty));
         taken
     }
 }
 
 impl Piece {
     pub(crate) fn new(offset: u32, size: u32, ty: Type) -> Piece {
-        Piece { offset, size, ty, pass: PassMode::Scalar }
+        Piece {
+            offset,
+            size,
+            ty,
+            pass: PassMode::Scalar,
+        }
     }
 
     /// The word at `offset` in a value of `total` bytes, or as much of it as exists, as an integer.
@@ -160,12 +177,25 @@ mod tests {
     }
 
     fn float(format: FloatFormat) -> Layout {
-        Layout::scalar(LeafKind::Float(format), format.bytes().into(), format.bytes())
+        Layout::scalar(
+            LeafKind::Float(format),
+            format.bytes().into(),
+            format.bytes(),
+        )
     }
 
     fn record(size: u64, members: &[(u64, &Layout)]) -> Layout {
-        let mut layout = Layout::aggregate(size, members.iter().map(|(_, member)| member.align).max().unwrap_or(1));
-        members.iter().for_each(|&(offset, member)| layout.add(offset, member, member.align));
+        let mut layout = Layout::aggregate(
+            size,
+            members
+                .iter()
+                .map(|(_, member)| member.align)
+                .max()
+                .unwrap_or(1),
+        );
+        members
+            .iter()
+            .for_each(|&(offset, member)| layout.add(offset, member, member.align));
         layout
     }
 
@@ -173,8 +203,19 @@ mod tests {
     fn scalars(target: Target, integers: usize, layout: &Layout) -> Option<Vec<Type>> {
         let mut assigner = Assigner::new(target);
         (0..integers).for_each(|_| assigner.scalar(I64));
-        let Argument { padding, passing: Passing::Pieces(pieces) } = assigner.argument(layout) else { return None };
-        Some(padding.into_iter().chain(pieces.iter().map(|piece| piece.ty)).collect())
+        let Argument {
+            padding,
+            passing: Passing::Pieces(pieces),
+        } = assigner.argument(layout)
+        else {
+            return None;
+        };
+        Some(
+            padding
+                .into_iter()
+                .chain(pieces.iter().map(|piece| piece.ty))
+                .collect(),
+        )
     }
 
     #[test]
@@ -187,14 +228,20 @@ mod tests {
 
     #[test]
     fn a_pair_is_never_split_between_registers_and_the_stack() {
-        let pair = record(12, &[(0, &int(4)), (4, &float(FloatFormat::Single)), (8, &int(4))]);
+        let pair = record(
+            12,
+            &[(0, &int(4)), (4, &float(FloatFormat::Single)), (8, &int(4))],
+        );
         assert_eq!(scalars(Target::X86_64, 4, &pair), Some(vec![I64, I32]));
         assert_eq!(scalars(Target::X86_64, 5, &pair), None);
 
         let mut assigner = Assigner::new(Target::AArch64);
         (0..7).for_each(|_| assigner.scalar(I64));
         let argument = assigner.argument(&pair);
-        assert_eq!((argument.padding.as_slice(), argument.passing), (&[I64][..], Passing::Stack { align: 8 }));
+        assert_eq!(
+            (argument.padding.as_slice(), argument.passing),
+            (&[I64][..], Passing::Stack { align: 8 })
+        );
     }
 
     #[test]
@@ -211,8 +258,18 @@ mod tests {
         assert_eq!(result(&Layout::complex(&extended)), Returning::X87(2));
         let with_int = record(16, &[(0, &extended), (0, &int(4))]);
         assert_eq!(result(&with_int), Returning::Pointer);
-        assert_eq!(result(&record(16, &[(0, &words), (0, &with_int)])), Returning::Pointer);
-        assert_eq!(scalars(Target::X86_64, 0, &record(16, &[(0, &extended), (0, &words)])), Some(vec![I64; 2]));
+        assert_eq!(
+            result(&record(16, &[(0, &words), (0, &with_int)])),
+            Returning::Pointer
+        );
+        assert_eq!(
+            scalars(
+                Target::X86_64,
+                0,
+                &record(16, &[(0, &extended), (0, &words)])
+            ),
+            Some(vec![I64; 2])
+        );
     }
 
     #[test]
@@ -220,6 +277,9 @@ mod tests {
         let wrapped = record(16, &[(0, &float(FloatFormat::Quad))]);
         assert_eq!(scalars(Target::X86_64, 0, &wrapped), Some(vec![V128]));
         assert_eq!(scalars(Target::Wasm32, 0, &wrapped), Some(vec![I64; 2]));
-        assert_eq!(Assigner::new(Target::Wasm32).result(&wrapped), Returning::Pointer);
+        assert_eq!(
+            Assigner::new(Target::Wasm32).result(&wrapped),
+            Returning::Pointer
+        );
     }
 }

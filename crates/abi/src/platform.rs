@@ -7,7 +7,11 @@ pub const JUMP_BUFFER_SIZE: u64 = 320;
 
 /// The alignment that other units may assume of an array variable, beyond that of its elements.
 pub fn array_alignment(target: Target, size: u64) -> u32 {
-    if target == Target::X86_64 && size >= 16 { 16 } else { 1 }
+    if target == Target::X86_64 && size >= 16 {
+        16
+    } else {
+        1
+    }
 }
 
 /// Whether no later access, even an ordinary one, can be seen before the store of a sequential update.
@@ -22,7 +26,8 @@ pub fn declares_signatures(target: Target) -> bool {
 
 /// Whether a letter in the constraint of an inline assembly operand stands for memory.
 pub fn is_memory_constraint(target: Target, letter: u8) -> bool {
-    matches!(letter, b'm' | b'o' | b'V' | b'<' | b'>') || (target == Target::AArch64 && letter == b'Q')
+    matches!(letter, b'm' | b'o' | b'V' | b'<' | b'>')
+        || (target == Target::AArch64 && letter == b'Q')
 }
 
 /// The alignment that other compilers give a local array or record whose address is taken, and that assembly relies

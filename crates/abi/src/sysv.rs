@@ -48,10 +48,15 @@ impl Eightbytes {
                 LeafKind::Float(FloatFormat::X87) => (Class::X87, Class::X87Upper),
                 LeafKind::Float(_) => (Class::Sse, Class::SseUpper),
                 LeafKind::Vector if leaf.size >= 8 => (Class::Sse, Class::SseUpper),
-                LeafKind::Int | LeafKind::Bits | LeafKind::Vector => (Class::Integer, Class::Integer),
+                LeafKind::Int | LeafKind::Bits | LeafKind::Vector => {
+                    (Class::Integer, Class::Integer)
+                }
             };
             let start = (offset + leaf.offset) as usize;
-            let covered = classes.iter_mut().take((start + leaf.size as usize).div_ceil(8)).skip(start / 8);
+            let covered = classes
+                .iter_mut()
+                .take((start + leaf.size as usize).div_ceil(8))
+                .skip(start / 8);
             for (class, new) in covered.zip([lower, upper]) {
                 *class = class.merged(new);
             }
@@ -61,14 +66,21 @@ impl Eightbytes {
 
     /// Merging is not associative once a long double takes part, so each member is settled before it joins the rest.
     pub fn add(&mut self, member: &Layout, offset: u32) {
-        let own = if offset == 0 { member.eightbytes } else { Eightbytes::of(&member.leaves, offset) }.settled();
+        let own = if offset == 0 {
+            member.eightbytes
+        } else {
+            Eightbytes::of(&member.leaves, offset)
+        }
+        .settled();
         self.0 = [self.0[0].merged(own[0]), self.0[1].merged(own[1])];
     }
 
     fn settled(self) -> [Class; 2] {
         match self.0 {
             [Class::X87, Class::X87Upper] | [Class::Sse, Class::SseUpper] => self.0,
-            [Class::Memory | Class::X87, _] | [_, Class::Memory | Class::X87Upper] => [Class::Memory; 2],
+            [Class::Memory | Class::X87, _] | [_, Class::Memory | Class::X87Upper] => {
+                [Class::Memory; 2]
+            }
             [lower, Class::SseUpper] => [lower, Class::Sse],
             classes => classes,
         }
@@ -76,10 +88,19 @@ impl Eightbytes {
 }
 
 fn classify(layout: &Layout) -> [Class; 2] {
-    let misaligned = |leaf: &Leaf| leaf.kind != LeafKind::Bits && !leaf.offset.is_multiple_of(leaf.size);
+    let misaligned =
+        |leaf: &Leaf| leaf.kind != LeafKind::Bits && !leaf.offset.is_multiple_of(leaf.size);
     // As in GCC, an array of length zero counts for an eightbyte in whose middle it starts.
-    let absent = || layout.absent_leaves.iter().filter(|leaf| !leaf.offset.is_multiple_of(8));
-    if layout.size > 16 || layout.has_odd_lanes || layout.leaves.iter().chain(absent()).any(misaligned) {
+    let absent = || {
+        layout
+            .absent_leaves
+            .iter()
+            .filter(|leaf| !leaf.offset.is_multiple_of(8))
+    };
+    if layout.size > 16
+        || layout.has_odd_lanes
+        || layout.leaves.iter().chain(absent()).any(misaligned)
+    {
         return [Class::Memory; 2];
     }
     let mut classes = layout.eightbytes;
@@ -106,17 +127,29 @@ pub(crate) fn fills_register(layout: &Layout, size: u32) -> bool {
 fn pieces(layout: &Layout, vectors: VectorRegisters) -> Option<Pieces> {
     let vector = Piece::new(0, 16, Type::V128);
     if vectors >= VectorRegisters::Avx && fills_register(layout, 32) {
-        return Some(Pieces::from_slice(&[vector, Piece { offset: 16, pass: PassMode::UpperHalf, ..vector }]));
+        return Some(Pieces::from_slice(&[
+            vector,
+            Piece {
+                offset: 16,
+                pass: PassMode::UpperHalf,
+                ..vector
+            },
+        ]));
     }
     let classes = classify(layout);
     if classes == [Class::Sse, Class::SseUpper] {
         return Some(Pieces::from_slice(&[vector]));
     }
-    let occupied = classes.into_iter().zip([0, 8]).filter(|&(class, _)| class != Class::Padding);
+    let occupied = classes
+        .into_iter()
+        .zip([0, 8])
+        .filter(|&(class, _)| class != Class::Padding);
     occupied
         .map(|(class, offset)| match class {
             Class::Integer => Some(Piece::word(offset, layout.size)),
-            Class::Sse if layout.size < u64::from(offset) + 8 => Some(Piece::new(offset, 4, Type::F32)),
+            Class::Sse if layout.size < u64::from(offset) + 8 => {
+                Some(Piece::new(offset, 4, Type::F32))
+            }
             Class::Sse => Some(Piece::new(offset, 8, Type::F64)),
             _ => None,
         })
@@ -130,10 +163,12 @@ pub(crate) fn result(layout: &Layout, vectors: VectorRegisters, taken: &mut Take
     if layout.is_complex && layout.leaves[0].kind == LeafKind::Float(FloatFormat::X87) {
         return Returning::X87(2);
     }
-    pieces(layout, vectors).map(Returning::Pieces).unwrap_or_else(|| {
-        taken.integer += 1;
-        Returning::Pointer
-    })
+    pieces(layout, vectors)
+        .map(Returning::Pieces)
+        .unwrap_or_else(|| {
+            taken.integer += 1;
+            Returning::Pointer
+        })
 }
 
 pub(crate) fn argument(layout: &Layout, vectors: VectorRegisters, taken: &mut Taken) -> Passing {
@@ -147,7 +182,9 @@ pub(crate) fn argument(layout: &Layout, vectors: VectorRegisters, taken: &mut Ta
             return Passing::Pieces(pieces);
         }
     }
-    Passing::Stack { align: layout.align.max(8) }
+    Passing::Stack {
+        align: layout.align.max(8),
+    }
 }
 
 /// One kind of register in the area where a variadic function saves them.
@@ -168,23 +205,51 @@ pub(crate) fn va_arg(code: &mut Builder, list: Operand, layout: &Layout) -> Oper
     let integers_end = 8 * INTEGER_REGISTERS;
     let floats_end = integers_end + 16 * FLOAT_REGISTERS;
     let banks = [
-        Bank { next: Cursor::new(list, 0, Type::I32), stride: 8, end: integers_end, needed: needed.integer },
-        Bank { next: Cursor::new(list, 4, Type::I32), stride: 16, end: floats_end, needed: needed.float },
+        Bank {
+            next: Cursor::new(list, 0, Type::I32),
+            stride: 8,
+            end: integers_end,
+            needed: needed.integer,
+        },
+        Bank {
+            next: Cursor::new(list, 4, Type::I32),
+            stride: 16,
+            end: floats_end,
+            needed: needed.float,
+        },
     ];
 
     let found = code.func.new_temp(Type::I64);
     let (on_stack, done) = (code.new_block(), code.new_block());
     for bank in banks.iter().filter(|bank| bank.needed > 0) {
-        let (left, right) = (bank.next.get(code), Operand::Int((bank.end - bank.needed * bank.stride) as i64));
+        let (left, right) = (
+            bank.next.get(code),
+            Operand::Int((bank.end - bank.needed * bank.stride) as i64),
+        );
         let fits = code.new_block();
-        code.branch(Test { cond: Cond::ULe, ty: Type::I32, left, right }, fits, on_stack, Hint::Likely);
+        code.branch(
+            Test {
+                cond: Cond::ULe,
+                ty: Type::I32,
+                left,
+                right,
+            },
+            fits,
+            on_stack,
+            Hint::Likely,
+        );
         code.start(fits);
     }
     let area = Cursor::new(list, 16, Type::I64).get(code);
     let address = variadic::gather(code, layout, &pieces, |code, piece| {
         let bank = &banks[usize::from(!piece.ty.is_int())];
         let offset = bank.next.get(code);
-        let next = code.binary(BinaryOp::Add, Type::I32, offset, Operand::Int(bank.stride as i64));
+        let next = code.binary(
+            BinaryOp::Add,
+            Type::I32,
+            offset,
+            Operand::Int(bank.stride as i64),
+        );
         bank.next.set(code, next);
         variadic::indexed(code, area, offset)
     });

@@ -22,7 +22,10 @@ pub(crate) struct Cursor {
 
 impl Cursor {
     pub fn new(list: Operand, offset: i32, ty: Type) -> Cursor {
-        Cursor { address: Address { base: list, offset }.normalized(), ty }
+        Cursor {
+            address: Address { base: list, offset }.normalized(),
+            ty,
+        }
     }
 
     pub fn get(self, code: &mut Builder) -> Operand {
@@ -39,7 +42,12 @@ impl Cursor {
         if align > word {
             let bits = code.convert(Conversion::AddressToInteger, self.ty, self.ty, address);
             let negated = code.unary(UnaryOp::Neg, self.ty, bits);
-            let padding = code.binary(BinaryOp::And, self.ty, negated, Operand::Int(i64::from(align) - 1));
+            let padding = code.binary(
+                BinaryOp::And,
+                self.ty,
+                negated,
+                Operand::Int(i64::from(align) - 1),
+            );
             address = code.address(self.ty, address, padding);
         }
         let step = Operand::int(self.ty, size.next_multiple_of(word.into()) as i64);
@@ -72,11 +80,17 @@ pub(crate) fn gather(
     {
         return locate(code, only);
     }
-    let whole = code.func.new_slot(layout.size.next_multiple_of(8), layout.align, None);
+    let whole = code
+        .func
+        .new_slot(layout.size.next_multiple_of(8), layout.align, None);
     for &piece in pieces {
         let saved = locate(code, piece);
         let value = code.load(saved.into(), Access::plain(piece.ty));
-        code.store(Operand::Slot(whole, piece.offset as i32).into(), value, Access::plain(piece.ty));
+        code.store(
+            Operand::Slot(whole, piece.offset as i32).into(),
+            value,
+            Access::plain(piece.ty),
+        );
     }
     Operand::Slot(whole, 0)
 }

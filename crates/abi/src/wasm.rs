@@ -12,21 +12,30 @@ const MOST_SPLIT_LANES: u64 = 512;
 
 fn pieces(layout: &Layout) -> Option<Pieces> {
     let split = |leaf: Leaf| match leaf.size {
-        16 => [0, 8].into_iter().map(|half| Piece::new(leaf.offset + half, 8, Type::I64)).collect(),
+        16 => [0, 8]
+            .into_iter()
+            .map(|half| Piece::new(leaf.offset + half, 8, Type::I64))
+            .collect(),
         _ => Pieces::from_slice(&[Piece::of(leaf)]),
     };
     match layout.contents() {
         Contents::Nothing => Some(Pieces::new()),
         Contents::One { lane, size } if size / u64::from(lane.size.min(8)) <= MOST_SPLIT_LANES => {
             let offsets = (0..size as u32).step_by(lane.size as usize);
-            Some(offsets.flat_map(|offset| split(Leaf { offset, ..lane })).collect())
+            Some(
+                offsets
+                    .flat_map(|offset| split(Leaf { offset, ..lane }))
+                    .collect(),
+            )
         }
         _ => None,
     }
 }
 
 pub(crate) fn result(layout: &Layout) -> Returning {
-    pieces(layout).filter(|pieces| pieces.len() <= 1).map_or(Returning::Pointer, Returning::Pieces)
+    pieces(layout)
+        .filter(|pieces| pieces.len() <= 1)
+        .map_or(Returning::Pointer, Returning::Pieces)
 }
 
 pub(crate) fn argument(layout: &Layout) -> Passing {
@@ -58,7 +67,9 @@ impl VariadicBuffer {
 
     fn entry(layout: &Layout) -> (u64, u32, bool) {
         match layout.contents() {
-            Contents::Nothing | Contents::One { .. } => (layout.size, layout.align.max(WORD), false),
+            Contents::Nothing | Contents::One { .. } => {
+                (layout.size, layout.align.max(WORD), false)
+            }
             Contents::More => (WORD.into(), WORD, true),
         }
     }
@@ -67,5 +78,9 @@ impl VariadicBuffer {
 pub(crate) fn va_arg(code: &mut Builder, list: Operand, layout: &Layout) -> Operand {
     let (size, align, by_reference) = VariadicBuffer::entry(layout);
     let address = Cursor::new(list, 0, Type::I32).take(code, size, align, WORD);
-    if by_reference { code.load(address.into(), Access::plain(Type::I32)) } else { address }
+    if by_reference {
+        code.load(address.into(), Access::plain(Type::I32))
+    } else {
+        address
+    }
 }

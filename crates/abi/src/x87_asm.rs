@@ -29,7 +29,11 @@ fn register(depth: usize) -> String {
 
 impl StackAsm {
     /// `None` if no operand is on the stack, or if the operands break its rules.
-    pub fn plan(target: Target, operands: &[AsmOperand], clobbers: &[Box<str>]) -> Option<StackAsm> {
+    pub fn plan(
+        target: Target,
+        operands: &[AsmOperand],
+        clobbers: &[Box<str>],
+    ) -> Option<StackAsm> {
         if target != Target::X86_64 {
             return None;
         }
@@ -38,13 +42,24 @@ impl StackAsm {
 
     fn plan_mmx(operands: &[AsmOperand], clobbers: &[Box<str>]) -> Option<StackAsm> {
         // An operand that may also be in a general or an SSE register is left to the back end.
-        let is_mmx = |constraint: &str| constraint.contains('y') && !constraint.contains(['r', 'x', 'g', ',', '{']);
+        let is_mmx = |constraint: &str| {
+            constraint.contains('y') && !constraint.contains(['r', 'x', 'g', ',', '{'])
+        };
         if !operands.iter().any(|operand| is_mmx(operand.constraint)) {
             return None;
         }
-        let tied = |operand: &AsmOperand| operand.constraint.trim_start_matches('%').parse::<usize>().ok();
-        let is_free =
-            |number: &usize| clobbers.iter().all(|name| name.trim_start_matches('%') != format!("mm{number}"));
+        let tied = |operand: &AsmOperand| {
+            operand
+                .constraint
+                .trim_start_matches('%')
+                .parse::<usize>()
+                .ok()
+        };
+        let is_free = |number: &usize| {
+            clobbers
+                .iter()
+                .all(|name| name.trim_start_matches('%') != format!("mm{number}"))
+        };
         let mut unused = (0..STACK_SIZE).filter(is_free);
         // The registers of outputs that are only written once all inputs are read.
         let mut shareable = Vec::new();
@@ -60,7 +75,8 @@ impl StackAsm {
                 None => Some(unused.next().or_else(|| shareable.pop())?),
             };
             numbers.push(number);
-            plan.registers.push(number.map(|number| format!("%mm{number}")));
+            plan.registers
+                .push(number.map(|number| format!("%mm{number}")));
             let Some(number) = number else { continue };
             let mnemonic = match operand.size {
                 4 => "movd",
@@ -69,7 +85,9 @@ impl StackAsm {
             };
             if !constraint.starts_with('=') {
                 plan.before += &format!("{mnemonic} %{index}, %%mm{number}\n\t");
-            } else if !constraint.contains('&') && operands.iter().all(|other| tied(other) != Some(index)) {
+            } else if !constraint.contains('&')
+                && operands.iter().all(|other| tied(other) != Some(index))
+            {
                 shareable.push(number);
             }
             if is_output {
@@ -80,13 +98,27 @@ impl StackAsm {
     }
 
     fn plan_x87(operands: &[AsmOperand], clobbers: &[Box<str>]) -> Option<StackAsm> {
-        let letters = |operand: &AsmOperand<'_>| operand.constraint.trim_start_matches(['=', '+', '&']).to_owned();
-        let fixed = |operand: &AsmOperand| ["t", "u"].iter().position(|&letter| letter == letters(operand));
-        let tied = |operand: &AsmOperand| fixed(operands.get(operand.constraint.parse::<usize>().ok()?)?);
-        let mut depths: Vec<_> = operands.iter().map(|operand| fixed(operand).or_else(|| tied(operand))).collect();
+        let letters = |operand: &AsmOperand<'_>| {
+            operand
+                .constraint
+                .trim_start_matches(['=', '+', '&'])
+                .to_owned()
+        };
+        let fixed = |operand: &AsmOperand| {
+            ["t", "u"]
+                .iter()
+                .position(|&letter| letter == letters(operand))
+        };
+        let tied =
+            |operand: &AsmOperand| fixed(operands.get(operand.constraint.parse::<usize>().ok()?)?);
+        let mut depths: Vec<_> = operands
+            .iter()
+            .map(|operand| fixed(operand).or_else(|| tied(operand)))
+            .collect();
         let is_read = |index: usize| !operands[index].constraint.starts_with('=');
-        let mut free =
-            (0..operands.len()).filter(|&index| is_read(index) && depths[index].is_some()).count()..STACK_SIZE;
+        let mut free = (0..operands.len())
+            .filter(|&index| is_read(index) && depths[index].is_some())
+            .count()..STACK_SIZE;
         for index in (0..operands.len()).filter(|&index| operands[index].constraint == "f") {
             depths[index] = Some(free.next()?);
         }
@@ -97,11 +129,20 @@ impl StackAsm {
         // The operands of one direction by depth, which must fill the top of the stack.
         let stack = |is_included: &dyn Fn(usize) -> bool| {
             let included = (0..operands.len()).filter(|&index| is_included(index));
-            let mut stack: Vec<_> = included.filter_map(|index| Some((depths[index]?, index))).collect();
+            let mut stack: Vec<_> = included
+                .filter_map(|index| Some((depths[index]?, index)))
+                .collect();
             stack.sort_unstable();
-            stack.iter().enumerate().all(|(depth, entry)| entry.0 == depth).then_some(stack)
+            stack
+                .iter()
+                .enumerate()
+                .all(|(depth, entry)| entry.0 == depth)
+                .then_some(stack)
         };
-        let (inputs, outputs) = (stack(&is_read)?, stack(&|index| operands[index].constraint.starts_with(['=', '+']))?);
+        let (inputs, outputs) = (
+            stack(&is_read)?,
+            stack(&|index| operands[index].constraint.starts_with(['=', '+']))?,
+        );
         let transfer = |mnemonic: &str, index: usize| {
             let suffix = match operands[index].format? {
                 FloatFormat::Single => 's',
@@ -114,14 +155,30 @@ impl StackAsm {
         // The statement itself pops an input that is also an output, or whose register it says that it clobbers.
         let is_popped = |&&(depth, index): &&(usize, usize)| {
             let is_its = |name: &str| name == register(depth) || (name == "st" && depth == 0);
-            let is_clobbered = clobbers.iter().any(|name| is_its(name.trim_start_matches('%')));
-            is_clobbered || tied(&operands[index]).is_some() || operands[index].constraint.starts_with('+')
+            let is_clobbered = clobbers
+                .iter()
+                .any(|name| is_its(name.trim_start_matches('%')));
+            is_clobbered
+                || tied(&operands[index]).is_some()
+                || operands[index].constraint.starts_with('+')
         };
-        let stored: String = outputs.iter().map(|&(_, index)| transfer("fstp", index)).collect::<Option<_>>()?;
+        let stored: String = outputs
+            .iter()
+            .map(|&(_, index)| transfer("fstp", index))
+            .collect::<Option<_>>()?;
         Some(StackAsm {
-            registers: depths.iter().map(|depth| depth.map(|depth| format!("%{}", register(depth)))).collect(),
-            before: inputs.iter().rev().map(|&(_, index)| transfer("fld", index)).collect::<Option<_>>()?,
-            after: stored + &"\n\tfstp %%st(0)".repeat(inputs.iter().filter(|input| !is_popped(input)).count()),
+            registers: depths
+                .iter()
+                .map(|depth| depth.map(|depth| format!("%{}", register(depth))))
+                .collect(),
+            before: inputs
+                .iter()
+                .rev()
+                .map(|&(_, index)| transfer("fld", index))
+                .collect::<Option<_>>()?,
+            after: stored
+                + &"\n\tfstp %%st(0)"
+                    .repeat(inputs.iter().filter(|input| !is_popped(input)).count()),
         })
     }
 }

@@ -7,7 +7,8 @@
 use crate::provenance::{Origin, Provenance};
 use crate::{Cfg, effects_of, may_write};
 use limpide_ir::{
-    Access, Address, AliasTag, Attributes, Effects, FloatMode, Function, Inst, Intrinsic, Module, Operand, Scope, Slot,
+    Access, Address, AliasTag, Attributes, Effects, FloatMode, Function, Inst, Intrinsic, Module,
+    Operand, Scope, Slot,
 };
 
 /// The bytes that an access touches.
@@ -30,7 +31,8 @@ impl Location {
     pub fn may_overlap(&self, other: &Location) -> bool {
         use Origin::*;
         if self.base == other.base {
-            return self.offset < other.offset + other.size && other.offset < self.offset + self.size;
+            return self.offset < other.offset + other.size
+                && other.offset < self.offset + self.size;
         }
         let by_origin = match (self.origin, other.origin) {
             (Unanalysed, _) | (_, Unanalysed) => true,
@@ -50,12 +52,20 @@ impl Location {
 
     /// The same place, but every byte that its base can be used to reach.
     pub fn anywhere_from_base(self) -> Location {
-        Location { offset: i64::MIN / 4, size: i64::MAX / 2, ..self }
+        Location {
+            offset: i64::MIN / 4,
+            size: i64::MAX / 2,
+            ..self
+        }
     }
 
     /// The slot that holds it, if that is known.
     pub fn slot(&self) -> Option<Slot> {
-        if let Origin::Slot(slot) = self.origin { Some(slot) } else { None }
+        if let Origin::Slot(slot) = self.origin {
+            Some(slot)
+        } else {
+            None
+        }
     }
 }
 
@@ -97,7 +107,9 @@ impl Footprint {
             (&Footprint::SlotsOutside(scope), Origin::Slot(slot)) => {
                 !func.scopes.contains(func.slots[slot].scope, scope)
             }
-            (Footprint::SlotsOutside(_), origin) => !matches!(origin, Origin::Private(_) | Origin::Incoming),
+            (Footprint::SlotsOutside(_), origin) => {
+                !matches!(origin, Origin::Private(_) | Origin::Incoming)
+            }
         }
     }
 }
@@ -108,7 +120,9 @@ pub struct Aliases<'a> {
 
 impl<'a> Aliases<'a> {
     pub fn new(func: &Function, module: &'a Module, cfg: &Cfg) -> Aliases<'a> {
-        Aliases { provenance: Provenance::new(func, module, cfg) }
+        Aliases {
+            provenance: Provenance::new(func, module, cfg),
+        }
     }
 
     /// Analyses a new instruction, which must not let any object escape that did not before.
@@ -154,11 +168,15 @@ impl<'a> Aliases<'a> {
     #[inline]
     pub fn written_by(&self, inst: &Inst) -> Footprint {
         match *inst {
-            Inst::Store { address, access, .. } => Footprint::At(self.of_access(address, access)),
+            Inst::Store {
+                address, access, ..
+            } => Footprint::At(self.of_access(address, access)),
             Inst::CopyMemory { to, size, .. } | Inst::FillMemory { to, size, .. } => {
                 Footprint::At(self.of_bytes(to, size))
             }
-            Inst::Intrinsic(ref call) if let Intrinsic::EnterScope(scope) = call.op => Footprint::SlotsOutside(scope),
+            Inst::Intrinsic(ref call) if let Intrinsic::EnterScope(scope) = call.op => {
+                Footprint::SlotsOutside(scope)
+            }
             _ if may_write(inst, self.provenance.module) => Footprint::Shared,
             _ => Footprint::Nothing,
         }
@@ -167,10 +185,13 @@ impl<'a> Aliases<'a> {
     #[inline]
     pub fn read_by(&self, inst: &Inst) -> Footprint {
         match *inst {
-            Inst::Load { address, access, .. } => Footprint::At(self.of_access(address, access)),
+            Inst::Load {
+                address, access, ..
+            } => Footprint::At(self.of_access(address, access)),
             Inst::CopyMemory { from, size, .. } => Footprint::At(self.of_bytes(from, size)),
             Inst::Call(_) | Inst::Intrinsic(_) | Inst::Asm(_)
-                if effects_of(inst, self.provenance.module, FloatMode::DEFAULT).contains(Effects::READS) =>
+                if effects_of(inst, self.provenance.module, FloatMode::DEFAULT)
+                    .contains(Effects::READS) =>
             {
                 Footprint::Shared
             }

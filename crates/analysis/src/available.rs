@@ -14,7 +14,9 @@ pub struct Expression(Inst, Type);
 impl Expression {
     pub fn of(func: &Function, inst: &Inst) -> Option<Expression> {
         let mut key = match inst {
-            _ if !(inst.effects(func.settings.float) - Effects::READS).are_repeatable() => return None,
+            _ if !(inst.effects(func.settings.float) - Effects::READS).are_repeatable() => {
+                return None;
+            }
             Inst::Unary { .. }
             | Inst::Binary { .. }
             | Inst::Convert { .. }
@@ -24,13 +26,22 @@ impl Expression {
             _ => return None,
         };
         match &mut key {
-            Inst::Binary { op, left, right, no_overflow, is_address, .. } => {
+            Inst::Binary {
+                op,
+                left,
+                right,
+                no_overflow,
+                is_address,
+                ..
+            } => {
                 *no_overflow = false;
                 if op.is_commutative() && !*is_address && left > right {
                     std::mem::swap(left, right);
                 }
             }
-            Inst::Load { address, access, .. } => (*address, access.alias) = (address.normalized(), AliasTag::ANY),
+            Inst::Load {
+                address, access, ..
+            } => (*address, access.alias) = (address.normalized(), AliasTag::ANY),
             _ => {}
         }
         key.for_each_result_mut(|dst| *dst = Var::new(0));
@@ -63,15 +74,23 @@ impl Expressions {
     pub fn new(func: &Function, occurrences: usize) -> Expressions {
         let mut numbers = FxHashMap::default();
         let mut sites: Vec<Vec<InstId>> = Vec::new();
-        for (id, expression) in func.all_insts().filter_map(|id| Some((id, Expression::of(func, &func[id])?))) {
+        for (id, expression) in func
+            .all_insts()
+            .filter_map(|id| Some((id, Expression::of(func, &func[id])?)))
+        {
             let number = *numbers.entry(expression).or_insert(sites.len());
             sites.resize_with(sites.len().max(number + 1), Vec::new);
             sites[number].push(id);
         }
         sites.retain(|sites| sites.len() >= occurrences);
         let mut bits = index_vec![None; func.inst_bound()];
-        (0..).zip(&sites).for_each(|(bit, sites)| sites.iter().for_each(|&id| bits[id] = Some(bit)));
-        Expressions { first: sites.iter().map(|sites| sites[0]).collect(), bits }
+        (0..)
+            .zip(&sites)
+            .for_each(|(bit, sites)| sites.iter().for_each(|&id| bits[id] = Some(bit)));
+        Expressions {
+            first: sites.iter().map(|sites| sites[0]).collect(),
+            bits,
+        }
     }
 
     /// The bit of the expression that an instruction computes.
@@ -81,7 +100,12 @@ impl Expressions {
 }
 
 impl Available {
-    pub fn new(func: &Function, cfg: &Cfg, expressions: Expressions, observe: impl FnMut(Step)) -> Available {
+    pub fn new(
+        func: &Function,
+        cfg: &Cfg,
+        expressions: Expressions,
+        observe: impl FnMut(Step),
+    ) -> Available {
         let (mut uses, mut loads) = (Vec::new(), Vec::new());
         for (bit, &id) in expressions.first.iter().enumerate() {
             func[id].for_each_use(|var| uses.push((var, bit)));
@@ -90,7 +114,12 @@ impl Available {
         let mut readers = Groups::default();
         readers.fill(func.vars.len(), uses.iter().copied());
 
-        let mut problem = Problem::new(func, Direction::Forward, Meet::Intersection, expressions.first.len());
+        let mut problem = Problem::new(
+            func,
+            Direction::Forward,
+            Meet::Intersection,
+            expressions.first.len(),
+        );
         let mut assigned_later_in: IndexVec<Var, Option<Block>> = index_vec![None; func.vars.len()];
         for &block in &func.layout {
             let mut writes_later = false;
@@ -98,18 +127,29 @@ impl Available {
                 // The assignment comes after the computation, so `a = a + b` kills what it has just computed.
                 func[id].for_each_result(|&var| {
                     if assigned_later_in[var].replace(block) != Some(block) {
-                        readers[var].iter().for_each(|&bit| problem.killed.insert(block, bit));
+                        readers[var]
+                            .iter()
+                            .for_each(|&bit| problem.killed.insert(block, bit));
                     }
                 });
                 if kills_loads(func, &func[id]) && !std::mem::replace(&mut writes_later, true) {
-                    loads.iter().for_each(|&bit| problem.killed.insert(block, bit));
+                    loads
+                        .iter()
+                        .for_each(|&bit| problem.killed.insert(block, bit));
                 }
-                if let Some(bit) = expressions.bit(id).filter(|&bit| !problem.killed.row(block).contains(bit)) {
+                if let Some(bit) = expressions
+                    .bit(id)
+                    .filter(|&bit| !problem.killed.row(block).contains(bit))
+                {
                     problem.generated.insert(block, bit);
                 }
             }
         }
         let solution = problem.solve_in_steps(func, cfg, observe);
-        Available { expressions, problem, solution }
+        Available {
+            expressions,
+            problem,
+            solution,
+        }
     }
 }

@@ -16,7 +16,10 @@ impl BitMatrix {
     /// `rows` empty sets of the numbers below `width`.
     pub fn new(rows: usize, width: usize) -> BitMatrix {
         let words_per_row = width.div_ceil(64);
-        BitMatrix { words: vec![0; rows * words_per_row], words_per_row }
+        BitMatrix {
+            words: vec![0; rows * words_per_row],
+            words_per_row,
+        }
     }
 
     #[inline]

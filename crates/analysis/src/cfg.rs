@@ -38,8 +38,22 @@ impl Cfg {
     }
 
     pub fn compute(&mut self, func: &Function) {
-        let Cfg { nodes, sources, targets, .. } = self;
-        refill(nodes, func.blocks.len(), Node { first_edge: 0, edge_end: 0, rank: UNREACHED, last_source: u32::MAX });
+        let Cfg {
+            nodes,
+            sources,
+            targets,
+            ..
+        } = self;
+        refill(
+            nodes,
+            func.blocks.len(),
+            Node {
+                first_edge: 0,
+                edge_end: 0,
+                rank: UNREACHED,
+                last_source: u32::MAX,
+            },
+        );
         sources.clear();
         targets.clear();
         for &block in &func.layout {
@@ -52,13 +66,23 @@ impl Cfg {
             });
             nodes[block].edge_end = targets.len() as u32;
         }
-        self.predecessors.fill(func.blocks.len(), targets.iter().copied().zip(sources.iter().copied()));
+        self.predecessors.fill(
+            func.blocks.len(),
+            targets.iter().copied().zip(sources.iter().copied()),
+        );
         self.search(func.entry());
     }
 
     /// Follows each block's last edge first, so that the reverse postorder resembles the source's order.
     fn search(&mut self, entry: Block) {
-        let Cfg { nodes, targets, reverse_postorder, preorder, stack, .. } = self;
+        let Cfg {
+            nodes,
+            targets,
+            reverse_postorder,
+            preorder,
+            stack,
+            ..
+        } = self;
         reverse_postorder.clear();
         preorder.clear();
         preorder.push((entry, 0));
@@ -87,10 +111,22 @@ impl Cfg {
 
     /// Follows the removal of the unreachable blocks from the function, without reading it again.
     pub fn drop_unreachable(&mut self) {
-        let Cfg { nodes, sources, targets, predecessors, .. } = self;
-        nodes.iter_mut().filter(|node| node.rank == UNREACHED).for_each(|node| node.edge_end = node.first_edge);
+        let Cfg {
+            nodes,
+            sources,
+            targets,
+            predecessors,
+            ..
+        } = self;
+        nodes
+            .iter_mut()
+            .filter(|node| node.rank == UNREACHED)
+            .for_each(|node| node.edge_end = node.first_edge);
         let edges = targets.iter().copied().zip(sources.iter().copied());
-        predecessors.fill(nodes.len(), edges.filter(|&(_, source)| nodes[source].rank != UNREACHED));
+        predecessors.fill(
+            nodes.len(),
+            edges.filter(|&(_, source)| nodes[source].rank != UNREACHED),
+        );
     }
 
     /// In the order in which the terminator first names them.
@@ -120,7 +156,9 @@ impl Cfg {
     }
 
     pub fn has_cycle(&self) -> bool {
-        self.reverse_postorder.iter().any(|&block| self.closes_cycle(block))
+        self.reverse_postorder
+            .iter()
+            .any(|&block| self.closes_cycle(block))
     }
 
     pub fn edge_count(&self) -> usize {

@@ -56,20 +56,38 @@ impl Problem {
     /// A problem in which nothing is generated or killed yet.
     pub fn new(func: &Function, direction: Direction, meet: Meet, width: usize) -> Problem {
         let empty = || BitMatrix::new(func.blocks.len(), width);
-        Problem { direction, meet, width, generated: empty(), killed: empty(), boundary: Vec::new() }
+        Problem {
+            direction,
+            meet,
+            width,
+            generated: empty(),
+            killed: empty(),
+            boundary: Vec::new(),
+        }
     }
 
     pub fn solve(&self, func: &Function, cfg: &Cfg) -> Solution {
         self.solve_in_steps(func, cfg, |_| {})
     }
 
-    pub fn solve_in_steps(&self, func: &Function, cfg: &Cfg, observe: impl FnMut(Step)) -> Solution {
-        self.iterate(func, cfg, usize::MAX, observe).expect("there is no limit")
+    pub fn solve_in_steps(
+        &self,
+        func: &Function,
+        cfg: &Cfg,
+        observe: impl FnMut(Step),
+    ) -> Solution {
+        self.iterate(func, cfg, usize::MAX, observe)
+            .expect("there is no limit")
     }
 
     /// Gives up after the work of this many passes over the graph. Loops that nest deeply may need one for each level.
     pub fn solve_within(&self, func: &Function, cfg: &Cfg, passes: usize) -> Option<Solution> {
-        self.iterate(func, cfg, passes * (cfg.edge_count() + func.layout.len()), |_| {})
+        self.iterate(
+            func,
+            cfg,
+            passes * (cfg.edge_count() + func.layout.len()),
+            |_| {},
+        )
     }
 
     /// The `budget` counts the blocks that are evaluated and the edges that they meet.
@@ -82,7 +100,13 @@ impl Problem {
     ) -> Option<Solution> {
         let forward = self.direction == Direction::Forward;
         let boundary = self.words_of(self.boundary.iter().copied());
-        let initial = self.words_of(0..if self.meet == Meet::Intersection { self.width } else { 0 });
+        let initial = self.words_of(
+            0..if self.meet == Meet::Intersection {
+                self.width
+            } else {
+                0
+            },
+        );
         let mut met = BitMatrix::new(func.blocks.len(), self.width);
         let mut passed = met.clone();
         let mut worklist = self.first_worklist(func, cfg);
@@ -94,20 +118,50 @@ impl Problem {
         while let Some(block) = worklist.pop_front() {
             queued.remove(block.index());
             let (before, after) = (cfg.predecessors(block), cfg.successors(block));
-            let (sources, dependents) = if forward { (before, after) } else { (after, before) };
+            let (sources, dependents) = if forward {
+                (before, after)
+            } else {
+                (after, before)
+            };
             budget = budget.checked_sub(1 + sources.len())?;
-            let is_boundary = if forward { block == func.entry() } else { sources.is_empty() };
+            let is_boundary = if forward {
+                block == func.entry()
+            } else {
+                sources.is_empty()
+            };
             let input = met.words_mut(block);
             input.copy_from_slice(if is_boundary { &boundary } else { &initial });
-            sources.iter().for_each(|&source| self.meet_into(input, passed.row(source)));
+            sources
+                .iter()
+                .for_each(|&source| self.meet_into(input, passed.row(source)));
             let changed = self.transfer(block, input, passed.words_mut(block));
             if changed {
                 worklist.extend(dependents.iter().filter(|next| !queued.put(next.index())));
             }
-            let (ins, outs) = if forward { (&met, &passed) } else { (&passed, &met) };
-            observe(Step { block, ins: ins.row(block), outs: outs.row(block), changed, worklist: &worklist });
+            let (ins, outs) = if forward {
+                (&met, &passed)
+            } else {
+                (&passed, &met)
+            };
+            observe(Step {
+                block,
+                ins: ins.row(block),
+                outs: outs.row(block),
+                changed,
+                worklist: &worklist,
+            });
         }
-        Some(if forward { Solution { ins: met, outs: passed } } else { Solution { ins: passed, outs: met } })
+        Some(if forward {
+            Solution {
+                ins: met,
+                outs: passed,
+            }
+        } else {
+            Solution {
+                ins: passed,
+                outs: met,
+            }
+        })
     }
 
     fn first_worklist(&self, func: &Function, cfg: &Cfg) -> VecDeque<Block> {
@@ -115,7 +169,11 @@ impl Problem {
         if self.direction == Direction::Backward {
             order.reverse();
         }
-        order.extend(func.layout.iter().filter(|&&block| !cfg.is_reachable(block)));
+        order.extend(
+            func.layout
+                .iter()
+                .filter(|&&block| !cfg.is_reachable(block)),
+        );
         order.into()
     }
 
@@ -135,7 +193,12 @@ impl Problem {
 
     /// Tells whether `output` changed.
     fn transfer(&self, block: Block, input: &[u64], output: &mut [u64]) -> bool {
-        let effects = self.generated.row(block).words().iter().zip(self.killed.row(block).words());
+        let effects = self
+            .generated
+            .row(block)
+            .words()
+            .iter()
+            .zip(self.killed.row(block).words());
         let mut difference = 0;
         for ((output, input), (generated, killed)) in output.iter_mut().zip(input).zip(effects) {
             let new = generated | input & !killed;

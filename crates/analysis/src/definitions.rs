@@ -20,7 +20,8 @@ impl Definitions {
 
     /// Together with [`use_counts`], in one walk.
     pub fn with_use_counts(func: &Function) -> (Definitions, IndexVec<Var, u32>) {
-        let (mut definitions, mut counts) = (Definitions::empty(func), index_vec![0; func.vars.len()]);
+        let (mut definitions, mut counts) =
+            (Definitions::empty(func), index_vec![0; func.vars.len()]);
         for &block in &func.layout {
             for id in func.insts(block) {
                 func[id].for_each_result(|&var| definitions.0[var] = Some(id));
@@ -67,7 +68,8 @@ impl Definitions {
 pub fn use_counts(func: &Function) -> IndexVec<Var, u32> {
     let mut counts = index_vec![0; func.vars.len()];
     for &block in &func.layout {
-        func.insts(block).for_each(|id| func[id].for_each_use(|var| counts[var] += 1));
+        func.insts(block)
+            .for_each(|id| func[id].for_each_use(|var| counts[var] += 1));
     }
     counts
 }

@@ -53,12 +53,24 @@ impl Dominators {
         refill(
             &mut self.nodes,
             cfg.block_bound(),
-            Node { parent: entry, skip: entry, position: NONE, size: 0, depth: 0, number: NONE },
+            Node {
+                parent: entry,
+                skip: entry,
+                position: NONE,
+                size: 0,
+                depth: 0,
+                number: NONE,
+            },
         );
         self.vertices.clear();
         for (number, &(block, parent)) in (0..).zip(&cfg.preorder) {
             (self.nodes[block].number, self.nodes[block].size) = (number, 1);
-            self.vertices.push(Vertex { ancestor: parent, least: number, semidominator: number, dominator: parent });
+            self.vertices.push(Vertex {
+                ancestor: parent,
+                least: number,
+                semidominator: number,
+                dominator: parent,
+            });
         }
         for number in (1..self.vertices.len()).rev() {
             let mut least = self.vertices[number].dominator;
@@ -67,10 +79,17 @@ impl Dominators {
                     least = least.min(self.evaluate(self.nodes[source].number, number as u32));
                 }
             }
-            (self.vertices[number].semidominator, self.vertices[number].least) = (least, least);
+            (
+                self.vertices[number].semidominator,
+                self.vertices[number].least,
+            ) = (least, least);
         }
         for number in 1..self.vertices.len() {
-            let Vertex { semidominator, mut dominator, .. } = self.vertices[number];
+            let Vertex {
+                semidominator,
+                mut dominator,
+                ..
+            } = self.vertices[number];
             while dominator > semidominator {
                 dominator = self.vertices[dominator as usize].dominator;
             }
@@ -90,7 +109,11 @@ impl Dominators {
             self.path.push(top);
             top = self.vertices[top as usize].ancestor;
         }
-        let Vertex { ancestor, mut least, .. } = self.vertices[top as usize];
+        let Vertex {
+            ancestor,
+            mut least,
+            ..
+        } = self.vertices[top as usize];
         while let Some(below) = self.path.pop() {
             let vertex = &mut self.vertices[below as usize];
             least = least.min(vertex.least);
@@ -112,12 +135,22 @@ impl Dominators {
         nodes[order[0]].size = 1;
         for &block in &order[1..] {
             let Node { parent, size, .. } = nodes[block];
-            let (position, depth) = (nodes[parent].position + nodes[parent].size, nodes[parent].depth + 1);
+            let (position, depth) = (
+                nodes[parent].position + nodes[parent].size,
+                nodes[parent].depth + 1,
+            );
             nodes[parent].size += size;
             let (near, far) = (nodes[parent].skip, nodes[nodes[parent].skip].skip);
-            let is_even = nodes[parent].depth - nodes[near].depth == nodes[near].depth - nodes[far].depth;
+            let is_even =
+                nodes[parent].depth - nodes[near].depth == nodes[near].depth - nodes[far].depth;
             // The size grows back as this block's own children are placed.
-            nodes[block] = Node { position, depth, size: 1, skip: if is_even { far } else { parent }, ..nodes[block] };
+            nodes[block] = Node {
+                position,
+                depth,
+                size: 1,
+                skip: if is_even { far } else { parent },
+                ..nodes[block]
+            };
             self.preorder[position as usize] = block;
         }
     }
@@ -131,7 +164,10 @@ impl Dominators {
     /// Whether every path from the entry to `lower` goes through `upper`. A block dominates itself.
     #[inline]
     pub fn dominates(&self, upper: Block, lower: Block) -> bool {
-        self.nodes[lower].position.wrapping_sub(self.nodes[upper].position) < self.nodes[upper].size
+        self.nodes[lower]
+            .position
+            .wrapping_sub(self.nodes[upper].position)
+            < self.nodes[upper].size
     }
 
     #[inline]
@@ -156,7 +192,9 @@ impl Dominators {
     #[inline]
     pub fn highest(&self, mut block: Block, passes: impl Fn(Block) -> bool) -> Block {
         while let Some(parent) = self.parent(block).filter(|&parent| passes(parent)) {
-            block = Some(self.nodes[block].skip).filter(|&skip| passes(skip)).unwrap_or(parent);
+            block = Some(self.nodes[block].skip)
+                .filter(|&skip| passes(skip))
+                .unwrap_or(parent);
         }
         block
     }
@@ -165,7 +203,11 @@ impl Dominators {
     #[inline]
     pub fn common(&self, one: Block, other: Block) -> Block {
         let is_apart = |block| !self.dominates(block, other);
-        if is_apart(one) { self.nodes[self.highest(one, is_apart)].parent } else { one }
+        if is_apart(one) {
+            self.nodes[self.highest(one, is_apart)].parent
+        } else {
+            one
+        }
     }
 
     /// For each block, the joins where its dominance ends (Cooper, Harvey and Kennedy, 2001).
@@ -173,9 +215,15 @@ impl Dominators {
         let mut pairs = Vec::new();
         let mut last_join: IndexVec<Block, Option<Block>> = index_vec![None; cfg.block_bound()];
         for &join in cfg.reverse_postorder() {
-            for &source in cfg.predecessors(join).iter().filter(|&&source| cfg.is_reachable(source)) {
+            for &source in cfg
+                .predecessors(join)
+                .iter()
+                .filter(|&&source| cfg.is_reachable(source))
+            {
                 let mut runner = source;
-                while runner != self.nodes[join].parent && last_join[runner].replace(join) != Some(join) {
+                while runner != self.nodes[join].parent
+                    && last_join[runner].replace(join) != Some(join)
+                {
                     pairs.push((runner, join));
                     runner = self.nodes[runner].parent;
                 }

@@ -5,7 +5,9 @@ use limpide_ir::{Attributes, Call, Effects, FloatMode, Inst, Module, PassMode};
 /// The attributes of the function that is called; none for an indirect call.
 #[inline]
 pub fn callee_attributes(call: &Call, module: &Module) -> Attributes {
-    call.direct_callee().map_or(Attributes::empty(), |callee| module.globals[callee].attributes)
+    call.direct_callee().map_or(Attributes::empty(), |callee| {
+        module.globals[callee].attributes
+    })
 }
 
 /// Like [`Inst::effects`], less what a callee's attributes rule out.
@@ -21,13 +23,16 @@ fn effects_of_call(call: &Call, module: &Module, mode: FloatMode) -> Effects {
     let attributes = callee_attributes(call, module);
     let promises = Attributes::PURE | Attributes::CONST | Attributes::WRITES_NOTHING;
     // Aggregates travel through memory, whatever the source promises.
-    if !attributes.intersects(promises) || call.args.iter().any(|arg| arg.pass != PassMode::Scalar) {
+    if !attributes.intersects(promises) || call.args.iter().any(|arg| arg.pass != PassMode::Scalar)
+    {
         return Effects::UNKNOWN;
     }
     // Even a `const` function may divide, or compute with floats.
     let computes = Effects::MAY_TRAP | Effects::of_floats(Effects::RAISES | Effects::ROUNDS, mode);
     let returns_once = !attributes.intersects(Attributes::NO_RETURN | Attributes::RETURNS_TWICE);
-    if attributes.contains(Attributes::WRITES_NOTHING) && !attributes.intersects(Attributes::PURE | Attributes::CONST) {
+    if attributes.contains(Attributes::WRITES_NOTHING)
+        && !attributes.intersects(Attributes::PURE | Attributes::CONST)
+    {
         computes | Effects::READS | Effects::MAY_NOT_RETURN | Effects::OBSERVABLE
     } else if !returns_once || call.exception.is_some() {
         Effects::UNKNOWN
@@ -44,7 +49,8 @@ pub fn may_write(inst: &Inst, module: &Module) -> bool {
     match inst {
         Inst::Store { .. } | Inst::CopyMemory { .. } | Inst::FillMemory { .. } => true,
         Inst::Call(_) | Inst::Intrinsic(_) | Inst::Asm(_) => {
-            effects_of(inst, module, FloatMode::DEFAULT).intersects(Effects::WRITES | Effects::FREES)
+            effects_of(inst, module, FloatMode::DEFAULT)
+                .intersects(Effects::WRITES | Effects::FREES)
         }
         _ => false,
     }

@@ -29,13 +29,22 @@ impl Frequencies {
         self.find_cold_blocks(func, module, cfg);
         self.probabilities.clear();
         self.probabilities.resize(cfg.edge_count(), 0.0);
-        let guesser = Guesser { func, module, cfg, loops, cold: &self.cold };
+        let guesser = Guesser {
+            func,
+            module,
+            cfg,
+            loops,
+            cold: &self.cold,
+        };
         for &block in cfg.reverse_postorder() {
             guesser.share(block, &mut self.probabilities[cfg.edges(block)]);
         }
         refill(&mut self.blocks, cfg.block_bound(), 0.0);
         refill(&mut self.trips, cfg.block_bound(), 1.0);
-        for id in loops.all().filter(|&id| loops.depth(loops.header(id)) <= MAX_DEPTH) {
+        for id in loops
+            .all()
+            .filter(|&id| loops.depth(loops.header(id)) <= MAX_DEPTH)
+        {
             let again = self.propagate(loops.blocks(id), cfg);
             self.trips[loops.header(id)] = 1.0 / (1.0 - again).max(1.0 / MAX_TRIPS);
         }
@@ -61,7 +70,11 @@ impl Frequencies {
         for &block in region {
             let frequency = (self.blocks[block] * self.trips[block]).max(MIN_FREQUENCY);
             self.blocks[block] = frequency;
-            for (&next, probability) in cfg.successors(block).iter().zip(&self.probabilities[cfg.edges(block)]) {
+            for (&next, probability) in cfg
+                .successors(block)
+                .iter()
+                .zip(&self.probabilities[cfg.edges(block)])
+            {
                 if next == region[0] {
                     again += frequency * probability;
                 } else if cfg.rank(next) > cfg.rank(block) {
@@ -85,8 +98,15 @@ impl Frequencies {
     }
 
     /// Each successor, with how often the edge to it is taken in one call of the function.
-    pub fn edges<'a>(&'a self, cfg: &'a Cfg, block: Block) -> impl Iterator<Item = (Block, f32)> + 'a {
-        let taken = self.probabilities(cfg, block).iter().map(move |probability| probability * self.of(block));
+    pub fn edges<'a>(
+        &'a self,
+        cfg: &'a Cfg,
+        block: Block,
+    ) -> impl Iterator<Item = (Block, f32)> + 'a {
+        let taken = self
+            .probabilities(cfg, block)
+            .iter()
+            .map(move |probability| probability * self.of(block));
         cfg.successors(block).iter().copied().zip(taken)
     }
 

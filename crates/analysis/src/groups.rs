@@ -15,7 +15,11 @@ pub struct Groups<K, T> {
 
 impl<K, T> Default for Groups<K, T> {
     fn default() -> Self {
-        Groups { starts: Vec::new(), items: Vec::new(), key: PhantomData }
+        Groups {
+            starts: Vec::new(),
+            items: Vec::new(),
+            key: PhantomData,
+        }
     }
 }
 

@@ -30,10 +30,16 @@ impl Liveness {
 
     fn of(func: &Function, cfg: &Cfg, variables: Vec<Var>, observe: impl FnMut(Step)) -> Liveness {
         let mut bits = index_vec![None; func.vars.len()];
-        (0..).zip(&variables).for_each(|(bit, &var)| bits[var] = Some(bit));
+        (0..)
+            .zip(&variables)
+            .for_each(|(bit, &var)| bits[var] = Some(bit));
         let bit_of = |var: Var| bits[var].map(|bit: u32| bit as usize);
         let mut problem = Problem::new(func, Direction::Backward, Meet::Union, variables.len());
-        for_each_phi_use(func, |from, var| bit_of(var).into_iter().for_each(|bit| problem.generated.insert(from, bit)));
+        for_each_phi_use(func, |from, var| {
+            bit_of(var)
+                .into_iter()
+                .for_each(|bit| problem.generated.insert(from, bit))
+        });
         for &block in &func.layout {
             for inst in func.insts_backwards(block).map(|id| &func[id]) {
                 inst.for_each_result(|&var| {
@@ -44,13 +50,20 @@ impl Liveness {
                 });
                 if !inst.is_phi() {
                     inst.for_each_use(|var| {
-                        bit_of(var).into_iter().for_each(|bit| problem.generated.insert(block, bit))
+                        bit_of(var)
+                            .into_iter()
+                            .for_each(|bit| problem.generated.insert(block, bit))
                     });
                 }
             }
         }
         let solution = problem.solve_in_steps(func, cfg, observe);
-        Liveness { variables, bits, problem, solution }
+        Liveness {
+            variables,
+            bits,
+            problem,
+            solution,
+        }
     }
 
     pub fn is_live_in(&self, block: Block, var: Var) -> bool {
@@ -64,7 +77,9 @@ impl Liveness {
 
 fn for_each_phi_use(func: &Function, mut visit: impl FnMut(Block, Var)) {
     for id in func.layout.iter().flat_map(|&block| func.phis(block)) {
-        let Inst::Phi { inputs, .. } = &func[id] else { continue };
+        let Inst::Phi { inputs, .. } = &func[id] else {
+            continue;
+        };
         for &(from, value) in inputs {
             if let Operand::Var(var) = value {
                 visit(from, var);
@@ -79,7 +94,9 @@ pub fn crossing_variables(func: &Function) -> Vec<Var> {
     let mut crosses: IndexVec<Var, bool> = index_vec![false; func.vars.len()];
     for &block in &func.layout {
         for inst in func.insts(block).map(|id| &func[id]) {
-            inst.for_each_use(|var| crosses[var] |= inst.is_phi() || assigned_in[var] != Some(block));
+            inst.for_each_use(|var| {
+                crosses[var] |= inst.is_phi() || assigned_in[var] != Some(block)
+            });
             inst.for_each_result(|&var| assigned_in[var] = Some(block));
         }
     }

@@ -47,7 +47,11 @@ impl Loops {
         let mut pending = std::mem::take(&mut self.blocks);
         pending.clear();
         for &header in cfg.reverse_postorder().iter().rev() {
-            pending.extend(cfg.predecessors(header).iter().filter(|&&source| dominators.dominates(header, source)));
+            pending.extend(
+                cfg.predecessors(header)
+                    .iter()
+                    .filter(|&&source| dominators.dominates(header, source)),
+            );
             if !pending.is_empty() {
                 self.collect(header, cfg, &mut pending);
             }
@@ -61,23 +65,36 @@ impl Loops {
     /// Makes a loop of `header` and of all that reaches the `pending` blocks without passing it.
     fn collect(&mut self, header: Block, cfg: &Cfg, pending: &mut Vec<Block>) {
         let id = self.loops.next_idx();
-        self.loops.push(LoopData { header, parent: None, outer: id, depth: 1, start: 0, size: 1, is_innermost: true });
+        self.loops.push(LoopData {
+            header,
+            parent: None,
+            outer: id,
+            depth: 1,
+            start: 0,
+            size: 1,
+            is_innermost: true,
+        });
         self.innermost[header] = Some(id);
         while let Some(block) = pending.pop() {
-            let (entry, size) = match self.innermost[block].map(|inner| self.outermost_so_far(inner)) {
-                Some(inner) if inner == id => continue,
-                Some(inner) => {
-                    (self.loops[inner].parent, self.loops[inner].outer) = (Some(id), id);
-                    self.loops[id].is_innermost = false;
-                    (self.loops[inner].header, self.loops[inner].size)
-                }
-                None => {
-                    self.innermost[block] = Some(id);
-                    (block, 1)
-                }
-            };
+            let (entry, size) =
+                match self.innermost[block].map(|inner| self.outermost_so_far(inner)) {
+                    Some(inner) if inner == id => continue,
+                    Some(inner) => {
+                        (self.loops[inner].parent, self.loops[inner].outer) = (Some(id), id);
+                        self.loops[id].is_innermost = false;
+                        (self.loops[inner].header, self.loops[inner].size)
+                    }
+                    None => {
+                        self.innermost[block] = Some(id);
+                        (block, 1)
+                    }
+                };
             self.loops[id].size += size;
-            pending.extend(cfg.predecessors(entry).iter().filter(|&&source| cfg.is_reachable(source)));
+            pending.extend(
+                cfg.predecessors(entry)
+                    .iter()
+                    .filter(|&&source| cfg.is_reachable(source)),
+            );
         }
     }
 
@@ -91,10 +108,13 @@ impl Loops {
 
     /// Gives each loop a range inside its parent's. Sizes restart from zero and grow back as blocks are placed.
     fn place_blocks(&mut self, cfg: &Cfg) {
-        self.blocks.resize(cfg.reverse_postorder().len(), cfg.reverse_postorder()[0]);
+        self.blocks
+            .resize(cfg.reverse_postorder().len(), cfg.reverse_postorder()[0]);
         let mut top_level_end = 0;
         for &block in cfg.reverse_postorder() {
-            let Some(id) = self.innermost[block] else { continue };
+            let Some(id) = self.innermost[block] else {
+                continue;
+            };
             let data = self.loops[id];
             if data.header == block {
                 let (start, depth) = match data.parent {
@@ -108,7 +128,12 @@ impl Loops {
                         (top_level_end - data.size, 1)
                     }
                 };
-                self.loops[id] = LoopData { start, depth, size: 0, ..data };
+                self.loops[id] = LoopData {
+                    start,
+                    depth,
+                    size: 0,
+                    ..data
+                };
             }
             let data = &mut self.loops[id];
             self.blocks[(data.start + data.size) as usize] = block;
@@ -167,7 +192,10 @@ impl Loops {
     /// Whether `inner` is `outer` or lies inside it.
     #[inline]
     pub fn encloses(&self, outer: Loop, inner: Loop) -> bool {
-        self.loops[inner].start.wrapping_sub(self.loops[outer].start) < self.loops[outer].size
+        self.loops[inner]
+            .start
+            .wrapping_sub(self.loops[outer].start)
+            < self.loops[outer].size
     }
 
     /// A block made since the analysis is in no loop.
@@ -178,23 +206,38 @@ impl Loops {
 
     /// The sources of the back edges.
     pub fn latches<'a>(&'a self, id: Loop, cfg: &'a Cfg) -> impl Iterator<Item = Block> + 'a {
-        cfg.predecessors(self.header(id)).iter().copied().filter(move |&source| self.contains(id, source))
+        cfg.predecessors(self.header(id))
+            .iter()
+            .copied()
+            .filter(move |&source| self.contains(id, source))
     }
 
     /// The header's predecessors outside the loop.
     pub fn entries<'a>(&'a self, id: Loop, cfg: &'a Cfg) -> impl Iterator<Item = Block> + 'a {
-        cfg.predecessors(self.header(id)).iter().copied().filter(move |&source| !self.contains(id, source))
+        cfg.predecessors(self.header(id))
+            .iter()
+            .copied()
+            .filter(move |&source| !self.contains(id, source))
     }
 
     /// The only block from which the loop is entered, if it leads nowhere else.
     pub fn preheader(&self, id: Loop, cfg: &Cfg) -> Option<Block> {
         let mut entries = self.entries(id, cfg);
-        entries.next().filter(|&entry| entries.next().is_none() && cfg.successors(entry).len() == 1)
+        entries
+            .next()
+            .filter(|&entry| entries.next().is_none() && cfg.successors(entry).len() == 1)
     }
 
     /// The edges that leave the loop, as `(inside, outside)`.
-    pub fn exits<'a>(&'a self, id: Loop, cfg: &'a Cfg) -> impl Iterator<Item = (Block, Block)> + 'a {
-        let edges = self.blocks(id).iter().flat_map(|&from| cfg.successors(from).iter().map(move |&to| (from, to)));
+    pub fn exits<'a>(
+        &'a self,
+        id: Loop,
+        cfg: &'a Cfg,
+    ) -> impl Iterator<Item = (Block, Block)> + 'a {
+        let edges = self
+            .blocks(id)
+            .iter()
+            .flat_map(|&from| cfg.successors(from).iter().map(move |&to| (from, to)));
         edges.filter(move |&(_, to)| !self.contains(id, to))
     }
 }

@@ -15,9 +15,9 @@ pub(crate) fn is_cold(func: &Function, module: &Module, block: Block) -> bool {
     func.insts_backwards(block).any(|id| match &func[id] {
         Inst::Unreachable => true,
         Inst::Intrinsic(call) => call.op == Intrinsic::Trap,
-        Inst::Call(call) => {
-            call.direct_callee().is_some_and(|id| module.globals[id].has(Attributes::COLD | Attributes::NO_RETURN))
-        }
+        Inst::Call(call) => call
+            .direct_callee()
+            .is_some_and(|id| module.globals[id].has(Attributes::COLD | Attributes::NO_RETURN)),
         _ => false,
     })
 }
@@ -38,7 +38,13 @@ impl Guesser<'_> {
         if shares.len() < 2 {
             return;
         }
-        if let Inst::Branch { test, then, otherwise, hint } = self.func[self.func.terminator(block)] {
+        if let Inst::Branch {
+            test,
+            then,
+            otherwise,
+            hint,
+        } = self.func[self.func.terminator(block)]
+        {
             shares[0] = match hint {
                 Hint::Likely => EXPECTED,
                 Hint::Unlikely => 1.0 / EXPECTED,
@@ -60,7 +66,11 @@ impl Guesser<'_> {
 
     /// How much likelier `then` is than `otherwise`.
     fn odds(&self, block: Block, test: Test, then: Block, otherwise: Block) -> f32 {
-        let stays = |target| self.loops.of(block).is_none_or(|id| self.loops.contains(id, target));
+        let stays = |target| {
+            self.loops
+                .of(block)
+                .is_none_or(|id| self.loops.contains(id, target))
+        };
         match (stays(then), stays(otherwise)) {
             (true, false) => STAYS_IN_LOOP,
             (false, true) => 1.0 / STAYS_IN_LOOP,
@@ -88,13 +98,25 @@ impl Guesser<'_> {
             Inst::Jump(next) if is_private => Some(next),
             _ => None,
         };
-        let returned = self.returned(from, target).or_else(|| self.returned(target, next?));
-        let is_entered = |block| self.loops.headed_by(block).is_some_and(|id| !self.loops.contains(id, from));
+        let returned = self
+            .returned(from, target)
+            .or_else(|| self.returned(target, next?));
+        let is_entered = |block| {
+            self.loops
+                .headed_by(block)
+                .is_some_and(|id| !self.loops.contains(id, from))
+        };
         match returned {
             Some(Operand::Int(..0)) => 0.1,
             Some(Operand::Int(0)) if func.results[0] == self.module.target.pointer() => 0.4,
             _ if is_entered(target) || next.is_some_and(is_entered) => 3.0,
-            _ if is_private && func.insts(target).any(|id| matches!(func[id], Inst::Call(_))) => 0.5,
+            _ if is_private
+                && func
+                    .insts(target)
+                    .any(|id| matches!(func[id], Inst::Call(_))) =>
+            {
+                0.5
+            }
             Some(Operand::Int(_)) => 0.6,
             Some(_) if is_private => 0.45,
             _ => 1.0,
@@ -105,13 +127,17 @@ impl Guesser<'_> {
     fn returned(&self, from: Block, block: Block) -> Option<Operand> {
         // Searching the phis of a crowded exit for each of its predecessors would be quadratic.
         const MAX_PREDECESSORS: usize = 64;
-        let Inst::Return(values) = &self.func[self.func.terminator(block)] else { return None };
+        let Inst::Return(values) = &self.func[self.func.terminator(block)] else {
+            return None;
+        };
         let &[value] = &values[..] else { return None };
         if self.cfg.predecessors(block).len() > MAX_PREDECESSORS {
             return None;
         }
         let merged = self.func.phis(block).find_map(|id| match &self.func[id] {
-            Inst::Phi { dst, inputs } if value == Operand::Var(*dst) => inputs.iter().find(|input| input.0 == from),
+            Inst::Phi { dst, inputs } if value == Operand::Var(*dst) => {
+                inputs.iter().find(|input| input.0 == from)
+            }
             _ => None,
         });
         Some(merged.map_or(value, |input| input.1))

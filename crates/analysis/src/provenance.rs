@@ -11,7 +11,8 @@ use crate::{Cfg, callee_attributes};
 use fixedbitset::FixedBitSet;
 use index_vec::{IndexVec, index_vec};
 use limpide_ir::{
-    Attributes, BinaryOp, Definition, Function, GlobalId, Inst, Intrinsic, Module, Operand, PassMode, Slot, Var,
+    Attributes, BinaryOp, Definition, Function, GlobalId, Inst, Intrinsic, Module, Operand,
+    PassMode, Slot, Var,
 };
 
 /// Origins settle in a sweep or two more than loops nest. Past this many, nothing is claimed about them.
@@ -36,7 +37,10 @@ pub enum Origin {
 
 impl Origin {
     pub fn is_object(self) -> bool {
-        matches!(self, Origin::Slot(_) | Origin::Global(_) | Origin::Private(_))
+        matches!(
+            self,
+            Origin::Slot(_) | Origin::Global(_) | Origin::Private(_)
+        )
     }
 
     fn merge(self, other: Origin) -> Origin {
@@ -54,9 +58,20 @@ impl Origin {
 pub fn base_of(inst: &Inst) -> Option<Operand> {
     match *inst {
         Inst::Copy { value, .. } => Some(value),
-        Inst::Binary { left, is_address: true, .. } => Some(left),
-        Inst::Binary { op: BinaryOp::Add | BinaryOp::Sub, left, right: Operand::Int(_), .. } => Some(left),
-        Inst::Intrinsic(ref call) if matches!(call.op, Intrinsic::Member | Intrinsic::Object) => Some(call.args[0]),
+        Inst::Binary {
+            left,
+            is_address: true,
+            ..
+        } => Some(left),
+        Inst::Binary {
+            op: BinaryOp::Add | BinaryOp::Sub,
+            left,
+            right: Operand::Int(_),
+            ..
+        } => Some(left),
+        Inst::Intrinsic(ref call) if matches!(call.op, Intrinsic::Member | Intrinsic::Object) => {
+            Some(call.args[0])
+        }
         _ => None,
     }
 }
@@ -79,7 +94,11 @@ impl<'a> Provenance<'a> {
         };
         for param in &func.params {
             let is_private = param.restrict || matches!(param.pass, PassMode::ByValue { .. });
-            provenance.origins[param.var] = if is_private { Origin::Private(param.var) } else { Origin::Incoming };
+            provenance.origins[param.var] = if is_private {
+                Origin::Private(param.var)
+            } else {
+                Origin::Incoming
+            };
         }
         let is_settled = (0..MAX_SWEEPS).any(|_| provenance.sweep(func, cfg));
         if !is_settled {
@@ -98,7 +117,9 @@ impl<'a> Provenance<'a> {
         for &block in cfg.reverse_postorder() {
             for id in func.insts(block) {
                 let inst = &func[id];
-                inst.for_each_result(|&var| self.origins[var] = self.origins[var].merge(self.derive(func, inst, var)));
+                inst.for_each_result(|&var| {
+                    self.origins[var] = self.origins[var].merge(self.derive(func, inst, var))
+                });
                 self.note_escapes(inst);
             }
         }
@@ -107,7 +128,8 @@ impl<'a> Provenance<'a> {
             for id in func.phis(block) {
                 let phi = &func[id];
                 phi.for_each_result(|&var| {
-                    is_settled &= self.origins[var].merge(self.derive(func, phi, var)) == self.origins[var];
+                    is_settled &=
+                        self.origins[var].merge(self.derive(func, phi, var)) == self.origins[var];
                 });
                 self.note_escapes(phi);
             }
@@ -144,7 +166,9 @@ impl<'a> Provenance<'a> {
     #[inline]
     pub fn has_escaped(&self, origin: Origin) -> bool {
         match origin {
-            Origin::Slot(slot) => slot.index() >= self.escaped_slots.len() || self.escaped_slots[slot.index()],
+            Origin::Slot(slot) => {
+                slot.index() >= self.escaped_slots.len() || self.escaped_slots[slot.index()]
+            }
             Origin::Private(var) => self.escaped_privates[var.index()],
             _ => true,
         }
@@ -157,8 +181,12 @@ impl<'a> Provenance<'a> {
     #[inline]
     fn derive(&self, func: &Function, inst: &Inst, result: Var) -> Origin {
         match *inst {
-            Inst::Select(ref select) => self.merge_all(func, [select.then, select.otherwise].into_iter()),
-            Inst::Phi { ref inputs, .. } => self.merge_all(func, inputs.iter().map(|input| input.1)),
+            Inst::Select(ref select) => {
+                self.merge_all(func, [select.then, select.otherwise].into_iter())
+            }
+            Inst::Phi { ref inputs, .. } => {
+                self.merge_all(func, inputs.iter().map(|input| input.1))
+            }
             Inst::Call(ref call)
                 if call.results[..] == [result]
                     && callee_attributes(call, self.module).contains(Attributes::MALLOC) =>
@@ -178,7 +206,11 @@ impl<'a> Provenance<'a> {
                 merged = merged.merge(self.origin(value));
             }
         }
-        if merged == Origin::Pending { Origin::Unknown } else { merged }
+        if merged == Origin::Pending {
+            Origin::Unknown
+        } else {
+            merged
+        }
     }
 
     /// An object escapes unless its address is only accessed through, compared, or turned into another in it.
@@ -188,9 +220,18 @@ impl<'a> Provenance<'a> {
             Inst::Load { .. } | Inst::CopyMemory { .. } | Inst::FillMemory { .. } => {}
             Inst::Compare { .. } | Inst::Branch { .. } => {}
             Inst::Store { value, .. } => self.escape(value),
-            Inst::Binary { right, is_address: true, .. } => self.escape(right),
+            Inst::Binary {
+                right,
+                is_address: true,
+                ..
+            } => self.escape(right),
             // A distance within an object tells nothing of where that lies.
-            Inst::Binary { op: BinaryOp::Sub, left, right, .. } if self.origin(left) == self.origin(right) => {}
+            Inst::Binary {
+                op: BinaryOp::Sub,
+                left,
+                right,
+                ..
+            } if self.origin(left) == self.origin(right) => {}
             Inst::Phi { dst, .. } => self.escape_unless_inherited(inst, dst),
             Inst::Select(ref select) => self.escape_unless_inherited(inst, select.dst),
             _ if base_of(inst).is_some() => {}

@@ -25,20 +25,35 @@ impl Range {
     #[inline]
     pub fn full(ty: Type) -> Range {
         let unused = 64u32.saturating_sub(ty.bits());
-        Range { min: i64::MIN >> unused, max: i64::MAX >> unused, bits: u64::MAX >> unused }
+        Range {
+            min: i64::MIN >> unused,
+            max: i64::MAX >> unused,
+            bits: u64::MAX >> unused,
+        }
     }
 
     #[inline]
     pub fn exactly(ty: Type, value: i64) -> Range {
-        Range { min: value, max: value, bits: ty.unsigned(value) }
+        Range {
+            min: value,
+            max: value,
+            bits: ty.unsigned(value),
+        }
     }
 
     /// The values of `narrow`, extended to `ty`.
     pub fn extended(narrow: Type, signed: bool, ty: Type) -> Range {
         match Range::full(narrow) {
             _ if narrow >= ty => Range::full(ty),
-            range if signed => Range { bits: Range::full(ty).bits, ..range },
-            Range { bits, .. } => Range { min: 0, max: bits as i64, bits },
+            range if signed => Range {
+                bits: Range::full(ty).bits,
+                ..range
+            },
+            Range { bits, .. } => Range {
+                min: 0,
+                max: bits as i64,
+                bits,
+            },
         }
     }
 
@@ -47,7 +62,11 @@ impl Range {
     fn new(ty: Type, min: i128, max: i128, bits: u64) -> Range {
         let full = Range::full(ty);
         let fits = min >= full.min.into() && max <= full.max.into();
-        let (mut min, mut max) = if fits { (min as i64, max as i64) } else { (full.min, full.max) };
+        let (mut min, mut max) = if fits {
+            (min as i64, max as i64)
+        } else {
+            (full.min, full.max)
+        };
         let mut bits = bits & full.bits;
         if bits <= full.max as u64 {
             (min, max) = (min.max(0), max.min(bits as i64));
@@ -56,7 +75,11 @@ impl Range {
             bits &= smear(max as u64);
         }
         // Only code that cannot run has no value at all.
-        if min > max { full } else { Range { min, max, bits } }
+        if min > max {
+            full
+        } else {
+            Range { min, max, bits }
+        }
     }
 
     fn of_bits(ty: Type, bits: u64) -> Range {
@@ -82,12 +105,20 @@ impl Range {
     }
 
     pub fn union(self, other: Range) -> Range {
-        Range { min: self.min.min(other.min), max: self.max.max(other.max), bits: self.bits | other.bits }
+        Range {
+            min: self.min.min(other.min),
+            max: self.max.max(other.max),
+            bits: self.bits | other.bits,
+        }
     }
 
     /// The least and greatest value, read as unsigned.
     pub fn unsigned(self, ty: Type) -> (u64, u64) {
-        if self.min >= 0 || self.max < 0 { (ty.unsigned(self.min), ty.unsigned(self.max)) } else { (0, self.bits) }
+        if self.min >= 0 || self.max < 0 {
+            (ty.unsigned(self.min), ty.unsigned(self.max))
+        } else {
+            (0, self.bits)
+        }
     }
 
     /// The range of an instruction's integer result of type `ty`. `known` gives those of its operands.
@@ -95,22 +126,49 @@ impl Range {
     pub fn of_inst(inst: &Inst, ty: Type, known: impl Fn(Operand, Type) -> Range) -> Range {
         match *inst {
             Inst::Copy { value, .. } => known(value, ty),
-            Inst::Binary { op, left, right, no_overflow, .. } => {
-                Range::of_binary(op, ty, known(left, ty), known(right, ty), no_overflow)
-            }
-            Inst::Unary { op: UnaryOp::CountOnes, .. } => Range::new(ty, 0, ty.bits().into(), u64::MAX),
-            Inst::Unary { op: UnaryOp::Neg, value, .. } => {
-                Range::of_binary(BinaryOp::Sub, ty, Range::exactly(ty, 0), known(value, ty), false)
-            }
-            Inst::Convert { op: op @ (Conversion::SignExtend | Conversion::ZeroExtend), from, value, .. } => {
-                known(value, Type::I64).extend(from, op == Conversion::SignExtend, ty)
-            }
-            Inst::Convert { op: Conversion::Truncate, from, value, .. } => {
+            Inst::Binary {
+                op,
+                left,
+                right,
+                no_overflow,
+                ..
+            } => Range::of_binary(op, ty, known(left, ty), known(right, ty), no_overflow),
+            Inst::Unary {
+                op: UnaryOp::CountOnes,
+                ..
+            } => Range::new(ty, 0, ty.bits().into(), u64::MAX),
+            Inst::Unary {
+                op: UnaryOp::Neg,
+                value,
+                ..
+            } => Range::of_binary(
+                BinaryOp::Sub,
+                ty,
+                Range::exactly(ty, 0),
+                known(value, ty),
+                false,
+            ),
+            Inst::Convert {
+                op: op @ (Conversion::SignExtend | Conversion::ZeroExtend),
+                from,
+                value,
+                ..
+            } => known(value, Type::I64).extend(from, op == Conversion::SignExtend, ty),
+            Inst::Convert {
+                op: Conversion::Truncate,
+                from,
+                value,
+                ..
+            } => {
                 let Range { min, max, bits } = known(value, from);
                 Range::new(ty, min.into(), max.into(), bits)
             }
             Inst::Convert { op, value, .. } if op.changes_provenance() => known(value, ty),
-            Inst::Compare { .. } => Range { min: 0, max: 1, bits: 1 },
+            Inst::Compare { .. } => Range {
+                min: 0,
+                max: 1,
+                bits: 1,
+            },
             Inst::Select(ref select) => known(select.then, ty).union(known(select.otherwise, ty)),
             Inst::Load { access, .. } => Range::extended(access.ty, access.signed, ty),
             _ => Range::full(ty),
@@ -121,17 +179,37 @@ impl Range {
         let (whole, low) = (Range::extended(from, signed, to), Range::full(from).bits);
         let Range { min, max, .. } = if self.is_within(whole) { self } else { whole };
         let may_be_negative = signed && self.bits >> (from.bits() - 1) & 1 != 0;
-        Range::new(to, min.into(), max.into(), if may_be_negative { self.bits | !low } else { self.bits & low })
+        Range::new(
+            to,
+            min.into(),
+            max.into(),
+            if may_be_negative {
+                self.bits | !low
+            } else {
+                self.bits & low
+            },
+        )
     }
 
-    pub fn of_binary(op: BinaryOp, ty: Type, left: Range, right: Range, no_overflow: bool) -> Range {
+    pub fn of_binary(
+        op: BinaryOp,
+        ty: Type,
+        left: Range,
+        right: Range,
+        no_overflow: bool,
+    ) -> Range {
         use BinaryOp::*;
         let full = Range::full(ty);
         let (a_min, a_max) = (i128::from(left.min), i128::from(left.max));
         let (b_min, b_max) = (i128::from(right.min), i128::from(right.max));
         let (a_zeros, b_zeros) = (left.bits.trailing_zeros(), right.bits.trailing_zeros());
         let arithmetic = |min: i128, max: i128, zeros: u32| match no_overflow {
-            true => Range::new(ty, min.max(full.min.into()), max.min(full.max.into()), !low_bits(zeros)),
+            true => Range::new(
+                ty,
+                min.max(full.min.into()),
+                max.min(full.max.into()),
+                !low_bits(zeros),
+            ),
             false => Range::new(ty, min, max, !low_bits(zeros)),
         };
         let count = right.constant().map(|count| count as u32 & (ty.bits() - 1));
@@ -141,24 +219,38 @@ impl Range {
             (Sub, _) => arithmetic(a_min - b_max, a_max - b_min, a_zeros.min(b_zeros)),
             (Mul, _) => {
                 let [p, q, r, s] = [a_min * b_min, a_min * b_max, a_max * b_min, a_max * b_max];
-                arithmetic(p.min(q).min(r).min(s), p.max(q).max(r).max(s), a_zeros + b_zeros)
+                arithmetic(
+                    p.min(q).min(r).min(s),
+                    p.max(q).max(r).max(s),
+                    a_zeros + b_zeros,
+                )
             }
             (And, _) => Range::new(ty, 0, a_limit.min(b_limit).into(), left.bits & right.bits),
             (Or | Xor, _) => Range::of_bits(ty, left.bits | right.bits),
-            (Shl, Some(count)) => Range::new(ty, a_min << count, a_max << count, left.bits << count),
+            (Shl, Some(count)) => {
+                Range::new(ty, a_min << count, a_max << count, left.bits << count)
+            }
             (Shl, None) => Range::of_bits(ty, !low_bits(a_zeros)),
             (UShr, Some(count)) => Range::new(ty, 0, (a_limit >> count).into(), left.bits >> count),
             (UShr, None) => Range::new(ty, 0, a_limit.into(), u64::MAX),
-            (SShr, Some(count)) => {
-                Range::new(ty, a_min >> count, a_max >> count, (ty.signed(left.bits as i64) >> count) as u64)
-            }
+            (SShr, Some(count)) => Range::new(
+                ty,
+                a_min >> count,
+                a_max >> count,
+                (ty.signed(left.bits as i64) >> count) as u64,
+            ),
             (SShr, None) => Range::new(ty, a_min.min(0), a_max.max(0), u64::MAX),
             (UDiv, _) => Range::new(ty, 0, (a_limit / b_least.max(1)).into(), u64::MAX),
             (URem, _) => Range::new(ty, 0, a_limit.min(b_limit.wrapping_sub(1)).into(), u64::MAX),
-            (SDiv, _) if b_min > 0 => Range::new(ty, a_min.min(0) / b_min, a_max.max(0) / b_min, u64::MAX),
-            (SRem, _) if b_min > 0 => {
-                Range::new(ty, a_min.min(0).max(1 - b_max), a_max.max(0).min(b_max - 1), u64::MAX)
+            (SDiv, _) if b_min > 0 => {
+                Range::new(ty, a_min.min(0) / b_min, a_max.max(0) / b_min, u64::MAX)
             }
+            (SRem, _) if b_min > 0 => Range::new(
+                ty,
+                a_min.min(0).max(1 - b_max),
+                a_max.max(0).min(b_max - 1),
+                u64::MAX,
+            ),
             _ => full,
         }
     }
@@ -166,8 +258,12 @@ impl Range {
     /// What remains of this range where `self cond other` holds.
     pub fn given(self, cond: Cond, other: Range, ty: Type) -> Range {
         use Cond::*;
-        let (min, max, low, high) =
-            (i128::from(self.min), i128::from(self.max), i128::from(other.min), i128::from(other.max));
+        let (min, max, low, high) = (
+            i128::from(self.min),
+            i128::from(self.max),
+            i128::from(other.min),
+            i128::from(other.max),
+        );
         let (min, max) = match cond {
             Eq => (min.max(low), max.min(high)),
             Ne if low == high => (min + i128::from(min == low), max - i128::from(max == low)),
@@ -181,7 +277,11 @@ impl Range {
             UGe if min >= 0 => (min.max(low), max),
             _ => return self,
         };
-        if min > max { self } else { Range::new(ty, min, max, self.bits) }
+        if min > max {
+            self
+        } else {
+            Range::new(ty, min, max, self.bits)
+        }
     }
 }
 
@@ -220,13 +320,19 @@ impl Relation {
         let ((a_least, a_limit), (b_least, b_limit)) = (left.unsigned(ty), right.unsigned(ty));
         let has_stray_bits = right.constant().is_some() && right.bits & !left.bits != 0;
         let ruled_out = [
-            (left.max < right.min || right.max < left.min || has_stray_bits, Self::EQUAL),
+            (
+                left.max < right.min || right.max < left.min || has_stray_bits,
+                Self::EQUAL,
+            ),
             (left.min >= right.max, Self::SIGNED_LESS),
             (left.max <= right.min, Self::SIGNED_GREATER),
             (a_least >= b_limit, Self::UNSIGNED_LESS),
             (a_limit <= b_least, Self::UNSIGNED_GREATER),
         ];
-        Relation(ruled_out.iter().fold(Self::ANY.0, |rest, &(out, ways)| if out { rest & !ways } else { rest }))
+        Relation(ruled_out.iter().fold(
+            Self::ANY.0,
+            |rest, &(out, ways)| if out { rest & !ways } else { rest },
+        ))
     }
 
     pub fn and(self, other: Relation) -> Relation {
@@ -245,7 +351,11 @@ impl Relation {
 
 /// Whether `test` holds wherever `premise` does, or fails there.
 pub fn implication(premise: Test, test: Test) -> Option<bool> {
-    let premise = if premise.left == test.left { premise } else { premise.swapped() };
+    let premise = if premise.left == test.left {
+        premise
+    } else {
+        premise.swapped()
+    };
     if premise.left != test.left || premise.ty != test.ty || test.left == Operand::Undefined {
         return None;
     }

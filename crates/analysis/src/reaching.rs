@@ -40,12 +40,23 @@ impl Assignments {
     }
 
     fn new(func: &Function, on_entry: &[Var], is_chosen: impl Fn(Var) -> bool) -> Assignments {
-        let mut list: Vec<_> = on_entry.iter().map(|&var| Assignment { var, inst: None }).collect();
+        let mut list: Vec<_> = on_entry
+            .iter()
+            .map(|&var| Assignment { var, inst: None })
+            .collect();
         for id in func.all_insts() {
-            func[id].for_each_result(|&var| list.extend(is_chosen(var).then_some(Assignment { var, inst: Some(id) })));
+            func[id].for_each_result(|&var| {
+                list.extend(is_chosen(var).then_some(Assignment {
+                    var,
+                    inst: Some(id),
+                }))
+            });
         }
         let mut of = Groups::default();
-        of.fill(func.vars.len(), list.iter().map(|assignment| assignment.var).zip(0..));
+        of.fill(
+            func.vars.len(),
+            list.iter().map(|assignment| assignment.var).zip(0..),
+        );
         Assignments { list, of }
     }
 
@@ -55,8 +66,18 @@ impl Assignments {
 }
 
 impl Reaching {
-    pub fn new(func: &Function, cfg: &Cfg, assignments: Assignments, observe: impl FnMut(Step)) -> Reaching {
-        let mut problem = Problem::new(func, Direction::Forward, Meet::Union, assignments.list.len());
+    pub fn new(
+        func: &Function,
+        cfg: &Cfg,
+        assignments: Assignments,
+        observe: impl FnMut(Step),
+    ) -> Reaching {
+        let mut problem = Problem::new(
+            func,
+            Direction::Forward,
+            Meet::Union,
+            assignments.list.len(),
+        );
         let mut assigned_later_in: IndexVec<Var, Option<Block>> = index_vec![None; func.vars.len()];
         for (bit, &Assignment { var, inst }) in assignments.list.iter().enumerate().rev() {
             match inst.and_then(|id| func.block_of(id)) {
@@ -72,12 +93,19 @@ impl Reaching {
             }
         }
         let solution = problem.solve_in_steps(func, cfg, observe);
-        Reaching { assignments, problem, solution }
+        Reaching {
+            assignments,
+            problem,
+            solution,
+        }
     }
 
     /// The assignments to `var` that reach the top of a block.
     pub fn reaching(&self, block: Block, var: Var) -> impl Iterator<Item = Assignment> + '_ {
         let reaching = self.solution.ins.row(block);
-        self.assignments.of(var).filter(move |&bit| reaching.contains(bit)).map(|bit| self.assignments.list[bit])
+        self.assignments
+            .of(var)
+            .filter(move |&bit| reaching.contains(bit))
+            .map(|bit| self.assignments.list[bit])
     }
 }

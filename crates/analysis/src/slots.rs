@@ -36,7 +36,13 @@ impl SlotLayout {
 
     /// Places a group of slots from the distance `start` on, and gives the distance at which they all have ended.
     /// That stops at `u64::MAX` instead of wrapping. Within a scope, the slots keep their order.
-    pub fn place(&mut self, func: &Function, slots: impl Iterator<Item = Slot>, start: u64, growth: Growth) -> u64 {
+    pub fn place(
+        &mut self,
+        func: &Function,
+        slots: impl Iterator<Item = Slot>,
+        start: u64,
+        growth: Growth,
+    ) -> u64 {
         self.order.clear();
         self.order.extend(slots);
         self.order.sort_by_key(|&slot| func.slots[slot].scope);
@@ -47,10 +53,14 @@ impl SlotLayout {
             // A scope is numbered after its parent, whose slots therefore have their places.
             while self.ends.len() <= data.scope.index() {
                 let parent = func.scopes.parent(self.ends.next_idx());
-                self.ends.push(parent.map_or(start, |parent| self.ends[parent]));
+                self.ends
+                    .push(parent.map_or(start, |parent| self.ends[parent]));
             }
-            let aligned =
-                |distance: u64| distance.checked_next_multiple_of(data.align.max(1).into()).unwrap_or(u64::MAX);
+            let aligned = |distance: u64| {
+                distance
+                    .checked_next_multiple_of(data.align.max(1).into())
+                    .unwrap_or(u64::MAX)
+            };
             let end = &mut self.ends[data.scope];
             match growth {
                 Growth::Up => {

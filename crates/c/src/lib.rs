@@ -37,7 +37,13 @@ pub struct Options {
 impl Options {
     pub fn new(target: Target) -> Options {
         let preprocessor = preprocess::Options::new(target);
-        Options { target, preprocessor, common: false, short_enums: false, settings: Settings::default_for(target) }
+        Options {
+            target,
+            preprocessor,
+            common: false,
+            short_enums: false,
+            settings: Settings::default_for(target),
+        }
     }
 }
 
@@ -51,14 +57,37 @@ pub struct Parsed {
 }
 
 /// Starts preprocessing the main file, whose contents are `text`.
-pub fn preprocessor(path: &Path, text: Vec<u8>, options: &Options, diagnostics: Diagnostics) -> Preprocessor {
-    let has_builtin = if options.target == Target::X86_64 { check::has_x86_builtin } else { check::has_builtin };
-    let features = Features { has_builtin, has_attribute: check::has_attribute };
-    Preprocessor::new(path, text, &options.preprocessor, options.settings, features, Names::default(), diagnostics)
+pub fn preprocessor(
+    path: &Path,
+    text: Vec<u8>,
+    options: &Options,
+    diagnostics: Diagnostics,
+) -> Preprocessor {
+    let has_builtin = if options.target == Target::X86_64 {
+        check::has_x86_builtin
+    } else {
+        check::has_builtin
+    };
+    let features = Features {
+        has_builtin,
+        has_attribute: check::has_attribute,
+    };
+    Preprocessor::new(
+        path,
+        text,
+        &options.preprocessor,
+        options.settings,
+        features,
+        Names::default(),
+        diagnostics,
+    )
 }
 
 /// Tells the names that the parser takes for keywords.
-pub fn keywords(options: &Options, names: &mut Names) -> impl Fn(limpide_source::Symbol) -> bool + use<> {
+pub fn keywords(
+    options: &Options,
+    names: &mut Names,
+) -> impl Fn(limpide_source::Symbol) -> bool + use<> {
     let keywords = parse::Keywords::new(options.preprocessor.dialect, names);
     move |name| keywords.get(name) != parse::Keyword::None
 }
@@ -66,7 +95,23 @@ pub fn keywords(options: &Options, names: &mut Names) -> impl Fn(limpide_source:
 /// Preprocesses, parses and checks the main file, whose contents are `text`.
 pub fn parse(path: &Path, text: Vec<u8>, options: &Options, diagnostics: Diagnostics) -> Parsed {
     let checker = check::Checker::new(preprocessor(path, text, options, diagnostics), options);
-    let check::Checker { pp: Preprocessor { names, sources, diagnostics, dependencies, .. }, unit, .. } =
-        parse::unit(checker);
-    Parsed { unit, names, sources, diagnostics, dependencies }
+    let check::Checker {
+        pp:
+            Preprocessor {
+                names,
+                sources,
+                diagnostics,
+                dependencies,
+                ..
+            },
+        unit,
+        ..
+    } = parse::unit(checker);
+    Parsed {
+        unit,
+        names,
+        sources,
+        diagnostics,
+        dependencies,
+    }
 }

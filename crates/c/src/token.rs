@@ -77,7 +77,12 @@ impl Token {
     /// A punctuator, or the end.
     #[inline]
     pub const fn bare(kind: TokenKind, at: Loc) -> Token {
-        Token { kind, flags: TokenFlags::empty(), text: Symbol::from_raw_unchecked(0), at }
+        Token {
+            kind,
+            flags: TokenFlags::empty(),
+            text: Symbol::from_raw_unchecked(0),
+            at,
+        }
     }
 
     pub fn spelling(self, names: &Names) -> &[u8] {

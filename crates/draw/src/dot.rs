@@ -15,9 +15,19 @@ pub fn dot(graphs: &[Graph]) -> String {
     let mut first = 0;
     for (index, graph) in graphs.iter().enumerate() {
         let mut body = format!("  label=\"{}\";\n", quoted(&graph.title));
-        body.extend(graph.nodes.iter().zip(first..).map(|(it, number)| node(it, number)));
+        body.extend(
+            graph
+                .nodes
+                .iter()
+                .zip(first..)
+                .map(|(it, number)| node(it, number)),
+        );
         body.extend(graph.edges.iter().map(|it| edge(it, first)));
-        text += &if graphs.len() > 1 { format!("  subgraph cluster_{index} {{\n{body}  }}\n") } else { body };
+        text += &if graphs.len() > 1 {
+            format!("  subgraph cluster_{index} {{\n{body}  }}\n")
+        } else {
+            body
+        };
         first += graph.nodes.len();
     }
     text + "}\n"
@@ -47,7 +57,11 @@ fn edge(edge: &Edge, first: usize) -> String {
     let label = (!edge.label.is_empty()).then(|| format!(" [label=\"{}\"]", quoted(&edge.label)));
     let style = (edge.stroke != Stroke::Solid).then(|| format!(" [style={}]", stroke(edge.stroke)));
     let attributes: String = label.into_iter().chain(style).collect();
-    format!("  n{} -> n{}{attributes};\n", first + edge.from, first + edge.to)
+    format!(
+        "  n{} -> n{}{attributes};\n",
+        first + edge.from,
+        first + edge.to
+    )
 }
 
 fn stroke(stroke: Stroke) -> &'static str {
@@ -60,5 +74,8 @@ fn stroke(stroke: Stroke) -> &'static str {
 
 /// Graphviz reads entities such as `&lt;` in labels, so the ampersand needs one too.
 fn quoted(text: &str) -> String {
-    printable(text).replace('\\', "\\\\").replace('"', "\\\"").replace('&', "&amp;")
+    printable(text)
+        .replace('\\', "\\\\")
+        .replace('"', "\\\"")
+        .replace('&', "&amp;")
 }

@@ -2,8 +2,8 @@
 
 /// Pale colours that black text is legible on, for [`Node::colour`].
 const PALETTE: [&str; 16] = [
-    "#a6cee3", "#b2df8a", "#fdbf6f", "#cab2d6", "#fb9a99", "#ffff99", "#8dd3c7", "#fccde5", "#d9b38c", "#80b1d3",
-    "#ccebc5", "#e5c8ff", "#ffd92f", "#b3de69", "#f4a582", "#d9d9d9",
+    "#a6cee3", "#b2df8a", "#fdbf6f", "#cab2d6", "#fb9a99", "#ffff99", "#8dd3c7", "#fccde5",
+    "#d9b38c", "#80b1d3", "#ccebc5", "#e5c8ff", "#ffd92f", "#b3de69", "#f4a582", "#d9d9d9",
 ];
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, Debug)]
@@ -51,7 +51,11 @@ pub struct Node {
 
 impl Node {
     pub fn new(shape: Shape, label: impl Into<String>) -> Node {
-        Node { lines: vec![label.into()], shape, ..Node::default() }
+        Node {
+            lines: vec![label.into()],
+            shape,
+            ..Node::default()
+        }
     }
 
     pub(crate) fn fill(&self) -> Option<&'static str> {
@@ -83,7 +87,11 @@ pub struct Graph {
 
 impl Graph {
     pub fn new(title: impl Into<String>, arrangement: Arrangement) -> Graph {
-        Graph { title: title.into(), arrangement, ..Graph::default() }
+        Graph {
+            title: title.into(),
+            arrangement,
+            ..Graph::default()
+        }
     }
 
     pub fn node(&mut self, node: Node) -> usize {
@@ -93,6 +101,10 @@ impl Graph {
 
     /// Returns the edge, for a label or a stroke to be set.
     pub fn edge(&mut self, from: usize, to: usize) -> &mut Edge {
-        self.edges.push_mut(Edge { from, to, ..Edge::default() })
+        self.edges.push_mut(Edge {
+            from,
+            to,
+            ..Edge::default()
+        })
     }
 }

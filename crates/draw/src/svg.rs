@@ -30,11 +30,20 @@ pub fn svg(graphs: &[Graph]) -> String {
         for (caption, class) in [(&graph.title, "heading"), (&note, "note")] {
             if !caption.is_empty() {
                 body += &text(caption, Point::new(MARGIN, extent.y + LINE / 2.0), class);
-                extent = Point::new(extent.x.max(measure(caption).x + 2.0 * MARGIN), extent.y + 1.5 * LINE);
+                extent = Point::new(
+                    extent.x.max(measure(caption).x + 2.0 * MARGIN),
+                    extent.y + 1.5 * LINE,
+                );
             }
         }
-        body += &format!("<g transform=\"translate({MARGIN} {:.0})\">\n{picture}</g>\n", extent.y);
-        extent = Point::new(extent.x.max(size.x + 2.0 * MARGIN), extent.y + size.y + MARGIN);
+        body += &format!(
+            "<g transform=\"translate({MARGIN} {:.0})\">\n{picture}</g>\n",
+            extent.y
+        );
+        extent = Point::new(
+            extent.x.max(size.x + 2.0 * MARGIN),
+            extent.y + size.y + MARGIN,
+        );
     }
     let Point { x, y } = extent;
     format!(
@@ -47,25 +56,59 @@ pub fn svg(graphs: &[Graph]) -> String {
 /// The elements of one graph, their size, and what was left out.
 fn picture(graph: &Graph) -> (String, Point, String) {
     let is_ring = graph.arrangement == Arrangement::Ring;
-    let most = if is_ring { MOST_NODES_IN_RING } else { MOST_NODES };
+    let most = if is_ring {
+        MOST_NODES_IN_RING
+    } else {
+        MOST_NODES
+    };
     let nodes: Vec<_> = graph.nodes.iter().take(most).map(abridged).collect();
-    let edges: Vec<_> = graph.edges.iter().filter(|edge| edge.from.max(edge.to) < most).take(MOST_EDGES).collect();
+    let edges: Vec<_> = graph
+        .edges
+        .iter()
+        .filter(|edge| edge.from.max(edge.to) < most)
+        .take(MOST_EDGES)
+        .collect();
     let outlines: Vec<_> = nodes.iter().map(outline).collect();
-    let links = edges.iter().map(|edge| Link { from: edge.from, to: edge.to, label: measure(&cut(&edge.label)) });
+    let links = edges.iter().map(|edge| Link {
+        from: edge.from,
+        to: edge.to,
+        label: measure(&cut(&edge.label)),
+    });
     let layout = lay_out(graph.arrangement, outlines.clone(), links.collect());
 
-    let drawn: Vec<_> = edges.iter().zip(&layout.routes).filter(|(_, route)| !route.curve.is_empty()).collect();
-    let mut picture: String = drawn.iter().map(|(it, route)| edge(graph, it, route)).collect();
-    picture.extend(nodes.iter().zip(&outlines).zip(&layout.centres).map(|((it, outline), &at)| node(it, outline, at)));
-    let (shown, all) = ((nodes.len(), drawn.len()), (graph.nodes.len(), graph.edges.len()));
+    let drawn: Vec<_> = edges
+        .iter()
+        .zip(&layout.routes)
+        .filter(|(_, route)| !route.curve.is_empty())
+        .collect();
+    let mut picture: String = drawn
+        .iter()
+        .map(|(it, route)| edge(graph, it, route))
+        .collect();
+    picture.extend(
+        nodes
+            .iter()
+            .zip(&outlines)
+            .zip(&layout.centres)
+            .map(|((it, outline), &at)| node(it, outline, at)),
+    );
+    let (shown, all) = (
+        (nodes.len(), drawn.len()),
+        (graph.nodes.len(), graph.edges.len()),
+    );
     let note = (shown != all).then(|| {
-        format!("Too large to draw whole: {} of {} nodes, {} of {} edges. DOT has all.", shown.0, all.0, shown.1, all.1)
+        format!(
+            "Too large to draw whole: {} of {} nodes, {} of {} edges. DOT has all.",
+            shown.0, all.0, shown.1, all.1
+        )
     });
     (picture, layout.size, note.unwrap_or_default())
 }
 
 fn cut(line: &str) -> String {
-    line.char_indices().nth(MOST_CHARACTERS).map_or_else(|| line.into(), |(end, _)| format!("{}…", &line[..end]))
+    line.char_indices()
+        .nth(MOST_CHARACTERS)
+        .map_or_else(|| line.into(), |(end, _)| format!("{}…", &line[..end]))
 }
 
 fn abridged(node: &Node) -> Node {
@@ -74,15 +117,30 @@ fn abridged(node: &Node) -> Node {
         let hidden = MOST_LINES - 3..lines.len() - 2;
         lines.splice(hidden.clone(), [format!("… {} more lines", hidden.len())]);
     }
-    Node { lines, id: node.id.clone(), class: node.class.clone(), ..*node }
+    Node {
+        lines,
+        id: node.id.clone(),
+        class: node.class.clone(),
+        ..*node
+    }
 }
 
 fn measure(line: &str) -> Point {
-    if line.is_empty() { Point::default() } else { Point::new(width(line) as f32 * CHARACTER + 4.0, LINE) }
+    if line.is_empty() {
+        Point::default()
+    } else {
+        Point::new(width(line) as f32 * CHARACTER + 4.0, LINE)
+    }
 }
 
 fn outline(node: &Node) -> Outline {
-    let (x, y) = (node.lines.iter().map(|it| measure(it).x).fold(0.0, f32::max), node.lines.len() as f32 * LINE);
+    let (x, y) = (
+        node.lines
+            .iter()
+            .map(|it| measure(it).x)
+            .fold(0.0, f32::max),
+        node.lines.len() as f32 * LINE,
+    );
     let oval = |rim: f32| Point::new((x * 1.2 + rim).max(y * 1.3 + rim), y * 1.3 + rim);
     let size = match node.shape {
         Shape::Box => Point::new(x + 12.0, y + 10.0),
@@ -90,15 +148,24 @@ fn outline(node: &Node) -> Outline {
         Shape::Oval => oval(12.0),
         Shape::DoubleOval => oval(19.0),
     };
-    Outline { size, is_oval: matches!(node.shape, Shape::Oval | Shape::DoubleOval) }
+    Outline {
+        size,
+        is_oval: matches!(node.shape, Shape::Oval | Shape::DoubleOval),
+    }
 }
 
 fn node(node: &Node, &Outline { size, .. }: &Outline, at: Point) -> String {
-    let look =
-        format!("class=\"outline\" fill=\"{}\" stroke=\"#444\"{}", node.fill().unwrap_or("#fff"), dashes(node.stroke));
+    let look = format!(
+        "class=\"outline\" fill=\"{}\" stroke=\"#444\"{}",
+        node.fill().unwrap_or("#fff"),
+        dashes(node.stroke)
+    );
     let oval = |inset: f32| {
         let (rx, ry) = (size.x / 2.0 - inset, size.y / 2.0 - inset);
-        format!("<ellipse cx=\"{:.1}\" cy=\"{:.1}\" rx=\"{rx:.1}\" ry=\"{ry:.1}\" {look}/>", at.x, at.y)
+        format!(
+            "<ellipse cx=\"{:.1}\" cy=\"{:.1}\" rx=\"{rx:.1}\" ry=\"{ry:.1}\" {look}/>",
+            at.x, at.y
+        )
     };
     let mut body = match node.shape {
         Shape::Box => rectangle(at, size, &look),
@@ -109,23 +176,42 @@ fn node(node: &Node, &Outline { size, .. }: &Outline, at: Point) -> String {
     for (index, line) in node.lines.iter().enumerate() {
         let y = at.y + (index as f32 - (node.lines.len() - 1) as f32 / 2.0) * LINE;
         body += &match node.has_heading() {
-            true => text(line, Point::new(at.x - size.x / 2.0 + 8.0, y), if index == 0 { "heading" } else { "row" }),
+            true => text(
+                line,
+                Point::new(at.x - size.x / 2.0 + 8.0, y),
+                if index == 0 { "heading" } else { "row" },
+            ),
             false => text(line, Point::new(at.x, y), "centred"),
         };
     }
-    let coloured = if node.colour.is_some() { " coloured" } else { "" };
-    format!("<g class=\"node{coloured} {}\" data-id=\"{}\">{body}</g>\n", markup(&node.class), markup(&node.id))
+    let coloured = if node.colour.is_some() {
+        " coloured"
+    } else {
+        ""
+    };
+    format!(
+        "<g class=\"node{coloured} {}\" data-id=\"{}\">{body}</g>\n",
+        markup(&node.class),
+        markup(&node.id)
+    )
 }
 
 fn edge(graph: &Graph, edge: &Edge, Route { curve, label }: &Route) -> String {
     let spell = |point: &Point| format!(" {:.1},{:.1}", point.x, point.y);
     let path: String = curve[1..].iter().map(spell).collect();
     let (start, dashes) = (spell(&curve[0]), dashes(edge.stroke));
-    let mut body = format!("<path class=\"line\" d=\"M{start} C{path}\" fill=\"none\" stroke=\"#444\"{dashes}/>");
+    let mut body = format!(
+        "<path class=\"line\" d=\"M{start} C{path}\" fill=\"none\" stroke=\"#444\"{dashes}/>"
+    );
     if graph.arrangement != Arrangement::Ring {
         let (before, tip) = (curve[curve.len() - 2], curve[curve.len() - 1]);
         let heading = (tip.y - before.y).atan2(tip.x - before.x);
-        let barb = |turn: f32| Point::new(tip.x - 8.0 * (heading + turn).cos(), tip.y - 8.0 * (heading + turn).sin());
+        let barb = |turn: f32| {
+            Point::new(
+                tip.x - 8.0 * (heading + turn).cos(),
+                tip.y - 8.0 * (heading + turn).sin(),
+            )
+        };
         let corners: String = [tip, barb(0.4), barb(-0.4)].iter().map(spell).collect();
         body += &format!("<path class=\"head\" d=\"M{corners}z\"/>");
     }
@@ -134,18 +220,31 @@ fn edge(graph: &Graph, edge: &Edge, Route { curve, label }: &Route) -> String {
         body += &rectangle(*label, measure(&words), "class=\"backing\" fill=\"#fff\"");
         body += &text(&words, *label, "centred");
     }
-    let [class, from, to] = [&edge.class, &graph.nodes[edge.from].id, &graph.nodes[edge.to].id].map(|it| markup(it));
+    let [class, from, to] = [
+        &edge.class,
+        &graph.nodes[edge.from].id,
+        &graph.nodes[edge.to].id,
+    ]
+    .map(|it| markup(it));
     format!("<g class=\"edge {class}\" data-from=\"{from}\" data-to=\"{to}\">{body}</g>\n")
 }
 
 fn rectangle(centre: Point, size: Point, look: &str) -> String {
     let (x, y) = (centre.x - size.x / 2.0, centre.y - size.y / 2.0);
-    format!("<rect x=\"{x:.1}\" y=\"{y:.1}\" width=\"{:.1}\" height=\"{:.1}\" rx=\"4\" {look}/>", size.x, size.y)
+    format!(
+        "<rect x=\"{x:.1}\" y=\"{y:.1}\" width=\"{:.1}\" height=\"{:.1}\" rx=\"4\" {look}/>",
+        size.x, size.y
+    )
 }
 
 /// `at` is halfway up the line.
 fn text(line: &str, at: Point, class: &str) -> String {
-    format!("<text x=\"{:.1}\" y=\"{:.1}\" class=\"{class}\">{}</text>", at.x, at.y + 4.0, markup(line))
+    format!(
+        "<text x=\"{:.1}\" y=\"{:.1}\" class=\"{class}\">{}</text>",
+        at.x,
+        at.y + 4.0,
+        markup(line)
+    )
 }
 
 fn dashes(stroke: Stroke) -> &'static str {

@@ -15,7 +15,10 @@ pub struct Cell {
 
 impl Cell {
     pub fn styled(style: Style, text: impl Display) -> Cell {
-        Cell { text: text.to_string(), style }
+        Cell {
+            text: text.to_string(),
+            style,
+        }
     }
 }
 
@@ -37,7 +40,13 @@ pub struct Table {
 
 impl Table {
     pub fn new(header: impl IntoIterator<Item = impl Display>) -> Table {
-        Table { header: header.into_iter().map(|it| Cell::styled(HEADING, it)).collect(), ..Table::default() }
+        Table {
+            header: header
+                .into_iter()
+                .map(|it| Cell::styled(HEADING, it))
+                .collect(),
+            ..Table::default()
+        }
     }
 
     pub fn indent(self, indent: usize) -> Table {
@@ -46,7 +55,10 @@ impl Table {
 
     /// Aligns these columns to the right.
     pub fn numeric(self, columns: impl IntoIterator<Item = usize>) -> Table {
-        Table { numeric: columns.into_iter().collect(), ..self }
+        Table {
+            numeric: columns.into_iter().collect(),
+            ..self
+        }
     }
 
     pub fn row(&mut self, cells: impl IntoIterator<Item = impl Into<Cell>>) {
@@ -56,19 +68,37 @@ impl Table {
 
 impl Display for Table {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        let rows = || Some(&self.header).filter(|header| !header.is_empty()).into_iter().chain(&self.rows);
+        let rows = || {
+            Some(&self.header)
+                .filter(|header| !header.is_empty())
+                .into_iter()
+                .chain(&self.rows)
+        };
         let mut widths = vec![0; rows().map(Vec::len).max().unwrap_or(0)];
         for (column, cell) in rows().flat_map(|row| row.iter().enumerate()) {
             widths[column] = widths[column].max(text::width(&cell.text).min(WIDEST_COLUMN));
         }
         for row in rows() {
             let mut pending = self.indent;
-            for (column, cell) in row.iter().enumerate().filter(|&(column, _)| widths[column] > 0) {
+            for (column, cell) in row
+                .iter()
+                .enumerate()
+                .filter(|&(column, _)| widths[column] > 0)
+            {
                 let slack = widths[column].saturating_sub(text::width(&cell.text));
-                let before = if self.numeric.contains(&column) { slack } else { 0 };
+                let before = if self.numeric.contains(&column) {
+                    slack
+                } else {
+                    0
+                };
                 pending += before;
                 if !cell.text.is_empty() {
-                    write!(out, "{}{}", " ".repeat(std::mem::take(&mut pending)), text::paint(cell.style, &cell.text))?;
+                    write!(
+                        out,
+                        "{}{}",
+                        " ".repeat(std::mem::take(&mut pending)),
+                        text::paint(cell.style, &cell.text)
+                    )?;
                 }
                 pending += slack - before + 2;
             }

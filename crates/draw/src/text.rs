@@ -41,6 +41,9 @@ pub fn width(text: &str) -> usize {
 
 /// Text as the content of an XML or HTML element, or as a quoted attribute.
 pub fn markup(text: &str) -> String {
-    let text = printable(text).replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;");
+    let text = printable(text)
+        .replace('&', "&amp;")
+        .replace('<', "&lt;")
+        .replace('>', "&gt;");
     text.replace('"', "&quot;").replace('\'', "&#39;")
 }

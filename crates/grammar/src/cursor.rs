@@ -17,7 +17,10 @@ impl<'a> Cursor<'a> {
 
     pub fn take(&mut self, bytes: usize) -> &'a str {
         let (taken, rest) = self.rest.split_at(bytes);
-        *self = Cursor { rest, at: self.at.plus(bytes) };
+        *self = Cursor {
+            rest,
+            at: self.at.plus(bytes),
+        };
         taken
     }
 
@@ -30,7 +33,10 @@ impl<'a> Cursor<'a> {
     }
 
     pub fn eat(&mut self, text: &str) -> bool {
-        self.rest.starts_with(text).then(|| self.take(text.len())).is_some()
+        self.rest
+            .starts_with(text)
+            .then(|| self.take(text.len()))
+            .is_some()
     }
 
     /// Up to the end of the line, which stays.
@@ -40,8 +46,12 @@ impl<'a> Cursor<'a> {
 
     /// If the text starts with `open`, skips it up to and including `close`.
     pub fn skip_between(&mut self, open: &str, close: &str) -> Outcome<bool> {
-        let Some(inside) = self.rest.strip_prefix(open) else { return Ok(false) };
-        let length = inside.find(close).ok_or_else(|| self.error(format!("this '{open}' is never closed")))?;
+        let Some(inside) = self.rest.strip_prefix(open) else {
+            return Ok(false);
+        };
+        let length = inside
+            .find(close)
+            .ok_or_else(|| self.error(format!("this '{open}' is never closed")))?;
         self.take(open.len() + length + close.len());
         Ok(true)
     }
@@ -63,7 +73,9 @@ impl<'a> Cursor<'a> {
         let (start, quote, mut text) = (*self, self.take_char(), String::new());
         loop {
             match self.take_char() {
-                None | Some('\n') => return Err(start.error("this quote is not closed on its line")),
+                None | Some('\n') => {
+                    return Err(start.error("this quote is not closed on its line"));
+                }
                 next if next == quote => return Ok(text),
                 Some('\\') => text.extend(self.take_escape()),
                 Some(other) => text.push(other),
@@ -73,13 +85,27 @@ impl<'a> Cursor<'a> {
 
     /// What follows a backslash, as in C.
     fn take_escape(&mut self) -> Option<char> {
-        let (skip, radix, most) = if self.peek() == Some('x') { (1, 16, 2) } else { (0, 8, 3) };
-        let digits = self.rest[skip..].chars().take(most).take_while(|it| it.is_digit(radix)).count();
+        let (skip, radix, most) = if self.peek() == Some('x') {
+            (1, 16, 2)
+        } else {
+            (0, 8, 3)
+        };
+        let digits = self.rest[skip..]
+            .chars()
+            .take(most)
+            .take_while(|it| it.is_digit(radix))
+            .count();
         if digits > 0 {
-            return u32::from_str_radix(&self.take(skip + digits)[skip..], radix).ok().and_then(char::from_u32);
+            return u32::from_str_radix(&self.take(skip + digits)[skip..], radix)
+                .ok()
+                .and_then(char::from_u32);
         }
         let letter = self.take_char()?;
-        Some("abtnvfr".find(letter).map_or(letter, |index| char::from(7 + index as u8)))
+        Some(
+            "abtnvfr"
+                .find(letter)
+                .map_or(letter, |index| char::from(7 + index as u8)),
+        )
     }
 
     /// The text from an earlier position up to this one.
@@ -98,11 +124,17 @@ impl<'a> Cursor<'a> {
     pub fn expected(&self, what: &str) -> Box<Diagnostic> {
         match self.rest.split_whitespace().next() {
             Some(word) => self.error(format!("expected {what}, found '{word:.20}'")),
-            None => error(Stage::Syntax, Loc(self.at.0 - 1), format!("expected {what} before the end")),
+            None => error(
+                Stage::Syntax,
+                Loc(self.at.0 - 1),
+                format!("expected {what} before the end"),
+            ),
         }
     }
 
     pub fn within_depth(&self, depth: usize) -> Outcome<()> {
-        NESTING.check(depth).map_err(|limit| self.error(format!("this is {limit}")))
+        NESTING
+            .check(depth)
+            .map_err(|limit| self.error(format!("this is {limit}")))
     }
 }

@@ -16,21 +16,37 @@ pub struct Defects {
 
 impl Defects {
     pub fn new(grammar: &Grammar) -> Defects {
-        let useless = grammar.nonterminals().filter(|&symbol| grammar.rules_of(symbol).is_empty());
-        let (unreachable, unproductive) = useless.partition(|&symbol| grammar.shortest.is_productive(&[symbol]));
+        let useless = grammar
+            .nonterminals()
+            .filter(|&symbol| grammar.rules_of(symbol).is_empty());
+        let (unreachable, unproductive) =
+            useless.partition(|&symbol| grammar.shortest.is_productive(&[symbol]));
         let mut alone = vec![Vec::new(); grammar.symbols.len()];
         for (_, rule) in grammar.useful_rules() {
-            let mut solid = rule.right.iter().filter(|&&symbol| !grammar.is_nullable(symbol));
+            let mut solid = rule
+                .right
+                .iter()
+                .filter(|&&symbol| !grammar.is_nullable(symbol));
             match (solid.next(), solid.next()) {
-                (None, _) => alone[rule.left.index()].extend(rule.right.iter().map(|symbol| symbol.index())),
+                (None, _) => {
+                    alone[rule.left.index()].extend(rule.right.iter().map(|symbol| symbol.index()))
+                }
                 (Some(symbol), None) => alone[rule.left.index()].push(symbol.index()),
                 _ => {}
             }
         }
         let chains = |edges: &[Vec<usize>]| {
-            cycles(edges).into_iter().map(|cycle| cycle.into_iter().map(Sym::new).collect()).collect()
+            cycles(edges)
+                .into_iter()
+                .map(|cycle| cycle.into_iter().map(Sym::new).collect())
+                .collect()
         };
-        Defects { unproductive, unreachable, cycles: chains(&alone), left_recursion: chains(&left_corners(grammar)) }
+        Defects {
+            unproductive,
+            unreachable,
+            cycles: chains(&alone),
+            left_recursion: chains(&left_corners(grammar)),
+        }
     }
 }
 
@@ -38,7 +54,12 @@ impl Defects {
 pub(crate) fn left_corners(grammar: &Grammar) -> Vec<Vec<usize>> {
     let mut edges = vec![Vec::new(); grammar.symbols.len()];
     for (_, rule) in grammar.useful_rules() {
-        edges[rule.left.index()].extend(grammar.corners(&rule.right).iter().map(|symbol| symbol.index()));
+        edges[rule.left.index()].extend(
+            grammar
+                .corners(&rule.right)
+                .iter()
+                .map(|symbol| symbol.index()),
+        );
     }
     edges
 }

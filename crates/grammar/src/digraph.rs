@@ -21,13 +21,20 @@ pub fn components(edges: &Edges) -> Vec<Vec<usize>> {
                 low[node] = open.len();
                 path.push((node, open.len(), 0));
             }
-            let Some((node, depth, next)) = path.last_mut() else { break };
+            let Some((node, depth, next)) = path.last_mut() else {
+                break;
+            };
             match edges[*node].get(*next) {
                 Some(&successor) if low[successor] == UNSEEN => entering = Some(successor),
-                Some(&successor) => (low[*node], *next) = (low[*node].min(low[successor]), *next + 1),
+                Some(&successor) => {
+                    (low[*node], *next) = (low[*node].min(low[successor]), *next + 1)
+                }
                 None => {
                     if low[*node] == *depth {
-                        found.push_mut(open.split_off(*depth - 1)).iter().for_each(|&member| low[member] = DONE);
+                        found
+                            .push_mut(open.split_off(*depth - 1))
+                            .iter()
+                            .for_each(|&member| low[member] = DONE);
                     }
                     path.pop();
                 }
@@ -39,7 +46,10 @@ pub fn components(edges: &Edges) -> Vec<Vec<usize>> {
 
 /// A shortest cycle through the least node of each component that has one. Its first node is not repeated.
 pub fn cycles(edges: &Edges) -> Vec<Vec<usize>> {
-    let mut found: Vec<_> = components(edges).into_iter().filter_map(|it| cycle_within(edges, it)).collect();
+    let mut found: Vec<_> = components(edges)
+        .into_iter()
+        .filter_map(|it| cycle_within(edges, it))
+        .collect();
     found.sort();
     found
 }
@@ -51,7 +61,8 @@ fn cycle_within(edges: &Edges, mut component: Vec<usize>) -> Option<Vec<usize>> 
     while let Some(node) = pending.pop_front() {
         for &next in &edges[node] {
             if next == first {
-                let mut cycle: Vec<_> = std::iter::successors(Some(node), |it| parent.get(it).copied()).collect();
+                let mut cycle: Vec<_> =
+                    std::iter::successors(Some(node), |it| parent.get(it).copied()).collect();
                 cycle.reverse();
                 return Some(cycle);
             }
@@ -68,9 +79,12 @@ fn cycle_within(edges: &Edges, mut component: Vec<usize>) -> Option<Vec<usize>> 
 pub fn postorder(edges: &Edges, from: impl IntoIterator<Item = usize>) -> Vec<usize> {
     let (mut seen, mut order, mut path) = (vec![false; edges.len()], Vec::new(), Vec::new());
     for root in from {
-        path.extend((!std::mem::replace(&mut seen[root], true)).then(|| (root, edges[root].iter())));
+        path.extend(
+            (!std::mem::replace(&mut seen[root], true)).then(|| (root, edges[root].iter())),
+        );
         while let Some((node, successors)) = path.last_mut() {
-            if let Some(&next) = successors.find(|&&next| !std::mem::replace(&mut seen[next], true)) {
+            if let Some(&next) = successors.find(|&&next| !std::mem::replace(&mut seen[next], true))
+            {
                 path.push((next, edges[next].iter()));
             } else {
                 order.push(*node);
@@ -89,7 +103,10 @@ pub struct Paths<Label> {
 
 impl<Label: Copy> Paths<Label> {
     /// `edges` calls its second argument with the target, weight and label of each edge from a node.
-    pub fn new(nodes: usize, mut edges: impl FnMut(usize, &mut dyn FnMut(usize, usize, Label))) -> Self {
+    pub fn new(
+        nodes: usize,
+        mut edges: impl FnMut(usize, &mut dyn FnMut(usize, usize, Label)),
+    ) -> Self {
         let (mut weights, mut last_edges) = (vec![usize::MAX; nodes], vec![None; nodes]);
         let mut pending = BinaryHeap::from([Reverse((0usize, 0))]);
         weights[0] = 0;
@@ -104,7 +121,10 @@ impl<Label: Copy> Paths<Label> {
                 });
             }
         }
-        Paths { weights, last_edges }
+        Paths {
+            weights,
+            last_edges,
+        }
     }
 
     /// `usize::MAX` where there is no path.

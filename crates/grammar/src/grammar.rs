@@ -70,20 +70,34 @@ pub struct Grammar {
 }
 
 impl Grammar {
-    pub(crate) fn new(symbols: IndexVec<Sym, Symbol>, terminal_count: usize, rules: IndexVec<RuleId, Rule>) -> Self {
+    pub(crate) fn new(
+        symbols: IndexVec<Sym, Symbol>,
+        terminal_count: usize,
+        rules: IndexVec<RuleId, Rule>,
+    ) -> Self {
         let shortest = Shortest::new(symbols.len(), terminal_count, &rules);
         let mut productive = index_vec::index_vec![Vec::new(); symbols.len()];
-        for (id, rule) in rules.iter_enumerated().filter(|(_, rule)| shortest.is_productive(&rule.right)) {
+        for (id, rule) in rules
+            .iter_enumerated()
+            .filter(|(_, rule)| shortest.is_productive(&rule.right))
+        {
             productive[rule.left].push(id);
         }
-        let mut useful: IndexVec<Sym, Vec<RuleId>> = index_vec::index_vec![Vec::new(); symbols.len()];
+        let mut useful: IndexVec<Sym, Vec<RuleId>> =
+            index_vec::index_vec![Vec::new(); symbols.len()];
         let mut pending = vec![rules[RuleId::START].left];
         while let Some(symbol) = pending.pop() {
             let reached: Vec<RuleId> = std::mem::take(&mut productive[symbol]);
             pending.extend(reached.iter().flat_map(|&rule| &rules[rule].right));
             useful[symbol].extend(reached);
         }
-        Grammar { symbols, rules, terminal_count, shortest, useful }
+        Grammar {
+            symbols,
+            rules,
+            terminal_count,
+            shortest,
+            useful,
+        }
     }
 
     /// The user's start symbol.
@@ -115,12 +129,17 @@ impl Grammar {
     }
 
     pub fn useful_rules(&self) -> impl Iterator<Item = (RuleId, &Rule)> {
-        self.rules.iter_enumerated().filter(|(id, rule)| self.useful[rule.left].binary_search(id).is_ok())
+        self.rules
+            .iter_enumerated()
+            .filter(|(id, rule)| self.useful[rule.left].binary_search(id).is_ok())
     }
 
     /// The symbols that can come first in a sequence: its nullable ones, and the next.
     pub fn corners<'a>(&self, symbols: &'a [Sym]) -> &'a [Sym] {
-        &symbols[..symbols.iter().position(|&it| !self.is_nullable(it)).map_or(symbols.len(), |index| index + 1)]
+        &symbols[..symbols
+            .iter()
+            .position(|&it| !self.is_nullable(it))
+            .map_or(symbols.len(), |index| index + 1)]
     }
 
     pub fn name(&self, symbol: Sym) -> &str {
@@ -128,31 +147,58 @@ impl Grammar {
     }
 
     pub fn names(&self, symbols: impl IntoIterator<Item = Sym>) -> Vec<String> {
-        symbols.into_iter().map(|symbol| self.name(symbol).to_owned()).collect()
+        symbols
+            .into_iter()
+            .map(|symbol| self.name(symbol).to_owned())
+            .collect()
     }
 
     /// `E + T`, or `ε`.
     pub fn phrase(&self, symbols: &[Sym]) -> String {
-        if symbols.is_empty() { "ε".into() } else { self.names(symbols.iter().copied()).join(" ") }
+        if symbols.is_empty() {
+            "ε".into()
+        } else {
+            self.names(symbols.iter().copied()).join(" ")
+        }
     }
 
     /// `E -> E + T`.
     pub fn rule_text(&self, rule: RuleId) -> String {
-        format!("{} -> {}", self.name(self.rules[rule].left), self.phrase(&self.rules[rule].right))
+        format!(
+            "{} -> {}",
+            self.name(self.rules[rule].left),
+            self.phrase(&self.rules[rule].right)
+        )
     }
 
     /// `E -> E • + T`.
     pub fn item_text(&self, rule: RuleId, dot: usize) -> String {
         let mut words = self.names(self.rules[rule].right.iter().copied());
         words.insert(dot, "•".into());
-        format!("{} -> {}", self.name(self.rules[rule].left), words.join(" "))
+        format!(
+            "{} -> {}",
+            self.name(self.rules[rule].left),
+            words.join(" ")
+        )
     }
 }
 
 /// `A'`, `A''`, `A'''`, `A'4` and so on: the first that is not taken. Classic BNF's `<a>` gives `<a'>`.
 pub(crate) fn primed(name: &str, is_taken: impl Fn(&str) -> bool) -> String {
-    let (stem, close) = name.strip_suffix('>').filter(|_| name.starts_with('<')).map_or((name, ""), |it| (it, ">"));
+    let (stem, close) = name
+        .strip_suffix('>')
+        .filter(|_| name.starts_with('<'))
+        .map_or((name, ""), |it| (it, ">"));
     let stem = stem.split('\'').next().unwrap_or(stem);
-    let marks = (1..).map(|count| if count <= 3 { "'".repeat(count) } else { format!("'{count}") });
-    marks.map(|mark| format!("{stem}{mark}{close}")).find(|it| !is_taken(it)).expect("the names never run out")
+    let marks = (1..).map(|count| {
+        if count <= 3 {
+            "'".repeat(count)
+        } else {
+            format!("'{count}")
+        }
+    });
+    marks
+        .map(|mark| format!("{stem}{mark}{close}"))
+        .find(|it| !is_taken(it))
+        .expect("the names never run out")
 }

@@ -35,11 +35,18 @@ pub const EVALUATION_WORK: Limit = limit(30_000_000, "steps of evaluation");
 
 impl Limit {
     pub fn check(self, count: usize) -> Result<(), Limit> {
-        if count <= self.most { Ok(()) } else { Err(self) }
+        if count <= self.most {
+            Ok(())
+        } else {
+            Err(self)
+        }
     }
 
     pub(crate) fn budget(self) -> Budget {
-        Budget { limit: self, spent: 0 }
+        Budget {
+            limit: self,
+            spent: 0,
+        }
     }
 
     pub(crate) fn at(self, at: Loc) -> Box<Diagnostic> {

@@ -33,27 +33,51 @@ pub struct Table {
 
 impl Row {
     fn new(symbol: Sym, context: Vec<Word>) -> Row {
-        Row { symbol, context, cells: BTreeMap::new(), rows_below: BTreeMap::new() }
+        Row {
+            symbol,
+            context,
+            cells: BTreeMap::new(),
+            rows_below: BTreeMap::new(),
+        }
     }
 }
 
 impl Table {
     pub fn new(grammar: &Grammar, sets: &Sets, k: usize) -> Result<Table, Limit> {
-        let rows = if k == 1 { by_follow(grammar, sets)? } else { Strings::new(grammar, k)?.by_context(grammar)? };
+        let rows = if k == 1 {
+            by_follow(grammar, sets)?
+        } else {
+            Strings::new(grammar, k)?.by_context(grammar)?
+        };
         Ok(Table { k, rows })
     }
 
     /// The row and look-ahead of each cell that has several rules.
     pub fn conflicts(&self) -> impl Iterator<Item = (usize, &Word)> {
         let rows = self.rows.iter().enumerate();
-        rows.flat_map(|(index, row)| row.cells.iter().filter(|cell| cell.1.len() > 1).map(move |cell| (index, cell.0)))
+        rows.flat_map(|(index, row)| {
+            row.cells
+                .iter()
+                .filter(|cell| cell.1.len() > 1)
+                .map(move |cell| (index, cell.0))
+        })
     }
 }
 
 fn by_follow(grammar: &Grammar, sets: &Sets) -> Result<Vec<Row>, Limit> {
-    let others = grammar.nonterminals().filter(|&it| it != grammar.start() && !grammar.rules_of(it).is_empty());
-    let mut rows: Vec<_> = [grammar.start()].into_iter().chain(others).map(|it| Row::new(it, Vec::new())).collect();
-    let row_of: FxHashMap<_, _> = rows.iter().enumerate().map(|(index, row)| (row.symbol, index)).collect();
+    let others = grammar
+        .nonterminals()
+        .filter(|&it| it != grammar.start() && !grammar.rules_of(it).is_empty());
+    let mut rows: Vec<_> = [grammar.start()]
+        .into_iter()
+        .chain(others)
+        .map(|it| Row::new(it, Vec::new()))
+        .collect();
+    let row_of: FxHashMap<_, _> = rows
+        .iter()
+        .enumerate()
+        .map(|(index, row)| (row.symbol, index))
+        .collect();
     let mut budget = LL_WORK.budget();
     for row in &mut rows {
         for &rule in grammar.rules_of(row.symbol) {
@@ -62,8 +86,15 @@ fn by_follow(grammar: &Grammar, sets: &Sets) -> Result<Vec<Row>, Limit> {
                 ahead.union_with(&sets.follow[row.symbol]);
             }
             budget.spend(ahead.count_ones(..))?;
-            members(&ahead).for_each(|terminal| row.cells.entry(smallvec![terminal]).or_default().push(rule));
-            row.rows_below.insert(rule, right.iter().map(|symbol| row_of.get(symbol).copied()).collect());
+            members(&ahead)
+                .for_each(|terminal| row.cells.entry(smallvec![terminal]).or_default().push(rule));
+            row.rows_below.insert(
+                rule,
+                right
+                    .iter()
+                    .map(|symbol| row_of.get(symbol).copied())
+                    .collect(),
+            );
         }
     }
     Ok(rows)
@@ -78,7 +109,11 @@ struct Strings {
 
 impl Strings {
     fn new(grammar: &Grammar, k: usize) -> Result<Strings, Limit> {
-        let mut this = Strings { k, first: index_vec![Words::new(); grammar.symbols.len()], budget: LL_WORK.budget() };
+        let mut this = Strings {
+            k,
+            first: index_vec![Words::new(); grammar.symbols.len()],
+            budget: LL_WORK.budget(),
+        };
         for terminal in grammar.terminals() {
             this.first[terminal].insert(smallvec![terminal]);
         }
@@ -96,7 +131,11 @@ impl Strings {
             }
             if !words.is_subset(&this.first[rule.left]) {
                 this.first[rule.left].extend(words);
-                pending.extend(users[rule.left].iter().filter(|&&it| !std::mem::replace(&mut is_pending[it], true)));
+                pending.extend(
+                    users[rule.left]
+                        .iter()
+                        .filter(|&&it| !std::mem::replace(&mut is_pending[it], true)),
+                );
             }
         }
         Ok(this)
@@ -106,9 +145,19 @@ impl Strings {
     fn prepend(&mut self, symbol: Sym, tails: &Words) -> Result<Words, Limit> {
         let mut words = Words::new();
         for head in &self.first[symbol] {
-            let count = if head.len() == self.k { tails.len().min(1) } else { tails.len() };
+            let count = if head.len() == self.k {
+                tails.len().min(1)
+            } else {
+                tails.len()
+            };
             self.budget.spend(count * (1 + self.k / 4))?;
-            let joined = |tail: &Word| head.iter().chain(tail).copied().take(self.k).collect::<Word>();
+            let joined = |tail: &Word| {
+                head.iter()
+                    .chain(tail)
+                    .copied()
+                    .take(self.k)
+                    .collect::<Word>()
+            };
             words.extend(tails.iter().take(count).map(joined));
         }
         Ok(words)
@@ -121,20 +170,27 @@ impl Strings {
         while next < rows.len() {
             for &rule in grammar.rules_of(rows[next].symbol) {
                 self.budget.spend(rows[next].context.len())?;
-                let (mut words, mut below) = (rows[next].context.iter().cloned().collect::<Words>(), Vec::new());
+                let (mut words, mut below) = (
+                    rows[next].context.iter().cloned().collect::<Words>(),
+                    Vec::new(),
+                );
                 for &symbol in grammar.rules[rule].right.iter().rev() {
                     below.push((!grammar.is_terminal(symbol)).then(|| {
-                        *numbers.entry((symbol, words.iter().cloned().collect())).or_insert_with_key(|key| {
-                            rows.push(Row::new(symbol, key.1.clone()));
-                            rows.len() - 1
-                        })
+                        *numbers
+                            .entry((symbol, words.iter().cloned().collect()))
+                            .or_insert_with_key(|key| {
+                                rows.push(Row::new(symbol, key.1.clone()));
+                                rows.len() - 1
+                            })
                     }));
                     self.budget.spend(words.len())?;
                     words = self.prepend(symbol, &words)?;
                 }
                 below.reverse();
                 rows[next].rows_below.insert(rule, below);
-                words.into_iter().for_each(|word| rows[next].cells.entry(word).or_default().push(rule));
+                words
+                    .into_iter()
+                    .for_each(|word| rows[next].cells.entry(word).or_default().push(rule));
             }
             next += 1;
         }

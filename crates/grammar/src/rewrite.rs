@@ -28,12 +28,16 @@ pub fn left_factor(grammar: &Grammar) -> Result<Grammar, Limit> {
         let mut rest = distinct(std::mem::take(&mut draft.alternatives[symbol]));
         while let Some(model) = rest.first().cloned() {
             draft.budget.spend(model.len() + rest.len() / 64)?;
-            let group: Vec<_> = rest.extract_if(.., |it| it.first() == model.first()).collect();
+            let group: Vec<_> = rest
+                .extract_if(.., |it| it.first() == model.first())
+                .collect();
             if group.len() == 1 {
                 factored.push(model);
                 continue;
             }
-            let shared = (0..model.len()).take_while(|&at| group.iter().all(|it| it.get(at) == model.get(at))).count();
+            let shared = (0..model.len())
+                .take_while(|&at| group.iter().all(|it| it.get(at) == model.get(at)))
+                .count();
             let tail = draft.fresh(symbol)?;
             draft.set(tail, group.iter().map(|it| it[shared..].to_vec()).collect())?;
             factored.push([&model[..shared], &[tail]].concat());
@@ -65,8 +69,14 @@ fn without_empty_rules(grammar: &Grammar) -> Result<Grammar, Limit> {
         for &rule in grammar.rules_of(symbol) {
             let mut variants = vec![Vec::new()];
             for &next in &grammar.rules[rule].right {
-                let without = if grammar.is_nullable(next) { variants.clone() } else { Vec::new() };
-                draft.budget.spend(variants.len() + without.iter().map(Vec::len).sum::<usize>())?;
+                let without = if grammar.is_nullable(next) {
+                    variants.clone()
+                } else {
+                    Vec::new()
+                };
+                draft
+                    .budget
+                    .spend(variants.len() + without.iter().map(Vec::len).sum::<usize>())?;
                 variants.iter_mut().for_each(|variant| variant.push(next));
                 variants.extend(without);
             }
@@ -85,14 +95,29 @@ fn without_empty_rules(grammar: &Grammar) -> Result<Grammar, Limit> {
 fn without_unit_rules(grammar: &Grammar) -> Result<Grammar, Limit> {
     let is_unit = |right: &[Sym]| matches!(right, &[only] if !grammar.is_terminal(only));
     let (mut draft, mut units) = (Draft::new(grammar), vec![Vec::new(); grammar.symbols.len()]);
-    for (_, rule) in grammar.useful_rules().filter(|(_, rule)| is_unit(&rule.right)) {
+    for (_, rule) in grammar
+        .useful_rules()
+        .filter(|(_, rule)| is_unit(&rule.right))
+    {
         units[rule.left.index()].push(rule.right[0].index());
     }
-    for symbol in grammar.nonterminals().filter(|symbol| !units[symbol.index()].is_empty()) {
+    for symbol in grammar
+        .nonterminals()
+        .filter(|symbol| !units[symbol.index()].is_empty())
+    {
         let reached = postorder(&units, [symbol.index()]);
         draft.budget.spend(reached.len())?;
-        let rules = reached.into_iter().rev().flat_map(|it| grammar.rules_of(Sym::new(it)));
-        draft.set(symbol, rules.map(|&rule| grammar.rules[rule].right.clone()).filter(|it| !is_unit(it)).collect())?;
+        let rules = reached
+            .into_iter()
+            .rev()
+            .flat_map(|it| grammar.rules_of(Sym::new(it)));
+        draft.set(
+            symbol,
+            rules
+                .map(|&rule| grammar.rules[rule].right.clone())
+                .filter(|it| !is_unit(it))
+                .collect(),
+        )?;
     }
     Ok(draft.finish())
 }
@@ -116,14 +141,23 @@ struct Draft {
 
 impl Draft {
     fn new(grammar: &Grammar) -> Draft {
-        let rights = |symbol| grammar.rules_of(symbol).iter().map(|&rule| grammar.rules[rule].right.clone()).collect();
+        let rights = |symbol| {
+            grammar
+                .rules_of(symbol)
+                .iter()
+                .map(|&rule| grammar.rules[rule].right.clone())
+                .collect()
+        };
         Draft {
             symbols: grammar.symbols.clone(),
             terminal_count: grammar.terminal_count,
             alternatives: grammar.symbols.indices().map(rights).collect(),
             origins: grammar.symbols.indices().collect(),
             // The added start symbol is never printed, so its name is free.
-            names: grammar.names(grammar.terminals().chain(grammar.nonterminals())).into_iter().collect(),
+            names: grammar
+                .names(grammar.terminals().chain(grammar.nonterminals()))
+                .into_iter()
+                .collect(),
             budget: REWRITE_WORK.budget(),
         }
     }
@@ -138,7 +172,10 @@ impl Draft {
         self.names.insert(name.clone());
         self.origins.push(self.origins[origin]);
         self.alternatives.push(Vec::new());
-        Ok(self.symbols.push(Symbol { name, ..Symbol::default() }))
+        Ok(self.symbols.push(Symbol {
+            name,
+            ..Symbol::default()
+        }))
     }
 
     fn set(&mut self, symbol: Sym, alternatives: Vec<Vec<Sym>>) -> Result<(), Limit> {
@@ -167,14 +204,30 @@ impl Draft {
 
     /// `A -> A α | β` becomes `A -> β A'` and `A' -> α A' | ε`.
     fn remove_direct_recursion(&mut self, symbol: Sym) -> Result<(), Limit> {
-        let alternatives = std::mem::take(&mut self.alternatives[symbol]).into_iter().filter(|it| it[..] != [symbol]);
-        let (recursive, others): (Vec<_>, Vec<_>) = alternatives.partition(|it| it.first() == Some(&symbol));
+        let alternatives = std::mem::take(&mut self.alternatives[symbol])
+            .into_iter()
+            .filter(|it| it[..] != [symbol]);
+        let (recursive, others): (Vec<_>, Vec<_>) =
+            alternatives.partition(|it| it.first() == Some(&symbol));
         if recursive.is_empty() {
             return self.set(symbol, others);
         }
         let tail = self.fresh(symbol)?;
-        self.set(symbol, others.iter().map(|it| [&it[..], &[tail]].concat()).collect())?;
-        self.set(tail, recursive.iter().map(|it| [&it[1..], &[tail]].concat()).chain([Vec::new()]).collect())
+        self.set(
+            symbol,
+            others
+                .iter()
+                .map(|it| [&it[..], &[tail]].concat())
+                .collect(),
+        )?;
+        self.set(
+            tail,
+            recursive
+                .iter()
+                .map(|it| [&it[1..], &[tail]].concat())
+                .chain([Vec::new()])
+                .collect(),
+        )
     }
 
     fn finish(self) -> Grammar {
@@ -182,7 +235,12 @@ impl Draft {
         order.sort_by_key(|&symbol| self.origins[symbol]);
         let mut rules = IndexVec::new();
         for left in order {
-            let rule = |right: &Vec<Sym>| Rule { left, right: right.clone(), precedence: None, at: Loc::NONE };
+            let rule = |right: &Vec<Sym>| Rule {
+                left,
+                right: right.clone(),
+                precedence: None,
+                at: Loc::NONE,
+            };
             rules.extend(self.alternatives[left].iter().map(rule));
         }
         Grammar::new(self.symbols, self.terminal_count, rules)

@@ -47,7 +47,11 @@ impl Sets {
     pub fn observed(grammar: &Grammar, observer: Observer) -> Sets {
         let nullable = nullable(grammar, observer);
         let mut first = Inclusions::new(grammar);
-        for rule in grammar.rules.iter().filter(|rule| grammar.shortest.is_productive(&rule.right)) {
+        for rule in grammar
+            .rules
+            .iter()
+            .filter(|rule| grammar.shortest.is_productive(&rule.right))
+        {
             for &corner in grammar.corners(&rule.right) {
                 match grammar.is_terminal(corner) {
                     true => first.sets[rule.left].insert(corner.index()),
@@ -56,7 +60,9 @@ impl Sets {
             }
         }
         let mut first = first.solve(SetKind::First, observer);
-        grammar.terminals().for_each(|terminal| first[terminal].insert(terminal.index()));
+        grammar
+            .terminals()
+            .for_each(|terminal| first[terminal].insert(terminal.index()));
 
         let mut follow = Inclusions::new(grammar);
         follow.sets[grammar.start()].insert(Sym::END.index());
@@ -76,7 +82,11 @@ impl Sets {
                 after.union_with(&first[symbol]);
             }
         }
-        Sets { first, follow: follow.solve(SetKind::Follow, observer), nullable }
+        Sets {
+            first,
+            follow: follow.solve(SetKind::Follow, observer),
+            nullable,
+        }
     }
 
     /// Adds FIRST of a sequence to a set, and returns whether the sequence is nullable.
@@ -89,7 +99,10 @@ impl Sets {
 
     /// Whether a sequence derives something that starts with `terminal`.
     pub fn starts_with(&self, grammar: &Grammar, symbols: &[Sym], terminal: Sym) -> bool {
-        grammar.corners(symbols).iter().any(|&symbol| self.first[symbol].contains(terminal.index()))
+        grammar
+            .corners(symbols)
+            .iter()
+            .any(|&symbol| self.first[symbol].contains(terminal.index()))
     }
 }
 
@@ -97,15 +110,30 @@ fn nullable(grammar: &Grammar, observer: Observer) -> IndexVec<Sym, bool> {
     let mut nullable: IndexVec<Sym, bool> = index_vec![false; grammar.symbols.len()];
     let mut users: IndexVec<Sym, Vec<usize>> = index_vec![Vec::new(); grammar.symbols.len()];
     for (index, rule) in grammar.rules.iter().enumerate() {
-        rule.right.iter().for_each(|&symbol| users[symbol].push(index));
+        rule.right
+            .iter()
+            .for_each(|&symbol| users[symbol].push(index));
     }
     let mut missing: Vec<_> = grammar.rules.iter().map(|rule| rule.right.len()).collect();
-    let (mut ready, mut round): (Vec<_>, _) = ((0..missing.len()).filter(|&rule| missing[rule] == 0).collect(), 0);
+    let (mut ready, mut round): (Vec<_>, _) = (
+        (0..missing.len())
+            .filter(|&rule| missing[rule] == 0)
+            .collect(),
+        0,
+    );
     while !ready.is_empty() {
         round += 1;
-        for symbol in std::mem::take(&mut ready).into_iter().map(|rule| grammar.rules[rule].left) {
+        for symbol in std::mem::take(&mut ready)
+            .into_iter()
+            .map(|rule| grammar.rules[rule].left)
+        {
             if !std::mem::replace(&mut nullable[symbol], true) {
-                observer(Growth { kind: SetKind::Nullable, round, symbol, added: &Terminals::new() });
+                observer(Growth {
+                    kind: SetKind::Nullable,
+                    round,
+                    symbol,
+                    added: &Terminals::new(),
+                });
                 for &user in &users[symbol] {
                     missing[user] -= 1;
                     ready.extend((missing[user] == 0).then_some(user));
@@ -126,16 +154,28 @@ impl Inclusions {
     fn new(grammar: &Grammar) -> Inclusions {
         let count = grammar.symbols.len();
         let sets = index_vec![Terminals::with_capacity(grammar.terminal_count); count];
-        Inclusions { sets, supersets: index_vec![Vec::new(); count] }
+        Inclusions {
+            sets,
+            supersets: index_vec![Vec::new(); count],
+        }
     }
 
     fn solve(mut self, kind: SetKind, observer: Observer) -> IndexVec<Sym, Terminals> {
-        let seeds = self.sets.iter_enumerated().filter(|(_, set)| !set.is_clear());
-        let (mut news, mut round): (BTreeMap<_, _>, _) = (seeds.map(|(it, set)| (it, set.clone())).collect(), 0);
+        let seeds = self
+            .sets
+            .iter_enumerated()
+            .filter(|(_, set)| !set.is_clear());
+        let (mut news, mut round): (BTreeMap<_, _>, _) =
+            (seeds.map(|(it, set)| (it, set.clone())).collect(), 0);
         while !news.is_empty() {
             round += 1;
             for (symbol, added) in std::mem::take(&mut news) {
-                observer(Growth { kind, round, symbol, added: &added });
+                observer(Growth {
+                    kind,
+                    round,
+                    symbol,
+                    added: &added,
+                });
                 for &superset in &self.supersets[symbol] {
                     if !added.is_subset(&self.sets[superset]) {
                         let mut fresh = added.clone();

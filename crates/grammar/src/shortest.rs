@@ -19,13 +19,20 @@ pub(crate) struct Shortest {
 
 impl Shortest {
     pub fn new(symbols: usize, terminals: usize, rules: &IndexVec<RuleId, Rule>) -> Shortest {
-        let mut this = Shortest { lengths: index_vec![NONE; symbols], rules: index_vec![RuleId::START; symbols] };
+        let mut this = Shortest {
+            lengths: index_vec![NONE; symbols],
+            rules: index_vec![RuleId::START; symbols],
+        };
         this.lengths.raw[..terminals].fill(1);
         let mut users: IndexVec<Sym, Vec<RuleId>> = index_vec![Vec::new(); symbols];
         let mut unknown: IndexVec<RuleId, usize> = index_vec![0; rules.len()];
         let mut ready = BinaryHeap::new();
         for (id, rule) in rules.iter_enumerated() {
-            for &symbol in rule.right.iter().filter(|symbol| symbol.index() >= terminals) {
+            for &symbol in rule
+                .right
+                .iter()
+                .filter(|symbol| symbol.index() >= terminals)
+            {
                 users[symbol].push(id);
                 unknown[id] += 1;
             }
@@ -37,7 +44,10 @@ impl Shortest {
                 (this.lengths[left], this.rules[left]) = (length, id);
                 for &user in &users[left] {
                     unknown[user] -= 1;
-                    ready.extend((unknown[user] == 0).then(|| Reverse((this.total(&rules[user].right), user))));
+                    ready.extend(
+                        (unknown[user] == 0)
+                            .then(|| Reverse((this.total(&rules[user].right), user))),
+                    );
                 }
             }
         }
@@ -50,7 +60,12 @@ impl Shortest {
 
     /// The length for a productive sequence.
     pub fn total(&self, symbols: &[Sym]) -> usize {
-        symbols.iter().fold(0usize, |sum, &symbol| sum.saturating_add(self.lengths[symbol])).min(NONE - 1)
+        symbols
+            .iter()
+            .fold(0usize, |sum, &symbol| {
+                sum.saturating_add(self.lengths[symbol])
+            })
+            .min(NONE - 1)
     }
 
     pub fn is_productive(&self, symbols: &[Sym]) -> bool {
@@ -61,11 +76,14 @@ impl Shortest {
 impl Grammar {
     /// The shortest sentence that a form derives. A symbol stays if even its shortest is too long to read.
     pub fn shortest_sentence(&self, form: &[Sym]) -> Vec<Sym> {
-        let (mut sentence, mut pending) = (Vec::new(), form.iter().rev().copied().collect::<Vec<_>>());
+        let (mut sentence, mut pending) =
+            (Vec::new(), form.iter().rev().copied().collect::<Vec<_>>());
         while let Some(symbol) = pending.pop() {
             match self.shortest.length(symbol) {
                 0 => {}
-                length if self.is_terminal(symbol) || length > EXAMPLE_LENGTH.most => sentence.push(symbol),
+                length if self.is_terminal(symbol) || length > EXAMPLE_LENGTH.most => {
+                    sentence.push(symbol)
+                }
                 _ => pending.extend(self.rules[self.shortest.rules[symbol]].right.iter().rev()),
             }
         }
@@ -78,14 +96,27 @@ impl Grammar {
             for &rule in self.rules_of(Sym::new(node + self.terminal_count)) {
                 let right = &self.rules[rule].right;
                 let total = self.shortest.total(right);
-                for (index, &inner) in right.iter().enumerate().filter(|(_, it)| !self.is_terminal(**it)) {
-                    edge(inner.index() - self.terminal_count, total - self.shortest.length(inner), (rule, index));
+                for (index, &inner) in right
+                    .iter()
+                    .enumerate()
+                    .filter(|(_, it)| !self.is_terminal(**it))
+                {
+                    edge(
+                        inner.index() - self.terminal_count,
+                        total - self.shortest.length(inner),
+                        (rule, index),
+                    );
                 }
             }
         });
         let path = paths.labels_to(symbol.index() - self.terminal_count);
-        let before = path.iter().flat_map(|&(rule, index)| &self.rules[rule].right[..index]);
-        let after = path.iter().rev().flat_map(|&(rule, index)| &self.rules[rule].right[index + 1..]);
+        let before = path
+            .iter()
+            .flat_map(|&(rule, index)| &self.rules[rule].right[..index]);
+        let after = path
+            .iter()
+            .rev()
+            .flat_map(|&(rule, index)| &self.rules[rule].right[index + 1..]);
         self.shortest_sentence(&before.chain(form).chain(after).copied().collect::<Vec<_>>())
     }
 }

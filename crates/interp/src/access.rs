@@ -10,13 +10,33 @@ use crate::{Step, fault};
 impl Machine<'_> {
     /// Memory itself checks bounds and lifetimes, in the object that lies at the address.
     #[inline]
-    pub(crate) fn check_provenance(&self, pointer: Value, size: u64, direction: Direction) -> Step<Access> {
+    pub(crate) fn check_provenance(
+        &self,
+        pointer: Value,
+        size: u64,
+        direction: Direction,
+    ) -> Step<Access> {
         let address = pointer.address();
-        let access = Access { object: split(address).0, address, size, direction };
+        let access = Access {
+            object: split(address).0,
+            address,
+            size,
+            direction,
+        };
         match pointer.provenance {
             Provenance::Object { index, .. } if index as usize == access.object => Ok(access),
-            Provenance::Object { index, .. } => Err(Access { object: index as usize, ..access }.into()),
-            _ if self.memory.object(address).is_some_and(|object| object.is_exposed) => Ok(access),
+            Provenance::Object { index, .. } => Err(Access {
+                object: index as usize,
+                ..access
+            }
+            .into()),
+            _ if self
+                .memory
+                .object(address)
+                .is_some_and(|object| object.is_exposed) =>
+            {
+                Ok(access)
+            }
             _ => Err(access.into()),
         }
     }

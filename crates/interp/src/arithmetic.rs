@@ -32,7 +32,11 @@ pub(crate) fn check_overflow(op: BinaryOp, ty: Type, left: Value, right: Value) 
     if exact == ty.signed(exact as i64).into() {
         return Ok(());
     }
-    fault(format!("signed overflow: {left} {} {right} does not fit in {} bits", op.spelling(), ty.bits()))
+    fault(format!(
+        "signed overflow: {left} {} {right} does not fit in {} bits",
+        op.spelling(),
+        ty.bits()
+    ))
 }
 
 impl Machine<'_> {
@@ -42,12 +46,21 @@ impl Machine<'_> {
             UnaryOp::FSqrt if self.floats.is_watched => self.floats.square_root(ty, value.bits)?,
             _ => bits_of(fold::unary(op, ty, constant(ty, value))),
         };
-        Ok(Value { bits, provenance: self.mix(&[value]) })
+        Ok(Value {
+            bits,
+            provenance: self.mix(&[value]),
+        })
     }
 
     /// The bits alone, since the provenance depends on the instruction's mark.
     #[inline]
-    pub(crate) fn binary(&mut self, op: BinaryOp, ty: Type, left: Value, right: Value) -> Step<Bits> {
+    pub(crate) fn binary(
+        &mut self,
+        op: BinaryOp,
+        ty: Type,
+        left: Value,
+        right: Value,
+    ) -> Step<Bits> {
         if self.floats.is_watched && op.is_float() {
             return self.floats.binary(op, ty, left.bits, right.bits);
         }
@@ -60,7 +73,13 @@ impl Machine<'_> {
     }
 
     #[inline]
-    pub(crate) fn convert_value(&mut self, op: Conversion, from: Type, to: Type, value: Value) -> Step<Value> {
+    pub(crate) fn convert_value(
+        &mut self,
+        op: Conversion,
+        from: Type,
+        to: Type,
+        value: Value,
+    ) -> Step<Value> {
         let provenance = self.mix(&[value]);
         if op.changes_provenance() {
             return Ok(Value::exposed(value.bits));
@@ -79,8 +98,13 @@ impl Machine<'_> {
         let left = self.value(test.left);
         let right = self.value(test.right);
         if self.floats.is_watched {
-            self.floats.compare(test.cond, test.ty, left.bits, right.bits)?;
+            self.floats
+                .compare(test.cond, test.ty, left.bits, right.bits)?;
         }
-        Ok(fold::test(Test { left: constant(test.ty, left), right: constant(test.ty, right), ..test }) == Some(true))
+        Ok(fold::test(Test {
+            left: constant(test.ty, left),
+            right: constant(test.ty, right),
+            ..test
+        }) == Some(true))
     }
 }

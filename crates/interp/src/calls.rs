@@ -22,24 +22,37 @@ pub(crate) struct Argument {
 
 impl<'a> Machine<'a> {
     pub(crate) fn run_program(&mut self) -> Step<i32> {
-        let Some(main) = self.main else { return fault("the program has no main function") };
+        let Some(main) = self.main else {
+            return fault("the program has no main function");
+        };
         let mut argv = Vec::new();
         for argument in self.environment.arguments {
-            argv.extend(self.memory.allocate_copy(&[argument, &[0][..]].concat(), Origin::Library)?.to_le_bytes());
+            argv.extend(
+                self.memory
+                    .allocate_copy(&[argument, &[0][..]].concat(), Origin::Library)?
+                    .to_le_bytes(),
+            );
         }
         let count = self.environment.arguments.len() as u64;
-        let argv = self.memory.allocate_copy(&[&argv[..], &[0; 8]].concat(), Origin::Library)?;
+        let argv = self
+            .memory
+            .allocate_copy(&[&argv[..], &[0; 8]].concat(), Origin::Library)?;
         let arguments = [count, argv, argv + 8 * count];
 
         self.library.at_exit = self.initializers(|module| &module.destructors);
         let constructors = self.initializers(|module| &module.constructors);
-        let mut outcome = constructors.into_iter().chain([main]).try_fold(0, |_, it| self.call_back(it, &arguments));
+        let mut outcome = constructors
+            .into_iter()
+            .chain([main])
+            .try_fold(0, |_, it| self.call_back(it, &arguments));
         loop {
             let status = match outcome {
                 Err(Stop::Exit(status)) => status,
                 outcome => outcome? as i32,
             };
-            let Some(handler) = self.library.at_exit.pop() else { return Ok(status & 0xff) };
+            let Some(handler) = self.library.at_exit.pop() else {
+                return Ok(status & 0xff);
+            };
             outcome = self.call_back(handler, &[]).map(|_| status as u64);
         }
     }
@@ -47,7 +60,11 @@ impl<'a> Machine<'a> {
     fn initializers(&self, list: fn(&Module) -> &Vec<Initializer>) -> Vec<u64> {
         let mut all = Vec::new();
         for (module, addresses) in self.modules.iter().zip(&self.addresses) {
-            all.extend(list(module).iter().map(|it| (it.priority.unwrap_or(u16::MAX), addresses[it.function])));
+            all.extend(
+                list(module)
+                    .iter()
+                    .map(|it| (it.priority.unwrap_or(u16::MAX), addresses[it.function])),
+            );
         }
         all.sort_by_key(|it| it.0);
         all.into_iter().map(|it| it.1).collect()
@@ -57,16 +74,24 @@ impl<'a> Machine<'a> {
     pub(crate) fn call_back(&mut self, address: u64, args: &[u64]) -> Step<u64> {
         let args: Vec<_> = args
             .iter()
-            .map(|&it| Argument { value: Value::exposed(it.into()), ty: Type::I64, pass: PassMode::Scalar })
+            .map(|&it| Argument {
+                value: Value::exposed(it.into()),
+                ty: Type::I64,
+                pass: PassMode::Scalar,
+            })
             .collect();
         if self.callbacks.len() == MAX_CALLBACKS {
-            return fault(format!("calls from the library nest past the interpreter's limit of {MAX_CALLBACKS}"));
+            return fault(format!(
+                "calls from the library nest past the interpreter's limit of {MAX_CALLBACKS}"
+            ));
         }
         match self.callee(address)? {
             Callee::Library(function) => function(self, crate::libc::Args(&args)),
             Callee::Code { module, func } => {
                 self.callbacks.push(self.frames.len());
-                let results = self.enter(module, func, &args).and_then(|()| self.finish_call());
+                let results = self
+                    .enter(module, func, &args)
+                    .and_then(|()| self.finish_call());
                 self.callbacks.pop();
                 Ok(results?.first().map_or(0, |value| value.bits as u64))
             }
@@ -78,9 +103,13 @@ impl<'a> Machine<'a> {
             return Ok(callee);
         }
         match self.memory.object(address).map(|object| object.origin) {
-            Some(Origin::Global { module, id }) if !self.modules[module].globals[id].is_defined() => {
+            Some(Origin::Global { module, id })
+                if !self.modules[module].globals[id].is_defined() =>
+            {
                 let name = self.modules[module].name_of(id);
-                fault(format!("'{name}' is neither defined by the program nor part of the interpreter's C library"))
+                fault(format!(
+                    "'{name}' is neither defined by the program nor part of the interpreter's C library"
+                ))
             }
             Some(Origin::Null) => fault("call through a null pointer"),
             _ => fault("call of an address that is no function"),
@@ -88,8 +117,15 @@ impl<'a> Machine<'a> {
     }
 
     pub(crate) fn call(&mut self, call: &Call) -> Step {
-        let args: SmallVec<[Argument; 6]> =
-            call.args.iter().map(|arg| Argument { value: self.value(arg.value), ty: arg.ty, pass: arg.pass }).collect();
+        let args: SmallVec<[Argument; 6]> = call
+            .args
+            .iter()
+            .map(|arg| Argument {
+                value: self.value(arg.value),
+                ty: arg.ty,
+                pass: arg.pass,
+            })
+            .collect();
         match self.callee(self.value(call.callee).address())? {
             Callee::Code { module, func } => self.enter(module, func, &args),
             Callee::Library(function) => {
@@ -98,8 +134,15 @@ impl<'a> Machine<'a> {
                 }
                 let result = function(self, crate::libc::Args(&args))?;
                 // The library knows only exposed objects, so any other block is one that it has just made.
-                let is_new = self.memory.object(result).is_some_and(|it| it.origin == Origin::Heap && !it.is_exposed);
-                self.resume(&[if is_new { Value::pointer(result) } else { Value::exposed(result.into()) }]);
+                let is_new = self
+                    .memory
+                    .object(result)
+                    .is_some_and(|it| it.origin == Origin::Heap && !it.is_exposed);
+                self.resume(&[if is_new {
+                    Value::pointer(result)
+                } else {
+                    Value::exposed(result.into())
+                }]);
                 Ok(())
             }
         }
@@ -121,7 +164,13 @@ impl<'a> Machine<'a> {
 
     /// Room that lasts until the innermost call returns.
     pub(crate) fn stack_room(&mut self, size: u64) -> Step<u64> {
-        let address = self.memory.allocate(size, Origin::Stack { depth: self.frames.len() - 1, slot: None })?;
+        let address = self.memory.allocate(
+            size,
+            Origin::Stack {
+                depth: self.frames.len() - 1,
+                slot: None,
+            },
+        )?;
         self.stack_objects.push(address);
         Ok(address)
     }
@@ -132,7 +181,9 @@ impl<'a> Machine<'a> {
         for arg in args {
             let scalar = arg.value.bits.to_le_bytes();
             let (bytes, align) = match arg.pass {
-                PassMode::ByValue { size, align } => (self.memory.bytes(arg.value.address(), size.into())?, align),
+                PassMode::ByValue { size, align } => {
+                    (self.memory.bytes(arg.value.address(), size.into())?, align)
+                }
                 _ => (&scalar[..arg.ty.bytes().max(8) as usize], arg.ty.bytes()),
             };
             area.resize(area.len().next_multiple_of(align as usize), 0);
@@ -145,9 +196,12 @@ impl<'a> Machine<'a> {
     fn enter(&mut self, module: usize, func: &'a Function, args: &[Argument]) -> Step {
         let depth = self.frames.len();
         if depth == self.environment.limits.call_depth {
-            return fault(format!("stack overflow: calls nest past the interpreter's limit of {depth}"));
+            return fault(format!(
+                "stack overflow: calls nest past the interpreter's limit of {depth}"
+            ));
         }
-        self.memory.charge(func.vars.len() as u64 * VARIABLE_BYTES)?;
+        self.memory
+            .charge(func.vars.len() as u64 * VARIABLE_BYTES)?;
         let first_value = self.values.len();
         self.frames.push(Frame {
             module,
@@ -159,11 +213,17 @@ impl<'a> Machine<'a> {
             variadic: 0,
             serial: self.steps,
         });
-        self.values.resize(first_value + func.vars.len(), Value::default());
+        self.values
+            .resize(first_value + func.vars.len(), Value::default());
         for (slot, data) in func.slots.iter_enumerated() {
             let is_alive = data.scope == Scope::OUTERMOST;
-            let origin = Origin::Stack { depth, slot: Some(slot) };
-            let address = self.memory.allocate(if is_alive { data.size } else { 0 }, origin)?;
+            let origin = Origin::Stack {
+                depth,
+                slot: Some(slot),
+            };
+            let address = self
+                .memory
+                .allocate(if is_alive { data.size } else { 0 }, origin)?;
             if !is_alive {
                 self.memory.suspend(address);
             }
@@ -191,7 +251,9 @@ impl<'a> Machine<'a> {
 
     /// The copy is made before the call begins, so the callee's `restrict` parameters promise nothing about it.
     fn copy_argument(&mut self, original: Value, size: u64) -> Step<Value> {
-        let from = self.check_provenance(original, size, Direction::Read)?.address;
+        let from = self
+            .check_provenance(original, size, Direction::Read)?
+            .address;
         let copy = self.stack_room(size)?;
         self.memory.copy(copy, from, size)?;
         Ok(Value::pointer(copy))
@@ -200,7 +262,10 @@ impl<'a> Machine<'a> {
     pub(crate) fn leave(&mut self, results: &[Value]) -> Step {
         let &Frame { module, func, .. } = self.frame();
         if self.modules[module].globals[func.global].has(Attributes::NO_RETURN) {
-            return fault(format!("'{}' returns, but promised not to", self.modules[module].name_of(func.global)));
+            return fault(format!(
+                "'{}' returns, but promised not to",
+                self.modules[module].name_of(func.global)
+            ));
         }
         self.observe(Some(results))?;
         // A result with this call's promise has lost any that the argument had from a caller.
@@ -217,21 +282,32 @@ impl<'a> Machine<'a> {
         let frame = self.frames.pop().expect("a function is running");
         self.restrictions.end_call(self.frames.len());
         self.values.truncate(frame.first_value);
-        self.memory.refund(frame.func.vars.len() as u64 * VARIABLE_BYTES);
+        self.memory
+            .refund(frame.func.vars.len() as u64 * VARIABLE_BYTES);
         self.release_stack(frame.first_object);
     }
 
     /// Ends the stack objects after the first `kept`.
     pub(crate) fn release_stack(&mut self, kept: usize) {
-        self.stack_objects.drain(kept..).for_each(|address| self.memory.release(address));
+        self.stack_objects
+            .drain(kept..)
+            .for_each(|address| self.memory.release(address));
     }
 
     pub(crate) fn site(&self, frame: &Frame) -> Site {
         let function = self.modules[frame.module].name_of(frame.func.global).into();
-        Site { module: frame.module, function, at: frame.func.loc(frame.at) }
+        Site {
+            module: frame.module,
+            function,
+            at: frame.func.loc(frame.at),
+        }
     }
 
     pub(crate) fn stack(&self) -> Vec<Site> {
-        self.frames.iter().rev().map(|frame| self.site(frame)).collect()
+        self.frames
+            .iter()
+            .rev()
+            .map(|frame| self.site(frame))
+            .collect()
     }
 }

@@ -6,8 +6,17 @@ use std::fmt;
 
 impl fmt::Display for Access {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        let verb = if self.direction == Direction::Write { "write" } else { "read" };
-        write!(out, "{verb} of {} byte{}", self.size, if self.size == 1 { "" } else { "s" })
+        let verb = if self.direction == Direction::Write {
+            "write"
+        } else {
+            "read"
+        };
+        write!(
+            out,
+            "{verb} of {} byte{}",
+            self.size,
+            if self.size == 1 { "" } else { "s" }
+        )
     }
 }
 
@@ -29,17 +38,34 @@ impl Machine<'_> {
         match object.origin {
             Origin::Null if address < 1 << 16 => format!("{access} through a null pointer"),
             Origin::Null => format!("{access} at {address:#x}, which is in no object"),
-            Origin::Heap if object.life == Life::Ended => format!("{access} in a block that has been freed"),
-            _ if object.life == Life::Ended => format!("{access} in a local variable whose lifetime has ended"),
-            _ if object.life == Life::OutOfScope => format!("{access} in {}, outside its lifetime", name()),
-            Origin::Global { module, id } if !self.modules[module].globals[id].is_defined() && size == 0 => {
-                format!("{} is neither defined by the program nor part of the interpreter's C library", name())
+            Origin::Heap if object.life == Life::Ended => {
+                format!("{access} in a block that has been freed")
+            }
+            _ if object.life == Life::Ended => {
+                format!("{access} in a local variable whose lifetime has ended")
+            }
+            _ if object.life == Life::OutOfScope => {
+                format!("{access} in {}, outside its lifetime", name())
+            }
+            Origin::Global { module, id }
+                if !self.modules[module].globals[id].is_defined() && size == 0 =>
+            {
+                format!(
+                    "{} is neither defined by the program nor part of the interpreter's C library",
+                    name()
+                )
             }
             _ if access.direction == Direction::Write && !object.writable => {
                 format!("{access} to {}, which is read-only", name())
             }
-            _ if is_inside => format!("{access} in {} through a number, but its address was never exposed", name()),
-            _ => format!("out-of-bounds {access} at offset {offset} of {}, which has {size}", name()),
+            _ if is_inside => format!(
+                "{access} in {} through a number, but its address was never exposed",
+                name()
+            ),
+            _ => format!(
+                "out-of-bounds {access} at offset {offset} of {}, which has {size}",
+                name()
+            ),
         }
     }
 }

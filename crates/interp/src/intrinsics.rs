@@ -25,7 +25,9 @@ impl Machine<'_> {
             ThreadLocal | Member | Object => return Ok(first),
             Prefetch { .. } | Fence(_) | IsConstant(_) => {}
             // The answers that say "unknown", as `resolve` gives them where it finds no better.
-            ObjectSize { kind, .. } => return Ok(Value::number(if kind < 2 { u64::MAX.into() } else { 0 })),
+            ObjectSize { kind, .. } => {
+                return Ok(Value::number(if kind < 2 { u64::MAX.into() } else { 0 }));
+            }
             Trap => return fault("the program ran into a trap"),
             AtomicLoad(ty, _) => return self.load(first, ty.bytes()),
             AtomicStore(ty, _) => self.store(first, ty.bytes(), args[1])?,
@@ -33,9 +35,10 @@ impl Machine<'_> {
                 let old = self.load(first, ty.bytes())?;
                 let new = match op {
                     AtomicUpdate(AtomicOp::Exchange, ..) => args[1],
-                    AtomicUpdate(AtomicOp::Add, ..) => {
-                        Value { bits: old.bits.wrapping_add(args[1].bits), provenance: self.mix(&[old, args[1]]) }
-                    }
+                    AtomicUpdate(AtomicOp::Add, ..) => Value {
+                        bits: old.bits.wrapping_add(args[1].bits),
+                        provenance: self.mix(&[old, args[1]]),
+                    },
                     _ if old.bits == ty.unsigned(args[1].bits as i64).into() => args[2],
                     _ => old,
                 };
@@ -46,7 +49,10 @@ impl Machine<'_> {
             X87(op) => return Ok(Value::exposed(self.x87(op, args)?)),
             Vector(op) => {
                 let bits: SmallVec<[Bits; 3]> = args.iter().map(|arg| arg.bits).collect();
-                return Ok(Value { bits: self.floats.vector(op, &bits)?, provenance: self.mix(args) });
+                return Ok(Value {
+                    bits: self.floats.vector(op, &bits)?,
+                    provenance: self.mix(args),
+                });
             }
         }
         Ok(Value::default())
@@ -54,13 +60,18 @@ impl Machine<'_> {
 
     /// Only assembly without instructions can run. Programs use it to hide a value or an access from the optimizer.
     pub(crate) fn asm(&mut self, asm: &Asm) -> Step {
-        let has_output = asm.operands.iter().any(|operand| matches!(operand.place, AsmPlace::Output(_)));
+        let has_output = asm
+            .operands
+            .iter()
+            .any(|operand| matches!(operand.place, AsmPlace::Output(_)));
         if !asm.template.trim_ascii().is_empty() || has_output {
             return fault("the interpreter cannot run inline assembly");
         }
         let mut results = Vec::new();
         for operand in &asm.operands {
-            if let AsmPlace::Input(input) | AsmPlace::Memory(input) | AsmPlace::InOut(input, _) = operand.place {
+            if let AsmPlace::Input(input) | AsmPlace::Memory(input) | AsmPlace::InOut(input, _) =
+                operand.place
+            {
                 self.expose(self.value(input));
             }
             if let AsmPlace::InOut(input, var) = operand.place {
@@ -76,7 +87,11 @@ impl Machine<'_> {
 
     /// How far into a `va_list` it points at its next argument on the stack.
     pub(crate) fn va_list_cursor(&self) -> i64 {
-        if self.modules[0].target == Target::X86_64 { 8 } else { 0 }
+        if self.modules[0].target == Target::X86_64 {
+            8
+        } else {
+            0
+        }
     }
 
     /// The list says that the registers are used up, so `va_arg` finds every argument on the stack.
@@ -87,6 +102,10 @@ impl Machine<'_> {
         } else {
             self.fill(list, 0, 32)?;
         }
-        self.store(list.displaced(self.va_list_cursor()), 8, Value::pointer(self.frame().variadic))
+        self.store(
+            list.displaced(self.va_list_cursor()),
+            8,
+            Value::pointer(self.frame().variadic),
+        )
     }
 }

@@ -38,7 +38,11 @@ pub struct Limits {
 
 impl Default for Limits {
     fn default() -> Limits {
-        Limits { steps: 2_000_000_000, call_depth: 1_000_000, memory_bytes: 1 << 30 }
+        Limits {
+            steps: 2_000_000_000,
+            call_depth: 1_000_000,
+            memory_bytes: 1 << 30,
+        }
     }
 }
 
@@ -110,8 +114,17 @@ pub fn run<'a>(modules: &'a [&'a Module], environment: Environment<'a>) -> Resul
     match outcome.and_then(|status| Ok(flushed.map(|()| status)?)) {
         Ok(status) | Err(Stop::Exit(status)) => Ok(status),
         Err(Stop::Io(error)) if error.kind() == io::ErrorKind::BrokenPipe => Ok(BROKEN_PIPE),
-        Err(Stop::Io(error)) => Err(Fault { message: format!("input or output failed: {error}"), stack: Vec::new() }),
-        Err(Stop::Access(access)) => Err(Fault { message: machine.explain(access), stack: machine.stack() }),
-        Err(Stop::Fault(message)) => Err(Fault { message, stack: machine.stack() }),
+        Err(Stop::Io(error)) => Err(Fault {
+            message: format!("input or output failed: {error}"),
+            stack: Vec::new(),
+        }),
+        Err(Stop::Access(access)) => Err(Fault {
+            message: machine.explain(access),
+            stack: machine.stack(),
+        }),
+        Err(Stop::Fault(message)) => Err(Fault {
+            message,
+            stack: machine.stack(),
+        }),
     }
 }

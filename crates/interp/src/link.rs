@@ -5,7 +5,9 @@ use crate::memory::{Origin, split};
 use crate::value::Value;
 use crate::{Step, fault, libc};
 use index_vec::{IndexVec, index_vec};
-use limpide_ir::{Attributes, DataRefKind, Definition, Function, GlobalId, GlobalKind, Linkage, Module, Type};
+use limpide_ir::{
+    Attributes, DataRefKind, Definition, Function, GlobalId, GlobalKind, Linkage, Module, Type,
+};
 use rustc_hash::FxHashMap;
 
 /// What calling an address does.
@@ -18,18 +20,33 @@ pub(crate) enum Callee<'a> {
 impl<'a> Machine<'a> {
     pub(crate) fn link(&mut self) -> Step {
         let modules = self.modules;
-        if modules.iter().any(|module| module.target.pointer() != Type::I64) {
+        if modules
+            .iter()
+            .any(|module| module.target.pointer() != Type::I64)
+        {
             return fault("the interpreter runs code for 64-bit targets only");
         }
-        self.addresses = modules.iter().map(|module| index_vec![0; module.globals.len()]).collect();
+        self.addresses = modules
+            .iter()
+            .map(|module| index_vec![0; module.globals.len()])
+            .collect();
         let mut exported: FxHashMap<&[u8], (u64, Linkage)> = FxHashMap::default();
         for (index, module) in modules.iter().enumerate() {
             self.addresses[index] = self.place_definitions(index, module)?;
-            for (id, global) in module.globals.iter_enumerated().filter(|(_, global)| global.is_defined()) {
-                let Some(name) = global.name.filter(|_| global.linkage != Linkage::Internal) else { continue };
+            for (id, global) in module
+                .globals
+                .iter_enumerated()
+                .filter(|(_, global)| global.is_defined())
+            {
+                let Some(name) = global.name.filter(|_| global.linkage != Linkage::Internal) else {
+                    continue;
+                };
                 let own = (self.addresses[index][id], global.linkage);
                 let known = exported.entry(module.names.bytes(name)).or_insert(own);
-                if global.linkage == Linkage::External && *known != own && std::mem::replace(known, own).1 == own.1 {
+                if global.linkage == Linkage::External
+                    && *known != own
+                    && std::mem::replace(known, own).1 == own.1
+                {
                     return fault(format!("'{}' is defined twice", module.name_of(id)));
                 }
             }
@@ -37,7 +54,9 @@ impl<'a> Machine<'a> {
         self.main = exported.get(&b"main"[..]).map(|it| it.0);
         for (index, module) in modules.iter().enumerate() {
             for (id, global) in module.globals.iter_enumerated() {
-                let Some(name) = global.name.filter(|_| global.linkage != Linkage::Internal) else { continue };
+                let Some(name) = global.name.filter(|_| global.linkage != Linkage::Internal) else {
+                    continue;
+                };
                 let name = module.names.bytes(name);
                 if !exported.contains_key(name) {
                     let address = self.import(index, id)?;
@@ -49,24 +68,54 @@ impl<'a> Machine<'a> {
         (0..modules.len()).try_for_each(|index| self.initialize(index))
     }
 
-    fn place_definitions(&mut self, index: usize, module: &'a Module) -> Step<IndexVec<GlobalId, u64>> {
+    fn place_definitions(
+        &mut self,
+        index: usize,
+        module: &'a Module,
+    ) -> Step<IndexVec<GlobalId, u64>> {
         let mut addresses = index_vec![0; module.globals.len()];
-        for (id, global) in module.globals.iter_enumerated().filter(|(_, global)| global.is_defined()) {
-            let size = if let Definition::Data(data) = &global.definition { data.size } else { 0 };
-            addresses[id] = self.memory.allocate(size, Origin::Global { module: index, id })?;
+        for (id, global) in module
+            .globals
+            .iter_enumerated()
+            .filter(|(_, global)| global.is_defined())
+        {
+            let size = if let Definition::Data(data) = &global.definition {
+                data.size
+            } else {
+                0
+            };
+            addresses[id] = self
+                .memory
+                .allocate(size, Origin::Global { module: index, id })?;
         }
         for (id, global) in module.globals.iter_enumerated() {
             if let GlobalKind::Label { function } = global.kind {
                 addresses[id] = addresses[function] + 1 + id.index() as u64;
             }
             let aliased = |&id: &GlobalId| {
-                if let Definition::Alias(of) = module.globals[id].definition { Some(of) } else { None }
+                if let Definition::Alias(of) = module.globals[id].definition {
+                    Some(of)
+                } else {
+                    None
+                }
             };
-            let original = std::iter::successors(Some(id), aliased).take(module.globals.len()).last();
+            let original = std::iter::successors(Some(id), aliased)
+                .take(module.globals.len())
+                .last();
             addresses[id] = addresses[original.unwrap_or(id)];
         }
-        for func in module.functions.iter().filter(|func| module.globals[func.global].is_defined()) {
-            self.callees.insert(addresses[func.global], Callee::Code { module: index, func });
+        for func in module
+            .functions
+            .iter()
+            .filter(|func| module.globals[func.global].is_defined())
+        {
+            self.callees.insert(
+                addresses[func.global],
+                Callee::Code {
+                    module: index,
+                    func,
+                },
+            );
         }
         Ok(addresses)
     }
@@ -75,7 +124,9 @@ impl<'a> Machine<'a> {
     fn import(&mut self, module: usize, id: GlobalId) -> Step<u64> {
         let name = self.modules[module].name_of(id);
         if let Some(value) = libc::variable(&name) {
-            return self.memory.allocate_copy(&value.to_le_bytes(), Origin::Global { module, id });
+            return self
+                .memory
+                .allocate_copy(&value.to_le_bytes(), Origin::Global { module, id });
         }
         self.floats.is_watched |= libc::touches_float_environment(&name);
         let function = libc::function(&name);
@@ -83,16 +134,23 @@ impl<'a> Machine<'a> {
             return Ok(0);
         }
         let address = self.memory.allocate(0, Origin::Global { module, id })?;
-        self.callees.extend(function.map(|function| (address, Callee::Library(function))));
+        self.callees
+            .extend(function.map(|function| (address, Callee::Library(function))));
         Ok(address)
     }
 
     fn initialize(&mut self, index: usize) -> Step {
         let (module, addresses) = (self.modules[index], &self.addresses[index]);
         for (id, global) in module.globals.iter_enumerated() {
-            let Definition::Data(data) = &global.definition else { continue };
+            let Definition::Data(data) = &global.definition else {
+                continue;
+            };
             let own = Origin::Global { module: index, id };
-            if self.memory.object(addresses[id]).is_none_or(|object| object.origin != own) {
+            if self
+                .memory
+                .object(addresses[id])
+                .is_none_or(|object| object.origin != own)
+            {
                 continue;
             }
             self.memory.write(addresses[id], &data.bytes)?;
@@ -101,9 +159,11 @@ impl<'a> Machine<'a> {
                 let target = Value::pointer(addresses[link.target]).displaced(link.addend);
                 match link.kind {
                     DataRefKind::Pointer => self.memory.store_value(place, 8, target)?,
-                    DataRefKind::LabelDistance { from, bytes } => {
-                        self.memory.store(place, bytes.into(), target.address().wrapping_sub(addresses[from]).into())?
-                    }
+                    DataRefKind::LabelDistance { from, bytes } => self.memory.store(
+                        place,
+                        bytes.into(),
+                        target.address().wrapping_sub(addresses[from]).into(),
+                    )?,
                 }
             }
             let object = self.memory.object_mut(split(addresses[id]).0);

@@ -10,7 +10,9 @@ use crate::scopes::ScopedSlots;
 use crate::value::Value;
 use crate::{Environment, Step, fault};
 use index_vec::IndexVec;
-use limpide_ir::{Address, BinaryOp, Block, Function, GlobalId, Inst, InstId, Module, Operand, Scope, Var};
+use limpide_ir::{
+    Address, BinaryOp, Block, Function, GlobalId, Inst, InstId, Module, Operand, Scope, Var,
+};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
@@ -80,7 +82,8 @@ impl<'a> Machine<'a> {
 
     #[inline]
     pub fn continue_at(&mut self, id: Option<InstId>) {
-        self.frames.last_mut().expect("a function is running").at = id.expect("a terminator ends each block");
+        self.frames.last_mut().expect("a function is running").at =
+            id.expect("a terminator ends each block");
     }
 
     /// What was never assigned is zero.
@@ -89,9 +92,12 @@ impl<'a> Machine<'a> {
         let frame = self.frame();
         match operand {
             Operand::Var(var) => self.values[frame.first_value + var.index()],
-            Operand::Global(id, offset) => Value::pointer(self.addresses[frame.module][id]).displaced(offset.into()),
+            Operand::Global(id, offset) => {
+                Value::pointer(self.addresses[frame.module][id]).displaced(offset.into())
+            }
             Operand::Slot(slot, offset) => {
-                Value::pointer(self.stack_objects[frame.first_object + slot.index()]).displaced(offset.into())
+                Value::pointer(self.stack_objects[frame.first_object + slot.index()])
+                    .displaced(offset.into())
             }
             constant => Value::number(constant.bits().unwrap_or(0).into()),
         }
@@ -115,12 +121,16 @@ impl<'a> Machine<'a> {
         loop {
             self.steps += 1;
             if self.steps > self.environment.limits.steps {
-                return fault(format!("the program ran past the interpreter's limit of {} steps", self.steps - 1));
+                return fault(format!(
+                    "the program ran past the interpreter's limit of {} steps",
+                    self.steps - 1
+                ));
             }
             let &Frame { func, at, .. } = self.frame();
             match &func[at] {
                 Inst::Return(values) => {
-                    let results: SmallVec<_> = values.iter().map(|&value| self.value(value)).collect();
+                    let results: SmallVec<_> =
+                        values.iter().map(|&value| self.value(value)).collect();
                     self.leave(&results)?;
                     if self.frames.len() < depth {
                         return Ok(results);
@@ -143,12 +153,23 @@ impl<'a> Machine<'a> {
     fn target(&mut self, terminator: &Inst) -> Step<Block> {
         match *terminator {
             Inst::Jump(target) => Ok(target),
-            Inst::Branch { test, then, otherwise, .. } => Ok(if self.holds(test)? { then } else { otherwise }),
+            Inst::Branch {
+                test,
+                then,
+                otherwise,
+                ..
+            } => Ok(if self.holds(test)? { then } else { otherwise }),
             Inst::Switch(ref switch) => Ok(switch.target_of(self.value(switch.value).bits as i64)),
             Inst::IndirectJump(ref jump) => {
                 let address = self.value(jump.address).bits;
-                let found = jump.targets.iter().find(|target| self.value(Operand::Global(target.0, 0)).bits == address);
-                found.map_or_else(|| fault("jump to an address that is no label of this function"), |it| Ok(it.1))
+                let found = jump
+                    .targets
+                    .iter()
+                    .find(|target| self.value(Operand::Global(target.0, 0)).bits == address);
+                found.map_or_else(
+                    || fault("jump to an address that is no label of this function"),
+                    |it| Ok(it.1),
+                )
             }
             _ => fault("the program reached code that was marked unreachable"),
         }
@@ -161,8 +182,13 @@ impl<'a> Machine<'a> {
         while let Some(id) = next
             && let Inst::Phi { dst, inputs } = &func[id]
         {
-            let input = inputs.iter().find(|input| Some(input.0) == func.block_of(at));
-            moves.push((*dst, self.value(input.expect("a phi has an input for each predecessor").1)));
+            let input = inputs
+                .iter()
+                .find(|input| Some(input.0) == func.block_of(at));
+            moves.push((
+                *dst,
+                self.value(input.expect("a phi has an input for each predecessor").1),
+            ));
             next = func.next(id);
         }
         for (dst, value) in moves {
@@ -179,18 +205,39 @@ impl<'a> Machine<'a> {
                 let result = self.unary(op, ty, self.value(value))?;
                 self.assign(dst, result);
             }
-            Inst::Binary { dst, op, ty, left, right, no_overflow, is_address } => {
-                let is_displacement = matches!((op, right), (BinaryOp::Add | BinaryOp::Sub, Operand::Int(_)));
+            Inst::Binary {
+                dst,
+                op,
+                ty,
+                left,
+                right,
+                no_overflow,
+                is_address,
+            } => {
+                let is_displacement = matches!(
+                    (op, right),
+                    (BinaryOp::Add | BinaryOp::Sub, Operand::Int(_))
+                );
                 let left = self.value(left);
                 let right = self.value(right);
                 if no_overflow {
                     check_overflow(op, ty, left, right)?;
                 }
                 let bits = self.binary(op, ty, left, right)?;
-                let provenance = if is_address || is_displacement { left.provenance } else { self.mix(&[left, right]) };
+                let provenance = if is_address || is_displacement {
+                    left.provenance
+                } else {
+                    self.mix(&[left, right])
+                };
                 self.assign(dst, Value { bits, provenance });
             }
-            Inst::Convert { dst, op, from, to, value } => {
+            Inst::Convert {
+                dst,
+                op,
+                from,
+                to,
+                value,
+            } => {
                 let result = self.convert_value(op, from, to, self.value(value))?;
                 self.assign(dst, result);
             }
@@ -199,20 +246,40 @@ impl<'a> Machine<'a> {
                 self.assign(dst, Value::number(holds.into()));
             }
             Inst::Select(ref select) => {
-                let chosen = if self.holds(select.test)? { select.then } else { select.otherwise };
+                let chosen = if self.holds(select.test)? {
+                    select.then
+                } else {
+                    select.otherwise
+                };
                 self.assign(select.dst, self.value(chosen));
             }
-            Inst::Load { dst, address, access } => {
+            Inst::Load {
+                dst,
+                address,
+                access,
+            } => {
                 let value = self.load(self.pointer(address), access.ty.bytes())?;
-                self.assign(dst, if access.signed { value.held(access.ty) } else { value });
+                self.assign(
+                    dst,
+                    if access.signed {
+                        value.held(access.ty)
+                    } else {
+                        value
+                    },
+                );
             }
-            Inst::Store { address, value, access } => {
-                self.store(self.pointer(address), access.ty.bytes(), self.value(value))?
+            Inst::Store {
+                address,
+                value,
+                access,
+            } => self.store(self.pointer(address), access.ty.bytes(), self.value(value))?,
+            Inst::CopyMemory { to, from, size, .. } => {
+                self.copy(self.value(to), self.value(from), size)?
             }
-            Inst::CopyMemory { to, from, size, .. } => self.copy(self.value(to), self.value(from), size)?,
             Inst::FillMemory { to, byte, size, .. } => self.fill(self.value(to), byte, size)?,
             Inst::Intrinsic(ref call) => {
-                let args: SmallVec<[Value; 3]> = call.args.iter().map(|&arg| self.value(arg)).collect();
+                let args: SmallVec<[Value; 3]> =
+                    call.args.iter().map(|&arg| self.value(arg)).collect();
                 let result = self.intrinsic(call.op, &args)?;
                 if let Some(dst) = call.dst {
                     self.assign(dst, result);

@@ -77,7 +77,10 @@ pub(crate) struct Memory {
 /// The object that lies at an address, and the signed offset there.
 #[inline]
 pub(crate) fn split(address: u64) -> (usize, i64) {
-    ((address >> 32) as usize, (address & 0xffff_ffff) as i64 - START as i64)
+    (
+        (address >> 32) as usize,
+        (address & 0xffff_ffff) as i64 - START as i64,
+    )
 }
 
 pub(crate) fn start_of(object: usize) -> u64 {
@@ -87,7 +90,8 @@ pub(crate) fn start_of(object: usize) -> u64 {
 /// Which word of its object an access is, if it is exactly one.
 #[inline]
 fn word_at(address: u64, size: u64) -> Option<usize> {
-    (size == WORD && address.is_multiple_of(WORD)).then_some(split(address).1 as usize / WORD as usize)
+    (size == WORD && address.is_multiple_of(WORD))
+        .then_some(split(address).1 as usize / WORD as usize)
 }
 
 impl Object {
@@ -113,14 +117,26 @@ impl Object {
 
 impl Memory {
     pub fn new(limit: u64) -> Memory {
-        let null = Object { life: Life::Ended, writable: false, ..Object::new(0, Origin::Null) };
-        Memory { objects: vec![null], dead: VecDeque::new(), used: 0, limit }
+        let null = Object {
+            life: Life::Ended,
+            writable: false,
+            ..Object::new(0, Origin::Null)
+        };
+        Memory {
+            objects: vec![null],
+            dead: VecDeque::new(),
+            used: 0,
+            limit,
+        }
     }
 
     /// Counts bytes against the limit.
     pub fn charge(&mut self, bytes: u64) -> Step {
         if bytes >= START || self.used + bytes > self.limit {
-            return fault(format!("the program needs more than the interpreter's limit of {} MiB", self.limit >> 20));
+            return fault(format!(
+                "the program needs more than the interpreter's limit of {} MiB",
+                self.limit >> 20
+            ));
         }
         self.used += bytes;
         Ok(())
@@ -134,7 +150,11 @@ impl Memory {
     pub fn allocate(&mut self, size: u64, origin: Origin) -> Step<u64> {
         self.charge(size.saturating_add(OVERHEAD))?;
         let object = Object::new(size, origin);
-        let reused = if self.dead.len() > QUARANTINE { self.dead.pop_front() } else { None };
+        let reused = if self.dead.len() > QUARANTINE {
+            self.dead.pop_front()
+        } else {
+            None
+        };
         let index = reused.unwrap_or(self.objects.len());
         match self.objects.get_mut(index) {
             Some(place) => *place = object,
@@ -189,12 +209,19 @@ impl Memory {
     /// The bytes from an address to the end of its object.
     #[inline]
     pub fn rest(&self, address: u64) -> &[u8] {
-        self.object(address).and_then(|object| object.bytes.get(split(address).1 as usize..)).unwrap_or_default()
+        self.object(address)
+            .and_then(|object| object.bytes.get(split(address).1 as usize..))
+            .unwrap_or_default()
     }
 
     #[inline]
     pub fn bytes(&self, address: u64, size: u64) -> Result<&[u8], Access> {
-        let access = Access { object: split(address).0, address, size, direction: Direction::Read };
+        let access = Access {
+            object: split(address).0,
+            address,
+            size,
+            direction: Direction::Read,
+        };
         self.rest(address).get(..size as usize).ok_or(access)
     }
 
@@ -204,12 +231,26 @@ impl Memory {
             return Ok(&mut []);
         }
         let (index, offset) = split(address);
-        let access = Access { object: index, address, size, direction: Direction::Write };
-        let object = self.objects.get_mut(index).filter(|object| object.writable).ok_or(access)?;
+        let access = Access {
+            object: index,
+            address,
+            size,
+            direction: Direction::Write,
+        };
+        let object = self
+            .objects
+            .get_mut(index)
+            .filter(|object| object.writable)
+            .ok_or(access)?;
         let start = offset as usize;
-        let bytes = object.bytes.get_mut(start..).and_then(|rest| rest.get_mut(..size as usize)).ok_or(access)?;
+        let bytes = object
+            .bytes
+            .get_mut(start..)
+            .and_then(|rest| rest.get_mut(..size as usize))
+            .ok_or(access)?;
         if !object.pointees.is_empty() {
-            object.pointees[start / WORD as usize..(start + bytes.len()).div_ceil(WORD as usize)].fill(0);
+            object.pointees[start / WORD as usize..(start + bytes.len()).div_ceil(WORD as usize)]
+                .fill(0);
         }
         Ok(bytes)
     }
@@ -227,7 +268,10 @@ impl Memory {
     pub fn load_value(&self, address: u64, size: u32) -> Result<Value, Access> {
         let bits = self.load(address, size)?;
         Ok(match self.pointee(address, size.into()) {
-            Some(index) => Value { bits, provenance: Provenance::Object { index, promise: 0 } },
+            Some(index) => Value {
+                bits,
+                provenance: Provenance::Object { index, promise: 0 },
+            },
             None => Value::exposed(bits),
         })
     }
@@ -235,7 +279,11 @@ impl Memory {
     #[inline]
     fn pointee(&self, address: u64, size: u64) -> Option<u32> {
         let word = word_at(address, size)?;
-        self.object(address)?.pointees.get(word).copied().filter(|&index| index != 0)
+        self.object(address)?
+            .pointees
+            .get(word)
+            .copied()
+            .filter(|&index| index != 0)
     }
 
     pub fn store(&mut self, address: u64, size: u32, value: Bits) -> Result<(), Access> {
@@ -254,16 +302,25 @@ impl Memory {
     }
 
     pub fn write(&mut self, address: u64, bytes: &[u8]) -> Result<(), Access> {
-        self.bytes_mut(address, bytes.len() as u64).map(|room| room.copy_from_slice(bytes))
+        self.bytes_mut(address, bytes.len() as u64)
+            .map(|room| room.copy_from_slice(bytes))
     }
 
     /// The two ranges may overlap. Addresses that are copied whole keep their provenance.
     pub fn copy(&mut self, to: u64, from: u64, size: u64) -> Result<(), Access> {
         let bytes = self.bytes(from, size)?.to_vec();
         let mut pointees = Vec::new();
-        if self.object(from).is_some_and(|object| !object.pointees.is_empty()) {
-            for offset in (from.wrapping_neg() % WORD..size.saturating_sub(WORD - 1)).step_by(WORD as usize) {
-                pointees.extend(self.pointee(from + offset, WORD).map(|pointee| (offset, pointee)));
+        if self
+            .object(from)
+            .is_some_and(|object| !object.pointees.is_empty())
+        {
+            for offset in
+                (from.wrapping_neg() % WORD..size.saturating_sub(WORD - 1)).step_by(WORD as usize)
+            {
+                pointees.extend(
+                    self.pointee(from + offset, WORD)
+                        .map(|pointee| (offset, pointee)),
+                );
             }
         }
         self.write(to, &bytes)?;

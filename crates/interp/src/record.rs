@@ -77,29 +77,53 @@ pub type ReturnPoint = Site;
 impl Machine<'_> {
     /// Reports the innermost frame, just entered or about to return `results`.
     pub(crate) fn observe(&mut self, results: Option<&[Value]>) -> Step {
-        if self.environment.observer.is_none() || self.site(self.frame()).function.starts_with(SUPPORT) {
+        if self.environment.observer.is_none()
+            || self.site(self.frame()).function.starts_with(SUPPORT)
+        {
             return Ok(());
         }
         let innermost = self.frames.len() - 1;
-        if self.environment.observer.as_ref().is_some_and(|it| it.wants_callers()) {
+        if self
+            .environment
+            .observer
+            .as_ref()
+            .is_some_and(|it| it.wants_callers())
+        {
             let records = (0..innermost).map(|number| self.activation(number));
-            let records = records.filter(|record| !record.function.starts_with(SUPPORT)).collect();
-            self.environment.observer.as_mut().expect("it has just answered").callers(records);
+            let records = records
+                .filter(|record| !record.function.starts_with(SUPPORT))
+                .collect();
+            self.environment
+                .observer
+                .as_mut()
+                .expect("it has just answered")
+                .callers(records);
         }
         let (record, types) = (self.activation(innermost), &self.frame().func.results);
         let event = match results {
             None => Event::Call(record),
-            Some(results) => {
-                Event::Return(record, types.iter().zip(results).map(|(&ty, &it)| self.show(ty, it.bits)).collect())
-            }
+            Some(results) => Event::Return(
+                record,
+                types
+                    .iter()
+                    .zip(results)
+                    .map(|(&ty, &it)| self.show(ty, it.bits))
+                    .collect(),
+            ),
         };
         let environment = &mut self.environment;
-        Ok(environment.observer.iter_mut().try_for_each(|it| it.event(event.clone(), environment.output))?)
+        Ok(environment
+            .observer
+            .iter_mut()
+            .try_for_each(|it| it.event(event.clone(), environment.output))?)
     }
 
     fn slot_variables(&self, depth: usize) -> &[SlotVariable] {
         let frame = &self.frames[depth];
-        self.environment.observer.as_ref().map_or(&[], |it| it.slot_variables(frame.module, frame.func.global))
+        self.environment
+            .observer
+            .as_ref()
+            .map_or(&[], |it| it.slot_variables(frame.module, frame.func.global))
     }
 
     fn activation(&self, number: usize) -> Activation {
@@ -108,7 +132,9 @@ impl Machine<'_> {
         let link = |depth: usize| (depth, self.site(&self.frames[depth]).function);
         let (mut parameters, mut locals, mut static_link) = (Vec::<Cell>::new(), Vec::new(), None);
         for (var, data) in func.vars.iter_enumerated() {
-            let Some(name) = data.name.map(|name| names.text(name)) else { continue };
+            let Some(name) = data.name.map(|name| names.text(name)) else {
+                continue;
+            };
             let bits = self.values[frame.first_value + var.index()].bits;
             match self.memory.object(bits as u64).map(|object| object.origin) {
                 Some(Origin::Stack { depth, .. }) if name == STATIC_LINK && depth < number => {
@@ -116,46 +142,98 @@ impl Machine<'_> {
                 }
                 _ => {
                     let is_parameter = func.params.iter().any(|param| param.var == var);
-                    let cell = Cell { name: name.into(), value: self.show(data.ty, bits) };
-                    if is_parameter { parameters.push(cell) } else { locals.push(cell) }
+                    let cell = Cell {
+                        name: name.into(),
+                        value: self.show(data.ty, bits),
+                    };
+                    if is_parameter {
+                        parameters.push(cell)
+                    } else {
+                        locals.push(cell)
+                    }
                 }
             }
         }
         let described = self.slot_variables(number);
-        let guessed = func.slots.iter_enumerated().filter(|(slot, _)| described.iter().all(|it| it.slot != *slot));
+        let guessed = func
+            .slots
+            .iter_enumerated()
+            .filter(|(slot, _)| described.iter().all(|it| it.slot != *slot));
         let guessed: Vec<_> = (guessed.filter_map(|(slot, data)| {
-            let ty = Type::int_of_size(data.size).or(Type::int_of_size(data.align.min(4).into()))?;
+            let ty =
+                Type::int_of_size(data.size).or(Type::int_of_size(data.align.min(4).into()))?;
             let length = Some(data.size / u64::from(ty.bytes())).filter(|&length| length != 1);
-            Some(SlotVariable { name: names.text(data.name?).into(), slot, offset: 0, ty, length })
+            Some(SlotVariable {
+                name: names.text(data.name?).into(),
+                slot,
+                offset: 0,
+                ty,
+                length,
+            })
         }))
         .filter(|variable| variable.length != Some(0))
         .collect();
         for variable in described.iter().chain(&guessed) {
-            let Some(base) = self.stack_objects.get(frame.first_object + variable.slot.index()) else { continue };
-            if self.memory.object(*base).is_some_and(|object| object.life == Life::OutOfScope) {
+            let Some(base) = self
+                .stack_objects
+                .get(frame.first_object + variable.slot.index())
+            else {
+                continue;
+            };
+            if self
+                .memory
+                .object(*base)
+                .is_some_and(|object| object.life == Life::OutOfScope)
+            {
                 continue;
             }
             let value = self.show_stored(base + variable.offset, variable.ty, variable.length);
             // A parameter that lives in memory is copied there only after the call has begun.
-            match parameters.iter_mut().find(|cell| cell.name == variable.name) {
+            match parameters
+                .iter_mut()
+                .find(|cell| cell.name == variable.name)
+            {
                 Some(_) if Some(frame.at) == func.first(func.entry()) => {}
                 Some(parameter) => parameter.value = value,
-                None => locals.push(Cell { name: variable.name.clone(), value }),
+                None => locals.push(Cell {
+                    name: variable.name.clone(),
+                    value,
+                }),
             }
         }
         let caller = number.checked_sub(1);
-        let (return_point, dynamic_link) = (caller.map(|depth| self.site(&self.frames[depth])), caller.map(link));
-        Activation { number, function: link(number).1, parameters, locals, return_point, dynamic_link, static_link }
+        let (return_point, dynamic_link) = (
+            caller.map(|depth| self.site(&self.frames[depth])),
+            caller.map(link),
+        );
+        Activation {
+            number,
+            function: link(number).1,
+            parameters,
+            locals,
+            return_point,
+            dynamic_link,
+            static_link,
+        }
     }
 
     fn show_stored(&self, address: u64, ty: Type, length: Option<u64>) -> String {
-        let element = |index: u64| match self.memory.load(address + index * u64::from(ty.bytes()), ty.bytes()) {
+        let element = |index: u64| match self
+            .memory
+            .load(address + index * u64::from(ty.bytes()), ty.bytes())
+        {
             Ok(bits) => self.show(ty, held(ty, bits)),
             Err(_) => "?".into(),
         };
-        let Some(length) = length else { return element(0) };
+        let Some(length) = length else {
+            return element(0);
+        };
         let shown: Vec<_> = (0..length.min(SHOWN_ELEMENTS)).map(element).collect();
-        format!("[{}{}]", shown.join(", "), if length > SHOWN_ELEMENTS { ", ..." } else { "" })
+        format!(
+            "[{}{}]",
+            shown.join(", "),
+            if length > SHOWN_ELEMENTS { ", ..." } else { "" }
+        )
     }
 
     fn show(&self, ty: Type, bits: Bits) -> String {
@@ -163,23 +241,31 @@ impl Machine<'_> {
             Type::F32 => format!("{:?}", f32::from_bits(bits as u32)),
             Type::F64 => format!("{:?}", f64::from_bits(bits as u64)),
             Type::V128 => format!("{bits:#034x}"),
-            _ => self.show_pointer(bits as u64).unwrap_or_else(|| (bits as i64).to_string()),
+            _ => self
+                .show_pointer(bits as u64)
+                .unwrap_or_else(|| (bits as i64).to_string()),
         }
     }
 
     /// An integer is taken for a pointer if it lies in a live object.
     fn show_pointer(&self, address: u64) -> Option<String> {
         let offset = split(address).1;
-        let object =
-            self.memory.object(address).filter(|it| it.life == Life::Alive && offset as usize <= it.bytes.len())?;
+        let object = self
+            .memory
+            .object(address)
+            .filter(|it| it.life == Life::Alive && offset as usize <= it.bytes.len())?;
         let (mut name, mut offset) = (self.object_name(object.origin), offset as u64);
         match object.origin {
-            Origin::Global { module, id } if self.modules[module].globals[id].has(Attributes::STRING) => {
+            Origin::Global { module, id }
+                if self.modules[module].globals[id].has(Attributes::STRING) =>
+            {
                 return self.memory.string(address).ok().map(quoted);
             }
             Origin::Stack { depth, slot } => {
-                let within =
-                    self.slot_variables(depth).iter().filter(|it| Some(it.slot) == slot && it.offset <= offset);
+                let within = self
+                    .slot_variables(depth)
+                    .iter()
+                    .filter(|it| Some(it.slot) == slot && it.offset <= offset);
                 if let Some(variable) = within.max_by_key(|it| it.offset) {
                     (name, offset) = (Some(variable.name.clone()), offset - variable.offset);
                 }
@@ -188,14 +274,21 @@ impl Machine<'_> {
             _ => {}
         }
         let name = name.unwrap_or_else(|| format!("block{}", split(address).0));
-        Some(if offset == 0 { format!("&{name}") } else { format!("&{name}+{offset}") })
+        Some(if offset == 0 {
+            format!("&{name}")
+        } else {
+            format!("&{name}+{offset}")
+        })
     }
 
     /// The source's name for a live object.
     pub(crate) fn object_name(&self, origin: Origin) -> Option<String> {
         let (module, name) = match origin {
             Origin::Global { module, id } => (module, self.modules[module].globals[id].name),
-            Origin::Stack { depth, slot } => (self.frames[depth].module, self.frames[depth].func.slots[slot?].name),
+            Origin::Stack { depth, slot } => (
+                self.frames[depth].module,
+                self.frames[depth].func.slots[slot?].name,
+            ),
             _ => return None,
         };
         Some(self.modules[module].names.text(name?).into())

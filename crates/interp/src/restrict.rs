@@ -45,16 +45,34 @@ impl Restrictions {
     }
 
     pub fn has_any_at(&self, depth: usize) -> bool {
-        self.promises.last().is_some_and(|promise| promise.depth == depth)
+        self.promises
+            .last()
+            .is_some_and(|promise| promise.depth == depth)
     }
 
     /// Gives the argument as the parameter holds it.
     pub fn promise(&mut self, depth: usize, parameter: Var, argument: Value) -> Value {
-        let Provenance::Object { index, .. } = argument.provenance else { return argument };
-        let Some(number) = self.count.checked_add(1) else { return argument };
+        let Provenance::Object { index, .. } = argument.provenance else {
+            return argument;
+        };
+        let Some(number) = self.count.checked_add(1) else {
+            return argument;
+        };
         self.count = number;
-        self.promises.push(Promise { number, depth, parameter, object: index as usize, accesses: Default::default() });
-        Value { provenance: Provenance::Object { index, promise: number }, ..argument }
+        self.promises.push(Promise {
+            number,
+            depth,
+            parameter,
+            object: index as usize,
+            accesses: Default::default(),
+        });
+        Value {
+            provenance: Provenance::Object {
+                index,
+                promise: number,
+            },
+            ..argument
+        }
     }
 
     pub fn end_call(&mut self, depth: usize) {
@@ -94,26 +112,53 @@ impl Machine<'_> {
     /// Gives up on the promises so far about the value's object, if the value carries one.
     #[inline]
     pub(crate) fn lose_track_of(&mut self, value: Value) {
-        if let Provenance::Object { index, promise: 1.. } = value.provenance {
-            self.memory.object_mut(index as usize).last_untracked_promise = self.restrictions.count;
+        if let Provenance::Object {
+            index,
+            promise: 1..,
+        } = value.provenance
+        {
+            self.memory
+                .object_mut(index as usize)
+                .last_untracked_promise = self.restrictions.count;
         }
     }
 
     pub(crate) fn check_restrictions(&mut self, pointer: Value, access: Access) -> Step {
         let object = split(access.address).0;
         let untracked = self.memory.object_mut(object).last_untracked_promise;
-        let innermost = self.restrictions.promises.last().map(|promise| promise.depth);
+        let innermost = self
+            .restrictions
+            .promises
+            .last()
+            .map(|promise| promise.depth);
         let mut broken = None;
-        for promise in self.restrictions.promises.iter_mut().rev().take_while(|it| Some(it.depth) == innermost) {
-            let is_through = pointer.provenance == Provenance::Object { index: object as u32, promise: promise.number };
-            if promise.object == object && promise.number > untracked && !promise.record(access, is_through) {
+        for promise in self
+            .restrictions
+            .promises
+            .iter_mut()
+            .rev()
+            .take_while(|it| Some(it.depth) == innermost)
+        {
+            let is_through = pointer.provenance
+                == Provenance::Object {
+                    index: object as u32,
+                    promise: promise.number,
+                };
+            if promise.object == object
+                && promise.number > untracked
+                && !promise.record(access, is_through)
+            {
                 broken = Some((promise.depth, promise.parameter));
             }
         }
-        let Some((depth, parameter)) = broken else { return Ok(()) };
+        let Some((depth, parameter)) = broken else {
+            return Ok(());
+        };
         let frame = &self.frames[depth];
         let module = self.modules[frame.module];
-        let name = frame.func.vars[parameter].name.map(|name| format!(" '{}'", module.names.text(name)));
+        let name = frame.func.vars[parameter]
+            .name
+            .map(|name| format!(" '{}'", module.names.text(name)));
         fault(format!(
             "{access} in memory that is written, and reached both through the restrict parameter{} of '{}' and otherwise",
             name.unwrap_or_default(),

@@ -22,13 +22,24 @@ impl Machine<'_> {
         let frame = self.frames.last_mut().expect("a function is running");
         let mut left = std::mem::replace(&mut frame.scope, scope);
         let mut entered = scope;
-        let Frame { module, func, first_object, .. } = *frame;
-        let slots = self.scoped_slots.entry((module, func.global)).or_insert_with(|| scoped_slots(func));
+        let Frame {
+            module,
+            func,
+            first_object,
+            ..
+        } = *frame;
+        let slots = self
+            .scoped_slots
+            .entry((module, func.global))
+            .or_insert_with(|| scoped_slots(func));
         let objects = &self.stack_objects[first_object..];
         while left != entered {
             // A scope is numbered after its parent, so the later one is not the one that holds both.
             let later = left.max(entered);
-            let parent = func.scopes.parent(later).expect("only the first scope has no parent");
+            let parent = func
+                .scopes
+                .parent(later)
+                .expect("only the first scope has no parent");
             if later == left {
                 for slot in &slots[left] {
                     self.memory.suspend(objects[slot.index()]);
@@ -36,7 +47,8 @@ impl Machine<'_> {
                 left = parent;
             } else {
                 for &slot in &slots[entered] {
-                    self.memory.revive(objects[slot.index()], func.slots[slot].size)?;
+                    self.memory
+                        .revive(objects[slot.index()], func.slots[slot].size)?;
                 }
                 entered = parent;
             }

@@ -16,44 +16,74 @@ pub struct Trace<'a> {
 
 impl<'a> Trace<'a> {
     pub fn new(locate: &'a dyn Fn(&Site) -> Option<String>) -> Trace<'a> {
-        Trace { locate, slot_variables: FxHashMap::default() }
+        Trace {
+            locate,
+            slot_variables: FxHashMap::default(),
+        }
     }
 
     pub fn describe(&mut self, module: usize, function: GlobalId, variable: SlotVariable) {
-        self.slot_variables.entry((module, function)).or_default().push(variable);
+        self.slot_variables
+            .entry((module, function))
+            .or_default()
+            .push(variable);
     }
 }
 
 fn cells(cells: &[Cell]) -> String {
-    cells.iter().map(|cell| format!("{} = {}", cell.name, cell.value)).collect::<Vec<_>>().join(", ")
+    cells
+        .iter()
+        .map(|cell| format!("{} = {}", cell.name, cell.value))
+        .collect::<Vec<_>>()
+        .join(", ")
 }
 
 impl Observer for Trace<'_> {
     fn event(&mut self, event: Event, output: &mut dyn Write) -> io::Result<()> {
         let (Event::Call(record) | Event::Return(record, _)) = &event;
         let margin = "| ".repeat(record.number.min(MAX_INDENT));
-        let (number, function, parameters) = (record.number, &record.function, cells(&record.parameters));
-        let link =
-            |link: &Option<(usize, String)>| link.as_ref().map(|(number, function)| format!("#{number} {function}"));
-        let mut fields = vec![("locals", Some(cells(&record.locals)).filter(|locals| !locals.is_empty()))];
+        let (number, function, parameters) =
+            (record.number, &record.function, cells(&record.parameters));
+        let link = |link: &Option<(usize, String)>| {
+            link.as_ref()
+                .map(|(number, function)| format!("#{number} {function}"))
+        };
+        let mut fields = vec![(
+            "locals",
+            Some(cells(&record.locals)).filter(|locals| !locals.is_empty()),
+        )];
         if let Event::Return(_, results) = &event {
-            let results = if results.is_empty() { String::new() } else { format!(" -> {}", results.join(", ")) };
-            writeln!(output, "{margin}return #{number} {function}({parameters}){results}")?;
+            let results = if results.is_empty() {
+                String::new()
+            } else {
+                format!(" -> {}", results.join(", "))
+            };
+            writeln!(
+                output,
+                "{margin}return #{number} {function}({parameters}){results}"
+            )?;
         } else {
             writeln!(output, "{margin}call #{number} {function}({parameters})")?;
-            let point = record.return_point.as_ref().map(|site| match (self.locate)(site) {
-                Some(place) => format!("{place}, in {}", site.function),
-                None => format!("in {}", site.function),
-            });
+            let point = record
+                .return_point
+                .as_ref()
+                .map(|site| match (self.locate)(site) {
+                    Some(place) => format!("{place}, in {}", site.function),
+                    None => format!("in {}", site.function),
+                });
             fields.push(("return point", point));
             fields.push(("dynamic link", link(&record.dynamic_link)));
             fields.push(("static link", link(&record.static_link)));
         }
-        let mut present = fields.into_iter().filter_map(|(field, value)| Some((field, value?)));
+        let mut present = fields
+            .into_iter()
+            .filter_map(|(field, value)| Some((field, value?)));
         present.try_for_each(|(field, value)| writeln!(output, "{margin}    {field:12}  {value}"))
     }
 
     fn slot_variables(&self, module: usize, function: GlobalId) -> &[SlotVariable] {
-        self.slot_variables.get(&(module, function)).map_or(&[], Vec::as_slice)
+        self.slot_variables
+            .get(&(module, function))
+            .map_or(&[], Vec::as_slice)
     }
 }

@@ -39,18 +39,30 @@ impl Provenance {
 impl Value {
     #[inline]
     pub fn number(bits: Bits) -> Value {
-        Value { bits, provenance: Provenance::Number }
+        Value {
+            bits,
+            provenance: Provenance::Number,
+        }
     }
 
     #[inline]
     pub fn exposed(bits: Bits) -> Value {
-        Value { bits, provenance: Provenance::Exposed }
+        Value {
+            bits,
+            provenance: Provenance::Exposed,
+        }
     }
 
     /// A pointer that belongs to the object in which it lies.
     #[inline]
     pub fn pointer(address: u64) -> Value {
-        Value { bits: address.into(), provenance: Provenance::Object { index: split(address).0 as u32, promise: 0 } }
+        Value {
+            bits: address.into(),
+            provenance: Provenance::Object {
+                index: split(address).0 as u32,
+                promise: 0,
+            },
+        }
     }
 
     #[inline]
@@ -60,13 +72,19 @@ impl Value {
 
     #[inline]
     pub fn displaced(self, offset: i64) -> Value {
-        Value { bits: self.address().wrapping_add_signed(offset).into(), ..self }
+        Value {
+            bits: self.address().wrapping_add_signed(offset).into(),
+            ..self
+        }
     }
 
     /// The form in which a variable of type `ty` holds it.
     #[inline]
     pub fn held(self, ty: Type) -> Value {
-        Value { bits: held(ty, self.bits), ..self }
+        Value {
+            bits: held(ty, self.bits),
+            ..self
+        }
     }
 }
 

@@ -55,7 +55,9 @@ impl AsmPlace {
     /// The value or the address that goes in.
     pub fn input(self) -> Option<Operand> {
         match self {
-            AsmPlace::Input(value) | AsmPlace::InOut(value, _) | AsmPlace::Memory(value) => Some(value),
+            AsmPlace::Input(value) | AsmPlace::InOut(value, _) | AsmPlace::Memory(value) => {
+                Some(value)
+            }
             AsmPlace::Stored { input, .. } => input,
             AsmPlace::Output(_) => None,
         }
@@ -66,10 +68,9 @@ impl Asm {
     /// Whether the statement may read or write memory.
     pub fn touches_memory(&self) -> bool {
         self.clobbers.iter().any(|clobber| &**clobber == "memory")
-            || self
-                .operands
-                .iter()
-                .any(|operand| matches!(operand.place, AsmPlace::Memory(_) | AsmPlace::Stored { .. }))
+            || self.operands.iter().any(|operand| {
+                matches!(operand.place, AsmPlace::Memory(_) | AsmPlace::Stored { .. })
+            })
     }
 
     pub fn labels(&self) -> &[Block] {

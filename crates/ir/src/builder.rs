@@ -1,8 +1,9 @@
 //! Appending code to a function, one block after another. Nothing is folded: the code stays as it was written.
 
 use crate::{
-    Access, Address, Arg, BinaryOp, Block, Call, CallFlags, Conversion, Function, GlobalId, Hint, Inst, InstId,
-    Intrinsic, IntrinsicCall, Operand, Param, PassMode, Select, Test, Type, UnaryOp, Var,
+    Access, Address, Arg, BinaryOp, Block, Call, CallFlags, Conversion, Function, GlobalId, Hint,
+    Inst, InstId, Intrinsic, IntrinsicCall, Operand, Param, PassMode, Select, Test, Type, UnaryOp,
+    Var,
 };
 use limpide_source::{Loc, Symbol};
 
@@ -17,7 +18,11 @@ pub struct Builder {
 impl Builder {
     /// Opens the entry block of an empty function.
     pub fn new(func: Function) -> Builder {
-        let mut builder = Builder { at: func.at, func, current: None };
+        let mut builder = Builder {
+            at: func.at,
+            func,
+            current: None,
+        };
         builder.open_block();
         builder
     }
@@ -32,7 +37,9 @@ impl Builder {
     /// If the latest block has just been ended by a jump to `target`, removes the jump and opens the block again.
     #[inline]
     pub fn take_back_jump(&mut self, target: Block) -> bool {
-        let (None, Some(&latest)) = (self.current, self.func.layout.last()) else { return false };
+        let (None, Some(&latest)) = (self.current, self.func.layout.last()) else {
+            return false;
+        };
         let last = self.func.terminator(latest);
         if !matches!(self.func[last], Inst::Jump(block) if block == target) {
             return false;
@@ -70,7 +77,11 @@ impl Builder {
 
     pub fn param(&mut self, ty: Type, name: Option<Symbol>, pass: PassMode) -> Var {
         let var = self.func.new_var(ty, name);
-        self.func.params.push(Param { var, pass, restrict: false });
+        self.func.params.push(Param {
+            var,
+            pass,
+            restrict: false,
+        });
         var
     }
 
@@ -109,12 +120,20 @@ impl Builder {
     /// The address `offset` bytes after `base`, in the same object.
     #[inline]
     pub fn address(&mut self, ty: Type, base: Operand, offset: Operand) -> Operand {
-        self.compute(ty, |dst| Inst::address(dst, BinaryOp::Add, ty, base, offset))
+        self.compute(ty, |dst| {
+            Inst::address(dst, BinaryOp::Add, ty, base, offset)
+        })
     }
 
     #[inline]
     pub fn convert(&mut self, op: Conversion, from: Type, to: Type, value: Operand) -> Operand {
-        self.compute(to, |dst| Inst::Convert { dst, op, from, to, value })
+        self.compute(to, |dst| Inst::Convert {
+            dst,
+            op,
+            from,
+            to,
+            value,
+        })
     }
 
     pub fn compare(&mut self, test: Test) -> Operand {
@@ -122,31 +141,62 @@ impl Builder {
     }
 
     pub fn select(&mut self, ty: Type, test: Test, then: Operand, otherwise: Operand) -> Operand {
-        self.compute(ty, |dst| Inst::Select(Box::new(Select { dst, test, then, otherwise })))
+        self.compute(ty, |dst| {
+            Inst::Select(Box::new(Select {
+                dst,
+                test,
+                then,
+                otherwise,
+            }))
+        })
     }
 
     #[inline]
     pub fn load(&mut self, address: Address, access: Access) -> Operand {
-        self.compute(access.ty.widened(), |dst| Inst::Load { dst, address, access })
+        self.compute(access.ty.widened(), |dst| Inst::Load {
+            dst,
+            address,
+            access,
+        })
     }
 
     #[inline]
     pub fn store(&mut self, address: Address, value: Operand, access: Access) {
-        self.push(Inst::Store { address, value, access });
+        self.push(Inst::Store {
+            address,
+            value,
+            access,
+        });
     }
 
     /// A call with at most one result, which is returned (`Undefined` if there is none).
-    pub fn call(&mut self, callee: Operand, args: &[Arg], result: Option<Type>, flags: CallFlags) -> Operand {
+    pub fn call(
+        &mut self,
+        callee: Operand,
+        args: &[Arg],
+        result: Option<Type>,
+        flags: CallFlags,
+    ) -> Operand {
         let dst = result.map(|ty| self.func.new_temp(ty));
         let results = dst.into_iter().collect();
-        self.push(Inst::Call(Box::new(Call { callee, args: args.into(), results, flags, exception: None })));
+        self.push(Inst::Call(Box::new(Call {
+            callee,
+            args: args.into(),
+            results,
+            flags,
+            exception: None,
+        })));
         dst.map_or(Operand::Undefined, Operand::Var)
     }
 
     /// Returns the result (`Undefined` if there is none).
     pub fn intrinsic(&mut self, op: Intrinsic, args: &[Operand], result: Option<Type>) -> Operand {
         let dst = result.map(|ty| self.func.new_temp(ty));
-        self.push(Inst::Intrinsic(Box::new(IntrinsicCall { op, args: args.into(), dst })));
+        self.push(Inst::Intrinsic(Box::new(IntrinsicCall {
+            op,
+            args: args.into(),
+            dst,
+        })));
         dst.map_or(Operand::Undefined, Operand::Var)
     }
 
@@ -160,7 +210,12 @@ impl Builder {
 
     #[inline]
     pub fn branch(&mut self, test: Test, then: Block, otherwise: Block, hint: Hint) {
-        self.push(Inst::Branch { test, then, otherwise, hint });
+        self.push(Inst::Branch {
+            test,
+            then,
+            otherwise,
+            hint,
+        });
     }
 
     pub fn ret(&mut self, values: &[Operand]) {

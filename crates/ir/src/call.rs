@@ -30,7 +30,11 @@ pub struct Arg {
 
 impl Arg {
     pub fn scalar(ty: Type, value: Operand) -> Arg {
-        Arg { value, ty, pass: PassMode::Scalar }
+        Arg {
+            value,
+            ty,
+            pass: PassMode::Scalar,
+        }
     }
 }
 
@@ -62,7 +66,11 @@ impl Call {
     /// The function that is called, unless the call is indirect.
     #[inline]
     pub fn direct_callee(&self) -> Option<GlobalId> {
-        if let Operand::Global(global, 0) = self.callee { Some(global) } else { None }
+        if let Operand::Global(global, 0) = self.callee {
+            Some(global)
+        } else {
+            None
+        }
     }
 }
 

@@ -12,7 +12,11 @@ struct Renumbering<'a, I: Idx, T> {
 
 impl<'a, I: Idx, T: Copy> Renumbering<'a, I, T> {
     fn new(old: &'a IndexVec<I, T>) -> Self {
-        Renumbering { old, new: IndexVec::new(), numbers: index_vec![None; old.len()] }
+        Renumbering {
+            old,
+            new: IndexVec::new(),
+            numbers: index_vec![None; old.len()],
+        }
     }
 
     fn apply(&mut self, id: &mut I) {
@@ -25,17 +29,23 @@ impl Function {
     /// tables are small and walks are sequential. Every id changes.
     pub fn compact(&mut self) {
         let mut old = std::mem::replace(self, Function::new(self.global, self.at));
-        (self.variadic, self.is_ssa, self.calls_setjmp) = (old.variadic, old.is_ssa, old.calls_setjmp);
+        (self.variadic, self.is_ssa, self.calls_setjmp) =
+            (old.variadic, old.is_ssa, old.calls_setjmp);
         self.settings = old.settings;
         self.scopes = std::mem::take(&mut old.scopes);
         self.params = std::mem::take(&mut old.params);
         self.results = std::mem::take(&mut old.results);
         self.reserve(old.all_insts().count());
 
-        let (old_vars, old_slots) = (std::mem::take(&mut old.vars), std::mem::take(&mut old.slots));
+        let (old_vars, old_slots) = (
+            std::mem::take(&mut old.vars),
+            std::mem::take(&mut old.slots),
+        );
         let mut vars = Renumbering::<Var, _>::new(&old_vars);
         let mut slots = Renumbering::<Slot, _>::new(&old_slots);
-        self.params.iter_mut().for_each(|param| vars.apply(&mut param.var));
+        self.params
+            .iter_mut()
+            .for_each(|param| vars.apply(&mut param.var));
 
         let old_layout = std::mem::take(&mut old.layout);
         let mut blocks: IndexVec<Block, Option<Block>> = index_vec![None; old.blocks.len()];
@@ -45,7 +55,8 @@ impl Function {
             self.layout.push(new);
             blocks[block] = Some(new);
         }
-        let renumber = |block: &mut Block| *block = blocks[*block].expect("edges join blocks of the layout");
+        let renumber =
+            |block: &mut Block| *block = blocks[*block].expect("edges join blocks of the layout");
 
         for (index, &block) in old_layout.iter().enumerate() {
             let mut next = old.first(block);

@@ -1,6 +1,8 @@
 //! What an instruction does besides computing its results, as independent facts.
 
-use crate::{BinaryOp, Conversion, FloatMode, Inst, Intrinsic, LaneOp, Test, Type, UnaryOp, VectorOp, X87Op};
+use crate::{
+    BinaryOp, Conversion, FloatMode, Inst, Intrinsic, LaneOp, Test, Type, UnaryOp, VectorOp, X87Op,
+};
 
 bitflags::bitflags! {
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -62,13 +64,20 @@ impl Effects {
         minded.set(Effects::RAISES, mode.minds_exceptions());
         minded.set(Effects::ROUNDS, mode.minds_rounding());
         let mut effects = possible & minded;
-        effects.set(Effects::MUST_RAISE, mode.environment && possible.contains(Effects::RAISES));
+        effects.set(
+            Effects::MUST_RAISE,
+            mode.environment && possible.contains(Effects::RAISES),
+        );
         effects
     }
 
     #[inline]
     fn volatile_if(self, is_volatile: bool) -> Effects {
-        if is_volatile { self | Effects::VOLATILE } else { self }
+        if is_volatile {
+            self | Effects::VOLATILE
+        } else {
+            self
+        }
     }
 }
 
@@ -83,24 +92,36 @@ impl Inst {
         };
         match self {
             Inst::Binary { op, .. } if op.is_division() => Effects::MAY_TRAP,
-            Inst::Binary { op, .. } if op.is_float() => Effects::of_floats(Effects::ARITHMETIC, mode),
-            Inst::Unary { op: UnaryOp::FSqrt, .. } => Effects::of_floats(Effects::ARITHMETIC, mode),
-            Inst::Copy { .. } | Inst::Phi { .. } | Inst::Binary { .. } | Inst::Unary { .. } => Effects::empty(),
+            Inst::Binary { op, .. } if op.is_float() => {
+                Effects::of_floats(Effects::ARITHMETIC, mode)
+            }
+            Inst::Unary {
+                op: UnaryOp::FSqrt, ..
+            } => Effects::of_floats(Effects::ARITHMETIC, mode),
+            Inst::Copy { .. } | Inst::Phi { .. } | Inst::Binary { .. } | Inst::Unary { .. } => {
+                Effects::empty()
+            }
             &Inst::Convert { op, from, to, .. } => of_conversion(op, from, to, mode),
             Inst::Compare { test, .. } | Inst::Branch { test, .. } => of_test(test),
             Inst::Select(select) => of_test(&select.test),
             Inst::Load { access, .. } => Effects::LOAD.volatile_if(access.volatile),
             Inst::Store { access, .. } => Effects::STORE.volatile_if(access.volatile),
-            Inst::CopyMemory { volatile, .. } => (Effects::LOAD | Effects::STORE).volatile_if(*volatile),
+            Inst::CopyMemory { volatile, .. } => {
+                (Effects::LOAD | Effects::STORE).volatile_if(*volatile)
+            }
             Inst::FillMemory { volatile, .. } => Effects::STORE.volatile_if(*volatile),
             Inst::Call(_) => Effects::UNKNOWN,
             Inst::Intrinsic(call) => of_intrinsic(call.op, mode),
             Inst::Asm(asm) if asm.touches_memory() => Effects::UNKNOWN,
-            Inst::Asm(asm) if asm.volatile || asm.exits.is_some() => Effects::UNKNOWN - Effects::MEMORY,
-            Inst::Asm(_) => Effects::OBSERVABLE | Effects::MAY_TRAP,
-            Inst::Jump(_) | Inst::Switch(_) | Inst::IndirectJump(_) | Inst::Return(_) | Inst::Unreachable => {
-                Effects::empty()
+            Inst::Asm(asm) if asm.volatile || asm.exits.is_some() => {
+                Effects::UNKNOWN - Effects::MEMORY
             }
+            Inst::Asm(_) => Effects::OBSERVABLE | Effects::MAY_TRAP,
+            Inst::Jump(_)
+            | Inst::Switch(_)
+            | Inst::IndirectJump(_)
+            | Inst::Return(_)
+            | Inst::Unreachable => Effects::empty(),
         }
     }
 }
@@ -114,7 +135,9 @@ fn of_conversion(op: Conversion, from: Type, to: Type, mode: FloatMode) -> Effec
         FloatToFloat if to == Type::F64 => return Effects::empty(),
         SignedToFloat | UnsignedToFloat | FloatToFloat => Effects::ARITHMETIC,
         FloatToSigned | FloatToUnsigned => Effects::RAISES,
-        SignExtend | ZeroExtend | Truncate | Bitcast | AddressToInteger | IntegerToAddress => return Effects::empty(),
+        SignExtend | ZeroExtend | Truncate | Bitcast | AddressToInteger | IntegerToAddress => {
+            return Effects::empty();
+        }
     };
     Effects::of_floats(possible, mode)
 }
@@ -122,17 +145,25 @@ fn of_conversion(op: Conversion, from: Type, to: Type, mode: FloatMode) -> Effec
 fn of_intrinsic(op: Intrinsic, mode: FloatMode) -> Effects {
     use Intrinsic::*;
     match op {
-        ThreadLocal | IsConstant(_) | ObjectSize { .. } | Member | Object | FrameAddress | ReturnAddress => {
-            Effects::empty()
-        }
+        ThreadLocal
+        | IsConstant(_)
+        | ObjectSize { .. }
+        | Member
+        | Object
+        | FrameAddress
+        | ReturnAddress => Effects::empty(),
         Vector(op) => Effects::of_floats(of_vector(op), mode),
         X87(op) => {
             let (memory, floats) = match op {
                 X87Op::Compare(cond) if !cond.signals() => (Effects::LOAD, Effects::empty()),
                 X87Op::Compare(_) => (Effects::LOAD, Effects::RAISES),
                 X87Op::To(_) => (Effects::LOAD, Effects::ARITHMETIC),
-                X87Op::Binary(BinaryOp::FAdd | BinaryOp::FSub | BinaryOp::FMul | BinaryOp::FDiv)
-                | X87Op::Unary(UnaryOp::FSqrt) => (Effects::LOAD | Effects::STORE, Effects::ARITHMETIC),
+                X87Op::Binary(
+                    BinaryOp::FAdd | BinaryOp::FSub | BinaryOp::FMul | BinaryOp::FDiv,
+                )
+                | X87Op::Unary(UnaryOp::FSqrt) => {
+                    (Effects::LOAD | Effects::STORE, Effects::ARITHMETIC)
+                }
                 X87Op::Binary(_) | X87Op::Unary(_) | X87Op::From(_) => {
                     (Effects::LOAD | Effects::STORE, Effects::empty())
                 }
@@ -143,7 +174,9 @@ fn of_intrinsic(op: Intrinsic, mode: FloatMode) -> Effects {
         EnterScope(_) => Effects::FREES,
         Alloca { .. } | StackSave | StackRestore | VaStart | Trap | Fence(_) => Effects::UNKNOWN,
         // Another thread may take an atomic access for the sign that it can write or free anything.
-        AtomicLoad(..) | AtomicStore(..) | AtomicUpdate(..) | AtomicCompareExchange(..) => Effects::UNKNOWN,
+        AtomicLoad(..) | AtomicStore(..) | AtomicUpdate(..) | AtomicCompareExchange(..) => {
+            Effects::UNKNOWN
+        }
     }
 }
 
@@ -153,7 +186,9 @@ fn of_vector(op: VectorOp) -> Effects {
     match op {
         VectorOp::Compare(cond, _) if cond.signals() => Effects::RAISES,
         VectorOp::Lanes(ToFloat, _) => Effects::ARITHMETIC,
-        VectorOp::Lanes(Add | Sub | Mul | Div | Sqrt | Narrow | RoundToInt, lane) if lane.is_float() => {
+        VectorOp::Lanes(Add | Sub | Mul | Div | Sqrt | Narrow | RoundToInt, lane)
+            if lane.is_float() =>
+        {
             Effects::ARITHMETIC
         }
         VectorOp::Lanes(Min | Max | ToInt, lane) if lane.is_float() => Effects::RAISES,

@@ -10,7 +10,13 @@ use rustc_apfloat::{Float, FloatConvert, Round, Status};
 
 impl FloatMode {
     #[inline]
-    pub fn fold_binary(self, op: BinaryOp, ty: Type, left: Operand, right: Operand) -> Option<Operand> {
+    pub fn fold_binary(
+        self,
+        op: BinaryOp,
+        ty: Type,
+        left: Operand,
+        right: Operand,
+    ) -> Option<Operand> {
         let result = fold::binary(op, ty, left, right)?;
         if !op.is_float() {
             return Some(result);
@@ -35,12 +41,26 @@ impl FloatMode {
         }
         let root = Double::from_bits(fold::float_value(result)?.to_bits().into());
         let square = root * root;
-        let is_exact = square.status == Status::OK && Some(as_f64(square.value)) == fold::float_value(value);
-        self.accept(result, if is_exact { Status::OK } else { Status::INEXACT })
+        let is_exact =
+            square.status == Status::OK && Some(as_f64(square.value)) == fold::float_value(value);
+        self.accept(
+            result,
+            if is_exact {
+                Status::OK
+            } else {
+                Status::INEXACT
+            },
+        )
     }
 
     #[inline]
-    pub fn fold_convert(self, op: Conversion, from: Type, to: Type, value: Operand) -> Option<Operand> {
+    pub fn fold_convert(
+        self,
+        op: Conversion,
+        from: Type,
+        to: Type,
+        value: Operand,
+    ) -> Option<Operand> {
         use Conversion::*;
         let result = fold::convert(op, from, to, value)?;
         let raised = match op {
@@ -57,7 +77,9 @@ impl FloatMode {
                 let is_whole = fold::float_value(value)?.fract() == 0.0;
                 return (is_whole || !self.environment).then_some(result);
             }
-            SignExtend | ZeroExtend | Truncate | Bitcast | AddressToInteger | IntegerToAddress => return Some(result),
+            SignExtend | ZeroExtend | Truncate | Bitcast | AddressToInteger | IntegerToAddress => {
+                return Some(result);
+            }
         };
         self.accept(result, raised)
     }
@@ -110,18 +132,31 @@ mod tests {
 
     #[test]
     fn each_mode_leaves_what_it_could_notice() {
-        let careless = FloatMode { trapping: false, ..FloatMode::DEFAULT };
-        let rounding = FloatMode { rounding: true, ..FloatMode::DEFAULT };
+        let careless = FloatMode {
+            trapping: false,
+            ..FloatMode::DEFAULT
+        };
+        let rounding = FloatMode {
+            rounding: true,
+            ..FloatMode::DEFAULT
+        };
         let folded_by = |op, left: f64, right: f64| {
             let [left, right] = [left, right].map(|value| fold::float(Type::F64, value));
-            [careless, FloatMode::DEFAULT, rounding].map(|mode| mode.fold_binary(op, Type::F64, left, right).is_some())
+            [careless, FloatMode::DEFAULT, rounding]
+                .map(|mode| mode.fold_binary(op, Type::F64, left, right).is_some())
         };
         assert_eq!(folded_by(BinaryOp::FDiv, 1.0, 4.0), [true, true, true]);
         assert_eq!(folded_by(BinaryOp::FDiv, 1.0, 3.0), [true, true, false]);
         assert_eq!(folded_by(BinaryOp::FSub, 1.0, 1.0), [true, true, false]);
         assert_eq!(folded_by(BinaryOp::FDiv, 1.0, 0.0), [true, false, false]);
-        assert_eq!(folded_by(BinaryOp::FMul, 1e300, 1e300), [true, false, false]);
-        assert_eq!(folded_by(BinaryOp::FMul, 1e-300, 1e-300), [true, false, false]);
+        assert_eq!(
+            folded_by(BinaryOp::FMul, 1e300, 1e300),
+            [true, false, false]
+        );
+        assert_eq!(
+            folded_by(BinaryOp::FMul, 1e-300, 1e-300),
+            [true, false, false]
+        );
         assert_eq!(folded_by(BinaryOp::FDiv, 0.0, 0.0), [false, false, false]);
     }
 }

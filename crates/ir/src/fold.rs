@@ -8,7 +8,9 @@ use std::cmp::Ordering;
 
 pub fn binary(op: BinaryOp, ty: Type, left: Operand, right: Operand) -> Option<Operand> {
     match (left, right) {
-        (Operand::Int(left), Operand::Int(right)) => Some(Operand::int(ty, int_binary(op, ty, left, right)?)),
+        (Operand::Int(left), Operand::Int(right)) => {
+            Some(Operand::int(ty, int_binary(op, ty, left, right)?))
+        }
         _ => {
             let (left, right) = (float_value(left)?, float_value(right)?);
             // A double has more than twice a float's digits, so rounding twice gives the float result.
@@ -30,7 +32,8 @@ fn int_binary(op: BinaryOp, ty: Type, left: i64, right: i64) -> Option<i64> {
     use BinaryOp::*;
     let (width, unsigned_left, unsigned_right) = (ty.bits(), ty.unsigned(left), ty.unsigned(right));
     let count = right as u32 & (width - 1);
-    let rotated = |count: u32| (unsigned_left << count | unsigned_left >> ((width - count) % width)) as i64;
+    let rotated =
+        |count: u32| (unsigned_left << count | unsigned_left >> ((width - count) % width)) as i64;
     Some(match op {
         Add => left.wrapping_add(right),
         Sub => left.wrapping_sub(right),
@@ -78,7 +81,11 @@ pub fn convert(op: Conversion, from: Type, to: Type, value: Operand) -> Option<O
     let bits = value.bits()?;
     let (signed, unsigned) = (from.signed(bits as i64), from.unsigned(bits as i64));
     let half_range = 2f64.powi(to.bits() as i32 - 1);
-    let whole_within = |range: std::ops::Range<f64>| float_value(value).map(f64::trunc).filter(|n| range.contains(n));
+    let whole_within = |range: std::ops::Range<f64>| {
+        float_value(value)
+            .map(f64::trunc)
+            .filter(|n| range.contains(n))
+    };
     Some(match (op, to) {
         (SignExtend | Truncate, _) => Operand::int(to, signed),
         (ZeroExtend, _) => Operand::int(to, unsigned as i64),
@@ -88,17 +95,29 @@ pub fn convert(op: Conversion, from: Type, to: Type, value: Operand) -> Option<O
         (SignedToFloat, _) => float(to, signed as f64),
         (UnsignedToFloat, _) => float(to, unsigned as f64),
         (FloatToSigned, _) => Operand::int(to, whole_within(-half_range..half_range)? as i64),
-        (FloatToUnsigned, _) => Operand::int(to, whole_within(0.0..2.0 * half_range)? as u64 as i64),
+        (FloatToUnsigned, _) => {
+            Operand::int(to, whole_within(0.0..2.0 * half_range)? as u64 as i64)
+        }
         (FloatToFloat, _) => float(to, float_value(value)?),
         (Bitcast | AddressToInteger | IntegerToAddress, _) => Operand::from_bits(to, bits),
     })
 }
 
-pub fn test(Test { cond, ty, left, right }: Test) -> Option<bool> {
+pub fn test(
+    Test {
+        cond,
+        ty,
+        left,
+        right,
+    }: Test,
+) -> Option<bool> {
     use Cond::*;
     let order = match cond {
         Eq | Ne | SLt | SLe | SGt | SGe => Some(left.as_int()?.cmp(&right.as_int()?)),
-        ULt | ULe | UGt | UGe => Some(ty.unsigned(left.as_int()?).cmp(&ty.unsigned(right.as_int()?))),
+        ULt | ULe | UGt | UGe => Some(
+            ty.unsigned(left.as_int()?)
+                .cmp(&ty.unsigned(right.as_int()?)),
+        ),
         _ => float_value(left)?.partial_cmp(&float_value(right)?),
     };
     Some(match cond {
@@ -126,7 +145,11 @@ pub fn float_value(operand: Operand) -> Option<f64> {
 /// The sign and payload of a NaN that arithmetic produces are the host's, and a target's may differ: a pass leaves
 /// such an operation to run time.
 pub fn float(ty: Type, value: f64) -> Operand {
-    if ty == Type::F32 { Operand::F32((value as f32).to_bits()) } else { Operand::F64(value.to_bits()) }
+    if ty == Type::F32 {
+        Operand::F32((value as f32).to_bits())
+    } else {
+        Operand::F64(value.to_bits())
+    }
 }
 
 #[cfg(test)]
@@ -159,9 +182,15 @@ mod tests {
     #[test]
     fn floats_out_of_an_integers_range_are_not_folded() {
         let to_int = |op, value| convert(op, Type::F64, Type::I32, float(Type::F64, value));
-        assert_eq!(to_int(Conversion::FloatToSigned, -2147483648.9), Some(Int(i32::MIN.into())));
+        assert_eq!(
+            to_int(Conversion::FloatToSigned, -2147483648.9),
+            Some(Int(i32::MIN.into()))
+        );
         assert_eq!(to_int(Conversion::FloatToSigned, 2147483648.0), None);
-        assert_eq!(to_int(Conversion::FloatToUnsigned, 4294967295.5), Some(Int(-1)));
+        assert_eq!(
+            to_int(Conversion::FloatToUnsigned, 4294967295.5),
+            Some(Int(-1))
+        );
         assert_eq!(to_int(Conversion::FloatToUnsigned, -0.5), Some(Int(0)));
         assert_eq!(to_int(Conversion::FloatToUnsigned, f64::NAN), None);
     }
@@ -169,7 +198,17 @@ mod tests {
     #[test]
     fn only_two_conditions_hold_of_nan() {
         let (left, right) = (float(Type::F32, f64::NAN), float(Type::F32, 1.0));
-        let holds = |&cond: &Cond| test(Test { cond, ty: Type::F32, left, right }) == Some(true);
-        assert_eq!(Cond::ALL.into_iter().filter(holds).collect::<Vec<_>>(), [Cond::FNe, Cond::FUnordered]);
+        let holds = |&cond: &Cond| {
+            test(Test {
+                cond,
+                ty: Type::F32,
+                left,
+                right,
+            }) == Some(true)
+        };
+        assert_eq!(
+            Cond::ALL.into_iter().filter(holds).collect::<Vec<_>>(),
+            [Cond::FNe, Cond::FUnordered]
+        );
     }
 }

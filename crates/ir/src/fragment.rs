@@ -45,16 +45,20 @@ impl Fragment {
     /// Whether a name is `t` and a number, which is no output unless the user asks for it.
     pub fn is_temporary(name: &str) -> bool {
         let digits = name.trim_start_matches('_').strip_prefix('t');
-        digits.is_some_and(|digits| !digits.is_empty() && digits.bytes().all(|byte| byte.is_ascii_digit()))
+        digits.is_some_and(|digits| {
+            !digits.is_empty() && digits.bytes().all(|byte| byte.is_ascii_digit())
+        })
     }
 
     /// Makes a parameter of each named variable that `func` may read before it assigns it.
     pub fn new(func: &mut Function, outputs: Vec<Output>) -> Fragment {
         let returns_outputs = outputs.iter().all(|output| output.name.is_some());
-        let mut predecessors: IndexVec<Block, Vec<Block>> = index_vec![Vec::new(); func.blocks.len()];
+        let mut predecessors: IndexVec<Block, Vec<Block>> =
+            index_vec![Vec::new(); func.blocks.len()];
         let mut assigners: IndexVec<Var, Vec<Block>> = index_vec![Vec::new(); func.vars.len()];
         // Reads that nothing earlier in their block assigns, and whether each merely hands over an output.
-        let mut exposed: IndexVec<Var, Vec<(bool, Loc, Block)>> = index_vec![Vec::new(); func.vars.len()];
+        let mut exposed: IndexVec<Var, Vec<(bool, Loc, Block)>> =
+            index_vec![Vec::new(); func.vars.len()];
         for &block in &func.layout {
             for id in func.insts(block) {
                 let hands_over = returns_outputs && matches!(func[id], Inst::Return(_));
@@ -71,8 +75,12 @@ impl Fragment {
         let mut inputs = Vec::new();
         let mut closed_for: IndexVec<Block, Option<Var>> = index_vec![None; func.blocks.len()];
         for (var, mut reads) in exposed.into_iter_enumerated() {
-            let Some(name) = func.vars[var].name else { continue };
-            assigners[var].iter().for_each(|&block| closed_for[block] = Some(var));
+            let Some(name) = func.vars[var].name else {
+                continue;
+            };
+            assigners[var]
+                .iter()
+                .for_each(|&block| closed_for[block] = Some(var));
             reads.sort_unstable();
             let unassigned = reads.into_iter().find(|&(.., block)| {
                 let mut pending = vec![block];
@@ -80,16 +88,30 @@ impl Fragment {
                     if block == func.entry() {
                         return true;
                     }
-                    let open = predecessors[block].iter().filter(|&&from| closed_for[from].replace(var) != Some(var));
+                    let open = predecessors[block]
+                        .iter()
+                        .filter(|&&from| closed_for[from].replace(var) != Some(var));
                     pending.extend(open);
                 }
                 false
             });
             if let Some((hands_over, at, _)) = unassigned {
-                func.params.push(Param { var, pass: PassMode::Scalar, restrict: false });
-                inputs.push(Input { name, at, default: hands_over.then_some(0) });
+                func.params.push(Param {
+                    var,
+                    pass: PassMode::Scalar,
+                    restrict: false,
+                });
+                inputs.push(Input {
+                    name,
+                    at,
+                    default: hands_over.then_some(0),
+                });
             }
         }
-        Fragment { function: func.global, inputs, outputs }
+        Fragment {
+            function: func.global,
+            inputs,
+            outputs,
+        }
     }
 }

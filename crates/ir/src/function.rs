@@ -165,13 +165,23 @@ impl Function {
 
     /// A slot that is alive throughout the function.
     pub fn new_slot(&mut self, size: u64, align: u32, name: Option<Symbol>) -> Slot {
-        self.slots.push(SlotData { size, align, name, scope: Scope::OUTERMOST, contents: SlotContents::Plain })
+        self.slots.push(SlotData {
+            size,
+            align,
+            name,
+            scope: Scope::OUTERMOST,
+            contents: SlotContents::Plain,
+        })
     }
 
     /// An empty block that is not in the layout yet.
     #[inline]
     pub fn new_block(&mut self) -> Block {
-        self.blocks.push(BlockData { name: None, first: NO_INST, last: NO_INST })
+        self.blocks.push(BlockData {
+            name: None,
+            first: NO_INST,
+            last: NO_INST,
+        })
     }
 
     #[inline]
@@ -270,27 +280,44 @@ impl Function {
 
     /// Adds an instruction at the source position of its neighbour.
     pub fn insert_before(&mut self, next: InstId, inst: Inst) -> InstId {
-        let Place { at, block, previous, .. } = self.places[next];
+        let Place {
+            at,
+            block,
+            previous,
+            ..
+        } = self.places[next];
         self.insert(block, previous, next, inst, at)
     }
 
     /// Adds an instruction at the source position of its neighbour.
     pub fn insert_after(&mut self, previous: InstId, inst: Inst) -> InstId {
-        let Place { at, block, next, .. } = self.places[previous];
+        let Place {
+            at, block, next, ..
+        } = self.places[previous];
         self.insert(block, previous, next, inst, at)
     }
 
     /// Takes an instruction out of its block. It can still be read, and moved back in.
     #[inline]
     pub fn remove(&mut self, id: InstId) {
-        let Place { block, previous, next, .. } = self.places[id];
+        let Place {
+            block,
+            previous,
+            next,
+            ..
+        } = self.places[id];
         self.join(block, previous, next);
         self.places[id].block = NO_BLOCK;
     }
 
     pub fn move_before(&mut self, id: InstId, next: InstId) {
         self.detach(id);
-        self.attach(id, self.places[next].block, self.places[next].previous, next);
+        self.attach(
+            id,
+            self.places[next].block,
+            self.places[next].previous,
+            next,
+        );
     }
 
     pub fn move_to_end(&mut self, id: InstId, block: Block) {
@@ -327,9 +354,21 @@ impl Function {
     }
 
     #[inline]
-    fn insert(&mut self, block: Block, previous: InstId, next: InstId, inst: Inst, at: Loc) -> InstId {
+    fn insert(
+        &mut self,
+        block: Block,
+        previous: InstId,
+        next: InstId,
+        inst: Inst,
+        at: Loc,
+    ) -> InstId {
         let id = self.insts.push(inst);
-        self.places.push(Place { at, block, previous, next });
+        self.places.push(Place {
+            at,
+            block,
+            previous,
+            next,
+        });
         self.attach(id, block, previous, next);
         id
     }

@@ -1,8 +1,8 @@
 //! The instructions, and uniform access to what each reads, defines and jumps to.
 
 use crate::{
-    Access, Address, Asm, AsmPlace, BinaryOp, Block, Call, Cond, Conversion, GlobalId, IntrinsicCall, Operand, Type,
-    UnaryOp, Var,
+    Access, Address, Asm, AsmPlace, BinaryOp, Block, Call, Cond, Conversion, GlobalId,
+    IntrinsicCall, Operand, Type, UnaryOp, Var,
 };
 use smallvec::SmallVec;
 
@@ -107,16 +107,29 @@ pub struct Test {
 impl Test {
     /// Whether an integer is not zero.
     pub fn nonzero(ty: Type, value: Operand) -> Test {
-        Test { cond: Cond::Ne, ty, left: value, right: Operand::Int(0) }
+        Test {
+            cond: Cond::Ne,
+            ty,
+            left: value,
+            right: Operand::Int(0),
+        }
     }
 
     /// The same test with its operands exchanged.
     pub fn swapped(self) -> Test {
-        Test { cond: self.cond.swapped(), ty: self.ty, left: self.right, right: self.left }
+        Test {
+            cond: self.cond.swapped(),
+            ty: self.ty,
+            left: self.right,
+            right: self.left,
+        }
     }
 
     pub fn negated(self) -> Option<Test> {
-        Some(Test { cond: self.cond.negated()?, ..self })
+        Some(Test {
+            cond: self.cond.negated()?,
+            ..self
+        })
     }
 }
 
@@ -166,8 +179,11 @@ pub struct SwitchCase {
 
 impl Switch {
     pub fn target_of(&self, value: i64) -> Block {
-        let next = self.cases.get(self.cases.partition_point(|case| case.high < value));
-        next.filter(|case| case.low <= value).map_or(self.default, |case| case.target)
+        let next = self
+            .cases
+            .get(self.cases.partition_point(|case| case.high < value));
+        next.filter(|case| case.low <= value)
+            .map_or(self.default, |case| case.target)
     }
 }
 
@@ -301,16 +317,37 @@ macro_rules! visitors {
 
 impl Inst {
     visitors!(for_each_operand, for_each_result, for_each_successor,);
-    visitors!(for_each_operand_mut, for_each_result_mut, for_each_successor_mut, mut);
+    visitors!(
+        for_each_operand_mut,
+        for_each_result_mut,
+        for_each_successor_mut,
+        mut
+    );
 
     /// A binary operation that wraps.
     pub fn binary(dst: Var, op: BinaryOp, ty: Type, left: Operand, right: Operand) -> Inst {
-        Inst::Binary { dst, op, ty, left, right, no_overflow: false, is_address: false }
+        Inst::Binary {
+            dst,
+            op,
+            ty,
+            left,
+            right,
+            no_overflow: false,
+            is_address: false,
+        }
     }
 
     /// The address `offset` bytes after (`Add`) or before (`Sub`) `base`, in the same object.
     pub fn address(dst: Var, op: BinaryOp, ty: Type, base: Operand, offset: Operand) -> Inst {
-        Inst::Binary { dst, op, ty, left: base, right: offset, no_overflow: false, is_address: true }
+        Inst::Binary {
+            dst,
+            op,
+            ty,
+            left: base,
+            right: offset,
+            no_overflow: false,
+            is_address: true,
+        }
     }
 
     /// Visits every variable that the instruction reads.

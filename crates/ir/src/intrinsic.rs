@@ -105,7 +105,10 @@ impl Intrinsic {
         match self {
             IsConstant(ty) => ty,
             Vector(op) => op.arg_type(index),
-            AtomicStore(ty, _) | AtomicUpdate(_, ty, _) | AtomicCompareExchange(ty, _) | X87(X87Op::From(ty))
+            AtomicStore(ty, _)
+            | AtomicUpdate(_, ty, _)
+            | AtomicCompareExchange(ty, _)
+            | X87(X87Op::From(ty))
                 if index > 0 =>
             {
                 ty.widened()

@@ -37,21 +37,23 @@ pub use builder::Builder;
 pub use call::{Arg, Call, CallFlags, PassMode, Signature};
 pub use effects::Effects;
 pub use fragment::{Fragment, Input, Output, ValueKind};
-pub use function::{Block, BlockData, Function, InstId, Param, Slot, SlotContents, SlotData, Var, VarData};
+pub use function::{
+    Block, BlockData, Function, InstId, Param, Slot, SlotContents, SlotData, Var, VarData,
+};
 pub use inst::{Hint, IndirectJump, Inst, Select, Switch, SwitchCase, Test};
 pub use intrinsic::{AtomicOp, Intrinsic, IntrinsicCall, MemoryOrder, X87Op};
 pub use memory::{Access, Address, AliasClass, AliasTag};
 pub use module::{
-    AllocationSize, Attributes, CallDiagnostic, Data, DataRef, DataRefKind, Definition, Global, GlobalId, GlobalKind,
-    HostNames, Initializer, Linkage, Linking, Module, Visibility,
+    AllocationSize, Attributes, CallDiagnostic, Data, DataRef, DataRefKind, Definition, Global,
+    GlobalId, GlobalKind, HostNames, Initializer, Linkage, Linking, Module, Visibility,
 };
 pub use op::{BinaryOp, Cond, Conversion, UnaryOp};
 pub use operand::Operand;
 pub use remark::{Remark, RemarkKind};
 pub use scope::{Scope, Scopes};
 pub use settings::{
-    Features, FloatMode, Level, LocalFill, PatchableEntry, Protections, Settings, SignReturn, SignedOverflow,
-    StackProtector, Thunk, ZeroRegisters,
+    Features, FloatMode, Level, LocalFill, PatchableEntry, Protections, Settings, SignReturn,
+    SignedOverflow, StackProtector, Thunk, ZeroRegisters,
 };
 pub use target::Target;
 pub use types::Type;

@@ -19,13 +19,18 @@ impl Address {
             Operand::Slot(slot, inner) => (Operand::Slot(slot, 0), inner),
             _ => return self,
         };
-        self.offset.checked_add(inner).map_or(self, |offset| Address { base, offset })
+        self.offset
+            .checked_add(inner)
+            .map_or(self, |offset| Address { base, offset })
     }
 
     /// The location `bytes` further on, if the offset fits.
     #[inline]
     pub fn displaced(self, bytes: i64) -> Option<Address> {
-        Some(Address { offset: i32::try_from(bytes.checked_add(self.offset.into())?).ok()?, ..self })
+        Some(Address {
+            offset: i32::try_from(bytes.checked_add(self.offset.into())?).ok()?,
+            ..self
+        })
     }
 }
 
@@ -50,7 +55,12 @@ pub struct Access {
 impl Access {
     /// An ordinary access that may alias anything.
     pub const fn plain(ty: Type) -> Access {
-        Access { ty, signed: false, volatile: false, alias: AliasTag::ANY }
+        Access {
+            ty,
+            signed: false,
+            volatile: false,
+            alias: AliasTag::ANY,
+        }
     }
 }
 
@@ -80,12 +90,19 @@ pub struct AliasTag {
 }
 
 impl AliasTag {
-    pub const ANY: AliasTag = AliasTag { class: AliasClass::Any, record: 0, member: 0 };
+    pub const ANY: AliasTag = AliasTag {
+        class: AliasClass::Any,
+        record: 0,
+        member: 0,
+    };
 
     #[inline]
     pub fn may_alias(self, other: AliasTag) -> bool {
-        let other_member = self.record != 0 && self.record == other.record && self.member != other.member;
-        let other_class = self.class != other.class && self.class != AliasClass::Any && other.class != AliasClass::Any;
+        let other_member =
+            self.record != 0 && self.record == other.record && self.member != other.member;
+        let other_class = self.class != other.class
+            && self.class != AliasClass::Any
+            && other.class != AliasClass::Any;
         !other_member && !other_class
     }
 }

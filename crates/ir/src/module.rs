@@ -214,7 +214,12 @@ pub enum DataRefKind {
 }
 
 impl Global {
-    pub fn new(name: Option<Symbol>, kind: GlobalKind, linkage: Linkage, definition: Definition) -> Global {
+    pub fn new(
+        name: Option<Symbol>,
+        kind: GlobalKind,
+        linkage: Linkage,
+        definition: Definition,
+    ) -> Global {
         Global {
             name,
             at: Loc::NONE,
@@ -231,15 +236,29 @@ impl Global {
 
     /// Read-only text without a name, with a zero byte added.
     pub fn string(text: &[u8]) -> Global {
-        let data = Data { size: text.len() as u64 + 1, bytes: [text, &[0]].concat(), refs: Vec::new() };
-        let global = Global::new(None, GlobalKind::Data, Linkage::Internal, Definition::Data(data));
-        Global { attributes: Attributes::READ_ONLY | Attributes::STRING, ..global }
+        let data = Data {
+            size: text.len() as u64 + 1,
+            bytes: [text, &[0]].concat(),
+            refs: Vec::new(),
+        };
+        let global = Global::new(
+            None,
+            GlobalKind::Data,
+            Linkage::Internal,
+            Definition::Data(data),
+        );
+        Global {
+            attributes: Attributes::READ_ONLY | Attributes::STRING,
+            ..global
+        }
     }
 
     /// Whether this unit's object file defines the symbol.
     pub fn is_defined(&self) -> bool {
-        !matches!(self.definition, Definition::Elsewhere(_) | Definition::Removed)
-            && self.linkage != Linkage::InlineOnly
+        !matches!(
+            self.definition,
+            Definition::Elsewhere(_) | Definition::Removed
+        ) && self.linkage != Linkage::InlineOnly
     }
 
     pub fn has(&self, attributes: Attributes) -> bool {
@@ -269,7 +288,10 @@ impl Module {
 
     /// The global's name, or for one without, a made-up name that no source can spell.
     pub fn name_of(&self, id: GlobalId) -> Cow<'_, str> {
-        self.globals[id].name.map_or_else(|| format!(".L{}", id.index()).into(), |name| self.names.text(name))
+        self.globals[id].name.map_or_else(
+            || format!(".L{}", id.index()).into(),
+            |name| self.names.text(name),
+        )
     }
 
     /// Whether the program may end up with another definition than this unit's, so that a pass cannot rely on it.
@@ -278,14 +300,17 @@ impl Module {
         match global.linkage {
             Linkage::Internal | Linkage::InlineOnly => false,
             Linkage::Weak | Linkage::Common => true,
-            Linkage::External => self.linking == Linking::SharedLibrary && global.visibility == Visibility::Default,
+            Linkage::External => {
+                self.linking == Linking::SharedLibrary && global.visibility == Visibility::Default
+            }
         }
     }
 
     /// Whether the global is sure to be in the same linked file, so that its address is a fixed distance from code.
     pub fn is_near(&self, id: GlobalId) -> bool {
         let global = &self.globals[id];
-        let exported = global.linkage != Linkage::Internal && global.visibility == Visibility::Default;
+        let exported =
+            global.linkage != Linkage::Internal && global.visibility == Visibility::Default;
         if global.is_defined() {
             !exported || self.linking != Linking::SharedLibrary
         } else {

@@ -39,7 +39,10 @@ impl BinaryOp {
 
     pub fn is_commutative(self) -> bool {
         use BinaryOp::*;
-        matches!(self, Add | Mul | And | Or | Xor | SMulHigh | UMulHigh | FAdd | FMul)
+        matches!(
+            self,
+            Add | Mul | And | Or | Xor | SMulHigh | UMulHigh | FAdd | FMul
+        )
     }
 
     pub fn is_float(self) -> bool {
@@ -72,7 +75,17 @@ pub enum UnaryOp {
 impl UnaryOp {
     pub const ALL: [UnaryOp; 9] = {
         use UnaryOp::*;
-        [Neg, Not, LeadingZeros, TrailingZeros, CountOnes, ByteSwap, FNeg, FAbs, FSqrt]
+        [
+            Neg,
+            Not,
+            LeadingZeros,
+            TrailingZeros,
+            CountOnes,
+            ByteSwap,
+            FNeg,
+            FAbs,
+            FSqrt,
+        ]
     };
 
     pub fn is_float(self) -> bool {
@@ -123,7 +136,10 @@ impl Conversion {
     /// Whether it changes only which objects the value may reach. To a back end, that is a copy.
     #[inline]
     pub fn changes_provenance(self) -> bool {
-        matches!(self, Conversion::AddressToInteger | Conversion::IntegerToAddress)
+        matches!(
+            self,
+            Conversion::AddressToInteger | Conversion::IntegerToAddress
+        )
     }
 }
 
@@ -159,8 +175,8 @@ impl Cond {
     pub const ALL: [Cond; 21] = {
         use Cond::*;
         [
-            Eq, Ne, SLt, SLe, SGt, SGe, ULt, ULe, UGt, UGe, FEq, FNe, FLt, FLe, FGt, FGe, FUnordered, FQuietLt,
-            FQuietLe, FQuietGt, FQuietGe,
+            Eq, Ne, SLt, SLe, SGt, SGe, ULt, ULe, UGt, UGe, FEq, FNe, FLt, FLe, FGt, FGe,
+            FUnordered, FQuietLt, FQuietLe, FQuietGt, FQuietGe,
         ]
     };
 
@@ -252,7 +268,9 @@ impl Cond {
             UGe => ULt,
             FEq => FNe,
             FNe => FEq,
-            FLt | FLe | FGt | FGe | FUnordered | FQuietLt | FQuietLe | FQuietGt | FQuietGe => return None,
+            FLt | FLe | FGt | FGe | FUnordered | FQuietLt | FQuietLe | FQuietGt | FQuietGe => {
+                return None;
+            }
         })
     }
 }

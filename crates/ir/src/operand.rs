@@ -48,12 +48,20 @@ impl Operand {
 
     #[inline]
     pub fn as_var(self) -> Option<Var> {
-        if let Operand::Var(var) = self { Some(var) } else { None }
+        if let Operand::Var(var) = self {
+            Some(var)
+        } else {
+            None
+        }
     }
 
     #[inline]
     pub fn as_int(self) -> Option<i64> {
-        if let Operand::Int(value) = self { Some(value) } else { None }
+        if let Operand::Int(value) = self {
+            Some(value)
+        } else {
+            None
+        }
     }
 
     /// The address `bytes` further on, if this is a global's or a slot's and the offset fits.

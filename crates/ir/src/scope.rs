@@ -37,7 +37,10 @@ impl Scopes {
 
     /// All but the outermost, each with its parent and after it.
     pub fn inner(&self) -> impl DoubleEndedIterator<Item = (Scope, Scope)> + '_ {
-        self.parents.iter().enumerate().map(|(index, &parent)| (Scope::new(index + 1), parent))
+        self.parents
+            .iter()
+            .enumerate()
+            .map(|(index, &parent)| (Scope::new(index + 1), parent))
     }
 
     #[inline]
@@ -59,7 +62,11 @@ impl Scopes {
         let mut renamed = IndexVec::from_vec(vec![Scope::OUTERMOST]);
         for (scope, parent) in self.inner() {
             let around = renamed[parent];
-            renamed.push(if kept(scope) { tree.add(around) } else { around });
+            renamed.push(if kept(scope) {
+                tree.add(around)
+            } else {
+                around
+            });
         }
         (tree, renamed)
     }

@@ -11,7 +11,11 @@ pub enum Target {
 
 impl Target {
     pub const ALL: [Target; 3] = [Target::X86_64, Target::AArch64, Target::Wasm32];
-    pub const HOST: Target = if cfg!(target_arch = "aarch64") { Target::AArch64 } else { Target::X86_64 };
+    pub const HOST: Target = if cfg!(target_arch = "aarch64") {
+        Target::AArch64
+    } else {
+        Target::X86_64
+    };
 
     pub fn triple(self) -> &'static str {
         match self {

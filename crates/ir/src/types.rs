@@ -18,7 +18,15 @@ pub enum Type {
 }
 
 impl Type {
-    pub const ALL: [Type; 7] = [Type::I8, Type::I16, Type::I32, Type::I64, Type::F32, Type::F64, Type::V128];
+    pub const ALL: [Type; 7] = [
+        Type::I8,
+        Type::I16,
+        Type::I32,
+        Type::I64,
+        Type::F32,
+        Type::F64,
+        Type::V128,
+    ];
 
     /// The integer type of exactly `bytes` bytes.
     pub fn int_of_size(bytes: u64) -> Option<Type> {

@@ -165,7 +165,9 @@ impl BinaryOp {
     }
 
     pub fn sign(self) -> &'static str {
-        ["+", "-", "*", "/", "%", "<", "<=", ">", ">=", "==", "!=", "&&", "||"][self as usize]
+        [
+            "+", "-", "*", "/", "%", "<", "<=", ">", ">=", "==", "!=", "&&", "||",
+        ][self as usize]
     }
 }
 
@@ -179,7 +181,9 @@ impl Type {
 impl fmt::Display for Type {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         match *self {
-            Type::Scalar(scalar) => out.write_str(["int", "real", "bool", "string"][scalar as usize]),
+            Type::Scalar(scalar) => {
+                out.write_str(["int", "real", "bool", "string"][scalar as usize])
+            }
             Type::Array(element, length) => write!(out, "{}[{length}]", Type::Scalar(element)),
             Type::Void => out.write_str("void"),
             Type::Error => out.write_str("?"),

@@ -53,7 +53,9 @@ pub(crate) fn machine_type(scalar: Scalar, target: Target) -> ir::Type {
 pub(crate) fn contents(variable: Variable, target: Target) -> (ir::Type, Option<u32>) {
     match variable.ty {
         Type::Scalar(scalar) if !variable.by_ref => (machine_type(scalar, target), None),
-        Type::Array(element, length) if !variable.by_ref => (machine_type(element, target), Some(length)),
+        Type::Array(element, length) if !variable.by_ref => {
+            (machine_type(element, target), Some(length))
+        }
         _ => (target.pointer(), None),
     }
 }
@@ -70,12 +72,20 @@ impl Frames {
         let mut records = IndexVec::new();
         for (function, facts) in symbols.functions.iter_enumerated() {
             let mut record = ActivationRecord::default();
-            let mut shared = if facts.has_static_link() { target.pointer().bytes() } else { 0 };
+            let mut shared = if facts.has_static_link() {
+                target.pointer().bytes()
+            } else {
+                0
+            };
             for &variable in &facts.variables {
                 let facts = symbols.variables[variable];
                 let (ty, length) = contents(facts.declaration, target);
                 let size = ty.bytes() * length.unwrap_or(1);
-                record.fields.push(Field { variable, offset: reserve(&mut record.size, size, ty.bytes()), size });
+                record.fields.push(Field {
+                    variable,
+                    offset: reserve(&mut record.size, size, ty.bytes()),
+                    size,
+                });
                 storage[variable] = if function == MAIN && (facts.captured || length.is_some()) {
                     Storage::Static
                 } else if facts.captured {
@@ -86,7 +96,8 @@ impl Frames {
                     Storage::Register
                 };
             }
-            record.shared_size = (facts.has_nested && function != MAIN).then_some(shared.max(1).next_multiple_of(8));
+            record.shared_size =
+                (facts.has_nested && function != MAIN).then_some(shared.max(1).next_multiple_of(8));
             records.push(record);
         }
         Frames { storage, records }

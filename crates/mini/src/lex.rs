@@ -13,13 +13,25 @@ pub fn lex(text: &[u8], start: Loc) -> Result<Vec<Token<'_>>, Vec<Diagnostic>> {
         let (rest, at) = (&text[offset..], start.plus(offset));
         let (length, outcome) = next(rest, at);
         match outcome {
-            Ok(kind) => tokens.extend(kind.map(|kind| Token { kind, text: &rest[..length], at })),
+            Ok(kind) => tokens.extend(kind.map(|kind| Token {
+                kind,
+                text: &rest[..length],
+                at,
+            })),
             Err(error) => errors.push(*error),
         }
         offset += length;
     }
-    tokens.push(Token { kind: TokenKind::End, text: &[], at: tokens.last().map_or(start, Token::end) });
-    if errors.is_empty() { Ok(tokens) } else { Err(errors) }
+    tokens.push(Token {
+        kind: TokenKind::End,
+        text: &[],
+        at: tokens.last().map_or(start, Token::end),
+    });
+    if errors.is_empty() {
+        Ok(tokens)
+    } else {
+        Err(errors)
+    }
 }
 
 /// How many bytes were read, and the token that they make unless they are space or a comment.
@@ -30,7 +42,12 @@ fn error(at: Loc, message: impl Into<String>) -> Diagnostic {
 }
 
 fn first_char(text: &[u8]) -> Option<char> {
-    text[..text.len().min(4)].utf8_chunks().next()?.valid().chars().next()
+    text[..text.len().min(4)]
+        .utf8_chunks()
+        .next()?
+        .valid()
+        .chars()
+        .next()
 }
 
 /// Some editors save `é` as `e` and an accent.
@@ -40,7 +57,9 @@ fn is_accent(c: char) -> bool {
 
 fn word_length(text: &[u8]) -> usize {
     let mut length = 0;
-    while let Some(c) = first_char(&text[length..]).filter(|&c| c.is_alphanumeric() || c == '_' || is_accent(c)) {
+    while let Some(c) =
+        first_char(&text[length..]).filter(|&c| c.is_alphanumeric() || c == '_' || is_accent(c))
+    {
         length += c.len_utf8();
     }
     length
@@ -68,7 +87,10 @@ fn word_kind(word: &[u8]) -> TokenKind {
         "string" | "chaine" => TokenKind::Type(Scalar::String),
         "true" | "vrai" => TokenKind::Bool(true),
         "false" | "faux" => TokenKind::Bool(false),
-        _ => FIXED.iter().find(|entry| entry.0.as_bytes() == word).map_or(TokenKind::Name, |entry| entry.1),
+        _ => FIXED
+            .iter()
+            .find(|entry| entry.0.as_bytes() == word)
+            .map_or(TokenKind::Name, |entry| entry.1),
     }
 }
 
@@ -76,7 +98,9 @@ fn next(text: &[u8], at: Loc) -> Scanned {
     let Some(first) = first_char(text) else {
         return (
             1,
-            Err(error(at, format!("the byte {:#x} is not UTF-8", text[0])).help("save the file as UTF-8").into()),
+            Err(error(at, format!("the byte {:#x} is not UTF-8", text[0]))
+                .help("save the file as UTF-8")
+                .into()),
         );
     };
     if first.is_whitespace() {
@@ -86,7 +110,12 @@ fn next(text: &[u8], at: Loc) -> Scanned {
     } else if text.starts_with(b"/*") {
         match text[2..].windows(2).position(|pair| pair == b"*/") {
             Some(inside) => (inside + 4, Ok(None)),
-            None => (text.len(), Err(error(at, "the comment is never closed").help("end it with '*/'").into())),
+            None => (
+                text.len(),
+                Err(error(at, "the comment is never closed")
+                    .help("end it with '*/'")
+                    .into()),
+            ),
         }
     } else if first.is_ascii_digit() || matches!(text, [b'.', b'0'..=b'9', ..]) {
         number(text, at)
@@ -95,21 +124,35 @@ fn next(text: &[u8], at: Loc) -> Scanned {
     } else if first.is_alphabetic() || first == '_' {
         let length = word_length(text);
         (length, Ok(Some(word_kind(&text[..length]))))
-    } else if let Some(&(sign, kind)) = FIXED.iter().find(|entry| text.starts_with(entry.0.as_bytes())) {
+    } else if let Some(&(sign, kind)) = FIXED
+        .iter()
+        .find(|entry| text.starts_with(entry.0.as_bytes()))
+    {
         (sign.len(), Ok(Some(kind)))
     } else if text.starts_with(b":=") {
-        (2, Err(error(at, "Mini has no ':='").until(at.plus(2)).fix("write =", at, at.plus(2), "=").into()))
+        (
+            2,
+            Err(error(at, "Mini has no ':='")
+                .until(at.plus(2))
+                .fix("write =", at, at.plus(2), "=")
+                .into()),
+        )
     } else {
         (first.len_utf8(), Err(illegal(first, at).into()))
     }
 }
 
 fn line_length(text: &[u8]) -> usize {
-    text.iter().position(|&byte| byte == b'\n').unwrap_or(text.len())
+    text.iter()
+        .position(|&byte| byte == b'\n')
+        .unwrap_or(text.len())
 }
 
 fn illegal(c: char, at: Loc) -> Diagnostic {
-    let (error, end) = (error(at, format!("illegal character {c:?}")), at.plus(c.len_utf8()));
+    let (error, end) = (
+        error(at, format!("illegal character {c:?}")),
+        at.plus(c.len_utf8()),
+    );
     let meant = match c {
         '&' => "&&",
         '|' => "||",
@@ -122,26 +165,61 @@ fn illegal(c: char, at: Loc) -> Diagnostic {
         '#' => "//",
         _ => return error.until(end),
     };
-    error.until(end).fix(format!("write {meant}"), at, end, meant)
+    error
+        .until(end)
+        .fix(format!("write {meant}"), at, end, meant)
 }
 
 fn number(text: &[u8], at: Loc) -> Scanned {
-    let digits = |from: usize| from + text[from..].iter().take_while(|byte| byte.is_ascii_digit()).count();
+    let digits = |from: usize| {
+        from + text[from..]
+            .iter()
+            .take_while(|byte| byte.is_ascii_digit())
+            .count()
+    };
     let whole = digits(0);
-    let mut length = if text.get(whole) == Some(&b'.') { digits(whole + 1) } else { whole };
+    let mut length = if text.get(whole) == Some(&b'.') {
+        digits(whole + 1)
+    } else {
+        whole
+    };
     match text[length..] {
         [b'e' | b'E', b'0'..=b'9', ..] => length = digits(length + 1),
         [b'e' | b'E', b'+' | b'-', b'0'..=b'9', ..] => length = digits(length + 2),
         _ => {}
     }
-    let stray =
-        if text.get(length) == Some(&b'.') { digits(length + 1) - length } else { word_length(&text[length..]) };
+    let stray = if text.get(length) == Some(&b'.') {
+        digits(length + 1) - length
+    } else {
+        word_length(&text[length..])
+    };
     if stray == 0 {
-        return (length, Ok(Some(if length == whole { TokenKind::Int } else { TokenKind::Real })));
+        return (
+            length,
+            Ok(Some(if length == whole {
+                TokenKind::Int
+            } else {
+                TokenKind::Real
+            })),
+        );
     }
-    let error = error(at, format!("malformed number '{}'", String::from_utf8_lossy(&text[..length + stray])));
+    let error = error(
+        at,
+        format!(
+            "malformed number '{}'",
+            String::from_utf8_lossy(&text[..length + stray])
+        ),
+    );
     let advice = "a name cannot start with a digit, and a product needs its '*'";
-    (length + stray, Err(if text[length] == b'.' { error } else { error.help(advice) }.into()))
+    (
+        length + stray,
+        Err(if text[length] == b'.' {
+            error
+        } else {
+            error.help(advice)
+        }
+        .into()),
+    )
 }
 
 fn escaped(byte: u8) -> Option<u8> {
@@ -159,15 +237,24 @@ fn string(text: &[u8], at: Loc) -> Scanned {
         match text[length..] {
             [b'"', ..] => return (length + 1, outcome),
             [] | [b'\n', ..] => {
-                let (error, end) = (error(at, "the string is not closed on its line"), at.plus(length));
-                return (length, Err(error.fix("end it with '\"'", end, end, "\"").into()));
+                let (error, end) = (
+                    error(at, "the string is not closed on its line"),
+                    at.plus(length),
+                );
+                return (
+                    length,
+                    Err(error.fix("end it with '\"'", end, end, "\"").into()),
+                );
             }
             [b'\\', next, ..] if escaped(next).is_some() => length += 1,
             [b'\\', ..] => {
-                outcome =
-                    Err(error(at.plus(length), "unknown escape").help(r#"a string may hold \n, \t, \" and \\"#).into())
+                outcome = Err(error(at.plus(length), "unknown escape")
+                    .help(r#"a string may hold \n, \t, \" and \\"#)
+                    .into())
             }
-            [0, ..] => outcome = Err(error(at.plus(length), "a string cannot hold a zero byte").into()),
+            [0, ..] => {
+                outcome = Err(error(at.plus(length), "a string cannot hold a zero byte").into())
+            }
             _ => {}
         }
         length += 1;
@@ -177,6 +264,14 @@ fn string(text: &[u8], at: Loc) -> Scanned {
 /// The bytes that a string token stands for.
 pub(crate) fn string_value(token: &[u8]) -> Vec<u8> {
     let mut bytes = token[1..token.len() - 1].iter().copied();
-    std::iter::from_fn(|| bytes.next().and_then(|byte| if byte == b'\\' { escaped(bytes.next()?) } else { Some(byte) }))
-        .collect()
+    std::iter::from_fn(|| {
+        bytes.next().and_then(|byte| {
+            if byte == b'\\' {
+                escaped(bytes.next()?)
+            } else {
+                Some(byte)
+            }
+        })
+    })
+    .collect()
 }

@@ -57,5 +57,10 @@ pub fn compile(
     linking: Linking,
     options: &Options,
 ) -> Result<Lowered, Vec<Diagnostic>> {
-    Ok(lower(&analyze(text, start, options)?, sources, target, linking))
+    Ok(lower(
+        &analyze(text, start, options)?,
+        sources,
+        target,
+        linking,
+    ))
 }

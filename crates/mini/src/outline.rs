@@ -1,7 +1,8 @@
 //! The syntax tree as labels and children, which is all that a drawing or a term needs.
 
 use crate::ast::{
-    BinaryOp, ExprId, FunctionId, Jump, Literal, Loop, MAIN, Scalar, StmtId, Tree, Type, UnaryOp, VariableId,
+    BinaryOp, ExprId, FunctionId, Jump, Literal, Loop, MAIN, Scalar, StmtId, Tree, Type, UnaryOp,
+    VariableId,
 };
 use crate::symbols::Symbols;
 use crate::visit::Visitor;
@@ -41,7 +42,12 @@ impl fmt::Display for Outline {
 }
 
 fn node(label: impl Into<String>, at: Loc, children: Vec<Outline>) -> Outline {
-    Outline { label: label.into(), at, ty: None, children }
+    Outline {
+        label: label.into(),
+        at,
+        ty: None,
+        children,
+    }
 }
 
 struct Builder<'t> {
@@ -51,8 +57,14 @@ struct Builder<'t> {
 
 impl Builder<'_> {
     fn expr(&mut self, id: ExprId, label: impl Into<String>, operands: &[ExprId]) -> Outline {
-        let children = operands.iter().map(|&operand| self.visit_expr(operand)).collect();
-        Outline { ty: self.symbols.map(|it| it.types[id]), ..node(label, self.tree.exprs[id].at, children) }
+        let children = operands
+            .iter()
+            .map(|&operand| self.visit_expr(operand))
+            .collect();
+        Outline {
+            ty: self.symbols.map(|it| it.types[id]),
+            ..node(label, self.tree.exprs[id].at, children)
+        }
     }
 
     fn stmt(&self, id: StmtId, label: impl Into<String>, children: Vec<Outline>) -> Outline {
@@ -66,7 +78,15 @@ impl Builder<'_> {
     fn variable(&self, id: VariableId) -> Outline {
         let variable = self.tree.variables[id];
         let passing = if variable.by_ref { "ref " } else { "" };
-        node(format!("{passing}{} {}", variable.ty, self.tree.names.text(variable.name)), variable.at, Vec::new())
+        node(
+            format!(
+                "{passing}{} {}",
+                variable.ty,
+                self.tree.names.text(variable.name)
+            ),
+            variable.at,
+            Vec::new(),
+        )
     }
 }
 
@@ -96,7 +116,8 @@ impl<'t> Visitor<'t> for Builder<'t> {
 
     fn call(&mut self, id: ExprId, callee: Symbol, args: &'t [ExprId]) -> Outline {
         let mut call = self.expr(id, "Call", args);
-        call.children.insert(0, node(self.tree.names.text(callee), call.at, Vec::new()));
+        call.children
+            .insert(0, node(self.tree.names.text(callee), call.at, Vec::new()));
         call
     }
 
@@ -113,13 +134,19 @@ impl<'t> Visitor<'t> for Builder<'t> {
     }
 
     fn declare(&mut self, id: StmtId, variable: VariableId, value: Option<ExprId>) -> Outline {
-        let children = [self.variable(variable)].into_iter().chain(value.map(|value| self.visit_expr(value)));
+        let children = [self.variable(variable)]
+            .into_iter()
+            .chain(value.map(|value| self.visit_expr(value)));
         self.stmt(id, "Declare", children.collect())
     }
 
     fn define(&mut self, id: StmtId, function: FunctionId) -> Outline {
         let function = &self.tree.functions[function];
-        let head = format!("{} {}", function.result, self.tree.names.text(function.name));
+        let head = format!(
+            "{} {}",
+            function.result,
+            self.tree.names.text(function.name)
+        );
         let mut children = vec![node(head, function.at, Vec::new())];
         children.extend(function.params.iter().map(|&param| self.variable(param)));
         children.push(self.block(id, &function.body));
@@ -140,7 +167,13 @@ impl<'t> Visitor<'t> for Builder<'t> {
         self.stmt(id, "Block", children)
     }
 
-    fn choose(&mut self, id: StmtId, test: ExprId, then: StmtId, otherwise: Option<StmtId>) -> Outline {
+    fn choose(
+        &mut self,
+        id: StmtId,
+        test: ExprId,
+        then: StmtId,
+        otherwise: Option<StmtId>,
+    ) -> Outline {
         let mut children = vec![self.visit_expr(test), self.visit_stmt(then)];
         children.extend(self.all(otherwise.as_slice()));
         self.stmt(id, "If", children)

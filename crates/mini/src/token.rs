@@ -58,7 +58,10 @@ token_kinds!(
 impl TokenKind {
     /// The one way to write this kind, if there is only one.
     pub fn spelling(self) -> Option<&'static str> {
-        FIXED.iter().find(|entry| entry.1 == self).map(|entry| entry.0)
+        FIXED
+            .iter()
+            .find(|entry| entry.1 == self)
+            .map(|entry| entry.0)
     }
 }
 

@@ -3,7 +3,8 @@
 //! A method visits the children it wants, in the order it wants. The parser bounds the depth of the recursion.
 
 use crate::ast::{
-    BinaryOp, ExprId, ExprKind, FunctionId, Jump, Literal, Loop, Scalar, StmtId, StmtKind, Tree, UnaryOp, VariableId,
+    BinaryOp, ExprId, ExprKind, FunctionId, Jump, Literal, Loop, Scalar, StmtId, StmtKind, Tree,
+    UnaryOp, VariableId,
 };
 use limpide_source::Symbol;
 
@@ -28,7 +29,13 @@ pub trait Visitor<'t> {
     fn assign(&mut self, id: StmtId, target: ExprId, value: ExprId) -> Self::Effect;
     fn evaluate(&mut self, id: StmtId, expr: ExprId) -> Self::Effect;
     fn block(&mut self, id: StmtId, body: &'t [StmtId]) -> Self::Effect;
-    fn choose(&mut self, id: StmtId, test: ExprId, then: StmtId, otherwise: Option<StmtId>) -> Self::Effect;
+    fn choose(
+        &mut self,
+        id: StmtId,
+        test: ExprId,
+        then: StmtId,
+        otherwise: Option<StmtId>,
+    ) -> Self::Effect;
     fn repeat(&mut self, id: StmtId, parts: &'t Loop) -> Self::Effect;
     fn jump(&mut self, id: StmtId, jump: Jump) -> Self::Effect;
     fn leave(&mut self, id: StmtId, value: Option<ExprId>) -> Self::Effect;

@@ -48,13 +48,24 @@ pub struct Buffer {
 }
 
 impl Buffer {
-    pub(crate) fn begin(&mut self, module: &Module, func: &Function, options: &Options, is_text: bool) {
+    pub(crate) fn begin(
+        &mut self,
+        module: &Module,
+        func: &Function,
+        options: &Options,
+        is_text: bool,
+    ) {
         let function = func.global;
         let global = &module.globals[function];
         let packed = is_for_size(&func.settings) || global.has(Attributes::COLD);
         self.align = global
             .align
-            .max(func.settings.function_align.checked_next_power_of_two().unwrap_or(1 << 31))
+            .max(
+                func.settings
+                    .function_align
+                    .checked_next_power_of_two()
+                    .unwrap_or(1 << 31),
+            )
             .max(if packed { 1 } else { 16 });
         (self.function, self.is_text, self.late_entry) = (function.raw(), is_text, None);
         (self.wants_positions, self.last_position) = (options.wants_positions(), Loc::NONE);
@@ -107,7 +118,8 @@ impl Buffer {
     pub fn jump_table(&mut self, targets: impl IntoIterator<Item = Label>) -> Label {
         let (label, start) = (self.new_label(), self.table_targets.len());
         self.table_targets.extend(targets);
-        self.pool.push((label, PoolItem::Table(start..self.table_targets.len())));
+        self.pool
+            .push((label, PoolItem::Table(start..self.table_targets.len())));
         label
     }
 
@@ -120,7 +132,8 @@ impl Buffer {
     pub(crate) fn place(&mut self, label: Label) {
         self.labels[label] = self.offset();
         if self.is_text {
-            self.body.line(format_args!("{}:", LabelName(self.function(), label)));
+            self.body
+                .line(format_args!("{}:", LabelName(self.function(), label)));
         }
     }
 
@@ -139,7 +152,12 @@ impl Buffer {
 
     /// Has the linker fill in the field that starts here.
     pub(crate) fn relocate(&mut self, kind: u32, symbol: Symbol, addend: i64) {
-        self.relocations.push(Relocation { offset: self.offset(), kind, symbol, addend });
+        self.relocations.push(Relocation {
+            offset: self.offset(),
+            kind,
+            symbol,
+            addend,
+        });
     }
 
     /// Makes all that is written from now on go before the rest, since a single pass knows the size of the frame only
@@ -151,16 +169,22 @@ impl Buffer {
 
     /// Moves the late entry code to the front, and gives its length. Labels and relocations move with the rest.
     pub(crate) fn move_entry_to_front(&mut self) -> u32 {
-        let Some((start, first_mark)) = self.late_entry.take() else { return 0 };
+        let Some((start, first_mark)) = self.late_entry.take() else {
+            return 0;
+        };
         let length = (self.body.len() - start) as u32;
         let distance = start - self.entry_start;
         self.body[self.entry_start..].rotate_left(distance);
         let (body_marks, entry_marks) = self.marks.split_at_mut(first_mark);
         body_marks.iter_mut().for_each(|mark| mark.0 += length);
-        entry_marks.iter_mut().for_each(|mark| mark.0 -= distance as u32);
+        entry_marks
+            .iter_mut()
+            .for_each(|mark| mark.0 -= distance as u32);
         self.marks.rotate_left(first_mark);
         self.labels.iter_mut().for_each(|offset| *offset += length);
-        self.relocations.iter_mut().for_each(|relocation| relocation.offset += length);
+        self.relocations
+            .iter_mut()
+            .for_each(|relocation| relocation.offset += length);
         length
     }
 
@@ -169,7 +193,11 @@ impl Buffer {
         let pool_start = body.len() as u32;
         let name = |label| LabelName(GlobalId::from_raw(self.function), label);
         for (label, item) in &self.pool {
-            let align = if let PoolItem::Constant((_, length)) = item { u32::from(*length) } else { 4 };
+            let align = if let PoolItem::Constant((_, length)) = item {
+                u32::from(*length)
+            } else {
+                4
+            };
             self.align = self.align.max(align);
             if self.is_text {
                 body.line(format_args!("\t.balign {align}, 0\n{}:", name(*label)));
@@ -180,14 +208,22 @@ impl Buffer {
             match item {
                 PoolItem::Constant((bits, length)) => {
                     let bytes = &bits.to_le_bytes()[..usize::from(*length)];
-                    if self.is_text { body.byte_directives(bytes) } else { body.extend(bytes) }
+                    if self.is_text {
+                        body.byte_directives(bytes)
+                    } else {
+                        body.extend(bytes)
+                    }
                 }
                 PoolItem::Table(range) => {
                     for &target in &self.table_targets[range.clone()] {
                         if self.is_text {
                             body.line(format_args!("\t.long {}-{}", name(target), name(*label)));
                         } else {
-                            body.extend(self.labels[target].wrapping_sub(self.labels[*label]).to_le_bytes());
+                            body.extend(
+                                self.labels[target]
+                                    .wrapping_sub(self.labels[*label])
+                                    .to_le_bytes(),
+                            );
                         }
                     }
                 }

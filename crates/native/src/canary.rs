@@ -7,7 +7,11 @@ use limpide_analysis::{Growth, SlotLayout};
 use limpide_ir::{Function, Inst, Intrinsic, Slot, SlotContents, StackProtector};
 
 /// From the canary downwards.
-const GUARDED: [SlotContents; 3] = [SlotContents::Buffer, SlotContents::SmallBuffer, SlotContents::Array];
+const GUARDED: [SlotContents; 3] = [
+    SlotContents::Buffer,
+    SlotContents::SmallBuffer,
+    SlotContents::Array,
+];
 
 /// Whether a function with these slots left in its frame gets a canary.
 pub fn is_needed(func: &Function, mut slots: impl Iterator<Item = Slot>) -> bool {
@@ -34,7 +38,9 @@ pub fn place_guarded(
 ) -> u64 {
     let mut end = start;
     for contents in GUARDED {
-        let group = slots.clone().filter(|&slot| func.slots[slot].contents == contents);
+        let group = slots
+            .clone()
+            .filter(|&slot| func.slots[slot].contents == contents);
         end = layout.place(func, group, end, Growth::Down);
     }
     end

@@ -41,7 +41,12 @@ pub struct ArgAssigner {
 
 impl Convention {
     pub fn assigner(&'static self) -> ArgAssigner {
-        ArgAssigner { convention: self, used: [0; 2], stack_bytes: 0, stack_align: 16 }
+        ArgAssigner {
+            convention: self,
+            used: [0; 2],
+            stack_bytes: 0,
+            stack_align: 16,
+        }
     }
 
     /// What the arguments of a call take up.
@@ -55,20 +60,24 @@ impl Convention {
 
     pub fn parameters(&'static self, func: &Function) -> impl Iterator<Item = (Param, ArgPlace)> {
         let mut assigner = self.assigner();
-        func.params.iter().map(move |&param| (param, assigner.assign(func.type_of(param.var), param.pass)))
+        func.params
+            .iter()
+            .map(move |&param| (param, assigner.assign(func.type_of(param.var), param.pass)))
     }
 
     pub fn parameter_registers(&'static self, func: &Function) -> RegSet {
-        self.parameters(func).fold(RegSet::EMPTY, |all, (_, place)| match place {
-            ArgPlace::Reg(reg) => all.union(RegSet::of(&[reg])),
-            _ => all,
-        })
+        self.parameters(func)
+            .fold(RegSet::EMPTY, |all, (_, place)| match place {
+                ArgPlace::Reg(reg) => all.union(RegSet::of(&[reg])),
+                _ => all,
+            })
     }
 
     /// Every register that can carry an argument.
     pub fn argument_registers(&self) -> RegSet {
         let [ints, floats] = self.arguments.map(RegSet::of);
-        ints.union(floats).union(RegSet::of(self.result_pointer.as_slice()))
+        ints.union(floats)
+            .union(RegSet::of(self.result_pointer.as_slice()))
     }
 
     /// The registers that a function may change, and that hold no result when it returns.
@@ -79,16 +88,28 @@ impl Convention {
             free.remove(next(ty));
         }
         // A result pointer that comes as the first argument goes back as the first result.
-        if self.result_pointer.is_none() && func.params.iter().any(|param| param.pass == PassMode::ResultPointer) {
+        if self.result_pointer.is_none()
+            && func
+                .params
+                .iter()
+                .any(|param| param.pass == PassMode::ResultPointer)
+        {
             free.remove(self.results[RegClass::Int as usize][0]);
         }
         free
     }
 
     /// The results of a call in `func`, each with its register. The exception comes last.
-    pub fn results_of(&'static self, func: &Function, call: &Call) -> impl Iterator<Item = (Var, Reg)> {
+    pub fn results_of(
+        &'static self,
+        func: &Function,
+        call: &Call,
+    ) -> impl Iterator<Item = (Var, Reg)> {
         let mut next = self.result_assigner();
-        let results = call.results.iter().map(move |&var| (var, next(func.type_of(var))));
+        let results = call
+            .results
+            .iter()
+            .map(move |&var| (var, next(func.type_of(var))));
         results.chain(call.exception.map(|var| (var, self.exception)))
     }
 
@@ -114,9 +135,9 @@ impl ArgAssigner {
     pub fn assign(&mut self, ty: Type, pass: PassMode) -> ArgPlace {
         match (pass, self.convention.result_pointer) {
             (PassMode::X87Result { .. } | PassMode::JoinedResults, _) => ArgPlace::Absent,
-            (PassMode::UpperHalf, _) => {
-                ArgPlace::Reg(self.convention.upper_halves[usize::from(self.used[RegClass::Float as usize]) - 1])
-            }
+            (PassMode::UpperHalf, _) => ArgPlace::Reg(
+                self.convention.upper_halves[usize::from(self.used[RegClass::Float as usize]) - 1],
+            ),
             (PassMode::ByValue { size, align }, _) => self.on_stack(size, align),
             (PassMode::ResultPointer, Some(reg)) => ArgPlace::Reg(reg),
             (PassMode::Scalar | PassMode::ResultPointer, _) => {

@@ -10,11 +10,17 @@ use limpide_ir::{Conversion, Function, Inst, Intrinsic, Operand, PassMode, Type}
 use limpide_source::{Diagnostic, Loc, Stage};
 
 pub fn confine(func: &mut Function) -> Result<(), Diagnostic> {
-    let has_float_parameter = func.params.iter().any(|param| !is_general(func.type_of(param.var), param.pass));
+    let has_float_parameter = func
+        .params
+        .iter()
+        .any(|param| !is_general(func.type_of(param.var), param.pass));
     if has_float_parameter || func.results.iter().any(|ty| !ty.is_int()) {
         return Err(refusal(func, func.at));
     }
-    if let Some(id) = func.all_insts().find(|&id| needs_float_registers(func, &func[id])) {
+    if let Some(id) = func
+        .all_insts()
+        .find(|&id| needs_float_registers(func, &func[id]))
+    {
         return Err(refusal(func, func.loc(id)));
     }
     for var in &mut func.vars {
@@ -27,31 +33,51 @@ pub fn confine(func: &mut Function) -> Result<(), Diagnostic> {
 }
 
 fn refusal(func: &Function, at: Loc) -> Diagnostic {
-    let reason = if func.settings.saves_all_registers { "no_caller_saved_registers" } else { "general-regs-only" };
-    let message = format!("floating-point and vector code needs the registers that '{reason}' rules out");
-    Diagnostic::error(Stage::Semantic, if at == Loc::NONE { func.at } else { at }, message)
+    let reason = if func.settings.saves_all_registers {
+        "no_caller_saved_registers"
+    } else {
+        "general-regs-only"
+    };
+    let message =
+        format!("floating-point and vector code needs the registers that '{reason}' rules out");
+    Diagnostic::error(
+        Stage::Semantic,
+        if at == Loc::NONE { func.at } else { at },
+        message,
+    )
 }
 
 fn is_general(ty: Type, pass: PassMode) -> bool {
-    ty.is_int() && matches!(pass, PassMode::Scalar | PassMode::ByValue { .. } | PassMode::ResultPointer)
+    ty.is_int()
+        && matches!(
+            pass,
+            PassMode::Scalar | PassMode::ByValue { .. } | PassMode::ResultPointer
+        )
 }
 
 fn needs_float_registers(func: &Function, inst: &Inst) -> bool {
     match inst {
         Inst::Unary { ty, .. } | Inst::Binary { ty, .. } => !ty.is_int(),
-        Inst::Convert { op, from, to, .. } => *op != Conversion::Bitcast && !(from.is_int() && to.is_int()),
+        Inst::Convert { op, from, to, .. } => {
+            *op != Conversion::Bitcast && !(from.is_int() && to.is_int())
+        }
         Inst::Compare { test, .. } | Inst::Branch { test, .. } => !test.ty.is_int(),
         Inst::Select(select) => !select.test.ty.is_int() || func.type_of(select.dst) == Type::V128,
         Inst::Load { access, .. } | Inst::Store { access, .. } => access.ty == Type::V128,
         Inst::Copy { dst, .. } | Inst::Phi { dst, .. } => func.type_of(*dst) == Type::V128,
         Inst::Call(call) => {
             call.args.iter().any(|arg| !is_general(arg.ty, arg.pass))
-                || call.results.iter().any(|&result| !func.type_of(result).is_int())
+                || call
+                    .results
+                    .iter()
+                    .any(|&result| !func.type_of(result).is_int())
         }
         Inst::Intrinsic(call) => matches!(call.op, Intrinsic::X87(_) | Intrinsic::Vector(_)),
         Inst::Asm(asm) => {
             let is_value = |place| !matches!(place, limpide_ir::AsmPlace::Memory(_));
-            asm.operands.iter().any(|operand| is_value(operand.place) && !operand.ty.is_int())
+            asm.operands
+                .iter()
+                .any(|operand| is_value(operand.place) && !operand.ty.is_int())
         }
         _ => false,
     }
@@ -73,7 +99,12 @@ fn retype(inst: &mut Inst) {
     });
     match inst {
         Inst::Load { access, .. } | Inst::Store { access, .. } => access.ty = as_integer(access.ty),
-        &mut Inst::Convert { dst, op: Conversion::Bitcast, value, .. } => *inst = Inst::Copy { dst, value },
+        &mut Inst::Convert {
+            dst,
+            op: Conversion::Bitcast,
+            value,
+            ..
+        } => *inst = Inst::Copy { dst, value },
         _ => {}
     }
 }

@@ -63,12 +63,16 @@ pub fn compile_function(
         Target::AArch64 => return scratch.aarch64.compile(module, func, options, as_text),
         Target::Wasm32 => return Err(unsupported_target(module, func.at)),
     }
-    let mut out = x86_64::assembler::Assembler::new(&mut scratch.assembler, module, func, options, as_text);
+    let mut out =
+        x86_64::assembler::Assembler::new(&mut scratch.assembler, module, func, options, as_text);
     if func.is_ssa {
         scratch.optimized.compile(module, func, options, &mut out)?;
     } else {
         if module.globals[func.global].has(Attributes::REALIGNS_STACK) {
-            func.slots.iter_mut().filter(|slot| slot.align == 16).for_each(|slot| slot.align = x86_64::FORCED_ALIGN);
+            func.slots
+                .iter_mut()
+                .filter(|slot| slot.align == 16)
+                .for_each(|slot| slot.align = x86_64::FORCED_ALIGN);
         }
         onepass::erase_scope_entries(func);
         x86_64::onepass::compile(module, func, options, &mut scratch.onepass, &mut out)?;
@@ -89,9 +93,23 @@ pub fn finish(
         Target::Wasm32 => return Err(unsupported_target(module, Loc::NONE)),
     };
 
-    object::Unit { module, functions, sources, options, machine }.write()
+    object::Unit {
+        module,
+        functions,
+        sources,
+        options,
+        machine,
+    }
+    .write()
 }
 
 fn unsupported_target(module: &Module, at: Loc) -> Diagnostic {
-    Diagnostic::error(Stage::Semantic, at, format!("machine code for {} is not supported", module.target.triple()))
+    Diagnostic::error(
+        Stage::Semantic,
+        at,
+        format!(
+            "machine code for {} is not supported",
+            module.target.triple()
+        ),
+    )
 }

@@ -45,8 +45,13 @@ pub struct Options {
 impl Options {
     /// A path as the object file should record it.
     pub(crate) fn recorded_path(&self, path: &str) -> String {
-        let mapped = |(old, new): &(String, String)| Some(format!("{new}{}", path.strip_prefix(old)?));
-        self.prefix_map.iter().rev().find_map(mapped).unwrap_or_else(|| path.to_owned())
+        let mapped =
+            |(old, new): &(String, String)| Some(format!("{new}{}", path.strip_prefix(old)?));
+        self.prefix_map
+            .iter()
+            .rev()
+            .find_map(mapped)
+            .unwrap_or_else(|| path.to_owned())
     }
 
     /// The main file without its directory, as a symbol table names it.

@@ -13,7 +13,11 @@ pub enum RegClass {
 impl RegClass {
     #[inline]
     pub fn of(ty: Type) -> RegClass {
-        if ty.is_int() { RegClass::Int } else { RegClass::Float }
+        if ty.is_int() {
+            RegClass::Int
+        } else {
+            RegClass::Float
+        }
     }
 }
 
@@ -61,7 +65,11 @@ impl Reg {
     #[inline]
     pub const fn class(self) -> RegClass {
         debug_assert!(!self.is_virtual());
-        if self.index() < 32 { RegClass::Int } else { RegClass::Float }
+        if self.index() < 32 {
+            RegClass::Int
+        } else {
+            RegClass::Float
+        }
     }
 }
 
@@ -94,7 +102,11 @@ impl RegSet {
 
     #[inline]
     pub const fn of_class(class: RegClass) -> RegSet {
-        RegSet(if matches!(class, RegClass::Int) { 0xffff_ffff } else { 0xffff_ffff << 32 })
+        RegSet(if matches!(class, RegClass::Int) {
+            0xffff_ffff
+        } else {
+            0xffff_ffff << 32
+        })
     }
 
     #[inline]

@@ -35,8 +35,17 @@ impl Selection {
         events: Vec<Event>,
         print: impl Fn(&T) -> String,
     ) -> Self {
-        let operations = machine.operations.iter().map(|operation| operation.as_ref().map(&print)).collect();
-        Selection { body: machine.body.clone(), operations, colours, events }
+        let operations = machine
+            .operations
+            .iter()
+            .map(|operation| operation.as_ref().map(&print))
+            .collect();
+        Selection {
+            body: machine.body.clone(),
+            operations,
+            colours,
+            events,
+        }
     }
 }
 
@@ -88,10 +97,20 @@ impl Frame {
         name: impl Fn(Reg) -> String,
     ) -> Frame {
         let register_names = (0..Reg::PHYSICAL).map(Reg::from_index).map(name).collect();
-        let (mut frame, mut places) = (Frame { register_names, ..Frame::default() }, convention.assigner());
+        let (mut frame, mut places) = (
+            Frame {
+                register_names,
+                ..Frame::default()
+            },
+            convention.assigner(),
+        );
         for param in &func.params {
             let ty = func.type_of(param.var);
-            let size = if let PassMode::ByValue { size, .. } = param.pass { size } else { ty.bytes() };
+            let size = if let PassMode::ByValue { size, .. } = param.pass {
+                size
+            } else {
+                ty.bytes()
+            };
             match places.assign(ty, param.pass) {
                 ArgPlace::Reg(reg) => frame.arguments.push((param.var, reg)),
                 ArgPlace::Stack(offset) => frame.add(
@@ -114,7 +133,12 @@ impl Frame {
         canary: Option<u32>,
         place: impl Fn(u32) -> (Reg, i32),
     ) {
-        for (index, slot) in slots.iter().chain(spills).enumerate().filter(|(_, slot)| slot.size > 0) {
+        for (index, slot) in slots
+            .iter()
+            .chain(spills)
+            .enumerate()
+            .filter(|(_, slot)| slot.size > 0)
+        {
             let holds = match index {
                 _ if canary == Some(index as u32) => Contents::Canary,
                 _ if index < func.slots.len() => Contents::Slot(Slot::new(index)),
@@ -126,6 +150,11 @@ impl Frame {
     }
 
     pub fn add(&mut self, holds: Contents, (base, offset): (Reg, i32), size: u64) {
-        self.cells.push(Cell { holds, base, offset, size });
+        self.cells.push(Cell {
+            holds,
+            base,
+            offset,
+            size,
+        });
     }
 }

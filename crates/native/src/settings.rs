@@ -40,7 +40,9 @@ pub fn has_entry_mark(function: &Global, settings: &Settings) -> bool {
 #[inline]
 pub fn calls_through_got(module: &Module, settings: &Settings, callee: Symbol) -> bool {
     match callee {
-        Symbol::Global(id) => (!settings.plt || module.globals[id].has(Attributes::NO_PLT)) && !module.is_near(id),
+        Symbol::Global(id) => {
+            (!settings.plt || module.globals[id].has(Attributes::NO_PLT)) && !module.is_near(id)
+        }
         Symbol::Runtime(_) => !settings.plt,
     }
 }
@@ -51,7 +53,12 @@ pub fn returns_twice(module: &Module, callee: Symbol) -> bool {
 }
 
 /// Which of the `free` registers a function zeroes as it returns, if it has `used` these.
-pub fn registers_to_zero(settings: &Settings, free: RegSet, arguments: RegSet, used: RegSet) -> RegSet {
+pub fn registers_to_zero(
+    settings: &Settings,
+    free: RegSet,
+    arguments: RegSet,
+    used: RegSet,
+) -> RegSet {
     use ZeroRegisters::*;
     let general = RegSet::of_class(RegClass::Int);
     let chosen = match settings.protections.zero_registers {
@@ -66,5 +73,9 @@ pub fn registers_to_zero(settings: &Settings, free: RegSet, arguments: RegSet, u
         AllArguments => arguments,
         All => free,
     };
-    chosen.intersection(if settings.general_registers_only { free.intersection(general) } else { free })
+    chosen.intersection(if settings.general_registers_only {
+        free.intersection(general)
+    } else {
+        free
+    })
 }

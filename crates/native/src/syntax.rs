@@ -30,7 +30,11 @@ impl Display for SymbolName<'_> {
             Symbol::Global(global) => Name(&module.name_of(global)).fmt(out)?,
             Symbol::Runtime(runtime) => out.write_str(runtime.name())?,
         }
-        if offset != 0 { write!(out, "{offset:+}") } else { Ok(()) }
+        if offset != 0 {
+            write!(out, "{offset:+}")
+        } else {
+            Ok(())
+        }
     }
 }
 
@@ -39,11 +43,19 @@ pub struct Name<'a>(pub &'a str);
 
 impl Display for Name<'_> {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        let is_word = |c: char| c.is_ascii_alphanumeric() || matches!(c, '_' | '.') || !c.is_ascii();
+        let is_word =
+            |c: char| c.is_ascii_alphanumeric() || matches!(c, '_' | '.') || !c.is_ascii();
         if self.0.starts_with(|c: char| !c.is_ascii_digit()) && self.0.chars().all(is_word) {
             return out.write_str(self.0);
         }
-        write!(out, "\"{}\"", self.0.replace('\\', "\\\\").replace('"', "\\\"").replace('\n', "\\n"))
+        write!(
+            out,
+            "\"{}\"",
+            self.0
+                .replace('\\', "\\\\")
+                .replace('"', "\\\"")
+                .replace('\n', "\\n")
+        )
     }
 }
 
@@ -86,7 +98,12 @@ impl WriteText for Vec<u8> {
         for row in bytes.chunks(32) {
             self.extend_from_slice(b"\t.byte ");
             for &byte in row {
-                let digits = [b'0' + byte / 100, b'0' + byte / 10 % 10, b'0' + byte % 10, b','];
+                let digits = [
+                    b'0' + byte / 100,
+                    b'0' + byte / 10 % 10,
+                    b'0' + byte % 10,
+                    b',',
+                ];
                 self.extend_from_slice(&digits[usize::from(byte < 100) + usize::from(byte < 10)..]);
             }
             self.pop();

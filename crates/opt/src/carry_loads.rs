@@ -6,8 +6,12 @@
 
 use crate::{Context, duplicate, edit};
 use index_vec::{IndexVec, index_vec};
-use limpide_analysis::{Aliases, Cfg, Definitions, Footprint, Frequencies, Groups, Location, effects_of, may_cross};
-use limpide_ir::{Access, Address, Block, Conversion, Effects, Function, Inst, InstId, Module, Operand, Type, Var};
+use limpide_analysis::{
+    Aliases, Cfg, Definitions, Footprint, Frequencies, Groups, Location, effects_of, may_cross,
+};
+use limpide_ir::{
+    Access, Address, Block, Conversion, Effects, Function, Inst, InstId, Module, Operand, Type, Var,
+};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
@@ -60,14 +64,23 @@ pub fn run(func: &mut Function, cx: &mut Context) -> bool {
     }
     let mut pairs = Vec::new();
     for &block in &func.layout {
-        let is_access = |&id: &InstId| matches!(func[id], Inst::Load { .. }) || cx.effects(&func[id]).are_lasting();
+        let is_access = |&id: &InstId| {
+            matches!(func[id], Inst::Load { .. }) || cx.effects(&func[id]).are_lasting()
+        };
         pairs.extend(func.insts(block).filter(is_access).map(|id| (block, id)));
     }
     let (mut accesses, frequencies) = (Groups::default(), cx.frequencies(func));
     accesses.fill(func.blocks.len(), pairs.iter().copied());
     let (aliases, definitions) = (Aliases::new(func, cx.module, &cfg), Definitions::new(func));
-    let search =
-        Search { func, module: cx.module, cfg: &cfg, frequencies: &frequencies, aliases, definitions, accesses };
+    let search = Search {
+        func,
+        module: cx.module,
+        cfg: &cfg,
+        frequencies: &frequencies,
+        aliases,
+        definitions,
+        accesses,
+    };
     // Whether the block is a join, or lies shortly after one.
     let mut near_join: IndexVec<Block, u8> = index_vec![0; func.blocks.len()];
     let mut plans = Vec::new();
@@ -79,7 +92,8 @@ pub fn run(func: &mut Function, cx: &mut Context) -> bool {
         };
         if near_join[block] > 0 && !frequencies.is_cold(block) {
             plans.extend(
-                (0..search.accesses[block].len().min(MAX_ACCESSES)).filter_map(|index| search.plan(block, index)),
+                (0..search.accesses[block].len().min(MAX_ACCESSES))
+                    .filter_map(|index| search.plan(block, index)),
             );
         }
     }
@@ -90,43 +104,96 @@ pub fn run(func: &mut Function, cx: &mut Context) -> bool {
 impl Search<'_> {
     fn plan(&self, block: Block, index: usize) -> Option<Plan> {
         let load = self.accesses[block][index];
-        let Inst::Load { address, access: access @ Access { volatile: false, .. }, .. } = self.func[load] else {
+        let Inst::Load {
+            address,
+            access: access @ Access {
+                volatile: false, ..
+            },
+            ..
+        } = self.func[load]
+        else {
             return None;
         };
-        let (location, base_block) =
-            (self.aliases.of_access(address, access), self.definitions.block(self.func, address.base));
-        let wanted = Wanted { location, access, base_block };
+        let (location, base_block) = (
+            self.aliases.of_access(address, access),
+            self.definitions.block(self.func, address.base),
+        );
+        let wanted = Wanted {
+            location,
+            access,
+            base_block,
+        };
         let before = &self.accesses[block][..index];
         if self.look(&wanted, block, before) != Finding::Untouched {
             return None;
         }
         let region = self.explore(&wanted, block)?;
-        let finding =
-            |block: Block| region.iter().find(|entry| entry.0 == block).map_or(Finding::Lost, |entry| entry.1);
+        let finding = |block: Block| {
+            region
+                .iter()
+                .find(|entry| entry.0 == block)
+                .map_or(Finding::Lost, |entry| entry.1)
+        };
         let lacks = |source: &Block| finding(*source) == Finding::Lost;
-        let lacking: SmallVec<[Block; 2]> = self.cfg.predecessors(block).iter().copied().filter(lacks).collect();
+        let lacking: SmallVec<[Block; 2]> = self
+            .cfg
+            .predecessors(block)
+            .iter()
+            .copied()
+            .filter(lacks)
+            .collect();
         // Finding the frequency of an edge takes as long as its source has successors.
-        if lacking.len() > MAX_NEW_LOADS || lacking.iter().any(|&source| self.cfg.successors(source).len() > MAX_BLOCKS)
+        if lacking.len() > MAX_NEW_LOADS
+            || lacking
+                .iter()
+                .any(|&source| self.cfg.successors(source).len() > MAX_BLOCKS)
         {
             return None;
         }
-        let edges = lacking.iter().flat_map(|&source| self.frequencies.edges(self.cfg, source));
-        let new_runs: f32 = edges.filter(|edge| edge.0 == block).map(|edge| edge.1).sum();
+        let edges = lacking
+            .iter()
+            .flat_map(|&source| self.frequencies.edges(self.cfg, source));
+        let new_runs: f32 = edges
+            .filter(|edge| edge.0 == block)
+            .map(|edge| edge.1)
+            .sum();
         // A new load runs before the start of the block. Nothing there writes the location, as was seen above.
-        let effects = |id: InstId| effects_of(&self.func[id], self.module, self.func.settings.float);
-        let always_runs = || before.iter().all(|&id| may_cross(effects(load), effects(id) - Effects::WRITES));
-        let may_load = |&source: &Block| !matches!(self.func[self.func.terminator(source)], Inst::IndirectJump(_));
+        let effects =
+            |id: InstId| effects_of(&self.func[id], self.module, self.func.settings.float);
+        let always_runs = || {
+            before
+                .iter()
+                .all(|&id| may_cross(effects(load), effects(id) - Effects::WRITES))
+        };
+        let may_load = |&source: &Block| {
+            !matches!(
+                self.func[self.func.terminator(source)],
+                Inst::IndirectJump(_)
+            )
+        };
         let pays = new_runs <= MAX_SHARE * self.frequencies.of(block);
-        let sources = region.iter().filter_map(|entry| if let Finding::Source(id) = entry.1 { Some(id) } else { None });
-        (pays && (lacking.is_empty() || always_runs() && lacking.iter().all(may_load))).then(|| Plan {
-            load,
-            sources: sources.collect(),
-            lacking,
+        let sources = region.iter().filter_map(|entry| {
+            if let Finding::Source(id) = entry.1 {
+                Some(id)
+            } else {
+                None
+            }
+        });
+        (pays && (lacking.is_empty() || always_runs() && lacking.iter().all(may_load))).then(|| {
+            Plan {
+                load,
+                sources: sources.collect(),
+                lacking,
+            }
         })
     }
 
     /// What holds at the end of each block above `start`. `Untouched` then means that every way in has a source.
-    fn explore(&self, wanted: &Wanted, start: Block) -> Option<SmallVec<[(Block, Finding); MAX_BLOCKS]>> {
+    fn explore(
+        &self,
+        wanted: &Wanted,
+        start: Block,
+    ) -> Option<SmallVec<[(Block, Finding); MAX_BLOCKS]>> {
         let mut region: SmallVec<[(Block, Finding); MAX_BLOCKS]> = SmallVec::new();
         let (mut current, mut next) = (Some(start), 0);
         while let Some(block) = current {
@@ -135,15 +202,24 @@ impl Search<'_> {
                     region.push((source, self.look(wanted, source, &self.accesses[source])));
                 }
             }
-            let found = region[next..].iter().position(|entry| entry.1 == Finding::Untouched);
+            let found = region[next..]
+                .iter()
+                .position(|entry| entry.1 == Finding::Untouched);
             next = found.map_or(region.len(), |offset| next + offset + 1);
             current = found.map(|_| region[next - 1].0);
         }
-        region.iter().find(|entry| matches!(entry.1, Finding::Source(_)))?;
+        region
+            .iter()
+            .find(|entry| matches!(entry.1, Finding::Source(_)))?;
         loop {
-            let has_value = |source: &Block| region.iter().any(|entry| entry.0 == *source && entry.1 != Finding::Lost);
+            let has_value = |source: &Block| {
+                region
+                    .iter()
+                    .any(|entry| entry.0 == *source && entry.1 != Finding::Lost)
+            };
             let is_starved = |entry: &(Block, Finding)| {
-                entry.1 == Finding::Untouched && !self.cfg.predecessors(entry.0).iter().all(has_value)
+                entry.1 == Finding::Untouched
+                    && !self.cfg.predecessors(entry.0).iter().all(has_value)
             };
             match region.iter().position(is_starved) {
                 Some(index) => region[index].1 = Finding::Lost,
@@ -156,19 +232,26 @@ impl Search<'_> {
     fn look(&self, wanted: &Wanted, block: Block, accesses: &[InstId]) -> Finding {
         let is_same = |address: Address, access: Access| {
             let location = self.aliases.of_access(address, access);
-            access.ty == wanted.access.ty && !access.volatile && location.position_of(&wanted.location) == Some(0)
+            access.ty == wanted.access.ty
+                && !access.volatile
+                && location.position_of(&wanted.location) == Some(0)
         };
         for &id in accesses.iter().rev().take(MAX_ACCESSES) {
             match self.func[id] {
                 // Part of an address would have to be cut out of it.
-                Inst::Store { value: Operand::Global(..) | Operand::Slot(..), access, .. }
-                    if access.ty != Type::I64 =>
-                {
+                Inst::Store {
+                    value: Operand::Global(..) | Operand::Slot(..),
+                    access,
+                    ..
+                } if access.ty != Type::I64 => {
                     return Finding::Lost;
                 }
-                Inst::Load { address, access, .. } | Inst::Store { address, access, .. }
-                    if is_same(address, access) =>
-                {
+                Inst::Load {
+                    address, access, ..
+                }
+                | Inst::Store {
+                    address, access, ..
+                } if is_same(address, access) => {
                     return Finding::Source(id);
                 }
                 Inst::Load { .. } => {}
@@ -180,16 +263,35 @@ impl Search<'_> {
                 },
             }
         }
-        let is_open = accesses.len() <= MAX_ACCESSES && wanted.base_block != Some(block) && block != self.func.entry();
-        if is_open { Finding::Untouched } else { Finding::Lost }
+        let is_open = accesses.len() <= MAX_ACCESSES
+            && wanted.base_block != Some(block)
+            && block != self.func.entry();
+        if is_open {
+            Finding::Untouched
+        } else {
+            Finding::Lost
+        }
     }
 }
 
 fn carry_out(func: &mut Function, cx: &mut Context, plans: &[Plan]) {
     let (cfg, mut edge_blocks) = (cx.cfg(func), FxHashMap::default());
     let mut carriers = Vec::new();
-    for Plan { load, sources, lacking } in plans {
-        let (Inst::Load { dst, address, access }, Some(block)) = (func[*load].clone(), func.block_of(*load)) else {
+    for Plan {
+        load,
+        sources,
+        lacking,
+    } in plans
+    {
+        let (
+            Inst::Load {
+                dst,
+                address,
+                access,
+            },
+            Some(block),
+        ) = (func[*load].clone(), func.block_of(*load))
+        else {
             continue;
         };
         let carrier = func.new_temp(func.type_of(dst));
@@ -201,15 +303,35 @@ fn carry_out(func: &mut Function, cx: &mut Context, plans: &[Plan]) {
             func.insert_after(source, as_loaded(func, carrier, value, access));
         }
         for &source in lacking {
-            let split =
-                || if cfg.successors(source).len() == 1 { source } else { edit::split_edge(func, source, block) };
+            let split = || {
+                if cfg.successors(source).len() == 1 {
+                    source
+                } else {
+                    edit::split_edge(func, source, block)
+                }
+            };
             let end = *edge_blocks.entry((source, block)).or_insert_with(split);
-            func.insert_before(func.terminator(end), Inst::Load { dst: carrier, address, access });
+            func.insert_before(
+                func.terminator(end),
+                Inst::Load {
+                    dst: carrier,
+                    address,
+                    access,
+                },
+            );
         }
-        carriers.push((*load, Inst::Copy { dst, value: carrier.into() }));
+        carriers.push((
+            *load,
+            Inst::Copy {
+                dst,
+                value: carrier.into(),
+            },
+        ));
     }
     for (load, copy) in carriers {
-        cx.done(func.loc(load), || "kept a value in a register instead of loading it again".into());
+        cx.done(func.loc(load), || {
+            "kept a value in a register instead of loading it again".into()
+        });
         func[load] = copy;
     }
     if !plans.is_empty() {
@@ -220,13 +342,30 @@ fn carry_out(func: &mut Function, cx: &mut Context, plans: &[Plan]) {
 /// Gives `dst` what a load would find where `value` was stored.
 fn as_loaded(func: &Function, dst: Var, value: Operand, access: Access) -> Inst {
     let to = func.type_of(dst);
-    let extension = if access.signed { Conversion::SignExtend } else { Conversion::ZeroExtend };
+    let extension = if access.signed {
+        Conversion::SignExtend
+    } else {
+        Conversion::ZeroExtend
+    };
     match value {
-        _ if access.ty < to => Inst::Convert { dst, op: extension, from: access.ty, to, value },
-        Operand::Int(value) => Inst::Copy { dst, value: Operand::int(to, value) },
-        Operand::Var(var) if func.type_of(var) != to => {
-            Inst::Convert { dst, op: Conversion::Truncate, from: Type::I64, to, value }
-        }
+        _ if access.ty < to => Inst::Convert {
+            dst,
+            op: extension,
+            from: access.ty,
+            to,
+            value,
+        },
+        Operand::Int(value) => Inst::Copy {
+            dst,
+            value: Operand::int(to, value),
+        },
+        Operand::Var(var) if func.type_of(var) != to => Inst::Convert {
+            dst,
+            op: Conversion::Truncate,
+            from: Type::I64,
+            to,
+            value,
+        },
         _ => Inst::Copy { dst, value },
     }
 }

@@ -3,7 +3,9 @@
 use crate::inline::Callees;
 use crate::{Level, Notes, Options, SsaStep};
 use limpide_analysis::{Cfg, Dominators, Frequencies, Loops, effects_of};
-use limpide_ir::{Attributes, Effects, Function, GlobalId, Inst, Module, RemarkKind, Settings, Type};
+use limpide_ir::{
+    Attributes, Effects, Function, GlobalId, Inst, Module, RemarkKind, Settings, Type,
+};
 use limpide_source::Loc;
 use std::sync::Arc;
 
@@ -52,7 +54,10 @@ impl Analyses {
         self.cfg.is_fresh && {
             let (kept, actual) = (&self.cfg.value, Cfg::new(func));
             kept.block_bound() != actual.block_bound()
-                || func.blocks.indices().any(|block| kept.successors(block) != actual.successors(block))
+                || func
+                    .blocks
+                    .indices()
+                    .any(|block| kept.successors(block) != actual.successors(block))
         }
     }
 }
@@ -80,17 +85,23 @@ impl Context<'_> {
 
     pub fn dominators(&mut self, func: &Function) -> Arc<Dominators> {
         let cfg = self.cfg(func);
-        self.analyses.dominators.get(|dominators| dominators.compute(&cfg))
+        self.analyses
+            .dominators
+            .get(|dominators| dominators.compute(&cfg))
     }
 
     pub fn loops(&mut self, func: &Function) -> Arc<Loops> {
         let (cfg, dominators) = (self.cfg(func), self.dominators(func));
-        self.analyses.loops.get(|loops| loops.compute(&cfg, &dominators))
+        self.analyses
+            .loops
+            .get(|loops| loops.compute(&cfg, &dominators))
     }
 
     pub fn frequencies(&mut self, func: &Function) -> Arc<Frequencies> {
         let (cfg, loops) = (self.cfg(func), self.loops(func));
-        self.analyses.frequencies.get(|frequencies| frequencies.compute(func, self.module, &cfg, &loops))
+        self.analyses
+            .frequencies
+            .get(|frequencies| frequencies.compute(func, self.module, &cfg, &loops))
     }
 
     /// A pass must call this after it adds, removes or redirects a block or an edge.
@@ -115,13 +126,15 @@ impl Context<'_> {
     /// Says what was done at a source position, and why.
     #[inline]
     pub fn done(&mut self, at: Loc, message: impl FnOnce() -> String) {
-        self.notes.remark(self.function, RemarkKind::Done, at, message);
+        self.notes
+            .remark(self.function, RemarkKind::Done, at, message);
     }
 
     /// Says what was left undone, and why.
     #[inline]
     pub fn missed(&mut self, at: Loc, message: impl FnOnce() -> String) {
-        self.notes.remark(self.function, RemarkKind::Missed, at, message);
+        self.notes
+            .remark(self.function, RemarkKind::Missed, at, message);
     }
 
     /// Names a rewrite that is too small for a remark.

@@ -28,7 +28,12 @@ fn mark_and_sweep(func: &mut Function, cx: &mut Context) -> bool {
             count += 1;
             definitions.record(func, id);
             if let Inst::Copy { dst, value } = func[id] {
-                originals[dst] = Some(value.as_var().and_then(|var| originals[var]).unwrap_or(value));
+                originals[dst] = Some(
+                    value
+                        .as_var()
+                        .and_then(|var| originals[var])
+                        .unwrap_or(value),
+                );
             } else if func[id].is_terminator() || cx.effects(&func[id]).are_lasting() {
                 live.insert(id.index());
                 pending.push(id);
@@ -40,7 +45,11 @@ fn mark_and_sweep(func: &mut Function, cx: &mut Context) -> bool {
         func[id].for_each_operand_mut(|operand| {
             let Operand::Var(var) = *operand else { return };
             *operand = originals[var].unwrap_or(*operand);
-            pending.extend(definitions.of(*operand).filter(|source| !live.put(source.index())));
+            pending.extend(
+                definitions
+                    .of(*operand)
+                    .filter(|source| !live.put(source.index())),
+            );
         });
     }
     if count == 0 {
@@ -51,7 +60,9 @@ fn mark_and_sweep(func: &mut Function, cx: &mut Context) -> bool {
         while let Some(id) = cursor.next(func) {
             if !live.contains(id.index()) {
                 if matches!(func[id], Inst::Call(_)) {
-                    cx.done(func.loc(id), || "removed a call: it has no effect, and its result is not used".into());
+                    cx.done(func.loc(id), || {
+                        "removed a call: it has no effect, and its result is not used".into()
+                    });
                 }
                 func.remove(id);
             }

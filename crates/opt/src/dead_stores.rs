@@ -19,15 +19,23 @@ fn removable_write(inst: &Inst, aliases: &Aliases) -> Option<Location> {
         Inst::CopyMemory { volatile, .. } | Inst::FillMemory { volatile, .. } => !volatile,
         _ => false,
     };
-    if is_plain && let Footprint::At(location) = aliases.written_by(inst) { Some(location) } else { None }
+    if is_plain && let Footprint::At(location) = aliases.written_by(inst) {
+        Some(location)
+    } else {
+        None
+    }
 }
 
 pub fn run(func: &mut Function, cx: &mut Context) -> bool {
     if !cx.settings.remove_dead_stores {
         return false;
     }
-    let is_write =
-        |&id: &InstId| matches!(func[id], Inst::Store { .. } | Inst::CopyMemory { .. } | Inst::FillMemory { .. });
+    let is_write = |&id: &InstId| {
+        matches!(
+            func[id],
+            Inst::Store { .. } | Inst::CopyMemory { .. } | Inst::FillMemory { .. }
+        )
+    };
     let writes: Vec<InstId> = func.all_insts().filter(is_write).collect();
     if writes.is_empty() {
         return false;
@@ -42,9 +50,13 @@ pub fn run(func: &mut Function, cx: &mut Context) -> bool {
     }
     let mut changed = false;
     for id in writes {
-        let Some(location) = removable_write(&func[id], &aliases) else { continue };
-        let is_never_read =
-            !location.is_shared && location.slot().is_some_and(|slot| !read_slots.contains(slot.index()));
+        let Some(location) = removable_write(&func[id], &aliases) else {
+            continue;
+        };
+        let is_never_read = !location.is_shared
+            && location
+                .slot()
+                .is_some_and(|slot| !read_slots.contains(slot.index()));
         if is_never_read || is_lost(func, &cfg, &aliases, id, &location) {
             cx.done(func.loc(id), || "removed a store: nothing reads it".into());
             func.remove(id);
@@ -55,7 +67,13 @@ pub fn run(func: &mut Function, cx: &mut Context) -> bool {
 }
 
 /// Edges that close a cycle are not followed: beyond one, the same base may hold another address.
-fn is_lost(func: &Function, cfg: &Cfg, aliases: &Aliases, store: InstId, location: &Location) -> bool {
+fn is_lost(
+    func: &Function,
+    cfg: &Cfg,
+    aliases: &Aliases,
+    store: InstId,
+    location: &Location,
+) -> bool {
     let is_local = location.slot().is_some();
     let mut pending: SmallVec<[InstId; 4]> = func.next(store).into_iter().collect();
     let mut seen: SmallVec<[Block; 8]> = SmallVec::new();
@@ -72,7 +90,9 @@ fn is_lost(func: &Function, cfg: &Cfg, aliases: &Aliases, store: InstId, locatio
         } else if inst.is_terminator() {
             let block = func.block_of(id).expect("the search stays in blocks");
             let successors = cfg.successors(block);
-            let goes_back = successors.iter().any(|&next| cfg.rank(next) <= cfg.rank(block));
+            let goes_back = successors
+                .iter()
+                .any(|&next| cfg.rank(next) <= cfg.rank(block));
             if successors.len() > 2 || goes_back || successors.is_empty() && !is_local {
                 return false;
             }
@@ -82,7 +102,9 @@ fn is_lost(func: &Function, cfg: &Cfg, aliases: &Aliases, store: InstId, locatio
                     pending.extend(func.first(next));
                 }
             }
-        } else if removable_write(inst, aliases).is_none_or(|later| later.position_of(location).is_none()) {
+        } else if removable_write(inst, aliases)
+            .is_none_or(|later| later.position_of(location).is_none())
+        {
             pending.extend(func.next(id));
         }
     }

@@ -18,20 +18,31 @@ pub fn size_within(func: &Function, block: Block, limit: u32) -> Option<u32> {
             Inst::Call(_) => func.calls_setjmp,
             _ => false,
         };
-        let own = if func[id].is_terminator() { 0 } else { size_of(&func[id]) };
+        let own = if func[id].is_terminator() {
+            0
+        } else {
+            size_of(&func[id])
+        };
         Some(size + own).filter(|&size| size <= limit && !is_unique)
     })
 }
 
 /// Gives some predecessors of a block a copy of their own, which ends with a jump to `target` if one is given. The
 /// block must not dominate any of them.
-pub fn copy_for(func: &mut Function, block: Block, sources: &[Block], target: Option<Block>) -> Block {
+pub fn copy_for(
+    func: &mut Function,
+    block: Block,
+    sources: &[Block],
+    target: Option<Block>,
+) -> Block {
     let copy = edit::add_block(func);
     let mut cursor = Cursor::new(func, block);
     while let Some(id) = cursor.next(func) {
         let inst = match (&mut func[id], target) {
             (Inst::Phi { dst, inputs }, _) => {
-                let inputs: Vec<_> = inputs.extract_if(.., |input| sources.contains(&input.0)).collect();
+                let inputs: Vec<_> = inputs
+                    .extract_if(.., |input| sources.contains(&input.0))
+                    .collect();
                 if let [(_, value)] = inputs[..] {
                     Inst::Copy { dst: *dst, value }
                 } else {
@@ -43,7 +54,9 @@ pub fn copy_for(func: &mut Function, block: Block, sources: &[Block], target: Op
         };
         func.append(copy, inst, func.loc(id));
     }
-    sources.iter().for_each(|&source| edit::redirect(func, source, block, copy));
+    sources
+        .iter()
+        .for_each(|&source| edit::redirect(func, source, block, copy));
     for next in successors(func, copy) {
         edit::share_inputs(func, next, block, copy);
     }

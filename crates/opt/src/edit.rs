@@ -25,9 +25,14 @@ pub fn keep_reachable(func: &mut Function, cfg: &Cfg) -> bool {
         let mut leads_to: IndexVec<Block, Option<Block>> = index_vec![None; func.blocks.len()];
         for &block in cfg.reverse_postorder() {
             if func.phis(block).next().is_some() {
-                let sources = cfg.predecessors(block).iter().filter(|&&source| cfg.is_reachable(source));
+                let sources = cfg
+                    .predecessors(block)
+                    .iter()
+                    .filter(|&&source| cfg.is_reachable(source));
                 sources.for_each(|&source| leads_to[source] = Some(block));
-                for_each_phi(func, block, |_, inputs| inputs.retain(|input| leads_to[input.0] == Some(block)));
+                for_each_phi(func, block, |_, inputs| {
+                    inputs.retain(|input| leads_to[input.0] == Some(block))
+                });
             }
         }
     }
@@ -46,20 +51,23 @@ pub fn take_shortcuts(func: &mut Function, cx: &mut Context, shortcuts: &IndexVe
 
 /// Makes the phis of `block` take from the predecessor `new` what they take from `model`.
 pub fn share_inputs(func: &mut Function, block: Block, model: Block, new: Block) {
-    for_each_phi(func, block, |_, inputs| inputs.push((new, input_from(inputs, model))));
+    for_each_phi(func, block, |_, inputs| {
+        inputs.push((new, input_from(inputs, model)))
+    });
 }
 
 /// Whether the phis of `block` cannot tell two of its predecessors apart.
 pub fn have_same_inputs(func: &Function, block: Block, one: Block, other: Block) -> bool {
-    let agrees =
-        |id| matches!(&func[id], Inst::Phi { inputs, .. } if input_from(inputs, one) == input_from(inputs, other));
+    let agrees = |id| matches!(&func[id], Inst::Phi { inputs, .. } if input_from(inputs, one) == input_from(inputs, other));
     func.phis(block).all(agrees)
 }
 
 /// What a value, which may be a phi of `target`, is when that is entered from `source`.
 pub fn value_on_edge(func: &Function, source: Block, target: Block, value: Operand) -> Operand {
     let arriving = |id| match &func[id] {
-        Inst::Phi { dst, inputs } if value == Operand::Var(*dst) => Some(input_from(inputs, source)),
+        Inst::Phi { dst, inputs } if value == Operand::Var(*dst) => {
+            Some(input_from(inputs, source))
+        }
         _ => None,
     };
     func.phis(target).find_map(arriving).unwrap_or(value)
@@ -88,7 +96,11 @@ pub fn define_before(
 
 /// Visits the result and the inputs of each phi of a block.
 #[inline]
-pub fn for_each_phi(func: &mut Function, block: Block, mut visit: impl FnMut(Var, &mut Vec<(Block, Operand)>)) {
+pub fn for_each_phi(
+    func: &mut Function,
+    block: Block,
+    mut visit: impl FnMut(Var, &mut Vec<(Block, Operand)>),
+) {
     let mut next = func.first(block);
     while let Some(id) = next
         && let Inst::Phi { dst, inputs } = &mut func[id]
@@ -100,12 +112,18 @@ pub fn for_each_phi(func: &mut Function, block: Block, mut visit: impl FnMut(Var
 
 /// What a phi takes from a predecessor.
 pub fn input_from(inputs: &[(Block, Operand)], source: Block) -> Operand {
-    inputs.iter().find(|input| input.0 == source).expect("a phi has an input for each predecessor").1
+    inputs
+        .iter()
+        .find(|input| input.0 == source)
+        .expect("a phi has an input for each predecessor")
+        .1
 }
 
 /// The first instruction of a block that is not a phi.
 pub fn after_phis(func: &Function, block: Block) -> InstId {
-    func.insts(block).find(|&id| !func[id].is_phi()).expect("a block ends with a terminator")
+    func.insts(block)
+        .find(|&id| !func[id].is_phi())
+        .expect("a block ends with a terminator")
 }
 
 /// Makes the edges from `source` to `old` lead to `new`. Phis are left to the caller.
@@ -115,7 +133,12 @@ pub fn redirect(func: &mut Function, source: Block, old: Block, new: Block) {
 }
 
 /// Adds an instruction that computes a new temporary.
-pub fn compute_before(func: &mut Function, next: InstId, ty: Type, make: impl FnOnce(Var) -> Inst) -> Operand {
+pub fn compute_before(
+    func: &mut Function,
+    next: InstId,
+    ty: Type,
+    make: impl FnOnce(Var) -> Inst,
+) -> Operand {
     let dst = func.new_temp(ty);
     func.insert_before(next, make(dst));
     dst.into()
@@ -130,13 +153,19 @@ pub fn add_block(func: &mut Function) -> Block {
 
 /// Whether an `asm goto` leads to the block. Such a block keeps to itself, so that the statement's edges stay distinct.
 pub fn follows_asm(func: &Function, cfg: &Cfg, block: Block) -> bool {
-    cfg.predecessors(block).iter().any(|&source| matches!(func[func.terminator(source)], Inst::Asm(_)))
+    cfg.predecessors(block)
+        .iter()
+        .any(|&source| matches!(func[func.terminator(source)], Inst::Asm(_)))
 }
 
 /// Puts a new block on an edge.
 pub fn split_edge(func: &mut Function, source: Block, target: Block) -> Block {
     let middle = add_block(func);
-    func.append(middle, Inst::Jump(target), func.loc(func.terminator(source)));
+    func.append(
+        middle,
+        Inst::Jump(target),
+        func.loc(func.terminator(source)),
+    );
     redirect(func, source, target, middle);
     func.rename_predecessor(target, source, middle);
     middle

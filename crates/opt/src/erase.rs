@@ -23,8 +23,13 @@ pub fn erase_provenance(func: &mut Function) {
                 func.remove(id);
             } else if entered_by(&func[id]).is_some() {
                 func.remove(id);
-            } else if let Inst::Binary { op: BinaryOp::Add, left, right, is_address: is_address @ true, .. } =
-                &mut func[id]
+            } else if let Inst::Binary {
+                op: BinaryOp::Add,
+                left,
+                right,
+                is_address: is_address @ true,
+                ..
+            } = &mut func[id]
                 && left.as_var().is_none()
             {
                 // Selection looks for constants on the right.
@@ -49,9 +54,13 @@ fn as_copy(inst: &Inst, originals: &mut FxHashMap<Var, Operand>) -> Option<(Var,
     match *inst {
         Inst::Convert { dst, op, value, .. } if op.changes_provenance() => Some((dst, value)),
         // An `asm` may need `(long)&x + 4` as a constant.
-        Inst::Binary { dst, op: BinaryOp::Add, left, right: Operand::Int(bytes), .. }
-            if !originals.is_empty() && crate::rewrite::is_near(bytes) =>
-        {
+        Inst::Binary {
+            dst,
+            op: BinaryOp::Add,
+            left,
+            right: Operand::Int(bytes),
+            ..
+        } if !originals.is_empty() && crate::rewrite::is_near(bytes) => {
             Some((dst, original_of(left, originals).displaced(bytes)?))
         }
         _ => None,

@@ -11,13 +11,18 @@ use smallvec::SmallVec;
 const MAX_PHIS: usize = 8;
 
 fn inputs_of(func: &Function, id: InstId) -> &[(Block, Operand)] {
-    if let Inst::Phi { inputs, .. } = &func[id] { inputs } else { &[] }
+    if let Inst::Phi { inputs, .. } = &func[id] {
+        inputs
+    } else {
+        &[]
+    }
 }
 
 pub fn run(func: &mut Function, cx: &mut Context) -> bool {
     let cfg = cx.cfg(func);
     let is_bare = |func: &Function, block| {
-        func.phis(block).next().is_some() && matches!(func[edit::after_phis(func, block)], Inst::Jump(_))
+        func.phis(block).next().is_some()
+            && matches!(func[edit::after_phis(func, block)], Inst::Jump(_))
     };
     if !func.layout.iter().any(|&block| is_bare(func, block)) {
         return false;
@@ -28,25 +33,40 @@ pub fn run(func: &mut Function, cx: &mut Context) -> bool {
     let mut changed = false;
     for &target in cfg.reverse_postorder().iter().rev() {
         let phis: SmallVec<[InstId; MAX_PHIS]> = func.phis(target).take(MAX_PHIS + 1).collect();
-        if !(1..=MAX_PHIS).contains(&phis.len()) || shortcuts[target] != target || cfg.closes_cycle(target) {
+        if !(1..=MAX_PHIS).contains(&phis.len())
+            || shortcuts[target] != target
+            || cfg.closes_cycle(target)
+        {
             continue;
         }
-        cfg.predecessors(target).iter().for_each(|&source| leads_to[source] = Some(target));
+        cfg.predecessors(target)
+            .iter()
+            .for_each(|&source| leads_to[source] = Some(target));
         // With sorted inputs, one position names the same predecessor in every phi of a block.
         edit::for_each_phi(func, target, |_, inputs| inputs.sort_unstable());
         let mut position = 0;
         while let Some(&(block, _)) = inputs_of(func, phis[0]).get(position) {
-            let passed: SmallVec<[Operand; MAX_PHIS]> =
-                phis.iter().map(|&id| inputs_of(func, id)[position].1).collect();
-            let is_only_passed =
-                |var: Var| passed.iter().filter(|&&value| value == var.into()).count() == uses[var] as usize;
+            let passed: SmallVec<[Operand; MAX_PHIS]> = phis
+                .iter()
+                .map(|&id| inputs_of(func, id)[position].1)
+                .collect();
+            let is_only_passed = |var: Var| {
+                passed.iter().filter(|&&value| value == var.into()).count() == uses[var] as usize
+            };
             let sources = cfg.predecessors(block);
             if is_bare(func, block)
-                && func.phis(block).filter_map(|id| func[id].result()).all(is_only_passed)
+                && func
+                    .phis(block)
+                    .filter_map(|id| func[id].result())
+                    .all(is_only_passed)
                 && !cfg.closes_cycle(block)
-                && sources.iter().all(|&source| leads_to[source] != Some(target))
+                && sources
+                    .iter()
+                    .all(|&source| leads_to[source] != Some(target))
             {
-                sources.iter().for_each(|&source| leads_to[source] = Some(target));
+                sources
+                    .iter()
+                    .for_each(|&source| leads_to[source] = Some(target));
                 absorb(func, block, &phis, &passed);
                 (shortcuts[block], changed) = (target, true);
             }
@@ -63,8 +83,14 @@ pub fn run(func: &mut Function, cx: &mut Context) -> bool {
 fn absorb(func: &mut Function, block: Block, phis: &[InstId], passed: &[Operand]) {
     edit::for_each_phi(func, block, |_, inputs| inputs.sort_unstable());
     for (&phi, &value) in phis.iter().zip(passed) {
-        let own = func.phis(block).find(|&id| func[id].result().map(Operand::Var) == Some(value));
-        let mut more = inputs_of(func, own.or(func.first(block)).expect("the block has a phi")).to_vec();
+        let own = func
+            .phis(block)
+            .find(|&id| func[id].result().map(Operand::Var) == Some(value));
+        let mut more = inputs_of(
+            func,
+            own.or(func.first(block)).expect("the block has a phi"),
+        )
+        .to_vec();
         if own.is_none() {
             more.iter_mut().for_each(|input| input.1 = value);
         }

@@ -23,9 +23,13 @@ struct Successor {
 
 fn as_increment(inst: &Inst) -> Option<(Var, Var, i64)> {
     match *inst {
-        Inst::Binary { dst, op: BinaryOp::Add, left: Operand::Var(old), right: Operand::Int(step), .. } => {
-            Some((dst, old, step))
-        }
+        Inst::Binary {
+            dst,
+            op: BinaryOp::Add,
+            left: Operand::Var(old),
+            right: Operand::Int(step),
+            ..
+        } => Some((dst, old, step)),
         _ => None,
     }
 }
@@ -40,17 +44,25 @@ pub fn run(func: &mut Function, cx: &mut Context) -> bool {
     if is_phi.is_clear() {
         return false;
     }
-    let is_update =
-        |inst: &Inst| as_increment(inst).filter(|(next, old, _)| feeds_phi[next.index()] && is_phi[old.index()]);
+    let is_update = |inst: &Inst| {
+        as_increment(inst).filter(|(next, old, _)| feeds_phi[next.index()] && is_phi[old.index()])
+    };
     let dominators = cx.dominators(func);
     let mut successors: IndexVec<Var, Option<Successor>> = index_vec![None; func.vars.len()];
     let mut changed = false;
     for &block in dominators.preorder() {
-        let updates: Vec<InstId> = func.insts(block).filter(|&id| is_update(&func[id]).is_some()).collect();
-        updates.into_iter().for_each(|id| changed |= delay(func, id));
+        let updates: Vec<InstId> = func
+            .insts(block)
+            .filter(|&id| is_update(&func[id]).is_some())
+            .collect();
+        updates
+            .into_iter()
+            .for_each(|id| changed |= delay(func, id));
         let mut cursor = Cursor::new(func, block);
         while let Some(id) = cursor.next(func) {
-            let known = |value: Operand| successors[value.as_var()?].filter(|it| dominators.dominates(it.block, block));
+            let known = |value: Operand| {
+                successors[value.as_var()?].filter(|it| dominators.dominates(it.block, block))
+            };
             if rebase(&mut func[id], known).is_some() {
                 cx.rule("read-the-new-value", func.loc(id));
                 changed = true;
@@ -64,7 +76,9 @@ pub fn run(func: &mut Function, cx: &mut Context) -> bool {
 
 /// Moves an addition past the last reader of the old value that comes before any reader of the new one.
 fn delay(func: &mut Function, id: InstId) -> bool {
-    let Some((new, old, _)) = as_increment(&func[id]) else { return false };
+    let Some((new, old, _)) = as_increment(&func[id]) else {
+        return false;
+    };
     let reads = |id: InstId, wanted: Var| {
         let mut found = false;
         func[id].for_each_use(|var| found |= var == wanted);
@@ -75,10 +89,15 @@ fn delay(func: &mut Function, id: InstId) -> bool {
     let last = later
         .take_while(|&id| !func[id].is_terminator() && !reads(id, new))
         .filter(|&id| {
-            reads(id, old) || func[id].effects(func.settings.float).intersects(Effects::READS | Effects::LASTING)
+            reads(id, old)
+                || func[id]
+                    .effects(func.settings.float)
+                    .intersects(Effects::READS | Effects::LASTING)
         })
         .last();
-    last.and_then(|last| func.next(last)).map(|place| func.move_before(id, place)).is_some()
+    last.and_then(|last| func.next(last))
+        .map(|place| func.move_before(id, place))
+        .is_some()
 }
 
 fn rebase(inst: &mut Inst, known: impl Fn(Operand) -> Option<Successor>) -> Option<()> {
@@ -88,11 +107,28 @@ fn rebase(inst: &mut Inst, known: impl Fn(Operand) -> Option<Successor>) -> Opti
             *address = address.displaced(step.checked_neg()?)?;
             address.base = next.into();
         }
-        Inst::Binary { op: BinaryOp::Add, ty, left, right: Operand::Int(constant), no_overflow, .. } => {
+        Inst::Binary {
+            op: BinaryOp::Add,
+            ty,
+            left,
+            right: Operand::Int(constant),
+            no_overflow,
+            ..
+        } => {
             let Successor { next, step, .. } = known(*left)?;
-            (*left, *constant, *no_overflow) = (next.into(), ty.signed(constant.wrapping_sub(step)), false);
+            (*left, *constant, *no_overflow) =
+                (next.into(), ty.signed(constant.wrapping_sub(step)), false);
         }
-        Inst::Branch { test: Test { cond: Cond::Eq | Cond::Ne, ty, left, right: Operand::Int(constant) }, .. } => {
+        Inst::Branch {
+            test:
+                Test {
+                    cond: Cond::Eq | Cond::Ne,
+                    ty,
+                    left,
+                    right: Operand::Int(constant),
+                },
+            ..
+        } => {
             let Successor { next, step, .. } = known(*left)?;
             (*left, *constant) = (next.into(), ty.signed(constant.wrapping_add(step)));
         }

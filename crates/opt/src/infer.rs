@@ -11,11 +11,20 @@ pub fn run(func: &mut Function, cx: &mut Context) -> bool {
     let module = cx.module;
     let global = &module.globals[func.global];
     let is_final = !module.is_replaceable(func.global) && global.linkage != Linkage::InlineOnly;
-    if !is_final || !cx.settings.interprocedural || global.has(Attributes::OPAQUE) || func.calls_setjmp {
+    if !is_final
+        || !cx.settings.interprocedural
+        || global.has(Attributes::OPAQUE)
+        || func.calls_setjmp
+    {
         return false;
     }
     let mut facts = Attributes::NO_RETURN | Attributes::WRITES_NOTHING | Attributes::NEVER_UNWINDS;
-    if !cx.cfg(func).has_cycle() && func.params.iter().all(|param| param.pass == PassMode::Scalar) {
+    if !cx.cfg(func).has_cycle()
+        && func
+            .params
+            .iter()
+            .all(|param| param.pass == PassMode::Scalar)
+    {
         facts |= Attributes::PURE | Attributes::CONST;
     }
     for inst in func.all_insts().map(|id| &func[id]) {
@@ -23,7 +32,9 @@ pub fn run(func: &mut Function, cx: &mut Context) -> bool {
             Inst::Return(_) => facts -= Attributes::NO_RETURN,
             // It may return or jump in ways of its own.
             Inst::Asm(_) => return false,
-            Inst::Call(call) if lets_exceptions_out(call, module) => facts -= Attributes::NEVER_UNWINDS,
+            Inst::Call(call) if lets_exceptions_out(call, module) => {
+                facts -= Attributes::NEVER_UNWINDS
+            }
             _ if stays_in_frame(inst) => continue,
             // Its result may depend on who calls, or on which thread.
             Inst::Intrinsic(_) => facts -= Attributes::CONST,
@@ -43,7 +54,9 @@ pub fn run(func: &mut Function, cx: &mut Context) -> bool {
     if let Some(&(fact, text)) = news.iter().find(|entry| facts.contains(entry.0))
         && !global.has(fact)
     {
-        cx.done(func.at, || format!("'{}' {text}", module.name_of(func.global)));
+        cx.done(func.at, || {
+            format!("'{}' {text}", module.name_of(func.global))
+        });
         cx.learned |= fact;
     }
     false
@@ -63,9 +76,12 @@ fn ruled_out_by(effects: Effects) -> Attributes {
 
 fn stays_in_frame(inst: &Inst) -> bool {
     match *inst {
-        Inst::Load { address, access, .. } | Inst::Store { address, access, .. } => {
-            matches!(address.base, Operand::Slot(..)) && !access.volatile
+        Inst::Load {
+            address, access, ..
         }
+        | Inst::Store {
+            address, access, ..
+        } => matches!(address.base, Operand::Slot(..)) && !access.volatile,
         _ => entered_by(inst).is_some(),
     }
 }

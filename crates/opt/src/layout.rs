@@ -27,15 +27,30 @@ pub fn run(func: &mut Function, cx: &mut Context) -> bool {
     for (source, target) in edges_by_weight(&cfg, &loops, &frequencies) {
         if next[source].is_none() && !has_previous[target] && other_end[source] != target {
             let (head, tail) = (other_end[source], other_end[target]);
-            (next[source], has_previous[target], other_end[head], other_end[tail]) = (Some(target), true, tail, head);
+            (
+                next[source],
+                has_previous[target],
+                other_end[head],
+                other_end[tail],
+            ) = (Some(target), true, tail, head);
         }
     }
     let chain = |head: Block| std::iter::successors(Some(head), |&block| next[block]);
     let order = program_order(&cfg, &loops);
-    let mut heads: Vec<Block> = func.layout.iter().copied().filter(|&block| !has_previous[block]).collect();
+    let mut heads: Vec<Block> = func
+        .layout
+        .iter()
+        .copied()
+        .filter(|&block| !has_previous[block])
+        .collect();
     heads.sort_by_cached_key(|&head| {
-        let is_cold = chain(head).all(|block| frequencies.is_cold(block) || frequencies.of(block) < COLD_FREQUENCY);
-        (head != func.entry(), is_cold, chain(head).map(|block| order[block]).min())
+        let is_cold = chain(head)
+            .all(|block| frequencies.is_cold(block) || frequencies.of(block) < COLD_FREQUENCY);
+        (
+            head != func.entry(),
+            is_cold,
+            chain(head).map(|block| order[block]).min(),
+        )
     });
     let layout: Vec<Block> = heads.into_iter().flat_map(chain).collect();
     std::mem::replace(&mut func.layout, layout) != func.layout
@@ -58,22 +73,39 @@ fn edges_by_weight(
                 loops.contains(id, source) && !(is_jump && is_test)
             });
             if !closes_badly && (frequencies.is_cold(source) || !frequencies.is_cold(target)) {
-                edges.push((if is_jump { frequency * JUMP_WEIGHT } else { frequency }, source, target));
+                edges.push((
+                    if is_jump {
+                        frequency * JUMP_WEIGHT
+                    } else {
+                        frequency
+                    },
+                    source,
+                    target,
+                ));
             }
         }
     }
     edges.sort_by(|one, other| other.0.total_cmp(&one.0));
-    edges.into_iter().map(|(_, source, target)| (source, target))
+    edges
+        .into_iter()
+        .map(|(_, source, target)| (source, target))
 }
 
 /// Numbers the blocks in reverse postorder, but with no stranger among those of a loop.
 fn program_order(cfg: &Cfg, loops: &Loops) -> IndexVec<Block, u32> {
     let mut order = index_vec![u32::MAX; cfg.block_bound()];
-    let blocks = cfg.reverse_postorder().iter().flat_map(|block| match loops.of(*block) {
-        None => std::slice::from_ref(block),
-        Some(id) if loops.parent(id).is_none() && loops.header(id) == *block => loops.blocks(id),
-        Some(_) => &[],
-    });
-    (0..).zip(blocks).for_each(|(position, &block)| order[block] = position);
+    let blocks = cfg
+        .reverse_postorder()
+        .iter()
+        .flat_map(|block| match loops.of(*block) {
+            None => std::slice::from_ref(block),
+            Some(id) if loops.parent(id).is_none() && loops.header(id) == *block => {
+                loops.blocks(id)
+            }
+            Some(_) => &[],
+        });
+    (0..)
+        .zip(blocks)
+        .for_each(|(position, &block)| order[block] = position);
     order
 }

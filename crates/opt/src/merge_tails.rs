@@ -32,8 +32,13 @@ pub fn run(func: &mut Function, cx: &mut Context) -> bool {
     let is_candidate = |&&block: &&Block| {
         cfg.successors(block).len() <= 1
             && dominators.subtree(block).len() == 1
-            && cfg.successors(block).iter().all(|&next| cfg.predecessors(next).len() <= MAX_PREDECESSORS)
-            && func.first(block).is_some_and(|id| !func[id].is_phi() && !matches!(func[id], Inst::Jump(_)))
+            && cfg
+                .successors(block)
+                .iter()
+                .all(|&next| cfg.predecessors(next).len() <= MAX_PREDECESSORS)
+            && func
+                .first(block)
+                .is_some_and(|id| !func[id].is_phi() && !matches!(func[id], Inst::Jump(_)))
             && duplicate::size_within(func, block, MAX_SIZE).is_some()
             && !edit::follows_asm(func, &cfg, block)
     };
@@ -45,7 +50,10 @@ pub fn run(func: &mut Function, cx: &mut Context) -> bool {
         .collect();
     candidates.sort_unstable();
     let mut changed = false;
-    for alike in candidates.chunk_by(|one, other| one.0 == other.0).filter(|alike| alike.len() > 1) {
+    for alike in candidates
+        .chunk_by(|one, other| one.0 == other.0)
+        .filter(|alike| alike.len() > 1)
+    {
         let mut seen = FxHashMap::default();
         for &(_, block) in alike {
             survivors[block] = *seen.entry(outline(func, block)).or_insert(block);
@@ -65,7 +73,12 @@ fn fingerprint(func: &Function, block: Block) -> u64 {
     let mut hasher = FxHasher::default();
     for inst in func.insts(block).map(|id| &func[id]) {
         std::mem::discriminant(inst).hash(&mut hasher);
-        inst.for_each_operand(|operand| operand.as_var().map_or(*operand, |_| Operand::Undefined).hash(&mut hasher));
+        inst.for_each_operand(|operand| {
+            operand
+                .as_var()
+                .map_or(*operand, |_| Operand::Undefined)
+                .hash(&mut hasher)
+        });
         inst.for_each_successor(|next| next.hash(&mut hasher));
     }
     hasher.finish()
@@ -73,10 +86,11 @@ fn fingerprint(func: &Function, block: Block) -> u64 {
 
 fn outline(func: &Function, block: Block) -> Outline {
     let (mut outline, mut own) = (Outline::default(), SmallVec::<[Var; 8]>::new());
-    let renumbered = |own: &[Var], value: Operand| match own.iter().position(|&var| value == var.into()) {
-        Some(position) => Var::new(func.vars.len() + position).into(),
-        None => value,
-    };
+    let renumbered =
+        |own: &[Var], value: Operand| match own.iter().position(|&var| value == var.into()) {
+            Some(position) => Var::new(func.vars.len() + position).into(),
+            None => value,
+        };
     for id in func.insts(block) {
         let mut inst = func[id].clone();
         inst.for_each_operand_mut(|operand| *operand = renumbered(&own, *operand));
@@ -86,8 +100,12 @@ fn outline(func: &Function, block: Block) -> Outline {
         });
         inst.for_each_successor(|next| {
             for id in func.phis(*next) {
-                let Inst::Phi { inputs, .. } = &func[id] else { continue };
-                outline.passed.push(renumbered(&own, edit::input_from(inputs, block)));
+                let Inst::Phi { inputs, .. } = &func[id] else {
+                    continue;
+                };
+                outline
+                    .passed
+                    .push(renumbered(&own, edit::input_from(inputs, block)));
             }
         });
         outline.code.push(inst);

@@ -28,9 +28,18 @@ pub enum SsaStep {
     /// All the block's predecessors are filled.
     Sealed(Block),
     /// An incomplete phi is in a block that is not sealed yet, and gets its inputs later.
-    PhiPlaced { block: Block, variable: Var, phi: Var, incomplete: bool },
+    PhiPlaced {
+        block: Block,
+        variable: Var,
+        phi: Var,
+        incomplete: bool,
+    },
     /// The phi merged nothing but one value and itself.
-    TrivialPhiRemoved { block: Block, phi: Var, value: Operand },
+    TrivialPhiRemoved {
+        block: Block,
+        phi: Var,
+        value: Operand,
+    },
 }
 
 /// The running pass's line to the observer.
@@ -41,13 +50,30 @@ pub struct Notes<'a> {
 
 impl Notes<'_> {
     #[inline]
-    pub fn remark(&mut self, function: GlobalId, kind: RemarkKind, at: Loc, message: impl FnOnce() -> String) {
+    pub fn remark(
+        &mut self,
+        function: GlobalId,
+        kind: RemarkKind,
+        at: Loc,
+        message: impl FnOnce() -> String,
+    ) {
         if let Some(observer) = &mut self.observer {
-            observer.remark(function, Remark { pass: self.pass, kind, at, message: message() });
+            observer.remark(
+                function,
+                Remark {
+                    pass: self.pass,
+                    kind,
+                    at,
+                    message: message(),
+                },
+            );
         }
     }
 
     pub(crate) fn reborrow(&mut self) -> Notes<'_> {
-        Notes { observer: self.observer.as_mut().map(|observer| &mut **observer as _), pass: self.pass }
+        Notes {
+            observer: self.observer.as_mut().map(|observer| &mut **observer as _),
+            pass: self.pass,
+        }
     }
 }

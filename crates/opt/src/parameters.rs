@@ -6,7 +6,9 @@
 use crate::{Notes, prune};
 use index_vec::{IndexVec, index_vec};
 use limpide_analysis::use_counts;
-use limpide_ir::{Attributes, Call, Function, GlobalId, Inst, Module, Operand, PassMode, RemarkKind};
+use limpide_ir::{
+    Attributes, Call, Function, GlobalId, Inst, Module, Operand, PassMode, RemarkKind,
+};
 
 /// What the calls seen so far pass for a parameter.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -32,10 +34,13 @@ pub fn run(module: &mut Module, notes: &mut Notes) {
         for index in 0..func.layout.len() {
             func.for_each_inst_mut(func.layout[index], |inst| {
                 if let Inst::Call(call) = inst
-                    && let Some(passed) = call.direct_callee().and_then(|callee| table[callee].as_ref())
+                    && let Some(passed) = call
+                        .direct_callee()
+                        .and_then(|callee| table[callee].as_ref())
                 {
                     let mut passed = passed.iter();
-                    call.args.retain(|_| passed.next() == Some(&Passed::Various));
+                    call.args
+                        .retain(|_| passed.next() == Some(&Passed::Various));
                 }
             });
         }
@@ -47,13 +52,19 @@ fn survey(module: &Module) -> Table {
     let mut bodies: IndexVec<GlobalId, Option<&Function>> = index_vec![None; module.globals.len()];
     let mut table: Table = index_vec![None; module.globals.len()];
     for func in &module.functions {
-        let is_plain = !func.variadic && func.params.iter().all(|param| param.pass == PassMode::Scalar);
+        let is_plain = !func.variadic
+            && func
+                .params
+                .iter()
+                .all(|param| param.pass == PassMode::Scalar);
         bodies[func.global] = Some(func);
         let global = &module.globals[func.global];
         // The size of an allocation is found by the position of its argument.
-        let may_change = global.is_defined() && !global.has(Attributes::OPAQUE) && global.allocation_size.is_none();
-        table[func.global] =
-            (is_plain && may_change && func.settings.interprocedural).then(|| vec![Passed::Nothing; func.params.len()]);
+        let may_change = global.is_defined()
+            && !global.has(Attributes::OPAQUE)
+            && global.allocation_size.is_none();
+        table[func.global] = (is_plain && may_change && func.settings.interprocedural)
+            .then(|| vec![Passed::Nothing; func.params.len()]);
     }
     prune::for_each_exposed(module, |id| table[id] = None);
     for func in &module.functions {
@@ -62,12 +73,13 @@ fn survey(module: &Module) -> Table {
             if let Inst::Call(call) = inst
                 && let Some(callee) = call.direct_callee().and_then(|id| bodies[id])
             {
-                is_callee = call
-                    .args
+                is_callee = call.args.iter().map(|arg| (arg.ty, arg.pass)).eq(callee
+                    .params
                     .iter()
-                    .map(|arg| (arg.ty, arg.pass))
-                    .eq(callee.params.iter().map(|param| (callee.type_of(param.var), param.pass)));
-                table[callee.global].iter_mut().for_each(|passed| note_call(call, passed));
+                    .map(|param| (callee.type_of(param.var), param.pass)));
+                table[callee.global]
+                    .iter_mut()
+                    .for_each(|passed| note_call(call, passed));
             }
             inst.for_each_operand(|&operand| {
                 if let (false, Operand::Global(id, _)) = (std::mem::take(&mut is_callee), operand) {
@@ -83,7 +95,9 @@ fn note_call(call: &Call, passed: &mut [Passed]) {
     for (arg, passed) in call.args.iter().zip(passed) {
         *passed = match arg.value {
             Operand::Var(_) | Operand::Slot(..) => Passed::Various,
-            constant if [Passed::Nothing, Passed::Always(constant)].contains(passed) => Passed::Always(constant),
+            constant if [Passed::Nothing, Passed::Always(constant)].contains(passed) => {
+                Passed::Always(constant)
+            }
             _ => Passed::Various,
         };
     }
@@ -96,7 +110,14 @@ fn drop_parameters(func: &mut Function, passed: &mut [Passed], module: &Module, 
         let reason = match *passed {
             _ if uses[param.var] == 0 => "it is never read",
             Passed::Always(value) => {
-                func.prepend(func.entry(), Inst::Copy { dst: param.var, value }, func.at);
+                func.prepend(
+                    func.entry(),
+                    Inst::Copy {
+                        dst: param.var,
+                        value,
+                    },
+                    func.at,
+                );
                 "every call passes the same constant"
             }
             Passed::Nothing | Passed::Various => {
@@ -106,8 +127,14 @@ fn drop_parameters(func: &mut Function, passed: &mut [Passed], module: &Module, 
             }
         };
         *passed = Passed::Nothing;
-        let name = || func.vars[param.var].name.map(|name| module.names.text(name)).unwrap_or_default();
-        notes
-            .remark(func.global, RemarkKind::Done, func.at, || format!("dropped the parameter '{}': {reason}", name()));
+        let name = || {
+            func.vars[param.var]
+                .name
+                .map(|name| module.names.text(name))
+                .unwrap_or_default()
+        };
+        notes.remark(func.global, RemarkKind::Done, func.at, || {
+            format!("dropped the parameter '{}': {reason}", name())
+        });
     }
 }

@@ -40,7 +40,12 @@ impl Pass {
         run: fn(&mut Function, &mut Context) -> bool,
         summary: &'static str,
     ) -> Pass {
-        Pass { name, summary, work: Work::Function(form, run), followers: 0 }
+        Pass {
+            name,
+            summary,
+            work: Work::Function(form, run),
+            followers: 0,
+        }
     }
 
     pub(crate) const fn callees_first(
@@ -49,10 +54,24 @@ impl Pass {
         run: fn(&mut Function, &mut Context) -> bool,
         summary: &'static str,
     ) -> Pass {
-        Pass { name, summary, work: Work::CalleesFirst(form, run), followers: 0 }
+        Pass {
+            name,
+            summary,
+            work: Work::CalleesFirst(form, run),
+            followers: 0,
+        }
     }
 
-    pub(crate) const fn module(name: &'static str, run: fn(&mut Module, &mut Notes), summary: &'static str) -> Pass {
-        Pass { name, summary, work: Work::Module(run), followers: 0 }
+    pub(crate) const fn module(
+        name: &'static str,
+        run: fn(&mut Module, &mut Notes),
+        summary: &'static str,
+    ) -> Pass {
+        Pass {
+            name,
+            summary,
+            work: Work::Module(run),
+            followers: 0,
+        }
     }
 }

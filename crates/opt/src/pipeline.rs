@@ -4,15 +4,22 @@ use crate::Form::{Either, Plain, Ssa};
 use crate::loops::{self, addresses, hoist, rotate, unroll, widen};
 use crate::textbook::{constants, copies, dead_code, subexpressions};
 use crate::{
-    Pass, carry_loads, clean_cfg, dce, dead_stores, edit, if_convert, increments, infer, inline, layout, merge_bytes,
-    merge_tails, merge_tests, parameters, prune, queries, read_only, sccp, simplify, sink, split_slots, ssa,
-    switch_tables, tail_calls, tail_recursion, thread, vectorize, vectors,
+    Pass, carry_loads, clean_cfg, dce, dead_stores, edit, if_convert, increments, infer, inline,
+    layout, merge_bytes, merge_tails, merge_tests, parameters, prune, queries, read_only, sccp,
+    simplify, sink, split_slots, ssa, switch_tables, tail_calls, tail_recursion, thread, vectorize,
+    vectors,
 };
 use limpide_ir::{Level, Linkage, Module};
 use std::sync::LazyLock;
 
-pub(crate) const ENTER_SSA: Pass = Pass::new("ssa", Either, ssa::enter, "Give each assignment its own variable");
-pub(crate) const LEAVE_SSA: Pass = Pass::new("leave-ssa", Either, ssa::leave, "Replace phis by copies");
+pub(crate) const ENTER_SSA: Pass = Pass::new(
+    "ssa",
+    Either,
+    ssa::enter,
+    "Give each assignment its own variable",
+);
+pub(crate) const LEAVE_SSA: Pass =
+    Pass::new("leave-ssa", Either, ssa::leave, "Replace phis by copies");
 
 /// Every pass that `-fpasses=` can name. They may run in any order.
 #[rustfmt::skip]
@@ -105,9 +112,15 @@ pub(crate) fn runs_at_o1(pass: &Pass) -> bool {
 
 /// What follows any list, since a back end cannot do without it.
 pub(crate) fn required_passes(module: &Module) -> Vec<Pass> {
-    let has_inline_only =
-        module.functions.iter().any(|func| module.globals[func.global].linkage == Linkage::InlineOnly);
-    listed(if has_inline_only { "inline-required,resolve,drop-inline-bodies" } else { "resolve" })
+    let has_inline_only = module
+        .functions
+        .iter()
+        .any(|func| module.globals[func.global].linkage == Linkage::InlineOnly);
+    listed(if has_inline_only {
+        "inline-required,resolve,drop-inline-bodies"
+    } else {
+        "resolve"
+    })
 }
 
 fn listed(names: &str) -> Vec<Pass> {
@@ -126,7 +139,12 @@ pub fn parse_passes(list: &str) -> Result<Vec<Pass>, UnknownPass> {
         let unknown = |text: &str| UnknownPass(text.trim().into());
         let name = piece.trim_end_matches([',', '(', ')']).trim();
         if !name.is_empty() {
-            passes.push(*PASSES.iter().find(|pass| pass.name == name).ok_or_else(|| unknown(name))?);
+            passes.push(
+                *PASSES
+                    .iter()
+                    .find(|pass| pass.name == name)
+                    .ok_or_else(|| unknown(name))?,
+            );
         }
         if piece.ends_with('(') {
             leaders.push(passes.len().checked_sub(1).ok_or_else(|| unknown(piece))?);
@@ -135,5 +153,7 @@ pub fn parse_passes(list: &str) -> Result<Vec<Pass>, UnknownPass> {
             passes[leader].followers = passes.len() - leader - 1;
         }
     }
-    leaders.pop().map_or(Ok(passes.clone()), |leader| Err(UnknownPass(format!("{}(", passes[leader].name))))
+    leaders.pop().map_or(Ok(passes.clone()), |leader| {
+        Err(UnknownPass(format!("{}(", passes[leader].name)))
+    })
 }

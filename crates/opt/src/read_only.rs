@@ -21,7 +21,11 @@ pub fn run(module: &mut Module, _: &mut Notes) {
         }
     };
     prune::for_each_exposed(module, |id| exposed.insert(id.index()));
-    for inst in module.functions.iter().flat_map(|func| func.all_insts().map(move |id| &func[id])) {
+    for inst in module
+        .functions
+        .iter()
+        .flat_map(|func| func.all_insts().map(move |id| &func[id]))
+    {
         match *inst {
             Inst::Load { access, .. } if !access.volatile => {}
             Inst::Store { address, value, .. } => {
@@ -32,8 +36,13 @@ pub fn run(module: &mut Module, _: &mut Notes) {
         }
     }
     for (id, global) in module.globals.iter_mut_enumerated() {
-        let Definition::Data(data) = &global.definition else { continue };
-        if global.kind == GlobalKind::Data && global.section.is_none() && !exposed.contains(id.index()) {
+        let Definition::Data(data) = &global.definition else {
+            continue;
+        };
+        if global.kind == GlobalKind::Data
+            && global.section.is_none()
+            && !exposed.contains(id.index())
+        {
             global.attributes |= Attributes::ADDRESS_NOT_TAKEN;
             if !written.contains(id.index()) && data.size <= data.bytes.len() as u64 + MAX_ZEROS {
                 global.attributes |= Attributes::READ_ONLY;

@@ -9,7 +9,9 @@ use crate::rewrite::constant_at;
 use fixedbitset::FixedBitSet;
 use index_vec::{IndexVec, index_vec};
 use limpide_analysis::Groups;
-use limpide_ir::{Address, BinaryOp, Block, FloatMode, Function, Inst, InstId, Module, Operand, Test, Var};
+use limpide_ir::{
+    Address, BinaryOp, Block, FloatMode, Function, Inst, InstId, Module, Operand, Test, Var,
+};
 use rustc_hash::FxHashSet;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -48,7 +50,10 @@ struct Solver<'a> {
 
 pub fn run(func: &mut Function, cx: &mut Context) -> bool {
     let states = Solver::solve(func, cx.module);
-    if !states.iter().any(|state| matches!(state, State::Constant(_))) {
+    if !states
+        .iter()
+        .any(|state| matches!(state, State::Constant(_)))
+    {
         return false;
     }
     let mut cut_edges = false;
@@ -60,11 +65,16 @@ pub fn run(func: &mut Function, cx: &mut Context) -> bool {
                     *operand = value;
                 }
             });
-            if func[id].result().is_some_and(|var| matches!(states[var], State::Constant(_))) {
+            if func[id]
+                .result()
+                .is_some_and(|var| matches!(states[var], State::Constant(_)))
+            {
                 cx.rule("constant", func.loc(id));
                 func.remove(id);
             } else if let Some(target) = only_target(&func[id], cx.settings.float, Some) {
-                cx.done(func.loc(id), || "removed a branch: it always goes the same way".into());
+                cx.done(func.loc(id), || {
+                    "removed a branch: it always goes the same way".into()
+                });
                 (func[id], cut_edges) = (Inst::Jump(target), true);
             }
         }
@@ -77,29 +87,57 @@ pub fn run(func: &mut Function, cx: &mut Context) -> bool {
 }
 
 /// Where a branch or switch goes, if the constants that `known` gives decide it.
-fn only_target(inst: &Inst, mode: FloatMode, known: impl Fn(Operand) -> Option<Operand>) -> Option<Block> {
+fn only_target(
+    inst: &Inst,
+    mode: FloatMode,
+    known: impl Fn(Operand) -> Option<Operand>,
+) -> Option<Block> {
     match *inst {
-        Inst::Branch { test, then, otherwise, .. } => Some(if decide(test, mode, known)? { then } else { otherwise }),
+        Inst::Branch {
+            test,
+            then,
+            otherwise,
+            ..
+        } => Some(if decide(test, mode, known)? {
+            then
+        } else {
+            otherwise
+        }),
         Inst::Switch(ref switch) => Some(switch.target_of(known(switch.value)?.as_int()?)),
         _ => None,
     }
 }
 
 fn decide(test: Test, mode: FloatMode, known: impl Fn(Operand) -> Option<Operand>) -> Option<bool> {
-    mode.fold_test(Test { left: known(test.left)?, right: known(test.right)?, ..test })
+    mode.fold_test(Test {
+        left: known(test.left)?,
+        right: known(test.right)?,
+        ..test
+    })
 }
 
 impl Solver<'_> {
     fn solve(func: &Function, module: &Module) -> IndexVec<Var, State> {
-        let (mut reads, mut passed) = (Vec::<(Var, Reader)>::with_capacity(func.vars.len()), Vec::new());
+        let (mut reads, mut passed) = (
+            Vec::<(Var, Reader)>::with_capacity(func.vars.len()),
+            Vec::new(),
+        );
         for &block in &func.layout {
             for id in func.insts(block) {
                 let Inst::Phi { dst, ref inputs } = func[id] else {
                     func[id].for_each_use(|var| reads.push((var, (id, None))));
                     continue;
                 };
-                reads.extend(inputs.iter().filter_map(|&(source, value)| Some((value.as_var()?, (id, Some(source))))));
-                passed.extend(inputs.iter().map(|&(source, value)| (source, (block, dst, value))));
+                reads.extend(
+                    inputs
+                        .iter()
+                        .filter_map(|&(source, value)| Some((value.as_var()?, (id, Some(source))))),
+                );
+                passed.extend(
+                    inputs
+                        .iter()
+                        .map(|&(source, value)| (source, (block, dst, value))),
+                );
             }
         }
         let (mut readers, mut outgoing) = (Groups::default(), Groups::default());
@@ -115,7 +153,9 @@ impl Solver<'_> {
             pending_blocks: vec![func.entry()],
             pending_vars: Vec::new(),
         };
-        func.params.iter().for_each(|param| solver.states[param.var] = State::Varying);
+        func.params
+            .iter()
+            .for_each(|param| solver.states[param.var] = State::Varying);
         solver.reached.insert(func.entry().index());
         solver.drain(&readers);
         solver.states
@@ -129,7 +169,9 @@ impl Solver<'_> {
                 for &(id, source) in &readers[var] {
                     let block = func.block_of(id).expect("readers are in blocks");
                     match (source, &func[id]) {
-                        (Some(source), &Inst::Phi { dst, .. }) if self.taken.contains(&(source, block)) => {
+                        (Some(source), &Inst::Phi { dst, .. })
+                            if self.taken.contains(&(source, block)) =>
+                        {
                             self.lower(dst, self.states[var]);
                         }
                         (None, _) if visited.contains(block.index()) => self.visit(id, block),
@@ -138,7 +180,9 @@ impl Solver<'_> {
                 }
             } else if let Some(block) = self.pending_blocks.pop() {
                 visited.insert(block.index());
-                func.insts(block).filter(|&id| !func[id].is_phi()).for_each(|id| self.visit(id, block));
+                func.insts(block)
+                    .filter(|&id| !func[id].is_phi())
+                    .for_each(|id| self.visit(id, block));
             } else {
                 return;
             }
@@ -154,7 +198,11 @@ impl Solver<'_> {
     }
 
     fn constant(&self, value: Operand) -> Option<Operand> {
-        if let State::Constant(constant) = self.state(value) { Some(constant) } else { None }
+        if let State::Constant(constant) = self.state(value) {
+            Some(constant)
+        } else {
+            None
+        }
     }
 
     fn lower(&mut self, var: Var, state: State) {
@@ -193,19 +241,45 @@ impl Solver<'_> {
         match *inst {
             Inst::Copy { value, .. } => known(value),
             Inst::Unary { op, ty, value, .. } => mode.fold_unary(op, ty, known(value)?),
-            Inst::Binary { op: BinaryOp::And | BinaryOp::Mul, left, right, .. }
-                if [known(left), known(right)].contains(&Some(Operand::Int(0))) =>
-            {
+            Inst::Binary {
+                op: BinaryOp::And | BinaryOp::Mul,
+                left,
+                right,
+                ..
+            } if [known(left), known(right)].contains(&Some(Operand::Int(0))) => {
                 Some(Operand::Int(0))
             }
-            Inst::Binary { op, ty, left, right, .. } => mode.fold_binary(op, ty, known(left)?, known(right)?),
-            Inst::Convert { op, from, to, value, .. } => mode.fold_convert(op, from, to, known(value)?),
-            Inst::Compare { test, .. } => decide(test, mode, known).map(|holds| Operand::Int(holds.into())),
-            Inst::Select(ref select) => {
-                known(if decide(select.test, mode, known)? { select.then } else { select.otherwise })
+            Inst::Binary {
+                op,
+                ty,
+                left,
+                right,
+                ..
+            } => mode.fold_binary(op, ty, known(left)?, known(right)?),
+            Inst::Convert {
+                op,
+                from,
+                to,
+                value,
+                ..
+            } => mode.fold_convert(op, from, to, known(value)?),
+            Inst::Compare { test, .. } => {
+                decide(test, mode, known).map(|holds| Operand::Int(holds.into()))
             }
-            Inst::Load { dst, address, access } => {
-                let address = Address { base: known(address.base)?, ..address };
+            Inst::Select(ref select) => known(if decide(select.test, mode, known)? {
+                select.then
+            } else {
+                select.otherwise
+            }),
+            Inst::Load {
+                dst,
+                address,
+                access,
+            } => {
+                let address = Address {
+                    base: known(address.base)?,
+                    ..address
+                };
                 constant_at(self.module, address, access, self.func.type_of(dst))
             }
             _ => None,

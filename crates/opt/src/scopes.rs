@@ -13,7 +13,11 @@ use limpide_analysis::Cfg;
 use limpide_ir::{Block, Function, Inst, InstId, Intrinsic, IntrinsicCall, Operand, Scope, Scopes};
 
 pub fn marker(scope: Scope) -> Inst {
-    Inst::Intrinsic(Box::new(IntrinsicCall { op: Intrinsic::EnterScope(scope), args: Default::default(), dst: None }))
+    Inst::Intrinsic(Box::new(IntrinsicCall {
+        op: Intrinsic::EnterScope(scope),
+        args: Default::default(),
+        dst: None,
+    }))
 }
 
 /// The scope that an instruction enters.
@@ -37,7 +41,11 @@ enum Current {
 pub fn for_each_inst(func: &Function, cfg: &Cfg, mut visit: impl FnMut(InstId, Option<Scope>)) {
     let on_entry = solve(func, cfg);
     for &block in cfg.reverse_postorder() {
-        let mut current = if let Current::In(scope) = on_entry[block] { Some(scope) } else { None };
+        let mut current = if let Current::In(scope) = on_entry[block] {
+            Some(scope)
+        } else {
+            None
+        };
         for id in func.insts(block) {
             visit(id, current);
             current = entered_by(&func[id]).or(current);
@@ -51,7 +59,9 @@ fn solve(func: &Function, cfg: &Cfg) -> IndexVec<Block, Current> {
     on_entry[func.entry()] = Current::In(Scope::OUTERMOST);
     let mut pending = vec![func.entry()];
     while let Some(block) = pending.pop() {
-        let last = func.insts_backwards(block).find_map(|id| entered_by(&func[id]));
+        let last = func
+            .insts_backwards(block)
+            .find_map(|id| entered_by(&func[id]));
         let on_exit = last.map_or(on_entry[block], Current::In);
         for &next in cfg.successors(block) {
             let met = match on_entry[next] {
@@ -108,7 +118,9 @@ fn rename_markers(func: &mut Function, renamed: &IndexVec<Scope, Scope>) {
     for index in 0..func.layout.len() {
         let mut cursor = Cursor::new(func, func.layout[index]);
         while let Some(id) = cursor.next(func) {
-            let Some(scope) = entered_by(&func[id]) else { continue };
+            let Some(scope) = entered_by(&func[id]) else {
+                continue;
+            };
             let next = &func[func.next(id).expect("a terminator follows")];
             let is_overruled = entered_by(next).is_some() || matches!(next, Inst::Return(_));
             if is_overruled || func.scopes.count() == 1 {

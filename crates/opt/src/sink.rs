@@ -26,12 +26,24 @@ pub fn run(func: &mut Function, cx: &mut Context) -> bool {
     if func.layout.len() == 1 || func.calls_setjmp {
         return false;
     }
-    let (cfg, dominators, loops, frequencies) =
-        (cx.cfg(func), cx.dominators(func), cx.loops(func), cx.frequencies(func));
+    let (cfg, dominators, loops, frequencies) = (
+        cx.cfg(func),
+        cx.dominators(func),
+        cx.loops(func),
+        cx.frequencies(func),
+    );
     let needed_in = index_vec![None; func.vars.len()];
-    let mut sinker = Sinker { cfg: &cfg, dominators: &dominators, loops: &loops, frequencies: &frequencies, needed_in };
+    let mut sinker = Sinker {
+        cfg: &cfg,
+        dominators: &dominators,
+        loops: &loops,
+        frequencies: &frequencies,
+        needed_in,
+    };
     for id in func.layout.iter().flat_map(|&block| func.phis(block)) {
-        let Inst::Phi { inputs, .. } = &func[id] else { continue };
+        let Inst::Phi { inputs, .. } = &func[id] else {
+            continue;
+        };
         for &(source, value) in inputs {
             if let Operand::Var(var) = value {
                 sinker.note_use(var, source);
@@ -66,10 +78,18 @@ impl Sinker<'_> {
 
     #[inline]
     fn note_use(&mut self, var: Var, block: Block) {
-        self.needed_in[var] = Some(self.needed_in[var].map_or(block, |other| self.dominators.common(other, block)));
+        self.needed_in[var] =
+            Some(self.needed_in[var].map_or(block, |other| self.dominators.common(other, block)));
     }
 
-    fn target(&self, func: &Function, id: InstId, block: Block, effects: Effects, later: Effects) -> Option<Block> {
+    fn target(
+        &self,
+        func: &Function,
+        id: InstId,
+        block: Block,
+        effects: Effects,
+        later: Effects,
+    ) -> Option<Block> {
         let inst = &func[id];
         let needed_in = self.needed_in[inst.result()?]
             .filter(|&other| other != block && self.dominators.dominates(block, other))?;
@@ -87,9 +107,15 @@ impl Sinker<'_> {
         let stays_close = !effects.is_empty() || operands > 1;
         let fits = |&target: &Block| match stays_close {
             true => self.cfg.predecessors(target) == [block],
-            false => self.loops.of(target).is_none_or(|inner| self.loops.contains(inner, block)),
+            false => self
+                .loops
+                .of(target)
+                .is_none_or(|inner| self.loops.contains(inner, block)),
         };
-        let target = self.ancestors(needed_in).take_while(|&above| above != block).find(fits)?;
+        let target = self
+            .ancestors(needed_in)
+            .take_while(|&above| above != block)
+            .find(fits)?;
         (self.frequencies.of(target) <= MAX_SHARE * self.frequencies.of(block)).then_some(target)
     }
 }

@@ -45,7 +45,14 @@ fn round(func: &mut Function, cx: &mut Context) -> bool {
         }
         let first = plans.len();
         for &source in sources {
-            let Some(gain) = (Way { func, cfg: &cfg, definitions: &definitions, source, block }).gain() else {
+            let Some(gain) = (Way {
+                func,
+                cfg: &cfg,
+                definitions: &definitions,
+                source,
+                block,
+            })
+            .gain() else {
                 continue;
             };
             match plans[first..].iter_mut().find(|plan| plan.1 == gain) {
@@ -81,56 +88,101 @@ struct Way<'a> {
 impl Way<'_> {
     fn gain(&self) -> Option<Gain> {
         match self.func[self.func.terminator(self.block)] {
-            Inst::Branch { test, then, otherwise, .. } => {
+            Inst::Branch {
+                test,
+                then,
+                otherwise,
+                ..
+            } => {
                 let test = self.translate_test(test, 2);
                 match self.decide(test) {
                     Some(holds) => Some(Gain::Jump(if holds { then } else { otherwise })),
-                    None => self.tests_flag_of_source(test).then_some(Gain::DirectTest(self.source)),
+                    None => self
+                        .tests_flag_of_source(test)
+                        .then_some(Gain::DirectTest(self.source)),
                 }
             }
-            Inst::Switch(ref switch) => Some(Gain::Jump(switch.target_of(self.translate(switch.value, 2).as_int()?))),
+            Inst::Switch(ref switch) => Some(Gain::Jump(
+                switch.target_of(self.translate(switch.value, 2).as_int()?),
+            )),
             _ => None,
         }
     }
 
     /// What a value is when the block is entered this way, looking through `depth` of its instructions.
     fn translate(&self, value: Operand, depth: u32) -> Operand {
-        let Some(id) = self.definitions.of(value).filter(|&id| self.func.block_of(id) == Some(self.block)) else {
+        let Some(id) = self
+            .definitions
+            .of(value)
+            .filter(|&id| self.func.block_of(id) == Some(self.block))
+        else {
             return value;
         };
         let inner = |operand| self.translate(operand, depth - 1);
         let folded = match self.func[id] {
             Inst::Phi { ref inputs, .. } => Some(edit::input_from(inputs, self.source)),
             _ if depth == 0 => None,
-            Inst::Binary { op, ty, left, right, .. } if ty.is_int() => fold::binary(op, ty, inner(left), inner(right)),
-            Inst::Convert { op, from, to, value, .. } if to.is_int() => fold::convert(op, from, to, inner(value)),
-            Inst::Compare { test, .. } => {
-                self.decide(self.translate_test(test, depth - 1)).map(|holds| Operand::Int(holds.into()))
-            }
+            Inst::Binary {
+                op,
+                ty,
+                left,
+                right,
+                ..
+            } if ty.is_int() => fold::binary(op, ty, inner(left), inner(right)),
+            Inst::Convert {
+                op,
+                from,
+                to,
+                value,
+                ..
+            } if to.is_int() => fold::convert(op, from, to, inner(value)),
+            Inst::Compare { test, .. } => self
+                .decide(self.translate_test(test, depth - 1))
+                .map(|holds| Operand::Int(holds.into())),
             _ => None,
         };
         folded.unwrap_or(value)
     }
 
     fn translate_test(&self, test: Test, depth: u32) -> Test {
-        Test { left: self.translate(test.left, depth), right: self.translate(test.right, depth), ..test }
+        Test {
+            left: self.translate(test.left, depth),
+            right: self.translate(test.right, depth),
+            ..test
+        }
     }
 
     fn decide(&self, test: Test) -> Option<bool> {
-        let by_premises = || self.premises().find_map(|premise| implication(premise, test));
-        self.func.settings.float.fold_test(test).or_else(by_premises).or_else(|| self.decide_by_ranges(test))
+        let by_premises = || {
+            self.premises()
+                .find_map(|premise| implication(premise, test))
+        };
+        self.func
+            .settings
+            .float
+            .fold_test(test)
+            .or_else(by_premises)
+            .or_else(|| self.decide_by_ranges(test))
     }
 
     fn decide_by_ranges(&self, test: Test) -> Option<bool> {
-        let constant = |value: Operand, ty| value.as_int().map_or(Range::full(ty), |value| Range::exactly(ty, value));
+        let constant = |value: Operand, ty| {
+            value
+                .as_int()
+                .map_or(Range::full(ty), |value| Range::exactly(ty, value))
+        };
         let range = |value: Operand| match self.definitions.inst(self.func, value) {
             Some(inst) => Range::of_inst(inst, test.ty, constant),
-            None if matches!(value, Operand::Slot(..)) && test.right == Operand::Int(0) => {
-                Range { min: 1, ..Range::full(test.ty) }
-            }
+            None if matches!(value, Operand::Slot(..)) && test.right == Operand::Int(0) => Range {
+                min: 1,
+                ..Range::full(test.ty)
+            },
             None => constant(value, test.ty),
         };
-        test.ty.is_int().then(|| Relation::between(range(test.left), range(test.right), test.ty))?.decides(test.cond)
+        test.ty
+            .is_int()
+            .then(|| Relation::between(range(test.left), range(test.right), test.ty))?
+            .decides(test.cond)
     }
 
     /// The tests that hold on this way, nearest first.
@@ -139,25 +191,38 @@ impl Way<'_> {
             [only] => Some((only, source)),
             _ => None,
         };
-        let edges = std::iter::successors(Some((self.source, self.block)), above).take(MAX_PREMISES);
-        edges.filter_map(|(source, target)| match self.func[self.func.terminator(source)] {
-            Inst::Branch { test, then, otherwise, .. } if then != otherwise => {
-                if then == target {
-                    Some(test)
-                } else {
-                    test.negated()
+        let edges =
+            std::iter::successors(Some((self.source, self.block)), above).take(MAX_PREMISES);
+        edges.filter_map(
+            |(source, target)| match self.func[self.func.terminator(source)] {
+                Inst::Branch {
+                    test,
+                    then,
+                    otherwise,
+                    ..
+                } if then != otherwise => {
+                    if then == target {
+                        Some(test)
+                    } else {
+                        test.negated()
+                    }
                 }
-            }
-            _ => None,
-        })
+                _ => None,
+            },
+        )
     }
 
     fn tests_flag_of_source(&self, test: Test) -> bool {
         // A comparison whose exception counts is not done again.
-        let is_flag =
-            |inst: &Inst| matches!(inst, Inst::Compare { .. }) && !inst.effects(self.func.settings.float).are_lasting();
+        let is_flag = |inst: &Inst| {
+            matches!(inst, Inst::Compare { .. })
+                && !inst.effects(self.func.settings.float).are_lasting()
+        };
         test.right == Operand::Int(0)
-            && self.definitions.inst(self.func, test.left).is_some_and(is_flag)
+            && self
+                .definitions
+                .inst(self.func, test.left)
+                .is_some_and(is_flag)
             && self.definitions.block(self.func, test.left) == Some(self.source)
             && self.cfg.successors(self.source).len() == 1
             && matches!(self.func[self.func.terminator(self.block)], Inst::Branch { test: own, .. } if own.left != test.left)

@@ -73,7 +73,16 @@ pub struct Diagnostic {
 impl Diagnostic {
     pub fn new(severity: Severity, stage: Stage, at: Loc, message: impl Into<String>) -> Self {
         let message = message.into();
-        Diagnostic { severity, stage, warning: None, at, end: None, message, notes: Vec::new(), fix: None }
+        Diagnostic {
+            severity,
+            stage,
+            warning: None,
+            at,
+            end: None,
+            message,
+            notes: Vec::new(),
+            fix: None,
+        }
     }
 
     pub fn error(stage: Stage, at: Loc, message: impl Into<String>) -> Self {
@@ -81,26 +90,53 @@ impl Diagnostic {
     }
 
     pub fn warning(warning: Warning, stage: Stage, at: Loc, message: impl Into<String>) -> Self {
-        Diagnostic { warning: Some(warning), ..Self::new(Severity::Warning, stage, at, message) }
+        Diagnostic {
+            warning: Some(warning),
+            ..Self::new(Severity::Warning, stage, at, message)
+        }
     }
 
     pub fn until(self, end: Loc) -> Self {
-        Diagnostic { end: Some(end), ..self }
+        Diagnostic {
+            end: Some(end),
+            ..self
+        }
     }
 
     pub fn note(mut self, at: Loc, message: impl Into<String>) -> Self {
-        self.notes.push(Note { at, message: message.into() });
+        self.notes.push(Note {
+            at,
+            message: message.into(),
+        });
         self
     }
 
     /// Adds advice in words.
     pub fn help(self, message: impl Into<String>) -> Self {
-        Diagnostic { fix: Some(Box::new(Fix { message: message.into(), edit: None })), ..self }
+        Diagnostic {
+            fix: Some(Box::new(Fix {
+                message: message.into(),
+                edit: None,
+            })),
+            ..self
+        }
     }
 
     /// Adds advice to replace the text from `start` up to `end`; the two are equal for an insertion.
-    pub fn fix(self, message: impl Into<String>, start: Loc, end: Loc, replacement: impl Into<String>) -> Self {
-        let fix = Fix { message: message.into(), edit: Some((start, end, replacement.into())) };
-        Diagnostic { fix: Some(Box::new(fix)), ..self }
+    pub fn fix(
+        self,
+        message: impl Into<String>,
+        start: Loc,
+        end: Loc,
+        replacement: impl Into<String>,
+    ) -> Self {
+        let fix = Fix {
+            message: message.into(),
+            edit: Some((start, end, replacement.into())),
+        };
+        Diagnostic {
+            fix: Some(Box::new(fix)),
+            ..self
+        }
     }
 }

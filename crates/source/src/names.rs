@@ -33,7 +33,11 @@ pub struct Names {
 
 impl Default for Names {
     fn default() -> Names {
-        Names { entries: Vec::with_capacity(FIRST_SLOTS / 2), long: Vec::new(), slots: vec![0; FIRST_SLOTS] }
+        Names {
+            entries: Vec::with_capacity(FIRST_SLOTS / 2),
+            long: Vec::new(),
+            slots: vec![0; FIRST_SLOTS],
+        }
     }
 }
 
@@ -62,7 +66,10 @@ impl Names {
             masks
         };
         match text.first_chunk() {
-            Some(&head) => self.find_or_add(u128::from_le_bytes(head) & MASKS[length.min(HEAD)], &text[..length]),
+            Some(&head) => self.find_or_add(
+                u128::from_le_bytes(head) & MASKS[length.min(HEAD)],
+                &text[..length],
+            ),
             None => self.intern_bytes(&text[..length]),
         }
     }
@@ -73,7 +80,9 @@ impl Names {
         loop {
             slot &= self.slots.len() - 1;
             let index = self.slots[slot].wrapping_sub(1);
-            let Some(entry) = self.entries.get(index as usize) else { return self.add(slot, head, name) };
+            let Some(entry) = self.entries.get(index as usize) else {
+                return self.add(slot, head, name);
+            };
             if u128::from_le_bytes(entry.head) == head
                 && entry.length as usize == name.len()
                 && (name.len() <= HEAD || self.text_of(entry) == name)
@@ -87,7 +96,11 @@ impl Names {
     #[inline(never)]
     fn add(&mut self, slot: usize, head: u128, name: &[u8]) -> Symbol {
         let symbol = Symbol::new(self.entries.len());
-        self.entries.push(Entry { head: head.to_le_bytes(), length: name.len() as u32, start: self.long.len() as u32 });
+        self.entries.push(Entry {
+            head: head.to_le_bytes(),
+            length: name.len() as u32,
+            start: self.long.len() as u32,
+        });
         if name.len() > HEAD {
             self.long.extend_from_slice(name);
         }
@@ -115,7 +128,10 @@ impl Names {
     #[inline]
     fn text_of<'a>(&'a self, entry: &'a Entry) -> &'a [u8] {
         let length = entry.length as usize;
-        entry.head.get(..length).unwrap_or_else(|| &self.long[entry.start as usize..][..length])
+        entry
+            .head
+            .get(..length)
+            .unwrap_or_else(|| &self.long[entry.start as usize..][..length])
     }
 
     #[inline]
@@ -132,7 +148,10 @@ impl Names {
 fn hash(head: u128, name: &[u8]) -> usize {
     // The constants are digits of pi.
     let mix = |state: u64, bytes: u128| {
-        let (low, high) = (bytes as u64 ^ state, (bytes >> 64) as u64 ^ 0x1319_8A2E_0370_7344);
+        let (low, high) = (
+            bytes as u64 ^ state,
+            (bytes >> 64) as u64 ^ 0x1319_8A2E_0370_7344,
+        );
         let product = u128::from(low) * u128::from(high);
         product as u64 ^ (product >> 64) as u64
     };
@@ -154,11 +173,16 @@ mod tests {
     #[test]
     fn symbols_are_equal_exactly_when_their_texts_are() {
         let mut names = Names::default();
-        let texts: Vec<String> = (0..9000).map(|n| format!("{}{}", "x".repeat(n % 40), n / 40)).collect();
+        let texts: Vec<String> = (0..9000)
+            .map(|n| format!("{}{}", "x".repeat(n % 40), n / 40))
+            .collect();
         let symbols: Vec<_> = texts.iter().map(|text| names.intern(text)).collect();
         assert_eq!(names.entries.len(), texts.len());
         for (text, symbol) in texts.iter().zip(symbols) {
-            assert_eq!(names.intern_prefix(format!("{text} and what follows it").as_bytes(), text.len()), symbol);
+            assert_eq!(
+                names.intern_prefix(format!("{text} and what follows it").as_bytes(), text.len()),
+                symbol
+            );
             assert_eq!(names.text(symbol), *text);
         }
         assert_ne!(names.intern("a"), names.intern("a\0"));

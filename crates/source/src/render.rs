@@ -25,14 +25,29 @@ impl Diagnostics {
     /// What to write on standard error.
     pub fn render(&self, sources: &Sources, format: Format) -> String {
         if format == Format::Json {
-            let list: Value = self.list().iter().map(|diagnostic| to_json(sources, diagnostic)).collect();
+            let list: Value = self
+                .list()
+                .iter()
+                .map(|diagnostic| to_json(sources, diagnostic))
+                .collect();
             return format!("{list}\n");
         }
-        let mut writer = Writer { sources, is_coloured: format == Format::Colour, text: String::new() };
+        let mut writer = Writer {
+            sources,
+            is_coloured: format == Format::Colour,
+            text: String::new(),
+        };
         let mut last_includers = Vec::new();
         for diagnostic in self.list() {
             let includers: Vec<Loc> = sources.include_trace(diagnostic.at).collect();
-            writer.diagnostic(diagnostic, if includers == last_includers { &[] } else { &includers });
+            writer.diagnostic(
+                diagnostic,
+                if includers == last_includers {
+                    &[]
+                } else {
+                    &includers
+                },
+            );
             last_includers = includers;
         }
         writer.text
@@ -49,31 +64,56 @@ impl Writer<'_> {
     fn diagnostic(&mut self, diagnostic: &Diagnostic, includers: &[Loc]) {
         let option = option(diagnostic).map_or(String::new(), |option| format!(" [{option}]"));
         let at = self.sources.expansion_point(diagnostic.at);
-        self.heading(diagnostic.severity, at, &format!("{}{option}", diagnostic.message));
+        self.heading(
+            diagnostic.severity,
+            at,
+            &format!("{}{option}", diagnostic.message),
+        );
         let end = diagnostic.end.filter(|_| at == diagnostic.at);
         self.excerpt(diagnostic.severity, at, end, Some(diagnostic.stage.name()));
         if let Some(fix) = &diagnostic.fix {
             let label = self.styled(AnsiColor::BrightCyan.on_default().bold(), "help:");
             self.text += &format!("  {label} {}\n", printable(&fix.message));
         }
-        for note in macro_notes(self.sources, diagnostic.at).iter().chain(&diagnostic.notes) {
+        for note in macro_notes(self.sources, diagnostic.at)
+            .iter()
+            .chain(&diagnostic.notes)
+        {
             let at = self.sources.expansion_point(note.at);
             self.heading(Severity::Note, at, &note.message);
             self.excerpt(Severity::Note, at, None, None);
         }
-        for run in includers.chunk_by(|a, b| self.sources.position(*a) == self.sources.position(*b)) {
-            let times = if run.len() > 1 { format!(" ({} times)", run.len()) } else { String::new() };
-            self.heading(Severity::Note, run[0], &format!("in the file included from here{times}"));
+        for run in includers.chunk_by(|a, b| self.sources.position(*a) == self.sources.position(*b))
+        {
+            let times = if run.len() > 1 {
+                format!(" ({} times)", run.len())
+            } else {
+                String::new()
+            };
+            self.heading(
+                Severity::Note,
+                run[0],
+                &format!("in the file included from here{times}"),
+            );
         }
     }
 
     fn styled(&self, style: Style, text: &str) -> String {
-        if self.is_coloured { format!("{style}{text}{style:#}") } else { text.to_owned() }
+        if self.is_coloured {
+            format!("{style}{text}{style:#}")
+        } else {
+            text.to_owned()
+        }
     }
 
     fn heading(&mut self, severity: Severity, at: Loc, message: &str) {
         let place = match self.sources.position(at) {
-            Some(at) => format!("{}:{}:{}: ", printable(self.sources.name(at.file)), at.line, at.column),
+            Some(at) => format!(
+                "{}:{}:{}: ",
+                printable(self.sources.name(at.file)),
+                at.line,
+                at.column
+            ),
             None => "limpide: ".to_owned(),
         };
         let colour = match severity {
@@ -87,26 +127,40 @@ impl Writer<'_> {
     }
 
     fn excerpt(&mut self, severity: Severity, at: Loc, end: Option<Loc>, label: Option<&str>) {
-        let Some((line, offset)) = self.sources.line_within(at, CONTEXT) else { return };
-        let Some(position) = self.sources.position(at) else { return };
+        let Some((line, offset)) = self.sources.line_within(at, CONTEXT) else {
+            return;
+        };
+        let Some(position) = self.sources.position(at) else {
+            return;
+        };
         let (before, rest) = line.split_at(offset);
-        let length = end.filter(|&end| end > at && !Sources::is_from_macro(end)).map(|end| (end.0 - at.0) as usize);
-        let (marked, after) = rest.split_at(length.unwrap_or_else(|| word_length(rest)).min(rest.len()));
+        let length = end
+            .filter(|&end| end > at && !Sources::is_from_macro(end))
+            .map(|end| (end.0 - at.0) as usize);
+        let (marked, after) =
+            rest.split_at(length.unwrap_or_else(|| word_length(rest)).min(rest.len()));
         let parts = [before, marked, after].map(String::from_utf8_lossy);
         let span = parts[0].len()..parts[0].len() + parts[1].len();
         // The line's end gives a position past the last character something to point at.
         let source = parts.concat() + "\n";
         let annotation = AnnotationKind::Primary.span(span).label(label);
-        let snippet = Snippet::source(source).line_start(position.line as usize).annotation(annotation);
+        let snippet = Snippet::source(source)
+            .line_start(position.line as usize)
+            .annotation(annotation);
         let level = match severity {
             Severity::Error => Level::ERROR,
             Severity::Warning => Level::WARNING,
             Severity::Note => Level::NOTE,
         };
-        let renderer = if self.is_coloured { Renderer::styled() } else { Renderer::plain() };
+        let renderer = if self.is_coloured {
+            Renderer::styled()
+        } else {
+            Renderer::plain()
+        };
         let rendered = renderer.render(&[Group::with_level(level).element(snippet)]);
         // The first line is an empty margin.
-        self.text.extend(rendered.lines().skip(1).flat_map(|line| [" ", line, "\n"]));
+        self.text
+            .extend(rendered.lines().skip(1).flat_map(|line| [" ", line, "\n"]));
     }
 }
 
@@ -129,12 +183,26 @@ fn word_length(text: &[u8]) -> usize {
 
 /// `text` with its control characters escaped, so that a file cannot drive the terminal.
 fn printable(text: &str) -> String {
-    text.chars().map(|it| if it.is_control() { it.escape_default().to_string() } else { it.to_string() }).collect()
+    text.chars()
+        .map(|it| {
+            if it.is_control() {
+                it.escape_default().to_string()
+            } else {
+                it.to_string()
+            }
+        })
+        .collect()
 }
 
 fn option(diagnostic: &Diagnostic) -> Option<String> {
-    let prefix = if diagnostic.severity == Severity::Error { "-Werror=" } else { "-W" };
-    diagnostic.warning.map(|warning| format!("{prefix}{}", warning.name()))
+    let prefix = if diagnostic.severity == Severity::Error {
+        "-Werror="
+    } else {
+        "-W"
+    };
+    diagnostic
+        .warning
+        .map(|warning| format!("{prefix}{}", warning.name()))
 }
 
 /// A note for each macro that `at` came through, outermost first.
@@ -142,16 +210,29 @@ fn macro_notes(sources: &Sources, at: Loc) -> Vec<Note> {
     let mut frames: Vec<_> = sources.macro_trace(at).collect();
     frames.reverse();
     let omitted = frames.len().saturating_sub(MAX_MACRO_FRAMES);
-    frames.drain(frames.len().min(MAX_MACRO_FRAMES / 2)..frames.len().min(MAX_MACRO_FRAMES / 2) + omitted);
+    frames.drain(
+        frames.len().min(MAX_MACRO_FRAMES / 2)..frames.len().min(MAX_MACRO_FRAMES / 2) + omitted,
+    );
     let mut notes = Vec::new();
     for frame in frames {
-        let name = sources.locate(frame.name).map_or(&[][..], |(text, offset)| &text[offset..]);
+        let name = sources
+            .locate(frame.name)
+            .map_or(&[][..], |(text, offset)| &text[offset..]);
         let name = String::from_utf8_lossy(&name[..word_length(name).min(name.len())]);
-        notes.push(Note { at: frame.spelling, message: format!("in the expansion of macro '{name}'") });
+        notes.push(Note {
+            at: frame.spelling,
+            message: format!("in the expansion of macro '{name}'"),
+        });
     }
     if omitted > 0 {
         let message = format!("{omitted} more macros are not shown");
-        notes.insert(MAX_MACRO_FRAMES / 2, Note { at: Loc::NONE, message });
+        notes.insert(
+            MAX_MACRO_FRAMES / 2,
+            Note {
+                at: Loc::NONE,
+                message,
+            },
+        );
     }
     notes
 }
@@ -159,14 +240,25 @@ fn macro_notes(sources: &Sources, at: Loc) -> Vec<Note> {
 fn to_json(sources: &Sources, diagnostic: &Diagnostic) -> Value {
     let place = |at: Loc| {
         let position = sources.position(at);
-        position.map_or(Value::Null, |at| json!({"file": sources.name(at.file), "line": at.line, "column": at.column}))
+        position.map_or(
+            Value::Null,
+            |at| json!({"file": sources.name(at.file), "line": at.line, "column": at.column}),
+        )
     };
     let notes = |notes: &[Note]| -> Value {
-        notes.iter().map(|note| json!({"message": note.message, "location": place(note.at)})).collect()
+        notes
+            .iter()
+            .map(|note| json!({"message": note.message, "location": place(note.at)}))
+            .collect()
     };
     let fix = diagnostic.fix.as_ref().map(|fix| {
-        let edit = fix.edit.as_ref().filter(|edit| !Sources::is_from_macro(edit.0));
-        let edit = edit.map(|(start, end, text)| json!({"start": place(*start), "end": place(*end), "text": text}));
+        let edit = fix
+            .edit
+            .as_ref()
+            .filter(|edit| !Sources::is_from_macro(edit.0));
+        let edit = edit.map(
+            |(start, end, text)| json!({"start": place(*start), "end": place(*end), "text": text}),
+        );
         json!({"message": fix.message, "edit": edit})
     });
     json!({

@@ -67,13 +67,19 @@ impl WarningOptions {
             "-pedantic" => self.pedantic = true,
             "-pedantic-errors" => (self.pedantic, self.pedantic_errors) = (true, true),
             "-Wfatal-errors" => self.max_errors = 1,
-            "-Werror-implicit-function-declaration" => return self.set("error=implicit-function-declaration", true),
+            "-Werror-implicit-function-declaration" => {
+                return self.set("error=implicit-function-declaration", true);
+            }
             _ => {
                 if let Some(count) = flag.strip_prefix("-fmax-errors=") {
                     return count.parse().map(|count| self.max_errors = count).is_ok();
                 }
-                let Some(name) = flag.strip_prefix("-W") else { return false };
-                let Some(name) = name.strip_prefix("no-") else { return self.set(name, !name.ends_with("=0")) };
+                let Some(name) = flag.strip_prefix("-W") else {
+                    return false;
+                };
+                let Some(name) = name.strip_prefix("no-") else {
+                    return self.set(name, !name.ends_with("=0"));
+                };
                 self.set(name, false);
             }
         }
@@ -98,15 +104,22 @@ impl WarningOptions {
     }
 
     fn set_warning(&mut self, name: &str, on: bool) -> bool {
-        let Some(warnings) = Warning::named(name) else { return false };
+        let Some(warnings) = Warning::named(name) else {
+            return false;
+        };
         if name == "unused" {
             self.unused = Some(on);
         }
         if !on {
-            self.missing.retain(|&check| Some(check) != Warning::missing_check(name));
+            self.missing
+                .retain(|&check| Some(check) != Warning::missing_check(name));
         }
         for warning in warnings {
-            let states = if is_own_name(name, warning) { &mut self.named } else { &mut self.implied };
+            let states = if is_own_name(name, warning) {
+                &mut self.named
+            } else {
+                &mut self.implied
+            };
             states[warning as usize] = Some(on);
         }
         true
@@ -114,9 +127,15 @@ impl WarningOptions {
 
     /// `-Werror=NAME` also turns the warning on, but `-Wno-error=NAME` does not turn it off.
     fn set_error(&mut self, name: &str, on: bool) -> bool {
-        let Some(warnings) = Warning::named(name) else { return false };
+        let Some(warnings) = Warning::named(name) else {
+            return false;
+        };
         for warning in warnings {
-            let states = if is_own_name(name, warning) { &mut self.named_error } else { &mut self.implied_error };
+            let states = if is_own_name(name, warning) {
+                &mut self.named_error
+            } else {
+                &mut self.implied_error
+            };
             states[warning as usize] = Some(on);
         }
         if let Some(check) = Warning::missing_check(name) {
@@ -130,10 +149,17 @@ impl WarningOptions {
         let (by_group, is_pedantic) = match warning.group() {
             Group::Required => (true, true),
             Group::Default => (true, false),
-            Group::All if matches!(warning, Warning::Uninitialized | Warning::MaybeUninitialized) => {
+            Group::All
+                if matches!(
+                    warning,
+                    Warning::Uninitialized | Warning::MaybeUninitialized
+                ) =>
+            {
                 (self.all || self.extra, false)
             }
-            Group::All if matches!(warning, Warning::Main | Warning::PointerSign) => (self.all || self.pedantic, true),
+            Group::All if matches!(warning, Warning::Main | Warning::PointerSign) => {
+                (self.all || self.pedantic, true)
+            }
             Group::All => (self.all, false),
             Group::Extra if warning == Warning::UnusedParameter => {
                 (self.extra && self.unused.unwrap_or(self.all), false)
@@ -144,7 +170,10 @@ impl WarningOptions {
         };
         let index = warning as usize;
         let as_error = self.named_error[index].or(self.implied_error[index]);
-        if !self.named[index].or(self.implied[index]).unwrap_or(by_group) {
+        if !self.named[index]
+            .or(self.implied[index])
+            .unwrap_or(by_group)
+        {
             Level::Ignored
         } else if as_error.unwrap_or(self.errors || is_pedantic && self.pedantic_errors) {
             Level::Error
@@ -181,7 +210,10 @@ const _: () = assert!(Warning::COUNT <= u128::BITS as usize);
 
 impl Diagnostics {
     pub fn new(options: WarningOptions) -> Self {
-        Diagnostics { options, ..Self::default() }
+        Diagnostics {
+            options,
+            ..Self::default()
+        }
     }
 
     /// Records a diagnostic, unless it is a warning that is off at its position.
@@ -222,8 +254,12 @@ impl Diagnostics {
             return;
         }
         self.admitted.push(check);
-        let message = format!("limpide lacks the check '-W{check}', so code that breaks its rule will pass");
-        self.list.push(Diagnostic { severity: Severity::Warning, ..Diagnostic::error(Stage::Semantic, at, message) });
+        let message =
+            format!("limpide lacks the check '-W{check}', so code that breaks its rule will pass");
+        self.list.push(Diagnostic {
+            severity: Severity::Warning,
+            ..Diagnostic::error(Stage::Semantic, at, message)
+        });
     }
 
     /// Records an error after which nothing else is worth saying.
@@ -236,7 +272,8 @@ impl Diagnostics {
     #[inline]
     pub fn is_enabled(&self, warning: Warning) -> bool {
         !self.options.silent
-            && (self.options.level(warning) != Level::Ignored || self.raised >> warning as u32 & 1 != 0)
+            && (self.options.level(warning) != Level::Ignored
+                || self.raised >> warning as u32 & 1 != 0)
     }
 
     pub fn level(&self, sources: &Sources, warning: Warning, at: Loc) -> Level {
@@ -244,13 +281,21 @@ impl Diagnostics {
             return Level::Ignored;
         }
         // These two are about the use of a system header's macro, not about its text.
-        let about_use = matches!(warning, Warning::ImplicitFunctionDeclaration | Warning::IntConversion);
-        let in_system_header = sources.is_system(sources.expansion_point(at)) || !about_use && sources.is_system(at);
+        let about_use = matches!(
+            warning,
+            Warning::ImplicitFunctionDeclaration | Warning::IntConversion
+        );
+        let in_system_header =
+            sources.is_system(sources.expansion_point(at)) || !about_use && sources.is_system(at);
         if in_system_header && !self.options.system_headers && warning != Warning::Cpp {
             return Level::Ignored;
         }
-        let passed = self.regions.partition_point(|(start, _)| sources.reading_order(*start, at).is_le());
-        let by_pragma = self.regions[..passed].last().and_then(|(_, overrides)| overrides[warning as usize]);
+        let passed = self
+            .regions
+            .partition_point(|(start, _)| sources.reading_order(*start, at).is_le());
+        let by_pragma = self.regions[..passed]
+            .last()
+            .and_then(|(_, overrides)| overrides[warning as usize]);
         by_pragma.unwrap_or_else(|| self.options.level(warning))
     }
 
@@ -267,7 +312,9 @@ impl Diagnostics {
 
     /// `#pragma GCC diagnostic LEVEL "-Wname"`. Returns whether the name is known.
     pub fn set_level(&mut self, at: Loc, name: &str, level: Level) -> bool {
-        let Some(warnings) = Warning::named(name) else { return false };
+        let Some(warnings) = Warning::named(name) else {
+            return false;
+        };
         if let Some(check) = Warning::missing_check(name).filter(|_| level == Level::Error) {
             self.admit_missing(check, at);
         }
@@ -281,7 +328,9 @@ impl Diagnostics {
     }
 
     fn overrides(&self) -> Overrides {
-        self.regions.last().map_or([None; Warning::COUNT], |region| region.1)
+        self.regions
+            .last()
+            .map_or([None; Warning::COUNT], |region| region.1)
     }
 
     pub fn has_errors(&self) -> bool {

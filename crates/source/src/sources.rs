@@ -90,7 +90,11 @@ impl Sources {
     }
 
     pub fn add_file(&mut self, name: &str, text: Text) -> FileId {
-        self.files.push(File { name: name.into(), text, blocks: OnceLock::new() })
+        self.files.push(File {
+            name: name.into(),
+            text,
+            blocks: OnceLock::new(),
+        })
     }
 
     /// Gives positions to one inclusion of a file and returns the first. `None` past [`Self::MAX_BYTES`].
@@ -99,7 +103,13 @@ impl Sources {
         // One more position stands for the end of the file.
         let total = self.included_bytes as usize + self.files[file].text.len() + 1;
         self.included_bytes = (total <= Self::MAX_BYTES).then_some(total as u32)?;
-        self.inclusions.push(Inclusion { start, file, from, system, marks: Vec::new() });
+        self.inclusions.push(Inclusion {
+            start,
+            file,
+            from,
+            system,
+            marks: Vec::new(),
+        });
         Some(start)
     }
 
@@ -107,21 +117,34 @@ impl Sources {
     /// The token at `definition.plus(i)` is at `result.plus(i)`. `None` once there is no room: use `call` instead.
     #[inline]
     pub fn expand(&mut self, definition: Loc, length: u32, call: Loc) -> Option<Loc> {
-        if length >= FIRST_EXPANSION - self.expanded_bytes || self.expansions.len() == MAX_EXPANSIONS {
+        if length >= FIRST_EXPANSION - self.expanded_bytes
+            || self.expansions.len() == MAX_EXPANSIONS
+        {
             return None;
         }
         let start = Loc(FIRST_EXPANSION + self.expanded_bytes);
         self.expanded_bytes += length;
-        self.expansions.push(Expansion { start, definition, call });
+        self.expansions.push(Expansion {
+            start,
+            definition,
+            call,
+        });
         Some(start)
     }
 
     /// Makes the line that starts at `at` line number `line`, of the file `name` if one is given.
     pub fn mark_line(&mut self, at: Loc, line: u32, name: Option<&str>, system: bool) {
-        let Some(current) = self.position(at) else { return };
+        let Some(current) = self.position(at) else {
+            return;
+        };
         let file = name.map_or(current.file, |name| self.presumed_file(name));
         let index = self.inclusion_index(at);
-        self.inclusions[index].marks.push(LineMark { at, file, line, system });
+        self.inclusions[index].marks.push(LineMark {
+            at,
+            file,
+            line,
+            system,
+        });
     }
 
     fn presumed_file(&mut self, name: &str) -> FileId {
@@ -157,14 +180,19 @@ impl Sources {
 
     /// Where the characters of the token at `at` are written.
     pub fn spelling(&self, at: Loc) -> Loc {
-        self.expansion(at).map_or(at, |expansion| Loc(expansion.definition.0 + (at.0 - expansion.start.0)))
+        self.expansion(at).map_or(at, |expansion| {
+            Loc(expansion.definition.0 + (at.0 - expansion.start.0))
+        })
     }
 
     /// The macros that `at` came through, innermost first.
     pub fn macro_trace(&self, mut at: Loc) -> impl Iterator<Item = MacroFrame> {
         std::iter::from_fn(move || {
             let expansion = self.expansion(at)?;
-            let frame = MacroFrame { name: expansion.definition, spelling: self.spelling(at) };
+            let frame = MacroFrame {
+                name: expansion.definition,
+                spelling: self.spelling(at),
+            };
             at = expansion.call;
             Some(frame)
         })
@@ -182,16 +210,29 @@ impl Sources {
         let inclusion = self.inclusion(at)?;
         let file = &self.files[inclusion.file];
         let (line, column) = file.line_and_column(at.0 - inclusion.start.0);
-        let Some(mark) = inclusion.mark(at) else { return Some(Position { file: inclusion.file, line, column }) };
+        let Some(mark) = inclusion.mark(at) else {
+            return Some(Position {
+                file: inclusion.file,
+                line,
+                column,
+            });
+        };
         let (marked_line, _) = file.line_and_column(mark.at.0 - inclusion.start.0);
-        Some(Position { file: mark.file, line: mark.line.wrapping_add(line - marked_line), column })
+        Some(Position {
+            file: mark.file,
+            line: mark.line.wrapping_add(line - marked_line),
+            column,
+        })
     }
 
     /// The text in which `at` is spelled, and its offset there.
     pub fn locate(&self, at: Loc) -> Option<(&Text, usize)> {
         let at = self.spelling(at);
         let inclusion = self.inclusion(at)?;
-        Some((self.text(inclusion.file), (at.0 - inclusion.start.0) as usize))
+        Some((
+            self.text(inclusion.file),
+            (at.0 - inclusion.start.0) as usize,
+        ))
     }
 
     /// The line around the spelling of `at`, without its end, and the offset of `at` in it.
@@ -203,8 +244,12 @@ impl Sources {
     pub fn line_within(&self, at: Loc, reach: usize) -> Option<(&[u8], usize)> {
         let (text, offset) = self.locate(at)?;
         let offset = offset.min(text.len() - 1);
-        let (first, last) = (offset.saturating_sub(reach), offset.saturating_add(reach).min(text.len()));
-        let start = memchr::memrchr(b'\n', &text[first..offset]).map_or(first, |end| first + end + 1);
+        let (first, last) = (
+            offset.saturating_sub(reach),
+            offset.saturating_add(reach).min(text.len()),
+        );
+        let start =
+            memchr::memrchr(b'\n', &text[first..offset]).map_or(first, |end| first + end + 1);
         let end = memchr::memchr(b'\n', &text[offset..last]).map_or(last, |end| offset + end);
         Some((&text[start..end], offset - start))
     }
@@ -212,7 +257,11 @@ impl Sources {
     /// Whether `at` is spelled in a system header. For where it was expanded, pass its [`Self::expansion_point`].
     pub fn is_system(&self, at: Loc) -> bool {
         let at = self.spelling(at);
-        self.inclusion(at).is_some_and(|inclusion| inclusion.mark(at).map_or(inclusion.system, |mark| mark.system))
+        self.inclusion(at).is_some_and(|inclusion| {
+            inclusion
+                .mark(at)
+                .map_or(inclusion.system, |mark| mark.system)
+        })
     }
 
     /// Which of two positions the compiler reads first.
@@ -229,11 +278,16 @@ impl Sources {
         if !Self::is_from_macro(at) {
             return None;
         }
-        self.expansions[..self.expansions.partition_point(|expansion| expansion.start <= at)].last()
+        self.expansions[..self
+            .expansions
+            .partition_point(|expansion| expansion.start <= at)]
+            .last()
     }
 
     fn inclusion_index(&self, at: Loc) -> usize {
-        self.inclusions.partition_point(|inclusion| inclusion.start <= at).wrapping_sub(1)
+        self.inclusions
+            .partition_point(|inclusion| inclusion.start <= at)
+            .wrapping_sub(1)
     }
 
     fn inclusion(&self, at: Loc) -> Option<&Inclusion> {
@@ -252,8 +306,12 @@ impl File {
         // The line at the end of `range` and where it starts, from those at its start.
         let advance = |(line, start): (u32, u32), range: Range<usize>| {
             let bytes = &self.text[range.clone()];
-            let start = memchr::memrchr(b'\n', bytes).map_or(start, |end| (range.start + end + 1) as u32);
-            (line + memchr::memchr_iter(b'\n', bytes).count() as u32, start)
+            let start =
+                memchr::memrchr(b'\n', bytes).map_or(start, |end| (range.start + end + 1) as u32);
+            (
+                line + memchr::memchr_iter(b'\n', bytes).count() as u32,
+                start,
+            )
         };
         let blocks = self.blocks.get_or_init(|| {
             let mut blocks = vec![(1, 0)];
@@ -275,7 +333,10 @@ mod tests {
     #[test]
     fn a_line_is_read_only_within_reach() {
         let mut sources = Sources::default();
-        let at = sources.add("file", Text::new(&b"first\n0123456789\nlast"[..])).unwrap().plus(11);
+        let at = sources
+            .add("file", Text::new(&b"first\n0123456789\nlast"[..]))
+            .unwrap()
+            .plus(11);
         assert_eq!(sources.line_within(at, 2), Some((&b"3456"[..], 2)));
         assert_eq!(sources.line(at), Some((&b"0123456789"[..], 5)));
     }

@@ -16,7 +16,8 @@ impl Text {
         if memchr::memchr(b'\r', &bytes).is_some() {
             let mut previous = 0;
             bytes.retain_mut(|byte| {
-                let second_of_pair = std::mem::replace(&mut previous, *byte) == b'\r' && *byte == b'\n';
+                let second_of_pair =
+                    std::mem::replace(&mut previous, *byte) == b'\r' && *byte == b'\n';
                 if *byte == b'\r' {
                     *byte = b'\n';
                 }
@@ -45,6 +46,9 @@ mod tests {
 
     #[test]
     fn line_ends_and_byte_order_mark_are_normalized() {
-        assert_eq!(&*Text::new("\u{feff}a\r\n\r\nb\rc".as_bytes()), b"a\n\nb\nc\n");
+        assert_eq!(
+            &*Text::new("\u{feff}a\r\n\r\nb\rc".as_bytes()),
+            b"a\n\nb\nc\n"
+        );
     }
 }

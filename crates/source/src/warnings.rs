@@ -151,10 +151,24 @@ impl Warning {
     /// The warnings that `-Wname` stands for; `None` if the name is unknown.
     pub(crate) fn named(name: &str) -> Option<Vec<Warning>> {
         use Warning::*;
-        let in_group = |group| -> Vec<Warning> { TABLE.iter().filter(|row| row.2 == group).map(|row| row.0).collect() };
+        let in_group = |group| -> Vec<Warning> {
+            TABLE
+                .iter()
+                .filter(|row| row.2 == group)
+                .map(|row| row.0)
+                .collect()
+        };
         Some(match name {
-            "all" => [in_group(Group::All), vec![ImplicitFunctionDeclaration, ImplicitInt, ReturnMismatch]].concat(),
-            "extra" => [in_group(Group::Extra), vec![Uninitialized, MaybeUninitialized]].concat(),
+            "all" => [
+                in_group(Group::All),
+                vec![ImplicitFunctionDeclaration, ImplicitInt, ReturnMismatch],
+            ]
+            .concat(),
+            "extra" => [
+                in_group(Group::Extra),
+                vec![Uninitialized, MaybeUninitialized],
+            ]
+            .concat(),
             "pedantic" => [in_group(Group::Pedantic), vec![Main, PointerSign]].concat(),
             "format=2" => vec![Format, FormatExtraArgs, FormatSecurity],
             _ => match name.split_once('=').map_or(name, |(name, _level)| name) {
@@ -162,10 +176,19 @@ impl Warning {
                 "implicit" => vec![ImplicitFunctionDeclaration, ImplicitInt],
                 "return-type" => vec![ReturnType, ReturnMismatch],
                 "uninitialized" => vec![Uninitialized, MaybeUninitialized],
-                "unused" => vec![UnusedButSetVariable, UnusedFunction, UnusedLabel, UnusedValue, UnusedVariable],
+                "unused" => vec![
+                    UnusedButSetVariable,
+                    UnusedFunction,
+                    UnusedLabel,
+                    UnusedValue,
+                    UnusedVariable,
+                ],
                 name => match TABLE.iter().find(|row| row.1 == name) {
                     Some(row) => vec![row.0],
-                    None => SILENT.split(' ').any(|silent| silent == name).then(Vec::new)?,
+                    None => SILENT
+                        .split(' ')
+                        .any(|silent| silent == name)
+                        .then(Vec::new)?,
                 },
             },
         })

@@ -58,7 +58,10 @@ impl<T: View> AnyView for T {
     fn render(&self, head: &Head, format: Format) -> String {
         match format {
             Format::Text => paragraphs([head.note.map_or(String::new(), aside), self.text()]),
-            Format::Json => serde_json::to_string(&Json { head, view: self }).expect("a view has named fields") + "\n",
+            Format::Json => {
+                serde_json::to_string(&Json { head, view: self }).expect("a view has named fields")
+                    + "\n"
+            }
             Format::Dot => limpide_draw::dot(&self.graphs()),
             Format::Svg => limpide_draw::svg(&self.graphs()),
             Format::Term => self.term() + "\n",
@@ -78,8 +81,17 @@ pub struct Document {
 
 impl Document {
     pub fn new(stage: Stage, file: &str, view: impl View + 'static) -> Document {
-        let head = Head { version: 1, stage: stage.to_string(), file: file.into(), note: None };
-        Document { stage, head, view: Box::new(view) }
+        let head = Head {
+            version: 1,
+            stage: stage.to_string(),
+            file: file.into(),
+            note: None,
+        };
+        Document {
+            stage,
+            head,
+            view: Box::new(view),
+        }
     }
 
     /// Adds what a reader should know first.
@@ -113,7 +125,9 @@ pub struct Named<T> {
 
 impl<T> FromIterator<Named<T>> for Functions<T> {
     fn from_iter<I: IntoIterator<Item = Named<T>>>(functions: I) -> Self {
-        Functions { functions: functions.into_iter().collect() }
+        Functions {
+            functions: functions.into_iter().collect(),
+        }
     }
 }
 
@@ -126,7 +140,9 @@ impl<T> Named<T> {
 
 impl<T: View> View for Functions<T> {
     fn text(&self) -> String {
-        let part = |it: &Named<T>| it.title().map_or(String::new(), |title| heading(&title)) + &it.view.text();
+        let part = |it: &Named<T>| {
+            it.title().map_or(String::new(), |title| heading(&title)) + &it.view.text()
+        };
         paragraphs(self.functions.iter().map(part))
     }
 
@@ -135,7 +151,12 @@ impl<T: View> View for Functions<T> {
         for function in &self.functions {
             for mut graph in function.view.graphs() {
                 let own = Some(graph.title).filter(|title| !title.is_empty());
-                graph.title = function.title().into_iter().chain(own).collect::<Vec<_>>().join(", ");
+                graph.title = function
+                    .title()
+                    .into_iter()
+                    .chain(own)
+                    .collect::<Vec<_>>()
+                    .join(", ");
                 all.push(graph);
             }
         }
@@ -154,17 +175,32 @@ pub fn aside(text: &str) -> String {
 
 /// Puts an empty line between the parts that are not empty.
 pub fn paragraphs(parts: impl IntoIterator<Item = String>) -> String {
-    parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\n")
+    parts
+        .into_iter()
+        .filter(|part| !part.is_empty())
+        .collect::<Vec<_>>()
+        .join("\n")
 }
 
 /// `a, b, c`, or a dash for nothing.
 pub fn listed(items: &[String]) -> String {
-    if items.is_empty() { "-".into() } else { items.join(", ") }
+    if items.is_empty() {
+        "-".into()
+    } else {
+        items.join(", ")
+    }
 }
 
 /// `{a, b}`.
 pub fn braced(items: impl IntoIterator<Item = impl ToString>) -> String {
-    format!("{{{}}}", items.into_iter().map(|item| item.to_string()).collect::<Vec<_>>().join(", "))
+    format!(
+        "{{{}}}",
+        items
+            .into_iter()
+            .map(|item| item.to_string())
+            .collect::<Vec<_>>()
+            .join(", ")
+    )
 }
 
 /// `1 byte`, `2 bytes`.

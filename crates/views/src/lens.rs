@@ -34,13 +34,18 @@ impl At {
 
     /// `line 3`, or `list.h:3`.
     pub(crate) fn line_name(&self) -> String {
-        self.file.as_ref().map_or_else(|| format!("line {}", self.line), |file| format!("{file}:{}", self.line))
+        self.file.as_ref().map_or_else(
+            || format!("line {}", self.line),
+            |file| format!("{file}:{}", self.line),
+        )
     }
 }
 
 impl fmt::Display for At {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        self.file.iter().try_for_each(|file| write!(out, "{file}:"))?;
+        self.file
+            .iter()
+            .try_for_each(|file| write!(out, "{file}:"))?;
         write!(out, "{}:{}", self.line, self.column)
     }
 }
@@ -65,12 +70,19 @@ impl Lens<'_> {
     pub(crate) fn at(&self, at: Loc) -> Option<At> {
         let position = self.sources.position(at)?;
         let file = Some(self.sources.name(position.file)).filter(|&name| name != self.file);
-        Some(At { file: file.map(String::from), line: position.line, column: position.column })
+        Some(At {
+            file: file.map(String::from),
+            line: position.line,
+            column: position.column,
+        })
     }
 
     /// The source line of a position.
     pub(crate) fn quote(&self, at: Loc) -> String {
-        let line = self.sources.line(self.sources.expansion_point(at)).map_or(&[][..], |it| it.0.trim_ascii());
+        let line = self
+            .sources
+            .line(self.sources.expansion_point(at))
+            .map_or(&[][..], |it| it.0.trim_ascii());
         String::from_utf8_lossy(&line[..line.len().min(LONGEST_QUOTE)]).into()
     }
 
@@ -80,7 +92,10 @@ impl Lens<'_> {
 
     /// Whether to show the definition of `name` at `at`. Mini's `outer.inner` and `f$1` answer to `inner` and `f` too.
     pub(crate) fn shows(&self, name: &str, at: Loc) -> bool {
-        let written = name.rsplit('.').next().and_then(|last| last.split('$').next());
+        let written = name
+            .rsplit('.')
+            .next()
+            .and_then(|last| last.split('$').next());
         match self.request.function.as_deref() {
             Some(wanted) => name == wanted || written == Some(wanted),
             None => !self.is_system(at) && !name.starts_with("mini."),
@@ -88,27 +103,46 @@ impl Lens<'_> {
     }
 
     pub fn chosen(&self, module: &Module) -> Chosen {
-        let chosen = Chosen::new(module, |id| self.shows(&module.name_of(id), module.globals[id].at));
-        Chosen { shows_new: self.request.function.is_none(), ..chosen }
+        let chosen = Chosen::new(module, |id| {
+            self.shows(&module.name_of(id), module.globals[id].at)
+        });
+        Chosen {
+            shows_new: self.request.function.is_none(),
+            ..chosen
+        }
     }
 
     pub fn functions<'m>(&self, module: &'m Module) -> impl Iterator<Item = &'m Function> {
-        module.functions.iter().filter(|func| self.shows_function(module, func))
+        module
+            .functions
+            .iter()
+            .filter(|func| self.shows_function(module, func))
     }
 
     /// A `main` that the compiler made up only calls the user's code.
     pub(crate) fn shows_function(&self, module: &Module, func: &Function) -> bool {
         let name = module.name_of(func.global);
-        let is_made_up = func.at == Loc::NONE && self.request.function.is_none() && name != Fragment::NAME;
+        let is_made_up =
+            func.at == Loc::NONE && self.request.function.is_none() && name != Fragment::NAME;
         !is_made_up && self.shows(&name, func.at)
     }
 
     pub(crate) fn named<T>(&self, module: &Module, id: GlobalId, view: T) -> Named<T> {
-        Named { name: module.name_of(id).into(), at: self.at(module.globals[id].at), view }
+        Named {
+            name: module.name_of(id).into(),
+            at: self.at(module.globals[id].at),
+            view,
+        }
     }
 
-    pub(crate) fn each<T>(&self, module: &Module, mut view: impl FnMut(&Function) -> T) -> Functions<T> {
-        self.functions(module).map(|func| self.named(module, func.global, view(func))).collect()
+    pub(crate) fn each<T>(
+        &self,
+        module: &Module,
+        mut view: impl FnMut(&Function) -> T,
+    ) -> Functions<T> {
+        self.functions(module)
+            .map(|func| self.named(module, func.global, view(func)))
+            .collect()
     }
 }
 
@@ -121,7 +155,10 @@ pub struct Chosen {
 
 impl Chosen {
     pub fn new(module: &Module, is_shown: impl Fn(GlobalId) -> bool) -> Chosen {
-        Chosen { shown: module.globals.indices().map(is_shown).collect(), shows_new: false }
+        Chosen {
+            shown: module.globals.indices().map(is_shown).collect(),
+            shows_new: false,
+        }
     }
 
     pub fn contains(&self, id: GlobalId) -> bool {

@@ -72,14 +72,18 @@ impl Stage {
             Format::Text | Format::Json => true,
             Format::Term => matches!(self, Cst | Ast),
             Format::Dot | Format::Svg => {
-                self.analyzes_code() || matches!(self, Cst | Ast | Symbols | Interference | Regalloc)
+                self.analyzes_code()
+                    || matches!(self, Cst | Ast | Symbols | Interference | Regalloc)
             }
         }
     }
 
     pub fn has_steps(self) -> bool {
         use Stage::*;
-        matches!(self, Liveness | Reaching | Available | Ssa | Interference | Regalloc)
+        matches!(
+            self,
+            Liveness | Reaching | Available | Ssa | Interference | Regalloc
+        )
     }
 
     /// Whether it is about the blocks of the code after the passes, if there are any.

@@ -28,7 +28,11 @@ pub struct TreeNode {
 
 impl TreeNode {
     pub fn new(label: impl Into<String>, at: Option<At>) -> TreeNode {
-        TreeNode { label: label.into(), at, ..TreeNode::default() }
+        TreeNode {
+            label: label.into(),
+            at,
+            ..TreeNode::default()
+        }
     }
 }
 
@@ -40,14 +44,18 @@ impl Tree {
         while let Some((parent, item)) = pending.pop() {
             let (index, (node, children)) = (nodes.len(), expand(item));
             nodes.push(TreeNode { parent, ..node });
-            parent.into_iter().for_each(|parent: usize| nodes[parent].children.push(index));
+            parent
+                .into_iter()
+                .for_each(|parent: usize| nodes[parent].children.push(index));
             pending.extend(children.into_iter().rev().map(|child| (Some(index), child)));
         }
         Tree { nodes }
     }
 
     fn is_last_child(&self, index: usize) -> bool {
-        self.nodes[index].parent.is_some_and(|parent| self.nodes[parent].children.last() == Some(&index))
+        self.nodes[index]
+            .parent
+            .is_some_and(|parent| self.nodes[parent].children.last() == Some(&index))
     }
 
     /// For each node, the lines that join it to its parent.
@@ -56,14 +64,16 @@ impl Tree {
         self.nodes.iter().enumerate().map(move |(index, node)| {
             while path.pop_if(|last| Some(*last) != node.parent).is_some() {}
             path.push(index);
-            let steps =
-                path[1..].iter().take(DEEPEST_INDENT).map(|&step| match (step == index, self.is_last_child(step)) {
+            let steps = path[1..].iter().take(DEEPEST_INDENT).map(|&step| {
+                match (step == index, self.is_last_child(step)) {
                     (true, true) => "└─ ",
                     (true, false) => "├─ ",
                     (false, true) => "   ",
                     (false, false) => "│  ",
-                });
-            let depth = (path.len() > DEEPEST_INDENT + 1).then(|| format!("(depth {}) ", path.len() - 1));
+                }
+            });
+            let depth =
+                (path.len() > DEEPEST_INDENT + 1).then(|| format!("(depth {}) ", path.len() - 1));
             steps.chain(depth.as_deref()).collect()
         })
     }
@@ -72,9 +82,18 @@ impl Tree {
 impl View for Tree {
     fn text(&self) -> String {
         let line = |(branch, node): (String, &TreeNode)| {
-            let ty = node.ty.as_ref().map_or(String::new(), |ty| paint(LABEL, &format!(" : {ty}")));
-            let at = node.at.as_ref().map_or(String::new(), |_| paint(FAINT, &format!("  {}", place(&node.at))));
-            format!("{}{}{ty}{at}\n", paint(FAINT, &branch), printable(&node.label))
+            let ty = node
+                .ty
+                .as_ref()
+                .map_or(String::new(), |ty| paint(LABEL, &format!(" : {ty}")));
+            let at = node.at.as_ref().map_or(String::new(), |_| {
+                paint(FAINT, &format!("  {}", place(&node.at)))
+            });
+            format!(
+                "{}{}{ty}{at}\n",
+                paint(FAINT, &branch),
+                printable(&node.label)
+            )
         };
         self.branches().zip(&self.nodes).map(line).collect()
     }
@@ -82,10 +101,19 @@ impl View for Tree {
     fn graphs(&self) -> Vec<Graph> {
         let mut graph = Graph::default();
         for (index, node) in self.nodes.iter().enumerate() {
-            let label = node.ty.as_ref().map_or_else(|| node.label.clone(), |ty| format!("{} : {ty}", node.label));
+            let label = node
+                .ty
+                .as_ref()
+                .map_or_else(|| node.label.clone(), |ty| format!("{} : {ty}", node.label));
             let colour = node.children.is_empty().then_some(10);
-            graph.node(Node { id: index.to_string(), colour, ..Node::new(Shape::Box, label) });
-            node.children.iter().for_each(|&child| _ = graph.edge(index, child));
+            graph.node(Node {
+                id: index.to_string(),
+                colour,
+                ..Node::new(Shape::Box, label)
+            });
+            node.children
+                .iter()
+                .for_each(|&child| _ = graph.edge(index, child));
         }
         vec![graph]
     }
@@ -99,8 +127,16 @@ impl View for Tree {
                 continue;
             }
             let ancestors = std::iter::successors(Some(index), |&it| self.nodes[it].parent);
-            text.extend(ancestors.take_while(|&it| self.is_last_child(it)).map(|_| ')'));
-            text += if index + 1 < self.nodes.len() { ", " } else { "" };
+            text.extend(
+                ancestors
+                    .take_while(|&it| self.is_last_child(it))
+                    .map(|_| ')'),
+            );
+            text += if index + 1 < self.nodes.len() {
+                ", "
+            } else {
+                ""
+            };
         }
         text
     }

@@ -76,7 +76,9 @@ impl Body {
     /// Straight after setting the same local, the two become a `local.tee`.
     pub fn get(&mut self, local: u32) {
         match self.last_set.take() {
-            Some((start, end, set)) if end == self.code.len() && set == local => self.code[start] = LOCAL_TEE,
+            Some((start, end, set)) if end == self.code.len() && set == local => {
+                self.code[start] = LOCAL_TEE
+            }
             _ => _ = self.op().local_get(local),
         }
     }

@@ -37,6 +37,9 @@ impl Features {
             data.push(prefix);
             name.encode(&mut data);
         }
-        CustomSection { name: "target_features".into(), data: data.into() }
+        CustomSection {
+            name: "target_features".into(),
+            data: data.into(),
+        }
     }
 }

@@ -34,22 +34,37 @@ pub fn compile(module: &mut Module, parallel: bool) -> Result<Vec<u8>, Diagnosti
     Ok(object::write(module, &symbols, &bodies, true)?.bytes)
 }
 
-fn translate(module: &mut Module, parallel: bool, with_origins: bool) -> Result<(Symbols, Vec<Body>), Diagnostic> {
+fn translate(
+    module: &mut Module,
+    parallel: bool,
+    with_origins: bool,
+) -> Result<(Symbols, Vec<Body>), Diagnostic> {
     if !module.assembly.is_empty() {
         return Err(unsupported(Loc::NONE, "assembly outside a function"));
     }
     startup::add_entry_points(module);
     let module = &*module;
     let symbols = Symbols::new(module);
-    let functions: Vec<_> = symbols.bodies.iter().map(|&index| &module.functions[index]).collect();
+    let functions: Vec<_> = symbols
+        .bodies
+        .iter()
+        .map(|&index| &module.functions[index])
+        .collect();
     let emit = |func: &&Function| emit::function(module, &symbols, func, with_origins);
-    let bodies: Vec<_> =
-        if parallel { functions.par_iter().map(emit).collect() } else { functions.iter().map(emit).collect() };
+    let bodies: Vec<_> = if parallel {
+        functions.par_iter().map(emit).collect()
+    } else {
+        functions.iter().map(emit).collect()
+    };
     Ok((symbols, bodies.into_iter().collect::<Result<_, _>>()?))
 }
 
 fn unsupported(at: Loc, what: &str) -> Diagnostic {
-    Diagnostic::error(Stage::Semantic, at, format!("{what} is not supported on WebAssembly"))
+    Diagnostic::error(
+        Stage::Semantic,
+        at,
+        format!("{what} is not supported on WebAssembly"),
+    )
 }
 
 #[cfg(test)]

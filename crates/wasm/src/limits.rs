@@ -23,27 +23,58 @@ pub const TOO_MANY_PARAMETERS: &str =
     "a function with more than 1000 parameters or results, each lane of a vector counting as one";
 
 /// Checks what linking leaves as it is. `functions` are those that the object defines or refers to.
-pub fn check_module(module: &Module, symbols: &Symbols, functions: &[GlobalId]) -> Result<(), Diagnostic> {
+pub fn check_module(
+    module: &Module,
+    symbols: &Symbols,
+    functions: &[GlobalId],
+) -> Result<(), Diagnostic> {
     let refuse = |id: Option<GlobalId>, what: &str| match id {
         Some(id) => Err(unsupported(module.globals[id].at, what)),
         None => Ok(()),
     };
-    let is_too_wide =
-        |&id: &GlobalId| symbols.signature(id).is_some_and(|it| it.params.len().max(it.results.len()) > MAX_PARAMETERS);
-    refuse(functions.iter().copied().find(is_too_wide), TOO_MANY_PARAMETERS)?;
-    refuse(functions.get(MAX_FUNCTIONS).copied(), "a unit with more than 1000000 functions")?;
+    let is_too_wide = |&id: &GlobalId| {
+        symbols
+            .signature(id)
+            .is_some_and(|it| it.params.len().max(it.results.len()) > MAX_PARAMETERS)
+    };
+    refuse(
+        functions.iter().copied().find(is_too_wide),
+        TOO_MANY_PARAMETERS,
+    )?;
+    refuse(
+        functions.get(MAX_FUNCTIONS).copied(),
+        "a unit with more than 1000000 functions",
+    )?;
 
     let is_defined = |id: GlobalId| module.globals[id].is_defined();
-    let mut exports = module.host_names.iter().filter(|(id, host)| host.export.is_some() && is_defined(*id));
-    refuse(exports.nth(MAX_ITEMS).map(|export| export.0), "a unit with more than 100000 exports")?;
+    let mut exports = module
+        .host_names
+        .iter()
+        .filter(|(id, host)| host.export.is_some() && is_defined(*id));
+    refuse(
+        exports.nth(MAX_ITEMS).map(|export| export.0),
+        "a unit with more than 100000 exports",
+    )?;
 
-    let is_import =
-        |(id, host): &&(GlobalId, HostNames)| host.import_module.or(host.import).is_some() && !is_defined(*id);
-    let declared: FxHashSet<GlobalId> = module.host_names.iter().filter(is_import).map(|import| import.0).collect();
+    let is_import = |(id, host): &&(GlobalId, HostNames)| {
+        host.import_module.or(host.import).is_some() && !is_defined(*id)
+    };
+    let declared: FxHashSet<GlobalId> = module
+        .host_names
+        .iter()
+        .filter(is_import)
+        .map(|import| import.0)
+        .collect();
     let mut imports = functions.iter().copied().filter(|id| declared.contains(id));
-    refuse(imports.nth(MAX_ITEMS), "a unit with more than 100000 imports from the host")?;
+    refuse(
+        imports.nth(MAX_ITEMS),
+        "a unit with more than 100000 imports from the host",
+    )?;
 
-    refuse(first_past_the_segments(module), "a unit with more than 100000 sections of data")
+    refuse(
+        first_past_the_segments(module),
+        "a unit with more than 100000 sections of data",
+    )
 }
 
 /// The linker merges the ordinary segments of data, but keeps one for each section that the source names.

@@ -46,7 +46,10 @@ impl Encode for Relocation {
         sink.push(self.kind as u8);
         self.offset.encode(sink);
         self.index.encode(sink);
-        if matches!(self.kind, RelocationKind::AddressInCode | RelocationKind::AddressInData) {
+        if matches!(
+            self.kind,
+            RelocationKind::AddressInCode | RelocationKind::AddressInData
+        ) {
             self.addend.encode(sink);
         }
     }
@@ -74,18 +77,31 @@ pub fn linking_section(
 ) -> CustomSection<'static> {
     let mut data = encoded(&VERSION);
     symbols.encode(&mut data);
-    for (kind, contents) in [(SEGMENT_INFO, encoded(segments)), (INIT_FUNCTIONS, encoded(constructors))] {
+    for (kind, contents) in [
+        (SEGMENT_INFO, encoded(segments)),
+        (INIT_FUNCTIONS, encoded(constructors)),
+    ] {
         data.push(kind);
         contents.encode(&mut data);
     }
-    CustomSection { name: "linking".into(), data: data.into() }
+    CustomSection {
+        name: "linking".into(),
+        data: data.into(),
+    }
 }
 
 /// `section` counts the module's sections from 0.
-pub fn relocation_section(name: &'static str, section: u32, relocations: &[Relocation]) -> CustomSection<'static> {
+pub fn relocation_section(
+    name: &'static str,
+    section: u32,
+    relocations: &[Relocation],
+) -> CustomSection<'static> {
     let mut data = encoded(&section);
     relocations.encode(&mut data);
-    CustomSection { name: name.into(), data: data.into() }
+    CustomSection {
+        name: name.into(),
+        data: data.into(),
+    }
 }
 
 fn encoded(value: &(impl Encode + ?Sized)) -> Vec<u8> {

@@ -37,11 +37,17 @@ pub struct Locals {
 impl Locals {
     pub fn new(func: &Function, cfg: &Cfg, blocks: &[Block], trees: &Trees) -> Locals {
         let ranges = ranges::compute(func, cfg, blocks, trees);
-        let mut classes = Classes { leaders: func.vars.indices().collect(), merged: FxHashMap::default(), ranges };
+        let mut classes = Classes {
+            leaders: func.vars.indices().collect(),
+            merged: FxHashMap::default(),
+            ranges,
+        };
         for backward in [true, false] {
             for &block in blocks {
                 for id in func.phis(block) {
-                    let Inst::Phi { dst, inputs } = &func[id] else { continue };
+                    let Inst::Phi { dst, inputs } = &func[id] else {
+                        continue;
+                    };
                     for &(from, value) in inputs {
                         if let Operand::Var(input) = value
                             && (cfg.rank(from) >= cfg.rank(block)) == backward
@@ -53,11 +59,20 @@ impl Locals {
             }
         }
 
-        let mut locals = Locals { types: Vec::new(), cell_count: 0, of: index_vec![None; func.vars.len()] };
+        let mut locals = Locals {
+            types: Vec::new(),
+            cell_count: 0,
+            of: index_vec![None; func.vars.len()],
+        };
         for param in &func.params {
-            locals.of[classes.leader(param.var)] = Some(Home::Local(locals.add(func.type_of(param.var))));
+            locals.of[classes.leader(param.var)] =
+                Some(Home::Local(locals.add(func.type_of(param.var))));
         }
-        let mut extents: Vec<_> = func.vars.indices().filter_map(|var| Some((classes.extent(var)?, var))).collect();
+        let mut extents: Vec<_> = func
+            .vars
+            .indices()
+            .filter_map(|var| Some((classes.extent(var)?, var)))
+            .collect();
         extents.sort_unstable();
         locals.move_permanent_to_cells(&extents, trees);
         locals.scan(func, &extents);
@@ -83,7 +98,8 @@ impl Locals {
 
     /// Gives a home to each class that has none yet. The extents are sorted.
     fn scan(&mut self, func: &Function, extents: &[(Range, Var)]) {
-        let mut busy_until: [BinaryHeap<Reverse<(u32, Home)>>; Type::ALL.len()] = Default::default();
+        let mut busy_until: [BinaryHeap<Reverse<(u32, Home)>>; Type::ALL.len()] =
+            Default::default();
         for &((start, end), var) in extents {
             let ty = func.type_of(var);
             let busy = &mut busy_until[ty as usize];
@@ -139,13 +155,25 @@ impl Classes {
         if one == other {
             return;
         }
-        let mut take =
-            |var| (var, self.merged.remove(&var).unwrap_or_else(|| self.ranges[var].iter().copied().collect()));
+        let mut take = |var| {
+            (
+                var,
+                self.merged
+                    .remove(&var)
+                    .unwrap_or_else(|| self.ranges[var].iter().copied().collect()),
+            )
+        };
         let (mut large, mut small) = (take(one), take(other));
         if large.1.len() < small.1.len() {
             (large, small) = (small, large);
         }
-        let overlaps = |(&start, &end)| large.1.range(..=end).next_back().is_some_and(|(_, &last)| last >= start);
+        let overlaps = |(&start, &end)| {
+            large
+                .1
+                .range(..=end)
+                .next_back()
+                .is_some_and(|(_, &last)| last >= start)
+        };
         if small.1.is_empty() || small.1.iter().any(overlaps) {
             self.merged.insert(small.0, small.1);
         } else {

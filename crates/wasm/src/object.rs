@@ -8,15 +8,15 @@ use crate::symbols::{Symbols, label_address, original};
 use crate::unsupported;
 use index_vec::{IndexVec, index_vec};
 use limpide_ir::{
-    Attributes, Data, DataRefKind, Definition, Global, GlobalId, GlobalKind, HostNames, Linkage, Module, Signature,
-    Visibility,
+    Attributes, Data, DataRefKind, Definition, Global, GlobalId, GlobalKind, HostNames, Linkage,
+    Module, Signature, Visibility,
 };
 use limpide_source::Diagnostic;
 use rustc_hash::FxHashMap;
 use wasm_encoder::{
-    ConstExpr, DataSymbolDefinition, ElementSection, Elements, Encode, EntityType, ExportKind, ExportSection,
-    FunctionSection, GlobalType, ImportSection, MemoryType, RawSection, RefType, SectionId, SymbolTable, TableType,
-    TypeSection, ValType,
+    ConstExpr, DataSymbolDefinition, ElementSection, Elements, Encode, EntityType, ExportKind,
+    ExportSection, FunctionSection, GlobalType, ImportSection, MemoryType, RawSection, RefType,
+    SectionId, SymbolTable, TableType, TypeSection, ValType,
 };
 
 const PAGE_BYTES: u64 = 1 << 16;
@@ -55,20 +55,46 @@ struct Writer<'a> {
 }
 
 /// Without `with_data` there are no data segments, which a listing of the code has no use for.
-pub fn write(module: &Module, symbols: &Symbols, bodies: &[Body], with_data: bool) -> Result<Object, Diagnostic> {
+pub fn write(
+    module: &Module,
+    symbols: &Symbols,
+    bodies: &[Body],
+    with_data: bool,
+) -> Result<Object, Diagnostic> {
     let places = index_vec![Place::default(); module.globals.len()];
-    let mut writer =
-        Writer { module, places, types: TypeSection::new(), type_indices: FxHashMap::default(), table: Vec::new() };
-    module.host_names.iter().for_each(|&(id, host)| writer.places[id].host = host);
-    let variables: Vec<_> =
-        module.globals.iter_enumerated().filter_map(|(id, global)| Some((id, data_of(global)?))).collect();
+    let mut writer = Writer {
+        module,
+        places,
+        types: TypeSection::new(),
+        type_indices: FxHashMap::default(),
+        table: Vec::new(),
+    };
+    module
+        .host_names
+        .iter()
+        .for_each(|&(id, host)| writer.places[id].host = host);
+    let variables: Vec<_> = module
+        .globals
+        .iter_enumerated()
+        .filter_map(|(id, global)| Some((id, data_of(global)?)))
+        .collect();
     let undefined = undefined_references(module, bodies, &variables);
-    let mut functions: Vec<_> =
-        undefined.iter().copied().filter(|&id| module.globals[id].kind == GlobalKind::Function).collect();
+    let mut functions: Vec<_> = undefined
+        .iter()
+        .copied()
+        .filter(|&id| module.globals[id].kind == GlobalKind::Function)
+        .collect();
     let imported = functions.len();
-    functions.extend(symbols.bodies.iter().map(|&index| module.functions[index].global));
+    functions.extend(
+        symbols
+            .bodies
+            .iter()
+            .map(|&index| module.functions[index].global),
+    );
     limits::check_module(module, symbols, &functions)?;
-    (0..).zip(&functions).for_each(|(index, &id)| writer.places[id].index = index);
+    (0..)
+        .zip(&functions)
+        .for_each(|(index, &id)| writer.places[id].index = index);
     let memory_bytes = writer.place_data(&variables)?;
     let symbol_table = writer.symbol_table(&undefined);
 
@@ -76,7 +102,11 @@ pub fn write(module: &Module, symbols: &Symbols, bodies: &[Body], with_data: boo
     for (index, &id) in functions.iter().enumerate() {
         let ty = writer.type_index(symbols.signature(id).unwrap_or(&Signature::default()));
         if index < imported {
-            let HostNames { import_module, import, .. } = writer.places[id].host;
+            let HostNames {
+                import_module,
+                import,
+                ..
+            } = writer.places[id].host;
             let from = import_module.map_or("env".into(), |name| module.names.text(name));
             let name = import.map_or_else(|| module.name_of(id), |name| module.names.text(name));
             imports.import(&from, &name, EntityType::Function(ty));
@@ -88,26 +118,60 @@ pub fn write(module: &Module, symbols: &Symbols, bodies: &[Body], with_data: boo
     let (data, data_relocations) = writer.data(if with_data { &variables } else { &[] });
     import_environment(&mut imports, memory_bytes, writer.table.len());
     let mut elements = ElementSection::new();
-    elements.active(None, &ConstExpr::i32_const(1), Elements::Functions(writer.table.as_slice().into()));
+    elements.active(
+        None,
+        &ConstExpr::i32_const(1),
+        Elements::Functions(writer.table.as_slice().into()),
+    );
 
     let mut file = wasm_encoder::Module::new();
-    file.section(&writer.types).section(&imports).section(&declarations);
+    file.section(&writer.types)
+        .section(&imports)
+        .section(&declarations);
     let exports = writer.exports();
     if !exports.is_empty() {
         file.section(&exports);
     }
     let code_section = CODE_SECTION + u32::from(!exports.is_empty());
     file.section(&elements);
-    file.section(&RawSection { id: SectionId::Code as u8, data: &code });
+    file.section(&RawSection {
+        id: SectionId::Code as u8,
+        data: &code,
+    });
     let code_start = file.len() - code.len();
-    file.section(&RawSection { id: SectionId::Data as u8, data: &data });
-    let segments: Vec<_> = variables.iter().map(|&(id, data)| segment(module, id, data)).collect();
-    file.section(&linking::linking_section(&symbol_table, &segments, &writer.constructors()));
-    file.section(&linking::relocation_section("reloc.CODE", code_section, &code_relocations));
-    file.section(&linking::relocation_section("reloc.DATA", code_section + 1, &data_relocations));
+    file.section(&RawSection {
+        id: SectionId::Data as u8,
+        data: &data,
+    });
+    let segments: Vec<_> = variables
+        .iter()
+        .map(|&(id, data)| segment(module, id, data))
+        .collect();
+    file.section(&linking::linking_section(
+        &symbol_table,
+        &segments,
+        &writer.constructors(),
+    ));
+    file.section(&linking::relocation_section(
+        "reloc.CODE",
+        code_section,
+        &code_relocations,
+    ));
+    file.section(&linking::relocation_section(
+        "reloc.DATA",
+        code_section + 1,
+        &data_relocations,
+    ));
     file.section(&writer.features(bodies).section());
-    let code_offsets = code_offsets.into_iter().map(|offset| code_start + offset).collect();
-    Ok(Object { bytes: file.finish(), code_offsets, functions })
+    let code_offsets = code_offsets
+        .into_iter()
+        .map(|offset| code_start + offset)
+        .collect();
+    Ok(Object {
+        bytes: file.finish(),
+        code_offsets,
+        functions,
+    })
 }
 
 fn data_of(global: &Global) -> Option<&Data> {
@@ -118,15 +182,33 @@ fn data_of(global: &Global) -> Option<&Data> {
 }
 
 /// The globals that are used here and defined elsewhere.
-fn undefined_references(module: &Module, bodies: &[Body], variables: &[(GlobalId, &Data)]) -> Vec<GlobalId> {
-    let in_code = bodies.iter().flat_map(|body| &body.references).filter_map(|(_, reference)| match *reference {
-        Reference::Callee(id) | Reference::TableSlot(id) | Reference::Memory(id, _) => Some(id),
-        Reference::Signature(_) | Reference::StackPointer => None,
-    });
-    let in_data = variables.iter().flat_map(|(_, data)| &data.refs).map(|place| place.target);
-    let constructors = module.constructors.iter().map(|constructor| constructor.function);
-    let is_undefined = |&id: &GlobalId| !module.globals[id].is_defined() && !is_label(&module.globals[id]);
-    let mut undefined: Vec<_> = in_code.chain(in_data).chain(constructors).filter(is_undefined).collect();
+fn undefined_references(
+    module: &Module,
+    bodies: &[Body],
+    variables: &[(GlobalId, &Data)],
+) -> Vec<GlobalId> {
+    let in_code = bodies
+        .iter()
+        .flat_map(|body| &body.references)
+        .filter_map(|(_, reference)| match *reference {
+            Reference::Callee(id) | Reference::TableSlot(id) | Reference::Memory(id, _) => Some(id),
+            Reference::Signature(_) | Reference::StackPointer => None,
+        });
+    let in_data = variables
+        .iter()
+        .flat_map(|(_, data)| &data.refs)
+        .map(|place| place.target);
+    let constructors = module
+        .constructors
+        .iter()
+        .map(|constructor| constructor.function);
+    let is_undefined =
+        |&id: &GlobalId| !module.globals[id].is_defined() && !is_label(&module.globals[id]);
+    let mut undefined: Vec<_> = in_code
+        .chain(in_data)
+        .chain(constructors)
+        .filter(is_undefined)
+        .collect();
     undefined.sort_unstable();
     undefined.dedup();
     undefined
@@ -139,11 +221,31 @@ fn is_label(global: &Global) -> bool {
 /// What the linker provides to every object.
 fn import_environment(imports: &mut ImportSection, memory_bytes: u64, table_entries: usize) {
     let minimum = memory_bytes.div_ceil(PAGE_BYTES);
-    let memory = MemoryType { minimum, maximum: None, memory64: false, shared: false, page_size_log2: None };
+    let memory = MemoryType {
+        minimum,
+        maximum: None,
+        memory64: false,
+        shared: false,
+        page_size_log2: None,
+    };
     let minimum = table_entries as u64 + 1;
-    let table = TableType { element_type: RefType::FUNCREF, table64: false, minimum, maximum: None, shared: false };
+    let table = TableType {
+        element_type: RefType::FUNCREF,
+        table64: false,
+        minimum,
+        maximum: None,
+        shared: false,
+    };
     imports.import("env", "__linear_memory", memory);
-    imports.import("env", "__stack_pointer", GlobalType { val_type: ValType::I32, mutable: true, shared: false });
+    imports.import(
+        "env",
+        "__stack_pointer",
+        GlobalType {
+            val_type: ValType::I32,
+            mutable: true,
+            shared: false,
+        },
+    );
     imports.import("env", "__indirect_function_table", table);
 }
 
@@ -152,10 +254,20 @@ fn segment(module: &Module, id: GlobalId, data: &Data) -> Segment {
     let is_zero = data.refs.is_empty() && data.bytes.iter().all(|&byte| byte == 0);
     let name = match global.section {
         Some(section) => module.names.text(section).into_owned(),
-        None if global.has(Attributes::READ_ONLY | Attributes::STRING) => format!(".rodata.{}", module.name_of(id)),
-        None => format!(".{}.{}", if is_zero { "bss" } else { "data" }, module.name_of(id)),
+        None if global.has(Attributes::READ_ONLY | Attributes::STRING) => {
+            format!(".rodata.{}", module.name_of(id))
+        }
+        None => format!(
+            ".{}.{}",
+            if is_zero { "bss" } else { "data" },
+            module.name_of(id)
+        ),
     };
-    Segment { name, align: global.align.max(1), is_string: global.has(Attributes::STRING) && global.align <= 1 }
+    Segment {
+        name,
+        align: global.align.max(1),
+        is_string: global.has(Attributes::STRING) && global.align <= 1,
+    }
 }
 
 fn symbol_flags(global: &Global) -> u32 {
@@ -168,8 +280,16 @@ fn symbol_flags(global: &Global) -> u32 {
     let flag = |holds: bool, flag: u32| if holds { flag } else { 0 };
     binding
         | flag(!global.is_defined(), SymbolTable::WASM_SYM_UNDEFINED)
-        | flag(global.visibility == Visibility::Hidden, SymbolTable::WASM_SYM_VISIBILITY_HIDDEN)
-        | flag(global.attributes.intersects(Attributes::USED | Attributes::RETAINED), SymbolTable::WASM_SYM_NO_STRIP)
+        | flag(
+            global.visibility == Visibility::Hidden,
+            SymbolTable::WASM_SYM_VISIBILITY_HIDDEN,
+        )
+        | flag(
+            global
+                .attributes
+                .intersects(Attributes::USED | Attributes::RETAINED),
+            SymbolTable::WASM_SYM_NO_STRIP,
+        )
 }
 
 impl Writer<'_> {
@@ -181,9 +301,16 @@ impl Writer<'_> {
             let address = end.next_multiple_of(global.align.max(1).into());
             end = address.saturating_add(data.size);
             if end > MAX_DATA_BYTES {
-                return Err(unsupported(global.at, "more than 1 GiB of data in one unit"));
+                return Err(unsupported(
+                    global.at,
+                    "more than 1 GiB of data in one unit",
+                ));
             }
-            self.places[id] = Place { index, address: address as u32, ..Place::default() };
+            self.places[id] = Place {
+                index,
+                address: address as u32,
+                ..Place::default()
+            };
         }
         Ok(end)
     }
@@ -192,24 +319,53 @@ impl Writer<'_> {
         let module = self.module;
         let mut table = SymbolTable::new();
         table.global(SymbolTable::WASM_SYM_UNDEFINED, 0, None);
-        let defined =
-            module.globals.indices().filter(|&id| module.globals[id].is_defined() && !is_label(&module.globals[id]));
-        for (symbol, id) in (STACK_POINTER_SYMBOL + 1..).zip(defined.chain(undefined.iter().copied())) {
-            let (global, source, name) = (&module.globals[id], original(module, id), module.name_of(id));
-            let place = Place { symbol: Some(symbol), host: self.places[id].host, ..self.places[source] };
+        let defined = module
+            .globals
+            .indices()
+            .filter(|&id| module.globals[id].is_defined() && !is_label(&module.globals[id]));
+        for (symbol, id) in
+            (STACK_POINTER_SYMBOL + 1..).zip(defined.chain(undefined.iter().copied()))
+        {
+            let (global, source, name) = (
+                &module.globals[id],
+                original(module, id),
+                module.name_of(id),
+            );
+            let place = Place {
+                symbol: Some(symbol),
+                host: self.places[id].host,
+                ..self.places[source]
+            };
             self.places[id] = place;
             if global.kind == GlobalKind::Function {
-                let HostNames { import_module, import, export } = place.host;
+                let HostNames {
+                    import_module,
+                    import,
+                    export,
+                } = place.host;
                 let (flag, is_named) = match global.is_defined() {
                     true => (export.map_or(0, |_| SymbolTable::WASM_SYM_EXPORTED), true),
-                    false if import_module.or(import).is_some() => (SymbolTable::WASM_SYM_EXPLICIT_NAME, true),
+                    false if import_module.or(import).is_some() => {
+                        (SymbolTable::WASM_SYM_EXPLICIT_NAME, true)
+                    }
                     false => (0, false),
                 };
-                table.function(symbol_flags(global) | flag, place.index, is_named.then_some(&name));
+                table.function(
+                    symbol_flags(global) | flag,
+                    place.index,
+                    is_named.then_some(&name),
+                );
             } else {
-                let extent =
-                    |data: &Data| DataSymbolDefinition { index: place.index, offset: 0, size: data.size as u32 };
-                table.data(symbol_flags(global), &name, data_of(&module.globals[source]).map(extent));
+                let extent = |data: &Data| DataSymbolDefinition {
+                    index: place.index,
+                    offset: 0,
+                    size: data.size as u32,
+                };
+                table.data(
+                    symbol_flags(global),
+                    &name,
+                    data_of(&module.globals[source]).map(extent),
+                );
             }
         }
         table
@@ -219,25 +375,34 @@ impl Writer<'_> {
         let mut exports = ExportSection::new();
         for &(id, host) in &self.module.host_names {
             if let Some(name) = host.export.filter(|_| self.module.globals[id].is_defined()) {
-                exports.export(&self.module.names.text(name), ExportKind::Func, self.places[id].index);
+                exports.export(
+                    &self.module.names.text(name),
+                    ExportKind::Func,
+                    self.places[id].index,
+                );
             }
         }
         exports
     }
 
     fn symbol(&self, id: GlobalId) -> u32 {
-        self.places[id].symbol.expect("every global that is referred to has a symbol")
+        self.places[id]
+            .symbol
+            .expect("every global that is referred to has a symbol")
     }
 
     fn type_index(&mut self, signature: &Signature) -> u32 {
-        self.type_indices.get(signature).copied().unwrap_or_else(|| {
-            let index = self.types.len();
-            let [params, results] =
-                [&signature.params[..], &signature.results].map(|list| list.iter().copied().map(value_type));
-            self.types.ty().function(params, results);
-            self.type_indices.insert(signature.clone(), index);
-            index
-        })
+        self.type_indices
+            .get(signature)
+            .copied()
+            .unwrap_or_else(|| {
+                let index = self.types.len();
+                let [params, results] = [&signature.params[..], &signature.results]
+                    .map(|list| list.iter().copied().map(value_type));
+                self.types.ty().function(params, results);
+                self.type_indices.insert(signature.clone(), index);
+                index
+            })
     }
 
     /// The address of data, or of a function, which gets a place in the table on first use.
@@ -256,14 +421,25 @@ impl Writer<'_> {
         let (mut section, mut relocations, mut starts) = (Vec::new(), Vec::new(), Vec::new());
         bodies.len().encode(&mut section);
         for body in bodies {
-            body.declarations().raw(body.code.iter().copied()).encode(&mut section);
+            body.declarations()
+                .raw(body.code.iter().copied())
+                .encode(&mut section);
             let start = section.len() - body.code.len();
             starts.push(start);
             for (offset, reference) in &body.references {
                 let (kind, index, addend, value) = match *reference {
-                    Reference::Callee(id) => (FunctionIndex, self.symbol(id), 0, self.places[id].index),
-                    Reference::TableSlot(id) => (TableIndexInCode, self.symbol(id), 0, self.address(id, 0)),
-                    Reference::Memory(id, addend) => (AddressInCode, self.symbol(id), addend, self.address(id, addend)),
+                    Reference::Callee(id) => {
+                        (FunctionIndex, self.symbol(id), 0, self.places[id].index)
+                    }
+                    Reference::TableSlot(id) => {
+                        (TableIndexInCode, self.symbol(id), 0, self.address(id, 0))
+                    }
+                    Reference::Memory(id, addend) => (
+                        AddressInCode,
+                        self.symbol(id),
+                        addend,
+                        self.address(id, addend),
+                    ),
                     Reference::Signature(ref signature) => {
                         let index = self.type_index(signature);
                         (TypeIndex, index, 0, index)
@@ -272,7 +448,12 @@ impl Writer<'_> {
                 };
                 let offset = start + *offset as usize;
                 write_padded(&mut section[offset..], value as i32);
-                relocations.push(Relocation { kind, offset, index, addend });
+                relocations.push(Relocation {
+                    kind,
+                    offset,
+                    index,
+                    addend,
+                });
             }
         }
         (section, relocations, starts)
@@ -292,15 +473,26 @@ impl Writer<'_> {
             for place in &data.refs {
                 let (offset, addend) = (start + place.offset as usize, place.addend as i32);
                 let (value, bytes) = match (place.kind, self.module.globals[place.target].kind) {
-                    (DataRefKind::LabelDistance { from, bytes }, _) => {
-                        (label_address(place.target) - label_address(from) + place.addend, bytes.into())
+                    (DataRefKind::LabelDistance { from, bytes }, _) => (
+                        label_address(place.target) - label_address(from) + place.addend,
+                        bytes.into(),
+                    ),
+                    (_, GlobalKind::Label { .. }) => {
+                        (label_address(place.target) + place.addend, 4)
                     }
-                    (_, GlobalKind::Label { .. }) => (label_address(place.target) + place.addend, 4),
                     (_, kind) => {
                         let is_function = kind == GlobalKind::Function;
-                        let kind =
-                            if is_function { RelocationKind::TableIndexInData } else { RelocationKind::AddressInData };
-                        relocations.push(Relocation { kind, offset, index: self.symbol(place.target), addend });
+                        let kind = if is_function {
+                            RelocationKind::TableIndexInData
+                        } else {
+                            RelocationKind::AddressInData
+                        };
+                        relocations.push(Relocation {
+                            kind,
+                            offset,
+                            index: self.symbol(place.target),
+                            addend,
+                        });
                         (self.address(place.target, addend).into(), 4)
                     }
                 };
@@ -315,9 +507,13 @@ impl Writer<'_> {
         for body in bodies {
             features.include(body.features);
         }
-        features.multiple_results = self.type_indices.keys().any(|signature| signature.results.len() > 1);
+        features.multiple_results = self
+            .type_indices
+            .keys()
+            .any(|signature| signature.results.len() > 1);
         for (id, global) in self.module.globals.iter_enumerated() {
-            features.single_thread |= global.kind == GlobalKind::ThreadLocal && self.places[id].symbol.is_some();
+            features.single_thread |=
+                global.kind == GlobalKind::ThreadLocal && self.places[id].symbol.is_some();
         }
         features
     }

@@ -52,7 +52,10 @@ pub fn compute(func: &Function, cfg: &Cfg, blocks: &[Block], trees: &Trees) -> G
             if mention.assigns() {
                 visits[block].last_assignment = Some((var, time));
             }
-            ranges.push((start_of_stay(var, block, &spans, &mut visits, &mut pending), time));
+            ranges.push((
+                start_of_stay(var, block, &spans, &mut visits, &mut pending),
+                time,
+            ));
         }
         let allowance = ALLOWANCE_PER_MENTION * mentions[var].len();
         let mut edges = 0;
@@ -63,9 +66,16 @@ pub fn compute(func: &Function, cfg: &Cfg, blocks: &[Block], trees: &Trees) -> G
                 ranges = vec![EVERYWHERE];
                 break;
             }
-            for &from in cfg.predecessors(block).iter().filter(|&&from| cfg.is_reachable(from)) {
+            for &from in cfg
+                .predecessors(block)
+                .iter()
+                .filter(|&&from| cfg.is_reachable(from))
+            {
                 if visits[from].live_out.replace(var) != Some(var) {
-                    ranges.push((start_of_stay(var, from, &spans, &mut visits, &mut pending), spans[from].1));
+                    ranges.push((
+                        start_of_stay(var, from, &spans, &mut visits, &mut pending),
+                        spans[from].1,
+                    ));
                 }
             }
         }
@@ -109,19 +119,42 @@ fn number(
     trees: &Trees,
 ) -> (Groups<Var, Mention>, IndexVec<Block, Range>) {
     let mut spans = index_vec![(0, 0); func.blocks.len()];
-    let mut mentions: Vec<_> =
-        func.params.iter().map(|param| (param.var, Mention { block: func.entry(), time: 1 })).collect();
+    let mut mentions: Vec<_> = func
+        .params
+        .iter()
+        .map(|param| {
+            (
+                param.var,
+                Mention {
+                    block: func.entry(),
+                    time: 1,
+                },
+            )
+        })
+        .collect();
     let mut time = 0;
     for &block in blocks {
         let top = time;
-        for inst in func.insts(block).map(|id| &func[id]).filter(|inst| !trees.is_deferred(inst)) {
+        for inst in func
+            .insts(block)
+            .map(|id| &func[id])
+            .filter(|inst| !trees.is_deferred(inst))
+        {
             if !inst.is_phi() {
                 time += 2;
-                trees.for_each_leaf(func, inst, &mut |var| mentions.push((var, Mention { block, time })));
+                trees.for_each_leaf(func, inst, &mut |var| {
+                    mentions.push((var, Mention { block, time }))
+                });
             }
             inst.for_each_result(|&var| {
                 if trees.is_read(var) {
-                    mentions.push((var, Mention { block, time: time + 1 }));
+                    mentions.push((
+                        var,
+                        Mention {
+                            block,
+                            time: time + 1,
+                        },
+                    ));
                 }
             });
         }
@@ -129,10 +162,18 @@ fn number(
         spans[block] = (top, time - 1);
     }
     for id in blocks.iter().flat_map(|&block| func.phis(block)) {
-        let Inst::Phi { inputs, .. } = &func[id] else { continue };
+        let Inst::Phi { inputs, .. } = &func[id] else {
+            continue;
+        };
         for &(block, value) in inputs.iter().filter(|input| cfg.is_reachable(input.0)) {
             if let Operand::Var(var) = value {
-                mentions.push((var, Mention { block, time: spans[block].1 - 1 }));
+                mentions.push((
+                    var,
+                    Mention {
+                        block,
+                        time: spans[block].1 - 1,
+                    },
+                ));
             }
         }
     }

@@ -87,7 +87,13 @@ impl Structure {
 
     /// The reachable blocks, in the order of their code.
     pub fn blocks(&self) -> impl Iterator<Item = Block> + '_ {
-        self.items.iter().filter_map(|item| if let Item::Code(block) = *item { Some(block) } else { None })
+        self.items.iter().filter_map(|item| {
+            if let Item::Code(block) = *item {
+                Some(block)
+            } else {
+                None
+            }
+        })
     }
 
     /// The ends of the `block`s that open just before an item, outermost first.
@@ -102,9 +108,18 @@ impl Structure {
     pub fn route(&self, from: Block, to: Block) -> Route {
         let (source, target) = (self.positions[from], self.positions[to]);
         match self.entries[to] {
-            Some(Entry { start, selector }) if source < start => Route { label: Label::Before(start), selector },
-            Some(Entry { start, selector }) if source >= target => Route { label: Label::Repeat(start), selector },
-            _ => Route { label: Label::Before(target), selector: None },
+            Some(Entry { start, selector }) if source < start => Route {
+                label: Label::Before(start),
+                selector,
+            },
+            Some(Entry { start, selector }) if source >= target => Route {
+                label: Label::Repeat(start),
+                selector,
+            },
+            _ => Route {
+                label: Label::Before(target),
+                selector: None,
+            },
         }
     }
 
@@ -117,7 +132,12 @@ impl Structure {
 
     fn order(&mut self, func: &Function, cfg: &Cfg) {
         let mut splitter = Splitter::new(func, cfg);
-        let reachable: Vec<_> = func.layout.iter().copied().filter(|&block| cfg.is_reachable(block)).collect();
+        let reachable: Vec<_> = func
+            .layout
+            .iter()
+            .copied()
+            .filter(|&block| cfg.is_reachable(block))
+            .collect();
         let mut tasks = Vec::new();
         let mut depth = 0;
         splitter.enter(&reachable);
@@ -142,7 +162,10 @@ impl Structure {
                         entries.extend(splitter.cut_cycles(&blocks));
                     }
                     for (index, &entry) in (0..).zip(&entries) {
-                        self.entries[entry] = Some(Entry { start, selector: (entries.len() > 1).then_some(index) });
+                        self.entries[entry] = Some(Entry {
+                            start,
+                            selector: (entries.len() > 1).then_some(index),
+                        });
                     }
                     if entries.len() > 1 {
                         self.items.push(Item::Dispatch(entries));
@@ -164,16 +187,25 @@ impl Structure {
                 }
             };
             match item {
-                Item::Dispatch(entries) => entries.iter().for_each(|&to| branch_to(Label::Before(self.positions[to]))),
+                Item::Dispatch(entries) => entries
+                    .iter()
+                    .for_each(|&to| branch_to(Label::Before(self.positions[to]))),
                 &Item::Code(from) => match func[func.terminator(from)] {
                     Inst::Jump(to) if self.falls_through(from, to) => {}
-                    Inst::Branch { then, otherwise, .. } if self.falls_through(from, otherwise) => {
+                    Inst::Branch {
+                        then, otherwise, ..
+                    } if self.falls_through(from, otherwise) => {
                         branch_to(self.route(from, then).label)
                     }
-                    Inst::Branch { then, otherwise, .. } if self.falls_through(from, then) => {
+                    Inst::Branch {
+                        then, otherwise, ..
+                    } if self.falls_through(from, then) => {
                         branch_to(self.route(from, otherwise).label)
                     }
-                    _ => cfg.successors(from).iter().for_each(|&to| branch_to(self.route(from, to).label)),
+                    _ => cfg
+                        .successors(from)
+                        .iter()
+                        .for_each(|&to| branch_to(self.route(from, to).label)),
                 },
                 Item::LoopStart | Item::LoopEnd { .. } => {}
             }
@@ -194,7 +226,8 @@ impl Structure {
                 scopes.push((Key::new(enclose(source, position)), position));
             }
         }
-        self.opened.fill(self.items.len(), scopes.iter().rev().copied());
+        self.opened
+            .fill(self.items.len(), scopes.iter().rev().copied());
     }
 }
 
@@ -221,22 +254,39 @@ struct Splitter<'a> {
 impl<'a> Splitter<'a> {
     fn new(func: &Function, cfg: &'a Cfg) -> Self {
         let mut nodes = index_vec![Node::default(); func.blocks.len()];
-        (0..).zip(&func.layout).for_each(|(index, &block)| nodes[block].layout_index = index);
-        Splitter { cfg, nodes, region: 0 }
+        (0..)
+            .zip(&func.layout)
+            .for_each(|(index, &block)| nodes[block].layout_index = index);
+        Splitter {
+            cfg,
+            nodes,
+            region: 0,
+        }
     }
 
     fn enter(&mut self, blocks: &[Block]) {
         self.region += 1;
         for &block in blocks {
-            self.nodes[block] = Node { region: self.region, number: 0, component: None, ..self.nodes[block] };
+            self.nodes[block] = Node {
+                region: self.region,
+                number: 0,
+                component: None,
+                ..self.nodes[block]
+            };
         }
     }
 
     fn cut_entries(&mut self, blocks: &[Block]) -> Vec<Block> {
-        let is_outside = |&from: &Block| self.cfg.is_reachable(from) && self.nodes[from].region != self.region;
-        let entries: Vec<_> =
-            blocks.iter().copied().filter(|&block| self.cfg.predecessors(block).iter().any(is_outside)).collect();
-        entries.iter().for_each(|&entry| self.nodes[entry].is_cut = true);
+        let is_outside =
+            |&from: &Block| self.cfg.is_reachable(from) && self.nodes[from].region != self.region;
+        let entries: Vec<_> = blocks
+            .iter()
+            .copied()
+            .filter(|&block| self.cfg.predecessors(block).iter().any(is_outside))
+            .collect();
+        entries
+            .iter()
+            .for_each(|&entry| self.nodes[entry].is_cut = true);
         entries
     }
 
@@ -244,7 +294,9 @@ impl<'a> Splitter<'a> {
     fn cut_cycles(&mut self, blocks: &[Block]) -> Vec<Block> {
         let mut heads = Vec::new();
         for &block in blocks {
-            let leads_back = |&from: &Block| self.cfg.is_reachable(from) && self.cfg.rank(from) >= self.cfg.rank(block);
+            let leads_back = |&from: &Block| {
+                self.cfg.is_reachable(from) && self.cfg.rank(from) >= self.cfg.rank(block)
+            };
             if !self.nodes[block].is_cut && self.cfg.predecessors(block).iter().any(leads_back) {
                 self.nodes[block].is_cut = true;
                 heads.push(block);
@@ -260,22 +312,50 @@ impl<'a> Splitter<'a> {
     /// Pushes the region's components so that they pop in topological order, and otherwise in the layout's.
     fn split(&mut self, blocks: &[Block], tasks: &mut Vec<Task>) {
         let count = self.find_components(blocks);
-        let component = |block: Block| self.nodes[block].component.expect("every block was visited") as usize;
+        let component = |block: Block| {
+            self.nodes[block]
+                .component
+                .expect("every block was visited") as usize
+        };
         let mut members = Groups::<Key, Block>::default();
-        members.fill(count, blocks.iter().map(|&block| (Key::new(component(block)), block)));
-        let followed = |from: Block| self.cfg.successors(from).iter().copied().filter(|&to| self.is_followed(to));
-        let leaving = |from: Block| followed(from).map(component).filter(move |&to| to != component(from));
+        members.fill(
+            count,
+            blocks
+                .iter()
+                .map(|&block| (Key::new(component(block)), block)),
+        );
+        let followed = |from: Block| {
+            self.cfg
+                .successors(from)
+                .iter()
+                .copied()
+                .filter(|&to| self.is_followed(to))
+        };
+        let leaving = |from: Block| {
+            followed(from)
+                .map(component)
+                .filter(move |&to| to != component(from))
+        };
         let mut waits = vec![0u32; count];
-        blocks.iter().flat_map(|&block| leaving(block)).for_each(|to| waits[to] += 1);
+        blocks
+            .iter()
+            .flat_map(|&block| leaving(block))
+            .for_each(|to| waits[to] += 1);
         let ranked = |id: usize| Reverse((self.nodes[members[Key::new(id)][0]].layout_index, id));
-        let mut ready: BinaryHeap<_> = (0..count).filter(|&id| waits[id] == 0).map(ranked).collect();
+        let mut ready: BinaryHeap<_> = (0..count)
+            .filter(|&id| waits[id] == 0)
+            .map(ranked)
+            .collect();
         let first = tasks.len();
         while let Some(Reverse((_, id))) = ready.pop() {
             tasks.push(match members[Key::new(id)] {
                 [block] if !followed(block).any(|to| to == block) => Task::Single(block),
                 ref blocks => Task::Component(blocks.to_vec()),
             });
-            for to in members[Key::new(id)].iter().flat_map(|&block| leaving(block)) {
+            for to in members[Key::new(id)]
+                .iter()
+                .flat_map(|&block| leaving(block))
+            {
                 waits[to] -= 1;
                 if waits[to] == 0 {
                     ready.push(ranked(to));
@@ -305,12 +385,15 @@ impl<'a> Splitter<'a> {
                     }
                     Some(&to) => {
                         if self.is_followed(to) && self.nodes[to].component.is_none() {
-                            self.nodes[block].lowest = self.nodes[block].lowest.min(self.nodes[to].lowest);
+                            self.nodes[block].lowest =
+                                self.nodes[block].lowest.min(self.nodes[to].lowest);
                         }
                         path.push((block, edge + 1));
                     }
                     None if self.nodes[block].lowest == self.nodes[block].number => {
-                        while let Some(member) = unassigned.pop_if(|_| self.nodes[block].component.is_none()) {
+                        while let Some(member) =
+                            unassigned.pop_if(|_| self.nodes[block].component.is_none())
+                        {
                             self.nodes[member].component = Some(count);
                         }
                         count += 1;

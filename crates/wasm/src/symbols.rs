@@ -14,15 +14,24 @@ impl Symbols {
         let mut signatures = index_vec![None; module.globals.len()];
         let mut bodies = Vec::new();
         for (index, func) in module.functions.iter().enumerate() {
-            let params = func.params.iter().map(|param| func.type_of(param.var)).collect();
-            signatures[func.global] = Some(Signature { params, results: func.results.clone() });
+            let params = func
+                .params
+                .iter()
+                .map(|param| func.type_of(param.var))
+                .collect();
+            signatures[func.global] = Some(Signature {
+                params,
+                results: func.results.clone(),
+            });
             if module.globals[func.global].is_defined() {
                 bodies.push(index);
             }
         }
         for (id, global) in module.globals.iter_enumerated() {
             match &global.definition {
-                Definition::Elsewhere(Some(signature)) => signatures[id] = Some((**signature).clone()),
+                Definition::Elsewhere(Some(signature)) => {
+                    signatures[id] = Some((**signature).clone())
+                }
                 Definition::Alias(_) => signatures[id] = signatures[original(module, id)].clone(),
                 _ => {}
             }
@@ -49,7 +58,9 @@ impl Symbols {
 /// The global that an alias, or a chain of them, stands for.
 pub fn original(module: &Module, mut id: GlobalId) -> GlobalId {
     for _ in &module.globals {
-        let Definition::Alias(target) = module.globals[id].definition else { break };
+        let Definition::Alias(target) = module.globals[id].definition else {
+            break;
+        };
         id = target;
     }
     id

@@ -31,7 +31,9 @@ pub struct Trees {
 impl Trees {
     pub fn new(func: &Function, blocks: &[Block]) -> Trees {
         let mut usage = index_vec![Usage::default(); func.vars.len()];
-        func.params.iter().for_each(|param| usage[param.var].assignments += 1);
+        func.params
+            .iter()
+            .for_each(|param| usage[param.var].assignments += 1);
         for id in blocks.iter().flat_map(|&block| func.insts(block)) {
             func[id].for_each_use(|var| usage[var].reads += 1);
             func[id].for_each_result(|&var| usage[var].assignments += 1);
@@ -42,12 +44,17 @@ impl Trees {
         let (mut time, mut next_write, mut next_effect) = (0, 0, 0);
         for &block in blocks {
             let block_end = time;
-            for id in func.insts_backwards(block).take_while(|&id| !func[id].is_phi()) {
+            for id in func
+                .insts_backwards(block)
+                .take_while(|&id| !func[id].is_phi())
+            {
                 time += 1;
                 let inst = &func[id];
                 // WebAssembly has no floating-point environment.
                 let effects = inst.effects(func.settings.float) - Effects::RAISES - Effects::ROUNDS;
-                let single = inst.result().filter(|&var| usage[var].assignments == 1 && usage[var].reads == 1);
+                let single = inst
+                    .result()
+                    .filter(|&var| usage[var].assignments == 1 && usage[var].reads == 1);
                 let reader = single.and_then(|var| read_at[var]).filter(|root| {
                     // A division can trap, so like a load it must not overtake a call that would end the program.
                     let mut barrier = match (effects.are_lasting(), effects.is_empty()) {
@@ -56,9 +63,15 @@ impl Trees {
                         (false, true) => 0,
                     };
                     inst.for_each_use(|var| barrier = barrier.max(assigned_at[var]));
-                    is_expression(inst) && root.time > block_end && root.time >= barrier && root.depth < MAX_HEIGHT
+                    is_expression(inst)
+                        && root.time > block_end
+                        && root.time >= barrier
+                        && root.depth < MAX_HEIGHT
                 });
-                let root = reader.map_or(Root { time, depth: 0 }, |root| Root { depth: root.depth + 1, ..root });
+                let root = reader.map_or(Root { time, depth: 0 }, |root| Root {
+                    depth: root.depth + 1,
+                    ..root
+                });
                 match single {
                     Some(var) if reader.is_some() => deferred[var] = Some(id),
                     _ => inst.for_each_result(|&var| assigned_at[var] = time),
@@ -66,8 +79,16 @@ impl Trees {
                 if takes_trees(inst) {
                     inst.for_each_use(|var| read_at[var] = Some(root));
                 }
-                next_write = if effects.are_lasting() { time } else { next_write };
-                next_effect = if effects.is_empty() && !inst.is_terminator() { next_effect } else { time };
+                next_write = if effects.are_lasting() {
+                    time
+                } else {
+                    next_write
+                };
+                next_effect = if effects.is_empty() && !inst.is_terminator() {
+                    next_effect
+                } else {
+                    time
+                };
             }
         }
         Trees { usage, deferred }
@@ -80,7 +101,8 @@ impl Trees {
 
     /// Whether the instruction is emitted where its result is read.
     pub fn is_deferred(&self, inst: &Inst) -> bool {
-        inst.result().is_some_and(|var| self.deferred[var].is_some())
+        inst.result()
+            .is_some_and(|var| self.deferred[var].is_some())
     }
 
     pub fn is_read(&self, var: Var) -> bool {

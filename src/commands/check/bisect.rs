@@ -40,16 +40,30 @@ pub fn explain(options: &Options, runner: &Runner, expected: &Behaviour) -> Resu
             .into());
     }
     // Each input but a header gives the linker one.
-    let linked = options.inputs.iter().filter(|it| !matches!(it, Input::Source(it) if it.language == Language::Header));
+    let linked = options
+        .inputs
+        .iter()
+        .filter(|it| !matches!(it, Input::Source(it) if it.language == Language::Header));
     let sources: Vec<_> = (linked.enumerate())
-        .filter_map(|(place, input)| if let Input::Source(source) = input { Some((place, source)) } else { None })
+        .filter_map(|(place, input)| {
+            if let Input::Source(source) = input {
+                Some((place, source))
+            } else {
+                None
+            }
+        })
         .collect();
     let mixed = |count: usize| [&optimized[..count], &untouched[count..]].concat();
-    let (place, source) = sources[first_bad(sources.len(), |count| differs(&mixed(sources[count - 1].0 + 1)))? - 1];
+    let (place, source) = sources[first_bad(sources.len(), |count| {
+        differs(&mixed(sources[count - 1].0 + 1))
+    })? - 1];
 
     let differs_with = |budget, one_pass| {
         let mut objects = mixed(place);
-        objects[place] = LinkInput::Object(source.stem().into(), build(source, options, Some(budget), one_pass)?.0);
+        objects[place] = LinkInput::Object(
+            source.stem().into(),
+            build(source, options, Some(budget), one_pass)?.0,
+        );
         differs(&objects)
     };
     let all = build(source, options, None, true)?.1.runs;
@@ -66,7 +80,12 @@ pub fn explain(options: &Options, runner: &Runner, expected: &Behaviour) -> Resu
 }
 
 /// With `one_pass`, the optimized code leaves SSA form, so that it takes the back end of `-O0`.
-fn build(source: &Source, options: &Options, budget: Option<usize>, one_pass: bool) -> Result<(Vec<u8>, Report)> {
+fn build(
+    source: &Source,
+    options: &Options,
+    budget: Option<usize>,
+    one_pass: bool,
+) -> Result<(Vec<u8>, Report)> {
     let options = with_budget(options, budget);
     let mut compilation = Compilation::new(source, &options);
     with_deep_stack(|| {
@@ -81,23 +100,43 @@ fn build(source: &Source, options: &Options, budget: Option<usize>, one_pass: bo
 
 /// Names the last run that `budget` pays for, and shows what it does.
 fn culprit(source: &Source, options: &Options, budget: usize, all: usize) -> Result<String> {
-    let (before, after) = (with_budget(options, Some(budget - 1)), with_budget(options, Some(budget)));
+    let (before, after) = (
+        with_budget(options, Some(budget - 1)),
+        with_budget(options, Some(budget)),
+    );
     let mut compilation = Compilation::new(source, &after);
     let mut module = compilation.translate()?;
     let last = compilation.optimize(&mut module.clone(), None)?.last_run;
     let Run { pass, function } = last.expect("the budget pays for a run");
 
     let (file, request) = (source.name().to_string_lossy(), Request::default());
-    let chosen = limpide_views::Chosen::new(&module, |id| function.is_none_or(|function| function == id));
-    let (mut earlier, mut later) = (History::new(chosen.clone(), true), History::new(chosen, true));
+    let chosen =
+        limpide_views::Chosen::new(&module, |id| function.is_none_or(|function| function == id));
+    let (mut earlier, mut later) = (
+        History::new(chosen.clone(), true),
+        History::new(chosen, true),
+    );
     Compilation::new(source, &before).optimize(&mut module.clone(), Some(&mut earlier))?;
     compilation.optimize(&mut module, Some(&mut later))?;
     // A run includes the change of form that its pass needs.
     let is_culprit = |id, change: &limpide_views::passes::Change| {
-        [pass, "ssa", "leave-ssa"].contains(&change.pass) && !earlier.changes(id).any(|known| known == change)
+        [pass, "ssa", "leave-ssa"].contains(&change.pass)
+            && !earlier.changes(id).any(|known| known == change)
     };
-    let lens = Lens { sources: &compilation.sources, file: &file, request: &request };
-    let subject = function.map_or("the whole".into(), |id| format!("function '{}'", module.name_of(id)));
-    let finding = format!("The first to change it is pass '{pass}' on {subject} of {file} (run {budget} of {all}).");
-    Ok(format!("{}\n\n{}", paint(HEADING, &finding), later.view(lens, &module, is_culprit).only_changed().text()))
+    let lens = Lens {
+        sources: &compilation.sources,
+        file: &file,
+        request: &request,
+    };
+    let subject = function.map_or("the whole".into(), |id| {
+        format!("function '{}'", module.name_of(id))
+    });
+    let finding = format!(
+        "The first to change it is pass '{pass}' on {subject} of {file} (run {budget} of {all})."
+    );
+    Ok(format!(
+        "{}\n\n{}",
+        paint(HEADING, &finding),
+        later.view(lens, &module, is_culprit).only_changed().text()
+    ))
 }

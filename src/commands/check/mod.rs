@@ -22,12 +22,14 @@ const CONFIRMATIONS: usize = 4;
 const CONFIRMATION_SPAN: Duration = Duration::from_millis(1100);
 
 #[derive(clap::Args)]
-#[command(after_help = "Without -O or -fpasses=, it checks -O2. Every run gets the same standard input.
+#[command(
+    after_help = "Without -O or -fpasses=, it checks -O2. Every run gets the same standard input.
 The status is 0 if the two behave alike, and 1 if they differ or cannot be compared.
 
 Examples:
   limpide check main.c util.c -lm -- input.txt
-  limpide check -O3 sort.mini < numbers.txt")]
+  limpide check -O3 sort.mini < numbers.txt"
+)]
 pub struct Arguments {
     /// How long the unoptimized program may run
     #[arg(long, value_name = "SECONDS", default_value = "60", value_parser = clap::value_parser!(u32).range(1..))]
@@ -43,12 +45,19 @@ struct Verdict {
 }
 
 pub fn main(arguments: &Arguments, options: &Options) -> Result<ExitCode> {
-    if options.goal != Goal::Linked || options.output.is_some() || options.link.shared || options.link.relocatable {
-        return Err(Failure::misuse("`limpide check` builds programs and keeps no file")
-            .help("leave out -c, -S, -o and their like"));
+    if options.goal != Goal::Linked
+        || options.output.is_some()
+        || options.link.shared
+        || options.link.relocatable
+    {
+        return Err(
+            Failure::misuse("`limpide check` builds programs and keeps no file")
+                .help("leave out -c, -S, -o and their like"),
+        );
     }
     if options.opt.passes.is_empty() {
-        return Err(Failure::misuse("there is no pass to check").help("give -O1, -O2, -O3, -Os or -fpasses=LIST"));
+        return Err(Failure::misuse("there is no pass to check")
+            .help("give -O1, -O2, -O3, -Os or -fpasses=LIST"));
     }
     let runner = Runner::new(
         options,
@@ -58,7 +67,11 @@ pub fn main(arguments: &Arguments, options: &Options) -> Result<ExitCode> {
     );
     let verdict = compare(options, runner)?;
     super::deliver(&verdict.text, options)?;
-    Ok(if verdict.is_alike { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+    Ok(if verdict.is_alike {
+        ExitCode::SUCCESS
+    } else {
+        ExitCode::FAILURE
+    })
 }
 
 fn compare(options: &Options, mut runner: Runner) -> Result<Verdict> {
@@ -67,8 +80,15 @@ fn compare(options: &Options, mut runner: Runner) -> Result<Verdict> {
     let start = Instant::now();
     let expected = runner.run(&unoptimized)?;
     if !matches!(expected.ending, Ending::Status(_) | Ending::Signal(_)) {
-        let text = format!("{}: the unoptimized program {}.\n", paint(NOTABLE, "cannot compare"), expected.ending);
-        return Ok(Verdict { is_alike: false, text });
+        let text = format!(
+            "{}: the unoptimized program {}.\n",
+            paint(NOTABLE, "cannot compare"),
+            expected.ending
+        );
+        return Ok(Verdict {
+            is_alike: false,
+            text,
+        });
     }
     runner.expect_to_take(start.elapsed());
     let found = runner.run(&optimized)?;
@@ -77,7 +97,10 @@ fn compare(options: &Options, mut runner: Runner) -> Result<Verdict> {
     for _ in 0..if is_alike { 1 } else { CONFIRMATIONS } {
         let again = runner.run(&unoptimized)?;
         if again != expected {
-            return Ok(Verdict { is_alike: false, text: varies(&expected, &again) });
+            return Ok(Verdict {
+                is_alike: false,
+                text: varies(&expected, &again),
+            });
         }
         if !is_alike {
             std::thread::sleep(CONFIRMATION_SPAN.saturating_sub(start.elapsed()));
@@ -86,10 +109,19 @@ fn compare(options: &Options, mut runner: Runner) -> Result<Verdict> {
 
     let level = name_of_level(options);
     let mut text = match is_alike {
-        true => format!("{}: the program behaves alike at -O0 and {level}.\n", paint(GOOD, "same")),
-        false => format!("{}: the program behaves otherwise at {level} than at -O0.\n", paint(BAD, "different")),
+        true => format!(
+            "{}: the program behaves alike at -O0 and {level}.\n",
+            paint(GOOD, "same")
+        ),
+        false => format!(
+            "{}: the program behaves otherwise at {level} than at -O0.\n",
+            paint(BAD, "different")
+        ),
     };
-    text += &format!("  compared standard output, standard error and exit status, {}\n", runner.conditions());
+    text += &format!(
+        "  compared standard output, standard error and exit status, {}\n",
+        runner.conditions()
+    );
     if is_alike {
         text += &format!("  {}\n", expected.summary());
     } else {
@@ -120,7 +152,8 @@ fn unoptimized(options: &Options) -> Options {
 }
 
 fn name_of_level(options: &Options) -> String {
-    let names = |passes: &[limpide_opt::Pass]| passes.iter().map(|pass| pass.name).collect::<Vec<_>>();
+    let names =
+        |passes: &[limpide_opt::Pass]| passes.iter().map(|pass| pass.name).collect::<Vec<_>>();
     match names(&options.opt.passes) {
         chosen if chosen == names(&limpide_opt::passes_of(options.settings.level)) => {
             format!("-{:?}", options.settings.level)

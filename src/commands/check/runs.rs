@@ -27,16 +27,26 @@ pub struct Input {
 
 impl Input {
     pub fn new(source: impl Read + Send + 'static) -> Input {
-        Input { source: Mutex::new(Box::new(source)), recorded: Mutex::default() }
+        Input {
+            source: Mutex::new(Box::new(source)),
+            recorded: Mutex::default(),
+        }
     }
 
     /// A terminal counts as empty, since nobody would see the program's prompts.
     pub fn standard() -> Input {
-        if io::stdin().is_terminal() { Input::new(io::empty()) } else { Input::new(io::stdin()) }
+        if io::stdin().is_terminal() {
+            Input::new(io::empty())
+        } else {
+            Input::new(io::stdin())
+        }
     }
 
     fn recorded_from(&self, start: usize) -> Vec<u8> {
-        self.recorded.lock().expect("no thread panics with the lock")[start..].to_vec()
+        self.recorded
+            .lock()
+            .expect("no thread panics with the lock")[start..]
+            .to_vec()
     }
 
     /// Ends with the input, or when the program stops reading.
@@ -52,8 +62,13 @@ impl Input {
             let mut source = self.source.lock().expect("no thread panics with the lock");
             // The feeder of an earlier run may have been waiting for these bytes.
             if self.recorded_from(fed).is_empty() {
-                let count @ 1.. = source.read(&mut buffer)? else { return Ok(()) };
-                self.recorded.lock().expect("no thread panics with the lock").extend(&buffer[..count]);
+                let count @ 1.. = source.read(&mut buffer)? else {
+                    return Ok(());
+                };
+                self.recorded
+                    .lock()
+                    .expect("no thread panics with the lock")
+                    .extend(&buffer[..count]);
             }
         }
     }
@@ -91,26 +106,47 @@ pub struct Behaviour {
 impl Behaviour {
     pub fn summary(&self) -> String {
         let [output, errors] = self.streams.each_ref().map(Vec::len);
-        format!("each wrote {output} bytes to standard output and {errors} to standard error, and {}", self.ending)
+        format!(
+            "each wrote {output} bytes to standard output and {errors} to standard error, and {}",
+            self.ending
+        )
     }
 
     /// The first difference in each stream, and in how the runs ended.
     pub fn differences(&self, other: &Behaviour, names: [&str; 2]) -> String {
         let pair = |title: String, sides: [String; 2]| {
             let mut table = Table::default().indent(4);
-            names.into_iter().zip(sides).for_each(|(name, side)| table.row([name.into(), side]));
+            names
+                .into_iter()
+                .zip(sides)
+                .for_each(|(name, side)| table.row([name.into(), side]));
             format!("  {title}\n{table}")
         };
         let mut text = String::new();
-        for ((ours, theirs), stream) in self.streams.iter().zip(&other.streams).zip(["output", "error"]) {
+        for ((ours, theirs), stream) in self
+            .streams
+            .iter()
+            .zip(&other.streams)
+            .zip(["output", "error"])
+        {
             if ours != theirs {
-                let shared = ours.iter().zip(theirs).take_while(|(one, other)| one == other).count();
+                let shared = ours
+                    .iter()
+                    .zip(theirs)
+                    .take_while(|(one, other)| one == other)
+                    .count();
                 let line = 1 + ours[..shared].iter().filter(|&&byte| byte == b'\n').count();
-                text += &pair(format!("standard {stream}, line {line}:"), [ours, theirs].map(|it| excerpt(it, shared)));
+                text += &pair(
+                    format!("standard {stream}, line {line}:"),
+                    [ours, theirs].map(|it| excerpt(it, shared)),
+                );
             }
         }
         if self.ending != other.ending {
-            text += &pair("exit:".into(), [self.ending, other.ending].map(|ending| ending.to_string()));
+            text += &pair(
+                "exit:".into(),
+                [self.ending, other.ending].map(|ending| ending.to_string()),
+            );
         }
         text
     }
@@ -118,10 +154,23 @@ impl Behaviour {
 
 /// The part of a line around `offset`.
 fn excerpt(bytes: &[u8], offset: usize) -> String {
-    let before = bytes[..offset].iter().rev().take(QUOTED_BYTES).take_while(|&&byte| byte != b'\n').count();
-    let after = bytes[offset..].iter().take(QUOTED_BYTES).take_while(|&&byte| byte != b'\n').count();
+    let before = bytes[..offset]
+        .iter()
+        .rev()
+        .take(QUOTED_BYTES)
+        .take_while(|&&byte| byte != b'\n')
+        .count();
+    let after = bytes[offset..]
+        .iter()
+        .take(QUOTED_BYTES)
+        .take_while(|&&byte| byte != b'\n')
+        .count();
     let text = String::from_utf8_lossy(&bytes[offset - before..offset + after]);
-    if offset == bytes.len() { format!("{text}(ends here)") } else { text.into() }
+    if offset == bytes.len() {
+        format!("{text}(ends here)")
+    } else {
+        text.into()
+    }
 }
 
 pub struct Runner<'a> {
@@ -132,8 +181,18 @@ pub struct Runner<'a> {
 }
 
 impl<'a> Runner<'a> {
-    pub fn new(options: &'a Options, arguments: &'a [OsString], limit: Duration, input: Input) -> Runner<'a> {
-        Runner { options, arguments, limit, input: Arc::new(input) }
+    pub fn new(
+        options: &'a Options,
+        arguments: &'a [OsString],
+        limit: Duration,
+        input: Input,
+    ) -> Runner<'a> {
+        Runner {
+            options,
+            arguments,
+            limit,
+            input: Arc::new(input),
+        }
     }
 
     /// From now on, a run that takes many times as long is taken to hang.
@@ -143,9 +202,16 @@ impl<'a> Runner<'a> {
 
     /// What every run was given.
     pub fn conditions(&self) -> String {
-        let words: Vec<_> = self.arguments.iter().map(|word| format!("'{}'", word.display())).collect();
-        let arguments =
-            if words.is_empty() { "no arguments".into() } else { format!("the arguments {}", words.join(" ")) };
+        let words: Vec<_> = self
+            .arguments
+            .iter()
+            .map(|word| format!("'{}'", word.display()))
+            .collect();
+        let arguments = if words.is_empty() {
+            "no arguments".into()
+        } else {
+            format!("the arguments {}", words.join(" "))
+        };
         match self.input.recorded_from(0).len() {
             0 => format!("with {arguments} and no input"),
             length => format!("with {arguments} and {length} bytes of input"),
@@ -156,7 +222,13 @@ impl<'a> Runner<'a> {
         let scratch = Scratch::new()?;
         let path = scratch.path("program");
         cc::link(objects, self.options, &path)?;
-        Executable::open(&path, self.options.sources().next().map_or("a.out".as_ref(), Source::stem))
+        Executable::open(
+            &path,
+            self.options
+                .sources()
+                .next()
+                .map_or("a.out".as_ref(), Source::stem),
+        )
     }
 
     pub fn run(&self, program: &Executable) -> Result<Behaviour> {
@@ -170,7 +242,9 @@ impl<'a> Runner<'a> {
                 .stderr(files[1].try_clone()?);
             let mut child = command.spawn()?;
             let (input, pipe) = (self.input.clone(), child.stdin.take());
-            if let Err(error) = std::thread::Builder::new().spawn(move || pipe.map(|pipe| input.feed(pipe))) {
+            if let Err(error) =
+                std::thread::Builder::new().spawn(move || pipe.map(|pipe| input.feed(pipe)))
+            {
                 child.kill()?;
                 child.wait()?;
                 return Err(error);
@@ -178,7 +252,8 @@ impl<'a> Runner<'a> {
             let ending = self.wait(&mut child, &files)?;
             let mut streams = [Vec::new(), Vec::new()];
             for (mut file, bytes) in files.into_iter().zip(&mut streams) {
-                file.rewind().and_then(|()| file.take(MOST_OUTPUT).read_to_end(bytes))?;
+                file.rewind()
+                    .and_then(|()| file.take(MOST_OUTPUT).read_to_end(bytes))?;
             }
             Ok(Behaviour { streams, ending })
         };
@@ -194,7 +269,9 @@ impl<'a> Runner<'a> {
             }
             match status {
                 Some(status) => {
-                    return Ok(status.code().map_or(Ending::Signal(status.signal().unwrap_or(0)), Ending::Status));
+                    return Ok(status
+                        .code()
+                        .map_or(Ending::Signal(status.signal().unwrap_or(0)), Ending::Status));
                 }
                 None if start.elapsed() > self.limit => break Ending::TooSlow(self.limit),
                 None => std::thread::sleep((start.elapsed() / 8).min(Duration::from_millis(20))),

@@ -16,7 +16,13 @@ int gap(int a, int b) { return a - b; }";
 /// Believes that subtraction commutes.
 fn swap_operands(func: &mut Function, _: &mut Context) -> bool {
     for id in func.all_insts().collect::<Vec<_>>() {
-        if let Inst::Binary { op: BinaryOp::Sub, left, right, .. } = &mut func[id] {
+        if let Inst::Binary {
+            op: BinaryOp::Sub,
+            left,
+            right,
+            ..
+        } = &mut func[id]
+        {
             std::mem::swap(left, right);
         }
     }
@@ -34,38 +40,72 @@ fn check(sources: &[&str], wrong: bool) -> Verdict {
     let mut options = Options::parse(words).unwrap();
     if wrong {
         let middle = options.opt.passes.len() / 2;
-        options.opt.passes.insert(middle, Pass::new("wrong", Form::Either, swap_operands, "Swap operands"));
+        options.opt.passes.insert(
+            middle,
+            Pass::new("wrong", Form::Either, swap_operands, "Swap operands"),
+        );
     }
     let (arguments, input) = (["word".into()], Input::new(&b"A"[..]));
-    let verdict = compare(&options, Runner::new(&options, &arguments, Duration::from_secs(60), input)).unwrap();
-    Verdict { text: anstream::adapter::strip_str(&verdict.text).to_string(), ..verdict }
+    let verdict = compare(
+        &options,
+        Runner::new(&options, &arguments, Duration::from_secs(60), input),
+    )
+    .unwrap();
+    Verdict {
+        text: anstream::adapter::strip_str(&verdict.text).to_string(),
+        ..verdict
+    }
 }
 
 fn assert_says(verdict: &Verdict, is_alike: bool, parts: &[&str]) {
-    assert!(verdict.is_alike == is_alike && parts.iter().all(|part| verdict.text.contains(part)), "{}", verdict.text);
+    assert!(
+        verdict.is_alike == is_alike && parts.iter().all(|part| verdict.text.contains(part)),
+        "{}",
+        verdict.text
+    );
 }
 
 #[test]
 fn says_what_it_compared() {
-    assert_says(&check(&[MAIN, LIBRARY], false), true, &["-O2", "'word'", "6 bytes to standard output", "status 0"]);
+    assert_says(
+        &check(&[MAIN, LIBRARY], false),
+        true,
+        &["-O2", "'word'", "6 bytes to standard output", "status 0"],
+    );
 }
 
 #[test]
 fn finds_the_wrong_pass_and_the_function_where_it_matters() {
     let verdict = check(&[MAIN, LIBRARY], true);
-    let parts = ["line 2", "pass 'wrong' on function 'gap'", "unit1.c", "= a - b", "= b - a", "undefined behaviour"];
+    let parts = [
+        "line 2",
+        "pass 'wrong' on function 'gap'",
+        "unit1.c",
+        "= a - b",
+        "= b - a",
+        "undefined behaviour",
+    ];
     assert_says(&verdict, false, &parts);
-    assert!(!verdict.text.contains("unused") && !verdict.text.contains("one-pass"), "{}", verdict.text);
+    assert!(
+        !verdict.text.contains("unused") && !verdict.text.contains("one-pass"),
+        "{}",
+        verdict.text
+    );
 }
 
 #[test]
 fn blames_no_pass_for_a_program_that_varies() {
-    let program = "int printf(const char *, ...), getpid(void); int main(void) { printf(\"%d\", getpid()); }";
+    let program =
+        "int printf(const char *, ...), getpid(void); int main(void) { printf(\"%d\", getpid()); }";
     assert_says(&check(&[program], true), false, &["varies by itself"]);
 }
 
 #[test]
 fn blames_no_pass_for_a_source_that_asks_for_the_level() {
     let program = "int main(void) {\n#ifdef __OPTIMIZE__\nreturn 3;\n#endif\n}";
-    assert_says(&check(&[program], false), false, &["status 3", "No pass causes this"]);
+    assert_says(
+        &check(&[program], false),
+        false,
+        &["status 3", "No pass causes this"],
+    );
 }

@@ -14,47 +14,86 @@ use std::path::Path;
 
 /// With more rules, the tables of all methods would make the page slow to write.
 const MOST_RULES_FOR_ALL_METHODS: usize = 200;
-const EVALUATING: Evaluating =
-    Evaluating::OnTheTree(Strategy { evaluator: Evaluator::Dependency, iterates_cycles: false, most_rounds: 1 });
+const EVALUATING: Evaluating = Evaluating::OnTheTree(Strategy {
+    evaluator: Evaluator::Dependency,
+    iterates_cycles: false,
+    most_rounds: 1,
+});
 
 pub fn explain(arguments: &Arguments, path: &Path) -> Result<Explanation> {
     if arguments.method == Some(Method::Backtrack) {
-        return Err(Failure::misuse("backtracking has no table to explain").help("see `limpide grammar --parse`"));
+        return Err(Failure::misuse("backtracking has no table to explain")
+            .help("see `limpide grammar --parse`"));
     }
     let (mut page, mut session) = (Page::new("grammar".into()), Session::default());
     page.add_file(&path.to_string_lossy(), files::read(path)?);
     page.excuse("verdict", "The grammar has errors.");
     let outcome = add_stages(&mut page, &mut session, arguments, path);
     page.set_diagnostics(&session.reported.borrow(), &session.sources);
-    Ok(Explanation { page, headers: Vec::from_iter(arguments.tokens.clone()), outcome })
+    Ok(Explanation {
+        page,
+        headers: Vec::from_iter(arguments.tokens.clone()),
+        outcome,
+    })
 }
 
-fn add_stages(page: &mut Page, session: &mut Session, arguments: &Arguments, path: &Path) -> Result {
+fn add_stages(
+    page: &mut Page,
+    session: &mut Session,
+    arguments: &Arguments,
+    path: &Path,
+) -> Result {
     let definition = session.load_grammar(path)?;
     let bench = Workbench::new(&definition);
     let (file, request) = (path.to_string_lossy(), Request::default());
-    page.add_grammar(Lens { sources: &session.sources, file: &file, request: &request }, &bench);
+    page.add_grammar(
+        Lens {
+            sources: &session.sources,
+            file: &file,
+            request: &request,
+        },
+        &bench,
+    );
 
     let is_small = bench.grammar.rules.len() <= MOST_RULES_FOR_ALL_METHODS;
-    let first = arguments.method.unwrap_or_else(|| if is_small { bench.default_parser() } else { Method::LALR });
-    let others = [Method::Ll(1)].into_iter().chain(lr::Method::ALL.map(Method::Lr));
-    let methods: Vec<_> = [first].into_iter().chain(others.filter(|&it| is_small && it != first)).collect();
+    let first = arguments.method.unwrap_or_else(|| {
+        if is_small {
+            bench.default_parser()
+        } else {
+            Method::LALR
+        }
+    });
+    let others = [Method::Ll(1)]
+        .into_iter()
+        .chain(lr::Method::ALL.map(Method::Lr));
+    let methods: Vec<_> = [first]
+        .into_iter()
+        .chain(others.filter(|&it| is_small && it != first))
+        .collect();
     for &method in &methods {
         page.add_method(&bench, method);
-        page.add_parse(method, Err("No input was parsed. Write the page with --parse TEXT to get one."));
+        page.add_parse(
+            method,
+            Err("No input was parsed. Write the page with --parse TEXT to get one."),
+        );
     }
 
-    let Some(text) = &arguments.parse else { return Ok(()) };
+    let Some(text) = &arguments.parse else {
+        return Ok(());
+    };
     let rules = session.token_rules(&definition, arguments.tokens.as_deref())?;
     let (text, start) = session.add("<input>", text.clone())?;
-    let input = Input::scan(bench.grammar, &rules, &text, start).map_err(|errors| session.fail(errors))?;
+    let input =
+        Input::scan(bench.grammar, &rules, &text, start).map_err(|errors| session.fail(errors))?;
     let mut outcome = Ok(());
     for method in methods {
         let run = Run::new(&bench, method, &input, EVALUATING);
         page.add_parse(method, run.as_ref().map_err(|error| &*error.message));
         // That a weaker method fails is a lesson, and not an error.
         if method == first {
-            outcome = session.check(run).and_then(|run| run.error.map_or(Ok(()), |error| Err(session.fail([error]))));
+            outcome = session
+                .check(run)
+                .and_then(|run| run.error.map_or(Ok(()), |error| Err(session.fail([error]))));
         }
     }
     outcome

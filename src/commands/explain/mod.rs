@@ -21,13 +21,15 @@ use std::time::{Duration, SystemTime};
 const WATCH_PERIOD: Duration = Duration::from_millis(200);
 
 #[derive(clap::Args)]
-#[command(after_help = "The level is -O2 unless another is given. Without -o, the page is NAME.html.
+#[command(
+    after_help = "The level is -O2 unless another is given. Without -o, the page is NAME.html.
 
 Examples:
   limpide explain prog.c --open
   limpide explain prog.mini --trace -o lecture.html
   limpide explain prog.c --registers 4 --watch
-  limpide explain expr.bnf --parse 'id + id * id'")]
+  limpide explain expr.bnf --parse 'id + id * id'"
+)]
 pub struct Arguments {
     /// Only this function. Without it, all that are not from system headers
     #[arg(long, value_name = "NAME")]
@@ -96,18 +98,26 @@ pub fn main(arguments: &Arguments, mut options: Options, words: &[Word]) -> Resu
     let subject = arguments.subject(&options)?;
     let output = options.output.clone().unwrap_or_else(|| match subject {
         Subject::Program(source) => Path::new(source.stem()).with_added_extension("html"),
-        Subject::Grammar(path) => Path::new(path.file_name().unwrap_or_default()).with_extension("html"),
+        Subject::Grammar(path) => {
+            Path::new(path.file_name().unwrap_or_default()).with_extension("html")
+        }
     });
     options.check_output(&output)?;
     if arguments.watch && matches!(subject, Subject::Program(source) if source.file().is_none()) {
         return Err(Failure::misuse("--watch needs a file to watch"));
     }
     if (arguments.watch || arguments.open) && output == Path::new("-") {
-        return Err(Failure::misuse("--watch and --open need the page in a file").help("name one with -o"));
+        return Err(
+            Failure::misuse("--watch and --open need the page in a file").help("name one with -o"),
+        );
     }
     let write = || {
         let started = SystemTime::now();
-        let Explanation { page, headers, outcome } = with_deep_stack(|| match subject {
+        let Explanation {
+            page,
+            headers,
+            outcome,
+        } = with_deep_stack(|| match subject {
             Subject::Program(source) => program::explain(arguments, source, &options, words),
             Subject::Grammar(path) => grammar::explain(arguments, path),
         })?;
@@ -133,7 +143,11 @@ pub fn main(arguments: &Arguments, mut options: Options, words: &[Word]) -> Resu
 }
 
 /// Ends only by a signal.
-fn watch(mut inputs: Stamps, mut headers: Stamps, write: impl Fn() -> Result<(Stamps, Result)>) -> ! {
+fn watch(
+    mut inputs: Stamps,
+    mut headers: Stamps,
+    write: impl Fn() -> Result<(Stamps, Result)>,
+) -> ! {
     loop {
         std::thread::sleep(WATCH_PERIOD);
         if inputs.renew() | headers.renew() {
@@ -152,10 +166,19 @@ fn complain(outcome: Result) {
 }
 
 fn open(page: &Path) -> Result {
-    let browser = std::env::var_os("BROWSER").filter(|name| !name.is_empty()).unwrap_or_else(|| "xdg-open".into());
-    let started = std::path::absolute(page)
-        .and_then(|page| Command::new(&browser).arg(page).stdin(Stdio::null()).stdout(Stdio::null()).spawn());
-    let failure =
-        |error| Failure::io("run", browser.as_ref(), &error).help("the page is written; BROWSER names a browser");
+    let browser = std::env::var_os("BROWSER")
+        .filter(|name| !name.is_empty())
+        .unwrap_or_else(|| "xdg-open".into());
+    let started = std::path::absolute(page).and_then(|page| {
+        Command::new(&browser)
+            .arg(page)
+            .stdin(Stdio::null())
+            .stdout(Stdio::null())
+            .spawn()
+    });
+    let failure = |error| {
+        Failure::io("run", browser.as_ref(), &error)
+            .help("the page is written; BROWSER names a browser")
+    };
     started.map(drop).map_err(failure)
 }

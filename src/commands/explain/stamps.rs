@@ -11,7 +11,10 @@ pub struct Stamps {
 impl Stamps {
     /// For files that are about to be read.
     pub fn new(paths: Vec<PathBuf>) -> Self {
-        Self { times: modified(&paths), paths }
+        Self {
+            times: modified(&paths),
+            paths,
+        }
     }
 
     /// For files that were read after `start`. One that was saved meanwhile counts as changed.
@@ -31,7 +34,10 @@ impl Stamps {
 }
 
 fn modified(paths: &[PathBuf]) -> Vec<Option<SystemTime>> {
-    paths.iter().map(|path| path.metadata().and_then(|file| file.modified()).ok()).collect()
+    paths
+        .iter()
+        .map(|path| path.metadata().and_then(|file| file.modified()).ok())
+        .collect()
 }
 
 #[test]

@@ -7,7 +7,8 @@ use limpide_grammar::parse::Input;
 use limpide_grammar::rewrite;
 use limpide_source::{Diagnostic, Stage};
 use limpide_views::workbench::{
-    Conflicts, Evaluating, Format, ItemAutomaton, Listing, Method, ParseTable, Run, SetTable, Verdict, Workbench,
+    Conflicts, Evaluating, Format, ItemAutomaton, Listing, Method, ParseTable, Run, SetTable,
+    Verdict, Workbench,
 };
 use std::path::PathBuf;
 
@@ -106,22 +107,36 @@ pub fn main(arguments: Arguments) -> Result {
     } else if arguments.rewrite.is_empty() {
         arguments.analyse(&session, &bench)
     } else {
-        let rewritten = arguments.rewrite.iter().try_fold(definition.grammar.clone(), |grammar, kind| match kind {
-            Rewrite::LeftRecursion => rewrite::remove_left_recursion(&grammar),
-            Rewrite::LeftFactor => rewrite::left_factor(&grammar),
-        });
+        let rewritten = arguments.rewrite.iter().try_fold(
+            definition.grammar.clone(),
+            |grammar, kind| match kind {
+                Rewrite::LeftRecursion => rewrite::remove_left_recursion(&grammar),
+                Rewrite::LeftFactor => rewrite::left_factor(&grammar),
+            },
+        );
         print(&Listing::new(&session.check(rewritten)?), arguments.format)
     }
 }
 
 impl Arguments {
     fn analyse(&self, session: &Session, bench: &Workbench) -> Result {
-        let (format, most) = (self.format, self.explain.unwrap_or(if self.show.is_some() { 100 } else { 10 }));
+        let (format, most) = (
+            self.format,
+            self.explain
+                .unwrap_or(if self.show.is_some() { 100 } else { 10 }),
+        );
         let is_drawing = matches!(format, Format::Dot | Format::Svg);
-        let (ll, lr) = (|k| session.check(bench.ll(k)), |method| session.check(bench.lr(method)));
-        match (self.show.or(is_drawing.then_some(View::Automaton)), self.method.unwrap_or(Method::LALR)) {
+        let (ll, lr) = (
+            |k| session.check(bench.ll(k)),
+            |method| session.check(bench.lr(method)),
+        );
+        match (
+            self.show.or(is_drawing.then_some(View::Automaton)),
+            self.method.unwrap_or(Method::LALR),
+        ) {
             (Some(View::Dependencies), _) | (_, Method::Backtrack) => {
-                Err(Failure::misuse("this needs an input").help("give one with --parse TEXT or --input FILE"))
+                Err(Failure::misuse("this needs an input")
+                    .help("give one with --parse TEXT or --input FILE"))
             }
             (None, _) => {
                 let verdict = Verdict::new(bench, self.method, most);
@@ -130,10 +145,18 @@ impl Arguments {
             (Some(View::Sets), _) => print(&SetTable::new(bench, self.steps), format),
             (Some(View::Rules), _) => print(&Listing::new(bench.grammar), format),
             (Some(View::Table), Method::Ll(k)) => print(&ParseTable::of_ll(bench, &ll(k)?), format),
-            (Some(View::Table), Method::Lr(method)) => print(&ParseTable::of_lr(bench, &lr(method)?), format),
-            (Some(View::Conflicts), Method::Ll(k)) => print(&Conflicts::of_ll(bench, &ll(k)?, most), format),
-            (Some(View::Conflicts), Method::Lr(method)) => print(&Conflicts::of_lr(bench, &lr(method)?, most), format),
-            (Some(View::Automaton), Method::Lr(method)) => print(&ItemAutomaton::new(bench, &lr(method)?), format),
+            (Some(View::Table), Method::Lr(method)) => {
+                print(&ParseTable::of_lr(bench, &lr(method)?), format)
+            }
+            (Some(View::Conflicts), Method::Ll(k)) => {
+                print(&Conflicts::of_ll(bench, &ll(k)?, most), format)
+            }
+            (Some(View::Conflicts), Method::Lr(method)) => {
+                print(&Conflicts::of_lr(bench, &lr(method)?, most), format)
+            }
+            (Some(View::Automaton), Method::Lr(method)) => {
+                print(&ItemAutomaton::new(bench, &lr(method)?), format)
+            }
             (Some(View::Automaton), Method::Ll(_)) => {
                 Err(Failure::misuse("an LL parser has no automaton").help("try --show table"))
             }
@@ -148,7 +171,8 @@ impl Arguments {
             Some(path) => session.read(path)?,
             None => session.add("<input>", self.parse.clone().unwrap_or_default())?,
         };
-        let input = Input::scan(bench.grammar, &rules, &text, start).map_err(|errors| session.fail(errors))?;
+        let input = Input::scan(bench.grammar, &rules, &text, start)
+            .map_err(|errors| session.fail(errors))?;
         let run = session.check(Run::new(bench, method, &input, self.evaluating()))?;
         match &run.attributes {
             Some(values) if self.show.is_some() => print(values, self.format)?,
@@ -160,12 +184,18 @@ impl Arguments {
 
     fn check_parsing_options(&self, bench: &Workbench, method: Method) -> Result {
         Err(Failure::misuse(match self.show {
-            Some(View::Dependencies) if bench.definition.attributes.is_none() => "the grammar has no attribute rules",
-            Some(view) if view != View::Dependencies => "with an input, --show takes only 'dependencies'",
+            Some(View::Dependencies) if bench.definition.attributes.is_none() => {
+                "the grammar has no attribute rules"
+            }
+            Some(view) if view != View::Dependencies => {
+                "with an input, --show takes only 'dependencies'"
+            }
             _ if method == Method::Backtrack && self.evaluator == Evaluator::Parser => {
                 "a backtracking parser runs no actions"
             }
-            _ if self.cycles == Cycles::Iterate && matches!(self.evaluator, Evaluator::Static | Evaluator::Parser) => {
+            _ if self.cycles == Cycles::Iterate
+                && matches!(self.evaluator, Evaluator::Static | Evaluator::Parser) =>
+            {
                 "only the evaluators 'dependency' and 'fixed-point' can iterate a cycle"
             }
             _ => return Ok(()),
@@ -189,14 +219,19 @@ impl Arguments {
 
 /// `%expect` is a promise about the LALR(1) table. As in Bison, to break it is an error.
 fn check_expectation(session: &Session, bench: &Workbench, verdict: &Verdict) -> Result {
-    let Some((expected, found)) = bench.definition.expected_conflicts.zip(verdict.conflict_counts(Method::LALR)) else {
+    let Some((expected, found)) = bench
+        .definition
+        .expected_conflicts
+        .zip(verdict.conflict_counts(Method::LALR))
+    else {
         return Ok(());
     };
     let wanted = [expected.shift_reduce, expected.reduce_reduce];
     if found == wanted {
         return Ok(());
     }
-    let [found, wanted] = [found, wanted].map(|it| format!("{} shift/reduce and {} reduce/reduce", it[0], it[1]));
+    let [found, wanted] =
+        [found, wanted].map(|it| format!("{} shift/reduce and {} reduce/reduce", it[0], it[1]));
     let message = format!("expected {wanted} conflicts, found {found}");
     Err(session.fail([Diagnostic::error(Stage::Semantic, expected.at, message)]))
 }

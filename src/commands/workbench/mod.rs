@@ -26,10 +26,16 @@ impl Session {
     /// Returns the text as the diagnostics will see it, and its position.
     pub fn add(&mut self, name: &str, bytes: impl Into<Vec<u8>>) -> Result<(String, Loc)> {
         let text = Text::new(bytes);
-        let start =
-            self.sources.add(name, text.clone()).ok_or_else(|| Failure::new(format!("'{name}' is too large")))?;
+        let start = self
+            .sources
+            .add(name, text.clone())
+            .ok_or_else(|| Failure::new(format!("'{name}' is too large")))?;
         let content = str::from_utf8(&text).map_err(|error| {
-            let error = Diagnostic::error(Stage::Lexical, start.plus(error.valid_up_to()), "the text is not UTF-8");
+            let error = Diagnostic::error(
+                Stage::Lexical,
+                start.plus(error.valid_up_to()),
+                "the text is not UTF-8",
+            );
             self.fail([error.help("save the file as UTF-8")])
         })?;
         Ok((content.to_owned(), start))
@@ -47,11 +53,16 @@ impl Session {
     pub fn load_grammar(&mut self, path: &Path) -> Result<Definition> {
         let (text, start) = self.read(path)?;
         let notation = Notation::of_file(&path.to_string_lossy()).unwrap_or(Notation::Bnf);
-        self.check(read(&text, start, notation)).inspect(|definition| self.report(definition.warnings.iter().cloned()))
+        self.check(read(&text, start, notation))
+            .inspect(|definition| self.report(definition.warnings.iter().cloned()))
     }
 
     /// A grammar's own, and then those of a file.
-    pub fn token_rules(&mut self, definition: &Definition, file: Option<&Path>) -> Result<Vec<TokenRule>> {
+    pub fn token_rules(
+        &mut self,
+        definition: &Definition,
+        file: Option<&Path>,
+    ) -> Result<Vec<TokenRule>> {
         let mut rules = definition.token_rules.clone();
         if let Some(path) = file {
             let (text, start) = self.read(path)?;
@@ -63,7 +74,9 @@ impl Session {
     fn report(&self, all: impl IntoIterator<Item = Diagnostic>) {
         let mut diagnostics = Diagnostics::default();
         for diagnostic in all {
-            self.reported.borrow_mut().report(&self.sources, diagnostic.clone());
+            self.reported
+                .borrow_mut()
+                .report(&self.sources, diagnostic.clone());
             diagnostics.report(&self.sources, diagnostic);
         }
         files::say(diagnostics.render(&self.sources, limpide_source::Format::default()));
@@ -74,7 +87,10 @@ impl Session {
         Failure::REPORTED
     }
 
-    pub fn check<T>(&self, outcome: std::result::Result<T, impl Into<Box<Diagnostic>>>) -> Result<T> {
+    pub fn check<T>(
+        &self,
+        outcome: std::result::Result<T, impl Into<Box<Diagnostic>>>,
+    ) -> Result<T> {
         let outcome: Outcome<T> = outcome.map_err(Into::into);
         outcome.map_err(|error| self.fail([*error]))
     }
@@ -82,6 +98,8 @@ impl Session {
 
 fn print(sheet: &impl Sheet, format: Format) -> Result {
     let advice = "automata, trees, dependencies and the derivations of an ambiguity can be drawn: see --show";
-    let text = sheet.render(format).ok_or_else(|| Failure::misuse("there is nothing to draw here").help(advice))?;
+    let text = sheet
+        .render(format)
+        .ok_or_else(|| Failure::misuse("there is nothing to draw here").help(advice))?;
     super::write_coloured(&text, None)
 }

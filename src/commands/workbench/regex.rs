@@ -21,7 +21,12 @@ pub struct Arguments {
     #[arg(long)]
     steps: bool,
     /// Trace a word; the status is 1 if the pattern does not match it
-    #[arg(long = "match", value_name = "WORD", allow_hyphen_values = true, conflicts_with = "steps")]
+    #[arg(
+        long = "match",
+        value_name = "WORD",
+        allow_hyphen_values = true,
+        conflicts_with = "steps"
+    )]
     word: Option<String>,
     /// Compare the languages; the status is 1 if a word tells them apart
     #[arg(long, value_name = "PATTERN", allow_hyphen_values = true, conflicts_with_all = ["word", "show", "steps"])]
@@ -30,7 +35,16 @@ pub struct Arguments {
     format: Format,
 }
 
-pub fn main(Arguments { pattern: text, show, steps, word, equals, format }: Arguments) -> Result {
+pub fn main(
+    Arguments {
+        pattern: text,
+        show,
+        steps,
+        word,
+        equals,
+        format,
+    }: Arguments,
+) -> Result {
     let mut session = Session::default();
     let mut parse = |text: &str| {
         let (_, start) = session.add("<pattern>", text)?;
@@ -39,19 +53,28 @@ pub fn main(Arguments { pattern: text, show, steps, word, equals, format }: Argu
     let pattern = parse(&text)?;
     if let Some(other_text) = equals {
         let other = parse(&other_text)?;
-        let comparison = Comparison::new([&text, &other_text], session.check(Difference::between(&pattern, &other))?);
-        return print(&comparison, format).and(comparison.equal.then_some(()).ok_or(Failure::REPORTED));
+        let comparison = Comparison::new(
+            [&text, &other_text],
+            session.check(Difference::between(&pattern, &other))?,
+        );
+        return print(&comparison, format)
+            .and(comparison.equal.then_some(()).ok_or(Failure::REPORTED));
     }
     let nfa = session.check(Nfa::new(&[&pattern]))?;
     if let Some(word) = word {
         let matching = session.check(Matching::new(&nfa, show.unwrap_or(Phase::Min), &word))?;
-        return print(&matching, format).and(matching.matches.then_some(()).ok_or(Failure::REPORTED));
+        return print(&matching, format)
+            .and(matching.matches.then_some(()).ok_or(Failure::REPORTED));
     }
     let automaton = |phase| session.check(Automaton::new(&nfa, &text, &[], phase, steps));
     match show {
         Some(phase) => print(&automaton(phase)?, format),
         None => print(
-            &Construction { nfa: automaton(Phase::Nfa)?, dfa: automaton(Phase::Dfa)?, min: automaton(Phase::Min)? },
+            &Construction {
+                nfa: automaton(Phase::Nfa)?,
+                dfa: automaton(Phase::Dfa)?,
+                min: automaton(Phase::Min)?,
+            },
             format,
         ),
     }

@@ -27,14 +27,29 @@ pub struct Arguments {
     format: Format,
 }
 
-pub fn main(Arguments { rules, input, text, show, format }: Arguments) -> Result {
+pub fn main(
+    Arguments {
+        rules,
+        input,
+        text,
+        show,
+        format,
+    }: Arguments,
+) -> Result {
     let mut session = Session::default();
     let (rules, start) = session.read(&rules)?;
     let scanner = session.check(read_token_rules(&rules, start).and_then(Scanner::new))?;
     session.report(scanner.warnings());
     if let Some(phase) = show {
-        let names: Vec<_> = scanner.rules.iter().map(|rule| rule.name.as_str()).collect();
-        return print(&session.check(Automaton::new(&scanner.nfa, "", &names, phase, false))?, format);
+        let names: Vec<_> = scanner
+            .rules
+            .iter()
+            .map(|rule| rule.name.as_str())
+            .collect();
+        return print(
+            &session.check(Automaton::new(&scanner.nfa, "", &names, phase, false))?,
+            format,
+        );
     }
     let (text, start) = match input {
         Some(path) => session.read(&path)?,
@@ -42,5 +57,9 @@ pub fn main(Arguments { rules, input, text, show, format }: Arguments) -> Result
     };
     let (tokens, errors) = scanner.scan(&text, start);
     print(&Tokens::new(&session.sources, &scanner, &tokens), format)?;
-    if errors.is_empty() { Ok(()) } else { Err(session.fail(errors)) }
+    if errors.is_empty() {
+        Ok(())
+    } else {
+        Err(session.fail(errors))
+    }
 }

@@ -47,7 +47,10 @@ fn cross_with(shell: &Shell, target: &str, other: &str, flags: &str, program: &s
     if machine.obstacle().is_some() || is_missing && !demands_all_targets() {
         return Ok(());
     }
-    let (theirs, ours) = (format!("{other} {flags} -w -Wno-psabi"), format!("limpide run {} {flags} -w", machine.flag));
+    let (theirs, ours) = (
+        format!("{other} {flags} -w -Wno-psabi"),
+        format!("limpide run {} {flags} -w", machine.flag),
+    );
     shell.write("calls.c", program);
     shell.succeeds(&format!(
         "{theirs} -c calls.c -o callee.o; {ours} -DCALLER calls.c callee.o
@@ -67,27 +70,44 @@ fn vectors_cross_to_gcc(shell: &Shell) -> Check {
     let types = [
         ("int __attribute__((vector_size(64)))", "[15]"),
         ("double __attribute__((vector_size(8)))", "[0]"),
-        ("struct { float a; float __attribute__((vector_size(4))) v; }", ".v[0]"),
+        (
+            "struct { float a; float __attribute__((vector_size(4))) v; }",
+            ".v[0]",
+        ),
     ];
     cross(shell, "x86_64", "x86_64-linux-gnu-gcc", "", &types)
 }
 
 fn has_avx(shell: &Shell) -> bool {
-    shell.succeeds("gcc -march=native -dM -E - < /dev/null | grep -q __AVX__").is_ok()
+    shell
+        .succeeds("gcc -march=native -dM -E - < /dev/null | grep -q __AVX__")
+        .is_ok()
 }
 
 fn avx_vectors_cross_to_gcc(shell: &Shell) -> Check {
     let types = [
         ("float __attribute__((vector_size(32)))", "[7]"),
-        ("struct { long __attribute__((vector_size(32))) v[1]; }", ".v[0][3]"),
-        ("struct { int __attribute__((vector_size(16))) a, b; }", ".b[3]"),
+        (
+            "struct { long __attribute__((vector_size(32))) v[1]; }",
+            ".v[0][3]",
+        ),
+        (
+            "struct { int __attribute__((vector_size(16))) a, b; }",
+            ".b[3]",
+        ),
         ("__int128 __attribute__((vector_size(32)))", "[1]"),
     ];
     if !has_avx(shell) {
         return Ok(());
     }
     cross(shell, "x86_64", "gcc", "-mavx", &types)?;
-    cross(shell, "x86_64", "gcc", "-march=x86-64-v3 -mno-avx", &types[..1])
+    cross(
+        shell,
+        "x86_64",
+        "gcc",
+        "-march=x86-64-v3 -mno-avx",
+        &types[..1],
+    )
 }
 
 /// Eight vectors fill the registers, and a ninth and a double go on the stack.
@@ -135,7 +155,10 @@ fn wrapped_values_cross_to_clang(shell: &Shell) -> Check {
         ("struct __attribute__((packed)) { int a : 9; }", ".a"),
         ("union { float a; int : 5; }", ".a"),
         ("struct { int a, rest[]; }", ".a"),
-        ("struct { float __attribute__((vector_size(16))) v; }", ".v[3]"),
+        (
+            "struct { float __attribute__((vector_size(16))) v; }",
+            ".v[3]",
+        ),
     ];
     cross(shell, "wasm32", "clang-19 --target=wasm32-wasi", "", &types)
 }
@@ -165,7 +188,13 @@ Either same(Either x) { return x; }
 "#;
 
 fn rare_types_cross_to_clang(shell: &Shell) -> Check {
-    cross_with(shell, "wasm32", "clang-19 --target=wasm32-wasi", "", NAMED_ONLY)
+    cross_with(
+        shell,
+        "wasm32",
+        "clang-19 --target=wasm32-wasi",
+        "",
+        NAMED_ONLY,
+    )
 }
 
 fn odd_members_cross_to_gcc(shell: &Shell) -> Check {
@@ -173,9 +202,18 @@ fn odd_members_cross_to_gcc(shell: &Shell) -> Check {
         ("union { float a; int : 0; }", ".a"),
         ("struct { __int128 : 0; long a, b; }", ".b"),
         ("struct { float a; int none[0]; }", ".a"),
-        ("struct __attribute__((packed)) { char a; int none[0]; }", ".a"),
-        ("struct __attribute__((packed)) { char a; struct { int x : 32; } in; }", ".in.x"),
-        ("struct __attribute__((packed)) { char a; union { int x : 9; } in; }", ".in.x"),
+        (
+            "struct __attribute__((packed)) { char a; int none[0]; }",
+            ".a",
+        ),
+        (
+            "struct __attribute__((packed)) { char a; struct { int x : 32; } in; }",
+            ".in.x",
+        ),
+        (
+            "struct __attribute__((packed)) { char a; union { int x : 9; } in; }",
+            ".in.x",
+        ),
     ];
     cross(shell, "x86_64", "x86_64-linux-gnu-gcc", "", &types)?;
     cross(shell, "aarch64", "aarch64-linux-gnu-gcc", "", &types[..2])
@@ -185,6 +223,12 @@ fn exports_reach_the_host(shell: &Shell) -> Check {
     if machine("wasm32").obstacle().is_some() {
         return Ok(());
     }
-    shell.write("unit.c", r#"__attribute__((export_name("the answer"))) int answer(void) { return 7; }"#);
-    shell.prints("limpide --target=wasm32-wasi hello.c unit.c -o out.wasm; grep -c 'the answer' out.wasm", "1")
+    shell.write(
+        "unit.c",
+        r#"__attribute__((export_name("the answer"))) int answer(void) { return 7; }"#,
+    );
+    shell.prints(
+        "limpide --target=wasm32-wasi hello.c unit.c -o out.wasm; grep -c 'the answer' out.wasm",
+        "1",
+    )
 }

@@ -55,13 +55,18 @@ impl Shell {
     fn new() -> Shell {
         let shell = Shell(tempfile::tempdir().unwrap());
         fs::create_dir(shell.0.path().join("tmp")).unwrap();
-        shell.write("hello.c", "int puts(const char *);\nint main(void) { puts(\"42\"); }\n");
+        shell.write(
+            "hello.c",
+            "int puts(const char *);\nint main(void) { puts(\"42\"); }\n",
+        );
         shell
     }
 
     fn write(&self, name: &str, text: &str) {
         let path = self.0.path().join(name);
-        fs::create_dir_all(path.parent().unwrap()).and_then(|()| fs::write(&path, text)).unwrap();
+        fs::create_dir_all(path.parent().unwrap())
+            .and_then(|()| fs::write(&path, text))
+            .unwrap();
     }
 
     /// Writes a shell script that stands in for a tool.
@@ -74,11 +79,25 @@ impl Shell {
     fn run(&self, script: &str) -> Result<Outcome, String> {
         let folder = self.0.path();
         let setting = r#"L=$0; PATH=${L%/*}:$PATH; export TMPDIR=$PWD/tmp"#;
-        let outcome =
-            support::run(folder, "bash", &["-eo", "pipefail", "-c", &format!("{setting}\n{script}"), LIMPIDE], "");
-        let pattern = Path::new(&glob::Pattern::escape(folder.to_str().unwrap())).join("**/.limpide-*");
+        let outcome = support::run(
+            folder,
+            "bash",
+            &[
+                "-eo",
+                "pipefail",
+                "-c",
+                &format!("{setting}\n{script}"),
+                LIMPIDE,
+            ],
+            "",
+        );
+        let pattern =
+            Path::new(&glob::Pattern::escape(folder.to_str().unwrap())).join("**/.limpide-*");
         let left = glob::glob(pattern.to_str().unwrap()).unwrap().next();
-        outcome.expect(left.is_none(), format_args!("no temporary file, but found {left:?}"))?;
+        outcome.expect(
+            left.is_none(),
+            format_args!("no temporary file, but found {left:?}"),
+        )?;
         Ok(outcome)
     }
 
@@ -87,7 +106,10 @@ impl Shell {
         let outcome = self.run(script)?;
         outcome.expect_status(0)?;
         outcome.expect(outcome.stderr.is_empty(), "nothing on standard error")?;
-        outcome.expect(outcome.stdout.trim_end() == expected, format_args!("the output\n{expected}"))
+        outcome.expect(
+            outcome.stdout.trim_end() == expected,
+            format_args!("the output\n{expected}"),
+        )
     }
 
     fn succeeds(&self, script: &str) -> Check {
@@ -96,6 +118,8 @@ impl Shell {
 
     fn fails(&self, script: &str, status: i32, message: &str) -> Check {
         let outcome = self.run(script)?;
-        outcome.expect_status(status).and_then(|()| outcome.expect_message(message))
+        outcome
+            .expect_status(status)
+            .and_then(|()| outcome.expect_message(message))
     }
 }

@@ -64,7 +64,10 @@ fn listing_and_object_agree(shell: &Shell) -> Check {
         pointer OBJECT GLOBAL DEFAULT\ntext OBJECT GLOBAL DEFAULT\nweak FUNC WEAK PROTECTED\nzeros OBJECT LOCAL DEFAULT";
     ROUTES.iter().try_for_each(|route| {
         shell.write("unit.c", source);
-        shell.prints(&format!("FLAGS=-fcommon; {route}; {symbols} | sort"), expected)
+        shell.prints(
+            &format!("FLAGS=-fcommon; {route}; {symbols} | sort"),
+            expected,
+        )
     })
 }
 
@@ -72,9 +75,12 @@ fn debug(shell: &Shell, flags: &str, commands: &str, expected: &[&str]) -> Check
     ROUTES.iter().try_for_each(|route| {
         shell.write("unit.c", DEBUGGED);
         shell.write("commands", commands);
-        let outcome =
-            shell.run(&format!("FLAGS='{flags}'; {route}; limpide unit.o; gdb -nx -batch -x commands a.out"))?;
-        expected.iter().try_for_each(|text| outcome.expect(outcome.stdout.contains(text), format_args!("{text:?}")))
+        let outcome = shell.run(&format!(
+            "FLAGS='{flags}'; {route}; limpide unit.o; gdb -nx -batch -x commands a.out"
+        ))?;
+        expected.iter().try_for_each(|text| {
+            outcome.expect(outcome.stdout.contains(text), format_args!("{text:?}"))
+        })
     })
 }
 
@@ -97,11 +103,19 @@ fn debugger_sees_variables_and_scopes(shell: &Shell) -> Check {
 
 fn debugger_sees_optimized_frames(shell: &Shell) -> Check {
     let commands = "set backtrace past-main\nbreak walk\nrun\nbacktrace\n";
-    debug(shell, "-g -O2 -fPIC", commands, &["#0  walk () at unit.c:", "_start"])
+    debug(
+        shell,
+        "-g -O2 -fPIC",
+        commands,
+        &["#0  walk () at unit.c:", "_start"],
+    )
 }
 
 fn debugger_steps_over_computed_goto(shell: &Shell) -> Check {
-    shell.write("jump.c", "int main(void) {\n void *next = &&done;\n goto *next;\n return 1;\n done: return 0;\n}\n");
+    shell.write(
+        "jump.c",
+        "int main(void) {\n void *next = &&done;\n goto *next;\n return 1;\n done: return 0;\n}\n",
+    );
     let steps = "gdb -nx -batch -ex 'break main' -ex run -ex next -ex next a.out 2>&1 | grep -oE '^[0-9]+' | xargs";
     shell.prints(&format!("limpide -g jump.c; {steps}"), "2 3 5")
 }
@@ -114,7 +128,10 @@ fn backtrace_crosses_our_frames(shell: &Shell) -> Check {
             return (n ? dive(n - 1) : backtrace(frames, 64)) + room[0]; }
         int main(void) { return dive(7) - dive(2); }",
     );
-    shell.prints("for level in -O0 -O2; do limpide -fPIC $level depth.c; ./a.out || echo $?; done", "5\n5")
+    shell.prints(
+        "for level in -O0 -O2; do limpide -fPIC $level depth.c; ./a.out || echo $?; done",
+        "5\n5",
+    )
 }
 
 fn thread_local_models(shell: &Shell) -> Check {
@@ -128,7 +145,10 @@ fn thread_local_models(shell: &Shell) -> Check {
     );
     for model in ["global-dynamic", "initial-exec"] {
         let library = format!("limpide -fPIC -ftls-model={model} -shared count.c -o libcount.so");
-        shell.prints(&format!("{library}; limpide main.c $PWD/libcount.so; ./a.out || echo $?"), "9")?;
+        shell.prints(
+            &format!("{library}; limpide main.c $PWD/libcount.so; ./a.out || echo $?"),
+            "9",
+        )?;
     }
     shell.prints("limpide -static main.c count.c; ./a.out || echo $?", "9")
 }
@@ -136,7 +156,8 @@ fn thread_local_models(shell: &Shell) -> Check {
 fn objects_are_reproducible(shell: &Shell) -> Check {
     shell.write("one/unit.c", DEBUGGED);
     shell.write("other/unit.c", DEBUGGED);
-    let build = "for d in one other; do (cd $d; limpide -g -ffile-prefix-map=$PWD=. -c $PWD/unit.c); done";
+    let build =
+        "for d in one other; do (cd $d; limpide -g -ffile-prefix-map=$PWD=. -c $PWD/unit.c); done";
     shell.succeeds(&format!("{build}; cmp one/unit.o other/unit.o"))
 }
 
@@ -156,13 +177,18 @@ fn stack_cannot_jump_its_guard(shell: &Shell) -> Check {
             if (argc > 1) pthread_create(&thread, &attributes, *argv[1] == 'f' ? fixed : dynamic, (void *)(48L * PAGE));
             return argc > 1 ? pthread_join(thread, 0) : 0;
         }"#;
-    let statuses =
-        "limpide unit.o; ulimit -c 0; for how in '' f d; do ./a.out $how && echo 0 || echo $?; done 2>/dev/null";
+    let statuses = "limpide unit.o; ulimit -c 0; for how in '' f d; do ./a.out $how && echo 0 || echo $?; done 2>/dev/null";
     shell.write("unit.c", source);
     shell.prints(&format!("limpide -c unit.c; {statuses}"), "0\n0\n0")?;
-    for (level, route) in ["-O0", "-O2"].into_iter().flat_map(|level| [(level, ROUTES[0]), (level, ROUTES[1])]) {
+    for (level, route) in ["-O0", "-O2"]
+        .into_iter()
+        .flat_map(|level| [(level, ROUTES[0]), (level, ROUTES[1])])
+    {
         let flags = format!("{level} -fstack-clash-protection");
-        shell.prints(&format!("FLAGS='{flags}'; {route}; {statuses}"), "0\n139\n139")?;
+        shell.prints(
+            &format!("FLAGS='{flags}'; {route}; {statuses}"),
+            "0\n139\n139",
+        )?;
     }
     Ok(())
 }
@@ -177,9 +203,13 @@ fn indirect_branches_land_on_pads(shell: &Shell) -> Check {
             done: return 0;
         }";
     let marks = "objdump -d unit.o | grep -oE 'endbr64|notrack' | sort | xargs; readelf -n unit.o | grep -o 'IBT.*'";
-    for (level, route) in ["-O0", "-O2"].into_iter().flat_map(|level| ROUTES.map(|route| (level, route))) {
+    for (level, route) in ["-O0", "-O2"]
+        .into_iter()
+        .flat_map(|level| ROUTES.map(|route| (level, route)))
+    {
         shell.write("unit.c", source);
-        let script = format!("FLAGS='{level} -fcf-protection'; {route}; limpide unit.o; ./a.out; {marks}");
+        let script =
+            format!("FLAGS='{level} -fcf-protection'; {route}; limpide unit.o; ./a.out; {marks}");
         shell.prints(&script, "endbr64 endbr64 endbr64 notrack\nIBT, SHSTK")?;
     }
     Ok(())

@@ -16,7 +16,9 @@ tests![
 const HALF_LINK: &str = r#"echo partial >"$2""#;
 
 fn inputs_are_never_overwritten(shell: &Shell) -> Check {
-    shell.succeeds("cp hello.c copy; ln hello.c alias; touch own.h; echo '#include \"own.h\"' >user.c")?;
+    shell.succeeds(
+        "cp hello.c copy; ln hello.c alias; touch own.h; echo '#include \"own.h\"' >user.c",
+    )?;
     for flags in [
         "hello.c -o hello.c",
         "-c hello.c -o ./alias",
@@ -45,26 +47,58 @@ fn errors_leave_the_old_output(shell: &Shell) -> Check {
 }
 
 fn unwritable_outputs(shell: &Shell) -> Check {
-    shell.fails("limpide -c hello.c -o absent/x.o", 1, "cannot write 'absent/x.o': No such file")?;
-    shell.fails("limpide hello.c -o absent/x", 1, "cannot write 'absent/x': No such file")?;
+    shell.fails(
+        "limpide -c hello.c -o absent/x.o",
+        1,
+        "cannot write 'absent/x.o': No such file",
+    )?;
+    shell.fails(
+        "limpide hello.c -o absent/x",
+        1,
+        "cannot write 'absent/x': No such file",
+    )?;
     shell.fails("limpide -c hello.c -o tmp", 1, "Is a directory")?;
-    shell.fails("ln -s /dev/full full; limpide -c hello.c -o full", 1, "No space left")?;
+    shell.fails(
+        "ln -s /dev/full full; limpide -c hello.c -o full",
+        1,
+        "No space left",
+    )?;
     shell.fails("limpide -E hello.c >/dev/full", 1, "No space left")?;
     shell.fails("limpide grammar --help >/dev/full", 1, "No space left")?;
     shell.fails("limpide run --help >/dev/full", 1, "No space left")?;
     shell.write("large.c", "char large[9000] = {[8999] = 1};");
-    shell.fails("trap '' XFSZ; ulimit -f 4; limpide -c large.c", 1, "File too large")?;
+    shell.fails(
+        "trap '' XFSZ; ulimit -f 4; limpide -c large.c",
+        1,
+        "File too large",
+    )?;
     shell.fails("ulimit -f 4; limpide -c large.c", 128 + 25, "")?;
     shell.succeeds("test ! -e large.o")
 }
 
 fn devices_are_written_and_not_replaced(shell: &Shell) -> Check {
-    shell.prints("mkfifo pipe; limpide -E -P hello.c -o pipe & grep -c puts pipe; wait; test -p pipe", "2")?;
-    shell.prints("limpide -c hello.c -o /dev/null; limpide hello.c -o /dev/null; test -c /dev/null", "")?;
-    shell.prints("limpide hello.c -o - >program; chmod +x program; ./program; test ! -e ./-", "42")?;
-    shell.fails("ln -s /dev/null null; echo 'int x;' | limpide - -o null", 1, "the link failed")?;
+    shell.prints(
+        "mkfifo pipe; limpide -E -P hello.c -o pipe & grep -c puts pipe; wait; test -p pipe",
+        "2",
+    )?;
+    shell.prints(
+        "limpide -c hello.c -o /dev/null; limpide hello.c -o /dev/null; test -c /dev/null",
+        "",
+    )?;
+    shell.prints(
+        "limpide hello.c -o - >program; chmod +x program; ./program; test ! -e ./-",
+        "42",
+    )?;
+    shell.fails(
+        "ln -s /dev/null null; echo 'int x;' | limpide - -o null",
+        1,
+        "the link failed",
+    )?;
     shell.succeeds("test -L null")?;
-    shell.prints("limpide -E -P hello.c -o /dev/stdout >text; grep -c puts text", "2")
+    shell.prints(
+        "limpide -E -P hello.c -o /dev/stdout >text; grep -c puts text",
+        "2",
+    )
 }
 
 fn a_killed_linker_leaves_nothing(shell: &Shell) -> Check {
@@ -77,7 +111,11 @@ fn an_interrupt_leaves_nothing(shell: &Shell) -> Check {
     // A terminal signals both the driver and the linker.
     for signal in [2, 3, 15] {
         shell.tool("ld", &format!("{HALF_LINK}; kill -{signal} $PPID $$"));
-        shell.fails("ulimit -c 0; env --default-signal limpide -fuse-ld=./ld hello.c || exit $?", 128 + signal, "")?;
+        shell.fails(
+            "ulimit -c 0; env --default-signal limpide -fuse-ld=./ld hello.c || exit $?",
+            128 + signal,
+            "",
+        )?;
     }
     shell.succeeds("test ! -e a.out")
 }

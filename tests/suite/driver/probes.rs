@@ -25,20 +25,36 @@ tests![
 ];
 
 fn identity(shell: &Shell) -> Check {
-    shell.prints("limpide --version | grep -c 'not from the Free Software Foundation'", "1")?;
+    shell.prints(
+        "limpide --version | grep -c 'not from the Free Software Foundation'",
+        "1",
+    )?;
     shell.prints("limpide --version | grep -ci clang || true", "0")?;
-    shell
-        .prints("limpide -dumpversion; limpide -print-sysroot; limpide -print-multi-os-directory", "12.2.0\n../lib")?;
-    shell.prints("limpide -dumpmachine --target arm64-unknown-linux-gnu", "aarch64-linux-gnu")?;
-    shell.prints("limpide -E -dM - </dev/null | grep -w __GNUC__", "#define __GNUC__ 12")?;
-    shell.prints("limpide -O2 --print-search-dirs -c absent.c | cut -d: -f1", "install\nprograms\nlibraries")?;
-    shell.prints("test -f \"$(limpide -print-file-name=crt1.o)\"; limpide -print-file-name=absent", "absent")?;
+    shell.prints(
+        "limpide -dumpversion; limpide -print-sysroot; limpide -print-multi-os-directory",
+        "12.2.0\n../lib",
+    )?;
+    shell.prints(
+        "limpide -dumpmachine --target arm64-unknown-linux-gnu",
+        "aarch64-linux-gnu",
+    )?;
+    shell.prints(
+        "limpide -E -dM - </dev/null | grep -w __GNUC__",
+        "#define __GNUC__ 12",
+    )?;
+    shell.prints(
+        "limpide -O2 --print-search-dirs -c absent.c | cut -d: -f1",
+        "install\nprograms\nlibraries",
+    )?;
+    shell.prints(
+        "test -f \"$(limpide -print-file-name=crt1.o)\"; limpide -print-file-name=absent",
+        "absent",
+    )?;
     shell.fails("limpide '-?'", 1, "unrecognized")
 }
 
 fn include_list(shell: &Shell) -> Check {
-    let script =
-        "mkdir a b; limpide -xc -E -v -iquote a -Ib -nostdinc - </dev/null 2>&1 >/dev/null | sed -n '/^#include/,$p'";
+    let script = "mkdir a b; limpide -xc -E -v -iquote a -Ib -nostdinc - </dev/null 2>&1 >/dev/null | sed -n '/^#include/,$p'";
     let list = "#include \"...\" search starts here:\n a\n#include <...> search starts here:\n b\nEnd of search list.";
     shell.prints(script, list)
 }
@@ -49,9 +65,15 @@ fn line_markers_name_files_or_gcc_words(shell: &Shell) -> Check {
 }
 
 fn linker_is_named(shell: &Shell) -> Check {
-    shell.prints("limpide -Wl,--version | grep -c '^GNU ld'; test ! -e a.out", "1")?;
+    shell.prints(
+        "limpide -Wl,--version | grep -c '^GNU ld'; test ! -e a.out",
+        "1",
+    )?;
     shell.prints("$(limpide -print-prog-name=ld) -v | grep -c GNU", "1")?;
-    shell.prints("limpide -v hello.c 2>&1 | grep -c '^ [^ ]*/ld .* -L/usr/lib'", "1")
+    shell.prints(
+        "limpide -v hello.c 2>&1 | grep -c '^ [^ ]*/ld .* -L/usr/lib'",
+        "1",
+    )
 }
 
 fn usual_flags_are_accepted_in_silence(shell: &Shell) -> Check {
@@ -75,29 +97,77 @@ fn flags_that_matter_are_refused(shell: &Shell) -> Check {
         "-pg",
         "-fstack-check",
     ] {
-        shell.fails(&format!("limpide {flag} -c hello.c"), 1, &format!("'{flag}' is not supported"))?;
+        shell.fails(
+            &format!("limpide {flag} -c hello.c"),
+            1,
+            &format!("'{flag}' is not supported"),
+        )?;
     }
-    for flag in ["-fno-such-thing", "-fsuch-thing", "-msuch-thing", "-Wsuch-thing", "-gsuch", "-qversion", "-V"] {
+    for flag in [
+        "-fno-such-thing",
+        "-fsuch-thing",
+        "-msuch-thing",
+        "-Wsuch-thing",
+        "-gsuch",
+        "-qversion",
+        "-V",
+    ] {
         shell.fails(&format!("limpide {flag} -c hello.c"), 1, flag)?;
     }
-    shell.fails("limpide -fzero-call-used-regs=some -c hello.c", 1, "unsupported value")?;
+    shell.fails(
+        "limpide -fzero-call-used-regs=some -c hello.c",
+        1,
+        "unsupported value",
+    )?;
     shell.fails("limpide -ffenv-access -c hello.c", 1, "unrecognized")?;
-    shell.fails("limpide --target=aarch64-linux -fcf-protection -c hello.c", 1, "does not apply to aarch64")?;
-    shell.fails("limpide --target=x86_64-linux -mbranch-protection=bti -c hello.c", 1, "does not apply to x86_64")?;
-    shell.fails("limpide --target=wasm32-wasi -fstack-protector-all -c hello.c", 1, "not supported on wasm32")
+    shell.fails(
+        "limpide --target=aarch64-linux -fcf-protection -c hello.c",
+        1,
+        "does not apply to aarch64",
+    )?;
+    shell.fails(
+        "limpide --target=x86_64-linux -mbranch-protection=bti -c hello.c",
+        1,
+        "does not apply to x86_64",
+    )?;
+    shell.fails(
+        "limpide --target=wasm32-wasi -fstack-protector-all -c hello.c",
+        1,
+        "not supported on wasm32",
+    )
 }
 
 fn mistakes_are_explained(shell: &Shell) -> Check {
     shell.fails("limpide", 1, "no input files")?;
-    shell.fails("limpide absent.c", 1, "cannot read 'absent.c': No such file")?;
-    shell.fails("truncate -s 3G huge.c; limpide huge.c", 1, "larger than the limit")?;
+    shell.fails(
+        "limpide absent.c",
+        1,
+        "cannot read 'absent.c': No such file",
+    )?;
+    shell.fails(
+        "truncate -s 3G huge.c; limpide huge.c",
+        1,
+        "larger than the limit",
+    )?;
     shell.fails("limpide hello.c -o", 1, "'-o' needs a value")?;
     shell.fails("limpide -fwarpv hello.c", 1, "did you mean '-fwrapv'?")?;
     shell.fails("limpide -std=c++17 hello.c", 1, "unsupported standard")?;
-    shell.fails("limpide --target=x86_64-w64-mingw32 hello.c", 1, "wasm32-wasi")?;
-    shell.fails("limpide -fpasses=dce,absent hello.c", 1, "unknown pass 'absent'")?;
+    shell.fails(
+        "limpide --target=x86_64-w64-mingw32 hello.c",
+        1,
+        "wasm32-wasi",
+    )?;
+    shell.fails(
+        "limpide -fpasses=dce,absent hello.c",
+        1,
+        "unknown pass 'absent'",
+    )?;
     shell.fails("limpide main.cpp", 1, "C++")?;
-    shell.fails("limpide -c hello.c hello.c -o both.o", 1, "-o names one file")?;
+    shell.fails(
+        "limpide -c hello.c hello.c -o both.o",
+        1,
+        "-o names one file",
+    )?;
     shell.fails("limpide run", 2, "no input files")?;
     shell.fails("limpide run --absent hello.c", 2, "unrecognized")
 }
@@ -112,20 +182,34 @@ fn response_files(shell: &Shell) -> Check {
 }
 
 fn help_manual_and_completions(shell: &Shell) -> Check {
-    shell.prints("limpide --help | grep -c '^Examples:'; limpide run --help | grep -c '^Examples:'", "1\n1")?;
+    shell.prints(
+        "limpide --help | grep -c '^Examples:'; limpide run --help | grep -c '^Examples:'",
+        "1\n1",
+    )?;
     shell.prints("limpide manual | grep -c '^.TH LIMPIDE 1'", "1")?;
     shell.prints("limpide -fpasses=help | grep -c '^inline '", "1")?;
     let complete = "COMP_WORDS=(limpide -fwr); COMP_CWORD=1; _limpide limpide -fwr limpide; echo ${COMPREPLY[@]}";
-    shell.prints(&format!("source <(limpide completions bash); {complete}"), "-fwrapv")
+    shell.prints(
+        &format!("source <(limpide completions bash); {complete}"),
+        "-fwrapv",
+    )
 }
 
 fn every_flag_is_documented(shell: &Shell) -> Check {
     let manual = include_str!("../../../docs/command-line.md");
     let help = shell.run("limpide --help")?;
-    let usages = help.stdout.lines().filter_map(|line| line.strip_prefix("  ")?.split("  ").next());
-    let missing: Vec<_> =
-        usages.filter(|usage| usage.starts_with('-') && !manual.contains(&format!("`{usage}`"))).collect();
-    if missing.is_empty() { Ok(()) } else { Err(format!("docs/command-line.md lacks {missing:?}")) }
+    let usages = help
+        .stdout
+        .lines()
+        .filter_map(|line| line.strip_prefix("  ")?.split("  ").next());
+    let missing: Vec<_> = usages
+        .filter(|usage| usage.starts_with('-') && !manual.contains(&format!("`{usage}`")))
+        .collect();
+    if missing.is_empty() {
+        Ok(())
+    } else {
+        Err(format!("docs/command-line.md lacks {missing:?}"))
+    }
 }
 
 fn strict_floats_can_be_asked_for_again(shell: &Shell) -> Check {
@@ -135,31 +219,57 @@ fn strict_floats_can_be_asked_for_again(shell: &Shell) -> Check {
         puts(__builtin_signbit(s) ? \"fast\" : \"strict\"); }",
     );
     let macros = "-E -dM - </dev/null | grep -c __FAST_MATH__ || true";
-    shell.prints(&format!("limpide run -Ofast sum.c; limpide -Ofast {macros}"), "fast\n1")?;
-    for flags in
-        ["-Ofast -O2", "-fno-fast-math -Ofast", "-fsigned-zeros -Ofast", "-O2 -ffast-math -fno-finite-math-only"]
-    {
-        shell.prints(&format!("limpide run {flags} sum.c; limpide {flags} {macros}"), "strict\n0")?;
+    shell.prints(
+        &format!("limpide run -Ofast sum.c; limpide -Ofast {macros}"),
+        "fast\n1",
+    )?;
+    for flags in [
+        "-Ofast -O2",
+        "-fno-fast-math -Ofast",
+        "-fsigned-zeros -Ofast",
+        "-O2 -ffast-math -fno-finite-math-only",
+    ] {
+        shell.prints(
+            &format!("limpide run {flags} sum.c; limpide {flags} {macros}"),
+            "strict\n0",
+        )?;
     }
     Ok(())
 }
 
 fn machine_flags_belong_to_their_target(shell: &Shell) -> Check {
-    shell.prints("limpide --target=x86_64-linux -m64 -msse2 -mmovbe -msahf -c hello.c", "")?;
+    shell.prints(
+        "limpide --target=x86_64-linux -m64 -msse2 -mmovbe -msahf -c hello.c",
+        "",
+    )?;
     shell.prints("limpide --target=aarch64-linux -mabi=lp64 -c hello.c", "")?;
-    shell.fails("limpide --target=aarch64-linux -msse2 -c hello.c", 1, "does not apply to aarch64")?;
-    shell.fails("limpide --target=wasm32-wasi -m64 -c hello.c", 1, "does not apply to wasm32")
+    shell.fails(
+        "limpide --target=aarch64-linux -msse2 -c hello.c",
+        1,
+        "does not apply to aarch64",
+    )?;
+    shell.fails(
+        "limpide --target=wasm32-wasi -m64 -c hello.c",
+        1,
+        "does not apply to wasm32",
+    )
 }
 
 fn a_forbidden_extension_is_not_used(shell: &Shell) -> Check {
-    shell.write("bits.c", "int f(unsigned x) { return __builtin_popcount(x) + __builtin_clz(x) + (x << x); }");
+    shell.write(
+        "bits.c",
+        "int f(unsigned x) { return __builtin_popcount(x) + __builtin_clz(x) + (x << x); }",
+    );
     for (flags, count) in [
         ("-march=haswell", "3"),
         ("-mno-popcnt -march=haswell -mno-lzcnt -mno-bmi2", "0"),
         ("-mno-popcnt -msse4.2", "0"),
     ] {
         let compile = format!("limpide --target=x86_64-linux -O2 {flags} -S bits.c");
-        shell.prints(&format!("{compile}; grep -c -E 'popcnt|lzcnt|shlx' bits.s || true"), count)?;
+        shell.prints(
+            &format!("{compile}; grep -c -E 'popcnt|lzcnt|shlx' bits.s || true"),
+            count,
+        )?;
     }
     Ok(())
 }
@@ -167,18 +277,27 @@ fn a_forbidden_extension_is_not_used(shell: &Shell) -> Check {
 fn sources_learn_of_protections(shell: &Shell) -> Check {
     let flags = "--target=x86_64-linux -fstack-protector-strong -fcf-protection -fno-math-errno";
     let names = "__SSP_STRONG__ __CET__ __NO_MATH_ERRNO__";
-    shell.prints(&format!("echo {names} | limpide {flags} -E -P - | grep ."), "3 3 1")?;
+    shell.prints(
+        &format!("echo {names} | limpide {flags} -E -P - | grep ."),
+        "3 3 1",
+    )?;
     if !cfg!(target_arch = "x86_64") {
         return Ok(());
     }
     let code = "leaf: _CET_ENDBR\nret\n.section .note.GNU-stack,\"\",@progbits\n";
-    shell.write("leaf.S", &format!("#ifdef __CET__\n#include <cet.h>\n#endif\n{code}"));
+    shell.write(
+        "leaf.S",
+        &format!("#ifdef __CET__\n#include <cet.h>\n#endif\n{code}"),
+    );
     shell.prints("limpide -fcf-protection -r leaf.S hello.c -o both.o; readelf -n both.o | grep -c 'IBT, SHSTK'", "1")
 }
 
 fn preprocessor_flags_come_last(shell: &Shell) -> Check {
     let flags = "-Wp,-UA,-DA=3 -DA=2 -Xpreprocessor -D -Xpreprocessor B=x,y";
-    shell.prints(&format!("echo A B | limpide {flags} -E -P - | grep ."), "3 x,y")
+    shell.prints(
+        &format!("echo A B | limpide {flags} -E -P - | grep ."),
+        "3 x,y",
+    )
 }
 
 fn a_warning_named_outranks_its_group(shell: &Shell) -> Check {
@@ -189,14 +308,21 @@ fn a_warning_named_outranks_its_group(shell: &Shell) -> Check {
         ("-Wno-unused-variable -Wunused -Wextra", "Wunused-parameter"),
         ("-Wunused-variable -Wno-unused", "Wunused-variable"),
     ] {
-        shell.prints(&format!("limpide {flags} -c idle.c 2>log; grep -o 'Wunused[a-z-]*' log || true"), expected)?;
+        shell.prints(
+            &format!("limpide {flags} -c idle.c 2>log; grep -o 'Wunused[a-z-]*' log || true"),
+            expected,
+        )?;
     }
     Ok(())
 }
 
 fn a_group_of_errors_includes_the_default_warnings(shell: &Shell) -> Check {
     shell.write("call.c", "int f(void) { return g(); }");
-    shell.fails("limpide -Werror=all -c call.c", 1, "implicit-function-declaration")?;
+    shell.fails(
+        "limpide -Werror=all -c call.c",
+        1,
+        "implicit-function-declaration",
+    )?;
     shell.succeeds("limpide -Wno-error=implicit-function-declaration -Werror=all -c call.c")?;
     shell.write("unset.c", "int f(void) { int x; return x; }");
     shell.fails("limpide -Werror=extra -c unset.c", 1, "uninitialized")
@@ -204,15 +330,25 @@ fn a_group_of_errors_includes_the_default_warnings(shell: &Shell) -> Check {
 
 fn a_missing_check_is_admitted(shell: &Shell) -> Check {
     let count = "2>&1 | { grep -c 'warning.*lacks the check .-Wstack-usage' || true; }";
-    shell.prints(&format!("limpide -Werror -Werror=stack-usage=64 -c hello.c {count}"), "1")?;
-    shell.prints("limpide -Werror=stack-usage=64 -Wno-error=stack-usage -Werror -Wstack-usage=64 -c hello.c", "")?;
+    shell.prints(
+        &format!("limpide -Werror -Werror=stack-usage=64 -c hello.c {count}"),
+        "1",
+    )?;
+    shell.prints(
+        "limpide -Werror=stack-usage=64 -Wno-error=stack-usage -Werror -Wstack-usage=64 -c hello.c",
+        "",
+    )?;
     shell.prints("limpide -Werror=stack-usage=64 hello.o", "")?;
-    shell.write("gate.c", "#pragma GCC diagnostic error \"-Wstack-usage=64\"\nint x;");
+    shell.write(
+        "gate.c",
+        "#pragma GCC diagnostic error \"-Wstack-usage=64\"\nint x;",
+    );
     shell.prints(&format!("limpide -Werror -c gate.c {count}"), "1")
 }
 
 fn the_amendment_of_1994_has_a_version(shell: &Shell) -> Check {
-    let version = |name| format!("echo __STDC_VERSION__ | limpide -std=iso9899:{name} -E -P - | xargs");
+    let version =
+        |name| format!("echo __STDC_VERSION__ | limpide -std=iso9899:{name} -E -P - | xargs");
     shell.prints(&version("199409"), "199409L")?;
     shell.prints(&version("1990"), "__STDC_VERSION__")
 }

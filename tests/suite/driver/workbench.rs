@@ -45,7 +45,10 @@ fn every_grammar_view_in_every_format(shell: &Shell) -> Check {
 fn symbols_stay_text_in_exports(shell: &Shell) -> Check {
     shell.write("signs.bnf", "S -> '|' S | \\input{x} | <b> | &_\n");
     let table = "limpide grammar signs.bnf --method slr --show table --format";
-    shell.prints(&format!("{table} markdown | sed -n 3p"), r"|  | \| | \\input{x} | \<b\> | \&\_ | \$ | S |")?;
+    shell.prints(
+        &format!("{table} markdown | sed -n 3p"),
+        r"|  | \| | \\input{x} | \<b\> | \&\_ | \$ | S |",
+    )?;
     shell.prints(
         &format!("{table} latex | sed -n 4p"),
         r" & $|$ & \textbackslash{}input\{x\} & $<$b$>$ & \&\_ & \$ & S \\",
@@ -54,28 +57,62 @@ fn symbols_stay_text_in_exports(shell: &Shell) -> Check {
 
 fn grammar_errors_are_located(shell: &Shell) -> Check {
     let rejected = "<input>:1:6: error: expected '(' or 'id', found '*'";
-    shell.fails(&among_examples("limpide grammar expr.bnf --parse 'id + * id'"), 1, rejected)?;
-    shell.fails("limpide grammar expr.bnf --method ll1 --parse id", 1, "expr.bnf:2:1: error: E is left-recursive")?;
-    shell.fails("limpide grammar expr.bnf --method ll1 --show automaton", 2, "no automaton")?;
-    shell.fails("sed -i /left/d calc.y; limpide grammar calc.y", 1, "expected 0 shift/reduce")?;
+    shell.fails(
+        &among_examples("limpide grammar expr.bnf --parse 'id + * id'"),
+        1,
+        rejected,
+    )?;
+    shell.fails(
+        "limpide grammar expr.bnf --method ll1 --parse id",
+        1,
+        "expr.bnf:2:1: error: E is left-recursive",
+    )?;
+    shell.fails(
+        "limpide grammar expr.bnf --method ll1 --show automaton",
+        2,
+        "no automaton",
+    )?;
+    shell.fails(
+        "sed -i /left/d calc.y; limpide grammar calc.y",
+        1,
+        "expected 0 shift/reduce",
+    )?;
     shell.fails(
         r"printf 'S -> \xe9' > old.bnf; limpide grammar old.bnf",
         1,
         "old.bnf:1:6: error: the text is not UTF-8",
     )?;
-    shell.fails("limpide regex 'a(b'", 1, "<pattern>:1:2: error: this '(' is never closed")
+    shell.fails(
+        "limpide regex 'a(b'",
+        1,
+        "<pattern>:1:2: error: this '(' is never closed",
+    )
 }
 
 fn scanning_gives_positions(shell: &Shell) -> Check {
     shell.write("words.tokens", "\u{feff}IF if\r\nID [a-zé]+\r\nskip [ \\n]");
-    shell
-        .prints(r"printf 'if été\r\n ifs' | limpide scan words.tokens -", "1:1  IF(if)\n1:4  ID(été)\n2:2  ID(ifs)")?;
-    shell.fails("limpide scan words.tokens -e 'if 9'", 1, "<input>:1:4: error: no token matches")
+    shell.prints(
+        r"printf 'if été\r\n ifs' | limpide scan words.tokens -",
+        "1:1  IF(if)\n1:4  ID(été)\n2:2  ID(ifs)",
+    )?;
+    shell.fails(
+        "limpide scan words.tokens -e 'if 9'",
+        1,
+        "<input>:1:4: error: no token matches",
+    )
 }
 
 fn a_method_past_its_limit_spares_the_others(shell: &Shell) -> Check {
-    let level = |n: usize| format!("N{n} -> a N{next} O{n} | b N{next}\nO{n} -> t{n} | ε\n", next = n + 1);
-    shell.write("wide.bnf", &((0..20).map(level).collect::<String>() + "N20 -> c"));
+    let level = |n: usize| {
+        format!(
+            "N{n} -> a N{next} O{n} | b N{next}\nO{n} -> t{n} | ε\n",
+            next = n + 1
+        )
+    };
+    shell.write(
+        "wide.bnf",
+        &((0..20).map(level).collect::<String>() + "N20 -> c"),
+    );
     shell.succeeds(r"limpide grammar wide.bnf > out; grep '^LALR(1) *yes' out; grep '^LR(1) *not computed' out")
 }
 
@@ -89,7 +126,12 @@ fn deep_trees_need_no_deep_stack(shell: &Shell) -> Check {
     shell.write("count.bnf", "L -> x L1 { L.n = L1.n + 1 } | ε { L.n = 0 }");
     shell.write("long.txt", &"x ".repeat(20_000));
     let count = |options| {
-        shell.prints(&format!("limpide grammar count.bnf --input long.txt {options} | tail -1"), "L.n = 20000")
+        shell.prints(
+            &format!("limpide grammar count.bnf --input long.txt {options} | tail -1"),
+            "L.n = 20000",
+        )
     };
-    count("--evaluator static").and(count("--method backtrack")).and(count("--method ll1 --evaluator parser"))
+    count("--evaluator static")
+        .and(count("--method backtrack"))
+        .and(count("--method ll1 --evaluator parser"))
 }

@@ -7,7 +7,9 @@ use limpide_ir::Target;
 use std::fmt::Write;
 
 const KERNELS: usize = 60;
-const INTEGERS: [&str; 8] = ["int8_t", "uint8_t", "int16_t", "uint16_t", "int32_t", "uint32_t", "int64_t", "uint64_t"];
+const INTEGERS: [&str; 8] = [
+    "int8_t", "uint8_t", "int16_t", "uint16_t", "int32_t", "uint32_t", "int64_t", "uint64_t",
+];
 const FLOATS: [&str; 2] = ["float", "double"];
 
 /// The bits of a NaN are not promised, so no loop may make one. Every float in the pool is a small number, and so is
@@ -50,11 +52,16 @@ pub fn agree_unoptimized(target: Target, seed: u64) -> Check {
     };
     same_lines(&run(&["run", "-O0"])?, &run(&["run", "-O2"])?, "-O2")
         .map_err(|report| format!("{report}in {}", saved()))?;
-    let vectorized = run(&["show", "remarks", "-O2"])?.matches("loop vectorized").count();
+    let vectorized = run(&["show", "remarks", "-O2"])?
+        .matches("loop vectorized")
+        .count();
     if vectorized >= KERNELS / 3 {
         Ok(())
     } else {
-        Err(format!("only {vectorized} loops of {} were vectorized", saved()))
+        Err(format!(
+            "only {vectorized} loops of {} were vectorized",
+            saved()
+        ))
     }
 }
 
@@ -74,7 +81,8 @@ fn program(random: &mut Rng) -> String {
         let is_float = random.u8(0..4) == 0;
         let family: &[&str] = if is_float { &FLOATS } else { &INTEGERS };
         let (main, is_mixed) = (pick(random, family), random.u8(0..3) == 0);
-        let [to, left, right] = [(); 3].map(|()| if is_mixed { pick(random, family) } else { main });
+        let [to, left, right] =
+            [(); 3].map(|()| if is_mixed { pick(random, family) } else { main });
         let wide = if is_float || !is_exact {
             ""
         } else if random.u8(0..4) == 0 {
@@ -82,7 +90,11 @@ fn program(random: &mut Rng) -> String {
         } else {
             "(uint32_t)"
         };
-        let mut expressions = Expressions { random, is_float, wide };
+        let mut expressions = Expressions {
+            random,
+            is_float,
+            wide,
+        };
         let (first, second) = (expressions.any(2), expressions.any(1));
         let total = pick(random, &INTEGERS[4..]);
         let body = match random.u8(0..if is_float { 4 } else { 11 }) {
@@ -92,15 +104,29 @@ fn program(random: &mut Rng) -> String {
             4 => format!("total = (uint64_t)total + ({total}){first};"),
             5 => format!("total = (uint32_t)total + {wide}b[i] * c[i];"),
             6 => format!("total ^= {first}; a[i] = {second};"),
-            7 => format!("{total} term = {second}; total = term {} total ? term : total;", pick(random, &["<", ">"])),
-            8 => format!("{total} term = {second}; total = b[i] > c[i] ? (uint64_t)total + term : total;"),
-            9 => format!("a[i] = (int32_t)(({})(int16_t)b[i] * 0.75f + (uint8_t)c[i]);", pick(random, &FLOATS)),
+            7 => format!(
+                "{total} term = {second}; total = term {} total ? term : total;",
+                pick(random, &["<", ">"])
+            ),
+            8 => format!(
+                "{total} term = {second}; total = b[i] > c[i] ? (uint64_t)total + term : total;"
+            ),
+            9 => format!(
+                "a[i] = (int32_t)(({})(int16_t)b[i] * 0.75f + (uint8_t)c[i]);",
+                pick(random, &FLOATS)
+            ),
             _ => format!("a[i] = {wide}a[i] + {second};"),
         };
         let index = pick(random, &["int", "int", "unsigned", "long", "size_t"]);
         let header = pick(
             random,
-            &["i = 0; i < n; i++", "i = 0; i != n; i++", "i = 1; i <= n; i++", "i = 0; n--; i++", "i = 0; i < 32; i++"],
+            &[
+                "i = 0; i < n; i++",
+                "i = 0; i != n; i++",
+                "i = 1; i <= n; i++",
+                "i = 0; n--; i++",
+                "i = 0; i < 32; i++",
+            ],
         );
         writeln!(
             text,
@@ -111,9 +137,18 @@ fn program(random: &mut Rng) -> String {
     return bits + total + i;\n}}"
         )
         .unwrap();
-        let size = if is_mixed { "8".to_owned() } else { format!("sizeof({main})") };
-        let [is_float, is_apart] = [is_float, is_float && (to != left || to != right)].map(u8::from);
-        writeln!(calls, "    try({number}, kernel_{number}, {size}, {is_float}, {is_apart});").unwrap();
+        let size = if is_mixed {
+            "8".to_owned()
+        } else {
+            format!("sizeof({main})")
+        };
+        let [is_float, is_apart] =
+            [is_float, is_float && (to != left || to != right)].map(u8::from);
+        writeln!(
+            calls,
+            "    try({number}, kernel_{number}, {size}, {is_float}, {is_apart});"
+        )
+        .unwrap();
     }
     text + &format!("int main(void) {{\n{calls}}}\n")
 }
@@ -128,21 +163,43 @@ struct Expressions<'a> {
 impl Expressions<'_> {
     fn any(&mut self, depth: u32) -> String {
         if depth == 0 {
-            let rare = if self.is_float { ["0.5f", "k", "(int)i", "c[0]"] } else { ["77", "k", "i", "c[0]"] };
+            let rare = if self.is_float {
+                ["0.5f", "k", "(int)i", "c[0]"]
+            } else {
+                ["77", "k", "i", "c[0]"]
+            };
             let rare = pick(self.random, &rare);
-            return pick(self.random, &["b[i]", "c[i]", "b[i]", "c[i]", "b[i + 1]", "a[i]", rare, rare]).to_owned();
+            return pick(
+                self.random,
+                &[
+                    "b[i]", "c[i]", "b[i]", "c[i]", "b[i + 1]", "a[i]", rare, rare,
+                ],
+            )
+            .to_owned();
         }
         let (wide, lower) = (self.wide, self.random.u32(..depth));
         let (left, right) = (self.any(depth - 1), self.any(lower));
         let relation = pick(self.random, &["<", "<=", ">", ">=", "==", "!="]);
         match self.random.u8(0..if self.is_float { 6 } else { 12 }) {
-            0..3 if self.is_float => format!("(({left} {} {right}) * 0.25f)", pick(self.random, &["+", "-"])),
-            0..3 | 6 => format!("({wide}{left} {} {right})", pick(self.random, &["+", "-", "*", "+", "&", "|", "^"])),
+            0..3 if self.is_float => format!(
+                "(({left} {} {right}) * 0.25f)",
+                pick(self.random, &["+", "-"])
+            ),
+            0..3 | 6 => format!(
+                "({wide}{left} {} {right})",
+                pick(self.random, &["+", "-", "*", "+", "&", "|", "^"])
+            ),
             3 => format!("({left} {relation} {right} ? {left} : {right})"),
             4 => format!("({left} {relation} {right} ? 3 : k)"),
             5 => format!("(-{wide}{left})"),
-            7 => format!("({left} >> {})", pick(self.random, &["1", "3", "7", "9", "(k & 15)"])),
-            8 => format!("({wide}{left} << {})", pick(self.random, &["1", "4", "12", "(k & 15)"])),
+            7 => format!(
+                "({left} >> {})",
+                pick(self.random, &["1", "3", "7", "9", "(k & 15)"])
+            ),
+            8 => format!(
+                "({wide}{left} << {})",
+                pick(self.random, &["1", "4", "12", "(k & 15)"])
+            ),
             9 => format!("({left} {relation} {right})"),
             10 => format!("(({}){left})", pick(self.random, &INTEGERS)),
             _ => format!("(({wide}{left} + {right} + 1) >> 1)"),

@@ -15,27 +15,39 @@ type Check = Result<(), String>;
 const LOOP_SEEDS: u64 = 3;
 
 pub fn trials() -> Vec<Trial> {
-    let seeds = std::env::var("LIMPIDE_LOOP_SEEDS").map_or(LOOP_SEEDS, |count| count.parse().expect("a number"));
+    let seeds = std::env::var("LIMPIDE_LOOP_SEEDS")
+        .map_or(LOOP_SEEDS, |count| count.parse().expect("a number"));
     let of_family = |family: &'static intrinsics::Family| {
-        Trial::ignorable_test(format!("vectors/intrinsics-{}", family.name), || match family.runs_here() {
-            true => Ok(family.agrees_with_gcc().map(|()| Completion::Completed)?),
-            false => Ok(Completion::ignored_with("this processor lacks the instructions")),
-        })
+        Trial::ignorable_test(
+            format!("vectors/intrinsics-{}", family.name),
+            || match family.runs_here() {
+                true => Ok(family.agrees_with_gcc().map(|()| Completion::Completed)?),
+                false => Ok(Completion::ignored_with(
+                    "this processor lacks the instructions",
+                )),
+            },
+        )
     };
     let mut trials: Vec<Trial> = intrinsics::FAMILIES.iter().map(of_family).collect();
     for (name, target) in [("x86_64", Target::X86_64), ("aarch64", Target::AArch64)] {
         let on_target = |title: String, check: Box<dyn FnOnce() -> Check + Send>| {
-            Trial::ignorable_test(format!("vectors/{title}::{name}"), move || match machine(name).obstacle() {
-                Some(obstacle) => Ok(Completion::ignored_with(obstacle)),
-                None => Ok(check().map(|()| Completion::Completed)?),
+            Trial::ignorable_test(format!("vectors/{title}::{name}"), move || {
+                match machine(name).obstacle() {
+                    Some(obstacle) => Ok(Completion::ignored_with(obstacle)),
+                    None => Ok(check().map(|()| Completion::Completed)?),
+                }
             })
         };
-        trials.push(on_target("operations".into(), Box::new(move || operations::match_the_reference(target))));
-        trials.extend(
-            (0..seeds).map(|seed| {
-                on_target(format!("loops-{seed}"), Box::new(move || loops::agree_unoptimized(target, seed)))
-            }),
-        );
+        trials.push(on_target(
+            "operations".into(),
+            Box::new(move || operations::match_the_reference(target)),
+        ));
+        trials.extend((0..seeds).map(|seed| {
+            on_target(
+                format!("loops-{seed}"),
+                Box::new(move || loops::agree_unoptimized(target, seed)),
+            )
+        }));
     }
     trials
 }
@@ -43,14 +55,27 @@ pub fn trials() -> Vec<Trial> {
 /// Gives a C program to a subcommand, and returns what it printed.
 fn output_of(command: &[&str], target: Target, source: &str) -> Result<String, String> {
     let flag = format!("--target={}", target.triple());
-    let outcome =
-        support::run(".".as_ref(), LIMPIDE, &[command, &[&flag, "-fverify", "-w", "-x", "c", "-"]].concat(), source);
+    let outcome = support::run(
+        ".".as_ref(),
+        LIMPIDE,
+        &[command, &[&flag, "-fverify", "-w", "-x", "c", "-"]].concat(),
+        source,
+    );
     outcome.expect_status(0).map(|()| outcome.stdout)
 }
 
 fn same_lines(expected: &str, found: &str, context: &str) -> Check {
-    let differing = expected.lines().zip(found.lines()).filter(|(expected, found)| expected != found);
-    let report: String =
-        differing.take(20).map(|(expected, found)| format!("expected {expected}\n   found {found}\n")).collect();
-    if expected == found && !expected.is_empty() { Ok(()) } else { Err(format!("{context}:\n{report}")) }
+    let differing = expected
+        .lines()
+        .zip(found.lines())
+        .filter(|(expected, found)| expected != found);
+    let report: String = differing
+        .take(20)
+        .map(|(expected, found)| format!("expected {expected}\n   found {found}\n"))
+        .collect();
+    if expected == found && !expected.is_empty() {
+        Ok(())
+    } else {
+        Err(format!("{context}:\n{report}"))
+    }
 }

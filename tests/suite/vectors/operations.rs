@@ -26,21 +26,51 @@ pub fn match_the_reference(target: Target) -> Check {
         .chain([0, 0x81, 0xff].map(|byte| VectorOp::Constant([byte; 16])))
         .collect();
     let (mut program, mut calls, mut expected) = (PRELUDE.to_owned(), String::new(), String::new());
-    for (number, op) in VectorOp::all().chain(literals).filter(|op| op.cost(target).is_some()).enumerate() {
-        let is_shift = matches!(op, VectorOp::Lanes(LaneOp::Shl | LaneOp::UShr | LaneOp::SShr, _));
+    for (number, op) in VectorOp::all()
+        .chain(literals)
+        .filter(|op| op.cost(target).is_some())
+        .enumerate()
+    {
+        let is_shift = matches!(
+            op,
+            VectorOp::Lanes(LaneOp::Shl | LaneOp::UShr | LaneOp::SShr, _)
+        );
         // Back ends treat a constant count apart.
-        let counts = [None, Some(0), Some(1), Some(7), Some(15), Some(33), Some(64)];
-        for (variant, count) in counts.into_iter().take(if is_shift { counts.len() } else { 1 }).enumerate() {
+        let counts = [
+            None,
+            Some(0),
+            Some(1),
+            Some(7),
+            Some(15),
+            Some(33),
+            Some(64),
+        ];
+        for (variant, count) in counts
+            .into_iter()
+            .take(if is_shift { counts.len() } else { 1 })
+            .enumerate()
+        {
             let mut rows = String::new();
             for _ in 0..ROUNDS {
                 let mut args = [(); 3].map(|()| operand(&mut random, op));
                 if is_shift {
                     args[1] = count.unwrap_or_else(|| random.u128(0..70));
                 }
-                let cells = args.map(|bits| format!("{{.halves = {{{}u, {}u}}}}", bits as u64, (bits >> 64) as u64));
+                let cells = args.map(|bits| {
+                    format!(
+                        "{{.halves = {{{}u, {}u}}}}",
+                        bits as u64,
+                        (bits >> 64) as u64
+                    )
+                });
                 write!(rows, "{{{}}},", cells.join(",")).unwrap();
                 let unused = 128 - op.result_type().bits();
-                writeln!(expected, "{op} {:032x}", op.evaluate(&args) << unused >> unused).unwrap();
+                writeln!(
+                    expected,
+                    "{op} {:032x}",
+                    op.evaluate(&args) << unused >> unused
+                )
+                .unwrap();
             }
             let argument = |index: usize| match count {
                 Some(count) if index == 1 => format!(", {count}"),
@@ -57,15 +87,21 @@ pub fn match_the_reference(target: Target) -> Check {
         }
     }
     writeln!(program, "int main(void) {{ {calls} }}").unwrap();
-    ["-O0", "-O2"]
-        .into_iter()
-        .try_for_each(|level| same_lines(&expected, &output_of(&["run", level], target, &program)?, level))
+    ["-O0", "-O2"].into_iter().try_for_each(|level| {
+        same_lines(
+            &expected,
+            &output_of(&["run", level], target, &program)?,
+            level,
+        )
+    })
 }
 
 /// Floats stay clear of what targets disagree on: the bits of a NaN, and conversions out of range.
 fn operand(random: &mut Rng, op: VectorOp) -> u128 {
-    let (VectorOp::Lanes(_, lane) | VectorOp::Compare(_, lane) | VectorOp::Splat(lane) | VectorOp::Insert(lane, _)) =
-        op
+    let (VectorOp::Lanes(_, lane)
+    | VectorOp::Compare(_, lane)
+    | VectorOp::Splat(lane)
+    | VectorOp::Insert(lane, _)) = op
     else {
         return random.u128(..);
     };
@@ -79,8 +115,16 @@ fn operand(random: &mut Rng, op: VectorOp) -> u128 {
         match lane {
             Type::F32 => (number as f32).to_bits().into(),
             Type::F64 => number.to_bits(),
-            _ => [0, 1, u64::MAX, sign, sign - 1, sign >> (lane.bits() / 2), random.u64(..), random.u64(..)]
-                [random.usize(..8)],
+            _ => [
+                0,
+                1,
+                u64::MAX,
+                sign,
+                sign - 1,
+                sign >> (lane.bits() / 2),
+                random.u64(..),
+                random.u64(..),
+            ][random.usize(..8)],
         }
     };
     VectorOp::constant(lane, value).evaluate(&[])
@@ -91,9 +135,16 @@ fn shuffle(random: &mut Rng) -> VectorOp {
     let (count, start, other) = (lane.lanes(), random.usize(..2), random.usize(..2));
     let picks: Vec<_> = (0..count).map(|_| random.usize(..2 * count)).collect();
     let distance = random.i8(-16..16);
-    let slid = |at: usize| u8::try_from(at as i8 + distance).ok().filter(|&source| source < 16).unwrap_or(ZERO_BYTE);
+    let slid = |at: usize| {
+        u8::try_from(at as i8 + distance)
+            .ok()
+            .filter(|&source| source < 16)
+            .unwrap_or(ZERO_BYTE)
+    };
     match random.u8(0..6) {
-        0 => VectorOp::shuffle(lane, |at| start * count / 2 + at / 2 + at % 2 * other * count),
+        0 => VectorOp::shuffle(lane, |at| {
+            start * count / 2 + at / 2 + at % 2 * other * count
+        }),
         1 => VectorOp::shuffle(lane, |at| picks[at] % count),
         2 => VectorOp::shuffle(Type::I16, |at| at / 4 * 4 + picks[at % count] % 4),
         3 => VectorOp::Shuffle(std::array::from_fn(slid)),

@@ -15,7 +15,11 @@ impl Checker<'_> {
         Some(match self.lookup(name)?.entity {
             Entity::Local(id) => {
                 let local = &mut self.unit.locals[id];
-                local.flags |= if is_read { LocalFlags::USED | LocalFlags::READ } else { LocalFlags::USED };
+                local.flags |= if is_read {
+                    LocalFlags::USED | LocalFlags::READ
+                } else {
+                    LocalFlags::USED
+                };
                 let ty = local.ty;
                 self.node(ExprKind::Local(id), ty, at)
             }
@@ -34,7 +38,10 @@ impl Checker<'_> {
             return self.global(function, at);
         }
         if super::has_builtin(self.pp.names.bytes(name)) {
-            return self.reject(at, format!("the builtin {} can only be called", self.quote(name)));
+            return self.reject(
+                at,
+                format!("the builtin {} can only be called", self.quote(name)),
+            );
         }
         self.undeclared(name, at);
         self.wrong(at)
@@ -43,7 +50,14 @@ impl Checker<'_> {
     pub(super) fn global(&mut self, id: GlobalId, at: Loc) -> ExprId {
         let global = &mut self.unit.globals[id];
         global.flags |= GlobalFlags::USED;
-        let Global { name, ty, at: declared, flags, linkage, .. } = *global;
+        let Global {
+            name,
+            ty,
+            at: declared,
+            flags,
+            linkage,
+            ..
+        } = *global;
         if linkage == Linkage::Internal && self.unevaluated == 0 {
             self.note_static_use(name, at);
         }
@@ -56,7 +70,14 @@ impl Checker<'_> {
     }
 
     /// `operand.name`, or with `arrow`, `operand->name`. `at` is the operator.
-    pub fn member(&mut self, operand: ExprId, arrow: bool, name: Symbol, at: Loc, name_at: Loc) -> ExprId {
+    pub fn member(
+        &mut self,
+        operand: ExprId,
+        arrow: bool,
+        name: Symbol,
+        at: Loc,
+        name_at: Loc,
+    ) -> ExprId {
         let mut base = operand;
         if arrow {
             base = self.value(operand);
@@ -90,25 +111,54 @@ impl Checker<'_> {
         let (types, ty) = (self.types(), self.ty(base));
         let (written, meant, is_mistaken) = match arrow {
             true => ("->", ".", types.is_record(ty)),
-            false => (".", "->", types.pointee(ty).is_some_and(|pointee| types.is_record(pointee))),
+            false => (
+                ".",
+                "->",
+                types
+                    .pointee(ty)
+                    .is_some_and(|pointee| types.is_record(pointee)),
+            ),
         };
         if !is_mistaken {
-            let what = if arrow { "a pointer to a structure or union" } else { "a structure or union" };
+            let what = if arrow {
+                "a pointer to a structure or union"
+            } else {
+                "a structure or union"
+            };
             return self.reject_operand(base, at, &format!("what has a member must be {what}"));
         }
-        let message = format!("{} is {} pointer", self.show(ty), if arrow { "not a" } else { "a" });
-        self.report(error(at, message).fix(format!("did you mean '{meant}'?"), at, at.plus(written.len()), meant));
+        let message = format!(
+            "{} is {} pointer",
+            self.show(ty),
+            if arrow { "not a" } else { "a" }
+        );
+        self.report(error(at, message).fix(
+            format!("did you mean '{meant}'?"),
+            at,
+            at.plus(written.len()),
+            meant,
+        ));
         self.wrong(at)
     }
 
     #[cold]
     pub(super) fn no_member(&mut self, ty: Type, name: Symbol, at: Loc) {
-        let TypeKind::Record(record) = self.types().kind(ty) else { return };
+        let TypeKind::Record(record) = self.types().kind(ty) else {
+            return;
+        };
         let shown = self.show(ty.unqualified());
         if !self.types().records[record].complete {
             let declared = self.types().records[record].at;
-            let message = format!("{shown} is incomplete, so it has no member {}", self.quote(name));
-            return self.conflict(at, message, declared, "it is declared here, without its members");
+            let message = format!(
+                "{shown} is incomplete, so it has no member {}",
+                self.quote(name)
+            );
+            return self.conflict(
+                at,
+                message,
+                declared,
+                "it is declared here, without its members",
+            );
         }
         if self.members.damaged.contains(&record) {
             return;
@@ -116,7 +166,11 @@ impl Checker<'_> {
         let mut names = Vec::new();
         self.visit_members(record, &mut |name, _| names.push(self.pp.names.bytes(name)));
         let meant = closest(self.pp.names.bytes(name), names.into_iter());
-        self.report(self.did_you_mean(error(at, format!("{shown} has no member {}", self.quote(name))), name, meant));
+        self.report(self.did_you_mean(
+            error(at, format!("{shown} has no member {}", self.quote(name))),
+            name,
+            meant,
+        ));
     }
 
     /// Calls `visit` for each named member of a record, those of its anonymous members included.
@@ -137,11 +191,22 @@ impl Checker<'_> {
         }
         let (types, ty) = (self.types(), self.ty(base));
         let is_vector = types.is_vector(ty);
-        let Some(element) = types.pointee(ty).or(types.element(ty).filter(|_| is_vector)) else {
-            return self.reject_operand(base, at, "what is subscripted must be an array or a pointer");
+        let Some(element) = types
+            .pointee(ty)
+            .or(types.element(ty).filter(|_| is_vector))
+        else {
+            return self.reject_operand(
+                base,
+                at,
+                "what is subscripted must be an array or a pointer",
+            );
         };
         if !types.is_integer(self.ty(subscript)) {
-            return self.reject_operand(subscript, self.at(subscript), "a subscript must be an integer");
+            return self.reject_operand(
+                subscript,
+                self.at(subscript),
+                "a subscript must be an integer",
+            );
         }
         if types.is_function(element) {
             return self.reject(at, "a pointer to a function cannot be subscripted");
@@ -150,7 +215,11 @@ impl Checker<'_> {
         self.warn_of_subscript(base, subscript, at);
         let subscript = self.convert(subscript, Type::PTRDIFF);
         self.node(
-            if is_vector { ExprKind::Lane(base, subscript) } else { ExprKind::Index(base, subscript) },
+            if is_vector {
+                ExprKind::Lane(base, subscript)
+            } else {
+                ExprKind::Index(base, subscript)
+            },
             element,
             at,
         )
@@ -166,6 +235,7 @@ impl Checker<'_> {
     pub fn offset_of(&mut self, member: ExprId, at: Loc) -> ExprId {
         let address = self.address_of(member, at);
         let offset = self.cast(Type::SIZE, address, at);
-        constant::integer(&self.unit, offset).map_or(offset, |offset| self.int(offset, Type::SIZE, at))
+        constant::integer(&self.unit, offset)
+            .map_or(offset, |offset| self.int(offset, Type::SIZE, at))
     }
 }

@@ -28,7 +28,11 @@ impl Checker<'_> {
     #[inline]
     pub fn convert_for(&mut self, purpose: Purpose, expr: ExprId, to: Type) -> ExprId {
         let value = self.value(expr);
-        if self.ty(value).index() == to.index() { value } else { self.convert_checked(purpose, value, to) }
+        if self.ty(value).index() == to.index() {
+            value
+        } else {
+            self.convert_checked(purpose, value, to)
+        }
     }
 
     fn convert_checked(&mut self, purpose: Purpose, value: ExprId, to: Type) -> ExprId {
@@ -37,11 +41,20 @@ impl Checker<'_> {
             Fit::Doubtful(kind, _) if !self.warns(kind) => {}
             Fit::Doubtful(kind, fault) => {
                 let message = format!("{} {fault}", self.describe(purpose, value, to));
-                self.report(self.explain(warning(kind, self.at(value), message), purpose, value, to));
+                self.report(self.explain(
+                    warning(kind, self.at(value), message),
+                    purpose,
+                    value,
+                    to,
+                ));
             }
             Fit::Impossible => return self.convert_specially(purpose, value, to),
         }
-        if self.types().is_error(to) { self.wrong(self.at(value)) } else { self.convert(value, to) }
+        if self.types().is_error(to) {
+            self.wrong(self.at(value))
+        } else {
+            self.convert(value, to)
+        }
     }
 
     fn fit(&self, value: ExprId, to: Type) -> Fit {
@@ -60,12 +73,14 @@ impl Checker<'_> {
             }
             (_, Pointer(_) | NullPtr) if self.is_null_pointer_constant(value) => Fit::Exact,
             (Pointer(_) | NullPtr, _) if types.is_bool(to) => Fit::Exact,
-            (Pointer(_), _) if types.is_integer(to) => {
-                Fit::Doubtful(Warning::IntConversion, "makes an integer from a pointer without a cast")
-            }
-            (_, Pointer(_)) if types.is_integer(from) => {
-                Fit::Doubtful(Warning::IntConversion, "makes a pointer from an integer without a cast")
-            }
+            (Pointer(_), _) if types.is_integer(to) => Fit::Doubtful(
+                Warning::IntConversion,
+                "makes an integer from a pointer without a cast",
+            ),
+            (_, Pointer(_)) if types.is_integer(from) => Fit::Doubtful(
+                Warning::IntConversion,
+                "makes a pointer from an integer without a cast",
+            ),
             _ if types.is_arithmetic(from) && types.is_arithmetic(to) => Fit::Exact,
             _ => Fit::Impossible,
         }
@@ -78,19 +93,39 @@ impl Checker<'_> {
         if types.is_void(from) || types.is_void(to) {
             let with_function = types.is_function(from) || types.is_function(to);
             if with_function && self.is_pedantic() && !self.is_null_pointer_constant(value) {
-                fit = Fit::Doubtful(Warning::Pedantic, "mixes a function pointer and 'void *', which ISO C forbids");
+                fit = Fit::Doubtful(
+                    Warning::Pedantic,
+                    "mixes a function pointer and 'void *', which ISO C forbids",
+                );
             }
         } else if !types.compatible_unqualified(from, to) || from.is_atomic() != to.is_atomic() {
-            let rank = |ty| types.int_kind(ty).map(|kind| if kind == IntKind::Char { 1 } else { kind as u8 / 2 });
-            if rank(from).is_none() || rank(from) != rank(to) || from.is_atomic() != to.is_atomic() {
-                return Fit::Doubtful(Warning::IncompatiblePointerTypes, "mixes incompatible pointer types");
+            let rank = |ty| {
+                types.int_kind(ty).map(|kind| {
+                    if kind == IntKind::Char {
+                        1
+                    } else {
+                        kind as u8 / 2
+                    }
+                })
+            };
+            if rank(from).is_none() || rank(from) != rank(to) || from.is_atomic() != to.is_atomic()
+            {
+                return Fit::Doubtful(
+                    Warning::IncompatiblePointerTypes,
+                    "mixes incompatible pointer types",
+                );
             }
-            fit = Fit::Doubtful(Warning::PointerSign, "changes the signedness of what is pointed to");
+            fit = Fit::Doubtful(
+                Warning::PointerSign,
+                "changes the signedness of what is pointed to",
+            );
         }
         match from.qualifiers() - to.qualifiers() - Qualifiers::ATOMIC {
             lost if lost.is_empty() || types.is_function(from) => fit,
             Qualifiers::CONST => Fit::Doubtful(Warning::DiscardedQualifiers, "discards 'const'"),
-            Qualifiers::VOLATILE => Fit::Doubtful(Warning::DiscardedQualifiers, "discards 'volatile'"),
+            Qualifiers::VOLATILE => {
+                Fit::Doubtful(Warning::DiscardedQualifiers, "discards 'volatile'")
+            }
             _ => Fit::Doubtful(Warning::DiscardedQualifiers, "discards qualifiers"),
         }
     }
@@ -101,33 +136,53 @@ impl Checker<'_> {
         let (types, at) = (self.types(), self.at(value));
         if let Purpose::Argument(..) = purpose
             && let Some(union) = types.record(to).filter(|record| record.transparent)
-            && let Some(field) =
-                types.fields_of(union).iter().find(|field| matches!(self.fit(value, field.ty), Fit::Exact))
+            && let Some(field) = types
+                .fields_of(union)
+                .iter()
+                .find(|field| matches!(self.fit(value, field.ty), Fit::Exact))
         {
             let member = self.convert(value, field.ty);
             return self.union_holding(member, to, at);
         }
-        let message = format!("incompatible types when {}", self.describe(purpose, value, to));
+        let message = format!(
+            "incompatible types when {}",
+            self.describe(purpose, value, to)
+        );
         self.report(self.explain(error(at, message), purpose, value, to));
         self.wrong(at)
     }
 
     fn describe(&self, purpose: Purpose, value: ExprId, to: Type) -> String {
-        let (from, to) = (self.show(self.ty(value).unqualified()), self.show(to.unqualified()));
+        let (from, to) = (
+            self.show(self.ty(value).unqualified()),
+            self.show(to.unqualified()),
+        );
         match purpose {
             Purpose::Assignment => format!("assigning {from} to {to}"),
             Purpose::Initialization => format!("initializing {to} with {from}"),
             Purpose::Return => format!("returning {from} from a function that returns {to}"),
-            Purpose::Argument(index, _) => format!("passing {from} as argument {} of type {to}", index + 1),
+            Purpose::Argument(index, _) => {
+                format!("passing {from} as argument {} of type {to}", index + 1)
+            }
         }
     }
 
-    fn explain(&self, mut diagnostic: Diagnostic, purpose: Purpose, value: ExprId, to: Type) -> Diagnostic {
+    fn explain(
+        &self,
+        mut diagnostic: Diagnostic,
+        purpose: Purpose,
+        value: ExprId,
+        to: Type,
+    ) -> Diagnostic {
         if let Purpose::Argument(_, Some(function)) = purpose {
             diagnostic = self.note_declaration(diagnostic, function);
         }
         let (types, from) = (self.types(), self.ty(value));
-        let points_to = |pointer, ty| types.pointee(pointer).is_some_and(|to| types.compatible_unqualified(to, ty));
+        let points_to = |pointer, ty| {
+            types
+                .pointee(pointer)
+                .is_some_and(|to| types.compatible_unqualified(to, ty))
+        };
         if points_to(to, from) && self.is_lvalue(value) {
             diagnostic.help("take the address with '&'")
         } else if points_to(from, to) && !matches!(self.unit[value].kind, ExprKind::Decay(_)) {
@@ -145,10 +200,19 @@ impl Checker<'_> {
             && (2..from.bits.min(65)).contains(&target.bits)
             && self.unevaluated == 0
             && let Some(constant) = constant::integer(&self.unit, value)
-            && !(-1 << (target.bits - 1)..1 << target.bits)
-                .contains(&(crate::types::Integer { signed: true, ..from }).wrap(constant))
+            && !(-1 << (target.bits - 1)..1 << target.bits).contains(
+                &(crate::types::Integer {
+                    signed: true,
+                    ..from
+                })
+                .wrap(constant),
+            )
         {
-            let message = format!("conversion to {} changes {constant} to {}", self.show(to), target.wrap(constant));
+            let message = format!(
+                "conversion to {} changes {constant} to {}",
+                self.show(to),
+                target.wrap(constant)
+            );
             self.warn(Warning::Overflow, self.at(value), message);
         }
     }
@@ -169,9 +233,13 @@ impl Checker<'_> {
     fn report_unmodifiable(&mut self, target: ExprId, action: &str, at: Loc) {
         let (types, ty) = (self.types(), self.ty(target));
         let declaration = match self.unit[target].kind {
-            ExprKind::Local(local) => self.unit[local].name.map(|name| (name, self.unit[local].at)),
+            ExprKind::Local(local) => self.unit[local]
+                .name
+                .map(|name| (name, self.unit[local].at)),
             ExprKind::Global(global) => Some((self.unit[global].name, self.unit[global].at)),
-            ExprKind::Member(_, field) => self.unit[field].name.map(|name| (name, self.unit[field].at)),
+            ExprKind::Member(_, field) => self.unit[field]
+                .name
+                .map(|name| (name, self.unit[field].at)),
             _ => None,
         };
         let cannot = |what: &str| error(at, format!("cannot {action} {what}"));
@@ -184,9 +252,13 @@ impl Checker<'_> {
         } else if !types.is_complete(ty) {
             cannot(&format!("an object of incomplete type {}", self.show(ty)))
         } else if !ty.is_const() {
-            cannot(&format!("an object of type {}, which has a 'const' member", self.show(ty)))
+            cannot(&format!(
+                "an object of type {}, which has a 'const' member",
+                self.show(ty)
+            ))
         } else if let Some((name, declared)) = declaration {
-            cannot(&format!("{}, which is 'const' here", self.quote(name))).note(declared, "it is declared here")
+            cannot(&format!("{}, which is 'const' here", self.quote(name)))
+                .note(declared, "it is declared here")
         } else {
             cannot(&format!("a read-only object of type {}", self.show(ty)))
         };
@@ -202,20 +274,29 @@ impl Checker<'_> {
         self.node(ExprKind::Assign(target, value), ty, at)
     }
 
-    pub fn compound_assign(&mut self, op: BinaryOp, target: ExprId, value: ExprId, at: Loc) -> ExprId {
+    pub fn compound_assign(
+        &mut self,
+        op: BinaryOp,
+        target: ExprId,
+        value: ExprId,
+        at: Loc,
+    ) -> ExprId {
         if !self.is_modifiable(target, "assign to", at) {
             return self.wrong(at);
         }
         let (value, ty) = (self.value(value), self.ty(target).unqualified());
         let types = self.types();
-        let moves_pointer = matches!(op, BinaryOp::Add | BinaryOp::Sub) && types.pointee(ty).is_some();
+        let moves_pointer =
+            matches!(op, BinaryOp::Add | BinaryOp::Sub) && types.pointee(ty).is_some();
         let operand = if moves_pointer && types.is_integer(self.ty(value)) {
             self.check_stride(ty, at);
             Some(self.convert(value, Type::PTRDIFF))
         } else if types.is_vector(ty) {
-            self.vector_type(op, target, value).map(|_| self.spread(value, ty))
+            self.vector_type(op, target, value)
+                .map(|_| self.spread(value, ty))
         } else {
-            self.arithmetic_type(op, target, value, at).map(|common| self.convert(value, common))
+            self.arithmetic_type(op, target, value, at)
+                .map(|common| self.convert(value, common))
         };
         match operand {
             Some(operand) => self.node(ExprKind::CompoundAssign(op, target, operand), ty, at),
@@ -224,16 +305,27 @@ impl Checker<'_> {
     }
 
     pub fn step(&mut self, op: StepOp, target: ExprId, at: Loc) -> ExprId {
-        let action = if matches!(op, StepOp::PreIncrement | StepOp::PostIncrement) { "increment" } else { "decrement" };
+        let action = if matches!(op, StepOp::PreIncrement | StepOp::PostIncrement) {
+            "increment"
+        } else {
+            "decrement"
+        };
         if !self.is_modifiable(target, action, at) {
             return self.wrong(at);
         }
         let ty = self.ty(target).unqualified();
         match self.types().kind(ty) {
             TypeKind::Pointer(_) => self.check_stride(ty, at),
-            TypeKind::Complex(_) | TypeKind::Vector(..) => self.extension(at, "'++' and '--' on this type"),
+            TypeKind::Complex(_) | TypeKind::Vector(..) => {
+                self.extension(at, "'++' and '--' on this type")
+            }
             _ if self.types().is_real(ty) => {}
-            _ => return self.reject(at, format!("cannot {action} a value of type {}", self.show(ty))),
+            _ => {
+                return self.reject(
+                    at,
+                    format!("cannot {action} a value of type {}", self.show(ty)),
+                );
+            }
         }
         self.node(ExprKind::Step(op, target), ty, at)
     }

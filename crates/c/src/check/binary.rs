@@ -14,35 +14,60 @@ impl Checker<'_> {
             if op.is_comparison() {
                 self.warn_of_mixed_signs(op, left, right, common, at);
             }
-            let kind = ExprKind::Binary(op, self.convert(left, common), self.convert(right, common));
-            let result = self.node(kind, if op.is_comparison() { Type::INT } else { common }, at);
+            let kind =
+                ExprKind::Binary(op, self.convert(left, common), self.convert(right, common));
+            let result = self.node(
+                kind,
+                if op.is_comparison() {
+                    Type::INT
+                } else {
+                    common
+                },
+                at,
+            );
             self.warn_of_overflow(result);
             return result;
         }
-        let result = if self.types().is_pointer(self.ty(left)) || self.types().is_pointer(self.ty(right)) {
-            if op.is_comparison() {
-                self.compare_pointers(op, left, right, at)
+        let result =
+            if self.types().is_pointer(self.ty(left)) || self.types().is_pointer(self.ty(right)) {
+                if op.is_comparison() {
+                    self.compare_pointers(op, left, right, at)
+                } else {
+                    self.move_pointer(op, left, right, at)
+                }
             } else {
-                self.move_pointer(op, left, right, at)
-            }
-        } else {
-            self.vector_binary(op, left, right, at)
-        };
+                self.vector_binary(op, left, right, at)
+            };
         result.unwrap_or_else(|| self.invalid_operands(op.spelling(), left, right, at))
     }
 
     #[cold]
-    pub(super) fn invalid_operands(&mut self, operator: &str, left: ExprId, right: ExprId, at: Loc) -> ExprId {
+    pub(super) fn invalid_operands(
+        &mut self,
+        operator: &str,
+        left: ExprId,
+        right: ExprId,
+        at: Loc,
+    ) -> ExprId {
         if self.is_wrong(left) || self.is_wrong(right) {
             return self.wrong(at);
         }
         let [left, right] = [left, right].map(|operand| self.show(self.ty(operand).unqualified()));
-        self.reject(at, format!("invalid operands to '{operator}': {left} and {right}"))
+        self.reject(
+            at,
+            format!("invalid operands to '{operator}': {left} and {right}"),
+        )
     }
 
     /// The type in which `op` is computed, if the operands are numbers that it takes.
     #[inline]
-    pub(super) fn arithmetic_type(&mut self, op: BinaryOp, left: ExprId, right: ExprId, at: Loc) -> Option<Type> {
+    pub(super) fn arithmetic_type(
+        &mut self,
+        op: BinaryOp,
+        left: ExprId,
+        right: ExprId,
+        at: Loc,
+    ) -> Option<Type> {
         use BinaryOp::*;
         let (types, a, b) = (self.types(), self.ty(left), self.ty(right));
         let allowed = types.is_integer(a) && types.is_integer(b)
@@ -60,7 +85,11 @@ impl Checker<'_> {
             return Some(promoted);
         }
         let other = self.promoted_type(right);
-        let common = if promoted == other { promoted } else { self.unit.types.common(promoted, other) };
+        let common = if promoted == other {
+            promoted
+        } else {
+            self.unit.types.common(promoted, other)
+        };
         if matches!(op, Div | Rem) && self.types().is_integer(common) {
             self.warn_of_zero_divisor(right, at);
         }
@@ -71,18 +100,43 @@ impl Checker<'_> {
     #[inline]
     pub(super) fn check_stride(&mut self, pointer: Type, at: Loc) {
         let types = self.types();
-        let Some(pointee) = types.pointee(pointer).filter(|&pointee| !types.is_complete(pointee)) else { return };
+        let Some(pointee) = types
+            .pointee(pointer)
+            .filter(|&pointee| !types.is_complete(pointee))
+        else {
+            return;
+        };
         if !types.is_void(pointee) && !types.is_function(pointee) {
-            self.error(at, format!("arithmetic on a pointer to the incomplete type {}", self.show(pointee)));
+            self.error(
+                at,
+                format!(
+                    "arithmetic on a pointer to the incomplete type {}",
+                    self.show(pointee)
+                ),
+            );
         } else if self.extensions == 0 && self.warns(Warning::PointerArith) {
-            self.warn(Warning::PointerArith, at, format!("ISO C does not allow arithmetic on {}", self.show(pointer)));
+            self.warn(
+                Warning::PointerArith,
+                at,
+                format!("ISO C does not allow arithmetic on {}", self.show(pointer)),
+            );
         }
     }
 
-    fn move_pointer(&mut self, op: BinaryOp, left: ExprId, right: ExprId, at: Loc) -> Option<ExprId> {
+    fn move_pointer(
+        &mut self,
+        op: BinaryOp,
+        left: ExprId,
+        right: ExprId,
+        at: Loc,
+    ) -> Option<ExprId> {
         let types = self.types();
         let swapped = op == BinaryOp::Add && types.is_integer(self.ty(left));
-        let (pointer, other) = if swapped { (right, left) } else { (left, right) };
+        let (pointer, other) = if swapped {
+            (right, left)
+        } else {
+            (left, right)
+        };
         let ty = self.ty(pointer).unqualified();
         let pointee = types.pointee(ty)?;
         let (kind, result) = match (op, types.pointee(self.ty(other))) {
@@ -90,15 +144,27 @@ impl Checker<'_> {
                 (ExprKind::PointerDiff(pointer, other), Type::PTRDIFF)
             }
             _ if !types.is_integer(self.ty(other)) => return None,
-            (BinaryOp::Add, _) => (ExprKind::PointerAdd(pointer, self.convert(other, Type::PTRDIFF)), ty),
-            (BinaryOp::Sub, _) => (ExprKind::PointerSub(pointer, self.convert(other, Type::PTRDIFF)), ty),
+            (BinaryOp::Add, _) => (
+                ExprKind::PointerAdd(pointer, self.convert(other, Type::PTRDIFF)),
+                ty,
+            ),
+            (BinaryOp::Sub, _) => (
+                ExprKind::PointerSub(pointer, self.convert(other, Type::PTRDIFF)),
+                ty,
+            ),
             _ => return None,
         };
         self.check_stride(ty, at);
         Some(self.node(kind, result, at))
     }
 
-    fn compare_pointers(&mut self, op: BinaryOp, left: ExprId, right: ExprId, at: Loc) -> Option<ExprId> {
+    fn compare_pointers(
+        &mut self,
+        op: BinaryOp,
+        left: ExprId,
+        right: ExprId,
+        at: Loc,
+    ) -> Option<ExprId> {
         let (types, a, b) = (self.types(), self.ty(left), self.ty(right));
         let is_equality = matches!(op, BinaryOp::Eq | BinaryOp::Ne);
         let pointer_first = types.pointee(a).is_some() || !types.is_pointer(b);
@@ -107,9 +173,15 @@ impl Checker<'_> {
             let is_generic = is_equality && (types.is_void(a) || types.is_void(b));
             if !is_equality && types.is_function(a) && types.is_function(b) {
                 self.extension(at, "an ordered comparison of pointers to functions");
-            } else if !types.compatible_unqualified(a, b) && !is_generic && !self.is_null_pointer_constant(right) {
+            } else if !types.compatible_unqualified(a, b)
+                && !is_generic
+                && !self.is_null_pointer_constant(right)
+            {
                 let [a, b] = [left, right].map(|operand| self.show(self.ty(operand).unqualified()));
-                self.tolerate(at, format!("comparison of the distinct pointer types {a} and {b} without a cast"));
+                self.tolerate(
+                    at,
+                    format!("comparison of the distinct pointer types {a} and {b} without a cast"),
+                );
             }
         } else if self.is_null_pointer_constant(other) {
             if !is_equality {
@@ -126,11 +198,18 @@ impl Checker<'_> {
     }
 
     /// The vector type in which `op` is computed, if one operand is a vector and the other suits it.
-    pub(super) fn vector_type(&mut self, op: BinaryOp, left: ExprId, right: ExprId) -> Option<Type> {
+    pub(super) fn vector_type(
+        &mut self,
+        op: BinaryOp,
+        left: ExprId,
+        right: ExprId,
+    ) -> Option<Type> {
         use BinaryOp::*;
         let (types, a, b) = (self.types(), self.ty(left), self.ty(right));
         let (vector, other) = if types.is_vector(a) { (a, b) } else { (b, a) };
-        let TypeKind::Vector(element, lanes) = types.kind(vector) else { return None };
+        let TypeKind::Vector(element, lanes) = types.kind(vector) else {
+            return None;
+        };
         let suits = match types.kind(other) {
             TypeKind::Vector(other, other_lanes) => {
                 other_lanes == lanes
@@ -140,15 +219,26 @@ impl Checker<'_> {
             _ => types.is_integer(other) || types.is_float(other) && types.is_float(element),
         };
         let needs_integers = matches!(op, Rem | Shl | Shr | BitAnd | BitOr | BitXor);
-        let takes_unsigned = !matches!(op, Shl | Shr) && types.is_vector(other) && types.is_signed(element);
-        let other_is_unsigned = types.element(other).is_some_and(|other| !types.is_signed(other));
-        let common = if takes_unsigned && other_is_unsigned && op.is_comparison() { other } else { vector };
+        let takes_unsigned =
+            !matches!(op, Shl | Shr) && types.is_vector(other) && types.is_signed(element);
+        let other_is_unsigned = types
+            .element(other)
+            .is_some_and(|other| !types.is_signed(other));
+        let common = if takes_unsigned && other_is_unsigned && op.is_comparison() {
+            other
+        } else {
+            vector
+        };
         (suits && (!needs_integers || types.is_integer(element))).then_some(common.unqualified())
     }
 
     /// Makes a vector of type `vector` from a scalar or from a vector of the same shape.
     pub(super) fn spread(&mut self, value: ExprId, vector: Type) -> ExprId {
-        match self.types().element(vector).filter(|_| !self.types().is_vector(self.ty(value))) {
+        match self
+            .types()
+            .element(vector)
+            .filter(|_| !self.types().is_vector(self.ty(value)))
+        {
             Some(element) => {
                 let lane = self.convert(value, element);
                 self.node(ExprKind::Splat(lane), vector, self.at(value))
@@ -157,11 +247,19 @@ impl Checker<'_> {
         }
     }
 
-    fn vector_binary(&mut self, op: BinaryOp, left: ExprId, right: ExprId, at: Loc) -> Option<ExprId> {
+    fn vector_binary(
+        &mut self,
+        op: BinaryOp,
+        left: ExprId,
+        right: ExprId,
+        at: Loc,
+    ) -> Option<ExprId> {
         let common = self.vector_type(op, left, right)?;
         let result = match self.types().kind(common) {
             TypeKind::Vector(element, lanes) if op.is_comparison() => {
-                let mask = self.types().integer_of_size(self.types().size_of(element), true)?;
+                let mask = self
+                    .types()
+                    .integer_of_size(self.types().size_of(element), true)?;
                 self.unit.types.vector_of(mask, lanes)
             }
             _ => common,
@@ -172,24 +270,42 @@ impl Checker<'_> {
 
     /// `left && right`, or `left || right`.
     pub fn logical(&mut self, is_and: bool, left: ExprId, right: ExprId, at: Loc) -> ExprId {
-        let [left, right] =
-            [left, right].map(|operand| self.test(operand, "an operand of '&&' or '||' must be a scalar"));
+        let [left, right] = [left, right]
+            .map(|operand| self.test(operand, "an operand of '&&' or '||' must be a scalar"));
         if self.is_wrong(left) || self.is_wrong(right) {
             return self.wrong(at);
         }
         if !is_and {
             self.warn_of_and_within_or(left, right);
         }
-        self.node(if is_and { ExprKind::And(left, right) } else { ExprKind::Or(left, right) }, Type::INT, at)
+        self.node(
+            if is_and {
+                ExprKind::And(left, right)
+            } else {
+                ExprKind::Or(left, right)
+            },
+            Type::INT,
+            at,
+        )
     }
 
     pub fn comma(&mut self, left: ExprId, right: ExprId, at: Loc) -> ExprId {
         let (left, right) = (self.value(left), self.value(right));
-        self.node(ExprKind::Comma(left, right), self.ty(right).unqualified(), at)
+        self.node(
+            ExprKind::Comma(left, right),
+            self.ty(right).unqualified(),
+            at,
+        )
     }
 
     /// `condition ? then : otherwise`; GNU C may omit `then`.
-    pub fn conditional(&mut self, condition: ExprId, then: Option<ExprId>, otherwise: ExprId, at: Loc) -> ExprId {
+    pub fn conditional(
+        &mut self,
+        condition: ExprId,
+        then: Option<ExprId>,
+        otherwise: ExprId,
+        at: Loc,
+    ) -> ExprId {
         let condition = self.scalar(condition, "the condition of '?:' must be a scalar");
         let (condition, then) = match then {
             Some(then) => (condition, self.value(then)),
@@ -199,14 +315,24 @@ impl Checker<'_> {
             None => self.save(condition),
         };
         let otherwise = self.value(otherwise);
-        if [condition, then, otherwise].iter().any(|&operand| self.is_wrong(operand)) {
+        if [condition, then, otherwise]
+            .iter()
+            .any(|&operand| self.is_wrong(operand))
+        {
             return self.wrong(at);
         }
         let Some(ty) = self.conditional_type(then, otherwise, at) else {
             let [a, b] = [then, otherwise].map(|operand| self.show(self.ty(operand).unqualified()));
-            return self.reject(at, format!("the arms of '?:' have the incompatible types {a} and {b}"));
+            return self.reject(
+                at,
+                format!("the arms of '?:' have the incompatible types {a} and {b}"),
+            );
         };
-        let kind = ExprKind::Conditional(condition, self.convert(then, ty), self.convert(otherwise, ty));
+        let kind = ExprKind::Conditional(
+            condition,
+            self.convert(then, ty),
+            self.convert(otherwise, ty),
+        );
         self.node(kind, ty.unqualified(), at)
     }
 
@@ -227,7 +353,11 @@ impl Checker<'_> {
             (Pointer(a), Pointer(b)) => Some(self.common_pointer(a, b, at)),
             (Pointer(_), _) | (_, Pointer(_)) if types.is_integer(a) || types.is_integer(b) => {
                 let pointer = if types.is_integer(a) { b } else { a };
-                self.warn(Warning::IntConversion, at, "the arms of '?:' are a pointer and an integer");
+                self.warn(
+                    Warning::IntConversion,
+                    at,
+                    "the arms of '?:' are a pointer and an integer",
+                );
                 Some(pointer)
             }
             (Vector(..), Vector(..)) => self.vector_type(BinaryOp::Add, then, otherwise),
@@ -244,8 +374,11 @@ impl Checker<'_> {
         } else if types.compatible_unqualified(a, b) {
             types.composite(a, b)
         } else {
-            let message =
-                format!("the arms of '?:' point to the different types {} and {}", self.show(a), self.show(b));
+            let message = format!(
+                "the arms of '?:' point to the different types {} and {}",
+                self.show(a),
+                self.show(b)
+            );
             self.warn(Warning::IncompatiblePointerTypes, at, message);
             Type::VOID
         };

@@ -11,25 +11,42 @@ impl Checker<'_> {
     /// `at` is the callee's position.
     pub fn call(&mut self, callee: ExprId, arguments: &mut [ExprId], at: Loc) -> ExprId {
         let (callee, function) = match self.unit[callee].kind {
-            ExprKind::Global(global) if self.types().is_function(self.ty(callee)) => (callee, Some(global)),
-            ExprKind::Deref(pointer) if self.types().is_function(self.ty(callee)) => (pointer, None),
+            ExprKind::Global(global) if self.types().is_function(self.ty(callee)) => {
+                (callee, Some(global))
+            }
+            ExprKind::Deref(pointer) if self.types().is_function(self.ty(callee)) => {
+                (pointer, None)
+            }
             _ => (self.value(callee), None),
         };
         let Some(signature) = self.types().signature(self.ty(callee)) else {
-            return self.reject_operand(callee, at, "what is called must be a function or a pointer to one");
+            return self.reject_operand(
+                callee,
+                at,
+                "what is called must be a function or a pointer to one",
+            );
         };
         if !self.pass_arguments(signature, function, arguments, at) {
             return self.wrong(at);
         }
         let result = signature.result;
         if !self.types().is_complete(result) && !self.types().is_void(result) {
-            return self.reject(at, format!("the function returns the incomplete type {}", self.show(result)));
+            return self.reject(
+                at,
+                format!(
+                    "the function returns the incomplete type {}",
+                    self.show(result)
+                ),
+            );
         }
         if let Some(function) = function {
             if let Some(replacement) = self.replace_library_call(function, arguments, at) {
                 return replacement;
             }
-            if self.unit[function].flags.contains(GlobalFlags::RETURNS_TWICE) {
+            if self.unit[function]
+                .flags
+                .contains(GlobalFlags::RETURNS_TWICE)
+            {
                 self.body.flags |= FunctionFlags::CALLS_SETJMP;
             }
             if self.warns(Warning::Format) {
@@ -48,12 +65,17 @@ impl Checker<'_> {
         arguments: &mut [ExprId],
         at: Loc,
     ) -> bool {
-        let declared = if signature.prototyped { signature.parameters.len() } else { 0 };
+        let declared = if signature.prototyped {
+            signature.parameters.len()
+        } else {
+            0
+        };
         let is_open = signature.variadic || !signature.prototyped;
         if arguments.len() < declared || arguments.len() > declared && !is_open {
             let at = arguments.get(declared).map_or(at, |&extra| self.at(extra));
             let name = function.map(|function| self.unit[function].name);
-            let mut diagnostic = self.wrong_argument_count(name, declared, is_open, arguments.len(), at);
+            let mut diagnostic =
+                self.wrong_argument_count(name, declared, is_open, arguments.len(), at);
             if let Some(function) = function {
                 diagnostic = self.note_declaration(diagnostic, function);
             }
@@ -83,12 +105,19 @@ impl Checker<'_> {
         let amount = if given < expected { "few" } else { "many" };
         let function = function.map_or("the function".to_owned(), |name| self.quote(name));
         let bound = if at_least { "at least " } else { "" };
-        error(at, format!("too {amount} arguments to {function}: it takes {bound}{expected}, not {given}"))
+        error(
+            at,
+            format!(
+                "too {amount} arguments to {function}: it takes {bound}{expected}, not {given}"
+            ),
+        )
     }
 
     pub(super) fn note_declaration(&self, diagnostic: Diagnostic, global: GlobalId) -> Diagnostic {
         let Global { name, ty, at, .. } = self.unit[global];
-        let declaration = self.types().declaration(ty, &self.pp.names.text(name), &self.pp.names);
+        let declaration = self
+            .types()
+            .declaration(ty, &self.pp.names.text(name), &self.pp.names);
         diagnostic.note(at, format!("declared as '{declaration}'"))
     }
 
@@ -103,11 +132,16 @@ impl Checker<'_> {
                 .iter()
                 .any(|prefix| self.pp.names.bytes(name).starts_with(prefix)) =>
             {
-                return self.reject(at, format!("the builtin {} is not supported", self.quote(name)));
+                return self.reject(
+                    at,
+                    format!("the builtin {} is not supported", self.quote(name)),
+                );
             }
             None if self.unknown_names.contains(&name) => return self.wrong(at),
             None => {
-                let function = self.linked(name).unwrap_or_else(|| self.declare_implicitly(name, at));
+                let function = self
+                    .linked(name)
+                    .unwrap_or_else(|| self.declare_implicitly(name, at));
                 self.bind(name, Entity::Global(function), at);
                 function
             }
@@ -121,13 +155,23 @@ impl Checker<'_> {
         let kind = Warning::ImplicitFunctionDeclaration;
         if self.since(Standard::C23) || self.since(Standard::C99) && self.warns(kind) {
             let message = format!("implicit declaration of function {}", self.quote(name));
-            let diagnostic = if self.since(Standard::C23) { error(at, message) } else { warning(kind, at, message) };
-            let is_function =
-                |entity| matches!(entity, Entity::Global(global) if self.types().is_function(self.unit[global].ty));
-            self.report(self.advise(diagnostic, name, &["sizeof", "switch", "while", "return"], is_function));
+            let diagnostic = if self.since(Standard::C23) {
+                error(at, message)
+            } else {
+                warning(kind, at, message)
+            };
+            let is_function = |entity| matches!(entity, Entity::Global(global) if self.types().is_function(self.unit[global].ty));
+            self.report(self.advise(
+                diagnostic,
+                name,
+                &["sizeof", "switch", "while", "return"],
+                is_function,
+            ));
         }
         // As in GCC, a standard function gets its true type.
-        let ty = self.library_type(name).unwrap_or_else(|| self.unit.types.function(Type::INT, &[], false, false));
+        let ty = self
+            .library_type(name)
+            .unwrap_or_else(|| self.unit.types.function(Type::INT, &[], false, false));
         let function = self.new_global(name, ty, at, Linkage::External);
         self.unit.globals[function].flags |= GlobalFlags::IMPLICIT;
         self.linker.unscoped.insert(name, function);

@@ -11,7 +11,10 @@ impl Checker<'_> {
     #[inline]
     pub fn value(&mut self, expr: ExprId) -> ExprId {
         match self.types().kind(self.ty(expr)) {
-            TypeKind::Array(..) | TypeKind::Function(_) | TypeKind::Record(_) | TypeKind::Enum(_) => self.decay(expr),
+            TypeKind::Array(..)
+            | TypeKind::Function(_)
+            | TypeKind::Record(_)
+            | TypeKind::Enum(_) => self.decay(expr),
             _ => expr,
         }
     }
@@ -22,7 +25,15 @@ impl Checker<'_> {
             TypeKind::Array(element, _) => element.with(ty.qualifiers()),
             TypeKind::Function(_) => ty,
             _ if self.types().is_complete(ty) => return expr,
-            _ => return self.reject(at, format!("a value of incomplete type {} cannot be used", self.show(ty))),
+            _ => {
+                return self.reject(
+                    at,
+                    format!(
+                        "a value of incomplete type {} cannot be used",
+                        self.show(ty)
+                    ),
+                );
+            }
         };
         if self.types().is_error(pointee) {
             return self.wrong(at);
@@ -40,7 +51,9 @@ impl Checker<'_> {
     /// The whole of which an lvalue is a member, lane or part.
     pub(super) fn whole(&self, mut expr: ExprId) -> ExprId {
         use ExprKind::*;
-        while let Member(whole, _) | Lane(whole, _) | Real(whole) | Imaginary(whole) = self.unit[expr].kind {
+        while let Member(whole, _) | Lane(whole, _) | Real(whole) | Imaginary(whole) =
+            self.unit[expr].kind
+        {
             expr = whole;
         }
         expr
@@ -48,7 +61,9 @@ impl Checker<'_> {
 
     /// Records that the address of an lvalue is taken.
     pub fn expose(&mut self, lvalue: ExprId) {
-        if let ExprKind::Local(local) | ExprKind::CompoundLiteral(local, _) = self.unit[self.whole(lvalue)].kind {
+        if let ExprKind::Local(local) | ExprKind::CompoundLiteral(local, _) =
+            self.unit[self.whole(lvalue)].kind
+        {
             self.unit.locals[local].flags |= LocalFlags::ADDRESS_TAKEN;
         }
     }
@@ -64,7 +79,11 @@ impl Checker<'_> {
     /// Converts a value to a type that it is known to be convertible to.
     #[inline]
     pub fn convert(&mut self, value: ExprId, to: Type) -> ExprId {
-        if self.ty(value).index() == to.index() { value } else { self.change_type(value, to.unqualified()) }
+        if self.ty(value).index() == to.index() {
+            value
+        } else {
+            self.change_type(value, to.unqualified())
+        }
     }
 
     fn change_type(&mut self, value: ExprId, to: Type) -> ExprId {
@@ -76,12 +95,22 @@ impl Checker<'_> {
             (ExprKind::Int(literal), TypeKind::Int(_), _) if !types.is_bool(to) => {
                 // Half of all conversions are of literals, which need no node for it.
                 let null = (literal == 0 && types.is_pointer(to)).then_some(0);
-                if let Some(converted) = types.integer(to).map(|to| to.wrap(types.wrap(literal, from))).or(null) {
-                    self.unit.exprs[value] = Expr { kind: self.int_kind(converted, to), ty: to, at };
+                if let Some(converted) = types
+                    .integer(to)
+                    .map(|to| to.wrap(types.wrap(literal, from)))
+                    .or(null)
+                {
+                    self.unit.exprs[value] = Expr {
+                        kind: self.int_kind(converted, to),
+                        ty: to,
+                        at,
+                    };
                     return value;
                 }
             }
-            (_, TypeKind::Vector(..), TypeKind::Vector(..)) => return self.node(ExprKind::Cast(value), to, at),
+            (_, TypeKind::Vector(..), TypeKind::Vector(..)) => {
+                return self.node(ExprKind::Cast(value), to, at);
+            }
             (_, from, to) if from == to => return value,
             _ => {}
         }
@@ -91,7 +120,11 @@ impl Checker<'_> {
     /// The same value as something that cannot be assigned to.
     pub(super) fn rvalue(&mut self, value: ExprId, at: Loc) -> ExprId {
         let ty = self.ty(value).unqualified();
-        if self.is_lvalue(value) { self.node(ExprKind::Cast(value), ty, at) } else { value }
+        if self.is_lvalue(value) {
+            self.node(ExprKind::Cast(value), ty, at)
+        } else {
+            value
+        }
     }
 
     /// The bit-field that an lvalue is.
@@ -109,8 +142,10 @@ impl Checker<'_> {
         use ExprKind::*;
         let ty = self.ty(value);
         // A value that comes straight from a bit-field is promoted by its width.
-        while let Assign(source, _) | CompoundAssign(_, source, _) | Step(_, source) | Comma(_, source) =
-            self.unit[value].kind
+        while let Assign(source, _)
+        | CompoundAssign(_, source, _)
+        | Step(_, source)
+        | Comma(_, source) = self.unit[value].kind
         {
             value = source;
         }
@@ -121,13 +156,18 @@ impl Checker<'_> {
     }
 
     fn promoted_bit_field(&mut self, ty: Type, width: u8) -> Type {
-        let Some(declared) = self.types().int_kind(ty).and(self.types().integer(ty)) else { return ty.unqualified() };
+        let Some(declared) = self.types().int_kind(ty).and(self.types().integer(ty)) else {
+            return ty.unqualified();
+        };
         match width {
             32 if !declared.signed => Type::UNSIGNED,
             ..=32 => Type::INT,
             _ if width == declared.bits => self.types().promote(ty),
             // GCC computes in the width of the field.
-            _ => self.unit.types.bit_int(Integer { bits: width, ..declared }),
+            _ => self.unit.types.bit_int(Integer {
+                bits: width,
+                ..declared
+            }),
         }
     }
 
@@ -142,10 +182,15 @@ impl Checker<'_> {
         let promoted = self.promoted_type(value);
         let types = self.types();
         let ty = match types.kind(promoted) {
-            TypeKind::Void => return self.reject(self.at(value), "a 'void' value cannot be an argument"),
-            TypeKind::BitInt(Integer { bits: bits @ 33.., signed }) if bits <= 64 || self.has_field_width(value) => {
-                types.integer_of_size(types.size_of(promoted), signed).unwrap_or(promoted)
+            TypeKind::Void => {
+                return self.reject(self.at(value), "a 'void' value cannot be an argument");
             }
+            TypeKind::BitInt(Integer {
+                bits: bits @ 33..,
+                signed,
+            }) if bits <= 64 || self.has_field_width(value) => types
+                .integer_of_size(types.size_of(promoted), signed)
+                .unwrap_or(promoted),
             _ => types.promote_argument(promoted),
         };
         self.convert(value, ty)
@@ -163,9 +208,13 @@ impl Checker<'_> {
                 {
                     return true;
                 }
-                Convert(inner) | Unary(_, inner) | Comma(_, inner) | Step(_, inner) => pending.push(inner),
+                Convert(inner) | Unary(_, inner) | Comma(_, inner) | Step(_, inner) => {
+                    pending.push(inner)
+                }
                 Assign(inner, _) | CompoundAssign(_, inner, _) => pending.push(inner),
-                Binary(_, left, right) | Conditional(_, left, right) => pending.extend([left, right]),
+                Binary(_, left, right) | Conditional(_, left, right) => {
+                    pending.extend([left, right])
+                }
                 _ => {}
             }
         }
@@ -176,12 +225,18 @@ impl Checker<'_> {
     #[inline]
     pub fn scalar(&mut self, expr: ExprId, rule: &str) -> ExprId {
         let value = self.value(expr);
-        if self.types().is_scalar(self.ty(value)) { value } else { self.reject_operand(value, self.at(value), rule) }
+        if self.types().is_scalar(self.ty(value)) {
+            value
+        } else {
+            self.reject_operand(value, self.at(value), rule)
+        }
     }
 
     pub(super) fn is_null_pointer_constant(&self, value: ExprId) -> bool {
         let types = self.types();
-        let is_zero = |expr: ExprId| types.is_integer(self.ty(expr)) && constant::integer(&self.unit, expr) == Some(0);
+        let is_zero = |expr: ExprId| {
+            types.is_integer(self.ty(expr)) && constant::integer(&self.unit, expr) == Some(0)
+        };
         match (self.unit[value].kind, types.kind(self.ty(value))) {
             (_, TypeKind::NullPtr) => true,
             (ExprKind::Cast(operand), TypeKind::Pointer(pointee)) => {
@@ -218,12 +273,20 @@ impl Checker<'_> {
             (_, Void) => true,
             (Record(from), Record(to)) if from == to => {
                 self.extension(at, "a cast to a structure or union");
-                return if self.is_lvalue(value) { self.copy_of(value, at) } else { value };
+                return if self.is_lvalue(value) {
+                    self.copy_of(value, at)
+                } else {
+                    value
+                };
             }
-            (_, Record(record)) if types.records[record].is_union => return self.cast_to_union(value, to, at),
+            (_, Record(record)) if types.records[record].is_union => {
+                return self.cast_to_union(value, to, at);
+            }
             (Vector(..), _) | (_, Vector(..)) => {
                 let has_plain_bits = |ty| types.is_vector(ty) || types.is_integer(ty);
-                has_plain_bits(from) && has_plain_bits(to) && types.size_of(from) == types.size_of(to)
+                has_plain_bits(from)
+                    && has_plain_bits(to)
+                    && types.size_of(from) == types.size_of(to)
             }
             (_, NullPtr) => self.is_null_pointer_constant(value),
             (NullPtr, _) => types.is_pointer(to) || types.is_bool(to),
@@ -233,9 +296,14 @@ impl Checker<'_> {
             _ => types.is_arithmetic(from) && types.is_arithmetic(to) && types.is_complete(to),
         };
         if !allowed {
-            return self.reject(at, format!("cannot cast {} to {}", self.show(from), self.show(to)));
+            return self.reject(
+                at,
+                format!("cannot cast {} to {}", self.show(from), self.show(to)),
+            );
         }
-        if types.is_pointer(from) != types.is_pointer(to) && types.size_of(from) != types.size_of(to) {
+        if types.is_pointer(from) != types.is_pointer(to)
+            && types.size_of(from) != types.size_of(to)
+        {
             self.warn_of_pointer_size(value, to, at);
         }
         self.node(ExprKind::Cast(value), to, at)
@@ -243,24 +311,51 @@ impl Checker<'_> {
 
     fn warn_of_pointer_size(&mut self, value: ExprId, to: Type, at: Loc) {
         let types = self.types();
-        let warning = if types.is_pointer(to) { Warning::IntToPointerCast } else { Warning::PointerToIntCast };
-        if !types.is_void(to) && !types.is_bool(to) && constant::integer(&self.unit, value).is_none() {
+        let warning = if types.is_pointer(to) {
+            Warning::IntToPointerCast
+        } else {
+            Warning::PointerToIntCast
+        };
+        if !types.is_void(to)
+            && !types.is_bool(to)
+            && constant::integer(&self.unit, value).is_none()
+        {
             let (from, to) = (self.show(self.ty(value)), self.show(to));
-            self.warn(warning, at, format!("cast from {from} to {to}, which has a different size"));
+            self.warn(
+                warning,
+                at,
+                format!("cast from {from} to {to}, which has a different size"),
+            );
         }
     }
 
     /// A record's value as something that is not an lvalue.
     fn copy_of(&mut self, record: ExprId, at: Loc) -> ExprId {
         let nothing = self.int(0, Type::INT, at);
-        self.node(ExprKind::Comma(nothing, record), self.ty(record).unqualified(), at)
+        self.node(
+            ExprKind::Comma(nothing, record),
+            self.ty(record).unqualified(),
+            at,
+        )
     }
 
     fn cast_to_union(&mut self, value: ExprId, to: Type, at: Loc) -> ExprId {
         let (types, from) = (self.types(), self.ty(value));
-        let fields = types.record(to).map_or(&[][..], |record| types.fields_of(record));
-        if !fields.iter().any(|field| field.bits.is_none() && types.compatible_unqualified(field.ty, from)) {
-            return self.reject(at, format!("{} has no member of type {} to cast", self.show(to), self.show(from)));
+        let fields = types
+            .record(to)
+            .map_or(&[][..], |record| types.fields_of(record));
+        if !fields
+            .iter()
+            .any(|field| field.bits.is_none() && types.compatible_unqualified(field.ty, from))
+        {
+            return self.reject(
+                at,
+                format!(
+                    "{} has no member of type {} to cast",
+                    self.show(to),
+                    self.show(from)
+                ),
+            );
         }
         self.extension(at, "a cast to a union");
         let union = self.union_holding(value, to, at);
@@ -268,9 +363,16 @@ impl Checker<'_> {
     }
 
     pub(super) fn union_holding(&mut self, member: ExprId, ty: Type, at: Loc) -> ExprId {
-        let step = Initializer { offset: 0, value: InitialValue::Expr(member) };
+        let step = Initializer {
+            offset: 0,
+            value: InitialValue::Expr(member),
+        };
         let steps = List::append(&mut self.unit.initializers, [step]);
         let local = self.temporary(ty.unqualified(), at);
-        self.node(ExprKind::CompoundLiteral(local, steps), ty.unqualified(), at)
+        self.node(
+            ExprKind::CompoundLiteral(local, steps),
+            ty.unqualified(),
+            at,
+        )
     }
 }

@@ -82,7 +82,12 @@ impl Checker<'_> {
         name: Symbol,
         has_initializer: bool,
     ) -> Declared {
-        let Declarator { ty, at, ref attributes, .. } = *declarator;
+        let Declarator {
+            ty,
+            at,
+            ref attributes,
+            ..
+        } = *declarator;
         let (is_function, storage) = (self.types().is_function(ty), specifiers.storage);
         if specifiers.implicit_int {
             self.warn_of_implicit_int(name, at);
@@ -91,7 +96,13 @@ impl Checker<'_> {
             self.check_rare_specifiers(specifiers, declarator, has_initializer);
         }
         if has_initializer && (is_function || storage == Storage::Typedef) {
-            self.error(at, format!("{} is not a variable, so it cannot be initialized", self.quote(name)));
+            self.error(
+                at,
+                format!(
+                    "{} is not a variable, so it cannot be initialized",
+                    self.quote(name)
+                ),
+            );
         }
         if storage == Storage::Typedef {
             self.declare_typedef(name, declarator);
@@ -100,13 +111,24 @@ impl Checker<'_> {
         if is_function {
             let function = self.declare_linked(storage, declarator, name, false);
             if let Some(attributes) = self.function_typedefs.get(&ty).cloned() {
-                self.apply_attributes(function, &Declarator { attributes, ..*declarator });
+                self.apply_attributes(
+                    function,
+                    &Declarator {
+                        attributes,
+                        ..*declarator
+                    },
+                );
             }
             return Declared::Nothing;
         }
         self.refuse_untracked_pointer(attributes, at);
         if self.at_file_scope() || storage == Storage::Extern {
-            return Declared::Global(self.declare_linked(storage, declarator, name, has_initializer));
+            return Declared::Global(self.declare_linked(
+                storage,
+                declarator,
+                name,
+                has_initializer,
+            ));
         }
         if storage == Storage::Static || attributes.flags.contains(GlobalFlags::CONSTEXPR) {
             return Declared::Global(self.declare_static_local(declarator, name));
@@ -122,21 +144,41 @@ impl Checker<'_> {
         if self.since(Standard::C23) {
             self.error(at, message);
         } else if self.since(Standard::C99) {
-            self.warn(Warning::ImplicitInt, at, format!("{message}, so it is 'int'"));
+            self.warn(
+                Warning::ImplicitInt,
+                at,
+                format!("{message}, so it is 'int'"),
+            );
         }
     }
 
-    fn check_rare_specifiers(&mut self, specifiers: &Specifiers, declarator: &Declarator, has_initializer: bool) {
-        let (types, Declarator { ty, at, attributes, .. }) = (self.types(), declarator);
+    fn check_rare_specifiers(
+        &mut self,
+        specifiers: &Specifiers,
+        declarator: &Declarator,
+        has_initializer: bool,
+    ) {
+        let (
+            types,
+            Declarator {
+                ty, at, attributes, ..
+            },
+        ) = (self.types(), declarator);
         let has = |flag| attributes.flags.contains(flag);
         let storage = specifiers.storage;
         let is_object = !types.is_function(*ty) && storage != Storage::Typedef;
-        let is_lasting = self.at_file_scope() || matches!(storage, Storage::Static | Storage::Extern);
+        let is_lasting =
+            self.at_file_scope() || matches!(storage, Storage::Static | Storage::Extern);
         let fault = if has(GlobalFlags::THREAD_LOCAL) && !(is_object && is_lasting) {
             "only a global or 'static' variable can be thread-local"
-        } else if has(GlobalFlags::CONSTEXPR) && !(is_object && has_initializer && storage != Storage::Extern) {
+        } else if has(GlobalFlags::CONSTEXPR)
+            && !(is_object && has_initializer && storage != Storage::Extern)
+        {
             "'constexpr' needs a variable that is defined with an initializer"
-        } else if has(GlobalFlags::CONSTEXPR) && ty.qualifiers() != Qualifiers::CONST && *ty != Type::ERROR {
+        } else if has(GlobalFlags::CONSTEXPR)
+            && ty.qualifiers() != Qualifiers::CONST
+            && *ty != Type::ERROR
+        {
             "a 'constexpr' variable cannot be 'volatile', 'restrict' or '_Atomic'"
         } else if specifiers.alignas > 0 && (!is_object || storage == Storage::Register) {
             "'_Alignas' cannot apply to a typedef, a function or a 'register' variable"
@@ -153,14 +195,22 @@ impl Checker<'_> {
     fn declare_typedef(&mut self, name: Symbol, declarator: &Declarator) {
         let at = declarator.at;
         let ty = self.adorn(declarator.ty, &declarator.attributes);
-        let mut named = if ty == Type::ERROR { ty } else { self.unit.types.named(name, ty) };
+        let mut named = if ty == Type::ERROR {
+            ty
+        } else {
+            self.unit.types.named(name, ty)
+        };
         self.refuse_untracked_pointer(&declarator.attributes, at);
         if self.types().is_function(ty) {
             self.note_function_typedef(named, declarator);
         }
         let is_variable = self.types().is_variably_modified(ty);
         match self.lookup_here(name) {
-            Some(Binding { entity: Entity::Typedef(earlier), at: declared, .. }) if !is_variable => {
+            Some(Binding {
+                entity: Entity::Typedef(earlier),
+                at: declared,
+                ..
+            }) if !is_variable => {
                 if !self.types().compatible(earlier, ty) {
                     self.conflicting_types(name, ty, at, earlier, declared);
                 } else if declared != Loc::NONE {
@@ -182,7 +232,11 @@ impl Checker<'_> {
     }
 
     fn note_function_typedef(&mut self, named: Type, declarator: &Declarator) {
-        let mut attributes = self.function_typedefs.get(&declarator.ty).cloned().unwrap_or_default();
+        let mut attributes = self
+            .function_typedefs
+            .get(&declarator.ty)
+            .cloned()
+            .unwrap_or_default();
         attributes.merge(declarator.attributes.clone().take_function_type_part());
         if !attributes.flags.is_empty() || attributes.details.is_some() {
             self.function_typedefs.insert(named, attributes);
@@ -190,17 +244,51 @@ impl Checker<'_> {
     }
 
     #[cold]
-    pub(super) fn conflicting_types(&mut self, name: Symbol, ty: Type, at: Loc, earlier: Type, declared: Loc) {
-        let message = format!("conflicting types for {}: it is {} here", self.quote(name), self.show(ty));
-        self.conflict(at, message, declared, &format!("the earlier declaration made it {}", self.show(earlier)));
+    pub(super) fn conflicting_types(
+        &mut self,
+        name: Symbol,
+        ty: Type,
+        at: Loc,
+        earlier: Type,
+        declared: Loc,
+    ) {
+        let message = format!(
+            "conflicting types for {}: it is {} here",
+            self.quote(name),
+            self.show(ty)
+        );
+        self.conflict(
+            at,
+            message,
+            declared,
+            &format!("the earlier declaration made it {}", self.show(earlier)),
+        );
     }
 
     #[inline]
-    fn new_local(&mut self, storage: Storage, declarator: &Declarator, mut flags: LocalFlags) -> LocalId {
-        let Declarator { name, ty, at, ref attributes, asm_label, .. } = *declarator;
+    fn new_local(
+        &mut self,
+        storage: Storage,
+        declarator: &Declarator,
+        mut flags: LocalFlags,
+    ) -> LocalId {
+        let Declarator {
+            name,
+            ty,
+            at,
+            ref attributes,
+            asm_label,
+            ..
+        } = *declarator;
         flags.set(LocalFlags::REGISTER, storage == Storage::Register);
-        flags.set(LocalFlags::MAYBE_UNUSED, attributes.flags.contains(GlobalFlags::MAYBE_UNUSED));
-        flags.set(LocalFlags::UNINITIALIZED, attributes.marks.contains(super::Marks::UNINITIALIZED));
+        flags.set(
+            LocalFlags::MAYBE_UNUSED,
+            attributes.flags.contains(GlobalFlags::MAYBE_UNUSED),
+        );
+        flags.set(
+            LocalFlags::UNINITIALIZED,
+            attributes.marks.contains(super::Marks::UNINITIALIZED),
+        );
         if asm_label.is_some() && storage != Storage::Register {
             self.warn(
                 Warning::Attributes,
@@ -208,15 +296,28 @@ impl Checker<'_> {
                 "the 'asm' label of an automatic variable is ignored without 'register'",
             );
         }
-        let (scope, register) = (self.scope(), asm_label.filter(|_| storage == Storage::Register));
-        self.unit.locals.push(Local { name, ty, at, scope, align: attributes.align, flags, register })
+        let (scope, register) = (
+            self.scope(),
+            asm_label.filter(|_| storage == Storage::Register),
+        );
+        self.unit.locals.push(Local {
+            name,
+            ty,
+            at,
+            scope,
+            align: attributes.align,
+            flags,
+            register,
+        })
     }
 
     /// The type that a parameter declared as `ty` has.
     #[inline]
     pub(super) fn adjust_parameter(&mut self, ty: Type) -> Type {
         match self.types().kind(ty) {
-            TypeKind::Array(element, _) => self.unit.types.pointer_to(element.with(ty.qualifiers())),
+            TypeKind::Array(element, _) => {
+                self.unit.types.pointer_to(element.with(ty.qualifiers()))
+            }
             TypeKind::Function(_) => self.unit.types.pointer_to(ty),
             _ => ty,
         }
@@ -224,25 +325,38 @@ impl Checker<'_> {
 
     /// Checks a parameter's declaration, and adjusts its type.
     #[inline]
-    pub(super) fn check_parameter(&mut self, specifiers: &Specifiers, declarator: &mut Declarator) -> LocalFlags {
+    pub(super) fn check_parameter(
+        &mut self,
+        specifiers: &Specifiers,
+        declarator: &mut Declarator,
+    ) -> LocalFlags {
         let Declarator { name, ty, at, .. } = *declarator;
         if !matches!(specifiers.storage, Storage::None | Storage::Register)
             || specifiers.attributes.has_declaration_words()
             || specifiers.alignas > 0
             || specifiers.deduced
         {
-            self.error(specifiers.at, "a parameter can have no specifier but 'register' besides its type");
+            self.error(
+                specifiers.at,
+                "a parameter can have no specifier but 'register' besides its type",
+            );
         }
         self.refuse_untracked_pointer(&declarator.attributes, at);
         if let Some(name) = name.filter(|_| specifiers.implicit_int) {
             self.warn_of_implicit_int(name, at);
         }
         declarator.ty = match self.types().is_void(ty) {
-            true => self.wrong_type(ty, at, "a parameter cannot have type 'void'; only '(void)' alone means none"),
+            true => self.wrong_type(
+                ty,
+                at,
+                "a parameter cannot have type 'void'; only '(void)' alone means none",
+            ),
             false => self.adjust_parameter(ty),
         };
         match declarator.array {
-            Some(ArrayLength::Unspecified) => LocalFlags::PARAMETER | LocalFlags::UNSPECIFIED_LENGTH,
+            Some(ArrayLength::Unspecified) => {
+                LocalFlags::PARAMETER | LocalFlags::UNSPECIFIED_LENGTH
+            }
             Some(_) => LocalFlags::PARAMETER | LocalFlags::DECLARED_AS_ARRAY,
             None => LocalFlags::PARAMETER,
         }
@@ -250,7 +364,11 @@ impl Checker<'_> {
 
     /// Declares a parameter of a prototype, and returns its type as the function's type has it.
     #[inline]
-    pub fn declare_parameter(&mut self, specifiers: &Specifiers, declarator: &mut Declarator) -> Type {
+    pub fn declare_parameter(
+        &mut self,
+        specifiers: &Specifiers,
+        declarator: &mut Declarator,
+    ) -> Type {
         let flags = self.check_parameter(specifiers, declarator);
         let local = self.new_local(specifiers.storage, declarator, flags);
         if let Some(name) = declarator.name {
@@ -262,8 +380,14 @@ impl Checker<'_> {
     fn declare_static_local(&mut self, declarator: &Declarator, name: Symbol) -> GlobalId {
         let Declarator { mut ty, at, .. } = *declarator;
         if self.types().is_vla(ty) {
-            ty =
-                self.wrong_type(ty, at, format!("the 'static' array {} must have a constant length", self.quote(name)));
+            ty = self.wrong_type(
+                ty,
+                at,
+                format!(
+                    "the 'static' array {} must have a constant length",
+                    self.quote(name)
+                ),
+            );
         }
         let global = self.new_global(name, ty, at, Linkage::None);
         self.unit.globals[global].definition = Definition::Zero;
@@ -293,7 +417,9 @@ impl Checker<'_> {
     /// The type to read the initializer of a compound literal for.
     pub fn literal_type(&mut self, ty: Type, at: Loc) -> Type {
         match self.types().is_array(ty) {
-            _ if self.types().is_vla(ty) => self.wrong_type(ty, at, "a compound literal cannot have a variable length"),
+            _ if self.types().is_vla(ty) => {
+                self.wrong_type(ty, at, "a compound literal cannot have a variable length")
+            }
             true => ty,
             false => self.object_type(None, ty, at),
         }
@@ -302,11 +428,23 @@ impl Checker<'_> {
     /// The type to read the initializer of `declared` for.
     pub fn initialized_type(&mut self, declared: Declared) -> Type {
         let (name, ty, at) = match declared {
-            Declared::Local(local) => (self.unit[local].name, self.unit[local].ty, self.unit[local].at),
-            Declared::Global(global) => (Some(self.unit[global].name), self.unit[global].ty, self.unit[global].at),
+            Declared::Local(local) => (
+                self.unit[local].name,
+                self.unit[local].ty,
+                self.unit[local].at,
+            ),
+            Declared::Global(global) => (
+                Some(self.unit[global].name),
+                self.unit[global].ty,
+                self.unit[global].at,
+            ),
             Declared::Nothing => return Type::ERROR,
         };
-        if self.types().is_array(ty) { ty } else { self.object_type(name, ty, at) }
+        if self.types().is_array(ty) {
+            ty
+        } else {
+            self.object_type(name, ty, at)
+        }
     }
 
     /// `ty`, if an object can have it.
@@ -324,7 +462,12 @@ impl Checker<'_> {
     }
 
     /// Ends the declaration of an object, given its initializer and the type as that has completed it.
-    pub fn define(&mut self, declared: Declared, declarator: &Declarator, initial: Option<(Initial, Type)>) {
+    pub fn define(
+        &mut self,
+        declared: Declared,
+        declarator: &Declarator,
+        initial: Option<(Initial, Type)>,
+    ) {
         match (declared, initial) {
             (Declared::Local(local), initial) => self.define_local(local, declarator, initial),
             (Declared::Global(global), Some((Initial::Data(data), ty))) => {
@@ -333,18 +476,27 @@ impl Checker<'_> {
                 (global.ty, global.definition) = (ty, definition);
             }
             (Declared::Global(global), None) if self.unit[global].linkage == Linkage::None => {
-                self.unit.globals[global].ty = self.object_type(declarator.name, self.unit[global].ty, declarator.at);
+                self.unit.globals[global].ty =
+                    self.object_type(declarator.name, self.unit[global].ty, declarator.at);
             }
             _ => {}
         }
     }
 
-    fn define_local(&mut self, local: LocalId, declarator: &Declarator, initial: Option<(Initial, Type)>) {
+    fn define_local(
+        &mut self,
+        local: LocalId,
+        declarator: &Declarator,
+        initial: Option<(Initial, Type)>,
+    ) {
         let Declarator { name, at, .. } = *declarator;
         let (kind, ty) = match initial {
             Some((Initial::Value(value), ty)) => (StmtKind::DeclareValue(local, value), ty),
             Some((Initial::List(steps), ty)) => (StmtKind::DeclareList(local, steps), ty),
-            _ => (StmtKind::Declare(local), self.object_type(name, declarator.ty, at)),
+            _ => (
+                StmtKind::Declare(local),
+                self.object_type(name, declarator.ty, at),
+            ),
         };
         self.unit.locals[local].ty = ty;
         self.emit(kind, at);
@@ -354,18 +506,28 @@ impl Checker<'_> {
         {
             self.unit.local_constants.insert(local, constant);
         }
-        let cleanup = declarator.attributes.details.as_ref().and_then(|details| details.cleanup);
+        let cleanup = declarator
+            .attributes
+            .details
+            .as_ref()
+            .and_then(|details| details.cleanup);
         if let Some((function, at)) = cleanup {
             self.unit.locals[local].flags |= LocalFlags::USED | LocalFlags::READ;
             self.expose_for_cleanup(local, function, at);
         }
         if cleanup.is_some() || self.types().is_variably_modified(ty) {
-            self.add_guard((cleanup.is_some() || self.types().is_vla(ty)).then_some(local), name, at);
+            self.add_guard(
+                (cleanup.is_some() || self.types().is_vla(ty)).then_some(local),
+                name,
+                at,
+            );
         }
     }
 
     fn expose_for_cleanup(&mut self, local: LocalId, function: Symbol, at: Loc) {
-        let callee = self.known_name(function, at, true).unwrap_or_else(|| self.unknown_value(function, at));
+        let callee = self
+            .known_name(function, at, true)
+            .unwrap_or_else(|| self.unknown_value(function, at));
         if !self.types().is_function(self.ty(callee)) {
             self.reject_operand(callee, at, "the argument of 'cleanup' must be a function");
             return;
@@ -388,18 +550,25 @@ impl Checker<'_> {
                 return self.global(global, at);
             }
             Initial::List(steps) => steps,
-            Initial::Value(value) => {
-                List::append(&mut self.unit.initializers, [Initializer { offset: 0, value: InitialValue::Expr(value) }])
-            }
+            Initial::Value(value) => List::append(
+                &mut self.unit.initializers,
+                [Initializer {
+                    offset: 0,
+                    value: InitialValue::Expr(value),
+                }],
+            ),
         };
         let local = self.temporary(ty, at);
         self.node(ExprKind::CompoundLiteral(local, steps), ty, at)
     }
 
     pub fn static_assertion(&mut self, condition: ExprId, message: Option<ExprId>, at: Loc) {
-        if self.integer_constant_value(condition, "the condition of a static assertion") == Some(0) {
+        if self.integer_constant_value(condition, "the condition of a static assertion") == Some(0)
+        {
             let text = message.and_then(|message| self.literal_text(message));
-            let reason = text.map_or(String::new(), |text| format!(": {}", String::from_utf8_lossy(&self.unit[text])));
+            let reason = text.map_or(String::new(), |text| {
+                format!(": {}", String::from_utf8_lossy(&self.unit[text]))
+            });
             self.error(at, format!("static assertion failed{reason}"));
         }
     }

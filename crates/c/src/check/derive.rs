@@ -4,7 +4,9 @@ use super::{Attributes, Checker, Embedded};
 use crate::constant::{self, Value};
 use crate::preprocess::Standard;
 use crate::tree::*;
-use crate::types::{ArrayLength, FloatFormat, FloatKind, IntKind, Member, Qualifiers, RecordRules, Signature};
+use crate::types::{
+    ArrayLength, FloatFormat, FloatKind, IntKind, Member, Qualifiers, RecordRules, Signature,
+};
 use crate::types::{Type, TypeKind};
 use limpide_abi::{VaList, VaListMember};
 use limpide_source::{Loc, Warning};
@@ -32,7 +34,9 @@ impl Derivation {
     /// Whether none of these steps makes a pointer, an array or a function.
     #[inline]
     pub fn are_attributes(steps: &[Derivation]) -> bool {
-        steps.iter().all(|step| matches!(step, Derivation::Attributes(_)))
+        steps
+            .iter()
+            .all(|step| matches!(step, Derivation::Attributes(_)))
     }
 }
 
@@ -61,15 +65,23 @@ impl Checker<'_> {
             ty = match step {
                 Derivation::Pointer(_) if ty == Type::ERROR => ty,
                 Derivation::Pointer(qualifiers)
-                    if qualifiers.contains(Qualifiers::RESTRICT) && self.types().is_function(ty) =>
+                    if qualifiers.contains(Qualifiers::RESTRICT)
+                        && self.types().is_function(ty) =>
                 {
                     self.wrong_type(ty, at, "a pointer to a function cannot be 'restrict'")
                 }
                 Derivation::Pointer(qualifiers) => self.unit.types.pointer_to(ty).with(qualifiers),
                 Derivation::Function(signature) => self.function_returning(ty, signature, at),
-                Derivation::Array { length, qualifiers, is_static } => {
+                Derivation::Array {
+                    length,
+                    qualifiers,
+                    is_static,
+                } => {
                     let array = self.array_of(ty, length, at);
-                    if is_parameter && Derivation::are_attributes(&steps[index + 1..]) && array != Type::ERROR {
+                    if is_parameter
+                        && Derivation::are_attributes(&steps[index + 1..])
+                        && array != Type::ERROR
+                    {
                         self.unit.types.pointer_to(ty).with(qualifiers)
                     } else {
                         if is_static || !qualifiers.is_empty() {
@@ -80,7 +92,10 @@ impl Checker<'_> {
                 }
                 Derivation::Attributes(place) => {
                     let embedded = &mut self.embedded[place];
-                    let embedded = Embedded { attributes: std::mem::take(&mut embedded.attributes), ..*embedded };
+                    let embedded = Embedded {
+                        attributes: std::mem::take(&mut embedded.attributes),
+                        ..*embedded
+                    };
                     self.apply_embedded(ty, embedded, &steps[index + 1..], attributes)
                 }
             };
@@ -102,18 +117,36 @@ impl Checker<'_> {
 
     fn function_returning(&mut self, mut result: Type, signature: Signature, at: Loc) -> Type {
         if self.types().is_array(result) || self.types().is_function(result) {
-            let what = if self.types().is_array(result) { "an array" } else { "a function" };
-            result = self.wrong_type(result, at, format!("a function cannot return {what}, only a pointer to one"));
+            let what = if self.types().is_array(result) {
+                "an array"
+            } else {
+                "a function"
+            };
+            result = self.wrong_type(
+                result,
+                at,
+                format!("a function cannot return {what}, only a pointer to one"),
+            );
         }
         let result = self.as_passed(result, at);
-        self.unit.types.add(TypeKind::Function(Signature { result, ..signature }))
+        self.unit.types.add(TypeKind::Function(Signature {
+            result,
+            ..signature
+        }))
     }
 
     /// The type of a parameter or a result, as part of a function's type.
     #[inline]
     pub(super) fn as_passed(&mut self, ty: Type, at: Loc) -> Type {
-        if ty.is_atomic() && self.types().model.has_clang_atomics && self.types().record(ty).is_some() {
-            return self.wrong_type(ty, at, "passing an '_Atomic' structure by value is not supported on this target");
+        if ty.is_atomic()
+            && self.types().model.has_clang_atomics
+            && self.types().record(ty).is_some()
+        {
+            return self.wrong_type(
+                ty,
+                at,
+                "passing an '_Atomic' structure by value is not supported on this target",
+            );
         }
         ty.unqualified()
     }
@@ -123,14 +156,21 @@ impl Checker<'_> {
         let (size, most) = (types.size_of(element), types.max_object_size());
         let fault = match length {
             _ if types.is_error(element) => return Type::ERROR,
-            _ if types.is_function(element) => "an array cannot hold functions, only pointers to them".to_owned(),
+            _ if types.is_function(element) => {
+                "an array cannot hold functions, only pointers to them".to_owned()
+            }
             _ if !types.is_complete(element) => {
-                format!("an array cannot have the incomplete element type {}", self.show(element))
+                format!(
+                    "an array cannot have the incomplete element type {}",
+                    self.show(element)
+                )
             }
             _ if size & u64::from(types.align_of(element) - 1) != 0 => {
                 "the alignment of an array's elements is greater than their size".to_owned()
             }
-            ArrayLength::Fixed(length) if size.checked_mul(length).is_none_or(|size| size > most) => {
+            ArrayLength::Fixed(length)
+                if size.checked_mul(length).is_none_or(|size| size > most) =>
+            {
                 format!("the array is larger than the limit of {most} bytes")
             }
             _ => {
@@ -154,22 +194,35 @@ impl Checker<'_> {
         let mut length = constant::integer(&self.unit, bound);
         if length.is_none() && self.at_file_scope() {
             let Some(Value::Int(folded)) = constant::required(&self.unit, bound) else {
-                self.error(at, "the length of an array must be a constant outside a function");
+                self.error(
+                    at,
+                    "the length of an array must be a constant outside a function",
+                );
                 return AFTER_ERROR;
             };
-            self.tolerate(at, "the length of this array is not an integer constant expression");
+            self.tolerate(
+                at,
+                "the length of this array is not an integer constant expression",
+            );
             length = Some(folded);
         }
         match length {
             None => return self.variable_length(bound),
             Some(0) => self.extension(at, "arrays of length zero"),
             Some(length @ ..0) if self.types().is_signed(ty) => {
-                self.error(at, format!("the length of the array is negative ({length})"));
+                self.error(
+                    at,
+                    format!("the length of the array is negative ({length})"),
+                );
                 return AFTER_ERROR;
             }
             Some(_) => {}
         }
-        ArrayLength::Fixed(length.and_then(|length| length.try_into().ok()).unwrap_or(u64::MAX))
+        ArrayLength::Fixed(
+            length
+                .and_then(|length| length.try_into().ok())
+                .unwrap_or(u64::MAX),
+        )
     }
 
     fn variable_length(&mut self, bound: ExprId) -> ArrayLength {
@@ -179,7 +232,10 @@ impl Checker<'_> {
             self.warn(Warning::Vla, at, "the array has a variable length");
         }
         let local = self.temporary(Type::SIZE, at);
-        let (target, length) = (self.node(ExprKind::Local(local), Type::SIZE, at), self.convert(bound, Type::SIZE));
+        let (target, length) = (
+            self.node(ExprKind::Local(local), Type::SIZE, at),
+            self.convert(bound, Type::SIZE),
+        );
         let assignment = self.node(ExprKind::Assign(target, length), Type::SIZE, at);
         self.pending_bounds.push(assignment);
         ArrayLength::Variable(local)
@@ -188,12 +244,19 @@ impl Checker<'_> {
     /// `expr`, preceded by the bounds that have been pending since there were `first` of them.
     #[inline]
     pub fn after_bounds(&mut self, first: usize, expr: ExprId) -> ExprId {
-        if self.pending_bounds.len() <= first { expr } else { self.sequence_bounds(first, expr) }
+        if self.pending_bounds.len() <= first {
+            expr
+        } else {
+            self.sequence_bounds(first, expr)
+        }
     }
 
     fn sequence_bounds(&mut self, first: usize, expr: ExprId) -> ExprId {
         let (bounds, at) = (self.pending_bounds.split_off(first), self.at(expr));
-        let Some(bounds) = bounds.into_iter().reduce(|before, bound| self.comma(before, bound, at)) else {
+        let Some(bounds) = bounds
+            .into_iter()
+            .reduce(|before, bound| self.comma(before, bound, at))
+        else {
             return expr;
         };
         if matches!(self.unit[expr].kind, ExprKind::CompoundLiteral(..)) {
@@ -221,7 +284,9 @@ impl Checker<'_> {
         if self.bit_field(expr).is_some() {
             self.error(self.at(expr), "'typeof' cannot be applied to a bit-field");
         }
-        if self.types().is_variably_modified(self.ty(expr)) && !matches!(self.unit[expr].kind, ExprKind::Local(_)) {
+        if self.types().is_variably_modified(self.ty(expr))
+            && !matches!(self.unit[expr].kind, ExprKind::Local(_))
+        {
             let value = self.value(expr);
             self.pending_bounds.push(value);
         }
@@ -236,8 +301,17 @@ impl Checker<'_> {
             element = inner;
         }
         if qualifiers.contains(Qualifiers::RESTRICT) && types.pointee(element).is_none() {
-            self.wrong_type(ty, at, format!("'restrict' only applies to pointers, not to {}", self.show(ty)))
-        } else if qualifiers.contains(Qualifiers::ATOMIC) && (types.is_array(ty) || types.is_function(ty)) {
+            self.wrong_type(
+                ty,
+                at,
+                format!(
+                    "'restrict' only applies to pointers, not to {}",
+                    self.show(ty)
+                ),
+            )
+        } else if qualifiers.contains(Qualifiers::ATOMIC)
+            && (types.is_array(ty) || types.is_function(ty))
+        {
             self.wrong_type(ty, at, "an array or function type cannot be '_Atomic'")
         } else if qualifiers.contains(Qualifiers::ATOMIC) && !self.check_atomic_size(ty, at) {
             Type::ERROR
@@ -251,7 +325,8 @@ impl Checker<'_> {
     /// Declares the type names that are built in.
     pub(super) fn predeclare_types(&mut self) {
         self.va_list = self.make_va_list();
-        let x87 = (self.types().model.long_double == FloatFormat::X87).then_some(("__float80", Type::LONG_DOUBLE));
+        let x87 = (self.types().model.long_double == FloatFormat::X87)
+            .then_some(("__float80", Type::LONG_DOUBLE));
         let types = [
             ("__builtin_va_list", self.va_list),
             ("__int128_t", Type::int(IntKind::Int128)),
@@ -266,18 +341,47 @@ impl Checker<'_> {
 
     fn make_va_list(&mut self) -> Type {
         let pointer = self.unit.types.pointer_to(Type::VOID);
-        let VaList::Record { tag, members, is_array } = self.types().model.va_list else { return pointer };
+        let VaList::Record {
+            tag,
+            members,
+            is_array,
+        } = self.types().model.va_list
+        else {
+            return pointer;
+        };
         let member = |&(name, kind): &(&str, VaListMember)| {
             let ty = match kind {
                 VaListMember::Int => Type::INT,
                 VaListMember::Unsigned => Type::UNSIGNED,
                 VaListMember::Pointer => pointer,
             };
-            Member { name: Some(self.pp.names.intern(name)), ty, at: Loc::NONE, width: None, align: 0, packed: false }
+            Member {
+                name: Some(self.pp.names.intern(name)),
+                ty,
+                at: Loc::NONE,
+                width: None,
+                align: 0,
+                packed: false,
+            }
         };
         let members: Vec<Member> = members.iter().map(member).collect();
-        let (record, ty) = self.unit.types.new_record(Some(self.pp.names.intern(tag)), false, Loc::NONE);
-        self.unit.types.complete_record(record, &members, RecordRules { packed: false, align: 0, max_align: None });
-        if is_array { self.unit.types.array_of(ty, ArrayLength::Fixed(1)) } else { ty }
+        let (record, ty) =
+            self.unit
+                .types
+                .new_record(Some(self.pp.names.intern(tag)), false, Loc::NONE);
+        self.unit.types.complete_record(
+            record,
+            &members,
+            RecordRules {
+                packed: false,
+                align: 0,
+                max_align: None,
+            },
+        );
+        if is_array {
+            self.unit.types.array_of(ty, ArrayLength::Fixed(1))
+        } else {
+            ty
+        }
     }
 }

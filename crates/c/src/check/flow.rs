@@ -10,12 +10,26 @@ use limpide_source::{Loc, Warning};
 
 impl Checker<'_> {
     pub(super) fn warn_of_missing_return(&mut self, function: GlobalId, body: StmtId, end: Loc) {
-        let Some(signature) = self.body.signature.filter(|_| self.warns(Warning::ReturnType)) else { return };
+        let Some(signature) = self
+            .body
+            .signature
+            .filter(|_| self.warns(Warning::ReturnType))
+        else {
+            return;
+        };
         let (types, name) = (self.types(), self.unit[function].name);
-        let is_main = self.pp.names.bytes(name) == b"main" && self.since(crate::preprocess::Standard::C99);
-        let is_exempt = types.is_void(signature.result) || types.is_error(signature.result) || is_main;
-        if !is_exempt && !self.pp.diagnostics.has_errors() && Flow::new(&self.unit).passes(body, true) {
-            let message = format!("{} can reach its end without returning a value", self.quote(name));
+        let is_main =
+            self.pp.names.bytes(name) == b"main" && self.since(crate::preprocess::Standard::C99);
+        let is_exempt =
+            types.is_void(signature.result) || types.is_error(signature.result) || is_main;
+        if !is_exempt
+            && !self.pp.diagnostics.has_errors()
+            && Flow::new(&self.unit).passes(body, true)
+        {
+            let message = format!(
+                "{} can reach its end without returning a value",
+                self.quote(name)
+            );
             self.warn(Warning::ReturnType, end, message);
         }
     }
@@ -38,7 +52,12 @@ enum Entries {
 
 impl<'a> Flow<'a> {
     fn new(unit: &'a Unit) -> Self {
-        Flow { unit, breaks: false, continues: false, entries: Entries::All }
+        Flow {
+            unit,
+            breaks: false,
+            continues: false,
+            entries: Entries::All,
+        }
     }
 
     /// Whether the end of `statement` is reachable, given whether its start is.
@@ -46,15 +65,25 @@ impl<'a> Flow<'a> {
         use StmtKind::*;
         let unit = self.unit;
         match unit[statement].kind {
-            Expr(value) | DeclareValue(_, value) => entered && self.returns(value, crate::MAX_NESTING),
-            Block(statements, _) => unit[statements].iter().fold(entered, |entered, &next| self.passes(next, entered)),
+            Expr(value) | DeclareValue(_, value) => {
+                entered && self.returns(value, crate::MAX_NESTING)
+            }
+            Block(statements, _) => unit[statements]
+                .iter()
+                .fold(entered, |entered, &next| self.passes(next, entered)),
             If(..) => self.passes_if(statement, entered),
             While(condition, body) => self.passes_loop(Some(condition), body, entered, true),
-            For { condition, body, .. } => self.passes_loop(condition, body, entered, true),
+            For {
+                condition, body, ..
+            } => self.passes_loop(condition, body, entered, true),
             DoWhile(body, condition) => self.passes_loop(Some(condition), body, entered, false),
             Switch(switch) => self.passes_switch(&unit[switch], entered),
             Label(label) if unit[label].name.is_some() => entered || unit[label].used,
-            Label(label) => entered || self.entries == Entries::All || self.entries == Entries::Only(Some(label)),
+            Label(label) => {
+                entered
+                    || self.entries == Entries::All
+                    || self.entries == Entries::Only(Some(label))
+            }
             Break => {
                 self.breaks |= entered;
                 false
@@ -64,7 +93,9 @@ impl<'a> Flow<'a> {
                 false
             }
             Goto(_) | ComputedGoto(_) | Return(_) => false,
-            Empty | Declare(_) | DeclareList(..) | DeclareStatic(_) | Cleanup(..) | Asm(_) => entered,
+            Empty | Declare(_) | DeclareList(..) | DeclareStatic(_) | Cleanup(..) | Asm(_) => {
+                entered
+            }
         }
     }
 
@@ -74,29 +105,52 @@ impl<'a> Flow<'a> {
             let truth = constant::truth(self.unit, condition);
             passes |= self.passes(then, entered && truth != Some(false));
             entered &= truth != Some(true);
-            let Some(otherwise) = otherwise else { return passes || entered };
+            let Some(otherwise) = otherwise else {
+                return passes || entered;
+            };
             statement = otherwise;
         }
         passes | self.passes(statement, entered)
     }
 
-    fn passes_loop(&mut self, condition: Option<ExprId>, body: StmtId, entered: bool, tests_first: bool) -> bool {
-        let truth = condition.map_or(Some(true), |condition| constant::truth(self.unit, condition));
-        let mut inner = Flow { entries: self.entries, ..Flow::new(self.unit) };
-        let repeats = inner.passes(body, entered && !(tests_first && truth == Some(false))) || inner.continues;
+    fn passes_loop(
+        &mut self,
+        condition: Option<ExprId>,
+        body: StmtId,
+        entered: bool,
+        tests_first: bool,
+    ) -> bool {
+        let truth = condition.map_or(Some(true), |condition| {
+            constant::truth(self.unit, condition)
+        });
+        let mut inner = Flow {
+            entries: self.entries,
+            ..Flow::new(self.unit)
+        };
+        let repeats = inner.passes(body, entered && !(tests_first && truth == Some(false)))
+            || inner.continues;
         inner.breaks || (repeats || entered && tests_first) && truth != Some(true)
     }
 
     fn passes_switch(&mut self, switch: &Switch, entered: bool) -> bool {
-        let target =
-            |value| switch.cases.iter().find(|case| (case.low..=case.high).contains(&value)).map(|case| case.label);
+        let target = |value| {
+            switch
+                .cases
+                .iter()
+                .find(|case| (case.low..=case.high).contains(&value))
+                .map(|case| case.label)
+        };
         let entries = match constant::integer(self.unit, switch.value) {
             _ if !entered => Entries::Only(None),
             Some(value) => Entries::Only(target(value).or(switch.default)),
             None => Entries::All,
         };
-        let skips = entered && switch.default.is_none() && !matches!(entries, Entries::Only(Some(_)));
-        let mut inner = Flow { entries, ..Flow::new(self.unit) };
+        let skips =
+            entered && switch.default.is_none() && !matches!(entries, Entries::Only(Some(_)));
+        let mut inner = Flow {
+            entries,
+            ..Flow::new(self.unit)
+        };
         let passes = inner.passes(switch.body, false) || inner.breaks;
         self.continues |= inner.continues;
         passes || skips
@@ -105,16 +159,25 @@ impl<'a> Flow<'a> {
     /// Whether evaluating `expr` can come to an end. Past `depth` it is taken to.
     fn returns(&mut self, expr: ExprId, depth: u32) -> bool {
         use ExprKind::*;
-        let (unit, Some(depth)) = (self.unit, depth.checked_sub(1)) else { return true };
+        let (unit, Some(depth)) = (self.unit, depth.checked_sub(1)) else {
+            return true;
+        };
         match unit[expr].kind {
             Call(callee, _) => {
                 !matches!(unit[callee].kind, Global(id) if unit[id].flags.contains(GlobalFlags::NO_RETURN))
             }
-            Builtin(builtin, _) => !matches!(builtin, crate::tree::Builtin::Unreachable | crate::tree::Builtin::Trap),
+            Builtin(builtin, _) => !matches!(
+                builtin,
+                crate::tree::Builtin::Unreachable | crate::tree::Builtin::Trap
+            ),
             Convert(inner) | Cast(inner) | Assign(_, inner) => self.returns(inner, depth),
             Comma(first, second) => self.returns(first, depth) && self.returns(second, depth),
-            And(first, second) if constant::truth(unit, first) == Some(true) => self.returns(second, depth),
-            Or(first, second) if constant::truth(unit, first) == Some(false) => self.returns(second, depth),
+            And(first, second) if constant::truth(unit, first) == Some(true) => {
+                self.returns(second, depth)
+            }
+            Or(first, second) if constant::truth(unit, first) == Some(false) => {
+                self.returns(second, depth)
+            }
             Conditional(condition, then, otherwise) => match constant::truth(unit, condition) {
                 Some(truth) => self.returns(if truth { then } else { otherwise }, depth),
                 None => self.returns(then, depth) || self.returns(otherwise, depth),

@@ -22,15 +22,30 @@ struct Conversion<'a> {
 impl<'a> Conversion<'a> {
     /// Reads the conversion that `format` starts with.
     fn read(format: &'a [u8], scanf: bool) -> Self {
-        let span =
-            |start: usize, set: &[u8]| start + format[start..].iter().take_while(|byte| set.contains(byte)).count();
-        let flags_end = span(1, if scanf { b"0123456789*'Im" } else { b"0123456789*'I-+ #." });
+        let span = |start: usize, set: &[u8]| {
+            start
+                + format[start..]
+                    .iter()
+                    .take_while(|byte| set.contains(byte))
+                    .count()
+        };
+        let flags_end = span(
+            1,
+            if scanf {
+                b"0123456789*'Im"
+            } else {
+                b"0123456789*'I-+ #."
+            },
+        );
         let length_end = span(flags_end, b"hlLqjzZt");
         let letter = format.get(length_end).copied();
         let mut end = format.len().min(length_end + 1);
         if scanf && letter == Some(b'[') {
-            let first = format.len().min(end + 1 + usize::from(format.get(end) == Some(&b'^')));
-            end = memchr::memchr(b']', &format[first..]).map_or(format.len(), |close| first + close + 1);
+            let first = format
+                .len()
+                .min(end + 1 + usize::from(format.get(end) == Some(&b'^')));
+            end = memchr::memchr(b']', &format[first..])
+                .map_or(format.len(), |close| first + close + 1);
         }
         let flags = &format[1..flags_end];
         let stars = memchr::memchr_iter(b'*', flags).count();
@@ -58,7 +73,9 @@ impl<'a> Conversion<'a> {
                     b"ll" | b"q" | b"L" => LongLong,
                     _ => return None,
                 };
-                Type::int(IntKind::ALL[signed as usize + usize::from(!b"din".contains(&self.letter?))])
+                Type::int(
+                    IntKind::ALL[signed as usize + usize::from(!b"din".contains(&self.letter?))],
+                )
             }
             (b'a' | b'A' | b'e' | b'E' | b'f' | b'F' | b'g' | b'G', length) => match length {
                 b"" if scanf => Type::FLOAT,
@@ -87,29 +104,54 @@ impl<'a> Conversion<'a> {
 impl Checker<'_> {
     pub(super) fn check_format(&mut self, function: GlobalId, arguments: &[ExprId]) {
         let global = &self.unit[function];
-        let is_library = global.linkage == Linkage::External && !self.options.preprocessor.freestanding;
+        let is_library =
+            global.linkage == Linkage::External && !self.options.preprocessor.freestanding;
         let standard = || library::format(self.pp.names.bytes(global.name)).filter(|_| is_library);
-        let Some(FormatAttribute { scanf, string, first }) = global.rare().format.or_else(standard) else { return };
-        let Some(&format) = arguments.get(usize::from(string) - 1) else { return };
-        let values = usize::from(first).checked_sub(1).and_then(|first| arguments.get(first..));
+        let Some(FormatAttribute {
+            scanf,
+            string,
+            first,
+        }) = global.rare().format.or_else(standard)
+        else {
+            return;
+        };
+        let Some(&format) = arguments.get(usize::from(string) - 1) else {
+            return;
+        };
+        let values = usize::from(first)
+            .checked_sub(1)
+            .and_then(|first| arguments.get(first..));
         let (at, mut literal) = (self.at(format), format);
         while let ExprKind::Convert(inner) = self.unit[literal].kind {
             literal = inner;
         }
         let Some(text) = self.literal_text(format) else {
             // GCC looks into constant arrays, conditionals and translating calls.
-            let is_variable =
-                matches!(self.unit[literal].kind, ExprKind::Local(_) | ExprKind::Member(..) | ExprKind::Index(..));
+            let is_variable = matches!(
+                self.unit[literal].kind,
+                ExprKind::Local(_) | ExprKind::Member(..) | ExprKind::Index(..)
+            );
             if values.is_some_and(<[_]>::is_empty) && is_variable {
-                let diagnostic =
-                    warning(Warning::FormatSecurity, at, "the format is not a literal and has no arguments");
+                let diagnostic = warning(
+                    Warning::FormatSecurity,
+                    at,
+                    "the format is not a literal and has no arguments",
+                );
                 self.report(diagnostic.help("print the text with the format \"%s\""));
             }
             return;
         };
-        let text = self.unit[text].split(|&byte| byte == 0).next().unwrap_or_default().to_vec();
-        let forwards =
-            |&value: &ExprId| matches!(self.unit[value].kind, ExprKind::Builtin(crate::tree::Builtin::VaArgPack, _));
+        let text = self.unit[text]
+            .split(|&byte| byte == 0)
+            .next()
+            .unwrap_or_default()
+            .to_vec();
+        let forwards = |&value: &ExprId| {
+            matches!(
+                self.unit[value].kind,
+                ExprKind::Builtin(crate::tree::Builtin::VaArgPack, _)
+            )
+        };
         if let Some(values) = values.filter(|values| !values.iter().any(forwards)) {
             self.check_conversions(&text, scanf, values, at);
         }
@@ -128,9 +170,14 @@ impl Checker<'_> {
                 _ => {}
             }
             let Some(base) = conversion.base_type(scanf, self.types().model.pointer_size) else {
-                return self.warn(Warning::Format, at, format!("{shown} is not a valid conversion"));
+                return self.warn(
+                    Warning::Format,
+                    at,
+                    format!("{shown} is not a valid conversion"),
+                );
             };
-            let wanted = (0..conversion.indirections(scanf)).fold(base, |ty, _| self.unit.types.pointer_to(ty));
+            let wanted = (0..conversion.indirections(scanf))
+                .fold(base, |ty, _| self.unit.types.pointer_to(ty));
             let widths = std::iter::repeat_n(Type::INT, if scanf { 0 } else { conversion.stars });
             for wanted in widths.chain((!scanf || conversion.stars == 0).then_some(wanted)) {
                 let Some(value) = values.next() else {
@@ -144,7 +191,11 @@ impl Checker<'_> {
             }
         }
         if let Some(extra) = values.next() {
-            self.warn(Warning::FormatExtraArgs, self.at(extra), "the format has no conversion for this argument");
+            self.warn(
+                Warning::FormatExtraArgs,
+                self.at(extra),
+                "the format has no conversion for this argument",
+            );
         }
     }
 
@@ -153,8 +204,11 @@ impl Checker<'_> {
         if self.suits_format(ty, wanted) {
             return;
         }
-        let message =
-            format!("{conversion} expects {}, but the argument has type {}", self.show(wanted), self.show(ty));
+        let message = format!(
+            "{conversion} expects {}, but the argument has type {}",
+            self.show(wanted),
+            self.show(ty)
+        );
         let mut diagnostic = warning(Warning::Format, self.at(value), message);
         if scanf && !self.types().is_pointer(ty) {
             diagnostic = diagnostic.help("pass the address, with '&'");
@@ -167,9 +221,19 @@ impl Checker<'_> {
     /// Signedness and qualifiers do not count, and `void *` stands for any pointer.
     fn suits_format(&self, ty: Type, wanted: Type) -> bool {
         let types = self.types();
-        let rank = |ty| types.int_kind(ty).map(|kind| if kind == IntKind::Char { 1 } else { kind as u8 / 2 });
+        let rank = |ty| {
+            types.int_kind(ty).map(|kind| {
+                if kind == IntKind::Char {
+                    1
+                } else {
+                    kind as u8 / 2
+                }
+            })
+        };
         match (types.kind(ty), types.kind(wanted)) {
-            (TypeKind::Error, _) | (_, TypeKind::Void) | (TypeKind::NullPtr, TypeKind::Pointer(_)) => true,
+            (TypeKind::Error, _)
+            | (_, TypeKind::Void)
+            | (TypeKind::NullPtr, TypeKind::Pointer(_)) => true,
             (TypeKind::Pointer(ty), TypeKind::Pointer(wanted)) => self.suits_format(ty, wanted),
             (_, TypeKind::Int(_)) => rank(ty) == rank(wanted),
             _ => types.is_float(ty) && types.float_format(ty) == types.float_format(wanted),
@@ -178,15 +242,18 @@ impl Checker<'_> {
 
     fn printing_conversion(&self, ty: Type) -> Option<&'static str> {
         let types = self.types();
-        let is_size = types.alias(ty).is_some_and(|(name, _)| self.pp.names.bytes(name) == b"size_t");
+        let is_size = types
+            .alias(ty)
+            .is_some_and(|(name, _)| self.pp.names.bytes(name) == b"size_t");
         Some(match (types.kind(ty), types.int_kind(ty)) {
             _ if is_size => "zu",
-            (_, Some(kind)) => {
-                ["d", "u", "ld", "lu", "lld", "llu"].get((kind as usize).checked_sub(IntKind::Int as usize)?)?
-            }
+            (_, Some(kind)) => ["d", "u", "ld", "lu", "lld", "llu"]
+                .get((kind as usize).checked_sub(IntKind::Int as usize)?)?,
             (TypeKind::Float(_), _) if types.size_of(ty) == 8 => "f",
             (TypeKind::Float(_), _) => "Lf",
-            (TypeKind::Pointer(pointee), _) if types.int_kind(pointee) == Some(IntKind::Char) => "s",
+            (TypeKind::Pointer(pointee), _) if types.int_kind(pointee) == Some(IntKind::Char) => {
+                "s"
+            }
             (TypeKind::Pointer(_), _) => "p",
             _ => return None,
         })

@@ -52,15 +52,37 @@ impl Checker<'_> {
         self.bind_new(name, Entity::Local(local), at);
     }
 
-    pub fn type_parameter(&mut self, specifiers: &Specifiers, declarator: &mut Declarator, name: Symbol) {
+    pub fn type_parameter(
+        &mut self,
+        specifiers: &Specifiers,
+        declarator: &mut Declarator,
+        name: Symbol,
+    ) {
         let mut flags = self.check_parameter(specifiers, declarator);
-        flags.set(LocalFlags::MAYBE_UNUSED, declarator.attributes.flags.contains(GlobalFlags::MAYBE_UNUSED));
+        flags.set(
+            LocalFlags::MAYBE_UNUSED,
+            declarator
+                .attributes
+                .flags
+                .contains(GlobalFlags::MAYBE_UNUSED),
+        );
         match self.lookup_here(name) {
-            Some(Binding { entity: Entity::Local(id), .. }) if self.unit[id].ty == Type::VOID => {
-                self.unit.locals[id] = Local { ty: declarator.ty, at: declarator.at, flags, ..self.unit[id] };
+            Some(Binding {
+                entity: Entity::Local(id),
+                ..
+            }) if self.unit[id].ty == Type::VOID => {
+                self.unit.locals[id] = Local {
+                    ty: declarator.ty,
+                    at: declarator.at,
+                    flags,
+                    ..self.unit[id]
+                };
             }
             Some(earlier) => self.redeclared(earlier, earlier.entity, declarator.at),
-            None => self.error(declarator.at, format!("{} is not in the list of parameters", self.quote(name))),
+            None => self.error(
+                declarator.at,
+                format!("{} is not in the list of parameters", self.quote(name)),
+            ),
         }
     }
 
@@ -68,14 +90,22 @@ impl Checker<'_> {
     fn old_style_type(&mut self, name: Symbol, result: Type) -> Type {
         let mut declared = Vec::new();
         for id in self.body.parameters.clone() {
-            if let Local { name: Some(name), ty: Type::VOID, at, .. } = self.unit[id] {
+            if let Local {
+                name: Some(name),
+                ty: Type::VOID,
+                at,
+                ..
+            } = self.unit[id]
+            {
                 self.warn_of_implicit_int(name, at);
                 self.unit.locals[id].ty = Type::INT;
             }
             declared.push(self.unit[id].ty);
         }
         let types = self.types();
-        let prototype = self.linked(name).and_then(|global| types.signature(self.unit[global].ty));
+        let prototype = self
+            .linked(name)
+            .and_then(|global| types.signature(self.unit[global].ty));
         let agrees = |(&given, &wanted): (&Type, &Type)| {
             types.compatible_unqualified(given, wanted)
                 || types.compatible_unqualified(types.promote_argument(given), wanted)
@@ -84,12 +114,23 @@ impl Checker<'_> {
             && prototype.parameters.len() == declared.len()
             && declared.iter().zip(types.parameters(prototype)).all(agrees)
         {
-            return self.unit.types.add(crate::types::TypeKind::Function(Signature { result, ..prototype }));
+            return self
+                .unit
+                .types
+                .add(crate::types::TypeKind::Function(Signature {
+                    result,
+                    ..prototype
+                }));
         }
-        let promoted: Vec<Type> = declared.iter().map(|&ty| types.promote_argument(ty)).collect();
+        let promoted: Vec<Type> = declared
+            .iter()
+            .map(|&ty| types.promote_argument(ty))
+            .collect();
         // Against a prototype, even `f()` promises that there are no parameters.
         let has_prototype = prototype.is_some_and(|signature| signature.prototyped);
-        self.unit.types.function(result, &promoted, false, has_prototype)
+        self.unit
+            .types
+            .function(result, &promoted, false, has_prototype)
     }
 
     /// Declares the function and enters its body.
@@ -101,16 +142,24 @@ impl Checker<'_> {
         list: ParameterList,
     ) -> OpenFunction {
         let at = declarator.at;
-        let result = self.types().signature(declarator.ty).map_or(Type::ERROR, |signature| signature.result);
+        let result = self
+            .types()
+            .signature(declarator.ty)
+            .map_or(Type::ERROR, |signature| signature.result);
         let locals = (list.mark.locals..self.unit.locals.len()).map(LocalId::new);
         let is_own = |&id: &LocalId| {
-            Some(self.unit[id].scope) == list.scope && self.unit[id].flags.contains(LocalFlags::PARAMETER)
+            Some(self.unit[id].scope) == list.scope
+                && self.unit[id].flags.contains(LocalFlags::PARAMETER)
         };
         self.body.parameters = locals.filter(is_own).collect();
         if list.old_style {
             declarator.ty = self.old_style_type(name, result);
             if self.since(Standard::C23) || self.warns(Warning::OldStyleDefinition) {
-                let kind = if self.since(Standard::C23) { Warning::Constraint } else { Warning::OldStyleDefinition };
+                let kind = if self.since(Standard::C23) {
+                    Warning::Constraint
+                } else {
+                    Warning::OldStyleDefinition
+                };
                 self.warn(kind, at, "old-style function definition");
             }
         }
@@ -118,34 +167,71 @@ impl Checker<'_> {
             self.warn_of_implicit_int(name, at);
         }
         if specifiers.storage == Storage::Typedef {
-            self.error(specifiers.at, "a function's definition cannot be a 'typedef'");
+            self.error(
+                specifiers.at,
+                "a function's definition cannot be a 'typedef'",
+            );
         }
         if !self.types().is_complete(result) && !self.types().is_void(result) {
-            self.error(at, format!("{} returns the incomplete type {}", self.quote(name), self.show(result)));
+            self.error(
+                at,
+                format!(
+                    "{} returns the incomplete type {}",
+                    self.quote(name),
+                    self.show(result)
+                ),
+            );
         }
         for index in 0..self.body.parameters.len() {
             let id = self.body.parameters[index];
-            let Local { name, ty, at, flags, .. } = self.unit[id];
+            let Local {
+                name,
+                ty,
+                at,
+                flags,
+                ..
+            } = self.unit[id];
             self.unit.locals[id].ty = self.object_type(name, ty, at);
             if name.is_none() {
-                self.feature(Standard::C23, at, "a parameter without a name in a definition");
+                self.feature(
+                    Standard::C23,
+                    at,
+                    "a parameter without a name in a definition",
+                );
             }
-            if flags.contains(LocalFlags::UNSPECIFIED_LENGTH) || self.types().has_unspecified_length(ty) {
-                self.error(at, "'[*]' is only allowed in a prototype, not in a definition");
+            if flags.contains(LocalFlags::UNSPECIFIED_LENGTH)
+                || self.types().has_unspecified_length(ty)
+            {
+                self.error(
+                    at,
+                    "'[*]' is only allowed in a prototype, not in a definition",
+                );
             }
         }
         self.warn_of_interface(specifiers.storage, &declarator, name);
         let global = self.declare_linked(specifiers.storage, &declarator, name, true);
         self.reopen_scope(ScopeKind::Function, list.scope, list.mark, at);
-        self.pending_bounds.extend_from_slice(&self.unit[list.bounds]);
+        self.pending_bounds
+            .extend_from_slice(&self.unit[list.bounds]);
         self.lints_precedence = self.warns(Warning::Parentheses);
-        (self.body.global, self.body.signature) = (Some(global), self.types().signature(declarator.ty));
+        (self.body.global, self.body.signature) =
+            (Some(global), self.types().signature(declarator.ty));
         self.body.has_fenv_access = self.choices.fenv_access;
-        if self.unit[global].flags.contains(GlobalFlags::SIMD) && self.unit[global].linkage == Linkage::External {
-            self.error(at, "the attribute 'simd' is not supported on the definition of an external function");
+        if self.unit[global].flags.contains(GlobalFlags::SIMD)
+            && self.unit[global].linkage == Linkage::External
+        {
+            self.error(
+                at,
+                "the attribute 'simd' is not supported on the definition of an external function",
+            );
         }
         self.emit_bounds(0);
-        OpenFunction { global, ty: declarator.ty, first_local: list.mark.locals, first_label: self.unit.labels.len() }
+        OpenFunction {
+            global,
+            ty: declarator.ty,
+            first_local: list.mark.locals,
+            first_label: self.unit.labels.len(),
+        }
     }
 
     /// `end` is the closing brace. The body is only checked as a whole if it is `intact`, without syntax errors.
@@ -157,7 +243,12 @@ impl Checker<'_> {
         }
         let scope = self.scope();
         self.close_scope(end);
-        let Body { parameters, flags, has_fenv_access, .. } = std::mem::take(&mut self.body);
+        let Body {
+            parameters,
+            flags,
+            has_fenv_access,
+            ..
+        } = std::mem::take(&mut self.body);
         let mut settings = *self.unit.settings_of(open.global);
         settings.float.environment |= has_fenv_access;
         let locals = List::between(open.first_local, self.unit.locals.len());
@@ -173,7 +264,8 @@ impl Checker<'_> {
             flags,
             settings,
         };
-        self.unit.globals[open.global].definition = Definition::Function(self.unit.functions.push(function));
+        self.unit.globals[open.global].definition =
+            Definition::Function(self.unit.functions.push(function));
     }
 
     /// An expression whose truth is tested. `rule` says so if it is not a scalar.
@@ -206,14 +298,23 @@ impl Checker<'_> {
     }
 
     pub fn return_statement(&mut self, value: Option<ExprId>, at: Loc) -> StmtKind {
-        let (Some(global), Some(Signature { result, .. })) = (self.body.global, self.body.signature) else {
+        let (Some(global), Some(Signature { result, .. })) =
+            (self.body.global, self.body.signature)
+        else {
             return StmtKind::Empty;
         };
         let is_void = self.types().is_void(result);
         let mismatch = |checker: &mut Self, message: &str| {
-            let message = format!("{message} in a function that returns {}", checker.show(result));
+            let message = format!(
+                "{message} in a function that returns {}",
+                checker.show(result)
+            );
             let is_error = checker.since(Standard::C23);
-            let diagnostic = if is_error { error(at, message) } else { warning(Warning::ReturnMismatch, at, message) };
+            let diagnostic = if is_error {
+                error(at, message)
+            } else {
+                warning(Warning::ReturnMismatch, at, message)
+            };
             checker.report(checker.note_declaration(diagnostic, global));
         };
         let Some(value) = value else {
@@ -229,7 +330,10 @@ impl Checker<'_> {
         }
         let value = self.value(value);
         if self.types().is_void(self.ty(value)) {
-            self.extension(at, "'return' with an expression in a function that returns 'void'");
+            self.extension(
+                at,
+                "'return' with an expression in a function that returns 'void'",
+            );
         } else if !self.is_wrong(value) {
             mismatch(self, "'return' with a value");
         }
@@ -247,23 +351,39 @@ impl Checker<'_> {
         )
     }
 
-    pub fn asm_operand(&mut self, constraint: Bytes, expr: ExprId, is_output: bool, at: Loc) -> ExprId {
+    pub fn asm_operand(
+        &mut self,
+        constraint: Bytes,
+        expr: ExprId,
+        is_output: bool,
+        at: Loc,
+    ) -> ExprId {
         let letters = &self.unit[constraint];
         let is_written = letters.iter().any(|letter| b"=+".contains(letter));
-        let is_memory = |letter: &u8| limpide_abi::is_memory_constraint(self.options.target, *letter);
-        let only_memory =
-            letters.iter().all(|letter| is_memory(letter) || b"=+&%,".contains(letter)) && !letters.is_empty();
-        let is_aggregate = self.types().is_array(self.ty(expr)) || self.types().is_record(self.ty(expr));
+        let is_memory =
+            |letter: &u8| limpide_abi::is_memory_constraint(self.options.target, *letter);
+        let only_memory = letters
+            .iter()
+            .all(|letter| is_memory(letter) || b"=+&%,".contains(letter))
+            && !letters.is_empty();
+        let is_aggregate =
+            self.types().is_array(self.ty(expr)) || self.types().is_record(self.ty(expr));
         if is_written != is_output {
-            let rule =
-                if is_output { "an output must start with '=' or '+'" } else { "an input cannot have '=' or '+'" };
+            let rule = if is_output {
+                "an output must start with '=' or '+'"
+            } else {
+                "an input cannot have '=' or '+'"
+            };
             return self.reject(at, format!("the constraint of {rule}"));
         }
         if !is_output && !only_memory {
             return self.value(expr);
         }
         if !self.is_lvalue(expr) && !self.is_wrong(expr) {
-            return self.reject(self.at(expr), "an output or memory operand of 'asm' must be an lvalue");
+            return self.reject(
+                self.at(expr),
+                "an output or memory operand of 'asm' must be an lvalue",
+            );
         }
         if is_output && !is_aggregate && !self.types().is_void(self.ty(expr)) {
             self.is_modifiable(expr, "write to", self.at(expr));

@@ -23,13 +23,21 @@ pub(super) struct Linker {
 }
 
 impl Checker<'_> {
-    pub(super) fn new_global(&mut self, name: Symbol, ty: Type, at: Loc, linkage: Linkage) -> GlobalId {
+    pub(super) fn new_global(
+        &mut self,
+        name: Symbol,
+        ty: Type,
+        at: Loc,
+        linkage: Linkage,
+    ) -> GlobalId {
         let is_library = linkage == Linkage::External && self.types().is_function(ty);
         let flags = match self.pp.names.bytes(name) {
             _ if !is_library => GlobalFlags::empty(),
-            b"setjmp" | b"_setjmp" | b"__setjmp" | b"sigsetjmp" | b"__sigsetjmp" | b"vfork" | b"getcontext"
-            | b"savectx" => GlobalFlags::RETURNS_TWICE,
-            b"abort" | b"exit" | b"_exit" | b"_Exit" if self.has_library() => GlobalFlags::NO_RETURN,
+            b"setjmp" | b"_setjmp" | b"__setjmp" | b"sigsetjmp" | b"__sigsetjmp" | b"vfork"
+            | b"getcontext" | b"savectx" => GlobalFlags::RETURNS_TWICE,
+            b"abort" | b"exit" | b"_exit" | b"_Exit" if self.has_library() => {
+                GlobalFlags::NO_RETURN
+            }
             _ => GlobalFlags::empty(),
         };
         let (definition, visibility) = (Definition::None, None);
@@ -54,7 +62,8 @@ impl Checker<'_> {
 
     /// What `name` has been linked to so far, whether or not that is visible.
     pub(super) fn linked(&self, name: Symbol) -> Option<GlobalId> {
-        let mut bindings = std::iter::successors(self.lookup(name), |inner| Some(&self.unit[inner.shadows?]));
+        let mut bindings =
+            std::iter::successors(self.lookup(name), |inner| Some(&self.unit[inner.shadows?]));
         let scoped = bindings.find_map(|binding| match binding.entity {
             Entity::Global(global) if self.unit[global].linkage != Linkage::None => Some(global),
             _ => None,
@@ -70,11 +79,21 @@ impl Checker<'_> {
         name: Symbol,
         defines: bool,
     ) -> GlobalId {
-        let Declarator { ty, at, ref attributes, .. } = *declarator;
+        let Declarator {
+            ty,
+            at,
+            ref attributes,
+            ..
+        } = *declarator;
         let is_function = self.types().is_function(ty);
         let storage = self.check_storage(storage, declarator, defines);
-        let is_internal = storage == Storage::Static || attributes.flags.contains(GlobalFlags::CONSTEXPR);
-        let linkage = if is_internal { Linkage::Internal } else { Linkage::External };
+        let is_internal =
+            storage == Storage::Static || attributes.flags.contains(GlobalFlags::CONSTEXPR);
+        let linkage = if is_internal {
+            Linkage::Internal
+        } else {
+            Linkage::External
+        };
         let earlier = self.linked(name);
         let merged = earlier.filter(|&earlier| self.merge(earlier, storage, declarator, defines));
         let id = merged.unwrap_or_else(|| self.new_global(name, ty, at, linkage));
@@ -90,28 +109,52 @@ impl Checker<'_> {
             self.linker.unscoped.insert(name, id);
         }
         self.apply_attributes(id, declarator);
-        let is_alias = attributes.details.as_ref().is_some_and(|details| details.alias.is_some());
+        let is_alias = attributes
+            .details
+            .as_ref()
+            .is_some_and(|details| details.alias.is_some());
         let global = &mut self.unit.globals[id];
         if defines {
             global.at = at;
-        } else if !is_function && storage != Storage::Extern && !is_alias && global.definition == Definition::None {
+        } else if !is_function
+            && storage != Storage::Extern
+            && !is_alias
+            && global.definition == Definition::None
+        {
             (global.definition, global.at) = (Definition::Zero, at);
         }
-        if attributes.flags.intersects(GlobalFlags::INLINE | GlobalFlags::NO_RETURN) {
+        if attributes
+            .flags
+            .intersects(GlobalFlags::INLINE | GlobalFlags::NO_RETURN)
+        {
             self.check_function_words(declarator, name);
         }
         if is_function && at_file_scope {
-            self.settle_inlining(id, storage, attributes.flags.contains(GlobalFlags::INLINE), defines);
+            self.settle_inlining(
+                id,
+                storage,
+                attributes.flags.contains(GlobalFlags::INLINE),
+                defines,
+            );
         }
         id
     }
 
     fn check_function_words(&mut self, declarator: &Declarator, name: Symbol) {
-        let (types, Declarator { ty, at, attributes, .. }) = (self.types(), declarator);
-        let is_main = self.pp.names.bytes(name) == b"main" && !self.options.preprocessor.freestanding;
+        let (
+            types,
+            Declarator {
+                ty, at, attributes, ..
+            },
+        ) = (self.types(), declarator);
+        let is_main =
+            self.pp.names.bytes(name) == b"main" && !self.options.preprocessor.freestanding;
         if attributes.flags.contains(GlobalFlags::INLINE) && is_main {
             self.tolerate(*at, "'main' cannot be 'inline'");
-        } else if attributes.flags.contains(GlobalFlags::NO_RETURN) && !types.is_pointer(*ty) && types.is_scalar(*ty) {
+        } else if attributes.flags.contains(GlobalFlags::NO_RETURN)
+            && !types.is_pointer(*ty)
+            && types.is_scalar(*ty)
+        {
             self.tolerate(*at, "only a function can be '_Noreturn'");
         }
     }
@@ -119,8 +162,9 @@ impl Checker<'_> {
     /// Notes the use of something that each unit has its own copy of, which a body only for inlining may not make.
     #[inline]
     pub(super) fn note_static_use(&mut self, name: Symbol, at: Loc) {
-        let is_inline_only =
-            |id: GlobalId| self.unit[id].flags.contains(GlobalFlags::INLINE_ONLY) && !self.has_gnu_inline(id);
+        let is_inline_only = |id: GlobalId| {
+            self.unit[id].flags.contains(GlobalFlags::INLINE_ONLY) && !self.has_gnu_inline(id)
+        };
         if let Some(function) = self.body.global.filter(|&id| is_inline_only(id)) {
             self.linker.statics_in_inline.push((function, name, at));
         }
@@ -128,13 +172,24 @@ impl Checker<'_> {
 
     /// Returns the storage class to go on with.
     #[inline]
-    fn check_storage(&mut self, storage: Storage, declarator: &Declarator, defines: bool) -> Storage {
+    fn check_storage(
+        &mut self,
+        storage: Storage,
+        declarator: &Declarator,
+        defines: bool,
+    ) -> Storage {
         let (ty, at) = (declarator.ty, declarator.at);
         let is_function = self.types().is_function(ty);
         let fault = match storage {
-            Storage::Register if declarator.asm_label.is_some() => "global register variables are not supported",
-            Storage::Auto | Storage::Register => "only a local variable can be 'auto' or 'register'",
-            Storage::Static if !self.at_file_scope() => "a function cannot be declared 'static' inside a block",
+            Storage::Register if declarator.asm_label.is_some() => {
+                "global register variables are not supported"
+            }
+            Storage::Auto | Storage::Register => {
+                "only a local variable can be 'auto' or 'register'"
+            }
+            Storage::Static if !self.at_file_scope() => {
+                "a function cannot be declared 'static' inside a block"
+            }
             _ if self.types().is_variably_modified(ty) => {
                 "a name with linkage cannot have a variable-length array in its type"
             }
@@ -142,7 +197,11 @@ impl Checker<'_> {
                 "an 'extern' variable cannot be initialized in a block"
             }
             Storage::Extern if defines && !is_function && !ty.is_const() => {
-                self.warn(Warning::ExternInitializer, at, "an 'extern' variable with an initializer is a definition");
+                self.warn(
+                    Warning::ExternInitializer,
+                    at,
+                    "an 'extern' variable with an initializer is a definition",
+                );
                 return storage;
             }
             _ => return storage,
@@ -152,17 +211,52 @@ impl Checker<'_> {
     }
 
     /// Folds a new declaration into an earlier one. Returns false if it cannot be the same thing.
-    fn merge(&mut self, id: GlobalId, storage: Storage, declarator: &Declarator, defines: bool) -> bool {
-        let (Declarator { ty, at, attributes, .. }, types) = (declarator, self.types());
-        let (ty, at, Global { name, ty: earlier, at: declared, linkage, flags, definition, .. }) =
-            (*ty, *at, &self.unit[id]);
-        let (name, earlier, declared, flags, is_function) = (*name, *earlier, *declared, *flags, types.is_function(ty));
+    fn merge(
+        &mut self,
+        id: GlobalId,
+        storage: Storage,
+        declarator: &Declarator,
+        defines: bool,
+    ) -> bool {
+        let (
+            Declarator {
+                ty, at, attributes, ..
+            },
+            types,
+        ) = (declarator, self.types());
+        let (
+            ty,
+            at,
+            Global {
+                name,
+                ty: earlier,
+                at: declared,
+                linkage,
+                flags,
+                definition,
+                ..
+            },
+        ) = (*ty, *at, &self.unit[id]);
+        let (name, earlier, declared, flags, is_function) =
+            (*name, *earlier, *declared, *flags, types.is_function(ty));
         // GNU C lets a body that is only for inlining be replaced.
         let is_replaceable = flags.contains(GlobalFlags::INLINE_ONLY) && self.has_gnu_inline(id);
         if flags.contains(GlobalFlags::IMPLICIT) && is_function && !types.compatible(earlier, ty) {
-            let returns = |ty| types.signature(ty).map_or(Type::ERROR, |signature| signature.result);
-            if !types.is_void(returns(ty)) && types.signature(earlier).is_some_and(|signature| !signature.prototyped) {
-                let message = format!("conflicting types for {}: it is {} here", self.quote(name), self.show(ty));
+            let returns = |ty| {
+                types
+                    .signature(ty)
+                    .map_or(Type::ERROR, |signature| signature.result)
+            };
+            if !types.is_void(returns(ty))
+                && types
+                    .signature(earlier)
+                    .is_some_and(|signature| !signature.prototyped)
+            {
+                let message = format!(
+                    "conflicting types for {}: it is {} here",
+                    self.quote(name),
+                    self.show(ty)
+                );
                 self.conflict(
                     at,
                     message,
@@ -177,10 +271,15 @@ impl Checker<'_> {
         let fault = if !types.compatible(earlier, ty) {
             self.conflicting_types(name, ty, at, earlier, declared);
             return false;
-        } else if defines && matches!(definition, Definition::Data(_) | Definition::Function(_)) && !is_replaceable {
+        } else if defines
+            && matches!(definition, Definition::Data(_) | Definition::Function(_))
+            && !is_replaceable
+        {
             "redefinition of {}"
         } else if storage == Storage::Static && *linkage == Linkage::External {
-            if is_replaceable || flags.contains(GlobalFlags::IMPLICIT) && self.library_type(name).is_some() {
+            if is_replaceable
+                || flags.contains(GlobalFlags::IMPLICIT) && self.library_type(name).is_some()
+            {
                 return false;
             }
             "the 'static' declaration of {} follows one that is not 'static'"
@@ -195,7 +294,12 @@ impl Checker<'_> {
             global.flags -= GlobalFlags::IMPLICIT;
             return true;
         };
-        self.conflict(at, fault.replace("{}", &self.quote(name)), declared, "the earlier declaration is here");
+        self.conflict(
+            at,
+            fault.replace("{}", &self.quote(name)),
+            declared,
+            "the earlier declaration is here",
+        );
         false
     }
 
@@ -206,7 +310,13 @@ impl Checker<'_> {
     }
 
     /// Decides, after a declaration at file scope, whether the function's body also defines its symbol.
-    fn settle_inlining(&mut self, id: GlobalId, storage: Storage, says_inline: bool, defines: bool) {
+    fn settle_inlining(
+        &mut self,
+        id: GlobalId,
+        storage: Storage,
+        says_inline: bool,
+        defines: bool,
+    ) {
         let is_gnu = self.has_gnu_inline(id);
         let global = &mut self.unit.globals[id];
         let says_extern = storage == Storage::Extern;
@@ -220,14 +330,24 @@ impl Checker<'_> {
             true if global.flags.contains(GlobalFlags::DECLARED_PLAIN_INLINE) => false,
             true if defines => says_inline,
             true => was_inline_only,
-            false => (defines || was_inline_only) && !global.flags.contains(GlobalFlags::DECLARED_EXTERN),
+            false => {
+                (defines || was_inline_only) && !global.flags.contains(GlobalFlags::DECLARED_EXTERN)
+            }
         };
-        global.flags.set(GlobalFlags::INLINE_ONLY, inline_only && global.linkage == Linkage::External);
+        global.flags.set(
+            GlobalFlags::INLINE_ONLY,
+            inline_only && global.linkage == Linkage::External,
+        );
     }
 
     #[inline]
     pub(super) fn apply_attributes(&mut self, id: GlobalId, declarator: &Declarator) {
-        let Declarator { at, ref attributes, asm_label, .. } = *declarator;
+        let Declarator {
+            at,
+            ref attributes,
+            asm_label,
+            ..
+        } = *declarator;
         let global = &mut self.unit.globals[id];
         // The calls that came before this attribute were taken for ordinary ones, and any function may hold them.
         if (attributes.flags - global.flags).contains(GlobalFlags::RETURNS_TWICE) {
@@ -264,16 +384,28 @@ impl Checker<'_> {
             }
         }
         for (name, target, at) in std::mem::take(&mut self.linker.weak_names) {
-            let target_type = target.and_then(|target| self.linked(target)).map(|target| self.unit[target].ty);
-            let weak = self.linked(name).or_else(|| Some(self.new_global(name, target_type?, at, Linkage::External)));
+            let target_type = target
+                .and_then(|target| self.linked(target))
+                .map(|target| self.unit[target].ty);
+            let weak = self
+                .linked(name)
+                .or_else(|| Some(self.new_global(name, target_type?, at, Linkage::External)));
             if let Some(weak) = weak {
                 self.unit.globals[weak].flags |= GlobalFlags::WEAK;
-                self.linker.aliases.extend(target.map(|target| (weak, target, at)));
+                self.linker
+                    .aliases
+                    .extend(target.map(|target| (weak, target, at)));
             }
         }
         for (function, name, at) in std::mem::take(&mut self.linker.statics_in_inline) {
             if self.unit[function].flags.contains(GlobalFlags::INLINE_ONLY) {
-                self.tolerate(at, format!("{} is 'static', but this 'inline' function is not", self.quote(name)));
+                self.tolerate(
+                    at,
+                    format!(
+                        "{} is 'static', but this 'inline' function is not",
+                        self.quote(name)
+                    ),
+                );
             }
         }
         if self.linker.has_late_returns_twice {
@@ -297,23 +429,49 @@ impl Checker<'_> {
         if aliases.is_empty() {
             return;
         }
-        let is_defined = |global: &Global| global.definition != Definition::None && global.linkage != Linkage::None;
-        let defined = self.unit.globals.iter_enumerated().filter(|(_, global)| is_defined(global));
-        let defined: FxHashMap<_, _> = defined.map(|(id, global)| (global.link_name(), id)).collect();
-        let targets: FxHashMap<_, _> =
-            aliases.iter().map(|&(id, target, _)| (self.unit[id].link_name(), target)).collect();
+        let is_defined = |global: &Global| {
+            global.definition != Definition::None && global.linkage != Linkage::None
+        };
+        let defined = self
+            .unit
+            .globals
+            .iter_enumerated()
+            .filter(|(_, global)| is_defined(global));
+        let defined: FxHashMap<_, _> = defined
+            .map(|(id, global)| (global.link_name(), id))
+            .collect();
+        let targets: FxHashMap<_, _> = aliases
+            .iter()
+            .map(|&(id, target, _)| (self.unit[id].link_name(), target))
+            .collect();
         for (alias, target, at) in aliases {
             let chain = std::iter::successors(Some(target), |name| targets.get(name).copied());
-            match chain.take(crate::MAX_NESTING as usize).find_map(|name| defined.get(&name)) {
-                _ if is_defined(&self.unit[alias]) && !matches!(self.unit[alias].definition, Definition::Alias(_)) => {
-                    self.error(at, format!("{} is both defined and an alias", self.quote(self.unit[alias].name)));
+            match chain
+                .take(crate::MAX_NESTING as usize)
+                .find_map(|name| defined.get(&name))
+            {
+                _ if is_defined(&self.unit[alias])
+                    && !matches!(self.unit[alias].definition, Definition::Alias(_)) =>
+                {
+                    self.error(
+                        at,
+                        format!(
+                            "{} is both defined and an alias",
+                            self.quote(self.unit[alias].name)
+                        ),
+                    );
                 }
                 Some(&target) => {
                     self.unit.globals[alias].definition = Definition::Alias(target);
                     self.unit.globals[target].flags |= GlobalFlags::USED | GlobalFlags::NO_COMMON;
                 }
-                None => self
-                    .error(at, format!("the target {} of this alias is not defined in this file", self.quote(target))),
+                None => self.error(
+                    at,
+                    format!(
+                        "the target {} of this alias is not defined in this file",
+                        self.quote(target)
+                    ),
+                ),
             }
         }
     }
@@ -322,7 +480,13 @@ impl Checker<'_> {
         let Global { name, ty, at, .. } = self.unit[id];
         self.unit.globals[id].ty = match self.types().kind(ty) {
             TypeKind::Array(element, ArrayLength::Unknown) => {
-                self.tolerate(at, format!("the array {} has no length, so it gets one element", self.quote(name)));
+                self.tolerate(
+                    at,
+                    format!(
+                        "the array {} has no length, so it gets one element",
+                        self.quote(name)
+                    ),
+                );
                 self.array_of(element.with(ty.qualifiers()), ArrayLength::Fixed(1), at)
             }
             _ => self.object_type(Some(name), ty, at),
@@ -333,17 +497,31 @@ impl Checker<'_> {
             && !global.flags.intersects(excluded)
             && global.rare().section.is_none();
         let wanted = self.options.common || global.flags.contains(GlobalFlags::COMMON);
-        global.flags.set(GlobalFlags::COMMON, may_be_common && wanted);
+        global
+            .flags
+            .set(GlobalFlags::COMMON, may_be_common && wanted);
     }
 
     fn settle_internal(&mut self, id: GlobalId) {
-        let Global { name, at, flags, definition, .. } = self.unit[id];
+        let Global {
+            name,
+            at,
+            flags,
+            definition,
+            ..
+        } = self.unit[id];
         if definition != Definition::None || !flags.contains(GlobalFlags::USED) {
             return self.warn_if_unused_global(id);
         }
         self.unit.globals[id].linkage = Linkage::External;
         if !self.pp.diagnostics.has_errors() {
-            self.tolerate(at, format!("the 'static' function {} is used but never defined", self.quote(name)));
+            self.tolerate(
+                at,
+                format!(
+                    "the 'static' function {} is used but never defined",
+                    self.quote(name)
+                ),
+            );
         }
     }
 }

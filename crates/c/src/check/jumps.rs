@@ -48,8 +48,9 @@ impl Body {
     #[inline]
     pub(super) fn close_guards(&mut self, mut inner: Option<u32>, outer: Option<u32>) {
         let count = self.jumps.guards.len() as u32;
-        while let Some(guard) =
-            inner.filter(|_| inner != outer).and_then(|index| self.jumps.guards.get_mut(index as usize))
+        while let Some(guard) = inner
+            .filter(|_| inner != outer)
+            .and_then(|index| self.jumps.guards.get_mut(index as usize))
         {
             (guard.end, inner) = (count, guard.parent);
         }
@@ -58,7 +59,13 @@ impl Body {
 
 impl Checker<'_> {
     pub fn add_guard(&mut self, local: Option<LocalId>, name: Option<Symbol>, at: Loc) {
-        let guard = Guard { name, at, local: local.or(self.guarded_local()), parent: self.guard(), end: u32::MAX };
+        let guard = Guard {
+            name,
+            at,
+            local: local.or(self.guarded_local()),
+            parent: self.guard(),
+            end: u32::MAX,
+        };
         self.set_guard(self.body.jumps.guards.len() as u32);
         self.body.jumps.guards.push(guard);
     }
@@ -68,26 +75,47 @@ impl Checker<'_> {
     }
 
     fn check_jump(&mut self, from: Option<u32>, to: Option<u32>, at: Loc) {
-        let Some((index, guard)) = to.map(|index| (index, &self.body.jumps.guards[index as usize])) else { return };
+        let Some((index, guard)) = to.map(|index| (index, &self.body.jumps.guards[index as usize]))
+        else {
+            return;
+        };
         if !from.is_some_and(|from| (index..guard.end).contains(&from)) {
             let (Some(name), declared) = (guard.name.map(|name| self.quote(name)), guard.at) else {
-                return self.conflict(at, "jump into a statement expression", guard.at, "it starts here");
+                return self.conflict(
+                    at,
+                    "jump into a statement expression",
+                    guard.at,
+                    "it starts here",
+                );
             };
-            let note = "a jump cannot pass a declaration with a variable-length array or a 'cleanup'";
+            let note =
+                "a jump cannot pass a declaration with a variable-length array or a 'cleanup'";
             self.conflict(at, format!("jump into the scope of {name}"), declared, note);
         }
     }
 
     fn new_label(&mut self, name: Option<Symbol>, at: Loc) -> LabelId {
-        self.unit.labels.push(Label { name, at, defined: false, used: false, address_taken: false, guard: None })
+        self.unit.labels.push(Label {
+            name,
+            at,
+            defined: false,
+            used: false,
+            address_taken: false,
+            guard: None,
+        })
     }
 
     fn named_label(&mut self, name: Symbol, at: Loc) -> LabelId {
-        self.body.jumps.labels.get(&name).copied().unwrap_or_else(|| {
-            let label = self.new_label(Some(name), at);
-            self.body.jumps.labels.insert(name, label);
-            label
-        })
+        self.body
+            .jumps
+            .labels
+            .get(&name)
+            .copied()
+            .unwrap_or_else(|| {
+                let label = self.new_label(Some(name), at);
+                self.body.jumps.labels.insert(name, label);
+                label
+            })
     }
 
     /// `__label__ name`
@@ -115,7 +143,12 @@ impl Checker<'_> {
     }
 
     fn place(&mut self, label: LabelId, at: Loc) {
-        self.unit.labels[label] = Label { at, defined: true, guard: self.guarded_local(), ..self.unit[label] };
+        self.unit.labels[label] = Label {
+            at,
+            defined: true,
+            guard: self.guarded_local(),
+            ..self.unit[label]
+        };
         self.emit(StmtKind::Label(label), at);
     }
 
@@ -146,11 +179,18 @@ impl Checker<'_> {
 
     pub fn label_address(&mut self, name: Symbol, at: Loc) -> ExprId {
         if self.body.global.is_none() {
-            return self.reject(at, "the address of a label can only be taken inside a function");
+            return self.reject(
+                at,
+                "the address of a label can only be taken inside a function",
+            );
         }
         self.extension(at, "the address of a label");
         let label = self.named_label(name, at);
-        self.unit.labels[label] = Label { used: true, address_taken: true, ..self.unit[label] };
+        self.unit.labels[label] = Label {
+            used: true,
+            address_taken: true,
+            ..self.unit[label]
+        };
         self.body.flags |= FunctionFlags::TAKES_LABEL_ADDRESS;
         let ty = self.unit.types.pointer_to(Type::VOID);
         self.node(ExprKind::LabelAddress(label), ty, at)
@@ -170,18 +210,34 @@ impl Checker<'_> {
             self.check_jump(from, self.body.jumps.guarded.get(&label).copied(), at);
         }
         for id in labels.range().map(LabelId::new).filter(|_| intact) {
-            let Label { name: Some(name), at, defined, used, .. } = self.unit[id] else { continue };
+            let Label {
+                name: Some(name),
+                at,
+                defined,
+                used,
+                ..
+            } = self.unit[id]
+            else {
+                continue;
+            };
             if used && !defined {
-                let defined = self.unit.labels.raw[labels.range()].iter().filter(|label| label.defined);
+                let defined = self.unit.labels.raw[labels.range()]
+                    .iter()
+                    .filter(|label| label.defined);
                 let names = defined.filter_map(|label| Some(self.pp.names.bytes(label.name?)));
                 let meant = super::suggest::closest(
                     self.pp.names.bytes(name),
                     names.filter(|_| !self.pp.diagnostics.is_stopped()),
                 );
-                let diagnostic = error(at, format!("the label {} is not defined", self.quote(name)));
+                let diagnostic =
+                    error(at, format!("the label {} is not defined", self.quote(name)));
                 self.report(self.did_you_mean(diagnostic, name, meant));
             } else if !used && self.warns(Warning::UnusedLabel) {
-                self.warn(Warning::UnusedLabel, at, format!("unused label {}", self.quote(name)));
+                self.warn(
+                    Warning::UnusedLabel,
+                    at,
+                    format!("unused label {}", self.quote(name)),
+                );
             }
         }
     }
@@ -190,7 +246,11 @@ impl Checker<'_> {
         let mut value = self.value(expr);
         let written = self.ty(value);
         if !self.types().is_integer(written) {
-            value = self.reject_operand(value, self.at(value), "the value of a 'switch' must be an integer");
+            value = self.reject_operand(
+                value,
+                self.at(value),
+                "the value of a 'switch' must be an integer",
+            );
         }
         let value = self.promote(value);
         self.body.jumps.switches.push(OpenSwitch {
@@ -207,9 +267,26 @@ impl Checker<'_> {
     }
 
     /// `case low ... high:`, or with no bounds `default:`. `run` is the label of the `case` just before, if any.
-    pub fn case(&mut self, bounds: Option<(ExprId, Option<ExprId>)>, run: Option<LabelId>, at: Loc) -> Option<LabelId> {
-        let Some(&OpenSwitch { value, guard, default, .. }) = self.body.jumps.switches.last() else {
-            self.error(at, format!("'{}' is not inside a 'switch'", if bounds.is_some() { "case" } else { "default" }));
+    pub fn case(
+        &mut self,
+        bounds: Option<(ExprId, Option<ExprId>)>,
+        run: Option<LabelId>,
+        at: Loc,
+    ) -> Option<LabelId> {
+        let Some(&OpenSwitch {
+            value,
+            guard,
+            default,
+            ..
+        }) = self.body.jumps.switches.last()
+        else {
+            self.error(
+                at,
+                format!(
+                    "'{}' is not inside a 'switch'",
+                    if bounds.is_some() { "case" } else { "default" }
+                ),
+            );
             return None;
         };
         let label = run.unwrap_or_else(|| {
@@ -221,10 +298,20 @@ impl Checker<'_> {
         });
         let case = bounds.and_then(|(low, high)| self.case_range(low, high, self.ty(value)));
         if let (None, Some((_, first))) = (bounds, default) {
-            self.conflict(at, "a 'switch' can only have one 'default'", first, "the first is here");
+            self.conflict(
+                at,
+                "a 'switch' can only have one 'default'",
+                first,
+                "the first is here",
+            );
         }
         let switch = self.body.jumps.switches.last_mut()?;
-        switch.cases.extend(case.map(|(low, high)| Case { low, high, label, at }));
+        switch.cases.extend(case.map(|(low, high)| Case {
+            low,
+            high,
+            label,
+            at,
+        }));
         switch.default = default.or(bounds.is_none().then_some((label, at)));
         Some(label)
     }
@@ -245,11 +332,22 @@ impl Checker<'_> {
 
     /// A key that sorts as the values of `ty` do, `unsigned __int128` included.
     fn case_order(&self, value: i128, ty: Type) -> i128 {
-        if self.types().is_signed(ty) { value } else { value ^ i128::MIN }
+        if self.types().is_signed(ty) {
+            value
+        } else {
+            value ^ i128::MIN
+        }
     }
 
     pub fn finish_switch(&mut self, body: StmtId) -> StmtKind {
-        let Some(OpenSwitch { value, written, mut cases, default, .. }) = self.body.jumps.switches.pop() else {
+        let Some(OpenSwitch {
+            value,
+            written,
+            mut cases,
+            default,
+            ..
+        }) = self.body.jumps.switches.pop()
+        else {
             return StmtKind::Empty;
         };
         let ty = self.ty(value);
@@ -277,17 +375,32 @@ impl Checker<'_> {
 
     fn warn_of_missing_cases(&mut self, ty: Type, cases: &[Case], at: Loc) {
         const MOST_NAMED: usize = 4;
-        let TypeKind::Enum(id) = self.types().kind(ty) else { return };
-        let is_handled =
-            |value| cases.get(cases.partition_point(|case| case.high < value)).is_some_and(|case| case.low <= value);
-        let missing =
-            self.types().enums[id].enumerators.iter().map(|&id| self.unit[id]).filter(|item| !is_handled(item.value));
-        let mut names: Vec<String> = missing.take(MOST_NAMED + 1).map(|item| self.quote(item.name)).collect();
+        let TypeKind::Enum(id) = self.types().kind(ty) else {
+            return;
+        };
+        let is_handled = |value| {
+            cases
+                .get(cases.partition_point(|case| case.high < value))
+                .is_some_and(|case| case.low <= value)
+        };
+        let missing = self.types().enums[id]
+            .enumerators
+            .iter()
+            .map(|&id| self.unit[id])
+            .filter(|item| !is_handled(item.value));
+        let mut names: Vec<String> = missing
+            .take(MOST_NAMED + 1)
+            .map(|item| self.quote(item.name))
+            .collect();
         if let Some(last) = names.get_mut(MOST_NAMED) {
             *last = "and more".to_owned();
         }
         if !names.is_empty() {
-            self.warn(Warning::Switch, at, format!("the 'switch' does not handle {}", names.join(", ")));
+            self.warn(
+                Warning::Switch,
+                at,
+                format!("the 'switch' does not handle {}", names.join(", ")),
+            );
         }
     }
 }

@@ -132,14 +132,21 @@ impl<'a> Checker<'a> {
     pub fn obey_pragma(&mut self, at: Loc) {
         match self.pp.take_pragma() {
             Some(Pragma::Pack(limit)) => self.max_member_align = limit,
-            Some(Pragma::Visibility(name)) => self.linker.visibility = name.and_then(|name| self.visibility(name, at)),
+            Some(Pragma::Visibility(name)) => {
+                self.linker.visibility = name.and_then(|name| self.visibility(name, at))
+            }
             Some(Pragma::Options) if self.body.global.is_some() => {
-                self.error(at, "'#pragma GCC optimize' and '#pragma GCC target' must stand outside functions");
+                self.error(
+                    at,
+                    "'#pragma GCC optimize' and '#pragma GCC target' must stand outside functions",
+                );
             }
             Some(Pragma::FenvAccess(is_on)) => self.set_fenv_access(is_on),
             Some(Pragma::Ident(text)) => self.identify(text),
             Some(Pragma::Weak { name, target }) => self.linker.weak_names.push((name, target, at)),
-            Some(Pragma::RedefineExtname { name, external }) => self.linker.renamed.push((name, external)),
+            Some(Pragma::RedefineExtname { name, external }) => {
+                self.linker.renamed.push((name, external))
+            }
             Some(Pragma::Options) | None => {}
         }
     }
@@ -207,7 +214,15 @@ impl<'a> Checker<'a> {
     /// A local of the compiler's own.
     fn temporary(&mut self, ty: Type, at: Loc) -> LocalId {
         let (scope, flags) = (self.scope(), LocalFlags::USED | LocalFlags::READ);
-        self.unit.locals.push(Local { name: None, ty, at, scope, align: 0, flags, register: None })
+        self.unit.locals.push(Local {
+            name: None,
+            ty,
+            at,
+            scope,
+            align: 0,
+            flags,
+            register: None,
+        })
     }
 
     /// Evaluates `value` into a new local. Returns that assignment, and the local to read afterwards.
@@ -215,7 +230,10 @@ impl<'a> Checker<'a> {
         let (ty, at) = (self.ty(value).unqualified(), self.at(value));
         let local = ExprKind::Local(self.temporary(ty, at));
         let target = self.node(local, ty, at);
-        (self.node(ExprKind::Assign(target, value), ty, at), self.node(local, ty, at))
+        (
+            self.node(ExprKind::Assign(target, value), ty, at),
+            self.node(local, ty, at),
+        )
     }
 
     #[inline]

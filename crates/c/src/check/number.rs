@@ -16,7 +16,9 @@ impl Checker<'_> {
     pub fn number(&mut self, token: Token) -> ExprId {
         let text = self.pp.names.bytes(token.text);
         let read = |digits: &[u8], radix: u32| {
-            digits.iter().try_fold(0, |value, &digit| Some(value * radix + char::from(digit).to_digit(radix)?))
+            digits.iter().try_fold(0, |value, &digit| {
+                Some(value * radix + char::from(digit).to_digit(radix)?)
+            })
         };
         // Nearly all constants have no suffix, and too few digits to be anything but an `int`.
         let small = match text {
@@ -25,7 +27,11 @@ impl Checker<'_> {
             _ => None,
         };
         match small {
-            Some(value) => self.node(crate::tree::ExprKind::Int(value.into()), Type::INT, token.at),
+            Some(value) => self.node(
+                crate::tree::ExprKind::Int(value.into()),
+                Type::INT,
+                token.at,
+            ),
             None => self.general_number(token),
         }
     }
@@ -49,7 +55,11 @@ impl Checker<'_> {
         let number = if is_float {
             self.float_constant(&text, radix, end, at)
         } else {
-            let radix = if radix == 10 && text[0] == b'0' { 8 } else { radix };
+            let radix = if radix == 10 && text[0] == b'0' {
+                8
+            } else {
+                radix
+            };
             self.integer_constant(&text[start..end], radix, &text[end..], at)
         };
         number.unwrap_or_else(|message| {
@@ -58,7 +68,13 @@ impl Checker<'_> {
         })
     }
 
-    fn integer_constant(&mut self, digits: &[u8], radix: u32, suffix: &[u8], at: Loc) -> Checked<ExprId> {
+    fn integer_constant(
+        &mut self,
+        digits: &[u8],
+        radix: u32,
+        suffix: &[u8],
+        at: Loc,
+    ) -> Checked<ExprId> {
         if digits.is_empty() {
             return Err("the constant has no digits after its prefix".into());
         }
@@ -70,7 +86,10 @@ impl Checker<'_> {
         for &digit in digits {
             let Some(digit) = char::from(digit).to_digit(radix) else {
                 let base = if radix == 2 { "a binary" } else { "an octal" };
-                return Err(format!("invalid digit '{}' in {base} constant", char::from(digit)));
+                return Err(format!(
+                    "invalid digit '{}' in {base} constant",
+                    char::from(digit)
+                ));
             };
             value = value
                 .checked_mul(radix.into())
@@ -89,19 +108,35 @@ impl Checker<'_> {
             b"ll" | b"LL" => IntKind::LongLong,
             b"wb" | b"WB" => {
                 self.feature(Standard::C23, at, "'_BitInt' constants");
-                let bits =
-                    Some(needed.max(1) + u8::from(!unsigned)).filter(|&bits| bits <= 128).ok_or_else(too_large)?;
-                let ty = self.unit.types.bit_int(Integer { bits, signed: !unsigned });
+                let bits = Some(needed.max(1) + u8::from(!unsigned))
+                    .filter(|&bits| bits <= 128)
+                    .ok_or_else(too_large)?;
+                let ty = self.unit.types.bit_int(Integer {
+                    bits,
+                    signed: !unsigned,
+                });
                 return Ok(self.int(value as i128, ty, at));
             }
-            _ => return Err(format!("invalid suffix '{}' on an integer constant", String::from_utf8_lossy(suffix))),
+            _ => {
+                return Err(format!(
+                    "invalid suffix '{}' on an integer constant",
+                    String::from_utf8_lossy(suffix)
+                ));
+            }
         };
         let fits = |kind: &&IntKind| {
             let Integer { bits, signed } = self.types().standard_integer(**kind);
-            let allowed = if signed { !unsigned } else { unsigned || radix != 10 };
+            let allowed = if signed {
+                !unsigned
+            } else {
+                unsigned || radix != 10
+            };
             allowed && needed + u8::from(signed) <= bits
         };
-        let kind = match IntKind::ALL[smallest as usize..=IntKind::ULongLong as usize].iter().find(fits) {
+        let kind = match IntKind::ALL[smallest as usize..=IntKind::ULongLong as usize]
+            .iter()
+            .find(fits)
+        {
             Some(&kind) => kind,
             None if needed == 64 => {
                 self.tolerate(at, "the integer constant is so large that it is unsigned");
@@ -110,15 +145,26 @@ impl Checker<'_> {
             None => return Err(too_large()),
         };
         let real = self.int(value as i128, Type::int(kind), at);
-        Ok(if imaginary { self.imaginary(real) } else { real })
+        Ok(if imaginary {
+            self.imaginary(real)
+        } else {
+            real
+        })
     }
 
     /// `end` is where the digits before the point or exponent end.
-    fn float_constant(&mut self, text: &[u8], radix: u32, mut end: usize, at: Loc) -> Checked<ExprId> {
+    fn float_constant(
+        &mut self,
+        text: &[u8],
+        radix: u32,
+        mut end: usize,
+        at: Loc,
+    ) -> Checked<ExprId> {
         if text[end] == b'.' {
             end += 1 + count_digits(&text[end + 1..], radix);
         }
-        if text.get(end).map(u8::to_ascii_lowercase) == Some(if radix == 16 { b'p' } else { b'e' }) {
+        if text.get(end).map(u8::to_ascii_lowercase) == Some(if radix == 16 { b'p' } else { b'e' })
+        {
             end += 1 + usize::from(matches!(text.get(end + 1), Some(b'+' | b'-')));
             match count_digits(&text[end..], 10) {
                 0 => return Err("the exponent has no digits".into()),
@@ -132,7 +178,9 @@ impl Checker<'_> {
             b"" | b"d" | b"D" => FloatKind::Double,
             b"f" | b"F" => FloatKind::Float,
             b"l" | b"L" => FloatKind::LongDouble,
-            b"w" | b"W" if self.types().model.long_double == FloatFormat::X87 => FloatKind::LongDouble,
+            b"w" | b"W" if self.types().model.long_double == FloatFormat::X87 => {
+                FloatKind::LongDouble
+            }
             b"q" | b"Q" | b"f128" | b"F128" => FloatKind::Float128,
             b"f32" | b"F32" => FloatKind::Float32,
             b"f64" | b"F64" => FloatKind::Float64,
@@ -142,15 +190,29 @@ impl Checker<'_> {
             b"df" | b"dd" | b"dl" | b"DF" | b"DD" | b"DL" => {
                 return Err("decimal floating types are not supported".into());
             }
-            _ => return Err(format!("invalid suffix '{}' on a floating constant", String::from_utf8_lossy(suffix))),
+            _ => {
+                return Err(format!(
+                    "invalid suffix '{}' on a floating constant",
+                    String::from_utf8_lossy(suffix)
+                ));
+            }
         };
         let format = self.types().format_of(kind);
-        let bits = float::parse(format, &String::from_utf8_lossy(&text[..end])).ok_or("invalid floating constant")?;
+        let bits = float::parse(format, &String::from_utf8_lossy(&text[..end]))
+            .ok_or("invalid floating constant")?;
         if bits == float::infinity(format) {
-            self.warn(Warning::Overflow, at, format!("the constant exceeds the range of '{}'", kind.name()));
+            self.warn(
+                Warning::Overflow,
+                at,
+                format!("the constant exceeds the range of '{}'", kind.name()),
+            );
         }
         let real = self.float(bits, Type::float(kind), at);
-        Ok(if imaginary { self.imaginary(real) } else { real })
+        Ok(if imaginary {
+            self.imaginary(real)
+        } else {
+            real
+        })
     }
 
     fn imaginary(&mut self, part: ExprId) -> ExprId {
@@ -162,17 +224,25 @@ impl Checker<'_> {
 
     /// The zero of a real type.
     pub(super) fn zero(&mut self, ty: Type, at: Loc) -> ExprId {
-        if self.types().is_float(ty) { self.float(0, ty, at) } else { self.int(0, ty, at) }
+        if self.types().is_float(ty) {
+            self.float(0, ty, at)
+        } else {
+            self.int(0, ty, at)
+        }
     }
 }
 
 fn count_digits(text: &[u8], radix: u32) -> usize {
-    text.iter().take_while(|&&byte| char::from(byte).is_digit(radix)).count()
+    text.iter()
+        .take_while(|&&byte| char::from(byte).is_digit(radix))
+        .count()
 }
 
 fn without_imaginary(suffix: &[u8]) -> (&[u8], bool) {
     match suffix {
-        [b'i' | b'I' | b'j' | b'J', rest @ ..] | [rest @ .., b'i' | b'I' | b'j' | b'J'] => (rest, true),
+        [b'i' | b'I' | b'j' | b'J', rest @ ..] | [rest @ .., b'i' | b'I' | b'j' | b'J'] => {
+            (rest, true)
+        }
         _ => (suffix, false),
     }
 }

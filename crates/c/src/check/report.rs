@@ -24,11 +24,16 @@ impl Checker<'_> {
     /// Reports that a limit is exceeded, which ends the compilation.
     #[cold]
     pub fn fatal(&mut self, at: Loc, message: String) {
-        self.pp.diagnostics.fatal(&self.pp.sources, error(at, message));
+        self.pp
+            .diagnostics
+            .fatal(&self.pp.sources, error(at, message));
     }
 
     pub fn too_deep(&mut self, at: Loc) {
-        self.fatal(at, format!("this nests deeper than the limit of {}", crate::MAX_NESTING));
+        self.fatal(
+            at,
+            format!("this nests deeper than the limit of {}", crate::MAX_NESTING),
+        );
     }
 
     #[cold]
@@ -53,7 +58,10 @@ impl Checker<'_> {
     #[cold]
     pub fn reject_operand(&mut self, operand: ExprId, at: Loc, rule: &str) -> ExprId {
         if !self.is_wrong(operand) {
-            self.error(at, format!("{rule}, but it has type {}", self.show(self.ty(operand))));
+            self.error(
+                at,
+                format!("{rule}, but it has type {}", self.show(self.ty(operand))),
+            );
         }
         self.wrong(at)
     }
@@ -77,7 +85,11 @@ impl Checker<'_> {
     /// Notes the use of something that no C standard has.
     pub fn extension(&mut self, at: Loc, what: &str) {
         if self.is_pedantic() {
-            self.warn(Warning::Pedantic, at, format!("ISO C does not allow {what}"));
+            self.warn(
+                Warning::Pedantic,
+                at,
+                format!("ISO C does not allow {what}"),
+            );
         }
     }
 
@@ -85,7 +97,11 @@ impl Checker<'_> {
     #[inline]
     pub fn feature(&mut self, standard: Standard, at: Loc, what: &str) {
         if !self.since(standard) && self.is_pedantic() {
-            self.warn(Warning::Pedantic, at, format!("ISO C does not allow {what} before {standard:?}"));
+            self.warn(
+                Warning::Pedantic,
+                at,
+                format!("ISO C does not allow {what} before {standard:?}"),
+            );
         }
     }
 
@@ -103,6 +119,10 @@ impl Checker<'_> {
     pub fn show(&self, ty: Type) -> String {
         let written = self.types().display(ty, &self.pp.names);
         let expanded = self.types().display_expanded(ty, &self.pp.names);
-        if written == expanded { format!("'{written}'") } else { format!("'{written}' (aka '{expanded}')") }
+        if written == expanded {
+            format!("'{written}'")
+        } else {
+            format!("'{written}' (aka '{expanded}')")
+        }
     }
 }

@@ -39,9 +39,26 @@ pub(crate) struct ArenaMark {
 impl Scopes {
     pub fn new(unit: &mut Unit) -> Scopes {
         let (kind, start) = (ScopeKind::File, Loc::NONE);
-        let id = unit.scopes.push(Scope { kind, parent: ScopeId::FILE, start, end: start });
-        let current = OpenScope { id, has_id: true, kind, start, first_visible: 0, guard: None };
-        Scopes { innermost: Vec::new(), visible: Vec::new(), outer: Vec::new(), current }
+        let id = unit.scopes.push(Scope {
+            kind,
+            parent: ScopeId::FILE,
+            start,
+            end: start,
+        });
+        let current = OpenScope {
+            id,
+            has_id: true,
+            kind,
+            start,
+            first_visible: 0,
+            guard: None,
+        };
+        Scopes {
+            innermost: Vec::new(),
+            visible: Vec::new(),
+            outer: Vec::new(),
+            current,
+        }
     }
 
     pub fn innermost(&self) -> ScopeId {
@@ -70,7 +87,13 @@ impl Checker<'_> {
         let scopes = &mut self.scopes;
         scopes.outer.push(scopes.current);
         let first_visible = scopes.visible.len() as u32;
-        scopes.current = OpenScope { has_id: false, kind, start, first_visible, ..scopes.current };
+        scopes.current = OpenScope {
+            has_id: false,
+            kind,
+            start,
+            first_visible,
+            ..scopes.current
+        };
     }
 
     #[inline]
@@ -85,7 +108,12 @@ impl Checker<'_> {
     }
 
     fn unbind_current(&mut self, end: Loc) {
-        let OpenScope { id, kind, first_visible, .. } = self.scopes.current;
+        let OpenScope {
+            id,
+            kind,
+            first_visible,
+            ..
+        } = self.scopes.current;
         self.unit.scopes[id].end = end;
         let bindings = first_visible as usize..self.scopes.visible.len();
         if kind != ScopeKind::Prototype {
@@ -111,7 +139,13 @@ impl Checker<'_> {
     }
 
     /// Opens a prototype's scope again, as one of `kind`.
-    pub(super) fn reopen_scope(&mut self, kind: ScopeKind, prototype: Option<ScopeId>, mark: ArenaMark, start: Loc) {
+    pub(super) fn reopen_scope(
+        &mut self,
+        kind: ScopeKind,
+        prototype: Option<ScopeId>,
+        mark: ArenaMark,
+        start: Loc,
+    ) {
         self.open_scope(kind, start);
         let Some(id) = prototype else {
             self.scope();
@@ -123,7 +157,9 @@ impl Checker<'_> {
             let binding = &mut self.unit.bindings[binding_id];
             if binding.scope == id {
                 // A parameter may shadow the function, which was not declared yet when the parameter was.
-                binding.shadows = self.scopes.find(binding.name, matches!(binding.entity, Entity::Tag(_)));
+                binding.shadows = self
+                    .scopes
+                    .find(binding.name, matches!(binding.entity, Entity::Tag(_)));
                 self.scopes.set(binding, Some(binding_id));
                 self.scopes.visible.push(binding_id);
                 self.warn_if_shadowing(binding_id);
@@ -136,8 +172,21 @@ impl Checker<'_> {
     pub fn scope(&mut self) -> ScopeId {
         let current = &mut self.scopes.current;
         if !current.has_id {
-            let OpenScope { id: parent, kind, start, .. } = *current;
-            (current.id, current.has_id) = (self.unit.scopes.push(Scope { kind, parent, start, end: start }), true);
+            let OpenScope {
+                id: parent,
+                kind,
+                start,
+                ..
+            } = *current;
+            (current.id, current.has_id) = (
+                self.unit.scopes.push(Scope {
+                    kind,
+                    parent,
+                    start,
+                    end: start,
+                }),
+                true,
+            );
         }
         current.id
     }
@@ -184,7 +233,14 @@ impl Checker<'_> {
     /// As [`Self::typedef`], for a name that is about to be taken as a type.
     #[inline]
     pub fn use_typedef(&mut self, name: Symbol, at: Loc) -> Option<Type> {
-        let &Binding { entity: Entity::Typedef(ty), at: declared, .. } = self.lookup(name)? else { return None };
+        let &Binding {
+            entity: Entity::Typedef(ty),
+            at: declared,
+            ..
+        } = self.lookup(name)?
+        else {
+            return None;
+        };
         self.warn_if_deprecated(name, declared, at);
         Some(ty)
     }
@@ -196,13 +252,21 @@ impl Checker<'_> {
     /// The declaration of `name` in the current scope.
     #[inline]
     pub(super) fn lookup_here(&self, name: Symbol) -> Option<Binding> {
-        self.lookup(name).filter(|found| self.is_in_current_scope(found)).copied()
+        self.lookup(name)
+            .filter(|found| self.is_in_current_scope(found))
+            .copied()
     }
 
     #[inline]
     pub(super) fn bind(&mut self, name: Symbol, entity: Entity, at: Loc) {
         let shadows = self.scopes.find(name, matches!(entity, Entity::Tag(_)));
-        let binding = Binding { name, entity, scope: self.scope(), at, shadows };
+        let binding = Binding {
+            name,
+            entity,
+            scope: self.scope(),
+            at,
+            shadows,
+        };
         let id = self.unit.bindings.push(binding);
         self.scopes.set(&binding, Some(id));
         if !self.at_file_scope() {
@@ -225,7 +289,8 @@ impl Checker<'_> {
     #[cold]
     pub(super) fn redeclared(&mut self, earlier: Binding, entity: Entity, at: Loc) {
         let name = self.quote(earlier.name);
-        let message = if std::mem::discriminant(&earlier.entity) == std::mem::discriminant(&entity) {
+        let message = if std::mem::discriminant(&earlier.entity) == std::mem::discriminant(&entity)
+        {
             format!("redefinition of {name}")
         } else {
             format!("{name} is redeclared as a different kind of name")
@@ -234,7 +299,13 @@ impl Checker<'_> {
     }
 
     fn warn_if_shadowing(&mut self, id: BindingId) {
-        let Binding { name, entity, scope, at, shadows } = self.unit[id];
+        let Binding {
+            name,
+            entity,
+            scope,
+            at,
+            shadows,
+        } = self.unit[id];
         let Some(outer) = shadows
             .filter(|_| self.warns(Warning::Shadow) && self.scope_kind() != ScopeKind::Prototype)
             .map(|outer| self.unit[outer])
@@ -246,22 +317,38 @@ impl Checker<'_> {
             Entity::Tag(_) => false,
             _ => true,
         };
-        if is_object(entity) && is_object(outer.entity) && outer.entity != entity && outer.scope != scope {
-            let message = format!("the declaration of {} shadows an outer one", self.quote(name));
-            self.report(warning(Warning::Shadow, at, message).note(outer.at, "the outer declaration is here"));
+        if is_object(entity)
+            && is_object(outer.entity)
+            && outer.entity != entity
+            && outer.scope != scope
+        {
+            let message = format!(
+                "the declaration of {} shadows an outer one",
+                self.quote(name)
+            );
+            self.report(
+                warning(Warning::Shadow, at, message)
+                    .note(outer.at, "the outer declaration is here"),
+            );
         }
     }
 
     /// The ordinary names that are visible, latest first.
     pub(super) fn visible_bindings(&self) -> impl Iterator<Item = &Binding> {
         let bindings = self.unit.bindings.iter_enumerated().rev();
-        bindings.filter(|&(id, binding)| self.scopes.find(binding.name, false) == Some(id)).map(|(_, binding)| binding)
+        bindings
+            .filter(|&(id, binding)| self.scopes.find(binding.name, false) == Some(id))
+            .map(|(_, binding)| binding)
     }
 
     #[inline]
     pub fn arena_mark(&self) -> ArenaMark {
         let unit = &self.unit;
-        ArenaMark { locals: unit.locals.len(), bindings: unit.bindings.len(), scopes: unit.scopes.len() }
+        ArenaMark {
+            locals: unit.locals.len(),
+            bindings: unit.bindings.len(),
+            scopes: unit.scopes.len(),
+        }
     }
 
     /// Drops the parameters declared since `mark`, unless something else was declared too. Headers have thousands.
@@ -269,9 +356,15 @@ impl Checker<'_> {
     pub fn forget_prototypes(&mut self, mark: ArenaMark) {
         let unit = &mut self.unit;
         if unit.scopes.len() > mark.scopes
-            && unit.scopes.raw[mark.scopes..].iter().all(|scope| scope.kind == ScopeKind::Prototype)
-            && unit.bindings.raw[mark.bindings..].iter().all(|binding| binding.scope.index() >= mark.scopes)
-            && unit.locals.raw[mark.locals..].iter().all(|local| local.flags.contains(LocalFlags::PARAMETER))
+            && unit.scopes.raw[mark.scopes..]
+                .iter()
+                .all(|scope| scope.kind == ScopeKind::Prototype)
+            && unit.bindings.raw[mark.bindings..]
+                .iter()
+                .all(|binding| binding.scope.index() >= mark.scopes)
+            && unit.locals.raw[mark.locals..]
+                .iter()
+                .all(|local| local.flags.contains(LocalFlags::PARAMETER))
         {
             unit.locals.truncate(mark.locals);
             unit.bindings.truncate(mark.bindings);

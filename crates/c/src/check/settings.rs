@@ -36,12 +36,19 @@ pub(super) struct Choices {
     pub fenv_access: bool,
 }
 
-fn follow(settings: &mut Settings, kind: RequestKind, option: &str, target: Target) -> Result<(), String> {
+fn follow(
+    settings: &mut Settings,
+    kind: RequestKind,
+    option: &str,
+    target: Target,
+) -> Result<(), String> {
     match kind {
         RequestKind::Optimize => settings.apply_optimize(option, target),
         RequestKind::Target => settings.apply_target(option, target),
         RequestKind::Flag if settings.apply_flag(option, target) => settings.check(target),
-        RequestKind::Flag => Err(format!("this attribute stands for '{option}', which is not a valid option")),
+        RequestKind::Flag => Err(format!(
+            "this attribute stands for '{option}', which is not a valid option"
+        )),
     }
 }
 
@@ -60,7 +67,12 @@ fn follow_flags(settings: &mut Settings, flags: GlobalFlags) {
 
 impl Checker<'_> {
     /// Adds the arguments of an `optimize` or `target` attribute: lists of options, or for the first, a level.
-    pub(super) fn request_options(&mut self, to: &mut Attributes, kind: RequestKind, arguments: &[ExprId]) {
+    pub(super) fn request_options(
+        &mut self,
+        to: &mut Attributes,
+        kind: RequestKind,
+        arguments: &[ExprId],
+    ) {
         for &argument in arguments {
             let at = self.at(argument);
             if let Some(options) = self.literal_symbol(argument) {
@@ -69,24 +81,42 @@ impl Checker<'_> {
                     self.request(to, kind, option, at);
                 }
             } else if kind == RequestKind::Target {
-                self.reject_operand(argument, at, "an argument of 'target' must be a string literal");
-            } else if let Some(level) = self.integer_constant_value(argument, "a level of optimization") {
+                self.reject_operand(
+                    argument,
+                    at,
+                    "an argument of 'target' must be a string literal",
+                );
+            } else if let Some(level) =
+                self.integer_constant_value(argument, "a level of optimization")
+            {
                 self.request(to, kind, &level.to_string(), at);
             }
         }
     }
 
     /// Adds one option, if it is valid.
-    pub(super) fn request(&mut self, to: &mut Attributes, kind: RequestKind, option: &str, at: Loc) {
+    pub(super) fn request(
+        &mut self,
+        to: &mut Attributes,
+        kind: RequestKind,
+        option: &str,
+        at: Loc,
+    ) {
         let mut trial = *self.pp.settings();
         match follow(&mut trial, kind, option, self.options.target) {
-            Ok(()) => to.details().requests.push(Request { kind, option: self.pp.names.intern(option) }),
+            Ok(()) => to.details().requests.push(Request {
+                kind,
+                option: self.pp.names.intern(option),
+            }),
             Err(message) => self.error(at, message),
         }
     }
 
     pub(super) fn requests_of(&self, function: GlobalId) -> &[Request] {
-        self.choices.by_function.get(&function).map_or(&[], |choice| &choice.requests)
+        self.choices
+            .by_function
+            .get(&function)
+            .map_or(&[], |choice| &choice.requests)
     }
 
     /// Whether a function that is declared here with these attributes may differ from the command line.
@@ -94,13 +124,19 @@ impl Checker<'_> {
     pub(super) fn affects_settings(&self, attributes: &Attributes) -> bool {
         self.pp.chosen_options().is_some()
             || attributes.flags.intersects(GlobalFlags::OF_SETTINGS)
-            || attributes.details.as_ref().is_some_and(|details| !details.requests.is_empty())
+            || attributes
+                .details
+                .as_ref()
+                .is_some_and(|details| !details.requests.is_empty())
     }
 
     /// Takes in one more declaration of a function.
     pub(super) fn choose_settings(&mut self, function: GlobalId, attributes: &Attributes, at: Loc) {
         let global = &mut self.unit.globals[function];
-        let new = attributes.details.as_ref().map_or(&[][..], |details| &details.requests);
+        let new = attributes
+            .details
+            .as_ref()
+            .map_or(&[][..], |details| &details.requests);
         let is_target = |request: &Request| request.kind == RequestKind::Target;
         let choice = self.choices.by_function.entry(function).or_default();
         // A new list of options replaces that of an earlier declaration.
@@ -115,8 +151,8 @@ impl Checker<'_> {
         let rare = global.rare.get_or_insert_default();
         rare.has_target |= new.iter().any(is_target);
         // Pragmas do not reach back to a body that came before them.
-        let is_defined =
-            matches!(global.definition, Definition::Function(_)) && !global.flags.contains(GlobalFlags::INLINE_ONLY);
+        let is_defined = matches!(global.definition, Definition::Function(_))
+            && !global.flags.contains(GlobalFlags::INLINE_ONLY);
         if let Some(chosen) = self.pp.chosen_options().filter(|_| !is_defined) {
             choice.pragmas = Some(chosen.settings);
             rare.has_target |= chosen.has_target;
@@ -125,9 +161,22 @@ impl Checker<'_> {
         let mut settings = choice.pragmas.unwrap_or(self.unit.settings);
         let mut fault = None;
         // The attributes that are about one setting outrank `optimize`, wherever they stand.
-        for kind in [RequestKind::Optimize, RequestKind::Target, RequestKind::Flag] {
-            for request in choice.requests.iter().filter(|request| request.kind == kind) {
-                let outcome = follow(&mut settings, kind, &self.pp.names.text(request.option), self.options.target);
+        for kind in [
+            RequestKind::Optimize,
+            RequestKind::Target,
+            RequestKind::Flag,
+        ] {
+            for request in choice
+                .requests
+                .iter()
+                .filter(|request| request.kind == kind)
+            {
+                let outcome = follow(
+                    &mut settings,
+                    kind,
+                    &self.pp.names.text(request.option),
+                    self.options.target,
+                );
                 fault = fault.or(outcome.err());
             }
         }

@@ -30,13 +30,16 @@ impl DataBuilder {
         }
         self.clear(offset, bytes.len() as u64);
         if bytes.iter().any(|&byte| byte != 0) {
-            self.window(offset, bytes.len() as u64)?.copy_from_slice(bytes);
+            self.window(offset, bytes.len() as u64)?
+                .copy_from_slice(bytes);
         }
         Ok(())
     }
 
     fn window(&mut self, offset: u64, size: u64) -> Result<&mut [u8], TooLarge> {
-        let end = Some(offset.saturating_add(size)).filter(|&end| end <= MAX_DATA_BYTES).ok_or(TooLarge)? as usize;
+        let end = Some(offset.saturating_add(size))
+            .filter(|&end| end <= MAX_DATA_BYTES)
+            .ok_or(TooLarge)? as usize;
         if end > self.bytes.len() {
             self.bytes.resize(end, 0);
         }
@@ -47,7 +50,9 @@ impl DataBuilder {
         let written = self.bytes.len() as u64;
         if offset < written {
             self.bytes[offset as usize..written.min(offset + size) as usize].fill(0);
-            self.relocations.extract_if(offset..offset + size, |_, _| true).for_each(drop);
+            self.relocations
+                .extract_if(offset..offset + size, |_, _| true)
+                .for_each(drop);
         }
     }
 
@@ -57,10 +62,18 @@ impl DataBuilder {
         Ok(())
     }
 
-    fn write_bits(&mut self, offset: u64, BitField { shift, width }: BitField, value: i128) -> Result<(), TooLarge> {
+    fn write_bits(
+        &mut self,
+        offset: u64,
+        BitField { shift, width }: BitField,
+        value: i128,
+    ) -> Result<(), TooLarge> {
         let window = self.window(offset, (u64::from(shift) + u64::from(width)).div_ceil(8))?;
         for bit in 0..usize::from(width) {
-            let (byte, place) = (&mut window[(bit + usize::from(shift)) / 8], (bit + usize::from(shift)) % 8);
+            let (byte, place) = (
+                &mut window[(bit + usize::from(shift)) / 8],
+                (bit + usize::from(shift)) % 8,
+            );
             *byte = *byte & !(1 << place) | ((value >> bit) as u8 & 1) << place;
         }
         Ok(())
@@ -68,28 +81,54 @@ impl DataBuilder {
 
     fn repeat(&mut self, offset: u64, size: u64, copies: u64) -> Result<(), TooLarge> {
         self.clear(offset + size, size * copies);
-        let relocations: Vec<_> = self.relocations.range(offset..offset + size).map(|(&at, &to)| (at, to)).collect();
-        if relocations.is_empty() && self.bytes.iter().skip(offset as usize).take(size as usize).all(|&byte| byte == 0)
+        let relocations: Vec<_> = self
+            .relocations
+            .range(offset..offset + size)
+            .map(|(&at, &to)| (at, to))
+            .collect();
+        if relocations.is_empty()
+            && self
+                .bytes
+                .iter()
+                .skip(offset as usize)
+                .take(size as usize)
+                .all(|&byte| byte == 0)
         {
             return Ok(());
         }
-        let (first, rest) = self.window(offset, size * (copies + 1))?.split_at_mut(size as usize);
-        rest.chunks_exact_mut(size as usize).for_each(|copy| copy.copy_from_slice(first));
+        let (first, rest) = self
+            .window(offset, size * (copies + 1))?
+            .split_at_mut(size as usize);
+        rest.chunks_exact_mut(size as usize)
+            .for_each(|copy| copy.copy_from_slice(first));
         for (at, relocation) in relocations {
-            self.relocations.extend((1..=copies).map(|copy| (at + copy * size, relocation)));
+            self.relocations
+                .extend((1..=copies).map(|copy| (at + copy * size, relocation)));
         }
         Ok(())
     }
 
     /// Copies `size` bytes of another object, from `start` on.
-    fn copy(&mut self, offset: u64, source: &StaticData, start: u64, size: u64) -> Result<(), TooLarge> {
+    fn copy(
+        &mut self,
+        offset: u64,
+        source: &StaticData,
+        start: u64,
+        size: u64,
+    ) -> Result<(), TooLarge> {
         self.clear(offset, size);
         let bytes = source.bytes.get(start as usize..).unwrap_or_default();
         let bytes = &bytes[..bytes.len().min(size as usize)];
-        self.window(offset, bytes.len() as u64)?.copy_from_slice(bytes);
-        let first = source.relocations.partition_point(|relocation| relocation.offset < start);
-        let inside = source.relocations[first..].iter().take_while(|relocation| relocation.offset < start + size);
-        self.relocations.extend(inside.map(|relocation| (relocation.offset - start + offset, *relocation)));
+        self.window(offset, bytes.len() as u64)?
+            .copy_from_slice(bytes);
+        let first = source
+            .relocations
+            .partition_point(|relocation| relocation.offset < start);
+        let inside = source.relocations[first..]
+            .iter()
+            .take_while(|relocation| relocation.offset < start + size);
+        self.relocations
+            .extend(inside.map(|relocation| (relocation.offset - start + offset, *relocation)));
         Ok(())
     }
 
@@ -98,14 +137,30 @@ impl DataBuilder {
         if self.bytes.len() > 1 << 20 {
             self.bytes.shrink_to_fit();
         }
-        let relocations =
-            self.relocations.into_iter().map(|(offset, relocation)| Relocation { offset, ..relocation }).collect();
-        StaticData { bytes: self.bytes, size, relocations }
+        let relocations = self
+            .relocations
+            .into_iter()
+            .map(|(offset, relocation)| Relocation {
+                offset,
+                ..relocation
+            })
+            .collect();
+        StaticData {
+            bytes: self.bytes,
+            size,
+            relocations,
+        }
     }
 }
 
 impl Checker<'_> {
-    pub(super) fn write_bytes(&mut self, data: &mut DataBuilder, offset: u64, bytes: &[u8], at: Loc) {
+    pub(super) fn write_bytes(
+        &mut self,
+        data: &mut DataBuilder,
+        offset: u64,
+        bytes: &[u8],
+        at: Loc,
+    ) {
         if offset + bytes.len() as u64 > MAX_DATA_BYTES || data.write(offset, bytes).is_err() {
             self.too_large(data, at);
         }
@@ -128,24 +183,38 @@ impl Checker<'_> {
         let (outcome, at) = match step.value {
             InitialValue::Expr(value) => (self.write_value(data, offset, value), self.at(value)),
             InitialValue::Bits(value, bits) => match constant::required(&self.unit, value) {
-                Some(Value::Int(constant)) => (data.write_bits(offset, bits, constant), self.at(value)),
+                Some(Value::Int(constant)) => {
+                    (data.write_bits(offset, bits, constant), self.at(value))
+                }
                 _ => return self.not_constant(data, value),
             },
             InitialValue::Bytes(bytes) => (data.write(offset, &self.unit[bytes]), Loc::NONE),
             InitialValue::Zero(size) => return data.clear(offset, size),
-            InitialValue::Repeat { size, copies } => (data.repeat(offset, size, copies.into()), Loc::NONE),
+            InitialValue::Repeat { size, copies } => {
+                (data.repeat(offset, size, copies.into()), Loc::NONE)
+            }
         };
         if outcome.is_err() {
-            let at = if at == Loc::NONE { self.unit.globals.last().map_or(at, |global| global.at) } else { at };
+            let at = if at == Loc::NONE {
+                self.unit.globals.last().map_or(at, |global| global.at)
+            } else {
+                at
+            };
             self.too_large(data, at);
         }
     }
 
     #[inline]
-    fn write_value(&mut self, data: &mut DataBuilder, offset: u64, value: ExprId) -> Result<(), TooLarge> {
+    fn write_value(
+        &mut self,
+        data: &mut DataBuilder,
+        offset: u64,
+        value: ExprId,
+    ) -> Result<(), TooLarge> {
         let size = self.types().size_of(self.ty(value));
-        let low_bytes =
-            |bits: u128, data: &mut DataBuilder, offset, size| data.write(offset, &bits.to_le_bytes()[..size as usize]);
+        let low_bytes = |bits: u128, data: &mut DataBuilder, offset, size| {
+            data.write(offset, &bits.to_le_bytes()[..size as usize])
+        };
         match constant::required(&self.unit, value) {
             Some(Value::Int(constant)) => low_bytes(constant as u128, data, offset, size),
             Some(Value::Float(bits)) => low_bytes(bits, data, offset, size),
@@ -153,11 +222,23 @@ impl Checker<'_> {
                 low_bytes(real, data, offset, size / 2)?;
                 low_bytes(imaginary, data, offset + size / 2, size / 2)
             }
-            Some(Value::Address(address)) => data.relocate(size, Relocation { offset, address, distance: None }),
+            Some(Value::Address(address)) => data.relocate(
+                size,
+                Relocation {
+                    offset,
+                    address,
+                    distance: None,
+                },
+            ),
             None => match self.label_difference(value).filter(|_| size <= 8) {
-                Some((address, from)) => {
-                    data.relocate(size, Relocation { offset, address, distance: Some((from, size as u8)) })
-                }
+                Some((address, from)) => data.relocate(
+                    size,
+                    Relocation {
+                        offset,
+                        address,
+                        distance: Some((from, size as u8)),
+                    },
+                ),
                 None => self.write_aggregate(data, offset, value, size),
             },
         }
@@ -172,16 +253,36 @@ impl Checker<'_> {
         {
             value = inner;
         }
-        let (ExprKind::PointerDiff(to, from) | ExprKind::Binary(BinaryOp::Sub, to, from)) = self.unit[value].kind
+        let (ExprKind::PointerDiff(to, from) | ExprKind::Binary(BinaryOp::Sub, to, from)) =
+            self.unit[value].kind
         else {
             return None;
         };
-        let counts_bytes = types.pointee(self.ty(to)).is_none_or(|pointee| types.size_of(pointee) == 1);
-        match (constant::required(&self.unit, to)?, constant::required(&self.unit, from)?) {
+        let counts_bytes = types
+            .pointee(self.ty(to))
+            .is_none_or(|pointee| types.size_of(pointee) == 1);
+        match (
+            constant::required(&self.unit, to)?,
+            constant::required(&self.unit, from)?,
+        ) {
             (
-                Value::Address(to @ Address { base: AddressBase::Label(_), .. }),
-                Value::Address(Address { base: AddressBase::Label(from), addend }),
-            ) if counts_bytes => Some((Address { addend: to.addend.wrapping_sub(addend), ..to }, from)),
+                Value::Address(
+                    to @ Address {
+                        base: AddressBase::Label(_),
+                        ..
+                    },
+                ),
+                Value::Address(Address {
+                    base: AddressBase::Label(from),
+                    addend,
+                }),
+            ) if counts_bytes => Some((
+                Address {
+                    addend: to.addend.wrapping_sub(addend),
+                    ..to
+                },
+                from,
+            )),
             _ => None,
         }
     }
@@ -211,7 +312,9 @@ impl Checker<'_> {
         }
         if let ExprKind::CompoundLiteral(_, steps) = self.unit[value].kind {
             data.clear(offset, size);
-            steps.range().for_each(|index| self.write_step(data, offset, self.unit.initializers[index]));
+            steps
+                .range()
+                .for_each(|index| self.write_step(data, offset, self.unit.initializers[index]));
         } else if let Some((source, start)) =
             constant::contents(&self.unit, value).filter(|_| self.bit_field(value).is_none())
         {
@@ -225,8 +328,12 @@ impl Checker<'_> {
     #[cold]
     fn not_constant(&mut self, data: &mut DataBuilder, value: ExprId) {
         let is_only_measured = self.unevaluated > 0 && self.body.global.is_none();
-        if !std::mem::replace(&mut data.failed, true) && !self.is_wrong(value) && !is_only_measured {
-            self.error(self.at(value), "the initializer of an object with static storage must be a constant");
+        if !std::mem::replace(&mut data.failed, true) && !self.is_wrong(value) && !is_only_measured
+        {
+            self.error(
+                self.at(value),
+                "the initializer of an object with static storage must be a constant",
+            );
         }
     }
 }

@@ -48,13 +48,19 @@ struct Decoder<'a> {
 
 impl Decoder<'_> {
     fn unit(&mut self, unit: u32) {
-        self.out.extend_from_slice(&unit.to_le_bytes()[..self.width]);
+        self.out
+            .extend_from_slice(&unit.to_le_bytes()[..self.width]);
     }
 
     fn character(&mut self, character: char) {
         match self.width {
-            1 => self.out.extend_from_slice(character.encode_utf8(&mut [0; 4]).as_bytes()),
-            2 => character.encode_utf16(&mut [0; 2]).iter().for_each(|&unit| self.unit(unit.into())),
+            1 => self
+                .out
+                .extend_from_slice(character.encode_utf8(&mut [0; 4]).as_bytes()),
+            2 => character
+                .encode_utf16(&mut [0; 2])
+                .iter()
+                .for_each(|&unit| self.unit(unit.into())),
             _ => self.unit(character.into()),
         }
     }
@@ -65,7 +71,10 @@ impl Decoder<'_> {
             return self.out.extend_from_slice(text);
         }
         for chunk in text.utf8_chunks() {
-            let characters = chunk.valid().chars().chain(chunk.invalid().iter().map(|&byte| char::from(byte)));
+            let characters = chunk
+                .valid()
+                .chars()
+                .chain(chunk.invalid().iter().map(|&byte| char::from(byte)));
             characters.for_each(|character| self.character(character));
         }
     }
@@ -82,12 +91,20 @@ impl Decoder<'_> {
     /// Decodes what follows a backslash, and returns its length.
     fn escape(&mut self, text: &[u8], at: Loc) -> usize {
         let number = |digits: &[u8], radix: u32, most: usize| {
-            let digits = digits.iter().take(most).map_while(|&digit| char::from(digit).to_digit(radix));
+            let digits = digits
+                .iter()
+                .take(most)
+                .map_while(|&digit| char::from(digit).to_digit(radix));
             digits.fold((0u64, 0), |(value, count), digit| {
-                (value.saturating_mul(radix.into()) | u64::from(digit), count + 1)
+                (
+                    value.saturating_mul(radix.into()) | u64::from(digit),
+                    count + 1,
+                )
             })
         };
-        let Some(&letter) = text.first() else { return 0 };
+        let Some(&letter) = text.first() else {
+            return 0;
+        };
         let (value, length) = match letter {
             b'0'..=b'7' => number(text, 8, 3),
             b'x' => match number(&text[1..], 16, usize::MAX) {
@@ -97,8 +114,11 @@ impl Decoder<'_> {
             b'u' | b'U' => {
                 let wanted = if letter == b'u' { 4 } else { 8 };
                 let (value, digits) = number(&text[1..], 16, wanted);
-                let is_nameable = self.names_basic_characters || value >= 0xa0 || b"$@`".contains(&(value as u8));
-                let Some(character) = char::from_u32(value as u32).filter(|_| digits == wanted && is_nameable) else {
+                let is_nameable =
+                    self.names_basic_characters || value >= 0xa0 || b"$@`".contains(&(value as u8));
+                let Some(character) =
+                    char::from_u32(value as u32).filter(|_| digits == wanted && is_nameable)
+                else {
                     return self.fail(at, "invalid universal character name");
                 };
                 self.character(character);
@@ -115,20 +135,31 @@ impl Decoder<'_> {
             b'\\' | b'\'' | b'"' | b'?' | b'(' | b'{' | b'[' | b'%' => (letter.into(), 1),
             _ => {
                 let message = format!("unknown escape sequence '\\{}'", letter.escape_ascii());
-                self.problems.push(Diagnostic::warning(Warning::UnknownEscapeSequence, Stage::Lexical, at, message));
+                self.problems.push(Diagnostic::warning(
+                    Warning::UnknownEscapeSequence,
+                    Stage::Lexical,
+                    at,
+                    message,
+                ));
                 return 0;
             }
         };
         if value >> (8 * self.width) != 0 {
             let message = "the escape sequence is out of range for its character type";
-            self.problems.push(Diagnostic::warning(Warning::Constraint, Stage::Lexical, at, message));
+            self.problems.push(Diagnostic::warning(
+                Warning::Constraint,
+                Stage::Lexical,
+                at,
+                message,
+            ));
         }
         self.unit(value as u32);
         length
     }
 
     fn fail(&mut self, at: Loc, message: &str) -> usize {
-        self.problems.push(Diagnostic::error(Stage::Lexical, at, message));
+        self.problems
+            .push(Diagnostic::error(Stage::Lexical, at, message));
         1
     }
 }
@@ -156,7 +187,10 @@ impl Checker<'_> {
         };
         for token in tokens {
             let spelling = self.pp.names.bytes(token.text);
-            decoder.text(&spelling[Encoding::of(spelling).1..spelling.len() - 1], token.at);
+            decoder.text(
+                &spelling[Encoding::of(spelling).1..spelling.len() - 1],
+                token.at,
+            );
         }
         for problem in decoder.problems {
             self.report(problem);
@@ -166,23 +200,46 @@ impl Checker<'_> {
 
     pub fn character(&mut self, token: Token) -> ExprId {
         let (encoding, _) = Encoding::of(self.pp.names.bytes(token.text));
-        let (bytes, element, at) = (self.decode(&[token], encoding), self.character_type(encoding), token.at);
+        let (bytes, element, at) = (
+            self.decode(&[token], encoding),
+            self.character_type(encoding),
+            token.at,
+        );
         let units = self.unit[bytes].chunks(encoding.width());
-        let units = units.map(|unit| unit.iter().rev().fold(0, |value, &byte| value << 8 | i64::from(byte)));
-        let (count, value) =
-            units.fold((0, 0), |(count, value), unit| (count + 1, value << (8 * encoding.width()) | unit));
+        let units = units.map(|unit| {
+            unit.iter()
+                .rev()
+                .fold(0, |value, &byte| value << 8 | i64::from(byte))
+        });
+        let (count, value) = units.fold((0, 0), |(count, value), unit| {
+            (count + 1, value << (8 * encoding.width()) | unit)
+        });
         self.unit.bytes.truncate(bytes.range().start);
-        let ty = if encoding == Encoding::Plain { Type::INT } else { element };
+        let ty = if encoding == Encoding::Plain {
+            Type::INT
+        } else {
+            element
+        };
         match (count, encoding) {
-            (0, _) => self.report(Diagnostic::error(Stage::Lexical, at, "empty character constant")),
+            (0, _) => self.report(Diagnostic::error(
+                Stage::Lexical,
+                at,
+                "empty character constant",
+            )),
             (1, _) => {}
             (_, Encoding::Plain | Encoding::Wide) => {
-                let warning = super::report::warning(Warning::Multichar, at, "multi-character character constant");
+                let warning = super::report::warning(
+                    Warning::Multichar,
+                    at,
+                    "multi-character character constant",
+                );
                 self.report(warning.help("a string is written in double quotes"));
             }
             _ => self.error(at, "the character constant does not fit one code unit"),
         }
-        let value = self.types().wrap(value, if count == 1 { element } else { ty });
+        let value = self
+            .types()
+            .wrap(value, if count == 1 { element } else { ty });
         self.int(value, ty, at)
     }
 
@@ -193,7 +250,10 @@ impl Checker<'_> {
             match Encoding::of(self.pp.names.bytes(token.text)).0 {
                 Encoding::Plain => {}
                 prefix if encoding == Encoding::Plain || encoding == prefix => encoding = prefix,
-                _ => self.error(token.at, "string literals with different prefixes cannot be joined"),
+                _ => self.error(
+                    token.at,
+                    "string literals with different prefixes cannot be joined",
+                ),
             }
         }
         let start = self.decode(tokens, encoding).range().start;
@@ -205,12 +265,17 @@ impl Checker<'_> {
         let width = self.types().size_of(element) as usize;
         self.unit.bytes.extend_from_slice(&[0; 4][..width]);
         let bytes = List::between(start, self.unit.bytes.len());
-        let ty = self.unit.types.array_of(element, ArrayLength::Fixed((bytes.len() / width) as u64));
+        let ty = self
+            .unit
+            .types
+            .array_of(element, ArrayLength::Fixed((bytes.len() / width) as u64));
         self.node(ExprKind::String(bytes), ty, at)
     }
 
     pub(super) fn constant_string(&mut self, text: &[u8], at: Loc) -> ExprId {
-        let start = List::append(&mut self.unit.bytes, text.iter().copied()).range().start;
+        let start = List::append(&mut self.unit.bytes, text.iter().copied())
+            .range()
+            .start;
         self.terminate(start, Type::CHAR.with(Qualifiers::CONST), at)
     }
 
@@ -219,7 +284,9 @@ impl Checker<'_> {
         if let Some(Expr { kind, ty, .. }) = self.body.name {
             return self.node(kind, ty, at);
         }
-        let name = self.body.global.map_or(Vec::new(), |global| self.pp.names.bytes(self.unit[global].name).to_vec());
+        let name = self.body.global.map_or(Vec::new(), |global| {
+            self.pp.names.bytes(self.unit[global].name).to_vec()
+        });
         let string = self.constant_string(&name, at);
         self.body.name = Some(self.unit[string]);
         string
@@ -231,12 +298,15 @@ impl Checker<'_> {
             expr = inner;
         }
         match self.unit[expr].kind {
-            ExprKind::String(bytes) if self.types().align_of(self.ty(expr)) == 1 => Some(bytes.prefix(bytes.len() - 1)),
+            ExprKind::String(bytes) if self.types().align_of(self.ty(expr)) == 1 => {
+                Some(bytes.prefix(bytes.len() - 1))
+            }
             _ => None,
         }
     }
 
     pub fn literal_symbol(&mut self, expr: ExprId) -> Option<Symbol> {
-        self.literal_text(expr).map(|text| self.pp.names.intern(&self.unit[text]))
+        self.literal_text(expr)
+            .map(|text| self.pp.names.intern(&self.unit[text]))
     }
 }

@@ -3,7 +3,9 @@
 use super::{Attributes, Checker, Declarator, Marks, Specifiers};
 use crate::preprocess::Standard;
 use crate::tree::*;
-use crate::types::{ArrayLength, EnumId, FieldId, IntKind, Member, RecordId, RecordRules, Type, TypeKind};
+use crate::types::{
+    ArrayLength, EnumId, FieldId, IntKind, Member, RecordId, RecordRules, Type, TypeKind,
+};
 use limpide_source::{Loc, Symbol};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -60,39 +62,66 @@ impl Checker<'_> {
     /// The type that a tag names, declared if it is new.
     pub fn tag(&mut self, kind: TagKind, name: Option<Symbol>, usage: TagUse, at: Loc) -> Type {
         let visible = name.and_then(|name| self.lookup_tag(name)).copied();
-        let earlier = visible.filter(|binding| usage == TagUse::Reference || self.is_in_current_scope(binding));
-        let Some(Binding { name, entity: Entity::Tag(ty), at: declared, .. }) = earlier else {
+        let earlier = visible
+            .filter(|binding| usage == TagUse::Reference || self.is_in_current_scope(binding));
+        let Some(Binding {
+            name,
+            entity: Entity::Tag(ty),
+            at: declared,
+            ..
+        }) = earlier
+        else {
             return self.new_tag(kind, name, usage, at);
         };
         let (is_defined, defined) = match self.types().kind(ty) {
             TypeKind::Enum(id) => (self.types().enums[id].complete, self.types().enums[id].at),
-            _ => self.types().record(ty).map_or((false, at), |record| (record.complete, record.at)),
+            _ => self
+                .types()
+                .record(ty)
+                .map_or((false, at), |record| (record.complete, record.at)),
         };
         if self.tag_kind(ty) != kind {
             let message = format!("{} is the tag of {}", self.quote(name), self.show(ty));
             self.conflict(at, message, declared, "it is declared here");
         } else if usage == TagUse::Definition && (is_defined || self.members.open.contains(&ty)) {
-            self.conflict(at, format!("redefinition of {}", self.show(ty)), defined, "the first definition is here");
+            self.conflict(
+                at,
+                format!("redefinition of {}", self.show(ty)),
+                defined,
+                "the first definition is here",
+            );
         } else {
             if usage == TagUse::Reference {
                 self.warn_if_deprecated(name, defined, at);
             }
             return ty;
         }
-        if usage == TagUse::Definition { self.new_tag(kind, None, usage, at) } else { Type::ERROR }
+        if usage == TagUse::Definition {
+            self.new_tag(kind, None, usage, at)
+        } else {
+            Type::ERROR
+        }
     }
 
     fn new_tag(&mut self, kind: TagKind, name: Option<Symbol>, usage: TagUse, at: Loc) -> Type {
         let ty = match kind {
             TagKind::Enum => self.unit.types.new_enum(name, at),
-            _ => self.unit.types.new_record(name, kind == TagKind::Union, at).1,
+            _ => {
+                self.unit
+                    .types
+                    .new_record(name, kind == TagKind::Union, at)
+                    .1
+            }
         };
         if kind == TagKind::Enum && usage == TagUse::Reference {
             self.extension(at, "a reference to an enumeration before its definition");
         }
         if let Some(name) = name {
             if self.scope_kind() == ScopeKind::Prototype {
-                let message = format!("{} is declared in a parameter list, so it is unknown outside it", self.show(ty));
+                let message = format!(
+                    "{} is declared in a parameter list, so it is unknown outside it",
+                    self.show(ty)
+                );
                 self.warn(limpide_source::Warning::Visibility, at, message);
             }
             self.bind(name, Entity::Tag(ty), at);
@@ -108,37 +137,93 @@ impl Checker<'_> {
     }
 
     /// Checks a member's declaration. `width` makes it a bit-field.
-    pub fn record_member(&mut self, specifiers: &Specifiers, declarator: &Declarator, width: Option<ExprId>) -> Member {
-        let Declarator { name, mut ty, at, ref attributes, .. } = *declarator;
+    pub fn record_member(
+        &mut self,
+        specifiers: &Specifiers,
+        declarator: &Declarator,
+        width: Option<ExprId>,
+    ) -> Member {
+        let Declarator {
+            name,
+            mut ty,
+            at,
+            ref attributes,
+            ..
+        } = *declarator;
         let types = self.types();
-        let what = || name.map_or("the member".to_owned(), |name| format!("the member {}", self.quote(name)));
+        let what = || {
+            name.map_or("the member".to_owned(), |name| {
+                format!("the member {}", self.quote(name))
+            })
+        };
         if types.is_function(ty) {
-            ty = self.wrong_type(ty, at, format!("{} cannot be a function, only a pointer to one", what()));
+            ty = self.wrong_type(
+                ty,
+                at,
+                format!("{} cannot be a function, only a pointer to one", what()),
+            );
         } else if types.is_vla(ty) {
-            ty = self.wrong_type(ty, at, "a variable-length array in a structure or union is not supported");
+            ty = self.wrong_type(
+                ty,
+                at,
+                "a variable-length array in a structure or union is not supported",
+            );
         } else if !types.is_complete(ty) && !types.is_array(ty) {
-            ty = self.wrong_type(ty, at, format!("{} has the incomplete type {}", what(), self.show(ty)));
-        } else if specifiers.alignas > 0 && (width.is_some() || attributes.align < types.align_of(ty)) {
-            self.error(at, "'_Alignas' cannot apply to a bit-field, nor lower the alignment of a type");
+            ty = self.wrong_type(
+                ty,
+                at,
+                format!("{} has the incomplete type {}", what(), self.show(ty)),
+            );
+        } else if specifiers.alignas > 0
+            && (width.is_some() || attributes.align < types.align_of(ty))
+        {
+            self.error(
+                at,
+                "'_Alignas' cannot apply to a bit-field, nor lower the alignment of a type",
+            );
         } else if types.is_variably_modified(ty) {
             self.extension(at, "a member of variably modified type");
         }
         let width = width.and_then(|width| self.bit_field_width(name, ty, width, at));
         self.note_deprecation(attributes, at);
         self.refuse_untracked_pointer(attributes, at);
-        Member { name, ty, at, width, align: attributes.align, packed: attributes.marks.contains(Marks::PACKED) }
+        Member {
+            name,
+            ty,
+            at,
+            width,
+            align: attributes.align,
+            packed: attributes.marks.contains(Marks::PACKED),
+        }
     }
 
-    fn bit_field_width(&mut self, name: Option<Symbol>, ty: Type, width: ExprId, at: Loc) -> Option<u8> {
+    fn bit_field_width(
+        &mut self,
+        name: Option<Symbol>,
+        ty: Type,
+        width: ExprId,
+        at: Loc,
+    ) -> Option<u8> {
         let Some(integer) = self.types().integer(ty).filter(|_| !ty.is_atomic()) else {
-            self.wrong_type(ty, at, format!("a bit-field must have an integer type, not {}", self.show(ty)));
+            self.wrong_type(
+                ty,
+                at,
+                format!(
+                    "a bit-field must have an integer type, not {}",
+                    self.show(ty)
+                ),
+            );
             return None;
         };
         let fault = match self.integer_constant_value(width, "the width of a bit-field")? {
             0 if name.is_some() => "a bit-field of width zero cannot have a name".to_owned(),
             ..0 => "the width of a bit-field cannot be negative".to_owned(),
             bits if bits > integer.bits.into() => {
-                format!("the width {bits} exceeds the {} bits of {}", integer.bits, self.show(ty))
+                format!(
+                    "the width {bits} exceeds the {} bits of {}",
+                    integer.bits,
+                    self.show(ty)
+                )
             }
             bits => return Some(bits as u8),
         };
@@ -156,21 +241,36 @@ impl Checker<'_> {
         damaged: bool,
     ) {
         self.members.open.retain(|&open| open != ty);
-        let TypeKind::Record(id) = self.types().kind(ty) else { return };
+        let TypeKind::Record(id) = self.types().kind(ty) else {
+            return;
+        };
         let crate::types::Record { at, is_union, .. } = self.types().records[id];
-        if members.iter().all(|member| member.name.is_none() && member.width.is_some()) && !damaged {
+        if members
+            .iter()
+            .all(|member| member.name.is_none() && member.width.is_some())
+            && !damaged
+        {
             self.extension(at, "a structure or union without named members");
         }
         for (index, member) in members.iter().enumerate() {
             if !is_union && self.types().has_flexible_member(member.ty) {
-                self.extension(member.at, "a structure with a flexible array member inside another");
+                self.extension(
+                    member.at,
+                    "a structure with a flexible array member inside another",
+                );
             }
             if let TypeKind::Array(_, ArrayLength::Unknown) = self.types().kind(member.ty) {
                 self.feature(Standard::C99, member.at, "flexible array members");
                 if is_union || index + 1 < members.len() {
-                    self.error(member.at, "a flexible array member must be the last member of a structure");
+                    self.error(
+                        member.at,
+                        "a flexible array member must be the last member of a structure",
+                    );
                 } else if index == 0 && !damaged {
-                    self.error(member.at, "a flexible array member needs another member before it");
+                    self.error(
+                        member.at,
+                        "a flexible array member needs another member before it",
+                    );
                 }
             }
         }
@@ -182,7 +282,11 @@ impl Checker<'_> {
         if !self.unit.types.complete_record(id, members, rules) {
             self.error(
                 at,
-                format!("{} is larger than the limit of {} bytes", self.show(ty), self.types().max_object_size()),
+                format!(
+                    "{} is larger than the limit of {} bytes",
+                    self.show(ty),
+                    self.types().max_object_size()
+                ),
             );
         }
         if self.types().depth(ty) > crate::MAX_NESTING {
@@ -206,7 +310,9 @@ impl Checker<'_> {
     /// Refuses an `_Atomic` record that Clang would pad, where its layout is the one to follow.
     pub(super) fn check_atomic_size(&mut self, ty: Type, at: Loc) -> bool {
         let types = self.types();
-        let TypeKind::Record(id) = types.kind(ty) else { return true };
+        let TypeKind::Record(id) = types.kind(ty) else {
+            return true;
+        };
         if !types.model.has_clang_atomics {
             return true;
         }
@@ -214,7 +320,9 @@ impl Checker<'_> {
             self.members.atomic.insert(id);
             return true;
         }
-        let size @ (0 | 3 | 5..=7) = types.size_of(ty) else { return true };
+        let size @ (0 | 3 | 5..=7) = types.size_of(ty) else {
+            return true;
+        };
         self.error(at, format!("an '_Atomic' type of {size} bytes is not supported on this target; pad it to 4 or 8"));
         false
     }
@@ -242,7 +350,11 @@ impl Checker<'_> {
         const MOST_SCANNED: usize = 8;
         let declared = &self.types().records[record];
         let fields = self.types().fields_of(declared);
-        let scanned = if fields.len() <= MOST_SCANNED { fields } else { &[] };
+        let scanned = if fields.len() <= MOST_SCANNED {
+            fields
+        } else {
+            &[]
+        };
         match scanned.iter().position(|field| field.name == Some(name)) {
             Some(index) => Some(FieldId::new(declared.fields.range().start + index)),
             None => self.find_indexed_member(record, name),
@@ -250,8 +362,12 @@ impl Checker<'_> {
     }
 
     fn find_indexed_member(&mut self, record: RecordId, name: Symbol) -> Option<FieldId> {
-        if self.members.indexed.get(record.index()) != Some(&true) && self.types().records[record].complete {
-            self.members.indexed.resize(self.unit.types.records.len(), false);
+        if self.members.indexed.get(record.index()) != Some(&true)
+            && self.types().records[record].complete
+        {
+            self.members
+                .indexed
+                .resize(self.unit.types.records.len(), false);
             self.members.indexed[record.index()] = true;
             let mut by_name = std::mem::take(&mut self.members.by_name);
             for id in self.types().records[record].field_ids() {
@@ -276,11 +392,21 @@ impl Checker<'_> {
                 let differs = declared.fixed && declared.underlying != kind;
                 (declared.fixed, declared.underlying) = (true, kind);
                 if differs {
-                    self.error(at, format!("{} was declared with another underlying type", self.show(ty)));
+                    self.error(
+                        at,
+                        format!(
+                            "{} was declared with another underlying type",
+                            self.show(ty)
+                        ),
+                    );
                 }
             }
             (TypeKind::Enum(_), _) => {
-                _ = self.wrong_type(underlying, at, "the underlying type must be an integer type")
+                _ = self.wrong_type(
+                    underlying,
+                    at,
+                    "the underlying type must be an integer type",
+                )
             }
             _ => {}
         }
@@ -291,7 +417,13 @@ impl Checker<'_> {
             unreachable!("a definition always gets a type of its kind")
         };
         self.unit.types.enums[id].at = at;
-        EnumBuilder { ty, id, next: 0, lowest: 0, highest: 0 }
+        EnumBuilder {
+            ty,
+            id,
+            next: 0,
+            lowest: 0,
+            highest: 0,
+        }
     }
 
     pub fn enumerator(
@@ -302,22 +434,50 @@ impl Checker<'_> {
         attributes: &Attributes,
         at: Loc,
     ) {
-        let given = value.and_then(|value| self.integer_constant_value(value, "the value of an enumerator"));
+        let given = value
+            .and_then(|value| self.integer_constant_value(value, "the value of an enumerator"));
         let value = given.unwrap_or(builder.next);
         let types = self.types();
-        let holds = |&ty: &Type| types.integer(ty).is_some_and(|integer| integer.wrap(value) == value);
+        let holds = |&ty: &Type| {
+            types
+                .integer(ty)
+                .is_some_and(|integer| integer.wrap(value) == value)
+        };
         let is_fixed = types.enums[builder.id].fixed;
-        let open_types = [Type::INT, Type::UNSIGNED, Type::int(IntKind::LongLong), Type::int(IntKind::ULongLong)];
-        let ty = if is_fixed { Some(builder.ty).filter(holds) } else { open_types.into_iter().find(holds) };
+        let open_types = [
+            Type::INT,
+            Type::UNSIGNED,
+            Type::int(IntKind::LongLong),
+            Type::int(IntKind::ULongLong),
+        ];
+        let ty = if is_fixed {
+            Some(builder.ty).filter(holds)
+        } else {
+            open_types.into_iter().find(holds)
+        };
         if ty.is_none() {
-            self.error(at, format!("the value {value} is out of range for {}", self.show(builder.ty)));
+            self.error(
+                at,
+                format!(
+                    "the value {value} is out of range for {}",
+                    self.show(builder.ty)
+                ),
+            );
         } else if ty != Some(Type::INT) && !is_fixed {
             self.feature(Standard::C23, at, "enumerators outside the range of 'int'");
         }
         let value = if ty.is_some() { value } else { 0 };
-        (builder.next, builder.lowest, builder.highest) =
-            (value + 1, builder.lowest.min(value), builder.highest.max(value));
-        let id = self.unit.enumerators.push(Enumerator { name, ty: ty.unwrap_or(Type::INT), at, value });
+        (builder.next, builder.lowest, builder.highest) = (
+            value + 1,
+            builder.lowest.min(value),
+            builder.highest.max(value),
+        );
+        let id = self.unit.enumerators.push(Enumerator {
+            name,
+            ty: ty.unwrap_or(Type::INT),
+            at,
+            value,
+        });
         self.unit.types.enums[builder.id].enumerators.push(id);
         self.note_deprecation(attributes, at);
         self.bind_new(name, Entity::Enumerator(id), at);
@@ -325,7 +485,13 @@ impl Checker<'_> {
 
     /// Chooses the underlying type as GCC does: unsigned unless a value is negative, and as narrow as allowed.
     pub fn finish_enum(&mut self, builder: EnumBuilder, attributes: &Attributes) {
-        let EnumBuilder { ty, id, lowest, highest, .. } = builder;
+        let EnumBuilder {
+            ty,
+            id,
+            lowest,
+            highest,
+            ..
+        } = builder;
         self.unit.types.enums[id].complete = true;
         if attributes.marks.contains(Marks::MAY_ALIAS) {
             self.unit.types.allow_aliasing(ty);
@@ -334,15 +500,31 @@ impl Checker<'_> {
         if self.types().enums[id].fixed {
             return;
         }
-        let sized = self.reshape(if lowest < 0 { Type::INT } else { Type::UNSIGNED }, attributes);
+        let sized = self.reshape(
+            if lowest < 0 {
+                Type::INT
+            } else {
+                Type::UNSIGNED
+            },
+            attributes,
+        );
         let types = self.types();
         let is_short = attributes.marks.contains(Marks::PACKED) || self.options.short_enums;
-        let narrowest = if is_short { IntKind::SChar } else { types.int_kind(sized).unwrap_or(IntKind::Int) };
+        let narrowest = if is_short {
+            IntKind::SChar
+        } else {
+            types.int_kind(sized).unwrap_or(IntKind::Int)
+        };
         let holds_all = |kind: &&IntKind| {
             let integer = types.standard_integer(**kind);
-            integer.signed == (lowest < 0) && integer.wrap(lowest) == lowest && integer.wrap(highest) == highest
+            integer.signed == (lowest < 0)
+                && integer.wrap(lowest) == lowest
+                && integer.wrap(highest) == highest
         };
-        let underlying = *IntKind::ALL[narrowest as usize..].iter().find(holds_all).unwrap_or(&IntKind::Int128);
+        let underlying = *IntKind::ALL[narrowest as usize..]
+            .iter()
+            .find(holds_all)
+            .unwrap_or(&IntKind::Int128);
         let declared = &mut self.unit.types.enums[id];
         declared.underlying = underlying;
         for &enumerator in &declared.enumerators {

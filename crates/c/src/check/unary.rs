@@ -10,11 +10,19 @@ impl Checker<'_> {
     pub fn unary(&mut self, op: UnaryOp, operand: ExprId, at: Loc) -> ExprId {
         if op == UnaryOp::Not {
             let value = self.test(operand, "the operand of '!' must be a scalar");
-            return if self.is_wrong(value) { value } else { self.node(ExprKind::Unary(op, value), Type::INT, at) };
+            return if self.is_wrong(value) {
+                value
+            } else {
+                self.node(ExprKind::Unary(op, value), Type::INT, at)
+            };
         }
         let value = self.value(operand);
         let (types, ty) = (self.types(), self.ty(value));
-        let lane = if types.is_vector(ty) { types.element(ty).unwrap_or(ty) } else { ty };
+        let lane = if types.is_vector(ty) {
+            types.element(ty).unwrap_or(ty)
+        } else {
+            ty
+        };
         match op {
             UnaryOp::Negate if !types.is_arithmetic(lane) => {
                 self.reject_operand(value, at, "the operand of '-' must be a number")
@@ -42,7 +50,11 @@ impl Checker<'_> {
     pub fn complex_part(&mut self, imaginary: bool, operand: ExprId, at: Loc) -> ExprId {
         let (types, ty) = (self.types(), self.ty(operand));
         if !types.is_arithmetic(ty) {
-            return self.reject_operand(operand, at, "the operand of '__real__' or '__imag__' must be a number");
+            return self.reject_operand(
+                operand,
+                at,
+                "the operand of '__real__' or '__imag__' must be a number",
+            );
         }
         match (types.element(ty), imaginary) {
             (Some(part), false) => self.node(ExprKind::Real(operand), part, at),
@@ -69,7 +81,10 @@ impl Checker<'_> {
             return operand;
         }
         if !self.is_lvalue(operand) {
-            return self.reject(at, "cannot take the address of this expression, which is not an lvalue");
+            return self.reject(
+                at,
+                "cannot take the address of this expression, which is not an lvalue",
+            );
         }
         if self.bit_field(operand).is_some() {
             return self.reject(at, "cannot take the address of a bit-field");
@@ -78,9 +93,16 @@ impl Checker<'_> {
             && self.unit[local].flags.contains(LocalFlags::REGISTER)
         {
             let declared = self.unit[local].at;
-            self.conflict(at, "cannot take the address of a 'register' variable", declared, "it is declared here");
+            self.conflict(
+                at,
+                "cannot take the address of a 'register' variable",
+                declared,
+                "it is declared here",
+            );
         }
-        if self.types().is_void(self.ty(operand)) && matches!(self.unit[operand].kind, ExprKind::Global(_)) {
+        if self.types().is_void(self.ty(operand))
+            && matches!(self.unit[operand].kind, ExprKind::Global(_))
+        {
             self.extension(at, "the address of an object of type 'void'");
         }
         self.expose(operand);
@@ -94,11 +116,21 @@ impl Checker<'_> {
             TypeKind::Error => return false,
             TypeKind::Void | TypeKind::Function(_) if self.extensions > 0 => {}
             TypeKind::Void | TypeKind::Function(_) => {
-                self.warn(Warning::PointerArith, at, format!("ISO C does not allow '{operator}' of {}", self.show(ty)));
+                self.warn(
+                    Warning::PointerArith,
+                    at,
+                    format!("ISO C does not allow '{operator}' of {}", self.show(ty)),
+                );
             }
             _ if self.types().is_complete(ty) => {}
             _ => {
-                self.error(at, format!("'{operator}' cannot be applied to the incomplete type {}", self.show(ty)));
+                self.error(
+                    at,
+                    format!(
+                        "'{operator}' cannot be applied to the incomplete type {}",
+                        self.show(ty)
+                    ),
+                );
                 return false;
             }
         }
@@ -120,14 +152,29 @@ impl Checker<'_> {
             return self.reject(at, "'sizeof' cannot be applied to a bit-field");
         }
         if let ExprKind::Local(local) = self.unit[operand].kind
-            && let Local { flags, at: declared, name: Some(name), .. } = self.unit[local]
+            && let Local {
+                flags,
+                at: declared,
+                name: Some(name),
+                ..
+            } = self.unit[local]
             && flags.contains(LocalFlags::DECLARED_AS_ARRAY)
         {
-            let message = format!("'sizeof' of the array parameter {} gives the size of a pointer", self.quote(name));
-            self.report(warning(Warning::SizeofArrayArgument, at, message).note(declared, "it is declared here"));
+            let message = format!(
+                "'sizeof' of the array parameter {} gives the size of a pointer",
+                self.quote(name)
+            );
+            self.report(
+                warning(Warning::SizeofArrayArgument, at, message)
+                    .note(declared, "it is declared here"),
+            );
         }
         let size = self.size_of_type(self.ty(operand), at);
-        if self.types().is_vla(self.ty(operand)) { self.comma(operand, size, at) } else { size }
+        if self.types().is_vla(self.ty(operand)) {
+            self.comma(operand, size, at)
+        } else {
+            size
+        }
     }
 
     pub fn align_of_type(&mut self, ty: Type, at: Loc) -> ExprId {
@@ -148,6 +195,10 @@ impl Checker<'_> {
             ExprKind::Member(_, field) => self.unit[field].align,
             _ => 0,
         };
-        if declared > 0 { self.int(declared.into(), Type::SIZE, at) } else { self.align_of_type(self.ty(operand), at) }
+        if declared > 0 {
+            self.int(declared.into(), Type::SIZE, at)
+        } else {
+            self.align_of_type(self.ty(operand), at)
+        }
     }
 }

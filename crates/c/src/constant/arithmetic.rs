@@ -10,7 +10,10 @@ impl Evaluator<'_> {
     #[inline]
     fn range(self, ty: Type) -> Integer {
         let types = &self.unit.types;
-        types.integer(ty).unwrap_or(Integer { bits: types.model.pointer_size * 8, signed: false })
+        types.integer(ty).unwrap_or(Integer {
+            bits: types.model.pointer_size * 8,
+            signed: false,
+        })
     }
 
     #[inline]
@@ -19,7 +22,11 @@ impl Evaluator<'_> {
     }
 
     pub(super) fn of_bits(self, bits: u128, ty: Type) -> Value {
-        if self.unit.types.is_float(ty) { Value::Float(bits) } else { self.wrapped(bits as i128, ty) }
+        if self.unit.types.is_float(ty) {
+            Value::Float(bits)
+        } else {
+            self.wrapped(bits as i128, ty)
+        }
     }
 
     pub(super) fn complex(self, real: Value, imaginary: Value) -> Option<Value> {
@@ -34,9 +41,11 @@ impl Evaluator<'_> {
     /// The real and the imaginary part of an arithmetic value, and their type.
     fn parts(self, value: Value, ty: Type) -> (Value, Value, Type) {
         match (value, self.unit.types.element(ty)) {
-            (Value::Complex(real, imaginary), Some(part)) => {
-                (self.of_bits(real, part), self.of_bits(imaginary, part), part)
-            }
+            (Value::Complex(real, imaginary), Some(part)) => (
+                self.of_bits(real, part),
+                self.of_bits(imaginary, part),
+                part,
+            ),
             _ => (value, self.of_bits(0, ty), ty),
         }
     }
@@ -44,16 +53,17 @@ impl Evaluator<'_> {
     pub(super) fn is_true(self, value: Value, ty: Type) -> Option<bool> {
         match value {
             Value::Int(value) => Some(value != 0),
-            Value::Float(bits) => {
-                Some(float::compare(self.unit.types.float_format(ty)?, bits, 0) != Some(Ordering::Equal))
-            }
+            Value::Float(bits) => Some(
+                float::compare(self.unit.types.float_format(ty)?, bits, 0) != Some(Ordering::Equal),
+            ),
             Value::Complex(..) => {
                 let (real, imaginary, part) = self.parts(value, ty);
                 Some(self.is_true(real, part)? || self.is_true(imaginary, part)?)
             }
-            Value::Address(Address { base: AddressBase::Global(global), .. }) => {
-                (!self.unit[global].flags.contains(GlobalFlags::WEAK)).then_some(true)
-            }
+            Value::Address(Address {
+                base: AddressBase::Global(global),
+                ..
+            }) => (!self.unit[global].flags.contains(GlobalFlags::WEAK)).then_some(true),
             Value::Address(_) => Some(true),
         }
     }
@@ -65,23 +75,34 @@ impl Evaluator<'_> {
         }
         if types.is_complex(to) {
             let ((real, imaginary, from), to) = (self.parts(value, from), types.element(to)?);
-            return self.complex(self.convert(real, from, to)?, self.convert(imaginary, from, to)?);
+            return self.complex(
+                self.convert(real, from, to)?,
+                self.convert(imaginary, from, to)?,
+            );
         }
         if !types.is_scalar(to) {
             return None;
         }
         Some(match (value, types.float_format(to)) {
             (Value::Int(value), None) => self.wrapped(value, to),
-            (Value::Int(value), Some(to)) => Value::Float(float::from_integer(to, value, types.is_signed(from))),
-            (Value::Float(bits), None) => {
-                Value::Int(float::to_integer(types.float_format(from)?, bits, self.range(to)))
+            (Value::Int(value), Some(to)) => {
+                Value::Float(float::from_integer(to, value, types.is_signed(from)))
             }
-            (Value::Float(bits), Some(to)) => Value::Float(float::convert(types.float_format(from)?, bits, to)),
+            (Value::Float(bits), None) => Value::Int(float::to_integer(
+                types.float_format(from)?,
+                bits,
+                self.range(to),
+            )),
+            (Value::Float(bits), Some(to)) => {
+                Value::Float(float::convert(types.float_format(from)?, bits, to))
+            }
             (Value::Complex(..), _) => {
                 let (real, _, part) = self.parts(value, from);
                 self.convert(real, part, to)?
             }
-            (Value::Address(_), None) if self.range(to).bits == types.model.pointer_size * 8 => value,
+            (Value::Address(_), None) if self.range(to).bits == types.model.pointer_size * 8 => {
+                value
+            }
             (Value::Address(_), _) => return None,
         })
     }
@@ -91,12 +112,16 @@ impl Evaluator<'_> {
             (UnaryOp::Not, _) => Some(Value::Int((!self.is_true(value, ty)?).into())),
             (UnaryOp::Negate, Value::Int(value)) => Some(self.wrapped(value.wrapping_neg(), ty)),
             (UnaryOp::Complement, Value::Int(value)) => Some(self.wrapped(!value, ty)),
-            (UnaryOp::Negate, Value::Float(bits)) => {
-                Some(Value::Float(bits ^ float::sign_bit(self.unit.types.float_format(ty)?)))
-            }
+            (UnaryOp::Negate, Value::Float(bits)) => Some(Value::Float(
+                bits ^ float::sign_bit(self.unit.types.float_format(ty)?),
+            )),
             (_, Value::Complex(..)) => {
                 let (real, imaginary, part) = self.parts(value, ty);
-                let real = if op == UnaryOp::Negate { self.unary(op, real, part)? } else { real };
+                let real = if op == UnaryOp::Negate {
+                    self.unary(op, real, part)?
+                } else {
+                    real
+                };
                 self.complex(real, self.unary(UnaryOp::Negate, imaginary, part)?)
             }
             _ => None,
@@ -107,11 +132,20 @@ impl Evaluator<'_> {
     pub(super) fn binary(self, op: BinaryOp, left: Value, right: Value, ty: Type) -> Option<Value> {
         use BinaryOp::*;
         let moved = |address: Address, bytes: i128| {
-            let addend = Integer { signed: true, ..self.range(ty) }.wrap(bytes.wrapping_add(address.addend.into()));
-            Some(Value::Address(Address { addend: addend as i64, ..address }))
+            let addend = Integer {
+                signed: true,
+                ..self.range(ty)
+            }
+            .wrap(bytes.wrapping_add(address.addend.into()));
+            Some(Value::Address(Address {
+                addend: addend as i64,
+                ..address
+            }))
         };
         match (op, left, right) {
-            (_, Value::Int(left), Value::Int(right)) => integer_operation(op, left, right, self.range(ty)),
+            (_, Value::Int(left), Value::Int(right)) => {
+                integer_operation(op, left, right, self.range(ty))
+            }
             (_, Value::Float(left), Value::Float(right)) => {
                 let format = self.unit.types.float_format(ty)?;
                 if op.is_comparison() {
@@ -119,20 +153,24 @@ impl Evaluator<'_> {
                 }
                 float::operation(format, op, left, right).map(Value::Float)
             }
-            (_, Value::Complex(..), Value::Complex(..)) => self.complex_operation(op, left, right, ty),
-            (Add, Value::Address(address), Value::Int(bytes)) | (Add, Value::Int(bytes), Value::Address(address)) => {
-                moved(address, bytes)
+            (_, Value::Complex(..), Value::Complex(..)) => {
+                self.complex_operation(op, left, right, ty)
             }
+            (Add, Value::Address(address), Value::Int(bytes))
+            | (Add, Value::Int(bytes), Value::Address(address)) => moved(address, bytes),
             (Sub, Value::Address(address), Value::Int(bytes)) => moved(address, -bytes),
             (Sub, Value::Address(left), Value::Address(right)) if left.base == right.base => {
                 Some(self.wrapped(i128::from(left.addend) - i128::from(right.addend), ty))
             }
-            (_, Value::Address(left), Value::Address(right)) if op.is_comparison() && left.base == right.base => {
+            (_, Value::Address(left), Value::Address(right))
+                if op.is_comparison() && left.base == right.base =>
+            {
                 Some(comparison(op, Some(left.addend.cmp(&right.addend))))
             }
-            (Eq | Ne, address @ Value::Address(_), Value::Int(0)) | (Eq | Ne, Value::Int(0), address) => {
-                Some(Value::Int((self.is_true(address, ty)? == (op == Ne)).into()))
-            }
+            (Eq | Ne, address @ Value::Address(_), Value::Int(0))
+            | (Eq | Ne, Value::Int(0), address) => Some(Value::Int(
+                (self.is_true(address, ty)? == (op == Ne)).into(),
+            )),
             _ => None,
         }
     }

@@ -12,22 +12,39 @@ impl Evaluator<'_> {
             (Expect, &[value, expected]) => self.value(expected).and(self.value(value)),
             (ConstantP, _) if self.required => Some(Value::Int(0)),
             (ObjectSize | DynamicObjectSize, &[pointer, kind]) => {
-                object_size(self.unit, pointer, self.integer(kind)? as u8).map(|size| Value::Int(size.into()))
+                object_size(self.unit, pointer, self.integer(kind)? as u8)
+                    .map(|size| Value::Int(size.into()))
             }
-            (LeadingZeros | TrailingZeros | LeadingSignBits | FirstSet | PopCount | Parity | ByteSwap, &[operand]) => {
+            (
+                LeadingZeros | TrailingZeros | LeadingSignBits | FirstSet | PopCount | Parity
+                | ByteSwap,
+                &[operand],
+            ) => {
                 let width = self.unit.types.integer(self.unit[operand].ty)?.bits;
-                Some(self.wrapped(count_bits(builtin, self.integer(operand)? as u128, width.into()) as i128, ty))
+                Some(self.wrapped(
+                    count_bits(builtin, self.integer(operand)? as u128, width.into()) as i128,
+                    ty,
+                ))
             }
-            (Complex, &[real, imaginary]) => self.complex(self.value(real)?, self.value(imaginary)?),
+            (Complex, &[real, imaginary]) => {
+                self.complex(self.value(real)?, self.value(imaginary)?)
+            }
             (Abs | SignBit | IsNan | IsInfinite | IsFinite | IsNormal, &[operand]) => {
                 let (format, bits) = self.float(operand)?;
-                let (sign, class) = (bits & float::sign_bit(format), float::classify(format, bits));
+                let (sign, class) = (
+                    bits & float::sign_bit(format),
+                    float::classify(format, bits),
+                );
                 Some(match builtin {
                     Abs => Value::Float(bits ^ sign),
                     SignBit => Value::Int((sign != 0).into()),
                     IsNan => Value::Int((class == Class::Nan).into()),
-                    IsInfinite => Value::Int(i128::from(class == Class::Infinite) * if sign == 0 { 1 } else { -1 }),
-                    IsFinite => Value::Int((class != Class::Nan && class != Class::Infinite).into()),
+                    IsInfinite => Value::Int(
+                        i128::from(class == Class::Infinite) * if sign == 0 { 1 } else { -1 },
+                    ),
+                    IsFinite => {
+                        Value::Int((class != Class::Nan && class != Class::Infinite).into())
+                    }
                     _ => Value::Int((class == Class::Normal).into()),
                 })
             }
@@ -40,9 +57,12 @@ impl Evaluator<'_> {
                     _ => Value::Int(order.is_some_and(|order| order.is_ne()).into()),
                 })
             }
-            (QuietCompare(op), &[left, right]) => {
-                self.binary(op, self.value(left)?, self.value(right)?, self.unit[left].ty)
-            }
+            (QuietCompare(op), &[left, right]) => self.binary(
+                op,
+                self.value(left)?,
+                self.value(right)?,
+                self.unit[left].ty,
+            ),
             (Classify, &[.., operand]) => {
                 let (format, bits) = self.float(operand)?;
                 self.value(arguments[float::classify(format, bits) as usize])
@@ -52,7 +72,9 @@ impl Evaluator<'_> {
     }
 
     fn float(self, expr: ExprId) -> Option<(FloatFormat, u128)> {
-        let Value::Float(bits) = self.value(expr)? else { return None };
+        let Value::Float(bits) = self.value(expr)? else {
+            return None;
+        };
         Some((self.unit.types.float_format(self.unit[expr].ty)?, bits))
     }
 }

@@ -85,7 +85,11 @@ pub fn from_integer(format: FloatFormat, value: i128, signed: bool) -> u128 {
 /// Truncates; a value out of range saturates, as in GCC.
 pub fn to_integer(format: FloatFormat, bits: u128, to: Integer) -> i128 {
     let (value, width) = (widen(format, bits), to.bits.into());
-    if to.signed { value.to_i128(width).value } else { value.to_u128(width).value as i128 }
+    if to.signed {
+        value.to_i128(width).value
+    } else {
+        value.to_u128(width).value as i128
+    }
 }
 
 pub fn compare(format: FloatFormat, left: u128, right: u128) -> Option<Ordering> {

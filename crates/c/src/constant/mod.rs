@@ -8,7 +8,9 @@ mod builtin;
 pub mod float;
 mod object_size;
 
-pub use object_size::{Subobject, indexed_array, member_size, object_size, outermost, subobject, subobject_of_element};
+pub use object_size::{
+    Subobject, indexed_array, member_size, object_size, outermost, subobject, subobject_of_element,
+};
 
 use crate::tree::*;
 use crate::types::{BitField, Type};
@@ -29,12 +31,21 @@ pub(crate) enum Value {
 /// The value of an integer expression that is constant and has no effects, wrapped into its type.
 #[inline]
 pub fn integer(unit: &Unit, expr: ExprId) -> Option<i128> {
-    Evaluator { unit, required: false }.integer(expr)
+    Evaluator {
+        unit,
+        required: false,
+    }
+    .integer(expr)
 }
 
 /// The value of an expression that has no effects, if it is an address that the linker can compute.
 pub(crate) fn address(unit: &Unit, expr: ExprId) -> Option<Address> {
-    match (Evaluator { unit, required: false }).value(expr)? {
+    match (Evaluator {
+        unit,
+        required: false,
+    })
+    .value(expr)?
+    {
         Value::Address(address) => Some(address),
         _ => None,
     }
@@ -42,19 +53,34 @@ pub(crate) fn address(unit: &Unit, expr: ExprId) -> Option<Address> {
 
 /// Whether a scalar expression that is constant and has no effects differs from zero.
 pub fn truth(unit: &Unit, expr: ExprId) -> Option<bool> {
-    let evaluator = Evaluator { unit, required: false };
+    let evaluator = Evaluator {
+        unit,
+        required: false,
+    };
     evaluator.is_true(evaluator.value(expr)?, unit[expr].ty)
 }
 
 /// The value of an expression where only a constant will do. As in GCC, `const` objects may then be read.
 pub(crate) fn required(unit: &Unit, expr: ExprId) -> Option<Value> {
-    Evaluator { unit, required: true }.value(expr)
+    Evaluator {
+        unit,
+        required: true,
+    }
+    .value(expr)
 }
 
 /// False if `expr` is a constant that changes its value as a `to`, or is a floating one that becomes an integer.
 pub(crate) fn converts_exactly(unit: &Unit, expr: ExprId, to: Type) -> bool {
-    let (evaluator, from) = (Evaluator { unit, required: true }, unit[expr].ty);
-    let Some(value) = evaluator.value(expr) else { return true };
+    let (evaluator, from) = (
+        Evaluator {
+            unit,
+            required: true,
+        },
+        unit[expr].ty,
+    );
+    let Some(value) = evaluator.value(expr) else {
+        return true;
+    };
     match (value, evaluator.convert(value, from, to)) {
         (Value::Address(_), _) => false,
         (_, None) => true,
@@ -65,8 +91,15 @@ pub(crate) fn converts_exactly(unit: &Unit, expr: ExprId, to: Type) -> bool {
 
 /// The contents of the constant object that an lvalue lies in, and the offset of the lvalue there.
 pub(crate) fn contents(unit: &Unit, lvalue: ExprId) -> Option<(&StaticData, u64)> {
-    let evaluator = Evaluator { unit, required: true };
-    let Value::Address(Address { base: AddressBase::Global(global), addend }) = evaluator.place(lvalue)? else {
+    let evaluator = Evaluator {
+        unit,
+        required: true,
+    };
+    let Value::Address(Address {
+        base: AddressBase::Global(global),
+        addend,
+    }) = evaluator.place(lvalue)?
+    else {
         return None;
     };
     Some((evaluator.constant_data(global)?, addend.try_into().ok()?))
@@ -131,17 +164,31 @@ impl<'a> Evaluator<'a> {
             WideInt(bits) => Some(self.wrapped(self.unit[bits] as i128, ty)),
             Float(bits) => Some(Value::Float(self.unit[bits])),
             Enumerator(id) => Some(self.wrapped(self.unit[id].value, ty)),
-            LabelAddress(label) => Some(Value::Address(Address { base: AddressBase::Label(label), addend: 0 })),
+            LabelAddress(label) => Some(Value::Address(Address {
+                base: AddressBase::Label(label),
+                addend: 0,
+            })),
             AddressOf(operand) | Decay(operand) => self.place(operand),
             Real(operand) | Imaginary(operand) => {
-                let Value::Complex(real, imaginary) = self.value(operand)? else { return None };
-                Some(self.of_bits(if matches!(kind, Real(_)) { real } else { imaginary }, ty))
+                let Value::Complex(real, imaginary) = self.value(operand)? else {
+                    return None;
+                };
+                Some(self.of_bits(
+                    if matches!(kind, Real(_)) {
+                        real
+                    } else {
+                        imaginary
+                    },
+                    ty,
+                ))
             }
             Local(local) if self.required => self.unit.local_constants.get(&local).copied(),
             Global(_) | Deref(_) | Index(..) | Lane(..) => self.load(expr, None),
             Member(_, field) => self.load(expr, self.unit[field].bits),
             // The saved operand of `a ?: b`.
-            Assign(target, value) if self.required && self.is_temporary(target) => self.value(value),
+            Assign(target, value) if self.required && self.is_temporary(target) => {
+                self.value(value)
+            }
             Builtin(builtin, arguments) => self.builtin(builtin, &self.unit[arguments], ty),
             _ => None,
         }
@@ -164,11 +211,24 @@ impl<'a> Evaluator<'a> {
             PointerSub(_, count) => self.advance(first, -self.integer(count)?, from),
             PointerDiff(_, right) => {
                 let bytes = self.binary(BinaryOp::Sub, first, self.value(right)?, Type::PTRDIFF)?;
-                self.binary(BinaryOp::Div, bytes, Value::Int(self.stride(from)?), Type::PTRDIFF)
+                self.binary(
+                    BinaryOp::Div,
+                    bytes,
+                    Value::Int(self.stride(from)?),
+                    Type::PTRDIFF,
+                )
             }
-            And(_, right) => Some(Value::Int((self.is_true(first, from)? && truth_of(right)?).into())),
-            Or(_, right) => Some(Value::Int((self.is_true(first, from)? || truth_of(right)?).into())),
-            Conditional(_, then, otherwise) => self.value(if self.is_true(first, from)? { then } else { otherwise }),
+            And(_, right) => Some(Value::Int(
+                (self.is_true(first, from)? && truth_of(right)?).into(),
+            )),
+            Or(_, right) => Some(Value::Int(
+                (self.is_true(first, from)? || truth_of(right)?).into(),
+            )),
+            Conditional(_, then, otherwise) => self.value(if self.is_true(first, from)? {
+                then
+            } else {
+                otherwise
+            }),
             _ => None,
         }
     }
@@ -179,26 +239,42 @@ impl<'a> Evaluator<'a> {
         let start_of = |base| Some(Value::Address(Address { base, addend: 0 }));
         let Expr { kind, ty, .. } = self.unit[expr];
         match kind {
-            ExprKind::Global(global) if self.unit[global].flags.contains(GlobalFlags::THREAD_LOCAL) => None,
+            ExprKind::Global(global)
+                if self.unit[global].flags.contains(GlobalFlags::THREAD_LOCAL) =>
+            {
+                None
+            }
             ExprKind::Global(global) => start_of(AddressBase::Global(global)),
-            ExprKind::String(bytes) => start_of(AddressBase::String(bytes, types.align_of(ty) as u8)),
+            ExprKind::String(bytes) => {
+                start_of(AddressBase::String(bytes, types.align_of(ty) as u8))
+            }
             ExprKind::Deref(pointer) => self.value(pointer),
-            ExprKind::Index(pointer, index) => {
-                self.advance(self.value(pointer)?, self.integer(index)?, self.unit[pointer].ty)
+            ExprKind::Index(pointer, index) => self.advance(
+                self.value(pointer)?,
+                self.integer(index)?,
+                self.unit[pointer].ty,
+            ),
+            ExprKind::Member(record, field) => {
+                self.offset(self.place(record)?, self.unit[field].offset.into())
             }
-            ExprKind::Member(record, field) => self.offset(self.place(record)?, self.unit[field].offset.into()),
-            ExprKind::Lane(vector, lane) => {
-                self.offset(self.place(vector)?, self.integer(lane)? * i128::from(types.size_of(ty)))
-            }
+            ExprKind::Lane(vector, lane) => self.offset(
+                self.place(vector)?,
+                self.integer(lane)? * i128::from(types.size_of(ty)),
+            ),
             ExprKind::Real(operand) => self.place(operand),
-            ExprKind::Imaginary(operand) => self.offset(self.place(operand)?, types.size_of(ty).into()),
+            ExprKind::Imaginary(operand) => {
+                self.offset(self.place(operand)?, types.size_of(ty).into())
+            }
             _ => None,
         }
     }
 
     fn stride(self, pointer: Type) -> Option<i128> {
         let types = &self.unit.types;
-        types.pointee(pointer).filter(|&pointee| !types.is_vla(pointee)).map(|pointee| types.size_of(pointee).into())
+        types
+            .pointee(pointer)
+            .filter(|&pointee| !types.is_vla(pointee))
+            .map(|pointee| types.size_of(pointee).into())
     }
 
     fn advance(self, pointer: Value, count: i128, ty: Type) -> Option<Value> {
@@ -211,18 +287,27 @@ impl<'a> Evaluator<'a> {
 
     fn constant_data(self, global: GlobalId) -> Option<&'a StaticData> {
         let global = &self.unit[global];
-        let Definition::Data(data) = global.definition else { return None };
+        let Definition::Data(data) = global.definition else {
+            return None;
+        };
         let fixed = global.flags.contains(GlobalFlags::LITERAL)
-            || global.ty.is_const() && !global.ty.is_volatile() && !global.flags.contains(GlobalFlags::WEAK);
-        (global.flags.contains(GlobalFlags::CONSTEXPR) || self.required && fixed).then(|| &self.unit[data])
+            || global.ty.is_const()
+                && !global.ty.is_volatile()
+                && !global.flags.contains(GlobalFlags::WEAK);
+        (global.flags.contains(GlobalFlags::CONSTEXPR) || self.required && fixed)
+            .then(|| &self.unit[data])
     }
 
     /// Reads a scalar out of a string literal or a constant object.
     fn load(self, lvalue: ExprId, bits: Option<BitField>) -> Option<Value> {
         let (types, ty) = (&self.unit.types, self.unit[lvalue].ty);
-        let Value::Address(Address { base, addend }) = self.place(lvalue)? else { return None };
+        let Value::Address(Address { base, addend }) = self.place(lvalue)? else {
+            return None;
+        };
         let (bytes, size, relocations) = match base {
-            AddressBase::String(bytes, _) if self.required => (&self.unit[bytes], bytes.len() as u64, &[][..]),
+            AddressBase::String(bytes, _) if self.required => {
+                (&self.unit[bytes], bytes.len() as u64, &[][..])
+            }
             AddressBase::Global(global) => {
                 let data = self.constant_data(global)?;
                 (&data.bytes[..], data.size, &data.relocations[..])
@@ -230,28 +315,41 @@ impl<'a> Evaluator<'a> {
             _ => return None,
         };
         let start = u64::try_from(addend).ok()?;
-        let length = bits.map_or(types.size_of(ty), |bits| (u64::from(bits.shift) + u64::from(bits.width)).div_ceil(8));
+        let length = bits.map_or(types.size_of(ty), |bits| {
+            (u64::from(bits.shift) + u64::from(bits.width)).div_ceil(8)
+        });
         if !types.is_scalar(ty) || ty.is_volatile() || start + length > size {
             return None;
         }
         let pointer_size = u64::from(types.model.pointer_size);
-        let next = relocations.partition_point(|relocation| relocation.offset + pointer_size <= start);
-        if let Some(relocation) = relocations.get(next).filter(|relocation| relocation.offset < start + length) {
+        let next =
+            relocations.partition_point(|relocation| relocation.offset + pointer_size <= start);
+        if let Some(relocation) = relocations
+            .get(next)
+            .filter(|relocation| relocation.offset < start + length)
+        {
             let whole = relocation.offset == start && length == pointer_size && !types.is_float(ty);
-            return (whole && relocation.distance.is_none()).then_some(Value::Address(relocation.address));
+            return (whole && relocation.distance.is_none())
+                .then_some(Value::Address(relocation.address));
         }
         let read = |start: u64, length: u64| {
             let byte = |offset: u64| bytes.get(offset as usize).copied().unwrap_or(0);
-            (start..start + length).rev().fold(0u128, |value, offset| value << 8 | u128::from(byte(offset)))
+            (start..start + length)
+                .rev()
+                .fold(0u128, |value, offset| value << 8 | u128::from(byte(offset)))
         };
         Some(match bits {
             Some(BitField { shift, width }) => {
-                let integer = crate::types::Integer { bits: width, signed: types.is_signed(ty) };
+                let integer = crate::types::Integer {
+                    bits: width,
+                    signed: types.is_signed(ty),
+                };
                 Value::Int(integer.wrap((read(start, length) >> shift) as i128))
             }
-            None if types.is_complex(ty) => {
-                Value::Complex(read(start, length / 2), read(start + length / 2, length / 2))
-            }
+            None if types.is_complex(ty) => Value::Complex(
+                read(start, length / 2),
+                read(start + length / 2, length / 2),
+            ),
             None => self.of_bits(read(start, length), ty),
         })
     }

@@ -21,7 +21,11 @@ pub fn skip(text: &[u8], from: usize, set: ByteSet) -> usize {
 #[inline(always)]
 fn search(text: &[u8], mut at: usize, set: ByteSet, wanted: bool) -> usize {
     while let Some(block) = text[at..].first_chunk() {
-        let found = if wanted { members(block, set) } else { !members(block, set) };
+        let found = if wanted {
+            members(block, set)
+        } else {
+            !members(block, set)
+        };
         if found != 0 {
             return at + found.trailing_zeros() as usize;
         }
@@ -32,7 +36,10 @@ fn search(text: &[u8], mut at: usize, set: ByteSet, wanted: bool) -> usize {
 
 #[cold]
 fn search_tail(text: &[u8], at: usize, set: ByteSet, wanted: bool) -> usize {
-    at + text[at..].iter().take_while(|&&byte| contains(set, byte) != wanted).count()
+    at + text[at..]
+        .iter()
+        .take_while(|&&byte| contains(set, byte) != wanted)
+        .count()
 }
 
 #[inline(always)]
@@ -66,7 +73,10 @@ fn members(block: &[u8; WIDTH], set: ByteSet) -> u16 {
 #[cfg(not(target_arch = "x86_64"))]
 #[inline(always)]
 fn members(block: &[u8; WIDTH], set: ByteSet) -> u16 {
-    block.iter().rev().fold(0, |bits, &byte| bits << 1 | u16::from(contains(set, byte)))
+    block
+        .iter()
+        .rev()
+        .fold(0, |bits, &byte| bits << 1 | u16::from(contains(set, byte)))
 }
 
 #[cfg(test)]
@@ -79,7 +89,11 @@ mod tests {
         for byte in 0..=u8::MAX {
             let mut block = [b' '; WIDTH];
             block[5] = byte;
-            assert_eq!(members(&block, set), u16::from(contains(set, byte)) << 5, "{byte}");
+            assert_eq!(
+                members(&block, set),
+                u16::from(contains(set, byte)) << 5,
+                "{byte}"
+            );
         }
     }
 }

@@ -80,13 +80,28 @@ pub struct Lexer {
 impl Lexer {
     pub fn new(text: Text, start: Loc, rules: Rules) -> Lexer {
         let (flags, clean) = (NEW_LINE, Vec::new());
-        Lexer { text, position: 0, start, flags, rules, in_directive: false, problem: None, comments: None, clean }
+        Lexer {
+            text,
+            position: 0,
+            start,
+            flags,
+            rules,
+            in_directive: false,
+            problem: None,
+            comments: None,
+            clean,
+        }
     }
 
     /// A lexer for the rest of the directive that goes on at byte `position` of `text`, which is at `at`.
     pub fn within_directive(text: Text, position: usize, at: Loc, rules: Rules) -> Lexer {
         let start = Loc(at.0 - position as u32);
-        Lexer { position, flags: TokenFlags::empty(), in_directive: true, ..Lexer::new(text, start, rules) }
+        Lexer {
+            position,
+            flags: TokenFlags::empty(),
+            in_directive: true,
+            ..Lexer::new(text, start, rules)
+        }
     }
 
     #[inline]
@@ -96,12 +111,21 @@ impl Lexer {
 
     /// From the end of a line, the start of the next; before the first token, the start of the text.
     pub fn next_line(&self) -> Loc {
-        if self.position == 0 { self.start } else { self.start.plus(self.text.len().min(self.position + 1)) }
+        if self.position == 0 {
+            self.start
+        } else {
+            self.start.plus(self.text.len().min(self.position + 1))
+        }
     }
 
     /// Whether only blanks and comments follow, on any line.
     pub fn is_last_line(&self) -> bool {
-        Lexer { position: self.position, ..Lexer::new(self.text.clone(), self.start, self.rules) }.peek().is_none()
+        Lexer {
+            position: self.position,
+            ..Lexer::new(self.text.clone(), self.start, self.rules)
+        }
+        .peek()
+        .is_none()
     }
 
     pub fn skip_to_end(&mut self) {
@@ -131,11 +155,19 @@ impl Lexer {
                     }
                     self.position = end;
                     let text = names.intern_prefix(&text[position..], end - position);
-                    return Token { kind: TokenKind::Identifier, flags, text, at };
+                    return Token {
+                        kind: TokenKind::Identifier,
+                        flags,
+                        text,
+                        at,
+                    };
                 }
                 Class::Single => {
                     self.position = position + 1;
-                    return Token { flags, ..Token::bare(scan::SINGLE[byte], at) };
+                    return Token {
+                        flags,
+                        ..Token::bare(scan::SINGLE[byte], at)
+                    };
                 }
                 Class::Operator => {
                     let (kind, length) = scan::punctuator(&text[position..]);
@@ -143,7 +175,10 @@ impl Lexer {
                         break;
                     }
                     self.position = position + length;
-                    return Token { flags, ..Token::bare(kind, at) };
+                    return Token {
+                        flags,
+                        ..Token::bare(kind, at)
+                    };
                 }
                 Class::Newline if !self.in_directive => {
                     flags = NEW_LINE;
@@ -158,14 +193,23 @@ impl Lexer {
 
     fn next_in_general(&mut self, names: &mut Names) -> Token {
         if self.peek().is_none() {
-            return Token::bare(TokenKind::End, self.start.plus(self.position.min(self.text.len() - 1)));
+            return Token::bare(
+                TokenKind::End,
+                self.start.plus(self.position.min(self.text.len() - 1)),
+            );
         }
         let (start, at) = (self.position, self.here());
         let (kind, is_spliced) = self.pass_token();
-        let (rest, length) =
-            if is_spliced { (&self.clean[..], self.clean.len()) } else { (&self.text[start..], self.position - start) };
+        let (rest, length) = if is_spliced {
+            (&self.clean[..], self.clean.len())
+        } else {
+            (&self.text[start..], self.position - start)
+        };
         let token = make_token(kind, rest, length, at, names);
-        Token { flags: token.flags | std::mem::take(&mut self.flags), ..token }
+        Token {
+            flags: token.flags | std::mem::take(&mut self.flags),
+            ..token
+        }
     }
 
     /// Moves past the token that starts here. Returns its kind, and whether its spelling is in `clean`.
@@ -173,7 +217,9 @@ impl Lexer {
     fn pass_token(&mut self) -> (TokenKind, bool) {
         let text = &*self.text;
         let (mut kind, mut end) = scan::token(text, self.position, self.rules);
-        let is_spliced = kind == TokenKind::Other || text[end] == b'\\' || text[end] != b'\n' && text[end + 1] == b'\\';
+        let is_spliced = kind == TokenKind::Other
+            || text[end] == b'\\'
+            || text[end] != b'\n' && text[end + 1] == b'\\';
         if is_spliced {
             (kind, end) = splice::token(text, self.position, self.rules, &mut self.clean);
         }
@@ -225,10 +271,13 @@ impl Lexer {
                     if self.in_directive || text[second + 1] == b'*' {
                         return false;
                     }
-                    self.problem.get_or_insert((at, "'//' comments are not allowed in ISO C90"));
+                    self.problem
+                        .get_or_insert((at, "'//' comments are not allowed in ISO C90"));
                 }
-                let mut ends = memchr::memchr_iter(b'\n', &text[second..]).map(|offset| second + offset);
-                ends.find(|&end| splice::ending_at(text, end).is_none()).unwrap_or(text.len())
+                let mut ends =
+                    memchr::memchr_iter(b'\n', &text[second..]).map(|offset| second + offset);
+                ends.find(|&end| splice::ending_at(text, end).is_none())
+                    .unwrap_or(text.len())
             }
             _ => return false,
         };
@@ -240,7 +289,13 @@ impl Lexer {
 
     /// Moves to the end of the directive without making tokens.
     pub fn skip_line(&mut self) {
-        const STOPS: ByteSet = &[(b'\n', b'\n'), (b'/', b'/'), (b'"', b'"'), (b'\'', b'\''), (b'\\', b'\\')];
+        const STOPS: ByteSet = &[
+            (b'\n', b'\n'),
+            (b'/', b'/'),
+            (b'"', b'"'),
+            (b'\'', b'\''),
+            (b'\\', b'\\'),
+        ];
         while self.position < self.text.len() {
             let stop = block::find(&self.text, self.position, STOPS);
             match self.text[stop] {
@@ -263,7 +318,8 @@ impl Lexer {
                 return false;
             }
             self.position = block::skip(&self.text, self.position + 1, INDENT);
-            if matches!(self.peek(), Some(b'#' | b'%')) && self.next(names).kind == TokenKind::Hash {
+            if matches!(self.peek(), Some(b'#' | b'%')) && self.next(names).kind == TokenKind::Hash
+            {
                 return true;
             }
         }
@@ -290,13 +346,15 @@ impl Lexer {
 
 /// The position past the `*/` that ends the comment whose inside starts at `inside`.
 fn block_comment_end(text: &[u8], inside: usize) -> Option<usize> {
-    memchr::memchr_iter(b'/', &text[inside..]).map(|offset| inside + offset).find_map(|slash| {
-        let mut before = slash - 1;
-        while text[before] == b'\n' {
-            before = splice::ending_at(text, before)? - 1;
-        }
-        (text[before] == b'*' && before >= inside).then_some(slash + 1)
-    })
+    memchr::memchr_iter(b'/', &text[inside..])
+        .map(|offset| inside + offset)
+        .find_map(|slash| {
+            let mut before = slash - 1;
+            while text[before] == b'\n' {
+                before = splice::ending_at(text, before)? - 1;
+            }
+            (text[before] == b'*' && before >= inside).then_some(slash + 1)
+        })
 }
 
 /// The token spelled by the first `length` bytes of `text`.
@@ -307,10 +365,16 @@ fn make_token(kind: TokenKind, text: &[u8], length: usize, at: Loc, names: &mut 
         TokenKind::Identifier if text[..length].contains(&b'\\') => {
             token.text = names.intern(unicode::normalize(&text[..length]));
         }
-        TokenKind::Identifier | TokenKind::Number | TokenKind::Char | TokenKind::String | TokenKind::Other => {
+        TokenKind::Identifier
+        | TokenKind::Number
+        | TokenKind::Char
+        | TokenKind::String
+        | TokenKind::Other => {
             token.text = names.intern_prefix(text, length);
         }
-        _ => token.flags.set(TokenFlags::DIGRAPH, length != kind.spelling().len()),
+        _ => token
+            .flags
+            .set(TokenFlags::DIGRAPH, length != kind.spelling().len()),
     }
     token
 }
@@ -318,5 +382,6 @@ fn make_token(kind: TokenKind, text: &[u8], length: usize, at: Loc, names: &mut 
 /// The token that `line`, which ends with `\n`, spells; `None` if it is not exactly one.
 pub fn single_token(line: &[u8], at: Loc, rules: Rules, names: &mut Names) -> Option<Token> {
     let (kind, length) = scan::token(line, 0, rules);
-    (length + 1 == line.len() && kind != TokenKind::Other).then(|| make_token(kind, line, length, at, names))
+    (length + 1 == line.len() && kind != TokenKind::Other)
+        .then(|| make_token(kind, line, length, at, names))
 }

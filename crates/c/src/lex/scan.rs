@@ -16,8 +16,12 @@ pub fn token(text: &[u8], start: usize, rules: Rules) -> (TokenKind, usize) {
         b'a'..=b'z' | b'A'..=b'Z' | b'_' => name_or_literal(text, start, rules),
         b'$' if rules.dollars => name_or_literal(text, start, rules),
         b'\\' | 0x80.. => match unicode::decode(&text[start..]) {
-            Some((character, _)) if unicode::starts_name(character) => name_or_literal(text, start, rules),
-            Some((character, length)) if !character.is_ascii() && text[start] != b'\\' => (Other, start + length),
+            Some((character, _)) if unicode::starts_name(character) => {
+                name_or_literal(text, start, rules)
+            }
+            Some((character, length)) if !character.is_ascii() && text[start] != b'\\' => {
+                (Other, start + length)
+            }
             _ => (Other, start + 1),
         },
         _ => {
@@ -38,7 +42,11 @@ fn name_or_literal(text: &[u8], start: usize, rules: Rules) -> (TokenKind, usize
         (b"u8", b'\'') => rules.c23,
         _ => false,
     };
-    if is_prefix { literal(text, end) } else { (Identifier, end) }
+    if is_prefix {
+        literal(text, end)
+    } else {
+        (Identifier, end)
+    }
 }
 
 /// The length of the character that starts `text`, if it is outside [`NAME`] and yet continues a name.
@@ -46,7 +54,9 @@ fn name_or_literal(text: &[u8], start: usize, rules: Rules) -> (TokenKind, usize
 fn unusual_letter(text: &[u8], rules: Rules) -> Option<usize> {
     match text[0] {
         b'$' => rules.dollars.then_some(1),
-        b'\\' | 0x80.. => unicode::decode(text).filter(|found| unicode::continues_name(found.0)).map(|found| found.1),
+        b'\\' | 0x80.. => unicode::decode(text)
+            .filter(|found| unicode::continues_name(found.0))
+            .map(|found| found.1),
         _ => None,
     }
 }
@@ -58,7 +68,11 @@ fn number_end(text: &[u8], mut at: usize, rules: Rules) -> usize {
         at += match text[at] {
             b'.' => 1,
             b'+' | b'-' if matches!(text[at - 1], b'e' | b'E' | b'p' | b'P') => 1,
-            b'\'' if rules.c23 && (text[at + 1].is_ascii_alphanumeric() || text[at + 1] == b'_') => 2,
+            b'\''
+                if rules.c23 && (text[at + 1].is_ascii_alphanumeric() || text[at + 1] == b'_') =>
+            {
+                2
+            }
             _ => match unusual_letter(&text[at..], rules) {
                 Some(length) => length,
                 None => return at,
@@ -76,7 +90,9 @@ fn literal(text: &[u8], open: usize) -> (TokenKind, usize) {
         match text[at] {
             b'\n' => return (Other, at),
             b'\\' if text[at + 1] != b'\n' => at += 2,
-            quote if quote == text[open] => return (if quote == b'"' { String } else { Char }, at + 1),
+            quote if quote == text[open] => {
+                return (if quote == b'"' { String } else { Char }, at + 1);
+            }
             _ => at += 1,
         }
     }

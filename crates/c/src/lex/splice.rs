@@ -11,7 +11,12 @@ use limpide_source::Text;
 #[inline]
 pub fn skip(text: &[u8], mut at: usize) -> usize {
     while text.get(at) == Some(&b'\\') {
-        let end = at + 1 + text[at + 1..].iter().take_while(|&&byte| is_blank(byte)).count();
+        let end = at
+            + 1
+            + text[at + 1..]
+                .iter()
+                .take_while(|&&byte| is_blank(byte))
+                .count();
         if text[end] != b'\n' {
             break;
         }
@@ -22,7 +27,10 @@ pub fn skip(text: &[u8], mut at: usize) -> usize {
 
 /// The start of the splice that ends with the newline at `newline`, if one does.
 pub fn ending_at(text: &[u8], newline: usize) -> Option<usize> {
-    text[..newline].iter().rposition(|&byte| !is_blank(byte)).filter(|&at| text[at] == b'\\')
+    text[..newline]
+        .iter()
+        .rposition(|&byte| !is_blank(byte))
+        .filter(|&at| text[at] == b'\\')
 }
 
 #[inline]
@@ -39,12 +47,19 @@ pub fn token(text: &[u8], start: usize, rules: Rules, clean: &mut Vec<u8>) -> (T
     let mut window = 4 * LOOKAHEAD;
     loop {
         clean.clear();
-        clean.extend(positions().map_while(|at| text.get(at).filter(|&&byte| byte != b'\n')).take(window));
+        clean.extend(
+            positions()
+                .map_while(|at| text.get(at).filter(|&&byte| byte != b'\n'))
+                .take(window),
+        );
         clean.push(b'\n');
         let (kind, length) = scan::token(clean, 0, rules);
         if length + LOOKAHEAD <= window {
             clean.truncate(length);
-            return (kind, positions().nth(length - 1).map_or(start, |last| last + 1));
+            return (
+                kind,
+                positions().nth(length - 1).map_or(start, |last| last + 1),
+            );
         }
         window *= 2;
     }

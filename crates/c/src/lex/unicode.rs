@@ -6,12 +6,18 @@ pub fn decode(text: &[u8]) -> Option<(char, usize)> {
         [b'\\', b'u', ..] => 6,
         [b'\\', b'U', ..] => 10,
         _ => {
-            let character = text[..text.len().min(4)].utf8_chunks().next()?.valid().chars().next()?;
+            let character = text[..text.len().min(4)]
+                .utf8_chunks()
+                .next()?
+                .valid()
+                .chars()
+                .next()?;
             return Some((character, character.len_utf8()));
         }
     };
-    let code =
-        text.get(2..length)?.iter().try_fold(0, |code, &digit| Some(code << 4 | char::from(digit).to_digit(16)?));
+    let code = text.get(2..length)?.iter().try_fold(0, |code, &digit| {
+        Some(code << 4 | char::from(digit).to_digit(16)?)
+    });
     Some((char::from_u32(code?)?, length))
 }
 

@@ -27,14 +27,23 @@ impl Lowering<'_> {
     /// The constant of a real floating type that has these bits.
     pub(super) fn float(&mut self, bits: u128, ty: Type) -> Value {
         match self.repr(ty) {
-            Repr { class: Class::Float, register, .. } => Value::Scalar(Operand::from_bits(register, bits as u64)),
-            _ => Value::Memory(Operand::Global(self.symbols.constant(bits.to_le_bytes().to_vec(), 16), 0).into()),
+            Repr {
+                class: Class::Float,
+                register,
+                ..
+            } => Value::Scalar(Operand::from_bits(register, bits as u64)),
+            _ => Value::Memory(
+                Operand::Global(self.symbols.constant(bits.to_le_bytes().to_vec(), 16), 0).into(),
+            ),
         }
     }
 
     /// The part of a complex type, or the lane of a vector.
     pub(super) fn element_type(&self, ty: Type) -> Type {
-        self.types.element(ty).expect("the type has elements").unqualified()
+        self.types
+            .element(ty)
+            .expect("the type has elements")
+            .unqualified()
     }
 
     /// Brings an integer that may have too many bits back into the range of its type.
@@ -46,10 +55,14 @@ impl Lowering<'_> {
                 let low = self.code.extend(I64, low, bits, repr.signed);
                 Value::Wide(self.widened(low, repr.signed))
             }
-            Value::Wide(Halves { low, high }) => {
-                Value::Wide(Halves { low, high: self.code.extend(I64, high, bits - 64, repr.signed) })
-            }
-            _ => Value::Scalar(self.code.extend(repr.register, value.scalar(), bits, repr.signed)),
+            Value::Wide(Halves { low, high }) => Value::Wide(Halves {
+                low,
+                high: self.code.extend(I64, high, bits - 64, repr.signed),
+            }),
+            _ => Value::Scalar(
+                self.code
+                    .extend(repr.register, value.scalar(), bits, repr.signed),
+            ),
         }
     }
 
@@ -58,13 +71,19 @@ impl Lowering<'_> {
         let repr = self.repr(ty);
         let result = match repr.class {
             Class::Bool | Class::Int => {
-                let op = if op == UnaryOp::Negate { ir::UnaryOp::Neg } else { ir::UnaryOp::Not };
+                let op = if op == UnaryOp::Negate {
+                    ir::UnaryOp::Neg
+                } else {
+                    ir::UnaryOp::Not
+                };
                 Value::Scalar(self.code.unary(op, repr.register, value.scalar()))
             }
             Class::Wide if op == UnaryOp::Negate => {
                 return self.binary(BinaryOp::Sub, ty, Value::Wide(Halves::constant(0)), value);
             }
-            Class::Wide => self.wide_binary(BinaryOp::BitXor, ty, value.halves(), Halves::constant(-1)),
+            Class::Wide => {
+                self.wide_binary(BinaryOp::BitXor, ty, value.halves(), Halves::constant(-1))
+            }
             Class::Complex => return self.complex_unary(op, ty, value.address()),
             Class::Vector => return self.vector_unary(op, ty, value.address()),
             _ => return self.float_unary(ir::UnaryOp::FNeg, ty, value),
@@ -85,26 +104,48 @@ impl Lowering<'_> {
     #[inline]
     pub(super) fn binary(&mut self, op: BinaryOp, ty: Type, left: Value, right: Value) -> Value {
         let repr = self.repr(ty);
-        if self.traps_on_overflow(repr) && matches!(op, BinaryOp::Add | BinaryOp::Sub | BinaryOp::Mul) {
+        if self.traps_on_overflow(repr)
+            && matches!(op, BinaryOp::Add | BinaryOp::Sub | BinaryOp::Mul)
+        {
             return self.trapping(op, ty, left, right);
         }
         if !repr.is_int() {
             return self.other_binary(op, ty, left, right);
         }
-        let (op, ty, left, right) = (integer_op(op, repr.signed), repr.register, left.scalar(), right.scalar());
+        let (op, ty, left, right) = (
+            integer_op(op, repr.signed),
+            repr.register,
+            left.scalar(),
+            right.scalar(),
+        );
         let fills_register = u32::from(repr.bits) == ty.bits();
         let result = match simplified(op, ty, left, right) {
             Some(result) if self.options.fold_constants => result,
             _ => {
-                let is_ring = matches!(op, ir::BinaryOp::Add | ir::BinaryOp::Sub | ir::BinaryOp::Mul);
+                let is_ring = matches!(
+                    op,
+                    ir::BinaryOp::Add | ir::BinaryOp::Sub | ir::BinaryOp::Mul
+                );
                 let no_overflow = is_ring
                     && repr.signed
                     && fills_register
                     && self.code.func.settings.signed_overflow == ir::SignedOverflow::Undefined;
-                self.code.compute(ty, |dst| Inst::Binary { dst, op, ty, left, right, no_overflow, is_address: false })
+                self.code.compute(ty, |dst| Inst::Binary {
+                    dst,
+                    op,
+                    ty,
+                    left,
+                    right,
+                    no_overflow,
+                    is_address: false,
+                })
             }
         };
-        if fills_register { Value::Scalar(result) } else { self.wrapped(Value::Scalar(result), repr) }
+        if fills_register {
+            Value::Scalar(result)
+        } else {
+            self.wrapped(Value::Scalar(result), repr)
+        }
     }
 
     fn other_binary(&mut self, op: BinaryOp, ty: Type, left: Value, right: Value) -> Value {
@@ -112,9 +153,14 @@ impl Lowering<'_> {
         match repr.class {
             Class::Float => {
                 let (op, left, right) = (float_op(op), left.scalar(), right.scalar());
-                let folded = self.code.float_mode().fold_binary(op, repr.register, left, right);
+                let folded = self
+                    .code
+                    .float_mode()
+                    .fold_binary(op, repr.register, left, right);
                 let folded = folded.filter(|_| self.options.fold_constants);
-                Value::Scalar(folded.unwrap_or_else(|| self.code.binary(op, repr.register, left, right)))
+                Value::Scalar(
+                    folded.unwrap_or_else(|| self.code.binary(op, repr.register, left, right)),
+                )
             }
             Class::Wide => {
                 let result = self.wide_binary(op, ty, left.halves(), right.halves());
@@ -126,7 +172,14 @@ impl Lowering<'_> {
     }
 
     /// The value, of type `result`, of comparing two values of type `ty`.
-    pub(super) fn comparison(&mut self, op: BinaryOp, ty: Type, left: Value, right: Value, result: Type) -> Value {
+    pub(super) fn comparison(
+        &mut self,
+        op: BinaryOp,
+        ty: Type,
+        left: Value,
+        right: Value,
+        result: Type,
+    ) -> Value {
         if self.repr(ty).class == Class::Vector {
             return self.vector_comparison(op, ty, left.address(), right.address(), result);
         }
@@ -150,9 +203,20 @@ impl Lowering<'_> {
         }
     }
 
-    pub(super) fn float_compare(&mut self, cond: Cond, ty: Type, left: Value, right: Value) -> Test {
+    pub(super) fn float_compare(
+        &mut self,
+        cond: Cond,
+        ty: Type,
+        left: Value,
+        right: Value,
+    ) -> Test {
         match left {
-            Value::Scalar(left) => Test { cond, ty: self.repr(ty).register, left, right: right.scalar() },
+            Value::Scalar(left) => Test {
+                cond,
+                ty: self.repr(ty).register,
+                left,
+                right: right.scalar(),
+            },
             _ => self.long_float_compare(cond, ty, left.address(), right.address()),
         }
     }

@@ -21,8 +21,11 @@ enum WriteBack {
 impl Lowering<'_> {
     pub(super) fn asm_statement(&mut self, asm: &Asm, at: Loc) {
         let unit = self.unit;
-        let clobbers: Vec<Box<str>> =
-            asm.clobbers.iter().map(|&name| String::from_utf8_lossy(&unit[name]).into()).collect();
+        let clobbers: Vec<Box<str>> = asm
+            .clobbers
+            .iter()
+            .map(|&name| String::from_utf8_lossy(&unit[name]).into())
+            .collect();
         let stack = self.plan_stack(asm, &clobbers);
         let mut write_backs = Vec::new();
         let mut operands = Vec::new();
@@ -34,10 +37,18 @@ impl Lowering<'_> {
             });
         }
         let template = self.numbered_template(asm, &stack, at);
-        let template = [stack.before.as_bytes(), &template, stack.after.as_bytes()].concat().into();
+        let template = [stack.before.as_bytes(), &template, stack.after.as_bytes()]
+            .concat()
+            .into();
         self.code.at = at;
         let volatile = asm.volatile || asm.outputs.is_empty() || !asm.labels.is_empty();
-        let statement = ir::Asm { template, operands, clobbers, volatile, exits: None };
+        let statement = ir::Asm {
+            template,
+            operands,
+            clobbers,
+            volatile,
+            exits: None,
+        };
         // Without instructions, it cannot jump.
         if !asm.labels.is_empty() && !statement.template.trim_ascii().is_empty() {
             return self.asm_goto(asm, statement, &write_backs);
@@ -62,7 +73,9 @@ impl Lowering<'_> {
                 size: self.types.size_of(ty),
             })
             .collect();
-        StackAsm::plan(self.target, &operands, clobbers).filter(|_| asm.labels.is_empty()).unwrap_or_default()
+        StackAsm::plan(self.target, &operands, clobbers)
+            .filter(|_| asm.labels.is_empty())
+            .unwrap_or_default()
     }
 
     /// Such an operand passes through a temporary.
@@ -72,7 +85,10 @@ impl Lowering<'_> {
         is_output: bool,
         write_backs: &mut Vec<WriteBack>,
     ) -> ir::AsmOperand {
-        let (ty, is_updated) = (self.type_of(operand.value), self.unit[operand.constraint].contains(&b'+'));
+        let (ty, is_updated) = (
+            self.type_of(operand.value),
+            self.unit[operand.constraint].contains(&b'+'),
+        );
         let (copy, constraint) = if is_output {
             let (place, copy) = (self.place(operand.value), self.temporary(ty));
             if is_updated {
@@ -111,14 +127,22 @@ impl Lowering<'_> {
     ) -> Option<ir::AsmOperand> {
         let (node, written) = (&self.unit[operand.value], &self.unit[operand.constraint]);
         let is_memory = |letter: &u8| limpide_abi::is_memory_constraint(self.target, *letter);
-        let allows_memory = written.iter().any(|letter| is_memory(letter) || matches!(letter, b'g' | b'X'));
-        let needs_memory = allows_memory && written.iter().all(|letter| is_memory(letter) || b"=+&%,".contains(letter));
+        let allows_memory = written
+            .iter()
+            .any(|letter| is_memory(letter) || matches!(letter, b'g' | b'X'));
+        let needs_memory = allows_memory
+            && written
+                .iter()
+                .all(|letter| is_memory(letter) || b"=+&%,".contains(letter));
         let (is_read, ty) = (!is_output || written.contains(&b'+'), node.ty);
         let mut constraint = self.constraint(asm, operand);
 
         let Some(register) = self.asm_type(ty).filter(|_| !needs_memory) else {
             if !allows_memory {
-                self.error(node.at, "an operand of this type in a register of inline assembly is not supported");
+                self.error(
+                    node.at,
+                    "an operand of this type in a register of inline assembly is not supported",
+                );
                 return None;
             }
             if !needs_memory {
@@ -136,21 +160,34 @@ impl Lowering<'_> {
             let place = AsmPlace::Memory(self.pointer_to(address));
             // The type only chooses the suffix that `%z` prints.
             let ty = self.asm_type(ty).unwrap_or(ir::Type::V128);
-            return Some(ir::AsmOperand { constraint: constraint.into(), ty, place });
+            return Some(ir::AsmOperand {
+                constraint: constraint.into(),
+                ty,
+                place,
+            });
         };
 
         let place = if is_output {
-            let (place, var) = (self.place(operand.value), self.code.func.new_temp(register.widened()));
+            let (place, var) = (
+                self.place(operand.value),
+                self.code.func.new_temp(register.widened()),
+            );
             write_backs.push(WriteBack::Register(place, ty, var, register));
             match is_read.then(|| self.load(place, ty)) {
                 Some(old) => AsmPlace::InOut(self.in_register(old, ty, register), var),
                 None => AsmPlace::Output(var),
             }
         } else {
-            let value = self.immediate(operand.value).unwrap_or_else(|| self.value(operand.value));
+            let value = self
+                .immediate(operand.value)
+                .unwrap_or_else(|| self.value(operand.value));
             AsmPlace::Input(self.in_register(value, ty, register))
         };
-        Some(ir::AsmOperand { constraint: constraint.into(), ty: register, place })
+        Some(ir::AsmOperand {
+            constraint: constraint.into(),
+            ty: register,
+            place,
+        })
     }
 
     /// An input that the assembler can compute, in a form that needs no instruction: a number, or a symbol plus one.
@@ -165,10 +202,14 @@ impl Lowering<'_> {
         let address = constant::address(self.unit, input)?;
         let symbol = match address.base {
             AddressBase::Global(global) => self.symbols.reference(global).id,
-            AddressBase::String(text, align) => self.symbols.constant(&self.unit[text], align.into()),
+            AddressBase::String(text, align) => {
+                self.symbols.constant(&self.unit[text], align.into())
+            }
             AddressBase::Label(label) => self.symbols.label(label),
         };
-        Operand::Global(symbol, 0).displaced(address.addend).map(Value::Scalar)
+        Operand::Global(symbol, 0)
+            .displaced(address.addend)
+            .map(Value::Scalar)
     }
 
     fn in_register(&mut self, value: Value, ty: Type, register: ir::Type) -> Operand {
@@ -182,11 +223,17 @@ impl Lowering<'_> {
     fn write_back(&mut self, write_back: WriteBack) {
         let (place, ty, value) = match write_back {
             WriteBack::Memory(place, ty, copy) => (place, ty, self.load_at(copy, ty)),
-            WriteBack::Register(place, ty, var, _) if self.repr(ty).is_scalar() => {
-                (place, ty, Value::Scalar(self.received(var.into(), self.repr(ty))))
-            }
+            WriteBack::Register(place, ty, var, _) if self.repr(ty).is_scalar() => (
+                place,
+                ty,
+                Value::Scalar(self.received(var.into(), self.repr(ty))),
+            ),
             WriteBack::Register(place, _, var, register) => {
-                return self.code.store(place.object().address, var.into(), Access::plain(register));
+                return self.code.store(
+                    place.object().address,
+                    var.into(),
+                    Access::plain(register),
+                );
             }
         };
         self.store(place, ty, value);
@@ -200,9 +247,18 @@ impl Lowering<'_> {
             && let Some(register) = self.unit[local].register
             && written.contains(|letter: char| letter.is_ascii_alphabetic() && letter != 'm')
         {
-            return format!("{prefix}{{{}}}", self.symbols.module.names.text(register).trim_start_matches('%'));
+            return format!(
+                "{prefix}{{{}}}",
+                self.symbols
+                    .module
+                    .names
+                    .text(register)
+                    .trim_start_matches('%')
+            );
         }
-        let name = written[prefix.len()..].strip_prefix('[').and_then(|rest| rest.strip_suffix(']'));
+        let name = written[prefix.len()..]
+            .strip_prefix('[')
+            .and_then(|rest| rest.strip_suffix(']'));
         match name.and_then(|name| self.operand_number(asm, name.as_bytes())) {
             Some(number) => format!("{prefix}{number}"),
             None => written.into(),
@@ -210,10 +266,16 @@ impl Lowering<'_> {
     }
 
     fn operand_number(&self, asm: &Asm, name: &[u8]) -> Option<usize> {
-        let operands = asm.outputs.iter().chain(&asm.inputs).map(|operand| operand.name);
+        let operands = asm
+            .outputs
+            .iter()
+            .chain(&asm.inputs)
+            .map(|operand| operand.name);
         let labels = asm.labels.iter().map(|&label| self.unit[label].name);
         let is_it = |own: Symbol| self.symbols.module.names.bytes(own) == name;
-        operands.chain(labels).position(|own| own.is_some_and(is_it))
+        operands
+            .chain(labels)
+            .position(|own| own.is_some_and(is_it))
     }
 
     fn numbered_template(&mut self, asm: &Asm, stack: &StackAsm, at: Loc) -> Vec<u8> {
@@ -231,13 +293,24 @@ impl Lowering<'_> {
                 template.push(b'%');
                 continue;
             }
-            let (modifier, after) = rest
-                .split_at(usize::from(rest.first().is_some_and(|&next| next == b'%' || next.is_ascii_alphabetic())));
+            let (modifier, after) = rest.split_at(usize::from(
+                rest.first()
+                    .is_some_and(|&next| next == b'%' || next.is_ascii_alphabetic()),
+            ));
             template.extend_from_slice(modifier);
             rest = after;
-            let digits = rest.iter().take_while(|digit| digit.is_ascii_digit()).count();
-            let number = str::from_utf8(&rest[..digits]).ok().and_then(|digits| digits.parse::<usize>().ok());
-            let (number, length) = match (number, rest.strip_prefix(b"[").and_then(|name| memchr::memchr(b']', name))) {
+            let digits = rest
+                .iter()
+                .take_while(|digit| digit.is_ascii_digit())
+                .count();
+            let number = str::from_utf8(&rest[..digits])
+                .ok()
+                .and_then(|digits| digits.parse::<usize>().ok());
+            let (number, length) = match (
+                number,
+                rest.strip_prefix(b"[")
+                    .and_then(|name| memchr::memchr(b']', name)),
+            ) {
                 _ if modifier == b"%" => continue,
                 (Some(number), _) if number >= first_label => (number - doubled.len(), digits),
                 (Some(number), _) if number >= written => (doubled[number - written], digits),
@@ -246,14 +319,22 @@ impl Lowering<'_> {
                     Some(number) => (number, length + 2),
                     None => {
                         let name = String::from_utf8_lossy(&rest[1..=length]);
-                        self.error(at, format!("the assembly names '{name}', which is none of its operands"));
+                        self.error(
+                            at,
+                            format!("the assembly names '{name}', which is none of its operands"),
+                        );
                         continue;
                     }
                 },
                 _ => continue,
             };
             // Such a register has one name at every width. `%z` asks for a suffix, which the memory gives.
-            let register = stack.registers.get(number).cloned().flatten().filter(|_| modifier != b"z");
+            let register = stack
+                .registers
+                .get(number)
+                .cloned()
+                .flatten()
+                .filter(|_| modifier != b"z");
             if register.is_some() {
                 template.truncate(template.len() - modifier.len());
             }
@@ -268,15 +349,30 @@ impl Lowering<'_> {
     fn asm_goto(&mut self, asm: &Asm, mut statement: ir::Asm, write_backs: &[WriteBack]) {
         let mut loads = Vec::new();
         for operand in &mut statement.operands {
-            let (AsmPlace::Output(dst) | AsmPlace::InOut(_, dst)) = operand.place else { continue };
+            let (AsmPlace::Output(dst) | AsmPlace::InOut(_, dst)) = operand.place else {
+                continue;
+            };
             let bytes = operand.ty.bytes();
             let to = Operand::Slot(self.code.func.new_slot(bytes.into(), bytes, None), 0);
-            operand.place = AsmPlace::Stored { input: operand.place.input(), to };
-            loads.push(Inst::Load { dst, address: Address { base: to, offset: 0 }, access: Access::plain(operand.ty) });
+            operand.place = AsmPlace::Stored {
+                input: operand.place.input(),
+                to,
+            };
+            loads.push(Inst::Load {
+                dst,
+                address: Address {
+                    base: to,
+                    offset: 0,
+                },
+                access: Access::plain(operand.ty),
+            });
         }
         let labels: Vec<_> = asm.labels.iter().map(|_| self.code.new_block()).collect();
         let next = self.code.new_block();
-        statement.exits = Some(ir::AsmExits { next, labels: labels.clone() });
+        statement.exits = Some(ir::AsmExits {
+            next,
+            labels: labels.clone(),
+        });
         self.code.push(Inst::Asm(Box::new(statement)));
 
         let ways = labels.into_iter().zip(asm.labels.iter().map(Some));

@@ -52,9 +52,12 @@ impl Lowering<'_> {
         let (unit, ty) = (self.unit, self.type_of(target));
         let repr = self.repr(ty);
         let value = match (unit[target].kind, unit[value].kind) {
-            (ExprKind::Local(local), ExprKind::Call(..)) if repr.is_in_memory() && ty == ty.unqualified() => {
+            (ExprKind::Local(local), ExprKind::Call(..))
+                if repr.is_in_memory() && ty == ty.unqualified() =>
+            {
                 let place = self.local_place(local);
-                let is_private = !unit[local].flags.contains(LocalFlags::ADDRESS_TAKEN) && !self.frame.locals_in_slots;
+                let is_private = !unit[local].flags.contains(LocalFlags::ADDRESS_TAKEN)
+                    && !self.frame.locals_in_slots;
                 return self.initialize(place, value, is_private);
             }
             // A narrow store drops the upper bits by itself.
@@ -88,16 +91,50 @@ impl Lowering<'_> {
     ) -> Value {
         let (target_ty, value_ty) = (self.type_of(target), self.type_of(value));
         let (is_real, value) = (self.is_real_made_complex(value), self.value(value));
-        self.update(expr, target, Update { op, target_ty, value, value_ty, is_real }, want)
+        self.update(
+            expr,
+            target,
+            Update {
+                op,
+                target_ty,
+                value,
+                value_ty,
+                is_real,
+            },
+            want,
+        )
     }
 
     pub(super) fn step(&mut self, expr: ExprId, op: StepOp, target: ExprId, want: Want) -> Value {
-        let op = if matches!(op, StepOp::PreIncrement | StepOp::PostIncrement) { BinaryOp::Add } else { BinaryOp::Sub };
+        let op = if matches!(op, StepOp::PreIncrement | StepOp::PostIncrement) {
+            BinaryOp::Add
+        } else {
+            BinaryOp::Sub
+        };
         let target_ty = self.type_of(target);
         let repr = self.repr(target_ty);
-        let value_ty = if repr.is_int() && repr.bits < 32 { Type::INT } else { target_ty.unqualified() };
-        let value = if repr.is_int() { Value::Scalar(Operand::Int(1)) } else { self.integer(1, value_ty) };
-        self.update(expr, target, Update { op, target_ty, value, value_ty, is_real: true }, want)
+        let value_ty = if repr.is_int() && repr.bits < 32 {
+            Type::INT
+        } else {
+            target_ty.unqualified()
+        };
+        let value = if repr.is_int() {
+            Value::Scalar(Operand::Int(1))
+        } else {
+            self.integer(1, value_ty)
+        };
+        self.update(
+            expr,
+            target,
+            Update {
+                op,
+                target_ty,
+                value,
+                value_ty,
+                is_real: true,
+            },
+            want,
+        )
     }
 
     fn update(&mut self, expr: ExprId, target: ExprId, update: Update, want: Want) -> Value {
@@ -123,7 +160,17 @@ impl Lowering<'_> {
     }
 
     /// The new value of an object that held `old`.
-    pub(super) fn updated(&mut self, old: Value, Update { op, target_ty, value, value_ty, is_real }: Update) -> Value {
+    pub(super) fn updated(
+        &mut self,
+        old: Value,
+        Update {
+            op,
+            target_ty,
+            value,
+            value_ty,
+            is_real,
+        }: Update,
+    ) -> Value {
         if let TypeKind::Pointer(_) = self.types.kind(target_ty) {
             return Value::Scalar(self.advanced(op, target_ty, old.scalar(), value.scalar()));
         }

@@ -24,7 +24,11 @@ struct Cell {
 impl Lowering<'_> {
     fn cell(&mut self, address: Address, ty: Type) -> Option<Cell> {
         let ty = ir::Type::int_of_size(self.types.size_of(ty))?;
-        Some(Cell { address: self.pointer_to(address), ty, order: Sequential })
+        Some(Cell {
+            address: self.pointer_to(address),
+            ty,
+            order: Sequential,
+        })
     }
 
     fn value_as_bits(&mut self, value: Value, ty: Type, cell: Cell) -> Operand {
@@ -46,19 +50,38 @@ impl Lowering<'_> {
     }
 
     /// Calls `__atomic_load` or its like on the objects at `addresses`.
-    fn call_atomic(&mut self, name: &str, ty: Type, addresses: &[Address], orders: usize, result: Type) -> Value {
+    fn call_atomic(
+        &mut self,
+        name: &str,
+        ty: Type,
+        addresses: &[Address],
+        orders: usize,
+        result: Type,
+    ) -> Value {
         let mut arguments = vec![(Value::Scalar(self.size_of(ty)), Type::SIZE)];
-        arguments.extend(addresses.iter().map(|&address| (Value::Scalar(self.pointer_to(address)), Type::SIZE)));
+        arguments.extend(
+            addresses
+                .iter()
+                .map(|&address| (Value::Scalar(self.pointer_to(address)), Type::SIZE)),
+        );
         arguments.extend(std::iter::repeat_n(SEQUENTIAL, orders));
         self.call_runtime(name, &arguments, result)
     }
 
     fn load_cell(&mut self, cell: Cell) -> Operand {
-        self.code.intrinsic(Intrinsic::AtomicLoad(cell.ty, cell.order), &[cell.address], Some(cell.ty.widened()))
+        self.code.intrinsic(
+            Intrinsic::AtomicLoad(cell.ty, cell.order),
+            &[cell.address],
+            Some(cell.ty.widened()),
+        )
     }
 
     fn store_cell(&mut self, cell: Cell, bits: Operand) {
-        self.code.intrinsic(Intrinsic::AtomicStore(cell.ty, cell.order), &[cell.address, bits], None);
+        self.code.intrinsic(
+            Intrinsic::AtomicStore(cell.ty, cell.order),
+            &[cell.address, bits],
+            None,
+        );
     }
 
     /// Returns the old bits.
@@ -72,16 +95,36 @@ impl Lowering<'_> {
 
     /// Returns the old bits, and a test that holds if the new ones were stored.
     fn compare_exchange(&mut self, cell: Cell, expected: Operand, new: Operand) -> (Operand, Test) {
-        let (op, ty) = (Intrinsic::AtomicCompareExchange(cell.ty, cell.order), cell.ty.widened());
-        let old = self.code.intrinsic(op, &[cell.address, expected, new], Some(ty));
-        (old, Test { cond: Cond::Eq, ty, left: old, right: expected })
+        let (op, ty) = (
+            Intrinsic::AtomicCompareExchange(cell.ty, cell.order),
+            cell.ty.widened(),
+        );
+        let old = self
+            .code
+            .intrinsic(op, &[cell.address, expected, new], Some(ty));
+        (
+            old,
+            Test {
+                cond: Cond::Eq,
+                ty,
+                left: old,
+                right: expected,
+            },
+        )
     }
 
     /// Replaces the bits by what `change` makes of them, trying again if another thread came between. Returns the old.
-    fn change_cell(&mut self, cell: Cell, change: impl FnOnce(&mut Self, Operand) -> Operand) -> Operand {
+    fn change_cell(
+        &mut self,
+        cell: Cell,
+        change: impl FnOnce(&mut Self, Operand) -> Operand,
+    ) -> Operand {
         let (again, done) = (self.code.new_block(), self.code.new_block());
         self.code.start(again);
-        let old = self.load_cell(Cell { order: MemoryOrder::Relaxed, ..cell });
+        let old = self.load_cell(Cell {
+            order: MemoryOrder::Relaxed,
+            ..cell
+        });
         let new = change(self, old);
         let (_, stored) = self.compare_exchange(cell, old, new);
         self.code.branch(stored, done, again, Hint::Likely);
@@ -111,10 +154,13 @@ impl Lowering<'_> {
     /// A compound assignment, `++` or `--`.
     pub(super) fn update_atomic(&mut self, address: Address, update: Update, want: Want) -> Value {
         let (ty, repr) = (update.target_ty, self.repr(update.target_ty));
-        let is_sum = matches!(update.op, BinaryOp::Add | BinaryOp::Sub) && self.repr(update.value_ty).is_int();
+        let is_sum = matches!(update.op, BinaryOp::Add | BinaryOp::Sub)
+            && self.repr(update.value_ty).is_int();
         // Atomic arithmetic wraps, even on signed types.
-        let overflow =
-            std::mem::replace(&mut self.code.func.settings.signed_overflow, limpide_ir::SignedOverflow::Wraps);
+        let overflow = std::mem::replace(
+            &mut self.code.func.settings.signed_overflow,
+            limpide_ir::SignedOverflow::Wraps,
+        );
         let old = match self.cell(address, ty) {
             Some(cell) if is_sum && repr.class == Class::Int && !repr.padded => {
                 let difference = self.difference(update);
@@ -131,7 +177,11 @@ impl Lowering<'_> {
             }
             None => self.update_by_calls(address, update),
         };
-        let result = if want == Want::New { self.updated(old, update) } else { old };
+        let result = if want == Want::New {
+            self.updated(old, update)
+        } else {
+            old
+        };
         self.code.func.settings.signed_overflow = overflow;
         result
     }
@@ -143,20 +193,39 @@ impl Lowering<'_> {
             return self.updated(Value::Scalar(zero), update).scalar();
         }
         let bytes = self.scaled(update.value.scalar(), self.pointee_type(update.target_ty));
-        let op = if update.op == BinaryOp::Add { AtomicOp::Add } else { AtomicOp::Sub };
+        let op = if update.op == BinaryOp::Add {
+            AtomicOp::Add
+        } else {
+            AtomicOp::Sub
+        };
         self.apply(op, self.pointer, zero, bytes)
     }
 
     fn update_by_calls(&mut self, address: Address, update: Update) -> Value {
         let ty = update.target_ty;
-        let (expected, again, done) = (self.temporary(ty), self.code.new_block(), self.code.new_block());
+        let (expected, again, done) = (
+            self.temporary(ty),
+            self.code.new_block(),
+            self.code.new_block(),
+        );
         self.call_atomic("__atomic_load", ty, &[address, expected], 1, Type::VOID);
         self.code.start(again);
         let old = self.load_at(expected, ty);
         let new = self.updated(old, update);
         let new = self.spilled(new, ty);
-        let stored = self.call_atomic("__atomic_compare_exchange", ty, &[address, expected, new], 2, Type::BOOL);
-        self.code.branch(Test::nonzero(ir::Type::I32, stored.scalar()), done, again, Hint::Likely);
+        let stored = self.call_atomic(
+            "__atomic_compare_exchange",
+            ty,
+            &[address, expected, new],
+            2,
+            Type::BOOL,
+        );
+        self.code.branch(
+            Test::nonzero(ir::Type::I32, stored.scalar()),
+            done,
+            again,
+            Hint::Likely,
+        );
         self.code.resume(done);
         old
     }
@@ -175,9 +244,15 @@ impl Lowering<'_> {
         }
     }
 
-    pub(super) fn atomic_builtin(&mut self, expr: ExprId, builtin: Builtin, arguments: &[ExprId]) -> Value {
+    pub(super) fn atomic_builtin(
+        &mut self,
+        expr: ExprId,
+        builtin: Builtin,
+        arguments: &[ExprId],
+    ) -> Value {
         let value = self.atomic_access(expr, builtin, arguments);
-        let is_barrier = constant::integer(self.unit, arguments[arguments.len() - 1]) == Some(FULL_BARRIER);
+        let is_barrier =
+            constant::integer(self.unit, arguments[arguments.len() - 1]) == Some(FULL_BARRIER);
         if is_barrier && !limpide_abi::atomic_updates_are_barriers(self.target) {
             self.code.intrinsic(Intrinsic::Fence(Sequential), &[], None);
         }
@@ -187,11 +262,19 @@ impl Lowering<'_> {
     fn atomic_access(&mut self, expr: ExprId, builtin: Builtin, arguments: &[ExprId]) -> Value {
         let ty = self.pointee_type(self.type_of(arguments[0])).unqualified();
         let address = self.scalar(arguments[0]);
-        let mut cell = Cell { address, ty: self.repr(ty).memory, order: Sequential };
+        let mut cell = Cell {
+            address,
+            ty: self.repr(ty).memory,
+            order: Sequential,
+        };
         if builtin == Builtin::AtomicCompareExchange {
             return self.compare_exchange_builtin(cell, arguments);
         }
-        let value = if builtin == Builtin::AtomicLoad { Operand::Undefined } else { self.scalar(arguments[1]) };
+        let value = if builtin == Builtin::AtomicLoad {
+            Operand::Undefined
+        } else {
+            self.scalar(arguments[1])
+        };
         cell.order = self.memory_order(arguments[arguments.len() - 1]);
         self.code.at = self.unit[expr].at;
         let bits = match builtin {
@@ -199,7 +282,11 @@ impl Lowering<'_> {
             Builtin::AtomicThenFetch(op) => {
                 let old = self.fetch_and_apply(cell, op, value);
                 let new = self.apply(op, cell.ty.widened(), old, value);
-                if self.repr(ty).is_pointer { self.integer_as_address(new) } else { new }
+                if self.repr(ty).is_pointer {
+                    self.integer_as_address(new)
+                } else {
+                    new
+                }
             }
             Builtin::AtomicLoad => self.load_cell(cell),
             _ => {
@@ -232,14 +319,21 @@ impl Lowering<'_> {
             AtomicOp::Xor => ir::BinaryOp::Xor,
         };
         let result = self.code.binary(plain, ty, old, value);
-        if op == AtomicOp::Nand { self.code.unary(UnaryOp::Not, ty, result) } else { result }
+        if op == AtomicOp::Nand {
+            self.code.unary(UnaryOp::Not, ty, result)
+        } else {
+            result
+        }
     }
 
     fn compare_exchange_builtin(&mut self, cell: Cell, arguments: &[ExprId]) -> Value {
         let (expected_address, new) = (self.scalar(arguments[1]).into(), self.scalar(arguments[2]));
         self.effect(arguments[3]);
         // One order serves for both outcomes, so it must be as strong as each.
-        let order = match (self.memory_order(arguments[4]), self.memory_order(arguments[5])) {
+        let order = match (
+            self.memory_order(arguments[4]),
+            self.memory_order(arguments[5]),
+        ) {
             (order, MemoryOrder::Relaxed) | (MemoryOrder::Relaxed, order) => order,
             (on_success, on_failure) if on_success == on_failure => on_success,
             _ => Sequential,
@@ -249,7 +343,8 @@ impl Lowering<'_> {
         let (failed, done) = (self.code.new_block(), self.code.new_block());
         self.code.branch(stored, done, failed, Hint::None);
         self.code.resume(failed);
-        self.code.store(expected_address, old, Access::plain(cell.ty));
+        self.code
+            .store(expected_address, old, Access::plain(cell.ty));
         self.code.resume(done);
         Value::Scalar(self.code.compare(stored))
     }

@@ -34,7 +34,12 @@ struct Segment {
 
 impl Bits {
     pub fn exact(BitField { shift, width }: BitField) -> Bits {
-        Bits { start: 0, bytes: (u32::from(shift) + u32::from(width)).div_ceil(8) as u8, shift, width }
+        Bits {
+            start: 0,
+            bytes: (u32::from(shift) + u32::from(width)).div_ceil(8) as u8,
+            shift,
+            width,
+        }
     }
 
     pub fn of_member(types: &Types, record: &Record, id: FieldId, field: BitField) -> Bits {
@@ -45,17 +50,36 @@ impl Bits {
         let bytes = exact.bytes.next_power_of_two();
         let (offset, size) = (types.fields[id].offset, u64::from(bytes));
         let first = offset - offset % size;
-        let (before, after) = types.fields_of(record).split_at(id.index() - record.fields.range().start);
-        let separates = |field: &&Field| !record.is_union && field.bits.is_none_or(|bits| bits.width == 0);
-        let end_of = |field: &Field| field.offset + field.bits.map_or(types.size_of(field.ty), |_| 0);
+        let (before, after) = types
+            .fields_of(record)
+            .split_at(id.index() - record.fields.range().start);
+        let separates =
+            |field: &&Field| !record.is_union && field.bits.is_none_or(|bits| bits.width == 0);
+        let end_of =
+            |field: &Field| field.offset + field.bits.map_or(types.size_of(field.ty), |_| 0);
         // A word holds at most 64 fields, so any further one is out of reach.
-        let floor = before.iter().rev().take(65).find(separates).map_or(0, end_of);
-        let ceiling = after.iter().take(65).find(separates).map_or(record.size, |field| field.offset);
-        if first < floor || first + size > ceiling || first + size < offset + u64::from(exact.bytes) {
+        let floor = before
+            .iter()
+            .rev()
+            .take(65)
+            .find(separates)
+            .map_or(0, end_of);
+        let ceiling = after
+            .iter()
+            .take(65)
+            .find(separates)
+            .map_or(record.size, |field| field.offset);
+        if first < floor || first + size > ceiling || first + size < offset + u64::from(exact.bytes)
+        {
             return exact;
         }
         let back = (offset - first) as u8;
-        Bits { start: -(back as i8), bytes, shift: field.shift + 8 * back, width: field.width }
+        Bits {
+            start: -(back as i8),
+            bytes,
+            shift: field.shift + 8 * back,
+            width: field.width,
+        }
     }
 
     /// The field's low 64 bits, and the rest.
@@ -63,8 +87,19 @@ impl Bits {
         if self.width <= 64 {
             return (self, None);
         }
-        let part = |width| Bits::exact(BitField { shift: self.shift, width });
-        (part(64), Some(Bits { start: 8, ..part(self.width - 64) }))
+        let part = |width| {
+            Bits::exact(BitField {
+                shift: self.shift,
+                width,
+            })
+        };
+        (
+            part(64),
+            Some(Bits {
+                start: 8,
+                ..part(self.width - 64)
+            }),
+        )
     }
 }
 
@@ -77,7 +112,10 @@ impl Lowering<'_> {
         let (low, high) = bits.halves();
         let low = self.extract(object, low, I64, ty);
         Value::Wide(match high {
-            Some(high) => Halves { low, high: self.extract(object, high, I64, ty) },
+            Some(high) => Halves {
+                low,
+                high: self.extract(object, high, I64, ty),
+            },
             None => self.widened(low, repr.signed),
         })
     }
@@ -95,17 +133,37 @@ impl Lowering<'_> {
 
     /// What the field holds after `value` is stored in it.
     pub(super) fn as_stored(&mut self, bits: Bits, ty: Type, value: Value) -> Value {
-        self.wrapped(value, Repr { bits: bits.width, ..self.repr(ty) })
+        self.wrapped(
+            value,
+            Repr {
+                bits: bits.width,
+                ..self.repr(ty)
+            },
+        )
     }
 
-    fn segments(&mut self, object: Object, bits: Bits, ty: Type) -> smallvec::SmallVec<[Segment; 3]> {
-        let (low, high) = (u32::from(bits.shift), u32::from(bits.shift) + u32::from(bits.width));
+    fn segments(
+        &mut self,
+        object: Object,
+        bits: Bits,
+        ty: Type,
+    ) -> smallvec::SmallVec<[Segment; 3]> {
+        let (low, high) = (
+            u32::from(bits.shift),
+            u32::from(bits.shift) + u32::from(bits.width),
+        );
         chunks(bits.bytes.into())
             .map(|(offset, chunk)| {
                 let (first, end) = (low.max(8 * offset), high.min(8 * offset + chunk.bits()));
                 Segment {
-                    address: self.displaced(object.address, i64::from(bits.start) + i64::from(offset)),
-                    access: Access { ty: chunk, signed: false, volatile: ty.is_volatile(), alias: object.alias },
+                    address: self
+                        .displaced(object.address, i64::from(bits.start) + i64::from(offset)),
+                    access: Access {
+                        ty: chunk,
+                        signed: false,
+                        volatile: ty.is_volatile(),
+                        alias: object.alias,
+                    },
                     shift: first - 8 * offset,
                     position: first - low,
                     width: end - first,
@@ -116,36 +174,71 @@ impl Lowering<'_> {
 
     fn extract(&mut self, object: Object, bits: Bits, result: ir::Type, ty: Type) -> Operand {
         let mut whole = Operand::Int(0);
-        for Segment { address, access, shift, position, width } in self.segments(object, bits, ty) {
+        for Segment {
+            address,
+            access,
+            shift,
+            position,
+            width,
+        } in self.segments(object, bits, ty)
+        {
             let word = access.ty.widened();
             let signed = self.repr(ty).signed && position + width == u32::from(bits.width);
             let mut part = self.code.load(address, access);
             if signed {
-                part = self.code.binary_with(BinaryOp::Shl, word, part, (word.bits() - shift - width).into());
-                part = self.code.binary_with(BinaryOp::SShr, word, part, (word.bits() - width).into());
+                part = self.code.binary_with(
+                    BinaryOp::Shl,
+                    word,
+                    part,
+                    (word.bits() - shift - width).into(),
+                );
+                part =
+                    self.code
+                        .binary_with(BinaryOp::SShr, word, part, (word.bits() - width).into());
             } else {
-                part = self.code.binary_with(BinaryOp::UShr, word, part, shift.into());
+                part = self
+                    .code
+                    .binary_with(BinaryOp::UShr, word, part, shift.into());
                 if shift + width < access.ty.bits() {
-                    part = self.code.binary_with(BinaryOp::And, word, part, low_bits(width));
+                    part = self
+                        .code
+                        .binary_with(BinaryOp::And, word, part, low_bits(width));
                 }
             }
             part = self.code.resize(part, word, result, signed);
-            part = self.code.binary_with(BinaryOp::Shl, result, part, position.into());
+            part = self
+                .code
+                .binary_with(BinaryOp::Shl, result, part, position.into());
             whole = self.code.binary(BinaryOp::Or, result, whole, part);
         }
         whole
     }
 
     fn insert(&mut self, object: Object, bits: Bits, source: ir::Type, ty: Type, value: Operand) {
-        for Segment { address, access, shift, position, width } in self.segments(object, bits, ty) {
+        for Segment {
+            address,
+            access,
+            shift,
+            position,
+            width,
+        } in self.segments(object, bits, ty)
+        {
             let word = access.ty.widened();
-            let mut part = self.code.binary_with(BinaryOp::UShr, source, value, position.into());
+            let mut part = self
+                .code
+                .binary_with(BinaryOp::UShr, source, value, position.into());
             part = self.code.resize(part, source, word, false);
             if width < access.ty.bits() {
-                part = self.code.binary_with(BinaryOp::And, word, part, low_bits(width));
-                part = self.code.binary_with(BinaryOp::Shl, word, part, shift.into());
+                part = self
+                    .code
+                    .binary_with(BinaryOp::And, word, part, low_bits(width));
+                part = self
+                    .code
+                    .binary_with(BinaryOp::Shl, word, part, shift.into());
                 let old = self.code.load(address, access);
-                let others = self.code.binary_with(BinaryOp::And, word, old, !(low_bits(width) << shift));
+                let others =
+                    self.code
+                        .binary_with(BinaryOp::And, word, old, !(low_bits(width) << shift));
                 part = self.code.binary(BinaryOp::Or, word, others, part);
             }
             self.code.store(address, part, access);

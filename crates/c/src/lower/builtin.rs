@@ -16,7 +16,12 @@ const DEEPEST_INSPECTED: u32 = 16;
 const DEEPEST_FRAME: i128 = 1024;
 
 impl Lowering<'_> {
-    pub(super) fn builtin(&mut self, expr: ExprId, builtin: Builtin, arguments: &[ExprId]) -> Value {
+    pub(super) fn builtin(
+        &mut self,
+        expr: ExprId,
+        builtin: Builtin,
+        arguments: &[ExprId],
+    ) -> Value {
         use Builtin::*;
         let (ty, at) = (self.unit[expr].ty, self.unit[expr].at);
         self.code.at = at;
@@ -38,27 +43,37 @@ impl Lowering<'_> {
                 Value::Void
             }
             Prefetch => {
-                let (write, locality) =
-                    (self.constant_argument(arguments, 1, 0) != 0, self.constant_argument(arguments, 2, 3));
+                let (write, locality) = (
+                    self.constant_argument(arguments, 1, 0) != 0,
+                    self.constant_argument(arguments, 2, 3),
+                );
                 let address = self.scalar(arguments[0]);
                 self.code.intrinsic(
-                    Intrinsic::Prefetch { write, locality: locality.clamp(0, 3) as u8 },
+                    Intrinsic::Prefetch {
+                        write,
+                        locality: locality.clamp(0, 3) as u8,
+                    },
                     &[address],
                     None,
                 );
                 Value::Void
             }
             ConstantP => Value::Scalar(self.is_constant(arguments[0])),
-            ObjectSize | DynamicObjectSize => {
-                Value::Scalar(self.object_size(builtin, arguments[0], self.constant_argument(arguments, 1, 0) as u8))
-            }
+            ObjectSize | DynamicObjectSize => Value::Scalar(self.object_size(
+                builtin,
+                arguments[0],
+                self.constant_argument(arguments, 1, 0) as u8,
+            )),
             FrameAddress | ReturnAddress => {
                 Value::Scalar(self.frame_link(builtin, self.constant_argument(arguments, 0, 0)))
             }
             SetJump => self.set_jump(arguments[0]),
             LongJump => self.long_jump(arguments[0]),
             LeadingZeros | TrailingZeros | LeadingSignBits | FirstSet | PopCount | Parity => {
-                let (register, value) = (self.repr(self.type_of(arguments[0])).register, self.scalar(arguments[0]));
+                let (register, value) = (
+                    self.repr(self.type_of(arguments[0])).register,
+                    self.scalar(arguments[0]),
+                );
                 self.code.at = at;
                 let count = self.count_bits(builtin, register, value);
                 Value::Scalar(self.code.resize(count, register, I32, false))
@@ -81,22 +96,34 @@ impl Lowering<'_> {
                 self.error(at, "'__builtin_va_arg_pack' works only in an inline function that is called directly");
                 self.integer(0, ty)
             }
-            Abs | CopySign | SignBit | IsNan | IsInfinite | IsFinite | IsNormal | Classify | IsUnordered
-            | IsLessOrGreater | QuietCompare(_) => self.float_builtin(expr, builtin, arguments),
+            Abs | CopySign | SignBit | IsNan | IsInfinite | IsFinite | IsNormal | Classify
+            | IsUnordered | IsLessOrGreater | QuietCompare(_) => {
+                self.float_builtin(expr, builtin, arguments)
+            }
             Complex => {
                 let parts = [self.value(arguments[0]), self.value(arguments[1])];
                 self.complex(parts, ty)
             }
-            AtomicLoad | AtomicStore | AtomicFetchThen(_) | AtomicThenFetch(_) | AtomicCompareExchange => {
-                self.atomic_builtin(expr, builtin, arguments)
-            }
+            AtomicLoad
+            | AtomicStore
+            | AtomicFetchThen(_)
+            | AtomicThenFetch(_)
+            | AtomicCompareExchange => self.atomic_builtin(expr, builtin, arguments),
             ThreadFence | SignalFence => {
                 let order = self.memory_order(arguments[0]);
-                let order = if builtin == ThreadFence { order } else { ir::MemoryOrder::Relaxed };
+                let order = if builtin == ThreadFence {
+                    order
+                } else {
+                    ir::MemoryOrder::Relaxed
+                };
                 self.code.intrinsic(Intrinsic::Fence(order), &[], None);
                 Value::Void
             }
-            Shuffle => self.shuffle(&arguments[..arguments.len() - 1], arguments[arguments.len() - 1], ty),
+            Shuffle => self.shuffle(
+                &arguments[..arguments.len() - 1],
+                arguments[arguments.len() - 1],
+                ty,
+            ),
             ShuffleVector => self.shuffle_by_constants(&arguments[..2], &arguments[2..], ty),
             VectorOperation => self.named_vector_operation(arguments, ty),
             ConvertVector => self.convert_vector(arguments[0], ty),
@@ -104,14 +131,20 @@ impl Lowering<'_> {
     }
 
     fn constant_argument(&self, arguments: &[ExprId], index: usize, default: i128) -> i128 {
-        arguments.get(index).and_then(|&argument| constant::integer(self.unit, argument)).unwrap_or(default)
+        arguments
+            .get(index)
+            .and_then(|&argument| constant::integer(self.unit, argument))
+            .unwrap_or(default)
     }
 
     fn alloca(&mut self, size: ExprId, align: u32) -> Value {
         let (ty, size) = (self.type_of(size), self.value(size));
         let size = self.convert(size, ty, Type::SIZE).scalar();
         self.guards.allocas += 1;
-        Value::Scalar(self.code.intrinsic(Intrinsic::Alloca { align }, &[size], Some(self.pointer)))
+        Value::Scalar(
+            self.code
+                .intrinsic(Intrinsic::Alloca { align }, &[size], Some(self.pointer)),
+        )
     }
 
     /// Whether evaluating `expr` can neither be noticed nor fail.
@@ -122,11 +155,16 @@ impl Lowering<'_> {
         match node.kind {
             _ if node.ty.is_volatile() || node.ty.is_atomic() => false,
             _ if self.code.float_mode().environment && self.types.is_float(node.ty) => false,
-            Int(_) | WideInt(_) | Float(_) | Enumerator(_) | String(_) | Local(_) | Global(_) => true,
+            Int(_) | WideInt(_) | Float(_) | Enumerator(_) | String(_) | Local(_) | Global(_) => {
+                true
+            }
             AddressOf(object) | Decay(object) => self.has_harmless_address(object, depth + 1),
-            Convert(operand) | Cast(operand) | Unary(_, operand) | Member(operand, _) => harmless(operand),
+            Convert(operand) | Cast(operand) | Unary(_, operand) | Member(operand, _) => {
+                harmless(operand)
+            }
             Binary(BinaryOp::Div | BinaryOp::Rem, left, right) => {
-                harmless(left) && constant::integer(self.unit, right).is_some_and(|divisor| divisor > 0)
+                harmless(left)
+                    && constant::integer(self.unit, right).is_some_and(|divisor| divisor > 0)
             }
             Binary(_, left, right)
             | PointerAdd(left, right)
@@ -134,8 +172,15 @@ impl Lowering<'_> {
             | PointerDiff(left, right)
             | And(left, right)
             | Or(left, right) => harmless(left) && harmless(right),
-            Conditional(condition, then, otherwise) => harmless(condition) && harmless(then) && harmless(otherwise),
-            Builtin(tree::Builtin::ObjectSize | tree::Builtin::DynamicObjectSize | tree::Builtin::ConstantP, _) => true,
+            Conditional(condition, then, otherwise) => {
+                harmless(condition) && harmless(then) && harmless(otherwise)
+            }
+            Builtin(
+                tree::Builtin::ObjectSize
+                | tree::Builtin::DynamicObjectSize
+                | tree::Builtin::ConstantP,
+                _,
+            ) => true,
             SizeOfVla(_) => true,
             _ => false,
         }
@@ -160,24 +205,38 @@ impl Lowering<'_> {
             return Operand::Int(0);
         }
         let value = self.scalar(operand);
-        self.code.intrinsic(Intrinsic::IsConstant(repr.register), &[value], Some(I32))
+        self.code
+            .intrinsic(Intrinsic::IsConstant(repr.register), &[value], Some(I32))
     }
 
     /// A frame begins with the address of the caller's frame, and the return address follows that.
     fn frame_link(&mut self, builtin: Builtin, level: i128) -> Operand {
         if builtin == Builtin::ReturnAddress && level == 0 {
-            return self.code.intrinsic(Intrinsic::ReturnAddress, &[], Some(self.pointer));
+            return self
+                .code
+                .intrinsic(Intrinsic::ReturnAddress, &[], Some(self.pointer));
         }
         if level > DEEPEST_FRAME {
-            self.error(self.code.at, format!("a frame {level} levels up is too far; the limit is {DEEPEST_FRAME}"));
+            self.error(
+                self.code.at,
+                format!("a frame {level} levels up is too far; the limit is {DEEPEST_FRAME}"),
+            );
             return Operand::Undefined;
         }
         let access = Access::plain(self.pointer);
-        let own = self.code.intrinsic(Intrinsic::FrameAddress, &[], Some(self.pointer));
+        let own = self
+            .code
+            .intrinsic(Intrinsic::FrameAddress, &[], Some(self.pointer));
         let frame = (0..level).fold(own, |frame, _| self.code.load(frame.into(), access));
         match builtin {
             Builtin::FrameAddress => frame,
-            _ => self.code.load(ir::Address { base: frame, offset: self.pointer.bytes() as i32 }, access),
+            _ => self.code.load(
+                ir::Address {
+                    base: frame,
+                    offset: self.pointer.bytes() as i32,
+                },
+                access,
+            ),
         }
     }
 
@@ -186,16 +245,32 @@ impl Lowering<'_> {
         let (words, function) = (self.scalar(words), self.symbols.runtime("_setjmp"));
         self.symbols.module.globals[function].attributes |= ir::Attributes::RETURNS_TWICE;
         self.lifetimes.note_returning_twice();
-        let buffer =
-            Operand::Slot(self.code.func.new_slot(limpide_abi::JUMP_BUFFER_SIZE, DataModel::MAX_ALIGN, None), 0);
-        self.code.store(words.into(), buffer, Access::plain(self.pointer));
-        self.emit_call(Callee::fixed(function, Type::INT), &[(Value::Scalar(buffer), Type::SIZE)], None)
+        let buffer = Operand::Slot(
+            self.code
+                .func
+                .new_slot(limpide_abi::JUMP_BUFFER_SIZE, DataModel::MAX_ALIGN, None),
+            0,
+        );
+        self.code
+            .store(words.into(), buffer, Access::plain(self.pointer));
+        self.emit_call(
+            Callee::fixed(function, Type::INT),
+            &[(Value::Scalar(buffer), Type::SIZE)],
+            None,
+        )
     }
 
     fn long_jump(&mut self, words: ExprId) -> Value {
         let words = self.scalar(words);
         let buffer = Value::Scalar(self.code.load(words.into(), Access::plain(self.pointer)));
-        self.call_runtime("_longjmp", &[(buffer, Type::SIZE), (Value::Scalar(Operand::Int(1)), Type::INT)], Type::VOID);
+        self.call_runtime(
+            "_longjmp",
+            &[
+                (buffer, Type::SIZE),
+                (Value::Scalar(Operand::Int(1)), Type::INT),
+            ],
+            Type::VOID,
+        );
         self.code.push(Inst::Unreachable);
         Value::Void
     }
@@ -220,7 +295,12 @@ impl Lowering<'_> {
             }
             _ => {
                 let ones = code.unary(UnaryOp::CountOnes, ty, value);
-                code.binary_with(And, ty, ones, if builtin == Builtin::Parity { 1 } else { -1 })
+                code.binary_with(
+                    And,
+                    ty,
+                    ones,
+                    if builtin == Builtin::Parity { 1 } else { -1 },
+                )
             }
         }
     }
@@ -231,18 +311,31 @@ impl Lowering<'_> {
             return Value::Wide(Halves { low, high });
         }
         let repr = self.repr(ty);
-        let swapped = self.code.unary(UnaryOp::ByteSwap, repr.register, value.scalar());
+        let swapped = self
+            .code
+            .unary(UnaryOp::ByteSwap, repr.register, value.scalar());
         let unused = repr.register.bits() - u32::from(repr.bits);
-        Value::Scalar(self.code.binary_with(ir::BinaryOp::UShr, repr.register, swapped, unused.into()))
+        Value::Scalar(self.code.binary_with(
+            ir::BinaryOp::UShr,
+            repr.register,
+            swapped,
+            unused.into(),
+        ))
     }
 
     fn va_start(&mut self, list: ExprId) -> Value {
         if self.expansions.is_active() {
-            self.error(self.code.at, "'va_start' cannot be used in a function that must be inlined");
+            self.error(
+                self.code.at,
+                "'va_start' cannot be used in a function that must be inlined",
+            );
         }
         let list = self.scalar(list);
         match self.frame.variadic_buffer {
-            Some(buffer) => self.code.store(list.into(), buffer.into(), Access::plain(self.pointer)),
+            Some(buffer) => {
+                self.code
+                    .store(list.into(), buffer.into(), Access::plain(self.pointer))
+            }
             None => _ = self.code.intrinsic(Intrinsic::VaStart, &[list], None),
         }
         Value::Void

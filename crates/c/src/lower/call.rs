@@ -6,7 +6,9 @@ use super::value::{Class, Repr, Value};
 use crate::tree::{Builtin, ExprId, ExprKind, GlobalFlags};
 use crate::types::{Signature, Type};
 use limpide_abi::{Assigner, Passing, Piece, Returning, VariadicBuffer};
-use limpide_ir::{self as ir, Access, Address, Arg, Call, CallFlags, Definition, Inst, Operand, PassMode};
+use limpide_ir::{
+    self as ir, Access, Address, Arg, Call, CallFlags, Definition, Inst, Operand, PassMode,
+};
 use smallvec::SmallVec;
 
 /// Evaluated arguments, with their types.
@@ -28,7 +30,14 @@ pub(super) struct Callee {
 impl Callee {
     pub fn fixed(function: ir::GlobalId, result: Type) -> Callee {
         let (address, convention) = (Operand::Global(function, 0), Convention::default());
-        Callee { address, result, variadic_after: None, prototyped: true, convention, is_guarded: false }
+        Callee {
+            address,
+            result,
+            variadic_after: None,
+            prototyped: true,
+            convention,
+            is_guarded: false,
+        }
     }
 }
 
@@ -60,7 +69,8 @@ impl Lowering<'_> {
                 }
                 let reference = self.symbols.reference(global);
                 if let Some(library) = reference.library
-                    && (self.code.func.settings.builtins || unit[global].flags.contains(GlobalFlags::BUILTIN))
+                    && (self.code.func.settings.builtins
+                        || unit[global].flags.contains(GlobalFlags::BUILTIN))
                     && let Some(value) = self.library_call(library, reference.id, expr, arguments)
                 {
                     return value;
@@ -80,7 +90,14 @@ impl Lowering<'_> {
         let variadic_after = signature.variadic.then(|| signature.parameters.len());
         let is_guarded = self.stops_exceptions() && self.may_unwind(address);
         let prototyped = signature.prototyped;
-        let callee = Callee { address, result: node.ty, variadic_after, prototyped, convention, is_guarded };
+        let callee = Callee {
+            address,
+            result: node.ty,
+            variadic_after,
+            prototyped,
+            convention,
+            is_guarded,
+        };
         let value = self.emit_call(callee, &values, to);
         if !returns {
             self.code.push(Inst::Unreachable);
@@ -89,12 +106,16 @@ impl Lowering<'_> {
     }
 
     fn may_unwind(&self, callee: Operand) -> bool {
-        let Operand::Global(function, 0) = callee else { return true };
+        let Operand::Global(function, 0) = callee else {
+            return true;
+        };
         !self.symbols.module.globals[function].has(ir::Attributes::NEVER_UNWINDS)
     }
 
     pub(super) fn signature(&self, function: Type) -> Signature {
-        self.types.signature(function).expect("only functions are called or defined")
+        self.types
+            .signature(function)
+            .expect("only functions are called or defined")
     }
 
     #[inline]
@@ -102,7 +123,9 @@ impl Lowering<'_> {
         for &argument in arguments {
             let node = &self.unit[argument];
             match node.kind {
-                ExprKind::Builtin(Builtin::VaArgPack, _) if let Some(pack) = self.expansions.variadic_arguments() => {
+                ExprKind::Builtin(Builtin::VaArgPack, _)
+                    if let Some(pack) = self.expansions.variadic_arguments() =>
+                {
                     values.extend_from_slice(pack);
                 }
                 _ => values.push((self.value(argument), node.ty)),
@@ -111,12 +134,22 @@ impl Lowering<'_> {
     }
 
     /// Calls a function of the compiler's support library.
-    pub(super) fn call_runtime(&mut self, name: &str, arguments: &[(Value, Type)], result: Type) -> Value {
+    pub(super) fn call_runtime(
+        &mut self,
+        name: &str,
+        arguments: &[(Value, Type)],
+        result: Type,
+    ) -> Value {
         let callee = Callee::fixed(self.symbols.runtime(name), result);
         self.emit_call(callee, arguments, None)
     }
 
-    pub(super) fn emit_call(&mut self, callee: Callee, arguments: &[(Value, Type)], to: Option<Destination>) -> Value {
+    pub(super) fn emit_call(
+        &mut self,
+        callee: Callee,
+        arguments: &[(Value, Type)],
+        to: Option<Destination>,
+    ) -> Value {
         let mut call = Box::new(Call {
             exception: None,
             callee: callee.address,
@@ -124,7 +157,10 @@ impl Lowering<'_> {
             results: SmallVec::new(),
             flags: CallFlags::empty(),
         });
-        let named = arguments.iter().map(|&(_, ty)| ty).take(callee.variadic_after.unwrap_or(usize::MAX));
+        let named = arguments
+            .iter()
+            .map(|&(_, ty)| ty)
+            .take(callee.variadic_after.unwrap_or(usize::MAX));
         let mut assigner = self.assigner(callee.convention, named.chain([callee.result]));
         let repr = self.repr(callee.result);
         let compound = match repr.is_scalar() || repr.class == Class::Void {
@@ -133,7 +169,8 @@ impl Lowering<'_> {
         };
 
         let buffered = callee.variadic_after.zip(VariadicBuffer::of(self.target));
-        let (direct, rest) = arguments.split_at(buffered.map_or(arguments.len(), |(named, _)| named));
+        let (direct, rest) =
+            arguments.split_at(buffered.map_or(arguments.len(), |(named, _)| named));
         for (position, &(value, ty)) in direct.iter().enumerate() {
             if callee.variadic_after == Some(position) {
                 assigner.start_variadic();
@@ -147,8 +184,13 @@ impl Lowering<'_> {
             }
         }
         match buffered {
-            Some((_, buffer)) => call.args.push(Arg::scalar(self.pointer, self.fill_buffer(buffer, rest))),
-            None => call.flags.set(CallFlags::VARIADIC, callee.variadic_after.is_some() || !callee.prototyped),
+            Some((_, buffer)) => call
+                .args
+                .push(Arg::scalar(self.pointer, self.fill_buffer(buffer, rest))),
+            None => call.flags.set(
+                CallFlags::VARIADIC,
+                callee.variadic_after.is_some() || !callee.prototyped,
+            ),
         }
 
         if repr.is_scalar() {
@@ -160,7 +202,9 @@ impl Lowering<'_> {
         }
         let results = call.results.clone();
         self.push_call(call, callee);
-        let Some((address, returning)) = compound else { return Value::Void };
+        let Some((address, returning)) = compound else {
+            return Value::Void;
+        };
         if let Returning::Pieces(pieces) = returning {
             self.clear_unless_covered(address, &pieces, callee.result);
             for (&piece, result) in pieces.iter().zip(results) {
@@ -186,7 +230,11 @@ impl Lowering<'_> {
     /// A scalar from another function, which need not have extended a narrow one.
     #[inline]
     pub(super) fn received(&mut self, value: Operand, repr: Repr) -> Operand {
-        let bits = if repr.class == Class::Bool { 8 } else { repr.bits.into() };
+        let bits = if repr.class == Class::Bool {
+            8
+        } else {
+            repr.bits.into()
+        };
         self.code.extend(repr.register, value, bits, repr.signed)
     }
 
@@ -205,9 +253,14 @@ impl Lowering<'_> {
         };
         match &returning {
             Returning::Pieces(pieces) => {
-                call.results.extend(pieces.iter().map(|piece| self.code.func.new_temp(piece.ty)));
+                call.results
+                    .extend(pieces.iter().map(|piece| self.code.func.new_temp(piece.ty)));
                 if are_joined(pieces) {
-                    call.args.push(Arg { value: Operand::Undefined, ty: self.pointer, pass: PassMode::JoinedResults });
+                    call.args.push(Arg {
+                        value: Operand::Undefined,
+                        ty: self.pointer,
+                        pass: PassMode::JoinedResults,
+                    });
                 }
             }
             _ => {
@@ -215,7 +268,11 @@ impl Lowering<'_> {
                     let contents = &mut self.code.func.slots[slot].contents;
                     *contents = ir::SlotContents::Addressed.max(*contents);
                 }
-                call.args.push(Arg { value: self.pointer_to(address), ty: self.pointer, pass: result_pass(&returning) })
+                call.args.push(Arg {
+                    value: self.pointer_to(address),
+                    ty: self.pointer,
+                    pass: result_pass(&returning),
+                })
             }
         }
         (address, returning)
@@ -223,18 +280,30 @@ impl Lowering<'_> {
 
     fn pass_compound(&mut self, call: &mut Call, assigner: &mut Assigner, value: Value, ty: Type) {
         let argument = assigner.argument(&self.argument_layout(ty));
-        call.args.extend(argument.padding.iter().map(|&ty| Arg::scalar(ty, Operand::Undefined)));
+        call.args.extend(
+            argument
+                .padding
+                .iter()
+                .map(|&ty| Arg::scalar(ty, Operand::Undefined)),
+        );
         let (address, pass) = match argument.passing {
             Passing::Pieces(pieces) => {
                 let address = self.spilled(value, ty);
-                let arg =
-                    |&piece: &Piece| Arg { value: self.load_piece(address, piece), ty: piece.ty, pass: piece.pass };
+                let arg = |&piece: &Piece| Arg {
+                    value: self.load_piece(address, piece),
+                    ty: piece.ty,
+                    pass: piece.pass,
+                };
                 return call.args.extend(pieces.iter().map(arg));
             }
             Passing::Stack { align } => (self.spilled(value, ty), self.by_value(ty, align)),
             Passing::Reference => (self.copied(value, ty), PassMode::Scalar),
         };
-        call.args.push(Arg { value: self.pointer_to(address), ty: self.pointer, pass });
+        call.args.push(Arg {
+            value: self.pointer_to(address),
+            ty: self.pointer,
+            pass,
+        });
     }
 
     pub(super) fn by_value(&mut self, ty: Type, align: u32) -> PassMode {
@@ -242,10 +311,15 @@ impl Lowering<'_> {
         if size > LARGEST_ARGUMENT {
             self.error(
                 self.code.at,
-                format!("an argument of {size} bytes is too large; the limit is {LARGEST_ARGUMENT}"),
+                format!(
+                    "an argument of {size} bytes is too large; the limit is {LARGEST_ARGUMENT}"
+                ),
             );
         }
-        PassMode::ByValue { size: size as u32, align }
+        PassMode::ByValue {
+            size: size as u32,
+            align,
+        }
     }
 
     pub(super) fn load_piece(&mut self, whole: Address, piece: Piece) -> Operand {
@@ -269,7 +343,10 @@ impl Lowering<'_> {
 
     /// Writes variadic arguments to memory, and returns its address.
     fn fill_buffer(&mut self, mut buffer: VariadicBuffer, arguments: &[(Value, Type)]) -> Operand {
-        let places: Vec<_> = arguments.iter().map(|&(_, ty)| buffer.place(&self.argument_layout(ty))).collect();
+        let places: Vec<_> = arguments
+            .iter()
+            .map(|&(_, ty)| buffer.place(&self.argument_layout(ty)))
+            .collect();
         if buffer.size == 0 {
             return Operand::Int(0);
         }
@@ -293,10 +370,15 @@ impl Lowering<'_> {
     fn note_signature(&mut self, call: &Call) {
         if limpide_abi::declares_signatures(self.target)
             && let Some(callee) = call.direct_callee()
-            && let Definition::Elsewhere(signature @ None) = &mut self.symbols.module.globals[callee].definition
+            && let Definition::Elsewhere(signature @ None) =
+                &mut self.symbols.module.globals[callee].definition
         {
             let params = call.args.iter().map(|arg| arg.ty).collect();
-            let results = call.results.iter().map(|&result| self.code.func.type_of(result)).collect();
+            let results = call
+                .results
+                .iter()
+                .map(|&result| self.code.func.type_of(result))
+                .collect();
             *signature = Some(Box::new(ir::Signature { params, results }));
         }
     }
@@ -310,16 +392,24 @@ impl Lowering<'_> {
             self.code.restart(function, self.code.at);
             let signature = self.signature(ty);
             self.receive_result(signature.result, &mut Assigner::new(self.target));
-            let mut params: SmallVec<_> = self.code.func.params.iter().map(|_| self.pointer).collect();
+            let mut params: SmallVec<_> =
+                self.code.func.params.iter().map(|_| self.pointer).collect();
             for &parameter in self.types.parameters(signature) {
-                match Assigner::new(self.target).argument(&self.argument_layout(parameter)).passing {
+                match Assigner::new(self.target)
+                    .argument(&self.argument_layout(parameter))
+                    .passing
+                {
                     Passing::Pieces(pieces) => params.extend(pieces.iter().map(|piece| piece.ty)),
                     Passing::Stack { .. } | Passing::Reference => params.push(self.pointer),
                 }
             }
             params.extend(signature.variadic.then_some(self.pointer));
-            let signature = ir::Signature { params, results: self.code.func.results.clone() };
-            self.symbols.module.globals[function].definition = Definition::Elsewhere(Some(Box::new(signature)));
+            let signature = ir::Signature {
+                params,
+                results: self.code.func.results.clone(),
+            };
+            self.symbols.module.globals[function].definition =
+                Definition::Elsewhere(Some(Box::new(signature)));
         }
     }
 }

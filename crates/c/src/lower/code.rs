@@ -3,8 +3,8 @@
 
 use limpide_ir::Type::{I8, I16, I32};
 use limpide_ir::{
-    Access, Address, BinaryOp, Block, Builder, Conversion, FloatMode, Function, GlobalId, Hint, Inst, InstId, Operand,
-    Select, Test, Type, UnaryOp, Var, fold,
+    Access, Address, BinaryOp, Block, Builder, Conversion, FloatMode, Function, GlobalId, Hint,
+    Inst, InstId, Operand, Select, Test, Type, UnaryOp, Var, fold,
 };
 use limpide_source::Loc;
 use std::ops::{Deref, DerefMut};
@@ -39,7 +39,11 @@ fn no_function() -> Function {
 
 impl Code {
     pub fn new() -> Code {
-        Code { builder: Builder::new(no_function()), latest: None, entries: Vec::new() }
+        Code {
+            builder: Builder::new(no_function()),
+            latest: None,
+            entries: Vec::new(),
+        }
     }
 
     pub fn restart(&mut self, global: GlobalId, at: Loc) {
@@ -93,11 +97,16 @@ impl Code {
 
     /// A copy of `value` that later assignments leave alone.
     pub fn saved(&mut self, ty: Type, value: Operand) -> Operand {
-        if value.as_var().is_some() { self.compute(ty, |dst| Inst::Copy { dst, value }) } else { value }
+        if value.as_var().is_some() {
+            self.compute(ty, |dst| Inst::Copy { dst, value })
+        } else {
+            value
+        }
     }
 
     pub fn unary(&mut self, op: UnaryOp, ty: Type, value: Operand) -> Operand {
-        fold::unary(op, ty, value).unwrap_or_else(|| self.compute(ty, |dst| Inst::Unary { dst, op, ty, value }))
+        fold::unary(op, ty, value)
+            .unwrap_or_else(|| self.compute(ty, |dst| Inst::Unary { dst, op, ty, value }))
     }
 
     /// An operation that wraps.
@@ -121,13 +130,29 @@ impl Code {
             (Operand::Global(..) | Operand::Slot(..), Operand::Int(bytes)) => base.displaced(bytes),
             _ => None,
         };
-        known.unwrap_or_else(|| self.compute(ty, |dst| Inst::address(dst, BinaryOp::Add, ty, base, offset)))
+        known.unwrap_or_else(|| {
+            self.compute(ty, |dst| {
+                Inst::address(dst, BinaryOp::Add, ty, base, offset)
+            })
+        })
     }
 
     #[inline]
     pub fn convert(&mut self, op: Conversion, from: Type, to: Type, value: Operand) -> Operand {
-        let folded = if value.as_var().is_some() { None } else { self.float_mode().fold_convert(op, from, to, value) };
-        folded.unwrap_or_else(|| self.compute(to, |dst| Inst::Convert { dst, op, from, to, value }))
+        let folded = if value.as_var().is_some() {
+            None
+        } else {
+            self.float_mode().fold_convert(op, from, to, value)
+        };
+        folded.unwrap_or_else(|| {
+            self.compute(to, |dst| Inst::Convert {
+                dst,
+                op,
+                from,
+                to,
+                value,
+            })
+        })
     }
 
     /// Changes an integer of one variable type to another.
@@ -164,7 +189,11 @@ impl Code {
     /// The answer to a test of constants, unless it must raise an exception.
     #[inline]
     fn decided(&self, test: Test) -> Option<bool> {
-        if test.left.as_var().is_some() { None } else { self.float_mode().fold_test(test) }
+        if test.left.as_var().is_some() {
+            None
+        } else {
+            self.float_mode().fold_test(test)
+        }
     }
 
     pub fn compare(&mut self, test: Test) -> Operand {
@@ -178,7 +207,14 @@ impl Code {
         match self.decided(test) {
             Some(true) => then,
             Some(false) => otherwise,
-            None => self.compute(ty, |dst| Inst::Select(Box::new(Select { dst, test, then, otherwise }))),
+            None => self.compute(ty, |dst| {
+                Inst::Select(Box::new(Select {
+                    dst,
+                    test,
+                    then,
+                    otherwise,
+                }))
+            }),
         }
     }
 
@@ -190,7 +226,11 @@ impl Code {
 
     #[inline]
     pub fn load(&mut self, address: Address, access: Access) -> Operand {
-        self.compute(access.ty.widened(), |dst| Inst::Load { dst, address, access })
+        self.compute(access.ty.widened(), |dst| Inst::Load {
+            dst,
+            address,
+            access,
+        })
     }
 
     /// Whether control can be here.
@@ -201,7 +241,9 @@ impl Code {
 
     #[inline]
     pub fn is_entered(&self, block: Block) -> bool {
-        self.entries.get(block.index()).is_some_and(|&count| count > 0)
+        self.entries
+            .get(block.index())
+            .is_some_and(|&count| count > 0)
     }
 
     /// Counts an edge that is added by other means than [`Code::jump`] and [`Code::branch`].
@@ -250,7 +292,9 @@ pub(super) fn simplified(op: BinaryOp, ty: Type, left: Operand, right: Operand) 
     use Operand::Int;
     match (op, left, right) {
         (_, Int(_), Int(_)) => fold::binary(op, ty, left, right),
-        (Add | Sub | Or | Xor | Shl | UShr | SShr, _, Int(0)) | (Mul, _, Int(1)) | (And, _, Int(-1)) => Some(left),
+        (Add | Sub | Or | Xor | Shl | UShr | SShr, _, Int(0))
+        | (Mul, _, Int(1))
+        | (And, _, Int(-1)) => Some(left),
         (Add | Or | Xor, Int(0), _) => Some(right),
         (Mul | And, _, Int(0)) | (Mul | And, Int(0), _) => Some(Int(0)),
         _ => None,
@@ -258,7 +302,11 @@ pub(super) fn simplified(op: BinaryOp, ty: Type, left: Operand, right: Operand) 
 }
 
 fn extension(signed: bool) -> Conversion {
-    if signed { Conversion::SignExtend } else { Conversion::ZeroExtend }
+    if signed {
+        Conversion::SignExtend
+    } else {
+        Conversion::ZeroExtend
+    }
 }
 
 /// A mask of the lowest `count` bits, from 1 to 64.

@@ -62,20 +62,33 @@ impl Lowering<'_> {
         [left, right]: [Address; 2],
         are_real: [bool; 2],
     ) -> Value {
-        let ([a, b], [c, d], part) = (self.parts(left, ty), self.parts(right, ty), self.element_type(ty));
+        let ([a, b], [c, d], part) = (
+            self.parts(left, ty),
+            self.parts(right, ty),
+            self.element_type(ty),
+        );
         let is_float = self.types.is_float(part);
         let parts = match (op, are_real) {
             (Add | Sub, [_, true]) => [self.binary(op, part, a, c), b],
             (Add, [true, _]) => [self.binary(op, part, a, c), d],
-            (Sub, [true, _]) => [self.binary(op, part, a, c), self.unary(UnaryOp::Negate, part, d)],
+            (Sub, [true, _]) => [
+                self.binary(op, part, a, c),
+                self.unary(UnaryOp::Negate, part, d),
+            ],
             (Add | Sub, _) => [self.binary(op, part, a, c), self.binary(op, part, b, d)],
             (_, [_, true]) => [self.binary(op, part, a, c), self.binary(op, part, b, c)],
             (Mul, [true, _]) => [self.binary(op, part, a, c), self.binary(op, part, a, d)],
-            (Mul, _) => [self.products(Sub, part, [a, c, b, d]), self.products(Add, part, [a, d, b, c])],
+            (Mul, _) => [
+                self.products(Sub, part, [a, c, b, d]),
+                self.products(Add, part, [a, d, b, c]),
+            ],
             _ if is_float => return self.complex_call("div", ty, [a, b, c, d]),
             _ => {
                 let divisor = self.products(Add, part, [c, c, d, d]);
-                let dividends = [self.products(Add, part, [a, c, b, d]), self.products(Sub, part, [b, c, a, d])];
+                let dividends = [
+                    self.products(Add, part, [a, c, b, d]),
+                    self.products(Sub, part, [b, c, a, d]),
+                ];
                 dividends.map(|dividend| self.binary(Div, part, dividend, divisor))
             }
         };
@@ -107,9 +120,27 @@ impl Lowering<'_> {
     }
 
     /// `==` or `!=`
-    pub(super) fn complex_compare(&mut self, op: BinaryOp, ty: Type, left: Address, right: Address) -> Test {
-        let ([a, b], [c, d], part) = (self.parts(left, ty), self.parts(right, ty), self.element_type(ty));
+    pub(super) fn complex_compare(
+        &mut self,
+        op: BinaryOp,
+        ty: Type,
+        left: Address,
+        right: Address,
+    ) -> Test {
+        let ([a, b], [c, d], part) = (
+            self.parts(left, ty),
+            self.parts(right, ty),
+            self.element_type(ty),
+        );
         let (real, imaginary) = (self.compare(op, part, a, c), self.compare(op, part, b, d));
-        self.code.joined(if op == BinaryOp::Eq { ir::BinaryOp::And } else { ir::BinaryOp::Or }, real, imaginary)
+        self.code.joined(
+            if op == BinaryOp::Eq {
+                ir::BinaryOp::And
+            } else {
+                ir::BinaryOp::Or
+            },
+            real,
+            imaginary,
+        )
     }
 }

@@ -20,13 +20,24 @@ struct Stripped {
 impl Lowering<'_> {
     /// Ends the block with code that goes to `then` if `expr` is not zero.
     pub(super) fn branch(&mut self, expr: ExprId, then: Block, otherwise: Block, hint: Hint) {
-        let Stripped { expr, negated, hint } = self.stripped(expr, hint);
-        let (then, otherwise) = if negated { (otherwise, then) } else { (then, otherwise) };
+        let Stripped {
+            expr,
+            negated,
+            hint,
+        } = self.stripped(expr, hint);
+        let (then, otherwise) = if negated {
+            (otherwise, then)
+        } else {
+            (then, otherwise)
+        };
         match self.unit[expr].kind {
             ExprKind::And(..) => self.branch_chain(expr, then, otherwise, hint, false),
             ExprKind::Or(..) => self.branch_chain(expr, then, otherwise, hint, true),
             ExprKind::Conditional(condition, first, second) => {
-                let arms = [(first, self.code.new_block()), (second, self.code.new_block())];
+                let arms = [
+                    (first, self.code.new_block()),
+                    (second, self.code.new_block()),
+                ];
                 self.branch(condition, arms[0].1, arms[1].1, Hint::None);
                 for (arm, block) in arms {
                     if self.code.resume(block) {
@@ -55,20 +66,32 @@ impl Lowering<'_> {
                 {
                     (left, op == BinaryOp::Eq)
                 }
-                ExprKind::Convert(operand) | ExprKind::Cast(operand) if self.keeps_truth(operand, expr) => {
+                ExprKind::Convert(operand) | ExprKind::Cast(operand)
+                    if self.keeps_truth(operand, expr) =>
+                {
                     (operand, false)
                 }
                 ExprKind::Builtin(Builtin::Expect, arguments)
                     if let Some(expected) = constant::truth(unit, unit[arguments][1]) =>
                 {
-                    hint = if expected { Hint::Likely } else { Hint::Unlikely };
+                    hint = if expected {
+                        Hint::Likely
+                    } else {
+                        Hint::Unlikely
+                    };
                     (unit[arguments][0], false)
                 }
                 ExprKind::Comma(left, right) => {
                     self.effect(left);
                     (right, false)
                 }
-                _ => return Stripped { expr, negated, hint },
+                _ => {
+                    return Stripped {
+                        expr,
+                        negated,
+                        hint,
+                    };
+                }
             };
             expr = inner;
             if negates {
@@ -78,12 +101,22 @@ impl Lowering<'_> {
     }
 
     fn keeps_truth(&self, operand: ExprId, conversion: ExprId) -> bool {
-        let (from, to) = (self.repr(self.type_of(operand)), self.repr(self.type_of(conversion)));
+        let (from, to) = (
+            self.repr(self.type_of(operand)),
+            self.repr(self.type_of(conversion)),
+        );
         to.class == Class::Bool || (from.is_int() && to.is_int() && from.bits <= to.bits)
     }
 
     /// A run of `&&`, or of `||` if `is_or`.
-    fn branch_chain(&mut self, chain: ExprId, then: Block, otherwise: Block, hint: Hint, is_or: bool) {
+    fn branch_chain(
+        &mut self,
+        chain: ExprId,
+        then: Block,
+        otherwise: Block,
+        hint: Hint,
+        is_or: bool,
+    ) {
         let outer = self.waiting.len();
         let mut operand = chain;
         while let (ExprKind::And(left, right), false) | (ExprKind::Or(left, right), true) =
@@ -94,7 +127,11 @@ impl Lowering<'_> {
         }
         while let Some(right) = self.next_waiting(outer) {
             let rest = self.code.new_block();
-            let (then, otherwise) = if is_or { (then, rest) } else { (rest, otherwise) };
+            let (then, otherwise) = if is_or {
+                (then, rest)
+            } else {
+                (rest, otherwise)
+            };
             self.branch(operand, then, otherwise, hint);
             if !self.code.resume(rest) {
                 return self.waiting.truncate(outer);
@@ -107,7 +144,11 @@ impl Lowering<'_> {
     /// The value of `left && right`, or of `left || right` if `is_or`.
     pub(super) fn short_circuit(&mut self, left: ExprId, right: ExprId, is_or: bool) -> Operand {
         let (rest, decided) = (self.code.new_block(), self.code.new_block());
-        let (then, otherwise) = if is_or { (decided, rest) } else { (rest, decided) };
+        let (then, otherwise) = if is_or {
+            (decided, rest)
+        } else {
+            (rest, decided)
+        };
         self.branch(left, then, otherwise, Hint::None);
         let early = Operand::Int(is_or.into());
         if !self.code.resume(rest) {
@@ -139,7 +180,10 @@ impl Lowering<'_> {
     }
 
     pub(super) fn negated(&mut self, test: Test) -> Test {
-        test.negated().unwrap_or_else(|| Test { cond: Cond::Eq, ..Test::nonzero(I32, self.code.compare(test)) })
+        test.negated().unwrap_or_else(|| Test {
+            cond: Cond::Eq,
+            ..Test::nonzero(I32, self.code.compare(test))
+        })
     }
 
     /// Evaluates `expr` up to a test that holds if it is not zero.

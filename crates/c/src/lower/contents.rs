@@ -24,8 +24,14 @@ impl Arrays {
             }
             let waiting = pending.len();
             let mut longest = own_text(types, next);
-            let fields = types.record(next).map_or(&[][..], |record| types.fields_of(record));
-            for part in fields.iter().map(|field| field.ty).chain(types.element(next)) {
+            let fields = types
+                .record(next)
+                .map_or(&[][..], |record| types.fields_of(record));
+            for part in fields
+                .iter()
+                .map(|field| field.ty)
+                .chain(types.element(next))
+            {
                 match self.known(types, part) {
                     Some(of_part) => longest = longest.max(of_part),
                     None => pending.push(part),
@@ -48,11 +54,17 @@ impl Arrays {
 
 /// The entry of a type, not counting its parts. Rows of characters count as one buffer.
 fn own_text(types: &Types, ty: Type) -> Option<u64> {
-    let TypeKind::Array(mut element, _) = types.kind(ty) else { return None };
+    let TypeKind::Array(mut element, _) = types.kind(ty) else {
+        return None;
+    };
     if let TypeKind::Array(inner, _) = types.kind(element) {
         element = inner;
     }
-    Some(if types.size_of(element) == 1 { types.size_of(ty) } else { 0 })
+    Some(if types.size_of(element) == 1 {
+        types.size_of(ty)
+    } else {
+        0
+    })
 }
 
 impl Lowering<'_> {

@@ -15,7 +15,10 @@ pub(super) struct Convention {
 impl Convention {
     /// As in GCC, a function takes others to be compiled like itself.
     pub fn of_unknown_callee(self) -> Convention {
-        Convention { is_private: false, ..self }
+        Convention {
+            is_private: false,
+            ..self
+        }
     }
 }
 
@@ -24,7 +27,10 @@ impl Lowering<'_> {
     pub(super) fn convention_of(&self, function: GlobalId) -> Convention {
         let global = &self.unit[function];
         let vectors = VectorRegisters::of(self.unit.settings_of(function).features);
-        Convention { vectors, is_private: global.linkage != Linkage::External }
+        Convention {
+            vectors,
+            is_private: global.linkage != Linkage::External,
+        }
     }
 
     #[inline]
@@ -39,11 +45,17 @@ impl Lowering<'_> {
 
     /// An assigner for a call or a definition whose result and named arguments have these `types`.
     #[inline]
-    pub(super) fn assigner(&mut self, convention: Convention, mut types: impl Iterator<Item = Type>) -> Assigner {
+    pub(super) fn assigner(
+        &mut self,
+        convention: Convention,
+        mut types: impl Iterator<Item = Type>,
+    ) -> Assigner {
         let assigner = Assigner::new(self.target).with(convention.vectors);
         if convention.vectors == VectorRegisters::Avx512
             && !convention.is_private
-            && types.any(|ty| ty.unqualified() != Type::VOID && assigner.lacks_register_for(&self.layout(ty)))
+            && types.any(|ty| {
+                ty.unqualified() != Type::VOID && assigner.lacks_register_for(&self.layout(ty))
+            })
         {
             self.error(
                 self.code.at,

@@ -40,18 +40,39 @@ impl Lowering<'_> {
     }
 
     pub(super) fn address_as_integer(&mut self, address: Operand) -> Operand {
-        self.code.convert(Conversion::AddressToInteger, self.pointer, self.pointer, address)
+        self.code.convert(
+            Conversion::AddressToInteger,
+            self.pointer,
+            self.pointer,
+            address,
+        )
     }
 
     pub(super) fn integer_as_address(&mut self, number: Operand) -> Operand {
-        self.code.convert(Conversion::IntegerToAddress, self.pointer, self.pointer, number)
+        self.code.convert(
+            Conversion::IntegerToAddress,
+            self.pointer,
+            self.pointer,
+            number,
+        )
     }
 
     #[inline]
     fn convert_integer(&mut self, value: Operand, from: Repr, to: Repr) -> Operand {
-        let resized = self.code.resize(value, from.register, to.register, from.signed);
-        let fits = if from.signed == to.signed { from.bits <= to.bits } else { to.signed && from.bits < to.bits };
-        if fits { resized } else { self.code.extend(to.register, resized, to.bits.into(), to.signed) }
+        let resized = self
+            .code
+            .resize(value, from.register, to.register, from.signed);
+        let fits = if from.signed == to.signed {
+            from.bits <= to.bits
+        } else {
+            to.signed && from.bits < to.bits
+        };
+        if fits {
+            resized
+        } else {
+            self.code
+                .extend(to.register, resized, to.bits.into(), to.signed)
+        }
     }
 
     fn convert_other(&mut self, value: Value, from: Type, to: Type) -> Value {
@@ -59,7 +80,11 @@ impl Lowering<'_> {
         let (source, target) = (self.repr(from), self.repr(to));
         match (source.class, target.class) {
             (_, Void) => Value::Void,
-            (Bool, Bool) | (X87, X87) | (Quad, Quad) | (Vector, Vector) | (Aggregate, Aggregate) => value,
+            (Bool, Bool)
+            | (X87, X87)
+            | (Quad, Quad)
+            | (Vector, Vector)
+            | (Aggregate, Aggregate) => value,
             (Vector, _) | (_, Vector) => {
                 let address = self.spilled(value, from);
                 self.load_at(address, to)
@@ -79,16 +104,24 @@ impl Lowering<'_> {
             }
             (Complex, _) | (_, Complex) => self.convert_complex(value, from, to),
             (Wide, Wide) => self.wrapped(value, target),
-            (Wide, Int) => Value::Scalar(self.convert_integer(value.halves().low, self.repr(U64_TYPE), target)),
+            (Wide, Int) => {
+                Value::Scalar(self.convert_integer(value.halves().low, self.repr(U64_TYPE), target))
+            }
             (Bool | Int, Wide) => {
-                let low = self.code.resize(value.scalar(), source.register, I64, source.signed);
+                let low = self
+                    .code
+                    .resize(value.scalar(), source.register, I64, source.signed);
                 let halves = self.widened(low, source.signed);
                 self.wrapped(Value::Wide(halves), target)
             }
             (Float, Float) if source.register == target.register => value,
             (Float, Float) => self.convert_scalar(Conversion::FloatToFloat, value, source, target),
             (Bool | Int, Float) => {
-                let op = if needs_unsigned(source) { Conversion::UnsignedToFloat } else { Conversion::SignedToFloat };
+                let op = if needs_unsigned(source) {
+                    Conversion::UnsignedToFloat
+                } else {
+                    Conversion::SignedToFloat
+                };
                 self.convert_scalar(op, value, source, target)
             }
             (Float, Int)
@@ -97,10 +130,17 @@ impl Lowering<'_> {
             {
                 // A constant that is out of range gives the nearest value, as it does in a static initializer.
                 let highest = (1 << (target.bits - u8::from(target.signed))) - 1;
-                self.integer((number as i128).clamp(if target.signed { !highest } else { 0 }, highest), to)
+                self.integer(
+                    (number as i128).clamp(if target.signed { !highest } else { 0 }, highest),
+                    to,
+                )
             }
             (Float, Int) => {
-                let op = if needs_unsigned(target) { Conversion::FloatToUnsigned } else { Conversion::FloatToSigned };
+                let op = if needs_unsigned(target) {
+                    Conversion::FloatToUnsigned
+                } else {
+                    Conversion::FloatToSigned
+                };
                 let whole = self.convert_scalar(op, value, source, target);
                 self.wrapped(whole, target)
             }
@@ -113,7 +153,10 @@ impl Lowering<'_> {
     }
 
     fn convert_scalar(&mut self, op: Conversion, value: Value, from: Repr, to: Repr) -> Value {
-        Value::Scalar(self.code.convert(op, from.register, to.register, value.scalar()))
+        Value::Scalar(
+            self.code
+                .convert(op, from.register, to.register, value.scalar()),
+        )
     }
 
     fn convert_by_call(&mut self, value: Value, from: Type, to: Type) -> Value {
@@ -121,8 +164,14 @@ impl Lowering<'_> {
         let (from_mode, to_mode) = (mode(source), mode(target));
         let is_float = |repr: Repr| matches!(repr.class, Class::Float | Class::X87 | Class::Quad);
         let name = match (is_float(source), is_float(target)) {
-            (false, _) => format!("__float{}{from_mode}{to_mode}", if source.signed { "" } else { "un" }),
-            (_, false) => format!("__fix{}{from_mode}{to_mode}", if target.signed { "" } else { "uns" }),
+            (false, _) => format!(
+                "__float{}{from_mode}{to_mode}",
+                if source.signed { "" } else { "un" }
+            ),
+            (_, false) => format!(
+                "__fix{}{from_mode}{to_mode}",
+                if target.signed { "" } else { "uns" }
+            ),
             _ if target.class == Class::Quad => format!("__extend{from_mode}{to_mode}2"),
             _ => format!("__trunc{from_mode}{to_mode}2"),
         };

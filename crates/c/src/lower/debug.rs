@@ -39,12 +39,17 @@ impl Describer {
     }
 
     fn function(&mut self) -> &mut debug::Function {
-        self.info.functions.last_mut().expect("a function is being described")
+        self.info
+            .functions
+            .last_mut()
+            .expect("a function is being described")
     }
 
     fn add_to_scope(&mut self, variable: Variable) {
         match self.scope {
-            Some(scope) => self.function().scopes[scope as usize].variables.push(variable),
+            Some(scope) => self.function().scopes[scope as usize]
+                .variables
+                .push(variable),
             None => self.function().parameters.push(variable),
         }
     }
@@ -54,30 +59,51 @@ impl Lowering<'_> {
     /// The describer, if locals are described. Passes would move them, and an expanded body has no frame of its own.
     #[inline]
     fn local_describer(&mut self) -> Option<&mut Describer> {
-        self.describer.as_mut().filter(|_| !self.options.optimize && !self.expansions.is_active())
+        self.describer
+            .as_mut()
+            .filter(|_| !self.options.optimize && !self.expansions.is_active())
     }
 
     pub(super) fn describe_function(&mut self, global: ir::GlobalId, function: &tree::Function) {
-        let Some(describer) = &mut self.describer else { return };
+        let Some(describer) = &mut self.describer else {
+            return;
+        };
         let (name, ty) = (self.unit[function.global].name, describer.id(function.ty));
-        describer.info.functions.push(debug::Function { global, name, ty, parameters: Vec::new(), scopes: Vec::new() });
-        function.parameters.iter().for_each(|&parameter| self.describe_local(parameter));
+        describer.info.functions.push(debug::Function {
+            global,
+            name,
+            ty,
+            parameters: Vec::new(),
+            scopes: Vec::new(),
+        });
+        function
+            .parameters
+            .iter()
+            .for_each(|&parameter| self.describe_local(parameter));
     }
 
     #[inline]
     pub(super) fn open_described_scope(&mut self) {
         let start = InstId::new(self.code.func.inst_bound());
-        let Some(describer) = self.local_describer() else { return };
+        let Some(describer) = self.local_describer() else {
+            return;
+        };
         let parent = describer.scope;
         let scopes = &mut describer.function().scopes;
-        scopes.push(debug::Scope { parent, insts: start..start, variables: Vec::new() });
+        scopes.push(debug::Scope {
+            parent,
+            insts: start..start,
+            variables: Vec::new(),
+        });
         describer.scope = Some(scopes.len() as u32 - 1);
     }
 
     #[inline]
     pub(super) fn close_described_scope(&mut self) {
         let end = InstId::new(self.code.func.inst_bound());
-        let Some(describer) = self.local_describer() else { return };
+        let Some(describer) = self.local_describer() else {
+            return;
+        };
         let index = describer.scope.expect("a scope is open") as usize;
         let scope = &mut describer.function().scopes[index];
         scope.insts.end = end;
@@ -86,7 +112,9 @@ impl Lowering<'_> {
 
     pub(super) fn describe_local(&mut self, id: LocalId) {
         let local = &self.unit[id];
-        let Some(name) = local.name.filter(|_| self.local_describer().is_some()) else { return };
+        let Some(name) = local.name.filter(|_| self.local_describer().is_some()) else {
+            return;
+        };
         if matches!(self.storage[id], Storage::Unassigned) && !self.types.is_vla(local.ty) {
             self.local_place(id);
         }
@@ -97,7 +125,12 @@ impl Lowering<'_> {
         };
         if let Some(describer) = &mut self.describer {
             let ty = describer.id(local.ty);
-            describer.add_to_scope(Variable { name, at: local.at, ty, location });
+            describer.add_to_scope(Variable {
+                name,
+                at: local.at,
+                ty,
+                location,
+            });
         }
     }
 
@@ -105,22 +138,37 @@ impl Lowering<'_> {
         if self.local_describer().is_none() {
             return;
         }
-        let (global, location) = (&self.unit[id], Location::Global(self.symbols.reference(id).id));
+        let (global, location) = (
+            &self.unit[id],
+            Location::Global(self.symbols.reference(id).id),
+        );
         if let Some(describer) = &mut self.describer {
             let ty = describer.id(global.ty);
-            describer.add_to_scope(Variable { name: global.name, at: global.at, ty, location });
+            describer.add_to_scope(Variable {
+                name: global.name,
+                at: global.at,
+                ty,
+                location,
+            });
         }
     }
 
     pub(super) fn finish_description(&mut self) {
-        let Some(mut describer) = self.describer.take() else { return };
+        let Some(mut describer) = self.describer.take() else {
+            return;
+        };
         for (global, reference) in self.unit.globals.iter().zip(&self.symbols.references) {
             if let Some(reference) = reference
                 && global.linkage != Linkage::None
                 && matches!(global.definition, Definition::Zero | Definition::Data(_))
             {
                 let (ty, location) = (describer.id(global.ty), Location::Global(reference.id));
-                describer.info.variables.push(Variable { name: global.name, at: global.at, ty, location });
+                describer.info.variables.push(Variable {
+                    name: global.name,
+                    at: global.at,
+                    ty,
+                    location,
+                });
             }
         }
         while let Some((ty, id)) = describer.pending.pop() {
@@ -131,18 +179,31 @@ impl Lowering<'_> {
 
     fn description(&mut self, describer: &mut Describer, ty: Type) -> debug::Type {
         let types = self.types;
-        let qualifier = QUALIFIERS.iter().find(|(flag, _)| ty.qualifiers().contains(*flag));
+        let qualifier = QUALIFIERS
+            .iter()
+            .find(|(flag, _)| ty.qualifiers().contains(*flag));
         if let Some(&(flag, qualifier)) = qualifier.filter(|_| !types.is_array(ty)) {
             return debug::Type::Qualified(qualifier, describer.id_unless_void(ty.without(flag)));
         }
         if let Some((name, meant)) = types.alias(ty) {
-            return debug::Type::Alias { name, ty: describer.id_unless_void(meant) };
+            return debug::Type::Alias {
+                name,
+                ty: describer.id_unless_void(meant),
+            };
         }
         let encoding = match types.kind(ty) {
-            TypeKind::Pointer(pointee) => return debug::Type::Pointer(describer.id_unless_void(pointee)),
-            TypeKind::NullPtr | TypeKind::Void | TypeKind::Error => return debug::Type::Pointer(None),
+            TypeKind::Pointer(pointee) => {
+                return debug::Type::Pointer(describer.id_unless_void(pointee));
+            }
+            TypeKind::NullPtr | TypeKind::Void | TypeKind::Error => {
+                return debug::Type::Pointer(None);
+            }
             TypeKind::Array(element, length) => {
-                let length = if let ArrayLength::Fixed(length) = length { Some(length) } else { None };
+                let length = if let ArrayLength::Fixed(length) = length {
+                    Some(length)
+                } else {
+                    None
+                };
                 return debug::Type::Array {
                     element: describer.id(element.with(ty.qualifiers())),
                     length,
@@ -150,12 +211,20 @@ impl Lowering<'_> {
                 };
             }
             TypeKind::Vector(lane, lanes) => {
-                return debug::Type::Array { element: describer.id(lane), length: Some(lanes.into()), is_vector: true };
+                return debug::Type::Array {
+                    element: describer.id(lane),
+                    length: Some(lanes.into()),
+                    is_vector: true,
+                };
             }
             TypeKind::Function(signature) => {
                 return debug::Type::Function {
                     result: describer.id_unless_void(signature.result),
-                    parameters: types.parameters(signature).iter().map(|&parameter| describer.id(parameter)).collect(),
+                    parameters: types
+                        .parameters(signature)
+                        .iter()
+                        .map(|&parameter| describer.id(parameter))
+                        .collect(),
                     variadic: signature.variadic,
                     prototyped: signature.prototyped,
                 };
@@ -181,12 +250,20 @@ impl Lowering<'_> {
             }
         };
         let names = &mut self.symbols.module.names;
-        debug::Type::Base { name: names.intern(types.display(ty, names)), size: types.size_of(ty), encoding }
+        debug::Type::Base {
+            name: names.intern(types.display(ty, names)),
+            size: types.size_of(ty),
+            encoding,
+        }
     }
 
     fn record_description(&self, describer: &mut Describer, record: RecordId) -> debug::Type {
         let record = &self.types.records[record];
-        let fields = self.types.fields_of(record).iter().filter(|field| field.name.is_some() || field.bits.is_none());
+        let fields = self
+            .types
+            .fields_of(record)
+            .iter()
+            .filter(|field| field.name.is_some() || field.bits.is_none());
         let members = fields.map(|field| debug::Member {
             name: field.name,
             ty: describer.id(field.ty),

@@ -52,27 +52,45 @@ impl Expansions {
 
     /// How many guards belong to the callers of the body being lowered.
     pub fn outer_guards(&self) -> usize {
-        self.active.last().map_or(0, |expansion| expansion.exit.guards)
+        self.active
+            .last()
+            .map_or(0, |expansion| expansion.exit.guards)
     }
 }
 
 impl Lowering<'_> {
     #[inline]
-    pub(super) fn body_to_expand(&self, callee: GlobalId, arguments: &[ExprId]) -> Option<FunctionId> {
+    pub(super) fn body_to_expand(
+        &self,
+        callee: GlobalId,
+        arguments: &[ExprId],
+    ) -> Option<FunctionId> {
         let global = &self.unit[callee];
-        if !global.flags.intersects(GlobalFlags::INLINE | GlobalFlags::ALWAYS_INLINE) {
+        if !global
+            .flags
+            .intersects(GlobalFlags::INLINE | GlobalFlags::ALWAYS_INLINE)
+        {
             return None;
         }
-        let Definition::Function(id) = global.definition else { return None };
+        let Definition::Function(id) = global.definition else {
+            return None;
+        };
         let function = &self.unit[id];
         let needs_own_frame = FunctionFlags::CALLS_SETJMP | FunctionFlags::TAKES_LABEL_ADDRESS;
         let is_needed = function.flags.contains(FunctionFlags::FORWARDS_VARARGS)
-            || global.flags.contains(GlobalFlags::INLINE_ONLY | GlobalFlags::ALWAYS_INLINE);
+            || global
+                .flags
+                .contains(GlobalFlags::INLINE_ONLY | GlobalFlags::ALWAYS_INLINE);
         let is_possible = || {
             !function.flags.intersects(needs_own_frame)
                 && arguments.len() >= function.parameters.len()
-                && self.expansions.active.iter().all(|outer| outer.function != id)
-                && self.symbols.references[callee].is_none_or(|callee| callee.id != self.code.func.global)
+                && self
+                    .expansions
+                    .active
+                    .iter()
+                    .all(|outer| outer.function != id)
+                && self.symbols.references[callee]
+                    .is_none_or(|callee| callee.id != self.code.func.global)
         };
         (is_needed && is_possible()).then_some(id)
     }
@@ -86,21 +104,35 @@ impl Lowering<'_> {
         self.expansions.count += 1;
         if self.expansions.active.len() == DEEPEST || self.expansions.count > MOST {
             if self.errors.is_empty() {
-                let limits = format!("the limits are a depth of {DEEPEST} and {MOST} calls in one function");
-                self.error(node.at, format!("too many calls to 'always_inline' functions: {limits}"));
+                let limits =
+                    format!("the limits are a depth of {DEEPEST} and {MOST} calls in one function");
+                self.error(
+                    node.at,
+                    format!("too many calls to 'always_inline' functions: {limits}"),
+                );
             }
         } else {
             self.forget_locals_and_labels(function);
             let caller = self.adopt_settings(function);
-            self.lifetimes.open(RegionKind::Block(function.scope), &self.code.func);
+            self.lifetimes
+                .open(RegionKind::Block(function.scope), &self.code.func);
             for (&parameter, &(value, ty)) in function.parameters.iter().zip(&values) {
                 let value = self.convert(value, ty, unit[parameter].ty);
                 let place = self.local_place(parameter);
                 self.store(place, unit[parameter].ty.unqualified(), value);
             }
             let exit = self.new_exit();
-            let variadic_arguments = values.iter().skip(function.parameters.len()).copied().collect();
-            self.expansions.active.push(Expansion { function: id, result, exit, variadic_arguments });
+            let variadic_arguments = values
+                .iter()
+                .skip(function.parameters.len())
+                .copied()
+                .collect();
+            self.expansions.active.push(Expansion {
+                function: id,
+                result,
+                exit,
+                variadic_arguments,
+            });
             self.statement(function.body);
             self.expansions.active.pop();
             self.lifetimes.close(&self.code.func);
@@ -135,7 +167,8 @@ impl Lowering<'_> {
         }
         let protector = own.protections.stack_protector;
         if protector != usual.protections.stack_protector {
-            settings.protections.stack_protector = settings.protections.stack_protector.max(protector);
+            settings.protections.stack_protector =
+                settings.protections.stack_protector.max(protector);
         }
         // No call returns twice into the body, and no debugger sees its locals.
         self.frame.locals_in_slots = false;
@@ -149,7 +182,11 @@ impl Lowering<'_> {
     }
 
     pub(super) fn return_from_expansion(&mut self, value: Option<ExprId>) {
-        let &Expansion { result, exit, .. } = self.expansions.active.last().expect("a body is being expanded");
+        let &Expansion { result, exit, .. } = self
+            .expansions
+            .active
+            .last()
+            .expect("a body is being expanded");
         match (value, result) {
             (Some(value), Some(place)) => self.initialize(place, value, true),
             (Some(value), None) => self.effect(value),

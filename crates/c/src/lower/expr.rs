@@ -41,13 +41,15 @@ impl Lowering<'_> {
             Enumerator(enumerator) => self.integer(unit[enumerator].value, node.ty),
             LabelAddress(label) => Value::Scalar(Operand::Global(self.symbols.label(label), 0)),
             SizeOfVla(ty) => Value::Scalar(self.size_of(ty)),
-            String(_) | Local(_) | Global(_) | Deref(_) | Index(..) | Member(..) | Lane(..) | Real(_)
-            | Imaginary(_) | CompoundLiteral(..) => {
+            String(_) | Local(_) | Global(_) | Deref(_) | Index(..) | Member(..) | Lane(..)
+            | Real(_) | Imaginary(_) | CompoundLiteral(..) => {
                 let place = self.place(expr);
                 self.code.at = node.at;
                 self.load(place, node.ty)
             }
-            AddressOf(object) | Decay(object) if self.marks_sizes() => Value::Scalar(self.marked_address(expr, object)),
+            AddressOf(object) | Decay(object) if self.marks_sizes() => {
+                Value::Scalar(self.marked_address(expr, object))
+            }
             AddressOf(object) | Decay(object) => {
                 let address = self.place(object).object().address;
                 self.code.at = node.at;
@@ -74,14 +76,20 @@ impl Lowering<'_> {
             PointerDiff(left, right) => Value::Scalar(self.pointer_difference(expr, left, right)),
             And(left, right) => Value::Scalar(self.short_circuit(left, right, false)),
             Or(left, right) => Value::Scalar(self.short_circuit(left, right, true)),
-            Conditional(condition, then, otherwise) => self.conditional(condition, then, otherwise, node.ty),
+            Conditional(condition, then, otherwise) => {
+                self.conditional(condition, then, otherwise, node.ty)
+            }
             Comma(left, right) => {
                 self.effect(left);
                 self.value(right)
             }
             Assign(target, value) => self.assign(expr, target, value),
-            CompoundAssign(op, target, value) => self.compound_assign(expr, op, target, value, Want::New),
-            Step(op @ (StepOp::PreIncrement | StepOp::PreDecrement), target) => self.step(expr, op, target, Want::New),
+            CompoundAssign(op, target, value) => {
+                self.compound_assign(expr, op, target, value, Want::New)
+            }
+            Step(op @ (StepOp::PreIncrement | StepOp::PreDecrement), target) => {
+                self.step(expr, op, target, Want::New)
+            }
             Step(op, target) => self.step(expr, op, target, Want::Old),
             Call(callee, arguments) => self.call(expr, callee, &unit[arguments], None),
             Builtin(builtin, arguments) => self.builtin(expr, builtin, &unit[arguments]),
@@ -100,7 +108,11 @@ impl Lowering<'_> {
                     self.waiting.push(right);
                     next = left;
                 }
-                ExprKind::Convert(operand) | ExprKind::Cast(operand) if !self.must_convert(next) => next = operand,
+                ExprKind::Convert(operand) | ExprKind::Cast(operand)
+                    if !self.must_convert(next) =>
+                {
+                    next = operand
+                }
                 _ => {
                     self.single_effect(next);
                     match self.next_waiting(outer) {
@@ -115,12 +127,17 @@ impl Lowering<'_> {
     /// Whether a conversion is needed for the exceptions that it may raise, although its value is dropped.
     #[inline]
     fn must_convert(&self, conversion: ExprId) -> bool {
-        self.code.float_mode().environment && self.repr(self.type_of(conversion)).class != Class::Void
+        self.code.float_mode().environment
+            && self.repr(self.type_of(conversion)).class != Class::Void
     }
 
     #[inline]
     pub(super) fn next_waiting(&mut self, outer: usize) -> Option<ExprId> {
-        if self.waiting.len() > outer { self.waiting.pop() } else { None }
+        if self.waiting.len() > outer {
+            self.waiting.pop()
+        } else {
+            None
+        }
     }
 
     fn single_effect(&mut self, expr: ExprId) {
@@ -135,7 +152,10 @@ impl Lowering<'_> {
             ExprKind::Conditional(test, then, otherwise) => {
                 self.either(test, Some(then), Some(otherwise), Self::effect)
             }
-            ExprKind::Deref(_) | ExprKind::Index(..) | ExprKind::Member(..) | ExprKind::Global(_)
+            ExprKind::Deref(_)
+            | ExprKind::Index(..)
+            | ExprKind::Member(..)
+            | ExprKind::Global(_)
                 if !self.type_of(expr).is_volatile() =>
             {
                 self.place(expr);
@@ -165,15 +185,27 @@ impl Lowering<'_> {
         self.code.resume(done);
     }
 
-    fn conditional(&mut self, condition: ExprId, then: ExprId, otherwise: ExprId, ty: Type) -> Value {
+    fn conditional(
+        &mut self,
+        condition: ExprId,
+        then: ExprId,
+        otherwise: ExprId,
+        ty: Type,
+    ) -> Value {
         let repr = self.repr(ty);
         if repr.class == Class::Void {
             self.either(condition, Some(then), Some(otherwise), Self::effect);
             return Value::Void;
         }
-        let arms = [(then, self.code.new_block()), (otherwise, self.code.new_block())];
+        let arms = [
+            (then, self.code.new_block()),
+            (otherwise, self.code.new_block()),
+        ];
         self.branch(condition, arms[0].1, arms[1].1, Hint::None);
-        if let Some(skipped) = arms.iter().position(|&(_, block)| !self.code.is_entered(block)) {
+        if let Some(skipped) = arms
+            .iter()
+            .position(|&(_, block)| !self.code.is_entered(block))
+        {
             let (arm, block) = arms[1 - skipped];
             self.code.resume(block);
             return self.value(arm);
@@ -201,8 +233,13 @@ impl Lowering<'_> {
     pub(super) fn initialize(&mut self, place: Place, expr: ExprId, is_private: bool) {
         let node = &self.unit[expr];
         let value = match (node.kind, place) {
-            (ExprKind::Call(callee, arguments), Place::Memory(object)) if self.repr(node.ty).is_in_memory() => {
-                let destination = Destination { address: object.address, is_private };
+            (ExprKind::Call(callee, arguments), Place::Memory(object))
+                if self.repr(node.ty).is_in_memory() =>
+            {
+                let destination = Destination {
+                    address: object.address,
+                    is_private,
+                };
                 self.call(expr, callee, &self.unit[arguments], Some(destination))
             }
             _ => self.value(expr),
@@ -218,8 +255,11 @@ impl Lowering<'_> {
         let unit = self.unit;
         let outer = self.waiting.len();
         let mut innermost = expr;
-        while let Convert(left) | Cast(left) | Binary(_, left, _) | PointerAdd(left, _) | PointerSub(left, _) =
-            unit[innermost].kind
+        while let Convert(left)
+        | Cast(left)
+        | Binary(_, left, _)
+        | PointerAdd(left, _)
+        | PointerSub(left, _) = unit[innermost].kind
         {
             self.waiting.push(innermost);
             innermost = left;
@@ -229,7 +269,10 @@ impl Lowering<'_> {
             let node = &unit[operator];
             value = match node.kind {
                 Binary(op, left, right) if self.repr(node.ty).class == Class::Complex => {
-                    let are_real = [self.is_real_made_complex(left), self.is_real_made_complex(right)];
+                    let are_real = [
+                        self.is_real_made_complex(left),
+                        self.is_real_made_complex(right),
+                    ];
                     let right = self.value(right);
                     self.code.at = node.at;
                     self.complex_binary(op, ty, [value.address(), right.address()], are_real)
@@ -246,7 +289,11 @@ impl Lowering<'_> {
                 PointerAdd(_, count) | PointerSub(_, count) => {
                     let count = self.scalar(count);
                     self.code.at = node.at;
-                    let op = if matches!(node.kind, PointerAdd(..)) { BinaryOp::Add } else { BinaryOp::Sub };
+                    let op = if matches!(node.kind, PointerAdd(..)) {
+                        BinaryOp::Add
+                    } else {
+                        BinaryOp::Sub
+                    };
                     Value::Scalar(self.advanced(op, ty, value.scalar(), count))
                 }
                 _ => {
@@ -260,13 +307,24 @@ impl Lowering<'_> {
     }
 
     /// A pointer of type `ty`, moved by `count` elements.
-    pub(super) fn advanced(&mut self, op: BinaryOp, ty: Type, pointer: Operand, count: Operand) -> Operand {
+    pub(super) fn advanced(
+        &mut self,
+        op: BinaryOp,
+        ty: Type,
+        pointer: Operand,
+        count: Operand,
+    ) -> Operand {
         let bytes = self.scaled(count, self.pointee_type(ty));
         let ty = self.pointer;
         match (op, bytes) {
             (BinaryOp::Add, _) => self.code.address(ty, pointer, bytes),
-            (_, Operand::Int(bytes)) => self.code.address(ty, pointer, Operand::int(ty, bytes.wrapping_neg())),
-            _ => self.code.compute(ty, |dst| ir::Inst::address(dst, ir::BinaryOp::Sub, ty, pointer, bytes)),
+            (_, Operand::Int(bytes)) => {
+                self.code
+                    .address(ty, pointer, Operand::int(ty, bytes.wrapping_neg()))
+            }
+            _ => self.code.compute(ty, |dst| {
+                ir::Inst::address(dst, ir::BinaryOp::Sub, ty, pointer, bytes)
+            }),
         }
     }
 
@@ -284,13 +342,20 @@ impl Lowering<'_> {
             // `p - (char *)0` is an old way to write a cast.
             left = self.address_as_integer(left);
         }
-        let bytes = self.code.binary(ir::BinaryOp::Sub, self.pointer, left, right);
+        let bytes = self
+            .code
+            .binary(ir::BinaryOp::Sub, self.pointer, left, right);
         match self.size_of(element) {
             Operand::Int(0) => bytes,
-            Operand::Int(size) if size.count_ones() == 1 => {
-                self.code.binary_with(ir::BinaryOp::SShr, self.pointer, bytes, size.trailing_zeros().into())
-            }
-            size => self.code.binary(ir::BinaryOp::SDiv, self.pointer, bytes, size),
+            Operand::Int(size) if size.count_ones() == 1 => self.code.binary_with(
+                ir::BinaryOp::SShr,
+                self.pointer,
+                bytes,
+                size.trailing_zeros().into(),
+            ),
+            size => self
+                .code
+                .binary(ir::BinaryOp::SDiv, self.pointer, bytes, size),
         }
     }
 }

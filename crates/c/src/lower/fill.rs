@@ -37,7 +37,10 @@ impl Fills {
     /// A label's block is made by the first jump to it, so that jump passed whatever was declared since.
     #[inline]
     pub fn note_label(&mut self, label: Block) {
-        while let Some((place, ty, _)) = self.declared.pop_if(|&mut (_, _, blocks)| blocks > label.index()) {
+        while let Some((place, ty, _)) = self
+            .declared
+            .pop_if(|&mut (_, _, blocks)| blocks > label.index())
+        {
             self.passed.push((place, ty));
         }
     }
@@ -50,7 +53,11 @@ impl Lowering<'_> {
     }
 
     fn fill_byte(&self) -> u8 {
-        if self.code.func.settings.protections.local_fill == LocalFill::Pattern { PATTERN } else { 0 }
+        if self.code.func.settings.protections.local_fill == LocalFill::Pattern {
+            PATTERN
+        } else {
+            0
+        }
     }
 
     /// Leaves room at the start of a function for code that is only known at its end.
@@ -64,7 +71,9 @@ impl Lowering<'_> {
 
     #[inline]
     pub(super) fn finish_fills(&mut self) {
-        let Some((detour, body)) = self.fills.detour.take() else { return };
+        let Some((detour, body)) = self.fills.detour.take() else {
+            return;
+        };
         self.code.start(detour);
         let mut slots = Vec::new();
         for (place, ty) in std::mem::take(&mut self.fills.passed) {
@@ -89,7 +98,9 @@ impl Lowering<'_> {
             && !declared.flags.contains(LocalFlags::UNINITIALIZED)
         {
             let place = self.local_place(local);
-            self.fills.declared.push((place, declared.ty, self.code.func.blocks.len()));
+            self.fills
+                .declared
+                .push((place, declared.ty, self.code.func.blocks.len()));
         }
     }
 
@@ -109,11 +120,18 @@ impl Lowering<'_> {
     fn fill_place(&mut self, place: Place, ty: Type) {
         let repr = self.repr(ty);
         // A `bool` has no value to spare.
-        let byte = if repr.class == Class::Bool { 0 } else { self.fill_byte() };
+        let byte = if repr.class == Class::Bool {
+            0
+        } else {
+            self.fill_byte()
+        };
         let Place::Var(var) = place else {
             return self.fill_memory(place.object().address, byte, self.types.size_of(ty), false);
         };
-        let mut value = Value::Scalar(Operand::from_bits(repr.register, u64::from_le_bytes([byte; 8])));
+        let mut value = Value::Scalar(Operand::from_bits(
+            repr.register,
+            u64::from_le_bytes([byte; 8]),
+        ));
         if repr.is_int() {
             value = self.wrapped(value, repr);
         }

@@ -22,7 +22,12 @@ fn landmarks(format: FloatFormat) -> (u128, u128) {
 }
 
 impl Lowering<'_> {
-    pub(super) fn float_builtin(&mut self, expr: ExprId, builtin: Builtin, arguments: &[ExprId]) -> Value {
+    pub(super) fn float_builtin(
+        &mut self,
+        expr: ExprId,
+        builtin: Builtin,
+        arguments: &[ExprId],
+    ) -> Value {
         let mut values = Arguments::new();
         self.evaluate_arguments(arguments, &mut values);
         self.code.at = self.unit[expr].at;
@@ -31,11 +36,15 @@ impl Lowering<'_> {
             Builtin::Abs => return self.float_unary(UnaryOp::FAbs, ty, first),
             Builtin::CopySign => return self.copy_sign(first, last, ty),
             Builtin::SignBit => return Value::Scalar(self.sign_bit(first, ty)),
-            Builtin::IsNan | Builtin::IsUnordered => self.float_compare(Cond::FUnordered, ty, first, last),
-            Builtin::QuietCompare(op) => self.float_compare(float_cond(op).quiet(), ty, first, last),
+            Builtin::IsNan | Builtin::IsUnordered => {
+                self.float_compare(Cond::FUnordered, ty, first, last)
+            }
+            Builtin::QuietCompare(op) => {
+                self.float_compare(float_cond(op).quiet(), ty, first, last)
+            }
             Builtin::IsLessOrGreater => {
-                let [less, greater] =
-                    [Cond::FQuietLt, Cond::FQuietGt].map(|cond| self.float_compare(cond, ty, first, last));
+                let [less, greater] = [Cond::FQuietLt, Cond::FQuietGt]
+                    .map(|cond| self.float_compare(cond, ty, first, last));
                 self.code.joined(Or, less, greater)
             }
             _ => return Value::Scalar(self.classify(builtin, &values, last, ty)),
@@ -44,8 +53,15 @@ impl Lowering<'_> {
     }
 
     /// The builtins that depend on how large `x` is.
-    fn classify(&mut self, builtin: Builtin, arguments: &[(Value, Type)], x: Value, ty: Type) -> Operand {
-        let (infinity, least_normal) = landmarks(self.types.float_format(ty).expect("the operand is a float"));
+    fn classify(
+        &mut self,
+        builtin: Builtin,
+        arguments: &[(Value, Type)],
+        x: Value,
+        ty: Type,
+    ) -> Operand {
+        let (infinity, least_normal) =
+            landmarks(self.types.float_format(ty).expect("the operand is a float"));
         let magnitude = self.float_unary(UnaryOp::FAbs, ty, x);
         let is = |this: &mut Self, cond: Cond, bound| {
             let bound = this.float(bound, ty);
@@ -54,18 +70,28 @@ impl Lowering<'_> {
         let test = match builtin {
             Builtin::IsFinite => is(self, Cond::FLt, infinity),
             Builtin::IsNormal => {
-                let (finite, large) = (is(self, Cond::FLt, infinity), is(self, Cond::FGe, least_normal));
+                let (finite, large) = (
+                    is(self, Cond::FLt, infinity),
+                    is(self, Cond::FGe, least_normal),
+                );
                 self.code.joined(And, finite, large)
             }
             Builtin::IsInfinite => {
                 let negative = Test::nonzero(I32, self.sign_bit(x, ty));
-                let sign = self.code.select(I32, negative, Operand::Int(-1), Operand::Int(1));
+                let sign = self
+                    .code
+                    .select(I32, negative, Operand::Int(-1), Operand::Int(1));
                 let infinite = is(self, Cond::FEq, infinity);
                 return self.code.select(I32, infinite, sign, Operand::Int(0));
             }
             _ => {
                 // Each class overrides the one before: infinite, normal, subnormal, zero. A NaN is in none.
-                let classes = [(Cond::FEq, infinity), (Cond::FLt, infinity), (Cond::FLt, least_normal), (Cond::FEq, 0)];
+                let classes = [
+                    (Cond::FEq, infinity),
+                    (Cond::FLt, infinity),
+                    (Cond::FLt, least_normal),
+                    (Cond::FEq, 0),
+                ];
                 return classes.into_iter().zip(&arguments[1..]).fold(
                     arguments[0].0.scalar(),
                     |answer, ((cond, bound), class)| {
@@ -82,7 +108,10 @@ impl Lowering<'_> {
     fn float_bits(&mut self, value: Operand, ty: Type) -> (Operand, ir::Type) {
         let float = self.repr(ty).register;
         let int = if float == F32 { I32 } else { I64 };
-        (self.code.convert(Conversion::Bitcast, float, int, value), int)
+        (
+            self.code.convert(Conversion::Bitcast, float, int, value),
+            int,
+        )
     }
 
     fn sign_bit(&mut self, value: Value, ty: Type) -> Operand {
@@ -93,7 +122,11 @@ impl Lowering<'_> {
             }
             _ => {
                 let byte = self.sign_byte(value.address(), ty);
-                (self.code.load(byte, Access::plain(I8)), I32, SIGN_BIT.ilog2())
+                (
+                    self.code.load(byte, Access::plain(I8)),
+                    I32,
+                    SIGN_BIT.ilog2(),
+                )
             }
         };
         let bit = self.code.binary_with(UShr, word_ty, word, position.into());
@@ -111,10 +144,14 @@ impl Lowering<'_> {
         let Value::Scalar(magnitude) = magnitude else {
             let byte = self.sign_byte(sign.address(), ty);
             let sign = self.code.load(byte, Access::plain(I8));
-            return self
-                .with_sign_byte(magnitude.address(), ty, |this, byte| combined(this, I32, byte, sign, SIGN_BIT));
+            return self.with_sign_byte(magnitude.address(), ty, |this, byte| {
+                combined(this, I32, byte, sign, SIGN_BIT)
+            });
         };
-        let ((magnitude, int), (sign, _)) = (self.float_bits(magnitude, ty), self.float_bits(sign.scalar(), ty));
+        let ((magnitude, int), (sign, _)) = (
+            self.float_bits(magnitude, ty),
+            self.float_bits(sign.scalar(), ty),
+        );
         let bits = combined(self, int, magnitude, sign, 1 << (int.bits() - 1));
         let float = self.repr(ty).register;
         Value::Scalar(self.code.convert(Conversion::Bitcast, int, float, bits))

@@ -57,14 +57,27 @@ impl Lowering<'_> {
         self.expansions.restart();
         self.forget_locals_and_labels(function);
 
-        let (convention, parameters) = (self.convention_of(function.global), self.types.parameters(signature));
-        let mut assigner = self.assigner(convention, parameters.iter().copied().chain([signature.result]));
+        let (convention, parameters) = (
+            self.convention_of(function.global),
+            self.types.parameters(signature),
+        );
+        let mut assigner = self.assigner(
+            convention,
+            parameters.iter().copied().chain([signature.result]),
+        );
         let locals_in_slots = calls_setjmp || (self.options.debug_info && !self.options.optimize);
         let result = self.receive_result(signature.result, &mut assigner);
         // Under `-fpasses=`, the unit's own level is -O0 too.
-        let is_exempt = function.settings.level == Level::O0 && self.symbols.module.settings.level != Level::O0;
+        let is_exempt =
+            function.settings.level == Level::O0 && self.symbols.module.settings.level != Level::O0;
         let is_optimized = self.options.optimize && !is_exempt;
-        self.frame = Frame { is_optimized, locals_in_slots, convention, result, ..Frame::default() };
+        self.frame = Frame {
+            is_optimized,
+            locals_in_slots,
+            convention,
+            result,
+            ..Frame::default()
+        };
         for (&local, &ty) in function.parameters.iter().zip(parameters) {
             if self.repr(ty).is_scalar() {
                 assigner.scalar(self.repr(ty).register);
@@ -74,7 +87,8 @@ impl Lowering<'_> {
             }
         }
         if signature.variadic && VariadicBuffer::of(self.target).is_some() {
-            self.frame.variadic_buffer = Some(self.code.param(self.pointer, None, PassMode::Scalar));
+            self.frame.variadic_buffer =
+                Some(self.code.param(self.pointer, None, PassMode::Scalar));
         } else {
             self.code.func.variadic = signature.variadic;
         }
@@ -119,23 +133,36 @@ impl Lowering<'_> {
         }
         match assigner.result(&self.layout(ty)) {
             Returning::Pieces(pieces) => {
-                self.code.func.results.extend(pieces.iter().map(|piece| piece.ty));
+                self.code
+                    .func
+                    .results
+                    .extend(pieces.iter().map(|piece| piece.ty));
                 if are_joined(&pieces) {
                     self.code.param(self.pointer, None, PassMode::JoinedResults);
                 }
                 ResultPlace::Pieces(pieces)
             }
-            returning => ResultPlace::Memory(self.code.param(self.pointer, None, result_pass(&returning))),
+            returning => {
+                ResultPlace::Memory(self.code.param(self.pointer, None, result_pass(&returning)))
+            }
         }
     }
 
     /// The argument has type `ty`, which in an old-style definition may not be the local's.
     fn receive_scalar(&mut self, id: LocalId, ty: Type) {
         let (local, repr) = (&self.unit[id], self.repr(ty));
-        let is_own_variable = self.fits_variable(id) && self.repr(local.ty).register == repr.register;
-        let var = self.code.func.new_var(repr.register, local.name.filter(|_| is_own_variable));
+        let is_own_variable =
+            self.fits_variable(id) && self.repr(local.ty).register == repr.register;
+        let var = self
+            .code
+            .func
+            .new_var(repr.register, local.name.filter(|_| is_own_variable));
         let restrict = local.ty.qualifiers().contains(Qualifiers::RESTRICT);
-        self.code.func.params.push(ir::Param { var, pass: PassMode::Scalar, restrict });
+        self.code.func.params.push(ir::Param {
+            var,
+            pass: PassMode::Scalar,
+            restrict,
+        });
         let argument = Value::Scalar(self.received(var.into(), repr));
         let value = self.convert(argument, ty, local.ty);
         if is_own_variable {
@@ -168,7 +195,8 @@ impl Lowering<'_> {
         };
         let copy = Operand::Var(self.code.param(self.pointer, None, pass));
         // The canary only guards what lies in this frame.
-        let is_protected = self.code.func.settings.protections.stack_protector >= StackProtector::Buffers
+        let is_protected = self.code.func.settings.protections.stack_protector
+            >= StackProtector::Buffers
             && self.contents_of(ty) >= SlotContents::Array;
         if self.local_align(local) <= align && !is_protected {
             let size = self.size_of(ty);
@@ -191,7 +219,11 @@ impl Lowering<'_> {
             (Some(value), ResultPlace::Nowhere) => self.effect(value),
             (Some(value), ResultPlace::Scalar) => results.push(self.scalar(value)),
             (Some(value), &ResultPlace::Memory(address)) => {
-                self.initialize(Place::Memory(Object::untyped(Operand::Var(address).into())), value, true);
+                self.initialize(
+                    Place::Memory(Object::untyped(Operand::Var(address).into())),
+                    value,
+                    true,
+                );
             }
             (Some(value), ResultPlace::Pieces(pieces)) => {
                 let (pieces, ty, value) = (pieces.clone(), self.type_of(value), self.value(value));
@@ -216,13 +248,19 @@ impl Lowering<'_> {
         let code = &mut self.code;
         let shared = self.frame.shared_return.get_or_insert_with(|| {
             let types = code.func.results.clone();
-            SharedReturn { block: code.new_block(), results: types.iter().map(|&ty| code.func.new_temp(ty)).collect() }
+            SharedReturn {
+                block: code.new_block(),
+                results: types.iter().map(|&ty| code.func.new_temp(ty)).collect(),
+            }
         });
         for (&result, &value) in shared.results.iter().zip(values) {
             code.copy(result, value);
         }
         let block = shared.block;
-        self.leave_to(Exit { block, guards: kept });
+        self.leave_to(Exit {
+            block,
+            guards: kept,
+        });
     }
 
     fn finish_shared_return(&mut self) {
@@ -230,7 +268,9 @@ impl Lowering<'_> {
             && self.code.is_entered(shared.block)
         {
             self.code.start(shared.block);
-            self.code.push(ir::Inst::Return(shared.results.iter().map(|&result| result.into()).collect()));
+            self.code.push(ir::Inst::Return(
+                shared.results.iter().map(|&result| result.into()).collect(),
+            ));
         }
     }
 }

@@ -16,7 +16,9 @@ use super::value::Value;
 use crate::tree::{ExprId, LocalId};
 use crate::types::Type;
 use limpide_ir::Type::I32;
-use limpide_ir::{self as ir, Attributes, Block, Hint, Inst, Intrinsic, Operand, SwitchCase, Test, Var};
+use limpide_ir::{
+    self as ir, Attributes, Block, Hint, Inst, Intrinsic, Operand, SwitchCase, Test, Var,
+};
 use rustc_hash::FxHashMap;
 
 /// A jump gets its own copy of at most this many guards, and a guard is copied at most this often.
@@ -104,7 +106,15 @@ impl Guards {
             cleanups = Some((outermost, index));
         }
         self.by_local.insert(local, index);
-        self.stack.push(Guard { local, action, cleanups, copies: 0, link: None, targets: Vec::new(), unwinding: None });
+        self.stack.push(Guard {
+            local,
+            action,
+            cleanups,
+            copies: 0,
+            link: None,
+            targets: Vec::new(),
+            unwinding: None,
+        });
     }
 
     /// Whether a jump that keeps so many guards may have its own copy of the others.
@@ -120,12 +130,21 @@ impl Lowering<'_> {
     }
 
     pub(super) fn guard_stack(&mut self, local: LocalId, mark: Operand) {
-        self.guards.push(local, Action::RestoreStack { mark, allocas: self.guards.allocas });
+        self.guards.push(
+            local,
+            Action::RestoreStack {
+                mark,
+                allocas: self.guards.allocas,
+            },
+        );
     }
 
     #[inline]
     pub(super) fn new_exit(&mut self) -> Exit {
-        Exit { block: self.code.new_block(), guards: self.guards.count() }
+        Exit {
+            block: self.code.new_block(),
+            guards: self.guards.count(),
+        }
     }
 
     /// Returning restores the stack by itself, unless the function is inlined, which takes `always_inline`.
@@ -133,7 +152,9 @@ impl Lowering<'_> {
         if self.symbols.module.globals[self.code.func.global].has(Attributes::ALWAYS_INLINE) {
             return 0;
         }
-        self.guards.cleanups().map_or(self.guards.count(), |(outermost, _)| outermost)
+        self.guards
+            .cleanups()
+            .map_or(self.guards.count(), |(outermost, _)| outermost)
     }
 
     #[inline]
@@ -152,7 +173,11 @@ impl Lowering<'_> {
         let mut done = Vec::new();
         while self.guards.count() > kept {
             // A guard does not guard its own code.
-            let mut guard = self.guards.stack.pop().expect("there are more than are kept");
+            let mut guard = self
+                .guards
+                .stack
+                .pop()
+                .expect("there are more than are kept");
             self.run_guard_on_way(guard.action, kept);
             guard.copies += 1;
             done.push(guard);
@@ -164,8 +189,7 @@ impl Lowering<'_> {
     /// arrays only the first need restore the stack, so that the marks of the others are not all alive at once.
     fn run_guard_on_way(&mut self, action: Action, kept: usize) {
         let next = self.guards.stack[kept..].last().map(|guard| guard.action);
-        let restores_next =
-            matches!(next, Some(Action::RestoreStack { allocas, .. }) if allocas == self.guards.allocas);
+        let restores_next = matches!(next, Some(Action::RestoreStack { allocas, .. }) if allocas == self.guards.allocas);
         if !restores_next || matches!(action, Action::Cleanup(_)) {
             self.run_guard(action);
         }
@@ -192,15 +216,27 @@ impl Lowering<'_> {
     fn enter_chain(&mut self, exit: Exit) {
         let link = self.innermost_link(exit.guards);
         self.guards.stack[exit.guards].targets.push(exit.block);
-        self.code.copy(link.way, Operand::Int(exit.block.index() as i64));
+        self.code
+            .copy(link.way, Operand::Int(exit.block.index() as i64));
         self.code.jump(link.block);
     }
 
     /// The link of the innermost guard, for a jump that keeps so many.
     fn innermost_link(&mut self, kept: usize) -> Link {
-        let way = *self.guards.way.get_or_insert_with(|| self.code.func.new_temp(I32));
-        let guard = self.guards.stack.last_mut().expect("the jump leaves a guard");
-        let link = guard.link.get_or_insert_with(|| Link { block: self.code.new_block(), way, fewest_kept: kept });
+        let way = *self
+            .guards
+            .way
+            .get_or_insert_with(|| self.code.func.new_temp(I32));
+        let guard = self
+            .guards
+            .stack
+            .last_mut()
+            .expect("the jump leaves a guard");
+        let link = guard.link.get_or_insert_with(|| Link {
+            block: self.code.new_block(),
+            way,
+            fewest_kept: kept,
+        });
         link.fewest_kept = link.fewest_kept.min(kept);
         *link
     }
@@ -216,11 +252,19 @@ impl Lowering<'_> {
     fn close_some_guards(&mut self, kept: usize) {
         let done = self.code.new_block();
         while self.guards.count() > kept {
-            if self.guards.stack[self.guards.count() - 1].link.is_some() && self.code.is_reachable() {
+            if self.guards.stack[self.guards.count() - 1].link.is_some() && self.code.is_reachable()
+            {
                 // From here on, falling out of the scope is one more jump through the chain.
-                self.enter_chain(Exit { block: done, guards: kept });
+                self.enter_chain(Exit {
+                    block: done,
+                    guards: kept,
+                });
             }
-            let guard = self.guards.stack.pop().expect("there are more than are kept");
+            let guard = self
+                .guards
+                .stack
+                .pop()
+                .expect("there are more than are kept");
             if let Some(link) = guard.link {
                 self.code.resume(link.block);
                 // Some jump stops right after this guard if it has targets.
@@ -247,7 +291,9 @@ impl Lowering<'_> {
         let default = if link.fewest_kept < self.guards.count() {
             self.innermost_link(link.fewest_kept).block
         } else {
-            targets.pop().expect("a jump that goes no further ends here")
+            targets
+                .pop()
+                .expect("a jump that goes no further ends here")
         };
         if targets.is_empty() {
             return self.code.jump(default);
@@ -255,26 +301,45 @@ impl Lowering<'_> {
         let mut cases = Vec::new();
         for target in targets {
             let number = target.index() as i64;
-            cases.push(SwitchCase { low: number, high: number, target });
+            cases.push(SwitchCase {
+                low: number,
+                high: number,
+                target,
+            });
             self.code.note_edge(target);
         }
         self.code.note_edge(default);
-        self.code.push(Inst::Switch(Box::new(ir::Switch { ty: I32, value: link.way.into(), cases, default })));
+        self.code.push(Inst::Switch(Box::new(ir::Switch {
+            ty: I32,
+            value: link.way.into(),
+            cases,
+            default,
+        })));
     }
 
     /// Whether a call here must stop an exception, so that cleanups run.
     #[inline]
     pub(super) fn stops_exceptions(&self) -> bool {
-        self.guards.cleanups().is_some() && self.code.func.settings.exceptions && limpide_abi::unwinds(self.target)
+        self.guards.cleanups().is_some()
+            && self.code.func.settings.exceptions
+            && limpide_abi::unwinds(self.target)
     }
 
     /// Follows a call that sets `caught` if it is unwound.
     pub(super) fn branch_on_exception(&mut self, caught: Var) {
         let landing = self.code.new_block();
         let returned = self.code.new_block();
-        self.code.branch(Test::nonzero(self.pointer, caught.into()), landing, returned, Hint::Unlikely);
+        self.code.branch(
+            Test::nonzero(self.pointer, caught.into()),
+            landing,
+            returned,
+            Hint::Unlikely,
+        );
         self.code.resume(landing);
-        let exception = *self.guards.exception.get_or_insert_with(|| self.code.func.new_temp(self.pointer));
+        let exception = *self
+            .guards
+            .exception
+            .get_or_insert_with(|| self.code.func.new_temp(self.pointer));
         self.code.copy(exception, caught.into());
         self.continue_unwinding();
         self.code.resume(returned);
@@ -295,13 +360,19 @@ impl Lowering<'_> {
     /// Hands the exception to the innermost cleanup, or else back to the unwinder.
     fn continue_unwinding(&mut self) {
         if let Some((_, innermost)) = self.guards.cleanups() {
-            let block = *self.guards.stack[innermost].unwinding.get_or_insert_with(|| self.code.new_block());
+            let block = *self.guards.stack[innermost]
+                .unwinding
+                .get_or_insert_with(|| self.code.new_block());
             return self.code.jump(block);
         }
         let exception = self.guards.exception.expect("an exception has been caught");
         let resume = self.symbols.runtime("_Unwind_Resume");
         self.symbols.module.globals[resume].attributes |= Attributes::NO_RETURN;
-        self.call_runtime("_Unwind_Resume", &[(Value::Scalar(exception.into()), Type::SIZE)], Type::VOID);
+        self.call_runtime(
+            "_Unwind_Resume",
+            &[(Value::Scalar(exception.into()), Type::SIZE)],
+            Type::VOID,
+        );
         self.code.push(Inst::Unreachable);
     }
 }

@@ -36,11 +36,21 @@ impl Lowering<'_> {
         let size = self.types.size_of(ty);
         if let Some(image) = self.constant_image(steps, size) {
             let image = self.symbols.constant(image, self.types.align_of(ty));
-            return self.copy_memory(address, Operand::Global(image, 0).into(), size, ty.is_volatile());
+            return self.copy_memory(
+                address,
+                Operand::Global(image, 0).into(),
+                size,
+                ty.is_volatile(),
+            );
         }
         // The edges of a gap would make the optimizer cut a small object there, in the middle of a union's members.
-        match self.gaps(steps, size).filter(|gaps| gaps.is_empty() || !self.is_optimized() || size > LARGEST_SPLIT) {
-            Some(gaps) => gaps.into_iter().for_each(|(offset, size)| self.clear(address, offset, size)),
+        match self
+            .gaps(steps, size)
+            .filter(|gaps| gaps.is_empty() || !self.is_optimized() || size > LARGEST_SPLIT)
+        {
+            Some(gaps) => gaps
+                .into_iter()
+                .for_each(|(offset, size)| self.clear(address, offset, size)),
             None => self.clear(address, 0, size),
         }
         for &step in steps {
@@ -54,7 +64,11 @@ impl Lowering<'_> {
     }
 
     /// The offsets and sizes of what no step writes, if the steps are in order and leave little.
-    fn gaps(&self, steps: &[Initializer], size: u64) -> Option<smallvec::SmallVec<[(u64, u64); MOST_GAPS + 1]>> {
+    fn gaps(
+        &self,
+        steps: &[Initializer],
+        size: u64,
+    ) -> Option<smallvec::SmallVec<[(u64, u64); MOST_GAPS + 1]>> {
         let mut gaps = smallvec::SmallVec::new();
         let mut end = 0;
         for step in steps {
@@ -81,7 +95,9 @@ impl Lowering<'_> {
         }
         let mut image = vec![0; size as usize];
         for step in steps {
-            let InitialValue::Expr(value) = step.value else { return None };
+            let InitialValue::Expr(value) = step.value else {
+                return None;
+            };
             let node = &self.unit[value];
             let bits = match (node.kind, self.types.kind(node.ty)) {
                 (ExprKind::Float(bits), TypeKind::Float(_)) => self.unit[bits],
@@ -100,10 +116,14 @@ impl Lowering<'_> {
         let unit = self.unit;
         let address = self.displaced(object, offset as i64);
         match value {
-            InitialValue::Expr(value) => self.initialize(Place::Memory(Object::untyped(address)), value, false),
-            InitialValue::Bits(value, bits) => {
-                self.initialize(Place::Bits(Object::untyped(address), Bits::exact(bits)), value, false)
+            InitialValue::Expr(value) => {
+                self.initialize(Place::Memory(Object::untyped(address)), value, false)
             }
+            InitialValue::Bits(value, bits) => self.initialize(
+                Place::Bits(Object::untyped(address), Bits::exact(bits)),
+                value,
+                false,
+            ),
             InitialValue::Bytes(bytes) if bytes.is_empty() => {}
             InitialValue::Bytes(bytes) => {
                 let text = Operand::Global(self.symbols.constant(&unit[bytes], 1), 0);
@@ -113,7 +133,9 @@ impl Lowering<'_> {
             InitialValue::Repeat { size, copies } => {
                 let second = self.displaced(address, size as i64);
                 self.repeat(copies.into(), |this, index| {
-                    let bytes = this.code.binary_with(BinaryOp::Mul, this.pointer, index, size as i64);
+                    let bytes =
+                        this.code
+                            .binary_with(BinaryOp::Mul, this.pointer, index, size as i64);
                     let base = this.code.address(this.pointer, second.base, bytes);
                     this.copy_memory(Address { base, ..second }, address, size, false);
                 });

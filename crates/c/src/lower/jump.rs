@@ -51,7 +51,9 @@ impl Lowering<'_> {
     }
 
     pub(super) fn goto(&mut self, label: LabelId) {
-        let kept = self.unit[label].guard.and_then(|local| self.guards.count_through(local));
+        let kept = self.unit[label]
+            .guard
+            .and_then(|local| self.guards.count_through(local));
         let guards = kept.unwrap_or(self.expansions.outer_guards());
         let block = self.label_block(label);
         self.leave_to(Exit { block, guards });
@@ -59,8 +61,10 @@ impl Lowering<'_> {
 
     pub(super) fn computed_goto(&mut self, address: ExprId) {
         let address = self.scalar(address);
-        let (block, var) =
-            self.jumps.dispatch.unwrap_or_else(|| (self.code.new_block(), self.code.func.new_temp(self.pointer)));
+        let (block, var) = self
+            .jumps
+            .dispatch
+            .unwrap_or_else(|| (self.code.new_block(), self.code.func.new_temp(self.pointer)));
         self.jumps.dispatch = Some((block, var));
         self.code.assign(var, address);
         self.code.jump(block);
@@ -70,24 +74,36 @@ impl Lowering<'_> {
     pub(super) fn finish_labels(&mut self, function: &Function) {
         for label in function.labels.range().map(LabelId::new) {
             if self.labels[label].is_targeted() && !self.labels[label].is_placed {
-                self.error(self.unit[label].at, "a jump into a statement expression is not allowed");
+                self.error(
+                    self.unit[label].at,
+                    "a jump into a statement expression is not allowed",
+                );
             }
         }
     }
 
     /// Writes the dispatch block. Each label gets a block of its own on the way, so that its edge can hold code.
     pub(super) fn finish_computed_gotos(&mut self, function: &Function) {
-        let Some((dispatch, address)) = self.jumps.dispatch.take() else { return };
+        let Some((dispatch, address)) = self.jumps.dispatch.take() else {
+            return;
+        };
         self.code.start(dispatch);
         let mut labels = Vec::new();
         if function.flags.contains(FunctionFlags::TAKES_LABEL_ADDRESS) {
-            let is_target = |&label: &LabelId| self.unit[label].address_taken && self.labels[label].is_placed;
+            let is_target =
+                |&label: &LabelId| self.unit[label].address_taken && self.labels[label].is_placed;
             labels.extend(function.labels.range().map(LabelId::new).filter(is_target));
         }
-        let targets: Vec<_> = labels.iter().map(|&label| (self.symbols.label(label), self.code.new_block())).collect();
+        let targets: Vec<_> = labels
+            .iter()
+            .map(|&label| (self.symbols.label(label), self.code.new_block()))
+            .collect();
         self.code.push(match targets.is_empty() {
             true => Inst::Unreachable,
-            false => Inst::IndirectJump(Box::new(IndirectJump { address: address.into(), targets: targets.clone() })),
+            false => Inst::IndirectJump(Box::new(IndirectJump {
+                address: address.into(),
+                targets: targets.clone(),
+            })),
         });
         for (label, (_, landing)) in labels.into_iter().zip(targets) {
             let block = self.label_block(label);

@@ -1,7 +1,9 @@
 //! Describes C's types to the calling conventions.
 
 use super::Lowering;
-use crate::types::{ArrayLength, BitField, Field, Record, RecordId, Type, TypeKind, Types, is_whole_integer};
+use crate::types::{
+    ArrayLength, BitField, Field, Record, RecordId, Type, TypeKind, Types, is_whole_integer,
+};
 use limpide_abi::{Layout, LeafKind};
 use rustc_hash::FxHashMap;
 use std::rc::Rc;
@@ -15,8 +17,14 @@ impl Lowering<'_> {
     pub(super) fn argument_layout(&mut self, ty: Type) -> Rc<Layout> {
         let types = self.types;
         let transparent = types.record(ty).filter(|record| record.transparent);
-        let first = transparent.and_then(|record| types.fields_of(record).first()).map(|field| field.ty);
-        self.layout(first.filter(|&first| types.size_of(first) == types.size_of(ty)).unwrap_or(ty))
+        let first = transparent
+            .and_then(|record| types.fields_of(record).first())
+            .map(|field| field.ty);
+        self.layout(
+            first
+                .filter(|&first| types.size_of(first) == types.size_of(ty))
+                .unwrap_or(ty),
+        )
     }
 
     pub(super) fn layout(&mut self, ty: Type) -> Rc<Layout> {
@@ -28,8 +36,14 @@ impl Lowering<'_> {
         while let Some(&next) = pending.last() {
             let waiting = pending.len();
             if !self.layouts.0.contains_key(&next.index()) {
-                let fields = self.types.record(next).map_or(&[][..], |record| self.types.fields_of(record));
-                let parts = fields.iter().map(|field| field.ty).chain(self.types.element(next));
+                let fields = self
+                    .types
+                    .record(next)
+                    .map_or(&[][..], |record| self.types.fields_of(record));
+                let parts = fields
+                    .iter()
+                    .map(|field| field.ty)
+                    .chain(self.types.element(next));
                 pending.extend(parts.filter(|part| !self.layouts.0.contains_key(&part.index())));
                 if pending.len() > waiting {
                     continue;
@@ -47,7 +61,11 @@ impl Layouts {
     fn known(&self, types: &Types, ty: Type) -> Rc<Layout> {
         let plain = &self.0[&ty.index()];
         let is_atomic_record = ty.is_atomic() && types.record(ty).is_some();
-        if is_atomic_record { Rc::new(Layout::atomic_aggregate(plain)) } else { plain.clone() }
+        if is_atomic_record {
+            Rc::new(Layout::atomic_aggregate(plain))
+        } else {
+            plain.clone()
+        }
     }
 
     /// The layouts of the type's parts are known. An alignment that only a typedef asks for plays no part in calls.
@@ -57,14 +75,24 @@ impl Layouts {
         let part = |ty: Type| self.known(types, ty);
         match types.kind(ty) {
             TypeKind::Record(record) => self.record(types, record),
-            TypeKind::Array(element, ArrayLength::Fixed(length)) => Layout::array(&part(element), length),
+            TypeKind::Array(element, ArrayLength::Fixed(length)) => {
+                Layout::array(&part(element), length)
+            }
             TypeKind::Array(element, _) => Layout::flexible_array(&part(element)),
             TypeKind::Complex(element) => Layout::complex(&part(element)),
-            TypeKind::Vector(element, _) => {
-                Layout::vector(&part(element), size, size.min(types.model.max_vector_align.into()) as u32)
+            TypeKind::Vector(element, _) => Layout::vector(
+                &part(element),
+                size,
+                size.min(types.model.max_vector_align.into()) as u32,
+            ),
+            TypeKind::Float(kind) => {
+                Layout::scalar(LeafKind::Float(types.format_of(kind)), size, natural)
             }
-            TypeKind::Float(kind) => Layout::scalar(LeafKind::Float(types.format_of(kind)), size, natural),
-            TypeKind::BitInt(_) => Layout::scalar(LeafKind::Bits, size, natural.min(types.model.wide_bit_int_align)),
+            TypeKind::BitInt(_) => Layout::scalar(
+                LeafKind::Bits,
+                size,
+                natural.min(types.model.wide_bit_int_align),
+            ),
             _ => Layout::scalar(LeafKind::Int, size, natural),
         }
     }
@@ -77,7 +105,12 @@ impl Layouts {
                 None => layout.add(field.offset, &self.known(types, field.ty), field.align),
                 Some(bits) => {
                     let declared = field.name.map(|_| &*self.0[&field.ty.index()]);
-                    layout.add_bit_field(field.offset, &storage(record, field, bits), declared, field.align);
+                    layout.add_bit_field(
+                        field.offset,
+                        &storage(record, field, bits),
+                        declared,
+                        field.align,
+                    );
                 }
             }
         }

@@ -52,10 +52,14 @@ impl Lowering<'_> {
         let ty = node.ty;
         let has_type = |expr: ExprId, ty: Type| types.kind(self.type_of(expr)) == types.kind(ty);
         let is_pointer = |expr: ExprId| types.is_pointer(self.type_of(expr));
-        let constant = |expr: ExprId| constant::integer(self.unit, expr).and_then(|value| u32::try_from(value).ok());
+        let constant = |expr: ExprId| {
+            constant::integer(self.unit, expr).and_then(|value| u32::try_from(value).ok())
+        };
         let gives_pointer = types.is_pointer(ty);
         Some(match (library, arguments) {
-            (Library::Copy, &[to, from, size]) if gives_pointer && is_pointer(to) && is_pointer(from) => {
+            (Library::Copy, &[to, from, size])
+                if gives_pointer && is_pointer(to) && is_pointer(from) =>
+            {
                 let size = constant(size)?;
                 let (to, from) = (self.scalar(to), self.scalar(from));
                 self.code.at = node.at;
@@ -74,7 +78,10 @@ impl Lowering<'_> {
                 let (x, register) = (self.value(x), self.repr(ty).register);
                 self.code.at = node.at;
                 let negated = self.negated_as_written(ty, x).scalar();
-                let is_negative = Test { cond: Cond::SLt, ..Test::nonzero(register, x.scalar()) };
+                let is_negative = Test {
+                    cond: Cond::SLt,
+                    ..Test::nonzero(register, x.scalar())
+                };
                 Value::Scalar(self.code.select(register, is_negative, negated, x.scalar()))
             }
             (Library::FloatAbs, &[x]) if has_type(x, ty) && types.is_float(ty) => {
@@ -82,13 +89,17 @@ impl Lowering<'_> {
                 self.code.at = node.at;
                 self.float_unary(ir::UnaryOp::FAbs, ty, x)
             }
-            (Library::CopySign, &[x, sign]) if has_type(x, ty) && has_type(sign, ty) && types.is_float(ty) => {
+            (Library::CopySign, &[x, sign])
+                if has_type(x, ty) && has_type(sign, ty) && types.is_float(ty) =>
+            {
                 let (x, sign) = (self.value(x), self.value(sign));
                 self.code.at = node.at;
                 self.copy_sign(x, sign, ty)
             }
             (Library::SquareRoot, &[x])
-                if has_type(x, ty) && self.repr(ty).class == Class::Float && self.is_optimized() =>
+                if has_type(x, ty)
+                    && self.repr(ty).class == Class::Float
+                    && self.is_optimized() =>
             {
                 let x = self.scalar(x);
                 self.code.at = node.at;
@@ -114,14 +125,23 @@ impl Lowering<'_> {
         let register = self.repr(ty).register;
         if self.code.func.settings.float.errno {
             let (report, done) = (self.code.new_block(), self.code.new_block());
-            let is_negative =
-                Test { cond: Cond::FQuietLt, ty: register, left: x, right: Operand::from_bits(register, 0) };
+            let is_negative = Test {
+                cond: Cond::FQuietLt,
+                ty: register,
+                left: x,
+                right: Operand::from_bits(register, 0),
+            };
             self.code.branch(is_negative, report, done, Hint::Unlikely);
             if self.code.resume(report) {
                 self.emit_call(Callee::fixed(function, ty), &[(Value::Scalar(x), ty)], None);
             }
             self.code.resume(done);
         }
-        self.code.compute(register, |dst| ir::Inst::Unary { dst, op: ir::UnaryOp::FSqrt, ty: register, value: x })
+        self.code.compute(register, |dst| ir::Inst::Unary {
+            dst,
+            op: ir::UnaryOp::FSqrt,
+            ty: register,
+            value: x,
+        })
     }
 }

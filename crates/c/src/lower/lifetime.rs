@@ -59,7 +59,12 @@ pub(super) struct Lifetimes {
 impl Lifetimes {
     pub fn restart(&mut self, function: ScopeId) {
         self.open.clear();
-        self.open.push(OpenRegion { kind: RegionKind::Block(function), has_slots: false, number: 0, start: 0 });
+        self.open.push(OpenRegion {
+            kind: RegionKind::Block(function),
+            has_slots: false,
+            number: 0,
+            start: 0,
+        });
         self.opened = 1;
         self.closed.clear();
         self.members.clear();
@@ -68,15 +73,30 @@ impl Lifetimes {
 
     #[inline]
     pub fn open(&mut self, kind: RegionKind, func: &Function) {
-        self.open.push(OpenRegion { kind, has_slots: false, number: self.opened, start: func.inst_bound() as u32 });
+        self.open.push(OpenRegion {
+            kind,
+            has_slots: false,
+            number: self.opened,
+            start: func.inst_bound() as u32,
+        });
         self.opened += 1;
     }
 
     #[inline]
     pub fn close(&mut self, func: &Function) {
-        let OpenRegion { has_slots, number, start, .. } = self.open.pop().expect("a region is open");
+        let OpenRegion {
+            has_slots,
+            number,
+            start,
+            ..
+        } = self.open.pop().expect("a region is open");
         if has_slots && number >= self.first_unpinned {
-            self.closed.push(Region { number, next_number: self.opened, start, end: func.inst_bound() as u32 });
+            self.closed.push(Region {
+                number,
+                next_number: self.opened,
+                start,
+                end: func.inst_bound() as u32,
+            });
         }
     }
 
@@ -101,7 +121,11 @@ impl Lifetimes {
     /// So does a compound literal, but the body of an `if` or a loop is a block even without braces.
     pub fn add_literal(&mut self, slot: Slot, scope: ScopeId) {
         let is_block = |kind| matches!(kind, RegionKind::Block(_));
-        let block = self.open.iter().map(|region| region.kind).rfind(|&kind| is_block(kind));
+        let block = self
+            .open
+            .iter()
+            .map(|region| region.kind)
+            .rfind(|&kind| is_block(kind));
         if self.innermost() == RegionKind::Statement && block != Some(RegionKind::Block(scope)) {
             self.add_temporary(slot);
         } else {
@@ -123,7 +147,8 @@ impl Lifetimes {
 
     /// Makes these slots, which are sorted, live as long as the function after all.
     pub fn prolong(&mut self, slots: &[Slot]) {
-        self.members.retain(|(slot, _)| slots.binary_search(slot).is_err());
+        self.members
+            .retain(|(slot, _)| slots.binary_search(slot).is_err());
     }
 
     /// Gives a complete function its scopes and markers. The code from `body_end` on belongs to no region: it passes
@@ -139,23 +164,42 @@ impl Lifetimes {
     /// Scope `n + 1` is the `n`th region in the order of opening.
     fn build_tree(&mut self, func: &mut Function) -> Vec<Boundary> {
         self.closed.sort_unstable_by_key(|region| region.number);
-        let mut boundaries = vec![Boundary { start: 0, scope: Scope::OUTERMOST }];
+        let mut boundaries = vec![Boundary {
+            start: 0,
+            scope: Scope::OUTERMOST,
+        }];
         let mut around: Vec<(Region, Scope)> = Vec::new();
-        let innermost = |around: &[(Region, Scope)]| around.last().map_or(Scope::OUTERMOST, |&(_, scope)| scope);
+        let innermost = |around: &[(Region, Scope)]| {
+            around.last().map_or(Scope::OUTERMOST, |&(_, scope)| scope)
+        };
         for &region in &self.closed {
-            while let Some((ended, _)) = around.pop_if(|(outer, _)| outer.next_number <= region.number) {
-                boundaries.push(Boundary { start: ended.end as usize, scope: innermost(&around) });
+            while let Some((ended, _)) =
+                around.pop_if(|(outer, _)| outer.next_number <= region.number)
+            {
+                boundaries.push(Boundary {
+                    start: ended.end as usize,
+                    scope: innermost(&around),
+                });
             }
             let scope = func.scopes.add(innermost(&around));
-            boundaries.push(Boundary { start: region.start as usize, scope });
+            boundaries.push(Boundary {
+                start: region.start as usize,
+                scope,
+            });
             around.push((region, scope));
         }
         while let Some((ended, _)) = around.pop() {
-            boundaries.push(Boundary { start: ended.end as usize, scope: innermost(&around) });
+            boundaries.push(Boundary {
+                start: ended.end as usize,
+                scope: innermost(&around),
+            });
         }
 
         for &(slot, number) in &self.members {
-            if let Ok(index) = self.closed.binary_search_by_key(&number, |region| region.number) {
+            if let Ok(index) = self
+                .closed
+                .binary_search_by_key(&number, |region| region.number)
+            {
                 func.slots[slot].scope = Scope::new(index + 1);
             }
         }
@@ -178,7 +222,9 @@ struct Sweep<'a> {
 impl Sweep<'_> {
     #[inline]
     fn passes_boundary(&self, id: InstId) -> bool {
-        self.boundaries.get(1).is_some_and(|next| next.start <= id.index())
+        self.boundaries
+            .get(1)
+            .is_some_and(|next| next.start <= id.index())
     }
 
     #[inline]
@@ -204,10 +250,18 @@ fn insert_markers(func: &mut Function, boundaries: &[Boundary], body_end: usize)
     let mut sweep = Sweep { boundaries };
     for &block in &func.layout {
         let last = func.terminator(block);
-        let leaving = if last.index() < body_end { Arrival::From(sweep.scope_of(last)) } else { Arrival::Mixed };
+        let leaving = if last.index() < body_end {
+            Arrival::From(sweep.scope_of(last))
+        } else {
+            Arrival::Mixed
+        };
         func[last].for_each_successor(|successor| {
             let arrival = &mut arrivals[successor.index()];
-            *arrival = if *arrival == Arrival::None || *arrival == leaving { leaving } else { Arrival::Mixed };
+            *arrival = if *arrival == Arrival::None || *arrival == leaving {
+                leaving
+            } else {
+                Arrival::Mixed
+            };
         });
     }
 
@@ -235,7 +289,11 @@ fn insert_markers(func: &mut Function, boundaries: &[Boundary], body_end: usize)
 
     for (next, scope) in markers {
         if !only_returns(func, next) {
-            let marker = IntrinsicCall { op: Intrinsic::EnterScope(scope), args: Default::default(), dst: None };
+            let marker = IntrinsicCall {
+                op: Intrinsic::EnterScope(scope),
+                args: Default::default(),
+                dst: None,
+            };
             func.insert_before(next, Inst::Intrinsic(Box::new(marker)));
         }
     }

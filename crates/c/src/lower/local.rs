@@ -6,7 +6,8 @@ use super::value::{Class, Value};
 use crate::tree::{LocalFlags, LocalId};
 use crate::types::{ArrayLength, Type, TypeKind};
 use limpide_ir::{
-    Access, Address, BinaryOp, Cond, Conversion, Inst, Intrinsic, Operand, Slot, SlotContents, Test, Var,
+    Access, Address, BinaryOp, Cond, Conversion, Inst, Intrinsic, Operand, Slot, SlotContents,
+    Test, Var,
 };
 
 /// The size up to which a value travels in registers.
@@ -49,7 +50,9 @@ impl Lowering<'_> {
             Storage::Var(var) => return Place::Var(var),
             Storage::Slot(slot) => Operand::Slot(slot, 0),
             Storage::ViaVar(var) => var.into(),
-            Storage::ViaSlot(slot) => self.code.load(Operand::Slot(slot, 0).into(), Access::plain(self.pointer)),
+            Storage::ViaSlot(slot) => self
+                .code
+                .load(Operand::Slot(slot, 0).into(), Access::plain(self.pointer)),
             Storage::Unassigned => return self.place_new_local(local),
         };
         self.object(address.into(), ty)
@@ -121,8 +124,15 @@ impl Lowering<'_> {
     pub(super) fn place_local_at(&mut self, local: LocalId, address: Operand) {
         let name = self.unit[local].name;
         self.storage[local] = if self.frame.locals_in_slots {
-            let slot = self.code.func.new_slot(self.pointer.bytes().into(), self.pointer.bytes(), name);
-            self.code.store(Operand::Slot(slot, 0).into(), address, Access::plain(self.pointer));
+            let slot =
+                self.code
+                    .func
+                    .new_slot(self.pointer.bytes().into(), self.pointer.bytes(), name);
+            self.code.store(
+                Operand::Slot(slot, 0).into(),
+                address,
+                Access::plain(self.pointer),
+            );
             Storage::ViaSlot(slot)
         } else {
             let var = self.code.func.new_var(self.pointer, name);
@@ -140,7 +150,11 @@ impl Lowering<'_> {
             && repr.bits < 32
             && let Place::Var(var) = self.local_place(local)
         {
-            let op = if repr.signed { Conversion::SignExtend } else { Conversion::ZeroExtend };
+            let op = if repr.signed {
+                Conversion::SignExtend
+            } else {
+                Conversion::ZeroExtend
+            };
             self.code.push(Inst::Convert {
                 dst: var,
                 op,
@@ -154,11 +168,22 @@ impl Lowering<'_> {
     /// Allocates a variable-length array, until its scope is left.
     pub(super) fn allocate_array(&mut self, local: LocalId) {
         let ty = self.unit[local].ty;
-        let is_probed = self.code.func.settings.protections.probe_stack && self.pointer.bytes() == 8;
-        let size = if is_probed { self.saturated_size_of(ty) } else { self.size_of(ty) };
-        let mark = self.code.intrinsic(Intrinsic::StackSave, &[], Some(self.pointer));
-        let align = self.local_align(local).max(limpide_abi::DataModel::MAX_ALIGN);
-        let address = self.code.intrinsic(Intrinsic::Alloca { align }, &[size], Some(self.pointer));
+        let is_probed =
+            self.code.func.settings.protections.probe_stack && self.pointer.bytes() == 8;
+        let size = if is_probed {
+            self.saturated_size_of(ty)
+        } else {
+            self.size_of(ty)
+        };
+        let mark = self
+            .code
+            .intrinsic(Intrinsic::StackSave, &[], Some(self.pointer));
+        let align = self
+            .local_align(local)
+            .max(limpide_abi::DataModel::MAX_ALIGN);
+        let address = self
+            .code
+            .intrinsic(Intrinsic::Alloca { align }, &[size], Some(self.pointer));
         self.place_local_at(local, address);
         self.guard_stack(local, mark);
     }
@@ -193,7 +218,10 @@ impl Lowering<'_> {
             }
             let high = self.code.binary(BinaryOp::UMulHigh, word, size, factor);
             let low = self.code.binary(BinaryOp::Mul, word, size, factor);
-            let fits = Test { cond: Cond::Eq, ..Test::nonzero(word, high) };
+            let fits = Test {
+                cond: Cond::Eq,
+                ..Test::nonzero(word, high)
+            };
             size = self.code.select(word, fits, low, Operand::Int(1 << 62));
         }
         size
@@ -241,7 +269,9 @@ impl Lowering<'_> {
             return slot;
         }
         if self.temporaries.live == self.temporaries.slots.len() {
-            self.temporaries.slots.push(self.code.func.new_slot(0, 1, None));
+            self.temporaries
+                .slots
+                .push(self.code.func.new_slot(0, 1, None));
         }
         let slot = self.temporaries.slots[self.temporaries.live];
         self.temporaries.live += 1;

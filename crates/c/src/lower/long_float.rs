@@ -29,7 +29,9 @@ impl Lowering<'_> {
     fn x87(&mut self, op: X87Op, ty: Type, operands: &[Operand]) -> Value {
         let result = self.temporary(ty);
         let to = self.pointer_to(result);
-        let args: smallvec::SmallVec<[Operand; 3]> = std::iter::once(to).chain(operands.iter().copied()).collect();
+        let args: smallvec::SmallVec<[Operand; 3]> = std::iter::once(to)
+            .chain(operands.iter().copied())
+            .collect();
         self.code.intrinsic(Intrinsic::X87(op), &args, None);
         Value::Memory(result)
     }
@@ -58,11 +60,23 @@ impl Lowering<'_> {
             let operand = self.pointer_to(value);
             return self.x87(X87Op::Unary(op), ty, &[operand]);
         }
-        let (op, mask) = if op == UnaryOp::FNeg { (BinaryOp::Xor, SIGN_BIT) } else { (BinaryOp::And, SIGN_BIT - 1) };
-        self.with_sign_byte(value, ty, |this, byte| this.code.binary_with(op, I32, byte, mask))
+        let (op, mask) = if op == UnaryOp::FNeg {
+            (BinaryOp::Xor, SIGN_BIT)
+        } else {
+            (BinaryOp::And, SIGN_BIT - 1)
+        };
+        self.with_sign_byte(value, ty, |this, byte| {
+            this.code.binary_with(op, I32, byte, mask)
+        })
     }
 
-    pub(super) fn long_float_binary(&mut self, op: BinaryOp, ty: Type, left: Address, right: Address) -> Value {
+    pub(super) fn long_float_binary(
+        &mut self,
+        op: BinaryOp,
+        ty: Type,
+        left: Address,
+        right: Address,
+    ) -> Value {
         if self.is_x87(ty) {
             let operands = [self.pointer_to(left), self.pointer_to(right)];
             return self.x87(X87Op::Binary(op), ty, &operands);
@@ -73,13 +87,27 @@ impl Lowering<'_> {
             BinaryOp::FMul => "__multf3",
             _ => "__divtf3",
         };
-        self.call_runtime(name, &[(Value::Memory(left), ty), (Value::Memory(right), ty)], ty)
+        self.call_runtime(
+            name,
+            &[(Value::Memory(left), ty), (Value::Memory(right), ty)],
+            ty,
+        )
     }
 
-    pub(super) fn long_float_compare(&mut self, cond: Cond, ty: Type, left: Address, right: Address) -> Test {
+    pub(super) fn long_float_compare(
+        &mut self,
+        cond: Cond,
+        ty: Type,
+        left: Address,
+        right: Address,
+    ) -> Test {
         if self.is_x87(ty) {
             let operands = [self.pointer_to(left), self.pointer_to(right)];
-            return Test::nonzero(I32, self.code.intrinsic(Intrinsic::X87(X87Op::Compare(cond)), &operands, Some(I32)));
+            return Test::nonzero(
+                I32,
+                self.code
+                    .intrinsic(Intrinsic::X87(X87Op::Compare(cond)), &operands, Some(I32)),
+            );
         }
         if cond.plain() != cond {
             return self.quad_compare_quietly(cond, ty, left, right);
@@ -94,12 +122,25 @@ impl Lowering<'_> {
             Cond::FGe => ("__getf2", Cond::SGe),
             _ => ("__unordtf2", Cond::Ne),
         };
-        let answer = self.call_runtime(name, &[(Value::Memory(left), ty), (Value::Memory(right), ty)], Type::INT);
-        Test { cond, ..Test::nonzero(I32, answer.scalar()) }
+        let answer = self.call_runtime(
+            name,
+            &[(Value::Memory(left), ty), (Value::Memory(right), ty)],
+            Type::INT,
+        );
+        Test {
+            cond,
+            ..Test::nonzero(I32, answer.scalar())
+        }
     }
 
     /// The library's orderings all signal, so they must not see a NaN.
-    fn quad_compare_quietly(&mut self, cond: Cond, ty: Type, left: Address, right: Address) -> Test {
+    fn quad_compare_quietly(
+        &mut self,
+        cond: Cond,
+        ty: Type,
+        left: Address,
+        right: Address,
+    ) -> Test {
         let ordered = self.code.new_block();
         let done = self.code.new_block();
         let holds = self.code.merge_variable(I32, Operand::Int(0));
@@ -115,12 +156,16 @@ impl Lowering<'_> {
 
     /// Whether a type is x87's format, or two of them. The last six bytes of each are padding.
     pub(super) fn has_x87_padding(&self, ty: Type) -> bool {
-        self.is_x87(ty) || (self.repr(ty).class == Class::Complex && self.is_x87(self.element_type(ty)))
+        self.is_x87(ty)
+            || (self.repr(ty).class == Class::Complex && self.is_x87(self.element_type(ty)))
     }
 
     /// Copies x87 numbers with zeros for their padding, which in an argument may be what the caller's stack held.
     pub(super) fn copy_x87(&mut self, to: Address, from: Address, ty: Type) {
-        let word = Access { volatile: ty.is_volatile(), ..Access::plain(I64) };
+        let word = Access {
+            volatile: ty.is_volatile(),
+            ..Access::plain(I64)
+        };
         for offset in (0..self.types.size_of(ty) as i64).step_by(16) {
             let source = self.displaced(from, offset);
             let significand = self.code.load(source, Access::plain(I64));
@@ -143,8 +188,16 @@ impl Lowering<'_> {
         if from.signed || from.bits < 64 {
             return as_signed;
         }
-        let is_large = Test { cond: Cond::SLt, ..Test::nonzero(I64, value) };
-        let lost = self.code.select(F64, is_large, Operand::F64(2f64.powi(64).to_bits()), Operand::F64(0));
+        let is_large = Test {
+            cond: Cond::SLt,
+            ..Test::nonzero(I64, value)
+        };
+        let lost = self.code.select(
+            F64,
+            is_large,
+            Operand::F64(2f64.powi(64).to_bits()),
+            Operand::F64(0),
+        );
         let lost = self.x87(X87Op::From(F64), to, &[lost]);
         self.long_float_binary(BinaryOp::FAdd, to, as_signed.address(), lost.address())
     }
@@ -153,7 +206,9 @@ impl Lowering<'_> {
     pub(super) fn convert_from_x87(&mut self, value: Address, to: Type) -> Value {
         let by_way_of = if self.repr(to).is_int() { I64_TYPE } else { to };
         let (register, from) = (self.repr(by_way_of).register, self.pointer_to(value));
-        let result = self.code.intrinsic(Intrinsic::X87(X87Op::To(register)), &[from], Some(register));
+        let result =
+            self.code
+                .intrinsic(Intrinsic::X87(X87Op::To(register)), &[from], Some(register));
         let repr = self.repr(to);
         if repr.is_int() && repr.signed && repr.bits == 32 && self.code.float_mode().environment {
             // Truncating 64 bits would not raise *invalid* for a number that does not fit.

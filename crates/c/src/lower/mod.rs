@@ -61,7 +61,10 @@ pub fn lower(unit: &Unit, module: Module, options: Options) -> Result<Module, Ve
     while lowering.next_function().is_some() {
         functions.push(lowering.code.take_function());
     }
-    Ok(Module { functions, ..lowering.finish()? })
+    Ok(Module {
+        functions,
+        ..lowering.finish()?
+    })
 }
 
 /// Lowers a unit one function at a time, reusing the memory of each for the next.
@@ -109,7 +112,11 @@ impl<'u> Lowering<'u> {
             arrays: contents::Arrays::default(),
             symbols: symbols::Symbols::new(unit, module, options),
             describer: options.debug_info.then(debug::Describer::default),
-            questions: if options.optimize { object_size::Questions::of(unit) } else { Default::default() },
+            questions: if options.optimize {
+                object_size::Questions::of(unit)
+            } else {
+                Default::default()
+            },
             errors: Vec::new(),
             code: code::Code::new(),
             frame: function::Frame::default(),
@@ -130,9 +137,14 @@ impl<'u> Lowering<'u> {
     /// The next function, and the module so far. That holds every global that the function names, with its final
     /// linkage and attributes; only the contents of data may come later. After an error there are no more.
     pub fn next_function(&mut self) -> Option<(&mut Function, &Module)> {
-        let (global, function) = self.symbols.next_function().filter(|_| self.errors.is_empty())?;
+        let (global, function) = self
+            .symbols
+            .next_function()
+            .filter(|_| self.errors.is_empty())?;
         self.function(global, function);
-        self.errors.is_empty().then_some((&mut self.code.func, &self.symbols.module))
+        self.errors
+            .is_empty()
+            .then_some((&mut self.code.func, &self.symbols.module))
     }
 
     /// The module, complete but for the functions that were handed out.
@@ -163,6 +175,7 @@ impl<'u> Lowering<'u> {
 
     #[cold]
     fn error(&mut self, at: Loc, message: impl Into<String>) {
-        self.errors.push(Diagnostic::error(Stage::Semantic, at, message));
+        self.errors
+            .push(Diagnostic::error(Stage::Semantic, at, message));
     }
 }

@@ -22,11 +22,14 @@ impl Questions {
     pub fn of(unit: &Unit) -> Questions {
         let mut questions = Questions::default();
         for expr in &unit.exprs {
-            if let ExprKind::Builtin(builtin @ (Builtin::ObjectSize | Builtin::DynamicObjectSize), arguments) =
-                expr.kind
+            if let ExprKind::Builtin(
+                builtin @ (Builtin::ObjectSize | Builtin::DynamicObjectSize),
+                arguments,
+            ) = expr.kind
             {
                 questions.objects = true;
-                questions.members |= constant::integer(unit, unit[arguments][1]).is_some_and(|kind| kind & 1 != 0);
+                questions.members |=
+                    constant::integer(unit, unit[arguments][1]).is_some_and(|kind| kind & 1 != 0);
                 questions.dynamic |= builtin == Builtin::DynamicObjectSize;
             }
         }
@@ -43,7 +46,11 @@ impl Lowering<'_> {
         if self.is_optimized() && is_harmless {
             let address = self.scalar(pointer);
             let dynamic = builtin == Builtin::DynamicObjectSize;
-            return self.code.intrinsic(Intrinsic::ObjectSize { kind, dynamic }, &[address], Some(self.pointer));
+            return self.code.intrinsic(
+                Intrinsic::ObjectSize { kind, dynamic },
+                &[address],
+                Some(self.pointer),
+            );
         }
         match constant::member_size(self.unit, pointer) {
             Some(size) if kind & 1 != 0 && is_harmless => Operand::int(self.pointer, size as i64),
@@ -79,25 +86,39 @@ impl Lowering<'_> {
         if let Operand::Global(global, offset) = address
             && let Some(size) = self.size_of_foreign_variable(lvalue)
         {
-            let start = self.as_whole_object(Operand::Global(global, 0), Operand::int(self.pointer, size as i64));
-            address = self.code.address(self.pointer, start, Operand::Int(offset.into()));
+            let start = self.as_whole_object(
+                Operand::Global(global, 0),
+                Operand::int(self.pointer, size as i64),
+            );
+            address = self
+                .code
+                .address(self.pointer, start, Operand::Int(offset.into()));
         }
         let size = match subobject {
-            Subobject::Sized(size) if self.questions.members => Operand::int(self.pointer, size as i64),
+            Subobject::Sized(size) if self.questions.members => {
+                Operand::int(self.pointer, size as i64)
+            }
             Subobject::Flexible if self.questions.members => Operand::Int(-1),
             _ => return address,
         };
-        self.code.intrinsic(Intrinsic::Member, &[address, size], Some(self.pointer))
+        self.code
+            .intrinsic(Intrinsic::Member, &[address, size], Some(self.pointer))
     }
 
     /// The size of a variable that is defined elsewhere, if `lvalue` is that variable or a part of it.
     fn size_of_foreign_variable(&self, lvalue: ExprId) -> Option<u64> {
-        let ExprKind::Global(global) = self.unit[constant::outermost(self.unit, lvalue)].kind else { return None };
+        let ExprKind::Global(global) = self.unit[constant::outermost(self.unit, lvalue)].kind
+        else {
+            return None;
+        };
         let global = &self.unit[global];
         let size = self.types.size_of(global.ty);
         let is_foreign = matches!(global.definition, Definition::None | Definition::Alias(_));
-        let is_sized = size > 0 && self.types.is_complete(global.ty) && !self.types.has_flexible_member(global.ty);
-        let is_data = !self.types.is_function(global.ty) && !global.flags.contains(GlobalFlags::WEAK_REFERENCE);
+        let is_sized = size > 0
+            && self.types.is_complete(global.ty)
+            && !self.types.has_flexible_member(global.ty);
+        let is_data = !self.types.is_function(global.ty)
+            && !global.flags.contains(GlobalFlags::WEAK_REFERENCE);
         (is_foreign && is_sized && is_data).then_some(size)
     }
 
@@ -106,7 +127,8 @@ impl Lowering<'_> {
         if !self.marks_sizes() {
             return address;
         }
-        self.code.intrinsic(Intrinsic::Object, &[address, size], Some(self.pointer))
+        self.code
+            .intrinsic(Intrinsic::Object, &[address, size], Some(self.pointer))
     }
 
     /// Marks the parameters whose length an `access` attribute names.
@@ -117,17 +139,30 @@ impl Lowering<'_> {
         }
         let unit = self.unit;
         for sized in &unit[function.global].rare().sized_pointers {
-            let Some(&pointer) = function.parameters.get(usize::from(sized.pointer)) else { continue };
-            let Some(&count) = function.parameters.get(usize::from(sized.count)) else { continue };
+            let Some(&pointer) = function.parameters.get(usize::from(sized.pointer)) else {
+                continue;
+            };
+            let Some(&count) = function.parameters.get(usize::from(sized.count)) else {
+                continue;
+            };
             let element = self.pointee_type(unit[pointer].ty);
-            let stride = if self.types.is_void(element) { 1 } else { self.types.size_of(element) };
-            if stride == 0 || !self.types.is_pointer(unit[pointer].ty) || !self.types.is_integer(unit[count].ty) {
+            let stride = if self.types.is_void(element) {
+                1
+            } else {
+                self.types.size_of(element)
+            };
+            if stride == 0
+                || !self.types.is_pointer(unit[pointer].ty)
+                || !self.types.is_integer(unit[count].ty)
+            {
                 continue;
             }
             let place = self.local_place(count);
             let length = self.load(place, unit[count].ty);
             let length = self.convert(length, unit[count].ty, Type::SIZE).scalar();
-            let size = self.code.binary_with(BinaryOp::Mul, self.pointer, length, stride as i64);
+            let size = self
+                .code
+                .binary_with(BinaryOp::Mul, self.pointer, length, stride as i64);
             let place = self.local_place(pointer);
             let address = self.load(place, unit[pointer].ty).scalar();
             let marked = self.as_whole_object(address, size);

@@ -17,6 +17,11 @@ pub struct Options {
 
 impl Default for Options {
     fn default() -> Options {
-        Options { optimize: false, fold_constants: true, debug_info: false, visibility: Visibility::Default }
+        Options {
+            optimize: false,
+            fold_constants: true,
+            debug_info: false,
+            visibility: Visibility::Default,
+        }
     }
 }

@@ -16,8 +16,12 @@ type Typed = (Value, Type);
 impl Lowering<'_> {
     pub(super) fn checked(&mut self, op: BinaryOp, arguments: &[ExprId]) -> Value {
         let at = self.code.at;
-        let [left, right] = [0, 1].map(|index| (self.value(arguments[index]), self.type_of(arguments[index])));
-        let (ty, address) = (self.pointee_type(self.type_of(arguments[2])), self.scalar(arguments[2]));
+        let [left, right] =
+            [0, 1].map(|index| (self.value(arguments[index]), self.type_of(arguments[index])));
+        let (ty, address) = (
+            self.pointee_type(self.type_of(arguments[2])),
+            self.scalar(arguments[2]),
+        );
         self.code.at = at;
 
         let (result, overflows) = self.with_overflow_test(op, left, right, ty);
@@ -56,13 +60,23 @@ impl Lowering<'_> {
     }
 
     /// The wrapped result, and a test that holds if it is not the exact one.
-    fn with_overflow_test(&mut self, op: BinaryOp, left: Typed, right: Typed, ty: Type) -> (Value, Test) {
+    fn with_overflow_test(
+        &mut self,
+        op: BinaryOp,
+        left: Typed,
+        right: Typed,
+        ty: Type,
+    ) -> (Value, Test) {
         let (repr, operands) = (self.repr(ty), [self.repr(left.1), self.repr(right.1)]);
         let widest = operands[0].bits.max(operands[1].bits).max(repr.bits);
-        let is_alike = operands.iter().all(|operand| (operand.bits, operand.signed) == (repr.bits, repr.signed));
+        let is_alike = operands
+            .iter()
+            .all(|operand| (operand.bits, operand.signed) == (repr.bits, repr.signed));
         match widest {
             64 if is_alike => self.checked_alike(op, repr, left.0.scalar(), right.0.scalar()),
-            32 if is_alike && op != BinaryOp::Mul => self.checked_alike(op, repr, left.0.scalar(), right.0.scalar()),
+            32 if is_alike && op != BinaryOp::Mul => {
+                self.checked_alike(op, repr, left.0.scalar(), right.0.scalar())
+            }
             ..=32 => self.checked_in(op, [I64_TYPE, U64_TYPE], left, right, ty),
             33..=64 => self.checked_in(op, [I128_TYPE, U128_TYPE], left, right, ty),
             _ => self.checked_wide(op, left, right, ty),
@@ -70,22 +84,50 @@ impl Lowering<'_> {
     }
 
     /// All three have one type, which fills a variable.
-    fn checked_alike(&mut self, op: BinaryOp, repr: Repr, left: Operand, right: Operand) -> (Value, Test) {
+    fn checked_alike(
+        &mut self,
+        op: BinaryOp,
+        repr: Repr,
+        left: Operand,
+        right: Operand,
+    ) -> (Value, Test) {
         let (op, ty, code) = (integer_op(op, repr.signed), repr.register, &mut self.code);
         let result = code.binary(op, ty, left, right);
         let overflows = match (op, repr.signed) {
             (Mul, signed) => {
                 let high = code.binary(if signed { SMulHigh } else { UMulHigh }, ty, left, right);
-                let expected = if signed { code.binary_with(SShr, ty, result, 63) } else { Operand::Int(0) };
-                Test { cond: Cond::Ne, ty, left: high, right: expected }
+                let expected = if signed {
+                    code.binary_with(SShr, ty, result, 63)
+                } else {
+                    Operand::Int(0)
+                };
+                Test {
+                    cond: Cond::Ne,
+                    ty,
+                    left: high,
+                    right: expected,
+                }
             }
-            (Add, false) => Test { cond: Cond::ULt, ty, left: result, right: left },
-            (_, false) => Test { cond: Cond::ULt, ty, left, right },
+            (Add, false) => Test {
+                cond: Cond::ULt,
+                ty,
+                left: result,
+                right: left,
+            },
+            (_, false) => Test {
+                cond: Cond::ULt,
+                ty,
+                left,
+                right,
+            },
             (_, true) => {
                 // The sign changed, although the operands pulled the same way.
                 let changed = code.binary(Xor, ty, result, left);
                 let agreed = code.binary(Xor, ty, if op == Add { result } else { left }, right);
-                Test { cond: Cond::SLt, ..Test::nonzero(ty, code.binary(And, ty, changed, agreed)) }
+                Test {
+                    cond: Cond::SLt,
+                    ..Test::nonzero(ty, code.binary(And, ty, changed, agreed))
+                }
             }
         };
         (Value::Scalar(result), overflows)
@@ -115,8 +157,14 @@ impl Lowering<'_> {
         let top = match op {
             BinaryOp::Mul => self.product_top([(left, left_top), (right, right_top)]),
             _ => {
-                let (op, smaller) = if op == BinaryOp::Add { (Add, low) } else { (Sub, left) };
-                let carry = self.comparison(BinaryOp::Lt, U128_TYPE, smaller, right, Type::INT).scalar();
+                let (op, smaller) = if op == BinaryOp::Add {
+                    (Add, low)
+                } else {
+                    (Sub, left)
+                };
+                let carry = self
+                    .comparison(BinaryOp::Lt, U128_TYPE, smaller, right, Type::INT)
+                    .scalar();
                 let tops = self.code.binary(op, I32, left_top, right_top);
                 self.code.binary(op, I32, tops, carry)
             }
@@ -124,7 +172,19 @@ impl Lowering<'_> {
         let result = self.convert(low, U128_TYPE, ty);
         let (kept, kept_top) = self.with_top((result, ty));
         let low_differs = self.compare(BinaryOp::Ne, U128_TYPE, kept, low);
-        (result, self.code.joined(Or, low_differs, Test { cond: Cond::Ne, ty: I32, left: kept_top, right: top }))
+        (
+            result,
+            self.code.joined(
+                Or,
+                low_differs,
+                Test {
+                    cond: Cond::Ne,
+                    ty: I32,
+                    left: kept_top,
+                    right: top,
+                },
+            ),
+        )
     }
 
     fn with_top(&mut self, (value, ty): Typed) -> (Value, Operand) {
@@ -140,14 +200,23 @@ impl Lowering<'_> {
     /// The top of a product, or 1 if even its magnitude needs more than 128 bits.
     fn product_top(&mut self, factors: [(Value, Operand); 2]) -> Operand {
         let [left, right] = factors.map(|(value, top)| {
-            let (plain, negated) = (value.halves(), self.unary(UnaryOp::Negate, U128_TYPE, value).halves());
-            let mut choose = |negated, plain| self.code.select(I64, Test::nonzero(I32, top), negated, plain);
+            let (plain, negated) = (
+                value.halves(),
+                self.unary(UnaryOp::Negate, U128_TYPE, value).halves(),
+            );
+            let mut choose = |negated, plain| {
+                self.code
+                    .select(I64, Test::nonzero(I32, top), negated, plain)
+            };
             Value::Wide(super::value::Halves {
                 low: choose(negated.low, plain.low),
                 high: choose(negated.high, plain.high),
             })
         });
-        let (left_nonzero, right_nonzero) = (self.nonzero(left, U128_TYPE), self.nonzero(right, U128_TYPE));
+        let (left_nonzero, right_nonzero) = (
+            self.nonzero(left, U128_TYPE),
+            self.nonzero(right, U128_TYPE),
+        );
         let nonzero = self.code.joined(And, left_nonzero, right_nonzero);
         let top = self.code.merge_variable(I32, Operand::Int(0));
         let (check, done) = (self.code.new_block(), self.code.new_block());

@@ -7,7 +7,9 @@ use super::value::{Class, Value};
 use crate::tree::{BinaryOp, ExprId, UnaryOp};
 use crate::types::Type;
 use limpide_ir::Type::V128;
-use limpide_ir::{self as ir, Access, Address, Inst, Intrinsic, LaneOp, Operand, VectorOp, ZERO_BYTE};
+use limpide_ir::{
+    self as ir, Access, Address, Inst, Intrinsic, LaneOp, Operand, VectorOp, ZERO_BYTE,
+};
 use smallvec::SmallVec;
 
 const PART_BYTES: u64 = 16;
@@ -49,76 +51,151 @@ impl Lowering<'_> {
             }
         };
         let args: SmallVec<[Operand; 3]> = arguments.iter().map(fetch).collect();
-        self.code.intrinsic(Intrinsic::Vector(op), &args, Some(op.result_type()))
+        self.code
+            .intrinsic(Intrinsic::Vector(op), &args, Some(op.result_type()))
     }
 
     pub(super) fn packed_splat(&mut self, lane: Value, ty: Type) -> Option<Value> {
-        self.in_parts(VectorOp::Splat(self.packed_lane(ty)?), ty, &[Argument::Scalar(lane.scalar())])
+        self.in_parts(
+            VectorOp::Splat(self.packed_lane(ty)?),
+            ty,
+            &[Argument::Scalar(lane.scalar())],
+        )
     }
 
     pub(super) fn packed_unary(&mut self, op: UnaryOp, ty: Type, vector: Address) -> Option<Value> {
-        let op = if op == UnaryOp::Negate { LaneOp::Neg } else { LaneOp::Not };
-        self.in_parts(VectorOp::Lanes(op, self.packed_lane(ty)?), ty, &[Argument::Vector(vector)])
+        let op = if op == UnaryOp::Negate {
+            LaneOp::Neg
+        } else {
+            LaneOp::Not
+        };
+        self.in_parts(
+            VectorOp::Lanes(op, self.packed_lane(ty)?),
+            ty,
+            &[Argument::Vector(vector)],
+        )
     }
 
-    pub(super) fn packed_binary(&mut self, op: BinaryOp, ty: Type, left: Address, right: Address) -> Option<Value> {
+    pub(super) fn packed_binary(
+        &mut self,
+        op: BinaryOp,
+        ty: Type,
+        left: Address,
+        right: Address,
+    ) -> Option<Value> {
         let lane = self.packed_lane(ty)?;
-        let op = if lane.is_float() { float_op(op) } else { integer_op(op, self.repr(self.element_type(ty)).signed) };
+        let op = if lane.is_float() {
+            float_op(op)
+        } else {
+            integer_op(op, self.repr(self.element_type(ty)).signed)
+        };
         let (op, right) = match op {
             ir::BinaryOp::Shl => (LaneOp::Shl, self.uniform_count(right, ty)?),
             ir::BinaryOp::UShr => (LaneOp::UShr, self.uniform_count(right, ty)?),
             ir::BinaryOp::SShr => (LaneOp::SShr, self.uniform_count(right, ty)?),
             _ => (LaneOp::of(op)?, Argument::Vector(right)),
         };
-        self.in_parts(VectorOp::Lanes(op, lane), ty, &[Argument::Vector(left), right])
+        self.in_parts(
+            VectorOp::Lanes(op, lane),
+            ty,
+            &[Argument::Vector(left), right],
+        )
     }
 
     /// The scalar that a shift's counts were made from, if the latest code is what made them.
     fn uniform_count(&mut self, counts: Address, ty: Type) -> Option<Argument> {
         let func = &self.code.func;
-        let mut latest = func.insts_backwards(self.code.current()?).map(|id| &func[id]);
-        let (Inst::Store { address, value, .. }, Inst::Intrinsic(call)) = (latest.next()?, latest.next()?) else {
+        let mut latest = func
+            .insts_backwards(self.code.current()?)
+            .map(|id| &func[id]);
+        let (Inst::Store { address, value, .. }, Inst::Intrinsic(call)) =
+            (latest.next()?, latest.next()?)
+        else {
             return None;
         };
-        let Intrinsic::Vector(VectorOp::Splat(lane)) = call.op else { return None };
-        let is_source = counts.displaced((self.types.size_of(ty) - PART_BYTES) as i64) == Some(*address)
+        let Intrinsic::Vector(VectorOp::Splat(lane)) = call.op else {
+            return None;
+        };
+        let is_source = counts.displaced((self.types.size_of(ty) - PART_BYTES) as i64)
+            == Some(*address)
             && call.dst == value.as_var();
-        let count = Some(call.args[0]).filter(|_| is_source && Some(lane) == self.packed_lane(ty))?;
+        let count =
+            Some(call.args[0]).filter(|_| is_source && Some(lane) == self.packed_lane(ty))?;
         drop(latest);
-        Some(Argument::Scalar(self.code.resize(count, lane.widened(), ir::Type::I32, false)))
+        Some(Argument::Scalar(self.code.resize(
+            count,
+            lane.widened(),
+            ir::Type::I32,
+            false,
+        )))
     }
 
-    pub(super) fn packed_comparison(&mut self, op: BinaryOp, ty: Type, left: Address, right: Address) -> Option<Value> {
+    pub(super) fn packed_comparison(
+        &mut self,
+        op: BinaryOp,
+        ty: Type,
+        left: Address,
+        right: Address,
+    ) -> Option<Value> {
         let lane = self.packed_lane(ty)?;
-        let cond =
-            if lane.is_float() { float_cond(op) } else { integer_cond(op, self.repr(self.element_type(ty)).signed) };
-        self.in_parts(VectorOp::Compare(cond, lane), ty, &[Argument::Vector(left), Argument::Vector(right)])
+        let cond = if lane.is_float() {
+            float_cond(op)
+        } else {
+            integer_cond(op, self.repr(self.element_type(ty)).signed)
+        };
+        self.in_parts(
+            VectorOp::Compare(cond, lane),
+            ty,
+            &[Argument::Vector(left), Argument::Vector(right)],
+        )
     }
 
-    pub(super) fn packed_conversion(&mut self, vector: Address, from: Type, to: Type) -> Option<Value> {
+    pub(super) fn packed_conversion(
+        &mut self,
+        vector: Address,
+        from: Type,
+        to: Type,
+    ) -> Option<Value> {
         let is_signed = |ty| self.repr(self.element_type(ty)).signed;
         let op = match (self.packed_lane(from)?, self.packed_lane(to)?) {
-            (lane @ ir::Type::I32, ir::Type::F32) | (lane @ ir::Type::I64, ir::Type::F64) if is_signed(from) => {
+            (lane @ ir::Type::I32, ir::Type::F32) | (lane @ ir::Type::I64, ir::Type::F64)
+                if is_signed(from) =>
+            {
                 VectorOp::Lanes(LaneOp::ToFloat, lane)
             }
-            (ir::Type::F32, ir::Type::I32) if is_signed(to) => VectorOp::Lanes(LaneOp::ToInt, ir::Type::F32),
+            (ir::Type::F32, ir::Type::I32) if is_signed(to) => {
+                VectorOp::Lanes(LaneOp::ToInt, ir::Type::F32)
+            }
             _ => return None,
         };
         self.in_parts(op, to, &[Argument::Vector(vector)])
     }
 
     /// Takes lanes of one or two vectors by number. There is none for a lane of zeros.
-    pub(super) fn packed_shuffle(&mut self, vectors: &[ExprId], lanes: &[Option<u64>], ty: Type) -> Option<Value> {
+    pub(super) fn packed_shuffle(
+        &mut self,
+        vectors: &[ExprId],
+        lanes: &[Option<u64>],
+        ty: Type,
+    ) -> Option<Value> {
         let size = u64::from(self.packed_lane(ty)?.bytes());
-        let mut types = vectors.iter().map(|&vector| self.type_of(vector)).chain([ty]);
+        let mut types = vectors
+            .iter()
+            .map(|&vector| self.type_of(vector))
+            .chain([ty]);
         if types.any(|ty| self.types.size_of(ty) != PART_BYTES) {
             return None;
         }
-        let source =
-            |byte: u64| lanes[(byte / size) as usize].map_or(ZERO_BYTE, |lane| (lane * size + byte % size) as u8);
+        let source = |byte: u64| {
+            lanes[(byte / size) as usize]
+                .map_or(ZERO_BYTE, |lane| (lane * size + byte % size) as u8)
+        };
         let op = VectorOp::Shuffle(std::array::from_fn(|byte| source(byte as u64)));
         op.cost(self.target)?;
-        let arguments: SmallVec<[Argument; 2]> = vectors.iter().map(|&vector| self.argument(vector)).collect();
+        let arguments: SmallVec<[Argument; 2]> = vectors
+            .iter()
+            .map(|&vector| self.argument(vector))
+            .collect();
         self.in_parts(op, ty, &[arguments[0], arguments[arguments.len() - 1]])
     }
 
@@ -132,11 +209,17 @@ impl Lowering<'_> {
 
     /// `__builtin_vector_op`, whose first argument names an operation that the target has.
     pub(super) fn named_vector_operation(&mut self, arguments: &[ExprId], ty: Type) -> Value {
-        let op = self.unit.vector_operation(arguments[0]).expect("the name was checked");
-        let arguments: SmallVec<[Argument; 3]> =
-            arguments[1..].iter().map(|&argument| self.argument(argument)).collect();
+        let op = self
+            .unit
+            .vector_operation(arguments[0])
+            .expect("the name was checked");
+        let arguments: SmallVec<[Argument; 3]> = arguments[1..]
+            .iter()
+            .map(|&argument| self.argument(argument))
+            .collect();
         if op.result_type() == V128 {
-            self.in_parts(op, ty, &arguments).expect("the target has the operation")
+            self.in_parts(op, ty, &arguments)
+                .expect("the target has the operation")
         } else {
             Value::Scalar(self.on_part(op, &arguments, 0))
         }

@@ -26,14 +26,20 @@ pub(super) struct Object {
 impl Object {
     /// Memory that may be accessed as any type.
     pub fn untyped(address: Address) -> Object {
-        Object { address, alias: AliasTag::ANY, untyped: true }
+        Object {
+            address,
+            alias: AliasTag::ANY,
+            untyped: true,
+        }
     }
 }
 
 impl Place {
     #[inline]
     pub fn object(self) -> Object {
-        let Place::Memory(object) = self else { unreachable!("{self:?} has no address") };
+        let Place::Memory(object) = self else {
+            unreachable!("{self:?} has no address")
+        };
         object
     }
 }
@@ -65,11 +71,17 @@ impl Lowering<'_> {
             }
             ExprKind::Real(complex) | ExprKind::Imaginary(complex) => {
                 let whole = self.place(complex).object().address;
-                let offset = if matches!(node.kind, ExprKind::Real(_)) { 0 } else { self.types.size_of(node.ty) };
+                let offset = if matches!(node.kind, ExprKind::Real(_)) {
+                    0
+                } else {
+                    self.types.size_of(node.ty)
+                };
                 Place::Memory(Object::untyped(self.displaced(whole, offset as i64)))
             }
             ExprKind::String(text) => {
-                let string = self.symbols.constant(&unit[text], self.types.align_of(node.ty));
+                let string = self
+                    .symbols
+                    .constant(&unit[text], self.types.align_of(node.ty));
                 Place::Memory(Object::untyped(Operand::Global(string, 0).into()))
             }
             ExprKind::CompoundLiteral(local, steps) => {
@@ -86,7 +98,9 @@ impl Lowering<'_> {
     pub(super) fn global_address(&mut self, global: GlobalId) -> Operand {
         let address = Operand::Global(self.symbols.reference(global).id, 0);
         if self.unit[global].flags.contains(GlobalFlags::THREAD_LOCAL) {
-            return self.code.intrinsic(Intrinsic::ThreadLocal, &[address], Some(self.pointer));
+            return self
+                .code
+                .intrinsic(Intrinsic::ThreadLocal, &[address], Some(self.pointer));
         }
         address
     }
@@ -97,8 +111,15 @@ impl Lowering<'_> {
         if !self.code.func.settings.strict_aliasing {
             return Place::Memory(Object::untyped(address));
         }
-        let alias = AliasTag { class: self.repr(ty).alias, ..AliasTag::ANY };
-        Place::Memory(Object { address, alias, untyped: false })
+        let alias = AliasTag {
+            class: self.repr(ty).alias,
+            ..AliasTag::ANY
+        };
+        Place::Memory(Object {
+            address,
+            alias,
+            untyped: false,
+        })
     }
 
     /// A part of `whole` that has type `ty`.
@@ -107,7 +128,13 @@ impl Lowering<'_> {
         if whole.untyped {
             whole
         } else {
-            Object { alias: AliasTag { class: self.repr(ty).alias, ..whole.alias }, ..whole }
+            Object {
+                alias: AliasTag {
+                    class: self.repr(ty).alias,
+                    ..whole.alias
+                },
+                ..whole
+            }
         }
     }
 
@@ -125,27 +152,45 @@ impl Lowering<'_> {
     fn element(&mut self, first: Object, index: ExprId, subscript: ExprId) -> Object {
         let (index, node) = (self.scalar(index), &self.unit[subscript]);
         self.code.at = node.at;
-        Object { address: self.indexed(first.address, index, node.ty), ..first }
+        Object {
+            address: self.indexed(first.address, index, node.ty),
+            ..first
+        }
     }
 
     fn member(&mut self, whole: ExprId, id: FieldId) -> Place {
         let (whole_ty, field) = (self.type_of(whole), &self.unit[id]);
-        let TypeKind::Record(record_id) = self.types.kind(whole_ty) else { unreachable!("only records have members") };
+        let TypeKind::Record(record_id) = self.types.kind(whole_ty) else {
+            unreachable!("only records have members")
+        };
         let record = &self.types.records[record_id];
         let outer = self.place(whole).object();
         let address = self.displaced(outer.address, field.offset as i64);
         let is_typed = self.is_optimized() && !outer.untyped && !record.is_union;
         let object = if is_typed && !self.types.may_alias(whole_ty) {
-            let position = u16::try_from(id.index() - record.fields.range().start).unwrap_or(BIT_FIELD_MEMBER);
+            let position =
+                u16::try_from(id.index() - record.fields.range().start).unwrap_or(BIT_FIELD_MEMBER);
             let is_last = id.index() + 1 == record.fields.range().end;
             let record = u16::try_from(record_id.index() + 1).unwrap_or(0);
             let alias = match field.bits {
                 // Programs index a last array past its end, into memory that may later hold the next header.
                 None if is_last && self.types.is_array(field.ty) => AliasTag::ANY,
-                Some(_) => AliasTag { record, member: BIT_FIELD_MEMBER, ..AliasTag::ANY },
-                None => AliasTag { record, member: position, class: self.repr(field.ty).alias },
+                Some(_) => AliasTag {
+                    record,
+                    member: BIT_FIELD_MEMBER,
+                    ..AliasTag::ANY
+                },
+                None => AliasTag {
+                    record,
+                    member: position,
+                    class: self.repr(field.ty).alias,
+                },
             };
-            Object { address, alias, untyped: false }
+            Object {
+                address,
+                alias,
+                untyped: false,
+            }
         } else {
             Object::untyped(address)
         };
@@ -158,7 +203,11 @@ impl Lowering<'_> {
     #[inline]
     pub(super) fn displaced(&mut self, address: Address, bytes: i64) -> Address {
         address.displaced(bytes).unwrap_or_else(|| {
-            let base = self.code.address(self.pointer, address.base, Operand::int(self.pointer, bytes));
+            let base = self.code.address(
+                self.pointer,
+                address.base,
+                Operand::int(self.pointer, bytes),
+            );
             Address { base, ..address }
         })
     }
@@ -167,7 +216,10 @@ impl Lowering<'_> {
     pub(super) fn indexed(&mut self, first: Address, index: Operand, element: Type) -> Address {
         match self.scaled(index, element) {
             Operand::Int(bytes) => self.displaced(first, bytes),
-            bytes => Address { base: self.code.address(self.pointer, first.base, bytes), ..first },
+            bytes => Address {
+                base: self.code.address(self.pointer, first.base, bytes),
+                ..first
+            },
         }
     }
 
@@ -176,7 +228,12 @@ impl Lowering<'_> {
     pub(super) fn scaled(&mut self, count: Operand, element: Type) -> Operand {
         match self.size_of(element) {
             Operand::Int(size) if size.count_ones() == 1 && self.options.fold_constants => {
-                self.code.binary_with(BinaryOp::Shl, self.pointer, count, size.trailing_zeros().into())
+                self.code.binary_with(
+                    BinaryOp::Shl,
+                    self.pointer,
+                    count,
+                    size.trailing_zeros().into(),
+                )
             }
             size => self.code.binary(BinaryOp::Mul, self.pointer, count, size),
         }
@@ -185,7 +242,11 @@ impl Lowering<'_> {
     /// An address as one operand.
     #[inline]
     pub(super) fn pointer_to(&mut self, address: Address) -> Operand {
-        self.code.address(self.pointer, address.base, Operand::Int(address.offset.into()))
+        self.code.address(
+            self.pointer,
+            address.base,
+            Operand::Int(address.offset.into()),
+        )
     }
 
     #[inline]
@@ -211,9 +272,17 @@ impl Lowering<'_> {
                 self.wrapped(Value::Scalar(padded), repr)
             }
             Class::Wide => {
-                let (access, upper) =
-                    (Access { volatile: ty.is_volatile(), ..Access::plain(I64) }, self.displaced(address, 8));
-                let halves = Halves { low: self.code.load(address, access), high: self.code.load(upper, access) };
+                let (access, upper) = (
+                    Access {
+                        volatile: ty.is_volatile(),
+                        ..Access::plain(I64)
+                    },
+                    self.displaced(address, 8),
+                );
+                let halves = Halves {
+                    low: self.code.load(address, access),
+                    high: self.code.load(upper, access),
+                };
                 self.wrapped(Value::Wide(halves), repr)
             }
             _ if ty.is_volatile() && !self.types.is_array(ty) => {
@@ -243,8 +312,13 @@ impl Lowering<'_> {
         match value {
             Value::Void => {}
             Value::Wide(Halves { low, high }) if !ty.is_atomic() => {
-                let (access, upper) =
-                    (Access { volatile: ty.is_volatile(), ..Access::plain(I64) }, self.displaced(address, 8));
+                let (access, upper) = (
+                    Access {
+                        volatile: ty.is_volatile(),
+                        ..Access::plain(I64)
+                    },
+                    self.displaced(address, 8),
+                );
                 self.code.store(address, low, access);
                 self.code.store(upper, high, access);
             }
@@ -266,20 +340,34 @@ impl Lowering<'_> {
     }
 
     pub(super) fn store_at(&mut self, address: Address, ty: Type, value: Value) {
-        self.store(Place::Memory(Object::untyped(address)), ty.unqualified(), value);
+        self.store(
+            Place::Memory(Object::untyped(address)),
+            ty.unqualified(),
+            value,
+        );
     }
 
     pub(super) fn copy_memory(&mut self, to: Address, from: Address, size: u64, volatile: bool) {
         if size > 0 && (to != from || volatile) {
             let (to, from) = (self.pointer_to(to), self.pointer_to(from));
-            self.code.push(Inst::CopyMemory { to, from, size, volatile });
+            self.code.push(Inst::CopyMemory {
+                to,
+                from,
+                size,
+                volatile,
+            });
         }
     }
 
     pub(super) fn fill_memory(&mut self, to: Address, byte: u8, size: u64, volatile: bool) {
         if size > 0 {
             let to = self.pointer_to(to);
-            self.code.push(Inst::FillMemory { to, byte, size, volatile });
+            self.code.push(Inst::FillMemory {
+                to,
+                byte,
+                size,
+                volatile,
+            });
         }
     }
 
@@ -292,18 +380,28 @@ impl Lowering<'_> {
             let address = self.displaced(address, offset.into());
             let part = self.code.load(address, Access::plain(chunk));
             let part = self.code.resize(part, chunk.widened(), ty, false);
-            let part = self.code.binary_with(BinaryOp::Shl, ty, part, (8 * offset).into());
+            let part = self
+                .code
+                .binary_with(BinaryOp::Shl, ty, part, (8 * offset).into());
             self.code.binary(BinaryOp::Or, ty, whole, part)
         })
     }
 
     /// Writes exactly the low `size` bytes of a `ty`.
-    pub(super) fn store_bytes(&mut self, address: Address, size: u32, ty: ir::Type, value: Operand) {
+    pub(super) fn store_bytes(
+        &mut self,
+        address: Address,
+        size: u32,
+        ty: ir::Type,
+        value: Operand,
+    ) {
         if size == ty.bytes() {
             return self.code.store(address, value, Access::plain(ty));
         }
         for (offset, chunk) in chunks(size) {
-            let part = self.code.binary_with(BinaryOp::UShr, ty, value, (8 * offset).into());
+            let part = self
+                .code
+                .binary_with(BinaryOp::UShr, ty, value, (8 * offset).into());
             let part = self.code.resize(part, ty, chunk.widened(), false);
             let address = self.displaced(address, offset.into());
             self.code.store(address, part, Access::plain(chunk));

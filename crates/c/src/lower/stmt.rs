@@ -22,15 +22,25 @@ impl Lowering<'_> {
             StmtKind::DeclareStatic(global) => self.describe_static(global),
             _ if !self.code.is_reachable() && !self.is_entered_by_label(id, true) => {}
             StmtKind::While(condition, body) => self.for_statement(Some(condition), None, body),
-            StmtKind::For { condition, step, body } => self.for_statement(condition, step, body),
+            StmtKind::For {
+                condition,
+                step,
+                body,
+            } => self.for_statement(condition, step, body),
             StmtKind::DoWhile(body, condition) => self.do_statement(body, condition),
             StmtKind::Switch(switch) => self.switch_statement(&unit[switch]),
             StmtKind::Goto(label) => self.goto(label),
-            StmtKind::Break => self.leave_to(self.jumps.on_break.expect("`break` is in a loop or switch")),
-            StmtKind::Continue => self.leave_to(self.jumps.on_continue.expect("`continue` is in a loop")),
+            StmtKind::Break => {
+                self.leave_to(self.jumps.on_break.expect("`break` is in a loop or switch"))
+            }
+            StmtKind::Continue => {
+                self.leave_to(self.jumps.on_continue.expect("`continue` is in a loop"))
+            }
             kind => self.full_expression(RegionKind::Statement, |this| this.simple_statement(kind)),
         }
-        if let StmtKind::Declare(local) | StmtKind::DeclareValue(local, _) | StmtKind::DeclareList(local, _) = stmt.kind
+        if let StmtKind::Declare(local)
+        | StmtKind::DeclareValue(local, _)
+        | StmtKind::DeclareList(local, _) = stmt.kind
         {
             if self.describer.is_some() {
                 self.describe_local(local);
@@ -63,7 +73,11 @@ impl Lowering<'_> {
                     let value = self.value(value);
                     self.store(place, unit[local].ty, value);
                 } else {
-                    self.initialize(place, value, !unit[local].flags.contains(LocalFlags::ADDRESS_TAKEN));
+                    self.initialize(
+                        place,
+                        value,
+                        !unit[local].flags.contains(LocalFlags::ADDRESS_TAKEN),
+                    );
                 }
             }
             StmtKind::DeclareList(local, steps) => self.initialize_list(local, &unit[steps]),
@@ -86,7 +100,9 @@ impl Lowering<'_> {
 
     /// The condition of an `if` or a loop.
     fn branch_on_header(&mut self, condition: ExprId, then: Block, otherwise: Block) {
-        self.full_expression(RegionKind::Header, |this| this.branch(condition, then, otherwise, Hint::None));
+        self.full_expression(RegionKind::Header, |this| {
+            this.branch(condition, then, otherwise, Hint::None)
+        });
     }
 
     fn block(&mut self, statements: &[StmtId], scope: ScopeId) {
@@ -115,21 +131,35 @@ impl Lowering<'_> {
         result
     }
 
-    pub(super) fn statement_expression(&mut self, block: StmtId, value: Option<ExprId>, ty: Type) -> Value {
+    pub(super) fn statement_expression(
+        &mut self,
+        block: StmtId,
+        value: Option<ExprId>,
+        ty: Type,
+    ) -> Value {
         let unit = self.unit;
-        let StmtKind::Block(statements, scope) = unit[block].kind else { unreachable!("it holds a block") };
+        let StmtKind::Block(statements, scope) = unit[block].kind else {
+            unreachable!("it holds a block")
+        };
         let guards = self.guards.count();
-        self.lifetimes.open(RegionKind::Block(scope), &self.code.func);
+        self.lifetimes
+            .open(RegionKind::Block(scope), &self.code.func);
         let result = self.scoped(&unit[statements], |this| match value {
             Some(value) if !this.types.is_void(ty) => {
                 let value = this.value(value);
                 // The value must outlive the block's locals, and whatever their cleanups do.
                 let is_at_risk = match value {
                     Value::Scalar(Operand::Var(var)) => this.code.func.vars[var].name.is_some(),
-                    Value::Memory(_) => this.guards.count() > guards || this.lifetimes.innermost_has_slots(),
+                    Value::Memory(_) => {
+                        this.guards.count() > guards || this.lifetimes.innermost_has_slots()
+                    }
                     _ => false,
                 };
-                if is_at_risk { this.detached(value, ty) } else { value }
+                if is_at_risk {
+                    this.detached(value, ty)
+                } else {
+                    value
+                }
             }
             Some(value) if this.code.is_reachable() => {
                 this.effect(value);
@@ -151,10 +181,16 @@ impl Lowering<'_> {
                 }
                 StmtKind::Label(label) => return unit[label].used || unit[label].address_taken,
                 StmtKind::Block(statements, _) => {
-                    return unit[statements].iter().any(|&statement| self.is_entered_by_label(statement, cases));
+                    return unit[statements]
+                        .iter()
+                        .any(|&statement| self.is_entered_by_label(statement, cases));
                 }
-                StmtKind::Switch(switch) => return self.is_entered_by_label(unit[switch].body, false),
-                StmtKind::If(_, then, Some(_)) if self.is_entered_by_label(then, cases) => return true,
+                StmtKind::Switch(switch) => {
+                    return self.is_entered_by_label(unit[switch].body, false);
+                }
+                StmtKind::If(_, then, Some(_)) if self.is_entered_by_label(then, cases) => {
+                    return true;
+                }
                 StmtKind::If(_, _, Some(inner))
                 | StmtKind::If(_, inner, None)
                 | StmtKind::While(_, inner)
@@ -174,7 +210,11 @@ impl Lowering<'_> {
                 break;
             };
             let then_block = self.code.new_block();
-            let else_block = if otherwise.is_some() { self.code.new_block() } else { done };
+            let else_block = if otherwise.is_some() {
+                self.code.new_block()
+            } else {
+                done
+            };
             if self.code.is_reachable() {
                 self.branch_on_header(condition, then_block, else_block);
             }
@@ -190,7 +230,10 @@ impl Lowering<'_> {
     }
 
     fn loop_body(&mut self, body: StmtId, on_break: Exit, on_continue: Exit) {
-        let outer = (self.jumps.on_break.replace(on_break), self.jumps.on_continue.replace(on_continue));
+        let outer = (
+            self.jumps.on_break.replace(on_break),
+            self.jumps.on_continue.replace(on_continue),
+        );
         self.statement(body);
         (self.jumps.on_break, self.jumps.on_continue) = outer;
     }
@@ -203,7 +246,11 @@ impl Lowering<'_> {
             self.branch_on_header(condition, run, done.block);
             self.code.resume(run);
         }
-        let next = if step.is_some() { self.new_exit() } else { head };
+        let next = if step.is_some() {
+            self.new_exit()
+        } else {
+            head
+        };
         self.loop_body(body, done, next);
         if let Some(step) = step
             && self.code.resume(next.block)
@@ -241,27 +288,50 @@ impl Lowering<'_> {
 
     /// Jumps to the case that the switch's value chooses, or else to `done`.
     fn dispatch(&mut self, switch: &Switch, done: Block) {
-        let (at, ty, value) = (self.code.at, self.type_of(switch.value), self.value(switch.value));
+        let (at, ty, value) = (
+            self.code.at,
+            self.type_of(switch.value),
+            self.value(switch.value),
+        );
         let repr = self.repr(ty);
         self.code.at = at;
         if let Value::Scalar(Operand::Int(known)) = value {
-            let known = if repr.signed { known.into() } else { repr.register.unsigned(known).into() };
-            let case = switch.cases.iter().find(|case| (case.low..=case.high).contains(&known));
-            let target = case.map(|case| case.label).or(switch.default).map_or(done, |label| self.label_block(label));
+            let known = if repr.signed {
+                known.into()
+            } else {
+                repr.register.unsigned(known).into()
+            };
+            let case = switch
+                .cases
+                .iter()
+                .find(|case| (case.low..=case.high).contains(&known));
+            let target = case
+                .map(|case| case.label)
+                .or(switch.default)
+                .map_or(done, |label| self.label_block(label));
             return self.code.jump(target);
         }
         let default = switch.default.map_or(done, |label| self.label_block(label));
-        let Value::Scalar(value) = value else { return self.dispatch_wide(switch, value, default) };
+        let Value::Scalar(value) = value else {
+            return self.dispatch_wide(switch, value, default);
+        };
 
         let ty = repr.register;
         let mut cases = Vec::with_capacity(switch.cases.len());
         for case in &switch.cases {
-            let (mut low, high, target) =
-                (ty.signed(case.low as i64), ty.signed(case.high as i64), self.label_block(case.label));
+            let (mut low, high, target) = (
+                ty.signed(case.low as i64),
+                ty.signed(case.high as i64),
+                self.label_block(case.label),
+            );
             if low > high {
                 // An unsigned range that runs on into what the IR reads as negative.
                 let highest = super::code::low_bits(ty.bits() - 1);
-                cases.push(SwitchCase { low, high: highest, target });
+                cases.push(SwitchCase {
+                    low,
+                    high: highest,
+                    target,
+                });
                 low = !highest;
             }
             cases.push(SwitchCase { low, high, target });
@@ -269,15 +339,22 @@ impl Lowering<'_> {
         }
         cases.sort_by_key(|case| case.low);
         self.code.note_edge(default);
-        self.code.push(Inst::Switch(Box::new(ir::Switch { ty, value, cases, default })));
+        self.code.push(Inst::Switch(Box::new(ir::Switch {
+            ty,
+            value,
+            cases,
+            default,
+        })));
     }
 
     fn dispatch_wide(&mut self, switch: &Switch, value: Value, default: Block) {
         let ty = self.type_of(switch.value);
         for case in &switch.cases {
             let (low, high) = (self.integer(case.low, ty), self.integer(case.high, ty));
-            let (above, below) =
-                (self.compare(BinaryOp::Ge, ty, value, low), self.compare(BinaryOp::Le, ty, value, high));
+            let (above, below) = (
+                self.compare(BinaryOp::Ge, ty, value, low),
+                self.compare(BinaryOp::Le, ty, value, high),
+            );
             let matches = self.code.joined(ir::BinaryOp::And, above, below);
             let (target, next) = (self.label_block(case.label), self.code.new_block());
             self.code.branch(matches, target, next, Hint::None);

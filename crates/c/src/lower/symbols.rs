@@ -3,11 +3,14 @@
 use super::Options;
 use super::library::Library;
 use crate::tree::{
-    self, AddressBase, Definition, FunctionFlags, FunctionId, GlobalFlags, GlobalId, LabelId, TlsModel, Unit,
+    self, AddressBase, Definition, FunctionFlags, FunctionId, GlobalFlags, GlobalId, LabelId,
+    TlsModel, Unit,
 };
 use crate::types::{Type, Types};
 use index_vec::{IndexVec, index_vec};
-use limpide_ir::{self as ir, AllocationSize, Attributes, Data, DataRef, DataRefKind, GlobalKind, Linkage, Module};
+use limpide_ir::{
+    self as ir, AllocationSize, Attributes, Data, DataRef, DataRefKind, GlobalKind, Linkage, Module,
+};
 use limpide_source::Symbol;
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::borrow::Cow;
@@ -86,31 +89,53 @@ fn definition_order(unit: &Unit, id: GlobalId) -> usize {
 /// Which arguments of one of the library's allocators give the size.
 fn library_allocation_size(name: &[u8]) -> Option<AllocationSize> {
     match name {
-        b"malloc" => Some(AllocationSize { size: 0, count: None }),
-        b"calloc" => Some(AllocationSize { size: 0, count: Some(1) }),
-        b"realloc" | b"aligned_alloc" => Some(AllocationSize { size: 1, count: None }),
+        b"malloc" => Some(AllocationSize {
+            size: 0,
+            count: None,
+        }),
+        b"calloc" => Some(AllocationSize {
+            size: 0,
+            count: Some(1),
+        }),
+        b"realloc" | b"aligned_alloc" => Some(AllocationSize {
+            size: 1,
+            count: None,
+        }),
         _ => None,
     }
 }
 
 /// Whether `size` names integer parameters of an allocator, each at the same index among the arguments in the IR.
 fn fits(size: AllocationSize, function: Type, types: &Types) -> bool {
-    let Some(signature) = types.signature(function) else { return false };
+    let Some(signature) = types.signature(function) else {
+        return false;
+    };
     let parameters = types.parameters(signature);
-    let is_one_argument = |&ty: &Type| types.is_pointer(ty) || types.is_real(ty) && types.size_of(ty) <= 8;
+    let is_one_argument =
+        |&ty: &Type| types.is_pointer(ty) || types.is_real(ty) && types.size_of(ty) <= 8;
     let names_integer = |index: u16| {
         parameters
             .get(..=usize::from(index))
-            .is_some_and(|leading| leading.iter().all(is_one_argument) && types.is_integer(leading[usize::from(index)]))
+            .is_some_and(|leading| {
+                leading.iter().all(is_one_argument) && types.is_integer(leading[usize::from(index)])
+            })
     };
-    types.is_pointer(signature.result) && names_integer(size.size) && size.count.is_none_or(names_integer)
+    types.is_pointer(signature.result)
+        && names_integer(size.size)
+        && size.count.is_none_or(names_integer)
 }
 
 impl<'u> Symbols<'u> {
     pub fn new(unit: &'u Unit, module: Module, options: Options) -> Self {
-        let renamed =
-            |global: &&tree::Global| global.asm_label.is_some() || global.flags.contains(GlobalFlags::BUILTIN);
-        let shared_names: FxHashSet<_> = unit.globals.iter().filter(renamed).map(tree::Global::link_name).collect();
+        let renamed = |global: &&tree::Global| {
+            global.asm_label.is_some() || global.flags.contains(GlobalFlags::BUILTIN)
+        };
+        let shared_names: FxHashSet<_> = unit
+            .globals
+            .iter()
+            .filter(renamed)
+            .map(tree::Global::link_name)
+            .collect();
         let defines_shared = |(_, global): &(GlobalId, &tree::Global)| {
             global.definition != Definition::None
                 && global.linkage != tree::Linkage::None
@@ -124,7 +149,9 @@ impl<'u> Symbols<'u> {
             module,
             references: index_vec![None; unit.globals.len()],
             by_name: FxHashMap::default(),
-            definers: definers.map(|(id, global)| (global.link_name(), id)).collect(),
+            definers: definers
+                .map(|(id, global)| (global.link_name(), id))
+                .collect(),
             shared_names,
             weak_references: FxHashSet::default(),
             constants: FxHashMap::default(),
@@ -137,17 +164,31 @@ impl<'u> Symbols<'u> {
     /// Refers to all that the unit defines whether it is used or not.
     pub fn add_roots(&mut self) {
         let unit = self.unit;
-        let mut roots: Vec<GlobalId> = unit.globals.indices().filter(|&id| unit[id].is_root()).collect();
+        let mut roots: Vec<GlobalId> = unit
+            .globals
+            .indices()
+            .filter(|&id| unit[id].is_root())
+            .collect();
         // Their order matters to `no_reorder` and to constructors, and it is that of the definitions.
-        let mut ordered: Vec<GlobalId> = roots.iter().copied().filter(|&id| has_order(&unit[id])).collect();
+        let mut ordered: Vec<GlobalId> = roots
+            .iter()
+            .copied()
+            .filter(|&id| has_order(&unit[id]))
+            .collect();
         ordered.sort_by_key(|&id| definition_order(unit, id));
         roots.retain(|&id| !has_order(&unit[id]));
         for id in ordered.into_iter().chain(roots) {
             let function = self.reference(id).id;
-            let entry =
-                |priority| ir::Initializer { function, priority: Some(priority).filter(|&n| n != DEFAULT_PRIORITY) };
-            self.module.constructors.extend(unit[id].rare().constructor.map(entry));
-            self.module.destructors.extend(unit[id].rare().destructor.map(entry));
+            let entry = |priority| ir::Initializer {
+                function,
+                priority: Some(priority).filter(|&n| n != DEFAULT_PRIORITY),
+            };
+            self.module
+                .constructors
+                .extend(unit[id].rare().constructor.map(entry));
+            self.module
+                .destructors
+                .extend(unit[id].rare().destructor.map(entry));
         }
         for &text in &unit.file_asm {
             self.module.assembly.extend_from_slice(&unit[text]);
@@ -160,7 +201,9 @@ impl<'u> Symbols<'u> {
         while let Some((source, id)) = self.pending_others.pop() {
             self.module.globals[id].definition = self.definition(&self.unit[source]);
         }
-        self.pending_functions.pop().map(|Reverse((function, id))| (id, function))
+        self.pending_functions
+            .pop()
+            .map(|Reverse((function, id))| (id, function))
     }
 
     #[inline]
@@ -172,10 +215,12 @@ impl<'u> Symbols<'u> {
     fn first_reference(&mut self, source: GlobalId) -> Reference {
         let global = &self.unit[source];
         let name = self.link_name(source);
-        let id = name.and_then(|name| self.by_name.get(&name).copied()).unwrap_or_else(|| {
-            let definer = name.and_then(|name| self.definers.get(&name).copied());
-            self.declare(definer.unwrap_or(source), name)
-        });
+        let id = name
+            .and_then(|name| self.by_name.get(&name).copied())
+            .unwrap_or_else(|| {
+                let definer = name.and_then(|name| self.definers.get(&name).copied());
+                self.declare(definer.unwrap_or(source), name)
+            });
         let declared = &mut self.module.globals[id];
         if !global.flags.contains(GlobalFlags::WEAK_REFERENCE)
             && self.weak_references.remove(&id)
@@ -183,8 +228,11 @@ impl<'u> Symbols<'u> {
         {
             declared.linkage = Linkage::External;
         }
-        let is_standard = global.flags.contains(GlobalFlags::BUILTIN) || self.module.settings.builtins;
-        let is_library = is_standard && declared.kind == GlobalKind::Function && declared.linkage != Linkage::Internal;
+        let is_standard =
+            global.flags.contains(GlobalFlags::BUILTIN) || self.module.settings.builtins;
+        let is_library = is_standard
+            && declared.kind == GlobalKind::Function
+            && declared.linkage != Linkage::Internal;
         if is_library && !declared.is_defined() {
             declared.attributes |= Attributes::LIBRARY;
             let name = self.module.names.bytes(global.name);
@@ -193,11 +241,15 @@ impl<'u> Symbols<'u> {
                 declared.attributes |= Attributes::NEVER_UNWINDS;
             }
             if declared.allocation_size.is_none() {
-                declared.allocation_size =
-                    library_allocation_size(name).filter(|&size| fits(size, global.ty, &self.unit.types));
+                declared.allocation_size = library_allocation_size(name)
+                    .filter(|&size| fits(size, global.ty, &self.unit.types));
             }
         }
-        let library = if is_library { Library::named(self.module.names.bytes(global.link_name())) } else { None };
+        let library = if is_library {
+            Library::named(self.module.names.bytes(global.link_name()))
+        } else {
+            None
+        };
         *self.references[source].insert(Reference { id, library })
     }
 
@@ -208,7 +260,9 @@ impl<'u> Symbols<'u> {
         }
         match (global.linkage, names.bytes(global.name)) {
             (tree::Linkage::None, b"") => None,
-            (tree::Linkage::None, name) => Some(names.intern([name, format!(".{}", id.index()).as_bytes()].concat())),
+            (tree::Linkage::None, name) => {
+                Some(names.intern([name, format!(".{}", id.index()).as_bytes()].concat()))
+            }
             _ => Some(global.name),
         }
     }
@@ -218,7 +272,9 @@ impl<'u> Symbols<'u> {
     fn offers_inline_body(&self, global: &tree::Global, body: FunctionId) -> bool {
         self.options.optimize
             && !global.flags.contains(GlobalFlags::ALWAYS_INLINE)
-            && !self.unit[body].flags.intersects(FunctionFlags::FORWARDS_VARARGS | FunctionFlags::TAKES_LABEL_ADDRESS)
+            && !self.unit[body]
+                .flags
+                .intersects(FunctionFlags::FORWARDS_VARARGS | FunctionFlags::TAKES_LABEL_ADDRESS)
             && !self.shared_names.contains(&global.link_name())
     }
 
@@ -228,7 +284,9 @@ impl<'u> Symbols<'u> {
         let id = self.module.globals.next_idx();
         let definition = match global.definition {
             Definition::None => ir::Definition::Elsewhere(None),
-            Definition::Function(body) if has(GlobalFlags::INLINE_ONLY) && !self.offers_inline_body(global, body) => {
+            Definition::Function(body)
+                if has(GlobalFlags::INLINE_ONLY) && !self.offers_inline_body(global, body) =>
+            {
                 ir::Definition::Elsewhere(None)
             }
             Definition::Function(body) => {
@@ -237,7 +295,10 @@ impl<'u> Symbols<'u> {
             }
             Definition::Zero | Definition::Data(_) | Definition::Alias(_) => {
                 self.pending_others.push((source, id));
-                ir::Definition::Data(Data { size: types.size_of(global.ty), ..Data::default() })
+                ir::Definition::Data(Data {
+                    size: types.size_of(global.ty),
+                    ..Data::default()
+                })
             }
         };
         let is_elsewhere = matches!(definition, ir::Definition::Elsewhere(_));
@@ -257,7 +318,9 @@ impl<'u> Symbols<'u> {
         let visibility = match global.visibility {
             Some(tree::Visibility::Hidden | tree::Visibility::Internal) => ir::Visibility::Hidden,
             Some(tree::Visibility::Protected) => ir::Visibility::Protected,
-            None if !is_elsewhere && !matches!(linkage, Linkage::Internal | Linkage::InlineOnly) => {
+            None if !is_elsewhere
+                && !matches!(linkage, Linkage::Internal | Linkage::InlineOnly) =>
+            {
                 self.options.visibility
             }
             None | Some(tree::Visibility::Default) => ir::Visibility::Default,
@@ -265,23 +328,41 @@ impl<'u> Symbols<'u> {
         let shared = SHARED_ATTRIBUTES.iter().filter(|(flag, _)| has(*flag));
         let mut attributes: Attributes = shared.map(|&(_, attribute)| attribute).collect();
         if has(GlobalFlags::CONST) && self.may_get_arguments_in_memory(global.ty) {
-            attributes = attributes.difference(Attributes::CONST).union(Attributes::PURE);
+            attributes = attributes
+                .difference(Attributes::CONST)
+                .union(Attributes::PURE);
         }
         // A call that does not return just once cannot be left out.
-        if global.flags.intersects(GlobalFlags::NO_RETURN | GlobalFlags::RETURNS_TWICE) {
+        if global
+            .flags
+            .intersects(GlobalFlags::NO_RETURN | GlobalFlags::RETURNS_TWICE)
+        {
             attributes -= Attributes::CONST | Attributes::PURE;
         }
-        if !types.signature(global.ty).is_some_and(|signature| types.is_pointer(signature.result)) {
+        if !types
+            .signature(global.ty)
+            .is_some_and(|signature| types.is_pointer(signature.result))
+        {
             attributes -= Attributes::MALLOC;
         }
-        let is_constant = kind == GlobalKind::Data && global.ty.is_const() && !global.ty.is_volatile();
-        attributes.set(Attributes::READ_ONLY, is_constant && linkage != Linkage::Common);
+        let is_constant =
+            kind == GlobalKind::Data && global.ty.is_const() && !global.ty.is_volatile();
+        attributes.set(
+            Attributes::READ_ONLY,
+            is_constant && linkage != Linkage::Common,
+        );
 
         let rare = global.rare();
-        let is_initial = matches!(rare.tls_model, Some(TlsModel::InitialExec | TlsModel::LocalExec));
+        let is_initial = matches!(
+            rare.tls_model,
+            Some(TlsModel::InitialExec | TlsModel::LocalExec)
+        );
         attributes.set(Attributes::INITIAL_THREAD_DATA, is_initial);
         // An call_diagnostic is to one declaration, and calls through another with the same symbol would look alike.
-        if let Some(message) = rare.error.or(rare.warning).filter(|_| !self.shared_names.contains(&global.link_name()))
+        if let Some(message) = rare
+            .error
+            .or(rare.warning)
+            .filter(|_| !self.shared_names.contains(&global.link_name()))
         {
             self.module.call_diagnostics.push(ir::CallDiagnostic {
                 function: id,
@@ -290,17 +371,23 @@ impl<'u> Symbols<'u> {
             });
         }
 
-        let host =
-            ir::HostNames { import_module: rare.import_module, import: rare.import_name, export: rare.export_name };
+        let host = ir::HostNames {
+            import_module: rare.import_module,
+            import: rare.import_name,
+            export: rare.export_name,
+        };
         if kind == GlobalKind::Function && host != ir::HostNames::default() {
             self.module.host_names.push((id, host));
         }
 
-        self.weak_references.extend(has(GlobalFlags::WEAK_REFERENCE).then_some(id));
+        self.weak_references
+            .extend(has(GlobalFlags::WEAK_REFERENCE).then_some(id));
         self.by_name.extend(name.map(|name| (name, id)));
         let (align, section) = (self.alignment(global), rare.section);
         let plain = ir::Global::new(name, kind, linkage, definition);
-        let allocation_size = rare.allocation_size.filter(|&size| fits(size, global.ty, types));
+        let allocation_size = rare
+            .allocation_size
+            .filter(|&size| fits(size, global.ty, types));
         self.module.globals.push(ir::Global {
             at: global.at,
             visibility,
@@ -317,7 +404,9 @@ impl<'u> Symbols<'u> {
         let types = &self.unit.types;
         let is_compound = |&ty: &Type| !types.is_real(ty) && !types.is_pointer(ty);
         types.signature(function).is_some_and(|signature| {
-            signature.variadic || !signature.prototyped || types.parameters(signature).iter().any(is_compound)
+            signature.variadic
+                || !signature.prototyped
+                || types.parameters(signature).iter().any(is_compound)
         })
     }
 
@@ -341,10 +430,21 @@ impl<'u> Symbols<'u> {
             Definition::Alias(other) => return ir::Definition::Alias(self.reference(other).id),
             Definition::Data(data) => {
                 let data = &unit[data];
-                let refs = data.relocations.iter().map(|relocation| self.data_ref(relocation)).collect();
-                Data { size: data.size, bytes: data.bytes.clone(), refs }
+                let refs = data
+                    .relocations
+                    .iter()
+                    .map(|relocation| self.data_ref(relocation))
+                    .collect();
+                Data {
+                    size: data.size,
+                    bytes: data.bytes.clone(),
+                    refs,
+                }
             }
-            _ => Data { size: unit.types.size_of(global.ty), ..Data::default() },
+            _ => Data {
+                size: unit.types.size_of(global.ty),
+                ..Data::default()
+            },
         })
     }
 
@@ -356,21 +456,50 @@ impl<'u> Symbols<'u> {
             AddressBase::Label(label) => self.label(label),
         };
         let kind = match relocation.distance {
-            Some((from, bytes)) => DataRefKind::LabelDistance { from: self.label(from), bytes },
+            Some((from, bytes)) => DataRefKind::LabelDistance {
+                from: self.label(from),
+                bytes,
+            },
             None => DataRefKind::Pointer,
         };
-        DataRef { offset: relocation.offset, target, addend: relocation.address.addend, kind }
+        DataRef {
+            offset: relocation.offset,
+            target,
+            addend: relocation.address.addend,
+            kind,
+        }
     }
 
     /// Read-only data without a name. Equal ones are shared.
     pub fn constant(&mut self, bytes: impl Into<Cow<'u, [u8]>>, align: u32) -> ir::GlobalId {
-        *self.constants.entry((bytes.into(), align)).or_insert_with_key(|(bytes, _)| {
-            let is_text = align == 1 && memchr::memchr(0, bytes).is_some_and(|end| end + 1 == bytes.len());
-            let attributes = if is_text { Attributes::READ_ONLY | Attributes::STRING } else { Attributes::READ_ONLY };
-            let data = Data { size: bytes.len() as u64, bytes: bytes.to_vec(), refs: Vec::new() };
-            let plain = ir::Global::new(None, GlobalKind::Data, Linkage::Internal, ir::Definition::Data(data));
-            self.module.globals.push(ir::Global { attributes, align, ..plain })
-        })
+        *self
+            .constants
+            .entry((bytes.into(), align))
+            .or_insert_with_key(|(bytes, _)| {
+                let is_text = align == 1
+                    && memchr::memchr(0, bytes).is_some_and(|end| end + 1 == bytes.len());
+                let attributes = if is_text {
+                    Attributes::READ_ONLY | Attributes::STRING
+                } else {
+                    Attributes::READ_ONLY
+                };
+                let data = Data {
+                    size: bytes.len() as u64,
+                    bytes: bytes.to_vec(),
+                    refs: Vec::new(),
+                };
+                let plain = ir::Global::new(
+                    None,
+                    GlobalKind::Data,
+                    Linkage::Internal,
+                    ir::Definition::Data(data),
+                );
+                self.module.globals.push(ir::Global {
+                    attributes,
+                    align,
+                    ..plain
+                })
+            })
     }
 
     /// The global that stands for the address of a label.
@@ -379,9 +508,17 @@ impl<'u> Symbols<'u> {
             return known;
         }
         let functions = &self.unit.functions.raw;
-        let owner = &functions[functions.partition_point(|function| function.labels.range().end <= label.index())];
-        let kind = GlobalKind::Label { function: self.reference(owner.global).id };
-        let id = self.module.globals.push(ir::Global::new(None, kind, Linkage::Internal, ir::Definition::Code));
+        let owner = &functions
+            [functions.partition_point(|function| function.labels.range().end <= label.index())];
+        let kind = GlobalKind::Label {
+            function: self.reference(owner.global).id,
+        };
+        let id = self.module.globals.push(ir::Global::new(
+            None,
+            kind,
+            Linkage::Internal,
+            ir::Definition::Code,
+        ));
         self.labels.insert(label, id);
         id
     }
@@ -393,8 +530,12 @@ impl<'u> Symbols<'u> {
             return known;
         }
         let definition = ir::Definition::Elsewhere(None);
-        let id =
-            self.module.globals.push(ir::Global::new(Some(name), GlobalKind::Function, Linkage::External, definition));
+        let id = self.module.globals.push(ir::Global::new(
+            Some(name),
+            GlobalKind::Function,
+            Linkage::External,
+            definition,
+        ));
         self.by_name.insert(name, id);
         id
     }
@@ -403,9 +544,14 @@ impl<'u> Symbols<'u> {
     pub fn functions_without_signature(&self) -> Vec<(ir::GlobalId, Type)> {
         let lacks = |id: ir::GlobalId| {
             let global = &self.module.globals[id];
-            global.kind == GlobalKind::Function && matches!(global.definition, ir::Definition::Elsewhere(None))
+            global.kind == GlobalKind::Function
+                && matches!(global.definition, ir::Definition::Elsewhere(None))
         };
         let declared = self.references.iter().zip(&self.unit.globals);
-        declared.filter_map(|(reference, global)| Some((reference.filter(|to| lacks(to.id))?.id, global.ty))).collect()
+        declared
+            .filter_map(|(reference, global)| {
+                Some((reference.filter(|to| lacks(to.id))?.id, global.ty))
+            })
+            .collect()
     }
 }

@@ -23,24 +23,33 @@ pub(super) struct Halves {
 
 impl Halves {
     pub fn constant(value: i128) -> Halves {
-        Halves { low: Operand::Int(value as i64), high: Operand::Int((value >> 64) as i64) }
+        Halves {
+            low: Operand::Int(value as i64),
+            high: Operand::Int((value >> 64) as i64),
+        }
     }
 }
 
 impl Value {
     #[inline]
     pub fn scalar(self) -> Operand {
-        let Value::Scalar(operand) = self else { unreachable!("{self:?} is not a scalar") };
+        let Value::Scalar(operand) = self else {
+            unreachable!("{self:?} is not a scalar")
+        };
         operand
     }
 
     pub fn halves(self) -> Halves {
-        let Value::Wide(halves) = self else { unreachable!("{self:?} is not a wide integer") };
+        let Value::Wide(halves) = self else {
+            unreachable!("{self:?} is not a wide integer")
+        };
         halves
     }
 
     pub fn address(self) -> Address {
-        let Value::Memory(address) = self else { unreachable!("{self:?} is not in memory") };
+        let Value::Memory(address) = self else {
+            unreachable!("{self:?} is not in memory")
+        };
         address
     }
 }
@@ -83,7 +92,14 @@ impl Repr {
     pub fn table(types: &Types) -> Vec<Repr> {
         let repr = |ty| {
             let repr = Repr::of(types, ty);
-            if types.may_alias(ty) { Repr { alias: AliasClass::Any, ..repr } } else { repr }
+            if types.may_alias(ty) {
+                Repr {
+                    alias: AliasClass::Any,
+                    ..repr
+                }
+            } else {
+                repr
+            }
         };
         types.all().map(repr).collect()
     }
@@ -105,10 +121,19 @@ impl Repr {
         let other = |class| plain(class, ir::Type::I64, AliasClass::Any);
         match types.kind(ty) {
             TypeKind::Pointer(_) | TypeKind::NullPtr => {
-                let memory = if types.model.pointer_size == 8 { ir::Type::I64 } else { ir::Type::I32 };
-                Repr { is_pointer: true, ..plain(Class::Int, memory, AliasClass::Pointer) }
+                let memory = if types.model.pointer_size == 8 {
+                    ir::Type::I64
+                } else {
+                    ir::Type::I32
+                };
+                Repr {
+                    is_pointer: true,
+                    ..plain(Class::Int, memory, AliasClass::Pointer)
+                }
             }
-            TypeKind::Array(..) | TypeKind::Record(_) | TypeKind::Function(_) => other(Class::Aggregate),
+            TypeKind::Array(..) | TypeKind::Record(_) | TypeKind::Function(_) => {
+                other(Class::Aggregate)
+            }
             TypeKind::Error | TypeKind::Void => other(Class::Void),
             TypeKind::Complex(_) => other(Class::Complex),
             TypeKind::Vector(..) => other(Class::Vector),
@@ -123,7 +148,10 @@ impl Repr {
                 let size = types.size_of(ty);
                 let repr = match size {
                     _ if types.is_bool(ty) => {
-                        return Repr { bits: 1, ..plain(Class::Bool, ir::Type::I8, AliasClass::Any) };
+                        return Repr {
+                            bits: 1,
+                            ..plain(Class::Bool, ir::Type::I8, AliasClass::Any)
+                        };
                     }
                     1 => plain(Class::Int, ir::Type::I8, AliasClass::Any),
                     2 => plain(Class::Int, ir::Type::I16, AliasClass::Short),
@@ -131,7 +159,12 @@ impl Repr {
                     8 => plain(Class::Int, ir::Type::I64, AliasClass::Long),
                     _ => other(Class::Wide),
                 };
-                Repr { bits: integer.bits, signed: integer.signed, padded: u64::from(integer.bits) < size * 8, ..repr }
+                Repr {
+                    bits: integer.bits,
+                    signed: integer.signed,
+                    padded: u64::from(integer.bits) < size * 8,
+                    ..repr
+                }
             }
         }
     }
@@ -149,17 +182,28 @@ impl Repr {
 
     #[inline]
     pub fn is_in_memory(self) -> bool {
-        matches!(self.class, Class::X87 | Class::Quad | Class::Complex | Class::Vector | Class::Aggregate)
+        matches!(
+            self.class,
+            Class::X87 | Class::Quad | Class::Complex | Class::Vector | Class::Aggregate
+        )
     }
 
     /// How a scalar of type `ty`, which this describes, is written.
     #[inline]
     pub fn store(self, ty: Type, alias: AliasTag) -> Access {
-        Access { ty: self.memory, signed: false, volatile: ty.is_volatile(), alias }
+        Access {
+            ty: self.memory,
+            signed: false,
+            volatile: ty.is_volatile(),
+            alias,
+        }
     }
 
     #[inline]
     pub fn load(self, ty: Type, alias: AliasTag) -> Access {
-        Access { signed: self.signed && self.memory != self.register, ..self.store(ty, alias) }
+        Access {
+            signed: self.signed && self.memory != self.register,
+            ..self.store(ty, alias)
+        }
     }
 }

@@ -20,9 +20,16 @@ impl Lowering<'_> {
         let index = self.code.merge_variable(ty, Operand::Int(0));
         self.code.start(again);
         body(self, index.into());
-        let next = self.code.binary_with(ir::BinaryOp::Add, ty, index.into(), 1);
+        let next = self
+            .code
+            .binary_with(ir::BinaryOp::Add, ty, index.into(), 1);
         self.code.assign(index, next);
-        let more = Test { cond: Cond::Ne, ty, left: index.into(), right: Operand::int(ty, count as i64) };
+        let more = Test {
+            cond: Cond::Ne,
+            ty,
+            left: index.into(),
+            right: Operand::int(ty, count as i64),
+        };
         self.code.branch(more, again, done, Hint::None);
         self.code.resume(done);
     }
@@ -44,7 +51,11 @@ impl Lowering<'_> {
     }
 
     /// A new vector whose lanes `compute` gives.
-    fn build_vector(&mut self, ty: Type, mut compute: impl FnMut(&mut Self, Operand) -> Value) -> Value {
+    fn build_vector(
+        &mut self,
+        ty: Type,
+        mut compute: impl FnMut(&mut Self, Operand) -> Value,
+    ) -> Value {
         let result = self.temporary(ty);
         self.repeat(self.lane_count(ty), |this, index| {
             let value = compute(this, index);
@@ -54,7 +65,8 @@ impl Lowering<'_> {
     }
 
     pub(super) fn splat(&mut self, lane: Value, ty: Type) -> Value {
-        self.packed_splat(lane, ty).unwrap_or_else(|| self.build_vector(ty, |_, _| lane))
+        self.packed_splat(lane, ty)
+            .unwrap_or_else(|| self.build_vector(ty, |_, _| lane))
     }
 
     pub(super) fn vector_unary(&mut self, op: UnaryOp, ty: Type, vector: Address) -> Value {
@@ -67,13 +79,21 @@ impl Lowering<'_> {
         })
     }
 
-    pub(super) fn vector_binary(&mut self, op: BinaryOp, ty: Type, left: Address, right: Address) -> Value {
+    pub(super) fn vector_binary(
+        &mut self,
+        op: BinaryOp,
+        ty: Type,
+        left: Address,
+        right: Address,
+    ) -> Value {
         if let Some(packed) = self.packed_binary(op, ty, left, right) {
             return packed;
         }
         // Lanes wrap, as the processors' do and as programs that use vectors expect.
-        let overflow =
-            std::mem::replace(&mut self.code.func.settings.signed_overflow, limpide_ir::SignedOverflow::Wraps);
+        let overflow = std::mem::replace(
+            &mut self.code.func.settings.signed_overflow,
+            limpide_ir::SignedOverflow::Wraps,
+        );
         let result = self.build_vector(ty, |this, index| {
             let (left, right) = (this.lane(left, ty, index), this.lane(right, ty, index));
             this.binary(op, this.element_type(ty), left, right)
@@ -114,7 +134,10 @@ impl Lowering<'_> {
 
     /// The lanes of `vectors`, one after another, and their number.
     fn concatenated(&mut self, vectors: &[ExprId]) -> (Address, u64) {
-        let size = vectors.iter().map(|&vector| self.types.size_of(self.type_of(vector))).sum();
+        let size = vectors
+            .iter()
+            .map(|&vector| self.types.size_of(self.type_of(vector)))
+            .sum();
         let all = self.scratch(size, 16);
         let (mut offset, mut lanes) = (0, 0);
         for &vector in vectors {
@@ -133,16 +156,27 @@ impl Lowering<'_> {
         let (mask_ty, mask) = (self.type_of(mask), self.value(mask).address());
         self.build_vector(ty, |this, index| {
             let chosen = this.lane(mask, mask_ty, index);
-            let chosen = this.convert(chosen, this.element_type(mask_ty), Type::SIZE).scalar();
-            let chosen = this.code.binary_with(ir::BinaryOp::And, this.pointer, chosen, lanes as i64 - 1);
+            let chosen = this
+                .convert(chosen, this.element_type(mask_ty), Type::SIZE)
+                .scalar();
+            let chosen =
+                this.code
+                    .binary_with(ir::BinaryOp::And, this.pointer, chosen, lanes as i64 - 1);
             this.lane(all, ty, chosen)
         })
     }
 
     /// `__builtin_shufflevector`. The index -1 allows any lane; the intrinsic headers count on its giving zero.
-    pub(super) fn shuffle_by_constants(&mut self, vectors: &[ExprId], indices: &[ExprId], ty: Type) -> Value {
-        let lanes: Vec<_> =
-            indices.iter().map(|&index| u64::try_from(constant::integer(self.unit, index)?).ok()).collect();
+    pub(super) fn shuffle_by_constants(
+        &mut self,
+        vectors: &[ExprId],
+        indices: &[ExprId],
+        ty: Type,
+    ) -> Value {
+        let lanes: Vec<_> = indices
+            .iter()
+            .map(|&index| u64::try_from(constant::integer(self.unit, index)?).ok())
+            .collect();
         if let Some(packed) = self.packed_shuffle(vectors, &lanes, ty) {
             return packed;
         }

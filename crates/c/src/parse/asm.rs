@@ -7,7 +7,9 @@ use crate::tree::{Asm, AsmOperand, Bytes, StmtKind};
 impl Parser<'_> {
     fn asm_text(&mut self) -> Parse<Bytes> {
         let (at, string) = (self.token.at, self.string()?);
-        self.sema.literal_text(string).ok_or_else(|| self.fail(at, "the strings of 'asm' cannot be wide"))
+        self.sema
+            .literal_text(string)
+            .ok_or_else(|| self.fail(at, "the strings of 'asm' cannot be wide"))
     }
 
     pub(super) fn file_asm(&mut self) -> Parse<()> {
@@ -30,9 +32,25 @@ impl Parser<'_> {
             let outputs = parser.asm_section(|parser| parser.asm_operand(true))?;
             let inputs = parser.asm_section(|parser| parser.asm_operand(false))?;
             let clobbers = parser.asm_section(Self::asm_text)?;
-            let label = |parser: &mut Self| parser.name("a label").map(|(name, at)| parser.sema.jump_target(name, at));
-            let labels = if jumps { parser.asm_section(label)? } else { Vec::new() };
-            Ok(Asm { template, basic, volatile: volatile || outputs.is_empty(), outputs, inputs, clobbers, labels })
+            let label = |parser: &mut Self| {
+                parser
+                    .name("a label")
+                    .map(|(name, at)| parser.sema.jump_target(name, at))
+            };
+            let labels = if jumps {
+                parser.asm_section(label)?
+            } else {
+                Vec::new()
+            };
+            Ok(Asm {
+                template,
+                basic,
+                volatile: volatile || outputs.is_empty(),
+                outputs,
+                inputs,
+                clobbers,
+                labels,
+            })
         })?;
         Ok(StmtKind::Asm(self.sema.unit.asms.push(asm)))
     }
@@ -40,7 +58,8 @@ impl Parser<'_> {
     /// (':' (item (',' item)*)?)?
     fn asm_section<T>(&mut self, item: impl Fn(&mut Self) -> Parse<T>) -> Parse<Vec<T>> {
         let mut items = Vec::new();
-        let mut more = self.eat_colon() && !matches!(self.token.kind, Colon | ColonColon | RightParen);
+        let mut more =
+            self.eat_colon() && !matches!(self.token.kind, Colon | ColonColon | RightParen);
         while more {
             items.push(item(self)?);
             more = self.eat(Comma);
@@ -56,7 +75,15 @@ impl Parser<'_> {
             name = Some(self.name("the name of an operand")?.0);
             self.close(RightBracket, open)?;
         }
-        let (at, constraint, expr) = (self.token.at, self.asm_text()?, self.parenthesized(Self::expression)?);
-        Ok(AsmOperand { name, constraint, value: self.sema.asm_operand(constraint, expr, is_output, at) })
+        let (at, constraint, expr) = (
+            self.token.at,
+            self.asm_text()?,
+            self.parenthesized(Self::expression)?,
+        );
+        Ok(AsmOperand {
+            name,
+            constraint,
+            value: self.sema.asm_operand(constraint, expr, is_output, at),
+        })
     }
 }

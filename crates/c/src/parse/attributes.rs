@@ -44,8 +44,16 @@ impl Parser<'_> {
 
     /// Attributes where they apply to the type that has been read so far.
     pub(super) fn attributes_of_type(&mut self) -> Parse<Embedded> {
-        let syntax = if self.keyword == Keyword::Attribute { Syntax::Gnu } else { Syntax::Standard };
-        let mut embedded = Embedded { attributes: Attributes::default(), syntax, at: self.token.at };
+        let syntax = if self.keyword == Keyword::Attribute {
+            Syntax::Gnu
+        } else {
+            Syntax::Standard
+        };
+        let mut embedded = Embedded {
+            attributes: Attributes::default(),
+            syntax,
+            at: self.token.at,
+        };
         match syntax {
             Syntax::Gnu => self.gnu_attributes(&mut embedded.attributes)?,
             Syntax::Standard => self.attribute_list(&mut embedded.attributes)?,
@@ -55,10 +63,15 @@ impl Parser<'_> {
 
     pub(super) fn attribute_list(&mut self, to: &mut Attributes) -> Parse<()> {
         let is_gnu = self.eat_keyword(Keyword::Attribute);
-        let (opener, closer) = if is_gnu { (LeftParen, RightParen) } else { (LeftBracket, RightBracket) };
+        let (opener, closer) = if is_gnu {
+            (LeftParen, RightParen)
+        } else {
+            (LeftBracket, RightBracket)
+        };
         let (outer, inner) = (self.expect(opener)?, self.expect(opener)?);
         if !is_gnu {
-            self.sema.feature(Standard::C23, outer, "'[[...]]' attributes");
+            self.sema
+                .feature(Standard::C23, outer, "'[[...]]' attributes");
         }
         loop {
             if self.is(Identifier) {
@@ -77,9 +90,14 @@ impl Parser<'_> {
     fn attribute(&mut self, to: &mut Attributes, is_gnu: bool) -> Parse<()> {
         let mut name = self.token.text;
         let mut at = self.advance();
-        let mut syntax = Some(if is_gnu { Syntax::Gnu } else { Syntax::Standard });
+        let mut syntax = Some(if is_gnu {
+            Syntax::Gnu
+        } else {
+            Syntax::Standard
+        });
         if !is_gnu && self.eat_colon() && self.eat_colon() {
-            syntax = matches!(self.sema.pp.names.bytes(name), b"gnu" | b"__gnu__").then_some(Syntax::Gnu);
+            syntax = matches!(self.sema.pp.names.bytes(name), b"gnu" | b"__gnu__")
+                .then_some(Syntax::Gnu);
             name = self.token.text;
             at = self.expect(Identifier)?;
         }
@@ -97,11 +115,16 @@ impl Parser<'_> {
             Some(Attribute::Flag(flags)) => to.flags.add(flags),
             Some(Attribute::Mark(marks)) => to.marks |= marks,
             Some(Attribute::Unsupported) => {
-                self.sema.error(at, format!("the attribute {} is not supported", self.sema.quote(name)));
+                self.sema.error(
+                    at,
+                    format!("the attribute {} is not supported", self.sema.quote(name)),
+                );
             }
             Some(attribute) => {
-                let has_word =
-                    matches!(attribute, Attribute::Access | Attribute::Cleanup | Attribute::Format | Attribute::Mode);
+                let has_word = matches!(
+                    attribute,
+                    Attribute::Access | Attribute::Cleanup | Attribute::Format | Attribute::Mode
+                );
                 let (mut word, mut arguments) = (None, Default::default());
                 if self.is(LeftParen) {
                     arguments = self.parenthesized(|parser| {
@@ -122,7 +145,11 @@ impl Parser<'_> {
                 format!("the unknown attribute {} is ignored", self.sema.quote(name)),
             ),
         }
-        if self.is(LeftParen) { self.skip_group(RightParen) } else { Ok(()) }
+        if self.is(LeftParen) {
+            self.skip_group(RightParen)
+        } else {
+            Ok(())
+        }
     }
 
     /// Takes a `:`, which may be the first half of a `::`.

@@ -20,15 +20,17 @@ impl Parser<'_> {
                 Ok(())
             }
             (_, RightBrace) => Err(self.fail(self.token.at, "this '}' closes nothing")),
-            (Keyword::None, Identifier | Star | LeftParen | LeftBracket) | (Keyword::StaticAssert, _) => {
-                self.declaration(Attributes::default())
-            }
+            (Keyword::None, Identifier | Star | LeftParen | LeftBracket)
+            | (Keyword::StaticAssert, _) => self.declaration(Attributes::default()),
             (keyword, _) if keyword.is_specifier() => self.declaration(Attributes::default()),
             (Keyword::None, _) => Err(self.expected("a declaration")),
-            _ => {
-                Err(self
-                    .fail(self.token.at, format!("{} cannot be outside a function", self.sema.quote(self.token.text))))
-            }
+            _ => Err(self.fail(
+                self.token.at,
+                format!(
+                    "{} cannot be outside a function",
+                    self.sema.quote(self.token.text)
+                ),
+            )),
         }
     }
 
@@ -37,15 +39,25 @@ impl Parser<'_> {
         if self.keyword == Keyword::StaticAssert {
             return self.static_assertion();
         }
-        let (first_bound, errors) = (self.sema.pending_bounds.len(), self.sema.pp.diagnostics.error_count());
+        let (first_bound, errors) = (
+            self.sema.pending_bounds.len(),
+            self.sema.pp.diagnostics.error_count(),
+        );
         let specifiers = self.specifiers(attributes)?;
         if self.is(Semicolon) {
-            let is_sound = specifiers.ty != Type::ERROR && self.sema.pp.diagnostics.error_count() == errors;
-            let is_nameless = self.sema.types().record(specifiers.ty).is_some_and(|record| record.tag.is_none());
-            let only_attributes =
-                specifiers.implicit_int && specifiers.ty == Type::INT && specifiers.storage == Storage::None;
+            let is_sound =
+                specifiers.ty != Type::ERROR && self.sema.pp.diagnostics.error_count() == errors;
+            let is_nameless = self
+                .sema
+                .types()
+                .record(specifiers.ty)
+                .is_some_and(|record| record.tag.is_none());
+            let only_attributes = specifiers.implicit_int
+                && specifiers.ty == Type::INT
+                && specifiers.storage == Storage::None;
             if (!specifiers.has_tag || is_nameless) && !only_attributes && is_sound {
-                self.sema.tolerate(specifiers.at, "the declaration declares nothing");
+                self.sema
+                    .tolerate(specifiers.at, "the declaration declares nothing");
             }
             self.sema.emit_bounds(first_bound);
             return self.semicolon();
@@ -53,13 +65,18 @@ impl Parser<'_> {
         for position in 0.. {
             let mark = self.sema.arena_mark();
             let declarator = self.declarator(&specifiers, Naming::Required)?;
-            let Some(name) = declarator.name else { unreachable!("the name is required") };
+            let Some(name) = declarator.name else {
+                unreachable!("the name is required")
+            };
             match declarator.parameters {
                 Some(list) if position == 0 && self.starts_definition(list) => {
                     return self.function_definition(&specifiers, declarator, name, list);
                 }
                 Some(list) if list.old_style && list.scope.is_some() => {
-                    self.sema.tolerate(declarator.at, "only a definition can name its parameters without their types");
+                    self.sema.tolerate(
+                        declarator.at,
+                        "only a definition can name its parameters without their types",
+                    );
                 }
                 _ => {}
             }
@@ -79,16 +96,26 @@ impl Parser<'_> {
     }
 
     #[inline]
-    fn init_declarator(&mut self, specifiers: &Specifiers, mut declarator: Declarator, name: Symbol) -> Parse<()> {
+    fn init_declarator(
+        &mut self,
+        specifiers: &Specifiers,
+        mut declarator: Declarator,
+        name: Symbol,
+    ) -> Parse<()> {
         let has_initializer = self.eat(Equal);
         let mut value = None;
         if specifiers.deduced {
             value = self.deducing_initializer(&mut declarator, has_initializer)?;
         }
-        let declared = self.sema.declare(specifiers, &declarator, name, has_initializer);
+        let declared = self
+            .sema
+            .declare(specifiers, &declarator, name, has_initializer);
         let mut initial = None;
         if has_initializer {
-            let (ty, is_static) = (self.sema.initialized_type(declared), matches!(declared, Declared::Global(_)));
+            let (ty, is_static) = (
+                self.sema.initialized_type(declared),
+                matches!(declared, Declared::Global(_)),
+            );
             let is_exact = declarator.attributes.flags.contains(GlobalFlags::CONSTEXPR);
             let outcome = self.initializer(ty, is_static, is_exact, value);
             if outcome.is_err() {
@@ -101,16 +128,27 @@ impl Parser<'_> {
     }
 
     /// Reads the initializer of an `auto` declaration before its name is declared, and gives it that type.
-    fn deducing_initializer(&mut self, declarator: &mut Declarator, has_initializer: bool) -> Parse<Option<ExprId>> {
+    fn deducing_initializer(
+        &mut self,
+        declarator: &mut Declarator,
+        has_initializer: bool,
+    ) -> Parse<Option<ExprId>> {
         if !has_initializer {
-            declarator.ty =
-                self.sema.wrong_type(declarator.ty, declarator.at, "a type can only be deduced from an initializer");
+            declarator.ty = self.sema.wrong_type(
+                declarator.ty,
+                declarator.at,
+                "a type can only be deduced from an initializer",
+            );
             return Ok(None);
         }
         let value = self.assignment()?;
         let value = self.sema.value(value);
         let ty = self.sema.ty(value).unqualified();
-        declarator.ty = if ty == Type::ERROR { ty } else { ty.with(declarator.ty.qualifiers()) };
+        declarator.ty = if ty == Type::ERROR {
+            ty
+        } else {
+            ty.with(declarator.ty.qualifiers())
+        };
         Ok(Some(value))
     }
 
@@ -119,7 +157,14 @@ impl Parser<'_> {
         let at = self.advance();
         self.sema.feature(Standard::C11, at, "'_Static_assert'");
         let (condition, message) = self.parenthesized(|parser| {
-            Ok((parser.conditional()?, if parser.eat(Comma) { Some(parser.string()?) } else { None }))
+            Ok((
+                parser.conditional()?,
+                if parser.eat(Comma) {
+                    Some(parser.string()?)
+                } else {
+                    None
+                },
+            ))
         })?;
         self.sema.static_assertion(condition, message, at);
         self.semicolon()
@@ -144,7 +189,8 @@ impl Parser<'_> {
         // Only the end of the input gives a body up, and then nothing is left to do for it.
         self.block_items(open, false)?;
         let body = self.sema.block(first, open);
-        self.sema.finish_function(function, body, self.token.at, self.syntax_errors == errors);
+        self.sema
+            .finish_function(function, body, self.token.at, self.syntax_errors == errors);
         self.advance();
         Ok(())
     }
@@ -160,10 +206,13 @@ impl Parser<'_> {
             let mut more = !self.is(Semicolon);
             while more {
                 let mut declarator = self.plain_declarator(&specifiers, Naming::Parameter)?;
-                let Some(name) = declarator.name else { return Err(self.expected("a name")) };
+                let Some(name) = declarator.name else {
+                    return Err(self.expected("a name"));
+                };
                 self.sema.type_parameter(&specifiers, &mut declarator, name);
                 if self.eat(Equal) {
-                    self.sema.error(self.previous.at, "a parameter cannot be initialized");
+                    self.sema
+                        .error(self.previous.at, "a parameter cannot be initialized");
                     self.assignment()?;
                 }
                 more = self.eat(Comma);
@@ -176,10 +225,14 @@ impl Parser<'_> {
 
     #[cold]
     fn nested_function(&mut self, declarator: &Declarator, name: Symbol) -> Parse<()> {
-        let message =
-            format!("nested functions are not supported, and {} is defined inside another", self.sema.quote(name));
+        let message = format!(
+            "nested functions are not supported, and {} is defined inside another",
+            self.sema.quote(name)
+        );
         let diagnostic = Diagnostic::error(Stage::Syntax, declarator.at, message);
-        self.syntax_error(diagnostic.help("move it out, or add the '}' that the function before it lacks"));
+        self.syntax_error(
+            diagnostic.help("move it out, or add the '}' that the function before it lacks"),
+        );
         self.sema.unknown_names.insert(name);
         while !self.is(LeftBrace) && !self.is(End) {
             self.advance();

@@ -22,7 +22,11 @@ pub(super) enum Naming {
 
 impl Parser<'_> {
     /// A declarator with the `asm` label and the attributes after it.
-    pub(super) fn declarator(&mut self, specifiers: &Specifiers, naming: Naming) -> Parse<Declarator> {
+    pub(super) fn declarator(
+        &mut self,
+        specifiers: &Specifiers,
+        naming: Naming,
+    ) -> Parse<Declarator> {
         let mut declarator = Declarator {
             name: None,
             at: self.token.at,
@@ -41,17 +45,30 @@ impl Parser<'_> {
             declarator.asm_label = self.sema.literal_symbol(label);
         }
         self.attributes(&mut declarator.attributes)?;
-        let Declarator { at, ref mut attributes, .. } = declarator;
+        let Declarator {
+            at,
+            ref mut attributes,
+            ..
+        } = declarator;
         let steps = &self.derivations[first..];
-        let last = steps.iter().rfind(|step| !matches!(step, Derivation::Attributes(_)));
+        let last = steps
+            .iter()
+            .rfind(|step| !matches!(step, Derivation::Attributes(_)));
         if let Some(&Derivation::Array { length, .. }) = last {
             declarator.array = Some(length);
         }
         if !steps.is_empty() || attributes.details.is_some() || !attributes.marks.is_empty() {
             if specifiers.deduced && last.is_some() {
-                self.sema.error(at, "a type can only be deduced for a plain name");
+                self.sema
+                    .error(at, "a type can only be deduced for a plain name");
             }
-            declarator.ty = self.sema.derive(specifiers.ty, steps, attributes, naming == Naming::Parameter, at);
+            declarator.ty = self.sema.derive(
+                specifiers.ty,
+                steps,
+                attributes,
+                naming == Naming::Parameter,
+                at,
+            );
             self.derivations.truncate(first);
         }
         if attributes.flags.contains(GlobalFlags::CONSTEXPR) && declarator.ty != Type::ERROR {
@@ -62,7 +79,11 @@ impl Parser<'_> {
 
     /// A declarator that cannot be that of a function's definition.
     #[inline]
-    pub(super) fn plain_declarator(&mut self, specifiers: &Specifiers, naming: Naming) -> Parse<Declarator> {
+    pub(super) fn plain_declarator(
+        &mut self,
+        specifiers: &Specifiers,
+        naming: Naming,
+    ) -> Parse<Declarator> {
         let mark = self.sema.arena_mark();
         let declarator = self.declarator(specifiers, naming)?;
         self.sema.forget_prototypes(mark);
@@ -184,7 +205,10 @@ impl Parser<'_> {
         } else if self.is(Star) && self.peek().kind == RightBracket {
             self.advance();
             if self.sema.scope_kind() != ScopeKind::Prototype {
-                return Err(self.fail(open, "'[*]' is only allowed in the parameters of a prototype"));
+                return Err(self.fail(
+                    open,
+                    "'[*]' is only allowed in the parameters of a prototype",
+                ));
             }
             ArrayLength::Unspecified
         } else {
@@ -192,19 +216,32 @@ impl Parser<'_> {
             self.sema.array_length(bound)
         };
         self.close(RightBracket, open)?;
-        Ok(Derivation::Array { length, qualifiers, is_static })
+        Ok(Derivation::Array {
+            length,
+            qualifiers,
+            is_static,
+        })
     }
 
     /// '(' (parameter (',' parameter)* (',' '...')? | names)? ')'
     fn parameter_list(&mut self) -> Parse<(Signature, ParameterList)> {
-        let (open, mark, first_bound) = (self.advance(), self.sema.arena_mark(), self.sema.pending_bounds.len());
+        let (open, mark, first_bound) = (
+            self.advance(),
+            self.sema.arena_mark(),
+            self.sema.pending_bounds.len(),
+        );
         self.sema.open_scope(ScopeKind::Prototype, open);
         let (mut types, mut variadic) = (SmallVec::<[Type; 8]>::new(), false);
-        let has_names =
-            self.is_name() && !self.starts_type(self.token) && matches!(self.peek().kind, Comma | RightParen);
+        let has_names = self.is_name()
+            && !self.starts_type(self.token)
+            && matches!(self.peek().kind, Comma | RightParen);
         let old_style = has_names || self.is(RightParen) && !self.sema.since(Standard::C23);
         if old_style && self.sema.warns(Warning::StrictPrototypes) {
-            self.sema.warn(Warning::StrictPrototypes, open, "this is not a prototype: it gives no parameter types");
+            self.sema.warn(
+                Warning::StrictPrototypes,
+                open,
+                "this is not a prototype: it gives no parameter types",
+            );
         }
         let mut more = !self.is(RightParen);
         while more {
@@ -213,7 +250,10 @@ impl Parser<'_> {
                 self.sema.name_parameter(name, at);
             } else if self.eat(Ellipsis) {
                 if types.is_empty() && !self.sema.since(Standard::C23) {
-                    self.sema.error(self.previous.at, "'...' needs a parameter before it until C23");
+                    self.sema.error(
+                        self.previous.at,
+                        "'...' needs a parameter before it until C23",
+                    );
                 }
                 variadic = true;
                 break;
@@ -226,27 +266,49 @@ impl Parser<'_> {
         self.sema.close_scope(self.token.at);
         self.close(RightParen, open)?;
         let unit = &mut self.sema.unit;
-        let bounds = List::append(&mut unit.expr_lists, self.sema.pending_bounds.drain(first_bound..));
+        let bounds = List::append(
+            &mut unit.expr_lists,
+            self.sema.pending_bounds.drain(first_bound..),
+        );
         let parameters = unit.types.parameter_list(&types);
-        let signature = Signature { result: Type::ERROR, parameters, variadic, prototyped: !old_style };
-        Ok((signature, ParameterList { scope, mark, old_style, bounds }))
+        let signature = Signature {
+            result: Type::ERROR,
+            parameters,
+            variadic,
+            prototyped: !old_style,
+        };
+        Ok((
+            signature,
+            ParameterList {
+                scope,
+                mark,
+                old_style,
+                bounds,
+            },
+        ))
     }
 
     /// `None` for the `void` that means there are no parameters.
     #[inline]
     fn parameter(&mut self, is_first: bool) -> Parse<Option<Type>> {
         let mut specifiers = self.specifiers(Attributes::default())?;
-        if specifiers.implicit_int && self.token.at == specifiers.at && self.previous.kind != Identifier {
+        if specifiers.implicit_int
+            && self.token.at == specifiers.at
+            && self.previous.kind != Identifier
+        {
             let (name, at) = self.name("a parameter")?;
             self.sema.unknown_type(name, at);
             (specifiers.ty, specifiers.implicit_int) = (Type::ERROR, false);
         }
-        let is_plain_void = self.sema.types().is_void(specifiers.ty) && specifiers.ty.qualifiers().is_empty();
+        let is_plain_void =
+            self.sema.types().is_void(specifiers.ty) && specifiers.ty.qualifiers().is_empty();
         if is_first && is_plain_void && self.is(RightParen) {
             return Ok(None);
         }
         let mut declarator = self.plain_declarator(&specifiers, Naming::Parameter)?;
-        Ok(Some(self.sema.declare_parameter(&specifiers, &mut declarator)))
+        Ok(Some(
+            self.sema.declare_parameter(&specifiers, &mut declarator),
+        ))
     }
 
     /// The bounds of its variable-length arrays are left pending.
@@ -254,7 +316,10 @@ impl Parser<'_> {
         let specifiers = self.type_specifiers("a type")?;
         let declarator = self.plain_declarator(&specifiers, Naming::Abstract)?;
         if specifiers.alignas > 0 && self.peek().kind != LeftBrace {
-            self.sema.error(specifiers.at, "only the type name of a compound literal can have '_Alignas'");
+            self.sema.error(
+                specifiers.at,
+                "only the type name of a compound literal can have '_Alignas'",
+            );
         }
         Ok(self.sema.adorn(declarator.ty, &declarator.attributes))
     }

@@ -76,8 +76,10 @@ impl Parser<'_> {
     #[inline]
     fn operator(&mut self) -> Parse<Loc> {
         if self.sema.unit.exprs.len() > MAX_EXPRESSIONS {
-            self.sema
-                .fatal(self.token.at, format!("the unit has more than the limit of {MAX_EXPRESSIONS} expressions"));
+            self.sema.fatal(
+                self.token.at,
+                format!("the unit has more than the limit of {MAX_EXPRESSIONS} expressions"),
+            );
             return Err(super::Stop);
         }
         Ok(self.advance())
@@ -105,7 +107,11 @@ impl Parser<'_> {
         if binary_operator(self.token.kind).0 > 0 {
             condition = self.binary(condition, 0)?;
         }
-        if self.is(Question) { self.nested(|parser| parser.arms(condition)) } else { Ok(condition) }
+        if self.is(Question) {
+            self.nested(|parser| parser.arms(condition))
+        } else {
+            Ok(condition)
+        }
     }
 
     fn arms(&mut self, condition: ExprId) -> Parse<ExprId> {
@@ -131,7 +137,12 @@ impl Parser<'_> {
                 return Ok(left);
             }
             let (is_and, at) = (self.is(AmpAmp), self.operator()?);
-            if op.is_none() && !matches!(self.sema.unit[left].kind, ExprKind::And(..) | ExprKind::Or(..)) {
+            if op.is_none()
+                && !matches!(
+                    self.sema.unit[left].kind,
+                    ExprKind::And(..) | ExprKind::Or(..)
+                )
+            {
                 decided = constant::truth(&self.sema.unit, left);
             }
             let right = self.unless_dead(op.is_none() && decided == Some(!is_and), |parser| {
@@ -173,12 +184,17 @@ impl Parser<'_> {
 
     fn prefixed(&mut self) -> Parse<ExprId> {
         let kind = self.token.kind;
-        if !matches!(kind, PlusPlus | MinusMinus | Amp | Star | Plus | Minus | Tilde | Bang | AmpAmp) {
+        if !matches!(
+            kind,
+            PlusPlus | MinusMinus | Amp | Star | Plus | Minus | Tilde | Bang | AmpAmp
+        ) {
             return Err(self.expected("an expression"));
         }
         let at = self.advance();
         if kind == AmpAmp {
-            return self.name("a label").map(|(name, at)| self.sema.label_address(name, at));
+            return self
+                .name("a label")
+                .map(|(name, at)| self.sema.label_address(name, at));
         }
         let operand = self.nested(Self::operand)?;
         Ok(match kind {
@@ -199,20 +215,30 @@ impl Parser<'_> {
             Keyword::Extension => self.extension(Self::operand),
             Keyword::Real | Keyword::Imaginary => {
                 let (imaginary, at) = (self.keyword == Keyword::Imaginary, self.advance());
-                self.nested(Self::operand).map(|operand| self.sema.complex_part(imaginary, operand, at))
+                self.nested(Self::operand)
+                    .map(|operand| self.sema.complex_part(imaginary, operand, at))
             }
-            _ => self.keyword_primary().and_then(|primary| self.postfixes(primary)),
+            _ => self
+                .keyword_primary()
+                .and_then(|primary| self.postfixes(primary)),
         }
     }
 
     /// ('sizeof' | '_Alignof') (operand | '(' type-name ')')
     fn measurement(&mut self) -> Parse<ExprId> {
-        let (is_size, at, first_bound) =
-            (self.keyword == Keyword::Sizeof, self.advance(), self.sema.pending_bounds.len());
+        let (is_size, at, first_bound) = (
+            self.keyword == Keyword::Sizeof,
+            self.advance(),
+            self.sema.pending_bounds.len(),
+        );
         let operand = if self.is(LeftParen) && self.type_follows() {
             let ty = self.parenthesized(Self::type_name)?;
             if !self.is(LeftBrace) {
-                let result = if is_size { self.sema.size_of_type(ty, at) } else { self.sema.align_of_type(ty, at) };
+                let result = if is_size {
+                    self.sema.size_of_type(ty, at)
+                } else {
+                    self.sema.align_of_type(ty, at)
+                };
                 if !matches!(self.sema.unit[result].kind, ExprKind::SizeOfVla(_)) {
                     self.sema.pending_bounds.truncate(first_bound);
                 }
@@ -222,7 +248,11 @@ impl Parser<'_> {
         } else {
             self.unless_dead(true, Self::operand)?
         };
-        Ok(if is_size { self.sema.size_of_expr(operand, at) } else { self.sema.align_of_expr(operand, at) })
+        Ok(if is_size {
+            self.sema.size_of_expr(operand, at)
+        } else {
+            self.sema.align_of_expr(operand, at)
+        })
     }
 
     /// A cast, a compound literal, a statement expression or a group.
@@ -239,7 +269,11 @@ impl Parser<'_> {
             let cast = self.sema.cast(ty, operand, open);
             return Ok(self.sema.after_bounds(first_bound, cast));
         }
-        let inner = if self.is(LeftBrace) { self.statement_expression(open)? } else { self.expression()? };
+        let inner = if self.is(LeftBrace) {
+            self.statement_expression(open)?
+        } else {
+            self.expression()?
+        };
         self.close(RightParen, open)?;
         self.sema.note_parentheses(inner);
         self.postfixes(inner)
@@ -258,7 +292,9 @@ impl Parser<'_> {
     #[inline]
     pub(super) fn postfixes(&mut self, operand: ExprId) -> Parse<ExprId> {
         match self.token.kind {
-            LeftBracket | LeftParen | Dot | Arrow | PlusPlus | MinusMinus => self.postfix_chain(operand),
+            LeftBracket | LeftParen | Dot | Arrow | PlusPlus | MinusMinus => {
+                self.postfix_chain(operand)
+            }
             _ => Ok(operand),
         }
     }
@@ -266,7 +302,9 @@ impl Parser<'_> {
     /// postfix: '[' expression ']' | '(' arguments ')' | ('.' | '->') name | '++' | '--'
     fn postfix_chain(&mut self, mut operand: ExprId) -> Parse<ExprId> {
         let nesting = self.depths.nesting;
-        while let kind @ (LeftBracket | LeftParen | Dot | Arrow | PlusPlus | MinusMinus) = self.token.kind {
+        while let kind @ (LeftBracket | LeftParen | Dot | Arrow | PlusPlus | MinusMinus) =
+            self.token.kind
+        {
             self.descend()?;
             let at = self.advance();
             operand = match kind {
@@ -278,7 +316,8 @@ impl Parser<'_> {
                 LeftParen => {
                     let mut arguments = self.argument_list()?;
                     self.close(RightParen, at)?;
-                    self.sema.call(operand, &mut arguments, self.sema.at(operand))
+                    self.sema
+                        .call(operand, &mut arguments, self.sema.at(operand))
                 }
                 Dot | Arrow => {
                     let (name, name_at) = self.name("the name of a member")?;

@@ -20,7 +20,11 @@ impl Parser<'_> {
         value: Option<ExprId>,
     ) -> Parse<(Initial, Type)> {
         let at = self.token.at;
-        let value = if value.is_none() && !self.is(LeftBrace) { Some(self.assignment()?) } else { value };
+        let value = if value.is_none() && !self.is(LeftBrace) {
+            Some(self.assignment()?)
+        } else {
+            value
+        };
         if let Some(value) = value.filter(|_| !is_static && !self.sema.types().is_array(ty)) {
             return Ok((self.sema.initial_value(value, ty), ty));
         }
@@ -40,7 +44,8 @@ impl Parser<'_> {
         self.descend()?;
         let (open, outside) = (self.advance(), filler.depth());
         if self.is(RightBrace) {
-            self.sema.feature(Standard::C23, open, "empty initializer braces");
+            self.sema
+                .feature(Standard::C23, open, "empty initializer braces");
         }
         self.sema.open_braces(filler, part);
         let mut is_first = true;
@@ -55,7 +60,9 @@ impl Parser<'_> {
                 if is_first && !is_designated && self.sema.is_string_for(value, part.ty) {
                     self.sema.fill_braces(filler, value);
                 } else {
-                    let inner = self.sema.next_part(filler, outside + 1, self.sema.at(value));
+                    let inner = self
+                        .sema
+                        .next_part(filler, outside + 1, self.sema.at(value));
                     self.sema.fill(filler, inner, value);
                 }
             }
@@ -66,7 +73,12 @@ impl Parser<'_> {
             is_first = false;
             if self.sema.pp.offers_bytes() && self.is(Comma) && self.ahead.is_none() {
                 let resource = self.sema.pp.take_resource();
-                self.sema.fill_with_bytes(filler, outside + 1, &resource[1..resource.len() - 1], self.token.at);
+                self.sema.fill_with_bytes(
+                    filler,
+                    outside + 1,
+                    &resource[1..resource.len() - 1],
+                    self.token.at,
+                );
             }
             if !self.eat(Comma) {
                 break;
@@ -88,7 +100,8 @@ impl Parser<'_> {
         if !is_obsolete && !self.is(Dot) && !self.is(LeftBracket) {
             return Ok(false);
         }
-        self.sema.feature(Standard::C99, self.token.at, "designators");
+        self.sema
+            .feature(Standard::C99, self.token.at, "designators");
         filler.leave_to(depth);
         loop {
             if is_obsolete || self.eat(Dot) {
@@ -106,7 +119,8 @@ impl Parser<'_> {
             self.sema.enter_designated(filler);
         }
         if is_obsolete || self.previous.kind == RightBracket && !self.is(Equal) {
-            self.sema.extension(self.token.at, "a designator without '='");
+            self.sema
+                .extension(self.token.at, "a designator without '='");
             self.eat(Colon);
         } else {
             self.expect(Equal)?;

@@ -116,7 +116,10 @@ impl Keyword {
 
     #[inline]
     pub fn is_qualifier(self) -> bool {
-        matches!(self, Keyword::Atomic | Keyword::Const | Keyword::Restrict | Keyword::Volatile)
+        matches!(
+            self,
+            Keyword::Atomic | Keyword::Const | Keyword::Restrict | Keyword::Volatile
+        )
     }
 
     /// Whether it can be among the specifiers of a declaration.
@@ -190,10 +193,16 @@ const C23: &[(&str, Keyword)] = {
     ]
 };
 const C99: &[(&str, Keyword)] = &[("inline", Keyword::Inline), ("restrict", Keyword::Restrict)];
-const GNU: &[(&str, Keyword)] = &[("asm", Keyword::Asm), ("inline", Keyword::Inline), ("typeof", Keyword::Typeof)];
+const GNU: &[(&str, Keyword)] = &[
+    ("asm", Keyword::Asm),
+    ("inline", Keyword::Inline),
+    ("typeof", Keyword::Typeof),
+];
 
 pub fn is_builtin_keyword(name: &[u8]) -> bool {
-    BUILTINS.iter().any(|(spelling, _)| spelling.as_bytes() == name)
+    BUILTINS
+        .iter()
+        .any(|(spelling, _)| spelling.as_bytes() == name)
 }
 
 pub struct Keywords(Vec<Keyword>);

@@ -84,7 +84,11 @@ impl Parser<'_> {
     #[inline]
     fn read(&mut self) -> Token {
         let token = self.sema.pp.next_token();
-        if token.kind == TokenKind::Pragma { self.read_after_pragma(token) } else { token }
+        if token.kind == TokenKind::Pragma {
+            self.read_after_pragma(token)
+        } else {
+            token
+        }
     }
 
     #[cold]
@@ -116,7 +120,11 @@ impl Parser<'_> {
 
     #[inline]
     fn keyword_of(&self, token: Token) -> Keyword {
-        if token.kind == TokenKind::Identifier { self.keywords.get(token.text) } else { Keyword::None }
+        if token.kind == TokenKind::Identifier {
+            self.keywords.get(token.text)
+        } else {
+            Keyword::None
+        }
     }
 
     /// The token after the current one.
@@ -156,18 +164,30 @@ impl Parser<'_> {
 
     #[inline]
     fn expect(&mut self, kind: TokenKind) -> Parse<Loc> {
-        if self.is(kind) { Ok(self.advance()) } else { Err(self.missing(kind, Loc::NONE)) }
+        if self.is(kind) {
+            Ok(self.advance())
+        } else {
+            Err(self.missing(kind, Loc::NONE))
+        }
     }
 
     /// Expects the bracket that matches the one at `open`.
     #[inline]
     fn close(&mut self, kind: TokenKind, open: Loc) -> Parse<Loc> {
-        if self.is(kind) { Ok(self.advance()) } else { Err(self.missing(kind, open)) }
+        if self.is(kind) {
+            Ok(self.advance())
+        } else {
+            Err(self.missing(kind, open))
+        }
     }
 
     #[inline]
     fn semicolon(&mut self) -> Parse<()> {
-        if self.eat(TokenKind::Semicolon) { Ok(()) } else { self.missing_semicolon() }
+        if self.eat(TokenKind::Semicolon) {
+            Ok(())
+        } else {
+            self.missing_semicolon()
+        }
     }
 
     /// An identifier that is not a keyword.
@@ -178,7 +198,11 @@ impl Parser<'_> {
 
     #[inline]
     fn name(&mut self, what: &str) -> Parse<(Symbol, Loc)> {
-        if self.is_name() { Ok((self.token.text, self.advance())) } else { Err(self.expected(what)) }
+        if self.is_name() {
+            Ok((self.token.text, self.advance()))
+        } else {
+            Err(self.expected(what))
+        }
     }
 
     /// Parses something that may contain its own kind.

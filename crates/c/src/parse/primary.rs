@@ -25,7 +25,13 @@ impl Parser<'_> {
     fn unknown_identifier(&mut self) -> Parse<ExprId> {
         let Token { text: name, at, .. } = self.token;
         if self.sema.typedef(name).is_some() {
-            return Err(self.fail(at, format!("expected an expression, but {} is a type", self.sema.quote(name))));
+            return Err(self.fail(
+                at,
+                format!(
+                    "expected an expression, but {} is a type",
+                    self.sema.quote(name)
+                ),
+            ));
         }
         self.advance();
         if !self.is(LeftParen) {
@@ -42,7 +48,11 @@ impl Parser<'_> {
             pieces.push(self.token);
             self.advance();
         }
-        if pieces.is_empty() { Err(self.expected("a string literal")) } else { Ok(self.sema.string(&pieces)) }
+        if pieces.is_empty() {
+            Err(self.expected("a string literal"))
+        } else {
+            Ok(self.sema.string(&pieces))
+        }
     }
 
     pub(super) fn keyword_primary(&mut self) -> Parse<ExprId> {
@@ -56,7 +66,10 @@ impl Parser<'_> {
             Keyword::ConvertVector => Self::convert_vector,
             _ => {
                 let constant = match keyword {
-                    Keyword::True | Keyword::False => self.sema.int((keyword == Keyword::True).into(), Type::BOOL, at),
+                    Keyword::True | Keyword::False => {
+                        self.sema
+                            .int((keyword == Keyword::True).into(), Type::BOOL, at)
+                    }
                     Keyword::Nullptr => self.sema.int(0, Type::NULLPTR, at),
                     Keyword::FunctionName => self.sema.function_name(at),
                     _ => return Err(self.expected("an expression")),
@@ -77,7 +90,11 @@ impl Parser<'_> {
         self.expect(Comma)?;
         loop {
             let at = self.token.at;
-            let ty = if self.eat_keyword(Keyword::Default) { None } else { Some(self.unevaluated_type_name()?) };
+            let ty = if self.eat_keyword(Keyword::Default) {
+                None
+            } else {
+                Some(self.unevaluated_type_name()?)
+            };
             self.expect(Colon)?;
             let is_dead = !self.sema.may_select(&selection, ty);
             let value = self.unless_dead(is_dead, Self::assignment)?;
@@ -94,24 +111,44 @@ impl Parser<'_> {
             .sema
             .integer_constant_value(condition, "the condition of '__builtin_choose_expr'")
             .map(|value| value != 0);
-        let mut arm =
-            |truth| self.expect(Comma).and_then(|_| self.unless_dead(choice != Some(truth), Self::assignment));
+        let mut arm = |truth| {
+            self.expect(Comma)
+                .and_then(|_| self.unless_dead(choice != Some(truth), Self::assignment))
+        };
         let (then, otherwise) = (arm(true)?, arm(false)?);
-        Ok(choice.map_or_else(|| self.sema.wrong(at), |choice| if choice { then } else { otherwise }))
+        Ok(choice.map_or_else(
+            || self.sema.wrong(at),
+            |choice| if choice { then } else { otherwise },
+        ))
     }
 
     fn types_compatible(&mut self, at: Loc) -> Parse<ExprId> {
-        let (first, _, second) = (self.unevaluated_type_name()?, self.expect(Comma)?, self.unevaluated_type_name()?);
-        Ok(self.sema.int(self.sema.types().compatible_unqualified(first, second).into(), Type::INT, at))
+        let (first, _, second) = (
+            self.unevaluated_type_name()?,
+            self.expect(Comma)?,
+            self.unevaluated_type_name()?,
+        );
+        Ok(self.sema.int(
+            self.sema
+                .types()
+                .compatible_unqualified(first, second)
+                .into(),
+            Type::INT,
+            at,
+        ))
     }
 
     /// type-name ',' name postfix*
     fn offset_of(&mut self, at: Loc) -> Parse<ExprId> {
-        let (ty, _, (name, name_at)) =
-            (self.unevaluated_type_name()?, self.expect(Comma)?, self.name("the name of a member")?);
+        let (ty, _, (name, name_at)) = (
+            self.unevaluated_type_name()?,
+            self.expect(Comma)?,
+            self.name("the name of a member")?,
+        );
         let object = self.sema.object_at_zero(ty, at);
         let member = self.sema.member(object, false, name, name_at, name_at);
-        self.postfixes(member).map(|member| self.sema.offset_of(member, at))
+        self.postfixes(member)
+            .map(|member| self.sema.offset_of(member, at))
     }
 
     fn va_arg(&mut self, at: Loc) -> Parse<ExprId> {
@@ -122,14 +159,21 @@ impl Parser<'_> {
     }
 
     fn convert_vector(&mut self, at: Loc) -> Parse<ExprId> {
-        let (vector, _, ty) = (self.assignment()?, self.expect(Comma)?, self.unevaluated_type_name()?);
+        let (vector, _, ty) = (
+            self.assignment()?,
+            self.expect(Comma)?,
+            self.unevaluated_type_name()?,
+        );
         Ok(self.sema.convert_vector(vector, ty, at))
     }
 
     /// The braces of `({ ... })`.
     pub(super) fn statement_expression(&mut self, at: Loc) -> Parse<ExprId> {
         if self.sema.body.global.is_none() {
-            return Err(self.fail(at, "a statement expression is only allowed inside a function"));
+            return Err(self.fail(
+                at,
+                "a statement expression is only allowed inside a function",
+            ));
         }
         self.sema.extension(at, "statement expressions");
         let (open, first) = (self.advance(), self.sema.statements.len());

@@ -37,13 +37,20 @@ impl Parser<'_> {
             TokenKind::End => "at the end of the file".to_owned(),
             TokenKind::String => "before a string literal".to_owned(),
             TokenKind::Char => "before a character constant".to_owned(),
-            _ => format!("before '{}'", String::from_utf8_lossy(&spelling[..spelling.len().min(LONGEST_QUOTED)])),
+            _ => format!(
+                "before '{}'",
+                String::from_utf8_lossy(&spelling[..spelling.len().min(LONGEST_QUOTED)])
+            ),
         }
     }
 
     #[cold]
     pub(super) fn expected(&mut self, what: &str) -> Stop {
-        let at = if self.is(TokenKind::End) { self.after_previous() } else { self.token.at };
+        let at = if self.is(TokenKind::End) {
+            self.after_previous()
+        } else {
+            self.token.at
+        };
         self.fail(at, format!("expected {what} {}", self.found()))
     }
 
@@ -61,7 +68,11 @@ impl Parser<'_> {
     #[cold]
     pub(super) fn missing(&mut self, kind: TokenKind, open: Loc) -> Stop {
         let (at, spelling) = (self.after_previous(), kind.spelling());
-        let mut diagnostic = Diagnostic::error(Stage::Syntax, at, format!("expected '{spelling}' {}", self.found()));
+        let mut diagnostic = Diagnostic::error(
+            Stage::Syntax,
+            at,
+            format!("expected '{spelling}' {}", self.found()),
+        );
         if open != Loc::NONE {
             diagnostic = diagnostic.note(open, "to match this");
         }
@@ -76,16 +87,28 @@ impl Parser<'_> {
     }
 
     pub(super) fn starts_line(&self) -> bool {
-        let line = |at| self.sema.pp.sources.position(at).map(|position| (position.file, position.line));
-        self.token.flags.contains(TokenFlags::LINE_START) || line(self.token.at) != line(self.previous.at)
+        let line = |at| {
+            self.sema
+                .pp
+                .sources
+                .position(at)
+                .map(|position| (position.file, position.line))
+        };
+        self.token.flags.contains(TokenFlags::LINE_START)
+            || line(self.token.at) != line(self.previous.at)
     }
 
     /// At the end of a line or block, the `;` was most likely just forgotten, and parsing goes on as if it were there.
     #[cold]
     pub(super) fn missing_semicolon(&mut self) -> Parse<()> {
         let stop = self.missing(TokenKind::Semicolon, Loc::NONE);
-        let starts_something = self.starts_line() && !self.is(TokenKind::LeftBrace) || self.keyword != Keyword::None;
-        if starts_something || self.is(TokenKind::RightBrace) { Ok(()) } else { Err(stop) }
+        let starts_something =
+            self.starts_line() && !self.is(TokenKind::LeftBrace) || self.keyword != Keyword::None;
+        if starts_something || self.is(TokenKind::RightBrace) {
+            Ok(())
+        } else {
+            Err(stop)
+        }
     }
 
     /// Reports a missing `;` and makes it the current token.
@@ -93,14 +116,23 @@ impl Parser<'_> {
         self.missing(TokenKind::Semicolon, Loc::NONE);
         if self.ahead.is_none() {
             self.ahead = Some(self.token);
-            (self.token, self.keyword) = (Token::bare(TokenKind::Semicolon, self.previous.at), Keyword::None);
+            (self.token, self.keyword) = (
+                Token::bare(TokenKind::Semicolon, self.previous.at),
+                Keyword::None,
+            );
         }
     }
 
     #[inline]
     fn checkpoint(&self) -> Checkpoint {
         let (scopes, bounds) = (self.sema.scope_depth(), self.sema.pending_bounds.len());
-        Checkpoint { depths: self.depths, scopes, derivations: self.derivations.len(), bounds, at: self.token.at }
+        Checkpoint {
+            depths: self.depths,
+            scopes,
+            derivations: self.derivations.len(),
+            bounds,
+            at: self.token.at,
+        }
     }
 
     /// Fails if nothing more can be parsed.
@@ -108,13 +140,21 @@ impl Parser<'_> {
         self.sema.close_scopes_to(checkpoint.scopes, self.token.at);
         self.sema.pending_bounds.truncate(checkpoint.bounds);
         self.derivations.truncate(checkpoint.derivations);
-        (self.depths.nesting, self.depths.loops) = (checkpoint.depths.nesting, checkpoint.depths.loops);
-        if self.sema.pp.diagnostics.is_stopped() || self.is(TokenKind::End) { Err(Stop) } else { Ok(()) }
+        (self.depths.nesting, self.depths.loops) =
+            (checkpoint.depths.nesting, checkpoint.depths.loops);
+        if self.sema.pp.diagnostics.is_stopped() || self.is(TokenKind::End) {
+            Err(Stop)
+        } else {
+            Ok(())
+        }
     }
 
     /// Parses a statement, member or declaration. After a syntax error, skips the rest of it and yields `None`.
     #[inline]
-    pub(super) fn recovering<T>(&mut self, parse: impl FnOnce(&mut Self) -> Parse<T>) -> Parse<Option<T>> {
+    pub(super) fn recovering<T>(
+        &mut self,
+        parse: impl FnOnce(&mut Self) -> Parse<T>,
+    ) -> Parse<Option<T>> {
         let checkpoint = self.checkpoint();
         self.sema.met_unknown_name = false;
         match parse(self) {
@@ -132,7 +172,9 @@ impl Parser<'_> {
             match self.token.kind {
                 TokenKind::End => break,
                 TokenKind::RightBrace if level <= 0 && checkpoint.depths.braces > 0 => break,
-                TokenKind::Semicolon | TokenKind::RightBrace if level <= i32::from(self.is(TokenKind::RightBrace)) => {
+                TokenKind::Semicolon | TokenKind::RightBrace
+                    if level <= i32::from(self.is(TokenKind::RightBrace)) =>
+                {
                     let was_brace = self.is(TokenKind::RightBrace);
                     self.advance();
                     // A declaration goes on after its braces.
@@ -140,7 +182,13 @@ impl Parser<'_> {
                         break;
                     }
                 }
-                _ if level <= 0 && has_moved && self.starts_statement_by_keyword() && self.starts_line() => break,
+                _ if level <= 0
+                    && has_moved
+                    && self.starts_statement_by_keyword()
+                    && self.starts_line() =>
+                {
+                    break;
+                }
                 _ => self.skip_token(),
             }
         }
@@ -150,8 +198,10 @@ impl Parser<'_> {
 
     fn starts_statement_by_keyword(&self) -> bool {
         use Keyword::*;
-        matches!(self.keyword, Break | Case | Continue | Do | For | Goto | If | Return | Switch | While)
-            && self.depths.braces > 0
+        matches!(
+            self.keyword,
+            Break | Case | Continue | Do | For | Goto | If | Return | Switch | While
+        ) && self.depths.braces > 0
     }
 
     /// A name that is skipped may have been declared there, so its later uses are not reported.
@@ -165,7 +215,10 @@ impl Parser<'_> {
     /// Parses the parentheses after `if`, `while`, `for` or `switch`. After a syntax error in them, it skips to the
     /// statement that they control and yields `None`.
     #[inline]
-    pub(super) fn header<T>(&mut self, parse: impl FnOnce(&mut Self) -> Parse<T>) -> Parse<Option<T>> {
+    pub(super) fn header<T>(
+        &mut self,
+        parse: impl FnOnce(&mut Self) -> Parse<T>,
+    ) -> Parse<Option<T>> {
         let checkpoint = self.checkpoint();
         let is_open = self.is(TokenKind::LeftParen);
         match self.parenthesized(parse) {
@@ -179,8 +232,13 @@ impl Parser<'_> {
     fn skip_header(&mut self, checkpoint: Checkpoint) -> Parse<()> {
         self.restore(checkpoint)?;
         while self.depths.parentheses > checkpoint.depths.parentheses {
-            let is_brace = matches!(self.token.kind, TokenKind::LeftBrace | TokenKind::RightBrace | TokenKind::End);
-            if is_brace || self.starts_statement_by_keyword() || self.token.at == self.last_error && self.starts_line()
+            let is_brace = matches!(
+                self.token.kind,
+                TokenKind::LeftBrace | TokenKind::RightBrace | TokenKind::End
+            );
+            if is_brace
+                || self.starts_statement_by_keyword()
+                || self.token.at == self.last_error && self.starts_line()
             {
                 break;
             }
@@ -194,7 +252,11 @@ impl Parser<'_> {
     #[inline]
     pub(super) fn skip_group(&mut self, closer: TokenKind) -> Parse<()> {
         let level = |parser: &Self| {
-            if closer == TokenKind::RightParen { parser.depths.parentheses } else { parser.depths.braces }
+            if closer == TokenKind::RightParen {
+                parser.depths.parentheses
+            } else {
+                parser.depths.braces
+            }
         };
         let (outside, open) = (level(self), self.advance());
         while level(self) > outside {

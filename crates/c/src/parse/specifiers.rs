@@ -34,7 +34,11 @@ enum Base {
 impl TypeWords {
     #[inline]
     fn is_empty(&self) -> bool {
-        self.base.is_none() && self.longs == 0 && !self.short && self.signed.is_none() && !self.complex
+        self.base.is_none()
+            && self.longs == 0
+            && !self.short
+            && self.signed.is_none()
+            && !self.complex
     }
 
     #[inline]
@@ -65,7 +69,8 @@ impl Parser<'_> {
         let next = self.peek();
         let keyword = self.keyword_of(next);
         next.kind == TokenKind::Star
-            || next.kind == TokenKind::Identifier && !matches!(keyword, Keyword::Attribute | Keyword::Asm)
+            || next.kind == TokenKind::Identifier
+                && !matches!(keyword, Keyword::Attribute | Keyword::Asm)
     }
 
     /// `attributes` are those that came before.
@@ -81,15 +86,18 @@ impl Parser<'_> {
             deduced: false,
             has_tag: false,
         };
-        let (mut words, mut qualifiers, mut says_auto) = (TypeWords::default(), Qualifiers::empty(), false);
+        let (mut words, mut qualifiers, mut says_auto) =
+            (TypeWords::default(), Qualifiers::empty(), false);
         let mut of_type = Vec::new();
         loop {
             let keyword = self.keyword;
             match keyword {
-                Keyword::None if self.is(TokenKind::Identifier) && words.is_empty() => match self.typedef_name() {
-                    Some(ty) => words.set(Base::Whole(ty)),
-                    None => break,
-                },
+                Keyword::None if self.is(TokenKind::Identifier) && words.is_empty() => {
+                    match self.typedef_name() {
+                        Some(ty) => words.set(Base::Whole(ty)),
+                        None => break,
+                    }
+                }
                 Keyword::None if self.starts_standard_attributes() => match words.is_empty() {
                     true => self.attributes(&mut specifiers.attributes)?,
                     false => of_type.push(self.attributes_of_type()?),
@@ -115,19 +123,36 @@ impl Parser<'_> {
             self.set_storage(&mut specifiers, Storage::Auto);
         }
         specifiers.implicit_int = words.is_empty() && !specifiers.deduced;
-        let ty = self.resolve(&words).unwrap_or_else(|| self.clashing_type(&words, at));
-        specifiers.ty = if qualifiers.is_empty() { ty } else { self.sema.qualify(ty, qualifiers, at) };
+        let ty = self
+            .resolve(&words)
+            .unwrap_or_else(|| self.clashing_type(&words, at));
+        specifiers.ty = if qualifiers.is_empty() {
+            ty
+        } else {
+            self.sema.qualify(ty, qualifiers, at)
+        };
         for embedded in of_type {
-            specifiers.ty = self.sema.apply_embedded(specifiers.ty, embedded, &[], &mut specifiers.attributes);
+            specifiers.ty =
+                self.sema
+                    .apply_embedded(specifiers.ty, embedded, &[], &mut specifiers.attributes);
         }
         Ok(specifiers)
     }
 
     #[cold]
     fn clashing_type(&mut self, words: &TypeWords, at: Loc) -> Type {
-        let named = if let Some(Base::Whole(ty)) = words.base { ty } else { Type::INT };
-        let culprit = if self.sema.met_unknown_name { Type::ERROR } else { named };
-        self.sema.wrong_type(culprit, at, "these type specifiers cannot be combined")
+        let named = if let Some(Base::Whole(ty)) = words.base {
+            ty
+        } else {
+            Type::INT
+        };
+        let culprit = if self.sema.met_unknown_name {
+            Type::ERROR
+        } else {
+            named
+        };
+        self.sema
+            .wrong_type(culprit, at, "these type specifiers cannot be combined")
     }
 
     /// Takes the current name if it is a typedef name, or is meant as one.
@@ -161,7 +186,10 @@ impl Parser<'_> {
 
     fn set_storage(&mut self, specifiers: &mut Specifiers, storage: Storage) {
         if std::mem::replace(&mut specifiers.storage, storage) != Storage::None {
-            self.sema.error(self.previous.at, "a declaration can only have one storage class");
+            self.sema.error(
+                self.previous.at,
+                "a declaration can only have one storage class",
+            );
         }
     }
 
@@ -180,10 +208,13 @@ impl Parser<'_> {
             Keyword::Constexpr => *flags |= GlobalFlags::CONSTEXPR,
             _ => {
                 self.sema.feature(Standard::C11, at, "'_Alignas'");
-                let align = self.parenthesized(|parser| match parser.starts_type(parser.token) {
-                    true => parser.unevaluated_type_name().map(|ty| parser.sema.align_of_type(ty, at)),
-                    false => parser.conditional(),
-                })?;
+                let align =
+                    self.parenthesized(|parser| match parser.starts_type(parser.token) {
+                        true => parser
+                            .unevaluated_type_name()
+                            .map(|ty| parser.sema.align_of_type(ty, at)),
+                        false => parser.conditional(),
+                    })?;
                 specifiers.alignas = specifiers.alignas.max(self.sema.alignment(align));
                 specifiers.attributes.align = specifiers.attributes.align.max(specifiers.alignas);
             }
@@ -221,10 +252,20 @@ impl Parser<'_> {
                     _ => TagKind::Enum,
                 };
                 specifiers.has_tag = true;
-                words.set(Base::Whole(self.tag_specifier(kind, at, at == specifiers.at)?));
+                words.set(Base::Whole(self.tag_specifier(
+                    kind,
+                    at,
+                    at == specifiers.at,
+                )?));
             }
             _ => {
-                self.sema.error(at, format!("the type {} is not supported", self.sema.quote(self.previous.text)));
+                self.sema.error(
+                    at,
+                    format!(
+                        "the type {} is not supported",
+                        self.sema.quote(self.previous.text)
+                    ),
+                );
                 words.set(Base::Whole(Type::ERROR));
             }
         }
@@ -234,10 +275,17 @@ impl Parser<'_> {
     fn bit_int(&mut self, at: Loc) -> Parse<Base> {
         self.sema.feature(Standard::C23, at, "'_BitInt'");
         let width = self.parenthesized(Self::conditional)?;
-        match self.sema.integer_constant_value(width, "the width of a '_BitInt'") {
+        match self
+            .sema
+            .integer_constant_value(width, "the width of a '_BitInt'")
+        {
             Some(bits @ 1..=128) => return Ok(Base::BitInt(bits as u8)),
-            Some(129..) => self.sema.error(at, "a '_BitInt' of more than 128 bits is not supported"),
-            Some(_) => self.sema.error(at, "the width of a '_BitInt' must be positive"),
+            Some(129..) => self
+                .sema
+                .error(at, "a '_BitInt' of more than 128 bits is not supported"),
+            Some(_) => self
+                .sema
+                .error(at, "the width of a '_BitInt' must be positive"),
             None => {}
         }
         Ok(Base::Whole(Type::ERROR))
@@ -258,7 +306,11 @@ impl Parser<'_> {
         let at = self.advance();
         let ty = self.parenthesized(Self::type_name)?;
         if !ty.qualifiers().is_empty() {
-            return Ok(self.sema.wrong_type(ty, at, "'_Atomic(...)' cannot be applied to a qualified type"));
+            return Ok(self.sema.wrong_type(
+                ty,
+                at,
+                "'_Atomic(...)' cannot be applied to a qualified type",
+            ));
         }
         Ok(self.sema.qualify(ty, Qualifiers::ATOMIC, at))
     }
@@ -266,8 +318,20 @@ impl Parser<'_> {
     /// `None` if the words do not go together.
     #[inline]
     fn resolve(&mut self, words: &TypeWords) -> Option<Type> {
-        let TypeWords { base, longs, short, signed, complex, clashes: false } = *words else { return None };
-        let integer = |kind: IntKind| Type::int(IntKind::ALL[kind as usize + usize::from(signed == Some(false))]);
+        let TypeWords {
+            base,
+            longs,
+            short,
+            signed,
+            complex,
+            clashes: false,
+        } = *words
+        else {
+            return None;
+        };
+        let integer = |kind: IntKind| {
+            Type::int(IntKind::ALL[kind as usize + usize::from(signed == Some(false))])
+        };
         let real = match (base, short, longs, signed) {
             (Some(Base::Whole(ty)), false, 0, None) if !complex => return Some(ty),
             (Some(Base::Deduced), false, 0, None) => Type::INT,
@@ -280,15 +344,23 @@ impl Parser<'_> {
             (Some(Base::Char), false, 0, _) => integer(IntKind::SChar),
             (Some(Base::Int128), false, 0, _) => integer(IntKind::Int128),
             (Some(Base::BitInt(bits)), false, 0, _) if bits > 1 || signed == Some(false) => {
-                self.sema.unit.types.bit_int(Integer { bits, signed: signed != Some(false) })
+                self.sema.unit.types.bit_int(Integer {
+                    bits,
+                    signed: signed != Some(false),
+                })
             }
             (Some(Base::Float(kind)), false, 0, None) => Type::float(kind),
             (Some(Base::Float(FloatKind::Double)), false, 1, None) => Type::LONG_DOUBLE,
             _ => return None,
         };
         if complex && self.sema.types().is_integer(real) {
-            self.sema.extension(self.previous.at, "complex integer types");
+            self.sema
+                .extension(self.previous.at, "complex integer types");
         }
-        Some(if complex { self.sema.unit.types.complex_of(real) } else { real })
+        Some(if complex {
+            self.sema.unit.types.complex_of(real)
+        } else {
+            real
+        })
     }
 }

@@ -29,7 +29,11 @@ impl Parser<'_> {
     /// Reads the items of the block opened at `open`, and stops at its `}`. If it `yields`, returns its value.
     pub(super) fn block_items(&mut self, open: Loc, yields: bool) -> Parse<Option<ExprId>> {
         let local_labels = self.sema.local_label_count();
-        let mut block = Block { yields, value: None, has_statements: false };
+        let mut block = Block {
+            yields,
+            value: None,
+            has_statements: false,
+        };
         while !self.is(RightBrace) {
             if self.is(End) {
                 return Err(self.missing(RightBrace, open));
@@ -54,7 +58,9 @@ impl Parser<'_> {
                 _ => Item::Statement,
             },
             Keyword::Case | Keyword::Default => Item::Label,
-            keyword if keyword.is_specifier() || keyword == Keyword::StaticAssert => Item::Declaration,
+            keyword if keyword.is_specifier() || keyword == Keyword::StaticAssert => {
+                Item::Declaration
+            }
             _ => Item::Statement,
         }
     }
@@ -62,7 +68,9 @@ impl Parser<'_> {
     #[cold]
     fn is_unknown_type(&mut self) -> bool {
         let name = self.token.text;
-        self.sema.lookup(name).is_none() && self.is_used_as_type() && !self.sema.resembles_statement_keyword(name)
+        self.sema.lookup(name).is_none()
+            && self.is_used_as_type()
+            && !self.sema.resembles_statement_keyword(name)
     }
 
     fn block_item(&mut self, block: &mut Block) -> Parse<()> {
@@ -78,7 +86,11 @@ impl Parser<'_> {
             Item::Label => {
                 self.labels(attributes)?;
                 if self.is(RightBrace) || self.keyword.is_type() {
-                    self.sema.feature(Standard::C23, self.token.at, "a label that no statement follows");
+                    self.sema.feature(
+                        Standard::C23,
+                        self.token.at,
+                        "a label that no statement follows",
+                    );
                 }
                 Ok(())
             }
@@ -114,9 +126,17 @@ impl Parser<'_> {
     }
 
     fn late_declaration(&mut self) {
-        self.sema.feature(Standard::C99, self.token.at, "a declaration after a statement");
+        self.sema.feature(
+            Standard::C99,
+            self.token.at,
+            "a declaration after a statement",
+        );
         if self.sema.warns(Warning::DeclarationAfterStatement) {
-            self.sema.warn(Warning::DeclarationAfterStatement, self.token.at, "a declaration follows a statement");
+            self.sema.warn(
+                Warning::DeclarationAfterStatement,
+                self.token.at,
+                "a declaration follows a statement",
+            );
         }
     }
 
@@ -138,13 +158,21 @@ impl Parser<'_> {
         let mut run = None;
         while self.next_item() == Item::Label {
             let (keyword, name, at) = (self.keyword, self.token.text, self.advance());
-            let bounds = if keyword == Keyword::Case { Some(self.constant_range("ranges in 'case'")?) } else { None };
+            let bounds = if keyword == Keyword::Case {
+                Some(self.constant_range("ranges in 'case'")?)
+            } else {
+                None
+            };
             self.expect(Colon)?;
             if keyword == Keyword::None {
                 while self.keyword == Keyword::Attribute {
                     self.attribute_list(&mut attributes)?;
                 }
-                self.sema.define_label(name, attributes.flags.contains(GlobalFlags::MAYBE_UNUSED), at);
+                self.sema.define_label(
+                    name,
+                    attributes.flags.contains(GlobalFlags::MAYBE_UNUSED),
+                    at,
+                );
                 run = None;
             } else {
                 run = self.sema.case(bounds, run, at);
@@ -164,7 +192,10 @@ impl Parser<'_> {
             self.attributes(&mut Attributes::default())?;
         }
         if self.next_item() == Item::Declaration {
-            return Err(self.fail(self.token.at, "a declaration is not a statement: put it in braces"));
+            return Err(self.fail(
+                self.token.at,
+                "a declaration is not a statement: put it in braces",
+            ));
         }
         let mut statement = match self.keyword_statement()? {
             Some(statement) => statement,
@@ -188,14 +219,21 @@ impl Parser<'_> {
         Ok(Some(match (self.keyword, self.token.kind) {
             (_, LeftBrace) => self.nested(Self::compound_statement)?,
             (Keyword::If, _) => self.if_statement()?,
-            (Keyword::While | Keyword::Do | Keyword::For | Keyword::Switch, _) => self.loop_or_switch()?,
-            (Keyword::Goto | Keyword::Break | Keyword::Continue | Keyword::Return | Keyword::Asm, _)
+            (Keyword::While | Keyword::Do | Keyword::For | Keyword::Switch, _) => {
+                self.loop_or_switch()?
+            }
+            (
+                Keyword::Goto | Keyword::Break | Keyword::Continue | Keyword::Return | Keyword::Asm,
+                _,
+            )
             | (_, Semicolon) => {
                 let (at, kind) = (self.token.at, self.simple_statement()?);
                 self.semicolon()?;
                 self.sema.statement(kind, at)
             }
-            (Keyword::Else, _) => return Err(self.fail(self.token.at, "this 'else' follows no 'if'")),
+            (Keyword::Else, _) => {
+                return Err(self.fail(self.token.at, "this 'else' follows no 'if'"));
+            }
             _ => return Ok(None),
         }))
     }
@@ -220,11 +258,19 @@ impl Parser<'_> {
         Ok(match keyword {
             Keyword::Asm => self.asm_statement()?,
             Keyword::Return => {
-                let value = if self.is(Semicolon) { None } else { Some(self.expression()?) };
+                let value = if self.is(Semicolon) {
+                    None
+                } else {
+                    Some(self.expression()?)
+                };
                 self.sema.return_statement(value, at)
             }
-            Keyword::Goto if self.eat(Star) => self.expression().map(|target| self.sema.computed_goto(target, at))?,
-            Keyword::Goto => self.name("a label").map(|(name, at)| StmtKind::Goto(self.sema.jump_target(name, at)))?,
+            Keyword::Goto if self.eat(Star) => self
+                .expression()
+                .map(|target| self.sema.computed_goto(target, at))?,
+            Keyword::Goto => self
+                .name("a label")
+                .map(|(name, at)| StmtKind::Goto(self.sema.jump_target(name, at)))?,
             Keyword::Break if self.depths.loops > 0 || self.sema.in_switch() => StmtKind::Break,
             Keyword::Continue if self.depths.loops > 0 => StmtKind::Continue,
             _ => {
@@ -249,11 +295,13 @@ impl Parser<'_> {
     #[inline]
     fn header_expression(&mut self) -> Parse<ExprId> {
         let at = self.token.at;
-        self.header(Self::expression).map(|expr| expr.unwrap_or_else(|| self.sema.wrong(at)))
+        self.header(Self::expression)
+            .map(|expr| expr.unwrap_or_else(|| self.sema.wrong(at)))
     }
 
     fn condition(&mut self) -> Parse<ExprId> {
-        self.header_expression().map(|expr| self.sema.test(expr, "a condition must be a scalar"))
+        self.header_expression()
+            .map(|expr| self.sema.test(expr, "a condition must be a scalar"))
     }
 
     /// 'if' condition statement ('else' statement)?, where a chain of `else if` takes no recursion.
@@ -265,10 +313,18 @@ impl Parser<'_> {
             self.open_statement_scope(at);
             let condition = self.condition()?;
             let (is_dead, is_empty) = (self.sema.is_false(condition), self.has_empty_body());
-            arms.push((at, condition, self.unless_dead(is_dead, Self::substatement)?));
+            arms.push((
+                at,
+                condition,
+                self.unless_dead(is_dead, Self::substatement)?,
+            ));
             if !self.eat_keyword(Keyword::Else) {
                 if is_empty {
-                    self.sema.warn(Warning::EmptyBody, self.previous.at, "this ';' is the whole body of the 'if'");
+                    self.sema.warn(
+                        Warning::EmptyBody,
+                        self.previous.at,
+                        "this ';' is the whole body of the 'if'",
+                    );
                 }
                 break None;
             }
@@ -277,7 +333,10 @@ impl Parser<'_> {
             }
         };
         while let Some((at, condition, then)) = arms.pop() {
-            otherwise = Some(self.sema.statement(StmtKind::If(condition, then, otherwise), at));
+            otherwise = Some(
+                self.sema
+                    .statement(StmtKind::If(condition, then, otherwise), at),
+            );
         }
         self.sema.close_scopes_to(depth, self.previous.at);
         Ok(otherwise.expect("there is an arm"))
@@ -314,14 +373,20 @@ impl Parser<'_> {
             }
             Keyword::For => {
                 let (condition, step) = self.header(Self::for_clauses)?.unwrap_or_default();
-                StmtKind::For { condition, step, body: self.loop_body()? }
+                StmtKind::For {
+                    condition,
+                    step,
+                    body: self.loop_body()?,
+                }
             }
             _ => {
                 let value = self.header_expression()?;
                 self.sema.begin_switch(value);
                 let body = self.substatement();
                 let placeholder = self.sema.statement(StmtKind::Empty, at);
-                let switch = self.sema.finish_switch(*body.as_ref().unwrap_or(&placeholder));
+                let switch = self
+                    .sema
+                    .finish_switch(*body.as_ref().unwrap_or(&placeholder));
                 body.map(|_| switch)?
             }
         };
@@ -341,25 +406,42 @@ impl Parser<'_> {
             self.extension(|parser| parser.declaration(Attributes::default()))?;
         } else if self.next_item() == Item::Declaration || self.starts_attributes() {
             if !self.sema.since(Standard::C99) {
-                self.sema.error(at, "a 'for' cannot declare a variable before C99");
+                self.sema
+                    .error(at, "a 'for' cannot declare a variable before C99");
             }
-            if matches!(self.keyword, Keyword::Static | Keyword::Extern | Keyword::Typedef)
-                && !self.sema.since(Standard::C23)
+            if matches!(
+                self.keyword,
+                Keyword::Static | Keyword::Extern | Keyword::Typedef
+            ) && !self.sema.since(Standard::C23)
             {
-                self.sema.error(at, "a 'for' can only declare automatic variables before C23");
+                self.sema.error(
+                    at,
+                    "a 'for' can only declare automatic variables before C23",
+                );
             }
             self.declaration(Attributes::default())?;
         } else {
             if !self.is(Semicolon) {
-                let statement = self.expression().map(|expr| self.sema.expression_statement(expr, at))?;
+                let statement = self
+                    .expression()
+                    .map(|expr| self.sema.expression_statement(expr, at))?;
                 self.sema.statements.push(statement);
             }
             self.expect(Semicolon)?;
         }
-        let condition = if self.is(Semicolon) { None } else { Some(self.expression()?) };
-        let condition = condition.map(|condition| self.sema.test(condition, "a condition must be a scalar"));
+        let condition = if self.is(Semicolon) {
+            None
+        } else {
+            Some(self.expression()?)
+        };
+        let condition =
+            condition.map(|condition| self.sema.test(condition, "a condition must be a scalar"));
         self.expect(Semicolon)?;
-        let step = if self.is(RightParen) { None } else { Some(self.expression()?) };
+        let step = if self.is(RightParen) {
+            None
+        } else {
+            Some(self.expression()?)
+        };
         Ok((condition, step.map(|step| self.sema.discard(step))))
     }
 }

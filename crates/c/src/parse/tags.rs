@@ -10,19 +10,33 @@ use limpide_source::Loc;
 
 impl Parser<'_> {
     /// What follows `struct`, `union` or `enum`. If that `is_first` in its declaration, a `;` makes it declare the tag.
-    pub(super) fn tag_specifier(&mut self, kind: TagKind, keyword_at: Loc, is_first: bool) -> Parse<Type> {
+    pub(super) fn tag_specifier(
+        &mut self,
+        kind: TagKind,
+        keyword_at: Loc,
+        is_first: bool,
+    ) -> Parse<Type> {
         let mut attributes = Attributes::default();
         self.attributes(&mut attributes)?;
-        let (name, at) = if self.is_name() { (Some(self.token.text), self.advance()) } else { (None, keyword_at) };
+        let (name, at) = if self.is_name() {
+            (Some(self.token.text), self.advance())
+        } else {
+            (None, keyword_at)
+        };
         let mut underlying = None;
         if kind == TagKind::Enum && self.is(Colon) && self.type_follows() {
             self.advance();
-            underlying = Some(self.nested(|parser| parser.specifiers(Attributes::default()))?.ty);
+            underlying = Some(
+                self.nested(|parser| parser.specifiers(Attributes::default()))?
+                    .ty,
+            );
         }
         let usage = match self.token.kind {
             LeftBrace => TagUse::Definition,
             _ if name.is_none() => return Err(self.expected("a tag or '{'")),
-            Semicolon if is_first && (kind != TagKind::Enum || underlying.is_some()) => TagUse::Declaration,
+            Semicolon if is_first && (kind != TagKind::Enum || underlying.is_some()) => {
+                TagUse::Declaration
+            }
             _ => TagUse::Reference,
         };
         let ty = self.sema.tag(kind, name, usage, at);
@@ -30,7 +44,11 @@ impl Parser<'_> {
             self.sema.fix_enum(ty, underlying, at);
         }
         if usage == TagUse::Definition {
-            let body = if kind == TagKind::Enum { Self::enum_body } else { Self::record_body };
+            let body = if kind == TagKind::Enum {
+                Self::enum_body
+            } else {
+                Self::record_body
+            };
             self.nested(|parser| body(parser, ty, attributes, at))?;
             if self.keyword.is_type() && self.starts_line() {
                 self.insert_semicolon();
@@ -57,17 +75,26 @@ impl Parser<'_> {
         let max_align = self.sema.max_member_align;
         self.close(RightBrace, open)?;
         self.trailing_attributes(&mut attributes)?;
-        self.sema.finish_record(ty, &members, &attributes, max_align, self.syntax_errors > errors);
+        self.sema.finish_record(
+            ty,
+            &members,
+            &attributes,
+            max_align,
+            self.syntax_errors > errors,
+        );
         Ok(())
     }
 
     fn member_declaration(&mut self, members: &mut Vec<Member>) -> Parse<()> {
         match self.keyword {
-            Keyword::Extension => return self.extension(|parser| parser.member_declaration(members)),
+            Keyword::Extension => {
+                return self.extension(|parser| parser.member_declaration(members));
+            }
             Keyword::StaticAssert => return self.static_assertion(),
             _ if self.is(Semicolon) => {
                 let at = self.advance();
-                self.sema.extension(at, "an extra ';' in a structure or union");
+                self.sema
+                    .extension(at, "an extra ';' in a structure or union");
                 return Ok(());
             }
             _ => {}
@@ -78,12 +105,22 @@ impl Parser<'_> {
             return self.semicolon();
         }
         loop {
-            let naming = if self.is(Colon) { Naming::Abstract } else { Naming::Required };
+            let naming = if self.is(Colon) {
+                Naming::Abstract
+            } else {
+                Naming::Required
+            };
             let mut declarator = self.plain_declarator(&specifiers, naming)?;
-            let width = if self.eat(Colon) { Some(self.conditional()?) } else { None };
+            let width = if self.eat(Colon) {
+                Some(self.conditional()?)
+            } else {
+                None
+            };
             if self.starts_attributes() {
                 self.attributes(&mut declarator.attributes)?;
-                declarator.ty = self.sema.reshape_whole(declarator.ty, &declarator.attributes);
+                declarator.ty = self
+                    .sema
+                    .reshape_whole(declarator.ty, &declarator.attributes);
             }
             members.push(self.sema.record_member(&specifiers, &declarator, width));
             if !self.eat(Comma) {
@@ -91,17 +128,34 @@ impl Parser<'_> {
             }
         }
         if self.is(RightBrace) {
-            self.sema.tolerate(self.previous.at, "the last member lacks its ';'");
+            self.sema
+                .tolerate(self.previous.at, "the last member lacks its ';'");
             return Ok(());
         }
         self.semicolon()
     }
 
     fn anonymous_member(&mut self, specifiers: &Specifiers, members: &mut Vec<Member>) {
-        let Specifiers { ty, at, has_tag, .. } = *specifiers;
-        if has_tag && self.sema.types().record(ty).is_some_and(|record| record.tag.is_none()) {
-            self.sema.feature(Standard::C11, at, "anonymous structures and unions");
-            members.push(Member { name: None, ty, at, width: None, align: specifiers.alignas, packed: false });
+        let Specifiers {
+            ty, at, has_tag, ..
+        } = *specifiers;
+        if has_tag
+            && self
+                .sema
+                .types()
+                .record(ty)
+                .is_some_and(|record| record.tag.is_none())
+        {
+            self.sema
+                .feature(Standard::C11, at, "anonymous structures and unions");
+            members.push(Member {
+                name: None,
+                ty,
+                at,
+                width: None,
+                align: specifiers.alignas,
+                packed: false,
+            });
         } else if ty != Type::ERROR {
             self.sema.tolerate(at, "the declaration declares no member");
         }
@@ -118,8 +172,14 @@ impl Parser<'_> {
             self.advance();
             specifiers.ty = Type::ERROR;
         }
-        if specifiers.storage != Storage::None || specifiers.deduced || specifiers.attributes.has_declaration_words() {
-            self.sema.error(specifiers.at, format!("{what} cannot have a storage class or a function specifier"));
+        if specifiers.storage != Storage::None
+            || specifiers.deduced
+            || specifiers.attributes.has_declaration_words()
+        {
+            self.sema.error(
+                specifiers.at,
+                format!("{what} cannot have a storage class or a function specifier"),
+            );
         }
         Ok(specifiers)
     }
@@ -131,7 +191,11 @@ impl Parser<'_> {
             let (name, at) = self.name("an enumerator")?;
             let mut own = Attributes::default();
             self.attributes(&mut own)?;
-            let value = if self.eat(Equal) { Some(self.conditional()?) } else { None };
+            let value = if self.eat(Equal) {
+                Some(self.conditional()?)
+            } else {
+                None
+            };
             self.sema.enumerator(&mut builder, name, value, &own, at);
             if self.is_name() {
                 self.missing(Comma, Loc::NONE);

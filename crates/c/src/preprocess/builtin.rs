@@ -64,19 +64,32 @@ impl Preprocessor {
     pub(super) fn expand_builtin(&mut self, name: Token, builtin: Builtin) -> bool {
         self.expander.work += COST * (1 + self.sources.macro_trace(name.at).count());
         let number = match builtin {
-            Builtin::Line => self.sources.position(name.at).map_or(0, |position| position.line),
+            Builtin::Line => self
+                .sources
+                .position(name.at)
+                .map_or(0, |position| position.line),
             Builtin::Counter => {
                 self.counter += 1;
                 self.counter - 1
             }
             Builtin::IncludeLevel => self.includers.len() as u32,
             Builtin::File | Builtin::FileName | Builtin::BaseFile => {
-                let path = self.file_macro(if builtin == Builtin::BaseFile { self.main_start } else { name.at });
-                let start = path.rfind('/').filter(|_| builtin == Builtin::FileName).map_or(0, |slash| slash + 1);
+                let path = self.file_macro(if builtin == Builtin::BaseFile {
+                    self.main_start
+                } else {
+                    name.at
+                });
+                let start = path
+                    .rfind('/')
+                    .filter(|_| builtin == Builtin::FileName)
+                    .map_or(0, |slash| slash + 1);
                 return self.push_string(name, &path[start..]);
             }
             Builtin::Date | Builtin::Time | Builtin::Timestamp => {
-                let message = format!("macro '{}' might prevent reproducible builds", self.names.text(name.text));
+                let message = format!(
+                    "macro '{}' might prevent reproducible builds",
+                    self.names.text(name.text)
+                );
                 self.warn(Warning::DateTime, name.at, message);
                 let moment = calendar::Moment::new(*self.epoch.get_or_insert_with(calendar::now));
                 let text = match builtin {
@@ -87,11 +100,16 @@ impl Preprocessor {
                 return self.push_string(name, &text);
             }
             // A pragma in an argument takes effect where the argument ends up.
-            Builtin::Pragma if self.expander.nesting > 0 || self.lexer.in_directive => return false,
+            Builtin::Pragma if self.expander.nesting > 0 || self.lexer.in_directive => {
+                return false;
+            }
             Builtin::Pragma => return self.pragma_operator(name),
             Builtin::Poisoned => {
                 if self.sources.spelling(name.at) == name.at {
-                    self.error(name.at, format!("use of the poisoned name '{}'", self.names.text(name.text)));
+                    self.error(
+                        name.at,
+                        format!("use of the poisoned name '{}'", self.names.text(name.text)),
+                    );
                 }
                 return false;
             }
@@ -114,15 +132,24 @@ impl Preprocessor {
 
     fn push_value(&mut self, name: Token, kind: TokenKind, spelling: &[u8]) -> bool {
         let text = self.names.intern(spelling);
-        self.expander.pending.push(Token { text, ..Token::bare(kind, name.at) });
+        self.expander.pending.push(Token {
+            text,
+            ..Token::bare(kind, name.at)
+        });
         true
     }
 
     /// The name of the file at `at`, after `-ffile-prefix-map` and `-fmacro-prefix-map`.
     pub(crate) fn file_macro(&self, at: Loc) -> String {
-        let path = self.sources.position(at).map_or("", |position| self.sources.name(position.file));
-        let mut mapped =
-            self.prefix_map.iter().rev().filter_map(|(old, new)| Some(new.clone() + path.strip_prefix(old)?));
+        let path = self
+            .sources
+            .position(at)
+            .map_or("", |position| self.sources.name(position.file));
+        let mut mapped = self
+            .prefix_map
+            .iter()
+            .rev()
+            .filter_map(|(old, new)| Some(new.clone() + path.strip_prefix(old)?));
         mapped.next().unwrap_or_else(|| path.to_owned())
     }
 
@@ -145,7 +172,10 @@ impl Preprocessor {
                 TokenKind::RightParen if depth == 0 => return Some(tokens),
                 TokenKind::RightParen => depth -= 1,
                 TokenKind::End => {
-                    self.error(name.at, format!("missing ')' after the operand of {}", self.quote(name)));
+                    self.error(
+                        name.at,
+                        format!("missing ')' after the operand of {}", self.quote(name)),
+                    );
                     return None;
                 }
                 _ => {}
@@ -164,7 +194,8 @@ impl Preprocessor {
     /// Expands `tokens` as if they were all the input.
     pub(super) fn expand_all(&mut self, tokens: Vec<Token>) -> Vec<Token> {
         let start = self.expander.held.len();
-        self.expander.renew_budget(tokens.first().map_or(Loc::NONE, |first| first.at));
+        self.expander
+            .renew_budget(tokens.first().map_or(Loc::NONE, |first| first.at));
         self.expander.work += tokens.len();
         self.expander.held.extend(tokens);
         let expanded = self.expand_held(Span::new(start, self.expander.held.len()));
@@ -175,7 +206,10 @@ impl Preprocessor {
 
     fn has_file(&mut self, name: Token, builtin: Builtin) -> Option<u32> {
         if !self.lexer.in_directive {
-            self.error(name.at, format!("{} can only be used in #if and #elif", self.quote(name)));
+            self.error(
+                name.at,
+                format!("{} can only be used in #if and #elif", self.quote(name)),
+            );
         }
         self.open_operand(name)?;
         let written = self.written_header_name();
@@ -185,9 +219,15 @@ impl Preprocessor {
             return self.has_embed(&header, &rest);
         }
         if let Some(&extra) = rest.first() {
-            self.error(extra.at, format!("expected ')' before {}", self.quote(extra)));
+            self.error(
+                extra.at,
+                format!("expected ')' before {}", self.quote(extra)),
+            );
         }
-        Some(u32::from(self.find_header(&header, builtin == Builtin::HasIncludeNext).is_some()))
+        Some(u32::from(
+            self.find_header(&header, builtin == Builtin::HasIncludeNext)
+                .is_some(),
+        ))
     }
 
     fn has_feature(&mut self, name: Token, builtin: Builtin) -> Option<u32> {
@@ -206,17 +246,23 @@ impl Preprocessor {
             }
         };
         if builtin == Builtin::HasFunction {
-            return Some(u32::from((self.features.has_builtin)(self.names.bytes(feature.text))));
+            return Some(u32::from((self.features.has_builtin)(
+                self.names.bytes(feature.text),
+            )));
         }
         let bare = |token: Token| {
             let name = self.names.bytes(token.text);
-            name.strip_prefix(b"__").and_then(|name| name.strip_suffix(b"__")).unwrap_or(name)
+            name.strip_prefix(b"__")
+                .and_then(|name| name.strip_suffix(b"__"))
+                .unwrap_or(name)
         };
         let is_gnu = u32::from((self.features.has_attribute)(bare(feature), self.target));
         Some(match scope.map(bare) {
             Some(b"gnu") => is_gnu,
             Some(_) => 0,
-            None if builtin == Builtin::HasCAttribute => standard_attribute(bare(feature)).unwrap_or(0),
+            None if builtin == Builtin::HasCAttribute => {
+                standard_attribute(bare(feature)).unwrap_or(0)
+            }
             // GCC 12 knows `noreturn` only as its own attribute.
             None if bare(feature) == b"noreturn" => is_gnu,
             None => standard_attribute(bare(feature)).unwrap_or(is_gnu),

@@ -2,7 +2,9 @@
 
 use std::time::SystemTime;
 
-const MONTHS: [&str; 12] = ["Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec"];
+const MONTHS: [&str; 12] = [
+    "Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec",
+];
 /// From the first day of 1970 on.
 const WEEKDAYS: [&str; 7] = ["Thu", "Fri", "Sat", "Sun", "Mon", "Tue", "Wed"];
 const DAY: u64 = 24 * 60 * 60;
@@ -11,7 +13,9 @@ const LAST: u64 = 253_402_300_799;
 
 /// Seconds since 1970.
 pub fn now() -> u64 {
-    SystemTime::UNIX_EPOCH.elapsed().map_or(0, |elapsed| elapsed.as_secs())
+    SystemTime::UNIX_EPOCH
+        .elapsed()
+        .map_or(0, |elapsed| elapsed.as_secs())
 }
 
 pub struct Moment {
@@ -26,10 +30,29 @@ impl Moment {
         let seconds = seconds.min(LAST);
         let (mut days, mut year, mut month) = (seconds / DAY, 1970u64, 0);
         loop {
-            let is_leap = year.is_multiple_of(4) && !year.is_multiple_of(100) || year.is_multiple_of(400);
-            let length = [31, 28 + u64::from(is_leap), 31, 30, 31, 30, 31, 31, 30, 31, 30, 31][month];
+            let is_leap =
+                year.is_multiple_of(4) && !year.is_multiple_of(100) || year.is_multiple_of(400);
+            let length = [
+                31,
+                28 + u64::from(is_leap),
+                31,
+                30,
+                31,
+                30,
+                31,
+                31,
+                30,
+                31,
+                30,
+                31,
+            ][month];
             if days < length {
-                return Moment { seconds, year, month: MONTHS[month], day: days + 1 };
+                return Moment {
+                    seconds,
+                    year,
+                    month: MONTHS[month],
+                    day: days + 1,
+                };
             }
             days -= length;
             month = (month + 1) % MONTHS.len();
@@ -42,11 +65,22 @@ impl Moment {
     }
 
     pub fn time(&self) -> String {
-        format!("{:02}:{:02}:{:02}", self.seconds % DAY / 3600, self.seconds % 3600 / 60, self.seconds % 60)
+        format!(
+            "{:02}:{:02}:{:02}",
+            self.seconds % DAY / 3600,
+            self.seconds % 3600 / 60,
+            self.seconds % 60
+        )
     }
 
     pub fn timestamp(&self) -> String {
         let weekday = WEEKDAYS[(self.seconds / DAY % 7) as usize];
-        format!("{weekday} {} {:2} {} {}", self.month, self.day, self.time(), self.year)
+        format!(
+            "{weekday} {} {:2} {} {}",
+            self.month,
+            self.day,
+            self.time(),
+            self.year
+        )
     }
 }

@@ -27,7 +27,11 @@ impl Preprocessor {
     pub(super) fn open_conditional(&mut self, hash: Token, name: Token, test: Test) {
         let (is_true, negated_macro) = self.test(test);
         let guard = negated_macro.filter(|_| hash.at == self.file.first_token);
-        self.conditionals.push(Conditional { at: name.at, has_else: false, guard });
+        self.conditionals.push(Conditional {
+            at: name.at,
+            has_else: false,
+            guard,
+        });
         if !is_true {
             self.skip_groups(true);
         }
@@ -38,11 +42,20 @@ impl Preprocessor {
         if test == Test::Expression {
             return self.condition();
         }
-        let directive = if test == Test::Defined { "ifdef" } else { "ifndef" };
-        let Some(name) = self.macro_name(directive) else { return (false, None) };
+        let directive = if test == Test::Defined {
+            "ifdef"
+        } else {
+            "ifndef"
+        };
+        let Some(name) = self.macro_name(directive) else {
+            return (false, None);
+        };
         self.expect_end(directive);
         let is_defined = self.macros.find(name.text).is_some();
-        (is_defined == (test == Test::Defined), (test == Test::Undefined).then_some(name.text))
+        (
+            is_defined == (test == Test::Defined),
+            (test == Test::Undefined).then_some(name.text),
+        )
     }
 
     /// Obeys the `#elif` or `#else` that ends a group that was not skipped.
@@ -56,13 +69,18 @@ impl Preprocessor {
     fn is_in_conditional(&mut self, name: Token) -> bool {
         let is_inside = self.conditionals.len() > self.file.outer_conditionals;
         if !is_inside {
-            self.error(name.at, format!("#{} without #if", self.names.text(name.text)));
+            self.error(
+                name.at,
+                format!("#{} without #if", self.names.text(name.text)),
+            );
         }
         is_inside
     }
 
     fn start_branch(&mut self, name: Token, branch: Directive) {
-        let Some(conditional) = self.conditionals.last_mut() else { return };
+        let Some(conditional) = self.conditionals.last_mut() else {
+            return;
+        };
         conditional.guard = None;
         if std::mem::replace(&mut conditional.has_else, branch == Directive::Else) {
             let message = format!("#{} after #else", self.names.text(name.text));
@@ -80,7 +98,9 @@ impl Preprocessor {
             return;
         }
         self.expect_end("endif");
-        if let Some(Conditional { guard: Some(guard), .. }) = self.conditionals.pop()
+        if let Some(Conditional {
+            guard: Some(guard), ..
+        }) = self.conditionals.pop()
             && let Some(header) = self.file.header
             && self.lexer.is_last_line()
         {
@@ -103,7 +123,13 @@ impl Preprocessor {
                 Some(Directive::Endif) => return self.close_conditional(name),
                 Some(branch @ (Directive::Else | Directive::Elif(_))) if depth == 0 => {
                     self.start_branch(name, branch);
-                    if may_take && if let Directive::Elif(test) = branch { self.test(test).0 } else { true } {
+                    if may_take
+                        && if let Directive::Elif(test) = branch {
+                            self.test(test).0
+                        } else {
+                            true
+                        }
+                    {
                         return;
                     }
                 }
@@ -117,7 +143,11 @@ impl Preprocessor {
         while self.conditionals.len() > self.file.outer_conditionals
             && let Some(conditional) = self.conditionals.pop()
         {
-            let error = Diagnostic::error(Stage::Preprocessor, conditional.at, "unterminated conditional directive");
+            let error = Diagnostic::error(
+                Stage::Preprocessor,
+                conditional.at,
+                "unterminated conditional directive",
+            );
             self.report(error.help("add the missing #endif"));
         }
     }
@@ -126,7 +156,11 @@ impl Preprocessor {
     pub(super) fn defined_operand(&mut self) -> Result<Symbol, (Loc, &'static str)> {
         let first = self.unexpanded();
         let is_enclosed = first.kind == TokenKind::LeftParen;
-        let name = if is_enclosed { self.unexpanded() } else { first };
+        let name = if is_enclosed {
+            self.unexpanded()
+        } else {
+            first
+        };
         if name.kind != TokenKind::Identifier {
             return Err((name.at, "'defined' must be followed by a macro name"));
         }

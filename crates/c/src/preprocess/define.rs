@@ -36,11 +36,15 @@ impl Preprocessor {
     }
 
     pub(super) fn define(&mut self) {
-        let Some(name) = self.changeable_name("define") else { return };
+        let Some(name) = self.changeable_name("define") else {
+            return;
+        };
         let body = if self.file.is_system {
             Body::Unread(self.lexer.here())
         } else {
-            let Some(index) = self.read_definition(name.at) else { return };
+            let Some(index) = self.read_definition(name.at) else {
+                return;
+            };
             Body::Read(index)
         };
         let id = self.macros.add(name.at, body);
@@ -55,11 +59,17 @@ impl Preprocessor {
     }
 
     pub(super) fn undefine(&mut self) {
-        let Some(name) = self.changeable_name("undef") else { return };
+        let Some(name) = self.changeable_name("undef") else {
+            return;
+        };
         if let Some(previous) = self.macros.bind(name.text, None)
             && matches!(self.macros[previous].body, Body::Builtin(_))
         {
-            self.warn(Warning::BuiltinMacroRedefined, name.at, format!("undefining '{}'", self.names.text(name.text)));
+            self.warn(
+                Warning::BuiltinMacroRedefined,
+                name.at,
+                format!("undefining '{}'", self.names.text(name.text)),
+            );
         }
         self.expect_end("undef");
         self.print_definition(name, None);
@@ -74,16 +84,31 @@ impl Preprocessor {
         let message = format!("'{}' redefined", self.names.text(name.text));
         let mut diagnostic = Diagnostic::warning(warning, Stage::Preprocessor, name.at, message);
         if warning == Warning::MacroRedefined {
-            diagnostic = diagnostic.note(self.macros[previous].at, "the previous definition is here");
+            diagnostic =
+                diagnostic.note(self.macros[previous].at, "the previous definition is here");
         }
         self.report(diagnostic);
     }
 
     fn are_same(&self, old: Definition, new: Definition) -> bool {
-        let head = |it: Definition| (it.is_function, it.is_variadic, &self.macros.parameters[it.parameters.range()]);
+        let head = |it: Definition| {
+            (
+                it.is_function,
+                it.is_variadic,
+                &self.macros.parameters[it.parameters.range()],
+            )
+        };
         let pieces = |it: Definition| {
             let pieces = self.macros.pieces[it.pieces.range()].iter();
-            pieces.map(|piece| (piece.role, Token { at: Loc::NONE, ..piece.token }))
+            pieces.map(|piece| {
+                (
+                    piece.role,
+                    Token {
+                        at: Loc::NONE,
+                        ..piece.token
+                    },
+                )
+            })
         };
         head(old) == head(new) && pieces(old).eq(pieces(new))
     }
@@ -102,7 +127,15 @@ impl Preprocessor {
     #[cold]
     fn read_late(&mut self, id: MacroId, rest: Loc) -> Option<u32> {
         let (text, position) = self.sources.locate(rest)?;
-        let lexer = Lexer::within_directive(text.clone(), position, rest, Rules { line_comments: true, ..self.rules });
+        let lexer = Lexer::within_directive(
+            text.clone(),
+            position,
+            rest,
+            Rules {
+                line_comments: true,
+                ..self.rules
+            },
+        );
         let suspended = std::mem::replace(&mut self.lexer, lexer);
         let index = self.read_definition(self.macros[id].at);
         self.lexer = suspended;
@@ -134,7 +167,11 @@ impl Preprocessor {
             definition.parameters = Span::new(first, self.macros.parameters.len());
             token = self.lexer.next(&mut self.names);
         } else if token.kind != TokenKind::End && !token.flags.contains(TokenFlags::SPACE) {
-            self.warn(Warning::Constraint, token.at, "missing white space after the macro name");
+            self.warn(
+                Warning::Constraint,
+                token.at,
+                "missing white space after the macro name",
+            );
         }
         token.flags.remove(TokenFlags::SPACE);
         let first = self.macros.pieces.len();
@@ -160,11 +197,20 @@ impl Preprocessor {
             match token.kind {
                 TokenKind::RightParen if known.is_empty() => return Ok(false),
                 _ if known.len() == MAX_PARAMETERS => {
-                    return fail(token.at, format!("a macro cannot have more than {MAX_PARAMETERS} parameters"));
+                    return fail(
+                        token.at,
+                        format!("a macro cannot have more than {MAX_PARAMETERS} parameters"),
+                    );
                 }
                 TokenKind::Ellipsis => self.macros.parameters.push(self.words.va_args),
                 TokenKind::Identifier if known.contains(&token.text) => {
-                    return fail(token.at, format!("duplicate macro parameter '{}'", self.names.text(token.text)));
+                    return fail(
+                        token.at,
+                        format!(
+                            "duplicate macro parameter '{}'",
+                            self.names.text(token.text)
+                        ),
+                    );
                 }
                 TokenKind::Identifier => {
                     self.macros.parameters.push(token.text);
@@ -187,7 +233,10 @@ impl Preprocessor {
 
     fn parameter_index(&self, definition: &Definition, name: Symbol) -> Option<u16> {
         let parameters = &self.macros.parameters[definition.parameters.range()];
-        parameters.iter().position(|&parameter| parameter == name).map(|index| index as u16)
+        parameters
+            .iter()
+            .position(|&parameter| parameter == name)
+            .map(|index| index as u16)
     }
 
     fn parse_pieces(&mut self, mut token: Token, definition: &Definition) -> Result<()> {
@@ -196,7 +245,9 @@ impl Preprocessor {
         let mut hash: Option<Token> = None;
         loop {
             let mut role = match token.kind {
-                TokenKind::Identifier => self.role_of_name(token, definition, &mut optional_depth)?,
+                TokenKind::Identifier => {
+                    self.role_of_name(token, definition, &mut optional_depth)?
+                }
                 TokenKind::HashHash => Role::Paste,
                 TokenKind::LeftParen if optional_depth > 0 => {
                     optional_depth += 1;
@@ -204,7 +255,11 @@ impl Preprocessor {
                 }
                 TokenKind::RightParen if optional_depth > 0 => {
                     optional_depth -= 1;
-                    if optional_depth == 0 { Role::OptionalEnd } else { Role::Plain }
+                    if optional_depth == 0 {
+                        Role::OptionalEnd
+                    } else {
+                        Role::Plain
+                    }
                 }
                 _ => Role::Plain,
             };
@@ -221,7 +276,9 @@ impl Preprocessor {
                 }
             }
             match token.kind {
-                TokenKind::End if optional_depth > 0 => return fail(token.at, "unterminated __VA_OPT__"),
+                TokenKind::End if optional_depth > 0 => {
+                    return fail(token.at, "unterminated __VA_OPT__");
+                }
                 TokenKind::End => return Ok(()),
                 TokenKind::Hash if definition.is_function => hash = Some(token),
                 _ => {}
@@ -235,7 +292,12 @@ impl Preprocessor {
         }
     }
 
-    fn role_of_name(&mut self, name: Token, definition: &Definition, optional_depth: &mut u32) -> Result<Role> {
+    fn role_of_name(
+        &mut self,
+        name: Token,
+        definition: &Definition,
+        optional_depth: &mut u32,
+    ) -> Result<Role> {
         if let Some(index) = self.parameter_index(definition, name.text) {
             return Ok(Role::Expanded(index));
         }
@@ -250,7 +312,10 @@ impl Preprocessor {
             return Ok(Role::OptionalStart { stringized: false });
         }
         if name.text == self.words.va_opt || name.text == self.words.va_args {
-            let message = format!("{} can only appear in a macro that takes '...'", self.names.text(name.text));
+            let message = format!(
+                "{} can only appear in a macro that takes '...'",
+                self.names.text(name.text)
+            );
             self.warn(Warning::Constraint, name.at, message);
         }
         Ok(Role::Plain)
@@ -264,10 +329,15 @@ fn mark_pasted_parameters(pieces: &mut [Piece]) -> Result<()> {
             continue;
         }
         let role = |index: usize| pieces.get(index).map(|piece| piece.role);
-        if matches!(role(index.wrapping_sub(1)), None | Some(Role::OptionalStart { .. }))
-            || matches!(role(index + 1), None | Some(Role::OptionalEnd))
+        if matches!(
+            role(index.wrapping_sub(1)),
+            None | Some(Role::OptionalStart { .. })
+        ) || matches!(role(index + 1), None | Some(Role::OptionalEnd))
         {
-            return fail(pieces[index].token.at, "'##' cannot appear at either end of a macro's replacement");
+            return fail(
+                pieces[index].token.at,
+                "'##' cannot appear at either end of a macro's replacement",
+            );
         }
         for operand in [index - 1, index + 1] {
             if let Role::Expanded(parameter) = pieces[operand].role {

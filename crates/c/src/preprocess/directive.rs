@@ -59,11 +59,14 @@ impl Preprocessor {
         let name = self.lexer.next(&mut self.names);
         match self.directive_named(name) {
             // What `-dD` leaves in preprocessed text has been applied already.
-            Some(Directive::Define | Directive::Undef) if self.input == InputKind::Preprocessed => {}
+            Some(Directive::Define | Directive::Undef) if self.input == InputKind::Preprocessed => {
+            }
             Some(Directive::Define) => self.define(),
             Some(Directive::Undef) => self.undefine(),
             Some(Directive::If(test)) => self.open_conditional(hash, name, test),
-            Some(branch @ (Directive::Elif(_) | Directive::Else)) => self.end_taken_group(name, branch),
+            Some(branch @ (Directive::Elif(_) | Directive::Else)) => {
+                self.end_taken_group(name, branch)
+            }
             Some(Directive::Endif) => self.close_conditional(name),
             Some(Directive::Include) => return self.include(name, false),
             Some(Directive::IncludeNext) => return self.include(name, true),
@@ -87,7 +90,9 @@ impl Preprocessor {
             None if self.input == InputKind::Assembly => {
                 // A comment for the assembler.
                 self.lexer.in_directive = false;
-                self.expander.pending.extend((name.kind != TokenKind::End).then_some(name));
+                self.expander
+                    .pending
+                    .extend((name.kind != TokenKind::End).then_some(name));
                 return self.expander.pending.push(hash);
             }
             None if name.kind == TokenKind::End => {}
@@ -95,7 +100,10 @@ impl Preprocessor {
                 let tokens = [vec![name], self.rest_of_line()].concat();
                 self.set_line(name, &tokens, true);
             }
-            None => self.error(name.at, format!("unknown preprocessing directive {}", self.quote(name))),
+            None => self.error(
+                name.at,
+                format!("unknown preprocessing directive {}", self.quote(name)),
+            ),
         }
         self.end_directive();
     }
@@ -118,33 +126,58 @@ impl Preprocessor {
     #[inline]
     pub(super) fn expect_end(&mut self, directive: &str) {
         if self.lexer.peek().is_some() {
-            let warning =
-                if matches!(directive, "else" | "endif") { Warning::EndifLabels } else { Warning::Constraint };
-            self.warn(warning, self.lexer.here(), format!("extra tokens at the end of #{directive}"));
+            let warning = if matches!(directive, "else" | "endif") {
+                Warning::EndifLabels
+            } else {
+                Warning::Constraint
+            };
+            self.warn(
+                warning,
+                self.lexer.here(),
+                format!("extra tokens at the end of #{directive}"),
+            );
         }
     }
 
     /// The remaining tokens of the directive, unexpanded.
     pub(super) fn rest_of_line(&mut self) -> Vec<Token> {
-        std::iter::repeat_with(|| self.unexpanded()).take_while(|token| token.kind != TokenKind::End).collect()
+        std::iter::repeat_with(|| self.unexpanded())
+            .take_while(|token| token.kind != TokenKind::End)
+            .collect()
     }
 
     fn user_message(&mut self, name: Token) -> String {
         let mut message = vec![b'#'];
-        spell(&[vec![name], self.rest_of_line()].concat(), &self.names, &mut message);
+        spell(
+            &[vec![name], self.rest_of_line()].concat(),
+            &self.names,
+            &mut message,
+        );
         String::from_utf8_lossy(&message).into_owned()
     }
 
     /// Obeys `NUMBER "FILE"`, which in a line marker may be followed by flags.
     fn set_line(&mut self, directive: Token, tokens: &[Token], is_marker: bool) {
-        let number = tokens.first().filter(|token| token.kind == TokenKind::Number);
-        let Some(line) = number.and_then(|number| self.names.text(number.text).replace('\'', "").parse().ok()) else {
-            return self.error(tokens.first().unwrap_or(&directive).at, "expected a line number in decimal digits");
+        let number = tokens
+            .first()
+            .filter(|token| token.kind == TokenKind::Number);
+        let Some(line) =
+            number.and_then(|number| self.names.text(number.text).replace('\'', "").parse().ok())
+        else {
+            return self.error(
+                tokens.first().unwrap_or(&directive).at,
+                "expected a line number in decimal digits",
+            );
         };
         let name = match tokens.get(1) {
             Some(&name) => match self.plain_string(name) {
                 Some(name) => Some(name),
-                None => return self.error(name.at, format!("{} is not a valid file name", self.quote(name))),
+                None => {
+                    return self.error(
+                        name.at,
+                        format!("{} is not a valid file name", self.quote(name)),
+                    );
+                }
             },
             None => None,
         };
@@ -152,16 +185,30 @@ impl Preprocessor {
         if is_marker && name.is_some() {
             self.file.is_system = flags.iter().any(|flag| flag.spelling(&self.names) == b"3");
         } else if let Some(extra) = flags.first() {
-            self.warn(Warning::Constraint, extra.at, "extra tokens at the end of #line");
+            self.warn(
+                Warning::Constraint,
+                extra.at,
+                "extra tokens at the end of #line",
+            );
         }
-        self.sources.mark_line(self.lexer.next_line(), line, name.as_deref(), self.file.is_system);
+        self.sources.mark_line(
+            self.lexer.next_line(),
+            line,
+            name.as_deref(),
+            self.file.is_system,
+        );
         self.print_file_change(self.lexer.next_line(), "");
     }
 
     /// The value of a string literal that has no prefix.
     pub(super) fn plain_string(&self, token: Token) -> Option<String> {
-        let [b'"', inside @ .., b'"'] = token.spelling(&self.names) else { return None };
-        let bytes: Vec<u8> = literal::units(inside, false).into_iter().map(|unit| unit as u8).collect();
+        let [b'"', inside @ .., b'"'] = token.spelling(&self.names) else {
+            return None;
+        };
+        let bytes: Vec<u8> = literal::units(inside, false)
+            .into_iter()
+            .map(|unit| unit as u8)
+            .collect();
         Some(String::from_utf8_lossy(&bytes).into_owned())
     }
 }

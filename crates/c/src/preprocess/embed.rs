@@ -41,12 +41,21 @@ struct Parameters<'a> {
 
 impl Preprocessor {
     pub(super) fn embed(&mut self, directive: Token) {
-        let Some((name, at, rest)) = self.header_operand(directive) else { return };
-        let Some(parameters) = self.embed_parameters(&rest) else { return };
+        let Some((name, at, rest)) = self.header_operand(directive) else {
+            return;
+        };
+        let Some(parameters) = self.embed_parameters(&rest) else {
+            return;
+        };
         if let Some(unknown) = parameters.unknown {
-            return self.error(unknown.at, format!("unknown #embed parameter {}", self.quote(unknown)));
+            return self.error(
+                unknown.at,
+                format!("unknown #embed parameter {}", self.quote(unknown)),
+            );
         }
-        let Some((bytes, dependency)) = self.read_resource(&name, parameters.limit.unwrap_or(u64::MAX), at) else {
+        let Some((bytes, dependency)) =
+            self.read_resource(&name, parameters.limit.unwrap_or(u64::MAX), at)
+        else {
             return self.report_missing(&name, at);
         };
         self.add_dependency(dependency);
@@ -70,7 +79,9 @@ impl Preprocessor {
 
     /// Goes on with the second part of a resource, if the text that has just ended was the first.
     pub(super) fn enter_remainder(&mut self) {
-        let Some(Remainder { bytes, suffix, at }) = self.remainder.take() else { return };
+        let Some(Remainder { bytes, suffix, at }) = self.remainder.take() else {
+            return;
+        };
         let mut text = Vec::new();
         spell_bytes(&bytes[1..], &mut text);
         text.extend(suffix);
@@ -86,26 +97,62 @@ impl Preprocessor {
     /// The resource on offer. Of its bytes, only the first and the last come as tokens.
     pub(crate) fn take_resource(&mut self) -> Vec<u8> {
         let remainder = self.remainder.as_mut().expect("bytes are on offer");
-        let ends = vec![remainder.bytes[0], remainder.bytes[remainder.bytes.len() - 1]];
+        let ends = vec![
+            remainder.bytes[0],
+            remainder.bytes[remainder.bytes.len() - 1],
+        ];
         std::mem::replace(&mut remainder.bytes, ends)
     }
 
     /// 0 if the resource cannot be embedded, 2 if it is empty, else 1.
     pub(super) fn has_embed(&mut self, name: &HeaderName, rest: &[Token]) -> Option<u32> {
-        let parameters = self.embed_parameters(rest).filter(|parameters| parameters.unknown.is_none())?;
-        let (bytes, _) = self.read_resource(name, parameters.limit.unwrap_or(1).min(1), self.lexer.here())?;
+        let parameters = self
+            .embed_parameters(rest)
+            .filter(|parameters| parameters.unknown.is_none())?;
+        let (bytes, _) = self.read_resource(
+            name,
+            parameters.limit.unwrap_or(1).min(1),
+            self.lexer.here(),
+        )?;
         Some(1 + u32::from(bytes.is_empty()))
     }
 
-    fn read_resource(&mut self, name: &HeaderName, limit: u64, at: Loc) -> Option<(Vec<u8>, Dependency)> {
+    fn read_resource(
+        &mut self,
+        name: &HeaderName,
+        limit: u64,
+        at: Loc,
+    ) -> Option<(Vec<u8>, Dependency)> {
         let folder = self.current_folder();
-        let beside = Place { folder: folder.as_deref(), is_system: self.file.is_system, next: None };
-        let found = self.search_path.places(name, beside, None).find_map(|place| {
-            let path = place.folder?.join(name.path());
-            let contents = search::read(&path, limit).transpose()?;
-            Some(contents.map(|(bytes, _)| (bytes, Dependency { path, system: place.is_system })))
-        });
-        found?.map_err(|error| self.fatal(at, format!("cannot read {}: {error}", name.path().display()))).ok()
+        let beside = Place {
+            folder: folder.as_deref(),
+            is_system: self.file.is_system,
+            next: None,
+        };
+        let found = self
+            .search_path
+            .places(name, beside, None)
+            .find_map(|place| {
+                let path = place.folder?.join(name.path());
+                let contents = search::read(&path, limit).transpose()?;
+                Some(contents.map(|(bytes, _)| {
+                    (
+                        bytes,
+                        Dependency {
+                            path,
+                            system: place.is_system,
+                        },
+                    )
+                }))
+            });
+        found?
+            .map_err(|error| {
+                self.fatal(
+                    at,
+                    format!("cannot read {}: {error}", name.path().display()),
+                )
+            })
+            .ok()
     }
 
     fn embed_parameters<'a>(&mut self, mut tokens: &'a [Token]) -> Option<Parameters<'a>> {
@@ -115,8 +162,11 @@ impl Preprocessor {
             let is_scoped = rest.len() >= 2 && rest[0].kind == TokenKind::ColonColon;
             let (clause, after) = split_clause(if is_scoped { &rest[2..] } else { rest });
             tokens = after;
-            let word = String::from_utf8_lossy(name.spelling(&self.names)).trim_matches('_').to_owned();
-            let is_known = !is_scoped && matches!(&*word, "limit" | "prefix" | "suffix" | "if_empty");
+            let word = String::from_utf8_lossy(name.spelling(&self.names))
+                .trim_matches('_')
+                .to_owned();
+            let is_known =
+                !is_scoped && matches!(&*word, "limit" | "prefix" | "suffix" | "if_empty");
             if name.kind == TokenKind::Identifier && !is_known {
                 parameters.unknown.get_or_insert(*name);
                 continue;
@@ -151,7 +201,8 @@ impl Preprocessor {
 fn split_clause(tokens: &[Token]) -> (Option<&[Token]>, &[Token]) {
     let mut depth = 0;
     let close = tokens.iter().position(|token| {
-        depth += i32::from(token.kind == TokenKind::LeftParen) - i32::from(token.kind == TokenKind::RightParen);
+        depth += i32::from(token.kind == TokenKind::LeftParen)
+            - i32::from(token.kind == TokenKind::RightParen);
         depth <= 0
     });
     match close {

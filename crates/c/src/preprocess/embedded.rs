@@ -15,5 +15,8 @@ static HEADERS: &[(&str, &[u8])] = headers! {
 };
 
 pub fn header(name: &[u8]) -> Option<&'static [u8]> {
-    HEADERS.iter().find(|header| header.0.as_bytes() == name).map(|header| header.1)
+    HEADERS
+        .iter()
+        .find(|header| header.0.as_bytes() == name)
+        .map(|header| header.1)
 }

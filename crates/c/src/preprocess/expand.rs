@@ -45,7 +45,12 @@ impl Call {
     /// A piece's token, placed in this expansion.
     #[inline]
     pub fn place(&self, piece: &Piece) -> Token {
-        Token { at: self.base.map_or(self.at, |base| Loc(base.0 + piece.token.at.0)), ..piece.token }
+        Token {
+            at: self
+                .base
+                .map_or(self.at, |base| Loc(base.0 + piece.token.at.0)),
+            ..piece.token
+        }
     }
 }
 
@@ -88,7 +93,9 @@ impl Preprocessor {
         loop {
             let token = *self.expander.pending.last()?;
             match NonZeroU32::new(token.at.0) {
-                Some(id) if token.kind == TokenKind::End => self.macros[MacroId(id)].is_active = false,
+                Some(id) if token.kind == TokenKind::End => {
+                    self.macros[MacroId(id)].is_active = false
+                }
                 _ => return Some(token),
             }
             self.expander.pending.pop();
@@ -157,18 +164,28 @@ impl Preprocessor {
     fn enter_macro(&mut self, name: Token, id: MacroId) -> bool {
         self.expander.renew_budget(name.at);
         let Some(definition) = self.definition(id) else {
-            let Body::Builtin(builtin) = self.macros[id].body else { return false };
+            let Body::Builtin(builtin) = self.macros[id].body else {
+                return false;
+            };
             return self.expand_builtin(name, builtin);
         };
         if definition.is_function && !self.next_is_parenthesis() {
             return false;
         }
         let (held, first_argument) = (self.expander.held.len(), self.expander.arguments.len());
-        let mut call = Call { definition, first_argument, omits_variadic: false, at: name.at, base: None };
-        let is_valid =
-            !definition.is_function || self.collect_arguments(name) && self.fit_arguments(name, id, &mut call);
+        let mut call = Call {
+            definition,
+            first_argument,
+            omits_variadic: false,
+            at: name.at,
+            base: None,
+        };
+        let is_valid = !definition.is_function
+            || self.collect_arguments(name) && self.fit_arguments(name, id, &mut call);
         if is_valid && !definition.pieces.is_empty() {
-            call.base = self.sources.expand(self.macros[id].at, definition.length, name.at);
+            call.base = self
+                .sources
+                .expand(self.macros[id].at, definition.length, name.at);
             self.push_expansion(id, &call);
         }
         self.expander.held.truncate(held);
@@ -182,11 +199,15 @@ impl Preprocessor {
         if call.definition.is_plain {
             let pieces = &self.macros.pieces[call.definition.pieces.range()];
             self.expander.pending.push(marker(Some(id)));
-            self.expander.pending.extend(pieces.iter().rev().map(|piece| call.place(piece)));
+            self.expander
+                .pending
+                .extend(pieces.iter().rev().map(|piece| call.place(piece)));
         } else {
             self.expand_arguments(call);
             self.substitute(call);
-            let Expander { pending, output, .. } = &mut self.expander;
+            let Expander {
+                pending, output, ..
+            } = &mut self.expander;
             pending.push(marker(Some(id)));
             pending.extend(output.iter().rev());
         }
@@ -198,9 +219,19 @@ impl Preprocessor {
     /// Ends the unit if the expansion in progress has grown past its limits. Returns whether it may go on.
     #[inline]
     pub(super) fn check_budget(&mut self) -> bool {
-        let Expander { pending, held, output, work, produced, .. } = &self.expander;
-        let is_within =
-            *work <= MAX_WORK && (pending.len() + held.len()).max(output.len()).max(*produced) <= MAX_TOKENS;
+        let Expander {
+            pending,
+            held,
+            output,
+            work,
+            produced,
+            ..
+        } = &self.expander;
+        let is_within = *work <= MAX_WORK
+            && (pending.len() + held.len())
+                .max(output.len())
+                .max(*produced)
+                <= MAX_TOKENS;
         if !is_within || self.is_stopped {
             self.refuse_expansion();
         }
@@ -209,7 +240,9 @@ impl Preprocessor {
 
     #[cold]
     fn refuse_expansion(&mut self) {
-        let message = format!("macro expansion is too large: the limits are {MAX_TOKENS} tokens and {MAX_WORK} steps");
+        let message = format!(
+            "macro expansion is too large: the limits are {MAX_TOKENS} tokens and {MAX_WORK} steps"
+        );
         self.fatal(self.expander.origin, message);
     }
 
@@ -227,7 +260,10 @@ impl Preprocessor {
                 TokenKind::LeftParen => depth += 1,
                 TokenKind::RightParen | TokenKind::Comma if depth == 0 => {
                     let written = Span::new(start, self.expander.held.len());
-                    self.expander.arguments.push(Argument { written, expanded: (!names_macro).then_some(written) });
+                    self.expander.arguments.push(Argument {
+                        written,
+                        expanded: (!names_macro).then_some(written),
+                    });
                     self.expander.work += written.len();
                     if token.kind == TokenKind::RightParen {
                         return true;
@@ -236,7 +272,13 @@ impl Preprocessor {
                 }
                 TokenKind::RightParen => depth -= 1,
                 TokenKind::End => {
-                    self.error(name.at, format!("unterminated call of macro '{}'", self.names.text(name.text)));
+                    self.error(
+                        name.at,
+                        format!(
+                            "unterminated call of macro '{}'",
+                            self.names.text(name.text)
+                        ),
+                    );
                     return false;
                 }
                 _ => {}
@@ -248,24 +290,39 @@ impl Preprocessor {
     /// Makes the arguments one for each parameter, joining the variable ones. Returns whether their number is right.
     fn fit_arguments(&mut self, name: Token, id: MacroId, call: &mut Call) -> bool {
         let arguments = &mut self.expander.arguments;
-        let (wanted, given) = (call.definition.parameters.len(), arguments.len() - call.first_argument);
+        let (wanted, given) = (
+            call.definition.parameters.len(),
+            arguments.len() - call.first_argument,
+        );
         let is_empty = given == 1 && arguments[call.first_argument].written.is_empty();
         if call.definition.is_variadic && given + 1 >= wanted {
             let variable = &arguments[call.first_argument + wanted - 1..];
             let written = match (variable.first(), variable.last()) {
-                (Some(first), Some(last)) => Span { start: first.written.start, end: last.written.end },
+                (Some(first), Some(last)) => Span {
+                    start: first.written.start,
+                    end: last.written.end,
+                },
                 _ => Span::default(),
             };
-            let expanded = variable.iter().all(|argument| argument.expanded.is_some()).then_some(written);
+            let expanded = variable
+                .iter()
+                .all(|argument| argument.expanded.is_some())
+                .then_some(written);
             call.omits_variadic = variable.is_empty() || is_empty && !self.dialect.strict;
             arguments.truncate(call.first_argument + wanted - 1);
             arguments.push(Argument { written, expanded });
         } else if given != wanted && !(is_empty && wanted == 0) {
             let least = wanted - usize::from(call.definition.is_variadic);
-            let bound = if call.definition.is_variadic { "at least " } else { "" };
+            let bound = if call.definition.is_variadic {
+                "at least "
+            } else {
+                ""
+            };
             let plural = if least == 1 { "" } else { "s" };
             let text = self.names.text(name.text);
-            let message = format!("macro '{text}' takes {bound}{least} argument{plural}, but is given {given}");
+            let message = format!(
+                "macro '{text}' takes {bound}{least} argument{plural}, but is given {given}"
+            );
             let error = Diagnostic::error(Stage::Preprocessor, name.at, message);
             self.report(error.note(self.macros[id].at, "the macro is defined here"));
             return false;
@@ -275,7 +332,10 @@ impl Preprocessor {
 
     /// Expands the arguments that the replacement list needs expanded, each once.
     fn expand_arguments(&mut self, call: &Call) {
-        if self.expander.arguments[call.first_argument..].iter().all(|argument| argument.expanded.is_some()) {
+        if self.expander.arguments[call.first_argument..]
+            .iter()
+            .all(|argument| argument.expanded.is_some())
+        {
             return;
         }
         for piece in call.definition.pieces.range() {
@@ -284,7 +344,11 @@ impl Preprocessor {
                 Role::OptionalStart { .. } => self.expander.arguments.len() - 1,
                 _ => continue,
             };
-            if let Argument { written, expanded: None } = self.expander.arguments[index] {
+            if let Argument {
+                written,
+                expanded: None,
+            } = self.expander.arguments[index]
+            {
                 self.expander.arguments[index].expanded = Some(self.expand_held(written));
             }
         }
@@ -298,7 +362,12 @@ impl Preprocessor {
         if !self.check_budget() {
             return Span::default();
         }
-        let Expander { pending, held, nesting, .. } = &mut self.expander;
+        let Expander {
+            pending,
+            held,
+            nesting,
+            ..
+        } = &mut self.expander;
         let start = held.len();
         pending.push(marker(None));
         pending.extend(held[tokens.range()].iter().rev());
@@ -317,7 +386,10 @@ impl Preprocessor {
 
     #[cold]
     fn refuse_nesting(&mut self) {
-        self.fatal(self.expander.origin, format!("macro calls are nested more than {MAX_NESTING} deep"));
+        self.fatal(
+            self.expander.origin,
+            format!("macro calls are nested more than {MAX_NESTING} deep"),
+        );
     }
 }
 

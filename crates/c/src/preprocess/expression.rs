@@ -26,9 +26,17 @@ impl Preprocessor {
     /// The truth of the rest of the directive, and the name if it is just `!defined NAME`.
     pub(super) fn condition(&mut self) -> (bool, Option<Symbol>) {
         let first = self.expanded();
-        let mut evaluator = Evaluator { preprocessor: self, next: first, depth: 0, taken: 0, last_defined: None };
+        let mut evaluator = Evaluator {
+            preprocessor: self,
+            next: first,
+            depth: 0,
+            taken: 0,
+            last_defined: None,
+        };
         let value = evaluator.whole();
-        let negated = evaluator.last_defined.filter(|_| evaluator.taken == 2 && first.kind == TokenKind::Bang);
+        let negated = evaluator
+            .last_defined
+            .filter(|_| evaluator.taken == 2 && first.kind == TokenKind::Bang);
         let is_written_out = !limpide_source::Sources::is_from_macro(first.at);
         self.drop_pending();
         match value {
@@ -43,13 +51,26 @@ impl Preprocessor {
     /// The value of `tokens`, which follow the token at `at`.
     pub(super) fn evaluate(&mut self, tokens: &[Token], at: Loc) -> Option<Value> {
         let depth = self.expander.pending.len();
-        self.expander.pending.push(Token::bare(TokenKind::End, Loc::NONE));
+        self.expander
+            .pending
+            .push(Token::bare(TokenKind::End, Loc::NONE));
         self.expander.pending.extend(tokens.iter().rev());
         let next = self.expanded();
-        let value = Evaluator { preprocessor: self, next, depth: 0, taken: 0, last_defined: None }.whole();
+        let value = Evaluator {
+            preprocessor: self,
+            next,
+            depth: 0,
+            taken: 0,
+            last_defined: None,
+        }
+        .whole();
         while self.unexpanded().kind != TokenKind::End {}
         self.expander.pending.truncate(depth);
-        value.map_err(|(place, message)| self.error(if place == Loc::NONE { at } else { place }, message)).ok()
+        value
+            .map_err(|(place, message)| {
+                self.error(if place == Loc::NONE { at } else { place }, message)
+            })
+            .ok()
     }
 }
 
@@ -61,22 +82,39 @@ impl Evaluator<'_> {
 
     #[cold]
     fn expected<T>(&self, what: &str) -> Result<T> {
-        Err((self.next.at, format!("expected {what} before {}", self.preprocessor.quote(self.next))))
+        Err((
+            self.next.at,
+            format!(
+                "expected {what} before {}",
+                self.preprocessor.quote(self.next)
+            ),
+        ))
     }
 
     fn expect(&mut self, kind: TokenKind) -> Result<Token> {
-        if self.next.kind == kind { Ok(self.take()) } else { self.expected(&format!("'{}'", kind.spelling())) }
+        if self.next.kind == kind {
+            Ok(self.take())
+        } else {
+            self.expected(&format!("'{}'", kind.spelling()))
+        }
     }
 
     fn whole(&mut self) -> Result<Value> {
         let value = self.binary(COMMA, true)?;
-        if self.next.kind == TokenKind::End { Ok(value) } else { self.expected("a binary operator") }
+        if self.next.kind == TokenKind::End {
+            Ok(value)
+        } else {
+            self.expected("a binary operator")
+        }
     }
 
     /// An expression whose operators bind at least as tightly as `least`. Unless it `is_live`, its value is unused.
     fn binary(&mut self, least: u8, is_live: bool) -> Result<Value> {
         if self.depth == MAX_DEPTH {
-            return Err((self.next.at, format!("the expression is nested more than {MAX_DEPTH} deep")));
+            return Err((
+                self.next.at,
+                format!("the expression is nested more than {MAX_DEPTH} deep"),
+            ));
         }
         self.depth += 1;
         let mut left = self.unary(is_live)?;
@@ -91,19 +129,33 @@ impl Evaluator<'_> {
                     self.expect(TokenKind::Colon)?;
                     let otherwise = self.binary(CONDITIONAL, is_live && !is_true)?;
                     let bits = if is_true { then.bits } else { otherwise.bits };
-                    Value { bits, is_unsigned: then.is_unsigned || otherwise.is_unsigned }
+                    Value {
+                        bits,
+                        is_unsigned: then.is_unsigned || otherwise.is_unsigned,
+                    }
                 }
-                TokenKind::AmpAmp => (self.binary(level + 1, is_live && is_true)?.bits != 0 && is_true).into(),
-                TokenKind::PipePipe => (self.binary(level + 1, is_live && !is_true)?.bits != 0 || is_true).into(),
+                TokenKind::AmpAmp => {
+                    (self.binary(level + 1, is_live && is_true)?.bits != 0 && is_true).into()
+                }
+                TokenKind::PipePipe => {
+                    (self.binary(level + 1, is_live && !is_true)?.bits != 0 || is_true).into()
+                }
                 kind => {
                     let right = self.binary(level + 1, is_live)?;
-                    if is_live && right.bits == 0 && matches!(kind, TokenKind::Slash | TokenKind::Percent) {
-                        return Err((operator.at, "division by zero in a preprocessor expression".into()));
+                    if is_live
+                        && right.bits == 0
+                        && matches!(kind, TokenKind::Slash | TokenKind::Percent)
+                    {
+                        return Err((
+                            operator.at,
+                            "division by zero in a preprocessor expression".into(),
+                        ));
                     }
                     let (value, overflows) = apply(kind, left, right);
                     if overflows && is_live {
                         let message = "integer overflow in a preprocessor expression";
-                        self.preprocessor.warn(Warning::Constraint, operator.at, message);
+                        self.preprocessor
+                            .warn(Warning::Constraint, operator.at, message);
                     }
                     value
                 }
@@ -118,9 +170,13 @@ impl Evaluator<'_> {
         let preprocessor = &mut *self.preprocessor;
         let value = match token.kind {
             TokenKind::Number => literal::integer(preprocessor.names.bytes(token.text)),
-            TokenKind::Char => literal::character(preprocessor.names.bytes(token.text), &preprocessor.model),
+            TokenKind::Char => {
+                literal::character(preprocessor.names.bytes(token.text), &preprocessor.model)
+            }
             TokenKind::Identifier if token.text == preprocessor.words.defined => {
-                let name = preprocessor.defined_operand().map_err(|(at, message)| (at, message.into()))?;
+                let name = preprocessor
+                    .defined_operand()
+                    .map_err(|(at, message)| (at, message.into()))?;
                 self.last_defined = Some(name);
                 Ok(preprocessor.macros.find(name).is_some().into())
             }
@@ -134,8 +190,14 @@ impl Evaluator<'_> {
                 self.take();
                 let value = self.binary(UNARY, is_live)?;
                 return Ok(match token.kind {
-                    TokenKind::Minus => Value { bits: value.bits.wrapping_neg(), ..value },
-                    TokenKind::Tilde => Value { bits: !value.bits, ..value },
+                    TokenKind::Minus => Value {
+                        bits: value.bits.wrapping_neg(),
+                        ..value
+                    },
+                    TokenKind::Tilde => Value {
+                        bits: !value.bits,
+                        ..value
+                    },
                     TokenKind::Bang => (value.bits == 0).into(),
                     _ => value,
                 });
@@ -144,7 +206,13 @@ impl Evaluator<'_> {
         };
         self.take();
         if token.kind == TokenKind::Identifier && self.next.kind == TokenKind::LeftParen {
-            return Err((token.at, format!("function-like macro {} is not defined", self.preprocessor.quote(token))));
+            return Err((
+                token.at,
+                format!(
+                    "function-like macro {} is not defined",
+                    self.preprocessor.quote(token)
+                ),
+            ));
         }
         value.map_err(|message| (token.at, message.into()))
     }
@@ -157,7 +225,10 @@ impl Evaluator<'_> {
             return (text == b"true").into();
         }
         if is_live && preprocessor.diagnostics.is_enabled(Warning::Undef) {
-            let message = format!("{} is not defined, and counts as 0", preprocessor.quote(name));
+            let message = format!(
+                "{} is not defined, and counts as 0",
+                preprocessor.quote(name)
+            );
             preprocessor.warn(Warning::Undef, name.at, message);
         }
         Value::default()
@@ -189,9 +260,22 @@ fn apply(operator: TokenKind, left: Value, right: Value) -> (Value, bool) {
     use TokenKind::*;
     let is_shift = matches!(operator, ShiftLeft | ShiftRight);
     let is_unsigned = left.is_unsigned || right.is_unsigned && !is_shift;
-    let widen = |bits: u64, is_unsigned| if is_unsigned { i128::from(bits) } else { i128::from(bits as i64) };
+    let widen = |bits: u64, is_unsigned| {
+        if is_unsigned {
+            i128::from(bits)
+        } else {
+            i128::from(bits as i64)
+        }
+    };
     let a = widen(left.bits, is_unsigned);
-    let b = widen(right.bits, if is_shift { right.is_unsigned } else { is_unsigned });
+    let b = widen(
+        right.bits,
+        if is_shift {
+            right.is_unsigned
+        } else {
+            is_unsigned
+        },
+    );
     let truth = |truth: bool| (truth.into(), false);
     let exact = match operator {
         Plus => a + b,
@@ -213,5 +297,11 @@ fn apply(operator: TokenKind, left: Value, right: Value) -> (Value, bool) {
         BangEqual => return truth(a != b),
         _ => return (right, false),
     };
-    (Value { bits: exact as u64, is_unsigned }, !is_unsigned && i64::try_from(exact).is_err())
+    (
+        Value {
+            bits: exact as u64,
+            is_unsigned,
+        },
+        !is_unsigned && i64::try_from(exact).is_err(),
+    )
 }

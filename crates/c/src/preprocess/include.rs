@@ -43,16 +43,28 @@ pub enum Prelude {
 
 impl Preprocessor {
     pub(super) fn include(&mut self, directive: Token, is_next: bool) {
-        let Some((name, at, rest)) = self.header_operand(directive) else { return };
+        let Some((name, at, rest)) = self.header_operand(directive) else {
+            return;
+        };
         if let Some(extra) = rest.first() {
-            self.warn(Warning::Constraint, extra.at, "extra tokens at the end of #include");
+            self.warn(
+                Warning::Constraint,
+                extra.at,
+                "extra tokens at the end of #include",
+            );
         }
         self.include_header(&name, is_next, at);
     }
 
     /// Reads all of a directive that names a file: the name, its position and the tokens after it.
-    pub(super) fn header_operand(&mut self, directive: Token) -> Option<(HeaderName, Loc, Vec<Token>)> {
-        let at = self.lexer.peek().map_or(directive.at, |_| self.lexer.here());
+    pub(super) fn header_operand(
+        &mut self,
+        directive: Token,
+    ) -> Option<(HeaderName, Loc, Vec<Token>)> {
+        let at = self
+            .lexer
+            .peek()
+            .map_or(directive.at, |_| self.lexer.here());
         let written = self.written_header_name();
         let tokens = self.rest_of_line();
         let operand = self.header_name(written, tokens, at);
@@ -62,7 +74,11 @@ impl Preprocessor {
 
     /// The header name that comes next in the source, with its delimiters.
     pub(super) fn written_header_name(&mut self) -> Option<Vec<u8>> {
-        if self.top_pending().is_some() { None } else { self.lexer.header_name() }
+        if self.top_pending().is_some() {
+            None
+        } else {
+            self.lexer.header_name()
+        }
     }
 
     /// The name that was `written`, or else that `tokens` expand to; and the expanded tokens after it.
@@ -72,9 +88,14 @@ impl Preprocessor {
         tokens: Vec<Token>,
         at: Loc,
     ) -> Option<(HeaderName, Vec<Token>)> {
-        let mut rest = if tokens.is_empty() { tokens } else { self.expand_all(tokens) };
+        let mut rest = if tokens.is_empty() {
+            tokens
+        } else {
+            self.expand_all(tokens)
+        };
         let mut text = written.unwrap_or_else(|| {
-            let is_last = |token: &Token| token.kind == TokenKind::Greater || rest[0].kind != TokenKind::Less;
+            let is_last =
+                |token: &Token| token.kind == TokenKind::Greater || rest[0].kind != TokenKind::Less;
             let length = rest.iter().position(is_last).map_or(0, |last| last + 1);
             let mut text = Vec::new();
             spell(&rest[..length], &self.names, &mut text);
@@ -100,19 +121,48 @@ impl Preprocessor {
     }
 
     pub(super) fn find_header(&mut self, name: &HeaderName, is_next: bool) -> Option<OpenFile> {
-        let folder = if name.is_angled { None } else { self.current_folder() };
+        let folder = if name.is_angled {
+            None
+        } else {
+            self.current_folder()
+        };
         self.find_header_from(folder.as_deref(), name, is_next)
     }
 
-    fn find_header_from(&mut self, folder: Option<&Path>, name: &HeaderName, is_next: bool) -> Option<OpenFile> {
-        let beside = Place { folder, is_system: false, next: Some(0) };
+    fn find_header_from(
+        &mut self,
+        folder: Option<&Path>,
+        name: &HeaderName,
+        is_next: bool,
+    ) -> Option<OpenFile> {
+        let beside = Place {
+            folder,
+            is_system: false,
+            next: Some(0),
+        };
         let from = self.file.next_folder.filter(|_| is_next);
-        let found = self.search_path.places(name, beside, from).find_map(|place| {
-            let header = self.headers.open(place.folder, name.path(), &mut self.sources).transpose()?;
-            let is_system = place.is_system || self.file.is_system;
-            Some(header.map(|id| OpenFile { header: Some(id), is_system, next_folder: place.next, ..self.file }))
-        });
-        let report = |error| self.fatal(self.lexer.here(), format!("cannot read {}: {error}", name.path().display()));
+        let found = self
+            .search_path
+            .places(name, beside, from)
+            .find_map(|place| {
+                let header = self
+                    .headers
+                    .open(place.folder, name.path(), &mut self.sources)
+                    .transpose()?;
+                let is_system = place.is_system || self.file.is_system;
+                Some(header.map(|id| OpenFile {
+                    header: Some(id),
+                    is_system,
+                    next_folder: place.next,
+                    ..self.file
+                }))
+            });
+        let report = |error| {
+            self.fatal(
+                self.lexer.here(),
+                format!("cannot read {}: {error}", name.path().display()),
+            )
+        };
         found?.map_err(report).ok()
     }
 
@@ -126,12 +176,18 @@ impl Preprocessor {
     #[cold]
     pub(super) fn report_missing(&mut self, name: &HeaderName, at: Loc) {
         if self.allow_missing_headers {
-            let dependency = Dependency { path: name.path().to_owned(), system: name.is_angled || self.file.is_system };
+            let dependency = Dependency {
+                path: name.path().to_owned(),
+                system: name.is_angled || self.file.is_system,
+            };
             return self.add_dependency(dependency);
         }
         let message = format!("{}: No such file or directory", name.path().display());
         let error = Diagnostic::error(Stage::Preprocessor, at, message);
-        let quoted = HeaderName { text: name.text.clone(), is_angled: false };
+        let quoted = HeaderName {
+            text: name.text.clone(),
+            is_angled: false,
+        };
         let advice = if name.is_angled && self.find_header(&quoted, false).is_some() {
             "it is beside this file: write its name in double quotes"
         } else if name.text.contains(&b'\\') {
@@ -152,13 +208,21 @@ impl Preprocessor {
     fn enter_header(&mut self, file: OpenFile, from: Loc) {
         let Some(id) = file.header else { return };
         let header = &mut self.headers[id];
-        if header.guard.is_some_and(|guard| self.macros.find(guard).is_some())
-            || header.identity.is_some_and(|identity| self.included_once.contains(&identity))
+        if header
+            .guard
+            .is_some_and(|guard| self.macros.find(guard).is_some())
+            || header
+                .identity
+                .is_some_and(|identity| self.included_once.contains(&identity))
         {
             return;
         }
         if !std::mem::replace(&mut header.is_listed, true) {
-            self.dependencies.extend(header.path.clone().map(|path| Dependency { path, system: file.is_system }));
+            self.dependencies
+                .extend(header.path.clone().map(|path| Dependency {
+                    path,
+                    system: file.is_system,
+                }));
         }
         self.enter_file(self.headers[id].file, file, from);
     }
@@ -166,21 +230,39 @@ impl Preprocessor {
     /// Starts reading text that is in no file.
     pub(super) fn enter_text(&mut self, name: &str, text: Vec<u8>, is_system: bool, from: Loc) {
         let file = self.sources.add_file(name, Text::new(text));
-        self.enter_file(file, OpenFile { is_system, ..OpenFile::default() }, from);
+        self.enter_file(
+            file,
+            OpenFile {
+                is_system,
+                ..OpenFile::default()
+            },
+            from,
+        );
     }
 
     fn enter_file(&mut self, id: FileId, mut file: OpenFile, from: Loc) {
         self.inclusions += 1;
         if self.includers.len() == MAX_DEPTH {
-            self.fatal(from, format!("#include is nested more than {MAX_DEPTH} deep"));
+            self.fatal(
+                from,
+                format!("#include is nested more than {MAX_DEPTH} deep"),
+            );
         } else if self.inclusions > MAX_INCLUSIONS {
-            self.fatal(from, format!("more than {MAX_INCLUSIONS} files are included"));
+            self.fatal(
+                from,
+                format!("more than {MAX_INCLUSIONS} files are included"),
+            );
         }
         if self.is_stopped {
             return;
         }
-        let Some(start) = self.sources.include(id, from, file.is_system) else { return self.refuse_size(from) };
-        let rules = Rules { line_comments: self.rules.line_comments || file.is_system, ..self.rules };
+        let Some(start) = self.sources.include(id, from, file.is_system) else {
+            return self.refuse_size(from);
+        };
+        let rules = Rules {
+            line_comments: self.rules.line_comments || file.is_system,
+            ..self.rules
+        };
         let mut lexer = Lexer::new(self.sources.text(id).clone(), start, rules);
         if self.printer.is_some() && from != Loc::NONE {
             self.print_inclusion(from, start);
@@ -188,11 +270,20 @@ impl Preprocessor {
         lexer.comments = self.lexer.comments.as_ref().map(|_| Vec::new());
         lexer.peek();
         (file.first_token, file.outer_conditionals) = (lexer.here(), self.conditionals.len());
-        self.includers.push((std::mem::replace(&mut self.lexer, lexer), std::mem::replace(&mut self.file, file)));
+        self.includers.push((
+            std::mem::replace(&mut self.lexer, lexer),
+            std::mem::replace(&mut self.file, file),
+        ));
     }
 
     pub(super) fn refuse_size(&mut self, at: Loc) {
-        self.fatal(at, format!("the unit is larger than the limit of {} bytes", Sources::MAX_BYTES));
+        self.fatal(
+            at,
+            format!(
+                "the unit is larger than the limit of {} bytes",
+                Sources::MAX_BYTES
+            ),
+        );
     }
 
     /// Goes on after the end of the current file. Returns false if that was the main file.
@@ -208,8 +299,14 @@ impl Preprocessor {
         }
         self.close_file_conditionals();
         self.print_comments(self.lexer.here());
-        let Some((lexer, file)) = self.includers.pop() else { return false };
-        let was_included = self.sources.include_trace(self.lexer.here()).next().is_some();
+        let Some((lexer, file)) = self.includers.pop() else {
+            return false;
+        };
+        let was_included = self
+            .sources
+            .include_trace(self.lexer.here())
+            .next()
+            .is_some();
         (self.lexer, self.file) = (lexer, file);
         if was_included {
             self.print_file_change(self.lexer.next_line(), " 2");
@@ -224,9 +321,19 @@ impl Preprocessor {
             && let Some(prelude) = self.preludes.pop()
         {
             match prelude {
-                Prelude::Definitions { name, text, is_system } => self.enter_text(name, text, is_system, Loc::NONE),
+                Prelude::Definitions {
+                    name,
+                    text,
+                    is_system,
+                } => self.enter_text(name, text, is_system, Loc::NONE),
                 Prelude::Optional(name) => {
-                    if let Some(file) = self.find_header(&HeaderName { text: name.into(), is_angled: true }, false) {
+                    if let Some(file) = self.find_header(
+                        &HeaderName {
+                            text: name.into(),
+                            is_angled: true,
+                        },
+                        false,
+                    ) {
                         self.enter_header(file, self.main_start);
                     }
                 }
@@ -245,7 +352,10 @@ impl Preprocessor {
 
     /// Enters a file that the command line names, which is first looked for in the working folder.
     fn enter_named_file(&mut self, path: &Path) {
-        let name = HeaderName { text: path.as_os_str().as_bytes().to_vec(), is_angled: false };
+        let name = HeaderName {
+            text: path.as_os_str().as_bytes().to_vec(),
+            is_angled: false,
+        };
         match self.find_header_from(Some(Path::new("")), &name, false) {
             Some(file) => self.enter_header(file, self.main_start),
             None => self.report_missing(&name, Loc::NONE),

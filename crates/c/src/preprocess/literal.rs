@@ -12,18 +12,28 @@ pub struct Value {
 
 impl From<bool> for Value {
     fn from(truth: bool) -> Value {
-        Value { bits: u64::from(truth), is_unsigned: false }
+        Value {
+            bits: u64::from(truth),
+            is_unsigned: false,
+        }
     }
 }
 
 pub fn integer(spelling: &[u8]) -> Result<Value, &'static str> {
     let (radix, digits) = match spelling {
-        [b'0', b'x' | b'X', digits @ ..] if digits.first().is_some_and(u8::is_ascii_hexdigit) => (16, digits),
-        [b'0', b'b' | b'B', digits @ ..] if digits.first().is_some_and(u8::is_ascii_digit) => (2, digits),
+        [b'0', b'x' | b'X', digits @ ..] if digits.first().is_some_and(u8::is_ascii_hexdigit) => {
+            (16, digits)
+        }
+        [b'0', b'b' | b'B', digits @ ..] if digits.first().is_some_and(u8::is_ascii_digit) => {
+            (2, digits)
+        }
         [b'0', ..] => (8, spelling),
         _ => (10, spelling),
     };
-    let length = digits.iter().take_while(|&&byte| byte == b'\'' || char::from(byte).is_digit(radix)).count();
+    let length = digits
+        .iter()
+        .take_while(|&&byte| byte == b'\'' || char::from(byte).is_digit(radix))
+        .count();
     let (digits, suffix) = digits.split_at(length);
     let (size, is_unsigned) = match suffix {
         [b'u' | b'U', size @ ..] | [size @ .., b'u' | b'U'] => (size, true),
@@ -31,14 +41,23 @@ pub fn integer(spelling: &[u8]) -> Result<Value, &'static str> {
     };
     match size {
         b"" | b"l" | b"L" | b"ll" | b"LL" | b"wb" | b"WB" => {}
-        [b'.' | b'e' | b'E' | b'p' | b'P', ..] => return Err("floating constant in a preprocessor expression"),
+        [b'.' | b'e' | b'E' | b'p' | b'P', ..] => {
+            return Err("floating constant in a preprocessor expression");
+        }
         [b'0'..=b'9', ..] => return Err("invalid digit in an integer constant"),
         _ => return Err("invalid suffix on an integer constant"),
     }
-    let mut values = digits.iter().filter_map(|&digit| char::from(digit).to_digit(radix));
-    let bits = values.try_fold(0u64, |bits, digit| bits.checked_mul(radix.into())?.checked_add(digit.into()));
+    let mut values = digits
+        .iter()
+        .filter_map(|&digit| char::from(digit).to_digit(radix));
+    let bits = values.try_fold(0u64, |bits, digit| {
+        bits.checked_mul(radix.into())?.checked_add(digit.into())
+    });
     let bits = bits.ok_or("integer constant is too large")?;
-    Ok(Value { bits, is_unsigned: is_unsigned || bits > i64::MAX as u64 })
+    Ok(Value {
+        bits,
+        is_unsigned: is_unsigned || bits > i64::MAX as u64,
+    })
 }
 
 pub fn character(spelling: &[u8], model: &DataModel) -> Result<Value, &'static str> {
@@ -46,16 +65,23 @@ pub fn character(spelling: &[u8], model: &DataModel) -> Result<Value, &'static s
     let units = units(&quoted[1..quoted.len() - 1], !matches!(prefix, b"" | b"u8"));
     let &last = units.last().ok_or("empty character constant")?;
     let (value, is_unsigned) = match prefix {
-        b"" if units.len() > 1 => {
-            (units.iter().fold(0, |value, &unit| value << 8 | i32::from(unit as u8)).into(), false)
-        }
+        b"" if units.len() > 1 => (
+            units
+                .iter()
+                .fold(0, |value, &unit| value << 8 | i32::from(unit as u8))
+                .into(),
+            false,
+        ),
         b"" if model.char_is_signed => (i64::from(last as i8), false),
         b"" | b"u8" => (i64::from(last as u8), true),
         b"u" => (i64::from(last as u16), true),
         b"L" if model.wchar_is_signed => (i64::from(last as i32), false),
         _ => (i64::from(last), true),
     };
-    Ok(Value { bits: value as u64, is_unsigned })
+    Ok(Value {
+        bits: value as u64,
+        is_unsigned,
+    })
 }
 
 /// What the inside of a literal stands for: code points if it `is_wide`, else bytes.
@@ -89,14 +115,19 @@ pub fn units(mut text: &[u8], is_wide: bool) -> Vec<u32> {
 /// The value and the length of what follows a backslash.
 fn escape(text: &[u8]) -> (u32, usize) {
     let number = |digits: &[u8], radix: u32, prefix: usize| {
-        let digits = digits.iter().map_while(|&digit| char::from(digit).to_digit(radix));
-        digits.fold((0u32, prefix), |(value, length), digit| (value.wrapping_mul(radix) | digit, length + 1))
+        let digits = digits
+            .iter()
+            .map_while(|&digit| char::from(digit).to_digit(radix));
+        digits.fold((0u32, prefix), |(value, length), digit| {
+            (value.wrapping_mul(radix) | digit, length + 1)
+        })
     };
     match text[0] {
         b'x' => number(&text[1..], 16, 1),
         b'0'..=b'7' => number(&text[..text.len().min(3)], 8, 0),
         letter => {
-            let control = memchr::memchr(letter, b"abtnvfreE").map(|index| b"\x07\x08\t\n\x0b\x0c\r\x1b\x1b"[index]);
+            let control = memchr::memchr(letter, b"abtnvfreE")
+                .map(|index| b"\x07\x08\t\n\x0b\x0c\r\x1b\x1b"[index]);
             (control.unwrap_or(letter).into(), 1)
         }
     }

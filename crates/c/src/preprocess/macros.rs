@@ -84,7 +84,11 @@ impl Macros {
     #[inline]
     pub fn add(&mut self, at: Loc, body: Body) -> MacroId {
         let id = MacroId(NonZeroU32::MIN.saturating_add(self.list.len() as u32));
-        self.list.push(Macro { at, body, is_active: false });
+        self.list.push(Macro {
+            at,
+            body,
+            is_active: false,
+        });
         id
     }
 
@@ -92,13 +96,18 @@ impl Macros {
     #[inline]
     pub fn bind(&mut self, name: Symbol, id: Option<MacroId>) -> Option<MacroId> {
         if name.index() >= self.by_name.len() {
-            self.by_name.resize((name.index() + 1).next_multiple_of(1024), None);
+            self.by_name
+                .resize((name.index() + 1).next_multiple_of(1024), None);
         }
         std::mem::replace(&mut self.by_name[name.index()], id)
     }
 
     pub fn bound(&self) -> Vec<(Symbol, MacroId)> {
-        self.by_name.iter().enumerate().filter_map(|(name, id)| Some((Symbol::new(name), (*id)?))).collect()
+        self.by_name
+            .iter()
+            .enumerate()
+            .filter_map(|(name, id)| Some((Symbol::new(name), (*id)?)))
+            .collect()
     }
 }
 

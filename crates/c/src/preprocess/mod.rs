@@ -107,11 +107,16 @@ impl Preprocessor {
         diagnostics: Diagnostics,
     ) -> Self {
         let (rules, trigraphs) = (options.rules(), options.has_trigraphs());
-        let text = if trigraphs { lex::replace_trigraphs(Text::new(text)) } else { Text::new(text) };
+        let text = if trigraphs {
+            lex::replace_trigraphs(Text::new(text))
+        } else {
+            Text::new(text)
+        };
         let mut sources = Sources::default();
         let start = sources.add(&path.to_string_lossy(), text.clone());
         let main_start = start.unwrap_or(Loc::NONE);
-        let [defined, va_args, va_opt] = ["defined", "__VA_ARGS__", "__VA_OPT__"].map(|word| names.intern(word));
+        let [defined, va_args, va_opt] =
+            ["defined", "__VA_ARGS__", "__VA_OPT__"].map(|word| names.intern(word));
         let has_macros = options.input != InputKind::Preprocessed && !options.only_standard_macros;
         let mut preprocessor = Preprocessor {
             names,
@@ -124,7 +129,11 @@ impl Preprocessor {
             rules,
             model: options.model(),
             features,
-            words: Words { defined, va_args, va_opt },
+            words: Words {
+                defined,
+                va_args,
+                va_opt,
+            },
             prefix_map: options.prefix_map.clone(),
             epoch: options.epoch,
             allow_missing_headers: options.allow_missing_headers,
@@ -173,9 +182,11 @@ impl Preprocessor {
         };
         match token.kind {
             TokenKind::Identifier if self.macros.find(token.text).is_none() => token,
-            TokenKind::Identifier | TokenKind::Hash | TokenKind::Other | TokenKind::Pragma | TokenKind::End => {
-                self.next_token_from(token)
-            }
+            TokenKind::Identifier
+            | TokenKind::Hash
+            | TokenKind::Other
+            | TokenKind::Pragma
+            | TokenKind::End => self.next_token_from(token),
             _ => token,
         }
     }
@@ -230,12 +241,20 @@ impl Preprocessor {
 
     #[cold]
     fn warn(&mut self, warning: Warning, at: Loc, message: impl Into<String>) {
-        self.report(Diagnostic::warning(warning, Stage::Preprocessor, at, message));
+        self.report(Diagnostic::warning(
+            warning,
+            Stage::Preprocessor,
+            at,
+            message,
+        ));
     }
 
     #[cold]
     fn fatal(&mut self, at: Loc, message: String) {
-        self.diagnostics.fatal(&self.sources, Diagnostic::error(Stage::Preprocessor, at, message));
+        self.diagnostics.fatal(
+            &self.sources,
+            Diagnostic::error(Stage::Preprocessor, at, message),
+        );
         self.stop();
     }
 

@@ -27,7 +27,9 @@ pub struct Dialect {
 
 impl Dialect {
     pub fn parse(name: &str) -> Option<Dialect> {
-        let year = ["gnu", "c", "iso9899:"].iter().find_map(|prefix| name.strip_prefix(prefix))?;
+        let year = ["gnu", "c", "iso9899:"]
+            .iter()
+            .find_map(|prefix| name.strip_prefix(prefix))?;
         let standard = match year {
             "89" | "90" | "1990" | "199409" => Standard::C89,
             "99" | "9x" | "1999" => Standard::C99,
@@ -36,7 +38,11 @@ impl Dialect {
             "23" | "2x" | "2024" => Standard::C23,
             _ => return None,
         };
-        Some(Dialect { standard, strict: !name.starts_with("gnu"), is_amended: year == "199409" })
+        Some(Dialect {
+            standard,
+            strict: !name.starts_with("gnu"),
+            is_amended: year == "199409",
+        })
     }
 }
 
@@ -134,11 +140,16 @@ impl Options {
     }
 
     pub(crate) fn model(&self) -> DataModel {
-        DataModel { char_is_signed: !self.unsigned_char, ..DataModel::of(self.target) }
+        DataModel {
+            char_is_signed: !self.unsigned_char,
+            ..DataModel::of(self.target)
+        }
     }
 
     pub(super) fn rules(&self) -> Rules {
-        let Dialect { standard, strict, .. } = self.dialect;
+        let Dialect {
+            standard, strict, ..
+        } = self.dialect;
         let is_assembly = self.input == InputKind::Assembly;
         Rules {
             line_comments: standard > Standard::C89 || !strict || is_assembly,
@@ -149,7 +160,8 @@ impl Options {
     }
 
     pub(super) fn has_trigraphs(&self) -> bool {
-        self.input == InputKind::C && (self.trigraphs || self.dialect.strict && self.dialect.standard < Standard::C23)
+        self.input == InputKind::C
+            && (self.trigraphs || self.dialect.strict && self.dialect.standard < Standard::C23)
     }
 }
 

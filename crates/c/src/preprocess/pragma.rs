@@ -59,10 +59,15 @@ impl Preprocessor {
             Some(&[string]) if string.kind == TokenKind::String => {
                 let spelling = string.spelling(&self.names);
                 let start = memchr::memchr(b'"', spelling).map_or(0, |quote| quote + 1);
-                let mut bytes = spelling[start..spelling.len() - 1].iter().copied().peekable();
+                let mut bytes = spelling[start..spelling.len() - 1]
+                    .iter()
+                    .copied()
+                    .peekable();
                 let text = std::iter::from_fn(|| {
                     let byte = bytes.next()?;
-                    bytes.next_if(|next| byte == b'\\' && matches!(next, b'\\' | b'"')).or(Some(byte))
+                    bytes
+                        .next_if(|next| byte == b'\\' && matches!(next, b'\\' | b'"'))
+                        .or(Some(byte))
                 });
                 let tokens = self.pragma_tokens(text.collect(), name.at);
                 self.start_pragma(&tokens, name.at);
@@ -75,12 +80,20 @@ impl Preprocessor {
 
     fn pragma_tokens(&mut self, text: Vec<u8>, at: Loc) -> Vec<Token> {
         let mut lexer = Lexer::within_directive(Text::new(text), 0, Loc::NONE, self.rules);
-        let tokens = std::iter::repeat_with(|| Token { at, ..lexer.next(&mut self.names) });
-        tokens.take_while(|token| token.kind != TokenKind::End).collect()
+        let tokens = std::iter::repeat_with(|| Token {
+            at,
+            ..lexer.next(&mut self.names)
+        });
+        tokens
+            .take_while(|token| token.kind != TokenKind::End)
+            .collect()
     }
 
     fn words(&self, tokens: &[Token]) -> Vec<String> {
-        tokens.iter().map(|token| String::from_utf8_lossy(token.spelling(&self.names)).into_owned()).collect()
+        tokens
+            .iter()
+            .map(|token| String::from_utf8_lossy(token.spelling(&self.names)).into_owned())
+            .collect()
     }
 
     /// Obeys a pragma that is about preprocessing, or else leaves it pending as a token.
@@ -90,11 +103,17 @@ impl Preprocessor {
             ["once", ..] => {
                 let identity = match self.file.header {
                     Some(header) => self.headers[header].identity,
-                    None => self.main_path.metadata().ok().map(|metadata| (metadata.dev(), metadata.ino())),
+                    None => self
+                        .main_path
+                        .metadata()
+                        .ok()
+                        .map(|metadata| (metadata.dev(), metadata.ino())),
                 };
                 self.included_once.extend(identity);
             }
-            [action @ ("push_macro" | "pop_macro"), "(", _, ")"] if let Some(name) = self.plain_string(tokens[2]) => {
+            [action @ ("push_macro" | "pop_macro"), "(", _, ")"]
+                if let Some(name) = self.plain_string(tokens[2]) =>
+            {
                 let name = self.names.intern(name);
                 let stack = self.pragmas.macros.entry(name).or_default();
                 if action == "push_macro" {
@@ -103,11 +122,16 @@ impl Preprocessor {
                     self.macros.bind(name, id);
                 }
             }
-            [action @ ("push_macro" | "pop_macro"), ..] => self.error(at, format!("expected {action}(\"NAME\")")),
+            [action @ ("push_macro" | "pop_macro"), ..] => {
+                self.error(at, format!("expected {action}(\"NAME\")"))
+            }
             ["GCC", "system_header", ..] => self.make_system_header(),
             ["GCC", "poison", ..] => {
                 let poisoned = self.macros.add(at, Body::Builtin(Builtin::Poisoned));
-                for name in tokens[2..].iter().filter(|token| token.kind == TokenKind::Identifier) {
+                for name in tokens[2..]
+                    .iter()
+                    .filter(|token| token.kind == TokenKind::Identifier)
+                {
                     self.macros.bind(name.text, Some(poisoned));
                 }
             }
@@ -115,7 +139,10 @@ impl Preprocessor {
             ["GCC", "error", ..] => self.error(at, self.pragma_message(tokens)),
             _ => {
                 let mut text = Vec::new();
-                if let Some(word) = words.first().filter(|&word| word == "message" || word == "redefine_extname") {
+                if let Some(word) = words
+                    .first()
+                    .filter(|&word| word == "message" || word == "redefine_extname")
+                {
                     let expanded = self.expand_all(tokens[1..].to_vec());
                     text.extend(format!("{word} ").bytes());
                     spell(&expanded, &self.names, &mut text);
@@ -123,13 +150,21 @@ impl Preprocessor {
                     spell(tokens, &self.names, &mut text);
                 }
                 let text = self.names.intern(text);
-                self.expander.pending.push(Token { kind: TokenKind::Pragma, flags: TokenFlags::SPACE, text, at });
+                self.expander.pending.push(Token {
+                    kind: TokenKind::Pragma,
+                    flags: TokenFlags::SPACE,
+                    text,
+                    at,
+                });
             }
         }
     }
 
     fn pragma_message(&self, tokens: &[Token]) -> String {
-        tokens.iter().filter_map(|&token| self.plain_string(token)).collect()
+        tokens
+            .iter()
+            .filter_map(|&token| self.plain_string(token))
+            .collect()
     }
 
     fn make_system_header(&mut self) {
@@ -138,7 +173,8 @@ impl Preprocessor {
             && let Some(position) = self.sources.position(self.lexer.here())
         {
             self.file.is_system = true;
-            self.sources.mark_line(self.lexer.here(), position.line, None, true);
+            self.sources
+                .mark_line(self.lexer.here(), position.line, None, true);
             self.print_file_change(self.lexer.next_line(), "");
         }
     }
@@ -148,48 +184,81 @@ impl Preprocessor {
         let at = pragma.at;
         let mut tokens = self.pragma_tokens(self.names.bytes(pragma.text).to_vec(), at);
         self.drop_junk(&mut tokens);
-        let name = |index: usize| Some(tokens[index].text).filter(|_| tokens[index].kind == TokenKind::Identifier);
+        let name = |index: usize| {
+            Some(tokens[index].text).filter(|_| tokens[index].kind == TokenKind::Identifier)
+        };
         let words = self.words(&tokens);
         match words.iter().map(String::as_str).collect::<Vec<_>>()[..] {
             ["pack", "(", .., ")"] if self.pack(&tokens[2..tokens.len() - 1]).is_some() => {
                 return Some(Pragma::Pack(self.pragmas.pack));
             }
-            ["weak", _] if let Some(name) = name(1) => return Some(Pragma::Weak { name, target: None }),
+            ["weak", _] if let Some(name) = name(1) => {
+                return Some(Pragma::Weak { name, target: None });
+            }
             ["weak", _, "=", _] if let (Some(name), target @ Some(_)) = (name(1), name(3)) => {
                 return Some(Pragma::Weak { name, target });
             }
             ["redefine_extname", _, _] if let (Some(name), Some(external)) = (name(1), name(2)) => {
                 return Some(Pragma::RedefineExtname { name, external });
             }
-            ["GCC", "visibility", "push", "(", "default" | "hidden" | "protected" | "internal", ")"] => {
+            [
+                "GCC",
+                "visibility",
+                "push",
+                "(",
+                "default" | "hidden" | "protected" | "internal",
+                ")",
+            ] => {
                 self.pragmas.visibilities.push(tokens[4].text);
                 return Some(Pragma::Visibility(Some(tokens[4].text)));
             }
             ["GCC", "visibility", "pop"] if self.pragmas.visibilities.pop().is_some() => {
-                return Some(Pragma::Visibility(self.pragmas.visibilities.last().copied()));
+                return Some(Pragma::Visibility(
+                    self.pragmas.visibilities.last().copied(),
+                ));
             }
             ["GCC", name, ..] if self.options_pragma(&tokens) => {
                 return matches!(name, "optimize" | "target").then_some(Pragma::Options);
             }
-            ["STDC", "FENV_ACCESS", state @ ("ON" | "OFF" | "DEFAULT"), ..] => {
+            [
+                "STDC",
+                "FENV_ACCESS",
+                state @ ("ON" | "OFF" | "DEFAULT"),
+                ..,
+            ] => {
                 return Some(Pragma::FenvAccess(state == "ON"));
             }
-            [IDENT, _] if tokens[1].kind == TokenKind::String => return Some(Pragma::Ident(tokens[1].text)),
+            [IDENT, _] if tokens[1].kind == TokenKind::String => {
+                return Some(Pragma::Ident(tokens[1].text));
+            }
             ["GCC", "diagnostic", "push"] => self.diagnostics.push_levels(),
             ["GCC", "diagnostic", "pop"] => self.diagnostics.pop_levels(at),
-            ["GCC", "diagnostic", "ignored", _] => self.set_warning_level(tokens[3], Level::Ignored),
-            ["GCC", "diagnostic", "warning", _] => self.set_warning_level(tokens[3], Level::Warning),
+            ["GCC", "diagnostic", "ignored", _] => {
+                self.set_warning_level(tokens[3], Level::Ignored)
+            }
+            ["GCC", "diagnostic", "warning", _] => {
+                self.set_warning_level(tokens[3], Level::Warning)
+            }
             ["GCC", "diagnostic", "error", _] => self.set_warning_level(tokens[3], Level::Error),
-            ["pack" | "weak" | "redefine_extname", ..] | ["GCC", "visibility" | "diagnostic", ..] => {
+            ["pack" | "weak" | "redefine_extname", ..]
+            | ["GCC", "visibility" | "diagnostic", ..] => {
                 self.warn(
                     Warning::Pragmas,
                     at,
-                    format!("ignoring malformed '#pragma {}'", self.names.text(pragma.text)),
+                    format!(
+                        "ignoring malformed '#pragma {}'",
+                        self.names.text(pragma.text)
+                    ),
                 );
             }
             ["message", ..] => {
                 let message = format!("#pragma message: {}", self.pragma_message(&tokens));
-                self.report(Diagnostic::new(Severity::Note, Stage::Preprocessor, at, message));
+                self.report(Diagnostic::new(
+                    Severity::Note,
+                    Stage::Preprocessor,
+                    at,
+                    message,
+                ));
             }
             ["STDC", "FENV_ROUND", "FE_DYNAMIC"] => {}
             ["scalar_storage_order", "big", ..]
@@ -205,24 +274,50 @@ impl Preprocessor {
                 self.refuse_pragma(pragma);
             }
             // Permissions, hints, and what holds anyway.
-            ["STDC", "FP_CONTRACT" | "CX_LIMITED_RANGE" | "FLOAT_CONST_DECIMAL64", ..] => {}
+            [
+                "STDC",
+                "FP_CONTRACT" | "CX_LIMITED_RANGE" | "FLOAT_CONST_DECIMAL64",
+                ..,
+            ] => {}
             [] | ["scalar_storage_order" | "region" | "endregion", ..] => {}
             ["GCC", "unroll" | "ivdep" | "novector" | "dependency", ..] => {}
-            _ => self.warn(Warning::UnknownPragmas, at, format!("ignoring '#pragma {}'", self.names.text(pragma.text))),
+            _ => self.warn(
+                Warning::UnknownPragmas,
+                at,
+                format!("ignoring '#pragma {}'", self.names.text(pragma.text)),
+            ),
         }
         None
     }
 
     /// Drops what follows the end of a pragma, such as a `;`. GCC obeys the pragma all the same.
     fn drop_junk(&self, tokens: &mut Vec<Token>) {
-        let is_pack = tokens.first().is_some_and(|first| first.spelling(&self.names) == b"pack");
-        let close = tokens.iter().position(|token| token.kind == TokenKind::RightParen).filter(|_| is_pack);
-        let semicolon = tokens.iter().position(|token| token.kind == TokenKind::Semicolon);
-        tokens.truncate(close.map(|close| close + 1).or(semicolon).unwrap_or(tokens.len()));
+        let is_pack = tokens
+            .first()
+            .is_some_and(|first| first.spelling(&self.names) == b"pack");
+        let close = tokens
+            .iter()
+            .position(|token| token.kind == TokenKind::RightParen)
+            .filter(|_| is_pack);
+        let semicolon = tokens
+            .iter()
+            .position(|token| token.kind == TokenKind::Semicolon);
+        tokens.truncate(
+            close
+                .map(|close| close + 1)
+                .or(semicolon)
+                .unwrap_or(tokens.len()),
+        );
     }
 
     fn refuse_pragma(&mut self, pragma: Token) {
-        self.error(pragma.at, format!("'#pragma {}' is not supported", self.names.text(pragma.text)));
+        self.error(
+            pragma.at,
+            format!(
+                "'#pragma {}' is not supported",
+                self.names.text(pragma.text)
+            ),
+        );
     }
 
     /// In the text of `-E` too, the macros follow the pragmas.
@@ -238,9 +333,16 @@ impl Preprocessor {
         self.end_directive();
         match tokens.first() {
             Some(&string) if self.plain_string(string).is_some() => {
-                let text = self.names.intern([IDENT.as_bytes(), b" ", string.spelling(&self.names)].concat());
+                let text = self
+                    .names
+                    .intern([IDENT.as_bytes(), b" ", string.spelling(&self.names)].concat());
                 let at = directive.at;
-                self.expander.pending.push(Token { kind: TokenKind::Pragma, flags: TokenFlags::SPACE, text, at });
+                self.expander.pending.push(Token {
+                    kind: TokenKind::Pragma,
+                    flags: TokenFlags::SPACE,
+                    text,
+                    at,
+                });
             }
             _ => self.error(directive.at, "expected a string literal after #ident"),
         }
@@ -248,21 +350,31 @@ impl Preprocessor {
 
     fn set_warning_level(&mut self, option: Token, level: Level) {
         let text = self.plain_string(option).unwrap_or_default();
-        let is_known = text.strip_prefix("-W").is_some_and(|name| self.diagnostics.set_level(option.at, name, level));
+        let is_known = text
+            .strip_prefix("-W")
+            .is_some_and(|name| self.diagnostics.set_level(option.at, name, level));
         if !is_known {
-            self.warn(Warning::Pragmas, option.at, format!("{} is not a known warning option", self.quote(option)));
+            self.warn(
+                Warning::Pragmas,
+                option.at,
+                format!("{} is not a known warning option", self.quote(option)),
+            );
         }
     }
 
     /// Obeys the inside of `pack(...)`: an optional `push` or `pop` and label, then an optional alignment.
     fn pack(&mut self, tokens: &[Token]) -> Option<()> {
         let (mut words, mut alignment) = (Vec::new(), None);
-        for item in tokens.split(|token| token.kind == TokenKind::Comma).filter(|_| !tokens.is_empty()) {
+        for item in tokens
+            .split(|token| token.kind == TokenKind::Comma)
+            .filter(|_| !tokens.is_empty())
+        {
             match *item {
                 [word] if word.kind == TokenKind::Identifier => words.push(word.text),
                 [number] if number.kind == TokenKind::Number => {
                     let value = literal::integer(self.names.bytes(number.text)).ok()?.bits;
-                    alignment = Some(matches!(value, 0 | 1 | 2 | 4 | 8 | 16).then_some(value as u32)?);
+                    alignment =
+                        Some(matches!(value, 0 | 1 | 2 | 4 | 8 | 16).then_some(value as u32)?);
                 }
                 _ => return None,
             }
@@ -274,7 +386,10 @@ impl Preprocessor {
             // GCC takes no alignment here, and pops once for a label that it does not find.
             Some(b"pop") if alignment.is_some() && self.target != Target::Wasm32 => return None,
             Some(b"pop") => {
-                let labelled = stacks.packs.iter().rposition(|entry| label.is_some() && entry.0 == label);
+                let labelled = stacks
+                    .packs
+                    .iter()
+                    .rposition(|entry| label.is_some() && entry.0 == label);
                 let index = labelled.or(stacks.packs.len().checked_sub(1))?;
                 stacks.pack = stacks.packs[index].1;
                 stacks.packs.truncate(index);

@@ -23,7 +23,8 @@ const COMMON: List = concat!(
     __FLT_EVAL_METHOD_TS_18661_3__ 0;__DECIMAL_DIG__ __LDBL_DECIMAL_DIG__;__REGISTER_PREFIX__;__USER_LABEL_PREFIX__;\
     __PRAGMA_REDEFINE_EXTNAME 1"
 );
-const LINUX: List = "__linux__ 1;__linux 1;__gnu_linux__ 1;__unix__ 1;__unix 1;__ELF__ 1;__LP64__ 1;_LP64 1";
+const LINUX: List =
+    "__linux__ 1;__linux 1;__gnu_linux__ 1;__unix__ 1;__unix 1;__ELF__ 1;__LP64__ 1;_LP64 1";
 const X86_64: List = "__x86_64__ 1;__x86_64 1;__amd64__ 1;__amd64 1;__code_model_small__ 1;\
     __SIZEOF_FLOAT80__ 16;__SIZEOF_FLOAT128__ 16";
 const AARCH64: List = "__aarch64__ 1;__AARCH64EL__ 1;__AARCH64_CMODEL_SMALL__ 1;__ARM_64BIT_STATE 1;\
@@ -46,13 +47,27 @@ pub fn preludes(options: &Options, settings: &Settings) -> Vec<Prelude> {
         lines.integers(options.target, &options.model());
         lines.floats(options.model().long_double);
     }
-    let mut preludes = vec![Prelude::Definitions { name: "<built-in>", text: lines.0, is_system: true }];
-    preludes.push(Prelude::Definitions { name: "<command-line>", text: command_line(options), is_system: false });
+    let mut preludes = vec![Prelude::Definitions {
+        name: "<built-in>",
+        text: lines.0,
+        is_system: true,
+    }];
+    preludes.push(Prelude::Definitions {
+        name: "<command-line>",
+        text: command_line(options),
+        is_system: false,
+    });
     preludes.extend(options.macro_files.iter().cloned().map(Prelude::Macros));
     if !options.freestanding && !options.paths.no_standard && options.target != Target::Wasm32 {
         preludes.push(Prelude::Optional("stdc-predef.h"));
     }
-    preludes.extend(options.forced_includes.iter().cloned().map(Prelude::Include));
+    preludes.extend(
+        options
+            .forced_includes
+            .iter()
+            .cloned()
+            .map(Prelude::Include),
+    );
     preludes
 }
 
@@ -68,7 +83,11 @@ fn command_line(options: &Options) -> Vec<u8> {
         };
         text.extend(line.lines().next());
         // A last backslash must not splice the next option on.
-        text.push_str(if text.trim_end().ends_with('\\') { "/**/\n" } else { "\n" });
+        text.push_str(if text.trim_end().ends_with('\\') {
+            "/**/\n"
+        } else {
+            "\n"
+        });
     }
     text.into_bytes()
 }
@@ -95,15 +114,31 @@ const fn pair(names: [&'static str; 2], size: usize, suffixes: [&'static str; 2]
         _ => ("8", "64", ["0x7fffffffffffffff", "0xffffffffffffffff"]),
     };
     [
-        Integer { name: names[0], bytes, width, max: max[0], suffix: suffixes[0] },
-        Integer { name: names[1], bytes, width, max: max[1], suffix: suffixes[1] },
+        Integer {
+            name: names[0],
+            bytes,
+            width,
+            max: max[0],
+            suffix: suffixes[0],
+        },
+        Integer {
+            name: names[1],
+            bytes,
+            width,
+            max: max[1],
+            suffix: suffixes[1],
+        },
     ]
 }
 
 const CHAR: Pair = pair(["signed char", "unsigned char"], 1, ["", ""]);
 const SHORT: Pair = pair(["short int", "short unsigned int"], 2, ["", ""]);
 const INT: Pair = pair(["int", "unsigned int"], 4, ["", "U"]);
-const LONG_LONG: Pair = pair(["long long int", "long long unsigned int"], 8, ["LL", "ULL"]);
+const LONG_LONG: Pair = pair(
+    ["long long int", "long long unsigned int"],
+    8,
+    ["LL", "ULL"],
+);
 
 struct Lines(Vec<u8>);
 
@@ -123,7 +158,11 @@ impl Lines {
 
     fn standard(&mut self, options: &Options) {
         self.list("__STDC__ 1");
-        self.list(if options.freestanding { "__STDC_HOSTED__ 0" } else { "__STDC_HOSTED__ 1" });
+        self.list(if options.freestanding {
+            "__STDC_HOSTED__ 0"
+        } else {
+            "__STDC_HOSTED__ 1"
+        });
         if options.input == InputKind::Assembly {
             return self.list("__ASSEMBLER__ 1");
         }
@@ -152,7 +191,10 @@ impl Lines {
             if !options.dialect.strict {
                 self.list("linux 1;unix 1");
             }
-            for (level, names) in [(options.pic, ["__PIC__ ", "__pic__ "]), (options.pie, ["__PIE__ ", "__pie__ "])] {
+            for (level, names) in [
+                (options.pic, ["__PIC__ ", "__pic__ "]),
+                (options.pie, ["__PIE__ ", "__pie__ "]),
+            ] {
                 for name in names.into_iter().filter(|_| level > 0) {
                     self.define([name, if level == 1 { "1" } else { "2" }]);
                 }
@@ -175,26 +217,56 @@ impl Lines {
             (options.unsigned_char, "__CHAR_UNSIGNED__ 1"),
             (options.threads, "_REENTRANT 1"),
         ];
-        flags.into_iter().filter(|flag| flag.0).for_each(|flag| self.list(flag.1));
+        flags
+            .into_iter()
+            .filter(|flag| flag.0)
+            .for_each(|flag| self.list(flag.1));
     }
 
     fn integers(&mut self, target: Target, model: &DataModel) {
-        let long = pair(["long int", "long unsigned int"], model.pointer_size.into(), ["L", "UL"]);
+        let long = pair(
+            ["long int", "long unsigned int"],
+            model.pointer_size.into(),
+            ["L", "UL"],
+        );
         let is_wasm = target == Target::Wasm32;
         let widest = if is_wasm { LONG_LONG } else { long };
-        let fast = if is_wasm { [CHAR, SHORT, INT, widest] } else { [CHAR, long, long, long] };
-        let (wchar, wint) = (INT[usize::from(!model.wchar_is_signed)], INT[usize::from(!is_wasm)]);
+        let fast = if is_wasm {
+            [CHAR, SHORT, INT, widest]
+        } else {
+            [CHAR, long, long, long]
+        };
+        let (wchar, wint) = (
+            INT[usize::from(!model.wchar_is_signed)],
+            INT[usize::from(!is_wasm)],
+        );
 
-        let basic = [("SCHAR", CHAR), ("SHRT", SHORT), ("INT", INT), ("LONG", long), ("LONG_LONG", LONG_LONG)];
+        let basic = [
+            ("SCHAR", CHAR),
+            ("SHRT", SHORT),
+            ("INT", INT),
+            ("LONG", long),
+            ("LONG_LONG", LONG_LONG),
+        ];
         for (name, [integer, _]) in basic {
             self.define(["__", name, "_MAX__ ", integer.max, integer.suffix]);
             self.define(["__", name, "_WIDTH__ ", integer.width]);
         }
-        for (name, [integer, _]) in [("SHORT", SHORT), ("INT", INT), ("LONG", long), ("LONG_LONG", LONG_LONG)] {
+        for (name, [integer, _]) in [
+            ("SHORT", SHORT),
+            ("INT", INT),
+            ("LONG", long),
+            ("LONG_LONG", LONG_LONG),
+        ] {
             self.define(["__SIZEOF_", name, "__ ", integer.bytes]);
         }
         self.define(["__SIZEOF_POINTER__ ", long[0].bytes]);
-        for (name, integer) in [("SIZE", long[1]), ("PTRDIFF", long[0]), ("WCHAR", wchar), ("WINT", wint)] {
+        for (name, integer) in [
+            ("SIZE", long[1]),
+            ("PTRDIFF", long[0]),
+            ("WCHAR", wchar),
+            ("WINT", wint),
+        ] {
             self.define(["__SIZEOF_", name, "_T__ ", integer.bytes]);
             self.typedef(name, "", integer, true);
         }
@@ -208,14 +280,22 @@ impl Lines {
         self.define(["__CHAR16_TYPE__ ", SHORT[1].name]);
         self.define(["__CHAR32_TYPE__ ", INT[1].name]);
 
-        for (sign, prefixes) in
-            [["INT", "INT_LEAST", "INT_FAST"], ["UINT", "UINT_LEAST", "UINT_FAST"]].iter().enumerate()
+        for (sign, prefixes) in [
+            ["INT", "INT_LEAST", "INT_FAST"],
+            ["UINT", "UINT_LEAST", "UINT_FAST"],
+        ]
+        .iter()
+        .enumerate()
         {
             let [plain, least, quick] = *prefixes;
             self.typedef(plain, "PTR", long[sign], sign == 0);
             self.typedef(plain, "MAX", widest[sign], sign == 0);
             self.constant_macro(plain, "MAX", widest[sign]);
-            for (exact, fast) in [CHAR, SHORT, INT, widest].map(|pair| pair[sign]).into_iter().zip(fast) {
+            for (exact, fast) in [CHAR, SHORT, INT, widest]
+                .map(|pair| pair[sign])
+                .into_iter()
+                .zip(fast)
+            {
                 self.typedef(plain, exact.width, exact, false);
                 self.constant_macro(plain, exact.width, exact);
                 self.typedef(least, exact.width, exact, sign == 0);
@@ -233,12 +313,24 @@ impl Lines {
     }
 
     fn constant_macro(&mut self, family: &str, member: &str, integer: Integer) {
-        let paste = if integer.suffix.is_empty() { "" } else { " ## " };
+        let paste = if integer.suffix.is_empty() {
+            ""
+        } else {
+            " ## "
+        };
         self.define(["__", family, member, "_C(c) c", paste, integer.suffix]);
     }
 
     fn floats(&mut self, long_double: FloatFormat) {
-        const COUNTS: [&str; 7] = ["MANT_DIG", "DIG", "DECIMAL_DIG", "MIN_EXP", "MIN_10_EXP", "MAX_EXP", "MAX_10_EXP"];
+        const COUNTS: [&str; 7] = [
+            "MANT_DIG",
+            "DIG",
+            "DECIMAL_DIG",
+            "MIN_EXP",
+            "MIN_10_EXP",
+            "MAX_EXP",
+            "MAX_10_EXP",
+        ];
         const VALUES: [&str; 4] = ["MAX", "MIN", "EPSILON", "DENORM_MIN"];
         let types = [
             ("__FLT_", FloatFormat::Single, "F"),
@@ -255,10 +347,19 @@ impl Lines {
             for (name, count) in COUNTS.into_iter().zip(counts) {
                 self.define([prefix, name, "__ ", count]);
             }
-            for (name, value) in VALUES.into_iter().zip(values).chain([("NORM_MAX", values[0])]) {
+            for (name, value) in VALUES
+                .into_iter()
+                .zip(values)
+                .chain([("NORM_MAX", values[0])])
+            {
                 self.define([prefix, name, "__ ", value, suffix]);
             }
-            for property in ["HAS_DENORM__ 1", "HAS_INFINITY__ 1", "HAS_QUIET_NAN__ 1", "IS_IEC_60559__ 2"] {
+            for property in [
+                "HAS_DENORM__ 1",
+                "HAS_INFINITY__ 1",
+                "HAS_QUIET_NAN__ 1",
+                "IS_IEC_60559__ 2",
+            ] {
                 self.define([prefix, property]);
             }
         }
@@ -270,11 +371,21 @@ fn characteristics(format: FloatFormat) -> ([&'static str; 7], [&'static str; 4]
     match format {
         FloatFormat::Single => (
             ["24", "6", "9", "(-125)", "(-37)", "128", "38"],
-            ["3.40282347e+38", "1.17549435e-38", "1.19209290e-7", "1.40129846e-45"],
+            [
+                "3.40282347e+38",
+                "1.17549435e-38",
+                "1.19209290e-7",
+                "1.40129846e-45",
+            ],
         ),
         FloatFormat::Double => (
             ["53", "15", "17", "(-1021)", "(-307)", "1024", "308"],
-            ["1.7976931348623157e+308", "2.2250738585072014e-308", "2.2204460492503131e-16", "4.9406564584124654e-324"],
+            [
+                "1.7976931348623157e+308",
+                "2.2250738585072014e-308",
+                "2.2204460492503131e-16",
+                "4.9406564584124654e-324",
+            ],
         ),
         FloatFormat::X87 => (
             ["64", "18", "21", "(-16381)", "(-4931)", "16384", "4932"],

@@ -43,26 +43,49 @@ impl Printer {
     }
 
     fn mark(&mut self, sources: &Sources, at: Loc, flag: &str) {
-        let Some(position) = sources.position(at) else { return };
+        let Some(position) = sources.position(at) else {
+            return;
+        };
         self.end_line();
         (self.file, self.line) = (Some(position.file), position.line);
         if !self.options.no_line_markers {
             self.text.extend(format!("# {} \"", position.line).bytes());
             // Scripts that gather dependencies from markers know only GCC's name for what is no file.
             let name = sources.name(position.file);
-            escape(if name.starts_with(BUILT_IN_FOLDER) { "<built-in>" } else { name }.as_bytes(), &mut self.text);
-            let system = if sources.is_system(sources.expansion_point(at)) { " 3" } else { "" };
-            self.text.extend(["\"", flag, system, "\n"].iter().flat_map(|part| part.bytes()));
+            escape(
+                if name.starts_with(BUILT_IN_FOLDER) {
+                    "<built-in>"
+                } else {
+                    name
+                }
+                .as_bytes(),
+                &mut self.text,
+            );
+            let system = if sources.is_system(sources.expansion_point(at)) {
+                " 3"
+            } else {
+                ""
+            };
+            self.text.extend(
+                ["\"", flag, system, "\n"]
+                    .iter()
+                    .flat_map(|part| part.bytes()),
+            );
         }
     }
 
     /// Goes to the line of `at`, and returns its column.
     fn move_to(&mut self, sources: &Sources, at: Loc) -> u32 {
-        let Some(position) = sources.position(at) else { return 1 };
+        let Some(position) = sources.position(at) else {
+            return 1;
+        };
         if (self.file, self.line) != (Some(position.file), position.line) {
             self.end_line();
             let gap = position.line.wrapping_sub(self.line);
-            if self.file == Some(position.file) && gap <= MAX_BLANK_LINES && !self.options.no_line_markers {
+            if self.file == Some(position.file)
+                && gap <= MAX_BLANK_LINES
+                && !self.options.no_line_markers
+            {
                 self.text.resize(self.text.len() + gap as usize, b'\n');
                 self.line = position.line;
             } else {
@@ -85,7 +108,9 @@ impl Printer {
     fn token(&mut self, token: Token, spelling: &[u8], may_join: bool) {
         let needs_space = match (self.previous.replace(token.kind), self.text.last()) {
             (Some(_), _) if token.flags.contains(TokenFlags::SPACE) => true,
-            (Some(previous), Some(&last)) => may_join && would_join(previous, last, token.kind, spelling[0]),
+            (Some(previous), Some(&last)) => {
+                may_join && would_join(previous, last, token.kind, spelling[0])
+            }
             // In the first column it would read back as a directive.
             _ => may_join && token.kind == TokenKind::Hash,
         };
@@ -101,7 +126,10 @@ fn would_join(left: TokenKind, last: u8, right: TokenKind, first: u8) -> bool {
     use TokenKind::*;
     match (left, right) {
         (Identifier | Number, Identifier | Number | Char | String) => true,
-        (Number, _) => first == b'.' || matches!(first, b'+' | b'-') && matches!(last, b'e' | b'E' | b'p' | b'P'),
+        (Number, _) => {
+            first == b'.'
+                || matches!(first, b'+' | b'-') && matches!(last, b'e' | b'E' | b'p' | b'P')
+        }
         (Dot, Number) => true,
         (Other, Identifier) => last == b'\\',
         _ => match last {
@@ -122,12 +150,17 @@ fn would_join(left: TokenKind, last: u8, right: TokenKind, first: u8) -> bool {
 impl Preprocessor {
     /// Preprocesses the whole unit to text, as `-E` does.
     pub fn print(&mut self, options: PrintOptions) -> Vec<u8> {
-        let mut printer = Box::new(Printer { options, ..Printer::default() });
+        let mut printer = Box::new(Printer {
+            options,
+            ..Printer::default()
+        });
         printer.mark(&self.sources, self.main_start, "");
         self.printer = Some(printer);
         if options.comments {
             let suspended = self.includers.iter_mut().map(|includer| &mut includer.0);
-            suspended.chain([&mut self.lexer]).for_each(|lexer| lexer.comments = Some(Vec::new()));
+            suspended
+                .chain([&mut self.lexer])
+                .for_each(|lexer| lexer.comments = Some(Vec::new()));
         }
         self.print_tokens();
         let mut printer = self.printer.take().unwrap_or_default();
@@ -137,7 +170,9 @@ impl Preprocessor {
             for (name, id) in self.macros.bound() {
                 if let Some(definition) = self.definition(id) {
                     let rest = self.spell_definition(definition);
-                    printer.text.extend([b"#define ", self.names.bytes(name), &rest, b"\n"].concat());
+                    printer
+                        .text
+                        .extend([b"#define ", self.names.bytes(name), &rest, b"\n"].concat());
                 }
             }
         }
@@ -158,42 +193,72 @@ impl Preprocessor {
                 return;
             }
             let is_expanded = !self.expander.pending.is_empty();
-            let at = if is_expanded { self.expander.origin } else { token.at };
+            let at = if is_expanded {
+                self.expander.origin
+            } else {
+                token.at
+            };
             self.expander.produced += usize::from(is_expanded);
             if self.lexer.comments.is_some() {
                 self.print_comments(self.sources.expansion_point(at));
             }
-            let Some(printer) = &mut self.printer else { return };
+            let Some(printer) = &mut self.printer else {
+                return;
+            };
             let spelling = token.spelling(&self.names);
             if token.kind == TokenKind::Pragma {
                 match spelling.strip_prefix(super::pragma::IDENT.as_bytes()) {
-                    Some(string @ [b' ', b'"', ..]) => printer.directive(&self.sources, at, &[b"#ident", string]),
+                    Some(string @ [b' ', b'"', ..]) => {
+                        printer.directive(&self.sources, at, &[b"#ident", string])
+                    }
                     _ => printer.directive(&self.sources, at, &[b"#pragma ", spelling]),
                 }
                 self.follow_printed_pragma(token);
                 continue;
             }
             // A macro call may have spanned lines.
-            let follows_call = was_expanded && !is_expanded && !printer.options.no_line_markers && !is_assembly;
-            if token.flags.contains(TokenFlags::LINE_START) || printer.previous.is_none() || follows_call {
+            let follows_call =
+                was_expanded && !is_expanded && !printer.options.no_line_markers && !is_assembly;
+            if token.flags.contains(TokenFlags::LINE_START)
+                || printer.previous.is_none()
+                || follows_call
+            {
                 let column = printer.move_to(&self.sources, at);
                 if printer.previous.is_none() && token.flags.contains(TokenFlags::LINE_START) {
-                    printer.text.resize(printer.text.len() + column as usize - 1, b' ');
+                    printer
+                        .text
+                        .resize(printer.text.len() + column as usize - 1, b' ');
                 }
             }
-            printer.token(token, spelling, token.at != touching && !(is_assembly && token.kind == TokenKind::Hash));
+            printer.token(
+                token,
+                spelling,
+                token.at != touching && !(is_assembly && token.kind == TokenKind::Hash),
+            );
             (touching, was_expanded) = (token.at.plus(spelling.len()), is_expanded);
         }
     }
 
     /// Prints the comments of the current file that start before `limit`.
     pub(super) fn print_comments(&mut self, limit: Loc) {
-        let (Some(printer), Some(comments)) = (&mut self.printer, &mut self.lexer.comments) else { return };
-        for (start, end) in comments.drain(..comments.partition_point(|comment| comment.0 < limit)) {
-            let Some((text, offset)) = self.sources.locate(start) else { continue };
+        let (Some(printer), Some(comments)) = (&mut self.printer, &mut self.lexer.comments) else {
+            return;
+        };
+        for (start, end) in comments.drain(..comments.partition_point(|comment| comment.0 < limit))
+        {
+            let Some((text, offset)) = self.sources.locate(start) else {
+                continue;
+            };
             let comment = &text[offset..offset + (end.0 - start.0) as usize];
             printer.move_to(&self.sources, start);
-            printer.token(Token { flags: TokenFlags::SPACE, ..Token::bare(TokenKind::Other, start) }, comment, false);
+            printer.token(
+                Token {
+                    flags: TokenFlags::SPACE,
+                    ..Token::bare(TokenKind::Other, start)
+                },
+                comment,
+                false,
+            );
             printer.line += memchr::memchr_iter(b'\n', comment).count() as u32;
             if !comment.starts_with(b"/*") {
                 printer.end_line();
@@ -218,7 +283,11 @@ impl Preprocessor {
 
     /// Prints the `#define` that gave `name` this meaning, or the `#undef` that gave it none, if they are wanted.
     pub(super) fn print_definition(&mut self, name: Token, id: Option<MacroId>) {
-        if !self.printer.as_ref().is_some_and(|printer| printer.options.definitions) {
+        if !self
+            .printer
+            .as_ref()
+            .is_some_and(|printer| printer.options.definitions)
+        {
             return;
         }
         self.print_comments(name.at);
@@ -227,7 +296,11 @@ impl Preprocessor {
             None => ("#undef ", Vec::new()),
         };
         if let Some(printer) = &mut self.printer {
-            printer.directive(&self.sources, name.at, &[directive.as_bytes(), self.names.bytes(name.text), &rest]);
+            printer.directive(
+                &self.sources,
+                name.at,
+                &[directive.as_bytes(), self.names.bytes(name.text), &rest],
+            );
         }
     }
 
@@ -236,16 +309,34 @@ impl Preprocessor {
         let mut text = Vec::new();
         if definition.is_function {
             let parameters = self.macros.parameters[definition.parameters.range()].iter();
-            let name = |&name| if name == self.words.va_args { &[][..] } else { self.names.bytes(name) };
+            let name = |&name| {
+                if name == self.words.va_args {
+                    &[][..]
+                } else {
+                    self.names.bytes(name)
+                }
+            };
             let list = parameters.map(name).collect::<Vec<_>>().join(&b',');
-            text = [&b"("[..], &list, if definition.is_variadic { b"...)" } else { b")" }].concat();
+            text = [
+                &b"("[..],
+                &list,
+                if definition.is_variadic {
+                    b"...)"
+                } else {
+                    b")"
+                },
+            ]
+            .concat();
         }
         text.push(b' ');
         for piece in &self.macros.pieces[definition.pieces.range()] {
             if piece.token.flags.contains(TokenFlags::SPACE) {
                 text.push(b' ');
             }
-            if matches!(piece.role, Role::Stringized(_) | Role::OptionalStart { stringized: true }) {
+            if matches!(
+                piece.role,
+                Role::Stringized(_) | Role::OptionalStart { stringized: true }
+            ) {
                 text.push(b'#');
             }
             text.extend_from_slice(piece.token.spelling(&self.names));

@@ -73,17 +73,33 @@ impl SearchPath {
             system.extend(paths.standard.iter().map(Some));
         }
         system.extend(paths.after.iter().map(Some));
-        let mut folders: Vec<_> = paths.quote.iter().map(|folder| (Some(folder.clone()), false)).collect();
+        let mut folders: Vec<_> = paths
+            .quote
+            .iter()
+            .map(|folder| (Some(folder.clone()), false))
+            .collect();
         let first_angled = folders.len();
         // As in GCC, `-I` cannot move a system folder, and a folder named twice keeps its first place.
-        let user = paths.user.iter().map(Some).filter(|folder| !system.contains(folder));
-        for (folder, is_system) in user.map(|folder| (folder, false)).chain(system.iter().map(|&folder| (folder, true)))
+        let user = paths
+            .user
+            .iter()
+            .map(Some)
+            .filter(|folder| !system.contains(folder));
+        for (folder, is_system) in user
+            .map(|folder| (folder, false))
+            .chain(system.iter().map(|&folder| (folder, true)))
         {
-            if !folders[first_angled..].iter().any(|known| known.0.as_ref() == folder) {
+            if !folders[first_angled..]
+                .iter()
+                .any(|known| known.0.as_ref() == folder)
+            {
                 folders.push((folder.cloned(), is_system));
             }
         }
-        SearchPath { folders, first_angled }
+        SearchPath {
+            folders,
+            first_angled,
+        }
     }
 
     /// The places to look for `name`, in order. `beside` is the includer's; `from` is set for `#include_next`.
@@ -94,19 +110,26 @@ impl SearchPath {
         from: Option<usize>,
     ) -> impl Iterator<Item = Place<'a>> + use<'a> {
         let (first, start) = match from {
-            _ if name.path().is_absolute() => {
-                (Some(Place { folder: Some(Path::new("")), is_system: false, next: None }), self.folders.len())
-            }
+            _ if name.path().is_absolute() => (
+                Some(Place {
+                    folder: Some(Path::new("")),
+                    is_system: false,
+                    next: None,
+                }),
+                self.folders.len(),
+            ),
             Some(from) => (None, from),
             None if name.is_angled => (None, self.first_angled),
             None => (Some(beside), 0),
         };
         let listed = self.folders.iter().enumerate().skip(start);
-        first.into_iter().chain(listed.map(|(index, (folder, is_system))| Place {
-            folder: folder.as_deref(),
-            is_system: *is_system,
-            next: Some(index + 1),
-        }))
+        first
+            .into_iter()
+            .chain(listed.map(|(index, (folder, is_system))| Place {
+                folder: folder.as_deref(),
+                is_system: *is_system,
+                next: Some(index + 1),
+            }))
     }
 }
 
@@ -123,11 +146,19 @@ pub struct Headers {
 
 impl Headers {
     pub fn new(trigraphs: bool) -> Headers {
-        Headers { trigraphs, ..Headers::default() }
+        Headers {
+            trigraphs,
+            ..Headers::default()
+        }
     }
 
     /// The header called `name` in `folder`, if there is one.
-    pub fn open(&mut self, folder: Option<&Path>, name: &Path, sources: &mut Sources) -> io::Result<Option<HeaderId>> {
+    pub fn open(
+        &mut self,
+        folder: Option<&Path>,
+        name: &Path,
+        sources: &mut Sources,
+    ) -> io::Result<Option<HeaderId>> {
         self.path.clear();
         self.path.push(folder.unwrap_or(Path::new(BUILT_IN_FOLDER)));
         self.path.push(name);
@@ -137,24 +168,44 @@ impl Headers {
         if let Some(&known) = self.by_path.get(self.path.as_os_str()) {
             return Ok(known);
         }
-        let subfolder = self.path.parent().filter(|&parent| folder.is_some_and(|folder| folder.as_os_str() != parent));
-        if subfolder.is_some_and(|subfolder| self.subfolders.get(subfolder.as_os_str()) == Some(&false)) {
+        let subfolder = self
+            .path
+            .parent()
+            .filter(|&parent| folder.is_some_and(|folder| folder.as_os_str() != parent));
+        if subfolder
+            .is_some_and(|subfolder| self.subfolders.get(subfolder.as_os_str()) == Some(&false))
+        {
             return Ok(None);
         }
         let found = match folder {
-            Some(_) => {
-                read(&self.path, MAX_FILE_BYTES + 1)?.map(|(bytes, identity)| (Text::new(bytes), Some(identity)))
+            Some(_) => read(&self.path, MAX_FILE_BYTES + 1)?
+                .map(|(bytes, identity)| (Text::new(bytes), Some(identity))),
+            None => {
+                embedded::header(name.as_os_str().as_bytes()).map(|text| (Text::new(text), None))
             }
-            None => embedded::header(name.as_os_str().as_bytes()).map(|text| (Text::new(text), None)),
         };
-        if let Some(subfolder) = subfolder.filter(|parent| found.is_none() && !parent.as_os_str().is_empty()) {
-            self.subfolders.entry(subfolder.into()).or_insert_with(|| subfolder.is_dir());
+        if let Some(subfolder) =
+            subfolder.filter(|parent| found.is_none() && !parent.as_os_str().is_empty())
+        {
+            self.subfolders
+                .entry(subfolder.into())
+                .or_insert_with(|| subfolder.is_dir());
         }
         let id = found.map(|(text, identity)| {
-            let text = if self.trigraphs { lex::replace_trigraphs(text) } else { text };
+            let text = if self.trigraphs {
+                lex::replace_trigraphs(text)
+            } else {
+                text
+            };
             let file = sources.add_file(&self.path.to_string_lossy(), text);
             let path = folder.map(|_| self.path.clone());
-            self.list.push(Header { file, path, identity, guard: None, is_listed: false })
+            self.list.push(Header {
+                file,
+                path,
+                identity,
+                guard: None,
+                is_listed: false,
+            })
         });
         self.by_path.insert(self.path.clone().into(), id);
         Ok(id)
@@ -164,14 +215,20 @@ impl Headers {
 /// The first `limit` bytes of the file at `path`; `None` if there is no such file.
 pub fn read(path: &Path, limit: u64) -> io::Result<Option<(Vec<u8>, Identity)>> {
     let file = match File::open(path) {
-        Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => return Ok(None),
+        Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
+            return Ok(None);
+        }
         file => file?,
     };
     let metadata = file.metadata()?;
     if metadata.is_dir() {
         return Ok(None);
     }
-    let too_large = || io::Error::other(format!("it is larger than the limit of {MAX_FILE_BYTES} bytes"));
+    let too_large = || {
+        io::Error::other(format!(
+            "it is larger than the limit of {MAX_FILE_BYTES} bytes"
+        ))
+    };
     let size = metadata.len().min(limit);
     if size > MAX_FILE_BYTES {
         return Err(too_large());
@@ -181,7 +238,11 @@ pub fn read(path: &Path, limit: u64) -> io::Result<Option<(Vec<u8>, Identity)>> 
     if size > 0 {
         bytes.resize(size as usize, 0);
         (&file).read_exact(&mut bytes)?;
-    } else if file.take(limit.min(MAX_FILE_BYTES + 1)).read_to_end(&mut bytes)? as u64 > MAX_FILE_BYTES {
+    } else if file
+        .take(limit.min(MAX_FILE_BYTES + 1))
+        .read_to_end(&mut bytes)? as u64
+        > MAX_FILE_BYTES
+    {
         return Err(too_large());
     }
     Ok(Some((bytes, (metadata.dev(), metadata.ino()))))

@@ -23,7 +23,12 @@ pub(super) struct OptionStack {
 
 impl OptionStack {
     pub fn new(command_line: Settings, has_macros: bool) -> OptionStack {
-        OptionStack { command_line, chosen: None, pushed: Vec::new(), has_macros }
+        OptionStack {
+            command_line,
+            chosen: None,
+            pushed: Vec::new(),
+            has_macros,
+        }
     }
 }
 
@@ -35,12 +40,15 @@ impl Preprocessor {
     }
 
     pub(crate) fn settings(&self) -> &Settings {
-        self.chosen_options().map_or(&self.option_stack.command_line, |chosen| &chosen.settings)
+        self.chosen_options()
+            .map_or(&self.option_stack.command_line, |chosen| &chosen.settings)
     }
 
     /// Obeys a pragma if it is one of these, and tells whether it is.
     pub(super) fn options_pragma(&mut self, tokens: &[Token]) -> bool {
-        let [space, name, arguments @ ..] = tokens else { return false };
+        let [space, name, arguments @ ..] = tokens else {
+            return false;
+        };
         if space.spelling(&self.names) != b"GCC" {
             return false;
         }
@@ -51,7 +59,11 @@ impl Preprocessor {
                 return true;
             }
             b"pop_options" => self.option_stack.pushed.pop().unwrap_or_else(|| {
-                self.warn(Warning::Pragmas, name.at, "'#pragma GCC pop_options' has no 'push_options' before it");
+                self.warn(
+                    Warning::Pragmas,
+                    name.at,
+                    "'#pragma GCC pop_options' has no 'push_options' before it",
+                );
                 self.option_stack.chosen
             }),
             b"reset_options" => None,
@@ -68,12 +80,18 @@ impl Preprocessor {
     /// The options in force, with those of the pragma `name` after them.
     fn with_options(&mut self, name: Token, arguments: &[Token]) -> Option<ChosenOptions> {
         let is_target = name.spelling(&self.names) == b"target";
-        let had_target = self.chosen_options().is_some_and(|chosen| chosen.has_target);
+        let had_target = self
+            .chosen_options()
+            .is_some_and(|chosen| chosen.has_target);
         let mut settings = *self.settings();
         let mut faults = Vec::new();
         match self.option_list(arguments) {
             Some(list) => {
-                let apply = if is_target { Settings::apply_target } else { Settings::apply_optimize };
+                let apply = if is_target {
+                    Settings::apply_target
+                } else {
+                    Settings::apply_optimize
+                };
                 for option in list.split(',') {
                     let mut trial = settings;
                     match apply(&mut trial, option, self.target) {
@@ -82,7 +100,10 @@ impl Preprocessor {
                     }
                 }
             }
-            None => faults.push(format!("expected a list of strings after {}", self.quote(name))),
+            None => faults.push(format!(
+                "expected a list of strings after {}",
+                self.quote(name)
+            )),
         }
         // The text of `-E` may be meant for another compiler.
         if self.printer.is_none() {
@@ -90,14 +111,19 @@ impl Preprocessor {
                 self.error(name.at, message);
             }
         }
-        Some(ChosenOptions { settings, has_target: is_target || had_target })
+        Some(ChosenOptions {
+            settings,
+            has_target: is_target || had_target,
+        })
     }
 
     /// The strings and numbers of a pragma, with commas between them. What follows a `)` is ignored.
     fn option_list(&self, arguments: &[Token]) -> Option<String> {
         let arguments = match arguments {
             [open, rest @ ..] if open.kind == TokenKind::LeftParen => {
-                &rest[..rest.iter().position(|token| token.kind == TokenKind::RightParen)?]
+                &rest[..rest
+                    .iter()
+                    .position(|token| token.kind == TokenKind::RightParen)?]
             }
             _ => arguments,
         };
@@ -123,14 +149,20 @@ impl Preprocessor {
         if added.is_empty() {
             return;
         }
-        let text: String = added.iter().map(|(name, value)| format!("{name} {value}\n")).collect();
-        let file = self.sources.add_file("<built-in>", Text::new(text.into_bytes()));
+        let text: String = added
+            .iter()
+            .map(|(name, value)| format!("{name} {value}\n"))
+            .collect();
+        let file = self
+            .sources
+            .add_file("<built-in>", Text::new(text.into_bytes()));
         let Some(mut at) = self.sources.include(file, limpide_source::Loc::NONE, true) else {
             return self.refuse_size(self.lexer.here());
         };
         for (name, value) in added {
             let id = self.macros.add(at, Body::Unread(at.plus(name.len())));
-            self.macros.bind(self.names.intern(name.as_bytes()), Some(id));
+            self.macros
+                .bind(self.names.intern(name.as_bytes()), Some(id));
             at = at.plus(name.len() + value.len() + " \n".len());
         }
     }

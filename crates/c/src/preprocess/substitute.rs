@@ -33,7 +33,9 @@ impl Preprocessor {
         while let Some(index) = pieces.next() {
             let piece = self.macros.pieces[index];
             let token = call.place(&piece);
-            let argument = |parameter: u16| self.expander.arguments[call.first_argument + usize::from(parameter)];
+            let argument = |parameter: u16| {
+                self.expander.arguments[call.first_argument + usize::from(parameter)]
+            };
             match piece.role {
                 Role::Plain => self.append(&mut joint, token),
                 Role::Paste => joint.paste = Some(token),
@@ -43,8 +45,8 @@ impl Preprocessor {
                 }
                 Role::Verbatim(parameter) => {
                     let (tokens, mut flags) = (argument(parameter).written, token.flags);
-                    let is_variable =
-                        call.definition.is_variadic && usize::from(parameter) + 1 == call.definition.parameters.len();
+                    let is_variable = call.definition.is_variadic
+                        && usize::from(parameter) + 1 == call.definition.parameters.len();
                     if is_variable && self.drop_comma_paste(&mut joint, call) {
                         let first = self.expander.held[tokens.range()].first();
                         flags = first.map_or(TokenFlags::empty(), |first| first.flags);
@@ -58,10 +60,17 @@ impl Preprocessor {
                     self.append_string(&mut joint, token);
                 }
                 Role::OptionalStart { stringized } => {
-                    let end = pieces.clone().find(|&index| self.macros.pieces[index].role == Role::OptionalEnd);
+                    let end = pieces
+                        .clone()
+                        .find(|&index| self.macros.pieces[index].role == Role::OptionalEnd);
                     let inside = pieces.start..end.unwrap_or(pieces.end);
-                    let variable = self.expander.arguments.last().and_then(|argument| argument.expanded);
-                    let is_taken = variable.is_some_and(|tokens| !tokens.is_empty()) && !inside.is_empty();
+                    let variable = self
+                        .expander
+                        .arguments
+                        .last()
+                        .and_then(|argument| argument.expanded);
+                    let is_taken =
+                        variable.is_some_and(|tokens| !tokens.is_empty()) && !inside.is_empty();
                     if stringized || !is_taken {
                         pieces.start = inside.end;
                     }
@@ -81,7 +90,11 @@ impl Preprocessor {
 
     /// GNU's `, ## __VA_ARGS__` pastes nothing, and loses its comma when there are no variable arguments.
     fn drop_comma_paste(&mut self, joint: &mut Joint, call: &Call) -> bool {
-        let follows_comma = self.expander.output.last().is_some_and(|last| last.kind == TokenKind::Comma);
+        let follows_comma = self
+            .expander
+            .output
+            .last()
+            .is_some_and(|last| last.kind == TokenKind::Comma);
         let applies = follows_comma && !joint.follows_empty && joint.paste.take().is_some();
         if applies && call.omits_variadic {
             self.expander.output.pop();
@@ -92,8 +105,14 @@ impl Preprocessor {
     fn stringize_pieces(&mut self, call: &Call, pieces: Range<usize>) {
         let start = self.expander.output.len();
         self.substitute_pieces(call, pieces);
-        let Expander { output, spelling, .. } = &mut self.expander;
-        stringize(output.get(start..).unwrap_or_default(), &self.names, spelling);
+        let Expander {
+            output, spelling, ..
+        } = &mut self.expander;
+        stringize(
+            output.get(start..).unwrap_or_default(),
+            &self.names,
+            spelling,
+        );
         output.truncate(start);
     }
 
@@ -102,13 +121,24 @@ impl Preprocessor {
         self.expander.work += self.expander.spelling.len();
         if self.check_budget() {
             let text = self.names.intern(&self.expander.spelling);
-            self.append(joint, Token { kind: TokenKind::String, text, ..token });
+            self.append(
+                joint,
+                Token {
+                    kind: TokenKind::String,
+                    text,
+                    ..token
+                },
+            );
         }
     }
 
     #[inline]
     fn append(&mut self, joint: &mut Joint, mut token: Token) {
-        let Joint { paste, follows_empty, space } = std::mem::take(joint);
+        let Joint {
+            paste,
+            follows_empty,
+            space,
+        } = std::mem::take(joint);
         if let Some(operator) = paste {
             token.flags.remove(TokenFlags::SPACE);
             if !follows_empty && self.paste(operator, token) {
@@ -130,7 +160,9 @@ impl Preprocessor {
             return;
         }
         let mut first = self.expander.held[tokens.start as usize];
-        first.flags.set(TokenFlags::SPACE, flags.contains(TokenFlags::SPACE));
+        first
+            .flags
+            .set(TokenFlags::SPACE, flags.contains(TokenFlags::SPACE));
         self.append(joint, first);
         let Expander { output, held, .. } = &mut self.expander;
         output.extend_from_slice(&held[tokens.range()][1..]);
@@ -141,20 +173,35 @@ impl Preprocessor {
         if !self.check_budget() {
             return false;
         }
-        let Expander { output, spelling, work, .. } = &mut self.expander;
-        let Some(left) = output.last_mut() else { return false };
+        let Expander {
+            output,
+            spelling,
+            work,
+            ..
+        } = &mut self.expander;
+        let Some(left) = output.last_mut() else {
+            return false;
+        };
         spelling.clear();
         spelling.extend_from_slice(left.spelling(&self.names));
         spelling.extend_from_slice(right.spelling(&self.names));
         spelling.push(b'\n');
         *work += spelling.len();
-        if let Some(pasted) = lex::single_token(spelling, operator.at, self.rules, &mut self.names) {
-            *left = Token { flags: pasted.flags | left.flags & TokenFlags::SPACE, ..pasted };
+        if let Some(pasted) = lex::single_token(spelling, operator.at, self.rules, &mut self.names)
+        {
+            *left = Token {
+                flags: pasted.flags | left.flags & TokenFlags::SPACE,
+                ..pasted
+            };
             return true;
         }
         if self.input != InputKind::Assembly {
             let left = *left;
-            let message = format!("pasting {} and {} does not give a valid token", self.quote(left), self.quote(right));
+            let message = format!(
+                "pasting {} and {} does not give a valid token",
+                self.quote(left),
+                self.quote(right)
+            );
             self.error(operator.at, message);
         }
         false
@@ -170,14 +217,26 @@ fn stringize(tokens: &[Token], names: &Names, literal: &mut Vec<u8>) {
             literal.push(b' ');
         }
         match token.spelling(names) {
-            spelling @ [_, _, ..] if matches!(token.kind, TokenKind::String | TokenKind::Char | TokenKind::Other) => {
+            spelling @ [_, _, ..]
+                if matches!(
+                    token.kind,
+                    TokenKind::String | TokenKind::Char | TokenKind::Other
+                ) =>
+            {
                 escape(spelling, literal);
             }
             spelling => literal.extend_from_slice(spelling),
         }
     }
     // A lone backslash at the end would escape the closing quote.
-    if literal.iter().rev().take_while(|&&byte| byte == b'\\').count() % 2 == 1 {
+    if literal
+        .iter()
+        .rev()
+        .take_while(|&&byte| byte == b'\\')
+        .count()
+        % 2
+        == 1
+    {
         literal.pop();
     }
     literal.push(b'"');

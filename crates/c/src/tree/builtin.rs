@@ -114,8 +114,12 @@ pub enum AtomicOp {
 impl Unit {
     /// The operation that the first argument of [`Builtin::VectorOperation`] names.
     pub fn vector_operation(&self, name: ExprId) -> Option<VectorOp> {
-        let ExprKind::Decay(literal) = self[name].kind else { return None };
-        let ExprKind::String(bytes) = self[literal].kind else { return None };
+        let ExprKind::Decay(literal) = self[name].kind else {
+            return None;
+        };
+        let ExprKind::String(bytes) = self[literal].kind else {
+            return None;
+        };
         VectorOp::named(str::from_utf8(self[bytes].split_last()?.1).ok()?)
     }
 }

@@ -1,6 +1,9 @@
 //! What declarations declare: objects, functions, enumerators, and the scopes that name them.
 
-use super::{BindingId, Bytes, DataId, EnumeratorId, FunctionId, GlobalId, LabelId, List, LocalId, ScopeId, StmtId};
+use super::{
+    BindingId, Bytes, DataId, EnumeratorId, FunctionId, GlobalId, LabelId, List, LocalId, ScopeId,
+    StmtId,
+};
 use crate::types::Type;
 use limpide_ir::{AllocationSize, Settings};
 use limpide_source::{Loc, Symbol};
@@ -141,7 +144,8 @@ impl GlobalFlags {
     #[inline]
     pub(crate) fn add(&mut self, mut later: GlobalFlags) {
         const INLINING: GlobalFlags = GlobalFlags::ALWAYS_INLINE.union(GlobalFlags::NO_INLINE);
-        const PROTECTOR: GlobalFlags = GlobalFlags::STACK_PROTECT.union(GlobalFlags::NO_STACK_PROTECTOR);
+        const PROTECTOR: GlobalFlags =
+            GlobalFlags::STACK_PROTECT.union(GlobalFlags::NO_STACK_PROTECTOR);
         for rivals in [INLINING, PROTECTOR] {
             if self.intersects(rivals) {
                 later -= rivals;
@@ -247,7 +251,13 @@ impl RareAttributes {
             import_name: self.import_name.or(earlier.import_name),
             export_name: self.export_name.or(earlier.export_name),
             allocation_size: self.allocation_size.or(earlier.allocation_size),
-            sized_pointers: if self.sized_pointers.is_empty() { earlier } else { self }.sized_pointers.clone(),
+            sized_pointers: if self.sized_pointers.is_empty() {
+                earlier
+            } else {
+                self
+            }
+            .sized_pointers
+            .clone(),
             settings: self.settings.or(earlier.settings),
             has_target: self.has_target || earlier.has_target,
         }
@@ -289,10 +299,14 @@ impl Global {
     /// Whether the unit must define it even if nothing refers to it. The rest are lowered only on demand.
     pub fn is_root(&self) -> bool {
         let needed = self.linkage == Linkage::External
-            || self.flags.intersects(GlobalFlags::KEEP | GlobalFlags::NO_REORDER)
+            || self
+                .flags
+                .intersects(GlobalFlags::KEEP | GlobalFlags::NO_REORDER)
             || self.rare().constructor.is_some()
             || self.rare().destructor.is_some();
-        needed && self.definition != Definition::None && !self.flags.contains(GlobalFlags::INLINE_ONLY)
+        needed
+            && self.definition != Definition::None
+            && !self.flags.contains(GlobalFlags::INLINE_ONLY)
     }
 }
 

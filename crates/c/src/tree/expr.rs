@@ -3,7 +3,9 @@
 //! Every change of type is a node. Reading is not: an lvalue used as an operand is loaded, and its type keeps the
 //! qualifiers that say how. A condition is any scalar, to be compared with zero.
 
-use super::{Builtin, Bytes, EnumeratorId, ExprId, GlobalId, LabelId, List, LocalId, StmtId, WideId};
+use super::{
+    Builtin, Bytes, EnumeratorId, ExprId, GlobalId, LabelId, List, LocalId, StmtId, WideId,
+};
 use crate::types::{BitField, FieldId, Type};
 use limpide_source::Loc;
 
@@ -134,7 +136,9 @@ impl BinaryOp {
     }
 
     pub fn spelling(self) -> &'static str {
-        ["+", "-", "*", "/", "%", "<<", ">>", "&", "|", "^", "==", "!=", "<", "<=", ">", ">="][self as usize]
+        [
+            "+", "-", "*", "/", "%", "<<", ">>", "&", "|", "^", "==", "!=", "<", "<=", ">", ">=",
+        ][self as usize]
     }
 }
 

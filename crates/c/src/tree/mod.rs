@@ -40,7 +40,11 @@ impl<T> List<T> {
     pub const EMPTY: List<T> = List::between(0, 0);
 
     pub(crate) const fn between(start: usize, end: usize) -> List<T> {
-        List { start: start as u32, end: end as u32, item: PhantomData }
+        List {
+            start: start as u32,
+            end: end as u32,
+            item: PhantomData,
+        }
     }
 
     pub(crate) fn append(pool: &mut Vec<T>, items: impl IntoIterator<Item = T>) -> List<T> {
@@ -50,7 +54,10 @@ impl<T> List<T> {
     }
 
     pub(crate) fn prefix(self, length: usize) -> List<T> {
-        List { end: self.start + length as u32, ..self }
+        List {
+            end: self.start + length as u32,
+            ..self
+        }
     }
 
     pub fn range(self) -> Range<usize> {
@@ -144,7 +151,11 @@ impl Unit {
     /// The settings of a function, as far as its declarations tell.
     #[inline]
     pub fn settings_of(&self, function: GlobalId) -> &Settings {
-        self[function].rare().settings.as_ref().unwrap_or(&self.settings)
+        self[function]
+            .rare()
+            .settings
+            .as_ref()
+            .unwrap_or(&self.settings)
     }
 }
 

@@ -1,6 +1,8 @@
 //! Statements. Labels are statements of their own, so a run of them nests nothing.
 
-use super::{AsmId, Bytes, ExprId, GlobalId, Initializer, LabelId, List, LocalId, ScopeId, StmtId, SwitchId};
+use super::{
+    AsmId, Bytes, ExprId, GlobalId, Initializer, LabelId, List, LocalId, ScopeId, StmtId, SwitchId,
+};
 use limpide_source::{Loc, Symbol};
 
 #[derive(Clone, Copy, Debug)]

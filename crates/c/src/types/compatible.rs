@@ -44,7 +44,10 @@ impl Types {
                 _ => {
                     a.variadic == b.variadic
                         && a_parameters.len() == b_parameters.len()
-                        && a_parameters.iter().zip(b_parameters).all(|(&a, &b)| self.compatible_parameters(a, b))
+                        && a_parameters
+                            .iter()
+                            .zip(b_parameters)
+                            .all(|(&a, &b)| self.compatible_parameters(a, b))
                 }
             }
     }
@@ -52,7 +55,9 @@ impl Types {
     /// A transparent union matches each of its members.
     fn compatible_parameters(&self, a: Type, b: Type) -> bool {
         let has_member = |union: Type, member: Type| {
-            let fits = |ty| self.size_of(ty) == self.size_of(union) && self.compatible_unqualified(ty, member);
+            let fits = |ty| {
+                self.size_of(ty) == self.size_of(union) && self.compatible_unqualified(ty, member)
+            };
             let union = self.record(union).filter(|record| record.transparent);
             union.is_some_and(|union| self.fields_of(union).iter().any(|field| fits(field.ty)))
         };
@@ -70,7 +75,8 @@ impl Types {
                 pointee => self.pointer_to(pointee),
             },
             (Array(x, x_length), Array(y, y_length)) => {
-                let known = matches!(y_length, ArrayLength::Fixed(_)) || x_length == ArrayLength::Unknown;
+                let known =
+                    matches!(y_length, ArrayLength::Fixed(_)) || x_length == ArrayLength::Unknown;
                 let element = self.composite(x, y);
                 self.array_of(element, if known { y_length } else { x_length })
             }
@@ -85,7 +91,11 @@ impl Types {
                 }
                 self.function(result, &parameters, x.variadic, true)
             }
-            (Function(x), Function(y)) if !x.prototyped && (y.prototyped || !y.parameters.is_empty()) => return b,
+            (Function(x), Function(y))
+                if !x.prototyped && (y.prototyped || !y.parameters.is_empty()) =>
+            {
+                return b;
+            }
             _ => return a,
         };
         merged.with(a.qualifiers())
@@ -103,7 +113,11 @@ impl Types {
 
     /// The default argument promotions.
     pub fn promote_argument(&self, ty: Type) -> Type {
-        if self.kind(ty) == TypeKind::Float(FloatKind::Float) { Type::DOUBLE } else { self.promote(ty) }
+        if self.kind(ty) == TypeKind::Float(FloatKind::Float) {
+            Type::DOUBLE
+        } else {
+            self.promote(ty)
+        }
     }
 
     /// The common type of two promoted arithmetic types.
@@ -123,19 +137,33 @@ impl Types {
     }
 
     fn common_integer(&mut self, a: Type, b: Type) -> Type {
-        let (Some(x), Some(y)) = (self.integer(a), self.integer(b)) else { return Type::ERROR };
+        let (Some(x), Some(y)) = (self.integer(a), self.integer(b)) else {
+            return Type::ERROR;
+        };
         // A standard type outranks a `_BitInt` of its width; signed and unsigned kinds alternate.
-        let rank = |ty: Type, integer: Integer| (integer.bits, self.int_kind(ty).map(|kind| kind as u8 / 2));
-        let ((higher, high), (_, low)) =
-            if (rank(a, x), !x.signed) >= (rank(b, y), !y.signed) { ((a, x), (b, y)) } else { ((b, y), (a, x)) };
-        if high.signed && !low.signed && high.bits == low.bits { self.to_unsigned(higher) } else { higher }
+        let rank = |ty: Type, integer: Integer| {
+            (integer.bits, self.int_kind(ty).map(|kind| kind as u8 / 2))
+        };
+        let ((higher, high), (_, low)) = if (rank(a, x), !x.signed) >= (rank(b, y), !y.signed) {
+            ((a, x), (b, y))
+        } else {
+            ((b, y), (a, x))
+        };
+        if high.signed && !low.signed && high.bits == low.bits {
+            self.to_unsigned(higher)
+        } else {
+            higher
+        }
     }
 
     /// The unsigned type that corresponds to an integer type.
     pub fn to_unsigned(&mut self, ty: Type) -> Type {
         use IntKind::*;
         match (self.kind(ty), self.int_kind(ty)) {
-            (TypeKind::BitInt(integer), _) => self.bit_int(Integer { signed: false, ..integer }),
+            (TypeKind::BitInt(integer), _) => self.bit_int(Integer {
+                signed: false,
+                ..integer
+            }),
             (_, Some(Char)) => Type::int(UChar),
             (_, Some(kind @ (SChar | Short | Int | Long | LongLong | Int128))) => {
                 Type::int(IntKind::ALL[kind as usize + 1])

@@ -124,7 +124,10 @@ pub enum IntKind {
 impl IntKind {
     pub const ALL: [IntKind; 14] = {
         use IntKind::*;
-        [Bool, Char, SChar, UChar, Short, UShort, Int, UInt, Long, ULong, LongLong, ULongLong, Int128, UInt128]
+        [
+            Bool, Char, SChar, UChar, Short, UShort, Int, UInt, Long, ULong, LongLong, ULongLong,
+            Int128, UInt128,
+        ]
     };
 }
 
@@ -144,7 +147,9 @@ pub enum FloatKind {
 impl FloatKind {
     pub const ALL: [FloatKind; 8] = {
         use FloatKind::*;
-        [Float32x, Float64x, Float, Double, LongDouble, Float32, Float64, Float128]
+        [
+            Float32x, Float64x, Float, Double, LongDouble, Float32, Float64, Float128,
+        ]
     };
 }
 
@@ -159,7 +164,11 @@ impl Integer {
     /// Wraps `value` into this type. An `unsigned __int128` keeps its bit pattern.
     pub fn wrap(self, value: i128) -> i128 {
         let unused = 128 - u32::from(self.bits);
-        if self.signed { value << unused >> unused } else { ((value as u128) << unused >> unused) as i128 }
+        if self.signed {
+            value << unused >> unused
+        } else {
+            ((value as u128) << unused >> unused) as i128
+        }
     }
 }
 
@@ -249,7 +258,10 @@ impl Types {
             enums: IndexVec::new(),
         };
         let fixed = [TypeKind::Error, TypeKind::Void, TypeKind::NullPtr].into_iter();
-        for kind in fixed.chain(IntKind::ALL.map(TypeKind::Int)).chain(FloatKind::ALL.map(TypeKind::Float)) {
+        for kind in fixed
+            .chain(IntKind::ALL.map(TypeKind::Int))
+            .chain(FloatKind::ALL.map(TypeKind::Float))
+        {
             types.add(kind);
         }
         types
@@ -296,12 +308,24 @@ impl Types {
     /// The caller has checked that the size is in range.
     pub fn array_of(&mut self, element: Type, length: ArrayLength) -> Type {
         let hoisted = element.qualifiers() - Qualifiers::ATOMIC;
-        self.intern(TypeKind::Array(element.without(hoisted), length)).with(hoisted)
+        self.intern(TypeKind::Array(element.without(hoisted), length))
+            .with(hoisted)
     }
 
-    pub fn function(&mut self, result: Type, parameters: &[Type], variadic: bool, prototyped: bool) -> Type {
+    pub fn function(
+        &mut self,
+        result: Type,
+        parameters: &[Type],
+        variadic: bool,
+        prototyped: bool,
+    ) -> Type {
         let parameters = self.parameter_list(parameters);
-        self.add(TypeKind::Function(Signature { result, parameters, variadic, prototyped }))
+        self.add(TypeKind::Function(Signature {
+            result,
+            parameters,
+            variadic,
+            prototyped,
+        }))
     }
 
     pub(crate) fn parameter_list(&mut self, parameters: &[Type]) -> List<Type> {
@@ -362,7 +386,10 @@ impl Types {
     }
 
     fn variant(&mut self, ty: Type, change: impl FnOnce(&mut Entry)) -> Type {
-        let mut entry = Entry { pointers: [Type::ERROR; 2], ..self.entries[ty.index()] };
+        let mut entry = Entry {
+            pointers: [Type::ERROR; 2],
+            ..self.entries[ty.index()]
+        };
         change(&mut entry);
         self.entries.push(entry);
         Type::at(self.entries.len() - 1).with(ty.qualifiers())
@@ -385,10 +412,14 @@ impl Types {
             _ => None,
         };
         let derivations = match kind {
-            TypeKind::Pointer(inner) | TypeKind::Array(inner, _) => self.derivations(inner).saturating_add(1),
+            TypeKind::Pointer(inner) | TypeKind::Array(inner, _) => {
+                self.derivations(inner).saturating_add(1)
+            }
             TypeKind::Function(signature) => {
                 let parts = self.parameters(signature).iter().chain([&signature.result]);
-                parts.fold(1, |sum: u32, &part| sum.saturating_add(self.derivations(part)))
+                parts.fold(1, |sum: u32, &part| {
+                    sum.saturating_add(self.derivations(part))
+                })
             }
             _ => 0,
         };
@@ -397,13 +428,18 @@ impl Types {
             TypeKind::Array(inner, _) => 1 + self.depth(inner),
             TypeKind::Function(signature) => {
                 let parts = self.parameters(signature).iter().chain([&signature.result]);
-                1 + parts.map(|part| u32::from(self.entries[part.index()].depth)).max().unwrap_or(0)
+                1 + parts
+                    .map(|part| u32::from(self.entries[part.index()].depth))
+                    .max()
+                    .unwrap_or(0)
             }
             _ => 0,
         };
         let variably_modified = match kind {
             TypeKind::Array(_, ArrayLength::Variable(_) | ArrayLength::Unspecified) => true,
-            TypeKind::Array(inner, _) | TypeKind::Pointer(inner) => self.is_variably_modified(inner),
+            TypeKind::Array(inner, _) | TypeKind::Pointer(inner) => {
+                self.is_variably_modified(inner)
+            }
             _ => false,
         };
         self.entries.push(Entry {

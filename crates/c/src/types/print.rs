@@ -43,7 +43,12 @@ impl Qualifiers {
     /// The keywords, each followed by a space.
     pub fn spell(self) -> String {
         let words = ["const ", "volatile ", "restrict ", "_Atomic "];
-        Qualifiers::all().iter().zip(words).filter(|&(flag, _)| self.contains(flag)).map(|(_, word)| word).collect()
+        Qualifiers::all()
+            .iter()
+            .zip(words)
+            .filter(|&(flag, _)| self.contains(flag))
+            .map(|(_, word)| word)
+            .collect()
     }
 }
 
@@ -55,12 +60,22 @@ impl Types {
 
     /// The type without the typedef names that it is written with.
     pub fn display_expanded(&self, ty: Type, names: &Names) -> String {
-        Printer { types: self, names, expand: true }.declare(ty, String::new())
+        Printer {
+            types: self,
+            names,
+            expand: true,
+        }
+        .declare(ty, String::new())
     }
 
     /// A declaration of `name` with this type, such as `int (*rows)[3]`.
     pub fn declaration(&self, ty: Type, name: &str, names: &Names) -> String {
-        Printer { types: self, names, expand: false }.declare(ty, name.to_owned())
+        Printer {
+            types: self,
+            names,
+            expand: false,
+        }
+        .declare(ty, name.to_owned())
     }
 }
 
@@ -74,30 +89,51 @@ impl Printer<'_> {
     /// Grows the declarator from the inside out until only a specifier is left.
     fn declare(&self, mut ty: Type, mut declarator: String) -> String {
         let specifier = loop {
-            if let Some((name, named)) = self.types.alias(ty).filter(|_| !self.expand || self.is_nameless(ty)) {
+            if let Some((name, named)) = self
+                .types
+                .alias(ty)
+                .filter(|_| !self.expand || self.is_nameless(ty))
+            {
                 ty = ty.without(named.qualifiers());
                 break self.names.text(name).into_owned();
             }
-            let grouped = || if declarator.starts_with('*') { format!("({declarator})") } else { declarator.clone() };
-            (declarator, ty) = match self.types.kind(ty) {
-                TypeKind::Pointer(pointee) => {
-                    (format!("*{}{declarator}", ty.qualifiers().spell()).trim_end().to_owned(), pointee)
+            let grouped = || {
+                if declarator.starts_with('*') {
+                    format!("({declarator})")
+                } else {
+                    declarator.clone()
                 }
+            };
+            (declarator, ty) = match self.types.kind(ty) {
+                TypeKind::Pointer(pointee) => (
+                    format!("*{}{declarator}", ty.qualifiers().spell())
+                        .trim_end()
+                        .to_owned(),
+                    pointee,
+                ),
                 TypeKind::Array(element, length) => {
                     let length = match length {
                         ArrayLength::Fixed(length) => length.to_string(),
                         ArrayLength::Unknown => String::new(),
                         ArrayLength::Variable(_) | ArrayLength::Unspecified => "*".to_owned(),
                     };
-                    (format!("{}[{length}]", grouped()), element.with(ty.qualifiers()))
+                    (
+                        format!("{}[{length}]", grouped()),
+                        element.with(ty.qualifiers()),
+                    )
                 }
-                TypeKind::Function(signature) => {
-                    (format!("{}({})", grouped(), self.parameters(signature)), signature.result)
-                }
+                TypeKind::Function(signature) => (
+                    format!("{}({})", grouped(), self.parameters(signature)),
+                    signature.result,
+                ),
                 kind => break self.specifier(kind),
             };
         };
-        let gap = if declarator.is_empty() || declarator.starts_with('[') { "" } else { " " };
+        let gap = if declarator.is_empty() || declarator.starts_with('[') {
+            ""
+        } else {
+            " "
+        };
         format!("{}{specifier}{gap}{declarator}", ty.qualifiers().spell())
     }
 
@@ -113,14 +149,27 @@ impl Printer<'_> {
         if !signature.prototyped {
             return String::new();
         }
-        let named = self.types.parameters(signature).iter().map(|&ty| self.declare(ty, String::new()));
-        let list: Vec<_> = named.chain(signature.variadic.then(|| "...".to_owned())).collect();
-        if list.is_empty() { "void".to_owned() } else { list.join(", ") }
+        let named = self
+            .types
+            .parameters(signature)
+            .iter()
+            .map(|&ty| self.declare(ty, String::new()));
+        let list: Vec<_> = named
+            .chain(signature.variadic.then(|| "...".to_owned()))
+            .collect();
+        if list.is_empty() {
+            "void".to_owned()
+        } else {
+            list.join(", ")
+        }
     }
 
     fn specifier(&self, kind: TypeKind) -> String {
         let tagged = |keyword: &str, tag: Option<Symbol>| {
-            format!("{keyword} {}", tag.map_or("<anonymous>".into(), |tag| self.names.text(tag)))
+            format!(
+                "{keyword} {}",
+                tag.map_or("<anonymous>".into(), |tag| self.names.text(tag))
+            )
         };
         match kind {
             TypeKind::Void => "void".to_owned(),
@@ -131,7 +180,9 @@ impl Printer<'_> {
                 format!("{}_BitInt({bits})", if signed { "" } else { "unsigned " })
             }
             TypeKind::Complex(part) => format!("_Complex {}", self.declare(part, String::new())),
-            TypeKind::Vector(element, lanes) => format!("__vector({lanes}) {}", self.declare(element, String::new())),
+            TypeKind::Vector(element, lanes) => {
+                format!("__vector({lanes}) {}", self.declare(element, String::new()))
+            }
             TypeKind::Enum(id) => tagged("enum", self.types.enums[id].tag),
             TypeKind::Record(id) => {
                 let record = &self.types.records[id];

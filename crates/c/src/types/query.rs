@@ -46,7 +46,10 @@ impl Types {
             Int128 | UInt128 => 128,
         };
         let signed = matches!(kind, SChar | Short | Int | Long | LongLong | Int128);
-        Integer { bits, signed: signed || (kind == Char && self.model.char_is_signed) }
+        Integer {
+            bits,
+            signed: signed || (kind == Char && self.model.char_is_signed),
+        }
     }
 
     /// The width and sign of an integer type, which includes `_Bool`, `_BitInt` and enumerations.
@@ -54,7 +57,9 @@ impl Types {
     pub fn integer(&self, ty: Type) -> Option<Integer> {
         let entry = &self.entries[ty.index()];
         match entry.kind {
-            TypeKind::Enum(id) => self.entries[Type::int(self.enums[id].underlying).index()].integer,
+            TypeKind::Enum(id) => {
+                self.entries[Type::int(self.enums[id].underlying).index()].integer
+            }
             _ => entry.integer,
         }
     }
@@ -71,9 +76,14 @@ impl Types {
 
     /// The lowest-ranked standard type of `size` bytes, plain `char` and `_Bool` aside.
     pub fn integer_of_size(&self, size: u64, signed: bool) -> Option<Type> {
-        let wanted =
-            |kind: &&IntKind| self.size_of(Type::int(**kind)) == size && self.standard_integer(**kind).signed == signed;
-        IntKind::ALL[IntKind::SChar as usize..].iter().find(wanted).map(|&kind| Type::int(kind))
+        let wanted = |kind: &&IntKind| {
+            self.size_of(Type::int(**kind)) == size
+                && self.standard_integer(**kind).signed == signed
+        };
+        IntKind::ALL[IntKind::SChar as usize..]
+            .iter()
+            .find(wanted)
+            .map(|&kind| Type::int(kind))
     }
 
     pub fn format_of(&self, kind: FloatKind) -> FloatFormat {
@@ -104,7 +114,9 @@ impl Types {
     /// The element of an array or vector, or the part of a complex type, with the qualifiers of the whole.
     pub fn element(&self, ty: Type) -> Option<Type> {
         match self.kind(ty) {
-            TypeKind::Array(element, _) | TypeKind::Vector(element, _) | TypeKind::Complex(element) => {
+            TypeKind::Array(element, _)
+            | TypeKind::Vector(element, _)
+            | TypeKind::Complex(element) => {
                 Some(element.with(ty.qualifiers() - Qualifiers::ATOMIC))
             }
             _ => None,
@@ -139,7 +151,10 @@ impl Types {
     }
 
     pub fn is_integer(&self, ty: Type) -> bool {
-        matches!(self.kind(ty), TypeKind::Int(_) | TypeKind::Enum(_) | TypeKind::BitInt(_))
+        matches!(
+            self.kind(ty),
+            TypeKind::Int(_) | TypeKind::Enum(_) | TypeKind::BitInt(_)
+        )
     }
 
     pub fn is_enum(&self, ty: Type) -> bool {
@@ -149,7 +164,8 @@ impl Types {
     /// Wraps `value` into an integer type.
     #[inline]
     pub fn wrap(&self, value: i64, ty: Type) -> i128 {
-        self.integer(ty).map_or(value.into(), |integer| integer.wrap(value.into()))
+        self.integer(ty)
+            .map_or(value.into(), |integer| integer.wrap(value.into()))
     }
 
     pub fn is_signed(&self, ty: Type) -> bool {
@@ -200,7 +216,9 @@ impl Types {
     /// Whether objects of the type can exist.
     pub fn is_complete(&self, ty: Type) -> bool {
         match self.kind(ty) {
-            TypeKind::Void | TypeKind::Function(_) | TypeKind::Array(_, ArrayLength::Unknown) => false,
+            TypeKind::Void | TypeKind::Function(_) | TypeKind::Array(_, ArrayLength::Unknown) => {
+                false
+            }
             TypeKind::Record(record) => self.records[record].complete,
             TypeKind::Enum(id) => self.enums[id].complete || self.enums[id].fixed,
             _ => true,
@@ -224,7 +242,9 @@ impl Types {
     }
 
     pub fn has_flexible_member(&self, ty: Type) -> bool {
-        let last = self.record(ty).and_then(|record| self.fields_of(record).last());
+        let last = self
+            .record(ty)
+            .and_then(|record| self.fields_of(record).last());
         last.is_some_and(|field| !self.is_complete(field.ty))
     }
 
@@ -254,6 +274,10 @@ impl Types {
 
     /// The size of the largest object: half the address space.
     pub fn max_object_size(&self) -> u64 {
-        if self.model.pointer_size == 4 { i32::MAX as u64 } else { i64::MAX as u64 }
+        if self.model.pointer_size == 4 {
+            i32::MAX as u64
+        } else {
+            i64::MAX as u64
+        }
     }
 }

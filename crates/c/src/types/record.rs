@@ -93,7 +93,12 @@ pub(crate) fn is_whole_integer(start_bit: u128, width: u8) -> bool {
 }
 
 impl Types {
-    pub(crate) fn new_record(&mut self, tag: Option<Symbol>, is_union: bool, at: Loc) -> (RecordId, Type) {
+    pub(crate) fn new_record(
+        &mut self,
+        tag: Option<Symbol>,
+        is_union: bool,
+        at: Loc,
+    ) -> (RecordId, Type) {
         let (complete, transparent, has_const_member, fields) = (false, false, false, List::EMPTY);
         let record = Record {
             tag,
@@ -129,29 +134,62 @@ impl Types {
     }
 
     /// Lays out `members` and completes the record. Returns false if it is larger than an object may be.
-    pub fn complete_record(&mut self, id: RecordId, members: &[Member], rules: RecordRules) -> bool {
+    pub fn complete_record(
+        &mut self,
+        id: RecordId,
+        members: &[Member],
+        rules: RecordRules,
+    ) -> bool {
         let is_union = self.records[id].is_union;
         let first = self.fields.len();
         let (mut end_bit, mut align) = (0u128, rules.align.max(1));
         for member in members {
-            let (start_bit, member_align) = self.place(member, if is_union { 0 } else { end_bit }, rules);
-            let width = member.width.map_or(u128::from(self.size_of(member.ty)) * 8, u128::from);
+            let (start_bit, member_align) =
+                self.place(member, if is_union { 0 } else { end_bit }, rules);
+            let width = member
+                .width
+                .map_or(u128::from(self.size_of(member.ty)) * 8, u128::from);
             end_bit = end_bit.max(start_bit + width);
-            if member.name.is_some() || member.width.is_none() || self.model.unnamed_bit_fields_align {
+            if member.name.is_some()
+                || member.width.is_none()
+                || self.model.unnamed_bit_fields_align
+            {
                 align = align.max(member_align);
             }
-            let bits = member.width.map(|width| BitField { shift: (start_bit % 8) as u8, width });
+            let bits = member.width.map(|width| BitField {
+                shift: (start_bit % 8) as u8,
+                width,
+            });
             let Member { name, ty, at, .. } = *member;
-            self.fields.push(Field { name, ty, at, offset: (start_bit / 8) as u64, align: member_align, bits });
+            self.fields.push(Field {
+                name,
+                ty,
+                at,
+                offset: (start_bit / 8) as u64,
+                align: member_align,
+                bits,
+            });
         }
         let size = end_bit.div_ceil(8).next_multiple_of(align.into());
         let fits = size <= self.max_object_size().into();
         let has_const_member = members.iter().any(|member| self.has_const_part(member.ty));
         let fields = List::between(first, self.fields.len());
         let size = if fits { size as u64 } else { 0 };
-        let depth = 1 + members.iter().map(|member| self.depth(member.ty)).max().unwrap_or(0);
-        self.records[id] =
-            Record { complete: true, has_const_member, fields, size, align, rules, depth, ..self.records[id] };
+        let depth = 1 + members
+            .iter()
+            .map(|member| self.depth(member.ty))
+            .max()
+            .unwrap_or(0);
+        self.records[id] = Record {
+            complete: true,
+            has_const_member,
+            fields,
+            size,
+            align,
+            rules,
+            depth,
+            ..self.records[id]
+        };
         fits
     }
 
@@ -164,21 +202,47 @@ impl Types {
         let align = limited(member.align.max(if packed { 1 } else { natural }));
         match member.width {
             None => (align_up(free_bit, align), align),
-            Some(0) => (align_up(free_bit, natural.max(member.align)), natural.max(member.align)),
+            Some(0) => (
+                align_up(free_bit, natural.max(member.align)),
+                natural.max(member.align),
+            ),
             Some(width) => {
-                let start = if member.align > 0 { align_up(free_bit, limited(member.align)) } else { free_bit };
-                let (unit_bits, align_bits) = (u128::from(self.size_of(member.ty)) * 8, u128::from(natural) * 8);
+                let start = if member.align > 0 {
+                    align_up(free_bit, limited(member.align))
+                } else {
+                    free_bit
+                };
+                let (unit_bits, align_bits) = (
+                    u128::from(self.size_of(member.ty)) * 8,
+                    u128::from(natural) * 8,
+                );
                 let reach = start % align_bits + u128::from(width);
-                let is_whole = self.model.has_gcc_bit_fields && !packed && is_whole_integer(free_bit, width);
+                let is_whole =
+                    self.model.has_gcc_bit_fields && !packed && is_whole_integer(free_bit, width);
                 let straddles = match self.model.has_gcc_bit_fields {
                     true => !is_whole && reach.next_multiple_of(align_bits) > unit_bits,
                     false => reach > unit_bits,
                 };
                 let moves = straddles && !packed && rules.max_align.is_none();
                 // `#pragma pack` takes the place of `packed` here.
-                let align = if rules.max_align.is_some() { limited(member.align.max(natural)) } else { align };
-                let align = if is_whole { align.max(limited(u32::from(width) / 8)) } else { align };
-                (if moves { align_up(start, natural) } else { start }, align)
+                let align = if rules.max_align.is_some() {
+                    limited(member.align.max(natural))
+                } else {
+                    align
+                };
+                let align = if is_whole {
+                    align.max(limited(u32::from(width) / 8))
+                } else {
+                    align
+                };
+                (
+                    if moves {
+                        align_up(start, natural)
+                    } else {
+                        start
+                    },
+                    align,
+                )
             }
         }
     }
@@ -188,6 +252,9 @@ impl Types {
         while self.is_array(ty) {
             ty = self.element(ty).unwrap_or(Type::ERROR);
         }
-        ty.is_const() || self.record(ty).is_some_and(|record| record.has_const_member)
+        ty.is_const()
+            || self
+                .record(ty)
+                .is_some_and(|record| record.has_const_member)
     }
 }

@@ -27,7 +27,12 @@ pub fn lay_out(outlines: &[Outline], links: &[Link]) -> Layout {
     let mut items = Vec::new();
     let mut add = |items: &mut Vec<Item>, layer: usize, size: Point| {
         heights[layer] = heights[layer].max(size.y);
-        items.push(Item { layer, left: size.x / 2.0, right: size.x / 2.0, ..Item::default() });
+        items.push(Item {
+            layer,
+            left: size.x / 2.0,
+            right: size.x / 2.0,
+            ..Item::default()
+        });
         items.len() - 1
     };
     for (outline, &layer) in outlines.iter().zip(&layer_of) {
@@ -38,7 +43,11 @@ pub fn lay_out(outlines: &[Outline], links: &[Link]) -> Layout {
     let span = |link: &Link| layer_of[link.from].abs_diff(layer_of[link.to]);
     let longest = longest_affordable(links.iter().map(span).collect());
     let mut chains = vec![Vec::new(); links.len()];
-    for (link, chain) in links.iter().zip(&mut chains).filter(|(link, _)| span(link) <= longest) {
+    for (link, chain) in links
+        .iter()
+        .zip(&mut chains)
+        .filter(|(link, _)| span(link) <= longest)
+    {
         if link.from == link.to {
             items[link.from].right += LOOP_REACH + link.label.x;
             continue;
@@ -47,7 +56,11 @@ pub fn lay_out(outlines: &[Outline], links: &[Link]) -> Layout {
         ends.sort_by_key(|&end| layer_of[end]);
         chain.push(ends[0]);
         for step in 1..span(link) {
-            let size = if step == labelled_step(span(link)) { link.label } else { Point::default() };
+            let size = if step == labelled_step(span(link)) {
+                link.label
+            } else {
+                Point::default()
+            };
             chain.push(add(&mut items, layer_of[ends[0]] + step, size));
         }
         chain.push(ends[1]);
@@ -61,10 +74,26 @@ pub fn lay_out(outlines: &[Outline], links: &[Link]) -> Layout {
     reduce_crossings(&mut items, &mut layers);
     let width = straighten(&mut items, &layers, outlines.len());
     let (ys, height) = stack(&heights, LAYER_GAP * 0.7);
-    let centres: Vec<_> = items.iter().map(|item| Point::new(item.x, ys[item.layer])).collect();
-    let drawing = Drawing { outlines, items: &items, centres: &centres, heights: &heights };
-    let routes = links.iter().zip(&chains).map(|(link, chain)| drawing.route(link, chain)).collect();
-    Layout { centres: centres[..outlines.len()].to_vec(), routes, size: Point::new(width, height) }
+    let centres: Vec<_> = items
+        .iter()
+        .map(|item| Point::new(item.x, ys[item.layer]))
+        .collect();
+    let drawing = Drawing {
+        outlines,
+        items: &items,
+        centres: &centres,
+        heights: &heights,
+    };
+    let routes = links
+        .iter()
+        .zip(&chains)
+        .map(|(link, chain)| drawing.route(link, chain))
+        .collect();
+    Layout {
+        centres: centres[..outlines.len()].to_vec(),
+        routes,
+        size: Point::new(width, height),
+    }
 }
 
 /// The bend that holds the label: near the middle, in a layer without nodes.
@@ -85,12 +114,17 @@ fn longest_affordable(mut spans: Vec<usize>) -> usize {
 /// Layers by longest path. Also returns the nodes in reverse postorder, in which only turned edges go backwards.
 fn assign_layers(count: usize, links: &[Link]) -> (Vec<usize>, Vec<usize>) {
     let mut successors = vec![Vec::new(); count];
-    links.iter().for_each(|link| successors[link.from].push(link.to));
+    links
+        .iter()
+        .for_each(|link| successors[link.from].push(link.to));
     let (mut seen, mut order) = (vec![false; count], Vec::new());
     let mut path = vec![(None, (0..count).collect::<Vec<_>>().into_iter())];
     while let Some((node, rest)) = path.last_mut() {
         match rest.find(|&next| !std::mem::replace(&mut seen[next], true)) {
-            Some(next) => path.push((Some(next), std::mem::take(&mut successors[next]).into_iter())),
+            Some(next) => path.push((
+                Some(next),
+                std::mem::take(&mut successors[next]).into_iter(),
+            )),
             None => {
                 order.extend(*node);
                 path.pop();
@@ -99,7 +133,10 @@ fn assign_layers(count: usize, links: &[Link]) -> (Vec<usize>, Vec<usize>) {
     }
     order.reverse();
     let mut position = vec![0; count];
-    order.iter().enumerate().for_each(|(index, &node)| position[node] = index);
+    order
+        .iter()
+        .enumerate()
+        .for_each(|(index, &node)| position[node] = index);
     let mut below = vec![Vec::new(); count];
     for link in links.iter().filter(|link| link.from != link.to) {
         let (from, to) = (position[link.from], position[link.to]);
@@ -107,12 +144,18 @@ fn assign_layers(count: usize, links: &[Link]) -> (Vec<usize>, Vec<usize>) {
     }
     let mut layers = vec![0; count];
     for &node in &order {
-        below[node].iter().for_each(|&next| layers[next] = layers[next].max(layers[node] + 2));
+        below[node]
+            .iter()
+            .for_each(|&next| layers[next] = layers[next].max(layers[node] + 2));
     }
     // A node that nothing leads to sinks to just above the nearest one that it leads to.
     for node in 0..count {
         if layers[node] == 0 {
-            layers[node] = below[node].iter().map(|&next| layers[next] - 2).min().unwrap_or(0);
+            layers[node] = below[node]
+                .iter()
+                .map(|&next| layers[next] - 2)
+                .min()
+                .unwrap_or(0);
         }
     }
     (layers, order)
@@ -135,25 +178,42 @@ fn depth_first_layers(items: &[Item], mut pending: Vec<usize>, count: usize) -> 
 /// The mean position of an item's neighbours on some sides, or its own if it has none.
 fn pull(items: &[Item], item: usize, sides: std::ops::Range<usize>) -> f32 {
     let neighbours = items[item].neighbours[sides].iter().flatten();
-    let (sum, count) = neighbours.fold((0.0, 0.0), |(sum, count), &it| (sum + items[it].x, count + 1.0));
-    if count > 0.0 { sum / count } else { items[item].x }
+    let (sum, count) = neighbours.fold((0.0, 0.0), |(sum, count), &it| {
+        (sum + items[it].x, count + 1.0)
+    });
+    if count > 0.0 {
+        sum / count
+    } else {
+        items[item].x
+    }
 }
 
 /// The layers in the order of each sweep, with the side that the sweep comes from. The last goes down.
 fn sweeps(count: usize) -> impl Iterator<Item = (usize, usize)> {
     (0..=SWEEPS).flat_map(move |sweep| {
-        (0..count).map(move |step| if sweep % 2 == 0 { (step, 0) } else { (count - 1 - step, 1) })
+        (0..count).map(move |step| {
+            if sweep % 2 == 0 {
+                (step, 0)
+            } else {
+                (count - 1 - step, 1)
+            }
+        })
     })
 }
 
 /// Sorts each layer by the mean position of its neighbours in the one before.
 fn reduce_crossings(items: &mut [Item], layers: &mut [Vec<usize>]) {
     let number = |items: &mut [Item], layer: &[usize]| {
-        layer.iter().enumerate().for_each(|(index, &item)| items[item].x = (index as f32 + 0.5) / layer.len() as f32);
+        layer
+            .iter()
+            .enumerate()
+            .for_each(|(index, &item)| items[item].x = (index as f32 + 0.5) / layer.len() as f32);
     };
     layers.iter().for_each(|layer| number(items, layer));
     for (index, side) in sweeps(layers.len()) {
-        layers[index].iter().for_each(|&item| items[item].x = pull(items, item, side..side + 1));
+        layers[index]
+            .iter()
+            .for_each(|&item| items[item].x = pull(items, item, side..side + 1));
         layers[index].sort_by(|&one, &other| items[one].x.total_cmp(&items[other].x));
         number(items, &layers[index]);
     }
@@ -169,20 +229,32 @@ fn straighten(items: &mut [Item], layers: &[Vec<usize>], nodes: usize) -> f32 {
             let (offset, weight) = (end + items[item].left, if item < nodes { 1.0 } else { 2.0 });
             end = offset + items[item].right + GAP;
             offsets.push(offset);
-            let mut run = ((pull(items, item, sides.clone()) - offset) * weight, weight, 1);
+            let mut run = (
+                (pull(items, item, sides.clone()) - offset) * weight,
+                weight,
+                1,
+            );
             while let Some(last) = runs.pop_if(|last| last.0 / last.1 > run.0 / run.1) {
                 run = (run.0 + last.0, run.1 + last.1, run.2 + last.2);
             }
             runs.push(run);
         }
-        let starts = runs.into_iter().flat_map(|(sum, weight, length)| std::iter::repeat_n(sum / weight, length));
+        let starts = runs
+            .into_iter()
+            .flat_map(|(sum, weight, length)| std::iter::repeat_n(sum / weight, length));
         for ((&item, offset), start) in layers[index].iter().zip(offsets).zip(starts) {
             items[item].x = start + offset;
         }
     }
-    let left = items.iter().map(|item| item.x - item.left).fold(f32::MAX, f32::min);
+    let left = items
+        .iter()
+        .map(|item| item.x - item.left)
+        .fold(f32::MAX, f32::min);
     items.iter_mut().for_each(|item| item.x -= left);
-    items.iter().map(|item| item.x + item.right).fold(0.0, f32::max)
+    items
+        .iter()
+        .map(|item| item.x + item.right)
+        .fold(0.0, f32::max)
 }
 
 struct Drawing<'a> {
@@ -196,14 +268,28 @@ impl Drawing<'_> {
     /// An edge runs straight down through each layer and curves only between them, so it crosses no node.
     fn route(&self, link: &Link, chain: &[usize]) -> Route {
         if link.from == link.to {
-            return Route::around(self.outlines[link.from], self.centres[link.from], link.label);
+            return Route::around(
+                self.outlines[link.from],
+                self.centres[link.from],
+                link.label,
+            );
         }
-        let &[first, ref bends @ .., last] = chain else { return Route::default() };
-        let rim = |item: usize, side: f32| self.centres[item].y + side * self.heights[self.items[item].layer] / 2.0;
-        let (start, end) = (self.port(first, bends[0], 1.0), self.port(last, bends[bends.len() - 1], -1.0));
+        let &[first, ref bends @ .., last] = chain else {
+            return Route::default();
+        };
+        let rim = |item: usize, side: f32| {
+            self.centres[item].y + side * self.heights[self.items[item].layer] / 2.0
+        };
+        let (start, end) = (
+            self.port(first, bends[0], 1.0),
+            self.port(last, bends[bends.len() - 1], -1.0),
+        );
         let mut points = vec![start, Point::new(start.x, rim(first, 1.0))];
-        points
-            .extend(bends.iter().flat_map(|&bend| [-1.0, 1.0].map(|it| Point::new(self.items[bend].x, rim(bend, it)))));
+        points.extend(
+            bends.iter().flat_map(|&bend| {
+                [-1.0, 1.0].map(|it| Point::new(self.items[bend].x, rim(bend, it)))
+            }),
+        );
         points.extend([Point::new(end.x, rim(last, -1.0)), end]);
         points.dedup_by(|next, last| next.y - last.y < 1.0);
         if first != link.from {
@@ -212,9 +298,16 @@ impl Drawing<'_> {
         let mut curve = vec![points[0]];
         for pair in points.windows(2) {
             let middle = pair[0].y.midpoint(pair[1].y);
-            curve.extend([Point::new(pair[0].x, middle), Point::new(pair[1].x, middle), pair[1]]);
+            curve.extend([
+                Point::new(pair[0].x, middle),
+                Point::new(pair[1].x, middle),
+                pair[1],
+            ]);
         }
-        Route { curve, label: self.centres[chain[labelled_step(chain.len() - 1)]] }
+        Route {
+            curve,
+            label: self.centres[chain[labelled_step(chain.len() - 1)]],
+        }
     }
 
     /// Where an edge meets the bottom (`side` 1) or the top (-1) of a node: nearer the corner, the further it goes.
@@ -222,7 +315,14 @@ impl Drawing<'_> {
         let (Outline { size, is_oval }, centre) = (self.outlines[node], self.centres[node]);
         let distance = self.items[bend].x - centre.x;
         let across = 0.85 * distance / (distance.abs() + size.x / 2.0);
-        let down = if is_oval { (1.0 - across * across).sqrt() } else { 1.0 };
-        Point::new(centre.x + across * size.x / 2.0, centre.y + side * down * size.y / 2.0)
+        let down = if is_oval {
+            (1.0 - across * across).sqrt()
+        } else {
+            1.0
+        };
+        Point::new(
+            centre.x + across * size.x / 2.0,
+            centre.y + side * down * size.y / 2.0,
+        )
     }
 }

@@ -30,7 +30,10 @@ impl Point {
     }
 
     fn towards(self, other: Point, share: f32) -> Point {
-        Point::new(self.x + (other.x - self.x) * share, self.y + (other.y - self.y) * share)
+        Point::new(
+            self.x + (other.x - self.x) * share,
+            self.y + (other.y - self.y) * share,
+        )
     }
 }
 
@@ -43,7 +46,10 @@ pub struct Outline {
 impl Outline {
     /// Where the line from the centre to `target` crosses the outline.
     fn exit(self, centre: Point, target: Point) -> Point {
-        let (x, y) = ((target.x - centre.x).abs() / self.size.x, (target.y - centre.y).abs() / self.size.y);
+        let (x, y) = (
+            (target.x - centre.x).abs() / self.size.x,
+            (target.y - centre.y).abs() / self.size.y,
+        );
         let reach = if self.is_oval { x.hypot(y) } else { x.max(y) };
         centre.towards(target, 0.5 / reach.max(0.5))
     }
@@ -68,15 +74,26 @@ pub struct Route {
 impl Route {
     fn straight(start: Point, end: Point) -> Route {
         let curve = vec![start, start.towards(end, 0.3), start.towards(end, 0.7), end];
-        Route { curve, label: start.towards(end, 0.5) }
+        Route {
+            curve,
+            label: start.towards(end, 0.5),
+        }
     }
 
     /// From a node to itself, on its right.
     fn around(outline: Outline, centre: Point, label: Point) -> Route {
         let far = centre.x + outline.size.x / 2.0 + LOOP_REACH;
         let [above, below] = [-18.0, 18.0].map(|rise| Point::new(far, centre.y + rise));
-        let curve = vec![outline.exit(centre, above), above, below, outline.exit(centre, below)];
-        Route { curve, label: Point::new(far + label.x / 2.0, centre.y) }
+        let curve = vec![
+            outline.exit(centre, above),
+            above,
+            below,
+            outline.exit(centre, below),
+        ];
+        Route {
+            curve,
+            label: Point::new(far + label.x / 2.0, centre.y),
+        }
     }
 }
 
@@ -87,19 +104,32 @@ pub struct Layout {
     pub size: Point,
 }
 
-pub fn lay_out(arrangement: Arrangement, mut outlines: Vec<Outline>, mut links: Vec<Link>) -> Layout {
+pub fn lay_out(
+    arrangement: Arrangement,
+    mut outlines: Vec<Outline>,
+    mut links: Vec<Link>,
+) -> Layout {
     if arrangement == Arrangement::Ring {
         return ring::lay_out(&outlines, &links);
     }
     let mirrors = arrangement == Arrangement::Right;
     if mirrors {
-        outlines.iter_mut().for_each(|outline| outline.size.mirror());
+        outlines
+            .iter_mut()
+            .for_each(|outline| outline.size.mirror());
         links.iter_mut().for_each(|link| link.label.mirror());
     }
-    let mut layout = tree::lay_out(&outlines, &links).unwrap_or_else(|| layers::lay_out(&outlines, &links));
+    let mut layout =
+        tree::lay_out(&outlines, &links).unwrap_or_else(|| layers::lay_out(&outlines, &links));
     if mirrors {
-        let routes = layout.routes.iter_mut().flat_map(|route| route.curve.iter_mut().chain([&mut route.label]));
-        routes.chain(&mut layout.centres).chain([&mut layout.size]).for_each(Point::mirror);
+        let routes = layout
+            .routes
+            .iter_mut()
+            .flat_map(|route| route.curve.iter_mut().chain([&mut route.label]));
+        routes
+            .chain(&mut layout.centres)
+            .chain([&mut layout.size])
+            .for_each(Point::mirror);
     }
     layout
 }

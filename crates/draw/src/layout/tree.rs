@@ -34,13 +34,19 @@ pub fn lay_out(outlines: &[Outline], links: &[Link]) -> Option<Layout> {
     let top = outlines.len();
     let (mut parents, mut children) = (vec![top; top], vec![Vec::new(); top + 1]);
     for link in links {
-        if link.label != Point::default() || std::mem::replace(&mut parents[link.to], link.from) != top {
+        if link.label != Point::default()
+            || std::mem::replace(&mut parents[link.to], link.from) != top
+        {
             return None;
         }
         children[link.from].push(link.to);
     }
     children[top] = (0..top).filter(|&node| parents[node] == top).collect();
-    let (mut order, mut depths, mut heights) = (children[top].clone(), vec![0; top + 1], vec![0.0_f32; top + 1]);
+    let (mut order, mut depths, mut heights) = (
+        children[top].clone(),
+        vec![0; top + 1],
+        vec![0.0_f32; top + 1],
+    );
     for index in 0..top {
         let node = *order.get(index)?;
         depths[node] = depths[parents[node]] + 1;
@@ -56,20 +62,45 @@ pub fn lay_out(outlines: &[Outline], links: &[Link]) -> Option<Layout> {
             last = contour.append(std::mem::take(&mut contours[child]));
             xs[child] = last;
         }
-        children[node].iter().for_each(|&child| xs[child] -= last / 2.0);
+        children[node]
+            .iter()
+            .for_each(|&child| xs[child] -= last / 2.0);
         contour.shift -= last / 2.0;
-        let half = outlines.get(node).map_or(0.0, |outline| outline.size.x / 2.0);
-        contour.spans.push((-half - contour.shift, half - contour.shift));
+        let half = outlines
+            .get(node)
+            .map_or(0.0, |outline| outline.size.x / 2.0);
+        contour
+            .spans
+            .push((-half - contour.shift, half - contour.shift));
         contours[node] = contour;
     }
     let Contour { spans, shift } = &contours[top];
-    let (left, right) = spans.iter().fold(spans[0], |all, span| (all.0.min(span.0), all.1.max(span.1)));
+    let (left, right) = spans
+        .iter()
+        .fold(spans[0], |all, span| (all.0.min(span.0), all.1.max(span.1)));
     xs[top] = -left - shift;
     order.iter().for_each(|&node| xs[node] += xs[parents[node]]);
 
-    let (ys, height) = stack(&heights[1..=order.last().map_or(0, |&node| depths[node])], LAYER_GAP);
-    let centres: Vec<_> = (0..top).map(|node| Point::new(xs[node], ys[depths[node] - 1])).collect();
-    let port = |node: usize, side: f32| Point::new(xs[node], centres[node].y + side * outlines[node].size.y / 2.0);
-    let routes = links.iter().map(|link| Route::straight(port(link.from, 1.0), port(link.to, -1.0))).collect();
-    Some(Layout { centres, routes, size: Point::new(right - left, height) })
+    let (ys, height) = stack(
+        &heights[1..=order.last().map_or(0, |&node| depths[node])],
+        LAYER_GAP,
+    );
+    let centres: Vec<_> = (0..top)
+        .map(|node| Point::new(xs[node], ys[depths[node] - 1]))
+        .collect();
+    let port = |node: usize, side: f32| {
+        Point::new(
+            xs[node],
+            centres[node].y + side * outlines[node].size.y / 2.0,
+        )
+    };
+    let routes = links
+        .iter()
+        .map(|link| Route::straight(port(link.from, 1.0), port(link.to, -1.0)))
+        .collect();
+    Some(Layout {
+        centres,
+        routes,
+        size: Point::new(right - left, height),
+    })
 }

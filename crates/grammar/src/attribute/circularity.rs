@@ -41,26 +41,45 @@ impl RuleGraph {
         below: impl Iterator<Item = &'a Summary>,
     ) -> RuleGraph {
         let count = |place| attributes.of[symbol_at(grammar, rule, place)].len();
-        let of_place = |place| (0..count(place)).map(move |attribute| Occurrence { place, attribute });
-        let occurrences: Vec<_> = (0..=grammar.rules[rule].right.len()).flat_map(of_place).collect();
+        let of_place =
+            |place| (0..count(place)).map(move |attribute| Occurrence { place, attribute });
+        let occurrences: Vec<_> = (0..=grammar.rules[rule].right.len())
+            .flat_map(of_place)
+            .collect();
         let node = |occurrence| occurrences.partition_point(|&it| it < occurrence);
         let mut needs = vec![Vec::new(); occurrences.len()];
-        for (target, equation) in attributes.equations[rule].iter().filter_map(|it| Some((it.target?, it))) {
+        for (target, equation) in attributes.equations[rule]
+            .iter()
+            .filter_map(|it| Some((it.target?, it)))
+        {
             needs[node(target)].extend(equation.reads.iter().copied().map(node));
         }
         for (summary, place) in below.zip(1..) {
             let node = |attribute| node(Occurrence { place, attribute });
-            summary.iter().for_each(|&(synthesized, inherited)| needs[node(synthesized)].push(node(inherited)));
+            summary.iter().for_each(|&(synthesized, inherited)| {
+                needs[node(synthesized)].push(node(inherited))
+            });
         }
         RuleGraph { occurrences, needs }
     }
 
     /// The summary for the left side, whose attributes are the first nodes.
     pub fn summary(&self, attributes: &Attributes, left: Sym) -> Summary {
-        let is_inherited = |node: usize| attributes.of[left].get(node).is_some_and(|it| it.is_inherited);
-        let pairs =
-            |node| postorder(&self.needs, [node]).into_iter().filter(|&it| is_inherited(it)).map(move |it| (node, it));
-        (0..attributes.of[left].len()).filter(|&node| !is_inherited(node)).flat_map(pairs).collect()
+        let is_inherited = |node: usize| {
+            attributes.of[left]
+                .get(node)
+                .is_some_and(|it| it.is_inherited)
+        };
+        let pairs = |node| {
+            postorder(&self.needs, [node])
+                .into_iter()
+                .filter(|&it| is_inherited(it))
+                .map(move |it| (node, it))
+        };
+        (0..attributes.of[left].len())
+            .filter(|&node| !is_inherited(node))
+            .flat_map(pairs)
+            .collect()
     }
 }
 
@@ -70,27 +89,50 @@ impl Attributes {
             return Ok(Circularity::StronglyNonCircular);
         }
         // With each summary, the phrase of a subtree that has it.
-        let mut found: IndexVec<Sym, Vec<(Summary, Vec<Sym>)>> = index_vec![Vec::new(); grammar.symbols.len()];
-        grammar.terminals().for_each(|terminal| found[terminal].push((Summary::new(), vec![terminal])));
+        let mut found: IndexVec<Sym, Vec<(Summary, Vec<Sym>)>> =
+            index_vec![Vec::new(); grammar.symbols.len()];
+        grammar
+            .terminals()
+            .for_each(|terminal| found[terminal].push((Summary::new(), vec![terminal])));
         let (mut budget, mut changed) = (CIRCULARITY_WORK.budget(), true);
         while std::mem::take(&mut changed) {
             for (id, rule) in grammar.useful_rules().skip(1) {
-                let counts: Vec<_> = rule.right.iter().map(|&symbol| found[symbol].len()).collect();
+                let counts: Vec<_> = rule
+                    .right
+                    .iter()
+                    .map(|&symbol| found[symbol].len())
+                    .collect();
                 budget.spend(1)?;
-                for mut choice in 0..counts.iter().fold(1, |product: usize, &count| product.saturating_mul(count)) {
+                for mut choice in 0..counts
+                    .iter()
+                    .fold(1, |product: usize, &count| product.saturating_mul(count))
+                {
                     let mut digit = |count: usize| (choice % count, choice /= count).0;
-                    let below: Vec<_> = rule.right.iter().zip(&counts).map(|(&it, &n)| &found[it][digit(n)]).collect();
+                    let below: Vec<_> = rule
+                        .right
+                        .iter()
+                        .zip(&counts)
+                        .map(|(&it, &n)| &found[it][digit(n)])
+                        .collect();
                     let graph = RuleGraph::new(grammar, self, id, below.iter().map(|it| &it.0));
                     budget.spend(1 + graph.needs.len() + found[rule.left].len())?;
                     let phrase: Vec<_> = below.iter().flat_map(|it| &it.1).copied().collect();
                     if let Some(cycle) = cycles(&graph.needs).first() {
                         let cycle = cycle.iter().map(|&node| graph.occurrences[node]).collect();
                         let sentence = grammar.sentence_around(rule.left, &phrase);
-                        return Ok(Circularity::Circular { rule: id, cycle, sentence });
+                        return Ok(Circularity::Circular {
+                            rule: id,
+                            cycle,
+                            sentence,
+                        });
                     }
                     let summary = graph.summary(self, rule.left);
                     if found[rule.left].iter().all(|known| known.0 != summary) {
-                        let phrase = if phrase.len() > EXAMPLE_LENGTH.most { vec![rule.left] } else { phrase };
+                        let phrase = if phrase.len() > EXAMPLE_LENGTH.most {
+                            vec![rule.left]
+                        } else {
+                            phrase
+                        };
                         found[rule.left].push((summary, phrase));
                         changed = true;
                     }

@@ -12,21 +12,39 @@ pub struct Actions<'a> {
 
 impl<'a> Actions<'a> {
     /// A top-down parser needs L-attributed rules, and a bottom-up one S-attributed rules.
-    pub fn new(grammar: &'a Grammar, attributes: &'a Attributes, input: &'a Input, is_top_down: bool) -> Outcome<Self> {
+    pub fn new(
+        grammar: &'a Grammar,
+        attributes: &'a Attributes,
+        input: &'a Input,
+        is_top_down: bool,
+    ) -> Outcome<Self> {
         let (call_diagnostic, class, parser) = match is_top_down {
             true => (attributes.not_l_attributed(grammar), "L", "LL"),
             false => (attributes.not_s_attributed(grammar), "S", "LR"),
         };
         if let Some(call_diagnostic) = call_diagnostic {
-            let message =
-                format!("an {parser} parser runs only {class}-attributed rules, but {}", call_diagnostic.reason);
-            return Err(error(Stage::Semantic, call_diagnostic.at, message).help("use --evaluator dependency").into());
+            let message = format!(
+                "an {parser} parser runs only {class}-attributed rules, but {}",
+                call_diagnostic.reason
+            );
+            return Err(error(Stage::Semantic, call_diagnostic.at, message)
+                .help("use --evaluator dependency")
+                .into());
         }
-        Ok(Actions { evaluation: Evaluation::new(grammar, attributes, input), failure: None })
+        Ok(Actions {
+            evaluation: Evaluation::new(grammar, attributes, input),
+            failure: None,
+        })
     }
 
     /// To be called from [`crate::parse::Observer::reach`]. Tells `ran` the text of each action, and its value.
-    pub fn reach(&mut self, tree: &Tree, node: NodeId, position: usize, ran: &mut dyn FnMut(&str, Option<Value>)) {
+    pub fn reach(
+        &mut self,
+        tree: &Tree,
+        node: NodeId,
+        position: usize,
+        ran: &mut dyn FnMut(&str, Option<Value>),
+    ) {
         if self.failure.is_some() {
             return;
         }
@@ -35,7 +53,11 @@ impl<'a> Actions<'a> {
         let outcome = (first..evaluation.tasks.len()).try_for_each(|index| {
             evaluation.run(tree, index)?;
             let task = &evaluation.tasks[index];
-            ran(&task.equation.text, task.target.and_then(|target| evaluation.value(tree, target)));
+            ran(
+                &task.equation.text,
+                task.target
+                    .and_then(|target| evaluation.value(tree, target)),
+            );
             Ok(())
         });
         self.failure = outcome.err();

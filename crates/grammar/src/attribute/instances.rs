@@ -44,28 +44,60 @@ pub struct Evaluation<'a> {
 }
 
 impl<'a> Evaluation<'a> {
-    pub(super) fn new(grammar: &'a Grammar, attributes: &'a Attributes, input: &'a Input<'a>) -> Self {
+    pub(super) fn new(
+        grammar: &'a Grammar,
+        attributes: &'a Attributes,
+        input: &'a Input<'a>,
+    ) -> Self {
         let (tasks, values, order, counters) = Default::default();
         let budget = EVALUATION_WORK.budget();
-        Evaluation { grammar, attributes, input, tasks, values, order, rounds: None, counters, budget }
+        Evaluation {
+            grammar,
+            attributes,
+            input,
+            tasks,
+            values,
+            order,
+            rounds: None,
+            counters,
+            budget,
+        }
     }
 
     /// Adds the tasks of one moment of the walk.
     pub(super) fn add_tasks(&mut self, tree: &Tree, node: NodeId, position: usize) {
-        let Some(rule) = tree.nodes[node].rule else { return };
+        let Some(rule) = tree.nodes[node].rule else {
+            return;
+        };
         let instance = |Occurrence { place, attribute }| Instance {
-            node: place.checked_sub(1).map_or(node, |child| tree.nodes[node].children[child]),
+            node: place
+                .checked_sub(1)
+                .map_or(node, |child| tree.nodes[node].children[child]),
             attribute,
         };
-        for equation in self.attributes.equations[rule].iter().filter(|it| it.position == position) {
+        for equation in self.attributes.equations[rule]
+            .iter()
+            .filter(|it| it.position == position)
+        {
             let name = |prefix: &'a String| {
                 let counter = self.counters.entry(prefix).or_default();
                 *counter += 1;
                 Value::Text(format!("{prefix}{counter}").into())
             };
-            let (fresh, target) = (equation.fresh.iter().map(name).collect(), equation.target.map(instance));
+            let (fresh, target) = (
+                equation.fresh.iter().map(name).collect(),
+                equation.target.map(instance),
+            );
             let reads = equation.reads.iter().copied().map(instance).collect();
-            self.tasks.push(Task { node, equation, target, reads, is_done: false, fresh, printed: None });
+            self.tasks.push(Task {
+                node,
+                equation,
+                target,
+                reads,
+                is_done: false,
+                fresh,
+                printed: None,
+            });
         }
     }
 
@@ -75,14 +107,24 @@ impl<'a> Evaluation<'a> {
             return self.values.get(&instance).cloned();
         }
         let text = self.input.lexeme(node.token).text;
-        number_in(text).filter(|_| instance.attribute == 1).or(Some(Value::Text(text.into())))
+        number_in(text)
+            .filter(|_| instance.attribute == 1)
+            .or(Some(Value::Text(text.into())))
     }
 
     /// Runs a task unless it needs a value that is missing, and returns whether that changed anything.
     pub(super) fn run(&mut self, tree: &Tree, index: usize) -> Outcome<bool> {
-        let reads: Vec<_> = self.tasks[index].reads.iter().map(|&read| self.value(tree, read)).collect();
+        let reads: Vec<_> = self.tasks[index]
+            .reads
+            .iter()
+            .map(|&read| self.value(tree, read))
+            .collect();
         let task = &mut self.tasks[index];
-        let mut environment = Environment { reads: &reads, fresh: &task.fresh, budget: &mut self.budget };
+        let mut environment = Environment {
+            reads: &reads,
+            fresh: &task.fresh,
+            budget: &mut self.budget,
+        };
         let value = match environment.evaluate(&task.equation.expression) {
             Ok(value) => value,
             Err(Fault::Missing) => return Ok(false),
@@ -90,8 +132,17 @@ impl<'a> Evaluation<'a> {
         };
         task.is_done = true;
         let Some(target) = task.target else {
-            let Value::List(arguments) = &value else { unreachable!("print has a list of arguments") };
-            task.printed = Some(arguments.parts.iter().map(Value::plain).collect::<Vec<_>>().join(" "));
+            let Value::List(arguments) = &value else {
+                unreachable!("print has a list of arguments")
+            };
+            task.printed = Some(
+                arguments
+                    .parts
+                    .iter()
+                    .map(Value::plain)
+                    .collect::<Vec<_>>()
+                    .join(" "),
+            );
             return Ok(self.budget.spend(value.size()).map(|()| false)?);
         };
         let old = self.values.insert(target, value.clone());
@@ -102,19 +153,30 @@ impl<'a> Evaluation<'a> {
 
     pub(super) fn error(&self, tree: &Tree, task: usize, cause: &str) -> Box<Diagnostic> {
         let Task { node, equation, .. } = self.tasks[task];
-        let note = format!("for the {} that starts here", self.grammar.name(tree.nodes[node].symbol));
-        error(Stage::Semantic, equation.at, cause).note(self.input.lexeme(tree.nodes[node].token).at, note).into()
+        let note = format!(
+            "for the {} that starts here",
+            self.grammar.name(tree.nodes[node].symbol)
+        );
+        error(Stage::Semantic, equation.at, cause)
+            .note(self.input.lexeme(tree.nodes[node].token).at, note)
+            .into()
     }
 
     /// `E.val`.
     pub fn name(&self, tree: &Tree, instance: Instance) -> String {
         let symbol = tree.nodes[instance.node].symbol;
-        format!("{}.{}", self.grammar.name(symbol), self.attributes.of[symbol][instance.attribute].name)
+        format!(
+            "{}.{}",
+            self.grammar.name(symbol),
+            self.attributes.of[symbol][instance.attribute].name
+        )
     }
 
     /// The dependency graph: each instance that an equation defines, with the equation and what it reads.
     pub fn dependencies(&self) -> impl Iterator<Item = (Instance, &Equation, &[Instance])> {
-        self.tasks.iter().filter_map(|task| Some((task.target?, task.equation, &task.reads[..])))
+        self.tasks
+            .iter()
+            .filter_map(|task| Some((task.target?, task.equation, &task.reads[..])))
     }
 
     pub fn printed(&self) -> impl Iterator<Item = &str> {

@@ -74,7 +74,11 @@ pub struct CallDiagnostic {
 }
 
 fn symbol_at(grammar: &Grammar, rule: RuleId, place: usize) -> Sym {
-    if place == 0 { grammar.rules[rule].left } else { grammar.rules[rule].right[place - 1] }
+    if place == 0 {
+        grammar.rules[rule].left
+    } else {
+        grammar.rules[rule].right[place - 1]
+    }
 }
 
 impl Attributes {
@@ -83,36 +87,74 @@ impl Attributes {
     }
 
     /// `E1.val`.
-    pub fn occurrence_text(&self, grammar: &Grammar, rule: RuleId, occurrence: Occurrence) -> String {
-        format!("{}.{}", self.labels[rule][occurrence.place], self.attribute(grammar, rule, occurrence).name)
+    pub fn occurrence_text(
+        &self,
+        grammar: &Grammar,
+        rule: RuleId,
+        occurrence: Occurrence,
+    ) -> String {
+        format!(
+            "{}.{}",
+            self.labels[rule][occurrence.place],
+            self.attribute(grammar, rule, occurrence).name
+        )
     }
 
     /// None if all can be done at the reductions of a bottom-up parser.
     pub fn not_s_attributed(&self, grammar: &Grammar) -> Option<CallDiagnostic> {
-        let early = self.equations.iter_enumerated().find_map(|(rule, equations)| {
-            let equation = equations.iter().find(|it| it.position < grammar.rules[rule].right.len())?;
-            let reason = match equation.target {
-                Some(target) => format!("{} is inherited", self.occurrence_text(grammar, rule, target)),
-                None => format!("{} stands in the middle of its rule", equation.text),
-            };
-            Some(CallDiagnostic { reason, at: equation.at })
-        });
+        let early = self
+            .equations
+            .iter_enumerated()
+            .find_map(|(rule, equations)| {
+                let equation = equations
+                    .iter()
+                    .find(|it| it.position < grammar.rules[rule].right.len())?;
+                let reason = match equation.target {
+                    Some(target) => format!(
+                        "{} is inherited",
+                        self.occurrence_text(grammar, rule, target)
+                    ),
+                    None => format!("{} stands in the middle of its rule", equation.text),
+                };
+                Some(CallDiagnostic {
+                    reason,
+                    at: equation.at,
+                })
+            });
         early.or_else(|| self.not_l_attributed(grammar))
     }
 
     /// None if one walk from left to right can evaluate all.
     pub fn not_l_attributed(&self, grammar: &Grammar) -> Option<CallDiagnostic> {
-        self.equations.iter_enumerated().find_map(|(rule, equations)| {
-            equations.iter().enumerate().find_map(|(index, equation)| {
-                let is_known = |read: Occurrence| {
-                    let is_given = self.attribute(grammar, rule, read).is_inherited == (read.place == 0);
-                    let is_defined = equations[..index].iter().any(|it| it.target == Some(read));
-                    if is_given { read.place <= equation.position } else { is_defined }
-                };
-                let read = self.occurrence_text(grammar, rule, *equation.reads.iter().find(|&&it| !is_known(it))?);
-                let reason = format!("'{}' needs {read}, which is not known yet from the left", equation.text);
-                Some(CallDiagnostic { reason, at: equation.at })
+        self.equations
+            .iter_enumerated()
+            .find_map(|(rule, equations)| {
+                equations.iter().enumerate().find_map(|(index, equation)| {
+                    let is_known = |read: Occurrence| {
+                        let is_given =
+                            self.attribute(grammar, rule, read).is_inherited == (read.place == 0);
+                        let is_defined =
+                            equations[..index].iter().any(|it| it.target == Some(read));
+                        if is_given {
+                            read.place <= equation.position
+                        } else {
+                            is_defined
+                        }
+                    };
+                    let read = self.occurrence_text(
+                        grammar,
+                        rule,
+                        *equation.reads.iter().find(|&&it| !is_known(it))?,
+                    );
+                    let reason = format!(
+                        "'{}' needs {read}, which is not known yet from the left",
+                        equation.text
+                    );
+                    Some(CallDiagnostic {
+                        reason,
+                        at: equation.at,
+                    })
+                })
             })
-        })
     }
 }

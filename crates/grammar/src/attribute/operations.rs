@@ -66,11 +66,15 @@ impl Environment<'_> {
             Expression::Read(index) => self.reads[*index].clone().ok_or(Fault::Missing)?,
             Expression::Fresh(index) => self.fresh[*index].clone(),
             Expression::Not(operand) => Value::Truth(!self.test(operand)?),
-            Expression::If(parts) => {
-                self.test(&parts[0]).and_then(|it| self.evaluate(&parts[if it { 1 } else { 2 }]))?
+            Expression::If(parts) => self
+                .test(&parts[0])
+                .and_then(|it| self.evaluate(&parts[if it { 1 } else { 2 }]))?,
+            Expression::Binary(Operator::Or, sides) => {
+                Value::Truth(self.test(&sides[0])? || self.test(&sides[1])?)
             }
-            Expression::Binary(Operator::Or, sides) => Value::Truth(self.test(&sides[0])? || self.test(&sides[1])?),
-            Expression::Binary(Operator::And, sides) => Value::Truth(self.test(&sides[0])? && self.test(&sides[1])?),
+            Expression::Binary(Operator::And, sides) => {
+                Value::Truth(self.test(&sides[0])? && self.test(&sides[1])?)
+            }
             Expression::Binary(Operator::Otherwise, sides) => match self.evaluate(&sides[0]) {
                 Err(Fault::Missing) => self.evaluate(&sides[1])?,
                 other => other?,
@@ -84,28 +88,36 @@ impl Environment<'_> {
             Expression::Call(name, parts) if name.starts_with(char::is_uppercase) => {
                 Value::compound(name, self.all(parts)?)?
             }
-            Expression::Call(name, parts) => self.all(parts).and_then(|arguments| self.call(name, &arguments))?,
+            Expression::Call(name, parts) => self
+                .all(parts)
+                .and_then(|arguments| self.call(name, &arguments))?,
         })
     }
 
     fn all(&mut self, expressions: &[Expression]) -> Result<Vec<Value>, Fault> {
-        expressions.iter().map(|expression| self.evaluate(expression)).collect()
+        expressions
+            .iter()
+            .map(|expression| self.evaluate(expression))
+            .collect()
     }
 
     fn test(&mut self, expression: &Expression) -> Result<bool, Fault> {
         match self.evaluate(expression)? {
             Value::Truth(truth) => Ok(truth),
-            other => Err(Fault::Invalid(format!("a condition is {}, not true or false", other.kind()))),
+            other => Err(Fault::Invalid(format!(
+                "a condition is {}, not true or false",
+                other.kind()
+            ))),
         }
     }
 
     fn call(&mut self, name: &str, arguments: &[Value]) -> Result<Value, Fault> {
         use Value::*;
-        self.budget.spend(arguments.iter().map(Value::size).sum::<usize>() / 16)?;
+        self.budget
+            .spend(arguments.iter().map(Value::size).sum::<usize>() / 16)?;
         Ok(match (name, arguments) {
-            ("num", [Text(text)]) => {
-                number_in(text).ok_or_else(|| Fault::Invalid(format!("{text:?} is not a number")))?
-            }
+            ("num", [Text(text)]) => number_in(text)
+                .ok_or_else(|| Fault::Invalid(format!("{text:?} is not a number")))?,
             ("str", [value]) => Value::text(value.plain())?,
             ("len", [Text(text)]) => Number(text.chars().count() as f64),
             ("len", [List(it) | Tree(it)]) => Number(it.parts.len() as f64),
@@ -113,13 +125,21 @@ impl Environment<'_> {
             ("min", [Number(left), Number(right)]) => Number(left.min(*right)),
             ("max", [Number(left), Number(right)]) => Number(left.max(*right)),
             ("get", [List(it) | Tree(it), Number(index)]) => {
-                let part = it.parts.get(*index as usize).filter(|_| *index >= 0.0 && index.fract() == 0.0);
-                part.cloned()
-                    .ok_or_else(|| Fault::Invalid(format!("{index} is no index among {} parts", it.parts.len())))?
+                let part = it
+                    .parts
+                    .get(*index as usize)
+                    .filter(|_| *index >= 0.0 && index.fract() == 0.0);
+                part.cloned().ok_or_else(|| {
+                    Fault::Invalid(format!(
+                        "{index} is no index among {} parts",
+                        it.parts.len()
+                    ))
+                })?
             }
             ("contains", [List(list), value]) => Truth(list.parts.contains(value)),
             ("union", [List(left), List(right)]) => {
-                self.budget.spend(arguments[0].size() + arguments[1].size())?;
+                self.budget
+                    .spend(arguments[0].size() + arguments[1].size())?;
                 let mut parts = [&left.parts[..], &right.parts].concat();
                 parts.sort_by_cached_key(Value::to_string);
                 parts.dedup();
@@ -127,7 +147,13 @@ impl Environment<'_> {
             }
             ("join", [List(list), Text(separator)]) => {
                 self.budget.spend(list.parts.len() * separator.len())?;
-                Value::text(list.parts.iter().map(Value::plain).collect::<Vec<_>>().join(separator))?
+                Value::text(
+                    list.parts
+                        .iter()
+                        .map(Value::plain)
+                        .collect::<Vec<_>>()
+                        .join(separator),
+                )?
             }
             ("lookup", [List(pairs), key, default]) => {
                 let found = pairs.parts.iter().rev().find_map(|pair| match pair {
@@ -138,14 +164,20 @@ impl Environment<'_> {
             }
             _ => {
                 let kinds: Vec<_> = arguments.iter().map(Value::kind).collect();
-                return Err(Fault::Invalid(format!("{name} cannot take {}", kinds.join(" and "))));
+                return Err(Fault::Invalid(format!(
+                    "{name} cannot take {}",
+                    kinds.join(" and ")
+                )));
             }
         })
     }
 }
 
 pub(super) fn number_in(text: &str) -> Option<Value> {
-    text.parse().ok().filter(|number: &f64| number.is_finite()).map(Value::Number)
+    text.parse()
+        .ok()
+        .filter(|number: &f64| number.is_finite())
+        .map(Value::Number)
 }
 
 fn apply(operator: Operator, left: &Value, right: &Value) -> Result<Value, Fault> {
@@ -164,8 +196,13 @@ fn apply(operator: Operator, left: &Value, right: &Value) -> Result<Value, Fault
         (Equal | Unequal, ..) => Ok(Truth((left == right) == (operator == Equal))),
         (Less | AtLeast, .., Some(order)) => Ok(Truth(order.is_lt() == (operator == Less))),
         (Greater | AtMost, .., Some(order)) => Ok(Truth(order.is_gt() == (operator == Greater))),
-        (Join, List(left), List(right), _) => Ok(Value::compound("", [&left.parts[..], &right.parts].concat())?),
-        (Join, Text(_), ..) | (Join, _, Text(_), _) => Ok(Value::text(left.plain() + &right.plain())?),
+        (Join, List(left), List(right), _) => Ok(Value::compound(
+            "",
+            [&left.parts[..], &right.parts].concat(),
+        )?),
+        (Join, Text(_), ..) | (Join, _, Text(_), _) => {
+            Ok(Value::text(left.plain() + &right.plain())?)
+        }
         (Add, Number(left), Number(right), _) => number(left + right),
         (Subtract, Number(left), Number(right), _) => number(left - right),
         (Multiply, Number(left), Number(right), _) => number(left * right),
@@ -173,8 +210,16 @@ fn apply(operator: Operator, left: &Value, right: &Value) -> Result<Value, Fault
         (Remainder, Number(left), Number(right), _) => number(left % right),
         (Power, Number(left), Number(right), _) => number(left.powf(*right)),
         _ => {
-            let hint = if operator == Add { "; strings and lists are joined by ++" } else { "" };
-            Err(Fault::Invalid(format!("the operator cannot take {} and {}{hint}", left.kind(), right.kind())))
+            let hint = if operator == Add {
+                "; strings and lists are joined by ++"
+            } else {
+                ""
+            };
+            Err(Fault::Invalid(format!(
+                "the operator cannot take {} and {}{hint}",
+                left.kind(),
+                right.kind()
+            )))
         }
     }
 }

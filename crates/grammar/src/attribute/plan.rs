@@ -26,7 +26,12 @@ impl Plans {
     pub fn new(grammar: &Grammar, attributes: &Attributes) -> Result<Option<Plans>, Limit> {
         let mut merged: IndexVec<Sym, Summary> = index_vec![Summary::new(); grammar.symbols.len()];
         let graph = |merged: &IndexVec<Sym, Summary>, rule: RuleId| {
-            RuleGraph::new(grammar, attributes, rule, grammar.rules[rule].right.iter().map(|&it| &merged[it]))
+            RuleGraph::new(
+                grammar,
+                attributes,
+                rule,
+                grammar.rules[rule].right.iter().map(|&it| &merged[it]),
+            )
         };
         let (mut budget, mut changed) = (CIRCULARITY_WORK.budget(), true);
         while std::mem::take(&mut changed) {
@@ -36,22 +41,44 @@ impl Plans {
                 if !cycles(&graph.needs).is_empty() {
                     return Ok(None);
                 }
-                graph.summary(attributes, rule.left).into_iter().for_each(|it| changed |= merged[rule.left].insert(it));
+                graph
+                    .summary(attributes, rule.left)
+                    .into_iter()
+                    .for_each(|it| changed |= merged[rule.left].insert(it));
             }
         }
         let plans = grammar.rules.iter_enumerated().map(|(id, rule)| {
-            let (graph, equations, own) =
-                (graph(&merged, id), &attributes.equations[id], attributes.of[rule.left].len());
+            let (graph, equations, own) = (
+                graph(&merged, id),
+                &attributes.equations[id],
+                attributes.of[rule.left].len(),
+            );
             let instruction = |node: usize| {
                 let occurrence = graph.occurrences[node];
-                let is_below = occurrence.place > 0 && !grammar.is_terminal(rule.right[occurrence.place - 1]);
-                let run = equations.iter().position(|it| it.target == Some(occurrence)).map(Instruction::Run);
+                let is_below =
+                    occurrence.place > 0 && !grammar.is_terminal(rule.right[occurrence.place - 1]);
+                let run = equations
+                    .iter()
+                    .position(|it| it.target == Some(occurrence))
+                    .map(Instruction::Run);
                 run.or(is_below.then_some(Instruction::Visit(occurrence)))
             };
-            let plan = |goals| postorder(&graph.needs, goals).into_iter().filter_map(instruction).collect::<Vec<_>>();
+            let plan = |goals| {
+                postorder(&graph.needs, goals)
+                    .into_iter()
+                    .filter_map(instruction)
+                    .collect::<Vec<_>>()
+            };
             let mut everything = plan(0..graph.needs.len());
-            everything.extend((0..equations.len()).filter(|&it| equations[it].target.is_none()).map(Instruction::Run));
-            (0..own).map(|node| plan(node..node + 1)).chain([everything]).collect()
+            everything.extend(
+                (0..equations.len())
+                    .filter(|&it| equations[it].target.is_none())
+                    .map(Instruction::Run),
+            );
+            (0..own)
+                .map(|node| plan(node..node + 1))
+                .chain([everything])
+                .collect()
         });
         Ok(Some(Plans(plans.collect())))
     }

@@ -44,10 +44,22 @@ const LEVELS: [&[(&str, Operator)]; 7] = {
     [
         &[("or", Or)],
         &[("and", And)],
-        &[("==", Equal), ("!=", Unequal), ("<=", AtMost), (">=", AtLeast), ("<", Less), (">", Greater)],
+        &[
+            ("==", Equal),
+            ("!=", Unequal),
+            ("<=", AtMost),
+            (">=", AtLeast),
+            ("<", Less),
+            (">", Greater),
+        ],
         &[("++", Join), ("||", Join)],
         &[("+", Add), ("-", Subtract), ("−", Subtract)],
-        &[("*", Multiply), ("×", Multiply), ("/", Divide), ("%", Remainder)],
+        &[
+            ("*", Multiply),
+            ("×", Multiply),
+            ("/", Divide),
+            ("%", Remainder),
+        ],
         &[("??", Otherwise)],
     ]
 };
@@ -59,14 +71,22 @@ fn is_name_part(character: char) -> bool {
 
 /// Whether a `{` opens attribute rules and is no terminal: `NAME.NAME` or `print(` follows it.
 pub(crate) fn starts_block(text: &str) -> bool {
-    let mut cursor = Cursor { rest: text, at: Loc::NONE };
+    let mut cursor = Cursor {
+        rest: text,
+        at: Loc::NONE,
+    };
     let is_open = cursor.eat("{") && cursor.skip_space().is_ok();
     is_open && (cursor.eat("print(") || reference(&mut cursor).is_some())
 }
 
 /// block → "{" {statement [";"]} "}"
 pub(crate) fn read_block(cursor: &mut Cursor) -> Outcome<Vec<Statement>> {
-    let mut parser = Parser { cursor: *cursor, end: *cursor, reads: Vec::new(), fresh: Vec::new() };
+    let mut parser = Parser {
+        cursor: *cursor,
+        end: *cursor,
+        reads: Vec::new(),
+        fresh: Vec::new(),
+    };
     let mut statements = Vec::new();
     parser.expect("{")?;
     while !parser.cursor.eat("}") {
@@ -80,9 +100,19 @@ pub(crate) fn read_block(cursor: &mut Cursor) -> Outcome<Vec<Statement>> {
 fn reference(cursor: &mut Cursor) -> Option<Reference> {
     let mut after = *cursor;
     let is_name = |it: &&str| it.starts_with(|it: char| it.is_alphabetic() || it == '_');
-    let label = Some(after.take_while(is_name_part)).filter(is_name)?.to_owned();
-    let attribute = after.eat(".").then(|| after.take_while(is_name_part)).filter(is_name)?.to_owned();
-    Some(Reference { label, attribute, at: std::mem::replace(cursor, after).at })
+    let label = Some(after.take_while(is_name_part))
+        .filter(is_name)?
+        .to_owned();
+    let attribute = after
+        .eat(".")
+        .then(|| after.take_while(is_name_part))
+        .filter(is_name)?
+        .to_owned();
+    Some(Reference {
+        label,
+        attribute,
+        at: std::mem::replace(cursor, after).at,
+    })
 }
 
 struct Parser<'a> {
@@ -104,14 +134,29 @@ impl Parser<'_> {
     fn eat(&mut self, token: &str) -> Outcome<bool> {
         let goes_on = |rest: &str| match token {
             "+" => rest.starts_with('+'),
-            _ => token.ends_with(is_name_part) && rest.starts_with(|it| is_name_part(it) || it == '.'),
+            _ => {
+                token.ends_with(is_name_part)
+                    && rest.starts_with(|it| is_name_part(it) || it == '.')
+            }
         };
-        let is_next = self.cursor.rest.strip_prefix(token).is_some_and(|rest| !goes_on(rest));
-        if is_next && self.cursor.eat(token) { self.past(true) } else { Ok(false) }
+        let is_next = self
+            .cursor
+            .rest
+            .strip_prefix(token)
+            .is_some_and(|rest| !goes_on(rest));
+        if is_next && self.cursor.eat(token) {
+            self.past(true)
+        } else {
+            Ok(false)
+        }
     }
 
     fn expect(&mut self, token: &str) -> Outcome<()> {
-        if self.eat(token)? { Ok(()) } else { Err(self.cursor.expected(&format!("'{token}'"))) }
+        if self.eat(token)? {
+            Ok(())
+        } else {
+            Err(self.cursor.expected(&format!("'{token}'")))
+        }
     }
 
     /// statement → reference ("=" | ":=") expression | "print" "(" arguments ")"
@@ -126,11 +171,30 @@ impl Parser<'_> {
             self.expect("(")?;
             Expression::List(self.arguments(")", 0)?)
         } else {
-            return Err(self.cursor.expected("an equation such as 'E.val = 0', print(...) or '}'"));
+            return Err(self
+                .cursor
+                .expected("an equation such as 'E.val = 0', print(...) or '}'"));
         };
-        let text = self.end.since(start).lines().map(str::trim).collect::<Vec<_>>().join(" ");
-        let (reads, fresh) = (std::mem::take(&mut self.reads), std::mem::take(&mut self.fresh));
-        Ok(Statement { target, expression, reads, fresh, text, at: start.at, position: 0 })
+        let text = self
+            .end
+            .since(start)
+            .lines()
+            .map(str::trim)
+            .collect::<Vec<_>>()
+            .join(" ");
+        let (reads, fresh) = (
+            std::mem::take(&mut self.reads),
+            std::mem::take(&mut self.fresh),
+        );
+        Ok(Statement {
+            target,
+            expression,
+            reads,
+            fresh,
+            text,
+            at: start.at,
+            position: 0,
+        })
     }
 
     fn expression(&mut self, depth: usize) -> Outcome<Expression> {
@@ -145,7 +209,10 @@ impl Parser<'_> {
                 for &(sign, operator) in *operators {
                     if self.eat(sign)? {
                         depth += 1;
-                        left = Expression::Binary(operator, Box::new([left, self.binary(level + 1, depth)?]));
+                        left = Expression::Binary(
+                            operator,
+                            Box::new([left, self.binary(level + 1, depth)?]),
+                        );
                         continue 'chain;
                     }
                 }
@@ -159,10 +226,15 @@ impl Parser<'_> {
         self.cursor.within_depth(depth)?;
         if self.eat("-")? {
             let zero = Expression::Constant(Value::Number(0.0));
-            return Ok(Expression::Binary(Operator::Subtract, Box::new([zero, self.unary(depth + 1)?])));
+            return Ok(Expression::Binary(
+                Operator::Subtract,
+                Box::new([zero, self.unary(depth + 1)?]),
+            ));
         }
         if self.eat("not")? {
-            return Ok(Expression::Not(Box::new(self.binary(COMPARISON, depth + 1)?)));
+            return Ok(Expression::Not(Box::new(
+                self.binary(COMPARISON, depth + 1)?,
+            )));
         }
         let base = self.primary(depth)?;
         Ok(if self.eat("^")? {
@@ -191,8 +263,13 @@ impl Parser<'_> {
             let text = self.cursor.take_quoted()?;
             self.past(Expression::Constant(Value::Text(text.into())))
         } else if start.rest.starts_with(|it: char| it.is_ascii_digit()) {
-            let number = self.cursor.take_while(|it| it.is_alphanumeric() || it == '.').parse();
-            self.past(Expression::Constant(Value::Number(number.map_err(|_| start.error("malformed number"))?)))
+            let number = self
+                .cursor
+                .take_while(|it| it.is_alphanumeric() || it == '.')
+                .parse();
+            self.past(Expression::Constant(Value::Number(
+                number.map_err(|_| start.error("malformed number"))?,
+            )))
         } else {
             self.named(depth)
         }
@@ -209,10 +286,17 @@ impl Parser<'_> {
             "true" | "false" => return Ok(Expression::Constant(Value::Truth(name == "true"))),
             _ => {}
         }
-        let arguments = if self.eat("(")? { self.arguments(")", depth)? } else { Vec::new() };
+        let arguments = if self.eat("(")? {
+            self.arguments(")", depth)?
+        } else {
+            Vec::new()
+        };
         if name == "fresh" {
             let [Expression::Constant(Value::Text(prefix))] = &arguments[..] else {
-                return Err(start.advise("fresh takes one string in quotes", "fresh(\"t\") gives t1, t2 and so on"));
+                return Err(start.advise(
+                    "fresh takes one string in quotes",
+                    "fresh(\"t\") gives t1, t2 and so on",
+                ));
             };
             self.fresh.push(prefix.to_string());
             return Ok(Expression::Fresh(self.fresh.len() - 1));
@@ -223,8 +307,9 @@ impl Parser<'_> {
             }
             None if !name.starts_with(char::is_uppercase) => {
                 let known = FUNCTIONS.map(|function| function.0).join(", ");
-                let advice =
-                    format!("a string needs quotes and a constructor a capital; the functions are fresh, {known}");
+                let advice = format!(
+                    "a string needs quotes and a constructor a capital; the functions are fresh, {known}"
+                );
                 Err(start.advise(format!("unknown name '{name}'"), advice))
             }
             _ => Ok(Expression::Call(name, arguments)),

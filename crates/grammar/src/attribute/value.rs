@@ -25,16 +25,35 @@ pub struct Compound {
 impl Value {
     /// A list if there is no constructor.
     pub(super) fn compound(constructor: &str, parts: Vec<Value>) -> Result<Value, Limit> {
-        let depth = |part: &Value| if let Value::List(it) | Value::Tree(it) = part { it.depth } else { 0 };
-        let (size, depth) =
-            (1 + parts.iter().map(Value::size).sum::<usize>(), 1 + parts.iter().map(depth).max().unwrap_or(0));
+        let depth = |part: &Value| {
+            if let Value::List(it) | Value::Tree(it) = part {
+                it.depth
+            } else {
+                0
+            }
+        };
+        let (size, depth) = (
+            1 + parts.iter().map(Value::size).sum::<usize>(),
+            1 + parts.iter().map(depth).max().unwrap_or(0),
+        );
         VALUE_SIZE.check(size).and(VALUE_DEPTH.check(depth))?;
-        let compound = Rc::new(Compound { constructor: constructor.into(), parts, size, depth });
-        Ok(if constructor.is_empty() { Value::List(compound) } else { Value::Tree(compound) })
+        let compound = Rc::new(Compound {
+            constructor: constructor.into(),
+            parts,
+            size,
+            depth,
+        });
+        Ok(if constructor.is_empty() {
+            Value::List(compound)
+        } else {
+            Value::Tree(compound)
+        })
     }
 
     pub(super) fn text(text: String) -> Result<Value, Limit> {
-        VALUE_SIZE.check(text.len()).map(|()| Value::Text(text.into()))
+        VALUE_SIZE
+            .check(text.len())
+            .map(|()| Value::Text(text.into()))
     }
 
     pub(super) fn size(&self) -> usize {
@@ -57,7 +76,11 @@ impl Value {
 
     /// As displayed, but a string without its quotes.
     pub fn plain(&self) -> String {
-        if let Value::Text(text) = self { text.to_string() } else { self.to_string() }
+        if let Value::Text(text) = self {
+            text.to_string()
+        } else {
+            self.to_string()
+        }
     }
 }
 

@@ -26,7 +26,10 @@ pub struct Ambiguity {
 
 impl Ambiguity {
     pub(super) fn uses(&self, rule: RuleId) -> bool {
-        self.trees.iter().flat_map(|tree| &tree.nodes).any(|node| node.rule == Some(rule))
+        self.trees
+            .iter()
+            .flat_map(|tree| &tree.nodes)
+            .any(|node| node.rule == Some(rule))
     }
 }
 
@@ -57,23 +60,48 @@ impl<'a> Search<'a> {
     pub fn new(grammar: &'a Grammar, table: &'a Table) -> Self {
         let mut predecessors = vec![Vec::new(); table.automaton.states.len()];
         for (from, state) in table.automaton.states.iter().enumerate() {
-            state.transitions().for_each(|(_, to)| predecessors[to].push(from as u32));
+            state
+                .transitions()
+                .for_each(|(_, to)| predecessors[to].push(from as u32));
         }
-        Search { grammar, table, predecessors }
+        Search {
+            grammar,
+            table,
+            predecessors,
+        }
     }
 
     pub fn run(&self, state: usize, terminal: Sym, actions: [Action; 2]) -> Option<Ambiguity> {
         let stacks = [smallvec![state as u32], smallvec![state as u32]];
-        let mut found = vec![(Pair { stacks, owed: actions.map(Some), has_shifted: false }, None)];
-        let (mut seen, mut pending) = (FxHashSet::default(), BinaryHeap::from([Reverse((0, 0, 0))]));
-        while let Some(Reverse((_, index, cost))) = pending.pop().filter(|_| found.len() <= AMBIGUITY_SEARCH.most) {
+        let mut found = vec![(
+            Pair {
+                stacks,
+                owed: actions.map(Some),
+                has_shifted: false,
+            },
+            None,
+        )];
+        let (mut seen, mut pending) =
+            (FxHashSet::default(), BinaryHeap::from([Reverse((0, 0, 0))]));
+        while let Some(Reverse((_, index, cost))) = pending
+            .pop()
+            .filter(|_| found.len() <= AMBIGUITY_SEARCH.most)
+        {
             let pair = found[index].0.clone();
-            if pair.stacks[0].len() == 2 && pair.stacks[0] == pair.stacks[1] && !pair.owes_a_reduction() {
-                let history = std::iter::successors(found[index].1, |&(parent, _): &(usize, Move)| found[parent].1);
+            if pair.stacks[0].len() == 2
+                && pair.stacks[0] == pair.stacks[1]
+                && !pair.owes_a_reduction()
+            {
+                let history =
+                    std::iter::successors(found[index].1, |&(parent, _): &(usize, Move)| {
+                        found[parent].1
+                    });
                 return Some(self.replay(&history.map(|it| it.1).collect::<Vec<_>>()));
             }
             self.moves(&pair, terminal, &mut |next, step, price| {
-                if next.stacks.iter().all(|stack| stack.len() <= DEEPEST_STACK) && seen.insert(next.clone()) {
+                if next.stacks.iter().all(|stack| stack.len() <= DEEPEST_STACK)
+                    && seen.insert(next.clone())
+                {
                     let estimate = cost + price + next.stacks[0].len() + next.stacks[1].len();
                     pending.push(Reverse((estimate, found.len(), cost + price)));
                     found.push((next, Some((index, step))));
@@ -87,18 +115,30 @@ impl<'a> Search<'a> {
     fn moves(&self, pair: &Pair, terminal: Sym, offer: &mut dyn FnMut(Pair, Move, usize)) {
         let (grammar, states) = (self.grammar, &self.table.automaton.states);
         let tops = [0, 1].map(|side| pair.stacks[side][pair.stacks[side].len() - 1] as usize);
-        let mut needs_more = pair.stacks[0].len() == 1 && pair.stacks[0] == pair.stacks[1] && !pair.owes_a_reduction();
+        let mut needs_more = pair.stacks[0].len() == 1
+            && pair.stacks[0] == pair.stacks[1]
+            && !pair.owes_a_reduction();
         for side in 0..2 {
             for rule in states[tops[side]].complete.iter().map(|item| item.rule) {
-                let fits = || self.table.lookahead(tops[side], rule).is_some_and(|it| it.contains(terminal.index()));
-                if pair.owed[side].is_some_and(|it| it != Action::Reduce(rule)) || !pair.has_shifted && !fits() {
+                let fits = || {
+                    self.table
+                        .lookahead(tops[side], rule)
+                        .is_some_and(|it| it.contains(terminal.index()))
+                };
+                if pair.owed[side].is_some_and(|it| it != Action::Reduce(rule))
+                    || !pair.has_shifted && !fits()
+                {
                     continue;
                 }
-                let Some(below) = pair.stacks[side].len().checked_sub(grammar.rules[rule].right.len() + 1) else {
+                let Some(below) = pair.stacks[side]
+                    .len()
+                    .checked_sub(grammar.rules[rule].right.len() + 1)
+                else {
                     needs_more = true;
                     continue;
                 };
-                let target = states[pair.stacks[side][below] as usize].after(grammar.rules[rule].left);
+                let target =
+                    states[pair.stacks[side][below] as usize].after(grammar.rules[rule].left);
                 let mut next = pair.clone();
                 next.stacks[side].truncate(below + 1);
                 next.stacks[side].push(target.expect("the state predicted the rule") as u32);
@@ -110,7 +150,9 @@ impl<'a> Search<'a> {
         if let Some(symbol) = states[bottom].symbol(grammar).filter(|_| needs_more) {
             for (rank, &state) in self.predecessors[bottom].iter().enumerate() {
                 let mut next = pair.clone();
-                next.stacks.iter_mut().for_each(|stack| stack.insert(0, state));
+                next.stacks
+                    .iter_mut()
+                    .for_each(|stack| stack.insert(0, state));
                 // Many predecessors behave alike: try a few of them in depth before the rest.
                 offer(next, Move::Uncover(symbol), (rank + 1).ilog2() as usize * 2);
             }
@@ -118,14 +160,30 @@ impl<'a> Search<'a> {
         if pair.owes_a_reduction() {
             return;
         }
-        for (symbol, first) in states[tops[0]].transitions().filter(|it| pair.has_shifted || it.0 == terminal) {
-            let Some(second) = states[tops[1]].after(symbol) else { continue };
-            let mut next = Pair { stacks: pair.stacks.clone(), owed: [None; 2], has_shifted: true };
+        for (symbol, first) in states[tops[0]]
+            .transitions()
+            .filter(|it| pair.has_shifted || it.0 == terminal)
+        {
+            let Some(second) = states[tops[1]].after(symbol) else {
+                continue;
+            };
+            let mut next = Pair {
+                stacks: pair.stacks.clone(),
+                owed: [None; 2],
+                has_shifted: true,
+            };
             next.stacks[0].push(first as u32);
             next.stacks[1].push(second as u32);
             // A symbol that only starts new rules leads away from the conflict.
-            let continues = [first, second].iter().flat_map(|&it| &states[it].kernel).any(|item| item.dot() > 1);
-            offer(next, Move::Shift(symbol), if continues || !pair.has_shifted { 0 } else { 8 });
+            let continues = [first, second]
+                .iter()
+                .flat_map(|&it| &states[it].kernel)
+                .any(|item| item.dot() > 1);
+            offer(
+                next,
+                Move::Shift(symbol),
+                if continues || !pair.has_shifted { 0 } else { 8 },
+            );
         }
     }
 
@@ -137,19 +195,28 @@ impl<'a> Search<'a> {
                 match *step {
                     Move::Uncover(symbol) => stack.insert(0, tree.leaf(symbol, 0)),
                     Move::Shift(symbol) => stack.push(tree.leaf(symbol, 0)),
-                    Move::Reduce(by, rule) if by == side => tree.reduce(self.grammar, &mut stack, rule, 0),
+                    Move::Reduce(by, rule) if by == side => {
+                        tree.reduce(self.grammar, &mut stack, rule, 0)
+                    }
                     Move::Reduce(..) => {}
                 }
             }
-            Tree { root: stack[0], ..tree }
+            Tree {
+                root: stack[0],
+                ..tree
+            }
         });
-        let sentence = self.grammar.sentence_around(trees[0].nodes[trees[0].root].symbol, &trees[0].frontier());
+        let sentence = self
+            .grammar
+            .sentence_around(trees[0].nodes[trees[0].root].symbol, &trees[0].frontier());
         Ambiguity { trees, sentence }
     }
 }
 
 impl Pair {
     fn owes_a_reduction(&self) -> bool {
-        self.owed.iter().any(|action| matches!(action, Some(Action::Reduce(_))))
+        self.owed
+            .iter()
+            .any(|action| matches!(action, Some(Action::Reduce(_))))
     }
 }

@@ -48,13 +48,20 @@ pub struct Conflict {
 }
 
 /// Explains the first `most` conflicts. `stronger` is a method known to have none.
-pub fn of_lr(grammar: &Grammar, table: &lr::Table, stronger: Option<Method>, most: usize) -> Vec<Conflict> {
+pub fn of_lr(
+    grammar: &Grammar,
+    table: &lr::Table,
+    stronger: Option<Method>,
+    most: usize,
+) -> Vec<Conflict> {
     if table.counts.conflicts() == 0 {
         return Vec::new();
     }
     let states = &table.automaton.states;
     let paths = Paths::new(states.len(), |state, edge| {
-        states[state].transitions().for_each(|(symbol, to)| edge(to, grammar.shortest.length(symbol), symbol));
+        states[state]
+            .transitions()
+            .for_each(|(symbol, to)| edge(to, grammar.shortest.length(symbol), symbol));
     });
     let search = Search::new(grammar, table);
     let explain = |(state, terminal)| {
@@ -62,54 +69,109 @@ pub fn of_lr(grammar: &Grammar, table: &lr::Table, stronger: Option<Method>, mos
         let mut rules = Vec::new();
         for &action in &actions {
             match action {
-                Action::Shift(to) => rules.extend(states[to].kernel.iter().map(|it| (it.rule, Some(it.dot() - 1)))),
+                Action::Shift(to) => rules.extend(
+                    states[to]
+                        .kernel
+                        .iter()
+                        .map(|it| (it.rule, Some(it.dot() - 1))),
+                ),
                 Action::Reduce(rule) => rules.push((rule, Some(grammar.rules[rule].right.len()))),
                 Action::Accept => rules.push((RuleId::START, Some(1))),
             }
         }
-        let kind = if matches!(actions[0], Action::Reduce(_)) { Kind::ReduceReduce } else { Kind::ShiftReduce };
-        let ambiguity = stronger.is_none().then(|| search.run(state, terminal, [actions[0], actions[1]])).flatten();
+        let kind = if matches!(actions[0], Action::Reduce(_)) {
+            Kind::ReduceReduce
+        } else {
+            Kind::ShiftReduce
+        };
+        let ambiguity = stronger
+            .is_none()
+            .then(|| search.run(state, terminal, [actions[0], actions[1]]))
+            .flatten();
         let reduced = &grammar.rules[rules[rules.len() + 1 - actions.len()].0];
         let fix = match (stronger, &ambiguity) {
             (Some(method), _) => Fix::Stronger(method),
             (None, None) => Fix::Postpone(reduced.left),
-            (None, Some(_)) if matches!(actions[0], Action::Shift(_)) => {
-                Fix::Precedence(reduced.right.iter().rev().copied().find(|&symbol| grammar.is_terminal(symbol)))
-            }
+            (None, Some(_)) if matches!(actions[0], Action::Shift(_)) => Fix::Precedence(
+                reduced
+                    .right
+                    .iter()
+                    .rev()
+                    .copied()
+                    .find(|&symbol| grammar.is_terminal(symbol)),
+            ),
             (None, Some(_)) => Fix::Disambiguate,
         };
         let input = grammar.shortest_sentence(&paths.labels_to(state));
-        Conflict { kind, place: state, lookahead: vec![terminal], rules, input, ambiguity, fix }
+        Conflict {
+            kind,
+            place: state,
+            lookahead: vec![terminal],
+            rules,
+            input,
+            ambiguity,
+            fix,
+        }
     };
     table.conflicts().take(most).map(explain).collect()
 }
 
 /// Explains the first `most` conflicts. One of the `known` ambiguities goes with those whose rules it uses.
-pub fn of_ll(grammar: &Grammar, sets: &Sets, table: &ll::Table, known: &[Ambiguity], most: usize) -> Vec<Conflict> {
+pub fn of_ll(
+    grammar: &Grammar,
+    sets: &Sets,
+    table: &ll::Table,
+    known: &[Ambiguity],
+    most: usize,
+) -> Vec<Conflict> {
     let mut knot = vec![0; grammar.symbols.len()];
     for (number, component) in components(&left_corners(grammar)).into_iter().enumerate() {
-        component.into_iter().for_each(|symbol| knot[symbol] = number);
+        component
+            .into_iter()
+            .for_each(|symbol| knot[symbol] = number);
     }
     let explain = |(row, word): (usize, &ll::Word)| {
         let (symbol, rules) = (table.rows[row].symbol, &table.rows[row].cells[word]);
         let rights = || rules.iter().map(|&rule| &grammar.rules[rule].right);
-        let by_first = rights().filter(|right| sets.starts_with(grammar, right, word[0])).count() > 1;
-        let ambiguity = known.iter().find(|it| rules.iter().filter(|&&rule| it.uses(rule)).count() > 1).cloned();
+        let by_first = rights()
+            .filter(|right| sets.starts_with(grammar, right, word[0]))
+            .count()
+            > 1;
+        let ambiguity = known
+            .iter()
+            .find(|it| rules.iter().filter(|&&rule| it.uses(rule)).count() > 1)
+            .cloned();
         let fix = if ambiguity.is_some() {
             Fix::Disambiguate
-        } else if rights().flat_map(|right| grammar.corners(right)).any(|it| knot[it.index()] == knot[symbol.index()]) {
+        } else if rights()
+            .flat_map(|right| grammar.corners(right))
+            .any(|it| knot[it.index()] == knot[symbol.index()])
+        {
             Fix::RemoveLeftRecursion
-        } else if rights().skip(1).any(|it| !it.is_empty() && it.first() == grammar.rules[rules[0]].right.first()) {
+        } else if rights()
+            .skip(1)
+            .any(|it| !it.is_empty() && it.first() == grammar.rules[rules[0]].right.first())
+        {
             Fix::LeftFactor
         } else {
             Fix::MoreLookahead
         };
         Conflict {
-            kind: if by_first { Kind::FirstFirst } else { Kind::FirstFollow },
+            kind: if by_first {
+                Kind::FirstFirst
+            } else {
+                Kind::FirstFollow
+            },
             place: row,
             lookahead: word.to_vec(),
             rules: rules.iter().map(|&rule| (rule, None)).collect(),
-            input: input_to_row(grammar, sets, table, row, (table.k == 1 && !by_first).then_some(word[0])),
+            input: input_to_row(
+                grammar,
+                sets,
+                table,
+                row,
+                (table.k == 1 && !by_first).then_some(word[0]),
+            ),
             ambiguity,
             fix,
         }
@@ -118,18 +180,34 @@ pub fn of_ll(grammar: &Grammar, sets: &Sets, table: &ll::Table, known: &[Ambigui
 }
 
 /// A shortest input after which `row` is on top of the stack, with something below that starts with `follower`.
-fn input_to_row(grammar: &Grammar, sets: &Sets, table: &ll::Table, row: usize, follower: Option<Sym>) -> Vec<Sym> {
+fn input_to_row(
+    grammar: &Grammar,
+    sets: &Sets,
+    table: &ll::Table,
+    row: usize,
+    follower: Option<Sym>,
+) -> Vec<Sym> {
     // A node is a row, and whether the follower can come next. The low bit is flipped so that node 0 is the start.
     let at_start = follower.is_none_or(|it| it == Sym::END);
     let node = |row: usize, follows: bool| 2 * row + usize::from(follows != at_start);
     let paths = Paths::new(2 * table.rows.len(), |from, edge| {
         for (&rule, below) in &table.rows[from / 2].rows_below {
             let right = &grammar.rules[rule].right;
-            for (index, inner) in below.iter().enumerate().filter_map(|(index, row)| Some((index, (*row)?))) {
+            for (index, inner) in below
+                .iter()
+                .enumerate()
+                .filter_map(|(index, row)| Some((index, (*row)?)))
+            {
                 let rest = &right[index + 1..];
-                let inherits = from == node(from / 2, true) && rest.iter().all(|&it| grammar.is_nullable(it));
-                let follows = follower.is_none_or(|terminal| inherits || sets.starts_with(grammar, rest, terminal));
-                edge(node(inner, follows), grammar.shortest.total(&right[..index]), &right[..index]);
+                let inherits =
+                    from == node(from / 2, true) && rest.iter().all(|&it| grammar.is_nullable(it));
+                let follows = follower
+                    .is_none_or(|terminal| inherits || sets.starts_with(grammar, rest, terminal));
+                edge(
+                    node(inner, follows),
+                    grammar.shortest.total(&right[..index]),
+                    &right[..index],
+                );
             }
         }
     });

@@ -25,15 +25,24 @@ pub struct Automaton {
 
 impl State {
     fn new(kernel: &[Item]) -> State {
-        State { kernel: kernel.to_vec(), transitions: Vec::new(), complete: Vec::new() }
+        State {
+            kernel: kernel.to_vec(),
+            transitions: Vec::new(),
+            complete: Vec::new(),
+        }
     }
 
     pub fn transitions(&self) -> impl Iterator<Item = (Sym, usize)> {
-        self.transitions.iter().map(|&(symbol, target)| (symbol, target as usize))
+        self.transitions
+            .iter()
+            .map(|&(symbol, target)| (symbol, target as usize))
     }
 
     pub fn after(&self, symbol: Sym) -> Option<usize> {
-        let index = self.transitions.binary_search_by_key(&symbol, |transition| transition.0).ok()?;
+        let index = self
+            .transitions
+            .binary_search_by_key(&symbol, |transition| transition.0)
+            .ok()?;
         Some(self.transitions[index].1 as usize)
     }
 
@@ -50,7 +59,9 @@ impl State {
     pub(super) fn shifts(&self, grammar: &Grammar) -> Terminals {
         let mut set = Terminals::with_capacity(grammar.terminal_count);
         set.set(Sym::END.index(), self.accepts());
-        self.transitions().take_while(|it| grammar.is_terminal(it.0)).for_each(|it| set.insert(it.0.index()));
+        self.transitions()
+            .take_while(|it| grammar.is_terminal(it.0))
+            .for_each(|it| set.insert(it.0.index()));
         set
     }
 }
@@ -64,12 +75,24 @@ impl Automaton {
         Automaton::build(grammar, Some(sets), LR1_STATES)
     }
 
-    fn build(grammar: &Grammar, sets: Option<&Sets>, most_states: Limit) -> Result<Automaton, Limit> {
+    fn build(
+        grammar: &Grammar,
+        sets: Option<&Sets>,
+        most_states: Limit,
+    ) -> Result<Automaton, Limit> {
         let (mut closure, mut budget) = (Closure::new(grammar, sets), LR_WORK.budget());
         let mut end = Terminals::with_capacity(grammar.terminal_count);
         end.insert(Sym::END.index());
-        let ahead = if sets.is_some() { closure.number(end) } else { 0 };
-        let mut states = vec![State::new(&[Item { rule: RuleId::START, dot: 0, ahead }])];
+        let ahead = if sets.is_some() {
+            closure.number(end)
+        } else {
+            0
+        };
+        let mut states = vec![State::new(&[Item {
+            rule: RuleId::START,
+            dot: 0,
+            ahead,
+        }])];
         let mut numbers: FxHashMap<Vec<Item>, u32> = FxHashMap::default();
         let mut kernels: IndexVec<Sym, Vec<Item>> = index_vec![Vec::new(); grammar.symbols.len()];
         let (mut items, mut symbols, mut next) = (Vec::new(), Vec::new(), 0);
@@ -81,7 +104,10 @@ impl Automaton {
                 match item.next(grammar) {
                     Some(symbol) => {
                         symbols.extend(kernels[symbol].is_empty().then_some(symbol));
-                        kernels[symbol].push(Item { dot: item.dot + 1, ..item });
+                        kernels[symbol].push(Item {
+                            dot: item.dot + 1,
+                            ..item
+                        });
                     }
                     None if item.rule == RuleId::START => {}
                     None => states[next].complete.push(item),
@@ -105,7 +131,11 @@ impl Automaton {
             states[next].complete.sort_unstable();
             next += 1;
         }
-        Ok(Automaton { states, lookaheads: closure.lookaheads, is_canonical: sets.is_some() })
+        Ok(Automaton {
+            states,
+            lookaheads: closure.lookaheads,
+            is_canonical: sets.is_some(),
+        })
     }
 
     /// Empty in the LR(0) automaton.
@@ -121,10 +151,16 @@ impl Automaton {
     ) -> impl Iterator<Item = Vec<(Item, Terminals)>> + 'a {
         let mut closure = Closure::new(grammar, self.is_canonical.then_some(sets));
         self.states.iter().map(move |state| {
-            let renumbered = |&item: &Item| Item { ahead: closure.number(self.lookahead(item).clone()), ..item };
+            let renumbered = |&item: &Item| Item {
+                ahead: closure.number(self.lookahead(item).clone()),
+                ..item
+            };
             let mut items = state.kernel.iter().map(renumbered).collect();
             closure.close(&mut items);
-            items.into_iter().map(|item| (item, closure.lookaheads[item.ahead as usize].clone())).collect()
+            items
+                .into_iter()
+                .map(|item| (item, closure.lookaheads[item.ahead as usize].clone()))
+                .collect()
         })
     }
 }

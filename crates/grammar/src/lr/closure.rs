@@ -39,10 +39,22 @@ pub(super) struct Closure<'a> {
 impl<'a> Closure<'a> {
     pub fn new(grammar: &'a Grammar, sets: Option<&'a Sets>) -> Self {
         let count = grammar.symbols.len();
-        let empty = Terminals::with_capacity(if sets.is_some() { grammar.terminal_count } else { 0 });
+        let empty = Terminals::with_capacity(if sets.is_some() {
+            grammar.terminal_count
+        } else {
+            0
+        });
         let (is_expanded, ahead) = (index_vec![false; count], index_vec![empty.clone(); count]);
         let numbers = FxHashMap::from_iter([(empty.clone(), 0)]);
-        Closure { grammar, sets, lookaheads: vec![empty], numbers, expanded: Vec::new(), is_expanded, ahead }
+        Closure {
+            grammar,
+            sets,
+            lookaheads: vec![empty],
+            numbers,
+            expanded: Vec::new(),
+            is_expanded,
+            ahead,
+        }
     }
 
     pub fn number(&mut self, set: Terminals) -> u32 {
@@ -56,27 +68,40 @@ impl<'a> Closure<'a> {
     pub fn close(&mut self, items: &mut Vec<Item>) {
         let (grammar, kernel, mut index) = (self.grammar, items.len(), 0);
         while let Some(item) = items.get(index) {
-            if let Some(symbol) = item.next(grammar).filter(|&it| !grammar.is_terminal(it) && !self.is_expanded[it]) {
+            if let Some(symbol) = item
+                .next(grammar)
+                .filter(|&it| !grammar.is_terminal(it) && !self.is_expanded[it])
+            {
                 self.is_expanded[symbol] = true;
                 self.expanded.push(symbol);
-                items.extend(grammar.rules_of(symbol).iter().map(|&rule| Item { rule, dot: 0, ahead: 0 }));
+                items.extend(grammar.rules_of(symbol).iter().map(|&rule| Item {
+                    rule,
+                    dot: 0,
+                    ahead: 0,
+                }));
             }
             index += 1;
         }
         if let Some(sets) = self.sets {
             self.look_ahead(sets, items, kernel);
         }
-        self.expanded.drain(..).for_each(|symbol| self.is_expanded[symbol] = false);
+        self.expanded
+            .drain(..)
+            .for_each(|symbol| self.is_expanded[symbol] = false);
     }
 
     /// In `A -> α • B β`, the rules of B get FIRST(β), and the item's own look-aheads if β is nullable.
     fn look_ahead(&mut self, sets: &Sets, items: &mut [Item], kernel: usize) {
         let (grammar, mut inclusions) = (self.grammar, Vec::new());
         for (index, item) in items.iter().enumerate() {
-            let Some(symbol) = item.next(grammar).filter(|&it| !grammar.is_terminal(it)) else { continue };
+            let Some(symbol) = item.next(grammar).filter(|&it| !grammar.is_terminal(it)) else {
+                continue;
+            };
             let rule = &grammar.rules[item.rule];
             match sets.add_first(&rule.right[item.dot() + 1..], &mut self.ahead[symbol]) {
-                true if index < kernel => self.ahead[symbol].union_with(&self.lookaheads[item.ahead as usize]),
+                true if index < kernel => {
+                    self.ahead[symbol].union_with(&self.lookaheads[item.ahead as usize])
+                }
                 true => inclusions.push((rule.left, symbol)),
                 false => {}
             }
@@ -91,7 +116,9 @@ impl<'a> Closure<'a> {
                 }
             }
         }
-        for group in items[kernel..].chunk_by_mut(|a, b| grammar.rules[a.rule].left == grammar.rules[b.rule].left) {
+        for group in items[kernel..]
+            .chunk_by_mut(|a, b| grammar.rules[a.rule].left == grammar.rules[b.rule].left)
+        {
             let symbol = grammar.rules[group[0].rule].left;
             let number = self.number(self.ahead[symbol].clone());
             self.ahead[symbol].clear();

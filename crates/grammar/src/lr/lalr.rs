@@ -13,23 +13,37 @@ use crate::limits::{LR_WORK, Limit};
 use crate::{Grammar, Sym, Terminals};
 
 /// For each state, the look-aheads of each of its complete items.
-pub(super) fn lookaheads(grammar: &Grammar, automaton: &Automaton) -> Result<Vec<Vec<Terminals>>, Limit> {
+pub(super) fn lookaheads(
+    grammar: &Grammar,
+    automaton: &Automaton,
+) -> Result<Vec<Vec<Terminals>>, Limit> {
     let (states, mut budget) = (&automaton.states, LR_WORK.budget());
     let (mut gotos, mut firsts): (Vec<(usize, Sym, usize)>, _) = (Vec::new(), vec![0]);
     for (from, state) in states.iter().enumerate() {
-        gotos.extend(state.transitions().filter(|it| !grammar.is_terminal(it.0)).map(|(on, to)| (from, on, to)));
+        gotos.extend(
+            state
+                .transitions()
+                .filter(|it| !grammar.is_terminal(it.0))
+                .map(|(on, to)| (from, on, to)),
+        );
         firsts.push(gotos.len());
     }
     budget.spend(gotos.len() * (8 + grammar.terminal_count / 64))?;
     let from = |state: usize| firsts[state]..firsts[state + 1];
-    let number = |state: usize, symbol: Sym| firsts[state] + gotos[from(state)].partition_point(|it| it.1 < symbol);
+    let number = |state: usize, symbol: Sym| {
+        firsts[state] + gotos[from(state)].partition_point(|it| it.1 < symbol)
+    };
 
     let shifts: Vec<_> = states.iter().map(|state| state.shifts(grammar)).collect();
     let mut follow: Vec<_> = gotos.iter().map(|&(_, _, to)| shifts[to].clone()).collect();
     let mut reads = Vec::with_capacity(gotos.len());
     for &(_, _, to) in &gotos {
         budget.spend(from(to).len())?;
-        reads.push(from(to).filter(|&next| grammar.is_nullable(gotos[next].1)).collect());
+        reads.push(
+            from(to)
+                .filter(|&next| grammar.is_nullable(gotos[next].1))
+                .collect(),
+        );
     }
     unite_along(&reads, &mut follow);
 
@@ -38,21 +52,31 @@ pub(super) fn lookaheads(grammar: &Grammar, automaton: &Automaton) -> Result<Vec
         for &rule in grammar.rules_of(left) {
             let (right, mut state) = (&grammar.rules[rule].right, origin);
             budget.spend(1 + right.len())?;
-            let last_solid = right.iter().rposition(|&symbol| !grammar.is_nullable(symbol)).unwrap_or(0);
+            let last_solid = right
+                .iter()
+                .rposition(|&symbol| !grammar.is_nullable(symbol))
+                .unwrap_or(0);
             for (index, &symbol) in right.iter().enumerate() {
                 if index >= last_solid && !grammar.is_terminal(symbol) {
                     includes[number(state, symbol)].push(goto);
                 }
-                state = states[state].after(symbol).expect("the closure holds the rule");
+                state = states[state]
+                    .after(symbol)
+                    .expect("the closure holds the rule");
             }
-            let item = states[state].complete.partition_point(|item| item.rule < rule);
+            let item = states[state]
+                .complete
+                .partition_point(|item| item.rule < rule);
             lookbacks.push([state, item, goto].map(|it| it as u32));
         }
     }
     unite_along(&includes, &mut follow);
 
     let empty = Terminals::with_capacity(grammar.terminal_count);
-    let mut result: Vec<_> = states.iter().map(|state| vec![empty.clone(); state.complete.len()]).collect();
+    let mut result: Vec<_> = states
+        .iter()
+        .map(|state| vec![empty.clone(); state.complete.len()])
+        .collect();
     for [state, item, goto] in lookbacks {
         result[state as usize][item as usize].union_with(&follow[goto as usize]);
     }
@@ -65,7 +89,12 @@ fn unite_along(edges: &Edges, sets: &mut [Terminals]) {
     for component in components(edges) {
         union.clear();
         let reached = component.iter().flat_map(|&member| &edges[member]);
-        component.iter().chain(reached).for_each(|&node| union.union_with(&sets[node]));
-        component.iter().for_each(|&member| sets[member].union_with(&union));
+        component
+            .iter()
+            .chain(reached)
+            .for_each(|&node| union.union_with(&sets[node]));
+        component
+            .iter()
+            .for_each(|&member| sets[member].union_with(&union));
     }
 }

@@ -45,11 +45,23 @@ pub struct Table<'a> {
 
 impl<'a> Table<'a> {
     /// The automaton must be the canonical one for [`Method::Lr1`], and LR(0)'s for the others.
-    pub fn new(grammar: &Grammar, sets: &Sets, automaton: &'a Automaton, method: Method) -> Result<Self, Limit> {
-        let mut lalr = if method == Method::Lalr { lalr::lookaheads(grammar, automaton)? } else { Vec::new() };
+    pub fn new(
+        grammar: &Grammar,
+        sets: &Sets,
+        automaton: &'a Automaton,
+        method: Method,
+    ) -> Result<Self, Limit> {
+        let mut lalr = if method == Method::Lalr {
+            lalr::lookaheads(grammar, automaton)?
+        } else {
+            Vec::new()
+        };
         let mut everything = Terminals::with_capacity(grammar.terminal_count);
         everything.insert_range(..);
-        let mut counts = Counts { states: automaton.states.len(), ..Counts::default() };
+        let mut counts = Counts {
+            states: automaton.states.len(),
+            ..Counts::default()
+        };
         let mut rows = Vec::with_capacity(counts.states);
         for (number, state) in automaton.states.iter().enumerate() {
             let reductions = state.complete.iter().enumerate().map(|(index, &item)| {
@@ -62,23 +74,41 @@ impl<'a> Table<'a> {
                 (item.rule, ahead)
             });
             let (shifts, reductions) = (state.shifts(grammar), reductions.collect());
-            let mut row = Row { shifts, reductions, forbidden: Terminals::new(), conflicts: Terminals::new() };
+            let mut row = Row {
+                shifts,
+                reductions,
+                forbidden: Terminals::new(),
+                conflicts: Terminals::new(),
+            };
             counts.resolved += row.apply_precedence(grammar);
             row.count_conflicts(&mut counts);
             rows.push(row);
         }
-        Ok(Table { method, automaton, counts, rows })
+        Ok(Table {
+            method,
+            automaton,
+            counts,
+            rows,
+        })
     }
 
     /// A cell. The first action is the one that a parser takes: the shift, or else the earliest rule.
     pub fn actions(&self, state: usize, terminal: Sym) -> impl Iterator<Item = Action> {
         let (row, state) = (&self.rows[state], &self.automaton.states[state]);
-        let shift = row.shifts.contains(terminal.index()).then(|| match state.after(terminal) {
-            Some(target) if terminal != Sym::END || !state.accepts() => Action::Shift(target),
-            _ => Action::Accept,
-        });
-        let reductions = row.reductions.iter().filter(move |it| it.1.contains(terminal.index()));
-        shift.into_iter().chain(reductions.map(|it| Action::Reduce(it.0)))
+        let shift = row
+            .shifts
+            .contains(terminal.index())
+            .then(|| match state.after(terminal) {
+                Some(target) if terminal != Sym::END || !state.accepts() => Action::Shift(target),
+                _ => Action::Accept,
+            });
+        let reductions = row
+            .reductions
+            .iter()
+            .filter(move |it| it.1.contains(terminal.index()));
+        shift
+            .into_iter()
+            .chain(reductions.map(|it| Action::Reduce(it.0)))
     }
 
     /// Whether `%nonassoc` makes the cell an error.
@@ -88,12 +118,19 @@ impl<'a> Table<'a> {
 
     /// The terminals on which a state reduces by a rule.
     pub fn lookahead(&self, state: usize, rule: RuleId) -> Option<&Terminals> {
-        self.rows[state].reductions.iter().find(|it| it.0 == rule).map(|it| &it.1)
+        self.rows[state]
+            .reductions
+            .iter()
+            .find(|it| it.0 == rule)
+            .map(|it| &it.1)
     }
 
     /// The cells that have several actions.
     pub fn conflicts(&self) -> impl Iterator<Item = (usize, Sym)> {
-        self.rows.iter().enumerate().flat_map(|(state, row)| members(&row.conflicts).map(move |it| (state, it)))
+        self.rows
+            .iter()
+            .enumerate()
+            .flat_map(|(state, row)| members(&row.conflicts).map(move |it| (state, it)))
     }
 }
 
@@ -102,11 +139,17 @@ impl Row {
     fn apply_precedence(&mut self, grammar: &Grammar) -> usize {
         let mut resolved = 0;
         for (rule, ahead) in &mut self.reductions {
-            let Some(own) = grammar.rules[*rule].precedence else { continue };
+            let Some(own) = grammar.rules[*rule].precedence else {
+                continue;
+            };
             for terminal in (&*ahead & &self.shifts).ones() {
-                let Some(next) = grammar.symbols[terminal].precedence else { continue };
+                let Some(next) = grammar.symbols[terminal].precedence else {
+                    continue;
+                };
                 let (shifts, reduces) = match (next.level.cmp(&own.level), next.associativity) {
-                    (Ordering::Greater, _) | (Ordering::Equal, Associativity::Right) => (true, false),
+                    (Ordering::Greater, _) | (Ordering::Equal, Associativity::Right) => {
+                        (true, false)
+                    }
                     (Ordering::Less, _) | (Ordering::Equal, Associativity::Left) => (false, true),
                     (Ordering::Equal, Associativity::Forbidden) => (false, false),
                     (Ordering::Equal, Associativity::Unspecified) => continue,

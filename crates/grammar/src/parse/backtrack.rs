@@ -11,26 +11,43 @@ use std::collections::BTreeSet;
 /// A symbol that left the stack, and for a non-terminal, which of its rules replaced it.
 type Logged = (Sym, Option<usize>);
 
-pub fn by_backtracking(grammar: &Grammar, input: &Input, observer: &mut dyn Observer) -> Outcome<Parsed> {
+pub fn by_backtracking(
+    grammar: &Grammar,
+    input: &Input,
+    observer: &mut dyn Observer,
+) -> Outcome<Parsed> {
     refuse_left_recursion(grammar)?;
     let (mut symbols, mut log) = (vec![Sym::END, grammar.start()], Vec::<Logged>::new());
     let (mut position, mut choice, mut budget) = (0, 0, PARSE_STEPS.budget());
     let (mut furthest, mut expected, mut open_choices) = (0, BTreeSet::new(), 0);
     let has_another = |symbol, choice: usize| choice + 1 < grammar.rules_of(symbol).len();
     loop {
-        budget.spend(1).map_err(|limit| limit.at(input.lexeme(furthest).at))?;
+        budget
+            .spend(1)
+            .map_err(|limit| limit.at(input.lexeme(furthest).at))?;
         let top = symbols[symbols.len() - 1];
         let action = match grammar.is_terminal(top) {
             false => Move::Expand(grammar.rules_of(top)[choice]),
-            true if !input.holds(position, top) => [Move::Error, Move::Backtrack][usize::from(open_choices > 0)],
+            true if !input.holds(position, top) => {
+                [Move::Error, Move::Backtrack][usize::from(open_choices > 0)]
+            }
             true if symbols.len() == 1 => Move::Accept,
             true => Move::Match(top),
         };
-        observer.step(Step { symbols: &symbols, states: &[], position, action, is_guess: false });
+        observer.step(Step {
+            symbols: &symbols,
+            states: &[],
+            position,
+            action,
+            is_guess: false,
+        });
         match action {
             Move::Accept => return Ok(Ok(tree_of(grammar, &log))),
             Move::Expand(rule) => {
-                symbols.splice(symbols.len() - 1.., grammar.rules[rule].right.iter().rev().copied());
+                symbols.splice(
+                    symbols.len() - 1..,
+                    grammar.rules[rule].right.iter().rev().copied(),
+                );
                 open_choices += usize::from(has_another(top, choice));
                 log.push((top, Some(std::mem::take(&mut choice))));
             }
@@ -47,12 +64,20 @@ pub fn by_backtracking(grammar: &Grammar, input: &Input, observer: &mut dyn Obse
                 while choice == 0 {
                     let Some((symbol, taken)) = log.pop() else {
                         let expected = expected.into_iter().collect();
-                        return Ok(Err(Rejection { position: furthest, expected, has_guessed: false }));
+                        return Ok(Err(Rejection {
+                            position: furthest,
+                            expected,
+                            has_guessed: false,
+                        }));
                     };
-                    let pushed = taken.map_or(0, |it| grammar.rules[grammar.rules_of(symbol)[it]].right.len());
+                    let pushed = taken.map_or(0, |it| {
+                        grammar.rules[grammar.rules_of(symbol)[it]].right.len()
+                    });
                     symbols.splice(symbols.len() - pushed.., [symbol]);
                     position -= usize::from(taken.is_none());
-                    choice = taken.filter(|&it| has_another(symbol, it)).map_or(0, |it| it + 1);
+                    choice = taken
+                        .filter(|&it| has_another(symbol, it))
+                        .map_or(0, |it| it + 1);
                 }
                 open_choices -= 1;
             }
@@ -65,7 +90,9 @@ fn tree_of(grammar: &Grammar, log: &[Logged]) -> Tree {
     let (mut tree, mut position) = (Tree::new(), 0);
     let mut pending = vec![tree.leaf(grammar.start(), 0)];
     for &(symbol, choice) in log {
-        let node = pending.pop().expect("each entry took a symbol from the stack");
+        let node = pending
+            .pop()
+            .expect("each entry took a symbol from the stack");
         tree.nodes[node].token = position;
         match choice {
             Some(choice) => tree.expand(grammar, node, grammar.rules_of(symbol)[choice]),

@@ -5,15 +5,24 @@ use crate::limits::{Budget, PARSE_STEPS};
 use crate::lr::{Action, Table};
 use crate::{Grammar, Outcome, Sym, Tree};
 
-pub fn by_lr(grammar: &Grammar, table: &Table, input: &Input, observer: &mut dyn Observer) -> Outcome<Parsed> {
-    let (mut tree, mut nodes, mut symbols, mut states) = (Tree::new(), Vec::new(), Vec::new(), vec![0]);
+pub fn by_lr(
+    grammar: &Grammar,
+    table: &Table,
+    input: &Input,
+    observer: &mut dyn Observer,
+) -> Outcome<Parsed> {
+    let (mut tree, mut nodes, mut symbols, mut states) =
+        (Tree::new(), Vec::new(), Vec::new(), vec![0]);
     let (mut position, mut has_guessed, mut budget) = (0, false, PARSE_STEPS.budget());
     // The stack as the last shift left it: how many of its states are still there, and the others from the top down.
     let (mut intact, mut popped) = (1, Vec::new());
     loop {
         let (state, next) = (states[symbols.len()], input.lexeme(position));
         budget.spend(1).map_err(|limit| limit.at(next.at))?;
-        let mut actions = next.terminal.into_iter().flat_map(|terminal| cell(table, state, terminal));
+        let mut actions = next
+            .terminal
+            .into_iter()
+            .flat_map(|terminal| cell(table, state, terminal));
         let action = match actions.next() {
             Some(Action::Shift(target)) => Move::Shift(target),
             Some(Action::Reduce(rule)) => Move::Reduce(rule),
@@ -22,7 +31,13 @@ pub fn by_lr(grammar: &Grammar, table: &Table, input: &Input, observer: &mut dyn
         };
         let is_guess = actions.next().is_some();
         has_guessed |= is_guess;
-        observer.step(Step { symbols: &symbols, states: &states, position, action, is_guess });
+        observer.step(Step {
+            symbols: &symbols,
+            states: &states,
+            position,
+            action,
+            is_guess,
+        });
         match (action, next.terminal) {
             (Move::Shift(target), Some(terminal)) => {
                 nodes.push(tree.leaf(terminal, position));
@@ -37,7 +52,9 @@ pub fn by_lr(grammar: &Grammar, table: &Table, input: &Input, observer: &mut dyn
                 tree.reduce(grammar, &mut nodes, rule, position);
                 observer.reach(&tree, tree.root, length);
                 let below = symbols.len() - length;
-                let target = table.automaton.states[states[below]].after(left).expect("the state predicted the rule");
+                let target = table.automaton.states[states[below]]
+                    .after(left)
+                    .expect("the state predicted the rule");
                 while intact > below + 1 {
                     intact -= 1;
                     popped.push(states[intact]);
@@ -50,20 +67,34 @@ pub fn by_lr(grammar: &Grammar, table: &Table, input: &Input, observer: &mut dyn
                 // The reductions made on the wrong token may have ruled out right ones, so they are undone.
                 states.splice(intact.., popped.into_iter().rev());
                 let mut budget = PARSE_STEPS.budget();
-                let expected =
-                    grammar.terminals().filter(|&it| fits(grammar, table, &states, it, &mut budget)).collect();
-                return Ok(Err(Rejection { position, expected, has_guessed }));
+                let expected = grammar
+                    .terminals()
+                    .filter(|&it| fits(grammar, table, &states, it, &mut budget))
+                    .collect();
+                return Ok(Err(Rejection {
+                    position,
+                    expected,
+                    has_guessed,
+                }));
             }
         }
     }
 }
 
 fn cell(table: &Table, state: usize, terminal: Sym) -> impl Iterator<Item = Action> {
-    table.actions(state, terminal).filter(move |_| !table.is_forbidden(state, terminal))
+    table
+        .actions(state, terminal)
+        .filter(move |_| !table.is_forbidden(state, terminal))
 }
 
 /// Whether the parser would shift or accept `terminal` after its reductions. Past the budget, one action is enough.
-fn fits(grammar: &Grammar, table: &Table, mut stack: &[usize], terminal: Sym, budget: &mut Budget) -> bool {
+fn fits(
+    grammar: &Grammar,
+    table: &Table,
+    mut stack: &[usize],
+    terminal: Sym,
+    budget: &mut Budget,
+) -> bool {
     let top = |stack: &[usize], pushed: &[usize]| *pushed.last().unwrap_or(&stack[stack.len() - 1]);
     let mut pushed = Vec::new();
     loop {

@@ -67,11 +67,18 @@ impl Rejection {
             name if name.starts_with(['\'', '"']) => name.to_owned(),
             name => format!("'{name}'"),
         };
-        let mut names: Vec<_> =
-            self.expected.iter().filter(|&&it| grammar.name(it) != "error").map(|&it| name(it)).collect();
+        let mut names: Vec<_> = self
+            .expected
+            .iter()
+            .filter(|&&it| grammar.name(it) != "error")
+            .map(|&it| name(it))
+            .collect();
         names.sort();
         if names.len() > MOST_LISTED {
-            names.splice(MOST_LISTED - 1.., [format!("{} others", names.len() + 1 - MOST_LISTED)]);
+            names.splice(
+                MOST_LISTED - 1..,
+                [format!("{} others", names.len() + 1 - MOST_LISTED)],
+            );
         }
         let expected = match names.split_last() {
             None => "nothing".to_owned(),
@@ -79,20 +86,35 @@ impl Rejection {
             Some((last, others)) => format!("{} or {last}", others.join(", ")),
         };
         let found = input.lexeme(self.position);
-        let text = if found.terminal == Some(Sym::END) { name(Sym::END) } else { format!("'{}'", found.text) };
-        let error = error(Stage::Syntax, found.at, format!("expected {expected}, found {text}"));
+        let text = if found.terminal == Some(Sym::END) {
+            name(Sym::END)
+        } else {
+            format!("'{}'", found.text)
+        };
+        let error = error(
+            Stage::Syntax,
+            found.at,
+            format!("expected {expected}, found {text}"),
+        );
         let advice = "the parser went through a conflict, so the input may yet be a sentence: try a stronger method";
-        self.has_guessed
-            .then_some(advice)
-            .into_iter()
-            .fold(error.until(found.at.plus(found.text.len())), Diagnostic::help)
+        self.has_guessed.then_some(advice).into_iter().fold(
+            error.until(found.at.plus(found.text.len())),
+            Diagnostic::help,
+        )
     }
 }
 
 /// A top-down parser would expand for ever.
 fn refuse_left_recursion(grammar: &Grammar) -> Outcome<()> {
-    let Some(&symbol) = Defects::new(grammar).left_recursion.iter().flatten().next() else { return Ok(()) };
-    let message = format!("{} is left-recursive, so a top-down parser would never stop", grammar.name(symbol));
+    let Some(&symbol) = Defects::new(grammar).left_recursion.iter().flatten().next() else {
+        return Ok(());
+    };
+    let message = format!(
+        "{} is left-recursive, so a top-down parser would never stop",
+        grammar.name(symbol)
+    );
     let advice = "use an LR method, or --rewrite left-recursion";
-    Err(error(Stage::Semantic, grammar.symbols[symbol].at, message).help(advice).into())
+    Err(error(Stage::Semantic, grammar.symbols[symbol].at, message)
+        .help(advice)
+        .into())
 }

@@ -12,7 +12,12 @@ enum Task {
     Reach(NodeId, usize),
 }
 
-pub fn by_ll(grammar: &Grammar, table: &Table, input: &Input, observer: &mut dyn Observer) -> Outcome<Parsed> {
+pub fn by_ll(
+    grammar: &Grammar,
+    table: &Table,
+    input: &Input,
+    observer: &mut dyn Observer,
+) -> Outcome<Parsed> {
     refuse_left_recursion(grammar)?;
     let (mut tree, mut symbols) = (Tree::new(), vec![Sym::END, grammar.start()]);
     let mut tasks = vec![Task::Derive(tree.leaf(grammar.start(), 0), Some(0))];
@@ -20,15 +25,29 @@ pub fn by_ll(grammar: &Grammar, table: &Table, input: &Input, observer: &mut dyn
     let mut expanded_since_match = Vec::new();
     let (position, expected) = loop {
         let mut tell = |symbols: &[Sym], action, is_guess| {
-            observer.step(Step { symbols, states: &[], position, action, is_guess });
-            budget.spend(1).map_err(|limit| limit.at(input.lexeme(position).at))
+            observer.step(Step {
+                symbols,
+                states: &[],
+                position,
+                action,
+                is_guess,
+            });
+            budget
+                .spend(1)
+                .map_err(|limit| limit.at(input.lexeme(position).at))
         };
         let top = symbols[symbols.len() - 1];
         match tasks.pop() {
             Some(Task::Reach(node, through)) => observer.reach(&tree, node, through),
             Some(Task::Derive(node, Some(row))) => {
                 let row = &table.rows[row];
-                let ahead = input.lexemes.iter().skip(position).take(table.k).map_while(|it| it.terminal).collect();
+                let ahead = input
+                    .lexemes
+                    .iter()
+                    .skip(position)
+                    .take(table.k)
+                    .map_while(|it| it.terminal)
+                    .collect();
                 let Some(rules) = row.cells.get(&ahead) else {
                     tell(&symbols, Move::Error, false)?;
                     break mismatch(row, &ahead, position);
@@ -39,11 +58,17 @@ pub fn by_ll(grammar: &Grammar, table: &Table, input: &Input, observer: &mut dyn
                 has_guessed |= rules.len() > 1;
                 expanded_since_match.push(top);
                 tell(&symbols, Move::Expand(rule), rules.len() > 1)?;
-                symbols.splice(symbols.len() - 1.., grammar.rules[rule].right.iter().rev().copied());
+                symbols.splice(
+                    symbols.len() - 1..,
+                    grammar.rules[rule].right.iter().rev().copied(),
+                );
                 tree.nodes[node].token = position;
                 tree.expand(grammar, node, rule);
                 for (index, &child) in tree.nodes[node].children.iter().enumerate().rev() {
-                    tasks.extend([Task::Reach(node, index + 1), Task::Derive(child, row.rows_below[&rule][index])]);
+                    tasks.extend([
+                        Task::Reach(node, index + 1),
+                        Task::Derive(child, row.rows_below[&rule][index]),
+                    ]);
                 }
                 tasks.push(Task::Reach(node, 0));
             }
@@ -62,18 +87,35 @@ pub fn by_ll(grammar: &Grammar, table: &Table, input: &Input, observer: &mut dyn
         }
     };
     let found = input.lexeme(position).terminal;
-    let expected = if table.k == 1 { continuations(grammar, symbols, &expanded_since_match, found) } else { expected };
-    Ok(Err(Rejection { position, expected, has_guessed }))
+    let expected = if table.k == 1 {
+        continuations(grammar, symbols, &expanded_since_match, found)
+    } else {
+        expected
+    };
+    Ok(Err(Rejection {
+        position,
+        expected,
+        has_guessed,
+    }))
 }
 
 /// What could have come in place of `found`. An LL(1) row does not tell: FOLLOW is wider than the stack allows, and
 /// symbols may already have vanished on the wrong token.
-fn continuations(grammar: &Grammar, mut stack: Vec<Sym>, expanded: &[Sym], found: Option<Sym>) -> Vec<Sym> {
+fn continuations(
+    grammar: &Grammar,
+    mut stack: Vec<Sym>,
+    expanded: &[Sym],
+    found: Option<Sym>,
+) -> Vec<Sym> {
     let (sets, mut terminals) = (Sets::new(grammar), Terminals::new());
     stack.reverse();
     sets.add_first(&stack, &mut terminals);
-    expanded.iter().for_each(|&symbol| terminals.union_with(&sets.first[symbol]));
-    members(&terminals).filter(|&terminal| Some(terminal) != found).collect()
+    expanded
+        .iter()
+        .for_each(|&symbol| terminals.union_with(&sets.first[symbol]));
+    members(&terminals)
+        .filter(|&terminal| Some(terminal) != found)
+        .collect()
 }
 
 /// The first token of a look-ahead that no cell of the row has there, and what the cells have instead.

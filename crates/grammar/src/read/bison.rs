@@ -37,15 +37,27 @@ pub(super) fn read(cursor: Cursor, builder: &mut Builder) -> Outcome<()> {
     let terminals = FxHashSet::from_iter(["error", "YYerror", "YYUNDEF", "YYEOF"]);
     let aliases = FxHashMap::from_iter([("YYEOF", "$"), ("YYerror", "error")]);
     let characters = FxHashMap::default();
-    let mut reader =
-        Reader { cursor, token: Token::End, start: cursor, builder, terminals, aliases, characters, actions: 0 };
+    let mut reader = Reader {
+        cursor,
+        token: Token::End,
+        start: cursor,
+        builder,
+        terminals,
+        aliases,
+        characters,
+        actions: 0,
+    };
     reader.advance()?;
     while reader.token != Token::Separator {
         reader.declaration("a declaration, or the %% that stands before the rules")?;
     }
     reader.advance()?;
     while !matches!(reader.token, Token::Separator | Token::End) {
-        if reader.starts_rule()? { reader.rule()? } else { reader.declaration("a rule, as in 'list: list item ;'")? }
+        if reader.starts_rule()? {
+            reader.rule()?
+        } else {
+            reader.declaration("a rule, as in 'list: list item ;'")?
+        }
     }
     reader.resolve()
 }
@@ -58,7 +70,13 @@ fn is_name_part(character: char) -> bool {
 fn skip_code(cursor: &mut Cursor) -> Outcome<()> {
     let (start, mut depth) = (*cursor, 0);
     loop {
-        cursor.take(cursor.rest.bytes().position(|it| b"{}'\"/".contains(&it)).unwrap_or(cursor.rest.len()));
+        cursor.take(
+            cursor
+                .rest
+                .bytes()
+                .position(|it| b"{}'\"/".contains(&it))
+                .unwrap_or(cursor.rest.len()),
+        );
         let before = *cursor;
         cursor.skip_space()?;
         match cursor.peek() {
@@ -105,7 +123,9 @@ fn skip_trivia(cursor: &mut Cursor) -> Outcome<()> {
             let (start, mut depth) = (*cursor, 0);
             while depth > 0 || cursor.at == start.at {
                 cursor.eat("->");
-                let next = cursor.take_char().ok_or_else(|| start.error("this '<' is never closed"))?;
+                let next = cursor
+                    .take_char()
+                    .ok_or_else(|| start.error("this '<' is never closed"))?;
                 depth += i32::from(next == '<') - i32::from(next == '>');
             }
         } else if !skip_prologue(cursor)? && !cursor.skip_between("[", "]")? {
@@ -133,7 +153,9 @@ impl<'a> Reader<'a, '_> {
                 cursor.take_while(is_name_part);
                 Token::Directive(cursor.since(self.start))
             }
-            Some('\'' | '"') => cursor.take_quoted().map(|text| Token::Literal(cursor.since(self.start), text))?,
+            Some('\'' | '"') => cursor
+                .take_quoted()
+                .map(|text| Token::Literal(cursor.since(self.start), text))?,
             Some('0'..='9') => Token::Number(cursor.take_while(char::is_alphanumeric)),
             Some(first) if is_name_part(first) => Token::Name(cursor.take_while(is_name_part)),
             Some(_) => cursor.take_char().map_or(Token::End, Token::Sign),
@@ -144,7 +166,8 @@ impl<'a> Reader<'a, '_> {
 
     fn starts_rule(&self) -> Outcome<bool> {
         let mut after = self.cursor;
-        Ok(matches!(self.token, Token::Name(_)) && skip_trivia(&mut after).map(|()| after.peek() == Some(':'))?)
+        Ok(matches!(self.token, Token::Name(_))
+            && skip_trivia(&mut after).map(|()| after.peek() == Some(':'))?)
     }
 
     /// Takes a name or a literal, if one is next.
@@ -153,9 +176,14 @@ impl<'a> Reader<'a, '_> {
             Token::Name(text) if !self.starts_rule()? => *text,
             Token::Literal(written, meant) => {
                 if self.terminals.insert(written) {
-                    self.builder.spellings.push((written.to_string(), meant.clone()));
+                    self.builder
+                        .spellings
+                        .push((written.to_string(), meant.clone()));
                     if written.starts_with('\'') {
-                        self.aliases.insert(*written, *self.characters.entry(meant.clone()).or_insert(*written));
+                        self.aliases.insert(
+                            *written,
+                            *self.characters.entry(meant.clone()).or_insert(*written),
+                        );
                     }
                 }
                 *written
@@ -175,16 +203,29 @@ impl<'a> Reader<'a, '_> {
         };
         match directive {
             "%token" | "%term" => _ = self.terminal_list(true)?,
-            "%start" => self.builder.start = Some(self.symbol()?.ok_or_else(|| self.start.expected("a symbol"))?),
+            "%start" => {
+                self.builder.start = Some(
+                    self.symbol()?
+                        .ok_or_else(|| self.start.expected("a symbol"))?,
+                )
+            }
             "%no-default-prec" | "%default-prec" => {
                 self.builder.needs_explicit_precedence = directive != "%default-prec"
             }
             "%expect" | "%expect-rr" => {
-                let count = if let Token::Number(digits) = self.token { digits.parse().ok() } else { None };
+                let count = if let Token::Number(digits) = self.token {
+                    digits.parse().ok()
+                } else {
+                    None
+                };
                 let count = count.ok_or_else(|| self.start.expected("a number"))?;
                 let it = self.builder.expected_conflicts.get_or_insert_default();
                 it.at = start.at;
-                *(if directive == "%expect" { &mut it.shift_reduce } else { &mut it.reduce_reduce }) = count;
+                *(if directive == "%expect" {
+                    &mut it.shift_reduce
+                } else {
+                    &mut it.reduce_reduce
+                }) = count;
             }
             _ => {
                 if let Some(associativity) = associativity(directive) {
@@ -193,8 +234,10 @@ impl<'a> Reader<'a, '_> {
                 }
             }
         }
-        while !matches!(self.token, Token::Directive(_) | Token::Separator | Token::End | Token::Sign(';'))
-            && !self.starts_rule()?
+        while !matches!(
+            self.token,
+            Token::Directive(_) | Token::Separator | Token::End | Token::Sign(';')
+        ) && !self.starts_rule()?
         {
             self.advance()?;
         }
@@ -214,7 +257,8 @@ impl<'a> Reader<'a, '_> {
                 && has_aliases
                 && written.starts_with('"')
             {
-                self.aliases.insert(written, self.aliases.get(text).unwrap_or(&text));
+                self.aliases
+                    .insert(written, self.aliases.get(text).unwrap_or(&text));
                 self.builder.spellings.push((text.into(), meant.clone()));
                 self.advance()?;
             }
@@ -248,8 +292,12 @@ impl<'a> Reader<'a, '_> {
             // An action with more after it is a non-terminal of its own that derives nothing.
             if let Some(at) = action.take_if(|_| symbol.is_some() || self.token == Token::Code) {
                 self.actions += 1;
-                let marker = production.right.push_mut(Name::new(format!("$@{}", self.actions), at));
-                self.builder.productions.push(Production::new(marker, Vec::new(), at));
+                let marker = production
+                    .right
+                    .push_mut(Name::new(format!("$@{}", self.actions), at));
+                self.builder
+                    .productions
+                    .push(Production::new(marker, Vec::new(), at));
             }
             if let Some(symbol) = symbol {
                 production.right.push(symbol);
@@ -260,7 +308,10 @@ impl<'a> Reader<'a, '_> {
                 Token::Directive("%empty") => {}
                 Token::Directive("%prec") => {
                     self.advance()?;
-                    production.precedence = Some(self.symbol()?.ok_or_else(|| self.start.expected("a terminal"))?);
+                    production.precedence = Some(
+                        self.symbol()?
+                            .ok_or_else(|| self.start.expected("a terminal"))?,
+                    );
                     continue;
                 }
                 Token::Directive("%dprec" | "%expect" | "%expect-rr") => _ = self.advance()?,
@@ -273,21 +324,42 @@ impl<'a> Reader<'a, '_> {
 
     /// Replaces aliases, and checks that every symbol is either declared as a token or has rules.
     fn resolve(self) -> Outcome<()> {
-        let Builder { productions, precedences, .. } = self.builder;
+        let Builder {
+            productions,
+            precedences,
+            ..
+        } = self.builder;
         let lefts: FxHashSet<_> = productions.iter().map(|it| it.left.text.clone()).collect();
-        let fail = |name: &Name, what| error(Stage::Semantic, name.at, format!("{} {what}", name.text));
-        let unalias = |name: &mut Name| _ = self.aliases.get(&*name.text).map(|&meant| name.text = meant.into());
+        let fail =
+            |name: &Name, what| error(Stage::Semantic, name.at, format!("{} {what}", name.text));
+        let unalias = |name: &mut Name| {
+            _ = self
+                .aliases
+                .get(&*name.text)
+                .map(|&meant| name.text = meant.into())
+        };
         precedences.iter_mut().for_each(|it| unalias(&mut it.0));
         for production in productions {
             if self.terminals.contains(&*production.left.text) {
-                return Err(fail(&production.left, "is a token, so it cannot have rules"));
+                return Err(fail(
+                    &production.left,
+                    "is a token, so it cannot have rules",
+                ));
             }
-            if let Some(name) =
-                production.right.iter().find(|it| !self.terminals.contains(&*it.text) && !lefts.contains(&it.text))
+            if let Some(name) = production
+                .right
+                .iter()
+                .find(|it| !self.terminals.contains(&*it.text) && !lefts.contains(&it.text))
             {
-                return Err(fail(name, "has no rules and is not a token").help("declare it with %token").into());
+                return Err(fail(name, "has no rules and is not a token")
+                    .help("declare it with %token")
+                    .into());
             }
-            production.right.iter_mut().chain(&mut production.precedence).for_each(unalias);
+            production
+                .right
+                .iter_mut()
+                .chain(&mut production.precedence)
+                .for_each(unalias);
         }
         Ok(())
     }

@@ -20,7 +20,11 @@ pub(super) struct Name {
 
 impl Name {
     pub fn new(text: impl Into<String>, at: Loc) -> Name {
-        Name { text: text.into(), is_quoted: false, at }
+        Name {
+            text: text.into(),
+            is_quoted: false,
+            at,
+        }
     }
 }
 
@@ -35,7 +39,13 @@ pub(super) struct Production {
 
 impl Production {
     pub fn new(left: &Name, right: Vec<Name>, at: Loc) -> Production {
-        Production { left: left.clone(), right, precedence: None, statements: Vec::new(), at }
+        Production {
+            left: left.clone(),
+            right,
+            precedence: None,
+            statements: Vec::new(),
+            at,
+        }
     }
 }
 
@@ -67,14 +77,22 @@ pub(super) fn associativity(directive: &str) -> Option<Associativity> {
 /// `E` for `E1`, `E_1` and `E₁`, and `E'` for `E'1` and `E1'`.
 fn without_index(name: &str) -> String {
     let (stem, primes) = name.split_at(name.trim_end_matches('\'').len());
-    format!("{}{primes}", stem.trim_end_matches(char::is_numeric).trim_end_matches('_'))
+    format!(
+        "{}{primes}",
+        stem.trim_end_matches(char::is_numeric)
+            .trim_end_matches('_')
+    )
 }
 
 impl Builder {
     /// Declares a level that binds tighter than those before it.
     pub fn add_level(&mut self, associativity: Associativity, names: Vec<Name>) {
-        let precedence = Precedence { level: self.precedences.len(), associativity };
-        self.precedences.extend(names.into_iter().map(|name| (name, precedence)));
+        let precedence = Precedence {
+            level: self.precedences.len(),
+            associativity,
+        };
+        self.precedences
+            .extend(names.into_iter().map(|name| (name, precedence)));
     }
 
     pub fn finish(mut self, file: Loc) -> Outcome<Definition> {
@@ -83,39 +101,84 @@ impl Builder {
                 .help("write one as 'S -> a S | ε'")
                 .into());
         };
-        RULES.check(self.productions.len()).map_err(|limit| limit.at(file))?;
+        RULES
+            .check(self.productions.len())
+            .map_err(|limit| limit.at(file))?;
         let start = self.start.take().unwrap_or_else(|| first.left.clone());
         let grammar = self.grammar(&start)?;
         if grammar.rules_of(grammar.start()).is_empty() {
             let message = format!("the start symbol {} derives no sentence", start.text);
             let advice = "every recursion needs an alternative that ends it";
-            return Err(error(Stage::Semantic, start.at, message).help(advice).into());
+            return Err(error(Stage::Semantic, start.at, message)
+                .help(advice)
+                .into());
         }
-        let declared: FxHashSet<_> = self.precedences.iter().map(|it| it.0.text.as_str()).collect();
-        let marks = self.productions.iter().filter_map(|it| it.precedence.as_ref());
-        self.warnings.extend(marks.filter(|it| !declared.contains(&*it.text)).map(|name| {
-            warning(name.at, format!("{} has no precedence to give the rule", name.text))
-                .help("declare it with %left, %right, %nonassoc or %precedence")
-        }));
+        let declared: FxHashSet<_> = self
+            .precedences
+            .iter()
+            .map(|it| it.0.text.as_str())
+            .collect();
+        let marks = self
+            .productions
+            .iter()
+            .filter_map(|it| it.precedence.as_ref());
+        self.warnings.extend(
+            marks
+                .filter(|it| !declared.contains(&*it.text))
+                .map(|name| {
+                    warning(
+                        name.at,
+                        format!("{} has no precedence to give the rule", name.text),
+                    )
+                    .help("declare it with %left, %right, %nonassoc or %precedence")
+                }),
+        );
         let has_attributes = self.has_attributes();
         let annotate = |it: Production| Annotation {
-            labels: [it.left].into_iter().chain(it.right).map(|name| name.text).collect(),
+            labels: [it.left]
+                .into_iter()
+                .chain(it.right)
+                .map(|name| name.text)
+                .collect(),
             statements: it.statements,
         };
         let annotations = self.productions.into_iter().map(annotate);
-        let attributes = has_attributes.then(|| Attributes::new(&grammar, annotations.collect())).transpose()?;
-        let Builder { token_rules, expected_conflicts, warnings, .. } = self;
-        Ok(Definition { grammar, token_rules, attributes, expected_conflicts, warnings })
+        let attributes = has_attributes
+            .then(|| Attributes::new(&grammar, annotations.collect()))
+            .transpose()?;
+        let Builder {
+            token_rules,
+            expected_conflicts,
+            warnings,
+            ..
+        } = self;
+        Ok(Definition {
+            grammar,
+            token_rules,
+            attributes,
+            expected_conflicts,
+            warnings,
+        })
     }
 
     fn has_attributes(&self) -> bool {
-        self.productions.iter().any(|production| !production.statements.is_empty())
+        self.productions
+            .iter()
+            .any(|production| !production.statements.is_empty())
     }
 
     fn grammar(&self, start: &Name) -> Outcome<Grammar> {
-        let lefts: FxHashSet<_> = self.productions.iter().map(|it| it.left.text.as_str()).collect();
+        let lefts: FxHashSet<_> = self
+            .productions
+            .iter()
+            .map(|it| it.left.text.as_str())
+            .collect();
         if !lefts.contains(start.text.as_str()) {
-            return Err(error(Stage::Semantic, start.at, format!("the start symbol {} has no rule", start.text)));
+            return Err(error(
+                Stage::Semantic,
+                start.at,
+                format!("the start symbol {} has no rule", start.text),
+            ));
         }
         let has_labels = self.has_attributes();
         let is_mark = |text: &str| text == "$" || !text.is_ascii() && EMPTY.contains(&text);
@@ -123,43 +186,86 @@ impl Builder {
             text if name.is_quoted && (lefts.contains(text) || is_mark(text)) => {
                 format!("'{text}'")
             }
-            text if has_labels && !name.is_quoted && !lefts.contains(text) && lefts.contains(&*without_index(text)) => {
+            text if has_labels
+                && !name.is_quoted
+                && !lefts.contains(text)
+                && lefts.contains(&*without_index(text)) =>
+            {
                 without_index(text)
             }
             text => text.to_owned(),
         };
         let mut table = Symbols::default();
         table.add("$".into(), Loc::NONE);
-        for name in self.productions.iter().flat_map(|it| &it.right).filter(|it| !lefts.contains(&*key(it))) {
+        for name in self
+            .productions
+            .iter()
+            .flat_map(|it| &it.right)
+            .filter(|it| !lefts.contains(&*key(it)))
+        {
             let symbol = table.add(key(name), name.at);
             table.spell(symbol, &name.text);
-            TERMINALS.check(symbol.index()).map_err(|limit| limit.at(name.at))?;
+            TERMINALS
+                .check(symbol.index())
+                .map_err(|limit| limit.at(name.at))?;
         }
         for (name, spelling) in &self.spellings {
-            table.numbers.get(name).copied().inspect(|&symbol| table.spell(symbol, spelling));
+            table
+                .numbers
+                .get(name)
+                .copied()
+                .inspect(|&symbol| table.spell(symbol, spelling));
         }
         let terminal_count = table.list.len();
-        let top = table.add(primed(&start.text, |it| lefts.contains(it) || table.numbers.contains_key(it)), start.at);
-        self.productions.iter().for_each(|it| _ = table.add(it.left.text.clone(), it.left.at));
+        let top = table.add(
+            primed(&start.text, |it| {
+                lefts.contains(it) || table.numbers.contains_key(it)
+            }),
+            start.at,
+        );
+        self.productions
+            .iter()
+            .for_each(|it| _ = table.add(it.left.text.clone(), it.left.at));
 
         let mut levels = FxHashMap::default();
         for (name, precedence) in &self.precedences {
             if levels.insert(key(name), *precedence).is_some() {
-                return Err(error(Stage::Semantic, name.at, format!("{} has a precedence already", name.text)));
+                return Err(error(
+                    Stage::Semantic,
+                    name.at,
+                    format!("{} has a precedence already", name.text),
+                ));
             }
         }
         let Symbols { mut list, numbers } = table;
-        list.iter_mut().for_each(|symbol| symbol.precedence = levels.get(&symbol.name).copied());
+        list.iter_mut()
+            .for_each(|symbol| symbol.precedence = levels.get(&symbol.name).copied());
         let mut rules = IndexVec::new();
-        rules.push(Rule { left: top, right: vec![numbers[&start.text]], precedence: None, at: start.at });
+        rules.push(Rule {
+            left: top,
+            right: vec![numbers[&start.text]],
+            precedence: None,
+            at: start.at,
+        });
         for production in &self.productions {
-            let right: Vec<Sym> = production.right.iter().map(|name| numbers[&key(name)]).collect();
-            let last = right.iter().rfind(|it| it.index() < terminal_count && !self.needs_explicit_precedence);
+            let right: Vec<Sym> = production
+                .right
+                .iter()
+                .map(|name| numbers[&key(name)])
+                .collect();
+            let last = right
+                .iter()
+                .rfind(|it| it.index() < terminal_count && !self.needs_explicit_precedence);
             let precedence = match &production.precedence {
                 Some(name) => levels.get(&key(name)).copied(),
                 None => last.and_then(|&terminal| list[terminal].precedence),
             };
-            rules.push(Rule { left: numbers[&production.left.text], right, precedence, at: production.at });
+            rules.push(Rule {
+                left: numbers[&production.left.text],
+                right,
+                precedence,
+                at: production.at,
+            });
         }
         Ok(Grammar::new(list, terminal_count, rules))
     }
@@ -173,8 +279,15 @@ struct Symbols {
 
 impl Symbols {
     fn add(&mut self, name: String, at: Loc) -> Sym {
-        let symbol = |name: &String| Symbol { name: name.clone(), at, ..Symbol::default() };
-        *self.numbers.entry(name).or_insert_with_key(|name| self.list.push(symbol(name)))
+        let symbol = |name: &String| Symbol {
+            name: name.clone(),
+            at,
+            ..Symbol::default()
+        };
+        *self
+            .numbers
+            .entry(name)
+            .or_insert_with_key(|name| self.list.push(symbol(name)))
     }
 
     fn spell(&mut self, symbol: Sym, spelling: &str) {

@@ -31,22 +31,36 @@ fn refuse_class_or_count(mut cursor: Cursor) -> Outcome<()> {
     let start = cursor;
     if cursor.eat("[") {
         let is_negated = cursor.eat("^") || cursor.eat("#x");
-        let word = cursor.take_while(|it| is_name_part(it) || it == '-').as_bytes();
+        let word = cursor
+            .take_while(|it| is_name_part(it) || it == '-')
+            .as_bytes();
         // `[if-part]` is an option, and `[a-zA-Z_]` a class.
         let is_class = matches!(word, [low, b'-', high, more @ ..]
             if low < high && (more.contains(&b'-') || !more.iter().any(u8::is_ascii_alphabetic)));
         if is_negated || is_class {
-            return Err(start.advise("a class of characters is not supported in a rule", CLASS_ADVICE));
+            return Err(start.advise(
+                "a class of characters is not supported in a rule",
+                CLASS_ADVICE,
+            ));
         }
     } else if !cursor.take_while(|it| it.is_ascii_digit()).is_empty() && cursor.eat(" *") {
-        return Err(start.advise("a counted repetition is not supported", "write the symbol that many times"));
+        return Err(start.advise(
+            "a counted repetition is not supported",
+            "write the symbol that many times",
+        ));
     }
     Ok(())
 }
 
 pub(super) fn read(cursor: Cursor, builder: &mut Builder) -> Outcome<()> {
     let words = cursor.rest.split(|it| !is_name_part(it)).collect();
-    let mut reader = Reader { cursor, words, left: Name::new("", cursor.at), count: 0, helpers: Vec::new() };
+    let mut reader = Reader {
+        cursor,
+        words,
+        left: Name::new("", cursor.at),
+        count: 0,
+        helpers: Vec::new(),
+    };
     let mut directives = Lexer::new(cursor);
     loop {
         reader.skip_space()?;
@@ -57,10 +71,15 @@ pub(super) fn read(cursor: Cursor, builder: &mut Builder) -> Outcome<()> {
             return Ok(());
         } else {
             let start = reader.cursor;
-            reader.left =
-                reader.head()?.ok_or_else(|| start.expected("a rule, as in 'list = item { \",\" item } ;'"))?;
+            reader.left = reader
+                .head()?
+                .ok_or_else(|| start.expected("a rule, as in 'list = item { \",\" item } ;'"))?;
             let alternatives = reader.alternatives(0)?;
-            builder.productions.extend(alternatives.into_iter().map(|it| Production::new(&reader.left, it, start.at)));
+            builder.productions.extend(
+                alternatives
+                    .into_iter()
+                    .map(|it| Production::new(&reader.left, it, start.at)),
+            );
             builder.productions.append(&mut reader.helpers);
             let _ = reader.cursor.eat(";") || reader.cursor.eat(".");
         }
@@ -85,7 +104,11 @@ impl Reader<'_> {
             self.cursor.take(length);
         } else if !self.cursor.eat("%empty") {
             while !self.cursor.take_while(is_name_part).is_empty()
-                && self.cursor.rest.strip_prefix('-').is_some_and(|it| it.starts_with(is_name_part))
+                && self
+                    .cursor
+                    .rest
+                    .strip_prefix('-')
+                    .is_some_and(|it| it.starts_with(is_name_part))
             {
                 self.cursor.take(1);
             }
@@ -97,7 +120,12 @@ impl Reader<'_> {
     fn head(&mut self) -> Outcome<Option<Name>> {
         let (start, name) = (self.cursor, self.name());
         self.skip_space()?;
-        if name.is_some() && ARROWS.iter().chain(&[":=", "=", ":"]).any(|sign| self.cursor.eat(sign)) {
+        if name.is_some()
+            && ARROWS
+                .iter()
+                .chain(&[":=", "=", ":"])
+                .any(|sign| self.cursor.eat(sign))
+        {
             return Ok(name);
         }
         self.cursor = start;
@@ -137,14 +165,28 @@ impl Reader<'_> {
         let mut term = match start.peek() {
             Some(open @ ('(' | '[' | '{')) => {
                 self.cursor.take(1);
-                let (inside, close) = (self.alternatives(depth + 1)?, [")", "]", "}"]["([{".find(open).unwrap_or(0)]);
+                let (inside, close) = (
+                    self.alternatives(depth + 1)?,
+                    [")", "]", "}"]["([{".find(open).unwrap_or(0)],
+                );
                 if !self.cursor.eat(close) {
-                    return Err(self.cursor.expected(&format!("'{close}'")).note(start.at, "it opens here").into());
+                    return Err(self
+                        .cursor
+                        .expected(&format!("'{close}'"))
+                        .note(start.at, "it opens here")
+                        .into());
                 }
-                if open == '(' { inside } else { self.optional(inside, open == '{') }
+                if open == '(' {
+                    inside
+                } else {
+                    self.optional(inside, open == '{')
+                }
             }
             Some(quote @ ('\'' | '"')) => {
-                let text = self.cursor.rest[1..].split([quote, '\n']).next().unwrap_or_default();
+                let text = self.cursor.rest[1..]
+                    .split([quote, '\n'])
+                    .next()
+                    .unwrap_or_default();
                 self.cursor.take(1 + text.len());
                 if self.cursor.take_char() != Some(quote) {
                     return Err(start.error("this quote is not closed on its line"));
@@ -157,8 +199,12 @@ impl Reader<'_> {
             }
             _ => {
                 let advice = "put a terminal in quotes; for a class of characters, write '%token NAME PATTERN'";
-                let name = self.name().ok_or_else(|| start.expected("a symbol").help(advice))?;
-                vec![Vec::from_iter((!EMPTY.contains(&&*name.text)).then_some(name))]
+                let name = self
+                    .name()
+                    .ok_or_else(|| start.expected("a symbol").help(advice))?;
+                vec![Vec::from_iter(
+                    (!EMPTY.contains(&&*name.text)).then_some(name),
+                )]
             }
         };
         loop {
@@ -178,18 +224,27 @@ impl Reader<'_> {
     }
 
     fn sequence(&mut self, mut alternatives: Alternatives) -> Vec<Name> {
-        if alternatives.len() == 1 { alternatives.remove(0) } else { vec![self.define(alternatives, false)] }
+        if alternatives.len() == 1 {
+            alternatives.remove(0)
+        } else {
+            vec![self.define(alternatives, false)]
+        }
     }
 
     fn optional(&mut self, alternatives: Alternatives, repeats: bool) -> Alternatives {
         let name = self.define(alternatives, repeats);
-        self.helpers.push(Production::new(&name, Vec::new(), name.at));
+        self.helpers
+            .push(Production::new(&name, Vec::new(), name.at));
         vec![vec![name]]
     }
 
     /// A new non-terminal. If it `repeats`, each of its alternatives ends with itself.
     fn define(&mut self, alternatives: Alternatives, repeats: bool) -> Name {
-        let stem = self.left.text.trim_matches(['<', '>']).replace([' ', '-'], "_");
+        let stem = self
+            .left
+            .text
+            .trim_matches(['<', '>'])
+            .replace([' ', '-'], "_");
         let text = loop {
             self.count += 1;
             let text = format!("{stem}_{}", self.count);

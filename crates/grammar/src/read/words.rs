@@ -34,16 +34,28 @@ fn is_comment_mark(text: &str) -> bool {
 
 impl<'a> Lexer<'a> {
     pub fn new(cursor: Cursor<'a>) -> Self {
-        let words = |line: &'a str| line.split_whitespace().take_while(|word| !is_comment_mark(word));
-        let has_angles = cursor.rest.lines().any(|line| angled(line.trim_start()).is_some());
-        Lexer { cursor, vocabulary: cursor.rest.lines().flat_map(words).collect(), has_angles }
+        let words = |line: &'a str| {
+            line.split_whitespace()
+                .take_while(|word| !is_comment_mark(word))
+        };
+        let has_angles = cursor
+            .rest
+            .lines()
+            .any(|line| angled(line.trim_start()).is_some());
+        Lexer {
+            cursor,
+            vocabulary: cursor.rest.lines().flat_map(words).collect(),
+            has_angles,
+        }
     }
 
     /// The rest of the line, with all of any block or comment that starts on it. The line end stays.
     pub fn line(&mut self) -> Outcome<Vec<(Word, Loc)>> {
         let mut words: Vec<(Word, Loc)> = Vec::new();
         loop {
-            let gap = self.cursor.take_while(|it| it.is_whitespace() && it != '\n');
+            let gap = self
+                .cursor
+                .take_while(|it| it.is_whitespace() && it != '\n');
             let (rest, at) = (self.cursor.rest, self.cursor.at);
             if matches!(self.cursor.peek(), None | Some('\n')) {
                 return Ok(words);
@@ -55,7 +67,10 @@ impl<'a> Lexer<'a> {
                 words.push((Word::Block(read_block(&mut self.cursor)?), at));
             } else {
                 let may_start_rule = matches!(words[..], [] | [(Word::Symbol(_), _)]);
-                words.push((self.word(may_start_rule, words.is_empty(), gap.is_empty())?, at));
+                words.push((
+                    self.word(may_start_rule, words.is_empty(), gap.is_empty())?,
+                    at,
+                ));
             }
         }
     }
@@ -76,21 +91,35 @@ impl<'a> Lexer<'a> {
         let mut length = rest.find(char::is_whitespace).unwrap_or(rest.len());
         if let Some(end) = quoted(rest) {
             let text = self.cursor.take(end)[1..end - 1].to_owned();
-            return Ok(Word::Symbol(Name { text, is_quoted: true, at }));
+            return Ok(Word::Symbol(Name {
+                text,
+                is_quoted: true,
+                at,
+            }));
         }
         // `E->E + T`, `E ->E + T` and a line that starts `|T` have no space where they should.
-        let arrow = ARROWS.iter().filter_map(|it| Some((rest[..length].find(it)?, it.len()))).min();
-        match (arrow.filter(|_| may_start_rule), angled(rest).filter(|_| self.has_angles)) {
+        let arrow = ARROWS
+            .iter()
+            .filter_map(|it| Some((rest[..length].find(it)?, it.len())))
+            .min();
+        match (
+            arrow.filter(|_| may_start_rule),
+            angled(rest).filter(|_| self.has_angles),
+        ) {
             (Some((0, arrow)), _) => length = arrow,
             (_, Some(end)) => length = end,
             (Some((before, _)), _) if is_first => length = before,
             _ if rest.starts_with("\"\"|") => length = 2,
-            _ if rest.starts_with('|') && !rest.starts_with("||") && (is_first || touches_last) => length = 1,
+            _ if rest.starts_with('|') && !rest.starts_with("||") && (is_first || touches_last) => {
+                length = 1
+            }
             _ if rest.strip_prefix('|').and_then(quoted).is_some() => length = 1,
             // Classic BNF needs no spaces: `(<sum>)|<name>`.
             _ if self.has_angles && (touches_last || first_angled(rest, length).is_some()) => {
                 length = first_angled(rest, length).unwrap_or(length);
-                let bar = rest[..length].find('|').filter(|&bar| !rest[bar..].starts_with("||"));
+                let bar = rest[..length]
+                    .find('|')
+                    .filter(|&bar| !rest[bar..].starts_with("||"));
                 length = bar.map_or(length, |bar| bar.max(1));
             }
             _ => {}
@@ -99,8 +128,13 @@ impl<'a> Lexer<'a> {
             "|" => Word::Bar,
             "%prec" => Word::Prec,
             "$" => {
-                let advice = "the grammar is augmented for you; for a terminal, write '$' in quotes";
-                return Err(error(Stage::Syntax, at, "$ is reserved for the end of the input").help(advice).into());
+                let advice =
+                    "the grammar is augmented for you; for a terminal, write '$' in quotes";
+                return Err(
+                    error(Stage::Syntax, at, "$ is reserved for the end of the input")
+                        .help(advice)
+                        .into(),
+                );
             }
             text if ARROWS.contains(&text) => Word::Arrow,
             text if EMPTY.contains(&text) || text == "\"\"" => Word::Empty,
@@ -112,21 +146,34 @@ impl<'a> Lexer<'a> {
 /// The length of a quoted terminal, if the text starts with one. A lone quote is a symbol like any other.
 fn quoted(text: &str) -> Option<usize> {
     let quote = text.chars().next().filter(|it| matches!(it, '\'' | '"'))?;
-    let end = text[1..].find([quote, '\n']).map(|it| it + 2).filter(|&end| text[..end].ends_with(quote))?;
+    let end = text[1..]
+        .find([quote, '\n'])
+        .map(|it| it + 2)
+        .filter(|&end| text[..end].ends_with(quote))?;
     let inside = &text[1..end - 1];
     let after = &text[end..];
-    let stands_apart = after.chars().next().is_none_or(|it| it.is_whitespace() || it == '|') || angled(after).is_some();
-    (stands_apart && !inside.is_empty() && (inside.trim() == inside || inside.trim().is_empty())).then_some(end)
+    let stands_apart = after
+        .chars()
+        .next()
+        .is_none_or(|it| it.is_whitespace() || it == '|')
+        || angled(after).is_some();
+    (stands_apart && !inside.is_empty() && (inside.trim() == inside || inside.trim().is_empty()))
+        .then_some(end)
 }
 
 /// The length of `<a name>`, if the text starts with one.
 pub(super) fn angled(text: &str) -> Option<usize> {
-    let inside = text.strip_prefix('<').filter(|it| it.starts_with(char::is_alphabetic))?;
+    let inside = text
+        .strip_prefix('<')
+        .filter(|it| it.starts_with(char::is_alphabetic))?;
     let end = inside.find(|it: char| !it.is_alphanumeric() && !" -_'".contains(it))?;
     inside[end..].starts_with('>').then_some(end + 2)
 }
 
 /// Where the first `<a name>` starts, if within `length` bytes.
 pub(super) fn first_angled(text: &str, length: usize) -> Option<usize> {
-    text[..length].match_indices('<').map(|it| it.0).find(|&start| angled(&text[start..]).is_some())
+    text[..length]
+        .match_indices('<')
+        .map(|it| it.0)
+        .find(|&start| angled(&text[start..]).is_some())
 }

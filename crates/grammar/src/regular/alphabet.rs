@@ -24,31 +24,63 @@ impl CharSet {
     }
 
     pub(super) fn of(ranges: &[(char, char)]) -> CharSet {
-        CharSet::merged(ranges.iter().map(|&(low, high)| (low as u32, high as u32 + 1)).collect())
+        CharSet::merged(
+            ranges
+                .iter()
+                .map(|&(low, high)| (low as u32, high as u32 + 1))
+                .collect(),
+        )
     }
 
     pub(super) fn matching(test: fn(char) -> bool) -> CharSet {
-        CharSet::merged(('\0'..=char::MAX).filter(|&it| test(it)).map(|it| (it as u32, it as u32 + 1)).collect())
+        CharSet::merged(
+            ('\0'..=char::MAX)
+                .filter(|&it| test(it))
+                .map(|it| (it as u32, it as u32 + 1))
+                .collect(),
+        )
     }
 
     pub fn union<'a>(sets: impl IntoIterator<Item = &'a CharSet>) -> CharSet {
-        CharSet::merged(sets.into_iter().flat_map(|set| set.0.iter().copied()).collect())
+        CharSet::merged(
+            sets.into_iter()
+                .flat_map(|set| set.0.iter().copied())
+                .collect(),
+        )
     }
 
     pub(super) fn complement(&self) -> CharSet {
         let starts = [0].into_iter().chain(self.0.iter().map(|range| range.1));
-        CharSet(starts.zip(self.0.iter().map(|range| range.0).chain([END])).filter(|it| it.0 < it.1).collect())
+        CharSet(
+            starts
+                .zip(self.0.iter().map(|range| range.0).chain([END]))
+                .filter(|it| it.0 < it.1)
+                .collect(),
+        )
     }
 
     pub(super) fn only(&self) -> Option<char> {
-        if let [(low, high)] = self.0[..] { char::from_u32(low).filter(|_| high == low + 1) } else { None }
+        if let [(low, high)] = self.0[..] {
+            char::from_u32(low).filter(|_| high == low + 1)
+        } else {
+            None
+        }
     }
 
     /// A member, and one that is easy to read if there is any.
     pub(super) fn example(&self) -> Option<char> {
-        let preferred = [('a', 'z'), ('0', '9'), ('!', '~'), ('\0', '\u{d7ff}'), ('\u{e000}', char::MAX)];
+        let preferred = [
+            ('a', 'z'),
+            ('0', '9'),
+            ('!', '~'),
+            ('\0', '\u{d7ff}'),
+            ('\u{e000}', char::MAX),
+        ];
         preferred.into_iter().find_map(|(low, high)| {
-            let range = self.0.iter().find(|range| range.1 > low as u32 && range.0 <= high as u32)?;
+            let range = self
+                .0
+                .iter()
+                .find(|range| range.1 > low as u32 && range.0 <= high as u32)?;
             char::from_u32(range.0.max(low as u32))
         })
     }
@@ -68,15 +100,28 @@ impl fmt::Display for CharSet {
             return out.write_str(&shown(only as u32, "ε"));
         }
         let is_negated = self.0.last().is_some_and(|range| range.1 == END);
-        let ranges = if is_negated { self.complement().0 } else { self.0.clone() };
+        let ranges = if is_negated {
+            self.complement().0
+        } else {
+            self.0.clone()
+        };
         out.write_str(if is_negated { "[^" } else { "[" })?;
         for &(low, high) in ranges.iter().take(MOST_RANGES) {
             out.write_str(&shown(low, "\\]^-"))?;
             if high - low > 1 {
-                write!(out, "{}{}", if high - low > 2 { "-" } else { "" }, shown(high - 1, "\\]^-"))?;
+                write!(
+                    out,
+                    "{}{}",
+                    if high - low > 2 { "-" } else { "" },
+                    shown(high - 1, "\\]^-")
+                )?;
             }
         }
-        if ranges.len() > MOST_RANGES { out.write_str("…]") } else { out.write_char(']') }
+        if ranges.len() > MOST_RANGES {
+            out.write_str("…]")
+        } else {
+            out.write_char(']')
+        }
     }
 }
 
@@ -91,27 +136,42 @@ pub struct Alphabet {
 impl Alphabet {
     /// Also returns the classes that make up each of the sets.
     pub(super) fn new(sets: &[CharSet]) -> Result<(Alphabet, Vec<Vec<usize>>), Limit> {
-        let mut bounds: Vec<_> = sets.iter().flat_map(|set| &set.0).flat_map(|it| [it.0, it.1]).chain([0]).collect();
+        let mut bounds: Vec<_> = sets
+            .iter()
+            .flat_map(|set| &set.0)
+            .flat_map(|it| [it.0, it.1])
+            .chain([0])
+            .collect();
         bounds.sort_unstable();
         bounds.dedup();
         let (mut owners, mut budget) = (vec![Vec::new(); bounds.len()], DFA_WORK.budget());
         for (number, set) in sets.iter().enumerate() {
             for range in &set.0 {
-                let [low, high] = [range.0, range.1].map(|code| bounds.partition_point(|&bound| bound < code));
+                let [low, high] =
+                    [range.0, range.1].map(|code| bounds.partition_point(|&bound| bound < code));
                 budget.spend(high - low)?;
-                owners[low..high].iter_mut().for_each(|owners| owners.push(number));
+                owners[low..high]
+                    .iter_mut()
+                    .for_each(|owners| owners.push(number));
             }
         }
-        let mut alphabet = Alphabet { classes: Vec::new(), intervals: Vec::new() };
+        let mut alphabet = Alphabet {
+            classes: Vec::new(),
+            intervals: Vec::new(),
+        };
         let (mut numbers, mut parts) = (FxHashMap::default(), vec![Vec::new(); sets.len()]);
         for (index, owners) in owners.iter().enumerate() {
             let class = (!owners.is_empty()).then(|| {
                 let class = *numbers.entry(owners).or_insert_with(|| {
-                    owners.iter().for_each(|&owner| parts[owner].push(alphabet.classes.len()));
+                    owners
+                        .iter()
+                        .for_each(|&owner| parts[owner].push(alphabet.classes.len()));
                     alphabet.classes.push(CharSet::default());
                     alphabet.classes.len() - 1
                 });
-                alphabet.classes[class].0.push((bounds[index], bounds[index + 1]));
+                alphabet.classes[class]
+                    .0
+                    .push((bounds[index], bounds[index + 1]));
                 class
             });
             alphabet.intervals.push((bounds[index], class));
@@ -120,6 +180,10 @@ impl Alphabet {
     }
 
     pub fn class_of(&self, character: char) -> Option<usize> {
-        self.intervals[self.intervals.partition_point(|interval| interval.0 <= character as u32) - 1].1
+        self.intervals[self
+            .intervals
+            .partition_point(|interval| interval.0 <= character as u32)
+            - 1]
+        .1
     }
 }

@@ -28,19 +28,36 @@ pub struct Difference {
 
 impl Subsets {
     /// Tells `observer` each transition: its state, its class, the NFA states moved to before closure, and its target.
-    pub fn observed(nfa: &Nfa, mut observer: impl FnMut(usize, usize, &[usize], usize)) -> Result<Subsets, Limit> {
+    pub fn observed(
+        nfa: &Nfa,
+        mut observer: impl FnMut(usize, usize, &[usize], usize),
+    ) -> Result<Subsets, Limit> {
         let (alphabet, parts) = Alphabet::new(&nfa.sets)?;
         let (mut seen, mut budget) = (vec![false; nfa.states.len()], DFA_WORK.budget());
         let mut members = vec![nfa.closure(&[0], &mut seen)];
         let mut numbers = FxHashMap::from_iter([(members[0].clone(), 0)]);
         let mut moves = vec![Vec::new(); alphabet.classes.len()];
-        let mut dfa = Dfa { alphabet, accepts: Vec::new(), targets: Vec::new() };
+        let mut dfa = Dfa {
+            alphabet,
+            accepts: Vec::new(),
+            targets: Vec::new(),
+        };
         while let Some(subset) = members.get(dfa.accepts.len()) {
             let state = dfa.accepts.len();
-            dfa.accepts.push(subset.iter().filter_map(|&member| nfa.states[member].accepts).min());
-            for (set, target) in subset.iter().filter_map(|&member| nfa.states[member].on_set) {
+            dfa.accepts.push(
+                subset
+                    .iter()
+                    .filter_map(|&member| nfa.states[member].accepts)
+                    .min(),
+            );
+            for (set, target) in subset
+                .iter()
+                .filter_map(|&member| nfa.states[member].on_set)
+            {
                 budget.spend(parts[set].len())?;
-                parts[set].iter().for_each(|&class| moves[class].push(target));
+                parts[set]
+                    .iter()
+                    .for_each(|&class| moves[class].push(target));
             }
             for (class, moved) in moves.iter_mut().enumerate() {
                 let closure = nfa.closure(moved, &mut seen);
@@ -66,7 +83,10 @@ impl Subsets {
 
     /// The numbers of all the patterns that match in a state, in order.
     pub(super) fn matches(&self, nfa: &Nfa, state: usize) -> Vec<usize> {
-        self.members[state].iter().filter_map(|&member| nfa.states[member].accepts).collect()
+        self.members[state]
+            .iter()
+            .filter_map(|&member| nfa.states[member].accepts)
+            .collect()
     }
 }
 
@@ -87,7 +107,9 @@ impl Dfa {
     }
 
     pub fn matches(&self, word: &str) -> bool {
-        self.trace(word).get(word.chars().count()).is_some_and(|&state| self.accepts[state].is_some())
+        self.trace(word)
+            .get(word.chars().count())
+            .is_some_and(|&state| self.accepts[state].is_some())
     }
 
     /// A shortest word that leads to a state. States are numbered breadth first, so its first parent is the nearest.
@@ -98,7 +120,9 @@ impl Dfa {
         }
         let mut word = Vec::new();
         while state != 0 {
-            word.extend(CharSet::example(&self.alphabet.classes[parents[state] % width]));
+            word.extend(CharSet::example(
+                &self.alphabet.classes[parents[state] % width],
+            ));
             state = parents[state] / width;
         }
         word.into_iter().rev().collect()
@@ -110,9 +134,14 @@ impl Difference {
     pub fn between(first: &Pattern, second: &Pattern) -> Result<Option<Difference>, Limit> {
         let nfa = Nfa::new(&[first, second])?;
         let subsets = Subsets::new(&nfa)?;
-        Ok((0..subsets.members.len()).find_map(|state| match subsets.matches(&nfa, state)[..] {
-            [only] => Some(Difference { word: subsets.dfa.word_to(state), in_first: only == 0 }),
-            _ => None,
-        }))
+        Ok(
+            (0..subsets.members.len()).find_map(|state| match subsets.matches(&nfa, state)[..] {
+                [only] => Some(Difference {
+                    word: subsets.dfa.word_to(state),
+                    in_first: only == 0,
+                }),
+                _ => None,
+            }),
+        )
     }
 }

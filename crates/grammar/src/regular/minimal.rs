@@ -10,9 +10,22 @@ use std::hash::Hash;
 impl Dfa {
     /// The minimal automaton, and the states that each of its own stands for. `observer` is told the group of each
     /// state, at the start and after each round that splits one.
-    pub fn minimal(&self, observer: &mut dyn FnMut(&[usize])) -> Result<(Dfa, Vec<Vec<usize>>), Limit> {
-        let (dead, width, mut budget) = (self.accepts.len(), self.alphabet.classes.len(), DFA_WORK.budget());
-        let target = |state, class| if state == dead { dead } else { self.target(state, class).unwrap_or(dead) };
+    pub fn minimal(
+        &self,
+        observer: &mut dyn FnMut(&[usize]),
+    ) -> Result<(Dfa, Vec<Vec<usize>>), Limit> {
+        let (dead, width, mut budget) = (
+            self.accepts.len(),
+            self.alphabet.classes.len(),
+            DFA_WORK.budget(),
+        );
+        let target = |state, class| {
+            if state == dead {
+                dead
+            } else {
+                self.target(state, class).unwrap_or(dead)
+            }
+        };
         let (mut groups, mut count) = numbered(self.accepts.iter().chain([&None]));
         let mut signatures = Vec::new();
         loop {
@@ -30,16 +43,26 @@ impl Dfa {
             (groups, count) = (finer, finer_count);
         }
         let number = |state: usize| {
-            (groups[state] != groups[dead]).then(|| groups[state] - usize::from(groups[state] > groups[dead]))
+            (groups[state] != groups[dead])
+                .then(|| groups[state] - usize::from(groups[state] > groups[dead]))
         };
         let mut members = vec![Vec::new(); count - 1];
         for (state, group) in (0..dead).filter_map(|state| Some((state, number(state)?))) {
             members[group].push(state);
         }
-        let row = |state: usize| (0..width).map(move |class| number(target(state, class)).map(|it| it as u32));
+        let row = |state: usize| {
+            (0..width).map(move |class| number(target(state, class)).map(|it| it as u32))
+        };
         let targets = members.iter().flat_map(|group| row(group[0])).collect();
         let accepts = members.iter().map(|group| self.accepts[group[0]]).collect();
-        Ok((Dfa { alphabet: self.alphabet.clone(), accepts, targets }, members))
+        Ok((
+            Dfa {
+                alphabet: self.alphabet.clone(),
+                accepts,
+                targets,
+            },
+            members,
+        ))
     }
 }
 

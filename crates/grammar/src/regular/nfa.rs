@@ -38,7 +38,11 @@ impl Nfa {
         let mut nfa = Nfa::default();
         nfa.state()?;
         for (number, pattern) in patterns.iter().enumerate() {
-            let entry = if patterns.len() == 1 { 0 } else { nfa.after(0)? };
+            let entry = if patterns.len() == 1 {
+                0
+            } else {
+                nfa.after(0)?
+            };
             let exit = nfa.add(pattern, entry)?;
             nfa.states[exit].accepts = Some(number);
         }
@@ -47,12 +51,15 @@ impl Nfa {
 
     fn state(&mut self) -> Result<usize, Limit> {
         self.states.push(NfaState::default());
-        NFA_STATES.check(self.states.len()).map(|()| self.states.len() - 1)
+        NFA_STATES
+            .check(self.states.len())
+            .map(|()| self.states.len() - 1)
     }
 
     /// A new state that `from` reaches on ε.
     fn after(&mut self, from: usize) -> Result<usize, Limit> {
-        self.state().inspect(|&state| self.states[from].on_empty.push(state))
+        self.state()
+            .inspect(|&state| self.states[from].on_empty.push(state))
     }
 
     /// `entry` has no edge out yet, and neither has the exit that is returned.
@@ -69,21 +76,46 @@ impl Nfa {
                 ("symbol", exit)
             }
             Kind::Sequence(parts) if parts.is_empty() => ("empty word", self.after(entry)?),
-            Kind::Sequence(parts) => ("concatenation", parts.iter().try_fold(entry, |at, part| self.add(part, at))?),
+            Kind::Sequence(parts) => (
+                "concatenation",
+                parts
+                    .iter()
+                    .try_fold(entry, |at, part| self.add(part, at))?,
+            ),
             Kind::Choice(options) => {
-                let ends = options.iter().map(|option| self.after(entry).and_then(|first| self.add(option, first)));
+                let ends = options
+                    .iter()
+                    .map(|option| self.after(entry).and_then(|first| self.add(option, first)));
                 let (ends, exit) = (ends.collect::<Result<Vec<_>, _>>()?, self.state()?);
-                ends.into_iter().for_each(|end| self.states[end].on_empty.push(exit));
+                ends.into_iter()
+                    .for_each(|end| self.states[end].on_empty.push(exit));
                 ("union", exit)
             }
-            Kind::Repeat(inner, least, most) => ("repetition", self.repeat(inner, *least, *most, entry)?),
+            Kind::Repeat(inner, least, most) => {
+                ("repetition", self.repeat(inner, *least, *most, entry)?)
+            }
         };
-        self.fragments.push(Fragment { span: pattern.span.clone(), construction, entry, exit });
+        self.fragments.push(Fragment {
+            span: pattern.span.clone(),
+            construction,
+            entry,
+            exit,
+        });
         Ok(exit)
     }
 
-    fn repeat(&mut self, inner: &Pattern, least: usize, most: Option<usize>, entry: usize) -> Result<usize, Limit> {
-        let copies = if most.is_some() { least } else { least.saturating_sub(1) };
+    fn repeat(
+        &mut self,
+        inner: &Pattern,
+        least: usize,
+        most: Option<usize>,
+        entry: usize,
+    ) -> Result<usize, Limit> {
+        let copies = if most.is_some() {
+            least
+        } else {
+            least.saturating_sub(1)
+        };
         let mut at = (0..copies).try_fold(entry, |at, _| self.add(inner, at))?;
         if most == Some(least) && least > 0 {
             return Ok(at);
@@ -93,10 +125,14 @@ impl Nfa {
             skippers.extend((most.is_some() || least == 0).then_some(at));
             let first = self.after(at)?;
             at = self.add(inner, first)?;
-            self.states[at].on_empty.extend(most.is_none().then_some(first));
+            self.states[at]
+                .on_empty
+                .extend(most.is_none().then_some(first));
         }
         let exit = self.after(at)?;
-        skippers.into_iter().for_each(|state| self.states[state].on_empty.push(exit));
+        skippers
+            .into_iter()
+            .for_each(|state| self.states[state].on_empty.push(exit));
         Ok(exit)
     }
 

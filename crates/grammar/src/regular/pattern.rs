@@ -27,18 +27,34 @@ pub(super) enum Kind {
 impl Pattern {
     /// `start` is the position of the text's first byte.
     pub fn parse(text: &str, start: Loc) -> Outcome<Pattern> {
-        let start = Cursor { rest: text, at: start };
-        let mut parser = Parser { cursor: start, start };
+        let start = Cursor {
+            rest: text,
+            at: start,
+        };
+        let mut parser = Parser {
+            cursor: start,
+            start,
+        };
         let pattern = parser.choice(0)?;
         match parser.cursor.peek() {
             None => Ok(pattern),
-            Some(_) => Err(parser.fail(parser.offset(), "this ')' closes nothing", "write \\) for the character")),
+            Some(_) => Err(parser.fail(
+                parser.offset(),
+                "this ')' closes nothing",
+                "write \\) for the character",
+            )),
         }
     }
 
     pub fn literal(text: &str) -> Pattern {
-        let one = |(at, it): (usize, char)| Pattern { kind: Kind::Any(single(it)), span: at..at + it.len_utf8() };
-        Pattern { kind: Kind::Sequence(text.char_indices().map(one).collect()), span: 0..text.len() }
+        let one = |(at, it): (usize, char)| Pattern {
+            kind: Kind::Any(single(it)),
+            span: at..at + it.len_utf8(),
+        };
+        Pattern {
+            kind: Kind::Sequence(text.char_indices().map(one).collect()),
+            span: 0..text.len(),
+        }
     }
 }
 
@@ -49,7 +65,9 @@ fn single(character: char) -> CharSet {
 /// Whether the text after a `{` is as in Lex's `{digit}`.
 fn starts_definition_name(text: &str) -> bool {
     text.starts_with(char::is_alphabetic)
-        && text.trim_start_matches(|it: char| it.is_alphanumeric() || it == '_').starts_with('}')
+        && text
+            .trim_start_matches(|it: char| it.is_alphanumeric() || it == '_')
+            .starts_with('}')
 }
 
 struct Parser<'a> {
@@ -63,11 +81,25 @@ impl<'a> Parser<'a> {
     }
 
     fn fail(&self, offset: usize, message: &str, advice: &str) -> Box<Diagnostic> {
-        error(Stage::Syntax, self.start.at.plus(offset), message).help(advice).into()
+        error(Stage::Syntax, self.start.at.plus(offset), message)
+            .help(advice)
+            .into()
     }
 
-    fn joined(&self, from: usize, mut parts: Vec<Pattern>, kind: fn(Vec<Pattern>) -> Kind) -> Pattern {
-        if parts.len() == 1 { parts.remove(0) } else { Pattern { kind: kind(parts), span: from..self.offset() } }
+    fn joined(
+        &self,
+        from: usize,
+        mut parts: Vec<Pattern>,
+        kind: fn(Vec<Pattern>) -> Kind,
+    ) -> Pattern {
+        if parts.len() == 1 {
+            parts.remove(0)
+        } else {
+            Pattern {
+                kind: kind(parts),
+                span: from..self.offset(),
+            }
+        }
     }
 
     /// choice → sequence {"|" sequence}
@@ -95,7 +127,10 @@ impl<'a> Parser<'a> {
             }
             height += 1;
             self.cursor.within_depth(depth + height)?;
-            pattern = Pattern { kind: Kind::Repeat(Box::new(pattern), least, most), span: from..self.offset() };
+            pattern = Pattern {
+                kind: Kind::Repeat(Box::new(pattern), least, most),
+                span: from..self.offset(),
+            };
         }
         Ok(pattern)
     }
@@ -107,17 +142,27 @@ impl<'a> Parser<'a> {
                 return Ok(Some(bounds));
             }
         }
-        let starts_count =
-            |rest: &str| rest.strip_prefix(',').unwrap_or(rest).starts_with(|it: char| it.is_ascii_digit());
+        let starts_count = |rest: &str| {
+            rest.strip_prefix(',')
+                .unwrap_or(rest)
+                .starts_with(|it: char| it.is_ascii_digit())
+        };
         if !self.cursor.rest.strip_prefix('{').is_some_and(starts_count) {
             return Ok(None);
         }
         let bounds = self.braced().and_then(|inside| {
             let (least, most) = inside.split_once(',').unwrap_or((inside, inside));
-            let most = if most.is_empty() { None } else { Some(most.trim().parse().ok()?) };
-            Some((least.parse().ok()?, most)).filter(|&(least, most)| most.is_none_or(|most: usize| least <= most))
+            let most = if most.is_empty() {
+                None
+            } else {
+                Some(most.trim().parse().ok()?)
+            };
+            Some((least.parse().ok()?, most))
+                .filter(|&(least, most)| most.is_none_or(|most: usize| least <= most))
         });
-        bounds.map(Some).ok_or_else(|| self.fail(at, "malformed count", "write {3}, {3,} or {3,5}"))
+        bounds
+            .map(Some)
+            .ok_or_else(|| self.fail(at, "malformed count", "write {3}, {3,} or {3,5}"))
     }
 
     fn braced(&mut self) -> Option<&'a str> {
@@ -132,12 +177,24 @@ impl<'a> Parser<'a> {
             '(' => {
                 self.cursor.eat("?:");
                 let inner = self.choice(depth + 1)?;
-                let unclosed = self.fail(from, "this '(' is never closed", "write \\( for the character");
-                return if self.cursor.eat(")") { Ok(inner) } else { Err(unclosed) };
+                let unclosed = self.fail(
+                    from,
+                    "this '(' is never closed",
+                    "write \\( for the character",
+                );
+                return if self.cursor.eat(")") {
+                    Ok(inner)
+                } else {
+                    Err(unclosed)
+                };
             }
             sign @ ('*' | '+' | '?') => {
                 let message = format!("'{sign}' has nothing to repeat");
-                return Err(self.fail(from, &message, &format!("write \\{sign} for the character")));
+                return Err(self.fail(
+                    from,
+                    &message,
+                    &format!("write \\{sign} for the character"),
+                ));
             }
             'ε' | 'ϵ' | 'ɛ' | '𝜀' | '𝜖' => Kind::Sequence(Vec::new()),
             '{' if starts_definition_name(self.cursor.rest) => {
@@ -154,7 +211,10 @@ impl<'a> Parser<'a> {
             '\\' => Kind::Any(self.escape()?),
             other => Kind::Any(single(other)),
         };
-        Ok(Pattern { kind, span: from..self.offset() })
+        Ok(Pattern {
+            kind,
+            span: from..self.offset(),
+        })
     }
 
     fn class(&mut self, from: usize) -> Outcome<CharSet> {
@@ -163,20 +223,35 @@ impl<'a> Parser<'a> {
             let at = self.offset();
             let mut set = self.member(from)?;
             if !self.cursor.rest.starts_with("-]") && self.cursor.eat("-") {
-                let ends = set.only().zip(self.member(from)?.only()).filter(|(low, high)| low <= high);
+                let ends = set
+                    .only()
+                    .zip(self.member(from)?.only())
+                    .filter(|(low, high)| low <= high);
                 let advice = "a range goes upwards, as a-z does; write \\- for the character";
                 set = CharSet::of(&[ends.ok_or_else(|| self.fail(at, "malformed range", advice))?]);
             }
             sets.push(set);
         }
-        Ok(if is_negated { CharSet::union(&sets).complement() } else { CharSet::union(&sets) })
+        Ok(if is_negated {
+            CharSet::union(&sets).complement()
+        } else {
+            CharSet::union(&sets)
+        })
     }
 
     fn member(&mut self, class: usize) -> Outcome<CharSet> {
         match self.cursor.take_char() {
-            None => Err(self.fail(class, "this '[' is never closed", "write \\[ for the character")),
+            None => Err(self.fail(
+                class,
+                "this '[' is never closed",
+                "write \\[ for the character",
+            )),
             Some('[') if self.cursor.peek() == Some(':') && self.cursor.rest.contains(":]") => {
-                Err(self.fail(self.offset() - 1, "named classes are not supported", "write a range, \\d, \\w or \\s"))
+                Err(self.fail(
+                    self.offset() - 1,
+                    "named classes are not supported",
+                    "write a range, \\d, \\w or \\s",
+                ))
             }
             Some('\\') => self.escape(),
             Some(other) => Ok(single(other)),
@@ -196,7 +271,10 @@ impl<'a> Parser<'a> {
             Some('n') => Some(single('\n')),
             Some('r') => Some(single('\r')),
             Some('t') => Some(single('\t')),
-            Some('u') => self.braced().and_then(|it| char::from_u32(u32::from_str_radix(it, 16).ok()?)).map(single),
+            Some('u') => self
+                .braced()
+                .and_then(|it| char::from_u32(u32::from_str_radix(it, 16).ok()?))
+                .map(single),
             Some('p') => match self.braced() {
                 Some("Alphabetic") => Some(CharSet::matching(char::is_alphabetic)),
                 Some("Number") => Some(CharSet::matching(char::is_numeric)),
@@ -215,7 +293,9 @@ impl Pattern {
     fn height(&self) -> usize {
         match &self.kind {
             Kind::Any(_) => 0,
-            Kind::Sequence(parts) | Kind::Choice(parts) => parts.iter().map(Pattern::height).max().unwrap_or(0),
+            Kind::Sequence(parts) | Kind::Choice(parts) => {
+                parts.iter().map(Pattern::height).max().unwrap_or(0)
+            }
             Kind::Repeat(inner, ..) => 1 + inner.height(),
         }
     }

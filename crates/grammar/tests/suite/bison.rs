@@ -11,17 +11,31 @@ fn by_bison(text: &str, kind: &str) -> [usize; 3] {
     let folder = tempfile::tempdir().unwrap();
     std::fs::write(folder.path().join("g.y"), text).unwrap();
     let mut command = Command::new("bison");
-    command.args([&format!("-Dlr.type={kind}"), "-Dlr.keep-unreachable-state=true", "--report=state", "g.y"]);
+    command.args([
+        &format!("-Dlr.type={kind}"),
+        "-Dlr.keep-unreachable-state=true",
+        "--report=state",
+        "g.y",
+    ]);
     // Only the report is read, so the slow expansion of the parser's skeleton is left out.
-    command.env("M4", "cat").env("LC_ALL", "C").current_dir(&folder).output().expect("bison is installed");
+    command
+        .env("M4", "cat")
+        .env("LC_ALL", "C")
+        .current_dir(&folder)
+        .output()
+        .expect("bison is installed");
     let mut found = [0; 3];
-    for line in
-        std::fs::read_to_string(folder.path().join("g.output")).unwrap().lines().filter(|it| it.starts_with("State "))
+    for line in std::fs::read_to_string(folder.path().join("g.output"))
+        .unwrap()
+        .lines()
+        .filter(|it| it.starts_with("State "))
     {
         let words: Vec<_> = line.split([' ', ',']).collect();
         found[0] += usize::from(words.len() == 2);
         for pair in words.windows(2) {
-            let kind = ["shift/reduce", "reduce/reduce"].iter().position(|&it| it == pair[1]);
+            let kind = ["shift/reduce", "reduce/reduce"]
+                .iter()
+                .position(|&it| it == pair[1]);
             kind.inspect(|kind| found[1 + kind] += pair[0].parse::<usize>().unwrap());
         }
     }
@@ -35,7 +49,11 @@ fn agree(text: &str, methods: &[(Method, &str)]) {
     for &(method, kind) in methods {
         let ours = counts(&grammar, method);
         // Bison has one more state, after the end of the input.
-        assert_eq!([ours.states + 1, ours.shift_reduce, ours.reduce_reduce], by_bison(text, kind), "{kind} of\n{text}");
+        assert_eq!(
+            [ours.states + 1, ours.shift_reduce, ours.reduce_reduce],
+            by_bison(text, kind),
+            "{kind} of\n{text}"
+        );
     }
 }
 
@@ -48,8 +66,15 @@ fn decorated(rules: &[(&str, String)], rng: &mut Rng) -> String {
     }
     text += "%%\n";
     for (left, right) in rules {
-        let (before, after) = (["{ f('}'); }"].get(rng.usize(..10)), ["%prec b", "{}"].get(rng.usize(..8)));
-        text += &format!("{left}: {} {right} {};\n", before.unwrap_or(&""), after.unwrap_or(&""));
+        let (before, after) = (
+            ["{ f('}'); }"].get(rng.usize(..10)),
+            ["%prec b", "{}"].get(rng.usize(..8)),
+        );
+        text += &format!(
+            "{left}: {} {right} {};\n",
+            before.unwrap_or(&""),
+            after.unwrap_or(&"")
+        );
     }
     text
 }

@@ -12,12 +12,17 @@ pub const START: Loc = Loc(1);
 pub const TERMINALS: [&str; 3] = ["a", "b", "c"];
 
 pub fn seeds() -> impl Iterator<Item = (u64, Rng)> {
-    let count = std::env::var("LIMPIDE_TEST_SEEDS").map_or(30, |text| text.parse().expect("a number of seeds"));
+    let count = std::env::var("LIMPIDE_TEST_SEEDS")
+        .map_or(30, |text| text.parse().expect("a number of seeds"));
     (1..=count).map(|seed| (seed, Rng::with_seed(seed)))
 }
 
 pub fn example(name: &str) -> String {
-    std::fs::read_to_string(format!("{}/../../examples/{name}", env!("CARGO_MANIFEST_DIR"))).unwrap()
+    std::fs::read_to_string(format!(
+        "{}/../../examples/{name}",
+        env!("CARGO_MANIFEST_DIR")
+    ))
+    .unwrap()
 }
 
 pub fn define(text: &str, notation: Notation) -> Definition {
@@ -30,7 +35,11 @@ pub fn bnf(text: &str) -> Grammar {
 
 pub fn with_table<T>(grammar: &Grammar, method: Method, work: impl FnOnce(&Table) -> T) -> T {
     let sets = Sets::new(grammar);
-    let automaton = if method == Method::Lr1 { Automaton::lr1(grammar, &sets) } else { Automaton::lr0(grammar) };
+    let automaton = if method == Method::Lr1 {
+        Automaton::lr1(grammar, &sets)
+    } else {
+        Automaton::lr0(grammar)
+    };
     work(&Table::new(grammar, &sets, &automaton.unwrap(), method).unwrap())
 }
 
@@ -42,7 +51,9 @@ pub fn counts(grammar: &Grammar, method: Method) -> Counts {
 pub fn parse<'a>(definition: &Definition, text: &'a str) -> (Input<'a>, Option<Tree>) {
     let grammar = &definition.grammar;
     let input = Input::scan(grammar, &definition.token_rules, text, START).unwrap();
-    let tree = with_table(grammar, Method::Lalr, |table| by_lr(grammar, table, &input, &mut ()).unwrap().ok());
+    let tree = with_table(grammar, Method::Lalr, |table| {
+        by_lr(grammar, table, &input, &mut ()).unwrap().ok()
+    });
     (input, tree)
 }
 
@@ -54,9 +65,17 @@ pub fn random_rules(rng: &mut Rng) -> Vec<(&'static str, String)> {
         for &left in lefts {
             for _ in 0..rng.usize(1..=3) {
                 let length = rng.usize(0..=4);
-                let mut symbol =
-                    || if rng.bool() { lefts[rng.usize(..lefts.len())] } else { TERMINALS[rng.usize(..3)] };
-                rules.push((left, (0..length).map(|_| symbol()).collect::<Vec<_>>().join(" ")));
+                let mut symbol = || {
+                    if rng.bool() {
+                        lefts[rng.usize(..lefts.len())]
+                    } else {
+                        TERMINALS[rng.usize(..3)]
+                    }
+                };
+                rules.push((
+                    left,
+                    (0..length).map(|_| symbol()).collect::<Vec<_>>().join(" "),
+                ));
             }
         }
         if read(&as_bnf(&rules), START, Notation::Bnf).is_ok() {
@@ -66,28 +85,44 @@ pub fn random_rules(rng: &mut Rng) -> Vec<(&'static str, String)> {
 }
 
 pub fn useful(rules: &[(&'static str, String)]) -> Vec<(&'static str, String)> {
-    bnf(&as_bnf(rules)).useful_rules().skip(1).map(|(id, _)| rules[id.index() - 1].clone()).collect()
+    bnf(&as_bnf(rules))
+        .useful_rules()
+        .skip(1)
+        .map(|(id, _)| rules[id.index() - 1].clone())
+        .collect()
 }
 
 pub fn as_bnf(rules: &[(&str, String)]) -> String {
-    rules.iter().map(|(left, right)| format!("{left} -> {right}\n")).collect()
+    rules
+        .iter()
+        .map(|(left, right)| format!("{left} -> {right}\n"))
+        .collect()
 }
 
 /// All of at most `longest` one-letter terminals, straight from the definition.
 pub fn sentences(grammar: &Grammar, longest: usize) -> BTreeSet<String> {
     let mut derived = vec![BTreeSet::new(); grammar.symbols.len()];
-    grammar.terminals().for_each(|it| _ = derived[it.index()].insert(grammar.name(it).to_owned()));
+    grammar
+        .terminals()
+        .for_each(|it| _ = derived[it.index()].insert(grammar.name(it).to_owned()));
     let mut changed = true;
     while std::mem::take(&mut changed) {
         for rule in &grammar.rules {
-            let words = rule.right.iter().fold(BTreeSet::from([String::new()]), |heads, symbol| {
-                let pairs = heads.iter().flat_map(|head| derived[symbol.index()].iter().map(move |tail| (head, tail)));
-                pairs
-                    .filter(|(head, tail)| head.len() + tail.len() <= longest)
-                    .map(|(head, tail)| head.clone() + tail)
-                    .collect()
-            });
-            words.into_iter().for_each(|word| changed |= derived[rule.left.index()].insert(word));
+            let words = rule
+                .right
+                .iter()
+                .fold(BTreeSet::from([String::new()]), |heads, symbol| {
+                    let pairs = heads.iter().flat_map(|head| {
+                        derived[symbol.index()].iter().map(move |tail| (head, tail))
+                    });
+                    pairs
+                        .filter(|(head, tail)| head.len() + tail.len() <= longest)
+                        .map(|(head, tail)| head.clone() + tail)
+                        .collect()
+                });
+            words
+                .into_iter()
+                .for_each(|word| changed |= derived[rule.left.index()].insert(word));
         }
     }
     derived.swap_remove(grammar.start().index())
@@ -95,7 +130,16 @@ pub fn sentences(grammar: &Grammar, longest: usize) -> BTreeSet<String> {
 
 /// Every string of [`TERMINALS`] up to a length, the shortest first.
 pub fn words(longest: usize) -> Vec<String> {
-    let longer =
-        |words: &Vec<String>| Some(words.iter().flat_map(|word| TERMINALS.map(|it| word.clone() + it)).collect());
-    std::iter::successors(Some(vec![String::new()]), longer).take(longest + 1).flatten().collect()
+    let longer = |words: &Vec<String>| {
+        Some(
+            words
+                .iter()
+                .flat_map(|word| TERMINALS.map(|it| word.clone() + it))
+                .collect(),
+        )
+    };
+    std::iter::successors(Some(vec![String::new()]), longer)
+        .take(longest + 1)
+        .flatten()
+        .collect()
 }

@@ -33,7 +33,12 @@ pub(crate) struct FloatEnvironment {
 impl Default for FloatEnvironment {
     fn default() -> FloatEnvironment {
         let direction = Round::NearestTiesToEven;
-        FloatEnvironment { is_watched: false, raised: Status::OK, trapped: Status::OK, direction }
+        FloatEnvironment {
+            is_watched: false,
+            raised: Status::OK,
+            trapped: Status::OK,
+            direction,
+        }
     }
 }
 
@@ -58,7 +63,10 @@ fn signed_range(ty: Type) -> RangeInclusive<i128> {
 impl FloatEnvironment {
     pub fn raise(&mut self, exceptions: Status) -> Step {
         self.raised |= exceptions;
-        match EXCEPTIONS.iter().find(|(exception, _)| (exceptions & self.trapped).contains(*exception)) {
+        match EXCEPTIONS
+            .iter()
+            .find(|(exception, _)| (exceptions & self.trapped).contains(*exception))
+        {
             Some((_, name)) => fault(format!("a floating-point exception traps: {name}")),
             None => Ok(()),
         }
@@ -107,14 +115,26 @@ impl FloatEnvironment {
     pub fn convert(&mut self, op: Conversion, from: Type, to: Type, value: Bits) -> Step<Bits> {
         let direction = self.direction;
         match op {
-            Conversion::SignedToFloat => self.integer_to_float(to, from.signed(value as i64).into()),
-            Conversion::UnsignedToFloat => self.integer_to_float(to, from.unsigned(value as i64).into()),
-            Conversion::FloatToSigned => Ok(self.truncate(from, value, signed_range(to))?.unwrap_or(0) as Bits),
-            Conversion::FloatToUnsigned => {
-                Ok(self.truncate(from, value, 0..=to.unsigned(-1).into())?.unwrap_or(0) as Bits)
+            Conversion::SignedToFloat => {
+                self.integer_to_float(to, from.signed(value as i64).into())
             }
-            _ if to == Type::F32 => self.take_bits(rounded::convert::<_, Single>(Double::from_bits(value), direction)),
-            _ => self.take_bits(rounded::convert::<_, Double>(Single::from_bits(value), direction)),
+            Conversion::UnsignedToFloat => {
+                self.integer_to_float(to, from.unsigned(value as i64).into())
+            }
+            Conversion::FloatToSigned => {
+                Ok(self.truncate(from, value, signed_range(to))?.unwrap_or(0) as Bits)
+            }
+            Conversion::FloatToUnsigned => Ok(self
+                .truncate(from, value, 0..=to.unsigned(-1).into())?
+                .unwrap_or(0) as Bits),
+            _ if to == Type::F32 => self.take_bits(rounded::convert::<_, Single>(
+                Double::from_bits(value),
+                direction,
+            )),
+            _ => self.take_bits(rounded::convert::<_, Double>(
+                Single::from_bits(value),
+                direction,
+            )),
         }
     }
 
@@ -122,7 +142,12 @@ impl FloatEnvironment {
         in_format!(to, F => self.take_bits(F::from_i128_r(value, self.direction)))
     }
 
-    fn truncate(&mut self, from: Type, value: Bits, range: RangeInclusive<i128>) -> Step<Option<i128>> {
+    fn truncate(
+        &mut self,
+        from: Type,
+        value: Bits,
+        range: RangeInclusive<i128>,
+    ) -> Step<Option<i128>> {
         in_format!(from, F => self.take(rounded::to_integer(F::from_bits(value), range, Round::TowardZero)))
     }
 
@@ -130,7 +155,8 @@ impl FloatEnvironment {
     pub fn round_to_integer(&mut self, from: Type, to: Type, value: Bits) -> Step<Bits> {
         let range = signed_range(to);
         let least = *range.start();
-        let result = in_format!(from, F => rounded::to_integer(F::from_bits(value), range, self.direction));
+        let result =
+            in_format!(from, F => rounded::to_integer(F::from_bits(value), range, self.direction));
         Ok(self.take(result)?.unwrap_or(least) as Bits)
     }
 }

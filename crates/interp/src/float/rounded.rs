@@ -19,15 +19,26 @@ pub(super) fn binary<F: Float>(op: BinaryOp, left: F, right: F, direction: Round
         result.status = Status::OK;
     } else if result.value.is_largest() {
         // The exact result overflows if half of it still has the largest exponent.
-        let right = if matches!(op, BinaryOp::FAdd | BinaryOp::FSub) { right.scalbn(-1) } else { right };
-        if compute(left.scalbn(-1), right, Round::TowardZero).value.ilogb() == F::MAX_EXP {
+        let right = if matches!(op, BinaryOp::FAdd | BinaryOp::FSub) {
+            right.scalbn(-1)
+        } else {
+            right
+        };
+        if compute(left.scalbn(-1), right, Round::TowardZero)
+            .value
+            .ilogb()
+            == F::MAX_EXP
+        {
             result.status |= Status::OVERFLOW;
         }
     }
     result
 }
 
-pub(super) fn convert<From: FloatConvert<To>, To: Float>(value: From, direction: Round) -> StatusAnd<To> {
+pub(super) fn convert<From: FloatConvert<To>, To: Float>(
+    value: From,
+    direction: Round,
+) -> StatusAnd<To> {
     let mut result = value.convert_r(direction, &mut false);
     if value.is_nan() {
         result.status = Status::OK;
@@ -38,7 +49,11 @@ pub(super) fn convert<From: FloatConvert<To>, To: Float>(value: From, direction:
 }
 
 /// Gives nothing for a value out of the range.
-pub(super) fn to_integer<F: Float>(value: F, range: RangeInclusive<i128>, direction: Round) -> StatusAnd<Option<i128>> {
+pub(super) fn to_integer<F: Float>(
+    value: F,
+    range: RangeInclusive<i128>,
+    direction: Round,
+) -> StatusAnd<Option<i128>> {
     let whole = value.to_i128_r(128, direction, &mut false);
     if whole.status.contains(Status::INVALID_OP) || !range.contains(&whole.value) {
         return Status::INVALID_OP.and(None);

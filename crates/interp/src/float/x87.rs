@@ -15,7 +15,9 @@ impl Machine<'_> {
     pub(crate) fn narrow_long_double(&self, bits: Bits) -> f64 {
         let nearest = Round::NearestTiesToEven;
         let double: Double = match self.modules[0].target {
-            Target::X86_64 => rounded::convert(Extended::from_bits(bits & ((1 << 80) - 1)), nearest).value,
+            Target::X86_64 => {
+                rounded::convert(Extended::from_bits(bits & ((1 << 80) - 1)), nearest).value
+            }
             _ => rounded::convert(Quad::from_bits(bits), nearest).value,
         };
         f64::from_bits(double.to_bits() as u64)
@@ -24,7 +26,12 @@ impl Machine<'_> {
     pub(crate) fn x87(&mut self, op: X87Op, args: &[Value]) -> Step<Bits> {
         let direction = self.floats.direction;
         let result = match op {
-            X87Op::Binary(op) => rounded::binary(op, self.extended(args[1])?, self.extended(args[2])?, direction),
+            X87Op::Binary(op) => rounded::binary(
+                op,
+                self.extended(args[1])?,
+                self.extended(args[2])?,
+                direction,
+            ),
             X87Op::Unary(UnaryOp::FNeg) => Status::OK.and(-self.extended(args[1])?),
             X87Op::Unary(UnaryOp::FAbs) => Status::OK.and(self.extended(args[1])?.abs()),
             X87Op::Unary(_) => rounded::square_root(self.extended(args[1])?, direction),
@@ -47,10 +54,18 @@ impl Machine<'_> {
         let value = self.extended(pointer)?;
         let direction = self.floats.direction;
         match ty {
-            Type::F32 => self.floats.take_bits(rounded::convert::<_, Single>(value, direction)),
-            Type::F64 => self.floats.take_bits(rounded::convert::<_, Double>(value, direction)),
+            Type::F32 => self
+                .floats
+                .take_bits(rounded::convert::<_, Single>(value, direction)),
+            Type::F64 => self
+                .floats
+                .take_bits(rounded::convert::<_, Double>(value, direction)),
             _ => {
-                let whole = self.floats.take(rounded::to_integer(value, signed_range(Type::I64), Round::TowardZero))?;
+                let whole = self.floats.take(rounded::to_integer(
+                    value,
+                    signed_range(Type::I64),
+                    Round::TowardZero,
+                ))?;
                 Ok(whole.unwrap_or(i64::MIN.into()) as Bits)
             }
         }
@@ -60,7 +75,12 @@ impl Machine<'_> {
     fn x87_compare(&mut self, cond: Cond, left: Value, right: Value) -> Step<Bits> {
         let order = self.extended(left)?.partial_cmp(&self.extended(right)?);
         let sign = order.map_or(f64::NAN, |order| (order as i8).into());
-        let test = Test { cond, ty: Type::F64, left: fold::float(Type::F64, sign), right: Operand::F64(0) };
+        let test = Test {
+            cond,
+            ty: Type::F64,
+            left: fold::float(Type::F64, sign),
+            right: Operand::F64(0),
+        };
         Ok(self.holds(test)?.into())
     }
 }

@@ -9,16 +9,24 @@ use rustc_apfloat::{Round, Status};
 
 /// `FE_DFL_ENV`, which is no address.
 const DEFAULT_ENVIRONMENT: u64 = u64::MAX;
-const DIRECTIONS: [Round; 4] =
-    [Round::NearestTiesToEven, Round::TowardNegative, Round::TowardPositive, Round::TowardZero];
+const DIRECTIONS: [Round; 4] = [
+    Round::NearestTiesToEven,
+    Round::TowardNegative,
+    Round::TowardPositive,
+    Round::TowardZero,
+];
 
 pub(super) const FUNCTIONS: Table = &[
     ("feclearexcept", |m, a| {
         m.floats.raised -= m.exceptions(a.word(0));
         Ok(0)
     }),
-    ("fetestexcept", |m, a| Ok(m.exception_mask(m.floats.raised) & a.word(0))),
-    ("feraiseexcept", |m, a| m.floats.raise(m.exceptions(a.word(0))).map(|()| 0)),
+    ("fetestexcept", |m, a| {
+        Ok(m.exception_mask(m.floats.raised) & a.word(0))
+    }),
+    ("feraiseexcept", |m, a| {
+        m.floats.raise(m.exceptions(a.word(0))).map(|()| 0)
+    }),
     ("fegetexceptflag", |m, a| {
         m.memory.write(a.word(0), &[m.floats.raised.bits()])?;
         Ok(0)
@@ -29,9 +37,17 @@ pub(super) const FUNCTIONS: Table = &[
         m.floats.raised = (m.floats.raised - chosen) | (saved & chosen);
         Ok(0)
     }),
-    ("fegetround", |m, _| Ok(m.direction_numbers()[m.direction_index()])),
+    ("fegetround", |m, _| {
+        Ok(m.direction_numbers()[m.direction_index()])
+    }),
     ("fesetround", |m, a| {
-        let Some(index) = m.direction_numbers().iter().position(|&number| number == a.word(0)) else { return Ok(1) };
+        let Some(index) = m
+            .direction_numbers()
+            .iter()
+            .position(|&number| number == a.word(0))
+        else {
+            return Ok(1);
+        };
         m.floats.direction = DIRECTIONS[index];
         Ok(0)
     }),
@@ -49,19 +65,31 @@ pub(super) const FUNCTIONS: Table = &[
         m.floats.raise(raised).map(|()| 0)
     }),
     ("fegetexcept", |m, _| Ok(m.exception_mask(m.floats.trapped))),
-    ("feenableexcept", |m, a| Ok(m.trap(m.floats.trapped | m.exceptions(a.word(0))))),
-    ("fedisableexcept", |m, a| Ok(m.trap(m.floats.trapped - m.exceptions(a.word(0))))),
+    ("feenableexcept", |m, a| {
+        Ok(m.trap(m.floats.trapped | m.exceptions(a.word(0))))
+    }),
+    ("fedisableexcept", |m, a| {
+        Ok(m.trap(m.floats.trapped - m.exceptions(a.word(0))))
+    }),
 ];
 
 /// An `fenv_t` is opaque, so its first three bytes may hold the interpreter's own form.
 fn get_environment(machine: &mut Machine, args: Args) -> Step<u64> {
-    let saved = [machine.floats.raised.bits(), machine.floats.trapped.bits(), machine.direction_index() as u8];
+    let saved = [
+        machine.floats.raised.bits(),
+        machine.floats.trapped.bits(),
+        machine.direction_index() as u8,
+    ];
     machine.memory.write(args.word(0), &saved)?;
     Ok(0)
 }
 
 fn set_environment(machine: &mut Machine, args: Args) -> Step<u64> {
-    let saved = if args.word(0) == DEFAULT_ENVIRONMENT { &[0; 3] } else { machine.memory.bytes(args.word(0), 3)? };
+    let saved = if args.word(0) == DEFAULT_ENVIRONMENT {
+        &[0; 3]
+    } else {
+        machine.memory.bytes(args.word(0), 3)?
+    };
     machine.floats.raised = Status::from_bits_truncate(saved[0]);
     machine.floats.trapped = Status::from_bits_truncate(saved[1]);
     machine.floats.direction = DIRECTIONS[usize::from(saved[2]) % DIRECTIONS.len()];
@@ -71,12 +99,22 @@ fn set_environment(machine: &mut Machine, args: Args) -> Step<u64> {
 impl Machine<'_> {
     /// Each exception with its `FE_` number.
     fn exception_numbers(&self) -> impl Iterator<Item = (Status, u64)> {
-        let numbers = if self.modules[0].target == Target::X86_64 { [1, 4, 8, 16, 32] } else { [1, 2, 4, 8, 16] };
-        EXCEPTIONS.into_iter().map(|(exception, _)| exception).zip(numbers)
+        let numbers = if self.modules[0].target == Target::X86_64 {
+            [1, 4, 8, 16, 32]
+        } else {
+            [1, 2, 4, 8, 16]
+        };
+        EXCEPTIONS
+            .into_iter()
+            .map(|(exception, _)| exception)
+            .zip(numbers)
     }
 
     fn exceptions(&self, mask: u64) -> Status {
-        self.exception_numbers().filter(|(_, number)| mask & number != 0).map(|(exception, _)| exception).collect()
+        self.exception_numbers()
+            .filter(|(_, number)| mask & number != 0)
+            .map(|(exception, _)| exception)
+            .collect()
     }
 
     fn exception_mask(&self, exceptions: Status) -> u64 {
@@ -95,7 +133,10 @@ impl Machine<'_> {
     }
 
     fn direction_index(&self) -> usize {
-        DIRECTIONS.iter().position(|&direction| direction == self.floats.direction).expect("only these can be set")
+        DIRECTIONS
+            .iter()
+            .position(|&direction| direction == self.floats.direction)
+            .expect("only these can be set")
     }
 
     /// Gives the exceptions that trapped before.

@@ -20,17 +20,23 @@ impl Varargs {
         let Some(bytes) = self.area.get(start..self.offset) else {
             return fault("the format asks for more arguments than there are");
         };
-        Ok(bytes.iter().rev().fold(0, |bits, &byte| bits << 8 | Bits::from(byte)))
+        Ok(bytes
+            .iter()
+            .rev()
+            .fold(0, |bits, &byte| bits << 8 | Bits::from(byte)))
     }
 }
 
 /// Takes the leading bytes that are among `set`.
 pub(super) fn take_any<'a>(rest: &mut &'a [u8], set: &[u8]) -> &'a [u8] {
-    rest.split_off(..rest.iter().take_while(|byte| set.contains(byte)).count()).unwrap_or_default()
+    rest.split_off(..rest.iter().take_while(|byte| set.contains(byte)).count())
+        .unwrap_or_default()
 }
 
 pub(super) fn take_count(rest: &mut &[u8]) -> Option<i64> {
-    let digits = take_any(rest, b"0123456789").iter().map(|digit| i64::from(digit - b'0'));
+    let digits = take_any(rest, b"0123456789")
+        .iter()
+        .map(|digit| i64::from(digit - b'0'));
     digits.reduce(|count, digit| count.saturating_mul(10).saturating_add(digit))
 }
 
@@ -48,7 +54,10 @@ pub(super) fn integer_type(length: &[u8]) -> Type {
 fn scientific(value: f64, precision: usize) -> (String, i32) {
     let text = format!("{value:.precision$e}");
     let (digits, exponent) = text.split_once('e').expect("Rust writes an exponent");
-    (digits.into(), exponent.parse().expect("an exponent is a number"))
+    (
+        digits.into(),
+        exponent.parse().expect("an exponent is a number"),
+    )
 }
 
 /// `%f`, `%e` or `%g` of a value, without its sign.
@@ -66,9 +75,10 @@ pub(super) fn magnitude(value: f64, conversion: u8, precision: usize, alternate:
         _ => {
             let significant = precision.max(1) as i32;
             match scientific(value, significant as usize - 1) {
-                (_, exponent) if (-4..significant).contains(&exponent) => {
-                    (format!("{value:.*}", (significant - 1 - exponent) as usize), None)
-                }
+                (_, exponent) if (-4..significant).contains(&exponent) => (
+                    format!("{value:.*}", (significant - 1 - exponent) as usize),
+                    None,
+                ),
                 (digits, exponent) => (digits, Some(exponent)),
             }
         }
@@ -78,7 +88,10 @@ pub(super) fn magnitude(value: f64, conversion: u8, precision: usize, alternate:
     } else if !alternate && conversion == b'g' && digits.contains('.') {
         digits.truncate(digits.trim_end_matches('0').trim_end_matches('.').len());
     }
-    digits + &exponent.map(|exponent| format!("e{exponent:+03}")).unwrap_or_default()
+    digits
+        + &exponent
+            .map(|exponent| format!("e{exponent:+03}"))
+            .unwrap_or_default()
 }
 
 struct Specification<'a> {
@@ -94,13 +107,23 @@ type Field = (&'static str, Vec<u8>, bool);
 impl Specification<'_> {
     fn sign(&self, negative: bool) -> &'static str {
         let flagged = |sign: &&str| self.flags.contains(&sign.as_bytes()[0]);
-        if negative { "-" } else { ["+", " "].into_iter().find(flagged).unwrap_or("") }
+        if negative {
+            "-"
+        } else {
+            ["+", " "].into_iter().find(flagged).unwrap_or("")
+        }
     }
 
     fn integer(&self, bits: i64) -> Field {
         let (ty, alternate) = (integer_type(self.length), self.flags.contains(&b'#'));
         let (signed, unsigned) = (ty.signed(bits), ty.unsigned(bits));
-        let marked = |prefix| if alternate && unsigned != 0 { prefix } else { "" };
+        let marked = |prefix| {
+            if alternate && unsigned != 0 {
+                prefix
+            } else {
+                ""
+            }
+        };
         let (prefix, digits) = match self.conversion {
             b'd' | b'i' => (self.sign(signed < 0), signed.unsigned_abs().to_string()),
             b'u' => ("", unsigned.to_string()),
@@ -108,18 +131,34 @@ impl Specification<'_> {
             b'x' => (marked("0x"), format!("{unsigned:x}")),
             _ => (marked("0X"), format!("{unsigned:X}")),
         };
-        let least = self.precision.unwrap_or(1).max((alternate && self.conversion == b'o').into());
+        let least = self
+            .precision
+            .unwrap_or(1)
+            .max((alternate && self.conversion == b'o').into());
         let digits = if unsigned == 0 { "" } else { &digits };
-        (prefix, format!("{digits:0>least$}").into(), self.precision.is_none())
+        (
+            prefix,
+            format!("{digits:0>least$}").into(),
+            self.precision.is_none(),
+        )
     }
 
     fn float(&self, value: f64) -> Field {
         let (precision, alternate) = (self.precision.unwrap_or(6), self.flags.contains(&b'#'));
-        let mut text = magnitude(value, self.conversion.to_ascii_lowercase(), precision, alternate);
+        let mut text = magnitude(
+            value,
+            self.conversion.to_ascii_lowercase(),
+            precision,
+            alternate,
+        );
         if self.conversion.is_ascii_uppercase() {
             text.make_ascii_uppercase();
         }
-        (self.sign(value.is_sign_negative()), text.into(), value.is_finite())
+        (
+            self.sign(value.is_sign_negative()),
+            text.into(),
+            value.is_finite(),
+        )
     }
 }
 
@@ -137,21 +176,47 @@ impl Machine<'_> {
                 _ => args.next(8).map(|bits| (bits as i32).into()),
             };
             let width = count(&mut rest)?;
-            let precision = if take_any(&mut rest, b".").is_empty() { None } else { count(&mut rest)?.try_into().ok() };
-            let (length, conversion) =
-                (take_any(&mut rest, b"hlLqjzt"), rest.split_off_first().copied().unwrap_or(b' '));
-            if width.unsigned_abs() as usize > MAX_FIELD || precision > Some(MAX_FIELD) && conversion != b's' {
-                return fault(format!("a width or precision is past the interpreter's limit of {MAX_FIELD}"));
+            let precision = if take_any(&mut rest, b".").is_empty() {
+                None
+            } else {
+                count(&mut rest)?.try_into().ok()
+            };
+            let (length, conversion) = (
+                take_any(&mut rest, b"hlLqjzt"),
+                rest.split_off_first().copied().unwrap_or(b' '),
+            );
+            if width.unsigned_abs() as usize > MAX_FIELD
+                || precision > Some(MAX_FIELD) && conversion != b's'
+            {
+                return fault(format!(
+                    "a width or precision is past the interpreter's limit of {MAX_FIELD}"
+                ));
             }
-            let (prefix, text, numeric) =
-                self.convert(&Specification { flags, precision, length, conversion }, &mut args)?;
+            let (prefix, text, numeric) = self.convert(
+                &Specification {
+                    flags,
+                    precision,
+                    length,
+                    conversion,
+                },
+                &mut args,
+            )?;
             let gap = (width.unsigned_abs() as usize).saturating_sub(prefix.len() + text.len());
             let (before, zeros, after) = match () {
                 _ if width < 0 || flags.contains(&b'-') => (0, 0, gap),
                 _ if numeric && flags.contains(&b'0') => (0, gap, 0),
                 _ => (gap, 0, 0),
             };
-            out.extend([vec![b' '; before], prefix.into(), vec![b'0'; zeros], text, vec![b' '; after]].concat());
+            out.extend(
+                [
+                    vec![b' '; before],
+                    prefix.into(),
+                    vec![b'0'; zeros],
+                    text,
+                    vec![b' '; after],
+                ]
+                .concat(),
+            );
         }
         Ok(out)
     }
@@ -161,16 +226,21 @@ impl Machine<'_> {
         Ok(match (spec.conversion, spec.length) {
             (b'%', _) => text(b"%"),
             (b'c', b"") => text(&[args.next(8)? as u8]),
-            (b's', b"") => {
-                text(self.memory.string_within(args.next(8)? as u64, spec.precision.map_or(u64::MAX, |it| it as u64))?)
-            }
+            (b's', b"") => text(self.memory.string_within(
+                args.next(8)? as u64,
+                spec.precision.map_or(u64::MAX, |it| it as u64),
+            )?),
             (b'p', _) => match args.next(8)? {
                 0 => text(b"(nil)"),
                 address => text(format!("{address:#x}").as_bytes()),
             },
             (b'd' | b'i' | b'u' | b'o' | b'x' | b'X', _) => spec.integer(args.next(8)? as i64),
-            (b'f' | b'F' | b'e' | b'E' | b'g' | b'G', b"L") => spec.float(self.narrow_long_double(args.next(16)?)),
-            (b'f' | b'F' | b'e' | b'E' | b'g' | b'G', _) => spec.float(f64::from_bits(args.next(8)? as u64)),
+            (b'f' | b'F' | b'e' | b'E' | b'g' | b'G', b"L") => {
+                spec.float(self.narrow_long_double(args.next(16)?))
+            }
+            (b'f' | b'F' | b'e' | b'E' | b'g' | b'G', _) => {
+                spec.float(f64::from_bits(args.next(8)? as u64))
+            }
             (other, length) => {
                 return fault(format!(
                     "the interpreter's printf lacks '%{}{}'",

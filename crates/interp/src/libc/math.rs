@@ -53,5 +53,7 @@ pub(super) const FUNCTIONS: Table = functions![
 ];
 
 fn square_root(machine: &mut Machine, ty: Type, args: Args) -> Step<u64> {
-    Ok(machine.unary(UnaryOp::FSqrt, ty, Value::number(args.word(0).into()))?.bits as u64)
+    Ok(machine
+        .unary(UnaryOp::FSqrt, ty, Value::number(args.word(0).into()))?
+        .bits as u64)
 }

@@ -20,8 +20,14 @@ use std::collections::VecDeque;
 pub(crate) type Function = fn(&mut Machine, Args) -> Step<u64>;
 type Table = &'static [(&'static str, Function)];
 
-const TABLES: [Table; 6] =
-    [stdio::FUNCTIONS, stdlib::FUNCTIONS, string::FUNCTIONS, math::FUNCTIONS, fenv::FUNCTIONS, fortified::FUNCTIONS];
+const TABLES: [Table; 6] = [
+    stdio::FUNCTIONS,
+    stdlib::FUNCTIONS,
+    string::FUNCTIONS,
+    math::FUNCTIONS,
+    fenv::FUNCTIONS,
+    fortified::FUNCTIONS,
+];
 const EOF: u64 = u64::MAX;
 
 #[derive(Default)]
@@ -61,8 +67,14 @@ impl<'a> Args<'a> {
 }
 
 pub(crate) fn function(name: &str) -> Option<Function> {
-    let name = name.trim_start_matches("__isoc99_").trim_start_matches("__isoc23_");
-    TABLES.into_iter().flatten().find(|entry| entry.0 == name).map(|entry| entry.1)
+    let name = name
+        .trim_start_matches("__isoc99_")
+        .trim_start_matches("__isoc23_");
+    TABLES
+        .into_iter()
+        .flatten()
+        .find(|entry| entry.0 == name)
+        .map(|entry| entry.1)
 }
 
 pub(crate) fn touches_float_environment(name: &str) -> bool {
@@ -71,5 +83,9 @@ pub(crate) fn touches_float_environment(name: &str) -> bool {
 
 /// The value of one of the library's variables.
 pub(crate) fn variable(name: &str) -> Option<u64> {
-    ["stdin", "stdout", "stderr"].into_iter().zip(stdio::STDIN..).find(|entry| entry.0 == name).map(|entry| entry.1)
+    ["stdin", "stdout", "stderr"]
+        .into_iter()
+        .zip(stdio::STDIN..)
+        .find(|entry| entry.0 == name)
+        .map(|entry| entry.1)
 }

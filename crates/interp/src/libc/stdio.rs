@@ -12,57 +12,112 @@ const STDOUT: u64 = 2;
 const STDERR: u64 = 3;
 
 pub(super) const FUNCTIONS: Table = &[
-    ("printf", |m, a| m.print(STDOUT, a.word(0), m.varargs(a, 1)?)),
-    ("fprintf", |m, a| m.print(a.word(0), a.word(1), m.varargs(a, 2)?)),
-    ("sprintf", |m, a| m.print_into(a.word(0), u64::MAX, a.word(1), m.varargs(a, 2)?)),
-    ("snprintf", |m, a| m.print_into(a.word(0), a.word(1), a.word(2), m.varargs(a, 3)?)),
-    ("vprintf", |m, a| m.print(STDOUT, a.word(0), m.va_list(a.word(1))?)),
-    ("vfprintf", |m, a| m.print(a.word(0), a.word(1), m.va_list(a.word(2))?)),
-    ("vsprintf", |m, a| m.print_into(a.word(0), u64::MAX, a.word(1), m.va_list(a.word(2))?)),
-    ("vsnprintf", |m, a| m.print_into(a.word(0), a.word(1), a.word(2), m.va_list(a.word(3))?)),
-    ("puts", |m, a| m.put(STDOUT, &[m.memory.string(a.word(0))?, b"\n"].concat())),
-    ("fputs", |m, a| m.put_range(a.word(1), a.word(0), m.memory.string(a.word(0))?.len() as u64).map(|_| 1)),
+    ("printf", |m, a| {
+        m.print(STDOUT, a.word(0), m.varargs(a, 1)?)
+    }),
+    ("fprintf", |m, a| {
+        m.print(a.word(0), a.word(1), m.varargs(a, 2)?)
+    }),
+    ("sprintf", |m, a| {
+        m.print_into(a.word(0), u64::MAX, a.word(1), m.varargs(a, 2)?)
+    }),
+    ("snprintf", |m, a| {
+        m.print_into(a.word(0), a.word(1), a.word(2), m.varargs(a, 3)?)
+    }),
+    ("vprintf", |m, a| {
+        m.print(STDOUT, a.word(0), m.va_list(a.word(1))?)
+    }),
+    ("vfprintf", |m, a| {
+        m.print(a.word(0), a.word(1), m.va_list(a.word(2))?)
+    }),
+    ("vsprintf", |m, a| {
+        m.print_into(a.word(0), u64::MAX, a.word(1), m.va_list(a.word(2))?)
+    }),
+    ("vsnprintf", |m, a| {
+        m.print_into(a.word(0), a.word(1), a.word(2), m.va_list(a.word(3))?)
+    }),
+    ("puts", |m, a| {
+        m.put(STDOUT, &[m.memory.string(a.word(0))?, b"\n"].concat())
+    }),
+    ("fputs", |m, a| {
+        m.put_range(
+            a.word(1),
+            a.word(0),
+            m.memory.string(a.word(0))?.len() as u64,
+        )
+        .map(|_| 1)
+    }),
     ("putchar", |m, a| m.put_char(STDOUT, a.int(0))),
     ("putc", |m, a| m.put_char(a.word(1), a.int(0))),
     ("fputc", |m, a| m.put_char(a.word(1), a.int(0))),
-    ("fwrite", |m, a| m.put_range(a.word(3), a.word(0), a.word(1).saturating_mul(a.word(2))).map(|_| a.word(2))),
-    ("write", |m, a| m.put_range(a.word(0).wrapping_add(STDIN), a.word(1), a.word(2))),
-    ("fflush", |m, _| Ok(m.environment.output.flush().map(|()| 0)?)),
+    ("fwrite", |m, a| {
+        m.put_range(a.word(3), a.word(0), a.word(1).saturating_mul(a.word(2)))
+            .map(|_| a.word(2))
+    }),
+    ("write", |m, a| {
+        m.put_range(a.word(0).wrapping_add(STDIN), a.word(1), a.word(2))
+    }),
+    ("fflush", |m, _| {
+        Ok(m.environment.output.flush().map(|()| 0)?)
+    }),
     ("setbuf", |_, _| Ok(0)),
     ("setvbuf", |_, _| Ok(0)),
     ("getchar", |m, _| m.get_char(STDIN)),
     ("getc", |m, a| m.get_char(a.word(0))),
     ("fgetc", |m, a| m.get_char(a.word(0))),
     ("ungetc", |m, a| {
-        m.library.unread.extend((a.word(0) != EOF).then_some(a.int(0) as u8));
+        m.library
+            .unread
+            .extend((a.word(0) != EOF).then_some(a.int(0) as u8));
         Ok(a.word(0))
     }),
     ("fgets", |m, a| {
         let line = m.get_bytes(a.word(2), a.int(1).max(1) as u64 - 1, Some(b'\n'))?;
-        if line.is_empty() && m.library.input_ended { Ok(0) } else { m.write_string(a.word(0), &line) }
+        if line.is_empty() && m.library.input_ended {
+            Ok(0)
+        } else {
+            m.write_string(a.word(0), &line)
+        }
     }),
     ("fread", |m, a| {
         let bytes = m.get_bytes(a.word(3), a.word(1).saturating_mul(a.word(2)), None)?;
         m.memory.write(a.word(0), &bytes)?;
         Ok((bytes.len() as u64).checked_div(a.word(1)).unwrap_or(0))
     }),
-    ("feof", |m, a| Ok((a.word(0) == STDIN && m.library.input_ended).into())),
+    ("feof", |m, a| {
+        Ok((a.word(0) == STDIN && m.library.input_ended).into())
+    }),
     ("scanf", |m, a| m.scan(&mut Standard, a.word(0), a.after(1))),
-    ("fscanf", |m, a| readable(a.word(0)).and_then(|()| m.scan(&mut Standard, a.word(1), a.after(2)))),
-    ("sscanf", |m, a| m.scan(&mut Text(a.word(0)), a.word(1), a.after(2))),
+    ("fscanf", |m, a| {
+        readable(a.word(0)).and_then(|()| m.scan(&mut Standard, a.word(1), a.after(2)))
+    }),
+    ("sscanf", |m, a| {
+        m.scan(&mut Text(a.word(0)), a.word(1), a.after(2))
+    }),
 ];
 
 fn readable(stream: u64) -> Step {
-    if stream == STDIN { Ok(()) } else { fault("the interpreter can read only from stdin") }
+    if stream == STDIN {
+        Ok(())
+    } else {
+        fault("the interpreter can read only from stdin")
+    }
 }
 
 struct Standard;
 
 impl Input for Standard {
-    fn next_if(&mut self, machine: &mut Machine, accepts: &mut dyn FnMut(u8) -> bool) -> Step<Option<u8>> {
+    fn next_if(
+        &mut self,
+        machine: &mut Machine,
+        accepts: &mut dyn FnMut(u8) -> bool,
+    ) -> Step<Option<u8>> {
         let next = u8::try_from(machine.get_char(STDIN)?).ok();
         let accepted = next.filter(|&byte| accepts(byte));
-        machine.library.unread.extend(next.filter(|_| accepted.is_none()));
+        machine
+            .library
+            .unread
+            .extend(next.filter(|_| accepted.is_none()));
         Ok(accepted)
     }
 }
@@ -71,7 +126,11 @@ impl Machine<'_> {
     fn put(&mut self, stream: u64, bytes: &[u8]) -> Step<u64> {
         match stream {
             STDOUT => self.environment.output.write_all(bytes)?,
-            STDERR => self.environment.output.flush().and_then(|()| self.environment.errors.write_all(bytes))?,
+            STDERR => self
+                .environment
+                .output
+                .flush()
+                .and_then(|()| self.environment.errors.write_all(bytes))?,
             _ => return fault("the interpreter can write only to stdout and stderr"),
         }
         Ok(bytes.len() as u64)
@@ -102,19 +161,27 @@ impl Machine<'_> {
     fn get_bytes(&mut self, stream: u64, most: u64, last: Option<u8>) -> Step<Vec<u8>> {
         let mut bytes = Vec::new();
         while (bytes.len() as u64) < most && (last.is_none() || bytes.last() != last.as_ref()) {
-            let Ok(byte) = self.get_char(stream)?.try_into() else { break };
+            let Ok(byte) = self.get_char(stream)?.try_into() else {
+                break;
+            };
             bytes.push(byte);
         }
         Ok(bytes)
     }
 
     fn varargs(&self, args: Args, fixed: usize) -> Step<Varargs> {
-        self.stacked(args.after(fixed)).map(|area| Varargs { area, offset: 0 })
+        self.stacked(args.after(fixed))
+            .map(|area| Varargs { area, offset: 0 })
     }
 
     fn va_list(&self, list: u64) -> Step<Varargs> {
-        let cursor = self.memory.load(list.wrapping_add_signed(self.va_list_cursor()), 8)? as u64;
-        Ok(Varargs { area: self.memory.rest(cursor - cursor % 16).to_vec(), offset: cursor as usize % 16 })
+        let cursor = self
+            .memory
+            .load(list.wrapping_add_signed(self.va_list_cursor()), 8)? as u64;
+        Ok(Varargs {
+            area: self.memory.rest(cursor - cursor % 16).to_vec(),
+            offset: cursor as usize % 16,
+        })
     }
 
     fn print(&mut self, stream: u64, format: u64, args: Varargs) -> Step<u64> {

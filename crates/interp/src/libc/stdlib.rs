@@ -12,7 +12,9 @@ const ERANGE: u128 = 34;
 
 pub(super) const FUNCTIONS: Table = &[
     ("malloc", |m, a| Ok(m.heap_block(a.word(0)))),
-    ("calloc", |m, a| Ok(m.heap_block(a.word(0).saturating_mul(a.word(1))))),
+    ("calloc", |m, a| {
+        Ok(m.heap_block(a.word(0).saturating_mul(a.word(1))))
+    }),
     ("aligned_alloc", |m, a| Ok(m.heap_block(a.word(1)))),
     ("realloc", |m, a| m.reallocate(a.word(0), a.word(1))),
     ("free", |m, a| m.free(a.word(0)).map(|()| 0)),
@@ -24,7 +26,10 @@ pub(super) const FUNCTIONS: Table = &[
         Ok(0)
     }),
     ("__assert_fail", |m, a| {
-        fault(format!("the assertion `{}` failed", String::from_utf8_lossy(m.memory.string(a.word(0))?)))
+        fault(format!(
+            "the assertion `{}` failed",
+            String::from_utf8_lossy(m.memory.string(a.word(0))?)
+        ))
     }),
     ("__errno_location", |m, _| m.errno()),
     ("getenv", |_, _| Ok(0)),
@@ -34,15 +39,32 @@ pub(super) const FUNCTIONS: Table = &[
     ("atoi", decimal),
     ("atol", decimal),
     ("atoll", decimal),
-    ("atof", |m, a| Ok(scan::real(m.memory.string(a.word(0))?).map_or(0, |it| it.0.to_bits()))),
-    ("strtol", |m, a| m.parse_integer(a, i64::MIN.into(), i64::MAX.into())),
-    ("strtoll", |m, a| m.parse_integer(a, i64::MIN.into(), i64::MAX.into())),
-    ("strtoul", |m, a| m.parse_integer(a, -i128::from(u64::MAX), u64::MAX.into())),
-    ("strtoull", |m, a| m.parse_integer(a, -i128::from(u64::MAX), u64::MAX.into())),
+    ("atof", |m, a| {
+        Ok(scan::real(m.memory.string(a.word(0))?).map_or(0, |it| it.0.to_bits()))
+    }),
+    ("strtol", |m, a| {
+        m.parse_integer(a, i64::MIN.into(), i64::MAX.into())
+    }),
+    ("strtoll", |m, a| {
+        m.parse_integer(a, i64::MIN.into(), i64::MAX.into())
+    }),
+    ("strtoul", |m, a| {
+        m.parse_integer(a, -i128::from(u64::MAX), u64::MAX.into())
+    }),
+    ("strtoull", |m, a| {
+        m.parse_integer(a, -i128::from(u64::MAX), u64::MAX.into())
+    }),
     ("strtod", |m, a| m.parse(a, scan::real).map(f64::to_bits)),
-    ("strtof", |m, a| m.parse(a, scan::real).map(|value| (value as f32).to_bits().into())),
+    ("strtof", |m, a| {
+        m.parse(a, scan::real)
+            .map(|value| (value as f32).to_bits().into())
+    }),
     ("gcvt", |m, a| {
-        let sign = if a.double(0).is_sign_negative() { "-" } else { "" };
+        let sign = if a.double(0).is_sign_negative() {
+            "-"
+        } else {
+            ""
+        };
         let digits = format::magnitude(a.double(0), b'g', a.int(1).clamp(0, 17) as usize, false);
         m.write_string(a.word(2), format!("{sign}{digits}").as_bytes())
     }),
@@ -51,11 +73,16 @@ pub(super) const FUNCTIONS: Table = &[
         Ok(0)
     }),
     ("rand", |m, _| Ok(m.random().into())),
-    ("qsort", |m, a| m.sort(a.word(0), a.word(1), a.word(2), a.word(3))),
+    ("qsort", |m, a| {
+        m.sort(a.word(0), a.word(1), a.word(2), a.word(3))
+    }),
     ("bsearch", |m, a| m.search(a)),
     ("setjmp", set_jump),
     ("_setjmp", set_jump),
-    ("longjmp", |m, a| m.long_jump(a.word(0)).map(|()| if a.int(1) == 0 { 1 } else { a.word(1) })),
+    ("longjmp", |m, a| {
+        m.long_jump(a.word(0))
+            .map(|()| if a.int(1) == 0 { 1 } else { a.word(1) })
+    }),
 ];
 
 fn long_abs(_: &mut Machine, args: Args) -> Step<u64> {
@@ -69,8 +96,15 @@ fn decimal(machine: &mut Machine, args: Args) -> Step<u64> {
 /// The buffer names the frame; the call's place and scope are kept beside it.
 fn set_jump(machine: &mut Machine, args: Args) -> Step<u64> {
     let frame = machine.frame();
-    let words = [machine.frames.len() as u64, frame.serial, frame.at.raw().into(), frame.scope.raw().into()];
-    machine.memory.write(args.word(0), words.map(u64::to_le_bytes).as_flattened())?;
+    let words = [
+        machine.frames.len() as u64,
+        frame.serial,
+        frame.at.raw().into(),
+        frame.scope.raw().into(),
+    ];
+    machine
+        .memory
+        .write(args.word(0), words.map(u64::to_le_bytes).as_flattened())?;
     Ok(0)
 }
 
@@ -81,7 +115,11 @@ impl Machine<'_> {
     }
 
     fn free(&mut self, address: u64) -> Step {
-        match self.memory.object(address).filter(|object| object.origin == Origin::Heap && split(address).1 == 0) {
+        match self
+            .memory
+            .object(address)
+            .filter(|object| object.origin == Origin::Heap && split(address).1 == 0)
+        {
             Some(object) if object.life == Life::Alive => self.memory.release(address),
             Some(_) => return fault("a block is freed twice"),
             None if address == 0 => {}
@@ -93,7 +131,8 @@ impl Machine<'_> {
     fn reallocate(&mut self, old: u64, size: u64) -> Step<u64> {
         let new = self.heap_block(size);
         if new != 0 {
-            self.memory.copy(new, old, size.min(self.memory.rest(old).len() as u64))?;
+            self.memory
+                .copy(new, old, size.min(self.memory.rest(old).len() as u64))?;
             self.free(old)?;
         }
         Ok(new)
@@ -105,7 +144,11 @@ impl Machine<'_> {
     }
 
     /// The library's own object number `index`, which `make` gives on first use.
-    pub(super) fn library_object(&mut self, index: usize, make: impl FnOnce(&mut Self) -> Step<u64>) -> Step<u64> {
+    pub(super) fn library_object(
+        &mut self,
+        index: usize,
+        make: impl FnOnce(&mut Self) -> Step<u64>,
+    ) -> Step<u64> {
         if self.library.statics[index] == 0 {
             self.library.statics[index] = make(self)?;
         }
@@ -117,10 +160,15 @@ impl Machine<'_> {
     }
 
     /// Reads a number from the first argument, and stores where it ends through the second.
-    fn parse<T: Default>(&mut self, args: Args, read: impl FnOnce(&[u8]) -> Option<(T, usize)>) -> Step<T> {
+    fn parse<T: Default>(
+        &mut self,
+        args: Args,
+        read: impl FnOnce(&[u8]) -> Option<(T, usize)>,
+    ) -> Step<T> {
         let (value, length) = read(self.memory.string(args.word(0))?).unwrap_or_default();
         if args.word(1) != 0 {
-            self.memory.store(args.word(1), 8, (args.word(0) + length as u64).into())?;
+            self.memory
+                .store(args.word(1), 8, (args.word(0) + length as u64).into())?;
         }
         Ok(value)
     }
@@ -137,7 +185,9 @@ impl Machine<'_> {
     /// The additive generator that glibc documents, so that a program prints what it does natively.
     fn seed(&mut self, seed: i32) {
         let first = i64::from(if seed == 0 { 1 } else { seed });
-        let terms = std::iter::successors(Some(first), |last| Some((last * 16807).rem_euclid(i32::MAX.into())));
+        let terms = std::iter::successors(Some(first), |last| {
+            Some((last * 16807).rem_euclid(i32::MAX.into()))
+        });
         self.library.random = terms.take(31).map(|term| term as u32).collect();
         self.library.random.rotate_left(3);
         (0..310).for_each(|_| _ = self.random());
@@ -155,7 +205,8 @@ impl Machine<'_> {
 
     /// A merge sort, which is stable like glibc's and stands any comparison, consistent or not.
     fn sort(&mut self, base: u64, count: u64, size: u64, compare: u64) -> Step<u64> {
-        self.memory.bytes_mut(base, count.saturating_mul(size.max(1)))?;
+        self.memory
+            .bytes_mut(base, count.saturating_mul(size.max(1)))?;
         let addresses: Vec<u64> = (0..count).map(|index| base + index * size).collect();
         let mut sorted = Vec::new();
         for address in self.merge_sort(&addresses, compare)? {
@@ -170,10 +221,17 @@ impl Machine<'_> {
             return Ok(items.to_vec());
         }
         let (left, right) = items.split_at(items.len() / 2);
-        let (left, right) = (self.merge_sort(left, compare)?, self.merge_sort(right, compare)?);
+        let (left, right) = (
+            self.merge_sort(left, compare)?,
+            self.merge_sort(right, compare)?,
+        );
         let (mut left, mut right, mut merged) = (&left[..], &right[..], Vec::new());
         while let ([first, ..], [second, ..]) = (left, right) {
-            let side = if self.call_back(compare, &[*first, *second])? as i32 <= 0 { &mut left } else { &mut right };
+            let side = if self.call_back(compare, &[*first, *second])? as i32 <= 0 {
+                &mut left
+            } else {
+                &mut right
+            };
             merged.extend(side.split_off_first());
         }
         Ok([&merged, left, right].concat())
@@ -196,15 +254,33 @@ impl Machine<'_> {
     /// Goes back to the call of `setjmp`, which then receives this function's result.
     fn long_jump(&mut self, buffer: u64) -> Step {
         let word = |index: u64| self.memory.load(buffer.wrapping_add(8 * index), 8);
-        let (depth, serial, at) = (word(0)? as usize, word(1)? as u64, InstId::from_raw(word(2)? as u32));
+        let (depth, serial, at) = (
+            word(0)? as usize,
+            word(1)? as u64,
+            InstId::from_raw(word(2)? as u32),
+        );
         let scope = Scope::from_raw(word(3)? as u32);
-        let frame = self.frames.get(depth.wrapping_sub(1)).filter(|frame| frame.serial == serial);
-        let func = frame.map(|frame| frame.func).filter(|func| scope.index() < func.scopes.count());
-        if !func.is_some_and(|func| func.all_insts().any(|id| id == at && !func[id].is_terminator())) {
+        let frame = self
+            .frames
+            .get(depth.wrapping_sub(1))
+            .filter(|frame| frame.serial == serial);
+        let func = frame
+            .map(|frame| frame.func)
+            .filter(|func| scope.index() < func.scopes.count());
+        if !func.is_some_and(|func| {
+            func.all_insts()
+                .any(|id| id == at && !func[id].is_terminator())
+        }) {
             return fault("longjmp to a function that is not running");
         }
-        if self.callbacks.last().is_some_and(|&waiting| depth <= waiting) {
-            return fault("the interpreter cannot longjmp out of a function that the library has called");
+        if self
+            .callbacks
+            .last()
+            .is_some_and(|&waiting| depth <= waiting)
+        {
+            return fault(
+                "the interpreter cannot longjmp out of a function that the library has called",
+            );
         }
         (depth..self.frames.len()).for_each(|_| self.pop_frame());
         self.continue_at(Some(at));

@@ -9,19 +9,48 @@ pub(super) const FUNCTIONS: Table = &[
     ("memcpy", copy),
     ("memmove", copy),
     ("memset", |m, a| {
-        m.memory.bytes_mut(a.word(0), a.word(2))?.fill(a.int(1) as u8);
+        m.memory
+            .bytes_mut(a.word(0), a.word(2))?
+            .fill(a.int(1) as u8);
         Ok(a.word(0))
     }),
-    ("memcmp", |m, a| Ok(compare(m.memory.bytes(a.word(0), a.word(2))?, m.memory.bytes(a.word(1), a.word(2))?))),
-    ("memchr", |m, a| Ok(found(a, m.memory.bytes(a.word(0), a.word(2))?.iter().position(|&it| it == a.int(1) as u8)))),
-    ("strlen", |m, a| Ok(m.memory.string(a.word(0))?.len() as u64)),
-    ("strnlen", |m, a| Ok(m.memory.string_within(a.word(0), a.word(1))?.len() as u64)),
-    ("strcmp", |m, a| m.strings(a, u64::MAX).map(|(left, right)| compare(left, right))),
-    ("strncmp", |m, a| m.strings(a, a.word(2)).map(|(left, right)| compare(left, right))),
-    ("strcasecmp", |m, a| {
-        m.strings(a, u64::MAX).map(|it| compare(&it.0.to_ascii_lowercase(), &it.1.to_ascii_lowercase()))
+    ("memcmp", |m, a| {
+        Ok(compare(
+            m.memory.bytes(a.word(0), a.word(2))?,
+            m.memory.bytes(a.word(1), a.word(2))?,
+        ))
     }),
-    ("strcpy", |m, a| m.copy_string(a.word(0), a.word(1), u64::MAX)),
+    ("memchr", |m, a| {
+        Ok(found(
+            a,
+            m.memory
+                .bytes(a.word(0), a.word(2))?
+                .iter()
+                .position(|&it| it == a.int(1) as u8),
+        ))
+    }),
+    (
+        "strlen",
+        |m, a| Ok(m.memory.string(a.word(0))?.len() as u64),
+    ),
+    ("strnlen", |m, a| {
+        Ok(m.memory.string_within(a.word(0), a.word(1))?.len() as u64)
+    }),
+    ("strcmp", |m, a| {
+        m.strings(a, u64::MAX)
+            .map(|(left, right)| compare(left, right))
+    }),
+    ("strncmp", |m, a| {
+        m.strings(a, a.word(2))
+            .map(|(left, right)| compare(left, right))
+    }),
+    ("strcasecmp", |m, a| {
+        m.strings(a, u64::MAX)
+            .map(|it| compare(&it.0.to_ascii_lowercase(), &it.1.to_ascii_lowercase()))
+    }),
+    ("strcpy", |m, a| {
+        m.copy_string(a.word(0), a.word(1), u64::MAX)
+    }),
     ("strncpy", |m, a| {
         let text = m.memory.string_within(a.word(1), a.word(2))?.to_vec();
         m.memory.bytes_mut(a.word(0), a.word(2))?.fill(0);
@@ -31,12 +60,30 @@ pub(super) const FUNCTIONS: Table = &[
     ("strncat", |m, a| m.append(a, a.word(2))),
     ("strdup", |m, a| m.duplicate(a.word(0), u64::MAX)),
     ("strndup", |m, a| m.duplicate(a.word(0), a.word(1))),
-    ("strchr", |m, a| Ok(found(a, m.with_zero(a.word(0))?.iter().position(|&it| it == a.int(1) as u8)))),
-    ("strrchr", |m, a| Ok(found(a, m.with_zero(a.word(0))?.iter().rposition(|&it| it == a.int(1) as u8)))),
-    ("strstr", |m, a| {
-        m.strings(a, u64::MAX).map(|(text, part)| found(a, (0..=text.len()).find(|&at| text[at..].starts_with(part))))
+    ("strchr", |m, a| {
+        Ok(found(
+            a,
+            m.with_zero(a.word(0))?
+                .iter()
+                .position(|&it| it == a.int(1) as u8),
+        ))
     }),
-    ("strpbrk", |m, a| m.strings(a, u64::MAX).map(|(text, set)| found(a, text.iter().position(|it| set.contains(it))))),
+    ("strrchr", |m, a| {
+        Ok(found(
+            a,
+            m.with_zero(a.word(0))?
+                .iter()
+                .rposition(|&it| it == a.int(1) as u8),
+        ))
+    }),
+    ("strstr", |m, a| {
+        m.strings(a, u64::MAX)
+            .map(|(text, part)| found(a, (0..=text.len()).find(|&at| text[at..].starts_with(part))))
+    }),
+    ("strpbrk", |m, a| {
+        m.strings(a, u64::MAX)
+            .map(|(text, set)| found(a, text.iter().position(|it| set.contains(it))))
+    }),
     ("strspn", |m, a| m.span(a.word(0), a.word(1), true)),
     ("strcspn", |m, a| m.span(a.word(0), a.word(1), false)),
     ("strtok", |m, a| m.token(a.word(0), a.word(1))),
@@ -80,7 +127,12 @@ fn classes(code: i32) -> i32 {
         c.is_ascii_punctuation(),
         c.is_ascii_alphanumeric(),
     ];
-    members.into_iter().rev().fold(0u16, |bits, member| bits << 1 | u16::from(member)).swap_bytes().into()
+    members
+        .into_iter()
+        .rev()
+        .fold(0u16, |bits, member| bits << 1 | u16::from(member))
+        .swap_bytes()
+        .into()
 }
 
 fn is<const CLASS: u32>(_: &mut Machine, args: Args) -> Step<u64> {
@@ -96,13 +148,18 @@ fn upper(code: i32) -> i32 {
 }
 
 fn copy(machine: &mut Machine, args: Args) -> Step<u64> {
-    machine.memory.copy(args.word(0), args.word(1), args.word(2))?;
+    machine
+        .memory
+        .copy(args.word(0), args.word(1), args.word(2))?;
     Ok(args.word(0))
 }
 
 fn compare(left: &[u8], right: &[u8]) -> u64 {
     let pairs = left.iter().chain(&[0]).zip(right.iter().chain(&[0]));
-    pairs.map(|(&a, &b)| i64::from(a) - i64::from(b)).find(|&difference| difference != 0).unwrap_or(0) as u64
+    pairs
+        .map(|(&a, &b)| i64::from(a) - i64::from(b))
+        .find(|&difference| difference != 0)
+        .unwrap_or(0) as u64
 }
 
 /// The address of an offset in the first argument, or null.
@@ -118,11 +175,16 @@ impl Machine<'_> {
     }
 
     fn strings(&self, args: Args, most: u64) -> Step<(&[u8], &[u8])> {
-        Ok((self.memory.string_within(args.word(0), most)?, self.memory.string_within(args.word(1), most)?))
+        Ok((
+            self.memory.string_within(args.word(0), most)?,
+            self.memory.string_within(args.word(1), most)?,
+        ))
     }
 
     fn with_zero(&self, address: u64) -> Step<&[u8]> {
-        Ok(self.memory.bytes(address, self.memory.string(address)?.len() as u64 + 1)?)
+        Ok(self
+            .memory
+            .bytes(address, self.memory.string(address)?.len() as u64 + 1)?)
     }
 
     fn copy_string(&mut self, to: u64, from: u64, most: u64) -> Step<u64> {
@@ -132,7 +194,8 @@ impl Machine<'_> {
 
     fn append(&mut self, args: Args, most: u64) -> Step<u64> {
         let end = args.word(0) + self.memory.string(args.word(0))?.len() as u64;
-        self.copy_string(end, args.word(1), most).map(|_| args.word(0))
+        self.copy_string(end, args.word(1), most)
+            .map(|_| args.word(0))
     }
 
     fn duplicate(&mut self, from: u64, most: u64) -> Step<u64> {
@@ -144,24 +207,40 @@ impl Machine<'_> {
 
     fn span(&self, text: u64, set: u64, inside: bool) -> Step<u64> {
         let set = self.memory.string(set)?;
-        Ok(self.memory.string(text)?.iter().take_while(|byte| set.contains(byte) == inside).count() as u64)
+        Ok(self
+            .memory
+            .string(text)?
+            .iter()
+            .take_while(|byte| set.contains(byte) == inside)
+            .count() as u64)
     }
 
     fn token(&mut self, text: u64, separators: u64) -> Step<u64> {
-        let from = if text == 0 { self.library.next_token } else { text };
+        let from = if text == 0 {
+            self.library.next_token
+        } else {
+            text
+        };
         let start = from + self.span(from, separators, true)?;
         let end = start + self.span(start, separators, false)?;
         self.library.next_token = end + u64::from(self.memory.load(end, 1)? != 0);
-        if start == end { Ok(0) } else { self.write_string(end, b"").map(|_| start) }
+        if start == end {
+            Ok(0)
+        } else {
+            self.write_string(end, b"").map(|_| start)
+        }
     }
 
     /// The address of a pointer to entry 0 of a table that runs from -128 to 255.
     fn character_table(&mut self, index: usize, size: usize, entry: fn(i32) -> i32) -> Step<u64> {
         self.library_object(index, |machine| {
-            let table: Vec<u8> =
-                (-128..256).flat_map(|code| entry(code).to_le_bytes().into_iter().take(size)).collect();
+            let table: Vec<u8> = (-128..256)
+                .flat_map(|code| entry(code).to_le_bytes().into_iter().take(size))
+                .collect();
             let zero = machine.memory.allocate_copy(&table, Origin::Library)? + 128 * size as u64;
-            machine.memory.allocate_copy(&zero.to_le_bytes(), Origin::Library)
+            machine
+                .memory
+                .allocate_copy(&zero.to_le_bytes(), Origin::Library)
         })
     }
 }

@@ -55,8 +55,11 @@ impl Settings {
         if let Some(option) = flag.strip_prefix("-m") {
             return Settings::is_listed(option, machine_advice(target));
         }
-        let Some(option) = flag.strip_prefix("-f") else { return false };
-        Settings::is_listed(split_negation(option).0, EITHER_WAY) || Settings::is_listed(option, ONE_WAY)
+        let Some(option) = flag.strip_prefix("-f") else {
+            return false;
+        };
+        Settings::is_listed(split_negation(option).0, EITHER_WAY)
+            || Settings::is_listed(option, ONE_WAY)
     }
 
     /// Whether `option` is among the words of `list`, in which `*` ends a prefix.

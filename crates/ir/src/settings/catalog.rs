@@ -29,7 +29,14 @@ pub enum Support {
 }
 
 const fn feature(name: &'static str, support: Support) -> Feature {
-    Feature { name, asked_as: name, target: Target::X86_64, support, needs: "", brings: "" }
+    Feature {
+        name,
+        asked_as: name,
+        target: Target::X86_64,
+        support,
+        needs: "",
+        brings: "",
+    }
 }
 
 impl Feature {
@@ -63,7 +70,9 @@ pub static FEATURES: &[Feature] = &[
     feature("sse3", Announced("__SSE3__")),
     feature("ssse3", Announced("__SSSE3__")).needs("sse3"),
     feature("sse4.1", Announced("__SSE4_1__")).needs("ssse3"),
-    feature("sse4.2", Announced("__SSE4_2__")).needs("sse4.1").brings("popcnt crc32"),
+    feature("sse4.2", Announced("__SSE4_2__"))
+        .needs("sse4.1")
+        .brings("popcnt crc32"),
     feature("avx", Announced("__AVX__")).needs("sse4.2 xsave"),
     feature("avx2", Announced("__AVX2__")).needs("avx"),
     feature("sse4a", NoIntrinsics).needs("sse3"),
@@ -94,7 +103,9 @@ pub static FEATURES: &[Feature] = &[
     feature("avx512bf16", NoIntrinsics).needs("avx512bw"),
     feature("avx512vp2intersect", NoIntrinsics).needs("avx512dq"),
     feature("3dnow", NoIntrinsics),
-    feature("3dnowa", NoIntrinsics).needs("3dnow").asked_as("3dnowp"),
+    feature("3dnowa", NoIntrinsics)
+        .needs("3dnow")
+        .asked_as("3dnowp"),
     feature("adx", Announced("__ADX__")),
     feature("abm", Announced("__ABM__")).brings("popcnt lzcnt"),
     feature("cldemote", NoIntrinsics),
@@ -171,12 +182,29 @@ pub struct Processor {
     pub macros: &'static str,
 }
 
-const fn x86(names: &'static str, extends: &'static str, adds: &'static str, macros: &'static str) -> Processor {
-    Processor { names, target: Target::X86_64, extends, adds, macros }
+const fn x86(
+    names: &'static str,
+    extends: &'static str,
+    adds: &'static str,
+    macros: &'static str,
+) -> Processor {
+    Processor {
+        names,
+        target: Target::X86_64,
+        extends,
+        adds,
+        macros,
+    }
 }
 
 const fn arm(names: &'static str, adds: &'static str) -> Processor {
-    Processor { names, target: Target::AArch64, extends: "", adds, macros: "" }
+    Processor {
+        names,
+        target: Target::AArch64,
+        extends: "",
+        adds,
+        macros: "",
+    }
 }
 
 /// The first stands for the baseline of every target.

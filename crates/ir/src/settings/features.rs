@@ -30,7 +30,9 @@ fn position(name: &str) -> Option<usize> {
 }
 
 fn processor_named(name: &str) -> Option<usize> {
-    PROCESSORS.iter().position(|processor| processor.names.split(' ').any(|known| known == name))
+    PROCESSORS
+        .iter()
+        .position(|processor| processor.names.split(' ').any(|known| known == name))
 }
 
 impl Features {
@@ -71,7 +73,9 @@ impl Features {
     /// The bit that answers `__builtin_cpu_supports(name)`. Libgcc keeps the first 32 in the last word of
     /// `__cpu_model`, and the others in the words of `__cpu_features2`.
     pub fn cpu_supports_bit(name: &str) -> Option<u32> {
-        let index = FEATURES[..ASKED_FEATURES].iter().position(|feature| feature.asked_as == name)?;
+        let index = FEATURES[..ASKED_FEATURES]
+            .iter()
+            .position(|feature| feature.asked_as == name)?;
         Some(index as u32)
     }
 
@@ -82,7 +86,9 @@ impl Features {
 
     /// Whether `name` is a feature that another turns on without needing it.
     pub fn is_optional_part(name: &str) -> bool {
-        FEATURES.iter().any(|feature| feature.brings.split_whitespace().any(|part| part == name))
+        FEATURES
+            .iter()
+            .any(|feature| feature.brings.split_whitespace().any(|part| part == name))
     }
 
     /// Whether the instructions of the feature `name` work on vector registers.
@@ -132,9 +138,13 @@ impl Features {
             _ => option,
         };
         let denied = option.strip_prefix("no-");
-        let Some(index) = position(denied.unwrap_or(option)) else { return false };
+        let Some(index) = position(denied.unwrap_or(option)) else {
+            return false;
+        };
         let feature = &FEATURES[index];
-        if feature.target != target || matches!(feature.support, Support::Baseline | Support::OnlyAsked) {
+        if feature.target != target
+            || matches!(feature.support, Support::Baseline | Support::OnlyAsked)
+        {
             return false;
         }
         match denied {
@@ -163,7 +173,11 @@ impl Features {
         }
         self.brought &= self.bits;
         for other in FEATURES {
-            if other.needs.split_whitespace().any(|name| name == feature.name) {
+            if other
+                .needs
+                .split_whitespace()
+                .any(|name| name == feature.name)
+            {
                 self.turn_off(other);
             }
         }
@@ -171,26 +185,34 @@ impl Features {
 
     fn members(self) -> impl Iterator<Item = &'static Feature> {
         let rows = FEATURES.iter().enumerate();
-        rows.filter(move |&(index, _)| self.bits >> index & 1 != 0).map(|(_, feature)| feature)
+        rows.filter(move |&(index, _)| self.bits >> index & 1 != 0)
+            .map(|(_, feature)| feature)
     }
 
     /// The macros of the features, but for those that promise vector registers when the code may use none.
     pub(super) fn macros(self, general_registers_only: bool) -> impl Iterator<Item = &'static str> {
-        let is_usable =
-            move |feature: &&Feature| !general_registers_only || !Features::needs_vector_registers(feature.name);
-        self.members().filter(is_usable).filter_map(|feature| match feature.support {
-            Support::Announced(name) => Some(name),
-            _ => None,
-        })
+        let is_usable = move |feature: &&Feature| {
+            !general_registers_only || !Features::needs_vector_registers(feature.name)
+        };
+        self.members()
+            .filter(is_usable)
+            .filter_map(|feature| match feature.support {
+                Support::Announced(name) => Some(name),
+                _ => None,
+            })
     }
 
     /// The words that name the processor in macros.
     pub(super) fn processor_macros(self) -> impl Iterator<Item = &'static str> {
-        PROCESSORS[usize::from(self.processor)].macros.split_whitespace()
+        PROCESSORS[usize::from(self.processor)]
+            .macros
+            .split_whitespace()
     }
 
     pub(super) fn is_armv9(self) -> bool {
-        PROCESSORS[usize::from(self.processor)].names.starts_with("armv9")
+        PROCESSORS[usize::from(self.processor)]
+            .names
+            .starts_with("armv9")
     }
 
     /// The names of the features with commas between them, as [`Features::from_list`] reads them.

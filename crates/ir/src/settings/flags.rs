@@ -2,7 +2,8 @@
 
 use super::catalog::ARM_ASSEMBLY_EXTENSIONS;
 use super::{
-    Features, LocalFill, PatchableEntry, Settings, SignReturn, SignedOverflow, StackProtector, Thunk, ZeroRegisters,
+    Features, LocalFill, PatchableEntry, Settings, SignReturn, SignedOverflow, StackProtector,
+    Thunk, ZeroRegisters,
 };
 use crate::Target;
 
@@ -17,8 +18,11 @@ pub const STACK_PROTECTORS: Words<StackProtector> = &[
     ("-fstack-protector-all", StackProtector::All),
 ];
 
-pub const SIGN_RETURNS: Words<SignReturn> =
-    &[("none", SignReturn::Never), ("non-leaf", SignReturn::WhenSaved), ("all", SignReturn::Always)];
+pub const SIGN_RETURNS: Words<SignReturn> = &[
+    ("none", SignReturn::Never),
+    ("non-leaf", SignReturn::WhenSaved),
+    ("all", SignReturn::Always),
+];
 
 pub const ZERO_REGISTERS: Words<ZeroRegisters> = &[
     ("skip", ZeroRegisters::Skip),
@@ -39,8 +43,11 @@ pub const THUNKS: Words<Thunk> = &[
     ("thunk-extern", Thunk::External),
 ];
 
-pub const LOCAL_FILLS: Words<LocalFill> =
-    &[("uninitialized", LocalFill::Uninitialized), ("zero", LocalFill::Zero), ("pattern", LocalFill::Pattern)];
+pub const LOCAL_FILLS: Words<LocalFill> = &[
+    ("uninitialized", LocalFill::Uninitialized),
+    ("zero", LocalFill::Zero),
+    ("pattern", LocalFill::Pattern),
+];
 
 /// A setting that `-fNAME` turns on and `-fno-NAME` turns off.
 pub type Switch = (&'static str, fn(&mut Settings) -> &mut bool);
@@ -57,7 +64,9 @@ pub const SWITCHES: &[Switch] = &[
     ("store-merging", |it| &mut it.merge_accesses),
     ("plt", |it| &mut it.plt),
     ("shrink-wrap", |it| &mut it.shrink_wrap),
-    ("stack-clash-protection", |it| &mut it.protections.probe_stack),
+    ("stack-clash-protection", |it| {
+        &mut it.protections.probe_stack
+    }),
 ];
 
 /// The greatest value of `-falign-functions=`.
@@ -104,7 +113,9 @@ impl Settings {
             changed.protections.stack_protector = protector;
             Some(())
         } else if let Some(size) = flag.strip_prefix("--param=ssp-buffer-size=") {
-            size.parse().ok().map(|size| changed.protections.smallest_buffer = size)
+            size.parse()
+                .ok()
+                .map(|size| changed.protections.smallest_buffer = size)
         } else if let Some(option) = flag.strip_prefix("-f") {
             match option.split_once('=') {
                 Some((name, value)) => changed.apply_value(name, value, target),
@@ -145,14 +156,23 @@ impl Settings {
             "inline-functions" | "inline-small-functions" | "inline-functions-called-once" => {
                 self.inline_unhinted &= on;
             }
-            "ipa-cp" | "ipa-sra" | "ipa-pure-const" | "ipa-modref" | "ipa-reference" | "ipa-reference-addressable" => {
+            "ipa-cp"
+            | "ipa-sra"
+            | "ipa-pure-const"
+            | "ipa-modref"
+            | "ipa-reference"
+            | "ipa-reference-addressable" => {
                 self.interprocedural &= on;
             }
             "dse" | "tree-dse" => self.remove_dead_stores &= on,
             "crossjumping" | "tree-tail-merge" => self.merge_tails &= on,
             "tree-switch-conversion" => self.jump_tables &= on,
             _ if name.starts_with("builtin-") && !on => self.builtins = false,
-            _ => return self.apply_math_switch(name, on).or_else(|| self.apply_unwind_switch(name, on)),
+            _ => {
+                return self
+                    .apply_math_switch(name, on)
+                    .or_else(|| self.apply_unwind_switch(name, on));
+            }
         }
         Some(())
     }
@@ -173,7 +193,10 @@ impl Settings {
             "patchable-function-entry" => self.patchable_entry = patchable_entry(value)?,
             "zero-call-used-regs" => protections.zero_registers = value_of(ZERO_REGISTERS, value)?,
             "trivial-auto-var-init" => protections.local_fill = value_of(LOCAL_FILLS, value)?,
-            "cf-protection" if target == Target::X86_64 && matches!(value, "full" | "branch" | "return" | "none") => {
+            "cf-protection"
+                if target == Target::X86_64
+                    && matches!(value, "full" | "branch" | "return" | "none") =>
+            {
                 protections.track_branches = matches!(value, "full" | "branch");
                 protections.shadow_stack = matches!(value, "full" | "return");
             }
@@ -186,10 +209,16 @@ impl Settings {
     fn apply_x86_option(&mut self, option: &str) -> Option<()> {
         match option.split_once('=') {
             Some(("arch", name)) => self.features = Features::of_processor(name, Target::X86_64)?,
-            Some(("indirect-branch", kind)) => self.protections.indirect_branch = value_of(THUNKS, kind)?,
-            Some(("function-return", kind)) => self.protections.function_return = value_of(THUNKS, kind)?,
+            Some(("indirect-branch", kind)) => {
+                self.protections.indirect_branch = value_of(THUNKS, kind)?
+            }
+            Some(("function-return", kind)) => {
+                self.protections.function_return = value_of(THUNKS, kind)?
+            }
             // Floats are computed in SSE2's registers or not at all.
-            None if matches!(option, "general-regs-only" | "no-sse" | "no-sse2") => self.general_registers_only = true,
+            None if matches!(option, "general-regs-only" | "no-sse" | "no-sse2") => {
+                self.general_registers_only = true
+            }
             None if matches!(option, "sse" | "sse2") => self.general_registers_only = false,
             None if self.features.apply(option, Target::X86_64) => {
                 self.general_registers_only &= !Features::needs_vector_registers(option);
@@ -207,7 +236,9 @@ impl Settings {
                 self.apply_arm_extensions(extensions)?;
             }
             Some(("branch-protection", kinds)) => self.apply_branch_protection(kinds)?,
-            Some(("sign-return-address", scope)) => self.protections.sign_return = value_of(SIGN_RETURNS, scope)?,
+            Some(("sign-return-address", scope)) => {
+                self.protections.sign_return = value_of(SIGN_RETURNS, scope)?
+            }
             None if option == "general-regs-only" => self.general_registers_only = true,
             // There gcc keeps a frame pointer by default, so this flag alone asks for one in every function.
             None if option == "no-omit-leaf-frame-pointer" => self.keep_frame_pointer = true,
@@ -226,7 +257,9 @@ impl Settings {
                 "nothing" => self.features = Features::default(),
                 "lse" => _ = self.features.apply("lse", Target::AArch64),
                 "nolse" => _ = self.features.apply("no-lse", Target::AArch64),
-                _ if ARM_ASSEMBLY_EXTENSIONS.split(' ').any(|known| known == name) => {}
+                _ if ARM_ASSEMBLY_EXTENSIONS
+                    .split(' ')
+                    .any(|known| known == name) => {}
                 _ => return None,
             }
         }
@@ -246,7 +279,9 @@ impl Settings {
             match kind {
                 "bti" => protections.track_branches = true,
                 "pac-ret" => protections.sign_return = SignReturn::WhenSaved,
-                "leaf" if protections.sign_return != SignReturn::Never => protections.sign_return = SignReturn::Always,
+                "leaf" if protections.sign_return != SignReturn::Never => {
+                    protections.sign_return = SignReturn::Always
+                }
                 _ => return None,
             }
         }
@@ -259,14 +294,34 @@ impl Settings {
         let x86: &[Target] = &[Target::X86_64];
         let native: &[Target] = &[Target::X86_64, Target::AArch64];
         let limits = [
-            (protections.stack_protector > StackProtector::Explicit, "-fstack-protector", native),
+            (
+                protections.stack_protector > StackProtector::Explicit,
+                "-fstack-protector",
+                native,
+            ),
             (protections.probe_stack, "-fstack-clash-protection", native),
             (protections.track_branches, "-fcf-protection", native),
             (protections.shadow_stack, "-fcf-protection", x86),
-            (protections.sign_return != SignReturn::Never, "-mbranch-protection", &[Target::AArch64]),
-            (protections.indirect_branch != Thunk::Keep, "-mindirect-branch", x86),
-            (protections.function_return != Thunk::Keep, "-mfunction-return", x86),
-            (self.patchable_entry.count != 0, "-fpatchable-function-entry", native),
+            (
+                protections.sign_return != SignReturn::Never,
+                "-mbranch-protection",
+                &[Target::AArch64],
+            ),
+            (
+                protections.indirect_branch != Thunk::Keep,
+                "-mindirect-branch",
+                x86,
+            ),
+            (
+                protections.function_return != Thunk::Keep,
+                "-mfunction-return",
+                x86,
+            ),
+            (
+                self.patchable_entry.count != 0,
+                "-fpatchable-function-entry",
+                native,
+            ),
             (self.general_registers_only, "-mgeneral-regs-only", native),
             (self.saves_all_registers, "no_caller_saved_registers", x86),
         ];
@@ -288,16 +343,26 @@ impl Settings {
 
 /// Reads `N[:M[:N2[:M2]]]`. The numbers after the first allow less alignment where it is dear, and need not be used.
 fn function_alignment(value: &str) -> Option<u32> {
-    let numbers: Vec<u32> = value.split(':').map(|number| number.parse().ok()).collect::<Option<_>>()?;
+    let numbers: Vec<u32> = value
+        .split(':')
+        .map(|number| number.parse().ok())
+        .collect::<Option<_>>()?;
     if numbers.len() > 4 || numbers.iter().any(|&number| number > MAX_FUNCTION_ALIGN) {
         return None;
     }
-    Some(if numbers[0] == 0 { 16 } else { numbers[0].next_power_of_two() })
+    Some(if numbers[0] == 0 {
+        16
+    } else {
+        numbers[0].next_power_of_two()
+    })
 }
 
 /// Reads `N[,M]`.
 fn patchable_entry(value: &str) -> Option<PatchableEntry> {
     let (count, before) = value.split_once(',').unwrap_or((value, "0"));
-    let entry = PatchableEntry { count: count.parse().ok()?, before: before.parse().ok()? };
+    let entry = PatchableEntry {
+        count: count.parse().ok()?,
+        before: before.parse().ok()?,
+    };
     (entry.before <= entry.count).then_some(entry)
 }

@@ -31,7 +31,10 @@ impl Settings {
         macros.define_if(self.level == Level::Os, "__OPTIMIZE_SIZE__");
         macros.define_if(self.level == Level::O0 || !self.inline, "__NO_INLINE__");
         macros.define_if(self.exceptions, "__EXCEPTIONS");
-        macros.define_if(self.unwind_tables && target != Target::Wasm32, "__GCC_HAVE_DWARF2_CFI_ASM");
+        macros.define_if(
+            self.unwind_tables && target != Target::Wasm32,
+            "__GCC_HAVE_DWARF2_CFI_ASM",
+        );
         match self.protections.stack_protector {
             StackProtector::None => {}
             StackProtector::Buffers => macros.define("__SSP__", "1"),
@@ -56,19 +59,44 @@ impl Settings {
         let unordered = Liberties::NO_SIGNED_ZEROS | Liberties::NO_TRAPS;
         let fast = unordered | Liberties::UNSAFE | Liberties::FINITE | Liberties::NO_ERRNO;
         macros.define_if(liberties.contains(fast), "__FAST_MATH__");
-        macros.define_if(liberties.contains(unordered | Liberties::ASSOCIATE), "__ASSOCIATIVE_MATH__");
-        macros.define_if(liberties.contains(Liberties::RECIPROCALS), "__RECIPROCAL_MATH__");
-        macros.define_if(liberties.contains(Liberties::NO_SIGNED_ZEROS), "__NO_SIGNED_ZEROS__");
-        macros.define_if(liberties.contains(Liberties::NO_TRAPS), "__NO_TRAPPING_MATH__");
+        macros.define_if(
+            liberties.contains(unordered | Liberties::ASSOCIATE),
+            "__ASSOCIATIVE_MATH__",
+        );
+        macros.define_if(
+            liberties.contains(Liberties::RECIPROCALS),
+            "__RECIPROCAL_MATH__",
+        );
+        macros.define_if(
+            liberties.contains(Liberties::NO_SIGNED_ZEROS),
+            "__NO_SIGNED_ZEROS__",
+        );
+        macros.define_if(
+            liberties.contains(Liberties::NO_TRAPS),
+            "__NO_TRAPPING_MATH__",
+        );
         macros.define_if(!self.float.errno, "__NO_MATH_ERRNO__");
         macros.define_if(self.float.rounding, "__ROUNDING_MATH__");
-        macros.define("__FINITE_MATH_ONLY__", if liberties.contains(Liberties::FINITE) { "1" } else { "0" });
+        macros.define(
+            "__FINITE_MATH_ONLY__",
+            if liberties.contains(Liberties::FINITE) {
+                "1"
+            } else {
+                "0"
+            },
+        );
 
-        let inexact = Liberties::UNSAFE | Liberties::FINITE | Liberties::RECIPROCALS | Liberties::NO_SIGNED_ZEROS;
+        let inexact = Liberties::UNSAFE
+            | Liberties::FINITE
+            | Liberties::RECIPROCALS
+            | Liberties::NO_SIGNED_ZEROS;
         let is_ieee = !liberties.intersects(inexact) && !self.general_registers_only;
         let is_complex_ieee = is_ieee && !liberties.contains(Liberties::LIMITED_COMPLEX_RANGE);
         macros.define("__GCC_IEC_559", if is_ieee { "2" } else { "0" });
-        macros.define("__GCC_IEC_559_COMPLEX", if is_complex_ieee { "2" } else { "0" });
+        macros.define(
+            "__GCC_IEC_559_COMPLEX",
+            if is_complex_ieee { "2" } else { "0" },
+        );
     }
 
     fn x86_macros(&self, macros: &mut Macros) {
@@ -76,7 +104,13 @@ impl Settings {
             macros.define(format!("__{word}"), "1");
             macros.define(format!("__{word}__"), "1");
         }
-        for name in ["__MMX__", "__SSE__", "__SSE2__", "__SSE_MATH__", "__SSE2_MATH__"] {
+        for name in [
+            "__MMX__",
+            "__SSE__",
+            "__SSE2__",
+            "__SSE_MATH__",
+            "__SSE2_MATH__",
+        ] {
             macros.define_if(!self.general_registers_only, name);
         }
         macros.define_if(self.general_registers_only, "_SOFT_FLOAT");
@@ -86,7 +120,10 @@ impl Settings {
             _ => "16",
         };
         macros.define("__BIGGEST_ALIGNMENT__", biggest_alignment);
-        match (self.protections.track_branches, self.protections.shadow_stack) {
+        match (
+            self.protections.track_branches,
+            self.protections.shadow_stack,
+        ) {
             (false, false) => {}
             (true, false) => macros.define("__CET__", "1"),
             (false, true) => macros.define("__CET__", "2"),
@@ -96,7 +133,10 @@ impl Settings {
 
     fn arm_macros(&self, macros: &mut Macros) {
         macros.define("__BIGGEST_ALIGNMENT__", "16");
-        macros.define("__ARM_ARCH", if self.features.is_armv9() { "9" } else { "8" });
+        macros.define(
+            "__ARM_ARCH",
+            if self.features.is_armv9() { "9" } else { "8" },
+        );
         if !self.general_registers_only {
             macros.define("__ARM_FP", "14");
             macros.define("__ARM_FEATURE_FMA", "1");

@@ -88,8 +88,13 @@ pub struct FloatMode {
 }
 
 impl FloatMode {
-    pub const DEFAULT: FloatMode =
-        FloatMode { trapping: true, rounding: false, environment: false, fast: false, errno: true };
+    pub const DEFAULT: FloatMode = FloatMode {
+        trapping: true,
+        rounding: false,
+        environment: false,
+        fast: false,
+        errno: true,
+    };
 
     #[inline]
     pub fn minds_exceptions(self) -> bool {

@@ -31,7 +31,11 @@ bitflags! {
 
 impl Requests {
     pub(super) fn liberties(self) -> Liberties {
-        let granted = if self.is_level_fast { Liberties::all() } else { self.granted };
+        let granted = if self.is_level_fast {
+            Liberties::all()
+        } else {
+            self.granted
+        };
         granted - self.denied
     }
 }
@@ -73,7 +77,10 @@ impl Settings {
         let parts = match name {
             "fast-math" => Liberties::all(),
             "unsafe-math-optimizations" => {
-                Liberties::all() - Liberties::FINITE - Liberties::NO_ERRNO - Liberties::LIMITED_COMPLEX_RANGE
+                Liberties::all()
+                    - Liberties::FINITE
+                    - Liberties::NO_ERRNO
+                    - Liberties::LIMITED_COMPLEX_RANGE
             }
             "associative-math" => Liberties::ASSOCIATE,
             "reciprocal-math" => Liberties::RECIPROCALS,
@@ -112,7 +119,9 @@ impl Settings {
             "asynchronous-unwind-tables" => requests.declines_asynchronous_tables = !on,
             _ => return None,
         }
-        self.unwind_tables = self.exceptions || requests.wants_unwind_tables || !requests.declines_asynchronous_tables;
+        self.unwind_tables = self.exceptions
+            || requests.wants_unwind_tables
+            || !requests.declines_asynchronous_tables;
         Some(())
     }
 }

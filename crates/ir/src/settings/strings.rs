@@ -4,8 +4,7 @@ use super::{Level, Settings};
 use crate::Target;
 
 /// WebAssembly's features that only allow more instructions.
-const WASM_PERMISSIONS: &str =
-    "simd128 relaxed-simd bulk-memory sign-ext nontrapping-fptoint mutable-globals multivalue reference-types";
+const WASM_PERMISSIONS: &str = "simd128 relaxed-simd bulk-memory sign-ext nontrapping-fptoint mutable-globals multivalue reference-types";
 
 impl Settings {
     /// Follows one option of an `optimize` string: a level, or a flag with or without its `-f`.
@@ -18,7 +17,9 @@ impl Settings {
             [b'0'..=b'9', ..] | b"s" => format!("-O{option}"),
             _ => format!("-f{option}"),
         };
-        if flag.starts_with("-m") || !(self.apply_flag(&flag, target) || Settings::is_advice(&flag, target)) {
+        if flag.starts_with("-m")
+            || !(self.apply_flag(&flag, target) || Settings::is_advice(&flag, target))
+        {
             return Err(format!("the 'optimize' option '{option}' is not supported"));
         }
         // A low level is the usual way to shield a function from these two, which gcc has only from -O2 on.
@@ -38,7 +39,10 @@ impl Settings {
             || Settings::is_advice(&flag, target)
             || self.apply_flagless(option, target);
         if !is_followed {
-            return Err(format!("the 'target' option '{option}' is not supported on {}", target.triple()));
+            return Err(format!(
+                "the 'target' option '{option}' is not supported on {}",
+                target.triple()
+            ));
         }
         self.check(target)
     }
@@ -51,7 +55,9 @@ impl Settings {
             Target::AArch64 => {
                 let extensions = match option.strip_prefix("cpu=") {
                     // Every processor has the baseline, so its name is a permission.
-                    Some(processor) => processor.trim_start_matches(|letter| letter != '+').to_owned(),
+                    Some(processor) => processor
+                        .trim_start_matches(|letter| letter != '+')
+                        .to_owned(),
                     None => format!("+{}", option.strip_prefix('+').unwrap_or(option)),
                 };
                 self.apply_arm_extensions(&extensions).is_some()

@@ -1,7 +1,8 @@
 //! Settings in three-address code: gcc's flags, and a few more for what gcc has no flag for.
 
 use super::flags::{
-    LOCAL_FILLS, SIGN_RETURNS, STACK_PROTECTORS, SWITCHES, Switch, THUNKS, Words, ZERO_REGISTERS, split_negation,
+    LOCAL_FILLS, SIGN_RETURNS, STACK_PROTECTORS, SWITCHES, Switch, THUNKS, Words, ZERO_REGISTERS,
+    split_negation,
 };
 use super::{Features, Settings, SignedOverflow};
 use crate::Target;
@@ -26,17 +27,28 @@ const OVERFLOWS: Words<SignedOverflow> = &[
 ];
 
 fn word_for<T: PartialEq>(words: Words<T>, value: T) -> &'static str {
-    words.iter().find(|row| row.1 == value).expect("every value has a word").0
+    words
+        .iter()
+        .find(|row| row.1 == value)
+        .expect("every value has a word")
+        .0
 }
 
 fn switch(name: &str, on: bool) -> String {
-    if on { format!("-f{name}") } else { format!("-fno-{name}") }
+    if on {
+        format!("-f{name}")
+    } else {
+        format!("-fno-{name}")
+    }
 }
 
 impl Settings {
     /// Follows a flag in a function's header, and tells whether it is one of the settings.
     pub fn apply(&mut self, flag: &str) -> bool {
-        if let Some(features) = flag.strip_prefix("-mfeatures=").and_then(Features::from_list) {
+        if let Some(features) = flag
+            .strip_prefix("-mfeatures=")
+            .and_then(Features::from_list)
+        {
             self.features = features;
             return true;
         }
@@ -45,7 +57,9 @@ impl Settings {
             *field(self) = on;
             return true;
         }
-        Target::ALL.into_iter().any(|target| self.apply_flag(flag, target))
+        Target::ALL
+            .into_iter()
+            .any(|target| self.apply_flag(flag, target))
     }
 
     /// The flags that give these settings, starting from any of `bases`.
@@ -94,14 +108,32 @@ impl Settings {
             unwind_tables.to_owned(),
             switch("omit-frame-pointer", !self.keep_frame_pointer),
             format!("-falign-functions={}", self.function_align),
-            format!("-fpatchable-function-entry={},{}", entry.count, entry.before),
+            format!(
+                "-fpatchable-function-entry={},{}",
+                entry.count, entry.before
+            ),
             word_for(STACK_PROTECTORS, protections.stack_protector).to_owned(),
             format!("--param=ssp-buffer-size={}", protections.smallest_buffer),
-            format!("-msign-return-address={}", word_for(SIGN_RETURNS, protections.sign_return)),
-            format!("-fzero-call-used-regs={}", word_for(ZERO_REGISTERS, protections.zero_registers)),
-            format!("-mindirect-branch={}", word_for(THUNKS, protections.indirect_branch)),
-            format!("-mfunction-return={}", word_for(THUNKS, protections.function_return)),
-            format!("-ftrivial-auto-var-init={}", word_for(LOCAL_FILLS, protections.local_fill)),
+            format!(
+                "-msign-return-address={}",
+                word_for(SIGN_RETURNS, protections.sign_return)
+            ),
+            format!(
+                "-fzero-call-used-regs={}",
+                word_for(ZERO_REGISTERS, protections.zero_registers)
+            ),
+            format!(
+                "-mindirect-branch={}",
+                word_for(THUNKS, protections.indirect_branch)
+            ),
+            format!(
+                "-mfunction-return={}",
+                word_for(THUNKS, protections.function_return)
+            ),
+            format!(
+                "-ftrivial-auto-var-init={}",
+                word_for(LOCAL_FILLS, protections.local_fill)
+            ),
         ];
         let mut copy = *self;
         for (name, field) in SWITCHES.iter().chain(OWN_SWITCHES) {

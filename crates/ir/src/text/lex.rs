@@ -33,7 +33,8 @@ const SYNONYMS: [(&str, &str); 13] = [
 fn number_length(text: &str) -> usize {
     let mut previous = ' ';
     let ends = |c: char| {
-        let in_exponent = matches!((previous, c), ('e' | 'E', '+' | '-')) && !text.starts_with("0x");
+        let in_exponent =
+            matches!((previous, c), ('e' | 'E', '+' | '-')) && !text.starts_with("0x");
         previous = c;
         !is_name_part(c) && !in_exponent
     };
@@ -55,7 +56,13 @@ const STRAY: char = '\x1a';
 
 /// The list ends with [`Kind::End`]. With `start` at [`Loc::NONE`], no token has a position.
 pub(super) fn tokens(source: &str, start: Loc) -> Result<Vec<Token<'_>>, Diagnostic> {
-    let place = |rest: &str| if start == Loc::NONE { start } else { start.plus(source.len() - rest.len()) };
+    let place = |rest: &str| {
+        if start == Loc::NONE {
+            start
+        } else {
+            start.plus(source.len() - rest.len())
+        }
+    };
     let (mut tokens, mut rest) = (Vec::new(), source);
     while let Some(first) = rest.chars().next() {
         let at = place(rest);
@@ -69,11 +76,13 @@ pub(super) fn tokens(source: &str, start: Loc) -> Result<Vec<Token<'_>>, Diagnos
             '\n' | ';' => push(Kind::Separator, &rest[..1]),
             _ if first.is_whitespace() => first.len_utf8(),
             '0'..='9' => push(Kind::Number, &rest[..number_length(rest)]),
-            _ if first != '.' && is_name_part(first) => {
-                push(Kind::Word, &rest[..rest.find(|c| !is_name_part(c)).unwrap_or(rest.len())])
-            }
+            _ if first != '.' && is_name_part(first) => push(
+                Kind::Word,
+                &rest[..rest.find(|c| !is_name_part(c)).unwrap_or(rest.len())],
+            ),
             '"' => {
-                let length = string_length(rest).ok_or_else(|| error("the string is not closed on its line".into()))?;
+                let length = string_length(rest)
+                    .ok_or_else(|| error("the string is not closed on its line".into()))?;
                 if rest[..length].contains(STRAY) {
                     return Err(not_utf8());
                 }
@@ -82,13 +91,21 @@ pub(super) fn tokens(source: &str, start: Loc) -> Result<Vec<Token<'_>>, Diagnos
             STRAY => return Err(not_utf8()),
             _ if first == '#' || rest.starts_with("//") => rest.find('\n').unwrap_or(rest.len()),
             _ if rest.starts_with("/*") => {
-                rest[2..].find("*/").ok_or_else(|| error("the comment is never closed".into()))? + 4
+                rest[2..]
+                    .find("*/")
+                    .ok_or_else(|| error("the comment is never closed".into()))?
+                    + 4
             }
             _ => {
-                if let Some((written, sign)) = SYNONYMS.into_iter().find(|(written, _)| rest.starts_with(written)) {
+                if let Some((written, sign)) = SYNONYMS
+                    .into_iter()
+                    .find(|(written, _)| rest.starts_with(written))
+                {
                     push(Kind::Sign, sign);
                     written.len()
-                } else if let Some(sign) = LONG_SIGNS.into_iter().find(|sign| rest.starts_with(sign)) {
+                } else if let Some(sign) =
+                    LONG_SIGNS.into_iter().find(|sign| rest.starts_with(sign))
+                {
                     push(Kind::Sign, sign)
                 } else if SHORT_SIGNS.contains(first) {
                     push(Kind::Sign, &rest[..1])
@@ -100,7 +117,11 @@ pub(super) fn tokens(source: &str, start: Loc) -> Result<Vec<Token<'_>>, Diagnos
         rest = &rest[length..];
     }
     let at = tokens.last().map_or(start, |last| last.at);
-    tokens.push(Token { kind: Kind::End, text: "", at });
+    tokens.push(Token {
+        kind: Kind::End,
+        text: "",
+        at,
+    });
     Ok(tokens)
 }
 
@@ -115,7 +136,10 @@ pub(super) fn unescape(text: &str) -> Option<Vec<u8>> {
             Some(Some(b't')) => b'\t',
             Some(Some(b'r')) => b'\r',
             Some(Some(same @ (b'"' | b'\\' | b'\''))) => same,
-            Some(Some(b'x')) => u8::from_str_radix(str::from_utf8(&[bytes.next()?, bytes.next()?]).ok()?, 16).ok()?,
+            Some(Some(b'x')) => {
+                u8::from_str_radix(str::from_utf8(&[bytes.next()?, bytes.next()?]).ok()?, 16)
+                    .ok()?
+            }
             Some(_) => return None,
         });
     }

@@ -28,8 +28,16 @@ impl Namespace {
         if !is_name(&name) {
             name.insert(0, '_');
         }
-        let suffix = self.0.entry(name.clone()).and_modify(|last| *last += 1).or_insert(is_reserved(&name).into());
-        if *suffix == 0 { name } else { format!("{name}.{suffix}") }
+        let suffix = self
+            .0
+            .entry(name.clone())
+            .and_modify(|last| *last += 1)
+            .or_insert(is_reserved(&name).into());
+        if *suffix == 0 {
+            name
+        } else {
+            format!("{name}.{suffix}")
+        }
     }
 
     fn next_free(&self, prefix: char, counter: &mut u32) -> String {
@@ -53,8 +61,11 @@ impl Naming {
                 order.push(var);
             }
         };
-        func.params.iter().for_each(|param| meet(&mut order, param.var));
-        func.all_insts().for_each(|id| func[id].for_each_result(|&var| meet(&mut order, var)));
+        func.params
+            .iter()
+            .for_each(|param| meet(&mut order, param.var));
+        func.all_insts()
+            .for_each(|id| func[id].for_each_result(|&var| meet(&mut order, var)));
         let assigned = order.len();
         let mut used_slots = Vec::new();
         for id in func.all_insts() {
@@ -76,7 +87,9 @@ impl Naming {
                 vars[var] = space.claim(&names.text(name));
             }
         }
-        outputs.iter().for_each(|&name| _ = space.claim(&names.text(name)));
+        outputs
+            .iter()
+            .for_each(|&name| _ = space.claim(&names.text(name)));
         let mut counter = 1;
         for &var in order.iter().filter(|&&var| func.vars[var].name.is_none()) {
             vars[var] = space.next_free('t', &mut counter);
@@ -85,17 +98,43 @@ impl Naming {
         let slots = distinct(func.slots.iter().map(|slot| slot.name), names, 's', 1).into();
         let mut placed: IndexVec<Block, bool> = index_vec![false; func.blocks.len()];
         func.layout.iter().for_each(|&block| placed[block] = true);
-        let blocks = || func.layout.iter().copied().chain(func.blocks.indices().filter(|&block| !placed[block]));
+        let blocks = || {
+            func.layout
+                .iter()
+                .copied()
+                .chain(func.blocks.indices().filter(|&block| !placed[block]))
+        };
         let mut labels = index_vec![String::new(); func.blocks.len()];
-        for (block, label) in blocks().zip(distinct(blocks().map(|block| func.blocks[block].name), names, 'L', 0)) {
+        for (block, label) in blocks().zip(distinct(
+            blocks().map(|block| func.blocks[block].name),
+            names,
+            'L',
+            0,
+        )) {
             labels[block] = label;
         }
-        Naming { vars, slots, labels, unassigned, used_slots }
+        Naming {
+            vars,
+            slots,
+            labels,
+            unassigned,
+            used_slots,
+        }
     }
 }
 
-fn distinct(given: impl Iterator<Item = Option<Symbol>>, names: &Names, prefix: char, mut counter: u32) -> Vec<String> {
+fn distinct(
+    given: impl Iterator<Item = Option<Symbol>>,
+    names: &Names,
+    prefix: char,
+    mut counter: u32,
+) -> Vec<String> {
     let mut space = Namespace::default();
-    let claimed: Vec<_> = given.map(|name| name.map(|name| space.claim(&names.text(name)))).collect();
-    claimed.into_iter().map(|name| name.unwrap_or_else(|| space.next_free(prefix, &mut counter))).collect()
+    let claimed: Vec<_> = given
+        .map(|name| name.map(|name| space.claim(&names.text(name))))
+        .collect();
+    claimed
+        .into_iter()
+        .map(|name| name.unwrap_or_else(|| space.next_free(prefix, &mut counter)))
+        .collect()
 }

@@ -4,8 +4,8 @@ use super::naming::Naming;
 use super::print_module::{global_address, global_name};
 use super::spelling::{Spelled, intrinsic_name, is_name, is_reserved, quoted};
 use crate::{
-    Address, AliasTag, Asm, AsmPlace, BinaryOp, Block, Call, Function, Hint, Inst, InstId, Module, Operand, PassMode,
-    Slot, Test, Type, UnaryOp, Var,
+    Address, AliasTag, Asm, AsmPlace, BinaryOp, Block, Call, Function, Hint, Inst, InstId, Module,
+    Operand, PassMode, Slot, Test, Type, UnaryOp, Var,
 };
 use crate::{Cond, Switch};
 use index_vec::{IndexVec, index_vec};
@@ -23,15 +23,24 @@ pub struct Printer<'a> {
     following: IndexVec<Block, Option<Block>>,
 }
 
-pub(super) fn list<T>(items: impl IntoIterator<Item = T>, print: impl FnMut(T) -> String) -> String {
+pub(super) fn list<T>(
+    items: impl IntoIterator<Item = T>,
+    print: impl FnMut(T) -> String,
+) -> String {
     items.into_iter().map(print).collect::<Vec<_>>().join(", ")
 }
 
 /// The `no_overflow` of an instruction for which it means something.
 fn overflow_promise(inst: &Inst) -> Option<bool> {
     match *inst {
-        Inst::Binary { is_address: true, .. } => None,
-        Inst::Binary { op: BinaryOp::Add | BinaryOp::Sub | BinaryOp::Mul, no_overflow, .. } => Some(no_overflow),
+        Inst::Binary {
+            is_address: true, ..
+        } => None,
+        Inst::Binary {
+            op: BinaryOp::Add | BinaryOp::Sub | BinaryOp::Mul,
+            no_overflow,
+            ..
+        } => Some(no_overflow),
         _ => None,
     }
 }
@@ -49,19 +58,43 @@ pub(super) fn pass_mark(pass: PassMode) -> String {
 
 impl<'a> Printer<'a> {
     pub fn new(module: &'a Module, func: &'a Function) -> Printer<'a> {
-        let fragment = module.fragment.as_ref().filter(|fragment| fragment.function == func.global);
-        let outputs: Option<Vec<_>> = fragment.and_then(|it| it.outputs.iter().map(|output| output.name).collect());
-        let promises = func.all_insts().filter_map(|id| overflow_promise(&func[id]));
-        let no_overflow = fragment.is_none() && promises.map(|promised| if promised { 1 } else { -1 }).sum::<i64>() > 0;
+        let fragment = module
+            .fragment
+            .as_ref()
+            .filter(|fragment| fragment.function == func.global);
+        let outputs: Option<Vec<_>> =
+            fragment.and_then(|it| it.outputs.iter().map(|output| output.name).collect());
+        let promises = func
+            .all_insts()
+            .filter_map(|id| overflow_promise(&func[id]));
+        let no_overflow = fragment.is_none()
+            && promises
+                .map(|promised| if promised { 1 } else { -1 })
+                .sum::<i64>()
+                > 0;
         let mut following = index_vec![None; func.blocks.len()];
-        func.layout.windows(2).for_each(|pair| following[pair[0]] = Some(pair[1]));
+        func.layout
+            .windows(2)
+            .for_each(|pair| following[pair[0]] = Some(pair[1]));
         let naming = Naming::new(func, &module.names, outputs.as_deref().unwrap_or_default());
-        Printer { module, func, naming, outputs, no_overflow, following }
+        Printer {
+            module,
+            func,
+            naming,
+            outputs,
+            no_overflow,
+            following,
+        }
     }
 
     /// The names of the variables, slots and blocks, for a caller that would have others. They must stay distinct.
     pub fn names_mut(&mut self) -> [&mut [String]; 3] {
-        let Naming { vars, slots, labels, .. } = &mut self.naming;
+        let Naming {
+            vars,
+            slots,
+            labels,
+            ..
+        } = &mut self.naming;
         [&mut vars.raw, &mut slots.raw, &mut labels.raw]
     }
 
@@ -81,8 +114,12 @@ impl<'a> Printer<'a> {
         match operand {
             Operand::Var(var) => self.var(var).into(),
             Operand::Int(value) => value.to_string(),
-            Operand::F32(bits) if f32::from_bits(bits).is_finite() => format!("{:?}f", f32::from_bits(bits)),
-            Operand::F64(bits) if f64::from_bits(bits).is_finite() => format!("{:?}", f64::from_bits(bits)),
+            Operand::F32(bits) if f32::from_bits(bits).is_finite() => {
+                format!("{:?}f", f32::from_bits(bits))
+            }
+            Operand::F64(bits) if f64::from_bits(bits).is_finite() => {
+                format!("{:?}", f64::from_bits(bits))
+            }
             Operand::F32(bits) => format!("f32.{bits:x}"),
             Operand::F64(bits) => format!("f64.{bits:x}"),
             Operand::Global(global, offset) => global_address(self.module, global, offset.into()),
@@ -117,9 +154,21 @@ impl<'a> Printer<'a> {
         }
     }
 
-    pub fn test(&self, Test { cond, ty, left, right }: Test) -> String {
+    pub fn test(
+        &self,
+        Test {
+            cond,
+            ty,
+            left,
+            right,
+        }: Test,
+    ) -> String {
         let right_tells_type = !matches!(right, Operand::Int(_) | Operand::Undefined);
-        let left = if right_tells_type { self.operand(left) } else { self.typed(left, ty) };
+        let left = if right_tells_type {
+            self.operand(left)
+        } else {
+            self.typed(left, ty)
+        };
         format!("{left} {} {}", cond.spelling(), self.operand(right))
     }
 
@@ -135,15 +184,40 @@ impl<'a> Printer<'a> {
     /// read. The end of a fragment is empty if each output is already in its variable.
     pub fn inst(&self, id: InstId) -> String {
         let inst = &self.func[id];
-        let following = self.func.block_of(id).and_then(|block| self.following[block]);
+        let following = self
+            .func
+            .block_of(id)
+            .and_then(|block| self.following[block]);
         match (inst, &self.outputs) {
-            (&Inst::Branch { test, then, otherwise, .. }, _) if following == Some(otherwise) => {
+            (
+                &Inst::Branch {
+                    test,
+                    then,
+                    otherwise,
+                    ..
+                },
+                _,
+            ) if following == Some(otherwise) => {
                 format!("if {} goto {}", self.condition(test), self.label(then))
             }
-            (&Inst::Branch { test, then, otherwise, .. }, _) if following == Some(then) => {
-                format!("ifFalse {} goto {}", self.condition(test), self.label(otherwise))
+            (
+                &Inst::Branch {
+                    test,
+                    then,
+                    otherwise,
+                    ..
+                },
+                _,
+            ) if following == Some(then) => {
+                format!(
+                    "ifFalse {} goto {}",
+                    self.condition(test),
+                    self.label(otherwise)
+                )
             }
-            (Inst::Return(values), Some(outputs)) => self.fragment_end(values, outputs, following.is_some()).join("; "),
+            (Inst::Return(values), Some(outputs)) => self
+                .fragment_end(values, outputs, following.is_some())
+                .join("; "),
             _ => self.detached(inst),
         }
     }
@@ -152,7 +226,9 @@ impl<'a> Printer<'a> {
     pub fn detached(&self, inst: &Inst) -> String {
         let mut results = Vec::new();
         match inst {
-            Inst::Call(call) => results.extend(call.results.iter().map(|&var| self.definition(var))),
+            Inst::Call(call) => {
+                results.extend(call.results.iter().map(|&var| self.definition(var)))
+            }
             _ => inst.for_each_result(|&var| results.push(self.definition(var))),
         }
         if results.is_empty() || matches!(inst, Inst::Asm(_)) {
@@ -168,46 +244,132 @@ impl<'a> Printer<'a> {
         let mark = |volatile: bool| if volatile { " !volatile" } else { "" };
         match inst {
             Inst::Copy { value, .. } => show(value),
-            Inst::Unary { op: UnaryOp::Neg | UnaryOp::FNeg, value: Operand::Var(var), .. } => {
+            Inst::Unary {
+                op: UnaryOp::Neg | UnaryOp::FNeg,
+                value: Operand::Var(var),
+                ..
+            } => {
                 format!("-{}", self.var(*var))
             }
-            Inst::Unary { op: UnaryOp::Not, value, .. } => format!("~{}", show(value)),
+            Inst::Unary {
+                op: UnaryOp::Not,
+                value,
+                ..
+            } => format!("~{}", show(value)),
             Inst::Unary { op, value, .. } => format!("{} {}", op.spelling(), show(value)),
-            Inst::Binary { op, left, right, .. } => format!("{} {} {}", show(left), op.spelling(), show(right)),
-            Inst::Convert { op, from, value, .. } => format!("{}.{} {}", op.spelling(), from.name(), show(value)),
+            Inst::Binary {
+                op, left, right, ..
+            } => format!("{} {} {}", show(left), op.spelling(), show(right)),
+            Inst::Convert {
+                op, from, value, ..
+            } => format!("{}.{} {}", op.spelling(), from.name(), show(value)),
             Inst::Compare { test, .. } => self.test(*test),
-            Inst::Select(it) => format!("{} ? {} : {}", self.condition(it.test), show(&it.then), show(&it.otherwise)),
-            Inst::Load { dst, address, access } => {
+            Inst::Select(it) => format!(
+                "{} ? {} : {}",
+                self.condition(it.test),
+                show(&it.then),
+                show(&it.otherwise)
+            ),
+            Inst::Load {
+                dst,
+                address,
+                access,
+            } => {
                 let sign = if access.signed { 's' } else { 'u' };
                 let narrow = access.ty != self.func.type_of(*dst);
-                let width = if narrow { format!(".{sign}{}", access.ty.bits()) } else { String::new() };
-                format!("load{width} {}{}", self.address(*address), mark(access.volatile))
+                let width = if narrow {
+                    format!(".{sign}{}", access.ty.bits())
+                } else {
+                    String::new()
+                };
+                format!(
+                    "load{width} {}{}",
+                    self.address(*address),
+                    mark(access.volatile)
+                )
             }
-            Inst::Store { address, value, access } => {
+            Inst::Store {
+                address,
+                value,
+                access,
+            } => {
                 let implied = self.own_type(*value).unwrap_or(Type::I32) == access.ty;
-                let width = if implied { String::new() } else { format!(".{}", access.ty.name()) };
-                format!("store{width} {}, {}{}", self.address(*address), show(value), mark(access.volatile))
+                let width = if implied {
+                    String::new()
+                } else {
+                    format!(".{}", access.ty.name())
+                };
+                format!(
+                    "store{width} {}, {}{}",
+                    self.address(*address),
+                    show(value),
+                    mark(access.volatile)
+                )
             }
-            Inst::CopyMemory { to, from, size, volatile } => {
-                format!("memory.copy {}, {}, {size}{}", show(to), show(from), mark(*volatile))
+            Inst::CopyMemory {
+                to,
+                from,
+                size,
+                volatile,
+            } => {
+                format!(
+                    "memory.copy {}, {}, {size}{}",
+                    show(to),
+                    show(from),
+                    mark(*volatile)
+                )
             }
-            Inst::FillMemory { to, byte, size, volatile } => {
-                format!("memory.fill {}, {byte}, {size}{}", show(to), mark(*volatile))
+            Inst::FillMemory {
+                to,
+                byte,
+                size,
+                volatile,
+            } => {
+                format!(
+                    "memory.fill {}, {byte}, {size}{}",
+                    show(to),
+                    mark(*volatile)
+                )
             }
             Inst::Call(call) => self.call(call),
-            Inst::Intrinsic(call) => format!("builtin {}({})", intrinsic_name(call.op), list(&call.args, show)),
+            Inst::Intrinsic(call) => format!(
+                "builtin {}({})",
+                intrinsic_name(call.op),
+                list(&call.args, show)
+            ),
             Inst::Asm(asm) => self.asm(asm),
             Inst::Phi { inputs, .. } => {
-                format!("phi({})", list(inputs, |(from, value)| format!("{}: {}", self.label(*from), show(value))))
+                format!(
+                    "phi({})",
+                    list(inputs, |(from, value)| format!(
+                        "{}: {}",
+                        self.label(*from),
+                        show(value)
+                    ))
+                )
             }
             Inst::Jump(target) => format!("goto {}", self.label(*target)),
-            Inst::Branch { test, then, otherwise, .. } => {
-                format!("if {} goto {} else goto {}", self.condition(*test), self.label(*then), self.label(*otherwise))
+            Inst::Branch {
+                test,
+                then,
+                otherwise,
+                ..
+            } => {
+                format!(
+                    "if {} goto {} else goto {}",
+                    self.condition(*test),
+                    self.label(*then),
+                    self.label(*otherwise)
+                )
             }
             Inst::Switch(switch) => self.switch(switch),
             Inst::IndirectJump(jump) => {
                 let targets = list(&jump.targets, |&(label, block)| {
-                    format!("@{}: {}", global_name(self.module, label), self.label(block))
+                    format!(
+                        "@{}: {}",
+                        global_name(self.module, label),
+                        self.label(block)
+                    )
                 });
                 format!("goto *{} ({targets})", show(&jump.address))
             }
@@ -222,23 +384,41 @@ impl<'a> Printer<'a> {
     }
 
     fn call(&self, call: &Call) -> String {
-        let callee = match call.direct_callee().map(|global| global_name(self.module, global)) {
+        let callee = match call
+            .direct_callee()
+            .map(|global| global_name(self.module, global))
+        {
             Some(name) if is_name(&name) && !is_reserved(&name) => name,
             Some(name) => format!("@{name}"),
             None => format!("(*{})", self.operand(call.callee)),
         };
-        let args = list(&call.args, |arg| self.typed(arg.value, arg.ty) + &pass_mark(arg.pass));
-        let flags: String = call.flags.iter_names().map(|(name, _)| format!(" !{}", name.to_lowercase())).collect();
-        let exception = call.exception.map(|var| format!(" unwind {}", self.definition(var))).unwrap_or_default();
+        let args = list(&call.args, |arg| {
+            self.typed(arg.value, arg.ty) + &pass_mark(arg.pass)
+        });
+        let flags: String = call
+            .flags
+            .iter_names()
+            .map(|(name, _)| format!(" !{}", name.to_lowercase()))
+            .collect();
+        let exception = call
+            .exception
+            .map(|var| format!(" unwind {}", self.definition(var)))
+            .unwrap_or_default();
         format!("{callee}({args}){flags}{exception}")
     }
 
     fn switch(&self, switch: &Switch) -> String {
-        let cases = list(&switch.cases, |case| match (case.low, case.high, self.label(case.target)) {
-            (low, high, target) if low == high => format!("{low}: {target}"),
-            (low, high, target) => format!("{low} to {high}: {target}"),
+        let cases = list(&switch.cases, |case| {
+            match (case.low, case.high, self.label(case.target)) {
+                (low, high, target) if low == high => format!("{low}: {target}"),
+                (low, high, target) => format!("{low} to {high}: {target}"),
+            }
         });
-        format!("switch {} ({cases}) else goto {}", self.typed(switch.value, switch.ty), self.label(switch.default))
+        format!(
+            "switch {} ({cases}) else goto {}",
+            self.typed(switch.value, switch.ty),
+            self.label(switch.default)
+        )
     }
 
     fn asm(&self, asm: &Asm) -> String {
@@ -246,17 +426,29 @@ impl<'a> Printer<'a> {
             let place = match operand.place {
                 AsmPlace::Input(value) => self.operand(value),
                 AsmPlace::Output(var) => format!("-> {}", self.definition(var)),
-                AsmPlace::InOut(value, var) => format!("{} -> {}", self.operand(value), self.definition(var)),
+                AsmPlace::InOut(value, var) => {
+                    format!("{} -> {}", self.operand(value), self.definition(var))
+                }
                 AsmPlace::Memory(address) => format!("*{}", self.operand(address)),
                 AsmPlace::Stored { input: None, to } => format!("-> *{}", self.operand(to)),
-                AsmPlace::Stored { input: Some(value), to } => {
+                AsmPlace::Stored {
+                    input: Some(value),
+                    to,
+                } => {
                     format!("{} -> *{}", self.operand(value), self.operand(to))
                 }
             };
-            format!("{} {}: {place}", quoted(operand.constraint.as_bytes()), operand.ty.name())
+            format!(
+                "{} {}: {place}",
+                quoted(operand.constraint.as_bytes()),
+                operand.ty.name()
+            )
         });
         let mut text = format!("asm {} ({operands})", quoted(&asm.template));
-        text += &format!(" ({})", list(&asm.clobbers, |clobber| quoted(clobber.as_bytes())));
+        text += &format!(
+            " ({})",
+            list(&asm.clobbers, |clobber| quoted(clobber.as_bytes()))
+        );
         if let Some(exits) = &asm.exits {
             let labels = list(&exits.labels, |&label| self.label(label).to_string());
             text += &format!(" goto ({labels}) else goto {}", self.label(exits.next));
@@ -265,7 +457,12 @@ impl<'a> Printer<'a> {
     }
 
     /// The assignments that leave each output under its own name.
-    fn fragment_end(&self, values: &[Operand], outputs: &[Symbol], code_follows: bool) -> Vec<String> {
+    fn fragment_end(
+        &self,
+        values: &[Operand],
+        outputs: &[Symbol],
+        code_follows: bool,
+    ) -> Vec<String> {
         let pairs = outputs.iter().zip(values).zip(&self.func.results);
         let moves: Vec<_> = pairs
             .map(|((&name, &value), &ty)| (self.module.names.text(name), self.operand(value), ty))
@@ -281,9 +478,16 @@ impl<'a> Printer<'a> {
             assigned.contains(&**value)
         });
         let mut lines = if overwrites_a_source {
-            vec![format!("{} = {}", list(&moves, target), list(&moves, |it| it.1.clone()))]
+            vec![format!(
+                "{} = {}",
+                list(&moves, target),
+                list(&moves, |it| it.1.clone())
+            )]
         } else {
-            moves.iter().map(|it| format!("{} = {}", target(it), it.1)).collect()
+            moves
+                .iter()
+                .map(|it| format!("{} = {}", target(it), it.1))
+                .collect()
         };
         lines.extend(code_follows.then(|| "halt".into()));
         lines
@@ -293,12 +497,27 @@ impl<'a> Printer<'a> {
         match *inst {
             Inst::Load { access, .. } | Inst::Store { access, .. } => match access.alias {
                 AliasTag::ANY => String::new(),
-                AliasTag { class, record: 0, member: 0 } => format!(" !{}", class.spelling()),
-                AliasTag { class, record, member } => format!(" !{}.{record}.{member}", class.spelling()),
+                AliasTag {
+                    class,
+                    record: 0,
+                    member: 0,
+                } => format!(" !{}", class.spelling()),
+                AliasTag {
+                    class,
+                    record,
+                    member,
+                } => format!(" !{}.{record}.{member}", class.spelling()),
             },
-            Inst::Binary { is_address: true, .. } => " !address".into(),
-            Inst::Branch { hint: Hint::Likely, .. } => " !likely".into(),
-            Inst::Branch { hint: Hint::Unlikely, .. } => " !unlikely".into(),
+            Inst::Binary {
+                is_address: true, ..
+            } => " !address".into(),
+            Inst::Branch {
+                hint: Hint::Likely, ..
+            } => " !likely".into(),
+            Inst::Branch {
+                hint: Hint::Unlikely,
+                ..
+            } => " !unlikely".into(),
             _ => match overflow_promise(inst) {
                 Some(true) if !self.no_overflow => " !no_overflow".into(),
                 Some(false) if self.no_overflow => " !wraps".into(),
@@ -313,12 +532,15 @@ impl<'a> Printer<'a> {
         let mut lines = Vec::new();
         for id in self.func.insts(block) {
             match (&self.func[id], &self.outputs) {
-                (&Inst::Jump(target), _) if self.following[block] == Some(target) && !lines.is_empty() => {}
+                (&Inst::Jump(target), _)
+                    if self.following[block] == Some(target) && !lines.is_empty() => {}
                 (Inst::Return(values), Some(outputs)) => {
                     let end = self.fragment_end(values, outputs, self.following[block].is_some());
                     lines.extend(end.into_iter().map(|line| (id, line)));
                 }
-                (inst, _) if with_promises => lines.push((id, self.inst(id) + &self.promises(inst))),
+                (inst, _) if with_promises => {
+                    lines.push((id, self.inst(id) + &self.promises(inst)))
+                }
                 _ => lines.push((id, self.inst(id))),
             }
         }
@@ -327,17 +549,24 @@ impl<'a> Printer<'a> {
 
     /// The blocks whose label is shown: those that the source names or an instruction mentions.
     pub(super) fn labelled(&self) -> IndexVec<Block, bool> {
-        let mut labelled: IndexVec<Block, bool> = self.func.blocks.iter().map(|block| block.name.is_some()).collect();
+        let mut labelled: IndexVec<Block, bool> = self
+            .func
+            .blocks
+            .iter()
+            .map(|block| block.name.is_some())
+            .collect();
         for &block in &self.func.layout {
             for inst in self.func.insts(block).map(|id| &self.func[id]) {
                 match *inst {
-                    Inst::Phi { ref inputs, .. } => inputs.iter().for_each(|&(from, _)| labelled[from] = true),
-                    Inst::Branch { then, otherwise, .. } if self.following[block] == Some(otherwise) => {
-                        labelled[then] = true
+                    Inst::Phi { ref inputs, .. } => {
+                        inputs.iter().for_each(|&(from, _)| labelled[from] = true)
                     }
-                    Inst::Branch { then, otherwise, .. } if self.following[block] == Some(then) => {
-                        labelled[otherwise] = true
-                    }
+                    Inst::Branch {
+                        then, otherwise, ..
+                    } if self.following[block] == Some(otherwise) => labelled[then] = true,
+                    Inst::Branch {
+                        then, otherwise, ..
+                    } if self.following[block] == Some(then) => labelled[otherwise] = true,
                     _ => inst.for_each_successor(|&target| labelled[target] = true),
                 }
             }

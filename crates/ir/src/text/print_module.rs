@@ -3,8 +3,8 @@
 use super::print::{Printer, list, pass_mark};
 use super::spelling::{Spelled, is_name, quoted};
 use crate::{
-    AllocationSize, Attributes, Data, DataRefKind, Definition, Function, Global, GlobalId, GlobalKind, Inst, Linkage,
-    Module, Operand, Scope, Settings, SlotContents, Type, Visibility,
+    AllocationSize, Attributes, Data, DataRefKind, Definition, Function, Global, GlobalId,
+    GlobalKind, Inst, Linkage, Module, Operand, Scope, Settings, SlotContents, Type, Visibility,
 };
 use index_vec::{IndexVec, index_vec};
 use std::fmt::Write;
@@ -22,7 +22,9 @@ pub(super) fn global_name(module: &Module, id: GlobalId) -> String {
 }
 
 fn as_literal(global: &Global) -> Option<&Data> {
-    let Definition::Data(data) = &global.definition else { return None };
+    let Definition::Data(data) = &global.definition else {
+        return None;
+    };
     let plain = global.name.is_none() && global.align == 1 && global.section.is_none();
     (plain && global.attributes == LITERAL && data.size > 0).then_some(data)
 }
@@ -36,7 +38,11 @@ pub(super) fn global_address(module: &Module, id: GlobalId, offset: i64) -> Stri
         }
         None => format!("@{}", global_name(module, id)),
     };
-    if offset == 0 { base } else { format!("{base}[{offset}]") }
+    if offset == 0 {
+        base
+    } else {
+        format!("{base}[{offset}]")
+    }
 }
 
 /// Everything about a global that differs from the default, each word after a space.
@@ -44,10 +50,21 @@ fn properties(module: &Module, global: &Global) -> String {
     let mut words = Vec::new();
     words.extend((global.kind == GlobalKind::ThreadLocal).then(|| "thread_local".to_string()));
     words.extend((global.linkage != Linkage::External).then(|| global.linkage.spelling().into()));
-    words.extend((global.visibility != Visibility::Default).then(|| global.visibility.spelling().into()));
-    words.extend(global.attributes.iter_names().map(|(name, _)| name.to_lowercase()));
+    words.extend(
+        (global.visibility != Visibility::Default).then(|| global.visibility.spelling().into()),
+    );
+    words.extend(
+        global
+            .attributes
+            .iter_names()
+            .map(|(name, _)| name.to_lowercase()),
+    );
     words.extend((global.align != 1).then(|| format!("align {}", global.align)));
-    words.extend(global.section.map(|name| format!("section {}", quoted(module.names.bytes(name)))));
+    words.extend(
+        global
+            .section
+            .map(|name| format!("section {}", quoted(module.names.bytes(name)))),
+    );
     if let Some(AllocationSize { size, count }) = global.allocation_size {
         words.push(format!("allocates {size}"));
         words.extend(count.map(|count| format!("* {count}")));
@@ -56,29 +73,54 @@ fn properties(module: &Module, global: &Global) -> String {
 }
 
 fn results(types: &[Type]) -> String {
-    if types.is_empty() { String::new() } else { format!(" -> {}", list(types, |ty| ty.name().into())) }
+    if types.is_empty() {
+        String::new()
+    } else {
+        format!(" -> {}", list(types, |ty| ty.name().into()))
+    }
 }
 
 /// The line that declares or defines a global other than a function with a body.
 pub fn print_global(module: &Module, id: GlobalId) -> String {
     let global = &module.globals[id];
     let (name, properties) = (global_name(module, id), properties(module, global));
-    let kind = if global.kind == GlobalKind::Function { "function" } else { "data" };
+    let kind = if global.kind == GlobalKind::Function {
+        "function"
+    } else {
+        "data"
+    };
     match (&global.definition, global.kind) {
-        (_, GlobalKind::Label { function }) => format!("label @{name} in @{}", global_name(module, function)),
-        (Definition::Alias(of), _) => format!("alias {kind} {name}{properties} = @{}", global_name(module, *of)),
+        (_, GlobalKind::Label { function }) => {
+            format!("label @{name} in @{}", global_name(module, function))
+        }
+        (Definition::Alias(of), _) => format!(
+            "alias {kind} {name}{properties} = @{}",
+            global_name(module, *of)
+        ),
         (Definition::Elsewhere(Some(signature)), _) => {
             let params = list(&signature.params, |ty| ty.name().into());
-            format!("extern {kind} {name}({params}){}{properties}", results(&signature.results))
+            format!(
+                "extern {kind} {name}({params}){}{properties}",
+                results(&signature.results)
+            )
         }
         (Definition::Data(data), _) => {
             let mut text = format!("data {name} size {}{properties}", data.size);
-            let length = data.bytes.iter().rposition(|&byte| byte != 0).map_or(0, |last| last + 1);
+            let length = data
+                .bytes
+                .iter()
+                .rposition(|&byte| byte != 0)
+                .map_or(0, |last| last + 1);
             if length > 0 || !data.refs.is_empty() {
                 _ = write!(text, " = {}", quoted(&data.bytes[..length]));
             }
             for link in &data.refs {
-                _ = write!(text, ",\n    {}: {}", link.offset, global_address(module, link.target, link.addend));
+                _ = write!(
+                    text,
+                    ",\n    {}: {}",
+                    link.offset,
+                    global_address(module, link.target, link.addend)
+                );
                 if let DataRefKind::LabelDistance { from, bytes } = link.kind {
                     _ = write!(text, " - @{} size {bytes}", global_name(module, from));
                 }
@@ -94,21 +136,38 @@ impl Printer<'_> {
     pub fn header(&self) -> String {
         let (module, func) = (self.module, self.func);
         let mut params: Vec<_> = (func.params.iter())
-            .map(|it| self.definition(it.var) + &pass_mark(it.pass) + if it.restrict { " !restrict" } else { "" })
+            .map(|it| {
+                self.definition(it.var)
+                    + &pass_mark(it.pass)
+                    + if it.restrict { " !restrict" } else { "" }
+            })
             .collect();
         params.extend(func.variadic.then(|| "...".into()));
         // The text means the same with the flags that it was printed with, and with none but the level.
-        let bases =
-            [module.settings, Settings { level: module.settings.level, ..Settings::default_for(module.target) }];
+        let bases = [
+            module.settings,
+            Settings {
+                level: module.settings.level,
+                ..Settings::default_for(module.target)
+            },
+        ];
         let flags = func.settings.flags_from(&bases).join(" ");
-        let settings = if flags.is_empty() { flags } else { format!(" settings {}", quoted(flags.as_bytes())) };
+        let settings = if flags.is_empty() {
+            flags
+        } else {
+            format!(" settings {}", quoted(flags.as_bytes()))
+        };
         format!(
             "function {}({}){}{}{}{}{settings}",
             global_name(module, func.global),
             params.join(", "),
             results(&func.results),
             properties(module, &module.globals[func.global]),
-            if func.calls_setjmp { " calls_setjmp" } else { "" },
+            if func.calls_setjmp {
+                " calls_setjmp"
+            } else {
+                ""
+            },
             if self.no_overflow { " no_overflow" } else { "" },
         )
     }
@@ -116,24 +175,56 @@ impl Printer<'_> {
     /// The whole function. A fragment has no header, and no margin unless it has labels.
     pub fn function(&self) -> String {
         let func = self.func;
-        let fragment = self.module.fragment.as_ref().filter(|fragment| fragment.function == func.global);
+        let fragment = self
+            .module
+            .fragment
+            .as_ref()
+            .filter(|fragment| fragment.function == func.global);
         let is_fragment = fragment.is_some();
         let labelled = self.labelled();
-        let width = if is_fragment && !func.layout.iter().any(|&block| labelled[block]) { 0 } else { 4 };
-        let mut out = if is_fragment { String::new() } else { self.header() + " {\n" };
+        let width = if is_fragment && !func.layout.iter().any(|&block| labelled[block]) {
+            0
+        } else {
+            4
+        };
+        let mut out = if is_fragment {
+            String::new()
+        } else {
+            self.header() + " {\n"
+        };
         // Once `a[i]` is a sum and a load, nothing else tells that `a` has cells of its own.
-        let inputs = fragment.filter(|_| self.module.textbook_memory).into_iter().flat_map(|it| &it.inputs);
-        let defaults = inputs.zip(&func.params).filter_map(|(input, param)| Some((param.var, input.default?)));
-        let defaults = list(defaults, |(var, value)| format!("{} = {value}", self.var(var)));
+        let inputs = fragment
+            .filter(|_| self.module.textbook_memory)
+            .into_iter()
+            .flat_map(|it| &it.inputs);
+        let defaults = inputs
+            .zip(&func.params)
+            .filter_map(|(input, param)| Some((param.var, input.default?)));
+        let defaults = list(defaults, |(var, value)| {
+            format!("{} = {value}", self.var(var))
+        });
         if !defaults.is_empty() {
             _ = writeln!(out, "{:width$}input {defaults}", "");
         }
         for (scope, parent) in func.scopes.inner() {
-            _ = writeln!(out, "{:width$}scope {} in {}", "", scope.index(), parent.index());
+            _ = writeln!(
+                out,
+                "{:width$}scope {} in {}",
+                "",
+                scope.index(),
+                parent.index()
+            );
         }
         for &slot in &self.naming.used_slots {
             let data = func.slots[slot];
-            _ = write!(out, "{:width$}slot {} size {} align {}", "", self.slot(slot), data.size, data.align);
+            _ = write!(
+                out,
+                "{:width$}slot {} size {} align {}",
+                "",
+                self.slot(slot),
+                data.size,
+                data.align
+            );
             if data.scope != Scope::OUTERMOST {
                 _ = write!(out, " scope {}", data.scope.index());
             }
@@ -143,11 +234,21 @@ impl Printer<'_> {
             out.push('\n');
         }
         for &var in &self.naming.unassigned {
-            _ = writeln!(out, "{:width$}{} {}", "", func.type_of(var).name(), self.var(var));
+            _ = writeln!(
+                out,
+                "{:width$}{} {}",
+                "",
+                func.type_of(var).name(),
+                self.var(var)
+            );
         }
         for &block in &func.layout {
             let lines = self.lines(block, true);
-            let mut margin = if labelled[block] { format!("{}:", self.label(block)) } else { String::new() };
+            let mut margin = if labelled[block] {
+                format!("{}:", self.label(block))
+            } else {
+                String::new()
+            };
             if !margin.is_empty() && (margin.len() >= width || lines.is_empty()) {
                 _ = writeln!(out, "{}", std::mem::take(&mut margin));
             }
@@ -178,16 +279,29 @@ pub fn print_module_with(module: &Module, functions: &[Function]) -> String {
     for id in module.globals.indices().filter(|&id| needed[id]) {
         _ = writeln!(head, "{}", print_global(module, id));
     }
-    for (word, initializers) in [("constructor", &module.constructors), ("destructor", &module.destructors)] {
+    for (word, initializers) in [
+        ("constructor", &module.constructors),
+        ("destructor", &module.destructors),
+    ] {
         for initializer in initializers {
-            let priority = initializer.priority.map(|priority| format!(" {priority}")).unwrap_or_default();
-            _ = writeln!(head, "{word} @{}{priority}", global_name(module, initializer.function));
+            let priority = initializer
+                .priority
+                .map(|priority| format!(" {priority}"))
+                .unwrap_or_default();
+            _ = writeln!(
+                head,
+                "{word} @{}{priority}",
+                global_name(module, initializer.function)
+            );
         }
     }
     if !module.assembly.is_empty() {
         _ = writeln!(head, "assembly {}", quoted(&module.assembly));
     }
-    let mut parts: Vec<_> = functions.iter().map(|func| print_function(module, func)).collect();
+    let mut parts: Vec<_> = functions
+        .iter()
+        .map(|func| print_function(module, func))
+        .collect();
     parts.insert(0, head);
     parts.retain(|part| !part.is_empty());
     parts.join("\n")
@@ -196,7 +310,10 @@ pub fn print_module_with(module: &Module, functions: &[Function]) -> String {
 /// Leaves out what is never mentioned, and the plain functions that a call declares by itself.
 fn needing_declaration(module: &Module, functions: &[Function]) -> IndexVec<GlobalId, bool> {
     let mut needed = index_vec![false; module.globals.len()];
-    for inst in functions.iter().flat_map(|func| func.all_insts().map(move |id| &func[id])) {
+    for inst in functions
+        .iter()
+        .flat_map(|func| func.all_insts().map(move |id| &func[id]))
+    {
         let mut is_callee = matches!(inst, Inst::Call(call) if call.direct_callee().is_some());
         inst.for_each_operand(|operand| {
             if let Operand::Global(id, _) = *operand {
@@ -209,7 +326,11 @@ fn needing_declaration(module: &Module, functions: &[Function]) -> IndexVec<Glob
             }
         });
     }
-    module.constructors.iter().chain(&module.destructors).for_each(|it| needed[it.function] = true);
+    module
+        .constructors
+        .iter()
+        .chain(&module.destructors)
+        .for_each(|it| needed[it.function] = true);
     for (id, global) in module.globals.iter_enumerated() {
         match &global.definition {
             Definition::Data(data) => data.refs.iter().for_each(|link| needed[link.target] = true),
@@ -225,6 +346,8 @@ fn needing_declaration(module: &Module, functions: &[Function]) -> IndexVec<Glob
         }
         needed[id] &= as_literal(global).is_none();
     }
-    functions.iter().for_each(|func| needed[func.global] = false);
+    functions
+        .iter()
+        .for_each(|func| needed[func.global] = false);
     needed
 }

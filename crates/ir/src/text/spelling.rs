@@ -1,8 +1,8 @@
 //! The words of the text form. The printer and the parser share these tables, so they cannot disagree.
 
 use crate::{
-    AliasClass, AtomicOp, BinaryOp, Cond, Conversion, Intrinsic, Linkage, MemoryOrder, Scope, SlotContents, Type,
-    UnaryOp, Visibility, X87Op,
+    AliasClass, AtomicOp, BinaryOp, Cond, Conversion, Intrinsic, Linkage, MemoryOrder, Scope,
+    SlotContents, Type, UnaryOp, Visibility, X87Op,
 };
 use std::fmt::Write;
 
@@ -14,7 +14,10 @@ pub trait Spelled: Copy + 'static {
 
     /// Everything that is written `text`.
     fn all_spelled(text: &str) -> impl Iterator<Item = Self> {
-        Self::VALUES.iter().copied().filter(move |value| value.spelling() == text)
+        Self::VALUES
+            .iter()
+            .copied()
+            .filter(move |value| value.spelling() == text)
     }
 
     fn from_spelling(text: &str) -> Option<Self> {
@@ -65,8 +68,9 @@ impl Spelled for Type {
 /// Whether a name would be misread where a variable or a callee stands. Only the part before a dot counts.
 pub(super) fn is_reserved(name: &str) -> bool {
     const WORDS: [&str; 24] = [
-        "if", "else", "goto", "return", "switch", "load", "store", "phi", "undef", "builtin", "asm", "ptr", "inf",
-        "nan", "true", "false", "not", "then", "function", "func", "proc", "memory", "minus", "uminus",
+        "if", "else", "goto", "return", "switch", "load", "store", "phi", "undef", "builtin",
+        "asm", "ptr", "inf", "nan", "true", "false", "not", "then", "function", "func", "proc",
+        "memory", "minus", "uminus",
     ];
     let stem = name.split('.').next().unwrap_or(name);
     WORDS.contains(&stem)
@@ -87,7 +91,11 @@ pub(super) fn is_name(text: &str) -> bool {
 pub fn quoted(bytes: &[u8]) -> String {
     let mut out = String::from('"');
     for chunk in bytes.utf8_chunks() {
-        let escape = |out: &mut String, bytes: &[u8]| bytes.iter().for_each(|byte| _ = write!(out, "\\x{byte:02x}"));
+        let escape = |out: &mut String, bytes: &[u8]| {
+            bytes
+                .iter()
+                .for_each(|byte| _ = write!(out, "\\x{byte:02x}"))
+        };
         for c in chunk.valid().chars() {
             match c {
                 '\0' => out.push_str("\\0"),
@@ -106,7 +114,9 @@ pub fn quoted(bytes: &[u8]) -> String {
 /// The word or words that follow `builtin`.
 pub(super) fn intrinsic_name(op: Intrinsic) -> String {
     use Intrinsic::*;
-    let atomic = |name: &str, ty: Type, order: MemoryOrder| format!("atomic_{name}.{}.{}", ty.name(), order.spelling());
+    let atomic = |name: &str, ty: Type, order: MemoryOrder| {
+        format!("atomic_{name}.{}.{}", ty.name(), order.spelling())
+    };
     match op {
         Alloca { align } => format!("alloca.{align}"),
         StackSave => "stack_save".into(),
@@ -115,7 +125,10 @@ pub(super) fn intrinsic_name(op: Intrinsic) -> String {
         FrameAddress => "frame_address".into(),
         ReturnAddress => "return_address".into(),
         ThreadLocal => "thread_local".into(),
-        Prefetch { write, locality } => format!("prefetch.{}.{locality}", if write { "write" } else { "read" }),
+        Prefetch { write, locality } => format!(
+            "prefetch.{}.{locality}",
+            if write { "write" } else { "read" }
+        ),
         Trap => "trap".into(),
         AtomicLoad(ty, order) => atomic("load", ty, order),
         AtomicStore(ty, order) => atomic("store", ty, order),
@@ -129,8 +142,14 @@ pub(super) fn intrinsic_name(op: Intrinsic) -> String {
         X87(X87Op::To(ty)) => format!("x87_to.{}", ty.name()),
         Vector(op) => format!("vector.{op}"),
         IsConstant(ty) => format!("is_constant.{}", ty.name()),
-        ObjectSize { kind, dynamic: false } => format!("object_size.{kind}"),
-        ObjectSize { kind, dynamic: true } => format!("dynamic_object_size.{kind}"),
+        ObjectSize {
+            kind,
+            dynamic: false,
+        } => format!("object_size.{kind}"),
+        ObjectSize {
+            kind,
+            dynamic: true,
+        } => format!("dynamic_object_size.{kind}"),
         Member => "member".into(),
         Object => "object".into(),
         EnterScope(scope) => format!("enter_scope.{}", scope.index()),
@@ -142,17 +161,31 @@ pub(super) fn named_intrinsic(name: &str) -> Option<Intrinsic> {
     use Intrinsic::*;
     let parts: Vec<&str> = name.split('.').collect();
     Some(match parts[..] {
-        ["alloca", align] => Alloca { align: align.parse().ok().filter(|align: &u32| align.is_power_of_two())? },
-        ["prefetch", mode @ ("read" | "write"), level] => {
-            Prefetch { write: mode == "write", locality: level.parse().ok()? }
-        }
-        ["vector", ..] => Vector(crate::VectorOp::named(name["vector".len()..].trim_start_matches('.'))?),
+        ["alloca", align] => Alloca {
+            align: align
+                .parse()
+                .ok()
+                .filter(|align: &u32| align.is_power_of_two())?,
+        },
+        ["prefetch", mode @ ("read" | "write"), level] => Prefetch {
+            write: mode == "write",
+            locality: level.parse().ok()?,
+        },
+        ["vector", ..] => Vector(crate::VectorOp::named(
+            name["vector".len()..].trim_start_matches('.'),
+        )?),
         ["fence", order] => Fence(Spelled::from_spelling(order)?),
         ["x87_from", ty] => X87(X87Op::From(Type::from_spelling(ty)?)),
         ["x87_to", ty] => X87(X87Op::To(Type::from_spelling(ty)?)),
         ["is_constant", ty] => IsConstant(Type::from_spelling(ty)?),
-        ["object_size", kind] => ObjectSize { kind: kind.parse().ok()?, dynamic: false },
-        ["dynamic_object_size", kind] => ObjectSize { kind: kind.parse().ok()?, dynamic: true },
+        ["object_size", kind] => ObjectSize {
+            kind: kind.parse().ok()?,
+            dynamic: false,
+        },
+        ["dynamic_object_size", kind] => ObjectSize {
+            kind: kind.parse().ok()?,
+            dynamic: true,
+        },
         ["enter_scope", scope] => EnterScope(Scope::from_raw(scope.parse().ok()?)),
         [atomic, ty, order] => {
             let (ty, order) = (Type::from_spelling(ty)?, Spelled::from_spelling(order)?);
@@ -163,15 +196,35 @@ pub(super) fn named_intrinsic(name: &str) -> Option<Intrinsic> {
                 update => AtomicUpdate(Spelled::from_spelling(update)?, ty, order),
             }
         }
-        _ => [StackSave, StackRestore, VaStart, FrameAddress, ReturnAddress, ThreadLocal, Trap, Member, Object]
-            .into_iter()
-            .find(|&op| intrinsic_name(op) == name)?,
+        _ => [
+            StackSave,
+            StackRestore,
+            VaStart,
+            FrameAddress,
+            ReturnAddress,
+            ThreadLocal,
+            Trap,
+            Member,
+            Object,
+        ]
+        .into_iter()
+        .find(|&op| intrinsic_name(op) == name)?,
     })
 }
 
 /// The x87 operation that is written as this float operator.
 pub(super) fn x87_operator(text: &str) -> Option<X87Op> {
-    (BinaryOp::all_spelled(text).find(|op| op.is_float()).map(X87Op::Binary))
-        .or_else(|| UnaryOp::all_spelled(text).find(|op| op.is_float()).map(X87Op::Unary))
-        .or_else(|| Cond::all_spelled(text).find(|cond| cond.is_float()).map(X87Op::Compare))
+    (BinaryOp::all_spelled(text)
+        .find(|op| op.is_float())
+        .map(X87Op::Binary))
+    .or_else(|| {
+        UnaryOp::all_spelled(text)
+            .find(|op| op.is_float())
+            .map(X87Op::Unary)
+    })
+    .or_else(|| {
+        Cond::all_spelled(text)
+            .find(|cond| cond.is_float())
+            .map(X87Op::Compare)
+    })
 }

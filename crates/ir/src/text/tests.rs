@@ -3,7 +3,14 @@ use crate::{Inst, Linking, Module, Operand, Target, Type, verify_module};
 use limpide_source::Loc;
 
 fn read(source: &str) -> Module {
-    parse(source.as_bytes(), Loc(1), Target::X86_64, Linking::default(), &Options::default()).unwrap()
+    parse(
+        source.as_bytes(),
+        Loc(1),
+        Target::X86_64,
+        Linking::default(),
+        &Options::default(),
+    )
+    .unwrap()
 }
 
 const EVERY_FORM: &str = r#"target x86_64-linux-gnu
@@ -53,30 +60,47 @@ fn every_form_prints_as_it_was_read() {
     let printed = print_module(&read(EVERY_FORM));
     let mut lines = [EVERY_FORM, &printed].map(|text| text.lines().collect::<Vec<_>>());
     // Globals are numbered, and so listed, in the order they are first mentioned.
-    lines.iter_mut().for_each(|lines| lines[..11].sort_unstable());
+    lines
+        .iter_mut()
+        .for_each(|lines| lines[..11].sort_unstable());
     assert_eq!(lines[0], lines[1]);
 }
 
 #[test]
 fn temporaries_avoid_the_users_names() {
     let printed = print_module(&read("t1 = 1; t3 = 2\nx = t1 && t3"));
-    assert_eq!(printed, "t1 = 1\nt3 = 2\nt2 = t1 != 0\nt4 = t3 != 0\nx = t2 & t4\n");
+    assert_eq!(
+        printed,
+        "t1 = 1\nt3 = 2\nt2 = t1 != 0\nt4 = t3 != 0\nx = t2 & t4\n"
+    );
 }
 
 #[test]
 fn a_fragments_inputs_are_what_some_path_reads_first() {
     let module = read("top: if c goto skip; y = 1; z = 1\nskip: x = y; i = 0; if i goto top");
     let inputs = &module.fragment.as_ref().unwrap().inputs;
-    let inputs: Vec<_> = inputs.iter().map(|input| (module.names.text(input.name), input.default)).collect();
-    assert_eq!(inputs, [("c".into(), None), ("y".into(), None), ("z".into(), Some(0))]);
+    let inputs: Vec<_> = inputs
+        .iter()
+        .map(|input| (module.names.text(input.name), input.default))
+        .collect();
+    assert_eq!(
+        inputs,
+        [
+            ("c".into(), None),
+            ("y".into(), None),
+            ("z".into(), Some(0))
+        ]
+    );
 }
 
 #[test]
 fn outputs_that_exchange_their_values_print_as_one_assignment() {
     let mut module = read("t1 = x; x = y; y = t1");
     let func = &mut module.functions[0];
-    let (ids, [x, y]) =
-        (func.all_insts().collect::<Vec<_>>(), [0, 1].map(|index| Operand::Var(func.params[index].var)));
+    let (ids, [x, y]) = (
+        func.all_insts().collect::<Vec<_>>(),
+        [0, 1].map(|index| Operand::Var(func.params[index].var)),
+    );
     ids[..3].iter().for_each(|&id| func.remove(id));
     func[ids[3]] = Inst::Return([y, x].into());
     assert_eq!(print_module(&module), "x, y = y, x\n");
@@ -90,13 +114,25 @@ fn the_verifier_names_each_broken_rule() {
         verify_module(&module).map_or_else(|error| error.message, |()| String::new())
     };
     let as_ssa = |func: &mut crate::Function| func.is_ssa = true;
-    assert_eq!(complaint("x = 1; if c goto L; y = x\nL: return x", as_ssa), "");
+    assert_eq!(
+        complaint("x = 1; if c goto L; y = x\nL: return x", as_ssa),
+        ""
+    );
     assert!(complaint("if c goto L; x = 1\nL: return x", as_ssa).contains("not dominated"));
     assert!(complaint("x = 1; x = 2", as_ssa).contains("assigned twice"));
-    assert!(complaint("x = c + 1", |func| func.vars[0].ty = Type::I64).contains("expected i32, found i64"));
-    assert!(complaint("x = c", |func| func.remove(func.terminator(func.entry()))).contains("terminator"));
+    assert!(
+        complaint("x = c + 1", |func| func.vars[0].ty = Type::I64)
+            .contains("expected i32, found i64")
+    );
+    assert!(
+        complaint("x = c", |func| func.remove(func.terminator(func.entry())))
+            .contains("terminator")
+    );
     let lone_phi = |func: &mut crate::Function| {
-        let (dst, inputs) = (func.new_temp(Type::I32), vec![(func.entry(), Operand::Int(0))]);
+        let (dst, inputs) = (
+            func.new_temp(Type::I32),
+            vec![(func.entry(), Operand::Int(0))],
+        );
         func.prepend(func.layout[2], Inst::Phi { dst, inputs }, Loc::NONE);
         func.is_ssa = true;
     };
@@ -105,11 +141,29 @@ fn the_verifier_names_each_broken_rule() {
 
 #[test]
 fn an_expression_in_place_of_an_operand_gets_advice() {
-    for source in ["x = (a + b)", "L: if a + b < c goto L", "a[i] = b + c", "x = a + b[i]", "x = a[i + 1]", "return *p"]
-    {
-        let outcome = parse(source.as_bytes(), Loc(1), Target::X86_64, Linking::default(), &Options::default());
+    for source in [
+        "x = (a + b)",
+        "L: if a + b < c goto L",
+        "a[i] = b + c",
+        "x = a + b[i]",
+        "x = a[i + 1]",
+        "return *p",
+    ] {
+        let outcome = parse(
+            source.as_bytes(),
+            Loc(1),
+            Target::X86_64,
+            Linking::default(),
+            &Options::default(),
+        );
         let errors = outcome.err().unwrap();
-        assert!(errors[0].fix.as_ref().is_some_and(|fix| fix.message.contains("temporary")), "{source}");
+        assert!(
+            errors[0]
+                .fix
+                .as_ref()
+                .is_some_and(|fix| fix.message.contains("temporary")),
+            "{source}"
+        );
     }
 }
 
@@ -121,6 +175,9 @@ fn a_variable_may_be_a_keyword_in_capitals() {
 #[test]
 fn a_fragments_arrays_keep_their_cells_through_the_text() {
     let printed = print_module(&read("a[0] = n; x = b[0]"));
-    assert_eq!(printed, "input a = 262144, b = 524288\nstore a, n\nx = load b\n");
+    assert_eq!(
+        printed,
+        "input a = 262144, b = 524288\nstore a, n\nx = load b\n"
+    );
     assert_eq!(print_module(&read(&printed)), printed);
 }

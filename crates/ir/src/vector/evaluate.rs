@@ -20,7 +20,8 @@ struct Lanes(u128, Type);
 
 impl Lanes {
     fn unsigned(self, index: usize) -> u64 {
-        self.1.unsigned((self.0 >> (index as u32 * self.1.bits())) as i64)
+        self.1
+            .unsigned((self.0 >> (index as u32 * self.1.bits())) as i64)
     }
 
     fn signed(self, index: usize) -> i64 {
@@ -33,7 +34,9 @@ impl Lanes {
 }
 
 fn bits(folded: Option<Operand>) -> u64 {
-    folded.and_then(Operand::bits).expect("the operation is defined for every lane")
+    folded
+        .and_then(Operand::bits)
+        .expect("the operation is defined for every lane")
 }
 
 fn resized(lane: Type, bytes: u32) -> Type {
@@ -57,15 +60,20 @@ impl VectorOp {
             }
             VectorOp::Splat(lane) => build(lane, |_| arg(0) as u64),
             VectorOp::Extract(lane, index) => Lanes(arg(0), lane).unsigned(index.into()).into(),
-            VectorOp::Insert(lane, index) => {
-                build(
-                    lane,
-                    |at| if at == usize::from(index) { arg(1) as u64 } else { Lanes(arg(0), lane).unsigned(at) },
-                )
-            }
-            VectorOp::Compare(cond, lane) => {
-                build(lane, |at| if holds(cond, Lanes(arg(0), lane), Lanes(arg(1), lane), at) { u64::MAX } else { 0 })
-            }
+            VectorOp::Insert(lane, index) => build(lane, |at| {
+                if at == usize::from(index) {
+                    arg(1) as u64
+                } else {
+                    Lanes(arg(0), lane).unsigned(at)
+                }
+            }),
+            VectorOp::Compare(cond, lane) => build(lane, |at| {
+                if holds(cond, Lanes(arg(0), lane), Lanes(arg(1), lane), at) {
+                    u64::MAX
+                } else {
+                    0
+                }
+            }),
             VectorOp::Lanes(LaneOp::Select, _) => arg(0) & arg(1) | !arg(0) & arg(2),
             VectorOp::Lanes(op, lane) => across_lanes(op, Lanes(arg(0), lane), Lanes(arg(1), lane)),
         }
@@ -73,7 +81,12 @@ impl VectorOp {
 }
 
 fn holds(cond: Cond, a: Lanes, b: Lanes, at: usize) -> bool {
-    fold::test(Test { cond, ty: a.1, left: a.operand(at), right: b.operand(at) }) == Some(true)
+    fold::test(Test {
+        cond,
+        ty: a.1,
+        left: a.operand(at),
+        right: b.operand(at),
+    }) == Some(true)
 }
 
 /// The operations whose result is divided differently from their arguments.
@@ -84,42 +97,88 @@ fn across_lanes(op: LaneOp, a: Lanes, b: Lanes) -> u128 {
     match op {
         WidenLow | WidenHigh | UWidenLow | UWidenHigh => {
             let wide = resized(lane, lane.bytes() * 2);
-            let first = if matches!(op, WidenHigh | UWidenHigh) { count / 2 } else { 0 };
-            let signed = if lane.is_float() { Conversion::FloatToFloat } else { Conversion::SignExtend };
+            let first = if matches!(op, WidenHigh | UWidenHigh) {
+                count / 2
+            } else {
+                0
+            };
+            let signed = if lane.is_float() {
+                Conversion::FloatToFloat
+            } else {
+                Conversion::SignExtend
+            };
             build(wide, |at| {
-                convert(if op >= UWidenLow { Conversion::ZeroExtend } else { signed }, wide, a, first + at)
+                convert(
+                    if op >= UWidenLow {
+                        Conversion::ZeroExtend
+                    } else {
+                        signed
+                    },
+                    wide,
+                    a,
+                    first + at,
+                )
             })
         }
         Narrow | NarrowSaturated | UNarrowSaturated => {
             let narrow = resized(lane, lane.bytes() / 2);
             let half_range = 1 << (narrow.bits() - 1);
-            build(narrow, |at| match (op, if at < count { a } else { b }, at % count) {
-                (Narrow, from, at) if lane.is_float() => convert(Conversion::FloatToFloat, narrow, from, at),
-                (Narrow, from, at) => from.unsigned(at),
-                (NarrowSaturated, from, at) => from.signed(at).clamp(-half_range, half_range - 1) as u64,
-                (_, from, at) => from.signed(at).clamp(0, 2 * half_range - 1) as u64,
+            build(narrow, |at| {
+                match (op, if at < count { a } else { b }, at % count) {
+                    (Narrow, from, at) if lane.is_float() => {
+                        convert(Conversion::FloatToFloat, narrow, from, at)
+                    }
+                    (Narrow, from, at) => from.unsigned(at),
+                    (NarrowSaturated, from, at) => {
+                        from.signed(at).clamp(-half_range, half_range - 1) as u64
+                    }
+                    (_, from, at) => from.signed(at).clamp(0, 2 * half_range - 1) as u64,
+                }
             })
         }
         ToFloat | ToDouble => {
-            let to = if op == ToFloat && lane == Type::I32 { Type::F32 } else { Type::F64 };
+            let to = if op == ToFloat && lane == Type::I32 {
+                Type::F32
+            } else {
+                Type::F64
+            };
             build(to, |at| convert(Conversion::SignedToFloat, to, a, at))
         }
         ToInt | RoundToInt => build(Type::I32, |at| {
-            let value = if at < count { fold::float_value(a.operand(at)).expect("the lanes are floats") } else { 0.0 };
-            let whole = fold::float(Type::F64, if op == ToInt { value } else { value.round_ties_even() });
+            let value = if at < count {
+                fold::float_value(a.operand(at)).expect("the lanes are floats")
+            } else {
+                0.0
+            };
+            let whole = fold::float(
+                Type::F64,
+                if op == ToInt {
+                    value
+                } else {
+                    value.round_ties_even()
+                },
+            );
             bits(
                 fold::convert(Conversion::FloatToSigned, Type::F64, Type::I32, whole)
                     .or(Some(Operand::Int(i32::MIN.into()))),
             )
         }),
-        SignMask => (0..count).map(|at| u128::from(a.signed(at) < 0) << at).sum(),
-        DotPairs => {
-            build(Type::I32, |pair| (2 * pair..2 * pair + 2).map(|at| a.signed(at) * b.signed(at)).sum::<i64>() as u64)
-        }
-        MulEven => build(Type::I64, |pair| a.unsigned(2 * pair) * b.unsigned(2 * pair)),
-        SumDifferences => {
-            build(Type::I64, |half| (8 * half..8 * half + 8).map(|at| a.unsigned(at).abs_diff(b.unsigned(at))).sum())
-        }
+        SignMask => (0..count)
+            .map(|at| u128::from(a.signed(at) < 0) << at)
+            .sum(),
+        DotPairs => build(Type::I32, |pair| {
+            (2 * pair..2 * pair + 2)
+                .map(|at| a.signed(at) * b.signed(at))
+                .sum::<i64>() as u64
+        }),
+        MulEven => build(Type::I64, |pair| {
+            a.unsigned(2 * pair) * b.unsigned(2 * pair)
+        }),
+        SumDifferences => build(Type::I64, |half| {
+            (8 * half..8 * half + 8)
+                .map(|at| a.unsigned(at).abs_diff(b.unsigned(at)))
+                .sum()
+        }),
         _ => build(lane, |at| in_lane(op, a, b, at)),
     }
 }
@@ -128,10 +187,28 @@ fn in_lane(op: LaneOp, a: Lanes, b: Lanes, at: usize) -> u64 {
     use LaneOp::*;
     let lane = a.1;
     let (left, right, count) = (a.unsigned(at), b.unsigned(at), b.0 as u32);
-    let unary = |int, float| bits(fold::unary(if lane.is_float() { float } else { int }, lane, a.operand(at)));
-    let binary =
-        |int, float| bits(fold::binary(if lane.is_float() { float } else { int }, lane, a.operand(at), b.operand(at)));
-    let choose = |int, float| if holds(if lane.is_float() { float } else { int }, a, b, at) { left } else { right };
+    let unary = |int, float| {
+        bits(fold::unary(
+            if lane.is_float() { float } else { int },
+            lane,
+            a.operand(at),
+        ))
+    };
+    let binary = |int, float| {
+        bits(fold::binary(
+            if lane.is_float() { float } else { int },
+            lane,
+            a.operand(at),
+            b.operand(at),
+        ))
+    };
+    let choose = |int, float| {
+        if holds(if lane.is_float() { float } else { int }, a, b, at) {
+            left
+        } else {
+            right
+        }
+    };
     let greatest = lane.unsigned(-1);
     let clamped = |value: i64| value.clamp(!(greatest / 2) as i64, (greatest / 2) as i64) as u64;
     match op {

@@ -140,11 +140,12 @@ impl VectorOp {
             VectorOp::Extract(lane, index) | VectorOp::Insert(lane, index) => {
                 lane != V128 && usize::from(index) < lane.lanes()
             }
-            VectorOp::Compare(cond, lane) => lane != V128 && cond.is_float() == lane.is_float() && cond.plain() == cond,
+            VectorOp::Compare(cond, lane) => {
+                lane != V128 && cond.is_float() == lane.is_float() && cond.plain() == cond
+            }
             VectorOp::Lanes(op, lane) => match op {
-                Neg | Not | Abs | SignMask | Add | Sub | Mul | And | Or | Xor | AndNot | Min | Max | Select => {
-                    lane != V128
-                }
+                Neg | Not | Abs | SignMask | Add | Sub | Mul | And | Or | Xor | AndNot | Min
+                | Max | Select => lane != V128,
                 Sqrt | Div | ToInt | RoundToInt => lane.is_float(),
                 Shl | UShr | SShr | UMin | UMax => lane.is_int(),
                 WidenLow | WidenHigh => lane <= I32 || lane == F32,
@@ -152,7 +153,9 @@ impl VectorOp {
                 ToFloat => matches!(lane, I32 | I64),
                 Narrow => matches!(lane, I16 | I32 | I64 | F64),
                 NarrowSaturated | UNarrowSaturated => matches!(lane, I16 | I32),
-                AddSaturated | SubSaturated | UAddSaturated | USubSaturated | Average => lane <= I16,
+                AddSaturated | SubSaturated | UAddSaturated | USubSaturated | Average => {
+                    lane <= I16
+                }
                 MulHigh | UMulHigh | DotPairs => lane == I16,
                 ToDouble | MulEven => lane == I32,
                 SumDifferences => lane == I8,
@@ -168,7 +171,9 @@ impl VectorOp {
     /// The shuffle that takes whole lanes, numbered through `a` and then `b`.
     pub fn shuffle(lane: Type, source: impl Fn(usize) -> usize) -> VectorOp {
         let size = lane.bytes() as usize;
-        VectorOp::Shuffle(std::array::from_fn(|byte| (source(byte / size) * size + byte % size) as u8))
+        VectorOp::Shuffle(std::array::from_fn(|byte| {
+            (source(byte / size) * size + byte % size) as u8
+        }))
     }
 }
 
@@ -176,7 +181,9 @@ impl VectorOp {
 pub fn shuffled_lanes(sources: &VectorBytes, lane: Type) -> Option<Vec<u8>> {
     let size = lane.bytes() as u8;
     let whole = |bytes: &[u8]| {
-        (0..size).all(|at| bytes[usize::from(at)] == bytes[0] / size * size + at).then_some(bytes[0] / size)
+        (0..size)
+            .all(|at| bytes[usize::from(at)] == bytes[0] / size * size + at)
+            .then_some(bytes[0] / size)
     };
     sources.chunks(size.into()).map(whole).collect()
 }

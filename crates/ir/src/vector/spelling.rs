@@ -25,18 +25,39 @@ const LANE_OPS: [(LaneOp, &str); 42] = {
 };
 
 /// In the order of [`Cond::ALL`].
-const CONDITIONS: [&str; 17] =
-    ["eq", "ne", "lt", "le", "gt", "ge", "ult", "ule", "ugt", "uge", "eq", "ne", "lt", "le", "gt", "ge", "unordered"];
+const CONDITIONS: [&str; 17] = [
+    "eq",
+    "ne",
+    "lt",
+    "le",
+    "gt",
+    "ge",
+    "ult",
+    "ule",
+    "ugt",
+    "uge",
+    "eq",
+    "ne",
+    "lt",
+    "le",
+    "gt",
+    "ge",
+    "unordered",
+];
 
 impl fmt::Display for VectorOp {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         match *self {
-            VectorOp::Constant(bytes) => write!(out, "constant.x{:032x}", u128::from_be_bytes(bytes)),
+            VectorOp::Constant(bytes) => {
+                write!(out, "constant.x{:032x}", u128::from_be_bytes(bytes))
+            }
             VectorOp::Shuffle(bytes) => write!(out, "shuffle.x{:032x}", u128::from_be_bytes(bytes)),
             VectorOp::Splat(lane) => write!(out, "splat.{}", lane.name()),
             VectorOp::Extract(lane, index) => write!(out, "extract.{}.{index}", lane.name()),
             VectorOp::Insert(lane, index) => write!(out, "insert.{}.{index}", lane.name()),
-            VectorOp::Compare(cond, lane) => write!(out, "{}.{}", CONDITIONS[cond as usize], lane.name()),
+            VectorOp::Compare(cond, lane) => {
+                write!(out, "{}.{}", CONDITIONS[cond as usize], lane.name())
+            }
             VectorOp::Lanes(op, lane) => write!(out, "{}.{}", LANE_OPS[op as usize].1, lane.name()),
         }
     }
@@ -59,8 +80,14 @@ impl VectorOp {
             ["insert", ty, index] => VectorOp::Insert(lane(ty)?, index.parse().ok()?),
             [word, ty] => {
                 let lane = lane(ty)?;
-                let is_named = |&cond: &Cond| CONDITIONS[cond as usize] == word && cond.is_float() == lane.is_float();
-                match Cond::ALL.into_iter().filter(|cond| cond.plain() == *cond).find(is_named) {
+                let is_named = |&cond: &Cond| {
+                    CONDITIONS[cond as usize] == word && cond.is_float() == lane.is_float()
+                };
+                match Cond::ALL
+                    .into_iter()
+                    .filter(|cond| cond.plain() == *cond)
+                    .find(is_named)
+                {
                     Some(cond) => VectorOp::Compare(cond, lane),
                     None => VectorOp::Lanes(LANE_OPS.iter().find(|row| row.1 == word)?.0, lane),
                 }
@@ -73,15 +100,18 @@ impl VectorOp {
     /// Every valid operation but the constants and shuffles.
     pub fn all() -> impl Iterator<Item = VectorOp> {
         let of_lane = |lane: Type| {
-            let places =
-                (0..lane.lanes() as u8).flat_map(move |at| [VectorOp::Extract(lane, at), VectorOp::Insert(lane, at)]);
+            let places = (0..lane.lanes() as u8)
+                .flat_map(move |at| [VectorOp::Extract(lane, at), VectorOp::Insert(lane, at)]);
             let comparisons = Cond::ALL.map(|cond| VectorOp::Compare(cond, lane));
             places
                 .chain([VectorOp::Splat(lane)])
                 .chain(comparisons)
                 .chain(LANE_OPS.map(|row| VectorOp::Lanes(row.0, lane)))
         };
-        Type::ALL.into_iter().flat_map(of_lane).filter(|op| op.is_valid())
+        Type::ALL
+            .into_iter()
+            .flat_map(of_lane)
+            .filter(|op| op.is_valid())
     }
 }
 
@@ -91,7 +121,10 @@ mod tests {
 
     #[test]
     fn every_name_reads_back() {
-        let literals = [VectorOp::constant(Type::I16, |at| at as u64 * 999), VectorOp::shuffle(Type::I32, |at| 7 - at)];
+        let literals = [
+            VectorOp::constant(Type::I16, |at| at as u64 * 999),
+            VectorOp::shuffle(Type::I32, |at| 7 - at),
+        ];
         for op in VectorOp::all().chain(literals) {
             assert_eq!(VectorOp::named(&op.to_string()), Some(op));
         }

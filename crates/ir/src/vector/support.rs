@@ -16,7 +16,9 @@ impl VectorOp {
 
     /// The error is a message for the user.
     pub fn require(self, target: Target) -> Result<(), String> {
-        self.cost(target).map(drop).ok_or_else(|| format!("{} has no vector operation `{self}`", target.triple()))
+        self.cost(target)
+            .map(drop)
+            .ok_or_else(|| format!("{} has no vector operation `{self}`", target.triple()))
     }
 
     fn cost_in_sse2(self) -> Option<u32> {
@@ -27,7 +29,8 @@ impl VectorOp {
             VectorOp::Splat(_) | VectorOp::Insert(..) => 3,
             VectorOp::Compare(Cond::Eq | Cond::Ne, I64) => 3,
             VectorOp::Compare(_, I64) => 8,
-            VectorOp::Compare(Cond::Eq | Cond::SLt | Cond::SGt, _) | VectorOp::Compare(_, F32 | F64) => 1,
+            VectorOp::Compare(Cond::Eq | Cond::SLt | Cond::SGt, _)
+            | VectorOp::Compare(_, F32 | F64) => 1,
             VectorOp::Compare(..) => 3,
             VectorOp::Lanes(op, lane) => match (op, lane) {
                 (ToFloat, I64) | (UNarrowSaturated, I32) | (SignMask, I16) => return None,
@@ -48,7 +51,9 @@ impl VectorOp {
             VectorOp::Shuffle(_) | VectorOp::Compare(Cond::Ne | Cond::FNe, _) => 2,
             VectorOp::Compare(Cond::FUnordered, _) => 4,
             VectorOp::Lanes(op, lane) => match (op, lane) {
-                (Mul, I64) | (ToInt, F64) | (SignMask | RoundToInt | MulEven | SumDifferences, _) => return None,
+                (Mul, I64)
+                | (ToInt, F64)
+                | (SignMask | RoundToInt | MulEven | SumDifferences, _) => return None,
                 (DotPairs | MulHigh | UMulHigh, _) => 3,
                 (Min | Max | UMin | UMax, I64 | F32 | F64) | (Narrow, F64) => 2,
                 (NarrowSaturated | UNarrowSaturated | ToDouble, _) => 2,

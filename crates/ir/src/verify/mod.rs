@@ -26,7 +26,9 @@ pub struct VerifyError {
 impl fmt::Display for VerifyError {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         write!(out, "in {}: {}", self.function, self.message)?;
-        self.code.iter().try_for_each(|code| write!(out, ", at `{code}`"))
+        self.code
+            .iter()
+            .try_for_each(|code| write!(out, ", at `{code}`"))
     }
 }
 
@@ -45,18 +47,30 @@ pub fn verify(module: &Module, func: &Function) -> Result<(), VerifyError> {
             format!("{label}: {}", printer.detached(&func[id]))
         });
         let at = id.map_or(func.at, |id| func.loc(id));
-        VerifyError { function: module.name_of(func.global).into(), at, code, message }
+        VerifyError {
+            function: module.name_of(func.global).into(),
+            at,
+            code,
+            message,
+        }
     };
     check_ids(module, func).map_err(|fault| error(fault, false))?;
     let checked = check_blocks(func).and_then(|predecessors| {
         types::check(module, func)?;
-        if func.is_ssa { ssa::check(func, &predecessors) } else { Ok(()) }
+        if func.is_ssa {
+            ssa::check(func, &predecessors)
+        } else {
+            Ok(())
+        }
     });
     checked.map_err(|fault| error(fault, true))
 }
 
 pub fn verify_module(module: &Module) -> Result<(), VerifyError> {
-    module.functions.iter().try_for_each(|func| verify(module, func))
+    module
+        .functions
+        .iter()
+        .try_for_each(|func| verify(module, func))
 }
 
 fn check_ids(module: &Module, func: &Function) -> Result<(), Fault> {
@@ -72,7 +86,8 @@ fn check_ids(module: &Module, func: &Function) -> Result<(), Fault> {
                 Operand::Var(var) => var < func.vars.len(),
                 Operand::Slot(slot, _) => slot < func.slots.len(),
                 Operand::Global(global, _) => module.globals.get(global).is_some_and(|global| {
-                    matches!(global.kind, GlobalKind::Label { .. }) || !matches!(global.definition, Definition::Removed)
+                    matches!(global.kind, GlobalKind::Label { .. })
+                        || !matches!(global.definition, Definition::Removed)
                 }),
                 _ => true,
             }
@@ -81,7 +96,10 @@ fn check_ids(module: &Module, func: &Function) -> Result<(), Fault> {
             exists &= inputs.iter().all(|input| input.0 < func.blocks.len());
         }
         if !exists {
-            return Err((Some(id), format!("{:?} names something that does not exist", func[id])));
+            return Err((
+                Some(id),
+                format!("{:?} names something that does not exist", func[id]),
+            ));
         }
     }
     Ok(())
@@ -90,13 +108,20 @@ fn check_ids(module: &Module, func: &Function) -> Result<(), Fault> {
 /// Returns the distinct predecessors of each block, sorted.
 fn check_blocks(func: &Function) -> Result<Predecessors, Fault> {
     let mut placed: IndexVec<Block, bool> = index_vec![false; func.blocks.len()];
-    if func.layout.is_empty() || func.layout.iter().any(|&block| std::mem::replace(&mut placed[block], true)) {
+    if func.layout.is_empty()
+        || func
+            .layout
+            .iter()
+            .any(|&block| std::mem::replace(&mut placed[block], true))
+    {
         return Err((None, "the layout is empty or holds a block twice".into()));
     }
     let mut predecessors: Predecessors = index_vec![Vec::new(); func.blocks.len()];
     let mut indirect_jumps = 0;
     for &block in &func.layout {
-        let last = func.last(block).ok_or_else(|| (None, format!("block {} is empty", block.index())))?;
+        let last = func
+            .last(block)
+            .ok_or_else(|| (None, format!("block {} is empty", block.index())))?;
         let mut past_phis = false;
         for id in func.insts(block) {
             let (inst, mut lost, mut reenters) = (&func[id], false, false);
@@ -108,14 +133,32 @@ fn check_blocks(func: &Function) -> Result<Predecessors, Fault> {
             past_phis |= !inst.is_phi();
             indirect_jumps += u32::from(matches!(inst, Inst::IndirectJump(_)));
             let rules = [
-                (func.block_of(id) != Some(block), "the instruction is linked into another block"),
-                (id == last && !inst.is_terminator(), "the block does not end with a terminator"),
-                (id != last && inst.is_terminator(), "a terminator is not last in its block"),
-                (inst.is_phi() && past_phis, "a phi is not at the start of its block"),
-                (inst.is_phi() && !func.is_ssa, "a phi stands outside SSA form"),
+                (
+                    func.block_of(id) != Some(block),
+                    "the instruction is linked into another block",
+                ),
+                (
+                    id == last && !inst.is_terminator(),
+                    "the block does not end with a terminator",
+                ),
+                (
+                    id != last && inst.is_terminator(),
+                    "a terminator is not last in its block",
+                ),
+                (
+                    inst.is_phi() && past_phis,
+                    "a phi is not at the start of its block",
+                ),
+                (
+                    inst.is_phi() && !func.is_ssa,
+                    "a phi stands outside SSA form",
+                ),
                 (lost, "the target is not in the layout"),
                 (reenters, "the entry block has a predecessor"),
-                (indirect_jumps > 1, "a function has at most one indirect jump"),
+                (
+                    indirect_jumps > 1,
+                    "a function has at most one indirect jump",
+                ),
             ];
             if let Some((_, rule)) = rules.into_iter().find(|rule| rule.0) {
                 return Err((Some(id), rule.into()));

@@ -25,7 +25,8 @@ impl Dominance {
                 postorder.push(block);
             } else if !std::mem::replace(&mut entered[block], true) {
                 pending.push((block, true));
-                func[func.terminator(block)].for_each_successor(|&target| pending.push((target, false)));
+                func[func.terminator(block)]
+                    .for_each_successor(|&target| pending.push((target, false)));
             }
         }
 
@@ -35,7 +36,9 @@ impl Dominance {
         let mut changed = true;
         while std::mem::take(&mut changed) {
             for node in (0..root).rev() {
-                let sources = predecessors[postorder[node]].iter().map(|&from| number[from]);
+                let sources = predecessors[postorder[node]]
+                    .iter()
+                    .map(|&from| number[from]);
                 let known = sources.filter(|&from| from != UNREACHED && parent[from] != UNREACHED);
                 let common = known.reduce(|mut a, mut b| {
                     while a != b {
@@ -55,23 +58,36 @@ impl Dominance {
             start[node] = start[parent[node]] + taken[parent[node]];
             taken[parent[node]] += size[node];
         }
-        Dominance { number, start, size }
+        Dominance {
+            number,
+            start,
+            size,
+        }
     }
 
     fn dominates(&self, above: Block, below: Block) -> bool {
         let (above, below) = (self.number[above], self.number[below]);
-        below == UNREACHED || above != UNREACHED && self.start[below].wrapping_sub(self.start[above]) < self.size[above]
+        below == UNREACHED
+            || above != UNREACHED
+                && self.start[below].wrapping_sub(self.start[above]) < self.size[above]
     }
 }
 
 pub(super) fn check(func: &Function, predecessors: &Predecessors) -> Result<(), Fault> {
     // The block of each definition, and its place there; parameters have place 0.
     let mut definitions: IndexVec<Var, Option<(Block, usize)>> = index_vec![None; func.vars.len()];
-    func.params.iter().for_each(|param| definitions[param.var] = Some((func.entry(), 0)));
-    let places = || func.layout.iter().flat_map(|&block| func.insts(block).zip(1..).map(move |it| (block, it)));
+    func.params
+        .iter()
+        .for_each(|param| definitions[param.var] = Some((func.entry(), 0)));
+    let places = || {
+        func.layout
+            .iter()
+            .flat_map(|&block| func.insts(block).zip(1..).map(move |it| (block, it)))
+    };
     for (block, (id, place)) in places() {
         let mut again = false;
-        func[id].for_each_result(|&var| again |= definitions[var].replace((block, place)).is_some());
+        func[id]
+            .for_each_result(|&var| again |= definitions[var].replace((block, place)).is_some());
         if again {
             return Err((Some(id), "a variable is assigned twice in SSA form".into()));
         }
@@ -80,8 +96,13 @@ pub(super) fn check(func: &Function, predecessors: &Predecessors) -> Result<(), 
     let dominance = Dominance::new(func, predecessors);
     let reaches = |var: Var, block: Block, place: usize| {
         dominance.number[block] == UNREACHED
-            || definitions[var]
-                .is_some_and(|(home, at)| if home == block { at < place } else { dominance.dominates(home, block) })
+            || definitions[var].is_some_and(|(home, at)| {
+                if home == block {
+                    at < place
+                } else {
+                    dominance.dominates(home, block)
+                }
+            })
     };
     for (block, (id, place)) in places() {
         let mut dominated = true;
@@ -89,7 +110,10 @@ pub(super) fn check(func: &Function, predecessors: &Predecessors) -> Result<(), 
             let mut sources: Vec<Block> = inputs.iter().map(|input| input.0).collect();
             sources.sort_unstable();
             if sources != predecessors[block] {
-                return Err((Some(id), "a phi must have one input for each predecessor".into()));
+                return Err((
+                    Some(id),
+                    "a phi must have one input for each predecessor".into(),
+                ));
             }
             dominated = inputs.iter().all(|&(from, value)| match value {
                 Operand::Var(var) => reaches(var, from, usize::MAX),

@@ -3,8 +3,8 @@
 use super::Fault;
 use crate::Asm;
 use crate::{
-    AsmPlace, BinaryOp, Conversion, Function, GlobalKind, Inst, Intrinsic, IntrinsicCall, Module, Operand, PassMode,
-    Target, Test, Type, Var, X87Op,
+    AsmPlace, BinaryOp, Conversion, Function, GlobalKind, Inst, Intrinsic, IntrinsicCall, Module,
+    Operand, PassMode, Target, Test, Type, Var, X87Op,
 };
 
 /// The type of an operand that can have only one.
@@ -22,10 +22,23 @@ pub(super) fn check(module: &Module, func: &Function) -> Result<(), Fault> {
     if func.vars.iter().any(|var| var.ty < Type::I32) {
         return Err((None, "no variable may be narrower than i32".into()));
     }
-    let checker = Checker { module, func, pointer: module.target.pointer() };
-    let params = func.params.iter().map(|param| (func.type_of(param.var), param.pass));
-    checker.signature(params, func.results.iter().copied()).map_err(|message| (None, message))?;
-    func.all_insts().try_for_each(|id| checker.inst(&func[id]).map_err(|message| (Some(id), message)))
+    let checker = Checker {
+        module,
+        func,
+        pointer: module.target.pointer(),
+    };
+    let params = func
+        .params
+        .iter()
+        .map(|param| (func.type_of(param.var), param.pass));
+    checker
+        .signature(params, func.results.iter().copied())
+        .map_err(|message| (None, message))?;
+    func.all_insts().try_for_each(|id| {
+        checker
+            .inst(&func[id])
+            .map_err(|message| (Some(id), message))
+    })
 }
 
 type Verdict = Result<(), String>;
@@ -35,8 +48,16 @@ fn require(holds: bool, rule: &str) -> Verdict {
 }
 
 fn operator_suits(is_float: bool, ty: Type) -> Verdict {
-    let suits = if is_float { ty.is_float() } else { matches!(ty, Type::I32 | Type::I64) };
-    if suits { Ok(()) } else { Err(format!("the operator does not apply to {}", ty.name())) }
+    let suits = if is_float {
+        ty.is_float()
+    } else {
+        matches!(ty, Type::I32 | Type::I64)
+    };
+    if suits {
+        Ok(())
+    } else {
+        Err(format!("the operator does not apply to {}", ty.name()))
+    }
 }
 
 struct Checker<'a> {
@@ -48,10 +69,14 @@ struct Checker<'a> {
 impl Checker<'_> {
     fn operand(&self, operand: Operand, ty: Type) -> Verdict {
         match (operand, own_type(self.func, self.module.target, operand)) {
-            (Operand::Global(global, _), _) if self.module.globals[global].kind == GlobalKind::ThreadLocal => {
+            (Operand::Global(global, _), _)
+                if self.module.globals[global].kind == GlobalKind::ThreadLocal =>
+            {
                 Err("a thread-local global appears outside `builtin thread_local`".into())
             }
-            (_, Some(found)) if found != ty => Err(format!("expected {}, found {}", ty.name(), found.name())),
+            (_, Some(found)) if found != ty => {
+                Err(format!("expected {}, found {}", ty.name(), found.name()))
+            }
             (Operand::Int(value), _) if !ty.is_int() || ty.signed(value) != value => {
                 Err(format!("the constant {value} is no {}", ty.name()))
             }
@@ -70,16 +95,21 @@ impl Checker<'_> {
         for (ty, pass) in arguments {
             match pass {
                 PassMode::Scalar => floats += usize::from(!ty.is_int()),
-                PassMode::UpperHalf | PassMode::JoinedResults if self.module.target != Target::X86_64 => {
+                PassMode::UpperHalf | PassMode::JoinedResults
+                    if self.module.target != Target::X86_64 =>
+                {
                     return Err("only x86-64 has registers for two vectors".into());
                 }
                 PassMode::UpperHalf => require(
-                    ty == Type::V128 && previous == Some((ty, PassMode::Scalar)) && floats <= VECTOR_ARGUMENT_REGISTERS,
+                    ty == Type::V128
+                        && previous == Some((ty, PassMode::Scalar))
+                        && floats <= VECTOR_ARGUMENT_REGISTERS,
                     "an upper half must be a v128, after a v128 that is passed in a register",
                 )?,
-                PassMode::JoinedResults => {
-                    require(results.clone().eq([Type::V128; 2]), "joined results must be two v128")?
-                }
+                PassMode::JoinedResults => require(
+                    results.clone().eq([Type::V128; 2]),
+                    "joined results must be two v128",
+                )?,
                 _ => require(ty == self.pointer, "the argument must be an address")?,
             }
             previous = Some((ty, pass));
@@ -90,54 +120,108 @@ impl Checker<'_> {
     /// An operand of which only the bits of `ty` are read.
     fn low_bits(&self, operand: Operand, ty: Type) -> Verdict {
         let own = own_type(self.func, self.module.target, operand).unwrap_or(Type::I64);
-        self.operand(operand, if ty.is_int() && own.is_int() && own > ty { own } else { ty })
+        self.operand(
+            operand,
+            if ty.is_int() && own.is_int() && own > ty {
+                own
+            } else {
+                ty
+            },
+        )
     }
 
     fn result(&self, dst: Var, ty: Type) -> Verdict {
         match self.func.type_of(dst) {
             found if found == ty => Ok(()),
-            found => Err(format!("the result is {}, but its variable is {}", ty.name(), found.name())),
+            found => Err(format!(
+                "the result is {}, but its variable is {}",
+                ty.name(),
+                found.name()
+            )),
         }
     }
 
     fn address(&self, address: Operand) -> Verdict {
-        self.operand(address, if self.module.textbook_memory { Type::I32 } else { self.pointer })
+        self.operand(
+            address,
+            if self.module.textbook_memory {
+                Type::I32
+            } else {
+                self.pointer
+            },
+        )
     }
 
     fn test(&self, test: Test) -> Verdict {
         operator_suits(test.cond.is_float(), test.ty)?;
-        self.operand(test.left, test.ty).and(self.operand(test.right, test.ty))
+        self.operand(test.left, test.ty)
+            .and(self.operand(test.right, test.ty))
     }
 
     fn inst(&self, inst: &Inst) -> Verdict {
         let assigned = |dst: Var, value: Operand| self.operand(value, self.func.type_of(dst));
         match *inst {
             Inst::Copy { dst, value } => assigned(dst, value),
-            Inst::Unary { dst, op, ty, value } => {
-                operator_suits(op.is_float(), ty).and(self.result(dst, ty)).and(self.operand(value, ty))
-            }
-            Inst::Binary { dst, op, ty, left, right, is_address, .. } => {
+            Inst::Unary { dst, op, ty, value } => operator_suits(op.is_float(), ty)
+                .and(self.result(dst, ty))
+                .and(self.operand(value, ty)),
+            Inst::Binary {
+                dst,
+                op,
+                ty,
+                left,
+                right,
+                is_address,
+                ..
+            } => {
                 let is_sum = matches!(op, BinaryOp::Add | BinaryOp::Sub) && ty == self.pointer;
-                require(!is_address || is_sum, "an address is a sum or a difference of the target's address type")?;
+                require(
+                    !is_address || is_sum,
+                    "an address is a sum or a difference of the target's address type",
+                )?;
                 operator_suits(op.is_float(), ty).and(self.result(dst, ty))?;
                 self.operand(left, ty).and(self.operand(right, ty))
             }
-            Inst::Convert { dst, op, from, to, value } => self.result(dst, to).and(self.convert(op, from, to, value)),
+            Inst::Convert {
+                dst,
+                op,
+                from,
+                to,
+                value,
+            } => self.result(dst, to).and(self.convert(op, from, to, value)),
             Inst::Compare { dst, test } => self.test(test).and(self.result(dst, Type::I32)),
-            Inst::Select(ref it) => {
-                self.test(it.test).and(assigned(it.dst, it.then)).and(assigned(it.dst, it.otherwise))
-            }
-            Inst::Load { dst, address, access } => {
+            Inst::Select(ref it) => self
+                .test(it.test)
+                .and(assigned(it.dst, it.then))
+                .and(assigned(it.dst, it.otherwise)),
+            Inst::Load {
+                dst,
+                address,
+                access,
+            } => {
                 self.address(address.base)?;
                 let ty = self.func.type_of(dst);
-                if ty.is_int() && access.ty < ty { Ok(()) } else { self.result(dst, access.ty) }
+                if ty.is_int() && access.ty < ty {
+                    Ok(())
+                } else {
+                    self.result(dst, access.ty)
+                }
             }
-            Inst::Store { address, value, access } => self.address(address.base).and(self.low_bits(value, access.ty)),
-            Inst::CopyMemory { to, from, .. } => self.operand(to, self.pointer).and(self.operand(from, self.pointer)),
+            Inst::Store {
+                address,
+                value,
+                access,
+            } => self
+                .address(address.base)
+                .and(self.low_bits(value, access.ty)),
+            Inst::CopyMemory { to, from, .. } => self
+                .operand(to, self.pointer)
+                .and(self.operand(from, self.pointer)),
             Inst::FillMemory { to, .. } => self.operand(to, self.pointer),
             Inst::Call(ref call) => {
                 self.operand(call.callee, self.pointer)?;
-                call.exception.map_or(Ok(()), |var| self.result(var, self.pointer))?;
+                call.exception
+                    .map_or(Ok(()), |var| self.result(var, self.pointer))?;
                 let results = call.results.iter().map(|&var| self.func.type_of(var));
                 self.signature(call.args.iter().map(|arg| (arg.ty, arg.pass)), results)?;
                 call.args.iter().try_for_each(|arg| {
@@ -147,26 +231,43 @@ impl Checker<'_> {
             }
             Inst::Intrinsic(ref call) => self.intrinsic(call),
             Inst::Asm(ref asm) => self.asm(asm),
-            Inst::Phi { dst, ref inputs } => inputs.iter().try_for_each(|input| assigned(dst, input.1)),
+            Inst::Phi { dst, ref inputs } => {
+                inputs.iter().try_for_each(|input| assigned(dst, input.1))
+            }
             Inst::Branch { test, .. } => self.test(test),
             Inst::Switch(ref switch) => {
                 operator_suits(false, switch.ty).and(self.operand(switch.value, switch.ty))?;
                 let bounds = switch.cases.iter().flat_map(|case| [case.low, case.high]);
-                bounds.into_iter().try_for_each(|bound| self.operand(Operand::Int(bound), switch.ty))?;
+                bounds
+                    .into_iter()
+                    .try_for_each(|bound| self.operand(Operand::Int(bound), switch.ty))?;
                 let sorted = switch.cases.iter().all(|case| case.low <= case.high)
                     && switch.cases.is_sorted_by(|a, b| a.high < b.low);
                 require(sorted, "the cases must be disjoint and sorted")
             }
             Inst::IndirectJump(ref jump) => {
-                let own = GlobalKind::Label { function: self.func.global };
-                let all_own = jump.targets.iter().all(|target| self.module.globals[target.0].kind == own);
-                require(all_own, "a target is no label of this function").and(self.operand(jump.address, self.pointer))
+                let own = GlobalKind::Label {
+                    function: self.func.global,
+                };
+                let all_own = jump
+                    .targets
+                    .iter()
+                    .all(|target| self.module.globals[target.0].kind == own);
+                require(all_own, "a target is no label of this function")
+                    .and(self.operand(jump.address, self.pointer))
             }
             Inst::Return(ref values) => {
                 if values.len() != self.func.results.len() {
-                    return Err(format!("{} values are returned, not {}", values.len(), self.func.results.len()));
+                    return Err(format!(
+                        "{} values are returned, not {}",
+                        values.len(),
+                        self.func.results.len()
+                    ));
                 }
-                values.iter().zip(&self.func.results).try_for_each(|(&value, &ty)| self.operand(value, ty))
+                values
+                    .iter()
+                    .zip(&self.func.results)
+                    .try_for_each(|(&value, &ty)| self.operand(value, ty))
             }
             Inst::Jump(_) | Inst::Unreachable => Ok(()),
         }
@@ -184,16 +285,30 @@ impl Checker<'_> {
             AddressToInteger | IntegerToAddress => from == self.pointer && to == self.pointer,
         };
         if !valid {
-            return Err(format!("this conversion does not lead from {} to {}", from.name(), to.name()));
+            return Err(format!(
+                "this conversion does not lead from {} to {}",
+                from.name(),
+                to.name()
+            ));
         }
-        if matches!(op, SignExtend | ZeroExtend) { self.low_bits(value, from) } else { self.operand(value, from) }
+        if matches!(op, SignExtend | ZeroExtend) {
+            self.low_bits(value, from)
+        } else {
+            self.operand(value, from)
+        }
     }
 
     fn asm(&self, asm: &Asm) -> Verdict {
         if let Some(exits) = &asm.exits {
-            require(!asm.template.trim_ascii().is_empty(), "an asm goto must have instructions")?;
+            require(
+                !asm.template.trim_ascii().is_empty(),
+                "an asm goto must have instructions",
+            )?;
             require(!exits.labels.is_empty(), "an asm goto must have a label")?;
-            require(!exits.labels.contains(&exits.next), "an asm goto must not go on at one of its labels")?;
+            require(
+                !exits.labels.contains(&exits.next),
+                "an asm goto must not go on at one of its labels",
+            )?;
         }
         for operand in &asm.operands {
             match operand.place {
@@ -202,7 +317,10 @@ impl Checker<'_> {
                 }
                 AsmPlace::Stored { to, .. } => {
                     require(asm.exits.is_some(), "only an asm goto may store an output")?;
-                    require(matches!(to, Operand::Slot(_, 0)), "an output must be stored in a slot")?;
+                    require(
+                        matches!(to, Operand::Slot(_, 0)),
+                        "an output must be stored in a slot",
+                    )?;
                 }
                 AsmPlace::Input(_) | AsmPlace::Memory(_) => {}
             }
@@ -236,13 +354,22 @@ impl Checker<'_> {
             Vector(_) => return Err("the vector operation does not apply to these lanes".into()),
             AtomicCompareExchange(ty, _) => (3, Some(ty.widened())),
         };
-        require(call.args.len() == arity, "the builtin has the wrong number of arguments")?;
-        require(call.op != VaStart || self.func.variadic, "va_start needs a function whose parameters end with '...'")?;
+        require(
+            call.args.len() == arity,
+            "the builtin has the wrong number of arguments",
+        )?;
+        require(
+            call.op != VaStart || self.func.variadic,
+            "va_start needs a function whose parameters end with '...'",
+        )?;
         if let Some(dst) = call.dst {
             self.result(dst, result.ok_or("the builtin has no result")?)?;
         }
         if call.op == ThreadLocal {
-            return require(matches!(call.args[0], Operand::Global(..)), "the argument must be a global");
+            return require(
+                matches!(call.args[0], Operand::Global(..)),
+                "the argument must be a global",
+            );
         }
         let mut args = call.args.iter().enumerate();
         args.try_for_each(|(index, &arg)| self.operand(arg, call.op.arg_type(index, self.pointer)))

@@ -8,7 +8,9 @@ mod walk;
 
 use crate::Options;
 use crate::ast::{ExprId, FunctionId, MAIN, StmtKind, Tree, Type, VariableId};
-use crate::symbols::{Ending, Entry, FunctionFacts, Meaning, Role, ScopeId, Symbols, VariableFacts};
+use crate::symbols::{
+    Ending, Entry, FunctionFacts, Meaning, Role, ScopeId, Symbols, VariableFacts,
+};
 use index_vec::{IndexVec, index_vec};
 use limpide_ir::Fragment;
 use limpide_source::{Diagnostic, Loc, Severity, Stage, Symbol};
@@ -76,7 +78,11 @@ pub fn check(tree: &Tree, options: &Options) -> Result<Symbols, Vec<Diagnostic>>
         checker.symbols.ending = checker.fragment_ending(options.live_out.as_deref());
     }
     checker.errors.sort_by_key(|error| error.at);
-    if checker.errors.is_empty() { Ok(checker.symbols) } else { Err(checker.errors) }
+    if checker.errors.is_empty() {
+        Ok(checker.symbols)
+    } else {
+        Err(checker.errors)
+    }
 }
 
 /// A program in C's habit, which defines `main` and has no statement to call it, would silently do nothing.
@@ -84,13 +90,19 @@ pub(crate) fn idle_main(tree: &Tree) -> Option<Diagnostic> {
     let mut main = None;
     for &stmt in &tree.functions[MAIN].body {
         match tree.stmts[stmt].kind {
-            StmtKind::Define(id) if tree.functions[id].name == tree.functions[MAIN].name => main = Some(id),
+            StmtKind::Define(id) if tree.functions[id].name == tree.functions[MAIN].name => {
+                main = Some(id)
+            }
             StmtKind::Define(_) | StmtKind::Declare(_, None) => {}
             _ => return None,
         }
     }
-    let warning =
-        Diagnostic::new(Severity::Warning, Stage::Semantic, tree.functions[main?].at, "'main' is never called");
+    let warning = Diagnostic::new(
+        Severity::Warning,
+        Stage::Semantic,
+        tree.functions[main?].at,
+        "'main' is never called",
+    );
     Some(warning.help("the top-level statements are the main program: add 'main();' at the end"))
 }
 
@@ -111,36 +123,69 @@ impl Checker<'_> {
 
     fn fragment_ending(&mut self, live_out: Option<&[String]>) -> Ending {
         let main = &self.tree.functions[MAIN];
-        let last = main.body.last().and_then(|&last| match self.tree.stmts[last].kind {
-            StmtKind::Evaluate(expr) if matches!(self.symbols.types[expr], Type::Scalar(_)) => Some(expr),
-            _ => None,
-        });
+        let last = main
+            .body
+            .last()
+            .and_then(|&last| match self.tree.stmts[last].kind {
+                StmtKind::Evaluate(expr) if matches!(self.symbols.types[expr], Type::Scalar(_)) => {
+                    Some(expr)
+                }
+                _ => None,
+            });
         if let Some(ty) = self.returned {
-            last.into_iter().for_each(|last| self.require(last, ty, "the fragment's value"));
-            self.errors
-                .extend(live_out.map(|_| error(main.at, "--live-out applies to a fragment that returns no value")));
+            last.into_iter()
+                .for_each(|last| self.require(last, ty, "the fragment's value"));
+            self.errors.extend(live_out.map(|_| {
+                error(
+                    main.at,
+                    "--live-out applies to a fragment that returns no value",
+                )
+            }));
             return Ending::Value(ty, last);
         }
-        let top_level = self.symbols.scopes[0].entries.iter().filter_map(|entry| match entry.meaning {
-            Meaning::Variable(id) if matches!(self.symbols.variables[id].declaration.ty, Type::Scalar(_)) => {
-                Some((self.tree.names.text(entry.name), id))
-            }
-            _ => None,
-        });
+        let top_level =
+            self.symbols.scopes[0]
+                .entries
+                .iter()
+                .filter_map(|entry| match entry.meaning {
+                    Meaning::Variable(id)
+                        if matches!(self.symbols.variables[id].declaration.ty, Type::Scalar(_)) =>
+                    {
+                        Some((self.tree.names.text(entry.name), id))
+                    }
+                    _ => None,
+                });
         match (live_out, last) {
             (None, Some(last)) => Ending::Value(self.symbols.types[last], Some(last)),
             (None, None) => {
-                let mut left: FxHashSet<_> =
-                    top_level.filter(|it| !Fragment::is_temporary(&it.0)).map(|it| it.1).collect();
-                Ending::Outputs(self.assigned.iter().filter_map(|id| left.take(id)).collect())
+                let mut left: FxHashSet<_> = top_level
+                    .filter(|it| !Fragment::is_temporary(&it.0))
+                    .map(|it| it.1)
+                    .collect();
+                Ending::Outputs(
+                    self.assigned
+                        .iter()
+                        .filter_map(|id| left.take(id))
+                        .collect(),
+                )
             }
             (Some(names), _) => {
                 let known: FxHashMap<_, _> = top_level.collect();
-                for name in names.iter().filter(|name| !known.contains_key(name.as_str())) {
-                    self.errors
-                        .push(error(main.at, format!("--live-out names '{name}', which is no scalar of the fragment")));
+                for name in names
+                    .iter()
+                    .filter(|name| !known.contains_key(name.as_str()))
+                {
+                    self.errors.push(error(
+                        main.at,
+                        format!("--live-out names '{name}', which is no scalar of the fragment"),
+                    ));
                 }
-                Ending::Outputs(names.iter().filter_map(|name| known.get(name.as_str()).copied()).collect())
+                Ending::Outputs(
+                    names
+                        .iter()
+                        .filter_map(|name| known.get(name.as_str()).copied())
+                        .collect(),
+                )
             }
         }
     }

@@ -11,7 +11,9 @@ fn conversion_advice(error: Diagnostic, found: Type, wanted: Type) -> Diagnostic
         (Type::INT, Type::REAL) => error.help("nothing is converted implicitly: write real(...)"),
         (Type::REAL, Type::INT) => error.help("nothing is converted implicitly: write int(...)"),
         (Type::INT, Type::BOOL) => error.help("compare the number, as in 'n != 0'"),
-        (Type::BOOL, Type::INT | Type::REAL) => error.help("a bool is not a number: choose a value with 'if'"),
+        (Type::BOOL, Type::INT | Type::REAL) => {
+            error.help("a bool is not a number: choose a value with 'if'")
+        }
         _ => error,
     }
 }
@@ -27,9 +29,10 @@ impl<'t> Checker<'t> {
     pub(super) fn scalar(&mut self, id: ExprId) -> Type {
         match self.typed(id) {
             Type::Void => self.fail(self.error_at(id, "this call gives no value")),
-            Type::Array(..) => {
-                self.fail(self.error_at(id, "a whole array is not a value").help("use its elements, as in 'a[i]'"))
-            }
+            Type::Array(..) => self.fail(
+                self.error_at(id, "a whole array is not a value")
+                    .help("use its elements, as in 'a[i]'"),
+            ),
             ty => ty,
         }
     }
@@ -51,15 +54,30 @@ impl<'t> Checker<'t> {
 
     /// Shows which declaration a name refers to, since an inner one may hide the one that was meant.
     fn with_declaration(&self, error: Diagnostic, id: ExprId) -> Diagnostic {
-        let Some(Meaning::Variable(variable)) = self.symbols.meanings[id] else { return error };
+        let Some(Meaning::Variable(variable)) = self.symbols.meanings[id] else {
+            return error;
+        };
         let declared = self.symbols.variables[variable].declaration;
         if declared.at == self.tree.exprs[id].at {
             return error;
         }
-        error.note(declared.at, format!("'{}' is declared {} here", self.tree.names.text(declared.name), declared.ty))
+        error.note(
+            declared.at,
+            format!(
+                "'{}' is declared {} here",
+                self.tree.names.text(declared.name),
+                declared.ty
+            ),
+        )
     }
 
-    pub(super) fn operator(&mut self, id: ExprId, op: BinaryOp, left: ExprId, right: ExprId) -> Type {
+    pub(super) fn operator(
+        &mut self,
+        id: ExprId,
+        op: BinaryOp,
+        left: ExprId,
+        right: ExprId,
+    ) -> Type {
         let types = [self.scalar(left), self.scalar(right)];
         let allowed: &[Type] = match op {
             BinaryOp::Mod => &[Type::INT],
@@ -72,10 +90,21 @@ impl<'t> Checker<'t> {
             return Type::Error;
         }
         if types[0] == types[1] && allowed.contains(&types[0]) {
-            return if op.is_arithmetic() { types[0] } else { Type::BOOL };
+            return if op.is_arithmetic() {
+                types[0]
+            } else {
+                Type::BOOL
+            };
         }
-        let error =
-            error(self.tree.exprs[id].at, format!("'{}' does not apply to {} and {}", op.sign(), types[0], types[1]));
+        let error = error(
+            self.tree.exprs[id].at,
+            format!(
+                "'{}' does not apply to {} and {}",
+                op.sign(),
+                types[0],
+                types[1]
+            ),
+        );
         let error = match types.into_iter().find(|ty| !allowed.contains(ty)) {
             Some(wrong) => conversion_advice(error, wrong, allowed[0]),
             None if types.contains(&Type::INT) && types.contains(&Type::REAL) => {
@@ -91,13 +120,22 @@ impl<'t> Checker<'t> {
         let (name, count) = (self.tree.names.text(function.name), function.params.len());
         args.iter().for_each(|&arg| _ = self.typed(arg));
         if args.len() != count {
-            let message =
-                format!("'{name}' takes {count} argument{}, not {}", if count == 1 { "" } else { "s" }, args.len());
-            return self.errors.push(self.error_at(id, message).note(function.at, "it is declared here"));
+            let message = format!(
+                "'{name}' takes {count} argument{}, not {}",
+                if count == 1 { "" } else { "s" },
+                args.len()
+            );
+            return self.errors.push(
+                self.error_at(id, message)
+                    .note(function.at, "it is declared here"),
+            );
         }
         for (&arg, &param) in args.iter().zip(&function.params) {
             let param = self.tree.variables[param];
-            let what = format!("the argument '{}' of '{name}'", self.tree.names.text(param.name));
+            let what = format!(
+                "the argument '{}' of '{name}'",
+                self.tree.names.text(param.name)
+            );
             self.require(arg, param.ty, &what);
             match (&self.tree.exprs[arg].kind, self.symbols.meanings[arg]) {
                 _ if !param.by_ref => {}
@@ -107,8 +145,12 @@ impl<'t> Checker<'t> {
                 }
                 (ExprKind::Name(_) | ExprKind::Index(..), _) => {}
                 _ => {
-                    let error = self.error_at(arg, format!("{what} is passed by reference, so it must be a variable"));
-                    self.errors.push(error.help("put the value in a variable first"));
+                    let error = self.error_at(
+                        arg,
+                        format!("{what} is passed by reference, so it must be a variable"),
+                    );
+                    self.errors
+                        .push(error.help("put the value in a variable first"));
                 }
             }
         }

@@ -15,16 +15,23 @@ const MAX_SUGGESTIONS: usize = 50;
 /// Whether one slip of the fingers turns one word into the other.
 fn is_near(a: &[u8], b: &[u8]) -> bool {
     let same = a.iter().zip(b).take_while(|(a, b)| a == b).count();
-    let differ_by =
-        |skip_a: usize, skip_b: usize| a.get(same + skip_a..).is_some_and(|rest| Some(rest) == b.get(same + skip_b..));
+    let differ_by = |skip_a: usize, skip_b: usize| {
+        a.get(same + skip_a..)
+            .is_some_and(|rest| Some(rest) == b.get(same + skip_b..))
+    };
     let swapped = differ_by(2, 2) && (a[same], a[same + 1]) == (b[same + 1], b[same]);
-    a.eq_ignore_ascii_case(b) || a.len() > 2 && (differ_by(1, 1) || differ_by(1, 0) || differ_by(0, 1) || swapped)
+    a.eq_ignore_ascii_case(b)
+        || a.len() > 2 && (differ_by(1, 1) || differ_by(1, 0) || differ_by(0, 1) || swapped)
 }
 
 impl<'t> Checker<'t> {
     pub(super) fn scoped<T>(&mut self, at: Loc, check: impl FnOnce(&mut Self) -> T) -> T {
-        let scope =
-            self.symbols.scopes.push(Scope { parent: self.scope, function: self.function, at, entries: Vec::new() });
+        let scope = self.symbols.scopes.push(Scope {
+            parent: self.scope,
+            function: self.function,
+            at,
+            entries: Vec::new(),
+        });
         self.scope = Some(scope);
         let outcome = check(self);
         for entry in &self.symbols.scopes[scope].entries {
@@ -38,10 +45,15 @@ impl<'t> Checker<'t> {
     pub(super) fn sequence(&mut self, body: &[StmtId]) -> bool {
         for &stmt in body {
             if let StmtKind::Define(id) = self.tree.stmts[stmt].kind {
-                self.enter(self.tree.functions[id].name, self.tree.functions[id].at, Meaning::Function(id));
+                self.enter(
+                    self.tree.functions[id].name,
+                    self.tree.functions[id].at,
+                    Meaning::Function(id),
+                );
             }
         }
-        body.iter().fold(true, |reached, &stmt| self.visit_stmt(stmt) & reached)
+        body.iter()
+            .fold(true, |reached, &stmt| self.visit_stmt(stmt) & reached)
     }
 
     fn enter(&mut self, name: Symbol, at: Loc, meaning: Meaning) {
@@ -52,11 +64,25 @@ impl<'t> Checker<'t> {
         let stack = self.visible.entry(name).or_default();
         let shadows = stack.last().map(|(scope, entry)| (*scope, entry.at));
         if let Some((_, other)) = shadows.filter(|hidden| hidden.0 == scope) {
-            let error =
-                error(at.max(other), format!("'{}' is declared twice in this scope", self.tree.names.text(name)));
-            self.errors.push(error.note(at.min(other), "first declared here").help("give one of them another name"));
+            let error = error(
+                at.max(other),
+                format!(
+                    "'{}' is declared twice in this scope",
+                    self.tree.names.text(name)
+                ),
+            );
+            self.errors.push(
+                error
+                    .note(at.min(other), "first declared here")
+                    .help("give one of them another name"),
+            );
         }
-        let entry = Entry { name, at, meaning, shadows };
+        let entry = Entry {
+            name,
+            at,
+            meaning,
+            shadows,
+        };
         stack.push((scope, entry));
         self.symbols.scopes[scope].entries.push(entry);
     }
@@ -64,18 +90,29 @@ impl<'t> Checker<'t> {
     pub(super) fn enter_variable(&mut self, id: VariableId, role: Role) {
         let facts = &mut self.symbols.variables[id];
         (facts.role, facts.owner) = (role, self.function);
-        let Variable { name, at, ty, by_ref } = facts.declaration;
+        let Variable {
+            name,
+            at,
+            ty,
+            by_ref,
+        } = facts.declaration;
         self.symbols.functions[self.function].variables.push(id);
         self.enter(name, at, Meaning::Variable(id));
         match ty {
             Type::Array(..) if by_ref => {}
             Type::Array(..) if role == Role::Parameter => {
-                self.errors.push(error(at, "an array is passed by reference").help("write 'ref' before its type"));
+                self.errors.push(
+                    error(at, "an array is passed by reference")
+                        .help("write 'ref' before its type"),
+                );
             }
             Type::Array(_, length) => {
                 self.array_elements += u64::from(length);
                 if self.array_elements > MAX_ARRAY_ELEMENTS {
-                    self.errors.push(error(at, format!("the arrays pass the limit of {MAX_ARRAY_ELEMENTS} elements")));
+                    self.errors.push(error(
+                        at,
+                        format!("the arrays pass the limit of {MAX_ARRAY_ELEMENTS} elements"),
+                    ));
                     self.array_elements = 0;
                 }
             }
@@ -84,7 +121,11 @@ impl<'t> Checker<'t> {
     }
 
     pub(super) fn lookup(&self, name: Symbol) -> Option<Meaning> {
-        let declared = self.visible.get(&name).and_then(|stack| stack.last()).map(|(_, entry)| entry.meaning);
+        let declared = self
+            .visible
+            .get(&name)
+            .and_then(|stack| stack.last())
+            .map(|(_, entry)| entry.meaning);
         declared.or_else(|| match &*unaccented(&self.tree.names.text(name)) {
             "read" | "lire" => Some(Meaning::Read),
             "print" | "ecrire" => Some(Meaning::Print),
@@ -97,11 +138,27 @@ impl<'t> Checker<'t> {
         if !self.is_fragment || self.function != MAIN || self.lookup(name).is_some() {
             return;
         }
-        let declaration = Variable { name, at: self.tree.exprs[id].at, ty, by_ref: false };
-        let facts = VariableFacts { declaration, role, owner: MAIN, captured: false, referenced: false };
+        let declaration = Variable {
+            name,
+            at: self.tree.exprs[id].at,
+            ty,
+            by_ref: false,
+        };
+        let facts = VariableFacts {
+            declaration,
+            role,
+            owner: MAIN,
+            captured: false,
+            referenced: false,
+        };
         let variable = self.symbols.variables.push(facts);
         self.symbols.functions[MAIN].variables.push(variable);
-        self.enter_in(ScopeId::new(0), name, declaration.at, Meaning::Variable(variable));
+        self.enter_in(
+            ScopeId::new(0),
+            name,
+            declaration.at,
+            Meaning::Variable(variable),
+        );
     }
 
     /// What the name in an expression means. An undeclared one is reported once.
@@ -111,16 +168,34 @@ impl<'t> Checker<'t> {
             let (names, at) = (&self.tree.names, self.tree.exprs[id].at);
             let mut error = error(at, format!("'{}' is not declared", names.text(name)));
             if self.reported.len() <= MAX_SUGGESTIONS {
-                let visible = self.visible.iter().filter(|it| !it.1.is_empty()).map(|it| names.text(*it.0));
+                let visible = self
+                    .visible
+                    .iter()
+                    .filter(|it| !it.1.is_empty())
+                    .map(|it| names.text(*it.0));
                 let predefined = ["print", "read", "écrire", "lire"].map(Into::into);
-                let near = visible.chain(predefined).filter(|other| is_near(names.bytes(name), other.as_bytes())).min();
-                let elsewhere = self.tree.variables.iter().find(|variable| variable.name == name);
+                let near = visible
+                    .chain(predefined)
+                    .filter(|other| is_near(names.bytes(name), other.as_bytes()))
+                    .min();
+                let elsewhere = self
+                    .tree
+                    .variables
+                    .iter()
+                    .find(|variable| variable.name == name);
                 error = match (elsewhere, near) {
-                    (Some(other), _) if other.at > at => error.note(other.at, "it is declared here, after its use"),
-                    (Some(other), _) => error.note(other.at, "this declaration is not in scope here"),
-                    (_, Some(near)) => {
-                        error.fix(format!("did you mean '{near}'?"), at, at.plus(names.bytes(name).len()), near)
+                    (Some(other), _) if other.at > at => {
+                        error.note(other.at, "it is declared here, after its use")
                     }
+                    (Some(other), _) => {
+                        error.note(other.at, "this declaration is not in scope here")
+                    }
+                    (_, Some(near)) => error.fix(
+                        format!("did you mean '{near}'?"),
+                        at,
+                        at.plus(names.bytes(name).len()),
+                        near,
+                    ),
                     _ => error.help("declare it, with its type, before it is used"),
                 };
             }

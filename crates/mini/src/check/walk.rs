@@ -2,8 +2,8 @@
 
 use super::{Checker, Exits, error};
 use crate::ast::{
-    BinaryOp, ExprId, ExprKind, FunctionId, Jump, Literal, Loop, LoopKind, MAIN, Scalar, StmtId, Tree, Type, UnaryOp,
-    VariableId,
+    BinaryOp, ExprId, ExprKind, FunctionId, Jump, Literal, Loop, LoopKind, MAIN, Scalar, StmtId,
+    Tree, Type, UnaryOp, VariableId,
 };
 use crate::symbols::{Meaning, Role};
 use crate::visit::Visitor;
@@ -52,8 +52,11 @@ impl<'t> Visitor<'t> for Checker<'t> {
             Type::Array(element, _) => Type::Scalar(element),
             Type::Error => ty,
             _ => self.fail(
-                self.error_at(array, format!("only an array can be indexed, and this is {ty}"))
-                    .help("declare an array as in 'int a[10];'"),
+                self.error_at(
+                    array,
+                    format!("only an array can be indexed, and this is {ty}"),
+                )
+                .help("declare an array as in 'int a[10];'"),
             ),
         }
     }
@@ -70,11 +73,16 @@ impl<'t> Visitor<'t> for Checker<'t> {
                 Type::Void
             }
             Some(Meaning::Read) if args.is_empty() => Type::INT,
-            Some(Meaning::Read) => self
-                .fail(self.error_at(id, format!("'{name}' takes no arguments")).help(format!("write 'x = {name}();'"))),
+            Some(Meaning::Read) => self.fail(
+                self.error_at(id, format!("'{name}' takes no arguments"))
+                    .help(format!("write 'x = {name}();'")),
+            ),
             Some(Meaning::Variable(variable)) => {
                 let error = self.error_at(id, format!("'{name}' is a variable, not a function"));
-                self.fail(error.note(self.symbols.variables[variable].declaration.at, "it is declared here"))
+                self.fail(error.note(
+                    self.symbols.variables[variable].declaration.at,
+                    "it is declared here",
+                ))
             }
             None => {
                 args.iter().for_each(|&arg| _ = self.typed(arg));
@@ -114,11 +122,17 @@ impl<'t> Visitor<'t> for Checker<'t> {
         match (value, declared.ty) {
             (None, _) => {}
             (Some(value), Type::Array(..)) => {
-                self.errors
-                    .push(self.error_at(value, "an array has no initial value").help("its elements start at zero"));
+                self.errors.push(
+                    self.error_at(value, "an array has no initial value")
+                        .help("its elements start at zero"),
+                );
             }
             (Some(value), ty) => {
-                self.expect(value, ty, &format!("the value of '{}'", self.tree.names.text(declared.name)));
+                self.expect(
+                    value,
+                    ty,
+                    &format!("the value of '{}'", self.tree.names.text(declared.name)),
+                );
                 self.assigned.push(variable);
             }
         }
@@ -127,19 +141,29 @@ impl<'t> Visitor<'t> for Checker<'t> {
     }
 
     fn define(&mut self, _: StmtId, id: FunctionId) -> bool {
-        let (function, parent) = (&self.tree.functions[id], std::mem::replace(&mut self.function, id));
+        let (function, parent) = (
+            &self.tree.functions[id],
+            std::mem::replace(&mut self.function, id),
+        );
         self.symbols.functions[parent].has_nested = true;
         self.symbols.functions[id].parent = Some(parent);
         self.symbols.functions[id].level = self.symbols.functions[parent].level + 1;
         let outer_loops = std::mem::take(&mut self.loops);
         let reaches_end = self.scoped(function.at, |checker| {
-            function.params.iter().for_each(|&param| checker.enter_variable(param, Role::Parameter));
+            function
+                .params
+                .iter()
+                .for_each(|&param| checker.enter_variable(param, Role::Parameter));
             checker.sequence(&function.body)
         });
         if reaches_end && function.result != Type::Void {
-            let message =
-                format!("'{}' can reach its end without returning a value", self.tree.names.text(function.name));
-            self.errors.push(error(function.end, message).help("add a 'return', or declare the function void"));
+            let message = format!(
+                "'{}' can reach its end without returning a value",
+                self.tree.names.text(function.name)
+            );
+            self.errors.push(
+                error(function.end, message).help("add a 'return', or declare the function void"),
+            );
         }
         (self.function, self.loops) = (parent, outer_loops);
         true
@@ -183,7 +207,10 @@ impl<'t> Visitor<'t> for Checker<'t> {
     fn repeat(&mut self, id: StmtId, parts: &'t Loop) -> bool {
         let check = |checker: &mut Self| {
             let test = |checker: &mut Self| {
-                parts.test.into_iter().for_each(|test| checker.expect(test, Type::BOOL, "a condition"))
+                parts
+                    .test
+                    .into_iter()
+                    .for_each(|test| checker.expect(test, Type::BOOL, "a condition"))
             };
             let tests_first = parts.kind != LoopKind::DoWhile;
             checker.sequence(&parts.start);
@@ -197,20 +224,30 @@ impl<'t> Visitor<'t> for Checker<'t> {
             if !tests_first {
                 test(checker);
             }
-            let is_true =
-                |test: ExprId| matches!(checker.tree.exprs[test].kind, ExprKind::Literal(Literal::Bool(true)));
-            exits.breaks || !parts.test.is_none_or(is_true) && (tests_first || body_ends || exits.continues)
+            let is_true = |test: ExprId| {
+                matches!(
+                    checker.tree.exprs[test].kind,
+                    ExprKind::Literal(Literal::Bool(true))
+                )
+            };
+            exits.breaks
+                || !parts.test.is_none_or(is_true) && (tests_first || body_ends || exits.continues)
         };
-        if parts.kind == LoopKind::For { self.scoped(self.tree.stmts[id].at, check) } else { check(self) }
+        if parts.kind == LoopKind::For {
+            self.scoped(self.tree.stmts[id].at, check)
+        } else {
+            check(self)
+        }
     }
 
     fn jump(&mut self, id: StmtId, jump: Jump) -> bool {
         match (self.loops.last_mut(), jump) {
             (Some(exits), Jump::Break) => exits.breaks = true,
             (Some(exits), Jump::Continue) => exits.continues = true,
-            (None, _) => self
-                .errors
-                .push(error(self.tree.stmts[id].at, format!("'{jump:?}' stands outside any loop").to_lowercase())),
+            (None, _) => self.errors.push(error(
+                self.tree.stmts[id].at,
+                format!("'{jump:?}' stands outside any loop").to_lowercase(),
+            )),
         }
         false
     }
@@ -220,12 +257,13 @@ impl<'t> Visitor<'t> for Checker<'t> {
         let name = self.tree.names.text(function.name);
         match (value, function.result) {
             (None, result) if result == Type::Void || self.function == MAIN => {}
-            (None, result) => self
+            (None, result) => self.errors.push(error(
+                self.tree.stmts[id].at,
+                format!("'{name}' must return a value of type {result}"),
+            )),
+            (Some(value), Type::Void) => self
                 .errors
-                .push(error(self.tree.stmts[id].at, format!("'{name}' must return a value of type {result}"))),
-            (Some(value), Type::Void) => {
-                self.errors.push(self.error_at(value, format!("'{name}' is void, so it returns no value")))
-            }
+                .push(self.error_at(value, format!("'{name}' is void, so it returns no value"))),
             (Some(value), _) if self.function == MAIN && self.is_fragment => {
                 let found = self.scalar(value);
                 let wanted = *self.returned.get_or_insert(found);

@@ -17,8 +17,8 @@ use crate::visit::Visitor;
 use checks::Detour;
 use index_vec::{IndexVec, index_vec};
 use limpide_ir::{
-    Arg, Attributes, Block, Builder, CallFlags, Definition, Fragment, Function, Global, GlobalId, GlobalKind, Inst,
-    Linkage, Linking, Module, Operand, Output, Slot, Target, Type, ValueKind,
+    Arg, Attributes, Block, Builder, CallFlags, Definition, Fragment, Function, Global, GlobalId,
+    GlobalKind, Inst, Linkage, Linking, Module, Operand, Output, Slot, Target, Type, ValueKind,
 };
 use limpide_source::{Diagnostic, Loc, Sources};
 use places::Place;
@@ -69,7 +69,9 @@ struct Lowering<'t> {
 
 pub fn lower(checked: &Checked, sources: &Sources, target: Target, linking: Linking) -> Lowered {
     let Checked { tree, symbols } = checked;
-    let taken = LIBRARY_NAMES.iter().chain(&["main", "mini", Fragment::NAME]);
+    let taken = LIBRARY_NAMES
+        .iter()
+        .chain(&["main", "mini", Fragment::NAME]);
     let mut lowering = Lowering {
         tree,
         symbols,
@@ -89,11 +91,19 @@ pub fn lower(checked: &Checked, sources: &Sources, target: Target, linking: Link
         loops: Vec::new(),
         detours: Vec::new(),
     };
-    tree.functions.indices().for_each(|id| lowering.declare_function(id));
-    tree.functions.indices().for_each(|id| lowering.define_function(id));
+    tree.functions
+        .indices()
+        .for_each(|id| lowering.declare_function(id));
+    tree.functions
+        .indices()
+        .for_each(|id| lowering.define_function(id));
     // The main program gives the static variables their places, so it is lowered first; it reads best last.
     lowering.module.functions.rotate_left(1);
-    Lowered { module: lowering.module, slot_places: lowering.slot_places, warning: crate::check::idle_main(tree) }
+    Lowered {
+        module: lowering.module,
+        slot_places: lowering.slot_places,
+        warning: crate::check::idle_main(tree),
+    }
 }
 
 impl Lowering<'_> {
@@ -103,14 +113,35 @@ impl Lowering<'_> {
 
     /// An array stands for its address.
     fn machine_type(&self, ty: ast::Type) -> Type {
-        if let ast::Type::Scalar(scalar) = ty { machine_type(scalar, self.module.target) } else { self.pointer() }
+        if let ast::Type::Scalar(scalar) = ty {
+            machine_type(scalar, self.module.target)
+        } else {
+            self.pointer()
+        }
     }
 
     /// A global of this unit alone. The second `f` is `f$1`.
-    fn add_global(&mut self, wanted: String, at: Loc, kind: GlobalKind, definition: Definition) -> GlobalId {
-        let count = self.global_names.entry(wanted.clone()).and_modify(|count| *count += 1).or_insert(1);
-        let name = self.module.names.intern(if *count == 1 { wanted } else { format!("{wanted}${}", *count - 1) });
-        self.module.globals.push(Global { at, ..Global::new(Some(name), kind, Linkage::Internal, definition) })
+    fn add_global(
+        &mut self,
+        wanted: String,
+        at: Loc,
+        kind: GlobalKind,
+        definition: Definition,
+    ) -> GlobalId {
+        let count = self
+            .global_names
+            .entry(wanted.clone())
+            .and_modify(|count| *count += 1)
+            .or_insert(1);
+        let name = self.module.names.intern(if *count == 1 {
+            wanted
+        } else {
+            format!("{wanted}${}", *count - 1)
+        });
+        self.module.globals.push(Global {
+            at,
+            ..Global::new(Some(name), kind, Linkage::Internal, definition)
+        })
     }
 
     fn declare_function(&mut self, id: FunctionId) {
@@ -121,10 +152,22 @@ impl Lowering<'_> {
             Some(parent) => format!("{}.{name}", self.module.name_of(self.functions[parent])),
         };
         let global = if id == MAIN {
-            let name = if matches!(self.symbols.ending, Ending::Status) { "main" } else { Fragment::NAME };
+            let name = if matches!(self.symbols.ending, Ending::Status) {
+                "main"
+            } else {
+                Fragment::NAME
+            };
             let name = Some(self.module.names.intern(name));
-            let global = Global::new(name, GlobalKind::Function, Linkage::External, Definition::Code);
-            self.module.globals.push(Global { at: function.at, ..global })
+            let global = Global::new(
+                name,
+                GlobalKind::Function,
+                Linkage::External,
+                Definition::Code,
+            );
+            self.module.globals.push(Global {
+                at: function.at,
+                ..global
+            })
         } else {
             let global = self.add_global(name, function.at, GlobalKind::Function, Definition::Code);
             // Kept even if every call is inlined, so that each stage can still be looked at.
@@ -139,10 +182,17 @@ impl Lowering<'_> {
         self.function = id;
         self.builder = Builder::new(Function::new(self.functions[id], function.at));
         let (results, outputs) = self.results();
-        self.builder.func.results = results.into_iter().map(|ty| self.machine_type(ty)).collect();
+        self.builder.func.results = results
+            .into_iter()
+            .map(|ty| self.machine_type(ty))
+            .collect();
         self.prologue();
 
-        let final_value = if let (MAIN, &Ending::Value(_, last)) = (id, &self.symbols.ending) { last } else { None };
+        let final_value = if let (MAIN, &Ending::Value(_, last)) = (id, &self.symbols.ending) {
+            last
+        } else {
+            None
+        };
         let statements = &function.body[..function.body.len() - final_value.iter().len()];
         self.sequence(statements);
         self.builder.at = function.end;
@@ -154,8 +204,11 @@ impl Lowering<'_> {
         }
         self.emit_detours();
 
-        let mut func =
-            std::mem::replace(&mut self.builder, Builder::new(Function::new(GlobalId::new(0), Loc::NONE))).finish();
+        let mut func = std::mem::replace(
+            &mut self.builder,
+            Builder::new(Function::new(GlobalId::new(0), Loc::NONE)),
+        )
+        .finish();
         if let Some(outputs) = outputs {
             self.module.fragment = Some(self.fragment(&mut func, outputs));
         }
@@ -173,7 +226,10 @@ impl Lowering<'_> {
                 .collect(),
             _ => {
                 return (
-                    Vec::from_iter(Some(self.tree.functions[self.function].result).filter(|&ty| ty != ast::Type::Void)),
+                    Vec::from_iter(
+                        Some(self.tree.functions[self.function].result)
+                            .filter(|&ty| ty != ast::Type::Void),
+                    ),
                     None,
                 );
             }
@@ -185,7 +241,15 @@ impl Lowering<'_> {
         };
         (
             named.iter().map(|it| it.1).collect(),
-            Some(named.iter().map(|&(name, ty)| Output { name, kind: kind(ty) }).collect()),
+            Some(
+                named
+                    .iter()
+                    .map(|&(name, ty)| Output {
+                        name,
+                        kind: kind(ty),
+                    })
+                    .collect(),
+            ),
         )
     }
 
@@ -201,15 +265,27 @@ impl Lowering<'_> {
                 fragment.inputs.remove(index);
                 func.prepend(
                     func.entry(),
-                    Inst::Copy { dst, value: Operand::from_bits(func.type_of(dst), 0) },
+                    Inst::Copy {
+                        dst,
+                        value: Operand::from_bits(func.type_of(dst), 0),
+                    },
                     func.at,
                 );
             }
         }
         // An instruction has the position of its operator, and a diagnostic should point at the name.
-        let undeclared = self.symbols.variables.iter().filter(|facts| facts.role == Role::Input);
-        let mentions: FxHashMap<_, _> = undeclared.map(|it| (it.declaration.name, it.declaration.at)).collect();
-        fragment.inputs.iter_mut().for_each(|input| input.at = *mentions.get(&input.name).unwrap_or(&input.at));
+        let undeclared = self
+            .symbols
+            .variables
+            .iter()
+            .filter(|facts| facts.role == Role::Input);
+        let mentions: FxHashMap<_, _> = undeclared
+            .map(|it| (it.declaration.name, it.declaration.at))
+            .collect();
+        fragment
+            .inputs
+            .iter_mut()
+            .for_each(|input| input.at = *mentions.get(&input.name).unwrap_or(&input.at));
         fragment
     }
 
@@ -219,18 +295,31 @@ impl Lowering<'_> {
             Ending::Outputs(variables) if self.function == MAIN => {
                 variables.iter().map(|&id| self.read_variable(id)).collect()
             }
-            _ => self.builder.func.results.iter().map(|&ty| Operand::from_bits(ty, 0)).collect(),
+            _ => self
+                .builder
+                .func
+                .results
+                .iter()
+                .map(|&ty| Operand::from_bits(ty, 0))
+                .collect(),
         };
         self.builder.ret(&values);
     }
 
     fn string(&mut self, text: &[u8]) -> Operand {
-        let global = self.strings.entry(text.into()).or_insert_with(|| self.module.globals.push(Global::string(text)));
+        let global = self
+            .strings
+            .entry(text.into())
+            .or_insert_with(|| self.module.globals.push(Global::string(text)));
         Operand::Global(*global, 0)
     }
 
     fn call_runtime(&mut self, name: &'static str, args: &[Arg], result: Option<Type>) -> Operand {
-        let global = *self.runtime.entry(name).or_insert_with(|| crate::program::support(&mut self.module, name));
-        self.builder.call(Operand::Global(global, 0), args, result, CallFlags::empty())
+        let global = *self
+            .runtime
+            .entry(name)
+            .or_insert_with(|| crate::program::support(&mut self.module, name));
+        self.builder
+            .call(Operand::Global(global, 0), args, result, CallFlags::empty())
     }
 }

@@ -6,7 +6,8 @@ use crate::frames::{Storage, contents};
 use crate::symbols::{Ending, Meaning, Role};
 use crate::visit::Visitor;
 use limpide_ir::{
-    Access, Address, BinaryOp, Conversion, Data, Definition, GlobalKind, Inst, Operand, PassMode, Type, Var,
+    Access, Address, BinaryOp, Conversion, Data, Definition, GlobalKind, Inst, Operand, PassMode,
+    Type, Var,
 };
 
 #[derive(Clone, Copy)]
@@ -21,23 +22,42 @@ impl Lowering<'_> {
         let (facts, pointer) = (&self.symbols.functions[self.function], self.pointer());
         if facts.has_static_link() {
             let name = self.module.names.intern("static_link");
-            self.static_link = self.builder.param(pointer, Some(name), PassMode::Scalar).into();
+            self.static_link = self
+                .builder
+                .param(pointer, Some(name), PassMode::Scalar)
+                .into();
         }
         if let Some(size) = self.frames.records[self.function].shared_size {
             let name = self.module.names.intern("frame");
-            self.shared_frame = Operand::Slot(self.builder.func.new_slot(size.into(), 8, Some(name)), 0);
+            self.shared_frame =
+                Operand::Slot(self.builder.func.new_slot(size.into(), 8, Some(name)), 0);
             // A nested function may be called before the declaration of a variable that it uses has run.
-            self.builder.push(Inst::FillMemory { to: self.shared_frame, byte: 0, size: size.into(), volatile: false });
+            self.builder.push(Inst::FillMemory {
+                to: self.shared_frame,
+                byte: 0,
+                size: size.into(),
+                volatile: false,
+            });
             if facts.has_static_link() {
-                self.builder.store(self.shared_frame.into(), self.static_link, Access::plain(pointer));
+                self.builder.store(
+                    self.shared_frame.into(),
+                    self.static_link,
+                    Access::plain(pointer),
+                );
             }
         }
-        facts.variables.iter().for_each(|&variable| self.place_variable(variable));
+        facts
+            .variables
+            .iter()
+            .for_each(|&variable| self.place_variable(variable));
     }
 
     fn place_variable(&mut self, id: VariableId) {
         let facts = self.symbols.variables[id];
-        let (name, (ty, length)) = (facts.declaration.name, contents(facts.declaration, self.module.target));
+        let (name, (ty, length)) = (
+            facts.declaration.name,
+            contents(facts.declaration, self.module.target),
+        );
         let size = u64::from(ty.bytes() * length.unwrap_or(1));
         let incoming = match facts.role {
             Role::Parameter => Some(self.builder.param(ty, Some(name), PassMode::Scalar)),
@@ -47,26 +67,55 @@ impl Lowering<'_> {
         let start = match self.frames.storage[id] {
             Storage::Register => {
                 self.places[id] =
-                    Some(Place::Variable(incoming.unwrap_or_else(|| self.builder.func.new_var(ty, Some(name)))));
+                    Some(Place::Variable(incoming.unwrap_or_else(|| {
+                        self.builder.func.new_var(ty, Some(name))
+                    })));
                 return;
             }
-            Storage::Slot => Operand::Slot(self.builder.func.new_slot(size, ty.bytes(), Some(name)), 0),
-            Storage::SharedFrame(offset) => self.shared_frame.displaced(offset.into()).expect("the frame is a slot"),
+            Storage::Slot => {
+                Operand::Slot(self.builder.func.new_slot(size, ty.bytes(), Some(name)), 0)
+            }
+            Storage::SharedFrame(offset) => self
+                .shared_frame
+                .displaced(offset.into())
+                .expect("the frame is a slot"),
             Storage::Static => {
-                let (name, data) = (self.tree.names.text(name).into(), Data { size, ..Data::default() });
-                let global = self.add_global(name, facts.declaration.at, GlobalKind::Data, Definition::Data(data));
+                let (name, data) = (
+                    self.tree.names.text(name).into(),
+                    Data {
+                        size,
+                        ..Data::default()
+                    },
+                );
+                let global = self.add_global(
+                    name,
+                    facts.declaration.at,
+                    GlobalKind::Data,
+                    Definition::Data(data),
+                );
                 self.module.globals[global].align = ty.bytes();
                 Operand::Global(global, 0)
             }
         };
         if let Operand::Slot(slot, offset) = start {
             let (function, name) = (self.builder.func.global, self.tree.names.text(name).into());
-            self.slot_places.push(SlotPlace { function, name, slot, offset: offset as u32, ty, length });
+            self.slot_places.push(SlotPlace {
+                function,
+                name,
+                slot,
+                offset: offset as u32,
+                ty,
+                length,
+            });
         }
         self.places[id] = Some(Place::Memory(start.into()));
         // A fragment may end before the declaration of one of its outputs has run.
-        let starts_at_zero = self.function == MAIN && self.frames.storage[id] == Storage::Slot && self.is_fragment();
-        if let Some(value) = incoming.map(Operand::Var).or(starts_at_zero.then(|| Operand::from_bits(ty, 0))) {
+        let starts_at_zero =
+            self.function == MAIN && self.frames.storage[id] == Storage::Slot && self.is_fragment();
+        if let Some(value) = incoming
+            .map(Operand::Var)
+            .or(starts_at_zero.then(|| Operand::from_bits(ty, 0)))
+        {
             self.builder.store(start.into(), value, Access::plain(ty));
         }
     }
@@ -77,23 +126,31 @@ impl Lowering<'_> {
 
     /// The shared frame of the current function, or of one that it is nested in: one load for each level between.
     pub(super) fn frame_of(&mut self, function: FunctionId) -> Operand {
-        let hops = self.symbols.functions[self.function].level - self.symbols.functions[function].level;
+        let hops =
+            self.symbols.functions[self.function].level - self.symbols.functions[function].level;
         if hops == 0 {
             return self.shared_frame;
         }
         let link = Access::plain(self.pointer());
-        (1..hops).fold(self.static_link, |frame, _| self.builder.load(frame.into(), link))
+        (1..hops).fold(self.static_link, |frame, _| {
+            self.builder.load(frame.into(), link)
+        })
     }
 
     pub(super) fn variable_place(&mut self, id: VariableId) -> Place {
         let facts = self.symbols.variables[id];
         let place = match self.frames.storage[id] {
-            Storage::SharedFrame(offset) => {
-                Place::Memory(Address { base: self.frame_of(facts.owner), offset: offset as i32 })
-            }
+            Storage::SharedFrame(offset) => Place::Memory(Address {
+                base: self.frame_of(facts.owner),
+                offset: offset as i32,
+            }),
             _ => self.places[id].expect("the prologue has placed it"),
         };
-        if facts.declaration.by_ref { Place::Memory(self.read(place, self.pointer()).into()) } else { place }
+        if facts.declaration.by_ref {
+            Place::Memory(self.read(place, self.pointer()).into())
+        } else {
+            place
+        }
     }
 
     /// The place of a name or an element.
@@ -106,21 +163,34 @@ impl Lowering<'_> {
     }
 
     fn element(&mut self, array: ExprId, index: ExprId) -> Address {
-        let ast::Type::Array(element, length) = self.symbols.types[array] else { unreachable!("it was checked") };
-        let (pointer, size) = (self.pointer(), self.machine_type(ast::Type::Scalar(element)).bytes());
+        let ast::Type::Array(element, length) = self.symbols.types[array] else {
+            unreachable!("it was checked")
+        };
+        let (pointer, size) = (
+            self.pointer(),
+            self.machine_type(ast::Type::Scalar(element)).bytes(),
+        );
         let (start, mut position) = (self.address_of(array), self.visit_expr(index));
         self.builder.at = self.tree.exprs[array].at;
-        if let Some(known) = position.as_int().filter(|known| (0..length.into()).contains(known))
+        if let Some(known) = position
+            .as_int()
+            .filter(|known| (0..length.into()).contains(known))
             && let Some(address) = Address::from(start).displaced(known * i64::from(size))
         {
             return address;
         }
         self.check_index(position, length);
         if pointer != Type::I32 {
-            position = self.builder.convert(Conversion::ZeroExtend, Type::I32, pointer, position);
+            position = self
+                .builder
+                .convert(Conversion::ZeroExtend, Type::I32, pointer, position);
         }
-        let offset = self.builder.binary(BinaryOp::Mul, pointer, position, Operand::Int(size.into()));
-        self.builder.binary(BinaryOp::Add, pointer, start, offset).into()
+        let offset =
+            self.builder
+                .binary(BinaryOp::Mul, pointer, position, Operand::Int(size.into()));
+        self.builder
+            .binary(BinaryOp::Add, pointer, start, offset)
+            .into()
     }
 
     pub(super) fn address_of(&mut self, id: ExprId) -> Operand {
@@ -129,11 +199,18 @@ impl Lowering<'_> {
     }
 
     pub(super) fn start_of(&mut self, place: Place) -> Operand {
-        let Place::Memory(Address { base, offset }) = place else { unreachable!("what has an address is in memory") };
+        let Place::Memory(Address { base, offset }) = place else {
+            unreachable!("what has an address is in memory")
+        };
         match base.displaced(offset.into()) {
             Some(address) => address,
             None if offset == 0 => base,
-            None => self.builder.binary(BinaryOp::Add, self.pointer(), base, Operand::Int(offset.into())),
+            None => self.builder.binary(
+                BinaryOp::Add,
+                self.pointer(),
+                base,
+                Operand::Int(offset.into()),
+            ),
         }
     }
 
@@ -147,7 +224,10 @@ impl Lowering<'_> {
 
     pub(super) fn read_variable(&mut self, id: VariableId) -> Operand {
         let place = self.variable_place(id);
-        self.read(place, self.machine_type(self.symbols.variables[id].declaration.ty))
+        self.read(
+            place,
+            self.machine_type(self.symbols.variables[id].declaration.ty),
+        )
     }
 
     pub(super) fn write(&mut self, place: Place, ty: Type, value: Operand) {

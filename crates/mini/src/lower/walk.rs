@@ -2,8 +2,8 @@
 
 use super::Lowering;
 use crate::ast::{
-    self, BinaryOp, ExprId, ExprKind, FunctionId, Jump, Literal, Loop, LoopKind, Scalar, StmtId, Tree, UnaryOp,
-    VariableId,
+    self, BinaryOp, ExprId, ExprKind, FunctionId, Jump, Literal, Loop, LoopKind, Scalar, StmtId,
+    Tree, UnaryOp, VariableId,
 };
 use crate::frames::contents;
 use crate::symbols::Meaning;
@@ -74,7 +74,8 @@ impl<'t> Visitor<'t> for Lowering<'t> {
         let value = self.operand_of(id, operand);
         match (self.symbols.types[operand], to) {
             (ast::Type::INT, Scalar::Real) => {
-                self.builder.convert(Conversion::SignedToFloat, Type::I32, Type::F64, value)
+                self.builder
+                    .convert(Conversion::SignedToFloat, Type::I32, Type::F64, value)
             }
             (ast::Type::REAL, Scalar::Int) => self.truncate(value),
             _ => value,
@@ -84,9 +85,24 @@ impl<'t> Visitor<'t> for Lowering<'t> {
     fn unary(&mut self, id: ExprId, op: UnaryOp, operand: ExprId) -> Operand {
         let (value, ty) = (self.operand_of(id, operand), self.type_of(id));
         match (op, &self.tree.exprs[operand].kind) {
-            (UnaryOp::Not, _) => self.builder.compare(Test { cond: Cond::Eq, ty, left: value, right: Operand::Int(0) }),
-            (_, &ExprKind::Literal(Literal::Int(number))) => Operand::Int(number.wrapping_neg().into()),
-            _ => self.builder.unary(if ty.is_float() { ir::UnaryOp::FNeg } else { ir::UnaryOp::Neg }, ty, value),
+            (UnaryOp::Not, _) => self.builder.compare(Test {
+                cond: Cond::Eq,
+                ty,
+                left: value,
+                right: Operand::Int(0),
+            }),
+            (_, &ExprKind::Literal(Literal::Int(number))) => {
+                Operand::Int(number.wrapping_neg().into())
+            }
+            _ => self.builder.unary(
+                if ty.is_float() {
+                    ir::UnaryOp::FNeg
+                } else {
+                    ir::UnaryOp::Neg
+                },
+                ty,
+                value,
+            ),
         }
     }
 
@@ -98,10 +114,18 @@ impl<'t> Visitor<'t> for Lowering<'t> {
             let test = self.comparison(id, op, left, right);
             return self.builder.compare(test);
         }
-        let (left, right, ty) = (self.visit_expr(left), self.operand_of(id, right), self.type_of(id));
+        let (left, right, ty) = (
+            self.visit_expr(left),
+            self.operand_of(id, right),
+            self.type_of(id),
+        );
         let op = ir::BinaryOp::all_spelled(op.sign()).find(|op| op.is_float() == ty.is_float());
         let op = op.expect("the IR writes arithmetic as Mini does");
-        if op.is_division() { self.divide(op, left, right) } else { self.builder.binary(op, ty, left, right) }
+        if op.is_division() {
+            self.divide(op, left, right)
+        } else {
+            self.builder.binary(op, ty, left, right)
+        }
     }
 
     fn declare(&mut self, id: StmtId, variable: VariableId, value: Option<ExprId>) {
@@ -109,9 +133,16 @@ impl<'t> Visitor<'t> for Lowering<'t> {
         let value = value.map_or(Operand::from_bits(ty, 0), |value| self.visit_expr(value));
         self.builder.at = self.tree.stmts[id].at;
         let place = self.variable_place(variable);
-        let Some(length) = length else { return self.write(place, ty, value) };
+        let Some(length) = length else {
+            return self.write(place, ty, value);
+        };
         let to = self.start_of(place);
-        self.builder.push(Inst::FillMemory { to, byte: 0, size: (ty.bytes() * length).into(), volatile: false });
+        self.builder.push(Inst::FillMemory {
+            to,
+            byte: 0,
+            size: (ty.bytes() * length).into(),
+            volatile: false,
+        });
     }
 
     /// Each function is lowered by itself.
@@ -136,11 +167,14 @@ impl<'t> Visitor<'t> for Lowering<'t> {
         self.branch(test, yes, no);
         self.builder.start(yes);
         self.sequence(&[then]);
-        let after = (otherwise.is_some() && self.builder.current().is_some()).then(|| self.builder.new_block());
+        let after = (otherwise.is_some() && self.builder.current().is_some())
+            .then(|| self.builder.new_block());
         after.into_iter().for_each(|after| self.builder.jump(after));
         self.builder.start(no);
         self.sequence(otherwise.as_slice());
-        after.into_iter().for_each(|after| self.builder.start(after));
+        after
+            .into_iter()
+            .for_each(|after| self.builder.start(after));
     }
 
     fn repeat(&mut self, _: StmtId, parts: &'t Loop) {
@@ -175,11 +209,14 @@ impl<'t> Visitor<'t> for Lowering<'t> {
 
     fn jump(&mut self, _: StmtId, jump: Jump) {
         let &(after, next) = self.loops.last().expect("the checker has found the loop");
-        self.builder.jump(if jump == Jump::Break { after } else { next });
+        self.builder
+            .jump(if jump == Jump::Break { after } else { next });
     }
 
     fn leave(&mut self, id: StmtId, value: Option<ExprId>) {
-        let Some(value) = value.map(|value| self.visit_expr(value)) else { return self.return_nothing() };
+        let Some(value) = value.map(|value| self.visit_expr(value)) else {
+            return self.return_nothing();
+        };
         self.builder.at = self.tree.stmts[id].at;
         self.builder.ret(&[value]);
     }

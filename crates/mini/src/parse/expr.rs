@@ -31,21 +31,33 @@ impl Parser<'_> {
             ExprKind::Index(left, right) | ExprKind::Binary(_, left, right) => {
                 self.heights[left].max(self.heights[right])
             }
-            ExprKind::Call(_, ref args) => args.iter().map(|&arg| self.heights[arg]).max().unwrap_or(0),
+            ExprKind::Call(_, ref args) => {
+                args.iter().map(|&arg| self.heights[arg]).max().unwrap_or(0)
+            }
         };
         self.within_depth(below)?;
         self.heights.push(below + 1);
         let end = self.previous_end();
-        Ok(self.tree.exprs.push(Expr { kind, at, start, end }))
+        Ok(self.tree.exprs.push(Expr {
+            kind,
+            at,
+            start,
+            end,
+        }))
     }
 
     fn level(&mut self, index: usize) -> Outcome<ExprId> {
-        let Some(&(rule, operators)) = LEVELS.get(index) else { return self.nested("factor", Self::factor) };
+        let Some(&(rule, operators)) = LEVELS.get(index) else {
+            return self.nested("factor", Self::factor);
+        };
         let (mark, start) = (self.mark(), self.ahead(0).at);
         let mut left = self.level(index + 1)?;
         loop {
             self.reduce(mark, rule);
-            let Some(&op) = operators.iter().find(|op| op.sign().as_bytes() == self.ahead(0).text) else {
+            let Some(&op) = operators
+                .iter()
+                .find(|op| op.sign().as_bytes() == self.ahead(0).text)
+            else {
                 return Ok(left);
             };
             self.reject_update()?;
@@ -58,17 +70,29 @@ impl Parser<'_> {
     /// C's `i++` and `i += 2`, at their first sign.
     fn reject_update(&self) -> Outcome<()> {
         use TokenKind::*;
-        let (name, [first, second, after]) = (self.tokens[self.position - 1], [0, 1, 2].map(|count| self.ahead(count)));
+        let (name, [first, second, after]) = (
+            self.tokens[self.position - 1],
+            [0, 1, 2].map(|count| self.ahead(count)),
+        );
         let steps = second.kind == first.kind
-            && (first.kind == Plus || first.kind == Minus && matches!(after.kind, Semicolon | RightParen | End));
+            && (first.kind == Plus
+                || first.kind == Minus && matches!(after.kind, Semicolon | RightParen | End));
         if second.at != first.end()
             || !steps && second.kind != Assign
             || !matches!(first.kind, Plus | Minus | Star | Slash | Percent)
         {
             return Ok(());
         }
-        let error = error(first.at, format!("Mini has no '{}{}'", first.lexeme(), second.lexeme())).until(second.end());
-        let target = if name.kind == Name { name.lexeme() } else { "x".into() };
+        let error = error(
+            first.at,
+            format!("Mini has no '{}{}'", first.lexeme(), second.lexeme()),
+        )
+        .until(second.end());
+        let target = if name.kind == Name {
+            name.lexeme()
+        } else {
+            "x".into()
+        };
         Err(Box::new(error.help(format!(
             "write '{target} = {target} {} {}'",
             first.lexeme(),
@@ -87,7 +111,11 @@ impl Parser<'_> {
                 ExprKind::Literal(Literal::Int(i32::MIN))
             }
             TokenKind::Minus | TokenKind::Not => {
-                let op = if self.advance().kind == TokenKind::Minus { UnaryOp::Neg } else { UnaryOp::Not };
+                let op = if self.advance().kind == TokenKind::Minus {
+                    UnaryOp::Neg
+                } else {
+                    UnaryOp::Not
+                };
                 ExprKind::Unary(op, self.nested("factor", Self::factor)?)
             }
             TokenKind::LeftParen => return self.parenthesized(),
@@ -122,23 +150,38 @@ impl Parser<'_> {
         let array = self.push_expr(ExprKind::Name(name), at, at)?;
         self.advance();
         let index = self.expression()?;
-        self.expect(TokenKind::RightBracket).map(|_| ExprKind::Index(array, index))
+        self.expect(TokenKind::RightBracket)
+            .map(|_| ExprKind::Index(array, index))
     }
 
     fn literal(&mut self) -> Outcome<Literal> {
         let token = self.ahead(0);
         let too_large = |ty: &str, advice: &str| {
             Box::new(
-                Diagnostic::error(Stage::Lexical, token.at, format!("the number is too large for {ty}")).help(advice),
+                Diagnostic::error(
+                    Stage::Lexical,
+                    token.at,
+                    format!("the number is too large for {ty}"),
+                )
+                .help(advice),
             )
         };
         let literal = match token.kind {
-            TokenKind::Int => {
-                Literal::Int(token.lexeme().parse().map_err(|_| too_large("an int", "the largest is 2147483647"))?)
-            }
+            TokenKind::Int => Literal::Int(
+                token
+                    .lexeme()
+                    .parse()
+                    .map_err(|_| too_large("an int", "the largest is 2147483647"))?,
+            ),
             TokenKind::Real => {
-                let value = token.lexeme().parse().ok().filter(|value: &f64| value.is_finite());
-                Literal::Real(value.ok_or_else(|| too_large("a real", "the largest is about 1.8e308"))?)
+                let value = token
+                    .lexeme()
+                    .parse()
+                    .ok()
+                    .filter(|value: &f64| value.is_finite());
+                Literal::Real(
+                    value.ok_or_else(|| too_large("a real", "the largest is about 1.8e308"))?,
+                )
             }
             TokenKind::Bool(value) => Literal::Bool(value),
             TokenKind::String => Literal::String(self.tree.names.intern(string_value(token.text))),

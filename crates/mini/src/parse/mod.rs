@@ -48,18 +48,43 @@ pub fn parse(tokens: &[Token], with_derivation: bool) -> Result<Parsed, Vec<Diag
         heights: IndexVec::new(),
         abandoned: false,
     };
-    let (name, at, end) = (parser.tree.names.intern("main"), tokens[0].at, tokens[tokens.len() - 1].at);
-    parser.tree.functions.push(Function { name, at, end, result: Type::INT, params: Vec::new(), body: Vec::new() });
+    let (name, at, end) = (
+        parser.tree.names.intern("main"),
+        tokens[0].at,
+        tokens[tokens.len() - 1].at,
+    );
+    parser.tree.functions.push(Function {
+        name,
+        at,
+        end,
+        result: Type::INT,
+        params: Vec::new(),
+        body: Vec::new(),
+    });
     let mut body = parser.items();
     while parser.kind() != TokenKind::End {
         let brace = parser.advance();
-        parser.report(error(brace.at, "this '}' closes nothing").fix("remove it", brace.at, brace.end(), ""));
+        parser.report(error(brace.at, "this '}' closes nothing").fix(
+            "remove it",
+            brace.at,
+            brace.end(),
+            "",
+        ));
         body.extend(parser.items());
     }
     parser.reduce(0, "program");
     parser.tree.functions[MAIN].body = body;
-    let Parser { tree, derivation, errors, .. } = parser;
-    if errors.is_empty() { Ok(Parsed { tree, derivation }) } else { Err(errors) }
+    let Parser {
+        tree,
+        derivation,
+        errors,
+        ..
+    } = parser;
+    if errors.is_empty() {
+        Ok(Parsed { tree, derivation })
+    } else {
+        Err(errors)
+    }
 }
 
 fn error(at: Loc, message: impl Into<String>) -> Diagnostic {
@@ -82,7 +107,9 @@ impl<'a> Parser<'a> {
     fn advance(&mut self) -> Token<'a> {
         let token = self.ahead(0);
         if token.kind != TokenKind::End {
-            self.derivation.iter_mut().for_each(|derivation| derivation.shift(self.position));
+            self.derivation
+                .iter_mut()
+                .for_each(|derivation| derivation.shift(self.position));
             self.position += 1;
         }
         token
@@ -95,8 +122,15 @@ impl<'a> Parser<'a> {
     fn expected(&self, what: &str) -> Diagnostic {
         let token = self.ahead(0);
         match token.kind {
-            TokenKind::End => error(token.at, format!("expected {what} before the end of the input")),
-            _ => error(token.at, format!("expected {what}, found '{}'", token.lexeme())).until(token.end()),
+            TokenKind::End => error(
+                token.at,
+                format!("expected {what} before the end of the input"),
+            ),
+            _ => error(
+                token.at,
+                format!("expected {what}, found '{}'", token.lexeme()),
+            )
+            .until(token.end()),
         }
     }
 
@@ -105,10 +139,19 @@ impl<'a> Parser<'a> {
             return Ok(self.advance());
         }
         self.reject_operator_word()?;
-        let (sign, end, next) = (kind.spelling().unwrap_or_default(), self.previous_end(), self.ahead(0));
+        let (sign, end, next) = (
+            kind.spelling().unwrap_or_default(),
+            self.previous_end(),
+            self.ahead(0),
+        );
         let error = self.expected(&format!("'{sign}'"));
         Err(Box::new(if next.kind == TokenKind::Assign {
-            error.fix("an assignment is a statement; to compare, write '=='", next.at, next.end(), "==")
+            error.fix(
+                "an assignment is a statement; to compare, write '=='",
+                next.at,
+                next.end(),
+                "==",
+            )
         } else {
             error.fix(format!("insert '{sign}'"), end, end, sign)
         }))
@@ -119,8 +162,15 @@ impl<'a> Parser<'a> {
         if self.eat(TokenKind::Name) {
             return Ok((self.tree.names.intern(token.text), token.at));
         }
-        let (error, is_word) = (self.expected("a name"), token.text.first().is_some_and(u8::is_ascii_alphabetic));
-        Err(Box::new(if is_word { error.help(format!("'{}' is a reserved word", token.lexeme())) } else { error }))
+        let (error, is_word) = (
+            self.expected("a name"),
+            token.text.first().is_some_and(u8::is_ascii_alphabetic),
+        );
+        Err(Box::new(if is_word {
+            error.help(format!("'{}' is a reserved word", token.lexeme()))
+        } else {
+            error
+        }))
     }
 
     /// What stands between commas, up to and including a `)`.
@@ -139,17 +189,27 @@ impl<'a> Parser<'a> {
     }
 
     fn reduce(&mut self, mark: usize, rule: &'static str) {
-        self.derivation.iter_mut().for_each(|derivation| derivation.reduce(mark, rule));
+        self.derivation
+            .iter_mut()
+            .for_each(|derivation| derivation.reduce(mark, rule));
     }
 
     /// Reads one nonterminal.
-    fn rule<T>(&mut self, rule: &'static str, read: impl FnOnce(&mut Self) -> Outcome<T>) -> Outcome<T> {
+    fn rule<T>(
+        &mut self,
+        rule: &'static str,
+        read: impl FnOnce(&mut Self) -> Outcome<T>,
+    ) -> Outcome<T> {
         let mark = self.mark();
         read(self).inspect(|_| self.reduce(mark, rule))
     }
 
     /// Reads a nonterminal that may hold itself.
-    fn nested<T>(&mut self, rule: &'static str, read: impl FnOnce(&mut Self) -> Outcome<T>) -> Outcome<T> {
+    fn nested<T>(
+        &mut self,
+        rule: &'static str,
+        read: impl FnOnce(&mut Self) -> Outcome<T>,
+    ) -> Outcome<T> {
         self.depth += 1;
         let outcome = self.within_depth(0).and_then(|()| self.rule(rule, read));
         self.depth -= 1;
@@ -160,7 +220,10 @@ impl<'a> Parser<'a> {
         if self.depth + height <= MAX_DEPTH {
             return Ok(());
         }
-        let error = error(self.ahead(0).at, format!("the program nests past the limit of {MAX_DEPTH} levels"));
+        let error = error(
+            self.ahead(0).at,
+            format!("the program nests past the limit of {MAX_DEPTH} levels"),
+        );
         self.report(error.clone());
         (self.position, self.abandoned) = (self.tokens.len() - 1, true);
         Err(Box::new(error))
@@ -176,17 +239,22 @@ impl<'a> Parser<'a> {
     fn recover(&mut self, start: usize) {
         use TokenKind::*;
         let (mut braces, in_for) = (0, self.tokens[start].kind == For);
-        let change = |token: &Token| i32::from(token.kind == LeftParen) - i32::from(token.kind == RightParen);
+        let change = |token: &Token| {
+            i32::from(token.kind == LeftParen) - i32::from(token.kind == RightParen)
+        };
         let mut parens: i32 = self.tokens[start..self.position].iter().map(change).sum();
         loop {
-            let starts_statement = matches!(self.kind(), If | While | For | Do | Return) && self.position > start;
-            if self.kind() == End || braces == 0 && (self.kind() == RightBrace || starts_statement) {
+            let starts_statement =
+                matches!(self.kind(), If | While | For | Do | Return) && self.position > start;
+            if self.kind() == End || braces == 0 && (self.kind() == RightBrace || starts_statement)
+            {
                 return;
             }
             let token = self.advance();
             parens += change(&token);
             braces += i32::from(token.kind == LeftBrace) - i32::from(token.kind == RightBrace);
-            let ends = token.kind == RightBrace || token.kind == Semicolon && !(in_for && parens > 0);
+            let ends =
+                token.kind == RightBrace || token.kind == Semicolon && !(in_for && parens > 0);
             if braces == 0 && ends && self.kind() != Else {
                 return;
             }

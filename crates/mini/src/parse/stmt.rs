@@ -2,7 +2,8 @@
 
 use super::{Outcome, Parser, error};
 use crate::ast::{
-    ExprKind, Function, Jump, Loop, LoopKind, Scalar, Stmt, StmtId, StmtKind, Type, Variable, VariableId,
+    ExprKind, Function, Jump, Loop, LoopKind, Scalar, Stmt, StmtId, StmtKind, Type, Variable,
+    VariableId,
 };
 use crate::token::TokenKind;
 use limpide_source::Loc;
@@ -58,11 +59,28 @@ impl Parser<'_> {
         }
         if !matches!(
             next.kind,
-            Name | Type(_) | Void | If | Else | While | For | Do | Break | Continue | Return | RightBrace
+            Name | Type(_)
+                | Void
+                | If
+                | Else
+                | While
+                | For
+                | Do
+                | Break
+                | Continue
+                | Return
+                | RightBrace
         ) {
             return Err(self.expected("';' or an operator").into());
         }
-        self.report(error(end, format!("expected ';' before '{}'", next.lexeme())).fix("insert ';'", end, end, ";"));
+        self.report(
+            error(end, format!("expected ';' before '{}'", next.lexeme())).fix(
+                "insert ';'",
+                end,
+                end,
+                ";",
+            ),
+        );
         Ok(())
     }
 
@@ -82,19 +100,32 @@ impl Parser<'_> {
         self.rule("declarator", |parser| {
             let ((name, at), mut ty) = (parser.name()?, Type::Scalar(scalar));
             if parser.eat(TokenKind::LeftBracket) {
-                let length = parser.ahead(0).lexeme().parse().ok().filter(|&length| length > 0);
+                let length = parser
+                    .ahead(0)
+                    .lexeme()
+                    .parse()
+                    .ok()
+                    .filter(|&length| length > 0);
                 ty = Type::Array(
                     scalar,
-                    length.ok_or_else(|| parser.expected("the array's length, a positive number"))?,
+                    length
+                        .ok_or_else(|| parser.expected("the array's length, a positive number"))?,
                 );
                 parser.advance();
                 parser.expect(TokenKind::RightBracket)?;
                 if parser.kind() == TokenKind::LeftBracket {
                     let error = error(parser.ahead(0).at, "an array has one dimension");
-                    return Err(error.help("put the rows end to end, and index as in 'a[i * width + j]'").into());
+                    return Err(error
+                        .help("put the rows end to end, and index as in 'a[i * width + j]'")
+                        .into());
                 }
             }
-            Ok(parser.tree.variables.push(Variable { name, at, ty, by_ref }))
+            Ok(parser.tree.variables.push(Variable {
+                name,
+                at,
+                ty,
+                by_ref,
+            }))
         })
     }
 
@@ -104,8 +135,14 @@ impl Parser<'_> {
             let (scalar, mut declared) = (parser.scalar()?, Vec::new());
             while declared.is_empty() || parser.eat(TokenKind::Comma) {
                 let variable = parser.declarator(scalar, false)?;
-                let value = parser.eat(TokenKind::Assign).then(|| parser.expression()).transpose()?;
-                declared.push(parser.push_stmt(StmtKind::Declare(variable, value), parser.tree.variables[variable].at));
+                let value = parser
+                    .eat(TokenKind::Assign)
+                    .then(|| parser.expression())
+                    .transpose()?;
+                declared.push(parser.push_stmt(
+                    StmtKind::Declare(variable, value),
+                    parser.tree.variables[variable].at,
+                ));
             }
             Ok(declared)
         })
@@ -114,7 +151,11 @@ impl Parser<'_> {
     /// function → (TYPE | "void") ID "(" [parameter {"," parameter}] ")" block
     /// parameter → ["ref"] TYPE declarator
     fn function(&mut self) -> Outcome<StmtId> {
-        let result = if self.eat(TokenKind::Void) { Type::Void } else { Type::Scalar(self.scalar()?) };
+        let result = if self.eat(TokenKind::Void) {
+            Type::Void
+        } else {
+            Type::Scalar(self.scalar()?)
+        };
         let (name, at) = self.name()?;
         self.expect(TokenKind::LeftParen)?;
         let params = self.closed_list(|parser| {
@@ -127,7 +168,14 @@ impl Parser<'_> {
             let advice = "Mini needs no prototypes: the functions of one scope may call each other in any order";
             return Err(self.expected("the function's body").help(advice).into());
         }
-        let id = self.tree.functions.push(Function { name, at, end: at, result, params, body: Vec::new() });
+        let id = self.tree.functions.push(Function {
+            name,
+            at,
+            end: at,
+            result,
+            params,
+            body: Vec::new(),
+        });
         self.tree.functions[id].body = self.block()?;
         self.tree.functions[id].end = self.tokens[self.position - 1].at;
         Ok(self.push_stmt(StmtKind::Define(id), at))
@@ -138,14 +186,17 @@ impl Parser<'_> {
         self.rule("block", |parser| {
             let open = parser.expect(TokenKind::LeftBrace)?;
             let items = parser.items();
-            parser.expect(TokenKind::RightBrace).map_err(|error| error.note(open.at, "the block starts here"))?;
+            parser
+                .expect(TokenKind::RightBrace)
+                .map_err(|error| error.note(open.at, "the block starts here"))?;
             Ok(items)
         })
     }
 
     fn statement(&mut self) -> Outcome<StmtId> {
         let at = self.ahead(0).at;
-        self.nested("statement", Self::statement_kind).map(|kind| self.push_stmt(kind, at))
+        self.nested("statement", Self::statement_kind)
+            .map(|kind| self.push_stmt(kind, at))
     }
 
     /// statement → block | ";" | simple ";" | "if" "(" expression ")" statement ["else" statement] | loop
@@ -158,23 +209,44 @@ impl Parser<'_> {
             If => {
                 self.advance();
                 let (test, then) = (self.parenthesized()?, self.statement()?);
-                return Ok(StmtKind::If(test, then, self.eat(Else).then(|| self.statement()).transpose()?));
+                return Ok(StmtKind::If(
+                    test,
+                    then,
+                    self.eat(Else).then(|| self.statement()).transpose()?,
+                ));
             }
             Semicolon => StmtKind::Block(Vec::new()),
-            Break | Continue => StmtKind::Jump(if self.advance().kind == Break { Jump::Break } else { Jump::Continue }),
+            Break | Continue => StmtKind::Jump(if self.advance().kind == Break {
+                Jump::Break
+            } else {
+                Jump::Continue
+            }),
             Return => {
                 self.advance();
-                StmtKind::Return((!matches!(self.kind(), Semicolon | End)).then(|| self.expression()).transpose()?)
+                StmtKind::Return(
+                    (!matches!(self.kind(), Semicolon | End))
+                        .then(|| self.expression())
+                        .transpose()?,
+                )
             }
             Else => return Err(error(self.ahead(0).at, "this 'else' follows no 'if'").into()),
             _ if self.at_declaration() => {
-                return Err(error(self.ahead(0).at, "a declaration cannot stand alone here")
-                    .help("put it in a block")
-                    .into());
+                return Err(
+                    error(self.ahead(0).at, "a declaration cannot stand alone here")
+                        .help("put it in a block")
+                        .into(),
+                );
             }
-            Name if self.ahead(1).kind == Name && matches!(self.ahead(2).kind, Assign | Semicolon | LeftParen) => {
-                let error = error(self.ahead(0).at, format!("'{}' is not a type", self.ahead(0).lexeme()));
-                return Err(error.help("the types are int, real, bool and string").into());
+            Name if self.ahead(1).kind == Name
+                && matches!(self.ahead(2).kind, Assign | Semicolon | LeftParen) =>
+            {
+                let error = error(
+                    self.ahead(0).at,
+                    format!("'{}' is not a type", self.ahead(0).lexeme()),
+                );
+                return Err(error
+                    .help("the types are int, real, bool and string")
+                    .into());
             }
             _ => self.rule("simple", Self::simple)?,
         };
@@ -189,28 +261,49 @@ impl Parser<'_> {
         }
         let target = &self.tree.exprs[left];
         if !matches!(target.kind, ExprKind::Name(_) | ExprKind::Index(..)) {
-            return Err(error(target.start, "only a variable or an element can be assigned").until(target.end).into());
+            return Err(error(
+                target.start,
+                "only a variable or an element can be assigned",
+            )
+            .until(target.end)
+            .into());
         }
         Ok(StmtKind::Assign(left, self.expression()?))
     }
 
     fn simple_before(&mut self, end: TokenKind) -> Outcome<Option<StmtId>> {
         let at = self.ahead(0).at;
-        (self.kind() != end).then(|| self.rule("simple", Self::simple).map(|kind| self.push_stmt(kind, at))).transpose()
+        (self.kind() != end)
+            .then(|| {
+                self.rule("simple", Self::simple)
+                    .map(|kind| self.push_stmt(kind, at))
+            })
+            .transpose()
     }
 
     /// loop → "while" "(" expression ")" statement | "do" statement "while" "(" expression ")" ";"
     ///      | "for" "(" [declaration | simple] ";" [expression] ";" [simple] ")" statement
     fn repetition(&mut self) -> Outcome<Loop> {
         use TokenKind::*;
-        let plain = |kind, test, body| Loop { kind, start: Vec::new(), test: Some(test), step: None, body };
+        let plain = |kind, test, body| Loop {
+            kind,
+            start: Vec::new(),
+            test: Some(test),
+            step: None,
+            body,
+        };
         match self.advance().kind {
-            While => Ok(plain(LoopKind::While, self.parenthesized()?, self.statement()?)),
+            While => Ok(plain(
+                LoopKind::While,
+                self.parenthesized()?,
+                self.statement()?,
+            )),
             Do => {
                 let body = self.statement()?;
                 self.expect(While)?;
                 let test = self.parenthesized()?;
-                self.semicolon().map(|()| plain(LoopKind::DoWhile, test, body))
+                self.semicolon()
+                    .map(|()| plain(LoopKind::DoWhile, test, body))
             }
             _ => {
                 self.expect(LeftParen)?;
@@ -220,11 +313,19 @@ impl Parser<'_> {
                     Vec::from_iter(self.simple_before(Semicolon)?)
                 };
                 self.expect(Semicolon)?;
-                let test = (self.kind() != Semicolon).then(|| self.expression()).transpose()?;
+                let test = (self.kind() != Semicolon)
+                    .then(|| self.expression())
+                    .transpose()?;
                 self.expect(Semicolon)?;
                 let step = self.simple_before(RightParen)?;
                 self.expect(RightParen)?;
-                Ok(Loop { kind: LoopKind::For, start, test, step, body: self.statement()? })
+                Ok(Loop {
+                    kind: LoopKind::For,
+                    start,
+                    test,
+                    step,
+                    body: self.statement()?,
+                })
             }
         }
     }

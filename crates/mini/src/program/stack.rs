@@ -25,25 +25,55 @@ struct Node {
 }
 
 fn direct_callee(inst: &Inst) -> Option<GlobalId> {
-    if let Inst::Call(call) = inst { call.direct_callee() } else { None }
+    if let Inst::Call(call) = inst {
+        call.direct_callee()
+    } else {
+        None
+    }
 }
 
 fn node(module: &Module, func: &Function) -> Node {
-    let slot_bytes = func.slots.iter().map(|slot| slot.size.next_multiple_of(8)).sum();
-    let callees = func.all_insts().filter_map(|id| direct_callee(&func[id])).collect();
-    Node { callees, slot_bytes, cost: frame_cost(module.target, func.vars.len() as u64, slot_bytes), ..Node::default() }
+    let slot_bytes = func
+        .slots
+        .iter()
+        .map(|slot| slot.size.next_multiple_of(8))
+        .sum();
+    let callees = func
+        .all_insts()
+        .filter_map(|id| direct_callee(&func[id]))
+        .collect();
+    Node {
+        callees,
+        slot_bytes,
+        cost: frame_cost(module.target, func.vars.len() as u64, slot_bytes),
+        ..Node::default()
+    }
 }
 
 /// A depth-first walk of the call graph: every cycle has an edge to a function that is not finished.
 fn measure(module: &Module) -> IndexVec<GlobalId, Node> {
     let mut nodes = index_vec![Node::default(); module.globals.len()];
-    let checked = || module.functions.iter().filter(|func| module.globals[func.global].has(Attributes::STACK_CHECKED));
+    let checked = || {
+        module
+            .functions
+            .iter()
+            .filter(|func| module.globals[func.global].has(Attributes::STACK_CHECKED))
+    };
     checked().for_each(|func| nodes[func.global] = node(module, func));
     let mut pending: Vec<_> = checked().map(|func| (func.global, false)).collect();
     while let Some((id, leaving)) = pending.pop() {
         if leaving {
-            let uncounted = || nodes[id].callees.iter().map(|&callee| &nodes[callee]).filter(|callee| !callee.counted);
-            let inlined: u64 = uncounted().map(|it| it.slot_bytes).filter(|&bytes| bytes <= INLINED_SLOT_BYTES).sum();
+            let uncounted = || {
+                nodes[id]
+                    .callees
+                    .iter()
+                    .map(|&callee| &nodes[callee])
+                    .filter(|callee| !callee.counted)
+            };
+            let inlined: u64 = uncounted()
+                .map(|it| it.slot_bytes)
+                .filter(|&bytes| bytes <= INLINED_SLOT_BYTES)
+                .sum();
             let below = uncounted().map(|callee| callee.cost).max().unwrap_or(0);
             let node = &mut nodes[id];
             node.cost += below + inlined;
@@ -74,7 +104,10 @@ pub(super) fn add_checks(module: &mut Module) {
     let number = |value: u64| Arg::scalar(Type::I32, Operand::Int(value as i64));
     for func in &mut module.functions {
         for id in func.all_insts().collect::<Vec<_>>() {
-            let Some(callee) = direct_callee(&func[id]).filter(|&callee| nodes[callee].counted) else { continue };
+            let Some(callee) = direct_callee(&func[id]).filter(|&callee| nodes[callee].counted)
+            else {
+                continue;
+            };
             let cost = number(nodes[callee].cost.min(STACK_BUDGET + 1));
             func.insert_before(id, call(enter, &[cost, number(STACK_BUDGET)], &[]));
             func.insert_after(id, call(leave, &[cost], &[]));

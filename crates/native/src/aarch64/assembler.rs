@@ -82,7 +82,12 @@ impl<'a> Assembler<'a> {
         options: &Options,
         as_text: bool,
     ) -> Self {
-        let Workspace { buffer, items, bounds, label_uses } = space;
+        let Workspace {
+            buffer,
+            items,
+            bounds,
+            label_uses,
+        } = space;
         buffer.begin(module, func, options, as_text);
         buffer.align = buffer.align.max(4);
         items.clear();
@@ -112,12 +117,16 @@ impl<'a> Assembler<'a> {
     #[inline]
     pub fn emit(&mut self, mut inst: Inst) {
         if let Inst::Memory { ty, mem, .. } = &mut inst
-            && let Mem { base: Base::Reg(base), offset: Offset::Imm(offset) } = *mem
+            && let Mem {
+                base: Base::Reg(base),
+                offset: Offset::Imm(offset),
+            } = *mem
             && !is_scaled_offset(offset, *ty)
             && !is_byte_offset(offset)
         {
-            let low =
-                Some(offset & 0xfff).filter(|&low| offset.abs() > 0xfff && is_scaled_offset(low, *ty)).unwrap_or(0);
+            let low = Some(offset & 0xfff)
+                .filter(|&low| offset.abs() > 0xfff && is_scaled_offset(low, *ty))
+                .unwrap_or(0);
             self.add_immediate(IP0, base, offset - low);
             *mem = Mem::at(IP0, low);
         }
@@ -135,14 +144,20 @@ impl<'a> Assembler<'a> {
         for item in &items {
             match *item {
                 Item::Inst(Inst::Branch { condition, target })
-                    if u64::from(self.bounds[target.index()]).abs_diff(bound) >= 2 << condition.distance_bits() =>
+                    if u64::from(self.bounds[target.index()]).abs_diff(bound)
+                        >= 2 << condition.distance_bits() =>
                 {
                     let past = self.buffer.new_label();
-                    self.write(&Inst::Branch { condition: condition.negated(), target: past });
+                    self.write(&Inst::Branch {
+                        condition: condition.negated(),
+                        target: past,
+                    });
                     self.write(&Inst::Jump(target));
                     self.buffer.place(past);
                 }
-                Item::Inst(Inst::Adr { dst, label }) if is_pool_far => self.write_far_address(dst, label),
+                Item::Inst(Inst::Adr { dst, label }) if is_pool_far => {
+                    self.write_far_address(dst, label)
+                }
                 Item::Inst(Inst::Literal { ty, dst, label }) if is_pool_far => {
                     self.write_far_address(IP0, label);
                     self.write(&Inst::load(ty, dst, Mem::at(IP0, 0)));
@@ -161,7 +176,8 @@ impl<'a> Assembler<'a> {
         let mut code = self.buffer.finish(body);
         for (offset, inst) in self.label_uses.iter() {
             let distance = i64::from(self.buffer.labels[inst.label()?]) - i64::from(*offset);
-            code.body[*offset as usize..][..4].copy_from_slice(&encode(inst, distance).to_le_bytes());
+            code.body[*offset as usize..][..4]
+                .copy_from_slice(&encode(inst, distance).to_le_bytes());
         }
         Some(code)
     }
@@ -182,20 +198,40 @@ impl<'a> Assembler<'a> {
     #[inline]
     fn write(&mut self, inst: &Inst) {
         match *inst {
-            Inst::Linked { link, symbol, addend, .. } => self.buffer.relocate(link.row().1.0, symbol, addend.into()),
-            Inst::Memory { ty, mem: Mem { offset: Offset::Low(global, addend), .. }, .. } => {
-                self.buffer.relocate(elf::low_offset(ty), Symbol::Global(global), addend.into());
+            Inst::Linked {
+                link,
+                symbol,
+                addend,
+                ..
+            } => self.buffer.relocate(link.row().1.0, symbol, addend.into()),
+            Inst::Memory {
+                ty,
+                mem:
+                    Mem {
+                        offset: Offset::Low(global, addend),
+                        ..
+                    },
+                ..
+            } => {
+                self.buffer
+                    .relocate(elf::low_offset(ty), Symbol::Global(global), addend.into());
             }
             _ => {}
         }
         if self.buffer.is_text {
-            let printed = Printed { inst: *inst, module: self.module, function: self.buffer.function() };
+            let printed = Printed {
+                inst: *inst,
+                module: self.module,
+                function: self.buffer.function(),
+            };
             return self.buffer.body.line(format_args!("\t{printed}"));
         }
         if inst.label().is_some() {
             self.label_uses.push((self.buffer.offset(), *inst));
         }
-        self.buffer.body.extend_from_slice(&encode(inst, 0).to_le_bytes());
+        self.buffer
+            .body
+            .extend_from_slice(&encode(inst, 0).to_le_bytes());
     }
 
     /// The distance is kept in a word among the instructions.
@@ -205,9 +241,18 @@ impl<'a> Assembler<'a> {
         self.buffer.place(word);
         self.write(&Inst::Distance(label));
         self.buffer.place(past);
-        self.write(&Inst::Adr { dst: IP0, label: word });
+        self.write(&Inst::Adr {
+            dst: IP0,
+            label: word,
+        });
         let (op, mem) = (MemOp::LoadSigned(Type::I64), Mem::at(IP0, 0));
-        self.write(&Inst::Memory { op, ty: Type::I32, reg: IP1, mem, volatile: false });
+        self.write(&Inst::Memory {
+            op,
+            ty: Type::I32,
+            reg: IP1,
+            mem,
+            volatile: false,
+        });
         self.write(&Inst::alu(AluOp::Add, Type::I64, dst, IP0, IP1));
     }
 

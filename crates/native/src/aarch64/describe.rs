@@ -22,30 +22,53 @@ fn name(reg: Reg) -> String {
 pub fn operation(op: &Op, module: &Module, func: &Function) -> String {
     let names = |set: RegSet| set.iter().map(name).collect::<Vec<_>>().join(", ");
     let going = |verb, callee, arguments| match callee {
-        Callee::Direct(symbol) => format!("{verb} {} ({})", SymbolName(module, symbol, 0), names(arguments)),
+        Callee::Direct(symbol) => format!(
+            "{verb} {} ({})",
+            SymbolName(module, symbol, 0),
+            names(arguments)
+        ),
         Callee::Indirect(target) => format!("{verb}r {} ({})", name(target), names(arguments)),
     };
     let text = match *op {
-        Op::Real(inst) => Printed { inst, module, function: func.global }.to_string(),
+        Op::Real(inst) => Printed {
+            inst,
+            module,
+            function: func.global,
+        }
+        .to_string(),
         Op::Define(RegSet::EMPTY) => String::new(),
         Op::Define(set) => format!("(define {})", names(set)),
         Op::Undefined(dst) => format!("(define {})", name(dst)),
-        Op::Call { callee, arguments, .. } => going("bl", callee, arguments),
+        Op::Call {
+            callee, arguments, ..
+        } => going("bl", callee, arguments),
         Op::TailCall { callee, arguments } => going("b", callee, arguments),
         Op::ThreadAddress { dst, global, .. } => {
-            format!("{} = (this thread's {})", name(dst), SymbolName(module, Symbol::Global(global), 0))
+            format!(
+                "{} = (this thread's {})",
+                name(dst),
+                SymbolName(module, Symbol::Global(global), 0)
+            )
         }
         Op::Atomic(it) => {
-            format!("{} = (update [{}] atomically with {})", name(it.old), name(it.address), name(it.value))
+            format!(
+                "{} = (update [{}] atomically with {})",
+                name(it.old),
+                name(it.address),
+                name(it.value)
+            )
         }
-        Op::Alloca { dst, size, .. } => format!("{} = (take {} bytes of stack)", name(dst), name(size)),
+        Op::Alloca { dst, size, .. } => {
+            format!("{} = (take {} bytes of stack)", name(dst), name(size))
+        }
         Op::StripSignature(address) => format!("{0} = ({0} without its signature)", name(address)),
         Op::Asm(_) => "(inline assembly)".into(),
         Op::Branch(condition) => branch(condition).trim_end_matches(',').into(),
         Op::Dispatch { address, .. } => format!("br {}", name(address)),
         Op::Return { results } => format!("ret ({})", names(results)),
     };
-    text.replace(&format!("slot{}", ARGUMENTS.raw()), "arguments").replace(&format!("slot{}", RECORD.raw()), "x29")
+    text.replace(&format!("slot{}", ARGUMENTS.raw()), "arguments")
+        .replace(&format!("slot{}", RECORD.raw()), "x29")
 }
 
 pub fn frame(
@@ -66,7 +89,9 @@ pub fn frame(
         };
         described.add(holds, (base, top + offset), 8);
     }
-    described.add_slots(func, slots, spills, needs.canary, |slot| frame.place(Slot::from_raw(slot)));
+    described.add_slots(func, slots, spills, needs.canary, |slot| {
+        frame.place(Slot::from_raw(slot))
+    });
     if needs.outgoing_bytes > 0 {
         described.add(Contents::Outgoing, (SP, 0), needs.outgoing_bytes.into());
     }

@@ -85,12 +85,17 @@ pub fn low_offset(ty: Type) -> u32 {
 
 fn relocation_name(kind: u32) -> &'static str {
     let mut all = Link::ALL.iter().map(|link| link.row().1).chain(LOW_OFFSETS);
-    all.find(|known| known.0 == kind).expect("the encoder makes no other relocation").1
+    all.find(|known| known.0 == kind)
+        .expect("the encoder makes no other relocation")
+        .1
 }
 
 fn resolve(kind: u32, code: &mut [u8], distance: i64) -> bool {
     let is_branch = matches!(kind, elf::R_AARCH64_CALL26 | elf::R_AARCH64_JUMP26);
-    let Some(word) = code.first_chunk_mut().filter(|_| is_branch && distance.unsigned_abs() < 1 << 27) else {
+    let Some(word) = code
+        .first_chunk_mut()
+        .filter(|_| is_branch && distance.unsigned_abs() < 1 << 27)
+    else {
         return false;
     };
     *word = (u32::from_le_bytes(*word) | (distance >> 2) as u32 & 0x03ff_ffff).to_le_bytes();
@@ -98,5 +103,10 @@ fn resolve(kind: u32, code: &mut [u8], distance: i64) -> bool {
 }
 
 fn dwarf_register(reg: Reg) -> u16 {
-    u16::from(reg.number()) + if reg.class() == RegClass::Float { 64 } else { 0 }
+    u16::from(reg.number())
+        + if reg.class() == RegClass::Float {
+            64
+        } else {
+            0
+        }
 }

@@ -16,12 +16,17 @@ fn field(reg: Reg, at: u32) -> u32 {
 
 #[inline]
 fn fields(regs: &[Option<Reg>]) -> u32 {
-    regs.iter().zip(FIELDS).fold(0, |bits, (reg, at)| bits | reg.map_or(0, |reg| field(reg, at)))
+    regs.iter().zip(FIELDS).fold(0, |bits, (reg, at)| {
+        bits | reg.map_or(0, |reg| field(reg, at))
+    })
 }
 
 #[inline]
 fn signed_field(value: i64, bits: u32, at: u32) -> u32 {
-    debug_assert!((-1 << (bits - 1)..1 << (bits - 1)).contains(&value), "{value} does not fit {bits} bits");
+    debug_assert!(
+        (-1 << (bits - 1)..1 << (bits - 1)).contains(&value),
+        "{value} does not fit {bits} bits"
+    );
     (value as u32 & ((1 << bits) - 1)) << at
 }
 
@@ -44,27 +49,68 @@ fn extension(extend: Extend) -> u32 {
 pub fn encode(inst: &Inst, distance: i64) -> u32 {
     let words = distance >> 2;
     match *inst {
-        Inst::Alu { op, ty, dst, left, right } => wide(ty) << 31 | alu(op, ty, right) | field(left, 5) | field(dst, 0),
-        Inst::MoveWide { op, ty, dst, value, shift } => {
+        Inst::Alu {
+            op,
+            ty,
+            dst,
+            left,
+            right,
+        } => wide(ty) << 31 | alu(op, ty, right) | field(left, 5) | field(dst, 0),
+        Inst::MoveWide {
+            op,
+            ty,
+            dst,
+            value,
+            shift,
+        } => {
             let operand = u32::from(shift / 16) << 21 | u32::from(value) << 5;
             0x1280_0000 | wide(ty) << 31 | (op as u32) << 29 | operand | field(dst, 0)
         }
-        Inst::BitField { signed, ty, dst, src, from, to, width } => {
-            let (rotation, top) = (u32::from(from.wrapping_sub(to)) % ty.bits(), u32::from(from + width - 1));
+        Inst::BitField {
+            signed,
+            ty,
+            dst,
+            src,
+            from,
+            to,
+            width,
+        } => {
+            let (rotation, top) = (
+                u32::from(from.wrapping_sub(to)) % ty.bits(),
+                u32::from(from + width - 1),
+            );
             let opcode = if signed { 0x1300_0000 } else { 0x5300_0000 };
-            opcode | wide(ty) << 31 | wide(ty) << 22 | rotation << 16 | top << 10 | field(src, 5) | field(dst, 0)
+            opcode
+                | wide(ty) << 31
+                | wide(ty) << 22
+                | rotation << 16
+                | top << 10
+                | field(src, 5)
+                | field(dst, 0)
         }
-        Inst::Form { form, ty, ref regs, number } => shaped(form, ty, number.into()) | fields(regs),
-        Inst::Memory { op, ty, reg, mem, .. } => access(op, ty, mem.offset) | base(mem) | field(reg, 0),
-        Inst::Pair { op, ty, regs: [first, second], mem } => {
-            pair(op, ty, mem.offset) | field(second, 10) | base(mem) | field(first, 0)
-        }
+        Inst::Form {
+            form,
+            ty,
+            ref regs,
+            number,
+        } => shaped(form, ty, number.into()) | fields(regs),
+        Inst::Memory {
+            op, ty, reg, mem, ..
+        } => access(op, ty, mem.offset) | base(mem) | field(reg, 0),
+        Inst::Pair {
+            op,
+            ty,
+            regs: [first, second],
+            mem,
+        } => pair(op, ty, mem.offset) | field(second, 10) | base(mem) | field(first, 0),
         Inst::Linked { link, dst, src, .. } => link.row().0 | fields(&[dst, src]),
         Inst::Literal { ty, dst, .. } => {
             0x1c00_0000 | (log_size(ty) - 2) << 30 | signed_field(words, 19, 5) | field(dst, 0)
         }
         Inst::Adr { dst, .. } => 0x1000_0000 | signed_field(words, 19, 5) | field(dst, 0),
-        Inst::Branch { condition, .. } => branch(condition) | signed_field(words, condition.distance_bits(), 5),
+        Inst::Branch { condition, .. } => {
+            branch(condition) | signed_field(words, condition.distance_bits(), 5)
+        }
         Inst::Jump(_) => 0x1400_0000 | signed_field(words, 26, 0),
         Inst::Distance(_) => distance as u32,
     }
@@ -75,13 +121,21 @@ fn alu(op: AluOp, ty: Type, right: Source) -> u32 {
     let opcode = (op as u32 % 4) << 29;
     match right {
         Source::Imm(value) if op.is_logical() => {
-            opcode | 0x1200_0000 | immediate::logical(value, ty).expect("the mask was checked") << 10
+            opcode
+                | 0x1200_0000
+                | immediate::logical(value, ty).expect("the mask was checked") << 10
         }
         Source::Imm(value) => {
-            opcode | 0x1100_0000 | immediate::arithmetic(value).expect("the number was checked") << 10
+            opcode
+                | 0x1100_0000
+                | immediate::arithmetic(value).expect("the number was checked") << 10
         }
         Source::Shifted(reg, shift, count) => {
-            let class = if op.is_logical() { 0x0a00_0000 | u32::from(op >= AluOp::Bic) << 21 } else { 0x0b00_0000 };
+            let class = if op.is_logical() {
+                0x0a00_0000 | u32::from(op >= AluOp::Bic) << 21
+            } else {
+                0x0b00_0000
+            };
             opcode | class | (shift as u32) << 22 | field(reg, 16) | u32::from(count) << 10
         }
         Source::Extended(reg, extend, count) => {
@@ -93,7 +147,10 @@ fn alu(op: AluOp, ty: Type, right: Source) -> u32 {
 #[inline]
 fn shaped(form: Form, ty: Type, number: u32) -> u32 {
     let row = form.row();
-    let (placed, lane) = (number << row.number_at, (2 * number + 1) << log_size(ty) << 16);
+    let (placed, lane) = (
+        number << row.number_at,
+        (2 * number + 1) << log_size(ty) << 16,
+    );
     row.bits
         | match row.shape {
             Shape::Fixed => placed,
@@ -112,7 +169,9 @@ fn shaped(form: Form, ty: Type, number: u32) -> u32 {
 
 #[inline]
 fn base(mem: Mem) -> u32 {
-    let Base::Reg(reg) = mem.base else { unreachable!("slots have their places by now") };
+    let Base::Reg(reg) = mem.base else {
+        unreachable!("slots have their places by now")
+    };
     field(reg, 5)
 }
 
@@ -125,14 +184,18 @@ fn access(op: MemOp, ty: Type, offset: Offset) -> u32 {
     };
     let size = (log_size(ty) % 4) << 30 | (log_size(ty) / 4) << 23;
     let mode = match offset {
-        Offset::Imm(bytes) if immediate::is_scaled_offset(bytes, ty) => 1 << 24 | (bytes as u32 >> log_size(ty)) << 10,
+        Offset::Imm(bytes) if immediate::is_scaled_offset(bytes, ty) => {
+            1 << 24 | (bytes as u32 >> log_size(ty)) << 10
+        }
         Offset::Low(..) => 1 << 24,
         Offset::Imm(bytes) => signed_field(bytes, 9, 12),
         Offset::After(bytes) => signed_field(bytes.into(), 9, 12) | 1 << 10,
         Offset::Before(bytes) => signed_field(bytes.into(), 9, 12) | 3 << 10,
-        Offset::Index { reg, extend, scaled } => {
-            1 << 21 | field(reg, 16) | extension(extend) | u32::from(scaled) << 12 | 2 << 10
-        }
+        Offset::Index {
+            reg,
+            extend,
+            scaled,
+        } => 1 << 21 | field(reg, 16) | extension(extend) | u32::from(scaled) << 12 | 2 << 10,
     };
     0x3800_0000 | size | u32::from(!ty.is_int()) << 26 | direction << 22 | mode
 }
@@ -144,8 +207,16 @@ fn pair(op: MemOp, ty: Type, offset: Offset) -> u32 {
         Offset::Before(bytes) => (3, bytes.into()),
         _ => unreachable!("a pair cannot add {offset:?}"),
     };
-    let size = if ty.is_int() { wide(ty) << 31 } else { (log_size(ty) - 2) << 30 | 1 << 26 };
-    0x2800_0000 | size | mode << 23 | u32::from(op == MemOp::Load) << 22 | signed_field(bytes >> log_size(ty), 7, 15)
+    let size = if ty.is_int() {
+        wide(ty) << 31
+    } else {
+        (log_size(ty) - 2) << 30 | 1 << 26
+    };
+    0x2800_0000
+        | size
+        | mode << 23
+        | u32::from(op == MemOp::Load) << 22
+        | signed_field(bytes >> log_size(ty), 7, 15)
 }
 
 fn branch(condition: Condition) -> u32 {

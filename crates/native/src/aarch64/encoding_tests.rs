@@ -5,7 +5,9 @@ use super::elf::Link;
 use super::encode::encode;
 use super::forms::{self, Form, Shape};
 use super::immediate;
-use super::inst::{AluOp, Base, Cc, Condition, Extend, Inst, Mem, MemOp, MoveOp, Offset, Shift, Source};
+use super::inst::{
+    AluOp, Base, Cc, Condition, Extend, Inst, Mem, MemOp, MoveOp, Offset, Shift, Source,
+};
 use super::print::Printed;
 use super::regs::{SP, ZR, v, x};
 use crate::code::{Label, Runtime, Symbol};
@@ -24,26 +26,53 @@ fn assembled(text: &[u8]) -> Vec<u8> {
     let folder = tempfile::tempdir().unwrap();
     let (source, object) = (folder.path().join("all.s"), folder.path().join("all.o"));
     std::fs::write(&source, text).unwrap();
-    let run = Command::new("aarch64-linux-gnu-as").arg(&source).arg("-o").arg(&object).output();
+    let run = Command::new("aarch64-linux-gnu-as")
+        .arg(&source)
+        .arg("-o")
+        .arg(&object)
+        .output();
     let run = run.expect("binutils-aarch64-linux-gnu is installed");
-    assert!(run.status.success(), "{}", String::from_utf8_lossy(&run.stderr));
-    let stripped =
-        Command::new("aarch64-linux-gnu-objcopy").args(["-O", "binary", "-j", ".text"]).arg(&object).status();
+    assert!(
+        run.status.success(),
+        "{}",
+        String::from_utf8_lossy(&run.stderr)
+    );
+    let stripped = Command::new("aarch64-linux-gnu-objcopy")
+        .args(["-O", "binary", "-j", ".text"])
+        .arg(&object)
+        .status();
     assert!(stripped.unwrap().success());
     std::fs::read(object).unwrap()
 }
 
 /// The label stands before the first instruction.
 fn agree_with_binutils(insts: &[Inst]) {
-    let (module, function) = (Module::new(Target::AArch64, Linking::default(), Default::default()), GlobalId::new(0));
-    let lines: Vec<String> =
-        insts.iter().map(|&inst| Printed { inst, module: &module, function }.to_string()).collect();
-    let bytes = assembled(format!("{}:\n{}\n", LabelName(function, LABEL), lines.join("\n")).as_bytes());
+    let (module, function) = (
+        Module::new(Target::AArch64, Linking::default(), Default::default()),
+        GlobalId::new(0),
+    );
+    let lines: Vec<String> = insts
+        .iter()
+        .map(|&inst| {
+            Printed {
+                inst,
+                module: &module,
+                function,
+            }
+            .to_string()
+        })
+        .collect();
+    let bytes =
+        assembled(format!("{}:\n{}\n", LabelName(function, LABEL), lines.join("\n")).as_bytes());
     let (words, _) = bytes.as_chunks();
     assert_eq!(words.len(), insts.len());
     for (index, (inst, &word)) in insts.iter().zip(words).enumerate() {
         let (ours, theirs) = (encode(inst, -4 * index as i64), u32::from_le_bytes(word));
-        assert!(ours == theirs, "`{}` is {theirs:08x}, not {ours:08x}", lines[index]);
+        assert!(
+            ours == theirs,
+            "`{}` is {theirs:08x}, not {ours:08x}",
+            lines[index]
+        );
     }
 }
 
@@ -81,7 +110,11 @@ fn number_for(form: Form, ty: Type, random: &mut Rng) -> u8 {
 /// The registers of the fields that a row's syntax shows.
 fn shown(syntax: &str, random: &mut Rng) -> [Option<Reg>; 4] {
     let regs = registers(random);
-    std::array::from_fn(|index| syntax.contains(["d>", "n>", "m>", "a>"][index]).then_some(regs[index]))
+    std::array::from_fn(|index| {
+        syntax
+            .contains(["d>", "n>", "m>", "a>"][index])
+            .then_some(regs[index])
+    })
 }
 
 #[test]
@@ -90,13 +123,27 @@ fn every_row() {
     for _ in 0..8 {
         for &form in forms::ALL {
             for &ty in types_of(form) {
-                let (regs, number) = (shown(form.row().syntax, &mut random), number_for(form, ty, &mut random));
-                insts.push(Inst::Form { form, ty, regs, number });
+                let (regs, number) = (
+                    shown(form.row().syntax, &mut random),
+                    number_for(form, ty, &mut random),
+                );
+                insts.push(Inst::Form {
+                    form,
+                    ty,
+                    regs,
+                    number,
+                });
             }
         }
         for &link in Link::ALL {
             let [dst, src, ..] = shown(link.row().2, &mut random);
-            insts.push(Inst::Linked { link, dst, src, symbol: Symbol::Runtime(Runtime::StackGuard), addend: 0 });
+            insts.push(Inst::Linked {
+                link,
+                dst,
+                src,
+                symbol: Symbol::Runtime(Runtime::StackGuard),
+                addend: 0,
+            });
         }
     }
     agree_with_binutils(&insts);
@@ -109,24 +156,68 @@ fn integer_operations() {
     for ty in WORDS.repeat(100) {
         let ([dst, src, other, _], bits) = (registers(&mut random), ty.bits() as u8);
         for op in [Add, Adds, Sub, Subs, And, Orr, Eor, Ands, Bic, Orn, Eon] {
-            let shift =
-                [Shift::Lsl, Shift::Lsr, Shift::Asr, Shift::Ror][random.usize(..3 + usize::from(op.is_logical()))];
-            let (dst, left) = (random.choice([dst, ZR]).unwrap(), random.choice([src, ZR]).unwrap());
-            insts.push(Inst::alu(op, ty, dst, left, Source::Shifted(other, shift, random.u8(..bits))));
+            let shift = [Shift::Lsl, Shift::Lsr, Shift::Asr, Shift::Ror]
+                [random.usize(..3 + usize::from(op.is_logical()))];
+            let (dst, left) = (
+                random.choice([dst, ZR]).unwrap(),
+                random.choice([src, ZR]).unwrap(),
+            );
+            insts.push(Inst::alu(
+                op,
+                ty,
+                dst,
+                left,
+                Source::Shifted(other, shift, random.u8(..bits)),
+            ));
         }
         for op in [Add, Adds, Sub, Subs] {
-            let extend = Extend { from: random.choice([I8, I16, I32, ty]).unwrap(), signed: random.bool() };
+            let extend = Extend {
+                from: random.choice([I8, I16, I32, ty]).unwrap(),
+                signed: random.bool(),
+            };
             let left = if ty == I64 && random.bool() { SP } else { src };
-            insts.push(Inst::alu(op, ty, dst, left, Source::Extended(other, extend, random.u8(..5))));
-            insts.push(Inst::alu(op, ty, dst, left, Source::Imm(random.u64(1..4096) << (12 * random.u8(..2)))));
+            insts.push(Inst::alu(
+                op,
+                ty,
+                dst,
+                left,
+                Source::Extended(other, extend, random.u8(..5)),
+            ));
+            insts.push(Inst::alu(
+                op,
+                ty,
+                dst,
+                left,
+                Source::Imm(random.u64(1..4096) << (12 * random.u8(..2))),
+            ));
         }
         for op in [MoveOp::Movn, MoveOp::Movz, MoveOp::Movk] {
-            insts.push(Inst::MoveWide { op, ty, dst, value: random.u16(..), shift: 16 * random.u8(..bits / 16) });
+            insts.push(Inst::MoveWide {
+                op,
+                ty,
+                dst,
+                value: random.u16(..),
+                shift: 16 * random.u8(..bits / 16),
+            });
         }
         for width in [8, 16, 32, random.u8(1..=bits)] {
-            let place = random.choice([0, bits - width, random.clone().u8(..=bits - width)]).unwrap();
-            let (from, to) = if random.bool() { (place, 0) } else { (0, place) };
-            insts.push(Inst::BitField { signed: random.bool(), ty, dst, src, from, to, width });
+            let place = random
+                .choice([0, bits - width, random.clone().u8(..=bits - width)])
+                .unwrap();
+            let (from, to) = if random.bool() {
+                (place, 0)
+            } else {
+                (0, place)
+            };
+            insts.push(Inst::BitField {
+                signed: random.bool(),
+                ty,
+                dst,
+                src,
+                from,
+                to,
+                width,
+            });
         }
     }
     agree_with_binutils(&insts);
@@ -137,17 +228,30 @@ fn every_mask_and_no_other() {
     let mut masks = Vec::new();
     for size in [2, 4, 8, 16, 32, 64] {
         for ones in 1..size {
-            let repeated = (0..64).step_by(size).fold(0u64, |mask, at| mask | ((1 << ones) - 1) << at);
+            let repeated = (0..64)
+                .step_by(size)
+                .fold(0u64, |mask, at| mask | ((1 << ones) - 1) << at);
             masks.extend((0..size as u32).map(|rotation| repeated.rotate_left(rotation)));
         }
     }
     masks.sort_unstable();
     let mut insts = Vec::new();
-    for (&mask, op) in masks.iter().zip([AluOp::And, AluOp::Orr, AluOp::Eor, AluOp::Ands].into_iter().cycle()) {
+    for (&mask, op) in masks.iter().zip(
+        [AluOp::And, AluOp::Orr, AluOp::Eor, AluOp::Ands]
+            .into_iter()
+            .cycle(),
+    ) {
         insts.push(Inst::alu(op, I64, x(1), x(2), Source::Imm(mask)));
-        insts.extend((mask.rotate_left(32) == mask).then(|| Inst::alu(op, I32, x(1), x(2), Source::Imm(mask >> 32))));
+        insts.extend(
+            (mask.rotate_left(32) == mask)
+                .then(|| Inst::alu(op, I32, x(1), x(2), Source::Imm(mask >> 32))),
+        );
         for near in (0..64).map(|bit| mask ^ 1 << bit) {
-            assert_eq!(immediate::logical(near, I64).is_some(), masks.binary_search(&near).is_ok(), "{near:#x}");
+            assert_eq!(
+                immediate::logical(near, I64).is_some(),
+                masks.binary_search(&near).is_ok(),
+                "{near:#x}"
+            );
         }
     }
     agree_with_binutils(&insts);
@@ -160,18 +264,54 @@ fn accesses() {
         let ([first, second, base, index], size) = (registers(&mut random), ty.bytes() as i16);
         let regs = [first, second].map(|reg| if ty.is_int() { reg } else { v(reg.number()) });
         let base = Base::Reg(random.choice([base, SP]).unwrap());
-        let signed = WORDS.into_iter().filter(|&to| ty < to).map(MemOp::LoadSigned);
+        let signed = WORDS
+            .into_iter()
+            .filter(|&to| ty < to)
+            .map(MemOp::LoadSigned);
         for op in [MemOp::Store, MemOp::Load].into_iter().chain(signed) {
             let (near, paired) = (random.i16(-256..256), size * random.i16(-64..64));
-            let extend = random.choice([Extend::NONE, Extend { from: I32, signed: random.clone().bool() }]).unwrap();
-            let indexed = Offset::Index { reg: index, extend, scaled: size > 1 && random.bool() };
+            let extend = random
+                .choice([
+                    Extend::NONE,
+                    Extend {
+                        from: I32,
+                        signed: random.clone().bool(),
+                    },
+                ])
+                .unwrap();
+            let indexed = Offset::Index {
+                reg: index,
+                extend,
+                scaled: size > 1 && random.bool(),
+            };
             let far = Offset::Imm(i64::from(size) * random.i64(0..4096));
-            for offset in [Offset::Imm(near.into()), far, Offset::Before(near), Offset::After(near), indexed] {
-                insts.push(Inst::Memory { op, ty, reg: regs[0], mem: Mem { base, offset }, volatile: false });
+            for offset in [
+                Offset::Imm(near.into()),
+                far,
+                Offset::Before(near),
+                Offset::After(near),
+                indexed,
+            ] {
+                insts.push(Inst::Memory {
+                    op,
+                    ty,
+                    reg: regs[0],
+                    mem: Mem { base, offset },
+                    volatile: false,
+                });
             }
             if size >= 4 && !matches!(op, MemOp::LoadSigned(_)) {
-                let offsets = [Offset::Imm(paired.into()), Offset::Before(paired), Offset::After(paired)];
-                insts.extend(offsets.map(|offset| Inst::Pair { op, ty, regs, mem: Mem { base, offset } }));
+                let offsets = [
+                    Offset::Imm(paired.into()),
+                    Offset::Before(paired),
+                    Offset::After(paired),
+                ];
+                insts.extend(offsets.map(|offset| Inst::Pair {
+                    op,
+                    ty,
+                    regs,
+                    mem: Mem { base, offset },
+                }));
             }
         }
     }
@@ -182,12 +322,37 @@ fn accesses() {
 fn labels() {
     let mut conditions = Cc::ALL.map(Condition::Flags).to_vec();
     for is_zero in [false, true] {
-        conditions.extend(WORDS.map(|ty| Condition::Zero { ty, reg: x(19), is_zero }));
-        conditions.extend((0..64).map(|bit| Condition::Bit { reg: x(bit % 31), bit, is_zero }));
+        conditions.extend(WORDS.map(|ty| Condition::Zero {
+            ty,
+            reg: x(19),
+            is_zero,
+        }));
+        conditions.extend((0..64).map(|bit| Condition::Bit {
+            reg: x(bit % 31),
+            bit,
+            is_zero,
+        }));
     }
-    let mut insts: Vec<_> = conditions.into_iter().map(|condition| Inst::Branch { condition, target: LABEL }).collect();
-    insts.extend([F32, F64, V128].map(|ty| Inst::Literal { ty, dst: v(21), label: LABEL }));
-    insts.extend([Inst::Adr { dst: x(11), label: LABEL }, Inst::Jump(LABEL), Inst::Distance(LABEL)]);
+    let mut insts: Vec<_> = conditions
+        .into_iter()
+        .map(|condition| Inst::Branch {
+            condition,
+            target: LABEL,
+        })
+        .collect();
+    insts.extend([F32, F64, V128].map(|ty| Inst::Literal {
+        ty,
+        dst: v(21),
+        label: LABEL,
+    }));
+    insts.extend([
+        Inst::Adr {
+            dst: x(11),
+            label: LABEL,
+        },
+        Inst::Jump(LABEL),
+        Inst::Distance(LABEL),
+    ]);
     agree_with_binutils(&insts);
 }
 
@@ -196,7 +361,10 @@ fn small_floats() {
     for code in 0..=u8::MAX {
         let value = immediate::float_value(code);
         assert_eq!(immediate::float(value.to_bits(), F64), Some(code));
-        assert_eq!(immediate::float((value as f32).to_bits().into(), F32), Some(code));
+        assert_eq!(
+            immediate::float((value as f32).to_bits().into(), F32),
+            Some(code)
+        );
         assert_eq!(immediate::float(value.to_bits() + 1, F64), None);
     }
 }
@@ -205,15 +373,28 @@ fn small_floats() {
 #[test]
 fn far_branches_and_pools() {
     let mut module = Module::new(Target::AArch64, Linking::default(), Default::default());
-    let function = limpide_ir::Function::new(module.globals.push(Global::string(b"")), limpide_source::Loc::NONE);
+    let function = limpide_ir::Function::new(
+        module.globals.push(Global::string(b"")),
+        limpide_source::Loc::NONE,
+    );
     for words in [8180, 8200, 270_000] {
         let [code, text] = [false, true].map(|as_text| {
             let mut space = Workspace::default();
-            let mut out = Assembler::new(&mut space, &module, &function, &Options::default(), as_text);
+            let mut out =
+                Assembler::new(&mut space, &module, &function, &Options::default(), as_text);
             let (start, end) = (out.buffer.new_label(), out.buffer.new_label());
             let branches = |out: &mut Assembler, target| {
-                let conditions = [Condition::Flags(Cc::Hi), Condition::Bit { reg: x(3), bit: 40, is_zero: true }];
-                conditions.into_iter().for_each(|condition| out.emit(Inst::Branch { condition, target }));
+                let conditions = [
+                    Condition::Flags(Cc::Hi),
+                    Condition::Bit {
+                        reg: x(3),
+                        bit: 40,
+                        is_zero: true,
+                    },
+                ];
+                conditions
+                    .into_iter()
+                    .for_each(|condition| out.emit(Inst::Branch { condition, target }));
             };
             out.push(Item::Label(start));
             branches(&mut out, end);

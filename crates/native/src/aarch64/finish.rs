@@ -78,7 +78,12 @@ impl<'a> Finisher<'a, '_> {
         }
         self.out.write_landing_pads();
         if self.options.debug && !self.options.optimize {
-            self.out.buffer.slots = self.func.slots.indices().map(|slot| self.frame.place(slot)).collect();
+            self.out.buffer.slots = self
+                .func
+                .slots
+                .indices()
+                .map(|slot| self.frame.place(slot))
+                .collect();
         }
         Ok(())
     }
@@ -88,42 +93,77 @@ impl<'a> Finisher<'a, '_> {
     }
 
     fn last_operation(&self, piece: Piece) -> Option<&'a Op> {
-        let Piece::Block(block) = piece else { return None };
-        self.machine.operations[self.machine.body.blocks[block].insts.range()].last()?.as_ref()
+        let Piece::Block(block) = piece else {
+            return None;
+        };
+        self.machine.operations[self.machine.body.blocks[block].insts.range()]
+            .last()?
+            .as_ref()
     }
 
     /// Leaves a piece for its successors, of which `next` needs no jump.
-    fn go_on(&mut self, piece: Piece, next: Option<Piece>, has_frame: bool) -> Result<(), Diagnostic> {
+    fn go_on(
+        &mut self,
+        piece: Piece,
+        next: Option<Piece>,
+        has_frame: bool,
+    ) -> Result<(), Diagnostic> {
         let mut targets = self.layout.successors(&self.machine.body, piece);
         match (self.last_operation(piece), targets.next(), targets.next()) {
             (Some(Op::Dispatch { .. } | Op::Return { .. } | Op::TailCall { .. }), ..) => {}
             (Some(&Op::Branch(condition)), Some((then, taken)), Some((otherwise, untaken))) => {
                 let swaps = should_invert((then, taken), (otherwise, untaken), next);
-                let (condition, then, otherwise) =
-                    if swaps { (condition.negated(), otherwise, then) } else { (condition, then, otherwise) };
-                self.out.emit(Inst::Branch { condition, target: self.label(then) });
+                let (condition, then, otherwise) = if swaps {
+                    (condition.negated(), otherwise, then)
+                } else {
+                    (condition, then, otherwise)
+                };
+                self.out.emit(Inst::Branch {
+                    condition,
+                    target: self.label(then),
+                });
                 self.jump(otherwise, next, has_frame)?;
             }
             (_, Some((target, _)), _) => self.jump(target, next, has_frame)?,
-            (Some(Op::Call { .. } | Op::Real(Inst::Form { form: Form::Brk, .. })), None, _) => {}
+            (
+                Some(
+                    Op::Call { .. }
+                    | Op::Real(Inst::Form {
+                        form: Form::Brk, ..
+                    }),
+                ),
+                None,
+                _,
+            ) => {}
             (_, None, _) => self.out.emit(Inst::plain(Form::Brk, &[])),
         }
         Ok(())
     }
 
-    fn jump(&mut self, target: Piece, next: Option<Piece>, has_frame: bool) -> Result<(), Diagnostic> {
+    fn jump(
+        &mut self,
+        target: Piece,
+        next: Option<Piece>,
+        has_frame: bool,
+    ) -> Result<(), Diagnostic> {
         if Some(target) == next {
             return Ok(());
         }
         let summary = self.summaries.of(&self.machine.body, target);
         let is_worth_copying = match self.last_operation(target) {
-            Some(Op::Dispatch { is_computed_goto, .. }) => *is_computed_goto && summary.length <= MAX_DISPATCH_LENGTH,
+            Some(Op::Dispatch {
+                is_computed_goto, ..
+            }) => *is_computed_goto && summary.length <= MAX_DISPATCH_LENGTH,
             Some(Op::Return { .. }) => {
                 summary.length + usize::from(has_frame) * self.frame.weight() <= MAX_RETURN_LENGTH
             }
             _ => false,
         };
-        if is_worth_copying && !summary.has_asm && self.options.optimize && !is_for_size(&self.func.settings) {
+        if is_worth_copying
+            && !summary.has_asm
+            && self.options.optimize
+            && !is_for_size(&self.func.settings)
+        {
             return self.steps(target, has_frame);
         }
         self.out.emit(Inst::Jump(self.label(target)));
@@ -145,7 +185,8 @@ impl<'a> Finisher<'a, '_> {
                 self.locate(source);
             }
             if let Some(op) = &operations[index] {
-                let error = |message| Diagnostic::error(Stage::Semantic, self.func.loc(source), message);
+                let error =
+                    |message| Diagnostic::error(Stage::Semantic, self.func.loc(source), message);
                 self.operation(op, has_frame).map_err(error)?;
             }
         }
@@ -169,13 +210,20 @@ impl<'a> Finisher<'a, '_> {
         match *op {
             Op::Real(mut inst) => {
                 if let Inst::Memory { mem, .. } = &mut inst
-                    && let Mem { base: Base::Slot(slot), offset: Offset::Imm(offset) } = *mem
+                    && let Mem {
+                        base: Base::Slot(slot),
+                        offset: Offset::Imm(offset),
+                    } = *mem
                 {
                     *mem = self.frame.memory(slot).plus(offset);
                 }
                 self.out.emit(inst);
             }
-            Op::Call { callee, has_landing_pad: true, .. } => self.out.call_catching(callee),
+            Op::Call {
+                callee,
+                has_landing_pad: true,
+                ..
+            } => self.out.call_catching(callee),
             Op::Call { callee, .. } => self.out.call(callee),
             Op::StripSignature(address) => {
                 self.out.emit(Inst::copy(Type::I64, LR, address));
@@ -186,7 +234,9 @@ impl<'a> Finisher<'a, '_> {
             Op::Atomic(ref atomic) => self.out.atomic(atomic),
             Op::Alloca { dst, size, align } => self.frame.alloca(self.out, dst, size, align),
             Op::Asm(ref op) => {
-                let ir::Inst::Asm(asm) = &self.func[op.source] else { unreachable!("it was selected for an asm") };
+                let ir::Inst::Asm(asm) = &self.func[op.source] else {
+                    unreachable!("it was selected for an asm")
+                };
                 self.out.asm(asm, op)?;
             }
             Op::Dispatch { address, .. } => self.out.emit(Inst::plain(Form::Br, &[address])),
@@ -198,20 +248,32 @@ impl<'a> Finisher<'a, '_> {
     }
 
     fn leave(&mut self, exit: Exit, has_frame: bool) {
-        if has_frame { self.frame.epilogue(self.out, exit) } else { self.out.exit(exit) }
+        if has_frame {
+            self.frame.epilogue(self.out, exit)
+        } else {
+            self.out.exit(exit)
+        }
     }
 
     fn transfer(&mut self, to: Place, from: Place, ty: Type) {
         let (body, frame) = (&self.machine.body, self.frame);
         let spill = |index: u32| frame.memory(Slot::new(body.slots.len() + index as usize));
-        let constant = |reg: Reg| body.regs[reg].constant.expect("only constants are made again");
+        let constant = |reg: Reg| {
+            body.regs[reg]
+                .constant
+                .expect("only constants are made again")
+        };
         match (to, from) {
             (Place::Reg(dst), Place::Reg(src)) => self.out.emit(Inst::copy(ty, dst, src)),
             (Place::Reg(dst), Place::Slot(slot)) => self.out.emit(Inst::load(ty, dst, spill(slot))),
             (Place::Reg(dst), Place::Constant(reg)) => self.make(dst, constant(reg), ty),
-            (Place::Slot(slot), Place::Reg(src)) => self.out.emit(Inst::store(ty, src, spill(slot))),
+            (Place::Slot(slot), Place::Reg(src)) => {
+                self.out.emit(Inst::store(ty, src, spill(slot)))
+            }
             (Place::Slot(slot), Place::Constant(reg)) => match constant(reg) {
-                Constant::Operand(Operand::Int(0)) => self.out.emit(Inst::store(ty, ZR, spill(slot))),
+                Constant::Operand(Operand::Int(0)) => {
+                    self.out.emit(Inst::store(ty, ZR, spill(slot)))
+                }
                 Constant::Operand(Operand::Int(value)) => {
                     self.out.move_immediate(ty, IP1, value);
                     self.out.emit(Inst::store(ty, IP1, spill(slot)));
@@ -226,14 +288,19 @@ impl<'a> Finisher<'a, '_> {
         match constant {
             Constant::Table(label) => self.out.emit(Inst::Adr { dst, label }),
             Constant::Argument(offset) => {
-                self.out.emit(Inst::load(ty, dst, self.frame.memory(ARGUMENTS).plus(offset.into())));
+                self.out.emit(Inst::load(
+                    ty,
+                    dst,
+                    self.frame.memory(ARGUMENTS).plus(offset.into()),
+                ));
             }
             Constant::Operand(Operand::Global(global, offset)) => {
                 self.out.address_of(dst, Symbol::Global(global), offset)
             }
             Constant::Operand(Operand::Slot(slot, offset)) => {
                 let (base, start) = self.frame.place(slot);
-                self.out.add_immediate(dst, base, i64::from(start) + i64::from(offset));
+                self.out
+                    .add_immediate(dst, base, i64::from(start) + i64::from(offset));
             }
             Constant::Operand(operand) => match operand.bits() {
                 Some(bits) if ty.is_int() => self.out.move_immediate(ty, dst, bits as i64),

@@ -13,14 +13,21 @@ pub fn arithmetic(value: u64) -> Option<u32> {
 
 /// A run of ones, rotated within an element of 2 to 64 bits that is repeated, for a bitwise operation.
 pub fn logical(value: u64, ty: Type) -> Option<u32> {
-    let value = if ty == Type::I64 { value } else { (value & 0xffff_ffff) * 0x1_0000_0001 };
+    let value = if ty == Type::I64 {
+        value
+    } else {
+        (value & 0xffff_ffff) * 0x1_0000_0001
+    };
     if value == 0 || value == u64::MAX {
         return None;
     }
     // Rotated so that a run starts at bit 0, the element is that run and the zeros at the top.
     let rotation = (value & value.wrapping_add(1)).trailing_zeros() % 64;
     let aligned = value.rotate_right(rotation);
-    let (ones, size) = (aligned.trailing_ones(), aligned.trailing_ones() + aligned.leading_zeros());
+    let (ones, size) = (
+        aligned.trailing_ones(),
+        aligned.trailing_ones() + aligned.leading_zeros(),
+    );
     let size_and_ones = ((size * 2).wrapping_neg() | (ones - 1)) & 0x3f;
     (value.rotate_right(size) == value)
         .then(|| (size / 64) << 12 | (rotation.wrapping_neg() & (size - 1)) << 6 | size_and_ones)
@@ -34,7 +41,11 @@ pub fn float_value(code: u8) -> f64 {
 }
 
 pub fn float(bits: u64, ty: Type) -> Option<u8> {
-    let value = if ty == Type::F32 { f32::from_bits(bits as u32).into() } else { f64::from_bits(bits) };
+    let value = if ty == Type::F32 {
+        f32::from_bits(bits as u32).into()
+    } else {
+        f64::from_bits(bits)
+    };
     let code = (value.to_bits() >> 56 & 0x80 | value.to_bits() >> 48 & 0x7f) as u8;
     (float_value(code) == value).then_some(code)
 }

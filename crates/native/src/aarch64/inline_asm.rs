@@ -32,7 +32,9 @@ fn register_named(name: &str) -> Option<Reg> {
         "ip0" => Some(IP0),
         "ip1" => Some(IP1),
         _ if name.starts_with(['x', 'w', 'r']) => number().filter(|&number| number < 31).map(x),
-        _ if name.starts_with(['v', 'q', 'd', 's', 'h', 'b']) => number().filter(|&number| number < 32).map(v),
+        _ if name.starts_with(['v', 'q', 'd', 's', 'h', 'b']) => {
+            number().filter(|&number| number < 32).map(v)
+        }
         _ => None,
     }
 }
@@ -44,9 +46,15 @@ fn letter(letter: u8) -> Option<Letter> {
         b'x' => Letter::Registers(RegSet(0xffff << 32)),
         b'y' => Letter::Registers(RegSet(0xff << 32)),
         b'I' => Letter::NumberSuchThat(|value| immediate::arithmetic(value as u64).is_some()),
-        b'J' => Letter::NumberSuchThat(|value| immediate::arithmetic(value.wrapping_neg() as u64).is_some()),
-        b'K' => Letter::NumberSuchThat(|value| immediate::logical(value as u64, Type::I32).is_some()),
-        b'L' => Letter::NumberSuchThat(|value| immediate::logical(value as u64, Type::I64).is_some()),
+        b'J' => Letter::NumberSuchThat(|value| {
+            immediate::arithmetic(value.wrapping_neg() as u64).is_some()
+        }),
+        b'K' => {
+            Letter::NumberSuchThat(|value| immediate::logical(value as u64, Type::I32).is_some())
+        }
+        b'L' => {
+            Letter::NumberSuchThat(|value| immediate::logical(value as u64, Type::I64).is_some())
+        }
         b'M' => Letter::NumberSuchThat(|value| is_one_move(value, Type::I32)),
         b'N' => Letter::NumberSuchThat(|value| is_one_move(value, Type::I64)),
         b'S' => Letter::Symbol,
@@ -77,15 +85,19 @@ impl Assembler<'_> {
     /// Writes a statement whose inputs are in place. An error is the message for the user.
     pub fn asm(&mut self, asm: &Asm, op: &AsmOp<AsmValue>) -> Result<(), String> {
         let done = self.buffer.new_label();
-        let stubs: Option<Vec<_>> =
-            asm::stores_outputs(asm).then(|| op.labels.iter().map(|_| self.buffer.new_label()).collect());
+        let stubs: Option<Vec<_>> = asm::stores_outputs(asm)
+            .then(|| op.labels.iter().map(|_| self.buffer.new_label()).collect());
         match asm::trivial(&asm.template) {
-            Some(statements) => statements.into_iter().for_each(|statement| match statement {
-                Trivial::Nop => self.emit(Inst::plain(Form::Nop, &[])),
-                Trivial::Align { log2 } => self.push(Item::Align { log2 }),
-            }),
+            Some(statements) => statements
+                .into_iter()
+                .for_each(|statement| match statement {
+                    Trivial::Nop => self.emit(Inst::plain(Form::Nop, &[])),
+                    Trivial::Align { log2 } => self.push(Item::Align { log2 }),
+                }),
             None => {
-                let spell = |index: usize, modifier| self.spell(&asm.operands[index], op.values[index].0, modifier);
+                let spell = |index: usize, modifier| {
+                    self.spell(&asm.operands[index], op.values[index].0, modifier)
+                };
                 let text = asm::expand(
                     asm,
                     false,
@@ -115,16 +127,27 @@ impl Assembler<'_> {
     fn complete_outputs(&mut self, asm: &Asm, op: &AsmOp<AsmValue>) -> Result<(), String> {
         let mut slots = op.values[asm.operands.len()..].iter();
         for (operand, (value, _)) in asm.operands.iter().zip(&op.values) {
-            if let (Some((_, condition)), &AsmValue::Reg(reg)) = (operand.constraint.split_once("@cc"), value) {
-                if !self.buffer.is_text || !condition.bytes().all(|byte| byte.is_ascii_lowercase()) {
-                    return Err(format!("the asm statement does not set the condition `{condition}`"));
+            if let (Some((_, condition)), &AsmValue::Reg(reg)) =
+                (operand.constraint.split_once("@cc"), value)
+            {
+                if !self.buffer.is_text || !condition.bytes().all(|byte| byte.is_ascii_lowercase())
+                {
+                    return Err(format!(
+                        "the asm statement does not set the condition `{condition}`"
+                    ));
                 }
-                self.push(Item::Text(format!("\tcset {}, {condition}\n", register(reg, Type::I32)).into()));
+                self.push(Item::Text(
+                    format!("\tcset {}, {condition}\n", register(reg, Type::I32)).into(),
+                ));
             }
             if let (AsmPlace::Stored { .. }, &AsmValue::Reg(reg)) = (operand.place, value)
                 && let Some(&(AsmValue::MemoryAt(slot), _)) = slots.next()
             {
-                self.emit(Inst::store(asm::stored_type(operand, reg)?, reg, Mem::at(slot, 0)));
+                self.emit(Inst::store(
+                    asm::stored_type(operand, reg)?,
+                    reg,
+                    Mem::at(slot, 0),
+                ));
             }
         }
         Ok(())
@@ -133,12 +156,15 @@ impl Assembler<'_> {
     fn spell(&self, operand: &AsmOperand, value: AsmValue, modifier: Option<u8>) -> Option<String> {
         Some(match (value, operand.place, modifier) {
             (AsmValue::Reg(reg), _, _) if reg.class() == RegClass::Float => {
-                let letter = modifier.map_or(Some(b'v'), |letter| b"bhsdq".contains(&letter).then_some(letter))?;
+                let letter = modifier.map_or(Some(b'v'), |letter| {
+                    b"bhsdq".contains(&letter).then_some(letter)
+                })?;
                 format!("{}{}", char::from(letter), reg.number())
             }
             (AsmValue::Reg(reg), _, None | Some(b'x')) => register(reg, Type::I64),
             (AsmValue::Reg(reg), _, Some(b'w')) => register(reg, Type::I32),
-            (AsmValue::Reg(reg), _, Some(b'a')) | (AsmValue::MemoryAt(reg), _, None | Some(b'a')) => {
+            (AsmValue::Reg(reg), _, Some(b'a'))
+            | (AsmValue::MemoryAt(reg), _, None | Some(b'a')) => {
                 format!("[{}]", register(reg, Type::I64))
             }
             (AsmValue::Constant, AsmPlace::Input(Operand::Int(number)), _) => match modifier {
@@ -148,9 +174,11 @@ impl Assembler<'_> {
                 Some(b'n') => number.wrapping_neg().to_string(),
                 _ => return None,
             },
-            (AsmValue::Constant, AsmPlace::Input(Operand::Global(global, offset)), None | Some(b'c')) => {
-                SymbolName(self.module, Symbol::Global(global), offset.into()).to_string()
-            }
+            (
+                AsmValue::Constant,
+                AsmPlace::Input(Operand::Global(global, offset)),
+                None | Some(b'c'),
+            ) => SymbolName(self.module, Symbol::Global(global), offset.into()).to_string(),
             _ => return None,
         })
     }

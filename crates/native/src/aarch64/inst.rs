@@ -68,14 +68,20 @@ impl Condition {
     pub fn negated(mut self) -> Condition {
         match &mut self {
             Condition::Flags(cc) => *cc = cc.negated(),
-            Condition::Zero { is_zero, .. } | Condition::Bit { is_zero, .. } => *is_zero = !*is_zero,
+            Condition::Zero { is_zero, .. } | Condition::Bit { is_zero, .. } => {
+                *is_zero = !*is_zero
+            }
         }
         self
     }
 
     /// How many bits the branch has for the distance to its target, in words.
     pub fn distance_bits(self) -> u32 {
-        if let Condition::Bit { .. } = self { 14 } else { 19 }
+        if let Condition::Bit { .. } = self {
+            14
+        } else {
+            19
+        }
     }
 }
 
@@ -118,7 +124,10 @@ pub struct Extend {
 }
 
 impl Extend {
-    pub const NONE: Extend = Extend { from: Type::I64, signed: false };
+    pub const NONE: Extend = Extend {
+        from: Type::I64,
+        signed: false,
+    };
 }
 
 /// The second operand of an [`AluOp`]. Register 31 beside it is the stack pointer only in an addition or subtraction
@@ -178,17 +187,28 @@ pub struct Mem {
 
 impl Mem {
     pub fn at(base: Reg, offset: i64) -> Mem {
-        Mem { base: Base::Reg(base), offset: Offset::Imm(offset) }
+        Mem {
+            base: Base::Reg(base),
+            offset: Offset::Imm(offset),
+        }
     }
 
     pub fn in_slot(slot: Slot, offset: i64) -> Mem {
-        Mem { base: Base::Slot(slot), offset: Offset::Imm(offset) }
+        Mem {
+            base: Base::Slot(slot),
+            offset: Offset::Imm(offset),
+        }
     }
 
     /// The offset must be a number.
     pub fn plus(self, bytes: i64) -> Mem {
-        let Offset::Imm(offset) = self.offset else { unreachable!("{self:?} cannot be displaced") };
-        Mem { offset: Offset::Imm(offset + bytes), ..self }
+        let Offset::Imm(offset) = self.offset else {
+            unreachable!("{self:?} cannot be displaced")
+        };
+        Mem {
+            offset: Offset::Imm(offset + bytes),
+            ..self
+        }
     }
 }
 
@@ -276,14 +296,31 @@ pub enum Inst {
 
 impl Inst {
     pub fn alu(op: AluOp, ty: Type, dst: Reg, left: Reg, right: impl Into<Source>) -> Inst {
-        Inst::Alu { op, ty, dst, left, right: right.into() }
+        Inst::Alu {
+            op,
+            ty,
+            dst,
+            left,
+            right: right.into(),
+        }
     }
 
     /// The sources fill the fields `n`, `m` and `a`.
     #[inline]
-    pub fn form(form: Form, ty: Type, dst: impl Into<Option<Reg>>, sources: &[Reg], number: u8) -> Inst {
+    pub fn form(
+        form: Form,
+        ty: Type,
+        dst: impl Into<Option<Reg>>,
+        sources: &[Reg],
+        number: u8,
+    ) -> Inst {
         let source = |index| sources.get(index).copied();
-        Inst::Form { form, ty, regs: [dst.into(), source(0), source(1), source(2)], number }
+        Inst::Form {
+            form,
+            ty,
+            regs: [dst.into(), source(0), source(1), source(2)],
+            number,
+        }
     }
 
     /// A form that has no type and no result.
@@ -292,11 +329,23 @@ impl Inst {
     }
 
     pub fn load(ty: Type, reg: Reg, mem: Mem) -> Inst {
-        Inst::Memory { op: MemOp::Load, ty, reg, mem, volatile: false }
+        Inst::Memory {
+            op: MemOp::Load,
+            ty,
+            reg,
+            mem,
+            volatile: false,
+        }
     }
 
     pub fn store(ty: Type, reg: Reg, mem: Mem) -> Inst {
-        Inst::Memory { op: MemOp::Store, ty, reg, mem, volatile: false }
+        Inst::Memory {
+            op: MemOp::Store,
+            ty,
+            reg,
+            mem,
+            volatile: false,
+        }
     }
 
     /// Not to or from the stack pointer.
@@ -310,9 +359,10 @@ impl Inst {
 
     pub fn label(&self) -> Option<Label> {
         match *self {
-            Inst::Literal { label, .. } | Inst::Adr { label, .. } | Inst::Jump(label) | Inst::Distance(label) => {
-                Some(label)
-            }
+            Inst::Literal { label, .. }
+            | Inst::Adr { label, .. }
+            | Inst::Jump(label)
+            | Inst::Distance(label) => Some(label),
             Inst::Branch { target, .. } => Some(target),
             _ => None,
         }
@@ -333,13 +383,24 @@ impl Inst {
         if let Offset::Index { reg, .. } = &mut mem.offset {
             visit(reg, Role::Use);
         }
-        regs.iter_mut().for_each(|reg| visit(reg, if op == MemOp::Store { Role::Use } else { Role::Def }));
+        regs.iter_mut().for_each(|reg| {
+            visit(
+                reg,
+                if op == MemOp::Store {
+                    Role::Use
+                } else {
+                    Role::Def
+                },
+            )
+        });
     }
 
     #[inline]
     fn visit_computation(&mut self, mut visit: impl FnMut(&mut Reg, Role)) {
         match self {
-            Inst::Alu { dst, left, right, .. } => {
+            Inst::Alu {
+                dst, left, right, ..
+            } => {
                 visit(left, Role::Use);
                 if let Source::Shifted(reg, ..) | Source::Extended(reg, ..) = right {
                     visit(reg, Role::Use);
@@ -350,16 +411,31 @@ impl Inst {
                 visit(src, Role::Use);
                 visit(dst, Role::Def);
             }
-            Inst::Form { form, regs: [first, sources @ ..], .. } => {
-                sources.iter_mut().flatten().for_each(|reg| visit(reg, Role::Use));
-                first.iter_mut().for_each(|reg| visit(reg, form.first_role()));
+            Inst::Form {
+                form,
+                regs: [first, sources @ ..],
+                ..
+            } => {
+                sources
+                    .iter_mut()
+                    .flatten()
+                    .for_each(|reg| visit(reg, Role::Use));
+                first
+                    .iter_mut()
+                    .for_each(|reg| visit(reg, form.first_role()));
             }
             Inst::Linked { dst, src, .. } => {
                 src.iter_mut().for_each(|reg| visit(reg, Role::Use));
                 dst.iter_mut().for_each(|reg| visit(reg, Role::Def));
             }
-            Inst::MoveWide { op: MoveOp::Movk, dst, .. } => visit(dst, Role::Update),
-            Inst::MoveWide { dst, .. } | Inst::Literal { dst, .. } | Inst::Adr { dst, .. } => visit(dst, Role::Def),
+            Inst::MoveWide {
+                op: MoveOp::Movk,
+                dst,
+                ..
+            } => visit(dst, Role::Update),
+            Inst::MoveWide { dst, .. } | Inst::Literal { dst, .. } | Inst::Adr { dst, .. } => {
+                visit(dst, Role::Def)
+            }
             _ => {}
         }
     }

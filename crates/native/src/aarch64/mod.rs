@@ -65,7 +65,17 @@ impl Compiler {
         options: &Options,
         as_text: bool,
     ) -> Result<FunctionCode, Diagnostic> {
-        let Compiler { survey, machine, allocator, allocation, summaries, locals, wrapping, layout, .. } = self;
+        let Compiler {
+            survey,
+            machine,
+            allocator,
+            allocation,
+            summaries,
+            locals,
+            wrapping,
+            layout,
+            ..
+        } = self;
         let error = |message| Diagnostic::error(Stage::Semantic, func.at, message);
         if !func.is_ssa {
             return Err(error("code for AArch64 must be in SSA form"));
@@ -77,10 +87,18 @@ impl Compiler {
         let needs = select::select(builder, options, out.buffer, &mut self.switches)?;
 
         let anchors = Anchors::new(&machine.body, &needs, options, &func.settings);
-        if !needs.asm_registers.intersection(anchors.reserved()).is_empty() {
-            return Err(error("an asm statement changes a register that holds this function's frame"));
+        if !needs
+            .asm_registers
+            .intersection(anchors.reserved())
+            .is_empty()
+        {
+            return Err(error(
+                "an asm statement changes a register that holds this function's frame",
+            ));
         }
-        let registers = ALLOCATABLE.without(anchors.reserved()).without(unsafe_for_vectors(&machine.body));
+        let registers = ALLOCATABLE
+            .without(anchors.reserved())
+            .without(unsafe_for_vectors(&machine.body));
         let palette = Palette::new(registers, CALLEE_SAVED, options.registers);
         let events = allocator.run(&machine.body, palette, options, allocation);
         if let Some(report) = &mut out.buffer.report {
@@ -105,11 +123,17 @@ impl Compiler {
             report.frame = describe::frame(func, frame, &needs, &body.slots, &allocation.slots);
         }
         let may_delay = may_delay && !anchors.has_frame_pointer && needs.canary.is_none();
-        wrapping.compute(body, may_delay, |piece| summaries.of(body, piece).needs_frame);
-        layout
-            .compute(body, |piece: Piece| summaries.of(body, piece).length > 0 || wrapping.at_start_of(body, piece).1);
+        wrapping.compute(body, may_delay, |piece| {
+            summaries.of(body, piece).needs_frame
+        });
+        layout.compute(body, |piece: Piece| {
+            summaries.of(body, piece).length > 0 || wrapping.at_start_of(body, piece).1
+        });
 
-        let (first_label, marked) = (out.buffer.new_labels(body.blocks.len() + body.edges.len()), None);
+        let (first_label, marked) = (
+            out.buffer.new_labels(body.blocks.len() + body.edges.len()),
+            None,
+        );
         Finisher {
             func,
             options,
@@ -124,13 +148,22 @@ impl Compiler {
             marked,
         }
         .run()?;
-        out.finish().ok_or_else(|| error("this function needs more than 128 MiB of code"))
+        out.finish()
+            .ok_or_else(|| error("this function needs more than 128 MiB of code"))
     }
 }
 
 /// The allocator takes a register to survive a call whole or not at all. So a function that has both calls and vectors
 /// does without those of which only half survives.
 fn unsafe_for_vectors(body: &Body) -> RegSet {
-    let has_vectors = body.regs.iter().skip(Reg::PHYSICAL).any(|reg| reg.ty == Type::V128);
-    if has_vectors && body.insts.iter().any(|inst| inst.kind == Kind::Call) { HALF_SAVED } else { RegSet::EMPTY }
+    let has_vectors = body
+        .regs
+        .iter()
+        .skip(Reg::PHYSICAL)
+        .any(|reg| reg.ty == Type::V128);
+    if has_vectors && body.insts.iter().any(|inst| inst.kind == Kind::Call) {
+        HALF_SAVED
+    } else {
+        RegSet::EMPTY
+    }
 }

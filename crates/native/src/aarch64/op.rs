@@ -113,11 +113,22 @@ impl Operation for Op {
             Op::Define(regs) => fixed(*regs, Role::Def, visit),
             Op::Undefined(dst) | Op::ThreadAddress { dst, .. } => visit(dst, Role::Def),
             Op::StripSignature(address) => visit(address, Role::Update),
-            Op::Call { callee, arguments, results, .. } => {
+            Op::Call {
+                callee,
+                arguments,
+                results,
+                ..
+            } => {
                 call(callee, *arguments, visit);
                 fixed(*results, Role::Def, visit);
             }
-            Op::Atomic(Atomic { kind, old, address, value, .. }) => {
+            Op::Atomic(Atomic {
+                kind,
+                old,
+                address,
+                value,
+                ..
+            }) => {
                 if let AtomicKind::CompareExchange { expected } = kind {
                     visit(expected, Role::Use);
                 }
@@ -151,6 +162,13 @@ impl Operation for Op {
     }
 
     fn is_call(&self) -> bool {
-        matches!(self, Op::Call { .. } | Op::ThreadAddress { model: TlsModel::Descriptor, .. })
+        matches!(
+            self,
+            Op::Call { .. }
+                | Op::ThreadAddress {
+                    model: TlsModel::Descriptor,
+                    ..
+                }
+        )
     }
 }

@@ -30,9 +30,12 @@ fn effects(mut inst: Inst) -> (RegSet, RegSet) {
 #[inline]
 pub fn absorb(items: &mut [Item], inst: Inst) -> bool {
     match inst {
-        Inst::Memory { op: MemOp::Load | MemOp::Store, ty, volatile: false, .. } if ty >= Type::I32 => {
-            merge_backwards(items, inst, |earlier| paired(earlier, inst))
-        }
+        Inst::Memory {
+            op: MemOp::Load | MemOp::Store,
+            ty,
+            volatile: false,
+            ..
+        } if ty >= Type::I32 => merge_backwards(items, inst, |earlier| paired(earlier, inst)),
         Inst::Alu {
             op: op @ (AluOp::Add | AluOp::Sub),
             ty: Type::I64,
@@ -40,7 +43,11 @@ pub fn absorb(items: &mut [Item], inst: Inst) -> bool {
             left,
             right: Source::Imm(step @ ..=256),
         } if dst == left && dst != SP => {
-            let step = if op == AluOp::Add { step as i16 } else { -(step as i16) };
+            let step = if op == AluOp::Add {
+                step as i16
+            } else {
+                -(step as i16)
+            };
             merge_backwards(items, inst, |earlier| stepping(earlier, dst, step))
         }
         _ => false,
@@ -49,14 +56,24 @@ pub fn absorb(items: &mut [Item], inst: Inst) -> bool {
 
 fn merge_backwards(items: &mut [Item], inst: Inst, merge: impl Fn(Inst) -> Option<Inst>) -> bool {
     let (read, written) = effects(inst);
-    for item in items.iter_mut().rev().filter(|item| !matches!(item, Item::Position(_))).take(MAX_DISTANCE) {
-        let Item::Inst(earlier) = item else { return false };
+    for item in items
+        .iter_mut()
+        .rev()
+        .filter(|item| !matches!(item, Item::Position(_)))
+        .take(MAX_DISTANCE)
+    {
+        let Item::Inst(earlier) = item else {
+            return false;
+        };
         if let Some(merged) = merge(*earlier) {
             *earlier = merged;
             return true;
         }
         let (its_reads, its_writes) = effects(*earlier);
-        let depends = !its_writes.intersection(read.union(written)).union(its_reads.intersection(written)).is_empty();
+        let depends = !its_writes
+            .intersection(read.union(written))
+            .union(its_reads.intersection(written))
+            .is_empty();
         if depends || !may_pass(inst, *earlier) {
             return false;
         }
@@ -67,9 +84,16 @@ fn merge_backwards(items: &mut [Item], inst: Inst, merge: impl Fn(Inst) -> Optio
 /// Whether the two may change places, as far as memory and control are concerned.
 fn may_pass(later: Inst, earlier: Inst) -> bool {
     match earlier {
-        Inst::Alu { .. } | Inst::MoveWide { .. } | Inst::BitField { .. } | Inst::Literal { .. } => true,
+        Inst::Alu { .. } | Inst::MoveWide { .. } | Inst::BitField { .. } | Inst::Literal { .. } => {
+            true
+        }
         Inst::Form { form, .. } => form.is_pure(),
-        Inst::Memory { op, volatile: false, .. } | Inst::Pair { op, .. } => match later {
+        Inst::Memory {
+            op,
+            volatile: false,
+            ..
+        }
+        | Inst::Pair { op, .. } => match later {
             Inst::Memory { op: own, .. } => own != MemOp::Store && op != MemOp::Store,
             _ => true,
         },
@@ -79,22 +103,49 @@ fn may_pass(later: Inst, earlier: Inst) -> bool {
 
 fn paired(earlier: Inst, later: Inst) -> Option<Inst> {
     let parts = |inst| match inst {
-        Inst::Memory { op, ty, reg, mem: Mem { base, offset: Offset::Imm(offset) }, volatile: false } => {
-            Some(((op, ty, base), reg, offset))
-        }
+        Inst::Memory {
+            op,
+            ty,
+            reg,
+            mem:
+                Mem {
+                    base,
+                    offset: Offset::Imm(offset),
+                },
+            volatile: false,
+        } => Some(((op, ty, base), reg, offset)),
         _ => None,
     };
-    let ((kind @ (op, ty, base), first, at), (other_kind, second, other_at)) = (parts(earlier)?, parts(later)?);
+    let ((kind @ (op, ty, base), first, at), (other_kind, second, other_at)) =
+        (parts(earlier)?, parts(later)?);
     let are_independent = op == MemOp::Store || first != second && base != Base::Reg(first);
-    let (regs, low) = if at < other_at { ([first, second], at) } else { ([second, first], other_at) };
-    (kind == other_kind && are_independent && at.abs_diff(other_at) == u64::from(ty.bytes()) && is_pair_offset(low, ty))
-        .then_some(Inst::Pair { op, ty, regs, mem: Mem { base, offset: Offset::Imm(low) } })
+    let (regs, low) = if at < other_at {
+        ([first, second], at)
+    } else {
+        ([second, first], other_at)
+    };
+    (kind == other_kind
+        && are_independent
+        && at.abs_diff(other_at) == u64::from(ty.bytes())
+        && is_pair_offset(low, ty))
+    .then_some(Inst::Pair {
+        op,
+        ty,
+        regs,
+        mem: Mem {
+            base,
+            offset: Offset::Imm(low),
+        },
+    })
 }
 
 fn stepping(mut earlier: Inst, pointer: Reg, step: i16) -> Option<Inst> {
     let (mem, fits) = match &mut earlier {
         Inst::Memory { reg, mem, .. } => (mem, *reg != pointer && is_byte_offset(step.into())),
-        Inst::Pair { ty, regs, mem, .. } => (mem, !regs.contains(&pointer) && is_pair_offset(step.into(), *ty)),
+        Inst::Pair { ty, regs, mem, .. } => (
+            mem,
+            !regs.contains(&pointer) && is_pair_offset(step.into(), *ty),
+        ),
         _ => return None,
     };
     mem.offset = match mem.offset {

@@ -1,7 +1,9 @@
 //! Instructions in the GNU assembler's syntax, under the names that people usually write.
 
 use super::immediate;
-use super::inst::{AluOp, Base, Cc, Condition, Extend, Inst, Mem, MemOp, MoveOp, Offset, Shift, Source};
+use super::inst::{
+    AluOp, Base, Cc, Condition, Extend, Inst, Mem, MemOp, MoveOp, Offset, Shift, Source,
+};
 use super::regs::{SP, ZR};
 use crate::code::Symbol;
 use crate::reg::Reg;
@@ -33,7 +35,11 @@ pub fn register(reg: Reg, ty: Type) -> String {
 }
 
 fn register_or_stack(reg: Reg, ty: Type) -> String {
-    if reg == SP { "sp".into() } else { register(reg, ty) }
+    if reg == SP {
+        "sp".into()
+    } else {
+        register(reg, ty)
+    }
 }
 
 /// Operators and conditions are named after their mnemonics.
@@ -50,33 +56,79 @@ fn access_suffix(ty: Type) -> &'static str {
 }
 
 fn extension(Extend { from, signed }: Extend) -> String {
-    format!("{}xt{}", if signed { 's' } else { 'u' }, ['b', 'h', 'w', 'x'][from.bytes().ilog2() as usize])
+    format!(
+        "{}xt{}",
+        if signed { 's' } else { 'u' },
+        ['b', 'h', 'w', 'x'][from.bytes().ilog2() as usize]
+    )
 }
 
 impl Display for Printed<'_> {
     fn fmt(&self, out: &mut Formatter) -> fmt::Result {
         let name = |label| LabelName(self.function, label);
         match self.inst {
-            Inst::Alu { op, ty, dst, left, right } => alu(out, op, ty, dst, left, right),
-            Inst::MoveWide { op: op @ (MoveOp::Movz | MoveOp::Movn), ty, dst, value, shift: 0 }
-                if value != u16::MAX =>
-            {
-                let value = if op == MoveOp::Movn { !i32::from(value) } else { value.into() };
+            Inst::Alu {
+                op,
+                ty,
+                dst,
+                left,
+                right,
+            } => alu(out, op, ty, dst, left, right),
+            Inst::MoveWide {
+                op: op @ (MoveOp::Movz | MoveOp::Movn),
+                ty,
+                dst,
+                value,
+                shift: 0,
+            } if value != u16::MAX => {
+                let value = if op == MoveOp::Movn {
+                    !i32::from(value)
+                } else {
+                    value.into()
+                };
                 write!(out, "mov {}, #{value}", register(dst, ty))
             }
-            Inst::MoveWide { op, ty, dst, value, shift } => {
+            Inst::MoveWide {
+                op,
+                ty,
+                dst,
+                value,
+                shift,
+            } => {
                 write!(out, "{} {}, #{value}", mnemonic(op), register(dst, ty))?;
-                if shift == 0 { Ok(()) } else { write!(out, ", lsl #{shift}") }
+                if shift == 0 {
+                    Ok(())
+                } else {
+                    write!(out, ", lsl #{shift}")
+                }
             }
-            Inst::BitField { signed, ty, dst, src, from, to, width } => {
-                let (dst, word, src) = (register(dst, ty), register(src, Type::I32), register(src, ty));
+            Inst::BitField {
+                signed,
+                ty,
+                dst,
+                src,
+                from,
+                to,
+                width,
+            } => {
+                let (dst, word, src) = (
+                    register(dst, ty),
+                    register(src, Type::I32),
+                    register(src, ty),
+                );
                 let sign = if signed { 's' } else { 'u' };
                 match (from, to, u32::from(from + to + width) == ty.bits()) {
-                    (_, 0, true) => write!(out, "{} {dst}, {src}, #{from}", if signed { "asr" } else { "lsr" }),
+                    (_, 0, true) => write!(
+                        out,
+                        "{} {dst}, {src}, #{from}",
+                        if signed { "asr" } else { "lsr" }
+                    ),
                     (_, _, true) if !signed => write!(out, "lsl {dst}, {src}, #{to}"),
                     (0, 0, _)
-                        if let (true, Some(from)) =
-                            (signed && width % 8 == 0, Type::int_of_size((width / 8).into())) =>
+                        if let (true, Some(from)) = (
+                            signed && width % 8 == 0,
+                            Type::int_of_size((width / 8).into()),
+                        ) =>
                     {
                         write!(out, "{} {dst}, {word}", extension(Extend { from, signed }))
                     }
@@ -84,8 +136,15 @@ impl Display for Printed<'_> {
                     _ => write!(out, "{sign}bfiz {dst}, {src}, #{to}, #{width}"),
                 }
             }
-            Inst::Form { form, ty, regs, number } => out.write_str(&fill(form.row().syntax, ty, &regs, number)),
-            Inst::Memory { op, ty, reg, mem, .. } => {
+            Inst::Form {
+                form,
+                ty,
+                regs,
+                number,
+            } => out.write_str(&fill(form.row().syntax, ty, &regs, number)),
+            Inst::Memory {
+                op, ty, reg, mem, ..
+            } => {
                 let is_unscaled = matches!(mem.offset, Offset::Imm(bytes) if !immediate::is_scaled_offset(bytes, ty));
                 let (verb, sign, held) = match op {
                     MemOp::Store => ("st", "", ty),
@@ -93,20 +152,37 @@ impl Display for Printed<'_> {
                     MemOp::LoadSigned(to) => ("ld", if ty == Type::I32 { "sw" } else { "s" }, to),
                 };
                 let (mode, suffix) = (if is_unscaled { "ur" } else { "r" }, access_suffix(ty));
-                write!(out, "{verb}{mode}{sign}{suffix} {}, {}", register(reg, held), self.memory(mem, ty))
+                write!(
+                    out,
+                    "{verb}{mode}{sign}{suffix} {}, {}",
+                    register(reg, held),
+                    self.memory(mem, ty)
+                )
             }
             Inst::Pair { op, ty, regs, mem } => {
                 let [first, second] = regs.map(|reg| register(reg, ty));
                 let verb = if op == MemOp::Store { "stp" } else { "ldp" };
                 write!(out, "{verb} {first}, {second}, {}", self.memory(mem, ty))
             }
-            Inst::Linked { link, dst, src, symbol, addend } => {
+            Inst::Linked {
+                link,
+                dst,
+                src,
+                symbol,
+                addend,
+            } => {
                 let symbol = SymbolName(self.module, symbol, addend.into()).to_string();
                 out.write_str(&fill(link.row().2, Type::I64, &[dst, src], 0).replace('@', &symbol))
             }
-            Inst::Literal { ty, dst, label } => write!(out, "ldr {}, {}", register(dst, ty), name(label)),
-            Inst::Adr { dst, label } => write!(out, "adr {}, {}", register(dst, Type::I64), name(label)),
-            Inst::Branch { condition, target } => write!(out, "{} {}", branch(condition), name(target)),
+            Inst::Literal { ty, dst, label } => {
+                write!(out, "ldr {}, {}", register(dst, ty), name(label))
+            }
+            Inst::Adr { dst, label } => {
+                write!(out, "adr {}, {}", register(dst, Type::I64), name(label))
+            }
+            Inst::Branch { condition, target } => {
+                write!(out, "{} {}", branch(condition), name(target))
+            }
             Inst::Jump(target) => write!(out, "b {}", name(target)),
             Inst::Distance(label) => write!(out, ".long {}-.", name(label)),
         }
@@ -125,9 +201,16 @@ impl Printed<'_> {
             Offset::Before(bytes) => format!("[{base}, #{bytes}]!"),
             Offset::After(bytes) => format!("[{base}], #{bytes}"),
             Offset::Low(global, bytes) => {
-                format!("[{base}, :lo12:{}]", SymbolName(self.module, Symbol::Global(global), bytes.into()))
+                format!(
+                    "[{base}, :lo12:{}]",
+                    SymbolName(self.module, Symbol::Global(global), bytes.into())
+                )
             }
-            Offset::Index { reg, extend, scaled } => {
+            Offset::Index {
+                reg,
+                extend,
+                scaled,
+            } => {
                 let (index, count) = (register(reg, extend.from), ty.bytes().ilog2());
                 match (extend == Extend::NONE, scaled) {
                     (true, false) => format!("[{base}, {index}]"),
@@ -140,19 +223,42 @@ impl Printed<'_> {
     }
 }
 
-fn alu(out: &mut Formatter, op: AluOp, ty: Type, dst: Reg, left: Reg, right: Source) -> fmt::Result {
+fn alu(
+    out: &mut Formatter,
+    op: AluOp,
+    ty: Type,
+    dst: Reg,
+    left: Reg,
+    right: Source,
+) -> fmt::Result {
     let is_shifted = matches!(right, Source::Shifted(..));
     let is_bare = matches!(right, Source::Shifted(_, Shift::Lsl, 0) | Source::Imm(_));
-    let target = if is_shifted { register(dst, ty) } else { register_or_stack(dst, ty) };
-    let first = if is_shifted || op.is_logical() { register(left, ty) } else { register_or_stack(left, ty) };
+    let target = if is_shifted {
+        register(dst, ty)
+    } else {
+        register_or_stack(dst, ty)
+    };
+    let first = if is_shifted || op.is_logical() {
+        register(left, ty)
+    } else {
+        register_or_stack(left, ty)
+    };
     let second = match right {
         Source::Imm(mask) if op.is_logical() => format!("#{mask:#x}"),
         Source::Imm(value) => format!("#{value}"),
         Source::Shifted(reg, ..) if is_bare => register(reg, ty),
-        Source::Shifted(reg, shift, count) => format!("{}, {} #{count}", register(reg, ty), mnemonic(shift)),
-        Source::Extended(reg, extend, 0) => format!("{}, {}", register(reg, extend.from), extension(extend)),
+        Source::Shifted(reg, shift, count) => {
+            format!("{}, {} #{count}", register(reg, ty), mnemonic(shift))
+        }
+        Source::Extended(reg, extend, 0) => {
+            format!("{}, {}", register(reg, extend.from), extension(extend))
+        }
         Source::Extended(reg, extend, count) => {
-            format!("{}, {} #{count}", register(reg, extend.from), extension(extend))
+            format!(
+                "{}, {} #{count}",
+                register(reg, extend.from),
+                extension(extend)
+            )
         }
     };
     match op {
@@ -162,7 +268,9 @@ fn alu(out: &mut Formatter, op: AluOp, ty: Type, dst: Reg, left: Reg, right: Sou
         AluOp::Sub if left == ZR && is_shifted => write!(out, "neg {target}, {second}"),
         AluOp::Orn if left == ZR => write!(out, "mvn {target}, {second}"),
         AluOp::Orr if left == ZR && is_shifted && is_bare => write!(out, "mov {target}, {second}"),
-        AluOp::Add if right == Source::Imm(0) && (dst == SP || left == SP) => write!(out, "mov {target}, {first}"),
+        AluOp::Add if right == Source::Imm(0) && (dst == SP || left == SP) => {
+            write!(out, "mov {target}, {first}")
+        }
         _ => write!(out, "{} {target}, {first}, {second}", mnemonic(op)),
     }
 }
@@ -171,9 +279,15 @@ pub fn branch(condition: Condition) -> String {
     let answer = |is_zero| if is_zero { "z" } else { "nz" };
     match condition {
         Condition::Flags(cc) => format!("b.{}", mnemonic(cc)),
-        Condition::Zero { ty, reg, is_zero } => format!("cb{} {},", answer(is_zero), register(reg, ty)),
+        Condition::Zero { ty, reg, is_zero } => {
+            format!("cb{} {},", answer(is_zero), register(reg, ty))
+        }
         Condition::Bit { reg, bit, is_zero } => {
-            format!("tb{} {}, #{bit},", answer(is_zero), register(reg, if bit < 32 { Type::I32 } else { Type::I64 }))
+            format!(
+                "tb{} {}, #{bit},",
+                answer(is_zero),
+                register(reg, if bit < 32 { Type::I32 } else { Type::I64 })
+            )
         }
     }
 }
@@ -187,7 +301,12 @@ fn fill(syntax: &str, ty: Type, regs: &[Option<Reg>], number: u8) -> String {
         [b'c'] => mnemonic(Cc::ALL[usize::from(number)]),
         [b'k'] => mnemonic(Cc::ALL[usize::from(number)].negated()),
         [b'b'] => access_suffix(ty).to_owned(),
-        [view, field] if let Some(reg) = b"dnma".iter().position(|&known| known == field).and_then(|at| regs[at]) => {
+        [view, field]
+            if let Some(reg) = b"dnma"
+                .iter()
+                .position(|&known| known == field)
+                .and_then(|at| regs[at]) =>
+        {
             viewed(view, reg, ty, number)
         }
         _ => unreachable!("`{syntax}` has no operand {part}"),
@@ -196,7 +315,11 @@ fn fill(syntax: &str, ty: Type, regs: &[Option<Reg>], number: u8) -> String {
 }
 
 fn viewed(view: u8, reg: Reg, ty: Type, lane: u8) -> String {
-    let number = if reg.is_virtual() { reg.index() - Reg::PHYSICAL } else { reg.number().into() };
+    let number = if reg.is_virtual() {
+        reg.index() - Reg::PHYSICAL
+    } else {
+        reg.number().into()
+    };
     let (letter, lanes) = (size_letter(ty), ty.lanes());
     match view {
         b'R' => register(reg, ty),
@@ -208,7 +331,11 @@ fn viewed(view: u8, reg: Reg, ty: Type, lane: u8) -> String {
         b'F' => format!("{letter}{number}"),
         b'V' => format!("v{number}.{lanes}{letter}"),
         b'H' => format!("v{number}.{}{letter}", lanes / 2),
-        b'L' => format!("v{number}.{}{}", lanes / 2, ['h', 's', 'd'][ty.bytes().ilog2() as usize]),
+        b'L' => format!(
+            "v{number}.{}{}",
+            lanes / 2,
+            ['h', 's', 'd'][ty.bytes().ilog2() as usize]
+        ),
         b'B' => format!("v{number}.16b"),
         b'E' => format!("v{number}.{letter}[{lane}]"),
         b'Z' => format!("v{number}.{letter}[0]"),

@@ -73,11 +73,19 @@ impl Assembler<'_> {
     #[inline]
     fn transfer(&mut self, callee: Callee, direct: Link, indirect: Form) {
         match callee {
-            Callee::Direct(symbol) if calls_through_got(self.module, &self.buffer.settings, symbol) => {
+            Callee::Direct(symbol)
+                if calls_through_got(self.module, &self.buffer.settings, symbol) =>
+            {
                 self.address_of(IP0, symbol, 0);
                 self.emit(Inst::plain(indirect, &[IP0]));
             }
-            Callee::Direct(symbol) => self.emit(Inst::Linked { link: direct, dst: None, src: None, symbol, addend: 0 }),
+            Callee::Direct(symbol) => self.emit(Inst::Linked {
+                link: direct,
+                dst: None,
+                src: None,
+                symbol,
+                addend: 0,
+            }),
             Callee::Indirect(target) => self.emit(Inst::plain(indirect, &[target])),
         }
     }
@@ -86,13 +94,20 @@ impl Assembler<'_> {
         // Any sequence may borrow these two.
         let borrowed = RegSet::of(&[IP0, IP1]);
         let free = AAPCS64.free_on_return(func).union(borrowed);
-        self.zeroed = registers_to_zero(&func.settings, free, AAPCS64.argument_registers(), used.union(borrowed));
+        self.zeroed = registers_to_zero(
+            &func.settings,
+            free,
+            AAPCS64.argument_registers(),
+            used.union(borrowed),
+        );
     }
 
     pub fn exit(&mut self, exit: Exit) {
         match exit {
             // The mark at a function's entry lets in a jump only through this register.
-            Exit::TailCall(Callee::Indirect(target)) if self.buffer.settings.protections.track_branches => {
+            Exit::TailCall(Callee::Indirect(target))
+                if self.buffer.settings.protections.track_branches =>
+            {
                 self.emit(Inst::copy(Type::I64, IP0, target));
                 self.emit(Inst::plain(Form::Br, &[IP0]));
             }

@@ -27,8 +27,10 @@ pub const CALLEE_SAVED: RegSet = RegSet(0x3ff8_0000).union(HALF_SAVED);
 pub const ALLOCATABLE: RegSet = RegSet(u64::MAX).without(RegSet::of(&[IP0, IP1, LR, SP]));
 pub const CALLER_SAVED: RegSet = ALLOCATABLE.without(CALLEE_SAVED);
 
-const ARGUMENTS: [&[Reg]; 2] =
-    [&[x(0), x(1), x(2), x(3), x(4), x(5), x(6), x(7)], &[v(0), v(1), v(2), v(3), v(4), v(5), v(6), v(7)]];
+const ARGUMENTS: [&[Reg]; 2] = [
+    &[x(0), x(1), x(2), x(3), x(4), x(5), x(6), x(7)],
+    &[v(0), v(1), v(2), v(3), v(4), v(5), v(6), v(7)],
+];
 
 pub static AAPCS64: Convention = Convention {
     arguments: ARGUMENTS,

@@ -38,15 +38,26 @@ pub fn rewrite(machine: &mut Function<Op>, allocation: &Allocation, out: &mut Su
     out.pieces.clear();
     out.used = RegSet::EMPTY;
     for &steps in allocation.blocks.iter().chain(&allocation.edges) {
-        let (mut summary, mut used) = (Summary { steps, ..Summary::default() }, RegSet::EMPTY);
+        let (mut summary, mut used) = (
+            Summary {
+                steps,
+                ..Summary::default()
+            },
+            RegSet::EMPTY,
+        );
         for &step in &allocation.steps[steps.range()] {
             match step {
                 Step::Inst(index) => {
-                    let Some(op) = &mut machine.operations[index as usize] else { continue };
-                    let places = &allocation.places[machine.body.insts[index as usize].operands.range()];
+                    let Some(op) = &mut machine.operations[index as usize] else {
+                        continue;
+                    };
+                    let places =
+                        &allocation.places[machine.body.insts[index as usize].operands.range()];
                     place_operands(op, places, &mut summary, &mut used);
                 }
-                Step::Transfer { to, from, .. } => note_transfer(&machine.body, to, from, &mut summary, &mut used),
+                Step::Transfer { to, from, .. } => {
+                    note_transfer(&machine.body, to, from, &mut summary, &mut used)
+                }
             }
         }
         summary.needs_frame |= used.contains(LR) || !used.intersection(CALLEE_SAVED).is_empty();
@@ -59,7 +70,9 @@ pub fn rewrite(machine: &mut Function<Op>, allocation: &Allocation, out: &mut Su
 fn place_operands(op: &mut Op, places: &[Place], summary: &mut Summary, used: &mut RegSet) {
     let mut places = places.iter();
     op.visit_registers(|reg, _, _| {
-        let Some(&Place::Reg(physical)) = places.next() else { unreachable!("every operand has a register") };
+        let Some(&Place::Reg(physical)) = places.next() else {
+            unreachable!("every operand has a register")
+        };
         *reg = physical;
         used.insert(physical);
     });
@@ -67,7 +80,16 @@ fn place_operands(op: &mut Op, places: &[Place], summary: &mut Summary, used: &m
         used.insert(LR);
     }
     summary.length += usize::from(!matches!(op, Op::Define(_) | Op::Undefined(_)));
-    summary.needs_frame |= matches!(op, Op::Real(Inst::Memory { mem: Mem { base: Base::Slot(_), .. }, .. }));
+    summary.needs_frame |= matches!(
+        op,
+        Op::Real(Inst::Memory {
+            mem: Mem {
+                base: Base::Slot(_),
+                ..
+            },
+            ..
+        })
+    );
     summary.has_asm |= matches!(op, Op::Asm(_));
 }
 
@@ -80,8 +102,10 @@ fn note_transfer(body: &Body, to: Place, from: Place, summary: &mut Summary, use
             Place::Slot(_) => summary.needs_frame = true,
             Place::Constant(reg) => {
                 let constant = body.regs[reg].constant;
-                summary.needs_frame |=
-                    matches!(constant, Some(Constant::Argument(_) | Constant::Operand(Operand::Slot(..))));
+                summary.needs_frame |= matches!(
+                    constant,
+                    Some(Constant::Argument(_) | Constant::Operand(Operand::Slot(..)))
+                );
             }
         }
     }

@@ -17,16 +17,38 @@ impl Assembler<'_> {
     pub fn move_immediate(&mut self, ty: Type, dst: Reg, value: i64) {
         let value = ty.unsigned(value);
         let ty = if value >> 32 == 0 { Type::I32 } else { ty };
-        let parts = || (0..ty.bits() as u8).step_by(16).map(|shift| ((value >> shift) as u16, shift));
+        let parts = || {
+            (0..ty.bits() as u8)
+                .step_by(16)
+                .map(|shift| ((value >> shift) as u16, shift))
+        };
         let unlike = |filler: u16| parts().filter(move |part| part.0 != filler);
-        let (op, filler) = if unlike(!0).count() < unlike(0).count() { (MoveOp::Movn, !0) } else { (MoveOp::Movz, 0) };
+        let (op, filler) = if unlike(!0).count() < unlike(0).count() {
+            (MoveOp::Movn, !0)
+        } else {
+            (MoveOp::Movz, 0)
+        };
         if unlike(filler).count() > 1 && immediate::logical(value, ty).is_some() {
             return self.emit(Inst::alu(AluOp::Orr, ty, dst, ZR, Source::Imm(value)));
         }
         let mut rest = unlike(filler);
         let (first, shift) = rest.next().unwrap_or((filler, 0));
-        self.emit(Inst::MoveWide { op, ty, dst, value: first ^ filler, shift });
-        rest.for_each(|(value, shift)| self.emit(Inst::MoveWide { op: MoveOp::Movk, ty, dst, value, shift }));
+        self.emit(Inst::MoveWide {
+            op,
+            ty,
+            dst,
+            value: first ^ filler,
+            shift,
+        });
+        rest.for_each(|(value, shift)| {
+            self.emit(Inst::MoveWide {
+                op: MoveOp::Movk,
+                ty,
+                dst,
+                value,
+                shift,
+            })
+        });
     }
 
     pub fn move_float(&mut self, ty: Type, dst: Reg, bits: u64) {
@@ -34,7 +56,9 @@ impl Assembler<'_> {
             Some(code) => Inst::form(Form::FmovNumber, ty, dst, &[], code),
             None if bits == 0 => Inst::form(Form::VMovi, ty, dst, &[], 0),
             None => {
-                let label = self.buffer.constant(&u128::from(bits).to_le_bytes()[..ty.bytes() as usize]);
+                let label = self
+                    .buffer
+                    .constant(&u128::from(bits).to_le_bytes()[..ty.bytes() as usize]);
                 Inst::Literal { ty, dst, label }
             }
         };
@@ -43,24 +67,57 @@ impl Assembler<'_> {
 
     /// Either register may be the stack pointer, but `src` may not be `IP0`.
     pub fn add_immediate(&mut self, dst: Reg, mut src: Reg, value: i64) {
-        let (op, amount) = (if value < 0 { AluOp::Sub } else { AluOp::Add }, value.unsigned_abs());
+        let (op, amount) = (
+            if value < 0 { AluOp::Sub } else { AluOp::Add },
+            value.unsigned_abs(),
+        );
         if amount >> 24 != 0 {
             self.move_immediate(Type::I64, IP0, amount as i64);
-            return self.emit(Inst::alu(op, Type::I64, dst, src, Source::Extended(IP0, Extend::NONE, 0)));
+            return self.emit(Inst::alu(
+                op,
+                Type::I64,
+                dst,
+                src,
+                Source::Extended(IP0, Extend::NONE, 0),
+            ));
         }
         if amount > 0xfff {
-            self.emit(Inst::alu(op, Type::I64, dst, src, Source::Imm(amount & !0xfff)));
+            self.emit(Inst::alu(
+                op,
+                Type::I64,
+                dst,
+                src,
+                Source::Imm(amount & !0xfff),
+            ));
             src = dst;
         }
         if amount & 0xfff != 0 || src != dst {
-            self.emit(Inst::alu(op, Type::I64, dst, src, Source::Imm(amount & 0xfff)));
+            self.emit(Inst::alu(
+                op,
+                Type::I64,
+                dst,
+                src,
+                Source::Imm(amount & 0xfff),
+            ));
         }
     }
 
     /// Finds a page, and then something in it.
     fn through_page(&mut self, [page, low]: [Link; 2], dst: Reg, symbol: Symbol, addend: i32) {
-        self.emit(Inst::Linked { link: page, dst: Some(dst), src: None, symbol, addend });
-        self.emit(Inst::Linked { link: low, dst: Some(dst), src: Some(dst), symbol, addend });
+        self.emit(Inst::Linked {
+            link: page,
+            dst: Some(dst),
+            src: None,
+            symbol,
+            addend,
+        });
+        self.emit(Inst::Linked {
+            link: low,
+            dst: Some(dst),
+            src: Some(dst),
+            symbol,
+            addend,
+        });
     }
 
     pub fn address_of(&mut self, dst: Reg, symbol: Symbol, offset: i32) {
@@ -74,7 +131,13 @@ impl Assembler<'_> {
     /// With a descriptor, this is a call, and `dst` must be `x0`.
     pub fn thread_address(&mut self, model: TlsModel, dst: Reg, global: GlobalId) {
         let symbol = Symbol::Global(global);
-        let linked = |link, dst, src| Inst::Linked { link, dst, src, symbol, addend: 0 };
+        let linked = |link, dst, src| Inst::Linked {
+            link,
+            dst,
+            src,
+            symbol,
+            addend: 0,
+        };
         let thread_pointer = |dst| Inst::form(Form::ThreadPointer, Type::I64, dst, &[], 0);
         match model {
             TlsModel::LocalExec => {
@@ -82,7 +145,9 @@ impl Assembler<'_> {
                 self.emit(linked(Link::ThreadHigh, Some(dst), Some(dst)));
                 return self.emit(linked(Link::ThreadLow, Some(dst), Some(dst)));
             }
-            TlsModel::InitialExec => self.through_page([Link::ThreadPage, Link::ThreadLoad], dst, symbol, 0),
+            TlsModel::InitialExec => {
+                self.through_page([Link::ThreadPage, Link::ThreadLoad], dst, symbol, 0)
+            }
             TlsModel::Descriptor => {
                 self.emit(linked(Link::DescriptorPage, Some(dst), None));
                 self.emit(linked(Link::DescriptorLoad, Some(x(1)), Some(dst)));
@@ -95,12 +160,32 @@ impl Assembler<'_> {
     }
 
     /// Loads and stores exclusively, until no other processor has come in between.
-    pub fn atomic(&mut self, &Atomic { kind, ty, order, old, address, value }: &Atomic) {
-        let (again, done, wide) = (self.buffer.new_label(), self.buffer.new_label(), ty.widened());
+    pub fn atomic(
+        &mut self,
+        &Atomic {
+            kind,
+            ty,
+            order,
+            old,
+            address,
+            value,
+        }: &Atomic,
+    ) {
+        let (again, done, wide) = (
+            self.buffer.new_label(),
+            self.buffer.new_label(),
+            ty.widened(),
+        );
         let acquires = !matches!(order, MemoryOrder::Relaxed | MemoryOrder::Release);
         let releases = !matches!(order, MemoryOrder::Relaxed | MemoryOrder::Acquire);
         self.push(Item::Label(again));
-        self.emit(Inst::form(if acquires { Form::Ldaxr } else { Form::Ldxr }, ty, old, &[address], 0));
+        self.emit(Inst::form(
+            if acquires { Form::Ldaxr } else { Form::Ldxr },
+            ty,
+            old,
+            &[address],
+            0,
+        ));
         let new = match kind {
             AtomicKind::Exchange => value,
             AtomicKind::Add => {
@@ -108,15 +193,45 @@ impl Assembler<'_> {
                 IP1
             }
             AtomicKind::CompareExchange { expected } => {
-                let narrowed = Source::Extended(expected, Extend { from: ty, signed: false }, 0);
-                self.emit(Inst::alu(AluOp::Subs, wide, ZR, old, if ty == wide { expected.into() } else { narrowed }));
-                self.emit(Inst::Branch { condition: Condition::Flags(Cc::Ne), target: done });
+                let narrowed = Source::Extended(
+                    expected,
+                    Extend {
+                        from: ty,
+                        signed: false,
+                    },
+                    0,
+                );
+                self.emit(Inst::alu(
+                    AluOp::Subs,
+                    wide,
+                    ZR,
+                    old,
+                    if ty == wide {
+                        expected.into()
+                    } else {
+                        narrowed
+                    },
+                ));
+                self.emit(Inst::Branch {
+                    condition: Condition::Flags(Cc::Ne),
+                    target: done,
+                });
                 value
             }
         };
-        self.emit(Inst::form(if releases { Form::Stlxr } else { Form::Stxr }, ty, new, &[address, IP0], 0));
+        self.emit(Inst::form(
+            if releases { Form::Stlxr } else { Form::Stxr },
+            ty,
+            new,
+            &[address, IP0],
+            0,
+        ));
         self.emit(Inst::Branch {
-            condition: Condition::Zero { ty: Type::I32, reg: IP0, is_zero: false },
+            condition: Condition::Zero {
+                ty: Type::I32,
+                reg: IP0,
+                is_zero: false,
+            },
             target: again,
         });
         self.push(Item::Label(done));

@@ -67,9 +67,16 @@ enum Need {
 }
 
 /// `reserved` holds the registers that the frame cannot spare. An error is the message for the user.
-pub fn plan(asm: &Asm, module: &Module, dialect: &Dialect, reserved: RegSet) -> Result<Plan, String> {
+pub fn plan(
+    asm: &Asm,
+    module: &Module,
+    dialect: &Dialect,
+    reserved: RegSet,
+) -> Result<Plan, String> {
     if asm.operands.len() > MAX_OPERANDS {
-        return Err(format!("an asm statement has at most {MAX_OPERANDS} operands"));
+        return Err(format!(
+            "an asm statement has at most {MAX_OPERANDS} operands"
+        ));
     }
     let mut clobbered = RegSet::EMPTY;
     for name in &asm.clobbers {
@@ -80,12 +87,26 @@ pub fn plan(asm: &Asm, module: &Module, dialect: &Dialect, reserved: RegSet) -> 
             }
             Some(reg) => clobbered.insert(reg),
             None if &**name == "memory" || (dialect.is_harmless)(name) => {}
-            None => return Err(format!("unknown register `{name}` in the clobbers of an asm statement")),
+            None => {
+                return Err(format!(
+                    "unknown register `{name}` in the clobbers of an asm statement"
+                ));
+            }
         }
     }
-    let planner = Planner { asm, module, dialect, free: dialect.usable.without(reserved).without(clobbered) };
-    let alternatives = asm.operands.first().map_or(1, |operand| operand.constraint.split(',').count());
-    let mut plan = (1..alternatives).fold(planner.plan(0), |plan, next| plan.or_else(|_| planner.plan(next)))?;
+    let planner = Planner {
+        asm,
+        module,
+        dialect,
+        free: dialect.usable.without(reserved).without(clobbered),
+    };
+    let alternatives = asm
+        .operands
+        .first()
+        .map_or(1, |operand| operand.constraint.split(',').count());
+    let mut plan = (1..alternatives).fold(planner.plan(0), |plan, next| {
+        plan.or_else(|_| planner.plan(next))
+    })?;
     plan.touched = plan.touched.union(clobbered);
     Ok(plan)
 }
@@ -100,40 +121,83 @@ struct Planner<'a> {
 impl Planner<'_> {
     fn plan(&self, alternative: usize) -> Result<Plan, String> {
         let operands = &self.asm.operands;
-        let needs: SmallVec<[Need; 8]> =
-            operands.iter().map(|operand| self.need(operand, alternative)).collect::<Result<_, _>>()?;
-        let is_tied = |index| needs.iter().any(|need| matches!(*need, Need::SameAs(output) if output == index));
-        let mut plan = Plan { operands: SmallVec::from_elem(Placement::Constant, needs.len()), ..Plan::default() };
+        let needs: SmallVec<[Need; 8]> = operands
+            .iter()
+            .map(|operand| self.need(operand, alternative))
+            .collect::<Result<_, _>>()?;
+        let is_tied = |index| {
+            needs
+                .iter()
+                .any(|need| matches!(*need, Need::SameAs(output) if output == index))
+        };
+        let mut plan = Plan {
+            operands: SmallVec::from_elem(Placement::Constant, needs.len()),
+            ..Plan::default()
+        };
 
         // The most demanding operands choose first.
         let mut order: SmallVec<[usize; 8]> = (0..needs.len()).collect();
-        order.sort_by_key(|&index| if let Need::Registers(set) = needs[index] { set.len() } else { usize::MAX });
+        order.sort_by_key(|&index| {
+            if let Need::Registers(set) = needs[index] {
+                set.len()
+            } else {
+                usize::MAX
+            }
+        });
         let (mut read, mut written) = (RegSet::EMPTY, RegSet::EMPTY);
         for index in order {
-            let AsmOperand { constraint, place, .. } = &operands[index];
+            let AsmOperand {
+                constraint, place, ..
+            } = &operands[index];
             plan.operands[index] = match needs[index] {
                 Need::Placed(placement) => placement,
-                Need::SameAs(output) => match (needs.get(output), operands.get(output).map(|operand| operand.place)) {
-                    (Some(Need::Registers(_)), Some(place)) if place.input().is_none() => plan.operands[output],
-                    _ => return Err(format!("the asm constraint \"{constraint}\" does not match an output register")),
+                Need::SameAs(output) => match (
+                    needs.get(output),
+                    operands.get(output).map(|operand| operand.place),
+                ) {
+                    (Some(Need::Registers(_)), Some(place)) if place.input().is_none() => {
+                        plan.operands[output]
+                    }
+                    _ => {
+                        return Err(format!(
+                            "the asm constraint \"{constraint}\" does not match an output register"
+                        ));
+                    }
                 },
                 Need::Registers(allowed) => {
                     // An address must outlast the outputs, since the memory may be written after them.
                     let writes = !matches!(place, AsmPlace::Input(_));
-                    let reads = place.input().is_some() || constraint.contains('&') || is_tied(index);
-                    let busy = [(reads, read), (writes, written)].into_iter().filter(|side| side.0);
-                    let possible = busy.fold(allowed.intersection(self.free), |set, side| set.without(side.1));
-                    let reg = (self.pick(possible.without(read.union(written))).or(self.pick(possible)))
-                        .ok_or_else(|| format!("no register is left for the asm constraint \"{constraint}\""))?;
+                    let reads =
+                        place.input().is_some() || constraint.contains('&') || is_tied(index);
+                    let busy = [(reads, read), (writes, written)]
+                        .into_iter()
+                        .filter(|side| side.0);
+                    let possible = busy.fold(allowed.intersection(self.free), |set, side| {
+                        set.without(side.1)
+                    });
+                    let reg = (self
+                        .pick(possible.without(read.union(written)))
+                        .or(self.pick(possible)))
+                    .ok_or_else(|| {
+                        format!("no register is left for the asm constraint \"{constraint}\"")
+                    })?;
                     if reads {
                         read.insert(reg);
                     }
                     if writes {
                         written.insert(reg);
                     }
-                    let class = self.dialect.usable.intersection(RegSet::of_class(reg.class()));
-                    plan.movable |= u32::from(class.without(allowed).is_empty() && !is_tied(index)) << index;
-                    if let AsmPlace::Memory(_) = place { Placement::AddressIn(reg) } else { Placement::Reg(reg) }
+                    let class = self
+                        .dialect
+                        .usable
+                        .intersection(RegSet::of_class(reg.class()));
+                    plan.movable |=
+                        u32::from(class.without(allowed).is_empty() && !is_tied(index)) << index;
+                    if let AsmPlace::Memory(_) = place {
+                        Placement::AddressIn(reg)
+                    } else {
+                        Placement::Reg(reg)
+                    }
                 }
             };
         }
@@ -142,7 +206,10 @@ impl Planner<'_> {
     }
 
     fn pick(&self, possible: RegSet) -> Option<Reg> {
-        possible.intersection(self.dialect.caller_saved).first().or(possible.first())
+        possible
+            .intersection(self.dialect.caller_saved)
+            .first()
+            .or(possible.first())
     }
 
     fn need(&self, operand: &AsmOperand, alternative: usize) -> Result<Need, String> {
@@ -151,19 +218,32 @@ impl Planner<'_> {
         let input = match operand.place {
             AsmPlace::Memory(Operand::Slot(..)) => return Ok(Need::Placed(Placement::Memory)),
             AsmPlace::Memory(address @ Operand::Global(global, _))
-                if self.module.is_near(global) || (self.dialect.is_addressable)(self.module, address) =>
+                if self.module.is_near(global)
+                    || (self.dialect.is_addressable)(self.module, address) =>
             {
                 return Ok(Need::Placed(Placement::Memory));
             }
             AsmPlace::Memory(_) => return Ok(Need::Registers(general)),
             AsmPlace::Input(value) => value,
-            AsmPlace::Output(_) | AsmPlace::InOut(..) | AsmPlace::Stored { .. } => Operand::Undefined,
+            AsmPlace::Output(_) | AsmPlace::InOut(..) | AsmPlace::Stored { .. } => {
+                Operand::Undefined
+            }
         };
-        let letters = constraint.split(',').nth(alternative).unwrap_or("").trim_start_matches(['=', '+', '&', '%']);
-        if let Some(name) = letters.strip_prefix('{').and_then(|rest| rest.strip_suffix('}')) {
-            let reg = (self.dialect.register)(name).ok_or_else(|| format!("unknown register `{name}`"))?;
+        let letters = constraint
+            .split(',')
+            .nth(alternative)
+            .unwrap_or("")
+            .trim_start_matches(['=', '+', '&', '%']);
+        if let Some(name) = letters
+            .strip_prefix('{')
+            .and_then(|rest| rest.strip_suffix('}'))
+        {
+            let reg = (self.dialect.register)(name)
+                .ok_or_else(|| format!("unknown register `{name}`"))?;
             if !self.free.contains(reg) {
-                return Err(format!("`{name}` cannot hold an asm operand: it is clobbered, or it holds the frame"));
+                return Err(format!(
+                    "`{name}` cannot hold an asm operand: it is clobbered, or it holds the frame"
+                ));
             }
             return Ok(Need::Registers(RegSet::of(&[reg])));
         }
@@ -193,7 +273,9 @@ impl Planner<'_> {
                 }
                 b'm' | b'o' | b'V' | b'<' | b'>' | b'&' | b'%' | b'?' | b'!' | b'*' | b' ' => false,
                 _ => match (self.dialect.letter)(letter) {
-                    Some(Letter::Number(range)) => number.is_some_and(|number| range.contains(&number)),
+                    Some(Letter::Number(range)) => {
+                        number.is_some_and(|number| range.contains(&number))
+                    }
                     Some(Letter::NumberSuchThat(fits)) => number.is_some_and(fits),
                     Some(Letter::Registers(set)) => {
                         registers = registers.union(set);
@@ -201,7 +283,8 @@ impl Planner<'_> {
                     }
                     Some(Letter::Symbol) => is_address,
                     Some(Letter::NumberOrSymbol(range)) => {
-                        let is_fixed = is_address && self.module.linking == Linking::FixedExecutable;
+                        let is_fixed =
+                            is_address && self.module.linking == Linking::FixedExecutable;
                         is_fixed || number.is_some_and(|number| range.contains(&number))
                     }
                     Some(Letter::Prefix(more)) => {
@@ -224,8 +307,13 @@ impl Planner<'_> {
         match unknown {
             _ if !natural.is_empty() => Ok(Need::Registers(natural)),
             _ if !registers.is_empty() && operand.ty.bytes() <= 8 => Ok(Need::Registers(registers)),
-            Some(letter) => Err(format!("the asm constraint \"{}\" is not supported", letter.escape_ascii())),
-            None => Err(format!("the operand does not fit the asm constraint \"{constraint}\"")),
+            Some(letter) => Err(format!(
+                "the asm constraint \"{}\" is not supported",
+                letter.escape_ascii()
+            )),
+            None => Err(format!(
+                "the operand does not fit the asm constraint \"{constraint}\""
+            )),
         }
     }
 }

@@ -32,13 +32,22 @@ pub fn expand(
     for piece in pieces(asm, has_dialects)? {
         match piece {
             Piece::Byte(byte) => text.push(byte),
-            Piece::Unique => text.text(format_args!("{}{:07}", function.index() + 1, unique.index())),
+            Piece::Unique => text.text(format_args!(
+                "{}{:07}",
+                function.index() + 1,
+                unique.index()
+            )),
             Piece::Operand { index, .. } if index >= asm.operands.len() => {
                 text.text(LabelName(function, labels[index - asm.operands.len()]));
             }
-            Piece::Operand { index, modifier } => text.text(spell(index, modifier).ok_or_else(|| {
-                format!("the asm modifier `{}` does not apply to operand {index}", modifier.map_or(' ', char::from))
-            })?),
+            Piece::Operand { index, modifier } => {
+                text.text(spell(index, modifier).ok_or_else(|| {
+                    format!(
+                        "the asm modifier `{}` does not apply to operand {index}",
+                        modifier.map_or(' ', char::from)
+                    )
+                })?)
+            }
         }
     }
     text.push(b'\n');
@@ -72,16 +81,27 @@ fn pieces(asm: &Asm, has_dialects: bool) -> Result<Vec<Piece>, String> {
 fn escape(rest: &mut &[u8], operand_count: usize) -> Result<Piece, String> {
     if let [byte @ (b'%' | b'{' | b'|' | b'}' | b'='), after @ ..] = *rest {
         *rest = after;
-        return Ok(if *byte == b'=' { Piece::Unique } else { Piece::Byte(*byte) });
+        return Ok(if *byte == b'=' {
+            Piece::Unique
+        } else {
+            Piece::Byte(*byte)
+        });
     }
     let modifier = rest.first().copied().filter(u8::is_ascii_alphabetic);
     let after = &rest[usize::from(modifier.is_some())..];
-    let (digits, after) = after.split_at(after.iter().take_while(|byte| byte.is_ascii_digit()).count());
+    let (digits, after) = after.split_at(
+        after
+            .iter()
+            .take_while(|byte| byte.is_ascii_digit())
+            .count(),
+    );
     *rest = after;
     match String::from_utf8_lossy(digits).parse() {
         Ok(index) if index < operand_count => Ok(Piece::Operand { index, modifier }),
         Ok(index) => Err(format!("the asm statement has no operand {index}")),
-        Err(_) => Err("expected an operand number after `%` in asm; a register is written `%%name`".into()),
+        Err(_) => Err(
+            "expected an operand number after `%` in asm; a register is written `%%name`".into(),
+        ),
     }
 }
 
@@ -94,18 +114,31 @@ pub enum Trivial {
 
 /// The statements of a template, if all are trivial.
 pub fn trivial(template: &[u8]) -> Option<SmallVec<[Trivial; 4]>> {
-    let statements = std::str::from_utf8(template).ok()?.split(['\n', ';']).map(str::trim);
+    let statements = std::str::from_utf8(template)
+        .ok()?
+        .split(['\n', ';'])
+        .map(str::trim);
     let read = |statement: &str| match statement.strip_prefix(".p2align") {
-        Some(log2) => log2.trim().parse().ok().filter(|&log2| log2 <= 8).map(|log2| Trivial::Align { log2 }),
+        Some(log2) => log2
+            .trim()
+            .parse()
+            .ok()
+            .filter(|&log2| log2 <= 8)
+            .map(|log2| Trivial::Align { log2 }),
         None => (statement == "nop").then_some(Trivial::Nop),
     };
-    statements.filter(|statement| !statement.is_empty()).map(read).collect()
+    statements
+        .filter(|statement| !statement.is_empty())
+        .map(read)
+        .collect()
 }
 
 /// Whether the function must be written as text.
 pub fn needs_assembler(func: &Function) -> bool {
-    (0..func.inst_bound()).map(InstId::new).any(|id| match &func[id] {
-        Inst::Asm(asm) => func.block_of(id).is_some() && trivial(&asm.template).is_none(),
-        _ => false,
-    })
+    (0..func.inst_bound())
+        .map(InstId::new)
+        .any(|id| match &func[id] {
+            Inst::Asm(asm) => func.block_of(id).is_some() && trivial(&asm.template).is_none(),
+            _ => false,
+        })
 }

@@ -39,7 +39,11 @@ pub trait AsmSelector<'a>: SwitchSelector<'a> {
 }
 
 /// Gives the physical registers that the statement changes. An error is the message for the user.
-pub fn select_asm<'a, S: AsmSelector<'a>>(selector: &mut S, asm: &Asm, dialect: &Dialect) -> Result<RegSet, String> {
+pub fn select_asm<'a, S: AsmSelector<'a>>(
+    selector: &mut S,
+    asm: &Asm,
+    dialect: &Dialect,
+) -> Result<RegSet, String> {
     let plan = asm::plan(asm, selector.builder().module, dialect, RegSet::EMPTY)?;
     let may_be_virtual = plan.touched.len() <= MAX_VIRTUAL_REGISTERS;
     // The planned registers of operands, the physical registers that carry an input, and those that carry anything.
@@ -52,9 +56,14 @@ pub fn select_asm<'a, S: AsmSelector<'a>>(selector: &mut S, asm: &Asm, dialect: 
         };
         planned.insert(physical);
         let is_address = matches!(placement, Placement::AddressIn(_));
-        let ty = if is_address { Type::I64 } else { operand.ty.widened() };
+        let ty = if is_address {
+            Type::I64
+        } else {
+            operand.ty.widened()
+        };
         let is_tied = operand.constraint.bytes().any(|byte| byte.is_ascii_digit());
-        let is_movable = plan.movable >> index & 1 == 1 && !is_tied && RegClass::of(ty) == physical.class();
+        let is_movable =
+            plan.movable >> index & 1 == 1 && !is_tied && RegClass::of(ty) == physical.class();
         let (reg, role) = match operand.place {
             _ if may_be_virtual
                 && is_movable
@@ -84,17 +93,28 @@ pub fn select_asm<'a, S: AsmSelector<'a>>(selector: &mut S, asm: &Asm, dialect: 
             values.push((selector.written_out(AsmPlace::Memory(to)), Role::Use));
         }
     }
-    let labels: Vec<_> = asm.labels().iter().map(|_| selector.buffer().new_label()).collect();
+    let labels: Vec<_> = asm
+        .labels()
+        .iter()
+        .map(|_| selector.buffer().new_label())
+        .collect();
     let build = selector.builder();
     let clobbers = plan.touched.without(planned).union(fixed);
     build.emit(S::defining(clobbers.without(inputs)));
-    build.emit(S::statement(AsmOp { source: build.current, values, labels: labels.clone(), clobbers }));
+    build.emit(S::statement(AsmOp {
+        source: build.current,
+        values,
+        labels: labels.clone(),
+        clobbers,
+    }));
     if let Some(exits) = &asm.exits {
         name_edges(build, exits, &labels);
     }
     for (var, reg) in outputs {
         let build = selector.builder();
-        let (Some(dst), ty) = (build.wanted(var), build.func.type_of(var)) else { continue };
+        let (Some(dst), ty) = (build.wanted(var), build.func.type_of(var)) else {
+            continue;
+        };
         if reg.is_virtual() || reg.class() == RegClass::of(ty) {
             build.copy(dst, reg);
         } else {
@@ -115,12 +135,19 @@ fn name_edges<T: Operation>(build: &mut Builder<T>, exits: &AsmExits, labels: &[
 }
 
 /// The address of memory never stays virtual.
-fn virtual_operand<'a, S: AsmSelector<'a>>(selector: &mut S, operand: &AsmOperand, ty: Type) -> Option<(Reg, Role)> {
+fn virtual_operand<'a, S: AsmSelector<'a>>(
+    selector: &mut S,
+    operand: &AsmOperand,
+    ty: Type,
+) -> Option<(Reg, Role)> {
     let build = selector.builder();
     let (value, role) = match operand.place {
         AsmPlace::Input(Operand::Var(var)) => return Some((build.var(var), Role::Use)),
         AsmPlace::Input(value) => (value, Role::Use),
-        AsmPlace::InOut(value, _) | AsmPlace::Stored { input: Some(value), .. } => (value, Role::Update),
+        AsmPlace::InOut(value, _)
+        | AsmPlace::Stored {
+            input: Some(value), ..
+        } => (value, Role::Update),
         // An output that starts to live before the statement shares no register with its inputs.
         AsmPlace::Output(_) | AsmPlace::Stored { input: None, .. } => {
             let reg = build.temp(ty.max(Type::I64));

@@ -181,7 +181,10 @@ impl Body {
     pub const ENTRY: BlockId = BlockId::from_raw_unchecked(0);
 
     #[inline]
-    pub fn outgoing(&self, block: BlockId) -> impl ExactSizeIterator<Item = EdgeId> + Clone + use<> {
+    pub fn outgoing(
+        &self,
+        block: BlockId,
+    ) -> impl ExactSizeIterator<Item = EdgeId> + Clone + use<> {
         self.blocks[block].edges.range().map(EdgeId::new)
     }
 
@@ -199,6 +202,9 @@ pub struct Function<T> {
 
 impl<T> Default for Function<T> {
     fn default() -> Self {
-        Function { body: Body::default(), operations: Vec::new() }
+        Function {
+            body: Body::default(),
+            operations: Vec::new(),
+        }
     }
 }

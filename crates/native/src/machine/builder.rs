@@ -64,7 +64,12 @@ pub fn select<'a>(selector: &mut impl Selector<'a>) {
                     builder.define_constant(dst, Constant::Operand(value));
                 }
                 &Inst::Jump(target) => builder.edge(target, builder.frequency()),
-                &Inst::Branch { test, then, otherwise, .. } if then == otherwise => {
+                &Inst::Branch {
+                    test,
+                    then,
+                    otherwise,
+                    ..
+                } if then == otherwise => {
                     if inst.effects(func.settings.float).are_lasting() {
                         selector.compare_for_exceptions(test);
                     }
@@ -102,7 +107,9 @@ impl<'a, T: Operation> Builder<'a, T> {
     #[inline]
     fn name_edges(&mut self, inst: &Inst) {
         match inst {
-            Inst::Branch { .. } => self.edge_frequencies().for_each(|(to, frequency)| self.edge(to, frequency)),
+            Inst::Branch { .. } => self
+                .edge_frequencies()
+                .for_each(|(to, frequency)| self.edge(to, frequency)),
             Inst::IndirectJump(jump) => {
                 for &(label, target) in &jump.targets {
                     self.edge(target, self.frequency() / jump.targets.len() as f32);
@@ -128,22 +135,42 @@ impl<'a, T: Operation> Builder<'a, T> {
             // In unoptimized code, a debugger can show even the variables that are never used.
             let is_kept = survey.facts.is_used(slot) || func.settings.level == ir::Level::O0;
             body.slots.push(if is_kept {
-                FrameSlot { size: data.size, align: data.align.max(1) }
+                FrameSlot {
+                    size: data.size,
+                    align: data.align.max(1),
+                }
             } else {
                 FrameSlot::ABSENT
             });
         }
         body.regs.raw.truncate(Reg::PHYSICAL);
         while body.regs.len() < Reg::PHYSICAL {
-            let ty = if body.regs.next_idx().class() == RegClass::Int { Type::I64 } else { Type::V128 };
-            body.regs.push(RegData { ty, var: None, constant: None });
+            let ty = if body.regs.next_idx().class() == RegClass::Int {
+                Type::I64
+            } else {
+                Type::V128
+            };
+            body.regs.push(RegData {
+                ty,
+                var: None,
+                constant: None,
+            });
         }
         let block = func.entry();
-        Builder { func, module, survey, current: func.terminator(block), block, draft, out }
+        Builder {
+            func,
+            module,
+            survey,
+            current: func.terminator(block),
+            block,
+            draft,
+            out,
+        }
     }
 
     fn is_needed(&self, inst: &Inst) -> bool {
-        let mut is_needed = inst.is_terminator() || inst.effects(self.func.settings.float).are_lasting();
+        let mut is_needed =
+            inst.is_terminator() || inst.effects(self.func.settings.float).are_lasting();
         inst.for_each_result(|&var| is_needed |= self.draft.regs[var].is_some());
         is_needed && !inst.is_phi()
     }
@@ -174,7 +201,11 @@ impl<'a, T: Operation> Builder<'a, T> {
 
     #[inline]
     pub fn temp(&mut self, ty: Type) -> Reg {
-        self.out.body.regs.push(RegData { ty, var: None, constant: None })
+        self.out.body.regs.push(RegData {
+            ty,
+            var: None,
+            constant: None,
+        })
     }
 
     pub fn new_slot(&mut self, size: u64, align: u32) -> u32 {
@@ -184,7 +215,11 @@ impl<'a, T: Operation> Builder<'a, T> {
 
     /// A slot for the canary, if the function needs one.
     pub fn new_canary(&mut self) -> Option<u32> {
-        let kept = self.func.slots.indices().filter(|slot| !self.out.body.slots[slot.index()].is_absent());
+        let kept = self
+            .func
+            .slots
+            .indices()
+            .filter(|slot| !self.out.body.slots[slot.index()].is_absent());
         canary::is_needed(self.func, kept).then(|| self.new_slot(8, 8))
     }
 
@@ -197,7 +232,11 @@ impl<'a, T: Operation> Builder<'a, T> {
     #[inline]
     pub fn var(&mut self, var: Var) -> Reg {
         let var = self.survey.widths.owner(var);
-        let data = RegData { ty: self.func.type_of(var), var: Some(var), constant: None };
+        let data = RegData {
+            ty: self.func.type_of(var),
+            var: Some(var),
+            constant: None,
+        };
         *self.draft.regs[var].get_or_insert_with(|| self.out.body.regs.push(data))
     }
 
@@ -220,9 +259,21 @@ impl<'a, T: Operation> Builder<'a, T> {
 
     /// A register that holds a constant and must not be changed. In a loop it is set beforehand.
     pub fn constant(&mut self, constant: Constant, ty: Type) -> Reg {
-        let Survey { loops, dominators, frequencies, .. } = self.survey;
-        if let Some(before) = loops.of(self.block).and_then(|id| dominators.parent(loops.header(id))) {
-            let (uses, shared) = self.draft.hoisted.entry((before, constant, ty)).or_default();
+        let Survey {
+            loops,
+            dominators,
+            frequencies,
+            ..
+        } = self.survey;
+        if let Some(before) = loops
+            .of(self.block)
+            .and_then(|id| dominators.parent(loops.header(id)))
+        {
+            let (uses, shared) = self
+                .draft
+                .hoisted
+                .entry((before, constant, ty))
+                .or_default();
             *uses += frequencies.of(self.block);
             if shared.is_none() && *uses > HOISTING_GAIN * frequencies.of(before) {
                 let reg = self.out.body.regs.push(constant_register(constant, ty));
@@ -239,7 +290,13 @@ impl<'a, T: Operation> Builder<'a, T> {
     }
 
     fn define_hoisted_constants(&mut self) {
-        for reg in self.draft.hoisted_into.remove(&self.block).into_iter().flatten() {
+        for reg in self
+            .draft
+            .hoisted_into
+            .remove(&self.block)
+            .into_iter()
+            .flatten()
+        {
             self.push(Item::Constant(reg));
         }
     }
@@ -264,7 +321,9 @@ impl<'a, T: Operation> Builder<'a, T> {
     #[inline]
     pub fn sole_definition(&self, operand: Operand) -> Option<&'a Inst> {
         let facts = &self.survey.facts.vars[operand.as_var()?];
-        let id = facts.definition.filter(|&id| facts.uses == 1 && self.is_in_current_loop(id))?;
+        let id = facts
+            .definition
+            .filter(|&id| facts.uses == 1 && self.is_in_current_loop(id))?;
         Some(&self.func[id])
     }
 
@@ -291,7 +350,9 @@ impl<'a, T: Operation> Builder<'a, T> {
 
     pub fn is_in_current_loop(&self, id: InstId) -> bool {
         let loops = &self.survey.loops;
-        self.func.block_of(id).is_some_and(|block| block == self.block || loops.of(block) == loops.of(self.block))
+        self.func
+            .block_of(id)
+            .is_some_and(|block| block == self.block || loops.of(block) == loops.of(self.block))
     }
 
     /// The load that defines an operand, if the current instruction may read that memory in its stead.
@@ -301,7 +362,9 @@ impl<'a, T: Operation> Builder<'a, T> {
         let var = &facts.vars[operand.as_var()?];
         let id = var.definition.filter(|_| var.uses == 1)?;
         match self.func[id] {
-            Inst::Load { address, access, .. } if facts.insts[id].epoch == facts.insts[self.current].epoch => {
+            Inst::Load {
+                address, access, ..
+            } if facts.insts[id].epoch == facts.insts[self.current].epoch => {
                 Some((address, access))
             }
             _ => None,
@@ -311,7 +374,9 @@ impl<'a, T: Operation> Builder<'a, T> {
     /// Whether nothing after the current instruction seems to need the operand, so that it can be overwritten.
     #[inline]
     pub fn dies_here(&self, operand: Operand) -> bool {
-        let Operand::Var(var) = operand else { return false };
+        let Operand::Var(var) = operand else {
+            return false;
+        };
         let facts = &self.survey.facts;
         let position = facts.insts[self.current].position;
         let owner = &facts.vars[self.survey.widths.owner(var)];
@@ -325,8 +390,12 @@ impl<'a, T: Operation> Builder<'a, T> {
     /// Whether a phi joins the operand and the current instruction's result, so that they would like one register.
     pub fn is_joined_to_result(&self, operand: Operand) -> bool {
         let vars = &self.survey.facts.vars;
-        let phi = self.func[self.current].result().and_then(|result| vars[result].feeds);
-        operand.as_var().is_some_and(|var| phi.is_some_and(|phi| phi == var || vars[var].feeds == Some(phi)))
+        let phi = self.func[self.current]
+            .result()
+            .and_then(|result| vars[result].feeds);
+        operand
+            .as_var()
+            .is_some_and(|var| phi.is_some_and(|phi| phi == var || vars[var].feeds == Some(phi)))
     }
 
     // Ending blocks.
@@ -350,7 +419,11 @@ impl<'a, T: Operation> Builder<'a, T> {
     }
 
     pub fn edge_to_node(&mut self, to: Node, frequency: f32) {
-        self.push(Item::Edge { to, frequency, moves: Span::default() });
+        self.push(Item::Edge {
+            to,
+            frequency,
+            moves: Span::default(),
+        });
     }
 
     /// Whether an edge to this successor of the current block carries moves.
@@ -361,13 +434,20 @@ impl<'a, T: Operation> Builder<'a, T> {
     /// Adds an edge to a successor of the current IR block.
     pub fn edge(&mut self, to: Block, frequency: f32) {
         let survey = self.survey;
-        if survey.is_frameless[self.block] && !survey.is_frameless[to] && is_bare_return(self.func, to) {
+        if survey.is_frameless[self.block]
+            && !survey.is_frameless[to]
+            && is_bare_return(self.func, to)
+        {
             let node = self.new_node();
             self.draft.private_returns.push((node, to));
             return self.edge_to_node(node, frequency);
         }
         let start = self.out.body.moves.len();
-        for input in survey.phi_inputs_on(self.block, to).iter().filter(|input| survey.facts.vars[input.dst].uses > 0) {
+        for input in survey
+            .phi_inputs_on(self.block, to)
+            .iter()
+            .filter(|input| survey.facts.vars[input.dst].uses > 0)
+        {
             let src = match input.value {
                 Operand::Var(var) => self.var(var),
                 value => self.new_constant(Constant::Operand(value), self.func.type_of(input.dst)),
@@ -376,7 +456,11 @@ impl<'a, T: Operation> Builder<'a, T> {
             self.out.body.moves.push(Move { dst, src });
         }
         let moves = Span::new(start, self.out.body.moves.len());
-        self.push(Item::Edge { to: Node::new(to.index()), frequency, moves });
+        self.push(Item::Edge {
+            to: Node::new(to.index()),
+            frequency,
+            moves,
+        });
     }
 
     /// Gives the latest edge a name that an indirect jump can use.
@@ -391,14 +475,23 @@ impl<'a, T: Operation> Builder<'a, T> {
         let inputs = self.survey.phi_inputs_on(self.block, block);
         let mut results = SmallVec::new();
         self.func[self.func.terminator(block)].for_each_operand(|&result| {
-            results.push(inputs.iter().find(|input| result == input.dst.into()).map_or(result, |input| input.value));
+            results.push(
+                inputs
+                    .iter()
+                    .find(|input| result == input.dst.into())
+                    .map_or(result, |input| input.value),
+            );
         });
         Some(results)
     }
 }
 
 fn constant_register(constant: Constant, ty: Type) -> RegData {
-    RegData { ty, var: None, constant: Some(normalized(constant, ty)) }
+    RegData {
+        ty,
+        var: None,
+        constant: Some(normalized(constant, ty)),
+    }
 }
 
 fn normalized(constant: Constant, ty: Type) -> Constant {

@@ -78,14 +78,25 @@ impl<T: Operation> Builder<'_, T> {
     /// Whether an instruction is a call that can take the place of the return after it.
     pub fn may_jump_instead(&self, convention: &'static Convention, id: InstId) -> bool {
         let func = self.func;
-        let Inst::Call(call) = &func[id] else { return false };
-        let Some(Inst::Return(values)) = func.next(id).map(|next| &func[next]) else { return false };
-        let mut passes = func.params.iter().map(|param| param.pass).chain(call.args.iter().map(|arg| arg.pass));
+        let Inst::Call(call) = &func[id] else {
+            return false;
+        };
+        let Some(Inst::Return(values)) = func.next(id).map(|next| &func[next]) else {
+            return false;
+        };
+        let mut passes = func
+            .params
+            .iter()
+            .map(|param| param.pass)
+            .chain(call.args.iter().map(|arg| arg.pass));
         call.flags.contains(CallFlags::TAIL)
             && call.exception.is_none()
             && allows_tail_calls(&func.settings)
             && values.len() <= call.results.len()
-            && values.iter().zip(&call.results).all(|(&value, &result)| value == result.into())
+            && values
+                .iter()
+                .zip(&call.results)
+                .all(|(&value, &result)| value == result.into())
             && convention.assign_all(&call.args).stack_bytes == 0
             && passes.all(|pass| matches!(pass, PassMode::Scalar | PassMode::ByValue { .. }))
     }

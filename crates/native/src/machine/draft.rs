@@ -4,8 +4,8 @@
 //! code is turned round as it ends, and the whole is read from its end.
 
 use super::{
-    BlockData, BlockId, Body, Constant, Edge, EdgeId, Function, InstData, Kind, Operation, Pin, RegOperand, Role,
-    Survey,
+    BlockData, BlockId, Body, Constant, Edge, EdgeId, Function, InstData, Kind, Operation, Pin,
+    RegOperand, Role, Survey,
 };
 use crate::reg::Reg;
 use index_vec::{IndexVec, define_index_type};
@@ -84,11 +84,26 @@ impl<T: Operation> Draft<T> {
         operations.reserve(self.items.len());
         for (item, source) in self.items.drain(..).rev() {
             let start = body.operands.len();
-            let mut operand = |reg, role, memory_bytes| body.operands.push(RegOperand { reg, role, memory_bytes });
+            let mut operand = |reg, role, memory_bytes| {
+                body.operands.push(RegOperand {
+                    reg,
+                    role,
+                    memory_bytes,
+                })
+            };
             let (kind, operation) = match item {
                 Item::Operation(mut operation) => {
-                    operation.visit_registers(|reg, role, memory_bytes| operand(*reg, role, memory_bytes));
-                    (if operation.is_call() { Kind::Call } else { Kind::Plain }, Some(operation))
+                    operation.visit_registers(|reg, role, memory_bytes| {
+                        operand(*reg, role, memory_bytes)
+                    });
+                    (
+                        if operation.is_call() {
+                            Kind::Call
+                        } else {
+                            Kind::Plain
+                        },
+                        Some(operation),
+                    )
                 }
                 Item::Copy { dst, src } => {
                     operand(dst, Role::Def, 0);
@@ -103,9 +118,18 @@ impl<T: Operation> Draft<T> {
                     self.nodes[node] = start_block(body, func, survey, node, source);
                     continue;
                 }
-                Item::Edge { to, frequency, moves } => {
+                Item::Edge {
+                    to,
+                    frequency,
+                    moves,
+                } => {
                     let from = body.blocks.last_idx();
-                    body.edges.push(Edge { from, to: BlockId::new(to.index()), frequency, moves });
+                    body.edges.push(Edge {
+                        from,
+                        to: BlockId::new(to.index()),
+                        frequency,
+                        moves,
+                    });
                     body.blocks[from].edges.end += 1;
                     continue;
                 }
@@ -114,7 +138,11 @@ impl<T: Operation> Draft<T> {
                     continue;
                 }
             };
-            body.insts.push(InstData { operands: Span::new(start, body.operands.len()), kind, source });
+            body.insts.push(InstData {
+                operands: Span::new(start, body.operands.len()),
+                kind,
+                source,
+            });
             operations.push(operation);
             let block = body.blocks.last_idx();
             body.blocks[block].insts.end += 1;
@@ -130,30 +158,49 @@ impl<T: Operation> Draft<T> {
                 body.blocks[edge.to].frequency += edge.frequency;
             }
         }
-        let edges = body.edges.iter().enumerate().map(|(index, edge)| (edge.to, EdgeId::new(index)));
+        let edges = body
+            .edges
+            .iter()
+            .enumerate()
+            .map(|(index, edge)| (edge.to, EdgeId::new(index)));
         body.incoming.fill(body.blocks.len(), edges);
         for id in survey.loops.all() {
             let header = survey.loops.header(id);
-            let after = survey.order.get(survey.rank[header] as usize + survey.loops.blocks(id).len());
+            let after = survey
+                .order
+                .get(survey.rank[header] as usize + survey.loops.blocks(id).len());
             let end = after.map_or(body.blocks.next_idx(), |&block| block_of(block));
             body.blocks[block_of(header)].loop_end = Some(end);
         }
         body.layout.clear();
-        body.layout.extend(func.layout.iter().filter(|&&block| survey.cfg.is_reachable(block)).map(|&b| block_of(b)));
+        body.layout.extend(
+            func.layout
+                .iter()
+                .filter(|&&block| survey.cfg.is_reachable(block))
+                .map(|&b| block_of(b)),
+        );
         body.prologue_frequency = survey.prologue_frequency;
         body.calls_setjmp = func.calls_setjmp;
     }
 }
 
 /// `origin` is an instruction of the IR block that the node belongs to.
-fn start_block(body: &mut Body, func: &ir::Function, survey: &Survey, node: Node, origin: InstId) -> BlockId {
+fn start_block(
+    body: &mut Body,
+    func: &ir::Function,
+    survey: &Survey,
+    node: Node,
+    origin: InstId,
+) -> BlockId {
     let source = (node.index() < func.blocks.len()).then(|| Block::new(node.index()));
     body.blocks.push(BlockData {
         insts: Span::new(body.insts.len(), body.insts.len()),
         edges: Span::new(body.edges.len(), body.edges.len()),
         frequency: source.map_or(0.0, |block| survey.frequencies.of(block)),
         loop_end: None,
-        is_frameless: func.block_of(origin).is_some_and(|block| survey.is_frameless[block]),
+        is_frameless: func
+            .block_of(origin)
+            .is_some_and(|block| survey.is_frameless[block]),
         source,
     })
 }

@@ -48,7 +48,12 @@ pub struct Facts {
 }
 
 impl Facts {
-    pub(super) fn compute(&mut self, func: &Function, order: &[Block], phi_inputs: &Groups<Block, PhiInput>) {
+    pub(super) fn compute(
+        &mut self,
+        func: &Function,
+        order: &[Block],
+        phi_inputs: &Groups<Block, PhiInput>,
+    ) {
         let unused = VarFacts {
             definition: None,
             uses: 0,
@@ -67,7 +72,9 @@ impl Facts {
                 let inst = &func[id];
                 position += 1;
                 self.insts[id] = InstFacts { position, epoch };
-                let mut note_use = |operand: Operand, kind: UseKind| self.note_use(operand, kind, position, stretch);
+                let mut note_use = |operand: Operand, kind: UseKind| {
+                    self.note_use(operand, kind, position, stretch)
+                };
                 match inst {
                     Inst::Phi { .. } => {}
                     Inst::Load { address, .. } => note_use(address.base, UseKind::LoadAddress),
@@ -79,14 +86,25 @@ impl Facts {
                         note_use(call.callee, UseKind::Value);
                         for arg in &call.args {
                             let is_copied = matches!(arg.pass, PassMode::ByValue { .. });
-                            note_use(arg.value, if is_copied { UseKind::ByValue } else { UseKind::Value });
+                            note_use(
+                                arg.value,
+                                if is_copied {
+                                    UseKind::ByValue
+                                } else {
+                                    UseKind::Value
+                                },
+                            );
                         }
                     }
                     _ => inst.for_each_operand(|&operand| note_use(operand, UseKind::Value)),
                 }
-                epoch += u32::from(inst.is_terminator() || inst.effects(func.settings.float).are_lasting());
+                epoch += u32::from(
+                    inst.is_terminator() || inst.effects(func.settings.float).are_lasting(),
+                );
                 stretch += u32::from(ends_stretch(inst));
-                inst.for_each_result(|&var| (self.vars[var].definition, self.vars[var].stretch) = (Some(id), stretch));
+                inst.for_each_result(|&var| {
+                    (self.vars[var].definition, self.vars[var].stretch) = (Some(id), stretch)
+                });
             }
             position += 1;
             stretch += 1;
@@ -107,12 +125,15 @@ impl Facts {
                 facts.uses += 1;
                 facts.last_use = position;
                 facts.is_local &= facts.stretch == stretch;
-                facts.is_only_address &= matches!(kind, UseKind::LoadAddress | UseKind::StoreAddress);
+                facts.is_only_address &=
+                    matches!(kind, UseKind::LoadAddress | UseKind::StoreAddress);
             }
             Operand::Slot(slot, _) => {
                 let is_being_filled = self.slots[slot] == SlotUse::Written(stretch);
                 self.slots[slot] = match kind {
-                    UseKind::StoreAddress if is_being_filled || self.slots[slot] == SlotUse::None => {
+                    UseKind::StoreAddress
+                        if is_being_filled || self.slots[slot] == SlotUse::None =>
+                    {
                         SlotUse::Written(stretch)
                     }
                     UseKind::ByValue if is_being_filled => SlotUse::Passed,
@@ -145,7 +166,9 @@ enum UseKind {
 fn ends_stretch(inst: &Inst) -> bool {
     match inst {
         Inst::Call(_) => true,
-        Inst::Intrinsic(call) => matches!(call.op, Intrinsic::Alloca { .. } | Intrinsic::StackRestore),
+        Inst::Intrinsic(call) => {
+            matches!(call.op, Intrinsic::Alloca { .. } | Intrinsic::StackRestore)
+        }
         _ => false,
     }
 }

@@ -40,20 +40,30 @@ pub struct Locals {
 impl Locals {
     /// Fails if the frame would be too large.
     pub fn compute(&mut self, demand: &Demand) -> Result<(), &'static str> {
-        let Demand { func, slots, spills, .. } = *demand;
+        let Demand {
+            func,
+            slots,
+            spills,
+            ..
+        } = *demand;
         self.offsets.clear();
         self.offsets.resize(slots.len() + spills.len(), 0);
         self.align = 1;
         self.end = demand.outgoing_bytes.into();
         self.layout.reset(func);
         self.own.clear();
-        self.own.extend(func.slots.indices().filter(|slot| !slots[slot.index()].is_absent()));
+        self.own.extend(
+            func.slots
+                .indices()
+                .filter(|slot| !slots[slot.index()].is_absent()),
+        );
         self.own.sort_by_key(|&slot| func.slots[slot].size);
 
         let is_ordinary = |slot| demand.canary.is_none() || !canary::is_guarded(func, slot);
         let is_small = |slot: Slot| is_ordinary(slot) && func.slots[slot].size <= MAX_SMALL_BYTES;
         let is_large = |slot: Slot| is_ordinary(slot) && func.slots[slot].size > MAX_SMALL_BYTES;
-        let added = (func.slots.len()..slots.len()).filter(|&index| demand.canary != Some(index as u32));
+        let added =
+            (func.slots.len()..slots.len()).filter(|&index| demand.canary != Some(index as u32));
         let unscoped = (slots.len()..self.offsets.len()).chain(added);
         if demand.is_addressed_from_above && demand.canary.is_none() {
             self.add_own(func, is_large);
@@ -77,12 +87,17 @@ impl Locals {
 
     /// Where the next thing of this alignment can go. Past the limit, only the fact that it is passed counts.
     fn aligned_end(&self, align: u32) -> u64 {
-        self.end.min(MAX_FRAME_BYTES + 1).next_multiple_of(align.max(1).into())
+        self.end
+            .min(MAX_FRAME_BYTES + 1)
+            .next_multiple_of(align.max(1).into())
     }
 
     fn add_unscoped(&mut self, demand: &Demand, indices: impl Iterator<Item = usize>) {
         for index in indices {
-            let slot = demand.slots.get(index).unwrap_or_else(|| &demand.spills[index - demand.slots.len()]);
+            let slot = demand
+                .slots
+                .get(index)
+                .unwrap_or_else(|| &demand.spills[index - demand.slots.len()]);
             let offset = self.aligned_end(slot.align);
             self.offsets[index] = offset as u32;
             self.end = offset + slot.size;
@@ -103,7 +118,11 @@ impl Locals {
         self.end = self.end.saturating_add(depth);
         self.align = self.align.max(self.layout.align).max(8);
         let top = self.aligned_end(self.align);
-        for &slot in self.own.iter().filter(|&&slot| canary::is_guarded(func, slot)) {
+        for &slot in self
+            .own
+            .iter()
+            .filter(|&&slot| canary::is_guarded(func, slot))
+        {
             self.offsets[slot.index()] = top.saturating_sub(self.layout.distances[slot]) as u32;
         }
         self.offsets[canary as usize] = top as u32;

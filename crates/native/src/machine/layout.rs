@@ -41,21 +41,32 @@ impl Layout {
     pub fn compute(&mut self, body: &Body, has_code: impl Fn(Piece) -> bool) {
         self.skip_empty_pieces(body, has_code);
         self.pins.clear();
-        self.pins.extend(body.pins.iter().map(|&(edge, pin)| (Layout::index(body, self.edge_targets[edge]), pin)));
+        self.pins.extend(
+            body.pins
+                .iter()
+                .map(|&(edge, pin)| (Layout::index(body, self.edge_targets[edge]), pin)),
+        );
         self.pins.sort_by_key(|pin| pin.0);
         self.fixed.clear();
-        self.fixed.extend(body.layout.iter().filter(|&&block| self.block_targets[block] == Some(Piece::Block(block))));
+        self.fixed.extend(
+            body.layout
+                .iter()
+                .filter(|&&block| self.block_targets[block] == Some(Piece::Block(block))),
+        );
         self.choose_lead_ins(body);
         self.is_placed.clear();
-        self.is_placed.resize(body.blocks.len() + body.edges.len(), false);
+        self.is_placed
+            .resize(body.blocks.len() + body.edges.len(), false);
         self.order.clear();
         for index in 0..self.fixed.len() {
             let block = self.fixed[index];
             if let Some(edge) = self.lead_ins[block] {
                 self.place(body, Piece::Edge(edge));
             }
-            let next =
-                self.fixed.get(index + 1).map(|&next| self.lead_ins[next].map_or(Piece::Block(next), Piece::Edge));
+            let next = self
+                .fixed
+                .get(index + 1)
+                .map(|&next| self.lead_ins[next].map_or(Piece::Block(next), Piece::Edge));
             if !self.place_chain(body, Piece::Block(block), next) {
                 while let Some(piece) = self.deferred.pop() {
                     self.place_chain(body, piece, None);
@@ -80,7 +91,10 @@ impl Layout {
     pub fn pins(&self, body: &Body, piece: Piece) -> impl Iterator<Item = Pin> + '_ {
         let index = Layout::index(body, piece);
         let from_here = &self.pins[self.pins.partition_point(|pin| pin.0 < index)..];
-        from_here.iter().take_while(move |pin| pin.0 == index).map(|pin| pin.1)
+        from_here
+            .iter()
+            .take_while(move |pin| pin.0 == index)
+            .map(|pin| pin.1)
     }
 
     /// Numbers the pieces, for side tables.
@@ -93,14 +107,25 @@ impl Layout {
     }
 
     /// The pieces that may run next, each with how often it does.
-    pub fn successors<'a>(&'a self, body: &'a Body, piece: Piece) -> impl Iterator<Item = (Piece, f32)> + 'a {
+    pub fn successors<'a>(
+        &'a self,
+        body: &'a Body,
+        piece: Piece,
+    ) -> impl Iterator<Item = (Piece, f32)> + 'a {
         let edges = match piece {
             Piece::Block(block) => body.blocks[block].edges.range(),
             Piece::Edge(edge) => edge.index()..edge.index() + 1,
         };
         edges.map(EdgeId::new).map(move |id| {
             let edge = &body.edges[id];
-            (if piece == Piece::Edge(id) { self.start_of(edge.to) } else { self.target(id) }, edge.frequency)
+            (
+                if piece == Piece::Edge(id) {
+                    self.start_of(edge.to)
+                } else {
+                    self.target(id)
+                },
+                edge.frequency,
+            )
         })
     }
 
@@ -116,7 +141,11 @@ impl Layout {
                 self.path.push(block);
                 let mut edges = body.outgoing(block);
                 match edges.next() {
-                    Some(edge) if edges.len() == 0 && block != Body::ENTRY && !has_code(Piece::Block(block)) => {
+                    Some(edge)
+                        if edges.len() == 0
+                            && block != Body::ENTRY
+                            && !has_code(Piece::Block(block)) =>
+                    {
                         if has_code(Piece::Edge(edge)) {
                             break Piece::Edge(edge);
                         }
@@ -125,11 +154,17 @@ impl Layout {
                     _ => break Piece::Block(block),
                 }
             };
-            self.path.drain(..).for_each(|block| self.block_targets[block] = Some(target));
+            self.path
+                .drain(..)
+                .for_each(|block| self.block_targets[block] = Some(target));
         }
         self.edge_targets.clear();
         for (id, edge) in body.edges.iter_enumerated() {
-            self.edge_targets.push(if has_code(Piece::Edge(id)) { Piece::Edge(id) } else { self.start_of(edge.to) });
+            self.edge_targets.push(if has_code(Piece::Edge(id)) {
+                Piece::Edge(id)
+            } else {
+                self.start_of(edge.to)
+            });
         }
     }
 
@@ -137,10 +172,15 @@ impl Layout {
     fn choose_lead_ins(&mut self, body: &Body) {
         refill(&mut self.lead_ins, body.blocks.len(), None);
         for (id, edge) in body.edges.iter_enumerated() {
-            let is_fixed = body.blocks[edge.to].source.is_some() && self.start_of(edge.to) == Piece::Block(edge.to);
-            let is_likeliest =
-                edge.frequency > 0.5 * body.blocks[edge.to].frequency || body.incoming[edge.to].len() == 1;
-            if is_fixed && is_likeliest && self.target(id) == Piece::Edge(id) && body.outgoing(edge.from).len() > 1 {
+            let is_fixed = body.blocks[edge.to].source.is_some()
+                && self.start_of(edge.to) == Piece::Block(edge.to);
+            let is_likeliest = edge.frequency > 0.5 * body.blocks[edge.to].frequency
+                || body.incoming[edge.to].len() == 1;
+            if is_fixed
+                && is_likeliest
+                && self.target(id) == Piece::Edge(id)
+                && body.outgoing(edge.from).len() > 1
+            {
                 self.lead_ins[edge.to] = Some(id);
             }
         }
@@ -159,8 +199,11 @@ impl Layout {
         if is_new {
             self.order.push(piece);
             let mut deferred = std::mem::take(&mut self.deferred);
-            deferred
-                .extend(self.successors(body, piece).map(|next| next.0).filter(|&next| self.is_floating(body, next)));
+            deferred.extend(
+                self.successors(body, piece)
+                    .map(|next| next.0)
+                    .filter(|&next| self.is_floating(body, next)),
+            );
             self.deferred = deferred;
         }
         is_new
@@ -168,13 +211,21 @@ impl Layout {
 
     /// Places a piece and the floating ones that it can fall into. Tells whether the last falls into `next`.
     fn place_chain(&mut self, body: &Body, mut piece: Piece, next: Option<Piece>) -> bool {
-        let leads_to_next = |layout: &Self, piece| layout.successors(body, piece).any(|(to, _)| Some(to) == next);
+        let leads_to_next = |layout: &Self, piece| {
+            layout
+                .successors(body, piece)
+                .any(|(to, _)| Some(to) == next)
+        };
         while self.place(body, piece) {
             if leads_to_next(self, piece) {
                 return true;
             }
-            let floating = self.successors(body, piece).filter(|&(to, _)| self.is_floating(body, to));
-            match floating.max_by_key(|&(to, frequency)| (leads_to_next(self, to), frequency.to_bits())) {
+            let floating = self
+                .successors(body, piece)
+                .filter(|&(to, _)| self.is_floating(body, to));
+            match floating
+                .max_by_key(|&(to, frequency)| (leads_to_next(self, to), frequency.to_bits()))
+            {
                 Some((to, _)) => piece = to,
                 None => break,
             }

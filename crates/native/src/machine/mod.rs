@@ -19,8 +19,8 @@ pub mod wrap;
 
 pub use asm::{AsmOp, AsmSelector, other_class, select_asm};
 pub use body::{
-    BlockData, BlockId, Body, Constant, Edge, EdgeId, FrameSlot, Function, InstData, Kind, Move, Operation, Pin,
-    RegData, RegOperand, Role,
+    BlockData, BlockId, Body, Constant, Edge, EdgeId, FrameSlot, Function, InstData, Kind, Move,
+    Operation, Pin, RegData, RegOperand, Role,
 };
 pub use builder::{Builder, Selector, select};
 pub use draft::{Draft, Node};

@@ -38,7 +38,8 @@ impl Survey {
         self.cfg.compute(func);
         self.dominators.compute(&self.cfg);
         self.loops.compute(&self.cfg, &self.dominators);
-        self.frequencies.compute(func, module, &self.cfg, &self.loops);
+        self.frequencies
+            .compute(func, module, &self.cfg, &self.loops);
         self.order_blocks();
         self.collect_phi_inputs(func);
         self.facts.compute(func, &self.order, &self.phi_inputs);
@@ -51,7 +52,14 @@ impl Survey {
 
     /// Each loop is given room for all its blocks when its header is met.
     fn order_blocks(&mut self) {
-        let Survey { cfg, loops, order, rank, cursors, .. } = self;
+        let Survey {
+            cfg,
+            loops,
+            order,
+            rank,
+            cursors,
+            ..
+        } = self;
         order.clear();
         order.extend_from_slice(cfg.reverse_postorder());
         refill(rank, cfg.block_bound(), u32::MAX);
@@ -77,11 +85,21 @@ impl Survey {
         for &to in &self.order {
             for id in func.phis(to) {
                 if let Inst::Phi { dst, inputs } = &func[id] {
-                    self.inputs.extend(inputs.iter().map(|&(from, value)| (from, PhiInput { to, dst: *dst, value })));
+                    self.inputs.extend(inputs.iter().map(|&(from, value)| {
+                        (
+                            from,
+                            PhiInput {
+                                to,
+                                dst: *dst,
+                                value,
+                            },
+                        )
+                    }));
                 }
             }
         }
-        self.phi_inputs.fill(func.blocks.len(), self.inputs.iter().copied());
+        self.phi_inputs
+            .fill(func.blocks.len(), self.inputs.iter().copied());
     }
 
     pub(super) fn phi_inputs_on(&self, from: Block, to: Block) -> &[PhiInput] {
@@ -93,16 +111,37 @@ impl Survey {
     /// Finds the blocks that no call or use of the stack can precede, and tells whether running them without a
     /// frame is worth while. A bare return does not count, since each of them can have a copy of it.
     fn find_frameless_blocks(&mut self, func: &Function) -> bool {
-        let Survey { cfg, loops, frequencies, order, rank, is_frameless, .. } = self;
+        let Survey {
+            cfg,
+            loops,
+            frequencies,
+            order,
+            rank,
+            is_frameless,
+            ..
+        } = self;
         refill(is_frameless, func.blocks.len(), false);
         let (mut prologues, mut frequency) = (0, 0.0);
         for &block in order.iter() {
-            let mut reachable = cfg.predecessors(block).iter().filter(|&&from| cfg.is_reachable(from));
-            let closes_loop = |from: Block| loops.headed_by(block).is_some_and(|id| loops.contains(id, from));
-            let members = loops.headed_by(block).filter(|&id| loops.parent(id).is_none()).map(|id| loops.blocks(id));
+            let mut reachable = cfg
+                .predecessors(block)
+                .iter()
+                .filter(|&&from| cfg.is_reachable(from));
+            let closes_loop = |from: Block| {
+                loops
+                    .headed_by(block)
+                    .is_some_and(|id| loops.contains(id, from))
+            };
+            let members = loops
+                .headed_by(block)
+                .filter(|&id| loops.parent(id).is_none())
+                .map(|id| loops.blocks(id));
             is_frameless[block] = reachable
                 .all(|&from| closes_loop(from) || rank[from] < rank[block] && is_frameless[from])
-                && !members.unwrap_or(&[block]).iter().any(|&member| needs_frame(func, member));
+                && !members
+                    .unwrap_or(&[block])
+                    .iter()
+                    .any(|&member| needs_frame(func, member));
             if block == func.entry() && !is_frameless[block] {
                 return false;
             }
@@ -110,8 +149,10 @@ impl Survey {
         // Where every way on needs the frame, one prologue can serve them all.
         for &block in order.iter().rev() {
             let successors = cfg.successors(block);
-            is_frameless[block] &=
-                successors.is_empty() || successors.iter().any(|&to| is_frameless[to] || is_bare_return(func, to));
+            is_frameless[block] &= successors.is_empty()
+                || successors
+                    .iter()
+                    .any(|&to| is_frameless[to] || is_bare_return(func, to));
         }
         for &block in order.iter().filter(|&&block| is_frameless[block]) {
             for (to, taken) in frequencies.edges(cfg, block) {

@@ -49,19 +49,24 @@ impl Scratch {
     }
 
     fn target(&mut self, block: Block) -> &mut Target {
-        self.targets.get_mut(&block).expect("every target is a successor")
+        self.targets
+            .get_mut(&block)
+            .expect("every target is a successor")
     }
 
     fn count_ways(&mut self, default: Block) {
         for index in 0..self.plan.steps.len() {
             match self.plan.steps[index].clone() {
-                Step::IfInRange { target, .. } | Step::IfInSet { target, .. } => self.target(target).ways += 1,
+                Step::IfInRange { target, .. } | Step::IfInSet { target, .. } => {
+                    self.target(target).ways += 1
+                }
                 Step::Default => self.target(default).ways += 1,
                 Step::Table { entries, .. } => {
                     self.target(default).ways += 1;
                     for entry in entries.clone() {
                         let target = self.target(self.plan.tables[entry]);
-                        target.ways += u32::from(target.counted.replace(entries.start) != Some(entries.start));
+                        target.ways +=
+                            u32::from(target.counted.replace(entries.start) != Some(entries.start));
                     }
                 }
                 Step::IfLess { .. } | Step::Label(_) => {}
@@ -72,17 +77,28 @@ impl Scratch {
     fn find_frequencies(&mut self, default: Block) {
         self.frequencies.clear();
         self.frequencies.resize(self.plan.steps.len() + 1, 0.0);
-        self.targets.values_mut().for_each(|target| target.counted = None);
+        self.targets
+            .values_mut()
+            .for_each(|target| target.counted = None);
         for index in (0..self.plan.steps.len()).rev() {
             let next = self.frequencies[index + 1];
             self.frequencies[index] = match self.plan.steps[index].clone() {
-                Step::IfInRange { target, .. } | Step::IfInSet { target, .. } => self.share(target) + next,
+                Step::IfInRange { target, .. } | Step::IfInSet { target, .. } => {
+                    self.share(target) + next
+                }
                 Step::Default => self.share(default),
-                Step::Table { entries, .. } => entries.clone().fold(self.share(default), |total, entry| {
-                    let block = self.plan.tables[entry];
-                    let is_new = self.target(block).counted.replace(entries.start) != Some(entries.start);
-                    if is_new { total + self.share(block) } else { total }
-                }),
+                Step::Table { entries, .. } => {
+                    entries.clone().fold(self.share(default), |total, entry| {
+                        let block = self.plan.tables[entry];
+                        let is_new = self.target(block).counted.replace(entries.start)
+                            != Some(entries.start);
+                        if is_new {
+                            total + self.share(block)
+                        } else {
+                            total
+                        }
+                    })
+                }
                 Step::IfLess { label, .. } => self.labels[label as usize].1 + next,
                 Step::Label(label) => {
                     self.labels[label as usize].1 = next;
@@ -101,16 +117,30 @@ struct Speller<'s, S>(&'s mut S);
 
 impl<'a, S: SwitchSelector<'a>> Speller<'_, S> {
     fn switch(&mut self, switch: &Switch, scratch: &mut Scratch) {
-        let Switch { ty, value, default, .. } = *switch;
+        let Switch {
+            ty, value, default, ..
+        } = *switch;
         scratch.plan.make(switch, &self.0.builder().func.settings);
         scratch.targets = self
             .0
             .builder()
             .edge_frequencies()
-            .map(|(to, frequency)| (to, Target { frequency, ..Target::default() }))
+            .map(|(to, frequency)| {
+                (
+                    to,
+                    Target {
+                        frequency,
+                        ..Target::default()
+                    },
+                )
+            })
             .collect();
         scratch.labels.clear();
-        scratch.labels.resize_with(scratch.plan.label_count as usize, || (self.0.builder().new_node(), 0.0));
+        scratch
+            .labels
+            .resize_with(scratch.plan.label_count as usize, || {
+                (self.0.builder().new_node(), 0.0)
+            });
         scratch.count_ways(default);
         scratch.find_frequencies(default);
         for index in 0..scratch.plan.steps.len() {
@@ -128,17 +158,29 @@ impl<'a, S: SwitchSelector<'a>> Speller<'_, S> {
                         self.branch_on(value, ty, Cond::Eq, low);
                     } else {
                         let offset = self.0.offset_from(value, ty, low);
-                        self.0.branch_if(offset, ty, Cond::ULe, high.wrapping_sub(low));
+                        self.0
+                            .branch_if(offset, ty, Cond::ULe, high.wrapping_sub(low));
                     }
                     self.case_edge(scratch, target);
                     self.go_on(onwards);
                 }
-                Step::IfInSet { low, high, mask, target } => {
-                    let (offset, next) = (self.0.offset_from(value, ty, low), self.0.builder().new_node());
+                Step::IfInSet {
+                    low,
+                    high,
+                    mask,
+                    target,
+                } => {
+                    let (offset, next) = (
+                        self.0.offset_from(value, ty, low),
+                        self.0.builder().new_node(),
+                    );
                     self.0.branch_if(offset, ty, Cond::UGt, high - low);
                     self.0.builder().edge_to_node(next, onwards / 2.0);
                     self.go_on(scratch.share(target) + onwards / 2.0);
-                    let mask = self.0.builder().operand(Operand::Int(mask as i64), Type::I64);
+                    let mask = self
+                        .0
+                        .builder()
+                        .operand(Operand::Int(mask as i64), Type::I64);
                     self.0.branch_if_bit(mask, offset);
                     self.case_edge(scratch, target);
                     self.0.builder().edge_to_node(next, onwards / 2.0);
@@ -167,17 +209,27 @@ impl<'a, S: SwitchSelector<'a>> Speller<'_, S> {
     /// Whether the value can lie outside a table's range.
     fn may_miss(&mut self, switch: &Switch, low: i64, high: i64) -> bool {
         let func = self.0.builder().func;
-        let has_default = func.first(switch.default).is_none_or(|id| func[id] != ir::Inst::Unreachable);
+        let has_default = func
+            .first(switch.default)
+            .is_none_or(|id| func[id] != ir::Inst::Unreachable);
         let bits = self.0.builder().survey.widths.bits(switch.value, switch.ty);
         has_default && !(low == 0 && bits < 31 && high >= (1 << bits) - 1)
     }
 
-    fn jump_through_table(&mut self, scratch: &mut Scratch, index: Reg, entries: std::ops::Range<usize>) {
+    fn jump_through_table(
+        &mut self,
+        scratch: &mut Scratch,
+        index: Reg,
+        entries: std::ops::Range<usize>,
+    ) {
         let mut distinct = Vec::new();
         scratch.entries.clear();
         for entry in entries.clone() {
             let block = scratch.plan.tables[entry];
-            let known = scratch.target(block).label.filter(|&(table, _)| table == entries.start);
+            let known = scratch
+                .target(block)
+                .label
+                .filter(|&(table, _)| table == entries.start);
             let label = known.map_or_else(|| self.0.buffer().new_label(), |(_, label)| label);
             scratch.target(block).label = Some((entries.start, label));
             scratch.entries.push(label);
@@ -195,7 +247,9 @@ impl<'a, S: SwitchSelector<'a>> Speller<'_, S> {
     fn case_edge(&mut self, scratch: &mut Scratch, to: Block) {
         let (frequency, target) = (scratch.share(to), scratch.target(to));
         if target.ways > 1 && self.0.builder().has_moves(to) {
-            let landing = *target.landing.get_or_insert_with(|| self.0.builder().new_node());
+            let landing = *target
+                .landing
+                .get_or_insert_with(|| self.0.builder().new_node());
             self.0.builder().edge_to_node(landing, frequency);
         } else {
             self.0.builder().edge(to, frequency);

@@ -8,7 +8,9 @@
 
 use index_vec::IndexVec;
 use limpide_analysis::refill;
-use limpide_ir::{BinaryOp, Block, Conversion, Function, Inst, InstId, Operand, Type, UnaryOp, Var};
+use limpide_ir::{
+    BinaryOp, Block, Conversion, Function, Inst, InstId, Operand, Type, UnaryOp, Var,
+};
 
 const MAX_HOPEFUL_WALKS: usize = 3;
 
@@ -21,18 +23,30 @@ struct Width {
 }
 
 impl Width {
-    const ZERO: Width = Width { bits: 0, has_litter: false };
+    const ZERO: Width = Width {
+        bits: 0,
+        has_litter: false,
+    };
 
     fn clean(bits: u32) -> Width {
-        Width { bits: bits as u8, has_litter: false }
+        Width {
+            bits: bits as u8,
+            has_litter: false,
+        }
     }
 
     fn unknown(ty: Type) -> Width {
-        Width { bits: ty.bits() as u8, has_litter: ty == Type::I32 }
+        Width {
+            bits: ty.bits() as u8,
+            has_litter: ty == Type::I32,
+        }
     }
 
     fn join(self, other: Width) -> Width {
-        Width { bits: self.bits.max(other.bits), has_litter: self.has_litter || other.has_litter }
+        Width {
+            bits: self.bits.max(other.bits),
+            has_litter: self.has_litter || other.has_litter,
+        }
     }
 }
 
@@ -47,9 +61,15 @@ pub struct Widths {
 }
 
 impl Widths {
-    pub(super) fn compute(&mut self, func: &Function, order: &[Block], rank: &IndexVec<Block, u32>) {
+    pub(super) fn compute(
+        &mut self,
+        func: &Function,
+        order: &[Block],
+        rank: &IndexVec<Block, u32>,
+    ) {
         self.widths.clear();
-        self.widths.extend(func.vars.iter().map(|var| Width::unknown(var.ty)));
+        self.widths
+            .extend(func.vars.iter().map(|var| Width::unknown(var.ty)));
         self.owners.clear();
         self.owners.extend(func.vars.indices());
         refill(&mut self.floors, func.vars.len(), Width::ZERO);
@@ -59,7 +79,10 @@ impl Widths {
                 return;
             }
         }
-        self.floors.iter_mut().zip(&func.vars).for_each(|(floor, var)| *floor = Width::unknown(var.ty));
+        self.floors
+            .iter_mut()
+            .zip(&func.vars)
+            .for_each(|(floor, var)| *floor = Width::unknown(var.ty));
         self.walk(func, order, rank);
     }
 
@@ -83,7 +106,9 @@ impl Widths {
     fn of(&self, operand: Operand, ty: Type) -> Width {
         match operand {
             Operand::Var(var) => self.widths[var],
-            Operand::Int(value) if ty.is_int() => Width::clean(64 - ty.unsigned(value).leading_zeros()),
+            Operand::Int(value) if ty.is_int() => {
+                Width::clean(64 - ty.unsigned(value).leading_zeros())
+            }
             Operand::Undefined => Width::unknown(ty),
             _ => Width::clean(ty.bits()),
         }
@@ -97,10 +122,13 @@ impl Widths {
                     Inst::Phi { dst, ref inputs } if func.type_of(dst).is_int() => {
                         let ty = func.type_of(dst);
                         let earlier = inputs.iter().filter(|input| rank[input.0] < rank[block]);
-                        let mut width = earlier.fold(Width::ZERO, |width, input| width.join(self.of(input.1, ty)));
+                        let mut width = earlier
+                            .fold(Width::ZERO, |width, input| width.join(self.of(input.1, ty)));
                         if inputs.iter().any(|input| rank[input.0] >= rank[block]) {
                             // Only the sign is worth guessing: most loops soon outgrow anything narrower.
-                            width = width.join(Width::clean(ty.bits() - 1)).join(self.floors[dst]);
+                            width = width
+                                .join(Width::clean(ty.bits() - 1))
+                                .join(self.floors[dst]);
                             self.assumed.push(id);
                         }
                         self.widths[dst] = width;
@@ -109,11 +137,31 @@ impl Widths {
                         self.widths[dst] = self.of(value, func.type_of(dst));
                         self.share(dst, value, true);
                     }
-                    Inst::Convert { dst, op, from, to, value } => self.convert(dst, op, from, to, value),
-                    Inst::Binary { dst, op, ty, left, right, no_overflow, .. } if ty.is_int() => {
-                        self.widths[dst] = Width::clean(self.binary(op, ty, left, right, no_overflow).min(ty.bits()));
+                    Inst::Convert {
+                        dst,
+                        op,
+                        from,
+                        to,
+                        value,
+                    } => self.convert(dst, op, from, to, value),
+                    Inst::Binary {
+                        dst,
+                        op,
+                        ty,
+                        left,
+                        right,
+                        no_overflow,
+                        ..
+                    } if ty.is_int() => {
+                        self.widths[dst] = Width::clean(
+                            self.binary(op, ty, left, right, no_overflow).min(ty.bits()),
+                        );
                     }
-                    Inst::Unary { dst, op: UnaryOp::CountOnes, .. } => self.widths[dst] = Width::clean(7),
+                    Inst::Unary {
+                        dst,
+                        op: UnaryOp::CountOnes,
+                        ..
+                    } => self.widths[dst] = Width::clean(7),
                     Inst::Unary { dst, op, ty, .. } => {
                         let counts = matches!(op, UnaryOp::LeadingZeros | UnaryOp::TrailingZeros);
                         // The count for zero is unspecified, so it may as well be taken to be small.
@@ -122,10 +170,15 @@ impl Widths {
                     Inst::Compare { dst, .. } => self.widths[dst] = Width::clean(1),
                     Inst::Select(ref select) => {
                         let ty = func.type_of(select.dst);
-                        self.widths[select.dst] = self.of(select.then, ty).join(self.of(select.otherwise, ty));
+                        self.widths[select.dst] =
+                            self.of(select.then, ty).join(self.of(select.otherwise, ty));
                     }
                     Inst::Load { dst, access, .. } => {
-                        let ty = if access.signed { func.type_of(dst) } else { access.ty };
+                        let ty = if access.signed {
+                            func.type_of(dst)
+                        } else {
+                            access.ty
+                        };
                         self.widths[dst] = Width::clean(ty.bits());
                     }
                     _ => {}
@@ -138,9 +191,13 @@ impl Widths {
     fn verify(&mut self, func: &Function) -> bool {
         let mut held = true;
         for &id in &self.assumed {
-            let Inst::Phi { dst, ref inputs } = func[id] else { continue };
+            let Inst::Phi { dst, ref inputs } = func[id] else {
+                continue;
+            };
             let assumed = self.widths[dst];
-            let found = inputs.iter().fold(assumed, |width, input| width.join(self.of(input.1, func.type_of(dst))));
+            let found = inputs.iter().fold(assumed, |width, input| {
+                width.join(self.of(input.1, func.type_of(dst)))
+            });
             self.floors[dst] = found;
             held &= found == assumed;
         }
@@ -148,7 +205,10 @@ impl Widths {
     }
 
     fn share(&mut self, dst: Var, value: Operand, is_same: bool) {
-        self.owners[dst] = value.as_var().filter(|_| is_same).map_or(dst, |var| self.owners[var]);
+        self.owners[dst] = value
+            .as_var()
+            .filter(|_| is_same)
+            .map_or(dst, |var| self.owners[var]);
     }
 
     fn convert(&mut self, dst: Var, op: Conversion, from: Type, to: Type, value: Operand) {
@@ -158,7 +218,10 @@ impl Widths {
         self.widths[dst] = match op {
             Conversion::Truncate => {
                 self.share(dst, value, true);
-                Width { bits: width.bits.min(32), has_litter: bits > 32 }
+                Width {
+                    bits: width.bits.min(32),
+                    has_litter: bits > 32,
+                }
             }
             Conversion::ZeroExtend | Conversion::SignExtend => {
                 let keeps_value = bits + u32::from(op == Conversion::SignExtend) <= from.bits();
@@ -176,7 +239,14 @@ impl Widths {
     }
 
     /// May exceed the type's width.
-    fn binary(&self, op: BinaryOp, ty: Type, left: Operand, right: Operand, no_overflow: bool) -> u32 {
+    fn binary(
+        &self,
+        op: BinaryOp,
+        ty: Type,
+        left: Operand,
+        right: Operand,
+        no_overflow: bool,
+    ) -> u32 {
         let (first, second, all) = (self.bits(left, ty), self.bits(right, ty), ty.bits());
         let both_positive = first < all && second < all;
         let ceiling = all - u32::from(no_overflow && both_positive);

@@ -16,7 +16,8 @@ pub(super) fn is_worth_delaying(edges: usize, frequency: f32) -> bool {
 /// Whether a function may do without its frame on the paths that need none.
 pub fn may_delay_prologue(func: &Function) -> bool {
     let settings = &func.settings;
-    let protects_every_path = settings.saves_all_registers || settings.protections.sign_return != SignReturn::Never;
+    let protects_every_path =
+        settings.saves_all_registers || settings.protections.sign_return != SignReturn::Never;
     settings.shrink_wrap
         && !is_for_size(settings)
         && !keeps_frame_pointer(settings)
@@ -35,19 +36,39 @@ impl Wrapping {
     pub fn compute(&mut self, body: &Body, may_delay: bool, needs_frame: impl Fn(Piece) -> bool) {
         if may_delay && !needs_frame(Piece::Block(Body::ENTRY)) {
             refill(&mut self.has_frame, body.blocks.len(), false);
-            self.pending.extend(body.blocks.indices().filter(|&block| needs_frame(Piece::Block(block))));
+            self.pending.extend(
+                body.blocks
+                    .indices()
+                    .filter(|&block| needs_frame(Piece::Block(block))),
+            );
             let edges = body.edges.iter_enumerated();
-            self.pending.extend(edges.filter(|&(id, _)| needs_frame(Piece::Edge(id))).map(|(_, edge)| edge.to));
+            self.pending.extend(
+                edges
+                    .filter(|&(id, _)| needs_frame(Piece::Edge(id)))
+                    .map(|(_, edge)| edge.to),
+            );
             while let Some(block) = self.pending.pop() {
                 if !std::mem::replace(&mut self.has_frame[block], true) {
-                    self.pending.extend(body.outgoing(block).map(|edge| body.edges[edge].to));
+                    self.pending
+                        .extend(body.outgoing(block).map(|edge| body.edges[edge].to));
                 }
             }
             // Where every way on needs the frame, one prologue can serve them all.
-            for block in body.blocks.indices().rev().filter(|&block| !body.blocks[block].edges.is_empty()) {
-                self.has_frame[block] |= body.outgoing(block).all(|edge| self.has_frame[body.edges[edge].to]);
+            for block in body
+                .blocks
+                .indices()
+                .rev()
+                .filter(|&block| !body.blocks[block].edges.is_empty())
+            {
+                self.has_frame[block] |= body
+                    .outgoing(block)
+                    .all(|edge| self.has_frame[body.edges[edge].to]);
             }
-            let ways_in = || body.edges.indices().filter(|&edge| self.has_prologue(body, edge));
+            let ways_in = || {
+                body.edges
+                    .indices()
+                    .filter(|&edge| self.has_prologue(body, edge))
+            };
             let frequency: f32 = ways_in().map(|edge| body.edges[edge].frequency).sum();
             if is_worth_delaying(ways_in().count(), frequency) {
                 return;
@@ -67,7 +88,10 @@ impl Wrapping {
     pub fn at_start_of(&self, body: &Body, piece: Piece) -> (bool, bool) {
         match piece {
             Piece::Block(block) => (self.has_frame(block), false),
-            Piece::Edge(edge) => (self.has_frame(body.edges[edge].from), self.has_prologue(body, edge)),
+            Piece::Edge(edge) => (
+                self.has_frame(body.edges[edge].from),
+                self.has_prologue(body, edge),
+            ),
         }
     }
 

@@ -13,8 +13,11 @@ const FILE_ALIGN: usize = 8;
 
 pub fn write(unit: &Unit, image: &Image) -> Vec<u8> {
     let mut symbols = SymbolTable::new(unit, image);
-    let relocation_names: Vec<String> =
-        image.sections.iter().map(|filled| format!(".rela{}", filled.section.name)).collect();
+    let relocation_names: Vec<String> = image
+        .sections
+        .iter()
+        .map(|filled| format!(".rela{}", filled.section.name))
+        .collect();
     let mut file = Vec::new();
     let mut writer = Writer::new(Endianness::Little, true, &mut file);
 
@@ -38,7 +41,10 @@ pub fn write(unit: &Unit, image: &Image) -> Vec<u8> {
         let relocations = (!filled.relocations.is_empty()).then(|| {
             writer.reserve_section_index();
             let name = writer.add_section_name(relocation_name.as_bytes());
-            (name, writer.reserve_relocations(filled.relocations.len(), true))
+            (
+                name,
+                writer.reserve_relocations(filled.relocations.len(), true),
+            )
         });
         headers.push((index, header, relocations));
     }
@@ -62,19 +68,31 @@ pub fn write(unit: &Unit, image: &Image) -> Vec<u8> {
 
     let e_machine = unit.machine.elf_machine;
     // GNU ld heeds the flag only in a file that says it uses GNU's extensions.
-    let retains = image.sections.iter().any(|filled| filled.section.flags & elf::SHF_GNU_RETAIN != 0);
+    let retains = image
+        .sections
+        .iter()
+        .any(|filled| filled.section.flags & elf::SHF_GNU_RETAIN != 0);
     let header = FileHeader {
-        os_abi: if retains { elf::ELFOSABI_GNU } else { elf::ELFOSABI_NONE },
+        os_abi: if retains {
+            elf::ELFOSABI_GNU
+        } else {
+            elf::ELFOSABI_NONE
+        },
         abi_version: 0,
         e_type: elf::ET_REL,
         e_machine,
         e_entry: 0,
         e_flags: 0,
     };
-    writer.write_file_header(&header).expect("a vector takes any bytes");
+    writer
+        .write_file_header(&header)
+        .expect("a vector takes any bytes");
     write_contents(&mut writer, image, &symbols);
     writer.write_null_symbol();
-    symbols.entries.iter().for_each(|entry| writer.write_symbol(&entry.sym));
+    symbols
+        .entries
+        .iter()
+        .for_each(|entry| writer.write_symbol(&entry.sym));
     writer.write_symtab_shndx();
     writer.write_strtab();
     writer.write_shstrtab();
@@ -82,7 +100,14 @@ pub fn write(unit: &Unit, image: &Image) -> Vec<u8> {
     for (filled, (index, header, relocations)) in image.sections.iter().zip(headers) {
         writer.write_section_header(&header);
         if let Some((name, offset)) = relocations {
-            writer.write_relocation_section_header(name, index, symtab, offset, filled.relocations.len(), true);
+            writer.write_relocation_section_header(
+                name,
+                index,
+                symtab,
+                offset,
+                filled.relocations.len(),
+                true,
+            );
         }
     }
     writer.write_symtab_section_header(symbols.entries.partition_point(Entry::is_local) as u32 + 1);
@@ -104,7 +129,12 @@ fn write_contents(writer: &mut Writer, image: &Image, symbols: &SymbolTable) {
             let r_sym = symbols.number(field.target);
             writer.write_relocation(
                 true,
-                &Rel { r_offset: field.offset, r_sym, r_type: field.kind, r_addend: field.addend },
+                &Rel {
+                    r_offset: field.offset,
+                    r_sym,
+                    r_type: field.kind,
+                    r_addend: field.addend,
+                },
             );
         }
     }

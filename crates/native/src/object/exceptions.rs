@@ -25,18 +25,30 @@ pub fn call_site_section() -> Section {
 }
 
 pub fn personality_section() -> Section {
-    Section::new(".data.rel.ro.personality".into(), elf::SHF_ALLOC | elf::SHF_WRITE)
+    Section::new(
+        ".data.rel.ro.personality".into(),
+        elf::SHF_ALLOC | elf::SHF_WRITE,
+    )
 }
 
 /// The offset that each call returns to, and that of its pad.
 fn call_sites(code: &FunctionCode) -> impl Iterator<Item = (u32, u32)> {
-    let offsets = |kind: Mark| code.marks.iter().filter(move |mark| mark.1 == kind).map(|mark| mark.0);
+    let offsets = |kind: Mark| {
+        code.marks
+            .iter()
+            .filter(move |mark| mark.1 == kind)
+            .map(|mark| mark.0)
+    };
     offsets(Mark::GuardedReturn).zip(offsets(Mark::LandingPad))
 }
 
 /// Pads are counted from the start of the function, and there is no table of types.
 fn header(code: &FunctionCode) -> Vec<u8> {
-    let mut bytes = vec![gimli::DW_EH_PE_omit.0, gimli::DW_EH_PE_omit.0, gimli::DW_EH_PE_udata4.0];
+    let mut bytes = vec![
+        gimli::DW_EH_PE_omit.0,
+        gimli::DW_EH_PE_omit.0,
+        gimli::DW_EH_PE_udata4.0,
+    ];
     let length = ROW_BYTES * call_sites(code).count();
     gimli::leb128::write::unsigned(&mut bytes, length as u64).expect("a vector takes any bytes");
     bytes
@@ -45,7 +57,11 @@ fn header(code: &FunctionCode) -> Vec<u8> {
 pub fn encode_call_sites(bytes: &mut Vec<u8>, code: &FunctionCode) {
     bytes.extend(header(code));
     for (after_call, pad) in call_sites(code) {
-        bytes.extend([after_call - 1, 1, pad].into_iter().flat_map(u32::to_le_bytes));
+        bytes.extend(
+            [after_call - 1, 1, pad]
+                .into_iter()
+                .flat_map(u32::to_le_bytes),
+        );
         bytes.push(0);
     }
 }
@@ -55,6 +71,10 @@ pub fn list_call_sites(text: &mut Vec<u8>, code: &FunctionCode, place: impl Fn(u
     text.byte_directives(&header(code));
     let start = place(0);
     for (after_call, pad) in call_sites(code) {
-        text.line(format_args!("\t.long {}-1-{start}, 1, {}-{start}\n\t.byte 0", place(after_call), place(pad)));
+        text.line(format_args!(
+            "\t.long {}-1-{start}, 1, {}-{start}\n\t.byte 0",
+            place(after_call),
+            place(pad)
+        ));
     }
 }

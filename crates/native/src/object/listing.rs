@@ -43,14 +43,20 @@ enum Note {
 
 pub fn write(unit: &Unit, sections: &Sections) -> Vec<u8> {
     let module = unit.module;
-    let debug =
-        if unit.options.debug { dwarf::describe(unit, &sections.of_global, false) } else { Description::default() };
-    let named_places = (debug.sections.iter().flat_map(|section| &section.1.relocations))
-        .filter_map(|field| match field.target {
-            RelocationTarget::Symbol(global) => Some((global, field.addend as u32)),
-            RelocationTarget::Section(_) => None,
-        })
-        .collect();
+    let debug = if unit.options.debug {
+        dwarf::describe(unit, &sections.of_global, false)
+    } else {
+        Description::default()
+    };
+    let named_places = (debug
+        .sections
+        .iter()
+        .flat_map(|section| &section.1.relocations))
+    .filter_map(|field| match field.target {
+        RelocationTarget::Symbol(global) => Some((global, field.addend as u32)),
+        RelocationTarget::Section(_) => None,
+    })
+    .collect();
     let none = FixedBitSet::with_capacity(module.globals.len());
     let (referenced, labelled) = (none.clone(), none);
     let mut listing = Listing {
@@ -65,9 +71,16 @@ pub fn write(unit: &Unit, sections: &Sections) -> Vec<u8> {
         quoted_line: None,
     };
 
-    listing.text.line(format_args!("\t.file {}\n\t.text", Quoted(unit.options.source_file_name().as_bytes())));
+    listing.text.line(format_args!(
+        "\t.file {}\n\t.text",
+        Quoted(unit.options.source_file_name().as_bytes())
+    ));
     for (index, path) in listing.debug.files.paths.iter().enumerate() {
-        listing.text.line(format_args!("\t.file {} {}", index + 1, Quoted(path.as_bytes())));
+        listing.text.line(format_args!(
+            "\t.file {} {}",
+            index + 1,
+            Quoted(path.as_bytes())
+        ));
     }
     if unit.options.debug && unwind::section(unit) == gimli::SectionId::DebugFrame {
         listing.text.line("\t.cfi_sections .debug_frame");
@@ -76,14 +89,25 @@ pub fn write(unit: &Unit, sections: &Sections) -> Vec<u8> {
         listing.text.extend_from_slice(&module.assembly);
         listing.text.push(b'\n');
     }
-    unit.functions.iter().for_each(|code| listing.function(code));
-    module.globals.indices().for_each(|global| listing.variable(global));
+    unit.functions
+        .iter()
+        .for_each(|code| listing.function(code));
+    module
+        .globals
+        .indices()
+        .for_each(|global| listing.variable(global));
     for &(section, function) in &sections.initializers {
         listing.enter(section);
         listing.referenced.insert(function.index());
-        listing.text.line(format_args!("\t.balign 8\n\t.quad {}", SymbolName::of(module, function)));
+        listing.text.line(format_args!(
+            "\t.balign 8\n\t.quad {}",
+            SymbolName::of(module, function)
+        ));
     }
-    module.globals.indices().for_each(|global| listing.other_symbol(global));
+    module
+        .globals
+        .indices()
+        .for_each(|global| listing.other_symbol(global));
     listing.helpers();
     listing.patch_table();
     listing.exception_tables();
@@ -102,7 +126,9 @@ pub fn write(unit: &Unit, sections: &Sections) -> Vec<u8> {
         listing.section_directive(&section);
         listing.text.byte_directives(&text);
     }
-    listing.text.line("\t.section .note.GNU-stack,\"\",@progbits");
+    listing
+        .text
+        .line("\t.section .note.GNU-stack,\"\",@progbits");
     listing.text
 }
 
@@ -127,7 +153,11 @@ impl<'a> Listing<'a> {
             (elf::SHF_STRINGS, 'S'),
             (elf::SHF_GNU_RETAIN, 'R'),
         ];
-        let flags: String = letters.iter().filter(|flag| section.flags & flag.0 != 0).map(|flag| flag.1).collect();
+        let flags: String = letters
+            .iter()
+            .filter(|flag| section.flags & flag.0 != 0)
+            .map(|flag| flag.1)
+            .collect();
         let kind = match section.kind {
             elf::SHT_NOBITS => "nobits",
             elf::SHT_NOTE => "note",
@@ -137,7 +167,10 @@ impl<'a> Listing<'a> {
             _ if section.flags & elf::SHF_MERGE != 0 => "progbits,1",
             _ => "progbits",
         };
-        self.text.line(format_args!("\t.section {},\"{flags}\",@{kind}", Name(&section.name)));
+        self.text.line(format_args!(
+            "\t.section {},\"{flags}\",@{kind}",
+            Name(&section.name)
+        ));
     }
 
     /// Says who may see a symbol.
@@ -172,9 +205,17 @@ impl<'a> Listing<'a> {
     }
 
     fn function(&mut self, code: &FunctionCode) {
-        let Some(section) = self.sections.of_global[code.global] else { return };
+        let Some(section) = self.sections.of_global[code.global] else {
+            return;
+        };
         let (name, index) = (self.name(code.global), code.global.index());
-        self.define(code.global, section, code.align, &patching::prefix(self.unit, code), "function");
+        self.define(
+            code.global,
+            section,
+            code.align,
+            &patching::prefix(self.unit, code),
+            "function",
+        );
         if code.has_landing_pads || code.settings.patchable_entry.count > 0 {
             self.text.line(format_args!("{}:", place_label(code, 0)));
         }
@@ -183,16 +224,36 @@ impl<'a> Listing<'a> {
             self.text.line("\t.cfi_startproc");
         }
         if code.has_landing_pads {
-            self.text.line(format_args!("\t.cfi_personality {:#x}, .Lpersonality", exceptions::INDIRECT.0));
-            self.text.line(format_args!("\t.cfi_lsda {:#x}, .LX{index}", exceptions::RELATIVE.0));
+            self.text.line(format_args!(
+                "\t.cfi_personality {:#x}, .Lpersonality",
+                exceptions::INDIRECT.0
+            ));
+            self.text.line(format_args!(
+                "\t.cfi_lsda {:#x}, .LX{index}",
+                exceptions::RELATIVE.0
+            ));
         }
         self.quoted_line = None;
 
-        let mut notes: Vec<_> = code.marks.iter().map(|&(offset, mark)| (offset, Note::Mark(mark))).collect();
+        let mut notes: Vec<_> = code
+            .marks
+            .iter()
+            .map(|&(offset, mark)| (offset, Note::Mark(mark)))
+            .collect();
         if self.unit.options.debug {
-            notes.extend(self.debug.files.rows(self.unit, code).into_iter().map(|row| (row.offset, Note::Line(row))));
+            notes.extend(
+                self.debug
+                    .files
+                    .rows(self.unit, code)
+                    .into_iter()
+                    .map(|row| (row.offset, Note::Line(row))),
+            );
         }
-        notes.extend(self.named_places.range((index, 0)..(index + 1, 0)).map(|place| (place.1, Note::Place)));
+        notes.extend(
+            self.named_places
+                .range((index, 0)..(index + 1, 0))
+                .map(|place| (place.1, Note::Place)),
+        );
         for &field in &code.relocations {
             if let Symbol::Global(global) = field.symbol {
                 self.referenced.insert(global.index());
@@ -216,26 +277,39 @@ impl<'a> Listing<'a> {
     }
 
     fn copy(&mut self, code: &FunctionCode, part: &[u8]) {
-        if code.is_text { self.text.extend_from_slice(part) } else { self.text.byte_directives(part) }
+        if code.is_text {
+            self.text.extend_from_slice(part)
+        } else {
+            self.text.byte_directives(part)
+        }
     }
 
     fn note(&mut self, code: &FunctionCode, offset: u32, note: Note) {
         let function = code.global.index();
         match note {
-            Note::Mark(Mark::GuardedReturn | Mark::LandingPad) => {
-                self.text.line(format_args!("{}:", place_label(code, offset)))
-            }
+            Note::Mark(Mark::GuardedReturn | Mark::LandingPad) => self
+                .text
+                .line(format_args!("{}:", place_label(code, offset))),
             Note::Mark(Mark::Unwind(_)) if !unwind::is_described(self.unit, code) => {}
-            Note::Mark(Mark::Unwind(rule)) => unwind::directive(&mut self.text, self.unit.machine, rule),
+            Note::Mark(Mark::Unwind(rule)) => {
+                unwind::directive(&mut self.text, self.unit.machine, rule)
+            }
             Note::Mark(Mark::Global(label)) => {
                 self.labelled.insert(label.index());
                 self.text.line(format_args!("{}:", self.name(label)));
             }
             Note::Mark(Mark::Position(at)) if self.unit.options.source_comments => self.quote(at),
             Note::Mark(Mark::Position(_) | Mark::Inst(_)) => {}
-            Note::Line(Row { file, line, column, ends_prologue, .. }) => {
+            Note::Line(Row {
+                file,
+                line,
+                column,
+                ends_prologue,
+                ..
+            }) => {
                 let flag = if ends_prologue { " prologue_end" } else { "" };
-                self.text.text(format_args!("\t.loc {} {line} {column}{flag}", file + 1));
+                self.text
+                    .text(format_args!("\t.loc {} {line} {column}{flag}", file + 1));
                 // Without a view, the assembler would wait for an instruction, which bytes are not.
                 if code.is_text {
                     self.text.push(b'\n')
@@ -244,9 +318,16 @@ impl<'a> Listing<'a> {
                 }
             }
             Note::Place => self.text.line(format_args!(".LP{function}_{offset}:")),
-            Note::Field(Relocation { kind, symbol, addend, .. }) => {
-                let (kind, target) =
-                    ((self.unit.machine.relocation_name)(kind), SymbolName(self.unit.module, symbol, addend));
+            Note::Field(Relocation {
+                kind,
+                symbol,
+                addend,
+                ..
+            }) => {
+                let (kind, target) = (
+                    (self.unit.machine.relocation_name)(kind),
+                    SymbolName(self.unit.module, symbol, addend),
+                );
                 self.text.line(format_args!("\t.reloc ., {kind}, {target}"));
             }
         }
@@ -254,7 +335,10 @@ impl<'a> Listing<'a> {
 
     fn placed_functions(&self) -> impl Iterator<Item = &'a FunctionCode> + use<'a> {
         let sections = self.sections;
-        self.unit.functions.iter().filter(|code| sections.of_global[code.global].is_some())
+        self.unit
+            .functions
+            .iter()
+            .filter(|code| sections.of_global[code.global].is_some())
     }
 
     fn helpers(&mut self) {
@@ -273,18 +357,27 @@ impl<'a> Listing<'a> {
         for code in self.placed_functions() {
             if let Some(room) = patching::room_offset(self.unit, code) {
                 self.section_directive(&patching::table_section());
-                self.text.line(format_args!("\t.balign 8\n\t.quad {}{room:+}", place_label(code, 0)));
+                self.text.line(format_args!(
+                    "\t.balign 8\n\t.quad {}{room:+}",
+                    place_label(code, 0)
+                ));
             }
         }
     }
 
     fn exception_tables(&mut self) {
-        let mut functions = self.placed_functions().filter(|code| code.has_landing_pads).peekable();
+        let mut functions = self
+            .placed_functions()
+            .filter(|code| code.has_landing_pads)
+            .peekable();
         if functions.peek().is_none() {
             return;
         }
         self.section_directive(&exceptions::personality_section());
-        self.text.line(format_args!("\t.balign 8\n.Lpersonality:\n\t.quad {}", Runtime::Personality.name()));
+        self.text.line(format_args!(
+            "\t.balign 8\n.Lpersonality:\n\t.quad {}",
+            Runtime::Personality.name()
+        ));
         self.section_directive(&exceptions::call_site_section());
         for code in functions {
             self.text.line(format_args!(".LX{}:", code.global.index()));
@@ -295,17 +388,25 @@ impl<'a> Listing<'a> {
     fn quote(&mut self, at: Loc) {
         let sources = self.unit.sources;
         if let Some(position) = sources.position(at)
-            && self.quoted_line.replace((position.file, position.line)) != Some((position.file, position.line))
+            && self.quoted_line.replace((position.file, position.line))
+                != Some((position.file, position.line))
             && let Some((line, _)) = sources.line(sources.expansion_point(at))
         {
             let line = String::from_utf8_lossy(line.trim_ascii()).replace(char::is_control, " ");
-            self.text.line(format_args!("\t{} line {}: {line}", self.unit.machine.comment, position.line));
+            self.text.line(format_args!(
+                "\t{} line {}: {line}",
+                self.unit.machine.comment, position.line
+            ));
         }
     }
 
     fn variable(&mut self, id: GlobalId) {
         let global = &self.unit.module.globals[id];
-        let (Definition::Data(data), Some(section)) = (&global.definition, self.sections.of_global[id]) else { return };
+        let (Definition::Data(data), Some(section)) =
+            (&global.definition, self.sections.of_global[id])
+        else {
+            return;
+        };
         self.define(id, section, global.align, &[], "object");
         let mut written = 0;
         for field in &data.refs {
@@ -316,7 +417,8 @@ impl<'a> Listing<'a> {
             if let DataRefKind::LabelDistance { from, bytes } = field.kind {
                 let directive = ["byte", "short", "long", "quad"][bytes.ilog2() as usize];
                 self.referenced.insert(from.index());
-                self.text.line(format_args!("\t.{directive} {target}-{}", self.name(from)));
+                self.text
+                    .line(format_args!("\t.{directive} {target}-{}", self.name(from)));
                 written += u64::from(bytes);
             } else {
                 self.text.line(format_args!("\t.quad {target}"));
@@ -325,17 +427,24 @@ impl<'a> Listing<'a> {
         }
         self.data(data, written, data.size);
         if global.name.is_some() {
-            self.text.line(format_args!("\t.size {}, {}", self.name(id), data.size));
+            self.text
+                .line(format_args!("\t.size {}, {}", self.name(id), data.size));
         }
     }
 
     fn data(&mut self, data: &Data, start: u64, end: u64) {
-        let stored = &data.bytes[data.bytes.len().min(start as usize)..data.bytes.len().min(end as usize)];
-        let bytes = &stored[..stored.iter().rposition(|&byte| byte != 0).map_or(0, |last| last + 1)];
+        let stored =
+            &data.bytes[data.bytes.len().min(start as usize)..data.bytes.len().min(end as usize)];
+        let bytes = &stored[..stored
+            .iter()
+            .rposition(|&byte| byte != 0)
+            .map_or(0, |last| last + 1)];
         let mut zeros = end - start - bytes.len() as u64;
         if bytes.len() > 1
             && zeros > 0
-            && bytes.iter().all(|byte| byte.is_ascii_graphic() || byte.is_ascii_whitespace())
+            && bytes
+                .iter()
+                .all(|byte| byte.is_ascii_graphic() || byte.is_ascii_whitespace())
         {
             self.text.line(format_args!("\t.string {}", Quoted(bytes)));
             zeros -= 1;
@@ -356,13 +465,17 @@ impl<'a> Listing<'a> {
         }
         if let Some(size) = common_size(global) {
             self.bind(id, true);
-            self.text.line(format_args!("\t.comm {name}, {size}, {}", global.align));
+            self.text
+                .line(format_args!("\t.comm {name}, {size}, {}", global.align));
         } else if let Definition::Alias(target) = global.definition {
             self.bind(id, true);
-            self.text.line(format_args!("\t.set {name}, {}", self.name(target)));
+            self.text
+                .line(format_args!("\t.set {name}, {}", self.name(target)));
         } else if let GlobalKind::Label { function } = global.kind {
             match self.sections.of_global[function] {
-                Some(_) => self.text.line(format_args!("\t.set {name}, {}", self.name(function))),
+                Some(_) => self
+                    .text
+                    .line(format_args!("\t.set {name}, {}", self.name(function))),
                 None => self.text.line(format_args!("\t.set {name}, 0")),
             }
         } else if is_referenced {
@@ -379,19 +492,29 @@ impl<'a> Listing<'a> {
         if name == gimli::SectionId::DebugLine {
             return;
         }
-        let (bytes, mut relocations, mut written) = (fields.bytes.slice(), fields.relocations.clone(), 0);
+        let (bytes, mut relocations, mut written) =
+            (fields.bytes.slice(), fields.relocations.clone(), 0);
         relocations.sort_by_key(|field| field.offset);
         for field in relocations {
             self.text.byte_directives(&bytes[written..field.offset]);
             written = field.offset + usize::from(field.size);
-            self.text.text(if field.size == 8 { "\t.quad " } else { "\t.long " });
+            self.text.text(if field.size == 8 {
+                "\t.quad "
+            } else {
+                "\t.long "
+            });
             match field.target {
-                RelocationTarget::Section(name) => self.text.line(format_args!("{}+{}", name.name(), field.addend)),
+                RelocationTarget::Section(name) => {
+                    self.text
+                        .line(format_args!("{}+{}", name.name(), field.addend))
+                }
                 RelocationTarget::Symbol(index) => match self.unit.module.globals.raw[index].kind {
-                    GlobalKind::Function => self.text.line(format_args!(".LP{index}_{}", field.addend)),
-                    GlobalKind::ThreadLocal => {
-                        self.text.line(format_args!("{}@dtpoff", self.name(GlobalId::new(index))))
+                    GlobalKind::Function => {
+                        self.text.line(format_args!(".LP{index}_{}", field.addend))
                     }
+                    GlobalKind::ThreadLocal => self
+                        .text
+                        .line(format_args!("{}@dtpoff", self.name(GlobalId::new(index)))),
                     _ => self.text.line(self.name(GlobalId::new(index))),
                 },
             }

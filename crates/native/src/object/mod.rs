@@ -68,41 +68,76 @@ impl Unit<'_> {
     pub fn write(&self) -> Result<Output, Diagnostic> {
         let sections = Sections::assign(self.module, self.functions, self.options)?;
         for (id, global) in self.module.globals.iter_enumerated() {
-            if matches!(global.definition, Definition::Alias(_)) && sections.of_global[self.aliased(id)].is_none() {
-                return Err(error_about(self.module, id, "is an alias of something that this unit does not define"));
+            if matches!(global.definition, Definition::Alias(_))
+                && sections.of_global[self.aliased(id)].is_none()
+            {
+                return Err(error_about(
+                    self.module,
+                    id,
+                    "is an alias of something that this unit does not define",
+                ));
             }
         }
-        let has_text = !self.module.assembly.is_empty() || self.functions.iter().any(|code| code.is_text);
+        let has_text =
+            !self.module.assembly.is_empty() || self.functions.iter().any(|code| code.is_text);
         if self.options.assembly || has_text {
             return Ok(Output::Assembly(listing::write(self, &sections)));
         }
-        Ok(Output::Object(elf::write(self, &image::Image::build(self, sections))))
+        Ok(Output::Object(elf::write(
+            self,
+            &image::Image::build(self, sections),
+        )))
     }
 
     /// The section that tells the linker of the object's properties, if it has any, and its bytes.
     fn property_note(&self) -> Option<(Section, Vec<u8>)> {
-        let Machine { property, property_bits, .. } = *self.machine;
+        let Machine {
+            property,
+            property_bits,
+            ..
+        } = *self.machine;
         let claimed = property_bits(&self.module.settings);
-        let bits = self.functions.iter().fold(claimed, |bits, code| bits & property_bits(&code.settings));
+        let bits = self
+            .functions
+            .iter()
+            .fold(claimed, |bits, code| bits & property_bits(&code.settings));
         if bits == 0 {
             return None;
         }
-        let words = [4, 16, object::elf::NT_GNU_PROPERTY_TYPE_0, u32::from_le_bytes(*b"GNU\0"), property, 4, bits, 0];
-        Some((Section::new(".note.gnu.property".into(), object::elf::SHF_ALLOC), words.map(u32::to_le_bytes).concat()))
+        let words = [
+            4,
+            16,
+            object::elf::NT_GNU_PROPERTY_TYPE_0,
+            u32::from_le_bytes(*b"GNU\0"),
+            property,
+            4,
+            bits,
+            0,
+        ];
+        Some((
+            Section::new(".note.gnu.property".into(), object::elf::SHF_ALLOC),
+            words.map(u32::to_le_bytes).concat(),
+        ))
     }
 
     /// The routines that the object defines for its own use, each with its section and its code. They are weak, so the
     /// linker takes one of each.
     fn helpers(&self) -> impl Iterator<Item = (Runtime, Section, &'static [u8])> {
         Runtime::ALL.into_iter().filter_map(|runtime| {
-            let calls_it =
-                |code: &FunctionCode| code.relocations.iter().any(|field| field.symbol == Symbol::Runtime(runtime));
-            let bytes = self
-                .functions
-                .iter()
-                .find_map(|code| (self.machine.helper)(runtime, &code.settings).filter(|_| calls_it(code)))?;
+            let calls_it = |code: &FunctionCode| {
+                code.relocations
+                    .iter()
+                    .any(|field| field.symbol == Symbol::Runtime(runtime))
+            };
+            let bytes = self.functions.iter().find_map(|code| {
+                (self.machine.helper)(runtime, &code.settings).filter(|_| calls_it(code))
+            })?;
             let flags = object::elf::SHF_ALLOC | object::elf::SHF_EXECINSTR;
-            Some((runtime, Section::new(format!(".text.{}", runtime.name()), flags), bytes))
+            Some((
+                runtime,
+                Section::new(format!(".text.{}", runtime.name()), flags),
+                bytes,
+            ))
         })
     }
 
@@ -111,8 +146,14 @@ impl Unit<'_> {
         if !self.options.flags_in_section {
             return None;
         }
-        let section = Section::new(".GCC.command.line".into(), ::object::elf::SHF_MERGE | ::object::elf::SHF_STRINGS);
-        Some((section, format!("{PRODUCER}{}\0", self.options.flags).into()))
+        let section = Section::new(
+            ".GCC.command.line".into(),
+            ::object::elf::SHF_MERGE | ::object::elf::SHF_STRINGS,
+        );
+        Some((
+            section,
+            format!("{PRODUCER}{}\0", self.options.flags).into(),
+        ))
     }
 
     /// What a chain of aliases ends in.
@@ -122,10 +163,17 @@ impl Unit<'_> {
             _ => None,
         };
         // The bound ends a cycle.
-        std::iter::successors(Some(alias), target).take(self.module.globals.len()).last().unwrap_or(alias)
+        std::iter::successors(Some(alias), target)
+            .take(self.module.globals.len())
+            .last()
+            .unwrap_or(alias)
     }
 }
 
 fn error_about(module: &Module, global: GlobalId, complaint: &str) -> Diagnostic {
-    Diagnostic::error(Stage::Semantic, module.globals[global].at, format!("`{}` {complaint}", module.name_of(global)))
+    Diagnostic::error(
+        Stage::Semantic,
+        module.globals[global].at,
+        format!("`{}` {complaint}", module.name_of(global)),
+    )
 }

@@ -8,7 +8,10 @@ use crate::settings::has_entry_mark;
 use object::elf;
 
 pub fn table_section() -> Section {
-    Section::new("__patchable_function_entries".into(), elf::SHF_ALLOC | elf::SHF_WRITE)
+    Section::new(
+        "__patchable_function_entries".into(),
+        elf::SHF_ALLOC | elf::SHF_WRITE,
+    )
 }
 
 fn bytes_before(unit: &Unit, code: &FunctionCode) -> usize {

@@ -4,7 +4,10 @@ use super::error_about;
 use crate::code::FunctionCode;
 use crate::options::Options;
 use index_vec::{IndexVec, index_vec};
-use limpide_ir::{Attributes, Data, Definition, Global, GlobalId, GlobalKind, Initializer, Linkage, Linking, Module};
+use limpide_ir::{
+    Attributes, Data, Definition, Global, GlobalId, GlobalKind, Initializer, Linkage, Linking,
+    Module,
+};
 use limpide_source::Diagnostic;
 use object::elf;
 use rustc_hash::FxHashMap;
@@ -34,7 +37,9 @@ impl Contents {
         match (global.kind, global.has(Attributes::READ_ONLY)) {
             (GlobalKind::ThreadLocal, _) if is_zero() => Contents::ThreadZeros,
             (GlobalKind::ThreadLocal, _) => Contents::ThreadData,
-            (_, true) if data.refs.is_empty() || linking == Linking::FixedExecutable => Contents::ReadOnly,
+            (_, true) if data.refs.is_empty() || linking == Linking::FixedExecutable => {
+                Contents::ReadOnly
+            }
             (_, true) => Contents::Relocated,
             (_, false) if is_zero() => Contents::Zeros,
             (_, false) => Contents::Data,
@@ -42,15 +47,27 @@ impl Contents {
     }
 
     fn section_name(self) -> &'static str {
-        [".text", ".rodata", ".data.rel.ro", ".data", ".bss", ".tdata", ".tbss"][self as usize]
+        [
+            ".text",
+            ".rodata",
+            ".data.rel.ro",
+            ".data",
+            ".bss",
+            ".tdata",
+            ".tbss",
+        ][self as usize]
     }
 
     fn flags(self) -> u32 {
         match self {
             Contents::Code => elf::SHF_ALLOC | elf::SHF_EXECINSTR,
             Contents::ReadOnly => elf::SHF_ALLOC,
-            Contents::Relocated | Contents::Data | Contents::Zeros => elf::SHF_ALLOC | elf::SHF_WRITE,
-            Contents::ThreadData | Contents::ThreadZeros => elf::SHF_ALLOC | elf::SHF_WRITE | elf::SHF_TLS,
+            Contents::Relocated | Contents::Data | Contents::Zeros => {
+                elf::SHF_ALLOC | elf::SHF_WRITE
+            }
+            Contents::ThreadData | Contents::ThreadZeros => {
+                elf::SHF_ALLOC | elf::SHF_WRITE | elf::SHF_TLS
+            }
         }
     }
 }
@@ -72,10 +89,24 @@ impl Section {
             (".fini_array", elf::SHT_FINI_ARRAY),
             (".preinit_array", elf::SHT_PREINIT_ARRAY),
         ];
-        let is_in = |family| name.strip_prefix(family).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'));
+        let is_in = |family| {
+            name.strip_prefix(family)
+                .is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
+        };
         let is_note = is_in(".note") && flags & elf::SHF_ALLOC != 0;
-        let other = if is_note { elf::SHT_NOTE } else { elf::SHT_PROGBITS };
-        Section { kind: kinds.iter().find(|kind| is_in(kind.0)).map_or(other, |kind| kind.1), name, flags }
+        let other = if is_note {
+            elf::SHT_NOTE
+        } else {
+            elf::SHT_PROGBITS
+        };
+        Section {
+            kind: kinds
+                .iter()
+                .find(|kind| is_in(kind.0))
+                .map_or(other, |kind| kind.1),
+            name,
+            flags,
+        }
     }
 
     pub fn takes_no_room(&self) -> bool {
@@ -93,35 +124,70 @@ pub struct Sections {
 }
 
 impl Sections {
-    pub fn assign(module: &Module, functions: &[FunctionCode], options: &Options) -> Result<Sections, Diagnostic> {
+    pub fn assign(
+        module: &Module,
+        functions: &[FunctionCode],
+        options: &Options,
+    ) -> Result<Sections, Diagnostic> {
         let mut sections = Sections {
             list: IndexVec::new(),
             of_global: index_vec![None; module.globals.len()],
             initializers: Vec::new(),
             by_name: FxHashMap::default(),
         };
-        for code in functions.iter().filter(|code| module.globals[code.global].is_defined()) {
-            sections.add(module, code.global, Contents::Code, options.function_sections);
+        for code in functions
+            .iter()
+            .filter(|code| module.globals[code.global].is_defined())
+        {
+            sections.add(
+                module,
+                code.global,
+                Contents::Code,
+                options.function_sections,
+            );
         }
         let mut initialized = 0u64;
         for (id, global) in module.globals.iter_enumerated() {
-            let Definition::Data(data) = &global.definition else { continue };
+            let Definition::Data(data) = &global.definition else {
+                continue;
+            };
             if matches!(global.linkage, Linkage::Common | Linkage::InlineOnly) {
                 continue;
             }
-            let section = sections.add(module, id, Contents::of(global, data, module.linking), options.data_sections);
+            let section = sections.add(
+                module,
+                id,
+                Contents::of(global, data, module.linking),
+                options.data_sections,
+            );
             if !sections.list[section].takes_no_room() {
-                initialized = initialized.saturating_add(data.size).saturating_add(global.align.into());
+                initialized = initialized
+                    .saturating_add(data.size)
+                    .saturating_add(global.align.into());
                 if initialized > MAX_INITIALIZED_BYTES {
-                    return Err(error_about(module, id, "takes the unit past the limit of 2 GiB of initialized data"));
+                    return Err(error_about(
+                        module,
+                        id,
+                        "takes the unit past the limit of 2 GiB of initialized data",
+                    ));
                 }
-            } else if global.section.is_some() && (!data.refs.is_empty() || data.bytes.iter().any(|&byte| byte != 0)) {
-                return Err(error_about(module, id, "is in a section that can hold only zeros"));
+            } else if global.section.is_some()
+                && (!data.refs.is_empty() || data.bytes.iter().any(|&byte| byte != 0))
+            {
+                return Err(error_about(
+                    module,
+                    id,
+                    "is in a section that can hold only zeros",
+                ));
             }
         }
-        for (table, list) in [(".init_array", &module.constructors), (".fini_array", &module.destructors)] {
+        for (table, list) in [
+            (".init_array", &module.constructors),
+            (".fini_array", &module.destructors),
+        ] {
             for &Initializer { function, priority } in list {
-                let name = priority.map_or(table.into(), |priority| format!("{table}.{priority:05}"));
+                let name =
+                    priority.map_or(table.into(), |priority| format!("{table}.{priority:05}"));
                 let section = sections.named(&name, Contents::Data.flags());
                 sections.initializers.push((section, function));
             }
@@ -129,13 +195,21 @@ impl Sections {
         Ok(sections)
     }
 
-    fn add(&mut self, module: &Module, global: GlobalId, contents: Contents, is_alone: bool) -> SectionId {
+    fn add(
+        &mut self,
+        module: &Module,
+        global: GlobalId,
+        contents: Contents,
+        is_alone: bool,
+    ) -> SectionId {
         let is_retained = module.globals[global].has(Attributes::RETAINED);
         let usual = contents.section_name();
         let flags = contents.flags() | if is_retained { elf::SHF_GNU_RETAIN } else { 0 };
         let section = match module.globals[global].section {
             Some(name) => self.named(&module.names.text(name), flags),
-            None if is_alone || is_retained => self.named(&format!("{usual}.{}", module.name_of(global)), flags),
+            None if is_alone || is_retained => {
+                self.named(&format!("{usual}.{}", module.name_of(global)), flags)
+            }
             None => self.named(usual, flags),
         };
         self.of_global[global] = Some(section);

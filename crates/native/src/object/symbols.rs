@@ -17,8 +17,20 @@ pub struct Entry<'a> {
 impl<'a> Entry<'a> {
     fn new(name: &'a [u8], binding: u8, kind: u8) -> Entry<'a> {
         let st_info = binding << 4 | kind;
-        let sym = Sym { name: None, section: None, st_info, st_other: 0, st_shndx: 0, st_value: 0, st_size: 0 };
-        Entry { name, section: None, sym }
+        let sym = Sym {
+            name: None,
+            section: None,
+            st_info,
+            st_other: 0,
+            st_shndx: 0,
+            st_value: 0,
+            st_size: 0,
+        };
+        Entry {
+            name,
+            section: None,
+            sym,
+        }
     }
 
     pub fn is_local(&self) -> bool {
@@ -38,17 +50,31 @@ const FIRST_SECTION_SYMBOL: u32 = 2;
 impl<'a> SymbolTable<'a> {
     pub fn new(unit: &Unit<'a>, image: &Image) -> SymbolTable<'a> {
         let globals = &unit.module.globals;
-        let mut table = SymbolTable { entries: Vec::new(), numbers: vec![0; globals.len() + Runtime::ALL.len()] };
+        let mut table = SymbolTable {
+            entries: Vec::new(),
+            numbers: vec![0; globals.len() + Runtime::ALL.len()],
+        };
         let mut is_used = vec![false; table.numbers.len()];
-        for relocation in image.sections.iter().flat_map(|section| &section.relocations) {
+        for relocation in image
+            .sections
+            .iter()
+            .flat_map(|section| &section.relocations)
+        {
             if let Target::Symbol(symbol) = relocation.target {
                 is_used[table.key(symbol)] = true;
             }
         }
-        table.entries.push(Entry::new(unit.options.source_file_name().as_bytes(), elf::STB_LOCAL, elf::STT_FILE));
+        table.entries.push(Entry::new(
+            unit.options.source_file_name().as_bytes(),
+            elf::STB_LOCAL,
+            elf::STT_FILE,
+        ));
         table.entries[0].sym.st_shndx = elf::SHN_ABS;
         for section in image.sections.indices() {
-            table.entries.push(Entry { section: Some(section), ..Entry::new(b"", elf::STB_LOCAL, elf::STT_SECTION) });
+            table.entries.push(Entry {
+                section: Some(section),
+                ..Entry::new(b"", elf::STB_LOCAL, elf::STT_SECTION)
+            });
         }
         if unit.machine.has_mapping_symbols {
             table.add_mapping_symbols(unit, image);
@@ -64,9 +90,16 @@ impl<'a> SymbolTable<'a> {
             }
         }
         for runtime in Runtime::ALL {
-            let (key, name) = (table.key(Symbol::Runtime(runtime)), runtime.name().as_bytes());
+            let (key, name) = (
+                table.key(Symbol::Runtime(runtime)),
+                runtime.name().as_bytes(),
+            );
             if is_used[key] {
-                match table.entries.iter().position(|entry| entry.name == name && !entry.is_local()) {
+                match table
+                    .entries
+                    .iter()
+                    .position(|entry| entry.name == name && !entry.is_local())
+                {
                     Some(index) => table.numbers[key] = index as u32 + 1,
                     None => table.add(key, runtime_entry(image, runtime)),
                 }
@@ -78,14 +111,21 @@ impl<'a> SymbolTable<'a> {
     /// Disassemblers go by these, and so does a linker that works round a processor's errata.
     fn add_mapping_symbols(&mut self, unit: &Unit, image: &Image) {
         let mut in_code = None;
-        for (code, place) in unit.functions.iter().filter_map(|code| Some((code, image.places[code.global]?))) {
+        for (code, place) in unit
+            .functions
+            .iter()
+            .filter_map(|code| Some((code, image.places[code.global]?)))
+        {
             let mut mark = |name, offset| {
                 let mut entry = Entry::new(name, elf::STB_LOCAL, elf::STT_NOTYPE);
                 (entry.section, entry.sym.st_value) = (Some(place.section), offset);
                 self.entries.push(entry);
             };
             if in_code.replace(place.section) != Some(place.section) {
-                mark(b"$x", place.offset - patching::prefix(unit, code).len() as u64);
+                mark(
+                    b"$x",
+                    place.offset - patching::prefix(unit, code).len() as u64,
+                );
             }
             if code.body.len() as u64 > place.size {
                 mark(b"$d", place.offset + place.size);
@@ -146,16 +186,24 @@ fn entry_of<'a>(unit: &Unit<'a>, image: &Image, id: GlobalId) -> Entry<'a> {
         GlobalKind::Data if global.is_defined() => elf::STT_OBJECT,
         _ => elf::STT_NOTYPE,
     };
-    let mut entry = Entry::new(global.name.map_or(b"", |name| unit.module.names.bytes(name)), binding, kind);
+    let mut entry = Entry::new(
+        global
+            .name
+            .map_or(b"", |name| unit.module.names.bytes(name)),
+        binding,
+        kind,
+    );
     entry.sym.st_other = match global.visibility {
         Visibility::Protected if binding != elf::STB_LOCAL => elf::STV_PROTECTED,
         Visibility::Hidden if binding != elf::STB_LOCAL => elf::STV_HIDDEN,
         _ => elf::STV_DEFAULT,
     };
     if let Some(place) = place {
-        (entry.section, entry.sym.st_value, entry.sym.st_size) = (Some(place.section), place.offset, place.size);
+        (entry.section, entry.sym.st_value, entry.sym.st_size) =
+            (Some(place.section), place.offset, place.size);
     } else if let Some(size) = common_size(global) {
-        (entry.sym.st_shndx, entry.sym.st_value, entry.sym.st_size) = (elf::SHN_COMMON, global.align.into(), size);
+        (entry.sym.st_shndx, entry.sym.st_value, entry.sym.st_size) =
+            (elf::SHN_COMMON, global.align.into(), size);
     }
     entry
 }

@@ -5,7 +5,8 @@ use super::{Machine, Unit, exceptions};
 use crate::code::{FunctionCode, Mark, Unwind};
 use crate::syntax::WriteText;
 use gimli::write::{
-    Address, CallFrameInstruction, CommonInformationEntry, DebugFrame, EhFrame, FrameDescriptionEntry, FrameTable,
+    Address, CallFrameInstruction, CommonInformationEntry, DebugFrame, EhFrame,
+    FrameDescriptionEntry, FrameTable,
 };
 use gimli::{Encoding, Format, Register, SectionId};
 
@@ -20,7 +21,11 @@ pub fn is_described(unit: &Unit, code: &FunctionCode) -> bool {
 
 /// Where the unit's rules go. If only a debugger needs them, they are not loaded with the program.
 pub fn section(unit: &Unit) -> SectionId {
-    if unit.functions.iter().any(is_unwound) { SectionId::EhFrame } else { SectionId::DebugFrame }
+    if unit.functions.iter().any(is_unwound) {
+        SectionId::EhFrame
+    } else {
+        SectionId::DebugFrame
+    }
 }
 
 /// The contents of that section, unless it has none. The call sites of the functions with landing pads are added to
@@ -28,7 +33,11 @@ pub fn section(unit: &Unit) -> SectionId {
 pub fn table(unit: &Unit, functions: &[&FunctionCode], call_sites: &mut Vec<u8>) -> Option<Fields> {
     let machine = unit.machine;
     let is_loaded = section(unit) == SectionId::EhFrame;
-    let encoding = Encoding { format: Format::Dwarf32, version: 1, address_size: 8 };
+    let encoding = Encoding {
+        format: Format::Dwarf32,
+        version: 1,
+        address_size: 8,
+    };
     let mut common = CommonInformationEntry::new(encoding, 1, -8, Register(machine.return_address));
     if is_loaded {
         common.fde_address_encoding = exceptions::RELATIVE;
@@ -38,7 +47,10 @@ pub fn table(unit: &Unit, functions: &[&FunctionCode], call_sites: &mut Vec<u8>)
     }
     let mut table = FrameTable::default();
     let plain = table.add_cie(common.clone());
-    let personality = Address::Symbol { symbol: exceptions::PERSONALITY_POINTER, addend: 0 };
+    let personality = Address::Symbol {
+        symbol: exceptions::PERSONALITY_POINTER,
+        addend: 0,
+    };
     common.personality = Some((exceptions::INDIRECT, personality));
     common.lsda_encoding = Some(exceptions::RELATIVE);
     let with_pads = table.add_cie(common);
@@ -51,10 +63,20 @@ pub fn table(unit: &Unit, functions: &[&FunctionCode], call_sites: &mut Vec<u8>)
             }
         }
         if code.has_landing_pads {
-            entry.lsda = Some(Address::Symbol { symbol: exceptions::CALL_SITES, addend: call_sites.len() as i64 });
+            entry.lsda = Some(Address::Symbol {
+                symbol: exceptions::CALL_SITES,
+                addend: call_sites.len() as i64,
+            });
             exceptions::encode_call_sites(call_sites, code);
         }
-        table.add_fde(if code.has_landing_pads { with_pads } else { plain }, entry);
+        table.add_fde(
+            if code.has_landing_pads {
+                with_pads
+            } else {
+                plain
+            },
+            entry,
+        );
     }
     if table.fde_count() == 0 {
         return None;
@@ -86,9 +108,13 @@ fn instruction(machine: &Machine, unwind: Unwind) -> CallFrameInstruction {
 pub fn directive(text: &mut Vec<u8>, machine: &Machine, unwind: Unwind) {
     let number = machine.dwarf_register;
     match unwind {
-        Unwind::FrameAddress(reg, offset) => text.line(format_args!("\t.cfi_def_cfa {}, {offset}", number(reg))),
+        Unwind::FrameAddress(reg, offset) => {
+            text.line(format_args!("\t.cfi_def_cfa {}, {offset}", number(reg)))
+        }
         Unwind::FrameOffset(offset) => text.line(format_args!("\t.cfi_def_cfa_offset {offset}")),
-        Unwind::Saved(reg, offset) => text.line(format_args!("\t.cfi_offset {}, {offset}", number(reg))),
+        Unwind::Saved(reg, offset) => {
+            text.line(format_args!("\t.cfi_offset {}, {offset}", number(reg)))
+        }
         Unwind::Restored(reg) => text.line(format_args!("\t.cfi_restore {}", number(reg))),
         Unwind::Remember => text.line("\t.cfi_remember_state"),
         Unwind::Recall => text.line("\t.cfi_restore_state"),

@@ -37,7 +37,9 @@ pub struct Flow {
 #[inline]
 fn after_jumps(func: &Function, mut block: Block, hops: usize) -> Block {
     for _ in 0..hops {
-        let Some(&Inst::Jump(next)) = func.first(block).map(|id| &func[id]) else { break };
+        let Some(&Inst::Jump(next)) = func.first(block).map(|id| &func[id]) else {
+            break;
+        };
         block = next;
     }
     block
@@ -49,12 +51,18 @@ impl Flow {
     pub fn compute(&mut self, func: &Function, skip_jumps: bool) {
         self.destinations.clear();
         if skip_jumps {
-            self.destinations.extend(func.blocks.indices().map(|block| after_jumps(func, block, MAX_HOPS)));
+            self.destinations.extend(
+                func.blocks
+                    .indices()
+                    .map(|block| after_jumps(func, block, MAX_HOPS)),
+            );
         } else {
             self.destinations.extend(func.blocks.indices());
             for &block in &func.layout {
                 if let Inst::IndirectJump(jump) = &func[func.terminator(block)] {
-                    jump.targets.iter().for_each(|&(_, to)| self.destinations[to] = after_jumps(func, to, 1));
+                    jump.targets
+                        .iter()
+                        .for_each(|&(_, to)| self.destinations[to] = after_jumps(func, to, 1));
                 }
             }
         }
@@ -78,14 +86,20 @@ impl Flow {
         }
         for &(from, to) in &self.edges {
             let (from, to) = (self.ranks[from], &mut self.ranked[self.ranks[to] as usize]);
-            (to.first_source, to.last_source) = (to.first_source.min(from), to.last_source.max(from));
+            (to.first_source, to.last_source) =
+                (to.first_source.min(from), to.last_source.max(from));
         }
         self.find_loops(computed_goto.map(|block| self.ranks[block]));
 
         self.labels.clear();
-        if let Some(Inst::IndirectJump(jump)) = computed_goto.map(|block| &func[func.terminator(block)]) {
-            self.labels
-                .extend(jump.targets.iter().map(|&(label, block)| (self.ranks[self.destinations[block]], label)));
+        if let Some(Inst::IndirectJump(jump)) =
+            computed_goto.map(|block| &func[func.terminator(block)])
+        {
+            self.labels.extend(
+                jump.targets
+                    .iter()
+                    .map(|&(label, block)| (self.ranks[self.destinations[block]], label)),
+            );
             self.labels.sort_unstable();
         }
     }
@@ -99,7 +113,9 @@ impl Flow {
     /// The outcome of a test of two constants.
     #[inline]
     pub fn decided(test: &Test) -> Option<bool> {
-        let (Operand::Int(_), Operand::Int(_)) = (test.left, test.right) else { return None };
+        let (Operand::Int(_), Operand::Int(_)) = (test.left, test.right) else {
+            return None;
+        };
         fold::test(*test)
     }
 
@@ -114,7 +130,12 @@ impl Flow {
                 let mut add = |&to: &Block| self.edges.push((from, self.destinations[to]));
                 let terminator = &func[func.terminator(from)];
                 match terminator {
-                    Inst::Branch { test, then, otherwise, .. } if let Some(holds) = Flow::decided(test) => {
+                    Inst::Branch {
+                        test,
+                        then,
+                        otherwise,
+                        ..
+                    } if let Some(holds) = Flow::decided(test) => {
                         add(if holds { then } else { otherwise });
                     }
                     _ => terminator.for_each_successor(add),
@@ -123,7 +144,9 @@ impl Flow {
                     computed_goto = Some(from);
                 }
             }
-            let Some(edge) = self.edges.get(visited) else { return computed_goto };
+            let Some(edge) = self.edges.get(visited) else {
+                return computed_goto;
+            };
             (from, visited) = (edge.1, visited + 1);
         }
     }
@@ -137,8 +160,8 @@ impl Flow {
             if rank > end {
                 (start, end) = (rank, rank);
             }
-            let is_repeat =
-                computed_goto == Some(block.last_source) && self.loops_ending[block.last_source as usize] > 0;
+            let is_repeat = computed_goto == Some(block.last_source)
+                && self.loops_ending[block.last_source as usize] > 0;
             if rank > 0 && block.last_source >= rank && !is_repeat {
                 depth += 1;
                 self.loops_ending[block.last_source as usize] += 1;

@@ -46,7 +46,8 @@ impl FrameSpace {
     /// The offset is meaningless once `bytes` has passed the limit.
     #[inline]
     pub fn take(&mut self, size: u64, align: u32) -> i32 {
-        self.bytes = (self.bytes + size.min(Self::MAX_BYTES + 1)).next_multiple_of(align.max(1).into());
+        self.bytes =
+            (self.bytes + size.min(Self::MAX_BYTES + 1)).next_multiple_of(align.max(1).into());
         -(self.bytes.min(Self::MAX_BYTES) as i32)
     }
 }
@@ -101,15 +102,31 @@ impl Homes {
             let is_unused_parameter = life.last <= 1;
             if !is_unused_parameter && !lives.is_temporary(func, var) {
                 let (start, end) = lives.span(var, flow).into_inner();
-                self.spans.push(Span { start, end, var, reg: None, next: None });
+                self.spans.push(Span {
+                    start,
+                    end,
+                    var,
+                    reg: None,
+                    next: None,
+                });
             }
         }
-        self.spans.sort_unstable_by_key(|span| (span.start, span.var));
+        self.spans
+            .sort_unstable_by_key(|span| (span.start, span.var));
 
         let callee_saved = RegSet::of(registers.callee_saved);
         let taken = lives.destroyed.union(reserved).intersection(callee_saved);
         // `longjmp` would take callee-saved registers back to their values at `setjmp`.
-        self.scan(func, lives, registers, if func.calls_setjmp { callee_saved } else { taken });
+        self.scan(
+            func,
+            lives,
+            registers,
+            if func.calls_setjmp {
+                callee_saved
+            } else {
+                taken
+            },
+        );
 
         self.bookings.clear();
         self.bookings.resize(Reg::PHYSICAL, Booking::default());
@@ -128,24 +145,44 @@ impl Homes {
         let mut holders = [None::<u32>; Reg::PHYSICAL];
         let mut wipes = lives.wipes.each_ref().map(Vec::as_slice);
         for index in 0..self.spans.len() {
-            let Span { start, end, var, .. } = self.spans[index];
+            let Span {
+                start, end, var, ..
+            } = self.spans[index];
             let (life, class) = (&lives.of[var], RegClass::of(func.type_of(var)));
             let wipes = &mut wipes[class as usize];
             *wipes = &wipes[wipes.iter().take_while(|&&wipe| wipe <= start).count()..];
             let is_wiped = wipes.first().is_some_and(|&wipe| wipe <= end);
-            let hint = life.hint.filter(|&reg| !is_wiped && registers.arguments.contains(reg));
-            let cheap = if is_wiped { &[] } else { registers.variables[class as usize] };
+            let hint = life
+                .hint
+                .filter(|&reg| !is_wiped && registers.arguments.contains(reg));
+            let cheap = if is_wiped {
+                &[]
+            } else {
+                registers.variables[class as usize]
+            };
             let lasting = registers.callee_saved.iter().filter(|&&reg| {
                 let is_paid_for = holders[reg.index()].is_some();
-                reg.class() == class && !forbidden.contains(reg) && (is_paid_for || life.weight >= WORTH_SAVING)
+                reg.class() == class
+                    && !forbidden.contains(reg)
+                    && (is_paid_for || life.weight >= WORTH_SAVING)
             });
-            let rival =
-                |reg: Reg| holders[reg.index()].map(|held| &self.spans[held as usize]).filter(|held| held.end >= start);
+            let rival = |reg: Reg| {
+                holders[reg.index()]
+                    .map(|held| &self.spans[held as usize])
+                    .filter(|held| held.end >= start)
+            };
             let cost = |reg| rival(reg).map_or(0, |held| lives.of[held.var].weight);
-            let best =
-                hint.iter().chain(cheap).chain(lasting).map(|&reg| (reg, cost(reg))).min_by_key(|choice| choice.1);
+            let best = hint
+                .iter()
+                .chain(cheap)
+                .chain(lasting)
+                .map(|&reg| (reg, cost(reg)))
+                .min_by_key(|choice| choice.1);
             if let Some((reg, cost)) = best.filter(|choice| choice.1 < life.weight) {
-                if let Some(loser) = holders[reg.index()].replace(index as u32).filter(|_| cost > 0) {
+                if let Some(loser) = holders[reg.index()]
+                    .replace(index as u32)
+                    .filter(|_| cost > 0)
+                {
                     self.spans[loser as usize].reg = None;
                 }
                 self.spans[index].reg = Some(reg);
@@ -163,7 +200,9 @@ impl Homes {
 
     /// Each variable that has been given a home.
     pub fn all(&self) -> impl Iterator<Item = (Var, Home)> {
-        self.homes.iter_enumerated().filter_map(|(var, &home)| Some((var, home?)))
+        self.homes
+            .iter_enumerated()
+            .filter_map(|(var, &home)| Some((var, home?)))
     }
 
     /// The home of a variable that is being read.
@@ -180,20 +219,36 @@ impl Homes {
 
     /// The home of a variable that is being assigned. It may be where one of the instruction's operands is.
     #[inline]
-    pub fn for_result(&mut self, func: &Function, lives: &Lives, registers: &Registers, var: Var) -> Home {
+    pub fn for_result(
+        &mut self,
+        func: &Function,
+        lives: &Lives,
+        registers: &Registers,
+        var: Var,
+    ) -> Home {
         self.homes[var].unwrap_or_else(|| {
             let home = self.house_temporary(func, lives, registers, var);
             *self.homes[var].insert(home)
         })
     }
 
-    fn house_temporary(&mut self, func: &Function, lives: &Lives, registers: &Registers, var: Var) -> Home {
+    fn house_temporary(
+        &mut self,
+        func: &Function,
+        lives: &Lives,
+        registers: &Registers,
+        var: Var,
+    ) -> Home {
         let (life, ty) = (&lives.of[var], func.type_of(var));
-        self.next_hazard +=
-            lives.hazards[self.next_hazard..].iter().take_while(|hazard| hazard.0 <= life.first).count();
+        self.next_hazard += lives.hazards[self.next_hazard..]
+            .iter()
+            .take_while(|hazard| hazard.0 <= life.first)
+            .count();
         let mut unsafe_regs = RegSet::EMPTY;
-        for (count, hazard) in
-            lives.hazards[self.next_hazard..].iter().take_while(|hazard| hazard.0 <= life.last).enumerate()
+        for (count, hazard) in lives.hazards[self.next_hazard..]
+            .iter()
+            .take_while(|hazard| hazard.0 <= life.last)
+            .enumerate()
         {
             if count == MAX_HAZARDS {
                 unsafe_regs = RegSet(u64::MAX);
@@ -202,7 +257,9 @@ impl Homes {
             unsafe_regs = unsafe_regs.union(hazard.1);
         }
         let choices = registers.temporaries[RegClass::of(ty) as usize];
-        let hint = life.hint.filter(|reg| choices.contains(reg) || registers.arguments.contains(*reg));
+        let hint = life
+            .hint
+            .filter(|reg| choices.contains(reg) || registers.arguments.contains(*reg));
         for &reg in hint.iter().chain(choices) {
             if !unsafe_regs.contains(reg) && self.book(reg, life.first, life.last) {
                 return Home::Reg(reg);

@@ -85,19 +85,32 @@ impl Lives {
         self.starts.push(now + 2);
     }
 
-    fn add_hazard(&mut self, inst: &Inst, now: u32, destroyed: RegSet, convention: &'static Convention) {
+    fn add_hazard(
+        &mut self,
+        inst: &Inst,
+        now: u32,
+        destroyed: RegSet,
+        convention: &'static Convention,
+    ) {
         let is_call = convention.caller_saved.without(destroyed).is_empty();
         self.hazards.push((now + u32::from(is_call), destroyed));
         self.destroyed = self.destroyed.union(destroyed);
         for class in [RegClass::Int, RegClass::Float] {
-            if convention.caller_saved.intersection(RegSet::of_class(class)).without(destroyed).is_empty() {
+            if convention
+                .caller_saved
+                .intersection(RegSet::of_class(class))
+                .without(destroyed)
+                .is_empty()
+            {
                 self.wipes[class as usize].push(now + 1);
             }
         }
         let Inst::Call(call) = inst else { return };
         let mut places = convention.assigner();
         for arg in &call.args {
-            if let (ArgPlace::Reg(reg), Operand::Var(var)) = (places.assign(arg.ty, arg.pass), arg.value) {
+            if let (ArgPlace::Reg(reg), Operand::Var(var)) =
+                (places.assign(arg.ty, arg.pass), arg.value)
+            {
                 self.of[var].hint.get_or_insert(reg);
             }
         }
@@ -144,8 +157,16 @@ impl Lives {
             }
         }
         let (first, last) = (&flow.ranked[first_rank], &flow.ranked[last_rank]);
-        let start = if first.loop_depth > 0 { self.starts[first.region_start as usize] - 1 } else { life.first };
-        let end = if last.loop_depth > 0 { self.starts[last.region_end as usize + 1] - 1 } else { life.last };
+        let start = if first.loop_depth > 0 {
+            self.starts[first.region_start as usize] - 1
+        } else {
+            life.first
+        };
+        let end = if last.loop_depth > 0 {
+            self.starts[last.region_end as usize + 1] - 1
+        } else {
+            life.last
+        };
         start..=end
     }
 }

@@ -35,7 +35,13 @@ pub(super) fn check(
     allocation: &Allocation,
     may_be_live: impl Fn(BlockId, Reg) -> bool,
 ) -> Result<(), String> {
-    let mut checker = Checker { body, palette, allocation, symbols: FxHashMap::default(), next_symbol: 0 };
+    let mut checker = Checker {
+        body,
+        palette,
+        allocation,
+        symbols: FxHashMap::default(),
+        next_symbol: 0,
+    };
     let mut states: IndexVec<BlockId, Option<State>> = index_vec![None; body.blocks.len()];
     states[Body::ENTRY] = Some(State::new());
     let mut pending = BTreeSet::from([Body::ENTRY]);
@@ -44,15 +50,25 @@ pub(super) fn check(
     while let Some(&block) = pending.range(position..).next().or(pending.first()) {
         pending.remove(&block);
         position = block;
-        checker.load(states[block].as_ref().expect("a pending block has been reached"));
-        checker.run(allocation.blocks[block]).map_err(|fault| format!("in block {}, {fault}", block.index()))?;
+        checker.load(
+            states[block]
+                .as_ref()
+                .expect("a pending block has been reached"),
+        );
+        checker
+            .run(allocation.blocks[block])
+            .map_err(|fault| format!("in block {}, {fault}", block.index()))?;
         let at_end = checker.save(|_| true);
         for edge in body.outgoing(block) {
             let to = body.edges[edge].to;
             checker.load(&at_end);
-            checker.follow(edge).map_err(|fault| format!("from block {} to {}, {fault}", block.index(), to.index()))?;
+            checker.follow(edge).map_err(|fault| {
+                format!("from block {} to {}, {fault}", block.index(), to.index())
+            })?;
             let arriving = checker.save(|reg| may_be_live(to, reg));
-            let merged = states[to].as_ref().map_or_else(|| arriving.clone(), |known| meet(known, &arriving));
+            let merged = states[to]
+                .as_ref()
+                .map_or_else(|| arriving.clone(), |known| meet(known, &arriving));
             if states[to].as_ref() != Some(&merged) {
                 states[to] = Some(merged);
                 pending.insert(to);
@@ -88,10 +104,16 @@ impl Checker<'_> {
     /// Keeps the original registers that matter, and the places that hold one of them.
     fn save(&self, matters: impl Fn(Reg) -> bool) -> State {
         let is_name = |holder: Holder| holder < self.body.regs.len();
-        let names = self.symbols.iter().filter(|&(&holder, _)| is_name(holder) && matters(Reg::from_index(holder)));
+        let names = self
+            .symbols
+            .iter()
+            .filter(|&(&holder, _)| is_name(holder) && matters(Reg::from_index(holder)));
         let mut state: State = names.map(|(&holder, &symbol)| (holder, symbol)).collect();
         let named: FxHashSet<Symbol> = state.iter().map(|entry| entry.1).collect();
-        let places = self.symbols.iter().filter(|&(&holder, symbol)| !is_name(holder) && named.contains(symbol));
+        let places = self
+            .symbols
+            .iter()
+            .filter(|&(&holder, symbol)| !is_name(holder) && named.contains(symbol));
         state.extend(places.map(|(&holder, &symbol)| (holder, symbol)));
         state.sort_unstable();
         renumbered(state.into_iter())
@@ -119,15 +141,21 @@ impl Checker<'_> {
     fn follow(&mut self, edge: EdgeId) -> Result<(), String> {
         self.run(self.allocation.edges[edge])?;
         let moves = self.body.moves_on(edge);
-        let symbols: Vec<Symbol> = moves.iter().map(|step| self.symbol(step.src.index())).collect();
-        self.symbols.extend(moves.iter().map(|step| step.dst.index()).zip(symbols));
+        let symbols: Vec<Symbol> = moves
+            .iter()
+            .map(|step| self.symbol(step.src.index()))
+            .collect();
+        self.symbols
+            .extend(moves.iter().map(|step| step.dst.index()).zip(symbols));
         Ok(())
     }
 
     fn run(&mut self, steps: Span) -> Result<(), String> {
         for &step in &self.allocation.steps[steps.range()] {
             match step {
-                Step::Inst(index) => self.execute(index).map_err(|fault| format!("instruction {index} {fault}"))?,
+                Step::Inst(index) => self
+                    .execute(index)
+                    .map_err(|fault| format!("instruction {index} {fault}"))?,
                 Step::Transfer { to, from, .. } if !self.is_possible(to, from) => {
                     return Err(format!("no instruction moves {from:?} to {to:?}"));
                 }
@@ -145,7 +173,10 @@ impl Checker<'_> {
         match (to, from) {
             (Place::Constant(_), _) | (Place::Slot(_), Place::Slot(_)) => false,
             (Place::Slot(_), Place::Constant(reg)) => {
-                matches!(self.body.regs[reg].constant, Some(Constant::Operand(Operand::Int(_) | Operand::Undefined)))
+                matches!(
+                    self.body.regs[reg].constant,
+                    Some(Constant::Operand(Operand::Int(_) | Operand::Undefined))
+                )
             }
             (_, Place::Constant(reg)) => self.body.regs[reg].constant.is_some(),
             (Place::Reg(to), Place::Reg(from)) => to.class() == from.class(),
@@ -157,30 +188,44 @@ impl Checker<'_> {
         let inst = self.body.insts[index as usize];
         let operands = &self.body.operands[inst.operands.range()];
         if matches!(inst.kind, Kind::Copy | Kind::Constant) {
-            let symbol = if inst.kind == Kind::Copy { self.symbol(operands[1].reg.index()) } else { self.fresh() };
+            let symbol = if inst.kind == Kind::Copy {
+                self.symbol(operands[1].reg.index())
+            } else {
+                self.fresh()
+            };
             self.symbols.insert(operands[0].reg.index(), symbol);
             return Ok(());
         }
-        let placed = || operands.iter().zip(&self.allocation.places[inst.operands.range()]);
-        if placed().filter(|(_, place)| !matches!(place, Place::Reg(_))).count() > 1 {
+        let placed = || {
+            operands
+                .iter()
+                .zip(&self.allocation.places[inst.operands.range()])
+        };
+        if placed()
+            .filter(|(_, place)| !matches!(place, Place::Reg(_)))
+            .count()
+            > 1
+        {
             return Err("has two operands in memory".into());
         }
         for (operand, &place) in placed() {
             let is_allowed = match place {
                 Place::Reg(reg) if operand.reg.is_virtual() => {
                     self.palette.all.contains(reg)
-                        && self.body.regs[reg].ty.is_int() == self.body.regs[operand.reg].ty.is_int()
+                        && self.body.regs[reg].ty.is_int()
+                            == self.body.regs[operand.reg].ty.is_int()
                 }
                 Place::Reg(reg) => reg == operand.reg,
-                Place::Slot(slot) => {
-                    (1..=self.allocation.slots[slot as usize].size).contains(&operand.memory_bytes.into())
-                }
+                Place::Slot(slot) => (1..=self.allocation.slots[slot as usize].size)
+                    .contains(&operand.memory_bytes.into()),
                 Place::Constant(_) => false,
             };
             if !is_allowed {
                 return Err(format!("cannot have {:?} in {place:?}", operand.reg));
             }
-            if operand.role != Role::Def && self.symbol(operand.reg.index()) != self.symbol(self.holder(place)) {
+            if operand.role != Role::Def
+                && self.symbol(operand.reg.index()) != self.symbol(self.holder(place))
+            {
                 return Err(format!("does not find {:?} in {place:?}", operand.reg));
             }
         }
@@ -191,7 +236,8 @@ impl Checker<'_> {
         }
         for (operand, &place) in placed().filter(|(operand, _)| operand.role != Role::Use) {
             let symbol = self.fresh();
-            self.symbols.extend([(operand.reg.index(), symbol), (self.holder(place), symbol)]);
+            self.symbols
+                .extend([(operand.reg.index(), symbol), (self.holder(place), symbol)]);
         }
         Ok(())
     }

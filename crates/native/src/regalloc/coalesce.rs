@@ -47,7 +47,11 @@ impl Coalescer {
         self.lists_in_use = 0;
         let mut budget = BUDGET_PER_INST * (body.insts.len() + body.moves.len());
         for index in 0..self.candidates.len() {
-            let Candidate { dst, src, frequency } = self.candidates[index];
+            let Candidate {
+                dst,
+                src,
+                frequency,
+            } = self.candidates[index];
             let (mut kept, mut merged) = (webs.find(src), webs.find(dst));
             if kept == merged {
                 continue;
@@ -57,13 +61,23 @@ impl Coalescer {
             }
             let (long, short) = (self.ranges_of(ranges, kept), self.ranges_of(ranges, merged));
             let shifts = long.len() * short.len().min(SHIFTS_PER_LOOKUP);
-            let Some(rest) = budget.checked_sub(short.len() + shifts / SHIFTS_PER_LOOKUP) else { break };
+            let Some(rest) = budget.checked_sub(short.len() + shifts / SHIFTS_PER_LOOKUP) else {
+                break;
+            };
             budget = rest;
             if short.iter().any(|&range| overlaps(long, range)) {
-                trace.record(|| Event::KeepCopy { dst, src, frequency });
+                trace.record(|| Event::KeepCopy {
+                    dst,
+                    src,
+                    frequency,
+                });
                 continue;
             }
-            trace.record(|| Event::Coalesce { kept, merged, frequency });
+            trace.record(|| Event::Coalesce {
+                kept,
+                merged,
+                frequency,
+            });
             self.merge(ranges, kept, merged);
             let gone = webs.all[merged];
             webs.all[merged].parent = kept;
@@ -76,27 +90,40 @@ impl Coalescer {
     /// A constant stays alone, so that it can be made again instead of being spilled.
     fn collect_candidates(&mut self, body: &Body, webs: &Webs) {
         self.candidates.clear();
-        let may_merge = |reg: Reg| reg.is_virtual() && !webs.all[reg].is_constant && !webs.all[reg].is_resident;
+        let may_merge =
+            |reg: Reg| reg.is_virtual() && !webs.all[reg].is_constant && !webs.all[reg].is_resident;
         let mut add = |dst, src, frequency| {
             if may_merge(dst) && may_merge(src) {
-                self.candidates.push(Candidate { dst, src, frequency });
+                self.candidates.push(Candidate {
+                    dst,
+                    src,
+                    frequency,
+                });
             }
         };
         // A move on an edge comes before an equally hot copy, since it may cost a jump as well.
         for (id, edge) in body.edges.iter_enumerated() {
-            body.moves_on(id).iter().for_each(|step| add(step.dst, step.src, 1.25 * edge.frequency));
+            body.moves_on(id)
+                .iter()
+                .for_each(|step| add(step.dst, step.src, 1.25 * edge.frequency));
         }
         for block in &body.blocks {
-            for inst in body.insts[block.insts.range()].iter().filter(|inst| inst.kind == Kind::Copy) {
+            for inst in body.insts[block.insts.range()]
+                .iter()
+                .filter(|inst| inst.kind == Kind::Copy)
+            {
                 let operands = &body.operands[inst.operands.range()];
                 add(operands[0].reg, operands[1].reg, block.frequency);
             }
         }
-        self.candidates.sort_by_key(|candidate| Reverse(candidate.frequency.to_bits()));
+        self.candidates
+            .sort_by_key(|candidate| Reverse(candidate.frequency.to_bits()));
     }
 
     fn ranges_of<'a>(&'a self, ranges: &'a Ranges, web: Reg) -> &'a [Span] {
-        self.lists.get(self.list_of[web] as usize).map_or(&ranges.of[web], Vec::as_slice)
+        self.lists
+            .get(self.list_of[web] as usize)
+            .map_or(&ranges.of[web], Vec::as_slice)
     }
 
     fn merge(&mut self, ranges: &Ranges, kept: Reg, merged: Reg) {

@@ -65,22 +65,52 @@ struct Problem<'a> {
 
 impl Problem<'_> {
     fn colours_of(&self, web: &Web) -> RegSet {
-        let colours = self.palette.colours.intersection(web.class()).without(web.conflicts);
-        if self.round == Round::All { colours } else { colours.intersection(self.palette.callee_saved) }
+        let colours = self
+            .palette
+            .colours
+            .intersection(web.class())
+            .without(web.conflicts);
+        if self.round == Round::All {
+            colours
+        } else {
+            colours.intersection(self.palette.callee_saved)
+        }
     }
 
     /// What a web loses if it gets no colour in this round.
     fn stake(&self, web: &Web) -> f32 {
-        if self.round == Round::All { web.reluctance() } else { web.call_cost() }
+        if self.round == Round::All {
+            web.reluctance()
+        } else {
+            web.call_cost()
+        }
     }
 }
 
 impl Colourer {
-    pub fn run(&mut self, body: &Body, graph: &Graph, palette: Palette, webs: &mut Webs, trace: &mut Trace) {
-        let absent = Node { state: State::Absent, degree: 0, choices: 0, wish: None, gain: 0.0 };
+    pub fn run(
+        &mut self,
+        body: &Body,
+        graph: &Graph,
+        palette: Palette,
+        webs: &mut Webs,
+        trace: &mut Trace,
+    ) {
+        let absent = Node {
+            state: State::Absent,
+            degree: 0,
+            choices: 0,
+            wish: None,
+            gain: 0.0,
+        };
         refill(&mut self.nodes, webs.all.len(), absent);
         let save_cost = SAVE_COST * body.prologue_frequency;
-        let mut problem = Problem { graph, palette, round: Round::CalleeSaved, save_cost };
+        let mut problem = Problem {
+            graph,
+            palette,
+            round: Round::CalleeSaved,
+            save_cost,
+        };
         self.paid_for = RegSet::EMPTY;
         self.gather(webs, |web| web.reloads > 0.0);
         self.colour(&problem, webs, &mut Trace::default());
@@ -90,7 +120,10 @@ impl Colourer {
         self.gather(webs, |_| true);
         for index in 0..self.members.len() {
             let web = self.members[index];
-            for affinity in graph.affinities[web].iter().filter(|affinity| !affinity.other.is_virtual()) {
+            for affinity in graph.affinities[web]
+                .iter()
+                .filter(|affinity| !affinity.other.is_virtual())
+            {
                 self.tempt(web, affinity.other, affinity.gain, webs);
             }
         }
@@ -101,7 +134,9 @@ impl Colourer {
         let virtuals = webs.all.iter_enumerated().skip(Reg::PHYSICAL);
         self.members.clear();
         self.members.extend(
-            virtuals.filter(|(_, web)| web.mentions > 0 && !web.is_spilled && takes_part(web)).map(|(reg, _)| reg),
+            virtuals
+                .filter(|(_, web)| web.mentions > 0 && !web.is_spilled && takes_part(web))
+                .map(|(reg, _)| reg),
         );
     }
 
@@ -115,14 +150,21 @@ impl Colourer {
         }
         for &reg in &self.members {
             let web = &mut webs.all[reg];
-            let wish = web.colour.take().filter(|colour| gains[colour.index()] >= save_cost);
-            (self.nodes[reg].wish, self.nodes[reg].gain) = (wish, wish.map_or(0.0, |_| web.call_cost()));
+            let wish = web
+                .colour
+                .take()
+                .filter(|colour| gains[colour.index()] >= save_cost);
+            (self.nodes[reg].wish, self.nodes[reg].gain) =
+                (wish, wish.map_or(0.0, |_| web.call_cost()));
             if let Some(colour) = wish {
                 self.paid_for.insert(colour);
                 trace.record(|| Event::Reserve { web: reg, colour });
             } else if web.call_cost() >= (1.0 - LEAST_GAIN) * web.spill_cost() {
                 web.is_spilled = true;
-                trace.record(|| Event::Spill { web: reg, cause: SpillCause::Calls });
+                trace.record(|| Event::Spill {
+                    web: reg,
+                    cause: SpillCause::Calls,
+                });
             }
         }
     }
@@ -139,7 +181,10 @@ impl Colourer {
         while let Some(web) = self.stack.pop() {
             self.nodes[web].state = State::Absent;
             let Some(colour) = self.select(problem, web, webs) else {
-                trace.record(|| Event::Spill { web, cause: SpillCause::NoColour });
+                trace.record(|| Event::Spill {
+                    web,
+                    cause: SpillCause::NoColour,
+                });
                 continue;
             };
             trace.record(|| Event::Select { web, colour });
@@ -158,12 +203,26 @@ impl Colourer {
     /// Empties the graph onto the stack: a web with fewer neighbours than colours if there is one, and otherwise the
     /// one that is cheapest to lose.
     fn simplify(&mut self, problem: &Problem, webs: &Webs, trace: &mut Trace) {
-        let Colourer { nodes, members, easy, hard, stack, .. } = self;
+        let Colourer {
+            nodes,
+            members,
+            easy,
+            hard,
+            stack,
+            ..
+        } = self;
         let neighbours = &problem.graph.neighbours;
-        let price = |web: Reg, node: &Node| (problem.stake(&webs.all[web]) / (node.degree + 1) as f32).to_bits();
-        members.iter().for_each(|&web| nodes[web].state = State::InGraph);
+        let price = |web: Reg, node: &Node| {
+            (problem.stake(&webs.all[web]) / (node.degree + 1) as f32).to_bits()
+        };
+        members
+            .iter()
+            .for_each(|&web| nodes[web].state = State::InGraph);
         for &web in members.iter() {
-            nodes[web].degree = neighbours[web].iter().filter(|&&n| nodes[n].state == State::InGraph).count() as u32;
+            nodes[web].degree = neighbours[web]
+                .iter()
+                .filter(|&&n| nodes[n].state == State::InGraph)
+                .count() as u32;
             nodes[web].choices = problem.colours_of(&webs.all[web]).len() as u32;
             if nodes[web].degree < nodes[web].choices {
                 easy.push(web);
@@ -176,7 +235,10 @@ impl Colourer {
         while stack.len() < members.len() {
             let web = if let Some(&web) = easy.get(next) {
                 next += 1;
-                trace.record(|| Event::Simplify { web, degree: nodes[web].degree });
+                trace.record(|| Event::Simplify {
+                    web,
+                    degree: nodes[web].degree,
+                });
                 web
             } else {
                 let Reverse((listed, web)) = hard.pop().expect("a web that is not easy is hard");
@@ -216,29 +278,57 @@ impl Colourer {
         for &other in &problem.graph.neighbours[reg] {
             match (webs.all[other].colour, &self.nodes[other]) {
                 (Some(colour), _) => free.remove(colour),
-                (None, &Node { state: State::OnStack, wish: Some(wish), gain, .. }) => add(wish, -0.9 * gain),
+                (
+                    None,
+                    &Node {
+                        state: State::OnStack,
+                        wish: Some(wish),
+                        gain,
+                        ..
+                    },
+                ) => add(wish, -0.9 * gain),
                 _ => {}
             }
         }
         for affinity in &problem.graph.affinities[reg] {
             let other = &self.nodes[affinity.other];
-            match (affinity.other.is_virtual(), webs.all[affinity.other].colour, other.wish) {
+            match (
+                affinity.other.is_virtual(),
+                webs.all[affinity.other].colour,
+                other.wish,
+            ) {
                 (false, ..) => add(affinity.other, affinity.gain),
                 (_, Some(colour), _) => add(colour, affinity.gain),
-                (_, _, Some(wish)) if other.state == State::OnStack => add(wish, 0.5 * affinity.gain.min(other.gain)),
+                (_, _, Some(wish)) if other.state == State::OnStack => {
+                    add(wish, 0.5 * affinity.gain.min(other.gain))
+                }
                 _ => {}
             }
         }
         if problem.round == Round::All {
             let call_cost = web.call_cost();
             for colour in free.intersection(problem.palette.callee_saved).iter() {
-                let price = if self.paid_for.contains(colour) { 0.0 } else { problem.save_cost };
+                let price = if self.paid_for.contains(colour) {
+                    0.0
+                } else {
+                    problem.save_cost
+                };
                 // Keeping to the first round's choice leaves room for the others that it found.
-                let loyalty = if self.nodes[reg].wish == Some(colour) { 1.05 } else { 1.0 };
+                let loyalty = if self.nodes[reg].wish == Some(colour) {
+                    1.05
+                } else {
+                    1.0
+                };
                 add(colour, loyalty * call_cost - price - f32::EPSILON);
             }
         }
         let score = |colour: Reg| scores[usize::from(colour.number())];
-        free.iter().reduce(|best, colour| if score(colour) > score(best) { colour } else { best })
+        free.iter().reduce(|best, colour| {
+            if score(colour) > score(best) {
+                colour
+            } else {
+                best
+            }
+        })
     }
 }

@@ -53,8 +53,24 @@ pub(super) struct Graph {
 }
 
 impl Graph {
-    pub fn build(&mut self, body: &Body, liveness: &Liveness, palette: Palette, webs: &mut Webs, trace: &mut Trace) {
-        refill(&mut self.marks, body.regs.len(), Marks { position: ABSENT, crosses: 0, needed: 0, neighbour: None });
+    pub fn build(
+        &mut self,
+        body: &Body,
+        liveness: &Liveness,
+        palette: Palette,
+        webs: &mut Webs,
+        trace: &mut Trace,
+    ) {
+        refill(
+            &mut self.marks,
+            body.regs.len(),
+            Marks {
+                position: ABSENT,
+                crosses: 0,
+                needed: 0,
+                neighbour: None,
+            },
+        );
         self.edges.clear();
         self.copies.clear();
         self.calls = 0;
@@ -81,7 +97,8 @@ impl Graph {
         for inst in body.insts[body.blocks[block].insts.range()].iter().rev() {
             let mut copied = None;
             if inst.kind == Kind::Copy {
-                let [dst, src] = [0, 1].map(|index| webs.mentions[inst.operands.start as usize + index]);
+                let [dst, src] =
+                    [0, 1].map(|index| webs.mentions[inst.operands.start as usize + index]);
                 if dst.reg == src.reg {
                     if dst.is_last {
                         self.revive(src.reg, webs, trace);
@@ -101,7 +118,9 @@ impl Graph {
             }
             for index in inst.operands.range() {
                 match webs.mentions[index] {
-                    Mention { role: Role::Use, .. } => {}
+                    Mention {
+                        role: Role::Use, ..
+                    } => {}
                     Mention { reg, role, .. } if reg.is_virtual() => {
                         webs.all[reg].conflicts = webs.all[reg].conflicts.union(physical);
                         if role == Role::Def {
@@ -125,7 +144,9 @@ impl Graph {
             }
             for index in inst.operands.range() {
                 match webs.mentions[index] {
-                    Mention { role: Role::Def, .. } => {}
+                    Mention {
+                        role: Role::Def, ..
+                    } => {}
                     Mention { reg, .. } if reg.is_virtual() => self.revive(reg, webs, trace),
                     Mention { reg, .. } => physical.insert(reg),
                 }
@@ -161,12 +182,21 @@ impl Graph {
         if self.live[class].len() > self.limits[class] {
             let worth = |&reg: &Reg| {
                 let web = &webs.all[reg];
-                (web.spill_cost() / (web.hull.end.saturating_sub(web.hull.start) as f32 + 1.0).sqrt()).to_bits()
+                (web.spill_cost()
+                    / (web.hull.end.saturating_sub(web.hull.start) as f32 + 1.0).sqrt())
+                .to_bits()
             };
-            let web = self.live[class].iter().copied().min_by_key(worth).unwrap_or(reg);
+            let web = self.live[class]
+                .iter()
+                .copied()
+                .min_by_key(worth)
+                .unwrap_or(reg);
             self.forget(web, class);
             webs.all[web].is_spilled = true;
-            trace.record(|| Event::Spill { web, cause: SpillCause::Crowded });
+            trace.record(|| Event::Spill {
+                web,
+                cause: SpillCause::Crowded,
+            });
         }
     }
 
@@ -184,7 +214,11 @@ impl Graph {
         if self.marks[reg].position != ABSENT {
             let class = RegClass::of(webs.all[reg].ty) as usize;
             self.forget(reg, class);
-            self.edges.extend(self.live[class].iter().map(|&other| (reg.max(other), reg.min(other))));
+            self.edges.extend(
+                self.live[class]
+                    .iter()
+                    .map(|&other| (reg.max(other), reg.min(other))),
+            );
         }
     }
 
@@ -218,10 +252,20 @@ impl Graph {
     }
 
     fn make_lists(&mut self, webs: &Webs) {
-        let Graph { edges, by_higher, marks, .. } = self;
+        let Graph {
+            edges,
+            by_higher,
+            marks,
+            ..
+        } = self;
         by_higher.fill(webs.all.len(), edges.iter().copied());
         edges.clear();
-        for higher in webs.all.indices().skip(Reg::PHYSICAL).filter(|&web| !webs.all[web].is_spilled) {
+        for higher in webs
+            .all
+            .indices()
+            .skip(Reg::PHYSICAL)
+            .filter(|&web| !webs.all[web].is_spilled)
+        {
             for &lower in &by_higher[higher] {
                 if marks[lower].neighbour.replace(higher) != Some(higher) {
                     edges.extend([(higher, lower), (lower, higher)]);
@@ -229,6 +273,7 @@ impl Graph {
             }
         }
         self.neighbours.fill(webs.all.len(), edges.iter().copied());
-        self.affinities.fill(webs.all.len(), self.copies.iter().copied());
+        self.affinities
+            .fill(webs.all.len(), self.copies.iter().copied());
     }
 }

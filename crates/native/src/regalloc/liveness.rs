@@ -66,18 +66,24 @@ impl Liveness {
         self.found_out.clear();
         if self.globals.len() > MAX_LIVE_IN as usize {
             // Non-negative floats are ordered like their bits.
-            self.globals.sort_by_key(|&reg| std::cmp::Reverse(self.regs[reg].heat.to_bits()));
+            self.globals
+                .sort_by_key(|&reg| std::cmp::Reverse(self.regs[reg].heat.to_bits()));
         }
         for index in 0..self.globals.len() {
-            let (reg, before) = (self.globals[index], (self.found_in.len(), self.found_out.len()));
+            let (reg, before) = (
+                self.globals[index],
+                (self.found_in.len(), self.found_out.len()),
+            );
             if !self.trace(body, reg) {
                 self.regs[reg].is_resident = true;
                 self.found_in.truncate(before.0);
                 self.found_out.truncate(before.1);
             }
         }
-        self.live_in.fill(body.blocks.len(), self.found_in.iter().copied());
-        self.live_out.fill(body.blocks.len(), self.found_out.iter().copied());
+        self.live_in
+            .fill(body.blocks.len(), self.found_in.iter().copied());
+        self.live_out
+            .fill(body.blocks.len(), self.found_out.iter().copied());
     }
 
     #[inline]
@@ -90,7 +96,12 @@ impl Liveness {
     }
 
     fn collect_mentions(&mut self, body: &Body) {
-        let Liveness { regs, mentions, globals, .. } = self;
+        let Liveness {
+            regs,
+            mentions,
+            globals,
+            ..
+        } = self;
         let unseen = RegMarks {
             read_in: NOWHERE,
             assigned_in: NOWHERE,
@@ -104,15 +115,23 @@ impl Liveness {
         for (block, data) in body.blocks.iter_enumerated() {
             for inst in &body.insts[data.insts.range()] {
                 let operands = &body.operands[inst.operands.range()];
-                for operand in operands.iter().filter(|operand| operand.reg.is_virtual() && operand.role != Role::Def) {
+                for operand in operands
+                    .iter()
+                    .filter(|operand| operand.reg.is_virtual() && operand.role != Role::Def)
+                {
                     let marks = &mut regs[operand.reg];
-                    if marks.assigned_in != block && std::mem::replace(&mut marks.read_in, block) != block {
+                    if marks.assigned_in != block
+                        && std::mem::replace(&mut marks.read_in, block) != block
+                    {
                         marks.is_global = true;
                         marks.heat += data.frequency;
                         mentions.push((operand.reg, Mention::Reads(block)));
                     }
                 }
-                for operand in operands.iter().filter(|operand| operand.reg.is_virtual() && operand.role == Role::Def) {
+                for operand in operands
+                    .iter()
+                    .filter(|operand| operand.reg.is_virtual() && operand.role == Role::Def)
+                {
                     if std::mem::replace(&mut regs[operand.reg].assigned_in, block) != block {
                         mentions.push((operand.reg, Mention::Assigns(block)));
                     }
@@ -137,9 +156,17 @@ impl Liveness {
 
     /// Records where `reg` is live. Gives up at a block that is full; those passed on the way stay charged for it.
     fn trace(&mut self, body: &Body, reg: Reg) -> bool {
-        let Liveness { blocks, pending, found_in, found_out, .. } = self;
+        let Liveness {
+            blocks,
+            pending,
+            found_in,
+            found_out,
+            ..
+        } = self;
         let mentions = &self.by_reg[reg];
-        let mut leave = |block: BlockId, blocks: &mut IndexVec<BlockId, BlockMarks>, pending: &mut Vec<BlockId>| {
+        let mut leave = |block: BlockId,
+                         blocks: &mut IndexVec<BlockId, BlockMarks>,
+                         pending: &mut Vec<BlockId>| {
             if blocks[block].live_out.replace(reg) != Some(reg) {
                 found_out.push((block, reg));
                 if blocks[block].assigns != Some(reg) {
@@ -166,7 +193,9 @@ impl Liveness {
             marks.live_in_count += 1;
             found_in.push((block, reg));
             if block != self.regs[reg].merged_in {
-                body.incoming[block].iter().for_each(|&edge| leave(body.edges[edge].from, blocks, pending));
+                body.incoming[block]
+                    .iter()
+                    .for_each(|&edge| leave(body.edges[edge].from, blocks, pending));
             }
         }
         true

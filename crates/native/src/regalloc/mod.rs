@@ -49,11 +49,17 @@ impl Palette {
     pub fn new(all: RegSet, callee_saved: RegSet, limit: Option<usize>) -> Palette {
         let mut colours = RegSet::EMPTY;
         for reg in all.iter() {
-            if limit.is_none_or(|limit| colours.intersection(RegSet::of_class(reg.class())).len() < limit) {
+            if limit.is_none_or(|limit| {
+                colours.intersection(RegSet::of_class(reg.class())).len() < limit
+            }) {
                 colours.insert(reg);
             }
         }
-        Palette { all, colours, callee_saved: callee_saved.intersection(all) }
+        Palette {
+            all,
+            colours,
+            callee_saved: callee_saved.intersection(all),
+        }
     }
 }
 
@@ -102,8 +108,18 @@ pub struct Allocator {
 
 impl Allocator {
     /// Allocates, and verifies the result in a debug build or on request. Gives the events if a report is wanted.
-    pub fn run(&mut self, body: &Body, palette: Palette, options: &Options, out: &mut Allocation) -> Vec<Event> {
-        let mut trace = if options.report { Trace::recording() } else { Trace::default() };
+    pub fn run(
+        &mut self,
+        body: &Body,
+        palette: Palette,
+        options: &Options,
+        out: &mut Allocation,
+    ) -> Vec<Event> {
+        let mut trace = if options.report {
+            Trace::recording()
+        } else {
+            Trace::default()
+        };
         self.allocate(body, palette, &mut trace, out);
         if (options.verify || cfg!(debug_assertions))
             && let Err(fault) = self.check(body, palette, out)
@@ -114,7 +130,17 @@ impl Allocator {
     }
 
     fn allocate(&mut self, body: &Body, palette: Palette, trace: &mut Trace, out: &mut Allocation) {
-        let Allocator { liveness, ranges, webs, coalescer, graph, colourer, placer, slots, tidier } = self;
+        let Allocator {
+            liveness,
+            ranges,
+            webs,
+            coalescer,
+            graph,
+            colourer,
+            placer,
+            slots,
+            tidier,
+        } = self;
         liveness.compute(body);
         webs.reset(body, liveness);
         ranges.compute(body, liveness, webs);
@@ -130,6 +156,8 @@ impl Allocator {
 
     /// Verifies the latest allocation.
     fn check(&self, body: &Body, palette: Palette, allocation: &Allocation) -> Result<(), String> {
-        check::check(body, palette, allocation, |block, reg| self.liveness.may_be_live_in(block, reg))
+        check::check(body, palette, allocation, |block, reg| {
+            self.liveness.may_be_live_in(block, reg)
+        })
     }
 }

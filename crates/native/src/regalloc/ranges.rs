@@ -40,7 +40,8 @@ impl Ranges {
         for block in body.blocks.indices().rev() {
             self.sweep(body, liveness, webs, block);
         }
-        self.of.fill(body.regs.len(), self.found.iter().rev().copied());
+        self.of
+            .fill(body.regs.len(), self.found.iter().rev().copied());
         for &(reg, range) in &self.found {
             cover(&mut webs.all[reg].hull, range);
         }
@@ -48,7 +49,13 @@ impl Ranges {
         for (id, edge) in body.edges.iter_enumerated() {
             let end = block_end(body, edge.from);
             for step in body.moves_on(id) {
-                cover(&mut webs.all[step.dst].hull, Span { start: end - 1, end });
+                cover(
+                    &mut webs.all[step.dst].hull,
+                    Span {
+                        start: end - 1,
+                        end,
+                    },
+                );
             }
         }
     }
@@ -61,11 +68,18 @@ impl Ranges {
         for index in body.blocks[block].insts.range().rev() {
             let write_point = 2 * (index as u32 + block.raw() + 1) + 1;
             let mentions = &mut webs.mentions[body.insts[index].operands.range()];
-            for mention in mentions.iter_mut().filter(|mention| mention.role != Role::Use) {
+            for mention in mentions
+                .iter_mut()
+                .filter(|mention| mention.role != Role::Use)
+            {
                 let reg = mention.reg;
                 if !reg.is_virtual() {
                     mention.is_last = !physical.contains(reg);
-                    if mention.role == Role::Def { physical.remove(reg) } else { physical.insert(reg) }
+                    if mention.role == Role::Def {
+                        physical.remove(reg)
+                    } else {
+                        physical.insert(reg)
+                    }
                 } else if !webs.all[reg].is_resident {
                     mention.is_last = self.ends[reg] == DEAD;
                     self.ends[reg] = self.ends[reg].max(write_point + 1);
@@ -74,7 +88,10 @@ impl Ranges {
                     }
                 }
             }
-            for mention in mentions.iter_mut().filter(|mention| mention.role == Role::Use) {
+            for mention in mentions
+                .iter_mut()
+                .filter(|mention| mention.role == Role::Use)
+            {
                 let reg = mention.reg;
                 if !reg.is_virtual() {
                     mention.is_last = !physical.contains(reg);
@@ -85,14 +102,24 @@ impl Ranges {
                 }
             }
         }
-        debug_assert_eq!(physical, RegSet::EMPTY, "a physical register is live into a block");
+        debug_assert_eq!(
+            physical,
+            RegSet::EMPTY,
+            "a physical register is live into a block"
+        );
         let start = block_start(body, block);
         for &reg in &liveness.live_in[block] {
             self.close(reg, start);
         }
         // A phi that nothing reads is still written, so nothing that is live here may be merged with it.
-        for step in body.incoming[block].first().map_or(&[][..], |&edge| body.moves_on(edge)) {
-            let is_live = self.found.get(self.latest[step.dst] as usize).is_some_and(|found| found.1.start == start);
+        for step in body.incoming[block]
+            .first()
+            .map_or(&[][..], |&edge| body.moves_on(edge))
+        {
+            let is_live = self
+                .found
+                .get(self.latest[step.dst] as usize)
+                .is_some_and(|found| found.1.start == start);
             if !is_live {
                 self.ends[step.dst] = start + 1;
                 self.close(step.dst, start);
@@ -115,12 +142,16 @@ impl Ranges {
 /// Stretches `hull` over `range`.
 #[inline]
 pub(super) fn cover(hull: &mut Span, range: Span) {
-    *hull = Span { start: hull.start.min(range.start), end: hull.end.max(range.end) };
+    *hull = Span {
+        start: hull.start.min(range.start),
+        end: hull.end.max(range.end),
+    };
 }
 
 /// Whether a range overlaps any in a sorted list.
 pub(super) fn overlaps(list: &[Span], range: Span) -> bool {
-    list.get(list.partition_point(|other| other.end <= range.start)).is_some_and(|other| other.start < range.end)
+    list.get(list.partition_point(|other| other.end <= range.start))
+        .is_some_and(|other| other.start < range.end)
 }
 
 /// Adds a range that overlaps none in the list, joining it to those that it touches.

@@ -39,7 +39,13 @@ fn for_each_slot(allocation: &mut Allocation, mut visit: impl FnMut(&mut u32)) {
 impl SlotSharer {
     /// Until now a slot has had the index of its web. That of a physical register is room for a moment's use.
     pub fn share(&mut self, body: &Body, webs: &Webs, allocation: &mut Allocation) {
-        let SlotSharer { slot_of, owners, busy, slots, ranks } = self;
+        let SlotSharer {
+            slot_of,
+            owners,
+            busy,
+            slots,
+            ranks,
+        } = self;
         refill(slot_of, webs.all.len(), NO_SLOT);
         owners.clear();
         allocation.slots.clear();
@@ -81,8 +87,13 @@ impl SlotSharer {
         ranks.resize(slots.len(), 0);
         for (rank, &(size, _, number)) in slots.iter().enumerate() {
             ranks[number as usize] = rank as u32;
-            allocation.slots.push(FrameSlot { size: size.into(), align: size });
+            allocation.slots.push(FrameSlot {
+                size: size.into(),
+                align: size,
+            });
         }
-        for_each_slot(allocation, |index| *index = ranks[slot_of[Reg::from_index(*index as usize)] as usize]);
+        for_each_slot(allocation, |index| {
+            *index = ranks[slot_of[Reg::from_index(*index as usize)] as usize]
+        });
     }
 }

@@ -2,7 +2,8 @@
 
 use super::{Allocation, Allocator, Palette, Place, Step, Trace};
 use crate::machine::{
-    BlockData, BlockId, Body, Constant, Edge, EdgeId, InstData, Kind, Move, RegData, RegOperand, Role,
+    BlockData, BlockId, Body, Constant, Edge, EdgeId, InstData, Kind, Move, RegData, RegOperand,
+    Role,
 };
 use crate::reg::{Reg, RegSet};
 use fastrand::Rng;
@@ -19,14 +20,23 @@ struct Generator {
 
 impl Generator {
     fn register(&mut self, constant: Option<Constant>) -> Reg {
-        self.body.regs.push(RegData { ty: Type::I64, var: None, constant })
+        self.body.regs.push(RegData {
+            ty: Type::I64,
+            var: None,
+            constant,
+        })
     }
 
     fn push(&mut self, kind: Kind, operands: &[(Reg, Role)]) {
         let start = self.body.operands.len();
         for &(reg, role) in operands {
-            let may_be_memory = kind == Kind::Plain && reg.is_virtual() && role != Role::Def && self.random.bool();
-            self.body.operands.push(RegOperand { reg, role, memory_bytes: if may_be_memory { 8 } else { 0 } });
+            let may_be_memory =
+                kind == Kind::Plain && reg.is_virtual() && role != Role::Def && self.random.bool();
+            self.body.operands.push(RegOperand {
+                reg,
+                role,
+                memory_bytes: if may_be_memory { 8 } else { 0 },
+            });
         }
         self.body.insts.push(InstData {
             operands: Span::new(start, self.body.operands.len()),
@@ -54,13 +64,24 @@ impl Generator {
                 self.copy(ARGUMENTS[1], right);
                 self.push(
                     Kind::Call,
-                    &[(ARGUMENTS[0], Role::Use), (ARGUMENTS[1], Role::Use), (ARGUMENTS[0], Role::Def)],
+                    &[
+                        (ARGUMENTS[0], Role::Use),
+                        (ARGUMENTS[1], Role::Use),
+                        (ARGUMENTS[0], Role::Def),
+                    ],
                 );
                 self.copy(dst, ARGUMENTS[0]);
             }
             1 => {
                 self.copy(ARGUMENTS[0], left);
-                self.push(Kind::Plain, &[(right, Role::Use), (ARGUMENTS[0], Role::Update), (ARGUMENTS[1], Role::Def)]);
+                self.push(
+                    Kind::Plain,
+                    &[
+                        (right, Role::Use),
+                        (ARGUMENTS[0], Role::Update),
+                        (ARGUMENTS[1], Role::Def),
+                    ],
+                );
                 self.copy(dst, ARGUMENTS[1]);
             }
             2 => {
@@ -72,7 +93,10 @@ impl Generator {
                 self.copy(dst, left);
                 self.push(Kind::Plain, &[(right, Role::Use), (dst, Role::Update)]);
             }
-            _ => self.push(Kind::Plain, &[(left, Role::Use), (right, Role::Use), (dst, Role::Def)]),
+            _ => self.push(
+                Kind::Plain,
+                &[(left, Role::Use), (right, Role::Use), (dst, Role::Def)],
+            ),
         }
         dst
     }
@@ -87,34 +111,61 @@ impl Generator {
             };
             self.body.moves.push(Move { dst, src });
         }
-        let (from, moves) = (self.body.blocks.next_idx(), Span::new(start, self.body.moves.len()));
-        self.body.edges.push(Edge { from, to: BlockId::new(to), frequency: self.random.f32(), moves });
+        let (from, moves) = (
+            self.body.blocks.next_idx(),
+            Span::new(start, self.body.moves.len()),
+        );
+        self.body.edges.push(Edge {
+            from,
+            to: BlockId::new(to),
+            frequency: self.random.f32(),
+            moves,
+        });
     }
 }
 
 fn random_function(seed: u64, max_invariants: usize) -> Body {
-    let mut maker =
-        Generator { random: Rng::with_seed(seed), body: Body { prologue_frequency: 1.0, ..Body::default() } };
+    let mut maker = Generator {
+        random: Rng::with_seed(seed),
+        body: Body {
+            prologue_frequency: 1.0,
+            ..Body::default()
+        },
+    };
     (0..Reg::PHYSICAL).for_each(|_| _ = maker.register(None));
     let (blocks, variable_count) = (maker.random.usize(2..12), maker.random.usize(1..10));
-    let phis: Vec<Vec<Reg>> =
-        (0..blocks).map(|_| (0..variable_count).map(|_| maker.register(None)).collect()).collect();
-    let invariants: Vec<Reg> = (0..maker.random.usize(..=max_invariants)).map(|_| maker.register(None)).collect();
+    let phis: Vec<Vec<Reg>> = (0..blocks)
+        .map(|_| (0..variable_count).map(|_| maker.register(None)).collect())
+        .collect();
+    let invariants: Vec<Reg> = (0..maker.random.usize(..=max_invariants))
+        .map(|_| maker.register(None))
+        .collect();
     for block in 0..blocks {
         let (first_inst, first_edge) = (maker.body.insts.len(), maker.body.edges.len());
         let mut at_hand = [&phis[block][..], &invariants].concat();
         if block == 0 {
-            at_hand.iter().for_each(|&reg| maker.push(Kind::Plain, &[(reg, Role::Def)]));
+            at_hand
+                .iter()
+                .for_each(|&reg| maker.push(Kind::Plain, &[(reg, Role::Def)]));
         }
         for _ in 0..maker.random.usize(..12) {
-            let (value, index) = (maker.compute(&at_hand), maker.random.usize(..variable_count));
+            let (value, index) = (
+                maker.compute(&at_hand),
+                maker.random.usize(..variable_count),
+            );
             at_hand[index] = value;
         }
         if block + 1 == blocks {
-            at_hand.iter().for_each(|&reg| maker.push(Kind::Plain, &[(reg, Role::Use)]));
+            at_hand
+                .iter()
+                .for_each(|&reg| maker.push(Kind::Plain, &[(reg, Role::Use)]));
         } else {
-            for to in
-                [Some(block + 1), maker.random.bool().then(|| maker.random.usize(1..blocks))].into_iter().flatten()
+            for to in [
+                Some(block + 1),
+                maker.random.bool().then(|| maker.random.usize(1..blocks)),
+            ]
+            .into_iter()
+            .flatten()
             {
                 maker.edge(to, &phis[to], &at_hand);
             }
@@ -132,23 +183,40 @@ fn random_function(seed: u64, max_invariants: usize) -> Body {
     for edge in body.edges.iter().filter(|edge| edge.to <= edge.from) {
         body.blocks[edge.to].loop_end = Some(edge.from + 1);
     }
-    body.incoming.fill(blocks, body.edges.iter().enumerate().map(|(index, edge)| (edge.to, EdgeId::new(index))));
+    body.incoming.fill(
+        blocks,
+        body.edges
+            .iter()
+            .enumerate()
+            .map(|(index, edge)| (edge.to, EdgeId::new(index))),
+    );
     body
 }
 
 fn palette(seed: u64) -> Palette {
     let limit = seed.is_multiple_of(5).then_some(seed as usize % 4 + 1);
-    Palette::new(RegSet((1 << (5 + seed % 8)) - 1), RegSet(0b1111_0000), limit)
+    Palette::new(
+        RegSet((1 << (5 + seed % 8)) - 1),
+        RegSet(0b1111_0000),
+        limit,
+    )
 }
 
 #[test]
 fn random_functions_pass_the_checker() {
     let (mut allocator, mut allocation) = (Allocator::default(), Allocation::default());
     // The last few have so many live values that some become resident.
-    for (seed, max_invariants) in (0..600).map(|seed| (seed, 6)).chain((0..6).map(|seed| (seed, 400))) {
+    for (seed, max_invariants) in (0..600)
+        .map(|seed| (seed, 6))
+        .chain((0..6).map(|seed| (seed, 400)))
+    {
         let body = random_function(seed, max_invariants);
         allocator.allocate(&body, palette(seed), &mut Trace::default(), &mut allocation);
-        assert_eq!(allocator.check(&body, palette(seed), &allocation), Ok(()), "seed {seed}");
+        assert_eq!(
+            allocator.check(&body, palette(seed), &allocation),
+            Ok(()),
+            "seed {seed}"
+        );
     }
 }
 
@@ -160,7 +228,16 @@ fn the_checker_notices_an_operand_in_the_wrong_register() {
         allocator.allocate(&body, palette(seed), &mut Trace::default(), &mut allocation);
         // The allocation's own palette ends before this register, so nothing is ever in it.
         *allocation.places.last_mut().unwrap() = Place::Reg(Reg::int(15));
-        let fault = allocator.check(&body, Palette { all, ..palette(seed) }, &allocation).unwrap_err();
+        let fault = allocator
+            .check(
+                &body,
+                Palette {
+                    all,
+                    ..palette(seed)
+                },
+                &allocation,
+            )
+            .unwrap_err();
         assert!(fault.contains("does not find"), "seed {seed}: {fault}");
     }
 }
@@ -171,7 +248,12 @@ fn the_checker_notices_missing_spills() {
     let body = random_function(3, 400);
     allocator.allocate(&body, palette(3), &mut Trace::default(), &mut allocation);
     for step in &mut allocation.steps {
-        if let Step::Transfer { to: to @ Place::Slot(_), from: from @ Place::Reg(_), .. } = step {
+        if let Step::Transfer {
+            to: to @ Place::Slot(_),
+            from: from @ Place::Reg(_),
+            ..
+        } = step
+        {
             *to = *from;
         }
     }

@@ -36,9 +36,15 @@ fn index_of(place: Place) -> Option<usize> {
 impl Tidier {
     pub fn run(&mut self, body: &Body, palette: Palette, allocation: &mut Allocation) {
         self.contents.clear();
-        self.contents.resize(Reg::PHYSICAL + allocation.slots.len(), Content::default());
+        self.contents
+            .resize(Reg::PHYSICAL + allocation.slots.len(), Content::default());
         self.latest = 0;
-        let Allocation { steps, blocks, places, .. } = allocation;
+        let Allocation {
+            steps,
+            blocks,
+            places,
+            ..
+        } = allocation;
         for span in blocks {
             self.block_start = self.latest;
             let mut end = span.start as usize;
@@ -62,18 +68,32 @@ impl Tidier {
     fn forget_results(&mut self, body: &Body, inst: u32, places: &[Place], palette: Palette) {
         let inst = body.insts[inst as usize];
         if inst.kind == Kind::Call {
-            palette.all.without(palette.callee_saved).iter().for_each(|reg| self.contents[reg.index()].number = 0);
+            palette
+                .all
+                .without(palette.callee_saved)
+                .iter()
+                .for_each(|reg| self.contents[reg.index()].number = 0);
         } else if inst.kind != Kind::Plain {
             return;
         }
-        for at in inst.operands.range().filter(|&at| body.operands[at].role != Role::Use) {
+        for at in inst
+            .operands
+            .range()
+            .filter(|&at| body.operands[at].role != Role::Use)
+        {
             if let Some(index) = index_of(places[at]) {
                 self.contents[index].number = 0;
             }
         }
     }
 
-    fn transfer(&mut self, to: Place, mut from: Place, ty: Type, registers: RegSet) -> Option<Step> {
+    fn transfer(
+        &mut self,
+        to: Place,
+        mut from: Place,
+        ty: Type,
+        registers: RegSet,
+    ) -> Option<Step> {
         let target = index_of(to).expect("a constant is no destination");
         let Some(source) = index_of(from) else {
             self.contents[target].number = 0;
@@ -81,8 +101,15 @@ impl Tidier {
         };
         if self.contents[source].number <= self.block_start {
             self.latest += 1;
-            let bytes = if let Place::Reg(_) = from { u32::MAX } else { ty.bytes() };
-            self.contents[source] = Content { number: self.latest, bytes };
+            let bytes = if let Place::Reg(_) = from {
+                u32::MAX
+            } else {
+                ty.bytes()
+            };
+            self.contents[source] = Content {
+                number: self.latest,
+                bytes,
+            };
         }
         let Content { number, bytes } = self.contents[source];
         let has_it = |content: Content| content.number == number && content.bytes >= ty.bytes();
@@ -90,10 +117,17 @@ impl Tidier {
             return None;
         }
         if let Place::Slot(_) = from {
-            let mut class = registers.intersection(RegSet::of_class(RegClass::of(ty))).iter();
-            from = class.find(|reg| has_it(self.contents[reg.index()])).map_or(from, Place::Reg);
+            let mut class = registers
+                .intersection(RegSet::of_class(RegClass::of(ty)))
+                .iter();
+            from = class
+                .find(|reg| has_it(self.contents[reg.index()]))
+                .map_or(from, Place::Reg);
         }
-        self.contents[target] = Content { number, bytes: bytes.min(ty.bytes()) };
+        self.contents[target] = Content {
+            number,
+            bytes: bytes.min(ty.bytes()),
+        };
         Some(Step::Transfer { to, from, ty })
     }
 }

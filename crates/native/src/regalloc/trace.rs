@@ -78,7 +78,9 @@ pub(super) struct Trace {
 
 impl Trace {
     pub fn recording() -> Trace {
-        Trace { events: Some(Vec::new()) }
+        Trace {
+            events: Some(Vec::new()),
+        }
     }
 
     pub fn into_events(self) -> Vec<Event> {
@@ -93,10 +95,19 @@ impl Trace {
     }
 
     pub(super) fn record_graph(&mut self, body: &Body, graph: &Graph, webs: &Webs) {
-        let Some(events) = &mut self.events else { return };
+        let Some(events) = &mut self.events else {
+            return;
+        };
         let mut members = vec![Vec::new(); body.regs.len()];
-        body.regs.indices().for_each(|reg| members[webs.of(reg).index()].push(reg));
-        for (web, data) in webs.all.iter_enumerated().skip(Reg::PHYSICAL).filter(|(_, data)| data.mentions > 0) {
+        body.regs
+            .indices()
+            .for_each(|reg| members[webs.of(reg).index()].push(reg));
+        for (web, data) in webs
+            .all
+            .iter_enumerated()
+            .skip(Reg::PHYSICAL)
+            .filter(|(_, data)| data.mentions > 0)
+        {
             events.push(Event::Node {
                 web,
                 members: std::mem::take(&mut members[web.index()]),

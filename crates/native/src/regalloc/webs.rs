@@ -56,7 +56,11 @@ impl Web {
     /// What having no register costs.
     #[inline]
     pub fn spill_cost(&self) -> f32 {
-        if self.is_constant { CONSTANT_COST * (self.reads - self.writes).max(0.0) } else { self.reads + self.writes }
+        if self.is_constant {
+            CONSTANT_COST * (self.reads - self.writes).max(0.0)
+        } else {
+            self.reads + self.writes
+        }
     }
 
     /// How bad a choice it is to spill. One that most instructions of its life need would free a register for hardly
@@ -64,7 +68,11 @@ impl Web {
     #[inline]
     pub fn reluctance(&self) -> f32 {
         let instructions = self.hull.range().len() as f32 / 2.0 + 1.0;
-        let density = if self.is_constant { 0.0 } else { (self.mentions as f32 / instructions).min(1.0) };
+        let density = if self.is_constant {
+            0.0
+        } else {
+            (self.mentions as f32 / instructions).min(1.0)
+        };
         self.spill_cost() * (1.0 + DENSE_COST * density * density)
     }
 
@@ -72,7 +80,11 @@ impl Web {
     /// assigned or at the calls.
     #[inline]
     pub fn call_cost(&self) -> f32 {
-        let stores = if self.is_constant { 0.0 } else { self.reloads.min(self.writes) };
+        let stores = if self.is_constant {
+            0.0
+        } else {
+            self.reloads.min(self.writes)
+        };
         (self.reloads.min(self.reads) + stores).min(self.spill_cost())
     }
 }
@@ -99,27 +111,32 @@ pub(super) struct Webs {
 impl Webs {
     pub fn reset(&mut self, body: &Body, liveness: &Liveness) {
         self.all.clear();
-        self.all.extend(body.regs.iter_enumerated().map(|(reg, data)| Web {
-            parent: reg,
-            ty: data.ty,
-            is_constant: data.constant.is_some(),
-            is_resident: liveness.is_resident(reg),
-            mentions: 0,
-            is_spilled: liveness.is_resident(reg),
-            hull: Span { start: u32::MAX, end: 0 },
-            reads: 0.0,
-            writes: 0.0,
-            reloads: 0.0,
-            conflicts: RegSet::EMPTY,
-            colour: None,
-        }));
+        self.all
+            .extend(body.regs.iter_enumerated().map(|(reg, data)| Web {
+                parent: reg,
+                ty: data.ty,
+                is_constant: data.constant.is_some(),
+                is_resident: liveness.is_resident(reg),
+                mentions: 0,
+                is_spilled: liveness.is_resident(reg),
+                hull: Span {
+                    start: u32::MAX,
+                    end: 0,
+                },
+                reads: 0.0,
+                writes: 0.0,
+                reloads: 0.0,
+                conflicts: RegSet::EMPTY,
+                colour: None,
+            }));
         self.mentions.clear();
-        self.mentions.extend(body.operands.iter().map(|operand| Mention {
-            reg: operand.reg,
-            role: operand.role,
-            memory_bytes: operand.memory_bytes,
-            is_last: false,
-        }));
+        self.mentions
+            .extend(body.operands.iter().map(|operand| Mention {
+                reg: operand.reg,
+                role: operand.role,
+                memory_bytes: operand.memory_bytes,
+                is_last: false,
+            }));
     }
 
     /// The web of a register, while merging is still going on.
@@ -149,12 +166,19 @@ impl Webs {
         for reg in self.all.indices().skip(Reg::PHYSICAL) {
             self.all[reg].parent = self.find(reg);
         }
-        let Webs { all, mentions, moves, edges } = self;
+        let Webs {
+            all,
+            mentions,
+            moves,
+            edges,
+        } = self;
         for block in &body.blocks {
             let cost = cost_at(block.frequency);
             for inst in &body.insts[block.insts.range()] {
                 let mentions = &mut mentions[inst.operands.range()];
-                mentions.iter_mut().for_each(|mention| mention.reg = all[mention.reg].parent);
+                mentions
+                    .iter_mut()
+                    .for_each(|mention| mention.reg = all[mention.reg].parent);
                 if inst.kind == Kind::Copy {
                     // A constant that is only made to be copied is better made in the copy's destination.
                     let source = &mut all[mentions[1].reg];
@@ -165,7 +189,11 @@ impl Webs {
                 }
                 for mention in mentions {
                     let web = &mut all[mention.reg];
-                    let cost = if mention.memory_bytes > 0 && !web.is_constant { FOLDED_COST * cost } else { cost };
+                    let cost = if mention.memory_bytes > 0 && !web.is_constant {
+                        FOLDED_COST * cost
+                    } else {
+                        cost
+                    };
                     web.mentions += 1;
                     web.reads += if mention.role == Role::Def { 0.0 } else { cost };
                     web.writes += if mention.role == Role::Use { 0.0 } else { cost };

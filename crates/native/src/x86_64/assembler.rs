@@ -79,7 +79,13 @@ impl<'a> Assembler<'a> {
         options: &Options,
         as_text: bool,
     ) -> Self {
-        let Workspace { buffer, elastics, label_uses, elastics_before, growth } = space;
+        let Workspace {
+            buffer,
+            elastics,
+            label_uses,
+            elastics_before,
+            growth,
+        } = space;
         buffer.begin(module, func, options, as_text);
         elastics.clear();
         label_uses.clear();
@@ -138,11 +144,19 @@ impl<'a> Assembler<'a> {
     }
 
     pub(super) fn write(&mut self, inst: Inst) {
-        if self.buffer.is_text { self.print(inst) } else { self.encode(inst) }
+        if self.buffer.is_text {
+            self.print(inst)
+        } else {
+            self.encode(inst)
+        }
     }
 
     fn print(&mut self, inst: Inst) {
-        let printed = Printed { inst, module: self.module, function: self.buffer.function() };
+        let printed = Printed {
+            inst,
+            module: self.module,
+            function: self.buffer.function(),
+        };
         // Encoding is what notes the symbols that the function refers to.
         let end = self.buffer.body.len();
         self.encode(inst);
@@ -169,7 +183,11 @@ impl<'a> Assembler<'a> {
 
     #[inline]
     fn elastic(&mut self, kind: ElasticKind) {
-        self.elastics.push(Elastic { offset: self.buffer.offset(), kind, length: PLACEHOLDER.len() as u32 });
+        self.elastics.push(Elastic {
+            offset: self.buffer.offset(),
+            kind,
+            length: PLACEHOLDER.len() as u32,
+        });
         self.buffer.body.extend_from_slice(&PLACEHOLDER);
     }
 
@@ -178,22 +196,53 @@ impl<'a> Assembler<'a> {
         if self.buffer.is_text {
             return self.buffer.finish(self.buffer.body.clone());
         }
-        self.elastics.iter_mut().for_each(|elastic| elastic.offset += moved);
-        self.label_uses.iter_mut().for_each(|used| used.offset += moved);
+        self.elastics
+            .iter_mut()
+            .for_each(|elastic| elastic.offset += moved);
+        self.label_uses
+            .iter_mut()
+            .for_each(|used| used.offset += moved);
         self.relax();
 
         let (elastics, growth) = (&self.elastics[..], &self.growth[..]);
-        for (offset, &before) in self.buffer.labels.iter_mut().zip(self.elastics_before.iter()) {
+        for (offset, &before) in self
+            .buffer
+            .labels
+            .iter_mut()
+            .zip(self.elastics_before.iter())
+        {
             *offset = offset.wrapping_add_signed(growth[before as usize]);
         }
-        move_offsets(elastics, growth, self.buffer.marks.iter_mut().map(|mark| &mut mark.0));
-        move_offsets(elastics, growth, self.buffer.relocations.iter_mut().map(|field| &mut field.offset));
-        move_offsets(elastics, growth, self.label_uses.iter_mut().map(|used| &mut used.offset));
+        move_offsets(
+            elastics,
+            growth,
+            self.buffer.marks.iter_mut().map(|mark| &mut mark.0),
+        );
+        move_offsets(
+            elastics,
+            growth,
+            self.buffer
+                .relocations
+                .iter_mut()
+                .map(|field| &mut field.offset),
+        );
+        move_offsets(
+            elastics,
+            growth,
+            self.label_uses.iter_mut().map(|used| &mut used.offset),
+        );
 
         let body = self.stretched_body();
         let mut code = self.buffer.finish(body);
-        for &LabelUse { offset, label, addend } in self.label_uses.iter() {
-            let distance = self.buffer.labels[label].wrapping_sub(offset).wrapping_add_signed(addend);
+        for &LabelUse {
+            offset,
+            label,
+            addend,
+        } in self.label_uses.iter()
+        {
+            let distance = self.buffer.labels[label]
+                .wrapping_sub(offset)
+                .wrapping_add_signed(addend);
             code.body[offset as usize..][..4].copy_from_slice(&distance.to_le_bytes());
         }
         code
@@ -207,17 +256,27 @@ impl<'a> Assembler<'a> {
             self.growth.push(0);
             for elastic in self.elastics.iter_mut() {
                 if let ElasticKind::Align { log2, max_skip } = elastic.kind {
-                    let padding = elastic.offset.wrapping_add_signed(total).wrapping_neg() % (1 << log2);
-                    elastic.length = if padding <= max_skip.into() { padding } else { 0 };
+                    let padding =
+                        elastic.offset.wrapping_add_signed(total).wrapping_neg() % (1 << log2);
+                    elastic.length = if padding <= max_skip.into() {
+                        padding
+                    } else {
+                        0
+                    };
                 }
                 total += elastic.length as i32 - PLACEHOLDER.len() as i32;
                 self.growth.push(total);
             }
             let mut settled = true;
             for (elastic, grown) in self.elastics.iter_mut().zip(self.growth.iter()) {
-                let (ElasticKind::Branch(cc, label), 2) = (elastic.kind, elastic.length) else { continue };
-                let target = self.buffer.labels[label] as i32 + self.growth[self.elastics_before[label] as usize];
-                if i8::try_from(target - (elastic.offset as i32 + grown + 2)).is_err() || round >= MAX_ROUNDS {
+                let (ElasticKind::Branch(cc, label), 2) = (elastic.kind, elastic.length) else {
+                    continue;
+                };
+                let target = self.buffer.labels[label] as i32
+                    + self.growth[self.elastics_before[label] as usize];
+                if i8::try_from(target - (elastic.offset as i32 + grown + 2)).is_err()
+                    || round >= MAX_ROUNDS
+                {
                     elastic.length = if cc.is_some() { 6 } else { 5 };
                     settled = false;
                 }
@@ -230,16 +289,27 @@ impl<'a> Assembler<'a> {
 
     fn stretched_body(&self) -> Vec<u8> {
         let draft = &self.buffer.body;
-        let mut body = Vec::with_capacity(draft.len().wrapping_add_signed(self.growth[self.elastics.len()] as isize));
+        let mut body = Vec::with_capacity(
+            draft
+                .len()
+                .wrapping_add_signed(self.growth[self.elastics.len()] as isize),
+        );
         let mut copied = 0;
-        for &Elastic { offset, kind, length } in self.elastics.iter() {
+        for &Elastic {
+            offset,
+            kind,
+            length,
+        } in self.elastics.iter()
+        {
             body.extend_from_slice(&draft[copied..offset as usize]);
             copied = offset as usize + PLACEHOLDER.len();
             let ElasticKind::Branch(cc, label) = kind else {
                 pad_with_nops(&mut body, length as usize);
                 continue;
             };
-            let [a, b, c, d] = self.buffer.labels[label].wrapping_sub(body.len() as u32 + length).to_le_bytes();
+            let [a, b, c, d] = self.buffer.labels[label]
+                .wrapping_sub(body.len() as u32 + length)
+                .to_le_bytes();
             match (cc, length) {
                 (None, 2) => body.extend_from_slice(&[0xeb, a]),
                 (None, _) => body.extend_from_slice(&[0xe9, a, b, c, d]),
@@ -253,10 +323,17 @@ impl<'a> Assembler<'a> {
 }
 
 /// Moves rising offsets by the growth of the elastic parts before each.
-fn move_offsets<'a>(elastics: &[Elastic], growth: &[i32], offsets: impl Iterator<Item = &'a mut u32>) {
+fn move_offsets<'a>(
+    elastics: &[Elastic],
+    growth: &[i32],
+    offsets: impl Iterator<Item = &'a mut u32>,
+) {
     let mut before = 0;
     for offset in offsets {
-        before += elastics[before..].iter().take_while(|elastic| elastic.offset < *offset).count();
+        before += elastics[before..]
+            .iter()
+            .take_while(|elastic| elastic.offset < *offset)
+            .count();
         *offset = offset.wrapping_add_signed(growth[before]);
     }
 }

@@ -44,101 +44,258 @@ impl Random {
             3 => Mem::new(Base::None, disp),
             _ => Mem::at(self.reg(), disp),
         };
-        if index != RSP && self.rng.bool() { mem.indexed(index, self.of(&[1, 2, 4, 8])) } else { mem }
+        if index != RSP && self.rng.bool() {
+            mem.indexed(index, self.of(&[1, 2, 4, 8]))
+        } else {
+            mem
+        }
     }
 
     fn reg_mem(&mut self) -> RegMem {
-        if self.rng.bool() { self.reg().into() } else { self.mem().into() }
+        if self.rng.bool() {
+            self.reg().into()
+        } else {
+            self.mem().into()
+        }
     }
 
     fn reg_imm(&mut self) -> RegImm {
-        if self.rng.bool() { self.reg().into() } else { self.imm().into() }
+        if self.rng.bool() {
+            self.reg().into()
+        } else {
+            self.imm().into()
+        }
     }
 
     fn any(&mut self) -> RegMemImm {
-        if self.rng.bool() { self.reg_mem().into() } else { self.imm().into() }
+        if self.rng.bool() {
+            self.reg_mem().into()
+        } else {
+            self.imm().into()
+        }
     }
 
     fn sse(&mut self) -> Inst {
         let op = self.of(SseOp::ALL);
         let row = op.encoding();
-        let mut reg = |is_int| if is_int { self.reg() } else { xmm(self.rng.u8(..16)) };
+        let mut reg = |is_int| {
+            if is_int {
+                self.reg()
+            } else {
+                xmm(self.rng.u8(..16))
+            }
+        };
         let (dst, src) = (reg(row.has(sse::INT_DST)), reg(row.has(sse::INT_SRC)));
         // The assembler has other encodings of its own for these: a move between registers, and `movq` of memory.
         let has_twin = |in_memory| row.has(sse::WIDE) && op.text() == "movq" && in_memory;
         let in_memory = !row.has(sse::REG_ONLY) && self.rng.bool();
         match (in_memory && !has_twin(in_memory), row.has(sse::DST_IN_RM)) {
-            (true, true) => Inst::SseStore { op, dst: self.mem(), src },
-            (true, false) => Inst::Sse { op, dst, src: self.mem().into(), imm: self.rng.u8(..8) },
-            (false, _) => Inst::Sse { op, dst, src: src.into(), imm: self.rng.u8(..8) },
+            (true, true) => Inst::SseStore {
+                op,
+                dst: self.mem(),
+                src,
+            },
+            (true, false) => Inst::Sse {
+                op,
+                dst,
+                src: self.mem().into(),
+                imm: self.rng.u8(..8),
+            },
+            (false, _) => Inst::Sse {
+                op,
+                dst,
+                src: src.into(),
+                imm: self.rng.u8(..8),
+            },
         }
     }
 
     fn inst(&mut self) -> Inst {
         use {AluOp::*, BinaryOp::*, ShiftOp::*, Size::*};
-        let (size, wide, cc) = (self.of(&[S8, S16, S32, S64]), self.of(&[S32, S64]), self.of(&Cc::ALL));
+        let (size, wide, cc) = (
+            self.of(&[S8, S16, S32, S64]),
+            self.of(&[S32, S64]),
+            self.of(&Cc::ALL),
+        );
         let (dst, src, mem, signed) = (self.reg(), self.reg_mem(), self.mem(), self.rng.bool());
-        let (alu, target) =
-            (self.of(&[Add, Or, Adc, Sbb, And, Sub, Xor, Cmp]), self.labels[self.rng.usize(..self.labels.len())]);
-        let (count, runtime) = (self.of(&[RCX.into(), 1.into(), 7.into()]), Symbol::Runtime(self.of(&Runtime::ALL)));
+        let (alu, target) = (
+            self.of(&[Add, Or, Adc, Sbb, And, Sub, Xor, Cmp]),
+            self.labels[self.rng.usize(..self.labels.len())],
+        );
+        let (count, runtime) = (
+            self.of(&[RCX.into(), 1.into(), 7.into()]),
+            Symbol::Runtime(self.of(&Runtime::ALL)),
+        );
         let callee = self.of(&[Callee::Direct(runtime), Callee::Indirect(src)]);
         match self.rng.u8(..34) {
             0 => Inst::Mov { size, dst, src },
-            1 => Inst::MovImm { dst, value: i64::from(self.imm()) << self.of(&[0, 1, 20]) },
+            1 => Inst::MovImm {
+                dst,
+                value: i64::from(self.imm()) << self.of(&[0, 1, 20]),
+            },
             2 => Inst::Zero { dst },
-            3 => Inst::Store { size, dst: mem, src: self.reg_imm() },
-            4 => Inst::Extend { signed, from: self.of(&[S8, S16]), to: wide, dst, src },
-            5 => Inst::Extend { signed, from: S32, to: S64, dst, src },
-            6 if mem.base != Base::Thread => Inst::Lea { size: wide, dst, src: mem },
-            7 => Inst::Alu { op: alu, size, dst, src: self.any() },
-            8 => Inst::AluMem { op: alu, size, dst: mem, src: self.reg_imm() },
-            9 => Inst::Test { size, left: src, right: self.reg_imm() },
-            10 => Inst::Unary { op: self.of(&[UnaryOp::Not, UnaryOp::Neg]), size, dst: src },
-            11 => Inst::Shift { op: self.of(&[Rol, Ror, Shl, Shr, Sar]), size, dst: src, count },
-            12 => Inst::Binary { op: self.of(&[Imul, Bsr, Tzcnt, Lzcnt, Popcnt]), size: wide, dst, src },
-            13 if signed => Inst::Bmi { op: self.of(BmiOp::ALL), size: wide, dst, src, other: self.reg() },
-            13 => Inst::MulImm { size: wide, dst, src, factor: self.imm() },
-            14 => Inst::Wide { op: self.of(&[WideOp::Mul, WideOp::Imul, WideOp::Div, WideOp::Idiv]), size, src },
+            3 => Inst::Store {
+                size,
+                dst: mem,
+                src: self.reg_imm(),
+            },
+            4 => Inst::Extend {
+                signed,
+                from: self.of(&[S8, S16]),
+                to: wide,
+                dst,
+                src,
+            },
+            5 => Inst::Extend {
+                signed,
+                from: S32,
+                to: S64,
+                dst,
+                src,
+            },
+            6 if mem.base != Base::Thread => Inst::Lea {
+                size: wide,
+                dst,
+                src: mem,
+            },
+            7 => Inst::Alu {
+                op: alu,
+                size,
+                dst,
+                src: self.any(),
+            },
+            8 => Inst::AluMem {
+                op: alu,
+                size,
+                dst: mem,
+                src: self.reg_imm(),
+            },
+            9 => Inst::Test {
+                size,
+                left: src,
+                right: self.reg_imm(),
+            },
+            10 => Inst::Unary {
+                op: self.of(&[UnaryOp::Not, UnaryOp::Neg]),
+                size,
+                dst: src,
+            },
+            11 => Inst::Shift {
+                op: self.of(&[Rol, Ror, Shl, Shr, Sar]),
+                size,
+                dst: src,
+                count,
+            },
+            12 => Inst::Binary {
+                op: self.of(&[Imul, Bsr, Tzcnt, Lzcnt, Popcnt]),
+                size: wide,
+                dst,
+                src,
+            },
+            13 if signed => Inst::Bmi {
+                op: self.of(BmiOp::ALL),
+                size: wide,
+                dst,
+                src,
+                other: self.reg(),
+            },
+            13 => Inst::MulImm {
+                size: wide,
+                dst,
+                src,
+                factor: self.imm(),
+            },
+            14 => Inst::Wide {
+                op: self.of(&[WideOp::Mul, WideOp::Imul, WideOp::Div, WideOp::Idiv]),
+                size,
+                src,
+            },
             15 => Inst::SignFill { size: wide },
-            16 => Inst::Cmov { cc, size: wide, dst, src },
+            16 => Inst::Cmov {
+                cc,
+                size: wide,
+                dst,
+                src,
+            },
             17 => Inst::Set { cc, dst },
             18 => Inst::ByteSwap { size: wide, dst },
-            19 => Inst::BitTest { size: wide, word: dst, bit: count },
+            19 => Inst::BitTest {
+                size: wide,
+                word: dst,
+                bit: count,
+            },
             20 => {
-                let op = self.of(&[AtomicOp::Exchange, AtomicOp::ExchangeAdd, AtomicOp::CompareExchange]);
-                Inst::Atomic { op, size, mem: Mem::at(self.reg(), self.imm()), reg: dst }
+                let op = self.of(&[
+                    AtomicOp::Exchange,
+                    AtomicOp::ExchangeAdd,
+                    AtomicOp::CompareExchange,
+                ]);
+                Inst::Atomic {
+                    op,
+                    size,
+                    mem: Mem::at(self.reg(), self.imm()),
+                    reg: dst,
+                }
             }
-            21 => Inst::Prefetch { locality: self.rng.u8(..4), mem },
+            21 => Inst::Prefetch {
+                locality: self.rng.u8(..4),
+                mem,
+            },
             22 if signed => {
                 let (whole, upper) = (Reg::float(self.rng.u8(..16)), Reg::float(self.rng.u8(..16)));
-                self.of(&[Inst::JoinHalves { whole, upper }, Inst::SplitHalves { whole, upper }])
+                self.of(&[
+                    Inst::JoinHalves { whole, upper },
+                    Inst::SplitHalves { whole, upper },
+                ])
             }
             22 => Inst::Push { src: self.any() },
             23 => Inst::Pop { dst },
             24 => Inst::Plain(self.of(PlainOp::ALL)),
-            25 => Inst::X87Mem { op: self.of(X87MemOp::ALL), mem },
+            25 => Inst::X87Mem {
+                op: self.of(X87MemOp::ALL),
+                mem,
+            },
             26 => Inst::Call(callee),
             27 => Inst::JumpTo(callee),
             28 => Inst::Jump(target),
             29 => Inst::Branch { cc, target },
             30 => {
-                let model = self.of(&[TlsModel::LocalExec, TlsModel::InitialExec, TlsModel::GeneralDynamic]);
+                let model = self.of(&[
+                    TlsModel::LocalExec,
+                    TlsModel::InitialExec,
+                    TlsModel::GeneralDynamic,
+                ]);
                 Inst::ThreadAddress {
                     model,
-                    dst: if model == TlsModel::GeneralDynamic { RAX } else { dst },
+                    dst: if model == TlsModel::GeneralDynamic {
+                        RAX
+                    } else {
+                        dst
+                    },
                     global: THREAD_LOCAL,
                 }
             }
-            31 => Inst::Mov { size: S64, dst, src: Mem::new(Base::Got(VARIABLE), 0).into() },
+            31 => Inst::Mov {
+                size: S64,
+                dst,
+                src: Mem::new(Base::Got(VARIABLE), 0).into(),
+            },
             _ => self.sse(),
         }
     }
 }
 
 fn run(program: &str, args: &[&str], directory: &Path) -> String {
-    let output =
-        Command::new(format!("x86_64-linux-gnu-{program}")).args(args).current_dir(directory).output().unwrap();
-    assert!(output.status.success(), "{program}: {}", String::from_utf8_lossy(&output.stderr));
+    let output = Command::new(format!("x86_64-linux-gnu-{program}"))
+        .args(args)
+        .current_dir(directory)
+        .output()
+        .unwrap();
+    assert!(
+        output.status.success(),
+        "{program}: {}",
+        String::from_utf8_lossy(&output.stderr)
+    );
     String::from_utf8(output.stdout).unwrap()
 }
 
@@ -148,18 +305,35 @@ fn disassemble(output: Output) -> Vec<String> {
     let directory = tempfile::tempdir().unwrap();
     let (Output::Object(bytes) | Output::Assembly(bytes)) = &output;
     std::fs::write(directory.path().join("input"), bytes).unwrap();
-    let object = if let Output::Assembly(_) = output { "a.out" } else { "input" };
+    let object = if let Output::Assembly(_) = output {
+        "a.out"
+    } else {
+        "input"
+    };
     if object != "input" {
         run("as", &["input"], directory.path());
     }
-    let listing = run("objdump", &["-dr", "--no-show-raw-insn", object], directory.path());
-    let lines: Vec<_> =
-        listing.lines().filter_map(|line| line.trim().split_once(":\t").or(line.trim().split_once(": R_"))).collect();
+    let listing = run(
+        "objdump",
+        &["-dr", "--no-show-raw-insn", object],
+        directory.path(),
+    );
+    let lines: Vec<_> = listing
+        .lines()
+        .filter_map(|line| {
+            line.trim()
+                .split_once(":\t")
+                .or(line.trim().split_once(": R_"))
+        })
+        .collect();
     let number = |address: &str| lines.iter().position(|line| line.0 == address);
-    let renumbered = |text: &str| match text.split_once(" <").and_then(|(start, _)| start.rsplit_once(' ')) {
-        Some((start, _)) if start.contains("(%rip)") => {
-            start.replace(|c: char| c.is_ascii_hexdigit() || c == '-', "").replace(' ', "")
-        }
+    let renumbered = |text: &str| match text
+        .split_once(" <")
+        .and_then(|(start, _)| start.rsplit_once(' '))
+    {
+        Some((start, _)) if start.contains("(%rip)") => start
+            .replace(|c: char| c.is_ascii_hexdigit() || c == '-', "")
+            .replace(' ', ""),
         Some((start, address)) => format!("{start} {:?}", number(address)),
         None => text.into(),
     };
@@ -167,16 +341,36 @@ fn disassemble(output: Output) -> Vec<String> {
 }
 
 fn random_unit(seed: u64, as_text: bool, options: &Options) -> Output {
-    let mut module = Module::new(Target::X86_64, Linking::PositionIndependentExecutable, Names::default());
-    for (name, kind) in [("f", GlobalKind::Function), ("odd name", GlobalKind::Data), ("t", GlobalKind::ThreadLocal)] {
-        let definition = if name == "f" { Definition::Code } else { Definition::Elsewhere(None) };
-        module.globals.push(Global::new(Some(module.names.intern(name)), kind, Linkage::External, definition));
+    let mut module = Module::new(
+        Target::X86_64,
+        Linking::PositionIndependentExecutable,
+        Names::default(),
+    );
+    for (name, kind) in [
+        ("f", GlobalKind::Function),
+        ("odd name", GlobalKind::Data),
+        ("t", GlobalKind::ThreadLocal),
+    ] {
+        let definition = if name == "f" {
+            Definition::Code
+        } else {
+            Definition::Elsewhere(None)
+        };
+        module.globals.push(Global::new(
+            Some(module.names.intern(name)),
+            kind,
+            Linkage::External,
+            definition,
+        ));
     }
     let mut space = Workspace::default();
     let func = limpide_ir::Function::new(FUNCTION, limpide_source::Loc::NONE);
     let mut out = Assembler::new(&mut space, &module, &func, options, as_text);
     let labels: Vec<_> = (0..20).map(|_| out.new_label()).collect();
-    let mut random = Random { rng: fastrand::Rng::with_seed(seed), labels: labels.clone() };
+    let mut random = Random {
+        rng: fastrand::Rng::with_seed(seed),
+        labels: labels.clone(),
+    };
     for label in labels {
         out.emit(Inst::Label(label));
         (0..random.of(&[1, 5, 20, 500])).for_each(|_| out.emit(random.inst()));
@@ -188,13 +382,22 @@ fn random_unit(seed: u64, as_text: bool, options: &Options) -> Output {
 
 #[test]
 fn code_text_and_listed_bytes_agree() {
-    let (direct, listed) = (Options::default(), Options { assembly: true, ..Options::default() });
+    let (direct, listed) = (
+        Options::default(),
+        Options {
+            assembly: true,
+            ..Options::default()
+        },
+    );
     for seed in 0..4 {
         let encoded = disassemble(random_unit(seed, false, &direct));
         assert!(encoded.len() > 100 && !encoded.iter().any(|line| line.contains("bad")));
         for as_text in [true, false] {
             let assembled = disassemble(random_unit(seed, as_text, &listed));
-            assert_eq!(encoded.iter().zip(&assembled).find(|pair| pair.0 != pair.1), None);
+            assert_eq!(
+                encoded.iter().zip(&assembled).find(|pair| pair.0 != pair.1),
+                None
+            );
             assert_eq!(encoded.len(), assembled.len());
         }
     }

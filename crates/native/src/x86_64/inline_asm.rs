@@ -25,11 +25,15 @@ pub static DIALECT: Dialect = Dialect {
     stack_pointer: RSP,
     is_harmless: |name| {
         let name = name.trim_start_matches('%');
-        matches!(name, "cc" | "flags" | "fpsr" | "dirflag" | "st") || name.starts_with("st(") || name.starts_with("mm")
+        matches!(name, "cc" | "flags" | "fpsr" | "dirflag" | "st")
+            || name.starts_with("st(")
+            || name.starts_with("mm")
     },
     is_addressable: |module, address| match address {
         Operand::Global(global, _) => is_addressed_directly(module, global),
-        _ => address.as_int().is_some_and(|number| i32::try_from(number).is_ok()),
+        _ => address
+            .as_int()
+            .is_some_and(|number| i32::try_from(number).is_ok()),
     },
 };
 
@@ -41,8 +45,13 @@ fn register_named(name: &str) -> Option<Reg> {
     if let Ok(number) = name.parse::<usize>() {
         return NUMBERED.get(number).copied();
     }
-    let mut tables = REGISTER_NAMES.iter().map(|names| &names[..]).chain([&HIGH_BYTES[..]]);
-    tables.find_map(|names| names.iter().position(|&known| known == name)).map(|number| Reg::int(number as u8))
+    let mut tables = REGISTER_NAMES
+        .iter()
+        .map(|names| &names[..])
+        .chain([&HIGH_BYTES[..]]);
+    tables
+        .find_map(|names| names.iter().position(|&known| known == name))
+        .map(|number| Reg::int(number as u8))
 }
 
 fn letter(letter: u8) -> Option<Letter> {
@@ -87,16 +96,30 @@ impl Assembler<'_> {
     /// stored. An error is the message for the user.
     pub fn asm(&mut self, asm: &Asm, values: &[AsmValue], labels: &[Label]) -> Result<(), String> {
         let done = self.new_label();
-        let stubs: Option<Vec<_>> = asm::stores_outputs(asm).then(|| labels.iter().map(|_| self.new_label()).collect());
+        let stubs: Option<Vec<_>> =
+            asm::stores_outputs(asm).then(|| labels.iter().map(|_| self.new_label()).collect());
         match asm::trivial(&asm.template) {
-            Some(statements) => statements.into_iter().for_each(|statement| match statement {
-                Trivial::Nop => self.emit(Inst::Plain(PlainOp::Nop)),
-                Trivial::Align { log2 } => self.emit(Inst::Align { log2, max_skip: u8::MAX }),
-            }),
+            Some(statements) => statements
+                .into_iter()
+                .for_each(|statement| match statement {
+                    Trivial::Nop => self.emit(Inst::Plain(PlainOp::Nop)),
+                    Trivial::Align { log2 } => self.emit(Inst::Align {
+                        log2,
+                        max_skip: u8::MAX,
+                    }),
+                }),
             None => {
-                let spell = |index: usize, modifier| self.spell(&asm.operands[index], values[index], modifier);
-                let text =
-                    asm::expand(asm, true, self.buffer.function(), stubs.as_deref().unwrap_or(labels), done, spell)?;
+                let spell = |index: usize, modifier| {
+                    self.spell(&asm.operands[index], values[index], modifier)
+                };
+                let text = asm::expand(
+                    asm,
+                    true,
+                    self.buffer.function(),
+                    stubs.as_deref().unwrap_or(labels),
+                    done,
+                    spell,
+                )?;
                 self.buffer.body.extend(text);
             }
         }
@@ -116,12 +139,19 @@ impl Assembler<'_> {
     fn complete_outputs(&mut self, asm: &Asm, values: &[AsmValue]) -> Result<(), String> {
         let mut slots = values[asm.operands.len()..].iter();
         for (operand, value) in asm.operands.iter().zip(values) {
-            if let (Some((_, condition)), &AsmValue::Reg(reg)) = (operand.constraint.split_once("@cc"), value) {
-                if !self.buffer.is_text || !condition.bytes().all(|byte| byte.is_ascii_lowercase()) {
-                    return Err(format!("the asm statement does not set the condition `{condition}`"));
+            if let (Some((_, condition)), &AsmValue::Reg(reg)) =
+                (operand.constraint.split_once("@cc"), value)
+            {
+                if !self.buffer.is_text || !condition.bytes().all(|byte| byte.is_ascii_lowercase())
+                {
+                    return Err(format!(
+                        "the asm statement does not set the condition `{condition}`"
+                    ));
                 }
                 let (byte, word) = (register(reg, Size::S8), register(reg, Size::S32));
-                self.buffer.body.line(format_args!("\tset{condition} {byte}\n\tmovzbl {byte}, {word}"));
+                self.buffer.body.line(format_args!(
+                    "\tset{condition} {byte}\n\tmovzbl {byte}, {word}"
+                ));
             }
             if let (AsmPlace::Stored { .. }, &AsmValue::Reg(reg)) = (operand.place, value)
                 && let Some(&AsmValue::Mem(slot)) = slots.next()
@@ -139,7 +169,12 @@ impl Assembler<'_> {
             Some(b'w') => Some(Size::S16),
             Some(b'k') => Some(Size::S32),
             Some(b'q' | b'x') => Some(Size::S64),
-            Some(b'z') => return operand.ty.is_int().then(|| suffix(Size::of(operand.ty)).into()),
+            Some(b'z') => {
+                return operand
+                    .ty
+                    .is_int()
+                    .then(|| suffix(Size::of(operand.ty)).into());
+            }
             Some(_) => None,
         };
         let memory = |mem| memory(mem, self.module, self.buffer.function()).to_string();
@@ -157,16 +192,22 @@ impl Assembler<'_> {
             (AsmValue::Reg(reg), _, b'a') => memory(Mem::at(reg, 0)),
             (AsmValue::Reg(reg), _, b'A') => format!("*{}", register(reg, Size::S64)),
             (AsmValue::Reg(reg), _, b'V') => register(reg, Size::S64).to_string().replace('%', ""),
-            (AsmValue::Reg(reg), _, b't') => register(reg, Size::S64).to_string().replace("xmm", "ymm"),
+            (AsmValue::Reg(reg), _, b't') => {
+                register(reg, Size::S64).to_string().replace("xmm", "ymm")
+            }
             (AsmValue::Reg(reg), _, b'P') => register(reg, Size::of(operand.ty)).to_string(),
             (AsmValue::Mem(mem), _, b'P' | b'p') => memory(mem).replace("(%rip)", ""),
             (AsmValue::Mem(mem), Some(_), _) | (AsmValue::Mem(mem), _, b'h') => memory(mem),
             (AsmValue::Mem(mem), _, b'H') => memory(mem.plus(8)),
             (AsmValue::Mem(mem), _, b'A') => format!("*{}", memory(mem)),
             (AsmValue::Constant, Some(_), _) => format!("${constant}"),
-            (AsmValue::Constant, _, b'a') if constant.parse::<i64>().is_err() => format!("{constant}(%rip)"),
+            (AsmValue::Constant, _, b'a') if constant.parse::<i64>().is_err() => {
+                format!("{constant}(%rip)")
+            }
             (AsmValue::Constant, _, b'c' | b'P' | b'p' | b'a') => constant,
-            (AsmValue::Constant, _, b'n') => constant.parse::<i64>().ok()?.wrapping_neg().to_string(),
+            (AsmValue::Constant, _, b'n') => {
+                constant.parse::<i64>().ok()?.wrapping_neg().to_string()
+            }
             _ => return None,
         })
     }

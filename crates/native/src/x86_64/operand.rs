@@ -62,7 +62,12 @@ pub struct Mem {
 impl Mem {
     #[inline]
     pub const fn new(base: Base, disp: i32) -> Mem {
-        Mem { base, index: None, scale: 1, disp }
+        Mem {
+            base,
+            index: None,
+            scale: 1,
+            disp,
+        }
     }
 
     #[inline]
@@ -72,13 +77,20 @@ impl Mem {
 
     #[inline]
     pub const fn indexed(self, index: Reg, scale: u8) -> Mem {
-        Mem { index: Some(index), scale, ..self }
+        Mem {
+            index: Some(index),
+            scale,
+            ..self
+        }
     }
 
     /// The memory `bytes` further on. The caller knows that the displacement fits.
     #[inline]
     pub const fn plus(self, bytes: i32) -> Mem {
-        Mem { disp: self.disp.wrapping_add(bytes), ..self }
+        Mem {
+            disp: self.disp.wrapping_add(bytes),
+            ..self
+        }
     }
 }
 
@@ -196,6 +208,8 @@ impl Cc {
     }
 
     pub fn name(self) -> &'static str {
-        ["o", "no", "b", "ae", "e", "ne", "be", "a", "s", "ns", "p", "np", "l", "ge", "le", "g"][self as usize]
+        [
+            "o", "no", "b", "ae", "e", "ne", "be", "a", "s", "ns", "p", "np", "l", "ge", "le", "g",
+        ][self as usize]
     }
 }

@@ -23,7 +23,11 @@ pub fn register(reg: Reg, size: Size) -> impl Display {
     from_fn(move |out| match reg {
         _ if reg.is_virtual() => write!(out, "%{reg:?}"),
         _ if reg.class() == RegClass::Float => write!(out, "%xmm{}", reg.number()),
-        _ => write!(out, "%{}", REGISTER_NAMES[size as usize][usize::from(reg.number())]),
+        _ => write!(
+            out,
+            "%{}",
+            REGISTER_NAMES[size as usize][usize::from(reg.number())]
+        ),
     })
 }
 
@@ -33,14 +37,29 @@ pub(super) fn suffix(size: Size) -> char {
 
 pub(super) fn memory(mem: Mem, module: &Module, function: GlobalId) -> impl Display {
     from_fn(move |out| {
-        let Mem { base, index, scale, disp } = mem;
+        let Mem {
+            base,
+            index,
+            scale,
+            disp,
+        } = mem;
         match base {
             Base::Global(global) => {
-                return write!(out, "{}(%rip)", SymbolName(module, Symbol::Global(global), disp.into()));
+                return write!(
+                    out,
+                    "{}(%rip)",
+                    SymbolName(module, Symbol::Global(global), disp.into())
+                );
             }
-            Base::Got(global) => return write!(out, "{}@GOTPCREL(%rip)", SymbolName::of(module, global)),
-            Base::Label(label) if disp == 0 => return write!(out, "{}(%rip)", LabelName(function, label)),
-            Base::Label(label) => return write!(out, "{}{disp:+}(%rip)", LabelName(function, label)),
+            Base::Got(global) => {
+                return write!(out, "{}@GOTPCREL(%rip)", SymbolName::of(module, global));
+            }
+            Base::Label(label) if disp == 0 => {
+                return write!(out, "{}(%rip)", LabelName(function, label));
+            }
+            Base::Label(label) => {
+                return write!(out, "{}{disp:+}(%rip)", LabelName(function, label));
+            }
             Base::Reg(_) if disp == 0 => {}
             Base::Reg(_) | Base::None => write!(out, "{disp}")?,
             Base::Slot(slot) => write!(out, "slot{slot}{disp:+}")?,
@@ -49,7 +68,9 @@ pub(super) fn memory(mem: Mem, module: &Module, function: GlobalId) -> impl Disp
         let wide = |reg| register(reg, Size::S64);
         match (base, index) {
             (Base::Reg(base), None) => write!(out, "({})", wide(base)),
-            (Base::Reg(base), Some(index)) => write!(out, "({},{},{scale})", wide(base), wide(index)),
+            (Base::Reg(base), Some(index)) => {
+                write!(out, "({},{},{scale})", wide(base), wide(index))
+            }
             (_, Some(index)) => write!(out, "(,{},{scale})", wide(index)),
             (_, None) => Ok(()),
         }
@@ -75,8 +96,19 @@ impl Printed<'_> {
         })
     }
 
-    fn unary(&self, out: &mut Formatter, name: &str, size: Size, operand: impl Into<RegMemImm>) -> Result {
-        write!(out, "{name}{} {}", suffix(size), self.operand(operand, size))
+    fn unary(
+        &self,
+        out: &mut Formatter,
+        name: &str,
+        size: Size,
+        operand: impl Into<RegMemImm>,
+    ) -> Result {
+        write!(
+            out,
+            "{name}{} {}",
+            suffix(size),
+            self.operand(operand, size)
+        )
     }
 
     fn binary(
@@ -87,12 +119,22 @@ impl Printed<'_> {
         src: impl Into<RegMemImm>,
         dst: impl Into<RegMemImm>,
     ) -> Result {
-        write!(out, "{name}{} {}, {}", suffix(size), self.operand(src, size), self.operand(dst, size))
+        write!(
+            out,
+            "{name}{} {}, {}",
+            suffix(size),
+            self.operand(src, size),
+            self.operand(dst, size)
+        )
     }
 
     fn sse(&self, out: &mut Formatter, op: SseOp, dst: RegMem, src: RegMem, imm: u8) -> Result {
         let row = op.encoding();
-        let size = if row.has(sse::WIDE) { Size::S64 } else { Size::S32 };
+        let size = if row.has(sse::WIDE) {
+            Size::S64
+        } else {
+            Size::S32
+        };
         write!(out, "{} ", op.text())?;
         if row.has(sse::IMM) {
             write!(out, "${imm}, ")?;
@@ -106,20 +148,41 @@ impl Printed<'_> {
     fn transfer(&self, out: &mut Formatter, name: &str, callee: Callee) -> Result {
         match callee {
             Callee::Direct(symbol) => {
-                let is_near = matches!(symbol, Symbol::Global(global) if self.module.is_near(global));
-                write!(out, "{name} {}{}", SymbolName(self.module, symbol, 0), if is_near { "" } else { "@PLT" })
+                let is_near =
+                    matches!(symbol, Symbol::Global(global) if self.module.is_near(global));
+                write!(
+                    out,
+                    "{name} {}{}",
+                    SymbolName(self.module, symbol, 0),
+                    if is_near { "" } else { "@PLT" }
+                )
             }
             Callee::Indirect(target) => write!(out, "{name} *{}", self.operand(target, Size::S64)),
         }
     }
 
-    fn thread_address(&self, out: &mut Formatter, model: TlsModel, dst: Reg, global: GlobalId) -> Result {
-        let (name, dst) = (SymbolName::of(self.module, global), register(dst, Size::S64));
+    fn thread_address(
+        &self,
+        out: &mut Formatter,
+        model: TlsModel,
+        dst: Reg,
+        global: GlobalId,
+    ) -> Result {
+        let (name, dst) = (
+            SymbolName::of(self.module, global),
+            register(dst, Size::S64),
+        );
         match model {
             TlsModel::LocalExec => write!(out, "movq %fs:0, {dst}\n\taddq ${name}@tpoff, {dst}"),
-            TlsModel::InitialExec => write!(out, "movq %fs:0, {dst}\n\taddq {name}@gottpoff(%rip), {dst}"),
+            TlsModel::InitialExec => write!(
+                out,
+                "movq %fs:0, {dst}\n\taddq {name}@gottpoff(%rip), {dst}"
+            ),
             TlsModel::GeneralDynamic => {
-                write!(out, "data16 leaq {name}@tlsgd(%rip), %rdi\n\t.value 0x6666\n\trex64 call __tls_get_addr@PLT")
+                write!(
+                    out,
+                    "data16 leaq {name}@tlsgd(%rip), %rdi\n\t.value 0x6666\n\trex64 call __tls_get_addr@PLT"
+                )
             }
         }
     }
@@ -137,37 +200,118 @@ impl Display for Printed<'_> {
             },
             Inst::Zero { dst } => self.binary(out, "xor", Size::S32, dst, dst),
             Inst::Store { size, dst, src } => self.binary(out, "mov", size, src, dst),
-            Inst::Extend { signed: false, from: Size::S32, dst, src, .. } => {
-                self.binary(out, "mov", Size::S32, src, dst)
-            }
-            Inst::Extend { signed, from, to, dst, src } => {
+            Inst::Extend {
+                signed: false,
+                from: Size::S32,
+                dst,
+                src,
+                ..
+            } => self.binary(out, "mov", Size::S32, src, dst),
+            Inst::Extend {
+                signed,
+                from,
+                to,
+                dst,
+                src,
+            } => {
                 let name = if signed { "movs" } else { "movz" };
-                write!(out, "{name}{}{} {}, {}", suffix(from), suffix(to), self.operand(src, from), register(dst, to))
+                write!(
+                    out,
+                    "{name}{}{} {}, {}",
+                    suffix(from),
+                    suffix(to),
+                    self.operand(src, from),
+                    register(dst, to)
+                )
             }
             Inst::Lea { size, dst, src } => self.binary(out, "lea", size, src, dst),
-            Inst::Alu { op, size, dst, src } => self.binary(out, ALU_NAMES[op as usize], size, src, dst),
-            Inst::AluMem { op, size, dst, src } => self.binary(out, ALU_NAMES[op as usize], size, src, dst),
+            Inst::Alu { op, size, dst, src } => {
+                self.binary(out, ALU_NAMES[op as usize], size, src, dst)
+            }
+            Inst::AluMem { op, size, dst, src } => {
+                self.binary(out, ALU_NAMES[op as usize], size, src, dst)
+            }
             Inst::Test { size, left, right } => self.binary(out, "test", size, right, left),
-            Inst::Unary { op, size, dst } => self.unary(out, ["not", "neg"][op as usize - 2], size, dst),
-            Inst::Shift { op, size, dst, count } => {
+            Inst::Unary { op, size, dst } => {
+                self.unary(out, ["not", "neg"][op as usize - 2], size, dst)
+            }
+            Inst::Shift {
+                op,
+                size,
+                dst,
+                count,
+            } => {
                 let name = ["rol", "ror", "rcl", "rcr", "shl", "shr", "sal", "sar"][op as usize];
-                write!(out, "{name}{} {}, {}", suffix(size), self.operand(count, Size::S8), self.operand(dst, size))
+                write!(
+                    out,
+                    "{name}{} {}, {}",
+                    suffix(size),
+                    self.operand(count, Size::S8),
+                    self.operand(dst, size)
+                )
             }
-            Inst::Binary { op, size, dst, src } => {
-                self.binary(out, ["imul", "bsr", "tzcnt", "lzcnt", "popcnt"][op as usize], size, src, dst)
+            Inst::Binary { op, size, dst, src } => self.binary(
+                out,
+                ["imul", "bsr", "tzcnt", "lzcnt", "popcnt"][op as usize],
+                size,
+                src,
+                dst,
+            ),
+            Inst::Bmi {
+                op,
+                size,
+                dst,
+                src,
+                other,
+            } => {
+                let (src, other) = (
+                    self.operand(src, size),
+                    self.operand(RegMem::Reg(other), size),
+                );
+                let (first, second) = if op == BmiOp::AndNot {
+                    (src, other)
+                } else {
+                    (other, src)
+                };
+                write!(
+                    out,
+                    "{}{} {first}, {second}, {}",
+                    op.text(),
+                    suffix(size),
+                    register(dst, size)
+                )
             }
-            Inst::Bmi { op, size, dst, src, other } => {
-                let (src, other) = (self.operand(src, size), self.operand(RegMem::Reg(other), size));
-                let (first, second) = if op == BmiOp::AndNot { (src, other) } else { (other, src) };
-                write!(out, "{}{} {first}, {second}, {}", op.text(), suffix(size), register(dst, size))
+            Inst::MulImm {
+                size,
+                dst,
+                src,
+                factor,
+            } => {
+                write!(
+                    out,
+                    "imul{} ${factor}, {}, {}",
+                    suffix(size),
+                    self.operand(src, size),
+                    register(dst, size)
+                )
             }
-            Inst::MulImm { size, dst, src, factor } => {
-                write!(out, "imul{} ${factor}, {}, {}", suffix(size), self.operand(src, size), register(dst, size))
+            Inst::Wide { op, size, src } => self.unary(
+                out,
+                ["mul", "imul", "div", "idiv"][op as usize - 4],
+                size,
+                src,
+            ),
+            Inst::SignFill { size } => {
+                out.write_str(["cbtw", "cwtd", "cltd", "cqto"][size as usize])
             }
-            Inst::Wide { op, size, src } => self.unary(out, ["mul", "imul", "div", "idiv"][op as usize - 4], size, src),
-            Inst::SignFill { size } => out.write_str(["cbtw", "cwtd", "cltd", "cqto"][size as usize]),
             Inst::Cmov { cc, size, dst, src } => {
-                write!(out, "cmov{} {}, {}", cc.name(), self.operand(src, size), register(dst, size))
+                write!(
+                    out,
+                    "cmov{} {}, {}",
+                    cc.name(),
+                    self.operand(src, size),
+                    register(dst, size)
+                )
             }
             Inst::Set { cc, dst } => write!(out, "set{} {}", cc.name(), register(dst, Size::S8)),
             Inst::ByteSwap { size, dst } => self.unary(out, "bswap", size, dst),
@@ -190,13 +334,27 @@ impl Display for Printed<'_> {
             Inst::Sse { op, dst, src, imm } => self.sse(out, op, dst.into(), src, imm),
             Inst::SseStore { op, dst, src } => self.sse(out, op, dst.into(), src.into(), 0),
             Inst::JoinHalves { whole, upper } => {
-                write!(out, "vinsertf128 $1, %xmm{}, %ymm{1}, %ymm{1}", upper.number(), whole.number())
+                write!(
+                    out,
+                    "vinsertf128 $1, %xmm{}, %ymm{1}, %ymm{1}",
+                    upper.number(),
+                    whole.number()
+                )
             }
             Inst::SplitHalves { whole, upper } => {
-                write!(out, "vextractf128 $1, %ymm{}, %xmm{}", whole.number(), upper.number())
+                write!(
+                    out,
+                    "vextractf128 $1, %ymm{}, %xmm{}",
+                    whole.number(),
+                    upper.number()
+                )
             }
-            Inst::X87Mem { op, mem } => write!(out, "{} {}", op.text(), self.operand(mem, Size::S64)),
-            Inst::ThreadAddress { model, dst, global } => self.thread_address(out, model, dst, global),
+            Inst::X87Mem { op, mem } => {
+                write!(out, "{} {}", op.text(), self.operand(mem, Size::S64))
+            }
+            Inst::ThreadAddress { model, dst, global } => {
+                self.thread_address(out, model, dst, global)
+            }
             Inst::Call(callee) => self.transfer(out, "call", callee),
             Inst::JumpTo(callee) => self.transfer(out, "jmp", callee),
             Inst::Jump(target) => write!(out, "jmp {}", label(target)),

@@ -18,10 +18,18 @@ use object::elf;
 
 /// The least that the guard below a stack can be.
 const PAGE: i32 = 4096;
-const TOUCH_STACK: Inst = Inst::Test { size: Size::S32, left: RegMem::Mem(Mem::at(RSP, 0)), right: RegImm::Reg(RAX) };
+const TOUCH_STACK: Inst = Inst::Test {
+    size: Size::S32,
+    left: RegMem::Mem(Mem::at(RSP, 0)),
+    right: RegImm::Reg(RAX),
+};
 
 fn lea(dst: Reg, base: Reg, offset: i32) -> Inst {
-    Inst::Lea { size: Size::S64, dst, src: Mem::at(base, offset) }
+    Inst::Lea {
+        size: Size::S64,
+        dst,
+        src: Mem::at(base, offset),
+    }
 }
 
 impl Assembler<'_> {
@@ -29,19 +37,40 @@ impl Assembler<'_> {
     pub(super) fn protected(&mut self, inst: Inst) {
         let probes = self.protections.probe_stack;
         match inst {
-            Inst::Alu { op: op @ (AluOp::Sub | AluOp::And), size, dst: RSP, src: src @ RegMemImm::Imm(bytes) }
-                if probes =>
-            {
+            Inst::Alu {
+                op: op @ (AluOp::Sub | AluOp::And),
+                size,
+                dst: RSP,
+                src: src @ RegMemImm::Imm(bytes),
+            } if probes => {
                 if bytes.unsigned_abs() >= PAGE as u32 {
                     self.write(lea(R11, RSP, 0));
-                    self.write(Inst::Alu { op, size, dst: R11, src });
+                    self.write(Inst::Alu {
+                        op,
+                        size,
+                        dst: R11,
+                        src,
+                    });
                     return self.protected(lea(RSP, R11, 0));
                 }
                 self.write(inst);
                 self.write(TOUCH_STACK);
             }
-            Inst::Mov { dst: RSP, src: RegMem::Reg(base), .. } if probes => self.protected(lea(RSP, base, 0)),
-            Inst::Lea { dst: RSP, src: Mem { base: Base::Reg(base), disp, .. }, .. } if probes && base != RBP => {
+            Inst::Mov {
+                dst: RSP,
+                src: RegMem::Reg(base),
+                ..
+            } if probes => self.protected(lea(RSP, base, 0)),
+            Inst::Lea {
+                dst: RSP,
+                src:
+                    Mem {
+                        base: Base::Reg(base),
+                        disp,
+                        ..
+                    },
+                ..
+            } if probes && base != RBP => {
                 self.write(lea(base, base, disp + PAGE));
                 self.descend_to(base);
                 self.write(lea(base, base, -disp - PAGE));
@@ -52,7 +81,11 @@ impl Assembler<'_> {
                 self.zero_registers();
                 self.return_to_caller();
             }
-            Inst::ThreadAddress { model: TlsModel::GeneralDynamic, global, .. } if !self.buffer.settings.plt => {
+            Inst::ThreadAddress {
+                model: TlsModel::GeneralDynamic,
+                global,
+                ..
+            } if !self.buffer.settings.plt => {
                 self.thread_address_through_got(global);
             }
             _ => self.write(inst),
@@ -65,11 +98,23 @@ impl Assembler<'_> {
         if self.buffer.is_text {
             let limit = register(limit, Size::S64);
             let step = format_args!("subq ${PAGE}, %rsp\n\ttestl %eax, (%rsp)");
-            return self.buffer.body.line(format_args!("\tcmpq {limit}, %rsp\n\tjle .+14\n\t{step}\n\tjmp .-15"));
+            return self.buffer.body.line(format_args!(
+                "\tcmpq {limit}, %rsp\n\tjle .+14\n\t{step}\n\tjmp .-15"
+            ));
         }
-        self.write(Inst::Alu { op: AluOp::Cmp, size: Size::S64, dst: RSP, src: limit.into() });
+        self.write(Inst::Alu {
+            op: AluOp::Cmp,
+            size: Size::S64,
+            dst: RSP,
+            src: limit.into(),
+        });
         self.buffer.body.extend_from_slice(&[0x7e, 12]);
-        self.write(Inst::Alu { op: AluOp::Sub, size: Size::S64, dst: RSP, src: PAGE.into() });
+        self.write(Inst::Alu {
+            op: AluOp::Sub,
+            size: Size::S64,
+            dst: RSP,
+            src: PAGE.into(),
+        });
         self.write(TOUCH_STACK);
         self.buffer.body.extend_from_slice(&[0xeb, -17i8 as u8]);
     }
@@ -93,7 +138,11 @@ impl Assembler<'_> {
 
     /// Writes what is no [`Inst`], as its text or as its bytes.
     pub(super) fn verbatim(&mut self, text: &str, code: &[u8]) {
-        self.buffer.body.extend_from_slice(if self.buffer.is_text { text.as_bytes() } else { code });
+        self.buffer.body.extend_from_slice(if self.buffer.is_text {
+            text.as_bytes()
+        } else {
+            code
+        });
     }
 
     /// Says which registers the function has touched. Until then, it is taken to have touched all.
@@ -102,7 +151,11 @@ impl Assembler<'_> {
     }
 
     fn zero_registers(&mut self) {
-        let Zeroing { registers, x87_registers, upper_halves } = self.zeroing;
+        let Zeroing {
+            registers,
+            x87_registers,
+            upper_halves,
+        } = self.zeroing;
         if upper_halves {
             self.write(Inst::Plain(PlainOp::ZeroUpper));
         }
@@ -114,7 +167,12 @@ impl Assembler<'_> {
         for dst in registers.iter() {
             self.write(match dst.class() {
                 RegClass::Int => Inst::Zero { dst },
-                RegClass::Float => Inst::Sse { op: SseOp::Xorps, dst, src: dst.into(), imm: 0 },
+                RegClass::Float => Inst::Sse {
+                    op: SseOp::Xorps,
+                    dst,
+                    src: dst.into(),
+                    imm: 0,
+                },
             });
         }
     }
@@ -140,7 +198,8 @@ impl Zeroing {
         // `rax` counts the vector arguments of a variadic call.
         let arguments = SYSTEM_V.argument_registers().union(RegSet::of(&[RAX]));
         let registers = registers_to_zero(settings, SYSTEM_V.free_on_return(func), arguments, used);
-        let mut upper_halves = settings.features.has_avx() && !registers.intersection(XMM_REGS).is_empty();
+        let mut upper_halves =
+            settings.features.has_avx() && !registers.intersection(XMM_REGS).is_empty();
         let mut x87_results = 0;
         for param in &func.params {
             match param.pass {
@@ -154,14 +213,21 @@ impl Zeroing {
             ZeroRegisters::Used => func.all_insts().any(|id| uses_x87(&func[id])),
             _ => choice == ZeroRegisters::All,
         };
-        Zeroing { registers, x87_registers: if clears_x87 { 8 - x87_results } else { 0 }, upper_halves }
+        Zeroing {
+            registers,
+            x87_registers: if clears_x87 { 8 - x87_results } else { 0 },
+            upper_halves,
+        }
     }
 }
 
 fn uses_x87(inst: &ir::Inst) -> bool {
     match inst {
         ir::Inst::Intrinsic(call) => matches!(call.op, Intrinsic::X87(_)),
-        ir::Inst::Call(call) => call.args.iter().any(|arg| matches!(arg.pass, PassMode::X87Result { .. })),
+        ir::Inst::Call(call) => call
+            .args
+            .iter()
+            .any(|arg| matches!(arg.pass, PassMode::X87Result { .. })),
         ir::Inst::Asm(_) => true,
         _ => false,
     }
@@ -172,7 +238,9 @@ pub fn property_bits(settings: &Settings) -> u32 {
     let protections = &settings.protections;
     // Our thunks return to another place than their call came from.
     let thunks = [protections.indirect_branch, protections.function_return];
-    let redirects_returns = thunks.iter().any(|thunk| matches!(thunk, Thunk::Shared | Thunk::Inline));
+    let redirects_returns = thunks
+        .iter()
+        .any(|thunk| matches!(thunk, Thunk::Shared | Thunk::Inline));
     let mut bits = 0;
     if protections.track_branches {
         bits |= elf::GNU_PROPERTY_X86_FEATURE_1_IBT;

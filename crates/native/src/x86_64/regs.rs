@@ -27,13 +27,35 @@ pub const fn xmm(number: u8) -> Reg {
 
 pub const XMM_REGS: RegSet = RegSet(0xffff << 32);
 pub const CALLEE_SAVED: RegSet = RegSet::of(&[RBX, RBP, R12, R13, R14, R15]);
-pub const CALLER_SAVED: RegSet = RegSet::of(&[RAX, RCX, RDX, RSI, RDI, R8, R9, R10, R11]).union(XMM_REGS);
+pub const CALLER_SAVED: RegSet =
+    RegSet::of(&[RAX, RCX, RDX, RSI, RDI, R8, R9, R10, R11]).union(XMM_REGS);
 
 pub static SYSTEM_V: Convention = Convention {
-    arguments: [&[RDI, RSI, RDX, RCX, R8, R9], &[xmm(0), xmm(1), xmm(2), xmm(3), xmm(4), xmm(5), xmm(6), xmm(7)]],
+    arguments: [
+        &[RDI, RSI, RDX, RCX, R8, R9],
+        &[
+            xmm(0),
+            xmm(1),
+            xmm(2),
+            xmm(3),
+            xmm(4),
+            xmm(5),
+            xmm(6),
+            xmm(7),
+        ],
+    ],
     results: [&[RAX, RDX], &[xmm(0), xmm(1)]],
     result_pointer: None,
-    upper_halves: &[xmm(8), xmm(9), xmm(10), xmm(11), xmm(12), xmm(13), xmm(14), xmm(15)],
+    upper_halves: &[
+        xmm(8),
+        xmm(9),
+        xmm(10),
+        xmm(11),
+        xmm(12),
+        xmm(13),
+        xmm(14),
+        xmm(15),
+    ],
     exception: R10,
     caller_saved: CALLER_SAVED,
 };
@@ -43,5 +65,7 @@ pub fn preserved(func: &Function) -> RegSet {
     if !func.settings.saves_all_registers {
         return CALLEE_SAVED;
     }
-    CALLEE_SAVED.union(SYSTEM_V.free_on_return(func)).without(XMM_REGS)
+    CALLEE_SAVED
+        .union(SYSTEM_V.free_on_return(func))
+        .without(XMM_REGS)
 }

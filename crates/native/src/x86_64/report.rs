@@ -10,11 +10,21 @@ use limpide_ir::Function;
 /// The top of a frame: parameters, return address and saved registers. `top` is the frame address, from which the
 /// offsets of `saves` count.
 pub fn linkage(func: &Function, top: (Reg, i32), saves: impl Iterator<Item = (Reg, i32)>) -> Frame {
-    let name = |reg: Reg| if reg.number() < 16 { register(reg, Size::S64).to_string() } else { String::new() };
+    let name = |reg: Reg| {
+        if reg.number() < 16 {
+            register(reg, Size::S64).to_string()
+        } else {
+            String::new()
+        }
+    };
     let mut frame = Frame::new(func, &SYSTEM_V, top, name);
     frame.add(Contents::ReturnAddress, (top.0, top.1 - 8), 8);
     for (reg, offset) in saves {
-        let holds = if reg == RBP && top.0 == RBP { Contents::DynamicLink } else { Contents::Saved(reg) };
+        let holds = if reg == RBP && top.0 == RBP {
+            Contents::DynamicLink
+        } else {
+            Contents::Saved(reg)
+        };
         frame.add(holds, (top.0, top.1 + offset), 8);
     }
     frame

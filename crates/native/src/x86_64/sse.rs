@@ -35,7 +35,11 @@ const fn shift(extension: u16) -> u16 {
 }
 
 const fn row(prefix: u8, opcode: u8, flags: u16) -> SseRow {
-    SseRow { prefix, opcode, flags }
+    SseRow {
+        prefix,
+        opcode,
+        flags,
+    }
 }
 
 impl SseRow {

@@ -24,15 +24,22 @@ use object::elf;
 
 const CAPTURE_TEXT: &str = "\tcall .+12\n\tpause\n\tlfence\n\tjmp .-5\n";
 const CAPTURE_BYTES: usize = 12;
-const JUMP_THUNK: [u8; 17] = [0xe8, 7, 0, 0, 0, 0xf3, 0x90, 0x0f, 0xae, 0xe8, 0xeb, 0xf9, 0x4c, 0x89, 0x1c, 0x24, 0xc3];
-const RETURN_THUNK: [u8; 18] =
-    [0xe8, 7, 0, 0, 0, 0xf3, 0x90, 0x0f, 0xae, 0xe8, 0xeb, 0xf9, 0x48, 0x8d, 0x64, 0x24, 8, 0xc3];
+const JUMP_THUNK: [u8; 17] = [
+    0xe8, 7, 0, 0, 0, 0xf3, 0x90, 0x0f, 0xae, 0xe8, 0xeb, 0xf9, 0x4c, 0x89, 0x1c, 0x24, 0xc3,
+];
+const RETURN_THUNK: [u8; 18] = [
+    0xe8, 7, 0, 0, 0, 0xf3, 0x90, 0x0f, 0xae, 0xe8, 0xeb, 0xf9, 0x48, 0x8d, 0x64, 0x24, 8, 0xc3,
+];
 
 /// The code of a thunk, if an object with these settings defines it.
 pub fn shared_thunk(runtime: Runtime, settings: &Settings) -> Option<&'static [u8]> {
     match runtime {
-        Runtime::IndirectThunk if settings.protections.indirect_branch == Thunk::Shared => Some(&JUMP_THUNK),
-        Runtime::ReturnThunk if settings.protections.function_return == Thunk::Shared => Some(&RETURN_THUNK),
+        Runtime::IndirectThunk if settings.protections.indirect_branch == Thunk::Shared => {
+            Some(&JUMP_THUNK)
+        }
+        Runtime::ReturnThunk if settings.protections.function_return == Thunk::Shared => {
+            Some(&RETURN_THUNK)
+        }
         _ => None,
     }
 }
@@ -63,8 +70,16 @@ impl Catch {
     #[inline]
     pub fn of(call: &Call) -> Option<Catch> {
         call.exception?;
-        let count = |pass| if let PassMode::X87Result { count } = pass { count } else { 0 };
-        Some(Catch { x87_results: call.args.iter().map(|arg| count(arg.pass)).sum() })
+        let count = |pass| {
+            if let PassMode::X87Result { count } = pass {
+                count
+            } else {
+                0
+            }
+        };
+        Some(Catch {
+            x87_results: call.args.iter().map(|arg| count(arg.pass)).sum(),
+        })
     }
 }
 
@@ -91,7 +106,9 @@ impl Assembler<'_> {
         }
         if let Some(catch) = catch {
             let resume = self.new_label();
-            self.emit(Inst::Zero { dst: SYSTEM_V.exception });
+            self.emit(Inst::Zero {
+                dst: SYSTEM_V.exception,
+            });
             self.emit(Inst::Label(resume));
             self.landing_pads.push(LandingPad { catch, resume });
             self.buffer.has_landing_pads = true;
@@ -103,7 +120,11 @@ impl Assembler<'_> {
         for LandingPad { catch, resume } in std::mem::take(&mut self.landing_pads) {
             self.buffer.mark(Mark::LandingPad);
             self.branch_target();
-            self.emit(Inst::Mov { size: Size::S64, dst: SYSTEM_V.exception, src: RAX.into() });
+            self.emit(Inst::Mov {
+                size: Size::S64,
+                dst: SYSTEM_V.exception,
+                src: RAX.into(),
+            });
             for _ in 0..catch.x87_results {
                 self.emit(Inst::Plain(PlainOp::Fldz));
             }
@@ -118,12 +139,18 @@ impl Assembler<'_> {
     #[inline]
     fn transfer(&mut self, how: Transfer, callee: Callee) {
         match callee {
-            Callee::Direct(symbol) if calls_through_got(self.module, &self.buffer.settings, symbol) => {
+            Callee::Direct(symbol)
+                if calls_through_got(self.module, &self.buffer.settings, symbol) =>
+            {
                 self.transfer_through_got(how, symbol);
             }
             Callee::Indirect(target) if self.protections.indirect_branch != Thunk::Keep => {
                 if target != RegMem::Reg(R11) {
-                    self.write(Inst::Mov { size: Size::S64, dst: R11, src: target });
+                    self.write(Inst::Mov {
+                        size: Size::S64,
+                        dst: R11,
+                        src: target,
+                    });
                 }
                 self.transfer_through_thunk(how);
             }
@@ -134,21 +161,49 @@ impl Assembler<'_> {
     fn transfer_through_got(&mut self, how: Transfer, symbol: Symbol) {
         let entry = format!("{}@GOTPCREL(%rip)", SymbolName(self.module, symbol, 0));
         if self.protections.indirect_branch != Thunk::Keep {
-            self.naming(&format!("movq {entry}, %r11"), &[0x4c, 0x8b, 0x1d], elf::R_X86_64_REX_GOTPCRELX, symbol);
+            self.naming(
+                &format!("movq {entry}, %r11"),
+                &[0x4c, 0x8b, 0x1d],
+                elf::R_X86_64_REX_GOTPCRELX,
+                symbol,
+            );
             return self.transfer_through_thunk(how);
         }
         match how {
-            Transfer::Call => self.naming(&format!("call *{entry}"), &[0xff, 0x15], elf::R_X86_64_GOTPCRELX, symbol),
-            Transfer::Jump => self.naming(&format!("jmp *{entry}"), &[0xff, 0x25], elf::R_X86_64_GOTPCRELX, symbol),
+            Transfer::Call => self.naming(
+                &format!("call *{entry}"),
+                &[0xff, 0x15],
+                elf::R_X86_64_GOTPCRELX,
+                symbol,
+            ),
+            Transfer::Jump => self.naming(
+                &format!("jmp *{entry}"),
+                &[0xff, 0x25],
+                elf::R_X86_64_GOTPCRELX,
+                symbol,
+            ),
         }
     }
 
     /// The linker recognizes these exact bytes too.
     pub(super) fn thread_address_through_got(&mut self, global: GlobalId) {
-        let load = format!("data16 leaq {}@tlsgd(%rip), %rdi", SymbolName::of(self.module, global));
-        self.naming(&load, &[0x66, 0x48, 0x8d, 0x3d], elf::R_X86_64_TLSGD, Symbol::Global(global));
+        let load = format!(
+            "data16 leaq {}@tlsgd(%rip), %rdi",
+            SymbolName::of(self.module, global)
+        );
+        self.naming(
+            &load,
+            &[0x66, 0x48, 0x8d, 0x3d],
+            elf::R_X86_64_TLSGD,
+            Symbol::Global(global),
+        );
         let call = ".byte 0x66\n\trex64 call *__tls_get_addr@GOTPCREL(%rip)";
-        self.naming(call, &[0x66, 0x48, 0xff, 0x15], elf::R_X86_64_GOTPCRELX, Symbol::Runtime(Runtime::ThreadAddress));
+        self.naming(
+            call,
+            &[0x66, 0x48, 0xff, 0x15],
+            elf::R_X86_64_GOTPCRELX,
+            Symbol::Runtime(Runtime::ThreadAddress),
+        );
     }
 
     /// An instruction that ends in the distance to a symbol, as its text or its bytes.
@@ -179,7 +234,9 @@ impl Assembler<'_> {
             Thunk::Keep => self.write(Inst::Plain(PlainOp::Ret)),
             Thunk::Inline => self.inline_thunk("\tleaq 8(%rsp), %rsp\n\tret\n", &RETURN_THUNK),
             Thunk::Shared | Thunk::External => {
-                self.write(Inst::JumpTo(Callee::Direct(Symbol::Runtime(Runtime::ReturnThunk))));
+                self.write(Inst::JumpTo(Callee::Direct(Symbol::Runtime(
+                    Runtime::ReturnThunk,
+                ))));
             }
         }
     }

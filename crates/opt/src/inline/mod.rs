@@ -33,12 +33,15 @@ pub fn run(func: &mut Function, cx: &mut Context) -> bool {
 }
 
 pub fn run_required(func: &mut Function, cx: &mut Context) -> bool {
-    let has_no_symbol =
-        |global: &Global| global.linkage == Linkage::InlineOnly && global.has(Attributes::ALWAYS_INLINE);
+    let has_no_symbol = |global: &Global| {
+        global.linkage == Linkage::InlineOnly && global.has(Attributes::ALWAYS_INLINE)
+    };
     let sites = policy::candidates(func, cx, has_no_symbol);
     for site in &sites {
         let name = cx.module.name_of(site.callee.func.global);
-        cx.done(func.loc(site.call), || format!("inlined '{name}': it has no symbol to call"));
+        cx.done(func.loc(site.call), || {
+            format!("inlined '{name}': it has no symbol to call")
+        });
     }
     inline_all(func, &sites, cx)
 }
@@ -50,33 +53,57 @@ pub fn run_on_recursion(func: &mut Function, cx: &mut Context) -> bool {
             .filter(|&id| matches!(&func[id], Inst::Call(call) if call.direct_callee() == Some(func.global)))
             .collect()
     };
-    if func.layout.len() > MAX_RECURSIVE_SIZE as usize || cx.prefers_size() || own_calls(func).is_empty() {
+    if func.layout.len() > MAX_RECURSIVE_SIZE as usize
+        || cx.prefers_size()
+        || own_calls(func).is_empty()
+    {
         return false;
     }
     func.compact();
     cx.flow_changed();
     let callee = Callee::new(func.clone(), 0);
     let mut size = callee.size;
-    for _ in (0..MAX_LEVELS).take_while(|_| callee.size <= MAX_RECURSIVE_SIZE && callee.frame_bytes == 0) {
-        let is_possible =
-            |&id: &InstId| matches!(&func[id], Inst::Call(call) if policy::obstacle(call, func, &callee, cx).is_none());
-        let sites: Vec<Site> =
-            own_calls(func).into_iter().filter(is_possible).map(|call| Site { call, callee: &callee }).collect();
+    for _ in
+        (0..MAX_LEVELS).take_while(|_| callee.size <= MAX_RECURSIVE_SIZE && callee.frame_bytes == 0)
+    {
+        let is_possible = |&id: &InstId| matches!(&func[id], Inst::Call(call) if policy::obstacle(call, func, &callee, cx).is_none());
+        let sites: Vec<Site> = own_calls(func)
+            .into_iter()
+            .filter(is_possible)
+            .map(|call| Site {
+                call,
+                callee: &callee,
+            })
+            .collect();
         size += callee.size * sites.len() as u32;
         if size > MAX_UNFOLDED_SIZE {
             break;
         }
-        sites.iter().for_each(|site| cx.done(func.loc(site.call), || "inlined one level of recursion".into()));
+        sites.iter().for_each(|site| {
+            cx.done(func.loc(site.call), || {
+                "inlined one level of recursion".into()
+            })
+        });
         inline_all(func, &sites, cx);
     }
     true
 }
 
 /// Tells the scope that a call is made in, if that does not depend on the path to it.
-fn scopes_of_calls(func: &Function, sites: &[Site], cx: &mut Context) -> impl Fn(InstId) -> Option<Scope> + use<> {
+fn scopes_of_calls(
+    func: &Function,
+    sites: &[Site],
+    cx: &mut Context,
+) -> impl Fn(InstId) -> Option<Scope> + use<> {
     let is_flat = func.scopes.count() == 1;
     let has_slots = |site: &Site| {
-        site.callee.frame_bytes > 0 || site.callee.func.params.iter().any(|it| it.pass != PassMode::Scalar)
+        site.callee.frame_bytes > 0
+            || site
+                .callee
+                .func
+                .params
+                .iter()
+                .any(|it| it.pass != PassMode::Scalar)
     };
     let mut found = FxHashMap::default();
     if !is_flat && sites.iter().any(has_slots) {
@@ -86,7 +113,13 @@ fn scopes_of_calls(func: &Function, sites: &[Site], cx: &mut Context) -> impl Fn
             }
         });
     }
-    move |call| if is_flat { Some(Scope::OUTERMOST) } else { found.get(&call).copied() }
+    move |call| {
+        if is_flat {
+            Some(Scope::OUTERMOST)
+        } else {
+            found.get(&call).copied()
+        }
+    }
 }
 
 fn inline_all(func: &mut Function, sites: &[Site], cx: &mut Context) -> bool {
@@ -123,7 +156,11 @@ fn inline_all(func: &mut Function, sites: &[Site], cx: &mut Context) -> bool {
     cx.flow_changed();
     for callee in sites.iter().map(|site| site.callee) {
         cx.inlined_depth = cx.inlined_depth.max(callee.depth + 1);
-        settings::inherit(&mut func.settings, &callee.func.settings, &cx.module.settings);
+        settings::inherit(
+            &mut func.settings,
+            &callee.func.settings,
+            &cx.module.settings,
+        );
     }
     cx.settings = func.settings;
     edit::remove_unreachable(func, cx);

@@ -37,47 +37,67 @@ pub struct Site<'a> {
 }
 
 /// The calls whose callee is finished and can be inlined.
-pub fn candidates<'a>(func: &Function, cx: &mut Context<'a>, wanted: impl Fn(&Global) -> bool) -> Vec<Site<'a>> {
+pub fn candidates<'a>(
+    func: &Function,
+    cx: &mut Context<'a>,
+    wanted: impl Fn(&Global) -> bool,
+) -> Vec<Site<'a>> {
     let (module, mut sites) = (cx.module, Vec::new());
     for id in func.all_insts() {
-        let Inst::Call(call) = &func[id] else { continue };
-        let target = call.direct_callee().filter(|&id| wanted(&module.globals[id]));
-        let Some(callee) = target.and_then(|id| cx.callees.get(id)) else { continue };
+        let Inst::Call(call) = &func[id] else {
+            continue;
+        };
+        let target = call
+            .direct_callee()
+            .filter(|&id| wanted(&module.globals[id]));
+        let Some(callee) = target.and_then(|id| cx.callees.get(id)) else {
+            continue;
+        };
         match obstacle(call, func, callee, cx) {
-            Some(why) => {
-                cx.missed(func.loc(id), || format!("did not inline '{}': {why}", module.name_of(callee.func.global)))
-            }
+            Some(why) => cx.missed(func.loc(id), || {
+                format!(
+                    "did not inline '{}': {why}",
+                    module.name_of(callee.func.global)
+                )
+            }),
             None => sites.push(Site { call: id, callee }),
         }
     }
     sites
 }
 
-pub fn obstacle(call: &Call, caller: &Function, callee: &Callee, cx: &Context) -> Option<&'static str> {
+pub fn obstacle(
+    call: &Call,
+    caller: &Function,
+    callee: &Callee,
+    cx: &Context,
+) -> Option<&'static str> {
     let global = &cx.module.globals[callee.func.global];
     let is_forced = global.has(Attributes::ALWAYS_INLINE);
     let allows_unhinted = cx.settings.inline_unhinted && callee.func.settings.inline_unhinted;
-    callee.obstacle.or(if global.has(Attributes::NEVER_INLINE | Attributes::RETURNS_TWICE) {
-        Some("it is marked noinline")
-    } else if global.has(Attributes::OPAQUE) && !is_forced {
-        Some("it is not to be optimized, or is marked noipa")
-    } else if !cx.settings.inline && !is_forced {
-        Some("-fno-inline forbids it")
-    } else if !is_forced && !allows_unhinted && !global.has(Attributes::INLINE_HINT) {
-        Some("only functions declared inline may be")
-    } else if cx.module.is_replaceable(callee.func.global) && !is_forced {
-        Some("the linker may replace it")
-    } else if callee.recursive_calls > 0 && callee.func.global != caller.global {
-        Some("it calls itself")
-    } else if callee.needs_own_frame && !is_forced {
-        Some("it needs a frame of its own")
-    } else if !signatures_match(call, caller, &callee.func) {
-        Some("the call does not match its parameters")
-    } else if is_forced {
-        None
-    } else {
-        settings::obstacle(&cx.settings, &callee.func, &cx.module.settings)
-    })
+    callee.obstacle.or(
+        if global.has(Attributes::NEVER_INLINE | Attributes::RETURNS_TWICE) {
+            Some("it is marked noinline")
+        } else if global.has(Attributes::OPAQUE) && !is_forced {
+            Some("it is not to be optimized, or is marked noipa")
+        } else if !cx.settings.inline && !is_forced {
+            Some("-fno-inline forbids it")
+        } else if !is_forced && !allows_unhinted && !global.has(Attributes::INLINE_HINT) {
+            Some("only functions declared inline may be")
+        } else if cx.module.is_replaceable(callee.func.global) && !is_forced {
+            Some("the linker may replace it")
+        } else if callee.recursive_calls > 0 && callee.func.global != caller.global {
+            Some("it calls itself")
+        } else if callee.needs_own_frame && !is_forced {
+            Some("it needs a frame of its own")
+        } else if !signatures_match(call, caller, &callee.func) {
+            Some("the call does not match its parameters")
+        } else if is_forced {
+            None
+        } else {
+            settings::obstacle(&cx.settings, &callee.func, &cx.module.settings)
+        },
+    )
 }
 
 enum Verdict {
@@ -106,17 +126,26 @@ fn judge(func: &Function, site: &Site, cx: &mut Context) -> Verdict {
     if callee.depth >= MAX_DEPTH {
         return Verdict::Refused("it already holds a long chain of inlined calls");
     }
-    let (frequencies, block) = (cx.frequencies(func), func.block_of(id).expect("the call is in a block"));
+    let (frequencies, block) = (
+        cx.frequencies(func),
+        func.block_of(id).expect("the call is in a block"),
+    );
     if frequencies.is_cold(block) && global.has(Attributes::COLD | Attributes::NO_RETURN) {
         return Verdict::Refused("it is cold");
     }
     let frequency = frequencies.of(block);
     let calls = cx.callees.reference_count(callee.func.global);
     if calls == 1 {
-        return Verdict::Worthwhile { reason: "this is its only call", cost: callee.size as f32 / frequency };
+        return Verdict::Worthwhile {
+            reason: "this is its only call",
+            cost: callee.size as f32 / frequency,
+        };
     }
     if calls <= FEW_CALLS && callee.size * (calls - 1) <= size_of(&func[id]) * calls + FRAME_SIZE {
-        return Verdict::Worthwhile { reason: "its few calls take as much room as its copies", cost: 0.0 };
+        return Verdict::Worthwhile {
+            reason: "its few calls take as much room as its copies",
+            cost: 0.0,
+        };
     }
     if cx.prefers_size() || frequencies.is_cold(block) {
         return Verdict::Refused("the call is cold or size matters, and the code would grow");
@@ -129,8 +158,11 @@ fn judge(func: &Function, site: &Site, cx: &mut Context) -> Verdict {
     });
     let growth = (callee.size + CONSTANT_SAVING).saturating_sub(saving) as f32;
     let is_hot = frequency >= HOT_FREQUENCY;
-    let allowed = if global.has(Attributes::INLINE_HINT) { HINTED_GROWTH } else { PLAIN_GROWTH }
-        * if is_hot { HOT_FACTOR } else { 1.0 }
+    let allowed = if global.has(Attributes::INLINE_HINT) {
+        HINTED_GROWTH
+    } else {
+        PLAIN_GROWTH
+    } * if is_hot { HOT_FACTOR } else { 1.0 }
         * match cx.settings.level {
             Level::O1 => 0.5,
             Level::O3 => 2.5,
@@ -139,8 +171,15 @@ fn judge(func: &Function, site: &Site, cx: &mut Context) -> Verdict {
     if growth > allowed {
         return Verdict::Refused("it is too large for how often the call runs");
     }
-    let reason = if is_hot { "it is small and the call is in a loop" } else { "it is small" };
-    Verdict::Worthwhile { reason, cost: growth / frequency }
+    let reason = if is_hot {
+        "it is small and the call is in a loop"
+    } else {
+        "it is small"
+    };
+    Verdict::Worthwhile {
+        reason,
+        cost: growth / frequency,
+    }
 }
 
 /// Keeps the sites to inline.
@@ -150,21 +189,39 @@ pub fn choose<'a>(func: &Function, sites: Vec<Site<'a>>, cx: &mut Context) -> Ve
         let verdict = judge(func, &site, cx);
         judged.push((site, verdict));
     }
-    let cost = |verdict: &Verdict| if let Verdict::Worthwhile { cost, .. } = *verdict { cost } else { 0.0 };
+    let cost = |verdict: &Verdict| {
+        if let Verdict::Worthwhile { cost, .. } = *verdict {
+            cost
+        } else {
+            0.0
+        }
+    };
     judged.sort_by(|one, other| cost(&one.1).total_cmp(&cost(&other.1)));
 
     let size: u32 = func.all_insts().map(|id| size_of(&func[id])).sum();
-    let frame = func.slots.iter().fold(0u64, |total, slot| total.saturating_add(slot.size));
+    let frame = func
+        .slots
+        .iter()
+        .fold(0u64, |total, slot| total.saturating_add(slot.size));
     let mut size_left = size.max(LARGE_FUNCTION.saturating_sub(size));
     let mut frame_left = frame.saturating_mul(3).max(LARGE_FRAME);
     let (module, mut chosen) = (cx.module, Vec::new());
     for (site, verdict) in judged {
-        let Callee { size, frame_bytes, func: ref body, .. } = *site.callee;
+        let Callee {
+            size,
+            frame_bytes,
+            func: ref body,
+            ..
+        } = *site.callee;
         let decision = match verdict {
             Verdict::Always(reason) => Ok(reason),
             Verdict::Refused(reason) => Err(reason),
-            Verdict::Worthwhile { .. } if size > size_left => Err("the caller would grow too large"),
-            Verdict::Worthwhile { .. } if frame_bytes > frame_left => Err("the caller's frame would grow too large"),
+            Verdict::Worthwhile { .. } if size > size_left => {
+                Err("the caller would grow too large")
+            }
+            Verdict::Worthwhile { .. } if frame_bytes > frame_left => {
+                Err("the caller's frame would grow too large")
+            }
             Verdict::Worthwhile { reason, .. } => {
                 (size_left, frame_left) = (size_left - size, frame_left - frame_bytes);
                 Ok(reason)
@@ -173,10 +230,14 @@ pub fn choose<'a>(func: &Function, sites: Vec<Site<'a>>, cx: &mut Context) -> Ve
         let (at, name) = (func.loc(site.call), || module.name_of(body.global));
         match decision {
             Ok(reason) => {
-                cx.done(at, || format!("inlined '{}' (size {size}): {reason}", name()));
+                cx.done(at, || {
+                    format!("inlined '{}' (size {size}): {reason}", name())
+                });
                 chosen.push(site);
             }
-            Err(reason) => cx.missed(at, || format!("did not inline '{}' (size {size}): {reason}", name())),
+            Err(reason) => cx.missed(at, || {
+                format!("did not inline '{}' (size {size}): {reason}", name())
+            }),
         }
     }
     chosen

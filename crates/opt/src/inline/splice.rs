@@ -3,17 +3,23 @@
 use crate::edit::Cursor;
 use crate::scopes::{entered_by, marker};
 use limpide_ir::{
-    AliasTag, Block, Call, CallFlags, Function, Inst, InstId, Operand, PassMode, Scope, SlotContents, SlotData, Var,
+    AliasTag, Block, Call, CallFlags, Function, Inst, InstId, Operand, PassMode, Scope,
+    SlotContents, SlotData, Var,
 };
 use smallvec::SmallVec;
 
 /// Whether the call passes and takes what the function declares. Old-style C allows calls that do not.
 pub fn signatures_match(call: &Call, caller: &Function, callee: &Function) -> bool {
-    let enough = call.args.len() == callee.params.len() || callee.variadic && call.args.len() > callee.params.len();
+    let enough = call.args.len() == callee.params.len()
+        || callee.variadic && call.args.len() > callee.params.len();
     let mut pairs = call.args.iter().zip(&callee.params);
     enough
         && pairs.all(|(arg, param)| arg.ty == callee.type_of(param.var) && arg.pass == param.pass)
-        && call.results.iter().map(|&var| caller.type_of(var)).eq(callee.results.iter().copied())
+        && call
+            .results
+            .iter()
+            .map(|&var| caller.type_of(var))
+            .eq(callee.results.iter().copied())
 }
 
 /// Where the callee's variables, slots, blocks and scopes start among the caller's.
@@ -30,7 +36,8 @@ struct Offsets {
 
 impl Offsets {
     fn scope(self, scope: Scope) -> Scope {
-        self.scope.map_or(Scope::OUTERMOST, |start| start + scope.index())
+        self.scope
+            .map_or(Scope::OUTERMOST, |start| start + scope.index())
     }
 
     fn translate(self, inst: &Inst) -> Option<Inst> {
@@ -48,7 +55,9 @@ impl Offsets {
         match &mut inst {
             Inst::Phi { inputs, .. } => inputs.iter_mut().for_each(|input| input.0 += self.block),
             Inst::Call(call) => call.flags.remove(CallFlags::TAIL),
-            Inst::Load { access, .. } | Inst::Store { access, .. } if !self.keeps_types => access.alias = AliasTag::ANY,
+            Inst::Load { access, .. } | Inst::Store { access, .. } if !self.keeps_types => {
+                access.alias = AliasTag::ANY
+            }
             _ => {}
         }
         Some(inst)
@@ -57,19 +66,35 @@ impl Offsets {
 
 /// Inlines `callee`, which has no phis unless `func` may. The new blocks are added to `blocks`, last first, and belong
 /// right after the call's. `around` is the scope that the call is made in, if that is known.
-pub fn splice(func: &mut Function, site: InstId, callee: &Function, around: Option<Scope>, blocks: &mut Vec<Block>) {
-    let Inst::Call(call) = std::mem::replace(&mut func[site], Inst::Unreachable) else { return };
-    let copies_argument = call.args.iter().any(|arg| matches!(arg.pass, PassMode::ByValue { .. }));
+pub fn splice(
+    func: &mut Function,
+    site: InstId,
+    callee: &Function,
+    around: Option<Scope>,
+    blocks: &mut Vec<Block>,
+) {
+    let Inst::Call(call) = std::mem::replace(&mut func[site], Inst::Unreachable) else {
+        return;
+    };
+    let copies_argument = call
+        .args
+        .iter()
+        .any(|arg| matches!(arg.pass, PassMode::ByValue { .. }));
     let needs_scope = copies_argument || !callee.slots.is_empty();
     let offsets = Offsets {
         var: func.vars.len(),
         slot: func.slots.len(),
         block: func.blocks.len(),
-        scope: around.filter(|_| needs_scope).map(|around| graft_scopes(func, site, callee, around)),
+        scope: around
+            .filter(|_| needs_scope)
+            .map(|around| graft_scopes(func, site, callee, around)),
         keeps_types: func.settings.strict_aliasing || !callee.settings.strict_aliasing,
     };
     func.vars.extend(callee.vars.iter().copied());
-    func.slots.extend(callee.slots.iter().map(|&slot| SlotData { scope: offsets.scope(slot.scope), ..slot }));
+    func.slots.extend(callee.slots.iter().map(|&slot| SlotData {
+        scope: offsets.scope(slot.scope),
+        ..slot
+    }));
     for (arg, param) in call.args.iter().zip(&callee.params) {
         let mut value = arg.value;
         if let PassMode::ByValue { size, align } = arg.pass {
@@ -84,12 +109,25 @@ pub fn splice(func: &mut Function, site: InstId, callee: &Function, around: Opti
             value = Operand::Slot(copy, 0);
             func.insert_before(
                 site,
-                Inst::CopyMemory { to: value, from: arg.value, size: size.into(), volatile: false },
+                Inst::CopyMemory {
+                    to: value,
+                    from: arg.value,
+                    size: size.into(),
+                    volatile: false,
+                },
             );
         }
-        func.insert_before(site, Inst::Copy { dst: param.var + offsets.var, value });
+        func.insert_before(
+            site,
+            Inst::Copy {
+                dst: param.var + offsets.var,
+                value,
+            },
+        );
     }
-    if callee.layout.len() == 1 && matches!(callee[callee.terminator(callee.entry())], Inst::Return(_)) {
+    if callee.layout.len() == 1
+        && matches!(callee[callee.terminator(callee.entry())], Inst::Return(_))
+    {
         splice_straight_line(func, site, callee, offsets, &call.results);
     } else {
         splice_blocks(func, site, callee, offsets, &call.results, blocks);
@@ -107,10 +145,18 @@ fn graft_scopes(func: &mut Function, site: InstId, callee: &Function, around: Sc
     root
 }
 
-fn splice_straight_line(func: &mut Function, site: InstId, callee: &Function, offsets: Offsets, results: &[Var]) {
+fn splice_straight_line(
+    func: &mut Function,
+    site: InstId,
+    callee: &Function,
+    offsets: Offsets,
+    results: &[Var],
+) {
     let block = func.block_of(site).expect("the call is in a block");
     for id in callee.insts(callee.entry()) {
-        let Some(inst) = offsets.translate(&callee[id]) else { continue };
+        let Some(inst) = offsets.translate(&callee[id]) else {
+            continue;
+        };
         match inst {
             Inst::Return(values) => {
                 for (&dst, value) in results.iter().zip(values) {
@@ -140,16 +186,28 @@ fn splice_blocks(
     let rest = split_after(func, site);
     func[site] = Inst::Jump(callee.entry() + offsets.block);
     blocks.push(rest);
-    blocks.extend(callee.layout.iter().rev().map(|&block| block + offsets.block));
+    blocks.extend(
+        callee
+            .layout
+            .iter()
+            .rev()
+            .map(|&block| block + offsets.block),
+    );
 
-    let mut returned: SmallVec<[Vec<(Block, Operand)>; 2]> = results.iter().map(|_| Vec::new()).collect();
+    let mut returned: SmallVec<[Vec<(Block, Operand)>; 2]> =
+        results.iter().map(|_| Vec::new()).collect();
     for &original in &callee.layout {
         let block = original + offsets.block;
         let mut cursor = Cursor::new(callee, original);
         while let Some(id) = cursor.next(callee) {
-            let Some(mut inst) = offsets.translate(&callee[id]) else { continue };
+            let Some(mut inst) = offsets.translate(&callee[id]) else {
+                continue;
+            };
             if let Inst::Return(values) = &inst {
-                returned.iter_mut().zip(values).for_each(|(inputs, &value)| inputs.push((block, value)));
+                returned
+                    .iter_mut()
+                    .zip(values)
+                    .for_each(|(inputs, &value)| inputs.push((block, value)));
                 inst = Inst::Jump(rest);
             }
             func.append(block, inst, callee.loc(id));
@@ -168,10 +226,15 @@ fn splice_blocks(
 
 /// Moves what follows an instruction to a new block.
 pub fn split_after(func: &mut Function, id: InstId) -> Block {
-    let (block, rest) = (func.block_of(id).expect("the call is in a block"), func.new_block());
+    let (block, rest) = (
+        func.block_of(id).expect("the call is in a block"),
+        func.new_block(),
+    );
     func.move_tail(func.next(id).expect("a block ends with a terminator"), rest);
     let mut successors: SmallVec<[Block; 2]> = SmallVec::new();
     func[func.terminator(rest)].for_each_successor(|&next| successors.push(next));
-    successors.into_iter().for_each(|next| func.rename_predecessor(next, block, rest));
+    successors
+        .into_iter()
+        .for_each(|next| func.rename_predecessor(next, block, rest));
     rest
 }

@@ -17,7 +17,8 @@ pub fn lets_exceptions_out(call: &Call, module: &Module) -> bool {
 /// Gives a function one more result: zero, or the exception that would have left it.
 pub fn return_exceptions(func: &mut Function, module: &Module) {
     let undefined = vec![Operand::Undefined; func.results.len()];
-    let returning = |exception: Operand| Inst::Return(undefined.iter().copied().chain([exception]).collect());
+    let returning =
+        |exception: Operand| Inst::Return(undefined.iter().copied().chain([exception]).collect());
     let pointer = module.target.pointer();
     func.results.push(pointer);
 
@@ -25,10 +26,14 @@ pub fn return_exceptions(func: &mut Function, module: &Module) {
     let code: Vec<InstId> = func.all_insts().collect();
     for id in code.into_iter().rev() {
         match &func[id] {
-            Inst::Return(values) => func[id] = Inst::Return(values.iter().copied().chain([Operand::Int(0)]).collect()),
+            Inst::Return(values) => {
+                func[id] = Inst::Return(values.iter().copied().chain([Operand::Int(0)]).collect())
+            }
             Inst::Call(call) if lets_exceptions_out(call, module) => {
                 let exception = func.new_temp(pointer);
-                let Inst::Call(call) = &mut func[id] else { unreachable!("it was a call") };
+                let Inst::Call(call) = &mut func[id] else {
+                    unreachable!("it was a call")
+                };
                 call.exception = Some(exception);
 
                 let block = func.block_of(id).expect("the call is in a block");
@@ -39,7 +44,12 @@ pub fn return_exceptions(func: &mut Function, module: &Module) {
                 let test = Test::nonzero(pointer, exception.into());
                 func.append(
                     block,
-                    Inst::Branch { test, then: exit, otherwise: onward, hint: Hint::Unlikely },
+                    Inst::Branch {
+                        test,
+                        then: exit,
+                        otherwise: onward,
+                        hint: Hint::Unlikely,
+                    },
                     func.loc(id),
                 );
             }

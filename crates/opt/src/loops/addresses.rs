@@ -42,13 +42,16 @@ pub fn run(func: &mut Function, cx: &mut Context) -> bool {
     let mut definitions = Definitions::new(func);
     let mut changed = false;
     for id in loops.all() {
-        let Some(induction) = Induction::new(func, &definitions, &cfg, &loops, id).filter(|it| !it.counters.is_empty())
+        let Some(induction) = Induction::new(func, &definitions, &cfg, &loops, id)
+            .filter(|it| !it.counters.is_empty())
         else {
             continue;
         };
         let least = MIN_SHARE * frequencies.of(loops.header(id));
-        let blocks =
-            loops.blocks(id).iter().filter(|&&block| loops.of(block) == Some(id) && frequencies.of(block) >= least);
+        let blocks = loops
+            .blocks(id)
+            .iter()
+            .filter(|&&block| loops.of(block) == Some(id) && frequencies.of(block) >= least);
         let code: Vec<InstId> = blocks.flat_map(|&block| func.insts(block)).collect();
         if code.iter().any(|&id| matches!(func[id], Inst::Call(_))) {
             continue;
@@ -63,10 +66,13 @@ pub fn run(func: &mut Function, cx: &mut Context) -> bool {
         for id in code {
             if let Inst::Load { address, .. } | Inst::Store { address, .. } = reducer.func[id]
                 && let Some(reduced) = reducer.reduce(address, id)
-                && let Inst::Load { address, .. } | Inst::Store { address, .. } = &mut reducer.func[id]
+                && let Inst::Load { address, .. } | Inst::Store { address, .. } =
+                    &mut reducer.func[id]
             {
                 (*address, changed) = (reduced, true);
-                cx.done(reducer.func.loc(id), || "simplified an address that moves with the loop's counter".into());
+                cx.done(reducer.func.loc(id), || {
+                    "simplified an address that moves with the loop's counter".into()
+                });
             }
         }
     }
@@ -75,8 +81,13 @@ pub fn run(func: &mut Function, cx: &mut Context) -> bool {
 
 impl Reducer<'_> {
     fn reduce(&mut self, address: Address, site: InstId) -> Option<Address> {
-        let form = self.induction.linear(self.func, self.definitions, address.base)?;
-        let counter = *self.induction.counter(form.counter?).filter(|counter| counter.ty == self.pointer)?;
+        let form = self
+            .induction
+            .linear(self.func, self.definitions, address.base)?;
+        let counter = *self
+            .induction
+            .counter(form.counter?)
+            .filter(|counter| counter.ty == self.pointer)?;
         let displaced = address.displaced(form.offset)?;
         let is_scalable = matches!(form.scale, 1 | 2 | 4 | 8);
         if form.terms.is_empty() || is_scalable && self.is_one_mode(address.base, &counter) {
@@ -86,7 +97,10 @@ impl Reducer<'_> {
         let root = self.root_of(address.base);
         let moves_with_counter = root == counter.var.into() && form.scale == 1;
         let root = Some(root).filter(|&root| form.terms.contains(&(root, 1)));
-        let key = Key { form: Linear { offset: 0, ..form }, root };
+        let key = Key {
+            form: Linear { offset: 0, ..form },
+            root,
+        };
         let scale = key.form.scale;
         let base = match self.bases.iter().find(|base| base.0 == key) {
             Some(known) => known.1,
@@ -108,9 +122,16 @@ impl Reducer<'_> {
     /// The counter or the term of a linear form that an address has its provenance from, if the code says so.
     fn root_of(&self, mut address: Operand) -> Operand {
         for _ in 0..MAX_DEPTH {
-            let Some(inst @ Inst::Binary { op, right, .. }) = self.definitions.inst(self.func, address) else { break };
+            let Some(inst @ Inst::Binary { op, right, .. }) =
+                self.definitions.inst(self.func, address)
+            else {
+                break;
+            };
             let adds_constant = *op == BinaryOp::Add && right.as_int().is_some();
-            let is_term = !adds_constant && self.induction.is_invariant(self.func, self.definitions, address);
+            let is_term = !adds_constant
+                && self
+                    .induction
+                    .is_invariant(self.func, self.definitions, address);
             match base_of(inst) {
                 Some(base) if !is_term => address = base,
                 _ => break,
@@ -121,12 +142,20 @@ impl Reducer<'_> {
 
     /// Whether a base is already an invariant plus the counter, perhaps shifted.
     fn is_one_mode(&self, base: Operand, counter: &Counter) -> bool {
-        let is_counter = |value: Operand| value == counter.var.into() || value == counter.next.into();
+        let is_counter =
+            |value: Operand| value == counter.var.into() || value == counter.next.into();
         let is_index = |value| match self.definitions.inst(self.func, value) {
-            Some(&Inst::Binary { op: BinaryOp::Shl, left, .. }) => is_counter(left),
+            Some(&Inst::Binary {
+                op: BinaryOp::Shl,
+                left,
+                ..
+            }) => is_counter(left),
             _ => is_counter(value),
         };
-        let is_invariant = |value| self.induction.is_invariant(self.func, self.definitions, value);
+        let is_invariant = |value| {
+            self.induction
+                .is_invariant(self.func, self.definitions, value)
+        };
         matches!(self.definitions.inst(self.func, base), Some(&Inst::Binary { op: BinaryOp::Add, left, right, .. })
             if is_index(left) && is_invariant(right) || is_index(right) && is_invariant(left))
     }
@@ -152,7 +181,11 @@ impl Reducer<'_> {
         }
         if !is_scalable {
             let step = Operand::int(ty, counter.step.wrapping_mul(key.form.scale));
-            base = self.induction.add_counter(self.func, self.definitions, counter, ty, base, step).0.into();
+            base = self
+                .induction
+                .add_counter(self.func, self.definitions, counter, ty, base, step)
+                .0
+                .into();
         }
         self.bases.push((key, base));
         base

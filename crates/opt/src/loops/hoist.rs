@@ -13,7 +13,8 @@ use super::add_preheaders;
 use crate::{Context, edit};
 use fixedbitset::FixedBitSet;
 use limpide_analysis::{
-    Aliases, Cfg, Definitions, Dominators, Footprint, Frequencies, Loop, Loops, effects_of, may_cross, may_speculate,
+    Aliases, Cfg, Definitions, Dominators, Footprint, Frequencies, Loop, Loops, effects_of,
+    may_cross, may_speculate,
 };
 use limpide_ir::{BinaryOp, Block, Conversion, Effects, Function, Inst, InstId, Module};
 
@@ -55,8 +56,12 @@ pub fn run(func: &mut Function, cx: &mut Context) -> bool {
     if func.calls_setjmp || !add_preheaders(func, cx) {
         return false;
     }
-    let (cfg, dominators, loops, frequencies) =
-        (cx.cfg(func), cx.dominators(func), cx.loops(func), cx.frequencies(func));
+    let (cfg, dominators, loops, frequencies) = (
+        cx.cfg(func),
+        cx.dominators(func),
+        cx.loops(func),
+        cx.frequencies(func),
+    );
     let mut hoister = Hoister {
         module: cx.module,
         cfg: &cfg,
@@ -71,7 +76,11 @@ pub fn run(func: &mut Function, cx: &mut Context) -> bool {
     let mut budget = BUDGET * func.inst_bound();
     for id in loops.all() {
         let survey = hoister.survey(func, id);
-        let (Some(rest), Some(preheader)) = (budget.checked_sub(survey.size), loops.preheader(id, &cfg)) else { break };
+        let (Some(rest), Some(preheader)) =
+            (budget.checked_sub(survey.size), loops.preheader(id, &cfg))
+        else {
+            break;
+        };
         budget = rest;
         hoister.hoist(func, cx, id, preheader, &survey);
     }
@@ -90,7 +99,11 @@ impl Hoister<'_> {
             if block != self.loops.header(id) && self.cfg.closes_cycle(block) {
                 survey.has_inner_cycle = true;
             }
-            let cycles = if survey.has_inner_cycle { Effects::MAY_NOT_RETURN } else { Effects::empty() };
+            let cycles = if survey.has_inner_cycle {
+                Effects::MAY_NOT_RETURN
+            } else {
+                Effects::empty()
+            };
             survey.before_block.push(survey.effects | cycles);
             for inst in func.insts(block).map(|id| &func[id]) {
                 let effects = self.effects(func, inst);
@@ -100,33 +113,46 @@ impl Hoister<'_> {
                     survey.writes.push(self.aliases.written_by(inst));
                 }
             }
-            let ends_turn = |&next: &Block| next == self.loops.header(id) || !self.loops.contains(id, next);
+            let ends_turn =
+                |&next: &Block| next == self.loops.header(id) || !self.loops.contains(id, next);
             if self.cfg.successors(block).iter().any(ends_turn) {
-                survey.certain = Some(survey.certain.map_or(block, |other| self.dominators.common(other, block)));
+                survey.certain = Some(
+                    survey
+                        .certain
+                        .map_or(block, |other| self.dominators.common(other, block)),
+                );
             }
         }
         survey
     }
 
-    fn hoist(&mut self, func: &mut Function, cx: &mut Context, id: Loop, preheader: Block, survey: &Survey) {
+    fn hoist(
+        &mut self,
+        func: &mut Function,
+        cx: &mut Context,
+        id: Loop,
+        preheader: Block,
+        survey: &Survey,
+    ) {
         let mut candidates = Vec::new();
         let pays = |block| self.frequencies.of(block) >= MIN_GAIN * self.frequencies.of(preheader);
         for (&block, &before_block) in self.loops.blocks(id).iter().zip(&survey.before_block) {
             if self.loops.of(block) != Some(id) || !pays(block) {
                 continue;
             }
-            let is_on_every_path = survey.certain.is_some_and(|last| self.dominators.dominates(block, last));
+            let is_on_every_path = survey
+                .certain
+                .is_some_and(|last| self.dominators.dominates(block, last));
             let mut before = before_block;
             for inst in func.insts(block) {
                 let is_certain = is_on_every_path && may_cross(Effects::MAY_TRAP, before);
                 before |= self.effects(func, &func[inst]);
                 let (mut is_fixed, mut is_chained) = (true, false);
                 func[inst].for_each_operand(|&operand| {
-                    if let Some(source) = self
-                        .definitions
-                        .of(operand)
-                        .filter(|&source| func.block_of(source).is_some_and(|home| self.loops.contains(id, home)))
-                    {
+                    if let Some(source) = self.definitions.of(operand).filter(|&source| {
+                        func.block_of(source)
+                            .is_some_and(|home| self.loops.contains(id, home))
+                    }) {
                         (is_fixed, is_chained) = (is_fixed && self.invariant[source.index()], true);
                     }
                 });
@@ -135,7 +161,9 @@ impl Hoister<'_> {
                         self.invariant.insert(inst.index());
                         candidates.push((inst, is_chained, is_certain));
                     }
-                    Some(Err(Some(why))) => cx.missed(func.loc(inst), || format!("left a load in the loop: {why}")),
+                    Some(Err(Some(why))) => {
+                        cx.missed(func.loc(inst), || format!("left a load in the loop: {why}"))
+                    }
                     _ => {}
                 }
             }
@@ -145,16 +173,23 @@ impl Hoister<'_> {
             self.invariant.remove(inst.index());
             if self.needed[inst.index()] || is_chained || !is_crowded || !is_cheap(&func[inst]) {
                 self.needed.insert(inst.index());
-                func[inst]
-                    .for_each_operand(|&operand| self.needed.extend(self.definitions.of(operand).map(InstId::index)));
+                func[inst].for_each_operand(|&operand| {
+                    self.needed
+                        .extend(self.definitions.of(operand).map(InstId::index))
+                });
             }
         }
-        for (inst, _, is_certain) in candidates.into_iter().filter(|candidate| self.needed[candidate.0.index()]) {
+        for (inst, _, is_certain) in candidates
+            .into_iter()
+            .filter(|candidate| self.needed[candidate.0.index()])
+        {
             if !is_certain {
                 edit::forget_no_overflow(&mut func[inst]);
             }
             func.move_before(inst, func.terminator(preheader));
-            cx.done(func.loc(inst), || "hoisted out of the loop: its operands do not change in it".into());
+            cx.done(func.loc(inst), || {
+                "hoisted out of the loop: its operands do not change in it".into()
+            });
         }
     }
 
@@ -171,7 +206,10 @@ impl Hoister<'_> {
             return Err(None);
         }
         let may_run_early = is_certain || may_speculate(inst, func, self.module);
-        if let Inst::Load { address, access, .. } = *inst {
+        if let Inst::Load {
+            address, access, ..
+        } = *inst
+        {
             let location = self.aliases.of_access(address, access);
             let disturbs = |write: &Footprint| match write {
                 // The slot may be dead at the preheader. Allocated memory that is read later was alive then.
@@ -182,14 +220,20 @@ impl Hoister<'_> {
                 return Err(Some("a store or call in it may change the value"));
             }
             if !may_run_early {
-                return Err(Some("it does not run on every turn, and its address may be invalid"));
+                return Err(Some(
+                    "it does not run on every turn, and its address may be invalid",
+                ));
             }
             return Ok(());
         }
         // One run stands for those of all iterations, which come after everything in the loop. That they are reached
         // is no longer in question.
         let is_undisturbed = may_cross(effects, survey.effects - Effects::MAY_NOT_RETURN);
-        if may_run_early && is_undisturbed { Ok(()) } else { Err(None) }
+        if may_run_early && is_undisturbed {
+            Ok(())
+        } else {
+            Err(None)
+        }
     }
 }
 
@@ -198,8 +242,12 @@ fn is_cheap(inst: &Inst) -> bool {
     use {BinaryOp::*, Conversion::*};
     matches!(
         inst,
-        Inst::Binary { op: Add | Sub | And | Or | Xor | Shl | UShr | SShr, .. }
-            | Inst::Convert { op: SignExtend | ZeroExtend | Truncate, .. }
-            | Inst::Compare { .. }
+        Inst::Binary {
+            op: Add | Sub | And | Or | Xor | Shl | UShr | SShr,
+            ..
+        } | Inst::Convert {
+            op: SignExtend | ZeroExtend | Truncate,
+            ..
+        } | Inst::Compare { .. }
     )
 }

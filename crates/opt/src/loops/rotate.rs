@@ -18,8 +18,14 @@ pub fn run(func: &mut Function, cx: &mut Context) -> bool {
     let limit = if cx.prefers_size() { 1 } else { MAX_SIZE };
     let mut rotated = false;
     for id in loops.all() {
-        let (header, Some(preheader)) = (loops.header(id), loops.preheader(id, &cfg)) else { continue };
-        let exits = |block: Block| cfg.successors(block).iter().any(|&next| !loops.contains(id, next));
+        let (header, Some(preheader)) = (loops.header(id), loops.preheader(id, &cfg)) else {
+            continue;
+        };
+        let exits = |block: Block| {
+            cfg.successors(block)
+                .iter()
+                .any(|&next| !loops.contains(id, next))
+        };
         let end = func.terminator(header);
         if !matches!(func[end], Inst::Branch { .. })
             || !exits(header)
@@ -28,7 +34,9 @@ pub fn run(func: &mut Function, cx: &mut Context) -> bool {
             continue;
         }
         // A loop that ends with a test gains only if that test is a mere `break`, with the counter's at the top.
-        let has_calls = func.insts(header).any(|id| matches!(func[id], Inst::Call(_)));
+        let has_calls = func
+            .insts(header)
+            .any(|id| matches!(func[id], Inst::Call(_)));
         let is_bare = duplicate::size_within(func, header, 0).is_some();
         if has_calls || loops.latches(id, &cfg).all(exits) && !is_bare {
             continue;
@@ -38,7 +46,9 @@ pub fn run(func: &mut Function, cx: &mut Context) -> bool {
             cx.done(func.loc(end), || "moved the loop's test to its end".into());
             rotated = true;
         } else {
-            cx.missed(func.loc(end), || "left the loop's test at its top: it is too long to copy".into());
+            cx.missed(func.loc(end), || {
+                "left the loop's test at its top: it is too long to copy".into()
+            });
         }
     }
     if rotated {

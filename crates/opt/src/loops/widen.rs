@@ -34,24 +34,50 @@ pub fn run(func: &mut Function, cx: &mut Context) -> bool {
     let mut definitions = Definitions::new(func);
     let mut changed = false;
     for id in loops.all() {
-        let Some(induction) = Induction::new(func, &definitions, &cfg, &loops, id) else { continue };
+        let Some(induction) = Induction::new(func, &definitions, &cfg, &loops, id) else {
+            continue;
+        };
         if induction.counters.iter().all(|counter| counter.ty != I32) {
             continue;
         }
-        let closing = induction.closing_test(func, &definitions, &cfg).filter(|test| test.counter.ty == I32);
+        let closing = induction
+            .closing_test(func, &definitions, &cfg)
+            .filter(|test| test.counter.ty == I32);
         let bounded = closing.filter(|test| {
             test.cond == Cond::ULt
                 && test.counter.step == 1
                 && test.counter.start.as_int().is_some_and(|start| start >= 0)
         });
         // Inner loops have hoisted their extensions of this loop's counters into its own blocks.
-        let own_blocks = loops.blocks(id).iter().filter(|&&block| loops.of(block) == Some(id));
-        let is_extension =
-            |&id: &InstId| matches!(func[id], Inst::Convert { op: SignExtend | ZeroExtend, from: I32, .. });
-        let extensions: Vec<InstId> = own_blocks.flat_map(|&block| func.insts(block)).filter(is_extension).collect();
+        let own_blocks = loops
+            .blocks(id)
+            .iter()
+            .filter(|&&block| loops.of(block) == Some(id));
+        let is_extension = |&id: &InstId| {
+            matches!(
+                func[id],
+                Inst::Convert {
+                    op: SignExtend | ZeroExtend,
+                    from: I32,
+                    ..
+                }
+            )
+        };
+        let extensions: Vec<InstId> = own_blocks
+            .flat_map(|&block| func.insts(block))
+            .filter(is_extension)
+            .collect();
         let (bounded, twins) = (bounded.map(|test| test.counter.var), FxHashMap::default());
-        let mut widener = Widener { func, definitions: &mut definitions, induction: &induction, bounded, twins };
-        extensions.into_iter().for_each(|id| widener.remove_extension(id));
+        let mut widener = Widener {
+            func,
+            definitions: &mut definitions,
+            induction: &induction,
+            bounded,
+            twins,
+        };
+        extensions
+            .into_iter()
+            .for_each(|id| widener.remove_extension(id));
         if let Some(test) = closing {
             widener.widen_test(widener.func.terminator(test.latch));
         }
@@ -69,9 +95,15 @@ pub fn run(func: &mut Function, cx: &mut Context) -> bool {
 
 impl Widener<'_> {
     fn remove_extension(&mut self, id: InstId) {
-        let Inst::Convert { dst, op, value, .. } = self.func[id] else { return };
-        if value.as_var().is_some_and(|var| self.func.type_of(var) == I32)
-            && self.counters_in(value, op, MAX_DEPTH).is_some_and(|count| count > 0)
+        let Inst::Convert { dst, op, value, .. } = self.func[id] else {
+            return;
+        };
+        if value
+            .as_var()
+            .is_some_and(|var| self.func.type_of(var) == I32)
+            && self
+                .counters_in(value, op, MAX_DEPTH)
+                .is_some_and(|count| count > 0)
         {
             let value = self.widened(value, op, id);
             self.func[id] = Inst::Copy { dst, value };
@@ -80,19 +112,37 @@ impl Widener<'_> {
 
     /// The counter of which a value is the present or the next one, if it can be widened by `op`.
     fn counter_of(&self, value: Operand, op: Conversion) -> Option<Counter> {
-        let counter = *self.induction.counters.iter().find(|it| value == it.var.into() || value == it.next.into())?;
-        let is_sound = if op == SignExtend { counter.no_overflow } else { self.bounded == Some(counter.var) };
-        (is_sound && self.twins.get(&counter.var).is_none_or(|twin| twin.0 == op)).then_some(counter)
+        let counter = *self
+            .induction
+            .counters
+            .iter()
+            .find(|it| value == it.var.into() || value == it.next.into())?;
+        let is_sound = if op == SignExtend {
+            counter.no_overflow
+        } else {
+            self.bounded == Some(counter.var)
+        };
+        (is_sound && self.twins.get(&counter.var).is_none_or(|twin| twin.0 == op))
+            .then_some(counter)
     }
 
     /// How many counters a value is made of, if the extension can be pushed down to them and to invariant values.
     fn counters_in(&self, value: Operand, op: Conversion, depth: u32) -> Option<u32> {
         match self.definitions.inst(self.func, value) {
             _ if self.counter_of(value, op).is_some() => Some(1),
-            _ if self.induction.is_invariant(self.func, self.definitions, value) => Some(0),
-            Some(&Inst::Binary { op: Add | Sub | Mul | Shl, left, right, no_overflow: true, .. })
-                if op == SignExtend =>
+            _ if self
+                .induction
+                .is_invariant(self.func, self.definitions, value) =>
             {
+                Some(0)
+            }
+            Some(&Inst::Binary {
+                op: Add | Sub | Mul | Shl,
+                left,
+                right,
+                no_overflow: true,
+                ..
+            }) if op == SignExtend => {
                 let depth = depth.checked_sub(1)?;
                 Some(self.counters_in(left, op, depth)? + self.counters_in(right, op, depth)?)
             }
@@ -109,8 +159,14 @@ impl Widener<'_> {
             return value.as_var().map_or(value, |var| self.twins[&var].1);
         }
         match self.definitions.inst(self.func, value) {
-            Some(&Inst::Binary { op: arithmetic, left, right, .. })
-                if !self.induction.is_invariant(self.func, self.definitions, value) =>
+            Some(&Inst::Binary {
+                op: arithmetic,
+                left,
+                right,
+                ..
+            }) if !self
+                .induction
+                .is_invariant(self.func, self.definitions, value) =>
             {
                 let (left, right) = (self.widened(left, op, site), self.widened(right, op, site));
                 self.emit(site, |dst| Inst::Binary {
@@ -129,8 +185,15 @@ impl Widener<'_> {
 
     fn extended_early(&mut self, value: Operand, op: Conversion) -> Operand {
         let end = self.func.terminator(self.induction.preheader);
-        fold::convert(op, I32, I64, value)
-            .unwrap_or_else(|| self.emit(end, |dst| Inst::Convert { dst, op, from: I32, to: I64, value }))
+        fold::convert(op, I32, I64, value).unwrap_or_else(|| {
+            self.emit(end, |dst| Inst::Convert {
+                dst,
+                op,
+                from: I32,
+                to: I64,
+                value,
+            })
+        })
     }
 
     fn emit(&mut self, site: InstId, make: impl FnOnce(Var) -> Inst) -> Operand {
@@ -139,42 +202,87 @@ impl Widener<'_> {
 
     fn add_twin(&mut self, counter: Counter, op: Conversion) {
         let start = self.extended_early(counter.start, op);
-        let (var, next) =
-            self.induction.add_counter(self.func, self.definitions, &counter, I64, start, Operand::Int(counter.step));
+        let (var, next) = self.induction.add_counter(
+            self.func,
+            self.definitions,
+            &counter,
+            I64,
+            start,
+            Operand::Int(counter.step),
+        );
         self.func.vars[var].name = self.func.vars[counter.var].name;
         if let Some(id) = self.definitions.of(next.into())
             && let Inst::Binary { no_overflow, .. } = &mut self.func[id]
         {
             *no_overflow = true;
         }
-        self.twins.extend([(counter.var, (op, var.into())), (counter.next, (op, next.into()))]);
+        self.twins.extend([
+            (counter.var, (op, var.into())),
+            (counter.next, (op, next.into())),
+        ]);
     }
 
     fn widen_test(&mut self, id: InstId) {
-        let Inst::Branch { test, then, otherwise, hint } = self.func[id] else { return };
+        let Inst::Branch {
+            test,
+            then,
+            otherwise,
+            hint,
+        } = self.func[id]
+        else {
+            return;
+        };
         let twin = |value: Operand| self.twins.get(&value.as_var()?).copied();
-        let Some((test, (op, left))) =
-            [test, test.swapped()].into_iter().find_map(|test| Some((test, twin(test.left)?)))
+        let Some((test, (op, left))) = [test, test.swapped()]
+            .into_iter()
+            .find_map(|test| Some((test, twin(test.left)?)))
         else {
             return;
         };
         // Sign extension keeps both orders, and zero extension only the unsigned one.
         if op == SignExtend || !matches!(test.cond, Cond::SLt | Cond::SLe | Cond::SGt | Cond::SGe) {
-            let test = Test { cond: test.cond, ty: I64, left, right: self.extended_early(test.right, op) };
-            self.func[id] = Inst::Branch { test, then, otherwise, hint };
+            let test = Test {
+                cond: test.cond,
+                ty: I64,
+                left,
+                right: self.extended_early(test.right, op),
+            };
+            self.func[id] = Inst::Branch {
+                test,
+                then,
+                otherwise,
+                hint,
+            };
         }
     }
 
     /// Makes what still reads a narrow counter read its twin's low half.
     fn retire(&mut self, counter: &Counter) -> bool {
-        let (Some(&(_, var)), Some(&(_, next))) = (self.twins.get(&counter.var), self.twins.get(&counter.next)) else {
+        let (Some(&(_, var)), Some(&(_, next))) =
+            (self.twins.get(&counter.var), self.twins.get(&counter.next))
+        else {
             return false;
         };
-        let header = self.func.block_of(counter.phi).expect("the phi is in the header");
-        self.func.move_before(counter.phi, edit::after_phis(self.func, header));
-        self.func[counter.phi] = Inst::Convert { dst: counter.var, op: Truncate, from: I64, to: I32, value: var };
-        self.func[counter.increment] =
-            Inst::Convert { dst: counter.next, op: Truncate, from: I64, to: I32, value: next };
+        let header = self
+            .func
+            .block_of(counter.phi)
+            .expect("the phi is in the header");
+        self.func
+            .move_before(counter.phi, edit::after_phis(self.func, header));
+        self.func[counter.phi] = Inst::Convert {
+            dst: counter.var,
+            op: Truncate,
+            from: I64,
+            to: I32,
+            value: var,
+        };
+        self.func[counter.increment] = Inst::Convert {
+            dst: counter.next,
+            op: Truncate,
+            from: I64,
+            to: I32,
+            value: next,
+        };
         true
     }
 }

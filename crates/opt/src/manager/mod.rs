@@ -101,8 +101,21 @@ pub fn optimize(
     observer: Option<&mut dyn Observer>,
 ) -> Result<Report, Failure> {
     let parallel = options.parallel && observer.is_none() && options.budget.is_none();
-    let workers = (0..if parallel { rayon::current_num_threads() } else { 1 }).map(|_| Worker::default()).collect();
-    let mut manager = Manager { options, notes: Notes { observer: observer.map(|it| it as _), pass: "" }, workers };
+    let workers = (0..if parallel {
+        rayon::current_num_threads()
+    } else {
+        1
+    })
+        .map(|_| Worker::default())
+        .collect();
+    let mut manager = Manager {
+        options,
+        notes: Notes {
+            observer: observer.map(|it| it as _),
+            pass: "",
+        },
+        workers,
+    };
     if !options.passes.is_empty() {
         shield_unoptimized(module, options);
     }
@@ -112,7 +125,10 @@ pub fn optimize(
     let mut total = reports.next().unwrap_or_default();
     for report in reports {
         total.runs += report.runs;
-        report.times.into_iter().for_each(|(pass, time)| total.add_time(pass, time));
+        report
+            .times
+            .into_iter()
+            .for_each(|(pass, time)| total.add_time(pass, time));
     }
     Ok(total)
 }
@@ -143,8 +159,16 @@ impl Manager<'_> {
         let on_functions = |pass: &Pass| !matches!(pass.work, Work::Module(_));
         for passes in passes.chunk_by(|one, next| on_functions(one) && on_functions(next)) {
             match passes[0].work {
-                Work::Module(run) if !optional || self.workers[0].spend(self.options, &passes[0], None) => {
-                    self.workers[0].run_on_module(&passes[0], run, module, self.options, &mut self.notes)?;
+                Work::Module(run)
+                    if !optional || self.workers[0].spend(self.options, &passes[0], None) =>
+                {
+                    self.workers[0].run_on_module(
+                        &passes[0],
+                        run,
+                        module,
+                        self.options,
+                        &mut self.notes,
+                    )?;
                 }
                 Work::Module(_) => {}
                 _ => self.run_stage(module, passes, optional)?,
@@ -153,32 +177,65 @@ impl Manager<'_> {
         Ok(())
     }
 
-    fn run_stage(&mut self, module: &mut Module, passes: &[Pass], optional: bool) -> Result<(), Failure> {
+    fn run_stage(
+        &mut self,
+        module: &mut Module,
+        passes: &[Pass],
+        optional: bool,
+    ) -> Result<(), Failure> {
         let order: Vec<GlobalId> = module.functions.iter().map(|func| func.global).collect();
-        let callees_first = passes.iter().any(|pass| matches!(pass.work, Work::CalleesFirst(..)));
+        let callees_first = passes
+            .iter()
+            .any(|pass| matches!(pass.work, Work::CalleesFirst(..)));
         let mut callees = Callees::new(module, callees_first);
-        let numbers = if callees_first { waves::numbers(module, &callees) } else { vec![0; order.len()] };
+        let numbers = if callees_first {
+            waves::numbers(module, &callees)
+        } else {
+            vec![0; order.len()]
+        };
         let mut waves: Vec<Vec<Job>> = Vec::new();
-        for (func, number) in std::mem::take(&mut module.functions).into_iter().zip(numbers) {
+        for (func, number) in std::mem::take(&mut module.functions)
+            .into_iter()
+            .zip(numbers)
+        {
             waves.resize_with(waves.len().max(number + 1), Vec::new);
             waves[number].push(Job::new(func));
         }
         for mut wave in waves {
-            self.run_wave(&mut wave, &Stage { module, options: self.options, callees: &callees, passes, optional });
-            for Job { func, learned, inlined_depth, outcome } in wave {
+            self.run_wave(
+                &mut wave,
+                &Stage {
+                    module,
+                    options: self.options,
+                    callees: &callees,
+                    passes,
+                    optional,
+                },
+            );
+            for Job {
+                func,
+                learned,
+                inlined_depth,
+                outcome,
+            } in wave
+            {
                 outcome?;
                 module.globals[func.global].attributes |= learned;
                 callees.publish(func, inlined_depth);
             }
         }
-        module.functions = order.into_iter().filter_map(|id| callees.take(id)).collect::<Vec<Function>>();
+        module.functions = order
+            .into_iter()
+            .filter_map(|id| callees.take(id))
+            .collect::<Vec<Function>>();
         Ok(())
     }
 
     fn run_wave(&mut self, wave: &mut [Job], stage: &Stage) {
         let size: usize = wave.iter().map(|job| job.func.inst_bound()).sum();
         if self.workers.len() == 1 || wave.len() == 1 || size < PARALLEL_WAVE {
-            wave.iter_mut().for_each(|job| self.workers[0].run_on_function(job, stage, self.notes.reborrow()));
+            wave.iter_mut()
+                .for_each(|job| self.workers[0].run_on_function(job, stage, self.notes.reborrow()));
             return;
         }
         // The largest go first, so that no thread is left with a long job at the end.
@@ -186,10 +243,20 @@ impl Manager<'_> {
         queue.sort_by_key(|job| job.func.inst_bound());
         let queue = Mutex::new(queue);
         let next = || queue.lock().expect("no thread panics with the lock").pop();
-        self.workers.par_iter_mut().with_max_len(1).for_each(|worker| {
-            while let Some(job) = next() {
-                worker.run_on_function(job, stage, Notes { observer: None, pass: "" });
-            }
-        });
+        self.workers
+            .par_iter_mut()
+            .with_max_len(1)
+            .for_each(|worker| {
+                while let Some(job) = next() {
+                    worker.run_on_function(
+                        job,
+                        stage,
+                        Notes {
+                            observer: None,
+                            pass: "",
+                        },
+                    );
+                }
+            });
     }
 }

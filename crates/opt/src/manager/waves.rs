@@ -45,7 +45,10 @@ pub fn numbers(module: &Module, callees: &Callees) -> Vec<usize> {
         (waves[caller], last) = (Some(own), last.max(own));
     }
     // The functions that nobody waits for include the largest, and together they keep every thread busy.
-    functions.into_iter().map(|id| waves[id].filter(|_| is_awaited[id]).unwrap_or(last)).collect()
+    functions
+        .into_iter()
+        .map(|id| waves[id].filter(|_| is_awaited[id]).unwrap_or(last))
+        .collect()
 }
 
 /// The roots, each after the nodes that it leads to through nodes that pass `follows`, cycles aside.

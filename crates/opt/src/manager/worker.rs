@@ -28,7 +28,12 @@ pub struct Job {
 
 impl Job {
     pub fn new(func: Function) -> Job {
-        Job { func, learned: Attributes::empty(), inlined_depth: 0, outcome: Ok(()) }
+        Job {
+            func,
+            learned: Attributes::empty(),
+            inlined_depth: 0,
+            outcome: Ok(()),
+        }
     }
 }
 
@@ -52,14 +57,21 @@ impl Worker {
             settings: job.func.settings,
             callees: stage.callees,
             analyses: &mut self.analyses,
-            notes: Notes { observer: notes.observer.map(|it| it as _), pass: "" },
+            notes: Notes {
+                observer: notes.observer.map(|it| it as _),
+                pass: "",
+            },
             function: job.func.global,
             learned: Attributes::empty(),
             inlined_depth: 0,
         };
         let outcome = guarded(|| run_stage(&mut job.func, &mut cx, stage, &mut self.report));
         let function = || Some(stage.module.name_of(cx.function).into());
-        job.outcome = outcome.map_err(|message| Failure { pass: cx.notes.pass, function: function(), message });
+        job.outcome = outcome.map_err(|message| Failure {
+            pass: cx.notes.pass,
+            function: function(),
+            message,
+        });
         (job.learned, job.inlined_depth) = (cx.learned, cx.inlined_depth);
     }
 
@@ -73,13 +85,20 @@ impl Worker {
     ) -> Result<(), Failure> {
         notes.pass = pass.name;
         if let Some(observer) = &mut notes.observer {
-            module.functions.iter().for_each(|func| observer.before_pass(pass, func, module));
+            module
+                .functions
+                .iter()
+                .for_each(|func| observer.before_pass(pass, func, module));
         }
         let outcome = guarded(|| {
             self.report.timing(options, pass, || run(module, notes));
             Ok(())
         });
-        outcome.map_err(|message| Failure { pass: pass.name, function: None, message })?;
+        outcome.map_err(|message| Failure {
+            pass: pass.name,
+            function: None,
+            message,
+        })?;
         for func in &module.functions {
             if let Some(observer) = &mut notes.observer {
                 observer.after_pass(pass, func, module);
@@ -99,7 +118,12 @@ impl Report {
     fn spend(&mut self, options: &Options, pass: &Pass, function: Option<GlobalId>) -> bool {
         match options.budget {
             Some(budget) if self.runs >= budget => return false,
-            Some(_) => self.last_run = Some(Run { pass: pass.name, function }),
+            Some(_) => {
+                self.last_run = Some(Run {
+                    pass: pass.name,
+                    function,
+                })
+            }
             None => {}
         }
         self.runs += 1;
@@ -116,7 +140,12 @@ impl Report {
     }
 }
 
-fn run_stage(func: &mut Function, cx: &mut Context, stage: &Stage, report: &mut Report) -> Result<(), String> {
+fn run_stage(
+    func: &mut Function,
+    cx: &mut Context,
+    stage: &Stage,
+    report: &mut Report,
+) -> Result<(), String> {
     if stage.optional && is_unoptimized(func, stage.module, stage.options) {
         return Ok(());
     }
@@ -125,7 +154,9 @@ fn run_stage(func: &mut Function, cx: &mut Context, stage: &Stage, report: &mut 
     let mut may_have_unreachable_blocks = func.is_ssa;
     let mut passes = stage.passes.iter();
     while let Some(pass) = passes.next() {
-        let (Work::Function(form, _) | Work::CalleesFirst(form, _)) = pass.work else { continue };
+        let (Work::Function(form, _) | Work::CalleesFirst(form, _)) = pass.work else {
+            continue;
+        };
         if is_quick && !runs_at_o1(pass) {
             passes.by_ref().take(pass.followers).for_each(drop);
             continue;
@@ -135,7 +166,10 @@ fn run_stage(func: &mut Function, cx: &mut Context, stage: &Stage, report: &mut 
         }
         match (form, func.is_ssa) {
             (Form::Ssa, false) => apply(&ENTER_SSA, func, cx, report)?,
-            (Form::Ssa, true) => std::mem::take(&mut may_have_unreachable_blocks) && edit::remove_unreachable(func, cx),
+            (Form::Ssa, true) => {
+                std::mem::take(&mut may_have_unreachable_blocks)
+                    && edit::remove_unreachable(func, cx)
+            }
             (Form::Plain, true) => apply(&LEAVE_SSA, func, cx, report)?,
             _ => false,
         };
@@ -146,8 +180,15 @@ fn run_stage(func: &mut Function, cx: &mut Context, stage: &Stage, report: &mut 
     Ok(())
 }
 
-fn apply(pass: &Pass, func: &mut Function, cx: &mut Context, report: &mut Report) -> Result<bool, String> {
-    let (Work::Function(_, run) | Work::CalleesFirst(_, run)) = pass.work else { return Ok(false) };
+fn apply(
+    pass: &Pass,
+    func: &mut Function,
+    cx: &mut Context,
+    report: &mut Report,
+) -> Result<bool, String> {
+    let (Work::Function(_, run) | Work::CalleesFirst(_, run)) = pass.work else {
+        return Ok(false);
+    };
     cx.notes.pass = pass.name;
     if let Some(observer) = &mut cx.notes.observer {
         observer.before_pass(pass, func, cx.module);
@@ -164,13 +205,20 @@ fn apply(pass: &Pass, func: &mut Function, cx: &mut Context, report: &mut Report
 }
 
 fn verify(func: &Function, module: &Module, options: &Options) -> Result<(), String> {
-    if options.verify { limpide_ir::verify(module, func).map_err(|error| error.to_string()) } else { Ok(()) }
+    if options.verify {
+        limpide_ir::verify(module, func).map_err(|error| error.to_string())
+    } else {
+        Ok(())
+    }
 }
 
 /// Turns a panic into its message.
 fn guarded(work: impl FnOnce() -> Result<(), String>) -> Result<(), String> {
     catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|panic| {
-        let text = panic.downcast_ref::<String>().map(String::as_str).or_else(|| panic.downcast_ref::<&str>().copied());
+        let text = panic
+            .downcast_ref::<String>()
+            .map(String::as_str)
+            .or_else(|| panic.downcast_ref::<&str>().copied());
         Err(text.unwrap_or("it panicked").into())
     })
 }

@@ -23,7 +23,12 @@ pub struct Emitter<'a> {
 
 impl<'a> Emitter<'a> {
     pub fn new(nodes: &'a IndexVec<NodeId, Node>, word: Type) -> Emitter<'a> {
-        Emitter { nodes, word, positions: index_vec![None; nodes.len()], pending: Vec::new() }
+        Emitter {
+            nodes,
+            word,
+            positions: index_vec![None; nodes.len()],
+            pending: Vec::new(),
+        }
     }
 
     /// Writes the code that answers a query. Its object and its member are given as far as they can be computed.
@@ -36,16 +41,34 @@ impl<'a> Emitter<'a> {
     ) -> Operand {
         let word = self.word;
         let in_object = object.map(|object| self.rest(func, query.id, object));
-        let Some(member) = member else { return in_object.unwrap_or(query.safe_answer()) };
+        let Some(member) = member else {
+            return in_object.unwrap_or(query.safe_answer());
+        };
         let mut in_member = self.rest(func, query.id, member);
         if let Some(in_object) = in_object {
-            let is_smaller = Test { cond: Cond::ULt, ty: word, left: in_member, right: in_object };
+            let is_smaller = Test {
+                cond: Cond::ULt,
+                ty: word,
+                left: in_member,
+                right: in_object,
+            };
             in_member = self.select(func, query.id, is_smaller, in_member, in_object);
         }
         // A pointer that has stepped back out of its member has gone to the structure around it.
         let offset = self.position(func, member).offset;
-        let has_left = Test { cond: Cond::SLt, ty: word, left: offset, right: Operand::Int(0) };
-        self.select(func, query.id, has_left, in_object.unwrap_or(query.safe_answer()), in_member)
+        let has_left = Test {
+            cond: Cond::SLt,
+            ty: word,
+            left: offset,
+            right: Operand::Int(0),
+        };
+        self.select(
+            func,
+            query.id,
+            has_left,
+            in_object.unwrap_or(query.safe_answer()),
+            in_member,
+        )
     }
 
     /// The bytes that are left after a pointer, which are none if it lies outside.
@@ -55,24 +78,49 @@ impl<'a> Emitter<'a> {
         while let Some(node) = self.pending.pop() {
             self.define(func, node);
         }
-        let rest = compute_before(func, next, word, |dst| Inst::binary(dst, BinaryOp::Sub, word, size, offset));
-        let is_inside = Test { cond: Cond::ULe, ty: word, left: offset, right: size };
+        let rest = compute_before(func, next, word, |dst| {
+            Inst::binary(dst, BinaryOp::Sub, word, size, offset)
+        });
+        let is_inside = Test {
+            cond: Cond::ULe,
+            ty: word,
+            left: offset,
+            right: size,
+        };
         self.select(func, next, is_inside, rest, Operand::Int(0))
     }
 
-    fn select(&self, func: &mut Function, next: InstId, test: Test, then: Operand, otherwise: Operand) -> Operand {
-        compute_before(func, next, self.word, |dst| Inst::Select(Box::new(Select { dst, test, then, otherwise })))
+    fn select(
+        &self,
+        func: &mut Function,
+        next: InstId,
+        test: Test,
+        then: Operand,
+        otherwise: Operand,
+    ) -> Operand {
+        compute_before(func, next, self.word, |dst| {
+            Inst::Select(Box::new(Select {
+                dst,
+                test,
+                then,
+                otherwise,
+            }))
+        })
     }
 
     fn position(&mut self, func: &mut Function, node: NodeId) -> Position {
         let word = self.word;
         *self.positions[node].get_or_insert_with(|| match self.nodes[node].origin {
-            Origin::Fixed { size, offset } => {
-                Position { size: Operand::int(word, size as i64), offset: Operand::int(word, offset) }
-            }
+            Origin::Fixed { size, offset } => Position {
+                size: Operand::int(word, size as i64),
+                offset: Operand::int(word, offset),
+            },
             _ => {
                 self.pending.push(node);
-                Position { size: func.new_temp(word).into(), offset: func.new_temp(word).into() }
+                Position {
+                    size: func.new_temp(word).into(),
+                    offset: func.new_temp(word).into(),
+                }
             }
         })
     }
@@ -81,22 +129,45 @@ impl<'a> Emitter<'a> {
     fn define(&mut self, func: &mut Function, node: NodeId) {
         let word = self.word;
         let own = self.position(func, node);
-        let [size, offset] = [own.size, own.offset].map(|var| var.as_var().expect("a pending node has variables"));
+        let [size, offset] =
+            [own.size, own.offset].map(|var| var.as_var().expect("a pending node has variables"));
         let site = self.nodes[node].site.expect("an instruction computes it");
         let insts = match self.nodes[node].origin {
             Origin::Unknown | Origin::Fixed { .. } => unreachable!("the node is computed"),
             Origin::Allocated(ref factors) => {
                 let value = self.product(func, site, factors);
-                [Inst::Copy { dst: size, value }, Inst::Copy { dst: offset, value: Operand::Int(0) }]
+                [
+                    Inst::Copy { dst: size, value },
+                    Inst::Copy {
+                        dst: offset,
+                        value: Operand::Int(0),
+                    },
+                ]
             }
             Origin::Moved { from, op, bytes } => {
                 let from = self.position(func, from);
-                [Inst::Copy { dst: size, value: from.size }, Inst::binary(offset, op, word, from.offset, bytes)]
+                [
+                    Inst::Copy {
+                        dst: size,
+                        value: from.size,
+                    },
+                    Inst::binary(offset, op, word, from.offset, bytes),
+                ]
             }
             Origin::Select(test, choices) => {
                 let [one, other] = choices.map(|choice| self.position(func, choice));
-                let select = |dst, then, otherwise| Inst::Select(Box::new(Select { dst, test, then, otherwise }));
-                [select(size, one.size, other.size), select(offset, one.offset, other.offset)]
+                let select = |dst, then, otherwise| {
+                    Inst::Select(Box::new(Select {
+                        dst,
+                        test,
+                        then,
+                        otherwise,
+                    }))
+                };
+                [
+                    select(size, one.size, other.size),
+                    select(offset, one.offset, other.offset),
+                ]
             }
             Origin::Phi(ref inputs) => {
                 let mut sizes = Vec::new();
@@ -106,7 +177,16 @@ impl<'a> Emitter<'a> {
                     sizes.push((block, input.size));
                     offsets.push((block, input.offset));
                 }
-                [Inst::Phi { dst: size, inputs: sizes }, Inst::Phi { dst: offset, inputs: offsets }]
+                [
+                    Inst::Phi {
+                        dst: size,
+                        inputs: sizes,
+                    },
+                    Inst::Phi {
+                        dst: offset,
+                        inputs: offsets,
+                    },
+                ]
             }
         };
         for inst in insts {
@@ -121,10 +201,18 @@ impl<'a> Emitter<'a> {
         for &(mut factor, from) in factors {
             if from != word {
                 let value = factor;
-                let widen = |dst| Inst::Convert { dst, op: Conversion::ZeroExtend, from, to: word, value };
+                let widen = |dst| Inst::Convert {
+                    dst,
+                    op: Conversion::ZeroExtend,
+                    from,
+                    to: word,
+                    value,
+                };
                 factor = compute_before(func, next, word, widen);
             }
-            product = compute_before(func, next, word, |dst| Inst::binary(dst, BinaryOp::Mul, word, factor, product));
+            product = compute_before(func, next, word, |dst| {
+                Inst::binary(dst, BinaryOp::Mul, word, factor, product)
+            });
         }
         product
     }

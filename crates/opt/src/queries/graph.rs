@@ -3,7 +3,8 @@
 use index_vec::{IndexVec, define_index_type};
 use limpide_analysis::Definitions;
 use limpide_ir::{
-    Attributes, BinaryOp, Block, Call, Definition, Function, Inst, InstId, Intrinsic, Module, Operand, Test, Type,
+    Attributes, BinaryOp, Block, Call, Definition, Function, Inst, InstId, Intrinsic, Module,
+    Operand, Test, Type,
 };
 use rustc_hash::FxHashMap;
 
@@ -95,14 +96,21 @@ impl<'a> Graph<'a> {
 
     fn node(&mut self, pointer: Operand, extent: Extent) -> NodeId {
         *self.ids.entry((pointer, extent)).or_insert_with(|| {
-            let id = self.nodes.push(Node { origin: Origin::Unknown, site: self.definitions.of(pointer) });
+            let id = self.nodes.push(Node {
+                origin: Origin::Unknown,
+                site: self.definitions.of(pointer),
+            });
             self.pending.push((id, pointer, extent));
             id
         })
     }
 
     fn same_as(&mut self, pointer: Operand, extent: Extent) -> Origin {
-        Origin::Moved { from: self.node(pointer, extent), op: BinaryOp::Add, bytes: Operand::Int(0) }
+        Origin::Moved {
+            from: self.node(pointer, extent),
+            op: BinaryOp::Add,
+            bytes: Operand::Int(0),
+        }
     }
 
     fn origin(&mut self, pointer: Operand, extent: Extent) -> Option<Origin> {
@@ -113,24 +121,45 @@ impl<'a> Graph<'a> {
         };
         Some(match func[site] {
             Inst::Copy { value, .. } => self.same_as(value, extent),
-            Inst::Binary { op: op @ (BinaryOp::Add | BinaryOp::Sub), left, right, is_address, .. }
-                if is_address || right.as_int().is_some() =>
-            {
-                Origin::Moved { from: self.node(left, extent), op, bytes: right }
+            Inst::Binary {
+                op: op @ (BinaryOp::Add | BinaryOp::Sub),
+                left,
+                right,
+                is_address,
+                ..
+            } if is_address || right.as_int().is_some() => Origin::Moved {
+                from: self.node(left, extent),
+                op,
+                bytes: right,
+            },
+            Inst::Select(ref select) => Origin::Select(
+                select.test,
+                [
+                    self.node(select.then, extent),
+                    self.node(select.otherwise, extent),
+                ],
+            ),
+            Inst::Phi { ref inputs, .. } => Origin::Phi(
+                inputs
+                    .iter()
+                    .map(|&(block, input)| (block, self.node(input, extent)))
+                    .collect(),
+            ),
+            Inst::Call(ref call) if call.results.first().copied() == pointer.as_var() => {
+                self.of_call(call, extent)?
             }
-            Inst::Select(ref select) => {
-                Origin::Select(select.test, [self.node(select.then, extent), self.node(select.otherwise, extent)])
-            }
-            Inst::Phi { ref inputs, .. } => {
-                Origin::Phi(inputs.iter().map(|&(block, input)| (block, self.node(input, extent))).collect())
-            }
-            Inst::Call(ref call) if call.results.first().copied() == pointer.as_var() => self.of_call(call, extent)?,
             Inst::Intrinsic(ref call) => self.of_intrinsic(site, call.op, &call.args, extent)?,
             _ => return None,
         })
     }
 
-    fn of_intrinsic(&mut self, site: InstId, op: Intrinsic, args: &[Operand], extent: Extent) -> Option<Origin> {
+    fn of_intrinsic(
+        &mut self,
+        site: InstId,
+        op: Intrinsic,
+        args: &[Operand],
+        extent: Extent,
+    ) -> Option<Origin> {
         let word = self.module.target.pointer();
         Some(match (op, args) {
             (Intrinsic::Alloca { .. }, &[size]) => Origin::Allocated(vec![(size, word)]),
@@ -138,7 +167,10 @@ impl<'a> Graph<'a> {
             (Intrinsic::Member, &[address, size]) if extent == Extent::Member => {
                 self.bounds_in_use.push(site);
                 match size {
-                    Operand::Int(size @ 0..) => Origin::Fixed { size: size as u64, offset: 0 },
+                    Operand::Int(size @ 0..) => Origin::Fixed {
+                        size: size as u64,
+                        offset: 0,
+                    },
                     _ => self.same_as(address, Extent::Object),
                 }
             }
@@ -153,14 +185,18 @@ impl<'a> Graph<'a> {
 
     /// Whether an address is a parameter or a symbol. Once it is inlined, the object itself is the better witness.
     fn is_opaque(&self, address: Operand) -> bool {
-        self.definitions.of(address).is_none() && named_object(self.func, self.module, address).is_none()
+        self.definitions.of(address).is_none()
+            && named_object(self.func, self.module, address).is_none()
     }
 
     fn of_call(&mut self, call: &Call, extent: Extent) -> Option<Origin> {
         let callee = &self.module.globals[call.direct_callee()?];
         if let Some(allocation) = callee.allocation_size {
             let mut factors = Vec::new();
-            for index in [Some(allocation.size), allocation.count].into_iter().flatten() {
+            for index in [Some(allocation.size), allocation.count]
+                .into_iter()
+                .flatten()
+            {
                 let arg = call.args.get(usize::from(index))?;
                 if !arg.ty.is_int() || arg.ty > self.module.target.pointer() {
                     return None;
@@ -173,12 +209,13 @@ impl<'a> Graph<'a> {
             return None;
         }
         let name = self.module.names.bytes(callee.name?);
-        let unchecked = name.strip_prefix(b"__").and_then(|name| name.strip_suffix(b"_chk"));
+        let unchecked = name
+            .strip_prefix(b"__")
+            .and_then(|name| name.strip_suffix(b"_chk"));
         let first = call.args.first()?.value;
         match unchecked.unwrap_or(name) {
-            b"memcpy" | b"memmove" | b"memset" | b"strcpy" | b"strncpy" | b"strcat" | b"strncat" => {
-                Some(self.same_as(first, extent))
-            }
+            b"memcpy" | b"memmove" | b"memset" | b"strcpy" | b"strncpy" | b"strcat"
+            | b"strncat" => Some(self.same_as(first, extent)),
             b"strdup"
                 if let Operand::Global(text, 0) = first
                     && self.module.globals[text].has(Attributes::STRING) =>

@@ -60,10 +60,17 @@ impl Sites {
         let mut sites = Sites::default();
         for &block in &func.layout {
             for id in func.insts(block) {
-                let Inst::Intrinsic(call) = &func[id] else { continue };
+                let Inst::Intrinsic(call) = &func[id] else {
+                    continue;
+                };
                 match call.op {
                     Intrinsic::ObjectSize { kind, dynamic } => {
-                        sites.sizes.push(SizeQuery { id, pointer: call.args[0], kind, is_dynamic: dynamic });
+                        sites.sizes.push(SizeQuery {
+                            id,
+                            pointer: call.args[0],
+                            kind,
+                            is_dynamic: dynamic,
+                        });
                     }
                     Intrinsic::IsConstant(_) => sites.constants.push(id),
                     Intrinsic::Member | Intrinsic::Object => sites.bounds.push(id),
@@ -158,7 +165,9 @@ fn traced_sizes(func: &mut Function, cx: &mut Context, queries: &[SizeQuery]) ->
     let mut roots = Vec::new();
     for query in queries {
         let object = graph.trace(query.pointer, Extent::Object);
-        let member = query.asks_for_member().then(|| graph.trace(query.pointer, Extent::Member));
+        let member = query
+            .asks_for_member()
+            .then(|| graph.trace(query.pointer, Extent::Member));
         roots.push((object, member));
     }
     let nodes = graph.nodes;
@@ -168,13 +177,19 @@ fn traced_sizes(func: &mut Function, cx: &mut Context, queries: &[SizeQuery]) ->
     let mut sizes = Vec::new();
     for (&query, (object, member)) in queries.iter().zip(roots) {
         let varies = |node: graph::NodeId| facts[node].is_computable() && !facts[node].is_exact();
-        let mut size = match ranges::bound(query, facts[object], member.map(|member| facts[member])) {
+        let mut size = match ranges::bound(query, facts[object], member.map(|member| facts[member]))
+        {
             Some(size) => Operand::int(cx.pointer(), size),
             None => query.safe_answer(),
         };
         // Whenever the object can be computed, so can the member.
         if query.is_dynamic && (varies(object) || member.is_some_and(varies)) {
-            size = emitter.size(func, query, Some(object).filter(|&object| facts[object].is_computable()), member);
+            size = emitter.size(
+                func,
+                query,
+                Some(object).filter(|&object| facts[object].is_computable()),
+                member,
+            );
         }
         sizes.push(size);
     }
@@ -182,7 +197,9 @@ fn traced_sizes(func: &mut Function, cx: &mut Context, queries: &[SizeQuery]) ->
 }
 
 fn intrinsic(func: &Function, id: InstId) -> &IntrinsicCall {
-    let Inst::Intrinsic(call) = &func[id] else { unreachable!("a site is an intrinsic until it is answered") };
+    let Inst::Intrinsic(call) = &func[id] else {
+        unreachable!("a site is an intrinsic until it is answered")
+    };
     call
 }
 
@@ -201,16 +218,32 @@ fn erase_bound(func: &mut Function, cx: &mut Context, id: InstId) {
 
 /// `value` as a constant, if a few integer instructions on constants compute it, or else as it is.
 fn evaluated(func: &Function, definitions: &Definitions, value: Operand, depth: u32) -> Operand {
-    let Some(inst) = definitions.inst(func, value).filter(|_| depth > 0) else { return value };
+    let Some(inst) = definitions.inst(func, value).filter(|_| depth > 0) else {
+        return value;
+    };
     let inner = |operand| evaluated(func, definitions, operand, depth - 1);
     let result = match *inst {
         Inst::Copy { value, .. } => Some(inner(value)),
-        Inst::Binary { op, ty, left, right, .. } if ty.is_int() => fold::binary(op, ty, inner(left), inner(right)),
-        Inst::Convert { op, from, to, value, .. } if from.is_int() && to.is_int() => {
-            fold::convert(op, from, to, inner(value))
-        }
+        Inst::Binary {
+            op,
+            ty,
+            left,
+            right,
+            ..
+        } if ty.is_int() => fold::binary(op, ty, inner(left), inner(right)),
+        Inst::Convert {
+            op,
+            from,
+            to,
+            value,
+            ..
+        } if from.is_int() && to.is_int() => fold::convert(op, from, to, inner(value)),
         Inst::Compare { test, .. } if test.ty.is_int() => {
-            let holds = fold::test(Test { left: inner(test.left), right: inner(test.right), ..test });
+            let holds = fold::test(Test {
+                left: inner(test.left),
+                right: inner(test.right),
+                ..test
+            });
             holds.map(|holds| Operand::Int(holds.into()))
         }
         _ => None,

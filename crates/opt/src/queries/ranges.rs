@@ -39,17 +39,27 @@ struct Interval {
 
 impl Interval {
     fn of(value: i64) -> Interval {
-        Interval { least: value, most: value }
+        Interval {
+            least: value,
+            most: value,
+        }
     }
 
     fn union(self, other: Interval) -> Interval {
-        Interval { least: self.least.min(other.least), most: self.most.max(other.most) }
+        Interval {
+            least: self.least.min(other.least),
+            most: self.most.max(other.most),
+        }
     }
 }
 
 /// A sum in which the extremes stay what they are.
 fn shifted(value: i64, by: i64) -> i64 {
-    if value.abs() == FAR { value } else { value.saturating_add(by).clamp(-FAR, FAR) }
+    if value.abs() == FAR {
+        value
+    } else {
+        value.saturating_add(by).clamp(-FAR, FAR)
+    }
 }
 
 impl Fact {
@@ -66,14 +76,33 @@ impl Fact {
             return Fact::Unknown;
         }
         let size = Interval::of(size as i64);
-        Fact::Bounded(Bounds { size, rest: size, least_offset: 0 }).moved(offset)
+        Fact::Bounded(Bounds {
+            size,
+            rest: size,
+            least_offset: 0,
+        })
+        .moved(offset)
     }
 
     fn moved(self, bytes: i64) -> Fact {
-        let Fact::Bounded(Bounds { size, rest, least_offset }) = self else { return self };
+        let Fact::Bounded(Bounds {
+            size,
+            rest,
+            least_offset,
+        }) = self
+        else {
+            return self;
+        };
         let back = bytes.saturating_neg();
-        let rest = Interval { least: shifted(rest.least, back), most: shifted(rest.most, back) };
-        Fact::Bounded(Bounds { size, rest, least_offset: shifted(least_offset, bytes) })
+        let rest = Interval {
+            least: shifted(rest.least, back),
+            most: shifted(rest.most, back),
+        };
+        Fact::Bounded(Bounds {
+            size,
+            rest,
+            least_offset: shifted(least_offset, bytes),
+        })
     }
 
     fn join(self, other: Fact) -> Fact {
@@ -90,7 +119,9 @@ impl Fact {
     }
 
     fn widened_from(self, old: Fact) -> Fact {
-        let (Fact::Bounded(mut new), Fact::Bounded(old)) = (self, old) else { return self };
+        let (Fact::Bounded(mut new), Fact::Bounded(old)) = (self, old) else {
+            return self;
+        };
         if new.rest.least < old.rest.least {
             new.rest.least = -FAR;
         }
@@ -107,7 +138,10 @@ impl Fact {
 pub fn solve(nodes: &IndexVec<NodeId, Node>, func: &Function, cfg: &Cfg) -> IndexVec<NodeId, Fact> {
     // In the order of execution, one round settles all that is not in a loop.
     let mut positions = vec![0; func.inst_bound()];
-    let in_order = cfg.reverse_postorder().iter().flat_map(|&block| func.insts(block));
+    let in_order = cfg
+        .reverse_postorder()
+        .iter()
+        .flat_map(|&block| func.insts(block));
     for (position, id) in in_order.enumerate() {
         positions[id.index()] = position + 1;
     }
@@ -140,14 +174,22 @@ fn transfer(origin: &Origin, facts: &IndexVec<NodeId, Fact>) -> Fact {
         Origin::Allocated(ref factors) => {
             let mut size = 1u64;
             for &(factor, ty) in factors {
-                let Operand::Int(factor) = factor else { return Fact::Computable };
+                let Operand::Int(factor) = factor else {
+                    return Fact::Computable;
+                };
                 size = size.saturating_mul(ty.unsigned(factor));
             }
             Fact::at(size, 0)
         }
-        Origin::Moved { from, op, bytes: Operand::Int(bytes) } => {
-            facts[from].moved(if op == BinaryOp::Add { bytes } else { bytes.wrapping_neg() })
-        }
+        Origin::Moved {
+            from,
+            op,
+            bytes: Operand::Int(bytes),
+        } => facts[from].moved(if op == BinaryOp::Add {
+            bytes
+        } else {
+            bytes.wrapping_neg()
+        }),
         Origin::Moved { from, .. } if facts[from] == Fact::Unreached => Fact::Unreached,
         Origin::Moved { from, .. } => facts[from].join(Fact::Computable),
         Origin::Select(..) | Origin::Phi(_) => {
@@ -172,7 +214,9 @@ pub fn bound(query: SizeQuery, object: Fact, member: Option<Fact>) -> Option<i64
     match member {
         None => in_object,
         // A pointer that has stepped back out of its member has gone to the structure around it.
-        Some(Fact::Bounded(bounds)) if bounds.least_offset >= 0 => Some(rest_of(bounds).min(in_object.unwrap_or(FAR))),
+        Some(Fact::Bounded(bounds)) if bounds.least_offset >= 0 => {
+            Some(rest_of(bounds).min(in_object.unwrap_or(FAR)))
+        }
         Some(_) => in_object.filter(|_| query.asks_for_upper_bound()),
     }
 }

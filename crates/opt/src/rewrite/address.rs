@@ -13,20 +13,31 @@ use limpide_ir::{Inst, Type, UnaryOp};
 
 impl Rewriter<'_> {
     /// `base + offset` or `base - offset`, where neither is a number.
-    pub(super) fn address(&mut self, op: BinaryOp, ty: Type, base: Operand, offset: Operand) -> Fired {
+    pub(super) fn address(
+        &mut self,
+        op: BinaryOp,
+        ty: Type,
+        base: Operand,
+        offset: Operand,
+    ) -> Fired {
         let opposite = if op == Add { Sub } else { Add };
         Some(match (self.shape(base), self.shape(offset)) {
             (_, Un(UnaryOp::Neg, y)) => ("negated-offset", Address(opposite, base, y)),
             (Op(inner, x, y), _) if inner == opposite && y == offset => ("undo-offset", Use(x)),
-            (Op(Add, x, Int(c)), _) if self.is_single_use(base) => {
-                ("base-constant-outwards", Binary(Add, self.emit_address(op, ty, x, offset), Int(c)))
-            }
-            (_, Op(Add, y, Int(c))) if self.is_single_use(offset) => {
-                ("offset-constant-outwards", Binary(op, self.emit_address(op, ty, base, y), Int(c)))
-            }
+            (Op(Add, x, Int(c)), _) if self.is_single_use(base) => (
+                "base-constant-outwards",
+                Binary(Add, self.emit_address(op, ty, x, offset), Int(c)),
+            ),
+            (_, Op(Add, y, Int(c))) if self.is_single_use(offset) => (
+                "offset-constant-outwards",
+                Binary(op, self.emit_address(op, ty, base, y), Int(c)),
+            ),
             _ if let Global(_, c @ 1..) | Slot(_, c @ 1..) = base => {
                 let start = base.displaced(-i64::from(c))?;
-                ("base-displacement-outwards", Binary(Add, self.emit_address(op, ty, start, offset), Int(c.into())))
+                (
+                    "base-displacement-outwards",
+                    Binary(Add, self.emit_address(op, ty, start, offset), Int(c.into())),
+                )
             }
             _ => return None,
         })
@@ -36,11 +47,17 @@ impl Rewriter<'_> {
     pub(super) fn address_to_integer(&mut self, ty: Type, address: Operand) -> Fired {
         Some(match self.shape(address) {
             Conv(IntegerToAddress, _, number) => ("undo-address", Use(number)),
-            Op(Add, base, Int(c)) if self.is_single_use(address) => {
-                ("convert-the-base", Binary(Add, self.emit_convert(AddressToInteger, ty, ty, base), Int(c)))
-            }
+            Op(Add, base, Int(c)) if self.is_single_use(address) => (
+                "convert-the-base",
+                Binary(
+                    Add,
+                    self.emit_convert(AddressToInteger, ty, ty, base),
+                    Int(c),
+                ),
+            ),
             _ if let Global(_, c @ 1..) | Slot(_, c @ 1..) = address => {
-                let start = self.emit_convert(AddressToInteger, ty, ty, address.displaced(-i64::from(c))?);
+                let start =
+                    self.emit_convert(AddressToInteger, ty, ty, address.displaced(-i64::from(c))?);
                 ("convert-the-start", Binary(Add, start, Int(c.into())))
             }
             _ => return None,

@@ -9,7 +9,13 @@ use limpide_ir::Operand::{self, Global, Int, Slot};
 use limpide_ir::{Type, UnaryOp};
 
 impl Rewriter<'_> {
-    pub(super) fn arithmetic(&mut self, op: BinaryOp, ty: Type, left: Operand, right: Operand) -> Fired {
+    pub(super) fn arithmetic(
+        &mut self,
+        op: BinaryOp,
+        ty: Type,
+        left: Operand,
+        right: Operand,
+    ) -> Fired {
         match (op, right) {
             (SDiv | UDiv | SRem | URem, _) => self.division(op, ty, left, right),
             (_, Int(constant)) => self.with_constant(op, ty, left, constant),
@@ -35,22 +41,35 @@ impl Rewriter<'_> {
                 ("displace", Use(address))
             }
             (Add, Op(Add, x, Int(d)), _)
-                if self.is_exact(left) && c.checked_add(d).is_some_and(|sum| ty.signed(sum) == sum) =>
+                if self.is_exact(left)
+                    && c.checked_add(d).is_some_and(|sum| ty.signed(sum) == sum) =>
             {
                 ("add-exact-constants", Exact(Add, x, Int(c + d)))
             }
-            (Add, Op(Add, x, Int(d)), _) => ("add-constants", Binary(Add, x, int(c.wrapping_add(d)))),
-            (Add, Op(Sub, Int(d), x), _) => ("add-to-minuend", Binary(Sub, int(c.wrapping_add(d)), x)),
+            (Add, Op(Add, x, Int(d)), _) => {
+                ("add-constants", Binary(Add, x, int(c.wrapping_add(d))))
+            }
+            (Add, Op(Sub, Int(d), x), _) => {
+                ("add-to-minuend", Binary(Sub, int(c.wrapping_add(d)), x))
+            }
             (Add, Un(UnaryOp::Neg, x), _) => ("add-to-negation", Binary(Sub, Int(c), x)),
-            (Add, Un(UnaryOp::Not, x), _) => ("add-to-complement", Binary(Sub, int(c.wrapping_sub(1)), x)),
-            (Mul, Op(Mul, x, Int(d)), _) => ("multiply-constants", Binary(Mul, x, int(c.wrapping_mul(d)))),
-            (Mul, Op(Shl, x, Int(d)), _) => {
-                ("multiply-shift", Binary(Mul, x, int(c.wrapping_shl(d as u32 % ty.bits()))))
+            (Add, Un(UnaryOp::Not, x), _) => {
+                ("add-to-complement", Binary(Sub, int(c.wrapping_sub(1)), x))
             }
-            (Mul, ..) if c > 0 && c.count_ones() == 1 => ("multiply-to-shift", Exact(Shl, left, Int(c.ilog2().into()))),
-            (Mul, Op(Add, x, Int(d)), _) if self.frees_constant(left, ty) => {
-                ("distribute-product", Binary(Add, self.emit(Mul, ty, x, Int(c)), int(c.wrapping_mul(d))))
+            (Mul, Op(Mul, x, Int(d)), _) => {
+                ("multiply-constants", Binary(Mul, x, int(c.wrapping_mul(d))))
             }
+            (Mul, Op(Shl, x, Int(d)), _) => (
+                "multiply-shift",
+                Binary(Mul, x, int(c.wrapping_shl(d as u32 % ty.bits()))),
+            ),
+            (Mul, ..) if c > 0 && c.count_ones() == 1 => {
+                ("multiply-to-shift", Exact(Shl, left, Int(c.ilog2().into())))
+            }
+            (Mul, Op(Add, x, Int(d)), _) if self.frees_constant(left, ty) => (
+                "distribute-product",
+                Binary(Add, self.emit(Mul, ty, x, Int(c)), int(c.wrapping_mul(d))),
+            ),
             _ => return None,
         })
     }
@@ -58,7 +77,8 @@ impl Rewriter<'_> {
     /// Whether to move the constant of `sum` past its user. That pays in addresses, and loses `no_overflow`, which
     /// matters only in sums narrower than an address.
     pub(super) fn frees_constant(&self, sum: Operand, ty: Type) -> bool {
-        self.is_single_use(sum) && (ty == self.module.target.pointer() || !is_exact(&self.func[self.site]))
+        self.is_single_use(sum)
+            && (ty == self.module.target.pointer() || !is_exact(&self.func[self.site]))
     }
 
     fn sum(&mut self, ty: Type, left: Operand, right: Operand) -> Fired {
@@ -67,15 +87,20 @@ impl Rewriter<'_> {
             (Un(UnaryOp::Neg, x), _) => ("add-negation", Binary(Sub, right, x)),
             (Op(Sub, x, y), _) if y == right => ("undo-difference", Use(x)),
             (_, Op(Sub, x, y)) if y == left => ("undo-difference", Use(x)),
-            (Op(Add, x, Int(c)), _) if self.frees_constant(left, ty) => {
-                ("constant-outwards", Binary(Add, self.emit(Add, ty, x, right), Int(c)))
-            }
-            (_, Op(Add, y, Int(c))) if self.frees_constant(right, ty) => {
-                ("constant-outwards", Binary(Add, self.emit(Add, ty, left, y), Int(c)))
-            }
+            (Op(Add, x, Int(c)), _) if self.frees_constant(left, ty) => (
+                "constant-outwards",
+                Binary(Add, self.emit(Add, ty, x, right), Int(c)),
+            ),
+            (_, Op(Add, y, Int(c))) if self.frees_constant(right, ty) => (
+                "constant-outwards",
+                Binary(Add, self.emit(Add, ty, left, y), Int(c)),
+            ),
             _ if let Global(_, c @ 1..) | Slot(_, c @ 1..) = right => {
                 let start = right.displaced(-i64::from(c))?;
-                ("displacement-outwards", Binary(Add, self.emit(Add, ty, left, start), Int(c.into())))
+                (
+                    "displacement-outwards",
+                    Binary(Add, self.emit(Add, ty, left, start), Int(c.into())),
+                )
             }
             _ => return self.rotation(Add, ty, left, right),
         })
@@ -85,11 +110,18 @@ impl Rewriter<'_> {
         let int = |value: i64| Operand::int(ty, value);
         Some(match (left, self.shape(left), self.shape(right)) {
             _ if left == right => ("cancel", Use(Int(0))),
-            _ if let Some((one, other)) = offsets_in_one_object(left, right) => ("distance", Use(int(one - other))),
+            _ if let Some((one, other)) = offsets_in_one_object(left, right) => {
+                ("distance", Use(int(one - other)))
+            }
             (Int(0), ..) => ("subtract-from-zero", Unary(UnaryOp::Neg, right)),
             (Int(-1), ..) => ("subtract-from-ones", Unary(UnaryOp::Not, right)),
-            (Int(c), _, Op(Add, y, Int(d))) => ("subtract-sum", Binary(Sub, int(c.wrapping_sub(d)), y)),
-            (Int(c), _, Op(Sub, Int(d), y)) => ("subtract-difference", Binary(Add, y, int(c.wrapping_sub(d)))),
+            (Int(c), _, Op(Add, y, Int(d))) => {
+                ("subtract-sum", Binary(Sub, int(c.wrapping_sub(d)), y))
+            }
+            (Int(c), _, Op(Sub, Int(d), y)) => (
+                "subtract-difference",
+                Binary(Add, y, int(c.wrapping_sub(d))),
+            ),
             (_, _, Un(UnaryOp::Neg, y)) => ("subtract-negation", Binary(Add, left, y)),
             (_, Op(Add, x, y), _) if y == right => ("undo-sum", Use(x)),
             (_, Op(Add, x, y), _) if x == right => ("undo-sum", Use(y)),
@@ -97,12 +129,14 @@ impl Rewriter<'_> {
             (_, _, Op(Sub, x, y)) if x == left => ("subtract-own-difference", Use(y)),
             (_, Op(Add, x, y), Op(Add, z, w)) if x == z => ("common-term", Binary(Sub, y, w)),
             (_, Op(Add, x, y), Op(Add, z, w)) if y == w => ("common-term", Binary(Sub, x, z)),
-            (_, Op(Add, x, Int(c)), _) if self.frees_constant(left, ty) => {
-                ("constant-outwards", Binary(Add, self.emit(Sub, ty, x, right), Int(c)))
-            }
-            (_, _, Op(Add, y, Int(c))) if self.frees_constant(right, ty) => {
-                ("constant-outwards", Binary(Add, self.emit(Sub, ty, left, y), int(c.wrapping_neg())))
-            }
+            (_, Op(Add, x, Int(c)), _) if self.frees_constant(left, ty) => (
+                "constant-outwards",
+                Binary(Add, self.emit(Sub, ty, x, right), Int(c)),
+            ),
+            (_, _, Op(Add, y, Int(c))) if self.frees_constant(right, ty) => (
+                "constant-outwards",
+                Binary(Add, self.emit(Sub, ty, left, y), int(c.wrapping_neg())),
+            ),
             _ => return None,
         })
     }
@@ -110,7 +144,10 @@ impl Rewriter<'_> {
     /// Division by other constants is left whole until the `lower` pass.
     fn division(&mut self, op: BinaryOp, ty: Type, left: Operand, right: Operand) -> Fired {
         let (dividend, divisor) = (self.range(left, ty), self.range(right, ty));
-        let power = right.as_int().map(|c| ty.unsigned(c)).filter(|c| c.is_power_of_two());
+        let power = right
+            .as_int()
+            .map(|c| ty.unsigned(c))
+            .filter(|c| c.is_power_of_two());
         Some(match (op, power) {
             (SDiv | UDiv, Some(1)) => ("identity", Use(left)),
             (SRem, Some(1)) => ("remainder-by-one", Use(Int(0))),
@@ -118,13 +155,16 @@ impl Rewriter<'_> {
             (UDiv, Some(c)) => ("udiv-to-shift", Binary(UShr, left, Int(c.ilog2().into()))),
             // Unsigned only: a signed remainder takes the sign of its dividend.
             (URem, Some(c)) => ("urem-to-mask", Binary(And, left, Int((c - 1) as i64))),
-            (SDiv | SRem, _) if dividend.is_nonnegative() && divisor.is_nonnegative() => {
-                ("unsigned-division", Binary(if op == SDiv { UDiv } else { URem }, left, right))
-            }
+            (SDiv | SRem, _) if dividend.is_nonnegative() && divisor.is_nonnegative() => (
+                "unsigned-division",
+                Binary(if op == SDiv { UDiv } else { URem }, left, right),
+            ),
             (SDiv, Some(c)) if divisor.min > 0 && dividend.bits & (c - 1) == 0 => {
                 ("exact-division", Binary(SShr, left, Int(c.ilog2().into())))
             }
-            (URem, _) if dividend.unsigned(ty).1 < divisor.unsigned(ty).0 => ("small-remainder", Use(left)),
+            (URem, _) if dividend.unsigned(ty).1 < divisor.unsigned(ty).0 => {
+                ("small-remainder", Use(left))
+            }
             _ => return None,
         })
     }

@@ -18,7 +18,11 @@ impl Rewriter<'_> {
             Op(Or | Xor, x, y) if self.range(y, ty).bits & wanted == 0 => Some(x),
             Op(Or | Xor, x, y) if self.range(x, ty).bits & wanted == 0 => Some(y),
             Op(Add | Sub, x, y) if self.range(y, ty).bits & carrying == 0 => Some(x),
-            Conv(SignExtend | ZeroExtend, from, x) if wanted <= all_ones(from) && self.has_type(x, ty) => Some(x),
+            Conv(SignExtend | ZeroExtend, from, x)
+                if wanted <= all_ones(from) && self.has_type(x, ty) =>
+            {
+                Some(x)
+            }
             _ => None,
         }
     }
@@ -34,9 +38,10 @@ impl Rewriter<'_> {
             (Xor, Op(Xor, x, y), _) if y == right => ("undo-xor", Use(x)),
             (Xor, Op(Xor, x, y), _) if x == right => ("undo-xor", Use(y)),
             (Xor, _, Op(Xor, x, y)) if x == left => ("undo-xor", Use(y)),
-            (Or | Xor, Op(And, x, Int(c)), Op(And, y, Int(d))) if x == y => {
-                ("join-masks", Binary(And, x, fold::binary(op, ty, Int(c), Int(d))?))
-            }
+            (Or | Xor, Op(And, x, Int(c)), Op(And, y, Int(d))) if x == y => (
+                "join-masks",
+                Binary(And, x, fold::binary(op, ty, Int(c), Int(d))?),
+            ),
             (_, Op(And, x, Int(c)), Op(And, y, Int(d))) if c == d && both_single_use => {
                 ("common-mask", Binary(And, self.emit(op, ty, x, y), Int(c)))
             }
@@ -52,17 +57,27 @@ impl Rewriter<'_> {
             (And, ..) if possible & !mask == 0 => ("needless-mask", Use(left)),
             (Or, ..) if possible & !mask == 0 => ("absorb", Use(Int(c))),
             (Xor, _, -1) => ("xor-to-not", Unary(UnaryOp::Not, left)),
-            (_, Op(inner, x, Int(d)), _) if inner == op => {
-                ("combine-constants", Binary(op, x, fold::binary(op, ty, Int(c), Int(d))?))
-            }
+            (_, Op(inner, x, Int(d)), _) if inner == op => (
+                "combine-constants",
+                Binary(op, x, fold::binary(op, ty, Int(c), Int(d))?),
+            ),
             (And, Op(Or, _, Int(d)), _) if c & d == c => ("bits-just-set", Use(Int(c))),
-            (And, ..) if let Some(x) = self.simpler_for(left, ty, mask) => ("masked-away", Binary(And, x, Int(c))),
-            (And, Op(SShr, x, Int(count)), _)
-                if mask <= all_ones(ty) >> (count as u32 % ty.bits()) && self.is_single_use(left) =>
-            {
-                ("sign-masked-away", Binary(And, self.emit(UShr, ty, x, Int(count)), Int(c)))
+            (And, ..) if let Some(x) = self.simpler_for(left, ty, mask) => {
+                ("masked-away", Binary(And, x, Int(c)))
             }
-            (Xor, _, 1) if let Some(Inst::Compare { test, .. }) = self.definitions.inst(self.func, left) => {
+            (And, Op(SShr, x, Int(count)), _)
+                if mask <= all_ones(ty) >> (count as u32 % ty.bits())
+                    && self.is_single_use(left) =>
+            {
+                (
+                    "sign-masked-away",
+                    Binary(And, self.emit(UShr, ty, x, Int(count)), Int(c)),
+                )
+            }
+            (Xor, _, 1)
+                if let Some(Inst::Compare { test, .. }) =
+                    self.definitions.inst(self.func, left) =>
+            {
                 ("negate-comparison", Compare(test.negated()?))
             }
             _ => return None,
@@ -70,7 +85,13 @@ impl Rewriter<'_> {
     }
 
     /// `x << n` joined by `op` with `x >> (width - n)`.
-    pub(super) fn rotation(&mut self, op: BinaryOp, ty: Type, left: Operand, right: Operand) -> Fired {
+    pub(super) fn rotation(
+        &mut self,
+        op: BinaryOp,
+        ty: Type,
+        left: Operand,
+        right: Operand,
+    ) -> Fired {
         let ((Op(Shl, x, up), Op(UShr, y, down)) | (Op(UShr, y, down), Op(Shl, x, up))) =
             (self.shape(left), self.shape(right))
         else {
@@ -84,10 +105,14 @@ impl Rewriter<'_> {
         };
         Some(match (up, down) {
             _ if x != y => return None,
-            (Int(up @ 1..), Int(down @ 1..)) if up == width - down => ("rotate", Binary(RotateLeft, x, Int(up))),
+            (Int(up @ 1..), Int(down @ 1..)) if up == width - down => {
+                ("rotate", Binary(RotateLeft, x, Int(up)))
+            }
             // A count of zero gives `x op x`, which is `x` only for `Or`.
             _ if op == Or && complements(up, down) => ("rotate-left", Binary(RotateLeft, x, up)),
-            _ if op == Or && complements(down, up) => ("rotate-right", Binary(RotateRight, x, down)),
+            _ if op == Or && complements(down, up) => {
+                ("rotate-right", Binary(RotateRight, x, down))
+            }
             _ => return None,
         })
     }
@@ -95,19 +120,25 @@ impl Rewriter<'_> {
     pub(super) fn shift(&mut self, op: BinaryOp, ty: Type, left: Operand, right: Operand) -> Fired {
         let last = u64::from(ty.bits() - 1);
         Some(match (op, right) {
-            _ if left == Int(0) || left == Int(-1) && !matches!(op, Shl | UShr) => ("uniform-bits", Use(left)),
-            (SShr, _) if self.range(left, ty).is_nonnegative() => ("no-sign-to-shift", Binary(UShr, left, right)),
-            (_, Int(count)) if count as u64 > last => {
-                ("count-modulo-width", Binary(op, left, Int(count & last as i64)))
+            _ if left == Int(0) || left == Int(-1) && !matches!(op, Shl | UShr) => {
+                ("uniform-bits", Use(left))
             }
+            (SShr, _) if self.range(left, ty).is_nonnegative() => {
+                ("no-sign-to-shift", Binary(UShr, left, right))
+            }
+            (_, Int(count)) if count as u64 > last => (
+                "count-modulo-width",
+                Binary(op, left, Int(count & last as i64)),
+            ),
             (_, Int(0)) => ("identity", Use(left)),
             (_, Int(count)) => return self.shift_by_constant(op, ty, left, count),
             _ if let Some(count) = self.simpler_for(right, ty, last) => {
                 ("needless-count-mask", Binary(op, left, count))
             }
-            _ if let Conv(SignExtend, from, count) = self.shape(right) => {
-                ("count-has-no-sign", Binary(op, left, self.emit_convert(ZeroExtend, from, ty, count)))
-            }
+            _ if let Conv(SignExtend, from, count) = self.shape(right) => (
+                "count-has-no-sign",
+                Binary(op, left, self.emit_convert(ZeroExtend, from, ty, count)),
+            ),
             _ => return None,
         })
     }
@@ -125,20 +156,36 @@ impl Rewriter<'_> {
             (_, Op(inner, x, Int(d @ 0..64))) if inner == op && count + d < width => {
                 ("add-counts", Binary(op, x, Int(count + d)))
             }
-            (UShr, Op(Shl, x, Int(d))) if d == count => ("shifts-to-mask", Binary(And, x, bits(ones >> count))),
-            (Shl, Op(UShr | SShr, x, Int(d))) if d == count => ("shifts-to-mask", Binary(And, x, bits(ones << count))),
-            (SShr, Op(Shl, x, Int(d))) if d == count && self.is_exact(left) => ("undo-exact-shift", Use(x)),
+            (UShr, Op(Shl, x, Int(d))) if d == count => {
+                ("shifts-to-mask", Binary(And, x, bits(ones >> count)))
+            }
+            (Shl, Op(UShr | SShr, x, Int(d))) if d == count => {
+                ("shifts-to-mask", Binary(And, x, bits(ones << count)))
+            }
+            (SShr, Op(Shl, x, Int(d))) if d == count && self.is_exact(left) => {
+                ("undo-exact-shift", Use(x))
+            }
             (SShr, Op(Shl, x, Int(d)))
                 if d == count
                     && let Some(narrow) = kept =>
             {
                 ("shifts-to-extension", Convert(SignExtend, narrow, x))
             }
-            (Shl, Op(Mul, x, Int(c))) => ("shift-product", Binary(Mul, x, Operand::int(ty, c << count))),
-            (Shl, Op(Add, x, Int(c))) if self.frees_constant(left, ty) => {
-                ("distribute-shift", Binary(Add, self.emit(Shl, ty, x, Int(count)), Operand::int(ty, c << count)))
+            (Shl, Op(Mul, x, Int(c))) => (
+                "shift-product",
+                Binary(Mul, x, Operand::int(ty, c << count)),
+            ),
+            (Shl, Op(Add, x, Int(c))) if self.frees_constant(left, ty) => (
+                "distribute-shift",
+                Binary(
+                    Add,
+                    self.emit(Shl, ty, x, Int(count)),
+                    Operand::int(ty, c << count),
+                ),
+            ),
+            _ if let Some(x) = self.simpler_for(left, ty, wanted) => {
+                ("shifted-away", Binary(op, x, Int(count)))
             }
-            _ if let Some(x) = self.simpler_for(left, ty, wanted) => ("shifted-away", Binary(op, x, Int(count))),
             _ => return None,
         })
     }

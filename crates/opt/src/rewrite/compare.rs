@@ -22,7 +22,11 @@ enum Outcome {
 use Outcome::*;
 
 fn holds_if(test: Test, sense: bool) -> Outcome {
-    if sense { Same(test) } else { test.negated().map_or(Opposite(test), Same) }
+    if sense {
+        Same(test)
+    } else {
+        test.negated().map_or(Opposite(test), Same)
+    }
 }
 
 impl Rewriter<'_> {
@@ -31,31 +35,57 @@ impl Rewriter<'_> {
         match self.test(test) {
             Some((rule, Known(holds))) => Some((rule, Use(Int(holds.into())))),
             Some((rule, Same(test))) => Some((rule, Compare(test))),
-            _ if is_flag && test.cond == Ne && test.right == Int(0) => Some(("already-a-flag", Use(test.left))),
+            _ if is_flag && test.cond == Ne && test.right == Int(0) => {
+                Some(("already-a-flag", Use(test.left)))
+            }
             _ => None,
         }
     }
 
-    pub(super) fn branch(&mut self, test: Test, then: Block, otherwise: Block, hint: Hint) -> Fired {
+    pub(super) fn branch(
+        &mut self,
+        test: Test,
+        then: Block,
+        otherwise: Block,
+        hint: Hint,
+    ) -> Fired {
         let (rule, outcome) = self.test(test)?;
         let inst = match outcome {
             Known(holds) => Inst::Jump(if holds { then } else { otherwise }),
-            Same(test) => Inst::Branch { test, then, otherwise, hint },
-            Opposite(test) => Inst::Branch { test, then: otherwise, otherwise: then, hint: hint.negated() },
+            Same(test) => Inst::Branch {
+                test,
+                then,
+                otherwise,
+                hint,
+            },
+            Opposite(test) => Inst::Branch {
+                test,
+                then: otherwise,
+                otherwise: then,
+                hint: hint.negated(),
+            },
         };
         Some((rule, Become(inst)))
     }
 
-    pub(super) fn select(&mut self, dst: Var, test: Test, then: Operand, otherwise: Operand) -> Fired {
+    pub(super) fn select(
+        &mut self,
+        dst: Var,
+        test: Test,
+        then: Operand,
+        otherwise: Operand,
+    ) -> Fired {
         let is_int = self.func.type_of(dst) == Type::I32;
-        let compares_arms =
-            [test.left, test.right] == [then, otherwise] || [test.right, test.left] == [then, otherwise];
+        let compares_arms = [test.left, test.right] == [then, otherwise]
+            || [test.right, test.left] == [then, otherwise];
         Some(match (self.test(test), then, otherwise) {
             (Some((rule, Known(holds))), ..) => (rule, Use(if holds { then } else { otherwise })),
             (Some((rule, Same(test))), ..) => (rule, Choose(test, then, otherwise)),
             (Some((rule, Opposite(test))), ..) => (rule, Choose(test, otherwise, then)),
             _ if then == otherwise => ("same-arms", Use(then)),
-            (_, only, Operand::Undefined) | (_, Operand::Undefined, only) => ("undefined", Use(only)),
+            (_, only, Operand::Undefined) | (_, Operand::Undefined, only) => {
+                ("undefined", Use(only))
+            }
             (_, Int(1), Int(0)) if is_int => ("select-to-flag", Compare(test)),
             (_, Int(0), Int(1)) if is_int => ("select-to-flag", Compare(test.negated()?)),
             // Equal addresses may belong to different objects.
@@ -67,22 +97,49 @@ impl Rewriter<'_> {
     }
 
     fn test(&mut self, test: Test) -> Fired<Outcome> {
-        let Test { cond, ty, left, right } = test;
+        let Test {
+            cond,
+            ty,
+            left,
+            right,
+        } = test;
         let zero = Operand::from_bits(ty, 0);
         let relation = || Relation::between(self.range(left, ty), self.range(right, ty), ty);
         Some(match (left, right) {
             _ if let Some(holds) = self.float.fold_test(test) => ("fold", Known(holds)),
             (Operand::Undefined, _) => ("undefined", Same(Test { left: zero, ..test })),
-            (_, Operand::Undefined) => ("undefined", Same(Test { right: zero, ..test })),
+            (_, Operand::Undefined) => (
+                "undefined",
+                Same(Test {
+                    right: zero,
+                    ..test
+                }),
+            ),
             _ if rank(left) > rank(right) => ("commute", Same(test.swapped())),
-            _ if cond.plain() != cond && !self.float.minds_exceptions() => {
-                ("nobody-listens", Same(Test { cond: cond.plain(), ..test }))
-            }
+            _ if cond.plain() != cond && !self.float.minds_exceptions() => (
+                "nobody-listens",
+                Same(Test {
+                    cond: cond.plain(),
+                    ..test
+                }),
+            ),
             _ if cond.is_float() => return None,
-            _ if left == right => ("compare-with-itself", Known(Relation::of(Eq)?.decides(cond)?)),
+            _ if left == right => (
+                "compare-with-itself",
+                Known(Relation::of(Eq)?.decides(cond)?),
+            ),
             _ if let Some(holds) = relation().decides(cond) => ("decided-by-range", Known(holds)),
-            _ if let Some((a, b)) = offsets_in_one_object(left, right).filter(|&(a, b)| a >= 0 && b >= 0) => {
-                ("compare-offsets", Same(Test { left: Int(a), right: Int(b), ..test }))
+            _ if let Some((a, b)) =
+                offsets_in_one_object(left, right).filter(|&(a, b)| a >= 0 && b >= 0) =>
+            {
+                (
+                    "compare-offsets",
+                    Same(Test {
+                        left: Int(a),
+                        right: Int(b),
+                        ..test
+                    }),
+                )
             }
             (_, Int(constant)) => return self.test_with_constant(test, constant),
             _ => return self.test_of_values(test),
@@ -91,26 +148,47 @@ impl Rewriter<'_> {
 
     fn test_with_constant(&mut self, test: Test, c: i64) -> Fired<Outcome> {
         let Test { cond, ty, left, .. } = test;
-        let against = |cond, left, right| Same(Test { cond, ty, left, right });
-        let holds_of = |value: Operand| fold::test(Test { left: value, ..test });
+        let against = |cond, left, right| {
+            Same(Test {
+                cond,
+                ty,
+                left,
+                right,
+            })
+        };
+        let holds_of = |value: Operand| {
+            fold::test(Test {
+                left: value,
+                ..test
+            })
+        };
         let (range, alone) = (self.range(left, ty), self.is_single_use(left));
         match self.definitions.inst(self.func, left) {
-            Some(&Inst::Compare { test: inner, .. }) if holds_of(Int(1)) != holds_of(Int(0)) && self.may_redo(left) => {
+            Some(&Inst::Compare { test: inner, .. })
+                if holds_of(Int(1)) != holds_of(Int(0)) && self.may_redo(left) =>
+            {
                 return Some(("test-a-flag", holds_if(inner, holds_of(Int(1))?)));
             }
             Some(Inst::Select(select))
-                if let (Some(then), Some(otherwise)) = (holds_of(select.then), holds_of(select.otherwise))
+                if let (Some(then), Some(otherwise)) =
+                    (holds_of(select.then), holds_of(select.otherwise))
                     && self.may_redo(left) =>
             {
                 return Some((
                     "test-a-select",
-                    if then == otherwise { Known(then) } else { holds_if(select.test, then) },
+                    if then == otherwise {
+                        Known(then)
+                    } else {
+                        holds_if(select.test, then)
+                    },
                 ));
             }
             _ => {}
         }
         Some(match (cond, self.shape(left), c) {
-            (Eq | Ne, _, 0) if self.is_never_null(left) => ("address-is-not-null", Known(cond == Ne)),
+            (Eq | Ne, _, 0) if self.is_never_null(left) => {
+                ("address-is-not-null", Known(cond == Ne))
+            }
             (_, Conv(IntegerToAddress, _, x), _) | (Eq | Ne, Conv(AddressToInteger, _, x), 0) => {
                 ("compare-unconverted", against(cond, x, Int(c)))
             }
@@ -120,10 +198,13 @@ impl Rewriter<'_> {
                 ("only-bit", against(cond.negated()?, left, Int(0)))
             }
             (Eq | Ne, Op(Sub | Xor, x, y), 0) if alone => ("zero-difference", against(cond, x, y)),
-            (Eq | Ne, Op(Add, x, Int(d)), _) if alone => {
-                ("move-term", against(cond, x, Operand::int(ty, c.wrapping_sub(d))))
+            (Eq | Ne, Op(Add, x, Int(d)), _) if alone => (
+                "move-term",
+                against(cond, x, Operand::int(ty, c.wrapping_sub(d))),
+            ),
+            (Eq | Ne, Op(Xor, x, Int(d)), _) if alone => {
+                ("move-mask", against(cond, x, Int(c ^ d)))
             }
-            (Eq | Ne, Op(Xor, x, Int(d)), _) if alone => ("move-mask", against(cond, x, Int(c ^ d))),
             (Eq | Ne, Un(UnaryOp::Neg, x), 0) => ("zero-negation", against(cond, x, Int(0))),
             (Eq | Ne, Op(And, shifted, Int(mask)), 0)
                 if alone
@@ -132,35 +213,71 @@ impl Rewriter<'_> {
                     && count < ty.bits().into()
                     && self.is_single_use(shifted) =>
             {
-                ("test-bits-in-place", against(cond, self.emit(And, ty, x, Operand::int(ty, mask << count)), Int(0)))
+                (
+                    "test-bits-in-place",
+                    against(
+                        cond,
+                        self.emit(And, ty, x, Operand::int(ty, mask << count)),
+                        Int(0),
+                    ),
+                )
             }
             (_, Conv(op @ (SignExtend | ZeroExtend), from, x), _) if self.has_type(x, from) => {
                 let fits = Range::extended(from, op == SignExtend, ty).contains(c);
                 let narrow = Test {
-                    cond: if op == SignExtend { cond } else { cond.unsigned() },
+                    cond: if op == SignExtend {
+                        cond
+                    } else {
+                        cond.unsigned()
+                    },
                     ty: from,
                     left: x,
                     right: Operand::int(from, c),
                 };
-                ("compare-before-extension", Same((fits && alone).then_some(narrow)?))
+                (
+                    "compare-before-extension",
+                    Same((fits && alone).then_some(narrow)?),
+                )
             }
             _ => return None,
         })
     }
 
     fn test_of_values(&mut self, test: Test) -> Fired<Outcome> {
-        let Test { cond, left, right, .. } = test;
+        let Test {
+            cond, left, right, ..
+        } = test;
         let alone = self.is_single_use(left) && self.is_single_use(right);
         Some(match (self.shape(left), self.shape(right)) {
             (Conv(op @ (SignExtend | ZeroExtend), ty, x), Conv(other, other_ty, y))
-                if alone && (op, ty) == (other, other_ty) && self.has_type(x, ty) && self.has_type(y, ty) =>
+                if alone
+                    && (op, ty) == (other, other_ty)
+                    && self.has_type(x, ty)
+                    && self.has_type(y, ty) =>
             {
-                let cond = if op == SignExtend { cond } else { cond.unsigned() };
-                ("compare-before-extensions", Same(Test { cond, ty, left: x, right: y }))
+                let cond = if op == SignExtend {
+                    cond
+                } else {
+                    cond.unsigned()
+                };
+                (
+                    "compare-before-extensions",
+                    Same(Test {
+                        cond,
+                        ty,
+                        left: x,
+                        right: y,
+                    }),
+                )
             }
-            (Op(Add, x, y), _) if matches!(cond, Eq | Ne) && x == right => {
-                ("compare-own-sum", Same(Test { left: y, right: Int(0), ..test }))
-            }
+            (Op(Add, x, y), _) if matches!(cond, Eq | Ne) && x == right => (
+                "compare-own-sum",
+                Same(Test {
+                    left: y,
+                    right: Int(0),
+                    ..test
+                }),
+            ),
             _ => return None,
         })
     }
@@ -169,7 +286,8 @@ impl Rewriter<'_> {
         match value {
             Operand::Slot(..) => true,
             Operand::Global(global, 0..) => {
-                self.func.settings.null_is_no_object && self.module.globals[global].linkage != Linkage::Weak
+                self.func.settings.null_is_no_object
+                    && self.module.globals[global].linkage != Linkage::Weak
             }
             _ => false,
         }

@@ -10,7 +10,13 @@ use limpide_ir::Operand::{self, Int};
 use limpide_ir::{Type, fold};
 
 impl Rewriter<'_> {
-    pub(super) fn convert(&mut self, op: Conversion, from: Type, to: Type, value: Operand) -> Fired {
+    pub(super) fn convert(
+        &mut self,
+        op: Conversion,
+        from: Type,
+        to: Type,
+        value: Operand,
+    ) -> Fired {
         if let Some(value) = self.float.fold_convert(op, from, to, value) {
             return Some(("fold", Use(value)));
         }
@@ -25,8 +31,13 @@ impl Rewriter<'_> {
             }
             (FloatToFloat, Conv(FloatToFloat, Type::F32, x)) => ("undo-widening", Use(x)),
             // A double has more than twice a float's digits, so rounding twice gives the float result.
-            (FloatToFloat, Op(inner, x, y)) if to == Type::F32 && self.is_single_use(value) && self.may_redo(value) => {
-                ("narrow-float", Binary(inner, self.as_float(x)?, self.as_float(y)?))
+            (FloatToFloat, Op(inner, x, y))
+                if to == Type::F32 && self.is_single_use(value) && self.may_redo(value) =>
+            {
+                (
+                    "narrow-float",
+                    Binary(inner, self.as_float(x)?, self.as_float(y)?),
+                )
             }
             _ => return None,
         })
@@ -47,23 +58,49 @@ impl Rewriter<'_> {
         let is_extended = range.is_within(Range::extended(from, signed, own));
         Some(match self.shape(value) {
             _ if own == to && is_extended => ("already-extended", Use(value)),
-            _ if own == to && !signed => ("extension-to-mask", Binary(And, value, Operand::from_bits(to, low))),
-            _ if own > to => ("truncate-first", Convert(op, from, self.emit_convert(Truncate, own, to, value))),
+            _ if own == to && !signed => (
+                "extension-to-mask",
+                Binary(And, value, Operand::from_bits(to, low)),
+            ),
+            _ if own > to => (
+                "truncate-first",
+                Convert(op, from, self.emit_convert(Truncate, own, to, value)),
+            ),
             _ if from < own && is_extended => ("extend-whole", Convert(op, own, value)),
-            _ if let Some(x) = self.simpler_for(value, own, low).filter(|&x| self.has_type(x, own)) => {
+            _ if let Some(x) = self
+                .simpler_for(value, own, low)
+                .filter(|&x| self.has_type(x, own)) =>
+            {
                 ("extended-away", Convert(op, from, x))
             }
             Conv(Truncate, _, x)
-                if self.has_type(x, to) && self.range(x, to).is_within(Range::extended(from, signed, to)) =>
+                if self.has_type(x, to)
+                    && self
+                        .range(x, to)
+                        .is_within(Range::extended(from, signed, to)) =>
             {
                 ("undo-truncation", Use(x))
             }
-            Conv(SignExtend, narrow, x) if signed && narrow < from => ("extend-once", Convert(op, narrow, x)),
-            Op(Add, x, Int(c)) if signed && from == own && self.is_exact(value) && self.is_single_use(value) => {
-                ("extend-exact-sum", Binary(Add, self.emit_convert(op, from, to, x), Int(c)))
+            Conv(SignExtend, narrow, x) if signed && narrow < from => {
+                ("extend-once", Convert(op, narrow, x))
             }
-            Op(Add, x, Int(c)) if from == own && self.stays_nonnegative(x, c, own) && self.is_single_use(value) => {
-                ("extend-small-sum", Binary(Add, self.emit_convert(op, from, to, x), Int(c)))
+            Op(Add, x, Int(c))
+                if signed && from == own && self.is_exact(value) && self.is_single_use(value) =>
+            {
+                (
+                    "extend-exact-sum",
+                    Binary(Add, self.emit_convert(op, from, to, x), Int(c)),
+                )
+            }
+            Op(Add, x, Int(c))
+                if from == own
+                    && self.stays_nonnegative(x, c, own)
+                    && self.is_single_use(value) =>
+            {
+                (
+                    "extend-small-sum",
+                    Binary(Add, self.emit_convert(op, from, to, x), Int(c)),
+                )
             }
             _ => return None,
         })
@@ -71,7 +108,8 @@ impl Rewriter<'_> {
 
     fn stays_nonnegative(&self, value: Operand, step: i64, ty: Type) -> bool {
         let range = self.range(value, ty);
-        range.is_nonnegative() && Range::of_binary(Add, ty, range, Range::exactly(ty, step), false).is_nonnegative()
+        range.is_nonnegative()
+            && Range::of_binary(Add, ty, range, Range::exactly(ty, step), false).is_nonnegative()
     }
 
     fn truncation(&mut self, from: Type, to: Type, value: Operand) -> Fired {
@@ -86,9 +124,13 @@ impl Rewriter<'_> {
                 ("truncated-away", Convert(Truncate, from, x))
             }
             Op(op @ (Add | Sub | Mul | And | Or | Xor), x, y)
-                if self.is_single_use(value) && (self.is_widened(x, to) || self.is_widened(y, to)) =>
+                if self.is_single_use(value)
+                    && (self.is_widened(x, to) || self.is_widened(y, to)) =>
             {
-                let (x, y) = (self.emit_convert(Truncate, from, to, x), self.emit_convert(Truncate, from, to, y));
+                let (x, y) = (
+                    self.emit_convert(Truncate, from, to, x),
+                    self.emit_convert(Truncate, from, to, y),
+                );
                 ("narrow-arithmetic", Binary(op, x, y))
             }
             _ => return None,

@@ -17,7 +17,9 @@ fn inverse(divisor: u64, bits: u32, least_shift: u32) -> (u128, u32) {
         let multiplier = (1u128 << shift).div_ceil(divisor);
         (multiplier * divisor - (1 << shift) <= 1 << (shift - bits)).then_some((multiplier, shift))
     };
-    (least_shift.max(bits)..128).find_map(attempt).expect("a shift of the dividend's and the divisor's bits is enough")
+    (least_shift.max(bits)..128)
+        .find_map(attempt)
+        .expect("a shift of the dividend's and the divisor's bits is enough")
 }
 
 impl Rewriter<'_> {
@@ -25,27 +27,52 @@ impl Rewriter<'_> {
         // An engine for WebAssembly does this itself, with instructions that the format lacks.
         let expands = !prefers_size && self.module.target.is_native();
         match self.func[id] {
-            Inst::Convert { op: SignExtend, from: from @ Type::I32, value, .. }
-                if self.has_type(value, from) && self.range(value, from).is_nonnegative() =>
-            {
+            Inst::Convert {
+                op: SignExtend,
+                from: from @ Type::I32,
+                value,
+                ..
+            } if self.has_type(value, from) && self.range(value, from).is_nonnegative() => {
                 Some(("no-sign-to-extend", Convert(ZeroExtend, from, value)))
             }
-            Inst::Binary { op, ty, left, right: Int(divisor), .. } if op.is_division() && expands => {
-                let magnitude = if matches!(op, SDiv | SRem) { divisor.unsigned_abs() } else { ty.unsigned(divisor) };
+            Inst::Binary {
+                op,
+                ty,
+                left,
+                right: Int(divisor),
+                ..
+            } if op.is_division() && expands => {
+                let magnitude = if matches!(op, SDiv | SRem) {
+                    divisor.unsigned_abs()
+                } else {
+                    ty.unsigned(divisor)
+                };
                 Some(match op {
                     _ if magnitude < 2 || magnitude >> (ty.bits() - 1) != 0 => return None,
                     SRem | URem => {
-                        let quotient = self.emit(if op == SRem { SDiv } else { UDiv }, ty, left, Int(divisor));
-                        ("remainder-from-quotient", Binary(Sub, left, self.emit(Mul, ty, quotient, Int(divisor))))
+                        let quotient =
+                            self.emit(if op == SRem { SDiv } else { UDiv }, ty, left, Int(divisor));
+                        (
+                            "remainder-from-quotient",
+                            Binary(Sub, left, self.emit(Mul, ty, quotient, Int(divisor))),
+                        )
                     }
-                    SDiv if divisor < 0 => {
-                        ("negative-divisor", Unary(UnaryOp::Neg, self.emit(SDiv, ty, left, Int(-divisor))))
-                    }
-                    SDiv if magnitude.is_power_of_two() => {
-                        ("sdiv-to-shift", self.signed_shift(ty, left, magnitude.ilog2()))
-                    }
-                    SDiv => ("sdiv-to-multiply", self.signed_quotient(ty, left, magnitude)),
-                    _ => ("udiv-to-multiply", self.unsigned_quotient(ty, left, magnitude)),
+                    SDiv if divisor < 0 => (
+                        "negative-divisor",
+                        Unary(UnaryOp::Neg, self.emit(SDiv, ty, left, Int(-divisor))),
+                    ),
+                    SDiv if magnitude.is_power_of_two() => (
+                        "sdiv-to-shift",
+                        self.signed_shift(ty, left, magnitude.ilog2()),
+                    ),
+                    SDiv => (
+                        "sdiv-to-multiply",
+                        self.signed_quotient(ty, left, magnitude),
+                    ),
+                    _ => (
+                        "udiv-to-multiply",
+                        self.unsigned_quotient(ty, left, magnitude),
+                    ),
                 })
             }
             _ => None,
@@ -54,7 +81,11 @@ impl Rewriter<'_> {
 
     /// A shift rounds down, so a negative dividend is first raised by the divisor less one.
     fn signed_shift(&mut self, ty: Type, value: Operand, count: u32) -> Rewrite {
-        let sign = if count == 1 { value } else { self.emit(SShr, ty, value, Int((ty.bits() - 1).into())) };
+        let sign = if count == 1 {
+            value
+        } else {
+            self.emit(SShr, ty, value, Int((ty.bits() - 1).into()))
+        };
         let bias = self.emit(UShr, ty, sign, Int((ty.bits() - count).into()));
         Binary(SShr, self.emit(Add, ty, value, bias), Int(count.into()))
     }
@@ -68,16 +99,32 @@ impl Rewriter<'_> {
             let shifted = self.emit(SShr, Type::I64, product, Int(shift.into()));
             self.emit_convert(Truncate, Type::I64, ty, shifted)
         } else {
-            let high = self.emit(SMulHigh, ty, value, Operand::from_bits(ty, multiplier as u64));
+            let high = self.emit(
+                SMulHigh,
+                ty,
+                value,
+                Operand::from_bits(ty, multiplier as u64),
+            );
             // A multiplier with its top bit set was read as negative, which took the dividend off once.
-            let high = if multiplier >> (width - 1) != 0 { self.emit(Add, ty, high, value) } else { high };
+            let high = if multiplier >> (width - 1) != 0 {
+                self.emit(Add, ty, high, value)
+            } else {
+                high
+            };
             self.emit(SShr, ty, high, Int((shift - width).into()))
         };
-        Binary(Sub, rounded_down, self.emit(SShr, ty, value, Int((width - 1).into())))
+        Binary(
+            Sub,
+            rounded_down,
+            self.emit(SShr, ty, value, Int((width - 1).into())),
+        )
     }
 
     fn unsigned_quotient(&mut self, ty: Type, value: Operand, divisor: u64) -> Rewrite {
-        let (width, bits) = (ty.bits(), u64::BITS - self.range(value, ty).unsigned(ty).1.leading_zeros());
+        let (width, bits) = (
+            ty.bits(),
+            u64::BITS - self.range(value, ty).unsigned(ty).1.leading_zeros(),
+        );
         let (multiplier, shift) = inverse(divisor, bits, width);
         if multiplier >> width == 0 {
             return Use(self.high_product(ty, value, multiplier as u64, shift - width));
@@ -86,7 +133,11 @@ impl Rewriter<'_> {
         let high = self.high_product(ty, value, ty.unsigned(multiplier as i64), 0);
         let difference = self.emit(Sub, ty, value, high);
         let half = self.emit(UShr, ty, difference, Int(1));
-        Binary(UShr, self.emit(Add, ty, half, high), Int((shift - width - 1).into()))
+        Binary(
+            UShr,
+            self.emit(Add, ty, half, high),
+            Int((shift - width - 1).into()),
+        )
     }
 
     /// The upper half of an unsigned product, shifted right.

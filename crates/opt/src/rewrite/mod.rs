@@ -20,7 +20,8 @@ use crate::queries;
 use index_vec::IndexVec;
 use limpide_analysis::{Definitions, Range, callee_attributes, effects_of, may_cross};
 use limpide_ir::{
-    BinaryOp, Conversion, Effects, FloatMode, Function, Inst, InstId, Module, Operand, Select, Test, Type, UnaryOp, Var,
+    BinaryOp, Conversion, Effects, FloatMode, Function, Inst, InstId, Module, Operand, Select,
+    Test, Type, UnaryOp, Var,
 };
 pub(crate) use memory::constant_at;
 
@@ -84,32 +85,77 @@ impl<'a> Rewriter<'a> {
     pub fn rewrite(&mut self, id: InstId) -> Fired {
         self.site = id;
         if self.float.minds_rounding()
-            && self.func[id].effects(self.float).intersects(Effects::ROUNDS | Effects::MUST_RAISE)
+            && self.func[id]
+                .effects(self.float)
+                .intersects(Effects::ROUNDS | Effects::MUST_RAISE)
         {
             return self.strictly();
         }
         match self.func[id] {
-            Inst::Binary { op, ty, left, right, is_address: true, .. } if !is_number(left) && !is_number(right) => {
-                self.address(op, ty, left, right)
-            }
-            Inst::Binary { op, ty, left, right, .. } => self.binary(op, ty, left, right),
+            Inst::Binary {
+                op,
+                ty,
+                left,
+                right,
+                is_address: true,
+                ..
+            } if !is_number(left) && !is_number(right) => self.address(op, ty, left, right),
+            Inst::Binary {
+                op,
+                ty,
+                left,
+                right,
+                ..
+            } => self.binary(op, ty, left, right),
             Inst::Unary { op, ty, value, .. } => self.unary(op, ty, value),
-            Inst::Convert { op, from, to, value, .. } => self.convert(op, from, to, value),
+            Inst::Convert {
+                op,
+                from,
+                to,
+                value,
+                ..
+            } => self.convert(op, from, to, value),
             Inst::Compare { test, .. } => self.compare(test),
-            Inst::Select(ref select) => self.select(select.dst, select.test, select.then, select.otherwise),
-            Inst::Branch { test, then, otherwise, hint } => self.branch(test, then, otherwise, hint),
+            Inst::Select(ref select) => {
+                self.select(select.dst, select.test, select.then, select.otherwise)
+            }
+            Inst::Branch {
+                test,
+                then,
+                otherwise,
+                hint,
+            } => self.branch(test, then, otherwise, hint),
             Inst::Switch(ref switch) => {
                 let target = switch.target_of(switch.value.as_int()?);
                 Some(("constant-switch", Rewrite::Become(Inst::Jump(target))))
             }
-            Inst::Load { dst, address, access } => self.load(dst, address, access),
-            Inst::Store { address, value, access } => self.store(address, value, access),
-            Inst::CopyMemory { to, from, size, volatile: false } => self.copy_memory(to, from, size),
-            Inst::FillMemory { to, byte, size, volatile: false } => self.fill_memory(to, byte, size),
+            Inst::Load {
+                dst,
+                address,
+                access,
+            } => self.load(dst, address, access),
+            Inst::Store {
+                address,
+                value,
+                access,
+            } => self.store(address, value, access),
+            Inst::CopyMemory {
+                to,
+                from,
+                size,
+                volatile: false,
+            } => self.copy_memory(to, from, size),
+            Inst::FillMemory {
+                to,
+                byte,
+                size,
+                volatile: false,
+            } => self.fill_memory(to, byte, size),
             Inst::Call(_) => self.call(),
-            Inst::Intrinsic(ref call) => {
-                Some(("query", Rewrite::Use(queries::known_answer(call, self.func, self.module)?)))
-            }
+            Inst::Intrinsic(ref call) => Some((
+                "query",
+                Rewrite::Use(queries::known_answer(call, self.func, self.module)?),
+            )),
             _ => None,
         }
     }
@@ -117,10 +163,25 @@ impl<'a> Rewriter<'a> {
     /// An operation that may depend on the floating-point environment is folded if it is exact, and otherwise left.
     fn strictly(&mut self) -> Fired {
         let value = match self.func[self.site] {
-            Inst::Binary { op, ty, left, right, .. } => self.float.fold_binary(op, ty, left, right),
+            Inst::Binary {
+                op,
+                ty,
+                left,
+                right,
+                ..
+            } => self.float.fold_binary(op, ty, left, right),
             Inst::Unary { op, ty, value, .. } => self.float.fold_unary(op, ty, value),
-            Inst::Convert { op, from, to, value, .. } => self.float.fold_convert(op, from, to, value),
-            Inst::Compare { test, .. } => self.float.fold_test(test).map(|holds| Operand::Int(holds.into())),
+            Inst::Convert {
+                op,
+                from,
+                to,
+                value,
+                ..
+            } => self.float.fold_convert(op, from, to, value),
+            Inst::Compare { test, .. } => self
+                .float
+                .fold_test(test)
+                .map(|holds| Operand::Int(holds.into())),
             Inst::Call(_) => return self.call(),
             _ => None,
         };
@@ -128,13 +189,26 @@ impl<'a> Rewriter<'a> {
     }
 
     fn call(&mut self) -> Fired {
-        let Inst::Call(call) = &self.func[self.site] else { unreachable!() };
-        let Some(exception) = call.exception else { return self.library_call() };
+        let Inst::Call(call) = &self.func[self.site] else {
+            unreachable!()
+        };
+        let Some(exception) = call.exception else {
+            return self.library_call();
+        };
         if !callee_attributes(call, self.module).contains(limpide_ir::Attributes::NEVER_UNWINDS) {
             return None;
         }
-        let plain = Inst::Call(Box::new(limpide_ir::Call { exception: None, ..(**call).clone() }));
-        let zero = self.func.insert_before(self.site, Inst::Copy { dst: exception, value: Operand::Int(0) });
+        let plain = Inst::Call(Box::new(limpide_ir::Call {
+            exception: None,
+            ..(**call).clone()
+        }));
+        let zero = self.func.insert_before(
+            self.site,
+            Inst::Copy {
+                dst: exception,
+                value: Operand::Int(0),
+            },
+        );
         self.definitions.record(self.func, zero);
         Some(("never-unwinds", Rewrite::Become(plain)))
     }
@@ -150,14 +224,31 @@ impl<'a> Rewriter<'a> {
         Some(match rewrite {
             Rewrite::Use(value) => Inst::Copy { dst, value },
             Rewrite::Binary(op, left, right) => Inst::binary(dst, op, ty, left, right),
-            Rewrite::Exact(op, left, right) => {
-                Inst::Binary { dst, op, ty, left, right, no_overflow: is_exact(old), is_address: false }
-            }
+            Rewrite::Exact(op, left, right) => Inst::Binary {
+                dst,
+                op,
+                ty,
+                left,
+                right,
+                no_overflow: is_exact(old),
+                is_address: false,
+            },
             Rewrite::Address(op, base, offset) => Inst::address(dst, op, ty, base, offset),
             Rewrite::Unary(op, value) => Inst::Unary { dst, op, ty, value },
-            Rewrite::Convert(op, from, value) => Inst::Convert { dst, op, from, to: ty, value },
+            Rewrite::Convert(op, from, value) => Inst::Convert {
+                dst,
+                op,
+                from,
+                to: ty,
+                value,
+            },
             Rewrite::Compare(test) => Inst::Compare { dst, test },
-            Rewrite::Choose(test, then, otherwise) => Inst::Select(Box::new(Select { dst, test, then, otherwise })),
+            Rewrite::Choose(test, then, otherwise) => Inst::Select(Box::new(Select {
+                dst,
+                test,
+                then,
+                otherwise,
+            })),
             Rewrite::Become(_) | Rewrite::Delete => return None,
         })
     }
@@ -169,9 +260,15 @@ impl<'a> Rewriter<'a> {
         }
         let zero = Operand::from_bits(ty, 0);
         match op {
-            _ if left == Operand::Undefined => Some(("undefined", Rewrite::Binary(op, zero, right))),
-            _ if right == Operand::Undefined => Some(("undefined", Rewrite::Binary(op, left, zero))),
-            _ if op.is_commutative() && rank(left) > rank(right) => Some(("commute", Rewrite::Exact(op, right, left))),
+            _ if left == Operand::Undefined => {
+                Some(("undefined", Rewrite::Binary(op, zero, right)))
+            }
+            _ if right == Operand::Undefined => {
+                Some(("undefined", Rewrite::Binary(op, left, zero)))
+            }
+            _ if op.is_commutative() && rank(left) > rank(right) => {
+                Some(("commute", Rewrite::Exact(op, right, left)))
+            }
             Add | Sub | Mul | SDiv | UDiv | SRem | URem => self.arithmetic(op, ty, left, right),
             And | Or | Xor => self.logic(op, ty, left, right),
             Shl | UShr | SShr | RotateLeft | RotateRight => self.shift(op, ty, left, right),
@@ -198,9 +295,13 @@ impl<'a> Rewriter<'a> {
     #[inline]
     fn shape(&self, value: Operand) -> Shape {
         match self.definitions.inst(self.func, value) {
-            Some(&Inst::Binary { op, left, right, .. }) => Shape::Op(op, left, right),
+            Some(&Inst::Binary {
+                op, left, right, ..
+            }) => Shape::Op(op, left, right),
             Some(&Inst::Unary { op, value, .. }) => Shape::Un(op, value),
-            Some(&Inst::Convert { op, from, value, .. }) => Shape::Conv(op, from, value),
+            Some(&Inst::Convert {
+                op, from, value, ..
+            }) => Shape::Conv(op, from, value),
             _ => Shape::Opaque,
         }
     }
@@ -215,7 +316,9 @@ impl<'a> Rewriter<'a> {
     }
 
     fn has_type(&self, value: Operand, ty: Type) -> bool {
-        value.as_var().is_some_and(|var| self.func.type_of(var) == ty)
+        value
+            .as_var()
+            .is_some_and(|var| self.func.type_of(var) == ty)
     }
 
     fn is_single_use(&self, value: Operand) -> bool {
@@ -224,21 +327,31 @@ impl<'a> Rewriter<'a> {
 
     /// Whether the arithmetic that computes a value cannot overflow.
     fn is_exact(&self, value: Operand) -> bool {
-        self.definitions.inst(self.func, value).is_some_and(is_exact)
+        self.definitions
+            .inst(self.func, value)
+            .is_some_and(is_exact)
     }
 
     /// Whether the operation that computes a value could as well be done at the instruction being rewritten.
     fn may_redo(&self, value: Operand) -> bool {
         /// How far back an operation that may raise an exception is looked for.
         const MAX_DISTANCE: usize = 12;
-        let Some(source) = self.definitions.of(value) else { return false };
+        let Some(source) = self.definitions.of(value) else {
+            return false;
+        };
         let own = self.func[source].effects(self.float);
         if own.is_empty() {
             return true;
         }
-        let earlier = std::iter::successors(self.func.previous(self.site), |&id| self.func.previous(id));
-        let is_passable = |&id: &InstId| may_cross(own, effects_of(&self.func[id], self.module, self.float));
-        !own.are_lasting() && earlier.take(MAX_DISTANCE).take_while(is_passable).any(|id| id == source)
+        let earlier =
+            std::iter::successors(self.func.previous(self.site), |&id| self.func.previous(id));
+        let is_passable =
+            |&id: &InstId| may_cross(own, effects_of(&self.func[id], self.module, self.float));
+        !own.are_lasting()
+            && earlier
+                .take(MAX_DISTANCE)
+                .take_while(is_passable)
+                .any(|id| id == source)
     }
 
     /// Adds an instruction before the one being rewritten.
@@ -258,12 +371,24 @@ impl<'a> Rewriter<'a> {
     }
 
     fn emit_convert(&mut self, op: Conversion, from: Type, to: Type, value: Operand) -> Operand {
-        self.emit_inst(to, |dst| Inst::Convert { dst, op, from, to, value })
+        self.emit_inst(to, |dst| Inst::Convert {
+            dst,
+            op,
+            from,
+            to,
+            value,
+        })
     }
 }
 
 fn is_exact(inst: &Inst) -> bool {
-    matches!(inst, Inst::Binary { no_overflow: true, .. })
+    matches!(
+        inst,
+        Inst::Binary {
+            no_overflow: true,
+            ..
+        }
+    )
 }
 
 /// Of two operands that commute, the one of higher rank goes on the right.

@@ -24,7 +24,11 @@ pub struct Conditions {
 
 /// The same test with its operands in a fixed order.
 fn ordered(test: Test) -> Test {
-    if test.left <= test.right { test } else { test.swapped() }
+    if test.left <= test.right {
+        test
+    } else {
+        test.swapped()
+    }
 }
 
 impl Conditions {
@@ -39,23 +43,46 @@ impl Conditions {
         }
         self.scopes.push(kept);
         // A back edge cannot be the first way into a block.
-        let mut entries = flow.sources(block).filter(|&source| !flow.dominators.dominates(block, source));
+        let mut entries = flow
+            .sources(block)
+            .filter(|&source| !flow.dominators.dominates(block, source));
         if let (Some(source), None) = (entries.next(), entries.next())
             && flow.dominators.parent(block) == Some(source)
-            && let Inst::Branch { test, then, otherwise, .. } = rules.func[rules.func.terminator(source)]
+            && let Inst::Branch {
+                test,
+                then,
+                otherwise,
+                ..
+            } = rules.func[rules.func.terminator(source)]
             && then != otherwise
-            && let Some(test) = if block == then { Some(test) } else { test.negated() }
+            && let Some(test) = if block == then {
+                Some(test)
+            } else {
+                test.negated()
+            }
         {
             self.assume(ordered(test), rules);
         }
     }
 
     fn assume(&mut self, test: Test, rules: &mut Rewriter) {
-        let Some(relation) = Relation::of(test.cond) else { return };
-        let known = self.relations.entry((test.left, test.right)).or_insert(Relation::ANY);
-        self.undo.push(Undo::Relation((test.left, test.right), *known));
+        let Some(relation) = Relation::of(test.cond) else {
+            return;
+        };
+        let known = self
+            .relations
+            .entry((test.left, test.right))
+            .or_insert(Relation::ANY);
+        self.undo
+            .push(Undo::Relation((test.left, test.right), *known));
         *known = known.and(relation);
-        for Test { cond, ty, left, right } in [test, test.swapped()] {
+        for Test {
+            cond,
+            ty,
+            left,
+            right,
+        } in [test, test.swapped()]
+        {
             if let Operand::Var(var) = left {
                 self.undo.push(Undo::Range(var, rules.ranges[var]));
                 rules.ranges[var] = rules.ranges[var].given(cond, rules.range(right, ty), ty);
@@ -68,14 +95,23 @@ impl Conditions {
     pub fn decide(&self, inst: &Inst) -> Fired {
         let pick = |test: Test| {
             let test = ordered(test);
-            self.relations.get(&(test.left, test.right))?.decides(test.cond)
+            self.relations
+                .get(&(test.left, test.right))?
+                .decides(test.cond)
         };
         let rewrite = match *inst {
             Inst::Compare { test, .. } => Rewrite::Use(Operand::Int(pick(test)?.into())),
-            Inst::Select(ref select) => Rewrite::Use(if pick(select.test)? { select.then } else { select.otherwise }),
-            Inst::Branch { test, then, otherwise, .. } => {
-                Rewrite::Become(Inst::Jump(if pick(test)? { then } else { otherwise }))
-            }
+            Inst::Select(ref select) => Rewrite::Use(if pick(select.test)? {
+                select.then
+            } else {
+                select.otherwise
+            }),
+            Inst::Branch {
+                test,
+                then,
+                otherwise,
+                ..
+            } => Rewrite::Become(Inst::Jump(if pick(test)? { then } else { otherwise })),
             _ => return None,
         };
         Some(("implied-by-branch", rewrite))

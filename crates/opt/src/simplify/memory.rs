@@ -8,7 +8,10 @@ use super::Flow;
 use crate::rewrite::{Fired, Rewrite, Rewriter};
 use index_vec::{IndexVec, index_vec};
 use limpide_analysis::{Aliases, Cfg, Footprint, Groups, Location, may_write};
-use limpide_ir::{Access, Address, BinaryOp, Block, Conversion, Function, Inst, InstId, Module, Operand, Type, Var};
+use limpide_ir::{
+    Access, Address, BinaryOp, Block, Conversion, Function, Inst, InstId, Module, Operand, Type,
+    Var,
+};
 use rustc_hash::FxHashMap;
 
 /// How many writes a load looks past.
@@ -47,7 +50,11 @@ impl<'a> Memory<'a> {
     pub fn new(func: &Function, module: &'a Module, cfg: &Cfg) -> Memory<'a> {
         let mut pairs = Vec::new();
         for &block in &func.layout {
-            pairs.extend(func.insts(block).filter(|&id| may_write(&func[id], module)).map(|id| (block, id)));
+            pairs.extend(
+                func.insts(block)
+                    .filter(|&id| may_write(&func[id], module))
+                    .map(|id| (block, id)),
+            );
         }
         let mut writers = Groups::default();
         writers.fill(func.blocks.len(), pairs.iter().copied());
@@ -65,7 +72,11 @@ impl<'a> Memory<'a> {
 
     pub fn enter(&mut self, block: Block, flow: &Flow, func: &Function) {
         let depth = flow.dominators.depth(block) as usize;
-        let (writes, loads) = self.scopes.drain(depth..).next().unwrap_or((self.history.len(), self.undo.len()));
+        let (writes, loads) = self
+            .scopes
+            .drain(depth..)
+            .next()
+            .unwrap_or((self.history.len(), self.undo.len()));
         self.scopes.push((writes, loads));
         self.history.truncate(writes);
         self.loads.extend(self.undo.drain(loads..).rev());
@@ -77,7 +88,13 @@ impl<'a> Memory<'a> {
     }
 
     /// Tells whether the region was small enough.
-    fn add_region(&mut self, join: Block, parent: Option<Block>, flow: &Flow, func: &Function) -> bool {
+    fn add_region(
+        &mut self,
+        join: Block,
+        parent: Option<Block>,
+        flow: &Flow,
+        func: &Function,
+    ) -> bool {
         let limit = self.history.len() + MAX_HISTORY;
         self.region.clear();
         self.region.push(join);
@@ -88,7 +105,9 @@ impl<'a> Memory<'a> {
                 if self.region_of[source].replace(join) == Some(join) {
                     continue;
                 }
-                if self.region.len() > MAX_REGION || self.history.len() + self.writers[source].len() > limit {
+                if self.region.len() > MAX_REGION
+                    || self.history.len() + self.writers[source].len() > limit
+                {
                     return false;
                 }
                 self.region.push(source);
@@ -109,9 +128,16 @@ impl<'a> Memory<'a> {
     pub fn record(&mut self, func: &Function, id: InstId) {
         self.aliases.record(func, &func[id]);
         match func[id] {
-            Inst::Load { address, access, .. } if !access.volatile => {
+            Inst::Load {
+                address, access, ..
+            } if !access.volatile => {
                 let place = place(&self.aliases.of_access(address, access));
-                self.undo.push((place, self.loads.insert(place, Some((id, self.history.len()))).flatten()));
+                self.undo.push((
+                    place,
+                    self.loads
+                        .insert(place, Some((id, self.history.len())))
+                        .flatten(),
+                ));
             }
             ref inst => match self.aliases.written_by(inst) {
                 Footprint::Nothing => {}
@@ -124,21 +150,34 @@ impl<'a> Memory<'a> {
     #[inline]
     pub fn forward(&mut self, id: InstId, rules: &mut Rewriter) -> Fired {
         match rules.func[id] {
-            Inst::Load { dst, address, access } if !access.volatile => {
+            Inst::Load {
+                dst,
+                address,
+                access,
+            } if !access.volatile => {
                 let location = self.aliases.of_access(address, access);
                 let (source, age) = self.source_of(&location)?;
                 self.reuse(source, age, &location, (dst, access), rules)
             }
-            Inst::Store { address, value, access } if !access.volatile => {
-                let &Inst::Load { address: loaded_from, .. } = rules.definitions.inst(rules.func, value)? else {
+            Inst::Store {
+                address,
+                value,
+                access,
+            } if !access.volatile => {
+                let &Inst::Load {
+                    address: loaded_from,
+                    ..
+                } = rules.definitions.inst(rules.func, value)?
+                else {
                     return None;
                 };
                 // A store may give allocated memory back its old type, so types do not rule out a write in between.
                 let location = self.aliases.of_access(address, Access::plain(access.ty));
-                let (source, age) = (loaded_from == address).then(|| self.source_of(&location))??;
+                let (source, age) =
+                    (loaded_from == address).then(|| self.source_of(&location))??;
                 // A slot that has died and come alive again has lost the value.
-                let is_there =
-                    Some(source) == rules.definitions.of(value) && self.stays_alive(&location, age, rules.func);
+                let is_there = Some(source) == rules.definitions.of(value)
+                    && self.stays_alive(&location, age, rules.func);
                 is_there.then_some(("store-of-same-value", Rewrite::Delete))
             }
             _ => None,
@@ -152,7 +191,9 @@ impl<'a> Memory<'a> {
         match self.last_change(location, since) {
             None => loaded,
             Some(index) => match &self.history[index] {
-                Write::Certain(id, Footprint::At(written)) => written.position_of(location).map(|_| (*id, index + 1)),
+                Write::Certain(id, Footprint::At(written)) => {
+                    written.position_of(location).map(|_| (*id, index + 1))
+                }
                 _ => None,
             },
         }
@@ -161,17 +202,23 @@ impl<'a> Memory<'a> {
     /// The last write from `since` on that may have changed a location, or that is too far back to tell.
     fn last_change(&self, location: &Location, since: usize) -> Option<usize> {
         let too_far = self.history.len().wrapping_sub(MAX_HISTORY);
-        (since..self.history.len()).rev().find(|&index| match &self.history[index] {
-            _ if index == too_far => true,
-            Write::Certain(_, footprint) | Write::Possible(footprint) => footprint.may_change(location),
-            Write::Anything => !location.is_read_only,
-        })
+        (since..self.history.len())
+            .rev()
+            .find(|&index| match &self.history[index] {
+                _ if index == too_far => true,
+                Write::Certain(_, footprint) | Write::Possible(footprint) => {
+                    footprint.may_change(location)
+                }
+                Write::Anything => !location.is_read_only,
+            })
     }
 
     /// Whether nothing from `since` on may have freed a location, given that nothing may have changed it.
     fn stays_alive(&self, location: &Location, since: usize, func: &Function) -> bool {
         self.history[since..].iter().all(|write| match write {
-            Write::Certain(_, footprint) | Write::Possible(footprint) => !footprint.may_free(location, func),
+            Write::Certain(_, footprint) | Write::Possible(footprint) => {
+                !footprint.may_free(location, func)
+            }
             Write::Anything => location.is_read_only,
         })
     }
@@ -191,30 +238,63 @@ impl<'a> Memory<'a> {
             _ => 0,
         };
         Some(match rules.func[source] {
-            Inst::Load { dst: value, access: earlier, .. }
-                if earlier.signed == access.signed && rules.func.type_of(value) == ty =>
-            {
+            Inst::Load {
+                dst: value,
+                access: earlier,
+                ..
+            } if earlier.signed == access.signed && rules.func.type_of(value) == ty => {
                 ("same-load", Rewrite::Use(value.into()))
             }
-            Inst::Load { dst: value, access: earlier, .. } => {
-                ("same-load", extract(rules, value.into(), earlier.ty, 0, access, ty)?)
-            }
-            Inst::Store { value, access: stored, .. } if !stored.volatile => {
-                ("forward-store", extract(rules, value, stored.ty, start, access, ty)?)
-            }
-            Inst::FillMemory { byte, volatile: false, .. } => {
+            Inst::Load {
+                dst: value,
+                access: earlier,
+                ..
+            } => (
+                "same-load",
+                extract(rules, value.into(), earlier.ty, 0, access, ty)?,
+            ),
+            Inst::Store {
+                value,
+                access: stored,
+                ..
+            } if !stored.volatile => (
+                "forward-store",
+                extract(rules, value, stored.ty, start, access, ty)?,
+            ),
+            Inst::FillMemory {
+                byte,
+                volatile: false,
+                ..
+            } => {
                 let value = Operand::Int(i64::from_le_bytes([byte; 8]));
-                ("forward-fill", extract(rules, value, Type::I64, 0, access, ty)?)
+                (
+                    "forward-fill",
+                    extract(rules, value, Type::I64, 0, access, ty)?,
+                )
             }
-            Inst::CopyMemory { from, volatile: false, .. } => {
+            Inst::CopyMemory {
+                from,
+                volatile: false,
+                ..
+            } => {
                 let (address, access) = (
                     Address::from(from).displaced(start)?,
-                    Access { signed: access.signed, ..Access::plain(access.ty) },
+                    Access {
+                        signed: access.signed,
+                        ..Access::plain(access.ty)
+                    },
                 );
                 let original = self.aliases.of_access(address, access);
-                let is_intact =
-                    self.last_change(&original, age).is_none() && self.stays_alive(&original, age, rules.func);
-                ("load-the-original", Rewrite::Become(is_intact.then_some(Inst::Load { dst, address, access })?))
+                let is_intact = self.last_change(&original, age).is_none()
+                    && self.stays_alive(&original, age, rules.func);
+                (
+                    "load-the-original",
+                    Rewrite::Become(is_intact.then_some(Inst::Load {
+                        dst,
+                        address,
+                        access,
+                    })?),
+                )
             }
             _ => return None,
         })
@@ -234,8 +314,14 @@ fn extract(
     access: Access,
     ty: Type,
 ) -> Option<Rewrite> {
-    let own = value.as_var().map_or(stored.widened(), |var| rules.func.type_of(var));
-    let own = if value.as_int().is_some() { Type::I64 } else { own };
+    let own = value
+        .as_var()
+        .map_or(stored.widened(), |var| rules.func.type_of(var));
+    let own = if value.as_int().is_some() {
+        Type::I64
+    } else {
+        own
+    };
     if access.ty == own && ty == own {
         return Some(Rewrite::Use(value));
     }
@@ -244,14 +330,30 @@ fn extract(
     }
     let mut bits = (value, own);
     let convert = |rules: &mut Rewriter, (value, from): (Operand, Type), op, to| {
-        (rules.emit_inst(to, |dst| Inst::Convert { dst, op, from, to, value }), to)
+        (
+            rules.emit_inst(to, |dst| Inst::Convert {
+                dst,
+                op,
+                from,
+                to,
+                value,
+            }),
+            to,
+        )
     };
     if own.is_float() {
-        bits = convert(rules, bits, Conversion::Bitcast, Type::int_of_size(own.bytes().into())?);
+        bits = convert(
+            rules,
+            bits,
+            Conversion::Bitcast,
+            Type::int_of_size(own.bytes().into())?,
+        );
     }
     if start > 0 {
         let (value, ty) = bits;
-        bits.0 = rules.emit_inst(ty, |dst| Inst::binary(dst, BinaryOp::UShr, ty, value, Operand::Int(8 * start)));
+        bits.0 = rules.emit_inst(ty, |dst| {
+            Inst::binary(dst, BinaryOp::UShr, ty, value, Operand::Int(8 * start))
+        });
     }
     if bits.1.bytes() > ty.bytes() {
         bits = convert(rules, bits, Conversion::Truncate, Type::I32);

@@ -68,19 +68,27 @@ impl Flow<'_> {
     }
 
     fn sources(&self, block: Block) -> impl Iterator<Item = Block> {
-        self.cfg.predecessors(block).iter().copied().filter(move |&source| self.has_edge(source, block))
+        self.cfg
+            .predecessors(block)
+            .iter()
+            .copied()
+            .filter(move |&source| self.has_edge(source, block))
     }
 
     /// The block's predecessor, if exactly one remains and it has been visited.
     fn only_source(&self, block: Block) -> Option<Block> {
         let mut sources = self.sources(block);
-        sources.next().filter(|&source| sources.next().is_none() && self.status[source] != Status::Unvisited)
+        sources
+            .next()
+            .filter(|&source| sources.next().is_none() && self.status[source] != Status::Unvisited)
     }
 
     fn is_reachable(&self, block: Block) -> bool {
         self.dominators.parent(block).is_none_or(|parent| {
             self.status[parent] != Status::Unreachable
-                && self.sources(block).any(|source| !self.dominators.dominates(block, source))
+                && self
+                    .sources(block)
+                    .any(|source| !self.dominators.dominates(block, source))
         })
     }
 }
@@ -101,20 +109,36 @@ struct Walk<'a, 'cx> {
 fn walk(func: &mut Function, cx: &mut Context, mode: Mode) -> bool {
     let (cfg, dominators) = (cx.cfg(func), cx.dominators(func));
     let mut walk = Walk {
-        flow: Flow { cfg: &cfg, dominators: &dominators, status: index_vec![Status::Unvisited; func.blocks.len()] },
+        flow: Flow {
+            cfg: &cfg,
+            dominators: &dominators,
+            status: index_vec![Status::Unvisited; func.blocks.len()],
+        },
         replacements: index_vec![None; func.vars.len()],
         conditions: Conditions::default(),
-        tables: (mode >= Mode::Number).then(|| (Expressions::new(func), Memory::new(func, cx.module, &cfg))),
+        tables: (mode >= Mode::Number)
+            .then(|| (Expressions::new(func), Memory::new(func, cx.module, &cfg))),
         fuel: FUEL * func.inst_bound(),
         mode,
         changed: false,
         rules: Rewriter::new(func, cx.module),
         cx,
     };
-    dominators.preorder().iter().for_each(|&block| walk.visit_block(block));
-    dominators.preorder().iter().for_each(|&block| walk.finish_phis(block));
-    let (changed, cut_edges) =
-        (walk.changed, walk.flow.status.iter().any(|status| matches!(status, Status::Folded(_))));
+    dominators
+        .preorder()
+        .iter()
+        .for_each(|&block| walk.visit_block(block));
+    dominators
+        .preorder()
+        .iter()
+        .for_each(|&block| walk.finish_phis(block));
+    let (changed, cut_edges) = (
+        walk.changed,
+        walk.flow
+            .status
+            .iter()
+            .any(|status| matches!(status, Status::Folded(_))),
+    );
     if cut_edges {
         cx.flow_changed();
         edit::remove_unreachable(func, cx);
@@ -133,12 +157,18 @@ impl Walk<'_, '_> {
             memory.enter(block, &self.flow, self.rules.func);
         }
         let func = &*self.rules.func;
-        let (mut next, had_choice) = (func.first(block), !matches!(func[func.terminator(block)], Inst::Jump(_)));
+        let (mut next, had_choice) = (
+            func.first(block),
+            !matches!(func[func.terminator(block)], Inst::Jump(_)),
+        );
         while let Some(id) = next {
             let previous = self.rules.func.previous(id);
             next = self.rules.func.next(id);
             if self.visit(id, block) {
-                next = previous.map_or_else(|| self.rules.func.first(block), |previous| self.rules.func.next(previous));
+                next = previous.map_or_else(
+                    || self.rules.func.first(block),
+                    |previous| self.rules.func.next(previous),
+                );
             }
         }
         self.flow.status[block] = match self.rules.func[self.rules.func.terminator(block)] {
@@ -181,9 +211,17 @@ impl Walk<'_, '_> {
 
     #[inline]
     fn find_rewrite(&mut self, id: InstId, block: Block) -> Option<(&'static str, Rewrite)> {
-        let fired = self.rules.rewrite(id).or_else(|| self.conditions.decide(&self.rules.func[id]));
-        let fired = fired
-            .or_else(|| if self.mode == Mode::Lower { self.rules.lower(id, self.cx.prefers_size()) } else { None });
+        let fired = self
+            .rules
+            .rewrite(id)
+            .or_else(|| self.conditions.decide(&self.rules.func[id]));
+        let fired = fired.or_else(|| {
+            if self.mode == Mode::Lower {
+                self.rules.lower(id, self.cx.prefers_size())
+            } else {
+                None
+            }
+        });
         fired.or_else(|| self.learn_range(id)).or_else(|| {
             let (expressions, memory) = self.tables.as_mut()?;
             expressions
@@ -199,7 +237,9 @@ impl Walk<'_, '_> {
         let ty = Some(self.rules.func.type_of(dst)).filter(|ty| ty.is_int())?;
         let range = Range::of_inst(inst, ty, |operand, ty| self.rules.range(operand, ty));
         self.rules.ranges[dst] = range;
-        let constant = range.constant().filter(|_| self.cx.effects(inst).are_repeatable())?;
+        let constant = range
+            .constant()
+            .filter(|_| self.cx.effects(inst).are_repeatable())?;
         Some(("known-bits", Rewrite::Use(Operand::Int(constant))))
     }
 
@@ -210,7 +250,8 @@ impl Walk<'_, '_> {
         match new {
             Some(inst) => {
                 inst.for_each_use(|var| uses[var] += 1);
-                if let (Inst::Branch { then: old, .. }, Inst::Branch { then: new, .. }) = (&func[id], &inst)
+                if let (Inst::Branch { then: old, .. }, Inst::Branch { then: new, .. }) =
+                    (&func[id], &inst)
                     && old != new
                 {
                     self.cx.flow_changed();

@@ -18,15 +18,37 @@ impl Expressions {
 
     /// Reuses an earlier instruction that computes the same, or else enters this one.
     #[inline]
-    pub fn number(&mut self, id: InstId, block: Block, rules: &mut Rewriter, dominators: &Dominators) -> Fired {
+    pub fn number(
+        &mut self,
+        id: InstId,
+        block: Block,
+        rules: &mut Rewriter,
+        dominators: &Dominators,
+    ) -> Fired {
         let func = &mut *rules.func;
         if !effects_of(&func[id], rules.module, func.settings.float).are_repeatable() {
             return None;
         }
-        let dominates = |earlier| func.block_of(earlier).is_some_and(|home| dominators.dominates(home, block));
+        let dominates = |earlier| {
+            func.block_of(earlier)
+                .is_some_and(|home| dominators.dominates(home, block))
+        };
         let earlier = self.find_or_insert(id, func, hash(&func[id])?, dominates)?;
-        let (value, may_wrap) = (func[earlier].result()?, matches!(func[id], Inst::Binary { no_overflow: false, .. }));
-        if let Inst::Binary { no_overflow: no_overflow @ true, ty, .. } = &mut func[earlier]
+        let (value, may_wrap) = (
+            func[earlier].result()?,
+            matches!(
+                func[id],
+                Inst::Binary {
+                    no_overflow: false,
+                    ..
+                }
+            ),
+        );
+        if let Inst::Binary {
+            no_overflow: no_overflow @ true,
+            ty,
+            ..
+        } = &mut func[earlier]
             && may_wrap
         {
             (*no_overflow, rules.ranges[value]) = (false, Range::full(*ty));
@@ -36,7 +58,9 @@ impl Expressions {
 
     /// An earlier phi of the same block with the same inputs.
     pub fn number_phi(&mut self, id: InstId, func: &Function) -> Option<Var> {
-        let Inst::Phi { inputs, .. } = &func[id] else { return None };
+        let Inst::Phi { inputs, .. } = &func[id] else {
+            return None;
+        };
         let is_neighbour = |earlier| func.block_of(earlier) == func.block_of(id);
         func[self.find_or_insert(id, func, FxBuildHasher.hash_one(inputs), is_neighbour)?].result()
     }
@@ -49,7 +73,9 @@ impl Expressions {
         hash: u64,
         usable: impl Fn(InstId) -> bool,
     ) -> Option<InstId> {
-        match self.0.find_mut(hash, |&(other, earlier)| other == hash && are_same(func, &func[earlier], &func[id])) {
+        match self.0.find_mut(hash, |&(other, earlier)| {
+            other == hash && are_same(func, &func[earlier], &func[id])
+        }) {
             Some(&mut (_, earlier)) if earlier != id && usable(earlier) => return Some(earlier),
             Some(entry) => entry.1 = id,
             None => drop(self.0.insert_unique(hash, (hash, id), |entry| entry.0)),
@@ -61,16 +87,24 @@ impl Expressions {
 #[inline]
 fn hash(inst: &Inst) -> Option<u64> {
     Some(match inst {
-        &Inst::Binary { op, left, right, .. } if op.is_commutative() && right < left => {
-            FxBuildHasher.hash_one((op, right, left))
-        }
-        Inst::Binary { op, left, right, .. } => FxBuildHasher.hash_one((op, left, right)),
+        &Inst::Binary {
+            op, left, right, ..
+        } if op.is_commutative() && right < left => FxBuildHasher.hash_one((op, right, left)),
+        Inst::Binary {
+            op, left, right, ..
+        } => FxBuildHasher.hash_one((op, left, right)),
         Inst::Unary { op, value, .. } => FxBuildHasher.hash_one((op, value)),
-        Inst::Convert { op, from, value, .. } => FxBuildHasher.hash_one((op, from, value)),
+        Inst::Convert {
+            op, from, value, ..
+        } => FxBuildHasher.hash_one((op, from, value)),
         Inst::Compare { test, .. } => FxBuildHasher.hash_one(test),
         Inst::Select(select) => FxBuildHasher.hash_one((select.test, select.then)),
-        Inst::Call(call) if call.results.len() == 1 => FxBuildHasher.hash_one((call.callee, &call.args)),
-        Inst::Intrinsic(call) if call.dst.is_some() => FxBuildHasher.hash_one((call.op, &call.args)),
+        Inst::Call(call) if call.results.len() == 1 => {
+            FxBuildHasher.hash_one((call.callee, &call.args))
+        }
+        Inst::Intrinsic(call) if call.dst.is_some() => {
+            FxBuildHasher.hash_one((call.op, &call.args))
+        }
         _ => return None,
     })
 }
@@ -78,15 +112,46 @@ fn hash(inst: &Inst) -> Option<u64> {
 fn are_same(func: &Function, one: &Inst, other: &Inst) -> bool {
     use Inst::*;
     let same_inputs = match (one, other) {
-        (Binary { op, left: a, right: b, .. }, Binary { op: other_op, left: x, right: y, .. }) => {
+        (
+            Binary {
+                op,
+                left: a,
+                right: b,
+                ..
+            },
+            Binary {
+                op: other_op,
+                left: x,
+                right: y,
+                ..
+            },
+        ) => {
             // Two sums of the same terms are equal numbers, but may be addresses in different objects.
             let same_terms = (a, b) == (x, y) || op.is_commutative() && (a, b) == (y, x);
             op == other_op && same_terms && base_of(one) == base_of(other)
         }
-        (Unary { op, value: a, .. }, Unary { op: other, value: x, .. }) => (op, a) == (other, x),
-        (Convert { op, from: a, value: b, .. }, Convert { op: other, from: x, value: y, .. }) => {
-            (op, a, b) == (other, x, y)
-        }
+        (
+            Unary { op, value: a, .. },
+            Unary {
+                op: other,
+                value: x,
+                ..
+            },
+        ) => (op, a) == (other, x),
+        (
+            Convert {
+                op,
+                from: a,
+                value: b,
+                ..
+            },
+            Convert {
+                op: other,
+                from: x,
+                value: y,
+                ..
+            },
+        ) => (op, a, b) == (other, x, y),
         (Compare { test: a, .. }, Compare { test: x, .. }) => a == x,
         (Select(a), Select(x)) => (a.test, a.then, a.otherwise) == (x.test, x.then, x.otherwise),
         (Call(a), Call(x)) => a.callee == x.callee && a.args == x.args,
@@ -94,5 +159,6 @@ fn are_same(func: &Function, one: &Inst, other: &Inst) -> bool {
         (Phi { inputs: a, .. }, Phi { inputs: x, .. }) => a == x,
         _ => false,
     };
-    same_inputs && one.result().map(|var| func.type_of(var)) == other.result().map(|var| func.type_of(var))
+    same_inputs
+        && one.result().map(|var| func.type_of(var)) == other.result().map(|var| func.type_of(var))
 }

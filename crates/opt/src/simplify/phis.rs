@@ -8,8 +8,13 @@ use limpide_ir::{BinaryOp, Block, Inst, InstId, Operand, Type, Var};
 impl Walk<'_, '_> {
     pub(super) fn visit_phi(&mut self, id: InstId, block: Block) {
         self.update_inputs(id, block);
-        let Inst::Phi { dst, ref inputs } = self.rules.func[id] else { return };
-        if let Some(value) = self.only_value(dst, inputs, block).filter(|&value| self.is_visited(value)) {
+        let Inst::Phi { dst, ref inputs } = self.rules.func[id] else {
+            return;
+        };
+        if let Some(value) = self
+            .only_value(dst, inputs, block)
+            .filter(|&value| self.is_visited(value))
+        {
             self.cx.rule("trivial-phi", self.rules.func.loc(id));
             return self.replace(id, dst, value);
         }
@@ -31,7 +36,10 @@ impl Walk<'_, '_> {
             return;
         }
         let mut cursor = Cursor::new(self.rules.func, block);
-        while let Some(id) = cursor.next(self.rules.func).filter(|&id| self.rules.func[id].is_phi()) {
+        while let Some(id) = cursor
+            .next(self.rules.func)
+            .filter(|&id| self.rules.func[id].is_phi())
+        {
             self.update_inputs(id, block);
             if let Inst::Phi { dst, ref inputs } = self.rules.func[id]
                 && let Some(value) = self.only_value(dst, inputs, block)
@@ -61,12 +69,22 @@ impl Walk<'_, '_> {
 
     /// An undefined input may be taken for the only other value, if that is available on its path too.
     fn only_value(&self, dst: Var, inputs: &[(Block, Operand)], block: Block) -> Option<Operand> {
-        let values = || inputs.iter().map(|input| input.1).filter(|&value| value != dst.into());
-        let Some(value) = values().find(|&value| value != Operand::Undefined) else { return Some(Operand::Undefined) };
+        let values = || {
+            inputs
+                .iter()
+                .map(|input| input.1)
+                .filter(|&value| value != dst.into())
+        };
+        let Some(value) = values().find(|&value| value != Operand::Undefined) else {
+            return Some(Operand::Undefined);
+        };
         let home = self.rules.definitions.block(self.rules.func, value);
         let is_available = self.rules.definitions.of(value).is_none()
-            || home.is_some_and(|home| home != block && self.flow.dominators.dominates(home, block));
-        values().all(|other| other == value || other == Operand::Undefined && is_available).then_some(value)
+            || home
+                .is_some_and(|home| home != block && self.flow.dominators.dominates(home, block));
+        values()
+            .all(|other| other == value || other == Operand::Undefined && is_available)
+            .then_some(value)
     }
 
     fn range_of_phi(&self, dst: Var, ty: Type, inputs: &[(Block, Operand)]) -> Range {
@@ -75,12 +93,18 @@ impl Walk<'_, '_> {
         for &(source, value) in inputs {
             let range = match self.rules.definitions.inst(self.rules.func, value) {
                 Some(&Inst::Binary {
-                    op: BinaryOp::Add, left, right: Operand::Int(step), no_overflow: true, ..
+                    op: BinaryOp::Add,
+                    left,
+                    right: Operand::Int(step),
+                    no_overflow: true,
+                    ..
                 }) if left == dst.into() => {
                     (rises, falls) = (rises || step > 0, falls || step < 0);
                     continue;
                 }
-                Some(inst) if self.flow.status[source] == Status::Unvisited => Range::of_inst(inst, ty, known),
+                Some(inst) if self.flow.status[source] == Status::Unvisited => {
+                    Range::of_inst(inst, ty, known)
+                }
                 _ => known(value, ty),
             };
             merged = Some(merged.map_or(range, |merged| merged.union(range)));

@@ -19,11 +19,19 @@ pub fn run(func: &mut Function, cx: &mut Context) -> bool {
     if func.slots.is_empty() || func.calls_setjmp {
         return false;
     }
-    let Some(pieces) = Pieces::choose(func, cx) else { return false };
+    let Some(pieces) = Pieces::choose(func, cx) else {
+        return false;
+    };
     for index in 0..func.layout.len() {
         let mut cursor = Cursor::new(func, func.layout[index]);
         while let Some(site) = cursor.next(func) {
-            if (Splitter { func, pieces: &pieces, site }).rewrite() {
+            if (Splitter {
+                func,
+                pieces: &pieces,
+                site,
+            })
+            .rewrite()
+            {
                 func.remove(site);
             }
         }
@@ -49,12 +57,22 @@ impl Splitter<'_> {
     fn rewrite(&mut self) -> bool {
         let pieces = self.pieces;
         match self.func[self.site] {
-            Inst::Load { dst, address, access } if pieces.holds(address) => {
+            Inst::Load {
+                dst,
+                address,
+                access,
+            } if pieces.holds(address) => {
                 let value = self.load(address, access, self.func.type_of(dst));
                 self.assign(dst, value);
             }
-            Inst::Store { address, value, access } if pieces.holds(address) => self.store(address, value, access.ty),
-            Inst::CopyMemory { to, from, size, .. } if pieces.holds(to.into()) || pieces.holds(from.into()) => {
+            Inst::Store {
+                address,
+                value,
+                access,
+            } if pieces.holds(address) => self.store(address, value, access.ty),
+            Inst::CopyMemory { to, from, size, .. }
+                if pieces.holds(to.into()) || pieces.holds(from.into()) =>
+            {
                 self.copy(to.into(), from.into(), size as u32);
             }
             Inst::FillMemory { to, byte, size, .. } if pieces.holds(to.into()) => {
@@ -75,7 +93,11 @@ impl Splitter<'_> {
     /// An argument that is passed by value has to be in memory, so it gets a slot of its own.
     fn gather_argument(&mut self, index: usize) {
         if let Inst::Call(call) = &self.func[self.site]
-            && let Arg { value, pass: PassMode::ByValue { size, align }, .. } = call.args[index]
+            && let Arg {
+                value,
+                pass: PassMode::ByValue { size, align },
+                ..
+            } = call.args[index]
             && self.pieces.holds(value.into())
         {
             let gathered = Operand::Slot(self.func.new_slot(size.into(), align, None), 0);
@@ -87,9 +109,16 @@ impl Splitter<'_> {
     }
 
     fn copy(&mut self, to: Address, from: Address, size: u32) {
-        let chunks = self.pieces.chunks(if self.pieces.holds(to) { to } else { from }, size);
-        let load =
-            |(offset, ty): (u32, Type)| (offset, ty, self.load(at(from, offset), Access::plain(ty), ty.widened()));
+        let chunks = self
+            .pieces
+            .chunks(if self.pieces.holds(to) { to } else { from }, size);
+        let load = |(offset, ty): (u32, Type)| {
+            (
+                offset,
+                ty,
+                self.load(at(from, offset), Access::plain(ty), ty.widened()),
+            )
+        };
         let words: SmallVec<[_; 4]> = chunks.into_iter().map(load).collect();
         for (offset, ty, value) in words {
             self.store(at(to, offset), value, ty);
@@ -98,37 +127,67 @@ impl Splitter<'_> {
 
     fn load(&mut self, address: Address, access: Access, ty: Type) -> Operand {
         if !self.pieces.holds(address) {
-            return self.emit(ty, |dst| Inst::Load { dst, address, access });
+            return self.emit(ty, |dst| Inst::Load {
+                dst,
+                address,
+                access,
+            });
         }
         let (start, size) = (address.normalized().offset as u32, access.ty.bytes());
         let (pieces, int) = (self.pieces.covering(address, size), carrier(size));
         if let [piece] = pieces
             && (piece.ty, ty) == (access.ty, access.ty)
         {
-            return self.emit(ty, |dst| Inst::Copy { dst, value: piece.var.into() });
+            return self.emit(ty, |dst| Inst::Copy {
+                dst,
+                value: piece.var.into(),
+            });
         }
         let mut bits = Operand::Int(0);
         for piece in pieces {
             let whole = self.as_bits(piece.var.into(), piece.ty);
-            let part = self.align(whole, carrier(piece.ty.bytes()), int, i64::from(piece.start) - i64::from(start));
-            bits = if bits == Operand::Int(0) { part } else { self.binary(Or, int, bits, part) };
+            let part = self.align(
+                whole,
+                carrier(piece.ty.bytes()),
+                int,
+                i64::from(piece.start) - i64::from(start),
+            );
+            bits = if bits == Operand::Int(0) {
+                part
+            } else {
+                self.binary(Or, int, bits, part)
+            };
         }
         match access.signed {
             _ if ty.is_float() => self.convert(Bitcast, int, ty, bits),
             _ if access.ty == ty => bits,
-            signed => self.convert(if signed { SignExtend } else { ZeroExtend }, access.ty, ty, bits),
+            signed => self.convert(
+                if signed { SignExtend } else { ZeroExtend },
+                access.ty,
+                ty,
+                bits,
+            ),
         }
     }
 
     fn store(&mut self, address: Address, value: Operand, ty: Type) {
         if !self.pieces.holds(address) {
-            self.func.insert_before(self.site, Inst::Store { address, value, access: Access::plain(ty) });
+            self.func.insert_before(
+                self.site,
+                Inst::Store {
+                    address,
+                    value,
+                    access: Access::plain(ty),
+                },
+            );
             return;
         }
         let (start, size) = (address.normalized().offset as u32, ty.bytes());
         let own = match value {
             Operand::Var(var) => self.func.type_of(var),
-            Operand::Int(_) | Operand::Global(..) | Operand::Slot(..) => self.pieces.type_of_constant(value),
+            Operand::Int(_) | Operand::Global(..) | Operand::Slot(..) => {
+                self.pieces.type_of_constant(value)
+            }
             _ => ty.widened(),
         };
         for &piece in self.pieces.covering(address, size) {
@@ -158,12 +217,20 @@ impl Splitter<'_> {
             let rest = self.binary(And, int, old, Operand::from_bits(int, !mask));
             bits = self.binary(Or, int, rest, bits);
         }
-        let value = if piece.ty.is_float() { self.convert(Bitcast, int, piece.ty, bits) } else { bits };
+        let value = if piece.ty.is_float() {
+            self.convert(Bitcast, int, piece.ty, bits)
+        } else {
+            bits
+        };
         self.assign(piece.var, value);
     }
 
     fn as_bits(&mut self, value: Operand, ty: Type) -> Operand {
-        if ty.is_float() { self.convert(Bitcast, ty, carrier(ty.bytes()), value) } else { value }
+        if ty.is_float() {
+            self.convert(Bitcast, ty, carrier(ty.bytes()), value)
+        } else {
+            value
+        }
     }
 
     /// Moves bits up by a number of bytes, which may be negative, and into another integer type.
@@ -172,13 +239,23 @@ impl Splitter<'_> {
             bits = self.binary(UShr, from, bits, Operand::Int(-8 * bytes));
         }
         if from != to {
-            bits = self.convert(if from < to { ZeroExtend } else { Truncate }, from, to, bits);
+            bits = self.convert(
+                if from < to { ZeroExtend } else { Truncate },
+                from,
+                to,
+                bits,
+            );
         }
-        if bytes > 0 { self.binary(Shl, to, bits, Operand::Int(8 * bytes)) } else { bits }
+        if bytes > 0 {
+            self.binary(Shl, to, bits, Operand::Int(8 * bytes))
+        } else {
+            bits
+        }
     }
 
     fn assign(&mut self, dst: Var, value: Operand) {
-        self.func.insert_before(self.site, Inst::Copy { dst, value });
+        self.func
+            .insert_before(self.site, Inst::Copy { dst, value });
     }
 
     fn emit(&mut self, ty: Type, make: impl FnOnce(Var) -> Inst) -> Operand {
@@ -190,10 +267,19 @@ impl Splitter<'_> {
     }
 
     fn convert(&mut self, op: Conversion, from: Type, to: Type, value: Operand) -> Operand {
-        self.emit(to, |dst| Inst::Convert { dst, op, from, to, value })
+        self.emit(to, |dst| Inst::Convert {
+            dst,
+            op,
+            from,
+            to,
+            value,
+        })
     }
 }
 
 fn at(address: Address, offset: u32) -> Address {
-    Address { offset: address.offset + offset as i32, ..address }
+    Address {
+        offset: address.offset + offset as i32,
+        ..address
+    }
 }

@@ -52,12 +52,22 @@ pub struct Pieces {
 }
 
 fn in_slot(address: Address) -> Option<(Slot, i32)> {
-    let Address { base: Operand::Slot(slot, extra), offset } = address else { return None };
+    let Address {
+        base: Operand::Slot(slot, extra),
+        offset,
+    } = address
+    else {
+        return None;
+    };
     Some((slot, offset.saturating_add(extra)))
 }
 
 fn span(start: u32, size: u32) -> Bytes {
-    Bytes::MAX.checked_shr(Bytes::BITS - size).unwrap_or(0).checked_shl(start).unwrap_or(0)
+    Bytes::MAX
+        .checked_shr(Bytes::BITS - size)
+        .unwrap_or(0)
+        .checked_shl(start)
+        .unwrap_or(0)
 }
 
 #[derive(Clone, Copy)]
@@ -76,23 +86,41 @@ struct Survey<'a> {
 impl Survey<'_> {
     fn visit(&mut self, inst: &Inst) {
         match *inst {
-            Inst::Load { address, access, .. } => {
-                if let Some((slot, ..)) = self.touch(address, Extent::Scalar(access.ty), access.volatile) {
+            Inst::Load {
+                address, access, ..
+            } => {
+                if let Some((slot, ..)) =
+                    self.touch(address, Extent::Scalar(access.ty), access.volatile)
+                {
                     self.usages[slot].is_loaded = true;
                 }
             }
-            Inst::Store { address, value, access } => {
+            Inst::Store {
+                address,
+                value,
+                access,
+            } => {
                 self.touch(address, Extent::Scalar(access.ty), access.volatile);
                 self.expose(value);
             }
-            Inst::FillMemory { to, size, volatile, .. } => {
+            Inst::FillMemory {
+                to, size, volatile, ..
+            } => {
                 if let Some((slot, ..)) = self.touch(to.into(), Extent::Bytes(size), volatile) {
                     self.usages[slot].is_filled = true;
                 }
             }
-            Inst::CopyMemory { to, from, size, volatile } => {
-                let ends = [to, from].map(|end| self.touch(end.into(), Extent::Bytes(size), volatile));
-                ends.iter().flatten().for_each(|end| self.usages[end.0].is_copied = true);
+            Inst::CopyMemory {
+                to,
+                from,
+                size,
+                volatile,
+            } => {
+                let ends =
+                    [to, from].map(|end| self.touch(end.into(), Extent::Bytes(size), volatile));
+                ends.iter()
+                    .flatten()
+                    .for_each(|end| self.usages[end.0].is_copied = true);
                 if let [Some(to), Some(from)] = ends {
                     self.copies.push([to, from]);
                 }
@@ -104,7 +132,9 @@ impl Survey<'_> {
                         self.expose(arg.value);
                         continue;
                     };
-                    if let Some((slot, ..)) = self.touch(arg.value.into(), Extent::Bytes(size.into()), false) {
+                    if let Some((slot, ..)) =
+                        self.touch(arg.value.into(), Extent::Bytes(size.into()), false)
+                    {
                         (self.usages[slot].is_copied, self.usages[slot].is_argument) = (true, true);
                     }
                 }
@@ -121,7 +151,12 @@ impl Survey<'_> {
     }
 
     /// Notes an access. Returns its slot, start and size if they are in order.
-    fn touch(&mut self, address: Address, extent: Extent, volatile: bool) -> Option<(Slot, u32, u32)> {
+    fn touch(
+        &mut self,
+        address: Address,
+        extent: Extent,
+        volatile: bool,
+    ) -> Option<(Slot, u32, u32)> {
         let (slot, start) = in_slot(address)?;
         let size = match extent {
             Extent::Scalar(ty) => ty.bytes().into(),
@@ -132,7 +167,9 @@ impl Survey<'_> {
         let obstacle = match self.func.slots[slot].size {
             _ if volatile => "it is volatile",
             whole if whole > MAX_SLOT => "it is too large",
-            whole if start < 0 || size.saturating_add(start as u64) > whole => "it is accessed out of bounds",
+            whole if start < 0 || size.saturating_add(start as u64) > whole => {
+                "it is accessed out of bounds"
+            }
             _ => {
                 let (start, size) = (start as u32, size as u32);
                 usage.cuts |= span(start, 1);
@@ -150,12 +187,23 @@ impl Survey<'_> {
 
     fn share_cuts(&mut self) {
         for _ in 0..SHARING_ROUNDS {
-            let both_ways = self.copies.iter().flat_map(|&[one, other]| [(one, other), (other, one)]);
-            for ((source, source_start, size), (target, target_start, _)) in both_ways.filter(|pair| pair.0.2 > 0) {
-                let moved = |bytes: Bytes| (bytes & span(source_start, size)) >> source_start << target_start;
+            let both_ways = self
+                .copies
+                .iter()
+                .flat_map(|&[one, other]| [(one, other), (other, one)]);
+            for ((source, source_start, size), (target, target_start, _)) in
+                both_ways.filter(|pair| pair.0.2 > 0)
+            {
+                let moved = |bytes: Bytes| {
+                    (bytes & span(source_start, size)) >> source_start << target_start
+                };
                 let (source, target) = (self.usages[source], &mut self.usages[target]);
                 target.cuts |= moved(source.cuts);
-                target.starts.iter_mut().zip(source.starts).for_each(|(own, other)| *own |= moved(other));
+                target
+                    .starts
+                    .iter_mut()
+                    .zip(source.starts)
+                    .for_each(|(own, other)| *own |= moved(other));
             }
         }
         for &ends in self.copies.iter().filter(|ends| ends[0].2 > 0) {
@@ -163,9 +211,11 @@ impl Survey<'_> {
                 (self.usages[slot].starts[Type::V128 as usize] & span(start, size)) >> start
             };
             if vectors(ends[0]) != vectors(ends[1]) {
-                ends.iter().for_each(|end| self.usages[end.0].obstacle = Some(MIXED));
+                ends.iter()
+                    .for_each(|end| self.usages[end.0].obstacle = Some(MIXED));
             } else if ends.iter().all(|end| self.usages[end.0].obstacle.is_none()) {
-                ends.iter().for_each(|end| self.usages[end.0].has_partner = true);
+                ends.iter()
+                    .for_each(|end| self.usages[end.0].has_partner = true);
             }
         }
     }
@@ -196,10 +246,14 @@ impl Usage {
         let (mut pieces, mut rest) = (SmallVec::new(), self.touched);
         while rest != 0 {
             let start = rest.trailing_zeros();
-            let room = (rest >> start).trailing_ones().min((cuts >> start >> 1).trailing_zeros() + 1);
+            let room = (rest >> start)
+                .trailing_ones()
+                .min((cuts >> start >> 1).trailing_zeros() + 1);
             let room = room.min(1 << start.trailing_zeros().min(3));
-            let int = Type::int_of_size(1 << room.ilog2().min(3)).expect("a power of two up to eight");
-            let is_float = |ty: Type| ty.bytes() == int.bytes() && starts(ty, start) && !starts(int, start);
+            let int =
+                Type::int_of_size(1 << room.ilog2().min(3)).expect("a power of two up to eight");
+            let is_float =
+                |ty: Type| ty.bytes() == int.bytes() && starts(ty, start) && !starts(int, start);
             let ty = match [Type::F32, Type::F64].into_iter().find(|&ty| is_float(ty)) {
                 _ if starts(Type::V128, start) => Type::V128,
                 float => float.unwrap_or(int),
@@ -210,7 +264,9 @@ impl Usage {
         let [scalars @ .., vectors] = self.starts;
         let only_whole_vectors = scalars.iter().all(|&starts| starts == 0)
             && self.cuts & self.touched == vectors
-            && pieces.iter().all(|piece: &(u32, Type)| piece.1 == Type::V128)
+            && pieces
+                .iter()
+                .all(|piece: &(u32, Type)| piece.1 == Type::V128)
             && pieces.len() as u32 == vectors.count_ones();
         match self.obstacle {
             Some(obstacle) => Err(obstacle),
@@ -228,7 +284,12 @@ impl Pieces {
     /// `None` if every slot stays.
     pub fn choose(func: &mut Function, cx: &mut Context) -> Option<Pieces> {
         let usages = index_vec![Usage::default(); func.slots.len()];
-        let mut survey = Survey { func, usages, copies: Vec::new(), at: func.at };
+        let mut survey = Survey {
+            func,
+            usages,
+            copies: Vec::new(),
+            at: func.at,
+        };
         for id in func.all_insts() {
             survey.at = func.loc(id);
             survey.visit(&func[id]);
@@ -240,32 +301,62 @@ impl Pieces {
         let (usages, module) = (survey.usages, cx.module);
         let mut of_slot = index_vec![Vec::new(); usages.len()];
         for (slot, usage) in usages.iter_enumerated() {
-            let (Some(at), name) = (usage.at, func.slots[slot].name) else { continue };
-            match (usage.cut(), name.map(|name| move || module.names.text(name))) {
+            let (Some(at), name) = (usage.at, func.slots[slot].name) else {
+                continue;
+            };
+            match (
+                usage.cut(),
+                name.map(|name| move || module.names.text(name)),
+            ) {
                 (Ok(cuts), text) => {
-                    text.inspect(|text| cx.done(at, || format!("'{}' becomes {} variable(s)", text(), cuts.len())));
-                    let piece = |(start, ty): (u32, Type)| Piece { start, ty, var: func.new_var(ty.widened(), name) };
+                    text.inspect(|text| {
+                        cx.done(at, || {
+                            format!("'{}' becomes {} variable(s)", text(), cuts.len())
+                        })
+                    });
+                    let piece = |(start, ty): (u32, Type)| Piece {
+                        start,
+                        ty,
+                        var: func.new_var(ty.widened(), name),
+                    };
                     of_slot[slot] = cuts.into_iter().map(piece).collect();
                 }
-                (Err(why), Some(text)) => cx.missed(at, || format!("'{}' stays in memory: {why}", text())),
+                (Err(why), Some(text)) => {
+                    cx.missed(at, || format!("'{}' stays in memory: {why}", text()))
+                }
                 (Err(_), None) => {}
             }
         }
-        of_slot.iter().any(|pieces| !pieces.is_empty()).then(|| Pieces { of_slot, pointer: cx.pointer() })
+        of_slot
+            .iter()
+            .any(|pieces| !pieces.is_empty())
+            .then(|| Pieces {
+                of_slot,
+                pointer: cx.pointer(),
+            })
     }
 
     /// Whether the address lies in a slot that is split.
     #[inline]
     pub fn holds(&self, address: Address) -> bool {
-        in_slot(address).is_some_and(|(slot, _)| self.of_slot.get(slot).is_some_and(|pieces| !pieces.is_empty()))
+        in_slot(address).is_some_and(|(slot, _)| {
+            self.of_slot
+                .get(slot)
+                .is_some_and(|pieces| !pieces.is_empty())
+        })
     }
 
     /// The pieces that share a byte with an access.
     pub fn covering(&self, address: Address, size: u32) -> &[Piece] {
-        let Some((slot, start)) = in_slot(address) else { return &[] };
+        let Some((slot, start)) = in_slot(address) else {
+            return &[];
+        };
         let (pieces, start) = (&self.of_slot[slot], start as u32);
         let first = pieces.partition_point(|piece| piece.start + piece.ty.bytes() <= start);
-        &pieces[first..pieces.partition_point(|piece| piece.start < start + size).max(first)]
+        &pieces[first
+            ..pieces
+                .partition_point(|piece| piece.start < start + size)
+                .max(first)]
     }
 
     /// Offsets from `address` and types that tile `size` bytes there, and follow the pieces.
@@ -275,8 +366,13 @@ impl Pieces {
         for piece in self.covering(address, size) {
             let end = (piece.start + piece.ty.bytes() - start).min(size);
             while offset < end {
-                let widest = Type::int_of_size(1 << (end - offset).ilog2().min(3)).expect("a power of two up to eight");
-                let ty = if end - offset == piece.ty.bytes() { piece.ty } else { widest };
+                let widest = Type::int_of_size(1 << (end - offset).ilog2().min(3))
+                    .expect("a power of two up to eight");
+                let ty = if end - offset == piece.ty.bytes() {
+                    piece.ty
+                } else {
+                    widest
+                };
                 chunks.push((offset, ty));
                 offset += ty.bytes();
             }
@@ -286,6 +382,10 @@ impl Pieces {
 
     /// The type in which an integer or an address is handled.
     pub fn type_of_constant(&self, value: Operand) -> Type {
-        if value.as_int().is_some() { Type::I64 } else { self.pointer }
+        if value.as_int().is_some() {
+            Type::I64
+        } else {
+            self.pointer
+        }
     }
 }

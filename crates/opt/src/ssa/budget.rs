@@ -71,9 +71,15 @@ struct Pricer<'a> {
 }
 
 /// Hottest first. For nearly every function there are none.
-pub(super) fn unaffordable_variables(func: &Function, survey: &Survey, cx: &mut Context) -> Vec<Var> {
+pub(super) fn unaffordable_variables(
+    func: &Function,
+    survey: &Survey,
+    cx: &mut Context,
+) -> Vec<Var> {
     let cfg = cx.cfg(func);
-    if func.vars.len() * cfg.edge_count() <= SMALL || survey.renamed().count() * cfg.edge_count() <= SMALL {
+    if func.vars.len() * cfg.edge_count() <= SMALL
+        || survey.renamed().count() * cfg.edge_count() <= SMALL
+    {
         return Vec::new();
     }
     // A textbook's imaginary memory has no slots.
@@ -97,14 +103,19 @@ pub(super) fn unaffordable_variables(func: &Function, survey: &Survey, cx: &mut 
     let size = func.all_insts().filter(|&id| !func[id].is_phi()).count();
     let whole_budget = SMALL + BUDGET_PER_INST * size;
     let mut budget = whole_budget;
-    if survey.renamed().all(|variable| pricer.buy(variable, &mut budget)) {
+    if survey
+        .renamed()
+        .all(|variable| pricer.buy(variable, &mut budget))
+    {
         return Vec::new();
     }
 
     let frequencies = cx.frequencies(func);
     let mut variables: Vec<Var> = survey.renamed().collect();
     // Floats that are not negative are ordered like their bits.
-    variables.sort_by_cached_key(|&variable| std::cmp::Reverse(heat(&mentions[variable], &frequencies).to_bits()));
+    variables.sort_by_cached_key(|&variable| {
+        std::cmp::Reverse(heat(&mentions[variable], &frequencies).to_bits())
+    });
     let mut ration = whole_budget / RATION;
     variables.retain(|&variable| !pricer.buy(variable, &mut ration));
     variables
@@ -123,7 +134,10 @@ fn collect_mentions(func: &Function, survey: &Survey) -> Groups<Var, Mention> {
     let mut pairs = Vec::new();
     let mut mentioned_in: IndexVec<Var, Option<Block>> = index_vec![None; func.vars.len()];
     for param in &func.params {
-        pairs.push((param.var, Mention::Assigns(func.entry(), Source::Computed(func.entry()))));
+        pairs.push((
+            param.var,
+            Mention::Assigns(func.entry(), Source::Computed(func.entry())),
+        ));
     }
     for &block in &func.layout {
         for id in func.insts(block) {
@@ -135,7 +149,8 @@ fn collect_mentions(func: &Function, survey: &Survey) -> Groups<Var, Mention> {
                 }
             } else {
                 func[id].for_each_use(|var| {
-                    if survey.needs_renaming[var] && mentioned_in[var].replace(block) != Some(block) {
+                    if survey.needs_renaming[var] && mentioned_in[var].replace(block) != Some(block)
+                    {
                         pairs.push((var, Mention::Reads(block)));
                     }
                 });
@@ -154,13 +169,20 @@ fn collect_mentions(func: &Function, survey: &Survey) -> Groups<Var, Mention> {
 }
 
 fn source_of(func: &Function, assignment: InstId, block: Block) -> Source {
-    let previous_result = || func.previous(assignment).and_then(|previous| func[previous].result());
+    let previous_result = || {
+        func.previous(assignment)
+            .and_then(|previous| func[previous].result())
+    };
     match func[assignment] {
-        Inst::Copy { value: Operand::Undefined, .. } => Source::Undefined,
+        Inst::Copy {
+            value: Operand::Undefined,
+            ..
+        } => Source::Undefined,
         // As in `t = a + b; v = t`.
-        Inst::Copy { value: Operand::Var(temporary), .. }
-            if func.vars[temporary].name.is_none() && previous_result() == Some(temporary) =>
-        {
+        Inst::Copy {
+            value: Operand::Var(temporary),
+            ..
+        } if func.vars[temporary].name.is_none() && previous_result() == Some(temporary) => {
             Source::Computed(block)
         }
         Inst::Copy { .. } => Source::Copied(block),
@@ -176,7 +198,8 @@ impl Pricer<'_> {
         self.search += 1;
         let mut price = self.find_region(variable, limit);
         if price <= limit {
-            self.region.sort_unstable_by_key(|&block| self.cfg.rank(block));
+            self.region
+                .sort_unstable_by_key(|&block| self.cfg.rank(block));
             price += self.mark_assigning_loops(variable);
             price += MOVE * self.count_added_moves(variable);
         }
@@ -187,13 +210,17 @@ impl Pricer<'_> {
     fn visit(&mut self, block: Block) -> &mut Visit {
         let visit = &mut self.visits[block];
         if visit.search != self.search {
-            *visit = Visit { search: self.search, ..Visit::default() };
+            *visit = Visit {
+                search: self.search,
+                ..Visit::default()
+            };
         }
         visit
     }
 
     fn start_of_search(&self, variable: Var, block: Block) -> Block {
-        self.survey.start_of_search(variable, block, self.cfg, self.dominators)
+        self.survey
+            .start_of_search(variable, block, self.cfg, self.dominators)
     }
 
     /// Walks back from the reads to the assignments, as renaming would. Returns how many edges that crosses, and
@@ -244,10 +271,14 @@ impl Pricer<'_> {
 
     /// Marks the loops that hold an assignment, unless they start above the region. Returns how many there are.
     fn mark_assigning_loops(&mut self, variable: Var) -> usize {
-        let Some(&top) = self.region.first() else { return 0 };
+        let Some(&top) = self.region.first() else {
+            return 0;
+        };
         let mut count = 0;
         for &mention in &self.mentions[variable] {
-            let Mention::Assigns(block, _) = mention else { continue };
+            let Mention::Assigns(block, _) = mention else {
+                continue;
+            };
             let mut around = self.loops.of(block);
             while let Some(id) = around
                 && self.assigning_loops[id] != self.search
@@ -272,17 +303,25 @@ impl Pricer<'_> {
             let block = self.region[index];
             if self.visit(block).on_entry == Some(Source::Phi(block)) {
                 for &predecessor in self.cfg.predecessors(block) {
-                    moves += usize::from(matches!(self.on_exit(variable, predecessor), Source::Copied(_)));
+                    moves += usize::from(matches!(
+                        self.on_exit(variable, predecessor),
+                        Source::Copied(_)
+                    ));
                 }
             }
         }
-        let is_copy = |mention: &&Mention| matches!(mention, Mention::Assigns(_, Source::Copied(_)));
+        let is_copy =
+            |mention: &&Mention| matches!(mention, Mention::Assigns(_, Source::Copied(_)));
         moves.saturating_sub(self.mentions[variable].iter().filter(is_copy).count())
     }
 
     /// The value on entering a block, once that of every earlier block is known.
     fn merge(&mut self, variable: Var, block: Block) -> Source {
-        if self.loops.headed_by(block).is_some_and(|id| self.assigning_loops[id] == self.search) {
+        if self
+            .loops
+            .headed_by(block)
+            .is_some_and(|id| self.assigning_loops[id] == self.search)
+        {
             return Source::Phi(block);
         }
         let mut agreed = None;
@@ -302,6 +341,9 @@ impl Pricer<'_> {
 
     fn on_exit(&mut self, variable: Var, block: Block) -> Source {
         let visit = self.visit(self.start_of_search(variable, block));
-        visit.assigned.or(visit.on_entry).expect("the region holds every block that passes the value on")
+        visit
+            .assigned
+            .or(visit.on_entry)
+            .expect("the region holds every block that passes the value on")
     }
 }

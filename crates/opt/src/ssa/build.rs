@@ -63,12 +63,17 @@ struct Renamer<'a, 'cx> {
 /// Every block must be reachable.
 pub fn rename(func: &mut Function, cx: &mut Context) {
     let (cfg, dominators) = (cx.cfg(func), cx.dominators(func));
-    let state = |block| BlockState { unfilled_predecessors: cfg.predecessors(block).len(), last_incomplete: None };
+    let state = |block| BlockState {
+        unfilled_predecessors: cfg.predecessors(block).len(),
+        last_incomplete: None,
+    };
     let mut survey = Survey::new(func, &cfg, &dominators);
     let unaffordable = budget::unaffordable_variables(func, &survey, cx);
     if !unaffordable.is_empty() {
         let count = unaffordable.len();
-        cx.missed(func.at, || format!("{count} variable(s) stay in memory: they live across too many branches"));
+        cx.missed(func.at, || {
+            format!("{count} variable(s) stay in memory: they live across too many branches")
+        });
         demote(func, &unaffordable);
         survey = Survey::new(func, &cfg, &dominators);
     }
@@ -93,7 +98,12 @@ pub fn rename(func: &mut Function, cx: &mut Context) {
 impl Renamer<'_, '_> {
     fn run(&mut self) {
         let (cfg, entry) = (self.cfg, self.func.entry());
-        for param in self.func.params.iter().filter(|param| self.survey.needs_renaming[param.var]) {
+        for param in self
+            .func
+            .params
+            .iter()
+            .filter(|param| self.survey.needs_renaming[param.var])
+        {
             self.values.insert((entry, param.var), param.var.into());
         }
         self.seal(entry);
@@ -106,9 +116,15 @@ impl Renamer<'_, '_> {
                 }
             }
         }
-        cfg.reverse_postorder().iter().for_each(|&block| self.rename_phi_inputs(block));
+        cfg.reverse_postorder()
+            .iter()
+            .for_each(|&block| self.rename_phi_inputs(block));
         for _ in 0..MAX_SWEEPS {
-            if (0..self.phis.len()).filter(|&phi| self.remove_if_trivial(phi)).count() == 0 {
+            if (0..self.phis.len())
+                .filter(|&phi| self.remove_if_trivial(phi))
+                .count()
+                == 0
+            {
                 break;
             }
         }
@@ -130,7 +146,8 @@ impl Renamer<'_, '_> {
             inst.for_each_result_mut(|dst| {
                 if self.survey.needs_renaming[*dst] {
                     let version = self.new_version(*dst);
-                    self.values.insert((block, std::mem::replace(dst, version)), version.into());
+                    self.values
+                        .insert((block, std::mem::replace(dst, version)), version.into());
                 }
             });
             self.func[id] = inst;
@@ -156,7 +173,9 @@ impl Renamer<'_, '_> {
             && let Inst::Phi { dst, inputs } = &mut self.func[id]
         {
             let (dst, mut inputs) = (*dst, std::mem::take(inputs));
-            inputs.iter_mut().for_each(|(source, value)| self.rename_use(value, *source, id));
+            inputs
+                .iter_mut()
+                .for_each(|(source, value)| self.rename_use(value, *source, id));
             self.func[id] = Inst::Phi { dst, inputs };
         }
     }
@@ -184,7 +203,9 @@ impl Renamer<'_, '_> {
 
     /// The value of a variable at the end of `start`. It may be a new phi that is left unfinished.
     fn search(&mut self, variable: Var, start: Block) -> Operand {
-        let start = self.survey.start_of_search(variable, start, self.cfg, self.dominators);
+        let start = self
+            .survey
+            .start_of_search(variable, start, self.cfg, self.dominators);
         let (mut block, mut steps) = (start, 0);
         let value = loop {
             if let Some(&value) = self.values.get(&(block, variable)) {
@@ -197,7 +218,9 @@ impl Renamer<'_, '_> {
                 _ => break self.place_phi(variable, block),
             }
         };
-        let path = std::iter::successors(Some(start), |&block| self.cfg.predecessors(block).first().copied());
+        let path = std::iter::successors(Some(start), |&block| {
+            self.cfg.predecessors(block).first().copied()
+        });
         for block in path.take(steps) {
             self.values.insert((block, variable), value);
         }
@@ -206,8 +229,17 @@ impl Renamer<'_, '_> {
 
     fn place_phi(&mut self, variable: Var, block: Block) -> Operand {
         let (dst, start) = (self.new_version(variable), self.inputs.len());
-        self.inputs.resize(start + self.cfg.predecessors(block).len(), Operand::Undefined);
-        let mut phi = Phi { block, variable, dst, inputs: start..start, earlier: None };
+        self.inputs.resize(
+            start + self.cfg.predecessors(block).len(),
+            Operand::Undefined,
+        );
+        let mut phi = Phi {
+            block,
+            variable,
+            dst,
+            inputs: start..start,
+            earlier: None,
+        };
         let incomplete = self.blocks[block].unfilled_predecessors > 0;
         if incomplete {
             phi.earlier = self.blocks[block].last_incomplete.replace(self.phis.len());
@@ -215,13 +247,26 @@ impl Renamer<'_, '_> {
             self.unfinished.push(self.phis.len());
         }
         self.phis.push(phi);
-        self.cx.ssa_step(SsaStep::PhiPlaced { block, variable, phi: dst, incomplete }, self.func);
+        self.cx.ssa_step(
+            SsaStep::PhiPlaced {
+                block,
+                variable,
+                phi: dst,
+                incomplete,
+            },
+            self.func,
+        );
         dst.into()
     }
 
     fn finish_phis(&mut self) {
         while let Some(&index) = self.unfinished.last() {
-            let Phi { block, variable, ref inputs, .. } = self.phis[index];
+            let Phi {
+                block,
+                variable,
+                ref inputs,
+                ..
+            } = self.phis[index];
             let next = inputs.end;
             if let Some(&source) = self.cfg.predecessors(block).get(inputs.len()) {
                 self.inputs[next] = self.search(variable, source);
@@ -235,38 +280,72 @@ impl Renamer<'_, '_> {
 
     fn seal(&mut self, block: Block) {
         self.cx.ssa_step(SsaStep::Sealed(block), self.func);
-        let phis = std::iter::successors(self.blocks[block].last_incomplete, |&index| self.phis[index].earlier);
+        let phis = std::iter::successors(self.blocks[block].last_incomplete, |&index| {
+            self.phis[index].earlier
+        });
         self.unfinished.extend(phis);
         self.finish_phis();
     }
 
     fn remove_if_trivial(&mut self, index: usize) -> bool {
-        let Phi { block, dst, ref inputs, .. } = self.phis[index];
+        let Phi {
+            block,
+            dst,
+            ref inputs,
+            ..
+        } = self.phis[index];
         if self.replacements[dst].is_some() {
             return false;
         }
-        let inputs = self.inputs[inputs.clone()].iter().map(|&input| resolve(&mut self.replacements, input));
+        let inputs = self.inputs[inputs.clone()]
+            .iter()
+            .map(|&input| resolve(&mut self.replacements, input));
         let mut others = inputs.filter(|&input| input != dst.into());
         let value = others.next().unwrap_or(Operand::Undefined);
         if others.any(|input| input != value) {
             return false;
         }
         self.replacements[dst] = Some(value);
-        self.cx.ssa_step(SsaStep::TrivialPhiRemoved { block, phi: dst, value }, self.func);
+        self.cx.ssa_step(
+            SsaStep::TrivialPhiRemoved {
+                block,
+                phi: dst,
+                value,
+            },
+            self.func,
+        );
         true
     }
 
     fn finish(&mut self) {
-        let Renamer { func, replacements, .. } = self;
+        let Renamer {
+            func, replacements, ..
+        } = self;
         for &id in &self.readers {
             func[id].for_each_operand_mut(|operand| *operand = resolve(replacements, *operand));
         }
         for phi in self.phis.iter().rev() {
             if replacements[phi.dst].is_none() {
-                let values = self.inputs[phi.inputs.clone()].iter().map(|&input| resolve(replacements, input));
-                let inputs = self.cfg.predecessors(phi.block).iter().copied().zip(values).collect();
-                let first = func.first(phi.block).expect("a block ends with a terminator");
-                func.insert_before(first, Inst::Phi { dst: phi.dst, inputs });
+                let values = self.inputs[phi.inputs.clone()]
+                    .iter()
+                    .map(|&input| resolve(replacements, input));
+                let inputs = self
+                    .cfg
+                    .predecessors(phi.block)
+                    .iter()
+                    .copied()
+                    .zip(values)
+                    .collect();
+                let first = func
+                    .first(phi.block)
+                    .expect("a block ends with a terminator");
+                func.insert_before(
+                    first,
+                    Inst::Phi {
+                        dst: phi.dst,
+                        inputs,
+                    },
+                );
             }
         }
     }
@@ -278,7 +357,10 @@ fn resolve(replacements: &mut IndexVec<Var, Option<Operand>>, mut value: Operand
     while let Operand::Var(var) = value
         && let Some(next) = replacements[var]
     {
-        value = next.as_var().and_then(|next| replacements[next]).unwrap_or(next);
+        value = next
+            .as_var()
+            .and_then(|next| replacements[next])
+            .unwrap_or(next);
         replacements[var] = Some(value);
     }
     value

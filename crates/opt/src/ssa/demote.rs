@@ -57,7 +57,10 @@ fn make_homes(func: &mut Function, variables: &[Var]) -> Homes {
     for &variable in variables {
         let bytes = func.type_of(variable).bytes();
         let offset = end.next_multiple_of(bytes);
-        homes[variable] = Some(Address { base: Operand::Slot(slot, 0), offset: offset as i32 });
+        homes[variable] = Some(Address {
+            base: Operand::Slot(slot, 0),
+            offset: offset as i32,
+        });
         end = offset + bytes;
         func.slots[slot].align = func.slots[slot].align.max(bytes);
     }
@@ -73,7 +76,11 @@ fn home_of(func: &Function, homes: &Homes, var: Var) -> Option<(Address, Type)> 
 
 fn load_before(func: &mut Function, homes: &Homes, operand: &mut Operand, reader: InstId) {
     if let Some((address, ty)) = operand.as_var().and_then(|var| home_of(func, homes, var)) {
-        *operand = edit::compute_before(func, reader, ty, |dst| Inst::Load { dst, address, access: Access::plain(ty) });
+        *operand = edit::compute_before(func, reader, ty, |dst| Inst::Load {
+            dst,
+            address,
+            access: Access::plain(ty),
+        });
     }
 }
 
@@ -81,7 +88,11 @@ fn load_before(func: &mut Function, homes: &Homes, operand: &mut Operand, reader
 fn store_of(func: &mut Function, homes: &Homes, dst: &mut Var) -> Option<Inst> {
     let (address, ty) = home_of(func, homes, *dst)?;
     *dst = func.new_temp(ty);
-    Some(Inst::Store { address, value: (*dst).into(), access: Access::plain(ty) })
+    Some(Inst::Store {
+        address,
+        value: (*dst).into(),
+        access: Access::plain(ty),
+    })
 }
 
 /// A phi reads each input at the end of a predecessor.
@@ -104,7 +115,14 @@ fn store_parameters(func: &mut Function, homes: &Homes) {
     for index in 0..func.params.len() {
         let var = func.params[index].var;
         if let Some((address, ty)) = home_of(func, homes, var) {
-            func.insert_before(first, Inst::Store { address, value: var.into(), access: Access::plain(ty) });
+            func.insert_before(
+                first,
+                Inst::Store {
+                    address,
+                    value: var.into(),
+                    access: Access::plain(ty),
+                },
+            );
         }
     }
 }

@@ -37,7 +37,10 @@ pub fn enter_ssa(func: &mut Function, module: &Module) {
         settings: func.settings,
         callees: &Default::default(),
         analyses: &mut Default::default(),
-        notes: Notes { observer: None, pass: "" },
+        notes: Notes {
+            observer: None,
+            pass: "",
+        },
         function: func.global,
         learned: Attributes::empty(),
         inlined_depth: 0,
@@ -62,9 +65,18 @@ pub(crate) fn remove_phis(func: &mut Function) {
         {
             let (dst, inputs) = (*dst, std::mem::take(inputs));
             let carrier = func.vars.push(func.vars[dst]);
-            func[id] = Inst::Copy { dst, value: carrier.into() };
+            func[id] = Inst::Copy {
+                dst,
+                value: carrier.into(),
+            };
             for (source, value) in inputs {
-                func.insert_before(func.terminator(source), Inst::Copy { dst: carrier, value });
+                func.insert_before(
+                    func.terminator(source),
+                    Inst::Copy {
+                        dst: carrier,
+                        value,
+                    },
+                );
             }
         }
     }

@@ -18,7 +18,8 @@ impl Survey {
         for param in &func.params {
             homes[param.var] = Some(func.entry());
         }
-        let reaches = |home: Option<Block>, block| home.is_some_and(|home| dominators.dominates(home, block));
+        let reaches =
+            |home: Option<Block>, block| home.is_some_and(|home| dominators.dominates(home, block));
         for &block in cfg.reverse_postorder() {
             for inst in func.insts(block).map(|id| &func[id]) {
                 if !inst.is_phi() {
@@ -28,24 +29,37 @@ impl Survey {
             }
         }
         for id in func.layout.iter().flat_map(|&block| func.phis(block)) {
-            let Inst::Phi { inputs, .. } = &func[id] else { continue };
+            let Inst::Phi { inputs, .. } = &func[id] else {
+                continue;
+            };
             for &(source, value) in inputs {
                 if let Operand::Var(var) = value {
                     marked[var] |= !reaches(homes[var], source);
                 }
             }
         }
-        Survey { needs_renaming: marked, last_homes: homes }
+        Survey {
+            needs_renaming: marked,
+            last_homes: homes,
+        }
     }
 
     pub fn renamed(&self) -> impl Iterator<Item = Var> {
-        self.needs_renaming.indices().filter(|&var| self.needs_renaming[var])
+        self.needs_renaming
+            .indices()
+            .filter(|&var| self.needs_renaming[var])
     }
 
     /// Where the search for a variable's value in `block` may as well begin: a dominator that comes after every
     /// assignment has none below it.
     #[inline]
-    pub fn start_of_search(&self, variable: Var, block: Block, cfg: &Cfg, dominators: &Dominators) -> Block {
+    pub fn start_of_search(
+        &self,
+        variable: Var,
+        block: Block,
+        cfg: &Cfg,
+        dominators: &Dominators,
+    ) -> Block {
         let last = self.last_homes[variable].map_or(0, |home| cfg.rank(home));
         dominators.highest(block, |block| cfg.rank(block) > last)
     }

@@ -26,11 +26,16 @@ pub fn global(func: &mut Function, cx: &mut Context) -> bool {
     let cfg = cx.cfg(func);
     let reaching = Reaching::new(func, &cfg, assignments, |_| {});
     let on_entry = |func: &Function, block, var| {
-        let mut values = reaching.reaching(block, var).map(|assignment| constant_assigned(&func[assignment.inst?]));
+        let mut values = reaching
+            .reaching(block, var)
+            .map(|assignment| constant_assigned(&func[assignment.inst?]));
         let first = values.next()??;
         values.all(|value| value == Some(first)).then_some(first)
     };
-    (0..MAX_ROUNDS).take_while(|_| propagate(func, cx, cfg.reverse_postorder(), on_entry)).count() > 0
+    (0..MAX_ROUNDS)
+        .take_while(|_| propagate(func, cx, cfg.reverse_postorder(), on_entry))
+        .count()
+        > 0
 }
 
 fn propagate(
@@ -45,11 +50,18 @@ fn propagate(
     for &block in blocks {
         clock.start_block();
         let mut cursor = Cursor::new(func, block);
-        while let Some(id) = cursor.next(func).filter(|&id| !hands_over_outputs(func, cx, &func[id])) {
+        while let Some(id) = cursor
+            .next(func)
+            .filter(|&id| !hands_over_outputs(func, cx, &func[id]))
+        {
             let (mut inst, at) = (func[id].clone(), func.loc(id));
             inst.for_each_operand_mut(|operand| {
                 let Operand::Var(var) = *operand else { return };
-                let known = if clock.is_assigned_in_block(var) { assigned[var] } else { on_entry(func, block, var) };
+                let known = if clock.is_assigned_in_block(var) {
+                    assigned[var]
+                } else {
+                    on_entry(func, block, var)
+                };
                 if let Some(constant) = known {
                     *operand = constant;
                     cx.rule("propagate-constant", at);
@@ -81,15 +93,43 @@ fn constant_assigned(inst: &Inst) -> Option<Operand> {
 fn folded(inst: &Inst, mode: FloatMode) -> Option<Inst> {
     let value = match *inst {
         Inst::Unary { op, ty, value, .. } => mode.fold_unary(op, ty, value)?,
-        Inst::Binary { op, ty, left, right, .. } => mode.fold_binary(op, ty, left, right)?,
-        Inst::Convert { op, from, to, value, .. } => mode.fold_convert(op, from, to, value)?,
+        Inst::Binary {
+            op,
+            ty,
+            left,
+            right,
+            ..
+        } => mode.fold_binary(op, ty, left, right)?,
+        Inst::Convert {
+            op,
+            from,
+            to,
+            value,
+            ..
+        } => mode.fold_convert(op, from, to, value)?,
         Inst::Compare { test, .. } => Operand::Int(mode.fold_test(test)?.into()),
-        Inst::Select(ref select) => [select.otherwise, select.then][usize::from(mode.fold_test(select.test)?)],
-        Inst::Branch { test, then, otherwise, .. } => {
-            return Some(Inst::Jump(if mode.fold_test(test)? { then } else { otherwise }));
+        Inst::Select(ref select) => {
+            [select.otherwise, select.then][usize::from(mode.fold_test(select.test)?)]
         }
-        Inst::Switch(ref switch) => return Some(Inst::Jump(switch.target_of(switch.value.as_int()?))),
+        Inst::Branch {
+            test,
+            then,
+            otherwise,
+            ..
+        } => {
+            return Some(Inst::Jump(if mode.fold_test(test)? {
+                then
+            } else {
+                otherwise
+            }));
+        }
+        Inst::Switch(ref switch) => {
+            return Some(Inst::Jump(switch.target_of(switch.value.as_int()?)));
+        }
         _ => return None,
     };
-    Some(Inst::Copy { dst: inst.result()?, value })
+    Some(Inst::Copy {
+        dst: inst.result()?,
+        value,
+    })
 }

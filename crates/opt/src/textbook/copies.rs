@@ -13,7 +13,10 @@ pub fn local(func: &mut Function, cx: &mut Context) -> bool {
     for block in func.layout.clone() {
         clock.start_block();
         let mut cursor = Cursor::new(func, block);
-        while let Some(id) = cursor.next(func).filter(|&id| !hands_over_outputs(func, cx, &func[id])) {
+        while let Some(id) = cursor
+            .next(func)
+            .filter(|&id| !hands_over_outputs(func, cx, &func[id]))
+        {
             let at = func.loc(id);
             func[id].for_each_operand_mut(|operand| {
                 if let Some((source, time)) = operand.as_var().and_then(|var| sources[var])
@@ -26,7 +29,11 @@ pub fn local(func: &mut Function, cx: &mut Context) -> bool {
             });
             let time = clock.pass(&func[id]);
             func[id].for_each_result(|&var| sources[var] = None);
-            if let Inst::Copy { dst, value: Operand::Var(source) } = func[id] {
+            if let Inst::Copy {
+                dst,
+                value: Operand::Var(source),
+            } = func[id]
+            {
                 sources[dst] = Some((source, time));
             }
         }

@@ -15,7 +15,9 @@ const MAX_ROUNDS: usize = 8;
 
 pub fn local(func: &mut Function, cx: &mut Context) -> bool {
     let mut crosses: IndexVec<Var, bool> = index_vec![false; func.vars.len()];
-    crossing_variables(func).into_iter().for_each(|var| crosses[var] = true);
+    crossing_variables(func)
+        .into_iter()
+        .for_each(|var| crosses[var] = true);
     sweep(func, cx, |_, var| crosses[var])
 }
 
@@ -41,7 +43,8 @@ fn sweep(func: &mut Function, cx: &mut Context, is_live_out: impl Fn(Block, Var)
                 Some((walked, is_live)) if walked == block => is_live,
                 _ => is_live_out(block, var),
             };
-            let mut is_needed = func[id].is_terminator() || func[id].effects(func.settings.float).are_lasting();
+            let mut is_needed =
+                func[id].is_terminator() || func[id].effects(func.settings.float).are_lasting();
             func[id].for_each_result(|&var| is_needed |= is_live(var));
             if is_needed {
                 func[id].for_each_result(|&var| found[var] = Some((block, false)));

@@ -24,14 +24,21 @@ fn can_solve(func: &Function, cx: &mut Context, width: usize) -> bool {
     } else {
         return true;
     };
-    cx.missed(func.at, || format!("looked at one block at a time: {obstacle}"));
+    cx.missed(func.at, || {
+        format!("looked at one block at a time: {obstacle}")
+    });
     false
 }
 
 /// Whether this is the end of a fragment that has outputs. It is not the user's code, so nothing is propagated into it.
 fn hands_over_outputs(func: &Function, cx: &Context, inst: &Inst) -> bool {
-    let fragment = cx.module.fragment.as_ref().filter(|fragment| fragment.function == func.global);
-    matches!(inst, Inst::Return(_)) && fragment.is_some_and(|it| it.outputs.iter().all(|output| output.name.is_some()))
+    let fragment = cx
+        .module
+        .fragment
+        .as_ref()
+        .filter(|fragment| fragment.function == func.global);
+    matches!(inst, Inst::Return(_))
+        && fragment.is_some_and(|it| it.outputs.iter().all(|output| output.name.is_some()))
 }
 
 type Time = u32;
@@ -47,7 +54,12 @@ struct Clock {
 
 impl Clock {
     fn new(func: &Function) -> Clock {
-        Clock { now: 0, block_start: 0, last_write: 0, assigned: index_vec![0; func.vars.len()] }
+        Clock {
+            now: 0,
+            block_start: 0,
+            last_write: 0,
+            assigned: index_vec![0; func.vars.len()],
+        }
     }
 
     fn start_block(&mut self) {
@@ -77,7 +89,8 @@ impl Clock {
 
     /// Whether `time` is in this block, and the instruction would compute now what it would have then.
     fn computes_same_since(&self, inst: &Inst, time: Time) -> bool {
-        let mut same = time >= self.block_start && (!matches!(inst, Inst::Load { .. }) || self.last_write <= time);
+        let mut same = time >= self.block_start
+            && (!matches!(inst, Inst::Load { .. }) || self.last_write <= time);
         inst.for_each_use(|var| same &= self.is_unchanged_since(var, time));
         same
     }

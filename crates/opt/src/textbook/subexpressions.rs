@@ -19,17 +19,25 @@ pub fn local(func: &mut Function, cx: &mut Context) -> bool {
         clock.start_block();
         let mut cursor = Cursor::new(func, block);
         while let Some(id) = cursor.next(func) {
-            let (Some(expression), Some(dst)) = (Expression::of(func, &func[id]), func[id].result()) else {
+            let (Some(expression), Some(dst)) =
+                (Expression::of(func, &func[id]), func[id].result())
+            else {
                 clock.pass(&func[id]);
                 continue;
             };
             match holders.get(&expression) {
                 // The holder was assigned just after the operands were read.
                 Some(&(holder, time))
-                    if clock.computes_same_since(&func[id], time) && clock.is_unchanged_since(holder, time + 1) =>
+                    if clock.computes_same_since(&func[id], time)
+                        && clock.is_unchanged_since(holder, time + 1) =>
                 {
-                    func[id] = Inst::Copy { dst, value: holder.into() };
-                    cx.done(func.loc(id), || "reused a value that the block has already computed".into());
+                    func[id] = Inst::Copy {
+                        dst,
+                        value: holder.into(),
+                    };
+                    cx.done(func.loc(id), || {
+                        "reused a value that the block has already computed".into()
+                    });
                     clock.pass(&func[id]);
                     changed = true;
                 }
@@ -60,8 +68,13 @@ pub fn global(func: &mut Function, cx: &mut Context) -> bool {
                 clock.pass(&func[id]);
                 continue;
             };
-            let on_entry = if available.solution.ins.row(block).contains(bit) { clock.block_start } else { 0 };
-            let is_redundant = clock.computes_same_since(&func[id], last_computed[bit].max(on_entry));
+            let on_entry = if available.solution.ins.row(block).contains(bit) {
+                clock.block_start
+            } else {
+                0
+            };
+            let is_redundant =
+                clock.computes_same_since(&func[id], last_computed[bit].max(on_entry));
             last_computed[bit] = clock.pass(&func[id]);
             is_reused[bit] |= is_redundant;
             sites.push((id, bit, is_redundant));
@@ -72,10 +85,15 @@ pub fn global(func: &mut Function, cx: &mut Context) -> bool {
     for (id, bit, is_redundant) in sites.into_iter().filter(|site| is_reused[site.1]) {
         let dst = func[id].result().expect("an expression has one result");
         let saved = *temporaries[bit].get_or_insert_with(|| func.new_temp(func.type_of(dst)));
-        let copy = Inst::Copy { dst, value: saved.into() };
+        let copy = Inst::Copy {
+            dst,
+            value: saved.into(),
+        };
         if is_redundant {
             func[id] = copy;
-            cx.done(func.loc(id), || "reused a value that every path here has computed".into());
+            cx.done(func.loc(id), || {
+                "reused a value that every path here has computed".into()
+            });
         } else {
             func[id].for_each_result_mut(|result| *result = saved);
             func.insert_after(id, copy);

@@ -19,9 +19,15 @@ pub struct Overlaps {
 }
 
 pub fn analyse(survey: &Survey, aliases: &Aliases) -> Result<Overlaps, Refusal> {
-    let mut overlaps = Overlaps { unknown: Vec::new(), max_lanes: usize::MAX };
+    let mut overlaps = Overlaps {
+        unknown: Vec::new(),
+        max_lanes: usize::MAX,
+    };
     for (index, later) in survey.streams.iter().enumerate() {
-        for earlier in survey.streams[..index].iter().filter(|earlier| earlier.is_store || later.is_store) {
+        for earlier in survey.streams[..index]
+            .iter()
+            .filter(|earlier| earlier.is_store || later.is_store)
+        {
             let (from, to) = (earlier.place, later.place);
             if from.root == to.root && from.step == to.step {
                 let distance = to.offset.wrapping_sub(from.offset);
@@ -41,15 +47,27 @@ pub fn analyse(survey: &Survey, aliases: &Aliases) -> Result<Overlaps, Refusal> 
 
 impl Overlaps {
     fn is_guarded(&self, earlier: &Stream, later: &Stream) -> bool {
-        let key = |stream: &Stream| (stream.place.root, stream.place.offset, stream.access.ty.bytes());
-        self.unknown.iter().any(|pair| (key(&pair.0), key(&pair.1)) == (key(earlier), key(later)))
+        let key = |stream: &Stream| {
+            (
+                stream.place.root,
+                stream.place.offset,
+                stream.access.ty.bytes(),
+            )
+        };
+        self.unknown
+            .iter()
+            .any(|pair| (key(&pair.0), key(&pair.1)) == (key(earlier), key(later)))
     }
 }
 
 /// Whether two streams may touch the same memory, in any two iterations.
 fn may_meet(aliases: &Aliases, earlier: &Stream, later: &Stream) -> bool {
     // A store may give allocated memory a new type, so types do not let it move ahead of an access that came before.
-    let access = if earlier.is_store { Access::plain(earlier.access.ty) } else { earlier.access };
+    let access = if earlier.is_store {
+        Access::plain(earlier.access.ty)
+    } else {
+        earlier.access
+    };
     let reach = |address, access| aliases.of_access(address, access).anywhere_from_base();
     reach(earlier.address, access).may_overlap(&reach(later.address, later.access))
 }

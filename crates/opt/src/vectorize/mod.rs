@@ -40,11 +40,18 @@ pub fn run(func: &mut Function, cx: &mut Context) -> bool {
         let block = loops.header(id);
         let at = func.loc(func.terminator(loops.latches(id, &cfg).next().unwrap_or(block)));
         let drafted = survey::check_shape(func, loops.blocks(id)).and_then(|()| {
-            let (definitions, uses) = facts.get_or_insert_with(|| (Definitions::new(func), use_counts(func)));
-            let around = Surroundings { definitions, uses, fast_math: func.settings.float.fast };
+            let (definitions, uses) =
+                facts.get_or_insert_with(|| (Definitions::new(func), use_counts(func)));
+            let around = Surroundings {
+                definitions,
+                uses,
+                fast_math: func.settings.float.fast,
+            };
             let survey = Survey::new(func, block, &around)?;
-            let overlaps =
-                dependence::analyse(&survey, aliases.get_or_insert_with(|| Aliases::new(func, module, &cfg)))?;
+            let overlaps = dependence::analyse(
+                &survey,
+                aliases.get_or_insert_with(|| Aliases::new(func, module, &cfg)),
+            )?;
             let widths = widths::choose(func, &survey, &around);
             Draft::new(func, &survey, &overlaps, &widths, cx.module.target)
         });

@@ -20,14 +20,24 @@ pub struct Reduction {
 
 /// Every phi that is not linear, as a reduction.
 pub fn find(func: &Function, survey: &Survey, fast_math: bool) -> Result<Vec<Reduction>, Refusal> {
-    let varying = survey.phis.iter().filter(|phi| survey.linear(phi.var.into()).is_none());
-    let reductions: Vec<_> = varying.map(|&phi| follow(func, survey, phi)).collect::<Result<_, _>>()?;
+    let varying = survey
+        .phis
+        .iter()
+        .filter(|phi| survey.linear(phi.var.into()).is_none());
+    let reductions: Vec<_> = varying
+        .map(|&phi| follow(func, survey, phi))
+        .collect::<Result<_, _>>()?;
     for (index, reduction) in reductions.iter().enumerate() {
-        if reductions[..index].iter().any(|other| other.chain.iter().any(|var| reduction.chain.contains(var))) {
+        if reductions[..index]
+            .iter()
+            .any(|other| other.chain.iter().any(|var| reduction.chain.contains(var)))
+        {
             return Err(CARRIED);
         }
         if func.type_of(reduction.phi.var).is_float() && !fast_math {
-            return Err("it would reorder floating-point operations, which only -ffast-math allows");
+            return Err(
+                "it would reorder floating-point operations, which only -ffast-math allows",
+            );
         }
     }
     Ok(reductions)
@@ -41,13 +51,19 @@ fn follow(func: &Function, survey: &Survey, phi: Phi) -> Result<Reduction, Refus
         inst.for_each_operand(|&operand| count += usize::from(is_running(operand)));
         let op = match *inst {
             _ if count == 0 => continue,
-            Inst::Binary { op: BinaryOp::Sub | BinaryOp::FSub, left, .. } if count == 1 && is_running(left) => {
-                Some(LaneOp::Add)
-            }
-            Inst::Binary { op, .. } if count == 1 => {
-                Some(LaneOp::of(op).filter(|_| op.is_commutative()).ok_or(CARRIED)?)
-            }
-            Inst::Select(ref select) if count == 2 && is_running(select.then) && is_running(select.otherwise) => {
+            Inst::Binary {
+                op: BinaryOp::Sub | BinaryOp::FSub,
+                left,
+                ..
+            } if count == 1 && is_running(left) => Some(LaneOp::Add),
+            Inst::Binary { op, .. } if count == 1 => Some(
+                LaneOp::of(op)
+                    .filter(|_| op.is_commutative())
+                    .ok_or(CARRIED)?,
+            ),
+            Inst::Select(ref select)
+                if count == 2 && is_running(select.then) && is_running(select.otherwise) =>
+            {
                 is_unconditional = false;
                 None
             }
@@ -59,15 +75,27 @@ fn follow(func: &Function, survey: &Survey, phi: Phi) -> Result<Reduction, Refus
         }
         chain.extend(inst.result());
     }
-    let escapes = survey.live_out.iter().any(|&var| chain.contains(&var) && phi.next != var.into());
+    let escapes = survey
+        .live_out
+        .iter()
+        .any(|&var| chain.contains(&var) && phi.next != var.into());
     let is_closed = phi.next.as_var().is_some_and(|var| chain.contains(&var));
-    kind.filter(|_| is_closed && !escapes).map(|op| Reduction { phi, op, chain, is_unconditional }).ok_or(CARRIED)
+    kind.filter(|_| is_closed && !escapes)
+        .map(|op| Reduction {
+            phi,
+            op,
+            chain,
+            is_unconditional,
+        })
+        .ok_or(CARRIED)
 }
 
 /// The minimum or maximum that a select computes, with its arguments in order.
 pub fn extremum(select: &Select) -> Option<(LaneOp, [Operand; 2])> {
     let arms = [select.then, select.otherwise];
-    let test = [select.test, select.test.swapped()].into_iter().find(|test| [test.left, test.right] == arms)?;
+    let test = [select.test, select.test.swapped()]
+        .into_iter()
+        .find(|test| [test.left, test.right] == arms)?;
     let op = match test.cond {
         Cond::SLt | Cond::SLe | Cond::FLt => LaneOp::Min,
         Cond::SGt | Cond::SGe | Cond::FGt => LaneOp::Max,

@@ -21,9 +21,23 @@ pub fn run(func: &mut Function, cx: &mut Context) -> bool {
     for &block in cfg.reverse_postorder() {
         let mut cursor = Cursor::new(func, block);
         while let Some(id) = cursor.next(func) {
-            let Inst::Intrinsic(call) = &func[id] else { continue };
-            let IntrinsicCall { op: Intrinsic::Vector(op), ref args, dst: Some(dst) } = **call else { continue };
-            if let Some((rule, inst)) = (Folder { func, definitions: &definitions }).simplify(dst, op, args) {
+            let Inst::Intrinsic(call) = &func[id] else {
+                continue;
+            };
+            let IntrinsicCall {
+                op: Intrinsic::Vector(op),
+                ref args,
+                dst: Some(dst),
+            } = **call
+            else {
+                continue;
+            };
+            if let Some((rule, inst)) = (Folder {
+                func,
+                definitions: &definitions,
+            })
+            .simplify(dst, op, args)
+            {
                 func[id] = inst;
                 cx.rule(rule, func.loc(id));
                 changed = true;
@@ -43,20 +57,32 @@ impl Folder<'_> {
         if let Some(bits) = self.evaluate(op, args) {
             let inst = match op.result_type() {
                 Type::V128 => operation(dst, VectorOp::Constant(bits.to_le_bytes()), &[]),
-                ty => Inst::Copy { dst, value: Operand::from_bits(ty, bits as u64) },
+                ty => Inst::Copy {
+                    dst,
+                    value: Operand::from_bits(ty, bits as u64),
+                },
             };
             return Some(("fold-vector", inst));
         }
         match op {
             // A narrow lane would still have to be extended.
-            VectorOp::Extract(lane, index) if lane >= Type::I32 => {
-                Some(("known-lane", Inst::Copy { dst, value: self.lane(args[0], lane, index)? }))
-            }
+            VectorOp::Extract(lane, index) if lane >= Type::I32 => Some((
+                "known-lane",
+                Inst::Copy {
+                    dst,
+                    value: self.lane(args[0], lane, index)?,
+                },
+            )),
             VectorOp::Insert(lane, index) => {
                 let value = self.original(args[1]);
                 let mut others = (0..lane.lanes() as u8).filter(|&other| other != index);
                 let is_uniform = others.all(|other| self.lane(args[0], lane, other) == Some(value));
-                is_uniform.then(|| ("equal-lanes", operation(dst, VectorOp::Splat(lane), &[value])))
+                is_uniform.then(|| {
+                    (
+                        "equal-lanes",
+                        operation(dst, VectorOp::Splat(lane), &[value]),
+                    )
+                })
             }
             _ => None,
         }
@@ -82,13 +108,20 @@ impl Folder<'_> {
             Inst::Copy { value, .. } => Some(*value),
             _ => None,
         };
-        std::iter::successors(Some(value), copied).take(MAX_STEPS).last().unwrap_or(value)
+        std::iter::successors(Some(value), copied)
+            .take(MAX_STEPS)
+            .last()
+            .unwrap_or(value)
     }
 
     /// The vector operation that computes a value.
     fn source(&self, value: Operand) -> Option<(VectorOp, &[Operand])> {
-        let Inst::Intrinsic(call) = self.definitions.inst(self.func, self.original(value))? else { return None };
-        let Intrinsic::Vector(op) = call.op else { return None };
+        let Inst::Intrinsic(call) = self.definitions.inst(self.func, self.original(value))? else {
+            return None;
+        };
+        let Intrinsic::Vector(op) = call.op else {
+            return None;
+        };
         Some((op, &call.args))
     }
 
@@ -97,7 +130,9 @@ impl Folder<'_> {
         for _ in 0..MAX_STEPS {
             match self.source(vector)? {
                 (VectorOp::Splat(ty), args) if ty == lane => return Some(self.original(args[0])),
-                (VectorOp::Insert(ty, at), args) if ty == lane && at == index => return Some(self.original(args[1])),
+                (VectorOp::Insert(ty, at), args) if ty == lane && at == index => {
+                    return Some(self.original(args[1]));
+                }
                 (VectorOp::Insert(ty, _), args) if ty == lane => vector = args[0],
                 _ => return None,
             }

@@ -9,13 +9,18 @@ use crate::edit::{Cursor, compute_before};
 use index_vec::{IndexVec, index_vec};
 use limpide_analysis::Groups;
 use limpide_ir::Type::V128;
-use limpide_ir::{Access, Address, Conversion, Function, Inst, InstId, Operand, Slot, Type, VectorOp};
+use limpide_ir::{
+    Access, Address, Conversion, Function, Inst, InstId, Operand, Slot, Type, VectorOp,
+};
 
 /// A larger slot is an array, which stays in memory in any case.
 const MAX_SLOT: u64 = 128;
 
 pub fn run(func: &mut Function, cx: &mut Context) -> bool {
-    if func.slots.is_empty() || !has_vectors(func) || VectorOp::Splat(Type::I8).cost(cx.module.target).is_none() {
+    if func.slots.is_empty()
+        || !has_vectors(func)
+        || VectorOp::Splat(Type::I8).cost(cx.module.target).is_none()
+    {
         return false;
     }
     let is_vector = vector_slots(func);
@@ -33,14 +38,23 @@ pub fn run(func: &mut Function, cx: &mut Context) -> bool {
 }
 
 fn in_slot(address: Address) -> Option<(Slot, i32)> {
-    let Address { base: Operand::Slot(slot, 0), offset } = address.normalized() else { return None };
+    let Address {
+        base: Operand::Slot(slot, 0),
+        offset,
+    } = address.normalized()
+    else {
+        return None;
+    };
     Some((slot, offset))
 }
 
 /// The slots that are accessed as vectors, or copied to or from one that is, and whose address goes nowhere else.
 fn vector_slots(func: &Function) -> IndexVec<Slot, bool> {
-    let mut is_suitable: IndexVec<Slot, bool> =
-        func.slots.iter().map(|slot| slot.size <= MAX_SLOT && slot.size.is_multiple_of(16)).collect();
+    let mut is_suitable: IndexVec<Slot, bool> = func
+        .slots
+        .iter()
+        .map(|slot| slot.size <= MAX_SLOT && slot.size.is_multiple_of(16))
+        .collect();
     let (mut pending, mut copies) = (Vec::new(), Vec::new());
     for id in func.all_insts() {
         let mut expose = |&operand: &Operand| {
@@ -49,16 +63,35 @@ fn vector_slots(func: &Function) -> IndexVec<Slot, bool> {
             }
         };
         match func[id] {
-            Inst::Load { address, access, .. } | Inst::Store { address, access, .. } if !access.volatile => {
-                pending.extend(in_slot(address).filter(|_| access.ty == V128).map(|place| place.0));
+            Inst::Load {
+                address, access, ..
+            }
+            | Inst::Store {
+                address, access, ..
+            } if !access.volatile => {
+                pending.extend(
+                    in_slot(address)
+                        .filter(|_| access.ty == V128)
+                        .map(|place| place.0),
+                );
                 if let Inst::Store { value, .. } = &func[id] {
                     expose(value);
                 }
             }
-            Inst::CopyMemory { to: Operand::Slot(to, _), from: Operand::Slot(from, _), volatile: false, .. } => {
+            Inst::CopyMemory {
+                to: Operand::Slot(to, _),
+                from: Operand::Slot(from, _),
+                volatile: false,
+                ..
+            } => {
                 copies.extend([(to, from), (from, to)]);
             }
-            Inst::CopyMemory { volatile: false, .. } | Inst::FillMemory { volatile: false, .. } => {}
+            Inst::CopyMemory {
+                volatile: false, ..
+            }
+            | Inst::FillMemory {
+                volatile: false, ..
+            } => {}
             ref inst => inst.for_each_operand(expose),
         }
     }
@@ -77,27 +110,58 @@ fn rewrite(func: &mut Function, id: InstId, is_vector: &IndexVec<Slot, bool>) ->
     // The vector that holds `size` bytes at an address, and how many such pieces come before them.
     let locate = |address: Address, size: u64| {
         let (slot, offset) = in_slot(address).filter(|place| is_vector[place.0])?;
-        let is_inside = u64::try_from(offset)
-            .is_ok_and(|offset| offset.is_multiple_of(size.min(16)) && offset + size <= func.slots[slot].size);
+        let is_inside = u64::try_from(offset).is_ok_and(|offset| {
+            offset.is_multiple_of(size.min(16)) && offset + size <= func.slots[slot].size
+        });
         is_inside.then(|| {
-            (Address { base: Operand::Slot(slot, 0), offset: offset & !15 }, (offset as u64 % 16 / size.min(16)) as u8)
+            (
+                Address {
+                    base: Operand::Slot(slot, 0),
+                    offset: offset & !15,
+                },
+                (offset as u64 % 16 / size.min(16)) as u8,
+            )
         })
     };
     let access = Access::plain(V128);
     func[id] = match func[id] {
-        Inst::Load { dst, address, access: Access { ty, signed, .. } } if ty != V128 => {
+        Inst::Load {
+            dst,
+            address,
+            access: Access { ty, signed, .. },
+        } if ty != V128 => {
             let (address, index) = locate(address, ty.bytes().into())?;
-            let (whole, to) =
-                (compute_before(func, id, V128, |dst| Inst::Load { dst, address, access }), func.type_of(dst));
+            let (whole, to) = (
+                compute_before(func, id, V128, |dst| Inst::Load {
+                    dst,
+                    address,
+                    access,
+                }),
+                func.type_of(dst),
+            );
             let extract = |dst| operation(dst, VectorOp::Extract(ty, index), &[whole]);
-            let op = if signed { Conversion::SignExtend } else { Conversion::ZeroExtend };
+            let op = if signed {
+                Conversion::SignExtend
+            } else {
+                Conversion::ZeroExtend
+            };
             if to == ty {
                 extract(dst)
             } else {
-                Inst::Convert { dst, op, from: ty, to, value: compute_before(func, id, ty.widened(), extract) }
+                Inst::Convert {
+                    dst,
+                    op,
+                    from: ty,
+                    to,
+                    value: compute_before(func, id, ty.widened(), extract),
+                }
             }
         }
-        Inst::Store { address, mut value, access: Access { ty, .. } } if ty != V128 => {
+        Inst::Store {
+            address,
+            mut value,
+            access: Access { ty, .. },
+        } if ty != V128 => {
             let (address, index) = locate(address, ty.bytes().into())?;
             value = match value {
                 Operand::Int(value) => Operand::int(ty, value),
@@ -113,21 +177,43 @@ fn rewrite(func: &mut Function, id: InstId, is_vector: &IndexVec<Slot, bool>) ->
                 }
                 _ => value,
             };
-            let old = compute_before(func, id, V128, |dst| Inst::Load { dst, address, access });
-            let value =
-                compute_before(func, id, V128, |dst| operation(dst, VectorOp::Insert(ty, index), &[old, value]));
-            Inst::Store { address, value, access }
+            let old = compute_before(func, id, V128, |dst| Inst::Load {
+                dst,
+                address,
+                access,
+            });
+            let value = compute_before(func, id, V128, |dst| {
+                operation(dst, VectorOp::Insert(ty, index), &[old, value])
+            });
+            Inst::Store {
+                address,
+                value,
+                access,
+            }
         }
         Inst::FillMemory { to, byte, size, .. } if size > 0 && size.is_multiple_of(16) => {
             let (address, _) = locate(to.into(), size)?;
-            let value = compute_before(func, id, V128, |dst| operation(dst, VectorOp::Constant([byte; 16]), &[]));
+            let value = compute_before(func, id, V128, |dst| {
+                operation(dst, VectorOp::Constant([byte; 16]), &[])
+            });
             for offset in (16..size as i32).step_by(16) {
                 func.insert_before(
                     id,
-                    Inst::Store { address: Address { offset: address.offset + offset, ..address }, value, access },
+                    Inst::Store {
+                        address: Address {
+                            offset: address.offset + offset,
+                            ..address
+                        },
+                        value,
+                        access,
+                    },
                 );
             }
-            Inst::Store { address, value, access }
+            Inst::Store {
+                address,
+                value,
+                access,
+            }
         }
         _ => return None,
     };

@@ -10,5 +10,9 @@ fn has_vectors(func: &Function) -> bool {
 }
 
 pub(crate) fn operation(dst: Var, op: VectorOp, args: &[Operand]) -> Inst {
-    Inst::Intrinsic(Box::new(IntrinsicCall { op: Intrinsic::Vector(op), args: args.into(), dst: Some(dst) }))
+    Inst::Intrinsic(Box::new(IntrinsicCall {
+        op: Intrinsic::Vector(op),
+        args: args.into(),
+        dst: Some(dst),
+    }))
 }

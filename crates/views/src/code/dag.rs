@@ -40,8 +40,13 @@ struct Node {
 pub fn dags(lens: Lens, module: &Module) -> Functions<Dags> {
     lens.each(module, |func| {
         let printer = Printer::new(module, func);
-        let dags = func.layout.iter().map(|&block| dag(lens, func, &printer, block));
-        Dags { blocks: dags.filter(|dag| !dag.nodes.is_empty()).collect() }
+        let dags = func
+            .layout
+            .iter()
+            .map(|&block| dag(lens, func, &printer, block));
+        Dags {
+            blocks: dags.filter(|dag| !dag.nodes.is_empty()).collect(),
+        }
     })
 }
 
@@ -53,22 +58,47 @@ fn dag(lens: Lens, func: &Function, printer: &Printer, block: Block) -> Dag {
     let mut assigned = Vec::new();
     let mut lines = printer.lines(block, false);
     lines.dedup_by_key(|line| line.0);
-    for (id, inst) in lines.iter().map(|line| (line.0, &func[line.0])).filter(|it| !matches!(it.1, Inst::Jump(_))) {
+    for (id, inst) in lines
+        .iter()
+        .map(|line| (line.0, &func[line.0]))
+        .filter(|it| !matches!(it.1, Inst::Jump(_)))
+    {
         let node_of = |operand| {
-            let leaf = || Node { label: printer.operand(operand), ..Node::default() };
-            *holders.entry(operand).or_insert_with(|| add(&mut nodes, leaf()))
+            let leaf = || Node {
+                label: printer.operand(operand),
+                ..Node::default()
+            };
+            *holders
+                .entry(operand)
+                .or_insert_with(|| add(&mut nodes, leaf()))
         };
         let operands: Vec<_> = operands(inst).into_iter().map(node_of).collect();
         let node = if let Inst::Copy { .. } = inst {
             operands[0]
         } else {
             let (mut numbered, mut numbers) = (inst.clone(), operands.iter());
-            numbered.for_each_operand_mut(|it| *it = numbers.next().map_or(*it, |&node| Var::new(node).into()));
-            let key =
-                Expression::of(func, &numbered).map(|it| (it, matches!(inst, Inst::Load { .. }).then_some(writes)));
-            let prefix = if let Inst::Branch { .. } = inst { "if " } else { "" };
+            numbered.for_each_operand_mut(|it| {
+                *it = numbers.next().map_or(*it, |&node| Var::new(node).into())
+            });
+            let key = Expression::of(func, &numbered)
+                .map(|it| (it, matches!(inst, Inst::Load { .. }).then_some(writes)));
+            let prefix = if let Inst::Branch { .. } = inst {
+                "if "
+            } else {
+                ""
+            };
             let label = format!("{prefix}{}", operator(printer, inst));
-            let new = || add(&mut nodes, Node { label, operands, at: lens.at(func.loc(id)), ..Node::default() });
+            let new = || {
+                add(
+                    &mut nodes,
+                    Node {
+                        label,
+                        operands,
+                        at: lens.at(func.loc(id)),
+                        ..Node::default()
+                    },
+                )
+            };
             let node = match key {
                 Some(key) => *known.entry(key).or_insert_with(new),
                 None => new(),
@@ -79,15 +109,32 @@ fn dag(lens: Lens, func: &Function, printer: &Printer, block: Block) -> Dag {
         writes += u32::from(limpide_analysis::kills_loads(func, inst));
         let results = results(inst);
         for (index, &var) in results.iter().enumerate() {
-            let part = || Node { label: format!("result {index}"), operands: vec![node], ..Node::default() };
-            holders.insert(var.into(), if results.len() == 1 { node } else { add(&mut nodes, part()) });
+            let part = || Node {
+                label: format!("result {index}"),
+                operands: vec![node],
+                ..Node::default()
+            };
+            holders.insert(
+                var.into(),
+                if results.len() == 1 {
+                    node
+                } else {
+                    add(&mut nodes, part())
+                },
+            );
             assigned.push(var);
         }
     }
     for var in assigned {
-        holders.remove(&var.into()).into_iter().for_each(|node| nodes[node].names.push(printer.var(var).into()));
+        holders
+            .remove(&var.into())
+            .into_iter()
+            .for_each(|node| nodes[node].names.push(printer.var(var).into()));
     }
-    Dag { label: printer.label(block).into(), nodes }
+    Dag {
+        label: printer.label(block).into(),
+        nodes,
+    }
 }
 
 fn add(nodes: &mut Vec<Node>, node: Node) -> usize {
@@ -100,11 +147,27 @@ impl View for Dags {
         paragraphs(self.blocks.iter().map(|dag| {
             let mut table = Table::new(["node", "value", "held by"]).indent(2);
             for (index, node) in dag.nodes.iter().enumerate() {
-                let operands: String = node.operands.iter().map(|operand| format!(" n{operand}")).collect();
-                let shared =
-                    if node.computed > 1 { format!("computed {} times", node.computed) } else { String::new() };
-                let cells = [format!("n{index}"), format!("{}{operands}", node.label), node.names.join(", ")];
-                table.row(cells.map(Cell::from).into_iter().chain([Cell::styled(NOTABLE, shared)]));
+                let operands: String = node
+                    .operands
+                    .iter()
+                    .map(|operand| format!(" n{operand}"))
+                    .collect();
+                let shared = if node.computed > 1 {
+                    format!("computed {} times", node.computed)
+                } else {
+                    String::new()
+                };
+                let cells = [
+                    format!("n{index}"),
+                    format!("{}{operands}", node.label),
+                    node.names.join(", "),
+                ];
+                table.row(
+                    cells
+                        .map(Cell::from)
+                        .into_iter()
+                        .chain([Cell::styled(NOTABLE, shared)]),
+                );
             }
             format!("{}:\n{table}", paint(LABEL, &dag.label))
         }))
@@ -114,14 +177,30 @@ impl View for Dags {
         let graph = |dag: &Dag| {
             let mut graph = Graph::new(format!("block {}", dag.label), Arrangement::Down);
             for (index, node) in dag.nodes.iter().enumerate() {
-                let shape = if node.operands.is_empty() { Shape::Plain } else { Shape::Oval };
+                let shape = if node.operands.is_empty() {
+                    Shape::Plain
+                } else {
+                    Shape::Oval
+                };
                 let names = (!node.names.is_empty()).then(|| node.names.join(", "));
                 let lines = [node.label.clone()].into_iter().chain(names).collect();
-                let (id, colour) = (format!("{}:{index}", dag.label), (node.computed > 1).then_some(2));
-                graph.node(limpide_draw::Node { lines, shape, colour, id, ..Default::default() });
+                let (id, colour) = (
+                    format!("{}:{index}", dag.label),
+                    (node.computed > 1).then_some(2),
+                );
+                graph.node(limpide_draw::Node {
+                    lines,
+                    shape,
+                    colour,
+                    id,
+                    ..Default::default()
+                });
                 for (place, &operand) in (1..).zip(&node.operands) {
-                    graph.edge(index, operand).label =
-                        if node.operands.len() > 1 { format!("{place}") } else { String::new() };
+                    graph.edge(index, operand).label = if node.operands.len() > 1 {
+                        format!("{place}")
+                    } else {
+                        String::new()
+                    };
                 }
             }
             graph

@@ -45,43 +45,89 @@ struct Accesses {
 pub fn dependences(lens: Lens, module: &Module) -> Functions<Dependences> {
     lens.each(module, |func| {
         let printer = Printer::new(module, func);
-        let blocks = func.layout.iter().map(|&block| of_block(lens, module, func, &printer, block));
-        Dependences { blocks: blocks.filter(|block| !block.code.instructions.is_empty()).collect() }
+        let blocks = func
+            .layout
+            .iter()
+            .map(|&block| of_block(lens, module, func, &printer, block));
+        Dependences {
+            blocks: blocks
+                .filter(|block| !block.code.instructions.is_empty())
+                .collect(),
+        }
     })
 }
 
-fn of_block(lens: Lens, module: &Module, func: &Function, printer: &Printer, block: Block) -> BlockDependences {
+fn of_block(
+    lens: Lens,
+    module: &Module,
+    func: &Function,
+    printer: &Printer,
+    block: Block,
+) -> BlockDependences {
     let lines = printer.lines(block, false);
     // Memory is the variable `None`.
     let mut accesses: FxHashMap<Option<Var>, Accesses> = FxHashMap::default();
     let mut edges = Vec::new();
     for (to, inst) in lines.iter().map(|line| &func[line.0]).enumerate() {
         let mut depend = |from: usize, kind, var: Option<Var>| {
-            let (kind, variable) = (if var.is_some() { kind } else { "memory" }, var.map(|it| printer.var(it).into()));
-            edges.extend((from != to).then_some(Dependence { from, to, kind, variable }));
+            let (kind, variable) = (
+                if var.is_some() { kind } else { "memory" },
+                var.map(|it| printer.var(it).into()),
+            );
+            edges.extend((from != to).then_some(Dependence {
+                from,
+                to,
+                kind,
+                variable,
+            }));
         };
         let effects = effects_of(inst, module, func.settings.float);
         let writes = effects.are_lasting();
-        let reads = operands(inst).into_iter().filter_map(|it| it.as_var().filter(|_| !inst.is_phi())).map(Some);
+        let reads = operands(inst)
+            .into_iter()
+            .filter_map(|it| it.as_var().filter(|_| !inst.is_phi()))
+            .map(Some);
         for var in reads.chain((!writes && effects.contains(Effects::READS)).then_some(None)) {
-            let Accesses { last_write, reads_since } = accesses.entry(var).or_default();
+            let Accesses {
+                last_write,
+                reads_since,
+            } = accesses.entry(var).or_default();
             if reads_since.last() != Some(&to) {
-                last_write.iter().for_each(|&from| depend(from, "data", var));
+                last_write
+                    .iter()
+                    .for_each(|&from| depend(from, "data", var));
                 reads_since.push(to);
             }
         }
-        for var in results(inst).into_iter().map(Some).chain(writes.then_some(None)) {
-            let Accesses { last_write, reads_since } = accesses.entry(var).or_default();
-            reads_since.drain(..).for_each(|from| depend(from, "anti", var));
-            last_write.replace(to).into_iter().for_each(|from| depend(from, "output", var));
+        for var in results(inst)
+            .into_iter()
+            .map(Some)
+            .chain(writes.then_some(None))
+        {
+            let Accesses {
+                last_write,
+                reads_since,
+            } = accesses.entry(var).or_default();
+            reads_since
+                .drain(..)
+                .for_each(|from| depend(from, "anti", var));
+            last_write
+                .replace(to)
+                .into_iter()
+                .for_each(|from| depend(from, "output", var));
         }
     }
-    BlockDependences { code: BlockCode::new(lens, func, printer.label(block), &lines), edges }
+    BlockDependences {
+        code: BlockCode::new(lens, func, printer.label(block), &lines),
+        edges,
+    }
 }
 
 impl Dependence {
     fn reason(&self) -> String {
-        self.variable.as_ref().map_or(self.kind.into(), |name| format!("{} {name}", self.kind))
+        self.variable
+            .as_ref()
+            .map_or(self.kind.into(), |name| format!("{} {name}", self.kind))
     }
 }
 
@@ -89,8 +135,12 @@ impl View for Dependences {
     fn text(&self) -> String {
         paragraphs(self.blocks.iter().map(|BlockDependences { code, edges }| {
             let mut reasons = vec![Vec::new(); code.instructions.len()];
-            edges.iter().for_each(|edge| reasons[edge.to].push(format!("{} ({})", edge.from + 1, edge.reason())));
-            let mut table = Table::new(["", "instruction", "comes after"]).indent(2).numeric([0]);
+            edges.iter().for_each(|edge| {
+                reasons[edge.to].push(format!("{} ({})", edge.from + 1, edge.reason()))
+            });
+            let mut table = Table::new(["", "instruction", "comes after"])
+                .indent(2)
+                .numeric([0]);
             for ((number, text), reasons) in (1_usize..).zip(&code.instructions).zip(reasons) {
                 table.row([&number.to_string(), text, &reasons.join(", ")]);
             }
@@ -103,7 +153,10 @@ impl View for Dependences {
             let mut graph = Graph::new(format!("block {}", code.label), Arrangement::Down);
             for (index, text) in code.instructions.iter().enumerate() {
                 let id = format!("{}:{index}", code.label);
-                graph.node(Node { id, ..Node::new(Shape::Box, format!("{}: {text}", index + 1)) });
+                graph.node(Node {
+                    id,
+                    ..Node::new(Shape::Box, format!("{}: {text}", index + 1))
+                });
             }
             for dependence in edges {
                 let edge = graph.edge(dependence.from, dependence.to);

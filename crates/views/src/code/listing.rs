@@ -37,19 +37,39 @@ pub struct Line {
 
 impl BlockCode {
     pub fn new(lens: Lens, func: &Function, label: &str, lines: &[(InstId, String)]) -> BlockCode {
-        let (instructions, positions) = lines.iter().map(|(id, text)| (text.clone(), lens.at(func.loc(*id)))).unzip();
-        BlockCode { label: label.into(), instructions, positions }
+        let (instructions, positions) = lines
+            .iter()
+            .map(|(id, text)| (text.clone(), lens.at(func.loc(*id))))
+            .unzip();
+        BlockCode {
+            label: label.into(),
+            instructions,
+            positions,
+        }
     }
 }
 
 pub fn listing(lens: Lens, module: &Module) -> Listing {
     let functions = lens.each(module, |func| {
         let printer = Printer::new(module, func);
-        let block = |&block: &_| BlockCode::new(lens, func, printer.label(block), &printer.lines(block, false));
-        FunctionCode { header: printer.header(), blocks: func.layout.iter().map(block).collect() }
+        let block = |&block: &_| {
+            BlockCode::new(
+                lens,
+                func,
+                printer.label(block),
+                &printer.lines(block, false),
+            )
+        };
+        FunctionCode {
+            header: printer.header(),
+            blocks: func.layout.iter().map(block).collect(),
+        }
     });
     let text = match lens.request.function {
-        Some(_) => paragraphs(lens.functions(module).map(|func| print_function(module, func))),
+        Some(_) => paragraphs(
+            lens.functions(module)
+                .map(|func| print_function(module, func)),
+        ),
         None => whole_file(lens, module.clone()),
     };
     Listing { text, functions }
@@ -60,7 +80,8 @@ fn whole_file(lens: Lens, mut module: Module) -> String {
     let mut functions = std::mem::take(&mut module.functions);
     functions.retain(|func| {
         let global = &mut module.globals[func.global];
-        let is_in_library = global.linkage == Linkage::InlineOnly && !global.has(Attributes::ALWAYS_INLINE);
+        let is_in_library =
+            global.linkage == Linkage::InlineOnly && !global.has(Attributes::ALWAYS_INLINE);
         let is_dropped = is_in_library && lens.is_system(func.at);
         if is_dropped {
             (global.linkage, global.definition) = (Linkage::External, Definition::Elsewhere(None));
@@ -74,7 +95,9 @@ impl View for Listing {
     fn text(&self) -> String {
         let coloured = |line: &str| match line.split_once(':') {
             _ if line.starts_with("function ") => paint(HEADING, line) + "\n",
-            Some((label, rest)) if !label.contains(' ') => format!("{}:{rest}\n", paint(LABEL, label)),
+            Some((label, rest)) if !label.contains(' ') => {
+                format!("{}:{rest}\n", paint(LABEL, label))
+            }
             _ => format!("{line}\n"),
         };
         self.text.lines().map(coloured).collect()

@@ -14,7 +14,11 @@ pub fn operator(printer: &Printer, inst: &Inst) -> String {
         // The text of any other starts with its operator.
         _ => {
             let text = printer.expression(inst);
-            let word = text.trim_start_matches("builtin ").split([' ', '(']).next().unwrap_or_default();
+            let word = text
+                .trim_start_matches("builtin ")
+                .split([' ', '('])
+                .next()
+                .unwrap_or_default();
             match inst {
                 Inst::Load { address, .. } | Inst::Store { address, .. } if address.offset != 0 => {
                     format!("{word}{:+}", address.offset)

@@ -44,7 +44,11 @@ struct Step {
 }
 
 fn step(operator: impl Into<String>, operands: Vec<Field>, result: Option<Field>) -> Step {
-    Step { operator: operator.into(), operands, result }
+    Step {
+        operator: operator.into(),
+        operands,
+        result,
+    }
 }
 
 /// A call passes its arguments one by one, and a switch tries its cases in turn.
@@ -53,23 +57,45 @@ fn steps(printer: &Printer, inst: &Inst, following: Option<Block>) -> Vec<Step> 
     let result = match results(inst)[..] {
         [] => None,
         [only] => Some(Field::Value(only.into())),
-        ref several => Some(Field::Text(several.iter().map(|&var| printer.var(var)).collect::<Vec<_>>().join(" "))),
+        ref several => Some(Field::Text(
+            several
+                .iter()
+                .map(|&var| printer.var(var))
+                .collect::<Vec<_>>()
+                .join(" "),
+        )),
     };
-    let go = |target| (Some(target) != following).then(|| step("goto", Vec::new(), Some(Field::Target(target))));
+    let go = |target| {
+        (Some(target) != following).then(|| step("goto", Vec::new(), Some(Field::Target(target))))
+    };
     match inst {
         Inst::Call(call) => {
-            let params = values.split_off(1).into_iter().map(|value| step("param", vec![value], None));
+            let params = values
+                .split_off(1)
+                .into_iter()
+                .map(|value| step("param", vec![value], None));
             if call.direct_callee().is_some() {
-                values = vec![Field::Text(printer.operand(call.callee).trim_start_matches('@').into())];
+                values = vec![Field::Text(
+                    printer.operand(call.callee).trim_start_matches('@').into(),
+                )];
             }
             values.push(Field::Text(call.args.len().to_string()));
             params.chain([step("call", values, result)]).collect()
         }
         &Inst::Jump(target) => vec![step("goto", Vec::new(), Some(Field::Target(target)))],
-        &Inst::Branch { then, otherwise, .. } => {
-            let (word, target, rest) =
-                if following == Some(then) { ("ifFalse", otherwise, then) } else { ("if", then, otherwise) };
-            let test = step(format!("{word} {}", operator(printer, inst)), values, Some(Field::Target(target)));
+        &Inst::Branch {
+            then, otherwise, ..
+        } => {
+            let (word, target, rest) = if following == Some(then) {
+                ("ifFalse", otherwise, then)
+            } else {
+                ("if", then, otherwise)
+            };
+            let test = step(
+                format!("{word} {}", operator(printer, inst)),
+                values,
+                Some(Field::Target(target)),
+            );
             [test].into_iter().chain(go(rest)).collect()
         }
         Inst::Switch(switch) => {
@@ -78,9 +104,18 @@ fn steps(printer: &Printer, inst: &Inst, following: Option<Block>) -> Vec<Step> 
                     true => ("if ==", case.low.to_string()),
                     false => ("if in", format!("{} to {}", case.low, case.high)),
                 };
-                step(test, vec![values[0].clone(), Field::Text(value)], Some(Field::Target(case.target)))
+                step(
+                    test,
+                    vec![values[0].clone(), Field::Text(value)],
+                    Some(Field::Target(case.target)),
+                )
             };
-            switch.cases.iter().map(case).chain(go(switch.default)).collect()
+            switch
+                .cases
+                .iter()
+                .map(case)
+                .chain(go(switch.default))
+                .collect()
         }
         _ => vec![step(operator(printer, inst), values, result)],
     }
@@ -93,7 +128,11 @@ fn block_steps(func: &Function, printer: &Printer, index: usize) -> Vec<(InstId,
     let following = func.layout.get(index + 1).copied();
     lines
         .into_iter()
-        .flat_map(|(id, _)| steps(printer, &func[id], following).into_iter().map(move |it| (id, it)))
+        .flat_map(|(id, _)| {
+            steps(printer, &func[id], following)
+                .into_iter()
+                .map(move |it| (id, it))
+        })
         .collect()
 }
 
@@ -107,14 +146,39 @@ pub fn quads(lens: Lens, module: &Module) -> Functions<Tuples> {
             Some(Field::Triple(_)) | None => "_".into(),
         };
         for (index, &block) in func.layout.iter().enumerate() {
-            let is_labelled = func.blocks[block].name.is_some() || !cfg.predecessors(block).is_empty();
-            let mut label = if is_labelled { format!("{}:", printer.label(block)) } else { String::new() };
-            for (id, Step { operator, operands, result }) in block_steps(func, &printer, index) {
+            let is_labelled =
+                func.blocks[block].name.is_some() || !cfg.predecessors(block).is_empty();
+            let mut label = if is_labelled {
+                format!("{}:", printer.label(block))
+            } else {
+                String::new()
+            };
+            for (
+                id,
+                Step {
+                    operator,
+                    operands,
+                    result,
+                },
+            ) in block_steps(func, &printer, index)
+            {
                 let operands = (0..operands.len().max(2)).map(|index| spell(operands.get(index)));
-                let fields = [operator].into_iter().chain(operands).chain([spell(result.as_ref())]).collect();
-                tuples.push(Tuple { label: std::mem::take(&mut label), fields, at: lens.at(func.loc(id)) });
+                let fields = [operator]
+                    .into_iter()
+                    .chain(operands)
+                    .chain([spell(result.as_ref())])
+                    .collect();
+                tuples.push(Tuple {
+                    label: std::mem::take(&mut label),
+                    fields,
+                    at: lens.at(func.loc(id)),
+                });
             }
-            tuples.extend((!label.is_empty()).then_some(Tuple { label, fields: Vec::new(), at: None }));
+            tuples.extend((!label.is_empty()).then_some(Tuple {
+                label,
+                fields: Vec::new(),
+                at: None,
+            }));
         }
         Tuples { tuples }
     })
@@ -124,8 +188,11 @@ pub fn triples(lens: Lens, module: &Module) -> Functions<Tuples> {
     lens.each(module, |func| {
         let printer = Printer::new(module, func);
         let mut assignments: IndexVec<Var, u32> = index_vec![0; func.vars.len()];
-        func.params.iter().for_each(|param| assignments[param.var] += 1);
-        func.all_insts().for_each(|id| func[id].for_each_result(|&var| assignments[var] += 1));
+        func.params
+            .iter()
+            .for_each(|param| assignments[param.var] += 1);
+        func.all_insts()
+            .for_each(|id| func[id].for_each_result(|&var| assignments[var] += 1));
         let vanishes = |var: Var| assignments[var] == 1 && Fragment::is_temporary(printer.var(var));
 
         let mut numbers: IndexVec<Var, Option<usize>> = index_vec![None; func.vars.len()];
@@ -133,9 +200,18 @@ pub fn triples(lens: Lens, module: &Module) -> Functions<Tuples> {
         let mut triples = Vec::new();
         for (index, &block) in func.layout.iter().enumerate() {
             starts[block] = triples.len();
-            for (id, Step { operator, mut operands, result }) in block_steps(func, &printer, index) {
-                let (this, mut add) =
-                    (triples.len(), |operator: &str, operands| triples.push((id, operator.to_owned(), operands)));
+            for (
+                id,
+                Step {
+                    operator,
+                    mut operands,
+                    result,
+                },
+            ) in block_steps(func, &printer, index)
+            {
+                let (this, mut add) = (triples.len(), |operator: &str, operands| {
+                    triples.push((id, operator.to_owned(), operands))
+                });
                 match (result, operator.split_once(' ')) {
                     (None, _) => add(&operator, operands),
                     (Some(target @ Field::Target(_)), None) => add(&operator, vec![target]),
@@ -143,11 +219,15 @@ pub fn triples(lens: Lens, module: &Module) -> Functions<Tuples> {
                         add(test, operands);
                         add(jump, vec![Field::Triple(this), target]);
                     }
-                    (Some(Field::Value(Operand::Var(var))), _) if vanishes(var) && operator != "=" => {
+                    (Some(Field::Value(Operand::Var(var))), _)
+                        if vanishes(var) && operator != "=" =>
+                    {
                         numbers[var] = Some(this);
                         add(&operator, operands);
                     }
-                    (Some(variable), _) if operator == "=" => add("=", vec![variable, operands.remove(0)]),
+                    (Some(variable), _) if operator == "=" => {
+                        add("=", vec![variable, operands.remove(0)])
+                    }
                     (Some(variable), _) => {
                         add(&operator, operands);
                         add("=", vec![variable, Field::Triple(this)]);
@@ -156,18 +236,29 @@ pub fn triples(lens: Lens, module: &Module) -> Functions<Tuples> {
             }
         }
         let spell = |field| match field {
-            Field::Value(Operand::Var(var)) if let Some(number) = numbers[var] => format!("({number})"),
+            Field::Value(Operand::Var(var)) if let Some(number) = numbers[var] => {
+                format!("({number})")
+            }
             Field::Value(value) => printer.operand(value),
             Field::Target(block) => format!("({})", starts[block]),
             Field::Text(text) => text,
             Field::Triple(number) => format!("({number})"),
         };
         let tuple = |(number, (id, operator, operands)): (usize, (InstId, String, Vec<Field>))| {
-            let mut fields: Vec<_> = [operator].into_iter().chain(operands.into_iter().map(spell)).collect();
+            let mut fields: Vec<_> = [operator]
+                .into_iter()
+                .chain(operands.into_iter().map(spell))
+                .collect();
             fields.resize(fields.len().max(3), "_".into());
-            Tuple { label: format!("({number})"), fields, at: lens.at(func.loc(id)) }
+            Tuple {
+                label: format!("({number})"),
+                fields,
+                at: lens.at(func.loc(id)),
+            }
         };
-        Tuples { tuples: triples.into_iter().enumerate().map(tuple).collect() }
+        Tuples {
+            tuples: triples.into_iter().enumerate().map(tuple).collect(),
+        }
     })
 }
 
@@ -175,7 +266,11 @@ impl View for Tuples {
     fn text(&self) -> String {
         let mut table = Table::default();
         for Tuple { label, fields, .. } in &self.tuples {
-            let tuple = if fields.is_empty() { String::new() } else { format!("({})", fields.join(", ")) };
+            let tuple = if fields.is_empty() {
+                String::new()
+            } else {
+                format!("({})", fields.join(", "))
+            };
             table.row([Cell::styled(LABEL, label), tuple.into()]);
         }
         table.to_string()

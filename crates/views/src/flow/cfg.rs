@@ -44,10 +44,16 @@ pub fn cfg(lens: Lens, module: &Module) -> Functions<ControlFlow> {
             let last = &flow.func[flow.func.terminator(block)];
             let edge = |&to: &Block| {
                 let when = match *last {
-                    Inst::Branch { then, otherwise, .. } if then != otherwise => Some(to == then),
+                    Inst::Branch {
+                        then, otherwise, ..
+                    } if then != otherwise => Some(to == then),
                     _ => None,
                 };
-                Some(Edge { to: flow.label(to)?, when, back: dominators.dominates(to, block) })
+                Some(Edge {
+                    to: flow.label(to)?,
+                    when,
+                    back: dominators.dominates(to, block),
+                })
             };
             BasicBlock {
                 flow: flow.describe(block, code),
@@ -56,24 +62,40 @@ pub fn cfg(lens: Lens, module: &Module) -> Functions<ControlFlow> {
                 edges: cfg.successors(block).iter().filter_map(edge).collect(),
                 reachable: cfg.is_reachable(block),
                 exits: matches!(last, Inst::Return(_))
-                    || cfg.successors(block).iter().any(|&to| flow.code[to].is_none()),
+                    || cfg
+                        .successors(block)
+                        .iter()
+                        .any(|&to| flow.code[to].is_none()),
             }
         };
-        ControlFlow { blocks: flow.shown().map(describe).collect() }
+        ControlFlow {
+            blocks: flow.shown().map(describe).collect(),
+        }
     })
 }
 
 fn reasons(flow: &Flow, block: Block, previous: Option<Block>) -> Vec<&'static str> {
     let terminator = |block| &flow.func[flow.func.terminator(block)];
-    let falls_in = |from| Some(from) == previous && matches!(terminator(from), Inst::Jump(_) | Inst::Branch { .. });
-    let is_target = flow.cfg.predecessors(block).iter().any(|&from| flow.code[from].is_some() && !falls_in(from));
+    let falls_in = |from| {
+        Some(from) == previous && matches!(terminator(from), Inst::Jump(_) | Inst::Branch { .. })
+    };
+    let is_target = flow
+        .cfg
+        .predecessors(block)
+        .iter()
+        .any(|&from| flow.code[from].is_some() && !falls_in(from));
     let position = match previous.map(terminator) {
         None => Some("first instruction"),
         Some(&Inst::Jump(target)) if target == block => None,
         Some(Inst::Return(_) | Inst::Unreachable) => Some("follows an exit"),
         Some(_) => Some("follows a jump"),
     };
-    let mut reasons = Vec::from_iter(is_target.then_some("target of a jump").into_iter().chain(position));
+    let mut reasons = Vec::from_iter(
+        is_target
+            .then_some("target of a jump")
+            .into_iter()
+            .chain(position),
+    );
     if reasons.is_empty() && flow.func.blocks[block].name.is_some() {
         reasons.push("has a label");
     }
@@ -82,7 +104,11 @@ fn reasons(flow: &Flow, block: Block, previous: Option<Block>) -> Vec<&'static s
 
 impl Edge {
     fn remarks(&self) -> String {
-        let words = self.when.map(|when| when.to_string()).into_iter().chain(self.back.then(|| "back edge".into()));
+        let words = self
+            .when
+            .map(|when| when.to_string())
+            .into_iter()
+            .chain(self.back.then(|| "back edge".into()));
         words.collect::<Vec<_>>().join(", ")
     }
 }
@@ -94,20 +120,44 @@ impl View for ControlFlow {
             if !block.leader.is_empty() {
                 text += &paint(FAINT, &format!("  leader: {}", block.leader.join(", ")));
             }
-            text += &if block.reachable { "\n".into() } else { paint(BAD, "  unreachable") + "\n" };
-            text.extend(block.flow.code.instructions.iter().map(|line| format!("    {}\n", printable(line))));
+            text += &if block.reachable {
+                "\n".into()
+            } else {
+                paint(BAD, "  unreachable") + "\n"
+            };
+            text.extend(
+                block
+                    .flow
+                    .code
+                    .instructions
+                    .iter()
+                    .map(|line| format!("    {}\n", printable(line))),
+            );
             let edge = |edge: &Edge| match edge.remarks() {
                 remarks if remarks.is_empty() => edge.to.clone(),
                 remarks => format!("{} ({remarks})", edge.to),
             };
-            let targets: Vec<_> = block.edges.iter().map(edge).chain(block.exits.then(|| "exit".into())).collect();
+            let targets: Vec<_> = block
+                .edges
+                .iter()
+                .map(edge)
+                .chain(block.exits.then(|| "exit".into()))
+                .collect();
             text + &format!("    {} {}\n", paint(FAINT, "->"), listed(&targets))
         }))
     }
 
     fn graphs(&self) -> Vec<Graph> {
-        let mut graph = draw(self.blocks.iter().map(|block| (&block.flow, block.flow.code.instructions.clone())));
-        for (drawn, edge) in graph.edges.iter_mut().zip(self.blocks.iter().flat_map(|block| &block.edges)) {
+        let mut graph = draw(
+            self.blocks
+                .iter()
+                .map(|block| (&block.flow, block.flow.code.instructions.clone())),
+        );
+        for (drawn, edge) in graph
+            .edges
+            .iter_mut()
+            .zip(self.blocks.iter().flat_map(|block| &block.edges))
+        {
             drawn.label = edge.when.map_or(String::new(), |when| when.to_string());
             if edge.back {
                 (drawn.stroke, drawn.class) = (Stroke::Dashed, "back".into());
@@ -120,7 +170,8 @@ impl View for ControlFlow {
                 graph.edge(index, exit);
             }
             if !block.reachable {
-                (graph.nodes[index].stroke, graph.nodes[index].class) = (Stroke::Dotted, "unreachable".into());
+                (graph.nodes[index].stroke, graph.nodes[index].class) =
+                    (Stroke::Dotted, "unreachable".into());
             }
         }
         vec![graph]

@@ -84,7 +84,12 @@ struct Builder<'a> {
 
 impl<'a> Builder<'a> {
     /// Fails with the view to show if the problem is too large to solve.
-    fn new(lens: Lens, flow: &'a Flow, facts: Vec<String>, sorts: bool) -> Result<Builder<'a>, Dataflow> {
+    fn new(
+        lens: Lens,
+        flow: &'a Flow,
+        facts: Vec<String>,
+        sorts: bool,
+    ) -> Result<Builder<'a>, Dataflow> {
         if flow.func.blocks.len() * facts.len() > MOST_TABLE_BITS {
             return Err(Dataflow {
                 note: Some("This function is too large for its sets to be listed."),
@@ -110,7 +115,9 @@ impl<'a> Builder<'a> {
     }
 
     fn step(&mut self, step: Step) {
-        let Some(block) = self.flow.label(step.block).filter(|_| self.wants_steps) else { return };
+        let Some(block) = self.flow.label(step.block).filter(|_| self.wants_steps) else {
+            return;
+        };
         if self.members_in_steps > MOST_MEMBERS_IN_STEPS {
             *self.view.more_steps.get_or_insert(0) += 1;
             return;
@@ -118,7 +125,13 @@ impl<'a> Builder<'a> {
         let (ins, outs) = (self.set(step.ins.ones()), self.set(step.outs.ones()));
         let worklist = self.flow.labels(step.worklist.iter().copied());
         self.members_in_steps += 1 + ins.len() + outs.len() + worklist.len();
-        self.view.steps.push(SolverStep { block, ins, outs, changed: step.changed, worklist });
+        self.view.steps.push(SolverStep {
+            block,
+            ins,
+            outs,
+            changed: step.changed,
+            worklist,
+        });
     }
 
     /// `abridgement` describes `matters`, which says whether a fact is worth listing at the top and at the bottom of a
@@ -129,16 +142,38 @@ impl<'a> Builder<'a> {
         abridgement: &'static str,
         matters: impl Fn(Block, usize) -> [bool; 2],
     ) -> Dataflow {
-        let rows = |block| [&problem.generated, &problem.killed, &solution.ins, &solution.outs].map(|it| it.row(block));
-        let size = |row: BitRow| row.words().iter().map(|word| word.count_ones() as usize).sum::<usize>();
-        let is_full = self.flow.shown().flat_map(|(block, _)| rows(block)).map(size).sum::<usize>() <= FULL_MEMBERS;
+        let rows = |block| {
+            [
+                &problem.generated,
+                &problem.killed,
+                &solution.ins,
+                &solution.outs,
+            ]
+            .map(|it| it.row(block))
+        };
+        let size = |row: BitRow| {
+            row.words()
+                .iter()
+                .map(|word| word.count_ones() as usize)
+                .sum::<usize>()
+        };
+        let is_full = self
+            .flow
+            .shown()
+            .flat_map(|(block, _)| rows(block))
+            .map(size)
+            .sum::<usize>()
+            <= FULL_MEMBERS;
         self.view.note = (!is_full).then_some(abridgement);
         let mut total = 0;
         for (block, code) in self.flow.shown() {
             let [generated, killed, ins, outs] = rows(block);
-            let is_listed =
-                |bit, side: usize| is_full || self.flow.cfg.is_reachable(block) && matters(block, bit)[side];
-            let has_effect = |&bit: &usize| is_full || ins.contains(bit) != outs.contains(bit) && is_listed(bit, 0);
+            let is_listed = |bit, side: usize| {
+                is_full || self.flow.cfg.is_reachable(block) && matters(block, bit)[side]
+            };
+            let has_effect = |&bit: &usize| {
+                is_full || ins.contains(bit) != outs.contains(bit) && is_listed(bit, 0)
+            };
             let sets = BlockSets {
                 flow: self.flow.describe(block, code),
                 generated: self.set(generated.ones()),
@@ -148,8 +183,9 @@ impl<'a> Builder<'a> {
             };
             total += sets.kill.len() + sets.ins.len() + sets.outs.len();
             if total > MOST_MEMBERS {
-                self.view.note =
-                    Some("This function is so large that its sets are abridged, and only its first blocks listed.");
+                self.view.note = Some(
+                    "This function is so large that its sets are abridged, and only its first blocks listed.",
+                );
                 break;
             }
             self.view.blocks.push(sets);
@@ -160,10 +196,16 @@ impl<'a> Builder<'a> {
 
 pub fn liveness(lens: Lens, module: &Module) -> Functions<Dataflow> {
     each_flow(lens, module, |flow| {
-        let names = flow.func.vars.indices().map(|var| flow.printer.var(var).into()).collect();
+        let names = flow
+            .func
+            .vars
+            .indices()
+            .map(|var| flow.printer.var(var).into())
+            .collect();
         let solve = |mut builder: Builder| {
             let it = Liveness::in_steps(&flow.func, &flow.cfg, |step| builder.step(step));
-            let note = "This function is large: kill lists only what is live at one end of the block.";
+            let note =
+                "This function is large: kill lists only what is live at one end of the block.";
             builder.finish((&it.problem, &it.solution), note, |_, _| [true; 2])
         };
         Builder::new(lens, flow, names, true).map_or_else(|refusal| refusal, solve)
@@ -173,9 +215,15 @@ pub fn liveness(lens: Lens, module: &Module) -> Functions<Dataflow> {
 pub fn available(lens: Lens, module: &Module) -> Functions<Dataflow> {
     each_flow(lens, module, |flow| {
         let expressions = Expressions::new(&flow.func, 1);
-        let names = expressions.first.iter().map(|&id| flow.printer.expression(&flow.func[id])).collect();
+        let names = expressions
+            .first
+            .iter()
+            .map(|&id| flow.printer.expression(&flow.func[id]))
+            .collect();
         let solve = |mut builder: Builder| {
-            let it = Available::new(&flow.func, &flow.cfg, expressions, |step| builder.step(step));
+            let it = Available::new(&flow.func, &flow.cfg, expressions, |step| {
+                builder.step(step)
+            });
             let note = "This function is large: kill lists only what is available at one end of the block.";
             builder.finish((&it.problem, &it.solution), note, |_, _| [true; 2])
         };
@@ -186,20 +234,41 @@ pub fn available(lens: Lens, module: &Module) -> Functions<Dataflow> {
 /// Assignments are numbered through the whole file, so a number means the same with `--function` and without.
 pub fn reaching(lens: Lens, module: &Module) -> Functions<Dataflow> {
     let mut firsts: IndexVec<GlobalId, usize> = index_vec![0; module.globals.len()];
-    module.functions.iter().filter(|func| !lens.is_system(func.at)).fold(1, |first, func: &Function| {
-        firsts[func.global] = first;
-        first + Assignments::all(func).list.len()
-    });
+    module
+        .functions
+        .iter()
+        .filter(|func| !lens.is_system(func.at))
+        .fold(1, |first, func: &Function| {
+            firsts[func.global] = first;
+            first + Assignments::all(func).list.len()
+        });
     each_flow(lens, module, |flow| {
         let (func, assignments) = (&flow.func, Assignments::all(&flow.func));
-        let names = (firsts[func.global]..).take(assignments.list.len()).map(|number| format!("d{number}")).collect();
+        let names = (firsts[func.global]..)
+            .take(assignments.list.len())
+            .map(|number| format!("d{number}"))
+            .collect();
         let solve = |mut builder: Builder| {
             let definition = |(assignment, name): (&limpide_analysis::Assignment, &String)| {
                 let (id, variable) = (assignment.inst?, flow.printer.var(assignment.var).into());
-                let (instruction, block) = (flow.printer.detached(&func[id]), flow.label(func.block_of(id)?));
-                Some(Definition { name: name.clone(), variable, instruction, block, at: lens.at(func.loc(id)) })
+                let (instruction, block) = (
+                    flow.printer.detached(&func[id]),
+                    flow.label(func.block_of(id)?),
+                );
+                Some(Definition {
+                    name: name.clone(),
+                    variable,
+                    instruction,
+                    block,
+                    at: lens.at(func.loc(id)),
+                })
             };
-            builder.view.definitions = assignments.list.iter().zip(&builder.facts).filter_map(definition).collect();
+            builder.view.definitions = assignments
+                .list
+                .iter()
+                .zip(&builder.facts)
+                .filter_map(definition)
+                .collect();
             let it = Reaching::new(func, &flow.cfg, assignments, |step| builder.step(step));
             let live = Liveness::new(func, &flow.cfg);
             let note = "This function is large: in, out and kill list only the definitions of variables that are live.";
@@ -215,9 +284,21 @@ pub fn reaching(lens: Lens, module: &Module) -> Functions<Dataflow> {
 impl Dataflow {
     fn definitions_text(&self) -> String {
         let mut table = Table::default();
-        for Definition { name, instruction, block, at, .. } in &self.definitions {
+        for Definition {
+            name,
+            instruction,
+            block,
+            at,
+            ..
+        } in &self.definitions
+        {
             let block = Cell::styled(LABEL, block.as_deref().unwrap_or_default());
-            table.row([name.into(), block, instruction.into(), Cell::styled(FAINT, place(at))]);
+            table.row([
+                name.into(),
+                block,
+                instruction.into(),
+                Cell::styled(FAINT, place(at)),
+            ]);
         }
         table.to_string()
     }
@@ -225,26 +306,59 @@ impl Dataflow {
     fn steps_text(&self) -> String {
         let mut table = Table::new(["step", "block", "in", "out", "", "worklist"]).numeric([0]);
         for (number, step) in (1_usize..).zip(&self.steps) {
-            let change = if step.changed { Cell::styled(NOTABLE, "changed") } else { Cell::styled(PLAIN, "same") };
-            let (block, ins, outs) = (Cell::styled(LABEL, &step.block), braced(&step.ins), braced(&step.outs));
-            table.row([number.into(), block, ins.into(), outs.into(), change, listed(&step.worklist).into()]);
+            let change = if step.changed {
+                Cell::styled(NOTABLE, "changed")
+            } else {
+                Cell::styled(PLAIN, "same")
+            };
+            let (block, ins, outs) = (
+                Cell::styled(LABEL, &step.block),
+                braced(&step.ins),
+                braced(&step.outs),
+            );
+            table.row([
+                number.into(),
+                block,
+                ins.into(),
+                outs.into(),
+                change,
+                listed(&step.worklist).into(),
+            ]);
         }
-        let rest =
-            self.more_steps.map_or(String::new(), |count| aside(&format!("and {}", counted(count, "more step"))));
-        if self.steps.is_empty() { rest } else { table.to_string() + &rest }
+        let rest = self.more_steps.map_or(String::new(), |count| {
+            aside(&format!("and {}", counted(count, "more step")))
+        });
+        if self.steps.is_empty() {
+            rest
+        } else {
+            table.to_string() + &rest
+        }
     }
 
     fn sets_text(&self) -> String {
         const NAMES: [&str; 4] = ["gen", "kill", "in", "out"];
         let sets = |it: &BlockSets| [&it.generated, &it.kill, &it.ins, &it.outs].map(braced);
-        let rows: Vec<_> = self.blocks.iter().map(|block| (&block.flow.code.label, sets(block))).collect();
-        let is_wide = rows.iter().flat_map(|row| &row.1).any(|set| set.len() > WIDEST_SET);
-        let mut table = if is_wide { Table::default() } else { Table::new(["block"].into_iter().chain(NAMES)) };
+        let rows: Vec<_> = self
+            .blocks
+            .iter()
+            .map(|block| (&block.flow.code.label, sets(block)))
+            .collect();
+        let is_wide = rows
+            .iter()
+            .flat_map(|row| &row.1)
+            .any(|set| set.len() > WIDEST_SET);
+        let mut table = if is_wide {
+            Table::default()
+        } else {
+            Table::new(["block"].into_iter().chain(NAMES))
+        };
         for (label, sets) in rows {
             let mut label = Cell::styled(LABEL, label);
             if is_wide {
                 let named = NAMES.into_iter().zip(sets);
-                named.for_each(|(name, set)| table.row([std::mem::take(&mut label), name.into(), set.into()]));
+                named.for_each(|(name, set)| {
+                    table.row([std::mem::take(&mut label), name.into(), set.into()])
+                });
             } else {
                 table.row([label].into_iter().chain(sets.map(Cell::from)));
             }
@@ -264,16 +378,24 @@ impl View for Dataflow {
     }
 
     fn graphs(&self) -> Vec<Graph> {
-        vec![draw(self.blocks.iter().map(|BlockSets { flow, ins, outs, .. }| {
-            let code = flow.code.instructions.iter().map(|line| format!("    {line}"));
-            (
-                flow,
-                [format!("in  {}", braced(ins))]
-                    .into_iter()
-                    .chain(code)
-                    .chain([format!("out {}", braced(outs))])
-                    .collect(),
-            )
-        }))]
+        vec![draw(self.blocks.iter().map(
+            |BlockSets {
+                 flow, ins, outs, ..
+             }| {
+                let code = flow
+                    .code
+                    .instructions
+                    .iter()
+                    .map(|line| format!("    {line}"));
+                (
+                    flow,
+                    [format!("in  {}", braced(ins))]
+                        .into_iter()
+                        .chain(code)
+                        .chain([format!("out {}", braced(outs))])
+                        .collect(),
+                )
+            },
+        ))]
     }
 }

@@ -47,12 +47,14 @@ impl<'a> Flow<'a> {
         let mut code = index_vec![None; func.blocks.len()];
         for block in std::mem::take(&mut func.layout) {
             let (lines, last) = (printer.lines(block, false), original.terminator(block));
-            let is_silent_exit =
-                matches!(original[last], Inst::Return(_)) && lines.last().is_none_or(|it| it.0 != last);
+            let is_silent_exit = matches!(original[last], Inst::Return(_))
+                && lines.last().is_none_or(|it| it.0 != last);
             let is_virtual = original.blocks[block].name.is_none()
                 && match (&lines[..], &original[last]) {
                     ([], _) => true,
-                    ([(only, _)], Inst::Jump(to)) => *only == last && original.layout.starts_with(&[block, *to]),
+                    ([(only, _)], Inst::Jump(to)) => {
+                        *only == last && original.layout.starts_with(&[block, *to])
+                    }
                     _ => false,
                 };
             let together = |one: &(InstId, _), next: &(InstId, _)| {
@@ -64,23 +66,52 @@ impl<'a> Flow<'a> {
             // Cutting from the end moves each instruction once.
             let mut cuts: Vec<_> = parts[1..].iter().map(|part| part[0].0).collect();
             cuts.extend((is_silent_exit && !is_virtual).then_some(last));
-            let pieces: Vec<_> = [block].into_iter().chain(cuts.iter().map(|_| func.new_block())).collect();
-            cuts.iter().zip(&pieces[1..]).rev().for_each(|(&first, &piece)| func.move_tail(first, piece));
-            pieces.windows(2).for_each(|pair| _ = func.append(pair[0], Inst::Jump(pair[1]), original.loc(last)));
-            original[last].for_each_successor(|&next| func.rename_predecessor(next, block, pieces[cuts.len()]));
+            let pieces: Vec<_> = [block]
+                .into_iter()
+                .chain(cuts.iter().map(|_| func.new_block()))
+                .collect();
+            cuts.iter()
+                .zip(&pieces[1..])
+                .rev()
+                .for_each(|(&first, &piece)| func.move_tail(first, piece));
+            pieces
+                .windows(2)
+                .for_each(|pair| _ = func.append(pair[0], Inst::Jump(pair[1]), original.loc(last)));
+            original[last].for_each_successor(|&next| {
+                func.rename_predecessor(next, block, pieces[cuts.len()])
+            });
             func.layout.extend(&pieces);
 
             code.resize(func.blocks.len(), None);
-            for (index, (&piece, part)) in pieces.iter().zip(parts).enumerate().filter(|_| !is_virtual) {
-                let suffix = if index == 0 { String::new() } else { format!("+{index}") };
-                code[piece] = Some(BlockCode::new(lens, original, &format!("{}{suffix}", printer.label(block)), part));
+            for (index, (&piece, part)) in
+                pieces.iter().zip(parts).enumerate().filter(|_| !is_virtual)
+            {
+                let suffix = if index == 0 {
+                    String::new()
+                } else {
+                    format!("+{index}")
+                };
+                code[piece] = Some(BlockCode::new(
+                    lens,
+                    original,
+                    &format!("{}{suffix}", printer.label(block)),
+                    part,
+                ));
             }
         }
-        Flow { cfg: Cfg::new(&func), func, printer, code }
+        Flow {
+            cfg: Cfg::new(&func),
+            func,
+            printer,
+            code,
+        }
     }
 
     fn shown(&self) -> impl Iterator<Item = (Block, &BlockCode)> {
-        self.func.layout.iter().filter_map(|&block| Some((block, self.code[block].as_ref()?)))
+        self.func
+            .layout
+            .iter()
+            .filter_map(|&block| Some((block, self.code[block].as_ref()?)))
     }
 
     fn label(&self, block: Block) -> Option<String> {
@@ -88,11 +119,17 @@ impl<'a> Flow<'a> {
     }
 
     fn labels(&self, blocks: impl IntoIterator<Item = Block>) -> Vec<String> {
-        blocks.into_iter().filter_map(|block| self.label(block)).collect()
+        blocks
+            .into_iter()
+            .filter_map(|block| self.label(block))
+            .collect()
     }
 
     fn describe(&self, block: Block, code: &BlockCode) -> FlowBlock {
-        FlowBlock { code: code.clone(), successors: self.labels(self.cfg.successors(block).iter().copied()) }
+        FlowBlock {
+            code: code.clone(),
+            successors: self.labels(self.cfg.successors(block).iter().copied()),
+        }
     }
 }
 
@@ -100,8 +137,15 @@ impl<'a> Flow<'a> {
 fn draw<'a>(blocks: impl Iterator<Item = (&'a FlowBlock, Vec<String>)>) -> Graph {
     let (mut graph, mut numbers, mut edges) = (Graph::default(), FxHashMap::default(), Vec::new());
     for (FlowBlock { code, successors }, lines) in blocks {
-        let lines = [format!("{}:", code.label)].into_iter().chain(lines).collect();
-        let number = graph.node(Node { lines, id: code.label.clone(), ..Node::default() });
+        let lines = [format!("{}:", code.label)]
+            .into_iter()
+            .chain(lines)
+            .collect();
+        let number = graph.node(Node {
+            lines,
+            id: code.label.clone(),
+            ..Node::default()
+        });
         numbers.insert(&code.label, number);
         edges.extend(successors.iter().map(|next| (number, next)));
     }

@@ -49,7 +49,13 @@ struct NaturalLoop {
 }
 
 fn start(flow: &Flow, block: Block) -> Option<At> {
-    flow.code[block].as_ref()?.positions.iter().flatten().next().cloned()
+    flow.code[block]
+        .as_ref()?
+        .positions
+        .iter()
+        .flatten()
+        .next()
+        .cloned()
 }
 
 fn edge(flow: &Flow, (from, to): (Block, Block)) -> [String; 2] {
@@ -61,11 +67,28 @@ pub fn dominators(lens: Lens, module: &Module) -> Functions<DominatorTree> {
         let tree = Dominators::new(&flow.cfg);
         let frontiers = tree.frontiers(&flow.cfg);
         let dominated = |&block: &Block| {
-            let (idom, frontier) = (tree.parent(block).and_then(|it| flow.label(it)), frontiers[block].iter().copied());
-            Some(Dominated { label: flow.label(block)?, at: start(flow, block), idom, frontier: flow.labels(frontier) })
+            let (idom, frontier) = (
+                tree.parent(block).and_then(|it| flow.label(it)),
+                frontiers[block].iter().copied(),
+            );
+            Some(Dominated {
+                label: flow.label(block)?,
+                at: start(flow, block),
+                idom,
+                frontier: flow.labels(frontier),
+            })
         };
-        let unreachable = flow.labels(flow.func.layout.iter().copied().filter(|&it| !flow.cfg.is_reachable(it)));
-        DominatorTree { blocks: tree.preorder().iter().filter_map(dominated).collect(), unreachable }
+        let unreachable = flow.labels(
+            flow.func
+                .layout
+                .iter()
+                .copied()
+                .filter(|&it| !flow.cfg.is_reachable(it)),
+        );
+        DominatorTree {
+            blocks: tree.preorder().iter().filter_map(dominated).collect(),
+            unreachable,
+        }
     })
 }
 
@@ -74,9 +97,15 @@ pub fn loops(lens: Lens, module: &Module) -> Functions<LoopNest> {
         let (cfg, dominators) = (&flow.cfg, Dominators::new(&flow.cfg));
         let nest = Loops::new(cfg, &dominators);
         let mut inner: FxHashMap<Option<Loop>, Vec<Loop>> = FxHashMap::default();
-        let in_layout =
-            flow.func.layout.iter().filter(|&&it| cfg.is_reachable(it)).filter_map(|&it| nest.headed_by(it));
-        in_layout.rev().for_each(|id| inner.entry(nest.parent(id)).or_default().push(id));
+        let in_layout = flow
+            .func
+            .layout
+            .iter()
+            .filter(|&&it| cfg.is_reachable(it))
+            .filter_map(|&it| nest.headed_by(it));
+        in_layout
+            .rev()
+            .for_each(|id| inner.entry(nest.parent(id)).or_default().push(id));
         let (mut pending, mut loops) = (inner.remove(&None).unwrap_or_default(), Vec::new());
         while let Some(id) = pending.pop() {
             pending.extend(inner.remove(&Some(id)).unwrap_or_default());
@@ -84,17 +113,26 @@ pub fn loops(lens: Lens, module: &Module) -> Functions<LoopNest> {
             loops.push(NaturalLoop {
                 header: flow.label(header).unwrap_or_default(),
                 at: start(flow, header),
-                parent: nest.parent(id).and_then(|outer| flow.label(nest.header(outer))),
+                parent: nest
+                    .parent(id)
+                    .and_then(|outer| flow.label(nest.header(outer))),
                 depth: nest.depth(header),
                 blocks: flow.labels(nest.blocks(id).iter().copied()),
                 latches: flow.labels(nest.latches(id, cfg)),
                 exits: nest.exits(id, cfg).map(|it| edge(flow, it)).collect(),
             });
         }
-        let edges =
-            cfg.reverse_postorder().iter().flat_map(|&from| cfg.successors(from).iter().map(move |&to| (from, to)));
-        let irreducible = edges.filter(|&(from, to)| cfg.rank(to) <= cfg.rank(from) && !dominators.dominates(to, from));
-        LoopNest { loops, irreducible: irreducible.map(|it| edge(flow, it)).collect() }
+        let edges = cfg
+            .reverse_postorder()
+            .iter()
+            .flat_map(|&from| cfg.successors(from).iter().map(move |&to| (from, to)));
+        let irreducible = edges.filter(|&(from, to)| {
+            cfg.rank(to) <= cfg.rank(from) && !dominators.dominates(to, from)
+        });
+        LoopNest {
+            loops,
+            irreducible: irreducible.map(|it| edge(flow, it)).collect(),
+        }
     })
 }
 
@@ -103,7 +141,12 @@ fn tree_of<'a>(preorder: impl Iterator<Item = (&'a String, &'a Option<String>)>)
     let mut children: FxHashMap<Option<&String>, Vec<&String>> = FxHashMap::default();
     preorder.for_each(|(label, parent)| children.entry(parent.as_ref()).or_default().push(label));
     let roots = children.remove(&None).unwrap_or_default();
-    Tree::grow(roots, |label| (TreeNode::new(label, None), children.remove(&Some(label)).unwrap_or_default()))
+    Tree::grow(roots, |label| {
+        (
+            TreeNode::new(label, None),
+            children.remove(&Some(label)).unwrap_or_default(),
+        )
+    })
 }
 
 /// The drawing of such a tree, with further lines in each node.
@@ -117,7 +160,12 @@ fn draw(tree: &Tree, details: impl Iterator<Item = Vec<String>>) -> Vec<Graph> {
 }
 
 fn arrows(edges: &[[String; 2]]) -> String {
-    listed(&edges.iter().map(|edge| edge.join(" -> ")).collect::<Vec<_>>())
+    listed(
+        &edges
+            .iter()
+            .map(|edge| edge.join(" -> "))
+            .collect::<Vec<_>>(),
+    )
 }
 
 impl DominatorTree {
@@ -130,17 +178,27 @@ impl View for DominatorTree {
     fn text(&self) -> String {
         let mut table = Table::new(["block", "immediate dominator", "frontier"]);
         for (branch, block) in self.tree().branches().zip(&self.blocks) {
-            table.row([branch + &block.label, listed(block.idom.as_slice()), listed(&block.frontier)]);
+            table.row([
+                branch + &block.label,
+                listed(block.idom.as_slice()),
+                listed(&block.frontier),
+            ]);
         }
-        let unreachable =
-            (!self.unreachable.is_empty()).then(|| format!("unreachable: {}\n", listed(&self.unreachable)));
+        let unreachable = (!self.unreachable.is_empty())
+            .then(|| format!("unreachable: {}\n", listed(&self.unreachable)));
         table.to_string() + &unreachable.unwrap_or_default()
     }
 
     fn graphs(&self) -> Vec<Graph> {
-        let frontier =
-            |it: &Dominated| (!it.frontier.is_empty()).then(|| format!("frontier: {}", listed(&it.frontier)));
-        draw(&self.tree(), self.blocks.iter().map(|block| Vec::from_iter(frontier(block))))
+        let frontier = |it: &Dominated| {
+            (!it.frontier.is_empty()).then(|| format!("frontier: {}", listed(&it.frontier)))
+        };
+        draw(
+            &self.tree(),
+            self.blocks
+                .iter()
+                .map(|block| Vec::from_iter(frontier(block))),
+        )
     }
 }
 
@@ -152,21 +210,48 @@ impl LoopNest {
 
 impl View for LoopNest {
     fn text(&self) -> String {
-        let mut table = Table::new(["header", "at", "depth", "back edges from", "exits", "blocks"]).numeric([2]);
+        let mut table = Table::new([
+            "header",
+            "at",
+            "depth",
+            "back edges from",
+            "exits",
+            "blocks",
+        ])
+        .numeric([2]);
         for (branch, it) in self.tree().branches().zip(&self.loops) {
-            let (latches, exits, blocks) = (listed(&it.latches), arrows(&it.exits), listed(&it.blocks));
-            table.row([branch + &it.header, place(&it.at), it.depth.to_string(), latches, exits, blocks]);
+            let (latches, exits, blocks) =
+                (listed(&it.latches), arrows(&it.exits), listed(&it.blocks));
+            table.row([
+                branch + &it.header,
+                place(&it.at),
+                it.depth.to_string(),
+                latches,
+                exits,
+                blocks,
+            ]);
         }
-        let mut text = if self.loops.is_empty() { aside("no loops") } else { table.to_string() };
+        let mut text = if self.loops.is_empty() {
+            aside("no loops")
+        } else {
+            table.to_string()
+        };
         if !self.irreducible.is_empty() {
-            text += &format!("irreducible, so in no natural loop: {}\n", arrows(&self.irreducible));
+            text += &format!(
+                "irreducible, so in no natural loop: {}\n",
+                arrows(&self.irreducible)
+            );
         }
         text
     }
 
     fn graphs(&self) -> Vec<Graph> {
-        let details =
-            |it: &NaturalLoop| vec![format!("blocks: {}", listed(&it.blocks)), format!("exits: {}", arrows(&it.exits))];
+        let details = |it: &NaturalLoop| {
+            vec![
+                format!("blocks: {}", listed(&it.blocks)),
+                format!("exits: {}", arrows(&it.exits)),
+            ]
+        };
         draw(&self.tree(), self.loops.iter().map(details))
     }
 }

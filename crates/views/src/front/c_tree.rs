@@ -4,8 +4,8 @@ use crate::Lens;
 use crate::tree::{Tree, TreeNode};
 use limpide_c::constant::float;
 use limpide_c::tree::{
-    Definition, ExprId, ExprKind, FunctionId, GlobalId, InitialValue, Initializer, LabelId, Linkage, List, LocalId,
-    StmtId, StmtKind, Unit,
+    Definition, ExprId, ExprKind, FunctionId, GlobalId, InitialValue, Initializer, LabelId,
+    Linkage, List, LocalId, StmtId, StmtKind, Unit,
 };
 use limpide_c::types::{FloatFormat, Type};
 use limpide_ir::text::quoted;
@@ -38,13 +38,32 @@ pub fn tree(lens: Lens, unit: &Unit, names: &Names) -> Tree {
     let mut cases: FxHashMap<_, Vec<_>> = FxHashMap::default();
     for switch in &unit.switches {
         for case in &switch.cases {
-            let last = if case.high == case.low { String::new() } else { format!(" ... {}", case.high) };
-            cases.entry(case.label).or_default().push(format!("{}{last}", case.low));
+            let last = if case.high == case.low {
+                String::new()
+            } else {
+                format!(" ... {}", case.high)
+            };
+            cases
+                .entry(case.label)
+                .or_default()
+                .push(format!("{}{last}", case.low));
         }
-        switch.default.into_iter().for_each(|label| cases.entry(label).or_default().push("default".into()));
+        switch
+            .default
+            .into_iter()
+            .for_each(|label| cases.entry(label).or_default().push("default".into()));
     }
-    let unfolder = Unfolder { lens, unit, names, cases };
-    let roots = if lens.request.function.is_some() { unfolder.definitions() } else { vec![Item::Unit] };
+    let unfolder = Unfolder {
+        lens,
+        unit,
+        names,
+        cases,
+    };
+    let roots = if lens.request.function.is_some() {
+        unfolder.definitions()
+    } else {
+        vec![Item::Unit]
+    };
     Tree::grow(roots, |item| unfolder.unfold(item))
 }
 
@@ -54,7 +73,10 @@ fn exprs(ids: &[ExprId]) -> Vec<Item> {
 
 impl Unfolder<'_> {
     fn node(&self, label: impl Into<String>, ty: Option<Type>, at: Loc) -> TreeNode {
-        TreeNode { ty: ty.map(|ty| self.unit.types.display(ty, self.names)), ..TreeNode::new(label, self.lens.at(at)) }
+        TreeNode {
+            ty: ty.map(|ty| self.unit.types.display(ty, self.names)),
+            ..TreeNode::new(label, self.lens.at(at))
+        }
     }
 
     fn name(&self, name: Option<Symbol>) -> String {
@@ -81,13 +103,24 @@ impl Unfolder<'_> {
             Item::Function(id) => {
                 let (function, global) = (&unit[id], &unit[unit[id].global]);
                 let mut parts = vec![Item::Name(global.name, global.at)];
-                parts.extend(function.parameters.iter().copied().map(Item::Local).chain([Item::Stmt(function.body)]));
+                parts.extend(
+                    function
+                        .parameters
+                        .iter()
+                        .copied()
+                        .map(Item::Local)
+                        .chain([Item::Stmt(function.body)]),
+                );
                 (self.node("Function", Some(global.ty), global.at), parts)
             }
-            Item::Global(id) => {
-                (self.node("Static", Some(unit[id].ty), unit[id].at), vec![Item::Name(unit[id].name, unit[id].at)])
-            }
-            Item::Local(id) => (self.node(self.name(unit[id].name), Some(unit[id].ty), unit[id].at), Vec::new()),
+            Item::Global(id) => (
+                self.node("Static", Some(unit[id].ty), unit[id].at),
+                vec![Item::Name(unit[id].name, unit[id].at)],
+            ),
+            Item::Local(id) => (
+                self.node(self.name(unit[id].name), Some(unit[id].ty), unit[id].at),
+                Vec::new(),
+            ),
             Item::Name(name, at) => (self.node(self.name(Some(name)), None, at), Vec::new()),
             Item::Stmt(id) => self.stmt(id),
             Item::Expr(id) => {
@@ -96,10 +129,16 @@ impl Unfolder<'_> {
             }
             Item::Initializer(Initializer { offset, value }) => {
                 let (what, parts) = match value {
-                    InitialValue::Expr(value) | InitialValue::Bits(value, _) => (String::new(), exprs(&[value])),
-                    InitialValue::Bytes(bytes) => (format!(": {}", quoted(&unit[bytes])), Vec::new()),
+                    InitialValue::Expr(value) | InitialValue::Bits(value, _) => {
+                        (String::new(), exprs(&[value]))
+                    }
+                    InitialValue::Bytes(bytes) => {
+                        (format!(": {}", quoted(&unit[bytes])), Vec::new())
+                    }
                     InitialValue::Zero(size) => (format!(": {size} zero bytes"), Vec::new()),
-                    InitialValue::Repeat { copies, .. } => (format!(": {copies} more copies"), Vec::new()),
+                    InitialValue::Repeat { copies, .. } => {
+                        (format!(": {copies} more copies"), Vec::new())
+                    }
                 };
                 (TreeNode::new(format!("Byte {offset}{what}"), None), parts)
             }
@@ -107,18 +146,30 @@ impl Unfolder<'_> {
     }
 
     fn initialized(&self, local: LocalId, steps: List<Initializer>) -> Vec<Item> {
-        [Item::Local(local)].into_iter().chain(self.unit[steps].iter().copied().map(Item::Initializer)).collect()
+        [Item::Local(local)]
+            .into_iter()
+            .chain(self.unit[steps].iter().copied().map(Item::Initializer))
+            .collect()
     }
 
     fn stmt(&self, id: StmtId) -> Branch {
         use Item::{Expr, Local, Stmt};
         let (unit, at) = (self.unit, self.unit[id].at);
-        let named = |label: LabelId| unit[label].name.map(|name| Item::Name(name, at)).into_iter().collect();
+        let named = |label: LabelId| {
+            unit[label]
+                .name
+                .map(|name| Item::Name(name, at))
+                .into_iter()
+                .collect()
+        };
         let (label, parts) = match unit[id].kind {
             StmtKind::Expr(value) => return self.unfold(Expr(value)),
             StmtKind::DeclareStatic(global) => return self.unfold(Item::Global(global)),
             StmtKind::Label(label) if let Some(values) = self.cases.get(&label) => {
-                return (self.node(format!("Case({})", values.join(", ")), None, at), Vec::new());
+                return (
+                    self.node(format!("Case({})", values.join(", ")), None, at),
+                    Vec::new(),
+                );
             }
             StmtKind::Empty => ("Empty", Vec::new()),
             StmtKind::Declare(local) => ("Declare", vec![Local(local)]),
@@ -126,24 +177,47 @@ impl Unfolder<'_> {
             StmtKind::DeclareList(local, steps) => ("Declare", self.initialized(local, steps)),
             StmtKind::Cleanup(_, call) => ("Cleanup", vec![Expr(call)]),
             StmtKind::Block(body, _) => ("Block", unit[body].iter().copied().map(Stmt).collect()),
-            StmtKind::If(test, then, other) => {
-                ("If", [Expr(test), Stmt(then)].into_iter().chain(other.map(Stmt)).collect())
-            }
+            StmtKind::If(test, then, other) => (
+                "If",
+                [Expr(test), Stmt(then)]
+                    .into_iter()
+                    .chain(other.map(Stmt))
+                    .collect(),
+            ),
             StmtKind::While(test, body) => ("While", vec![Expr(test), Stmt(body)]),
             StmtKind::DoWhile(body, test) => ("DoWhile", vec![Stmt(body), Expr(test)]),
-            StmtKind::For { condition, step, body } => {
-                ("For", condition.into_iter().chain(step).map(Expr).chain([Stmt(body)]).collect())
-            }
-            StmtKind::Switch(switch) => ("Switch", vec![Expr(unit[switch].value), Stmt(unit[switch].body)]),
+            StmtKind::For {
+                condition,
+                step,
+                body,
+            } => (
+                "For",
+                condition
+                    .into_iter()
+                    .chain(step)
+                    .map(Expr)
+                    .chain([Stmt(body)])
+                    .collect(),
+            ),
+            StmtKind::Switch(switch) => (
+                "Switch",
+                vec![Expr(unit[switch].value), Stmt(unit[switch].body)],
+            ),
             StmtKind::Label(label) => ("Label", named(label)),
             StmtKind::Goto(label) => ("Goto", named(label)),
             StmtKind::ComputedGoto(address) => ("Goto", vec![Expr(address)]),
             StmtKind::Break => ("Break", Vec::new()),
             StmtKind::Continue => ("Continue", Vec::new()),
             StmtKind::Return(value) => ("Return", exprs(value.as_slice())),
-            StmtKind::Asm(asm) => {
-                ("Asm", unit[asm].outputs.iter().chain(&unit[asm].inputs).map(|it| Expr(it.value)).collect())
-            }
+            StmtKind::Asm(asm) => (
+                "Asm",
+                unit[asm]
+                    .outputs
+                    .iter()
+                    .chain(&unit[asm].inputs)
+                    .map(|it| Expr(it.value))
+                    .collect(),
+            ),
         };
         (self.node(label, None, at), parts)
     }
@@ -157,30 +231,45 @@ impl Unfolder<'_> {
             Error => node("Error", &[]),
             Int(value) if unit.types.is_signed(ty) => leaf(format!("Int({value})")),
             Int(value) => leaf(format!("Int({})", value as u64)),
-            WideInt(bits) if unit.types.is_signed(ty) => leaf(format!("Int({})", unit[bits] as i128)),
+            WideInt(bits) if unit.types.is_signed(ty) => {
+                leaf(format!("Int({})", unit[bits] as i128))
+            }
             WideInt(bits) => leaf(format!("Int({})", unit[bits])),
             Float(bits) => {
-                let nearest = unit.types.float_format(ty).map(|it| float::convert(it, unit[bits], FloatFormat::Double));
-                leaf(format!("Real({:?})", f64::from_bits(nearest.unwrap_or_default() as u64)))
+                let nearest = unit
+                    .types
+                    .float_format(ty)
+                    .map(|it| float::convert(it, unit[bits], FloatFormat::Double));
+                leaf(format!(
+                    "Real({:?})",
+                    f64::from_bits(nearest.unwrap_or_default() as u64)
+                ))
             }
             Enumerator(it) => leaf(self.name(Some(unit[it].name))),
             LabelAddress(label) => leaf(format!("LabelAddress({})", self.name(unit[label].name))),
             SizeOfVla(of) => leaf(format!("SizeOf({})", unit.types.display(of, self.names))),
-            String(bytes) => {
-                leaf(format!("String({})", quoted(unit[bytes].strip_suffix(&[0]).unwrap_or(&unit[bytes]))))
-            }
+            String(bytes) => leaf(format!(
+                "String({})",
+                quoted(unit[bytes].strip_suffix(&[0]).unwrap_or(&unit[bytes]))
+            )),
             Local(it) => leaf(self.name(unit[it].name)),
             Global(it) => leaf(self.name(Some(unit[it].name))),
             Deref(pointer) => node("Deref", &[pointer]),
             Index(pointer, index) => node("Index", &[pointer, index]),
             Member(record, field) => {
                 let name = unit[field].name.map(|name| Item::Name(name, unit[id].at));
-                ("Member".into(), [Item::Expr(record)].into_iter().chain(name).collect())
+                (
+                    "Member".into(),
+                    [Item::Expr(record)].into_iter().chain(name).collect(),
+                )
             }
             Lane(vector, index) => node("Lane", &[vector, index]),
             Real(it) => node("RealPart", &[it]),
             Imaginary(it) => node("ImaginaryPart", &[it]),
-            CompoundLiteral(local, steps) => ("CompoundLiteral".into(), self.initialized(local, steps).split_off(1)),
+            CompoundLiteral(local, steps) => (
+                "CompoundLiteral".into(),
+                self.initialized(local, steps).split_off(1),
+            ),
             AddressOf(it) => node("AddressOf", &[it]),
             Decay(it) => node("Decay", &[it]),
             Convert(it) => node("Convert", &[it]),
@@ -200,9 +289,13 @@ impl Unfolder<'_> {
             Step(op, target) => node(&format!("{op:?}"), &[target]),
             Call(callee, arguments) => node("Call", &[&[callee], &unit[arguments]].concat()),
             Builtin(builtin, arguments) => node(&format!("{builtin:?}"), &unit[arguments]),
-            Statements(body, value) => {
-                ("Statements".into(), [Item::Stmt(body)].into_iter().chain(value.map(Item::Expr)).collect())
-            }
+            Statements(body, value) => (
+                "Statements".into(),
+                [Item::Stmt(body)]
+                    .into_iter()
+                    .chain(value.map(Item::Expr))
+                    .collect(),
+            ),
         }
     }
 }

@@ -19,26 +19,46 @@ pub fn tokens(lens: Lens, tokens: &[limpide_mini::Token]) -> Tokens {
         from_macro: None,
         has_value: token.kind.spelling().is_none(),
     };
-    Tokens { tokens: tokens.iter().filter(|token| token.kind != TokenKind::End).map(token).collect() }
+    Tokens {
+        tokens: tokens
+            .iter()
+            .filter(|token| token.kind != TokenKind::End)
+            .map(token)
+            .collect(),
+    }
 }
 
 /// Keeps only the tokens of the function that was asked for.
 pub fn narrow(lens: Lens, mut tokens: Tokens, tree: &ast::Tree) -> Tokens {
     if !is_whole(lens) {
-        tokens.narrow(chosen(lens, tree).map(|id| (lens.at(tree.functions[id].at), lens.at(tree.functions[id].end))));
+        tokens.narrow(chosen(lens, tree).map(|id| {
+            (
+                lens.at(tree.functions[id].at),
+                lens.at(tree.functions[id].end),
+            )
+        }));
     }
     tokens
 }
 
 /// The top-level statements are `main`.
 fn is_whole(lens: Lens) -> bool {
-    lens.request.function.as_deref().is_none_or(|name| name == "main")
+    lens.request
+        .function
+        .as_deref()
+        .is_none_or(|name| name == "main")
 }
 
 /// `outer.inner` is found by its last part.
 fn chosen<'a>(lens: Lens<'a>, tree: &'a ast::Tree) -> impl Iterator<Item = FunctionId> + 'a {
-    let wanted = lens.request.function.as_deref().and_then(|name| name.rsplit('.').next());
-    tree.functions.indices().filter(move |&id| id != MAIN && Some(&*tree.names.text(tree.functions[id].name)) == wanted)
+    let wanted = lens
+        .request
+        .function
+        .as_deref()
+        .and_then(|name| name.rsplit('.').next());
+    tree.functions
+        .indices()
+        .filter(move |&id| id != MAIN && Some(&*tree.names.text(tree.functions[id].name)) == wanted)
 }
 
 /// Whether the function that was asked for exists.
@@ -46,9 +66,16 @@ pub fn has_function(lens: Lens, tree: &ast::Tree) -> bool {
     is_whole(lens) || chosen(lens, tree).next().is_some()
 }
 
-pub fn derivation(lens: Lens, derivation: &Derivation, tokens: &[limpide_mini::Token], tree: &ast::Tree) -> Tree {
+pub fn derivation(
+    lens: Lens,
+    derivation: &Derivation,
+    tokens: &[limpide_mini::Token],
+    tree: &ast::Tree,
+) -> Tree {
     let names_function = |&child: &_| match derivation.nodes[child] {
-        Node::Token(index) => chosen(lens, tree).any(|id| tree.functions[id].at == tokens[index].at),
+        Node::Token(index) => {
+            chosen(lens, tree).any(|id| tree.functions[id].at == tokens[index].at)
+        }
         Node::Rule(..) => false,
     };
     let is_root = |&id: &_| match &derivation.nodes[id] {
@@ -56,57 +83,103 @@ pub fn derivation(lens: Lens, derivation: &Derivation, tokens: &[limpide_mini::T
         Node::Rule(_, children) => children.iter().any(names_function),
         Node::Token(_) => false,
     };
-    Tree::grow(derivation.nodes.indices().filter(is_root).collect(), |id| match &derivation.nodes[id] {
-        &Node::Token(index) => (TreeNode::new(tokens[index].to_string(), lens.at(tokens[index].at)), Vec::new()),
-        Node::Rule(name, children) => (TreeNode::new(*name, None), children.clone()),
-    })
+    Tree::grow(
+        derivation.nodes.indices().filter(is_root).collect(),
+        |id| match &derivation.nodes[id] {
+            &Node::Token(index) => (
+                TreeNode::new(tokens[index].to_string(), lens.at(tokens[index].at)),
+                Vec::new(),
+            ),
+            Node::Rule(name, children) => (TreeNode::new(*name, None), children.clone()),
+        },
+    )
 }
 
 pub fn tree(lens: Lens, Checked { tree, symbols }: &Checked) -> Tree {
     let whole = Outline::new(tree, Some(symbols));
     let (mut roots, mut pending) = (Vec::new(), vec![&whole]);
     while let Some(outline) = pending.pop() {
-        let is_name = |name: &Outline| chosen(lens, tree).any(|id| tree.functions[id].at == name.at);
-        if is_whole(lens) || outline.label == "Function" && outline.children.first().is_some_and(is_name) {
+        let is_name =
+            |name: &Outline| chosen(lens, tree).any(|id| tree.functions[id].at == name.at);
+        if is_whole(lens)
+            || outline.label == "Function" && outline.children.first().is_some_and(is_name)
+        {
             roots.push(outline);
         } else {
             pending.extend(outline.children.iter().rev());
         }
     }
     Tree::grow(roots, |outline| {
-        let node =
-            TreeNode { ty: outline.ty.map(|ty| ty.to_string()), ..TreeNode::new(&outline.label, lens.at(outline.at)) };
+        let node = TreeNode {
+            ty: outline.ty.map(|ty| ty.to_string()),
+            ..TreeNode::new(&outline.label, lens.at(outline.at))
+        };
         (node, outline.children.iter().collect())
     })
 }
 
 pub fn scopes(lens: Lens, checked: &Checked, target: Target) -> Scopes {
     let Checked { tree, symbols } = checked;
-    let (frames, wanted) = (Frames::new(symbols, target), chosen(lens, tree).collect::<Vec<_>>());
+    let (frames, wanted) = (
+        Frames::new(symbols, target),
+        chosen(lens, tree).collect::<Vec<_>>(),
+    );
     let symbol = |entry: &limpide_mini::symbols::Entry| {
         let (kind, ty, storage) = match entry.meaning {
-            Meaning::Variable(id) => (role(checked, id), variable_type(checked, id), storage(frames.storage[id])),
+            Meaning::Variable(id) => (
+                role(checked, id),
+                variable_type(checked, id),
+                storage(frames.storage[id]),
+            ),
             Meaning::Function(id) => {
-                let params: Vec<_> = tree.functions[id].params.iter().map(|&it| variable_type(checked, it)).collect();
-                ("function", format!("{}({})", tree.functions[id].result, params.join(", ")), "code".into())
+                let params: Vec<_> = tree.functions[id]
+                    .params
+                    .iter()
+                    .map(|&it| variable_type(checked, it))
+                    .collect();
+                (
+                    "function",
+                    format!("{}({})", tree.functions[id].result, params.join(", ")),
+                    "code".into(),
+                )
             }
             Meaning::Read | Meaning::Print => return None,
         };
-        let (name, shadows) = (tree.names.text(entry.name).into(), entry.shadows.and_then(|it| lens.at(it.1)));
-        Some(Symbol { name, kind, ty, storage, at: lens.at(entry.at), shadows })
+        let (name, shadows) = (
+            tree.names.text(entry.name).into(),
+            entry.shadows.and_then(|it| lens.at(it.1)),
+        );
+        Some(Symbol {
+            name,
+            kind,
+            ty,
+            storage,
+            at: lens.at(entry.at),
+            shadows,
+        })
     };
     let scope = |scope: &limpide_mini::symbols::Scope| {
         let block = Scope::block(lens.at(scope.at), scope.parent.map(|parent| parent.index()));
-        let mut owners = std::iter::successors(Some(scope.function), |&id| symbols.functions[id].parent);
+        let mut owners =
+            std::iter::successors(Some(scope.function), |&id| symbols.functions[id].parent);
         if !is_whole(lens) && !owners.any(|owner| wanted.contains(&owner)) {
             return block;
         }
         let title = match scope.parent {
             None => "program".into(),
-            Some(parent) if symbols.scopes[parent].function == scope.function => block.title.clone(),
-            Some(_) => format!("function {}", tree.names.text(tree.functions[scope.function].name)),
+            Some(parent) if symbols.scopes[parent].function == scope.function => {
+                block.title.clone()
+            }
+            Some(_) => format!(
+                "function {}",
+                tree.names.text(tree.functions[scope.function].name)
+            ),
         };
-        Scope { title, symbols: scope.entries.iter().filter_map(symbol).collect(), ..block }
+        Scope {
+            title,
+            symbols: scope.entries.iter().filter_map(symbol).collect(),
+            ..block
+        }
     };
     Scopes::new(symbols.scopes.iter().map(scope).collect())
 }
@@ -118,19 +191,40 @@ pub fn records(lens: Lens, checked: &Checked, target: Target) -> Records {
     let record = |(id, layout): (FunctionId, &limpide_mini::ActivationRecord)| {
         let (facts, mut record) = (&symbols.functions[id], Record::default());
         record.static_link = facts.parent.filter(|_| facts.has_static_link()).map(name);
-        for &limpide_mini::Field { variable, offset, size } in &layout.fields {
+        for &limpide_mini::Field {
+            variable,
+            offset,
+            size,
+        } in &layout.fields
+        {
             let declaration = symbols.variables[variable].declaration;
             let kind = match frames.storage[variable] {
                 Storage::Register | Storage::Slot => role(checked, variable).into(),
                 shared => format!("{}, {}", role(checked, variable), storage(shared)),
             };
-            let (name, ty) = (tree.names.text(declaration.name).into(), variable_type(checked, variable));
+            let (name, ty) = (
+                tree.names.text(declaration.name).into(),
+                variable_type(checked, variable),
+            );
             record.add(
-                Field { name, offset: offset.into(), size: size.into(), ty, kind, at: lens.at(declaration.at) },
+                Field {
+                    name,
+                    offset: offset.into(),
+                    size: size.into(),
+                    ty,
+                    kind,
+                    at: lens.at(declaration.at),
+                },
                 1,
             );
         }
-        ((lens.at(tree.functions[id].at), if id == MAIN { String::new() } else { name(id) }), record)
+        (
+            (
+                lens.at(tree.functions[id].at),
+                if id == MAIN { String::new() } else { name(id) },
+            ),
+            record,
+        )
     };
     Records(frames.records.iter_enumerated().map(record).collect())
 }
@@ -145,7 +239,11 @@ fn role(checked: &Checked, id: VariableId) -> &'static str {
 
 fn variable_type(checked: &Checked, id: VariableId) -> String {
     let variable = checked.symbols.variables[id].declaration;
-    format!("{}{}", if variable.by_ref { "ref " } else { "" }, variable.ty)
+    format!(
+        "{}{}",
+        if variable.by_ref { "ref " } else { "" },
+        variable.ty
+    )
 }
 
 fn storage(storage: Storage) -> String {

@@ -33,23 +33,44 @@ pub(super) struct Field {
 impl Record {
     /// Adds a field at the first offset from its own that is free and aligned.
     pub(super) fn add(&mut self, field: Field, align: u32) {
-        let offset = field.offset.max(self.size.checked_next_multiple_of(align.max(1).into()).unwrap_or(u64::MAX));
+        let offset = field.offset.max(
+            self.size
+                .checked_next_multiple_of(align.max(1).into())
+                .unwrap_or(u64::MAX),
+        );
         self.size = offset.saturating_add(field.size);
         self.fields.push(Field { offset, ..field });
     }
 
     pub fn text(&self) -> String {
-        let mut table = Table::new(["name", "offset", "size", "type", "kind"]).indent(4).numeric([1, 2]);
-        for Field { name, offset, size, ty, kind, .. } in &self.fields {
+        let mut table = Table::new(["name", "offset", "size", "type", "kind"])
+            .indent(4)
+            .numeric([1, 2]);
+        for Field {
+            name,
+            offset,
+            size,
+            ty,
+            kind,
+            ..
+        } in &self.fields
+        {
             table.row([name, &offset.to_string(), &size.to_string(), ty, kind]);
         }
-        let link = self.static_link.iter().map(|outer| format!(", and a static link to the frame of {outer}"));
+        let link = self
+            .static_link
+            .iter()
+            .map(|outer| format!(", and a static link to the frame of {outer}"));
         let title = format!(
             "  activation record: {}{}\n",
             crate::document::counted(self.size, "byte"),
             link.collect::<String>()
         );
-        if self.fields.is_empty() { title } else { title + &table.to_string() }
+        if self.fields.is_empty() {
+            title
+        } else {
+            title + &table.to_string()
+        }
     }
 }
 
@@ -60,31 +81,61 @@ impl Records {
             let (printer, mut record) = (Printer::new(module, func), Record::default());
             let mut add = |name: &str, size, align, ty: &str, kind: &str| {
                 record.add(
-                    Field { name: name.into(), offset: 0, size, ty: ty.into(), kind: kind.into(), at: None },
+                    Field {
+                        name: name.into(),
+                        offset: 0,
+                        size,
+                        ty: ty.into(),
+                        kind: kind.into(),
+                        at: None,
+                    },
                     align,
                 )
             };
             let params = func.params.iter().map(|param| param.var);
-            let is_local = |&var: &_| !Fragment::is_temporary(printer.var(var)) && params.clone().all(|it| it != var);
-            let locals = func.vars.indices().filter(is_local).map(|var| (var, "local"));
+            let is_local = |&var: &_| {
+                !Fragment::is_temporary(printer.var(var)) && params.clone().all(|it| it != var)
+            };
+            let locals = func
+                .vars
+                .indices()
+                .filter(is_local)
+                .map(|var| (var, "local"));
             for (var, kind) in params.clone().map(|var| (var, "parameter")).chain(locals) {
                 let ty = func.type_of(var);
-                add(printer.var(var), ty.bytes().into(), ty.bytes(), ty.name(), kind);
+                add(
+                    printer.var(var),
+                    ty.bytes().into(),
+                    ty.bytes(),
+                    ty.name(),
+                    kind,
+                );
             }
-            func.slots.iter_enumerated().for_each(|(id, it)| add(printer.slot(id), it.size, it.align, "slot", "local"));
+            func.slots
+                .iter_enumerated()
+                .for_each(|(id, it)| add(printer.slot(id), it.size, it.align, "slot", "local"));
             (Records::key(lens, module, func), record)
         };
         Records(lens.functions(module).map(record).collect())
     }
 
     /// One macro call may define several functions, so the place alone does not do.
-    pub(crate) fn key(lens: Lens, module: &Module, func: &limpide_ir::Function) -> (Option<At>, String) {
+    pub(crate) fn key(
+        lens: Lens,
+        module: &Module,
+        func: &limpide_ir::Function,
+    ) -> (Option<At>, String) {
         (lens.at(func.at), module.name_of(func.global).into())
     }
 
     /// By place and name; or by place alone, since the linker may know a function by another name.
     pub(crate) fn find(&self, key: &(Option<At>, String)) -> Option<&Record> {
-        let at_place = || self.0.range((key.0.clone(), String::new())..).next().filter(|it| it.0.0 == key.0);
+        let at_place = || {
+            self.0
+                .range((key.0.clone(), String::new())..)
+                .next()
+                .filter(|it| it.0.0 == key.0)
+        };
         self.0.get(key).or_else(|| Some(at_place()?.1))
     }
 }

@@ -43,7 +43,11 @@ impl Scopes {
         let (mut scopes, mut nearest) = (Vec::new(), Vec::new());
         for scope in all {
             let parent = scope.parent.and_then(|parent| nearest[parent]);
-            nearest.push(if scope.symbols.is_empty() && scope.title == "block" { parent } else { Some(scopes.len()) });
+            nearest.push(if scope.symbols.is_empty() && scope.title == "block" {
+                parent
+            } else {
+                Some(scopes.len())
+            });
             if nearest.last() != Some(&parent) {
                 scopes.push(Scope { parent, ..scope });
             }
@@ -55,7 +59,12 @@ impl Scopes {
 impl Scope {
     /// It is shown only if it gains a symbol or another title.
     pub fn block(at: Option<At>, parent: Option<usize>) -> Scope {
-        Scope { title: "block".into(), at, parent, symbols: Vec::new() }
+        Scope {
+            title: "block".into(),
+            at,
+            parent,
+            symbols: Vec::new(),
+        }
     }
 
     fn caption(&self) -> String {
@@ -73,10 +82,23 @@ impl View for Scopes {
             depths.push(scope.parent.map_or(0, |parent| depths[parent] + 1));
             let indent = 2 * DEEPEST_INDENT.min(depths[depths.len() - 1]);
             let mut table = Table::default().indent(indent + 2);
-            for Symbol { name, kind, ty, storage, at, shadows } in &scope.symbols {
-                let hidden = shadows.as_ref().map_or(String::new(), |at| format!("shadows {name} at {at}"));
+            for Symbol {
+                name,
+                kind,
+                ty,
+                storage,
+                at,
+                shadows,
+            } in &scope.symbols
+            {
+                let hidden = shadows
+                    .as_ref()
+                    .map_or(String::new(), |at| format!("shadows {name} at {at}"));
                 let facts = [name, *kind, ty, storage].map(Cell::from);
-                table.row(facts.into_iter().chain([Cell::styled(FAINT, place(at)), Cell::styled(NOTABLE, hidden)]));
+                table.row(facts.into_iter().chain([
+                    Cell::styled(FAINT, place(at)),
+                    Cell::styled(NOTABLE, hidden),
+                ]));
             }
             text += &format!("{:indent$}{}{table}", "", heading(&scope.caption()));
         }
@@ -86,10 +108,20 @@ impl View for Scopes {
     fn graphs(&self) -> Vec<Graph> {
         let mut graph = Graph::default();
         for (index, scope) in self.scopes.iter().enumerate() {
-            let symbols = scope.symbols.iter().map(|it| format!("{} : {}", it.name, it.ty));
+            let symbols = scope
+                .symbols
+                .iter()
+                .map(|it| format!("{} : {}", it.name, it.ty));
             let lines = [scope.caption()].into_iter().chain(symbols).collect();
-            graph.node(Node { lines, id: index.to_string(), ..Node::default() });
-            scope.parent.into_iter().for_each(|parent| _ = graph.edge(parent, index));
+            graph.node(Node {
+                lines,
+                id: index.to_string(),
+                ..Node::default()
+            });
+            scope
+                .parent
+                .into_iter()
+                .for_each(|parent| _ = graph.edge(parent, index));
         }
         vec![graph]
     }

@@ -28,9 +28,18 @@ impl Tokens {
     pub(super) fn narrow(&mut self, definitions: impl Iterator<Item = (Option<At>, Option<At>)>) {
         let mut kept = vec![false; self.tokens.len()];
         for (name, end) in definitions {
-            let Some(name) = self.tokens.iter().position(|token| token.at == name) else { continue };
-            let before = self.tokens[..name].iter().rposition(|token| matches!(&*token.text, ";" | "{" | "}"));
-            let last = self.tokens.iter().rposition(|token| token.at == end).unwrap_or(name).max(name);
+            let Some(name) = self.tokens.iter().position(|token| token.at == name) else {
+                continue;
+            };
+            let before = self.tokens[..name]
+                .iter()
+                .rposition(|token| matches!(&*token.text, ";" | "{" | "}"));
+            let last = self
+                .tokens
+                .iter()
+                .rposition(|token| token.at == end)
+                .unwrap_or(name)
+                .max(name);
             kept[before.map_or(0, |it| it + 1)..=last].fill(true);
         }
         let mut kept = kept.into_iter();
@@ -41,10 +50,27 @@ impl Tokens {
 impl View for Tokens {
     fn text(&self) -> String {
         let mut table = Table::default();
-        for Token { kind, text, at, from_macro, has_value } in &self.tokens {
-            let token = if *has_value { format!("{kind}({text})") } else { kind.clone() };
-            let origin = from_macro.iter().map(|name| format!("  from {name}")).collect::<String>();
-            table.row([Cell::styled(FAINT, crate::lens::place(at)), (token + &origin).into()]);
+        for Token {
+            kind,
+            text,
+            at,
+            from_macro,
+            has_value,
+        } in &self.tokens
+        {
+            let token = if *has_value {
+                format!("{kind}({text})")
+            } else {
+                kind.clone()
+            };
+            let origin = from_macro
+                .iter()
+                .map(|name| format!("  from {name}"))
+                .collect::<String>();
+            table.row([
+                Cell::styled(FAINT, crate::lens::place(at)),
+                (token + &origin).into(),
+            ]);
         }
         table.to_string()
     }

@@ -44,15 +44,29 @@ struct StackLine {
 }
 
 impl Assembly {
-    fn new(lens: Lens, comment: &'static str, lines: impl IntoIterator<Item = (String, Loc)>) -> Assembly {
+    fn new(
+        lens: Lens,
+        comment: &'static str,
+        lines: impl IntoIterator<Item = (String, Loc)>,
+    ) -> Assembly {
         let mut quoted: Option<At> = None;
         let line = |(text, loc)| {
             let at = lens.at(loc);
-            let is_new =
-                at.as_ref().is_some_and(|at| quoted.replace(at.clone()).is_none_or(|it| !it.is_on_line_of(at)));
-            AssemblyLine { text, at, source: is_new.then(|| lens.quote(loc)) }
+            let is_new = at.as_ref().is_some_and(|at| {
+                quoted
+                    .replace(at.clone())
+                    .is_none_or(|it| !it.is_on_line_of(at))
+            });
+            AssemblyLine {
+                text,
+                at,
+                source: is_new.then(|| lens.quote(loc)),
+            }
         };
-        Assembly { lines: lines.into_iter().map(line).collect(), comment }
+        Assembly {
+            lines: lines.into_iter().map(line).collect(),
+            comment,
+        }
     }
 }
 
@@ -61,25 +75,45 @@ pub fn native_assembly(lens: Lens, module: &Module, codes: &[Compiled]) -> Funct
     let assembly = |Compiled { code, .. }: &Compiled| {
         let (mut lines, mut copied, mut position) = (Vec::new(), 0, Loc::NONE);
         let split = |text: &[u8], at: Loc| {
-            let tidy = |line: &str| (line.replacen('\t', "    ", usize::from(line.starts_with('\t'))), at);
-            String::from_utf8_lossy(text).lines().map(tidy).collect::<Vec<_>>()
+            let tidy = |line: &str| {
+                (
+                    line.replacen('\t', "    ", usize::from(line.starts_with('\t'))),
+                    at,
+                )
+            };
+            String::from_utf8_lossy(text)
+                .lines()
+                .map(tidy)
+                .collect::<Vec<_>>()
         };
         for &(offset, mark) in code.marks() {
-            lines.extend(split(&code.instructions()[copied..offset as usize], position));
+            lines.extend(split(
+                &code.instructions()[copied..offset as usize],
+                position,
+            ));
             copied = offset as usize;
             match mark {
                 Mark::Position(at) => position = at,
-                Mark::Global(label) => lines.push((format!("{}:", module.name_of(label)), Loc::NONE)),
+                Mark::Global(label) => {
+                    lines.push((format!("{}:", module.name_of(label)), Loc::NONE))
+                }
                 _ => {}
             }
         }
         lines.extend(split(&code.instructions()[copied..], position));
         lines.extend(split(code.pool(), Loc::NONE));
         let is_separator = |it: char| !it.is_alphanumeric() && !"._".contains(it);
-        let operands = lines.iter().filter(|line| line.0.starts_with(' ')).flat_map(|line| line.0.split(is_separator));
-        let mentioned: FxHashSet<_> =
-            operands.filter(|word| word.starts_with(".L")).map(|word| format!("{word}:")).collect();
-        lines.retain(|(text, _)| !(text.starts_with(".L") && text.contains('_')) || mentioned.contains(text));
+        let operands = lines
+            .iter()
+            .filter(|line| line.0.starts_with(' '))
+            .flat_map(|line| line.0.split(is_separator));
+        let mentioned: FxHashSet<_> = operands
+            .filter(|word| word.starts_with(".L"))
+            .map(|word| format!("{word}:"))
+            .collect();
+        lines.retain(|(text, _)| {
+            !(text.starts_with(".L") && text.contains('_')) || mentioned.contains(text)
+        });
         let comment = module.target.assembly_comment();
         lens.named(module, code.global(), Assembly::new(lens, comment, lines))
     };
@@ -92,17 +126,30 @@ fn each_listing<T>(
     listings: &[FunctionListing],
     view: impl Fn(&limpide_ir::Function, &[limpide_wasm::Line]) -> T,
 ) -> Functions<T> {
-    let functions = listings.iter().map(|listing| (&module.functions[listing.function], &listing.lines));
+    let functions = listings
+        .iter()
+        .map(|listing| (&module.functions[listing.function], &listing.lines));
     let shown = functions.filter(|(func, _)| lens.shows_function(module, func));
-    shown.map(|(func, lines)| lens.named(module, func.global, view(func, lines))).collect()
+    shown
+        .map(|(func, lines)| lens.named(module, func.global, view(func, lines)))
+        .collect()
 }
 
-pub fn wasm_assembly(lens: Lens, module: &Module, listings: &[FunctionListing]) -> Functions<Assembly> {
+pub fn wasm_assembly(
+    lens: Lens,
+    module: &Module,
+    listings: &[FunctionListing],
+) -> Functions<Assembly> {
     each_listing(lens, module, listings, |func, lines| {
         Assembly::new(
             lens,
             ";;",
-            lines.iter().map(|it| (it.text.clone(), it.origin.map_or(Loc::NONE, |id| func.loc(id)))),
+            lines.iter().map(|it| {
+                (
+                    it.text.clone(),
+                    it.origin.map_or(Loc::NONE, |id| func.loc(id)),
+                )
+            }),
         )
     })
 }
@@ -113,19 +160,34 @@ pub fn stack(lens: Lens, module: &Module, listings: &[FunctionListing]) -> Funct
         let line = |line: &limpide_wasm::Line| {
             let first = line.origin.filter(|&id| previous.replace(id) != Some(id));
             let at = line.origin.and_then(|id| lens.at(func.loc(id)));
-            StackLine { text: line.text.clone(), at, ir: first.map(|id| printer.detached(&func[id])) }
+            StackLine {
+                text: line.text.clone(),
+                at,
+                ir: first.map(|id| printer.detached(&func[id])),
+            }
         };
-        StackCode { lines: lines.iter().map(line).collect() }
+        StackCode {
+            lines: lines.iter().map(line).collect(),
+        }
     })
 }
 
 impl View for Assembly {
     fn text(&self) -> String {
         let line = |AssemblyLine { text, at, source }: &AssemblyLine| {
-            let quote =
-                |(at, source): (&At, &String)| aside(&format!("  {} {}: {source}", self.comment, at.line_name()));
-            let code = if text.ends_with(':') { paint(LABEL, text) } else { printable(text).into() };
-            at.as_ref().zip(source.as_ref()).map_or(String::new(), quote) + &code + "\n"
+            let quote = |(at, source): (&At, &String)| {
+                aside(&format!("  {} {}: {source}", self.comment, at.line_name()))
+            };
+            let code = if text.ends_with(':') {
+                paint(LABEL, text)
+            } else {
+                printable(text).into()
+            };
+            at.as_ref()
+                .zip(source.as_ref())
+                .map_or(String::new(), quote)
+                + &code
+                + "\n"
         };
         self.lines.iter().map(line).collect()
     }
@@ -135,7 +197,11 @@ impl View for StackCode {
     fn text(&self) -> String {
         let mut table = Table::default();
         for StackLine { text, ir, .. } in &self.lines {
-            table.row([text.into()].into_iter().chain(ir.iter().map(|ir| Cell::styled(FAINT, format!(";; {ir}")))));
+            table.row(
+                [text.into()]
+                    .into_iter()
+                    .chain(ir.iter().map(|ir| Cell::styled(FAINT, format!(";; {ir}")))),
+            );
         }
         table.to_string()
     }

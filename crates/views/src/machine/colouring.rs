@@ -64,9 +64,16 @@ struct Namesakes(FxHashMap<Reg, Reg>);
 impl Namesakes {
     fn new(it: &Selected) -> Namesakes {
         let namesake = |event: &Event| {
-            let Event::Node { web, members, .. } = event else { return None };
-            let rank =
-                |&reg: &Reg| (!it.is_in_source(reg), it.selection.body.regs[reg].var.is_none(), it.operand(reg).len());
+            let Event::Node { web, members, .. } = event else {
+                return None;
+            };
+            let rank = |&reg: &Reg| {
+                (
+                    !it.is_in_source(reg),
+                    it.selection.body.regs[reg].var.is_none(),
+                    it.operand(reg).len(),
+                )
+            };
             Some((*web, members.iter().copied().min_by_key(rank)?))
         };
         Namesakes(it.selection.events.iter().filter_map(namesake).collect())
@@ -80,7 +87,17 @@ impl Namesakes {
 pub(super) fn webs(lens: Lens, it: &Selected) -> Vec<Web> {
     let namesakes = Namesakes::new(it);
     let web = |event: &Event| {
-        let Event::Node { web, members, neighbours, conflicts, cost, colour } = event else { return None };
+        let Event::Node {
+            web,
+            members,
+            neighbours,
+            conflicts,
+            cost,
+            colour,
+        } = event
+        else {
+            return None;
+        };
         let mut neighbours = neighbours.clone();
         neighbours.sort_unstable();
         neighbours.dedup();
@@ -88,7 +105,10 @@ pub(super) fn webs(lens: Lens, it: &Selected) -> Vec<Web> {
             name: it.name(namesakes.of(*web)),
             members: members.iter().map(|&member| it.name(member)).collect(),
             at: lens.at(it.first_mention(namesakes.of(*web))),
-            neighbours: neighbours.into_iter().map(|other| it.name(namesakes.of(other))).collect(),
+            neighbours: neighbours
+                .into_iter()
+                .map(|other| it.name(namesakes.of(other)))
+                .collect(),
             excluded: it.names(conflicts.intersection(it.selection.colours)),
             cost: *cost,
             register: colour.map(|colour| it.name(colour)),
@@ -101,8 +121,13 @@ pub(super) fn webs(lens: Lens, it: &Selected) -> Vec<Web> {
 
 fn colouring(lens: Lens, it: &Selected, is_coloured: bool) -> Colouring {
     let colours = |class| it.names(it.selection.colours.intersection(RegSet::of_class(class)));
-    let (namesakes, events) = (Namesakes::new(it), it.selection.events.iter().filter(|_| lens.request.steps));
-    let steps = events.filter_map(|event| step(it, &namesakes, event)).collect();
+    let (namesakes, events) = (
+        Namesakes::new(it),
+        it.selection.events.iter().filter(|_| lens.request.steps),
+    );
+    let steps = events
+        .filter_map(|event| step(it, &namesakes, event))
+        .collect();
     Colouring {
         integer_colours: colours(RegClass::Int),
         float_colours: colours(RegClass::Float),
@@ -122,31 +147,64 @@ fn reason(cause: SpillCause) -> &'static str {
 
 fn step(it: &Selected, namesakes: &Namesakes, event: &Event) -> Option<Step> {
     let (action, subject, detail) = match *event {
-        Event::Coalesce { kept, merged, .. } => ("coalesce", kept, format!("with {}", it.name(merged))),
-        Event::KeepCopy { dst, src, .. } => ("keep copy", dst, format!("it interferes with {}", it.name(src))),
-        Event::Reserve { web, colour } => {
-            ("reserve", namesakes.of(web), format!("{}, since it lives across calls", it.name(colour)))
+        Event::Coalesce { kept, merged, .. } => {
+            ("coalesce", kept, format!("with {}", it.name(merged)))
         }
-        Event::Simplify { web, degree } => {
-            ("simplify", namesakes.of(web), format!("{} left", counted(degree, "neighbour")))
-        }
+        Event::KeepCopy { dst, src, .. } => (
+            "keep copy",
+            dst,
+            format!("it interferes with {}", it.name(src)),
+        ),
+        Event::Reserve { web, colour } => (
+            "reserve",
+            namesakes.of(web),
+            format!("{}, since it lives across calls", it.name(colour)),
+        ),
+        Event::Simplify { web, degree } => (
+            "simplify",
+            namesakes.of(web),
+            format!("{} left", counted(degree, "neighbour")),
+        ),
         Event::Optimistic { web, degree, cost } => (
             "potential spill",
             namesakes.of(web),
-            format!("the cheapest: cost {cost:.1}, {}", counted(degree, "neighbour")),
+            format!(
+                "the cheapest: cost {cost:.1}, {}",
+                counted(degree, "neighbour")
+            ),
         ),
         Event::Select { web, colour } => ("select", namesakes.of(web), it.name(colour)),
         Event::Spill { web, cause } => {
             let is_constant = it.selection.body.regs[web].constant.is_some();
-            (if is_constant { "rematerialize" } else { "spill" }, namesakes.of(web), reason(cause).into())
+            (
+                if is_constant {
+                    "rematerialize"
+                } else {
+                    "spill"
+                },
+                namesakes.of(web),
+                reason(cause).into(),
+            )
         }
-        Event::Split { web, header, colour } => {
+        Event::Split {
+            web,
+            header,
+            colour,
+        } => {
             let place = colour.map_or("memory".into(), |colour| it.name(colour));
-            ("split", namesakes.of(web), format!("in {place} within the loop at {}", it.label(header)))
+            (
+                "split",
+                namesakes.of(web),
+                format!("in {place} within the loop at {}", it.label(header)),
+            )
         }
         Event::Node { .. } => return None,
     };
-    Some(Step { action, web: it.name(subject), detail })
+    Some(Step {
+        action,
+        web: it.name(subject),
+        detail,
+    })
 }
 
 /// The allocator's remarks, at the first mention of each value.
@@ -155,18 +213,29 @@ pub fn spills(module: &Module, compiled: &[Compiled]) -> Vec<(GlobalId, Remark)>
     for it in compiled.iter().filter_map(|it| Selected::new(module, it)) {
         let namesakes = Namesakes::new(&it);
         for event in &it.selection.events {
-            let &Event::Spill { web, cause } = event else { continue };
+            let &Event::Spill { web, cause } = event else {
+                continue;
+            };
             let (reg, regs) = (namesakes.of(web), &it.selection.body.regs);
             let name = regs[reg].var.and_then(|var| it.func.vars[var].name);
-            let name = name.map_or("a temporary".into(), |name| format!("'{}'", module.names.text(name)));
-            let at = Some(it.first_mention(reg)).filter(|&at| at != limpide_source::Loc::NONE).unwrap_or(it.func.at);
+            let name = name.map_or("a temporary".into(), |name| {
+                format!("'{}'", module.names.text(name))
+            });
+            let at = Some(it.first_mention(reg))
+                .filter(|&at| at != limpide_source::Loc::NONE)
+                .unwrap_or(it.func.at);
             let remark = Remark {
                 pass: "regalloc",
                 kind: RemarkKind::Missed,
                 at,
                 message: format!("spilled {name}: {}", reason(cause)),
             };
-            remarks.extend(regs[web].constant.is_none().then_some((it.func.global, remark)));
+            remarks.extend(
+                regs[web]
+                    .constant
+                    .is_none()
+                    .then_some((it.func.global, remark)),
+            );
         }
     }
     remarks
@@ -174,53 +243,117 @@ pub fn spills(module: &Module, compiled: &[Compiled]) -> Vec<(GlobalId, Remark)>
 
 impl Web {
     pub fn place(&self) -> &str {
-        self.register.as_deref().unwrap_or(if self.constant { "rematerialized" } else { "spilled" })
+        self.register.as_deref().unwrap_or(if self.constant {
+            "rematerialized"
+        } else {
+            "spilled"
+        })
     }
 }
 
 impl Colouring {
     fn summary(&self) -> String {
-        let edges = self.webs.iter().map(|web| web.neighbours.len()).sum::<usize>() / 2;
-        let mut text = format!("{}, {}", counted(self.webs.len(), "web"), counted(edges, "edge"));
+        let edges = self
+            .webs
+            .iter()
+            .map(|web| web.neighbours.len())
+            .sum::<usize>()
+            / 2;
+        let mut text = format!(
+            "{}, {}",
+            counted(self.webs.len(), "web"),
+            counted(edges, "edge")
+        );
         if self.is_coloured {
             text += &format!(
                 "; {} and {} float",
                 counted(self.integer_colours.len(), "integer colour"),
                 self.float_colours.len()
             );
-            let spilled = self.webs.iter().filter(|web| web.register.is_none() && !web.constant).count();
-            text += &if spilled > 0 { format!("; {spilled} spilled") } else { "; nothing goes to memory".into() };
+            let spilled = self
+                .webs
+                .iter()
+                .filter(|web| web.register.is_none() && !web.constant)
+                .count();
+            text += &if spilled > 0 {
+                format!("; {spilled} spilled")
+            } else {
+                "; nothing goes to memory".into()
+            };
         }
         text + "\n"
     }
 
     fn steps_text(&self) -> String {
         let mut table = Table::new(["step", "action", "web"]).numeric([0]);
-        for (number, Step { action, web, detail }) in (1_usize..).zip(&self.steps) {
+        for (
+            number,
+            Step {
+                action,
+                web,
+                detail,
+            },
+        ) in (1_usize..).zip(&self.steps)
+        {
             let style = if action.contains("spill") { BAD } else { PLAIN };
-            table.row([number.into(), Cell::styled(style, action), web.into(), detail.into()]);
+            table.row([
+                number.into(),
+                Cell::styled(style, action),
+                web.into(),
+                detail.into(),
+            ]);
         }
-        if self.steps.is_empty() { String::new() } else { table.to_string() }
+        if self.steps.is_empty() {
+            String::new()
+        } else {
+            table.to_string()
+        }
     }
 
     fn webs_text(&self) -> String {
         let mut table = match self.is_coloured {
-            true => Table::new(["web", "place", "degree", "cost", "coalesced with"]).numeric([2, 3]),
+            true => {
+                Table::new(["web", "place", "degree", "cost", "coalesced with"]).numeric([2, 3])
+            }
             false => Table::new(["web", "degree", "interferes with"]).numeric([1]),
         };
         for web in &self.webs {
             let (name, degree) = (Cell::from(&web.name), Cell::from(web.neighbours.len()));
             if self.is_coloured {
-                let others: Vec<_> = web.members.iter().filter(|&member| *member != web.name).cloned().collect();
-                let place = Cell::styled(if web.register.is_some() { GOOD } else { BAD }, web.place());
-                table.row([name, place, degree, format!("{:.1}", web.cost).into(), others.join(", ").into()]);
+                let others: Vec<_> = web
+                    .members
+                    .iter()
+                    .filter(|&member| *member != web.name)
+                    .cloned()
+                    .collect();
+                let place =
+                    Cell::styled(if web.register.is_some() { GOOD } else { BAD }, web.place());
+                table.row([
+                    name,
+                    place,
+                    degree,
+                    format!("{:.1}", web.cost).into(),
+                    others.join(", ").into(),
+                ]);
             } else {
-                let excluded =
-                    if web.excluded.is_empty() { String::new() } else { format!("not in {}", listed(&web.excluded)) };
-                table.row([name, degree, listed(&web.neighbours).into(), Cell::styled(FAINT, excluded)]);
+                let excluded = if web.excluded.is_empty() {
+                    String::new()
+                } else {
+                    format!("not in {}", listed(&web.excluded))
+                };
+                table.row([
+                    name,
+                    degree,
+                    listed(&web.neighbours).into(),
+                    Cell::styled(FAINT, excluded),
+                ]);
             }
         }
-        if self.webs.is_empty() { String::new() } else { table.to_string() }
+        if self.webs.is_empty() {
+            String::new()
+        } else {
+            table.to_string()
+        }
     }
 }
 
@@ -233,15 +366,29 @@ impl View for Colouring {
         let mut graph = Graph::new("", Arrangement::Ring);
         let numbers: FxHashMap<_, _> = self.webs.iter().map(|web| &web.name).zip(0..).collect();
         for (index, web) in self.webs.iter().enumerate() {
-            let mut node = Node { id: web.name.clone(), ..Node::new(Shape::Oval, &web.name) };
+            let mut node = Node {
+                id: web.name.clone(),
+                ..Node::new(Shape::Oval, &web.name)
+            };
             if self.is_coloured {
                 node.lines.push(web.place().into());
-                node.colour = self.integer_colours.iter().chain(&self.float_colours).position(|it| it == web.place());
-                node.stroke = if web.register.is_some() { Stroke::Solid } else { Stroke::Dashed };
+                node.colour = self
+                    .integer_colours
+                    .iter()
+                    .chain(&self.float_colours)
+                    .position(|it| it == web.place());
+                node.stroke = if web.register.is_some() {
+                    Stroke::Solid
+                } else {
+                    Stroke::Dashed
+                };
             }
             graph.node(node);
-            let later =
-                web.neighbours.iter().filter_map(|name| numbers.get(name).copied()).filter(|&other| other > index);
+            let later = web
+                .neighbours
+                .iter()
+                .filter_map(|name| numbers.get(name).copied())
+                .filter(|&other| other > index);
             later.for_each(|other| _ = graph.edge(index, other));
         }
         vec![graph]

@@ -45,24 +45,47 @@ struct Cell {
 }
 
 /// `compiled` are the functions that are shown, in order, or none.
-pub fn frames(lens: Lens, module: &Module, records: &Records, compiled: &[Compiled]) -> Functions<Frames> {
+pub fn frames(
+    lens: Lens,
+    module: &Module,
+    records: &Records,
+    compiled: &[Compiled],
+) -> Functions<Frames> {
     let mut compiled = compiled.iter();
     lens.each(module, |func: &Function| Frames {
         record: records.find(&Records::key(lens, module, func)).cloned(),
-        machine: compiled.next().and_then(|it| machine_frame(lens, module, it)),
+        machine: compiled
+            .next()
+            .and_then(|it| machine_frame(lens, module, it)),
     })
 }
 
 fn machine_frame(lens: Lens, module: &Module, compiled: &Compiled) -> Option<MachineFrame> {
     let (frame, func) = (&compiled.code.report()?.frame, &compiled.func);
     let printer = Printer::new(module, func);
-    let register = |reg: Reg| frame.register_names[reg.index()].trim_start_matches('%').to_owned();
-    let in_register = |&(var, reg): &(Var, Reg)| InRegister { name: printer.var(var).into(), register: register(reg) };
-    let mut variables: Vec<_> =
-        frame.variables.iter().filter(|it| func.vars[it.0].name.is_some()).map(in_register).collect();
+    let register = |reg: Reg| {
+        frame.register_names[reg.index()]
+            .trim_start_matches('%')
+            .to_owned()
+    };
+    let in_register = |&(var, reg): &(Var, Reg)| InRegister {
+        name: printer.var(var).into(),
+        register: register(reg),
+    };
+    let mut variables: Vec<_> = frame
+        .variables
+        .iter()
+        .filter(|it| func.vars[it.0].name.is_some())
+        .map(in_register)
+        .collect();
     let coloured = Selected::new(module, compiled).map_or(Vec::new(), |it| webs(lens, &it));
     let coloured = coloured.into_iter().filter(|web| web.is_in_source);
-    variables.extend(coloured.filter_map(|web| Some(InRegister { register: web.register?, name: web.name })));
+    variables.extend(coloured.filter_map(|web| {
+        Some(InRegister {
+            register: web.register?,
+            name: web.name,
+        })
+    }));
 
     let mut cells = frame.cells.clone();
     let top = cells.first().map(|cell| cell.base);
@@ -80,29 +103,63 @@ fn machine_frame(lens: Lens, module: &Module, compiled: &Compiled) -> Option<Mac
             Contents::Spill => "spill slot".into(),
             Contents::Outgoing => "arguments of calls".into(),
         };
-        Cell { base: register(cell.base), offset: cell.offset, size: cell.size, holds }
+        Cell {
+            base: register(cell.base),
+            offset: cell.offset,
+            size: cell.size,
+            holds,
+        }
     };
     let arguments = frame.arguments.iter().map(in_register).collect();
-    Some(MachineFrame { size: frame.size, arguments, variables, cells: cells.into_iter().map(cell).collect() })
+    Some(MachineFrame {
+        size: frame.size,
+        arguments,
+        variables,
+        cells: cells.into_iter().map(cell).collect(),
+    })
 }
 
 impl MachineFrame {
     fn text(&self) -> String {
         let mut text = format!("  machine frame: {}\n", counted(self.size, "byte"));
-        for (title, list) in [("arguments", &self.arguments), ("variables", &self.variables)] {
-            let places: Vec<_> = list.iter().map(|it| format!("{} in {}", it.name, it.register)).collect();
-            text.extend((!list.is_empty()).then(|| format!("    {title}: {}\n", places.join(", "))));
+        for (title, list) in [
+            ("arguments", &self.arguments),
+            ("variables", &self.variables),
+        ] {
+            let places: Vec<_> = list
+                .iter()
+                .map(|it| format!("{} in {}", it.name, it.register))
+                .collect();
+            text.extend(
+                (!list.is_empty()).then(|| format!("    {title}: {}\n", places.join(", "))),
+            );
         }
-        let mut table = Table::new(["address", "size", "holds"]).indent(4).numeric([1]);
-        for Cell { base, offset, size, holds } in &self.cells {
+        let mut table = Table::new(["address", "size", "holds"])
+            .indent(4)
+            .numeric([1]);
+        for Cell {
+            base,
+            offset,
+            size,
+            holds,
+        } in &self.cells
+        {
             table.row([format!("{base}{offset:+}"), size.to_string(), holds.clone()]);
         }
-        if self.cells.is_empty() { text } else { text + &table.to_string() }
+        if self.cells.is_empty() {
+            text
+        } else {
+            text + &table.to_string()
+        }
     }
 }
 
 impl View for Frames {
     fn text(&self) -> String {
-        self.record.iter().map(Record::text).chain(self.machine.iter().map(MachineFrame::text)).collect()
+        self.record
+            .iter()
+            .map(Record::text)
+            .chain(self.machine.iter().map(MachineFrame::text))
+            .collect()
     }
 }

@@ -54,13 +54,21 @@ struct Object {
 pub fn memory(lens: Lens, module: &Module, codes: &[Compiled]) -> Memory {
     let mut named = FxHashSet::default();
     for func in lens.functions(module) {
-        let mut note =
-            |operand: &Operand| named.extend(if let Operand::Global(id, _) = *operand { Some(id) } else { None });
-        func.all_insts().for_each(|id| func[id].for_each_operand(&mut note));
+        let mut note = |operand: &Operand| {
+            named.extend(if let Operand::Global(id, _) = *operand {
+                Some(id)
+            } else {
+                None
+            })
+        };
+        func.all_insts()
+            .for_each(|id| func[id].for_each_operand(&mut note));
     }
     let is_own = |id: GlobalId| {
         let global = &module.globals[id];
-        lens.request.function.is_none() && global.name.is_some() && lens.shows(&module.name_of(id), global.at)
+        lens.request.function.is_none()
+            && global.name.is_some()
+            && lens.shows(&module.name_of(id), global.at)
     };
     for (id, global) in module.globals.iter_enumerated() {
         if let Definition::Data(data) = &global.definition
@@ -81,54 +89,113 @@ pub fn memory(lens: Lens, module: &Module, codes: &[Compiled]) -> Memory {
     };
     let mut objects: Vec<_> = (lens.functions(module).enumerate())
         .map(|(index, func)| {
-            (Contents::Code, object(func.global, codes.get(index).and_then(|it| it.code.size()), String::new()))
+            (
+                Contents::Code,
+                object(
+                    func.global,
+                    codes.get(index).and_then(|it| it.code.size()),
+                    String::new(),
+                ),
+            )
         })
         .collect();
     for (id, global) in module.globals.iter_enumerated() {
-        let Definition::Data(data) = &global.definition else { continue };
+        let Definition::Data(data) = &global.definition else {
+            continue;
+        };
         if global.is_defined() && (is_own(id) || named.contains(&id)) {
             let contents = preview(module, data, global.has(Attributes::STRING));
-            objects.push((Contents::of(global, data, module.linking), object(id, Some(data.size), contents)));
+            objects.push((
+                Contents::of(global, data, module.linking),
+                object(id, Some(data.size), contents),
+            ));
         }
     }
     let region = |(contents, name)| Region {
         name,
-        objects: objects.extract_if(.., |it| it.0 == contents).map(|it| it.1).collect(),
+        objects: objects
+            .extract_if(.., |it| it.0 == contents)
+            .map(|it| it.1)
+            .collect(),
     };
-    let is_usual = |region: &Region| !region.name.contains("thread") && !region.name.contains("addresses");
-    Memory { regions: REGIONS.into_iter().map(region).filter(|it| is_usual(it) || !it.objects.is_empty()).collect() }
+    let is_usual =
+        |region: &Region| !region.name.contains("thread") && !region.name.contains("addresses");
+    Memory {
+        regions: REGIONS
+            .into_iter()
+            .map(region)
+            .filter(|it| is_usual(it) || !it.objects.is_empty())
+            .collect(),
+    }
 }
 
 fn preview(module: &Module, data: &Data, is_text: bool) -> String {
     let more = |is_cut| if is_cut { " ..." } else { "" };
     if !data.refs.is_empty() {
-        let addresses: Vec<_> =
-            data.refs.iter().take(SHOWN_ADDRESSES).map(|it| format!("&{}", module.name_of(it.target))).collect();
+        let addresses: Vec<_> = data
+            .refs
+            .iter()
+            .take(SHOWN_ADDRESSES)
+            .map(|it| format!("&{}", module.name_of(it.target)))
+            .collect();
         return addresses.join(" ") + more(data.refs.len() > SHOWN_ADDRESSES);
     }
     if is_text {
         let text = data.bytes.strip_suffix(&[0]).unwrap_or(&data.bytes);
-        return quoted(&text[..text.len().min(SHOWN_CHARACTERS)]) + more(text.len() > SHOWN_CHARACTERS);
+        return quoted(&text[..text.len().min(SHOWN_CHARACTERS)])
+            + more(text.len() > SHOWN_CHARACTERS);
     }
     if data.bytes.iter().all(|&byte| byte == 0) {
         return "zeros".into();
     }
-    let bytes = data.bytes.iter().chain(std::iter::repeat(&0)).take(data.size.min(SHOWN_BYTES as u64) as usize);
-    bytes.map(|byte| format!("{byte:02x}")).collect::<Vec<_>>().join(" ") + more(data.size > SHOWN_BYTES as u64)
+    let bytes = data
+        .bytes
+        .iter()
+        .chain(std::iter::repeat(&0))
+        .take(data.size.min(SHOWN_BYTES as u64) as usize);
+    bytes
+        .map(|byte| format!("{byte:02x}"))
+        .collect::<Vec<_>>()
+        .join(" ")
+        + more(data.size > SHOWN_BYTES as u64)
 }
 
 impl View for Memory {
     fn text(&self) -> String {
         paragraphs(self.regions.iter().map(|Region { name, objects }| {
             let mut table = Table::default().indent(2).numeric([1]);
-            for Object { name, size, contents, section, at } in objects {
+            for Object {
+                name,
+                size,
+                contents,
+                section,
+                at,
+            } in objects
+            {
                 let size = size.map_or(String::new(), |size| size.to_string());
-                let section = section.as_ref().map_or(String::new(), |name| format!("in {name}"));
-                table.row([name.into(), size.into(), contents.into(), section.into(), Cell::styled(FAINT, place(at))]);
+                let section = section
+                    .as_ref()
+                    .map_or(String::new(), |name| format!("in {name}"));
+                table.row([
+                    name.into(),
+                    size.into(),
+                    contents.into(),
+                    section.into(),
+                    Cell::styled(FAINT, place(at)),
+                ]);
             }
-            let total = objects.iter().try_fold(0_u64, |total, object| total.checked_add(object.size?));
-            let title = heading(&total.map_or(name.to_string(), |total| format!("{name}: {}", counted(total, "byte"))));
-            title + &if objects.is_empty() { aside("  nothing") } else { table.to_string() }
+            let total = objects
+                .iter()
+                .try_fold(0_u64, |total, object| total.checked_add(object.size?));
+            let title = heading(&total.map_or(name.to_string(), |total| {
+                format!("{name}: {}", counted(total, "byte"))
+            }));
+            title
+                + &if objects.is_empty() {
+                    aside("  nothing")
+                } else {
+                    table.to_string()
+                }
         }))
     }
 }

@@ -25,7 +25,14 @@ pub struct Compiled {
     pub code: FunctionCode,
 }
 
-fn each_selected<T>(lens: Lens, module: &Module, compiled: &[Compiled], view: impl Fn(&Selected) -> T) -> Functions<T> {
+fn each_selected<T>(
+    lens: Lens,
+    module: &Module,
+    compiled: &[Compiled],
+    view: impl Fn(&Selected) -> T,
+) -> Functions<T> {
     let selected = compiled.iter().filter_map(|it| Selected::new(module, it));
-    selected.map(|it| lens.named(module, it.func.global, view(&it))).collect()
+    selected
+        .map(|it| lens.named(module, it.func.global, view(&it)))
+        .collect()
 }

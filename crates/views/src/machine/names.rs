@@ -29,19 +29,32 @@ impl<'a> Selected<'a> {
         let sigil = if names[0].starts_with('%') { "%" } else { "" };
         for (reg, data) in body.regs.iter_enumerated().skip(Reg::PHYSICAL) {
             let own = data.var.map(|var| format!("{sigil}{}", printer.var(var)));
-            let mut name = own.filter(|name| !taken.contains(name)).unwrap_or_else(|| format!("{sigil}{reg:?}"));
+            let mut name = own
+                .filter(|name| !taken.contains(name))
+                .unwrap_or_else(|| format!("{sigil}{reg:?}"));
             while !taken.insert(name.clone()) {
                 name.push('\'');
             }
             names.push(name);
         }
         let mut first_mentions = vec![Loc::NONE; names.len()];
-        for inst in body.insts.iter().rev().filter(|inst| func.loc(inst.source) != Loc::NONE) {
+        for inst in body
+            .insts
+            .iter()
+            .rev()
+            .filter(|inst| func.loc(inst.source) != Loc::NONE)
+        {
             body.operands[inst.operands.range()]
                 .iter()
                 .for_each(|it| first_mentions[it.reg.index()] = func.loc(inst.source));
         }
-        Some(Selected { func, printer, selection, names, first_mentions })
+        Some(Selected {
+            func,
+            printer,
+            selection,
+            names,
+            first_mentions,
+        })
     }
 
     /// As it stands in an instruction.
@@ -58,7 +71,9 @@ impl<'a> Selected<'a> {
     }
 
     pub fn is_in_source(&self, reg: Reg) -> bool {
-        self.selection.body.regs[reg].var.is_some_and(|var| self.func.vars[var].name.is_some())
+        self.selection.body.regs[reg]
+            .var
+            .is_some_and(|var| self.func.vars[var].name.is_some())
     }
 
     pub fn first_mention(&self, reg: Reg) -> Loc {
@@ -67,7 +82,10 @@ impl<'a> Selected<'a> {
 
     pub fn label(&self, block: BlockId) -> String {
         let source = self.selection.body.blocks[block].source;
-        source.map_or_else(|| format!("B{}", block.index()), |source| self.printer.label(source).into())
+        source.map_or_else(
+            || format!("B{}", block.index()),
+            |source| self.printer.label(source).into(),
+        )
     }
 
     /// The text of an instruction, with names in place of the numbers of its registers.
@@ -75,7 +93,9 @@ impl<'a> Selected<'a> {
         let is_part = |it: char| it.is_alphanumeric() || it == '_';
         let piece = |piece: &str| {
             let word = piece.trim_end_matches(|it| !is_part(it));
-            let reg = registers.iter().find(|reg| reg.is_virtual() && format!("{reg:?}") == word);
+            let reg = registers
+                .iter()
+                .find(|reg| reg.is_virtual() && format!("{reg:?}") == word);
             reg.map_or(piece.into(), |&reg| self.name(reg) + &piece[word.len()..])
         };
         text.split_inclusive(|it| !is_part(it)).map(piece).collect()

@@ -43,35 +43,60 @@ struct Edge {
 
 pub fn selection(lens: Lens, module: &Module, compiled: &[Compiled]) -> Functions<SelectedCode> {
     each_selected(lens, module, compiled, |it| SelectedCode {
-        blocks: it.selection.body.blocks.indices().map(|id| block(lens, it, id)).collect(),
+        blocks: it
+            .selection
+            .body
+            .blocks
+            .indices()
+            .map(|id| block(lens, it, id))
+            .collect(),
     })
 }
 
 fn block(lens: Lens, it: &Selected, id: BlockId) -> MachineBlock {
     let (body, func) = (&it.selection.body, it.func);
-    let tile =
-        |id: InstId| Tile { ir: it.printer.detached(&func[id]), at: lens.at(func.loc(id)), instructions: Vec::new() };
-    let mut written = body.blocks[id].source.into_iter().flat_map(|source| func.insts(source));
-    let mut unseen: FxHashSet<_> = body.blocks[id].source.into_iter().flat_map(|source| func.insts(source)).collect();
+    let tile = |id: InstId| Tile {
+        ir: it.printer.detached(&func[id]),
+        at: lens.at(func.loc(id)),
+        instructions: Vec::new(),
+    };
+    let mut written = body.blocks[id]
+        .source
+        .into_iter()
+        .flat_map(|source| func.insts(source));
+    let mut unseen: FxHashSet<_> = body.blocks[id]
+        .source
+        .into_iter()
+        .flat_map(|source| func.insts(source))
+        .collect();
     let (mut tiles, mut current) = (Vec::new(), None);
     for index in body.blocks[id].insts.range() {
         let source = body.insts[index].source;
         if current.replace(source) != Some(source) {
             while unseen.contains(&source)
-                && let Some(next) = written.next().filter(|next| unseen.remove(next) && *next != source)
+                && let Some(next) = written
+                    .next()
+                    .filter(|next| unseen.remove(next) && *next != source)
             {
                 tiles.push(tile(next));
             }
             tiles.push(tile(source));
         }
         let last = tiles.len() - 1;
-        tiles[last].instructions.extend(Some(instruction(it, index)).filter(|text| !text.is_empty()));
+        tiles[last]
+            .instructions
+            .extend(Some(instruction(it, index)).filter(|text| !text.is_empty()));
     }
     tiles.extend(written.map(tile));
     let edge = |edge: EdgeId| {
-        let moves =
-            body.moves_on(edge).iter().map(|copy| format!("{} = {}", it.operand(copy.dst), value(it, copy.src)));
-        Edge { to: it.label(body.edges[edge].to), moves: moves.collect() }
+        let moves = body
+            .moves_on(edge)
+            .iter()
+            .map(|copy| format!("{} = {}", it.operand(copy.dst), value(it, copy.src)));
+        Edge {
+            to: it.label(body.edges[edge].to),
+            moves: moves.collect(),
+        }
     };
     MachineBlock {
         label: it.label(id),
@@ -83,8 +108,10 @@ fn block(lens: Lens, it: &Selected, id: BlockId) -> MachineBlock {
 
 fn instruction(it: &Selected, index: usize) -> String {
     let body = &it.selection.body;
-    let registers: Vec<_> =
-        body.operands[body.insts[index].operands.range()].iter().map(|operand| operand.reg).collect();
+    let registers: Vec<_> = body.operands[body.insts[index].operands.range()]
+        .iter()
+        .map(|operand| operand.reg)
+        .collect();
     match (&it.selection.operations[index], &registers[..]) {
         (Some(text), _) => it.renamed(text, &registers),
         (None, &[to, from]) => format!("{} = {}", it.operand(to), it.operand(from)),
@@ -94,7 +121,9 @@ fn instruction(it: &Selected, index: usize) -> String {
 
 fn value(it: &Selected, reg: Reg) -> String {
     match it.selection.body.regs[reg].constant {
-        Some(Constant::Operand(Operand::Slot(slot, offset))) if slot.index() >= it.func.slots.len() => {
+        Some(Constant::Operand(Operand::Slot(slot, offset)))
+            if slot.index() >= it.func.slots.len() =>
+        {
             format!("the address of the stack argument at {offset}")
         }
         Some(Constant::Operand(operand)) => it.printer.operand(operand),
@@ -107,17 +136,46 @@ fn value(it: &Selected, reg: Reg) -> String {
 impl View for SelectedCode {
     fn text(&self) -> String {
         let mut table = Table::default();
-        for MachineBlock { label, tiles, edges, .. } in &self.blocks {
+        for MachineBlock {
+            label,
+            tiles,
+            edges,
+            ..
+        } in &self.blocks
+        {
             let mut label = Cell::styled(LABEL, format!("{label}:"));
-            let mut row =
-                |code: &str, ir: &str| table.row([std::mem::take(&mut label), code.into(), Cell::styled(FAINT, ir)]);
-            for Tile { ir, instructions, .. } in tiles {
-                row(instructions.first().map_or("", String::as_str), &format!("| {ir}"));
+            let mut row = |code: &str, ir: &str| {
+                table.row([
+                    std::mem::take(&mut label),
+                    code.into(),
+                    Cell::styled(FAINT, ir),
+                ])
+            };
+            for Tile {
+                ir, instructions, ..
+            } in tiles
+            {
+                row(
+                    instructions.first().map_or("", String::as_str),
+                    &format!("| {ir}"),
+                );
                 instructions.iter().skip(1).for_each(|text| row(text, "|"));
             }
             for (index, Edge { to, moves }) in edges.iter().enumerate() {
-                row(&format!("{}-> {to}", if index == 1 && edges.len() == 2 { "else " } else { "" }), "|");
-                moves.iter().for_each(|copy| row(&format!("   with {copy}"), "|"));
+                row(
+                    &format!(
+                        "{}-> {to}",
+                        if index == 1 && edges.len() == 2 {
+                            "else "
+                        } else {
+                            ""
+                        }
+                    ),
+                    "|",
+                );
+                moves
+                    .iter()
+                    .for_each(|copy| row(&format!("   with {copy}"), "|"));
             }
         }
         table.to_string()

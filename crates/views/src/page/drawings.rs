@@ -29,36 +29,73 @@ pub struct Drawing {
 /// A tree is drawn whole, and so is each branch of its root.
 pub fn draw(graphs: Vec<Graph>, are_trees: bool) -> Vec<Drawing> {
     if !are_trees {
-        let most = |graph: &Graph| if graph.arrangement == Arrangement::Ring { MOST_NODES_IN_RING } else { MOST_NODES };
-        return graphs.into_iter().map(|graph| drawing(most(&graph), graph)).collect();
+        let most = |graph: &Graph| {
+            if graph.arrangement == Arrangement::Ring {
+                MOST_NODES_IN_RING
+            } else {
+                MOST_NODES
+            }
+        };
+        return graphs
+            .into_iter()
+            .map(|graph| drawing(most(&graph), graph))
+            .collect();
     }
     let turned = |tree: Graph| match tree.nodes.len() > MOST_NODES_DOWNWARDS {
-        true => Graph { arrangement: Arrangement::Right, ..tree },
+        true => Graph {
+            arrangement: Arrangement::Right,
+            ..tree
+        },
         false => tree,
     };
     let trees = graphs.into_iter().flat_map(|tree| {
         let branches = branches(&tree);
         [tree].into_iter().chain(branches)
     });
-    trees.map(|tree| drawing(MOST_NODES_IN_TREE, turned(tree))).collect()
+    trees
+        .map(|tree| drawing(MOST_NODES_IN_TREE, turned(tree)))
+        .collect()
 }
 
 /// Nodes are in preorder and edges in the order of their sources, so a branch is a range of each.
 fn branches(tree: &Graph) -> Vec<Graph> {
-    let starts = tree.edges.iter().take_while(|edge| edge.from == 0).map(|edge| edge.to);
+    let starts = tree
+        .edges
+        .iter()
+        .take_while(|edge| edge.from == 0)
+        .map(|edge| edge.to);
     let bounds: Vec<_> = starts.chain([tree.nodes.len()]).collect();
     let branch = |bounds: &[usize]| {
-        let [first, end] = [bounds[0], bounds[1]].map(|node| tree.edges.partition_point(|edge| edge.from < node));
-        let moved = |edge: &Edge| Edge { from: edge.from - bounds[0], to: edge.to - bounds[0], ..edge.clone() };
+        let [first, end] =
+            [bounds[0], bounds[1]].map(|node| tree.edges.partition_point(|edge| edge.from < node));
+        let moved = |edge: &Edge| Edge {
+            from: edge.from - bounds[0],
+            to: edge.to - bounds[0],
+            ..edge.clone()
+        };
         let edges = tree.edges[first..end].iter().map(moved).collect();
-        Graph { nodes: tree.nodes[bounds[0]..bounds[1]].to_vec(), edges, ..Graph::default() }
+        Graph {
+            nodes: tree.nodes[bounds[0]..bounds[1]].to_vec(),
+            edges,
+            ..Graph::default()
+        }
     };
-    bounds.windows(2).filter(|bounds| bounds[1] > bounds[0] + 1).map(branch).collect()
+    bounds
+        .windows(2)
+        .filter(|bounds| bounds[1] > bounds[0] + 1)
+        .map(branch)
+        .collect()
 }
 
 fn drawing(most: usize, mut graph: Graph) -> Drawing {
-    let (title, all) = (std::mem::take(&mut graph.title), (graph.nodes.len(), graph.edges.len()));
-    let root = graph.nodes.first().map_or(String::new(), |node| node.id.clone());
+    let (title, all) = (
+        std::mem::take(&mut graph.title),
+        (graph.nodes.len(), graph.edges.len()),
+    );
+    let root = graph
+        .nodes
+        .first()
+        .map_or(String::new(), |node| node.id.clone());
     let mut omissions = Vec::new();
     if all.0 > most {
         let (order, which) = match graph.arrangement {
@@ -66,21 +103,47 @@ fn drawing(most: usize, mut graph: Graph) -> Drawing {
             _ => (by_distance(&graph), "nearest the start"),
         };
         graph = part(graph, &order[..most]);
-        omissions.push(format!("of {} nodes, only the {most} {which} are drawn", all.0));
+        omissions.push(format!(
+            "of {} nodes, only the {most} {which} are drawn",
+            all.0
+        ));
     }
     if graph.edges.len() > MOST_EDGES {
         graph.edges.truncate(MOST_EDGES);
         omissions.push(format!("of {} edges, only {MOST_EDGES} are drawn", all.1));
     }
-    if graph.nodes.iter().map(|node| node.lines.len()).sum::<usize>() > MOST_LINES {
-        graph.nodes.iter_mut().for_each(|node| node.lines.truncate(1));
+    if graph
+        .nodes
+        .iter()
+        .map(|node| node.lines.len())
+        .sum::<usize>()
+        > MOST_LINES
+    {
+        graph
+            .nodes
+            .iter_mut()
+            .for_each(|node| node.lines.truncate(1));
         omissions.push("nodes show only their names".into());
     }
     if graph.arrangement == Arrangement::Down {
-        graph.nodes.iter_mut().flat_map(|node| node.lines.iter_mut().skip(1)).for_each(shorten);
+        graph
+            .nodes
+            .iter_mut()
+            .flat_map(|node| node.lines.iter_mut().skip(1))
+            .for_each(shorten);
     }
-    let note = (!omissions.is_empty()).then(|| format!("Too large to read, so summarized: {}.", omissions.join("; ")));
-    Drawing { title, root, svg: svg(&[graph]), note }
+    let note = (!omissions.is_empty()).then(|| {
+        format!(
+            "Too large to read, so summarized: {}.",
+            omissions.join("; ")
+        )
+    });
+    Drawing {
+        title,
+        root,
+        svg: svg(&[graph]),
+        note,
+    }
 }
 
 fn shorten(row: &mut String) {
@@ -91,7 +154,11 @@ fn shorten(row: &mut String) {
 
 fn by_degree(graph: &Graph) -> Vec<usize> {
     let mut degrees = vec![0; graph.nodes.len()];
-    graph.edges.iter().flat_map(|edge| [edge.from, edge.to]).for_each(|node| degrees[node] += 1);
+    graph
+        .edges
+        .iter()
+        .flat_map(|edge| [edge.from, edge.to])
+        .for_each(|node| degrees[node] += 1);
     let mut order: Vec<_> = (0..degrees.len()).collect();
     order.sort_by_key(|&node| Reverse(degrees[node]));
     order
@@ -100,8 +167,12 @@ fn by_degree(graph: &Graph) -> Vec<usize> {
 /// Breadth first from the first node, and then from each that was not reached.
 fn by_distance(graph: &Graph) -> Vec<usize> {
     let mut successors = vec![Vec::new(); graph.nodes.len()];
-    graph.edges.iter().for_each(|edge| successors[edge.from].push(edge.to));
-    let (mut is_seen, mut order, mut queue) = (vec![false; successors.len()], Vec::new(), VecDeque::new());
+    graph
+        .edges
+        .iter()
+        .for_each(|edge| successors[edge.from].push(edge.to));
+    let (mut is_seen, mut order, mut queue) =
+        (vec![false; successors.len()], Vec::new(), VecDeque::new());
     for start in 0..successors.len() {
         queue.push_back(start);
         while let Some(node) = queue.pop_front() {
@@ -119,7 +190,17 @@ fn part(graph: Graph, kept: &[usize]) -> Graph {
     let mut kept = kept.to_vec();
     kept.sort_unstable();
     let number = |old: usize| kept.binary_search(&old).ok();
-    let edge = |edge: Edge| Some(Edge { from: number(edge.from)?, to: number(edge.to)?, ..edge });
+    let edge = |edge: Edge| {
+        Some(Edge {
+            from: number(edge.from)?,
+            to: number(edge.to)?,
+            ..edge
+        })
+    };
     let nodes = kept.iter().map(|&old| graph.nodes[old].clone()).collect();
-    Graph { nodes, edges: graph.edges.into_iter().filter_map(edge).collect(), ..graph }
+    Graph {
+        nodes,
+        edges: graph.edges.into_iter().filter_map(edge).collect(),
+        ..graph
+    }
 }

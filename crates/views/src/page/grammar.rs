@@ -3,7 +3,9 @@
 //! What depends on the parsing method is named `STAGE.METHOD`.
 
 use super::Page;
-use crate::workbench::{Block, Conflicts, ItemAutomaton, Method, ParseTable, Run, SetTable, Sheet, Verdict, Workbench};
+use crate::workbench::{
+    Block, Conflicts, ItemAutomaton, Method, ParseTable, Run, SetTable, Sheet, Verdict, Workbench,
+};
 use crate::{At, Lens};
 use limpide_draw::Cell;
 use limpide_draw::text::BAD;
@@ -18,9 +20,21 @@ impl Page {
     /// What holds for every method.
     pub fn add_grammar(&mut self, lens: Lens, bench: &Workbench) {
         let grammar = bench.grammar;
-        let rules = grammar.rules.iter_enumerated().map(|(id, rule)| (grammar.rule_text(id), lens.at(rule.at)));
-        let left_sides = grammar.rules.iter().rev().map(|rule| (grammar.name(rule.left).into(), lens.at(rule.at)));
-        self.add("places", &rules.chain(left_sides).collect::<BTreeMap<String, Option<At>>>());
+        let rules = grammar
+            .rules
+            .iter_enumerated()
+            .map(|(id, rule)| (grammar.rule_text(id), lens.at(rule.at)));
+        let left_sides = grammar
+            .rules
+            .iter()
+            .rev()
+            .map(|rule| (grammar.name(rule.left).into(), lens.at(rule.at)));
+        self.add(
+            "places",
+            &rules
+                .chain(left_sides)
+                .collect::<BTreeMap<String, Option<At>>>(),
+        );
         self.add("verdict", &prose(&Verdict::new(bench, None, 0)));
         self.add("sets", &SetTable::new(bench, true));
     }
@@ -31,12 +45,21 @@ impl Page {
         let part = |stage: &str| format!("{stage}.{}", method.key());
         let built = match method {
             Method::Ll(k) => bench.ll(k).map(|table| {
-                self.excuse(&part("automaton"), "An LL parser has no automaton: its table is all it needs.");
-                (ParseTable::of_ll(bench, &table), Conflicts::of_ll(bench, &table, MOST_CONFLICTS))
+                self.excuse(
+                    &part("automaton"),
+                    "An LL parser has no automaton: its table is all it needs.",
+                );
+                (
+                    ParseTable::of_ll(bench, &table),
+                    Conflicts::of_ll(bench, &table, MOST_CONFLICTS),
+                )
             }),
             Method::Lr(method) => bench.lr(method).map(|table| {
                 self.add_sheet(&part("automaton"), &ItemAutomaton::new(bench, &table));
-                (ParseTable::of_lr(bench, &table), Conflicts::of_lr(bench, &table, MOST_CONFLICTS))
+                (
+                    ParseTable::of_lr(bench, &table),
+                    Conflicts::of_lr(bench, &table, MOST_CONFLICTS),
+                )
             }),
             Method::Backtrack => return,
         };
@@ -52,7 +75,10 @@ impl Page {
 
     fn excuse_method(&mut self, method: Method, limit: Limit) {
         for stage in ["automaton", "table", "conflicts"] {
-            self.excuse(&format!("{stage}.{}", method.key()), &format!("{method} was not computed: {limit}."));
+            self.excuse(
+                &format!("{stage}.{}", method.key()),
+                &format!("{method} was not computed: {limit}."),
+            );
         }
     }
 
@@ -74,7 +100,9 @@ impl Page {
 /// A sheet that is read from top to bottom.
 fn prose(sheet: &impl Sheet) -> Vec<Value> {
     let cells = |row: &Vec<Cell>| -> Value {
-        row.iter().map(|cell| json!({ "text": cell.text, "bad": cell.style == BAD })).collect()
+        row.iter()
+            .map(|cell| json!({ "text": cell.text, "bad": cell.style == BAD }))
+            .collect()
     };
     let block = |block| match block {
         Block::Heading(text) => json!({ "heading": text }),

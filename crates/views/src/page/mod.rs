@@ -25,7 +25,10 @@ const MODULES: &[(&str, &str)] = &modules!(
     "backend" "canvas" "code" "data" "dom" "flow" "front" "grammar" "link" "main" "optimizer" "run" "source" "stages"
     "state" "stepper"
 );
-const STYLE: &str = concat!(include_str!("../../page/src/style.css"), include_str!("../../page/src/drawings.css"));
+const STYLE: &str = concat!(
+    include_str!("../../page/src/style.css"),
+    include_str!("../../page/src/drawings.css")
+);
 /// The browser itself keeps the page off the network.
 const POLICY: &str = "default-src 'none'; script-src 'unsafe-inline' data:; style-src 'unsafe-inline'; img-src data:";
 /// The quickest level of deflation already leaves a tenth.
@@ -60,11 +63,21 @@ struct File {
 
 impl Page {
     pub fn new(subtitle: String) -> Page {
-        Page { about: About { subtitle, diagnostics: json!([]), ..About::default() }, parts: String::new() }
+        Page {
+            about: About {
+                subtitle,
+                diagnostics: json!([]),
+                ..About::default()
+            },
+            parts: String::new(),
+        }
     }
 
     pub fn add_file(&mut self, name: &str, bytes: Vec<u8>) {
-        self.about.files.push(File { name: name.into(), text: String::from_utf8_lossy(&Text::new(bytes)).into() });
+        self.about.files.push(File {
+            name: name.into(),
+            text: String::from_utf8_lossy(&Text::new(bytes)).into(),
+        });
     }
 
     pub fn set_diagnostics(&mut self, diagnostics: &Diagnostics, sources: &Sources) {
@@ -77,14 +90,21 @@ impl Page {
     }
 
     pub fn add(&mut self, part: &str, data: &impl Serialize) {
-        self.parts += &element(part, &serde_json::to_string(data).expect("a view has named fields"));
+        self.parts += &element(
+            part,
+            &serde_json::to_string(data).expect("a view has named fields"),
+        );
     }
 
     /// Adds the JSON that `limpide show` prints, and the drawings.
     pub fn add_document(&mut self, part: &str, document: &Document) {
         self.parts += &element(part, &document.render(Format::Json));
         if document.stage.has_format(Format::Svg) {
-            self.add_drawings(part, document.graphs(), document.stage.has_format(Format::Term));
+            self.add_drawings(
+                part,
+                document.graphs(),
+                document.stage.has_format(Format::Term),
+            );
         }
     }
 
@@ -96,9 +116,16 @@ impl Page {
     pub fn html(mut self) -> String {
         let about = std::mem::take(&mut self.about);
         self.add("about", &about);
-        let address = |code: &str| format!("data:text/javascript;base64,{}", BASE64_STANDARD.encode(code));
-        let imports: Map<_, _> =
-            MODULES.iter().map(|(name, code)| (format!("#{name}"), address(code).into())).collect();
+        let address = |code: &str| {
+            format!(
+                "data:text/javascript;base64,{}",
+                BASE64_STANDARD.encode(code)
+            )
+        };
+        let imports: Map<_, _> = MODULES
+            .iter()
+            .map(|(name, code)| (format!("#{name}"), address(code).into()))
+            .collect();
         format!(
             include_str!("../../page/src/page.html"),
             policy = POLICY,
@@ -111,6 +138,12 @@ impl Page {
 }
 
 fn element(part: &str, json: &str) -> String {
-    let packed = BASE64_STANDARD.encode(miniz_oxide::deflate::compress_to_vec_zlib(json.as_bytes(), COMPRESSION));
-    format!("<script type=\"text/plain\" id=\"part:{}\">{packed}</script>\n", markup(part))
+    let packed = BASE64_STANDARD.encode(miniz_oxide::deflate::compress_to_vec_zlib(
+        json.as_bytes(),
+        COMPRESSION,
+    ));
+    format!(
+        "<script type=\"text/plain\" id=\"part:{}\">{packed}</script>\n",
+        markup(part)
+    )
 }

@@ -105,31 +105,56 @@ impl Recording {
     ) -> Recording {
         let shared = RefCell::default();
         let (slot_variables, callers, stack, steps) = Default::default();
-        let mut watcher = Watcher { lens, shared: &shared, slot_variables, callers, stack, steps };
-        variables.for_each(|(function, it)| watcher.slot_variables.entry(function).or_default().push(it));
+        let mut watcher = Watcher {
+            lens,
+            shared: &shared,
+            slot_variables,
+            callers,
+            stack,
+            steps,
+        };
+        variables.for_each(|(function, it)| {
+            watcher.slot_variables.entry(function).or_default().push(it)
+        });
         let environment = Environment {
             arguments,
             input,
             output: &mut Output(&shared),
             errors: &mut Output(&shared),
-            limits: Limits { steps: MOST_INSTRUCTIONS, ..Limits::default() },
+            limits: Limits {
+                steps: MOST_INSTRUCTIONS,
+                ..Limits::default()
+            },
             observer: Some(&mut watcher),
         };
         let outcome = limpide_interp::run(&[module], environment);
-        let at = outcome.as_ref().err().and_then(|fault| fault.stack.iter().find_map(|site| lens.at(site.at)));
+        let at = outcome
+            .as_ref()
+            .err()
+            .and_then(|fault| fault.stack.iter().find_map(|site| lens.at(site.at)));
         let mut shared = shared.borrow_mut();
         let end = match (&shared.limit, outcome) {
             (Some(limit), _) => format!("The recording stops here, at its limit of {limit}."),
             (_, Ok(status)) => format!("The program ends with status {status}."),
             (_, Err(fault)) => format!("Run-time error: {}.", fault.message),
         };
-        Recording { steps: watcher.steps, output: shared.take_output(), end, at }
+        Recording {
+            steps: watcher.steps,
+            output: shared.take_output(),
+            end,
+            at,
+        }
     }
 }
 
 impl Watcher<'_> {
     fn record(&self, it: Activation) -> Record {
-        let pairs = |cells: Vec<Cell>| cells.into_iter().map(|cell| [cell.name, cell.value]).collect();
+        let pairs = |cells: Vec<Cell>| {
+            cells
+                .into_iter()
+                .map(|cell| [cell.name, cell.value])
+                .collect()
+        };
         Record {
             number: it.number,
             function: it.function,
@@ -155,11 +180,21 @@ impl Observer for Watcher<'_> {
         if self.callers.len() == DEEPEST_CALL {
             return shared.stop(format!("{DEEPEST_CALL} nested calls"));
         }
-        let records = std::mem::take(&mut self.callers).into_iter().chain([innermost]);
+        let records = std::mem::take(&mut self.callers)
+            .into_iter()
+            .chain([innermost]);
         let stack: Vec<_> = records.map(|it| self.record(it)).collect();
-        let changed = stack.iter().enumerate().filter(|&(index, record)| self.stack.get(index) != Some(record));
+        let changed = stack
+            .iter()
+            .enumerate()
+            .filter(|&(index, record)| self.stack.get(index) != Some(record));
         let changed = changed.map(|(_, record)| record.clone()).collect();
-        self.steps.push(Step { number, results, changed, output: shared.take_output() });
+        self.steps.push(Step {
+            number,
+            results,
+            changed,
+            output: shared.take_output(),
+        });
         self.stack = stack;
         Ok(())
     }
@@ -173,6 +208,8 @@ impl Observer for Watcher<'_> {
     }
 
     fn slot_variables(&self, _: usize, function: GlobalId) -> &[SlotVariable] {
-        self.slot_variables.get(&function).map_or(&[], Vec::as_slice)
+        self.slot_variables
+            .get(&function)
+            .map_or(&[], Vec::as_slice)
     }
 }

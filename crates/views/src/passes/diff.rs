@@ -20,9 +20,16 @@ pub fn hunks(before: &Listing, after: &Listing) -> Vec<Hunk> {
     input.update_before(before.iter().map(|line| line.0.as_str()));
     input.update_after(after.iter().map(|line| line.0.as_str()));
     let range = |range: std::ops::Range<u32>| range.start as usize..range.end as usize;
-    let edits: Vec<_> =
-        Diff::compute(Algorithm::Histogram, &input).hunks().map(|it| (range(it.before), range(it.after))).collect();
-    let signed = |sign, lines: &[(String, Loc)]| lines.iter().map(|it| (sign, it.0.clone(), it.1)).collect::<Vec<_>>();
+    let edits: Vec<_> = Diff::compute(Algorithm::Histogram, &input)
+        .hunks()
+        .map(|it| (range(it.before), range(it.after)))
+        .collect();
+    let signed = |sign, lines: &[(String, Loc)]| {
+        lines
+            .iter()
+            .map(|it| (sign, it.0.clone(), it.1))
+            .collect::<Vec<_>>()
+    };
     let groups = edits.chunk_by(|one, next| next.0.start - one.0.end <= 2 * CONTEXT + 1);
     groups
         .map(|edits| {
@@ -34,7 +41,10 @@ pub fn hunks(before: &Listing, after: &Listing) -> Vec<Hunk> {
                 lines.extend(signed('+', &after[new.clone()]));
                 copied = old.end;
             }
-            lines.extend(signed(' ', &before[copied..before.len().min(copied + CONTEXT)]));
+            lines.extend(signed(
+                ' ',
+                &before[copied..before.len().min(copied + CONTEXT)],
+            ));
             Hunk { start, lines }
         })
         .collect()

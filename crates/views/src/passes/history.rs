@@ -57,7 +57,12 @@ pub struct Change {
 
 impl History {
     pub fn new(chosen: Chosen, follows_code: bool) -> History {
-        History { chosen, follows_code, trails: FxHashMap::default(), remarks: Vec::new() }
+        History {
+            chosen,
+            follows_code,
+            trails: FxHashMap::default(),
+            remarks: Vec::new(),
+        }
     }
 
     fn running(&mut self, function: GlobalId) -> Option<&mut Change> {
@@ -65,12 +70,19 @@ impl History {
     }
 
     pub fn changes(&self, function: GlobalId) -> impl Iterator<Item = &Change> {
-        self.trails.get(&function).into_iter().flat_map(|trail| trail.changes.iter().chain(&trail.running))
+        self.trails
+            .get(&function)
+            .into_iter()
+            .flat_map(|trail| trail.changes.iter().chain(&trail.running))
     }
 
     /// The functions that some pass has seen, in the order of the source.
     pub fn functions(&self) -> Vec<GlobalId> {
-        let mut functions: Vec<_> = self.trails.iter().map(|(&id, trail)| (trail.func.at, id)).collect();
+        let mut functions: Vec<_> = self
+            .trails
+            .iter()
+            .map(|(&id, trail)| (trail.func.at, id))
+            .collect();
         functions.sort_unstable();
         functions.into_iter().map(|function| function.1).collect()
     }
@@ -82,37 +94,68 @@ impl History {
         module: &Module,
         is_shown: impl Fn(GlobalId, &Change) -> bool,
     ) -> Functions<Changes> {
-        let changes = |id| self.changes(id).filter(|it| is_shown(id, it)).map(|it| it.view(lens)).collect();
-        let view = |id| Changes { passes: changes(id), timeline: self.trails[&id].timeline.clone() };
-        self.functions().into_iter().map(|id| lens.named(module, id, view(id))).collect()
+        let changes = |id| {
+            self.changes(id)
+                .filter(|it| is_shown(id, it))
+                .map(|it| it.view(lens))
+                .collect()
+        };
+        let view = |id| Changes {
+            passes: changes(id),
+            timeline: self.trails[&id].timeline.clone(),
+        };
+        self.functions()
+            .into_iter()
+            .map(|id| lens.named(module, id, view(id)))
+            .collect()
     }
 }
 
 fn print(ledger: &mut Ledger, module: &Module, func: &Function) -> Listing {
     let printer = ledger.printer(module, func);
-    let mut listing =
-        Vec::from_iter((module.name_of(func.global) != Fragment::NAME).then(|| (signature(&printer), func.at)));
+    let mut listing = Vec::from_iter(
+        (module.name_of(func.global) != Fragment::NAME).then(|| (signature(&printer), func.at)),
+    );
     for &block in &func.layout {
         listing.push((format!("{}:", printer.label(block)), Loc::NONE));
-        listing.extend(printer.lines(block, false).into_iter().map(|(id, text)| (format!("    {text}"), func.loc(id))));
+        listing.extend(
+            printer
+                .lines(block, false)
+                .into_iter()
+                .map(|(id, text)| (format!("    {text}"), func.loc(id))),
+        );
     }
     listing
 }
 
 /// The header without the attributes, which passes learn on the way.
 fn signature(printer: &Printer) -> String {
-    printer.header().split_inclusive(')').next().unwrap_or_default().into()
+    printer
+        .header()
+        .split_inclusive(')')
+        .next()
+        .unwrap_or_default()
+        .into()
 }
 
 fn has_same_code(one: &Function, other: &Function) -> bool {
     one.layout == other.layout
-        && one.params.iter().map(|it| it.var).eq(other.params.iter().map(|it| it.var))
-        && one.all_insts().map(|id| &one[id]).eq(other.all_insts().map(|id| &other[id]))
+        && one
+            .params
+            .iter()
+            .map(|it| it.var)
+            .eq(other.params.iter().map(|it| it.var))
+        && one
+            .all_insts()
+            .map(|id| &one[id])
+            .eq(other.all_insts().map(|id| &other[id]))
 }
 
 /// Whether the numbers of variables or blocks have another meaning than before.
 fn is_renumbered(pass: &Pass, before: &Function, after: &Function) -> bool {
-    pass.name == "renumber" || after.vars.len() < before.vars.len() || after.blocks.len() < before.blocks.len()
+    pass.name == "renumber"
+        || after.vars.len() < before.vars.len()
+        || after.blocks.len() < before.blocks.len()
 }
 
 impl Observer for History {
@@ -124,17 +167,39 @@ impl Observer for History {
             let mut ledger = Ledger::default();
             let listing = print(&mut ledger, module, func);
             let (changes, timeline) = Default::default();
-            Trail { func: func.clone(), ledger, listing, starts_over: true, running: None, changes, timeline }
+            Trail {
+                func: func.clone(),
+                ledger,
+                listing,
+                starts_over: true,
+                running: None,
+                changes,
+                timeline,
+            }
         });
         // A pass that removes the function never hands it back.
-        trail.timeline.push(Run { pass: pass.name, changed: true });
+        trail.timeline.push(Run {
+            pass: pass.name,
+            changed: true,
+        });
         let (rules, remarks, hunks) = Default::default();
-        trail.running = Some(Change { pass: pass.name, summary: pass.summary, rules, remarks, base: None, hunks });
+        trail.running = Some(Change {
+            pass: pass.name,
+            summary: pass.summary,
+            rules,
+            remarks,
+            base: None,
+            hunks,
+        });
     }
 
     fn after_pass(&mut self, pass: &Pass, func: &Function, module: &Module) {
-        let Some(trail) = self.trails.get_mut(&func.global) else { return };
-        let (Some(change), Some(run)) = (trail.running.take(), trail.timeline.last_mut()) else { return };
+        let Some(trail) = self.trails.get_mut(&func.global) else {
+            return;
+        };
+        let (Some(change), Some(run)) = (trail.running.take(), trail.timeline.last_mut()) else {
+            return;
+        };
         run.changed = false;
         if has_same_code(&trail.func, func) {
             return;
@@ -146,7 +211,11 @@ impl Observer for History {
         trail.func.clone_from(func);
         let before = std::mem::replace(&mut trail.listing, print(&mut trail.ledger, module, func));
         // Renumbering may give slots and namesakes other suffixes, and does nothing else.
-        let hunks = if pass.name == "renumber" { Vec::new() } else { diff::hunks(&before, &trail.listing) };
+        let hunks = if pass.name == "renumber" {
+            Vec::new()
+        } else {
+            diff::hunks(&before, &trail.listing)
+        };
         if !hunks.is_empty() {
             run.changed = true;
             trail.changes.push(Change {
@@ -158,7 +227,10 @@ impl Observer for History {
     }
 
     fn remark(&mut self, function: GlobalId, remark: Remark) {
-        if let Some(change) = self.running(function).filter(|_| remark.kind == RemarkKind::Done) {
+        if let Some(change) = self
+            .running(function)
+            .filter(|_| remark.kind == RemarkKind::Done)
+        {
             change.remarks.push(remark.clone());
         }
         if self.chosen.contains(function) {
@@ -208,16 +280,32 @@ struct SignedLine {
 
 impl Change {
     fn view(&self, lens: Lens) -> ChangeView {
-        let line = |(text, at): &(String, Loc)| Line { text: text.clone(), at: lens.at(*at) };
-        let signed =
-            |(sign, text, at): &(char, String, Loc)| SignedLine { sign: *sign, text: text.clone(), at: lens.at(*at) };
-        let hunk = |hunk: &Hunk| HunkView { start: hunk.start, lines: hunk.lines.iter().map(signed).collect() };
+        let line = |(text, at): &(String, Loc)| Line {
+            text: text.clone(),
+            at: lens.at(*at),
+        };
+        let signed = |(sign, text, at): &(char, String, Loc)| SignedLine {
+            sign: *sign,
+            text: text.clone(),
+            at: lens.at(*at),
+        };
+        let hunk = |hunk: &Hunk| HunkView {
+            start: hunk.start,
+            lines: hunk.lines.iter().map(signed).collect(),
+        };
         ChangeView {
             pass: self.pass,
             summary: self.summary,
             rules: self.rules.clone(),
-            remarks: self.remarks.iter().map(|remark| Decision::new(lens, remark)).collect(),
-            base: self.base.as_ref().map(|listing| listing.iter().map(line).collect()),
+            remarks: self
+                .remarks
+                .iter()
+                .map(|remark| Decision::new(lens, remark))
+                .collect(),
+            base: self
+                .base
+                .as_ref()
+                .map(|listing| listing.iter().map(line).collect()),
             hunks: self.hunks.iter().map(hunk).collect(),
         }
     }
@@ -226,23 +314,36 @@ impl Change {
 impl Functions<Changes> {
     /// Leaves out the functions that no pass changed.
     pub fn only_changed(mut self) -> Self {
-        self.functions.retain(|function| !function.view.passes.is_empty());
+        self.functions
+            .retain(|function| !function.view.passes.is_empty());
         self
     }
 }
 
 impl ChangeView {
     fn text(&self) -> String {
-        let mut text = format!("{}: {}\n", paint(NOTABLE, &format!("pass {}", self.pass)), self.summary);
+        let mut text = format!(
+            "{}: {}\n",
+            paint(NOTABLE, &format!("pass {}", self.pass)),
+            self.summary
+        );
         let mut reasons: Vec<_> = self.remarks.iter().map(Decision::sentence).collect();
         reasons.dedup();
         let rule = |(name, &count): (&&str, &u32)| {
-            if count > 1 { format!("{name} ({count} times)") } else { name.to_string() }
+            if count > 1 {
+                format!("{name} ({count} times)")
+            } else {
+                name.to_string()
+            }
         };
         let rules: Vec<_> = self.rules.iter().map(rule).collect();
         reasons.extend((!rules.is_empty()).then(|| format!("rules: {}", rules.join(", "))));
         reasons.extend(self.hunks.is_empty().then(|| "the function is gone".into()));
-        text.extend(reasons.iter().map(|reason| aside(&format!("  // {reason}"))));
+        text.extend(
+            reasons
+                .iter()
+                .map(|reason| aside(&format!("  // {reason}"))),
+        );
         let line = |SignedLine { sign, text, .. }: &SignedLine| {
             let style = match sign {
                 '-' => BAD,
@@ -251,7 +352,11 @@ impl ChangeView {
             };
             paint(style, &format!("{sign} {text}")) + "\n"
         };
-        let hunks: Vec<String> = self.hunks.iter().map(|hunk| hunk.lines.iter().map(line).collect()).collect();
+        let hunks: Vec<String> = self
+            .hunks
+            .iter()
+            .map(|hunk| hunk.lines.iter().map(line).collect())
+            .collect();
         text + &hunks.join(&(paint(FAINT, "  ...") + "\n"))
     }
 }

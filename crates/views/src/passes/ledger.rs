@@ -35,9 +35,14 @@ impl Ledger {
 impl Register {
     fn keep(&mut self, names: &mut [String], sources: impl Iterator<Item = Option<Symbol>>) {
         for (index, (name, source)) in names.iter_mut().zip(sources).enumerate() {
-            if self.entries.get(index).is_none_or(|entry| entry.0 != source) {
+            if self
+                .entries
+                .get(index)
+                .is_none_or(|entry| entry.0 != source)
+            {
                 let fresh = self.fresh(name, source.is_some());
-                self.entries.resize(self.entries.len().max(index + 1), Default::default());
+                self.entries
+                    .resize(self.entries.len().max(index + 1), Default::default());
                 self.entries[index] = (source, fresh);
             }
             name.clone_from(&self.entries[index].1);
@@ -50,7 +55,9 @@ impl Register {
         while !self.taken.insert(name.clone()) {
             let stem = match is_named {
                 true => format!("{}.", wanted.split('.').next().unwrap_or_default()),
-                false => wanted.trim_end_matches(|it: char| it.is_ascii_digit()).into(),
+                false => wanted
+                    .trim_end_matches(|it: char| it.is_ascii_digit())
+                    .into(),
             };
             let counter = self.counters.entry(stem.clone()).or_default();
             *counter += 1;

@@ -37,24 +37,47 @@ pub(super) struct Decision {
 
 impl Decision {
     pub fn new(lens: Lens, remark: &Remark) -> Decision {
-        let kind = if remark.kind == RemarkKind::Done { "done" } else { "missed" };
-        Decision { at: lens.at(remark.at), pass: remark.pass, kind, message: remark.message.clone() }
+        let kind = if remark.kind == RemarkKind::Done {
+            "done"
+        } else {
+            "missed"
+        };
+        Decision {
+            at: lens.at(remark.at),
+            pass: remark.pass,
+            kind,
+            message: remark.message.clone(),
+        }
     }
 
     pub fn sentence(&self) -> String {
-        self.at.as_ref().map_or(self.message.clone(), |at| format!("{}: {}", at.line_name(), self.message))
+        self.at.as_ref().map_or(self.message.clone(), |at| {
+            format!("{}: {}", at.line_name(), self.message)
+        })
     }
 }
 
 impl Remarks {
     /// `later` are the back end's.
-    pub fn new(lens: Lens, module: &Module, history: &History, later: &[(GlobalId, Remark)]) -> Remarks {
+    pub fn new(
+        lens: Lens,
+        module: &Module,
+        history: &History,
+        later: &[(GlobalId, Remark)],
+    ) -> Remarks {
         let (mut remarks, mut seen) = (Vec::<Entry>::new(), std::collections::BTreeMap::new());
         for (function, remark) in history.remarks.iter().chain(later) {
-            let index = *seen.entry((function, Decision::new(lens, remark))).or_insert(remarks.len());
+            let index = *seen
+                .entry((function, Decision::new(lens, remark)))
+                .or_insert(remarks.len());
             if index == remarks.len() {
                 let (function, source) = (module.name_of(*function).into(), lens.quote(remark.at));
-                remarks.push(Entry { function, decision: Decision::new(lens, remark), source, count: 0 });
+                remarks.push(Entry {
+                    function,
+                    decision: Decision::new(lens, remark),
+                    source,
+                    count: 0,
+                });
             }
             remarks[index].count += 1;
         }
@@ -71,14 +94,44 @@ impl View for Remarks {
         };
         let paragraph = |entries: &[Entry]| {
             let mut table = Table::default().indent(2);
-            for Entry { function, decision, count, .. } in entries {
-                let kind = Cell::styled(if decision.kind == "done" { GOOD } else { NOTABLE }, decision.kind);
-                let times = if *count > 1 { format!(", {count} times") } else { String::new() };
+            for Entry {
+                function,
+                decision,
+                count,
+                ..
+            } in entries
+            {
+                let kind = Cell::styled(
+                    if decision.kind == "done" {
+                        GOOD
+                    } else {
+                        NOTABLE
+                    },
+                    decision.kind,
+                );
+                let times = if *count > 1 {
+                    format!(", {count} times")
+                } else {
+                    String::new()
+                };
                 let context = Cell::styled(FAINT, format!("(in {function}{times})"));
-                table.row([kind, decision.pass.into(), (&decision.message).into(), context]);
+                table.row([
+                    kind,
+                    decision.pass.into(),
+                    (&decision.message).into(),
+                    context,
+                ]);
             }
-            let line = entries[0].decision.at.as_ref().map_or("elsewhere".into(), At::line_name);
-            format!("{}: {}\n{table}", paint(HEADING, &line), printable(&entries[0].source))
+            let line = entries[0]
+                .decision
+                .at
+                .as_ref()
+                .map_or("elsewhere".into(), At::line_name);
+            format!(
+                "{}: {}\n{table}",
+                paint(HEADING, &line),
+                printable(&entries[0].source)
+            )
         };
         if self.remarks.is_empty() {
             aside("no remarks")

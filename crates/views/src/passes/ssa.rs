@@ -42,19 +42,30 @@ struct Step {
 
 impl SsaWatcher {
     pub fn new(chosen: Chosen) -> SsaWatcher {
-        SsaWatcher { chosen, pending: Vec::new(), finished: Vec::new() }
+        SsaWatcher {
+            chosen,
+            pending: Vec::new(),
+            finished: Vec::new(),
+        }
     }
 
     /// `module` is the result of the run.
     pub fn view(self, lens: Lens, module: &Module) -> Ssa {
-        let construction = self.finished.into_iter().map(|(id, steps)| lens.named(module, id, steps));
-        Ssa { code: listing(lens, module), construction: lens.request.steps.then(|| construction.collect()) }
+        let construction = self
+            .finished
+            .into_iter()
+            .map(|(id, steps)| lens.named(module, id, steps));
+        Ssa {
+            code: listing(lens, module),
+            construction: lens.request.steps.then(|| construction.collect()),
+        }
     }
 }
 
 impl Observer for SsaWatcher {
     fn ssa_step(&mut self, step: SsaStep, func: &Function, _: &Module) {
-        self.pending.extend(self.chosen.contains(func.global).then_some(step));
+        self.pending
+            .extend(self.chosen.contains(func.global).then_some(step));
     }
 
     /// The steps are named only now, so that their names are those of the finished code.
@@ -66,18 +77,33 @@ impl Observer for SsaWatcher {
         let describe = |step| {
             let (block, event, detail) = match step {
                 SsaStep::Filled(block) => (block, "filled", "its instructions are renamed".into()),
-                SsaStep::Sealed(block) => (block, "sealed", "all its predecessors are filled".into()),
-                SsaStep::PhiPlaced { block, variable, phi, incomplete } => {
-                    let name = func.vars[variable].name.map_or("a temporary".into(), |name| module.names.text(name));
+                SsaStep::Sealed(block) => {
+                    (block, "sealed", "all its predecessors are filled".into())
+                }
+                SsaStep::PhiPlaced {
+                    block,
+                    variable,
+                    phi,
+                    incomplete,
+                } => {
+                    let name = func.vars[variable]
+                        .name
+                        .map_or("a temporary".into(), |name| module.names.text(name));
                     let (event, when) = match incomplete {
                         true => ("incomplete phi", "; its inputs wait for the seal"),
                         false => ("phi", ""),
                     };
-                    (block, event, format!("for {name}, as {}{when}", printer.var(phi)))
+                    (
+                        block,
+                        event,
+                        format!("for {name}, as {}{when}", printer.var(phi)),
+                    )
                 }
-                SsaStep::TrivialPhiRemoved { block, phi, value } => {
-                    (block, "trivial phi removed", format!("{} is always {}", printer.var(phi), printer.operand(value)))
-                }
+                SsaStep::TrivialPhiRemoved { block, phi, value } => (
+                    block,
+                    "trivial phi removed",
+                    format!("{} is always {}", printer.var(phi), printer.operand(value)),
+                ),
             };
             let phi = match step {
                 SsaStep::PhiPlaced { phi, .. } | SsaStep::TrivialPhiRemoved { phi, .. } => {
@@ -85,18 +111,46 @@ impl Observer for SsaWatcher {
                 }
                 _ => None,
             };
-            Step { block: printer.label(block).into(), event, detail, phi }
+            Step {
+                block: printer.label(block).into(),
+                event,
+                detail,
+                phi,
+            }
         };
-        self.finished.push((func.global, Construction { steps: self.pending.drain(..).map(describe).collect() }));
+        self.finished.push((
+            func.global,
+            Construction {
+                steps: self.pending.drain(..).map(describe).collect(),
+            },
+        ));
     }
 }
 
 impl View for Construction {
     fn text(&self) -> String {
         let mut table = Table::new(["step", "block", "event"]).numeric([0]);
-        for (number, Step { block, event, detail, .. }) in (1_usize..).zip(&self.steps) {
-            let style = if event.contains("phi") { Default::default() } else { FAINT };
-            table.row([number.into(), Cell::styled(LABEL, block), event.into(), Cell::styled(style, detail)]);
+        for (
+            number,
+            Step {
+                block,
+                event,
+                detail,
+                ..
+            },
+        ) in (1_usize..).zip(&self.steps)
+        {
+            let style = if event.contains("phi") {
+                Default::default()
+            } else {
+                FAINT
+            };
+            table.row([
+                number.into(),
+                Cell::styled(LABEL, block),
+                event.into(),
+                Cell::styled(style, detail),
+            ]);
         }
         table.to_string()
     }
@@ -104,6 +158,11 @@ impl View for Construction {
 
 impl View for Ssa {
     fn text(&self) -> String {
-        paragraphs(self.construction.iter().map(View::text).chain([self.code.text()]))
+        paragraphs(
+            self.construction
+                .iter()
+                .map(View::text)
+                .chain([self.code.text()]),
+        )
     }
 }

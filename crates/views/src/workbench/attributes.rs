@@ -37,8 +37,9 @@ pub struct Witness {
 impl Classification {
     pub fn new(grammar: &Grammar, attributes: &Attributes) -> Classification {
         let named = |is_inherited: bool| {
-            let all =
-                grammar.nonterminals().flat_map(|symbol| attributes.of[symbol].iter().map(move |it| (symbol, it)));
+            let all = grammar
+                .nonterminals()
+                .flat_map(|symbol| attributes.of[symbol].iter().map(move |it| (symbol, it)));
             all.filter(|it| it.1.is_inherited == is_inherited)
                 .map(|(symbol, it)| format!("{}.{}", grammar.name(symbol), it.name))
                 .collect()
@@ -47,7 +48,11 @@ impl Classification {
         let not_l_because = attributes.not_l_attributed(grammar).map(|it| it.reason);
         let circularity = attributes.circularity(grammar);
         let witness = match &circularity {
-            Ok(Circularity::Circular { rule, cycle, sentence }) => Some(Witness {
+            Ok(Circularity::Circular {
+                rule,
+                cycle,
+                sentence,
+            }) => Some(Witness {
                 sentence: grammar.phrase(sentence),
                 rule: grammar.rule_text(*rule),
                 cycle: cycle
@@ -66,7 +71,10 @@ impl Classification {
             not_s_because,
             not_l_because,
             circular: circularity.is_ok().then_some(witness.is_some()),
-            strongly_non_circular: circularity.as_ref().ok().map(|it| matches!(it, Circularity::StronglyNonCircular)),
+            strongly_non_circular: circularity
+                .as_ref()
+                .ok()
+                .map(|it| matches!(it, Circularity::StronglyNonCircular)),
             witness,
             not_computed: circularity.err().map(|limit| limit.to_string()),
         }
@@ -75,13 +83,29 @@ impl Classification {
 
 impl Sheet for Classification {
     fn blocks(&self) -> Vec<Block> {
-        let answer = |reason: &Option<String>| reason.as_ref().map_or("yes".into(), |reason| format!("no: {reason}"));
+        let answer = |reason: &Option<String>| {
+            reason
+                .as_ref()
+                .map_or("yes".into(), |reason| format!("no: {reason}"))
+        };
         let circular = match (&self.witness, &self.not_computed) {
-            (Some(Witness { sentence, rule, cycle }), _) => {
-                format!("yes: in the tree of '{sentence}', at {rule}, {}", cycle.join(" needs "))
+            (
+                Some(Witness {
+                    sentence,
+                    rule,
+                    cycle,
+                }),
+                _,
+            ) => {
+                format!(
+                    "yes: in the tree of '{sentence}', at {rule}, {}",
+                    cycle.join(" needs ")
+                )
             }
             (_, Some(limit)) => format!("not computed: {limit}"),
-            _ if self.strongly_non_circular == Some(true) => "no, and there is a static order".into(),
+            _ if self.strongly_non_circular == Some(true) => {
+                "no, and there is a static order".into()
+            }
             _ => "no, but the order depends on the tree".into(),
         };
         vec![facts([
@@ -125,26 +149,48 @@ pub(super) fn brief(value: &Value) -> String {
             const LONGEST: usize = 60;
             let fits = text.floor_char_boundary(LONGEST.saturating_sub(self.0.len()));
             self.0 += &text[..fits];
-            if fits == text.len() { Ok(()) } else { Err(fmt::Error) }
+            if fits == text.len() {
+                Ok(())
+            } else {
+                Err(fmt::Error)
+            }
         }
     }
     let mut start = Bounded(String::new());
-    if write!(start, "{value}").is_ok() { start.0 } else { start.0 + "…" }
+    if write!(start, "{value}").is_ok() {
+        start.0
+    } else {
+        start.0 + "…"
+    }
 }
 
 impl Values {
     /// Also writes each value into its node. `numbers` are the indices of the tree's nodes in `nodes`.
-    pub(super) fn new(evaluation: &Evaluation, tree: &Tree, numbers: &[usize], nodes: &mut [Node]) -> Values {
-        let definitions: BTreeMap<_, _> =
-            evaluation.dependencies().map(|(target, equation, reads)| (target, (equation, reads))).collect();
-        let given = evaluation.dependencies().flat_map(|it| it.2).filter(|read| !definitions.contains_key(read));
+    pub(super) fn new(
+        evaluation: &Evaluation,
+        tree: &Tree,
+        numbers: &[usize],
+        nodes: &mut [Node],
+    ) -> Values {
+        let definitions: BTreeMap<_, _> = evaluation
+            .dependencies()
+            .map(|(target, equation, reads)| (target, (equation, reads)))
+            .collect();
+        let given = evaluation
+            .dependencies()
+            .flat_map(|it| it.2)
+            .filter(|read| !definitions.contains_key(read));
         let (mut order, mut indices) = (Vec::<attribute::Instance>::new(), BTreeMap::new());
         for &instance in given.chain(&evaluation.order).chain(definitions.keys()) {
-            indices.entry(instance).or_insert_with(|| (order.len(), order.push(instance)).0);
+            indices
+                .entry(instance)
+                .or_insert_with(|| (order.len(), order.push(instance)).0);
         }
         let mut root = BTreeMap::new();
         for &instance in definitions.keys() {
-            let Some(value) = evaluation.value(tree, instance) else { continue };
+            let Some(value) = evaluation.value(tree, instance) else {
+                continue;
+            };
             let name = evaluation.name(tree, instance);
             nodes[numbers[instance.node.index()]].values.push(format!(
                 "{} = {}",
@@ -158,23 +204,45 @@ impl Values {
             name: evaluation.name(tree, instance),
             value: evaluation.value(tree, instance).as_ref().map(brief),
             equation: definitions.get(&instance).map(|it| it.0.text.clone()),
-            needs: definitions.get(&instance).iter().flat_map(|it| it.1).map(|read| indices[read]).collect(),
+            needs: definitions
+                .get(&instance)
+                .iter()
+                .flat_map(|it| it.1)
+                .map(|read| indices[read])
+                .collect(),
         });
         let printed = evaluation.printed().map(str::to_owned).collect();
-        Values { root, printed, rounds: evaluation.rounds, instances: instances.collect() }
+        Values {
+            root,
+            printed,
+            rounds: evaluation.rounds,
+            instances: instances.collect(),
+        }
     }
 
     /// What was printed, and the root's values.
     pub(super) fn results(&self) -> Vec<Block> {
-        let rounds =
-            self.rounds.map(|rounds| Block::Text(format!("A fixed point after {}.", counted(rounds, "round"))));
-        let root = self
-            .root
-            .iter()
-            .map(|(name, value)| format!("{name} ={}{value}", if value.contains('\n') { '\n' } else { ' ' }));
-        let texts = [self.printed.clone(), root.collect()].into_iter().filter(|texts| !texts.is_empty());
-        let lines =
-            texts.map(|texts| Block::Lines(texts.iter().flat_map(|it| it.lines()).map(str::to_owned).collect()));
+        let rounds = self.rounds.map(|rounds| {
+            Block::Text(format!("A fixed point after {}.", counted(rounds, "round")))
+        });
+        let root = self.root.iter().map(|(name, value)| {
+            format!(
+                "{name} ={}{value}",
+                if value.contains('\n') { '\n' } else { ' ' }
+            )
+        });
+        let texts = [self.printed.clone(), root.collect()]
+            .into_iter()
+            .filter(|texts| !texts.is_empty());
+        let lines = texts.map(|texts| {
+            Block::Lines(
+                texts
+                    .iter()
+                    .flat_map(|it| it.lines())
+                    .map(str::to_owned)
+                    .collect(),
+            )
+        });
         rounds.into_iter().chain(lines).collect()
     }
 }
@@ -182,21 +250,61 @@ impl Values {
 impl Sheet for Values {
     fn blocks(&self) -> Vec<Block> {
         let mut table = Table::new(["order", "attribute", "value", "needs", "by"]).numeric([0]);
-        for (index, Instance { name, value, equation, needs, .. }) in self.instances.iter().enumerate() {
+        for (
+            index,
+            Instance {
+                name,
+                value,
+                equation,
+                needs,
+                ..
+            },
+        ) in self.instances.iter().enumerate()
+        {
             let needs: Vec<_> = needs.iter().map(|it| (it + 1).to_string()).collect();
-            let (value, equation) = (value.as_deref().unwrap_or("?"), equation.as_deref().unwrap_or("the scanner"));
-            table.row([&(index + 1).to_string(), name, value, &listed(&needs), equation]);
+            let (value, equation) = (
+                value.as_deref().unwrap_or("?"),
+                equation.as_deref().unwrap_or("the scanner"),
+            );
+            table.row([
+                &(index + 1).to_string(),
+                name,
+                value,
+                &listed(&needs),
+                equation,
+            ]);
         }
-        [Block::Table(table)].into_iter().chain(self.results()).collect()
+        [Block::Table(table)]
+            .into_iter()
+            .chain(self.results())
+            .collect()
     }
 
     fn graphs(&self) -> Vec<Graph> {
-        let mut graph = Graph::new("Each arrow leads from an attribute to one that needs it", Arrangement::Down);
+        let mut graph = Graph::new(
+            "Each arrow leads from an attribute to one that needs it",
+            Arrangement::Down,
+        );
         for (index, instance) in self.instances.iter().enumerate() {
-            let label = format!("{}: {} = {}", index + 1, instance.name, instance.value.as_deref().unwrap_or("?"));
-            let stroke = if instance.value.is_some() { Stroke::Solid } else { Stroke::Dashed };
-            graph.node(limpide_draw::Node { stroke, ..limpide_draw::Node::new(Shape::Box, label) });
-            instance.needs.iter().for_each(|&need| _ = graph.edge(need, index));
+            let label = format!(
+                "{}: {} = {}",
+                index + 1,
+                instance.name,
+                instance.value.as_deref().unwrap_or("?")
+            );
+            let stroke = if instance.value.is_some() {
+                Stroke::Solid
+            } else {
+                Stroke::Dashed
+            };
+            graph.node(limpide_draw::Node {
+                stroke,
+                ..limpide_draw::Node::new(Shape::Box, label)
+            });
+            instance
+                .needs
+                .iter()
+                .for_each(|&need| _ = graph.edge(need, index));
         }
         vec![graph]
     }

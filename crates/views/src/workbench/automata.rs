@@ -53,14 +53,35 @@ pub struct Row {
 #[derive(Serialize)]
 #[serde(untagged)]
 pub enum Step {
-    Fragment { construction: &'static str, pattern: String, entry: usize, exit: usize },
-    Move { from: usize, on: String, moved: Vec<usize>, closure: Vec<usize>, to: usize, is_new: bool },
-    Partition { round: usize, groups: Vec<Vec<usize>> },
+    Fragment {
+        construction: &'static str,
+        pattern: String,
+        entry: usize,
+        exit: usize,
+    },
+    Move {
+        from: usize,
+        on: String,
+        moved: Vec<usize>,
+        closure: Vec<usize>,
+        to: usize,
+        is_new: bool,
+    },
+    Partition {
+        round: usize,
+        groups: Vec<Vec<usize>>,
+    },
 }
 
 impl Automaton {
     /// `names` are those of the token rules, or empty for the one `pattern`.
-    pub fn new(nfa: &Nfa, pattern: &str, names: &[&str], kind: Phase, with_steps: bool) -> Result<Automaton, Limit> {
+    pub fn new(
+        nfa: &Nfa,
+        pattern: &str,
+        names: &[&str],
+        kind: Phase,
+        with_steps: bool,
+    ) -> Result<Automaton, Limit> {
         let mut this = match kind {
             Phase::Nfa => Automaton::thompson(nfa, pattern, names)?,
             Phase::Dfa => Automaton::subsets(nfa, names)?,
@@ -72,20 +93,46 @@ impl Automaton {
 
     fn thompson(nfa: &Nfa, pattern: &str, names: &[&str]) -> Result<Automaton, Limit> {
         TABLE_CELLS.check(nfa.states.len() * nfa.sets.len())?;
-        let columns: Vec<_> = nfa.sets.iter().map(CharSet::to_string).chain(["ε".into()]).collect();
+        let columns: Vec<_> = nfa
+            .sets
+            .iter()
+            .map(CharSet::to_string)
+            .chain(["ε".into()])
+            .collect();
         let (mut rows, mut edges) = (Vec::new(), Vec::new());
         for (from, state) in nfa.states.iter().enumerate() {
-            let row = rows.push_mut(Row::new(state.accepts, names, Vec::new(), vec![Vec::new(); columns.len()]));
-            for (column, to) in state.on_set.into_iter().chain(state.on_empty.iter().map(|&to| (nfa.sets.len(), to))) {
+            let row = rows.push_mut(Row::new(
+                state.accepts,
+                names,
+                Vec::new(),
+                vec![Vec::new(); columns.len()],
+            ));
+            for (column, to) in state
+                .on_set
+                .into_iter()
+                .chain(state.on_empty.iter().map(|&to| (nfa.sets.len(), to)))
+            {
                 row.targets[column].push(to);
                 edges.push((from, to, columns[column].clone()));
             }
         }
         let steps = nfa.fragments.iter().take(MOST_STEPS).map(|it| {
             let pattern = pattern.get(it.span.clone()).unwrap_or_default().into();
-            Step::Fragment { construction: it.construction, pattern, entry: it.entry, exit: it.exit }
+            Step::Fragment {
+                construction: it.construction,
+                pattern,
+                entry: it.entry,
+                exit: it.exit,
+            }
         });
-        Ok(Automaton { kind: Phase::Nfa, states: rows.len(), rows, columns, steps: steps.collect(), edges })
+        Ok(Automaton {
+            kind: Phase::Nfa,
+            states: rows.len(),
+            rows,
+            columns,
+            steps: steps.collect(),
+            edges,
+        })
     }
 
     fn subsets(nfa: &Nfa, names: &[&str]) -> Result<Automaton, Limit> {
@@ -96,7 +143,14 @@ impl Automaton {
         let steps = moves.into_iter().map(|(from, class, moved, to)| {
             let (on, is_new) = (dfa.alphabet.classes[class].to_string(), to > newest);
             newest = newest.max(to);
-            Step::Move { from, on, moved, closure: members[to].clone(), to, is_new }
+            Step::Move {
+                from,
+                on,
+                moved,
+                closure: members[to].clone(),
+                to,
+                is_new,
+            }
         });
         let steps = steps.collect();
         Automaton::deterministic(Phase::Dfa, &dfa, members, names, steps)
@@ -127,20 +181,39 @@ impl Automaton {
         TABLE_CELLS.check(members.len() * dfa.alphabet.classes.len())?;
         let (classes, mut rows, mut edges) = (&dfa.alphabet.classes, Vec::new(), Vec::new());
         for (from, members) in members.into_iter().enumerate() {
-            let targets = (0..classes.len()).map(|class| Vec::from_iter(dfa.target(from, class))).collect();
+            let targets = (0..classes.len())
+                .map(|class| Vec::from_iter(dfa.target(from, class)))
+                .collect();
             let row = rows.push_mut(Row::new(dfa.accepts[from], names, members, targets));
             let mut bundles: BTreeMap<usize, Vec<&CharSet>> = BTreeMap::new();
             for (targets, class) in row.targets.iter().zip(classes) {
-                targets.iter().for_each(|&to| bundles.entry(to).or_default().push(class));
+                targets
+                    .iter()
+                    .for_each(|&to| bundles.entry(to).or_default().push(class));
             }
-            edges.extend(bundles.into_iter().map(|(to, sets)| (from, to, CharSet::union(sets).to_string())));
+            edges.extend(
+                bundles
+                    .into_iter()
+                    .map(|(to, sets)| (from, to, CharSet::union(sets).to_string())),
+            );
         }
         let columns = classes.iter().map(CharSet::to_string).collect();
-        Ok(Automaton { kind, states: rows.len(), rows, columns, steps, edges })
+        Ok(Automaton {
+            kind,
+            states: rows.len(),
+            rows,
+            columns,
+            steps,
+            edges,
+        })
     }
 
     fn title(&self) -> String {
-        format!("{}, {}", ["NFA", "DFA", "Minimal DFA"][self.kind as usize], counted(self.states, "state"))
+        format!(
+            "{}, {}",
+            ["NFA", "DFA", "Minimal DFA"][self.kind as usize],
+            counted(self.states, "state")
+        )
     }
 
     fn step_table(&self) -> Table {
@@ -151,15 +224,41 @@ impl Automaton {
         });
         for step in &self.steps {
             table.row(match step {
-                Step::Fragment { construction, pattern, entry, exit } => {
-                    vec![construction.to_string(), pattern.clone(), entry.to_string(), exit.to_string()]
+                Step::Fragment {
+                    construction,
+                    pattern,
+                    entry,
+                    exit,
+                } => {
+                    vec![
+                        construction.to_string(),
+                        pattern.clone(),
+                        entry.to_string(),
+                        exit.to_string(),
+                    ]
                 }
-                Step::Move { from, on, moved, closure, to, is_new } => {
+                Step::Move {
+                    from,
+                    on,
+                    moved,
+                    closure,
+                    to,
+                    is_new,
+                } => {
                     let to = format!("{to}{}", if *is_new { " (new)" } else { "" });
-                    vec![from.to_string(), on.clone(), braced(moved), braced(closure), to]
+                    vec![
+                        from.to_string(),
+                        on.clone(),
+                        braced(moved),
+                        braced(closure),
+                        to,
+                    ]
                 }
                 Step::Partition { round, groups } => {
-                    vec![round.to_string(), groups.iter().map(braced).collect::<Vec<_>>().join(" ")]
+                    vec![
+                        round.to_string(),
+                        groups.iter().map(braced).collect::<Vec<_>>().join(" "),
+                    ]
                 }
             });
         }
@@ -168,9 +267,21 @@ impl Automaton {
 }
 
 impl Row {
-    fn new(accepts: Option<usize>, names: &[&str], members: Vec<usize>, targets: Vec<Vec<usize>>) -> Row {
-        let token = accepts.and_then(|rule| names.get(rule)).map(|name| name.to_string());
-        Row { accepting: accepts.is_some(), token, members, targets }
+    fn new(
+        accepts: Option<usize>,
+        names: &[&str],
+        members: Vec<usize>,
+        targets: Vec<Vec<usize>>,
+    ) -> Row {
+        let token = accepts
+            .and_then(|rule| names.get(rule))
+            .map(|name| name.to_string());
+        Row {
+            accepting: accepts.is_some(),
+            token,
+            members,
+            targets,
+        }
     }
 }
 
@@ -178,21 +289,42 @@ impl Sheet for Automaton {
     fn blocks(&self) -> Vec<Block> {
         let origin = [None, Some("NFA states"), Some("DFA states")][self.kind as usize];
         let columns = self.columns.iter().map(String::as_str);
-        let mut table = Table::new(["state"].into_iter().chain(columns).chain(["accepts"]).chain(origin));
+        let mut table = Table::new(
+            ["state"]
+                .into_iter()
+                .chain(columns)
+                .chain(["accepts"])
+                .chain(origin),
+        );
         for (state, row) in self.rows.iter().enumerate() {
             let cell = |targets: &Vec<usize>| match targets[..] {
                 [] => "-".to_owned(),
                 [only] => only.to_string(),
                 _ => braced(targets),
             };
-            let accepts = row.token.clone().unwrap_or(if row.accepting { "yes" } else { "" }.into());
-            let cells = [state.to_string()].into_iter().chain(row.targets.iter().map(cell)).chain([accepts]);
+            let accepts = row
+                .token
+                .clone()
+                .unwrap_or(if row.accepting { "yes" } else { "" }.into());
+            let cells = [state.to_string()]
+                .into_iter()
+                .chain(row.targets.iter().map(cell))
+                .chain([accepts]);
             table.row(cells.chain(origin.map(|_| braced(&row.members))));
         }
         let mut blocks = Vec::new();
         if !self.steps.is_empty() {
-            let is_cut = self.steps.len() == if self.kind == Phase::Min { MOST_ROUNDS } else { MOST_STEPS };
-            let heading = if is_cut { format!("The first {} steps", self.steps.len()) } else { "Steps".into() };
+            let is_cut = self.steps.len()
+                == if self.kind == Phase::Min {
+                    MOST_ROUNDS
+                } else {
+                    MOST_STEPS
+                };
+            let heading = if is_cut {
+                format!("The first {} steps", self.steps.len())
+            } else {
+                "Steps".into()
+            };
             blocks.extend([Block::Heading(heading), Block::Table(self.step_table())]);
         }
         blocks.extend([Block::Heading(self.title()), Block::Table(table)]);
@@ -203,13 +335,25 @@ impl Sheet for Automaton {
         let mut graph = Graph::new(self.title(), Arrangement::Right);
         graph.node(Node::new(Shape::Plain, "start"));
         for (state, row) in self.rows.iter().enumerate() {
-            let label = row.token.as_ref().map_or(state.to_string(), |token| format!("{state} {token}"));
-            graph.node(Node::new(if row.accepting { Shape::DoubleOval } else { Shape::Oval }, label));
+            let label = row
+                .token
+                .as_ref()
+                .map_or(state.to_string(), |token| format!("{state} {token}"));
+            graph.node(Node::new(
+                if row.accepting {
+                    Shape::DoubleOval
+                } else {
+                    Shape::Oval
+                },
+                label,
+            ));
         }
         if self.states > 0 {
             graph.edge(0, 1);
         }
-        self.edges.iter().for_each(|(from, to, label)| graph.edge(from + 1, to + 1).label = label.clone());
+        self.edges
+            .iter()
+            .for_each(|(from, to, label)| graph.edge(from + 1, to + 1).label = label.clone());
         vec![graph]
     }
 }
@@ -224,10 +368,16 @@ pub struct Construction {
 
 impl Sheet for Construction {
     fn blocks(&self) -> Vec<Block> {
-        [&self.nfa, &self.dfa, &self.min].into_iter().flat_map(Sheet::blocks).collect()
+        [&self.nfa, &self.dfa, &self.min]
+            .into_iter()
+            .flat_map(Sheet::blocks)
+            .collect()
     }
 
     fn graphs(&self) -> Vec<Graph> {
-        [&self.nfa, &self.dfa, &self.min].into_iter().flat_map(Sheet::graphs).collect()
+        [&self.nfa, &self.dfa, &self.min]
+            .into_iter()
+            .flat_map(Sheet::graphs)
+            .collect()
     }
 }

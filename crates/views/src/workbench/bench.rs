@@ -34,12 +34,24 @@ impl FromStr for Method {
     /// Takes `lalr`, and `LALR(1)` too.
     fn from_str(text: &str) -> Result<Method, Self::Err> {
         let key = text.to_ascii_lowercase().replace(['(', ')'], "");
-        let ll = key.strip_prefix("ll").and_then(|k| k.parse().ok()).filter(|k| (1..100).contains(k));
-        let lr = lr::Method::ALL
-            .into_iter()
-            .find(|it| it.key() == key || it.to_string().replace(['(', ')'], "").eq_ignore_ascii_case(&key));
-        let method = ll.map(Method::Ll).or(lr.map(Method::Lr)).or((key == "backtrack").then_some(Method::Backtrack));
-        method.ok_or("the methods are ll1, ll2 and so on up to ll99, lr0, slr, lalr, lr1 and backtrack")
+        let ll = key
+            .strip_prefix("ll")
+            .and_then(|k| k.parse().ok())
+            .filter(|k| (1..100).contains(k));
+        let lr = lr::Method::ALL.into_iter().find(|it| {
+            it.key() == key
+                || it
+                    .to_string()
+                    .replace(['(', ')'], "")
+                    .eq_ignore_ascii_case(&key)
+        });
+        let method = ll
+            .map(Method::Ll)
+            .or(lr.map(Method::Lr))
+            .or((key == "backtrack").then_some(Method::Backtrack));
+        method.ok_or(
+            "the methods are ll1, ll2 and so on up to ll99, lr0, slr, lalr, lr1 and backtrack",
+        )
     }
 }
 
@@ -64,7 +76,13 @@ pub struct Workbench<'a> {
 impl<'a> Workbench<'a> {
     pub fn new(definition: &'a Definition) -> Self {
         let grammar = &definition.grammar;
-        Workbench { definition, grammar, sets: Sets::new(grammar), lr0: OnceCell::new(), lr1: OnceCell::new() }
+        Workbench {
+            definition,
+            grammar,
+            sets: Sets::new(grammar),
+            lr0: OnceCell::new(),
+            lr1: OnceCell::new(),
+        }
     }
 
     pub fn ll(&self, k: usize) -> Result<ll::Table, Limit> {
@@ -73,19 +91,30 @@ impl<'a> Workbench<'a> {
 
     pub fn lr(&self, method: lr::Method) -> Result<lr::Table<'_>, Limit> {
         let automaton = match method {
-            lr::Method::Lr1 => self.lr1.get_or_init(|| Automaton::lr1(self.grammar, &self.sets)),
+            lr::Method::Lr1 => self
+                .lr1
+                .get_or_init(|| Automaton::lr1(self.grammar, &self.sets)),
             _ => self.lr0.get_or_init(|| Automaton::lr0(self.grammar)),
         };
-        lr::Table::new(self.grammar, &self.sets, automaton.as_ref().map_err(|limit| *limit)?, method)
+        lr::Table::new(
+            self.grammar,
+            &self.sets,
+            automaton.as_ref().map_err(|limit| *limit)?,
+            method,
+        )
     }
 
     /// The weakest of the `methods` whose table has no conflict.
     pub fn first_clean(&self, mut methods: impl Iterator<Item = lr::Method>) -> Option<lr::Method> {
-        methods.find(|&method| self.lr(method).is_ok_and(|table| table.counts.conflicts() == 0))
+        methods.find(|&method| {
+            self.lr(method)
+                .is_ok_and(|table| table.counts.conflicts() == 0)
+        })
     }
 
     /// LALR(1), unless only canonical LR(1) is free of conflicts.
     pub fn default_parser(&self) -> Method {
-        self.first_clean([lr::Method::Lalr, lr::Method::Lr1].into_iter()).map_or(Method::LALR, Method::Lr)
+        self.first_clean([lr::Method::Lalr, lr::Method::Lr1].into_iter())
+            .map_or(Method::LALR, Method::Lr)
     }
 }

@@ -46,26 +46,65 @@ pub struct Ambiguity {
 impl Conflicts {
     pub fn of_lr(bench: &Workbench, table: &lr::Table, most: usize) -> Conflicts {
         let cells = table.conflicts().count();
-        let stronger = bench.first_clean(lr::Method::ALL.into_iter().filter(|&it| it > table.method && cells > 0));
-        let (method, found) = (Method::Lr(table.method), conflict::of_lr(bench.grammar, table, stronger, most));
-        let explain = |it: &conflict::Conflict| Conflict::new(bench.grammar, method, it, format!("state {}", it.place));
-        Conflicts { method: method.to_string(), cells, explained: found.iter().map(explain).collect() }
+        let stronger = bench.first_clean(
+            lr::Method::ALL
+                .into_iter()
+                .filter(|&it| it > table.method && cells > 0),
+        );
+        let (method, found) = (
+            Method::Lr(table.method),
+            conflict::of_lr(bench.grammar, table, stronger, most),
+        );
+        let explain = |it: &conflict::Conflict| {
+            Conflict::new(bench.grammar, method, it, format!("state {}", it.place))
+        };
+        Conflicts {
+            method: method.to_string(),
+            cells,
+            explained: found.iter().map(explain).collect(),
+        }
     }
 
     pub fn of_ll(bench: &Workbench, table: &ll::Table, most: usize) -> Conflicts {
-        let (grammar, method, cells) = (bench.grammar, Method::Ll(table.k), table.conflicts().count());
-        let lalr = (cells > 0).then(|| bench.lr(lr::Method::Lalr).ok()).flatten();
-        let searched = lalr.iter().flat_map(|lalr| conflict::of_lr(grammar, lalr, None, MOST_SEARCHES));
+        let (grammar, method, cells) = (
+            bench.grammar,
+            Method::Ll(table.k),
+            table.conflicts().count(),
+        );
+        let lalr = (cells > 0)
+            .then(|| bench.lr(lr::Method::Lalr).ok())
+            .flatten();
+        let searched = lalr
+            .iter()
+            .flat_map(|lalr| conflict::of_lr(grammar, lalr, None, MOST_SEARCHES));
         let known: Vec<_> = searched.filter_map(|it| it.ambiguity).collect();
-        let explain =
-            |it: conflict::Conflict| Conflict::new(grammar, method, &it, row_name(grammar, &table.rows[it.place]));
-        let explained = conflict::of_ll(grammar, &bench.sets, table, &known, most).into_iter().map(explain).collect();
-        Conflicts { method: method.to_string(), cells, explained }
+        let explain = |it: conflict::Conflict| {
+            Conflict::new(
+                grammar,
+                method,
+                &it,
+                row_name(grammar, &table.rows[it.place]),
+            )
+        };
+        let explained = conflict::of_ll(grammar, &bench.sets, table, &known, most)
+            .into_iter()
+            .map(explain)
+            .collect();
+        Conflicts {
+            method: method.to_string(),
+            cells,
+            explained,
+        }
     }
 }
 
 impl Conflict {
-    fn new(grammar: &Grammar, method: Method, conflict: &conflict::Conflict, place: String) -> Conflict {
+    fn new(
+        grammar: &Grammar,
+        method: Method,
+        conflict: &conflict::Conflict,
+        place: String,
+    ) -> Conflict {
         let kind = match conflict.kind {
             Kind::ShiftReduce => "shift/reduce",
             Kind::ReduceReduce => "reduce/reduce",
@@ -79,12 +118,27 @@ impl Conflict {
         let ambiguity = conflict.ambiguity.as_ref().map(|it| Ambiguity {
             sentence: grammar.phrase(&it.sentence),
             derivations: it.trees.each_ref().map(|tree| tree.bracketed(grammar)),
-            trees: it.trees.each_ref().map(|tree| nodes_of(grammar, tree, None).0),
+            trees: it
+                .trees
+                .each_ref()
+                .map(|tree| nodes_of(grammar, tree, None).0),
         });
         let lookahead = grammar.phrase(&conflict.lookahead);
         let fix = advice(grammar, method, conflict.fix, &lookahead);
-        let (rules, input) = (conflict.rules.iter().map(rule).collect(), grammar.names(conflict.input.iter().copied()));
-        Conflict { kind, row: conflict.place, place, lookahead, rules, input, ambiguity, fix }
+        let (rules, input) = (
+            conflict.rules.iter().map(rule).collect(),
+            grammar.names(conflict.input.iter().copied()),
+        );
+        Conflict {
+            kind,
+            row: conflict.place,
+            place,
+            lookahead,
+            rules,
+            input,
+            ambiguity,
+            fix,
+        }
     }
 }
 
@@ -94,9 +148,14 @@ fn advice(grammar: &Grammar, method: Method, fix: Fix, next: &str) -> String {
             format!("declare the associativity of {next}: %left reduces, %right shifts")
         }
         (Fix::Precedence(Some(own)), _) => {
-            format!("declare the precedence of {} and {next}; the one declared later binds tighter", grammar.name(own))
+            format!(
+                "declare the precedence of {} and {next}; the one declared later binds tighter",
+                grammar.name(own)
+            )
         }
-        (Fix::Precedence(None), _) => format!("declare the precedence of {next}, and give the reduced rule a %prec"),
+        (Fix::Precedence(None), _) => {
+            format!("declare the precedence of {next}, and give the reduced rule a %prec")
+        }
         (Fix::Disambiguate, _) => {
             "no method helps: change the rules so that only one of the derivations remains".into()
         }
@@ -113,7 +172,9 @@ fn advice(grammar: &Grammar, method: Method, fix: Fix, next: &str) -> String {
         (Fix::LeftFactor, _) => "factor out the common prefix (--rewrite left-factor)".into(),
         (Fix::MoreLookahead, method) => {
             let longer = if let Method::Ll(k) = method { k + 1 } else { 2 };
-            format!("look further ahead (--method ll{longer}), substitute and factor the rules, or use an LR method")
+            format!(
+                "look further ahead (--method ll{longer}), substitute and factor the rules, or use an LR method"
+            )
         }
     }
 }
@@ -121,17 +182,41 @@ fn advice(grammar: &Grammar, method: Method, fix: Fix, next: &str) -> String {
 impl Sheet for Conflicts {
     fn blocks(&self) -> Vec<Block> {
         let mut blocks = Vec::new();
-        for Conflict { kind, place, lookahead, rules, input, ambiguity, fix, .. } in &self.explained {
-            let mut rows: Vec<_> =
-                ["between"].into_iter().chain(std::iter::repeat("and")).zip(rules.iter().cloned()).collect();
-            rows.push(("input", input.iter().map(|it| format!("{it} ")).collect::<String>() + "• " + lookahead));
-            if let Some(Ambiguity { sentence, derivations, .. }) = ambiguity {
+        for Conflict {
+            kind,
+            place,
+            lookahead,
+            rules,
+            input,
+            ambiguity,
+            fix,
+            ..
+        } in &self.explained
+        {
+            let mut rows: Vec<_> = ["between"]
+                .into_iter()
+                .chain(std::iter::repeat("and"))
+                .zip(rules.iter().cloned())
+                .collect();
+            rows.push((
+                "input",
+                input.iter().map(|it| format!("{it} ")).collect::<String>() + "• " + lookahead,
+            ));
+            if let Some(Ambiguity {
+                sentence,
+                derivations,
+                ..
+            }) = ambiguity
+            {
                 rows.push(("ambiguous", sentence.clone()));
                 rows.extend(["either", "or"].into_iter().zip(derivations.clone()));
             }
             rows.push(("fix", fix.clone()));
             blocks.extend([
-                Block::Heading(format!("{}: {kind} conflict in {place} on {lookahead}", self.method)),
+                Block::Heading(format!(
+                    "{}: {kind} conflict in {place} on {lookahead}",
+                    self.method
+                )),
                 facts(rows),
             ]);
         }
@@ -148,7 +233,12 @@ impl Sheet for Conflicts {
     }
 
     fn graphs(&self) -> Vec<Graph> {
-        let ambiguities = self.explained.iter().filter_map(|conflict| conflict.ambiguity.as_ref());
-        ambiguities.flat_map(|it| it.trees.iter().map(|tree| tree_graph(&it.sentence, tree))).collect()
+        let ambiguities = self
+            .explained
+            .iter()
+            .filter_map(|conflict| conflict.ambiguity.as_ref());
+        ambiguities
+            .flat_map(|it| it.trees.iter().map(|tree| tree_graph(&it.sentence, tree)))
+            .collect()
     }
 }

@@ -34,7 +34,12 @@ pub struct Item {
 impl ItemAutomaton {
     pub fn new(Workbench { grammar, sets, .. }: &Workbench, table: &lr::Table) -> ItemAutomaton {
         let mut states = Vec::new();
-        for (state, closure) in table.automaton.states.iter().zip(table.automaton.closures(grammar, sets)) {
+        for (state, closure) in table
+            .automaton
+            .states
+            .iter()
+            .zip(table.automaton.closures(grammar, sets))
+        {
             let items = closure.iter().enumerate().map(|(index, (item, own))| {
                 let lookahead = match table.method {
                     Method::Lr1 => Some(own),
@@ -43,19 +48,42 @@ impl ItemAutomaton {
                     }
                     _ => None,
                 };
-                let (text, is_kernel) = (grammar.item_text(item.rule, item.dot()), index < state.kernel.len());
-                Item { text, is_kernel, lookahead: lookahead.map(|set| sorted_names(grammar, set)) }
+                let (text, is_kernel) = (
+                    grammar.item_text(item.rule, item.dot()),
+                    index < state.kernel.len(),
+                );
+                Item {
+                    text,
+                    is_kernel,
+                    lookahead: lookahead.map(|set| sorted_names(grammar, set)),
+                }
             });
-            let mut transitions: Vec<_> = state.transitions().map(|(on, to)| (grammar.name(on).into(), to)).collect();
+            let mut transitions: Vec<_> = state
+                .transitions()
+                .map(|(on, to)| (grammar.name(on).into(), to))
+                .collect();
             transitions.sort_by_key(|transition| transition.1);
-            states.push(State { items: items.collect(), transitions, conflicts: Vec::new() });
+            states.push(State {
+                items: items.collect(),
+                transitions,
+                conflicts: Vec::new(),
+            });
         }
-        table.conflicts().for_each(|(state, terminal)| states[state].conflicts.push(grammar.name(terminal).into()));
-        ItemAutomaton { method: table.method.to_string(), states }
+        table.conflicts().for_each(|(state, terminal)| {
+            states[state].conflicts.push(grammar.name(terminal).into())
+        });
+        ItemAutomaton {
+            method: table.method.to_string(),
+            states,
+        }
     }
 
     fn title(&self) -> String {
-        format!("{} automaton, {}", self.method, counted(self.states.len(), "state"))
+        format!(
+            "{} automaton, {}",
+            self.method,
+            counted(self.states.len(), "state")
+        )
     }
 }
 
@@ -72,10 +100,21 @@ impl Sheet for ItemAutomaton {
             let mut table = Table::new([format!("state {number}")]);
             for item in &state.items {
                 let text = Cell::styled(if item.is_kernel { PLAIN } else { FAINT }, &item.text);
-                table.row([text].into_iter().chain(item.lookahead.as_ref().map(|set| braced(set).into())));
+                table.row(
+                    [text]
+                        .into_iter()
+                        .chain(item.lookahead.as_ref().map(|set| braced(set).into())),
+                );
             }
-            state.transitions.iter().for_each(|(on, to)| table.row([format!("on {on}"), format!("go to {to}")]));
-            table.rows.extend(state.conflict_note().map(|note| vec![Cell::styled(BAD, note)]));
+            state
+                .transitions
+                .iter()
+                .for_each(|(on, to)| table.row([format!("on {on}"), format!("go to {to}")]));
+            table.rows.extend(
+                state
+                    .conflict_note()
+                    .map(|note| vec![Cell::styled(BAD, note)]),
+            );
             blocks.push(Block::Table(table));
         }
         blocks
@@ -86,10 +125,22 @@ impl Sheet for ItemAutomaton {
         let mut graph = Graph::new(self.title(), Arrangement::Right);
         for (number, state) in self.states.iter().enumerate() {
             let mut node = Node::new(Shape::Box, format!("state {number}"));
-            let line = |item: &Item| item.lookahead.iter().fold(item.text.clone(), |it, set| it + "  " + &braced(set));
-            node.lines.extend(state.items.iter().map(line).chain(state.conflict_note()));
-            graph.node(Node { id: number.to_string(), colour: state.conflict_note().map(|_| RED), ..node });
-            state.transitions.iter().for_each(|(on, to)| graph.edge(number, *to).label = on.clone());
+            let line = |item: &Item| {
+                item.lookahead
+                    .iter()
+                    .fold(item.text.clone(), |it, set| it + "  " + &braced(set))
+            };
+            node.lines
+                .extend(state.items.iter().map(line).chain(state.conflict_note()));
+            graph.node(Node {
+                id: number.to_string(),
+                colour: state.conflict_note().map(|_| RED),
+                ..node
+            });
+            state
+                .transitions
+                .iter()
+                .for_each(|(on, to)| graph.edge(number, *to).label = on.clone());
         }
         vec![graph]
     }

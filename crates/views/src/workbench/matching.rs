@@ -19,8 +19,18 @@ pub struct Matching {
 impl Matching {
     pub fn new(nfa: &Nfa, kind: Phase, word: &str) -> Result<Matching, Limit> {
         let Subsets { dfa, members } = Subsets::new(nfa)?;
-        let dfa = if kind == Phase::Min { dfa.minimal(&mut |_| {})?.0 } else { dfa };
-        let states = |state: usize| if kind == Phase::Nfa { members[state].clone() } else { vec![state] };
+        let dfa = if kind == Phase::Min {
+            dfa.minimal(&mut |_| {})?.0
+        } else {
+            dfa
+        };
+        let states = |state: usize| {
+            if kind == Phase::Nfa {
+                members[state].clone()
+            } else {
+                vec![state]
+            }
+        };
         Ok(Matching {
             word: word.into(),
             matches: dfa.matches(word),
@@ -31,7 +41,10 @@ impl Matching {
 
 impl Sheet for Matching {
     fn blocks(&self) -> Vec<Block> {
-        let (mut table, length) = (Table::new(["from", "reads", "to"]), self.word.chars().count());
+        let (mut table, length) = (
+            Table::new(["from", "reads", "to"]),
+            self.word.chars().count(),
+        );
         let states = |index: usize| match self.trace.get(index).map(Vec::as_slice) {
             None => "-".to_owned(),
             Some([only]) => only.to_string(),
@@ -43,10 +56,18 @@ impl Sheet for Matching {
         let verdict = match self.trace.len() {
             _ if self.matches => "matches".to_owned(),
             0 => "does not match: the language is empty".to_owned(),
-            stuck if stuck <= length => format!("does not match: there is no transition on character {stuck}"),
-            _ => format!("does not match: it ends in {}, which does not accept", states(length)),
+            stuck if stuck <= length => {
+                format!("does not match: there is no transition on character {stuck}")
+            }
+            _ => format!(
+                "does not match: it ends in {}, which does not accept",
+                states(length)
+            ),
         };
-        vec![Block::Table(table), Block::Text(format!("{:?} {verdict}", self.word))]
+        vec![
+            Block::Table(table),
+            Block::Text(format!("{:?} {verdict}", self.word)),
+        ]
     }
 }
 
@@ -60,17 +81,29 @@ pub struct Comparison {
 
 impl Comparison {
     pub fn new(patterns: [&str; 2], difference: Option<Difference>) -> Comparison {
-        let matched_by = difference.as_ref().map(|it| patterns[usize::from(!it.in_first)].to_owned());
-        Comparison { equal: difference.is_none(), word: difference.map(|it| it.word), matched_by }
+        let matched_by = difference
+            .as_ref()
+            .map(|it| patterns[usize::from(!it.in_first)].to_owned());
+        Comparison {
+            equal: difference.is_none(),
+            word: difference.map(|it| it.word),
+            matched_by,
+        }
     }
 }
 
 impl Sheet for Comparison {
     fn blocks(&self) -> Vec<Block> {
-        vec![Block::Text(match (self.word.as_deref(), &self.matched_by) {
-            (Some(""), Some(pattern)) => format!("different: only {pattern} matches the empty word ε"),
-            (Some(word), Some(pattern)) => format!("different: only {pattern} matches {word:?}"),
-            _ => "equal: the patterns match the same words".into(),
-        })]
+        vec![Block::Text(
+            match (self.word.as_deref(), &self.matched_by) {
+                (Some(""), Some(pattern)) => {
+                    format!("different: only {pattern} matches the empty word ε")
+                }
+                (Some(word), Some(pattern)) => {
+                    format!("different: only {pattern} matches {word:?}")
+                }
+                _ => "equal: the patterns match the same words".into(),
+            },
+        )]
     }
 }

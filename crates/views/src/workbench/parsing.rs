@@ -39,8 +39,14 @@ pub struct Run {
     pub error: Option<Diagnostic>,
 }
 
-fn message_of<S: serde::Serializer>(error: &Option<Diagnostic>, serializer: S) -> Result<S::Ok, S::Error> {
-    error.as_ref().map(|error| &error.message).serialize(serializer)
+fn message_of<S: serde::Serializer>(
+    error: &Option<Diagnostic>,
+    serializer: S,
+) -> Result<S::Ok, S::Error> {
+    error
+        .as_ref()
+        .map(|error| &error.message)
+        .serialize(serializer)
 }
 
 #[derive(Serialize)]
@@ -81,7 +87,16 @@ struct Recorder<'a> {
 }
 
 impl Observer for Recorder<'_> {
-    fn step(&mut self, parse::Step { symbols, states, position, action, is_guess }: parse::Step) {
+    fn step(
+        &mut self,
+        parse::Step {
+            symbols,
+            states,
+            position,
+            action,
+            is_guess,
+        }: parse::Step,
+    ) {
         let (grammar, run) = (self.grammar, &mut self.run);
         run.step_count += 1;
         run.backtracks += usize::from(action == Move::Backtrack);
@@ -95,8 +110,17 @@ impl Observer for Recorder<'_> {
             stack.extend(grammar.names(symbols.get(index).copied()));
         }
         let rest = self.input.lexemes.get(position..).unwrap_or_default();
-        let name = |it: &parse::Lexeme| it.terminal.map_or(it.text, |terminal| grammar.name(terminal)).to_owned();
-        let input = rest.iter().take(WINDOW).map(name).chain((rest.len() > WINDOW).then(|| "…".into())).collect();
+        let name = |it: &parse::Lexeme| {
+            it.terminal
+                .map_or(it.text, |terminal| grammar.name(terminal))
+                .to_owned()
+        };
+        let input = rest
+            .iter()
+            .take(WINDOW)
+            .map(name)
+            .chain((rest.len() > WINDOW).then(|| "…".into()))
+            .collect();
         let action = match action {
             Move::Shift(state) => format!("shift {state}"),
             Move::Reduce(rule) => format!("reduce {}", grammar.rule_text(rule)),
@@ -107,17 +131,28 @@ impl Observer for Recorder<'_> {
             Move::Error => "error".into(),
         };
         let state = states.last().copied();
-        run.steps.push(Step { stack, state, position, input, action, is_guess, effects: Vec::new() });
+        run.steps.push(Step {
+            stack,
+            state,
+            position,
+            input,
+            action,
+            is_guess,
+            effects: Vec::new(),
+        });
     }
 
     fn reach(&mut self, tree: &Tree, node: NodeId, position: usize) {
-        let Some(actions) = &mut self.actions else { return };
+        let Some(actions) = &mut self.actions else {
+            return;
+        };
         let mut step = self.run.steps.get_mut(self.run.step_count - 1);
         actions.reach(tree, node, position, &mut |text, value| {
             if let Some(step) = &mut step {
                 let target = text.split([':', '=']).next().unwrap_or(text).trim();
-                step.effects
-                    .push(value.map_or(text.into(), |it| format!("{target} = {}", super::attributes::brief(&it))));
+                step.effects.push(value.map_or(text.into(), |it| {
+                    format!("{target} = {}", super::attributes::brief(&it))
+                }));
             }
         });
     }
@@ -125,11 +160,17 @@ impl Observer for Recorder<'_> {
 
 impl Run {
     /// An error is one that leaves nothing to show: the method cannot run at all.
-    pub fn new(bench: &Workbench, method: Method, input: &Input, evaluating: Evaluating) -> Outcome<Run> {
+    pub fn new(
+        bench: &Workbench,
+        method: Method,
+        input: &Input,
+        evaluating: Evaluating,
+    ) -> Outcome<Run> {
         let (grammar, attributes) = (bench.grammar, bench.definition.attributes.as_ref());
         let while_parsing = attributes.filter(|_| matches!(evaluating, Evaluating::WhileParsing));
-        let actions =
-            while_parsing.map(|it| Actions::new(grammar, it, input, matches!(method, Method::Ll(_)))).transpose()?;
+        let actions = while_parsing
+            .map(|it| Actions::new(grammar, it, input, matches!(method, Method::Ll(_))))
+            .transpose()?;
         let (steps, tree) = Default::default();
         let run = Run {
             method: method.to_string(),
@@ -141,16 +182,28 @@ impl Run {
             attributes: None,
             error: None,
         };
-        let mut recorder = Recorder { grammar, input, actions, run };
+        let mut recorder = Recorder {
+            grammar,
+            input,
+            actions,
+            run,
+        };
         let parsed = match method {
             Method::Ll(k) => parse::by_ll(grammar, &bench.ll(k)?, input, &mut recorder)?,
             Method::Lr(method) => parse::by_lr(grammar, &bench.lr(method)?, input, &mut recorder)?,
             Method::Backtrack => parse::by_backtracking(grammar, input, &mut recorder)?,
         };
-        let Recorder { actions, mut run, .. } = recorder;
+        let Recorder {
+            actions, mut run, ..
+        } = recorder;
         let tree = match parsed {
             Ok(tree) => tree,
-            Err(rejection) => return Ok(Run { error: Some(rejection.diagnostic(grammar, input)), ..run }),
+            Err(rejection) => {
+                return Ok(Run {
+                    error: Some(rejection.diagnostic(grammar, input)),
+                    ..run
+                });
+            }
         };
         let (mut nodes, numbers) = nodes_of(grammar, &tree, Some(input));
         let evaluated = match (attributes, evaluating) {
@@ -165,13 +218,21 @@ impl Run {
             run.attributes = Some(Values::new(&evaluation, &tree, &numbers, &mut nodes));
             run.error = failure.map(|error| *error);
         }
-        Ok(Run { accepted: true, tree: nodes, ..run })
+        Ok(Run {
+            accepted: true,
+            tree: nodes,
+            ..run
+        })
     }
 
     fn trace(&self) -> Table {
         let mut table = Table::new(["stack", "input", "action"]).numeric([1]);
         for step in &self.steps {
-            let action = format!("{}{}", step.action, if step.is_guess { " (conflict)" } else { "" });
+            let action = format!(
+                "{}{}",
+                step.action,
+                if step.is_guess { " (conflict)" } else { "" }
+            );
             let action = Cell::styled(if step.is_guess { BAD } else { PLAIN }, action);
             table.row([
                 step.stack.join(" ").into(),
@@ -185,19 +246,39 @@ impl Run {
 }
 
 /// The nodes in preorder, with a leaf `ε` under each empty rule, and the index that each of the tree's own has there.
-pub(super) fn nodes_of(grammar: &Grammar, tree: &Tree, input: Option<&Input>) -> (Vec<Node>, Vec<usize>) {
-    let (mut nodes, mut numbers, mut path) = (Vec::<Node>::new(), vec![0; tree.nodes.len()], Vec::<usize>::new());
+pub(super) fn nodes_of(
+    grammar: &Grammar,
+    tree: &Tree,
+    input: Option<&Input>,
+) -> (Vec<Node>, Vec<usize>) {
+    let (mut nodes, mut numbers, mut path) = (
+        Vec::<Node>::new(),
+        vec![0; tree.nodes.len()],
+        Vec::<usize>::new(),
+    );
     let mut add = |symbol: &str, depth: usize, text| {
         let number = nodes.len();
         path.truncate(depth);
-        path.last().inspect(|&&parent| nodes[parent].children.push(number));
+        path.last()
+            .inspect(|&&parent| nodes[parent].children.push(number));
         path.push(number);
-        nodes.push(Node { symbol: symbol.into(), depth, children: Vec::new(), text, values: Vec::new() });
+        nodes.push(Node {
+            symbol: symbol.into(),
+            depth,
+            children: Vec::new(),
+            text,
+            values: Vec::new(),
+        });
         number
     };
     for visit in tree.walk().filter(|visit| visit.position == 0) {
-        let (node, name) = (&tree.nodes[visit.node], grammar.name(tree.nodes[visit.node].symbol));
-        let text = input.filter(|_| node.rule.is_none()).map(|input| input.lexeme(node.token).text);
+        let (node, name) = (
+            &tree.nodes[visit.node],
+            grammar.name(tree.nodes[visit.node].symbol),
+        );
+        let text = input
+            .filter(|_| node.rule.is_none())
+            .map(|input| input.lexeme(node.token).text);
         let text = text.filter(|&text| text != name && text != name.trim_matches(['\'', '"']));
         numbers[visit.node.index()] = add(name, visit.depth, text.map(str::to_owned));
         if node.rule.is_some() && node.children.is_empty() {
@@ -209,25 +290,41 @@ pub(super) fn nodes_of(grammar: &Grammar, tree: &Tree, input: Option<&Input>) ->
 
 impl Node {
     fn label(&self) -> String {
-        self.text.as_ref().map_or(self.symbol.clone(), |text| format!("{}({text})", self.symbol))
+        self.text.as_ref().map_or(self.symbol.clone(), |text| {
+            format!("{}({text})", self.symbol)
+        })
     }
 }
 
 pub(super) fn tree_graph(title: &str, nodes: &[Node]) -> Graph {
     let mut graph = Graph::new(title, Arrangement::Down);
     for (number, node) in nodes.iter().enumerate() {
-        let mut drawn =
-            limpide_draw::Node::new(if node.children.is_empty() { Shape::Plain } else { Shape::Box }, node.label());
+        let mut drawn = limpide_draw::Node::new(
+            if node.children.is_empty() {
+                Shape::Plain
+            } else {
+                Shape::Box
+            },
+            node.label(),
+        );
         drawn.lines.extend_from_slice(&node.values);
-        graph.node(limpide_draw::Node { id: number.to_string(), ..drawn });
-        node.children.iter().for_each(|&child| _ = graph.edge(number, child));
+        graph.node(limpide_draw::Node {
+            id: number.to_string(),
+            ..drawn
+        });
+        node.children
+            .iter()
+            .for_each(|&child| _ = graph.edge(number, child));
     }
     graph
 }
 
 fn outline(nodes: &[Node]) -> Vec<String> {
     let (mut is_last, mut open) = (vec![true; nodes.len()], Vec::new());
-    nodes.iter().flat_map(|node| node.children.iter().rev().skip(1)).for_each(|&child| is_last[child] = false);
+    nodes
+        .iter()
+        .flat_map(|node| node.children.iter().rev().skip(1))
+        .for_each(|&child| is_last[child] = false);
     let line = |(node, &is_last): (&Node, &bool)| {
         open.truncate(node.depth.saturating_sub(1));
         let mut line: String = open.iter().take(DEEPEST_INDENT).copied().collect();
@@ -238,7 +335,9 @@ fn outline(nodes: &[Node]) -> Vec<String> {
         if node.depth > DEEPEST_INDENT {
             line += &format!("(depth {}) ", node.depth);
         }
-        node.values.iter().fold(line + &node.label(), |line, value| line + "  " + value)
+        node.values
+            .iter()
+            .fold(line + &node.label(), |line, value| line + "  " + value)
     };
     nodes.iter().zip(&is_last).map(line).collect()
 }
@@ -252,8 +351,10 @@ impl Sheet for Run {
         let mut blocks = vec![Block::Heading(heading), Block::Table(self.trace())];
         if self.steps.len() < self.step_count {
             let end = if self.accepted { "accept" } else { "error" };
-            blocks
-                .push(Block::Text(format!("… and {} more, the last of which is: {end}", self.step_count - MOST_STEPS)));
+            blocks.push(Block::Text(format!(
+                "… and {} more, the last of which is: {end}",
+                self.step_count - MOST_STEPS
+            )));
         }
         blocks.extend(self.accepted.then(|| Block::Lines(outline(&self.tree))));
         blocks.extend(self.attributes.iter().flat_map(Values::results));

@@ -22,17 +22,32 @@ pub struct Token {
 impl Tokens {
     pub fn new(sources: &Sources, scanner: &Scanner, tokens: &[regular::Token]) -> Tokens {
         let token = |token: &regular::Token| {
-            let (line, column) = sources.position(token.at).map_or((0, 0), |at| (at.line, at.column));
-            Token { line, column, name: scanner.rules[token.rule].name.clone(), text: token.text.into() }
+            let (line, column) = sources
+                .position(token.at)
+                .map_or((0, 0), |at| (at.line, at.column));
+            Token {
+                line,
+                column,
+                name: scanner.rules[token.rule].name.clone(),
+                text: token.text.into(),
+            }
         };
-        Tokens { tokens: tokens.iter().map(token).collect() }
+        Tokens {
+            tokens: tokens.iter().map(token).collect(),
+        }
     }
 }
 
 impl Sheet for Tokens {
     fn blocks(&self) -> Vec<Block> {
         let mut table = Table::default();
-        for Token { line, column, name, text } in &self.tokens {
+        for Token {
+            line,
+            column,
+            name,
+            text,
+        } in &self.tokens
+        {
             table.row([format!("{line}:{column}"), format!("{name}({text})")]);
         }
         vec![Block::Table(table)]

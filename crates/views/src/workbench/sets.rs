@@ -44,21 +44,44 @@ impl SetTable {
                     SetKind::Follow => "FOLLOW",
                 };
                 if growth.symbol.index() > grammar.terminal_count {
-                    let (symbol, added) = (grammar.name(growth.symbol).into(), sorted_names(grammar, growth.added));
-                    iterations.push(Iteration { set, round: growth.round, symbol, added });
+                    let (symbol, added) = (
+                        grammar.name(growth.symbol).into(),
+                        sorted_names(grammar, growth.added),
+                    );
+                    iterations.push(Iteration {
+                        set,
+                        round: growth.round,
+                        symbol,
+                        added,
+                    });
                 }
             });
         }
         let by_name = |all: &[Terminals]| {
             grammar
                 .nonterminals()
-                .map(|it| (grammar.name(it).into(), sorted_names(grammar, &all[it.index()])))
+                .map(|it| {
+                    (
+                        grammar.name(it).into(),
+                        sorted_names(grammar, &all[it.index()]),
+                    )
+                })
                 .collect()
         };
-        let mut nullable = grammar.names(grammar.nonterminals().filter(|&symbol| sets.nullable[symbol]));
+        let mut nullable = grammar.names(
+            grammar
+                .nonterminals()
+                .filter(|&symbol| sets.nullable[symbol]),
+        );
         nullable.sort_unstable();
         let (first, follow) = (by_name(&sets.first.raw), by_name(&sets.follow.raw));
-        SetTable { nonterminals: grammar.names(grammar.nonterminals()), nullable, first, follow, iterations }
+        SetTable {
+            nonterminals: grammar.names(grammar.nonterminals()),
+            nullable,
+            first,
+            follow,
+            iterations,
+        }
     }
 }
 
@@ -67,19 +90,41 @@ impl Sheet for SetTable {
         let mut blocks = Vec::new();
         for steps in self.iterations.chunk_by(|a, b| a.set == b.set) {
             let mut table = Table::new(["round", "symbol", "gains"]);
-            for Iteration { round, symbol, added, .. } in steps {
+            for Iteration {
+                round,
+                symbol,
+                added,
+                ..
+            } in steps
+            {
                 table.row([
                     round.to_string(),
                     symbol.clone(),
-                    if added.is_empty() { "ε".into() } else { braced(added) },
+                    if added.is_empty() {
+                        "ε".into()
+                    } else {
+                        braced(added)
+                    },
                 ]);
             }
-            blocks.extend([Block::Heading(format!("Finding {}", steps[0].set)), Block::Table(table)]);
+            blocks.extend([
+                Block::Heading(format!("Finding {}", steps[0].set)),
+                Block::Table(table),
+            ]);
         }
         let mut table = Table::new(["symbol", "nullable", "FIRST", "FOLLOW"]);
         for name in &self.nonterminals {
-            let nullable = if self.nullable.binary_search(name).is_ok() { "yes" } else { "no" };
-            table.row([name.clone(), nullable.into(), braced(&self.first[name]), braced(&self.follow[name])]);
+            let nullable = if self.nullable.binary_search(name).is_ok() {
+                "yes"
+            } else {
+                "no"
+            };
+            table.row([
+                name.clone(),
+                nullable.into(),
+                braced(&self.first[name]),
+                braced(&self.follow[name]),
+            ]);
         }
         blocks.push(Block::Table(table));
         blocks

@@ -39,10 +39,25 @@ pub trait Sheet: Serialize + Sized {
             #[serde(flatten)]
             view: &'a T,
         }
-        let written = |write: fn(&Block) -> String| self.blocks().iter().map(write).collect::<Vec<_>>().join("\n");
-        let drawn = |draw: fn(&[Graph]) -> String| Some(self.graphs()).filter(|it| !it.is_empty()).map(|it| draw(&it));
+        let written = |write: fn(&Block) -> String| {
+            self.blocks()
+                .iter()
+                .map(write)
+                .collect::<Vec<_>>()
+                .join("\n")
+        };
+        let drawn = |draw: fn(&[Graph]) -> String| {
+            Some(self.graphs())
+                .filter(|it| !it.is_empty())
+                .map(|it| draw(&it))
+        };
         match format {
-            Format::Json => serde_json::to_string(&Json { version: 1, view: self }).ok().map(|json| json + "\n"),
+            Format::Json => serde_json::to_string(&Json {
+                version: 1,
+                view: self,
+            })
+            .ok()
+            .map(|json| json + "\n"),
             Format::Text => Some(written(terminal)),
             Format::Markdown => Some(written(markdown)),
             Format::Latex => Some(written(latex)),
@@ -55,7 +70,8 @@ pub trait Sheet: Serialize + Sized {
 /// A table of labels and what they label.
 pub(super) fn facts<'a>(rows: impl IntoIterator<Item = (&'a str, String)>) -> Block {
     let mut table = Table::default();
-    rows.into_iter().for_each(|(label, fact)| table.row([label.to_owned(), fact]));
+    rows.into_iter()
+        .for_each(|(label, fact)| table.row([label.to_owned(), fact]));
     Block::Table(table)
 }
 
@@ -63,13 +79,22 @@ fn terminal(block: &Block) -> String {
     match block {
         Block::Heading(heading) => paint(HEADING, heading) + "\n",
         Block::Text(line) => format!("{}\n", text::printable(line)),
-        Block::Lines(lines) => lines.iter().map(|line| format!("{}\n", text::printable(line))).collect(),
+        Block::Lines(lines) => lines
+            .iter()
+            .map(|line| format!("{}\n", text::printable(line)))
+            .collect(),
         Block::Table(table) => table.to_string(),
     }
 }
 
 fn columns(table: &Table) -> usize {
-    table.rows.iter().chain([&table.header]).map(Vec::len).max().unwrap_or(0)
+    table
+        .rows
+        .iter()
+        .chain([&table.header])
+        .map(Vec::len)
+        .max()
+        .unwrap_or(0)
 }
 
 /// Exactly `width` cells.
@@ -78,25 +103,39 @@ fn cells(width: usize, row: &[Cell], escape: fn(&str) -> String, bold: [&str; 2]
         true => format!("{}{}{}", bold[0], escape(&cell.text), bold[1]),
         false => escape(&cell.text),
     };
-    (0..width).map(|column| row.get(column).map(write).unwrap_or_default()).collect()
+    (0..width)
+        .map(|column| row.get(column).map(write).unwrap_or_default())
+        .collect()
 }
 
 fn markdown(block: &Block) -> String {
     fn escape(text: &str) -> String {
-        let escaped = |it: char| "\\`*_[]<>|$&~#".contains(it).then_some('\\').into_iter().chain([it]);
+        let escaped = |it: char| {
+            "\\`*_[]<>|$&~#"
+                .contains(it)
+                .then_some('\\')
+                .into_iter()
+                .chain([it])
+        };
         text::printable(text).chars().flat_map(escaped).collect()
     }
     match block {
         Block::Heading(heading) => format!("### {}\n", escape(heading)),
         Block::Text(line) => escape(line) + "\n",
         Block::Lines(lines) => {
-            let longest_run = lines.iter().flat_map(|line| line.split(|it| it != '`')).map(str::len).max();
+            let longest_run = lines
+                .iter()
+                .flat_map(|line| line.split(|it| it != '`'))
+                .map(str::len)
+                .max();
             let fence = "`".repeat(longest_run.unwrap_or(0).max(2) + 1);
             format!("{fence}\n{}{fence}\n", terminal(block))
         }
         Block::Table(table) => {
             let width = columns(table);
-            let line = |row: &Vec<Cell>| format!("| {} |\n", cells(width, row, escape, ["**"; 2]).join(" | "));
+            let line = |row: &Vec<Cell>| {
+                format!("| {} |\n", cells(width, row, escape, ["**"; 2]).join(" | "))
+            };
             format!(
                 "{}{}|\n{}",
                 line(&table.header),
@@ -124,21 +163,38 @@ fn latex(block: &Block) -> String {
             '│' | '├' | '└' | '─' => "~".into(),
             other => other.into(),
         };
-        text::printable(text).chars().map(escaped).collect::<String>().replace("-$>$", r"$\to$")
+        text::printable(text)
+            .chars()
+            .map(escaped)
+            .collect::<String>()
+            .replace("-$>$", r"$\to$")
     }
     match block {
         Block::Heading(heading) => format!("\\subsection*{{{}}}\n", escape(heading)),
         Block::Text(line) => escape(line) + "\n",
         Block::Lines(lines) => {
-            let line = |line: &String| format!("\\mbox{{{}}}\\\\\n", escape(line).replace(' ', "~"));
-            format!("\\begin{{flushleft}}\\ttfamily\n{}\\end{{flushleft}}\n", String::from_iter(lines.iter().map(line)))
+            let line =
+                |line: &String| format!("\\mbox{{{}}}\\\\\n", escape(line).replace(' ', "~"));
+            format!(
+                "\\begin{{flushleft}}\\ttfamily\n{}\\end{{flushleft}}\n",
+                String::from_iter(lines.iter().map(line))
+            )
         }
         Block::Table(table) => {
             let width = columns(table);
-            let line = |row: &Vec<Cell>| cells(width, row, escape, ["\\textbf{", "}"]).join(" & ") + " \\\\\n";
-            let header = if table.header.is_empty() { String::new() } else { line(&table.header) + "\\hline\n" };
+            let line = |row: &Vec<Cell>| {
+                cells(width, row, escape, ["\\textbf{", "}"]).join(" & ") + " \\\\\n"
+            };
+            let header = if table.header.is_empty() {
+                String::new()
+            } else {
+                line(&table.header) + "\\hline\n"
+            };
             let body: String = table.rows.iter().map(line).collect();
-            format!("\\begin{{tabular}}{{{}}}\n{header}{body}\\end{{tabular}}\n", "l".repeat(width.max(1)))
+            format!(
+                "\\begin{{tabular}}{{{}}}\n{header}{body}\\end{{tabular}}\n",
+                "l".repeat(width.max(1))
+            )
         }
     }
 }

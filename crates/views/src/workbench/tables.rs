@@ -39,36 +39,77 @@ pub struct Entry {
 
 /// `A`, or for k above 1, `A {b a, $}`.
 pub(super) fn row_name(grammar: &Grammar, row: &ll::Row) -> String {
-    let context = (!row.context.is_empty()).then(|| braced(row.context.iter().map(|word| grammar.phrase(word))));
-    context.into_iter().fold(grammar.name(row.symbol).to_owned(), |name, context| format!("{name} {context}"))
+    let context = (!row.context.is_empty())
+        .then(|| braced(row.context.iter().map(|word| grammar.phrase(word))));
+    context
+        .into_iter()
+        .fold(grammar.name(row.symbol).to_owned(), |name, context| {
+            format!("{name} {context}")
+        })
 }
 
 impl ParseTable {
     fn new(grammar: &Grammar, method: Method, columns: Vec<String>, rows: Vec<Row>) -> ParseTable {
-        let rules = grammar.rules.indices().map(|rule| grammar.rule_text(rule)).collect();
-        ParseTable { method: method.to_string(), rules, columns, rows }
+        let rules = grammar
+            .rules
+            .indices()
+            .map(|rule| grammar.rule_text(rule))
+            .collect();
+        ParseTable {
+            method: method.to_string(),
+            rules,
+            columns,
+            rows,
+        }
     }
 
     pub fn of_ll(Workbench { grammar, .. }: &Workbench, table: &ll::Table) -> ParseTable {
         // `$` is the first symbol, and the last column.
-        let place = |word: &ll::Word| word.iter().map(|it| it.index().wrapping_sub(1)).collect::<Vec<_>>();
-        let words: BTreeSet<_> = table.rows.iter().flat_map(|row| row.cells.keys()).map(|it| (place(it), it)).collect();
+        let place = |word: &ll::Word| {
+            word.iter()
+                .map(|it| it.index().wrapping_sub(1))
+                .collect::<Vec<_>>()
+        };
+        let words: BTreeSet<_> = table
+            .rows
+            .iter()
+            .flat_map(|row| row.cells.keys())
+            .map(|it| (place(it), it))
+            .collect();
         let words = Vec::from_iter(words);
         let row = |row: &ll::Row| {
             let cells = row.cells.iter().map(|(word, rules)| {
-                let column = words.binary_search(&(place(word), word)).expect("each word has a column");
-                Entry { column, actions: rules.iter().map(|&rule| grammar.rule_text(rule)).collect() }
+                let column = words
+                    .binary_search(&(place(word), word))
+                    .expect("each word has a column");
+                Entry {
+                    column,
+                    actions: rules.iter().map(|&rule| grammar.rule_text(rule)).collect(),
+                }
             });
             let mut cells: Vec<_> = cells.collect();
             cells.sort_by_key(|cell| cell.column);
-            Row { name: row_name(grammar, row), cells }
+            Row {
+                name: row_name(grammar, row),
+                cells,
+            }
         };
         let columns = words.iter().map(|it| grammar.phrase(it.1)).collect();
-        ParseTable::new(grammar, Method::Ll(table.k), columns, table.rows.iter().map(row).collect())
+        ParseTable::new(
+            grammar,
+            Method::Ll(table.k),
+            columns,
+            table.rows.iter().map(row).collect(),
+        )
     }
 
     pub fn of_lr(Workbench { grammar, .. }: &Workbench, table: &lr::Table) -> ParseTable {
-        let symbols: Vec<_> = grammar.terminals().skip(1).chain([Sym::END]).chain(grammar.nonterminals()).collect();
+        let symbols: Vec<_> = grammar
+            .terminals()
+            .skip(1)
+            .chain([Sym::END])
+            .chain(grammar.nonterminals())
+            .collect();
         let written = |action| match action {
             Action::Shift(state) => format!("s{state}"),
             Action::Reduce(rule) => format!("r{}", rule.index()),
@@ -83,16 +124,27 @@ impl ParseTable {
                 };
                 Entry { column, actions }
             });
-            Row { name: number.to_string(), cells: cells.filter(|cell| !cell.actions.is_empty()).collect() }
+            Row {
+                name: number.to_string(),
+                cells: cells.filter(|cell| !cell.actions.is_empty()).collect(),
+            }
         };
         let rows = table.automaton.states.iter().enumerate().map(row).collect();
-        ParseTable::new(grammar, Method::Lr(table.method), grammar.names(symbols), rows)
+        ParseTable::new(
+            grammar,
+            Method::Lr(table.method),
+            grammar.names(symbols),
+            rows,
+        )
     }
 }
 
 impl Entry {
     fn cell(&self) -> Cell {
-        Cell::styled(if self.actions.len() > 1 { BAD } else { PLAIN }, self.actions.join(" / "))
+        Cell::styled(
+            if self.actions.len() > 1 { BAD } else { PLAIN },
+            self.actions.join(" / "),
+        )
     }
 }
 
@@ -100,20 +152,43 @@ impl Sheet for ParseTable {
     fn blocks(&self) -> Vec<Block> {
         let mut table = Table::new(["", "on", "action"]);
         if self.columns.len() > MOST_COLUMNS {
-            for (row, entry) in self.rows.iter().flat_map(|row| row.cells.iter().map(move |entry| (row, entry))) {
-                table.row([Cell::from(&row.name), Cell::from(&self.columns[entry.column]), entry.cell()]);
+            for (row, entry) in self
+                .rows
+                .iter()
+                .flat_map(|row| row.cells.iter().map(move |entry| (row, entry)))
+            {
+                table.row([
+                    Cell::from(&row.name),
+                    Cell::from(&self.columns[entry.column]),
+                    entry.cell(),
+                ]);
             }
         } else {
-            table = Table::new([""].into_iter().chain(self.columns.iter().map(String::as_str)));
+            table = Table::new(
+                [""].into_iter()
+                    .chain(self.columns.iter().map(String::as_str)),
+            );
             for row in &self.rows {
-                let cells = table.rows.push_mut(vec![Cell::default(); 1 + self.columns.len()]);
+                let cells = table
+                    .rows
+                    .push_mut(vec![Cell::default(); 1 + self.columns.len()]);
                 cells[0] = Cell::from(&row.name);
-                row.cells.iter().for_each(|entry| cells[1 + entry.column] = entry.cell());
+                row.cells
+                    .iter()
+                    .for_each(|entry| cells[1 + entry.column] = entry.cell());
             }
         }
         let mut rules = Table::new(["rule", ""]).numeric([0]);
-        self.rules.iter().enumerate().skip(1).for_each(|(number, rule)| rules.row([&number.to_string(), rule]));
-        vec![Block::Heading(format!("{} table", self.method)), Block::Table(table), Block::Table(rules)]
+        self.rules
+            .iter()
+            .enumerate()
+            .skip(1)
+            .for_each(|(number, rule)| rules.row([&number.to_string(), rule]));
+        vec![
+            Block::Heading(format!("{} table", self.method)),
+            Block::Table(table),
+            Block::Table(rules),
+        ]
     }
 }
 
@@ -125,7 +200,9 @@ pub struct Listing {
 
 impl Listing {
     pub fn new(grammar: &Grammar) -> Listing {
-        Listing { rules: grammar.to_bnf().lines().map(str::to_owned).collect() }
+        Listing {
+            rules: grammar.to_bnf().lines().map(str::to_owned).collect(),
+        }
     }
 }
 

@@ -49,7 +49,9 @@ pub enum Finding {
 
 fn by_key<S: Serializer>(methods: &[(Method, Finding)], serializer: S) -> Result<S::Ok, S::Error> {
     let mut map = serializer.serialize_map(None)?;
-    methods.iter().try_for_each(|(method, finding)| map.serialize_entry(&method.key(), finding))?;
+    methods
+        .iter()
+        .try_for_each(|(method, finding)| map.serialize_entry(&method.key(), finding))?;
     map.end()
 }
 
@@ -59,13 +61,27 @@ fn is_zero<S: Serializer>(conflicts: &usize, serializer: S) -> Result<S::Ok, S::
 
 impl From<Limit> for Finding {
     fn from(limit: Limit) -> Finding {
-        Finding::NotComputed { not_computed: limit.to_string() }
+        Finding::NotComputed {
+            not_computed: limit.to_string(),
+        }
     }
 }
 
 impl From<lr::Counts> for Finding {
-    fn from(lr::Counts { states, shift_reduce, reduce_reduce, resolved }: lr::Counts) -> Finding {
-        Finding::Lr { states, shift_reduce, reduce_reduce, resolved }
+    fn from(
+        lr::Counts {
+            states,
+            shift_reduce,
+            reduce_reduce,
+            resolved,
+        }: lr::Counts,
+    ) -> Finding {
+        Finding::Lr {
+            states,
+            shift_reduce,
+            reduce_reduce,
+            resolved,
+        }
     }
 }
 
@@ -73,7 +89,8 @@ impl Verdict {
     /// Of `only` one method, or of all; then the conflicts explained are those of LL(1) and LALR(1), `most` of each.
     pub fn new(bench: &Workbench, only: Option<Method>, most: usize) -> Verdict {
         let (grammar, defects) = (bench.grammar, Defects::new(bench.grammar));
-        let chains = |all: Vec<Vec<Sym>>| all.into_iter().map(|chain| grammar.names(chain)).collect();
+        let chains =
+            |all: Vec<Vec<Sym>>| all.into_iter().map(|chain| grammar.names(chain)).collect();
         let mut this = Verdict {
             start: grammar.name(grammar.start()).into(),
             rules: grammar.rules.len() - 1,
@@ -85,7 +102,11 @@ impl Verdict {
             left_recursion: chains(defects.left_recursion),
             methods: Vec::new(),
             conflicts: Vec::new(),
-            attributes: bench.definition.attributes.as_ref().map(|attributes| Classification::new(grammar, attributes)),
+            attributes: bench
+                .definition
+                .attributes
+                .as_ref()
+                .map(|attributes| Classification::new(grammar, attributes)),
         };
         match only {
             Some(Method::Ll(k)) => this.try_ll(bench, k, most),
@@ -95,7 +116,9 @@ impl Verdict {
                 this.try_ll(bench, 1, most);
                 for k in 2..=DEFAULT_K {
                     // No look-ahead cures left recursion.
-                    if this.left_recursion.is_empty() && matches!(this.methods.last(), Some((_, Finding::Ll(1..)))) {
+                    if this.left_recursion.is_empty()
+                        && matches!(this.methods.last(), Some((_, Finding::Ll(1..))))
+                    {
                         this.try_ll(bench, k, 0);
                     }
                 }
@@ -109,46 +132,91 @@ impl Verdict {
     /// Shift/reduce and reduce/reduce, if the method was computed.
     pub fn conflict_counts(&self, method: Method) -> Option<[usize; 2]> {
         match self.methods.iter().find(|it| it.0 == method)?.1 {
-            Finding::Lr { shift_reduce, reduce_reduce, .. } => Some([shift_reduce, reduce_reduce]),
+            Finding::Lr {
+                shift_reduce,
+                reduce_reduce,
+                ..
+            } => Some([shift_reduce, reduce_reduce]),
             _ => None,
         }
     }
 
     fn try_ll(&mut self, bench: &Workbench, k: usize, most: usize) {
         let table = bench.ll(k);
-        self.conflicts.extend(table.iter().filter(|_| most > 0).map(|table| Conflicts::of_ll(bench, table, most)));
-        self.methods.push((Method::Ll(k), table.map_or_else(Finding::from, |it| Finding::Ll(it.conflicts().count()))));
+        self.conflicts.extend(
+            table
+                .iter()
+                .filter(|_| most > 0)
+                .map(|table| Conflicts::of_ll(bench, table, most)),
+        );
+        self.methods.push((
+            Method::Ll(k),
+            table.map_or_else(Finding::from, |it| Finding::Ll(it.conflicts().count())),
+        ));
     }
 
-    fn try_lr(&mut self, bench: &Workbench, methods: &[lr::Method], explained: lr::Method, most: usize) {
+    fn try_lr(
+        &mut self,
+        bench: &Workbench,
+        methods: &[lr::Method],
+        explained: lr::Method,
+        most: usize,
+    ) {
         for &method in methods {
             let table = bench.lr(method);
             let worth_explaining = table.iter().filter(|_| method == explained && most > 0);
-            self.conflicts.extend(worth_explaining.map(|table| Conflicts::of_lr(bench, table, most)));
-            self.methods.push((Method::Lr(method), table.map_or_else(Finding::from, |table| table.counts.into())));
+            self.conflicts
+                .extend(worth_explaining.map(|table| Conflicts::of_lr(bench, table, most)));
+            self.methods.push((
+                Method::Lr(method),
+                table.map_or_else(Finding::from, |table| table.counts.into()),
+            ));
         }
     }
 }
 
 impl Finding {
     fn cells(&self) -> [Cell; 3] {
-        let answer =
-            |conflicts: usize| if conflicts == 0 { Cell::styled(GOOD, "yes") } else { Cell::styled(BAD, "no") };
+        let answer = |conflicts: usize| {
+            if conflicts == 0 {
+                Cell::styled(GOOD, "yes")
+            } else {
+                Cell::styled(BAD, "no")
+            }
+        };
         match *self {
             Finding::Ll(0) => [answer(0), "".into(), "".into()],
-            Finding::Ll(conflicts) => [answer(conflicts), "".into(), counted(conflicts, "cell").into()],
-            Finding::NotComputed { ref not_computed } => {
-                [Cell::styled(NOTABLE, "not computed"), "".into(), not_computed.into()]
-            }
-            Finding::Lr { states, shift_reduce, reduce_reduce, resolved } => {
+            Finding::Ll(conflicts) => [
+                answer(conflicts),
+                "".into(),
+                counted(conflicts, "cell").into(),
+            ],
+            Finding::NotComputed { ref not_computed } => [
+                Cell::styled(NOTABLE, "not computed"),
+                "".into(),
+                not_computed.into(),
+            ],
+            Finding::Lr {
+                states,
+                shift_reduce,
+                reduce_reduce,
+                resolved,
+            } => {
                 let counts = [
                     (shift_reduce, "shift/reduce"),
                     (reduce_reduce, "reduce/reduce"),
                     (resolved, "settled by precedence"),
                 ];
-                let parts: Vec<_> =
-                    counts.iter().filter(|it| it.0 > 0).map(|(count, what)| format!("{count} {what}")).collect();
-                [answer(shift_reduce + reduce_reduce), states.into(), parts.join(", ").into()]
+                let parts: Vec<_> = counts
+                    .iter()
+                    .filter(|it| it.0 > 0)
+                    .map(|(count, what)| format!("{count} {what}"))
+                    .collect();
+                [
+                    answer(shift_reduce + reduce_reduce),
+                    states.into(),
+                    parts.join(", ").into(),
+                ]
             }
         }
     }
@@ -157,8 +225,11 @@ impl Finding {
 impl Sheet for Verdict {
     fn blocks(&self) -> Vec<Block> {
         const MOST_LISTED: usize = 10;
-        let sizes =
-            [(self.rules, "rule"), (self.sets.nonterminals.len(), "non-terminal"), (self.terminals.len(), "terminal")];
+        let sizes = [
+            (self.rules, "rule"),
+            (self.sets.nonterminals.len(), "non-terminal"),
+            (self.terminals.len(), "terminal"),
+        ];
         let sizes = sizes.map(|(count, noun)| counted(count, noun)).join(", ");
         let mut table = Table::new(["method", "in the class", "states", "conflicts"]).numeric([2]);
         for (method, finding) in &self.methods {
@@ -166,19 +237,35 @@ impl Sheet for Verdict {
         }
         let chains = |all: &[Vec<String>]| {
             let chain = |it: &Vec<String>| {
-                if it.len() == 1 { it[0].clone() } else { format!("{} -> {}", it.join(" -> "), it[0]) }
+                if it.len() == 1 {
+                    it[0].clone()
+                } else {
+                    format!("{} -> {}", it.join(" -> "), it[0])
+                }
             };
-            let rest = (all.len() > MOST_LISTED).then(|| format!("and {} more", all.len() - MOST_LISTED));
-            all.iter().take(MOST_LISTED).map(chain).chain(rest).collect::<Vec<_>>().join(", ")
+            let rest =
+                (all.len() > MOST_LISTED).then(|| format!("and {} more", all.len() - MOST_LISTED));
+            all.iter()
+                .take(MOST_LISTED)
+                .map(chain)
+                .chain(rest)
+                .collect::<Vec<_>>()
+                .join(", ")
         };
         let mut defects = vec![
-            ("useless, deriving no sentence", self.unproductive.join(", ")),
+            (
+                "useless, deriving no sentence",
+                self.unproductive.join(", "),
+            ),
             ("useless, unreachable", self.unreachable.join(", ")),
             ("deriving itself (a cycle)", chains(&self.cycles)),
             ("left-recursive", chains(&self.left_recursion)),
         ];
         defects.retain(|defect| !defect.1.is_empty());
-        let mut blocks = vec![Block::Text(format!("{sizes}; the start is {}.", self.start)), Block::Table(table)];
+        let mut blocks = vec![
+            Block::Text(format!("{sizes}; the start is {}.", self.start)),
+            Block::Table(table),
+        ];
         blocks.extend((!defects.is_empty()).then(|| facts(defects)));
         blocks.extend(self.attributes.iter().flat_map(Sheet::blocks));
         blocks.extend(self.conflicts.iter().flat_map(Sheet::blocks));

@@ -6,7 +6,11 @@ use limpide_ir::{BinaryOp, Cond, Conversion, Operand, Test, Type, UnaryOp};
 /// Emits the 32-bit or the 64-bit form of an instruction.
 macro_rules! by_width {
     ($this:ident, $ty:expr, $narrow:ident, $wide:ident) => {
-        if $ty.bits() == 64 { _ = $this.body.op().$wide() } else { _ = $this.body.op().$narrow() }
+        if $ty.bits() == 64 {
+            _ = $this.body.op().$wide()
+        } else {
+            _ = $this.body.op().$narrow()
+        }
     };
 }
 
@@ -48,7 +52,12 @@ impl Emitter<'_> {
                 self.widen(op == SMulHigh);
                 self.body.get(right);
                 self.widen(op == SMulHigh);
-                self.body.op().i64_mul().i64_const(32).i64_shr_u().i32_wrap_i64();
+                self.body
+                    .op()
+                    .i64_mul()
+                    .i64_const(32)
+                    .i64_shr_u()
+                    .i32_wrap_i64();
             }
         }
     }
@@ -59,13 +68,21 @@ impl Emitter<'_> {
     }
 
     fn widen(&mut self, signed: bool) {
-        if signed { _ = self.body.op().i64_extend_i32_s() } else { _ = self.body.op().i64_extend_i32_u() }
+        if signed {
+            _ = self.body.op().i64_extend_i32_s()
+        } else {
+            _ = self.body.op().i64_extend_i32_u()
+        }
     }
 
     /// Schoolbook multiplication in 32-bit digits, of which the upper ones carry the sign if there is one.
     fn wide_high_product(&mut self, signed: bool) {
         let (right, left) = (self.set_aside(Type::I64, 0), self.set_aside(Type::I64, 1));
-        let shift = if signed { BinaryOp::SShr } else { BinaryOp::UShr };
+        let shift = if signed {
+            BinaryOp::SShr
+        } else {
+            BinaryOp::UShr
+        };
         let (high, low) = ((shift, 32), (BinaryOp::And, LOW_HALF));
         let product = |this: &mut Self, digits: [(BinaryOp, i64); 2]| {
             for (local, (op, constant)) in [left, right].into_iter().zip(digits) {
@@ -79,7 +96,11 @@ impl Emitter<'_> {
         product(self, [high, low]);
         self.body.op().i64_add();
         let middle = self.set_aside(Type::I64, 2);
-        self.body.op().local_get(middle).i64_const(LOW_HALF).i64_and();
+        self.body
+            .op()
+            .local_get(middle)
+            .i64_const(LOW_HALF)
+            .i64_and();
         product(self, [low, high]);
         self.body.op().i64_add();
         self.apply_constant(shift, Type::I64, 32);
@@ -134,16 +155,22 @@ impl Emitter<'_> {
         }
         self.body.features.saturating_conversions |= matches!(op, FloatToSigned | FloatToUnsigned);
         match (op, to) {
-            (Truncate, _) if self.pushed_type(value, from) == I64 => _ = self.body.op().i32_wrap_i64(),
+            (Truncate, _) if self.pushed_type(value, from) == I64 => {
+                _ = self.body.op().i32_wrap_i64()
+            }
             (SignedToFloat, F32) => by_width!(self, from, f32_convert_i32_s, f32_convert_i64_s),
             (SignedToFloat, _) => by_width!(self, from, f64_convert_i32_s, f64_convert_i64_s),
             (UnsignedToFloat, F32) => by_width!(self, from, f32_convert_i32_u, f32_convert_i64_u),
             (UnsignedToFloat, _) => by_width!(self, from, f64_convert_i32_u, f64_convert_i64_u),
             (FloatToSigned, I64) => by_width!(self, from, i64_trunc_sat_f32_s, i64_trunc_sat_f64_s),
             (FloatToSigned, _) => by_width!(self, from, i32_trunc_sat_f32_s, i32_trunc_sat_f64_s),
-            (FloatToUnsigned, I64) => by_width!(self, from, i64_trunc_sat_f32_u, i64_trunc_sat_f64_u),
+            (FloatToUnsigned, I64) => {
+                by_width!(self, from, i64_trunc_sat_f32_u, i64_trunc_sat_f64_u)
+            }
             (FloatToUnsigned, _) => by_width!(self, from, i32_trunc_sat_f32_u, i32_trunc_sat_f64_u),
-            (FloatToFloat, _) if from != to => by_width!(self, from, f64_promote_f32, f32_demote_f64),
+            (FloatToFloat, _) if from != to => {
+                by_width!(self, from, f64_promote_f32, f32_demote_f64)
+            }
             (AddressToInteger | IntegerToAddress, _) => {}
             (Bitcast, F32 | F64) => by_width!(self, to, f32_reinterpret_i32, f64_reinterpret_i64),
             (Bitcast, _) => by_width!(self, to, i32_reinterpret_f32, i64_reinterpret_f64),
@@ -173,7 +200,9 @@ impl Emitter<'_> {
         match from {
             Type::I8 if signed => _ = self.body.op().i32_extend8_s(),
             Type::I16 if signed => _ = self.body.op().i32_extend16_s(),
-            Type::I8 | Type::I16 => self.apply_constant(BinaryOp::And, Type::I32, from.unsigned(-1) as i64),
+            Type::I8 | Type::I16 => {
+                self.apply_constant(BinaryOp::And, Type::I32, from.unsigned(-1) as i64)
+            }
             _ => {}
         }
         if to == Type::I64 {
@@ -184,13 +213,26 @@ impl Emitter<'_> {
     /// Pushes an `i32` that is not zero if the test holds.
     pub(super) fn condition(&mut self, test: Test) {
         match test {
-            Test { cond: Cond::Ne, ty: Type::I32, left, right: Operand::Int(0) } => self.push(left, Type::I32),
+            Test {
+                cond: Cond::Ne,
+                ty: Type::I32,
+                left,
+                right: Operand::Int(0),
+            } => self.push(left, Type::I32),
             _ => self.compare(test),
         }
     }
 
     /// Pushes 1 if the test holds, and else 0.
-    pub(super) fn compare(&mut self, Test { cond, ty, left, right }: Test) {
+    pub(super) fn compare(
+        &mut self,
+        Test {
+            cond,
+            ty,
+            left,
+            right,
+        }: Test,
+    ) {
         self.push(left, ty);
         if cond == Cond::Eq && right == Operand::Int(0) {
             return by_width!(self, ty, i32_eqz, i64_eqz);

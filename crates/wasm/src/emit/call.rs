@@ -8,7 +8,10 @@ use limpide_ir::{Call, Operand, Signature, Type};
 impl Emitter<'_> {
     pub(super) fn call(&mut self, call: &Call) {
         let (given, symbols) = (signature_of_call(self.func, call), self.symbols);
-        match call.direct_callee().and_then(|callee| Some((callee, symbols.signature(callee)?))) {
+        match call
+            .direct_callee()
+            .and_then(|callee| Some((callee, symbols.signature(callee)?)))
+        {
             Some((callee, wanted)) => {
                 self.push_arguments(call, wanted);
                 self.body.linked(Linked::Call, Reference::Callee(callee));
@@ -19,7 +22,8 @@ impl Emitter<'_> {
             None => {
                 self.push_arguments(call, &given);
                 self.push(call.callee, Type::I32);
-                self.body.linked(Linked::CallIndirect, Reference::Signature(Box::new(given)));
+                self.body
+                    .linked(Linked::CallIndirect, Reference::Signature(Box::new(given)));
             }
         }
         if let Some(exception) = call.exception {
@@ -37,14 +41,24 @@ impl Emitter<'_> {
                 None => _ = self.body.op().drop(),
             }
         }
-        wanted.params.iter().skip(call.args.len()).for_each(|&ty| self.push(Operand::Undefined, ty));
+        wanted
+            .params
+            .iter()
+            .skip(call.args.len())
+            .for_each(|&ty| self.push(Operand::Undefined, ty));
     }
 
     fn adapt_results(&mut self, returned: &[Type], expected: &[Type]) {
-        returned.iter().skip(expected.len().min(1)).for_each(|_| _ = self.body.op().drop());
+        returned
+            .iter()
+            .skip(expected.len().min(1))
+            .for_each(|_| _ = self.body.op().drop());
         if let Some((&from, &to)) = returned.first().zip(expected.first()) {
             self.reinterpret(from, to);
         }
-        expected.iter().skip(returned.len().min(1)).for_each(|&ty| self.push(Operand::Undefined, ty));
+        expected
+            .iter()
+            .skip(returned.len().min(1))
+            .for_each(|&ty| self.push(Operand::Undefined, ty));
     }
 }

@@ -16,12 +16,18 @@ pub struct Scopes {
 
 impl Scopes {
     pub fn new(items: usize) -> Scopes {
-        Scopes { depth: 0, before: vec![None; items], repeat: vec![0; items] }
+        Scopes {
+            depth: 0,
+            before: vec![None; items],
+            repeat: vec![0; items],
+        }
     }
 
     pub fn distance(&self, label: Label) -> u32 {
         match label {
-            Label::Before(position) => self.depth - self.before[position].expect("a block was opened for the branch"),
+            Label::Before(position) => {
+                self.depth - self.before[position].expect("a block was opened for the branch")
+            }
             Label::Repeat(position) => self.depth - self.repeat[position],
         }
     }
@@ -64,12 +70,17 @@ impl Emitter<'_> {
             if !is_last {
                 self.open_block();
             }
-            let distance = |&entry| self.scopes.distance(Label::Before(self.structure.position(entry)));
+            let distance = |&entry| {
+                self.scopes
+                    .distance(Label::Before(self.structure.position(entry)))
+            };
             let distances: Vec<_> = part.iter().map(distance).collect();
             self.body.op().local_get(selector);
             self.add_offset(-(first as i32));
             if is_last {
-                self.body.op().br_table(distances.iter().copied(), distances[0]);
+                self.body
+                    .op()
+                    .br_table(distances.iter().copied(), distances[0]);
             } else {
                 self.body.op().br_table(distances, 0);
                 self.close();
@@ -95,7 +106,9 @@ impl Emitter<'_> {
     }
 
     fn selector(&mut self) -> u32 {
-        *self.selector.get_or_insert_with(|| self.locals.add(Type::I32))
+        *self
+            .selector
+            .get_or_insert_with(|| self.locals.add(Type::I32))
     }
 
     fn block(&mut self, block: Block) {
@@ -113,13 +126,25 @@ impl Emitter<'_> {
     fn terminator(&mut self, from: Block, inst: &Inst) {
         match *inst {
             Inst::Jump(to) => self.go(from, to),
-            Inst::Branch { test, then, otherwise, .. } => {
+            Inst::Branch {
+                test,
+                then,
+                otherwise,
+                ..
+            } => {
                 let structure = self.structure;
-                let inverted = !structure.falls_through(from, otherwise) && structure.falls_through(from, then);
-                let (taken, other) = if inverted { (otherwise, then) } else { (then, otherwise) };
+                let inverted = !structure.falls_through(from, otherwise)
+                    && structure.falls_through(from, then);
+                let (taken, other) = if inverted {
+                    (otherwise, then)
+                } else {
+                    (then, otherwise)
+                };
                 self.branch_condition(test, inverted);
                 if self.is_bare(from, taken) {
-                    self.body.op().br_if(self.scopes.distance(structure.route(from, taken).label));
+                    self.body
+                        .op()
+                        .br_if(self.scopes.distance(structure.route(from, taken).label));
                 } else {
                     self.open_if();
                     self.branch(from, taken);
@@ -130,7 +155,10 @@ impl Emitter<'_> {
             Inst::Switch(ref switch) => self.switch(from, switch),
             Inst::IndirectJump(ref jump) => self.indirect_jump(from, jump),
             Inst::Return(ref values) => {
-                values.iter().zip(&self.func.results).for_each(|(&value, &ty)| self.push(value, ty));
+                values
+                    .iter()
+                    .zip(&self.func.results)
+                    .for_each(|(&value, &ty)| self.push(value, ty));
                 self.leave_frame();
                 self.body.op().return_();
             }
@@ -150,12 +178,18 @@ impl Emitter<'_> {
 
     /// Takes an edge, without a branch if its target comes next.
     fn go(&mut self, from: Block, to: Block) {
-        if self.structure.falls_through(from, to) { self.prepare_edge(from, to) } else { self.branch(from, to) }
+        if self.structure.falls_through(from, to) {
+            self.prepare_edge(from, to)
+        } else {
+            self.branch(from, to)
+        }
     }
 
     pub(super) fn branch(&mut self, from: Block, to: Block) {
         self.prepare_edge(from, to);
-        self.body.op().br(self.scopes.distance(self.structure.route(from, to).label));
+        self.body
+            .op()
+            .br(self.scopes.distance(self.structure.route(from, to).label));
     }
 
     /// Whether a branch alone takes the edge.
@@ -166,7 +200,9 @@ impl Emitter<'_> {
     fn prepare_edge(&mut self, from: Block, to: Block) {
         let copies = self.copies.on(from, to).to_vec();
         for copy in &copies {
-            self.on_behalf_of(copy.phi, |this| this.push(copy.value, this.func.type_of(copy.dst)));
+            self.on_behalf_of(copy.phi, |this| {
+                this.push(copy.value, this.func.type_of(copy.dst))
+            });
         }
         for copy in copies.iter().rev() {
             self.on_behalf_of(copy.phi, |this| this.assign(copy.dst));

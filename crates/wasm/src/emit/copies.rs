@@ -19,11 +19,18 @@ impl EdgeCopies {
         let mut copies: FxHashMap<_, Vec<_>> = FxHashMap::default();
         for &to in blocks {
             for phi in func.phis(to) {
-                let Inst::Phi { dst, ref inputs } = func[phi] else { unreachable!("only phis are listed") };
+                let Inst::Phi { dst, ref inputs } = func[phi] else {
+                    unreachable!("only phis are listed")
+                };
                 for &(from, value) in inputs {
-                    let is_there = value.as_var().is_some_and(|var| locals.of(var) == locals.of(dst));
+                    let is_there = value
+                        .as_var()
+                        .is_some_and(|var| locals.of(var) == locals.of(dst));
                     if trees.is_read(dst) && !is_there && value != Operand::Undefined {
-                        copies.entry((from, to)).or_default().push(EdgeCopy { phi, dst, value });
+                        copies
+                            .entry((from, to))
+                            .or_default()
+                            .push(EdgeCopy { phi, dst, value });
                     }
                 }
             }

@@ -25,12 +25,20 @@ pub struct Frame {
 }
 
 impl Frame {
-    pub fn new(func: &Function, blocks: &[Block], locals: &mut Locals) -> Result<Frame, Diagnostic> {
+    pub fn new(
+        func: &Function,
+        blocks: &[Block],
+        locals: &mut Locals,
+    ) -> Result<Frame, Diagnostic> {
         let mut is_used = index_vec![false; func.slots.len()];
         let mut used_slots = Vec::new();
         let mut calls = false;
         let mut dynamic = false;
-        for inst in blocks.iter().flat_map(|&block| func.insts(block)).map(|id| &func[id]) {
+        for inst in blocks
+            .iter()
+            .flat_map(|&block| func.insts(block))
+            .map(|id| &func[id])
+        {
             match inst {
                 Inst::Call(_) => calls = true,
                 Inst::Intrinsic(call) => {
@@ -50,13 +58,22 @@ impl Frame {
         layout.reset(func);
         let cell_bytes = u64::from(CELL_BYTES) * u64::from(locals.cell_count);
         let end = layout.place(func, used_slots.iter().copied(), cell_bytes, Growth::Up);
-        let size = end.checked_next_multiple_of(STACK_ALIGN.into()).and_then(|size| i32::try_from(size).ok());
+        let size = end
+            .checked_next_multiple_of(STACK_ALIGN.into())
+            .and_then(|size| i32::try_from(size).ok());
         let size = size.ok_or_else(|| unsupported(func.at, "a stack frame of 2 GiB or more"))?;
         let align = layout.align.max(STACK_ALIGN);
         let base = (size > 0 || !used_slots.is_empty() || dynamic).then(|| locals.add(Type::I32));
         let moves_pointer = base.is_some() && (calls || dynamic);
         let caller = (moves_pointer && align > STACK_ALIGN).then(|| locals.add(Type::I32));
-        Ok(Frame { offsets: layout.distances, size, align, base, caller, moves_pointer })
+        Ok(Frame {
+            offsets: layout.distances,
+            size,
+            align,
+            base,
+            caller,
+            moves_pointer,
+        })
     }
 
     pub fn base(&self) -> u32 {
@@ -83,7 +100,17 @@ impl Emitter<'_> {
     }
 
     pub(super) fn enter_frame(&mut self) {
-        let Frame { base: Some(base), size, align, caller, moves_pointer, .. } = self.frame else { return };
+        let Frame {
+            base: Some(base),
+            size,
+            align,
+            caller,
+            moves_pointer,
+            ..
+        } = self.frame
+        else {
+            return;
+        };
         self.get_stack_pointer();
         if let Some(caller) = caller {
             self.body.op().local_tee(caller);
@@ -100,7 +127,16 @@ impl Emitter<'_> {
     }
 
     pub(super) fn leave_frame(&mut self) {
-        let Frame { base: Some(base), size, caller, moves_pointer: true, .. } = self.frame else { return };
+        let Frame {
+            base: Some(base),
+            size,
+            caller,
+            moves_pointer: true,
+            ..
+        } = self.frame
+        else {
+            return;
+        };
         self.body.get(caller.unwrap_or(base));
         self.add_offset(if caller.is_some() { 0 } else { size });
         self.set_stack_pointer();
@@ -109,7 +145,11 @@ impl Emitter<'_> {
     pub(super) fn allocate(&mut self, size: Operand, align: u32) {
         self.get_stack_pointer();
         self.push(size, Type::I32);
-        self.body.op().i32_sub().i32_const(-(align.max(STACK_ALIGN) as i32)).i32_and();
+        self.body
+            .op()
+            .i32_sub()
+            .i32_const(-(align.max(STACK_ALIGN) as i32))
+            .i32_and();
         self.set_stack_pointer();
         self.get_stack_pointer();
     }

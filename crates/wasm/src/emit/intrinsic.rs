@@ -2,7 +2,10 @@
 //! The object then tells the linker to keep it out of a shared memory.
 
 use super::Emitter;
-use limpide_ir::{Access, Address, Asm, AsmPlace, AtomicOp, BinaryOp, Cond, Intrinsic, IntrinsicCall, Operand, Type};
+use limpide_ir::{
+    Access, Address, Asm, AsmPlace, AtomicOp, BinaryOp, Cond, Intrinsic, IntrinsicCall, Operand,
+    Type,
+};
 
 impl Emitter<'_> {
     pub(super) fn intrinsic(&mut self, call: &IntrinsicCall) {
@@ -46,7 +49,9 @@ impl Emitter<'_> {
             Intrinsic::StackSave => self.get_stack_pointer(),
             Intrinsic::FrameAddress => self.body.get(self.frame.base()),
             Intrinsic::ThreadLocal => self.push(args[0], Type::I32),
-            Intrinsic::AtomicLoad(ty, _) => self.load(args[0].into(), Access::plain(ty), ty.widened()),
+            Intrinsic::AtomicLoad(ty, _) => {
+                self.load(args[0].into(), Access::plain(ty), ty.widened())
+            }
             Intrinsic::AtomicUpdate(op, ty, _) => self.update(args[0].into(), ty, |this, old| {
                 this.push(args[1], ty);
                 if op == AtomicOp::Add {
@@ -54,16 +59,18 @@ impl Emitter<'_> {
                     this.apply(BinaryOp::Add, ty.widened());
                 }
             }),
-            Intrinsic::AtomicCompareExchange(ty, _) => self.update(args[0].into(), ty, |this, old| {
-                this.push(args[2], ty);
-                this.body.op().local_get(old).local_get(old);
-                this.push(args[1], ty);
-                if ty < Type::I32 {
-                    this.extend(false, Type::I32, ty, Type::I32);
-                }
-                this.relate(Cond::Eq, ty.widened());
-                this.body.op().select();
-            }),
+            Intrinsic::AtomicCompareExchange(ty, _) => {
+                self.update(args[0].into(), ty, |this, old| {
+                    this.push(args[2], ty);
+                    this.body.op().local_get(old).local_get(old);
+                    this.push(args[1], ty);
+                    if ty < Type::I32 {
+                        this.extend(false, Type::I32, ty, Type::I32);
+                    }
+                    this.relate(Cond::Eq, ty.widened());
+                    this.body.op().select();
+                })
+            }
             _ => unreachable!("{op:?} is refused, or resolved before a back end runs"),
         }
     }
@@ -72,14 +79,27 @@ impl Emitter<'_> {
     /// the input that shares its register.
     pub(super) fn barrier(&mut self, asm: &Asm) {
         let tied_to = |number: usize| {
-            let mut inputs = asm.operands.iter().filter(|operand| operand.constraint.parse() == Ok(number));
-            inputs.find_map(|operand| if let AsmPlace::Input(value) = operand.place { Some(value) } else { None })
+            let mut inputs = asm
+                .operands
+                .iter()
+                .filter(|operand| operand.constraint.parse() == Ok(number));
+            inputs.find_map(|operand| {
+                if let AsmPlace::Input(value) = operand.place {
+                    Some(value)
+                } else {
+                    None
+                }
+            })
         };
-        let outputs = asm.operands.iter().enumerate().filter_map(|(number, operand)| match operand.place {
-            AsmPlace::InOut(value, var) => Some((var, value)),
-            AsmPlace::Output(var) => Some((var, tied_to(number).unwrap_or(Operand::Undefined))),
-            AsmPlace::Input(_) | AsmPlace::Memory(_) | AsmPlace::Stored { .. } => None,
-        });
+        let outputs = asm
+            .operands
+            .iter()
+            .enumerate()
+            .filter_map(|(number, operand)| match operand.place {
+                AsmPlace::InOut(value, var) => Some((var, value)),
+                AsmPlace::Output(var) => Some((var, tied_to(number).unwrap_or(Operand::Undefined))),
+                AsmPlace::Input(_) | AsmPlace::Memory(_) | AsmPlace::Stored { .. } => None,
+            });
         let outputs: Vec<_> = outputs.collect();
         for &(var, value) in &outputs {
             let ty = self.func.type_of(var);

@@ -16,7 +16,9 @@ impl Emitter<'_> {
     fn locate(&mut self, address: Address, ty: Type) -> MemArg {
         let Address { base, offset } = address.normalized();
         let rest = match (base, base.displaced(offset.into())) {
-            (_, Some(Operand::Slot(slot, offset))) if self.frame.offset(slot).checked_add(offset) >= Some(0) => {
+            (_, Some(Operand::Slot(slot, offset)))
+                if self.frame.offset(slot).checked_add(offset) >= Some(0) =>
+            {
                 self.body.get(self.frame.base());
                 self.frame.offset(slot) + offset
             }
@@ -25,7 +27,11 @@ impl Emitter<'_> {
                 0
             }
             (_, None) => {
-                let rest = if (0..=LOWEST_ADDRESS).contains(&offset) { offset } else { 0 };
+                let rest = if (0..=LOWEST_ADDRESS).contains(&offset) {
+                    offset
+                } else {
+                    0
+                };
                 self.push(base, Type::I32);
                 self.add_offset(offset - rest);
                 rest
@@ -42,7 +48,11 @@ impl Emitter<'_> {
     /// Reads a variable that lives in the frame.
     pub(super) fn load_cell(&mut self, cell: u32, ty: Type) {
         self.body.get(self.frame.base());
-        self.load_from(place_at(self.frame.cell_offset(cell), ty), Access::plain(ty), ty);
+        self.load_from(
+            place_at(self.frame.cell_offset(cell), ty),
+            Access::plain(ty),
+            ty,
+        );
     }
 
     /// Pops the top of the stack into a variable that lives in the frame.
@@ -81,11 +91,19 @@ impl Emitter<'_> {
     }
 
     pub(super) fn store(&mut self, address: Address, value: Operand, ty: Type) {
-        self.store_with(address, ty, self.pushed_type(value, ty), |this| this.push(value, ty));
+        self.store_with(address, ty, self.pushed_type(value, ty), |this| {
+            this.push(value, ty)
+        });
     }
 
     /// Stores as a `ty` the value of type `held` that `push` leaves.
-    pub(super) fn store_with(&mut self, address: Address, ty: Type, held: Type, push: impl FnOnce(&mut Self)) {
+    pub(super) fn store_with(
+        &mut self,
+        address: Address,
+        ty: Type,
+        held: Type,
+        push: impl FnOnce(&mut Self),
+    ) {
         let place = self.locate(address, ty);
         push(self);
         self.store_to(place, ty, held);
@@ -117,7 +135,13 @@ impl Emitter<'_> {
             return;
         }
         for (offset, ty) in pieces(size) {
-            let load = |this: &mut Self| this.load(Address { base: from, offset }, Access::plain(ty), ty.widened());
+            let load = |this: &mut Self| {
+                this.load(
+                    Address { base: from, offset },
+                    Access::plain(ty),
+                    ty.widened(),
+                )
+            };
             self.store_with(Address { base: to, offset }, ty, ty.widened(), load);
         }
     }
@@ -126,17 +150,30 @@ impl Emitter<'_> {
         if size > UNROLL_UP_TO {
             self.body.features.bulk_memory = true;
             self.push(to, Type::I32);
-            self.body.op().i32_const(byte.into()).i32_const(size as i32).memory_fill(0);
+            self.body
+                .op()
+                .i32_const(byte.into())
+                .i32_const(size as i32)
+                .memory_fill(0);
             return;
         }
         for (offset, ty) in pieces(size) {
-            self.store(Address { base: to, offset }, Operand::int(ty, i64::from_le_bytes([byte; 8])), ty);
+            self.store(
+                Address { base: to, offset },
+                Operand::int(ty, i64::from_le_bytes([byte; 8])),
+                ty,
+            );
         }
     }
 }
 
 fn place_at(offset: i32, ty: Type) -> MemArg {
-    MemArg { offset: offset as u64, align: ty.bytes().ilog2(), target: MemArgTarget::Memory(0), ordering: None }
+    MemArg {
+        offset: offset as u64,
+        align: ty.bytes().ilog2(),
+        target: MemArgTarget::Memory(0),
+        ordering: None,
+    }
 }
 
 /// The widest accesses that cover `size` bytes, each with its offset.

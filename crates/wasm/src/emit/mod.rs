@@ -20,7 +20,9 @@ use control::Scopes;
 use copies::EdgeCopies;
 use frame::Frame;
 use limpide_analysis::Cfg;
-use limpide_ir::{Function, GlobalKind, Inst, InstId, Intrinsic, Module, Operand, PassMode, Type, Var};
+use limpide_ir::{
+    Function, GlobalKind, Inst, InstId, Intrinsic, Module, Operand, PassMode, Type, Var,
+};
 use limpide_source::Diagnostic;
 use wasm_encoder::{Ieee32, Ieee64};
 
@@ -43,7 +45,12 @@ struct Emitter<'a> {
     origin: Option<InstId>,
 }
 
-pub fn function(module: &Module, symbols: &Symbols, func: &Function, with_origins: bool) -> Result<Body, Diagnostic> {
+pub fn function(
+    module: &Module,
+    symbols: &Symbols,
+    func: &Function,
+    with_origins: bool,
+) -> Result<Body, Diagnostic> {
     let cfg = Cfg::new(func);
     let structure = Structure::new(func, &cfg);
     let blocks: Vec<_> = structure.blocks().collect();
@@ -81,7 +88,10 @@ pub fn function(module: &Module, symbols: &Symbols, func: &Function, with_origin
     emitter.items();
     emitter.body.locals = emitter.locals.types.split_off(func.params.len());
     if emitter.body.encoded_size() > MAX_BODY_BYTES {
-        return Err(unsupported(func.at, &format!("a function with more than {MAX_BODY_BYTES} bytes of code")));
+        return Err(unsupported(
+            func.at,
+            &format!("a function with more than {MAX_BODY_BYTES} bytes of code"),
+        ));
     }
     Ok(emitter.body)
 }
@@ -95,11 +105,16 @@ fn obstacle(func: &Function, inst: &Inst) -> Option<&'static str> {
         Inst::Asm(asm) if !asm.template.trim_ascii().is_empty() => Some("inline assembly"),
         _ if has_vector => Some("a 128-bit vector"),
         Inst::Call(call)
-            if call.args.iter().any(|arg| arg.pass != PassMode::Scalar && arg.pass != PassMode::ResultPointer) =>
+            if call
+                .args
+                .iter()
+                .any(|arg| arg.pass != PassMode::Scalar && arg.pass != PassMode::ResultPointer) =>
         {
             Some("another target's way of passing an argument")
         }
-        Inst::Call(call) if call.args.len().max(call.results.len()) > MAX_PARAMETERS => Some(TOO_MANY_PARAMETERS),
+        Inst::Call(call) if call.args.len().max(call.results.len()) > MAX_PARAMETERS => {
+            Some(TOO_MANY_PARAMETERS)
+        }
         Inst::Intrinsic(call) => match call.op {
             Intrinsic::Vector(_) => Some("a 128-bit vector"),
             Intrinsic::X87(_) => Some("x87 arithmetic"),
@@ -123,7 +138,9 @@ impl Emitter<'_> {
     #[inline]
     fn switch_origin(&mut self, origin: Option<InstId>) -> Option<InstId> {
         if self.with_origins {
-            self.body.origins.push((self.body.code.len() as u32, origin));
+            self.body
+                .origins
+                .push((self.body.code.len() as u32, origin));
         }
         std::mem::replace(&mut self.origin, origin)
     }
@@ -162,8 +179,20 @@ impl Emitter<'_> {
         match *inst {
             Inst::Copy { dst, value } => self.push(value, self.func.type_of(dst)),
             Inst::Unary { op, ty, value, .. } => self.unary(op, ty, value),
-            Inst::Binary { op, ty, left, right, .. } => self.binary(op, ty, left, right),
-            Inst::Convert { op, from, to, value, .. } => self.convert(op, from, to, value),
+            Inst::Binary {
+                op,
+                ty,
+                left,
+                right,
+                ..
+            } => self.binary(op, ty, left, right),
+            Inst::Convert {
+                op,
+                from,
+                to,
+                value,
+                ..
+            } => self.convert(op, from, to, value),
             Inst::Compare { test, .. } => self.compare(test),
             Inst::Select(ref select) => {
                 self.push(select.then, self.func.type_of(select.dst));
@@ -171,8 +200,16 @@ impl Emitter<'_> {
                 self.condition(select.test);
                 self.body.op().select();
             }
-            Inst::Load { dst, address, access } => self.load(address, access, self.func.type_of(dst)),
-            Inst::Store { address, value, access } => self.store(address, value, access.ty),
+            Inst::Load {
+                dst,
+                address,
+                access,
+            } => self.load(address, access, self.func.type_of(dst)),
+            Inst::Store {
+                address,
+                value,
+                access,
+            } => self.store(address, value, access.ty),
             Inst::CopyMemory { to, from, size, .. } => self.copy_memory(to, from, size),
             Inst::FillMemory { to, byte, size, .. } => self.fill_memory(to, byte, size),
             Inst::Call(ref call) => self.call(call),
@@ -194,14 +231,17 @@ impl Emitter<'_> {
                 self.constant(ty, operand.bits().unwrap_or(0) as i64)
             }
             Operand::Global(global, offset) => match self.module.globals[global].kind {
-                GlobalKind::Label { .. } => self.constant(Type::I32, label_address(global) + i64::from(offset)),
+                GlobalKind::Label { .. } => {
+                    self.constant(Type::I32, label_address(global) + i64::from(offset))
+                }
                 GlobalKind::Function => {
-                    self.body.linked(Linked::Const, Reference::TableSlot(global));
+                    self.body
+                        .linked(Linked::Const, Reference::TableSlot(global));
                     self.add_offset(offset);
                 }
-                GlobalKind::Data | GlobalKind::ThreadLocal => {
-                    self.body.linked(Linked::Const, Reference::Memory(global, offset))
-                }
+                GlobalKind::Data | GlobalKind::ThreadLocal => self
+                    .body
+                    .linked(Linked::Const, Reference::Memory(global, offset)),
             },
             Operand::Slot(slot, offset) => {
                 self.body.get(self.frame.base());

@@ -22,13 +22,23 @@ struct Search {
 impl Emitter<'_> {
     /// The address of a label is a number, so computed goto is a switch.
     pub(super) fn indirect_jump(&mut self, from: Block, jump: &IndirectJump) {
-        let case = |&(label, target)| SwitchCase { low: label_address(label), high: label_address(label), target };
+        let case = |&(label, target)| SwitchCase {
+            low: label_address(label),
+            high: label_address(label),
+            target,
+        };
         let mut cases: Vec<_> = jump.targets.iter().map(case).collect();
         cases.sort_by_key(|case| case.low);
         match cases.pop() {
-            Some(last) => {
-                self.switch(from, &Switch { ty: Type::I32, value: jump.address, cases, default: last.target })
-            }
+            Some(last) => self.switch(
+                from,
+                &Switch {
+                    ty: Type::I32,
+                    value: jump.address,
+                    cases,
+                    default: last.target,
+                },
+            ),
             None => {
                 self.push(jump.address, Type::I32);
                 self.body.op().unreachable();
@@ -41,16 +51,30 @@ impl Emitter<'_> {
         let value = self.set_aside(switch.ty, 0);
         // An edge with work to do gets a block of its own, after whose end the work is done.
         let (mut depths, mut detours) = (FxHashMap::default(), Vec::new());
-        for to in switch.cases.iter().map(|case| case.target).chain([switch.default]) {
+        for to in switch
+            .cases
+            .iter()
+            .map(|case| case.target)
+            .chain([switch.default])
+        {
             depths.entry(to).or_insert_with(|| {
                 if self.is_bare(from, to) {
-                    return self.scopes.depth - self.scopes.distance(self.structure.route(from, to).label);
+                    return self.scopes.depth
+                        - self.scopes.distance(self.structure.route(from, to).label);
                 }
                 detours.push(to);
                 self.open_block()
             });
         }
-        self.search(&Search { ty: switch.ty, value, default: switch.default, depths }, &switch.cases);
+        self.search(
+            &Search {
+                ty: switch.ty,
+                value,
+                default: switch.default,
+                depths,
+            },
+            &switch.cases,
+        );
         for &to in detours.iter().rev() {
             self.close();
             self.branch(from, to);
@@ -82,7 +106,8 @@ impl Emitter<'_> {
         }
         let mut table = vec![distance(search.default); high.abs_diff(low) as usize + 1];
         for case in cases {
-            table[case.low.abs_diff(low) as usize..=case.high.abs_diff(low) as usize].fill(distance(case.target));
+            table[case.low.abs_diff(low) as usize..=case.high.abs_diff(low) as usize]
+                .fill(distance(case.target));
         }
         if search.ty == Type::I64 {
             self.test_range(search, low, high);
@@ -96,7 +121,11 @@ impl Emitter<'_> {
     }
 
     fn test_range(&mut self, search: &Search, low: i64, high: i64) {
-        let (origin, cond) = if low == high { (0, Cond::Eq) } else { (low, Cond::ULe) };
+        let (origin, cond) = if low == high {
+            (0, Cond::Eq)
+        } else {
+            (low, Cond::ULe)
+        };
         self.push_distance_from(search, origin);
         self.constant(search.ty, high.wrapping_sub(origin));
         self.relate(cond, search.ty);

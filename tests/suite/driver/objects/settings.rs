@@ -7,7 +7,10 @@ fn always_prints(shell: &Shell, source: &str, flags: &str, script: &str, expecte
     for level in ["-O0", "-O2"] {
         for route in ROUTES {
             shell.write("unit.c", source);
-            shell.prints(&format!("FLAGS='{level} {flags}'; {route}; {script}"), expected)?;
+            shell.prints(
+                &format!("FLAGS='{level} {flags}'; {route}; {script}"),
+                expected,
+            )?;
         }
     }
     Ok(())
@@ -28,7 +31,8 @@ pub fn thunks_replace_indirect_branches(shell: &Shell) -> Check {
 }
 
 pub fn calls_avoid_the_linkage_table(shell: &Shell) -> Check {
-    let source = "int puts(const char *); _Thread_local int count = 42; struct { char bytes[999]; } a, b;
+    let source =
+        "int puts(const char *); _Thread_local int count = 42; struct { char bytes[999]; } a, b;
         int main(void) { a = b; puts(\"done\"); return count - 42; }";
     let script = "limpide unit.o; ./a.out; readelf -rW unit.o | grep -c PLT32 || true";
     always_prints(shell, source, "-fPIC -fno-plt", script, "done\n0")
@@ -40,17 +44,29 @@ pub fn cleanups_run_however_linked(shell: &Shell) -> Check {
         int main(void) { __attribute__((cleanup(say))) const char *text = \"cleaned\"; pthread_exit(0); }";
     let script = "for how in '' -static -Wl,--gc-sections; do limpide $how unit.o; ./a.out; done
         limpide -shared unit.o -o libunit.so; limpide ./libunit.so; ./a.out";
-    let flags = "-fexceptions -fPIC -ffunction-sections -fcf-protection -fno-asynchronous-unwind-tables";
-    always_prints(shell, source, flags, script, "cleaned\ncleaned\ncleaned\ncleaned")
+    let flags =
+        "-fexceptions -fPIC -ffunction-sections -fcf-protection -fno-asynchronous-unwind-tables";
+    always_prints(
+        shell,
+        source,
+        flags,
+        script,
+        "cleaned\ncleaned\ncleaned\ncleaned",
+    )
 }
 
 pub fn unwind_tables_are_optional(shell: &Shell) -> Check {
     let source = "int next(void); int more(void) { return next() + 1; }";
-    let script =
-        r"readelf -SW unit.o | grep -oE ' \.(eh|debug)_frame' || true; readelf -wf unit.o | grep -c FDE || true";
+    let script = r"readelf -SW unit.o | grep -oE ' \.(eh|debug)_frame' || true; readelf -wf unit.o | grep -c FDE || true";
     let flags = "-fno-asynchronous-unwind-tables -fno-unwind-tables";
     always_prints(shell, source, flags, script, "0")?;
-    always_prints(shell, source, &format!("{flags} -g"), script, " .debug_frame\n1")
+    always_prints(
+        shell,
+        source,
+        &format!("{flags} -g"),
+        script,
+        " .debug_frame\n1",
+    )
 }
 
 pub fn entries_are_aligned_and_patchable(shell: &Shell) -> Check {

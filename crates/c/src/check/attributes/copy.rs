@@ -34,9 +34,16 @@ impl Checker<'_> {
         match self.unit[source].kind {
             ExprKind::Global(id) => {
                 let global = &self.unit[id];
-                let mut copied = Attributes { flags: global.flags & COPIED, ..Attributes::default() };
+                let mut copied = Attributes {
+                    flags: global.flags & COPIED,
+                    ..Attributes::default()
+                };
                 copied.align_to(global.align);
-                copied.details().rare = RareAttributes { deprecation: None, settings: None, ..global.rare().clone() };
+                copied.details().rare = RareAttributes {
+                    deprecation: None,
+                    settings: None,
+                    ..global.rare().clone()
+                };
                 copied.details().requests = self.requests_of(id).to_vec();
                 to.merge(copied);
             }

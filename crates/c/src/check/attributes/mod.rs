@@ -65,7 +65,8 @@ impl Attributes {
     /// Whether `inline`, `_Thread_local` or `constexpr` is among the specifiers.
     #[inline]
     pub fn has_declaration_words(&self) -> bool {
-        self.flags.intersects(GlobalFlags::INLINE | GlobalFlags::THREAD_LOCAL | GlobalFlags::CONSTEXPR)
+        self.flags
+            .intersects(GlobalFlags::INLINE | GlobalFlags::THREAD_LOCAL | GlobalFlags::CONSTEXPR)
     }
 
     pub fn details(&mut self) -> &mut Details {
@@ -112,7 +113,9 @@ impl Checker<'_> {
         arguments: &[ExprId],
         at: Loc,
     ) {
-        let text = arguments.first().and_then(|&argument| self.literal_symbol(argument));
+        let text = arguments
+            .first()
+            .and_then(|&argument| self.literal_symbol(argument));
         match (attribute, word, text, arguments) {
             (Attribute::Aligned, _, _, []) => to.align_to(DataModel::MAX_ALIGN),
             (Attribute::Aligned, _, _, &[align]) => to.align_to(self.alignment(align)),
@@ -121,18 +124,32 @@ impl Checker<'_> {
                 to.details().vector_size = size.map(|size| (size.try_into().unwrap_or(0), at));
                 to.details().type_align = Some(0);
             }
-            (Attribute::Constructor, _, _, [] | [_]) => to.details().rare.constructor = Some(self.priority(arguments)),
-            (Attribute::Destructor, _, _, [] | [_]) => to.details().rare.destructor = Some(self.priority(arguments)),
+            (Attribute::Constructor, _, _, [] | [_]) => {
+                to.details().rare.constructor = Some(self.priority(arguments))
+            }
+            (Attribute::Destructor, _, _, [] | [_]) => {
+                to.details().rare.destructor = Some(self.priority(arguments))
+            }
             (Attribute::Deprecated, ..) => {
                 to.flags |= GlobalFlags::DEPRECATED;
-                to.details().rare.deprecation.get_or_insert(Deprecation { reason: text, is_error: false });
+                to.details().rare.deprecation.get_or_insert(Deprecation {
+                    reason: text,
+                    is_error: false,
+                });
             }
             (Attribute::Unavailable, ..) => {
                 to.flags |= GlobalFlags::DEPRECATED;
-                to.details().rare.deprecation = Some(Deprecation { reason: text, is_error: true });
+                to.details().rare.deprecation = Some(Deprecation {
+                    reason: text,
+                    is_error: true,
+                });
             }
-            (Attribute::Optimize, _, _, [_, ..]) => self.request_options(to, RequestKind::Optimize, arguments),
-            (Attribute::Target, _, _, [_, ..]) => self.request_options(to, RequestKind::Target, arguments),
+            (Attribute::Optimize, _, _, [_, ..]) => {
+                self.request_options(to, RequestKind::Optimize, arguments)
+            }
+            (Attribute::Target, _, _, [_, ..]) => {
+                self.request_options(to, RequestKind::Target, arguments)
+            }
             (Attribute::Setting(prefix), _, Some(value), [_]) => {
                 let flag = format!("{prefix}{}", self.pp.names.text(value));
                 self.request(to, RequestKind::Flag, &flag, at);
@@ -140,31 +157,53 @@ impl Checker<'_> {
             (Attribute::PatchableEntry, _, _, [_] | [_, _]) => {
                 let mut counts = Vec::new();
                 for &argument in arguments {
-                    let Some(count) = self.integer_constant_value(argument, "a number of instructions") else { return };
+                    let Some(count) =
+                        self.integer_constant_value(argument, "a number of instructions")
+                    else {
+                        return;
+                    };
                     counts.push(count.to_string());
                 }
-                self.request(to, RequestKind::Flag, &format!("-fpatchable-function-entry={}", counts.join(",")), at);
+                self.request(
+                    to,
+                    RequestKind::Flag,
+                    &format!("-fpatchable-function-entry={}", counts.join(",")),
+                    at,
+                );
             }
             (Attribute::IndirectReturn, _, _, []) => {
                 if self.unit.settings.protections.track_branches {
-                    self.error(at, "the attribute 'indirect_return' is not supported with -fcf-protection");
+                    self.error(
+                        at,
+                        "the attribute 'indirect_return' is not supported with -fcf-protection",
+                    );
                 }
             }
             (Attribute::Copy, _, _, &[source]) => self.copy_attributes(to, source),
-            (Attribute::Persistent, _, _, []) => to.details().rare.section = Some(self.pp.names.intern(".persistent")),
+            (Attribute::Persistent, _, _, []) => {
+                to.details().rare.section = Some(self.pp.names.intern(".persistent"))
+            }
             (Attribute::AllocSize, _, _, &[size]) => {
                 let size = self.parameter_index(size);
-                to.details().rare.allocation_size = size.map(|size| AllocationSize { size, count: None });
+                to.details().rare.allocation_size =
+                    size.map(|size| AllocationSize { size, count: None });
             }
             (Attribute::AllocSize, _, _, &[size, count]) => {
-                if let (Some(size), count @ Some(_)) = (self.parameter_index(size), self.parameter_index(count)) {
+                if let (Some(size), count @ Some(_)) =
+                    (self.parameter_index(size), self.parameter_index(count))
+                {
                     to.details().rare.allocation_size = Some(AllocationSize { size, count });
                 }
             }
             (Attribute::Access, Some(_), _, [_]) => {}
             (Attribute::Access, Some(_), _, &[pointer, count]) => {
-                if let (Some(pointer), Some(count)) = (self.parameter_index(pointer), self.parameter_index(count)) {
-                    to.details().rare.sized_pointers.push(SizedPointer { pointer, count });
+                if let (Some(pointer), Some(count)) =
+                    (self.parameter_index(pointer), self.parameter_index(count))
+                {
+                    to.details()
+                        .rare
+                        .sized_pointers
+                        .push(SizedPointer { pointer, count });
                 }
             }
             (Attribute::WeakRef, ..) => {
@@ -181,26 +220,40 @@ impl Checker<'_> {
             }
             (Attribute::Error, _, Some(_), [_]) => to.details().rare.error = text,
             (Attribute::Warning, _, Some(_), [_]) => to.details().rare.warning = text,
-            (Attribute::Visibility, _, Some(name), [_]) => to.details().visibility = self.visibility(name, at),
-            (Attribute::TlsModel, _, Some(name), [_]) => to.details().rare.tls_model = self.tls_model(name, at),
-            (Attribute::Cleanup, Some(function), _, []) => to.details().cleanup = Some((function, at)),
+            (Attribute::Visibility, _, Some(name), [_]) => {
+                to.details().visibility = self.visibility(name, at)
+            }
+            (Attribute::TlsModel, _, Some(name), [_]) => {
+                to.details().rare.tls_model = self.tls_model(name, at)
+            }
+            (Attribute::Cleanup, Some(function), _, []) => {
+                to.details().cleanup = Some((function, at))
+            }
             (Attribute::Mode, Some(mode), _, []) => {
                 to.details().mode = Some((mode, at));
                 to.details().type_align = Some(0);
             }
             (Attribute::Format, Some(family), _, &[string, first]) => {
-                let position =
-                    |expr| crate::constant::integer(&self.unit, expr).and_then(|value| value.try_into().ok());
+                let position = |expr| {
+                    crate::constant::integer(&self.unit, expr)
+                        .and_then(|value| value.try_into().ok())
+                };
                 let family = plain(self.pp.names.bytes(family));
                 if let (Some(string @ 1..), Some(first)) = (position(string), position(first))
                     && let b"printf" | b"gnu_printf" | b"scanf" | b"gnu_scanf" = family
                 {
-                    to.details().rare.format =
-                        Some(FormatAttribute { scanf: family.ends_with(b"scanf"), string, first });
+                    to.details().rare.format = Some(FormatAttribute {
+                        scanf: family.ends_with(b"scanf"),
+                        string,
+                        first,
+                    });
                 }
             }
             _ if arguments.iter().any(|&argument| self.is_wrong(argument)) => {}
-            _ => self.error(at, "the arguments of this attribute have the wrong number or kind"),
+            _ => self.error(
+                at,
+                "the arguments of this attribute have the wrong number or kind",
+            ),
         }
     }
 
@@ -212,7 +265,9 @@ impl Checker<'_> {
             Some(align) => {
                 self.error(
                     self.at(expr),
-                    format!("the alignment {align} is not a power of two up to {MAX_REQUESTED_ALIGN}"),
+                    format!(
+                        "the alignment {align} is not a power of two up to {MAX_REQUESTED_ALIGN}"
+                    ),
                 );
                 0
             }
@@ -226,8 +281,12 @@ impl Checker<'_> {
     }
 
     fn priority(&mut self, arguments: &[ExprId]) -> u16 {
-        let Some(&argument) = arguments.first() else { return u16::MAX };
-        let priority = self.integer_constant_value(argument, "a priority").unwrap_or(0);
+        let Some(&argument) = arguments.first() else {
+            return u16::MAX;
+        };
+        let priority = self
+            .integer_constant_value(argument, "a priority")
+            .unwrap_or(0);
         priority.try_into().unwrap_or_else(|_| {
             self.error(self.at(argument), "a priority must be from 0 to 65535");
             u16::MAX
@@ -240,7 +299,10 @@ impl Checker<'_> {
             b"hidden" => return Some(Visibility::Hidden),
             b"protected" => return Some(Visibility::Protected),
             b"internal" => return Some(Visibility::Internal),
-            _ => self.error(at, "a visibility must be 'default', 'hidden', 'protected' or 'internal'"),
+            _ => self.error(
+                at,
+                "a visibility must be 'default', 'hidden', 'protected' or 'internal'",
+            ),
         }
         None
     }
@@ -277,13 +339,25 @@ impl Checker<'_> {
     }
 
     #[cold]
-    pub(super) fn report_deprecated(&mut self, name: Symbol, deprecation: Deprecation, declared: Loc, at: Loc) {
-        let reason = deprecation.reason.map_or(String::new(), |reason| format!(": {}", self.pp.names.text(reason)));
+    pub(super) fn report_deprecated(
+        &mut self,
+        name: Symbol,
+        deprecation: Deprecation,
+        declared: Loc,
+        at: Loc,
+    ) {
+        let reason = deprecation.reason.map_or(String::new(), |reason| {
+            format!(": {}", self.pp.names.text(reason))
+        });
         let name = self.quote(name);
         let diagnostic = if deprecation.is_error {
             super::report::error(at, format!("{name} is unavailable{reason}"))
         } else {
-            super::report::warning(Warning::DeprecatedDeclarations, at, format!("{name} is deprecated{reason}"))
+            super::report::warning(
+                Warning::DeprecatedDeclarations,
+                at,
+                format!("{name} is deprecated{reason}"),
+            )
         };
         self.report(diagnostic.note(declared, "it is declared here"));
     }

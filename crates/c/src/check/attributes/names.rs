@@ -56,8 +56,8 @@ impl Attribute {
     /// An attribute of `[[name]]`.
     pub fn standard(name: &[u8]) -> Option<Attribute> {
         match plain(name) {
-            b"deprecated" | b"fallthrough" | b"maybe_unused" | b"nodiscard" | b"noreturn" | b"_Noreturn"
-            | b"reproducible" | b"unsequenced" => Attribute::common(plain(name)),
+            b"deprecated" | b"fallthrough" | b"maybe_unused" | b"nodiscard" | b"noreturn"
+            | b"_Noreturn" | b"reproducible" | b"unsequenced" => Attribute::common(plain(name)),
             _ => None,
         }
     }
@@ -125,8 +125,8 @@ impl Attribute {
             b"warning" => Warning,
             b"weakref" => WeakRef,
             // Promises and hints.
-            b"alloc_align" | b"artificial" | b"assume_aligned" | b"hot" | b"leaf" | b"nonnull" | b"reproducible"
-            | b"returns_nonnull" | b"unsequenced" => Hint,
+            b"alloc_align" | b"artificial" | b"assume_aligned" | b"hot" | b"leaf" | b"nonnull"
+            | b"reproducible" | b"returns_nonnull" | b"unsequenced" => Hint,
             // For warnings.
             b"designated_init"
             | b"fallthrough"
@@ -213,5 +213,7 @@ pub(crate) fn has_attribute(name: &[u8], target: Target) -> bool {
 /// `name` for `__name__`.
 #[inline]
 pub(super) fn plain(name: &[u8]) -> &[u8] {
-    name.strip_prefix(b"__").and_then(|name| name.strip_suffix(b"__")).unwrap_or(name)
+    name.strip_prefix(b"__")
+        .and_then(|name| name.strip_suffix(b"__"))
+        .unwrap_or(name)
 }

@@ -27,7 +27,10 @@ pub(crate) struct Embedded {
 impl Attributes {
     /// Removes those that are part of a function's type, and returns them.
     pub(in crate::check) fn take_function_type_part(&mut self) -> Attributes {
-        let mut part = Attributes { flags: self.flags & OF_FUNCTION_TYPES, ..Attributes::default() };
+        let mut part = Attributes {
+            flags: self.flags & OF_FUNCTION_TYPES,
+            ..Attributes::default()
+        };
         self.flags -= OF_FUNCTION_TYPES;
         if let Some(details) = &mut self.details {
             part.details().rare = RareAttributes {
@@ -54,7 +57,9 @@ impl Attributes {
     fn is_empty(&self) -> bool {
         let has_no_details = |details: &Details| *details == Details::default();
         let flags = self.flags - GlobalFlags::MAYBE_UNUSED;
-        flags.is_empty() && self.marks.is_empty() && self.details.as_deref().is_none_or(has_no_details)
+        flags.is_empty()
+            && self.marks.is_empty()
+            && self.details.as_deref().is_none_or(has_no_details)
     }
 }
 
@@ -68,20 +73,33 @@ impl Checker<'_> {
         later: &[Derivation],
         declared: &mut Attributes,
     ) -> Type {
-        let Embedded { mut attributes, syntax, at } = embedded;
+        let Embedded {
+            mut attributes,
+            syntax,
+            at,
+        } = embedded;
         let ty = self.reshape(ty, &attributes);
         let ty = self.adorn(ty, &attributes);
         if attributes.marks.contains(Marks::PACKED) {
-            self.warn(Warning::Attributes, at, format!("'packed' is ignored on the type {}", self.show(ty)));
+            self.warn(
+                Warning::Attributes,
+                at,
+                format!("'packed' is ignored on the type {}", self.show(ty)),
+            );
         }
         attributes.remove_type_part();
         declared.flags |= attributes.flags & GlobalFlags::MAYBE_UNUSED;
 
-        let next = later.iter().find(|step| !matches!(step, Derivation::Attributes(_)));
+        let next = later
+            .iter()
+            .find(|step| !matches!(step, Derivation::Attributes(_)));
         let is_passed_on = syntax == Syntax::Gnu && !matches!(next, Some(Derivation::Pointer(_)));
         let is_function = self.types().signature(ty).is_some();
         let of_function = attributes.take_function_type_part();
-        let is_another_function = is_function && later.iter().any(|step| matches!(step, Derivation::Function(_)));
+        let is_another_function = is_function
+            && later
+                .iter()
+                .any(|step| matches!(step, Derivation::Function(_)));
         if is_another_function {
             self.refuse_untracked_pointer(&of_function, at);
         } else if is_function || is_passed_on {
@@ -93,7 +111,10 @@ impl Checker<'_> {
         if is_passed_on {
             declared.merge(attributes);
         } else if !attributes.is_empty() && !describes_function {
-            let message = format!("an attribute of declarations is ignored on the type {}", self.show(ty));
+            let message = format!(
+                "an attribute of declarations is ignored on the type {}",
+                self.show(ty)
+            );
             self.warn(Warning::Attributes, at, message);
         }
         ty
@@ -102,7 +123,9 @@ impl Checker<'_> {
     /// A call through such a pointer would need the prefix `notrack`.
     #[inline]
     pub(in crate::check) fn refuse_untracked_pointer(&mut self, attributes: &Attributes, at: Loc) {
-        if attributes.flags.contains(GlobalFlags::UNTRACKED) && self.unit.settings.protections.track_branches {
+        if attributes.flags.contains(GlobalFlags::UNTRACKED)
+            && self.unit.settings.protections.track_branches
+        {
             self.error(at, "with -fcf-protection, 'nocf_check' is supported on functions but not on types or pointers");
         }
     }
@@ -117,16 +140,28 @@ impl Checker<'_> {
             ty = self.vector_of_size(ty, size, at).with(ty.qualifiers());
         }
         // In `(int __attribute__((may_alias)) *)` programs mean the `int`, and to allow too much is never wrong.
-        if attributes.marks.contains(Marks::MAY_ALIAS) { self.unit.types.aliasing(ty) } else { ty }
+        if attributes.marks.contains(Marks::MAY_ALIAS) {
+            self.unit.types.aliasing(ty)
+        } else {
+            ty
+        }
     }
 
     /// Applies a declaration's `mode` and `may_alias` to its whole type.
     #[inline]
     pub fn reshape_whole(&mut self, mut ty: Type, attributes: &Attributes) -> Type {
-        if attributes.details.as_ref().is_some_and(|details| details.vector_size.is_none()) {
+        if attributes
+            .details
+            .as_ref()
+            .is_some_and(|details| details.vector_size.is_none())
+        {
             ty = self.with_mode_of(ty, attributes);
         }
-        if attributes.marks.contains(Marks::MAY_ALIAS) { self.unit.types.aliasing(ty) } else { ty }
+        if attributes.marks.contains(Marks::MAY_ALIAS) {
+            self.unit.types.aliasing(ty)
+        } else {
+            ty
+        }
     }
 
     pub(in crate::check) fn reshape(&mut self, ty: Type, attributes: &Attributes) -> Type {
@@ -143,15 +178,27 @@ impl Checker<'_> {
 
     fn with_mode(&mut self, ty: Type, mode: Symbol, at: Loc) -> Type {
         let name = plain(self.pp.names.bytes(mode));
-        let digits = name.iter().skip(1).take_while(|byte| byte.is_ascii_digit()).count();
-        let lanes = (name.starts_with(b"V") && digits > 0).then(|| String::from_utf8_lossy(&name[1..=digits]).parse());
-        let name = if lanes.is_some() { &name[digits + 1..] } else { name };
+        let digits = name
+            .iter()
+            .skip(1)
+            .take_while(|byte| byte.is_ascii_digit())
+            .count();
+        let lanes = (name.starts_with(b"V") && digits > 0)
+            .then(|| String::from_utf8_lossy(&name[1..=digits]).parse());
+        let name = if lanes.is_some() {
+            &name[digits + 1..]
+        } else {
+            name
+        };
         let types = self.types();
         let integer = |size: u8| match types.is_pointer(ty) {
             true => Some(ty).filter(|_| size == types.model.pointer_size && lanes.is_none()),
-            false => types.integer_of_size(size.into(), types.is_signed(ty)).filter(|_| types.is_integer(ty)),
+            false => types
+                .integer_of_size(size.into(), types.is_signed(ty))
+                .filter(|_| types.is_integer(ty)),
         };
-        let real = |kind| (!types.is_integer(ty) && types.is_arithmetic(ty)).then_some(Type::float(kind));
+        let real =
+            |kind| (!types.is_integer(ty) && types.is_arithmetic(ty)).then_some(Type::float(kind));
         let scalar = match name {
             b"QI" | b"byte" => integer(1),
             b"HI" => integer(2),
@@ -171,9 +218,15 @@ impl Checker<'_> {
             (Some(lane), Some(Ok::<u16, _>(lanes))) => {
                 self.vector_of_size(lane, types.size_of(lane) * u64::from(lanes), at)
             }
-            _ => {
-                self.wrong_type(ty, at, format!("the mode {} is not supported for {}", self.quote(mode), self.show(ty)))
-            }
+            _ => self.wrong_type(
+                ty,
+                at,
+                format!(
+                    "the mode {} is not supported for {}",
+                    self.quote(mode),
+                    self.show(ty)
+                ),
+            ),
         }
     }
 
@@ -183,12 +236,17 @@ impl Checker<'_> {
             return self.wrong_type(
                 element,
                 at,
-                format!("a vector cannot have elements of type {}", self.show(element)),
+                format!(
+                    "a vector cannot have elements of type {}",
+                    self.show(element)
+                ),
             );
         }
         let lanes = size / self.types().size_of(element);
         if !size.is_power_of_two() || !(1..=MAX_LANES).contains(&lanes) {
-            let message = format!("a vector's size must be that of its element times a power of two up to {MAX_LANES}");
+            let message = format!(
+                "a vector's size must be that of its element times a power of two up to {MAX_LANES}"
+            );
             return self.wrong_type(element, at, message);
         }
         self.unit.types.vector_of(element, lanes as u32)
@@ -197,7 +255,11 @@ impl Checker<'_> {
     /// The alignment that attributes give a type, or 0. GCC takes the last that it is asked for, and Clang the largest.
     #[inline]
     pub(in crate::check) fn type_alignment(&self, attributes: &Attributes) -> u32 {
-        match attributes.details.as_ref().and_then(|details| details.type_align) {
+        match attributes
+            .details
+            .as_ref()
+            .and_then(|details| details.type_align)
+        {
             Some(align) if self.options.target != Target::Wasm32 => align,
             _ => attributes.align,
         }

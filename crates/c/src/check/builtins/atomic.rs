@@ -57,7 +57,9 @@ impl Form {
             });
         }
         Some(match name.strip_prefix(b"__sync_")? {
-            b"bool_compare_and_swap" => Form::CompareAndSwap { yields_value: false },
+            b"bool_compare_and_swap" => Form::CompareAndSwap {
+                yields_value: false,
+            },
             b"val_compare_and_swap" => Form::CompareAndSwap { yields_value: true },
             b"lock_test_and_set" => Form::Legacy(EXCHANGE),
             b"lock_release" => Form::LockRelease,
@@ -98,13 +100,20 @@ impl Checker<'_> {
                 let order = self.int(FULL_BARRIER, Type::INT, at);
                 self.direct_atomic(
                     builtin,
-                    &mut Call { arguments: &mut [call.arguments[0], call.arguments[1], order], ..*call },
+                    &mut Call {
+                        arguments: &mut [call.arguments[0], call.arguments[1], order],
+                        ..*call
+                    },
                 )?
             }
             Form::CompareAndSwap { yields_value } => self.compare_and_swap(call, yields_value)?,
             Form::LockRelease => {
                 self.arity(call, 1, usize::MAX)?;
-                let arguments = &mut [call.arguments[0], self.int(0, Type::INT, at), self.int(RELEASE, Type::INT, at)];
+                let arguments = &mut [
+                    call.arguments[0],
+                    self.int(0, Type::INT, at),
+                    self.int(RELEASE, Type::INT, at),
+                ];
                 self.direct_atomic(Builtin::AtomicStore, &mut Call { arguments, ..*call })?
             }
             Form::Synchronize => {
@@ -113,12 +122,20 @@ impl Checker<'_> {
             }
             Form::TestAndSet | Form::Clear => {
                 let ([_, order], sets) = (self.exactly(call)?, matches!(form, Form::TestAndSet));
-                let arguments = &mut [self.reinterpret(call, 0, byte)?, self.int(sets.into(), byte, at), order];
+                let arguments = &mut [
+                    self.reinterpret(call, 0, byte)?,
+                    self.int(sets.into(), byte, at),
+                    order,
+                ];
                 let result = self.direct_atomic(
                     if sets { EXCHANGE } else { Builtin::AtomicStore },
                     &mut Call { arguments, ..*call },
                 )?;
-                if sets { self.convert(result, Type::BOOL) } else { result }
+                if sets {
+                    self.convert(result, Type::BOOL)
+                } else {
+                    result
+                }
             }
             Form::Fence(builtin) => {
                 self.arity(call, 1, 1)?;
@@ -127,20 +144,31 @@ impl Checker<'_> {
             }
             Form::AlwaysLockFree => {
                 let [size, _] = self.exactly(call)?;
-                self.constant_lock_freedom(size, at).or_else(|| self.misuse(call, 0, "an integer constant"))?
+                self.constant_lock_freedom(size, at)
+                    .or_else(|| self.misuse(call, 0, "an integer constant"))?
             }
             Form::IsLockFree => {
                 let [size, object] = self.exactly(call)?;
-                let answer = self.constant_lock_freedom(size, at).unwrap_or_else(|| self.computed_lock_freedom(call));
+                let answer = self
+                    .constant_lock_freedom(size, at)
+                    .unwrap_or_else(|| self.computed_lock_freedom(call));
                 // Without the comma, the answer can be a constant expression.
-                if self.only_names(object) { answer } else { self.comma(object, answer, at) }
+                if self.only_names(object) {
+                    answer
+                } else {
+                    self.comma(object, answer, at)
+                }
             }
         })
     }
 
     fn constant_lock_freedom(&mut self, size: ExprId, at: Loc) -> Option<ExprId> {
         let size = constant::integer(&self.unit, size)?;
-        Some(self.int(u64::try_from(size).is_ok_and(is_lock_free).into(), Type::BOOL, at))
+        Some(self.int(
+            u64::try_from(size).is_ok_and(is_lock_free).into(),
+            Type::BOOL,
+            at,
+        ))
     }
 
     /// [`is_lock_free`] of the first argument, at run time.
@@ -149,9 +177,16 @@ impl Checker<'_> {
         let (saving, saved) = self.save(size);
         let mut answer = self.int(0, Type::INT, at);
         for bytes in (1..=WIDEST_LOCK_FREE).filter(|&bytes| is_lock_free(bytes)) {
-            let (size, bytes) = (self.unit.exprs.push(self.unit[saved]), self.int(bytes.into(), Type::SIZE, at));
+            let (size, bytes) = (
+                self.unit.exprs.push(self.unit[saved]),
+                self.int(bytes.into(), Type::SIZE, at),
+            );
             let is_equal = self.node(ExprKind::Binary(BinaryOp::Eq, size, bytes), Type::INT, at);
-            answer = self.node(ExprKind::Binary(BinaryOp::BitOr, answer, is_equal), Type::INT, at);
+            answer = self.node(
+                ExprKind::Binary(BinaryOp::BitOr, answer, is_equal),
+                Type::INT,
+                at,
+            );
         }
         let answer = self.convert(answer, Type::BOOL);
         self.comma(saving, answer, at)
@@ -160,8 +195,11 @@ impl Checker<'_> {
     /// Whether a pointer is a number, a variable or the address of one, so that evaluating it does nothing.
     fn only_names(&self, mut pointer: ExprId) -> bool {
         use ExprKind::*;
-        while let Convert(inner) | Cast(inner) | AddressOf(inner) | Decay(inner) | Member(inner, _) =
-            self.unit[pointer].kind
+        while let Convert(inner)
+        | Cast(inner)
+        | AddressOf(inner)
+        | Decay(inner)
+        | Member(inner, _) = self.unit[pointer].kind
         {
             pointer = inner;
         }
@@ -171,18 +209,27 @@ impl Checker<'_> {
     /// The type that the first argument points to.
     fn atomic_object(&mut self, call: &Call, any_type: bool) -> Option<Type> {
         let types = self.types();
-        let allowed = |&ty: &Type| types.is_integer(ty) || types.is_pointer(ty) || any_type && types.is_complete(ty);
+        let allowed = |&ty: &Type| {
+            types.is_integer(ty) || types.is_pointer(ty) || any_type && types.is_complete(ty)
+        };
         let Some(ty) = types.pointee(self.ty(call.arguments[0])).filter(allowed) else {
             return self.misuse(
                 call,
                 0,
-                if any_type { "a pointer to an object" } else { "a pointer to an integer or a pointer" },
+                if any_type {
+                    "a pointer to an object"
+                } else {
+                    "a pointer to an integer or a pointer"
+                },
             );
         };
         if !is_lock_free(types.size_of(ty)) {
             self.error(
                 call.at,
-                format!("atomic operations on objects of {} bytes are not supported", types.size_of(ty)),
+                format!(
+                    "atomic operations on objects of {} bytes are not supported",
+                    types.size_of(ty)
+                ),
             );
             return None;
         }
@@ -192,8 +239,13 @@ impl Checker<'_> {
     /// A value for an atomic object of type `ty`. As in GCC, integers and pointers mix freely.
     fn atomic_operand(&mut self, call: &Call, index: usize, ty: Type) -> ExprId {
         let value = call.arguments[index];
-        let mixes = self.types().is_pointer(self.ty(value)) || self.types().is_integer(self.ty(value));
-        if mixes { self.convert(value, ty) } else { self.argument(call, index, ty) }
+        let mixes =
+            self.types().is_pointer(self.ty(value)) || self.types().is_integer(self.ty(value));
+        if mixes {
+            self.convert(value, ty)
+        } else {
+            self.argument(call, index, ty)
+        }
     }
 
     fn direct_atomic(&mut self, builtin: Builtin, call: &mut Call) -> Option<ExprId> {
@@ -245,7 +297,11 @@ impl Checker<'_> {
         let (object, at) = (self.atomic_object(call, true)?, call.at);
         let types = self.types();
         let is_word = types.is_integer(object) || types.is_pointer(object);
-        let word = if is_word { object } else { types.integer_of_size(types.size_of(object), false)? };
+        let word = if is_word {
+            object
+        } else {
+            types.integer_of_size(types.size_of(object), false)?
+        };
         call.arguments[0] = self.reinterpret(call, 0, word)?;
         for index in stored.into_iter().chain(result) {
             let pointer = self.reinterpret(call, index, word)?;
@@ -253,8 +309,16 @@ impl Checker<'_> {
         }
         let mut arguments = call.arguments.to_vec();
         let target = result.map(|index| arguments.remove(index));
-        let value = self.direct_atomic(builtin, &mut Call { arguments: &mut arguments, ..*call })?;
-        let Some(target) = target else { return Some(value) };
+        let value = self.direct_atomic(
+            builtin,
+            &mut Call {
+                arguments: &mut arguments,
+                ..*call
+            },
+        )?;
+        let Some(target) = target else {
+            return Some(value);
+        };
         let assignment = self.node(ExprKind::Assign(target, value), word, at);
         Some(self.cast(Type::VOID, assignment, at))
     }
@@ -265,12 +329,26 @@ impl Checker<'_> {
         let expected = self.atomic_operand(call, 1, ty);
         let (saving, saved) = self.save(expected);
         let seen = self.unit.exprs.push(self.unit[saved]);
-        let [strong, order, on_failure] = [0, FULL_BARRIER, FULL_BARRIER].map(|value| self.int(value, Type::INT, at));
-        let arguments =
-            &mut [call.arguments[0], self.address_of(saved, at), call.arguments[2], strong, order, on_failure];
-        let swapped = self.direct_atomic(Builtin::AtomicCompareExchange, &mut Call { arguments, ..*call })?;
+        let [strong, order, on_failure] =
+            [0, FULL_BARRIER, FULL_BARRIER].map(|value| self.int(value, Type::INT, at));
+        let arguments = &mut [
+            call.arguments[0],
+            self.address_of(saved, at),
+            call.arguments[2],
+            strong,
+            order,
+            on_failure,
+        ];
+        let swapped = self.direct_atomic(
+            Builtin::AtomicCompareExchange,
+            &mut Call { arguments, ..*call },
+        )?;
         let swapped = self.comma(saving, swapped, at);
-        Some(if yields_value { self.comma(swapped, seen, at) } else { swapped })
+        Some(if yields_value {
+            self.comma(swapped, seen, at)
+        } else {
+            swapped
+        })
     }
 }
 

@@ -73,10 +73,17 @@ pub(in crate::check) struct LibraryFunction {
 
 pub(in crate::check) fn find(name: &str) -> Option<LibraryFunction> {
     let listed = |name: &str, real: Type| {
-        let mut rows = HEADERS.iter().flat_map(|&(header, rows)| rows.iter().map(move |row| (header, row)));
-        let (header, &(signature, _)) = rows.find(|(_, row)| row.1.split(' ').any(|known| known == name))?;
+        let mut rows = HEADERS
+            .iter()
+            .flat_map(|&(header, rows)| rows.iter().map(move |row| (header, row)));
+        let (header, &(signature, _)) =
+            rows.find(|(_, row)| row.1.split(' ').any(|known| known == name))?;
         let header = Some(header).filter(|header| !header.is_empty());
-        (real == Type::DOUBLE || signature.contains(['r', 'c'])).then_some(LibraryFunction { header, signature, real })
+        (real == Type::DOUBLE || signature.contains(['r', 'c'])).then_some(LibraryFunction {
+            header,
+            signature,
+            real,
+        })
     };
     listed(name, Type::DOUBLE)
         .or_else(|| listed(name.strip_suffix('f')?, Type::FLOAT))
@@ -86,7 +93,8 @@ pub(in crate::check) fn find(name: &str) -> Option<LibraryFunction> {
 /// Whether `name` is a library function that calls nothing of the program's and is no cancellation point.
 pub(crate) fn never_unwinds(name: &[u8]) -> bool {
     let name = String::from_utf8_lossy(name);
-    let writes_stream = name.contains("printf") && !name.contains("sprintf") && !name.contains("snprintf");
+    let writes_stream =
+        name.contains("printf") && !name.contains("sprintf") && !name.contains("snprintf");
     let may_unwind = writes_stream || matches!(&*name, "exit" | "fork");
     find(&name).is_some_and(|function| function.header != Some("stdio.h")) && !may_unwind
 }
@@ -100,32 +108,45 @@ pub(in crate::check) fn format(name: &[u8]) -> Option<FormatAttribute> {
     }
     let signature = find(&String::from_utf8_lossy(name))?.signature;
     let string = signature.rfind('S')? as u8;
-    Some(FormatAttribute { scanf, string, first: if signature.ends_with('.') { string + 1 } else { 0 } })
+    Some(FormatAttribute {
+        scanf,
+        string,
+        first: if signature.ends_with('.') {
+            string + 1
+        } else {
+            0
+        },
+    })
 }
 
 impl Checker<'_> {
     /// The true type of a library function.
     pub(in crate::check) fn library_type(&mut self, name: Symbol) -> Option<Type> {
-        let LibraryFunction { signature, real, .. } = find(&self.pp.names.text(name))?;
+        let LibraryFunction {
+            signature, real, ..
+        } = find(&self.pp.names.text(name))?;
         let va_list = self.adjust_parameter(self.va_list);
         let types = &mut self.unit.types;
-        let letters = signature.trim_end_matches('.').bytes().map(|letter| match letter {
-            b'v' => Type::VOID,
-            b'i' => Type::INT,
-            b'l' => Type::LONG,
-            b'L' => Type::int(IntKind::LongLong),
-            b'z' => Type::SIZE,
-            b'p' => types.pointer_to(Type::VOID),
-            b'P' => types.pointer_to(Type::VOID.with(Qualifiers::CONST)),
-            b's' => types.pointer_to(Type::CHAR),
-            b'S' => types.pointer_to(Type::CHAR.with(Qualifiers::CONST)),
-            b'I' => types.pointer_to(Type::INT),
-            b'R' => types.pointer_to(real),
-            b'c' => types.complex_of(real),
-            b'D' => Type::LONG_DOUBLE,
-            b'a' => va_list,
-            _ => real,
-        });
+        let letters = signature
+            .trim_end_matches('.')
+            .bytes()
+            .map(|letter| match letter {
+                b'v' => Type::VOID,
+                b'i' => Type::INT,
+                b'l' => Type::LONG,
+                b'L' => Type::int(IntKind::LongLong),
+                b'z' => Type::SIZE,
+                b'p' => types.pointer_to(Type::VOID),
+                b'P' => types.pointer_to(Type::VOID.with(Qualifiers::CONST)),
+                b's' => types.pointer_to(Type::CHAR),
+                b'S' => types.pointer_to(Type::CHAR.with(Qualifiers::CONST)),
+                b'I' => types.pointer_to(Type::INT),
+                b'R' => types.pointer_to(real),
+                b'c' => types.complex_of(real),
+                b'D' => Type::LONG_DOUBLE,
+                b'a' => va_list,
+                _ => real,
+            });
         let all: Vec<Type> = letters.collect();
         Some(types.function(all[0], &all[1..], signature.ends_with('.'), true))
     }
@@ -135,7 +156,12 @@ impl Checker<'_> {
         if let Some(&known) = self.library.get(&builtin) {
             return Some(known);
         }
-        let name = self.pp.names.bytes(builtin).strip_prefix(b"__builtin_")?.to_vec();
+        let name = self
+            .pp
+            .names
+            .bytes(builtin)
+            .strip_prefix(b"__builtin_")?
+            .to_vec();
         let name = self.pp.names.intern(name);
         let ty = self.library_type(name)?;
         let function = self.new_global(name, ty, Loc::NONE, Linkage::External);

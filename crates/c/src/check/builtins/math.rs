@@ -58,9 +58,9 @@ impl Form {
             b"complex" => Form::Complex,
             b"tgmath" => Form::TypeGeneric,
             _ => {
-                return SUFFIXES
-                    .iter()
-                    .find_map(|&(suffix, kind)| Form::typed(name.strip_suffix(suffix)?, Type::float(kind)));
+                return SUFFIXES.iter().find_map(|&(suffix, kind)| {
+                    Form::typed(name.strip_suffix(suffix)?, Type::float(kind))
+                });
             }
         })
     }
@@ -68,16 +68,28 @@ impl Form {
     fn typed(stem: &[u8], ty: Type) -> Option<Form> {
         Some(match stem {
             b"inf" | b"huge_val" => Form::Infinity(ty),
-            b"nan" => Form::Nan { ty, signaling: false },
-            b"nans" => Form::Nan { ty, signaling: true },
+            b"nan" => Form::Nan {
+                ty,
+                signaling: false,
+            },
+            b"nans" => Form::Nan {
+                ty,
+                signaling: true,
+            },
             b"fabs" => Form::Sign(Builtin::Abs, 1, ty),
             b"copysign" => Form::Sign(Builtin::CopySign, 2, ty),
             b"signbit" => Form::Test(Builtin::SignBit),
             b"isnan" => Form::Test(Builtin::IsNan),
             b"isinf" => Form::Test(Builtin::IsInfinite),
             b"finite" => Form::Test(Builtin::IsFinite),
-            b"creal" => Form::Part { ty, imaginary: false },
-            b"cimag" => Form::Part { ty, imaginary: true },
+            b"creal" => Form::Part {
+                ty,
+                imaginary: false,
+            },
+            b"cimag" => Form::Part {
+                ty,
+                imaginary: true,
+            },
             b"conj" => Form::Conjugate(ty),
             _ => return None,
         })
@@ -94,12 +106,21 @@ impl Checker<'_> {
             }
             Form::Nan { ty, signaling } => {
                 let [tag] = self.exactly(call)?;
-                let Some(tag) = self.literal_text(tag) else { return self.misuse(call, 0, "a string literal") };
+                let Some(tag) = self.literal_text(tag) else {
+                    return self.misuse(call, 0, "a string literal");
+                };
                 let tag = String::from_utf8_lossy(&self.unit[tag]);
-                let (digits, radix) =
-                    tag.strip_prefix("0x").map_or((&*tag, if tag.starts_with('0') { 8 } else { 10 }), |hex| (hex, 16));
+                let (digits, radix) = tag
+                    .strip_prefix("0x")
+                    .map_or((&*tag, if tag.starts_with('0') { 8 } else { 10 }), |hex| {
+                        (hex, 16)
+                    });
                 let payload = u128::from_str_radix(digits, radix).ok();
-                self.float(float::nan(self.types().float_format(ty)?, payload, signaling), ty, at)
+                self.float(
+                    float::nan(self.types().float_format(ty)?, payload, signaling),
+                    ty,
+                    at,
+                )
             }
             Form::Sign(builtin, count, ty) => {
                 self.arity(call, count, count)?;
@@ -117,9 +138,9 @@ impl Checker<'_> {
                 let pair = self.floating_pair(call)?;
                 self.builtin_node(Builtin::QuietCompare(op), &pair, Type::INT, at)
             }
-            Form::Order(builtin) => {
-                self.floating_pair(call).map(|pair| self.builtin_node(builtin, &pair, Type::INT, at))?
-            }
+            Form::Order(builtin) => self
+                .floating_pair(call)
+                .map(|pair| self.builtin_node(builtin, &pair, Type::INT, at))?,
             Form::Classify => {
                 self.arity(call, 6, 6)?;
                 self.floating_argument(call, 5)?;
@@ -131,7 +152,10 @@ impl Checker<'_> {
             Form::Complex => {
                 let [_, imaginary] = self.exactly(call)?;
                 let part = self.floating_argument(call, 0)?;
-                if !self.types().compatible_unqualified(part, self.ty(imaginary)) {
+                if !self
+                    .types()
+                    .compatible_unqualified(part, self.ty(imaginary))
+                {
                     return self.misuse(call, 1, "of the type of the first");
                 }
                 let ty = self.unit.types.complex_of(part);
@@ -142,16 +166,20 @@ impl Checker<'_> {
                 let part = self.complex_part(imaginary, operand, at);
                 self.rvalue(part, at)
             }
-            Form::Conjugate(ty) => {
-                self.complex_argument(call, ty).map(|operand| self.unary(UnaryOp::Complement, operand, at))?
-            }
+            Form::Conjugate(ty) => self
+                .complex_argument(call, ty)
+                .map(|operand| self.unary(UnaryOp::Complement, operand, at))?,
             Form::TypeGeneric => self.type_generic_call(call)?,
         })
     }
 
     fn floating_argument(&mut self, call: &Call, index: usize) -> Option<Type> {
         let ty = self.ty(call.arguments[index]).unqualified();
-        if self.types().is_float(ty) { Some(ty) } else { self.misuse(call, index, "a floating-point number") }
+        if self.types().is_float(ty) {
+            Some(ty)
+        } else {
+            self.misuse(call, index, "a floating-point number")
+        }
     }
 
     fn complex_argument(&mut self, call: &Call, part: Type) -> Option<ExprId> {
@@ -163,34 +191,74 @@ impl Checker<'_> {
     /// Two real arguments, of which one at least is floating, in their common type.
     fn floating_pair(&mut self, call: &Call) -> Option<[ExprId; 2]> {
         let [left, right] = self.exactly(call)?;
-        match self.arithmetic_type(BinaryOp::Lt, left, right, call.at).filter(|&ty| self.types().is_float(ty)) {
+        match self
+            .arithmetic_type(BinaryOp::Lt, left, right, call.at)
+            .filter(|&ty| self.types().is_float(ty))
+        {
             Some(common) => Some([left, right].map(|operand| self.convert(operand, common))),
-            None => self.misuse(call, usize::from(self.types().is_float(self.ty(left))), "a floating-point number"),
+            None => self.misuse(
+                call,
+                usize::from(self.types().is_float(self.ty(left))),
+                "a floating-point number",
+            ),
         }
     }
 
     /// `__builtin_tgmath(functions..., arguments...)` calls the function whose varying parameters suit the arguments.
     fn type_generic_call(&mut self, call: &mut Call) -> Option<ExprId> {
         self.arity(call, 3, usize::MAX)?;
-        let signatures = call.arguments.iter().map_while(|&function| self.types().signature(self.ty(function)));
-        let lists: Vec<Vec<Type>> = signatures.map(|signature| self.types().parameters(signature).to_vec()).collect();
+        let signatures = call
+            .arguments
+            .iter()
+            .map_while(|&function| self.types().signature(self.ty(function)));
+        let lists: Vec<Vec<Type>> = signatures
+            .map(|signature| self.types().parameters(signature).to_vec())
+            .collect();
         let (functions, arguments) = call.arguments.split_at_mut(lists.len());
-        let varies = |&index: &usize| lists.iter().any(|list| list[index].index() != lists[0][index].index());
+        let varies = |&index: &usize| {
+            lists
+                .iter()
+                .any(|list| list[index].index() != lists[0][index].index())
+        };
         let is_uniform = lists.iter().all(|list| list.len() == arguments.len());
-        let generic: Vec<usize> = (0..arguments.len()).filter(|_| is_uniform).filter(varies).collect();
+        let generic: Vec<usize> = (0..arguments.len())
+            .filter(|_| is_uniform)
+            .filter(varies)
+            .collect();
         let mut wanted = None;
         for &index in &generic {
             let ty = self.ty(arguments[index]).unqualified();
-            let ty = if self.types().is_integer(ty) { Type::DOUBLE } else { ty };
+            let ty = if self.types().is_integer(ty) {
+                Type::DOUBLE
+            } else {
+                ty
+            };
             wanted = Some(wanted.map_or(ty, |wanted| self.unit.types.common(wanted, ty)));
         }
-        let candidates = wanted.filter(|&ty| self.types().is_arithmetic(ty)).map(|ty| {
-            let types = &mut self.unit.types;
-            [ty, if types.is_complex(ty) { ty } else { types.complex_of(ty) }, Type::DOUBLE]
-        });
-        let taking = |ty| lists.iter().position(|list| self.types().compatible(list[generic[0]], ty));
+        let candidates = wanted
+            .filter(|&ty| self.types().is_arithmetic(ty))
+            .map(|ty| {
+                let types = &mut self.unit.types;
+                [
+                    ty,
+                    if types.is_complex(ty) {
+                        ty
+                    } else {
+                        types.complex_of(ty)
+                    },
+                    Type::DOUBLE,
+                ]
+            });
+        let taking = |ty| {
+            lists
+                .iter()
+                .position(|list| self.types().compatible(list[generic[0]], ty))
+        };
         let Some(chosen) = candidates.into_iter().flatten().find_map(taking) else {
-            return Some(self.reject(call.at, "no function of this type-generic macro takes these arguments"));
+            return Some(self.reject(
+                call.at,
+                "no function of this type-generic macro takes these arguments",
+            ));
         };
         let callee = match self.unit[functions[chosen]].kind {
             ExprKind::Decay(function) => function,

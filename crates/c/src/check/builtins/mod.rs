@@ -60,7 +60,9 @@ enum Form {
 impl Form {
     fn named(name: &[u8]) -> Option<Form> {
         use Builtin as B;
-        let Some(name) = name.strip_prefix(b"__builtin_") else { return atomic::Form::named(name).map(Form::Atomic) };
+        let Some(name) = name.strip_prefix(b"__builtin_") else {
+            return atomic::Form::named(name).map(Form::Atomic);
+        };
         Some(match name {
             b"expect" => Form::Typed(B::Expect, &[Type::LONG, Type::LONG], Type::LONG),
             b"unreachable" => Form::Typed(B::Unreachable, &[], Type::VOID),
@@ -90,9 +92,13 @@ impl Form {
             b"bswap128" => Form::Bits(B::ByteSwap, Type::int(IntKind::UInt128)),
             _ => {
                 let other = || {
-                    varargs::Form::named(name).map(Form::Varargs).or_else(|| math::Form::named(name).map(Form::Math))
+                    varargs::Form::named(name)
+                        .map(Form::Varargs)
+                        .or_else(|| math::Form::named(name).map(Form::Math))
                 };
-                return Form::of_bits(name).or_else(|| Form::of_overflow(name)).or_else(other);
+                return Form::of_bits(name)
+                    .or_else(|| Form::of_overflow(name))
+                    .or_else(other);
             }
         })
     }
@@ -106,9 +112,12 @@ impl Form {
             (b"clrsb", Builtin::LeadingSignBits, true),
             (b"ffs", Builtin::FirstSet, true),
         ];
-        FAMILIES
-            .iter()
-            .find_map(|&(stem, builtin, signed)| Some(Form::Bits(builtin, sized(name.strip_prefix(stem)?, signed)?)))
+        FAMILIES.iter().find_map(|&(stem, builtin, signed)| {
+            Some(Form::Bits(
+                builtin,
+                sized(name.strip_prefix(stem)?, signed)?,
+            ))
+        })
     }
 
     fn of_overflow(name: &[u8]) -> Option<Form> {
@@ -125,7 +134,10 @@ impl Form {
             stem @ [_, _, _] => Some(Form::Overflow(operation(stem)?, None)),
             [sign @ (b's' | b'u'), rest @ ..] => {
                 let (stem, size) = rest.split_at_checked(3)?;
-                Some(Form::Overflow(operation(stem)?, Some(sized(size, *sign == b's')?)))
+                Some(Form::Overflow(
+                    operation(stem)?,
+                    Some(sized(size, *sign == b's')?),
+                ))
             }
             _ => None,
         }
@@ -134,8 +146,12 @@ impl Form {
 
 /// The type that the suffix `l` or `ll`, or none, stands for.
 fn sized(suffix: &[u8], signed: bool) -> Option<Type> {
-    let rank = [&b""[..], b"l", b"ll"].iter().position(|&known| known == suffix)?;
-    Some(Type::int(IntKind::ALL[IntKind::Int as usize + 2 * rank + usize::from(!signed)]))
+    let rank = [&b""[..], b"l", b"ll"]
+        .iter()
+        .position(|&known| known == suffix)?;
+    Some(Type::int(
+        IntKind::ALL[IntKind::Int as usize + 2 * rank + usize::from(!signed)],
+    ))
 }
 
 /// The answer of `__has_builtin`.
@@ -152,7 +168,13 @@ pub(crate) fn has_x86_builtin(name: &[u8]) -> bool {
 }
 
 impl Checker<'_> {
-    pub(super) fn builtin_node(&mut self, builtin: Builtin, arguments: &[ExprId], ty: Type, at: Loc) -> ExprId {
+    pub(super) fn builtin_node(
+        &mut self,
+        builtin: Builtin,
+        arguments: &[ExprId],
+        ty: Type,
+        at: Loc,
+    ) -> ExprId {
         if arguments.iter().any(|&argument| self.is_wrong(argument)) {
             return self.wrong(at);
         }
@@ -161,14 +183,34 @@ impl Checker<'_> {
     }
 
     /// `None` if `name` is not a builtin, or only stands for a library function.
-    pub(super) fn call_builtin(&mut self, name: Symbol, arguments: &mut [ExprId], at: Loc) -> Option<ExprId> {
-        let (text, is_x86) = (self.pp.names.bytes(name), self.options.target == limpide_ir::Target::X86_64);
-        let form = Form::named(text).or_else(|| x86::Form::named(text).filter(|_| is_x86).map(Form::X86))?;
+    pub(super) fn call_builtin(
+        &mut self,
+        name: Symbol,
+        arguments: &mut [ExprId],
+        at: Loc,
+    ) -> Option<ExprId> {
+        let (text, is_x86) = (
+            self.pp.names.bytes(name),
+            self.options.target == limpide_ir::Target::X86_64,
+        );
+        let form = Form::named(text)
+            .or_else(|| x86::Form::named(text).filter(|_| is_x86).map(Form::X86))?;
         for argument in arguments.iter_mut() {
             *argument = self.value(*argument);
         }
         let is_sound = !arguments.iter().any(|&argument| self.is_wrong(argument));
-        let result = if is_sound { self.check_builtin(form, &mut Call { name, arguments, at }) } else { None };
+        let result = if is_sound {
+            self.check_builtin(
+                form,
+                &mut Call {
+                    name,
+                    arguments,
+                    at,
+                },
+            )
+        } else {
+            None
+        };
         Some(result.unwrap_or_else(|| self.wrong(at)))
     }
 
@@ -180,13 +222,31 @@ impl Checker<'_> {
         arguments: &mut [ExprId],
         at: Loc,
     ) -> Option<ExprId> {
-        let Global { name, flags, definition: Definition::None, .. } = self.unit[function] else { return None };
+        let Global {
+            name,
+            flags,
+            definition: Definition::None,
+            ..
+        } = self.unit[function]
+        else {
+            return None;
+        };
         match (self.pp.names.bytes(name), &*arguments) {
-            (b"alloca", &[size]) if self.types().is_integer(self.ty(size)) => {
-                self.check_builtin(Form::Alloca, &mut Call { name, arguments, at })
-            }
-            (b"strlen", &[string]) if flags.contains(GlobalFlags::BUILTIN) || self.body.global.is_none() => {
-                let length = self.unit[self.literal_text(string)?].iter().take_while(|&&byte| byte != 0).count();
+            (b"alloca", &[size]) if self.types().is_integer(self.ty(size)) => self.check_builtin(
+                Form::Alloca,
+                &mut Call {
+                    name,
+                    arguments,
+                    at,
+                },
+            ),
+            (b"strlen", &[string])
+                if flags.contains(GlobalFlags::BUILTIN) || self.body.global.is_none() =>
+            {
+                let length = self.unit[self.literal_text(string)?]
+                    .iter()
+                    .take_while(|&&byte| byte != 0)
+                    .count();
                 Some(self.int(length as i128, Type::SIZE, at))
             }
             _ => None,
@@ -197,8 +257,18 @@ impl Checker<'_> {
     fn arity(&mut self, call: &Call, least: usize, most: usize) -> Option<()> {
         let given = call.arguments.len();
         if !(least..=most).contains(&given) {
-            let (expected, at_least) = if given < least { (least, least < most) } else { (most, false) };
-            self.report(self.wrong_argument_count(Some(call.name), expected, at_least, given, call.at));
+            let (expected, at_least) = if given < least {
+                (least, least < most)
+            } else {
+                (most, false)
+            };
+            self.report(self.wrong_argument_count(
+                Some(call.name),
+                expected,
+                at_least,
+                given,
+                call.at,
+            ));
             return None;
         }
         Some(())
@@ -216,17 +286,27 @@ impl Checker<'_> {
 
     /// Reports that an argument is not `what` it must be.
     fn misuse<T>(&mut self, call: &Call, index: usize, what: &str) -> Option<T> {
-        let rule = format!("argument {} of {} must be {what}", index + 1, self.quote(call.name));
+        let rule = format!(
+            "argument {} of {} must be {what}",
+            index + 1,
+            self.quote(call.name)
+        );
         self.reject_operand(call.arguments[index], self.at(call.arguments[index]), &rule);
         None
     }
 
     /// An argument that must be a constant from 0 to `most`, as a literal.
     fn small_constant(&mut self, call: &Call, index: usize, most: i128) -> Option<ExprId> {
-        let (argument, what) = (call.arguments[index], format!("argument {} of {}", index + 1, self.quote(call.name)));
+        let (argument, what) = (
+            call.arguments[index],
+            format!("argument {} of {}", index + 1, self.quote(call.name)),
+        );
         let value = self.integer_constant_value(argument, &what)?;
         if !(0..=most).contains(&value) {
-            self.error(self.at(argument), format!("{what} must be from 0 to {most}"));
+            self.error(
+                self.at(argument),
+                format!("{what} must be from 0 to {most}"),
+            );
             return None;
         }
         Some(self.int(value, Type::INT, self.at(argument)))
@@ -234,13 +314,22 @@ impl Checker<'_> {
 
     /// `value`, after the effects of all arguments but the first, whose values are only hints and are not used.
     fn after_hints(&mut self, call: &Call, value: ExprId) -> ExprId {
-        call.arguments[1..].iter().rev().fold(value, |value, &hint| {
-            if constant::truth(&self.unit, hint).is_some() { value } else { self.comma(hint, value, call.at) }
-        })
+        call.arguments[1..]
+            .iter()
+            .rev()
+            .fold(value, |value, &hint| {
+                if constant::truth(&self.unit, hint).is_some() {
+                    value
+                } else {
+                    self.comma(hint, value, call.at)
+                }
+            })
     }
 
     fn pointer_to_anything(&mut self) -> Type {
-        self.unit.types.pointer_to(Type::VOID.with(Qualifiers::CONST | Qualifiers::VOLATILE))
+        self.unit
+            .types
+            .pointer_to(Type::VOID.with(Qualifiers::CONST | Qualifiers::VOLATILE))
     }
 
     /// `None` after an error.
@@ -257,8 +346,14 @@ impl Checker<'_> {
             Form::Bits(builtin, ty) => {
                 self.arity(call, 1, 1)?;
                 // `uint64_t` is the lowest-ranked type of its size.
-                let unsigned = self.types().integer_of_size(self.types().size_of(ty), false)?;
-                let (ty, result) = if builtin == Builtin::ByteSwap { (unsigned, unsigned) } else { (ty, Type::INT) };
+                let unsigned = self
+                    .types()
+                    .integer_of_size(self.types().size_of(ty), false)?;
+                let (ty, result) = if builtin == Builtin::ByteSwap {
+                    (unsigned, unsigned)
+                } else {
+                    (ty, Type::INT)
+                };
                 let operand = self.argument(call, 0, ty);
                 self.builtin_node(builtin, &[operand], result, at)
             }
@@ -301,7 +396,10 @@ impl Checker<'_> {
                 self.arity(call, 2, 2)?;
                 let buffer = self.argument(call, 0, pointer);
                 if constant::integer(&self.unit, call.arguments[1]) != Some(1) {
-                    self.error(self.at(call.arguments[1]), "the second argument of '__builtin_longjmp' must be 1");
+                    self.error(
+                        self.at(call.arguments[1]),
+                        "the second argument of '__builtin_longjmp' must be 1",
+                    );
                 }
                 self.builtin_node(Builtin::LongJump, &[buffer], Type::VOID, at)
             }
@@ -314,16 +412,21 @@ impl Checker<'_> {
                 }
                 self.builtin_node(Builtin::Prefetch, call.arguments, Type::VOID, at)
             }
-            Form::ConstantP => self.exactly(call).map(|[operand]| self.constant_p(operand, at))?,
+            Form::ConstantP => self
+                .exactly(call)
+                .map(|[operand]| self.constant_p(operand, at))?,
             Form::ObjectSize(builtin) => {
                 self.arity(call, 2, 2)?;
                 let any = self.pointer_to_anything();
-                let arguments = [self.argument(call, 0, any), self.small_constant(call, 1, 3)?];
+                let arguments = [
+                    self.argument(call, 0, any),
+                    self.small_constant(call, 1, 3)?,
+                ];
                 self.builtin_node(builtin, &arguments, Type::SIZE, at)
             }
-            Form::ClassifyType => {
-                self.exactly(call).map(|[operand]| self.int(self.type_class(operand), Type::INT, at))?
-            }
+            Form::ClassifyType => self
+                .exactly(call)
+                .map(|[operand]| self.int(self.type_class(operand), Type::INT, at))?,
             Form::Line | Form::File | Form::Function => self.source_position(form, call)?,
             Form::Varargs(form) => self.varargs_builtin(form, call)?,
             Form::Math(form) => self.math_builtin(form, call)?,

@@ -7,15 +7,24 @@ use crate::types::{Integer, Type};
 
 impl Checker<'_> {
     /// `fixed` is the type of the operands, if the name tells it.
-    pub(super) fn overflow(&mut self, builtin: Builtin, fixed: Option<Type>, call: &mut Call) -> Option<ExprId> {
+    pub(super) fn overflow(
+        &mut self,
+        builtin: Builtin,
+        fixed: Option<Type>,
+        call: &mut Call,
+    ) -> Option<ExprId> {
         self.arity(call, 3, 3)?;
         if let Some(ty) = fixed {
-            for (index, ty) in [ty, ty, self.unit.types.pointer_to(ty)].into_iter().enumerate() {
+            for (index, ty) in [ty, ty, self.unit.types.pointer_to(ty)]
+                .into_iter()
+                .enumerate()
+            {
                 call.arguments[index] = self.argument(call, index, ty);
             }
         }
         let types = self.types();
-        if let Some(index) = (0..2).find(|&index| !types.is_integer(self.ty(call.arguments[index]))) {
+        if let Some(index) = (0..2).find(|&index| !types.is_integer(self.ty(call.arguments[index])))
+        {
             return self.misuse(call, index, "an integer");
         }
         let result = types.pointee(self.ty(call.arguments[2]));
@@ -29,7 +38,11 @@ impl Checker<'_> {
     pub(super) fn would_overflow(&mut self, builtin: Builtin, call: &mut Call) -> Option<ExprId> {
         let at = call.at;
         let [.., sample] = self.exactly::<3>(call)?;
-        let ty = if self.bit_field(sample).is_some() { self.exact_bit_field_type(sample)? } else { self.ty(sample) };
+        let ty = if self.bit_field(sample).is_some() {
+            self.exact_bit_field_type(sample)?
+        } else {
+            self.ty(sample)
+        };
         let result = self.temporary(ty.unqualified(), at);
         let result = self.node(ExprKind::Local(result), ty.unqualified(), at);
         call.arguments[2] = self.address_of(result, at);
@@ -38,7 +51,10 @@ impl Checker<'_> {
     }
 
     fn exact_bit_field_type(&mut self, field: ExprId) -> Option<Type> {
-        let integer = Integer { bits: self.bit_field(field)?.width, signed: self.types().is_signed(self.ty(field)) };
+        let integer = Integer {
+            bits: self.bit_field(field)?.width,
+            signed: self.types().is_signed(self.ty(field)),
+        };
         Some(self.unit.types.bit_int(integer))
     }
 }

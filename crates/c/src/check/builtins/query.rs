@@ -26,14 +26,18 @@ impl Checker<'_> {
     }
 
     pub(super) fn constant_p(&mut self, operand: ExprId, at: Loc) -> ExprId {
-        let is_constant =
-            match constant::truth(&self.unit, operand).and_then(|_| constant::required(&self.unit, operand)) {
-                Some(constant::Value::Address(address)) => {
-                    matches!(address.base, AddressBase::String(..)) && address.addend == 0
-                }
-                value => value.is_some(),
-            };
-        let is_optimized = self.body.global.is_some_and(|function| self.unit.settings_of(function).level != Level::O0);
+        let is_constant = match constant::truth(&self.unit, operand)
+            .and_then(|_| constant::required(&self.unit, operand))
+        {
+            Some(constant::Value::Address(address)) => {
+                matches!(address.base, AddressBase::String(..)) && address.addend == 0
+            }
+            value => value.is_some(),
+        };
+        let is_optimized = self
+            .body
+            .global
+            .is_some_and(|function| self.unit.settings_of(function).level != Level::O0);
         if is_constant || !is_optimized {
             return self.int(is_constant.into(), Type::INT, at);
         }

@@ -32,24 +32,38 @@ impl Checker<'_> {
     /// The address of the `va_list` that `value` denotes.
     fn va_list_address(&mut self, value: ExprId) -> Option<ExprId> {
         let (expected, at) = (self.adjust_parameter(self.va_list), self.at(value));
-        if !self.types().compatible_unqualified(self.ty(value), expected) {
+        if !self
+            .types()
+            .compatible_unqualified(self.ty(value), expected)
+        {
             self.reject_operand(value, at, "the operand must be a 'va_list'");
             return None;
         }
-        Some(if self.types().is_array(self.va_list) { value } else { self.address_of(value, at) })
+        Some(if self.types().is_array(self.va_list) {
+            value
+        } else {
+            self.address_of(value, at)
+        })
     }
 
     pub(super) fn varargs_builtin(&mut self, form: Form, call: &Call) -> Option<ExprId> {
         let at = call.at;
         if matches!(form, Form::Start | Form::Pack(_))
-            && !self.body.signature.is_some_and(|signature| signature.variadic)
+            && !self
+                .body
+                .signature
+                .is_some_and(|signature| signature.variadic)
         {
-            return Some(self.reject(at, "there are no variable arguments here: the function has no '...'"));
+            return Some(self.reject(
+                at,
+                "there are no variable arguments here: the function has no '...'",
+            ));
         }
         Some(match form {
             Form::Start => {
                 self.arity(call, if self.since(Standard::C23) { 1 } else { 2 }, 2)?;
-                if let Some(ExprKind::Local(named)) = call.arguments.get(1).map(|&named| self.unit[named].kind)
+                if let Some(ExprKind::Local(named)) =
+                    call.arguments.get(1).map(|&named| self.unit[named].kind)
                     && self.body.parameters.last() != Some(&named)
                 {
                     self.warn(
@@ -62,7 +76,9 @@ impl Checker<'_> {
                 self.builtin_node(Builtin::VaStart, &[list], Type::VOID, at)
             }
             Form::End => {
-                let list = self.exactly(call).and_then(|[list]| self.va_list_address(list))?;
+                let list = self
+                    .exactly(call)
+                    .and_then(|[list]| self.va_list_address(list))?;
                 self.cast(Type::VOID, list, at)
             }
             Form::Copy => {
@@ -80,14 +96,23 @@ impl Checker<'_> {
 
     pub fn va_arg(&mut self, list: ExprId, ty: Type, at: Loc) -> ExprId {
         let (list, ty) = (self.value(list), ty.unqualified());
-        let Some(list) = self.va_list_address(list) else { return self.wrong(at) };
+        let Some(list) = self.va_list_address(list) else {
+            return self.wrong(at);
+        };
         if !self.types().is_complete(ty) || self.types().is_array(ty) {
-            return self.reject(at, format!("no argument can have the type {}", self.show(ty)));
+            return self.reject(
+                at,
+                format!("no argument can have the type {}", self.show(ty)),
+            );
         }
         let promoted = self.types().promote_argument(ty);
         let argument = self.builtin_node(Builtin::VaArg, &[list], promoted, at);
         if !self.types().compatible(promoted, ty) && !self.types().is_enum(ty) {
-            let message = format!("an argument of type {} arrives as {}", self.show(ty), self.show(promoted));
+            let message = format!(
+                "an argument of type {} arrives as {}",
+                self.show(ty),
+                self.show(promoted)
+            );
             self.warn(Warning::Varargs, at, message);
         }
         self.convert(argument, ty)

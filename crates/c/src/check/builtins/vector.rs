@@ -28,28 +28,53 @@ impl Checker<'_> {
 
     pub(super) fn shuffle(&mut self, call: &Call) -> Option<ExprId> {
         self.arity(call, 2, 3)?;
-        let (ty, last) = (self.ty(call.arguments[0]).unqualified(), call.arguments.len() - 1);
-        let ((element, lanes), (index, indices)) = (self.vector_argument(call, 0)?, self.vector_argument(call, last)?);
+        let (ty, last) = (
+            self.ty(call.arguments[0]).unqualified(),
+            call.arguments.len() - 1,
+        );
+        let ((element, lanes), (index, indices)) = (
+            self.vector_argument(call, 0)?,
+            self.vector_argument(call, last)?,
+        );
         let types = self.types();
         if !types.compatible_unqualified(ty, self.ty(call.arguments[last - 1])) {
             return self.misuse(call, 1, "of the type of the first");
         }
-        if !types.is_integer(index) || indices != lanes || types.size_of(index) != types.size_of(element) {
-            return self.misuse(call, last, "a vector of integers with the shape of the first");
+        if !types.is_integer(index)
+            || indices != lanes
+            || types.size_of(index) != types.size_of(element)
+        {
+            return self.misuse(
+                call,
+                last,
+                "a vector of integers with the shape of the first",
+            );
         }
         Some(self.builtin_node(Builtin::Shuffle, call.arguments, ty, call.at))
     }
 
     pub(super) fn shuffle_vector(&mut self, call: &mut Call) -> Option<ExprId> {
         self.arity(call, 3, usize::MAX)?;
-        let ((element, first), (other, second)) = (self.vector_argument(call, 0)?, self.vector_argument(call, 1)?);
+        let ((element, first), (other, second)) = (
+            self.vector_argument(call, 0)?,
+            self.vector_argument(call, 1)?,
+        );
         if !self.types().compatible(element, other) {
             return self.misuse(call, 1, "a vector with the elements of the first");
         }
         for index in &mut call.arguments[2..] {
-            let (at, lane) = (self.at(*index), self.integer_constant_value(*index, "the index of a lane")?);
+            let (at, lane) = (
+                self.at(*index),
+                self.integer_constant_value(*index, "the index of a lane")?,
+            );
             if !(-1..i128::from(first + second)).contains(&lane) {
-                return Some(self.reject(at, format!("the index of a lane must be from -1 to {}", first + second - 1)));
+                return Some(self.reject(
+                    at,
+                    format!(
+                        "the index of a lane must be from -1 to {}",
+                        first + second - 1
+                    ),
+                ));
             }
             *index = self.int(lane, Type::INT, at);
         }
@@ -65,7 +90,11 @@ impl Checker<'_> {
     pub(super) fn vector_operation(&mut self, call: &mut Call) -> Option<ExprId> {
         self.arity(call, 1, usize::MAX)?;
         let Some(op) = self.unit.vector_operation(call.arguments[0]) else {
-            return self.misuse(call, 0, "the name of a vector operation, as a string literal");
+            return self.misuse(
+                call,
+                0,
+                "the name of a vector operation, as a string literal",
+            );
         };
         if let Err(message) = op.require(self.options.target) {
             return Some(self.reject(call.at, message));
@@ -80,8 +109,8 @@ impl Checker<'_> {
                 None => return self.misuse(call, index, "a vector of 16 bytes"),
             }
         }
-        let ty =
-            scalar_type(op.result_type()).unwrap_or_else(|| self.unit.types.vector_of(Type::int(IntKind::LongLong), 2));
+        let ty = scalar_type(op.result_type())
+            .unwrap_or_else(|| self.unit.types.vector_of(Type::int(IntKind::LongLong), 2));
         Some(self.builtin_node(Builtin::VectorOperation, call.arguments, ty, call.at))
     }
 
@@ -94,7 +123,10 @@ impl Checker<'_> {
             _ => self.reject_operand(
                 vector,
                 at,
-                &format!("the operand must be a vector with the lanes of {}", self.show(to)),
+                &format!(
+                    "the operand must be a vector with the lanes of {}",
+                    self.show(to)
+                ),
             ),
         }
     }

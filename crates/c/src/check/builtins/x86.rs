@@ -41,28 +41,46 @@ impl Checker<'_> {
             }
             Form::CpuSupports => {
                 let [feature] = self.exactly(call)?;
-                let Some(name) = self.literal_text(feature) else { return self.misuse(call, 0, "a string literal") };
-                let Some(bit) = Features::cpu_supports_bit(&String::from_utf8_lossy(&self.unit[name])) else {
-                    return Some(self.reject(self.at(feature), "asking for this processor feature is not supported"));
+                let Some(name) = self.literal_text(feature) else {
+                    return self.misuse(call, 0, "a string literal");
+                };
+                let Some(bit) =
+                    Features::cpu_supports_bit(&String::from_utf8_lossy(&self.unit[name]))
+                else {
+                    return Some(self.reject(
+                        self.at(feature),
+                        "asking for this processor feature is not supported",
+                    ));
                 };
                 let (symbol, length, index) = match bit / 32 {
                     0 => ("__cpu_model", CPU_MODEL_WORDS, CPU_MODEL_WORDS - 1),
                     word => ("__cpu_features2", MORE_FEATURE_WORDS, word - 1),
                 };
-                let ty = self.unit.types.array_of(Type::INT, ArrayLength::Fixed(length.into()));
+                let ty = self
+                    .unit
+                    .types
+                    .array_of(Type::INT, ArrayLength::Fixed(length.into()));
                 let words = self.support_symbol(symbol, ty, at);
-                let [index, bit, one] = [index, bit % 32, 1].map(|value| self.int(value.into(), Type::INT, at));
+                let [index, bit, one] =
+                    [index, bit % 32, 1].map(|value| self.int(value.into(), Type::INT, at));
                 let word = self.index(words, index, at);
                 let shifted = self.binary(BinaryOp::Shr, word, bit, at);
                 self.binary(BinaryOp::BitAnd, shifted, one, at)
             }
             Form::Pause => {
                 self.arity(call, 0, 0)?;
-                let [template, memory] =
-                    ["pause", "memory"].map(|text| List::append(&mut self.unit.bytes, text.bytes()));
+                let [template, memory] = ["pause", "memory"]
+                    .map(|text| List::append(&mut self.unit.bytes, text.bytes()));
                 let (outputs, inputs, labels) = Default::default();
-                let asm =
-                    Asm { template, basic: false, volatile: true, outputs, inputs, clobbers: vec![memory], labels };
+                let asm = Asm {
+                    template,
+                    basic: false,
+                    volatile: true,
+                    outputs,
+                    inputs,
+                    clobbers: vec![memory],
+                    labels,
+                };
                 let (first, asm) = (self.statements.len(), self.unit.asms.push(asm));
                 self.emit(StmtKind::Asm(asm), at);
                 self.statement_expression(first, None, at)

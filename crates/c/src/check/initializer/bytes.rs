@@ -34,15 +34,29 @@ impl Encoding {
                 }
             }
             Encoding::Bool => to.extend(values.iter().map(|&value| u8::from(value != 0))),
-            Encoding::Single => to.extend(values.iter().flat_map(|&value| f32::from(value).to_le_bytes())),
-            Encoding::Double => to.extend(values.iter().flat_map(|&value| f64::from(value).to_le_bytes())),
+            Encoding::Single => to.extend(
+                values
+                    .iter()
+                    .flat_map(|&value| f32::from(value).to_le_bytes()),
+            ),
+            Encoding::Double => to.extend(
+                values
+                    .iter()
+                    .flat_map(|&value| f64::from(value).to_le_bytes()),
+            ),
         }
     }
 }
 
 impl Checker<'_> {
     /// Stores each of `values` in the next part. `depth` is that of the enclosing braces.
-    pub fn fill_with_bytes(&mut self, filler: &mut Filler, depth: usize, mut values: &[u8], at: Loc) {
+    pub fn fill_with_bytes(
+        &mut self,
+        filler: &mut Filler,
+        depth: usize,
+        mut values: &[u8],
+        at: Loc,
+    ) {
         let mut encoded = Vec::new();
         let errors = self.pp.diagnostics.error_count();
         while !values.is_empty() && self.pp.diagnostics.error_count() == errors {
@@ -66,9 +80,13 @@ impl Checker<'_> {
     /// The part that the next number goes to, inside whatever braces have been left out.
     fn next_scalar(&mut self, filler: &mut Filler, depth: usize, at: Loc) -> Part {
         let mut part = self.next_part(filler, depth, at);
-        while let TypeKind::Array(..) | TypeKind::Record(_) | TypeKind::Vector(..) = self.types().kind(part.ty) {
+        while let TypeKind::Array(..) | TypeKind::Record(_) | TypeKind::Vector(..) =
+            self.types().kind(part.ty)
+        {
             self.enter(filler, part);
-            part = self.take_part(filler).unwrap_or_else(|| self.excess(filler, at));
+            part = self
+                .take_part(filler)
+                .unwrap_or_else(|| self.excess(filler, at));
         }
         part
     }
@@ -80,7 +98,10 @@ impl Checker<'_> {
             return None;
         }
         let Some(integer) = types.integer(part.ty) else {
-            return match types.float_format(part.ty).filter(|_| types.is_float(part.ty))? {
+            return match types
+                .float_format(part.ty)
+                .filter(|_| types.is_float(part.ty))?
+            {
                 FloatFormat::Single => Some(Encoding::Single),
                 FloatFormat::Double => Some(Encoding::Double),
                 _ => None,
@@ -107,7 +128,9 @@ impl Checker<'_> {
 
     /// If the innermost aggregate is an array, steps over up to `most` of its elements. Returns how many.
     fn take_elements(&mut self, filler: &mut Filler, most: usize) -> usize {
-        let Some(frame) = filler.frames.last_mut() else { return 0 };
+        let Some(frame) = filler.frames.last_mut() else {
+            return 0;
+        };
         let count = (frame.end - frame.next).min(most as u64);
         if count == 0 || !self.types().is_array(frame.whole.ty) {
             return 0;
@@ -125,9 +148,15 @@ impl Checker<'_> {
         }
         let start = self.unit.bytes.len();
         if (start + bytes.len()) as u64 > MAX_DATA_BYTES {
-            return self.error(at, format!("the embedded data is larger than the limit of {MAX_DATA_BYTES} bytes"));
+            return self.error(
+                at,
+                format!("the embedded data is larger than the limit of {MAX_DATA_BYTES} bytes"),
+            );
         }
-        if let Some(Initializer { offset: first, value: InitialValue::Bytes(earlier) }) = filler.steps.last_mut()
+        if let Some(Initializer {
+            offset: first,
+            value: InitialValue::Bytes(earlier),
+        }) = filler.steps.last_mut()
             && earlier.range().end == start
             && *first + earlier.len() as u64 == written
             && let Some(padding @ ..=LONGEST_PADDING) = offset.checked_sub(written)
@@ -136,7 +165,8 @@ impl Checker<'_> {
             self.unit.bytes.extend_from_slice(bytes);
             *earlier = List::between(earlier.range().start, self.unit.bytes.len());
         } else {
-            let value = InitialValue::Bytes(List::append(&mut self.unit.bytes, bytes.iter().copied()));
+            let value =
+                InitialValue::Bytes(List::append(&mut self.unit.bytes, bytes.iter().copied()));
             filler.steps.push(Initializer { offset, value });
         }
     }

@@ -81,7 +81,11 @@ impl Filler {
     }
 
     pub fn whole(&self) -> Part {
-        Part { ty: self.ty, offset: 0, bits: None }
+        Part {
+            ty: self.ty,
+            offset: 0,
+            bits: None,
+        }
     }
 
     /// How many aggregates have been entered.
@@ -104,7 +108,11 @@ impl Filler {
 }
 
 /// Takes any value in silence, after an error.
-const NOWHERE: Part = Part { ty: Type::ERROR, offset: 0, bits: None };
+const NOWHERE: Part = Part {
+    ty: Type::ERROR,
+    offset: 0,
+    bits: None,
+};
 
 impl Checker<'_> {
     /// Enters the braces around a part, which start it afresh.
@@ -154,8 +162,16 @@ impl Checker<'_> {
                 TypeKind::Record(record) => {
                     let field = &self.unit[FieldId::new(index as usize)];
                     if field.name.is_some() || field.bits.is_none() {
-                        frame.next = if types.records[record].is_union { frame.end } else { frame.next };
-                        return Some(Part { ty: field.ty, offset: offset + field.offset, bits: field.bits });
+                        frame.next = if types.records[record].is_union {
+                            frame.end
+                        } else {
+                            frame.next
+                        };
+                        return Some(Part {
+                            ty: field.ty,
+                            offset: offset + field.offset,
+                            bits: field.bits,
+                        });
                     }
                 }
                 kind @ (TypeKind::Array(element, _) | TypeKind::Vector(element, _)) => {
@@ -164,7 +180,11 @@ impl Checker<'_> {
                         filler.open_length = filler.open_length.max(frame.next);
                         filler.open_end = filler.open_end.max(offset + frame.next * stride);
                     }
-                    return Some(Part { ty: element, offset: offset + index * stride, bits: None });
+                    return Some(Part {
+                        ty: element,
+                        offset: offset + index * stride,
+                        bits: None,
+                    });
                 }
                 _ => return Some(frame.whole),
             }
@@ -185,11 +205,21 @@ impl Checker<'_> {
 
     #[cold]
     fn excess(&mut self, filler: &mut Filler, at: Loc) -> Part {
-        let ty = filler.frames.last().map_or(filler.ty, |frame| frame.whole.ty);
+        let ty = filler
+            .frames
+            .last()
+            .map_or(filler.ty, |frame| frame.whole.ty);
         if std::mem::replace(&mut filler.reported_excess, true) {
         } else if self.types().is_vla(ty) {
-            self.error(at, "a variable-length array can only be initialized with '{}'");
-        } else if !self.types().record(ty).is_some_and(|_| self.has_hard_errors) {
+            self.error(
+                at,
+                "a variable-length array can only be initialized with '{}'",
+            );
+        } else if !self
+            .types()
+            .record(ty)
+            .is_some_and(|_| self.has_hard_errors)
+        {
             self.warn(
                 Warning::ExcessInitializers,
                 at,
@@ -209,7 +239,11 @@ impl Checker<'_> {
     pub fn designate_member(&mut self, filler: &mut Filler, name: Symbol, at: Loc) {
         while let Some(&Frame { whole, .. }) = filler.frames.last() {
             let TypeKind::Record(record) = self.types().kind(whole.ty) else {
-                self.wrong_type(whole.ty, at, format!("{} has no members to designate", self.show(whole.ty)));
+                self.wrong_type(
+                    whole.ty,
+                    at,
+                    format!("{} has no members to designate", self.show(whole.ty)),
+                );
                 return self.enter(filler, NOWHERE);
             };
             let Some(field) = self.find_member(record, name) else {
@@ -219,7 +253,10 @@ impl Checker<'_> {
             let record = &self.types().records[record];
             if record.is_union {
                 let first = FieldId::new(record.fields.range().start);
-                let earlier = filler.chosen.insert((whole.offset, whole.ty), field).unwrap_or(first);
+                let earlier = filler
+                    .chosen
+                    .insert((whole.offset, whole.ty), field)
+                    .unwrap_or(first);
                 if earlier != field && whole.offset < filler.high_water {
                     self.clear(filler, whole);
                 }
@@ -234,18 +271,36 @@ impl Checker<'_> {
     }
 
     /// `[low]` or `[low ... high]`
-    pub fn designate_elements(&mut self, filler: &mut Filler, low: ExprId, high: Option<ExprId>, at: Loc) {
+    pub fn designate_elements(
+        &mut self,
+        filler: &mut Filler,
+        low: ExprId,
+        high: Option<ExprId>,
+        at: Loc,
+    ) {
         let frame = filler.depth() - 1;
         let Frame { whole, end, .. } = filler.frames[frame];
         let first = self.integer_constant_value(low, "the index of a designator");
-        let last = high.map_or(first, |high| self.integer_constant_value(high, "the index of a designator"));
+        let last = high.map_or(first, |high| {
+            self.integer_constant_value(high, "the index of a designator")
+        });
         let fault = match (first.zip(last), self.types().kind(whole.ty)) {
             (None, _) => return self.enter(filler, NOWHERE),
-            (Some((first, last)), TypeKind::Array(..)) if first > last => "the range of indices is empty".to_owned(),
-            (Some((first, last)), TypeKind::Array(element, _)) if first >= 0 && last < end.into() => {
+            (Some((first, last)), TypeKind::Array(..)) if first > last => {
+                "the range of indices is empty".to_owned()
+            }
+            (Some((first, last)), TypeKind::Array(element, _))
+                if first >= 0 && last < end.into() =>
+            {
                 filler.frames[frame].next = first as u64;
                 let (stride, copies) = (self.types().size_of(element), (last - first) as u64);
-                let range = Range { frame, stride, copies, first_step: filler.steps.len(), at };
+                let range = Range {
+                    frame,
+                    stride,
+                    copies,
+                    first_step: filler.steps.len(),
+                    at,
+                };
                 return filler.ranges.extend((copies > 0).then_some(range));
             }
             (_, TypeKind::Array(..)) => format!("the index is outside {}", self.show(whole.ty)),
@@ -265,27 +320,56 @@ impl Checker<'_> {
     }
 
     fn repeat(&mut self, filler: &mut Filler, range: Range) {
-        let Range { frame, stride, copies, first_step, at } = range;
+        let Range {
+            frame,
+            stride,
+            copies,
+            first_step,
+            at,
+        } = range;
         let Frame { whole, next, .. } = filler.frames[frame];
         let first = whole.offset + (next - 1) * stride;
         if filler.depth() == frame + 1
             && let Ok(copies) = copies.try_into()
         {
             // The value has filled the whole element.
-            filler.steps.push(Initializer { offset: first, value: InitialValue::Repeat { size: stride, copies } });
-        } else if copies.saturating_mul((filler.steps.len() - first_step) as u64) > MAX_UNROLLED_STEPS {
-            self.error(at, format!("the range needs more than the limit of {MAX_UNROLLED_STEPS} separate stores"));
+            filler.steps.push(Initializer {
+                offset: first,
+                value: InitialValue::Repeat {
+                    size: stride,
+                    copies,
+                },
+            });
+        } else if copies.saturating_mul((filler.steps.len() - first_step) as u64)
+            > MAX_UNROLLED_STEPS
+        {
+            self.error(
+                at,
+                format!(
+                    "the range needs more than the limit of {MAX_UNROLLED_STEPS} separate stores"
+                ),
+            );
         } else {
             let is_static = filler.data.is_some();
-            let steps: Vec<_> =
-                filler.steps[first_step..].iter_mut().map(|step| self.for_reuse(step, is_static)).collect();
-            for shift in (1..=copies).map(|copy| copy * stride).take_while(|_| !steps.is_empty()) {
-                filler.steps.extend(steps.iter().map(|step| Initializer { offset: step.offset + shift, ..*step }));
+            let steps: Vec<_> = filler.steps[first_step..]
+                .iter_mut()
+                .map(|step| self.for_reuse(step, is_static))
+                .collect();
+            for shift in (1..=copies)
+                .map(|copy| copy * stride)
+                .take_while(|_| !steps.is_empty())
+            {
+                filler.steps.extend(steps.iter().map(|step| Initializer {
+                    offset: step.offset + shift,
+                    ..*step
+                }));
             }
         }
         filler.frames[frame].next += copies - 1;
         self.take_part_at(filler, frame);
-        filler.frames[frame + 1..].iter_mut().for_each(|inner| inner.whole.offset += copies * stride);
+        filler.frames[frame + 1..]
+            .iter_mut()
+            .for_each(|inner| inner.whole.offset += copies * stride);
         filler.high_water = filler.high_water.max(first + (copies + 1) * stride);
         self.flush(filler);
     }
@@ -323,7 +407,9 @@ impl Checker<'_> {
 
     /// Fills the whole of the innermost braces with a string.
     pub fn fill_braces(&mut self, filler: &mut Filler, string: ExprId) {
-        let Some(frame) = filler.frames.last_mut() else { return };
+        let Some(frame) = filler.frames.last_mut() else {
+            return;
+        };
         frame.next = frame.end;
         let whole = frame.whole;
         self.fill(filler, whole, string);
@@ -343,7 +429,9 @@ impl Checker<'_> {
                 (TypeKind::Record(_), _) if types.compatible_unqualified(part.ty, from) => break,
                 (TypeKind::Array(..) | TypeKind::Record(_) | TypeKind::Vector(..), _) => {
                     self.enter(filler, part);
-                    part = self.take_part(filler).unwrap_or_else(|| self.excess(filler, self.at(expr)));
+                    part = self
+                        .take_part(filler)
+                        .unwrap_or_else(|| self.excess(filler, self.at(expr)));
                 }
                 _ => break,
             }
@@ -356,7 +444,9 @@ impl Checker<'_> {
         let (types, whole) = (self.types(), filler.whole());
         match self.unit[expr].kind {
             _ if !types.is_array(whole.ty) => self.store(filler, whole, expr),
-            ExprKind::String(bytes) if self.takes_string(whole.ty) => self.fill_with_string(filler, whole, expr, bytes),
+            ExprKind::String(bytes) if self.takes_string(whole.ty) => {
+                self.fill_with_string(filler, whole, expr, bytes)
+            }
             // GNU C lets a compound literal stand for its braces.
             ExprKind::Global(global)
                 if self.unit[global].flags.contains(GlobalFlags::LITERAL)
@@ -366,8 +456,11 @@ impl Checker<'_> {
                 self.add_step(filler, 0, InitialValue::Expr(expr), 0);
             }
             _ => {
-                filler.ty =
-                    self.wrong_type(self.ty(expr), self.at(expr), "an array must be initialized with a list in braces")
+                filler.ty = self.wrong_type(
+                    self.ty(expr),
+                    self.at(expr),
+                    "an array must be initialized with a list in braces",
+                )
             }
         }
     }
@@ -377,25 +470,34 @@ impl Checker<'_> {
         if filler.is_exact && !crate::constant::converts_exactly(&self.unit, expr, part.ty) {
             self.error(
                 self.at(expr),
-                format!("a 'constexpr' of type {} cannot hold this value exactly", self.show(part.ty.unqualified())),
+                format!(
+                    "a 'constexpr' of type {} cannot hold this value exactly",
+                    self.show(part.ty.unqualified())
+                ),
             );
         }
         let value = self.convert_for(Purpose::Initialization, expr, part.ty.unqualified());
-        let step = part.bits.map_or(InitialValue::Expr(value), |bits| InitialValue::Bits(value, bits));
+        let step = part.bits.map_or(InitialValue::Expr(value), |bits| {
+            InitialValue::Bits(value, bits)
+        });
         self.add_step(filler, part.offset, step, self.types().size_of(part.ty));
     }
 
     fn fill_with_string(&mut self, filler: &mut Filler, part: Part, string: ExprId, bytes: Bytes) {
         let (types, at) = (self.types(), self.at(string));
-        let (TypeKind::Array(element, length), Some(character)) = (types.kind(part.ty), types.element(self.ty(string)))
+        let (TypeKind::Array(element, length), Some(character)) =
+            (types.kind(part.ty), types.element(self.ty(string)))
         else {
             return;
         };
         let width = types.size_of(character);
         let is_narrow = width == 1 && types.size_of(element) == 1 && !types.is_bool(element);
         if !is_narrow && !types.compatible_unqualified(element, character) {
-            let message =
-                format!("a string of {} cannot initialize an array of {}", self.show(character), self.show(element));
+            let message = format!(
+                "a string of {} cannot initialize an array of {}",
+                self.show(character),
+                self.show(element)
+            );
             return self.error(at, message);
         }
         let size = bytes.len() as u64;
@@ -406,49 +508,87 @@ impl Checker<'_> {
                 filler.open_end = filler.open_end.max(part.offset + size);
                 size
             }
-            _ => return self.error(at, "a variable-length array can only be initialized with '{}'"),
+            _ => {
+                return self.error(
+                    at,
+                    "a variable-length array can only be initialized with '{}'",
+                );
+            }
         };
         if size - width > room {
-            let message =
-                format!("the string of {} characters is too long for {}", size / width - 1, self.show(part.ty));
+            let message = format!(
+                "the string of {} characters is too long for {}",
+                size / width - 1,
+                self.show(part.ty)
+            );
             self.warn(Warning::ExcessInitializers, at, message);
         }
         if part.offset < filler.high_water {
             self.clear(filler, part);
         }
-        self.add_step(filler, part.offset, InitialValue::Bytes(bytes.prefix(size.min(room) as usize)), room);
+        self.add_step(
+            filler,
+            part.offset,
+            InitialValue::Bytes(bytes.prefix(size.min(room) as usize)),
+            room,
+        );
     }
 
     #[inline]
     fn add_step(&mut self, filler: &mut Filler, offset: u64, value: InitialValue, size: u64) {
         filler.high_water = filler.high_water.max(offset + size);
         match &mut filler.data {
-            Some(data) if filler.ranges.is_empty() => self.write_step(data, 0, Initializer { offset, value }),
+            Some(data) if filler.ranges.is_empty() => {
+                self.write_step(data, 0, Initializer { offset, value })
+            }
             _ => filler.steps.push(Initializer { offset, value }),
         }
     }
 
     fn flush(&mut self, filler: &mut Filler) {
         if let Some(data) = filler.data.as_mut().filter(|_| filler.ranges.is_empty()) {
-            filler.steps.drain(..).for_each(|step| self.write_step(data, 0, step));
+            filler
+                .steps
+                .drain(..)
+                .for_each(|step| self.write_step(data, 0, step));
         }
     }
 
     /// The initializer, and the object's type as it has completed it.
     pub fn finish_filling(&mut self, filler: Filler, at: Loc) -> (Initial, Type) {
-        let Filler { mut ty, steps, data, open_length, open_end, .. } = filler;
+        let Filler {
+            mut ty,
+            steps,
+            data,
+            open_length,
+            open_end,
+            ..
+        } = filler;
         if let TypeKind::Array(element, ArrayLength::Unknown) = self.types().kind(ty) {
-            ty = self.array_of(element.with(ty.qualifiers()), ArrayLength::Fixed(open_length), at);
+            ty = self.array_of(
+                element.with(ty.qualifiers()),
+                ArrayLength::Fixed(open_length),
+                at,
+            );
         } else if open_length > 0 && data.is_none() {
-            self.error(at, "a flexible array member can only be initialized in a static object");
+            self.error(
+                at,
+                "a flexible array member can only be initialized in a static object",
+            );
         } else if open_length > 0 {
             self.extension(at, "the initialization of a flexible array member");
         }
         let initial = match (data, &steps[..]) {
             (Some(data), _) => Initial::Data(data.finish(self.types().size_of(ty).max(open_end))),
-            (None, &[Initializer { value: InitialValue::Expr(value), .. }]) if self.types().is_scalar(ty) => {
-                Initial::Value(value)
-            }
+            (
+                None,
+                &[
+                    Initializer {
+                        value: InitialValue::Expr(value),
+                        ..
+                    },
+                ],
+            ) if self.types().is_scalar(ty) => Initial::Value(value),
             (None, _) => Initial::List(List::append(&mut self.unit.initializers, steps)),
         };
         (initial, ty)

@@ -12,7 +12,10 @@
 //! ```
 
 use super::{Parsed, Parser};
-use crate::{Access, Address, Asm, AsmExits, AsmOperand, AsmPlace, Block, Function, Inst, InstId, Operand, Var};
+use crate::{
+    Access, Address, Asm, AsmExits, AsmOperand, AsmPlace, Block, Function, Inst, InstId, Operand,
+    Var,
+};
 use limpide_source::Loc;
 use rustc_hash::FxHashMap;
 
@@ -25,14 +28,25 @@ pub(super) struct NumberedExit {
 
 impl Parser<'_, '_> {
     pub(super) fn asm(&mut self) -> Parsed<Inst> {
-        let text = |parser: &mut Self| parser.string().map(|bytes| Box::<str>::from(String::from_utf8_lossy(&bytes)));
-        let mut asm = Asm { template: self.string()?.into(), ..Asm::default() };
+        let text = |parser: &mut Self| {
+            parser
+                .string()
+                .map(|bytes| Box::<str>::from(String::from_utf8_lossy(&bytes)))
+        };
+        let mut asm = Asm {
+            template: self.string()?.into(),
+            ..Asm::default()
+        };
         self.expect("(")?;
         asm.operands = self.closed_list(|parser| {
             let constraint = text(parser)?;
             let ty = parser.ty()?;
             parser.expect(":")?;
-            Ok(AsmOperand { constraint, ty, place: parser.asm_place()? })
+            Ok(AsmOperand {
+                constraint,
+                ty,
+                place: parser.asm_place()?,
+            })
         })?;
         self.expect("(")?;
         asm.clobbers = self.closed_list(text)?;
@@ -40,11 +54,17 @@ impl Parser<'_, '_> {
             if self.eat("(") {
                 let labels = self.closed_list(Self::label)?;
                 self.expect("else")?;
-                asm.exits = Some(AsmExits { labels, next: self.goto()? });
+                asm.exits = Some(AsmExits {
+                    labels,
+                    next: self.goto()?,
+                });
             } else {
                 let label_count = self.integer()?;
                 self.expect("->")?;
-                let exit = NumberedExit { label_count, number: self.definition()? };
+                let exit = NumberedExit {
+                    label_count,
+                    number: self.definition()?,
+                };
                 self.body.numbered_exits.insert(self.body.builder.at, exit);
             }
         }
@@ -65,10 +85,15 @@ impl Parser<'_, '_> {
             input = Some(value);
         }
         if self.eat("*") {
-            return Ok(AsmPlace::Stored { input, to: self.value()?.operand });
+            return Ok(AsmPlace::Stored {
+                input,
+                to: self.value()?.operand,
+            });
         }
         let output = self.definition()?;
-        Ok(input.map_or(AsmPlace::Output(output), |value| AsmPlace::InOut(value, output)))
+        Ok(input.map_or(AsmPlace::Output(output), |value| {
+            AsmPlace::InOut(value, output)
+        }))
     }
 }
 
@@ -80,7 +105,10 @@ pub(super) fn give_edges(func: &mut Function, exits: &FxHashMap<Loc, NumberedExi
     for block in std::mem::take(&mut func.layout) {
         let position = func.layout.len();
         // From the end, so that no instruction is moved twice.
-        let statements: Vec<_> = func.insts_backwards(block).filter(|&id| matches!(func[id], Inst::Asm(_))).collect();
+        let statements: Vec<_> = func
+            .insts_backwards(block)
+            .filter(|&id| matches!(func[id], Inst::Asm(_)))
+            .collect();
         for id in statements {
             if let Some(&exit) = exits.get(&func.loc(id)) {
                 end_block_at(func, id, exit);
@@ -93,8 +121,13 @@ pub(super) fn give_edges(func: &mut Function, exits: &FxHashMap<Loc, NumberedExi
 
 /// Adds the new blocks to the layout, the last one first.
 fn end_block_at(func: &mut Function, id: InstId, exit: NumberedExit) {
-    let Inst::Asm(mut asm) = func[id].clone() else { unreachable!("only asm has a numbered exit") };
-    let set_number = |number: usize| Inst::Copy { dst: exit.number, value: Operand::Int(number as i64) };
+    let Inst::Asm(mut asm) = func[id].clone() else {
+        unreachable!("only asm has a numbered exit")
+    };
+    let set_number = |number: usize| Inst::Copy {
+        dst: exit.number,
+        value: Operand::Int(number as i64),
+    };
     if asm.template.trim_ascii().is_empty() || exit.label_count == 0 {
         func.insert_after(id, set_number(0));
         return;
@@ -102,12 +135,27 @@ fn end_block_at(func: &mut Function, id: InstId, exit: NumberedExit) {
     let at = func.loc(id);
     let rest = func.new_block();
     for operand in &mut asm.operands {
-        let (AsmPlace::Output(dst) | AsmPlace::InOut(_, dst)) = operand.place else { continue };
-        let to = Operand::Slot(func.new_slot(operand.ty.bytes().into(), operand.ty.bytes(), None), 0);
-        operand.place = AsmPlace::Stored { input: operand.place.input(), to };
+        let (AsmPlace::Output(dst) | AsmPlace::InOut(_, dst)) = operand.place else {
+            continue;
+        };
+        let to = Operand::Slot(
+            func.new_slot(operand.ty.bytes().into(), operand.ty.bytes(), None),
+            0,
+        );
+        operand.place = AsmPlace::Stored {
+            input: operand.place.input(),
+            to,
+        };
         func.append(
             rest,
-            Inst::Load { dst, address: Address { base: to, offset: 0 }, access: Access::plain(operand.ty) },
+            Inst::Load {
+                dst,
+                address: Address {
+                    base: to,
+                    offset: 0,
+                },
+                access: Access::plain(operand.ty),
+            },
             at,
         );
     }
@@ -120,6 +168,9 @@ fn end_block_at(func: &mut Function, id: InstId, exit: NumberedExit) {
         func.append(way, Inst::Jump(rest), at);
         func.layout.push(way);
     }
-    asm.exits = Some(AsmExits { next: ways[0], labels: ways[1..].to_vec() });
+    asm.exits = Some(AsmExits {
+        next: ways[0],
+        labels: ways[1..].to_vec(),
+    });
     func[id] = Inst::Asm(asm);
 }

@@ -60,19 +60,29 @@ impl Body<'_> {
 
 impl<'a> Parser<'a, '_> {
     pub(super) fn open_body(&mut self, global: GlobalId, at: Loc) {
-        self.body = Body { earlier_errors: self.errors.len(), ..Body::new(global, at) };
+        self.body = Body {
+            earlier_errors: self.errors.len(),
+            ..Body::new(global, at)
+        };
         self.body.builder.func.settings = self.module.settings;
     }
 
     /// `x.1` is another variable that the source calls `x`.
     pub(super) fn source_name(&mut self, text: &str) -> Option<Symbol> {
-        let stem = text.rsplit_once('.').filter(|(_, suffix)| suffix.parse::<u32>().is_ok()).map_or(text, |it| it.0);
+        let stem = text
+            .rsplit_once('.')
+            .filter(|(_, suffix)| suffix.parse::<u32>().is_ok())
+            .map_or(text, |it| it.0);
         Some(self.module.names.intern(stem))
     }
 
     pub(super) fn typed_variable(&mut self, name: Token<'a>, ty: Type) -> Var {
         let symbol = self.source_name(name.text);
-        *self.body.vars.entry(name.text).or_insert_with(|| self.body.builder.func.new_var(ty, symbol))
+        *self
+            .body
+            .vars
+            .entry(name.text)
+            .or_insert_with(|| self.body.builder.func.new_var(ty, symbol))
     }
 
     pub(super) fn variable(&mut self, name: Token<'a>) -> Var {
@@ -89,15 +99,27 @@ impl<'a> Parser<'a, '_> {
         }
         let block = self.body.builder.new_block();
         let prefix = if name.kind == Kind::Number { "L" } else { "" };
-        self.body.builder.func.blocks[block].name = self.source_name(&format!("{prefix}{}", name.text));
-        self.body.labels.insert(name.text, Label { block, first: name, defined: false });
+        self.body.builder.func.blocks[block].name =
+            self.source_name(&format!("{prefix}{}", name.text));
+        self.body.labels.insert(
+            name.text,
+            Label {
+                block,
+                first: name,
+                defined: false,
+            },
+        );
         block
     }
 
     /// `L1`, `7` or `(7)`, as the target of a jump.
     pub(super) fn label(&mut self) -> Parsed<Block> {
         let enclosed = self.eat("(");
-        let name = if self.peek().kind == Kind::Number { self.advance() } else { self.take(Kind::Word, "a label")? };
+        let name = if self.peek().kind == Kind::Number {
+            self.advance()
+        } else {
+            self.take(Kind::Word, "a label")?
+        };
         if enclosed {
             self.expect(")")?;
         }
@@ -113,10 +135,16 @@ impl<'a> Parser<'a, '_> {
                 Some((second, 2 + usize::from(third.is(":"))))
             }
             Kind::Number if second.is(")") => Some((first, 2)),
-            Kind::Number if second.kind == Kind::Word => {
-                Some((Token { text: first.text.trim_end_matches('.'), ..first }, 1))
+            Kind::Number if second.kind == Kind::Word => Some((
+                Token {
+                    text: first.text.trim_end_matches('.'),
+                    ..first
+                },
+                1,
+            )),
+            Kind::Sign if first.is("(") && second.kind == Kind::Number && third.is(")") => {
+                Some((second, 3))
             }
-            Kind::Sign if first.is("(") && second.kind == Kind::Number && third.is(")") => Some((second, 3)),
             _ => None,
         }
     }
@@ -129,16 +157,26 @@ impl<'a> Parser<'a, '_> {
     pub(super) fn following_block(&mut self) -> Option<Block> {
         let position = self.position;
         self.skip_separators();
-        let label = self.label_ahead().map(|label| label.0).filter(|&label| self.starts_block(label));
+        let label = self
+            .label_ahead()
+            .map(|label| label.0)
+            .filter(|&label| self.starts_block(label));
         self.position = position;
         label.map(|label| self.block_named(label))
     }
 
     fn place_label(&mut self, name: Token<'a>) -> Parsed<()> {
         let block = self.block_named(name);
-        let label = self.body.labels.get_mut(name.text).expect("it was just entered");
+        let label = self
+            .body
+            .labels
+            .get_mut(name.text)
+            .expect("it was just entered");
         if std::mem::replace(&mut label.defined, true) {
-            let error = semantic(name.at, format!("the label '{}' is defined twice", name.text));
+            let error = semantic(
+                name.at,
+                format!("the label '{}' is defined twice", name.text),
+            );
             return Err(Box::new(error.note(label.first.at, "first defined here")));
         }
         label.first = name;
@@ -157,10 +195,15 @@ impl<'a> Parser<'a, '_> {
                 let var = self.typed_variable(next, ty);
                 let known = self.body.builder.func.type_of(var);
                 if known != ty {
-                    self.errors.push(*semantic(next.at, format!("'{}' is already {}", next.text, known.name())));
+                    self.errors.push(*semantic(
+                        next.at,
+                        format!("'{}' is already {}", next.text, known.name()),
+                    ));
                 }
             } else if token.is_keyword("goto") || token.is_keyword("else") {
-                self.body.jumped_to.insert(self.tokens[index + 1 + usize::from(next.is("("))].text);
+                self.body
+                    .jumped_to
+                    .insert(self.tokens[index + 1 + usize::from(next.is("("))].text);
             } else if token.kind == Kind::Word && next.is("[") {
                 self.body.arrays.insert(token.text);
             }
@@ -175,7 +218,11 @@ impl<'a> Parser<'a, '_> {
                 self.recovering(|parser| {
                     if let Some((label, length)) = parser.label_ahead() {
                         parser.position += length;
-                        return if parser.starts_block(label) { parser.place_label(label) } else { Ok(()) };
+                        return if parser.starts_block(label) {
+                            parser.place_label(label)
+                        } else {
+                            Ok(())
+                        };
                     }
                     parser.body.builder.at = parser.peek().at;
                     parser.statement()?;
@@ -191,10 +238,18 @@ impl<'a> Parser<'a, '_> {
         if self.errors.len() == self.body.earlier_errors {
             for label in self.body.labels.values().filter(|label| !label.defined) {
                 let Token { text, at, .. } = label.first;
-                let advice = format!("write `{text}:` before an instruction, or alone on the last line for the end");
-                self.errors.push(semantic(at, format!("the label '{text}' is not defined")).help(advice));
+                let advice = format!(
+                    "write `{text}:` before an instruction, or alone on the last line for the end"
+                );
+                self.errors
+                    .push(semantic(at, format!("the label '{text}' is not defined")).help(advice));
             }
-            self.errors.extend(self.body.arguments.first().map(|it| *semantic(it.1, "no call takes this parameter")));
+            self.errors.extend(
+                self.body
+                    .arguments
+                    .first()
+                    .map(|it| *semantic(it.1, "no call takes this parameter")),
+            );
         }
         if self.errors.len() > self.body.earlier_errors {
             return None;
@@ -207,11 +262,20 @@ impl<'a> Parser<'a, '_> {
         replace_phis(&mut func);
         give_edges(&mut func, &self.body.numbered_exits);
         drop_implied_entry(&mut func);
-        let returns: Vec<_> = func.all_insts().filter(|&id| matches!(func[id], Inst::Return(_))).collect();
+        let returns: Vec<_> = func
+            .all_insts()
+            .filter(|&id| matches!(func[id], Inst::Return(_)))
+            .collect();
         for &id in &returns {
             if matches!(&func[id], Inst::Return(values) if values.is_empty()) {
                 // No operand is a constant vector.
-                let zero = |&ty: &Type| if ty == Type::V128 { Operand::Undefined } else { Operand::from_bits(ty, 0) };
+                let zero = |&ty: &Type| {
+                    if ty == Type::V128 {
+                        Operand::Undefined
+                    } else {
+                        Operand::from_bits(ty, 0)
+                    }
+                };
                 func[id] = Inst::Return(func.results.iter().map(zero).collect());
             }
         }
@@ -219,19 +283,31 @@ impl<'a> Parser<'a, '_> {
     }
 
     pub(super) fn close_function(&mut self) -> Parsed<()> {
-        let Some((mut func, _)) = self.close_body() else { return Ok(()) };
+        let Some((mut func, _)) = self.close_body() else {
+            return Ok(());
+        };
         let assigned = assigned_variables(&func);
-        for (var, name) in std::mem::take(&mut self.body.untyped).into_iter().filter(|(var, _)| !assigned[*var]) {
+        for (var, name) in std::mem::take(&mut self.body.untyped)
+            .into_iter()
+            .filter(|(var, _)| !assigned[*var])
+        {
             if !self.module.textbook_memory || !self.body.arrays.contains(name.text) {
-                let error = semantic(name.at, format!("'{}' is read, but never assigned", name.text));
-                return Err(Box::new(error.help("make it a parameter, or assign it first")));
+                let error = semantic(
+                    name.at,
+                    format!("'{}' is read, but never assigned", name.text),
+                );
+                return Err(Box::new(
+                    error.help("make it a parameter, or assign it first"),
+                ));
             }
             let value = Operand::Int(self.cell_of(name)?.into());
             func.prepend(func.entry(), Inst::Copy { dst: var, value }, name.at);
         }
         if !self.body.in_memory.is_empty() {
             let error = semantic(func.at, "inside a function, only a slot has an address");
-            return Err(Box::new(error.help("declare `slot x size 4`, and reach it with `load &x` and `store &x, v`")));
+            return Err(Box::new(error.help(
+                "declare `slot x size 4`, and reach it with `load &x` and `store &x, v`",
+            )));
         }
         self.module.functions.push(func);
         Ok(())
@@ -240,29 +316,50 @@ impl<'a> Parser<'a, '_> {
 
 pub(super) fn assigned_variables(func: &Function) -> IndexVec<Var, bool> {
     let mut assigned = index_vec![false; func.vars.len()];
-    func.params.iter().for_each(|param| assigned[param.var] = true);
-    func.all_insts().for_each(|id| func[id].for_each_result(|&var| assigned[var] = true));
+    func.params
+        .iter()
+        .for_each(|param| assigned[param.var] = true);
+    func.all_insts()
+        .for_each(|id| func[id].for_each_result(|&var| assigned[var] = true));
     assigned
 }
 
 /// Each phi gets a variable of its own that its predecessors assign, which is right on critical edges too.
 fn replace_phis(func: &mut Function) {
-    for id in func.all_insts().filter(|&id| func[id].is_phi()).collect::<Vec<_>>() {
-        let Inst::Phi { dst, inputs } = std::mem::replace(&mut func[id], Inst::Unreachable) else { continue };
+    for id in func
+        .all_insts()
+        .filter(|&id| func[id].is_phi())
+        .collect::<Vec<_>>()
+    {
+        let Inst::Phi { dst, inputs } = std::mem::replace(&mut func[id], Inst::Unreachable) else {
+            continue;
+        };
         let carrier = func.new_temp(func.type_of(dst));
-        func[id] = Inst::Copy { dst, value: carrier.into() };
+        func[id] = Inst::Copy {
+            dst,
+            value: carrier.into(),
+        };
         for (from, value) in inputs {
-            func.insert_before(func.terminator(from), Inst::Copy { dst: carrier, value });
+            func.insert_before(
+                func.terminator(from),
+                Inst::Copy {
+                    dst: carrier,
+                    value,
+                },
+            );
         }
     }
 }
 
 /// A body that starts with a label needs an entry block before it only if something jumps there.
 fn drop_implied_entry(func: &mut Function) {
-    let Some(&second) = func.layout.get(1) else { return };
+    let Some(&second) = func.layout.get(1) else {
+        return;
+    };
     let mut edges = 0;
     for &block in &func.layout {
-        func[func.terminator(block)].for_each_successor(|&target| edges += usize::from(target == second));
+        func[func.terminator(block)]
+            .for_each_successor(|&target| edges += usize::from(target == second));
     }
     let implied = |id| func[id] == Inst::Jump(second) && func.loc(id) == func.at;
     if edges == 1 && func.first(func.entry()).is_some_and(implied) {

@@ -6,7 +6,8 @@ use crate::text::lex::{Kind, Token, unescape};
 use crate::{BinaryOp, Cond, Type};
 use limpide_source::{Diagnostic, Stage};
 
-pub(super) const USE_A_TEMPORARY: &str = "compute a part in a temporary first, as in `t1 = b * c; x = a + t1`";
+pub(super) const USE_A_TEMPORARY: &str =
+    "compute a part in a temporary first, as in `t1 = b * c; x = a + t1`";
 
 impl Token<'_> {
     pub(super) fn is(&self, text: &str) -> bool {
@@ -71,7 +72,9 @@ impl<'a> Parser<'a, '_> {
     pub(super) fn expected(&self, what: &str) -> Box<Diagnostic> {
         let token = self.peek();
         token.error(match token.kind {
-            Kind::Separator | Kind::End => format!("expected {what} before the end of the instruction"),
+            Kind::Separator | Kind::End => {
+                format!("expected {what} before the end of the instruction")
+            }
             Kind::String => format!("expected {what}, found a string"),
             _ => format!("expected {what}, found '{}'", token.text),
         })
@@ -88,11 +91,19 @@ impl<'a> Parser<'a, '_> {
     }
 
     pub(super) fn expect(&mut self, text: &str) -> Parsed<()> {
-        if self.eat(text) { Ok(()) } else { Err(self.expected(&format!("'{text}'"))) }
+        if self.eat(text) {
+            Ok(())
+        } else {
+            Err(self.expected(&format!("'{text}'")))
+        }
     }
 
     pub(super) fn take(&mut self, kind: Kind, what: &str) -> Parsed<Token<'a>> {
-        if self.peek().kind == kind { Ok(self.advance()) } else { Err(self.expected(what)) }
+        if self.peek().kind == kind {
+            Ok(self.advance())
+        } else {
+            Err(self.expected(what))
+        }
     }
 
     pub(super) fn end_statement(&mut self) -> Parsed<()> {
@@ -117,16 +128,26 @@ impl<'a> Parser<'a, '_> {
     }
 
     /// Items separated by commas, up to and including a `)`.
-    pub(super) fn closed_list<T>(&mut self, mut item: impl FnMut(&mut Self) -> Parsed<T>) -> Parsed<Vec<T>> {
+    pub(super) fn closed_list<T>(
+        &mut self,
+        mut item: impl FnMut(&mut Self) -> Parsed<T>,
+    ) -> Parsed<Vec<T>> {
         if self.eat(")") {
             return Ok(Vec::new());
         }
         let items = self.list(&mut item)?;
-        if self.eat(")") { Ok(items) } else { Err(self.expected("',' or ')'")) }
+        if self.eat(")") {
+            Ok(items)
+        } else {
+            Err(self.expected("',' or ')'"))
+        }
     }
 
     /// One or more items separated by commas.
-    pub(super) fn list<T>(&mut self, mut item: impl FnMut(&mut Self) -> Parsed<T>) -> Parsed<Vec<T>> {
+    pub(super) fn list<T>(
+        &mut self,
+        mut item: impl FnMut(&mut Self) -> Parsed<T>,
+    ) -> Parsed<Vec<T>> {
         let mut items = vec![item(self)?];
         while self.eat(",") {
             items.push(item(self)?);
@@ -138,7 +159,9 @@ impl<'a> Parser<'a, '_> {
         let negative = self.eat("-");
         let token = self.take(Kind::Number, "a number")?;
         let digits = token.text.strip_suffix('L').unwrap_or(token.text);
-        let (digits, radix) = digits.strip_prefix("0x").map_or((digits, 10), |digits| (digits, 16));
+        let (digits, radix) = digits
+            .strip_prefix("0x")
+            .map_or((digits, 10), |digits| (digits, 16));
         if digits.is_empty() || !digits.chars().all(|digit| digit.is_digit(radix)) {
             return Err(Box::new(Diagnostic::error(
                 Stage::Lexical,
@@ -146,29 +169,45 @@ impl<'a> Parser<'a, '_> {
                 format!("malformed integer '{}'", token.text),
             )));
         }
-        let value = i128::from_str_radix(digits, radix).ok().map(|value| if negative { -value } else { value });
-        value.and_then(|value| value.try_into().ok()).ok_or_else(|| token.error("the number is out of range"))
+        let value = i128::from_str_radix(digits, radix)
+            .ok()
+            .map(|value| if negative { -value } else { value });
+        value
+            .and_then(|value| value.try_into().ok())
+            .ok_or_else(|| token.error("the number is out of range"))
     }
 
     pub(super) fn alignment(&mut self) -> Parsed<u32> {
         let token = self.peek();
         let align: u32 = self.integer()?;
-        if align.is_power_of_two() { Ok(align) } else { Err(token.error("an alignment must be a power of two")) }
+        if align.is_power_of_two() {
+            Ok(align)
+        } else {
+            Err(token.error("an alignment must be a power of two"))
+        }
     }
 
     pub(super) fn string(&mut self) -> Parsed<Vec<u8>> {
         let token = self.take(Kind::String, "a string")?;
-        unescape(token.text).ok_or_else(|| token.error(r#"unknown escape: a string may hold \n \t \r \0 \\ \" \xNN"#))
+        unescape(token.text).ok_or_else(|| {
+            token.error(r#"unknown escape: a string may hold \n \t \r \0 \\ \" \xNN"#)
+        })
     }
 
     /// The type that a word names. `ptr` is the target's integer for addresses.
     pub(super) fn type_named(&self, token: Token) -> Option<Type> {
-        if token.is("ptr") { Some(self.module.target.pointer()) } else { Type::from_spelling(token.text) }
-            .filter(|_| token.kind == Kind::Word)
+        if token.is("ptr") {
+            Some(self.module.target.pointer())
+        } else {
+            Type::from_spelling(token.text)
+        }
+        .filter(|_| token.kind == Kind::Word)
     }
 
     pub(super) fn ty(&mut self) -> Parsed<Type> {
-        let ty = self.type_named(self.peek()).ok_or_else(|| self.expected("a type"))?;
+        let ty = self
+            .type_named(self.peek())
+            .ok_or_else(|| self.expected("a type"))?;
         self.advance();
         Ok(ty)
     }
@@ -178,7 +217,9 @@ impl<'a> Parser<'a, '_> {
         while self.eat("!") {
             let mark = self.take(Kind::Word, "a mark")?;
             let parts: Vec<&str> = mark.text.split('.').collect();
-            apply(&parts).ok_or_else(|| mark.error(format!("the mark '!{}' does not apply here", mark.text)))?;
+            apply(&parts).ok_or_else(|| {
+                mark.error(format!("the mark '!{}' does not apply here", mark.text))
+            })?;
         }
         Ok(())
     }

@@ -7,8 +7,8 @@ use crate::text::Spelled;
 use crate::text::lex::Kind;
 use crate::text::spelling::{is_reserved, named_intrinsic, x87_operator};
 use crate::{
-    Access, Address, AliasTag, Arg, BinaryOp, Call, CallFlags, Conversion, Inst, Intrinsic, IntrinsicCall, Operand,
-    Select, Test, Type, UnaryOp, Var,
+    Access, Address, AliasTag, Arg, BinaryOp, Call, CallFlags, Conversion, Inst, Intrinsic,
+    IntrinsicCall, Operand, Select, Test, Type, UnaryOp, Var,
 };
 
 impl Parser<'_, '_> {
@@ -37,11 +37,27 @@ impl Parser<'_, '_> {
         } else {
             return Ok(None);
         };
-        let args = args.map_or_else(|| self.expect("(").and_then(|()| self.closed_list(Self::argument)), Ok)?;
+        let args = args.map_or_else(
+            || {
+                self.expect("(")
+                    .and_then(|()| self.closed_list(Self::argument))
+            },
+            Ok,
+        )?;
         let mut flags = CallFlags::empty();
         self.marks(|mark| CallFlags::from_name(&mark[0].to_uppercase()).map(|flag| flags |= flag))?;
-        let exception = if self.eat("unwind") { Some(self.definition()?) } else { None };
-        Ok(Some(Inst::Call(Box::new(Call { callee, args: args.into(), results: results.into(), flags, exception }))))
+        let exception = if self.eat("unwind") {
+            Some(self.definition()?)
+        } else {
+            None
+        };
+        Ok(Some(Inst::Call(Box::new(Call {
+            callee,
+            args: args.into(),
+            results: results.into(),
+            flags,
+            exception,
+        }))))
     }
 
     fn callee(&mut self) -> Parsed<Operand> {
@@ -55,9 +71,16 @@ impl Parser<'_, '_> {
     /// The `, 2` of `call f, 2` takes the last two `param`s; without a count, a call takes all.
     fn set_aside_arguments(&mut self) -> Parsed<Vec<Arg>> {
         let (available, at) = (self.body.arguments.len(), self.peek().at);
-        let count = if self.eat(",") || self.peek().kind == Kind::Number { self.integer()? } else { available };
+        let count = if self.eat(",") || self.peek().kind == Kind::Number {
+            self.integer()?
+        } else {
+            available
+        };
         let Some(first) = available.checked_sub(count) else {
-            return Err(semantic(at, format!("the call takes {count} parameters, but `param` has given {available}")));
+            return Err(semantic(
+                at,
+                format!("the call takes {count} parameters, but `param` has given {available}"),
+            ));
         };
         Ok(self.body.arguments.drain(first..).map(|it| it.0).collect())
     }
@@ -76,8 +99,13 @@ impl Parser<'_, '_> {
         }
         self.expect("(")?;
         let values = self.closed_list(Self::value)?.into_iter().enumerate();
-        let args = values.map(|(index, value)| value.at_type(op.arg_type(index, self.module.target.pointer())));
-        let call = IntrinsicCall { op, args: args.collect::<Parsed<_>>()?, dst: results.first().copied() };
+        let args = values
+            .map(|(index, value)| value.at_type(op.arg_type(index, self.module.target.pointer())));
+        let call = IntrinsicCall {
+            op,
+            args: args.collect::<Parsed<_>>()?,
+            dst: results.first().copied(),
+        };
         Ok(Inst::Intrinsic(Box::new(call)))
     }
 
@@ -99,14 +127,18 @@ impl Parser<'_, '_> {
 
     /// An operation that starts with its operator, if one comes next.
     fn prefixed(&mut self, dst: Var) -> Parsed<Option<Inst>> {
-        let (token, next, ty) = (self.peek(), self.ahead(1), self.body.builder.func.type_of(dst));
+        let (token, next, ty) = (
+            self.peek(),
+            self.ahead(1),
+            self.body.builder.func.type_of(dst),
+        );
         let (stem, suffix) = token.text.split_once('.').unwrap_or((token.text, ""));
         let is_variable = self.body.vars.contains_key(token.text) || suffix.parse::<u32>().is_ok();
         let signed_operand = (next.is("&") || next.is("-")) && !is_variable;
         // The printer gives no variable a reserved name, so in its text such a word is always an operator.
         let is_keyword = self.exact && is_reserved(stem) && !is_variable && !next.is("(");
-        let applies =
-            token.kind == Kind::Sign || token.kind == Kind::Word && (self.is_prefix() || signed_operand || is_keyword);
+        let applies = token.kind == Kind::Sign
+            || token.kind == Kind::Word && (self.is_prefix() || signed_operand || is_keyword);
         let start = self.position;
         self.advance();
         Ok(Some(match stem {
@@ -114,7 +146,9 @@ impl Parser<'_, '_> {
                 let inputs = self.closed_list(|parser| {
                     let from = parser.label()?;
                     let advice = "name the block of each input, as in `phi(L0: x, L2: x.1)`";
-                    parser.expect(":").map_err(|error| Box::new(error.help(advice)))?;
+                    parser
+                        .expect(":")
+                        .map_err(|error| Box::new(error.help(advice)))?;
                     Ok((from, parser.operand(ty)?))
                 })?;
                 Inst::Phi { dst, inputs }
@@ -123,24 +157,55 @@ impl Parser<'_, '_> {
                 let access = match suffix.split_at_checked(1) {
                     None => Some(Access::plain(ty)),
                     Some((sign @ ("s" | "u"), bits)) => Type::from_spelling(&format!("i{bits}"))
-                        .map(|narrow| Access { signed: sign == "s" && narrow != ty, ..Access::plain(narrow) }),
+                        .map(|narrow| Access {
+                            signed: sign == "s" && narrow != ty,
+                            ..Access::plain(narrow)
+                        }),
                     Some(_) => None,
                 };
-                let access = access.ok_or_else(|| token.error("a load's width is s8, u8, s16, u16, s32 or u32"))?;
-                let address = if stem == "*" { self.operand(self.address_type())?.into() } else { self.address()? };
-                Inst::Load { dst, address, access: self.access_marks(access)? }
+                let access = access
+                    .ok_or_else(|| token.error("a load's width is s8, u8, s16, u16, s32 or u32"))?;
+                let address = if stem == "*" {
+                    self.operand(self.address_type())?.into()
+                } else {
+                    self.address()?
+                };
+                Inst::Load {
+                    dst,
+                    address,
+                    access: self.access_marks(access)?,
+                }
             }
-            "!" | "not" if applies => Inst::Compare { dst, test: Self::truth(self.value()?, false)? },
+            "!" | "not" if applies => Inst::Compare {
+                dst,
+                test: Self::truth(self.value()?, false)?,
+            },
             _ => {
-                let negates = matches!(stem, "minus" | "uminus") || stem == "-" && next.kind != Kind::Number;
+                let negates =
+                    matches!(stem, "minus" | "uminus") || stem == "-" && next.kind != Kind::Number;
                 let mut unary = UnaryOp::all_spelled(if negates { "neg" } else { stem });
                 if applies && let Some(op) = unary.find(|op| op.is_float() == ty.is_float()) {
-                    Inst::Unary { dst, op, ty, value: self.operand(ty)? }
+                    Inst::Unary {
+                        dst,
+                        op,
+                        ty,
+                        value: self.operand(ty)?,
+                    }
                 } else if applies && let Some(op) = Conversion::from_spelling(stem) {
                     let value = self.value()?;
                     let from = Type::from_spelling(suffix).unwrap_or(value.natural_type());
-                    let value = if from.is_float() { value.at_type(from)? } else { value.operand };
-                    Inst::Convert { dst, op, from, to: ty, value }
+                    let value = if from.is_float() {
+                        value.at_type(from)?
+                    } else {
+                        value.operand
+                    };
+                    Inst::Convert {
+                        dst,
+                        op,
+                        from,
+                        to: ty,
+                        value,
+                    }
                 } else {
                     self.position = start;
                     return Ok(None);
@@ -156,7 +221,11 @@ impl Parser<'_, '_> {
                 [class] => access.alias.class = Spelled::from_spelling(class)?,
                 [class, record, member] => {
                     let class = Spelled::from_spelling(class)?;
-                    access.alias = AliasTag { class, record: record.parse().ok()?, member: member.parse().ok()? };
+                    access.alias = AliasTag {
+                        class,
+                        record: record.parse().ok()?,
+                        member: member.parse().ok()?,
+                    };
                 }
                 _ => return None,
             }
@@ -169,7 +238,11 @@ impl Parser<'_, '_> {
         let (left, ty) = (self.value()?, self.body.builder.func.type_of(dst));
         if self.peek().is("[") {
             let address: Address = self.element(left)?;
-            return Ok(Inst::Load { dst, address, access: Access::plain(ty) });
+            return Ok(Inst::Load {
+                dst,
+                address,
+                access: Access::plain(ty),
+            });
         }
         let test = self.comparison(left, false)?;
         if self.eat("?") {
@@ -188,10 +261,15 @@ impl Parser<'_, '_> {
             text => text,
         };
         if BinaryOp::from_spelling(text).is_none() {
-            return Ok(Inst::Copy { dst, value: left.at_type(ty)? });
+            return Ok(Inst::Copy {
+                dst,
+                value: left.at_type(ty)?,
+            });
         }
         let op = BinaryOp::all_spelled(text).find(|op| op.is_float() == ty.is_float());
-        let op = op.ok_or_else(|| semantic(sign.at, format!("'{text}' does not apply to {}", ty.name())))?;
+        let op = op.ok_or_else(|| {
+            semantic(sign.at, format!("'{text}' does not apply to {}", ty.name()))
+        })?;
         self.advance();
         let (left, right) = (left.at_type(ty)?, self.operand(ty)?);
         let may_overflow = matches!(op, BinaryOp::Add | BinaryOp::Sub | BinaryOp::Mul);
@@ -202,14 +280,27 @@ impl Parser<'_, '_> {
             is_address = mark == ["address"];
             (may_overflow && (no_overflow || is_address || mark == ["wraps"])).then_some(())
         })?;
-        Ok(Inst::Binary { dst, op, ty, left, right, no_overflow, is_address })
+        Ok(Inst::Binary {
+            dst,
+            op,
+            ty,
+            left,
+            right,
+            no_overflow,
+            is_address,
+        })
     }
 
     fn select(&mut self, dst: Var, test: Test) -> Parsed<Inst> {
         let ty = self.body.builder.func.type_of(dst);
         let then = self.operand(ty)?;
         self.expect(":")?;
-        Ok(Inst::Select(Box::new(Select { dst, test, then, otherwise: self.operand(ty)? })))
+        Ok(Inst::Select(Box::new(Select {
+            dst,
+            test,
+            then,
+            otherwise: self.operand(ty)?,
+        })))
     }
 
     /// `a && b` of two values that are already computed: any but zero is true.

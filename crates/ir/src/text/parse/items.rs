@@ -5,8 +5,9 @@ use super::{GlobalKey, Parsed, Parser, semantic};
 use crate::text::Spelled;
 use crate::text::lex::Kind;
 use crate::{
-    AllocationSize, Attributes, Data, DataRef, DataRefKind, Definition, Global, GlobalId, GlobalKind, Initializer,
-    Linkage, Param, PassMode, Signature, StackProtector, Target, Type, Visibility,
+    AllocationSize, Attributes, Data, DataRef, DataRefKind, Definition, Global, GlobalId,
+    GlobalKind, Initializer, Linkage, Param, PassMode, Signature, StackProtector, Target, Type,
+    Visibility,
 };
 
 pub(super) const FUNCTION_WORDS: [&str; 4] = ["function", "func", "procedure", "proc"];
@@ -27,8 +28,14 @@ impl Parser<'_, '_> {
             "extern" if named => Self::external,
             "alias" if named => Self::alias,
             "label" if next.is("@") => Self::label_address,
-            "constructor" if next.is("@") => |it| it.initializer().map(|entry| it.module.constructors.push(entry)),
-            "destructor" if next.is("@") => |it| it.initializer().map(|entry| it.module.destructors.push(entry)),
+            "constructor" if next.is("@") => |it| {
+                it.initializer()
+                    .map(|entry| it.module.constructors.push(entry))
+            },
+            "destructor" if next.is("@") => |it| {
+                it.initializer()
+                    .map(|entry| it.module.destructors.push(entry))
+            },
             "assembly" if named => |it| it.string().map(|text| it.module.assembly.extend(text)),
             _ => return Ok(false),
         };
@@ -45,14 +52,19 @@ impl Parser<'_, '_> {
     fn target(&mut self) -> Parsed<()> {
         let start = self.position;
         self.skip_statement();
-        let triple: String = self.tokens[start..self.position].iter().map(|token| token.text).collect();
+        let triple: String = self.tokens[start..self.position]
+            .iter()
+            .map(|token| token.text)
+            .collect();
         let (at, current) = (self.tokens[start].at, self.module.target.triple());
         self.exact = true;
         if triple == current {
             Ok(())
         } else if Target::ALL.iter().any(|target| target.triple() == triple) {
             let error = semantic(at, format!("this code is for {triple}, not {current}"));
-            Err(Box::new(error.help(format!("compile it with --target={triple}"))))
+            Err(Box::new(
+                error.help(format!("compile it with --target={triple}")),
+            ))
         } else {
             Err(semantic(at, format!("unknown target '{triple}'")))
         }
@@ -62,17 +74,34 @@ impl Parser<'_, '_> {
     pub(super) fn global(&mut self) -> Parsed<GlobalId> {
         let key = match self.peek().kind {
             Kind::Number => GlobalKey::Number(self.integer()?),
-            Kind::String => self.string().map(|name| GlobalKey::Name(self.module.names.intern(name)))?,
-            _ => self.take(Kind::Word, "a name").map(|name| GlobalKey::Name(self.module.names.intern(name.text)))?,
+            Kind::String => self
+                .string()
+                .map(|name| GlobalKey::Name(self.module.names.intern(name)))?,
+            _ => self
+                .take(Kind::Word, "a name")
+                .map(|name| GlobalKey::Name(self.module.names.intern(name.text)))?,
         };
         Ok(self.global_for(key))
     }
 
     pub(super) fn global_for(&mut self, key: GlobalKey) -> GlobalId {
         *self.globals.entry(key).or_insert_with(|| {
-            let name = if let GlobalKey::Name(name) = key { Some(name) } else { None };
-            let linkage = if name.is_some() { Linkage::External } else { Linkage::Internal };
-            self.module.globals.push(Global::new(name, GlobalKind::Function, linkage, Definition::Elsewhere(None)))
+            let name = if let GlobalKey::Name(name) = key {
+                Some(name)
+            } else {
+                None
+            };
+            let linkage = if name.is_some() {
+                Linkage::External
+            } else {
+                Linkage::Internal
+            };
+            self.module.globals.push(Global::new(
+                name,
+                GlobalKind::Function,
+                linkage,
+                Definition::Elsewhere(None),
+            ))
         })
     }
 
@@ -103,7 +132,11 @@ impl Parser<'_, '_> {
             self.module.globals[id].align = self.alignment()?;
         } else if self.eat("allocates") {
             let size = self.integer()?;
-            let count = if self.eat("*") { Some(self.integer()?) } else { None };
+            let count = if self.eat("*") {
+                Some(self.integer()?)
+            } else {
+                None
+            };
             self.module.globals[id].allocation_size = Some(AllocationSize { size, count });
         } else if self.eat("section") {
             let name = self.string()?;
@@ -132,19 +165,29 @@ impl Parser<'_, '_> {
     }
 
     fn kind(&mut self) -> Parsed<GlobalKind> {
-        if self.eat("data") { Ok(GlobalKind::Data) } else { self.expect("function").map(|()| GlobalKind::Function) }
+        if self.eat("data") {
+            Ok(GlobalKind::Data)
+        } else {
+            self.expect("function").map(|()| GlobalKind::Function)
+        }
     }
 
     fn result_types(&mut self) -> Parsed<Vec<Type>> {
-        if self.eat("->") { self.list(Self::ty) } else { Ok(Vec::new()) }
+        if self.eat("->") {
+            self.list(Self::ty)
+        } else {
+            Ok(Vec::new())
+        }
     }
 
     fn external(&mut self) -> Parsed<()> {
         let kind = self.kind()?;
         let id = self.declare(kind, Definition::Elsewhere(None))?;
         if self.eat("(") {
-            let signature =
-                Signature { params: self.closed_list(Self::ty)?.into(), results: self.result_types()?.into() };
+            let signature = Signature {
+                params: self.closed_list(Self::ty)?.into(),
+                results: self.result_types()?.into(),
+            };
             self.module.globals[id].definition = Definition::Elsewhere(Some(Box::new(signature)));
         }
         self.properties(id)
@@ -163,13 +206,19 @@ impl Parser<'_, '_> {
         self.expect("@")?;
         let id = self.declare(GlobalKind::Data, Definition::Code)?;
         self.expect("in")?;
-        self.module.globals[id].kind = GlobalKind::Label { function: self.mention()? };
+        self.module.globals[id].kind = GlobalKind::Label {
+            function: self.mention()?,
+        };
         Ok(())
     }
 
     fn initializer(&mut self) -> Parsed<Initializer> {
         let function = self.mention()?;
-        let priority = if self.peek().kind == Kind::Number { Some(self.integer()?) } else { None };
+        let priority = if self.peek().kind == Kind::Number {
+            Some(self.integer()?)
+        } else {
+            None
+        };
         Ok(Initializer { function, priority })
     }
 
@@ -177,9 +226,15 @@ impl Parser<'_, '_> {
         let at = self.peek().at;
         let id = self.declare(GlobalKind::Data, Definition::Data(Data::default()))?;
         self.expect("size")?;
-        let mut data = Data { size: self.integer()?, ..Data::default() };
+        let mut data = Data {
+            size: self.integer()?,
+            ..Data::default()
+        };
         if data.size > i64::MAX as u64 {
-            return Err(semantic(at, format!("a global holds at most {} bytes", i64::MAX)));
+            return Err(semantic(
+                at,
+                format!("a global holds at most {} bytes", i64::MAX),
+            ));
         }
         self.properties(id)?;
         if self.eat("=") {
@@ -190,14 +245,23 @@ impl Parser<'_, '_> {
             let token = self.skip_separators();
             let (link, bytes) = self.data_ref()?;
             if link.offset < end {
-                return Err(semantic(token.at, "addresses in data must be in order and must not overlap"));
+                return Err(semantic(
+                    token.at,
+                    "addresses in data must be in order and must not overlap",
+                ));
             }
             end = link.offset + bytes;
             data.refs.push(link);
         }
         let length = end.max(data.bytes.len() as u64);
         if length > data.size {
-            return Err(semantic(at, format!("the contents take {length} bytes, but the size is {}", data.size)));
+            return Err(semantic(
+                at,
+                format!(
+                    "the contents take {length} bytes, but the size is {}",
+                    data.size
+                ),
+            ));
         }
         data.bytes.resize(length as usize, 0);
         self.module.globals[id].definition = Definition::Data(data);
@@ -208,15 +272,25 @@ impl Parser<'_, '_> {
     fn data_ref(&mut self) -> Parsed<(DataRef, u64)> {
         let offset = self.integer::<u32>()?.into();
         self.expect(":")?;
-        let target = if self.peek().kind == Kind::String { self.literal()? } else { self.mention()? };
-        let mut link = DataRef { offset, target, addend: self.displacement()?, kind: DataRefKind::Pointer };
+        let target = if self.peek().kind == Kind::String {
+            self.literal()?
+        } else {
+            self.mention()?
+        };
+        let mut link = DataRef {
+            offset,
+            target,
+            addend: self.displacement()?,
+            kind: DataRefKind::Pointer,
+        };
         if !self.eat("-") {
             return Ok((link, self.module.target.pointer().bytes().into()));
         }
         let from = self.mention()?;
         self.expect("size")?;
         let (token, bytes) = (self.peek(), self.integer::<u8>()?);
-        Type::int_of_size(bytes.into()).ok_or_else(|| token.error("a distance takes 1, 2, 4 or 8 bytes"))?;
+        Type::int_of_size(bytes.into())
+            .ok_or_else(|| token.error("a distance takes 1, 2, 4 or 8 bytes"))?;
         link.kind = DataRefKind::LabelDistance { from, bytes };
         Ok((link, bytes.into()))
     }
@@ -225,14 +299,17 @@ impl Parser<'_, '_> {
     fn function_extent(&mut self) -> (usize, usize) {
         let (start, mut braced) = (self.position, false);
         let extent = loop {
-            let (here, starts_statement) = (self.position, self.tokens[self.position - 1].kind == Kind::Separator);
+            let (here, starts_statement) = (
+                self.position,
+                self.tokens[self.position - 1].kind == Kind::Separator,
+            );
             if self.peek().kind == Kind::End || starts_statement && self.at_function() {
                 break (here, here - usize::from(starts_statement));
             }
             let token = self.advance();
             braced |= token.is("{");
-            let ends =
-                END_WORDS.contains(&token.text) && (self.peek().kind == Kind::Word || self.peek().ends_statement());
+            let ends = END_WORDS.contains(&token.text)
+                && (self.peek().kind == Kind::Word || self.peek().ends_statement());
             if token.is("}") {
                 break (here, here + 1);
             } else if ends && starts_statement && !braced {
@@ -291,7 +368,10 @@ impl Parser<'_, '_> {
         let flags = self.string()?;
         for flag in String::from_utf8_lossy(&flags).split_whitespace() {
             if !self.body.builder.func.settings.apply(flag) {
-                return Err(semantic(at, format!("'{flag}' is not a setting of a function")));
+                return Err(semantic(
+                    at,
+                    format!("'{flag}' is not a setting of a function"),
+                ));
             }
         }
         Ok(())
@@ -303,12 +383,23 @@ impl Parser<'_, '_> {
             return Ok(());
         }
         let typed = self.ahead(1).kind == Kind::Word;
-        let ty = if !typed || self.eat("int") { Type::I32 } else { self.ty()? };
+        let ty = if !typed || self.eat("int") {
+            Type::I32
+        } else {
+            self.ty()?
+        };
         let name = self.take(Kind::Word, "a parameter")?;
         if self.body.vars.contains_key(name.text) {
-            return Err(semantic(name.at, format!("two parameters are named '{}'", name.text)));
+            return Err(semantic(
+                name.at,
+                format!("two parameters are named '{}'", name.text),
+            ));
         }
-        let mut param = Param { var: self.typed_variable(name, ty), pass: PassMode::Scalar, restrict: false };
+        let mut param = Param {
+            var: self.typed_variable(name, ty),
+            pass: PassMode::Scalar,
+            restrict: false,
+        };
         self.marks(|mark| match mark {
             ["restrict"] => {
                 param.restrict = true;

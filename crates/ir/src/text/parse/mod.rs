@@ -69,7 +69,9 @@ pub fn parse(
     let mut module = Module::new(target, linking, Names::default());
     module.settings = options.settings;
     // Each stray byte is replaced by one, so that positions hold and Latin-1 in a comment is harmless.
-    let chunks = source.utf8_chunks().flat_map(|chunk| [chunk.valid(), &"\x1a\x1a\x1a\x1a"[..chunk.invalid().len()]]);
+    let chunks = source
+        .utf8_chunks()
+        .flat_map(|chunk| [chunk.valid(), &"\x1a\x1a\x1a\x1a"[..chunk.invalid().len()]]);
     let source: String = chunks.collect();
     let tokens = lex::tokens(&source, start).map_err(|error| vec![error])?;
     module.textbook_memory = textbook::uses_imaginary_memory(&tokens);
@@ -89,12 +91,21 @@ fn semantic(at: Loc, message: impl Into<String>) -> Box<Diagnostic> {
 
 impl<'a, 'm> Parser<'a, 'm> {
     fn new(tokens: Vec<Token<'a>>, module: &'m mut Module, options: &'m Options) -> Self {
-        let named = module.globals.iter_enumerated().filter_map(|(id, it)| Some((GlobalKey::Name(it.name?), id)));
-        let headers = tokens.windows(2).filter(|pair| items::FUNCTION_WORDS.contains(&pair[0].text));
+        let named = module
+            .globals
+            .iter_enumerated()
+            .filter_map(|(id, it)| Some((GlobalKey::Name(it.name?), id)));
+        let headers = tokens
+            .windows(2)
+            .filter(|pair| items::FUNCTION_WORDS.contains(&pair[0].text));
         Parser {
             function_names: headers.map(|pair| pair[1].text).collect(),
             globals: named.collect(),
-            declared: module.globals.indices().filter(|&id| module.globals[id].is_defined()).collect(),
+            declared: module
+                .globals
+                .indices()
+                .filter(|&id| module.globals[id].is_defined())
+                .collect(),
             tokens,
             position: 0,
             module,
@@ -126,19 +137,29 @@ impl<'a, 'm> Parser<'a, 'm> {
         }
         for (id, token) in std::mem::take(&mut self.mentioned) {
             if self.declared.insert(id) {
-                let advice = "declare it with `data`, `function`, `extern data` or `extern function`";
-                self.errors.push(semantic(token.at, format!("'@{}' is not declared", token.text)).help(advice));
+                let advice =
+                    "declare it with `data`, `function`, `extern data` or `extern function`";
+                self.errors.push(
+                    semantic(token.at, format!("'@{}' is not declared", token.text)).help(advice),
+                );
             }
         }
         if self.errors.is_empty() && !self.exact {
             self.complete_calls(first_function);
         }
         if self.errors.is_empty() {
-            let faults = self.module.functions[first_function..].iter().filter_map(|it| verify(self.module, it).err());
-            self.errors.extend(faults.map(|fault| *semantic(fault.at, fault.message)));
+            let faults = self.module.functions[first_function..]
+                .iter()
+                .filter_map(|it| verify(self.module, it).err());
+            self.errors
+                .extend(faults.map(|fault| *semantic(fault.at, fault.message)));
         }
         self.errors.sort_by_key(|error| error.at);
-        if self.errors.is_empty() { Ok(()) } else { Err(self.errors) }
+        if self.errors.is_empty() {
+            Ok(())
+        } else {
+            Err(self.errors)
+        }
     }
 
     /// Records the error of `read`, if it has one, and goes on at the next statement.

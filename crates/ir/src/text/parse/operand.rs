@@ -25,16 +25,31 @@ impl Value {
         match self.operand {
             Operand::Int(value) if ty.is_float() => Ok(fold::float(ty, value as f64)),
             Operand::Int(value)
-                if ty == Type::I32 && ty.signed(value) != value && ty.unsigned(value) != value as u64 =>
+                if ty == Type::I32
+                    && ty.signed(value) != value
+                    && ty.unsigned(value) != value as u64 =>
             {
                 let error = semantic(self.at, format!("{value} does not fit in 32 bits"));
-                Err(Box::new(error.help("give the variable a type, as in `i64 x = ...`")))
+                Err(Box::new(
+                    error.help("give the variable a type, as in `i64 x = ...`"),
+                ))
             }
             Operand::Int(value) if ty == Type::I32 => Ok(Operand::int(ty, value)),
             Operand::F64(bits) if ty == Type::F32 => Ok(fold::float(ty, f64::from_bits(bits))),
-            _ if self.ty.is_some_and(|own| own != ty) && !matches!(self.operand, Operand::Int(_)) => {
-                let error = semantic(self.at, format!("expected {}, found {}", ty.name(), self.natural_type().name()));
-                Err(Box::new(error.help("a name is an i32 unless an assignment gives its type, as in `f64 x = 2.5`")))
+            _ if self.ty.is_some_and(|own| own != ty)
+                && !matches!(self.operand, Operand::Int(_)) =>
+            {
+                let error = semantic(
+                    self.at,
+                    format!(
+                        "expected {}, found {}",
+                        ty.name(),
+                        self.natural_type().name()
+                    ),
+                );
+                Err(Box::new(error.help(
+                    "a name is an i32 unless an assignment gives its type, as in `f64 x = 2.5`",
+                )))
             }
             operand => Ok(operand),
         }
@@ -45,12 +60,17 @@ pub(super) fn pass_named(mark: &[&str]) -> Option<PassMode> {
     Some(match mark {
         ["by_value", size, align] => PassMode::ByValue {
             size: size.parse().ok()?,
-            align: align.parse().ok().filter(|align: &u32| align.is_power_of_two())?,
+            align: align
+                .parse()
+                .ok()
+                .filter(|align: &u32| align.is_power_of_two())?,
         },
         ["result"] => PassMode::ResultPointer,
         ["upper_half"] => PassMode::UpperHalf,
         ["joined_results"] => PassMode::JoinedResults,
-        ["x87_result", count] => PassMode::X87Result { count: count.parse().ok()? },
+        ["x87_result", count] => PassMode::X87Result {
+            count: count.parse().ok()?,
+        },
         _ => return None,
     })
 }
@@ -79,8 +99,16 @@ impl<'a> Parser<'a, '_> {
             _ if self.ahead(token.is("-").into()).kind == Kind::Number => self.number(&mut ty)?,
             _ => return Err(self.expected_no_expression("a name or a constant")),
         };
-        let ty = ty.or(own_type(&self.body.builder.func, self.module.target, operand));
-        Ok(Value { operand, ty, at: token.at })
+        let ty = ty.or(own_type(
+            &self.body.builder.func,
+            self.module.target,
+            operand,
+        ));
+        Ok(Value {
+            operand,
+            ty,
+            at: token.at,
+        })
     }
 
     pub(super) fn operand(&mut self, ty: Type) -> Parsed<Operand> {
@@ -97,8 +125,12 @@ impl<'a> Parser<'a, '_> {
                 *ty = Type::from_spelling(suffix);
                 Operand::Undefined
             }
-            ("f32", bits) if bits.len() == 8 => Operand::F32(u32::from_str_radix(bits, 16).map_err(|_| malformed())?),
-            ("f64", bits) if bits.len() == 16 => Operand::F64(u64::from_str_radix(bits, 16).map_err(|_| malformed())?),
+            ("f32", bits) if bits.len() == 8 => {
+                Operand::F32(u32::from_str_radix(bits, 16).map_err(|_| malformed())?)
+            }
+            ("f64", bits) if bits.len() == 16 => {
+                Operand::F64(u64::from_str_radix(bits, 16).map_err(|_| malformed())?)
+            }
             ("goto", "") => return Err(name.error("expected a name or a constant, found 'goto'")),
             _ => self.variable(name).into(),
         })
@@ -121,7 +153,13 @@ impl<'a> Parser<'a, '_> {
             Some(text) => text.parse().map(|value: f32| Operand::F32(value.to_bits())),
             None => text.parse().map(|value: f64| Operand::F64(value.to_bits())),
         };
-        operand.map_err(|_| Box::new(Diagnostic::error(Stage::Lexical, token.at, format!("malformed number '{text}'"))))
+        operand.map_err(|_| {
+            Box::new(Diagnostic::error(
+                Stage::Lexical,
+                token.at,
+                format!("malformed number '{text}'"),
+            ))
+        })
     }
 
     fn address_of(&mut self) -> Parsed<Operand> {
@@ -130,8 +168,13 @@ impl<'a> Parser<'a, '_> {
             Some(&slot) => Ok(Operand::Slot(slot, self.displacement()?)),
             None if self.module.textbook_memory => self.textbook_address(name),
             None => {
-                let error = semantic(name.at, format!("'{}' is no slot, so it has no address", name.text));
-                Err(Box::new(error.help(format!("declare `slot {} size 4` first", name.text))))
+                let error = semantic(
+                    name.at,
+                    format!("'{}' is no slot, so it has no address", name.text),
+                );
+                Err(Box::new(
+                    error.help(format!("declare `slot {} size 4` first", name.text)),
+                ))
             }
         }
     }
@@ -147,16 +190,27 @@ impl<'a> Parser<'a, '_> {
 
     pub(super) fn literal(&mut self) -> Parsed<GlobalId> {
         let text = self.string()?;
-        Ok(*self.literals.entry(text).or_insert_with_key(|text| self.module.globals.push(Global::string(text))))
+        Ok(*self
+            .literals
+            .entry(text)
+            .or_insert_with_key(|text| self.module.globals.push(Global::string(text))))
     }
 
     pub(super) fn address_type(&self) -> Type {
-        if self.module.textbook_memory { Type::I32 } else { self.module.target.pointer() }
+        if self.module.textbook_memory {
+            Type::I32
+        } else {
+            self.module.target.pointer()
+        }
     }
 
     pub(super) fn address(&mut self) -> Parsed<Address> {
         let base = self.operand(self.address_type())?;
-        let offset = if self.eat("+") || self.peek().is("-") { self.integer()? } else { 0 };
+        let offset = if self.eat("+") || self.peek().is("-") {
+            self.integer()?
+        } else {
+            0
+        };
         Ok(Address { base, offset })
     }
 
@@ -168,16 +222,26 @@ impl<'a> Parser<'a, '_> {
         if !self.eat("]") {
             return Err(self.expected_no_expression("']'"));
         }
-        Ok(match index.as_int().and_then(|offset| offset.try_into().ok()) {
-            Some(offset) => Address { base, offset },
-            None => self.body.builder.binary(BinaryOp::Add, ty, base, index).into(),
-        })
+        Ok(
+            match index.as_int().and_then(|offset| offset.try_into().ok()) {
+                Some(offset) => Address { base, offset },
+                None => self
+                    .body
+                    .builder
+                    .binary(BinaryOp::Add, ty, base, index)
+                    .into(),
+            },
+        )
     }
 
     /// The comparison that continues after `left`, if one does. In a condition, `=` compares too.
     pub(super) fn comparison(&mut self, left: Value, in_condition: bool) -> Parsed<Option<Test>> {
         let sign = self.peek();
-        let text = if in_condition && sign.is("=") { "==" } else { sign.text };
+        let text = if in_condition && sign.is("=") {
+            "=="
+        } else {
+            sign.text
+        };
         if sign.kind == Kind::String || Cond::from_spelling(text).is_none() {
             return Ok(None);
         }
@@ -185,8 +249,15 @@ impl<'a> Parser<'a, '_> {
         let right = self.value()?;
         let ty = left.ty.or(right.ty).unwrap_or(Type::I32);
         let cond = Cond::all_spelled(text).find(|cond| cond.is_float() == ty.is_float());
-        let cond = cond.ok_or_else(|| semantic(sign.at, format!("'{text}' does not apply to {}", ty.name())))?;
-        Ok(Some(Test { cond, ty, left: left.at_type(ty)?, right: right.at_type(ty)? }))
+        let cond = cond.ok_or_else(|| {
+            semantic(sign.at, format!("'{text}' does not apply to {}", ty.name()))
+        })?;
+        Ok(Some(Test {
+            cond,
+            ty,
+            left: left.at_type(ty)?,
+            right: right.at_type(ty)?,
+        }))
     }
 
     /// Whether a value is zero, or with `wanted` whether it is not.
@@ -195,9 +266,15 @@ impl<'a> Parser<'a, '_> {
         if ty == Type::V128 {
             return Err(semantic(value.at, "a vector is neither true nor false"));
         }
-        let cond = Cond::all_spelled(if wanted { "!=" } else { "==" }).find(|cond| cond.is_float() == ty.is_float());
+        let cond = Cond::all_spelled(if wanted { "!=" } else { "==" })
+            .find(|cond| cond.is_float() == ty.is_float());
         let cond = cond.expect("both classes have equality");
-        Ok(Test { cond, ty, left: value.at_type(ty)?, right: Operand::from_bits(ty, 0) })
+        Ok(Test {
+            cond,
+            ty,
+            left: value.at_type(ty)?,
+            right: Operand::from_bits(ty, 0),
+        })
     }
 
     pub(super) fn argument(&mut self) -> Parsed<Arg> {

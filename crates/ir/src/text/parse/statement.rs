@@ -7,7 +7,8 @@ use crate::text::Spelled;
 use crate::text::lex::Kind;
 use crate::text::spelling::is_reserved;
 use crate::{
-    Access, Address, Block, Hint, IndirectJump, Inst, Scope, SlotContents, Switch, SwitchCase, Test, Type, Var,
+    Access, Address, Block, Hint, IndirectJump, Inst, Scope, SlotContents, Switch, SwitchCase,
+    Test, Type, Var,
 };
 
 impl Parser<'_, '_> {
@@ -22,8 +23,14 @@ impl Parser<'_, '_> {
             return self.indirect_assignment();
         }
         let (stem, suffix) = first.text.split_once('.').unwrap_or((first.text, ""));
-        let is_call = next.is("(") && !is_reserved(stem) && (self.exact || self.function_names.contains(first.text));
-        let keyword = if first.kind == Kind::Word && !is_call { stem.to_ascii_lowercase() } else { String::new() };
+        let is_call = next.is("(")
+            && !is_reserved(stem)
+            && (self.exact || self.function_names.contains(first.text));
+        let keyword = if first.kind == Kind::Word && !is_call {
+            stem.to_ascii_lowercase()
+        } else {
+            String::new()
+        };
         let start = self.position;
         self.advance();
         let inst = match (keyword.as_str(), suffix) {
@@ -39,9 +46,15 @@ impl Parser<'_, '_> {
             ("asm", "") => self.asm()?,
             ("scope", "") if next.kind == Kind::Number => return self.scope(),
             ("slot", "") => return self.slot(),
-            ("input", "") if next.kind == Kind::Word => return self.list(Self::input_default).map(drop),
+            ("input", "") if next.kind == Kind::Word => {
+                return self.list(Self::input_default).map(drop);
+            }
             ("nop", "") => return Ok(()),
-            ("param", "") => return self.argument().map(|arg| self.body.arguments.push((arg, first.at))),
+            ("param", "") => {
+                return self
+                    .argument()
+                    .map(|arg| self.body.arguments.push((arg, first.at)));
+            }
             ("read" | "lire", "") => self.read()?,
             ("print" | "écrire" | "ecrire", "") => return self.print(),
             ("write", "") if !next.is("(") => return self.print(),
@@ -49,7 +62,11 @@ impl Parser<'_, '_> {
                 self.position = start;
                 self.any_call(&[])?.ok_or_else(|| {
                     self.position += usize::from(first.kind == Kind::Word);
-                    self.expected(if first.kind == Kind::Word { "'=', ':' or '('" } else { "an instruction" })
+                    self.expected(if first.kind == Kind::Word {
+                        "'=', ':' or '('"
+                    } else {
+                        "an instruction"
+                    })
                 })?
             }
         };
@@ -59,8 +76,10 @@ impl Parser<'_, '_> {
 
     /// A variable that is assigned, after its type if it has one.
     pub(super) fn definition(&mut self) -> Parsed<Var> {
-        self.position += usize::from(self.type_named(self.peek()).is_some() && self.ahead(1).kind == Kind::Word);
-        self.take(Kind::Word, "a variable").map(|name| self.variable(name))
+        self.position +=
+            usize::from(self.type_named(self.peek()).is_some() && self.ahead(1).kind == Kind::Word);
+        self.take(Kind::Word, "a variable")
+            .map(|name| self.variable(name))
     }
 
     /// `<-` is two tokens, because in `if x<-1` it compares.
@@ -97,7 +116,10 @@ impl Parser<'_, '_> {
     fn parallel_copy(&mut self, results: &[Var]) -> Parsed<()> {
         let values = self.list(Self::value)?;
         if values.len() != results.len() {
-            return Err(semantic(values[0].at, format!("expected {} values, found {}", results.len(), values.len())));
+            return Err(semantic(
+                values[0].at,
+                format!("expected {} values, found {}", results.len(), values.len()),
+            ));
         }
         let builder = &mut self.body.builder;
         let mut held = Vec::new();
@@ -106,7 +128,10 @@ impl Parser<'_, '_> {
             let value = value.at_type(ty)?;
             held.push(builder.compute(ty, |dst| Inst::Copy { dst, value }));
         }
-        results.iter().zip(held).for_each(|(&dst, value)| builder.copy(dst, value));
+        results
+            .iter()
+            .zip(held)
+            .for_each(|(&dst, value)| builder.copy(dst, value));
         Ok(())
     }
 
@@ -119,7 +144,11 @@ impl Parser<'_, '_> {
         };
         self.assignment_sign()?;
         let value = self.value()?;
-        self.body.builder.store(address, value.at_type(value.natural_type())?, Access::plain(value.natural_type()));
+        self.body.builder.store(
+            address,
+            value.at_type(value.natural_type())?,
+            Access::plain(value.natural_type()),
+        );
         Ok(())
     }
 
@@ -127,22 +156,49 @@ impl Parser<'_, '_> {
         let address = self.address()?;
         self.expect(",")?;
         let value = self.value()?;
-        let ty = if suffix.is_empty() { Some(value.natural_type()) } else { Type::from_spelling(suffix) };
-        let ty = ty.ok_or_else(|| semantic(self.body.builder.at, format!("'{suffix}' is no type")))?;
-        let value = if suffix.is_empty() || ty.is_float() { value.at_type(ty)? } else { value.operand };
-        Ok(Inst::Store { address, value, access: self.access_marks(Access::plain(ty))? })
+        let ty = if suffix.is_empty() {
+            Some(value.natural_type())
+        } else {
+            Type::from_spelling(suffix)
+        };
+        let ty =
+            ty.ok_or_else(|| semantic(self.body.builder.at, format!("'{suffix}' is no type")))?;
+        let value = if suffix.is_empty() || ty.is_float() {
+            value.at_type(ty)?
+        } else {
+            value.operand
+        };
+        Ok(Inst::Store {
+            address,
+            value,
+            access: self.access_marks(Access::plain(ty))?,
+        })
     }
 
     fn memory(&mut self, fills: bool) -> Parsed<Inst> {
         let pointer = self.module.target.pointer();
         let to = self.operand(pointer)?;
         self.expect(",")?;
-        let source = if fills { Err(self.integer()?) } else { Ok(self.operand(pointer)?) };
+        let source = if fills {
+            Err(self.integer()?)
+        } else {
+            Ok(self.operand(pointer)?)
+        };
         self.expect(",")?;
         let (size, volatile) = (self.integer()?, self.volatile()?);
         Ok(match source {
-            Ok(from) => Inst::CopyMemory { to, from, size, volatile },
-            Err(byte) => Inst::FillMemory { to, byte, size, volatile },
+            Ok(from) => Inst::CopyMemory {
+                to,
+                from,
+                size,
+                volatile,
+            },
+            Err(byte) => Inst::FillMemory {
+                to,
+                byte,
+                size,
+                volatile,
+            },
         })
     }
 
@@ -157,9 +213,16 @@ impl Parser<'_, '_> {
         self.expect("size")?;
         let size: u64 = self.integer()?;
         if size > MAX_SIZE {
-            return Err(semantic(name.at, format!("a slot holds at most {MAX_SIZE} bytes")));
+            return Err(semantic(
+                name.at,
+                format!("a slot holds at most {MAX_SIZE} bytes"),
+            ));
         }
-        let align = if self.eat("align") { self.alignment()? } else { 8 };
+        let align = if self.eat("align") {
+            self.alignment()?
+        } else {
+            8
+        };
         let symbol = self.source_name(name.text);
         let slot = self.body.builder.func.new_slot(size, align, symbol);
         if self.eat("scope") {
@@ -171,7 +234,10 @@ impl Parser<'_, '_> {
         }
         match self.body.slots.insert(name.text, slot) {
             None => Ok(()),
-            Some(_) => Err(semantic(name.at, format!("the slot '{}' is declared twice", name.text))),
+            Some(_) => Err(semantic(
+                name.at,
+                format!("the slot '{}' is declared twice", name.text),
+            )),
         }
     }
 
@@ -180,7 +246,10 @@ impl Parser<'_, '_> {
         let at = self.peek().at;
         let expected = self.body.builder.func.scopes.count();
         if self.integer::<usize>()? != expected {
-            return Err(semantic(at, format!("scopes are declared in order, and the next is {expected}")));
+            return Err(semantic(
+                at,
+                format!("scopes are declared in order, and the next is {expected}"),
+            ));
         }
         self.expect("in")?;
         let parent = self.declared_scope()?;
@@ -192,7 +261,10 @@ impl Parser<'_, '_> {
         let at = self.peek().at;
         let number: usize = self.integer()?;
         if number >= self.body.builder.func.scopes.count() {
-            return Err(semantic(at, format!("the scope {number} has not been declared")));
+            return Err(semantic(
+                at,
+                format!("the scope {number} has not been declared"),
+            ));
         }
         Ok(Scope::new(number))
     }
@@ -203,7 +275,9 @@ impl Parser<'_, '_> {
         let negated = is_not && self.eat("not") || self.eat("!");
         let enclosed = self.eat("(");
         let left = self.value()?;
-        let test = self.comparison(left, true)?.map_or_else(|| Self::truth(left, true), Ok)?;
+        let test = self
+            .comparison(left, true)?
+            .map_or_else(|| Self::truth(left, true), Ok)?;
         if enclosed {
             self.expect(")")?;
         }
@@ -211,7 +285,11 @@ impl Parser<'_, '_> {
     }
 
     pub(super) fn goto(&mut self) -> Parsed<Block> {
-        if self.eat_keyword("goto") { self.label() } else { Err(self.expected_no_expression("'goto'")) }
+        if self.eat_keyword("goto") {
+            self.label()
+        } else {
+            Err(self.expected_no_expression("'goto'"))
+        }
     }
 
     fn branch(&mut self, jumps_if: bool) -> Parsed<()> {
@@ -236,7 +314,11 @@ impl Parser<'_, '_> {
         let labelled = written.or_else(|| self.following_block());
         let builder = &mut self.body.builder;
         let other = labelled.unwrap_or_else(|| builder.new_block());
-        let (then, otherwise) = if jumps_if == negated { (other, taken) } else { (taken, other) };
+        let (then, otherwise) = if jumps_if == negated {
+            (other, taken)
+        } else {
+            (taken, other)
+        };
         builder.branch(test, then, otherwise, hint);
         if labelled.is_none() {
             builder.start(other);
@@ -249,14 +331,27 @@ impl Parser<'_, '_> {
         self.expect("(")?;
         let mut cases = self.closed_list(|parser| {
             let low = parser.integer()?;
-            let high = if parser.eat("to") { parser.integer()? } else { low };
+            let high = if parser.eat("to") {
+                parser.integer()?
+            } else {
+                low
+            };
             parser.expect(":")?;
-            Ok(SwitchCase { low, high, target: parser.label()? })
+            Ok(SwitchCase {
+                low,
+                high,
+                target: parser.label()?,
+            })
         })?;
         cases.sort_by_key(|case| case.low);
         self.expect("else")?;
         let ty = value.natural_type();
-        Ok(Inst::Switch(Box::new(Switch { ty, value: value.at_type(ty)?, cases, default: self.goto()? })))
+        Ok(Inst::Switch(Box::new(Switch {
+            ty,
+            value: value.at_type(ty)?,
+            cases,
+            default: self.goto()?,
+        })))
     }
 
     fn indirect_jump(&mut self) -> Parsed<Inst> {
@@ -267,7 +362,10 @@ impl Parser<'_, '_> {
             parser.expect(":")?;
             Ok((label, parser.label()?))
         })?;
-        Ok(Inst::IndirectJump(Box::new(IndirectJump { address, targets })))
+        Ok(Inst::IndirectJump(Box::new(IndirectJump {
+            address,
+            targets,
+        })))
     }
 
     /// If the header names no results, the first `return` with a value does.
@@ -275,13 +373,23 @@ impl Parser<'_, '_> {
         if self.peek().ends_statement() {
             return Ok(Inst::Return(Default::default()));
         }
-        let values = if self.eat("(") { self.closed_list(Self::value)? } else { self.list(Self::value)? };
+        let values = if self.eat("(") {
+            self.closed_list(Self::value)?
+        } else {
+            self.list(Self::value)?
+        };
         let results = &mut self.body.builder.func.results;
         if results.is_empty() {
             results.extend(values.iter().map(|value| value.natural_type()));
         }
-        let typed =
-            |(index, value): (usize, Value)| value.at_type(results.get(index).copied().unwrap_or(value.natural_type()));
-        values.into_iter().enumerate().map(typed).collect::<Parsed<_>>().map(Inst::Return)
+        let typed = |(index, value): (usize, Value)| {
+            value.at_type(results.get(index).copied().unwrap_or(value.natural_type()))
+        };
+        values
+            .into_iter()
+            .enumerate()
+            .map(typed)
+            .collect::<Parsed<_>>()
+            .map(Inst::Return)
     }
 }

@@ -4,8 +4,8 @@ use super::body::assigned_variables;
 use super::{GlobalKey, Parsed, Parser, semantic};
 use crate::text::lex::{Kind, Token};
 use crate::{
-    Access, Address, Arg, Call, CallFlags, Definition, Fragment, Function, GlobalId, Inst, InstId, Operand, Output,
-    Signature, Target, Type, ValueKind, Var, fold,
+    Access, Address, Arg, Call, CallFlags, Definition, Fragment, Function, GlobalId, Inst, InstId,
+    Operand, Output, Signature, Target, Type, ValueKind, Var, fold,
 };
 use limpide_source::Loc;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -19,12 +19,16 @@ const CELLS_PER_ARRAY: i32 = 1 << 18;
 pub(super) fn uses_imaginary_memory(tokens: &[Token]) -> bool {
     let is_real = |pair: &[Token]| {
         // Each of these words may be a variable too, as in `if data goto L`.
-        let is_item = ["target", "slot", "data"].iter().any(|word| pair[0].is(word)) && !pair[1].is_operator();
+        let is_item = ["target", "slot", "data"]
+            .iter()
+            .any(|word| pair[0].is(word))
+            && !pair[1].is_operator();
         let declares = is_item || pair[0].is("ptr") || pair[0].is("i64");
         pair[0].is("@") || declares && pair[1].kind == Kind::Word && !pair[1].ends_condition()
     };
     let reaches_memory = |pair: &[Token]| {
-        let follows_operand = matches!(pair[0].kind, Kind::Word | Kind::Number) && !pair[0].is("param");
+        let follows_operand =
+            matches!(pair[0].kind, Kind::Word | Kind::Number) && !pair[0].is("param");
         let is_unary = (pair[1].is("*") || pair[1].is("&")) && !follows_operand;
         pair[0].is("load") || pair[0].is("store") || pair[1].is("[") || is_unary
     };
@@ -39,7 +43,10 @@ impl<'a> Parser<'a, '_> {
         if cell < TEXTBOOK_CELLS {
             Ok(cell)
         } else {
-            Err(semantic(name.at, format!("at most {most} names can have an address")))
+            Err(semantic(
+                name.at,
+                format!("at most {most} names can have an address"),
+            ))
         }
     }
 
@@ -59,8 +66,9 @@ impl<'a> Parser<'a, '_> {
     /// The `n = 200` after `input`.
     pub(super) fn input_default(&mut self) -> Parsed<()> {
         let var = self.definition()?;
-        self.expect("=")
-            .map_err(|error| Box::new(error.help("to take a number from standard input, write `read x`")))?;
+        self.expect("=").map_err(|error| {
+            Box::new(error.help("to take a number from standard input, write `read x`"))
+        })?;
         let value = self.integer()?;
         self.body.defaults.insert(var, value);
         Ok(())
@@ -77,7 +85,11 @@ impl<'a> Parser<'a, '_> {
     }
 
     pub(super) fn read(&mut self) -> Parsed<Inst> {
-        let results = if self.eat("(") { self.closed_list(Self::definition)? } else { vec![self.definition()?] };
+        let results = if self.eat("(") {
+            self.closed_list(Self::definition)?
+        } else {
+            vec![self.definition()?]
+        };
         let callee = self.runtime("read_input");
         Ok(Inst::Call(Box::new(Call {
             exception: None,
@@ -89,7 +101,11 @@ impl<'a> Parser<'a, '_> {
     }
 
     pub(super) fn print(&mut self) -> Parsed<()> {
-        let values = if self.eat("(") { self.closed_list(Self::value)? } else { self.list(Self::value)? };
+        let values = if self.eat("(") {
+            self.closed_list(Self::value)?
+        } else {
+            self.list(Self::value)?
+        };
         for (index, value) in values.iter().enumerate() {
             let (printer, ty) = match (value.operand, value.natural_type()) {
                 (Operand::Global(..), ty) => ("print_string", ty),
@@ -97,40 +113,83 @@ impl<'a> Parser<'a, '_> {
                 (_, ty @ Type::I64) => ("print_long", ty),
                 _ => ("print_int", Type::I32),
             };
-            let end = Operand::Int(if index + 1 == values.len() { b'\n' } else { b' ' }.into());
-            let (callee, args) =
-                (self.runtime(printer), [Arg::scalar(ty, value.at_type(ty)?), Arg::scalar(Type::I32, end)]);
-            self.body.builder.call(callee, &args, None, CallFlags::empty());
+            let end = Operand::Int(
+                if index + 1 == values.len() {
+                    b'\n'
+                } else {
+                    b' '
+                }
+                .into(),
+            );
+            let (callee, args) = (
+                self.runtime(printer),
+                [
+                    Arg::scalar(ty, value.at_type(ty)?),
+                    Arg::scalar(Type::I32, end),
+                ],
+            );
+            self.body
+                .builder
+                .call(callee, &args, None, CallFlags::empty());
         }
         Ok(())
     }
 
     pub(super) fn fragment(&mut self, ranges: &[Range<usize>]) -> Parsed<()> {
         let name = self.module.names.intern(Fragment::NAME);
-        let (id, at) = (self.global_for(GlobalKey::Name(name)), self.tokens[ranges[0].start].at);
+        let (id, at) = (
+            self.global_for(GlobalKey::Name(name)),
+            self.tokens[ranges[0].start].at,
+        );
         if self.function_names.contains("main") || !self.declared.insert(id) {
-            return Err(semantic(at, "this stands outside any function, in a file that has a main function"));
+            return Err(semantic(
+                at,
+                "this stands outside any function, in a file that has a main function",
+            ));
         }
-        (self.module.globals[id].definition, self.module.globals[id].at) = (Definition::Code, at);
+        (
+            self.module.globals[id].definition,
+            self.module.globals[id].at,
+        ) = (Definition::Code, at);
         self.open_body(id, at);
         self.statements(ranges);
-        let Some((mut func, returns)) = self.close_body() else { return Ok(()) };
-        let mut outputs = vec![Output { name: None, kind: ValueKind::Number }; func.results.len()];
+        let Some((mut func, returns)) = self.close_body() else {
+            return Ok(());
+        };
+        let mut outputs = vec![
+            Output {
+                name: None,
+                kind: ValueKind::Number
+            };
+            func.results.len()
+        ];
         if outputs.is_empty() {
             let vars = self.outputs(&func)?;
-            outputs.extend(vars.iter().map(|&var| Output { name: func.vars[var].name, kind: ValueKind::Number }));
+            outputs.extend(vars.iter().map(|&var| Output {
+                name: func.vars[var].name,
+                kind: ValueKind::Number,
+            }));
             func.results = vars.iter().map(|&var| func.type_of(var)).collect();
-            returns.iter().for_each(|&id| func[id] = Inst::Return(vars.iter().map(|&var| var.into()).collect()));
+            returns.iter().for_each(|&id| {
+                func[id] = Inst::Return(vars.iter().map(|&var| var.into()).collect())
+            });
         } else if self.options.live_out.is_some() {
-            return Err(semantic(func.loc(returns[0]), "--live-out applies to a fragment that returns no value"));
+            return Err(semantic(
+                func.loc(returns[0]),
+                "--live-out applies to a fragment that returns no value",
+            ));
         }
         mirror_in_memory(&mut func, &self.body.in_memory);
         let mut fragment = Fragment::new(&mut func, outputs);
         let mentions: FxHashMap<Var, Token> = self.body.untyped.iter().copied().collect();
         for (input, param) in fragment.inputs.iter_mut().zip(&func.params) {
             match mentions.get(&param.var) {
-                _ if let Some(&value) = self.body.defaults.get(&param.var) => input.default = Some(value),
-                Some(&name) if self.module.textbook_memory && self.body.arrays.contains(name.text) => {
+                _ if let Some(&value) = self.body.defaults.get(&param.var) => {
+                    input.default = Some(value)
+                }
+                Some(&name)
+                    if self.module.textbook_memory && self.body.arrays.contains(name.text) =>
+                {
                     input.default = Some(self.cell_of(name)?);
                 }
                 Some(_) if !self.body.in_memory.iter().any(|it| it.0 == param.var) => {}
@@ -144,19 +203,40 @@ impl<'a> Parser<'a, '_> {
 
     fn outputs(&self, func: &Function) -> Parsed<Vec<Var>> {
         if let Some(names) = &self.options.live_out {
-            let unknown =
-                |name| semantic(func.at, format!("--live-out names '{name}', which the fragment does not use"));
+            let unknown = |name| {
+                semantic(
+                    func.at,
+                    format!("--live-out names '{name}', which the fragment does not use"),
+                )
+            };
             return names
                 .iter()
-                .map(|name| self.body.vars.get(&**name).copied().ok_or_else(|| unknown(name)))
+                .map(|name| {
+                    self.body
+                        .vars
+                        .get(&**name)
+                        .copied()
+                        .ok_or_else(|| unknown(name))
+                })
                 .collect();
         }
-        let named = self.body.vars.iter().filter(|(name, _)| !name.contains('.') && !Fragment::is_temporary(name));
+        let named = self
+            .body
+            .vars
+            .iter()
+            .filter(|(name, _)| !name.contains('.') && !Fragment::is_temporary(name));
         let mut candidates: FxHashSet<Var> = named.map(|(_, &var)| var).collect();
         let mut vars = Vec::new();
-        func.all_insts().for_each(|id| func[id].for_each_result(|var| vars.extend(candidates.take(var))));
+        func.all_insts()
+            .for_each(|id| func[id].for_each_result(|var| vars.extend(candidates.take(var))));
         let assigned = assigned_variables(func);
-        vars.extend(self.body.in_memory.iter().map(|it| it.0).filter(|&var| !assigned[var]));
+        vars.extend(
+            self.body
+                .in_memory
+                .iter()
+                .map(|it| it.0)
+                .filter(|&var| !assigned[var]),
+        );
         Ok(vars)
     }
 
@@ -164,20 +244,32 @@ impl<'a> Parser<'a, '_> {
     pub(super) fn complete_calls(&mut self, first_function: usize) {
         let mut functions = std::mem::take(&mut self.module.functions);
         let signature = |func: &Function| Signature {
-            params: func.params.iter().map(|param| func.type_of(param.var)).collect(),
+            params: func
+                .params
+                .iter()
+                .map(|param| func.type_of(param.var))
+                .collect(),
             results: func.results.clone(),
         };
-        let defined: FxHashMap<GlobalId, _> =
-            functions.iter().map(|it| (it.global, (signature(it), it.variadic))).collect();
+        let defined: FxHashMap<GlobalId, _> = functions
+            .iter()
+            .map(|it| (it.global, (signature(it), it.variadic)))
+            .collect();
         for func in &mut functions[first_function..] {
             for id in func.all_insts().collect::<Vec<_>>() {
-                let Inst::Call(call) = &func[id] else { continue };
-                let Some(callee) = call.direct_callee() else { continue };
+                let Inst::Call(call) = &func[id] else {
+                    continue;
+                };
+                let Some(callee) = call.direct_callee() else {
+                    continue;
+                };
                 let name = self.module.name_of(callee).into_owned();
                 match defined.get(&callee) {
-                    Some((signature, variadic)) => {
-                        self.errors.extend(fit_call(func, id, &name, signature, *variadic).err().map(|it| *it))
-                    }
+                    Some((signature, variadic)) => self.errors.extend(
+                        fit_call(func, id, &name, signature, *variadic)
+                            .err()
+                            .map(|it| *it),
+                    ),
                     None => self.complete_foreign_call(func, id, callee),
                 }
             }
@@ -190,7 +282,9 @@ impl<'a> Parser<'a, '_> {
         func[id].for_each_result(|&var| results.push(func.type_of(var)));
         let is_runtime = self.module.name_of(callee).starts_with("mini.");
         let (at, global) = (func.loc(id), &mut self.module.globals[callee]);
-        let (Inst::Call(call), Definition::Elsewhere(known @ None)) = (&mut func[id], &mut global.definition) else {
+        let (Inst::Call(call), Definition::Elsewhere(known @ None)) =
+            (&mut func[id], &mut global.definition)
+        else {
             return;
         };
         if global.at == Loc::NONE {
@@ -207,28 +301,66 @@ impl<'a> Parser<'a, '_> {
     }
 }
 
-fn fit_call(func: &mut Function, id: InstId, name: &str, signature: &Signature, variadic: bool) -> Parsed<()> {
+fn fit_call(
+    func: &mut Function,
+    id: InstId,
+    name: &str,
+    signature: &Signature,
+    variadic: bool,
+) -> Parsed<()> {
     let (at, mut inst) = (func.loc(id), func[id].clone());
-    let Inst::Call(call) = &mut inst else { return Ok(()) };
+    let Inst::Call(call) = &mut inst else {
+        return Ok(());
+    };
     let (given, wanted) = (call.args.len(), signature.params.len());
     if given < wanted || given > wanted && !variadic {
-        return Err(semantic(at, format!("'{name}' takes {wanted} argument(s), but {given} are given")));
+        return Err(semantic(
+            at,
+            format!("'{name}' takes {wanted} argument(s), but {given} are given"),
+        ));
     }
-    for (arg, &ty) in call.args.iter_mut().zip(&signature.params).filter(|(arg, ty)| arg.ty != **ty) {
+    for (arg, &ty) in call
+        .args
+        .iter_mut()
+        .zip(&signature.params)
+        .filter(|(arg, ty)| arg.ty != **ty)
+    {
         let value = match arg.value {
             Operand::Int(value) if ty.is_float() => fold::float(ty, value as f64),
             Operand::Int(_) => arg.value,
-            _ => return Err(semantic(at, format!("'{name}' takes {}, but is given {}", ty.name(), arg.ty.name()))),
+            _ => {
+                return Err(semantic(
+                    at,
+                    format!(
+                        "'{name}' takes {}, but is given {}",
+                        ty.name(),
+                        arg.ty.name()
+                    ),
+                ));
+            }
         };
         *arg = Arg { value, ty, ..*arg };
     }
     if call.results.is_empty() {
-        call.results.extend(signature.results.iter().map(|&ty| func.new_temp(ty)));
+        call.results
+            .extend(signature.results.iter().map(|&ty| func.new_temp(ty)));
     }
-    if !call.results.iter().map(|&var| func.type_of(var)).eq(signature.results.iter().copied()) {
+    if !call
+        .results
+        .iter()
+        .map(|&var| func.type_of(var))
+        .eq(signature.results.iter().copied())
+    {
         let types: Vec<_> = signature.results.iter().map(|ty| ty.name()).collect();
-        let returned = if types.is_empty() { "nothing".into() } else { types.join(", ") };
-        return Err(semantic(at, format!("'{name}' returns {returned}, which does not suit this assignment")));
+        let returned = if types.is_empty() {
+            "nothing".into()
+        } else {
+            types.join(", ")
+        };
+        return Err(semantic(
+            at,
+            format!("'{name}' returns {returned}, which does not suit this assignment"),
+        ));
     }
     call.flags.set(CallFlags::VARIADIC, variadic);
     func[id] = inst;
@@ -240,8 +372,15 @@ fn fit_call(func: &mut Function, id: InstId, name: &str, signature: &Signature, 
 fn mirror_in_memory(func: &mut Function, cells: &[(Var, i32)]) {
     let ids: Vec<InstId> = func.all_insts().filter(|_| !cells.is_empty()).collect();
     for &(var, cell) in cells {
-        let (address, access) = (Address::from(Operand::Int(cell.into())), Access::plain(func.type_of(var)));
-        let store = Inst::Store { address, value: var.into(), access };
+        let (address, access) = (
+            Address::from(Operand::Int(cell.into())),
+            Access::plain(func.type_of(var)),
+        );
+        let store = Inst::Store {
+            address,
+            value: var.into(),
+            access,
+        };
         func.prepend(func.entry(), store.clone(), func.at);
         for &id in &ids {
             let mut assigns = false;
@@ -249,7 +388,14 @@ fn mirror_in_memory(func: &mut Function, cells: &[(Var, i32)]) {
             if assigns {
                 func.insert_after(id, store.clone());
             } else if matches!(func[id], Inst::Store { .. } | Inst::Call(_)) {
-                func.insert_after(id, Inst::Load { dst: var, address, access });
+                func.insert_after(
+                    id,
+                    Inst::Load {
+                        dst: var,
+                        address,
+                        access,
+                    },
+                );
             }
         }
     }

@@ -19,7 +19,11 @@ impl<'a> SwitchSelector<'a> for Selector<'a> {
 
     fn branch_if(&mut self, reg: Reg, ty: Type, cond: Cond, bound: i64) {
         if (cond, bound) == (Cond::Eq, 0) {
-            return self.build.emit(Op::Branch(Condition::Zero { ty, reg, is_zero: true }));
+            return self.build.emit(Op::Branch(Condition::Zero {
+                ty,
+                reg,
+                is_zero: true,
+            }));
         }
         self.add_or_subtract(AluOp::Subs, ty, ZR, reg, Operand::int(ty, bound));
         self.build.emit(Op::Branch(Condition::Flags(Cc::of(cond))));
@@ -28,7 +32,11 @@ impl<'a> SwitchSelector<'a> for Selector<'a> {
     fn branch_if_bit(&mut self, mask: Reg, bit: Reg) {
         let reg = self.build.temp(Type::I64);
         self.form(Form::Lsr, Type::I64, reg, &[mask, bit]);
-        self.build.emit(Op::Branch(Condition::Bit { reg, bit: 0, is_zero: false }));
+        self.build.emit(Op::Branch(Condition::Bit {
+            reg,
+            bit: 0,
+            is_zero: false,
+        }));
     }
 
     fn offset_from(&mut self, value: Operand, ty: Type, low: i64) -> Reg {
@@ -43,11 +51,33 @@ impl<'a> SwitchSelector<'a> for Selector<'a> {
 
     fn dispatch(&mut self, table: Reg, index: Reg) {
         let (distance, address) = (self.build.temp(Type::I64), self.build.temp(Type::I64));
-        let offset = Offset::Index { reg: index, extend: Extend { from: Type::I32, signed: false }, scaled: true };
-        let (op, mem) = (MemOp::LoadSigned(Type::I64), Mem { base: Base::Reg(table), offset });
-        self.emit(Inst::Memory { op, ty: Type::I32, reg: distance, mem, volatile: false });
+        let offset = Offset::Index {
+            reg: index,
+            extend: Extend {
+                from: Type::I32,
+                signed: false,
+            },
+            scaled: true,
+        };
+        let (op, mem) = (
+            MemOp::LoadSigned(Type::I64),
+            Mem {
+                base: Base::Reg(table),
+                offset,
+            },
+        );
+        self.emit(Inst::Memory {
+            op,
+            ty: Type::I32,
+            reg: distance,
+            mem,
+            volatile: false,
+        });
         self.emit(Inst::alu(AluOp::Add, Type::I64, address, table, distance));
-        self.build.emit(Op::Dispatch { address, is_computed_goto: false });
+        self.build.emit(Op::Dispatch {
+            address,
+            is_computed_goto: false,
+        });
     }
 }
 
@@ -55,7 +85,11 @@ impl<'a> AsmSelector<'a> for Selector<'a> {
     type Value = AsmValue;
 
     fn in_register(reg: Reg, is_address: bool) -> AsmValue {
-        if is_address { AsmValue::MemoryAt(reg) } else { AsmValue::Reg(reg) }
+        if is_address {
+            AsmValue::MemoryAt(reg)
+        } else {
+            AsmValue::Reg(reg)
+        }
     }
 
     /// Memory is always named by one register, since not every instruction can add an offset.
@@ -67,8 +101,21 @@ impl<'a> AsmSelector<'a> for Selector<'a> {
     }
 
     fn change_class(&mut self, dst: Reg, src: Reg, from: Type) {
-        let ty = if from.bytes() == 8 { Type::I64 } else { Type::I32 };
-        self.form(if from.is_int() { Form::FmovToFloat } else { Form::FmovToInt }, ty, dst, &[src]);
+        let ty = if from.bytes() == 8 {
+            Type::I64
+        } else {
+            Type::I32
+        };
+        self.form(
+            if from.is_int() {
+                Form::FmovToFloat
+            } else {
+                Form::FmovToInt
+            },
+            ty,
+            dst,
+            &[src],
+        );
     }
 
     fn defining(regs: RegSet) -> Op {

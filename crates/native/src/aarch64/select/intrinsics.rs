@@ -7,7 +7,9 @@ use crate::aarch64::inst::{AluOp, Inst, Mem, MemOp, Source};
 use crate::aarch64::op::{Atomic, AtomicKind, Op, TlsModel};
 use crate::aarch64::regs::{SP, x};
 use crate::reg::Reg;
-use limpide_ir::{AtomicOp, Attributes, Intrinsic, IntrinsicCall, Linking, MemoryOrder, Operand, SignReturn, Type};
+use limpide_ir::{
+    AtomicOp, Attributes, Intrinsic, IntrinsicCall, Linking, MemoryOrder, Operand, SignReturn, Type,
+};
 
 impl Selector<'_> {
     pub(super) fn intrinsic(&mut self, call: &IntrinsicCall) {
@@ -16,15 +18,20 @@ impl Selector<'_> {
             None => self.build.temp(Type::I64),
         };
         let args = &call.args[..];
-        self.needs.is_dynamic |=
-            matches!(call.op, Intrinsic::Alloca { .. } | Intrinsic::StackSave | Intrinsic::StackRestore);
-        self.needs.shows_record |= matches!(call.op, Intrinsic::FrameAddress | Intrinsic::ReturnAddress);
+        self.needs.is_dynamic |= matches!(
+            call.op,
+            Intrinsic::Alloca { .. } | Intrinsic::StackSave | Intrinsic::StackRestore
+        );
+        self.needs.shows_record |=
+            matches!(call.op, Intrinsic::FrameAddress | Intrinsic::ReturnAddress);
         match call.op {
             Intrinsic::Alloca { align } => {
                 let size = self.reg(args[0], Type::I64);
                 self.build.emit(Op::Alloca { dst, size, align });
             }
-            Intrinsic::StackSave => self.emit(Inst::alu(AluOp::Add, Type::I64, dst, SP, Source::Imm(0))),
+            Intrinsic::StackSave => {
+                self.emit(Inst::alu(AluOp::Add, Type::I64, dst, SP, Source::Imm(0)))
+            }
             Intrinsic::StackRestore => {
                 let mark = self.reg(args[0], Type::I64);
                 self.emit(Inst::alu(AluOp::Add, Type::I64, SP, mark, Source::Imm(0)));
@@ -40,22 +47,40 @@ impl Selector<'_> {
             Intrinsic::ThreadLocal => self.thread_local(dst, args[0]),
             Intrinsic::Prefetch { write, locality } => {
                 // The cache level to fill, or with the lowest bit, data that is used once.
-                let target = if locality == 0 { 1 } else { 3u8.saturating_sub(locality) << 1 };
+                let target = if locality == 0 {
+                    1
+                } else {
+                    3u8.saturating_sub(locality) << 1
+                };
                 let address = self.reg(args[0], Type::I64);
-                self.emit(Inst::form(Form::Prfm, Type::I64, None, &[address], u8::from(write) << 4 | target));
+                self.emit(Inst::form(
+                    Form::Prfm,
+                    Type::I64,
+                    None,
+                    &[address],
+                    u8::from(write) << 4 | target,
+                ));
             }
             Intrinsic::Trap => self.emit(Inst::plain(Form::Brk, &[])),
-            Intrinsic::AtomicLoad(ty, order) => self.ordered_access(MemOp::Load, ty, order, dst, args[0]),
+            Intrinsic::AtomicLoad(ty, order) => {
+                self.ordered_access(MemOp::Load, ty, order, dst, args[0])
+            }
             Intrinsic::AtomicStore(ty, order) => {
                 let value = self.reg_or_zero(args[1], ty.widened());
                 self.ordered_access(MemOp::Store, ty, order, value, args[0]);
             }
             Intrinsic::AtomicUpdate(op, ty, order) => {
-                let kind = if op == AtomicOp::Add { AtomicKind::Add } else { AtomicKind::Exchange };
+                let kind = if op == AtomicOp::Add {
+                    AtomicKind::Add
+                } else {
+                    AtomicKind::Exchange
+                };
                 self.atomic(dst, kind, ty, order, [args[0], args[1]]);
             }
             Intrinsic::AtomicCompareExchange(ty, order) => {
-                let kind = AtomicKind::CompareExchange { expected: self.reg(args[1], ty.widened()) };
+                let kind = AtomicKind::CompareExchange {
+                    expected: self.reg(args[1], ty.widened()),
+                };
                 self.atomic(dst, kind, ty, order, [args[0], args[2]]);
             }
             // Even this keeps the accesses on its two sides from being paired.
@@ -66,45 +91,91 @@ impl Selector<'_> {
             Intrinsic::Vector(op) => self.vector(op, dst, args),
             Intrinsic::EnterScope(_) => {}
             Intrinsic::Member | Intrinsic::Object => self.build.put(dst, args[0], Type::I64),
-            Intrinsic::IsConstant(_) => self.build.put(dst, Operand::Int(args[0].bits().is_some().into()), Type::I32),
+            Intrinsic::IsConstant(_) => self.build.put(
+                dst,
+                Operand::Int(args[0].bits().is_some().into()),
+                Type::I32,
+            ),
             Intrinsic::ObjectSize { kind, .. } => {
-                self.build.put(dst, Operand::Int(if kind < 2 { -1 } else { 0 }), Type::I64)
+                self.build
+                    .put(dst, Operand::Int(if kind < 2 { -1 } else { 0 }), Type::I64)
             }
         }
     }
 
     fn thread_local(&mut self, dst: Reg, variable: Operand) {
-        let Operand::Global(global, offset) = variable else { unreachable!("a thread-local variable is a global") };
-        let is_loaded_first =
-            self.options.initial_exec_tls || self.build.module.globals[global].has(Attributes::INITIAL_THREAD_DATA);
+        let Operand::Global(global, offset) = variable else {
+            unreachable!("a thread-local variable is a global")
+        };
+        let is_loaded_first = self.options.initial_exec_tls
+            || self.build.module.globals[global].has(Attributes::INITIAL_THREAD_DATA);
         let model = match self.build.module.linking {
             Linking::SharedLibrary if is_loaded_first => TlsModel::InitialExec,
             Linking::SharedLibrary => TlsModel::Descriptor,
             _ if self.build.module.is_near(global) => TlsModel::LocalExec,
             _ => TlsModel::InitialExec,
         };
-        let start = if model == TlsModel::Descriptor { x(0) } else { self.build.temp(Type::I64) };
-        self.build.emit(Op::ThreadAddress { model, dst: start, global });
+        let start = if model == TlsModel::Descriptor {
+            x(0)
+        } else {
+            self.build.temp(Type::I64)
+        };
+        self.build.emit(Op::ThreadAddress {
+            model,
+            dst: start,
+            global,
+        });
         if offset == 0 {
             return self.build.copy(dst, start);
         }
-        self.add_or_subtract(AluOp::Add, Type::I64, dst, start, Operand::Int(offset.into()));
+        self.add_or_subtract(
+            AluOp::Add,
+            Type::I64,
+            dst,
+            start,
+            Operand::Int(offset.into()),
+        );
     }
 
-    fn ordered_access(&mut self, op: MemOp, ty: Type, order: MemoryOrder, reg: Reg, address: Operand) {
+    fn ordered_access(
+        &mut self,
+        op: MemOp,
+        ty: Type,
+        order: MemoryOrder,
+        reg: Reg,
+        address: Operand,
+    ) {
         let address = self.reg(address, Type::I64);
         match (order, op) {
-            (MemoryOrder::Relaxed, _) => {
-                self.emit(Inst::Memory { op, ty, reg, mem: Mem::at(address, 0), volatile: true })
-            }
+            (MemoryOrder::Relaxed, _) => self.emit(Inst::Memory {
+                op,
+                ty,
+                reg,
+                mem: Mem::at(address, 0),
+                volatile: true,
+            }),
             (_, MemOp::Store) => self.form(Form::Stlr, ty, reg, &[address]),
             _ => self.form(Form::Ldar, ty, reg, &[address]),
         }
     }
 
-    fn atomic(&mut self, old: Reg, kind: AtomicKind, ty: Type, order: MemoryOrder, [address, value]: [Operand; 2]) {
+    fn atomic(
+        &mut self,
+        old: Reg,
+        kind: AtomicKind,
+        ty: Type,
+        order: MemoryOrder,
+        [address, value]: [Operand; 2],
+    ) {
         let (address, value) = (self.reg(address, Type::I64), self.reg(value, ty.widened()));
         self.build.emit(Op::Undefined(old));
-        self.build.emit(Op::Atomic(Atomic { kind, ty, order, old, address, value }));
+        self.build.emit(Op::Atomic(Atomic {
+            kind,
+            ty,
+            order,
+            old,
+            address,
+            value,
+        }));
     }
 }

@@ -55,9 +55,20 @@ pub fn select<'a>(
     if build.func.settings.general_registers_only {
         parameters.exhaust_float_registers();
     }
-    let needs = Needs { canary: build.new_canary(), ..Needs::default() };
-    let mut selector =
-        Selector { build, options, buffer, switches, needs, parameters, register_save_slot: None, error: None };
+    let needs = Needs {
+        canary: build.new_canary(),
+        ..Needs::default()
+    };
+    let mut selector = Selector {
+        build,
+        options,
+        buffer,
+        switches,
+        needs,
+        parameters,
+        register_save_slot: None,
+        error: None,
+    };
     machine::select(&mut selector);
     selector.error.map_or(Ok(selector.needs), Err)
 }
@@ -84,15 +95,36 @@ impl<'a> machine::Selector<'a> for Selector<'a> {
     fn instruction(&mut self, inst: &'a ir::Inst) {
         match *inst {
             ir::Inst::Unary { dst, op, ty, value } => self.unary(dst, op, ty, value),
-            ir::Inst::Binary { dst, op, ty, left, right, .. } => self.binary(dst, op, ty, left, right),
-            ir::Inst::Convert { dst, op, from, to, value } => self.convert(dst, op, from, to, value),
+            ir::Inst::Binary {
+                dst,
+                op,
+                ty,
+                left,
+                right,
+                ..
+            } => self.binary(dst, op, ty, left, right),
+            ir::Inst::Convert {
+                dst,
+                op,
+                from,
+                to,
+                value,
+            } => self.convert(dst, op, from, to, value),
             ir::Inst::Compare { dst, test } => self.materialize_test(dst, test),
             ir::Inst::Select(ref select) => self.choose(select),
-            ir::Inst::Load { dst, address, access } => {
+            ir::Inst::Load {
+                dst,
+                address,
+                access,
+            } => {
                 let (to, dst) = (self.build.func.type_of(dst), self.build.var(dst));
                 self.load(dst, to, address, access);
             }
-            ir::Inst::Store { address, value, access } => self.store(address, value, access),
+            ir::Inst::Store {
+                address,
+                value,
+                access,
+            } => self.store(address, value, access),
             ir::Inst::CopyMemory { to, from, size, .. } => self.copy_memory(to, from, size),
             ir::Inst::FillMemory { to, byte, size, .. } => self.fill_memory(to, byte, size),
             ir::Inst::Call(ref call) => self.call(call),
@@ -112,7 +144,10 @@ impl<'a> machine::Selector<'a> for Selector<'a> {
             }
             ir::Inst::IndirectJump(ref jump) => {
                 let address = self.reg(jump.address, Type::I64);
-                self.build.emit(Op::Dispatch { address, is_computed_goto: true });
+                self.build.emit(Op::Dispatch {
+                    address,
+                    is_computed_goto: true,
+                });
             }
             _ => unreachable!("the builder takes care of {inst:?}"),
         }
@@ -122,7 +157,11 @@ impl<'a> machine::Selector<'a> for Selector<'a> {
 impl Selector<'_> {
     /// Reports the first error of the function. Selection goes on, but its result is dropped.
     fn fail(&mut self, message: impl Into<String>) {
-        self.error = Some(Diagnostic::error(Stage::Semantic, self.build.func.loc(self.build.current), message));
+        self.error = Some(Diagnostic::error(
+            Stage::Semantic,
+            self.build.func.loc(self.build.current),
+            message,
+        ));
     }
 
     #[inline]

@@ -21,17 +21,27 @@ const PERMUTATIONS: [(Form, Permutation); 6] = [
 /// modulo `span`, which is 16 if the operands are the same.
 fn fixed_permutation(sources: &VectorBytes, span: u8) -> Option<(Form, Type, u8)> {
     let takes = |size: u8, lane_at: &dyn Fn(u8) -> u8| {
-        (0..16).zip(sources).all(|(at, &source)| (lane_at(at / size) * size + at % size) % span == source)
+        (0..16)
+            .zip(sources)
+            .all(|(at, &source)| (lane_at(at / size) * size + at % size) % span == source)
     };
     if sources[0] < 16 && takes(1, &|at| sources[0] + at) {
         return Some((Form::VExt, Type::I8, sources[0]));
     }
-    [Type::I64, Type::I32, Type::I16, Type::I8].into_iter().find_map(|lane| {
-        let (size, count) = (lane.bytes() as u8, lane.lanes() as u8);
-        let first = sources[0] % 16 / size;
-        let mut known = PERMUTATIONS.iter().filter(|(_, permutation)| takes(size, &|at| permutation(at, count)));
-        if takes(size, &|_| first) { Some((Form::VDupLane, lane, first)) } else { Some((known.next()?.0, lane, 0)) }
-    })
+    [Type::I64, Type::I32, Type::I16, Type::I8]
+        .into_iter()
+        .find_map(|lane| {
+            let (size, count) = (lane.bytes() as u8, lane.lanes() as u8);
+            let first = sources[0] % 16 / size;
+            let mut known = PERMUTATIONS
+                .iter()
+                .filter(|(_, permutation)| takes(size, &|at| permutation(at, count)));
+            if takes(size, &|_| first) {
+                Some((Form::VDupLane, lane, first))
+            } else {
+                Some((known.next()?.0, lane, 0))
+            }
+        })
 }
 
 impl Selector<'_> {
@@ -49,7 +59,12 @@ impl Selector<'_> {
         let b_reg = if a == b { a_reg } else { self.vector_reg(b) };
         for (sources, regs) in [(sources, [a_reg, b_reg]), (swapped, [b_reg, a_reg])] {
             if let Some((form, lane, number)) = fixed_permutation(&sources, span) {
-                return self.numbered(form, lane, &regs[..if form == Form::VDupLane { 1 } else { 2 }], number);
+                return self.numbered(
+                    form,
+                    lane,
+                    &regs[..if form == Form::VDupLane { 1 } else { 2 }],
+                    number,
+                );
             }
         }
         // A source beyond the table gives zero in the first lookup, and is left alone by the second.

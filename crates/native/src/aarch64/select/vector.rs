@@ -5,7 +5,9 @@ use crate::aarch64::forms::Form;
 use crate::aarch64::inst::{AluOp, Cc, Inst, Source};
 use crate::aarch64::regs::ZR;
 use crate::reg::Reg;
-use limpide_ir::{self as ir, Cond, Intrinsic, LaneOp, Operand, Target, Type, VectorBytes, VectorOp};
+use limpide_ir::{
+    self as ir, Cond, Intrinsic, LaneOp, Operand, Target, Type, VectorBytes, VectorOp,
+};
 use smallvec::SmallVec;
 
 /// The instruction that is the whole of an operation, with the same operands.
@@ -54,17 +56,28 @@ impl Selector<'_> {
             VectorOp::Lanes(op @ (LaneOp::Shl | LaneOp::UShr | LaneOp::SShr), lane) => {
                 self.shift_lanes(op, lane, args[0], args[1])
             }
-            VectorOp::Lanes(LaneOp::Add, lane) if let Some([sum, a, b]) = self.multiply_add(lane, args) => {
+            VectorOp::Lanes(LaneOp::Add, lane)
+                if let Some([sum, a, b]) = self.multiply_add(lane, args) =>
+            {
                 self.updated(Form::VMla, lane, sum, &[a, b], 0)
             }
             VectorOp::Extract(lane, index) => {
-                let (form, src) =
-                    (if lane.is_int() { Form::VLaneToInt } else { Form::VLaneToFloat }, self.vector_reg(args[0]));
+                let (form, src) = (
+                    if lane.is_int() {
+                        Form::VLaneToInt
+                    } else {
+                        Form::VLaneToFloat
+                    },
+                    self.vector_reg(args[0]),
+                );
                 return self.emit(Inst::form(form, lane, dst, &[src], index));
             }
             _ => {
-                let regs: SmallVec<[Reg; 3]> =
-                    args.iter().enumerate().map(|(index, &arg)| self.reg(arg, op.arg_type(index))).collect();
+                let regs: SmallVec<[Reg; 3]> = args
+                    .iter()
+                    .enumerate()
+                    .map(|(index, &arg)| self.reg(arg, op.arg_type(index)))
+                    .collect();
                 self.on_registers(op, &regs)
             }
         };
@@ -86,7 +99,14 @@ impl Selector<'_> {
     }
 
     /// Applies an instruction that changes its first operand to a copy of `old`.
-    pub(super) fn updated(&mut self, form: Form, lane: Type, old: Reg, sources: &[Reg], number: u8) -> Reg {
+    pub(super) fn updated(
+        &mut self,
+        form: Form,
+        lane: Type,
+        old: Reg,
+        sources: &[Reg],
+        number: u8,
+    ) -> Reg {
         let dst = self.build.temp(Type::V128);
         self.build.copy(dst, old);
         self.emit(Inst::form(form, lane, dst, sources, number));
@@ -98,36 +118,61 @@ impl Selector<'_> {
             return self.numbered(Form::VMovi, Type::I8, &[], bytes[0]);
         }
         let (dst, label) = (self.build.temp(Type::V128), self.buffer.constant(&bytes));
-        self.emit(Inst::Literal { ty: Type::V128, dst, label });
+        self.emit(Inst::Literal {
+            ty: Type::V128,
+            dst,
+            label,
+        });
         dst
     }
 
     /// The addend and the factors, if one of two integer terms is a product that nothing else needs.
     fn multiply_add(&mut self, lane: Type, terms: &[Operand]) -> Option<[Reg; 3]> {
         let product = Intrinsic::Vector(VectorOp::Lanes(LaneOp::Mul, lane));
-        let found =
-            (0..2).filter(|_| lane <= Type::I32).find_map(|index| match self.build.sole_definition(terms[index])? {
-                ir::Inst::Intrinsic(call) if call.op == product => Some([terms[1 - index], call.args[0], call.args[1]]),
+        let found = (0..2).filter(|_| lane <= Type::I32).find_map(|index| {
+            match self.build.sole_definition(terms[index])? {
+                ir::Inst::Intrinsic(call) if call.op == product => {
+                    Some([terms[1 - index], call.args[0], call.args[1]])
+                }
                 _ => None,
-            });
+            }
+        });
         Some(found?.map(|operand| self.vector_reg(operand)))
     }
 
     fn on_registers(&mut self, op: VectorOp, regs: &[Reg]) -> Reg {
         match (op, regs) {
-            (VectorOp::Splat(lane), _) => {
-                self.lanes(if lane.is_int() { Form::VDupInt } else { Form::VDupLane }, lane, regs)
-            }
-            (VectorOp::Insert(lane, index), &[old, value]) => {
-                self.updated(if lane.is_int() { Form::VInsInt } else { Form::VInsFloat }, lane, old, &[value], index)
-            }
+            (VectorOp::Splat(lane), _) => self.lanes(
+                if lane.is_int() {
+                    Form::VDupInt
+                } else {
+                    Form::VDupLane
+                },
+                lane,
+                regs,
+            ),
+            (VectorOp::Insert(lane, index), &[old, value]) => self.updated(
+                if lane.is_int() {
+                    Form::VInsInt
+                } else {
+                    Form::VInsFloat
+                },
+                lane,
+                old,
+                &[value],
+                index,
+            ),
             (VectorOp::Compare(cond, lane), &[a, b]) => self.compare_lanes(cond, lane, a, b),
-            (VectorOp::Lanes(op, lane), _) if let Some(form) = single_form(op, lane) => self.lanes(form, lane, regs),
+            (VectorOp::Lanes(op, lane), _) if let Some(form) = single_form(op, lane) => {
+                self.lanes(form, lane, regs)
+            }
             (VectorOp::Lanes(LaneOp::ToDouble, lane), _) => {
                 let wide = self.lanes(Form::VSxtl, lane, regs);
                 self.lanes(Form::VScvtf, Type::F64, &[wide])
             }
-            (VectorOp::Lanes(LaneOp::Select, lane), &[mask, a, b]) => self.updated(Form::VBsl, lane, mask, &[a, b], 0),
+            (VectorOp::Lanes(LaneOp::Select, lane), &[mask, a, b]) => {
+                self.updated(Form::VBsl, lane, mask, &[a, b], 0)
+            }
             (VectorOp::Lanes(op, lane), &[a, b]) => self.combine_lanes(op, lane, a, b),
             _ => unreachable!("NEON does not offer {op:?}"),
         }
@@ -144,7 +189,15 @@ impl Selector<'_> {
             Cond::FGt => Form::VFcmgt,
             Cond::FGe => Form::VFcmge,
             Cond::Ne | Cond::FNe => {
-                let equal = self.lanes(if lane.is_int() { Form::VCmeq } else { Form::VFcmeq }, lane, &[a, b]);
+                let equal = self.lanes(
+                    if lane.is_int() {
+                        Form::VCmeq
+                    } else {
+                        Form::VFcmeq
+                    },
+                    lane,
+                    &[a, b],
+                );
                 return self.lanes(Form::VNot, lane, &[equal]);
             }
             Cond::FUnordered => {
@@ -167,7 +220,8 @@ impl Selector<'_> {
 
     /// The operations on two vectors that take more than their own instruction.
     fn combine_lanes(&mut self, op: LaneOp, lane: Type, a: Reg, b: Reg) -> Reg {
-        let half = || Type::int_of_size(u64::from(lane.bytes() / 2)).expect("bytes are never narrowed");
+        let half =
+            || Type::int_of_size(u64::from(lane.bytes() / 2)).expect("bytes are never narrowed");
         let mut narrowed = |[low, high]: [Form; 2]| {
             let lower = self.lanes(low, half(), &[a]);
             self.updated(high, half(), lower, &[b], 0)
@@ -179,10 +233,17 @@ impl Selector<'_> {
             LaneOp::Narrow => self.lanes(Form::VUzp1, half(), &[a, b]),
             LaneOp::AndNot => self.lanes(Form::VBic, lane, &[b, a]),
             LaneOp::MulHigh | LaneOp::UMulHigh | LaneOp::DotPairs => {
-                let forms =
-                    if op == LaneOp::UMulHigh { [Form::VUmull, Form::VUmull2] } else { [Form::VSmull, Form::VSmull2] };
+                let forms = if op == LaneOp::UMulHigh {
+                    [Form::VUmull, Form::VUmull2]
+                } else {
+                    [Form::VSmull, Form::VSmull2]
+                };
                 let products = forms.map(|form| self.lanes(form, lane, &[a, b]));
-                let (form, lane) = if op == LaneOp::DotPairs { (Form::VAddp, Type::I32) } else { (Form::VUzp2, lane) };
+                let (form, lane) = if op == LaneOp::DotPairs {
+                    (Form::VAddp, Type::I32)
+                } else {
+                    (Form::VUzp2, lane)
+                };
                 self.lanes(form, lane, &products)
             }
             // The processor's own minimum of floats treats NaN and zeros differently.
@@ -192,7 +253,11 @@ impl Selector<'_> {
                     LaneOp::Min | LaneOp::Max => Cond::SGt,
                     _ => Cond::UGt,
                 };
-                let cond = if matches!(op, LaneOp::Min | LaneOp::UMin) { greater.swapped() } else { greater };
+                let cond = if matches!(op, LaneOp::Min | LaneOp::UMin) {
+                    greater.swapped()
+                } else {
+                    greater
+                };
                 let mask = self.compare_lanes(cond, lane, a, b);
                 self.updated(Form::VBsl, lane, mask, &[a, b], 0)
             }
@@ -213,14 +278,37 @@ impl Selector<'_> {
             };
         }
         // The instruction reads one signed byte of each lane, and shifts right if that is negative.
-        let (count, most, clamped) =
-            (self.reg(count, Type::I32), self.reg(Operand::Int(64), Type::I32), self.build.temp(Type::I32));
-        self.emit(Inst::alu(AluOp::Subs, Type::I32, ZR, count, Source::Imm(64)));
-        self.emit(Inst::form(Form::Csel, Type::I32, clamped, &[count, most], Cc::Lo as u8));
+        let (count, most, clamped) = (
+            self.reg(count, Type::I32),
+            self.reg(Operand::Int(64), Type::I32),
+            self.build.temp(Type::I32),
+        );
+        self.emit(Inst::alu(
+            AluOp::Subs,
+            Type::I32,
+            ZR,
+            count,
+            Source::Imm(64),
+        ));
+        self.emit(Inst::form(
+            Form::Csel,
+            Type::I32,
+            clamped,
+            &[count, most],
+            Cc::Lo as u8,
+        ));
         if op != LaneOp::Shl {
             self.emit(Inst::alu(AluOp::Sub, Type::I32, clamped, ZR, clamped));
         }
         let counts = self.lanes(Form::VDupInt, Type::I8, &[clamped]);
-        self.lanes(if op == LaneOp::SShr { Form::VSshl } else { Form::VUshl }, lane, &[src, counts])
+        self.lanes(
+            if op == LaneOp::SShr {
+                Form::VSshl
+            } else {
+                Form::VUshl
+            },
+            lane,
+            &[src, counts],
+        )
     }
 }

@@ -30,7 +30,12 @@ pub struct Files {
 
 impl Default for Files {
     fn default() -> Files {
-        Files { paths: Vec::new(), ids: Vec::new(), indices: FxHashMap::default(), program: LineProgram::none() }
+        Files {
+            paths: Vec::new(),
+            ids: Vec::new(),
+            indices: FxHashMap::default(),
+            program: LineProgram::none(),
+        }
     }
 }
 
@@ -42,10 +47,17 @@ fn recorded(options: &Options, path: &str) -> String {
 
 impl Files {
     pub(super) fn new(options: &Options) -> Files {
-        let [directory, name] =
-            [&options.directory, &options.source_name].map(|path| LineString::String(recorded(options, path).into()));
+        let [directory, name] = [&options.directory, &options.source_name]
+            .map(|path| LineString::String(recorded(options, path).into()));
         Files {
-            program: LineProgram::new(ENCODING, LineEncoding::default(), directory, None, name, None),
+            program: LineProgram::new(
+                ENCODING,
+                LineEncoding::default(),
+                directory,
+                None,
+                name,
+                None,
+            ),
             ..Files::default()
         }
     }
@@ -53,13 +65,19 @@ impl Files {
     fn index(&mut self, unit: &Unit, file: FileId) -> usize {
         *self.indices.entry(file).or_insert_with(|| {
             let path = recorded(unit.options, unit.sources.name(file));
-            let id =
-                self.program.add_file(LineString::String(path.clone().into()), self.program.default_directory(), None);
-            self.ids.iter().position(|&known| known == id).unwrap_or_else(|| {
-                self.ids.push(id);
-                self.paths.push(path);
-                self.ids.len() - 1
-            })
+            let id = self.program.add_file(
+                LineString::String(path.clone().into()),
+                self.program.default_directory(),
+                None,
+            );
+            self.ids
+                .iter()
+                .position(|&known| known == id)
+                .unwrap_or_else(|| {
+                    self.ids.push(id);
+                    self.paths.push(path);
+                    self.ids.len() - 1
+                })
         })
     }
 
@@ -78,7 +96,13 @@ impl Files {
         let (mut rows, mut entry) = (Vec::<Row>::new(), None);
         for &(offset, mark) in &code.marks {
             let Mark::Position(at) = mark else { continue };
-            let Some(position) = unit.sources.position(at).filter(|_| offset < code.pool_start) else { continue };
+            let Some(position) = unit
+                .sources
+                .position(at)
+                .filter(|_| offset < code.pool_start)
+            else {
+                continue;
+            };
             let (file, line) = (self.index(unit, position.file), position.line);
             // A landing pad may come before the first position.
             let offset = if entry.is_none() { 0 } else { offset };
@@ -86,8 +110,18 @@ impl Files {
             if let Some(empty) = rows.pop_if(|row| row.offset == offset) {
                 ends_prologue |= empty.ends_prologue;
             }
-            if ends_prologue || rows.last().is_none_or(|row| (row.file, row.line) != (file, line)) {
-                rows.push(Row { offset, file, line, column: position.column, ends_prologue });
+            if ends_prologue
+                || rows
+                    .last()
+                    .is_none_or(|row| (row.file, row.line) != (file, line))
+            {
+                rows.push(Row {
+                    offset,
+                    file,
+                    line,
+                    column: position.column,
+                    ends_prologue,
+                });
             }
         }
         rows
@@ -97,7 +131,8 @@ impl Files {
         if rows.is_empty() {
             return;
         }
-        self.program.begin_sequence(Some(address_in(code.global, 0)));
+        self.program
+            .begin_sequence(Some(address_in(code.global, 0)));
         for row in rows {
             let next = self.program.row();
             (next.address_offset, next.file, next.prologue_end) =

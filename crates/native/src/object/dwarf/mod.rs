@@ -11,13 +11,19 @@ pub use lines::{Files, Row};
 
 use super::{PRODUCER, SectionId, Unit};
 use entries::Entries;
-use gimli::write::{Address, AttributeValue, DwarfUnit, EndianVec, Range, RangeList, RelocateWriter, Relocation};
+use gimli::write::{
+    Address, AttributeValue, DwarfUnit, EndianVec, Range, RangeList, RelocateWriter, Relocation,
+};
 use gimli::{Encoding, Format, LittleEndian};
 use index_vec::IndexVec;
 use limpide_ir::GlobalId;
 use object::elf;
 
-const ENCODING: Encoding = Encoding { format: Format::Dwarf32, version: 4, address_size: 8 };
+const ENCODING: Encoding = Encoding {
+    format: Format::Dwarf32,
+    version: 4,
+    address_size: 8,
+};
 
 /// The bytes of a section, and the fields among them that hold addresses.
 #[derive(Clone)]
@@ -28,7 +34,10 @@ pub struct Fields {
 
 impl Default for Fields {
     fn default() -> Fields {
-        Fields { bytes: EndianVec::new(LittleEndian), relocations: Vec::new() }
+        Fields {
+            bytes: EndianVec::new(LittleEndian),
+            relocations: Vec::new(),
+        }
     }
 }
 
@@ -55,7 +64,10 @@ pub struct Description {
 }
 
 pub fn address_in(global: GlobalId, offset: u32) -> Address {
-    Address::Symbol { symbol: global.index(), addend: offset.into() }
+    Address::Symbol {
+        symbol: global.index(),
+        addend: offset.into(),
+    }
 }
 
 /// The ELF flags of a section.
@@ -68,10 +80,21 @@ pub fn flags(section: gimli::SectionId) -> u32 {
 }
 
 /// Describes the globals that were `placed` in a section. Without `with_rows`, the line table is left empty.
-pub fn describe(unit: &Unit, placed: &IndexVec<GlobalId, Option<SectionId>>, with_rows: bool) -> Description {
+pub fn describe(
+    unit: &Unit,
+    placed: &IndexVec<GlobalId, Option<SectionId>>,
+    with_rows: bool,
+) -> Description {
     let options = unit.options;
-    let functions: Vec<_> = unit.functions.iter().filter(|code| placed[code.global].is_some()).collect();
-    let mut dwarf = DwarfUnit::new(Encoding { version: if options.dwarf5 { 5 } else { 4 }, ..ENCODING });
+    let functions: Vec<_> = unit
+        .functions
+        .iter()
+        .filter(|code| placed[code.global].is_some())
+        .collect();
+    let mut dwarf = DwarfUnit::new(Encoding {
+        version: if options.dwarf5 { 5 } else { 4 },
+        ..ENCODING
+    });
     let mut files = Files::new(options);
     for code in &functions {
         let rows = files.rows(unit, code);
@@ -82,12 +105,22 @@ pub fn describe(unit: &Unit, placed: &IndexVec<GlobalId, Option<SectionId>>, wit
     Entries::new(unit, &mut dwarf, &mut files, placed).add_all(&functions);
     dwarf.unit.line_program = files.take_program(options);
 
-    let (name, directory) = (options.recorded_path(&options.source_name), options.recorded_path(&options.directory));
-    let flags = if options.flags_in_debug_info { options.flags.as_str() } else { "" };
+    let (name, directory) = (
+        options.recorded_path(&options.source_name),
+        options.recorded_path(&options.directory),
+    );
+    let flags = if options.flags_in_debug_info {
+        options.flags.as_str()
+    } else {
+        ""
+    };
     let mut text = |text: &str| AttributeValue::StringRef(dwarf.strings.add(text));
     let mut attributes = vec![
         (gimli::DW_AT_producer, text(&format!("{PRODUCER}{flags}"))),
-        (gimli::DW_AT_language, AttributeValue::Language(gimli::DW_LANG_C11)),
+        (
+            gimli::DW_AT_language,
+            AttributeValue::Language(gimli::DW_LANG_C11),
+        ),
         (gimli::DW_AT_name, text(&name)),
         (gimli::DW_AT_comp_dir, text(&directory)),
     ];
@@ -98,14 +131,24 @@ pub fn describe(unit: &Unit, placed: &IndexVec<GlobalId, Option<SectionId>>, wit
         })
         .collect();
     if !ranges.is_empty() {
-        attributes.push((gimli::DW_AT_low_pc, AttributeValue::Address(Address::Constant(0))));
-        attributes.push((gimli::DW_AT_ranges, AttributeValue::RangeListRef(dwarf.unit.ranges.add(RangeList(ranges)))));
+        attributes.push((
+            gimli::DW_AT_low_pc,
+            AttributeValue::Address(Address::Constant(0)),
+        ));
+        attributes.push((
+            gimli::DW_AT_ranges,
+            AttributeValue::RangeListRef(dwarf.unit.ranges.add(RangeList(ranges))),
+        ));
     }
     let root = dwarf.unit.root();
-    attributes.into_iter().for_each(|(name, value)| dwarf.unit.get_mut(root).set(name, value));
+    attributes
+        .into_iter()
+        .for_each(|(name, value)| dwarf.unit.get_mut(root).set(name, value));
 
     let (mut written, mut sections) = (gimli::write::Sections::new(Fields::default()), Vec::new());
-    dwarf.write(&mut written).expect("the entries are well formed");
+    dwarf
+        .write(&mut written)
+        .expect("the entries are well formed");
     let Ok(()) = written.for_each_mut(|name, fields| {
         if !fields.bytes.slice().is_empty() {
             sections.push((name, std::mem::take(fields)));

@@ -16,7 +16,9 @@ fn tag(ty: &Type) -> DwTag {
         Type::Alias { .. } => gimli::DW_TAG_typedef,
         Type::Array { .. } => gimli::DW_TAG_array_type,
         Type::Record { is_union: true, .. } => gimli::DW_TAG_union_type,
-        Type::Record { is_union: false, .. } => gimli::DW_TAG_structure_type,
+        Type::Record {
+            is_union: false, ..
+        } => gimli::DW_TAG_structure_type,
         Type::Enumeration { .. } => gimli::DW_TAG_enumeration_type,
         Type::Function { .. } => gimli::DW_TAG_subroutine_type,
     }
@@ -38,7 +40,11 @@ impl Entries<'_> {
     /// Types refer to each other in any order, so all entries are made before any is filled in.
     pub fn add_types(&mut self, info: &DebugInfo) {
         let root = self.dwarf.unit.root();
-        self.types = info.types.iter().map(|ty| self.add(root, tag(ty))).collect();
+        self.types = info
+            .types
+            .iter()
+            .map(|ty| self.add(root, tag(ty)))
+            .collect();
         for (id, ty) in info.types.iter_enumerated() {
             self.fill_type(self.types[id], ty);
         }
@@ -46,10 +52,18 @@ impl Entries<'_> {
 
     fn fill_type(&mut self, entry: Entry, ty: &Type) {
         match *ty {
-            Type::Base { name, size, encoding } => {
+            Type::Base {
+                name,
+                size,
+                encoding,
+            } => {
                 self.set_text(entry, gimli::DW_AT_name, Some(name));
                 self.set(entry, gimli::DW_AT_byte_size, Value::Udata(size));
-                self.set(entry, gimli::DW_AT_encoding, Value::Encoding(base_encoding(encoding)));
+                self.set(
+                    entry,
+                    gimli::DW_AT_encoding,
+                    Value::Encoding(base_encoding(encoding)),
+                );
             }
             Type::Pointer(target) => {
                 self.set(entry, gimli::DW_AT_byte_size, Value::Udata(8));
@@ -60,15 +74,29 @@ impl Entries<'_> {
                 self.set_text(entry, gimli::DW_AT_name, Some(name));
                 self.set_type(entry, ty);
             }
-            Type::Array { element, length, is_vector } => {
+            Type::Array {
+                element,
+                length,
+                is_vector,
+            } => {
                 self.set_type(entry, Some(element));
                 self.set_flag(entry, gimli::DW_AT_GNU_vector, is_vector);
                 let range = self.add(entry, gimli::DW_TAG_subrange_type);
                 if let Some(length) = length {
-                    self.set(range, gimli::DW_AT_upper_bound, Value::Sdata(length as i64 - 1));
+                    self.set(
+                        range,
+                        gimli::DW_AT_upper_bound,
+                        Value::Sdata(length as i64 - 1),
+                    );
                 }
             }
-            Type::Record { name, at, size, ref members, .. } => {
+            Type::Record {
+                name,
+                at,
+                size,
+                ref members,
+                ..
+            } => {
                 self.set_declaration(entry, name, at);
                 match size {
                     Some(size) => self.set(entry, gimli::DW_AT_byte_size, Value::Udata(size)),
@@ -76,7 +104,13 @@ impl Entries<'_> {
                 }
                 members.iter().for_each(|member| self.member(entry, member));
             }
-            Type::Enumeration { name, at, underlying, size, ref values } => {
+            Type::Enumeration {
+                name,
+                at,
+                underlying,
+                size,
+                ref values,
+            } => {
                 self.set_declaration(entry, name, at);
                 self.set_type(entry, Some(underlying));
                 self.set(entry, gimli::DW_AT_byte_size, Value::Udata(size));
@@ -86,7 +120,12 @@ impl Entries<'_> {
                     self.set(enumerator, gimli::DW_AT_const_value, Value::Sdata(value));
                 }
             }
-            Type::Function { result, ref parameters, variadic, prototyped } => {
+            Type::Function {
+                result,
+                ref parameters,
+                variadic,
+                prototyped,
+            } => {
                 self.set_type(entry, result);
                 self.set_flag(entry, gimli::DW_AT_prototyped, prototyped);
                 self.add_parameter_types(entry, parameters, variadic);
@@ -101,9 +140,17 @@ impl Entries<'_> {
         match member.bits {
             Some((lowest, width)) => {
                 self.set(entry, gimli::DW_AT_bit_size, Value::Udata(width.into()));
-                self.set(entry, gimli::DW_AT_data_bit_offset, Value::Udata(member.offset * 8 + u64::from(lowest)));
+                self.set(
+                    entry,
+                    gimli::DW_AT_data_bit_offset,
+                    Value::Udata(member.offset * 8 + u64::from(lowest)),
+                );
             }
-            None => self.set(entry, gimli::DW_AT_data_member_location, Value::Udata(member.offset)),
+            None => self.set(
+                entry,
+                gimli::DW_AT_data_member_location,
+                Value::Udata(member.offset),
+            ),
         }
     }
 

@@ -10,7 +10,9 @@ use limpide_source::Span;
 
 impl Walk<'_> {
     pub(super) fn resolve_edges_into(&mut self, block: BlockId) {
-        let Some(entry) = self.placer.ends[block].entry else { return };
+        let Some(entry) = self.placer.ends[block].entry else {
+            return;
+        };
         for &reg in &self.liveness.live_in[block] {
             self.placer.values[self.webs.of(reg)].live_at = Some(block);
         }
@@ -29,7 +31,9 @@ impl Walk<'_> {
             self.hold(reg, web, is_dirty);
         }
         let moves = self.webs.moves_on(id);
-        moves.iter().for_each(|step| self.placer.values[step.dst].assigned_on = Some(id));
+        moves
+            .iter()
+            .for_each(|step| self.placer.values[step.dst].assigned_on = Some(id));
         let is_assigned = |walk: &Self, web: Reg| walk.placer.values[web].assigned_on == Some(id);
 
         // The registers whose webs may arrive with their slots out of date, and those that the target expects full.
@@ -38,7 +42,10 @@ impl Walk<'_> {
             let Held { reg, web, is_dirty } = self.placer.held[index];
             filled.insert(reg);
             if !is_assigned(self, web) {
-                self.location(web).filter(|_| is_dirty).into_iter().for_each(|from| may_stay_dirty.insert(from));
+                self.location(web)
+                    .filter(|_| is_dirty)
+                    .into_iter()
+                    .for_each(|from| may_stay_dirty.insert(from));
                 self.placer.parallel.add(Transfer {
                     to: Place::Reg(reg),
                     dst: web,
@@ -54,10 +61,19 @@ impl Walk<'_> {
             }
         }
         for step in moves {
-            if self.placer.values[step.dst].live_at == Some(edge.to) || self.webs.all[step.dst].is_resident {
-                let held = self.placer.held[entry.range()].iter().find(|held| held.web == step.dst);
+            if self.placer.values[step.dst].live_at == Some(edge.to)
+                || self.webs.all[step.dst].is_resident
+            {
+                let held = self.placer.held[entry.range()]
+                    .iter()
+                    .find(|held| held.web == step.dst);
                 let to = held.map_or(self.home(step.dst), |held| Place::Reg(held.reg));
-                self.placer.parallel.add(Transfer { to, dst: step.dst, from: self.place_of(step.src), src: step.src });
+                self.placer.parallel.add(Transfer {
+                    to,
+                    dst: step.dst,
+                    from: self.place_of(step.src),
+                    src: step.src,
+                });
             }
         }
         self.transfer_all_at_once(filled);

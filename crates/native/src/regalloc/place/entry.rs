@@ -47,9 +47,13 @@ impl Walk<'_> {
         }
         let electorate = self.count_votes();
         let summary = self.enter_loop(electorate.frequency);
-        let live_in = self.liveness.live_in[block].iter().map(|&reg| self.webs.of(reg));
+        let live_in = self.liveness.live_in[block]
+            .iter()
+            .map(|&reg| self.webs.of(reg));
         for web in live_in.clone() {
-            if let Some(colour) = self.colour(web).filter(|&colour| !self.occupied.contains(colour))
+            if let Some(colour) = self
+                .colour(web)
+                .filter(|&colour| !self.occupied.contains(colour))
                 && let Some(is_dirty) = self.starts_in_colour(web, colour, electorate, summary)
             {
                 self.hold(colour, web, is_dirty);
@@ -118,8 +122,8 @@ impl Walk<'_> {
                     _ => vote.in_register > 0.6 * electorate.frequency,
                 };
         // A cycle that is no loop may bring it back changed.
-        let may_change =
-            self.body.incoming[self.block].len() as u32 > electorate.count && !self.webs.all[web].is_constant;
+        let may_change = self.body.incoming[self.block].len() as u32 > electorate.count
+            && !self.webs.all[web].is_constant;
         stays.then_some(vote.is_dirty || may_change)
     }
 
@@ -133,7 +137,9 @@ impl Walk<'_> {
             if let Some(reg) = usual.or_else(|| self.needed_last(free).iter().last()) {
                 self.hold(reg, web, !self.webs.all[web].is_constant);
             }
-        } else if let Some(reg) = usual.filter(|_| vote.agreeing == electorate.count && !is_header && !vote.is_merged) {
+        } else if let Some(reg) =
+            usual.filter(|_| vote.agreeing == electorate.count && !is_header && !vote.is_merged)
+        {
             self.hold(reg, web, vote.is_dirty);
         }
     }

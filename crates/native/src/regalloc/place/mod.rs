@@ -119,7 +119,10 @@ impl Placer {
         out: &mut Allocation,
     ) {
         self.values.clear();
-        self.values.extend(webs.all.iter().map(|web| Value { colour: web.colour, ..Value::default() }));
+        self.values.extend(webs.all.iter().map(|web| Value {
+            colour: web.colour,
+            ..Value::default()
+        }));
         refill(&mut self.ends, body.blocks.len(), Ends::default());
         self.held.clear();
         self.kept.clear();
@@ -128,9 +131,13 @@ impl Placer {
         out.blocks.clear();
         refill(&mut out.edges, body.edges.len(), Span::default());
         out.places.clear();
-        out.places.resize(body.operands.len(), Place::Reg(Reg::int(0)));
+        out.places
+            .resize(body.operands.len(), Place::Reg(Reg::int(0)));
         let mut in_service = palette.colours.without(palette.callee_saved);
-        webs.all.iter().filter_map(|web| web.colour).for_each(|colour| in_service.insert(colour));
+        webs.all
+            .iter()
+            .filter_map(|web| web.colour)
+            .for_each(|colour| in_service.insert(colour));
         let mut walk = Walk {
             body,
             liveness,
@@ -151,21 +158,37 @@ impl Placer {
             in_use: RegSet::EMPTY,
             drafted: [NO_STEP; Reg::PHYSICAL],
         };
-        body.blocks.indices().for_each(|block| walk.place_block(block));
-        body.blocks.indices().for_each(|block| walk.resolve_edges_into(block));
+        body.blocks
+            .indices()
+            .for_each(|block| walk.place_block(block));
+        body.blocks
+            .indices()
+            .for_each(|block| walk.resolve_edges_into(block));
         self.choose_stores(body, out);
     }
 
     fn choose_stores(&self, body: &Body, out: &mut Allocation) {
-        let Allocation { steps, blocks, edges, .. } = out;
+        let Allocation {
+            steps,
+            blocks,
+            edges,
+            ..
+        } = out;
         let mut end = 0;
         let mut filter = |span: &mut Span| {
             let start = end;
             for index in span.range() {
                 let stores_when_assigned = || {
-                    let Step::Transfer { to: Place::Slot(web), .. } = steps[index] else { return false };
+                    let Step::Transfer {
+                        to: Place::Slot(web),
+                        ..
+                    } = steps[index]
+                    else {
+                        return false;
+                    };
                     let value = &self.values.raw[web as usize];
-                    value.displacement_stores > 0.0 && value.assignment_stores <= 1.001 * value.displacement_stores
+                    value.displacement_stores > 0.0
+                        && value.assignment_stores <= 1.001 * value.displacement_stores
                 };
                 let is_kept = match self.kept[index] {
                     Kept::Always => true,
@@ -179,7 +202,10 @@ impl Placer {
             *span = Span::new(start, end);
         };
         blocks.iter_mut().for_each(&mut filter);
-        body.blocks.indices().flat_map(|block| &body.incoming[block]).for_each(|&edge| filter(&mut edges[edge]));
+        body.blocks
+            .indices()
+            .flat_map(|block| &body.incoming[block])
+            .for_each(|&edge| filter(&mut edges[edge]));
         steps.truncate(end);
     }
 }
@@ -187,9 +213,13 @@ impl Placer {
 impl Walk<'_> {
     fn place_block(&mut self, block: BlockId) {
         let data = &self.body.blocks[block];
-        (self.block, self.cost, self.next) = (block, cost_at(data.frequency), data.insts.start as usize);
-        self.usable =
-            self.in_service.without(if data.is_frameless { self.palette.callee_saved } else { RegSet::EMPTY });
+        (self.block, self.cost, self.next) =
+            (block, cost_at(data.frequency), data.insts.start as usize);
+        self.usable = self.in_service.without(if data.is_frameless {
+            self.palette.callee_saved
+        } else {
+            RegSet::EMPTY
+        });
         self.in_use = RegSet::EMPTY;
         self.enter_block();
         let start = self.out.steps.len();
@@ -203,7 +233,11 @@ impl Walk<'_> {
         let start = self.placer.held.len();
         for reg in self.occupied.iter() {
             let web = self.holders[reg.index()].expect("an occupied register has a holder");
-            self.placer.held.push(Held { reg, web, is_dirty: self.dirty.contains(reg) });
+            self.placer.held.push(Held {
+                reg,
+                web,
+                is_dirty: self.dirty.contains(reg),
+            });
         }
         Span::new(start, self.placer.held.len())
     }
@@ -215,18 +249,25 @@ impl Walk<'_> {
 
     #[inline]
     fn colour(&self, web: Reg) -> Option<Reg> {
-        self.placer.values[web].colour.filter(|&colour| self.usable.contains(colour))
+        self.placer.values[web]
+            .colour
+            .filter(|&colour| self.usable.contains(colour))
     }
 
     /// Where a web is when it is in no register.
     #[inline]
     fn home(&self, web: Reg) -> Place {
-        if self.webs.all[web].is_constant { Place::Constant(web) } else { Place::Slot(web.index() as u32) }
+        if self.webs.all[web].is_constant {
+            Place::Constant(web)
+        } else {
+            Place::Slot(web.index() as u32)
+        }
     }
 
     #[inline]
     fn place_of(&self, web: Reg) -> Place {
-        self.location(web).map_or_else(|| self.home(web), Place::Reg)
+        self.location(web)
+            .map_or_else(|| self.home(web), Place::Reg)
     }
 
     /// Whether one instruction can put this in a slot.
@@ -288,6 +329,13 @@ impl Walk<'_> {
             Kept::IfStoredWhenDisplaced => value.displacement_stores += self.cost,
             Kept::Always | Kept::Never => {}
         }
-        self.push(Step::Transfer { to: self.home(web), from: Place::Reg(from), ty: self.webs.all[web].ty }, kept);
+        self.push(
+            Step::Transfer {
+                to: self.home(web),
+                from: Place::Reg(from),
+                ty: self.webs.all[web].ty,
+            },
+            kept,
+        );
     }
 }

@@ -45,7 +45,13 @@ impl Scratch {
             Place::Constant(web) => Reg::PHYSICAL + web.index(),
         };
         if self.cells.len() <= index {
-            self.cells.resize(index + 1, Cell { readers: 0, writer: NONE });
+            self.cells.resize(
+                index + 1,
+                Cell {
+                    readers: 0,
+                    writer: NONE,
+                },
+            );
         }
         &mut self.cells[index]
     }
@@ -98,10 +104,24 @@ impl Walk<'_> {
     /// Sets the source of one transfer aside, in a spare register or else in a slot that belongs to no web.
     fn break_cycle(&mut self, index: u32, filled: RegSet) {
         let Transfer { from, src, .. } = self.placer.parallel.transfers[index as usize];
-        let aside =
-            self.spare_register(src, filled).map_or(Place::Slot(self.volunteer(src, 1).index() as u32), Place::Reg);
-        let owner = if let Place::Slot(_) = aside { self.volunteer(src, 1) } else { src };
-        self.make(Transfer { to: aside, dst: owner, from, src }, filled);
+        let aside = self.spare_register(src, filled).map_or(
+            Place::Slot(self.volunteer(src, 1).index() as u32),
+            Place::Reg,
+        );
+        let owner = if let Place::Slot(_) = aside {
+            self.volunteer(src, 1)
+        } else {
+            src
+        };
+        self.make(
+            Transfer {
+                to: aside,
+                dst: owner,
+                from,
+                src,
+            },
+            filled,
+        );
         let transfer = &mut self.placer.parallel.transfers[index as usize];
         (transfer.from, transfer.src) = (aside, owner);
         self.placer.parallel.cell(aside).readers += 1;
@@ -114,7 +134,10 @@ impl Walk<'_> {
         }
         let spare = self.spare_register(src, filled);
         let carrier = spare.unwrap_or_else(|| self.volunteer(src, 0));
-        let (through, keep) = ((Place::Reg(carrier), carrier), (Place::Slot(carrier.index() as u32), carrier));
+        let (through, keep) = (
+            (Place::Reg(carrier), carrier),
+            (Place::Slot(carrier.index() as u32), carrier),
+        );
         if spare.is_none() {
             self.transfer(keep, through);
         }
@@ -127,7 +150,11 @@ impl Walk<'_> {
 
     /// A register of the web's class that holds nothing of use at this moment.
     fn spare_register(&mut self, web: Reg, filled: RegSet) -> Option<Reg> {
-        let candidates = self.palette.all.without(self.palette.callee_saved).intersection(self.webs.all[web].class());
+        let candidates = self
+            .palette
+            .all
+            .without(self.palette.callee_saved)
+            .intersection(self.webs.all[web].class());
         candidates.iter().find(|&reg| {
             let cell = *self.placer.parallel.cell(Place::Reg(reg));
             cell.readers == 0 && cell.writer == NONE && !filled.contains(reg)
@@ -136,7 +163,14 @@ impl Walk<'_> {
 
     /// A physical register of the web's class, to be saved and used, or to lend its slot.
     fn volunteer(&self, web: Reg, rank: usize) -> Reg {
-        let candidates = self.palette.all.without(self.palette.callee_saved).intersection(self.webs.all[web].class());
-        candidates.iter().nth(rank).expect("each class has two caller-saved registers")
+        let candidates = self
+            .palette
+            .all
+            .without(self.palette.callee_saved)
+            .intersection(self.webs.all[web].class());
+        candidates
+            .iter()
+            .nth(rank)
+            .expect("each class has two caller-saved registers")
     }
 }

@@ -28,7 +28,11 @@ impl Translator<'_, '_> {
         for &Arg { value, ty, pass } in &call.args {
             let src = self.value(value);
             match (places.assign(ty, pass), pass) {
-                (ArgPlace::Reg(reg), _) => moves.push(Move { ty, dst: reg.into(), src }),
+                (ArgPlace::Reg(reg), _) => moves.push(Move {
+                    ty,
+                    dst: reg.into(),
+                    src,
+                }),
                 (_, PassMode::X87Result { count }) => {
                     let kept = self.scratch();
                     self.put(Type::I64, kept.into(), src);
@@ -42,14 +46,25 @@ impl Translator<'_, '_> {
         }
         let release = (places.stack_bytes > 0).then(|| self.push_arguments(call, &places));
 
-        let callee = call.direct_callee().map(|global| Callee::Direct(Symbol::Global(global))).unwrap_or_else(|| {
-            let src = self.value(call.callee);
-            moves.push(Move { ty: Type::I64, dst: R11.into(), src });
-            Callee::Indirect(R11.into())
-        });
+        let callee = call
+            .direct_callee()
+            .map(|global| Callee::Direct(Symbol::Global(global)))
+            .unwrap_or_else(|| {
+                let src = self.value(call.callee);
+                moves.push(Move {
+                    ty: Type::I64,
+                    dst: R11.into(),
+                    src,
+                });
+                Callee::Indirect(R11.into())
+            });
         self.move_all(&moves);
         if call.flags.contains(CallFlags::VARIADIC) {
-            self.load(Type::I32, RAX, Value::Int(places.used[RegClass::Float as usize].into()));
+            self.load(
+                Type::I32,
+                RAX,
+                Value::Int(places.used[RegClass::Float as usize].into()),
+            );
         }
         sequences::join_arguments(self, &call.args);
         self.frame.is_needed = true;
@@ -70,7 +85,12 @@ impl Translator<'_, '_> {
     /// Stores the arguments that travel on the stack, and gives the instruction that frees their room.
     fn push_arguments(&mut self, call: &Call, total: &ArgAssigner) -> X86 {
         let bytes = total.stack_bytes.next_multiple_of(16) as i32;
-        let mut release = X86::Alu { op: AluOp::Add, size: Size::S64, dst: RSP, src: bytes.into() };
+        let mut release = X86::Alu {
+            op: AluOp::Add,
+            size: Size::S64,
+            dst: RSP,
+            src: bytes.into(),
+        };
         if total.stack_align > 16 {
             let kept = self.scratch().plus(8);
             self.emit(sequences::store(Type::I64, kept, RSP));
@@ -82,7 +102,9 @@ impl Translator<'_, '_> {
         }
         let mut places = SYSTEM_V.assigner();
         for &Arg { value, ty, pass } in &call.args {
-            let ArgPlace::Stack(offset) = places.assign(ty, pass) else { continue };
+            let ArgPlace::Stack(offset) = places.assign(ty, pass) else {
+                continue;
+            };
             let to = Mem::at(RSP, offset as i32);
             if let PassMode::ByValue { size, .. } = pass {
                 self.copy_argument(to, value, size);
@@ -111,20 +133,27 @@ impl Translator<'_, '_> {
     fn take_results(&mut self, call: &Call) {
         let mut results = SYSTEM_V.results_of(self.func, call);
         if call.results.len() <= 1 && call.exception.is_none() {
-            return results.next().map_or((), |(var, reg)| self.assign(var, Value::Reg(reg)));
+            return results
+                .next()
+                .map_or((), |(var, reg)| self.assign(var, Value::Reg(reg)));
         }
         let mut moves = Moves::new();
         for (var, reg) in results {
             let dst = self.home(var);
             moves.retain(|earlier| earlier.dst != dst);
-            moves.push(Move { ty: self.func.type_of(var), dst, src: Value::Reg(reg) });
+            moves.push(Move {
+                ty: self.func.type_of(var),
+                dst,
+                src: Value::Reg(reg),
+            });
         }
         self.move_all(&moves);
     }
 
     pub(super) fn inline_asm(&mut self, asm: &Asm) -> Result<(), String> {
         let plan = asm::plan(asm, self.module, &DIALECT, reserved_registers(self.func))?;
-        let (mut inputs, mut outputs, mut values) = (Moves::new(), Vec::new(), SmallVec::<[AsmValue; 8]>::new());
+        let (mut inputs, mut outputs, mut values) =
+            (Moves::new(), Vec::new(), SmallVec::<[AsmValue; 8]>::new());
         for (operand, &placement) in asm.operands.iter().zip(&plan.operands) {
             let (input, output) = match operand.place {
                 AsmPlace::Input(input) | AsmPlace::Memory(input) => (Some(self.value(input)), None),
@@ -141,11 +170,17 @@ impl Translator<'_, '_> {
                     AsmValue::Mem(self.start_of(slot).plus(offset))
                 }
                 (Placement::AddressIn(reg), Some(src)) => {
-                    inputs.push(Move { ty: Type::I64, dst: reg.into(), src });
+                    inputs.push(Move {
+                        ty: Type::I64,
+                        dst: reg.into(),
+                        src,
+                    });
                     AsmValue::Mem(Mem::at(reg, 0))
                 }
                 (Placement::Reg(reg), _) => {
-                    inputs.extend(input.map(|src| self.move_across_classes(operand.ty.widened(), reg, src)));
+                    inputs.extend(
+                        input.map(|src| self.move_across_classes(operand.ty.widened(), reg, src)),
+                    );
                     outputs.extend(output.map(|var| (var, reg)));
                     AsmValue::Reg(reg)
                 }
@@ -160,7 +195,11 @@ impl Translator<'_, '_> {
         // The statement may call, or push.
         self.frame.is_needed = true;
         self.move_all(&inputs);
-        let labels: Vec<_> = asm.labels().iter().map(|&block| self.label(self.flow.destination(block))).collect();
+        let labels: Vec<_> = asm
+            .labels()
+            .iter()
+            .map(|&block| self.label(self.flow.destination(block)))
+            .collect();
         self.out.asm(asm, &values, &labels)?;
         if let Some(exits) = &asm.exits {
             self.go_to(self.flow.destination(exits.next));
@@ -168,13 +207,20 @@ impl Translator<'_, '_> {
 
         let func = self.func;
 
-        let (natural, foreign): (Vec<_>, Vec<_>) =
-            outputs.into_iter().partition(|&(var, reg)| RegClass::of(func.type_of(var)) == reg.class());
-        let parked: Vec<_> =
-            foreign.into_iter().map(|(var, reg)| (var, self.park(word_of(reg), Value::Reg(reg)))).collect();
+        let (natural, foreign): (Vec<_>, Vec<_>) = outputs
+            .into_iter()
+            .partition(|&(var, reg)| RegClass::of(func.type_of(var)) == reg.class());
+        let parked: Vec<_> = foreign
+            .into_iter()
+            .map(|(var, reg)| (var, self.park(word_of(reg), Value::Reg(reg))))
+            .collect();
         let moves: Moves = natural
             .into_iter()
-            .map(|(var, reg)| Move { ty: func.type_of(var), dst: self.home(var), src: Value::Reg(reg) })
+            .map(|(var, reg)| Move {
+                ty: func.type_of(var),
+                dst: self.home(var),
+                src: Value::Reg(reg),
+            })
             .collect();
         self.move_all(&moves);
         for (var, src) in parked {
@@ -187,9 +233,17 @@ impl Translator<'_, '_> {
     /// A float that is wanted in an integer register, or the reverse, goes through memory.
     fn move_across_classes(&mut self, ty: Type, dst: Reg, src: Value) -> Move {
         if RegClass::of(ty) == dst.class() {
-            return Move { ty, dst: dst.into(), src };
+            return Move {
+                ty,
+                dst: dst.into(),
+                src,
+            };
         }
-        Move { ty: word_of(dst), dst: dst.into(), src: self.park(ty, src) }
+        Move {
+            ty: word_of(dst),
+            dst: dst.into(),
+            src: self.park(ty, src),
+        }
     }
 
     pub(super) fn park(&mut self, ty: Type, value: Value) -> Value {
@@ -200,5 +254,9 @@ impl Translator<'_, '_> {
 }
 
 fn word_of(reg: Reg) -> Type {
-    if reg.class() == RegClass::Int { Type::I64 } else { Type::F64 }
+    if reg.class() == RegClass::Int {
+        Type::I64
+    } else {
+        Type::F64
+    }
 }

@@ -52,8 +52,19 @@ pub struct Frame {
 
 impl Frame {
     pub fn new(saved: RegSet, exit: Label) -> Frame {
-        let (scratch, canary, result_pointer, x87_results, variadic) = (None, None, None, None, None);
-        Frame { saved, is_needed: false, scratch, exit, has_exit: false, canary, result_pointer, x87_results, variadic }
+        let (scratch, canary, result_pointer, x87_results, variadic) =
+            (None, None, None, None, None);
+        Frame {
+            saved,
+            is_needed: false,
+            scratch,
+            exit,
+            has_exit: false,
+            canary,
+            result_pointer,
+            x87_results,
+            variadic,
+        }
     }
 
     /// Each saved register, with its offset from `rbp`.
@@ -63,7 +74,11 @@ impl Frame {
 }
 
 pub fn reserved_registers(func: &Function) -> RegSet {
-    RegSet::of(if func.slots.iter().any(|slot| slot.align > STACK_ALIGN) { &[RBP, ALIGNED_BASE] } else { &[RBP] })
+    RegSet::of(if func.slots.iter().any(|slot| slot.align > STACK_ALIGN) {
+        &[RBP, ALIGNED_BASE]
+    } else {
+        &[RBP]
+    })
 }
 
 impl Translator<'_, '_> {
@@ -105,11 +120,23 @@ impl Translator<'_, '_> {
         // The slots go below `start` bytes from their base register. A canary goes just above them.
         let top = Mem::at(RBP, self.homes.frame.take(0, 1));
         let align = func.slots.iter().map(|slot| slot.align).fold(1, u32::max);
-        let base = if align > STACK_ALIGN { ALIGNED_BASE } else { RBP };
-        let start = if base == RBP { u64::from(top.disp.unsigned_abs()) } else { 0 };
+        let base = if align > STACK_ALIGN {
+            ALIGNED_BASE
+        } else {
+            RBP
+        };
+        let start = if base == RBP {
+            u64::from(top.disp.unsigned_abs())
+        } else {
+            0
+        };
         if base == ALIGNED_BASE {
             self.room(align.into(), 1);
-            self.emit(X86::Lea { size: Size::S64, dst: base, src: top });
+            self.emit(X86::Lea {
+                size: Size::S64,
+                dst: base,
+                src: top,
+            });
             self.alu(AluOp::And, Size::S64, base, (align as i32).wrapping_neg());
         }
 
@@ -121,12 +148,20 @@ impl Translator<'_, '_> {
             sequences::set_canary(self, canary);
             end = canary::place_guarded(self.layout, func, func.slots.indices(), end);
         }
-        let others = func.slots.indices().filter(|&slot| guard == Guard::None || !canary::is_guarded(func, slot));
+        let others = func
+            .slots
+            .indices()
+            .filter(|&slot| guard == Guard::None || !canary::is_guarded(func, slot));
         end = self.layout.place(func, others, end, Growth::Down);
         self.room(end - start, 1);
 
         let offset = |distance: u64| -(distance.min(FrameSpace::MAX_BYTES) as i32);
-        self.slots.extend(self.layout.distances.iter().map(|&distance| (base, offset(distance))));
+        self.slots.extend(
+            self.layout
+                .distances
+                .iter()
+                .map(|&distance| (base, offset(distance))),
+        );
         if self.options.debug {
             self.out.buffer.slots.extend_from_slice(&self.slots.raw);
         }
@@ -153,10 +188,18 @@ impl Translator<'_, '_> {
             if param.pass == PassMode::ResultPointer {
                 let kept = self.room(8, 8);
                 self.frame.result_pointer = Some(kept);
-                moves.push(Move { ty, dst: kept.into(), src });
+                moves.push(Move {
+                    ty,
+                    dst: kept.into(),
+                    src,
+                });
             }
             if !self.lives.is_unused(param.var) {
-                moves.push(Move { ty, dst: self.home(param.var), src });
+                moves.push(Move {
+                    ty,
+                    dst: self.home(param.var),
+                    src,
+                });
             }
         }
         if func.variadic {
@@ -168,21 +211,29 @@ impl Translator<'_, '_> {
             self.frame.variadic = Some((area, places));
         }
         // Those from the stack come last: they go through a scratch register, which may hold an upper half.
-        let (from_registers, others): (Moves, Moves) =
-            moves.into_iter().partition(|it| matches!(it.src, Value::Reg(_)));
+        let (from_registers, others): (Moves, Moves) = moves
+            .into_iter()
+            .partition(|it| matches!(it.src, Value::Reg(_)));
         self.move_all(&from_registers);
         self.move_all(&others);
     }
 
     pub(super) fn start_variadic(&mut self, list: Mem) {
-        let (area, named) = self.frame.variadic.expect("only a variadic function starts a list");
+        let (area, named) = self
+            .frame
+            .variadic
+            .expect("only a variadic function starts a list");
         sequences::va_start(self, list, area, STACK_ARGUMENTS, &named);
     }
 
     pub(super) fn return_values(&mut self, values: &[Operand]) {
         let (func, mut register_for) = (self.func, SYSTEM_V.result_assigner());
         let moves: Moves = (values.iter().zip(&func.results))
-            .map(|(&value, &ty)| Move { ty, dst: register_for(ty).into(), src: self.value(value) })
+            .map(|(&value, &ty)| Move {
+                ty,
+                dst: register_for(ty).into(),
+                src: self.value(value),
+            })
             .collect();
         self.move_all(&moves);
         if self.options.debug {
@@ -205,7 +256,10 @@ impl Translator<'_, '_> {
         if let Some(canary) = self.frame.canary {
             let intact = self.out.new_label();
             sequences::check_canary(self, canary);
-            self.emit(X86::Branch { cc: Cc::E, target: intact });
+            self.emit(X86::Branch {
+                cc: Cc::E,
+                target: intact,
+            });
             self.emit_call(Callee::Direct(Symbol::Runtime(Runtime::StackCheckFailed)));
             self.emit(X86::Label(intact));
         }
@@ -228,11 +282,26 @@ impl Translator<'_, '_> {
 
     /// `bytes` lie below the frame pointer, if there is one.
     fn describe_frame(&self, bytes: Option<u64>) -> report::Frame {
-        let (func, top) = (self.func, if bytes.is_some() { (RBP, 16) } else { (RSP, 8) });
-        let saves = bytes.map(|_| (RBP, 0)).into_iter().chain(self.frame.saved());
-        let mut frame = crate::x86_64::report::linkage(func, top, saves.map(|(reg, offset)| (reg, offset - 16)));
+        let (func, top) = (
+            self.func,
+            if bytes.is_some() { (RBP, 16) } else { (RSP, 8) },
+        );
+        let saves = bytes
+            .map(|_| (RBP, 0))
+            .into_iter()
+            .chain(self.frame.saved());
+        let mut frame = crate::x86_64::report::linkage(
+            func,
+            top,
+            saves.map(|(reg, offset)| (reg, offset - 16)),
+        );
         frame.size = bytes.map_or(8, |bytes| 16 + bytes);
-        if let Some(Mem { base: Base::Reg(base), disp, .. }) = self.frame.canary {
+        if let Some(Mem {
+            base: Base::Reg(base),
+            disp,
+            ..
+        }) = self.frame.canary
+        {
             frame.add(Contents::Canary, (base, disp), 8);
         }
         for (slot, &place) in self.slots.iter_enumerated() {
@@ -241,9 +310,11 @@ impl Translator<'_, '_> {
         for (var, home) in self.homes.all() {
             match home {
                 Home::Reg(reg) => frame.variables.push((var, reg)),
-                Home::Frame(offset) => {
-                    frame.add(Contents::Variable(var), (RBP, offset), func.type_of(var).bytes().into())
-                }
+                Home::Frame(offset) => frame.add(
+                    Contents::Variable(var),
+                    (RBP, offset),
+                    func.type_of(var).bytes().into(),
+                ),
             }
         }
         frame
@@ -255,16 +326,25 @@ impl Translator<'_, '_> {
         if bytes > FrameSpace::MAX_BYTES {
             return Err("the local variables of this function pass the limit of 2 GiB".into());
         }
-        let has_frame =
-            bytes > 0 || self.frame.is_needed || self.options.debug || keeps_frame_pointer(&self.func.settings);
+        let has_frame = bytes > 0
+            || self.frame.is_needed
+            || self.options.debug
+            || keeps_frame_pointer(&self.func.settings);
         if self.frame.has_exit {
             self.emit(X86::Label(self.frame.exit));
-            if self.out.buffer.has_landing_pads { self.leave_before_other_code() } else { self.leave(has_frame) }
+            if self.out.buffer.has_landing_pads {
+                self.leave_before_other_code()
+            } else {
+                self.leave(has_frame)
+            }
         }
         self.out.write_landing_pads();
         if self.out.buffer.report.is_some() {
             let frame = self.describe_frame(has_frame.then_some(bytes));
-            self.out.buffer.report = Some(Box::new(report::Report { selection: None, frame }));
+            self.out.buffer.report = Some(Box::new(report::Report {
+                selection: None,
+                frame,
+            }));
         }
         if !has_frame {
             return Ok(());
@@ -276,8 +356,12 @@ impl Translator<'_, '_> {
         self.emit(X86::Unwind(Unwind::Saved(RBP, -16)));
         self.mov(Size::S64, RBP, RSP);
         self.emit(X86::Unwind(Unwind::FrameAddress(RBP, 16)));
-        self.frame.saved().for_each(|(reg, _)| self.emit(X86::Push { src: reg.into() }));
-        self.frame.saved().for_each(|(reg, offset)| self.emit(X86::Unwind(Unwind::Saved(reg, offset - 16))));
+        self.frame
+            .saved()
+            .for_each(|(reg, _)| self.emit(X86::Push { src: reg.into() }));
+        self.frame
+            .saved()
+            .for_each(|(reg, offset)| self.emit(X86::Unwind(Unwind::Saved(reg, offset - 16))));
         let rest = bytes as i32 - 8 * self.frame.saved.len() as i32;
         if rest > 0 {
             self.alu(AluOp::Sub, Size::S64, RSP, rest);

@@ -31,12 +31,25 @@ impl Survey for Hazards<'_> {
         match *inst {
             Inst::Binary { op, .. } if is_plain(op) || op.is_float() => RegSet::EMPTY,
             Inst::Binary { op, .. } if ShiftOp::of(op).is_none() => RegSet::of(&[RDX]),
-            Inst::Binary { right: Operand::Int(_), .. } => RegSet::EMPTY,
+            Inst::Binary {
+                right: Operand::Int(_),
+                ..
+            } => RegSet::EMPTY,
             Inst::Call(_) => CALLER_SAVED,
-            Inst::CopyMemory { size, .. } | Inst::FillMemory { size, .. } if size > MAX_INLINE_BYTES => CALLER_SAVED,
+            Inst::CopyMemory { size, .. } | Inst::FillMemory { size, .. }
+                if size > MAX_INLINE_BYTES =>
+            {
+                CALLER_SAVED
+            }
             Inst::Binary { .. }
-            | Inst::Unary { op: UnaryOp::CountOnes, .. }
-            | Inst::Convert { op: Conversion::UnsignedToFloat | Conversion::FloatToUnsigned, .. }
+            | Inst::Unary {
+                op: UnaryOp::CountOnes,
+                ..
+            }
+            | Inst::Convert {
+                op: Conversion::UnsignedToFloat | Conversion::FloatToUnsigned,
+                ..
+            }
             | Inst::CopyMemory {
                 to: Operand::Var(_) | Operand::Global(..) | Operand::Int(_) | Operand::Undefined,
                 ..
@@ -44,7 +57,8 @@ impl Survey for Hazards<'_> {
             | Inst::Switch(_) => ONLY_RCX,
             Inst::Intrinsic(ref call) => match (call.op, &call.args[..]) {
                 (Intrinsic::ThreadLocal, &[Operand::Global(global, _)])
-                    if sequences::tls_model(self.module, self.options, global) == TlsModel::GeneralDynamic =>
+                    if sequences::tls_model(self.module, self.options, global)
+                        == TlsModel::GeneralDynamic =>
                 {
                     CALLER_SAVED
                 }
@@ -75,8 +89,16 @@ impl Translator<'_, '_> {
             (ReturnAddress, _) => Some(Value::Mem(Mem::at(RBP, 8))),
             (ThreadLocal, &[Operand::Global(global, offset)]) => {
                 let model = sequences::tls_model(self.module, self.options, global);
-                self.emit(X86::ThreadAddress { model, dst: RAX, global });
-                Some(if offset == 0 { Value::Reg(RAX) } else { Value::Address(Mem::at(RAX, offset)) })
+                self.emit(X86::ThreadAddress {
+                    model,
+                    dst: RAX,
+                    global,
+                });
+                Some(if offset == 0 {
+                    Value::Reg(RAX)
+                } else {
+                    Value::Address(Mem::at(RAX, offset))
+                })
             }
             (AtomicLoad(..) | AtomicUpdate(..) | AtomicCompareExchange(..), _) => {
                 Some(Value::Reg(self.atomic_read(call)))
@@ -92,8 +114,10 @@ impl Translator<'_, '_> {
                 None
             }
         };
-        self.frame.is_needed |=
-            matches!(call.op, Alloca { .. } | StackSave | StackRestore | FrameAddress | ReturnAddress | ThreadLocal);
+        self.frame.is_needed |= matches!(
+            call.op,
+            Alloca { .. } | StackSave | StackRestore | FrameAddress | ReturnAddress | ThreadLocal
+        );
         if let Some((dst, value)) = call.dst.zip(result) {
             self.assign(dst, value);
         }

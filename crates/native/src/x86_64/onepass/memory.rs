@@ -21,7 +21,8 @@ impl Translator<'_, '_> {
     pub(super) fn pass_on(&mut self, dst: Var, value: Value) {
         match self.sole_reader(dst) {
             Some(reader)
-                if takes_memory_operand(reader) || matches!(reader, Inst::Load { .. } | Inst::Store { .. }) =>
+                if takes_memory_operand(reader)
+                    || matches!(reader, Inst::Load { .. } | Inst::Store { .. }) =>
             {
                 self.deferred = Some((dst, value));
             }
@@ -54,20 +55,35 @@ impl Translator<'_, '_> {
     }
 
     /// Leaves 64-bit arithmetic to the address of the next instruction, if that can take it.
-    pub(super) fn defer_address(&mut self, dst: Var, op: BinaryOp, left: Value, right: Value) -> bool {
+    pub(super) fn defer_address(
+        &mut self,
+        dst: Var,
+        op: BinaryOp,
+        left: Value,
+        right: Value,
+    ) -> bool {
         let mut name = dst;
         let mut reader = self.sole_reader(dst);
         // A number that is turned into an address is passed on.
-        if let Some(&Inst::Convert { dst: address, op: Conversion::IntegerToAddress, .. }) = reader
+        if let Some(&Inst::Convert {
+            dst: address,
+            op: Conversion::IntegerToAddress,
+            ..
+        }) = reader
             && self.lives.is_fleeting(address)
         {
             name = address;
-            reader = self.next.and_then(|id| self.func.next(id)).map(|id| &self.func[id]);
+            reader = self
+                .next
+                .and_then(|id| self.func.next(id))
+                .map(|id| &self.func[id]);
         }
         let (is_base, is_term) = match reader {
             Some(Inst::Load { .. }) => (true, false),
             Some(Inst::Store { address, .. }) => (address.base == Operand::Var(name), false),
-            Some(Inst::Binary { op: BinaryOp::Add, .. }) => (false, true),
+            Some(Inst::Binary {
+                op: BinaryOp::Add, ..
+            }) => (false, true),
             _ => return false,
         };
         let mem = match (op, right) {
@@ -77,14 +93,20 @@ impl Translator<'_, '_> {
             }
             _ => None,
         };
-        mem.inspect(|&mem| self.deferred = Some((dst, Value::Address(mem)))).is_some()
+        mem.inspect(|&mem| self.deferred = Some((dst, Value::Address(mem))))
+            .is_some()
     }
 
     /// The address `left + right`, if one load into `r11` is enough to form it.
     pub(super) fn sum(&mut self, left: Value, right: Value) -> Option<Mem> {
         let as_index = |value| match value {
             Value::Reg(index) => Some((index, 1)),
-            Value::Address(Mem { base: Base::None, index: Some(index), scale, disp: 0 }) => Some((index, scale)),
+            Value::Address(Mem {
+                base: Base::None,
+                index: Some(index),
+                scale,
+                disp: 0,
+            }) => Some((index, scale)),
             _ => None,
         };
         if let Some(offset) = right.immediate() {
@@ -95,7 +117,13 @@ impl Translator<'_, '_> {
             (_, index) => (left, index?),
         };
         let base = match base {
-            Value::Address(mem @ Mem { base: Base::Reg(_), index: None, .. }) => mem,
+            Value::Address(
+                mem @ Mem {
+                    base: Base::Reg(_),
+                    index: None,
+                    ..
+                },
+            ) => mem,
             Value::Reg(base) => Mem::at(base, 0),
             _ if index == R11 => return None,
             _ => Mem::at(self.in_reg(Type::I64, base, R11), 0),
@@ -106,7 +134,10 @@ impl Translator<'_, '_> {
     pub(super) fn load_instruction(&mut self, dst: Var, address: Address, access: Access) {
         let base = self.value(address.base);
         let (mem, ty) = (self.memory_at(base, address.offset), self.func.type_of(dst));
-        if access.ty == ty && !access.volatile && self.sole_reader(dst).is_some_and(takes_memory_operand) {
+        if access.ty == ty
+            && !access.volatile
+            && self.sole_reader(dst).is_some_and(takes_memory_operand)
+        {
             self.deferred = Some((dst, Value::Mem(mem)));
             return;
         }
@@ -152,8 +183,16 @@ impl Translator<'_, '_> {
             Runtime::CopyMemory => ([RDI, RSI, RCX], Some(PlainOp::RepMovsb)),
             _ => ([RDI, RAX, RCX], Some(PlainOp::RepStosb)),
         };
-        let args = [(registers[0], to), (registers[1], source), (registers[2], Operand::Int(size as i64))];
-        let moves = args.map(|(reg, operand)| Move { ty: Type::I64, dst: reg.into(), src: self.value(operand) });
+        let args = [
+            (registers[0], to),
+            (registers[1], source),
+            (registers[2], Operand::Int(size as i64)),
+        ];
+        let moves = args.map(|(reg, operand)| Move {
+            ty: Type::I64,
+            dst: reg.into(),
+            src: self.value(operand),
+        });
         self.move_all(&moves);
         match inline {
             Some(op) => self.emit(X86::Plain(op)),
@@ -168,13 +207,19 @@ impl Translator<'_, '_> {
             let from = self.pointee(from);
             return sequences::copy_bytes(self, to, from, size.into());
         }
-        let (from, whole) = (Mem::at(self.borrowed_reg(Type::I64, from), 0), (size & !15) as i32);
+        let (from, whole) = (
+            Mem::at(self.borrowed_reg(Type::I64, from), 0),
+            (size & !15) as i32,
+        );
         let (borrowed, again) = (self.borrowed, self.out.new_label());
         sequences::copy_bytes(self, to.plus(whole), from.plus(whole), (size % 16).into());
         self.borrowed = borrowed;
         let offset = self.temp(RegClass::Int);
         let (ty, carrier) = if self.func.settings.general_registers_only {
-            (Type::I64, if Value::Mem(from).uses(RCX) { RDX } else { RCX })
+            (
+                Type::I64,
+                if Value::Mem(from).uses(RCX) { RDX } else { RCX },
+            )
         } else {
             (Type::V128, self.temp(RegClass::Float))
         };
@@ -186,7 +231,10 @@ impl Translator<'_, '_> {
         self.emit(sequences::load(ty, carrier, from.indexed(offset, 1).into()));
         self.emit(sequences::store(ty, to.indexed(offset, 1), carrier));
         self.alu(AluOp::Sub, Size::S64, offset, step);
-        self.emit(X86::Branch { cc: Cc::Ae, target: again });
+        self.emit(X86::Branch {
+            cc: Cc::Ae,
+            target: again,
+        });
         if let Some(lent) = lent {
             self.load(ty, carrier, lent);
         }

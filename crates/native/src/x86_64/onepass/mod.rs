@@ -41,10 +41,33 @@ const BORROWABLE: [&[Reg]; 2] = [&[R11, RAX, RCX, RDX], &[FLOAT_SCRATCH, xmm(14)
 static REGISTERS: Registers = Registers {
     temporaries: [
         &[RCX, RDX, RDI, RSI, R8, R9, R10],
-        &[xmm(0), xmm(1), xmm(2), xmm(3), xmm(4), xmm(5), xmm(6), xmm(7)],
+        &[
+            xmm(0),
+            xmm(1),
+            xmm(2),
+            xmm(3),
+            xmm(4),
+            xmm(5),
+            xmm(6),
+            xmm(7),
+        ],
     ],
-    variables: [&[R10, R9, R8, RSI], &[xmm(8), xmm(9), xmm(10), xmm(11), xmm(12), xmm(13), xmm(7), xmm(6)]],
-    arguments: RegSet::of(&[RDI, RSI, R8, R9]).union(XMM_REGS).without(RegSet::of(BORROWABLE[1])),
+    variables: [
+        &[R10, R9, R8, RSI],
+        &[
+            xmm(8),
+            xmm(9),
+            xmm(10),
+            xmm(11),
+            xmm(12),
+            xmm(13),
+            xmm(7),
+            xmm(6),
+        ],
+    ],
+    arguments: RegSet::of(&[RDI, RSI, R8, R9])
+        .union(XMM_REGS)
+        .without(RegSet::of(BORROWABLE[1])),
     callee_saved: &[RBX, R12, R13, R14, R15],
 };
 
@@ -89,10 +112,25 @@ pub fn compile(
     space: &mut Workspace,
     out: &mut Assembler,
 ) -> Result<(), Diagnostic> {
-    let Workspace { flow, lives, homes, layout, slots, switch } = space;
+    let Workspace {
+        flow,
+        lives,
+        homes,
+        layout,
+        slots,
+        switch,
+    } = space;
     let reserved = frame::reserved_registers(func);
     flow.compute(func, !options.debug);
-    lives.compute(func, flow, &Hazards { module, options, reserved });
+    lives.compute(
+        func,
+        flow,
+        &Hazards {
+            module,
+            options,
+            reserved,
+        },
+    );
     let variables = homes.assign_registers(func, flow, lives, &REGISTERS, reserved);
     let saved = variables.union(CALLER_SAVED).intersection(preserved(func));
     let frame = Frame::new(saved, out.new_label());
@@ -140,10 +178,12 @@ impl<'a> Translator<'a, '_> {
                     self.out.buffer.position(func.loc(id));
                     self.out.buffer.mark(Mark::Inst(id));
                 }
-                self.instruction(&func[id]).map_err(|message| error(func.loc(id), message))?;
+                self.instruction(&func[id])
+                    .map_err(|message| error(func.loc(id), message))?;
             }
         }
-        self.finish_frame().map_err(|message| error(func.at, message))
+        self.finish_frame()
+            .map_err(|message| error(func.at, message))
     }
 
     /// An error is the message for the user.
@@ -152,12 +192,33 @@ impl<'a> Translator<'a, '_> {
         match *inst {
             Inst::Copy { dst, value } => self.copy(dst, value),
             Inst::Unary { dst, op, ty, value } => self.unary(dst, op, ty, value),
-            Inst::Binary { dst, op, ty, left, right, .. } => self.binary(dst, op, ty, left, right),
-            Inst::Convert { dst, op, from, to, value } => self.convert(dst, op, from, to, value),
+            Inst::Binary {
+                dst,
+                op,
+                ty,
+                left,
+                right,
+                ..
+            } => self.binary(dst, op, ty, left, right),
+            Inst::Convert {
+                dst,
+                op,
+                from,
+                to,
+                value,
+            } => self.convert(dst, op, from, to, value),
             Inst::Compare { dst, test } => self.compare(dst, test),
             Inst::Select(ref select) => self.select(select),
-            Inst::Load { dst, address, access } => self.load_instruction(dst, address, access),
-            Inst::Store { address, value, access } => self.store_instruction(address, value, access.ty),
+            Inst::Load {
+                dst,
+                address,
+                access,
+            } => self.load_instruction(dst, address, access),
+            Inst::Store {
+                address,
+                value,
+                access,
+            } => self.store_instruction(address, value, access.ty),
             Inst::CopyMemory { to, from, size, .. } => self.copy_memory(to, from, size),
             Inst::FillMemory { to, byte, size, .. } => self.fill_memory(to, byte, size),
             Inst::Call(ref call) => return self.call(call),
@@ -165,7 +226,12 @@ impl<'a> Translator<'a, '_> {
             Inst::Asm(ref asm) => return self.inline_asm(asm),
             Inst::Phi { .. } => unreachable!("code in SSA form takes the optimizing path"),
             Inst::Jump(target) => self.jump(target),
-            Inst::Branch { test, then, otherwise, .. } => self.branch(test, then, otherwise),
+            Inst::Branch {
+                test,
+                then,
+                otherwise,
+                ..
+            } => self.branch(test, then, otherwise),
             Inst::Switch(ref switch) => self.switch(switch),
             Inst::IndirectJump(ref jump) => self.computed_goto(jump.address),
             Inst::Return(ref values) => self.return_values(values),
@@ -183,7 +249,9 @@ impl<'a> Translator<'a, '_> {
     #[inline]
     fn sole_reader(&self, var: Var) -> Option<&'a Inst> {
         let func = self.func;
-        self.next.filter(|_| self.lives.is_fleeting(var)).map(|id| &func[id])
+        self.next
+            .filter(|_| self.lives.is_fleeting(var))
+            .map(|id| &func[id])
     }
 
     /// Counts the next instruction as done.
@@ -214,6 +282,9 @@ impl Emit for Translator<'_, '_> {
     }
 
     fn scratch(&mut self) -> Mem {
-        *self.frame.scratch.get_or_insert_with(|| Mem::at(RBP, self.homes.frame.take(16, 8)))
+        *self
+            .frame
+            .scratch
+            .get_or_insert_with(|| Mem::at(RBP, self.homes.frame.take(16, 8)))
     }
 }

@@ -31,14 +31,20 @@ impl Value {
     pub fn uses(self, reg: Reg) -> bool {
         match self {
             Value::Reg(own) => own == reg,
-            Value::Mem(mem) | Value::Address(mem) => mem.base == Base::Reg(reg) || mem.index == Some(reg),
+            Value::Mem(mem) | Value::Address(mem) => {
+                mem.base == Base::Reg(reg) || mem.index == Some(reg)
+            }
             Value::Int(_) | Value::Far(..) | Value::FarInFrame(..) => false,
         }
     }
 
     #[inline]
     pub fn immediate(self) -> Option<i32> {
-        if let Value::Int(value) = self { i32::try_from(value).ok() } else { None }
+        if let Value::Int(value) = self {
+            i32::try_from(value).ok()
+        } else {
+            None
+        }
     }
 
     /// An integer scratch register that this value does not depend on.
@@ -74,7 +80,11 @@ pub fn scratch_for(ty: Type) -> Reg {
 /// The register in which to compute a result that goes to `dst`.
 #[inline]
 pub fn workplace(dst: RegMem, ty: Type) -> Reg {
-    if let RegMem::Reg(reg) = dst { reg } else { scratch_for(ty) }
+    if let RegMem::Reg(reg) = dst {
+        reg
+    } else {
+        scratch_for(ty)
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -103,11 +113,15 @@ impl Translator<'_, '_> {
         match operand {
             Operand::F32(bits) => Value::Mem(self.constant(&bits.to_le_bytes())),
             Operand::F64(bits) => Value::Mem(self.constant(&bits.to_le_bytes())),
-            Operand::Global(global, offset) if self.module.is_near(global) && is_small_offset(offset) => {
+            Operand::Global(global, offset)
+                if self.module.is_near(global) && is_small_offset(offset) =>
+            {
                 Value::Address(Mem::new(Base::Global(global), offset))
             }
             Operand::Global(global, offset) => Value::Far(global, offset),
-            Operand::Slot(slot, offset) if is_small_offset(offset) => Value::Address(self.start_of(slot).plus(offset)),
+            Operand::Slot(slot, offset) if is_small_offset(offset) => {
+                Value::Address(self.start_of(slot).plus(offset))
+            }
             Operand::Slot(slot, offset) => Value::FarInFrame(slot, offset),
             _ => Value::Int(0),
         }
@@ -121,7 +135,10 @@ impl Translator<'_, '_> {
     /// The home of a variable that is being assigned.
     #[inline]
     pub(super) fn home(&mut self, var: Var) -> RegMem {
-        place(self.homes.for_result(self.func, self.lives, &REGISTERS, var))
+        place(
+            self.homes
+                .for_result(self.func, self.lives, &REGISTERS, var),
+        )
     }
 
     /// Where an instruction should put its only result: if possible, straight where the next one wants it.
@@ -140,7 +157,9 @@ impl Translator<'_, '_> {
                 self.absorb_next();
                 return self.home(dst);
             }
-            Some(Inst::Return(values)) if values.len() == 1 => SYSTEM_V.results[RegClass::of(ty) as usize][0],
+            Some(Inst::Return(values)) if values.len() == 1 => {
+                SYSTEM_V.results[RegClass::of(ty) as usize][0]
+            }
             Some(Inst::Branch { .. }) if ty.is_int() => RAX,
             Some(Inst::Store { value, .. }) if *value == Operand::Var(var) => scratch_for(ty),
             _ => return self.home(var),
@@ -157,9 +176,18 @@ impl Translator<'_, '_> {
             Value::Mem(src) => self.emit(sequences::load(ty.widened(), dst, src.into())),
             Value::Int(_) if !ty.is_int() => self.sse(SseOp::Xorps, dst, dst),
             Value::Int(0) => self.emit(X86::Zero { dst }),
-            Value::Int(value) => self.emit(X86::MovImm { dst, value: ty.unsigned(value) as i64 }),
-            Value::Address(src) => self.emit(X86::Lea { size: Size::S64, dst, src }),
-            Value::Far(global, offset) => sequences::global_address(self, self.module, dst, global, offset),
+            Value::Int(value) => self.emit(X86::MovImm {
+                dst,
+                value: ty.unsigned(value) as i64,
+            }),
+            Value::Address(src) => self.emit(X86::Lea {
+                size: Size::S64,
+                dst,
+                src,
+            }),
+            Value::Far(global, offset) => {
+                sequences::global_address(self, self.module, dst, global, offset)
+            }
             Value::FarInFrame(slot, offset) => {
                 let start = self.start_of(slot);
                 sequences::object_address(self, dst, start, offset);
@@ -179,23 +207,36 @@ impl Translator<'_, '_> {
 
     #[inline]
     pub(super) fn in_reg_or_mem(&mut self, ty: Type, value: Value, scratch: Reg) -> RegMem {
-        if let Value::Mem(mem) = value { mem.into() } else { self.in_reg(ty, value, scratch).into() }
+        if let Value::Mem(mem) = value {
+            mem.into()
+        } else {
+            self.in_reg(ty, value, scratch).into()
+        }
     }
 
     #[inline]
     pub(super) fn in_reg_or_imm(&mut self, ty: Type, value: Value, scratch: Reg) -> RegImm {
-        value.immediate().map_or_else(|| self.in_reg(ty, value, scratch).into(), RegImm::Imm)
+        value
+            .immediate()
+            .map_or_else(|| self.in_reg(ty, value, scratch).into(), RegImm::Imm)
     }
 
     #[inline]
     pub(super) fn in_any(&mut self, ty: Type, value: Value, scratch: Reg) -> RegMemImm {
-        value.immediate().map_or_else(|| self.in_reg_or_mem(ty, value, scratch).into(), RegMemImm::Imm)
+        value.immediate().map_or_else(
+            || self.in_reg_or_mem(ty, value, scratch).into(),
+            RegMemImm::Imm,
+        )
     }
 
     /// An operand in a register, borrowed if need be.
     pub(super) fn borrowed_reg(&mut self, ty: Type, operand: Operand) -> Reg {
         let value = self.value(operand);
-        let scratch = if let Value::Reg(reg) = value { reg } else { self.temp(RegClass::of(ty)) };
+        let scratch = if let Value::Reg(reg) = value {
+            reg
+        } else {
+            self.temp(RegClass::of(ty))
+        };
         self.in_reg(ty, value, scratch)
     }
 
@@ -203,9 +244,11 @@ impl Translator<'_, '_> {
     pub(super) fn put(&mut self, ty: Type, dst: RegMem, src: Value) {
         match (dst, src.immediate()) {
             (RegMem::Reg(dst), _) => self.load(ty, dst, src),
-            (RegMem::Mem(dst), Some(imm)) if ty.is_int() => {
-                self.emit(X86::Store { size: Size::of(ty), dst, src: imm.into() })
-            }
+            (RegMem::Mem(dst), Some(imm)) if ty.is_int() => self.emit(X86::Store {
+                size: Size::of(ty),
+                dst,
+                src: imm.into(),
+            }),
             (RegMem::Mem(dst), _) => {
                 let src = self.in_reg(ty, src, scratch_for(ty));
                 self.emit(sequences::store(ty, dst, src));
@@ -239,8 +282,12 @@ impl Translator<'_, '_> {
             }
         }
         while !shuffles.is_empty() {
-            let needed = shuffles.iter().fold(RegSet::EMPTY, |set, shuffle| set.union(RegSet::of(&[shuffle.2])));
-            let ready = shuffles.iter().position(|shuffle| !needed.contains(shuffle.1));
+            let needed = shuffles.iter().fold(RegSet::EMPTY, |set, shuffle| {
+                set.union(RegSet::of(&[shuffle.2]))
+            });
+            let ready = shuffles
+                .iter()
+                .position(|shuffle| !needed.contains(shuffle.1));
             let (ty, dst, src) = shuffles.swap_remove(ready.unwrap_or(0));
             if ready.is_some() {
                 self.load(ty, dst, Value::Reg(src));
@@ -248,7 +295,10 @@ impl Translator<'_, '_> {
             }
             // Only cycles are left, so each register is read once.
             self.exchange(dst, src);
-            shuffles.iter_mut().filter(|shuffle| shuffle.2 == dst).for_each(|shuffle| shuffle.2 = src);
+            shuffles
+                .iter_mut()
+                .filter(|shuffle| shuffle.2 == dst)
+                .for_each(|shuffle| shuffle.2 = src);
             shuffles.retain(|shuffle| shuffle.1 != shuffle.2);
         }
         for &Move { ty, dst, src } in moves {

@@ -22,7 +22,10 @@ impl Translator<'_, '_> {
         let count = sequences::constant_count(op, args);
         let args = &args[..args.len() - usize::from(count.is_some())];
         let values: SmallVec<[Value; 3]> = args.iter().map(|&arg| self.value(arg)).collect();
-        let mut lender = Lender { translator: self, free: XMM_REGS };
+        let mut lender = Lender {
+            translator: self,
+            free: XMM_REGS,
+        };
         for value in &values {
             if let Value::Reg(reg) = *value {
                 lender.free.remove(reg);
@@ -30,7 +33,11 @@ impl Translator<'_, '_> {
         }
         let in_register = |(index, &value): (usize, &Value)| {
             let ty = op.arg_type(index);
-            let scratch = if let Value::Reg(reg) = value { reg } else { lender.temp(RegClass::of(ty)) };
+            let scratch = if let Value::Reg(reg) = value {
+                reg
+            } else {
+                lender.temp(RegClass::of(ty))
+            };
             lender.translator.in_reg(ty, value, scratch)
         };
         let regs: SmallVec<[Reg; 3]> = values.iter().enumerate().map(in_register).collect();
@@ -47,7 +54,10 @@ impl Emit for Lender<'_, '_, '_> {
         if class == RegClass::Int {
             return self.translator.temp(class);
         }
-        let reg = self.free.first().expect("no sequence needs all the vector registers");
+        let reg = self
+            .free
+            .first()
+            .expect("no sequence needs all the vector registers");
         self.free.remove(reg);
         reg
     }

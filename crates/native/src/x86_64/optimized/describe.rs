@@ -16,7 +16,15 @@ use limpide_ir::{Function, Module};
 pub fn operation(op: &Op, module: &Module, func: &Function) -> String {
     let reg = |reg| register(reg, Size::S64).to_string();
     let regs = |set: RegSet| set.iter().map(reg).collect::<Vec<_>>().join(", ");
-    let real = |inst| Printed { inst, module, function: func.global }.to_string().replace("\n\t", "; ");
+    let real = |inst| {
+        Printed {
+            inst,
+            module,
+            function: func.global,
+        }
+        .to_string()
+        .replace("\n\t", "; ")
+    };
     let indirect = |target| match target {
         RegMem::Reg(target) => format!("*{}", reg(target)),
         RegMem::Mem(target) => format!("*{}", memory(target, module, func.global)),
@@ -32,8 +40,15 @@ pub fn operation(op: &Op, module: &Module, func: &Function) -> String {
         Op::Define(RegSet::EMPTY) => String::new(),
         Op::Define(set) => format!("(define {})", regs(set)),
         Op::Undefined(dst) => format!("(define {})", reg(dst)),
-        Op::Call { callee: to, arguments, .. } => format!("call {} ({})", callee(to), regs(arguments)),
-        Op::TailCall { callee: to, arguments } => format!("jmp {} ({})", callee(to), regs(arguments)),
+        Op::Call {
+            callee: to,
+            arguments,
+            ..
+        } => format!("call {} ({})", callee(to), regs(arguments)),
+        Op::TailCall {
+            callee: to,
+            arguments,
+        } => format!("jmp {} ({})", callee(to), regs(arguments)),
         Op::CheckCanary => "(check the canary)".into(),
         Op::Asm(_) => "(inline assembly)".into(),
         Op::Branch(Condition::Flags(cc)) => format!("j{}", cc.name()),
@@ -55,13 +70,25 @@ pub fn frame(
     let place = |slot| {
         let mut mem = Mem::new(Base::Slot(slot), 0);
         frame.resolve(&mut mem);
-        (if let Base::Reg(base) = mem.base { base } else { RSP }, mem.disp)
+        (
+            if let Base::Reg(base) = mem.base {
+                base
+            } else {
+                RSP
+            },
+            mem.disp,
+        )
     };
     let mut described = crate::x86_64::report::linkage(func, place(ARGUMENTS_SLOT), frame.saves());
     described.size = 8 * (1 + frame.saves().count() as u64) + frame.lowered as u64;
     described.add_slots(func, slots, spills, needs.canary, place);
     // A function that calls nothing may keep its slots below the stack pointer.
-    let below = described.cells.iter().filter(|cell| cell.base == RSP).map(|cell| cell.offset).fold(0, i32::min);
+    let below = described
+        .cells
+        .iter()
+        .filter(|cell| cell.base == RSP)
+        .map(|cell| cell.offset)
+        .fold(0, i32::min);
     described.size += u64::from(below.unsigned_abs());
     if needs.outgoing_bytes > 0 {
         described.add(Contents::Outgoing, (RSP, 0), needs.outgoing_bytes.into());

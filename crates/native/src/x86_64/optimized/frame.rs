@@ -41,15 +41,29 @@ pub struct Anchors {
 
 impl Anchors {
     pub fn new(body: &Body, needs: &FrameNeeds, settings: &Settings) -> Anchors {
-        let align = body.slots.iter().map(|slot| slot.align).fold(needs.outgoing_align.max(STACK_ALIGN), u32::max);
+        let align = body
+            .slots
+            .iter()
+            .map(|slot| slot.align)
+            .fold(needs.outgoing_align.max(STACK_ALIGN), u32::max);
         let base = match (needs.is_dynamic, align > STACK_ALIGN) {
             (false, _) => RSP,
             (true, false) => RBP,
-            (true, true) => CALLEE_SAVED.without(needs.asm_registers).iter().find(|&reg| reg != RBP).unwrap_or(RBX),
+            (true, true) => CALLEE_SAVED
+                .without(needs.asm_registers)
+                .iter()
+                .find(|&reg| reg != RBP)
+                .unwrap_or(RBX),
         };
-        let has_frame_pointer =
-            needs.is_dynamic || align > STACK_ALIGN || needs.shows_frame_pointer || keeps_frame_pointer(settings);
-        Anchors { has_frame_pointer, align, base }
+        let has_frame_pointer = needs.is_dynamic
+            || align > STACK_ALIGN
+            || needs.shows_frame_pointer
+            || keeps_frame_pointer(settings);
+        Anchors {
+            has_frame_pointer,
+            align,
+            base,
+        }
     }
 
     pub fn is_above_slots(self) -> bool {
@@ -58,7 +72,11 @@ impl Anchors {
 
     /// The registers that the frame keeps for itself.
     pub fn reserved(self) -> RegSet {
-        RegSet::of(&[RSP, self.base, if self.has_frame_pointer { RBP } else { RSP }])
+        RegSet::of(&[
+            RSP,
+            self.base,
+            if self.has_frame_pointer { RBP } else { RSP },
+        ])
     }
 }
 
@@ -74,25 +92,49 @@ pub struct Frame<'a> {
 }
 
 impl<'a> Frame<'a> {
-    pub fn new(func: &Function, anchors: Anchors, locals: &'a Locals, used: RegSet, has_calls: bool) -> Frame<'a> {
+    pub fn new(
+        func: &Function,
+        anchors: Anchors,
+        locals: &'a Locals,
+        used: RegSet,
+        has_calls: bool,
+    ) -> Frame<'a> {
         // The assembler may borrow `r11` for a protection.
-        let unnamed = if has_calls { CALLER_SAVED } else { RegSet::of(&[R11]) };
-        let mut saved = used.union(unnamed).union(anchors.reserved()).intersection(preserved(func));
+        let unnamed = if has_calls {
+            CALLER_SAVED
+        } else {
+            RegSet::of(&[R11])
+        };
+        let mut saved = used
+            .union(unnamed)
+            .union(anchors.reserved())
+            .intersection(preserved(func));
         if anchors.has_frame_pointer {
             saved.remove(RBP);
         }
         let pushed = 8 * (1 + u32::from(anchors.has_frame_pointer) + saved.len() as u32);
-        let align = if has_calls || locals.align >= STACK_ALIGN || anchors.base != RSP { STACK_ALIGN } else { 8 };
+        let align = if has_calls || locals.align >= STACK_ALIGN || anchors.base != RSP {
+            STACK_ALIGN
+        } else {
+            8
+        };
         let size = (pushed + locals.size).next_multiple_of(align) - pushed;
         // The thunk of a computed `goto` makes a call of its own.
         let has_thunks = func.settings.protections.indirect_branch != Thunk::Keep;
-        let fits_red_zone = !has_calls && !has_thunks && !anchors.has_frame_pointer && size <= RED_ZONE;
+        let fits_red_zone =
+            !has_calls && !has_thunks && !anchors.has_frame_pointer && size <= RED_ZONE;
         let (lowered, bottom) = match anchors.base {
             RBP => (size as i32, -((size + pushed - 16) as i32)),
             _ if fits_red_zone => (0, -(size as i32)),
             _ => (size as i32, 0),
         };
-        Frame { anchors, locals, saved, lowered, bottom }
+        Frame {
+            anchors,
+            locals,
+            saved,
+            lowered,
+            bottom,
+        }
     }
 
     /// How far the frame address is above `rsp`, in a frame without a frame pointer.
@@ -111,20 +153,33 @@ impl<'a> Frame<'a> {
         let (base, offset) = match mem.base {
             Base::Slot(ARGUMENTS_SLOT) if self.anchors.has_frame_pointer => (RBP, 16),
             Base::Slot(ARGUMENTS_SLOT) => (RSP, self.height()),
-            Base::Slot(slot) => (self.anchors.base, self.bottom + self.locals.offsets[slot as usize] as i32),
+            Base::Slot(slot) => (
+                self.anchors.base,
+                self.bottom + self.locals.offsets[slot as usize] as i32,
+            ),
             _ => return,
         };
-        *mem = Mem { base: Base::Reg(base), ..mem.plus(offset) };
+        *mem = Mem {
+            base: Base::Reg(base),
+            ..mem.plus(offset)
+        };
     }
 
     /// Each saved register, with its offset from the frame address.
     pub fn saves(&self) -> impl Iterator<Item = (Reg, i32)> + use<> {
         let frame_pointer = self.anchors.has_frame_pointer.then_some(RBP);
-        frame_pointer.into_iter().chain(self.saved.iter()).zip((2..).map(|index| -8 * index))
+        frame_pointer
+            .into_iter()
+            .chain(self.saved.iter())
+            .zip((2..).map(|index| -8 * index))
     }
 
     pub fn prologue(&self, out: &mut Assembler) {
-        let Anchors { has_frame_pointer, align, base } = self.anchors;
+        let Anchors {
+            has_frame_pointer,
+            align,
+            base,
+        } = self.anchors;
         for (reg, offset) in self.saves() {
             out.emit(Inst::Push { src: reg.into() });
             if !has_frame_pointer || reg == RBP {
@@ -132,12 +187,21 @@ impl<'a> Frame<'a> {
             }
             out.emit(Inst::Unwind(Unwind::Saved(reg, offset)));
             if has_frame_pointer && reg == RBP {
-                out.emit(Inst::Mov { size: Size::S64, dst: RBP, src: RSP.into() });
+                out.emit(Inst::Mov {
+                    size: Size::S64,
+                    dst: RBP,
+                    src: RSP.into(),
+                });
                 out.emit(Inst::Unwind(Unwind::FrameAddress(RBP, 16)));
             }
         }
         if self.lowered != 0 {
-            out.emit(Inst::Alu { op: AluOp::Sub, size: Size::S64, dst: RSP, src: self.lowered.into() });
+            out.emit(Inst::Alu {
+                op: AluOp::Sub,
+                size: Size::S64,
+                dst: RSP,
+                src: self.lowered.into(),
+            });
             if !has_frame_pointer {
                 out.emit(Inst::Unwind(Unwind::FrameOffset(self.height())));
             }
@@ -151,7 +215,11 @@ impl<'a> Frame<'a> {
             });
         }
         if base != RSP && base != RBP {
-            out.emit(Inst::Mov { size: Size::S64, dst: base, src: RSP.into() });
+            out.emit(Inst::Mov {
+                size: Size::S64,
+                dst: base,
+                src: RSP.into(),
+            });
         }
     }
 
@@ -164,12 +232,25 @@ impl<'a> Frame<'a> {
         out.emit(Inst::Unwind(Unwind::Remember));
         let mut height = 8 + 8 * self.saved.len() as i32;
         if has_frame_pointer && !self.saved.is_empty() {
-            out.emit(Inst::Lea { size: Size::S64, dst: RSP, src: Mem::at(RBP, 8 - height) });
+            out.emit(Inst::Lea {
+                size: Size::S64,
+                dst: RSP,
+                src: Mem::at(RBP, 8 - height),
+            });
         } else if !has_frame_pointer && self.lowered != 0 {
-            out.emit(Inst::Alu { op: AluOp::Add, size: Size::S64, dst: RSP, src: self.lowered.into() });
+            out.emit(Inst::Alu {
+                op: AluOp::Add,
+                size: Size::S64,
+                dst: RSP,
+                src: self.lowered.into(),
+            });
             out.emit(Inst::Unwind(Unwind::FrameOffset(height)));
         }
-        for dst in (0..16).rev().map(Reg::int).filter(|&reg| self.saved.contains(reg)) {
+        for dst in (0..16)
+            .rev()
+            .map(Reg::int)
+            .filter(|&reg| self.saved.contains(reg))
+        {
             out.emit(Inst::Pop { dst });
             height -= 8;
             if !has_frame_pointer {
@@ -177,7 +258,11 @@ impl<'a> Frame<'a> {
             }
         }
         if has_frame_pointer {
-            out.emit(if self.saved.is_empty() { Inst::Plain(PlainOp::Leave) } else { Inst::Pop { dst: RBP } });
+            out.emit(if self.saved.is_empty() {
+                Inst::Plain(PlainOp::Leave)
+            } else {
+                Inst::Pop { dst: RBP }
+            });
             out.emit(Inst::Unwind(Unwind::FrameAddress(RSP, 8)));
         }
         out.emit(last);
@@ -186,9 +271,17 @@ impl<'a> Frame<'a> {
 
     /// Tells the unwinder whether the code that follows has the frame, which must have no frame pointer.
     pub fn describe(&self, out: &mut Assembler, exists: bool) {
-        out.emit(Inst::Unwind(Unwind::FrameOffset(if exists { self.height() } else { 8 })));
+        out.emit(Inst::Unwind(Unwind::FrameOffset(if exists {
+            self.height()
+        } else {
+            8
+        })));
         for (reg, offset) in self.saves() {
-            out.emit(Inst::Unwind(if exists { Unwind::Saved(reg, offset) } else { Unwind::Restored(reg) }));
+            out.emit(Inst::Unwind(if exists {
+                Unwind::Saved(reg, offset)
+            } else {
+                Unwind::Restored(reg)
+            }));
         }
     }
 }

@@ -62,11 +62,22 @@ impl Compiler {
         let error = |message| Diagnostic::error(Stage::Semantic, func.at, message);
         let may_delay_prologue = may_delay_prologue(func);
         survey.compute(func, module, may_delay_prologue);
-        let needs = select::select(Builder::new(func, module, survey, draft, machine), options, out, switches)?;
+        let needs = select::select(
+            Builder::new(func, module, survey, draft, machine),
+            options,
+            out,
+            switches,
+        )?;
 
         let anchors = Anchors::new(&machine.body, &needs, &func.settings);
-        if !needs.asm_registers.intersection(anchors.reserved()).is_empty() {
-            return Err(error("an asm statement changes a register that holds this function's frame"));
+        if !needs
+            .asm_registers
+            .intersection(anchors.reserved())
+            .is_empty()
+        {
+            return Err(error(
+                "an asm statement changes a register that holds this function's frame",
+            ));
         }
         let registers = CALLER_SAVED.union(CALLEE_SAVED).without(anchors.reserved());
         let palette = Palette::new(registers, CALLEE_SAVED, options.registers);
@@ -92,15 +103,30 @@ impl Compiler {
         if let Some(report) = &mut out.buffer.report {
             report.frame = describe::frame(func, frame, &needs, &body.slots, &allocation.slots);
         }
-        code.lines.iter_mut().for_each(|line| line.op.visit_memory(|mem| frame.resolve(mem)));
-        wrapping.compute(body, may_delay_prologue && !anchors.has_frame_pointer && !frame.is_empty(), |piece| {
-            code.needs_frame(body, piece)
-        });
+        code.lines
+            .iter_mut()
+            .for_each(|line| line.op.visit_memory(|mem| frame.resolve(mem)));
+        wrapping.compute(
+            body,
+            may_delay_prologue && !anchors.has_frame_pointer && !frame.is_empty(),
+            |piece| code.needs_frame(body, piece),
+        );
         layout.compute(body, |piece| {
             !code.lines(body, piece).is_empty()
                 || matches!(piece, Piece::Edge(edge) if wrapping.has_prologue(body, edge))
         });
         let first_label = out.buffer.new_labels(body.blocks.len() + body.edges.len());
-        finish::Finisher { func, options, body, code, frame, wrapping, layout, out, first_label }.run(finish)
+        finish::Finisher {
+            func,
+            options,
+            body,
+            code,
+            frame,
+            wrapping,
+            layout,
+            out,
+            first_label,
+        }
+        .run(finish)
     }
 }

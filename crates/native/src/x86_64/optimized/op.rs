@@ -133,12 +133,20 @@ impl<F: FnMut(&mut Reg, Role, u8)> Visitor<F> {
         use Role::{Def, Update, Use};
         match inst {
             Inst::Mov { size, dst, src }
-            | Inst::Extend { from: size, dst, src, .. }
+            | Inst::Extend {
+                from: size,
+                dst,
+                src,
+                ..
+            }
             | Inst::MulImm { size, dst, src, .. } => {
                 self.reg_mem(src, Use, size.bytes());
                 self.reg(dst, Def);
             }
-            Inst::MovImm { dst, .. } | Inst::Zero { dst } | Inst::Set { dst, .. } | Inst::ThreadAddress { dst, .. } => {
+            Inst::MovImm { dst, .. }
+            | Inst::Zero { dst }
+            | Inst::Set { dst, .. }
+            | Inst::ThreadAddress { dst, .. } => {
                 self.reg(dst, Def);
             }
             Inst::Store { dst, src, .. } | Inst::AluMem { dst, src, .. } => {
@@ -150,7 +158,11 @@ impl<F: FnMut(&mut Reg, Role, u8)> Visitor<F> {
                 self.reg(dst, Def);
             }
             Inst::Alu { op, size, dst, src } => {
-                let dst_bytes = if matches!(src, RegMemImm::Mem(_)) { 0 } else { size.bytes() };
+                let dst_bytes = if matches!(src, RegMemImm::Mem(_)) {
+                    0
+                } else {
+                    size.bytes()
+                };
                 match src {
                     RegMemImm::Reg(reg) => self.operand(reg, Use, size.bytes()),
                     RegMemImm::Mem(mem) => self.mem(mem),
@@ -163,11 +175,19 @@ impl<F: FnMut(&mut Reg, Role, u8)> Visitor<F> {
                 self.reg_imm(right);
             }
             Inst::Unary { size, dst, .. } => self.reg_mem(dst, Update, size.bytes()),
-            Inst::Shift { size, dst, count, .. } => {
+            Inst::Shift {
+                size, dst, count, ..
+            } => {
                 self.reg_mem(dst, Update, size.bytes());
                 self.reg_imm(count);
             }
-            Inst::Binary { op: BinaryOp::Imul, size, dst, src } | Inst::Cmov { size, dst, src, .. } => {
+            Inst::Binary {
+                op: BinaryOp::Imul,
+                size,
+                dst,
+                src,
+            }
+            | Inst::Cmov { size, dst, src, .. } => {
                 self.reg_mem(src, Use, size.bytes());
                 self.reg(dst, Update);
             }
@@ -175,7 +195,13 @@ impl<F: FnMut(&mut Reg, Role, u8)> Visitor<F> {
                 self.reg_mem(src, Use, size.bytes());
                 self.reg(dst, Def);
             }
-            Inst::Bmi { size, dst, src, other, .. } => {
+            Inst::Bmi {
+                size,
+                dst,
+                src,
+                other,
+                ..
+            } => {
                 self.reg_mem(src, Use, size.bytes());
                 self.reg(other, Use);
                 self.reg(dst, Def);
@@ -183,7 +209,14 @@ impl<F: FnMut(&mut Reg, Role, u8)> Visitor<F> {
             Inst::Wide { op, size, src } => {
                 self.reg_mem(src, Use, size.bytes());
                 self.reg(&mut { RAX }, Update);
-                self.reg(&mut { RDX }, if matches!(op, WideOp::Div | WideOp::Idiv) { Update } else { Def });
+                self.reg(
+                    &mut { RDX },
+                    if matches!(op, WideOp::Div | WideOp::Idiv) {
+                        Update
+                    } else {
+                        Def
+                    },
+                );
             }
             Inst::SignFill { .. } => {
                 self.reg(&mut { RAX }, Use);
@@ -194,7 +227,12 @@ impl<F: FnMut(&mut Reg, Role, u8)> Visitor<F> {
                 self.reg_imm(bit);
                 self.reg(word, Use);
             }
-            Inst::Atomic { op: AtomicOp::CompareExchange, mem, reg, .. } => {
+            Inst::Atomic {
+                op: AtomicOp::CompareExchange,
+                mem,
+                reg,
+                ..
+            } => {
                 self.mem(mem);
                 self.reg(reg, Use);
                 self.reg(&mut { RAX }, Update);
@@ -254,8 +292,10 @@ fn source_bytes(op: SseOp) -> u32 {
         _ if row.has(sse::INT_SRC) => 4 << u32::from(row.has(sse::WIDE)),
         Comiss | Cmpss => 4,
         Comisd | Cmpsd => 8,
-        Addss | Subss | Mulss | Divss | Minss | Maxss | Sqrtss | Ucomiss | Cvtss2sd | Cvttss2sil | Cvttss2siq => 4,
-        Addsd | Subsd | Mulsd | Divsd | Minsd | Maxsd | Sqrtsd | Ucomisd | Cvtsd2ss | Cvttsd2sil | Cvttsd2siq => 8,
+        Addss | Subss | Mulss | Divss | Minss | Maxss | Sqrtss | Ucomiss | Cvtss2sd
+        | Cvttss2sil | Cvttss2siq => 4,
+        Addsd | Subsd | Mulsd | Divsd | Minsd | Maxsd | Sqrtsd | Ucomisd | Cvtsd2ss
+        | Cvttsd2sil | Cvttsd2siq => 8,
         _ => 16,
     }
 }
@@ -273,7 +313,12 @@ impl Operation for Op {
             }
             Op::Define(regs) => visitor.fixed(*regs, Role::Def),
             Op::Undefined(reg) => visitor.reg(reg, Role::Def),
-            Op::Call { callee, arguments, results, .. } => {
+            Op::Call {
+                callee,
+                arguments,
+                results,
+                ..
+            } => {
                 visitor.callee(callee);
                 visitor.fixed(*arguments, Role::Use);
                 visitor.fixed(*results, Role::Def);
@@ -300,7 +345,14 @@ impl Operation for Op {
     }
 
     fn is_call(&self) -> bool {
-        matches!(self, Op::Call { .. } | Op::Real(Inst::ThreadAddress { model: TlsModel::GeneralDynamic, .. }))
+        matches!(
+            self,
+            Op::Call { .. }
+                | Op::Real(Inst::ThreadAddress {
+                    model: TlsModel::GeneralDynamic,
+                    ..
+                })
+        )
     }
 }
 
@@ -308,14 +360,23 @@ impl Op {
     /// Puts `mem` in the place of the one register that is still virtual.
     pub fn fold(&mut self, mem: Mem) {
         match self {
-            Op::Real(Inst::Alu { src: src @ RegMemImm::Reg(_), dst, .. }) if !dst.is_virtual() => *src = mem.into(),
+            Op::Real(Inst::Alu {
+                src: src @ RegMemImm::Reg(_),
+                dst,
+                ..
+            }) if !dst.is_virtual() => *src = mem.into(),
             &mut Op::Real(Inst::Alu { op, size, src, .. }) => {
                 let src = match src {
                     RegMemImm::Reg(reg) => RegImm::Reg(reg),
                     RegMemImm::Imm(imm) => RegImm::Imm(imm),
                     RegMemImm::Mem(_) => unreachable!("an instruction has one memory operand"),
                 };
-                *self = Op::Real(Inst::AluMem { op, size, dst: mem, src });
+                *self = Op::Real(Inst::AluMem {
+                    op,
+                    size,
+                    dst: mem,
+                    src,
+                });
             }
             _ => *self.reg_mem().expect("only these operands may be memory") = mem.into(),
         }
@@ -336,8 +397,13 @@ impl Op {
                 | Inst::Unary { dst: operand, .. }
                 | Inst::Shift { dst: operand, .. },
             )
-            | Op::Call { callee: Callee::Indirect(operand), .. }
-            | Op::Dispatch { address: operand, .. } => Some(operand),
+            | Op::Call {
+                callee: Callee::Indirect(operand),
+                ..
+            }
+            | Op::Dispatch {
+                address: operand, ..
+            } => Some(operand),
             _ => None,
         }
     }
@@ -351,7 +417,10 @@ impl Op {
                 | Inst::AluMem { dst: mem, .. }
                 | Inst::SseStore { dst: mem, .. }
                 | Inst::Lea { src: mem, .. }
-                | Inst::Alu { src: RegMemImm::Mem(mem), .. }
+                | Inst::Alu {
+                    src: RegMemImm::Mem(mem),
+                    ..
+                }
                 | Inst::Atomic { mem, .. }
                 | Inst::Prefetch { mem, .. }
                 | Inst::X87Mem { mem, .. },

@@ -31,14 +31,25 @@ pub fn run(lines: &mut Vec<Line>, start: usize) {
             let before = &lines[start..index];
             let improved = match inst {
                 Inst::MovImm { dst, value: 0 } if needed == Needed::None => Inst::Zero { dst },
-                Inst::Alu { op: AluOp::Cmp, size, dst, src: RegMemImm::Imm(0) } => {
+                Inst::Alu {
+                    op: AluOp::Cmp,
+                    size,
+                    dst,
+                    src: RegMemImm::Imm(0),
+                } => {
                     if flags_describe(before, dst, size, needed) {
                         continue;
                     }
-                    Inst::Test { size, left: dst.into(), right: dst.into() }
+                    Inst::Test {
+                        size,
+                        left: dst.into(),
+                        right: dst.into(),
+                    }
                 }
                 _ if needed == Needed::None
-                    && let Some(Line { op: Op::Real(copy), .. }) = before.last()
+                    && let Some(Line {
+                        op: Op::Real(copy), ..
+                    }) = before.last()
                     && let Some(both) = as_lea(*copy, inst) =>
                 {
                     index -= 1;
@@ -59,18 +70,39 @@ pub fn run(lines: &mut Vec<Line>, start: usize) {
 
 /// A copy and an addition or small shift, as one instruction.
 fn as_lea(copy: Inst, inst: Inst) -> Option<Inst> {
-    let Inst::Mov { size: copied, dst, src: RegMem::Reg(src) } = copy else { return None };
+    let Inst::Mov {
+        size: copied,
+        dst,
+        src: RegMem::Reg(src),
+    } = copy
+    else {
+        return None;
+    };
     let (size, target, sum) = match inst {
-        Inst::Alu { op: AluOp::Add, size, dst: target, src: RegMemImm::Imm(value) } => {
-            (size, target, Mem::at(src, value))
-        }
-        Inst::Alu { op: AluOp::Sub, size, dst: target, src: RegMemImm::Imm(value) } => {
-            (size, target, Mem::at(src, value.checked_neg()?))
-        }
-        Inst::Alu { op: AluOp::Add, size, dst: target, src: RegMemImm::Reg(other) } if other != dst => {
-            (size, target, Mem::at(src, 0).indexed(other, 1))
-        }
-        Inst::Shift { op: ShiftOp::Shl, size, dst: RegMem::Reg(target), count: RegImm::Imm(count @ 1..=3) } => {
+        Inst::Alu {
+            op: AluOp::Add,
+            size,
+            dst: target,
+            src: RegMemImm::Imm(value),
+        } => (size, target, Mem::at(src, value)),
+        Inst::Alu {
+            op: AluOp::Sub,
+            size,
+            dst: target,
+            src: RegMemImm::Imm(value),
+        } => (size, target, Mem::at(src, value.checked_neg()?)),
+        Inst::Alu {
+            op: AluOp::Add,
+            size,
+            dst: target,
+            src: RegMemImm::Reg(other),
+        } if other != dst => (size, target, Mem::at(src, 0).indexed(other, 1)),
+        Inst::Shift {
+            op: ShiftOp::Shl,
+            size,
+            dst: RegMem::Reg(target),
+            count: RegImm::Imm(count @ 1..=3),
+        } => {
             let sum = if count == 1 {
                 Mem::at(src, 0).indexed(src, 1)
             } else {
@@ -80,23 +112,46 @@ fn as_lea(copy: Inst, inst: Inst) -> Option<Inst> {
         }
         _ => return None,
     };
-    (target == dst && size <= copied && src != RSP).then_some(Inst::Lea { size, dst, src: sum })
+    (target == dst && size <= copied && src != RSP).then_some(Inst::Lea {
+        size,
+        dst,
+        src: sum,
+    })
 }
 
 /// Whether, after `lines`, the flags that are needed already say how `reg` compares with zero.
 fn flags_describe(lines: &[Line], reg: Reg, width: Size, needed: Needed) -> bool {
     for line in lines.iter().rev().take(MAX_DISTANCE) {
-        let Op::Real(inst) = line.op else { return false };
+        let Op::Real(inst) = line.op else {
+            return false;
+        };
         let (size, dst, exact) = match inst {
             Inst::Store { .. } | Inst::SseStore { .. } => continue,
-            Inst::Mov { dst, .. } | Inst::MovImm { dst, .. } | Inst::Lea { dst, .. } | Inst::Extend { dst, .. }
+            Inst::Mov { dst, .. }
+            | Inst::MovImm { dst, .. }
+            | Inst::Lea { dst, .. }
+            | Inst::Extend { dst, .. }
                 if dst != reg =>
             {
                 continue;
             }
-            Inst::Alu { op: AluOp::And | AluOp::Or | AluOp::Xor, size, dst, .. } => (size, dst, Needed::Any),
-            Inst::Alu { op: AluOp::Add | AluOp::Sub, size, dst, .. }
-            | Inst::Unary { op: UnaryOp::Neg, size, dst: RegMem::Reg(dst) }
+            Inst::Alu {
+                op: AluOp::And | AluOp::Or | AluOp::Xor,
+                size,
+                dst,
+                ..
+            } => (size, dst, Needed::Any),
+            Inst::Alu {
+                op: AluOp::Add | AluOp::Sub,
+                size,
+                dst,
+                ..
+            }
+            | Inst::Unary {
+                op: UnaryOp::Neg,
+                size,
+                dst: RegMem::Reg(dst),
+            }
             | Inst::Shift {
                 op: ShiftOp::Shl | ShiftOp::Shr | ShiftOp::Sar,
                 size,
@@ -117,12 +172,23 @@ fn needed_before(op: &Op, after: Needed) -> Needed {
         | Op::SetCleared { cc, .. }
         | Op::MoveIf { cc, .. }
         | Op::Real(Inst::Cmov { cc, .. } | Inst::Set { cc, .. }) => {
-            after.max(if matches!(cc, Cc::E | Cc::Ne | Cc::S | Cc::Ns) { Needed::ZeroOrSign } else { Needed::Any })
+            after.max(if matches!(cc, Cc::E | Cc::Ne | Cc::S | Cc::Ns) {
+                Needed::ZeroOrSign
+            } else {
+                Needed::Any
+            })
         }
         Op::Branch(_) | Op::CheckCanary => Needed::Any,
-        Op::Real(Inst::Alu { op: AluOp::Adc | AluOp::Sbb, .. } | Inst::AluMem { op: AluOp::Adc | AluOp::Sbb, .. }) => {
-            Needed::Any
-        }
+        Op::Real(
+            Inst::Alu {
+                op: AluOp::Adc | AluOp::Sbb,
+                ..
+            }
+            | Inst::AluMem {
+                op: AluOp::Adc | AluOp::Sbb,
+                ..
+            },
+        ) => Needed::Any,
         Op::Real(Inst::Sse { op, .. }) if op.encoding().has(sse::COMPARE) => Needed::None,
         // Selection never reads a flag across these.
         Op::Real(
@@ -131,7 +197,9 @@ fn needed_before(op: &Op, after: Needed) -> Needed {
             | Inst::Test { .. }
             | Inst::BitTest { .. }
             | Inst::Shift { .. }
-            | Inst::Unary { op: UnaryOp::Neg, .. },
+            | Inst::Unary {
+                op: UnaryOp::Neg, ..
+            },
         )
         | Op::Call { .. } => Needed::None,
         _ => after,

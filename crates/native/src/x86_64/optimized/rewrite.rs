@@ -70,8 +70,18 @@ pub fn rewrite(
     (code.used, code.has_calls) = (RegSet::EMPTY, false);
     let Function { body, operations } = machine;
     let (at, used) = (Loc::NONE, RegSet::EMPTY);
-    let mut rewriter =
-        Rewriter { func, module, body, operations, allocation, assembler, code, at, used, needs_frame: false };
+    let mut rewriter = Rewriter {
+        func,
+        module,
+        body,
+        operations,
+        allocation,
+        assembler,
+        code,
+        at,
+        used,
+        needs_frame: false,
+    };
     for &steps in allocation.blocks.iter().chain(&allocation.edges) {
         rewriter.piece(steps);
     }
@@ -90,7 +100,9 @@ impl Rewriter<'_, '_> {
         peephole::run(&mut self.code.lines, start);
         self.code.used = self.code.used.union(self.used);
         let needs_frame = self.needs_frame || !self.used.intersection(CALLEE_SAVED).is_empty();
-        self.code.pieces.push((Span::new(start, self.code.lines.len()), needs_frame));
+        self.code
+            .pieces
+            .push((Span::new(start, self.code.lines.len()), needs_frame));
     }
 
     fn spill_slot(&self, index: u32) -> Mem {
@@ -100,7 +112,9 @@ impl Rewriter<'_, '_> {
     fn instruction(&mut self, index: usize) {
         let inst = self.body.insts[index];
         self.at = self.func.loc(inst.source);
-        let Some(mut op) = self.operations[index].take() else { return };
+        let Some(mut op) = self.operations[index].take() else {
+            return;
+        };
         let mut places = self.allocation.places[inst.operands.range()].iter();
         let mut folded = None;
         op.visit_registers(|reg, _, _| match places.next() {
@@ -119,9 +133,9 @@ impl Rewriter<'_, '_> {
         }
         match op {
             Op::Define(_) | Op::Undefined(_) => {}
-            Op::Real(Inst::Sse { op: sse, dst, src, .. })
-                if merges_into_destination(sse) && src != RegMem::Reg(dst) =>
-            {
+            Op::Real(Inst::Sse {
+                op: sse, dst, src, ..
+            }) if merges_into_destination(sse) && src != RegMem::Reg(dst) => {
                 self.sse(SseOp::Xorps, dst, dst);
                 self.push(op);
             }
@@ -131,20 +145,30 @@ impl Rewriter<'_, '_> {
 
     #[inline]
     fn push(&mut self, mut op: Op) {
-        op.visit_memory(|mem| self.needs_frame |= matches!(mem.base, Base::Slot(_) | Base::Reg(RSP)));
+        op.visit_memory(|mem| {
+            self.needs_frame |= matches!(mem.base, Base::Slot(_) | Base::Reg(RSP))
+        });
         self.code.lines.push(Line { op, at: self.at });
     }
 
     fn transfer(&mut self, to: Place, from: Place, ty: Type) {
-        let constant = |reg: Reg| self.body.regs[reg].constant.expect("only constants are made again");
+        let constant = |reg: Reg| {
+            self.body.regs[reg]
+                .constant
+                .expect("only constants are made again")
+        };
         if let Place::Reg(reg) = to {
             self.used.insert(reg);
         }
         match (to, from) {
             (Place::Reg(dst), Place::Reg(src)) => self.emit(sequences::load(ty, dst, src.into())),
-            (Place::Reg(dst), Place::Slot(slot)) => self.emit(sequences::load(ty, dst, self.spill_slot(slot).into())),
+            (Place::Reg(dst), Place::Slot(slot)) => {
+                self.emit(sequences::load(ty, dst, self.spill_slot(slot).into()))
+            }
             (Place::Reg(dst), Place::Constant(reg)) => self.make(dst, constant(reg), ty),
-            (Place::Slot(slot), Place::Reg(src)) => self.emit(sequences::store(ty, self.spill_slot(slot), src)),
+            (Place::Slot(slot), Place::Reg(src)) => {
+                self.emit(sequences::store(ty, self.spill_slot(slot), src))
+            }
             (Place::Slot(slot), Place::Constant(reg)) => {
                 if let Constant::Operand(Operand::Int(value)) = constant(reg) {
                     self.emit(Inst::Store {
@@ -163,14 +187,24 @@ impl Rewriter<'_, '_> {
         let operand = match constant {
             Constant::Operand(operand) => operand,
             Constant::Table(label) => {
-                return self.emit(Inst::Lea { size: Size::S64, dst, src: Mem::new(Base::Label(label), 0) });
+                return self.emit(Inst::Lea {
+                    size: Size::S64,
+                    dst,
+                    src: Mem::new(Base::Label(label), 0),
+                });
             }
             Constant::Argument(offset) => {
-                return self.emit(sequences::load(ty, dst, Mem::new(Base::Slot(ARGUMENTS_SLOT), offset as i32).into()));
+                return self.emit(sequences::load(
+                    ty,
+                    dst,
+                    Mem::new(Base::Slot(ARGUMENTS_SLOT), offset as i32).into(),
+                ));
             }
         };
         match operand {
-            Operand::Global(global, offset) => sequences::global_address(self, self.module, dst, global, offset),
+            Operand::Global(global, offset) => {
+                sequences::global_address(self, self.module, dst, global, offset)
+            }
             Operand::Slot(slot, offset) => {
                 sequences::object_address(self, dst, Mem::new(Base::Slot(slot.raw()), 0), offset)
             }
@@ -190,7 +224,10 @@ impl Rewriter<'_, '_> {
 /// Whether the instruction keeps the other lanes of its destination, and so would wait for whatever last wrote it.
 fn merges_into_destination(op: SseOp) -> bool {
     use SseOp::*;
-    matches!(op, Cvtsi2ssl | Cvtsi2ssq | Cvtsi2sdl | Cvtsi2sdq | Cvtss2sd | Cvtsd2ss | Sqrtss | Sqrtsd)
+    matches!(
+        op,
+        Cvtsi2ssl | Cvtsi2ssq | Cvtsi2sdl | Cvtsi2sdq | Cvtss2sd | Cvtsd2ss | Sqrtss | Sqrtsd
+    )
 }
 
 impl Emit for Rewriter<'_, '_> {

@@ -14,8 +14,13 @@ use limpide_ir::{Arg, Function, PassMode, Type};
 fn halves(arguments: impl Iterator<Item = (Type, PassMode)>) -> impl Iterator<Item = (Reg, Reg)> {
     let (mut places, mut lower) = (SYSTEM_V.assigner(), None);
     arguments.filter_map(move |(ty, pass)| {
-        let ArgPlace::Reg(reg) = places.assign(ty, pass) else { return None };
-        lower.replace(reg).filter(|_| pass == PassMode::UpperHalf).map(|whole| (whole, reg))
+        let ArgPlace::Reg(reg) = places.assign(ty, pass) else {
+            return None;
+        };
+        lower
+            .replace(reg)
+            .filter(|_| pass == PassMode::UpperHalf)
+            .map(|whole| (whole, reg))
     })
 }
 
@@ -34,8 +39,16 @@ pub fn join_arguments(out: &mut impl Emit, args: &[Arg]) {
 
 #[inline]
 pub fn split_parameters(out: &mut impl Emit, func: &Function) {
-    if func.params.iter().any(|param| param.pass == PassMode::UpperHalf) {
-        let pairs = halves(func.params.iter().map(|param| (func.type_of(param.var), param.pass)));
+    if func
+        .params
+        .iter()
+        .any(|param| param.pass == PassMode::UpperHalf)
+    {
+        let pairs = halves(
+            func.params
+                .iter()
+                .map(|param| (func.type_of(param.var), param.pass)),
+        );
         pairs.for_each(|(whole, upper)| out.emit(Inst::SplitHalves { whole, upper }));
         out.emit(Inst::Plain(PlainOp::ZeroUpper));
     }
@@ -43,7 +56,11 @@ pub fn split_parameters(out: &mut impl Emit, func: &Function) {
 
 #[inline]
 pub fn join_results(out: &mut impl Emit, func: &Function) {
-    if func.params.iter().any(|param| param.pass == PassMode::JoinedResults) {
+    if func
+        .params
+        .iter()
+        .any(|param| param.pass == PassMode::JoinedResults)
+    {
         let (whole, upper) = result_halves();
         out.emit(Inst::JoinHalves { whole, upper });
     }
@@ -52,7 +69,10 @@ pub fn join_results(out: &mut impl Emit, func: &Function) {
 /// Follows a call with these arguments.
 #[inline]
 pub fn split_results(out: &mut impl Emit, args: &[Arg]) {
-    if args.iter().any(|arg| matches!(arg.pass, PassMode::UpperHalf | PassMode::JoinedResults)) {
+    if args
+        .iter()
+        .any(|arg| matches!(arg.pass, PassMode::UpperHalf | PassMode::JoinedResults))
+    {
         if args.iter().any(|arg| arg.pass == PassMode::JoinedResults) {
             let (whole, upper) = result_halves();
             out.emit(Inst::SplitHalves { whole, upper });

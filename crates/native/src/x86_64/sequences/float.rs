@@ -26,7 +26,11 @@ pub fn float_operation(op: BinaryOp, ty: Type) -> SseOp {
 /// Sets the flags for [`Cc::of`].
 #[inline]
 pub fn float_comparison(cond: Cond, ty: Type) -> SseOp {
-    if cond.signals() { by_width(ty, Comiss, Comisd) } else { by_width(ty, Ucomiss, Ucomisd) }
+    if cond.signals() {
+        by_width(ty, Comiss, Comisd)
+    } else {
+        by_width(ty, Ucomiss, Ucomisd)
+    }
 }
 
 /// A NaN sets the flags as "less" does, so that such a condition must be tested with its operands exchanged.
@@ -38,11 +42,24 @@ pub fn must_swap(cond: Cond) -> bool {
 /// Turns the flags of a float comparison into 1 or 0. The condition is none that [`must_swap`].
 pub fn float_condition(out: &mut impl Emit, cond: Cond, dst: Reg) {
     debug_assert!(!must_swap(cond));
-    let widened = |dst: Reg| Inst::Extend { signed: false, from: Size::S8, to: Size::S32, dst, src: dst.into() };
-    out.emit(Inst::Set { cc: Cc::of(cond), dst });
+    let widened = |dst: Reg| Inst::Extend {
+        signed: false,
+        from: Size::S8,
+        to: Size::S32,
+        dst,
+        src: dst.into(),
+    };
+    out.emit(Inst::Set {
+        cc: Cc::of(cond),
+        dst,
+    });
     out.emit(widened(dst));
     if matches!(cond, Cond::FEq | Cond::FNe) {
-        let (cc, op) = if cond == Cond::FEq { (Cc::Np, AluOp::And) } else { (Cc::P, AluOp::Or) };
+        let (cc, op) = if cond == Cond::FEq {
+            (Cc::Np, AluOp::And)
+        } else {
+            (Cc::P, AluOp::Or)
+        };
         let parity = out.temp(RegClass::Int);
         out.emit(Inst::Set { cc, dst: parity });
         out.emit(widened(parity));
@@ -64,7 +81,14 @@ pub fn float_unary(out: &mut impl Emit, op: UnaryOp, ty: Type, reg: Reg) {
 
 /// Any conversion to or from a float. The source may be in memory only if the conversion is a signed one or
 /// `FloatToFloat`, and `dst` may then be the source too.
-pub fn convert_float(out: &mut impl Emit, op: Conversion, from: Type, to: Type, dst: Reg, src: RegMem) {
+pub fn convert_float(
+    out: &mut impl Emit,
+    op: Conversion,
+    from: Type,
+    to: Type,
+    dst: Reg,
+    src: RegMem,
+) {
     match (op, src) {
         (Conversion::FloatToFloat, _) if from == to => out.emit(super::load(to, dst, src)),
         (Conversion::FloatToFloat, _) => {
@@ -72,43 +96,86 @@ pub fn convert_float(out: &mut impl Emit, op: Conversion, from: Type, to: Type, 
             out.emit(super::load(from, dst, src));
             out.sse(by_width(from, Cvtss2sd, Cvtsd2ss), dst, dst);
         }
-        (Conversion::Bitcast, _) if to.is_int() => out.sse(by_width(to, MovdToInt, MovqToInt), dst, src),
+        (Conversion::Bitcast, _) if to.is_int() => {
+            out.sse(by_width(to, MovdToInt, MovqToInt), dst, src)
+        }
         (Conversion::Bitcast, _) => out.sse(by_width(to, MovdFromInt, MovqFromInt), dst, src),
         (Conversion::SignedToFloat, _) => from_signed(out, from, to, dst, src),
         (Conversion::FloatToSigned, _) => out.sse(truncation(from, to), dst, src),
-        (Conversion::UnsignedToFloat, RegMem::Reg(src)) if from == Type::I64 => from_unsigned_long(out, to, dst, src),
+        (Conversion::UnsignedToFloat, RegMem::Reg(src)) if from == Type::I64 => {
+            from_unsigned_long(out, to, dst, src)
+        }
         (Conversion::UnsignedToFloat, _) if from == Type::I32 => {
             let wide = out.temp(RegClass::Int);
-            out.emit(Inst::Extend { signed: false, from: Size::S32, to: Size::S64, dst: wide, src });
+            out.emit(Inst::Extend {
+                signed: false,
+                from: Size::S32,
+                to: Size::S64,
+                dst: wide,
+                src,
+            });
             from_signed(out, Type::I64, to, dst, wide.into());
         }
-        (Conversion::FloatToUnsigned, _) if to == Type::I64 => to_unsigned_long(out, from, dst, src),
+        (Conversion::FloatToUnsigned, _) if to == Type::I64 => {
+            to_unsigned_long(out, from, dst, src)
+        }
         (Conversion::FloatToUnsigned, _) => {
             out.sse(truncation(from, Type::I64), dst, src);
-            out.emit(Inst::Extend { signed: false, from: Size::S32, to: Size::S64, dst, src: dst.into() });
+            out.emit(Inst::Extend {
+                signed: false,
+                from: Size::S32,
+                to: Size::S64,
+                dst,
+                src: dst.into(),
+            });
         }
         _ => unreachable!("{op:?} from {from:?} in {src:?}"),
     }
 }
 
 fn truncation(from: Type, to: Type) -> SseOp {
-    by_width(from, by_width(to, Cvttss2sil, Cvttss2siq), by_width(to, Cvttsd2sil, Cvttsd2siq))
+    by_width(
+        from,
+        by_width(to, Cvttss2sil, Cvttss2siq),
+        by_width(to, Cvttsd2sil, Cvttsd2siq),
+    )
 }
 
 fn from_signed(out: &mut impl Emit, from: Type, to: Type, dst: Reg, src: RegMem) {
-    out.sse(by_width(to, by_width(from, Cvtsi2ssl, Cvtsi2ssq), by_width(from, Cvtsi2sdl, Cvtsi2sdq)), dst, src);
+    out.sse(
+        by_width(
+            to,
+            by_width(from, Cvtsi2ssl, Cvtsi2ssq),
+            by_width(from, Cvtsi2sdl, Cvtsi2sdq),
+        ),
+        dst,
+        src,
+    );
 }
 
 /// A value with its top bit set is halved, keeping its lowest bit so that it rounds the same, and doubled afterwards.
 fn from_unsigned_long(out: &mut impl Emit, to: Type, dst: Reg, src: Reg) {
-    let (half, bits, again) = (out.temp(RegClass::Int), out.temp(RegClass::Int), out.temp(RegClass::Float));
+    let (half, bits, again) = (
+        out.temp(RegClass::Int),
+        out.temp(RegClass::Int),
+        out.temp(RegClass::Float),
+    );
     out.mov(Size::S64, half, src);
     out.shift(ShiftOp::Shr, Size::S64, half, 1);
     out.mov(Size::S64, bits, src);
     out.alu(AluOp::And, Size::S64, bits, 1);
     out.alu(AluOp::Or, Size::S64, half, bits);
-    out.emit(Inst::Test { size: Size::S64, left: src.into(), right: src.into() });
-    out.emit(Inst::Cmov { cc: Cc::Ns, size: Size::S64, dst: half, src: src.into() });
+    out.emit(Inst::Test {
+        size: Size::S64,
+        left: src.into(),
+        right: src.into(),
+    });
+    out.emit(Inst::Cmov {
+        cc: Cc::Ns,
+        size: Size::S64,
+        dst: half,
+        src: src.into(),
+    });
     from_signed(out, Type::I64, to, dst, half.into());
     out.mov(Size::S64, bits, src);
     out.shift(ShiftOp::Sar, Size::S64, bits, 63);
@@ -124,12 +191,21 @@ fn to_unsigned_long(out: &mut impl Emit, from: Type, dst: Reg, src: RegMem) {
     const LESS_OR_EQUAL: u8 = 2;
     let reduced = out.temp(RegClass::Float);
     let top_bit = out.temp(RegClass::Int);
-    let limit = u128::from(if from == Type::F64 { LIMIT.to_bits() } else { (LIMIT as f32).to_bits().into() });
+    let limit = u128::from(if from == Type::F64 {
+        LIMIT.to_bits()
+    } else {
+        (LIMIT as f32).to_bits().into()
+    });
     let negated_limit = out.constant(&(limit | 1 << (from.bits() - 1)).to_le_bytes());
     let limit = out.constant(&limit.to_le_bytes()[..from.bytes() as usize]);
 
     out.emit(super::load(from, reduced, limit.into()));
-    out.emit(Inst::Sse { op: by_width(from, Cmpss, Cmpsd), dst: reduced, src, imm: LESS_OR_EQUAL });
+    out.emit(Inst::Sse {
+        op: by_width(from, Cmpss, Cmpsd),
+        dst: reduced,
+        src,
+        imm: LESS_OR_EQUAL,
+    });
     out.sse(MovdToInt, top_bit, reduced);
     out.sse(Andps, reduced, negated_limit);
     out.sse(float_operation(BinaryOp::FAdd, from), reduced, src);

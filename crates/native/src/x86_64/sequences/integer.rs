@@ -10,19 +10,37 @@ use limpide_ir::Features;
 /// `dst` may be the source.
 pub fn leading_zeros(out: &mut impl Emit, features: Features, size: Size, dst: Reg, src: RegMem) {
     if features.has_lzcnt() {
-        return out.emit(Inst::Binary { op: BinaryOp::Lzcnt, size, dst, src });
+        return out.emit(Inst::Binary {
+            op: BinaryOp::Lzcnt,
+            size,
+            dst,
+            src,
+        });
     }
-    out.emit(Inst::Binary { op: BinaryOp::Bsr, size, dst, src });
+    out.emit(Inst::Binary {
+        op: BinaryOp::Bsr,
+        size,
+        dst,
+        src,
+    });
     out.alu(AluOp::Xor, Size::S32, dst, size.bytes() as i32 * 8 - 1);
 }
 
 /// `dst` may be the source.
 pub fn count_ones(out: &mut impl Emit, features: Features, size: Size, dst: Reg, src: RegMem) {
     if features.has_popcnt() {
-        return out.emit(Inst::Binary { op: BinaryOp::Popcnt, size, dst, src });
+        return out.emit(Inst::Binary {
+            op: BinaryOp::Popcnt,
+            size,
+            dst,
+            src,
+        });
     }
     let (shifted, mask) = (out.temp(RegClass::Int), out.temp(RegClass::Int));
-    let repeated = |byte| Inst::MovImm { dst: mask, value: i64::from_le_bytes([byte; 8]) >> (64 - size.bytes() * 8) };
+    let repeated = |byte| Inst::MovImm {
+        dst: mask,
+        value: i64::from_le_bytes([byte; 8]) >> (64 - size.bytes() * 8),
+    };
     out.mov(size, dst, src);
     // Sums of 2, 4 and 8 bits side by side; the multiplication then adds all bytes into the top one.
     for (width, byte) in [(1, 0x55), (2, 0x33), (4, 0x0f)] {
@@ -34,15 +52,30 @@ pub fn count_ones(out: &mut impl Emit, features: Features, size: Size, dst: Reg,
         out.alu(AluOp::Add, size, dst, shifted);
     }
     out.emit(repeated(1));
-    out.emit(Inst::Binary { op: BinaryOp::Imul, size, dst, src: mask.into() });
+    out.emit(Inst::Binary {
+        op: BinaryOp::Imul,
+        size,
+        dst,
+        src: mask.into(),
+    });
     out.shift(ShiftOp::Shr, size, dst, size.bytes() * 8 - 8);
 }
 
 /// Finds where entry `index`, a 64-bit value, of a jump table leads. `dst` may be `index`.
 pub fn table_target(out: &mut impl Emit, dst: Reg, table: Label, index: Reg) {
     let start = out.temp(RegClass::Int);
-    out.emit(Inst::Lea { size: Size::S64, dst: start, src: Mem::new(Base::Label(table), 0) });
+    out.emit(Inst::Lea {
+        size: Size::S64,
+        dst: start,
+        src: Mem::new(Base::Label(table), 0),
+    });
     let entry = Mem::at(start, 0).indexed(index, 4);
-    out.emit(Inst::Extend { signed: true, from: Size::S32, to: Size::S64, dst, src: entry.into() });
+    out.emit(Inst::Extend {
+        signed: true,
+        from: Size::S32,
+        to: Size::S64,
+        dst,
+        src: entry.into(),
+    });
     out.alu(AluOp::Add, Size::S64, dst, start);
 }

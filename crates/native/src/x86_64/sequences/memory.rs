@@ -24,16 +24,33 @@ pub fn is_small_offset(offset: impl Into<i64>) -> bool {
 #[inline]
 pub fn load(ty: Type, dst: Reg, src: RegMem) -> Inst {
     let op = match (ty, src) {
-        (Type::I32 | Type::I64, _) => return Inst::Mov { size: Size::of(ty), dst, src },
+        (Type::I32 | Type::I64, _) => {
+            return Inst::Mov {
+                size: Size::of(ty),
+                dst,
+                src,
+            };
+        }
         (Type::I8 | Type::I16, _) => {
-            return Inst::Extend { signed: false, from: Size::of(ty), to: Size::S32, dst, src };
+            return Inst::Extend {
+                signed: false,
+                from: Size::of(ty),
+                to: Size::S32,
+                dst,
+                src,
+            };
         }
         (_, RegMem::Reg(_)) => SseOp::Movaps,
         (Type::F32, _) => SseOp::Movss,
         (Type::F64, _) => SseOp::Movsd,
         (Type::V128, _) => SseOp::Movups,
     };
-    Inst::Sse { op, dst, src, imm: 0 }
+    Inst::Sse {
+        op,
+        dst,
+        src,
+        imm: 0,
+    }
 }
 
 #[inline]
@@ -42,7 +59,13 @@ pub fn store(ty: Type, dst: Mem, src: Reg) -> Inst {
         Type::F32 => SseOp::MovssStore,
         Type::F64 => SseOp::MovsdStore,
         Type::V128 => SseOp::MovupsStore,
-        _ => return Inst::Store { size: Size::of(ty), dst, src: src.into() },
+        _ => {
+            return Inst::Store {
+                size: Size::of(ty),
+                dst,
+                src: src.into(),
+            };
+        }
     };
     Inst::SseStore { op, dst, src }
 }
@@ -58,27 +81,45 @@ pub fn is_addressed_directly(module: &Module, id: GlobalId) -> bool {
 /// The address `offset` bytes from the start of a global or a slot. Leaves the flags alone.
 pub fn object_address(out: &mut impl Emit, dst: Reg, mut start: Mem, offset: i32) {
     if !is_small_offset(offset) {
-        out.emit(Inst::Lea { size: Size::S64, dst, src: start });
+        out.emit(Inst::Lea {
+            size: Size::S64,
+            dst,
+            src: start,
+        });
         start = Mem::at(dst, 0);
     }
-    out.emit(Inst::Lea { size: Size::S64, dst, src: start.plus(offset) });
+    out.emit(Inst::Lea {
+        size: Size::S64,
+        dst,
+        src: start.plus(offset),
+    });
 }
 
 /// Leaves the flags alone.
-pub fn global_address(out: &mut impl Emit, module: &Module, dst: Reg, global: GlobalId, offset: i32) {
+pub fn global_address(
+    out: &mut impl Emit,
+    module: &Module,
+    dst: Reg,
+    global: GlobalId,
+    offset: i32,
+) {
     if is_addressed_directly(module, global) {
         return object_address(out, dst, Mem::new(Base::Global(global), 0), offset);
     }
     out.mov(Size::S64, dst, Mem::new(Base::Got(global), 0));
     if offset != 0 {
-        out.emit(Inst::Lea { size: Size::S64, dst, src: Mem::at(dst, offset) });
+        out.emit(Inst::Lea {
+            size: Size::S64,
+            dst,
+            src: Mem::at(dst, offset),
+        });
     }
 }
 
 /// The model for `Inst::ThreadAddress`.
 pub fn tls_model(module: &Module, options: &Options, global: GlobalId) -> TlsModel {
-    let is_initial =
-        options.initial_exec_tls || module.globals[global].has(limpide_ir::Attributes::INITIAL_THREAD_DATA);
+    let is_initial = options.initial_exec_tls
+        || module.globals[global].has(limpide_ir::Attributes::INITIAL_THREAD_DATA);
     match module.linking {
         Linking::SharedLibrary if is_initial => TlsModel::InitialExec,
         Linking::SharedLibrary => TlsModel::GeneralDynamic,
@@ -117,10 +158,22 @@ pub fn fill_bytes(out: &mut impl Emit, to: Mem, byte: u8, size: u64) {
             }
             // Only these two bytes survive the extension of a 32-bit immediate.
             Type::I64 if !matches!(byte, 0 | 0xff) => {
-                out.emit(Inst::Store { size: Size::S32, dst, src: pattern.into() });
-                out.emit(Inst::Store { size: Size::S32, dst: dst.plus(4), src: pattern.into() });
+                out.emit(Inst::Store {
+                    size: Size::S32,
+                    dst,
+                    src: pattern.into(),
+                });
+                out.emit(Inst::Store {
+                    size: Size::S32,
+                    dst: dst.plus(4),
+                    src: pattern.into(),
+                });
             }
-            _ => out.emit(Inst::Store { size: Size::of(ty), dst, src: pattern.into() }),
+            _ => out.emit(Inst::Store {
+                size: Size::of(ty),
+                dst,
+                src: pattern.into(),
+            }),
         }
     }
 }
@@ -132,20 +185,53 @@ pub fn atomic_store(out: &mut impl Emit, ty: Type, order: MemoryOrder, mem: Mem,
     }
     let reg = out.temp(RegClass::Int);
     out.emit(load(ty.widened(), reg, value.into()));
-    out.emit(Inst::Atomic { op: AtomicOp::Exchange, size: Size::of(ty), mem, reg });
+    out.emit(Inst::Atomic {
+        op: AtomicOp::Exchange,
+        size: Size::of(ty),
+        mem,
+        reg,
+    });
 }
 
-pub fn atomic_update(out: &mut impl Emit, op: ir::AtomicOp, ty: Type, dst: Reg, mem: Mem, value: Reg) {
-    let op = if op == ir::AtomicOp::Add { AtomicOp::ExchangeAdd } else { AtomicOp::Exchange };
+pub fn atomic_update(
+    out: &mut impl Emit,
+    op: ir::AtomicOp,
+    ty: Type,
+    dst: Reg,
+    mem: Mem,
+    value: Reg,
+) {
+    let op = if op == ir::AtomicOp::Add {
+        AtomicOp::ExchangeAdd
+    } else {
+        AtomicOp::Exchange
+    };
     // A narrow exchange keeps the upper bits, so they are cleared first.
     out.emit(load(ty, dst, value.into()));
-    out.emit(Inst::Atomic { op, size: Size::of(ty), mem, reg: dst });
+    out.emit(Inst::Atomic {
+        op,
+        size: Size::of(ty),
+        mem,
+        reg: dst,
+    });
 }
 
 /// Changes `rax`, which neither `mem` nor `new` may use. `dst` may be any register.
-pub fn compare_exchange(out: &mut impl Emit, ty: Type, dst: Reg, mem: Mem, expected: Reg, new: Reg) {
+pub fn compare_exchange(
+    out: &mut impl Emit,
+    ty: Type,
+    dst: Reg,
+    mem: Mem,
+    expected: Reg,
+    new: Reg,
+) {
     out.emit(load(ty.widened(), RAX, expected.into()));
-    out.emit(Inst::Atomic { op: AtomicOp::CompareExchange, size: Size::of(ty), mem, reg: new });
+    out.emit(Inst::Atomic {
+        op: AtomicOp::CompareExchange,
+        size: Size::of(ty),
+        mem,
+        reg: new,
+    });
     out.emit(load(ty, dst, RAX.into()));
 }
 

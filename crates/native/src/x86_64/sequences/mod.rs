@@ -38,21 +38,40 @@ pub trait Emit {
 
     #[inline]
     fn mov(&mut self, size: Size, dst: Reg, src: impl Into<RegMem>) {
-        self.emit(Inst::Mov { size, dst, src: src.into() });
+        self.emit(Inst::Mov {
+            size,
+            dst,
+            src: src.into(),
+        });
     }
 
     #[inline]
     fn alu(&mut self, op: AluOp, size: Size, dst: Reg, src: impl Into<RegMemImm>) {
-        self.emit(Inst::Alu { op, size, dst, src: src.into() });
+        self.emit(Inst::Alu {
+            op,
+            size,
+            dst,
+            src: src.into(),
+        });
     }
 
     #[inline]
     fn shift(&mut self, op: ShiftOp, size: Size, dst: Reg, count: u32) {
-        self.emit(Inst::Shift { op, size, dst: dst.into(), count: (count as i32).into() });
+        self.emit(Inst::Shift {
+            op,
+            size,
+            dst: dst.into(),
+            count: (count as i32).into(),
+        });
     }
 
     #[inline]
     fn sse(&mut self, op: SseOp, dst: Reg, src: impl Into<RegMem>) {
-        self.emit(Inst::Sse { op, dst, src: src.into(), imm: 0 });
+        self.emit(Inst::Sse {
+            op,
+            dst,
+            src: src.into(),
+            imm: 0,
+        });
     }
 }

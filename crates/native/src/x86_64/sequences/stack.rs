@@ -16,23 +16,53 @@ const CANARY: Mem = Mem::new(Base::Thread, 40);
 
 /// Stores the argument registers that the `named` parameters left over.
 pub fn save_argument_registers(out: &mut impl Emit, area: Mem, named: &ArgAssigner) {
-    for (class, ty, start) in [(RegClass::Int, Type::I64, 0), (RegClass::Float, Type::V128, FLOATS_START)] {
-        for (index, &reg) in
-            SYSTEM_V.arguments[class as usize].iter().enumerate().skip(named.used[class as usize].into())
+    for (class, ty, start) in [
+        (RegClass::Int, Type::I64, 0),
+        (RegClass::Float, Type::V128, FLOATS_START),
+    ] {
+        for (index, &reg) in SYSTEM_V.arguments[class as usize]
+            .iter()
+            .enumerate()
+            .skip(named.used[class as usize].into())
         {
-            out.emit(store(ty, area.plus(start + index as i32 * ty.bytes() as i32), reg));
+            out.emit(store(
+                ty,
+                area.plus(start + index as i32 * ty.bytes() as i32),
+                reg,
+            ));
         }
     }
 }
 
 /// `stack_arguments` is where the first argument on the stack lies, named or not.
-pub fn va_start(out: &mut impl Emit, list: Mem, area: Mem, stack_arguments: Mem, named: &ArgAssigner) {
+pub fn va_start(
+    out: &mut impl Emit,
+    list: Mem,
+    area: Mem,
+    stack_arguments: Mem,
+    named: &ArgAssigner,
+) {
     let [ints, floats] = named.used.map(i32::from);
-    out.emit(Inst::Store { size: Size::S32, dst: list, src: (ints * 8).into() });
-    out.emit(Inst::Store { size: Size::S32, dst: list.plus(4), src: (FLOATS_START + floats * 16).into() });
+    out.emit(Inst::Store {
+        size: Size::S32,
+        dst: list,
+        src: (ints * 8).into(),
+    });
+    out.emit(Inst::Store {
+        size: Size::S32,
+        dst: list.plus(4),
+        src: (FLOATS_START + floats * 16).into(),
+    });
     let address = out.temp(RegClass::Int);
-    for (offset, src) in [(8, stack_arguments.plus(named.stack_bytes as i32)), (16, area)] {
-        out.emit(Inst::Lea { size: Size::S64, dst: address, src });
+    for (offset, src) in [
+        (8, stack_arguments.plus(named.stack_bytes as i32)),
+        (16, area),
+    ] {
+        out.emit(Inst::Lea {
+            size: Size::S64,
+            dst: address,
+            src,
+        });
         out.emit(store(Type::I64, list.plus(offset), address));
     }
 }
@@ -41,15 +71,36 @@ pub fn va_start(out: &mut impl Emit, list: Mem, area: Mem, stack_arguments: Mem,
 pub fn alloca(out: &mut impl Emit, dst: Reg, mut size: Reg, align: u32, outgoing: i32) {
     if out.settings().protections.probe_stack {
         let bounded = out.temp(RegClass::Int);
-        out.emit(Inst::MovImm { dst: bounded, value: MAX_PROBED_BYTES });
+        out.emit(Inst::MovImm {
+            dst: bounded,
+            value: MAX_PROBED_BYTES,
+        });
         out.alu(AluOp::Cmp, Size::S64, size, bounded);
-        out.emit(Inst::Cmov { cc: Cc::B, size: Size::S64, dst: bounded, src: size.into() });
+        out.emit(Inst::Cmov {
+            cc: Cc::B,
+            size: Size::S64,
+            dst: bounded,
+            src: size.into(),
+        });
         size = bounded;
     }
-    out.emit(Inst::Lea { size: Size::S64, dst, src: Mem::at(RSP, outgoing) });
+    out.emit(Inst::Lea {
+        size: Size::S64,
+        dst,
+        src: Mem::at(RSP, outgoing),
+    });
     out.alu(AluOp::Sub, Size::S64, dst, size);
-    out.alu(AluOp::And, Size::S64, dst, (align.max(16) as i32).wrapping_neg());
-    out.emit(Inst::Lea { size: Size::S64, dst: RSP, src: Mem::at(dst, -outgoing) });
+    out.alu(
+        AluOp::And,
+        Size::S64,
+        dst,
+        (align.max(16) as i32).wrapping_neg(),
+    );
+    out.emit(Inst::Lea {
+        size: Size::S64,
+        dst: RSP,
+        src: Mem::at(dst, -outgoing),
+    });
 }
 
 /// The value passes through `r11`, which cannot be spilled, and does not stay there.

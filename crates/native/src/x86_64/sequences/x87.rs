@@ -53,7 +53,11 @@ fn access(out: &mut impl Emit, op: X87MemOp, mem: Mem) {
 
 /// The processor stores ten bytes of the sixteen. The rest are cleared, or a copy would carry stale bytes along.
 fn pop_to(out: &mut impl Emit, to: Mem) {
-    out.emit(Inst::Store { size: Size::S64, dst: to.plus(8), src: 0.into() });
+    out.emit(Inst::Store {
+        size: Size::S64,
+        dst: to.plus(8),
+        src: 0.into(),
+    });
     access(out, X87MemOp::StoreF80, to);
 }
 
@@ -85,7 +89,11 @@ fn x87_compare(out: &mut impl Emit, cond: Cond, dst: Reg, left: Mem, right: Mem)
     }
     access(out, X87MemOp::LoadF80, right);
     access(out, X87MemOp::LoadF80, left);
-    out.emit(Inst::Plain(if cond.signals() { PlainOp::Fcomip } else { PlainOp::Fucomip }));
+    out.emit(Inst::Plain(if cond.signals() {
+        PlainOp::Fcomip
+    } else {
+        PlainOp::Fucomip
+    }));
     out.emit(Inst::Plain(PlainOp::Fpop));
     float_condition(out, cond, dst);
 }
@@ -106,10 +114,19 @@ fn x87_to(out: &mut impl Emit, ty: Type, dst: Reg, from: Mem) {
     let scratch = out.scratch();
     access(out, X87MemOp::LoadF80, from);
     if ty.is_float() {
-        access(out, if ty == Type::F32 { X87MemOp::StoreF32 } else { X87MemOp::StoreF64 }, scratch);
+        access(
+            out,
+            if ty == Type::F32 {
+                X87MemOp::StoreF32
+            } else {
+                X87MemOp::StoreF64
+            },
+            scratch,
+        );
     } else {
         const ROUND_TOWARDS_ZERO: i32 = 0xc00;
-        let (saved, truncating, control) = (scratch.plus(8), scratch.plus(10), out.temp(RegClass::Int));
+        let (saved, truncating, control) =
+            (scratch.plus(8), scratch.plus(10), out.temp(RegClass::Int));
         access(out, X87MemOp::StoreControl, saved);
         out.emit(load(Type::I16, control, saved.into()));
         out.alu(AluOp::Or, Size::S32, control, ROUND_TOWARDS_ZERO);
@@ -123,7 +140,9 @@ fn x87_to(out: &mut impl Emit, ty: Type, dst: Reg, from: Mem) {
 
 /// Loads what a function returns on the x87 stack. The real part of a complex number goes on top.
 pub fn x87_push_results(out: &mut impl Emit, from: Mem, count: u8) {
-    (0..i32::from(count)).rev().for_each(|part| access(out, X87MemOp::LoadF80, from.plus(16 * part)));
+    (0..i32::from(count))
+        .rev()
+        .for_each(|part| access(out, X87MemOp::LoadF80, from.plus(16 * part)));
 }
 
 /// Stores what a call returned on the x87 stack.

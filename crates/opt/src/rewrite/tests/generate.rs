@@ -3,7 +3,10 @@
 use fastrand::Rng;
 use limpide_ir::BinaryOp::{self, *};
 use limpide_ir::Type::{self, F32, F64, I8, I16, I32, I64};
-use limpide_ir::{Builder, Cond, Conversion, Function, GlobalId, Hint, Inst, Operand, PassMode, Test, UnaryOp, fold};
+use limpide_ir::{
+    Builder, Cond, Conversion, Function, GlobalId, Hint, Inst, Operand, PassMode, Test, UnaryOp,
+    fold,
+};
 use limpide_source::Loc;
 
 pub struct Generator {
@@ -41,8 +44,24 @@ impl Generator {
 
     fn number(&mut self) -> i64 {
         let power = 1i64 << self.pick(&[1, 2, 3, 4, 5, 6, 7, 8, 15, 16, 31, 32, 63]);
-        let (small, any) = (self.random.i64(-3..12), self.random.i64(..) >> self.random.u32(..64));
-        self.pick(&[0, 1, -1, small, small, power, power.wrapping_sub(1), power.wrapping_neg(), any, 16, 24, 32])
+        let (small, any) = (
+            self.random.i64(-3..12),
+            self.random.i64(..) >> self.random.u32(..64),
+        );
+        self.pick(&[
+            0,
+            1,
+            -1,
+            small,
+            small,
+            power,
+            power.wrapping_sub(1),
+            power.wrapping_neg(),
+            any,
+            16,
+            24,
+            32,
+        ])
     }
 
     pub fn constant(&mut self, ty: Type) -> Operand {
@@ -52,17 +71,22 @@ impl Generator {
             self.numbers[self.random.usize(..self.numbers.len())]
         };
         match ty {
-            F32 | F64 => fold::float(ty, self.pick(&[number as f64, number as f64, -0.0, 2.0, 0.1, f64::INFINITY])),
+            F32 | F64 => fold::float(
+                ty,
+                self.pick(&[number as f64, number as f64, -0.0, 2.0, 0.1, f64::INFINITY]),
+            ),
             _ => Operand::int(ty, number),
         }
     }
 
     pub fn arguments(&mut self, func: &Function) -> Vec<Vec<Operand>> {
         let mut near = Vec::new();
-        func.all_insts().for_each(|id| func[id].for_each_operand(|operand| near.extend(operand.as_int())));
+        func.all_insts()
+            .for_each(|id| func[id].for_each_operand(|operand| near.extend(operand.as_int())));
         let mut argument = |ty: Type| {
             let (boundary, any) = (self.number(), self.random.i64(..));
-            let close = if near.is_empty() { 0 } else { self.pick(&near) }.wrapping_add(self.random.i64(-1..=1));
+            let close = if near.is_empty() { 0 } else { self.pick(&near) }
+                .wrapping_add(self.random.i64(-1..=1));
             let number = self.pick(&[boundary, boundary.wrapping_neg(), close, any]);
             if ty.is_float() {
                 fold::float(ty, number as f64 / self.pick(&[1.0, -3.0]))
@@ -70,7 +94,14 @@ impl Generator {
                 Operand::int(ty, number)
             }
         };
-        (0..16).map(|_| func.params.iter().map(|param| argument(func.type_of(param.var))).collect()).collect()
+        (0..16)
+            .map(|_| {
+                func.params
+                    .iter()
+                    .map(|param| argument(func.type_of(param.var)))
+                    .collect()
+            })
+            .collect()
     }
 
     pub fn function(&mut self, only: Option<Type>) -> Function {
@@ -84,17 +115,28 @@ impl Generator {
             &BinaryOp::ALL[..17],
         ];
         let theme = self.pick(&themes);
-        self.operators = (0..self.random.usize(1..4)).map(|_| self.pick(theme)).collect();
-        self.numbers = (0..self.random.usize(1..3)).map(|_| self.number()).collect();
-        [self.conversions, self.unaries, self.choices] = [(); 3].map(|()| self.pick(&[0, 0, 0, 2, 4]));
+        self.operators = (0..self.random.usize(1..4))
+            .map(|_| self.pick(theme))
+            .collect();
+        self.numbers = (0..self.random.usize(1..3))
+            .map(|_| self.number())
+            .collect();
+        [self.conversions, self.unaries, self.choices] =
+            [(); 3].map(|()| self.pick(&[0, 0, 0, 2, 4]));
         self.only = only;
         let mut builder = Builder::new(Function::new(GlobalId::new(0), Loc::NONE));
         let types = only.map_or(vec![I32, I32, I64, I64, F32, F64], |ty| vec![ty, ty]);
-        self.values = types.into_iter().map(|ty| (ty, builder.param(ty, None, PassMode::Scalar).into())).collect();
+        self.values = types
+            .into_iter()
+            .map(|ty| (ty, builder.param(ty, None, PassMode::Scalar).into()))
+            .collect();
         let ty = only.unwrap_or_else(|| self.pick(&[I32, I32, I32, I64, I64, I64, F32, F64]));
         builder.func.results.push(ty);
         if self.random.u8(..4) == 0 {
-            let (test, [then, otherwise]) = (self.test(&mut builder, 2), [(); 2].map(|()| builder.new_block()));
+            let (test, [then, otherwise]) = (
+                self.test(&mut builder, 2),
+                [(); 2].map(|()| builder.new_block()),
+            );
             builder.branch(test, then, otherwise, Hint::None);
             builder.start(otherwise);
             builder.ret(&[Operand::from_bits(ty, 77)]);
@@ -116,16 +158,37 @@ impl Generator {
         let mut func = functions[self.random.usize(..functions.len())].clone();
         let id = self.pick(&func.all_insts().collect::<Vec<_>>());
         match (&mut func[id], self.random.u8(..4)) {
-            (Inst::Binary { op, no_overflow, .. }, 0) if !op.is_float() => {
-                (*op, *no_overflow) = (self.pick(&BinaryOp::ALL[..17]), false)
-            }
+            (
+                Inst::Binary {
+                    op, no_overflow, ..
+                },
+                0,
+            ) if !op.is_float() => (*op, *no_overflow) = (self.pick(&BinaryOp::ALL[..17]), false),
             (Inst::Binary { left, right, .. }, 1) => std::mem::swap(left, right),
-            (Inst::Binary { no_overflow, op: Add | Sub | Mul, .. }, 2) => *no_overflow ^= true,
-            (Inst::Binary { ty, right, op, no_overflow, .. }, _) => {
-                (*right, *no_overflow) = (self.constant(*ty), *no_overflow && *op != Shl)
+            (
+                Inst::Binary {
+                    no_overflow,
+                    op: Add | Sub | Mul,
+                    ..
+                },
+                2,
+            ) => *no_overflow ^= true,
+            (
+                Inst::Binary {
+                    ty,
+                    right,
+                    op,
+                    no_overflow,
+                    ..
+                },
+                _,
+            ) => (*right, *no_overflow) = (self.constant(*ty), *no_overflow && *op != Shl),
+            (Inst::Compare { test, .. } | Inst::Branch { test, .. }, 0 | 1) => {
+                test.cond = self.condition(test.ty)
             }
-            (Inst::Compare { test, .. } | Inst::Branch { test, .. }, 0 | 1) => test.cond = self.condition(test.ty),
-            (Inst::Compare { test, .. } | Inst::Branch { test, .. }, _) => test.right = self.constant(test.ty),
+            (Inst::Compare { test, .. } | Inst::Branch { test, .. }, _) => {
+                test.right = self.constant(test.ty)
+            }
             _ => {}
         }
         func
@@ -133,17 +196,30 @@ impl Generator {
 
     fn condition(&mut self, ty: Type) -> Cond {
         let count = self.pick(&[2, 10]);
-        self.pick(if ty.is_float() { &Cond::ALL[10..17] } else { &Cond::ALL[..count] })
+        self.pick(if ty.is_float() {
+            &Cond::ALL[10..17]
+        } else {
+            &Cond::ALL[..count]
+        })
     }
 
     fn test(&mut self, builder: &mut Builder, depth: u32) -> Test {
-        let ty = self.only.unwrap_or_else(|| self.pick(&[I32, I32, I32, I64, I64, F64]));
-        let (left, right) = (self.operand(builder, ty, depth), self.operand(builder, ty, depth.min(1)));
+        let ty = self
+            .only
+            .unwrap_or_else(|| self.pick(&[I32, I32, I32, I64, I64, F64]));
+        let (left, right) = (
+            self.operand(builder, ty, depth),
+            self.operand(builder, ty, depth.min(1)),
+        );
         Test {
             cond: self.condition(ty),
             ty,
             left,
-            right: if self.random.u8(..4) == 0 { Operand::from_bits(ty, 0) } else { right },
+            right: if self.random.u8(..4) == 0 {
+                Operand::from_bits(ty, 0)
+            } else {
+                right
+            },
         }
     }
 
@@ -153,8 +229,12 @@ impl Generator {
             1..20 => self.constant(ty),
             20..75 if depth > 0 => self.node(builder, ty, depth),
             _ => {
-                let known: Vec<Operand> =
-                    self.values.iter().filter(|value| value.0 == ty).map(|value| value.1).collect();
+                let known: Vec<Operand> = self
+                    .values
+                    .iter()
+                    .filter(|value| value.0 == ty)
+                    .map(|value| value.1)
+                    .collect();
                 let any = self.pick(&known);
                 self.pick(&[known[0], any])
             }
@@ -175,12 +255,31 @@ impl Generator {
         } else if self.random.u8(..8) < self.choices {
             self.choice(builder, ty, depth - 1)
         } else {
-            let op = if ty.is_float() { self.pick(&BinaryOp::ALL[17..]) } else { self.pick(&self.operators.clone()) };
+            let op = if ty.is_float() {
+                self.pick(&BinaryOp::ALL[17..])
+            } else {
+                self.pick(&self.operators.clone())
+            };
             let left = self.operand(builder, ty, depth - 1);
-            let right = if self.random.u8(..3) == 0 { self.constant(ty) } else { self.operand(builder, ty, depth - 1) };
-            let is_count = right.as_int().is_some_and(|count| (0..ty.bits().into()).contains(&count));
-            let no_overflow = (matches!(op, Add | Sub | Mul) || op == Shl && is_count) && self.random.u8(..3) == 0;
-            builder.compute(ty, |dst| Inst::Binary { dst, op, ty, left, right, no_overflow, is_address: false })
+            let right = if self.random.u8(..3) == 0 {
+                self.constant(ty)
+            } else {
+                self.operand(builder, ty, depth - 1)
+            };
+            let is_count = right
+                .as_int()
+                .is_some_and(|count| (0..ty.bits().into()).contains(&count));
+            let no_overflow = (matches!(op, Add | Sub | Mul) || op == Shl && is_count)
+                && self.random.u8(..3) == 0;
+            builder.compute(ty, |dst| Inst::Binary {
+                dst,
+                op,
+                ty,
+                left,
+                right,
+                no_overflow,
+                is_address: false,
+            })
         };
         self.values.push((ty, value));
         value
@@ -199,8 +298,11 @@ impl Generator {
 
     fn conversion(&mut self, builder: &mut Builder, to: Type, depth: u32) -> Operand {
         use Conversion::*;
-        let (extend, narrow, int) =
-            (self.pick(&[SignExtend, ZeroExtend]), self.pick(&[I8, I16]), self.pick(&[I32, I64]));
+        let (extend, narrow, int) = (
+            self.pick(&[SignExtend, ZeroExtend]),
+            self.pick(&[I8, I16]),
+            self.pick(&[I32, I64]),
+        );
         let (op, from, own) = match to {
             I32 => self.pick(&[
                 (extend, narrow, I32),
@@ -216,7 +318,11 @@ impl Generator {
                 (extend, I32, int),
                 (Bitcast, F64, F64),
             ]),
-            F32 => self.pick(&[(FloatToFloat, F64, F64), (FloatToFloat, F64, F64), (Bitcast, I32, I32)]),
+            F32 => self.pick(&[
+                (FloatToFloat, F64, F64),
+                (FloatToFloat, F64, F64),
+                (Bitcast, I32, I32),
+            ]),
             _ => self.pick(&[
                 (FloatToFloat, F32, F32),
                 (FloatToFloat, F32, F32),
@@ -230,9 +336,13 @@ impl Generator {
 
     /// Shifts and masks by one constant, perhaps tested against zero.
     fn chain(&mut self, builder: &mut Builder, ty: Type) -> Operand {
-        let (count, mut value) = (self.pick(&[1, 3, ty.bits() - 8]), self.operand(builder, ty, 0));
+        let (count, mut value) = (
+            self.pick(&[1, 3, ty.bits() - 8]),
+            self.operand(builder, ty, 0),
+        );
         for op in [self.pick(&[Shl, UShr]), self.pick(&[SShr, UShr, And])] {
-            let (right, no_overflow) = (Operand::Int(count.into()), op == Shl && self.random.bool());
+            let (right, no_overflow) =
+                (Operand::Int(count.into()), op == Shl && self.random.bool());
             value = builder.compute(ty, |dst| Inst::Binary {
                 dst,
                 op,
@@ -243,12 +353,19 @@ impl Generator {
                 is_address: false,
             });
         }
-        if ty == I32 && self.random.bool() { builder.compare(Test::nonzero(ty, value)) } else { value }
+        if ty == I32 && self.random.bool() {
+            builder.compare(Test::nonzero(ty, value))
+        } else {
+            value
+        }
     }
 
     /// Two operands that are built alike.
     fn twins(&mut self, builder: &mut Builder, ty: Type) -> Operand {
-        let (extension, mask) = (self.pick(&[Conversion::SignExtend, Conversion::ZeroExtend]), self.constant(ty));
+        let (extension, mask) = (
+            self.pick(&[Conversion::SignExtend, Conversion::ZeroExtend]),
+            self.constant(ty),
+        );
         let compares = ty == I32 && self.random.bool();
         let [left, right] = [(); 2].map(|()| {
             let (value, other) = (self.operand(builder, ty, 0), self.constant(ty));
@@ -259,7 +376,12 @@ impl Generator {
             }
         });
         match compares {
-            true => builder.compare(Test { cond: self.condition(ty), ty: I64, left, right }),
+            true => builder.compare(Test {
+                cond: self.condition(ty),
+                ty: I64,
+                left,
+                right,
+            }),
             false => builder.binary(self.pick(&[And, Or, Xor]), ty, left, right),
         }
     }
@@ -269,7 +391,10 @@ impl Generator {
         let (value, count) = (self.operand(builder, ty, 0), self.operand(builder, ty, 0));
         let other = builder.binary(Sub, ty, Operand::Int(ty.bits().into()), count);
         let [first, second] = self.pick(&[[Shl, UShr], [UShr, Shl]]);
-        let (left, right) = (builder.binary(first, ty, value, count), builder.binary(second, ty, value, other));
+        let (left, right) = (
+            builder.binary(first, ty, value, count),
+            builder.binary(second, ty, value, other),
+        );
         builder.binary(self.pick(&[Or, Or, Xor, Add]), ty, left, right)
     }
 }

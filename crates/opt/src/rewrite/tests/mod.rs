@@ -9,8 +9,8 @@ mod generate;
 use crate::{Level, Observer, Options, optimize, parse_passes};
 use generate::Generator;
 use limpide_ir::{
-    BinaryOp, Definition, Function, Global, GlobalId, GlobalKind, Inst, Linkage, Linking, Module, Operand, Target,
-    Type, fold, text,
+    BinaryOp, Definition, Function, Global, GlobalId, GlobalKind, Inst, Linkage, Linking, Module,
+    Operand, Target, Type, fold, text,
 };
 use limpide_source::{Loc, Names};
 use std::collections::BTreeMap;
@@ -51,28 +51,60 @@ impl Observer for Fired {
 /// The result, or `None` if the source leaves it undefined.
 fn evaluate(func: &Function, args: &[Operand], values: &mut Vec<Operand>) -> Option<Operand> {
     values.resize(func.vars.len(), Operand::Undefined);
-    func.params.iter().zip(args).for_each(|(param, &arg)| values[param.var.index()] = arg);
+    func.params
+        .iter()
+        .zip(args)
+        .for_each(|(param, &arg)| values[param.var.index()] = arg);
     let mut id = func.first(func.entry())?;
     loop {
         let read = |operand: Operand| operand.as_var().map_or(operand, |var| values[var.index()]);
         let holds = |test: limpide_ir::Test| {
-            fold::test(limpide_ir::Test { left: read(test.left), right: read(test.right), ..test })
+            fold::test(limpide_ir::Test {
+                left: read(test.left),
+                right: read(test.right),
+                ..test
+            })
         };
         let value = match func[id] {
             Inst::Copy { value, .. } => read(value),
             Inst::Unary { op, ty, value, .. } => fold::unary(op, ty, read(value))?,
-            Inst::Binary { op, ty, left, right, no_overflow, .. } => {
+            Inst::Binary {
+                op,
+                ty,
+                left,
+                right,
+                no_overflow,
+                ..
+            } => {
                 let value = fold::binary(op, ty, read(left), read(right))?;
-                (!no_overflow || exact_result(op, read(left), read(right)) == value.as_int().map(i128::from))
-                    .then_some(value)?
+                (!no_overflow
+                    || exact_result(op, read(left), read(right)) == value.as_int().map(i128::from))
+                .then_some(value)?
             }
-            Inst::Convert { op, from, to, value, .. } => fold::convert(op, from, to, read(value))?,
+            Inst::Convert {
+                op,
+                from,
+                to,
+                value,
+                ..
+            } => fold::convert(op, from, to, read(value))?,
             Inst::Compare { test, .. } => Operand::Int(holds(test)?.into()),
-            Inst::Select(ref select) => read(if holds(select.test)? { select.then } else { select.otherwise }),
-            Inst::Return(ref results) => return Some(read(results[0])).filter(|&value| value != Operand::Undefined),
+            Inst::Select(ref select) => read(if holds(select.test)? {
+                select.then
+            } else {
+                select.otherwise
+            }),
+            Inst::Return(ref results) => {
+                return Some(read(results[0])).filter(|&value| value != Operand::Undefined);
+            }
             ref end => {
                 id = func.first(match *end {
-                    Inst::Branch { test, then, otherwise, .. } => {
+                    Inst::Branch {
+                        test,
+                        then,
+                        otherwise,
+                        ..
+                    } => {
                         if holds(test)? {
                             then
                         } else {
@@ -111,24 +143,48 @@ fn check(
     inputs: impl FnOnce(&[&'static str]) -> Vec<Vec<Operand>>,
 ) -> Vec<&'static str> {
     let mut module = Module::new(Target::X86_64, Linking::default(), Names::default());
-    module.globals.push(Global::new(None, GlobalKind::Function, Linkage::External, Definition::Code));
+    module.globals.push(Global::new(
+        None,
+        GlobalKind::Function,
+        Linkage::External,
+        Definition::Code,
+    ));
     module.functions.push(func.clone());
     let (mut fired, mut values) = (Fired::default(), Vec::new());
     if let Err(failure) = optimize(&mut module, options, Some(&mut fired)) {
         panic!("{failure}\n{}", text::print_function(&module, func));
     }
-    assert!(fired.0.len() < 100, "the rules go round in circles: {:?}", fired.0);
+    assert!(
+        fired.0.len() < 100,
+        "the rules go round in circles: {:?}",
+        fired.0
+    );
     for args in inputs(&fired.0) {
-        let Some(expected) = evaluate(func, &args, &mut values) else { continue };
-        let [before, after] = [func, &module.functions[0]].map(|func| || text::print_function(&module, func));
+        let Some(expected) = evaluate(func, &args, &mut values) else {
+            continue;
+        };
+        let [before, after] =
+            [func, &module.functions[0]].map(|func| || text::print_function(&module, func));
         let found = evaluate(&module.functions[0], &args, &mut values);
-        assert_eq!(found, Some(expected), "for {args:?}, after {:?}\n{}{}", fired.0, before(), after());
+        assert_eq!(
+            found,
+            Some(expected),
+            "for {args:?}, after {:?}\n{}{}",
+            fired.0,
+            before(),
+            after()
+        );
     }
     fired.0
 }
 
 fn options(verify: bool) -> Options {
-    Options { passes: parse_passes("lower").unwrap(), verify, are_chosen: true, ..Options::new(Level::O2) }
+    Options {
+        passes: parse_passes("lower").unwrap(),
+        verify,
+        are_chosen: true,
+        ..Options::new(Level::O2)
+    }
 }
 
 /// Expressions that fire a rule seldom seen so far are kept and mutated, which explores the edges of its conditions.
@@ -142,15 +198,28 @@ fn every_rule_keeps_the_value_on_boundary_and_random_inputs() {
         .flat_map(|source| source.lines())
         .filter(|line| !line.contains("//") && !line.contains("expect("));
     let names = code.flat_map(|line| line.split('"').skip(1).step_by(2));
-    let mut unreached: Vec<&str> = names.filter(|name| !NOT_ARITHMETIC.contains(name)).collect();
+    let mut unreached: Vec<&str> = names
+        .filter(|name| !NOT_ARITHMETIC.contains(name))
+        .collect();
     for round in 0..20 * rounds {
         if round >= rounds && unreached.is_empty() {
             break;
         }
-        let func = if round % 2 == 0 || kept.is_empty() { generator.function(None) } else { generator.mutant(&kept) };
-        let fired =
-            check(&func, &options, |fired| if fired.is_empty() { Vec::new() } else { generator.arguments(&func) });
-        fired.iter().for_each(|rule| *counts.entry(rule).or_default() += 1);
+        let func = if round % 2 == 0 || kept.is_empty() {
+            generator.function(None)
+        } else {
+            generator.mutant(&kept)
+        };
+        let fired = check(&func, &options, |fired| {
+            if fired.is_empty() {
+                Vec::new()
+            } else {
+                generator.arguments(&func)
+            }
+        });
+        fired
+            .iter()
+            .for_each(|rule| *counts.entry(rule).or_default() += 1);
         if fired.iter().any(|rule| counts[rule] <= 6) {
             unreached.retain(|name| !fired.contains(name));
             kept.push(func);
@@ -171,8 +240,11 @@ fn rules_keep_the_value_on_all_inputs_of_eight_bits() {
             // Two variables take 256 times as long, so only a rule's first case gets that far.
             let is_first = fired.iter().any(|rule| !seen.contains(rule));
             seen.extend(fired.iter().filter(|_| is_first));
-            let seconds: Vec<Operand> =
-                if is_first && reads_second { bytes().collect() } else { vec![generator.constant(Type::I8)] };
+            let seconds: Vec<Operand> = if is_first && reads_second {
+                bytes().collect()
+            } else {
+                vec![generator.constant(Type::I8)]
+            };
             bytes()
                 .filter(|_| !fired.is_empty())
                 .flat_map(|first| seconds.iter().map(move |&second| vec![first, second]))

@@ -23,9 +23,17 @@ impl Writer<'_> {
         let mut accumulators = Vec::new();
         for Reduction { phi, op, .. } in &self.survey.reductions {
             let ty = self.func.type_of(phi.var);
-            let initial = self.splat(joining(*op, ty).map_or(phi.initial, |(_, identity)| identity), ty);
-            let vars: Vec<_> = (0..self.part_count(ty)).map(|_| self.func.new_temp(Type::V128)).collect();
-            self.vectors.insert((phi.var.into(), ty), vars.iter().map(|&var| var.into()).collect());
+            let initial = self.splat(
+                joining(*op, ty).map_or(phi.initial, |(_, identity)| identity),
+                ty,
+            );
+            let vars: Vec<_> = (0..self.part_count(ty))
+                .map(|_| self.func.new_temp(Type::V128))
+                .collect();
+            self.vectors.insert(
+                (phi.var.into(), ty),
+                vars.iter().map(|&var| var.into()).collect(),
+            );
             accumulators.extend(vars.into_iter().map(|var| (var, initial)));
         }
         accumulators
@@ -33,8 +41,13 @@ impl Writer<'_> {
 
     pub(super) fn close_reductions(&mut self, accumulators: &[(Var, Operand)]) {
         let reductions = self.survey.reductions.iter();
-        let nexts: Vec<_> = reductions.flat_map(|it| self.vector(it.phi.next, self.func.type_of(it.phi.var))).collect();
-        let carried = accumulators.iter().zip(nexts).map(|(&(var, initial), next)| Carried { var, initial, next });
+        let nexts: Vec<_> = reductions
+            .flat_map(|it| self.vector(it.phi.next, self.func.type_of(it.phi.var)))
+            .collect();
+        let carried = accumulators
+            .iter()
+            .zip(nexts)
+            .map(|(&(var, initial), next)| Carried { var, initial, next });
         self.draft.carried.extend(carried);
     }
 
@@ -56,16 +69,46 @@ impl Writer<'_> {
     }
 
     /// If an instruction adds a product of two 16-bit numbers to a 32-bit sum: the sum, the product and its factors.
-    fn product_term(&self, func: &Function, inst: &Inst) -> Option<(Operand, Operand, [Operand; 2])> {
-        let Inst::Binary { dst, op: BinaryOp::Add, ty: Type::I32, left, right, .. } = *inst else { return None };
-        let reduction = self.survey.reductions.iter().find(|it| it.is_unconditional && it.chain.contains(&dst))?;
-        let is_left_running = left.as_var().is_some_and(|var| reduction.chain.contains(&var));
-        let (sum, product) = if is_left_running { (left, right) } else { (right, left) };
-        let Inst::Binary { op: BinaryOp::Mul, left, right, .. } = *self.survey.definition(func, product)? else {
+    fn product_term(
+        &self,
+        func: &Function,
+        inst: &Inst,
+    ) -> Option<(Operand, Operand, [Operand; 2])> {
+        let Inst::Binary {
+            dst,
+            op: BinaryOp::Add,
+            ty: Type::I32,
+            left,
+            right,
+            ..
+        } = *inst
+        else {
             return None;
         };
-        let is_short =
-            self.draft.lanes >= Type::I16.lanes() && self.widths.are_signed_in(func, [left, right], Type::I16);
+        let reduction = self
+            .survey
+            .reductions
+            .iter()
+            .find(|it| it.is_unconditional && it.chain.contains(&dst))?;
+        let is_left_running = left
+            .as_var()
+            .is_some_and(|var| reduction.chain.contains(&var));
+        let (sum, product) = if is_left_running {
+            (left, right)
+        } else {
+            (right, left)
+        };
+        let Inst::Binary {
+            op: BinaryOp::Mul,
+            left,
+            right,
+            ..
+        } = *self.survey.definition(func, product)?
+        else {
+            return None;
+        };
+        let is_short = self.draft.lanes >= Type::I16.lanes()
+            && self.widths.are_signed_in(func, [left, right], Type::I16);
         is_short.then_some((sum, product, [left, right]))
     }
 
@@ -74,11 +117,22 @@ impl Writer<'_> {
         let is_summed = |inst: &Inst| {
             let mut is_user = false;
             inst.for_each_use(|used| is_user |= used == var);
-            !is_user || self.product_term(self.func, inst).is_some_and(|term| term.1 == var.into())
+            !is_user
+                || self
+                    .product_term(self.func, inst)
+                    .is_some_and(|term| term.1 == var.into())
         };
-        matches!(self.survey.definition(self.func, var.into()), Some(Inst::Binary { op: BinaryOp::Mul, .. }))
-            && !self.survey.live_out.contains(&var)
-            && self.func.insts(self.survey.block).all(|id| is_summed(&self.func[id]))
+        matches!(
+            self.survey.definition(self.func, var.into()),
+            Some(Inst::Binary {
+                op: BinaryOp::Mul,
+                ..
+            })
+        ) && !self.survey.live_out.contains(&var)
+            && self
+                .func
+                .insts(self.survey.block)
+                .all(|id| is_summed(&self.func[id]))
     }
 
     /// Multiplies and adds neighbours in one operation, which fills only half of the sum's parts.
@@ -86,8 +140,15 @@ impl Writer<'_> {
         let (sum, _, factors) = self.product_term(self.func, inst)?;
         let factors = factors.map(|factor| self.vector(factor, Type::I16));
         let mut sums = self.vector(sum, Type::I32);
-        for (part, pairs) in self.each(VectorOp::Lanes(LaneOp::DotPairs, Type::I16), &factors).into_iter().enumerate() {
-            sums[part] = self.op(VectorOp::Lanes(LaneOp::Add, Type::I32), &[sums[part], pairs]);
+        for (part, pairs) in self
+            .each(VectorOp::Lanes(LaneOp::DotPairs, Type::I16), &factors)
+            .into_iter()
+            .enumerate()
+        {
+            sums[part] = self.op(
+                VectorOp::Lanes(LaneOp::Add, Type::I32),
+                &[sums[part], pairs],
+            );
         }
         Some(sums)
     }

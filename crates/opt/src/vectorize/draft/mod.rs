@@ -10,7 +10,9 @@ use super::Refusal;
 use super::dependence::Overlaps;
 use super::survey::{Root, Survey};
 use super::widths::Widths;
-use limpide_ir::{BinaryOp, Block, Cond, Conversion, Function, Inst, InstId, Operand, Target, Test, Type, Var};
+use limpide_ir::{
+    BinaryOp, Block, Cond, Conversion, Function, Inst, InstId, Operand, Target, Test, Type, Var,
+};
 use limpide_source::Loc;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
@@ -118,29 +120,56 @@ impl Draft {
             cost: Some(0),
         };
         let iterations = writer.iterations();
-        writer.draft.lanes = lanes(writer.draft.lanes, iterations.as_int(), scalar_cost, overlaps.max_lanes)?;
+        writer.draft.lanes = lanes(
+            writer.draft.lanes,
+            iterations.as_int(),
+            scalar_cost,
+            overlaps.max_lanes,
+        )?;
         writer.guard(iterations, overlaps)?;
         writer.write_body();
-        let vector_cost = writer.cost.ok_or("the target has no vector form of one of its operations")? + LOOP_OVERHEAD;
+        let vector_cost = writer
+            .cost
+            .ok_or("the target has no vector form of one of its operations")?
+            + LOOP_OVERHEAD;
         // The guards and the remainder cost something too, so the gain must be clear.
         if 4 * vector_cost > 3 * (scalar_cost + LOOP_OVERHEAD) * writer.draft.lanes as u32 {
             return Err("the vector code would be no faster");
         }
         writer.write_results();
-        writer.cost.map(|_| writer.draft).ok_or("the target has no vector form of one of its operations")
+        writer
+            .cost
+            .map(|_| writer.draft)
+            .ok_or("the target has no vector form of one of its operations")
     }
 
     pub fn summary(&self) -> String {
-        let guarded = if self.overlap_guards > 0 { ", if a check finds that its arrays do not overlap" } else { "" };
-        format!("loop vectorized: {} iterations at a time{guarded}", self.lanes)
+        let guarded = if self.overlap_guards > 0 {
+            ", if a check finds that its arrays do not overlap"
+        } else {
+            ""
+        };
+        format!(
+            "loop vectorized: {} iterations at a time{guarded}",
+            self.lanes
+        )
     }
 }
 
 /// The instructions that do a scalar iteration's work. Addressing and extension mostly come free.
 fn scalar_cost(func: &Function, survey: &Survey) -> u32 {
     let cost = |inst: &Inst| match inst {
-        _ if inst.result().is_some_and(|var| survey.linear(var.into()).is_some()) => 0,
-        Inst::Copy { .. } | Inst::Convert { op: Conversion::Truncate, .. } => 0,
+        _ if inst
+            .result()
+            .is_some_and(|var| survey.linear(var.into()).is_some()) =>
+        {
+            0
+        }
+        Inst::Copy { .. }
+        | Inst::Convert {
+            op: Conversion::Truncate,
+            ..
+        } => 0,
         Inst::Select(_) | Inst::Compare { .. } => 2,
         _ => 1,
     };
@@ -148,7 +177,12 @@ fn scalar_cost(func: &Function, survey: &Survey) -> u32 {
 }
 
 /// How many iterations to run at a time, when one vector holds `least`. More lanes leave a longer remainder.
-fn lanes(least: usize, iterations: Option<i64>, scalar_cost: u32, max_lanes: usize) -> Result<usize, Refusal> {
+fn lanes(
+    least: usize,
+    iterations: Option<i64>,
+    scalar_cost: u32,
+    max_lanes: usize,
+) -> Result<usize, Refusal> {
     if least > max_lanes {
         return Err("an iteration uses memory that a recent one has used");
     }
@@ -160,7 +194,10 @@ fn lanes(least: usize, iterations: Option<i64>, scalar_cost: u32, max_lanes: usi
         .into_iter()
         .filter(|&factor| factor * scalar_cost <= 2 * SMALL_BODY)
         .map(|factor| factor as usize * least);
-    Ok(unrolled.filter(|&lanes| lanes <= max_lanes).find(suits).unwrap_or(least))
+    Ok(unrolled
+        .filter(|&lanes| lanes <= max_lanes)
+        .find(suits)
+        .unwrap_or(least))
 }
 
 impl Writer<'_> {
@@ -176,13 +213,29 @@ impl Writer<'_> {
         self.close_reductions(&accumulators);
         let step = self.advances.first().map_or(1, |advance| advance.0);
         let (_, left) = self.advance(step);
-        let right = self.within(Section::Before, |this| this.scale(this.count, Type::I64, step));
-        self.draft.repeats = Test { cond: Cond::Ne, ty: Type::I64, left, right };
+        let right = self.within(Section::Before, |this| {
+            this.scale(this.count, Type::I64, step)
+        });
+        self.draft.repeats = Test {
+            cond: Cond::Ne,
+            ty: Type::I64,
+            left,
+            right,
+        };
         for &(step, before, after) in &self.advances {
-            let (Operand::Var(var), Operand::Var(dst)) = (before, after) else { continue };
+            let (Operand::Var(var), Operand::Var(dst)) = (before, after) else {
+                continue;
+            };
             let stride = Operand::Int(step * self.draft.lanes as i64);
-            self.draft.body.push((Inst::binary(dst, BinaryOp::Add, Type::I64, before, stride), branch_at));
-            self.draft.carried.push(Carried { var, initial: Operand::Int(0), next: after });
+            self.draft.body.push((
+                Inst::binary(dst, BinaryOp::Add, Type::I64, before, stride),
+                branch_at,
+            ));
+            self.draft.carried.push(Carried {
+                var,
+                initial: Operand::Int(0),
+                next: after,
+            });
         }
     }
 
@@ -190,11 +243,24 @@ impl Writer<'_> {
         self.section = Section::After;
         let survey = self.survey;
         let mut lasts: FxHashMap<Operand, Operand> = FxHashMap::default();
-        let mut last = |this: &mut Self, value: Operand| *lasts.entry(value).or_insert_with(|| this.last(value));
-        self.draft.resumes =
-            Test { left: last(self, survey.test.left), right: last(self, survey.test.right), ..survey.test };
-        self.draft.resumed = survey.phis.iter().map(|phi| (phi.id, last(self, phi.next))).collect();
-        self.draft.results = survey.live_out.iter().map(|&var| (var, last(self, var.into()))).collect();
+        let mut last = |this: &mut Self, value: Operand| {
+            *lasts.entry(value).or_insert_with(|| this.last(value))
+        };
+        self.draft.resumes = Test {
+            left: last(self, survey.test.left),
+            right: last(self, survey.test.right),
+            ..survey.test
+        };
+        self.draft.resumed = survey
+            .phis
+            .iter()
+            .map(|phi| (phi.id, last(self, phi.next)))
+            .collect();
+        self.draft.results = survey
+            .live_out
+            .iter()
+            .map(|&var| (var, last(self, var.into())))
+            .collect();
     }
 
     fn within<T>(&mut self, section: Section, write: impl FnOnce(&mut Self) -> T) -> T {
@@ -219,7 +285,13 @@ impl Writer<'_> {
     }
 
     fn charge(&mut self, cost: Option<u32>) {
-        let counted = cost.map(|cost| if self.section == Section::Body { cost } else { 0 });
+        let counted = cost.map(|cost| {
+            if self.section == Section::Body {
+                cost
+            } else {
+                0
+            }
+        });
         self.cost = self.cost.zip(counted).map(|(total, cost)| total + cost);
     }
 }

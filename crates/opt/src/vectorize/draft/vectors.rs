@@ -10,13 +10,19 @@ pub(super) fn int_lane(bytes: u32) -> Type {
 impl Writer<'_> {
     pub(super) fn op(&mut self, op: VectorOp, args: &[Operand]) -> Operand {
         self.charge(op.cost(self.target));
-        let call = |dst| IntrinsicCall { op: Intrinsic::Vector(op), args: args.into(), dst: Some(dst) };
+        let call = |dst| IntrinsicCall {
+            op: Intrinsic::Vector(op),
+            args: args.into(),
+            dst: Some(dst),
+        };
         self.compute(op.result_type(), |dst| Inst::Intrinsic(Box::new(call(dst))))
     }
 
     /// Applies an operation to the corresponding parts of its arguments.
     pub(super) fn each(&mut self, op: VectorOp, args: &[Parts]) -> Parts {
-        (0..args[0].len()).map(|part| self.op(op, &args.iter().map(|arg| arg[part]).collect::<Parts>())).collect()
+        (0..args[0].len())
+            .map(|part| self.op(op, &args.iter().map(|arg| arg[part]).collect::<Parts>()))
+            .collect()
     }
 
     /// Applies an operation to each part and the next.
@@ -40,8 +46,14 @@ impl Writer<'_> {
                 this.op(VectorOp::constant(lane, |_| bits.unwrap_or(0)), &[])
             }
             _ => {
-                let held = value.as_var().map_or(Type::I64, |var| this.func.type_of(var));
-                let op = if held == Type::I64 { Conversion::Truncate } else { Conversion::SignExtend };
+                let held = value
+                    .as_var()
+                    .map_or(Type::I64, |var| this.func.type_of(var));
+                let op = if held == Type::I64 {
+                    Conversion::Truncate
+                } else {
+                    Conversion::SignExtend
+                };
                 let value = this.convert(op, held, lane.widened(), value);
                 this.op(VectorOp::Splat(lane), &[value])
             }
@@ -56,11 +68,22 @@ impl Writer<'_> {
         let parts = match self.survey.linear(value) {
             Some(linear) => self.progression(value, linear.step, lane),
             None => {
-                let own =
-                    value.as_var().and_then(|var| self.widths.lane(var)).expect("a value that is wanted has lanes");
-                let nearer = int_lane(if own < lane { lane.bytes() / 2 } else { lane.bytes() * 2 });
+                let own = value
+                    .as_var()
+                    .and_then(|var| self.widths.lane(var))
+                    .expect("a value that is wanted has lanes");
+                let nearer = int_lane(if own < lane {
+                    lane.bytes() / 2
+                } else {
+                    lane.bytes() * 2
+                });
                 let parts = self.vector(value, nearer);
-                self.resize(parts, nearer, lane, self.widths.range(self.func, value).0 < 0)
+                self.resize(
+                    parts,
+                    nearer,
+                    lane,
+                    self.widths.range(self.func, value).0 < 0,
+                )
             }
         };
         self.vectors.insert((value, lane), parts.clone());
@@ -75,7 +98,10 @@ impl Writer<'_> {
         }
         let add = VectorOp::Lanes(LaneOp::Add, lane);
         let initial = self.within(Section::Before, |this| {
-            let distances = this.op(VectorOp::constant(lane, |at| (at as i64 * step) as u64), &[]);
+            let distances = this.op(
+                VectorOp::constant(lane, |at| (at as i64 * step) as u64),
+                &[],
+            );
             this.op(add, &[first, distances])
         });
         let stride = self.splat(Operand::Int(step * lane.lanes() as i64), lane);
@@ -91,7 +117,13 @@ impl Writer<'_> {
     }
 
     /// Extends or cuts integer lanes.
-    pub(super) fn resize(&mut self, mut parts: Parts, mut from: Type, to: Type, signed: bool) -> Parts {
+    pub(super) fn resize(
+        &mut self,
+        mut parts: Parts,
+        mut from: Type,
+        to: Type,
+        signed: bool,
+    ) -> Parts {
         while from < to {
             parts = self.widen(&parts, from, signed);
             from = int_lane(from.bytes() * 2);
@@ -104,8 +136,14 @@ impl Writer<'_> {
     }
 
     pub(super) fn widen(&mut self, parts: &[Operand], from: Type, signed: bool) -> Parts {
-        let halves =
-            if signed { [LaneOp::WidenLow, LaneOp::WidenHigh] } else { [LaneOp::UWidenLow, LaneOp::UWidenHigh] };
-        parts.iter().flat_map(|&part| halves.map(|half| self.op(VectorOp::Lanes(half, from), &[part]))).collect()
+        let halves = if signed {
+            [LaneOp::WidenLow, LaneOp::WidenHigh]
+        } else {
+            [LaneOp::UWidenLow, LaneOp::UWidenHigh]
+        };
+        parts
+            .iter()
+            .flat_map(|&part| halves.map(|half| self.op(VectorOp::Lanes(half, from), &[part])))
+            .collect()
     }
 }

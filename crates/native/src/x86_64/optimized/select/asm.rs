@@ -22,19 +22,34 @@ impl<'a> AsmSelector<'a> for Selector<'a, '_> {
     type Value = AsmValue;
 
     fn in_register(reg: Reg, is_address: bool) -> AsmValue {
-        if is_address { AsmValue::Mem(Mem::at(reg, 0)) } else { AsmValue::Reg(reg) }
+        if is_address {
+            AsmValue::Mem(Mem::at(reg, 0))
+        } else {
+            AsmValue::Reg(reg)
+        }
     }
 
     fn written_out(&mut self, place: AsmPlace) -> AsmValue {
         match place {
-            AsmPlace::Memory(Operand::Slot(slot, offset)) => AsmValue::Mem(Mem::new(Base::Slot(slot.raw()), offset)),
-            AsmPlace::Memory(Operand::Global(global, offset)) => AsmValue::Mem(Mem::new(Base::Global(global), offset)),
+            AsmPlace::Memory(Operand::Slot(slot, offset)) => {
+                AsmValue::Mem(Mem::new(Base::Slot(slot.raw()), offset))
+            }
+            AsmPlace::Memory(Operand::Global(global, offset)) => {
+                AsmValue::Mem(Mem::new(Base::Global(global), offset))
+            }
             _ => AsmValue::Constant,
         }
     }
 
     fn change_class(&mut self, dst: Reg, src: Reg, from: Type) {
-        sequences::convert_float(self, Conversion::Bitcast, from, other_class(from), dst, src.into());
+        sequences::convert_float(
+            self,
+            Conversion::Bitcast,
+            from,
+            other_class(from),
+            dst,
+            src.into(),
+        );
     }
 
     fn defining(regs: RegSet) -> Op {

@@ -9,9 +9,18 @@ use limpide_ir::{self as ir, BinaryOp, Operand, Type, UnaryOp};
 
 impl Selector<'_, '_> {
     /// Tells whether one of them does the operation.
-    pub(super) fn use_bmi(&mut self, op: BinaryOp, dst: Reg, ty: Type, left: Operand, right: Operand) -> bool {
+    pub(super) fn use_bmi(
+        &mut self,
+        op: BinaryOp,
+        dst: Reg,
+        ty: Type,
+        left: Operand,
+        right: Operand,
+    ) -> bool {
         let op = match op {
-            BinaryOp::And => return self.mask(dst, ty, left, right) || self.mask(dst, ty, right, left),
+            BinaryOp::And => {
+                return self.mask(dst, ty, left, right) || self.mask(dst, ty, right, left);
+            }
             _ if right.as_var().is_none() => return false,
             BinaryOp::Shl => BmiOp::Shl,
             BinaryOp::UShr => BmiOp::Shr,
@@ -25,17 +34,29 @@ impl Selector<'_, '_> {
 
     fn mask(&mut self, dst: Reg, ty: Type, value: Operand, mask: Operand) -> bool {
         let (bit, count) = match self.build.sole_definition(mask) {
-            Some(&ir::Inst::Unary { op: UnaryOp::Not, value: cleared, .. }) if value.as_var().is_some() => {
+            Some(&ir::Inst::Unary {
+                op: UnaryOp::Not,
+                value: cleared,
+                ..
+            }) if value.as_var().is_some() => {
                 let cleared = self.reg(cleared, ty);
                 self.bmi(BmiOp::AndNot, dst, ty, value, cleared);
                 return true;
             }
-            Some(&ir::Inst::Binary { op: BinaryOp::Add, left, right: Operand::Int(-1), .. }) => {
-                match self.build.sole_definition(left) {
-                    Some(&ir::Inst::Binary { op: BinaryOp::Shl, left, right, .. }) => (left, right),
-                    _ => return false,
-                }
-            }
+            Some(&ir::Inst::Binary {
+                op: BinaryOp::Add,
+                left,
+                right: Operand::Int(-1),
+                ..
+            }) => match self.build.sole_definition(left) {
+                Some(&ir::Inst::Binary {
+                    op: BinaryOp::Shl,
+                    left,
+                    right,
+                    ..
+                }) => (left, right),
+                _ => return false,
+            },
             _ => return false,
         };
         if bit != Operand::Int(1) {
@@ -54,6 +75,12 @@ impl Selector<'_, '_> {
 
     fn bmi(&mut self, op: BmiOp, dst: Reg, ty: Type, value: Operand, other: Reg) {
         let src = self.reg_mem(value, ty);
-        self.emit(Inst::Bmi { op, size: Size::of(ty), dst, src, other });
+        self.emit(Inst::Bmi {
+            op,
+            size: Size::of(ty),
+            dst,
+            src,
+            other,
+        });
     }
 }

@@ -22,7 +22,10 @@ impl Selector<'_, '_> {
         let func = self.build.func;
         let incoming = SYSTEM_V.parameter_registers(func);
         if let Some(area) = self.register_save_slot {
-            let all = SYSTEM_V.arguments.iter().fold(incoming, |all, regs| all.union(RegSet::of(regs)));
+            let all = SYSTEM_V
+                .arguments
+                .iter()
+                .fold(incoming, |all, regs| all.union(RegSet::of(regs)));
             self.build.emit(Op::Define(all));
             sequences::save_argument_registers(self, slot(area), &{ self.parameters });
         } else {
@@ -30,7 +33,9 @@ impl Selector<'_, '_> {
         }
         sequences::split_parameters(self, func);
         for (param, place) in SYSTEM_V.parameters(func) {
-            let Some(dst) = self.build.wanted(param.var) else { continue };
+            let Some(dst) = self.build.wanted(param.var) else {
+                continue;
+            };
             match (place, param.pass) {
                 (ArgPlace::Reg(reg), _) => self.build.copy(dst, reg),
                 (ArgPlace::Stack(offset), PassMode::ByValue { .. }) => {
@@ -42,10 +47,16 @@ impl Selector<'_, '_> {
                     let src = slot(ARGUMENTS_SLOT).plus(offset as i32);
                     self.emit(sequences::load(func.type_of(param.var), dst, src.into()));
                 }
-                (ArgPlace::Stack(offset), _) => self.build.define_constant(dst, Constant::Argument(offset)),
+                (ArgPlace::Stack(offset), _) => {
+                    self.build.define_constant(dst, Constant::Argument(offset))
+                }
                 (ArgPlace::Absent, _) => {
                     let src = self.x87_result();
-                    self.emit(Inst::Lea { size: Size::S64, dst, src });
+                    self.emit(Inst::Lea {
+                        size: Size::S64,
+                        dst,
+                        src,
+                    });
                 }
             }
         }
@@ -55,12 +66,19 @@ impl Selector<'_, '_> {
     }
 
     fn x87_result(&mut self) -> Mem {
-        slot(*self.x87_result_slot.get_or_insert_with(|| self.build.new_slot(32, 16)))
+        slot(
+            *self
+                .x87_result_slot
+                .get_or_insert_with(|| self.build.new_slot(32, 16)),
+        )
     }
 
     pub(super) fn return_results(&mut self, values: &[Operand]) {
         let func = self.build.func;
-        if func.previous(self.build.current).is_some_and(|id| self.is_tail_call(id)) {
+        if func
+            .previous(self.build.current)
+            .is_some_and(|id| self.is_tail_call(id))
+        {
             return;
         }
         if let Some(canary) = self.needs.canary {
@@ -87,7 +105,8 @@ impl Selector<'_, '_> {
     }
 
     fn is_tail_call(&self, id: InstId) -> bool {
-        let realigns = self.build.module.globals[self.build.func.global].has(ir::Attributes::REALIGNS_STACK);
+        let realigns =
+            self.build.module.globals[self.build.func.global].has(ir::Attributes::REALIGNS_STACK);
         self.needs.canary.is_none() && !realigns && self.build.may_jump_instead(&SYSTEM_V, id)
     }
 
@@ -114,7 +133,12 @@ impl Selector<'_, '_> {
         }
         let results = self.build.result_registers(&SYSTEM_V, call);
         sequences::join_arguments(self, &call.args);
-        self.build.emit(Op::Call { callee, arguments, results, catch: Catch::of(call) });
+        self.build.emit(Op::Call {
+            callee,
+            arguments,
+            results,
+            catch: Catch::of(call),
+        });
         sequences::split_results(self, &call.args);
         self.build.take_results(&SYSTEM_V, call);
         for arg in &call.args {
@@ -129,14 +153,19 @@ impl Selector<'_, '_> {
     pub(super) fn call_runtime(&mut self, function: Runtime, args: [Operand; 3]) {
         // The C library would use vector registers.
         if self.build.func.settings.general_registers_only {
-            let (source, op) =
-                if function == Runtime::CopyMemory { (RSI, PlainOp::RepMovsb) } else { (RAX, PlainOp::RepStosb) };
+            let (source, op) = if function == Runtime::CopyMemory {
+                (RSI, PlainOp::RepMovsb)
+            } else {
+                (RAX, PlainOp::RepStosb)
+            };
             for (reg, value) in [RDI, source, RCX].into_iter().zip(args) {
                 self.put(reg, value, Type::I64);
             }
             return self.emit(Inst::Plain(op));
         }
-        let arguments = self.build.give_arguments(&SYSTEM_V, &args.map(|value| Arg::scalar(Type::I64, value)));
+        let arguments = self
+            .build
+            .give_arguments(&SYSTEM_V, &args.map(|value| Arg::scalar(Type::I64, value)));
         self.build.emit(Op::Call {
             callee: Callee::Direct(Symbol::Runtime(function)),
             arguments,
@@ -161,7 +190,11 @@ impl Selector<'_, '_> {
             }
         }
         let align = self.needs.outgoing_align.max(16);
-        self.needs.outgoing_bytes = self.needs.outgoing_bytes.checked_next_multiple_of(align).unwrap_or(u32::MAX);
+        self.needs.outgoing_bytes = self
+            .needs
+            .outgoing_bytes
+            .checked_next_multiple_of(align)
+            .unwrap_or(u32::MAX);
         (self.needs.outgoing_bytes, align)
     }
 
@@ -182,13 +215,16 @@ impl Selector<'_, '_> {
     fn store_stack_arguments(&mut self, args: &[Arg]) {
         let mut assigner = SYSTEM_V.assigner();
         for arg in args {
-            let ArgPlace::Stack(offset) = assigner.assign(arg.ty, arg.pass) else { continue };
+            let ArgPlace::Stack(offset) = assigner.assign(arg.ty, arg.pass) else {
+                continue;
+            };
             let to = Mem::at(RSP, offset as i32);
             match arg.pass {
                 PassMode::ByValue { size, .. }
                     if let Operand::Slot(slot, 0) = arg.value
                         && self.build.survey.facts.is_only_argument(slot)
-                        && self.build.func.slots[slot].size <= size.min(MAX_INLINE_BYTES as u32).into() =>
+                        && self.build.func.slots[slot].size
+                            <= size.min(MAX_INLINE_BYTES as u32).into() =>
                 {
                     self.build.drop_slot(slot);
                     self.argument_objects.insert(arg.value, to);
@@ -199,7 +235,11 @@ impl Selector<'_, '_> {
                 }
                 PassMode::ByValue { size, .. } => {
                     self.put(RSI, arg.value, Type::I64);
-                    self.emit(Inst::Lea { size: Size::S64, dst: RDI, src: to });
+                    self.emit(Inst::Lea {
+                        size: Size::S64,
+                        dst: RDI,
+                        src: to,
+                    });
                     self.put(RCX, Operand::Int(size.into()), Type::I64);
                     self.emit(Inst::Plain(PlainOp::RepMovsb));
                 }

@@ -21,7 +21,8 @@ impl Selector<'_, '_> {
         match call.op {
             Intrinsic::Alloca { align } => {
                 self.needs.is_dynamic = true;
-                let ((outgoing, stack_align), size) = (self.measure_calls(), self.reg(args[0], Type::I64));
+                let ((outgoing, stack_align), size) =
+                    (self.measure_calls(), self.reg(args[0], Type::I64));
                 sequences::alloca(self, dst, size, align.max(stack_align), outgoing as i32);
             }
             Intrinsic::StackSave => {
@@ -35,13 +36,19 @@ impl Selector<'_, '_> {
             }
             Intrinsic::VaStart => {
                 let size = REGISTER_SAVE_BYTES.into();
-                let area = *self.register_save_slot.get_or_insert_with(|| self.build.new_slot(size, 16));
+                let area = *self
+                    .register_save_slot
+                    .get_or_insert_with(|| self.build.new_slot(size, 16));
                 let (list, named) = (self.pointee(args[0]), self.parameters);
                 sequences::va_start(self, list, slot(area), slot(ARGUMENTS_SLOT), &named);
             }
             Intrinsic::FrameAddress => {
                 self.needs.shows_frame_pointer = true;
-                self.emit(Inst::Lea { size: Size::S64, dst, src: slot(ARGUMENTS_SLOT).plus(-16) });
+                self.emit(Inst::Lea {
+                    size: Size::S64,
+                    dst,
+                    src: slot(ARGUMENTS_SLOT).plus(-16),
+                });
             }
             Intrinsic::ReturnAddress => self.mov(Size::S64, dst, slot(ARGUMENTS_SLOT).plus(-8)),
             Intrinsic::ThreadLocal => self.thread_local(dst, args[0]),
@@ -72,8 +79,14 @@ impl Selector<'_, '_> {
             Intrinsic::Vector(op) => self.vector(op, dst, args),
             Intrinsic::EnterScope(_) => {}
             Intrinsic::Member | Intrinsic::Object => self.put(dst, args[0], Type::I64),
-            Intrinsic::IsConstant(_) => self.put(dst, Operand::Int(args[0].bits().is_some().into()), Type::I32),
-            Intrinsic::ObjectSize { kind, .. } => self.put(dst, Operand::Int(if kind < 2 { -1 } else { 0 }), Type::I64),
+            Intrinsic::IsConstant(_) => self.put(
+                dst,
+                Operand::Int(args[0].bits().is_some().into()),
+                Type::I32,
+            ),
+            Intrinsic::ObjectSize { kind, .. } => {
+                self.put(dst, Operand::Int(if kind < 2 { -1 } else { 0 }), Type::I64)
+            }
         }
     }
 
@@ -82,19 +95,37 @@ impl Selector<'_, '_> {
             return self.fail(message);
         }
         let count = sequences::constant_count(op, args);
-        let args = args[..args.len() - usize::from(count.is_some())].iter().enumerate();
-        let regs: SmallVec<[Reg; 3]> = args.map(|(index, &arg)| self.reg(arg, op.arg_type(index))).collect();
+        let args = args[..args.len() - usize::from(count.is_some())]
+            .iter()
+            .enumerate();
+        let regs: SmallVec<[Reg; 3]> = args
+            .map(|(index, &arg)| self.reg(arg, op.arg_type(index)))
+            .collect();
         let result = sequences::vector(self, op, &regs, count);
         self.build.copy(dst, result);
     }
 
     fn thread_local(&mut self, dst: Reg, variable: Operand) {
-        let Operand::Global(global, offset) = variable else { unreachable!("a thread-local variable is a global") };
+        let Operand::Global(global, offset) = variable else {
+            unreachable!("a thread-local variable is a global")
+        };
         let model = sequences::tls_model(self.build.module, self.options, global);
-        let address = if model == TlsModel::GeneralDynamic { RAX } else { dst };
-        self.emit(Inst::ThreadAddress { model, dst: address, global });
+        let address = if model == TlsModel::GeneralDynamic {
+            RAX
+        } else {
+            dst
+        };
+        self.emit(Inst::ThreadAddress {
+            model,
+            dst: address,
+            global,
+        });
         if offset != 0 {
-            self.emit(Inst::Lea { size: Size::S64, dst, src: Mem::at(address, offset) });
+            self.emit(Inst::Lea {
+                size: Size::S64,
+                dst,
+                src: Mem::at(address, offset),
+            });
         } else if address != dst {
             self.build.copy(dst, address);
         }

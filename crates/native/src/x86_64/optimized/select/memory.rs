@@ -10,7 +10,11 @@ use limpide_ir::{self as ir, Access, Address, Operand, Type, Var};
 
 impl Selector<'_, '_> {
     pub(super) fn load(&mut self, dst: Var, address: Address, access: Access) {
-        let (ty, dst, src) = (self.build.func.type_of(dst), self.build.var(dst), self.address(address));
+        let (ty, dst, src) = (
+            self.build.func.type_of(dst),
+            self.build.var(dst),
+            self.address(address),
+        );
         self.emit(extension(access.signed, access.ty, ty, dst, src.into()));
     }
 
@@ -24,9 +28,22 @@ impl Selector<'_, '_> {
 
     pub(super) fn store_operand(&mut self, dst: Mem, value: Operand, ty: Type) {
         let size = Size::of(ty);
-        let bits = value.bits().map(|bits| if size == Size::S64 { bits as i64 } else { i64::from(bits as i32) });
-        if let Some(bits) = bits.and_then(|bits| i32::try_from(bits).ok()).filter(|_| ty != Type::V128) {
-            return self.emit(Inst::Store { size, dst, src: bits.into() });
+        let bits = value.bits().map(|bits| {
+            if size == Size::S64 {
+                bits as i64
+            } else {
+                i64::from(bits as i32)
+            }
+        });
+        if let Some(bits) = bits
+            .and_then(|bits| i32::try_from(bits).ok())
+            .filter(|_| ty != Type::V128)
+        {
+            return self.emit(Inst::Store {
+                size,
+                dst,
+                src: bits.into(),
+            });
         }
         let src = self.reg(value, ty.widened());
         self.emit(sequences::store(ty, dst, src));
@@ -34,12 +51,21 @@ impl Selector<'_, '_> {
 
     /// Selects `*address op= x`, if that is what storing `value` amounts to.
     fn update_in_place(&mut self, dst: Mem, address: Address, value: Operand, ty: Type) -> bool {
-        let Some(&ir::Inst::Binary { op, ty: wide, left, right, .. }) = self.build.sole_definition(value) else {
+        let Some(&ir::Inst::Binary {
+            op,
+            ty: wide,
+            left,
+            right,
+            ..
+        }) = self.build.sole_definition(value)
+        else {
             return false;
         };
         let is_old_value = |operand| {
             let load = self.build.sinkable_load(operand);
-            load.is_some_and(|(from, access)| from.normalized() == address.normalized() && access.ty == ty)
+            load.is_some_and(|(from, access)| {
+                from.normalized() == address.normalized() && access.ty == ty
+            })
         };
         let (op, other) = match AluOp::of(op) {
             Some(alu) if is_old_value(left) => (alu, right),
@@ -50,7 +76,12 @@ impl Selector<'_, '_> {
             Operand::Int(value) if ty < Type::I64 => RegImm::Imm(ty.signed(value) as i32),
             _ => self.reg_imm(other, wide),
         };
-        self.emit(Inst::AluMem { op, size: Size::of(ty), dst, src });
+        self.emit(Inst::AluMem {
+            op,
+            size: Size::of(ty),
+            dst,
+            src,
+        });
         true
     }
 
@@ -64,7 +95,10 @@ impl Selector<'_, '_> {
 
     pub(super) fn fill_memory(&mut self, to: Operand, byte: u8, size: u64) {
         if size > MAX_INLINE_BYTES {
-            return self.call_runtime(Runtime::FillMemory, [to, Operand::Int(byte.into()), Operand::Int(size as i64)]);
+            return self.call_runtime(
+                Runtime::FillMemory,
+                [to, Operand::Int(byte.into()), Operand::Int(size as i64)],
+            );
         }
         let to = self.pointee(to);
         sequences::fill_bytes(self, to, byte, size);

@@ -75,10 +75,14 @@ pub fn select<'a>(
 ) -> Result<FrameNeeds, Diagnostic> {
     let (mut parameters, mut argument_objects) = (SYSTEM_V.assigner(), FxHashMap::default());
     for param in &build.func.params {
-        if let ArgPlace::Stack(offset) = parameters.assign(build.func.type_of(param.var), param.pass)
+        if let ArgPlace::Stack(offset) =
+            parameters.assign(build.func.type_of(param.var), param.pass)
             && matches!(param.pass, PassMode::ByValue { .. })
         {
-            argument_objects.insert(param.var.into(), Mem::new(Base::Slot(ARGUMENTS_SLOT), offset as i32));
+            argument_objects.insert(
+                param.var.into(),
+                Mem::new(Base::Slot(ARGUMENTS_SLOT), offset as i32),
+            );
         }
     }
 
@@ -86,8 +90,16 @@ pub fn select<'a>(
         parameters.exhaust_float_registers();
     }
     let realigns = build.module.globals[build.func.global].has(Attributes::REALIGNS_STACK);
-    let outgoing_align = if realigns { crate::x86_64::FORCED_ALIGN } else { 0 };
-    let needs = FrameNeeds { canary: build.new_canary(), outgoing_align, ..FrameNeeds::default() };
+    let outgoing_align = if realigns {
+        crate::x86_64::FORCED_ALIGN
+    } else {
+        0
+    };
+    let needs = FrameNeeds {
+        canary: build.new_canary(),
+        outgoing_align,
+        ..FrameNeeds::default()
+    };
     let mut selector = Selector {
         build,
         options,
@@ -129,12 +141,33 @@ impl<'a> machine::Selector<'a> for Selector<'a, '_> {
     fn instruction(&mut self, inst: &'a ir::Inst) {
         match *inst {
             ir::Inst::Unary { dst, op, ty, value } => self.unary(dst, op, ty, value),
-            ir::Inst::Binary { dst, op, ty, left, right, .. } => self.binary(dst, op, ty, left, right),
-            ir::Inst::Convert { dst, op, from, to, value } => self.convert(dst, op, from, to, value),
+            ir::Inst::Binary {
+                dst,
+                op,
+                ty,
+                left,
+                right,
+                ..
+            } => self.binary(dst, op, ty, left, right),
+            ir::Inst::Convert {
+                dst,
+                op,
+                from,
+                to,
+                value,
+            } => self.convert(dst, op, from, to, value),
             ir::Inst::Compare { dst, test } => self.materialize_test(dst, test),
             ir::Inst::Select(ref select) => self.choose(select),
-            ir::Inst::Load { dst, address, access } => self.load(dst, address, access),
-            ir::Inst::Store { address, value, access } => self.store(address, value, access),
+            ir::Inst::Load {
+                dst,
+                address,
+                access,
+            } => self.load(dst, address, access),
+            ir::Inst::Store {
+                address,
+                value,
+                access,
+            } => self.store(address, value, access),
             ir::Inst::CopyMemory { to, from, size, .. } => self.copy_memory(to, from, size),
             ir::Inst::FillMemory { to, byte, size, .. } => self.fill_memory(to, byte, size),
             ir::Inst::Call(ref call) => self.call(call),
@@ -146,13 +179,17 @@ impl<'a> machine::Selector<'a> for Selector<'a, '_> {
             }
             ir::Inst::Switch(ref switch) => self.switch(switch),
             ir::Inst::IndirectJump(ref jump) => {
-                let address = if self.build.func.settings.protections.indirect_branch == Thunk::Keep {
+                let address = if self.build.func.settings.protections.indirect_branch == Thunk::Keep
+                {
                     self.reg_mem(jump.address, Type::I64)
                 } else {
                     self.put(R11, jump.address, Type::I64);
                     R11.into()
                 };
-                self.build.emit(Op::Dispatch { address, is_computed_goto: true });
+                self.build.emit(Op::Dispatch {
+                    address,
+                    is_computed_goto: true,
+                });
             }
             _ => unreachable!("the builder takes care of {inst:?}"),
         }
@@ -163,14 +200,26 @@ impl Emit for Selector<'_, '_> {
     #[inline]
     fn emit(&mut self, inst: Inst) {
         match inst {
-            Inst::Mov { size: Size::S64, dst, src: RegMem::Reg(src) }
-            | Inst::Sse { op: SseOp::Movaps, dst, src: RegMem::Reg(src), .. }
-                if dst != RSP && src != RSP =>
-            {
+            Inst::Mov {
+                size: Size::S64,
+                dst,
+                src: RegMem::Reg(src),
+            }
+            | Inst::Sse {
+                op: SseOp::Movaps,
+                dst,
+                src: RegMem::Reg(src),
+                ..
+            } if dst != RSP && src != RSP => {
                 self.build.copy(dst, src);
             }
             // The idiom for zero does not depend on what the register held.
-            Inst::Sse { op: SseOp::Xorps, dst, src, .. } if src == dst.into() => {
+            Inst::Sse {
+                op: SseOp::Xorps,
+                dst,
+                src,
+                ..
+            } if src == dst.into() => {
                 self.build.emit(Op::Undefined(dst));
                 self.build.emit(Op::Real(inst));
             }
@@ -179,7 +228,11 @@ impl Emit for Selector<'_, '_> {
     }
 
     fn temp(&mut self, class: RegClass) -> Reg {
-        self.build.temp(if class == RegClass::Int { Type::I64 } else { Type::V128 })
+        self.build.temp(if class == RegClass::Int {
+            Type::I64
+        } else {
+            Type::V128
+        })
     }
 
     fn constant(&mut self, bytes: &[u8]) -> Mem {
@@ -191,7 +244,14 @@ impl Emit for Selector<'_, '_> {
     }
 
     fn scratch(&mut self) -> Mem {
-        Mem::new(Base::Slot(*self.scratch_slot.get_or_insert_with(|| self.build.new_slot(16, 16))), 0)
+        Mem::new(
+            Base::Slot(
+                *self
+                    .scratch_slot
+                    .get_or_insert_with(|| self.build.new_slot(16, 16)),
+            ),
+            0,
+        )
     }
 }
 
@@ -208,7 +268,11 @@ fn immediate(operand: Operand, ty: Type) -> Option<i32> {
 impl Selector<'_, '_> {
     /// Reports the first error of the function. Selection goes on, but its result is dropped.
     fn fail(&mut self, message: impl Into<String>) {
-        self.error = Some(Diagnostic::error(Stage::Semantic, self.build.func.loc(self.build.current), message));
+        self.error = Some(Diagnostic::error(
+            Stage::Semantic,
+            self.build.func.loc(self.build.current),
+            message,
+        ));
     }
 
     #[inline]
@@ -224,7 +288,10 @@ impl Selector<'_, '_> {
     /// The memory that an operand is loaded from, if an instruction of type `ty` can read it there.
     #[inline]
     fn sunk_load(&mut self, operand: Operand, ty: Type) -> Option<Mem> {
-        let (address, _) = self.build.sinkable_load(operand).filter(|(_, access)| access.ty == ty)?;
+        let (address, _) = self
+            .build
+            .sinkable_load(operand)
+            .filter(|(_, access)| access.ty == ty)?;
         Some(self.address(address))
     }
 
@@ -234,7 +301,9 @@ impl Selector<'_, '_> {
         match operand {
             Operand::F32(bits) => self.constant(&bits.to_le_bytes()).into(),
             Operand::F64(bits) => self.constant(&bits.to_le_bytes()).into(),
-            _ => self.sunk_load(operand, ty).map_or_else(|| self.reg(operand, ty).into(), RegMem::Mem),
+            _ => self
+                .sunk_load(operand, ty)
+                .map_or_else(|| self.reg(operand, ty).into(), RegMem::Mem),
         }
     }
 

@@ -30,16 +30,29 @@ impl<'a> SwitchSelector<'a> for Selector<'a, '_> {
     }
 
     fn branch_if_bit(&mut self, mask: Reg, bit: Reg) {
-        self.emit(Inst::BitTest { size: Size::S64, word: mask, bit: bit.into() });
+        self.emit(Inst::BitTest {
+            size: Size::S64,
+            word: mask,
+            bit: bit.into(),
+        });
         self.build.emit(Op::Branch(Condition::Flags(Cc::B)));
     }
 
     fn dispatch(&mut self, table: Reg, index: Reg) {
         let dst = self.build.temp(Type::I64);
         let src = Mem::at(table, 0).indexed(index, 4).into();
-        self.emit(Inst::Extend { signed: true, from: Size::S32, to: Size::S64, dst, src });
+        self.emit(Inst::Extend {
+            signed: true,
+            from: Size::S32,
+            to: Size::S64,
+            dst,
+            src,
+        });
         self.alu(AluOp::Add, Size::S64, dst, table);
-        self.build.emit(Op::Dispatch { address: dst.into(), is_computed_goto: false });
+        self.build.emit(Op::Dispatch {
+            address: dst.into(),
+            is_computed_goto: false,
+        });
     }
 
     /// It is extended with zeros to 64 bits.

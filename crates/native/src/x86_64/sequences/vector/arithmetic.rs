@@ -86,11 +86,21 @@ impl<E: Emit> Packed<'_, E> {
     fn widen(&mut self, op: LaneOp, lane: Type, a: Reg) -> Reg {
         let is_high = matches!(op, LaneOp::WidenHigh | LaneOp::UWidenHigh);
         if lane == F32 {
-            let half = if is_high { self.by(Pshufd, a, UPPER_PAIR) } else { a };
+            let half = if is_high {
+                self.by(Pshufd, a, UPPER_PAIR)
+            } else {
+                a
+            };
             return self.run(Cvtps2pd, half, half);
         }
-        let interleave =
-            by_lane(lane, if is_high { [Punpckhbw, Punpckhwd, Punpckhdq] } else { [Punpcklbw, Punpcklwd, Punpckldq] });
+        let interleave = by_lane(
+            lane,
+            if is_high {
+                [Punpckhbw, Punpckhwd, Punpckhdq]
+            } else {
+                [Punpcklbw, Punpcklwd, Punpckldq]
+            },
+        );
         if op >= LaneOp::UWidenLow {
             let zero = self.every(I64, 0);
             self.run(interleave, a, zero)
@@ -99,7 +109,11 @@ impl<E: Emit> Packed<'_, E> {
             self.run(interleave, a, sign)
         } else {
             let doubled = self.run(interleave, a, a);
-            self.by(by_lane(lane, [PsrawImm, PsradImm]), doubled, lane.bits() as u8)
+            self.by(
+                by_lane(lane, [PsrawImm, PsradImm]),
+                doubled,
+                lane.bits() as u8,
+            )
         }
     }
 
@@ -110,7 +124,11 @@ impl<E: Emit> Packed<'_, E> {
             return self.then(zero, Pcmpgtb, a);
         }
         let halves = self.by(PsradImm, a, 31);
-        if lane == I64 { self.by(Pshufd, halves, UPPER_HALVES) } else { halves }
+        if lane == I64 {
+            self.by(Pshufd, halves, UPPER_HALVES)
+        } else {
+            halves
+        }
     }
 
     pub(super) fn binary(&mut self, op: LaneOp, lane: Type, a: Reg, b: Reg) -> Reg {
@@ -123,7 +141,11 @@ impl<E: Emit> Packed<'_, E> {
             (Narrow, _) => return self.narrow(lane, a, b),
             (UMin | UMax, I16) => {
                 let excess = self.run(Psubusw, a, b);
-                return if op == UMin { self.run(Psubw, a, excess) } else { self.then(excess, Paddw, b) };
+                return if op == UMin {
+                    self.run(Psubw, a, excess)
+                } else {
+                    self.then(excess, Paddw, b)
+                };
             }
             (Min, _) => Cond::SLt,
             (Max, _) => Cond::SGt,
@@ -143,13 +165,22 @@ impl<E: Emit> Packed<'_, E> {
             return self.then(even, Por, odd);
         }
         let lower = self.run(Pmuludq, a, b);
-        let (upper_a, upper_b) = (self.by(Pshufd, a, UPPER_HALVES), self.by(Pshufd, b, UPPER_HALVES));
+        let (upper_a, upper_b) = (
+            self.by(Pshufd, a, UPPER_HALVES),
+            self.by(Pshufd, b, UPPER_HALVES),
+        );
         if lane == I32 {
             let upper = self.then(upper_a, Pmuludq, upper_b);
-            let (even, odd) = (self.by(Pshufd, lower, EVEN_LANES), self.by(Pshufd, upper, EVEN_LANES));
+            let (even, odd) = (
+                self.by(Pshufd, lower, EVEN_LANES),
+                self.by(Pshufd, upper, EVEN_LANES),
+            );
             return self.then(even, Punpckldq, odd);
         }
-        let (one, other) = (self.then(upper_a, Pmuludq, b), self.then(upper_b, Pmuludq, a));
+        let (one, other) = (
+            self.then(upper_a, Pmuludq, b),
+            self.then(upper_b, Pmuludq, a),
+        );
         let crossed = self.then(one, Paddq, other);
         let crossed = self.by(PsllqImm, crossed, 32);
         self.then(lower, Paddq, crossed)
@@ -171,7 +202,11 @@ impl<E: Emit> Packed<'_, E> {
             }
             _ => self.run(Cvtpd2ps, half, half),
         });
-        let join = if lane == F64 { Punpcklqdq } else { by_precision(lane, Packssdw, Packuswb) };
+        let join = if lane == F64 {
+            Punpcklqdq
+        } else {
+            by_precision(lane, Packssdw, Packuswb)
+        };
         self.then(low, join, high)
     }
 
@@ -204,14 +239,20 @@ impl<E: Emit> Packed<'_, E> {
     fn shift_bytes(&mut self, op: LaneOp, a: Reg, count: Count) -> Reg {
         let shifted = self.shift(op, I16, a, count);
         if let Ok(count) = count {
-            let kept =
-                if op == LaneOp::Shl { u8::MAX.checked_shl(count.into()) } else { u8::MAX.checked_shr(count.into()) };
+            let kept = if op == LaneOp::Shl {
+                u8::MAX.checked_shl(count.into())
+            } else {
+                u8::MAX.checked_shr(count.into())
+            };
             let mask = self.every(I8, kept.unwrap_or(0).into());
             return self.then(shifted, Pand, mask);
         }
         let untainted: u64 = if op == LaneOp::Shl { 0x00ff } else { 0xff00 };
         let (mask, other_mask) = (self.every(I16, untainted), self.every(I16, !untainted));
-        let (shifted, other) = (self.then(shifted, Pand, mask), self.run(Pand, a, other_mask));
+        let (shifted, other) = (
+            self.then(shifted, Pand, mask),
+            self.run(Pand, a, other_mask),
+        );
         let other = self.shift(op, I16, other, count);
         self.then(shifted, Por, other)
     }
@@ -221,7 +262,13 @@ impl<E: Emit> Packed<'_, E> {
         let predicate = match cond {
             SLt | ULt | FGt | FGe => return self.compare(cond.swapped(), lane, b, a),
             Ne | SLe | SGe | ULe | UGe => {
-                let opposite = self.compare(cond.negated().expect("an integer condition has an opposite"), lane, a, b);
+                let opposite = self.compare(
+                    cond.negated()
+                        .expect("an integer condition has an opposite"),
+                    lane,
+                    a,
+                    b,
+                );
                 let ones = self.every(I64, u64::MAX);
                 return self.then(opposite, Pxor, ones);
             }
@@ -252,14 +299,21 @@ impl<E: Emit> Packed<'_, E> {
     /// Only signed lanes of up to 32 bits can be compared. Flipping the top bit orders an unsigned one as they are.
     fn greater(&mut self, signed: bool, lane: Type, mut a: Reg, mut b: Reg) -> Reg {
         if !signed || lane == I64 {
-            let flips = if signed { self.every(I64, 1 << 31) } else { self.signs(lane.min(I32)) };
+            let flips = if signed {
+                self.every(I64, 1 << 31)
+            } else {
+                self.signs(lane.min(I32))
+            };
             (a, b) = (self.run(Pxor, a, flips), self.run(Pxor, b, flips));
         }
         let greater = self.run(by_lane(lane, [Pcmpgtb, Pcmpgtw, Pcmpgtd, Pcmpgtd]), a, b);
         if lane != I64 {
             return greater;
         }
-        let (equal, lower) = (self.then(a, Pcmpeqd, b), self.by(Pshufd, greater, LOWER_HALVES));
+        let (equal, lower) = (
+            self.then(a, Pcmpeqd, b),
+            self.by(Pshufd, greater, LOWER_HALVES),
+        );
         let by_lower = self.then(equal, Pand, lower);
         let upper = self.then(by_lower, Por, greater);
         self.by(Pshufd, upper, UPPER_HALVES)

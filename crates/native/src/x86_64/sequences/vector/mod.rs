@@ -16,8 +16,12 @@ use limpide_ir::{LaneOp, Operand, Type, VectorOp};
 
 /// The count of a shift, if it is known: that argument then needs no register.
 pub fn constant_count(op: VectorOp, args: &[Operand]) -> Option<u8> {
-    let VectorOp::Lanes(LaneOp::Shl | LaneOp::UShr | LaneOp::SShr, _) = op else { return None };
-    args[1].as_int().map(|count| u8::try_from(count).unwrap_or(u8::MAX))
+    let VectorOp::Lanes(LaneOp::Shl | LaneOp::UShr | LaneOp::SShr, _) = op else {
+        return None;
+    };
+    args[1]
+        .as_int()
+        .map(|count| u8::try_from(count).unwrap_or(u8::MAX))
 }
 
 /// Returns the register that holds the result, which may be an argument's. The target must have the operation.
@@ -54,11 +58,20 @@ fn by_precision(lane: Type, single: SseOp, double: SseOp) -> SseOp {
 impl<E: Emit> Packed<'_, E> {
     /// `a op b` in a new register. An instruction that does not read its destination ignores `a`.
     fn with(&mut self, op: SseOp, a: Reg, b: impl Into<RegMem>, imm: u8) -> Reg {
-        let dst = self.0.temp(if op.encoding().has(INT_DST) { RegClass::Int } else { RegClass::Float });
+        let dst = self.0.temp(if op.encoding().has(INT_DST) {
+            RegClass::Int
+        } else {
+            RegClass::Float
+        });
         if op.encoding().has(UPDATE) {
             self.0.sse(Movaps, dst, a);
         }
-        self.0.emit(Inst::Sse { op, dst, src: b.into(), imm });
+        self.0.emit(Inst::Sse {
+            op,
+            dst,
+            src: b.into(),
+            imm,
+        });
         dst
     }
 
@@ -79,7 +92,8 @@ impl<E: Emit> Packed<'_, E> {
 
     /// A constant with the same bits in every lane.
     fn every(&mut self, lane: Type, bits: u64) -> Mem {
-        self.0.constant(&VectorOp::Splat(lane).evaluate(&[bits.into()]).to_le_bytes())
+        self.0
+            .constant(&VectorOp::Splat(lane).evaluate(&[bits.into()]).to_le_bytes())
     }
 
     fn signs(&mut self, lane: Type) -> Mem {
@@ -87,7 +101,10 @@ impl<E: Emit> Packed<'_, E> {
     }
 
     fn load(&mut self, bits: u128) -> Reg {
-        let (dst, constant) = (self.0.temp(RegClass::Float), self.0.constant(&bits.to_le_bytes()));
+        let (dst, constant) = (
+            self.0.temp(RegClass::Float),
+            self.0.constant(&bits.to_le_bytes()),
+        );
         self.then(dst, Movaps, constant)
     }
 }

@@ -21,7 +21,15 @@ impl<E: Emit> Packed<'_, E> {
         if lane.is_float() {
             scalar
         } else {
-            self.run(if lane == I64 { MovqFromInt } else { MovdFromInt }, scalar, scalar)
+            self.run(
+                if lane == I64 {
+                    MovqFromInt
+                } else {
+                    MovdFromInt
+                },
+                scalar,
+                scalar,
+            )
         }
     }
 
@@ -33,7 +41,15 @@ impl<E: Emit> Packed<'_, E> {
         if lane <= I16 {
             low = self.by(Pshuflw, low, 0);
         }
-        self.by(Pshufd, low, if lane.bytes() == 8 { fields(&[0, 1, 0, 1]) } else { 0 })
+        self.by(
+            Pshufd,
+            low,
+            if lane.bytes() == 8 {
+                fields(&[0, 1, 0, 1])
+            } else {
+                0
+            },
+        )
     }
 
     pub(super) fn extract(&mut self, lane: Type, index: u8, a: Reg) -> Reg {
@@ -43,12 +59,25 @@ impl<E: Emit> Packed<'_, E> {
             return dst;
         }
         let first = index * (lane.bytes() / 4) as u8;
-        let low = if index == 0 { a } else { self.by(Pshufd, a, fields(&[first, first + 1, 0, 0])) };
-        if lane.is_float() { low } else { self.run(if lane == I64 { MovqToInt } else { MovdToInt }, low, low) }
+        let low = if index == 0 {
+            a
+        } else {
+            self.by(Pshufd, a, fields(&[first, first + 1, 0, 0]))
+        };
+        if lane.is_float() {
+            low
+        } else {
+            self.run(if lane == I64 { MovqToInt } else { MovdToInt }, low, low)
+        }
     }
 
     fn extract_narrow(&mut self, dst: Reg, lane: Type, index: u8, a: Reg) {
-        self.0.emit(Inst::Sse { op: Pextrw, dst, src: a.into(), imm: if lane == I8 { index / 2 } else { index } });
+        self.0.emit(Inst::Sse {
+            op: Pextrw,
+            dst,
+            src: a.into(),
+            imm: if lane == I8 { index / 2 } else { index },
+        });
         match (lane, index % 2) {
             (I8, 0) => self.0.alu(AluOp::And, Size::S32, dst, 0xff),
             (I8, _) => self.0.shift(ShiftOp::Shr, Size::S32, dst, 8),
@@ -77,7 +106,13 @@ impl<E: Emit> Packed<'_, E> {
             I16 => self.with(Pinsrw, a, scalar, index),
             _ => {
                 let (new, size) = (self.lifted(lane, scalar), lane.bytes() as u8);
-                let source = |byte: u8| if byte / size == index { 16 + byte % size } else { byte };
+                let source = |byte: u8| {
+                    if byte / size == index {
+                        16 + byte % size
+                    } else {
+                        byte
+                    }
+                };
                 self.shuffle(std::array::from_fn(|byte| source(byte as u8)), a, new)
             }
         }
@@ -94,7 +129,13 @@ impl<E: Emit> Packed<'_, E> {
         if sources.contains(&ZERO_BYTE) {
             return self.shuffle_with_zeros(sources, a, b);
         }
-        let from = |lane: Type, source: u8| if usize::from(source) < lane.lanes() { a } else { b };
+        let from = |lane: Type, source: u8| {
+            if usize::from(source) < lane.lanes() {
+                a
+            } else {
+                b
+            }
+        };
         if let Some((op, lane, lanes)) = interleaving(&sources) {
             return self.run(op, from(lane, lanes[0]), from(lane, lanes[1]));
         }
@@ -102,14 +143,26 @@ impl<E: Emit> Packed<'_, E> {
             return self.shuffle_quarters(&lanes, [0, 1, 2, 3].map(|at| from(I32, lanes[at])));
         }
         let words = shuffled_lanes(&sources, I16);
-        if let Some(words) = words.as_ref().filter(|words| (0..8).all(|at| words[at] / 4 == at as u8 / 4)) {
-            let halves = [Pshuflw, Pshufhw].into_iter().zip(words.chunks(4).map(fields));
+        if let Some(words) = words
+            .as_ref()
+            .filter(|words| (0..8).all(|at| words[at] / 4 == at as u8 / 4))
+        {
+            let halves = [Pshuflw, Pshufhw]
+                .into_iter()
+                .zip(words.chunks(4).map(fields));
             return halves
                 .filter(|half| half.1 != fields(&[0, 1, 2, 3]))
                 .fold(a, |value, (op, imm)| self.by(op, value, imm));
         }
-        let (dst, low, high) = (self.run(Movaps, a, a), self.0.temp(RegClass::Int), self.0.temp(RegClass::Int));
-        for (imm, pair) in (0..).zip(sources.chunks(2)).filter(|(at, pair)| **pair != [2 * at, 2 * at + 1]) {
+        let (dst, low, high) = (
+            self.run(Movaps, a, a),
+            self.0.temp(RegClass::Int),
+            self.0.temp(RegClass::Int),
+        );
+        for (imm, pair) in (0..)
+            .zip(sources.chunks(2))
+            .filter(|(at, pair)| **pair != [2 * at, 2 * at + 1])
+        {
             if words.is_some() {
                 self.extract_narrow(low, I16, pair[0] / 2 % 8, from(I8, pair[0]));
             } else {
@@ -117,7 +170,12 @@ impl<E: Emit> Packed<'_, E> {
                 self.extract_narrow(high, I8, pair[1] % 16, from(I8, pair[1]));
                 self.join_bytes(low, high);
             }
-            self.0.emit(Inst::Sse { op: Pinsrw, dst, src: low.into(), imm });
+            self.0.emit(Inst::Sse {
+                op: Pinsrw,
+                dst,
+                src: low.into(),
+                imm,
+            });
         }
         dst
     }
@@ -138,21 +196,48 @@ impl<E: Emit> Packed<'_, E> {
             if from[at] == from[at + 1] {
                 return (from[at], lanes[at], lanes[at + 1]);
             }
-            (self.with(Shufps, from[at], from[at + 1], fields(&[lanes[at], 0, lanes[at + 1], 0])), 0, 2)
+            (
+                self.with(
+                    Shufps,
+                    from[at],
+                    from[at + 1],
+                    fields(&[lanes[at], 0, lanes[at + 1], 0]),
+                ),
+                0,
+                2,
+            )
         });
         self.with(Shufps, low, high, fields(&[first, second, third, fourth]))
     }
 
     fn shuffle_with_zeros(&mut self, sources: VectorBytes, a: Reg, b: Reg) -> Reg {
         let slid = |distance: i8| {
-            (0..16).map(move |at| at + distance).map(|at| if (0..16).contains(&at) { at as u8 } else { ZERO_BYTE })
+            (0..16).map(move |at| at + distance).map(|at| {
+                if (0..16).contains(&at) {
+                    at as u8
+                } else {
+                    ZERO_BYTE
+                }
+            })
         };
         if let Some(distance) = (-15..=16).find(|&distance| slid(distance).eq(sources)) {
-            return self.by(if distance < 0 { PslldqImm } else { PsrldqImm }, a, distance.unsigned_abs());
+            return self.by(
+                if distance < 0 { PslldqImm } else { PsrldqImm },
+                a,
+                distance.unsigned_abs(),
+            );
         }
-        let filled = std::array::from_fn(|at| if sources[at] == ZERO_BYTE { at as u8 } else { sources[at] });
-        let (shuffled, mask) =
-            (self.shuffle(filled, a, b), sources.map(|source| if source == ZERO_BYTE { 0 } else { 0xff }));
+        let filled = std::array::from_fn(|at| {
+            if sources[at] == ZERO_BYTE {
+                at as u8
+            } else {
+                sources[at]
+            }
+        });
+        let (shuffled, mask) = (
+            self.shuffle(filled, a, b),
+            sources.map(|source| if source == ZERO_BYTE { 0 } else { 0xff }),
+        );
         let mask = self.0.constant(&mask);
         self.run(Pand, shuffled, mask)
     }
@@ -169,7 +254,9 @@ fn interleaving(sources: &VectorBytes) -> Option<(SseOp, Type, Vec<u8>)> {
             [Punpckhbw, Punpckhwd, Punpckhdq, Punpckhqdq]
         };
         let alternates = lanes[1] % count == start
-            && (0..).zip(&lanes).all(|(at, &source)| source == lanes[usize::from(at % 2)] + at / 2);
+            && (0..)
+                .zip(&lanes)
+                .all(|(at, &source)| source == lanes[usize::from(at % 2)] + at / 2);
         (alternates && start.is_multiple_of(count / 2)).then(|| (by_lane(lane, ops), lane, lanes))
     })
 }
