@@ -274,7 +274,7 @@ const DIAGNOSTICS: &[Flag] = &[
     flag("-fdiagnostics-color=", "always, never or auto",
         Joined("WHEN", |o, when| set(&mut o.colour, values::colour(when)))),
     flag("-fdiagnostics-color", "", Switch(|o, on| o.colour = Some(on))),
-    flag("-ftime-report", "print where the compile time went", Switch(|o, on| o.opt.timed = on)),
+    flag("-ftime-report", "print where the compile time went", Switch(|o, on| o.opt.clock = on.then_some(crate::pipeline::since_start))),
     flag("-v", "print the version, the header folders and each command that is run",
         Plain(|o| o.toolchain.verbose = true)),
     flag("--verbose", "", Plain(|o| o.toolchain.verbose = true)),

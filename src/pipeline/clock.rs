@@ -74,3 +74,9 @@ impl Clock {
         text + &row("total", total)
     }
 }
+
+/// The clock that the optimizer reads: the time since it was first read.
+pub fn since_start() -> Duration {
+    static START: std::sync::LazyLock<Instant> = std::sync::LazyLock::new(Instant::now);
+    START.elapsed()
+}

@@ -16,6 +16,7 @@ pub use threads::with_deep_stack;
 use crate::failure::{self, Failure, Result};
 use crate::options::{Goal, Language, Options, Source};
 use clock::Clock;
+pub use clock::since_start;
 use limpide_c::preprocess::Dependency;
 use limpide_ir::{Level, Module, Target};
 use limpide_opt::{Observer, Report};
@@ -49,7 +50,7 @@ pub fn compile_all(options: &Options) -> Vec<(String, Result<Product>)> {
     let sources: Vec<_> = options.sources().collect();
     with_deep_stack(|| {
         // A thread that waits for one unit's functions works on another's, which would blur their times.
-        if sources.len() < 2 || options.opt.timed {
+        if sources.len() < 2 || options.opt.clock.is_some() {
             return sources.iter().map(compile).collect();
         }
         let _slots = threads::enlist(options.threads);
@@ -87,7 +88,7 @@ impl<'a> Compilation<'a> {
             headers: Vec::new(),
             raised_level: None,
             provenance: Provenance::default(),
-            clock: Clock::new(options.opt.timed),
+            clock: Clock::new(options.opt.clock.is_some()),
         }
     }
 

@@ -6,6 +6,8 @@
 
 #[cfg(test)]
 mod tests;
+#[cfg(feature = "threads")]
+mod threads;
 mod waves;
 mod worker;
 
@@ -13,13 +15,8 @@ use crate::inline::Callees;
 use crate::pipeline::required_passes;
 use crate::{Level, Notes, Observer, Pass, Work};
 use limpide_ir::{Attributes, Function, GlobalId, Module};
-use rayon::prelude::*;
-use std::sync::Mutex;
 use std::time::Duration;
 use worker::{Job, Stage, Worker};
-
-/// Below this many instructions, a wave is not worth sharing between threads.
-const PARALLEL_WAVE: usize = 1000;
 
 #[derive(Clone, Debug)]
 pub struct Options {
@@ -30,9 +27,9 @@ pub struct Options {
     pub verify: bool,
     /// Stops optimizing after this many [`Run`]s. Their order is fixed, so a bisection can find a faulty one.
     pub budget: Option<usize>,
-    /// Fills [`Report::times`].
-    pub timed: bool,
-    /// Uses the current `rayon` pool, unless there is an observer or a budget.
+    /// Tells the time since some fixed moment. With a clock, [`Report::times`] is filled.
+    pub clock: Option<fn() -> Duration>,
+    /// Uses the current `rayon` pool, unless there is an observer or a budget. Needs the `threads` feature.
     pub parallel: bool,
 }
 
@@ -44,7 +41,7 @@ impl Options {
             are_chosen: false,
             verify,
             budget: None,
-            timed: false,
+            clock: None,
             parallel: false,
         }
     }
@@ -100,14 +97,13 @@ pub fn optimize(
     options: &Options,
     observer: Option<&mut dyn Observer>,
 ) -> Result<Report, Failure> {
-    let parallel = options.parallel && observer.is_none() && options.budget.is_none();
-    let workers = (0..if parallel {
-        rayon::current_num_threads()
-    } else {
-        1
-    })
-        .map(|_| Worker::default())
-        .collect();
+    let needs_fixed_order = observer.is_some() || options.budget.is_some();
+    let worker_count = match options.parallel && !needs_fixed_order {
+        #[cfg(feature = "threads")]
+        true => rayon::current_num_threads(),
+        _ => 1,
+    };
+    let workers = (0..worker_count).map(|_| Worker::default()).collect();
     let mut manager = Manager {
         options,
         notes: Notes {
@@ -232,31 +228,13 @@ impl Manager<'_> {
     }
 
     fn run_wave(&mut self, wave: &mut [Job], stage: &Stage) {
-        let size: usize = wave.iter().map(|job| job.func.inst_bound()).sum();
-        if self.workers.len() == 1 || wave.len() == 1 || size < PARALLEL_WAVE {
-            wave.iter_mut()
-                .for_each(|job| self.workers[0].run_on_function(job, stage, self.notes.reborrow()));
+        #[cfg(feature = "threads")]
+        if self.workers.len() > 1 && threads::is_worth_sharing(wave) {
+            threads::share(&mut self.workers, wave, stage);
             return;
         }
-        // The largest go first, so that no thread is left with a long job at the end.
-        let mut queue: Vec<&mut Job> = wave.iter_mut().collect();
-        queue.sort_by_key(|job| job.func.inst_bound());
-        let queue = Mutex::new(queue);
-        let next = || queue.lock().expect("no thread panics with the lock").pop();
-        self.workers
-            .par_iter_mut()
-            .with_max_len(1)
-            .for_each(|worker| {
-                while let Some(job) = next() {
-                    worker.run_on_function(
-                        job,
-                        stage,
-                        Notes {
-                            observer: None,
-                            pass: "",
-                        },
-                    );
-                }
-            });
+        for job in wave {
+            self.workers[0].run_on_function(job, stage, self.notes.reborrow());
+        }
     }
 }

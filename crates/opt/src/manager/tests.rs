@@ -32,6 +32,7 @@ fn optimized(count: usize, options: &Options) -> (String, Report) {
 }
 
 #[test]
+#[cfg(feature = "threads")]
 fn threads_do_not_change_the_result() {
     let options = Options {
         verify: false,

@@ -7,7 +7,6 @@ use crate::pipeline::{ENTER_SSA, LEAVE_SSA, runs_at_o1};
 use crate::{Context, Form, Notes, Pass, Work, edit};
 use limpide_ir::{Attributes, Function, GlobalId, Level, Module};
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::time::Instant;
 
 /// Consecutive function passes, and what they share.
 pub struct Stage<'a> {
@@ -131,11 +130,12 @@ impl Report {
     }
 
     fn timing<T>(&mut self, options: &Options, pass: &Pass, work: impl FnOnce() -> T) -> T {
-        let start = options.timed.then(Instant::now);
+        let Some(now) = options.clock else {
+            return work();
+        };
+        let start = now();
         let result = work();
-        if let Some(start) = start {
-            self.add_time(pass.name, start.elapsed());
-        }
+        self.add_time(pass.name, now() - start);
         result
     }
 }
