@@ -1,6 +1,9 @@
 //! Output that appears whole or not at all, and temporary files that never outlive the process.
 
+mod disk;
 mod signals;
+
+pub use disk::Disk;
 
 use crate::failure::{Failure, Result};
 use limpide_source::Sources;

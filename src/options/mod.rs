@@ -223,7 +223,13 @@ impl Options {
         preprocessor.epoch = env::var("SOURCE_DATE_EPOCH")
             .ok()
             .map(|text| values::epoch(&text))
-            .transpose()?;
+            .transpose()?
+            .unwrap_or_else(|| {
+                std::time::UNIX_EPOCH
+                    .elapsed()
+                    .map_or(0, |time| time.as_secs())
+            });
+        preprocessor.files = std::sync::Arc::new(files::Disk);
 
         let paths = &mut preprocessor.paths;
         for (variable, folders) in [

@@ -52,8 +52,15 @@ pub struct Note {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Fix {
     pub message: String,
-    /// The text from the first position up to the second, and what replaces it.
-    pub edit: Option<(Loc, Loc, String)>,
+    pub edit: Option<Edit>,
+}
+
+/// A change to the text from `start` up to `end`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Edit {
+    pub start: Loc,
+    pub end: Loc,
+    pub replacement: String,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -132,7 +139,11 @@ impl Diagnostic {
     ) -> Self {
         let fix = Fix {
             message: message.into(),
-            edit: Some((start, end, replacement.into())),
+            edit: Some(Edit {
+                start,
+                end,
+                replacement: replacement.into(),
+            }),
         };
         Diagnostic {
             fix: Some(Box::new(fix)),

@@ -1,6 +1,7 @@
 //! Files, positions, interned names and diagnostics.
 
 mod diagnostic;
+mod files;
 mod loc;
 mod names;
 mod render;
@@ -8,14 +9,19 @@ mod sink;
 mod sources;
 mod span;
 mod text;
+mod warning_options;
 mod warnings;
 
-pub use diagnostic::{Diagnostic, Fix, Note, Severity, Stage};
+pub use diagnostic::{Diagnostic, Edit, Fix, Note, Severity, Stage};
+pub use files::{
+    FileContents, FileIdentity, FileStatus, FileSystem, MemoryFiles, ReadLimit, path_from_bytes,
+};
 pub use loc::Loc;
 pub use names::{Names, Symbol};
 pub use render::Format;
-pub use sink::{Diagnostics, Level, WarningOptions};
+pub use sink::Diagnostics;
 pub use sources::{FileId, MacroFrame, Position, Sources};
 pub use span::Span;
 pub use text::Text;
+pub use warning_options::{Level, WarningOptions};
 pub use warnings::Warning;

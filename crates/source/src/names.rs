@@ -10,11 +10,12 @@ index_vec::define_index_type! {
     pub struct Symbol = u32;
 }
 
+/// How many bytes of a name are kept in its entry.
 const HEAD: usize = 16;
 const FIRST_SLOTS: usize = 1 << 12;
 
 #[derive(Clone, Copy)]
-struct Entry {
+struct NameEntry {
     /// The first bytes, padded with zeros.
     head: [u8; HEAD],
     length: u32,
@@ -25,7 +26,7 @@ struct Entry {
 /// The table behind [`Symbol`]s.
 #[derive(Clone)]
 pub struct Names {
-    entries: Vec<Entry>,
+    entries: Vec<NameEntry>,
     long: Vec<u8>,
     /// Open addressing, at most half full, a power of two long. A slot is 0, or one more than a symbol's index.
     slots: Vec<u32>,
@@ -56,6 +57,7 @@ impl Names {
     /// Interns the first `length` bytes of `text`. Faster than [`Self::intern`], since it may read past them.
     #[inline(always)]
     pub fn intern_prefix(&mut self, text: &[u8], length: usize) -> Symbol {
+        /// For each length, the bits of that many first bytes.
         static MASKS: [u128; HEAD + 1] = {
             let mut masks = [0; HEAD + 1];
             let mut length = 1;
@@ -79,6 +81,7 @@ impl Names {
         let mut slot = hash(head, name);
         loop {
             slot &= self.slots.len() - 1;
+            // An empty slot wraps to an index past every entry, so the bounds check finds it too.
             let index = self.slots[slot].wrapping_sub(1);
             let Some(entry) = self.entries.get(index as usize) else {
                 return self.add(slot, head, name);
@@ -96,7 +99,7 @@ impl Names {
     #[inline(never)]
     fn add(&mut self, slot: usize, head: u128, name: &[u8]) -> Symbol {
         let symbol = Symbol::new(self.entries.len());
-        self.entries.push(Entry {
+        self.entries.push(NameEntry {
             head: head.to_le_bytes(),
             length: name.len() as u32,
             start: self.long.len() as u32,
@@ -126,7 +129,7 @@ impl Names {
     }
 
     #[inline]
-    fn text_of<'a>(&'a self, entry: &'a Entry) -> &'a [u8] {
+    fn text_of<'a>(&'a self, entry: &'a NameEntry) -> &'a [u8] {
         let length = entry.length as usize;
         entry
             .head
@@ -146,12 +149,10 @@ impl Names {
 
 #[inline(always)]
 fn hash(head: u128, name: &[u8]) -> usize {
-    // The constants are digits of pi.
+    // Each step multiplies the two halves of sixteen bytes, and folds the product. The constants are digits of pi.
     let mix = |state: u64, bytes: u128| {
-        let (low, high) = (
-            bytes as u64 ^ state,
-            (bytes >> 64) as u64 ^ 0x1319_8A2E_0370_7344,
-        );
+        let low = bytes as u64 ^ state;
+        let high = (bytes >> 64) as u64 ^ 0x1319_8A2E_0370_7344;
         let product = u128::from(low) * u128::from(high);
         product as u64 ^ (product >> 64) as u64
     };

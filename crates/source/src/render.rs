@@ -32,7 +32,7 @@ impl Diagnostics {
                 .collect();
             return format!("{list}\n");
         }
-        let mut writer = Writer {
+        let mut writer = DiagnosticWriter {
             sources,
             is_coloured: format == Format::Colour,
             text: String::new(),
@@ -40,27 +40,26 @@ impl Diagnostics {
         let mut last_includers = Vec::new();
         for diagnostic in self.list() {
             let includers: Vec<Loc> = sources.include_trace(diagnostic.at).collect();
-            writer.diagnostic(
-                diagnostic,
-                if includers == last_includers {
-                    &[]
-                } else {
-                    &includers
-                },
-            );
+            // A run of diagnostics in one header says only once how that was included.
+            let shown: &[Loc] = if includers == last_includers {
+                &[]
+            } else {
+                &includers
+            };
+            writer.diagnostic(diagnostic, shown);
             last_includers = includers;
         }
         writer.text
     }
 }
 
-struct Writer<'a> {
+struct DiagnosticWriter<'a> {
     sources: &'a Sources,
     is_coloured: bool,
     text: String,
 }
 
-impl Writer<'_> {
+impl DiagnosticWriter<'_> {
     fn diagnostic(&mut self, diagnostic: &Diagnostic, includers: &[Loc]) {
         let option = option(diagnostic).map_or(String::new(), |option| format!(" [{option}]"));
         let at = self.sources.expansion_point(diagnostic.at);
@@ -137,12 +136,15 @@ impl Writer<'_> {
         let length = end
             .filter(|&end| end > at && !Sources::is_from_macro(end))
             .map(|end| (end.0 - at.0) as usize);
-        let (marked, after) =
-            rest.split_at(length.unwrap_or_else(|| word_length(rest)).min(rest.len()));
-        let parts = [before, marked, after].map(String::from_utf8_lossy);
-        let span = parts[0].len()..parts[0].len() + parts[1].len();
+        let length = length.unwrap_or_else(|| word_length(rest));
+        let (marked, after) = rest.split_at(length.min(rest.len()));
+        let mut source = String::from_utf8_lossy(before).into_owned();
+        let start = source.len();
+        source += &String::from_utf8_lossy(marked);
+        let span = start..source.len();
+        source += &String::from_utf8_lossy(after);
         // The line's end gives a position past the last character something to point at.
-        let source = parts.concat() + "\n";
+        source.push('\n');
         let annotation = AnnotationKind::Primary.span(span).label(label);
         let snippet = Snippet::source(source)
             .line_start(position.line as usize)
@@ -159,8 +161,9 @@ impl Writer<'_> {
         };
         let rendered = renderer.render(&[Group::with_level(level).element(snippet)]);
         // The first line is an empty margin.
-        self.text
-            .extend(rendered.lines().skip(1).flat_map(|line| [" ", line, "\n"]));
+        for line in rendered.lines().skip(1) {
+            self.text += &format!(" {line}\n");
+        }
     }
 }
 
@@ -170,12 +173,13 @@ fn word_length(text: &[u8]) -> usize {
     match text {
         [quote @ (b'"' | b'\''), rest @ ..] => {
             let mut is_escaped = false;
-            let closes = |byte: &u8| {
-                let was_escaped = is_escaped;
-                is_escaped = !was_escaped && *byte == b'\\';
-                !was_escaped && byte == quote
-            };
-            rest.iter().position(closes).map_or(1, |close| close + 2)
+            for (index, byte) in rest.iter().enumerate() {
+                if byte == quote && !is_escaped {
+                    return index + 2;
+                }
+                is_escaped = *byte == b'\\' && !is_escaped;
+            }
+            1
         }
         _ => text.iter().take_while(in_word).count().max(1),
     }
@@ -183,15 +187,15 @@ fn word_length(text: &[u8]) -> usize {
 
 /// `text` with its control characters escaped, so that a file cannot drive the terminal.
 fn printable(text: &str) -> String {
-    text.chars()
-        .map(|it| {
-            if it.is_control() {
-                it.escape_default().to_string()
-            } else {
-                it.to_string()
-            }
-        })
-        .collect()
+    let mut printable = String::new();
+    for character in text.chars() {
+        if character.is_control() {
+            printable.extend(character.escape_default());
+        } else {
+            printable.push(character);
+        }
+    }
+    printable
 }
 
 fn option(diagnostic: &Diagnostic) -> Option<String> {
@@ -210,9 +214,10 @@ fn macro_notes(sources: &Sources, at: Loc) -> Vec<Note> {
     let mut frames: Vec<_> = sources.macro_trace(at).collect();
     frames.reverse();
     let omitted = frames.len().saturating_sub(MAX_MACRO_FRAMES);
-    frames.drain(
-        frames.len().min(MAX_MACRO_FRAMES / 2)..frames.len().min(MAX_MACRO_FRAMES / 2) + omitted,
-    );
+    if omitted > 0 {
+        let first_omitted = MAX_MACRO_FRAMES / 2;
+        frames.drain(first_omitted..first_omitted + omitted);
+    }
     let mut notes = Vec::new();
     for frame in frames {
         let name = sources
@@ -255,9 +260,9 @@ fn to_json(sources: &Sources, diagnostic: &Diagnostic) -> Value {
         let edit = fix
             .edit
             .as_ref()
-            .filter(|edit| !Sources::is_from_macro(edit.0));
+            .filter(|edit| !Sources::is_from_macro(edit.start));
         let edit = edit.map(
-            |(start, end, text)| json!({"start": place(*start), "end": place(*end), "text": text}),
+            |edit| json!({"start": place(edit.start), "end": place(edit.end), "text": edit.replacement}),
         );
         json!({"message": fix.message, "edit": edit})
     });

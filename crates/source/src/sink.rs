@@ -1,194 +1,15 @@
 //! Collects diagnostics, and decides from the options and the pragmas which warnings count and as what.
 
-use crate::warnings::Group;
-use crate::{Diagnostic, Loc, Severity, Sources, Stage, Warning};
-
-/// What becomes of a warning.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Level {
-    Ignored,
-    Warning,
-    Error,
-}
-
-/// What the command line says about warnings.
-#[derive(Clone, Debug)]
-pub struct WarningOptions {
-    /// Warnings that were named, which outranks the groups whatever the order.
-    named: [Option<bool>; Warning::COUNT],
-    /// Warnings that another name brought along, as `-Wunused` does. Their own name outranks that.
-    implied: [Option<bool>; Warning::COUNT],
-    /// `-Werror=NAME` and `-Wno-error=NAME`, by a warning's own name and by that of a group.
-    named_error: [Option<bool>; Warning::COUNT],
-    implied_error: [Option<bool>; Warning::COUNT],
-    /// The checks that `-Werror=NAME` asks for and limpide lacks.
-    missing: Vec<&'static str>,
-    all: bool,
-    extra: bool,
-    /// `-Wunused`, which otherwise follows `-Wall`.
-    unused: Option<bool>,
-    pedantic: bool,
-    pedantic_errors: bool,
-    errors: bool,
-    silent: bool,
-    system_headers: bool,
-    /// Errors past this many are dropped; 0 keeps all.
-    max_errors: usize,
-}
-
-impl Default for WarningOptions {
-    fn default() -> Self {
-        WarningOptions {
-            named: [None; Warning::COUNT],
-            implied: [None; Warning::COUNT],
-            named_error: [None; Warning::COUNT],
-            implied_error: [None; Warning::COUNT],
-            missing: Vec::new(),
-            all: false,
-            extra: false,
-            unused: None,
-            pedantic: false,
-            pedantic_errors: false,
-            errors: false,
-            silent: false,
-            system_headers: false,
-            max_errors: 50,
-        }
-    }
-}
-
-impl WarningOptions {
-    /// Applies a whole flag: `-w`, `-W...`, `-pedantic`, `-pedantic-errors` or `-fmax-errors=N`.
-    /// Returns whether it is known; as in GCC, any `-Wno-name` is.
-    pub fn apply(&mut self, flag: &str) -> bool {
-        match flag {
-            "-w" => self.silent = true,
-            "-W" => self.extra = true,
-            "-pedantic" => self.pedantic = true,
-            "-pedantic-errors" => (self.pedantic, self.pedantic_errors) = (true, true),
-            "-Wfatal-errors" => self.max_errors = 1,
-            "-Werror-implicit-function-declaration" => {
-                return self.set("error=implicit-function-declaration", true);
-            }
-            _ => {
-                if let Some(count) = flag.strip_prefix("-fmax-errors=") {
-                    return count.parse().map(|count| self.max_errors = count).is_ok();
-                }
-                let Some(name) = flag.strip_prefix("-W") else {
-                    return false;
-                };
-                let Some(name) = name.strip_prefix("no-") else {
-                    return self.set(name, !name.ends_with("=0"));
-                };
-                self.set(name, false);
-            }
-        }
-        true
-    }
-
-    fn set(&mut self, name: &str, on: bool) -> bool {
-        match name {
-            "all" => self.all = on,
-            "extra" => self.extra = on,
-            "pedantic" => self.pedantic = on,
-            "error" => self.errors = on,
-            "system-headers" => self.system_headers = on,
-            _ => {
-                return match name.strip_prefix("error=") {
-                    Some(name) => self.set_error(name, on),
-                    None => self.set_warning(name, on),
-                };
-            }
-        }
-        true
-    }
-
-    fn set_warning(&mut self, name: &str, on: bool) -> bool {
-        let Some(warnings) = Warning::named(name) else {
-            return false;
-        };
-        if name == "unused" {
-            self.unused = Some(on);
-        }
-        if !on {
-            self.missing
-                .retain(|&check| Some(check) != Warning::missing_check(name));
-        }
-        for warning in warnings {
-            let states = if is_own_name(name, warning) {
-                &mut self.named
-            } else {
-                &mut self.implied
-            };
-            states[warning as usize] = Some(on);
-        }
-        true
-    }
-
-    /// `-Werror=NAME` also turns the warning on, but `-Wno-error=NAME` does not turn it off.
-    fn set_error(&mut self, name: &str, on: bool) -> bool {
-        let Some(warnings) = Warning::named(name) else {
-            return false;
-        };
-        for warning in warnings {
-            let states = if is_own_name(name, warning) {
-                &mut self.named_error
-            } else {
-                &mut self.implied_error
-            };
-            states[warning as usize] = Some(on);
-        }
-        if let Some(check) = Warning::missing_check(name) {
-            self.missing.retain(|&other| other != check);
-            self.missing.extend(on.then_some(check));
-        }
-        !on || self.set(name, true)
-    }
-
-    fn level(&self, warning: Warning) -> Level {
-        let (by_group, is_pedantic) = match warning.group() {
-            Group::Required => (true, true),
-            Group::Default => (true, false),
-            Group::All
-                if matches!(
-                    warning,
-                    Warning::Uninitialized | Warning::MaybeUninitialized
-                ) =>
-            {
-                (self.all || self.extra, false)
-            }
-            Group::All if matches!(warning, Warning::Main | Warning::PointerSign) => {
-                (self.all || self.pedantic, true)
-            }
-            Group::All => (self.all, false),
-            Group::Extra if warning == Warning::UnusedParameter => {
-                (self.extra && self.unused.unwrap_or(self.all), false)
-            }
-            Group::Extra => (self.extra, false),
-            Group::Pedantic => (self.pedantic, true),
-            Group::Never => (false, false),
-        };
-        let index = warning as usize;
-        let as_error = self.named_error[index].or(self.implied_error[index]);
-        if !self.named[index]
-            .or(self.implied[index])
-            .unwrap_or(by_group)
-        {
-            Level::Ignored
-        } else if as_error.unwrap_or(self.errors || is_pedantic && self.pedantic_errors) {
-            Level::Error
-        } else {
-            Level::Warning
-        }
-    }
-}
-
-fn is_own_name(name: &str, warning: Warning) -> bool {
-    name.split('=').next() == Some(warning.name())
-}
+use crate::{Diagnostic, Level, Loc, Severity, Sources, Stage, Warning, WarningOptions};
 
 /// The levels that `#pragma GCC diagnostic` has set.
 type Overrides = [Option<Level>; Warning::COUNT];
+
+/// The text from one such pragma up to the next.
+struct PragmaRegion {
+    start: Loc,
+    overrides: Overrides,
+}
 
 /// The diagnostics of one unit, in the order they were reported.
 #[derive(Default)]
@@ -197,8 +18,8 @@ pub struct Diagnostics {
     list: Vec<Diagnostic>,
     errors: usize,
     stopped: bool,
-    /// The overrides in force from each position on, in reading order.
-    regions: Vec<(Loc, Overrides)>,
+    /// In reading order.
+    regions: Vec<PragmaRegion>,
     pushed: Vec<Overrides>,
     /// A bit for each warning that some pragma turns on.
     raised: u128,
@@ -292,10 +113,10 @@ impl Diagnostics {
         }
         let passed = self
             .regions
-            .partition_point(|(start, _)| sources.reading_order(*start, at).is_le());
+            .partition_point(|region| sources.reading_order(region.start, at).is_le());
         let by_pragma = self.regions[..passed]
             .last()
-            .and_then(|(_, overrides)| overrides[warning as usize]);
+            .and_then(|region| region.overrides[warning as usize]);
         by_pragma.unwrap_or_else(|| self.options.level(warning))
     }
 
@@ -307,7 +128,10 @@ impl Diagnostics {
     /// `#pragma GCC diagnostic pop`. Without a push, it returns to the command line's levels.
     pub fn pop_levels(&mut self, at: Loc) {
         let overrides = self.pushed.pop().unwrap_or([None; Warning::COUNT]);
-        self.regions.push((at, overrides));
+        self.regions.push(PragmaRegion {
+            start: at,
+            overrides,
+        });
     }
 
     /// `#pragma GCC diagnostic LEVEL "-Wname"`. Returns whether the name is known.
@@ -315,22 +139,29 @@ impl Diagnostics {
         let Some(warnings) = Warning::named(name) else {
             return false;
         };
-        if let Some(check) = Warning::missing_check(name).filter(|_| level == Level::Error) {
+        if level == Level::Error
+            && let Some(check) = Warning::missing_check(name)
+        {
             self.admit_missing(check, at);
         }
         let mut overrides = self.overrides();
         for warning in warnings {
             overrides[warning as usize] = Some(level);
-            self.raised |= u128::from(level != Level::Ignored) << warning as u32;
+            if level != Level::Ignored {
+                self.raised |= 1 << warning as u32;
+            }
         }
-        self.regions.push((at, overrides));
+        self.regions.push(PragmaRegion {
+            start: at,
+            overrides,
+        });
         true
     }
 
     fn overrides(&self) -> Overrides {
         self.regions
             .last()
-            .map_or([None; Warning::COUNT], |region| region.1)
+            .map_or([None; Warning::COUNT], |region| region.overrides)
     }
 
     pub fn has_errors(&self) -> bool {

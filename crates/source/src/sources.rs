@@ -3,6 +3,11 @@
 //! Each inclusion of a file takes a range of the lower half of the address space. Each macro expansion takes a range
 //! of the upper half, as long as the macro's definition, so that a token of the expansion is found in the definition
 //! by its offset. Recording costs one push; lookups are binary searches, and line tables are built on first use.
+//!
+//! ```text
+//! 0      1                                       2^31
+//! | NONE | main.c | a.h | b.h | a.h again | ...  | MAX(x, y) | NULL | NULL again | ...
+//! ```
 
 use crate::{Loc, Text};
 use index_vec::IndexVec;
@@ -39,11 +44,17 @@ pub struct MacroFrame {
     pub spelling: Loc,
 }
 
-struct File {
+struct LoadedFile {
     name: Box<str>,
     text: Text,
-    /// For the start of each block of the text: its line, and where that line starts.
-    blocks: OnceLock<Vec<(u32, u32)>>,
+    /// The line in which each block of the text starts.
+    blocks: OnceLock<Vec<LineStart>>,
+}
+
+#[derive(Clone, Copy)]
+struct LineStart {
+    number: u32,
+    offset: u32,
 }
 
 struct Inclusion {
@@ -62,7 +73,7 @@ struct LineMark {
     system: bool,
 }
 
-struct Expansion {
+struct MacroExpansion {
     start: Loc,
     definition: Loc,
     call: Loc,
@@ -71,10 +82,10 @@ struct Expansion {
 /// All the text of a unit. Lookups take `&self` and may run on several threads.
 #[derive(Default)]
 pub struct Sources {
-    files: IndexVec<FileId, File>,
+    files: IndexVec<FileId, LoadedFile>,
     presumed_files: FxHashMap<Box<str>, FileId>,
     inclusions: Vec<Inclusion>,
-    expansions: Vec<Expansion>,
+    expansions: Vec<MacroExpansion>,
     included_bytes: u32,
     expanded_bytes: u32,
 }
@@ -90,7 +101,7 @@ impl Sources {
     }
 
     pub fn add_file(&mut self, name: &str, text: Text) -> FileId {
-        self.files.push(File {
+        self.files.push(LoadedFile {
             name: name.into(),
             text,
             blocks: OnceLock::new(),
@@ -102,7 +113,10 @@ impl Sources {
         let start = Loc(self.included_bytes + 1);
         // One more position stands for the end of the file.
         let total = self.included_bytes as usize + self.files[file].text.len() + 1;
-        self.included_bytes = (total <= Self::MAX_BYTES).then_some(total as u32)?;
+        if total > Self::MAX_BYTES {
+            return None;
+        }
+        self.included_bytes = total as u32;
         self.inclusions.push(Inclusion {
             start,
             file,
@@ -124,7 +138,7 @@ impl Sources {
         }
         let start = Loc(FIRST_EXPANSION + self.expanded_bytes);
         self.expanded_bytes += length;
-        self.expansions.push(Expansion {
+        self.expansions.push(MacroExpansion {
             start,
             definition,
             call,
@@ -209,7 +223,10 @@ impl Sources {
         let at = self.expansion_point(at);
         let inclusion = self.inclusion(at)?;
         let file = &self.files[inclusion.file];
-        let (line, column) = file.line_and_column(at.0 - inclusion.start.0);
+        let offset = at.0 - inclusion.start.0;
+        let start = file.line_at(offset);
+        let line = start.number;
+        let column = offset - start.offset + 1;
         let Some(mark) = inclusion.mark(at) else {
             return Some(Position {
                 file: inclusion.file,
@@ -217,7 +234,7 @@ impl Sources {
                 column,
             });
         };
-        let (marked_line, _) = file.line_and_column(mark.at.0 - inclusion.start.0);
+        let marked_line = file.line_at(mark.at.0 - inclusion.start.0).number;
         Some(Position {
             file: mark.file,
             line: mark.line.wrapping_add(line - marked_line),
@@ -244,10 +261,8 @@ impl Sources {
     pub fn line_within(&self, at: Loc, reach: usize) -> Option<(&[u8], usize)> {
         let (text, offset) = self.locate(at)?;
         let offset = offset.min(text.len() - 1);
-        let (first, last) = (
-            offset.saturating_sub(reach),
-            offset.saturating_add(reach).min(text.len()),
-        );
+        let first = offset.saturating_sub(reach);
+        let last = offset.saturating_add(reach).min(text.len());
         let start =
             memchr::memrchr(b'\n', &text[first..offset]).map_or(first, |end| first + end + 1);
         let end = memchr::memchr(b'\n', &text[offset..last]).map_or(last, |end| offset + end);
@@ -274,16 +289,17 @@ impl Sources {
         path(left).cmp(path(right)).then(left.cmp(&right))
     }
 
-    fn expansion(&self, at: Loc) -> Option<&Expansion> {
+    fn expansion(&self, at: Loc) -> Option<&MacroExpansion> {
         if !Self::is_from_macro(at) {
             return None;
         }
-        self.expansions[..self
+        let passed = self
             .expansions
-            .partition_point(|expansion| expansion.start <= at)]
-            .last()
+            .partition_point(|expansion| expansion.start <= at);
+        self.expansions[..passed].last()
     }
 
+    /// For [`Loc::NONE`], an index past every inclusion.
     fn inclusion_index(&self, at: Loc) -> usize {
         self.inclusions
             .partition_point(|inclusion| inclusion.start <= at)
@@ -301,28 +317,39 @@ impl Inclusion {
     }
 }
 
-impl File {
-    fn line_and_column(&self, offset: u32) -> (u32, u32) {
-        // The line at the end of `range` and where it starts, from those at its start.
-        let advance = |(line, start): (u32, u32), range: Range<usize>| {
-            let bytes = &self.text[range.clone()];
-            let start =
-                memchr::memrchr(b'\n', bytes).map_or(start, |end| (range.start + end + 1) as u32);
-            (
-                line + memchr::memchr_iter(b'\n', bytes).count() as u32,
-                start,
-            )
-        };
-        let blocks = self.blocks.get_or_init(|| {
-            let mut blocks = vec![(1, 0)];
-            for block in 0..self.text.len() / BLOCK {
-                blocks.push(advance(blocks[block], block * BLOCK..(block + 1) * BLOCK));
-            }
-            blocks
-        });
+impl LoadedFile {
+    /// The line that holds the byte at `offset`.
+    fn line_at(&self, offset: u32) -> LineStart {
+        let blocks = self.blocks.get_or_init(|| self.first_lines_of_blocks());
         let end = self.text.len().min(offset as usize);
-        let (line, start) = advance(blocks[end / BLOCK], end - end % BLOCK..end);
-        (line, offset - start + 1)
+        let block = end / BLOCK;
+        self.line_after(blocks[block], block * BLOCK..end)
+    }
+
+    fn first_lines_of_blocks(&self) -> Vec<LineStart> {
+        let mut line = LineStart {
+            number: 1,
+            offset: 0,
+        };
+        let mut lines = vec![line];
+        for block in 0..self.text.len() / BLOCK {
+            line = self.line_after(line, block * BLOCK..(block + 1) * BLOCK);
+            lines.push(line);
+        }
+        lines
+    }
+
+    /// The line at the end of `range`, from the one at its start.
+    #[inline]
+    fn line_after(&self, first: LineStart, range: Range<usize>) -> LineStart {
+        let bytes = &self.text[range.clone()];
+        let Some(last_end) = memchr::memrchr(b'\n', bytes) else {
+            return first;
+        };
+        LineStart {
+            number: first.number + memchr::memchr_iter(b'\n', bytes).count() as u32,
+            offset: (range.start + last_end + 1) as u32,
+        }
     }
 }
 

@@ -14,21 +14,29 @@ impl Text {
             bytes.drain(..3);
         }
         if memchr::memchr(b'\r', &bytes).is_some() {
-            let mut previous = 0;
-            bytes.retain_mut(|byte| {
-                let second_of_pair =
-                    std::mem::replace(&mut previous, *byte) == b'\r' && *byte == b'\n';
-                if *byte == b'\r' {
-                    *byte = b'\n';
-                }
-                !second_of_pair
-            });
+            normalize_line_ends(&mut bytes);
         }
         if !bytes.ends_with(b"\n") {
             bytes.push(b'\n');
         }
         Text(Arc::new(bytes))
     }
+}
+
+/// Turns each `\r\n`, and each `\r` alone, into `\n`.
+fn normalize_line_ends(bytes: &mut Vec<u8>) {
+    let mut length = 0;
+    let mut follows_return = false;
+    for index in 0..bytes.len() {
+        let byte = bytes[index];
+        let is_second_of_pair = follows_return && byte == b'\n';
+        follows_return = byte == b'\r';
+        if !is_second_of_pair {
+            bytes[length] = if byte == b'\r' { b'\n' } else { byte };
+            length += 1;
+        }
+    }
+    bytes.truncate(length);
 }
 
 impl Deref for Text {

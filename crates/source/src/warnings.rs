@@ -2,7 +2,7 @@
 
 /// When a warning is on without being named.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Group {
+pub(crate) enum WarningGroup {
     /// Always. It reports a violated constraint, so `-pedantic-errors` makes it an error.
     Required,
     Default,
@@ -12,13 +12,22 @@ pub(crate) enum Group {
     Never,
 }
 
+struct WarningRow {
+    warning: Warning,
+    name: &'static str,
+    group: WarningGroup,
+}
+
 macro_rules! warnings {
     ($($group:ident { $($variant:ident $name:literal,)* })*) => {
         /// A warning that `-Wname` and `-Wno-name` control.
         #[derive(Clone, Copy, Debug, PartialEq, Eq)]
         pub enum Warning { $($($variant,)*)* }
 
-        const TABLE: &[(Warning, &str, Group)] = &[$($((Warning::$variant, $name, Group::$group),)*)*];
+        /// Indexed by the warning.
+        const TABLE: &[WarningRow] = &[
+            $($(WarningRow { warning: Warning::$variant, name: $name, group: WarningGroup::$group },)*)*
+        ];
     };
 }
 
@@ -132,11 +141,11 @@ impl Warning {
     pub(crate) const COUNT: usize = TABLE.len();
 
     pub fn name(self) -> &'static str {
-        TABLE[self as usize].1
+        TABLE[self as usize].name
     }
 
-    pub(crate) fn group(self) -> Group {
-        TABLE[self as usize].2
+    pub(crate) fn group(self) -> WarningGroup {
+        TABLE[self as usize].group
     }
 
     /// The check that `-Wname` asks for and limpide lacks, if there is one.
@@ -151,46 +160,38 @@ impl Warning {
     /// The warnings that `-Wname` stands for; `None` if the name is unknown.
     pub(crate) fn named(name: &str) -> Option<Vec<Warning>> {
         use Warning::*;
-        let in_group = |group| -> Vec<Warning> {
-            TABLE
-                .iter()
-                .filter(|row| row.2 == group)
-                .map(|row| row.0)
+        let group_and = |group, others: &[Warning]| -> Vec<Warning> {
+            let rows = TABLE.iter().filter(|row| row.group == group);
+            rows.map(|row| row.warning)
+                .chain(others.iter().copied())
                 .collect()
         };
-        Some(match name {
-            "all" => [
-                in_group(Group::All),
-                vec![ImplicitFunctionDeclaration, ImplicitInt, ReturnMismatch],
-            ]
-            .concat(),
-            "extra" => [
-                in_group(Group::Extra),
-                vec![Uninitialized, MaybeUninitialized],
-            ]
-            .concat(),
-            "pedantic" => [in_group(Group::Pedantic), vec![Main, PointerSign]].concat(),
-            "format=2" => vec![Format, FormatExtraArgs, FormatSecurity],
-            _ => match name.split_once('=').map_or(name, |(name, _level)| name) {
-                "format" => vec![Format, FormatExtraArgs],
-                "implicit" => vec![ImplicitFunctionDeclaration, ImplicitInt],
-                "return-type" => vec![ReturnType, ReturnMismatch],
-                "uninitialized" => vec![Uninitialized, MaybeUninitialized],
-                "unused" => vec![
-                    UnusedButSetVariable,
-                    UnusedFunction,
-                    UnusedLabel,
-                    UnusedValue,
-                    UnusedVariable,
-                ],
-                name => match TABLE.iter().find(|row| row.1 == name) {
-                    Some(row) => vec![row.0],
-                    None => SILENT
-                        .split(' ')
-                        .any(|silent| silent == name)
-                        .then(Vec::new)?,
-                },
+        let stem = name.split_once('=').map_or(name, |(stem, _level)| stem);
+        let warnings = match (name, stem) {
+            ("all", _) => group_and(
+                WarningGroup::All,
+                &[ImplicitFunctionDeclaration, ImplicitInt, ReturnMismatch],
+            ),
+            ("extra", _) => group_and(WarningGroup::Extra, &[Uninitialized, MaybeUninitialized]),
+            ("pedantic", _) => group_and(WarningGroup::Pedantic, &[Main, PointerSign]),
+            ("format=2", _) => vec![Format, FormatExtraArgs, FormatSecurity],
+            (_, "format") => vec![Format, FormatExtraArgs],
+            (_, "implicit") => vec![ImplicitFunctionDeclaration, ImplicitInt],
+            (_, "return-type") => vec![ReturnType, ReturnMismatch],
+            (_, "uninitialized") => vec![Uninitialized, MaybeUninitialized],
+            (_, "unused") => vec![
+                UnusedButSetVariable,
+                UnusedFunction,
+                UnusedLabel,
+                UnusedValue,
+                UnusedVariable,
+            ],
+            _ => match TABLE.iter().find(|row| row.name == stem) {
+                Some(row) => vec![row.warning],
+                None if SILENT.split(' ').any(|silent| silent == stem) => Vec::new(),
+                None => return None,
             },
-        })
+        };
+        Some(warnings)
     }
 }

@@ -91,7 +91,7 @@ impl Preprocessor {
                     self.names.text(name.text)
                 );
                 self.warn(Warning::DateTime, name.at, message);
-                let moment = calendar::Moment::new(*self.epoch.get_or_insert_with(calendar::now));
+                let moment = calendar::Moment::new(self.epoch);
                 let text = match builtin {
                     Builtin::Date => moment.date(),
                     Builtin::Time => moment.time(),

@@ -1,7 +1,5 @@
 //! The formats of `__DATE__`, `__TIME__` and `__TIMESTAMP__`, in UTC.
 
-use std::time::SystemTime;
-
 const MONTHS: [&str; 12] = [
     "Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec",
 ];
@@ -11,11 +9,15 @@ const DAY: u64 = 24 * 60 * 60;
 /// The last second of the year 9999.
 const LAST: u64 = 253_402_300_799;
 
-/// Seconds since 1970.
-pub fn now() -> u64 {
-    SystemTime::UNIX_EPOCH
-        .elapsed()
-        .map_or(0, |elapsed| elapsed.as_secs())
+/// `month` counts from 0.
+fn days_in(month: usize, year: u64) -> u64 {
+    let is_leap = year.is_multiple_of(4) && !year.is_multiple_of(100) || year.is_multiple_of(400);
+    match MONTHS[month] {
+        "Feb" if is_leap => 29,
+        "Feb" => 28,
+        "Apr" | "Jun" | "Sep" | "Nov" => 30,
+        _ => 31,
+    }
 }
 
 pub struct Moment {
@@ -26,37 +28,25 @@ pub struct Moment {
 }
 
 impl Moment {
+    /// `seconds` count from the start of 1970.
     pub fn new(seconds: u64) -> Moment {
         let seconds = seconds.min(LAST);
-        let (mut days, mut year, mut month) = (seconds / DAY, 1970u64, 0);
-        loop {
-            let is_leap =
-                year.is_multiple_of(4) && !year.is_multiple_of(100) || year.is_multiple_of(400);
-            let length = [
-                31,
-                28 + u64::from(is_leap),
-                31,
-                30,
-                31,
-                30,
-                31,
-                31,
-                30,
-                31,
-                30,
-                31,
-            ][month];
-            if days < length {
-                return Moment {
-                    seconds,
-                    year,
-                    month: MONTHS[month],
-                    day: days + 1,
-                };
+        let mut days = seconds / DAY;
+        let mut year = 1970;
+        let mut month = 0;
+        while days >= days_in(month, year) {
+            days -= days_in(month, year);
+            month += 1;
+            if month == MONTHS.len() {
+                month = 0;
+                year += 1;
             }
-            days -= length;
-            month = (month + 1) % MONTHS.len();
-            year += u64::from(month == 0);
+        }
+        Moment {
+            seconds,
+            year,
+            month: MONTHS[month],
+            day: days + 1,
         }
     }
 

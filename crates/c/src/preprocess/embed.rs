@@ -3,12 +3,12 @@
 //! A large resource is read in two parts. The first ends after its first byte and a comma. There the parser may
 //! take all the other bytes but the last as they are, if it is reading an initializer; otherwise they are spelled too.
 
-use super::search::{self, HeaderName, Place};
+use super::search::{HeaderName, SearchPlace};
 use super::substitute::spell;
 use super::{Dependency, Preprocessor};
 use crate::token::{Token, TokenKind};
 use limpide_source::Loc;
-use std::io::Write;
+use std::io::{self, Write};
 
 /// The size from which a resource is offered to the parser as bytes.
 const FEWEST_UNSPELLED: usize = 64;
@@ -21,6 +21,12 @@ pub(super) struct Remainder {
     at: Loc,
 }
 
+/// A file that `#embed` has read.
+struct Resource {
+    bytes: Vec<u8>,
+    dependency: Dependency,
+}
+
 fn spell_bytes(bytes: &[u8], text: &mut Vec<u8>) {
     for (index, byte) in bytes.iter().enumerate() {
         let separator = if index == 0 { " " } else { "," };
@@ -30,7 +36,7 @@ fn spell_bytes(bytes: &[u8], text: &mut Vec<u8>) {
 }
 
 #[derive(Default)]
-struct Parameters<'a> {
+struct EmbedParameters<'a> {
     limit: Option<u64>,
     prefix: &'a [Token],
     suffix: &'a [Token],
@@ -53,9 +59,8 @@ impl Preprocessor {
                 format!("unknown #embed parameter {}", self.quote(unknown)),
             );
         }
-        let Some((bytes, dependency)) =
-            self.read_resource(&name, parameters.limit.unwrap_or(u64::MAX), at)
-        else {
+        let limit = parameters.limit.unwrap_or(u64::MAX);
+        let Some(Resource { bytes, dependency }) = self.read_resource(&name, limit, at) else {
             return self.report_missing(&name, at);
         };
         self.add_dependency(dependency);
@@ -109,54 +114,48 @@ impl Preprocessor {
         let parameters = self
             .embed_parameters(rest)
             .filter(|parameters| parameters.unknown.is_none())?;
-        let (bytes, _) = self.read_resource(
-            name,
-            parameters.limit.unwrap_or(1).min(1),
-            self.lexer.here(),
-        )?;
-        Some(1 + u32::from(bytes.is_empty()))
+        let limit = parameters.limit.unwrap_or(1).min(1);
+        let resource = self.read_resource(name, limit, self.lexer.here())?;
+        Some(if resource.bytes.is_empty() { 2 } else { 1 })
     }
 
-    fn read_resource(
-        &mut self,
-        name: &HeaderName,
-        limit: u64,
-        at: Loc,
-    ) -> Option<(Vec<u8>, Dependency)> {
+    fn read_resource(&mut self, name: &HeaderName, limit: u64, at: Loc) -> Option<Resource> {
+        match self.find_resource(name, limit) {
+            Ok(found) => found,
+            Err(error) => {
+                self.report_unreadable(name, &error, at);
+                None
+            }
+        }
+    }
+
+    fn find_resource(&self, name: &HeaderName, limit: u64) -> io::Result<Option<Resource>> {
         let folder = self.current_folder();
-        let beside = Place {
+        let beside = SearchPlace {
             folder: folder.as_deref(),
             is_system: self.file.is_system,
             next: None,
         };
-        let found = self
-            .search_path
-            .places(name, beside, None)
-            .find_map(|place| {
-                let path = place.folder?.join(name.path());
-                let contents = search::read(&path, limit).transpose()?;
-                Some(contents.map(|(bytes, _)| {
-                    (
-                        bytes,
-                        Dependency {
-                            path,
-                            system: place.is_system,
-                        },
-                    )
-                }))
-            });
-        found?
-            .map_err(|error| {
-                self.fatal(
-                    at,
-                    format!("cannot read {}: {error}", name.path().display()),
-                )
-            })
-            .ok()
+        for place in self.search_path.places(name, beside, None) {
+            // The embedded headers are no resources.
+            let Some(folder) = place.folder else { continue };
+            let path = folder.join(name.path());
+            if let Some(contents) = self.headers.read(&path, limit)? {
+                let dependency = Dependency {
+                    path,
+                    system: place.is_system,
+                };
+                return Ok(Some(Resource {
+                    bytes: contents.bytes,
+                    dependency,
+                }));
+            }
+        }
+        Ok(None)
     }
 
-    fn embed_parameters<'a>(&mut self, mut tokens: &'a [Token]) -> Option<Parameters<'a>> {
-        let mut parameters = Parameters::default();
+    fn embed_parameters<'a>(&mut self, mut tokens: &'a [Token]) -> Option<EmbedParameters<'a>> {
+        let mut parameters = EmbedParameters::default();
         let mut seen = Vec::new();
         while let [name, rest @ ..] = tokens {
             let is_scoped = rest.len() >= 2 && rest[0].kind == TokenKind::ColonColon;
@@ -199,14 +198,22 @@ impl Preprocessor {
 
 /// The inside of the parentheses that `tokens` start with, if they do, and what follows.
 fn split_clause(tokens: &[Token]) -> (Option<&[Token]>, &[Token]) {
-    let mut depth = 0;
-    let close = tokens.iter().position(|token| {
-        depth += i32::from(token.kind == TokenKind::LeftParen)
-            - i32::from(token.kind == TokenKind::RightParen);
-        depth <= 0
-    });
-    match close {
-        Some(close @ 1..) => (Some(&tokens[1..close]), &tokens[close + 1..]),
-        _ => (None, tokens),
+    if tokens
+        .first()
+        .is_none_or(|first| first.kind != TokenKind::LeftParen)
+    {
+        return (None, tokens);
     }
+    let mut depth = 0;
+    for (index, token) in tokens.iter().enumerate() {
+        match token.kind {
+            TokenKind::LeftParen => depth += 1,
+            TokenKind::RightParen => depth -= 1,
+            _ => {}
+        }
+        if depth == 0 {
+            return (Some(&tokens[1..index]), &tokens[index + 1..]);
+        }
+    }
+    (None, tokens)
 }

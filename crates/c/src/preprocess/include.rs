@@ -1,12 +1,12 @@
 //! `#include`, the stack of open files, and what is read before the main file.
 
-use super::search::{HeaderId, HeaderName, Place};
+use super::search::{HeaderId, HeaderName, SearchPlace};
 use super::substitute::spell;
 use super::{Dependency, Preprocessor};
 use crate::lex::{Lexer, Rules};
 use crate::token::{Token, TokenKind};
 use limpide_source::{Diagnostic, FileId, Loc, Sources, Stage, Text, Warning};
-use std::os::unix::ffi::OsStrExt;
+use std::io;
 use std::path::{Path, PathBuf};
 
 const MAX_DEPTH: usize = 200;
@@ -135,35 +135,56 @@ impl Preprocessor {
         name: &HeaderName,
         is_next: bool,
     ) -> Option<OpenFile> {
-        let beside = Place {
+        let beside = SearchPlace {
             folder,
             is_system: false,
             next: Some(0),
         };
-        let from = self.file.next_folder.filter(|_| is_next);
-        let found = self
-            .search_path
-            .places(name, beside, from)
-            .find_map(|place| {
-                let header = self
-                    .headers
-                    .open(place.folder, name.path(), &mut self.sources)
-                    .transpose()?;
-                let is_system = place.is_system || self.file.is_system;
-                Some(header.map(|id| OpenFile {
-                    header: Some(id),
-                    is_system,
-                    next_folder: place.next,
-                    ..self.file
-                }))
-            });
-        let report = |error| {
-            self.fatal(
-                self.lexer.here(),
-                format!("cannot read {}: {error}", name.path().display()),
-            )
+        let from = if is_next { self.file.next_folder } else { None };
+        let mut failure = None;
+        for place in self.search_path.places(name, beside, from) {
+            match self
+                .headers
+                .open(place.folder, name.path(), &mut self.sources)
+            {
+                Ok(None) => {}
+                Ok(Some(header)) => {
+                    return Some(OpenFile {
+                        header: Some(header),
+                        is_system: place.is_system || self.file.is_system,
+                        next_folder: place.next,
+                        ..self.file
+                    });
+                }
+                Err(error) => {
+                    failure = Some(error);
+                    break;
+                }
+            }
+        }
+        if let Some(error) = failure {
+            self.report_unreadable(name, &error, self.lexer.here());
+        }
+        None
+    }
+
+    #[cold]
+    pub(super) fn report_unreadable(&mut self, name: &HeaderName, error: &io::Error, at: Loc) {
+        self.fatal(
+            at,
+            format!("cannot read {}: {error}", name.path().display()),
+        );
+    }
+
+    /// `#pragma once`.
+    pub(super) fn include_only_once(&mut self) {
+        let identity = match self.file.header {
+            Some(header) => self.headers[header].identity,
+            None => self.headers.identity_of(&self.main_path),
         };
-        found?.map_err(report).ok()
+        if let Some(identity) = identity {
+            self.included_once.insert(identity);
+        }
     }
 
     fn include_header(&mut self, name: &HeaderName, is_next: bool, at: Loc) {
@@ -206,23 +227,29 @@ impl Preprocessor {
     }
 
     fn enter_header(&mut self, file: OpenFile, from: Loc) {
-        let Some(id) = file.header else { return };
+        let id = file
+            .header
+            .expect("a file that was searched for is a header");
         let header = &mut self.headers[id];
-        if header
+        // The multiple-include optimization: a file whose guard is defined would be skipped whole.
+        let is_guarded = header
             .guard
-            .is_some_and(|guard| self.macros.find(guard).is_some())
+            .is_some_and(|guard| self.macros.find(guard).is_some());
+        if is_guarded
             || header
                 .identity
                 .is_some_and(|identity| self.included_once.contains(&identity))
         {
             return;
         }
-        if !std::mem::replace(&mut header.is_listed, true) {
-            self.dependencies
-                .extend(header.path.clone().map(|path| Dependency {
-                    path,
-                    system: file.is_system,
-                }));
+        if !header.is_listed
+            && let Some(path) = &header.path
+        {
+            header.is_listed = true;
+            self.dependencies.push(Dependency {
+                path: path.clone(),
+                system: file.is_system,
+            });
         }
         self.enter_file(self.headers[id].file, file, from);
     }
@@ -269,11 +296,11 @@ impl Preprocessor {
         }
         lexer.comments = self.lexer.comments.as_ref().map(|_| Vec::new());
         lexer.peek();
-        (file.first_token, file.outer_conditionals) = (lexer.here(), self.conditionals.len());
-        self.includers.push((
-            std::mem::replace(&mut self.lexer, lexer),
-            std::mem::replace(&mut self.file, file),
-        ));
+        file.first_token = lexer.here();
+        file.outer_conditionals = self.conditionals.len();
+        let outer_lexer = std::mem::replace(&mut self.lexer, lexer);
+        let outer_file = std::mem::replace(&mut self.file, file);
+        self.includers.push((outer_lexer, outer_file));
     }
 
     pub(super) fn refuse_size(&mut self, at: Loc) {
@@ -307,7 +334,8 @@ impl Preprocessor {
             .include_trace(self.lexer.here())
             .next()
             .is_some();
-        (self.lexer, self.file) = (lexer, file);
+        self.lexer = lexer;
+        self.file = file;
         if was_included {
             self.print_file_change(self.lexer.next_line(), " 2");
         }
@@ -327,13 +355,11 @@ impl Preprocessor {
                     is_system,
                 } => self.enter_text(name, text, is_system, Loc::NONE),
                 Prelude::Optional(name) => {
-                    if let Some(file) = self.find_header(
-                        &HeaderName {
-                            text: name.into(),
-                            is_angled: true,
-                        },
-                        false,
-                    ) {
+                    let name = HeaderName {
+                        text: name.into(),
+                        is_angled: true,
+                    };
+                    if let Some(file) = self.find_header(&name, false) {
                         self.enter_header(file, self.main_start);
                     }
                 }
@@ -353,7 +379,7 @@ impl Preprocessor {
     /// Enters a file that the command line names, which is first looked for in the working folder.
     fn enter_named_file(&mut self, path: &Path) {
         let name = HeaderName {
-            text: path.as_os_str().as_bytes().to_vec(),
+            text: path.as_os_str().as_encoded_bytes().to_vec(),
             is_angled: false,
         };
         match self.find_header_from(Some(Path::new("")), &name, false) {

@@ -3,7 +3,9 @@
 use crate::lex::Rules;
 use limpide_abi::DataModel;
 use limpide_ir::Target;
+use limpide_source::{FileSystem, MemoryFiles};
 use std::path::PathBuf;
+use std::sync::Arc;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Standard {
@@ -86,6 +88,8 @@ pub struct Options {
     pub target: Target,
     pub dialect: Dialect,
     pub input: InputKind,
+    /// Where headers and resources are read from. At first there are none but the embedded headers.
+    pub files: Arc<dyn FileSystem>,
     pub paths: SearchPaths,
     pub macros: Vec<MacroOption>,
     /// `-imacros`.
@@ -94,8 +98,8 @@ pub struct Options {
     pub forced_includes: Vec<PathBuf>,
     /// `-ffile-prefix-map` and `-fmacro-prefix-map`, as old and new prefix. The last match wins.
     pub prefix_map: Vec<(String, String)>,
-    /// `SOURCE_DATE_EPOCH`; without it, `__DATE__` and `__TIME__` read the clock.
-    pub epoch: Option<u64>,
+    /// The time of `__DATE__`, `__TIME__` and `__TIMESTAMP__`, in seconds since 1970.
+    pub epoch: u64,
     /// `-trigraphs`; strict dialects before C23 have them anyway.
     pub trigraphs: bool,
     /// `-undef`: predefine only what the standard requires.
@@ -121,12 +125,13 @@ impl Options {
             target,
             dialect: Dialect::default(),
             input: InputKind::C,
+            files: Arc::new(MemoryFiles::default()),
             paths: SearchPaths::default(),
             macros: Vec::new(),
             macro_files: Vec::new(),
             forced_includes: Vec::new(),
             prefix_map: Vec::new(),
-            epoch: None,
+            epoch: 0,
             trigraphs: false,
             only_standard_macros: false,
             allow_missing_headers: false,

@@ -10,7 +10,6 @@ use crate::token::{Token, TokenFlags, TokenKind};
 use limpide_ir::Target;
 use limpide_source::{Diagnostic, Level, Loc, Severity, Stage, Symbol, Text, Warning};
 use rustc_hash::FxHashMap;
-use std::os::unix::fs::MetadataExt;
 
 /// The first word of the pragma that an `#ident` becomes.
 pub(super) const IDENT: &str = "__ident";
@@ -100,17 +99,7 @@ impl Preprocessor {
     fn start_pragma(&mut self, tokens: &[Token], at: Loc) {
         let words = self.words(tokens);
         match words.iter().map(String::as_str).collect::<Vec<_>>()[..] {
-            ["once", ..] => {
-                let identity = match self.file.header {
-                    Some(header) => self.headers[header].identity,
-                    None => self
-                        .main_path
-                        .metadata()
-                        .ok()
-                        .map(|metadata| (metadata.dev(), metadata.ino())),
-                };
-                self.included_once.extend(identity);
-            }
+            ["once", ..] => self.include_only_once(),
             [action @ ("push_macro" | "pop_macro"), "(", _, ")"]
                 if let Some(name) = self.plain_string(tokens[2]) =>
             {

@@ -1,16 +1,17 @@
 //! Finding and reading headers. Each path is tried at most once a unit, and each file is read once.
 
-use super::{SearchPaths, embedded};
+use super::{Options, SearchPaths, embedded};
 use crate::lex;
 use index_vec::IndexVec;
-use limpide_source::{FileId, Sources, Symbol, Text};
+use limpide_source::{
+    FileContents, FileId, FileIdentity, FileStatus, FileSystem, ReadLimit, Sources, Symbol, Text,
+    path_from_bytes,
+};
 use rustc_hash::FxHashMap;
-use std::ffi::{OsStr, OsString};
-use std::fs::File;
-use std::io::{self, ErrorKind, Read};
-use std::os::unix::ffi::OsStrExt;
-use std::os::unix::fs::MetadataExt;
+use std::ffi::OsString;
+use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 /// Built-in headers are named `<limpide/NAME>`: angle brackets mark a name that is no file.
 pub const BUILT_IN_FOLDER: &str = "<limpide/";
@@ -31,26 +32,24 @@ pub struct HeaderName {
 
 impl HeaderName {
     pub fn path(&self) -> &Path {
-        Path::new(OsStr::from_bytes(&self.text))
+        path_from_bytes(&self.text)
     }
 }
-
-/// A file's device and inode, which all its paths share.
-pub type Identity = (u64, u64);
 
 pub struct Header {
     pub file: FileId,
     /// `None` for an embedded header.
     pub path: Option<PathBuf>,
-    pub identity: Option<Identity>,
+    pub identity: Option<FileIdentity>,
     /// The macro whose being defined makes the file empty.
     pub guard: Option<Symbol>,
+    /// Whether it is among the dependencies yet.
     pub is_listed: bool,
 }
 
 /// A place to look in.
 #[derive(Clone, Copy)]
-pub struct Place<'a> {
+pub struct SearchPlace<'a> {
     /// `None` for the embedded headers.
     pub folder: Option<&'a Path>,
     pub is_system: bool,
@@ -58,10 +57,16 @@ pub struct Place<'a> {
     pub next: Option<usize>,
 }
 
+struct SearchFolder {
+    /// `None` for the embedded headers.
+    path: Option<PathBuf>,
+    is_system: bool,
+}
+
 /// The folders that `#include` searches.
 pub struct SearchPath {
-    /// Each with whether it holds system headers.
-    folders: Vec<(Option<PathBuf>, bool)>,
+    folders: Vec<SearchFolder>,
+    /// The folders before this one are searched only for names in quotes.
     first_angled: usize,
 }
 
@@ -73,27 +78,30 @@ impl SearchPath {
             system.extend(paths.standard.iter().map(Some));
         }
         system.extend(paths.after.iter().map(Some));
-        let mut folders: Vec<_> = paths
-            .quote
-            .iter()
-            .map(|folder| (Some(folder.clone()), false))
-            .collect();
+
+        let mut folders = Vec::new();
+        for path in &paths.quote {
+            folders.push(SearchFolder {
+                path: Some(path.clone()),
+                is_system: false,
+            });
+        }
         let first_angled = folders.len();
         // As in GCC, `-I` cannot move a system folder, and a folder named twice keeps its first place.
         let user = paths
             .user
             .iter()
             .map(Some)
-            .filter(|folder| !system.contains(folder));
-        for (folder, is_system) in user
-            .map(|folder| (folder, false))
-            .chain(system.iter().map(|&folder| (folder, true)))
-        {
-            if !folders[first_angled..]
+            .filter(|path| !system.contains(path));
+        for path in user.chain(system.iter().copied()) {
+            let is_known = folders[first_angled..]
                 .iter()
-                .any(|known| known.0.as_ref() == folder)
-            {
-                folders.push((folder.cloned(), is_system));
+                .any(|known| known.path.as_ref() == path);
+            if !is_known {
+                folders.push(SearchFolder {
+                    path: path.cloned(),
+                    is_system: system.contains(&path),
+                });
             }
         }
         SearchPath {
@@ -106,53 +114,65 @@ impl SearchPath {
     pub fn places<'a>(
         &'a self,
         name: &HeaderName,
-        beside: Place<'a>,
+        beside: SearchPlace<'a>,
         from: Option<usize>,
-    ) -> impl Iterator<Item = Place<'a>> + use<'a> {
-        let (first, start) = match from {
-            _ if name.path().is_absolute() => (
-                Some(Place {
-                    folder: Some(Path::new("")),
-                    is_system: false,
-                    next: None,
-                }),
-                self.folders.len(),
-            ),
-            Some(from) => (None, from),
-            None if name.is_angled => (None, self.first_angled),
-            None => (Some(beside), 0),
-        };
-        let listed = self.folders.iter().enumerate().skip(start);
-        first
-            .into_iter()
-            .chain(listed.map(|(index, (folder, is_system))| Place {
-                folder: folder.as_deref(),
-                is_system: *is_system,
+    ) -> impl Iterator<Item = SearchPlace<'a>> + use<'a> {
+        let mut first = None;
+        let mut start = 0;
+        if name.path().has_root() {
+            first = Some(SearchPlace {
+                folder: Some(Path::new("")),
+                is_system: false,
+                next: None,
+            });
+            start = self.folders.len();
+        } else if let Some(from) = from {
+            start = from;
+        } else if name.is_angled {
+            start = self.first_angled;
+        } else {
+            first = Some(beside);
+        }
+        let listed = self
+            .folders
+            .iter()
+            .enumerate()
+            .skip(start)
+            .map(|(index, folder)| SearchPlace {
+                folder: folder.path.as_deref(),
+                is_system: folder.is_system,
                 next: Some(index + 1),
-            }))
+            });
+        first.into_iter().chain(listed)
     }
 }
 
 /// The headers read so far.
-#[derive(Default)]
 pub struct Headers {
+    files: Arc<dyn FileSystem>,
     list: IndexVec<HeaderId, Header>,
+    /// Each path that was tried, and what it held.
     by_path: FxHashMap<OsString, Option<HeaderId>>,
     /// Whether each subfolder in which a header was missed exists. Most misses are in one that does not.
     subfolders: FxHashMap<OsString, bool>,
+    /// The path that is being tried. Its memory serves for the next.
     path: PathBuf,
     trigraphs: bool,
 }
 
 impl Headers {
-    pub fn new(trigraphs: bool) -> Headers {
+    pub fn new(options: &Options) -> Headers {
         Headers {
-            trigraphs,
-            ..Headers::default()
+            files: options.files.clone(),
+            list: IndexVec::new(),
+            by_path: FxHashMap::default(),
+            subfolders: FxHashMap::default(),
+            path: PathBuf::new(),
+            trigraphs: options.has_trigraphs(),
         }
     }
 
-    /// The header called `name` in `folder`, if there is one.
+    /// The header called `name` in `folder`, if there is one. Without a folder, the embedded header of that name.
     pub fn open(
         &mut self,
         folder: Option<&Path>,
@@ -168,84 +188,77 @@ impl Headers {
         if let Some(&known) = self.by_path.get(self.path.as_os_str()) {
             return Ok(known);
         }
-        let subfolder = self
-            .path
-            .parent()
-            .filter(|&parent| folder.is_some_and(|folder| folder.as_os_str() != parent));
-        if subfolder
-            .is_some_and(|subfolder| self.subfolders.get(subfolder.as_os_str()) == Some(&false))
-        {
-            return Ok(None);
-        }
-        let found = match folder {
-            Some(_) => read(&self.path, MAX_FILE_BYTES + 1)?
-                .map(|(bytes, identity)| (Text::new(bytes), Some(identity))),
+        let id = match folder {
+            Some(folder) => {
+                let contents = self.read_within(folder)?;
+                contents.map(|file| self.add(Text::new(file.bytes), Some(file.identity), sources))
+            }
             None => {
-                embedded::header(name.as_os_str().as_bytes()).map(|text| (Text::new(text), None))
+                let text = embedded::header(name.as_os_str().as_encoded_bytes());
+                text.map(|text| self.add(Text::new(text), None, sources))
             }
         };
-        if let Some(subfolder) =
-            subfolder.filter(|parent| found.is_none() && !parent.as_os_str().is_empty())
-        {
-            self.subfolders
-                .entry(subfolder.into())
-                .or_insert_with(|| subfolder.is_dir());
-        }
-        let id = found.map(|(text, identity)| {
-            let text = if self.trigraphs {
-                lex::replace_trigraphs(text)
-            } else {
-                text
-            };
-            let file = sources.add_file(&self.path.to_string_lossy(), text);
-            let path = folder.map(|_| self.path.clone());
-            self.list.push(Header {
-                file,
-                path,
-                identity,
-                guard: None,
-                is_listed: false,
-            })
-        });
         self.by_path.insert(self.path.clone().into(), id);
         Ok(id)
     }
-}
 
-/// The first `limit` bytes of the file at `path`; `None` if there is no such file.
-pub fn read(path: &Path, limit: u64) -> io::Result<Option<(Vec<u8>, Identity)>> {
-    let file = match File::open(path) {
-        Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
+    /// Reads the path that is being tried, unless it leads through a subfolder that `folder` is known to lack.
+    fn read_within(&mut self, folder: &Path) -> io::Result<Option<FileContents>> {
+        let parent = self.path.parent().unwrap_or(folder).as_os_str();
+        let is_in_subfolder = parent != folder.as_os_str() && !parent.is_empty();
+        if is_in_subfolder && self.subfolders.get(parent) == Some(&false) {
             return Ok(None);
         }
-        file => file?,
-    };
-    let metadata = file.metadata()?;
-    if metadata.is_dir() {
-        return Ok(None);
+        let contents = self.read(&self.path, u64::MAX)?;
+        if is_in_subfolder && contents.is_none() && !self.subfolders.contains_key(parent) {
+            let exists = self.files.status(parent.as_ref()) == Some(FileStatus::Folder);
+            self.subfolders.insert(parent.to_owned(), exists);
+        }
+        Ok(contents)
     }
-    let too_large = || {
-        io::Error::other(format!(
-            "it is larger than the limit of {MAX_FILE_BYTES} bytes"
-        ))
-    };
-    let size = metadata.len().min(limit);
-    if size > MAX_FILE_BYTES {
-        return Err(too_large());
+
+    /// Records the header at the path that is being tried. An embedded one has no identity.
+    fn add(
+        &mut self,
+        mut text: Text,
+        identity: Option<FileIdentity>,
+        sources: &mut Sources,
+    ) -> HeaderId {
+        if self.trigraphs {
+            text = lex::replace_trigraphs(text);
+        }
+        self.list.push(Header {
+            file: sources.add_file(&self.path.to_string_lossy(), text),
+            path: identity.is_some().then(|| self.path.clone()),
+            identity,
+            guard: None,
+            is_listed: false,
+        })
     }
-    // Trusting the size saves the read that would find the end; devices and pipes have none.
-    let mut bytes = Vec::with_capacity(size as usize + 1);
-    if size > 0 {
-        bytes.resize(size as usize, 0);
-        (&file).read_exact(&mut bytes)?;
-    } else if file
-        .take(limit.min(MAX_FILE_BYTES + 1))
-        .read_to_end(&mut bytes)? as u64
-        > MAX_FILE_BYTES
-    {
-        return Err(too_large());
+
+    /// The first `wanted` bytes of the file at `path`; `None` if there is no such file.
+    pub fn read(&self, path: &Path, wanted: u64) -> io::Result<Option<FileContents>> {
+        let limit = ReadLimit {
+            wanted,
+            allowed: MAX_FILE_BYTES,
+        };
+        match self.files.read(path, limit) {
+            Ok(contents) => Ok(Some(contents)),
+            Err(error) => match error.kind() {
+                ErrorKind::NotFound | ErrorKind::NotADirectory | ErrorKind::IsADirectory => {
+                    Ok(None)
+                }
+                _ => Err(error),
+            },
+        }
     }
-    Ok(Some((bytes, (metadata.dev(), metadata.ino()))))
+
+    pub fn identity_of(&self, path: &Path) -> Option<FileIdentity> {
+        match self.files.status(path)? {
+            FileStatus::File(identity) => Some(identity),
+            FileStatus::Folder => None,
+        }
+    }
 }
 
 impl std::ops::Index<HeaderId> for Headers {

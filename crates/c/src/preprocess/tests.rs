@@ -5,7 +5,7 @@ use limpide_source::Format;
 fn options(dialect: &str) -> Options {
     Options {
         dialect: Dialect::parse(dialect).unwrap(),
-        epoch: Some(951_827_696),
+        epoch: 951_827_696,
         ..Options::new(Target::X86_64)
     }
 }
@@ -209,7 +209,7 @@ fn pragmas() {
 
 #[test]
 fn headers_are_found_in_order_and_read_once() {
-    let folder = tempfile::tempdir().unwrap();
+    let folder = Path::new("/project");
     let files = [
         ("first one/x.h", "first\n#include_next <x.h>"),
         ("second/x.h", "second"),
@@ -218,16 +218,13 @@ fn headers_are_found_in_order_and_read_once() {
         ("leaky.h", "#ifndef L\n#define L\n#endif\nleaky"),
         ("data", "AB"),
     ];
+    let mut memory = limpide_source::MemoryFiles::default();
     for (name, text) in files {
-        let path = folder.path().join(name);
-        std::fs::create_dir_all(path.parent().unwrap()).unwrap();
-        std::fs::write(path, text).unwrap();
+        memory.insert(folder.join(name), text);
     }
     let mut options = options("c23");
-    options.paths.user = vec![
-        folder.path().join("first one"),
-        folder.path().join("second"),
-    ];
+    options.files = std::sync::Arc::new(memory);
+    options.paths.user = vec![folder.join("first one"), folder.join("second")];
     let names = [
         "x.h",
         "once.h",
@@ -239,7 +236,7 @@ fn headers_are_found_in_order_and_read_once() {
     ];
     let text = names.map(|name| format!("#include \"{name}\"\n")).concat()
         + "#undef G\n#include \"guarded.h\"\n#embed \"data\" prefix(0,)\n#embed \"data\" limit(1 - 1) if_empty(none)";
-    let mut preprocessor = start(&folder.path().join("t.c"), text.as_bytes(), &options);
+    let mut preprocessor = start(&folder.join("t.c"), text.as_bytes(), &options);
     let expected = "first second once guarded leaky leaky guarded 0 , 65 , 66 none";
     assert_eq!(drain(&mut preprocessor), (expected.into(), String::new()));
     let listed: Vec<_> = preprocessor
@@ -247,7 +244,7 @@ fn headers_are_found_in_order_and_read_once() {
         .into_iter()
         .map(|dependency| dependency.path)
         .collect();
-    assert_eq!(listed, files.map(|file| folder.path().join(file.0)));
+    assert_eq!(listed, files.map(|file| folder.join(file.0)));
 }
 
 #[test]
