@@ -68,15 +68,13 @@ impl Diagnostics {
         }
     }
 
-    /// No flag makes an error of this warning, since the program may well be right. Its words are none of those by
-    /// which CMake concludes that a flag is unknown.
+    /// No flag makes an error of this warning, since the program may well be right.
     fn admit_missing(&mut self, check: &'static str, at: Loc) {
         if self.options.silent || self.admitted.contains(&check) {
             return;
         }
         self.admitted.push(check);
-        let message =
-            format!("limpide lacks the check '-W{check}', so code that breaks its rule will pass");
+        let message = Warning::admission(check);
         self.list.push(Diagnostic {
             severity: Severity::Warning,
             ..Diagnostic::error(Stage::Semantic, at, message)

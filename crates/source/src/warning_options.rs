@@ -94,6 +94,10 @@ impl WarningOptions {
     }
 
     fn set(&mut self, name: &str, on: bool) -> bool {
+        if !on {
+            self.missing
+                .retain(|&check| Some(check) != Warning::missing_check(name));
+        }
         match name {
             "all" => self.all = on,
             "extra" => self.extra = on,
@@ -116,10 +120,6 @@ impl WarningOptions {
         };
         if name == "unused" {
             self.unused = Some(on);
-        }
-        if !on {
-            self.missing
-                .retain(|&check| Some(check) != Warning::missing_check(name));
         }
         for warning in warnings {
             let states = if is_own_name(name, warning) {

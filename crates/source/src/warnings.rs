@@ -137,6 +137,16 @@ const SILENT: &str = "\
     variadic-macros vector-operation-performance vla-larger-than vla-parameter volatile-register-var \
     write-strings zero-length-bounds";
 
+/// The checks that find less than GCC's of the same name, and the groups that lack some of GCC's members.
+const PARTIAL: [&str; 6] = [
+    "all",
+    "array-bounds",
+    "extra",
+    "maybe-uninitialized",
+    "return-local-addr",
+    "uninitialized",
+];
+
 impl Warning {
     pub(crate) const COUNT: usize = TABLE.len();
 
@@ -148,13 +158,32 @@ impl Warning {
         TABLE[self as usize].group
     }
 
-    /// The check that `-Wname` asks for and limpide lacks, if there is one.
+    /// The check that `-Wname` asks for and limpide lacks, wholly or in part, if there is one.
     pub(crate) fn missing_check(name: &str) -> Option<&'static str> {
         let stem = match name {
             "format=2" => "format-nonliteral",
             _ => name.split('=').next()?,
         };
-        SILENT.split(' ').find(|&silent| silent == stem)
+        SILENT
+            .split(' ')
+            .chain(PARTIAL)
+            .find(|&check| check == stem)
+    }
+
+    /// What to say of a [`Self::missing_check`]. It has none of the words by which CMake concludes that a flag is
+    /// unknown.
+    pub(crate) fn admission(check: &str) -> String {
+        if matches!(check, "all" | "extra") {
+            format!(
+                "limpide lacks some checks of '-W{check}', so code that breaks their rules will pass"
+            )
+        } else if PARTIAL.contains(&check) {
+            format!(
+                "limpide checks only the plain cases of '-W{check}', so some code that breaks its rule will pass"
+            )
+        } else {
+            format!("limpide lacks the check '-W{check}', so code that breaks its rule will pass")
+        }
     }
 
     /// The warnings that `-Wname` stands for; `None` if the name is unknown.
