@@ -30,36 +30,17 @@ const ONE_WAY: &str = "\
     no-harden-conditional-branches no-non-call-exceptions no-pack-struct no-short-wchar no-signaling-nans \
     no-single-precision-constant no-stack-check toplevel-reorder unit-at-a-time";
 
-/// After `-m`. A build that tries one of these is asking which processor it has, so each target has its own.
-fn machine_advice(target: Target) -> &'static str {
-    match target {
-        Target::X86_64 => {
-            "64 mmx fxsr 80387 hard-float fpmath=sse 128bit-long-double long-double-80 abi=sysv asm=att red-zone \
-             cmodel=small no-ms-bitfields no-avx* no-cld no-recip recip ieee-fp no-ieee-fp fancy-math-387 \
-             no-fancy-math-387 align-stringops no-align-stringops inline-all-stringops no-inline-all-stringops \
-             inline-stringops-dynamically no-inline-stringops-dynamically accumulate-outgoing-args \
-             no-accumulate-outgoing-args vzeroupper no-vzeroupper preferred-stack-boundary=4 prefer-vector-width=* \
-             relax-cmpxchg-loop no-relax-cmpxchg-loop tune=* omit-leaf-frame-pointer no-omit-leaf-frame-pointer"
-        }
-        Target::AArch64 => {
-            "little-endian abi=lp64 cmodel=small no-strict-align outline-atomics no-outline-atomics \
-             no-fix-cortex-a53-835769 fix-cortex-a53-843419 no-fix-cortex-a53-843419 tune=* omit-leaf-frame-pointer"
-        }
-        Target::Wasm32 => "tune=* omit-leaf-frame-pointer no-omit-leaf-frame-pointer",
-    }
-}
-
 impl Settings {
     /// Whether a flag that [`Settings::apply_flag`] does not take can be accepted without effect.
     pub fn is_advice(flag: &str, target: Target) -> bool {
         if let Some(option) = flag.strip_prefix("-m") {
-            return Settings::is_listed(option, machine_advice(target));
+            return Settings::is_listed(option, target.description().advice);
         }
         let Some(option) = flag.strip_prefix("-f") else {
             return false;
         };
-        Settings::is_listed(split_negation(option).0, EITHER_WAY)
-            || Settings::is_listed(option, ONE_WAY)
+        let (name, _) = split_negation(option);
+        Settings::is_listed(name, EITHER_WAY) || Settings::is_listed(option, ONE_WAY)
     }
 
     /// Whether `option` is among the words of `list`, in which `*` ends a prefix.

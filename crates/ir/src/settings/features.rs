@@ -1,114 +1,86 @@
 //! Sets of processor features, as `-march=`, `-mNAME` and `-mno-NAME` change them.
 
-use super::catalog::{ASKED_FEATURES, FEATURES, Feature, PROCESSORS, Support};
+use super::catalog::{Feature, Processor, Support};
 use crate::Target;
 
 /// Instructions beyond the target's baseline that the code may use.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Features {
-    /// A bit for each row of [`FEATURES`].
+    /// A bit for each feature of each target, in the order of [`all_features`].
     bits: u128,
     /// Those of the bits that only came along with another feature, and leave with it.
     brought: u128,
-    /// A row of [`PROCESSORS`].
+    /// An index among the target's processors.
     processor: u8,
 }
 
-const _: () = assert!(FEATURES.len() <= u128::BITS as usize);
-
-/// The bit of a feature that the table is known to have.
-const fn bit(name: &str) -> u128 {
-    let mut index = 0;
-    while !FEATURES[index].name.eq_ignore_ascii_case(name) {
-        index += 1;
-    }
-    1 << index
+fn all_features() -> impl Iterator<Item = &'static Feature> {
+    Target::ALL
+        .into_iter()
+        .flat_map(|target| target.description().features)
 }
 
-fn position(name: &str) -> Option<usize> {
-    FEATURES.iter().position(|feature| feature.name == name)
-}
-
-fn processor_named(name: &str) -> Option<usize> {
-    PROCESSORS
+fn feature_named(name: &str, target: Target) -> Option<&'static Feature> {
+    target
+        .description()
+        .features
         .iter()
-        .position(|processor| processor.names.split(' ').any(|known| known == name))
+        .find(|feature| feature.name == name)
 }
 
 impl Features {
-    pub fn has_popcnt(self) -> bool {
-        self.bits & const { bit("popcnt") } != 0
-    }
-
-    pub fn has_lzcnt(self) -> bool {
-        self.bits & const { bit("lzcnt") } != 0
-    }
-
-    /// Both sets of bit manipulation instructions.
-    pub fn has_bmi(self) -> bool {
-        const BOTH: u128 = bit("bmi") | bit("bmi2");
-        self.bits & BOTH == BOTH
-    }
-
-    pub fn has_avx(self) -> bool {
-        self.bits & const { bit("avx") } != 0
-    }
-
-    /// The size of the widest vector register.
-    pub fn vector_bytes(self) -> u32 {
-        if self.bits & const { bit("avx512f") } != 0 {
-            64
-        } else if self.has_avx() {
-            32
-        } else {
-            16
+    /// The bit of a feature that the target is known to have. It is `const`, so it has no iterators.
+    pub(crate) const fn bit(target: Target, name: &str) -> u128 {
+        let mut earlier_features = 0;
+        let mut earlier_targets = 0;
+        while Target::ALL[earlier_targets] as u8 != target as u8 {
+            earlier_features += Target::ALL[earlier_targets].description().features.len();
+            earlier_targets += 1;
         }
+        let own = target.description().features;
+        let mut index = 0;
+        while !own[index].name.eq_ignore_ascii_case(name) {
+            index += 1;
+        }
+        let position = earlier_features + index;
+        assert!(position < u128::BITS as usize, "a set needs more bits");
+        1 << position
+    }
+
+    #[inline]
+    pub(crate) fn has_all(self, bits: u128) -> bool {
+        self.bits & bits == bits
     }
 
     /// Whether code that was written for `other` can run wherever this can.
     pub fn includes(self, other: Features) -> bool {
-        other.bits & !self.bits == 0
-    }
-
-    /// The bit that answers `__builtin_cpu_supports(name)`. Libgcc keeps the first 32 in the last word of
-    /// `__cpu_model`, and the others in the words of `__cpu_features2`.
-    pub fn cpu_supports_bit(name: &str) -> Option<u32> {
-        let index = FEATURES[..ASKED_FEATURES]
-            .iter()
-            .position(|feature| feature.asked_as == name)?;
-        Some(index as u32)
-    }
-
-    /// Whether `name` is a feature whose macro limpide leaves undefined, for want of its intrinsics.
-    pub fn lacks_intrinsics(name: &str) -> bool {
-        position(name).is_some_and(|index| FEATURES[index].support == Support::NoIntrinsics)
+        self.has_all(other.bits)
     }
 
     /// Whether `name` is a feature that another turns on without needing it.
     pub fn is_optional_part(name: &str) -> bool {
-        FEATURES
-            .iter()
-            .any(|feature| feature.brings.split_whitespace().any(|part| part == name))
+        all_features().any(|feature| feature.brings.split_whitespace().any(|part| part == name))
     }
 
-    /// Whether the instructions of the feature `name` work on vector registers.
-    pub(super) fn needs_vector_registers(name: &str) -> bool {
-        const ROOTS: u128 = bit("sse3") | bit("aes") | bit("pclmul") | bit("sha");
-        let mut implied = Features::default();
-        implied.apply(name, Target::X86_64);
-        implied.bits & ROOTS != 0
+    /// The features of `-march=native`.
+    pub fn of_host() -> Features {
+        let mut features = Features::default();
+        for name in (Target::HOST.description().detect_features)() {
+            features.apply(name, Target::HOST);
+        }
+        features
     }
 
     /// The features of `-march=name`.
-    pub(super) fn of_processor(name: &str, target: Target) -> Option<Features> {
+    pub(crate) fn of_processor(name: &str, target: Target) -> Option<Features> {
         if name == "native" && target == Target::HOST {
             return Some(Features::of_host());
         }
-        let index = processor_named(name)?;
-        let processor = &PROCESSORS[index];
-        if processor.target != target {
-            return None;
-        }
+        let processors = target.description().processors;
+        let has_name =
+            |processor: &Processor| processor.names.split(' ').any(|known| known == name);
+        let index = processors.iter().position(has_name)?;
+        let processor = &processors[index];
         let mut features = Features::of_processor(processor.extends, target).unwrap_or_default();
         features.processor = index as u8;
         for option in processor.adds.split_whitespace() {
@@ -119,105 +91,72 @@ impl Features {
         Some(features)
     }
 
-    /// Those features of this machine that decide a macro, an instruction or how vectors are passed.
-    fn of_host() -> Features {
-        let mut features = Features::default();
-        for (name, is_present) in detected() {
-            if is_present {
-                features.apply(name, Target::HOST);
-            }
-        }
-        features
+    /// The one that `-march=` named, or else the baseline.
+    pub(crate) fn processor(self, target: Target) -> &'static Processor {
+        &target.description().processors[usize::from(self.processor)]
     }
 
     /// Follows `NAME` or `no-NAME`, and tells whether that is a feature beyond the target's baseline.
-    pub(super) fn apply(&mut self, option: &str, target: Target) -> bool {
-        let option = match option {
-            "sse4" => "sse4.2",
-            "no-sse4" => "no-sse4.1",
-            _ => option,
-        };
+    pub(crate) fn apply(&mut self, option: &str, target: Target) -> bool {
         let denied = option.strip_prefix("no-");
-        let Some(index) = position(denied.unwrap_or(option)) else {
+        let Some(feature) = feature_named(denied.unwrap_or(option), target) else {
             return false;
         };
-        let feature = &FEATURES[index];
-        if feature.target != target
-            || matches!(feature.support, Support::Baseline | Support::OnlyAsked)
-        {
+        if matches!(feature.support, Support::Baseline | Support::OnlyAsked) {
             return false;
         }
         match denied {
-            Some(_) => self.turn_off(feature),
-            None => self.turn_on(feature),
+            Some(_) => self.turn_off(feature, target),
+            None => self.turn_on(feature, target),
         }
         true
     }
 
-    fn turn_on(&mut self, feature: &Feature) {
-        self.bits |= bit(feature.name);
-        self.brought &= !bit(feature.name);
+    fn turn_on(&mut self, feature: &Feature, target: Target) {
+        let own = Features::bit(target, feature.name);
+        self.bits |= own;
+        self.brought &= !own;
         for name in feature.needs.split_whitespace() {
-            self.turn_on(&FEATURES[position(name).expect("the table names only its own features")]);
+            let needed = feature_named(name, target).expect("a target names only its own features");
+            self.turn_on(needed, target);
         }
         for name in feature.brings.split_whitespace() {
-            self.brought |= bit(name) & !self.bits;
-            self.bits |= bit(name);
+            let part = Features::bit(target, name);
+            self.brought |= part & !self.bits;
+            self.bits |= part;
         }
     }
 
-    fn turn_off(&mut self, feature: &Feature) {
-        self.bits &= !bit(feature.name);
+    fn turn_off(&mut self, feature: &Feature, target: Target) {
+        self.bits &= !Features::bit(target, feature.name);
         for name in feature.brings.split_whitespace() {
-            self.bits &= !(bit(name) & self.brought);
+            self.bits &= !(Features::bit(target, name) & self.brought);
         }
         self.brought &= self.bits;
-        for other in FEATURES {
+        for other in target.description().features {
             if other
                 .needs
                 .split_whitespace()
                 .any(|name| name == feature.name)
             {
-                self.turn_off(other);
+                self.turn_off(other, target);
             }
         }
     }
 
-    fn members(self) -> impl Iterator<Item = &'static Feature> {
-        let rows = FEATURES.iter().enumerate();
-        rows.filter(move |&(index, _)| self.bits >> index & 1 != 0)
-            .map(|(_, feature)| feature)
-    }
-
-    /// The macros of the features, but for those that promise vector registers when the code may use none.
-    pub(super) fn macros(self, general_registers_only: bool) -> impl Iterator<Item = &'static str> {
-        let is_usable = move |feature: &&Feature| {
-            !general_registers_only || !Features::needs_vector_registers(feature.name)
-        };
-        self.members()
-            .filter(is_usable)
-            .filter_map(|feature| match feature.support {
-                Support::Announced(name) => Some(name),
-                _ => None,
-            })
-    }
-
-    /// The words that name the processor in macros.
-    pub(super) fn processor_macros(self) -> impl Iterator<Item = &'static str> {
-        PROCESSORS[usize::from(self.processor)]
-            .macros
-            .split_whitespace()
-    }
-
-    pub(super) fn is_armv9(self) -> bool {
-        PROCESSORS[usize::from(self.processor)]
-            .names
-            .starts_with("armv9")
+    pub(crate) fn members(self) -> Vec<&'static Feature> {
+        let mut members = Vec::new();
+        for (index, feature) in all_features().enumerate() {
+            if self.has_all(1 << index) {
+                members.push(feature);
+            }
+        }
+        members
     }
 
     /// The names of the features with commas between them, as [`Features::from_list`] reads them.
     pub(super) fn to_list(self) -> String {
-        let names: Vec<&str> = self.members().map(|feature| feature.name).collect();
+        let names: Vec<&str> = self.members().iter().map(|feature| feature.name).collect();
         names.join(",")
     }
 
@@ -225,48 +164,9 @@ impl Features {
     pub(super) fn from_list(list: &str) -> Option<Features> {
         let mut features = Features::default();
         for name in list.split_terminator(',') {
-            features.bits |= 1 << position(name)?;
+            let index = all_features().position(|feature| feature.name == name)?;
+            features.bits |= 1 << index;
         }
         Some(features)
     }
-}
-
-#[cfg(target_arch = "x86_64")]
-fn detected() -> Vec<(&'static str, bool)> {
-    use std::arch::is_x86_feature_detected as has;
-    vec![
-        ("sse3", has!("sse3")),
-        ("ssse3", has!("ssse3")),
-        ("sse4.1", has!("sse4.1")),
-        ("sse4.2", has!("sse4.2")),
-        // Every processor with SSE4.1 has it.
-        ("sahf", has!("sse4.1")),
-        ("popcnt", has!("popcnt")),
-        ("abm", has!("lzcnt")),
-        ("bmi", has!("bmi1")),
-        ("bmi2", has!("bmi2")),
-        ("adx", has!("adx")),
-        ("movbe", has!("movbe")),
-        ("rdrnd", has!("rdrand")),
-        ("rdseed", has!("rdseed")),
-        ("xsave", has!("xsave")),
-        ("aes", has!("aes")),
-        ("pclmul", has!("pclmulqdq")),
-        ("sha", has!("sha")),
-        ("avx", has!("avx")),
-        ("avx2", has!("avx2")),
-        ("fma", has!("fma")),
-        ("f16c", has!("f16c")),
-        ("avx512f", has!("avx512f")),
-    ]
-}
-
-#[cfg(target_arch = "aarch64")]
-fn detected() -> Vec<(&'static str, bool)> {
-    vec![("lse", std::arch::is_aarch64_feature_detected!("lse"))]
-}
-
-#[cfg(not(any(target_arch = "x86_64", target_arch = "aarch64")))]
-fn detected() -> Vec<(&'static str, bool)> {
-    Vec::new()
 }

@@ -1,16 +1,15 @@
 //! Settings as gcc's flags spell them, for the command line and for the strings of attributes and pragmas.
 
-use super::catalog::ARM_ASSEMBLY_EXTENSIONS;
 use super::{
-    Features, LocalFill, PatchableEntry, Settings, SignReturn, SignedOverflow, StackProtector,
-    Thunk, ZeroRegisters,
+    LocalFill, PatchableEntry, Settings, SignReturn, SignedOverflow, StackProtector, Thunk,
+    ZeroRegisters,
 };
 use crate::Target;
 
 /// The words for the values of one setting.
-pub type Words<T> = &'static [(&'static str, T)];
+pub type Spellings<T> = &'static [(&'static str, T)];
 
-pub const STACK_PROTECTORS: Words<StackProtector> = &[
+pub const STACK_PROTECTORS: Spellings<StackProtector> = &[
     ("-fno-stack-protector", StackProtector::None),
     ("-fstack-protector-explicit", StackProtector::Explicit),
     ("-fstack-protector", StackProtector::Buffers),
@@ -18,13 +17,13 @@ pub const STACK_PROTECTORS: Words<StackProtector> = &[
     ("-fstack-protector-all", StackProtector::All),
 ];
 
-pub const SIGN_RETURNS: Words<SignReturn> = &[
+pub const SIGN_RETURNS: Spellings<SignReturn> = &[
     ("none", SignReturn::Never),
     ("non-leaf", SignReturn::WhenSaved),
     ("all", SignReturn::Always),
 ];
 
-pub const ZERO_REGISTERS: Words<ZeroRegisters> = &[
+pub const ZERO_REGISTERS: Spellings<ZeroRegisters> = &[
     ("skip", ZeroRegisters::Skip),
     ("used-gpr-arg", ZeroRegisters::UsedGeneralArguments),
     ("used-gpr", ZeroRegisters::UsedGeneral),
@@ -36,23 +35,23 @@ pub const ZERO_REGISTERS: Words<ZeroRegisters> = &[
     ("all", ZeroRegisters::All),
 ];
 
-pub const THUNKS: Words<Thunk> = &[
+pub const THUNKS: Spellings<Thunk> = &[
     ("keep", Thunk::Keep),
     ("thunk", Thunk::Shared),
     ("thunk-inline", Thunk::Inline),
     ("thunk-extern", Thunk::External),
 ];
 
-pub const LOCAL_FILLS: Words<LocalFill> = &[
+pub const LOCAL_FILLS: Spellings<LocalFill> = &[
     ("uninitialized", LocalFill::Uninitialized),
     ("zero", LocalFill::Zero),
     ("pattern", LocalFill::Pattern),
 ];
 
-/// A setting that `-fNAME` turns on and `-fno-NAME` turns off.
-pub type Switch = (&'static str, fn(&mut Settings) -> &mut bool);
+/// Finds a setting that `-fNAME` turns on and `-fno-NAME` turns off.
+pub type SwitchField = fn(&mut Settings) -> &mut bool;
 
-pub const SWITCHES: &[Switch] = &[
+pub const SWITCHES: Spellings<SwitchField> = &[
     ("rounding-math", |it| &mut it.float.rounding),
     ("strict-aliasing", |it| &mut it.strict_aliasing),
     ("builtin", |it| &mut it.builtins),
@@ -72,8 +71,9 @@ pub const SWITCHES: &[Switch] = &[
 /// The greatest value of `-falign-functions=`.
 const MAX_FUNCTION_ALIGN: u32 = 1 << 16;
 
-fn value_of<T: Copy>(words: Words<T>, word: &str) -> Option<T> {
-    words.iter().find(|row| row.0 == word).map(|row| row.1)
+pub fn value_of<T: Copy>(spellings: Spellings<T>, word: &str) -> Option<T> {
+    let &(_, value) = spellings.iter().find(|&&(known, _)| known == word)?;
+    Some(value)
 }
 
 /// `NAME` and true, or for `no-NAME`, `NAME` and false.
@@ -88,59 +88,57 @@ impl Settings {
     /// The settings of a command line without flags.
     pub fn default_for(target: Target) -> Settings {
         let mut settings = Settings::default();
-        // On AArch64, as in gcc, both flags for unwind tables must be denied.
-        if target == Target::AArch64 {
+        if target.description().wants_unwind_tables {
             settings.apply_unwind_switch("unwind-tables", true);
         }
         settings.fit_to(target);
         settings
     }
 
-    /// WebAssembly has no floating-point exceptions, and nothing there unwinds the stack.
+    /// Turns off what has no meaning on the target.
     fn fit_to(&mut self, target: Target) {
-        if target == Target::Wasm32 {
-            self.float.trapping = false;
-            self.exceptions = false;
-        }
+        self.float.trapping &= target.description().has_float_exceptions;
+        self.exceptions &= target.unwinds();
     }
 
     /// Follows one of gcc's flags, and tells whether it is a setting for this target, with a valid value.
     pub fn apply_flag(&mut self, flag: &str, target: Target) -> bool {
         let mut changed = *self;
-        let outcome = if let Some(level) = flag.strip_prefix("-O") {
-            changed.apply_level(level)
-        } else if let Some(protector) = value_of(STACK_PROTECTORS, flag) {
-            changed.protections.stack_protector = protector;
-            Some(())
-        } else if let Some(size) = flag.strip_prefix("--param=ssp-buffer-size=") {
-            size.parse()
-                .ok()
-                .map(|size| changed.protections.smallest_buffer = size)
-        } else if let Some(option) = flag.strip_prefix("-f") {
-            match option.split_once('=') {
-                Some((name, value)) => changed.apply_value(name, value, target),
-                None => changed.apply_switch(option, target),
-            }
-        } else if let Some(option) = flag.strip_prefix("-m") {
-            match target {
-                Target::X86_64 => changed.apply_x86_option(option),
-                Target::AArch64 => changed.apply_arm_option(option),
-                Target::Wasm32 => None,
-            }
-        } else {
-            None
-        };
-        if outcome.is_some() {
-            *self = changed;
-            self.fit_to(target);
+        if changed.try_flag(flag, target).is_none() {
+            return false;
         }
-        outcome.is_some()
+        *self = changed;
+        self.fit_to(target);
+        true
+    }
+
+    /// Gives `None` for a flag that it does not take, and may then have followed a part of it.
+    fn try_flag(&mut self, flag: &str, target: Target) -> Option<()> {
+        if let Some(level) = flag.strip_prefix("-O") {
+            return self.apply_level(level);
+        }
+        if let Some(protector) = value_of(STACK_PROTECTORS, flag) {
+            self.protections.stack_protector = protector;
+            return Some(());
+        }
+        if let Some(size) = flag.strip_prefix("--param=ssp-buffer-size=") {
+            self.protections.smallest_buffer = size.parse().ok()?;
+            return Some(());
+        }
+        if let Some(option) = flag.strip_prefix("-m") {
+            return (target.description().apply_option)(self, option);
+        }
+        let option = flag.strip_prefix("-f")?;
+        match option.split_once('=') {
+            Some((name, value)) => self.apply_value(name, value, target),
+            None => self.apply_switch(option, target),
+        }
     }
 
     /// `-fNAME` or `-fno-NAME`.
     fn apply_switch(&mut self, option: &str, target: Target) -> Option<()> {
         let (name, on) = split_negation(option);
-        if let Some((_, field)) = SWITCHES.iter().find(|row| row.0 == name) {
+        if let Some(field) = value_of(SWITCHES, name) {
             *field(self) = on;
             return Some(());
         }
@@ -194,7 +192,7 @@ impl Settings {
             "zero-call-used-regs" => protections.zero_registers = value_of(ZERO_REGISTERS, value)?,
             "trivial-auto-var-init" => protections.local_fill = value_of(LOCAL_FILLS, value)?,
             "cf-protection"
-                if target == Target::X86_64
+                if target.description().abilities.shadow_stack
                     && matches!(value, "full" | "branch" | "return" | "none") =>
             {
                 protections.track_branches = matches!(value, "full" | "branch");
@@ -206,127 +204,33 @@ impl Settings {
         Some(())
     }
 
-    fn apply_x86_option(&mut self, option: &str) -> Option<()> {
-        match option.split_once('=') {
-            Some(("arch", name)) => self.features = Features::of_processor(name, Target::X86_64)?,
-            Some(("indirect-branch", kind)) => {
-                self.protections.indirect_branch = value_of(THUNKS, kind)?
-            }
-            Some(("function-return", kind)) => {
-                self.protections.function_return = value_of(THUNKS, kind)?
-            }
-            // Floats are computed in SSE2's registers or not at all.
-            None if matches!(option, "general-regs-only" | "no-sse" | "no-sse2") => {
-                self.general_registers_only = true
-            }
-            None if matches!(option, "sse" | "sse2") => self.general_registers_only = false,
-            None if self.features.apply(option, Target::X86_64) => {
-                self.general_registers_only &= !Features::needs_vector_registers(option);
-            }
-            _ => return None,
-        }
-        Some(())
-    }
-
-    fn apply_arm_option(&mut self, option: &str) -> Option<()> {
-        match option.split_once('=') {
-            Some(("arch", value)) => {
-                let (name, extensions) = value.split_at(value.find('+').unwrap_or(value.len()));
-                self.features = Features::of_processor(name, Target::AArch64)?;
-                self.apply_arm_extensions(extensions)?;
-            }
-            Some(("branch-protection", kinds)) => self.apply_branch_protection(kinds)?,
-            Some(("sign-return-address", scope)) => {
-                self.protections.sign_return = value_of(SIGN_RETURNS, scope)?
-            }
-            None if option == "general-regs-only" => self.general_registers_only = true,
-            // There gcc keeps a frame pointer by default, so this flag alone asks for one in every function.
-            None if option == "no-omit-leaf-frame-pointer" => self.keep_frame_pointer = true,
-            _ => return None,
-        }
-        Some(())
-    }
-
-    /// A list such as `+crc+nolse`.
-    pub(super) fn apply_arm_extensions(&mut self, list: &str) -> Option<()> {
-        for extension in list.split('+').skip(1) {
-            let name = extension.strip_prefix("no").unwrap_or(extension);
-            match extension {
-                "nofp" | "nosimd" => self.general_registers_only = true,
-                "fp" | "simd" => {}
-                "nothing" => self.features = Features::default(),
-                "lse" => _ = self.features.apply("lse", Target::AArch64),
-                "nolse" => _ = self.features.apply("no-lse", Target::AArch64),
-                _ if ARM_ASSEMBLY_EXTENSIONS
-                    .split(' ')
-                    .any(|known| known == name) => {}
-                _ => return None,
-            }
-        }
-        Some(())
-    }
-
-    fn apply_branch_protection(&mut self, kinds: &str) -> Option<()> {
-        let protections = &mut self.protections;
-        protections.track_branches = false;
-        protections.sign_return = SignReturn::Never;
-        let kinds = match kinds {
-            "none" => return Some(()),
-            "standard" => "pac-ret+bti",
-            _ => kinds,
-        };
-        for kind in kinds.split('+') {
-            match kind {
-                "bti" => protections.track_branches = true,
-                "pac-ret" => protections.sign_return = SignReturn::WhenSaved,
-                "leaf" if protections.sign_return != SignReturn::Never => {
-                    protections.sign_return = SignReturn::Always
-                }
-                _ => return None,
-            }
-        }
-        Some(())
-    }
-
     /// Refuses what the target cannot do.
     pub fn check(&self, target: Target) -> Result<(), String> {
         let protections = &self.protections;
-        let x86: &[Target] = &[Target::X86_64];
-        let native: &[Target] = &[Target::X86_64, Target::AArch64];
+        let can = &target.description().abilities;
+        let guards_stack = !matches!(
+            protections.stack_protector,
+            StackProtector::None | StackProtector::Explicit
+        );
+        let signs_return = protections.sign_return != SignReturn::Never;
+        let has_call_thunks = protections.indirect_branch != Thunk::Keep;
+        let has_return_thunks = protections.function_return != Thunk::Keep;
+        let is_patchable = self.patchable_entry.count != 0;
+        #[rustfmt::skip]
         let limits = [
-            (
-                protections.stack_protector > StackProtector::Explicit,
-                "-fstack-protector",
-                native,
-            ),
-            (protections.probe_stack, "-fstack-clash-protection", native),
-            (protections.track_branches, "-fcf-protection", native),
-            (protections.shadow_stack, "-fcf-protection", x86),
-            (
-                protections.sign_return != SignReturn::Never,
-                "-mbranch-protection",
-                &[Target::AArch64],
-            ),
-            (
-                protections.indirect_branch != Thunk::Keep,
-                "-mindirect-branch",
-                x86,
-            ),
-            (
-                protections.function_return != Thunk::Keep,
-                "-mfunction-return",
-                x86,
-            ),
-            (
-                self.patchable_entry.count != 0,
-                "-fpatchable-function-entry",
-                native,
-            ),
-            (self.general_registers_only, "-mgeneral-regs-only", native),
-            (self.saves_all_registers, "no_caller_saved_registers", x86),
+            ("-fstack-protector", guards_stack, can.stack_protector),
+            ("-fstack-clash-protection", protections.probe_stack, can.probe_stack),
+            ("-fcf-protection", protections.track_branches, can.track_branches),
+            ("-fcf-protection", protections.shadow_stack, can.shadow_stack),
+            ("-mbranch-protection", signs_return, can.sign_return),
+            ("-mindirect-branch", has_call_thunks, can.thunks),
+            ("-mfunction-return", has_return_thunks, can.thunks),
+            ("-fpatchable-function-entry", is_patchable, can.patchable_entry),
+            ("-mgeneral-regs-only", self.general_registers_only, can.general_registers_only),
+            ("no_caller_saved_registers", self.saves_all_registers, can.saves_all_registers),
         ];
-        for (is_asked, name, targets) in limits {
-            if is_asked && !targets.contains(&target) {
+        for (name, is_asked, is_possible) in limits {
+            if is_asked && !is_possible {
                 return Err(format!("'{name}' is not supported on {}", target.triple()));
             }
         }

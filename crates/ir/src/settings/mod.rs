@@ -4,10 +4,10 @@
 //! for a function, by the same [flags](Settings::apply_flag).
 
 mod advice;
-mod catalog;
+pub(crate) mod catalog;
 mod features;
-mod flags;
-mod macros;
+pub(crate) mod flags;
+pub(crate) mod macros;
 mod requests;
 mod strings;
 mod text;

@@ -1,14 +1,14 @@
 //! Settings in three-address code: gcc's flags, and a few more for what gcc has no flag for.
 
 use super::flags::{
-    LOCAL_FILLS, SIGN_RETURNS, STACK_PROTECTORS, SWITCHES, Switch, THUNKS, Words, ZERO_REGISTERS,
-    split_negation,
+    LOCAL_FILLS, SIGN_RETURNS, STACK_PROTECTORS, SWITCHES, Spellings, SwitchField, THUNKS,
+    ZERO_REGISTERS, split_negation, value_of,
 };
 use super::{Features, Settings, SignedOverflow};
 use crate::Target;
 
 /// Those that the command line does not take.
-const OWN_SWITCHES: &[Switch] = &[
+const OWN_SWITCHES: Spellings<SwitchField> = &[
     ("fenv-access", |it| &mut it.float.environment),
     ("inline-unhinted", |it| &mut it.inline_unhinted),
     ("interprocedural", |it| &mut it.interprocedural),
@@ -20,18 +20,16 @@ const OWN_SWITCHES: &[Switch] = &[
     ("shadow-stack", |it| &mut it.protections.shadow_stack),
 ];
 
-const OVERFLOWS: Words<SignedOverflow> = &[
+const OVERFLOWS: Spellings<SignedOverflow> = &[
     ("-fno-wrapv -fno-trapv", SignedOverflow::Undefined),
     ("-fwrapv", SignedOverflow::Wraps),
     ("-ftrapv", SignedOverflow::Traps),
 ];
 
-fn word_for<T: PartialEq>(words: Words<T>, value: T) -> &'static str {
-    words
-        .iter()
-        .find(|row| row.1 == value)
-        .expect("every value has a word")
-        .0
+fn word_for<T: PartialEq>(spellings: Spellings<T>, value: T) -> &'static str {
+    let row = spellings.iter().find(|(_, known)| *known == value);
+    let &(word, _) = row.expect("every value has a word");
+    word
 }
 
 fn switch(name: &str, on: bool) -> String {
@@ -53,13 +51,17 @@ impl Settings {
             return true;
         }
         let (name, on) = split_negation(flag.strip_prefix("-f").unwrap_or_default());
-        if let Some((_, field)) = OWN_SWITCHES.iter().find(|row| row.0 == name) {
+        if let Some(field) = value_of(OWN_SWITCHES, name) {
             *field(self) = on;
             return true;
         }
-        Target::ALL
-            .into_iter()
-            .any(|target| self.apply_flag(flag, target))
+        // A header may hold the flags of any target. `Settings::check` refuses those that do not fit.
+        for target in Target::ALL {
+            if self.apply_flag(flag, target) {
+                return true;
+            }
+        }
+        false
     }
 
     /// The flags that give these settings, starting from any of `bases`.

@@ -1,0 +1,260 @@
+//! x86-64, under Linux.
+
+mod catalog;
+
+use super::{Abilities, Description, LINUX};
+use crate::settings::catalog::Support;
+use crate::settings::flags::{THUNKS, value_of};
+use crate::settings::macros::SettingMacros;
+use crate::{Cond, Features, LaneOp, Settings, Target, Type, VectorOp};
+use catalog::{ASKED_FEATURES, FEATURES, PROCESSORS};
+
+pub(super) static DESCRIPTION: Description = Description {
+    triple: "x86_64-linux-gnu",
+    architectures: &["x86_64", "amd64"],
+    systems: LINUX,
+    pointer: Type::I64,
+    is_native: true,
+    has_one_pass_translation: true,
+    assembly_comment: "#",
+    declares_signatures: false,
+    unwinds: true,
+    wants_unwind_tables: false,
+    has_float_exceptions: true,
+    abilities: Abilities {
+        stack_protector: true,
+        probe_stack: true,
+        track_branches: true,
+        shadow_stack: true,
+        sign_return: false,
+        thunks: true,
+        patchable_entry: true,
+        general_registers_only: true,
+        saves_all_registers: true,
+    },
+    has_vectors: true,
+    joins_vector_registers: true,
+    vector_cost,
+    features: FEATURES,
+    processors: PROCESSORS,
+    detect_features,
+    apply_option,
+    apply_attribute_option,
+    promises_intrinsics,
+    advice: ADVICE,
+    define_macros,
+};
+
+const ADVICE: &str = "\
+    64 mmx fxsr 80387 hard-float fpmath=sse 128bit-long-double long-double-80 abi=sysv asm=att red-zone \
+    cmodel=small no-ms-bitfields no-avx* no-cld no-recip recip ieee-fp no-ieee-fp fancy-math-387 \
+    no-fancy-math-387 align-stringops no-align-stringops inline-all-stringops no-inline-all-stringops \
+    inline-stringops-dynamically no-inline-stringops-dynamically accumulate-outgoing-args \
+    no-accumulate-outgoing-args vzeroupper no-vzeroupper preferred-stack-boundary=4 prefer-vector-width=* \
+    relax-cmpxchg-loop no-relax-cmpxchg-loop tune=* omit-leaf-frame-pointer no-omit-leaf-frame-pointer";
+
+const fn bit(name: &str) -> u128 {
+    Features::bit(Target::X86_64, name)
+}
+
+/// What is asked of x86-64's features. Code for another target has none of them.
+impl Features {
+    pub fn has_popcnt(self) -> bool {
+        self.has_all(const { bit("popcnt") })
+    }
+
+    pub fn has_lzcnt(self) -> bool {
+        self.has_all(const { bit("lzcnt") })
+    }
+
+    /// Both sets of bit manipulation instructions.
+    pub fn has_bmi(self) -> bool {
+        self.has_all(const { bit("bmi") | bit("bmi2") })
+    }
+
+    pub fn has_avx(self) -> bool {
+        self.has_all(const { bit("avx") })
+    }
+
+    /// The size of the widest vector register.
+    pub fn vector_bytes(self) -> u32 {
+        if self.has_all(const { bit("avx512f") }) {
+            64
+        } else if self.has_avx() {
+            32
+        } else {
+            16
+        }
+    }
+
+    /// The bit that answers `__builtin_cpu_supports(name)`. Libgcc keeps the first 32 in the last word of
+    /// `__cpu_model`, and the others in the words of `__cpu_features2`.
+    pub fn cpu_supports_bit(name: &str) -> Option<u32> {
+        let index = FEATURES[..ASKED_FEATURES]
+            .iter()
+            .position(|feature| feature.asked_as == name)?;
+        Some(index as u32)
+    }
+
+    /// Whether `name` is a feature whose macro limpide leaves undefined, for want of its intrinsics.
+    pub fn lacks_intrinsics(name: &str) -> bool {
+        FEATURES
+            .iter()
+            .any(|feature| feature.name == name && feature.support == Support::NoIntrinsics)
+    }
+}
+
+/// Whether the instructions of the feature `name` work on vector registers.
+fn needs_vector_registers(name: &str) -> bool {
+    let mut implied = Features::default();
+    implied.apply(name, Target::X86_64);
+    let roots = const { [bit("sse3"), bit("aes"), bit("pclmul"), bit("sha")] };
+    roots.into_iter().any(|root| implied.has_all(root))
+}
+
+/// Only those that decide a macro, an instruction or how vectors are passed.
+#[cfg(target_arch = "x86_64")]
+fn detect_features() -> Vec<&'static str> {
+    use std::arch::is_x86_feature_detected as has;
+    let answers = [
+        ("sse3", has!("sse3")),
+        ("ssse3", has!("ssse3")),
+        ("sse4.1", has!("sse4.1")),
+        ("sse4.2", has!("sse4.2")),
+        // Every processor with SSE4.1 has it.
+        ("sahf", has!("sse4.1")),
+        ("popcnt", has!("popcnt")),
+        ("abm", has!("lzcnt")),
+        ("bmi", has!("bmi1")),
+        ("bmi2", has!("bmi2")),
+        ("adx", has!("adx")),
+        ("movbe", has!("movbe")),
+        ("rdrnd", has!("rdrand")),
+        ("rdseed", has!("rdseed")),
+        ("xsave", has!("xsave")),
+        ("aes", has!("aes")),
+        ("pclmul", has!("pclmulqdq")),
+        ("sha", has!("sha")),
+        ("avx", has!("avx")),
+        ("avx2", has!("avx2")),
+        ("fma", has!("fma")),
+        ("f16c", has!("f16c")),
+        ("avx512f", has!("avx512f")),
+    ];
+
+    let mut present = Vec::new();
+    for (name, is_present) in answers {
+        if is_present {
+            present.push(name);
+        }
+    }
+    present
+}
+
+#[cfg(not(target_arch = "x86_64"))]
+fn detect_features() -> Vec<&'static str> {
+    Vec::new()
+}
+
+fn apply_option(settings: &mut Settings, option: &str) -> Option<()> {
+    // `sse4` stands for both of its parts.
+    let option = match option {
+        "sse4" => "sse4.2",
+        "no-sse4" => "no-sse4.1",
+        _ => option,
+    };
+    match option.split_once('=') {
+        Some(("arch", name)) => settings.features = Features::of_processor(name, Target::X86_64)?,
+        Some(("indirect-branch", kind)) => {
+            settings.protections.indirect_branch = value_of(THUNKS, kind)?
+        }
+        Some(("function-return", kind)) => {
+            settings.protections.function_return = value_of(THUNKS, kind)?
+        }
+        // Floats are computed in SSE2's registers or not at all.
+        None if matches!(option, "general-regs-only" | "no-sse" | "no-sse2") => {
+            settings.general_registers_only = true
+        }
+        None if matches!(option, "sse" | "sse2") => settings.general_registers_only = false,
+        None if settings.features.apply(option, Target::X86_64) => {
+            settings.general_registers_only &= !needs_vector_registers(option);
+        }
+        _ => return None,
+    }
+    Some(())
+}
+
+fn apply_attribute_option(_: &mut Settings, option: &str) -> Option<()> {
+    match option {
+        // No code uses MMX's registers, or saves them.
+        "no-mmx" | "no-fxsr" => Some(()),
+        _ => None,
+    }
+}
+
+fn promises_intrinsics(flag: &str) -> bool {
+    flag.strip_prefix("-m")
+        .is_some_and(Features::lacks_intrinsics)
+}
+
+fn define_macros(settings: &Settings, macros: &mut SettingMacros) {
+    let uses_vector_registers = !settings.general_registers_only;
+    for feature in settings.features.members() {
+        if uses_vector_registers || !needs_vector_registers(feature.name) {
+            macros.announce(feature);
+        }
+    }
+    let processor = settings.features.processor(Target::X86_64);
+    for word in processor.macros.split_whitespace() {
+        macros.define(format!("__{word}"), "1");
+        macros.define(format!("__{word}__"), "1");
+    }
+    for name in [
+        "__MMX__",
+        "__SSE__",
+        "__SSE2__",
+        "__SSE_MATH__",
+        "__SSE2_MATH__",
+    ] {
+        macros.define_if(uses_vector_registers, name);
+    }
+    macros.define_if(!uses_vector_registers, "_SOFT_FLOAT");
+    let biggest_alignment = match settings.features.vector_bytes() {
+        64 if uses_vector_registers => "64",
+        32 if uses_vector_registers => "32",
+        _ => "16",
+    };
+    macros.define("__BIGGEST_ALIGNMENT__", biggest_alignment);
+    let protections = &settings.protections;
+    match (protections.track_branches, protections.shadow_stack) {
+        (false, false) => {}
+        (true, false) => macros.define("__CET__", "1"),
+        (false, true) => macros.define("__CET__", "2"),
+        (true, true) => macros.define("__CET__", "3"),
+    }
+}
+
+/// In SSE2.
+fn vector_cost(operation: VectorOp) -> Option<u32> {
+    use {LaneOp::*, Type::*};
+    Some(match operation {
+        VectorOp::Constant(_) => 1,
+        VectorOp::Shuffle(_) | VectorOp::Extract(..) => 2,
+        VectorOp::Splat(_) | VectorOp::Insert(..) => 3,
+        VectorOp::Compare(Cond::Eq | Cond::Ne, I64) => 3,
+        VectorOp::Compare(_, I64) => 8,
+        VectorOp::Compare(Cond::Eq | Cond::SLt | Cond::SGt, _)
+        | VectorOp::Compare(_, F32 | F64) => 1,
+        VectorOp::Compare(..) => 3,
+        VectorOp::Lanes(op, lane) => match (op, lane) {
+            (ToFloat, I64) | (UNarrowSaturated, I32) | (SignMask, I16) => return None,
+            (Min | Max | UMin | UMax, I64) => 11,
+            (Mul, I64) => 9,
+            (Mul, I8 | I32) | (UMin | UMax, I32) | (SShr, I8 | I64) => 6,
+            (Min | Max, I8 | I32) | (Narrow, I32) => 5,
+            (Abs, I32 | I64) | (Select, _) | (Narrow, I16 | F64) | (Shl | UShr, I8) => 3,
+            (Neg | Abs | WidenLow | WidenHigh, _) | (UMin | UMax, I16) => 2,
+            _ => 1,
+        },
+    })
+}
