@@ -1,13 +1,51 @@
-//! The procedure call standard for AArch64: up to four floats of one kind travel in float registers, any other value of
-//! at most sixteen bytes in integer registers, and the rest by reference.
+//! The procedure call standard for AArch64 (AAPCS64): up to four floats of one kind travel in float registers, any
+//! other value of at most sixteen bytes in integer registers, and the rest by reference.
+//!
+//! ```text
+//! struct { float x, y, z; }     s0, s1, s2    a homogeneous aggregate
+//! struct { float x; int n; }    x0            its bytes, as a word
+//! struct { long a, b, c; }      x0            the address of a copy
+//! ```
 
 use crate::passing::Taken;
-use crate::variadic::{self, Cursor};
-use crate::{Argument, Layout, LeafKind, Passing, Piece, Pieces, Returning};
+use crate::platform::CallingConvention;
+use crate::variadic::{self, ListMember};
+use crate::{
+    Layout, LeafKind, PassedArgument, Passing, Piece, Pieces, Returning, SaveArea, SavedRegisters,
+};
 use limpide_ir::{Access, BinaryOp, Builder, Cond, Hint, Operand, Test, Type};
+use smallvec::smallvec;
 
 /// Of each kind.
 const REGISTERS: usize = 8;
+
+pub(crate) const CONVENTION: CallingConvention = CallingConvention {
+    result: |layout, _, _| result(layout),
+    argument: |layout, _, taken| argument(layout, taken),
+    lacks_register_for: |_, _| false,
+    va_arg,
+    save_area: Some(&SAVE_AREA),
+};
+
+/// `__gr_top` and `__vr_top` point past the saved registers, so `__gr_offs` and `__vr_offs` count up to zero.
+const SAVE_AREA: SaveArea = SaveArea {
+    integers: SavedRegisters {
+        count: REGISTERS,
+        stride: 8,
+        base_member: 8,
+        offset_member: 24,
+        first_offset: -64,
+    },
+    floats: SavedRegisters {
+        count: REGISTERS,
+        stride: 16,
+        base_member: 16,
+        offset_member: 28,
+        first_offset: -128,
+    },
+    stack_member: 0,
+    result_pointer_is_argument: false,
+};
 
 /// The members of a homogeneous aggregate, which has one to four like floats or short vectors and no padding.
 fn homogeneous(layout: &Layout) -> Option<Pieces> {
@@ -49,11 +87,11 @@ fn is_aligned_pair(layout: &Layout, needed: Taken) -> bool {
     needed.integer == 2 && stack_align(layout) == 16
 }
 
-pub(crate) fn result(layout: &Layout) -> Returning {
+fn result(layout: &Layout) -> Returning {
     pieces(layout).map_or(Returning::Pointer, Returning::Pieces)
 }
 
-pub(crate) fn argument(layout: &Layout, taken: &mut Taken) -> Argument {
+fn argument(layout: &Layout, taken: &mut Taken) -> PassedArgument {
     let Some(pieces) = pieces(layout) else {
         taken.integer += 1;
         return Passing::Reference.into();
@@ -70,42 +108,39 @@ pub(crate) fn argument(layout: &Layout, taken: &mut Taken) -> Argument {
     } else {
         free
     };
+    let end = first + pieces.len();
+    if end <= REGISTERS {
+        *next = end;
+        return PassedArgument {
+            padding: smallvec![filler; first - free],
+            passing: Passing::Pieces(pieces),
+        };
+    }
     // Once a value has not fitted, no later one takes a register of its kind.
-    let (first, end, passing) = if first + pieces.len() <= REGISTERS {
-        (first, first + pieces.len(), Passing::Pieces(pieces))
-    } else {
-        (
-            REGISTERS,
-            REGISTERS,
-            Passing::Stack {
-                align: stack_align(layout),
-            },
-        )
-    };
-    *next = end;
-    Argument {
-        padding: (free..first).map(|_| filler).collect(),
-        passing,
+    *next = REGISTERS;
+    PassedArgument {
+        padding: smallvec![filler; REGISTERS - free],
+        passing: Passing::Stack {
+            align: stack_align(layout),
+        },
     }
 }
 
-pub(crate) fn va_arg(code: &mut Builder, list: Operand, layout: &Layout) -> Operand {
+fn va_arg(code: &mut Builder, list: Operand, layout: &Layout) -> Operand {
     let Some(pieces) = pieces(layout) else {
         let reference = va_arg(code, list, &Layout::scalar(LeafKind::Int, 8, 8));
         return code.load(reference.into(), Access::plain(Type::I64));
     };
     let needed = Taken::by(&pieces);
-    let (top, next, stride) = if needed.float > 0 {
-        (16, 28, 16)
+    let saved = if needed.float > 0 {
+        &SAVE_AREA.floats
     } else {
-        (8, 24, 8)
+        &SAVE_AREA.integers
     };
-    let (top, next) = (
-        Cursor::new(list, top, Type::I64),
-        Cursor::new(list, next, Type::I32),
-    );
+    let top = ListMember::new(list, saved.base_member, Type::I64);
+    let next = ListMember::new(list, saved.offset_member, Type::I32);
+    let stride = saved.stride as i64;
 
-    // The offset of the next saved register counts up to zero.
     let mut offset = next.get(code);
     if is_aligned_pair(layout, needed) {
         offset = variadic::round_up(code, Type::I32, offset, 16);
@@ -134,7 +169,8 @@ pub(crate) fn va_arg(code: &mut Builder, list: Operand, layout: &Layout) -> Oper
 
     code.start(on_stack);
     next.set(code, Operand::Int(0));
-    let address = Cursor::new(list, 0, Type::I64).take(code, layout.size, stack_align(layout), 8);
+    let stack = ListMember::new(list, SAVE_AREA.stack_member, Type::I64);
+    let address = stack.take(code, layout.size, stack_align(layout), 8);
     code.copy(found, address);
     code.start(done);
     found.into()

@@ -28,7 +28,7 @@ pub(crate) struct Leaf {
 
 /// How many values a type holds, not counting unnamed bit-fields.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Contents {
+pub(crate) enum HeldValues {
     Nothing,
     /// A scalar, or a vector of `size` bytes with its first lane.
     One {
@@ -38,11 +38,11 @@ pub(crate) enum Contents {
     More,
 }
 
-impl Contents {
-    fn and(self, other: Contents) -> Contents {
+impl HeldValues {
+    fn and(self, other: HeldValues) -> HeldValues {
         match (self, other) {
-            (Contents::Nothing, only) | (only, Contents::Nothing) => only,
-            _ => Contents::More,
+            (HeldValues::Nothing, only) | (only, HeldValues::Nothing) => only,
+            _ => HeldValues::More,
         }
     }
 }
@@ -57,7 +57,7 @@ pub struct Layout {
     /// Without repeats. Those of a union overlap.
     pub(crate) leaves: Vec<Leaf>,
     /// Whatever the size.
-    contents: Contents,
+    contents: HeldValues,
     /// It holds an array of no elements.
     pub(crate) is_open_ended: bool,
     /// The first scalar that each array of length zero would have.
@@ -76,7 +76,7 @@ impl Layout {
             natural_align: 1,
             is_complex: false,
             leaves: Vec::new(),
-            contents: Contents::Nothing,
+            contents: HeldValues::Nothing,
             is_open_ended: false,
             absent_leaves: Vec::new(),
             has_odd_lanes: false,
@@ -92,7 +92,7 @@ impl Layout {
         }];
         let eightbytes = Eightbytes::of(&leaves, 0);
         let empty = Layout::aggregate(size, align);
-        let contents = Contents::One {
+        let contents = HeldValues::One {
             lane: leaves[0],
             size,
         };
@@ -112,7 +112,7 @@ impl Layout {
         } else {
             lane.size == 16
         };
-        let contents = Contents::One {
+        let contents = HeldValues::One {
             lane: lane.leaves[0],
             size,
         };
@@ -140,23 +140,23 @@ impl Layout {
         for index in 0..examined {
             array.add(index * element.size, element, element.align);
         }
-        array.contents =
-            (0..length.min(2)).fold(Contents::Nothing, |all, _| all.and(element.contents()));
+        array.contents = match length {
+            0 => HeldValues::Nothing,
+            1 => element.contents(),
+            _ => element.contents().and(element.contents()),
+        };
         if length == 0 {
             array.is_open_ended = true;
-            array.absent_leaves.extend(
-                element
-                    .leaves
-                    .first()
-                    .map(|&leaf| Leaf { offset: 0, ..leaf }),
-            );
+            if let Some(&first) = element.leaves.first() {
+                array.absent_leaves.push(Leaf { offset: 0, ..first });
+            }
         }
         array
     }
 
     pub fn flexible_array(element: &Layout) -> Layout {
         Layout {
-            contents: Contents::More,
+            contents: HeldValues::More,
             is_open_ended: true,
             ..Layout::aggregate(0, element.align)
         }
@@ -165,15 +165,15 @@ impl Layout {
     /// An atomic structure is not looked into, as in Clang.
     pub fn atomic_aggregate(plain: &Layout) -> Layout {
         Layout {
-            contents: Contents::More,
+            contents: HeldValues::More,
             ..plain.clone()
         }
     }
 
     /// One value counts as such only if its type is as large as this one.
-    pub(crate) fn contents(&self) -> Contents {
+    pub(crate) fn contents(&self) -> HeldValues {
         match self.contents {
-            Contents::One { size, .. } if size != self.size => Contents::More,
+            HeldValues::One { size, .. } if size != self.size => HeldValues::More,
             contents => contents,
         }
     }
@@ -188,7 +188,7 @@ impl Layout {
     ) {
         let contents = self
             .contents
-            .and(declared.map_or(Contents::Nothing, Layout::contents));
+            .and(declared.map_or(HeldValues::Nothing, Layout::contents));
         self.add(offset, storage, align);
         self.contents = contents;
     }

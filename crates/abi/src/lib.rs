@@ -1,4 +1,4 @@
-//! Type sizes and calling conventions of each target.
+//! Type sizes, calling conventions and the other customs of each target, which its [`Platform`] describes.
 //!
 //! A front end describes a type as a [`Layout`]. An [`Assigner`] then says how each argument and result of a call is
 //! taken apart into what the IR can pass, and [`va_arg`] writes the code that finds a variadic argument again.
@@ -17,13 +17,13 @@ mod x87_asm;
 
 pub use layout::{Layout, LeafKind};
 pub use model::{DataModel, FloatFormat, VaList, VaListMember};
-pub use passing::{Argument, Assigner, Passing, Piece, Pieces, Returning};
+pub use passing::{Assigner, PassedArgument, Passing, Piece, Pieces, Returning};
 pub use platform::{
-    JUMP_BUFFER_SIZE, array_alignment, atomic_updates_are_barriers, declares_signatures,
-    is_memory_constraint, local_alignment, unwinds,
+    AttributeSupport, ExtraAlignment, FenvNumbers, JUMP_BUFFER_SIZE, MacroList, OperatingSystem,
+    OwnAttributes, Platform, ReferenceCompiler,
 };
 pub use stack::{STACK_BUDGET, frame_cost};
-pub use variadic::va_arg;
+pub use variadic::{SaveArea, SavedRegisters, va_arg};
 pub use vector_registers::VectorRegisters;
-pub use wasm::VariadicBuffer;
-pub use x87_asm::{AsmOperand, StackAsm};
+pub use wasm::{BufferedArgument, VariadicBuffer};
+pub use x87_asm::{ConstrainedOperand, StackAsm};

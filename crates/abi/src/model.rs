@@ -1,6 +1,7 @@
 //! What differs between the targets' data layouts. On all of them a scalar is aligned to its size, `int` has 32 bits,
 //! `long` is as wide as a pointer, and bit-fields fill System V storage units from the least significant bit.
 
+use crate::Platform;
 use limpide_ir::Target;
 
 /// How a floating type is represented, by increasing precision. The last two take 16 bytes.
@@ -72,80 +73,20 @@ impl DataModel {
 
     pub fn va_list_size(&self) -> u64 {
         let pointer = u64::from(self.pointer_size);
-        let size = |&(_, member): &(&str, VaListMember)| {
-            if member == VaListMember::Pointer {
-                pointer
-            } else {
-                4
-            }
+        let VaList::Record { members, .. } = self.va_list else {
+            return pointer;
         };
-        match self.va_list {
-            VaList::Pointer => pointer,
-            VaList::Record { members, .. } => members.iter().map(size).sum(),
+        let mut size = 0;
+        for (_, member) in members {
+            size += match member {
+                VaListMember::Pointer => pointer,
+                VaListMember::Int | VaListMember::Unsigned => 4,
+            };
         }
+        size
     }
 
     pub fn of(target: Target) -> DataModel {
-        use VaListMember::*;
-        match target {
-            Target::X86_64 => DataModel {
-                pointer_size: 8,
-                char_is_signed: true,
-                wchar_is_signed: true,
-                long_double: FloatFormat::X87,
-                unnamed_bit_fields_align: false,
-                has_gcc_bit_fields: true,
-                wide_bit_int_align: 8,
-                max_vector_align: 1 << 28,
-                max_atomic_align: 16,
-                has_clang_atomics: false,
-                va_list: VaList::Record {
-                    tag: "__va_list_tag",
-                    members: &[
-                        ("gp_offset", Unsigned),
-                        ("fp_offset", Unsigned),
-                        ("overflow_arg_area", Pointer),
-                        ("reg_save_area", Pointer),
-                    ],
-                    is_array: true,
-                },
-            },
-            Target::AArch64 => DataModel {
-                pointer_size: 8,
-                char_is_signed: false,
-                wchar_is_signed: false,
-                long_double: FloatFormat::Quad,
-                unnamed_bit_fields_align: true,
-                has_gcc_bit_fields: true,
-                wide_bit_int_align: 16,
-                max_vector_align: 16,
-                max_atomic_align: 16,
-                has_clang_atomics: false,
-                va_list: VaList::Record {
-                    tag: "__va_list",
-                    members: &[
-                        ("__stack", Pointer),
-                        ("__gr_top", Pointer),
-                        ("__vr_top", Pointer),
-                        ("__gr_offs", Int),
-                        ("__vr_offs", Int),
-                    ],
-                    is_array: false,
-                },
-            },
-            Target::Wasm32 => DataModel {
-                pointer_size: 4,
-                char_is_signed: true,
-                wchar_is_signed: true,
-                long_double: FloatFormat::Quad,
-                unnamed_bit_fields_align: false,
-                has_gcc_bit_fields: false,
-                wide_bit_int_align: 8,
-                max_vector_align: 1 << 28,
-                max_atomic_align: 8,
-                has_clang_atomics: true,
-                va_list: VaList::Pointer,
-            },
-        }
+        Platform::of(target).model
     }
 }

@@ -1,6 +1,7 @@
 //! How the arguments and result of one call travel, in the terms that all conventions share.
 
-use crate::{FloatFormat, Layout, LeafKind, VectorRegisters, aapcs64, layout::Leaf, sysv, wasm};
+use crate::layout::Leaf;
+use crate::{FloatFormat, Layout, LeafKind, Platform, VectorRegisters};
 use limpide_ir::{PassMode, Target, Type};
 use smallvec::SmallVec;
 
@@ -27,7 +28,7 @@ pub enum Passing {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Argument {
+pub struct PassedArgument {
     /// Scalars of no meaning that come first, to use up the registers that the convention skips.
     pub padding: SmallVec<[Type; 8]>,
     pub passing: Passing,
@@ -80,18 +81,14 @@ impl Assigner {
 
     /// Whether the convention asks for an AVX-512 register. No back end has those, so memory is assigned instead.
     pub fn lacks_register_for(&self, layout: &Layout) -> bool {
-        self.target == Target::X86_64
-            && self.vectors == VectorRegisters::Avx512
-            && sysv::fills_register(layout, 64)
+        let convention = &Platform::of(self.target).convention;
+        (convention.lacks_register_for)(layout, self.vectors)
     }
 
     /// A result that is one IR scalar is returned as it is, and need not be asked about.
     pub fn result(&mut self, layout: &Layout) -> Returning {
-        match self.target {
-            Target::X86_64 => sysv::result(layout, self.vectors, &mut self.taken),
-            Target::AArch64 => aapcs64::result(layout),
-            Target::Wasm32 => wasm::result(layout),
-        }
+        let convention = &Platform::of(self.target).convention;
+        (convention.result)(layout, self.vectors, &mut self.taken)
     }
 
     /// An argument that is one IR scalar, which is passed as it is.
@@ -100,18 +97,15 @@ impl Assigner {
         self.taken.take(ty);
     }
 
-    pub fn argument(&mut self, layout: &Layout) -> Argument {
-        match self.target {
-            Target::X86_64 => sysv::argument(layout, self.vectors, &mut self.taken).into(),
-            Target::AArch64 => aapcs64::argument(layout, &mut self.taken),
-            Target::Wasm32 => wasm::argument(layout).into(),
-        }
+    pub fn argument(&mut self, layout: &Layout) -> PassedArgument {
+        let convention = &Platform::of(self.target).convention;
+        (convention.argument)(layout, self.vectors, &mut self.taken)
     }
 }
 
-impl From<Passing> for Argument {
-    fn from(passing: Passing) -> Argument {
-        Argument {
+impl From<Passing> for PassedArgument {
+    fn from(passing: Passing) -> PassedArgument {
+        PassedArgument {
             padding: SmallVec::new(),
             passing,
         }
@@ -131,10 +125,11 @@ impl Taken {
     /// The registers that `pieces` need.
     pub fn by(pieces: &[Piece]) -> Taken {
         let mut taken = Taken::default();
-        pieces
-            .iter()
-            .filter(|piece| piece.pass == PassMode::Scalar)
-            .for_each(|piece| taken.take(piece.ty));
+        for piece in pieces {
+            if piece.pass == PassMode::Scalar {
+                taken.take(piece.ty);
+            }
+        }
         taken
     }
 }
@@ -193,17 +188,19 @@ mod tests {
                 .max()
                 .unwrap_or(1),
         );
-        members
-            .iter()
-            .for_each(|&(offset, member)| layout.add(offset, member, member.align));
+        for &(offset, member) in members {
+            layout.add(offset, member, member.align);
+        }
         layout
     }
 
     /// The scalars that carry an argument, padding included, after `integers` others; `None` if it goes in memory.
     fn scalars(target: Target, integers: usize, layout: &Layout) -> Option<Vec<Type>> {
         let mut assigner = Assigner::new(target);
-        (0..integers).for_each(|_| assigner.scalar(I64));
-        let Argument {
+        for _ in 0..integers {
+            assigner.scalar(I64);
+        }
+        let PassedArgument {
             padding,
             passing: Passing::Pieces(pieces),
         } = assigner.argument(layout)
@@ -236,7 +233,9 @@ mod tests {
         assert_eq!(scalars(Target::X86_64, 5, &pair), None);
 
         let mut assigner = Assigner::new(Target::AArch64);
-        (0..7).for_each(|_| assigner.scalar(I64));
+        for _ in 0..7 {
+            assigner.scalar(I64);
+        }
         let argument = assigner.argument(&pair);
         assert_eq!(
             (argument.padding.as_slice(), argument.passing),

@@ -1,14 +1,62 @@
-//! The System V convention for x86-64: a value of at most sixteen bytes travels by the classes of its two halves.
-//! With AVX, a vector of 32 bytes travels in a register too.
+//! The System V convention for x86-64 (section 3.2.3 of its psABI).
+//!
+//! A value of at most sixteen bytes is cut into two *eightbytes*. Each scalar gives a class to the
+//! eightbytes that it lies in, the classes that meet in one are merged, and each eightbyte then takes
+//! the next register of its class:
+//!
+//! ```text
+//! struct { int n; float x; double y; }
+//!
+//!     bytes 0..8     Integer (n) and Sse (x) merge into Integer     rdi
+//!     bytes 8..16    Sse (y)                                        xmm0
+//! ```
+//!
+//! The whole value goes on the stack if it is larger, if a member is misaligned, if an eightbyte
+//! has the class `Memory`, or if registers are left for only a part of it. With AVX, a vector of 32
+//! bytes travels in a register too.
 
 use crate::layout::Leaf;
 use crate::passing::Taken;
-use crate::variadic::{self, Cursor};
-use crate::{FloatFormat, Layout, LeafKind, Passing, Piece, Pieces, Returning, VectorRegisters};
+use crate::platform::CallingConvention;
+use crate::variadic::{self, ListMember};
+use crate::{
+    FloatFormat, Layout, LeafKind, Passing, Piece, Pieces, Returning, SaveArea, SavedRegisters,
+    VectorRegisters,
+};
 use limpide_ir::{BinaryOp, Builder, Cond, Hint, Operand, PassMode, Test, Type};
 
 const INTEGER_REGISTERS: usize = 6;
 const FLOAT_REGISTERS: usize = 8;
+
+pub(crate) const CONVENTION: CallingConvention = CallingConvention {
+    result,
+    argument: |layout, vectors, taken| argument(layout, vectors, taken).into(),
+    lacks_register_for: |layout, vectors| {
+        vectors == VectorRegisters::Avx512 && fills_register(layout, 64)
+    },
+    va_arg,
+    save_area: Some(&SAVE_AREA),
+};
+
+/// `gp_offset` and `fp_offset` both count from `reg_save_area`, where the floats follow the integers.
+const SAVE_AREA: SaveArea = SaveArea {
+    integers: SavedRegisters {
+        count: INTEGER_REGISTERS,
+        stride: 8,
+        base_member: 16,
+        offset_member: 0,
+        first_offset: 0,
+    },
+    floats: SavedRegisters {
+        count: FLOAT_REGISTERS,
+        stride: 16,
+        base_member: 16,
+        offset_member: 4,
+        first_offset: 48,
+    },
+    stack_member: 8,
+    result_pointer_is_argument: true,
+};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 enum Class {
@@ -38,7 +86,9 @@ impl Class {
 
 /// The classes of a type's first sixteen bytes.
 #[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Eightbytes([Class; 2]);
+pub(crate) struct Eightbytes {
+    classes: [Class; 2],
+}
 
 impl Eightbytes {
     pub fn of(leaves: &[Leaf], offset: u32) -> Eightbytes {
@@ -61,7 +111,7 @@ impl Eightbytes {
                 *class = class.merged(new);
             }
         }
-        Eightbytes(classes)
+        Eightbytes { classes }
     }
 
     /// Merging is not associative once a long double takes part, so each member is settled before it joins the rest.
@@ -70,14 +120,18 @@ impl Eightbytes {
             member.eightbytes
         } else {
             Eightbytes::of(&member.leaves, offset)
-        }
-        .settled();
-        self.0 = [self.0[0].merged(own[0]), self.0[1].merged(own[1])];
+        };
+        let own = own.settled();
+        self.classes = [
+            self.classes[0].merged(own[0]),
+            self.classes[1].merged(own[1]),
+        ];
     }
 
+    /// The psABI's "post merger cleanup": an upper half needs its lower one, and `Memory` spreads.
     fn settled(self) -> [Class; 2] {
-        match self.0 {
-            [Class::X87, Class::X87Upper] | [Class::Sse, Class::SseUpper] => self.0,
+        match self.classes {
+            [Class::X87, Class::X87Upper] | [Class::Sse, Class::SseUpper] => self.classes,
             [Class::Memory | Class::X87, _] | [_, Class::Memory | Class::X87Upper] => {
                 [Class::Memory; 2]
             }
@@ -103,19 +157,20 @@ fn classify(layout: &Layout) -> [Class; 2] {
     {
         return [Class::Memory; 2];
     }
-    let mut classes = layout.eightbytes;
+    let mut whole = layout.eightbytes;
     for &leaf in absent() {
         let index = leaf.offset as usize / 8;
-        classes.0[index] = classes.0[index].merged(Eightbytes::of(&[leaf], 0).0[index]);
+        let added = Eightbytes::of(&[leaf], 0).classes[index];
+        whole.classes[index] = whole.classes[index].merged(added);
     }
-    classes.settled()
+    whole.settled()
 }
 
 /// Whether a type is a vector of `size` bytes, perhaps in a union with what fits the low end of its register.
-pub(crate) fn fills_register(layout: &Layout, size: u32) -> bool {
+fn fills_register(layout: &Layout, size: u32) -> bool {
     let fits = |leaf: &Leaf| {
         let is_first = leaf.offset == 0 || (leaf.offset, leaf.size) == (4, 4);
-        is_first && Eightbytes::of(&[*leaf], 0).0[0] == Class::Sse
+        is_first && Eightbytes::of(&[*leaf], 0).classes[0] == Class::Sse
     };
     layout.size == u64::from(size)
         && !layout.has_odd_lanes
@@ -126,7 +181,7 @@ pub(crate) fn fills_register(layout: &Layout, size: u32) -> bool {
 /// How a value is taken apart, if registers can hold it.
 fn pieces(layout: &Layout, vectors: VectorRegisters) -> Option<Pieces> {
     let vector = Piece::new(0, 16, Type::V128);
-    if vectors >= VectorRegisters::Avx && fills_register(layout, 32) {
+    if vectors != VectorRegisters::Sse && fills_register(layout, 32) {
         return Some(Pieces::from_slice(&[
             vector,
             Piece {
@@ -140,38 +195,35 @@ fn pieces(layout: &Layout, vectors: VectorRegisters) -> Option<Pieces> {
     if classes == [Class::Sse, Class::SseUpper] {
         return Some(Pieces::from_slice(&[vector]));
     }
-    let occupied = classes
-        .into_iter()
-        .zip([0, 8])
-        .filter(|&(class, _)| class != Class::Padding);
-    occupied
-        .map(|(class, offset)| match class {
-            Class::Integer => Some(Piece::word(offset, layout.size)),
-            Class::Sse if layout.size < u64::from(offset) + 8 => {
-                Some(Piece::new(offset, 4, Type::F32))
-            }
-            Class::Sse => Some(Piece::new(offset, 8, Type::F64)),
-            _ => None,
-        })
-        .collect()
+    let mut pieces = Pieces::new();
+    for (class, offset) in classes.into_iter().zip([0, 8]) {
+        let is_short = layout.size < u64::from(offset) + 8;
+        match class {
+            Class::Padding => {}
+            Class::Integer => pieces.push(Piece::word(offset, layout.size)),
+            Class::Sse if is_short => pieces.push(Piece::new(offset, 4, Type::F32)),
+            Class::Sse => pieces.push(Piece::new(offset, 8, Type::F64)),
+            Class::SseUpper | Class::X87 | Class::X87Upper | Class::Memory => return None,
+        }
+    }
+    Some(pieces)
 }
 
-pub(crate) fn result(layout: &Layout, vectors: VectorRegisters, taken: &mut Taken) -> Returning {
+fn result(layout: &Layout, vectors: VectorRegisters, taken: &mut Taken) -> Returning {
     if classify(layout)[0] == Class::X87 {
         return Returning::X87(1);
     }
     if layout.is_complex && layout.leaves[0].kind == LeafKind::Float(FloatFormat::X87) {
         return Returning::X87(2);
     }
-    pieces(layout, vectors)
-        .map(Returning::Pieces)
-        .unwrap_or_else(|| {
-            taken.integer += 1;
-            Returning::Pointer
-        })
+    if let Some(pieces) = pieces(layout, vectors) {
+        return Returning::Pieces(pieces);
+    }
+    taken.integer += 1;
+    Returning::Pointer
 }
 
-pub(crate) fn argument(layout: &Layout, vectors: VectorRegisters, taken: &mut Taken) -> Passing {
+fn argument(layout: &Layout, vectors: VectorRegisters, taken: &mut Taken) -> Passing {
     if let Some(pieces) = pieces(layout, vectors) {
         let needed = Taken::by(&pieces);
         if needed.integer <= INTEGER_REGISTERS.saturating_sub(taken.integer)
@@ -187,70 +239,46 @@ pub(crate) fn argument(layout: &Layout, vectors: VectorRegisters, taken: &mut Ta
     }
 }
 
-/// One kind of register in the area where a variadic function saves them.
-struct Bank {
-    /// The member of `va_list` that holds the offset of the next one.
-    next: Cursor,
-    stride: usize,
-    end: usize,
-    needed: usize,
-}
-
-pub(crate) fn va_arg(code: &mut Builder, list: Operand, layout: &Layout) -> Operand {
-    let stack = Cursor::new(list, 8, Type::I64);
+fn va_arg(code: &mut Builder, list: Operand, layout: &Layout) -> Operand {
+    let stack = ListMember::new(list, SAVE_AREA.stack_member, Type::I64);
     let Some(pieces) = pieces(layout, VectorRegisters::Sse) else {
         return stack.take(code, layout.size, layout.align, 8);
     };
-    let needed = Taken::by(&pieces);
-    let integers_end = 8 * INTEGER_REGISTERS;
-    let floats_end = integers_end + 16 * FLOAT_REGISTERS;
-    let banks = [
-        Bank {
-            next: Cursor::new(list, 0, Type::I32),
-            stride: 8,
-            end: integers_end,
-            needed: needed.integer,
-        },
-        Bank {
-            next: Cursor::new(list, 4, Type::I32),
-            stride: 16,
-            end: floats_end,
-            needed: needed.float,
-        },
-    ];
-
     let found = code.func.new_temp(Type::I64);
-    let (on_stack, done) = (code.new_block(), code.new_block());
-    for bank in banks.iter().filter(|bank| bank.needed > 0) {
-        let (left, right) = (
-            bank.next.get(code),
-            Operand::Int((bank.end - bank.needed * bank.stride) as i64),
-        );
+    let on_stack = code.new_block();
+    let done = code.new_block();
+
+    // The value came in registers only if enough of both kinds were left.
+    let needed = Taken::by(&pieces);
+    for (saved, count) in [
+        (&SAVE_AREA.integers, needed.integer),
+        (&SAVE_AREA.floats, needed.float),
+    ] {
+        if count == 0 {
+            continue;
+        }
+        let are_left = Test {
+            cond: Cond::ULe,
+            ty: Type::I32,
+            left: ListMember::new(list, saved.offset_member, Type::I32).get(code),
+            right: Operand::Int(saved.offset_of(saved.count - count)),
+        };
         let fits = code.new_block();
-        code.branch(
-            Test {
-                cond: Cond::ULe,
-                ty: Type::I32,
-                left,
-                right,
-            },
-            fits,
-            on_stack,
-            Hint::Likely,
-        );
+        code.branch(are_left, fits, on_stack, Hint::Likely);
         code.start(fits);
     }
-    let area = Cursor::new(list, 16, Type::I64).get(code);
+    let area = ListMember::new(list, SAVE_AREA.integers.base_member, Type::I64).get(code);
     let address = variadic::gather(code, layout, &pieces, |code, piece| {
-        let bank = &banks[usize::from(!piece.ty.is_int())];
-        let offset = bank.next.get(code);
-        let next = code.binary(
-            BinaryOp::Add,
-            Type::I32,
-            offset,
-            Operand::Int(bank.stride as i64),
-        );
-        bank.next.set(code, next);
+        let saved = if piece.ty.is_int() {
+            &SAVE_AREA.integers
+        } else {
+            &SAVE_AREA.floats
+        };
+        let member = ListMember::new(list, saved.offset_member, Type::I32);
+        let offset = member.get(code);
+        let stride = Operand::Int(saved.stride as i64);
+        let next = code.binary(BinaryOp::Add, Type::I32, offset, stride);
+        member.set(code, next);
         variadic::indexed(code, area, offset)
     });
     code.copy(found, address);

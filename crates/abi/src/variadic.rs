@@ -1,28 +1,61 @@
 //! `va_arg`, and the steps of it that the conventions share.
 
-use crate::{Layout, Piece, aapcs64, sysv, wasm};
+use crate::{Layout, Piece, Platform};
 use limpide_ir::{Access, Address, BinaryOp, Builder, Conversion, Operand, Target, Type, UnaryOp};
 
 /// Writes code that steps the `va_list` at `list` past an argument, and returns the address of that argument.
 pub fn va_arg(target: Target, code: &mut Builder, list: Operand, layout: &Layout) -> Operand {
-    match target {
-        _ if layout.size == 0 => list,
-        Target::X86_64 => sysv::va_arg(code, list, layout),
-        Target::AArch64 => aapcs64::va_arg(code, list, layout),
-        Target::Wasm32 => wasm::va_arg(code, list, layout),
+    if layout.size == 0 {
+        return list;
+    }
+    (Platform::of(target).convention.va_arg)(code, list, layout)
+}
+
+/// How a `va_list` leads to the arguments of a variadic function: first to those that came in
+/// registers, which the function has saved, and then to those on the stack.
+///
+/// A *member* is given by its offset in the `va_list`.
+#[derive(Debug)]
+pub struct SaveArea {
+    pub integers: SavedRegisters,
+    pub floats: SavedRegisters,
+    /// The member that points at the next argument on the stack.
+    pub stack_member: i32,
+    /// Whether the address for a result takes the first argument register.
+    pub result_pointer_is_argument: bool,
+}
+
+/// The argument registers of one kind. The next one lies at `base + offset`, which are two members.
+#[derive(Debug)]
+pub struct SavedRegisters {
+    pub count: usize,
+    /// The bytes that each takes.
+    pub stride: usize,
+    /// A pointer.
+    pub base_member: i32,
+    /// A 32-bit integer, which `va_arg` advances.
+    pub offset_member: i32,
+    /// Its value at the first register.
+    pub first_offset: i32,
+}
+
+impl SavedRegisters {
+    /// The value of the offset member at the register with this index.
+    pub fn offset_of(&self, index: usize) -> i64 {
+        i64::from(self.first_offset) + (index * self.stride) as i64
     }
 }
 
-/// A member of a `va_list`.
+/// A member of a `va_list`, for the code that reads and advances it.
 #[derive(Clone, Copy)]
-pub(crate) struct Cursor {
+pub(crate) struct ListMember {
     address: Address,
     ty: Type,
 }
 
-impl Cursor {
-    pub fn new(list: Operand, offset: i32, ty: Type) -> Cursor {
-        Cursor {
+impl ListMember {
+    pub fn new(list: Operand, offset: i32, ty: Type) -> ListMember {
+        ListMember {
             address: Address { base: list, offset }.normalized(),
             ty,
         }

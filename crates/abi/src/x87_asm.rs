@@ -1,12 +1,12 @@
 //! Inline assembly with operands on the x87 stack, or in the MMX registers that share it. No back end allocates these,
 //! so such operands are given to it in memory, and the template gains the instructions that load and store them.
 
-use crate::FloatFormat;
+use crate::{FloatFormat, Platform};
 use limpide_ir::Target;
 
 /// One operand of the statement; outputs come first.
 #[derive(Clone, Copy, Debug)]
-pub struct AsmOperand<'a> {
+pub struct ConstrainedOperand<'a> {
     pub constraint: &'a str,
     pub format: Option<FloatFormat>,
     /// In bytes.
@@ -31,16 +31,16 @@ impl StackAsm {
     /// `None` if no operand is on the stack, or if the operands break its rules.
     pub fn plan(
         target: Target,
-        operands: &[AsmOperand],
+        operands: &[ConstrainedOperand],
         clobbers: &[Box<str>],
     ) -> Option<StackAsm> {
-        if target != Target::X86_64 {
+        if !Platform::of(target).has_x87_stack {
             return None;
         }
         StackAsm::plan_x87(operands, clobbers).or_else(|| StackAsm::plan_mmx(operands, clobbers))
     }
 
-    fn plan_mmx(operands: &[AsmOperand], clobbers: &[Box<str>]) -> Option<StackAsm> {
+    fn plan_mmx(operands: &[ConstrainedOperand], clobbers: &[Box<str>]) -> Option<StackAsm> {
         // An operand that may also be in a general or an SSE register is left to the back end.
         let is_mmx = |constraint: &str| {
             constraint.contains('y') && !constraint.contains(['r', 'x', 'g', ',', '{'])
@@ -48,7 +48,7 @@ impl StackAsm {
         if !operands.iter().any(|operand| is_mmx(operand.constraint)) {
             return None;
         }
-        let tied = |operand: &AsmOperand| {
+        let tied = |operand: &ConstrainedOperand| {
             operand
                 .constraint
                 .trim_start_matches('%')
@@ -97,20 +97,21 @@ impl StackAsm {
         Some(plan)
     }
 
-    fn plan_x87(operands: &[AsmOperand], clobbers: &[Box<str>]) -> Option<StackAsm> {
-        let letters = |operand: &AsmOperand<'_>| {
+    fn plan_x87(operands: &[ConstrainedOperand], clobbers: &[Box<str>]) -> Option<StackAsm> {
+        let letters = |operand: &ConstrainedOperand<'_>| {
             operand
                 .constraint
                 .trim_start_matches(['=', '+', '&'])
                 .to_owned()
         };
-        let fixed = |operand: &AsmOperand| {
+        let fixed = |operand: &ConstrainedOperand| {
             ["t", "u"]
                 .iter()
                 .position(|&letter| letter == letters(operand))
         };
-        let tied =
-            |operand: &AsmOperand| fixed(operands.get(operand.constraint.parse::<usize>().ok()?)?);
+        let tied = |operand: &ConstrainedOperand| {
+            fixed(operands.get(operand.constraint.parse::<usize>().ok()?)?)
+        };
         let mut depths: Vec<_> = operands
             .iter()
             .map(|operand| fixed(operand).or_else(|| tied(operand)))

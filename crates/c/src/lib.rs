@@ -63,13 +63,8 @@ pub fn preprocessor(
     options: &Options,
     diagnostics: Diagnostics,
 ) -> Preprocessor {
-    let has_builtin = if options.target == Target::X86_64 {
-        check::has_x86_builtin
-    } else {
-        check::has_builtin
-    };
     let features = Features {
-        has_builtin,
+        has_builtin: check::has_builtin,
         has_attribute: check::has_attribute,
     };
     Preprocessor::new(

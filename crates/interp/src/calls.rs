@@ -4,6 +4,7 @@ use crate::link::Callee;
 use crate::machine::{Frame, Machine};
 use crate::memory::{Direction, Origin};
 use crate::value::Value;
+use crate::variadic::VariadicAreas;
 use crate::{Site, Step, Stop, fault};
 use limpide_ir::{Attributes, Call, Function, Initializer, Inst, Module, PassMode, Scope, Type};
 use smallvec::SmallVec;
@@ -175,24 +176,6 @@ impl<'a> Machine<'a> {
         Ok(address)
     }
 
-    /// Arguments as both native conventions lay out those that no register is left for.
-    pub(crate) fn stacked(&self, args: &[Argument]) -> Step<Vec<u8>> {
-        let mut area = Vec::new();
-        for arg in args {
-            let scalar = arg.value.bits.to_le_bytes();
-            let (bytes, align) = match arg.pass {
-                PassMode::ByValue { size, align } => {
-                    (self.memory.bytes(arg.value.address(), size.into())?, align)
-                }
-                _ => (&scalar[..arg.ty.bytes().max(8) as usize], arg.ty.bytes()),
-            };
-            area.resize(area.len().next_multiple_of(align as usize), 0);
-            area.extend(bytes);
-            area.resize(area.len().next_multiple_of(8), 0);
-        }
-        Ok(area)
-    }
-
     fn enter(&mut self, module: usize, func: &'a Function, args: &[Argument]) -> Step {
         let depth = self.frames.len();
         if depth == self.environment.limits.call_depth {
@@ -210,7 +193,7 @@ impl<'a> Machine<'a> {
             scope: Scope::OUTERMOST,
             first_value,
             first_object: self.stack_objects.len(),
-            variadic: 0,
+            variadic: VariadicAreas::default(),
             serial: self.steps,
         });
         self.values
@@ -238,13 +221,7 @@ impl<'a> Machine<'a> {
             self.assign(param.var, value);
         }
         if func.variadic {
-            let rest = args.get(func.params.len()..).unwrap_or_default();
-            for arg in rest {
-                self.expose(arg.value);
-            }
-            let area = self.stacked(rest)?;
-            self.frames[depth].variadic = self.stack_room(area.len() as u64)?;
-            self.memory.write(self.frames[depth].variadic, &area)?;
+            self.frames[depth].variadic = self.save_arguments(args, func.params.len())?;
         }
         self.observe(None)
     }

@@ -3,7 +3,7 @@
 use crate::machine::Machine;
 use crate::value::Value;
 use crate::{Bits, Step, fault};
-use limpide_ir::{Asm, AsmPlace, AtomicOp, Intrinsic, Target};
+use limpide_ir::{Asm, AsmPlace, AtomicOp, Intrinsic};
 use smallvec::SmallVec;
 
 impl Machine<'_> {
@@ -83,29 +83,5 @@ impl Machine<'_> {
             self.assign(var, value);
         }
         Ok(())
-    }
-
-    /// How far into a `va_list` it points at its next argument on the stack.
-    pub(crate) fn va_list_cursor(&self) -> i64 {
-        if self.modules[0].target == Target::X86_64 {
-            8
-        } else {
-            0
-        }
-    }
-
-    /// The list says that the registers are used up, so `va_arg` finds every argument on the stack.
-    fn start_va_list(&mut self, list: Value) -> Step {
-        const REGISTERS_USED_UP: Bits = 48 | 176 << 32;
-        if self.modules[0].target == Target::X86_64 {
-            self.store(list, 8, Value::number(REGISTERS_USED_UP))?;
-        } else {
-            self.fill(list, 0, 32)?;
-        }
-        self.store(
-            list.displaced(self.va_list_cursor()),
-            8,
-            Value::pointer(self.frame().variadic),
-        )
     }
 }

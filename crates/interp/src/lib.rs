@@ -19,6 +19,7 @@ mod restrict;
 mod scopes;
 mod trace;
 mod value;
+mod variadic;
 
 pub use record::{Activation, Cell, Event, Observer, ReturnPoint, SlotVariable};
 pub use trace::Trace;

@@ -8,8 +8,10 @@ use crate::memory::Memory;
 use crate::restrict::Restrictions;
 use crate::scopes::ScopedSlots;
 use crate::value::Value;
+use crate::variadic::VariadicAreas;
 use crate::{Environment, Step, fault};
 use index_vec::IndexVec;
+use limpide_abi::Platform;
 use limpide_ir::{
     Address, BinaryOp, Block, Function, GlobalId, Inst, InstId, Module, Operand, Scope, Var,
 };
@@ -27,8 +29,7 @@ pub(crate) struct Frame<'a> {
     pub first_value: usize,
     /// Where its objects start in `Machine::stack_objects`. Its slots come first, in order.
     pub first_object: usize,
-    /// The address of its variadic arguments.
-    pub variadic: u64,
+    pub variadic: VariadicAreas,
     /// Distinguishes it from every other call of the run.
     pub serial: u64,
 }
@@ -73,6 +74,11 @@ impl<'a> Machine<'a> {
             library: Library::default(),
             steps: 0,
         }
+    }
+
+    /// All modules of a program have the same target.
+    pub fn platform(&self) -> &'static Platform {
+        Platform::of(self.modules[0].target)
     }
 
     #[inline]

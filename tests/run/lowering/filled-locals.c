@@ -25,7 +25,38 @@ out:
     return status;
 }
 
+APART void clear(char *bytes, unsigned size) {
+    while (size > 0)
+        bytes[--size] = 0;
+}
+
+APART int passed_backwards(void) {
+    goto later;
+    {
+        char skipped[40];
+    back:
+        return is_filled(skipped, sizeof skipped);
+    }
+later:
+    {
+        char neighbour[40];
+        clear(neighbour, sizeof neighbour);
+    }
+    goto back;
+}
+
+APART int passed_by_a_computed_goto(int which) {
+    static void *const labels[] = {&&first, &&second};
+    goto *labels[which];
+first:
+    return 0;
+    short status = 1;
+second:
+    return status;
+}
+
 int main(void) {
+    CHECK(passed_backwards() && passed_by_a_computed_goto(OPAQUE(1)) == (short)0xfefe);
     for (int i = 0; i < 2; i++) {
         struct { char small; long large; } padded;
         char array[OPAQUE(20)];

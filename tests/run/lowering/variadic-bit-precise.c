@@ -1,4 +1,5 @@
 // A wide `_BitInt` keeps its type among variadic arguments, while a wide bit-field becomes an `__int128`.
+// targets: x86_64 aarch64 wasm32 interpret
 #include "../support/check.h"
 #include <stdarg.h>
 

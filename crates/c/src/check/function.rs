@@ -360,8 +360,7 @@ impl Checker<'_> {
     ) -> ExprId {
         let letters = &self.unit[constraint];
         let is_written = letters.iter().any(|letter| b"=+".contains(letter));
-        let is_memory =
-            |letter: &u8| limpide_abi::is_memory_constraint(self.options.target, *letter);
+        let is_memory = |letter: &u8| self.platform().memory_constraints.contains(letter);
         let only_memory = letters
             .iter()
             .all(|letter| is_memory(letter) || b"=+&%,".contains(letter))

@@ -32,8 +32,8 @@ mod unary;
 
 pub(crate) use assign::Purpose;
 pub(crate) use attributes::{Attribute, Attributes, Embedded, Marks, Syntax, has_attribute};
+pub(crate) use builtins::has_builtin;
 pub(crate) use builtins::library::never_unwinds;
-pub(crate) use builtins::{has_builtin, has_x86_builtin};
 pub(crate) use declare::{Declarator, Declared, Initial, ParameterList, Specifiers, Storage};
 pub(crate) use derive::Derivation;
 pub(crate) use initializer::{Filler, Part};
@@ -43,6 +43,7 @@ use crate::Options;
 use crate::preprocess::{Dialect, Pragma, Preprocessor, Standard};
 use crate::tree::*;
 use crate::types::{Type, Types};
+use limpide_abi::Platform;
 use limpide_source::{Loc, Symbol};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -151,13 +152,17 @@ impl<'a> Checker<'a> {
         }
     }
 
-    /// `#ident`, whose string literal goes to the object's section of comments. WebAssembly has none.
+    /// `#ident`, whose string literal goes to the object's section of comments, if it has one.
     fn identify(&mut self, literal: Symbol) {
-        if self.options.target != limpide_ir::Target::Wasm32 {
+        if self.platform().system.has_comment_section {
             let directive = [b".ident ", self.pp.names.bytes(literal)].concat();
             let text = List::append(&mut self.unit.bytes, directive);
             self.unit.file_asm.push(text);
         }
+    }
+
+    pub fn platform(&self) -> &'static Platform {
+        Platform::of(self.options.target)
     }
 
     #[inline]

@@ -6,7 +6,7 @@ use super::value::{Class, Value};
 use crate::constant;
 use crate::tree::{AddressBase, Asm, AsmOperand, ExprId, ExprKind};
 use crate::types::Type;
-use limpide_abi::StackAsm;
+use limpide_abi::{Platform, StackAsm};
 use limpide_ir::{self as ir, Access, Address, AsmPlace, Inst, Operand, Var};
 use limpide_source::{Loc, Symbol};
 
@@ -67,7 +67,7 @@ impl Lowering<'_> {
         let operands: Vec<_> = constraints
             .iter()
             .zip(all().map(|operand| self.type_of(operand.value)))
-            .map(|(constraint, ty)| limpide_abi::AsmOperand {
+            .map(|(constraint, ty)| limpide_abi::ConstrainedOperand {
                 constraint,
                 format: self.types.float_format(ty),
                 size: self.types.size_of(ty),
@@ -126,7 +126,11 @@ impl Lowering<'_> {
         write_backs: &mut Vec<WriteBack>,
     ) -> Option<ir::AsmOperand> {
         let (node, written) = (&self.unit[operand.value], &self.unit[operand.constraint]);
-        let is_memory = |letter: &u8| limpide_abi::is_memory_constraint(self.target, *letter);
+        let is_memory = |letter: &u8| {
+            Platform::of(self.target)
+                .memory_constraints
+                .contains(letter)
+        };
         let allows_memory = written
             .iter()
             .any(|letter| is_memory(letter) || matches!(letter, b'g' | b'X'));

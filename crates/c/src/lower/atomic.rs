@@ -253,7 +253,7 @@ impl Lowering<'_> {
         let value = self.atomic_access(expr, builtin, arguments);
         let is_barrier =
             constant::integer(self.unit, arguments[arguments.len() - 1]) == Some(FULL_BARRIER);
-        if is_barrier && !limpide_abi::atomic_updates_are_barriers(self.target) {
+        if is_barrier && !limpide_abi::Platform::of(self.target).atomic_updates_are_barriers {
             self.code.intrinsic(Intrinsic::Fence(Sequential), &[], None);
         }
         value

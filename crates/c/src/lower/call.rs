@@ -351,9 +351,9 @@ impl Lowering<'_> {
             return Operand::Int(0);
         }
         let start = self.scratch(buffer.size, buffer.align);
-        for (&(value, ty), (offset, by_reference)) in arguments.iter().zip(places) {
-            let address = self.displaced(start, offset as i64);
-            if by_reference {
+        for (&(value, ty), place) in arguments.iter().zip(places) {
+            let address = self.displaced(start, place.offset as i64);
+            if place.by_reference {
                 let copy = self.copied(value, ty);
                 let copy = self.pointer_to(copy);
                 self.code.store(address, copy, Access::plain(self.pointer));
@@ -368,7 +368,7 @@ impl Lowering<'_> {
     /// prototype could not give.
     #[inline]
     fn note_signature(&mut self, call: &Call) {
-        if limpide_abi::declares_signatures(self.target)
+        if self.target.declares_signatures()
             && let Some(callee) = call.direct_callee()
             && let Definition::Elsewhere(signature @ None) =
                 &mut self.symbols.module.globals[callee].definition
@@ -385,7 +385,7 @@ impl Lowering<'_> {
 
     /// Gives signatures to the functions that are defined elsewhere and never called.
     pub(super) fn declare_signatures(&mut self) {
-        if !limpide_abi::declares_signatures(self.target) {
+        if !self.target.declares_signatures() {
             return;
         }
         for (function, ty) in self.symbols.functions_without_signature() {

@@ -1,48 +1,157 @@
 //! `-ftrivial-auto-var-init`: locals without an initializer start as zeros or as a pattern, padding included.
 //!
-//! A local is filled where it is declared. If a jump passes the declaration, it is also filled when the function
-//! starts, and keeps its room throughout.
+//! A local is filled where it is declared. But a jump from outside its scope to a label inside passes the declaration:
+//!
+//! ```text
+//!     if (early) goto out;        forwards, as a `switch` does too
+//!     {
+//!         char line[80];
+//!     out:
+//!         use(line);
+//!     }
+//!     if (again) goto out;        backwards
+//! ```
+//!
+//! Such a local is also filled when the function starts, and keeps its room throughout. To find them, a clock ticks
+//! whenever the scope of a local opens or closes, and each jump notes the time.
 
 use super::Lowering;
 use super::place::Place;
 use super::value::{Class, Value};
 use crate::tree::{LocalFlags, LocalId};
 use crate::types::Type;
+use index_vec::{IndexVec, index_vec};
 use limpide_ir::{Block, LocalFill, Operand};
+use limpide_source::Loc;
 
 /// As in GCC: it makes a large negative number, and an address that is never mapped.
 const PATTERN: u8 = 0xfe;
 
+/// A time at which no local is in scope.
+const BEFORE_ALL: u32 = 0;
+
 #[derive(Default)]
 pub(super) struct Fills {
-    /// The locals in scope that no jump is known to pass, each with the number of blocks that there were before it.
-    declared: Vec<(Place, Type, usize)>,
-    passed: Vec<(Place, Type)>,
-    /// The block that fills the passed ones, and the start of the body, to which it goes on.
-    detour: Option<(Block, Block)>,
+    /// The block that fills the passed locals, if the function fills any.
+    detour: Option<Detour>,
+    /// In the order of their declarations.
+    locals: Vec<FilledLocal>,
+    /// The index of the latest local that is in scope.
+    innermost: Option<usize>,
+    clock: u32,
+    /// The block of each label, with the latest local that is in scope there.
+    labels: Vec<(Block, usize)>,
+    /// The target of each jump, with its time.
+    jumps: Vec<(Block, u32)>,
+}
+
+#[derive(Clone, Copy)]
+struct Detour {
+    block: Block,
+    /// The start of the function's body, to which it goes on.
+    body: Block,
+}
+
+struct FilledLocal {
+    place: Place,
+    ty: Type,
+    /// The latest local that was in scope before it.
+    outer: Option<usize>,
+    opened: u32,
+    closed: u32,
+    /// The times of the first and the last jump to a label in its scope.
+    first_jump: u32,
+    last_jump: u32,
+}
+
+impl FilledLocal {
+    fn note_jumps(&mut self, first: u32, last: u32) {
+        self.first_jump = self.first_jump.min(first);
+        self.last_jump = self.last_jump.max(last);
+    }
+
+    fn is_passed(&self) -> bool {
+        self.first_jump < self.opened || self.last_jump >= self.closed
+    }
 }
 
 impl Fills {
     #[inline]
-    pub fn count(&self) -> usize {
-        self.declared.len()
+    pub fn innermost(&self) -> Option<usize> {
+        self.innermost
     }
 
-    /// Ends a scope, at whose start there were `kept` locals.
+    fn open(&mut self, place: Place, ty: Type) {
+        self.clock += 1;
+        self.locals.push(FilledLocal {
+            place,
+            ty,
+            outer: self.innermost,
+            opened: self.clock,
+            closed: u32::MAX,
+            first_jump: self.clock,
+            last_jump: self.clock,
+        });
+        self.innermost = Some(self.locals.len() - 1);
+    }
+
+    /// Ends a block, at whose start `outer` was the innermost local.
     #[inline]
-    pub fn close(&mut self, kept: usize) {
-        self.declared.truncate(kept);
+    pub fn close(&mut self, outer: Option<usize>) {
+        while self.innermost != outer {
+            let local = &mut self.locals[self.innermost.expect("blocks nest")];
+            self.clock += 1;
+            local.closed = self.clock;
+            self.innermost = local.outer;
+        }
     }
 
-    /// A label's block is made by the first jump to it, so that jump passed whatever was declared since.
     #[inline]
     pub fn note_label(&mut self, label: Block) {
-        while let Some((place, ty, _)) = self
-            .declared
-            .pop_if(|&mut (_, _, blocks)| blocks > label.index())
-        {
-            self.passed.push((place, ty));
+        if let Some(local) = self.innermost {
+            self.labels.push((label, local));
         }
+    }
+
+    #[inline]
+    pub fn note_jump(&mut self, label: Block) {
+        if self.detour.is_some() {
+            self.jumps.push((label, self.clock));
+        }
+    }
+
+    /// A computed goto may come from anywhere.
+    pub fn note_computed_jump(&mut self, label: Block) {
+        if self.detour.is_some() {
+            self.jumps.push((label, BEFORE_ALL));
+        }
+    }
+
+    /// The locals whose declarations some jump passes, in a function of so many blocks.
+    fn into_passed(mut self, block_count: usize) -> Vec<FilledLocal> {
+        let mut innermost_at: IndexVec<Block, Option<usize>> = index_vec![None; block_count];
+        for (label, local) in self.labels {
+            innermost_at[label] = Some(local);
+        }
+        for (label, time) in self.jumps {
+            if let Some(local) = innermost_at[label] {
+                self.locals[local].note_jumps(time, time);
+            }
+        }
+        // A label in the scope of a local is in the scopes of the outer ones too.
+        for index in (0..self.locals.len()).rev() {
+            let FilledLocal {
+                outer,
+                first_jump,
+                last_jump,
+                ..
+            } = self.locals[index];
+            if let Some(outer) = outer {
+                self.locals[outer].note_jumps(first_jump, last_jump);
+            }
+        }
+        self.locals.retain(FilledLocal::is_passed);
+        self.locals
     }
 }
 
@@ -62,21 +171,22 @@ impl Lowering<'_> {
 
     /// Leaves room at the start of a function for code that is only known at its end.
     pub(super) fn start_fills(&mut self) {
-        let detour = self.code.new_block();
+        let block = self.code.new_block();
         let body = self.code.new_block();
-        self.code.jump(detour);
+        self.code.jump(block);
         self.code.start(body);
-        self.fills.detour = Some((detour, body));
+        self.fills.detour = Some(Detour { block, body });
     }
 
     #[inline]
     pub(super) fn finish_fills(&mut self) {
-        let Some((detour, body)) = self.fills.detour.take() else {
+        let Some(detour) = self.fills.detour else {
             return;
         };
-        self.code.start(detour);
+        self.code.start(detour.block);
+        let passed = std::mem::take(&mut self.fills).into_passed(self.code.func.blocks.len());
         let mut slots = Vec::new();
-        for (place, ty) in std::mem::take(&mut self.fills.passed) {
+        for FilledLocal { place, ty, .. } in passed {
             self.fill_place(place, ty);
             if let Place::Memory(object) = place
                 && let Operand::Slot(slot, _) = object.address.base
@@ -84,7 +194,7 @@ impl Lowering<'_> {
                 slots.push(slot);
             }
         }
-        self.code.jump(body);
+        self.code.jump(detour.body);
         slots.sort_unstable();
         self.lifetimes.prolong(&slots);
     }
@@ -98,9 +208,7 @@ impl Lowering<'_> {
             && !declared.flags.contains(LocalFlags::UNINITIALIZED)
         {
             let place = self.local_place(local);
-            self.fills
-                .declared
-                .push((place, declared.ty, self.code.func.blocks.len()));
+            self.fills.open(place, declared.ty);
         }
     }
 
@@ -135,7 +243,10 @@ impl Lowering<'_> {
         if repr.is_int() {
             value = self.wrapped(value, repr);
         }
+        // A copy without a position gives no value as far as `-Wuninitialized` is concerned.
+        let at = std::mem::replace(&mut self.code.at, Loc::NONE);
         self.code.copy(var, value.scalar());
+        self.code.at = at;
     }
 
     /// Sets every byte of a variable-length array.

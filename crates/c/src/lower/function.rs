@@ -95,7 +95,7 @@ impl Lowering<'_> {
         self.describe_function(id, function);
 
         self.bound_sized_parameters(function);
-        if self.fills_locals() && !function.labels.is_empty() {
+        if self.fills_locals() {
             self.start_fills();
         }
         self.statement(function.body);

@@ -322,7 +322,7 @@ impl Lowering<'_> {
     pub(super) fn stops_exceptions(&self) -> bool {
         self.guards.cleanups().is_some()
             && self.code.func.settings.exceptions
-            && limpide_abi::unwinds(self.target)
+            && self.target.unwinds()
     }
 
     /// Follows a call that sets `caught` if it is unwound.

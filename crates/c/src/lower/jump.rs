@@ -26,27 +26,33 @@ pub(super) struct Jumps {
 }
 
 impl Lowering<'_> {
+    /// The block that a jump from here to `label` goes to.
     pub(super) fn label_block(&mut self, label: LabelId) -> Block {
-        *self.labels[label].block.get_or_insert_with(|| {
+        let block = *self.labels[label].block.get_or_insert_with(|| {
             let block = self.code.new_block();
             self.code.func.blocks[block].name = self.unit[label].name;
             block
-        })
+        });
+        self.fills.note_jump(block);
+        block
     }
 
     pub(super) fn place_label(&mut self, id: LabelId) {
         let label = &self.unit[id];
         self.labels[id].is_placed = true;
-        if let Some(block) = self.labels[id].block {
-            self.fills.note_label(block);
-        }
-        match (label.name, self.labels[id].block) {
-            (None, Some(block)) => _ = self.code.resume(block),
-            (Some(_), _) if label.used || label.address_taken => {
-                let block = self.label_block(id);
-                self.code.start(block);
+        if label.name.is_none() {
+            // Only its `switch` jumps to a `case`, and that has been lowered.
+            if let Some(block) = self.labels[id].block {
+                self.fills.note_label(block);
+                self.code.resume(block);
             }
-            _ => {}
+        } else if label.used || label.address_taken {
+            let block = self.label_block(id);
+            self.fills.note_label(block);
+            if label.address_taken {
+                self.fills.note_computed_jump(block);
+            }
+            self.code.start(block);
         }
     }
 

@@ -5,6 +5,7 @@ use super::place::Place;
 use super::value::{Class, Value};
 use crate::tree::{LocalFlags, LocalId};
 use crate::types::{ArrayLength, Type, TypeKind};
+use limpide_abi::{DataModel, Platform};
 use limpide_ir::{
     Access, Address, BinaryOp, Cond, Conversion, Inst, Intrinsic, Operand, Slot, SlotContents,
     Test, Var,
@@ -79,7 +80,8 @@ impl Lowering<'_> {
         if is_addressed {
             contents = contents.max(SlotContents::Addressed);
             if self.repr(local.ty).class == Class::Aggregate {
-                align = align.max(limpide_abi::local_alignment(self.target, size));
+                let customary = Platform::of(self.target).local_alignment;
+                align = align.max(customary.for_size(size));
             }
         }
         let slot = self.code.func.new_slot(size, align, local.name);
@@ -178,9 +180,7 @@ impl Lowering<'_> {
         let mark = self
             .code
             .intrinsic(Intrinsic::StackSave, &[], Some(self.pointer));
-        let align = self
-            .local_align(local)
-            .max(limpide_abi::DataModel::MAX_ALIGN);
+        let align = self.local_align(local).max(DataModel::MAX_ALIGN);
         let address = self
             .code
             .intrinsic(Intrinsic::Alloca { align }, &[size], Some(self.pointer));

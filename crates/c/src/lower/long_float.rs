@@ -210,7 +210,11 @@ impl Lowering<'_> {
             self.code
                 .intrinsic(Intrinsic::X87(X87Op::To(register)), &[from], Some(register));
         let repr = self.repr(to);
-        if repr.is_int() && repr.signed && repr.bits == 32 && self.code.float_mode().environment {
+        if repr.is_int()
+            && repr.signed
+            && repr.bits == 32
+            && self.code.float_mode().minds_exceptions()
+        {
             // Truncating 64 bits would not raise *invalid* for a number that does not fit.
             let whole = self.convert(Value::Scalar(result), by_way_of, Type::DOUBLE);
             return self.convert(whole, Type::DOUBLE, to);

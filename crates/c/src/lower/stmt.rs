@@ -119,7 +119,7 @@ impl Lowering<'_> {
     #[inline]
     fn scoped<T>(&mut self, statements: &[StmtId], last: impl FnOnce(&mut Self) -> T) -> T {
         let guards = self.guards.count();
-        let fills = self.fills.count();
+        let fills = self.fills.innermost();
         self.open_described_scope();
         for &statement in statements {
             self.statement(statement);

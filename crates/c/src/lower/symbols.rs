@@ -417,10 +417,11 @@ impl<'u> Symbols<'u> {
             return global.align;
         }
         let is_placed_by_hand = global.align > 0 || global.rare().section.is_some();
-        let of_array = match types.is_array(global.ty) && !is_placed_by_hand {
-            true => limpide_abi::array_alignment(self.module.target, types.size_of(global.ty)),
-            false => 1,
-        };
+        let mut of_array = 1;
+        if types.is_array(global.ty) && !is_placed_by_hand {
+            let promised = limpide_abi::Platform::of(self.module.target).array_alignment;
+            of_array = promised.for_size(types.size_of(global.ty));
+        }
         global.align.max(types.align_of(global.ty)).max(of_array)
     }
 

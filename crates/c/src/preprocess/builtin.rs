@@ -246,9 +246,10 @@ impl Preprocessor {
             }
         };
         if builtin == Builtin::HasFunction {
-            return Some(u32::from((self.features.has_builtin)(
-                self.names.bytes(feature.text),
-            )));
+            let name = self.names.bytes(feature.text);
+            let exists = (self.features.has_builtin)(name)
+                || limpide_abi::Platform::of(self.target).has_builtin(name);
+            return Some(u32::from(exists));
         }
         let bare = |token: Token| {
             let name = self.names.bytes(token.text);

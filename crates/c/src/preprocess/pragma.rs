@@ -7,7 +7,7 @@ use super::substitute::spell;
 use super::{Preprocessor, literal};
 use crate::lex::Lexer;
 use crate::token::{Token, TokenFlags, TokenKind};
-use limpide_ir::Target;
+use limpide_abi::{Platform, ReferenceCompiler};
 use limpide_source::{Diagnostic, Level, Loc, Severity, Stage, Symbol, Text, Warning};
 use rustc_hash::FxHashMap;
 
@@ -253,12 +253,12 @@ impl Preprocessor {
             ["scalar_storage_order", "big", ..]
             | ["STDC", "FENV_ROUND" | "FENV_ACCESS", ..]
             | ["STDC", "FLOAT_CONST_DECIMAL64", "ON", ..] => self.refuse_pragma(pragma),
-            // GCC ignores these on Linux, but WebAssembly's other compiler is Clang.
+            // GCC ignores these on Linux, but Clang obeys them.
             ["ms_struct", "on", ..]
             | ["options", "align", ..]
             | ["float_control" | "fenv_access", ..]
             | ["clang", "attribute" | "optimize" | "section", ..]
-                if self.target == Target::Wasm32 =>
+                if self.follows(ReferenceCompiler::Clang) =>
             {
                 self.refuse_pragma(pragma);
             }
@@ -368,12 +368,14 @@ impl Preprocessor {
                 _ => return None,
             }
         }
-        let (stacks, label) = (&mut self.pragmas, words.get(1).copied());
+        let follows_gcc = self.follows(ReferenceCompiler::Gcc);
+        let stacks = &mut self.pragmas;
+        let label = words.get(1).copied();
         match words.first().map(|&word| self.names.bytes(word)) {
             None => stacks.pack = None,
             Some(b"push") => stacks.packs.push((label, stacks.pack)),
             // GCC takes no alignment here, and pops once for a label that it does not find.
-            Some(b"pop") if alignment.is_some() && self.target != Target::Wasm32 => return None,
+            Some(b"pop") if alignment.is_some() && follows_gcc => return None,
             Some(b"pop") => {
                 let labelled = stacks
                     .packs
@@ -389,5 +391,9 @@ impl Preprocessor {
             stacks.pack = Some(alignment).filter(|&alignment| alignment != 0);
         }
         Some(())
+    }
+
+    fn follows(&self, compiler: ReferenceCompiler) -> bool {
+        Platform::of(self.target).system.reference == compiler
     }
 }

@@ -4,13 +4,10 @@
 
 use super::include::Prelude;
 use super::{InputKind, MacroOption, Options, Standard};
-use limpide_abi::{DataModel, FloatFormat};
-use limpide_ir::{Settings, Target};
+use limpide_abi::{DataModel, FloatFormat, MacroList, OperatingSystem, Platform};
+use limpide_ir::Settings;
 
-/// `NAME VALUE` items, separated by `;`.
-type List = &'static str;
-
-const COMMON: List = concat!(
+const COMMON: MacroList = concat!(
     "__limpide__ 1;__GNUC__ 12;__GNUC_MINOR__ 2;__GNUC_PATCHLEVEL__ 0;__GXX_ABI_VERSION 1017;",
     "__VERSION__ \"12.2.0 (limpide ",
     env!("CARGO_PKG_VERSION"),
@@ -23,19 +20,13 @@ const COMMON: List = concat!(
     __FLT_EVAL_METHOD_TS_18661_3__ 0;__DECIMAL_DIG__ __LDBL_DECIMAL_DIG__;__REGISTER_PREFIX__;__USER_LABEL_PREFIX__;\
     __PRAGMA_REDEFINE_EXTNAME 1"
 );
-const LINUX: List =
-    "__linux__ 1;__linux 1;__gnu_linux__ 1;__unix__ 1;__unix 1;__ELF__ 1;__LP64__ 1;_LP64 1";
-const X86_64: List = "__x86_64__ 1;__x86_64 1;__amd64__ 1;__amd64 1;__code_model_small__ 1;\
-    __SIZEOF_FLOAT80__ 16;__SIZEOF_FLOAT128__ 16";
-const AARCH64: List = "__aarch64__ 1;__AARCH64EL__ 1;__AARCH64_CMODEL_SMALL__ 1;__ARM_64BIT_STATE 1;\
-    __ARM_ARCH_8A 1;__ARM_ARCH_ISA_A64 1;__ARM_ARCH_PROFILE 65;__ARM_PCS_AAPCS64 1;\
-    __ARM_ALIGN_MAX_PWR 28;__ARM_ALIGN_MAX_STACK_PWR 16;__ARM_FEATURE_CLZ 1;\
-    __ARM_FEATURE_IDIV 1;__ARM_FEATURE_UNALIGNED 1;__ARM_SIZEOF_MINIMAL_ENUM 4;__ARM_SIZEOF_WCHAR_T 4";
-const WASM32: List = "__wasm__ 1;__wasm 1;__wasm32__ 1;__wasm32 1;__wasi__ 1;__ILP32__ 1;_ILP32 1;__LITTLE_ENDIAN__ 1";
 
 /// What is read before the main file, in order.
 pub fn preludes(options: &Options, settings: &Settings) -> Vec<Prelude> {
-    let mut lines = Lines(Vec::with_capacity(16 << 10));
+    let system = Platform::of(options.target).system;
+    let mut lines = Lines {
+        text: Vec::with_capacity(16 << 10),
+    };
     lines.standard(options);
     if !options.only_standard_macros {
         lines.list(COMMON);
@@ -44,12 +35,12 @@ pub fn preludes(options: &Options, settings: &Settings) -> Vec<Prelude> {
         for (name, value) in settings.macros(options.target) {
             lines.define([&name, " ", value]);
         }
-        lines.integers(options.target, &options.model());
+        lines.integers(system, &options.model());
         lines.floats(options.model().long_double);
     }
     let mut preludes = vec![Prelude::Definitions {
         name: "<built-in>",
-        text: lines.0,
+        text: lines.text,
         is_system: true,
     }];
     preludes.push(Prelude::Definitions {
@@ -58,8 +49,11 @@ pub fn preludes(options: &Options, settings: &Settings) -> Vec<Prelude> {
         is_system: false,
     });
     preludes.extend(options.macro_files.iter().cloned().map(Prelude::Macros));
-    if !options.freestanding && !options.paths.no_standard && options.target != Target::Wasm32 {
-        preludes.push(Prelude::Optional("stdc-predef.h"));
+    if let Some(header) = system.implicit_header
+        && !options.freestanding
+        && !options.paths.no_standard
+    {
+        preludes.push(Prelude::Optional(header));
     }
     preludes.extend(
         options
@@ -92,9 +86,9 @@ fn command_line(options: &Options) -> Vec<u8> {
     text.into_bytes()
 }
 
-/// An integer type.
+/// What the macros say of an integer type.
 #[derive(Clone, Copy)]
-struct Integer {
+struct IntegerFacts {
     name: &'static str,
     bytes: &'static str,
     width: &'static str,
@@ -104,9 +98,9 @@ struct Integer {
 }
 
 /// A signed type and its unsigned one.
-type Pair = [Integer; 2];
+type BothSigns = [IntegerFacts; 2];
 
-const fn pair(names: [&'static str; 2], size: usize, suffixes: [&'static str; 2]) -> Pair {
+const fn pair(names: [&'static str; 2], size: usize, suffixes: [&'static str; 2]) -> BothSigns {
     let (bytes, width, max) = match size {
         1 => ("1", "8", ["0x7f", "0xff"]),
         2 => ("2", "16", ["0x7fff", "0xffff"]),
@@ -114,14 +108,14 @@ const fn pair(names: [&'static str; 2], size: usize, suffixes: [&'static str; 2]
         _ => ("8", "64", ["0x7fffffffffffffff", "0xffffffffffffffff"]),
     };
     [
-        Integer {
+        IntegerFacts {
             name: names[0],
             bytes,
             width,
             max: max[0],
             suffix: suffixes[0],
         },
-        Integer {
+        IntegerFacts {
             name: names[1],
             bytes,
             width,
@@ -131,29 +125,33 @@ const fn pair(names: [&'static str; 2], size: usize, suffixes: [&'static str; 2]
     ]
 }
 
-const CHAR: Pair = pair(["signed char", "unsigned char"], 1, ["", ""]);
-const SHORT: Pair = pair(["short int", "short unsigned int"], 2, ["", ""]);
-const INT: Pair = pair(["int", "unsigned int"], 4, ["", "U"]);
-const LONG_LONG: Pair = pair(
+const CHAR: BothSigns = pair(["signed char", "unsigned char"], 1, ["", ""]);
+const SHORT: BothSigns = pair(["short int", "short unsigned int"], 2, ["", ""]);
+const INT: BothSigns = pair(["int", "unsigned int"], 4, ["", "U"]);
+const LONG_LONG: BothSigns = pair(
     ["long long int", "long long unsigned int"],
     8,
     ["LL", "ULL"],
 );
 
-struct Lines(Vec<u8>);
+struct Lines {
+    text: Vec<u8>,
+}
 
 impl Lines {
     #[inline]
     fn define<const N: usize>(&mut self, parts: [&str; N]) {
-        self.0.extend_from_slice(b"#define ");
+        self.text.extend_from_slice(b"#define ");
         for part in parts {
-            self.0.extend_from_slice(part.as_bytes());
+            self.text.extend_from_slice(part.as_bytes());
         }
-        self.0.push(b'\n');
+        self.text.push(b'\n');
     }
 
-    fn list(&mut self, list: List) {
-        list.split(';').for_each(|item| self.define([item]));
+    fn list(&mut self, list: MacroList) {
+        for item in list.split(';') {
+            self.define([item]);
+        }
     }
 
     fn standard(&mut self, options: &Options) {
@@ -181,23 +179,24 @@ impl Lines {
     }
 
     fn target(&mut self, options: &Options) {
-        self.list(match options.target {
-            Target::X86_64 => X86_64,
-            Target::AArch64 => AARCH64,
-            Target::Wasm32 => WASM32,
-        });
-        if options.target != Target::Wasm32 {
-            self.list(LINUX);
-            if !options.dialect.strict {
-                self.list("linux 1;unix 1");
+        let platform = Platform::of(options.target);
+        self.list(platform.macros);
+        self.list(platform.system.macros);
+        if !options.dialect.strict {
+            for name in platform.system.unreserved_macros {
+                self.define([name, " 1"]);
             }
-            for (level, names) in [
-                (options.pic, ["__PIC__ ", "__pic__ "]),
-                (options.pie, ["__PIE__ ", "__pie__ "]),
-            ] {
-                for name in names.into_iter().filter(|_| level > 0) {
-                    self.define([name, if level == 1 { "1" } else { "2" }]);
-                }
+        }
+        if platform.system.has_position_independent_code {
+            match options.pic {
+                0 => {}
+                1 => self.list("__PIC__ 1;__pic__ 1"),
+                _ => self.list("__PIC__ 2;__pic__ 2"),
+            }
+            match options.pie {
+                0 => {}
+                1 => self.list("__PIE__ 1;__pie__ 1"),
+                _ => self.list("__PIE__ 2;__pie__ 2"),
             }
         }
         for kind in "BOOL CHAR CHAR16_T CHAR32_T WCHAR_T SHORT INT LONG LLONG POINTER".split(' ') {
@@ -217,29 +216,32 @@ impl Lines {
             (options.unsigned_char, "__CHAR_UNSIGNED__ 1"),
             (options.threads, "_REENTRANT 1"),
         ];
-        flags
-            .into_iter()
-            .filter(|flag| flag.0)
-            .for_each(|flag| self.list(flag.1));
+        for (is_set, definition) in flags {
+            if is_set {
+                self.list(definition);
+            }
+        }
     }
 
-    fn integers(&mut self, target: Target, model: &DataModel) {
+    fn integers(&mut self, system: &OperatingSystem, model: &DataModel) {
         let long = pair(
             ["long int", "long unsigned int"],
             model.pointer_size.into(),
             ["L", "UL"],
         );
-        let is_wasm = target == Target::Wasm32;
-        let widest = if is_wasm { LONG_LONG } else { long };
-        let fast = if is_wasm {
-            [CHAR, SHORT, INT, widest]
+        let widest = if model.pointer_size == 8 {
+            long
         } else {
-            [CHAR, long, long, long]
+            LONG_LONG
         };
-        let (wchar, wint) = (
-            INT[usize::from(!model.wchar_is_signed)],
-            INT[usize::from(!is_wasm)],
-        );
+        let fast = if system.fast_integers_are_long {
+            [CHAR, long, long, widest]
+        } else {
+            [CHAR, SHORT, INT, widest]
+        };
+        let [int, unsigned] = INT;
+        let wchar = if model.wchar_is_signed { int } else { unsigned };
+        let wint = if system.wint_is_signed { int } else { unsigned };
 
         let basic = [
             ("SCHAR", CHAR),
@@ -304,7 +306,7 @@ impl Lines {
         }
     }
 
-    fn typedef(&mut self, family: &str, member: &str, integer: Integer, has_width: bool) {
+    fn typedef(&mut self, family: &str, member: &str, integer: IntegerFacts, has_width: bool) {
         self.define(["__", family, member, "_TYPE__ ", integer.name]);
         self.define(["__", family, member, "_MAX__ ", integer.max, integer.suffix]);
         if has_width {
@@ -312,7 +314,7 @@ impl Lines {
         }
     }
 
-    fn constant_macro(&mut self, family: &str, member: &str, integer: Integer) {
+    fn constant_macro(&mut self, family: &str, member: &str, integer: IntegerFacts) {
         let paste = if integer.suffix.is_empty() {
             ""
         } else {

@@ -4,7 +4,8 @@ use super::{rounded, signed_range};
 use crate::machine::Machine;
 use crate::value::Value;
 use crate::{Bits, Step};
-use limpide_ir::{Cond, Operand, Target, Test, Type, UnaryOp, X87Op, fold};
+use limpide_abi::FloatFormat;
+use limpide_ir::{Cond, Operand, Test, Type, UnaryOp, X87Op, fold};
 use rustc_apfloat::ieee::{Double, Quad, Single, X87DoubleExtended as Extended};
 use rustc_apfloat::{Float, Round, Status};
 
@@ -14,8 +15,8 @@ impl Machine<'_> {
     /// The double nearest to the target's `long double` with these bits.
     pub(crate) fn narrow_long_double(&self, bits: Bits) -> f64 {
         let nearest = Round::NearestTiesToEven;
-        let double: Double = match self.modules[0].target {
-            Target::X86_64 => {
+        let double: Double = match self.platform().model.long_double {
+            FloatFormat::X87 => {
                 rounded::convert(Extended::from_bits(bits & ((1 << 80) - 1)), nearest).value
             }
             _ => rounded::convert(Quad::from_bits(bits), nearest).value,

@@ -4,7 +4,7 @@ use super::{Args, Table};
 use crate::Step;
 use crate::float::EXCEPTIONS;
 use crate::machine::Machine;
-use limpide_ir::Target;
+use limpide_abi::FenvNumbers;
 use rustc_apfloat::{Round, Status};
 
 /// `FE_DFL_ENV`, which is no address.
@@ -97,13 +97,15 @@ fn set_environment(machine: &mut Machine, args: Args) -> Step<u64> {
 }
 
 impl Machine<'_> {
+    fn fenv_numbers(&self) -> FenvNumbers {
+        self.platform()
+            .fenv
+            .expect("the 64-bit targets have a floating-point environment")
+    }
+
     /// Each exception with its `FE_` number.
     fn exception_numbers(&self) -> impl Iterator<Item = (Status, u64)> {
-        let numbers = if self.modules[0].target == Target::X86_64 {
-            [1, 4, 8, 16, 32]
-        } else {
-            [1, 2, 4, 8, 16]
-        };
+        let numbers = self.fenv_numbers().exceptions;
         EXCEPTIONS
             .into_iter()
             .map(|(exception, _)| exception)
@@ -126,10 +128,7 @@ impl Machine<'_> {
 
     /// In the order of [`DIRECTIONS`].
     fn direction_numbers(&self) -> [u64; 4] {
-        match self.modules[0].target {
-            Target::X86_64 => [0, 0x400, 0x800, 0xc00],
-            _ => [0, 0x80_0000, 0x40_0000, 0xc0_0000],
-        }
+        self.fenv_numbers().directions
     }
 
     fn direction_index(&self) -> usize {

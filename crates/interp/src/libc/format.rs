@@ -1,31 +1,13 @@
 //! The conversions of `printf`.
 
 use crate::machine::Machine;
-use crate::{Bits, Step, fault};
+use crate::variadic::Varargs;
+use crate::{Step, fault};
+use limpide_abi::FloatFormat;
 use limpide_ir::Type;
 
 /// The most that a width or a precision may be.
 const MAX_FIELD: usize = 60_000;
-
-/// Variadic arguments, laid out as on the stack.
-pub(super) struct Varargs {
-    pub area: Vec<u8>,
-    pub offset: usize,
-}
-
-impl Varargs {
-    fn next(&mut self, size: usize) -> Step<Bits> {
-        let start = self.offset.next_multiple_of(size);
-        self.offset = start + size;
-        let Some(bytes) = self.area.get(start..self.offset) else {
-            return fault("the format asks for more arguments than there are");
-        };
-        Ok(bytes
-            .iter()
-            .rev()
-            .fold(0, |bits, &byte| bits << 8 | Bits::from(byte)))
-    }
-}
 
 /// Takes the leading bytes that are among `set`.
 pub(super) fn take_any<'a>(rest: &mut &'a [u8], set: &[u8]) -> &'a [u8] {
@@ -173,7 +155,7 @@ impl Machine<'_> {
             let flags = take_any(&mut rest, b"-+ #0'");
             let mut count = |rest: &mut &[u8]| match take_any(rest, b"*") {
                 b"" => Ok(take_count(rest).unwrap_or(0)),
-                _ => args.next(8).map(|bits| (bits as i32).into()),
+                _ => args.next_integer().map(|bits| (bits as i32).into()),
             };
             let width = count(&mut rest)?;
             let precision = if take_any(&mut rest, b".").is_empty() {
@@ -225,21 +207,28 @@ impl Machine<'_> {
         let text = |bytes: &[u8]| ("", bytes.to_vec(), false);
         Ok(match (spec.conversion, spec.length) {
             (b'%', _) => text(b"%"),
-            (b'c', b"") => text(&[args.next(8)? as u8]),
+            (b'c', b"") => text(&[args.next_integer()? as u8]),
             (b's', b"") => text(self.memory.string_within(
-                args.next(8)? as u64,
+                args.next_integer()? as u64,
                 spec.precision.map_or(u64::MAX, |it| it as u64),
             )?),
-            (b'p', _) => match args.next(8)? {
+            (b'p', _) => match args.next_integer()? {
                 0 => text(b"(nil)"),
                 address => text(format!("{address:#x}").as_bytes()),
             },
-            (b'd' | b'i' | b'u' | b'o' | b'x' | b'X', _) => spec.integer(args.next(8)? as i64),
+            (b'd' | b'i' | b'u' | b'o' | b'x' | b'X', _) => {
+                spec.integer(args.next_integer()? as i64)
+            }
             (b'f' | b'F' | b'e' | b'E' | b'g' | b'G', b"L") => {
-                spec.float(self.narrow_long_double(args.next(16)?))
+                let bits = match self.platform().model.long_double {
+                    // No argument register holds this format.
+                    FloatFormat::X87 => args.next_on_stack(16)?,
+                    _ => args.next_float(16)?,
+                };
+                spec.float(self.narrow_long_double(bits))
             }
             (b'f' | b'F' | b'e' | b'E' | b'g' | b'G', _) => {
-                spec.float(f64::from_bits(args.next(8)? as u64))
+                spec.float(f64::from_bits(args.next_float(8)? as u64))
             }
             (other, length) => {
                 return fault(format!(

@@ -1,9 +1,9 @@
 //! `<stdio.h>`, for the three standard streams.
 
-use super::format::Varargs;
 use super::scan::{Input, Text};
-use super::{Args, EOF, Table};
+use super::{EOF, Table};
 use crate::machine::Machine;
+use crate::variadic::Varargs;
 use crate::{Step, fault};
 
 /// A `FILE *` is one more than its descriptor.
@@ -13,16 +13,16 @@ const STDERR: u64 = 3;
 
 pub(super) const FUNCTIONS: Table = &[
     ("printf", |m, a| {
-        m.print(STDOUT, a.word(0), m.varargs(a, 1)?)
+        m.print(STDOUT, a.word(0), m.varargs(a.after(1))?)
     }),
     ("fprintf", |m, a| {
-        m.print(a.word(0), a.word(1), m.varargs(a, 2)?)
+        m.print(a.word(0), a.word(1), m.varargs(a.after(2))?)
     }),
     ("sprintf", |m, a| {
-        m.print_into(a.word(0), u64::MAX, a.word(1), m.varargs(a, 2)?)
+        m.print_into(a.word(0), u64::MAX, a.word(1), m.varargs(a.after(2))?)
     }),
     ("snprintf", |m, a| {
-        m.print_into(a.word(0), a.word(1), a.word(2), m.varargs(a, 3)?)
+        m.print_into(a.word(0), a.word(1), a.word(2), m.varargs(a.after(3))?)
     }),
     ("vprintf", |m, a| {
         m.print(STDOUT, a.word(0), m.va_list(a.word(1))?)
@@ -167,21 +167,6 @@ impl Machine<'_> {
             bytes.push(byte);
         }
         Ok(bytes)
-    }
-
-    fn varargs(&self, args: Args, fixed: usize) -> Step<Varargs> {
-        self.stacked(args.after(fixed))
-            .map(|area| Varargs { area, offset: 0 })
-    }
-
-    fn va_list(&self, list: u64) -> Step<Varargs> {
-        let cursor = self
-            .memory
-            .load(list.wrapping_add_signed(self.va_list_cursor()), 8)? as u64;
-        Ok(Varargs {
-            area: self.memory.rest(cursor - cursor % 16).to_vec(),
-            offset: cursor as usize % 16,
-        })
     }
 
     fn print(&mut self, stream: u64, format: u64, args: Varargs) -> Step<u64> {

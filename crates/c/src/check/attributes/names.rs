@@ -2,6 +2,7 @@
 
 use super::Marks;
 use crate::tree::GlobalFlags;
+use limpide_abi::{AttributeSupport, Platform};
 use limpide_ir::Target;
 
 #[derive(Clone, Copy)]
@@ -161,41 +162,20 @@ impl Attribute {
         })
     }
 
+    /// One that only some targets know.
     fn of_target(name: &[u8], target: Target) -> Option<Attribute> {
         use Attribute::{Flag, Hint, IndirectReturn, Setting, Unsupported};
-        Some(match target {
-            Target::X86_64 => match name {
+        Some(match Platform::of(target).attributes.support(name)? {
+            AttributeSupport::Ignored => Hint,
+            AttributeSupport::Refused => Unsupported,
+            AttributeSupport::Implemented => match name {
                 b"function_return" => Setting("-mfunction-return="),
                 b"indirect_branch" => Setting("-mindirect-branch="),
                 b"indirect_return" => IndirectReturn,
                 b"no_caller_saved_registers" => Flag(GlobalFlags::SAVES_ALL_REGISTERS),
                 b"nocf_check" => Flag(GlobalFlags::UNTRACKED),
-                // The conventions of 32-bit code, which mean nothing to 64-bit code.
-                b"callee_pop_aggregate_return"
-                | b"fastcall"
-                | b"regparm"
-                | b"sseregparm"
-                | b"stdcall"
-                | b"thiscall" => Hint,
-                // These only act with `-mmanual-endbr` and `-mfentry`.
-                b"cf_check" | b"fentry_name" | b"fentry_section" => Hint,
-                b"ms_hook_prologue" | b"nodirect_extern_access" => Unsupported,
-                _ => return None,
-            },
-            Target::AArch64 => match name {
-                b"aarch64_vector_pcs" | b"arm_sve_vector_bits" => Unsupported,
-                _ => return None,
-            },
-            // Here the other compiler is Clang.
-            Target::Wasm32 => match name {
-                b"address_space"
-                | b"ext_vector_type"
-                | b"loader_uninitialized"
-                | b"musttail"
-                | b"overloadable"
-                | b"swiftcall" => Unsupported,
                 b"optnone" => Flag(GlobalFlags::NO_INLINE.union(GlobalFlags::UNOPTIMIZED)),
-                _ => return None,
+                _ => unreachable!("a target lists an attribute that has no meaning here"),
             },
         })
     }
@@ -205,7 +185,7 @@ impl Attribute {
 pub(crate) fn has_attribute(name: &[u8], target: Target) -> bool {
     match Attribute::named(name, target) {
         None | Some(Attribute::Unsupported | Attribute::IndirectReturn) => false,
-        Some(Attribute::Setting(_) | Attribute::PatchableEntry) => target != Target::Wasm32,
+        Some(Attribute::Setting(_) | Attribute::PatchableEntry) => target.is_native(),
         Some(_) => true,
     }
 }

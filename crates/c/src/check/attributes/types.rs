@@ -8,7 +8,7 @@ use super::{Attributes, Details, Marks, Syntax};
 use crate::check::{Checker, Derivation};
 use crate::tree::{GlobalFlags, RareAttributes};
 use crate::types::{FloatKind, Type, TypeKind};
-use limpide_ir::Target;
+use limpide_abi::ReferenceCompiler;
 use limpide_source::{Loc, Symbol, Warning};
 
 /// The flags that are part of a function's type.
@@ -260,7 +260,7 @@ impl Checker<'_> {
             .as_ref()
             .and_then(|details| details.type_align)
         {
-            Some(align) if self.options.target != Target::Wasm32 => align,
+            Some(align) if self.platform().system.reference == ReferenceCompiler::Gcc => align,
             _ => attributes.align,
         }
     }

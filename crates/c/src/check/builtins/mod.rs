@@ -154,17 +154,12 @@ fn sized(suffix: &[u8], signed: bool) -> Option<Type> {
     ))
 }
 
-/// The answer of `__has_builtin`.
+/// The answer of `__has_builtin`, for the names that all targets share.
 pub(crate) fn has_builtin(name: &[u8]) -> bool {
     let plain = name.strip_prefix(b"__builtin_").unwrap_or(name);
     Form::named(name).is_some()
         || crate::parse::is_builtin_keyword(name)
         || library::find(&String::from_utf8_lossy(plain)).is_some()
-}
-
-/// The answer of `__has_builtin` on x86-64.
-pub(crate) fn has_x86_builtin(name: &[u8]) -> bool {
-    has_builtin(name) || x86::Form::named(name).is_some()
 }
 
 impl Checker<'_> {
@@ -189,12 +184,12 @@ impl Checker<'_> {
         arguments: &mut [ExprId],
         at: Loc,
     ) -> Option<ExprId> {
-        let (text, is_x86) = (
-            self.pp.names.bytes(name),
-            self.options.target == limpide_ir::Target::X86_64,
-        );
-        let form = Form::named(text)
-            .or_else(|| x86::Form::named(text).filter(|_| is_x86).map(Form::X86))?;
+        let text = self.pp.names.bytes(name);
+        let form = match Form::named(text) {
+            Some(form) => form,
+            None if self.platform().has_builtin(text) => Form::X86(x86::Form::named(text)?),
+            None => return None,
+        };
         for argument in arguments.iter_mut() {
             *argument = self.value(*argument);
         }

@@ -1,0 +1,72 @@
+//! x86-64 under Linux, by the System V psABI.
+
+use super::{ExtraAlignment, FenvNumbers, LINUX, OwnAttributes, Platform};
+use crate::VaListMember::{Pointer, Unsigned};
+use crate::{DataModel, FloatFormat, VaList, sysv};
+
+pub(super) static PLATFORM: Platform = Platform {
+    model: DataModel {
+        pointer_size: 8,
+        char_is_signed: true,
+        wchar_is_signed: true,
+        long_double: FloatFormat::X87,
+        unnamed_bit_fields_align: false,
+        has_gcc_bit_fields: true,
+        wide_bit_int_align: 8,
+        max_vector_align: 1 << 28,
+        max_atomic_align: 16,
+        has_clang_atomics: false,
+        va_list: VaList::Record {
+            tag: "__va_list_tag",
+            members: &[
+                ("gp_offset", Unsigned),
+                ("fp_offset", Unsigned),
+                ("overflow_arg_area", Pointer),
+                ("reg_save_area", Pointer),
+            ],
+            is_array: true,
+        },
+    },
+    convention: sysv::CONVENTION,
+    system: &LINUX,
+    macros: "__x86_64__ 1;__x86_64 1;__amd64__ 1;__amd64 1;__code_model_small__ 1;\
+        __SIZEOF_FLOAT80__ 16;__SIZEOF_FLOAT128__ 16",
+    attributes: OwnAttributes {
+        implemented: &[
+            "function_return",
+            "indirect_branch",
+            "indirect_return",
+            "no_caller_saved_registers",
+            "nocf_check",
+        ],
+        ignored: &[
+            // The conventions of 32-bit code, which mean nothing to 64-bit code.
+            "callee_pop_aggregate_return",
+            "fastcall",
+            "regparm",
+            "sseregparm",
+            "stdcall",
+            "thiscall",
+            // These only act with `-mmanual-endbr` and `-mfentry`.
+            "cf_check",
+            "fentry_name",
+            "fentry_section",
+        ],
+        refused: &["ms_hook_prologue", "nodirect_extern_access"],
+    },
+    builtins: &[
+        "__builtin_cpu_init",
+        "__builtin_cpu_supports",
+        "__builtin_ia32_pause",
+    ],
+    fenv: Some(FenvNumbers {
+        exceptions: [1, 4, 8, 16, 32],
+        directions: [0, 0x400, 0x800, 0xc00],
+    }),
+    array_alignment: ExtraAlignment { bytes: 16 },
+    local_alignment: ExtraAlignment { bytes: 16 },
+    atomic_updates_are_barriers: true,
+    memory_constraints: b"moV<>",
+    has_x87_stack: true,
+    variable_weight: 1,
+};
