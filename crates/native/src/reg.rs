@@ -92,7 +92,8 @@ impl RegSet {
     pub const ALL: RegSet = RegSet(u64::MAX);
 
     pub const fn of(regs: &[Reg]) -> RegSet {
-        let (mut bits, mut index) = (0, 0);
+        let mut bits = 0;
+        let mut index = 0;
         while index < regs.len() {
             bits |= 1 << regs[index].index();
             index += 1;

@@ -97,13 +97,11 @@ impl Frame {
         name: impl Fn(Reg) -> String,
     ) -> Frame {
         let register_names = (0..Reg::PHYSICAL).map(Reg::from_index).map(name).collect();
-        let (mut frame, mut places) = (
-            Frame {
-                register_names,
-                ..Frame::default()
-            },
-            convention.assigner(),
-        );
+        let mut frame = Frame {
+            register_names,
+            ..Frame::default()
+        };
+        let mut places = convention.assigner();
         for param in &func.params {
             let ty = func.type_of(param.var);
             let size = if let PassMode::ByValue { size, .. } = param.pass {

@@ -142,7 +142,8 @@ impl Plan {
                 None => self.steps.push(Step::Default),
             };
         }
-        let (middle, label) = (groups.start.midpoint(groups.end), self.label_count);
+        let middle = groups.start.midpoint(groups.end);
+        let label = self.label_count;
         self.label_count += 1;
         self.steps.push(Step::IfLess {
             bound: switch.cases[self.groups[middle].start].low,
@@ -242,10 +243,12 @@ mod tests {
 
     #[test]
     fn random_plans_reach_the_right_target() {
-        let (mut random, mut plan) = (fastrand::Rng::with_seed(1), Plan::default());
+        let mut random = fastrand::Rng::with_seed(1);
+        let mut plan = Plan::default();
         for _ in 0..500 {
             let mut next = random.choice([i64::MIN, -40, 0, i64::MAX - 3000]).unwrap();
-            let (targets, mut cases) = (random.usize(1..6), Vec::new());
+            let targets = random.usize(1..6);
+            let mut cases = Vec::new();
             for _ in 0..random.usize(0..40) {
                 let gap = random.choice([1, 1, 3, 20, 500]).unwrap();
                 let Some(low) = next

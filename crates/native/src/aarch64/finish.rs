@@ -16,7 +16,7 @@ use crate::machine::wrap::Wrapping;
 use crate::machine::{Body, Constant, Function, Pin};
 use crate::options::Options;
 use crate::reg::Reg;
-use crate::regalloc::{Allocation, Place, Step};
+use crate::regalloc::{AllocatedStep, Allocation, Location};
 use crate::settings::is_for_size;
 use limpide_ir::{self as ir, InstId, Operand, Slot, Type};
 use limpide_source::{Diagnostic, Stage};
@@ -174,8 +174,8 @@ impl<'a> Finisher<'a, '_> {
         let Function { body, operations } = self.machine;
         for &step in &self.allocation.steps[self.summaries.of(body, piece).steps.range()] {
             let index = match step {
-                Step::Inst(index) => index as usize,
-                Step::Transfer { to, from, ty } => {
+                AllocatedStep::Inst(index) => index as usize,
+                AllocatedStep::Transfer { to, from, ty } => {
                     self.transfer(to, from, ty);
                     continue;
                 }
@@ -255,7 +255,7 @@ impl<'a> Finisher<'a, '_> {
         }
     }
 
-    fn transfer(&mut self, to: Place, from: Place, ty: Type) {
+    fn transfer(&mut self, to: Location, from: Location, ty: Type) {
         let (body, frame) = (&self.machine.body, self.frame);
         let spill = |index: u32| frame.memory(Slot::new(body.slots.len() + index as usize));
         let constant = |reg: Reg| {
@@ -264,13 +264,15 @@ impl<'a> Finisher<'a, '_> {
                 .expect("only constants are made again")
         };
         match (to, from) {
-            (Place::Reg(dst), Place::Reg(src)) => self.out.emit(Inst::copy(ty, dst, src)),
-            (Place::Reg(dst), Place::Slot(slot)) => self.out.emit(Inst::load(ty, dst, spill(slot))),
-            (Place::Reg(dst), Place::Constant(reg)) => self.make(dst, constant(reg), ty),
-            (Place::Slot(slot), Place::Reg(src)) => {
+            (Location::Reg(dst), Location::Reg(src)) => self.out.emit(Inst::copy(ty, dst, src)),
+            (Location::Reg(dst), Location::Slot(slot)) => {
+                self.out.emit(Inst::load(ty, dst, spill(slot)))
+            }
+            (Location::Reg(dst), Location::Constant(reg)) => self.make(dst, constant(reg), ty),
+            (Location::Slot(slot), Location::Reg(src)) => {
                 self.out.emit(Inst::store(ty, src, spill(slot)))
             }
-            (Place::Slot(slot), Place::Constant(reg)) => match constant(reg) {
+            (Location::Slot(slot), Location::Constant(reg)) => match constant(reg) {
                 Constant::Operand(Operand::Int(0)) => {
                     self.out.emit(Inst::store(ty, ZR, spill(slot)))
                 }

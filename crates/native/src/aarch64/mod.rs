@@ -31,7 +31,7 @@ use crate::machine::wrap::{Wrapping, may_delay_prologue};
 use crate::machine::{self, Body, Builder, Draft, Kind, Survey};
 use crate::options::Options;
 use crate::reg::{Reg, RegSet};
-use crate::regalloc::{Allocation, Allocator, Palette};
+use crate::regalloc::{Allocation, Allocator, RegisterFile};
 use crate::report::Selection;
 use assembler::Assembler;
 use finish::Finisher;
@@ -99,7 +99,7 @@ impl Compiler {
         let registers = ALLOCATABLE
             .without(anchors.reserved())
             .without(unsafe_for_vectors(&machine.body));
-        let palette = Palette::new(registers, CALLEE_SAVED, options.registers);
+        let palette = RegisterFile::new(registers, CALLEE_SAVED, options.registers);
         let events = allocator.run(&machine.body, palette, options, allocation);
         if let Some(report) = &mut out.buffer.report {
             let print = |op: &Op| describe::operation(op, module, func);

@@ -6,7 +6,7 @@ use super::regs::{CALLEE_SAVED, LR};
 use crate::machine::layout::{Layout, Piece};
 use crate::machine::{Body, Constant, Function, Operation};
 use crate::reg::RegSet;
-use crate::regalloc::{Allocation, Place, Step};
+use crate::regalloc::{AllocatedStep, Allocation, Location};
 use limpide_ir::Operand;
 use limpide_source::Span;
 
@@ -47,7 +47,7 @@ pub fn rewrite(machine: &mut Function<Op>, allocation: &Allocation, out: &mut Su
         );
         for &step in &allocation.steps[steps.range()] {
             match step {
-                Step::Inst(index) => {
+                AllocatedStep::Inst(index) => {
                     let Some(op) = &mut machine.operations[index as usize] else {
                         continue;
                     };
@@ -55,7 +55,7 @@ pub fn rewrite(machine: &mut Function<Op>, allocation: &Allocation, out: &mut Su
                         &allocation.places[machine.body.insts[index as usize].operands.range()];
                     place_operands(op, places, &mut summary, &mut used);
                 }
-                Step::Transfer { to, from, .. } => {
+                AllocatedStep::Transfer { to, from, .. } => {
                     note_transfer(&machine.body, to, from, &mut summary, &mut used)
                 }
             }
@@ -67,10 +67,10 @@ pub fn rewrite(machine: &mut Function<Op>, allocation: &Allocation, out: &mut Su
 }
 
 #[inline]
-fn place_operands(op: &mut Op, places: &[Place], summary: &mut Summary, used: &mut RegSet) {
+fn place_operands(op: &mut Op, places: &[Location], summary: &mut Summary, used: &mut RegSet) {
     let mut places = places.iter();
     op.visit_registers(|reg, _, _| {
-        let Some(&Place::Reg(physical)) = places.next() else {
+        let Some(&Location::Reg(physical)) = places.next() else {
             unreachable!("every operand has a register")
         };
         *reg = physical;
@@ -94,13 +94,19 @@ fn place_operands(op: &mut Op, places: &[Place], summary: &mut Summary, used: &m
 }
 
 #[inline]
-fn note_transfer(body: &Body, to: Place, from: Place, summary: &mut Summary, used: &mut RegSet) {
+fn note_transfer(
+    body: &Body,
+    to: Location,
+    from: Location,
+    summary: &mut Summary,
+    used: &mut RegSet,
+) {
     summary.length += 1;
     for place in [to, from] {
         match place {
-            Place::Reg(reg) => used.insert(reg),
-            Place::Slot(_) => summary.needs_frame = true,
-            Place::Constant(reg) => {
+            Location::Reg(reg) => used.insert(reg),
+            Location::Slot(_) => summary.needs_frame = true,
+            Location::Constant(reg) => {
                 let constant = body.regs[reg].constant;
                 summary.needs_frame |= matches!(
                     constant,

@@ -144,7 +144,8 @@ impl Planner<'_> {
                 usize::MAX
             }
         });
-        let (mut read, mut written) = (RegSet::EMPTY, RegSet::EMPTY);
+        let mut read = RegSet::EMPTY;
+        let mut written = RegSet::EMPTY;
         for index in order {
             let AsmOperand {
                 constraint, place, ..
@@ -254,8 +255,10 @@ impl Planner<'_> {
             return Ok(Need::SameAs(output));
         }
 
-        let (mut registers, mut unknown) = (RegSet::EMPTY, None);
-        let (number, is_address) = (input.as_int(), matches!(input, Operand::Global(..)));
+        let mut registers = RegSet::EMPTY;
+        let mut unknown = None;
+        let number = input.as_int();
+        let is_address = matches!(input, Operand::Global(..));
 
         let mut letters = letters.bytes();
         while let Some(letter) = letters.next() {

@@ -56,8 +56,10 @@ pub fn expand(
 
 /// Takes a template apart. With `has_dialects`, `{one|other}` stands for `one`.
 fn pieces(asm: &Asm, has_dialects: bool) -> Result<Vec<Piece>, String> {
-    let (mut pieces, mut rest) = (Vec::new(), &asm.template[..]);
-    let (mut in_braces, mut skipping) = (false, false);
+    let mut pieces = Vec::new();
+    let mut rest = &asm.template[..];
+    let mut in_braces = false;
+    let mut skipping = false;
     while let Some(&byte) = rest.split_off_first() {
         let piece = match byte {
             b'{' if has_dialects => {
@@ -65,7 +67,8 @@ fn pieces(asm: &Asm, has_dialects: bool) -> Result<Vec<Piece>, String> {
                 continue;
             }
             b'|' | b'}' if in_braces => {
-                (in_braces, skipping) = (byte == b'|', byte == b'|');
+                in_braces = byte == b'|';
+                skipping = byte == b'|';
                 continue;
             }
             b'%' => escape(&mut rest, asm.operands.len() + asm.labels().len())?,

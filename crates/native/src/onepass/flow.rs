@@ -60,9 +60,9 @@ impl Flow {
             self.destinations.extend(func.blocks.indices());
             for &block in &func.layout {
                 if let Inst::IndirectJump(jump) = &func[func.terminator(block)] {
-                    jump.targets
-                        .iter()
-                        .for_each(|&(_, to)| self.destinations[to] = after_jumps(func, to, 1));
+                    for &(_, to) in &jump.targets {
+                        self.destinations[to] = after_jumps(func, to, 1);
+                    }
                 }
             }
         }
@@ -73,7 +73,8 @@ impl Flow {
             if self.ranks[block] != UNREACHED {
                 let rank = self.ranked.len() as u32;
                 self.ranks[block] = rank;
-                let (first_source, last_source) = (rank, 0);
+                let first_source = rank;
+                let last_source = 0;
                 self.ranked.push(Ranked {
                     block,
                     first_source,
@@ -85,9 +86,10 @@ impl Flow {
             }
         }
         for &(from, to) in &self.edges {
-            let (from, to) = (self.ranks[from], &mut self.ranked[self.ranks[to] as usize]);
-            (to.first_source, to.last_source) =
-                (to.first_source.min(from), to.last_source.max(from));
+            let from = self.ranks[from];
+            let to = &mut self.ranked[self.ranks[to] as usize];
+            to.first_source = to.first_source.min(from);
+            to.last_source = to.last_source.max(from);
         }
         self.find_loops(computed_goto.map(|block| self.ranks[block]));
 
@@ -124,7 +126,9 @@ impl Flow {
         self.ranks.clear();
         self.ranks.resize(func.blocks.len(), UNREACHED);
         self.edges.clear();
-        let (mut from, mut visited, mut computed_goto) = (func.entry(), 0, None);
+        let mut from = func.entry();
+        let mut visited = 0;
+        let mut computed_goto = None;
         loop {
             if std::mem::replace(&mut self.ranks[from], 0) == UNREACHED {
                 let mut add = |&to: &Block| self.edges.push((from, self.destinations[to]));
@@ -147,7 +151,8 @@ impl Flow {
             let Some(edge) = self.edges.get(visited) else {
                 return computed_goto;
             };
-            (from, visited) = (edge.1, visited + 1);
+            from = edge.1;
+            visited = visited + 1;
         }
     }
 
@@ -155,10 +160,13 @@ impl Flow {
     fn find_loops(&mut self, computed_goto: Option<u32>) {
         self.loops_ending.clear();
         self.loops_ending.resize(self.ranked.len(), 0);
-        let (mut depth, mut start, mut end) = (0, 0, 0);
+        let mut depth = 0;
+        let mut start = 0;
+        let mut end = 0;
         for (rank, block) in (0..).zip(&mut self.ranked) {
             if rank > end {
-                (start, end) = (rank, rank);
+                start = rank;
+                end = rank;
             }
             let is_repeat = computed_goto == Some(block.last_source)
                 && self.loops_ending[block.last_source as usize] > 0;
@@ -167,7 +175,8 @@ impl Flow {
                 self.loops_ending[block.last_source as usize] += 1;
             }
             end = end.max(block.last_source);
-            (block.loop_depth, block.region_start) = (depth, start);
+            block.loop_depth = depth;
+            block.region_start = start;
             depth -= self.loops_ending[rank as usize];
         }
         for rank in (1..self.ranked.len()).rev() {

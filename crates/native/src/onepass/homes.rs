@@ -93,7 +93,8 @@ impl Homes {
         registers: &Registers,
         reserved: RegSet,
     ) -> RegSet {
-        (self.frame, self.next_hazard) = (FrameSpace::default(), 0);
+        self.frame = FrameSpace::default();
+        self.next_hazard = 0;
         self.homes.clear();
         self.homes.resize(func.vars.len(), None);
         self.spills.clear();
@@ -148,7 +149,8 @@ impl Homes {
             let Span {
                 start, end, var, ..
             } = self.spans[index];
-            let (life, class) = (&lives.of[var], RegClass::of(func.type_of(var)));
+            let life = &lives.of[var];
+            let class = RegClass::of(func.type_of(var));
             let wipes = &mut wipes[class as usize];
             *wipes = &wipes[wipes.iter().take_while(|&&wipe| wipe <= start).count()..];
             let is_wiped = wipes.first().is_some_and(|&wipe| wipe <= end);
@@ -239,7 +241,8 @@ impl Homes {
         registers: &Registers,
         var: Var,
     ) -> Home {
-        let (life, ty) = (&lives.of[var], func.type_of(var));
+        let life = &lives.of[var];
+        let ty = func.type_of(var);
         self.next_hazard += lives.hazards[self.next_hazard..]
             .iter()
             .take_while(|hazard| hazard.0 <= life.first)

@@ -139,8 +139,11 @@ impl Lives {
     /// A stretch of time outside which the variable holds nothing of use.
     pub(super) fn span(&self, var: Var, flow: &Flow) -> RangeInclusive<u32> {
         let life = &self.of[var];
-        let (first_rank, last_rank) = (life.first_rank as usize, life.last_rank as usize);
-        let (mut reach, mut rank, mut end) = (last_rank, first_rank, life.last);
+        let first_rank = life.first_rank as usize;
+        let last_rank = life.last_rank as usize;
+        let mut reach = last_rank;
+        let mut rank = first_rank;
+        let mut end = life.last;
         // If every way in passes the first assignment, only the jumps back from later blocks lengthen the life.
         while life.starts_with_assignment() && reach - first_rank <= SEARCH_BUDGET {
             if rank == reach {
@@ -156,7 +159,8 @@ impl Lives {
                 end = self.starts[reach + 1] - 1;
             }
         }
-        let (first, last) = (&flow.ranked[first_rank], &flow.ranked[last_rank]);
+        let first = &flow.ranked[first_rank];
+        let last = &flow.ranked[last_rank];
         let start = if first.loop_depth > 0 {
             self.starts[first.region_start as usize] - 1
         } else {
@@ -175,9 +179,11 @@ impl Life {
     #[inline]
     fn mention(&mut self, now: u32, rank: u32, weight: u32) {
         if self.mentions == 0 {
-            (self.first, self.first_rank) = (now, rank);
+            self.first = now;
+            self.first_rank = rank;
         }
-        (self.last, self.last_rank) = (now, rank);
+        self.last = now;
+        self.last_rank = rank;
         self.mentions += 1;
         self.weight = self.weight.saturating_add(weight);
     }

@@ -1,12 +1,24 @@
-//! The symbolic checker: proves that every instruction finds the values that it names where the allocation says.
+//! The checker: proves that every instruction finds the values that it names where the allocation
+//! says that they are.
 //!
-//! It runs the function on symbols. Each register of the original code, and each real register and slot, holds one;
-//! an assignment makes a new symbol, and copies and transfers pass them on. Where paths meet, two things stay equal
-//! only if they are equal on every path. That is iterated to a fixed point, and then each use must find its symbol.
-//! Liveness only lets facts be forgotten, so a mistake in it can raise a false alarm but cannot hide a fault.
+//! It runs the original and the allocated code side by side, on symbols. Each register of the
+//! original, and each physical register and slot, holds one. A definition makes a new symbol, and
+//! copies and transfers pass symbols on. A use is right if both sides hold the same symbol.
+//!
+//! ```text
+//! original      allocated        afterwards
+//! a = ...       rax = ...        a and rax hold #1
+//!               slot = rax       a, rax and slot hold #1
+//! call f        call f           a and slot hold #1
+//! use a         use rax          wrong: rax does not hold #1
+//! ```
+//!
+//! Where paths meet, two things stay equal only if they are equal on every path. This is a forward
+//! dataflow analysis, iterated to a fixed point. Liveness only lets it forget facts, so a mistake in
+//! liveness can raise a false alarm but cannot hide a fault.
 
-use super::{Allocation, Palette, Place, Step};
-use crate::machine::{BlockId, Body, EdgeId, Kind, Role};
+use super::{AllocatedStep, Allocation, Location, RegisterFile};
+use crate::machine::{BlockId, Body, Constant, EdgeId, Kind, RegOperand, Role};
 use crate::reg::Reg;
 use index_vec::{IndexVec, index_vec};
 use limpide_ir::Operand;
@@ -16,45 +28,44 @@ use std::collections::BTreeSet;
 
 /// Something that holds a symbol: the original code's registers come first, then real registers, then slots.
 type Holder = usize;
-type Symbol = usize;
+type SymbolicValue = usize;
 /// Sorted by holder, with symbols numbered in order of appearance, so that equal states compare equal.
-type State = Vec<(Holder, Symbol)>;
+type SymbolicState = Vec<(Holder, SymbolicValue)>;
 
-struct Checker<'a> {
+struct AllocationChecker<'a> {
     body: &'a Body,
-    palette: Palette,
+    registers: RegisterFile,
     allocation: &'a Allocation,
-    symbols: FxHashMap<Holder, Symbol>,
-    next_symbol: Symbol,
+    symbols: FxHashMap<Holder, SymbolicValue>,
+    next_symbol: SymbolicValue,
 }
 
 /// `may_be_live` tells whether a register of the original code matters at the start of a block.
 pub(super) fn check(
     body: &Body,
-    palette: Palette,
+    registers: RegisterFile,
     allocation: &Allocation,
     may_be_live: impl Fn(BlockId, Reg) -> bool,
 ) -> Result<(), String> {
-    let mut checker = Checker {
+    let mut checker = AllocationChecker {
         body,
-        palette,
+        registers,
         allocation,
         symbols: FxHashMap::default(),
         next_symbol: 0,
     };
-    let mut states: IndexVec<BlockId, Option<State>> = index_vec![None; body.blocks.len()];
-    states[Body::ENTRY] = Some(State::new());
+    let mut states: IndexVec<BlockId, Option<SymbolicState>> = index_vec![None; body.blocks.len()];
+    states[Body::ENTRY] = Some(SymbolicState::new());
     let mut pending = BTreeSet::from([Body::ENTRY]);
     let mut position = Body::ENTRY;
     // States only lose facts, so a use that fails before the fixed point fails there too.
     while let Some(&block) = pending.range(position..).next().or(pending.first()) {
         pending.remove(&block);
         position = block;
-        checker.load(
-            states[block]
-                .as_ref()
-                .expect("a pending block has been reached"),
-        );
+        let at_start = states[block]
+            .as_ref()
+            .expect("a pending block has been reached");
+        checker.load(at_start);
         checker
             .run(allocation.blocks[block])
             .map_err(|fault| format!("in block {}, {fault}", block.index()))?;
@@ -66,9 +77,10 @@ pub(super) fn check(
                 format!("from block {} to {}, {fault}", block.index(), to.index())
             })?;
             let arriving = checker.save(|reg| may_be_live(to, reg));
-            let merged = states[to]
-                .as_ref()
-                .map_or_else(|| arriving.clone(), |known| meet(known, &arriving));
+            let merged = match &states[to] {
+                Some(known) => meet(known, &arriving),
+                None => arriving,
+            };
             if states[to].as_ref() != Some(&merged) {
                 states[to] = Some(merged);
                 pending.insert(to);
@@ -78,88 +90,97 @@ pub(super) fn check(
     Ok(())
 }
 
-fn renumbered<K: std::hash::Hash + Eq>(entries: impl Iterator<Item = (Holder, K)>) -> State {
-    let mut numbers = FxHashMap::default();
-    let number = |(holder, key)| {
-        let next = numbers.len();
-        (holder, *numbers.entry(key).or_insert(next))
-    };
-    entries.map(number).collect()
+/// Gives one symbol to the holders that have one key.
+fn renumbered<K: std::hash::Hash + Eq>(entries: Vec<(Holder, K)>) -> SymbolicState {
+    let mut symbols = FxHashMap::default();
+    let mut state = SymbolicState::with_capacity(entries.len());
+    for (holder, key) in entries {
+        let unused = symbols.len();
+        let symbol = *symbols.entry(key).or_insert(unused);
+        state.push((holder, symbol));
+    }
+    state
 }
 
-fn meet(one: &State, other: &State) -> State {
-    renumbered(one.iter().filter_map(|&(holder, symbol)| {
-        let index = other.binary_search_by_key(&holder, |entry| entry.0).ok()?;
-        Some((holder, (symbol, other[index].1)))
-    }))
+/// Two holders are equal in the result if they are equal in both states.
+fn meet(one: &SymbolicState, other: &SymbolicState) -> SymbolicState {
+    let mut in_both = Vec::new();
+    for &(holder, symbol) in one {
+        if let Ok(index) = other.binary_search_by_key(&holder, |&(holder, _)| holder) {
+            let (_, other_symbol) = other[index];
+            in_both.push((holder, (symbol, other_symbol)));
+        }
+    }
+    renumbered(in_both)
 }
 
-impl Checker<'_> {
-    fn load(&mut self, state: &State) {
+impl AllocationChecker<'_> {
+    fn load(&mut self, state: &SymbolicState) {
         self.symbols.clear();
         self.symbols.extend(state.iter().copied());
         self.next_symbol = state.len();
     }
 
     /// Keeps the original registers that matter, and the places that hold one of them.
-    fn save(&self, matters: impl Fn(Reg) -> bool) -> State {
-        let is_name = |holder: Holder| holder < self.body.regs.len();
-        let names = self
-            .symbols
-            .iter()
-            .filter(|&(&holder, _)| is_name(holder) && matters(Reg::from_index(holder)));
-        let mut state: State = names.map(|(&holder, &symbol)| (holder, symbol)).collect();
-        let named: FxHashSet<Symbol> = state.iter().map(|entry| entry.1).collect();
-        let places = self
-            .symbols
-            .iter()
-            .filter(|&(&holder, symbol)| !is_name(holder) && named.contains(symbol));
-        state.extend(places.map(|(&holder, &symbol)| (holder, symbol)));
+    fn save(&self, matters: impl Fn(Reg) -> bool) -> SymbolicState {
+        let is_original = |holder: Holder| holder < self.body.regs.len();
+        let mut state = SymbolicState::new();
+        let mut needed = FxHashSet::default();
+        for (&holder, &symbol) in &self.symbols {
+            if is_original(holder) && matters(Reg::from_index(holder)) {
+                state.push((holder, symbol));
+                needed.insert(symbol);
+            }
+        }
+        for (&holder, &symbol) in &self.symbols {
+            if !is_original(holder) && needed.contains(&symbol) {
+                state.push((holder, symbol));
+            }
+        }
         state.sort_unstable();
-        renumbered(state.into_iter())
+        renumbered(state)
     }
 
-    fn holder(&self, place: Place) -> Holder {
+    fn holder(&self, place: Location) -> Holder {
         match place {
-            Place::Constant(reg) => reg.index(),
-            Place::Reg(reg) => self.body.regs.len() + reg.index(),
-            Place::Slot(index) => self.body.regs.len() + Reg::PHYSICAL + index as usize,
+            Location::Constant(reg) => reg.index(),
+            Location::Reg(reg) => self.body.regs.len() + reg.index(),
+            Location::Slot(index) => self.body.regs.len() + Reg::PHYSICAL + index as usize,
         }
     }
 
-    fn fresh(&mut self) -> Symbol {
+    fn fresh(&mut self) -> SymbolicValue {
         self.next_symbol += 1;
         self.next_symbol
     }
 
     /// What has never been set equals nothing else.
-    fn symbol(&mut self, holder: Holder) -> Symbol {
+    fn symbol(&mut self, holder: Holder) -> SymbolicValue {
         let unknown = self.fresh();
         *self.symbols.entry(holder).or_insert(unknown)
     }
 
     fn follow(&mut self, edge: EdgeId) -> Result<(), String> {
         self.run(self.allocation.edges[edge])?;
-        let moves = self.body.moves_on(edge);
-        let symbols: Vec<Symbol> = moves
-            .iter()
-            .map(|step| self.symbol(step.src.index()))
-            .collect();
-        self.symbols
-            .extend(moves.iter().map(|step| step.dst.index()).zip(symbols));
+        // The original's moves all read before any writes.
+        let mut assigned = Vec::new();
+        for copy in self.body.moves_on(edge) {
+            assigned.push((copy.dst.index(), self.symbol(copy.src.index())));
+        }
+        self.symbols.extend(assigned);
         Ok(())
     }
 
     fn run(&mut self, steps: Span) -> Result<(), String> {
         for &step in &self.allocation.steps[steps.range()] {
             match step {
-                Step::Inst(index) => self
+                AllocatedStep::Inst(index) => self
                     .execute(index)
                     .map_err(|fault| format!("instruction {index} {fault}"))?,
-                Step::Transfer { to, from, .. } if !self.is_possible(to, from) => {
+                AllocatedStep::Transfer { to, from, .. } if !self.is_possible(to, from) => {
                     return Err(format!("no instruction moves {from:?} to {to:?}"));
                 }
-                Step::Transfer { to, from, .. } => {
+                AllocatedStep::Transfer { to, from, .. } => {
                     let symbol = self.symbol(self.holder(from));
                     self.symbols.insert(self.holder(to), symbol);
                 }
@@ -168,18 +189,17 @@ impl Checker<'_> {
         Ok(())
     }
 
-    fn is_possible(&self, to: Place, from: Place) -> bool {
-        use crate::machine::Constant;
+    fn is_possible(&self, to: Location, from: Location) -> bool {
         match (to, from) {
-            (Place::Constant(_), _) | (Place::Slot(_), Place::Slot(_)) => false,
-            (Place::Slot(_), Place::Constant(reg)) => {
+            (Location::Constant(_), _) | (Location::Slot(_), Location::Slot(_)) => false,
+            (Location::Slot(_), Location::Constant(reg)) => {
                 matches!(
                     self.body.regs[reg].constant,
                     Some(Constant::Operand(Operand::Int(_) | Operand::Undefined))
                 )
             }
-            (_, Place::Constant(reg)) => self.body.regs[reg].constant.is_some(),
-            (Place::Reg(to), Place::Reg(from)) => to.class() == from.class(),
+            (_, Location::Constant(reg)) => self.body.regs[reg].constant.is_some(),
+            (Location::Reg(to), Location::Reg(from)) => to.class() == from.class(),
             _ => true,
         }
     }
@@ -187,58 +207,79 @@ impl Checker<'_> {
     fn execute(&mut self, index: u32) -> Result<(), String> {
         let inst = self.body.insts[index as usize];
         let operands = &self.body.operands[inst.operands.range()];
-        if matches!(inst.kind, Kind::Copy | Kind::Constant) {
-            let symbol = if inst.kind == Kind::Copy {
-                self.symbol(operands[1].reg.index())
-            } else {
-                self.fresh()
-            };
-            self.symbols.insert(operands[0].reg.index(), symbol);
-            return Ok(());
-        }
-        let placed = || {
-            operands
-                .iter()
-                .zip(&self.allocation.places[inst.operands.range()])
-        };
-        if placed()
-            .filter(|(_, place)| !matches!(place, Place::Reg(_)))
-            .count()
-            > 1
-        {
-            return Err("has two operands in memory".into());
-        }
-        for (operand, &place) in placed() {
-            let is_allowed = match place {
-                Place::Reg(reg) if operand.reg.is_virtual() => {
-                    self.palette.all.contains(reg)
-                        && self.body.regs[reg].ty.is_int()
-                            == self.body.regs[operand.reg].ty.is_int()
+        let locations = &self.allocation.places[inst.operands.range()];
+        match inst.kind {
+            Kind::Copy => {
+                let symbol = self.symbol(operands[1].reg.index());
+                self.symbols.insert(operands[0].reg.index(), symbol);
+            }
+            Kind::Constant => {
+                let symbol = self.fresh();
+                self.symbols.insert(operands[0].reg.index(), symbol);
+            }
+            Kind::Plain => {
+                self.check_operands(operands, locations)?;
+                self.define_results(operands, locations);
+            }
+            Kind::Call => {
+                self.check_operands(operands, locations)?;
+                for reg in self.registers.caller_saved().iter() {
+                    self.symbols.remove(&self.holder(Location::Reg(reg)));
                 }
-                Place::Reg(reg) => reg == operand.reg,
-                Place::Slot(slot) => (1..=self.allocation.slots[slot as usize].size)
-                    .contains(&operand.memory_bytes.into()),
-                Place::Constant(_) => false,
-            };
-            if !is_allowed {
-                return Err(format!("cannot have {:?} in {place:?}", operand.reg));
+                self.define_results(operands, locations);
             }
-            if operand.role != Role::Def
-                && self.symbol(operand.reg.index()) != self.symbol(self.holder(place))
-            {
-                return Err(format!("does not find {:?} in {place:?}", operand.reg));
-            }
-        }
-        if inst.kind == Kind::Call {
-            for reg in self.palette.all.without(self.palette.callee_saved).iter() {
-                self.symbols.remove(&self.holder(Place::Reg(reg)));
-            }
-        }
-        for (operand, &place) in placed().filter(|(operand, _)| operand.role != Role::Use) {
-            let symbol = self.fresh();
-            self.symbols
-                .extend([(operand.reg.index(), symbol), (self.holder(place), symbol)]);
         }
         Ok(())
+    }
+
+    fn check_operands(
+        &mut self,
+        operands: &[RegOperand],
+        locations: &[Location],
+    ) -> Result<(), String> {
+        let in_memory = locations
+            .iter()
+            .filter(|it| !matches!(it, Location::Reg(_)));
+        if in_memory.count() > 1 {
+            return Err("has two operands in memory".into());
+        }
+        for (operand, &location) in operands.iter().zip(locations) {
+            if !self.is_allowed(operand, location) {
+                return Err(format!("cannot have {:?} in {location:?}", operand.reg));
+            }
+            if operand.role != Role::Def {
+                let wanted = self.symbol(operand.reg.index());
+                let found = self.symbol(self.holder(location));
+                if wanted != found {
+                    return Err(format!("does not find {:?} in {location:?}", operand.reg));
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn is_allowed(&self, operand: &RegOperand, location: Location) -> bool {
+        match location {
+            Location::Reg(reg) if operand.reg.is_virtual() => {
+                let is_int = |reg: Reg| self.body.regs[reg].ty.is_int();
+                self.registers.all.contains(reg) && is_int(reg) == is_int(operand.reg)
+            }
+            Location::Reg(reg) => reg == operand.reg,
+            Location::Slot(slot) => {
+                let accessed = u64::from(operand.memory_bytes);
+                accessed > 0 && accessed <= self.allocation.slots[slot as usize].size
+            }
+            Location::Constant(_) => false,
+        }
+    }
+
+    fn define_results(&mut self, operands: &[RegOperand], locations: &[Location]) {
+        for (operand, &location) in operands.iter().zip(locations) {
+            if operand.role != Role::Use {
+                let symbol = self.fresh();
+                self.symbols.insert(operand.reg.index(), symbol);
+                self.symbols.insert(self.holder(location), symbol);
+            }
+        }
     }
 }

@@ -1,12 +1,48 @@
-//! Simplify and select, optimistically as in Briggs, with colours biased by copies.
+//! Colours the interference graph by *simplify* and *select*.
 //!
-//! It runs twice. The webs that live across calls first compete among themselves for the few callee-saved registers.
-//! What they win is only a wish, because they may yet lose to the values of a hot loop when the whole graph is
-//! coloured. Linear in the edges, but for a heap of the webs that have too many neighbours.
+//! With K colours, a node with fewer than K neighbours can be coloured whatever they get. So it
+//! can be set aside, which lowers their degrees and may let them be set aside too.
+//!
+//! - **Simplify** removes such nodes one by one and pushes them on a stack. When every node that
+//!   is left has K neighbours or more, it pushes the one with the least spill cost for its degree,
+//!   as a *potential spill*.
+//! - **Select** pops the nodes, and gives each a colour that none of its neighbours has. Only a
+//!   potential spill can find none, and then it is an *actual spill*.
+//!
+//! Chaitin (1982) spills as soon as simplify is stuck. Putting that off until select is the
+//! *optimistic colouring* of Briggs, Cooper and Torczon (1994). It pays when neighbours happen to
+//! share a colour, as here with K = 2:
+//!
+//! ```text
+//! a --- b     simplify                               select
+//! |     |     push a: 2 neighbours, potential spill  pop c: red
+//! d --- c     push b: 1 neighbour left               pop d: blue
+//!             push d: 1 neighbour left               pop b: blue
+//!             push c: none left                      pop a: red, as both neighbours are blue
+//! ```
+//!
+//! # Register hints
+//!
+//! Any free colour is correct, but some are better (*biased colouring*, in the same paper). A copy
+//! costs nothing if its two sides have one colour. So a web that is waiting on the stack keeps a
+//! [`Hint`]: the colour that would save it most. Select scores each free colour by the copies that
+//! it saves, less the hints of waiting neighbours that it would spoil.
+//!
+//! # Calls
+//!
+//! A web that is live across a call is best in a callee-saved register. Those are few, and each
+//! costs a save and a restore. So the colouring runs twice:
+//!
+//! 1. Only the webs that are live across calls are coloured, with only the callee-saved registers.
+//!    What a web wins here is just a hint, as it may yet lose to the values of a hot loop.
+//! 2. All webs are coloured, with all registers.
+//!
+//! The result is each web's [`Web::colour`]. The time is linear in the edges, but for a heap of
+//! the potential spills.
 
-use super::Palette;
-use super::graph::Graph;
-use super::trace::{Event, SpillCause, Trace};
+use super::RegisterFile;
+use super::events::{Event, EventLog, SpillCause};
+use super::graph::InterferenceGraph;
 use super::webs::{Web, Webs};
 use crate::machine::Body;
 use crate::reg::{Reg, RegSet};
@@ -15,320 +51,425 @@ use limpide_analysis::refill;
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-/// What saving and restoring a callee-saved register costs, against a load.
+/// What saving and restoring a callee-saved register costs, if a load costs 1.
 const SAVE_COST: f32 = 1.5;
-/// A caller-saved register is not worth holding if it saves less than this share of a web's accesses to memory.
-const LEAST_GAIN: f32 = 0.1;
+/// A caller-saved register must save this share of a web's spill cost to be worth having.
+const MIN_CALLER_SAVED_GAIN: f32 = 0.1;
+/// How much a neighbour's hint counts against a colour. It is below 1 since the neighbour may not
+/// get that colour anyway.
+const NEIGHBOUR_HINT_WEIGHT: f32 = 0.9;
+/// How much a copy counts if its other side has as yet only a hint.
+const PARTNER_HINT_WEIGHT: f32 = 0.5;
+/// Favours the callee-saved register that the first round chose for a web, which leaves the other
+/// webs the ones that it chose for them.
+const FIRST_ROUND_BONUS: f32 = 1.05;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Round {
+    /// The webs that are live across calls, with the callee-saved registers.
     CalleeSaved,
+    /// Every web, with every register.
     All,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum State {
-    Absent,
+/// The colour that a web would gain most by having.
+#[derive(Clone, Copy)]
+struct Hint {
+    colour: Reg,
+    gain: f32,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+enum NodeState {
+    /// It takes no part in this round, or select has dealt with it.
+    #[default]
+    Inactive,
+    /// It waits for simplify.
     InGraph,
+    /// It waits for select.
     OnStack,
 }
 
-#[derive(Clone, Copy)]
-struct Node {
-    state: State,
+/// What the colouring keeps for each web.
+#[derive(Clone, Copy, Default)]
+struct WebNode {
+    state: NodeState,
+    /// How many of its neighbours are still in the graph.
     degree: u32,
-    /// How many colours it can take.
-    choices: u32,
-    /// The register that it would gain most by having, and how much. Its neighbours avoid that one.
-    wish: Option<Reg>,
-    gain: f32,
+    /// Its K: how many colours it could take if it had no neighbours.
+    colour_count: u32,
+    hint: Option<Hint>,
+}
+
+impl WebNode {
+    /// Its hint, if it has yet to choose a colour.
+    fn pending_hint(&self) -> Option<Hint> {
+        self.hint.filter(|_| self.state == NodeState::OnStack)
+    }
+}
+
+/// An entry in the heap of potential spills, which are ordered by `priority`.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct SpillCandidate {
+    /// Its spill cost over its degree, as the bits of a float. Floats that are not negative are
+    /// ordered like their bits.
+    priority: u32,
+    web: Reg,
+}
+
+/// What stays fixed during a round.
+struct ColouringProblem<'a> {
+    graph: &'a InterferenceGraph,
+    registers: RegisterFile,
+    round: Round,
+    /// What the first use of a callee-saved register costs this function.
+    save_cost: f32,
+}
+
+impl ColouringProblem<'_> {
+    fn includes(&self, web: &Web) -> bool {
+        let needs_colour = web.references > 0 && !web.is_spilled;
+        match self.round {
+            Round::CalleeSaved => needs_colour && web.reload_cost > 0.0,
+            Round::All => needs_colour,
+        }
+    }
+
+    /// The colours that a web could take if it had no neighbours.
+    fn colours_for(&self, web: &Web) -> RegSet {
+        let of_its_class = self.registers.colours.intersection(web.class_registers());
+        let allowed = of_its_class.without(web.forbidden);
+        match self.round {
+            Round::CalleeSaved => allowed.intersection(self.registers.callee_saved),
+            Round::All => allowed,
+        }
+    }
+
+    /// What it costs if a web gets no colour in this round.
+    fn spill_cost(&self, web: &Web) -> f32 {
+        match self.round {
+            Round::CalleeSaved => web.caller_save_cost(),
+            Round::All => web.weighted_spill_cost(),
+        }
+    }
 }
 
 #[derive(Default)]
 pub(super) struct Colourer {
-    nodes: IndexVec<Reg, Node>,
+    nodes: IndexVec<Reg, WebNode>,
+    /// The webs that take part in this round.
     members: Vec<Reg>,
-    easy: Vec<Reg>,
-    /// By cost for each neighbour, which only rises, so an entry may be too low but never too high.
-    hard: BinaryHeap<Reverse<(u32, Reg)>>,
+    /// A queue of the webs that have fewer neighbours than colours.
+    low_degree: Vec<Reg>,
+    /// The other webs, the best to spill first.
+    high_degree: BinaryHeap<Reverse<SpillCandidate>>,
     stack: Vec<Reg>,
-    /// The callee-saved registers that the prologue will save in any case.
-    paid_for: RegSet,
-}
-
-struct Problem<'a> {
-    graph: &'a Graph,
-    palette: Palette,
-    round: Round,
-    save_cost: f32,
-}
-
-impl Problem<'_> {
-    fn colours_of(&self, web: &Web) -> RegSet {
-        let colours = self
-            .palette
-            .colours
-            .intersection(web.class())
-            .without(web.conflicts);
-        if self.round == Round::All {
-            colours
-        } else {
-            colours.intersection(self.palette.callee_saved)
-        }
-    }
-
-    /// What a web loses if it gets no colour in this round.
-    fn stake(&self, web: &Web) -> f32 {
-        if self.round == Round::All {
-            web.reluctance()
-        } else {
-            web.call_cost()
-        }
-    }
+    /// Registers that are in use already. If one is callee-saved, using it again costs nothing.
+    used: RegSet,
 }
 
 impl Colourer {
     pub fn run(
         &mut self,
         body: &Body,
-        graph: &Graph,
-        palette: Palette,
+        graph: &InterferenceGraph,
+        registers: RegisterFile,
         webs: &mut Webs,
-        trace: &mut Trace,
+        log: &mut EventLog,
     ) {
-        let absent = Node {
-            state: State::Absent,
-            degree: 0,
-            choices: 0,
-            wish: None,
-            gain: 0.0,
-        };
-        refill(&mut self.nodes, webs.all.len(), absent);
-        let save_cost = SAVE_COST * body.prologue_frequency;
-        let mut problem = Problem {
+        refill(&mut self.nodes, webs.all.len(), WebNode::default());
+        self.used = RegSet::EMPTY;
+        let mut problem = ColouringProblem {
             graph,
-            palette,
+            registers,
             round: Round::CalleeSaved,
-            save_cost,
+            save_cost: SAVE_COST * body.prologue_frequency,
         };
-        self.paid_for = RegSet::EMPTY;
-        self.gather(webs, |web| web.reloads > 0.0);
-        self.colour(&problem, webs, &mut Trace::default());
-        self.keep_worthwhile(save_cost, webs, trace);
+        // Only the outcome of the first round is logged, not its steps.
+        let mut no_log = EventLog::default();
+        self.gather_members(&problem, webs);
+        self.simplify(&problem, webs, &mut no_log);
+        self.select(&problem, webs, &mut no_log);
+        self.turn_colours_into_hints(&problem, webs, log);
 
         problem.round = Round::All;
-        self.gather(webs, |_| true);
-        for index in 0..self.members.len() {
-            let web = self.members[index];
-            for affinity in graph.affinities[web]
-                .iter()
-                .filter(|affinity| !affinity.other.is_virtual())
-            {
-                self.tempt(web, affinity.other, affinity.gain, webs);
-            }
-        }
-        self.colour(&problem, webs, trace);
+        self.gather_members(&problem, webs);
+        self.hint_physical_registers(graph, webs);
+        self.simplify(&problem, webs, log);
+        self.select(&problem, webs, log);
     }
 
-    fn gather(&mut self, webs: &Webs, takes_part: impl Fn(&Web) -> bool) {
-        let virtuals = webs.all.iter_enumerated().skip(Reg::PHYSICAL);
+    fn gather_members(&mut self, problem: &ColouringProblem, webs: &Webs) {
         self.members.clear();
-        self.members.extend(
-            virtuals
-                .filter(|(_, web)| web.mentions > 0 && !web.is_spilled && takes_part(web))
-                .map(|(reg, _)| reg),
-        );
-    }
-
-    /// Turns the first round's colours into wishes, where they pay for saving the register.
-    fn keep_worthwhile(&mut self, save_cost: f32, webs: &mut Webs, trace: &mut Trace) {
-        let mut gains = [0.0; Reg::PHYSICAL];
-        for web in self.members.iter().map(|&reg| &webs.all[reg]) {
-            if let Some(colour) = web.colour {
-                gains[colour.index()] += web.call_cost();
-            }
-        }
-        for &reg in &self.members {
-            let web = &mut webs.all[reg];
-            let wish = web
-                .colour
-                .take()
-                .filter(|colour| gains[colour.index()] >= save_cost);
-            (self.nodes[reg].wish, self.nodes[reg].gain) =
-                (wish, wish.map_or(0.0, |_| web.call_cost()));
-            if let Some(colour) = wish {
-                self.paid_for.insert(colour);
-                trace.record(|| Event::Reserve { web: reg, colour });
-            } else if web.call_cost() >= (1.0 - LEAST_GAIN) * web.spill_cost() {
-                web.is_spilled = true;
-                trace.record(|| Event::Spill {
-                    web: reg,
-                    cause: SpillCause::Calls,
-                });
+        for (web, data) in webs.virtuals() {
+            if problem.includes(data) {
+                self.members.push(web);
+                self.nodes[web].state = NodeState::InGraph;
             }
         }
     }
 
-    fn tempt(&mut self, web: Reg, colour: Reg, gain: f32, webs: &Webs) {
-        let node = &mut self.nodes[web];
-        if gain > node.gain && !webs.all[web].conflicts.contains(colour) {
-            (node.wish, node.gain) = (Some(colour), gain);
-        }
-    }
-
-    fn colour(&mut self, problem: &Problem, webs: &mut Webs, trace: &mut Trace) {
-        self.simplify(problem, webs, trace);
-        while let Some(web) = self.stack.pop() {
-            self.nodes[web].state = State::Absent;
-            let Some(colour) = self.select(problem, web, webs) else {
-                trace.record(|| Event::Spill {
+    /// Moves every web from the graph to the stack.
+    fn simplify(&mut self, problem: &ColouringProblem, webs: &Webs, log: &mut EventLog) {
+        self.sort_by_degree(problem, webs);
+        // First in, first out. So the webs that had most neighbours are pushed last, and choose
+        // their colours first.
+        let mut queue_front = 0;
+        while self.stack.len() < self.members.len() {
+            if let Some(&web) = self.low_degree.get(queue_front) {
+                queue_front += 1;
+                let degree = self.nodes[web].degree;
+                log.record(|| Event::Simplify { web, degree });
+                self.push_on_stack(problem.graph, web);
+            } else {
+                let web = self.choose_potential_spill(problem, webs);
+                log.record(|| Event::Optimistic {
                     web,
-                    cause: SpillCause::NoColour,
+                    degree: self.nodes[web].degree,
+                    cost: problem.spill_cost(&webs.all[web]),
                 });
+                self.push_on_stack(problem.graph, web);
+            }
+        }
+    }
+
+    /// Counts each web's neighbours, and puts it in `low_degree` or `high_degree`.
+    fn sort_by_degree(&mut self, problem: &ColouringProblem, webs: &Webs) {
+        self.low_degree.clear();
+        self.high_degree.clear();
+        for &web in &self.members {
+            let degree = problem.graph.neighbours[web]
+                .iter()
+                .filter(|&&neighbour| self.nodes[neighbour].state == NodeState::InGraph)
+                .count();
+            let colour_count = problem.colours_for(&webs.all[web]).len();
+            self.nodes[web].degree = degree as u32;
+            self.nodes[web].colour_count = colour_count as u32;
+            if degree < colour_count {
+                self.low_degree.push(web);
+            } else {
+                let candidate = self.spill_candidate(problem, webs, web);
+                self.high_degree.push(Reverse(candidate));
+            }
+        }
+    }
+
+    /// Chaitin's measure: a good web to spill costs little, and makes room for many neighbours.
+    fn spill_candidate(&self, problem: &ColouringProblem, webs: &Webs, web: Reg) -> SpillCandidate {
+        let cost = problem.spill_cost(&webs.all[web]);
+        let priority = cost / (self.nodes[web].degree + 1) as f32;
+        SpillCandidate {
+            priority: priority.to_bits(),
+            web,
+        }
+    }
+
+    /// The web in the graph that is best to spill.
+    ///
+    /// The heap is not updated as degrees fall. That only raises priorities, so it is enough to
+    /// correct an entry when it comes to the top.
+    fn choose_potential_spill(&mut self, problem: &ColouringProblem, webs: &Webs) -> Reg {
+        while let Some(Reverse(listed)) = self.high_degree.pop() {
+            if self.nodes[listed.web].state != NodeState::InGraph {
+                continue;
+            }
+            let current = self.spill_candidate(problem, webs, listed.web);
+            if current.priority <= listed.priority {
+                return listed.web;
+            }
+            self.high_degree.push(Reverse(current));
+        }
+        unreachable!("a web in the graph has either a low degree or a high one")
+    }
+
+    /// Removes a web from the graph, which lowers the degrees of its neighbours.
+    #[inline]
+    fn push_on_stack(&mut self, graph: &InterferenceGraph, web: Reg) {
+        self.nodes[web].state = NodeState::OnStack;
+        self.stack.push(web);
+        for &neighbour in &graph.neighbours[web] {
+            let node = &mut self.nodes[neighbour];
+            if node.state == NodeState::InGraph {
+                node.degree -= 1;
+                let has_just_become_low = node.degree + 1 == node.colour_count;
+                if has_just_become_low {
+                    self.low_degree.push(neighbour);
+                }
+            }
+        }
+    }
+
+    /// Empties the stack, and colours each web that has a colour left.
+    fn select(&mut self, problem: &ColouringProblem, webs: &mut Webs, log: &mut EventLog) {
+        while let Some(web) = self.stack.pop() {
+            self.nodes[web].state = NodeState::Inactive;
+            let Some(colour) = self.best_free_colour(problem, webs, web) else {
+                let cause = SpillCause::NoColour;
+                log.record(|| Event::Spill { web, cause });
                 continue;
             };
-            trace.record(|| Event::Select { web, colour });
+            log.record(|| Event::Select { web, colour });
             webs.all[web].colour = Some(colour);
             if problem.round == Round::All {
-                self.paid_for.insert(colour);
+                self.used.insert(colour);
             }
+            // The webs that are copied to or from this one would now like the same colour.
             for affinity in &problem.graph.affinities[web] {
-                if self.nodes[affinity.other].state == State::OnStack {
-                    self.tempt(affinity.other, colour, affinity.gain, webs);
+                if self.nodes[affinity.partner].state == NodeState::OnStack {
+                    let gain = affinity.gain;
+                    self.offer_hint(webs, affinity.partner, Hint { colour, gain });
                 }
             }
         }
     }
 
-    /// Empties the graph onto the stack: a web with fewer neighbours than colours if there is one, and otherwise the
-    /// one that is cheapest to lose.
-    fn simplify(&mut self, problem: &Problem, webs: &Webs, trace: &mut Trace) {
-        let Colourer {
-            nodes,
-            members,
-            easy,
-            hard,
-            stack,
-            ..
-        } = self;
-        let neighbours = &problem.graph.neighbours;
-        let price = |web: Reg, node: &Node| {
-            (problem.stake(&webs.all[web]) / (node.degree + 1) as f32).to_bits()
-        };
-        members
-            .iter()
-            .for_each(|&web| nodes[web].state = State::InGraph);
-        for &web in members.iter() {
-            nodes[web].degree = neighbours[web]
-                .iter()
-                .filter(|&&n| nodes[n].state == State::InGraph)
-                .count() as u32;
-            nodes[web].choices = problem.colours_of(&webs.all[web]).len() as u32;
-            if nodes[web].degree < nodes[web].choices {
-                easy.push(web);
-            } else {
-                hard.push(Reverse((price(web, &nodes[web]), web)));
+    /// Of the colours that no neighbour has, the one with the best score.
+    fn best_free_colour(&self, problem: &ColouringProblem, webs: &Webs, web: Reg) -> Option<Reg> {
+        let mut free = problem.colours_for(&webs.all[web]);
+        let mut scores = ColourScores::default();
+        for &neighbour in &problem.graph.neighbours[web] {
+            if let Some(colour) = webs.all[neighbour].colour {
+                free.remove(colour);
+            } else if let Some(hint) = self.nodes[neighbour].pending_hint() {
+                scores.add(hint.colour, -NEIGHBOUR_HINT_WEIGHT * hint.gain);
             }
         }
-        // First in, first out, so that the webs with the most neighbours choose first.
-        let mut next = 0;
-        while stack.len() < members.len() {
-            let web = if let Some(&web) = easy.get(next) {
-                next += 1;
-                trace.record(|| Event::Simplify {
-                    web,
-                    degree: nodes[web].degree,
-                });
-                web
-            } else {
-                let Reverse((listed, web)) = hard.pop().expect("a web that is not easy is hard");
-                if nodes[web].state != State::InGraph {
-                    continue;
-                }
-                if price(web, &nodes[web]) > listed {
-                    hard.push(Reverse((price(web, &nodes[web]), web)));
-                    continue;
-                }
-                let (degree, cost) = (nodes[web].degree, problem.stake(&webs.all[web]));
-                trace.record(|| Event::Optimistic { web, degree, cost });
-                web
-            };
-            nodes[web].state = State::OnStack;
-            stack.push(web);
-            for &other in &neighbours[web] {
-                let node = &mut nodes[other];
-                if node.state == State::InGraph {
-                    if node.degree == node.choices {
-                        easy.push(other);
-                    }
-                    node.degree -= 1;
-                }
-            }
-        }
-        easy.clear();
-        hard.clear();
-    }
-
-    /// The free colour that gains most, and takes least from the neighbours that have yet to choose.
-    fn select(&self, problem: &Problem, reg: Reg, webs: &Webs) -> Option<Reg> {
-        let web = &webs.all[reg];
-        let mut free = problem.colours_of(web);
-        let mut scores = [0.0f32; 32];
-        let mut add = |colour: Reg, gain: f32| scores[usize::from(colour.number())] += gain;
-        for &other in &problem.graph.neighbours[reg] {
-            match (webs.all[other].colour, &self.nodes[other]) {
-                (Some(colour), _) => free.remove(colour),
-                (
-                    None,
-                    &Node {
-                        state: State::OnStack,
-                        wish: Some(wish),
-                        gain,
-                        ..
-                    },
-                ) => add(wish, -0.9 * gain),
-                _ => {}
-            }
-        }
-        for affinity in &problem.graph.affinities[reg] {
-            let other = &self.nodes[affinity.other];
-            match (
-                affinity.other.is_virtual(),
-                webs.all[affinity.other].colour,
-                other.wish,
-            ) {
-                (false, ..) => add(affinity.other, affinity.gain),
-                (_, Some(colour), _) => add(colour, affinity.gain),
-                (_, _, Some(wish)) if other.state == State::OnStack => {
-                    add(wish, 0.5 * affinity.gain.min(other.gain))
-                }
-                _ => {}
-            }
-        }
+        self.score_copies(problem, webs, web, &mut scores);
         if problem.round == Round::All {
-            let call_cost = web.call_cost();
-            for colour in free.intersection(problem.palette.callee_saved).iter() {
-                let price = if self.paid_for.contains(colour) {
-                    0.0
-                } else {
-                    problem.save_cost
-                };
-                // Keeping to the first round's choice leaves room for the others that it found.
-                let loyalty = if self.nodes[reg].wish == Some(colour) {
-                    1.05
-                } else {
-                    1.0
-                };
-                add(colour, loyalty * call_cost - price - f32::EPSILON);
+            self.score_callee_saved(problem, webs, web, free, &mut scores);
+        }
+        scores.best_of(free)
+    }
+
+    /// Credits each colour with the copies that it would make needless.
+    fn score_copies(
+        &self,
+        problem: &ColouringProblem,
+        webs: &Webs,
+        web: Reg,
+        scores: &mut ColourScores,
+    ) {
+        for affinity in &problem.graph.affinities[web] {
+            let partner = affinity.partner;
+            if !partner.is_virtual() {
+                scores.add(partner, affinity.gain);
+            } else if let Some(colour) = webs.all[partner].colour {
+                scores.add(colour, affinity.gain);
+            } else if let Some(hint) = self.nodes[partner].pending_hint() {
+                let gain = affinity.gain.min(hint.gain);
+                scores.add(hint.colour, PARTNER_HINT_WEIGHT * gain);
             }
         }
-        let score = |colour: Reg| scores[usize::from(colour.number())];
-        free.iter().reduce(|best, colour| {
-            if score(colour) > score(best) {
-                colour
-            } else {
-                best
+    }
+
+    /// A callee-saved register spares the web its stores and reloads around calls. But unless it
+    /// is in use already, the prologue must save it.
+    fn score_callee_saved(
+        &self,
+        problem: &ColouringProblem,
+        webs: &Webs,
+        web: Reg,
+        free: RegSet,
+        scores: &mut ColourScores,
+    ) {
+        let hinted = self.nodes[web].hint.map(|hint| hint.colour);
+        let caller_save_cost = webs.all[web].caller_save_cost();
+        for colour in free.intersection(problem.registers.callee_saved).iter() {
+            let mut score = caller_save_cost;
+            if hinted == Some(colour) {
+                score *= FIRST_ROUND_BONUS;
             }
-        })
+            if !self.used.contains(colour) {
+                score -= problem.save_cost;
+            }
+            // A tie goes to a caller-saved register.
+            scores.add(colour, score - f32::EPSILON);
+        }
+    }
+
+    /// Ends the first round. A colour becomes a hint, if the webs that won it gain enough between
+    /// them to pay for saving the register.
+    fn turn_colours_into_hints(
+        &mut self,
+        problem: &ColouringProblem,
+        webs: &mut Webs,
+        log: &mut EventLog,
+    ) {
+        let mut total_gain = [0.0; Reg::PHYSICAL];
+        for &web in &self.members {
+            if let Some(colour) = webs.all[web].colour {
+                total_gain[colour.index()] += webs.all[web].caller_save_cost();
+            }
+        }
+        for &web in &self.members {
+            let data = &mut webs.all[web];
+            let gain = data.caller_save_cost();
+            let won = data.colour.take();
+            self.nodes[web].hint = None;
+            if let Some(colour) = won
+                && total_gain[colour.index()] >= problem.save_cost
+            {
+                self.nodes[web].hint = Some(Hint { colour, gain });
+                self.used.insert(colour);
+                log.record(|| Event::Reserve { web, colour });
+            } else if data.caller_save_cost() >= (1.0 - MIN_CALLER_SAVED_GAIN) * data.spill_cost() {
+                // Calls would keep it out of any other register nearly all the time.
+                data.is_spilled = true;
+                let cause = SpillCause::Calls;
+                log.record(|| Event::Spill { web, cause });
+            }
+        }
+    }
+
+    /// A web that is copied to or from a physical register, as an argument is, would like that one.
+    fn hint_physical_registers(&mut self, graph: &InterferenceGraph, webs: &Webs) {
+        for index in 0..self.members.len() {
+            let web = self.members[index];
+            for affinity in &graph.affinities[web] {
+                if !affinity.partner.is_virtual() {
+                    let hint = Hint {
+                        colour: affinity.partner,
+                        gain: affinity.gain,
+                    };
+                    self.offer_hint(webs, web, hint);
+                }
+            }
+        }
+    }
+
+    /// A web keeps the best of the hints that it can follow.
+    fn offer_hint(&mut self, webs: &Webs, web: Reg, hint: Hint) {
+        let node = &mut self.nodes[web];
+        let best_gain = node.hint.map_or(0.0, |best| best.gain);
+        if hint.gain > best_gain && !webs.all[web].forbidden.contains(hint.colour) {
+            node.hint = Some(hint);
+        }
+    }
+}
+
+/// What one web would gain by each register of its class.
+#[derive(Default)]
+struct ColourScores {
+    by_number: [f32; 32],
+}
+
+impl ColourScores {
+    fn add(&mut self, colour: Reg, gain: f32) {
+        self.by_number[usize::from(colour.number())] += gain;
+    }
+
+    fn of(&self, colour: Reg) -> f32 {
+        self.by_number[usize::from(colour.number())]
+    }
+
+    /// A tie goes to the register with the lowest number.
+    fn best_of(&self, colours: RegSet) -> Option<Reg> {
+        let mut best = colours.first()?;
+        for colour in colours.iter() {
+            if self.of(colour) > self.of(best) {
+                best = colour;
+            }
+        }
+        Some(best)
     }
 }

@@ -1,169 +1,217 @@
-//! The interference graph of the webs, as adjacency lists built in one backward sweep.
+//! Builds the interference graph: a node for each web, and an edge between two webs that cannot
+//! share a register.
 //!
-//! A web interferes with what is live where it is assigned. Calls and physical registers are not nodes, but costs and
-//! masks on the webs. Wherever more than a few times as many webs are live as there are registers, the cheapest are
-//! spilled at once, so each assignment adds a bounded number of edges.
+//! As in Chaitin (1982), each block is swept backwards with the set of live webs. Where a web is
+//! defined, it leaves the set and gets an edge to every web that is still in it.
+//!
+//! ```text
+//!                live after    edges added
+//! a = load p     a, p          a-p
+//! b = load p+8   a, b          b-a             p --- a --- b
+//! c = a * b      a, c          c-a                   |
+//! return a + c                                       c
+//! ```
+//!
+//! Physical registers are not nodes. The sweep records what they mean for each web instead:
+//!
+//! - A physical register that the code itself uses while the web is live is [`Web::forbidden`].
+//! - A call forbids nothing, since a web can be stored before it and reloaded afterwards. It adds
+//!   to [`Web::reload_cost`].
+//! - A copy that coalescing has left is an [`Affinity`], from which the colouring makes its hints.
+//!
+//! With n webs live at once there would be n² edges. So wherever the *register pressure*, the
+//! number of live webs, passes a few times the number of registers, a cheap web is spilled at once.
+//! A definition then adds a bounded number of edges, and the graph is linear in the function.
 
-use super::Palette;
-use super::liveness::Liveness;
-use super::trace::{Event, SpillCause, Trace};
-use super::webs::{Mention, Webs, cost_at};
-use crate::machine::{BlockId, Body, Kind, Role};
+use super::RegisterFile;
+use super::events::{Event, EventLog, SpillCause};
+use super::liveness::VirtualLiveness;
+use super::webs::{Web, WebOperand, Webs, cost_at};
+use crate::machine::{BlockId, Body, InstData, Kind, Role};
 use crate::reg::{Reg, RegClass, RegSet};
 use index_vec::IndexVec;
 use limpide_analysis::{Groups, refill};
 
 /// How many webs may be live at once for each register.
 const MAX_PRESSURE: usize = 3;
-const ABSENT: u32 = u32::MAX;
 
-/// A copy that costs nothing if both sides get the same register.
+/// A copy, seen from one side. It costs nothing if both sides get the same register.
 #[derive(Clone, Copy)]
 pub(super) struct Affinity {
-    /// A web or a physical register.
-    pub other: Reg,
+    /// The other side: a web or a physical register.
+    pub partner: Reg,
+    /// What the copy costs otherwise.
     pub gain: f32,
 }
 
-#[derive(Clone, Copy)]
-struct Marks {
-    /// Its index in the list of live webs.
-    position: u32,
-    /// The call that it was last seen to be live across, as a count of the calls met so far.
-    crosses: u32,
-    /// That count when it was last seen to be needed.
-    needed: u32,
-    /// The last web found to be its neighbour, which tells a repeated edge.
-    neighbour: Option<Reg>,
-}
-
 #[derive(Default)]
-pub(super) struct Graph {
-    /// May include webs that have been spilled.
+pub(super) struct InterferenceGraph {
+    /// The adjacency lists. They may include webs that have been spilled.
     pub neighbours: Groups<Reg, Reg>,
     pub affinities: Groups<Reg, Affinity>,
-    /// The webs that are live in the sweep, by class.
-    live: [Vec<Reg>; 2],
-    marks: IndexVec<Reg, Marks>,
+
+    // The rest serves only to build those two.
+    live: LiveWebs,
+    /// The most webs of each class that may be live at once.
+    max_live: [usize; 2],
+    /// Calls and the ends of blocks cut the code into *stretches*, which the sweep numbers as it
+    /// meets them. This is the current one.
+    stretch: u32,
+    marks: IndexVec<Reg, SweepMarks>,
+    /// The edges found, with the higher web first. An edge may be found more than once.
     edges: Vec<(Reg, Reg)>,
-    by_higher: Groups<Reg, Reg>,
-    copies: Vec<(Reg, Affinity)>,
-    calls: u32,
-    limits: [usize; 2],
+    lower_neighbours: Groups<Reg, Reg>,
+    found_affinities: Vec<(Reg, Affinity)>,
 }
 
-impl Graph {
+#[derive(Clone, Copy, Default)]
+struct SweepMarks {
+    /// The latest stretch that needs the web: it is named there, or live at the end of the block.
+    needed_in: u32,
+    /// The latest stretch that ends in a call which the web is live across.
+    crosses_call_ending: u32,
+    /// The latest web to be listed as its neighbour, by which a repeated edge is known.
+    latest_neighbour: Option<Reg>,
+}
+
+/// The physical registers that are live at a point of the sweep.
+#[derive(Default)]
+struct LivePhysical {
+    all: RegSet,
+    /// Those that the next call reads.
+    arguments: RegSet,
+}
+
+impl InterferenceGraph {
     pub fn build(
         &mut self,
         body: &Body,
-        liveness: &Liveness,
-        palette: Palette,
+        liveness: &VirtualLiveness,
+        registers: RegisterFile,
         webs: &mut Webs,
-        trace: &mut Trace,
+        log: &mut EventLog,
     ) {
-        refill(
-            &mut self.marks,
-            body.regs.len(),
-            Marks {
-                position: ABSENT,
-                crosses: 0,
-                needed: 0,
-                neighbour: None,
-            },
-        );
+        refill(&mut self.marks, body.regs.len(), SweepMarks::default());
+        self.live.reset(body.regs.len());
         self.edges.clear();
-        self.copies.clear();
-        self.calls = 0;
-        self.limits = [RegClass::Int, RegClass::Float]
-            .map(|class| MAX_PRESSURE * palette.all.intersection(RegSet::of_class(class)).len());
+        self.found_affinities.clear();
+        self.stretch = 0;
+        for class in [RegClass::Int, RegClass::Float] {
+            let available = registers.all.intersection(RegSet::of_class(class));
+            self.max_live[class as usize] = MAX_PRESSURE * available.len();
+        }
         for block in body.blocks.indices() {
-            self.calls += 1;
+            self.stretch += 1;
             for &reg in &liveness.live_out[block] {
-                self.revive(webs.of(reg), webs, trace);
+                self.make_live(webs.of(reg), webs, log);
             }
-            self.sweep(body, block, webs, trace);
-            self.enter(body, block, webs);
-            for reg in self.live.iter_mut().flat_map(|live| live.drain(..)) {
-                self.marks[reg].position = ABSENT;
+            let cost = cost_at(body.blocks[block].frequency);
+            let mut physical = LivePhysical::default();
+            for inst in body.insts[body.blocks[block].insts.range()].iter().rev() {
+                self.sweep_inst(inst, cost, &mut physical, webs, log);
             }
+            self.sweep_incoming_moves(body, block, webs);
+            self.live.clear();
         }
-        self.make_lists(webs);
+        self.make_adjacency_lists(webs);
     }
 
-    fn sweep(&mut self, body: &Body, block: BlockId, webs: &mut Webs, trace: &mut Trace) {
-        let cost = cost_at(body.blocks[block].frequency);
-        // The physical registers that are live, and those among them that the next call reads.
-        let (mut physical, mut arguments) = (RegSet::EMPTY, RegSet::EMPTY);
-        for inst in body.insts[body.blocks[block].insts.range()].iter().rev() {
-            let mut copied = None;
-            if inst.kind == Kind::Copy {
-                let [dst, src] =
-                    [0, 1].map(|index| webs.mentions[inst.operands.start as usize + index]);
-                if dst.reg == src.reg {
-                    if dst.is_last {
-                        self.revive(src.reg, webs, trace);
-                    }
-                    continue;
+    /// Takes the live sets from just after an instruction to just before it.
+    #[inline]
+    fn sweep_inst(
+        &mut self,
+        inst: &InstData,
+        cost: f32,
+        physical: &mut LivePhysical,
+        webs: &mut Webs,
+        log: &mut EventLog,
+    ) {
+        let mut copy_source = None;
+        if inst.kind == Kind::Copy {
+            let dst = webs.operands[inst.operands.start as usize];
+            let src = webs.operands[inst.operands.start as usize + 1];
+            if dst.reg == src.reg {
+                // The copy was coalesced. If its result is unused, the web's range ends here.
+                if dst.dies {
+                    self.make_live(src.reg, webs, log);
                 }
-                self.add_affinity(dst.reg, src.reg, cost);
-                copied = Some(src.reg);
+                return;
             }
-            for index in inst.operands.range() {
-                let Mention { reg, role, .. } = webs.mentions[index];
-                if role != Role::Use && reg.is_virtual() {
-                    self.revive(reg, webs, trace);
-                } else if role != Role::Use {
-                    physical.insert(reg);
-                }
+            self.add_affinity(dst.reg, src.reg, cost);
+            copy_source = Some(src.reg);
+        }
+        self.sweep_results(inst, copy_source, physical, webs, log);
+        if inst.kind == Kind::Call {
+            self.cross_call(cost, webs);
+        }
+        for index in inst.operands.range() {
+            let WebOperand { reg, role, .. } = webs.operands[index];
+            if role == Role::Def {
+                continue;
             }
-            for index in inst.operands.range() {
-                match webs.mentions[index] {
-                    Mention {
-                        role: Role::Use, ..
-                    } => {}
-                    Mention { reg, role, .. } if reg.is_virtual() => {
-                        webs.all[reg].conflicts = webs.all[reg].conflicts.union(physical);
-                        if role == Role::Def {
-                            self.assign(reg, webs);
-                        }
-                    }
-                    Mention { reg, .. } if inst.kind != Kind::Call => {
-                        self.clobber(reg, copied, arguments.contains(reg), webs);
-                    }
-                    _ => {}
-                }
+            if reg.is_virtual() {
+                self.make_live(reg, webs, log);
+            } else {
+                physical.all.insert(reg);
             }
-            for mention in &webs.mentions[inst.operands.range()] {
-                if mention.role == Role::Def && !mention.reg.is_virtual() {
-                    physical.remove(mention.reg);
-                    arguments.remove(mention.reg);
-                }
-            }
-            if inst.kind == Kind::Call {
-                self.cross_call(cost, webs);
-            }
-            for index in inst.operands.range() {
-                match webs.mentions[index] {
-                    Mention {
-                        role: Role::Def, ..
-                    } => {}
-                    Mention { reg, .. } if reg.is_virtual() => self.revive(reg, webs, trace),
-                    Mention { reg, .. } => physical.insert(reg),
-                }
-            }
-            if inst.kind == Kind::Call {
-                arguments = physical;
-            }
+        }
+        if inst.kind == Kind::Call {
+            physical.arguments = physical.all;
         }
     }
 
-    /// The moves on a block's incoming edges assign their destinations at its start.
-    fn enter(&mut self, body: &Body, block: BlockId, webs: &Webs) {
+    /// What an instruction writes interferes with all that is live after it.
+    #[inline]
+    fn sweep_results(
+        &mut self,
+        inst: &InstData,
+        copy_source: Option<Reg>,
+        physical: &mut LivePhysical,
+        webs: &mut Webs,
+        log: &mut EventLog,
+    ) {
+        // Even a result that is never read takes a register, and one apart from the other results.
+        for index in inst.operands.range() {
+            let WebOperand { reg, role, .. } = webs.operands[index];
+            if role == Role::Use {
+                continue;
+            }
+            if reg.is_virtual() {
+                self.make_live(reg, webs, log);
+            } else {
+                physical.all.insert(reg);
+            }
+        }
+        for index in inst.operands.range() {
+            let WebOperand { reg, role, .. } = webs.operands[index];
+            if role == Role::Use {
+                continue;
+            }
+            if reg.is_virtual() {
+                let web = &mut webs.all[reg];
+                web.forbidden = web.forbidden.union(physical.all);
+                if role == Role::Def {
+                    self.define(reg, webs);
+                }
+            } else if inst.kind != Kind::Call {
+                self.forbid_to_live_webs(reg, copy_source, physical, webs);
+            }
+        }
+        for operand in &webs.operands[inst.operands.range()] {
+            if operand.role == Role::Def && !operand.reg.is_virtual() {
+                physical.all.remove(operand.reg);
+                physical.arguments.remove(operand.reg);
+            }
+        }
+    }
+
+    /// The moves on a block's incoming edges, which were its phis, define webs at its start.
+    fn sweep_incoming_moves(&mut self, body: &Body, block: BlockId, webs: &Webs) {
         for &edge in &body.incoming[block] {
-            for step in webs.moves_on(edge) {
-                self.assign(step.dst, webs);
-                if !webs.all[step.src].is_constant {
-                    self.add_affinity(step.dst, step.src, cost_at(body.edges[edge].frequency));
+            for copy in webs.moves_on(edge) {
+                self.define(copy.dst, webs);
+                if !webs.all[copy.src].is_constant {
+                    self.add_affinity(copy.dst, copy.src, cost_at(body.edges[edge].frequency));
                 }
             }
         }
@@ -171,109 +219,169 @@ impl Graph {
 
     /// Notes that a web is needed at this point of the sweep.
     #[inline]
-    fn revive(&mut self, reg: Reg, webs: &mut Webs, trace: &mut Trace) {
-        self.marks[reg].needed = self.calls;
-        if self.marks[reg].position != ABSENT || webs.all[reg].is_spilled {
+    fn make_live(&mut self, web: Reg, webs: &mut Webs, log: &mut EventLog) {
+        self.marks[web].needed_in = self.stretch;
+        if self.live.contains(web) || webs.all[web].is_spilled {
             return;
         }
-        let class = RegClass::of(webs.all[reg].ty) as usize;
-        self.marks[reg].position = self.live[class].len() as u32;
-        self.live[class].push(reg);
-        if self.live[class].len() > self.limits[class] {
-            let worth = |&reg: &Reg| {
-                let web = &webs.all[reg];
-                (web.spill_cost()
-                    / (web.hull.end.saturating_sub(web.hull.start) as f32 + 1.0).sqrt())
-                .to_bits()
-            };
-            let web = self.live[class]
-                .iter()
-                .copied()
-                .min_by_key(worth)
-                .unwrap_or(reg);
-            self.forget(web, class);
-            webs.all[web].is_spilled = true;
-            trace.record(|| Event::Spill {
-                web,
-                cause: SpillCause::Crowded,
-            });
+        let class = webs.all[web].class();
+        self.live.insert(web, class);
+        if self.live.of_class(class).len() > self.max_live[class as usize] {
+            self.relieve_pressure(class, webs, log);
         }
     }
 
+    /// Spills the live web that costs least for the length of its live interval.
+    #[cold]
+    fn relieve_pressure(&mut self, class: RegClass, webs: &mut Webs, log: &mut EventLog) {
+        fn cost_for_length(web: &Web) -> f32 {
+            let length = web.interval.end.saturating_sub(web.interval.start);
+            web.spill_cost() / (length as f32 + 1.0).sqrt()
+        }
+        let live = self.live.of_class(class).iter().copied();
+        let web = live
+            .min_by_key(|&web| cost_for_length(&webs.all[web]).to_bits())
+            .expect("too many webs are live");
+        self.live.remove(web, class);
+        webs.all[web].is_spilled = true;
+        let cause = SpillCause::Crowded;
+        log.record(|| Event::Spill { web, cause });
+    }
+
+    /// A web is not live before its definition, and interferes with the webs that are live there.
     #[inline]
-    fn forget(&mut self, reg: Reg, class: usize) {
-        let position = std::mem::replace(&mut self.marks[reg].position, ABSENT);
-        self.live[class].swap_remove(position as usize);
-        if let Some(&moved) = self.live[class].get(position as usize) {
-            self.marks[moved].position = position;
+    fn define(&mut self, web: Reg, webs: &Webs) {
+        if !self.live.contains(web) {
+            return;
         }
+        let class = webs.all[web].class();
+        self.live.remove(web, class);
+        let others = self.live.of_class(class).iter();
+        self.edges
+            .extend(others.map(|&other| (web.max(other), web.min(other))));
     }
 
-    #[inline]
-    fn assign(&mut self, reg: Reg, webs: &Webs) {
-        if self.marks[reg].position != ABSENT {
-            let class = RegClass::of(webs.all[reg].ty) as usize;
-            self.forget(reg, class);
-            self.edges.extend(
-                self.live[class]
-                    .iter()
-                    .map(|&other| (reg.max(other), reg.min(other))),
-            );
-        }
-    }
-
-    /// A physical register is set. What is copied to it may be in it already. So may what lives across the call
-    /// whose argument it is, since that has to leave a caller-saved register anyway.
-    fn clobber(&mut self, physical: Reg, copied: Option<Reg>, is_argument: bool, webs: &mut Webs) {
-        for &reg in &self.live[physical.class() as usize] {
-            if Some(reg) != copied && !(is_argument && self.marks[reg].crosses == self.calls) {
-                webs.all[reg].conflicts.insert(physical);
+    /// The code writes the physical register `written`, so no web that is live may have it.
+    fn forbid_to_live_webs(
+        &self,
+        written: Reg,
+        copy_source: Option<Reg>,
+        physical: &LivePhysical,
+        webs: &mut Webs,
+    ) {
+        let is_argument = physical.arguments.contains(written);
+        for &web in self.live.of_class(written.class()) {
+            // Writing a web's own value to its register does no harm.
+            let is_copied = Some(web) == copy_source;
+            // A web that is live across the call has to leave an argument's register anyway.
+            let leaves_anyway = is_argument && self.marks[web].crosses_call_ending == self.stretch;
+            if !is_copied && !leaves_anyway {
+                webs.all[web].forbidden.insert(written);
             }
         }
     }
 
-    /// Of several calls in a row, only the last before a web is needed makes it reload.
+    /// Charges the live webs for a call. A web is reloaded only when it is needed, so of several
+    /// calls in a row only the last one counts.
     fn cross_call(&mut self, cost: f32, webs: &mut Webs) {
-        for &reg in self.live.iter().flatten() {
-            if self.marks[reg].needed == self.calls {
-                webs.all[reg].reloads += cost;
+        let after_call = self.stretch;
+        self.stretch += 1;
+        for web in self.live.iter() {
+            if self.marks[web].needed_in == after_call {
+                webs.all[web].reload_cost += cost;
             }
-            self.marks[reg].crosses = self.calls + 1;
-        }
-        self.calls += 1;
-    }
-
-    fn add_affinity(&mut self, one: Reg, other: Reg, gain: f32) {
-        for (web, other) in [(one, other), (other, one)] {
-            if web.is_virtual() {
-                self.copies.push((web, Affinity { other, gain }));
-            }
+            self.marks[web].crosses_call_ending = self.stretch;
         }
     }
 
-    fn make_lists(&mut self, webs: &Webs) {
-        let Graph {
-            edges,
-            by_higher,
-            marks,
-            ..
-        } = self;
-        by_higher.fill(webs.all.len(), edges.iter().copied());
-        edges.clear();
-        for higher in webs
-            .all
-            .indices()
-            .skip(Reg::PHYSICAL)
-            .filter(|&web| !webs.all[web].is_spilled)
-        {
-            for &lower in &by_higher[higher] {
-                if marks[lower].neighbour.replace(higher) != Some(higher) {
-                    edges.extend([(higher, lower), (lower, higher)]);
+    fn add_affinity(&mut self, dst: Reg, src: Reg, gain: f32) {
+        if dst.is_virtual() {
+            let affinity = Affinity { partner: src, gain };
+            self.found_affinities.push((dst, affinity));
+        }
+        if src.is_virtual() {
+            let affinity = Affinity { partner: dst, gain };
+            self.found_affinities.push((src, affinity));
+        }
+    }
+
+    /// Lists each edge once in each direction. Grouping the edges by their higher web first shows
+    /// up the repeats, with no need for Chaitin's bit matrix.
+    fn make_adjacency_lists(&mut self, webs: &Webs) {
+        let count = webs.all.len();
+        self.lower_neighbours
+            .fill(count, self.edges.iter().copied());
+        self.edges.clear();
+        for (higher, data) in webs.virtuals() {
+            if data.is_spilled {
+                continue;
+            }
+            for &lower in &self.lower_neighbours[higher] {
+                if self.marks[lower].latest_neighbour != Some(higher) {
+                    self.marks[lower].latest_neighbour = Some(higher);
+                    self.edges.extend([(higher, lower), (lower, higher)]);
                 }
             }
         }
-        self.neighbours.fill(webs.all.len(), edges.iter().copied());
+        self.neighbours.fill(count, self.edges.iter().copied());
         self.affinities
-            .fill(webs.all.len(), self.copies.iter().copied());
+            .fill(count, self.found_affinities.iter().copied());
+    }
+}
+
+/// The webs that are live at a point of the sweep, as a sparse set (Briggs and Torczon, 1993):
+/// adding, removing and testing take constant time, and listing takes no longer than the list.
+#[derive(Default)]
+struct LiveWebs {
+    by_class: [Vec<Reg>; 2],
+    /// Each web's index in the list for its class, or `ABSENT`.
+    position: IndexVec<Reg, u32>,
+}
+
+impl LiveWebs {
+    const ABSENT: u32 = u32::MAX;
+
+    fn reset(&mut self, web_count: usize) {
+        refill(&mut self.position, web_count, Self::ABSENT);
+    }
+
+    #[inline]
+    fn contains(&self, web: Reg) -> bool {
+        self.position[web] != Self::ABSENT
+    }
+
+    #[inline]
+    fn of_class(&self, class: RegClass) -> &[Reg] {
+        &self.by_class[class as usize]
+    }
+
+    fn iter(&self) -> impl Iterator<Item = Reg> {
+        self.by_class.iter().flatten().copied()
+    }
+
+    #[inline]
+    fn insert(&mut self, web: Reg, class: RegClass) {
+        let list = &mut self.by_class[class as usize];
+        self.position[web] = list.len() as u32;
+        list.push(web);
+    }
+
+    #[inline]
+    fn remove(&mut self, web: Reg, class: RegClass) {
+        let list = &mut self.by_class[class as usize];
+        let position = self.position[web];
+        self.position[web] = Self::ABSENT;
+        list.swap_remove(position as usize);
+        if let Some(&moved) = list.get(position as usize) {
+            self.position[moved] = position;
+        }
+    }
+
+    fn clear(&mut self) {
+        for list in &mut self.by_class {
+            for web in list.drain(..) {
+                self.position[web] = Self::ABSENT;
+            }
+        }
     }
 }

@@ -1,93 +1,162 @@
-//! Register allocation by graph colouring, after Chaitin and Briggs, for any processor.
+//! Register allocation by graph colouring, for any processor.
 //!
-//! 1. `liveness` finds what is live at the ends of blocks, and `ranges` where each value is live within them.
-//! 2. `coalesce` merges the two sides of each copy that do not interfere, hottest first, into *webs*.
-//! 3. `graph` builds the webs' interference graph, in size linear in the function.
-//! 4. `colour` simplifies it and selects a register for as many webs as it can.
-//! 5. `place` walks the code once and keeps each web in its colour. It adds what the colouring cannot say: spills and
-//!    reloads, saves around calls, and another use of the registers that a loop does not need. So one round is enough.
-//! 6. `slots` lets webs share stack slots, and `tidy` drops the transfers that change nothing.
+//! Instruction selection uses as many *virtual registers* as it likes. The allocator finds each of
+//! them a physical register, or failing that *spills* it to a slot in the stack frame.
 //!
-//! The function is not changed. The result is a list of [`Step`]s for each block and edge, which `check` verifies
-//! without trusting any of the above.
+//! # The scheme
+//!
+//! 1. **Live ranges** (`liveness`, `ranges`). A virtual register is *live* wherever its value may
+//!    still be read, and those points are its *live range*. Two registers *interfere* if their
+//!    live ranges overlap: they cannot share a physical register.
+//! 2. **Coalescing** (`coalesce`). If the two sides of a copy do not interfere, they are merged and
+//!    the copy disappears. A set of merged virtual registers is a *web* (`webs`). From here on it
+//!    is webs that get registers.
+//! 3. **The interference graph** (`graph`) has a node for each web, and an edge between any two
+//!    that interfere. With the physical registers as *colours*, an allocation is a colouring of the
+//!    graph in which neighbours differ.
+//! 4. **Simplify and select** (`colour`) look for such a colouring. Where there are too few
+//!    colours, the web with the least *spill cost* goes without. Where there is a choice, *register
+//!    hints* pick the colour that saves most copies.
+//! 5. **Placement** (`place`) walks the code, puts each operand in its web's colour, and adds the
+//!    *spill code*: stores and reloads. It does *live-range splitting* as it goes, so a web may
+//!    leave its register for a call or for a loop. On each edge of the control-flow graph, a
+//!    *parallel move* brings the values to where the next block expects them.
+//! 6. **Cleaning up.** Spilled webs share stack slots (`slots`), and moves that change nothing are
+//!    dropped (`redundant_moves`).
+//! 7. **The checker** (`check`) runs the result on symbols, to prove that each instruction finds
+//!    the values that it names. It trusts none of the steps above.
+//!
+//! # An example
+//!
+//! ```text
+//! long power(long x, long n) { long p = 1; do p *= x; while (--n); return p; }
+//!
+//!     selected                      coalesced                 coloured with rax and rcx
+//!
+//!     x = rdi                       x = rdi                   slot = rdi
+//!     n = rsi                       n = rsi                   rcx = rsi
+//!     p = 1; n.1 = n                p = 1                     rax = 1
+//! L1: p.1 = p; p.1 *= x         L1: p *= x                L1: rax *= slot
+//!     n.2 = n.1; n.2 -= 1           n -= 1                    rcx -= 1
+//!     if n.2 goto L1                if n goto L1              if rcx goto L1
+//!       with p = p.1, n.1 = n.2
+//!     rax = p.1                     rax = p
+//! ```
+//!
+//! Coalescing leaves three webs: {p, p.1}, {n, n.1, n.2} and {x}. All are live throughout the loop,
+//! so the graph is a triangle, which two colours cannot colour. The loop reads and writes `p` and
+//! `n` but only reads `x`, so `x` has the least spill cost and goes to a slot. The last copy hints
+//! that `p` should have `rax`, and then that copy costs nothing.
+//!
+//! `limpide show regalloc --steps --registers 2 -O1 FILE` prints these decisions for any function.
+//!
+//! # Sources
+//!
+//! The graph, coalescing and spill costs follow Chaitin, "Register Allocation & Spilling via Graph
+//! Coloring" (1982). Optimistic and biased colouring follow Briggs, Cooper and Torczon,
+//! "Improvements to Graph Coloring Register Allocation" (1994).
+//!
+//! They add spill code and then start again, since that code needs registers too. Here there is
+//! no second round. Placement finds those registers itself, and so is right whatever the colours
+//! are: a poor colouring only makes slow code.
+//!
+//! # Contract
+//!
+//! The function is not changed. The result is an [`Allocation`]: a location for each operand, and
+//! the moves to add in each block and on each edge. Every step is near-linear or has a budget.
 
 mod check;
 mod coalesce;
 mod colour;
+mod events;
 mod graph;
 mod liveness;
 mod place;
 mod ranges;
+mod redundant_moves;
 mod slots;
 #[cfg(test)]
 mod tests;
-mod tidy;
-mod trace;
 mod webs;
 
-pub use trace::{Event, SpillCause};
+pub use events::{Event, SpillCause};
 
 use crate::machine::{BlockId, Body, EdgeId, FrameSlot};
 use crate::options::Options;
 use crate::reg::{Reg, RegSet};
+use events::EventLog;
 use index_vec::IndexVec;
 use limpide_ir::Type;
 use limpide_source::Span;
-use trace::Trace;
 
 /// The registers of a processor that a function may use.
 #[derive(Clone, Copy, Debug)]
-pub struct Palette {
+pub struct RegisterFile {
     pub all: RegSet,
     /// Those that may be colours: normally all.
     pub colours: RegSet,
+    /// Those that a call preserves. A function that uses one must save and restore it.
     pub callee_saved: RegSet,
 }
 
-impl Palette {
+impl RegisterFile {
     /// With a `limit`, only that many registers of each class are colours.
-    pub fn new(all: RegSet, callee_saved: RegSet, limit: Option<usize>) -> Palette {
+    pub fn new(all: RegSet, callee_saved: RegSet, limit: Option<usize>) -> RegisterFile {
         let mut colours = RegSet::EMPTY;
         for reg in all.iter() {
-            if limit.is_none_or(|limit| {
-                colours.intersection(RegSet::of_class(reg.class())).len() < limit
-            }) {
+            let of_same_class = colours.intersection(RegSet::of_class(reg.class()));
+            if limit.is_none_or(|limit| of_same_class.len() < limit) {
                 colours.insert(reg);
             }
         }
-        Palette {
+        RegisterFile {
             all,
             colours,
             callee_saved: callee_saved.intersection(all),
         }
     }
+
+    /// Those that a call may change.
+    #[inline]
+    fn caller_saved(self) -> RegSet {
+        self.all.without(self.callee_saved)
+    }
 }
 
+/// Where a value is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Place {
+pub enum Location {
     Reg(Reg),
     /// An index into [`Allocation::slots`].
     Slot(u32),
-    /// The constant that this virtual register stands for. It is never a destination.
+    /// Nowhere: this virtual register stands for a constant, which is made again
+    /// (*rematerialized*) when it is needed. It is never a destination.
     Constant(Reg),
 }
 
+/// One item of the allocated code.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Step {
+pub enum AllocatedStep {
     /// The function's instruction with this index. For a copy or a constant it only marks the spot.
     Inst(u32),
-    /// Never from a slot to a slot. Only an undefined value, or an integer that fits 32 bits, goes straight to a slot.
-    Transfer { to: Place, from: Place, ty: Type },
+    /// A move, a spill or a reload. It never goes from a slot to a slot. Of constants, only an
+    /// undefined value or an integer that fits 32 bits goes straight to a slot.
+    Transfer {
+        to: Location,
+        from: Location,
+        ty: Type,
+    },
 }
 
 #[derive(Default)]
 pub struct Allocation {
-    pub steps: Vec<Step>,
+    pub steps: Vec<AllocatedStep>,
+    /// The run of `steps` that each block and each edge has.
     pub blocks: IndexVec<BlockId, Span>,
     pub edges: IndexVec<EdgeId, Span>,
-    /// Where each of [`Body::operands`] is, unless it belongs to a copy or a constant. An instruction has at most one
-    /// in a slot.
-    pub places: Vec<Place>,
+    /// Where each of [`Body::operands`] is, unless it belongs to a copy or a constant. An
+    /// instruction has at most one in a slot.
+    pub places: Vec<Location>,
     /// The spill slots, the most used first.
     pub slots: Vec<FrameSlot>,
 }
@@ -95,41 +164,48 @@ pub struct Allocation {
 /// Keeps its memory from one function to the next.
 #[derive(Default)]
 pub struct Allocator {
-    liveness: liveness::Liveness,
-    ranges: ranges::Ranges,
+    liveness: liveness::VirtualLiveness,
+    ranges: ranges::LiveRanges,
     webs: webs::Webs,
     coalescer: coalesce::Coalescer,
-    graph: graph::Graph,
+    graph: graph::InterferenceGraph,
     colourer: colour::Colourer,
     placer: place::Placer,
     slots: slots::SlotSharer,
-    tidier: tidy::Tidier,
+    redundant_moves: redundant_moves::RedundantMoves,
 }
 
 impl Allocator {
-    /// Allocates, and verifies the result in a debug build or on request. Gives the events if a report is wanted.
+    /// Allocates, and verifies the result in a debug build or on request. Gives the events if a
+    /// report is wanted.
     pub fn run(
         &mut self,
         body: &Body,
-        palette: Palette,
+        registers: RegisterFile,
         options: &Options,
         out: &mut Allocation,
     ) -> Vec<Event> {
-        let mut trace = if options.report {
-            Trace::recording()
+        let mut log = if options.report {
+            EventLog::recording()
         } else {
-            Trace::default()
+            EventLog::default()
         };
-        self.allocate(body, palette, &mut trace, out);
+        self.allocate(body, registers, &mut log, out);
         if (options.verify || cfg!(debug_assertions))
-            && let Err(fault) = self.check(body, palette, out)
+            && let Err(fault) = self.check(body, registers, out)
         {
             panic!("wrong register allocation: {fault}");
         }
-        trace.into_events()
+        log.into_events()
     }
 
-    fn allocate(&mut self, body: &Body, palette: Palette, trace: &mut Trace, out: &mut Allocation) {
+    fn allocate(
+        &mut self,
+        body: &Body,
+        registers: RegisterFile,
+        log: &mut EventLog,
+        out: &mut Allocation,
+    ) {
         let Allocator {
             liveness,
             ranges,
@@ -139,24 +215,32 @@ impl Allocator {
             colourer,
             placer,
             slots,
-            tidier,
+            redundant_moves,
         } = self;
         liveness.compute(body);
         webs.reset(body, liveness);
         ranges.compute(body, liveness, webs);
-        coalescer.run(body, ranges, webs, trace);
-        webs.rename(body);
-        graph.build(body, liveness, palette, webs, trace);
-        colourer.run(body, graph, palette, webs, trace);
-        trace.record_graph(body, graph, webs);
-        placer.run(body, liveness, palette, webs, trace, out);
+
+        coalescer.run(body, ranges, webs, log);
+        webs.rename_and_weigh(body);
+
+        graph.build(body, liveness, registers, webs, log);
+        colourer.run(body, graph, registers, webs, log);
+        log.record_graph(body, graph, webs);
+
+        placer.run(body, liveness, registers, webs, log, out);
         slots.share(body, webs, out);
-        tidier.run(body, palette, out);
+        redundant_moves.remove(body, registers, out);
     }
 
     /// Verifies the latest allocation.
-    fn check(&self, body: &Body, palette: Palette, allocation: &Allocation) -> Result<(), String> {
-        check::check(body, palette, allocation, |block, reg| {
+    fn check(
+        &self,
+        body: &Body,
+        registers: RegisterFile,
+        allocation: &Allocation,
+    ) -> Result<(), String> {
+        check::check(body, registers, allocation, |block, reg| {
             self.liveness.may_be_live_in(block, reg)
         })
     }

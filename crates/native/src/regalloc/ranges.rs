@@ -1,134 +1,146 @@
-//! Live ranges as runs of program points, from one backward sweep, which also marks each value's last uses.
+//! Live ranges: the points at which each virtual register is live, as a sorted list of spans.
 //!
-//! An instruction has two points, one at which it reads and the next at which it writes, and the start of a block has
-//! two more. A range includes its first point and excludes its last.
+//! An instruction has two points. It reads at the first and writes at the second, so a result does
+//! not interfere with an operand that dies there. The start of a block has two points more, for its
+//! phis. A span includes its first point and excludes its last.
+//!
+//! ```text
+//! points
+//!  2, 3    a = load p       a: 3..7
+//!  4, 5    b = a + 1        b: 5..7     overlaps a
+//!  6, 7    c = a * b        c: 7..9     overlaps neither
+//!  8, 9    return c
+//! ```
+//!
+//! One backward sweep finds them, as in Wimmer and Franz, "Linear Scan Register Allocation on SSA
+//! Form" (2010). It also marks the operands at which values die.
 
-use super::liveness::Liveness;
-use super::webs::Webs;
+use super::liveness::VirtualLiveness;
+use super::webs::{WebOperand, Webs};
 use crate::machine::{BlockId, Body, Role};
 use crate::reg::{Reg, RegSet};
 use index_vec::IndexVec;
 use limpide_analysis::{Groups, refill};
 use limpide_source::Span;
 
+pub(super) const POINTS_PER_INST: u32 = 2;
 const DEAD: u32 = 0;
 
 #[derive(Default)]
-pub(super) struct Ranges {
+pub(super) struct LiveRanges {
     /// Disjoint and in rising order.
     pub of: Groups<Reg, Span>,
+    /// The spans in the order in which the sweep finds them, which is falling.
     found: Vec<(Reg, Span)>,
-    /// For a register that is live in the sweep, the end of its current range.
+    /// For a register that is live in the sweep, the end of its current span. Otherwise `DEAD`.
     ends: IndexVec<Reg, u32>,
-    /// Each register's latest entry in `found`.
+    /// Each register's latest entry in `found`, or an index past them all.
     latest: IndexVec<Reg, u32>,
 }
 
 fn block_start(body: &Body, block: BlockId) -> u32 {
-    2 * (body.blocks[block].insts.start + block.raw())
+    POINTS_PER_INST * (body.blocks[block].insts.start + block.raw())
 }
 
 fn block_end(body: &Body, block: BlockId) -> u32 {
-    2 * (body.blocks[block].insts.end + block.raw() + 1)
+    POINTS_PER_INST * (body.blocks[block].insts.end + block.raw() + 1)
 }
 
-impl Ranges {
-    pub fn compute(&mut self, body: &Body, liveness: &Liveness, webs: &mut Webs) {
+fn write_point(block: BlockId, inst: usize) -> u32 {
+    POINTS_PER_INST * (inst as u32 + block.raw() + 1) + 1
+}
+
+impl LiveRanges {
+    pub fn compute(&mut self, body: &Body, liveness: &VirtualLiveness, webs: &mut Webs) {
         refill(&mut self.ends, body.regs.len(), DEAD);
         refill(&mut self.latest, body.regs.len(), u32::MAX);
         self.found.clear();
         for block in body.blocks.indices().rev() {
-            self.sweep(body, liveness, webs, block);
+            self.sweep_block(body, liveness, webs, block);
         }
         self.of
             .fill(body.regs.len(), self.found.iter().rev().copied());
         for &(reg, range) in &self.found {
-            cover(&mut webs.all[reg].hull, range);
+            cover(&mut webs.all[reg].interval, range);
         }
         // An edge writes its destinations while everything that leaves its source is still live.
-        for (id, edge) in body.edges.iter_enumerated() {
-            let end = block_end(body, edge.from);
-            for step in body.moves_on(id) {
-                cover(
-                    &mut webs.all[step.dst].hull,
-                    Span {
-                        start: end - 1,
-                        end,
-                    },
-                );
+        for (edge, data) in body.edges.iter_enumerated() {
+            let end = block_end(body, data.from);
+            let last_point = Span {
+                start: end - 1,
+                end,
+            };
+            for copy in body.moves_on(edge) {
+                cover(&mut webs.all[copy.dst].interval, last_point);
             }
         }
     }
 
-    fn sweep(&mut self, body: &Body, liveness: &Liveness, webs: &mut Webs, block: BlockId) {
+    fn sweep_block(
+        &mut self,
+        body: &Body,
+        liveness: &VirtualLiveness,
+        webs: &mut Webs,
+        block: BlockId,
+    ) {
         for &reg in &liveness.live_out[block] {
             self.ends[reg] = block_end(body, block);
         }
-        let mut physical = RegSet::EMPTY;
-        for index in body.blocks[block].insts.range().rev() {
-            let write_point = 2 * (index as u32 + block.raw() + 1) + 1;
-            let mentions = &mut webs.mentions[body.insts[index].operands.range()];
-            for mention in mentions
-                .iter_mut()
-                .filter(|mention| mention.role != Role::Use)
-            {
-                let reg = mention.reg;
-                if !reg.is_virtual() {
-                    mention.is_last = !physical.contains(reg);
-                    if mention.role == Role::Def {
-                        physical.remove(reg)
-                    } else {
-                        physical.insert(reg)
-                    }
-                } else if !webs.all[reg].is_resident {
-                    mention.is_last = self.ends[reg] == DEAD;
-                    self.ends[reg] = self.ends[reg].max(write_point + 1);
-                    if mention.role == Role::Def {
-                        self.close(reg, write_point);
+        let mut live_physical = RegSet::EMPTY;
+        for inst in body.blocks[block].insts.range().rev() {
+            let point = write_point(block, inst);
+            let operands = &mut webs.operands[body.insts[inst].operands.range()];
+            for result in operands.iter_mut().filter(|it| it.role != Role::Use) {
+                if !result.reg.is_virtual() {
+                    sweep_physical(result, &mut live_physical);
+                } else if !webs.all[result.reg].lives_in_memory {
+                    result.dies = self.ends[result.reg] == DEAD;
+                    // Even a result that is never read is live where it is written.
+                    self.ends[result.reg] = self.ends[result.reg].max(point + 1);
+                    if result.role == Role::Def {
+                        self.close(result.reg, point);
                     }
                 }
             }
-            for mention in mentions
-                .iter_mut()
-                .filter(|mention| mention.role == Role::Use)
-            {
-                let reg = mention.reg;
-                if !reg.is_virtual() {
-                    mention.is_last = !physical.contains(reg);
-                    physical.insert(reg);
-                } else if self.ends[reg] == DEAD && !webs.all[reg].is_resident {
-                    mention.is_last = true;
-                    self.ends[reg] = write_point;
+            for used in operands.iter_mut().filter(|it| it.role == Role::Use) {
+                if !used.reg.is_virtual() {
+                    sweep_physical(used, &mut live_physical);
+                } else if self.ends[used.reg] == DEAD && !webs.all[used.reg].lives_in_memory {
+                    used.dies = true;
+                    self.ends[used.reg] = point;
                 }
             }
         }
-        debug_assert_eq!(
-            physical,
-            RegSet::EMPTY,
+        debug_assert!(
+            live_physical.is_empty(),
             "a physical register is live into a block"
         );
-        let start = block_start(body, block);
         for &reg in &liveness.live_in[block] {
-            self.close(reg, start);
+            self.close(reg, block_start(body, block));
         }
-        // A phi that nothing reads is still written, so nothing that is live here may be merged with it.
-        for step in body.incoming[block]
-            .first()
-            .map_or(&[][..], |&edge| body.moves_on(edge))
-        {
-            let is_live = self
-                .found
-                .get(self.latest[step.dst] as usize)
-                .is_some_and(|found| found.1.start == start);
+        self.add_unused_phis(body, block);
+    }
+
+    /// A phi that nothing reads is still written, so it interferes with what is live there.
+    fn add_unused_phis(&mut self, body: &Body, block: BlockId) {
+        let Some(&edge) = body.incoming[block].first() else {
+            return;
+        };
+        let start = block_start(body, block);
+        for phi in body.moves_on(edge) {
+            let latest = self.found.get(self.latest[phi.dst] as usize);
+            let is_live = latest.is_some_and(|(_, range)| range.start == start);
             if !is_live {
-                self.ends[step.dst] = start + 1;
-                self.close(step.dst, start);
+                self.ends[phi.dst] = start + 1;
+                self.close(phi.dst, start);
             }
         }
     }
 
+    /// The sweep has reached the start of the register's current span.
     fn close(&mut self, reg: Reg, start: u32) {
-        let end = std::mem::replace(&mut self.ends[reg], DEAD);
+        let end = self.ends[reg];
+        self.ends[reg] = DEAD;
         match self.found.get_mut(self.latest[reg] as usize) {
             Some((_, next)) if next.start == end => next.start = start,
             _ => {
@@ -139,18 +151,27 @@ impl Ranges {
     }
 }
 
-/// Stretches `hull` over `range`.
+/// A physical register gets no range, but placement must know where it dies.
 #[inline]
-pub(super) fn cover(hull: &mut Span, range: Span) {
-    *hull = Span {
-        start: hull.start.min(range.start),
-        end: hull.end.max(range.end),
-    };
+fn sweep_physical(operand: &mut WebOperand, live: &mut RegSet) {
+    operand.dies = !live.contains(operand.reg);
+    match operand.role {
+        Role::Def => live.remove(operand.reg),
+        Role::Use | Role::Update => live.insert(operand.reg),
+    }
+}
+
+/// Stretches `interval` over `range`.
+#[inline]
+pub(super) fn cover(interval: &mut Span, range: Span) {
+    interval.start = interval.start.min(range.start);
+    interval.end = interval.end.max(range.end);
 }
 
 /// Whether a range overlaps any in a sorted list.
 pub(super) fn overlaps(list: &[Span], range: Span) -> bool {
-    list.get(list.partition_point(|other| other.end <= range.start))
+    let first_not_before = list.partition_point(|other| other.end <= range.start);
+    list.get(first_not_before)
         .is_some_and(|other| other.start < range.end)
 }
 
@@ -160,7 +181,10 @@ pub(super) fn insert(list: &mut Vec<Span>, range: Span) {
     let touches_previous = at > 0 && list[at - 1].end == range.start;
     let touches_next = list.get(at).is_some_and(|next| next.start == range.end);
     match (touches_previous, touches_next) {
-        (true, true) => list[at - 1].end = list.remove(at).end,
+        (true, true) => {
+            let next = list.remove(at);
+            list[at - 1].end = next.end;
+        }
         (true, false) => list[at - 1].end = range.end,
         (false, true) => list[at].start = range.start,
         (false, false) => list.insert(at, range),

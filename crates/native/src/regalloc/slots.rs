@@ -1,8 +1,17 @@
-//! Gives the webs that were in memory their stack slots. Webs of one size share a slot if their lives do not overlap
-//! in the order of the blocks.
+//! Gives stack slots to the webs that are ever in memory.
+//!
+//! Webs of one size share a slot if their live intervals do not overlap. This is linear scan
+//! (Poletto and Sarkar, 1999) with as many slots as it needs: take the intervals by their starts,
+//! and give each the slot that has been free longest, or else a new one.
+//!
+//! ```text
+//! a  |-----|              slot 0
+//! b     |--------|        slot 1
+//! c          |------|     slot 0 again
+//! ```
 
 use super::webs::Webs;
-use super::{Allocation, Place, Step};
+use super::{AllocatedStep, Allocation, Location};
 use crate::machine::{Body, FrameSlot};
 use crate::reg::Reg;
 use index_vec::IndexVec;
@@ -10,90 +19,136 @@ use limpide_analysis::refill;
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-const NO_SLOT: u32 = u32::MAX;
+const NOT_A_USER: u32 = u32::MAX;
+
+/// A web that needs a slot.
+#[derive(Clone, Copy)]
+struct SlotUser {
+    web: Reg,
+    accesses: u32,
+}
+
+#[derive(Clone, Copy)]
+struct SharedSlot {
+    size: u32,
+    accesses: u32,
+    /// Its index before the slots are sorted.
+    number: u32,
+}
+
+/// When a slot can be used again. These are ordered by `point`.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Expiry {
+    point: u32,
+    slot: u32,
+}
 
 #[derive(Default)]
 pub(super) struct SlotSharer {
+    users: Vec<SlotUser>,
+    /// Each web's index in `users`, or `NOT_A_USER`.
+    user_index: IndexVec<Reg, u32>,
+    /// Each web's [`SharedSlot::number`].
     slot_of: IndexVec<Reg, u32>,
-    owners: Vec<(Reg, u32)>,
-    /// Slots with the point from which they are free, for webs of 4, 8 and 16 bytes.
-    busy: [BinaryHeap<Reverse<(u32, u32)>>; 3],
-    /// Each slot's size, its accesses, and its number before they are sorted.
-    slots: Vec<(u32, u32, u32)>,
+    slots: Vec<SharedSlot>,
+    /// For slots of 4, 8 and 16 bytes, the earliest first.
+    expiries: [BinaryHeap<Reverse<Expiry>>; 3],
+    /// For each number, the slot's index once they are sorted.
     ranks: Vec<u32>,
 }
 
 /// Visits the index of every slot that the allocation names.
 fn for_each_slot(allocation: &mut Allocation, mut visit: impl FnMut(&mut u32)) {
-    let transfers = allocation.steps.iter_mut().filter_map(|step| match step {
-        Step::Transfer { to, from, .. } => Some([to, from]),
-        Step::Inst(_) => None,
-    });
-    for place in transfers.flatten().chain(&mut allocation.places) {
-        if let Place::Slot(index) = place {
+    let mut visit_location = |location: &mut Location| {
+        if let Location::Slot(index) = location {
             visit(index);
         }
+    };
+    for step in &mut allocation.steps {
+        if let AllocatedStep::Transfer { to, from, .. } = step {
+            visit_location(to);
+            visit_location(from);
+        }
+    }
+    for location in &mut allocation.places {
+        visit_location(location);
     }
 }
 
 impl SlotSharer {
-    /// Until now a slot has had the index of its web. That of a physical register is room for a moment's use.
+    /// Until now a slot has had the index of its web. One with the index of a physical register is
+    /// a temporary of some parallel move.
     pub fn share(&mut self, body: &Body, webs: &Webs, allocation: &mut Allocation) {
-        let SlotSharer {
-            slot_of,
-            owners,
-            busy,
-            slots,
-            ranks,
-        } = self;
-        refill(slot_of, webs.all.len(), NO_SLOT);
-        owners.clear();
         allocation.slots.clear();
-        for_each_slot(allocation, |&mut index| {
-            let web = Reg::from_index(index as usize);
-            if slot_of[web] == NO_SLOT {
-                slot_of[web] = owners.len() as u32;
-                owners.push((web, 0));
-            }
-            owners[slot_of[web] as usize].1 += 1;
-        });
-        if owners.is_empty() {
+        self.find_users(webs, allocation);
+        if self.users.is_empty() {
             return;
         }
-        owners.sort_by_key(|&(web, _)| webs.all[web].hull.start);
-        busy.iter_mut().for_each(BinaryHeap::clear);
-        slots.clear();
-        for &(reg, accesses) in owners.iter() {
-            let web = &webs.all[reg];
-            let is_shared = reg.is_virtual() && !web.is_resident && !body.calls_setjmp;
-            let busy = &mut busy[web.ty.bytes().ilog2() as usize - 2];
-            let slot = match busy.peek() {
-                Some(&Reverse((free_from, slot))) if is_shared && free_from <= web.hull.start => {
-                    busy.pop();
-                    slot
-                }
-                _ => {
-                    slots.push((web.ty.bytes(), 0, slots.len() as u32));
-                    slots.len() as u32 - 1
-                }
-            };
-            slots[slot as usize].1 += accesses;
-            slot_of[reg] = slot;
-            if is_shared {
-                busy.push(Reverse((web.hull.end, slot)));
-            }
-        }
-        slots.sort_by_key(|&(_, accesses, _)| Reverse(accesses));
-        ranks.resize(slots.len(), 0);
-        for (rank, &(size, _, number)) in slots.iter().enumerate() {
-            ranks[number as usize] = rank as u32;
+        self.scan_intervals(body, webs);
+
+        // The most used come first, where their offsets are shortest to encode.
+        self.slots.sort_by_key(|slot| Reverse(slot.accesses));
+        self.ranks.resize(self.slots.len(), 0);
+        for (rank, slot) in self.slots.iter().enumerate() {
+            self.ranks[slot.number as usize] = rank as u32;
             allocation.slots.push(FrameSlot {
-                size: size.into(),
-                align: size,
+                size: slot.size.into(),
+                align: slot.size,
             });
         }
         for_each_slot(allocation, |index| {
-            *index = ranks[slot_of[Reg::from_index(*index as usize)] as usize]
+            let web = Reg::from_index(*index as usize);
+            *index = self.ranks[self.slot_of[web] as usize];
         });
+    }
+
+    fn find_users(&mut self, webs: &Webs, allocation: &mut Allocation) {
+        refill(&mut self.user_index, webs.all.len(), NOT_A_USER);
+        self.users.clear();
+        for_each_slot(allocation, |&mut index| {
+            let web = Reg::from_index(index as usize);
+            if self.user_index[web] == NOT_A_USER {
+                self.user_index[web] = self.users.len() as u32;
+                self.users.push(SlotUser { web, accesses: 0 });
+            }
+            self.users[self.user_index[web] as usize].accesses += 1;
+        });
+    }
+
+    fn scan_intervals(&mut self, body: &Body, webs: &Webs) {
+        self.users
+            .sort_by_key(|user| webs.all[user.web].interval.start);
+        refill(&mut self.slot_of, webs.all.len(), 0);
+        self.slots.clear();
+        for expiries in &mut self.expiries {
+            expiries.clear();
+        }
+        for user in &self.users {
+            let web = &webs.all[user.web];
+            let size = web.ty.bytes();
+            let may_share = user.web.is_virtual() && !web.lives_in_memory && !body.calls_setjmp;
+            let expiries = &mut self.expiries[(size / 4).ilog2() as usize];
+            let slot = match expiries.peek() {
+                Some(&Reverse(earliest)) if may_share && earliest.point <= web.interval.start => {
+                    expiries.pop();
+                    earliest.slot
+                }
+                _ => {
+                    let number = self.slots.len() as u32;
+                    self.slots.push(SharedSlot {
+                        size,
+                        accesses: 0,
+                        number,
+                    });
+                    number
+                }
+            };
+            self.slots[slot as usize].accesses += user.accesses;
+            self.slot_of[user.web] = slot;
+            if may_share {
+                let point = web.interval.end;
+                expiries.push(Reverse(Expiry { point, slot }));
+            }
+        }
     }
 }

@@ -1,6 +1,6 @@
 //! Allocates random functions for random small processors, and checks the checker.
 
-use super::{Allocation, Allocator, Palette, Place, Step, Trace};
+use super::{AllocatedStep, Allocation, Allocator, EventLog, Location, RegisterFile};
 use crate::machine::{
     BlockData, BlockId, Body, Constant, Edge, EdgeId, InstData, Kind, Move, RegData, RegOperand,
     Role,
@@ -13,12 +13,12 @@ use limpide_source::Span;
 const ARGUMENTS: [Reg; 2] = [Reg::int(0), Reg::int(1)];
 
 /// Each block has a phi for each of some variables, so any edge between any two blocks is valid.
-struct Generator {
+struct BodyGenerator {
     random: Rng,
     body: Body,
 }
 
-impl Generator {
+impl BodyGenerator {
     fn register(&mut self, constant: Option<Constant>) -> Reg {
         self.body.regs.push(RegData {
             ty: Type::I64,
@@ -111,10 +111,8 @@ impl Generator {
             };
             self.body.moves.push(Move { dst, src });
         }
-        let (from, moves) = (
-            self.body.blocks.next_idx(),
-            Span::new(start, self.body.moves.len()),
-        );
+        let from = self.body.blocks.next_idx();
+        let moves = Span::new(start, self.body.moves.len());
         self.body.edges.push(Edge {
             from,
             to: BlockId::new(to),
@@ -125,15 +123,18 @@ impl Generator {
 }
 
 fn random_function(seed: u64, max_invariants: usize) -> Body {
-    let mut maker = Generator {
+    let mut maker = BodyGenerator {
         random: Rng::with_seed(seed),
         body: Body {
             prologue_frequency: 1.0,
             ..Body::default()
         },
     };
-    (0..Reg::PHYSICAL).for_each(|_| _ = maker.register(None));
-    let (blocks, variable_count) = (maker.random.usize(2..12), maker.random.usize(1..10));
+    for _ in 0..Reg::PHYSICAL {
+        maker.register(None);
+    }
+    let blocks = maker.random.usize(2..12);
+    let variable_count = maker.random.usize(1..10);
     let phis: Vec<Vec<Reg>> = (0..blocks)
         .map(|_| (0..variable_count).map(|_| maker.register(None)).collect())
         .collect();
@@ -141,32 +142,27 @@ fn random_function(seed: u64, max_invariants: usize) -> Body {
         .map(|_| maker.register(None))
         .collect();
     for block in 0..blocks {
-        let (first_inst, first_edge) = (maker.body.insts.len(), maker.body.edges.len());
+        let first_inst = maker.body.insts.len();
+        let first_edge = maker.body.edges.len();
         let mut at_hand = [&phis[block][..], &invariants].concat();
         if block == 0 {
-            at_hand
-                .iter()
-                .for_each(|&reg| maker.push(Kind::Plain, &[(reg, Role::Def)]));
+            for &reg in at_hand.iter() {
+                maker.push(Kind::Plain, &[(reg, Role::Def)]);
+            }
         }
         for _ in 0..maker.random.usize(..12) {
-            let (value, index) = (
-                maker.compute(&at_hand),
-                maker.random.usize(..variable_count),
-            );
+            let value = maker.compute(&at_hand);
+            let index = maker.random.usize(..variable_count);
             at_hand[index] = value;
         }
         if block + 1 == blocks {
-            at_hand
-                .iter()
-                .for_each(|&reg| maker.push(Kind::Plain, &[(reg, Role::Use)]));
+            for &reg in at_hand.iter() {
+                maker.push(Kind::Plain, &[(reg, Role::Use)]);
+            }
         } else {
-            for to in [
-                Some(block + 1),
-                maker.random.bool().then(|| maker.random.usize(1..blocks)),
-            ]
-            .into_iter()
-            .flatten()
-            {
+            let other_target = maker.random.bool().then(|| maker.random.usize(1..blocks));
+            maker.edge(block + 1, &phis[block + 1], &at_hand);
+            if let Some(to) = other_target {
                 maker.edge(to, &phis[to], &at_hand);
             }
         }
@@ -193,9 +189,9 @@ fn random_function(seed: u64, max_invariants: usize) -> Body {
     body
 }
 
-fn palette(seed: u64) -> Palette {
+fn registers(seed: u64) -> RegisterFile {
     let limit = seed.is_multiple_of(5).then_some(seed as usize % 4 + 1);
-    Palette::new(
+    RegisterFile::new(
         RegSet((1 << (5 + seed % 8)) - 1),
         RegSet(0b1111_0000),
         limit,
@@ -204,16 +200,21 @@ fn palette(seed: u64) -> Palette {
 
 #[test]
 fn random_functions_pass_the_checker() {
-    let (mut allocator, mut allocation) = (Allocator::default(), Allocation::default());
-    // The last few have so many live values that some become resident.
-    for (seed, max_invariants) in (0..600)
-        .map(|seed| (seed, 6))
-        .chain((0..6).map(|seed| (seed, 400)))
-    {
+    let mut allocator = Allocator::default();
+    let mut allocation = Allocation::default();
+    // The last few have so many live values that some live in memory.
+    let small = (0..600).map(|seed| (seed, 6));
+    let large = (0..6).map(|seed| (seed, 400));
+    for (seed, max_invariants) in small.chain(large) {
         let body = random_function(seed, max_invariants);
-        allocator.allocate(&body, palette(seed), &mut Trace::default(), &mut allocation);
+        allocator.allocate(
+            &body,
+            registers(seed),
+            &mut EventLog::default(),
+            &mut allocation,
+        );
         assert_eq!(
-            allocator.check(&body, palette(seed), &allocation),
+            allocator.check(&body, registers(seed), &allocation),
             Ok(()),
             "seed {seed}"
         );
@@ -222,18 +223,25 @@ fn random_functions_pass_the_checker() {
 
 #[test]
 fn the_checker_notices_an_operand_in_the_wrong_register() {
-    let (mut allocator, mut allocation) = (Allocator::default(), Allocation::default());
+    let mut allocator = Allocator::default();
+    let mut allocation = Allocation::default();
     for seed in 0..50 {
-        let (body, all) = (random_function(seed, 6), RegSet(0xffff));
-        allocator.allocate(&body, palette(seed), &mut Trace::default(), &mut allocation);
-        // The allocation's own palette ends before this register, so nothing is ever in it.
-        *allocation.places.last_mut().unwrap() = Place::Reg(Reg::int(15));
+        let body = random_function(seed, 6);
+        let all = RegSet(0xffff);
+        allocator.allocate(
+            &body,
+            registers(seed),
+            &mut EventLog::default(),
+            &mut allocation,
+        );
+        // The allocation's own registers ends before this register, so nothing is ever in it.
+        *allocation.places.last_mut().unwrap() = Location::Reg(Reg::int(15));
         let fault = allocator
             .check(
                 &body,
-                Palette {
+                RegisterFile {
                     all,
-                    ..palette(seed)
+                    ..registers(seed)
                 },
                 &allocation,
             )
@@ -244,18 +252,24 @@ fn the_checker_notices_an_operand_in_the_wrong_register() {
 
 #[test]
 fn the_checker_notices_missing_spills() {
-    let (mut allocator, mut allocation) = (Allocator::default(), Allocation::default());
+    let mut allocator = Allocator::default();
+    let mut allocation = Allocation::default();
     let body = random_function(3, 400);
-    allocator.allocate(&body, palette(3), &mut Trace::default(), &mut allocation);
+    allocator.allocate(
+        &body,
+        registers(3),
+        &mut EventLog::default(),
+        &mut allocation,
+    );
     for step in &mut allocation.steps {
-        if let Step::Transfer {
-            to: to @ Place::Slot(_),
-            from: from @ Place::Reg(_),
+        if let AllocatedStep::Transfer {
+            to: to @ Location::Slot(_),
+            from: from @ Location::Reg(_),
             ..
         } = step
         {
             *to = *from;
         }
     }
-    assert!(allocator.check(&body, palette(3), &allocation).is_err());
+    assert!(allocator.check(&body, registers(3), &allocation).is_err());
 }

@@ -1,8 +1,15 @@
-//! What the allocator knows of each value, and its own copy of the operands.
+//! Webs, and what it costs to spill them.
 //!
-//! A *web* is a set of virtual registers that coalescing has merged. It goes by the name of one of them.
+//! A *web* is a set of virtual registers that coalescing has merged, and that will share one
+//! physical register. At first each virtual register is a web of its own. The sets are kept by
+//! union-find, so a web goes by the name of one of its members, and is a [`Reg`] too.
+//!
+//! A web's *spill cost* is the loads and stores that it would need if it lived in memory, each
+//! weighted by how often its block is expected to run. All costs are in this unit: one load that
+//! runs once for each call of the function.
 
-use super::liveness::Liveness;
+use super::liveness::VirtualLiveness;
+use super::ranges::{POINTS_PER_INST, cover};
 use crate::machine::{Body, EdgeId, Kind, Move, Role};
 use crate::reg::{Reg, RegClass, RegSet};
 use index_vec::IndexVec;
@@ -11,12 +18,12 @@ use limpide_source::Span;
 
 /// Spill code takes room even where it never runs, so every block counts for this much more.
 const SIZE_WEIGHT: f32 = 0.005;
-/// What a read from the stack costs, against a load, if the instruction can make it itself.
-const FOLDED_COST: f32 = 0.75;
-/// What making a constant again costs, against a load.
-const CONSTANT_COST: f32 = 0.5;
-/// How many times over the cost of a web counts if every instruction of its life names it.
-const DENSE_COST: f32 = 8.0;
+/// What an access to a slot costs if the instruction can take it as a memory operand.
+const MEMORY_OPERAND_COST: f32 = 0.75;
+/// What making a constant again costs.
+pub(super) const REMATERIALIZATION_COST: f32 = 0.5;
+/// How many more times a web's spill cost counts if every instruction of its interval names it.
+const DENSITY_WEIGHT: f32 = 8.0;
 
 /// What an instruction costs in a block or on an edge of this frequency.
 #[inline]
@@ -27,130 +34,158 @@ pub(super) fn cost_at(frequency: f32) -> f32 {
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Web {
     /// The web that this register has been merged into, or itself.
-    pub parent: Reg,
+    parent: Reg,
     pub ty: Type,
     pub is_constant: bool,
-    pub is_resident: bool,
-    /// How many operands name it, and moves assign it.
-    pub mentions: u32,
-    /// It will get no colour.
+    /// Liveness gave up on it, so it is in its slot between blocks.
+    pub lives_in_memory: bool,
+    /// How many operands name it, and how many moves on edges assign it.
+    pub references: u32,
+    /// It was spilled before the graph was coloured, and takes no part in that.
     pub is_spilled: bool,
-    /// The first and last points of its life, as `ranges` numbers them.
-    pub hull: Span,
-    /// What its reads and its writes would cost if it lived in memory.
-    pub reads: f32,
-    pub writes: f32,
+    /// Its *live interval*: from the first point of its live range to the last, holes included.
+    pub interval: Span,
+    /// What its reads would cost if it lived in memory.
+    pub read_cost: f32,
+    /// What its writes would cost if it lived in memory.
+    pub write_cost: f32,
     /// What reloading it after calls would cost if it had a caller-saved register.
-    pub reloads: f32,
-    /// Physical registers that are set while it is live.
-    pub conflicts: RegSet,
+    pub reload_cost: f32,
+    /// The physical registers that it interferes with.
+    pub forbidden: RegSet,
     pub colour: Option<Reg>,
 }
 
 impl Web {
     #[inline]
-    pub fn class(&self) -> RegSet {
-        RegSet::of_class(RegClass::of(self.ty))
+    pub fn class(&self) -> RegClass {
+        RegClass::of(self.ty)
+    }
+
+    #[inline]
+    pub fn class_registers(&self) -> RegSet {
+        RegSet::of_class(self.class())
     }
 
     /// What having no register costs.
     #[inline]
     pub fn spill_cost(&self) -> f32 {
         if self.is_constant {
-            CONSTANT_COST * (self.reads - self.writes).max(0.0)
+            // It would be made at each read, instead of once where it is defined.
+            REMATERIALIZATION_COST * (self.read_cost - self.write_cost).max(0.0)
         } else {
-            self.reads + self.writes
+            self.read_cost + self.write_cost
         }
     }
 
-    /// How bad a choice it is to spill. One that most instructions of its life need would free a register for hardly
-    /// any of them, and would put memory between each and the next.
+    /// The spill cost, raised for a web that is densely used. Spilling such a web frees a register
+    /// for hardly any instruction, and puts memory between each use and the next.
     #[inline]
-    pub fn reluctance(&self) -> f32 {
-        let instructions = self.hull.range().len() as f32 / 2.0 + 1.0;
-        let density = if self.is_constant {
-            0.0
-        } else {
-            (self.mentions as f32 / instructions).min(1.0)
-        };
-        self.spill_cost() * (1.0 + DENSE_COST * density * density)
+    pub fn weighted_spill_cost(&self) -> f32 {
+        if self.is_constant {
+            return self.spill_cost();
+        }
+        let instructions = self.interval.range().len() as f32 / POINTS_PER_INST as f32 + 1.0;
+        let density = (self.references as f32 / instructions).min(1.0);
+        self.spill_cost() * (1.0 + DENSITY_WEIGHT * density * density)
     }
 
-    /// What having a caller-saved register costs. It is reloaded only when needed, and stored either where it is
-    /// assigned or at the calls.
+    /// What having a caller-saved register costs, in stores and reloads around calls.
     #[inline]
-    pub fn call_cost(&self) -> f32 {
+    pub fn caller_save_cost(&self) -> f32 {
+        let reloads = self.reload_cost.min(self.read_cost);
+        // It is stored either at the calls or where it is assigned, whichever is cheaper.
         let stores = if self.is_constant {
             0.0
         } else {
-            self.reloads.min(self.writes)
+            self.reload_cost.min(self.write_cost)
         };
-        (self.reloads.min(self.reads) + stores).min(self.spill_cost())
+        (reloads + stores).min(self.spill_cost())
     }
 }
 
-/// One of [`Body::operands`], naming a web or a physical register.
+/// The allocator's copy of one of [`Body::operands`].
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Mention {
+pub(super) struct WebOperand {
+    /// A web or a physical register.
     pub reg: Reg,
     pub role: Role,
     pub memory_bytes: u8,
-    /// The value is not needed after this instruction.
-    pub is_last: bool,
+    /// The value is not needed after this instruction: it is a last use, or an unused result.
+    pub dies: bool,
 }
 
 #[derive(Default)]
 pub(super) struct Webs {
+    /// Has an entry for every register, physical or virtual, merged away or not.
     pub all: IndexVec<Reg, Web>,
-    pub mentions: Vec<Mention>,
-    /// The moves that coalescing has left.
+    pub operands: Vec<WebOperand>,
+    /// The moves on edges that coalescing has left, and each edge's run of them.
     moves: Vec<Move>,
     edges: IndexVec<EdgeId, Span>,
 }
 
 impl Webs {
-    pub fn reset(&mut self, body: &Body, liveness: &Liveness) {
+    /// Makes each register a web of its own.
+    pub fn reset(&mut self, body: &Body, liveness: &VirtualLiveness) {
+        let nowhere = Span {
+            start: u32::MAX,
+            end: 0,
+        };
+        let webs = body.regs.iter_enumerated().map(|(reg, data)| Web {
+            parent: reg,
+            ty: data.ty,
+            is_constant: data.constant.is_some(),
+            lives_in_memory: liveness.lives_in_memory(reg),
+            references: 0,
+            is_spilled: liveness.lives_in_memory(reg),
+            interval: nowhere,
+            read_cost: 0.0,
+            write_cost: 0.0,
+            reload_cost: 0.0,
+            forbidden: RegSet::EMPTY,
+            colour: None,
+        });
         self.all.clear();
-        self.all
-            .extend(body.regs.iter_enumerated().map(|(reg, data)| Web {
-                parent: reg,
-                ty: data.ty,
-                is_constant: data.constant.is_some(),
-                is_resident: liveness.is_resident(reg),
-                mentions: 0,
-                is_spilled: liveness.is_resident(reg),
-                hull: Span {
-                    start: u32::MAX,
-                    end: 0,
-                },
-                reads: 0.0,
-                writes: 0.0,
-                reloads: 0.0,
-                conflicts: RegSet::EMPTY,
-                colour: None,
-            }));
-        self.mentions.clear();
-        self.mentions
-            .extend(body.operands.iter().map(|operand| Mention {
-                reg: operand.reg,
-                role: operand.role,
-                memory_bytes: operand.memory_bytes,
-                is_last: false,
-            }));
+        self.all.extend(webs);
+
+        let operands = body.operands.iter().map(|operand| WebOperand {
+            reg: operand.reg,
+            role: operand.role,
+            memory_bytes: operand.memory_bytes,
+            dies: false,
+        });
+        self.operands.clear();
+        self.operands.extend(operands);
     }
 
-    /// The web of a register, while merging is still going on.
+    /// The entries of the virtual registers. One that was merged into another has no references.
+    #[inline]
+    pub fn virtuals(&self) -> impl Iterator<Item = (Reg, &Web)> {
+        self.all.iter_enumerated().skip(Reg::PHYSICAL)
+    }
+
+    /// The web of a register, while merging is still going on. It halves the path as it goes.
     #[inline]
     pub fn find(&mut self, mut reg: Reg) -> Reg {
         while self.all[reg].parent != reg {
-            let above = self.all[self.all[reg].parent].parent;
-            self.all[reg].parent = above;
-            reg = above;
+            let grandparent = self.all[self.all[reg].parent].parent;
+            self.all[reg].parent = grandparent;
+            reg = grandparent;
         }
         reg
     }
 
-    /// The web of a register, once [`Webs::rename`] has run.
+    /// Makes the web `merged` a part of the web `kept`.
+    pub fn union(&mut self, kept: Reg, merged: Reg) {
+        let Web { ty, interval, .. } = self.all[merged];
+        self.all[merged].parent = kept;
+        let web = &mut self.all[kept];
+        web.ty = wider(web.ty, ty);
+        cover(&mut web.interval, interval);
+    }
+
+    /// The web of a register, once [`Webs::rename_and_weigh`] has run.
     #[inline]
     pub fn of(&self, reg: Reg) -> Reg {
         self.all[reg].parent
@@ -161,59 +196,96 @@ impl Webs {
         &self.moves[self.edges[edge].range()]
     }
 
-    /// Makes operands and moves name webs, and adds up what each web would cost in memory.
-    pub fn rename(&mut self, body: &Body) {
+    /// Ends coalescing: makes operands and moves name webs, and adds up the webs' spill costs.
+    pub fn rename_and_weigh(&mut self, body: &Body) {
         for reg in self.all.indices().skip(Reg::PHYSICAL) {
             self.all[reg].parent = self.find(reg);
         }
-        let Webs {
-            all,
-            mentions,
-            moves,
-            edges,
-        } = self;
+        self.rename_operands(body);
+        self.rename_moves(body);
+    }
+
+    fn rename_operands(&mut self, body: &Body) {
         for block in &body.blocks {
             let cost = cost_at(block.frequency);
             for inst in &body.insts[block.insts.range()] {
-                let mentions = &mut mentions[inst.operands.range()];
-                mentions
-                    .iter_mut()
-                    .for_each(|mention| mention.reg = all[mention.reg].parent);
-                if inst.kind == Kind::Copy {
-                    // A constant that is only made to be copied is better made in the copy's destination.
-                    let source = &mut all[mentions[1].reg];
-                    source.is_spilled |= source.is_constant && source.hull.range().len() <= 2;
-                    if mentions[0].reg == mentions[1].reg {
+                let operands = &mut self.operands[inst.operands.range()];
+                for operand in operands.iter_mut() {
+                    operand.reg = self.all[operand.reg].parent;
+                }
+                if let (Kind::Copy, [dst, src]) = (inst.kind, &*operands) {
+                    // A constant that is made only to be copied is better made in the destination.
+                    let source = &mut self.all[src.reg];
+                    let is_short_lived = source.interval.range().len() <= POINTS_PER_INST as usize;
+                    if source.is_constant && is_short_lived {
+                        source.is_spilled = true;
+                    }
+                    if dst.reg == src.reg {
                         continue;
                     }
                 }
-                for mention in mentions {
-                    let web = &mut all[mention.reg];
-                    let cost = if mention.memory_bytes > 0 && !web.is_constant {
-                        FOLDED_COST * cost
-                    } else {
-                        cost
-                    };
-                    web.mentions += 1;
-                    web.reads += if mention.role == Role::Def { 0.0 } else { cost };
-                    web.writes += if mention.role == Role::Use { 0.0 } else { cost };
+                for operand in operands {
+                    add_reference(&mut self.all[operand.reg], operand, cost);
                 }
             }
         }
-        moves.clear();
-        edges.clear();
-        for (id, edge) in body.edges.iter_enumerated() {
-            let (start, cost) = (moves.len(), cost_at(edge.frequency));
-            for step in body.moves_on(id) {
-                let (dst, src) = (all[step.dst].parent, all[step.src].parent);
-                if dst != src {
-                    moves.push(Move { dst, src });
-                    all[dst].mentions += 1;
-                    all[dst].writes += cost;
-                    all[src].reads += if all[src].is_constant { 0.0 } else { cost };
+    }
+
+    fn rename_moves(&mut self, body: &Body) {
+        self.moves.clear();
+        self.edges.clear();
+        for (edge, data) in body.edges.iter_enumerated() {
+            let start = self.moves.len();
+            let cost = cost_at(data.frequency);
+            for copy in body.moves_on(edge) {
+                let dst = self.of(copy.dst);
+                let src = self.of(copy.src);
+                if dst == src {
+                    continue;
+                }
+                self.moves.push(Move { dst, src });
+                self.all[dst].references += 1;
+                self.all[dst].write_cost += cost;
+                if !self.all[src].is_constant {
+                    self.all[src].read_cost += cost;
                 }
             }
-            edges.push(Span::new(start, moves.len()));
+            self.edges.push(Span::new(start, self.moves.len()));
         }
+    }
+}
+
+/// Charges a web for an operand in a block where an instruction costs `cost`.
+#[inline]
+fn add_reference(web: &mut Web, operand: &WebOperand, mut cost: f32) {
+    if operand.memory_bytes > 0 && !web.is_constant {
+        cost *= MEMORY_OPERAND_COST;
+    }
+    web.references += 1;
+    if operand.role != Role::Def {
+        web.read_cost += cost;
+    }
+    if operand.role != Role::Use {
+        web.write_cost += cost;
+    }
+}
+
+/// Of two types of one register class, the one with more bytes.
+#[inline]
+fn wider(one: Type, other: Type) -> Type {
+    if other.bytes() > one.bytes() {
+        other
+    } else {
+        one
+    }
+}
+
+/// Of two types of one register class, the one with fewer bytes.
+#[inline]
+pub(super) fn narrower(one: Type, other: Type) -> Type {
+    if other.bytes() < one.bytes() {
+        other
+    } else {
+        one
     }
 }

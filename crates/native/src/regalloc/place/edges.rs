@@ -1,20 +1,29 @@
-//! Gives each edge the transfers that turn the end of its source into the start of its target.
+//! Gives each edge the moves that turn the end of its source into the start of its target.
+//!
+//! This is the *resolution* of Traub, Holloway and Smith, "Quality and Speed in Linear-scan
+//! Register Allocation" (1998). What is left of the target's phis joins the same parallel move.
+//!
+//! ```text
+//! end of the source     start of the target     on the edge
+//! a in rax              a in rcx                rcx = rax
+//! b in its slot         b in rdx                rdx = slot
+//! c in rsi, dirty       c in its slot           slot = rsi
+//! ```
 
-use super::parallel::Transfer;
-use super::{Held, Kept, Walk};
+use super::{Keep, Occupant, PlacementWalk, WebAt};
 use crate::machine::{BlockId, EdgeId};
 use crate::reg::{Reg, RegSet};
-use crate::regalloc::Place;
+use crate::regalloc::Location;
 use crate::regalloc::webs::cost_at;
 use limpide_source::Span;
 
-impl Walk<'_> {
+impl PlacementWalk<'_> {
     pub(super) fn resolve_edges_into(&mut self, block: BlockId) {
-        let Some(entry) = self.placer.ends[block].entry else {
+        let Some(entry) = self.placer.boundaries[block].entry else {
             return;
         };
         for &reg in &self.liveness.live_in[block] {
-            self.placer.values[self.webs.of(reg)].live_at = Some(block);
+            self.placer.states[self.webs.of(reg)].live_into = Some(block);
         }
         for &edge in &self.body.incoming[block] {
             let start = self.out.steps.len();
@@ -23,66 +32,78 @@ impl Walk<'_> {
         }
     }
 
-    fn resolve(&mut self, id: EdgeId, entry: Span) {
-        let edge = self.body.edges[id];
-        self.cost = cost_at(edge.frequency);
-        for index in self.placer.ends[edge.from].exit.range() {
-            let Held { reg, web, is_dirty } = self.placer.held[index];
-            self.hold(reg, web, is_dirty);
+    /// `entry` is what the edge's target expects in registers.
+    fn resolve(&mut self, edge: EdgeId, entry: Span) {
+        let data = self.body.edges[edge];
+        self.cost = cost_at(data.frequency);
+        for index in self.placer.boundaries[data.from].exit.range() {
+            self.occupy(self.placer.occupants[index]);
         }
-        let moves = self.webs.moves_on(id);
-        moves
-            .iter()
-            .for_each(|step| self.placer.values[step.dst].assigned_on = Some(id));
-        let is_assigned = |walk: &Self, web: Reg| walk.placer.values[web].assigned_on == Some(id);
+        let phis = self.webs.moves_on(edge);
+        for phi in phis {
+            self.placer.states[phi.dst].defined_on = Some(edge);
+        }
 
-        // The registers whose webs may arrive with their slots out of date, and those that the target expects full.
-        let (mut may_stay_dirty, mut filled) = (RegSet::EMPTY, RegSet::EMPTY);
+        let mut expected_full = RegSet::EMPTY;
+        let mut may_stay_dirty = RegSet::EMPTY;
         for index in entry.range() {
-            let Held { reg, web, is_dirty } = self.placer.held[index];
-            filled.insert(reg);
-            if !is_assigned(self, web) {
-                self.location(web)
-                    .filter(|_| is_dirty)
-                    .into_iter()
-                    .for_each(|from| may_stay_dirty.insert(from));
-                self.placer.parallel.add(Transfer {
-                    to: Place::Reg(reg),
-                    dst: web,
-                    from: self.place_of(web),
-                    src: web,
-                });
+            let Occupant { reg, web, is_dirty } = self.placer.occupants[index];
+            expected_full.insert(reg);
+            if self.is_defined_on(edge, web) {
+                continue;
+            }
+            if is_dirty && let Some(current) = self.register_of(web) {
+                may_stay_dirty.insert(current);
+            }
+            let src = self.locate(web);
+            self.placer.parallel.add(WebAt::register(web, reg), src);
+        }
+        self.store_live_webs(edge, self.dirty.without(may_stay_dirty));
+        self.add_phi_moves(edge, entry);
+        self.emit_parallel_move(expected_full);
+
+        if !phis.is_empty() {
+            for index in entry.range() {
+                let Occupant { reg, web, .. } = self.placer.occupants[index];
+                if self.is_defined_on(edge, web) {
+                    self.emit_store(web, reg, Keep::IfStoredAtDefinitions);
+                }
             }
         }
-        for reg in self.dirty.without(may_stay_dirty).iter() {
-            let web = self.holders[reg.index()].expect("a dirty register has a holder");
-            if self.placer.values[web].live_at == Some(edge.to) && !is_assigned(self, web) {
-                self.draft_store(web, reg, Kept::IfStoredWhenDisplaced);
+        self.release_all();
+    }
+
+    fn is_defined_on(&self, edge: EdgeId, web: Reg) -> bool {
+        self.placer.states[web].defined_on == Some(edge)
+    }
+
+    fn is_live_after(&self, edge: EdgeId, web: Reg) -> bool {
+        self.placer.states[web].live_into == Some(self.body.edges[edge].to)
+    }
+
+    /// Brings up to date the slots of the webs in these registers, if their values are still needed.
+    fn store_live_webs(&mut self, edge: EdgeId, dirty: RegSet) {
+        for reg in dirty.iter() {
+            let web = self.holder(reg);
+            if self.is_live_after(edge, web) && !self.is_defined_on(edge, web) {
+                self.emit_store(web, reg, Keep::IfStoredAtEvictions);
             }
         }
-        for step in moves {
-            if self.placer.values[step.dst].live_at == Some(edge.to)
-                || self.webs.all[step.dst].is_resident
-            {
-                let held = self.placer.held[entry.range()]
-                    .iter()
-                    .find(|held| held.web == step.dst);
-                let to = held.map_or(self.home(step.dst), |held| Place::Reg(held.reg));
-                self.placer.parallel.add(Transfer {
-                    to,
-                    dst: step.dst,
-                    from: self.place_of(step.src),
-                    src: step.src,
-                });
+    }
+
+    fn add_phi_moves(&mut self, edge: EdgeId, entry: Span) {
+        for phi in self.webs.moves_on(edge) {
+            let web = phi.dst;
+            if !self.is_live_after(edge, web) && !self.webs.all[web].lives_in_memory {
+                continue;
             }
+            let expected = &self.placer.occupants[entry.range()];
+            let location = match expected.iter().find(|occupant| occupant.web == web) {
+                Some(occupant) => Location::Reg(occupant.reg),
+                None => self.spill_location(web),
+            };
+            let src = self.locate(phi.src);
+            self.placer.parallel.add(WebAt { web, location }, src);
         }
-        self.transfer_all_at_once(filled);
-        for index in entry.range().filter(|_| !moves.is_empty()) {
-            let Held { reg, web, .. } = self.placer.held[index];
-            if is_assigned(self, web) {
-                self.draft_store(web, reg, Kept::IfStoredWhenAssigned);
-            }
-        }
-        self.occupied.iter().for_each(|reg| self.release(reg));
     }
 }

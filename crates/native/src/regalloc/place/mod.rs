@@ -1,23 +1,45 @@
-//! Places every operand, in one forward walk that knows what each register holds.
+//! Placement: gives every operand a location and adds the spill code, in one forward walk that
+//! knows what each register holds.
 //!
-//! A web is kept in its colour. It leaves it when a call changes that register or an instruction cannot do without,
-//! and comes back when next needed. A web without a colour lives in its slot, but borrows a free register for as long
-//! as nothing else wants it. At the start of a block the walk decides what is in registers there, and afterwards each
-//! edge is given the transfers that make it so. The code is therefore right whatever the colours are.
+//! A web is kept in its colour. It is *evicted* to its slot when a call changes that register or an
+//! instruction cannot do without it, and reloaded when it is next needed. This splits its live
+//! range. A web without a colour lives in its slot, but may *borrow* a free register for as long as
+//! nothing else wants it.
 //!
-//! A web's slot may be written after each assignment, or only when the web leaves its register. Both sets of stores
-//! are drafted, and the cheaper is kept. Linear, since all looking ahead has a fixed horizon.
+//! ```text
+//! a = load p            rcx = load p          a's colour is rcx, which is caller-saved
+//! call f                slot = rcx            evicted
+//! call g          →     call f
+//! store q, a            call g
+//!                       rcx = slot            reloaded only now
+//!                       store q, rcx
+//! ```
+//!
+//! The walk decides what is in registers at the start of each block (`entry`, `loops`), and then
+//! places its instructions (`operands`), evicting where it must (`eviction`). Afterwards each edge
+//! gets the moves that make the end of one block agree with the start of the next (`edges`,
+//! `parallel`). So the code is right whatever the colours are.
+//!
+//! # Where to store
+//!
+//! A register is *dirty* if its web's slot may be out of date. The slot can be written after each
+//! definition, or at each eviction from a dirty register. Which is cheaper is known only at the
+//! end. So the walk adds both sets of stores, and then drops one set for each web.
+//!
+//! The time is linear, since looking ahead (`lookahead`) has a fixed horizon.
 
 mod edges;
 mod entry;
-mod insts;
+mod eviction;
+mod lookahead;
 mod loops;
+mod operands;
 mod parallel;
 
-use super::liveness::Liveness;
-use super::trace::Trace;
-use super::webs::{Webs, cost_at};
-use super::{Allocation, Palette, Place, Step};
+use super::events::EventLog;
+use super::liveness::VirtualLiveness;
+use super::webs::{Webs, cost_at, narrower};
+use super::{AllocatedStep, Allocation, Location, RegisterFile};
 use crate::machine::{BlockId, Body, Constant, EdgeId};
 use crate::reg::{Reg, RegSet};
 use index_vec::IndexVec;
@@ -26,77 +48,127 @@ use limpide_ir::Operand;
 use limpide_source::Span;
 
 const NO_STEP: u32 = u32::MAX;
+/// Stores at definitions win a tie, even one that rounding has blurred.
+const TIE_MARGIN: f32 = 1.001;
 
-/// Under which choice a drafted step is kept.
+/// When a step stays in the final code.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Kept {
+enum Keep {
     Always,
-    IfStoredWhenAssigned,
-    IfStoredWhenDisplaced,
+    IfStoredAtDefinitions,
+    IfStoredAtEvictions,
     Never,
 }
 
+/// What the walk knows of one web.
 #[derive(Clone, Copy, Default)]
-struct Value {
-    location: Option<Reg>,
-    /// May differ from the graph's within a loop.
+struct WebState {
+    /// The register that it is in now.
+    register: Option<Reg>,
+    /// Within a loop, this may differ from its colour in the graph.
     colour: Option<Reg>,
-    /// What each set of drafted stores costs.
-    assignment_stores: f32,
-    displacement_stores: f32,
-    /// The latest block whose start was considered, if it is live there.
-    live_at: Option<BlockId>,
-    /// The latest edge that was resolved, if that assigns it.
-    assigned_on: Option<EdgeId>,
-    vote: entry::Vote,
-    usage: loops::Usage,
+    /// What each of the two sets of stores costs.
+    definition_stores: f32,
+    eviction_stores: f32,
+    /// Of the blocks whose starts have been looked at, the latest that it is live into.
+    live_into: Option<BlockId>,
+    /// Of the edges that have been resolved, the latest that defines it.
+    defined_on: Option<EdgeId>,
+    incoming: entry::IncomingState,
+    loop_usage: loops::LoopUsage,
 }
 
-/// A web in a register at the start or end of a block.
+impl WebState {
+    fn is_stored_at_definitions(&self) -> bool {
+        let needs_storing = self.eviction_stores > 0.0;
+        needs_storing && self.definition_stores <= TIE_MARGIN * self.eviction_stores
+    }
+}
+
+/// A web in a register.
 #[derive(Clone, Copy)]
-struct Held {
+struct Occupant {
     reg: Reg,
     web: Reg,
-    /// The slot may be out of date.
     is_dirty: bool,
 }
 
+impl Occupant {
+    /// The web's slot is up to date.
+    #[inline]
+    fn clean(reg: Reg, web: Reg) -> Occupant {
+        Occupant {
+            reg,
+            web,
+            is_dirty: false,
+        }
+    }
+
+    #[inline]
+    fn dirty(reg: Reg, web: Reg) -> Occupant {
+        Occupant {
+            reg,
+            web,
+            is_dirty: true,
+        }
+    }
+}
+
+/// One side of a move.
+#[derive(Clone, Copy)]
+struct WebAt {
+    /// Gives the width.
+    web: Reg,
+    location: Location,
+}
+
+impl WebAt {
+    #[inline]
+    fn register(web: Reg, reg: Reg) -> WebAt {
+        let location = Location::Reg(reg);
+        WebAt { web, location }
+    }
+}
+
+/// What is in registers at the two ends of a block, as runs of [`Placer::occupants`].
 #[derive(Clone, Copy, Default)]
-struct Ends {
-    /// Runs of `held`. A block that just carries on from its predecessor has no entry of its own.
+struct BlockBoundaries {
+    /// A block that just carries on from its one predecessor has none of its own.
     entry: Option<Span>,
     exit: Span,
 }
 
+/// Keeps its memory from one function to the next.
 #[derive(Default)]
 pub(super) struct Placer {
-    values: IndexVec<Reg, Value>,
-    ends: IndexVec<BlockId, Ends>,
-    held: Vec<Held>,
-    /// One for each step.
-    kept: Vec<Kept>,
-    loops: loops::Scratch,
-    parallel: parallel::Scratch,
+    states: IndexVec<Reg, WebState>,
+    boundaries: IndexVec<BlockId, BlockBoundaries>,
+    occupants: Vec<Occupant>,
+    /// One for each of [`Allocation::steps`].
+    keep: Vec<Keep>,
+    loops: loops::LoopSplitter,
+    parallel: parallel::ParallelMove,
 }
 
-struct Walk<'a> {
+struct PlacementWalk<'a> {
     body: &'a Body,
-    liveness: &'a Liveness,
+    liveness: &'a VirtualLiveness,
     webs: &'a Webs,
-    palette: Palette,
-    trace: &'a mut Trace,
+    registers: RegisterFile,
+    log: &'a mut EventLog,
     out: &'a mut Allocation,
     placer: &'a mut Placer,
     /// The colours, without the callee-saved registers that no web has.
-    in_service: RegSet,
+    usable_in_function: RegSet,
 
     block: BlockId,
-    /// Those in service that this block may use.
+    /// Those that this block may use.
     usable: RegSet,
     /// What one more instruction costs here.
     cost: f32,
-    /// The first instruction that has not been placed, or begun.
-    next: usize,
+    /// The instruction after the one that is being placed.
+    next_inst: usize,
+    /// The web in each register.
     holders: [Option<Reg>; Reg::PHYSICAL],
     occupied: RegSet,
     dirty: RegSet,
@@ -104,238 +176,277 @@ struct Walk<'a> {
     reserved: RegSet,
     /// Registers that the current instruction reads or writes.
     in_use: RegSet,
-    /// The store that was drafted when each register's web was assigned, if that was in this block.
-    drafted: [u32; Reg::PHYSICAL],
+    /// For each register, the store that follows its web's definition if that was in this block.
+    /// Otherwise `NO_STEP`.
+    definition_store: [u32; Reg::PHYSICAL],
 }
 
 impl Placer {
     pub fn run(
         &mut self,
         body: &Body,
-        liveness: &Liveness,
-        palette: Palette,
+        liveness: &VirtualLiveness,
+        registers: RegisterFile,
         webs: &Webs,
-        trace: &mut Trace,
+        log: &mut EventLog,
         out: &mut Allocation,
     ) {
-        self.values.clear();
-        self.values.extend(webs.all.iter().map(|web| Value {
-            colour: web.colour,
-            ..Value::default()
-        }));
-        refill(&mut self.ends, body.blocks.len(), Ends::default());
-        self.held.clear();
-        self.kept.clear();
-        self.loops.reset();
-        out.steps.clear();
-        out.blocks.clear();
-        refill(&mut out.edges, body.edges.len(), Span::default());
-        out.places.clear();
-        out.places
-            .resize(body.operands.len(), Place::Reg(Reg::int(0)));
-        let mut in_service = palette.colours.without(palette.callee_saved);
-        webs.all
-            .iter()
-            .filter_map(|web| web.colour)
-            .for_each(|colour| in_service.insert(colour));
-        let mut walk = Walk {
+        self.reset(body, webs, out);
+        let mut usable = registers.colours.without(registers.callee_saved);
+        for colour in webs.all.iter().filter_map(|web| web.colour) {
+            usable.insert(colour);
+        }
+        let mut walk = PlacementWalk {
             body,
             liveness,
             webs,
-            palette,
-            trace,
+            registers,
+            log,
             out,
             placer: self,
-            in_service,
+            usable_in_function: usable,
             block: Body::ENTRY,
-            usable: in_service,
+            usable,
             cost: 0.0,
-            next: 0,
+            next_inst: 0,
             holders: [None; Reg::PHYSICAL],
             occupied: RegSet::EMPTY,
             dirty: RegSet::EMPTY,
             reserved: RegSet::EMPTY,
             in_use: RegSet::EMPTY,
-            drafted: [NO_STEP; Reg::PHYSICAL],
+            definition_store: [NO_STEP; Reg::PHYSICAL],
         };
-        body.blocks
-            .indices()
-            .for_each(|block| walk.place_block(block));
-        body.blocks
-            .indices()
-            .for_each(|block| walk.resolve_edges_into(block));
-        self.choose_stores(body, out);
+        for block in body.blocks.indices() {
+            walk.place_block(block);
+        }
+        for block in body.blocks.indices() {
+            walk.resolve_edges_into(block);
+        }
+        self.drop_unchosen_stores(body, out);
     }
 
-    fn choose_stores(&self, body: &Body, out: &mut Allocation) {
-        let Allocation {
-            steps,
-            blocks,
-            edges,
-            ..
-        } = out;
-        let mut end = 0;
-        let mut filter = |span: &mut Span| {
-            let start = end;
-            for index in span.range() {
-                let stores_when_assigned = || {
-                    let Step::Transfer {
-                        to: Place::Slot(web),
-                        ..
-                    } = steps[index]
-                    else {
-                        return false;
-                    };
-                    let value = &self.values.raw[web as usize];
-                    value.displacement_stores > 0.0
-                        && value.assignment_stores <= 1.001 * value.displacement_stores
-                };
-                let is_kept = match self.kept[index] {
-                    Kept::Always => true,
-                    Kept::IfStoredWhenAssigned => stores_when_assigned(),
-                    Kept::IfStoredWhenDisplaced => !stores_when_assigned(),
-                    Kept::Never => false,
-                };
-                steps[end] = steps[index];
-                end += usize::from(is_kept);
+    fn reset(&mut self, body: &Body, webs: &Webs, out: &mut Allocation) {
+        self.states.clear();
+        self.states.extend(webs.all.iter().map(|web| WebState {
+            colour: web.colour,
+            ..WebState::default()
+        }));
+        refill(
+            &mut self.boundaries,
+            body.blocks.len(),
+            BlockBoundaries::default(),
+        );
+        self.occupants.clear();
+        self.keep.clear();
+        self.loops.reset();
+        out.steps.clear();
+        out.blocks.clear();
+        refill(&mut out.edges, body.edges.len(), Span::default());
+        out.places.clear();
+        let unplaced = Location::Reg(Reg::int(0));
+        out.places.resize(body.operands.len(), unplaced);
+    }
+
+    /// Compacts the steps in place, visiting the runs in the order in which they were made.
+    fn drop_unchosen_stores(&self, body: &Body, out: &mut Allocation) {
+        let steps = &mut out.steps;
+        let mut kept_count = 0;
+        let mut compact = |run: &mut Span| {
+            let start = kept_count;
+            for index in run.range() {
+                if self.is_kept(steps[index], self.keep[index]) {
+                    steps[kept_count] = steps[index];
+                    kept_count += 1;
+                }
             }
-            *span = Span::new(start, end);
+            *run = Span::new(start, kept_count);
         };
-        blocks.iter_mut().for_each(&mut filter);
-        body.blocks
-            .indices()
-            .flat_map(|block| &body.incoming[block])
-            .for_each(|&edge| filter(&mut edges[edge]));
-        steps.truncate(end);
+        for run in &mut out.blocks {
+            compact(run);
+        }
+        for block in body.blocks.indices() {
+            for &edge in &body.incoming[block] {
+                compact(&mut out.edges[edge]);
+            }
+        }
+        steps.truncate(kept_count);
+    }
+
+    #[inline]
+    fn is_kept(&self, step: AllocatedStep, keep: Keep) -> bool {
+        let stored_web = || {
+            let AllocatedStep::Transfer {
+                to: Location::Slot(web),
+                ..
+            } = step
+            else {
+                unreachable!("only a store to a slot is tentative");
+            };
+            &self.states[Reg::from_index(web as usize)]
+        };
+        match keep {
+            Keep::Always => true,
+            Keep::IfStoredAtDefinitions => stored_web().is_stored_at_definitions(),
+            Keep::IfStoredAtEvictions => !stored_web().is_stored_at_definitions(),
+            Keep::Never => false,
+        }
     }
 }
 
-impl Walk<'_> {
+impl PlacementWalk<'_> {
     fn place_block(&mut self, block: BlockId) {
         let data = &self.body.blocks[block];
-        (self.block, self.cost, self.next) =
-            (block, cost_at(data.frequency), data.insts.start as usize);
-        self.usable = self.in_service.without(if data.is_frameless {
-            self.palette.callee_saved
-        } else {
-            RegSet::EMPTY
-        });
+        self.block = block;
+        self.cost = cost_at(data.frequency);
+        self.next_inst = data.insts.start as usize;
+        self.usable = self.usable_in_function;
+        if data.is_frameless {
+            self.usable = self.usable.without(self.registers.callee_saved);
+        }
         self.in_use = RegSet::EMPTY;
         self.enter_block();
+
         let start = self.out.steps.len();
-        data.insts.range().for_each(|index| self.place_inst(index));
+        for index in data.insts.range() {
+            self.place_inst(index);
+        }
         self.out.blocks.push(Span::new(start, self.out.steps.len()));
-        self.placer.ends[block].exit = self.snapshot();
-        self.occupied.iter().for_each(|reg| self.release(reg));
+        self.placer.boundaries[block].exit = self.record_occupants();
+        self.release_all();
     }
 
-    fn snapshot(&mut self) -> Span {
-        let start = self.placer.held.len();
+    /// Whether shrink-wrapping may put the prologue after this block. Using a slot or a
+    /// callee-saved register here would prevent that.
+    fn is_frameless(&self) -> bool {
+        self.body.blocks[self.block].is_frameless
+    }
+
+    fn record_occupants(&mut self) -> Span {
+        let start = self.placer.occupants.len();
         for reg in self.occupied.iter() {
-            let web = self.holders[reg.index()].expect("an occupied register has a holder");
-            self.placer.held.push(Held {
-                reg,
-                web,
-                is_dirty: self.dirty.contains(reg),
-            });
+            let web = self.holder(reg);
+            let is_dirty = self.dirty.contains(reg);
+            self.placer.occupants.push(Occupant { reg, web, is_dirty });
         }
-        Span::new(start, self.placer.held.len())
+        Span::new(start, self.placer.occupants.len())
     }
 
     #[inline]
-    fn location(&self, web: Reg) -> Option<Reg> {
-        self.placer.values[web].location
+    fn holder(&self, reg: Reg) -> Reg {
+        self.holders[reg.index()].expect("an occupied register has a holder")
     }
 
+    /// The register that a web is in now.
+    #[inline]
+    fn register_of(&self, web: Reg) -> Option<Reg> {
+        self.placer.states[web].register
+    }
+
+    /// A web's colour, if this block may use it.
     #[inline]
     fn colour(&self, web: Reg) -> Option<Reg> {
-        self.placer.values[web]
-            .colour
-            .filter(|&colour| self.usable.contains(colour))
+        let colour = self.placer.states[web].colour;
+        colour.filter(|&colour| self.usable.contains(colour))
     }
 
-    /// Where a web is when it is in no register.
+    /// Where a web is when it is in no register. For now, each web has a slot of its own.
     #[inline]
-    fn home(&self, web: Reg) -> Place {
+    fn spill_location(&self, web: Reg) -> Location {
         if self.webs.all[web].is_constant {
-            Place::Constant(web)
+            Location::Constant(web)
         } else {
-            Place::Slot(web.index() as u32)
+            Location::Slot(web.index() as u32)
         }
     }
 
+    /// Where a web is now.
     #[inline]
-    fn place_of(&self, web: Reg) -> Place {
-        self.location(web)
-            .map_or_else(|| self.home(web), Place::Reg)
+    fn locate(&self, web: Reg) -> WebAt {
+        let location = match self.register_of(web) {
+            Some(reg) => Location::Reg(reg),
+            None => self.spill_location(web),
+        };
+        WebAt { web, location }
     }
 
     /// Whether one instruction can put this in a slot.
-    fn is_storable(&self, from: Place) -> bool {
+    fn is_storable(&self, from: Location) -> bool {
         match from {
-            Place::Reg(_) => true,
-            Place::Slot(_) => false,
-            Place::Constant(reg) => match self.body.regs[reg].constant {
+            Location::Reg(_) => true,
+            Location::Slot(_) => false,
+            Location::Constant(reg) => match self.body.regs[reg].constant {
                 Some(Constant::Operand(Operand::Int(value))) => i32::try_from(value).is_ok(),
-                constant => constant == Some(Constant::Operand(Operand::Undefined)),
+                Some(Constant::Operand(Operand::Undefined)) => true,
+                _ => false,
             },
         }
     }
 
+    /// Notes that a web is now in a register that was empty.
     #[inline]
-    fn hold(&mut self, reg: Reg, web: Reg, is_dirty: bool) {
+    fn occupy(&mut self, Occupant { reg, web, is_dirty }: Occupant) {
         self.holders[reg.index()] = Some(web);
-        self.placer.values[web].location = Some(reg);
-        self.drafted[reg.index()] = NO_STEP;
+        self.placer.states[web].register = Some(reg);
+        self.definition_store[reg.index()] = NO_STEP;
         self.occupied.insert(reg);
         if is_dirty {
             self.dirty.insert(reg);
         }
     }
 
+    /// Notes that a register is now empty.
     #[inline]
     fn release(&mut self, reg: Reg) {
         if let Some(web) = self.holders[reg.index()].take() {
-            self.placer.values[web].location = None;
+            self.placer.states[web].register = None;
         }
         self.occupied.remove(reg);
         self.dirty.remove(reg);
     }
 
-    #[inline]
-    fn push(&mut self, step: Step, kept: Kept) {
-        self.out.steps.push(step);
-        self.placer.kept.push(kept);
+    fn release_all(&mut self) {
+        for reg in self.occupied.iter() {
+            self.release(reg);
+        }
     }
 
-    /// Moves the value of `src` into `to`, where `dst` will be.
-    fn transfer(&mut self, (to, dst): (Place, Reg), (from, src): (Place, Reg)) {
-        let (dst_type, src_type) = (self.webs.all[dst].ty, self.webs.all[src].ty);
+    #[inline]
+    fn emit(&mut self, step: AllocatedStep, keep: Keep) {
+        self.out.steps.push(step);
+        self.placer.keep.push(keep);
+    }
+
+    fn emit_move(&mut self, dst: WebAt, src: WebAt) {
+        let to = dst.location;
+        let from = src.location;
+        if to == from {
+            return;
+        }
+        let dst_type = self.webs.all[dst.web].ty;
+        let src_type = self.webs.all[src.web].ty;
+        // A slot is always accessed whole.
         let ty = match (to, from) {
-            (Place::Slot(_), _) => dst_type,
-            (_, Place::Reg(_)) => dst_type.min(src_type),
+            (Location::Slot(_), _) => dst_type,
+            (_, Location::Reg(_)) => narrower(dst_type, src_type),
             _ => src_type,
         };
-        if to != from {
-            self.push(Step::Transfer { to, from, ty }, Kept::Always);
-        }
+        self.emit(AllocatedStep::Transfer { to, from, ty }, Keep::Always);
     }
 
+    /// Stores a web in its slot, and adds the cost to the set of stores that this belongs to.
     #[inline]
-    fn draft_store(&mut self, web: Reg, from: Reg, kept: Kept) {
-        let value = &mut self.placer.values[web];
-        match kept {
-            Kept::IfStoredWhenAssigned => value.assignment_stores += self.cost,
-            Kept::IfStoredWhenDisplaced => value.displacement_stores += self.cost,
-            Kept::Always | Kept::Never => {}
+    fn emit_store(&mut self, web: Reg, from: Reg, keep: Keep) {
+        let state = &mut self.placer.states[web];
+        match keep {
+            Keep::IfStoredAtDefinitions => state.definition_stores += self.cost,
+            Keep::IfStoredAtEvictions => state.eviction_stores += self.cost,
+            Keep::Always | Keep::Never => {}
         }
-        self.push(
-            Step::Transfer {
-                to: self.home(web),
-                from: Place::Reg(from),
-                ty: self.webs.all[web].ty,
-            },
-            kept,
-        );
+        let store = AllocatedStep::Transfer {
+            to: self.spill_location(web),
+            from: Location::Reg(from),
+            ty: self.webs.all[web].ty,
+        };
+        self.emit(store, keep);
     }
 }

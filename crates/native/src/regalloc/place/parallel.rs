@@ -1,176 +1,174 @@
-//! Orders transfers that must seem to happen all at once. A place is overwritten only when nothing is left to read
-//! it; what then remains are cycles, each broken by setting one value aside. Linear in the transfers.
+//! Turns a *parallel move*, whose parts all read before any writes, into a sequence of moves.
+//!
+//! A move is ready when no other has yet to read its destination. When none is ready, those that
+//! remain form cycles, and each is broken by setting one value aside.
+//!
+//! ```text
+//! at once            in sequence
+//! rax = rcx          rdx = rax       ready, as nothing reads rdx
+//! rcx = rax          rsi = rcx       breaks the cycle
+//! rdx = rax          rcx = rax
+//!                    rax = rsi
+//! ```
+//!
+//! Rideau, Serpette and Leroy describe the problem in "Tilting at Windmills with Coq" (2008). The
+//! time is linear in the moves.
 
-use super::Walk;
+use super::{PlacementWalk, WebAt};
 use crate::reg::{Reg, RegSet};
-use crate::regalloc::Place;
+use crate::regalloc::Location;
 
-const NONE: u32 = u32::MAX;
-
-/// `dst` and `src` are the webs, which give the widths.
 #[derive(Clone, Copy)]
-pub(super) struct Transfer {
-    pub to: Place,
-    pub dst: Reg,
-    pub from: Place,
-    pub src: Reg,
+struct PendingMove {
+    dst: WebAt,
+    src: WebAt,
 }
 
-#[derive(Clone, Copy)]
-struct Cell {
+/// What the moves that are still pending do with one location.
+#[derive(Clone, Copy, Default)]
+struct PendingAccess {
     readers: u32,
-    writer: u32,
+    /// An index into [`ParallelMove::moves`].
+    writer: Option<u32>,
 }
 
 #[derive(Default)]
-pub(super) struct Scratch {
-    transfers: Vec<Transfer>,
-    /// For each register, and then for the slot of each web. All are idle between edges.
-    cells: Vec<Cell>,
+pub(super) struct ParallelMove {
+    moves: Vec<PendingMove>,
+    /// For each register, and then for the slot of each web. Between edges all are empty.
+    accesses: Vec<PendingAccess>,
     ready: Vec<u32>,
 }
 
-impl Scratch {
+impl ParallelMove {
     #[inline]
-    pub fn add(&mut self, transfer: Transfer) {
-        if transfer.to != transfer.from {
-            self.transfers.push(transfer);
+    pub fn add(&mut self, dst: WebAt, src: WebAt) {
+        if dst.location != src.location {
+            self.moves.push(PendingMove { dst, src });
         }
     }
 
-    fn cell(&mut self, place: Place) -> &mut Cell {
-        let index = match place {
-            Place::Reg(reg) => reg.index(),
-            Place::Slot(web) => Reg::PHYSICAL + web as usize,
-            Place::Constant(web) => Reg::PHYSICAL + web.index(),
+    fn access(&mut self, location: Location) -> &mut PendingAccess {
+        let index = match location {
+            Location::Reg(reg) => reg.index(),
+            Location::Slot(web) => Reg::PHYSICAL + web as usize,
+            Location::Constant(web) => Reg::PHYSICAL + web.index(),
         };
-        if self.cells.len() <= index {
-            self.cells.resize(
-                index + 1,
-                Cell {
-                    readers: 0,
-                    writer: NONE,
-                },
-            );
+        if self.accesses.len() <= index {
+            self.accesses.resize(index + 1, PendingAccess::default());
         }
-        &mut self.cells[index]
+        &mut self.accesses[index]
+    }
+
+    /// Counts the readers of each location, and finds the moves that are ready from the start.
+    fn prepare(&mut self) {
+        for index in 0..self.moves.len() {
+            let PendingMove { dst, src } = self.moves[index];
+            self.access(src.location).readers += 1;
+            self.access(dst.location).writer = Some(index as u32);
+        }
+        for index in 0..self.moves.len() {
+            if self.access(self.moves[index].dst.location).readers == 0 {
+                self.ready.push(index as u32);
+            }
+        }
+    }
+
+    fn is_pending(&mut self, index: usize) -> bool {
+        self.access(self.moves[index].dst.location).writer == Some(index as u32)
+    }
+
+    /// A move has read its source. If it was the last to, that location can now be written.
+    fn finish_reading(&mut self, location: Location) {
+        let access = self.access(location);
+        access.readers -= 1;
+        if access.readers == 0
+            && let Some(writer) = access.writer
+        {
+            self.ready.push(writer);
+        }
     }
 }
 
-impl Walk<'_> {
-    /// Makes the transfers that have been added. `filled` are the registers that hold something afterwards.
-    pub(super) fn transfer_all_at_once(&mut self, filled: RegSet) {
-        let count = self.placer.parallel.transfers.len() as u32;
-        let scratch = &mut self.placer.parallel;
-        for index in 0..count {
-            let Transfer { to, from, .. } = scratch.transfers[index as usize];
-            scratch.cell(from).readers += 1;
-            scratch.cell(to).writer = index;
-        }
-        for index in 0..count {
-            if scratch.cell(scratch.transfers[index as usize].to).readers == 0 {
-                scratch.ready.push(index);
+/// The slot that goes by a physical register's index. It belongs to no web.
+fn temporary_slot(reg: Reg) -> WebAt {
+    let location = Location::Slot(reg.index() as u32);
+    WebAt { web: reg, location }
+}
+
+impl PlacementWalk<'_> {
+    /// Emits the moves that have been added. `live` are the registers that hold something
+    /// afterwards.
+    pub(super) fn emit_parallel_move(&mut self, live: RegSet) {
+        self.placer.parallel.prepare();
+        self.emit_ready_moves(live);
+        for index in 0..self.placer.parallel.moves.len() {
+            if self.placer.parallel.is_pending(index) {
+                self.break_cycle(index, live);
+                self.emit_ready_moves(live);
             }
         }
-        self.make_ready_transfers(filled);
-        for index in 0..count {
-            let transfer = self.placer.parallel.transfers[index as usize];
-            if self.placer.parallel.cell(transfer.to).writer == index {
-                self.break_cycle(index, filled);
-                self.make_ready_transfers(filled);
-            }
-        }
-        self.placer.parallel.transfers.clear();
+        self.placer.parallel.moves.clear();
     }
 
-    fn make_ready_transfers(&mut self, filled: RegSet) {
+    fn emit_ready_moves(&mut self, live: RegSet) {
         while let Some(index) = self.placer.parallel.ready.pop() {
-            let transfer = self.placer.parallel.transfers[index as usize];
-            self.make(transfer, filled);
-            self.placer.parallel.cell(transfer.to).writer = NONE;
-            self.finish_reading(transfer.from);
+            let PendingMove { dst, src } = self.placer.parallel.moves[index as usize];
+            self.emit_any_move(dst, src, live);
+            self.placer.parallel.access(dst.location).writer = None;
+            self.placer.parallel.finish_reading(src.location);
         }
     }
 
-    fn finish_reading(&mut self, place: Place) {
-        let cell = self.placer.parallel.cell(place);
-        cell.readers -= 1;
-        let Cell { readers, writer } = *cell;
-        if readers == 0 && writer != NONE {
-            self.placer.parallel.ready.push(writer);
-        }
-    }
-
-    /// Sets the source of one transfer aside, in a spare register or else in a slot that belongs to no web.
-    fn break_cycle(&mut self, index: u32, filled: RegSet) {
-        let Transfer { from, src, .. } = self.placer.parallel.transfers[index as usize];
-        let aside = self.spare_register(src, filled).map_or(
-            Place::Slot(self.volunteer(src, 1).index() as u32),
-            Place::Reg,
-        );
-        let owner = if let Place::Slot(_) = aside {
-            self.volunteer(src, 1)
-        } else {
-            src
+    /// Sets the source of one move aside, in a spare register or else in a temporary slot.
+    fn break_cycle(&mut self, index: usize, live: RegSet) {
+        let src = self.placer.parallel.moves[index].src;
+        let aside = match self.spare_register(src.web, live) {
+            Some(reg) => WebAt::register(src.web, reg),
+            // The first register's slot is left for `emit_any_move`.
+            None => {
+                let second = self.scratch_candidates(src.web).iter().nth(1);
+                temporary_slot(second.expect("each class has two caller-saved registers"))
+            }
         };
-        self.make(
-            Transfer {
-                to: aside,
-                dst: owner,
-                from,
-                src,
-            },
-            filled,
-        );
-        let transfer = &mut self.placer.parallel.transfers[index as usize];
-        (transfer.from, transfer.src) = (aside, owner);
-        self.placer.parallel.cell(aside).readers += 1;
-        self.finish_reading(from);
+        self.emit_any_move(aside, src, live);
+        let parallel = &mut self.placer.parallel;
+        parallel.moves[index].src = aside;
+        parallel.access(aside.location).readers += 1;
+        parallel.finish_reading(src.location);
     }
 
-    fn make(&mut self, Transfer { to, dst, from, src }: Transfer, filled: RegSet) {
-        if matches!(to, Place::Reg(_)) || self.is_storable(from) {
-            return self.transfer((to, dst), (from, src));
-        }
-        let spare = self.spare_register(src, filled);
-        let carrier = spare.unwrap_or_else(|| self.volunteer(src, 0));
-        let (through, keep) = (
-            (Place::Reg(carrier), carrier),
-            (Place::Slot(carrier.index() as u32), carrier),
-        );
-        if spare.is_none() {
-            self.transfer(keep, through);
-        }
-        self.transfer(through, (from, src));
-        self.transfer((to, dst), through);
-        if spare.is_none() {
-            self.transfer(through, keep);
+    /// Emits a move, through a register if no one instruction can make it.
+    fn emit_any_move(&mut self, dst: WebAt, src: WebAt, live: RegSet) {
+        if matches!(dst.location, Location::Reg(_)) || self.is_storable(src.location) {
+            self.emit_move(dst, src);
+        } else if let Some(spare) = self.spare_register(src.web, live) {
+            let scratch = WebAt::register(spare, spare);
+            self.emit_move(scratch, src);
+            self.emit_move(dst, scratch);
+        } else {
+            // Every register is in use, so one is saved and restored.
+            let first = self.scratch_candidates(src.web).first();
+            let reg = first.expect("each class has a caller-saved register");
+            let scratch = WebAt::register(reg, reg);
+            self.emit_move(temporary_slot(reg), scratch);
+            self.emit_move(scratch, src);
+            self.emit_move(dst, scratch);
+            self.emit_move(scratch, temporary_slot(reg));
         }
     }
 
     /// A register of the web's class that holds nothing of use at this moment.
-    fn spare_register(&mut self, web: Reg, filled: RegSet) -> Option<Reg> {
-        let candidates = self
-            .palette
-            .all
-            .without(self.palette.callee_saved)
-            .intersection(self.webs.all[web].class());
+    fn spare_register(&mut self, web: Reg, live: RegSet) -> Option<Reg> {
+        let candidates = self.scratch_candidates(web).without(live);
         candidates.iter().find(|&reg| {
-            let cell = *self.placer.parallel.cell(Place::Reg(reg));
-            cell.readers == 0 && cell.writer == NONE && !filled.contains(reg)
+            let access = self.placer.parallel.access(Location::Reg(reg));
+            access.readers == 0 && access.writer.is_none()
         })
     }
 
-    /// A physical register of the web's class, to be saved and used, or to lend its slot.
-    fn volunteer(&self, web: Reg, rank: usize) -> Reg {
-        let candidates = self
-            .palette
-            .all
-            .without(self.palette.callee_saved)
-            .intersection(self.webs.all[web].class());
-        candidates
-            .iter()
-            .nth(rank)
-            .expect("each class has two caller-saved registers")
+    fn scratch_candidates(&self, web: Reg) -> RegSet {
+        let class = self.webs.all[web].class_registers();
+        self.registers.caller_saved().intersection(class)
     }
 }

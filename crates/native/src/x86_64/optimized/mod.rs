@@ -15,7 +15,7 @@ use crate::machine::layout::{Layout, Piece};
 use crate::machine::wrap::{Wrapping, may_delay_prologue};
 use crate::machine::{self, Builder, Draft, Survey};
 use crate::options::Options;
-use crate::regalloc::{Allocation, Allocator, Palette};
+use crate::regalloc::{Allocation, Allocator, RegisterFile};
 use crate::report::Selection;
 use frame::{Anchors, Frame};
 use limpide_ir::{Function, Module};
@@ -80,7 +80,7 @@ impl Compiler {
             ));
         }
         let registers = CALLER_SAVED.union(CALLEE_SAVED).without(anchors.reserved());
-        let palette = Palette::new(registers, CALLEE_SAVED, options.registers);
+        let palette = RegisterFile::new(registers, CALLEE_SAVED, options.registers);
         let events = allocator.run(&machine.body, palette, options, allocation);
         if let Some(report) = &mut out.buffer.report {
             let print = |op: &Op| describe::operation(op, module, func);

@@ -5,7 +5,7 @@ use super::peephole;
 use crate::machine::layout::{Layout, Piece};
 use crate::machine::{Body, Constant, Function, Operation};
 use crate::reg::{Reg, RegClass, RegSet};
-use crate::regalloc::{Allocation, Place, Step};
+use crate::regalloc::{AllocatedStep, Allocation, Location};
 use crate::x86_64::assembler::Assembler;
 use crate::x86_64::inst::Inst;
 use crate::x86_64::operand::{Base, Mem, RegMem, Size};
@@ -93,8 +93,8 @@ impl Rewriter<'_, '_> {
         (self.at, self.used, self.needs_frame) = (Loc::NONE, RegSet::EMPTY, false);
         for &step in &self.allocation.steps[steps.range()] {
             match step {
-                Step::Inst(index) => self.instruction(index as usize),
-                Step::Transfer { to, from, ty } => self.transfer(to, from, ty),
+                AllocatedStep::Inst(index) => self.instruction(index as usize),
+                AllocatedStep::Transfer { to, from, ty } => self.transfer(to, from, ty),
             }
         }
         peephole::run(&mut self.code.lines, start);
@@ -118,11 +118,11 @@ impl Rewriter<'_, '_> {
         let mut places = self.allocation.places[inst.operands.range()].iter();
         let mut folded = None;
         op.visit_registers(|reg, _, _| match places.next() {
-            Some(&Place::Reg(physical)) => {
+            Some(&Location::Reg(physical)) => {
                 *reg = physical;
                 self.used.insert(physical);
             }
-            Some(&Place::Slot(slot)) => folded = Some(slot),
+            Some(&Location::Slot(slot)) => folded = Some(slot),
             _ => unreachable!("every operand has a register or a slot"),
         });
         if let Some(slot) = folded {
@@ -151,25 +151,27 @@ impl Rewriter<'_, '_> {
         self.code.lines.push(Line { op, at: self.at });
     }
 
-    fn transfer(&mut self, to: Place, from: Place, ty: Type) {
+    fn transfer(&mut self, to: Location, from: Location, ty: Type) {
         let constant = |reg: Reg| {
             self.body.regs[reg]
                 .constant
                 .expect("only constants are made again")
         };
-        if let Place::Reg(reg) = to {
+        if let Location::Reg(reg) = to {
             self.used.insert(reg);
         }
         match (to, from) {
-            (Place::Reg(dst), Place::Reg(src)) => self.emit(sequences::load(ty, dst, src.into())),
-            (Place::Reg(dst), Place::Slot(slot)) => {
+            (Location::Reg(dst), Location::Reg(src)) => {
+                self.emit(sequences::load(ty, dst, src.into()))
+            }
+            (Location::Reg(dst), Location::Slot(slot)) => {
                 self.emit(sequences::load(ty, dst, self.spill_slot(slot).into()))
             }
-            (Place::Reg(dst), Place::Constant(reg)) => self.make(dst, constant(reg), ty),
-            (Place::Slot(slot), Place::Reg(src)) => {
+            (Location::Reg(dst), Location::Constant(reg)) => self.make(dst, constant(reg), ty),
+            (Location::Slot(slot), Location::Reg(src)) => {
                 self.emit(sequences::store(ty, self.spill_slot(slot), src))
             }
-            (Place::Slot(slot), Place::Constant(reg)) => {
+            (Location::Slot(slot), Location::Constant(reg)) => {
                 if let Constant::Operand(Operand::Int(value)) = constant(reg) {
                     self.emit(Inst::Store {
                         size: Size::of(ty),

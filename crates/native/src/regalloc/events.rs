@@ -1,6 +1,6 @@
 //! What the allocator did, for whoever is watching. Without a watcher nothing is computed or kept.
 
-use super::graph::Graph;
+use super::graph::InterferenceGraph;
 use super::webs::Webs;
 use crate::machine::{BlockId, Body};
 use crate::reg::{Reg, RegSet};
@@ -15,40 +15,23 @@ pub enum Event {
         frequency: f32,
     },
     /// They did not, because they interfere.
-    KeepCopy {
-        dst: Reg,
-        src: Reg,
-        frequency: f32,
-    },
+    KeepCopy { dst: Reg, src: Reg, frequency: f32 },
     /// The web lives across calls, and will have this callee-saved register if it can.
-    Reserve {
-        web: Reg,
-        colour: Reg,
-    },
+    Reserve { web: Reg, colour: Reg },
     /// The web left the graph with fewer neighbours than colours, so it is sure to get one.
-    Simplify {
-        web: Reg,
-        degree: u32,
-    },
+    Simplify { web: Reg, degree: u32 },
     /// The web left the graph as the cheapest to spill, though it may yet get a colour.
-    Optimistic {
-        web: Reg,
-        degree: u32,
-        cost: f32,
-    },
-    Select {
-        web: Reg,
-        colour: Reg,
-    },
-    Spill {
-        web: Reg,
-        cause: SpillCause,
-    },
+    Optimistic { web: Reg, degree: u32, cost: f32 },
+    /// Select gave the web this colour.
+    Select { web: Reg, colour: Reg },
+    /// The web gets no colour.
+    Spill { web: Reg, cause: SpillCause },
     /// A node of the finished graph.
     Node {
         web: Reg,
         members: Vec<Reg>,
         neighbours: Vec<Reg>,
+        /// The physical registers that it interferes with.
         conflicts: RegSet,
         cost: f32,
         colour: Option<Reg>,
@@ -72,13 +55,13 @@ pub enum SpillCause {
 }
 
 #[derive(Default)]
-pub(super) struct Trace {
+pub(super) struct EventLog {
     events: Option<Vec<Event>>,
 }
 
-impl Trace {
-    pub fn recording() -> Trace {
-        Trace {
+impl EventLog {
+    pub fn recording() -> EventLog {
+        EventLog {
             events: Some(Vec::new()),
         }
     }
@@ -94,25 +77,23 @@ impl Trace {
         }
     }
 
-    pub(super) fn record_graph(&mut self, body: &Body, graph: &Graph, webs: &Webs) {
+    pub(super) fn record_graph(&mut self, body: &Body, graph: &InterferenceGraph, webs: &Webs) {
         let Some(events) = &mut self.events else {
             return;
         };
         let mut members = vec![Vec::new(); body.regs.len()];
-        body.regs
-            .indices()
-            .for_each(|reg| members[webs.of(reg).index()].push(reg));
-        for (web, data) in webs
-            .all
-            .iter_enumerated()
-            .skip(Reg::PHYSICAL)
-            .filter(|(_, data)| data.mentions > 0)
-        {
+        for reg in body.regs.indices() {
+            members[webs.of(reg).index()].push(reg);
+        }
+        for (web, data) in webs.virtuals() {
+            if data.references == 0 {
+                continue;
+            }
             events.push(Event::Node {
                 web,
                 members: std::mem::take(&mut members[web.index()]),
                 neighbours: graph.neighbours[web].to_vec(),
-                conflicts: data.conflicts.intersection(data.class()),
+                conflicts: data.forbidden.intersection(data.class_registers()),
                 cost: data.spill_cost(),
                 colour: data.colour,
             });

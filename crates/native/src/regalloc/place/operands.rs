@@ -1,0 +1,312 @@
+//! Places the operands of one instruction.
+
+use super::lookahead::NextEvent;
+use super::{Keep, NO_STEP, Occupant, PlacementWalk, WebAt};
+use crate::machine::{InstData, Kind, Role};
+use crate::reg::{Reg, RegSet};
+use crate::regalloc::webs::WebOperand;
+use crate::regalloc::{AllocatedStep, Location};
+
+impl PlacementWalk<'_> {
+    pub(super) fn place_inst(&mut self, index: usize) {
+        let inst = self.body.insts[index];
+        let operands = &self.webs.operands[inst.operands.range()];
+        self.next_inst = index + 1;
+        self.in_use = RegSet::EMPTY;
+        match inst.kind {
+            Kind::Copy => self.place_copy(index, operands[0], operands[1]),
+            Kind::Constant => self.place_constant(index, operands[0]),
+            Kind::Plain | Kind::Call => self.place_operation(index, inst, operands),
+        }
+    }
+
+    #[inline]
+    fn emit_inst(&mut self, index: usize) {
+        self.emit(AllocatedStep::Inst(index as u32), Keep::Always);
+    }
+
+    /// A constant with a colour is made here. Any other is made where it is needed.
+    fn place_constant(&mut self, index: usize, result: WebOperand) {
+        self.emit_inst(index);
+        if let Some(stale) = self.register_of(result.reg) {
+            self.release(stale);
+        }
+        if self.colour(result.reg).is_some() && !result.dies {
+            self.reload(result.reg);
+        }
+    }
+
+    fn place_operation(&mut self, index: usize, inst: InstData, operands: &[WebOperand]) {
+        let first = inst.operands.start as usize;
+        self.place_uses(first, operands);
+
+        // A result may take the register of an operand that dies, but not one of these.
+        let mut written = RegSet::EMPTY;
+        for (&operand, at) in operands.iter().zip(first..) {
+            match (operand.role, self.out.places[at]) {
+                (Role::Use, Location::Reg(reg)) if operand.dies => self.end_use(operand, reg),
+                (Role::Update, Location::Reg(reg)) => written.insert(reg),
+                (Role::Def, _) if !operand.reg.is_virtual() => written.insert(operand.reg),
+                _ => {}
+            }
+        }
+        self.in_use = self.in_use.union(written);
+        self.evict_from_clobbered(inst.kind, operands);
+
+        for (operand, at) in operands.iter().zip(first..) {
+            if operand.role != Role::Def {
+                continue;
+            }
+            let reg = if operand.reg.is_virtual() {
+                self.make_room_for(operand.reg, written)
+            } else {
+                operand.reg
+            };
+            written.insert(reg);
+            self.in_use.insert(reg);
+            self.out.places[at] = Location::Reg(reg);
+        }
+        self.emit_inst(index);
+        for (&operand, at) in operands.iter().zip(first..) {
+            if operand.role != Role::Use
+                && let Location::Reg(reg) = self.out.places[at]
+            {
+                self.define(operand, reg);
+            }
+        }
+    }
+
+    /// Empties the registers that the instruction changes whatever the allocator chooses.
+    #[inline]
+    fn evict_from_clobbered(&mut self, kind: Kind, operands: &[WebOperand]) {
+        if kind == Kind::Call {
+            let callee_saved = self.registers.callee_saved;
+            for reg in self.occupied.without(callee_saved).iter() {
+                self.evict(reg, callee_saved);
+            }
+        }
+        for operand in operands {
+            if operand.role != Role::Use && !operand.reg.is_virtual() {
+                self.evict(operand.reg, self.usable);
+            }
+        }
+    }
+
+    /// Places what the instruction reads. `first` is the index of its first operand.
+    fn place_uses(&mut self, first: usize, operands: &[WebOperand]) {
+        // Those that are in registers go first, so that no reload evicts one of them.
+        let mut all_in_registers = true;
+        for (operand, at) in operands.iter().zip(first..) {
+            if operand.role == Role::Def {
+                continue;
+            }
+            let register = if operand.reg.is_virtual() {
+                self.register_of(operand.reg)
+            } else {
+                Some(operand.reg)
+            };
+            if let Some(reg) = register {
+                self.in_use.insert(reg);
+                self.out.places[at] = Location::Reg(reg);
+            } else {
+                all_in_registers = false;
+            }
+        }
+        if !all_in_registers {
+            self.place_spilled_uses(first, operands);
+        }
+    }
+
+    /// One web may stay in its slot, as a memory operand. The others are reloaded.
+    fn place_spilled_uses(&mut self, first: usize, operands: &[WebOperand]) {
+        let mut has_memory_operand = false;
+        for (&operand, at) in operands.iter().zip(first..) {
+            let web = operand.reg;
+            if operand.role == Role::Def || !web.is_virtual() {
+                continue;
+            }
+            let reads_web = |other: &&WebOperand| other.reg == web && other.role != Role::Def;
+            let is_read_once = operands.iter().filter(reads_web).count() == 1;
+            self.out.places[at] = if let Some(reg) = self.register_of(web) {
+                Location::Reg(reg)
+            } else if !has_memory_operand && is_read_once && self.prefers_memory(operand) {
+                has_memory_operand = true;
+                self.spill_location(web)
+            } else {
+                if !operand.dies {
+                    self.lock_result_colours(web, operands);
+                }
+                Location::Reg(self.reload(web))
+            };
+        }
+    }
+
+    /// Keeps a web that is about to be reloaded out of the colours of this instruction's results,
+    /// which would evict it again at once.
+    fn lock_result_colours(&mut self, reloaded: Reg, operands: &[WebOperand]) {
+        for operand in operands {
+            if operand.role == Role::Def
+                && operand.reg.is_virtual()
+                && let Some(colour) = self.colour(operand.reg)
+                && self.free_registers(reloaded).len() > 1
+            {
+                self.in_use.insert(colour);
+            }
+        }
+    }
+
+    /// Whether the instruction should work on the slot of a web that is in no register.
+    fn prefers_memory(&self, operand: WebOperand) -> bool {
+        let web = operand.reg;
+        let accessed = u32::from(operand.memory_bytes);
+        let size = self.webs.all[web].ty.bytes();
+        let fits_slot = match operand.role {
+            Role::Use => accessed > 0 && accessed <= size,
+            // Writing a part of the slot would leave the rest stale.
+            Role::Update | Role::Def => accessed == size,
+        };
+        if !fits_slot || self.webs.all[web].is_constant {
+            return false;
+        }
+        if operand.dies {
+            return true;
+        }
+        // A reload pays only if the web is likely to be still there at its next use.
+        match (self.colour(web), self.next_event_for(web)) {
+            (Some(colour), NextEvent::Call) => !self.registers.callee_saved.contains(colour),
+            (Some(_), _) => false,
+            (None, NextEvent::Use) if operand.role == Role::Update => !self.can_borrow_cheaply(web),
+            (None, NextEvent::Use) => self.free_registers(web).is_empty(),
+            (None, _) => true,
+        }
+    }
+
+    fn place_copy(&mut self, index: usize, dst: WebOperand, src: WebOperand) {
+        let is_coalesced = dst.reg == src.reg;
+        if is_coalesced {
+            if dst.dies
+                && let Some(reg) = self.register_of(dst.reg)
+            {
+                self.discard(reg);
+            }
+            self.emit_inst(index);
+            return;
+        }
+        let from = if src.reg.is_virtual() {
+            self.locate(src.reg)
+        } else {
+            WebAt::register(src.reg, src.reg)
+        };
+        let mut freed = None;
+        if let Location::Reg(reg) = from.location {
+            self.in_use.insert(reg);
+            if src.dies {
+                self.end_use(src, reg);
+                let taken = self.occupied.union(self.reserved);
+                if self.usable.without(taken).contains(reg) {
+                    freed = Some(reg);
+                }
+            }
+        }
+        if dst.dies {
+            self.emit_inst(index);
+            return;
+        }
+        let location = if dst.reg.is_virtual() {
+            self.copy_destination(dst.reg, from.location, freed)
+        } else {
+            self.clear_physical_destination(dst.reg, from);
+            Location::Reg(dst.reg)
+        };
+        self.emit_move(
+            WebAt {
+                web: dst.reg,
+                location,
+            },
+            from,
+        );
+        self.emit_inst(index);
+        if let Location::Reg(reg) = location {
+            self.define(dst, reg);
+        }
+    }
+
+    /// Empties the physical register that a copy writes, unless the source is rightly there.
+    fn clear_physical_destination(&mut self, dst: Reg, src: WebAt) {
+        let source_may_stay = src.location == Location::Reg(dst)
+            && src.web.is_virtual()
+            && self.colour(src.web) == Some(dst);
+        if !source_may_stay {
+            self.in_use.insert(dst);
+            self.evict(dst, self.usable);
+        }
+    }
+
+    /// Chooses and empties the location of the web that a copy defines. `freed` is the source's
+    /// register, if that is now free.
+    fn copy_destination(&mut self, dst: Reg, from: Location, freed: Option<Reg>) -> Location {
+        if let Some(stale) = self.register_of(dst) {
+            self.release(stale);
+        }
+        let can_have_colour = match self.colour(dst) {
+            Some(colour) => !(self.is_frameless() && self.occupied.contains(colour)),
+            None => false,
+        };
+        if !can_have_colour && let Some(reg) = freed {
+            return Location::Reg(reg);
+        }
+        let wants_register = self.placer.states[dst].colour.is_some()
+            || (self.next_event_for(dst) == NextEvent::Use && self.can_borrow_cheaply(dst));
+        if !wants_register && self.is_storable(from) {
+            return self.spill_location(dst);
+        }
+        Location::Reg(self.make_room_for(dst, RegSet::EMPTY))
+    }
+
+    /// Notes that the instruction just emitted has written `result` to `reg`.
+    fn define(&mut self, result: WebOperand, reg: Reg) {
+        let web = result.reg;
+        if !web.is_virtual() {
+            if result.dies {
+                self.reserved.remove(reg);
+            } else {
+                self.reserved.insert(reg);
+            }
+            return;
+        }
+        if let Some(old) = self.register_of(web) {
+            self.discard(old);
+        }
+        if self.webs.all[web].lives_in_memory {
+            self.occupy(Occupant::clean(reg, web));
+            self.emit_store(web, reg, Keep::Always);
+        } else if !result.dies {
+            self.occupy(Occupant::dirty(reg, web));
+            self.definition_store[reg.index()] = self.out.steps.len() as u32;
+            self.emit_store(web, reg, Keep::IfStoredAtDefinitions);
+        }
+    }
+
+    /// Frees the register of an operand that dies.
+    #[inline]
+    fn end_use(&mut self, operand: WebOperand, reg: Reg) {
+        if operand.reg.is_virtual() {
+            self.discard(reg);
+        } else {
+            self.reserved.remove(reg);
+        }
+    }
+
+    /// Frees a register whose value is dead. If the value never left it, it need not be stored.
+    #[inline]
+    fn discard(&mut self, reg: Reg) {
+        let store = self.definition_store[reg.index()];
+        if store != NO_STEP
+            && let Some(web) = self.holders[reg.index()]
+        {
+            self.placer.keep[store as usize] = Keep::Never;
+            self.placer.states[web].definition_stores -= self.cost;
+        }
+        self.release(reg);
+    }
+}
