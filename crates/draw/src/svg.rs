@@ -24,7 +24,8 @@ const STYLE: &str = ":where(.drawing){font:12px 'DejaVu Sans Mono',Menlo,monospa
 
 /// One document, with the graphs one under the other.
 pub fn svg(graphs: &[Graph]) -> String {
-    let (mut body, mut extent) = (String::new(), Point::new(2.0 * MARGIN, MARGIN));
+    let mut body = String::new();
+    let mut extent = Point::new(2.0 * MARGIN, MARGIN);
     for graph in graphs {
         let (picture, size, note) = picture(graph);
         for (caption, class) in [(&graph.title, "heading"), (&note, "note")] {
@@ -92,10 +93,8 @@ fn picture(graph: &Graph) -> (String, Point, String) {
             .zip(&layout.centres)
             .map(|((it, outline), &at)| node(it, outline, at)),
     );
-    let (shown, all) = (
-        (nodes.len(), drawn.len()),
-        (graph.nodes.len(), graph.edges.len()),
-    );
+    let shown = (nodes.len(), drawn.len());
+    let all = (graph.nodes.len(), graph.edges.len());
     let note = (shown != all).then(|| {
         format!(
             "Too large to draw whole: {} of {} nodes, {} of {} edges. DOT has all.",
@@ -134,13 +133,12 @@ fn measure(line: &str) -> Point {
 }
 
 fn outline(node: &Node) -> Outline {
-    let (x, y) = (
-        node.lines
-            .iter()
-            .map(|it| measure(it).x)
-            .fold(0.0, f32::max),
-        node.lines.len() as f32 * LINE,
-    );
+    let x = node
+        .lines
+        .iter()
+        .map(|it| measure(it).x)
+        .fold(0.0, f32::max);
+    let y = node.lines.len() as f32 * LINE;
     let oval = |rim: f32| Point::new((x * 1.2 + rim).max(y * 1.3 + rim), y * 1.3 + rim);
     let size = match node.shape {
         Shape::Box => Point::new(x + 12.0, y + 10.0),
@@ -161,7 +159,8 @@ fn node(node: &Node, &Outline { size, .. }: &Outline, at: Point) -> String {
         dashes(node.stroke)
     );
     let oval = |inset: f32| {
-        let (rx, ry) = (size.x / 2.0 - inset, size.y / 2.0 - inset);
+        let rx = size.x / 2.0 - inset;
+        let ry = size.y / 2.0 - inset;
         format!(
             "<ellipse cx=\"{:.1}\" cy=\"{:.1}\" rx=\"{rx:.1}\" ry=\"{ry:.1}\" {look}/>",
             at.x, at.y
@@ -199,12 +198,14 @@ fn node(node: &Node, &Outline { size, .. }: &Outline, at: Point) -> String {
 fn edge(graph: &Graph, edge: &Edge, Route { curve, label }: &Route) -> String {
     let spell = |point: &Point| format!(" {:.1},{:.1}", point.x, point.y);
     let path: String = curve[1..].iter().map(spell).collect();
-    let (start, dashes) = (spell(&curve[0]), dashes(edge.stroke));
+    let start = spell(&curve[0]);
+    let dashes = dashes(edge.stroke);
     let mut body = format!(
         "<path class=\"line\" d=\"M{start} C{path}\" fill=\"none\" stroke=\"#444\"{dashes}/>"
     );
     if graph.arrangement != Arrangement::Ring {
-        let (before, tip) = (curve[curve.len() - 2], curve[curve.len() - 1]);
+        let before = curve[curve.len() - 2];
+        let tip = curve[curve.len() - 1];
         let heading = (tip.y - before.y).atan2(tip.x - before.x);
         let barb = |turn: f32| {
             Point::new(
@@ -230,7 +231,8 @@ fn edge(graph: &Graph, edge: &Edge, Route { curve, label }: &Route) -> String {
 }
 
 fn rectangle(centre: Point, size: Point, look: &str) -> String {
-    let (x, y) = (centre.x - size.x / 2.0, centre.y - size.y / 2.0);
+    let x = centre.x - size.x / 2.0;
+    let y = centre.y - size.y / 2.0;
     format!(
         "<rect x=\"{x:.1}\" y=\"{y:.1}\" width=\"{:.1}\" height=\"{:.1}\" rx=\"4\" {look}/>",
         size.x, size.y

@@ -70,7 +70,9 @@ impl<'a> Cursor<'a> {
 
     /// Reads a quoted text that ends on its line, and returns what it stands for.
     pub fn take_quoted(&mut self) -> Outcome<String> {
-        let (start, quote, mut text) = (*self, self.take_char(), String::new());
+        let start = *self;
+        let quote = self.take_char();
+        let mut text = String::new();
         loop {
             match self.take_char() {
                 None | Some('\n') => {

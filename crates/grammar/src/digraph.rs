@@ -11,7 +11,9 @@ pub type Edges = [Vec<usize>];
 pub fn components(edges: &Edges) -> Vec<Vec<usize>> {
     const UNSEEN: usize = 0;
     const DONE: usize = usize::MAX;
-    let (mut low, mut open, mut found) = (vec![UNSEEN; edges.len()], Vec::new(), Vec::new());
+    let mut low = vec![UNSEEN; edges.len()];
+    let mut open = Vec::new();
+    let mut found = Vec::new();
     let mut path = Vec::new();
     for root in 0..edges.len() {
         let mut entering = (low[root] == UNSEEN).then_some(root);
@@ -31,10 +33,9 @@ pub fn components(edges: &Edges) -> Vec<Vec<usize>> {
                 }
                 None => {
                     if low[*node] == *depth {
-                        found
-                            .push_mut(open.split_off(*depth - 1))
-                            .iter()
-                            .for_each(|&member| low[member] = DONE);
+                        for &member in found.push_mut(open.split_off(*depth - 1)).iter() {
+                            low[member] = DONE;
+                        }
                     }
                     path.pop();
                 }
@@ -57,7 +58,8 @@ pub fn cycles(edges: &Edges) -> Vec<Vec<usize>> {
 fn cycle_within(edges: &Edges, mut component: Vec<usize>) -> Option<Vec<usize>> {
     component.sort_unstable();
     let first = component[0];
-    let (mut parent, mut pending) = (FxHashMap::default(), VecDeque::from([first]));
+    let mut parent = FxHashMap::default();
+    let mut pending = VecDeque::from([first]);
     while let Some(node) = pending.pop_front() {
         for &next in &edges[node] {
             if next == first {
@@ -77,7 +79,9 @@ fn cycle_within(edges: &Edges, mut component: Vec<usize>) -> Option<Vec<usize>> 
 
 /// The nodes that `from` reaches, itself included, each after its successors if the graph has no cycle.
 pub fn postorder(edges: &Edges, from: impl IntoIterator<Item = usize>) -> Vec<usize> {
-    let (mut seen, mut order, mut path) = (vec![false; edges.len()], Vec::new(), Vec::new());
+    let mut seen = vec![false; edges.len()];
+    let mut order = Vec::new();
+    let mut path = Vec::new();
     for root in from {
         path.extend(
             (!std::mem::replace(&mut seen[root], true)).then(|| (root, edges[root].iter())),
@@ -107,7 +111,8 @@ impl<Label: Copy> Paths<Label> {
         nodes: usize,
         mut edges: impl FnMut(usize, &mut dyn FnMut(usize, usize, Label)),
     ) -> Self {
-        let (mut weights, mut last_edges) = (vec![usize::MAX; nodes], vec![None; nodes]);
+        let mut weights = vec![usize::MAX; nodes];
+        let mut last_edges = vec![None; nodes];
         let mut pending = BinaryHeap::from([Reverse((0usize, 0))]);
         weights[0] = 0;
         while let Some(Reverse((weight, node))) = pending.pop() {
@@ -115,7 +120,8 @@ impl<Label: Copy> Paths<Label> {
                 edges(node, &mut |target, more, label| {
                     let total = weight.saturating_add(more).min(usize::MAX - 1);
                     if total < weights[target] {
-                        (weights[target], last_edges[target]) = (total, Some((node, label)));
+                        weights[target] = total;
+                        last_edges[target] = Some((node, label));
                         pending.push(Reverse((total, target)));
                     }
                 });

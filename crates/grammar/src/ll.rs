@@ -81,13 +81,15 @@ fn by_follow(grammar: &Grammar, sets: &Sets) -> Result<Vec<Row>, Limit> {
     let mut budget = LL_WORK.budget();
     for row in &mut rows {
         for &rule in grammar.rules_of(row.symbol) {
-            let (right, mut ahead) = (&grammar.rules[rule].right, Terminals::new());
+            let right = &grammar.rules[rule].right;
+            let mut ahead = Terminals::new();
             if sets.add_first(right, &mut ahead) {
                 ahead.union_with(&sets.follow[row.symbol]);
             }
             budget.spend(ahead.count_ones(..))?;
-            members(&ahead)
-                .for_each(|terminal| row.cells.entry(smallvec![terminal]).or_default().push(rule));
+            for terminal in members(&ahead) {
+                row.cells.entry(smallvec![terminal]).or_default().push(rule);
+            }
             row.rows_below.insert(
                 rule,
                 right
@@ -119,13 +121,16 @@ impl Strings {
         }
         let mut users: IndexVec<Sym, Vec<RuleId>> = index_vec![Vec::new(); grammar.symbols.len()];
         for (id, rule) in grammar.useful_rules() {
-            rule.right.iter().for_each(|&symbol| users[symbol].push(id));
+            for &symbol in &rule.right {
+                users[symbol].push(id);
+            }
         }
         let mut pending: VecDeque<_> = grammar.useful_rules().map(|(id, _)| id).collect();
         let mut is_pending: IndexVec<RuleId, bool> = index_vec![true; grammar.rules.len()];
         while let Some(id) = pending.pop_front() {
             is_pending[id] = false;
-            let (rule, mut words) = (&grammar.rules[id], Words::from([Word::new()]));
+            let rule = &grammar.rules[id];
+            let mut words = Words::from([Word::new()]);
             for &symbol in rule.right.iter().rev() {
                 words = this.prepend(symbol, &words)?;
             }
@@ -170,10 +175,8 @@ impl Strings {
         while next < rows.len() {
             for &rule in grammar.rules_of(rows[next].symbol) {
                 self.budget.spend(rows[next].context.len())?;
-                let (mut words, mut below) = (
-                    rows[next].context.iter().cloned().collect::<Words>(),
-                    Vec::new(),
-                );
+                let mut words = rows[next].context.iter().cloned().collect::<Words>();
+                let mut below = Vec::new();
                 for &symbol in grammar.rules[rule].right.iter().rev() {
                     below.push((!grammar.is_terminal(symbol)).then(|| {
                         *numbers
@@ -188,9 +191,9 @@ impl Strings {
                 }
                 below.reverse();
                 rows[next].rows_below.insert(rule, below);
-                words
-                    .into_iter()
-                    .for_each(|word| rows[next].cells.entry(word).or_default().push(rule));
+                for word in words {
+                    rows[next].cells.entry(word).or_default().push(rule);
+                }
             }
             next += 1;
         }

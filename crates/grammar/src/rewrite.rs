@@ -22,9 +22,11 @@ pub fn remove_left_recursion(grammar: &Grammar) -> Result<Grammar, Limit> {
 
 /// Gives the alternatives that start alike one rule for their longest common prefix, and a new symbol for the rest.
 pub fn left_factor(grammar: &Grammar) -> Result<Grammar, Limit> {
-    let (mut draft, mut next) = (Draft::new(grammar), grammar.terminal_count);
+    let mut draft = Draft::new(grammar);
+    let mut next = grammar.terminal_count;
     while next < draft.symbols.len() {
-        let (symbol, mut factored) = (Sym::new(next), Vec::new());
+        let symbol = Sym::new(next);
+        let mut factored = Vec::new();
         let mut rest = distinct(std::mem::take(&mut draft.alternatives[symbol]));
         while let Some(model) = rest.first().cloned() {
             draft.budget.spend(model.len() + rest.len() / 64)?;
@@ -77,7 +79,9 @@ fn without_empty_rules(grammar: &Grammar) -> Result<Grammar, Limit> {
                 draft
                     .budget
                     .spend(variants.len() + without.iter().map(Vec::len).sum::<usize>())?;
-                variants.iter_mut().for_each(|variant| variant.push(next));
+                for variant in variants.iter_mut() {
+                    variant.push(next);
+                }
                 variants.extend(without);
             }
             all.extend(variants.into_iter().filter(|variant| !variant.is_empty()));
@@ -94,7 +98,8 @@ fn without_empty_rules(grammar: &Grammar) -> Result<Grammar, Limit> {
 
 fn without_unit_rules(grammar: &Grammar) -> Result<Grammar, Limit> {
     let is_unit = |right: &[Sym]| matches!(right, &[only] if !grammar.is_terminal(only));
-    let (mut draft, mut units) = (Draft::new(grammar), vec![Vec::new(); grammar.symbols.len()]);
+    let mut draft = Draft::new(grammar);
+    let mut units = vec![Vec::new(); grammar.symbols.len()];
     for (_, rule) in grammar
         .useful_rules()
         .filter(|(_, rule)| is_unit(&rule.right))

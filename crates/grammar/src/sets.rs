@@ -60,9 +60,9 @@ impl Sets {
             }
         }
         let mut first = first.solve(SetKind::First, observer);
-        grammar
-            .terminals()
-            .for_each(|terminal| first[terminal].insert(terminal.index()));
+        for terminal in grammar.terminals() {
+            first[terminal].insert(terminal.index());
+        }
 
         let mut follow = Inclusions::new(grammar);
         follow.sets[grammar.start()].insert(Sym::END.index());
@@ -110,9 +110,9 @@ fn nullable(grammar: &Grammar, observer: Observer) -> IndexVec<Sym, bool> {
     let mut nullable: IndexVec<Sym, bool> = index_vec![false; grammar.symbols.len()];
     let mut users: IndexVec<Sym, Vec<usize>> = index_vec![Vec::new(); grammar.symbols.len()];
     for (index, rule) in grammar.rules.iter().enumerate() {
-        rule.right
-            .iter()
-            .for_each(|&symbol| users[symbol].push(index));
+        for &symbol in &rule.right {
+            users[symbol].push(index);
+        }
     }
     let mut missing: Vec<_> = grammar.rules.iter().map(|rule| rule.right.len()).collect();
     let (mut ready, mut round): (Vec<_>, _) = (

@@ -41,7 +41,8 @@ impl Shortest {
         while let Some(Reverse((length, id))) = ready.pop() {
             let left = rules[id].left;
             if this.lengths[left] == NONE {
-                (this.lengths[left], this.rules[left]) = (length, id);
+                this.lengths[left] = length;
+                this.rules[left] = id;
                 for &user in &users[left] {
                     unknown[user] -= 1;
                     ready.extend(
@@ -76,8 +77,8 @@ impl Shortest {
 impl Grammar {
     /// The shortest sentence that a form derives. A symbol stays if even its shortest is too long to read.
     pub fn shortest_sentence(&self, form: &[Sym]) -> Vec<Sym> {
-        let (mut sentence, mut pending) =
-            (Vec::new(), form.iter().rev().copied().collect::<Vec<_>>());
+        let mut sentence = Vec::new();
+        let mut pending = form.iter().rev().copied().collect::<Vec<_>>();
         while let Some(symbol) = pending.pop() {
             match self.shortest.length(symbol) {
                 0 => {}

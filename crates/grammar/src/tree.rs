@@ -57,7 +57,8 @@ impl Tree {
             .iter()
             .map(|&symbol| self.leaf(symbol, 0))
             .collect();
-        (self.nodes[node].rule, self.nodes[node].children) = (Some(rule), children);
+        self.nodes[node].rule = Some(rule);
+        self.nodes[node].children = children;
     }
 
     /// Replaces the nodes on top of a stack by a new root above them.

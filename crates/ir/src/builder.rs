@@ -30,7 +30,8 @@ impl Builder {
     /// Starts on a new function in the memory of the last.
     pub fn restart(&mut self, global: GlobalId, at: Loc) {
         self.func.reset(global, at);
-        (self.at, self.current) = (at, None);
+        self.at = at;
+        self.current = None;
         self.open_block();
     }
 

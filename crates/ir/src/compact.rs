@@ -29,23 +29,22 @@ impl Function {
     /// tables are small and walks are sequential. Every id changes.
     pub fn compact(&mut self) {
         let mut old = std::mem::replace(self, Function::new(self.global, self.at));
-        (self.variadic, self.is_ssa, self.calls_setjmp) =
-            (old.variadic, old.is_ssa, old.calls_setjmp);
+        self.variadic = old.variadic;
+        self.is_ssa = old.is_ssa;
+        self.calls_setjmp = old.calls_setjmp;
         self.settings = old.settings;
         self.scopes = std::mem::take(&mut old.scopes);
         self.params = std::mem::take(&mut old.params);
         self.results = std::mem::take(&mut old.results);
         self.reserve(old.all_insts().count());
 
-        let (old_vars, old_slots) = (
-            std::mem::take(&mut old.vars),
-            std::mem::take(&mut old.slots),
-        );
+        let old_vars = std::mem::take(&mut old.vars);
+        let old_slots = std::mem::take(&mut old.slots);
         let mut vars = Renumbering::<Var, _>::new(&old_vars);
         let mut slots = Renumbering::<Slot, _>::new(&old_slots);
-        self.params
-            .iter_mut()
-            .for_each(|param| vars.apply(&mut param.var));
+        for param in &mut self.params {
+            vars.apply(&mut param.var);
+        }
 
         let old_layout = std::mem::take(&mut old.layout);
         let mut blocks: IndexVec<Block, Option<Block>> = index_vec![None; old.blocks.len()];
@@ -71,11 +70,14 @@ impl Function {
                 inst.for_each_result_mut(|var| vars.apply(var));
                 inst.for_each_successor_mut(renumber);
                 if let Inst::Phi { inputs, .. } = &mut inst {
-                    inputs.iter_mut().for_each(|(from, _)| renumber(from));
+                    for (from, _) in inputs.iter_mut() {
+                        renumber(from);
+                    }
                 }
                 self.append(Block::new(index), inst, old.loc(id));
             }
         }
-        (self.vars, self.slots) = (vars.new, slots.new);
+        self.vars = vars.new;
+        self.slots = slots.new;
     }
 }

@@ -12,7 +12,8 @@ pub fn binary(op: BinaryOp, ty: Type, left: Operand, right: Operand) -> Option<O
             Some(Operand::int(ty, int_binary(op, ty, left, right)?))
         }
         _ => {
-            let (left, right) = (float_value(left)?, float_value(right)?);
+            let left = float_value(left)?;
+            let right = float_value(right)?;
             // A double has more than twice a float's digits, so rounding twice gives the float result.
             Some(float(
                 ty,
@@ -30,7 +31,9 @@ pub fn binary(op: BinaryOp, ty: Type, left: Operand, right: Operand) -> Option<O
 
 fn int_binary(op: BinaryOp, ty: Type, left: i64, right: i64) -> Option<i64> {
     use BinaryOp::*;
-    let (width, unsigned_left, unsigned_right) = (ty.bits(), ty.unsigned(left), ty.unsigned(right));
+    let width = ty.bits();
+    let unsigned_left = ty.unsigned(left);
+    let unsigned_right = ty.unsigned(right);
     let count = right as u32 & (width - 1);
     let rotated =
         |count: u32| (unsigned_left << count | unsigned_left >> ((width - count) % width)) as i64;
@@ -59,7 +62,8 @@ fn int_binary(op: BinaryOp, ty: Type, left: i64, right: i64) -> Option<i64> {
 
 pub fn unary(op: UnaryOp, ty: Type, value: Operand) -> Option<Operand> {
     use UnaryOp::*;
-    let (bits, unused) = (ty.unsigned(value.bits()? as i64), 64 - ty.bits());
+    let bits = ty.unsigned(value.bits()? as i64);
+    let unused = 64 - ty.bits();
     let sign = 1 << (ty.bits() - 1);
     let result = match op {
         Neg => bits.wrapping_neg(),
@@ -79,7 +83,8 @@ pub fn unary(op: UnaryOp, ty: Type, value: Operand) -> Option<Operand> {
 pub fn convert(op: Conversion, from: Type, to: Type, value: Operand) -> Option<Operand> {
     use Conversion::*;
     let bits = value.bits()?;
-    let (signed, unsigned) = (from.signed(bits as i64), from.unsigned(bits as i64));
+    let signed = from.signed(bits as i64);
+    let unsigned = from.unsigned(bits as i64);
     let half_range = 2f64.powi(to.bits() as i32 - 1);
     let whole_within = |range: std::ops::Range<f64>| {
         float_value(value)
@@ -161,7 +166,9 @@ mod tests {
     fn eight_bit_arithmetic_matches_the_hosts() {
         use BinaryOp::*;
         for (a, b) in (i8::MIN..=i8::MAX).flat_map(|a| (i8::MIN..=i8::MAX).map(move |b| (a, b))) {
-            let (ua, ub, count) = (a as u8, b as u8, b as u32);
+            let ua = a as u8;
+            let ub = b as u8;
+            let count = b as u32;
             for (op, expected) in [
                 (Mul, Some(a.wrapping_mul(b))),
                 (SDiv, a.checked_div(b)),
@@ -197,7 +204,8 @@ mod tests {
 
     #[test]
     fn only_two_conditions_hold_of_nan() {
-        let (left, right) = (float(Type::F32, f64::NAN), float(Type::F32, 1.0));
+        let left = float(Type::F32, f64::NAN);
+        let right = float(Type::F32, 1.0);
         let holds = |&cond: &Cond| {
             test(Test {
                 cond,

@@ -78,9 +78,9 @@ impl Fragment {
             let Some(name) = func.vars[var].name else {
                 continue;
             };
-            assigners[var]
-                .iter()
-                .for_each(|&block| closed_for[block] = Some(var));
+            for &block in assigners[var].iter() {
+                closed_for[block] = Some(var);
+            }
             reads.sort_unstable();
             let unassigned = reads.into_iter().find(|&(.., block)| {
                 let mut pending = vec![block];

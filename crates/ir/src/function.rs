@@ -140,8 +140,11 @@ impl Function {
 
     /// Becomes a new, empty function, but keeps its memory and its settings.
     pub fn reset(&mut self, global: GlobalId, at: Loc) {
-        (self.global, self.at) = (global, at);
-        (self.variadic, self.is_ssa, self.calls_setjmp) = (false, false, false);
+        self.global = global;
+        self.at = at;
+        self.variadic = false;
+        self.is_ssa = false;
+        self.calls_setjmp = false;
         self.params.clear();
         self.results.clear();
         self.scopes.clear();

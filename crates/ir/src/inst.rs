@@ -363,7 +363,8 @@ impl Inst {
     /// The variable that the instruction assigns, if there is exactly one.
     #[inline]
     pub fn result(&self) -> Option<Var> {
-        let (mut last, mut count) = (None, 0);
+        let mut last = None;
+        let mut count = 0;
         self.for_each_result(|&var| (last, count) = (Some(var), count + 1));
         last.filter(|_| count == 1)
     }

@@ -8,9 +8,12 @@ const MAX_ERRORS: usize = 50;
 
 /// The tokens of a text whose first byte is at `start`. The last is [`TokenKind::End`].
 pub fn lex(text: &[u8], start: Loc) -> Result<Vec<Token<'_>>, Vec<Diagnostic>> {
-    let (mut tokens, mut errors, mut offset) = (Vec::<Token>::new(), Vec::new(), 0);
+    let mut tokens = Vec::<Token>::new();
+    let mut errors = Vec::new();
+    let mut offset = 0;
     while offset < text.len() && errors.len() < MAX_ERRORS {
-        let (rest, at) = (&text[offset..], start.plus(offset));
+        let rest = &text[offset..];
+        let at = start.plus(offset);
         let (length, outcome) = next(rest, at);
         match outcome {
             Ok(kind) => tokens.extend(kind.map(|kind| Token {
@@ -149,10 +152,8 @@ fn line_length(text: &[u8]) -> usize {
 }
 
 fn illegal(c: char, at: Loc) -> Diagnostic {
-    let (error, end) = (
-        error(at, format!("illegal character {c:?}")),
-        at.plus(c.len_utf8()),
-    );
+    let error = error(at, format!("illegal character {c:?}"));
+    let end = at.plus(c.len_utf8());
     let meant = match c {
         '&' => "&&",
         '|' => "||",
@@ -232,15 +233,14 @@ fn escaped(byte: u8) -> Option<u8> {
 }
 
 fn string(text: &[u8], at: Loc) -> Scanned {
-    let (mut length, mut outcome) = (1, Ok(Some(TokenKind::String)));
+    let mut length = 1;
+    let mut outcome = Ok(Some(TokenKind::String));
     loop {
         match text[length..] {
             [b'"', ..] => return (length + 1, outcome),
             [] | [b'\n', ..] => {
-                let (error, end) = (
-                    error(at, "the string is not closed on its line"),
-                    at.plus(length),
-                );
+                let error = error(at, "the string is not closed on its line");
+                let end = at.plus(length);
                 return (
                     length,
                     Err(error.fix("end it with '\"'", end, end, "\"").into()),

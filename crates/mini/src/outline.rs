@@ -22,7 +22,8 @@ pub struct Outline {
 impl Outline {
     /// The whole program, or its statement if it has only one.
     pub fn new(tree: &Tree, symbols: Option<&Symbols>) -> Outline {
-        let (mut builder, main) = (Builder { tree, symbols }, &tree.functions[MAIN]);
+        let mut builder = Builder { tree, symbols };
+        let main = &tree.functions[MAIN];
         match main.body[..] {
             [only] => builder.visit_stmt(only),
             _ => node("Program", main.at, builder.all(&main.body)),

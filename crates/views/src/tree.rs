@@ -42,7 +42,8 @@ impl Tree {
         let mut nodes: Vec<TreeNode> = Vec::new();
         let mut pending: Vec<_> = roots.into_iter().rev().map(|root| (None, root)).collect();
         while let Some((parent, item)) = pending.pop() {
-            let (index, (node, children)) = (nodes.len(), expand(item));
+            let index = nodes.len();
+            let (node, children) = expand(item);
             nodes.push(TreeNode { parent, ..node });
             parent
                 .into_iter()
@@ -111,9 +112,9 @@ impl View for Tree {
                 colour,
                 ..Node::new(Shape::Box, label)
             });
-            node.children
-                .iter()
-                .for_each(|&child| _ = graph.edge(index, child));
+            for &child in &node.children {
+                graph.edge(index, child);
+            }
         }
         vec![graph]
     }

@@ -26,11 +26,12 @@ pub fn listing(module: &mut Module) -> Result<Vec<FunctionListing>, Diagnostic> 
         code_offsets,
         functions,
     } = object::write(module, &symbols, &bodies, false)?;
-    let (mut names, mut function_names, mut global_names) =
-        (NameSection::new(), NameMap::new(), NameMap::new());
-    (0..)
-        .zip(functions)
-        .for_each(|(index, id)| function_names.append(index, &module.name_of(id)));
+    let mut names = NameSection::new();
+    let mut function_names = NameMap::new();
+    let mut global_names = NameMap::new();
+    for (index, id) in (0..).zip(functions) {
+        function_names.append(index, &module.name_of(id));
+    }
     global_names.append(0, "__stack_pointer");
     names.functions(&function_names);
     names.globals(&global_names);

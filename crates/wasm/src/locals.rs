@@ -151,7 +151,8 @@ impl Classes {
     }
 
     fn merge(&mut self, one: Var, other: Var) {
-        let (one, other) = (self.leader(one), self.leader(other));
+        let one = self.leader(one);
+        let other = self.leader(other);
         if one == other {
             return;
         }
@@ -163,7 +164,8 @@ impl Classes {
                     .unwrap_or_else(|| self.ranges[var].iter().copied().collect()),
             )
         };
-        let (mut large, mut small) = (take(one), take(other));
+        let mut large = take(one);
+        let mut small = take(other);
         if large.1.len() < small.1.len() {
             (large, small) = (small, large);
         }

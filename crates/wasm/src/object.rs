@@ -69,10 +69,9 @@ pub fn write(
         type_indices: FxHashMap::default(),
         table: Vec::new(),
     };
-    module
-        .host_names
-        .iter()
-        .for_each(|&(id, host)| writer.places[id].host = host);
+    for &(id, host) in &module.host_names {
+        writer.places[id].host = host;
+    }
     let variables: Vec<_> = module
         .globals
         .iter_enumerated()
@@ -92,13 +91,14 @@ pub fn write(
             .map(|&index| module.functions[index].global),
     );
     limits::check_module(module, symbols, &functions)?;
-    (0..)
-        .zip(&functions)
-        .for_each(|(index, &id)| writer.places[id].index = index);
+    for (index, &id) in (0..).zip(&functions) {
+        writer.places[id].index = index;
+    }
     let memory_bytes = writer.place_data(&variables)?;
     let symbol_table = writer.symbol_table(&undefined);
 
-    let (mut imports, mut declarations) = (ImportSection::new(), FunctionSection::new());
+    let mut imports = ImportSection::new();
+    let mut declarations = FunctionSection::new();
     for (index, &id) in functions.iter().enumerate() {
         let ty = writer.type_index(symbols.signature(id).unwrap_or(&Signature::default()));
         if index < imported {
@@ -326,11 +326,9 @@ impl Writer<'_> {
         for (symbol, id) in
             (STACK_POINTER_SYMBOL + 1..).zip(defined.chain(undefined.iter().copied()))
         {
-            let (global, source, name) = (
-                &module.globals[id],
-                original(module, id),
-                module.name_of(id),
-            );
+            let global = &module.globals[id];
+            let source = original(module, id);
+            let name = module.name_of(id);
             let place = Place {
                 symbol: Some(symbol),
                 host: self.places[id].host,
@@ -418,7 +416,9 @@ impl Writer<'_> {
     /// The contents of the code section, its relocations, and where each body's instructions start in it.
     fn code(&mut self, bodies: &[Body]) -> (Vec<u8>, Vec<Relocation>, Vec<usize>) {
         use RelocationKind::*;
-        let (mut section, mut relocations, mut starts) = (Vec::new(), Vec::new(), Vec::new());
+        let mut section = Vec::new();
+        let mut relocations = Vec::new();
+        let mut starts = Vec::new();
         bodies.len().encode(&mut section);
         for body in bodies {
             body.declarations()
@@ -461,7 +461,8 @@ impl Writer<'_> {
 
     /// The contents of the data section, a segment for each variable, and its relocations.
     fn data(&mut self, variables: &[(GlobalId, &Data)]) -> (Vec<u8>, Vec<Relocation>) {
-        let (mut section, mut relocations) = (Vec::new(), Vec::new());
+        let mut section = Vec::new();
+        let mut relocations = Vec::new();
         variables.len().encode(&mut section);
         for &(id, data) in variables {
             section.push(0); // Active, in the only memory.
@@ -471,7 +472,8 @@ impl Writer<'_> {
             section.extend(&data.bytes);
             section.resize(start + data.size as usize, 0);
             for place in &data.refs {
-                let (offset, addend) = (start + place.offset as usize, place.addend as i32);
+                let offset = start + place.offset as usize;
+                let addend = place.addend as i32;
                 let (value, bytes) = match (place.kind, self.module.globals[place.target].kind) {
                     (DataRefKind::LabelDistance { from, bytes }, _) => (
                         label_address(place.target) - label_address(from) + place.addend,

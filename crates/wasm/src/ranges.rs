@@ -43,7 +43,9 @@ struct Visit {
 pub fn compute(func: &Function, cfg: &Cfg, blocks: &[Block], trees: &Trees) -> Groups<Var, Range> {
     let (mentions, spans) = number(func, cfg, blocks, trees);
     let mut visits = index_vec![Visit::default(); func.blocks.len()];
-    let (mut all, mut ranges, mut pending) = (Vec::new(), Vec::new(), Vec::new());
+    let mut all = Vec::new();
+    let mut ranges = Vec::new();
+    let mut pending = Vec::new();
     let mut budget = LEAST_BUDGET + BUDGET_PER_INST * func.inst_bound();
     for var in func.vars.indices() {
         // Within a block, mentions are in order of time.

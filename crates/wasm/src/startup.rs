@@ -57,7 +57,8 @@ fn add_main_adapter(module: &mut Module) {
     else {
         return;
     };
-    let (callee, result) = (main.global, main.results.first().copied());
+    let callee = main.global;
+    let result = main.results.first().copied();
     let types: Vec<_> = main
         .params
         .iter()

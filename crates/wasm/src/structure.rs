@@ -106,7 +106,8 @@ impl Structure {
     }
 
     pub fn route(&self, from: Block, to: Block) -> Route {
-        let (source, target) = (self.positions[from], self.positions[to]);
+        let source = self.positions[from];
+        let target = self.positions[to];
         match self.entries[to] {
             Some(Entry { start, selector }) if source < start => Route {
                 label: Label::Before(start),
@@ -254,9 +255,9 @@ struct Splitter<'a> {
 impl<'a> Splitter<'a> {
     fn new(func: &Function, cfg: &'a Cfg) -> Self {
         let mut nodes = index_vec![Node::default(); func.blocks.len()];
-        (0..)
-            .zip(&func.layout)
-            .for_each(|(index, &block)| nodes[block].layout_index = index);
+        for (index, &block) in (0..).zip(&func.layout) {
+            nodes[block].layout_index = index;
+        }
         Splitter {
             cfg,
             nodes,
@@ -284,9 +285,9 @@ impl<'a> Splitter<'a> {
             .copied()
             .filter(|&block| self.cfg.predecessors(block).iter().any(is_outside))
             .collect();
-        entries
-            .iter()
-            .for_each(|&entry| self.nodes[entry].is_cut = true);
+        for &entry in entries.iter() {
+            self.nodes[entry].is_cut = true;
+        }
         entries
     }
 
@@ -337,10 +338,9 @@ impl<'a> Splitter<'a> {
                 .filter(move |&to| to != component(from))
         };
         let mut waits = vec![0u32; count];
-        blocks
-            .iter()
-            .flat_map(|&block| leaving(block))
-            .for_each(|to| waits[to] += 1);
+        for to in blocks.iter().flat_map(|&block| leaving(block)) {
+            waits[to] += 1;
+        }
         let ranked = |id: usize| Reverse((self.nodes[members[Key::new(id)][0]].layout_index, id));
         let mut ready: BinaryHeap<_> = (0..count)
             .filter(|&id| waits[id] == 0)
@@ -367,8 +367,10 @@ impl<'a> Splitter<'a> {
 
     /// Tarjan's algorithm, without recursion. Returns how many components there are.
     fn find_components(&mut self, blocks: &[Block]) -> usize {
-        let (mut visited, mut count) = (0, 0);
-        let (mut path, mut unassigned) = (Vec::new(), Vec::new());
+        let mut visited = 0;
+        let mut count = 0;
+        let mut path = Vec::new();
+        let mut unassigned = Vec::new();
         for &root in blocks {
             if self.nodes[root].number == 0 {
                 path.push((root, 0));
@@ -376,7 +378,8 @@ impl<'a> Splitter<'a> {
             while let Some((block, edge)) = path.pop() {
                 if self.nodes[block].number == 0 {
                     visited += 1;
-                    (self.nodes[block].number, self.nodes[block].lowest) = (visited, visited);
+                    self.nodes[block].number = visited;
+                    self.nodes[block].lowest = visited;
                     unassigned.push(block);
                 }
                 match self.cfg.successors(block).get(edge) {

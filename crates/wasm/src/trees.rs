@@ -31,9 +31,9 @@ pub struct Trees {
 impl Trees {
     pub fn new(func: &Function, blocks: &[Block]) -> Trees {
         let mut usage = index_vec![Usage::default(); func.vars.len()];
-        func.params
-            .iter()
-            .for_each(|param| usage[param.var].assignments += 1);
+        for param in &func.params {
+            usage[param.var].assignments += 1;
+        }
         for id in blocks.iter().flat_map(|&block| func.insts(block)) {
             func[id].for_each_use(|var| usage[var].reads += 1);
             func[id].for_each_result(|&var| usage[var].assignments += 1);
@@ -41,7 +41,9 @@ impl Trees {
         let mut deferred = index_vec![None; func.vars.len()];
         let mut read_at: IndexVec<Var, Option<Root>> = index_vec![None; func.vars.len()];
         let mut assigned_at: IndexVec<Var, u32> = index_vec![0; func.vars.len()];
-        let (mut time, mut next_write, mut next_effect) = (0, 0, 0);
+        let mut time = 0;
+        let mut next_write = 0;
+        let mut next_effect = 0;
         for &block in blocks {
             let block_end = time;
             for id in func

@@ -114,10 +114,11 @@ fn longest_affordable(mut spans: Vec<usize>) -> usize {
 /// Layers by longest path. Also returns the nodes in reverse postorder, in which only turned edges go backwards.
 fn assign_layers(count: usize, links: &[Link]) -> (Vec<usize>, Vec<usize>) {
     let mut successors = vec![Vec::new(); count];
-    links
-        .iter()
-        .for_each(|link| successors[link.from].push(link.to));
-    let (mut seen, mut order) = (vec![false; count], Vec::new());
+    for link in links.iter() {
+        successors[link.from].push(link.to);
+    }
+    let mut seen = vec![false; count];
+    let mut order = Vec::new();
     let mut path = vec![(None, (0..count).collect::<Vec<_>>().into_iter())];
     while let Some((node, rest)) = path.last_mut() {
         match rest.find(|&next| !std::mem::replace(&mut seen[next], true)) {
@@ -133,20 +134,20 @@ fn assign_layers(count: usize, links: &[Link]) -> (Vec<usize>, Vec<usize>) {
     }
     order.reverse();
     let mut position = vec![0; count];
-    order
-        .iter()
-        .enumerate()
-        .for_each(|(index, &node)| position[node] = index);
+    for (index, &node) in order.iter().enumerate() {
+        position[node] = index;
+    }
     let mut below = vec![Vec::new(); count];
     for link in links.iter().filter(|link| link.from != link.to) {
-        let (from, to) = (position[link.from], position[link.to]);
+        let from = position[link.from];
+        let to = position[link.to];
         below[order[from.min(to)]].push(order[from.max(to)]);
     }
     let mut layers = vec![0; count];
     for &node in &order {
-        below[node]
-            .iter()
-            .for_each(|&next| layers[next] = layers[next].max(layers[node] + 2));
+        for &next in below[node].iter() {
+            layers[next] = layers[next].max(layers[node] + 2);
+        }
     }
     // A node that nothing leads to sinks to just above the nearest one that it leads to.
     for node in 0..count {
@@ -165,7 +166,8 @@ fn assign_layers(count: usize, links: &[Link]) -> (Vec<usize>, Vec<usize>) {
 fn depth_first_layers(items: &[Item], mut pending: Vec<usize>, count: usize) -> Vec<Vec<usize>> {
     pending.retain(|&node| items[node].neighbours[0].is_empty());
     pending.sort_by_key(|&node| std::cmp::Reverse(node));
-    let (mut layers, mut seen) = (vec![Vec::new(); count], vec![false; items.len()]);
+    let mut layers = vec![Vec::new(); count];
+    let mut seen = vec![false; items.len()];
     while let Some(item) = pending.pop() {
         if !std::mem::replace(&mut seen[item], true) {
             layers[items[item].layer].push(item);
@@ -204,16 +206,17 @@ fn sweeps(count: usize) -> impl Iterator<Item = (usize, usize)> {
 /// Sorts each layer by the mean position of its neighbours in the one before.
 fn reduce_crossings(items: &mut [Item], layers: &mut [Vec<usize>]) {
     let number = |items: &mut [Item], layer: &[usize]| {
-        layer
-            .iter()
-            .enumerate()
-            .for_each(|(index, &item)| items[item].x = (index as f32 + 0.5) / layer.len() as f32);
+        for (index, &item) in layer.iter().enumerate() {
+            items[item].x = (index as f32 + 0.5) / layer.len() as f32;
+        }
     };
-    layers.iter().for_each(|layer| number(items, layer));
+    for layer in layers.iter() {
+        number(items, layer);
+    }
     for (index, side) in sweeps(layers.len()) {
-        layers[index]
-            .iter()
-            .for_each(|&item| items[item].x = pull(items, item, side..side + 1));
+        for &item in layers[index].iter() {
+            items[item].x = pull(items, item, side..side + 1);
+        }
         layers[index].sort_by(|&one, &other| items[one].x.total_cmp(&items[other].x));
         number(items, &layers[index]);
     }
@@ -224,9 +227,12 @@ fn straighten(items: &mut [Item], layers: &[Vec<usize>], nodes: usize) -> f32 {
     let one_sided = sweeps(layers.len()).map(|(index, side)| (index, side..side + 1));
     for (index, sides) in one_sided.chain(sweeps(layers.len()).map(|(index, _)| (index, 0..2))) {
         // Least squares under an order: items that would overlap join in a run, which sits at their mean wish.
-        let (mut runs, mut offsets, mut end) = (Vec::<(f32, f32, usize)>::new(), Vec::new(), 0.0);
+        let mut runs = Vec::<(f32, f32, usize)>::new();
+        let mut offsets = Vec::new();
+        let mut end = 0.0;
         for &item in &layers[index] {
-            let (offset, weight) = (end + items[item].left, if item < nodes { 1.0 } else { 2.0 });
+            let offset = end + items[item].left;
+            let weight = if item < nodes { 1.0 } else { 2.0 };
             end = offset + items[item].right + GAP;
             offsets.push(offset);
             let mut run = (
@@ -250,7 +256,9 @@ fn straighten(items: &mut [Item], layers: &[Vec<usize>], nodes: usize) -> f32 {
         .iter()
         .map(|item| item.x - item.left)
         .fold(f32::MAX, f32::min);
-    items.iter_mut().for_each(|item| item.x -= left);
+    for item in items.iter_mut() {
+        item.x -= left;
+    }
     items
         .iter()
         .map(|item| item.x + item.right)
@@ -280,10 +288,8 @@ impl Drawing<'_> {
         let rim = |item: usize, side: f32| {
             self.centres[item].y + side * self.heights[self.items[item].layer] / 2.0
         };
-        let (start, end) = (
-            self.port(first, bends[0], 1.0),
-            self.port(last, bends[bends.len() - 1], -1.0),
-        );
+        let start = self.port(first, bends[0], 1.0);
+        let end = self.port(last, bends[bends.len() - 1], -1.0);
         let mut points = vec![start, Point::new(start.x, rim(first, 1.0))];
         points.extend(
             bends.iter().flat_map(|&bend| {
@@ -312,7 +318,8 @@ impl Drawing<'_> {
 
     /// Where an edge meets the bottom (`side` 1) or the top (-1) of a node: nearer the corner, the further it goes.
     fn port(&self, node: usize, bend: usize, side: f32) -> Point {
-        let (Outline { size, is_oval }, centre) = (self.outlines[node], self.centres[node]);
+        let Outline { size, is_oval } = self.outlines[node];
+        let centre = self.centres[node];
         let distance = self.items[bend].x - centre.x;
         let across = 0.85 * distance / (distance.abs() + size.x / 2.0);
         let down = if is_oval {

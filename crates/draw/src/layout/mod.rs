@@ -46,10 +46,8 @@ pub struct Outline {
 impl Outline {
     /// Where the line from the centre to `target` crosses the outline.
     fn exit(self, centre: Point, target: Point) -> Point {
-        let (x, y) = (
-            (target.x - centre.x).abs() / self.size.x,
-            (target.y - centre.y).abs() / self.size.y,
-        );
+        let x = (target.x - centre.x).abs() / self.size.x;
+        let y = (target.y - centre.y).abs() / self.size.y;
         let reach = if self.is_oval { x.hypot(y) } else { x.max(y) };
         centre.towards(target, 0.5 / reach.max(0.5))
     }
@@ -114,10 +112,12 @@ pub fn lay_out(
     }
     let mirrors = arrangement == Arrangement::Right;
     if mirrors {
-        outlines
-            .iter_mut()
-            .for_each(|outline| outline.size.mirror());
-        links.iter_mut().for_each(|link| link.label.mirror());
+        for outline in outlines.iter_mut() {
+            outline.size.mirror();
+        }
+        for link in links.iter_mut() {
+            link.label.mirror();
+        }
     }
     let mut layout =
         tree::lay_out(&outlines, &links).unwrap_or_else(|| layers::lay_out(&outlines, &links));

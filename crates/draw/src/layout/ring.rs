@@ -15,7 +15,8 @@ pub fn lay_out(outlines: &[Outline], links: &[Link]) -> Layout {
     } else {
         0.0
     };
-    let (middle, mut travelled) = (radius + widest / 2.0, 0.0);
+    let middle = radius + widest / 2.0;
+    let mut travelled = 0.0;
     let place = |outline| {
         travelled += arc(outline);
         let (sine, cosine) = ((travelled - arc(outline) / 2.0) / circumference * TAU).sin_cos();

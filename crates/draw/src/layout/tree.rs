@@ -32,7 +32,8 @@ impl Contour {
 pub fn lay_out(outlines: &[Outline], links: &[Link]) -> Option<Layout> {
     // One more node, of no size, is the parent of the roots.
     let top = outlines.len();
-    let (mut parents, mut children) = (vec![top; top], vec![Vec::new(); top + 1]);
+    let mut parents = vec![top; top];
+    let mut children = vec![Vec::new(); top + 1];
     for link in links {
         if link.label != Point::default()
             || std::mem::replace(&mut parents[link.to], link.from) != top
@@ -42,11 +43,9 @@ pub fn lay_out(outlines: &[Outline], links: &[Link]) -> Option<Layout> {
         children[link.from].push(link.to);
     }
     children[top] = (0..top).filter(|&node| parents[node] == top).collect();
-    let (mut order, mut depths, mut heights) = (
-        children[top].clone(),
-        vec![0; top + 1],
-        vec![0.0_f32; top + 1],
-    );
+    let mut order = children[top].clone();
+    let mut depths = vec![0; top + 1];
+    let mut heights = vec![0.0_f32; top + 1];
     for index in 0..top {
         let node = *order.get(index)?;
         depths[node] = depths[parents[node]] + 1;
@@ -57,14 +56,15 @@ pub fn lay_out(outlines: &[Outline], links: &[Link]) -> Option<Layout> {
     let mut xs = vec![0.0; top + 1];
     let mut contours: Vec<_> = (0..=top).map(|_| Contour::default()).collect();
     for &node in order.iter().rev().chain([&top]) {
-        let (mut contour, mut last) = (Contour::default(), 0.0);
+        let mut contour = Contour::default();
+        let mut last = 0.0;
         for &child in &children[node] {
             last = contour.append(std::mem::take(&mut contours[child]));
             xs[child] = last;
         }
-        children[node]
-            .iter()
-            .for_each(|&child| xs[child] -= last / 2.0);
+        for &child in children[node].iter() {
+            xs[child] -= last / 2.0;
+        }
         contour.shift -= last / 2.0;
         let half = outlines
             .get(node)
@@ -79,7 +79,9 @@ pub fn lay_out(outlines: &[Outline], links: &[Link]) -> Option<Layout> {
         .iter()
         .fold(spans[0], |all, span| (all.0.min(span.0), all.1.max(span.1)));
     xs[top] = -left - shift;
-    order.iter().for_each(|&node| xs[node] += xs[parents[node]]);
+    for &node in order.iter() {
+        xs[node] += xs[parents[node]];
+    }
 
     let (ys, height) = stack(
         &heights[1..=order.last().map_or(0, |&node| depths[node])],

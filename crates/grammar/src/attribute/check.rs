@@ -45,10 +45,8 @@ impl Attributes {
             }
         }
         if let Some(attribute) = this.of[grammar.start()].iter().find(|it| it.is_inherited) {
-            let (name, at) = (
-                grammar.name(grammar.start()),
-                grammar.symbols[grammar.start()].at,
-            );
+            let name = grammar.name(grammar.start());
+            let at = grammar.symbols[grammar.start()].at;
             let message = format!(
                 "the start symbol inherits {name}.{}, which nothing gives the root",
                 attribute.name
@@ -70,7 +68,8 @@ impl Attributes {
 
     /// The symbol that is written so, the left side first; or else, for `E2`, the second E on the right.
     fn place(&self, grammar: &Grammar, rule: RuleId, reference: &Reference) -> Outcome<usize> {
-        let (labels, label) = (&self.labels[rule], &reference.label);
+        let labels = &self.labels[rule];
+        let label = &reference.label;
         let written = |name| {
             (0..labels.len()).filter(move |&place| labels[place].trim_matches(['<', '>']) == name)
         };
@@ -98,7 +97,8 @@ impl Attributes {
 
     fn declare(&mut self, grammar: &Grammar, rule: RuleId, target: &Reference) -> Outcome<()> {
         let place = self.place(grammar, rule, target)?;
-        let (symbol, is_inherited) = (symbol_at(grammar, rule, place), place > 0);
+        let symbol = symbol_at(grammar, rule, place);
+        let is_inherited = place > 0;
         if grammar.is_terminal(symbol) {
             return Err(invalid(
                 target,
@@ -201,10 +201,8 @@ impl Attributes {
                     }
                     _ => continue,
                 };
-                let (text, name) = (
-                    grammar.rule_text(rule),
-                    self.occurrence_text(grammar, rule, target),
-                );
+                let text = grammar.rule_text(rule);
+                let name = self.occurrence_text(grammar, rule, target);
                 return Err(error(
                     Stage::Semantic,
                     at,

@@ -56,9 +56,9 @@ impl RuleGraph {
         }
         for (summary, place) in below.zip(1..) {
             let node = |attribute| node(Occurrence { place, attribute });
-            summary.iter().for_each(|&(synthesized, inherited)| {
+            for &(synthesized, inherited) in summary.iter() {
                 needs[node(synthesized)].push(node(inherited))
-            });
+            }
         }
         RuleGraph { occurrences, needs }
     }
@@ -91,10 +91,11 @@ impl Attributes {
         // With each summary, the phrase of a subtree that has it.
         let mut found: IndexVec<Sym, Vec<(Summary, Vec<Sym>)>> =
             index_vec![Vec::new(); grammar.symbols.len()];
-        grammar
-            .terminals()
-            .for_each(|terminal| found[terminal].push((Summary::new(), vec![terminal])));
-        let (mut budget, mut changed) = (CIRCULARITY_WORK.budget(), true);
+        for terminal in grammar.terminals() {
+            found[terminal].push((Summary::new(), vec![terminal]));
+        }
+        let mut budget = CIRCULARITY_WORK.budget();
+        let mut changed = true;
         while std::mem::take(&mut changed) {
             for (id, rule) in grammar.useful_rules().skip(1) {
                 let counts: Vec<_> = rule

@@ -48,7 +48,8 @@ impl<'a> Actions<'a> {
         if self.failure.is_some() {
             return;
         }
-        let (first, evaluation) = (self.evaluation.tasks.len(), &mut self.evaluation);
+        let first = self.evaluation.tasks.len();
+        let evaluation = &mut self.evaluation;
         evaluation.add_tasks(tree, node, position);
         let outcome = (first..evaluation.tasks.len()).try_for_each(|index| {
             evaluation.run(tree, index)?;

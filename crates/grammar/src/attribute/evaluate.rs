@@ -36,8 +36,9 @@ impl<'a> Evaluation<'a> {
         tree: &Tree,
     ) -> Self {
         let mut this = Evaluation::new(grammar, attributes, input);
-        tree.walk()
-            .for_each(|visit| this.add_tasks(tree, visit.node, visit.position));
+        for visit in tree.walk() {
+            this.add_tasks(tree, visit.node, visit.position);
+        }
         this
     }
 
@@ -138,10 +139,9 @@ impl<'a> Evaluation<'a> {
         };
         // A rule's equations are sorted by position, so the walk met each node's in their order.
         let mut tasks_of: IndexVec<NodeId, Vec<usize>> = index_vec![Vec::new(); tree.nodes.len()];
-        self.tasks
-            .iter()
-            .enumerate()
-            .for_each(|(index, task)| tasks_of[task.node].push(index));
+        for (index, task) in self.tasks.iter().enumerate() {
+            tasks_of[task.node].push(index);
+        }
         let plans_of = |node: NodeId| tree.nodes[node].rule.map_or(&[][..], |rule| &plans[rule]);
         // From the top down, each node has all its inherited attributes when its turn comes.
         for visit in tree.walk().filter(|visit| visit.position == 0) {

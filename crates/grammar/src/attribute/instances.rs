@@ -84,10 +84,8 @@ impl<'a> Evaluation<'a> {
                 *counter += 1;
                 Value::Text(format!("{prefix}{counter}").into())
             };
-            let (fresh, target) = (
-                equation.fresh.iter().map(name).collect(),
-                equation.target.map(instance),
-            );
+            let fresh = equation.fresh.iter().map(name).collect();
+            let target = equation.target.map(instance);
             let reads = equation.reads.iter().copied().map(instance).collect();
             self.tasks.push(Task {
                 node,

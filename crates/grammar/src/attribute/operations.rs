@@ -80,7 +80,8 @@ impl Environment<'_> {
                 other => other?,
             },
             Expression::Binary(operator, sides) => {
-                let (left, right) = (self.evaluate(&sides[0])?, self.evaluate(&sides[1])?);
+                let left = self.evaluate(&sides[0])?;
+                let right = self.evaluate(&sides[1])?;
                 self.budget.spend((left.size() + right.size()) / 16)?;
                 apply(*operator, &left, &right)?
             }

@@ -33,7 +33,8 @@ impl Plans {
                 grammar.rules[rule].right.iter().map(|&it| &merged[it]),
             )
         };
-        let (mut budget, mut changed) = (CIRCULARITY_WORK.budget(), true);
+        let mut budget = CIRCULARITY_WORK.budget();
+        let mut changed = true;
         while std::mem::take(&mut changed) {
             for (id, rule) in grammar.useful_rules() {
                 let graph = graph(&merged, id);
@@ -41,18 +42,15 @@ impl Plans {
                 if !cycles(&graph.needs).is_empty() {
                     return Ok(None);
                 }
-                graph
-                    .summary(attributes, rule.left)
-                    .into_iter()
-                    .for_each(|it| changed |= merged[rule.left].insert(it));
+                for it in graph.summary(attributes, rule.left) {
+                    changed |= merged[rule.left].insert(it);
+                }
             }
         }
         let plans = grammar.rules.iter_enumerated().map(|(id, rule)| {
-            let (graph, equations, own) = (
-                graph(&merged, id),
-                &attributes.equations[id],
-                attributes.of[rule.left].len(),
-            );
+            let graph = graph(&merged, id);
+            let equations = &attributes.equations[id];
+            let own = attributes.of[rule.left].len();
             let instruction = |node: usize| {
                 let occurrence = graph.occurrences[node];
                 let is_below =

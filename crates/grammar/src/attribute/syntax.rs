@@ -161,7 +161,8 @@ impl Parser<'_> {
 
     /// statement → reference ("=" | ":=") expression | "print" "(" arguments ")"
     fn statement(&mut self) -> Outcome<Statement> {
-        let (start, target) = (self.cursor, reference(&mut self.cursor));
+        let start = self.cursor;
+        let target = reference(&mut self.cursor);
         let expression = if target.is_some() {
             self.past(())?;
             self.cursor.eat(":");
@@ -182,10 +183,8 @@ impl Parser<'_> {
             .map(str::trim)
             .collect::<Vec<_>>()
             .join(" ");
-        let (reads, fresh) = (
-            std::mem::take(&mut self.reads),
-            std::mem::take(&mut self.fresh),
-        );
+        let reads = std::mem::take(&mut self.reads);
+        let fresh = std::mem::take(&mut self.fresh);
         Ok(Statement {
             target,
             expression,

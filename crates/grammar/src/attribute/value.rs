@@ -32,10 +32,8 @@ impl Value {
                 0
             }
         };
-        let (size, depth) = (
-            1 + parts.iter().map(Value::size).sum::<usize>(),
-            1 + parts.iter().map(depth).max().unwrap_or(0),
-        );
+        let size = 1 + parts.iter().map(Value::size).sum::<usize>();
+        let depth = 1 + parts.iter().map(depth).max().unwrap_or(0);
         VALUE_SIZE.check(size).and(VALUE_DEPTH.check(depth))?;
         let compound = Rc::new(Compound {
             constructor: constructor.into(),

@@ -60,9 +60,9 @@ impl<'a> Search<'a> {
     pub fn new(grammar: &'a Grammar, table: &'a Table) -> Self {
         let mut predecessors = vec![Vec::new(); table.automaton.states.len()];
         for (from, state) in table.automaton.states.iter().enumerate() {
-            state
-                .transitions()
-                .for_each(|(_, to)| predecessors[to].push(from as u32));
+            for (_, to) in state.transitions() {
+                predecessors[to].push(from as u32);
+            }
         }
         Search {
             grammar,
@@ -81,8 +81,8 @@ impl<'a> Search<'a> {
             },
             None,
         )];
-        let (mut seen, mut pending) =
-            (FxHashSet::default(), BinaryHeap::from([Reverse((0, 0, 0))]));
+        let mut seen = FxHashSet::default();
+        let mut pending = BinaryHeap::from([Reverse((0, 0, 0))]);
         while let Some(Reverse((_, index, cost))) = pending
             .pop()
             .filter(|_| found.len() <= AMBIGUITY_SEARCH.most)
@@ -113,7 +113,8 @@ impl<'a> Search<'a> {
 
     /// Offers each pair that is one move away, with the move and its price.
     fn moves(&self, pair: &Pair, terminal: Sym, offer: &mut dyn FnMut(Pair, Move, usize)) {
-        let (grammar, states) = (self.grammar, &self.table.automaton.states);
+        let grammar = self.grammar;
+        let states = &self.table.automaton.states;
         let tops = [0, 1].map(|side| pair.stacks[side][pair.stacks[side].len() - 1] as usize);
         let mut needs_more = pair.stacks[0].len() == 1
             && pair.stacks[0] == pair.stacks[1]
@@ -150,9 +151,9 @@ impl<'a> Search<'a> {
         if let Some(symbol) = states[bottom].symbol(grammar).filter(|_| needs_more) {
             for (rank, &state) in self.predecessors[bottom].iter().enumerate() {
                 let mut next = pair.clone();
-                next.stacks
-                    .iter_mut()
-                    .for_each(|stack| stack.insert(0, state));
+                for stack in &mut next.stacks {
+                    stack.insert(0, state);
+                }
                 // Many predecessors behave alike: try a few of them in depth before the rest.
                 offer(next, Move::Uncover(symbol), (rank + 1).ilog2() as usize * 2);
             }
@@ -190,7 +191,8 @@ impl<'a> Search<'a> {
     /// Builds the two trees from the moves, which come last first.
     fn replay(&self, moves: &[Move]) -> Ambiguity {
         let trees = [0, 1].map(|side| {
-            let (mut tree, mut stack) = (Tree::new(), Vec::new());
+            let mut tree = Tree::new();
+            let mut stack = Vec::new();
             for step in moves.iter().rev() {
                 match *step {
                     Move::Uncover(symbol) => stack.insert(0, tree.leaf(symbol, 0)),

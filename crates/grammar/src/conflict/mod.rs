@@ -59,9 +59,9 @@ pub fn of_lr(
     }
     let states = &table.automaton.states;
     let paths = Paths::new(states.len(), |state, edge| {
-        states[state]
-            .transitions()
-            .for_each(|(symbol, to)| edge(to, grammar.shortest.length(symbol), symbol));
+        for (symbol, to) in states[state].transitions() {
+            edge(to, grammar.shortest.length(symbol), symbol);
+        }
     });
     let search = Search::new(grammar, table);
     let explain = |(state, terminal)| {
@@ -126,12 +126,13 @@ pub fn of_ll(
 ) -> Vec<Conflict> {
     let mut knot = vec![0; grammar.symbols.len()];
     for (number, component) in components(&left_corners(grammar)).into_iter().enumerate() {
-        component
-            .into_iter()
-            .for_each(|symbol| knot[symbol] = number);
+        for symbol in component {
+            knot[symbol] = number;
+        }
     }
     let explain = |(row, word): (usize, &ll::Word)| {
-        let (symbol, rules) = (table.rows[row].symbol, &table.rows[row].cells[word]);
+        let symbol = table.rows[row].symbol;
+        let rules = &table.rows[row].cells[word];
         let rights = || rules.iter().map(|&rule| &grammar.rules[rule].right);
         let by_first = rights()
             .filter(|right| sets.starts_with(grammar, right, word[0]))

@@ -59,9 +59,12 @@ impl State {
     pub(super) fn shifts(&self, grammar: &Grammar) -> Terminals {
         let mut set = Terminals::with_capacity(grammar.terminal_count);
         set.set(Sym::END.index(), self.accepts());
-        self.transitions()
+        for it in self
+            .transitions()
             .take_while(|it| grammar.is_terminal(it.0))
-            .for_each(|it| set.insert(it.0.index()));
+        {
+            set.insert(it.0.index());
+        }
         set
     }
 }
@@ -80,7 +83,8 @@ impl Automaton {
         sets: Option<&Sets>,
         most_states: Limit,
     ) -> Result<Automaton, Limit> {
-        let (mut closure, mut budget) = (Closure::new(grammar, sets), LR_WORK.budget());
+        let mut closure = Closure::new(grammar, sets);
+        let mut budget = LR_WORK.budget();
         let mut end = Terminals::with_capacity(grammar.terminal_count);
         end.insert(Sym::END.index());
         let ahead = if sets.is_some() {
@@ -95,7 +99,9 @@ impl Automaton {
         }])];
         let mut numbers: FxHashMap<Vec<Item>, u32> = FxHashMap::default();
         let mut kernels: IndexVec<Sym, Vec<Item>> = index_vec![Vec::new(); grammar.symbols.len()];
-        let (mut items, mut symbols, mut next) = (Vec::new(), Vec::new(), 0);
+        let mut items = Vec::new();
+        let mut symbols = Vec::new();
+        let mut next = 0;
         while next < states.len() {
             items.clone_from(&states[next].kernel);
             closure.close(&mut items);

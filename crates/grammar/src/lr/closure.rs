@@ -44,7 +44,8 @@ impl<'a> Closure<'a> {
         } else {
             0
         });
-        let (is_expanded, ahead) = (index_vec![false; count], index_vec![empty.clone(); count]);
+        let is_expanded = index_vec![false; count];
+        let ahead = index_vec![empty.clone(); count];
         let numbers = FxHashMap::from_iter([(empty.clone(), 0)]);
         Closure {
             grammar,
@@ -66,7 +67,9 @@ impl<'a> Closure<'a> {
 
     /// Appends to a kernel the items that it implies.
     pub fn close(&mut self, items: &mut Vec<Item>) {
-        let (grammar, kernel, mut index) = (self.grammar, items.len(), 0);
+        let grammar = self.grammar;
+        let kernel = items.len();
+        let mut index = 0;
         while let Some(item) = items.get(index) {
             if let Some(symbol) = item
                 .next(grammar)
@@ -85,14 +88,15 @@ impl<'a> Closure<'a> {
         if let Some(sets) = self.sets {
             self.look_ahead(sets, items, kernel);
         }
-        self.expanded
-            .drain(..)
-            .for_each(|symbol| self.is_expanded[symbol] = false);
+        for symbol in self.expanded.drain(..) {
+            self.is_expanded[symbol] = false;
+        }
     }
 
     /// In `A -> α • B β`, the rules of B get FIRST(β), and the item's own look-aheads if β is nullable.
     fn look_ahead(&mut self, sets: &Sets, items: &mut [Item], kernel: usize) {
-        let (grammar, mut inclusions) = (self.grammar, Vec::new());
+        let grammar = self.grammar;
+        let mut inclusions = Vec::new();
         for (index, item) in items.iter().enumerate() {
             let Some(symbol) = item.next(grammar).filter(|&it| !grammar.is_terminal(it)) else {
                 continue;
@@ -122,7 +126,9 @@ impl<'a> Closure<'a> {
             let symbol = grammar.rules[group[0].rule].left;
             let number = self.number(self.ahead[symbol].clone());
             self.ahead[symbol].clear();
-            group.iter_mut().for_each(|item| item.ahead = number);
+            for item in group.iter_mut() {
+                item.ahead = number;
+            }
         }
     }
 }

@@ -17,7 +17,8 @@ pub(super) fn lookaheads(
     grammar: &Grammar,
     automaton: &Automaton,
 ) -> Result<Vec<Vec<Terminals>>, Limit> {
-    let (states, mut budget) = (&automaton.states, LR_WORK.budget());
+    let states = &automaton.states;
+    let mut budget = LR_WORK.budget();
     let (mut gotos, mut firsts): (Vec<(usize, Sym, usize)>, _) = (Vec::new(), vec![0]);
     for (from, state) in states.iter().enumerate() {
         gotos.extend(
@@ -47,10 +48,12 @@ pub(super) fn lookaheads(
     }
     unite_along(&reads, &mut follow);
 
-    let (mut includes, mut lookbacks) = (vec![Vec::new(); gotos.len()], Vec::new());
+    let mut includes = vec![Vec::new(); gotos.len()];
+    let mut lookbacks = Vec::new();
     for (goto, &(origin, left, _)) in gotos.iter().enumerate() {
         for &rule in grammar.rules_of(left) {
-            let (right, mut state) = (&grammar.rules[rule].right, origin);
+            let right = &grammar.rules[rule].right;
+            let mut state = origin;
             budget.spend(1 + right.len())?;
             let last_solid = right
                 .iter()
@@ -89,12 +92,11 @@ fn unite_along(edges: &Edges, sets: &mut [Terminals]) {
     for component in components(edges) {
         union.clear();
         let reached = component.iter().flat_map(|&member| &edges[member]);
-        component
-            .iter()
-            .chain(reached)
-            .for_each(|&node| union.union_with(&sets[node]));
-        component
-            .iter()
-            .for_each(|&member| sets[member].union_with(&union));
+        for &node in component.iter().chain(reached) {
+            union.union_with(&sets[node]);
+        }
+        for &member in component.iter() {
+            sets[member].union_with(&union);
+        }
     }
 }

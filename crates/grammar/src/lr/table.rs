@@ -73,7 +73,8 @@ impl<'a> Table<'a> {
                 };
                 (item.rule, ahead)
             });
-            let (shifts, reductions) = (state.shifts(grammar), reductions.collect());
+            let shifts = state.shifts(grammar);
+            let reductions = reductions.collect();
             let mut row = Row {
                 shifts,
                 reductions,
@@ -94,7 +95,8 @@ impl<'a> Table<'a> {
 
     /// A cell. The first action is the one that a parser takes: the shift, or else the earliest rule.
     pub fn actions(&self, state: usize, terminal: Sym) -> impl Iterator<Item = Action> {
-        let (row, state) = (&self.rows[state], &self.automaton.states[state]);
+        let row = &self.rows[state];
+        let state = &self.automaton.states[state];
         let shift = row
             .shifts
             .contains(terminal.index())

@@ -17,9 +17,14 @@ pub fn by_backtracking(
     observer: &mut dyn Observer,
 ) -> Outcome<Parsed> {
     refuse_left_recursion(grammar)?;
-    let (mut symbols, mut log) = (vec![Sym::END, grammar.start()], Vec::<Logged>::new());
-    let (mut position, mut choice, mut budget) = (0, 0, PARSE_STEPS.budget());
-    let (mut furthest, mut expected, mut open_choices) = (0, BTreeSet::new(), 0);
+    let mut symbols = vec![Sym::END, grammar.start()];
+    let mut log = Vec::<Logged>::new();
+    let mut position = 0;
+    let mut choice = 0;
+    let mut budget = PARSE_STEPS.budget();
+    let mut furthest = 0;
+    let mut expected = BTreeSet::new();
+    let mut open_choices = 0;
     let has_another = |symbol, choice: usize| choice + 1 < grammar.rules_of(symbol).len();
     loop {
         budget
@@ -58,7 +63,8 @@ pub fn by_backtracking(
             }
             _ => {
                 if position > furthest {
-                    (furthest, expected) = (position, BTreeSet::new());
+                    furthest = position;
+                    expected = BTreeSet::new();
                 }
                 expected.extend((position == furthest).then_some(top));
                 while choice == 0 {
@@ -87,7 +93,8 @@ pub fn by_backtracking(
 
 /// The log of a success is a leftmost derivation.
 fn tree_of(grammar: &Grammar, log: &[Logged]) -> Tree {
-    let (mut tree, mut position) = (Tree::new(), 0);
+    let mut tree = Tree::new();
+    let mut position = 0;
     let mut pending = vec![tree.leaf(grammar.start(), 0)];
     for &(symbol, choice) in log {
         let node = pending

@@ -11,13 +11,19 @@ pub fn by_lr(
     input: &Input,
     observer: &mut dyn Observer,
 ) -> Outcome<Parsed> {
-    let (mut tree, mut nodes, mut symbols, mut states) =
-        (Tree::new(), Vec::new(), Vec::new(), vec![0]);
-    let (mut position, mut has_guessed, mut budget) = (0, false, PARSE_STEPS.budget());
+    let mut tree = Tree::new();
+    let mut nodes = Vec::new();
+    let mut symbols = Vec::new();
+    let mut states = vec![0];
+    let mut position = 0;
+    let mut has_guessed = false;
+    let mut budget = PARSE_STEPS.budget();
     // The stack as the last shift left it: how many of its states are still there, and the others from the top down.
-    let (mut intact, mut popped) = (1, Vec::new());
+    let mut intact = 1;
+    let mut popped = Vec::new();
     loop {
-        let (state, next) = (states[symbols.len()], input.lexeme(position));
+        let state = states[symbols.len()];
+        let next = input.lexeme(position);
         budget.spend(1).map_err(|limit| limit.at(next.at))?;
         let mut actions = next
             .terminal
@@ -48,7 +54,8 @@ pub fn by_lr(
                 popped.clear();
             }
             (Move::Reduce(rule), _) => {
-                let (left, length) = (grammar.rules[rule].left, grammar.rules[rule].right.len());
+                let left = grammar.rules[rule].left;
+                let length = grammar.rules[rule].right.len();
                 tree.reduce(grammar, &mut nodes, rule, position);
                 observer.reach(&tree, tree.root, length);
                 let below = symbols.len() - length;

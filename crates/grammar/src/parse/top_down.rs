@@ -19,9 +19,12 @@ pub fn by_ll(
     observer: &mut dyn Observer,
 ) -> Outcome<Parsed> {
     refuse_left_recursion(grammar)?;
-    let (mut tree, mut symbols) = (Tree::new(), vec![Sym::END, grammar.start()]);
+    let mut tree = Tree::new();
+    let mut symbols = vec![Sym::END, grammar.start()];
     let mut tasks = vec![Task::Derive(tree.leaf(grammar.start(), 0), Some(0))];
-    let (mut position, mut has_guessed, mut budget) = (0, false, PARSE_STEPS.budget());
+    let mut position = 0;
+    let mut has_guessed = false;
+    let mut budget = PARSE_STEPS.budget();
     let mut expanded_since_match = Vec::new();
     let (position, expected) = loop {
         let mut tell = |symbols: &[Sym], action, is_guess| {
@@ -107,12 +110,13 @@ fn continuations(
     expanded: &[Sym],
     found: Option<Sym>,
 ) -> Vec<Sym> {
-    let (sets, mut terminals) = (Sets::new(grammar), Terminals::new());
+    let sets = Sets::new(grammar);
+    let mut terminals = Terminals::new();
     stack.reverse();
     sets.add_first(&stack, &mut terminals);
-    expanded
-        .iter()
-        .for_each(|&symbol| terminals.union_with(&sets.first[symbol]));
+    for &symbol in expanded.iter() {
+        terminals.union_with(&sets.first[symbol]);
+    }
     members(&terminals)
         .filter(|&terminal| Some(terminal) != found)
         .collect()

@@ -68,7 +68,8 @@ fn is_name_part(character: char) -> bool {
 
 /// Skips `{ ... }`, minding the strings, characters and comments of C.
 fn skip_code(cursor: &mut Cursor) -> Outcome<()> {
-    let (start, mut depth) = (*cursor, 0);
+    let start = *cursor;
+    let mut depth = 0;
     loop {
         cursor.take(
             cursor
@@ -120,7 +121,8 @@ fn skip_trivia(cursor: &mut Cursor) -> Outcome<()> {
     loop {
         cursor.skip_space()?;
         if cursor.peek() == Some('<') {
-            let (start, mut depth) = (*cursor, 0);
+            let start = *cursor;
+            let mut depth = 0;
             while depth > 0 || cursor.at == start.at {
                 cursor.eat("->");
                 let next = cursor
@@ -286,9 +288,11 @@ impl<'a> Reader<'a, '_> {
     }
 
     fn alternative(&mut self, left: &Name) -> Outcome<Production> {
-        let (mut production, mut action) = (Production::new(left, Vec::new(), self.start.at), None);
+        let mut production = Production::new(left, Vec::new(), self.start.at);
+        let mut action = None;
         loop {
-            let (at, symbol) = (self.start.at, self.symbol()?);
+            let at = self.start.at;
+            let symbol = self.symbol()?;
             // An action with more after it is a non-terminal of its own that derives nothing.
             if let Some(at) = action.take_if(|_| symbol.is_some() || self.token == Token::Code) {
                 self.actions += 1;
@@ -338,7 +342,9 @@ impl<'a> Reader<'a, '_> {
                 .get(&*name.text)
                 .map(|&meant| name.text = meant.into())
         };
-        precedences.iter_mut().for_each(|it| unalias(&mut it.0));
+        for it in precedences.iter_mut() {
+            unalias(&mut it.0);
+        }
         for production in productions {
             if self.terminals.contains(&*production.left.text) {
                 return Err(fail(

@@ -10,7 +10,9 @@ use limpide_source::{Diagnostic, Loc, Stage};
 use rustc_hash::FxHashSet;
 
 pub(super) fn read(cursor: Cursor, builder: &mut Builder) -> Outcome<()> {
-    let (mut lexer, mut rule_indent, mut waiting) = (Lexer::new(cursor), 0, None);
+    let mut lexer = Lexer::new(cursor);
+    let mut rule_indent = 0;
+    let mut waiting = None;
     let mut is_numbered = false;
     while !lexer.cursor.rest.is_empty() {
         let indent = lexer
@@ -43,7 +45,8 @@ pub(super) fn read(cursor: Cursor, builder: &mut Builder) -> Outcome<()> {
         }
         // A name alone on its line may have its arrow on the next.
         words.splice(..0, waiting.take());
-        let (at, has_rule) = (words[0].1, !builder.productions.is_empty());
+        let at = words[0].1;
+        let has_rule = !builder.productions.is_empty();
         let skip = match &words[..] {
             [(Word::Symbol(left), _), (Word::Arrow, arrow), ..] if !left.is_quoted => {
                 builder
@@ -107,9 +110,9 @@ fn alternatives(
                 productions.push(next);
             }
             Word::Block(mut statements) => {
-                statements
-                    .iter_mut()
-                    .for_each(|statement| statement.position = last.right.len());
+                for statement in statements.iter_mut() {
+                    statement.position = last.right.len();
+                }
                 last.statements.extend(statements);
             }
             Word::Prec => match words.next() {

@@ -223,9 +223,9 @@ impl Builder {
             }),
             start.at,
         );
-        self.productions
-            .iter()
-            .for_each(|it| _ = table.add(it.left.text.clone(), it.left.at));
+        for it in &self.productions {
+            table.add(it.left.text.clone(), it.left.at);
+        }
 
         let mut levels = FxHashMap::default();
         for (name, precedence) in &self.precedences {
@@ -238,8 +238,9 @@ impl Builder {
             }
         }
         let Symbols { mut list, numbers } = table;
-        list.iter_mut()
-            .for_each(|symbol| symbol.precedence = levels.get(&symbol.name).copied());
+        for symbol in list.iter_mut() {
+            symbol.precedence = levels.get(&symbol.name).copied();
+        }
         let mut rules = IndexVec::new();
         rules.push(Rule {
             left: top,

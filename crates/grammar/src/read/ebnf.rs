@@ -118,7 +118,8 @@ impl Reader<'_> {
 
     /// Reads `name =`, or nothing.
     fn head(&mut self) -> Outcome<Option<Name>> {
-        let (start, name) = (self.cursor, self.name());
+        let start = self.cursor;
+        let name = self.name();
         self.skip_space()?;
         if name.is_some()
             && ARROWS
@@ -135,7 +136,8 @@ impl Reader<'_> {
     /// alternatives → {term [","]} {"|" {term [","]}}
     fn alternatives(&mut self, depth: usize) -> Outcome<Alternatives> {
         self.cursor.within_depth(depth)?;
-        let (mut all, mut current) = (Vec::new(), Vec::new());
+        let mut all = Vec::new();
+        let mut current = Vec::new();
         loop {
             self.skip_space()?;
             let start = self.cursor;
@@ -165,10 +167,8 @@ impl Reader<'_> {
         let mut term = match start.peek() {
             Some(open @ ('(' | '[' | '{')) => {
                 self.cursor.take(1);
-                let (inside, close) = (
-                    self.alternatives(depth + 1)?,
-                    [")", "]", "}"]["([{".find(open).unwrap_or(0)],
-                );
+                let inside = self.alternatives(depth + 1)?;
+                let close = [")", "]", "}"]["([{".find(open).unwrap_or(0)];
                 if !self.cursor.eat(close) {
                     return Err(self
                         .cursor

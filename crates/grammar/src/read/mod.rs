@@ -55,13 +55,11 @@ pub struct Expectation {
 
 /// `text` has no byte-order mark, its lines end with `\n`, and its first byte is at `start`.
 pub fn read(text: &str, start: Loc, notation: Notation) -> Outcome<Definition> {
-    let (cursor, mut builder) = (
-        Cursor {
-            rest: text,
-            at: start,
-        },
-        Builder::default(),
-    );
+    let cursor = Cursor {
+        rest: text,
+        at: start,
+    };
+    let mut builder = Builder::default();
     match notation {
         Notation::Bnf => bnf::read(cursor, &mut builder)?,
         Notation::Ebnf => ebnf::read(cursor, &mut builder)?,

@@ -56,7 +56,8 @@ impl<'a> Lexer<'a> {
             let gap = self
                 .cursor
                 .take_while(|it| it.is_whitespace() && it != '\n');
-            let (rest, at) = (self.cursor.rest, self.cursor.at);
+            let rest = self.cursor.rest;
+            let at = self.cursor.at;
             if matches!(self.cursor.peek(), None | Some('\n')) {
                 return Ok(words);
             } else if is_comment_mark(rest) && self.is_comment(gap, words.last().map(|it| &it.0)) {

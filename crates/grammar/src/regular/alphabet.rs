@@ -144,28 +144,30 @@ impl Alphabet {
             .collect();
         bounds.sort_unstable();
         bounds.dedup();
-        let (mut owners, mut budget) = (vec![Vec::new(); bounds.len()], DFA_WORK.budget());
+        let mut owners = vec![Vec::new(); bounds.len()];
+        let mut budget = DFA_WORK.budget();
         for (number, set) in sets.iter().enumerate() {
             for range in &set.0 {
                 let [low, high] =
                     [range.0, range.1].map(|code| bounds.partition_point(|&bound| bound < code));
                 budget.spend(high - low)?;
-                owners[low..high]
-                    .iter_mut()
-                    .for_each(|owners| owners.push(number));
+                for owners in owners[low..high].iter_mut() {
+                    owners.push(number);
+                }
             }
         }
         let mut alphabet = Alphabet {
             classes: Vec::new(),
             intervals: Vec::new(),
         };
-        let (mut numbers, mut parts) = (FxHashMap::default(), vec![Vec::new(); sets.len()]);
+        let mut numbers = FxHashMap::default();
+        let mut parts = vec![Vec::new(); sets.len()];
         for (index, owners) in owners.iter().enumerate() {
             let class = (!owners.is_empty()).then(|| {
                 let class = *numbers.entry(owners).or_insert_with(|| {
-                    owners
-                        .iter()
-                        .for_each(|&owner| parts[owner].push(alphabet.classes.len()));
+                    for &owner in owners.iter() {
+                        parts[owner].push(alphabet.classes.len());
+                    }
                     alphabet.classes.push(CharSet::default());
                     alphabet.classes.len() - 1
                 });

@@ -33,7 +33,8 @@ impl Subsets {
         mut observer: impl FnMut(usize, usize, &[usize], usize),
     ) -> Result<Subsets, Limit> {
         let (alphabet, parts) = Alphabet::new(&nfa.sets)?;
-        let (mut seen, mut budget) = (vec![false; nfa.states.len()], DFA_WORK.budget());
+        let mut seen = vec![false; nfa.states.len()];
+        let mut budget = DFA_WORK.budget();
         let mut members = vec![nfa.closure(&[0], &mut seen)];
         let mut numbers = FxHashMap::from_iter([(members[0].clone(), 0)]);
         let mut moves = vec![Vec::new(); alphabet.classes.len()];
@@ -55,9 +56,9 @@ impl Subsets {
                 .filter_map(|&member| nfa.states[member].on_set)
             {
                 budget.spend(parts[set].len())?;
-                parts[set]
-                    .iter()
-                    .for_each(|&class| moves[class].push(target));
+                for &class in parts[set].iter() {
+                    moves[class].push(target);
+                }
             }
             for (class, moved) in moves.iter_mut().enumerate() {
                 let closure = nfa.closure(moved, &mut seen);
@@ -114,7 +115,8 @@ impl Dfa {
 
     /// A shortest word that leads to a state. States are numbered breadth first, so its first parent is the nearest.
     pub(super) fn word_to(&self, mut state: usize) -> String {
-        let (width, mut parents) = (self.alphabet.classes.len(), vec![0; self.accepts.len()]);
+        let width = self.alphabet.classes.len();
+        let mut parents = vec![0; self.accepts.len()];
         for (cell, target) in self.targets.iter().enumerate().rev() {
             target.inspect(|&target| parents[target as usize] = cell);
         }

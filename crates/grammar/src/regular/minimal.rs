@@ -14,11 +14,9 @@ impl Dfa {
         &self,
         observer: &mut dyn FnMut(&[usize]),
     ) -> Result<(Dfa, Vec<Vec<usize>>), Limit> {
-        let (dead, width, mut budget) = (
-            self.accepts.len(),
-            self.alphabet.classes.len(),
-            DFA_WORK.budget(),
-        );
+        let dead = self.accepts.len();
+        let width = self.alphabet.classes.len();
+        let mut budget = DFA_WORK.budget();
         let target = |state, class| {
             if state == dead {
                 dead
@@ -40,7 +38,8 @@ impl Dfa {
             if finer_count == count {
                 break;
             }
-            (groups, count) = (finer, finer_count);
+            groups = finer;
+            count = finer_count;
         }
         let number = |state: usize| {
             (groups[state] != groups[dead])

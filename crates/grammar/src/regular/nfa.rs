@@ -87,8 +87,9 @@ impl Nfa {
                     .iter()
                     .map(|option| self.after(entry).and_then(|first| self.add(option, first)));
                 let (ends, exit) = (ends.collect::<Result<Vec<_>, _>>()?, self.state()?);
-                ends.into_iter()
-                    .for_each(|end| self.states[end].on_empty.push(exit));
+                for end in ends {
+                    self.states[end].on_empty.push(exit);
+                }
                 ("union", exit)
             }
             Kind::Repeat(inner, least, most) => {
@@ -130,22 +131,25 @@ impl Nfa {
                 .extend(most.is_none().then_some(first));
         }
         let exit = self.after(at)?;
-        skippers
-            .into_iter()
-            .for_each(|state| self.states[state].on_empty.push(exit));
+        for state in skippers {
+            self.states[state].on_empty.push(exit);
+        }
         Ok(exit)
     }
 
     /// The sorted ε-closure. `seen` has a flag for each state, and is left all false, as it was found.
     pub(super) fn closure(&self, seeds: &[usize], seen: &mut [bool]) -> Vec<usize> {
-        let (mut closure, mut pending) = (Vec::new(), seeds.to_vec());
+        let mut closure = Vec::new();
+        let mut pending = seeds.to_vec();
         while let Some(state) = pending.pop() {
             if !std::mem::replace(&mut seen[state], true) {
                 closure.push(state);
                 pending.extend(&self.states[state].on_empty);
             }
         }
-        closure.iter().for_each(|&state| seen[state] = false);
+        for &state in closure.iter() {
+            seen[state] = false;
+        }
         closure.sort_unstable();
         closure
     }

@@ -104,9 +104,11 @@ impl<'a> Parser<'a> {
 
     /// choice → sequence {"|" sequence}
     fn choice(&mut self, depth: usize) -> Outcome<Pattern> {
-        let (from, mut options) = (self.offset(), Vec::new());
+        let from = self.offset();
+        let mut options = Vec::new();
         while options.is_empty() || self.cursor.eat("|") || self.cursor.eat("∪") {
-            let (from, mut parts) = (self.offset(), Vec::new());
+            let from = self.offset();
+            let mut parts = Vec::new();
             while !matches!(self.cursor.peek(), None | Some('|' | '∪' | ')')) {
                 parts.push(self.repetition(depth)?);
             }
@@ -218,7 +220,8 @@ impl<'a> Parser<'a> {
     }
 
     fn class(&mut self, from: usize) -> Outcome<CharSet> {
-        let (is_negated, mut sets) = (self.cursor.eat("^"), Vec::new());
+        let is_negated = self.cursor.eat("^");
+        let mut sets = Vec::new();
         while sets.is_empty() || !self.cursor.eat("]") {
             let at = self.offset();
             let mut set = self.member(from)?;

@@ -23,7 +23,8 @@ pub struct Token<'a> {
 
 /// One rule a line. Lines that are empty or start with `#` or `//` say nothing.
 pub fn read_token_rules(text: &str, start: Loc) -> Outcome<Vec<TokenRule>> {
-    let (mut rules, mut at) = (Vec::new(), start);
+    let mut rules = Vec::new();
+    let mut at = start;
     for line in text.split_inclusive('\n') {
         let content = line.trim_start();
         if !content.is_empty() && !content.starts_with('#') && !content.starts_with("//") {
@@ -125,13 +126,14 @@ impl Scanner {
 
     /// A warning for each rule that can never win. A token is never empty, so the start state does not count.
     pub fn warnings(&self) -> Vec<Diagnostic> {
-        let (mut wins, mut losses) = (vec![false; self.rules.len()], vec![None; self.rules.len()]);
+        let mut wins = vec![false; self.rules.len()];
+        let mut losses = vec![None; self.rules.len()];
         for state in 1..self.subsets.members.len() {
             if let [winner, ref losers @ ..] = self.subsets.matches(&self.nfa, state)[..] {
                 wins[winner] = true;
-                losers
-                    .iter()
-                    .for_each(|&loser| losses[loser] = losses[loser].or(Some((state, winner))));
+                for &loser in losers.iter() {
+                    losses[loser] = losses[loser].or(Some((state, winner)));
+                }
             }
         }
         let explain = |rule: usize| {
@@ -142,7 +144,8 @@ impl Scanner {
             let Some((state, winner)) = losses[rule] else {
                 return warning.help("it matches no character");
             };
-            let (word, winner) = (self.subsets.dfa.word_to(state), &self.rules[winner]);
+            let word = self.subsets.dfa.word_to(state);
+            let winner = &self.rules[winner];
             let advice = format!(
                 "of two equally long matches the earlier rule wins: move it above {}",
                 winner.name
@@ -160,8 +163,9 @@ impl Scanner {
     /// The tokens that are not skipped, and an error for each stretch of text that no rule matches.
     pub fn scan<'a>(&self, text: &'a str, start: Loc) -> (Vec<Token<'a>>, Vec<Diagnostic>) {
         const MOST_ERRORS: usize = 20;
-        let (mut tokens, mut errors, mut hopeless) =
-            (Vec::new(), Vec::<Diagnostic>::new(), FxHashSet::default());
+        let mut tokens = Vec::new();
+        let mut errors = Vec::<Diagnostic>::new();
+        let mut hopeless = FxHashSet::default();
         let mut offset = 0;
         while let Some(first) = text[offset..]
             .chars()
@@ -213,7 +217,10 @@ fn longest_match(
     from: usize,
     hopeless: &mut FxHashSet<[usize; 2]>,
 ) -> Option<(usize, usize)> {
-    let (mut state, mut end, mut best, mut beyond) = (0, from, None, Vec::new());
+    let mut state = 0;
+    let mut end = from;
+    let mut best = None;
+    let mut beyond = Vec::new();
     for character in text[from..].chars() {
         end += character.len_utf8();
         let Some(next) = dfa

@@ -64,10 +64,8 @@ impl Observer for Acting<'_> {
 }
 
 fn while_parsing(it: &Definition, text: &str, is_top_down: bool) -> Option<Vec<String>> {
-    let (grammar, input) = (
-        &it.grammar,
-        Input::scan(&it.grammar, &it.token_rules, text, START).unwrap(),
-    );
+    let grammar = &it.grammar;
+    let input = Input::scan(&it.grammar, &it.token_rules, text, START).unwrap();
     let mut acting =
         Acting(Actions::new(grammar, it.attributes.as_ref()?, &input, is_top_down).ok()?);
     let parsed = match is_top_down {
@@ -155,10 +153,8 @@ fn random_attributes(rng: &mut Rng) -> String {
             }
         };
         let right: Vec<_> = right.split_whitespace().zip(1..).map(label).collect();
-        let (mut sources, mut targets) = (
-            ["i", "j"].map(|it| format!("{left}.{it}")).to_vec(),
-            Vec::new(),
-        );
+        let mut sources = ["i", "j"].map(|it| format!("{left}.{it}")).to_vec();
+        let mut targets = Vec::new();
         for child in right.iter().filter(|it| it.len() > 1) {
             targets.extend(["i", "j"].map(|it| (format!("{child}.{it}"), sources.len())));
             sources.extend(["s", "t"].map(|it| format!("{child}.{it}")));

@@ -66,10 +66,8 @@ fn decorated(rules: &[(&str, String)], rng: &mut Rng) -> String {
     }
     text += "%%\n";
     for (left, right) in rules {
-        let (before, after) = (
-            ["{ f('}'); }"].get(rng.usize(..10)),
-            ["%prec b", "{}"].get(rng.usize(..8)),
-        );
+        let before = ["{ f('}'); }"].get(rng.usize(..10));
+        let after = ["%prec b", "{}"].get(rng.usize(..8));
         text += &format!(
             "{left}: {} {right} {};\n",
             before.unwrap_or(&""),

@@ -12,10 +12,12 @@ use limpide_grammar::{Defects, Grammar, Sets, ll};
 
 #[test]
 fn rewrites_keep_the_language_and_do_their_job() {
-    let (mut tried, mut too_large) = (0, 0);
+    let mut tried = 0;
+    let mut too_large = 0;
     for (_, mut rng) in seeds() {
         let text = as_bnf(&random_rules(&mut rng));
-        let (grammar, language) = (bnf(&text), sentences(&bnf(&text), 4));
+        let grammar = bnf(&text);
+        let language = sentences(&bnf(&text), 4);
         let factored = bnf(&left_factor(&grammar).unwrap().to_bnf());
         assert_eq!(sentences(&factored, 4), language, "{text}");
         let mut starts: Vec<_> = factored

@@ -34,13 +34,14 @@ fn derive(grammar: &Grammar, symbol: Sym, depth: usize, rng: &mut Rng, out: &mut
         true => grammar.shortest_sentence(&[symbol]),
         false => grammar.rules[rules[rng.usize(..rules.len())]].right.clone(),
     };
-    right
-        .into_iter()
-        .for_each(|it| derive(grammar, it, depth.saturating_sub(1), rng, out));
+    for it in right {
+        derive(grammar, it, depth.saturating_sub(1), rng, out);
+    }
 }
 
 fn mutate(words: &[String], rng: &mut Rng) -> String {
-    let (mut words, odd) = (words.to_vec(), ODD.split(' ').collect::<Vec<_>>());
+    let mut words = words.to_vec();
+    let odd = ODD.split(' ').collect::<Vec<_>>();
     let [at, other] = [0, 1].map(|_| rng.usize(..words.len()));
     match rng.u8(..6) {
         0 => _ = words.remove(at),

@@ -120,7 +120,8 @@ fn a_damaged_file_is_read_or_refused_but_never_panics() {
         "grammars/json.ebnf",
         "grammars/types.bnf",
     ] {
-        let (text, notation) = (example(name), Notation::of_file(name).unwrap());
+        let text = example(name);
+        let notation = Notation::of_file(name).unwrap();
         for (cut, _) in text.char_indices() {
             if let Err(error) = read(&format!("{}é\n", &text[..cut]), START, notation) {
                 assert!(

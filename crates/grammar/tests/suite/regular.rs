@@ -31,10 +31,8 @@ fn random_pattern(rng: &mut Rng, depth: usize) -> (String, BTreeSet<String>) {
             .filter(|it| it.len() <= LONGEST)
             .collect()
     };
-    let ((left, first), (right, second)) = (
-        random_pattern(rng, depth - 1),
-        random_pattern(rng, depth - 1),
-    );
+    let (left, first) = random_pattern(rng, depth - 1);
+    let (right, second) = random_pattern(rng, depth - 1);
     let repeats = [
         ("*", 0, LONGEST),
         ("+", 1, LONGEST),

@@ -102,9 +102,9 @@ pub fn as_bnf(rules: &[(&str, String)]) -> String {
 /// All of at most `longest` one-letter terminals, straight from the definition.
 pub fn sentences(grammar: &Grammar, longest: usize) -> BTreeSet<String> {
     let mut derived = vec![BTreeSet::new(); grammar.symbols.len()];
-    grammar
-        .terminals()
-        .for_each(|it| _ = derived[it.index()].insert(grammar.name(it).to_owned()));
+    for it in grammar.terminals() {
+        derived[it.index()].insert(grammar.name(it).to_owned());
+    }
     let mut changed = true;
     while std::mem::take(&mut changed) {
         for rule in &grammar.rules {
@@ -120,9 +120,9 @@ pub fn sentences(grammar: &Grammar, longest: usize) -> BTreeSet<String> {
                         .map(|(head, tail)| head.clone() + tail)
                         .collect()
                 });
-            words
-                .into_iter()
-                .for_each(|word| changed |= derived[rule.left.index()].insert(word));
+            for word in words {
+                changed |= derived[rule.left.index()].insert(word);
+            }
         }
     }
     derived.swap_remove(grammar.start().index())

@@ -63,7 +63,8 @@ pub(super) fn tokens(source: &str, start: Loc) -> Result<Vec<Token<'_>>, Diagnos
             start.plus(source.len() - rest.len())
         }
     };
-    let (mut tokens, mut rest) = (Vec::new(), source);
+    let mut tokens = Vec::new();
+    let mut rest = source;
     while let Some(first) = rest.chars().next() {
         let at = place(rest);
         let error = |message: String| Diagnostic::error(Stage::Lexical, at, message);
@@ -127,7 +128,8 @@ pub(super) fn tokens(source: &str, start: Loc) -> Result<Vec<Token<'_>>, Diagnos
 
 /// The bytes that a string token stands for.
 pub(super) fn unescape(text: &str) -> Option<Vec<u8>> {
-    let (mut bytes, mut out) = (text.bytes(), Vec::with_capacity(text.len()));
+    let mut bytes = text.bytes();
+    let mut out = Vec::with_capacity(text.len());
     while let Some(byte) = bytes.next() {
         out.push(match (byte == b'\\').then(|| bytes.next()) {
             None => byte,

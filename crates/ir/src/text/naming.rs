@@ -61,11 +61,12 @@ impl Naming {
                 order.push(var);
             }
         };
-        func.params
-            .iter()
-            .for_each(|param| meet(&mut order, param.var));
-        func.all_insts()
-            .for_each(|id| func[id].for_each_result(|&var| meet(&mut order, var)));
+        for param in &func.params {
+            meet(&mut order, param.var);
+        }
+        for id in func.all_insts() {
+            func[id].for_each_result(|&var| meet(&mut order, var));
+        }
         let assigned = order.len();
         let mut used_slots = Vec::new();
         for id in func.all_insts() {
@@ -78,7 +79,9 @@ impl Naming {
         used_slots.sort_unstable();
         used_slots.dedup();
         let unassigned = order[assigned..].to_vec();
-        func.vars.indices().for_each(|var| meet(&mut order, var));
+        for var in func.vars.indices() {
+            meet(&mut order, var);
+        }
 
         let mut space = Namespace::default();
         let mut vars = index_vec![String::new(); func.vars.len()];
@@ -87,9 +90,9 @@ impl Naming {
                 vars[var] = space.claim(&names.text(name));
             }
         }
-        outputs
-            .iter()
-            .for_each(|&name| _ = space.claim(&names.text(name)));
+        for &name in outputs.iter() {
+            space.claim(&names.text(name));
+        }
         let mut counter = 1;
         for &var in order.iter().filter(|&&var| func.vars[var].name.is_none()) {
             vars[var] = space.next_free('t', &mut counter);
@@ -97,7 +100,9 @@ impl Naming {
 
         let slots = distinct(func.slots.iter().map(|slot| slot.name), names, 's', 1).into();
         let mut placed: IndexVec<Block, bool> = index_vec![false; func.blocks.len()];
-        func.layout.iter().for_each(|&block| placed[block] = true);
+        for &block in &func.layout {
+            placed[block] = true;
+        }
         let blocks = || {
             func.layout
                 .iter()

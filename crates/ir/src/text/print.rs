@@ -73,9 +73,9 @@ impl<'a> Printer<'a> {
                 .sum::<i64>()
                 > 0;
         let mut following = index_vec![None; func.blocks.len()];
-        func.layout
-            .windows(2)
-            .for_each(|pair| following[pair[0]] = Some(pair[1]));
+        for pair in func.layout.windows(2) {
+            following[pair[0]] = Some(pair[1]);
+        }
         let naming = Naming::new(func, &module.names, outputs.as_deref().unwrap_or_default());
         Printer {
             module,

@@ -83,7 +83,8 @@ fn results(types: &[Type]) -> String {
 /// The line that declares or defines a global other than a function with a body.
 pub fn print_global(module: &Module, id: GlobalId) -> String {
     let global = &module.globals[id];
-    let (name, properties) = (global_name(module, id), properties(module, global));
+    let name = global_name(module, id);
+    let properties = properties(module, global);
     let kind = if global.kind == GlobalKind::Function {
         "function"
     } else {
@@ -134,7 +135,8 @@ pub fn print_global(module: &Module, id: GlobalId) -> String {
 impl Printer<'_> {
     /// The first line of the function, without its brace.
     pub fn header(&self) -> String {
-        let (module, func) = (self.module, self.func);
+        let module = self.module;
+        let func = self.func;
         let mut params: Vec<_> = (func.params.iter())
             .map(|it| {
                 self.definition(it.var)
@@ -326,11 +328,9 @@ fn needing_declaration(module: &Module, functions: &[Function]) -> IndexVec<Glob
             }
         });
     }
-    module
-        .constructors
-        .iter()
-        .chain(&module.destructors)
-        .for_each(|it| needed[it.function] = true);
+    for it in module.constructors.iter().chain(&module.destructors) {
+        needed[it.function] = true;
+    }
     for (id, global) in module.globals.iter_enumerated() {
         match &global.definition {
             Definition::Data(data) => data.refs.iter().for_each(|link| needed[link.target] = true),
@@ -346,8 +346,8 @@ fn needing_declaration(module: &Module, functions: &[Function]) -> IndexVec<Glob
         }
         needed[id] &= as_literal(global).is_none();
     }
-    functions
-        .iter()
-        .for_each(|func| needed[func.global] = false);
+    for func in functions.iter() {
+        needed[func.global] = false;
+    }
     needed
 }

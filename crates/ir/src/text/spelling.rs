@@ -188,7 +188,8 @@ pub(super) fn named_intrinsic(name: &str) -> Option<Intrinsic> {
         },
         ["enter_scope", scope] => EnterScope(Scope::from_raw(scope.parse().ok()?)),
         [atomic, ty, order] => {
-            let (ty, order) = (Type::from_spelling(ty)?, Spelled::from_spelling(order)?);
+            let ty = Type::from_spelling(ty)?;
+            let order = Spelled::from_spelling(order)?;
             match atomic.strip_prefix("atomic_")? {
                 "load" => AtomicLoad(ty, order),
                 "store" => AtomicStore(ty, order),

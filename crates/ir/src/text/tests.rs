@@ -60,9 +60,9 @@ fn every_form_prints_as_it_was_read() {
     let printed = print_module(&read(EVERY_FORM));
     let mut lines = [EVERY_FORM, &printed].map(|text| text.lines().collect::<Vec<_>>());
     // Globals are numbered, and so listed, in the order they are first mentioned.
-    lines
-        .iter_mut()
-        .for_each(|lines| lines[..11].sort_unstable());
+    for lines in lines.iter_mut() {
+        lines[..11].sort_unstable();
+    }
     assert_eq!(lines[0], lines[1]);
 }
 
@@ -97,11 +97,11 @@ fn a_fragments_inputs_are_what_some_path_reads_first() {
 fn outputs_that_exchange_their_values_print_as_one_assignment() {
     let mut module = read("t1 = x; x = y; y = t1");
     let func = &mut module.functions[0];
-    let (ids, [x, y]) = (
-        func.all_insts().collect::<Vec<_>>(),
-        [0, 1].map(|index| Operand::Var(func.params[index].var)),
-    );
-    ids[..3].iter().for_each(|&id| func.remove(id));
+    let ids = func.all_insts().collect::<Vec<_>>();
+    let [x, y] = [0, 1].map(|index| Operand::Var(func.params[index].var));
+    for &id in ids[..3].iter() {
+        func.remove(id);
+    }
     func[ids[3]] = Inst::Return([y, x].into());
     assert_eq!(print_module(&module), "x, y = y, x\n");
 }
@@ -129,10 +129,8 @@ fn the_verifier_names_each_broken_rule() {
             .contains("terminator")
     );
     let lone_phi = |func: &mut crate::Function| {
-        let (dst, inputs) = (
-            func.new_temp(Type::I32),
-            vec![(func.entry(), Operand::Int(0))],
-        );
+        let dst = func.new_temp(Type::I32);
+        let inputs = vec![(func.entry(), Operand::Int(0))];
         func.prepend(func.layout[2], Inst::Phi { dst, inputs }, Loc::NONE);
         func.is_ssa = true;
     };

@@ -92,7 +92,8 @@ fn holds(cond: Cond, a: Lanes, b: Lanes, at: usize) -> bool {
 /// The operations whose result is divided differently from their arguments.
 fn across_lanes(op: LaneOp, a: Lanes, b: Lanes) -> u128 {
     use LaneOp::*;
-    let (lane, count) = (a.1, a.1.lanes());
+    let lane = a.1;
+    let count = a.1.lanes();
     let convert = |op, to, from: Lanes, at| bits(fold::convert(op, lane, to, from.operand(at)));
     match op {
         WidenLow | WidenHigh | UWidenLow | UWidenHigh => {
@@ -186,7 +187,9 @@ fn across_lanes(op: LaneOp, a: Lanes, b: Lanes) -> u128 {
 fn in_lane(op: LaneOp, a: Lanes, b: Lanes, at: usize) -> u64 {
     use LaneOp::*;
     let lane = a.1;
-    let (left, right, count) = (a.unsigned(at), b.unsigned(at), b.0 as u32);
+    let left = a.unsigned(at);
+    let right = b.unsigned(at);
+    let count = b.0 as u32;
     let unary = |int, float| {
         bits(fold::unary(
             if lane.is_float() { float } else { int },

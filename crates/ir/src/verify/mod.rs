@@ -124,7 +124,9 @@ fn check_blocks(func: &Function) -> Result<Predecessors, Fault> {
             .ok_or_else(|| (None, format!("block {} is empty", block.index())))?;
         let mut past_phis = false;
         for id in func.insts(block) {
-            let (inst, mut lost, mut reenters) = (&func[id], false, false);
+            let inst = &func[id];
+            let mut lost = false;
+            let mut reenters = false;
             inst.for_each_successor(|&target| {
                 lost |= !placed[target];
                 reenters |= target == func.entry();

@@ -18,7 +18,8 @@ impl Dominance {
     fn new(func: &Function, predecessors: &Predecessors) -> Dominance {
         let mut number = index_vec![UNREACHED; func.blocks.len()];
         let mut entered: IndexVec<Block, bool> = index_vec![false; func.blocks.len()];
-        let (mut postorder, mut pending) = (Vec::new(), vec![(func.entry(), false)]);
+        let mut postorder = Vec::new();
+        let mut pending = vec![(func.entry(), false)];
         while let Some((block, leaving)) = pending.pop() {
             if leaving {
                 number[block] = postorder.len();
@@ -52,8 +53,11 @@ impl Dominance {
         }
 
         let mut size = vec![1; postorder.len()];
-        (0..root).for_each(|node| size[parent[node]] += size[node]);
-        let (mut start, mut taken) = (vec![0; postorder.len()], vec![1; postorder.len()]);
+        for node in 0..root {
+            size[parent[node]] += size[node];
+        }
+        let mut start = vec![0; postorder.len()];
+        let mut taken = vec![1; postorder.len()];
         for node in (0..root).rev() {
             start[node] = start[parent[node]] + taken[parent[node]];
             taken[parent[node]] += size[node];
@@ -66,7 +70,8 @@ impl Dominance {
     }
 
     fn dominates(&self, above: Block, below: Block) -> bool {
-        let (above, below) = (self.number[above], self.number[below]);
+        let above = self.number[above];
+        let below = self.number[below];
         below == UNREACHED
             || above != UNREACHED
                 && self.start[below].wrapping_sub(self.start[above]) < self.size[above]
@@ -76,9 +81,9 @@ impl Dominance {
 pub(super) fn check(func: &Function, predecessors: &Predecessors) -> Result<(), Fault> {
     // The block of each definition, and its place there; parameters have place 0.
     let mut definitions: IndexVec<Var, Option<(Block, usize)>> = index_vec![None; func.vars.len()];
-    func.params
-        .iter()
-        .for_each(|param| definitions[param.var] = Some((func.entry(), 0)));
+    for param in &func.params {
+        definitions[param.var] = Some((func.entry(), 0));
+    }
     let places = || {
         func.layout
             .iter()

@@ -91,7 +91,8 @@ impl Checker<'_> {
         results: impl Iterator<Item = Type> + Clone,
     ) -> Verdict {
         const VECTOR_ARGUMENT_REGISTERS: usize = 8;
-        let (mut previous, mut floats) = (None, 0);
+        let mut previous = None;
+        let mut floats = 0;
         for (ty, pass) in arguments {
             match pass {
                 PassMode::Scalar => floats += usize::from(!ty.is_int()),

@@ -133,8 +133,9 @@ impl Checker<'_> {
                 _ => None,
             });
         if let Some(ty) = self.returned {
-            last.into_iter()
-                .for_each(|last| self.require(last, ty, "the fragment's value"));
+            for last in last {
+                self.require(last, ty, "the fragment's value");
+            }
             self.errors.extend(live_out.map(|_| {
                 error(
                     main.at,

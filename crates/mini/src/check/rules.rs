@@ -117,8 +117,11 @@ impl<'t> Checker<'t> {
 
     pub(super) fn arguments(&mut self, id: ExprId, callee: FunctionId, args: &[ExprId]) {
         let function = &self.tree.functions[callee];
-        let (name, count) = (self.tree.names.text(function.name), function.params.len());
-        args.iter().for_each(|&arg| _ = self.typed(arg));
+        let name = self.tree.names.text(function.name);
+        let count = function.params.len();
+        for &arg in args.iter() {
+            self.typed(arg);
+        }
         if args.len() != count {
             let message = format!(
                 "'{name}' takes {count} argument{}, not {}",

@@ -89,7 +89,8 @@ impl<'t> Checker<'t> {
 
     pub(super) fn enter_variable(&mut self, id: VariableId, role: Role) {
         let facts = &mut self.symbols.variables[id];
-        (facts.role, facts.owner) = (role, self.function);
+        facts.role = role;
+        facts.owner = self.function;
         let Variable {
             name,
             at,
@@ -165,7 +166,8 @@ impl<'t> Checker<'t> {
     pub(super) fn resolve(&mut self, id: ExprId, name: Symbol) -> Option<Meaning> {
         self.symbols.meanings[id] = self.lookup(name);
         if self.symbols.meanings[id].is_none() && self.reported.insert(name) {
-            let (names, at) = (&self.tree.names, self.tree.exprs[id].at);
+            let names = &self.tree.names;
+            let at = self.tree.exprs[id].at;
             let mut error = error(at, format!("'{}' is not declared", names.text(name)));
             if self.reported.len() <= MAX_SUGGESTIONS {
                 let visible = self

@@ -69,7 +69,9 @@ impl<'t> Visitor<'t> for Checker<'t> {
                 self.tree.functions[function].result
             }
             Some(Meaning::Print) => {
-                args.iter().for_each(|&arg| _ = self.scalar(arg));
+                for &arg in args.iter() {
+                    self.scalar(arg);
+                }
                 Type::Void
             }
             Some(Meaning::Read) if args.is_empty() => Type::INT,
@@ -85,7 +87,9 @@ impl<'t> Visitor<'t> for Checker<'t> {
                 ))
             }
             None => {
-                args.iter().for_each(|&arg| _ = self.typed(arg));
+                for &arg in args.iter() {
+                    self.typed(arg);
+                }
                 Type::Error
             }
         }
@@ -141,19 +145,16 @@ impl<'t> Visitor<'t> for Checker<'t> {
     }
 
     fn define(&mut self, _: StmtId, id: FunctionId) -> bool {
-        let (function, parent) = (
-            &self.tree.functions[id],
-            std::mem::replace(&mut self.function, id),
-        );
+        let function = &self.tree.functions[id];
+        let parent = std::mem::replace(&mut self.function, id);
         self.symbols.functions[parent].has_nested = true;
         self.symbols.functions[id].parent = Some(parent);
         self.symbols.functions[id].level = self.symbols.functions[parent].level + 1;
         let outer_loops = std::mem::take(&mut self.loops);
         let reaches_end = self.scoped(function.at, |checker| {
-            function
-                .params
-                .iter()
-                .for_each(|&param| checker.enter_variable(param, Role::Parameter));
+            for &param in &function.params {
+                checker.enter_variable(param, Role::Parameter);
+            }
             checker.sequence(&function.body)
         });
         if reaches_end && function.result != Type::Void {
@@ -165,7 +166,8 @@ impl<'t> Visitor<'t> for Checker<'t> {
                 error(function.end, message).help("add a 'return', or declare the function void"),
             );
         }
-        (self.function, self.loops) = (parent, outer_loops);
+        self.function = parent;
+        self.loops = outer_loops;
         true
     }
 

@@ -20,7 +20,8 @@ enum Action {
 
 impl Lowering<'_> {
     fn detour_if(&mut self, cond: Cond, left: Operand, right: i64, action: Action) {
-        let (block, usual) = (self.builder.new_block(), self.builder.new_block());
+        let block = self.builder.new_block();
+        let usual = self.builder.new_block();
         self.builder.branch(
             Test {
                 cond,
@@ -100,10 +101,8 @@ impl Lowering<'_> {
         {
             return self.builder.binary(op, Type::I32, left, right);
         }
-        let (dst, back) = (
-            self.builder.func.new_temp(Type::I32),
-            self.builder.new_block(),
-        );
+        let dst = self.builder.func.new_temp(Type::I32);
+        let back = self.builder.new_block();
         let by_minus_one = match op {
             BinaryOp::SDiv => Inst::binary(dst, BinaryOp::Sub, Type::I32, Operand::Int(0), left),
             _ => Inst::Copy {

@@ -43,10 +43,8 @@ impl Lowering<'_> {
 
     /// The 1 or 0 of a condition that jumps.
     pub(super) fn truth(&mut self, id: ExprId) -> Operand {
-        let ([yes, no, after], result) = (
-            [(); 3].map(|()| self.builder.new_block()),
-            self.builder.func.new_temp(Type::I32),
-        );
+        let [yes, no, after] = [(); 3].map(|()| self.builder.new_block());
+        let result = self.builder.func.new_temp(Type::I32);
         self.branch(id, yes, no);
         for (block, value) in [(yes, 1), (no, 0)] {
             self.builder.start(block);
@@ -64,11 +62,10 @@ impl Lowering<'_> {
         left: ExprId,
         right: ExprId,
     ) -> Test {
-        let (source_type, mut ty) = (
-            self.symbols.types[left],
-            self.machine_type(self.symbols.types[left]),
-        );
-        let (mut left, mut right) = (self.visit_expr(left), self.visit_expr(right));
+        let source_type = self.symbols.types[left];
+        let mut ty = self.machine_type(self.symbols.types[left]);
+        let mut left = self.visit_expr(left);
+        let mut right = self.visit_expr(right);
         self.builder.at = self.tree.exprs[id].at;
         if source_type == ast::Type::STRING {
             let order = self.call_runtime(
@@ -76,7 +73,9 @@ impl Lowering<'_> {
                 &[Arg::scalar(ty, left), Arg::scalar(ty, right)],
                 Some(Type::I32),
             );
-            (left, right, ty) = (order, Operand::Int(0), Type::I32);
+            left = order;
+            right = Operand::Int(0);
+            ty = Type::I32;
         }
         let cond = Cond::all_spelled(op.sign()).find(|cond| cond.is_float() == ty.is_float());
         Test {
@@ -93,10 +92,8 @@ impl Lowering<'_> {
         callee: FunctionId,
         args: &[ExprId],
     ) -> Operand {
-        let (function, facts) = (
-            &self.tree.functions[callee],
-            &self.symbols.functions[callee],
-        );
+        let function = &self.tree.functions[callee];
+        let facts = &self.symbols.functions[callee];
         let link = facts.parent.filter(|_| facts.has_static_link());
         let mut passed =
             Vec::from_iter(link.map(|parent| Arg::scalar(self.pointer(), self.frame_of(parent))));

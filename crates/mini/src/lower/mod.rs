@@ -91,12 +91,12 @@ pub fn lower(checked: &Checked, sources: &Sources, target: Target, linking: Link
         loops: Vec::new(),
         detours: Vec::new(),
     };
-    tree.functions
-        .indices()
-        .for_each(|id| lowering.declare_function(id));
-    tree.functions
-        .indices()
-        .for_each(|id| lowering.define_function(id));
+    for id in tree.functions.indices() {
+        lowering.declare_function(id);
+    }
+    for id in tree.functions.indices() {
+        lowering.define_function(id);
+    }
     // The main program gives the static variables their places, so it is lowered first; it reads best last.
     lowering.module.functions.rotate_left(1);
     Lowered {
@@ -282,10 +282,9 @@ impl Lowering<'_> {
         let mentions: FxHashMap<_, _> = undeclared
             .map(|it| (it.declaration.name, it.declaration.at))
             .collect();
-        fragment
-            .inputs
-            .iter_mut()
-            .for_each(|input| input.at = *mentions.get(&input.name).unwrap_or(&input.at));
+        for input in &mut fragment.inputs {
+            input.at = *mentions.get(&input.name).unwrap_or(&input.at);
+        }
         fragment
     }
 

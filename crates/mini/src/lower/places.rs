@@ -19,7 +19,8 @@ pub(super) enum Place {
 impl Lowering<'_> {
     /// Receives the parameters, and gives every variable of the function its place.
     pub(super) fn prologue(&mut self) {
-        let (facts, pointer) = (&self.symbols.functions[self.function], self.pointer());
+        let facts = &self.symbols.functions[self.function];
+        let pointer = self.pointer();
         if facts.has_static_link() {
             let name = self.module.names.intern("static_link");
             self.static_link = self
@@ -46,18 +47,15 @@ impl Lowering<'_> {
                 );
             }
         }
-        facts
-            .variables
-            .iter()
-            .for_each(|&variable| self.place_variable(variable));
+        for &variable in &facts.variables {
+            self.place_variable(variable);
+        }
     }
 
     fn place_variable(&mut self, id: VariableId) {
         let facts = self.symbols.variables[id];
-        let (name, (ty, length)) = (
-            facts.declaration.name,
-            contents(facts.declaration, self.module.target),
-        );
+        let name = facts.declaration.name;
+        let (ty, length) = contents(facts.declaration, self.module.target);
         let size = u64::from(ty.bytes() * length.unwrap_or(1));
         let incoming = match facts.role {
             Role::Parameter => Some(self.builder.param(ty, Some(name), PassMode::Scalar)),
@@ -80,13 +78,11 @@ impl Lowering<'_> {
                 .displaced(offset.into())
                 .expect("the frame is a slot"),
             Storage::Static => {
-                let (name, data) = (
-                    self.tree.names.text(name).into(),
-                    Data {
-                        size,
-                        ..Data::default()
-                    },
-                );
+                let name = self.tree.names.text(name).into();
+                let data = Data {
+                    size,
+                    ..Data::default()
+                };
                 let global = self.add_global(
                     name,
                     facts.declaration.at,
@@ -98,7 +94,8 @@ impl Lowering<'_> {
             }
         };
         if let Operand::Slot(slot, offset) = start {
-            let (function, name) = (self.builder.func.global, self.tree.names.text(name).into());
+            let function = self.builder.func.global;
+            let name = self.tree.names.text(name).into();
             self.slot_places.push(SlotPlace {
                 function,
                 name,
@@ -166,11 +163,10 @@ impl Lowering<'_> {
         let ast::Type::Array(element, length) = self.symbols.types[array] else {
             unreachable!("it was checked")
         };
-        let (pointer, size) = (
-            self.pointer(),
-            self.machine_type(ast::Type::Scalar(element)).bytes(),
-        );
-        let (start, mut position) = (self.address_of(array), self.visit_expr(index));
+        let pointer = self.pointer();
+        let size = self.machine_type(ast::Type::Scalar(element)).bytes();
+        let start = self.address_of(array);
+        let mut position = self.visit_expr(index);
         self.builder.at = self.tree.exprs[array].at;
         if let Some(known) = position
             .as_int()

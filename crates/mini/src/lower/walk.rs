@@ -83,7 +83,8 @@ impl<'t> Visitor<'t> for Lowering<'t> {
     }
 
     fn unary(&mut self, id: ExprId, op: UnaryOp, operand: ExprId) -> Operand {
-        let (value, ty) = (self.operand_of(id, operand), self.type_of(id));
+        let value = self.operand_of(id, operand);
+        let ty = self.type_of(id);
         match (op, &self.tree.exprs[operand].kind) {
             (UnaryOp::Not, _) => self.builder.compare(Test {
                 cond: Cond::Eq,
@@ -114,11 +115,9 @@ impl<'t> Visitor<'t> for Lowering<'t> {
             let test = self.comparison(id, op, left, right);
             return self.builder.compare(test);
         }
-        let (left, right, ty) = (
-            self.visit_expr(left),
-            self.operand_of(id, right),
-            self.type_of(id),
-        );
+        let left = self.visit_expr(left);
+        let right = self.operand_of(id, right);
+        let ty = self.type_of(id);
         let op = ir::BinaryOp::all_spelled(op.sign()).find(|op| op.is_float() == ty.is_float());
         let op = op.expect("the IR writes arithmetic as Mini does");
         if op.is_division() {
@@ -149,7 +148,8 @@ impl<'t> Visitor<'t> for Lowering<'t> {
     fn define(&mut self, _: StmtId, _: FunctionId) {}
 
     fn assign(&mut self, id: StmtId, target: ExprId, value: ExprId) {
-        let (place, value) = (self.place(target), self.visit_expr(value));
+        let place = self.place(target);
+        let value = self.visit_expr(value);
         self.builder.at = self.tree.stmts[id].at;
         self.write(place, self.type_of(target), value);
     }
@@ -169,12 +169,14 @@ impl<'t> Visitor<'t> for Lowering<'t> {
         self.sequence(&[then]);
         let after = (otherwise.is_some() && self.builder.current().is_some())
             .then(|| self.builder.new_block());
-        after.into_iter().for_each(|after| self.builder.jump(after));
+        for after in after {
+            self.builder.jump(after);
+        }
         self.builder.start(no);
         self.sequence(otherwise.as_slice());
-        after
-            .into_iter()
-            .for_each(|after| self.builder.start(after));
+        for after in after {
+            self.builder.start(after);
+        }
     }
 
     fn repeat(&mut self, _: StmtId, parts: &'t Loop) {

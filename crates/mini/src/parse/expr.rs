@@ -50,7 +50,8 @@ impl Parser<'_> {
         let Some(&(rule, operators)) = LEVELS.get(index) else {
             return self.nested("factor", Self::factor);
         };
-        let (mark, start) = (self.mark(), self.ahead(0).at);
+        let mark = self.mark();
+        let start = self.ahead(0).at;
         let mut left = self.level(index + 1)?;
         loop {
             self.reduce(mark, rule);
@@ -70,10 +71,8 @@ impl Parser<'_> {
     /// C's `i++` and `i += 2`, at their first sign.
     fn reject_update(&self) -> Outcome<()> {
         use TokenKind::*;
-        let (name, [first, second, after]) = (
-            self.tokens[self.position - 1],
-            [0, 1, 2].map(|count| self.ahead(count)),
-        );
+        let name = self.tokens[self.position - 1];
+        let [first, second, after] = [0, 1, 2].map(|count| self.ahead(count));
         let steps = second.kind == first.kind
             && (first.kind == Plus
                 || first.kind == Minus && matches!(after.kind, Semicolon | RightParen | End));

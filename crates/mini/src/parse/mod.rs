@@ -48,11 +48,9 @@ pub fn parse(tokens: &[Token], with_derivation: bool) -> Result<Parsed, Vec<Diag
         heights: IndexVec::new(),
         abandoned: false,
     };
-    let (name, at, end) = (
-        parser.tree.names.intern("main"),
-        tokens[0].at,
-        tokens[tokens.len() - 1].at,
-    );
+    let name = parser.tree.names.intern("main");
+    let at = tokens[0].at;
+    let end = tokens[tokens.len() - 1].at;
     parser.tree.functions.push(Function {
         name,
         at,
@@ -107,9 +105,9 @@ impl<'a> Parser<'a> {
     fn advance(&mut self) -> Token<'a> {
         let token = self.ahead(0);
         if token.kind != TokenKind::End {
-            self.derivation
-                .iter_mut()
-                .for_each(|derivation| derivation.shift(self.position));
+            for derivation in &mut self.derivation {
+                derivation.shift(self.position);
+            }
             self.position += 1;
         }
         token
@@ -139,11 +137,9 @@ impl<'a> Parser<'a> {
             return Ok(self.advance());
         }
         self.reject_operator_word()?;
-        let (sign, end, next) = (
-            kind.spelling().unwrap_or_default(),
-            self.previous_end(),
-            self.ahead(0),
-        );
+        let sign = kind.spelling().unwrap_or_default();
+        let end = self.previous_end();
+        let next = self.ahead(0);
         let error = self.expected(&format!("'{sign}'"));
         Err(Box::new(if next.kind == TokenKind::Assign {
             error.fix(
@@ -162,10 +158,8 @@ impl<'a> Parser<'a> {
         if self.eat(TokenKind::Name) {
             return Ok((self.tree.names.intern(token.text), token.at));
         }
-        let (error, is_word) = (
-            self.expected("a name"),
-            token.text.first().is_some_and(u8::is_ascii_alphabetic),
-        );
+        let error = self.expected("a name");
+        let is_word = token.text.first().is_some_and(u8::is_ascii_alphabetic);
         Err(Box::new(if is_word {
             error.help(format!("'{}' is a reserved word", token.lexeme()))
         } else {
@@ -189,9 +183,9 @@ impl<'a> Parser<'a> {
     }
 
     fn reduce(&mut self, mark: usize, rule: &'static str) {
-        self.derivation
-            .iter_mut()
-            .for_each(|derivation| derivation.reduce(mark, rule));
+        for derivation in &mut self.derivation {
+            derivation.reduce(mark, rule);
+        }
     }
 
     /// Reads one nonterminal.
@@ -225,7 +219,8 @@ impl<'a> Parser<'a> {
             format!("the program nests past the limit of {MAX_DEPTH} levels"),
         );
         self.report(error.clone());
-        (self.position, self.abandoned) = (self.tokens.len() - 1, true);
+        self.position = self.tokens.len() - 1;
+        self.abandoned = true;
         Err(Box::new(error))
     }
 
@@ -238,7 +233,8 @@ impl<'a> Parser<'a> {
     /// Skips the rest of the statement that started at token `start`, with any block that it opens.
     fn recover(&mut self, start: usize) {
         use TokenKind::*;
-        let (mut braces, in_for) = (0, self.tokens[start].kind == For);
+        let mut braces = 0;
+        let in_for = self.tokens[start].kind == For;
         let change = |token: &Token| {
             i32::from(token.kind == LeftParen) - i32::from(token.kind == RightParen)
         };

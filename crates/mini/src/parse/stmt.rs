@@ -17,7 +17,8 @@ impl Parser<'_> {
     pub(super) fn items(&mut self) -> Vec<StmtId> {
         let mut items = Vec::new();
         while !matches!(self.kind(), TokenKind::RightBrace | TokenKind::End) {
-            let (start, earlier_errors) = (self.position, self.errors.len());
+            let start = self.position;
+            let earlier_errors = self.errors.len();
             if let Err(error) = self.item(&mut items) {
                 self.report(*error);
                 self.recover(start);
@@ -48,7 +49,8 @@ impl Parser<'_> {
     /// The last `;` of a file is optional.
     fn semicolon(&mut self) -> Outcome<()> {
         use TokenKind::*;
-        let (next, end) = (self.ahead(0), self.previous_end());
+        let next = self.ahead(0);
+        let end = self.previous_end();
         if next.kind == End || self.eat(Semicolon) {
             return Ok(());
         }
@@ -98,7 +100,8 @@ impl Parser<'_> {
     /// declarator → ID ["[" INT "]"]
     fn declarator(&mut self, scalar: Scalar, by_ref: bool) -> Outcome<VariableId> {
         self.rule("declarator", |parser| {
-            let ((name, at), mut ty) = (parser.name()?, Type::Scalar(scalar));
+            let (name, at) = parser.name()?;
+            let mut ty = Type::Scalar(scalar);
             if parser.eat(TokenKind::LeftBracket) {
                 let length = parser
                     .ahead(0)
@@ -132,7 +135,8 @@ impl Parser<'_> {
     /// declaration → TYPE declarator ["=" expression] {"," declarator ["=" expression]}
     fn declaration(&mut self) -> Outcome<Vec<StmtId>> {
         self.rule("declaration", |parser| {
-            let (scalar, mut declared) = (parser.scalar()?, Vec::new());
+            let scalar = parser.scalar()?;
+            let mut declared = Vec::new();
             while declared.is_empty() || parser.eat(TokenKind::Comma) {
                 let variable = parser.declarator(scalar, false)?;
                 let value = parser
@@ -160,7 +164,8 @@ impl Parser<'_> {
         self.expect(TokenKind::LeftParen)?;
         let params = self.closed_list(|parser| {
             parser.rule("parameter", |parser| {
-                let (by_ref, scalar) = (parser.eat(TokenKind::Ref), parser.scalar()?);
+                let by_ref = parser.eat(TokenKind::Ref);
+                let scalar = parser.scalar()?;
                 parser.declarator(scalar, by_ref)
             })
         })?;
@@ -208,7 +213,8 @@ impl Parser<'_> {
             While | Do | For => return self.repetition().map(StmtKind::Loop),
             If => {
                 self.advance();
-                let (test, then) = (self.parenthesized()?, self.statement()?);
+                let test = self.parenthesized()?;
+                let then = self.statement()?;
                 return Ok(StmtKind::If(
                     test,
                     then,

@@ -63,7 +63,8 @@ fn input_values(module: &Module, given: &[(String, i32)]) -> Result<Vec<i32>, Ve
         .as_ref()
         .map_or(&[][..], |fragment| &fragment.inputs);
     let error = |at, message: String| Diagnostic::error(Stage::Semantic, at, message);
-    let (mut values, mut errors) = (Vec::new(), Vec::new());
+    let mut values = Vec::new();
+    let mut errors = Vec::new();
     for input in inputs {
         let name = module.names.text(input.name);
         match given.iter().rfind(|it| it.0 == name).map(|it| it.1).or(input.default) {
@@ -101,7 +102,8 @@ fn input_values(module: &Module, given: &[(String, i32)]) -> Result<Vec<i32>, Ve
 }
 
 fn print_outputs(module: &mut Module, fragment: &Fragment, func: &mut Function) {
-    let (types, pointer) = (std::mem::take(&mut func.results), module.target.pointer());
+    let types = std::mem::take(&mut func.results);
+    let pointer = module.target.pointer();
     for id in func.all_insts().collect::<Vec<_>>() {
         let Inst::Return(values) = &mut func[id] else {
             continue;

@@ -49,7 +49,8 @@ pub(crate) fn support(module: &mut Module, name: &str) -> GlobalId {
 }
 
 fn call(callee: GlobalId, args: &[Arg], results: &[Var]) -> Inst {
-    let (callee, flags) = (Operand::Global(callee, 0), CallFlags::empty());
+    let callee = Operand::Global(callee, 0);
+    let flags = CallFlags::empty();
     Inst::Call(Box::new(Call {
         callee,
         args: args.into(),
@@ -98,7 +99,8 @@ fn add_runtime(module: &mut Module) -> Result<(), Vec<Diagnostic>> {
 /// Turns each cell number into an address, after a check that the cell exists.
 fn place_textbook_memory(module: &mut Module) {
     const CELL_BYTES: u32 = 8;
-    let (check, pointer) = (support(module, "cell"), module.target.pointer());
+    let check = support(module, "cell");
+    let pointer = module.target.pointer();
     let data = Definition::Data(Data {
         size: TEXTBOOK_CELLS as u64 * u64::from(CELL_BYTES),
         ..Data::default()
@@ -158,9 +160,9 @@ fn place_textbook_memory(module: &mut Module) {
                 ),
                 Inst::binary(real, BinaryOp::Add, pointer, real.into(), memory),
             ];
-            steps
-                .into_iter()
-                .for_each(|step| _ = func.insert_before(id, step));
+            for step in steps {
+                func.insert_before(id, step);
+            }
         }
     }
 }

@@ -59,7 +59,9 @@ fn measure(module: &Module) -> IndexVec<GlobalId, Node> {
             .iter()
             .filter(|func| module.globals[func.global].has(Attributes::STACK_CHECKED))
     };
-    checked().for_each(|func| nodes[func.global] = node(module, func));
+    for func in checked() {
+        nodes[func.global] = node(module, func);
+    }
     let mut pending: Vec<_> = checked().map(|func| (func.global, false)).collect();
     while let Some((id, leaving)) = pending.pop() {
         if leaving {
@@ -100,7 +102,8 @@ pub(super) fn add_checks(module: &mut Module) {
     if !nodes.iter().any(|node| node.counted) {
         return;
     }
-    let (enter, leave) = (support(module, "enter"), support(module, "leave"));
+    let enter = support(module, "enter");
+    let leave = support(module, "leave");
     let number = |value: u64| Arg::scalar(Type::I32, Operand::Int(value as i64));
     for func in &mut module.functions {
         for id in func.all_insts().collect::<Vec<_>>() {

@@ -54,7 +54,8 @@ fn dag(lens: Lens, func: &Function, printer: &Printer, block: Block) -> Dag {
     let mut nodes: Vec<Node> = Vec::new();
     let mut holders: FxHashMap<Operand, usize> = FxHashMap::default();
     // A load is known together with the number of writes before it.
-    let (mut known, mut writes) = (FxHashMap::default(), 0);
+    let mut known = FxHashMap::default();
+    let mut writes = 0;
     let mut assigned = Vec::new();
     let mut lines = printer.lines(block, false);
     lines.dedup_by_key(|line| line.0);
@@ -76,7 +77,8 @@ fn dag(lens: Lens, func: &Function, printer: &Printer, block: Block) -> Dag {
         let node = if let Inst::Copy { .. } = inst {
             operands[0]
         } else {
-            let (mut numbered, mut numbers) = (inst.clone(), operands.iter());
+            let mut numbered = inst.clone();
+            let mut numbers = operands.iter();
             numbered.for_each_operand_mut(|it| {
                 *it = numbers.next().map_or(*it, |&node| Var::new(node).into())
             });
@@ -126,10 +128,9 @@ fn dag(lens: Lens, func: &Function, printer: &Printer, block: Block) -> Dag {
         }
     }
     for var in assigned {
-        holders
-            .remove(&var.into())
-            .into_iter()
-            .for_each(|node| nodes[node].names.push(printer.var(var).into()));
+        for node in holders.remove(&var.into()) {
+            nodes[node].names.push(printer.var(var).into());
+        }
     }
     Dag {
         label: printer.label(block).into(),
@@ -184,10 +185,8 @@ impl View for Dags {
                 };
                 let names = (!node.names.is_empty()).then(|| node.names.join(", "));
                 let lines = [node.label.clone()].into_iter().chain(names).collect();
-                let (id, colour) = (
-                    format!("{}:{index}", dag.label),
-                    (node.computed > 1).then_some(2),
-                );
+                let id = format!("{}:{index}", dag.label);
+                let colour = (node.computed > 1).then_some(2);
                 graph.node(limpide_draw::Node {
                     lines,
                     shape,

@@ -70,10 +70,8 @@ fn of_block(
     let mut edges = Vec::new();
     for (to, inst) in lines.iter().map(|line| &func[line.0]).enumerate() {
         let mut depend = |from: usize, kind, var: Option<Var>| {
-            let (kind, variable) = (
-                if var.is_some() { kind } else { "memory" },
-                var.map(|it| printer.var(it).into()),
-            );
+            let kind = if var.is_some() { kind } else { "memory" };
+            let variable = var.map(|it| printer.var(it).into());
             edges.extend((from != to).then_some(Dependence {
                 from,
                 to,
@@ -93,9 +91,9 @@ fn of_block(
                 reads_since,
             } = accesses.entry(var).or_default();
             if reads_since.last() != Some(&to) {
-                last_write
-                    .iter()
-                    .for_each(|&from| depend(from, "data", var));
+                for &from in last_write.iter() {
+                    depend(from, "data", var);
+                }
                 reads_since.push(to);
             }
         }
@@ -108,13 +106,12 @@ fn of_block(
                 last_write,
                 reads_since,
             } = accesses.entry(var).or_default();
-            reads_since
-                .drain(..)
-                .for_each(|from| depend(from, "anti", var));
-            last_write
-                .replace(to)
-                .into_iter()
-                .for_each(|from| depend(from, "output", var));
+            for from in reads_since.drain(..) {
+                depend(from, "anti", var);
+            }
+            for from in last_write.replace(to) {
+                depend(from, "output", var);
+            }
         }
     }
     BlockDependences {
@@ -135,9 +132,9 @@ impl View for Dependences {
     fn text(&self) -> String {
         paragraphs(self.blocks.iter().map(|BlockDependences { code, edges }| {
             let mut reasons = vec![Vec::new(); code.instructions.len()];
-            edges.iter().for_each(|edge| {
+            for edge in edges.iter() {
                 reasons[edge.to].push(format!("{} ({})", edge.from + 1, edge.reason()))
-            });
+            }
             let mut table = Table::new(["", "instruction", "comes after"])
                 .indent(2)
                 .numeric([0]);
@@ -160,7 +157,8 @@ impl View for Dependences {
             }
             for dependence in edges {
                 let edge = graph.edge(dependence.from, dependence.to);
-                (edge.label, edge.class) = (dependence.reason(), dependence.kind.into());
+                edge.label = dependence.reason();
+                edge.class = dependence.kind.into();
                 edge.stroke = match dependence.kind {
                     "data" => Stroke::Solid,
                     "memory" => Stroke::Dotted,

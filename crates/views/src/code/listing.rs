@@ -84,7 +84,8 @@ fn whole_file(lens: Lens, mut module: Module) -> String {
             global.linkage == Linkage::InlineOnly && !global.has(Attributes::ALWAYS_INLINE);
         let is_dropped = is_in_library && lens.is_system(func.at);
         if is_dropped {
-            (global.linkage, global.definition) = (Linkage::External, Definition::Elsewhere(None));
+            global.linkage = Linkage::External;
+            global.definition = Definition::Elsewhere(None);
         }
         !is_dropped
     });

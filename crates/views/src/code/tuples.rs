@@ -138,7 +138,9 @@ fn block_steps(func: &Function, printer: &Printer, index: usize) -> Vec<(InstId,
 
 pub fn quads(lens: Lens, module: &Module) -> Functions<Tuples> {
     lens.each(module, |func| {
-        let (printer, cfg, mut tuples) = (Printer::new(module, func), Cfg::new(func), Vec::new());
+        let printer = Printer::new(module, func);
+        let cfg = Cfg::new(func);
+        let mut tuples = Vec::new();
         let spell = |field: Option<&Field>| match field {
             Some(&Field::Value(value)) => printer.operand(value),
             Some(&Field::Target(block)) => printer.label(block).into(),
@@ -188,11 +190,12 @@ pub fn triples(lens: Lens, module: &Module) -> Functions<Tuples> {
     lens.each(module, |func| {
         let printer = Printer::new(module, func);
         let mut assignments: IndexVec<Var, u32> = index_vec![0; func.vars.len()];
-        func.params
-            .iter()
-            .for_each(|param| assignments[param.var] += 1);
-        func.all_insts()
-            .for_each(|id| func[id].for_each_result(|&var| assignments[var] += 1));
+        for param in &func.params {
+            assignments[param.var] += 1;
+        }
+        for id in func.all_insts() {
+            func[id].for_each_result(|&var| assignments[var] += 1);
+        }
         let vanishes = |var: Var| assignments[var] == 1 && Fragment::is_temporary(printer.var(var));
 
         let mut numbers: IndexVec<Var, Option<usize>> = index_vec![None; func.vars.len()];

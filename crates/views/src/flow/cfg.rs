@@ -39,7 +39,9 @@ struct Edge {
 
 pub fn cfg(lens: Lens, module: &Module) -> Functions<ControlFlow> {
     each_flow(lens, module, |flow| {
-        let (dominators, cfg, mut previous) = (Dominators::new(&flow.cfg), &flow.cfg, None);
+        let dominators = Dominators::new(&flow.cfg);
+        let cfg = &flow.cfg;
+        let mut previous = None;
         let describe = |(block, code)| {
             let last = &flow.func[flow.func.terminator(block)];
             let edge = |&to: &Block| {
@@ -160,7 +162,8 @@ impl View for ControlFlow {
         {
             drawn.label = edge.when.map_or(String::new(), |when| when.to_string());
             if edge.back {
-                (drawn.stroke, drawn.class) = (Stroke::Dashed, "back".into());
+                drawn.stroke = Stroke::Dashed;
+                drawn.class = "back".into();
             }
         }
         let [entry, exit] = ["entry", "exit"].map(|name| graph.node(Node::new(Shape::Oval, name)));
@@ -170,8 +173,8 @@ impl View for ControlFlow {
                 graph.edge(index, exit);
             }
             if !block.reachable {
-                (graph.nodes[index].stroke, graph.nodes[index].class) =
-                    (Stroke::Dotted, "unreachable".into());
+                graph.nodes[index].stroke = Stroke::Dotted;
+                graph.nodes[index].class = "unreachable".into();
             }
         }
         vec![graph]

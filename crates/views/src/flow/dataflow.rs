@@ -122,7 +122,8 @@ impl<'a> Builder<'a> {
             *self.view.more_steps.get_or_insert(0) += 1;
             return;
         }
-        let (ins, outs) = (self.set(step.ins.ones()), self.set(step.outs.ones()));
+        let ins = self.set(step.ins.ones());
+        let outs = self.set(step.outs.ones());
         let worklist = self.flow.labels(step.worklist.iter().copied());
         self.members_in_steps += 1 + ins.len() + outs.len() + worklist.len();
         self.view.steps.push(SolverStep {
@@ -243,18 +244,18 @@ pub fn reaching(lens: Lens, module: &Module) -> Functions<Dataflow> {
             first + Assignments::all(func).list.len()
         });
     each_flow(lens, module, |flow| {
-        let (func, assignments) = (&flow.func, Assignments::all(&flow.func));
+        let func = &flow.func;
+        let assignments = Assignments::all(&flow.func);
         let names = (firsts[func.global]..)
             .take(assignments.list.len())
             .map(|number| format!("d{number}"))
             .collect();
         let solve = |mut builder: Builder| {
             let definition = |(assignment, name): (&limpide_analysis::Assignment, &String)| {
-                let (id, variable) = (assignment.inst?, flow.printer.var(assignment.var).into());
-                let (instruction, block) = (
-                    flow.printer.detached(&func[id]),
-                    flow.label(func.block_of(id)?),
-                );
+                let id = assignment.inst?;
+                let variable = flow.printer.var(assignment.var).into();
+                let instruction = flow.printer.detached(&func[id]);
+                let block = flow.label(func.block_of(id)?);
                 Some(Definition {
                     name: name.clone(),
                     variable,
@@ -311,11 +312,9 @@ impl Dataflow {
             } else {
                 Cell::styled(PLAIN, "same")
             };
-            let (block, ins, outs) = (
-                Cell::styled(LABEL, &step.block),
-                braced(&step.ins),
-                braced(&step.outs),
-            );
+            let block = Cell::styled(LABEL, &step.block);
+            let ins = braced(&step.ins);
+            let outs = braced(&step.outs);
             table.row([
                 number.into(),
                 block,
@@ -356,9 +355,9 @@ impl Dataflow {
             let mut label = Cell::styled(LABEL, label);
             if is_wide {
                 let named = NAMES.into_iter().zip(sets);
-                named.for_each(|(name, set)| {
+                for (name, set) in named {
                     table.row([std::mem::take(&mut label), name.into(), set.into()])
-                });
+                }
             } else {
                 table.row([label].into_iter().chain(sets.map(Cell::from)));
             }

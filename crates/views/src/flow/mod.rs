@@ -43,10 +43,12 @@ fn each_flow<T>(lens: Lens, module: &Module, mut view: impl FnMut(&Flow) -> T) -
 
 impl<'a> Flow<'a> {
     fn new(lens: Lens, module: &'a Module, original: &'a Function) -> Flow<'a> {
-        let (printer, mut func) = (Printer::new(module, original), original.clone());
+        let printer = Printer::new(module, original);
+        let mut func = original.clone();
         let mut code = index_vec![None; func.blocks.len()];
         for block in std::mem::take(&mut func.layout) {
-            let (lines, last) = (printer.lines(block, false), original.terminator(block));
+            let lines = printer.lines(block, false);
+            let last = original.terminator(block);
             let is_silent_exit = matches!(original[last], Inst::Return(_))
                 && lines.last().is_none_or(|it| it.0 != last);
             let is_virtual = original.blocks[block].name.is_none()
@@ -70,13 +72,12 @@ impl<'a> Flow<'a> {
                 .into_iter()
                 .chain(cuts.iter().map(|_| func.new_block()))
                 .collect();
-            cuts.iter()
-                .zip(&pieces[1..])
-                .rev()
-                .for_each(|(&first, &piece)| func.move_tail(first, piece));
-            pieces
-                .windows(2)
-                .for_each(|pair| _ = func.append(pair[0], Inst::Jump(pair[1]), original.loc(last)));
+            for (&first, &piece) in cuts.iter().zip(&pieces[1..]).rev() {
+                func.move_tail(first, piece);
+            }
+            for pair in pieces.windows(2) {
+                func.append(pair[0], Inst::Jump(pair[1]), original.loc(last));
+            }
             original[last].for_each_successor(|&next| {
                 func.rename_predecessor(next, block, pieces[cuts.len()])
             });
@@ -135,7 +136,9 @@ impl<'a> Flow<'a> {
 
 /// The blocks as boxes, each with its lines, and the edges between them in the order of `successors`.
 fn draw<'a>(blocks: impl Iterator<Item = (&'a FlowBlock, Vec<String>)>) -> Graph {
-    let (mut graph, mut numbers, mut edges) = (Graph::default(), FxHashMap::default(), Vec::new());
+    let mut graph = Graph::default();
+    let mut numbers = FxHashMap::default();
+    let mut edges = Vec::new();
     for (FlowBlock { code, successors }, lines) in blocks {
         let lines = [format!("{}:", code.label)]
             .into_iter()
@@ -149,9 +152,11 @@ fn draw<'a>(blocks: impl Iterator<Item = (&'a FlowBlock, Vec<String>)>) -> Graph
         numbers.insert(&code.label, number);
         edges.extend(successors.iter().map(|next| (number, next)));
     }
-    edges
+    for (from, to) in edges
         .into_iter()
         .filter_map(|(from, to)| Some((from, *numbers.get(to)?)))
-        .for_each(|(from, to)| _ = graph.edge(from, to));
+    {
+        graph.edge(from, to);
+    }
     graph
 }

@@ -67,10 +67,8 @@ pub fn dominators(lens: Lens, module: &Module) -> Functions<DominatorTree> {
         let tree = Dominators::new(&flow.cfg);
         let frontiers = tree.frontiers(&flow.cfg);
         let dominated = |&block: &Block| {
-            let (idom, frontier) = (
-                tree.parent(block).and_then(|it| flow.label(it)),
-                frontiers[block].iter().copied(),
-            );
+            let idom = tree.parent(block).and_then(|it| flow.label(it));
+            let frontier = frontiers[block].iter().copied();
             Some(Dominated {
                 label: flow.label(block)?,
                 at: start(flow, block),
@@ -94,7 +92,8 @@ pub fn dominators(lens: Lens, module: &Module) -> Functions<DominatorTree> {
 
 pub fn loops(lens: Lens, module: &Module) -> Functions<LoopNest> {
     each_flow(lens, module, |flow| {
-        let (cfg, dominators) = (&flow.cfg, Dominators::new(&flow.cfg));
+        let cfg = &flow.cfg;
+        let dominators = Dominators::new(&flow.cfg);
         let nest = Loops::new(cfg, &dominators);
         let mut inner: FxHashMap<Option<Loop>, Vec<Loop>> = FxHashMap::default();
         let in_layout = flow
@@ -103,10 +102,11 @@ pub fn loops(lens: Lens, module: &Module) -> Functions<LoopNest> {
             .iter()
             .filter(|&&it| cfg.is_reachable(it))
             .filter_map(|&it| nest.headed_by(it));
-        in_layout
-            .rev()
-            .for_each(|id| inner.entry(nest.parent(id)).or_default().push(id));
-        let (mut pending, mut loops) = (inner.remove(&None).unwrap_or_default(), Vec::new());
+        for id in in_layout.rev() {
+            inner.entry(nest.parent(id)).or_default().push(id);
+        }
+        let mut pending = inner.remove(&None).unwrap_or_default();
+        let mut loops = Vec::new();
         while let Some(id) = pending.pop() {
             pending.extend(inner.remove(&Some(id)).unwrap_or_default());
             let header = nest.header(id);
@@ -139,7 +139,9 @@ pub fn loops(lens: Lens, module: &Module) -> Functions<LoopNest> {
 /// The tree of labels that are listed in preorder, each with its parent.
 fn tree_of<'a>(preorder: impl Iterator<Item = (&'a String, &'a Option<String>)>) -> Tree {
     let mut children: FxHashMap<Option<&String>, Vec<&String>> = FxHashMap::default();
-    preorder.for_each(|(label, parent)| children.entry(parent.as_ref()).or_default().push(label));
+    for (label, parent) in preorder {
+        children.entry(parent.as_ref()).or_default().push(label);
+    }
     let roots = children.remove(&None).unwrap_or_default();
     Tree::grow(roots, |label| {
         (
@@ -153,7 +155,8 @@ fn tree_of<'a>(preorder: impl Iterator<Item = (&'a String, &'a Option<String>)>)
 fn draw(tree: &Tree, details: impl Iterator<Item = Vec<String>>) -> Vec<Graph> {
     let mut graphs = tree.graphs();
     for (node, details) in graphs[0].nodes.iter_mut().zip(details) {
-        (node.id, node.colour) = (node.lines[0].clone(), None);
+        node.id = node.lines[0].clone();
+        node.colour = None;
         node.lines.extend(details);
     }
     graphs
@@ -220,8 +223,9 @@ impl View for LoopNest {
         ])
         .numeric([2]);
         for (branch, it) in self.tree().branches().zip(&self.loops) {
-            let (latches, exits, blocks) =
-                (listed(&it.latches), arrows(&it.exits), listed(&it.blocks));
+            let latches = listed(&it.latches);
+            let exits = arrows(&it.exits);
+            let blocks = listed(&it.blocks);
             table.row([
                 branch + &it.header,
                 place(&it.at),

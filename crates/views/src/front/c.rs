@@ -222,7 +222,8 @@ pub fn records(lens: Lens, unit: &Unit, names: &Names) -> Records {
             .map(LocalId::new)
             .filter(|&id| role(unit, id) != "parameter");
         for id in function.parameters.iter().copied().chain(locals) {
-            let (local, types) = (&unit[id], &unit.types);
+            let local = &unit[id];
+            let types = &unit.types;
             let Some(name) = local.name else { continue };
             let (size, align, kind) = match types.is_vla(local.ty) {
                 true => (0, 1, "variable, sized at run time"),
@@ -232,7 +233,8 @@ pub fn records(lens: Lens, unit: &Unit, names: &Names) -> Records {
                     role(unit, id),
                 ),
             };
-            let (name, ty) = (names.text(name).into(), types.display(local.ty, names));
+            let name = names.text(name).into();
+            let ty = types.display(local.ty, names);
             record.add(
                 Field {
                     name,

@@ -48,10 +48,9 @@ pub fn tree(lens: Lens, unit: &Unit, names: &Names) -> Tree {
                 .or_default()
                 .push(format!("{}{last}", case.low));
         }
-        switch
-            .default
-            .into_iter()
-            .for_each(|label| cases.entry(label).or_default().push("default".into()));
+        for label in switch.default {
+            cases.entry(label).or_default().push("default".into());
+        }
     }
     let unfolder = Unfolder {
         lens,
@@ -101,7 +100,8 @@ impl Unfolder<'_> {
         match item {
             Item::Unit => (TreeNode::new("Unit", None), self.definitions()),
             Item::Function(id) => {
-                let (function, global) = (&unit[id], &unit[unit[id].global]);
+                let function = &unit[id];
+                let global = &unit[unit[id].global];
                 let mut parts = vec![Item::Name(global.name, global.at)];
                 parts.extend(
                     function
@@ -154,7 +154,8 @@ impl Unfolder<'_> {
 
     fn stmt(&self, id: StmtId) -> Branch {
         use Item::{Expr, Local, Stmt};
-        let (unit, at) = (self.unit, self.unit[id].at);
+        let unit = self.unit;
+        let at = self.unit[id].at;
         let named = |label: LabelId| {
             unit[label]
                 .name
@@ -224,7 +225,8 @@ impl Unfolder<'_> {
 
     fn expr(&self, id: ExprId) -> (String, Vec<Item>) {
         use ExprKind::*;
-        let (unit, ty) = (self.unit, self.unit[id].ty);
+        let unit = self.unit;
+        let ty = self.unit[id].ty;
         let leaf = |label: std::string::String| (label, Vec::new());
         let node = |label: &str, operands: &[ExprId]| (label.into(), exprs(operands));
         match unit[id].kind {

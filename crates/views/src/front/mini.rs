@@ -97,7 +97,8 @@ pub fn derivation(
 
 pub fn tree(lens: Lens, Checked { tree, symbols }: &Checked) -> Tree {
     let whole = Outline::new(tree, Some(symbols));
-    let (mut roots, mut pending) = (Vec::new(), vec![&whole]);
+    let mut roots = Vec::new();
+    let mut pending = vec![&whole];
     while let Some(outline) = pending.pop() {
         let is_name =
             |name: &Outline| chosen(lens, tree).any(|id| tree.functions[id].at == name.at);
@@ -120,10 +121,8 @@ pub fn tree(lens: Lens, Checked { tree, symbols }: &Checked) -> Tree {
 
 pub fn scopes(lens: Lens, checked: &Checked, target: Target) -> Scopes {
     let Checked { tree, symbols } = checked;
-    let (frames, wanted) = (
-        Frames::new(symbols, target),
-        chosen(lens, tree).collect::<Vec<_>>(),
-    );
+    let frames = Frames::new(symbols, target);
+    let wanted = chosen(lens, tree).collect::<Vec<_>>();
     let symbol = |entry: &limpide_mini::symbols::Entry| {
         let (kind, ty, storage) = match entry.meaning {
             Meaning::Variable(id) => (
@@ -145,10 +144,8 @@ pub fn scopes(lens: Lens, checked: &Checked, target: Target) -> Scopes {
             }
             Meaning::Read | Meaning::Print => return None,
         };
-        let (name, shadows) = (
-            tree.names.text(entry.name).into(),
-            entry.shadows.and_then(|it| lens.at(it.1)),
-        );
+        let name = tree.names.text(entry.name).into();
+        let shadows = entry.shadows.and_then(|it| lens.at(it.1));
         Some(Symbol {
             name,
             kind,
@@ -189,7 +186,8 @@ pub fn records(lens: Lens, checked: &Checked, target: Target) -> Records {
     let frames = Frames::new(symbols, target);
     let name = |id: FunctionId| tree.names.text(tree.functions[id].name).into_owned();
     let record = |(id, layout): (FunctionId, &limpide_mini::ActivationRecord)| {
-        let (facts, mut record) = (&symbols.functions[id], Record::default());
+        let facts = &symbols.functions[id];
+        let mut record = Record::default();
         record.static_link = facts.parent.filter(|_| facts.has_static_link()).map(name);
         for &limpide_mini::Field {
             variable,
@@ -202,10 +200,8 @@ pub fn records(lens: Lens, checked: &Checked, target: Target) -> Records {
                 Storage::Register | Storage::Slot => role(checked, variable).into(),
                 shared => format!("{}, {}", role(checked, variable), storage(shared)),
             };
-            let (name, ty) = (
-                tree.names.text(declaration.name).into(),
-                variable_type(checked, variable),
-            );
+            let name = tree.names.text(declaration.name).into();
+            let ty = variable_type(checked, variable);
             record.add(
                 Field {
                     name,

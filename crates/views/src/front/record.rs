@@ -78,7 +78,8 @@ impl Records {
     /// Three-address code declares nothing, so its records hold the names that it uses.
     pub fn of_code(lens: Lens, module: &Module) -> Records {
         let record = |func| {
-            let (printer, mut record) = (Printer::new(module, func), Record::default());
+            let printer = Printer::new(module, func);
+            let mut record = Record::default();
             let mut add = |name: &str, size, align, ty: &str, kind: &str| {
                 record.add(
                     Field {
@@ -111,9 +112,9 @@ impl Records {
                     kind,
                 );
             }
-            func.slots
-                .iter_enumerated()
-                .for_each(|(id, it)| add(printer.slot(id), it.size, it.align, "slot", "local"));
+            for (id, it) in func.slots.iter_enumerated() {
+                add(printer.slot(id), it.size, it.align, "slot", "local");
+            }
             (Records::key(lens, module, func), record)
         };
         Records(lens.functions(module).map(record).collect())

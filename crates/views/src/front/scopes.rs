@@ -40,7 +40,8 @@ pub(super) struct Symbol {
 impl Scopes {
     /// Keeps the scopes that declare something, and puts each under the nearest one that is kept.
     pub(super) fn new(all: Vec<Scope>) -> Scopes {
-        let (mut scopes, mut nearest) = (Vec::new(), Vec::new());
+        let mut scopes = Vec::new();
+        let mut nearest = Vec::new();
         for scope in all {
             let parent = scope.parent.and_then(|parent| nearest[parent]);
             nearest.push(if scope.symbols.is_empty() && scope.title == "block" {
@@ -77,7 +78,8 @@ impl Scope {
 
 impl View for Scopes {
     fn text(&self) -> String {
-        let (mut text, mut depths) = (String::new(), Vec::new());
+        let mut text = String::new();
+        let mut depths = Vec::new();
         for scope in &self.scopes {
             depths.push(scope.parent.map_or(0, |parent| depths[parent] + 1));
             let indent = 2 * DEEPEST_INDENT.min(depths[depths.len() - 1]);
@@ -118,10 +120,9 @@ impl View for Scopes {
                 id: index.to_string(),
                 ..Node::default()
             });
-            scope
-                .parent
-                .into_iter()
-                .for_each(|parent| _ = graph.edge(parent, index));
+            for parent in scope.parent {
+                graph.edge(parent, index);
+            }
         }
         vec![graph]
     }

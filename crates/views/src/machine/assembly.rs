@@ -73,7 +73,9 @@ impl Assembly {
 /// `codes` are text, with positions.
 pub fn native_assembly(lens: Lens, module: &Module, codes: &[Compiled]) -> Functions<Assembly> {
     let assembly = |Compiled { code, .. }: &Compiled| {
-        let (mut lines, mut copied, mut position) = (Vec::new(), 0, Loc::NONE);
+        let mut lines = Vec::new();
+        let mut copied = 0;
+        let mut position = Loc::NONE;
         let split = |text: &[u8], at: Loc| {
             let tidy = |line: &str| {
                 (
@@ -156,7 +158,8 @@ pub fn wasm_assembly(
 
 pub fn stack(lens: Lens, module: &Module, listings: &[FunctionListing]) -> Functions<StackCode> {
     each_listing(lens, module, listings, |func, lines| {
-        let (printer, mut previous) = (Printer::new(module, func), None);
+        let printer = Printer::new(module, func);
+        let mut previous = None;
         let line = |line: &limpide_wasm::Line| {
             let first = line.origin.filter(|&id| previous.replace(id) != Some(id));
             let at = line.origin.and_then(|id| lens.at(func.loc(id)));

@@ -121,10 +121,8 @@ pub(super) fn webs(lens: Lens, it: &Selected) -> Vec<Web> {
 
 fn colouring(lens: Lens, it: &Selected, is_coloured: bool) -> Colouring {
     let colours = |class| it.names(it.selection.colours.intersection(RegSet::of_class(class)));
-    let (namesakes, events) = (
-        Namesakes::new(it),
-        it.selection.events.iter().filter(|_| lens.request.steps),
-    );
+    let namesakes = Namesakes::new(it);
+    let events = it.selection.events.iter().filter(|_| lens.request.steps);
     let steps = events
         .filter_map(|event| step(it, &namesakes, event))
         .collect();
@@ -216,7 +214,8 @@ pub fn spills(module: &Module, compiled: &[Compiled]) -> Vec<(GlobalId, Remark)>
             let &Event::Spill { web, cause } = event else {
                 continue;
             };
-            let (reg, regs) = (namesakes.of(web), &it.selection.body.regs);
+            let reg = namesakes.of(web);
+            let regs = &it.selection.body.regs;
             let name = regs[reg].var.and_then(|var| it.func.vars[var].name);
             let name = name.map_or("a temporary".into(), |name| {
                 format!("'{}'", module.names.text(name))
@@ -318,7 +317,8 @@ impl Colouring {
             false => Table::new(["web", "degree", "interferes with"]).numeric([1]),
         };
         for web in &self.webs {
-            let (name, degree) = (Cell::from(&web.name), Cell::from(web.neighbours.len()));
+            let name = Cell::from(&web.name);
+            let degree = Cell::from(web.neighbours.len());
             if self.is_coloured {
                 let others: Vec<_> = web
                     .members
@@ -389,7 +389,9 @@ impl View for Colouring {
                 .iter()
                 .filter_map(|name| numbers.get(name).copied())
                 .filter(|&other| other > index);
-            later.for_each(|other| _ = graph.edge(index, other));
+            for other in later {
+                graph.edge(index, other);
+            }
         }
         vec![graph]
     }

@@ -61,7 +61,8 @@ pub fn frames(
 }
 
 fn machine_frame(lens: Lens, module: &Module, compiled: &Compiled) -> Option<MachineFrame> {
-    let (frame, func) = (&compiled.code.report()?.frame, &compiled.func);
+    let frame = &compiled.code.report()?.frame;
+    let func = &compiled.func;
     let printer = Printer::new(module, func);
     let register = |reg: Reg| {
         frame.register_names[reg.index()]

@@ -61,8 +61,9 @@ pub fn memory(lens: Lens, module: &Module, codes: &[Compiled]) -> Memory {
                 None
             })
         };
-        func.all_insts()
-            .for_each(|id| func[id].for_each_operand(&mut note));
+        for id in func.all_insts() {
+            func[id].for_each_operand(&mut note);
+        }
     }
     let is_own = |id: GlobalId| {
         let global = &module.globals[id];
@@ -78,7 +79,8 @@ pub fn memory(lens: Lens, module: &Module, codes: &[Compiled]) -> Memory {
         }
     }
     let object = |id: GlobalId, size, contents| {
-        let (global, name) = (&module.globals[id], module.name_of(id).into());
+        let global = &module.globals[id];
+        let name = module.name_of(id).into();
         Object {
             name,
             size,

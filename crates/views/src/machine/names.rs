@@ -22,7 +22,8 @@ pub struct Selected<'a> {
 impl<'a> Selected<'a> {
     pub fn new(module: &'a Module, Compiled { func, code }: &'a Compiled) -> Option<Selected<'a>> {
         let report = code.report()?;
-        let (selection, printer) = (report.selection.as_ref()?, Printer::new(module, func));
+        let selection = report.selection.as_ref()?;
+        let printer = Printer::new(module, func);
         let body = &selection.body;
         let mut names = report.frame.register_names.clone();
         let mut taken: FxHashSet<_> = names.iter().cloned().collect();
@@ -44,9 +45,9 @@ impl<'a> Selected<'a> {
             .rev()
             .filter(|inst| func.loc(inst.source) != Loc::NONE)
         {
-            body.operands[inst.operands.range()]
-                .iter()
-                .for_each(|it| first_mentions[it.reg.index()] = func.loc(inst.source));
+            for it in body.operands[inst.operands.range()].iter() {
+                first_mentions[it.reg.index()] = func.loc(inst.source);
+            }
         }
         Some(Selected {
             func,

@@ -54,7 +54,8 @@ pub fn selection(lens: Lens, module: &Module, compiled: &[Compiled]) -> Function
 }
 
 fn block(lens: Lens, it: &Selected, id: BlockId) -> MachineBlock {
-    let (body, func) = (&it.selection.body, it.func);
+    let body = &it.selection.body;
+    let func = it.func;
     let tile = |id: InstId| Tile {
         ir: it.printer.detached(&func[id]),
         at: lens.at(func.loc(id)),
@@ -69,7 +70,8 @@ fn block(lens: Lens, it: &Selected, id: BlockId) -> MachineBlock {
         .into_iter()
         .flat_map(|source| func.insts(source))
         .collect();
-    let (mut tiles, mut current) = (Vec::new(), None);
+    let mut tiles = Vec::new();
+    let mut current = None;
     for index in body.blocks[id].insts.range() {
         let source = body.insts[index].source;
         if current.replace(source) != Some(source) {
@@ -159,7 +161,9 @@ impl View for SelectedCode {
                     instructions.first().map_or("", String::as_str),
                     &format!("| {ir}"),
                 );
-                instructions.iter().skip(1).for_each(|text| row(text, "|"));
+                for text in instructions.iter().skip(1) {
+                    row(text, "|");
+                }
             }
             for (index, Edge { to, moves }) in edges.iter().enumerate() {
                 row(
@@ -173,9 +177,9 @@ impl View for SelectedCode {
                     ),
                     "|",
                 );
-                moves
-                    .iter()
-                    .for_each(|copy| row(&format!("   with {copy}"), "|"));
+                for copy in moves.iter() {
+                    row(&format!("   with {copy}"), "|");
+                }
             }
         }
         table.to_string()

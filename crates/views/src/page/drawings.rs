@@ -88,10 +88,8 @@ fn branches(tree: &Graph) -> Vec<Graph> {
 }
 
 fn drawing(most: usize, mut graph: Graph) -> Drawing {
-    let (title, all) = (
-        std::mem::take(&mut graph.title),
-        (graph.nodes.len(), graph.edges.len()),
-    );
+    let title = std::mem::take(&mut graph.title);
+    let all = (graph.nodes.len(), graph.edges.len());
     let root = graph
         .nodes
         .first()
@@ -119,10 +117,9 @@ fn drawing(most: usize, mut graph: Graph) -> Drawing {
         .sum::<usize>()
         > MOST_LINES
     {
-        graph
-            .nodes
-            .iter_mut()
-            .for_each(|node| node.lines.truncate(1));
+        for node in &mut graph.nodes {
+            node.lines.truncate(1);
+        }
         omissions.push("nodes show only their names".into());
     }
     if graph.arrangement == Arrangement::Down {
@@ -154,11 +151,9 @@ fn shorten(row: &mut String) {
 
 fn by_degree(graph: &Graph) -> Vec<usize> {
     let mut degrees = vec![0; graph.nodes.len()];
-    graph
-        .edges
-        .iter()
-        .flat_map(|edge| [edge.from, edge.to])
-        .for_each(|node| degrees[node] += 1);
+    for node in graph.edges.iter().flat_map(|edge| [edge.from, edge.to]) {
+        degrees[node] += 1;
+    }
     let mut order: Vec<_> = (0..degrees.len()).collect();
     order.sort_by_key(|&node| Reverse(degrees[node]));
     order
@@ -167,12 +162,12 @@ fn by_degree(graph: &Graph) -> Vec<usize> {
 /// Breadth first from the first node, and then from each that was not reached.
 fn by_distance(graph: &Graph) -> Vec<usize> {
     let mut successors = vec![Vec::new(); graph.nodes.len()];
-    graph
-        .edges
-        .iter()
-        .for_each(|edge| successors[edge.from].push(edge.to));
-    let (mut is_seen, mut order, mut queue) =
-        (vec![false; successors.len()], Vec::new(), VecDeque::new());
+    for edge in &graph.edges {
+        successors[edge.from].push(edge.to);
+    }
+    let mut is_seen = vec![false; successors.len()];
+    let mut order = Vec::new();
+    let mut queue = VecDeque::new();
     for start in 0..successors.len() {
         queue.push_back(start);
         while let Some(node) = queue.pop_front() {

@@ -113,9 +113,9 @@ impl Recording {
             stack,
             steps,
         };
-        variables.for_each(|(function, it)| {
+        for (function, it) in variables {
             watcher.slot_variables.entry(function).or_default().push(it)
-        });
+        }
         let environment = Environment {
             arguments,
             input,
@@ -173,7 +173,8 @@ impl Observer for Watcher<'_> {
             Event::Call(record) => (record, None),
             Event::Return(record, results) => (record, Some(results)),
         };
-        let (number, mut shared) = (innermost.number, self.shared.borrow_mut());
+        let number = innermost.number;
+        let mut shared = self.shared.borrow_mut();
         if self.steps.len() == MOST_STEPS {
             return shared.stop(format!("{MOST_STEPS} calls and returns"));
         }

@@ -34,7 +34,8 @@ pub fn hunks(before: &Listing, after: &Listing) -> Vec<Hunk> {
     groups
         .map(|edits| {
             let start = edits[0].0.start.saturating_sub(CONTEXT);
-            let (mut lines, mut copied) = (Vec::new(), start);
+            let mut lines = Vec::new();
+            let mut copied = start;
             for (old, new) in edits {
                 lines.extend(signed(' ', &before[copied..old.start]));
                 lines.extend(signed('-', &before[old.clone()]));

@@ -206,7 +206,8 @@ impl Observer for History {
         }
         if is_renumbered(pass, &trail.func, func) {
             trail.listing = print(&mut Ledger::default(), module, &trail.func);
-            (trail.ledger, trail.starts_over) = (Ledger::default(), true);
+            trail.ledger = Ledger::default();
+            trail.starts_over = true;
         }
         trail.func.clone_from(func);
         let before = std::mem::replace(&mut trail.listing, print(&mut trail.ledger, module, func));

@@ -65,13 +65,15 @@ impl Remarks {
         history: &History,
         later: &[(GlobalId, Remark)],
     ) -> Remarks {
-        let (mut remarks, mut seen) = (Vec::<Entry>::new(), std::collections::BTreeMap::new());
+        let mut remarks = Vec::<Entry>::new();
+        let mut seen = std::collections::BTreeMap::new();
         for (function, remark) in history.remarks.iter().chain(later) {
             let index = *seen
                 .entry((function, Decision::new(lens, remark)))
                 .or_insert(remarks.len());
             if index == remarks.len() {
-                let (function, source) = (module.name_of(*function).into(), lens.quote(remark.at));
+                let function = module.name_of(*function).into();
+                let source = lens.quote(remark.at);
                 remarks.push(Entry {
                     function,
                     decision: Decision::new(lens, remark),

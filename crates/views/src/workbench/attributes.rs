@@ -180,7 +180,8 @@ impl Values {
             .dependencies()
             .flat_map(|it| it.2)
             .filter(|read| !definitions.contains_key(read));
-        let (mut order, mut indices) = (Vec::<attribute::Instance>::new(), BTreeMap::new());
+        let mut order = Vec::<attribute::Instance>::new();
+        let mut indices = BTreeMap::new();
         for &instance in given.chain(&evaluation.order).chain(definitions.keys()) {
             indices
                 .entry(instance)
@@ -262,10 +263,8 @@ impl Sheet for Values {
         ) in self.instances.iter().enumerate()
         {
             let needs: Vec<_> = needs.iter().map(|it| (it + 1).to_string()).collect();
-            let (value, equation) = (
-                value.as_deref().unwrap_or("?"),
-                equation.as_deref().unwrap_or("the scanner"),
-            );
+            let value = value.as_deref().unwrap_or("?");
+            let equation = equation.as_deref().unwrap_or("the scanner");
             table.row([
                 &(index + 1).to_string(),
                 name,
@@ -301,10 +300,9 @@ impl Sheet for Values {
                 stroke,
                 ..limpide_draw::Node::new(Shape::Box, label)
             });
-            instance
-                .needs
-                .iter()
-                .for_each(|&need| _ = graph.edge(need, index));
+            for &need in &instance.needs {
+                graph.edge(need, index);
+            }
         }
         vec![graph]
     }

@@ -99,7 +99,8 @@ impl Automaton {
             .map(CharSet::to_string)
             .chain(["ε".into()])
             .collect();
-        let (mut rows, mut edges) = (Vec::new(), Vec::new());
+        let mut rows = Vec::new();
+        let mut edges = Vec::new();
         for (from, state) in nfa.states.iter().enumerate() {
             let row = rows.push_mut(Row::new(
                 state.accepts,
@@ -136,12 +137,14 @@ impl Automaton {
     }
 
     fn subsets(nfa: &Nfa, names: &[&str]) -> Result<Automaton, Limit> {
-        let (mut moves, mut newest) = (Vec::new(), 0);
+        let mut moves = Vec::new();
+        let mut newest = 0;
         let Subsets { dfa, members } = Subsets::observed(nfa, |from, class, moved, to| {
             moves.extend((moves.len() < MOST_STEPS).then(|| (from, class, moved.to_vec(), to)));
         })?;
         let steps = moves.into_iter().map(|(from, class, moved, to)| {
-            let (on, is_new) = (dfa.alphabet.classes[class].to_string(), to > newest);
+            let on = dfa.alphabet.classes[class].to_string();
+            let is_new = to > newest;
             newest = newest.max(to);
             Step::Move {
                 from,
@@ -161,7 +164,9 @@ impl Automaton {
         let (dfa, members) = Subsets::new(nfa)?.dfa.minimal(&mut |numbers| {
             if steps.len() < MOST_ROUNDS {
                 let mut groups = vec![Vec::new(); numbers.iter().max().map_or(0, |most| most + 1)];
-                numbers.iter().enumerate().for_each(|(state, &group)| groups[group].push(state));
+                for (state, &group) in numbers.iter().enumerate() {
+groups[group].push(state);
+}
                 // A round that only splits off the dead state shows nothing new.
                 if !matches!(steps.last(), Some(Step::Partition { groups: last, .. }) if *last == groups) {
                     steps.push(Step::Partition { round: steps.len(), groups });
@@ -179,7 +184,9 @@ impl Automaton {
         steps: Vec<Step>,
     ) -> Result<Automaton, Limit> {
         TABLE_CELLS.check(members.len() * dfa.alphabet.classes.len())?;
-        let (classes, mut rows, mut edges) = (&dfa.alphabet.classes, Vec::new(), Vec::new());
+        let classes = &dfa.alphabet.classes;
+        let mut rows = Vec::new();
+        let mut edges = Vec::new();
         for (from, members) in members.into_iter().enumerate() {
             let targets = (0..classes.len())
                 .map(|class| Vec::from_iter(dfa.target(from, class)))
@@ -187,9 +194,9 @@ impl Automaton {
             let row = rows.push_mut(Row::new(dfa.accepts[from], names, members, targets));
             let mut bundles: BTreeMap<usize, Vec<&CharSet>> = BTreeMap::new();
             for (targets, class) in row.targets.iter().zip(classes) {
-                targets
-                    .iter()
-                    .for_each(|&to| bundles.entry(to).or_default().push(class));
+                for &to in targets.iter() {
+                    bundles.entry(to).or_default().push(class);
+                }
             }
             edges.extend(
                 bundles
@@ -351,9 +358,9 @@ impl Sheet for Automaton {
         if self.states > 0 {
             graph.edge(0, 1);
         }
-        self.edges
-            .iter()
-            .for_each(|(from, to, label)| graph.edge(from + 1, to + 1).label = label.clone());
+        for (from, to, label) in &self.edges {
+            graph.edge(from + 1, to + 1).label = label.clone();
+        }
         vec![graph]
     }
 }

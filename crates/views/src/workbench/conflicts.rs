@@ -51,10 +51,8 @@ impl Conflicts {
                 .into_iter()
                 .filter(|&it| it > table.method && cells > 0),
         );
-        let (method, found) = (
-            Method::Lr(table.method),
-            conflict::of_lr(bench.grammar, table, stronger, most),
-        );
+        let method = Method::Lr(table.method);
+        let found = conflict::of_lr(bench.grammar, table, stronger, most);
         let explain = |it: &conflict::Conflict| {
             Conflict::new(bench.grammar, method, it, format!("state {}", it.place))
         };
@@ -66,11 +64,9 @@ impl Conflicts {
     }
 
     pub fn of_ll(bench: &Workbench, table: &ll::Table, most: usize) -> Conflicts {
-        let (grammar, method, cells) = (
-            bench.grammar,
-            Method::Ll(table.k),
-            table.conflicts().count(),
-        );
+        let grammar = bench.grammar;
+        let method = Method::Ll(table.k);
+        let cells = table.conflicts().count();
         let lalr = (cells > 0)
             .then(|| bench.lr(lr::Method::Lalr).ok())
             .flatten();
@@ -125,10 +121,8 @@ impl Conflict {
         });
         let lookahead = grammar.phrase(&conflict.lookahead);
         let fix = advice(grammar, method, conflict.fix, &lookahead);
-        let (rules, input) = (
-            conflict.rules.iter().map(rule).collect(),
-            grammar.names(conflict.input.iter().copied()),
-        );
+        let rules = conflict.rules.iter().map(rule).collect();
+        let input = grammar.names(conflict.input.iter().copied());
         Conflict {
             kind,
             row: conflict.place,
@@ -220,7 +214,8 @@ impl Sheet for Conflicts {
                 facts(rows),
             ]);
         }
-        let (method, rest) = (&self.method, self.cells - self.explained.len());
+        let method = &self.method;
+        let rest = self.cells - self.explained.len();
         if self.cells == 0 {
             blocks.push(Block::Text(format!("{method} has no conflict.")));
         } else if rest > 0 {

@@ -48,10 +48,8 @@ impl ItemAutomaton {
                     }
                     _ => None,
                 };
-                let (text, is_kernel) = (
-                    grammar.item_text(item.rule, item.dot()),
-                    index < state.kernel.len(),
-                );
+                let text = grammar.item_text(item.rule, item.dot());
+                let is_kernel = index < state.kernel.len();
                 Item {
                     text,
                     is_kernel,
@@ -69,9 +67,9 @@ impl ItemAutomaton {
                 conflicts: Vec::new(),
             });
         }
-        table.conflicts().for_each(|(state, terminal)| {
+        for (state, terminal) in table.conflicts() {
             states[state].conflicts.push(grammar.name(terminal).into())
-        });
+        }
         ItemAutomaton {
             method: table.method.to_string(),
             states,
@@ -106,10 +104,9 @@ impl Sheet for ItemAutomaton {
                         .chain(item.lookahead.as_ref().map(|set| braced(set).into())),
                 );
             }
-            state
-                .transitions
-                .iter()
-                .for_each(|(on, to)| table.row([format!("on {on}"), format!("go to {to}")]));
+            for (on, to) in &state.transitions {
+                table.row([format!("on {on}"), format!("go to {to}")]);
+            }
             table.rows.extend(
                 state
                     .conflict_note()
@@ -137,10 +134,9 @@ impl Sheet for ItemAutomaton {
                 colour: state.conflict_note().map(|_| RED),
                 ..node
             });
-            state
-                .transitions
-                .iter()
-                .for_each(|(on, to)| graph.edge(number, *to).label = on.clone());
+            for (on, to) in &state.transitions {
+                graph.edge(number, *to).label = on.clone();
+            }
         }
         vec![graph]
     }

@@ -41,10 +41,8 @@ impl Matching {
 
 impl Sheet for Matching {
     fn blocks(&self) -> Vec<Block> {
-        let (mut table, length) = (
-            Table::new(["from", "reads", "to"]),
-            self.word.chars().count(),
-        );
+        let mut table = Table::new(["from", "reads", "to"]);
+        let length = self.word.chars().count();
         let states = |index: usize| match self.trace.get(index).map(Vec::as_slice) {
             None => "-".to_owned(),
             Some([only]) => only.to_string(),

@@ -97,7 +97,8 @@ impl Observer for Recorder<'_> {
             is_guess,
         }: parse::Step,
     ) {
-        let (grammar, run) = (self.grammar, &mut self.run);
+        let grammar = self.grammar;
+        let run = &mut self.run;
         run.step_count += 1;
         run.backtracks += usize::from(action == Move::Backtrack);
         if run.steps.len() == MOST_STEPS {
@@ -166,7 +167,8 @@ impl Run {
         input: &Input,
         evaluating: Evaluating,
     ) -> Outcome<Run> {
-        let (grammar, attributes) = (bench.grammar, bench.definition.attributes.as_ref());
+        let grammar = bench.grammar;
+        let attributes = bench.definition.attributes.as_ref();
         let while_parsing = attributes.filter(|_| matches!(evaluating, Evaluating::WhileParsing));
         let actions = while_parsing
             .map(|it| Actions::new(grammar, it, input, matches!(method, Method::Ll(_))))
@@ -251,11 +253,9 @@ pub(super) fn nodes_of(
     tree: &Tree,
     input: Option<&Input>,
 ) -> (Vec<Node>, Vec<usize>) {
-    let (mut nodes, mut numbers, mut path) = (
-        Vec::<Node>::new(),
-        vec![0; tree.nodes.len()],
-        Vec::<usize>::new(),
-    );
+    let mut nodes = Vec::<Node>::new();
+    let mut numbers = vec![0; tree.nodes.len()];
+    let mut path = Vec::<usize>::new();
     let mut add = |symbol: &str, depth: usize, text| {
         let number = nodes.len();
         path.truncate(depth);
@@ -272,10 +272,8 @@ pub(super) fn nodes_of(
         number
     };
     for visit in tree.walk().filter(|visit| visit.position == 0) {
-        let (node, name) = (
-            &tree.nodes[visit.node],
-            grammar.name(tree.nodes[visit.node].symbol),
-        );
+        let node = &tree.nodes[visit.node];
+        let name = grammar.name(tree.nodes[visit.node].symbol);
         let text = input
             .filter(|_| node.rule.is_none())
             .map(|input| input.lexeme(node.token).text);
@@ -312,19 +310,22 @@ pub(super) fn tree_graph(title: &str, nodes: &[Node]) -> Graph {
             id: number.to_string(),
             ..drawn
         });
-        node.children
-            .iter()
-            .for_each(|&child| _ = graph.edge(number, child));
+        for &child in &node.children {
+            graph.edge(number, child);
+        }
     }
     graph
 }
 
 fn outline(nodes: &[Node]) -> Vec<String> {
-    let (mut is_last, mut open) = (vec![true; nodes.len()], Vec::new());
-    nodes
+    let mut is_last = vec![true; nodes.len()];
+    let mut open = Vec::new();
+    for &child in nodes
         .iter()
         .flat_map(|node| node.children.iter().rev().skip(1))
-        .for_each(|&child| is_last[child] = false);
+    {
+        is_last[child] = false;
+    }
     let line = |(node, &is_last): (&Node, &bool)| {
         open.truncate(node.depth.saturating_sub(1));
         let mut line: String = open.iter().take(DEEPEST_INDENT).copied().collect();

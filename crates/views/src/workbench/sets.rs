@@ -35,7 +35,9 @@ pub(super) fn sorted_names(grammar: &Grammar, set: &Terminals) -> Vec<String> {
 
 impl SetTable {
     pub fn new(bench: &Workbench, with_iterations: bool) -> SetTable {
-        let (grammar, sets, mut iterations) = (bench.grammar, &bench.sets, Vec::new());
+        let grammar = bench.grammar;
+        let sets = &bench.sets;
+        let mut iterations = Vec::new();
         if with_iterations {
             Sets::observed(grammar, &mut |growth| {
                 let set = match growth.kind {
@@ -44,10 +46,8 @@ impl SetTable {
                     SetKind::Follow => "FOLLOW",
                 };
                 if growth.symbol.index() > grammar.terminal_count {
-                    let (symbol, added) = (
-                        grammar.name(growth.symbol).into(),
-                        sorted_names(grammar, growth.added),
-                    );
+                    let symbol = grammar.name(growth.symbol).into();
+                    let added = sorted_names(grammar, growth.added);
                     iterations.push(Iteration {
                         set,
                         round: growth.round,
@@ -74,7 +74,8 @@ impl SetTable {
                 .filter(|&symbol| sets.nullable[symbol]),
         );
         nullable.sort_unstable();
-        let (first, follow) = (by_name(&sets.first.raw), by_name(&sets.follow.raw));
+        let first = by_name(&sets.first.raw);
+        let follow = by_name(&sets.follow.raw);
         SetTable {
             nonterminals: grammar.names(grammar.nonterminals()),
             nullable,

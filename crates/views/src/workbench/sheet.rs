@@ -70,8 +70,9 @@ pub trait Sheet: Serialize + Sized {
 /// A table of labels and what they label.
 pub(super) fn facts<'a>(rows: impl IntoIterator<Item = (&'a str, String)>) -> Block {
     let mut table = Table::default();
-    rows.into_iter()
-        .for_each(|(label, fact)| table.row([label.to_owned(), fact]));
+    for (label, fact) in rows {
+        table.row([label.to_owned(), fact]);
+    }
     Block::Table(table)
 }
 

@@ -173,17 +173,15 @@ impl Sheet for ParseTable {
                     .rows
                     .push_mut(vec![Cell::default(); 1 + self.columns.len()]);
                 cells[0] = Cell::from(&row.name);
-                row.cells
-                    .iter()
-                    .for_each(|entry| cells[1 + entry.column] = entry.cell());
+                for entry in &row.cells {
+                    cells[1 + entry.column] = entry.cell();
+                }
             }
         }
         let mut rules = Table::new(["rule", ""]).numeric([0]);
-        self.rules
-            .iter()
-            .enumerate()
-            .skip(1)
-            .for_each(|(number, rule)| rules.row([&number.to_string(), rule]));
+        for (number, rule) in self.rules.iter().enumerate().skip(1) {
+            rules.row([&number.to_string(), rule]);
+        }
         vec![
             Block::Heading(format!("{} table", self.method)),
             Block::Table(table),

@@ -88,7 +88,8 @@ impl From<lr::Counts> for Finding {
 impl Verdict {
     /// Of `only` one method, or of all; then the conflicts explained are those of LL(1) and LALR(1), `most` of each.
     pub fn new(bench: &Workbench, only: Option<Method>, most: usize) -> Verdict {
-        let (grammar, defects) = (bench.grammar, Defects::new(bench.grammar));
+        let grammar = bench.grammar;
+        let defects = Defects::new(bench.grammar);
         let chains =
             |all: Vec<Vec<Sym>>| all.into_iter().map(|chain| grammar.names(chain)).collect();
         let mut this = Verdict {

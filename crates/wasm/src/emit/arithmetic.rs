@@ -77,13 +77,15 @@ impl Emitter<'_> {
 
     /// Schoolbook multiplication in 32-bit digits, of which the upper ones carry the sign if there is one.
     fn wide_high_product(&mut self, signed: bool) {
-        let (right, left) = (self.set_aside(Type::I64, 0), self.set_aside(Type::I64, 1));
+        let right = self.set_aside(Type::I64, 0);
+        let left = self.set_aside(Type::I64, 1);
         let shift = if signed {
             BinaryOp::SShr
         } else {
             BinaryOp::UShr
         };
-        let (high, low) = ((shift, 32), (BinaryOp::And, LOW_HALF));
+        let high = (shift, 32);
+        let low = (BinaryOp::And, LOW_HALF);
         let product = |this: &mut Self, digits: [(BinaryOp, i64); 2]| {
             for (local, (op, constant)) in [left, right].into_iter().zip(digits) {
                 this.body.get(local);

@@ -7,7 +7,8 @@ use limpide_ir::{Call, Operand, Signature, Type};
 
 impl Emitter<'_> {
     pub(super) fn call(&mut self, call: &Call) {
-        let (given, symbols) = (signature_of_call(self.func, call), self.symbols);
+        let given = signature_of_call(self.func, call);
+        let symbols = self.symbols;
         match call
             .direct_callee()
             .and_then(|callee| Some((callee, symbols.signature(callee)?)))
@@ -41,24 +42,20 @@ impl Emitter<'_> {
                 None => _ = self.body.op().drop(),
             }
         }
-        wanted
-            .params
-            .iter()
-            .skip(call.args.len())
-            .for_each(|&ty| self.push(Operand::Undefined, ty));
+        for &ty in wanted.params.iter().skip(call.args.len()) {
+            self.push(Operand::Undefined, ty);
+        }
     }
 
     fn adapt_results(&mut self, returned: &[Type], expected: &[Type]) {
-        returned
-            .iter()
-            .skip(expected.len().min(1))
-            .for_each(|_| _ = self.body.op().drop());
+        for _ in returned.iter().skip(expected.len().min(1)) {
+            self.body.op().drop();
+        }
         if let Some((&from, &to)) = returned.first().zip(expected.first()) {
             self.reinterpret(from, to);
         }
-        expected
-            .iter()
-            .skip(returned.len().min(1))
-            .for_each(|&ty| self.push(Operand::Undefined, ty));
+        for &ty in expected.iter().skip(returned.len().min(1)) {
+            self.push(Operand::Undefined, ty);
+        }
     }
 }

@@ -155,10 +155,9 @@ impl Emitter<'_> {
             Inst::Switch(ref switch) => self.switch(from, switch),
             Inst::IndirectJump(ref jump) => self.indirect_jump(from, jump),
             Inst::Return(ref values) => {
-                values
-                    .iter()
-                    .zip(&self.func.results)
-                    .for_each(|(&value, &ty)| self.push(value, ty));
+                for (&value, &ty) in values.iter().zip(&self.func.results) {
+                    self.push(value, ty);
+                }
                 self.leave_frame();
                 self.body.op().return_();
             }

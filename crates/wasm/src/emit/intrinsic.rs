@@ -106,7 +106,9 @@ impl Emitter<'_> {
             self.push(value, ty);
             self.reinterpret(self.pushed_type(value, ty), ty);
         }
-        outputs.iter().rev().for_each(|&(var, _)| self.assign(var));
+        for &(var, _) in outputs.iter().rev() {
+            self.assign(var);
+        }
     }
 
     /// Stores what `compute` makes of the old value, which it finds in a local, and pushes the old value.

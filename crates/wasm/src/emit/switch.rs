@@ -50,7 +50,8 @@ impl Emitter<'_> {
         self.push(switch.value, switch.ty);
         let value = self.set_aside(switch.ty, 0);
         // An edge with work to do gets a block of its own, after whose end the work is done.
-        let (mut depths, mut detours) = (FxHashMap::default(), Vec::new());
+        let mut depths = FxHashMap::default();
+        let mut detours = Vec::new();
         for to in switch
             .cases
             .iter()
@@ -92,7 +93,8 @@ impl Emitter<'_> {
             self.body.op().br(distance(search.default));
             return;
         }
-        let (low, high) = (cases[0].low, cases[cases.len() - 1].high);
+        let low = cases[0].low;
+        let high = cases[cases.len() - 1].high;
         let most_entries = (MAX_ENTRIES_PER_CASE * cases.len()).min(MAX_TABLE);
         if high.abs_diff(low) >= most_entries as u64 || !self.func.settings.jump_tables {
             let (below, above) = cases.split_at(cases.len() / 2);

@@ -187,7 +187,8 @@ impl<'a> Parser<'a, '_> {
     /// A type may be written at any one assignment, and a jump may go back, so both are looked for beforehand.
     fn survey(&mut self, range: Range<usize>) {
         for index in range {
-            let (token, next) = (self.tokens[index], self.tokens[index + 1]);
+            let token = self.tokens[index];
+            let next = self.tokens[index + 1];
             if next.kind == Kind::Word
                 && let Some(ty) = self.type_named(token)
                 && !(next.ends_condition() && self.tokens[index + 2].starts_label())
@@ -211,7 +212,9 @@ impl<'a> Parser<'a, '_> {
     }
 
     pub(super) fn statements(&mut self, ranges: &[Range<usize>]) {
-        ranges.iter().for_each(|range| self.survey(range.clone()));
+        for range in ranges.iter() {
+            self.survey(range.clone());
+        }
         for range in ranges {
             self.position = range.start;
             while self.skip_separators().kind != Kind::End && self.position < range.end {
@@ -316,11 +319,12 @@ impl<'a> Parser<'a, '_> {
 
 pub(super) fn assigned_variables(func: &Function) -> IndexVec<Var, bool> {
     let mut assigned = index_vec![false; func.vars.len()];
-    func.params
-        .iter()
-        .for_each(|param| assigned[param.var] = true);
-    func.all_insts()
-        .for_each(|id| func[id].for_each_result(|&var| assigned[var] = true));
+    for param in &func.params {
+        assigned[param.var] = true;
+    }
+    for id in func.all_insts() {
+        func[id].for_each_result(|&var| assigned[var] = true);
+    }
     assigned
 }
 

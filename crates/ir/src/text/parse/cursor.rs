@@ -82,7 +82,8 @@ impl<'a> Parser<'a, '_> {
 
     /// As [`Self::expected`], where someone may have written an expression in place of a name or a constant.
     pub(super) fn expected_no_expression(&self, what: &str) -> Box<Diagnostic> {
-        let (token, error) = (self.peek(), self.expected(what));
+        let token = self.peek();
+        let error = self.expected(what);
         if token.is_operator() || token.is("[") || token.is("(") {
             Box::new(error.help(USE_A_TEMPORARY))
         } else {

@@ -14,7 +14,8 @@ use crate::{
 impl Parser<'_, '_> {
     /// Reads a call of any form, if one comes next.
     pub(super) fn any_call(&mut self, results: &[Var]) -> Parsed<Option<Inst>> {
-        let (first, second) = (self.peek(), self.ahead(1));
+        let first = self.peek();
+        let second = self.ahead(1);
         let mut args = None;
         let callee = if first.is("builtin") && self.is_prefix() {
             return self.builtin(results).map(Some);
@@ -70,7 +71,8 @@ impl Parser<'_, '_> {
 
     /// The `, 2` of `call f, 2` takes the last two `param`s; without a count, a call takes all.
     fn set_aside_arguments(&mut self) -> Parsed<Vec<Arg>> {
-        let (available, at) = (self.body.arguments.len(), self.peek().at);
+        let available = self.body.arguments.len();
+        let at = self.peek().at;
         let count = if self.eat(",") || self.peek().kind == Kind::Number {
             self.integer()?
         } else {
@@ -127,11 +129,9 @@ impl Parser<'_, '_> {
 
     /// An operation that starts with its operator, if one comes next.
     fn prefixed(&mut self, dst: Var) -> Parsed<Option<Inst>> {
-        let (token, next, ty) = (
-            self.peek(),
-            self.ahead(1),
-            self.body.builder.func.type_of(dst),
-        );
+        let token = self.peek();
+        let next = self.ahead(1);
+        let ty = self.body.builder.func.type_of(dst);
         let (stem, suffix) = token.text.split_once('.').unwrap_or((token.text, ""));
         let is_variable = self.body.vars.contains_key(token.text) || suffix.parse::<u32>().is_ok();
         let signed_operand = (next.is("&") || next.is("-")) && !is_variable;
@@ -235,7 +235,8 @@ impl Parser<'_, '_> {
     }
 
     fn infix(&mut self, dst: Var) -> Parsed<Inst> {
-        let (left, ty) = (self.value()?, self.body.builder.func.type_of(dst));
+        let left = self.value()?;
+        let ty = self.body.builder.func.type_of(dst);
         if self.peek().is("[") {
             let address: Address = self.element(left)?;
             return Ok(Inst::Load {
@@ -271,7 +272,8 @@ impl Parser<'_, '_> {
             semantic(sign.at, format!("'{text}' does not apply to {}", ty.name()))
         })?;
         self.advance();
-        let (left, right) = (left.at_type(ty)?, self.operand(ty)?);
+        let left = left.at_type(ty)?;
+        let right = self.operand(ty)?;
         let may_overflow = matches!(op, BinaryOp::Add | BinaryOp::Sub | BinaryOp::Mul);
         let mut no_overflow = self.body.no_overflow && may_overflow;
         let mut is_address = false;

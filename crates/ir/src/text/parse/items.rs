@@ -18,7 +18,8 @@ pub(super) const MAX_SIZE: u64 = i32::MAX as u64;
 impl Parser<'_, '_> {
     /// Reads the next item, unless it is an instruction.
     pub(super) fn item(&mut self) -> Parsed<bool> {
-        let (word, next) = (self.peek(), self.ahead(1));
+        let word = self.peek();
+        let next = self.ahead(1);
         let named = matches!(next.kind, Kind::Word | Kind::Number | Kind::String);
         let read: fn(&mut Self) -> Parsed<()> = match word.text {
             _ if word.kind != Kind::Word => return Ok(false),
@@ -56,7 +57,8 @@ impl Parser<'_, '_> {
             .iter()
             .map(|token| token.text)
             .collect();
-        let (at, current) = (self.tokens[start].at, self.module.target.triple());
+        let at = self.tokens[start].at;
+        let current = self.module.target.triple();
         self.exact = true;
         if triple == current {
             Ok(())
@@ -108,7 +110,8 @@ impl Parser<'_, '_> {
     /// `@name`, which something must declare.
     pub(super) fn mention(&mut self) -> Parsed<GlobalId> {
         self.expect("@")?;
-        let (token, id) = (self.peek(), self.global()?);
+        let token = self.peek();
+        let id = self.global()?;
         if !self.declared.contains(&id) {
             self.mentioned.push((id, token));
         }
@@ -116,13 +119,16 @@ impl Parser<'_, '_> {
     }
 
     pub(super) fn declare(&mut self, kind: GlobalKind, definition: Definition) -> Parsed<GlobalId> {
-        let (token, id) = (self.peek(), self.global()?);
+        let token = self.peek();
+        let id = self.global()?;
         let global = &mut self.module.globals[id];
         if !self.declared.insert(id) {
             let error = semantic(token.at, format!("'{}' is declared twice", token.text));
             return Err(Box::new(error.note(global.at, "first declared here")));
         }
-        (global.kind, global.definition, global.at) = (kind, definition, token.at);
+        global.kind = kind;
+        global.definition = definition;
+        global.at = token.at;
         Ok(id)
     }
 
@@ -142,7 +148,8 @@ impl Parser<'_, '_> {
             let name = self.string()?;
             self.module.globals[id].section = Some(self.module.names.intern(name));
         } else {
-            let (word, global) = (self.peek(), &mut self.module.globals[id]);
+            let word = self.peek();
+            let global = &mut self.module.globals[id];
             if let Some(linkage) = Linkage::from_spelling(word.text) {
                 global.linkage = linkage;
             } else if let Some(visibility) = Visibility::from_spelling(word.text) {
@@ -288,7 +295,8 @@ impl Parser<'_, '_> {
         }
         let from = self.mention()?;
         self.expect("size")?;
-        let (token, bytes) = (self.peek(), self.integer::<u8>()?);
+        let token = self.peek();
+        let bytes = self.integer::<u8>()?;
         Type::int_of_size(bytes.into())
             .ok_or_else(|| token.error("a distance takes 1, 2, 4 or 8 bytes"))?;
         link.kind = DataRefKind::LabelDistance { from, bytes };
@@ -297,12 +305,11 @@ impl Parser<'_, '_> {
 
     /// Finds where the function that starts here ends: the end of its body, and what follows its last word.
     fn function_extent(&mut self) -> (usize, usize) {
-        let (start, mut braced) = (self.position, false);
+        let start = self.position;
+        let mut braced = false;
         let extent = loop {
-            let (here, starts_statement) = (
-                self.position,
-                self.tokens[self.position - 1].kind == Kind::Separator,
-            );
+            let here = self.position;
+            let starts_statement = self.tokens[self.position - 1].kind == Kind::Separator;
             if self.peek().kind == Kind::End || starts_statement && self.at_function() {
                 break (here, here - usize::from(starts_statement));
             }

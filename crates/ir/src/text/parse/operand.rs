@@ -218,7 +218,8 @@ impl<'a> Parser<'a, '_> {
     pub(super) fn element(&mut self, array: Value) -> Parsed<Address> {
         let ty = self.address_type();
         self.expect("[")?;
-        let (base, index) = (array.at_type(ty)?, self.operand(ty)?);
+        let base = array.at_type(ty)?;
+        let index = self.operand(ty)?;
         if !self.eat("]") {
             return Err(self.expected_no_expression("']'"));
         }

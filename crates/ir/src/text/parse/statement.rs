@@ -13,7 +13,8 @@ use crate::{
 
 impl Parser<'_, '_> {
     pub(super) fn statement(&mut self) -> Parsed<()> {
-        let (first, next) = (self.peek(), self.ahead(1));
+        let first = self.peek();
+        let next = self.ahead(1);
         if first.kind == Kind::Word && (next.is("=") || next.is(",") || self.is_arrow(1))
             || self.type_named(first).is_some() && next.kind == Kind::Word
         {
@@ -128,10 +129,9 @@ impl Parser<'_, '_> {
             let value = value.at_type(ty)?;
             held.push(builder.compute(ty, |dst| Inst::Copy { dst, value }));
         }
-        results
-            .iter()
-            .zip(held)
-            .for_each(|(&dst, value)| builder.copy(dst, value));
+        for (&dst, value) in results.iter().zip(held) {
+            builder.copy(dst, value);
+        }
         Ok(())
     }
 
@@ -185,7 +185,8 @@ impl Parser<'_, '_> {
             Ok(self.operand(pointer)?)
         };
         self.expect(",")?;
-        let (size, volatile) = (self.integer()?, self.volatile()?);
+        let size = self.integer()?;
+        let volatile = self.volatile()?;
         Ok(match source {
             Ok(from) => Inst::CopyMemory {
                 to,

@@ -121,13 +121,11 @@ impl<'a> Parser<'a, '_> {
                 }
                 .into(),
             );
-            let (callee, args) = (
-                self.runtime(printer),
-                [
-                    Arg::scalar(ty, value.at_type(ty)?),
-                    Arg::scalar(Type::I32, end),
-                ],
-            );
+            let callee = self.runtime(printer);
+            let args = [
+                Arg::scalar(ty, value.at_type(ty)?),
+                Arg::scalar(Type::I32, end),
+            ];
             self.body
                 .builder
                 .call(callee, &args, None, CallFlags::empty());
@@ -137,20 +135,16 @@ impl<'a> Parser<'a, '_> {
 
     pub(super) fn fragment(&mut self, ranges: &[Range<usize>]) -> Parsed<()> {
         let name = self.module.names.intern(Fragment::NAME);
-        let (id, at) = (
-            self.global_for(GlobalKey::Name(name)),
-            self.tokens[ranges[0].start].at,
-        );
+        let id = self.global_for(GlobalKey::Name(name));
+        let at = self.tokens[ranges[0].start].at;
         if self.function_names.contains("main") || !self.declared.insert(id) {
             return Err(semantic(
                 at,
                 "this stands outside any function, in a file that has a main function",
             ));
         }
-        (
-            self.module.globals[id].definition,
-            self.module.globals[id].at,
-        ) = (Definition::Code, at);
+        self.module.globals[id].definition = Definition::Code;
+        self.module.globals[id].at = at;
         self.open_body(id, at);
         self.statements(ranges);
         let Some((mut func, returns)) = self.close_body() else {
@@ -170,9 +164,9 @@ impl<'a> Parser<'a, '_> {
                 kind: ValueKind::Number,
             }));
             func.results = vars.iter().map(|&var| func.type_of(var)).collect();
-            returns.iter().for_each(|&id| {
+            for &id in returns.iter() {
                 func[id] = Inst::Return(vars.iter().map(|&var| var.into()).collect())
-            });
+            }
         } else if self.options.live_out.is_some() {
             return Err(semantic(
                 func.loc(returns[0]),
@@ -227,8 +221,9 @@ impl<'a> Parser<'a, '_> {
             .filter(|(name, _)| !name.contains('.') && !Fragment::is_temporary(name));
         let mut candidates: FxHashSet<Var> = named.map(|(_, &var)| var).collect();
         let mut vars = Vec::new();
-        func.all_insts()
-            .for_each(|id| func[id].for_each_result(|var| vars.extend(candidates.take(var))));
+        for id in func.all_insts() {
+            func[id].for_each_result(|var| vars.extend(candidates.take(var)));
+        }
         let assigned = assigned_variables(func);
         vars.extend(
             self.body
@@ -281,7 +276,8 @@ impl<'a> Parser<'a, '_> {
         let mut results = Vec::new();
         func[id].for_each_result(|&var| results.push(func.type_of(var)));
         let is_runtime = self.module.name_of(callee).starts_with("mini.");
-        let (at, global) = (func.loc(id), &mut self.module.globals[callee]);
+        let at = func.loc(id);
+        let global = &mut self.module.globals[callee];
         let (Inst::Call(call), Definition::Elsewhere(known @ None)) =
             (&mut func[id], &mut global.definition)
         else {
@@ -308,11 +304,13 @@ fn fit_call(
     signature: &Signature,
     variadic: bool,
 ) -> Parsed<()> {
-    let (at, mut inst) = (func.loc(id), func[id].clone());
+    let at = func.loc(id);
+    let mut inst = func[id].clone();
     let Inst::Call(call) = &mut inst else {
         return Ok(());
     };
-    let (given, wanted) = (call.args.len(), signature.params.len());
+    let given = call.args.len();
+    let wanted = signature.params.len();
     if given < wanted || given > wanted && !variadic {
         return Err(semantic(
             at,
@@ -372,10 +370,8 @@ fn fit_call(
 fn mirror_in_memory(func: &mut Function, cells: &[(Var, i32)]) {
     let ids: Vec<InstId> = func.all_insts().filter(|_| !cells.is_empty()).collect();
     for &(var, cell) in cells {
-        let (address, access) = (
-            Address::from(Operand::Int(cell.into())),
-            Access::plain(func.type_of(var)),
-        );
+        let address = Address::from(Operand::Int(cell.into()));
+        let access = Access::plain(func.type_of(var));
         let store = Inst::Store {
             address,
             value: var.into(),
