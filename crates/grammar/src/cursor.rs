@@ -25,7 +25,9 @@ impl<'a> Cursor<'a> {
     }
 
     pub fn take_char(&mut self) -> Option<char> {
-        self.peek().inspect(|it| _ = self.take(it.len_utf8()))
+        let next = self.peek()?;
+        self.take(next.len_utf8());
+        Some(next)
     }
 
     pub fn take_while(&mut self, test: impl Fn(char) -> bool) -> &'a str {

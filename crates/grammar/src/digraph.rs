@@ -83,9 +83,9 @@ pub fn postorder(edges: &Edges, from: impl IntoIterator<Item = usize>) -> Vec<us
     let mut order = Vec::new();
     let mut path = Vec::new();
     for root in from {
-        path.extend(
-            (!std::mem::replace(&mut seen[root], true)).then(|| (root, edges[root].iter())),
-        );
+        if !std::mem::replace(&mut seen[root], true) {
+            path.push((root, edges[root].iter()));
+        }
         while let Some((node, successors)) = path.last_mut() {
             if let Some(&next) = successors.find(|&&next| !std::mem::replace(&mut seen[next], true))
             {

@@ -22,7 +22,7 @@ pub fn remove_left_recursion(grammar: &Grammar) -> Result<Grammar, Limit> {
 
 /// Gives the alternatives that start alike one rule for their longest common prefix, and a new symbol for the rest.
 pub fn left_factor(grammar: &Grammar) -> Result<Grammar, Limit> {
-    let mut draft = Draft::new(grammar);
+    let mut draft = GrammarDraft::new(grammar);
     let mut next = grammar.terminal_count;
     while next < draft.symbols.len() {
         let symbol = Sym::new(next);
@@ -51,7 +51,7 @@ pub fn left_factor(grammar: &Grammar) -> Result<Grammar, Limit> {
 }
 
 fn substitute_corners(grammar: &Grammar) -> Result<Grammar, Limit> {
-    let mut draft = Draft::new(grammar);
+    let mut draft = GrammarDraft::new(grammar);
     for mut knot in components(&left_corners(grammar)) {
         knot.sort_unstable();
         for (index, symbol) in knot.iter().copied().map(Sym::new).enumerate() {
@@ -65,7 +65,7 @@ fn substitute_corners(grammar: &Grammar) -> Result<Grammar, Limit> {
 }
 
 fn without_empty_rules(grammar: &Grammar) -> Result<Grammar, Limit> {
-    let mut draft = Draft::new(grammar);
+    let mut draft = GrammarDraft::new(grammar);
     for symbol in grammar.nonterminals() {
         let mut all = Vec::new();
         for &rule in grammar.rules_of(symbol) {
@@ -98,7 +98,7 @@ fn without_empty_rules(grammar: &Grammar) -> Result<Grammar, Limit> {
 
 fn without_unit_rules(grammar: &Grammar) -> Result<Grammar, Limit> {
     let is_unit = |right: &[Sym]| matches!(right, &[only] if !grammar.is_terminal(only));
-    let mut draft = Draft::new(grammar);
+    let mut draft = GrammarDraft::new(grammar);
     let mut units = vec![Vec::new(); grammar.symbols.len()];
     for (_, rule) in grammar
         .useful_rules()
@@ -134,7 +134,7 @@ fn distinct(mut alternatives: Vec<Vec<Sym>>) -> Vec<Vec<Sym>> {
 }
 
 /// A grammar that is being changed.
-struct Draft {
+struct GrammarDraft {
     symbols: IndexVec<Sym, Symbol>,
     terminal_count: usize,
     alternatives: IndexVec<Sym, Vec<Vec<Sym>>>,
@@ -144,8 +144,8 @@ struct Draft {
     budget: Budget,
 }
 
-impl Draft {
-    fn new(grammar: &Grammar) -> Draft {
+impl GrammarDraft {
+    fn new(grammar: &Grammar) -> GrammarDraft {
         let rights = |symbol| {
             grammar
                 .rules_of(symbol)
@@ -153,7 +153,7 @@ impl Draft {
                 .map(|&rule| grammar.rules[rule].right.clone())
                 .collect()
         };
-        Draft {
+        GrammarDraft {
             symbols: grammar.symbols.clone(),
             terminal_count: grammar.terminal_count,
             alternatives: grammar.symbols.indices().map(rights).collect(),

@@ -37,14 +37,14 @@ pub struct Sets {
     pub nullable: IndexVec<Sym, bool>,
 }
 
-type Observer<'a> = &'a mut dyn FnMut(Growth);
+type GrowthObserver<'a> = &'a mut dyn FnMut(Growth);
 
 impl Sets {
     pub fn new(grammar: &Grammar) -> Sets {
         Sets::observed(grammar, &mut |_| {})
     }
 
-    pub fn observed(grammar: &Grammar, observer: Observer) -> Sets {
+    pub fn observed(grammar: &Grammar, observer: GrowthObserver) -> Sets {
         let nullable = nullable(grammar, observer);
         let mut first = Inclusions::new(grammar);
         for rule in grammar
@@ -73,7 +73,9 @@ impl Sets {
             for &symbol in rule.right.iter().rev() {
                 if !grammar.is_terminal(symbol) {
                     follow.sets[symbol].union_with(&after);
-                    follow.supersets[rule.left].extend(is_last.then_some(symbol));
+                    if is_last {
+                        follow.supersets[rule.left].push(symbol);
+                    }
                 }
                 if !nullable[symbol] {
                     after.clear();
@@ -106,7 +108,7 @@ impl Sets {
     }
 }
 
-fn nullable(grammar: &Grammar, observer: Observer) -> IndexVec<Sym, bool> {
+fn nullable(grammar: &Grammar, observer: GrowthObserver) -> IndexVec<Sym, bool> {
     let mut nullable: IndexVec<Sym, bool> = index_vec![false; grammar.symbols.len()];
     let mut users: IndexVec<Sym, Vec<usize>> = index_vec![Vec::new(); grammar.symbols.len()];
     for (index, rule) in grammar.rules.iter().enumerate() {
@@ -136,7 +138,9 @@ fn nullable(grammar: &Grammar, observer: Observer) -> IndexVec<Sym, bool> {
                 });
                 for &user in &users[symbol] {
                     missing[user] -= 1;
-                    ready.extend((missing[user] == 0).then_some(user));
+                    if missing[user] == 0 {
+                        ready.push(user);
+                    }
                 }
             }
         }
@@ -160,7 +164,7 @@ impl Inclusions {
         }
     }
 
-    fn solve(mut self, kind: SetKind, observer: Observer) -> IndexVec<Sym, Terminals> {
+    fn solve(mut self, kind: SetKind, observer: GrowthObserver) -> IndexVec<Sym, Terminals> {
         let seeds = self
             .sets
             .iter_enumerated()

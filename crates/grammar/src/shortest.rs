@@ -36,7 +36,9 @@ impl Shortest {
                 users[symbol].push(id);
                 unknown[id] += 1;
             }
-            ready.extend((unknown[id] == 0).then_some(Reverse((rule.right.len(), id))));
+            if unknown[id] == 0 {
+                ready.push(Reverse((rule.right.len(), id)));
+            }
         }
         while let Some(Reverse((length, id))) = ready.pop() {
             let left = rules[id].left;
@@ -45,10 +47,9 @@ impl Shortest {
                 this.rules[left] = id;
                 for &user in &users[left] {
                     unknown[user] -= 1;
-                    ready.extend(
-                        (unknown[user] == 0)
-                            .then(|| Reverse((this.total(&rules[user].right), user))),
-                    );
+                    if unknown[user] == 0 {
+                        ready.push(Reverse((this.total(&rules[user].right), user)));
+                    }
                 }
             }
         }

@@ -38,9 +38,10 @@ impl Builder {
     /// If the latest block has just been ended by a jump to `target`, removes the jump and opens the block again.
     #[inline]
     pub fn take_back_jump(&mut self, target: Block) -> bool {
-        let (None, Some(&latest)) = (self.current, self.func.layout.last()) else {
+        if self.current.is_some() {
             return false;
-        };
+        }
+        let latest = *self.func.layout.last().expect("there is an entry block");
         let last = self.func.terminator(latest);
         if !matches!(self.func[last], Inst::Jump(block) if block == target) {
             return false;

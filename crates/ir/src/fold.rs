@@ -7,26 +7,20 @@ use crate::{BinaryOp, Cond, Conversion, Operand, Test, Type, UnaryOp};
 use std::cmp::Ordering;
 
 pub fn binary(op: BinaryOp, ty: Type, left: Operand, right: Operand) -> Option<Operand> {
-    match (left, right) {
-        (Operand::Int(left), Operand::Int(right)) => {
-            Some(Operand::int(ty, int_binary(op, ty, left, right)?))
-        }
-        _ => {
-            let left = float_value(left)?;
-            let right = float_value(right)?;
-            // A double has more than twice a float's digits, so rounding twice gives the float result.
-            Some(float(
-                ty,
-                match op {
-                    BinaryOp::FAdd => left + right,
-                    BinaryOp::FSub => left - right,
-                    BinaryOp::FMul => left * right,
-                    BinaryOp::FDiv => left / right,
-                    _ => return None,
-                },
-            ))
-        }
+    if let (Operand::Int(left), Operand::Int(right)) = (left, right) {
+        return Some(Operand::int(ty, int_binary(op, ty, left, right)?));
     }
+    let left = float_value(left)?;
+    let right = float_value(right)?;
+    let result = match op {
+        BinaryOp::FAdd => left + right,
+        BinaryOp::FSub => left - right,
+        BinaryOp::FMul => left * right,
+        BinaryOp::FDiv => left / right,
+        _ => return None,
+    };
+    // A double has more than twice a float's digits, so rounding twice gives the float result.
+    Some(float(ty, result))
 }
 
 fn int_binary(op: BinaryOp, ty: Type, left: i64, right: i64) -> Option<i64> {
@@ -108,24 +102,10 @@ pub fn convert(op: Conversion, from: Type, to: Type, value: Operand) -> Option<O
     })
 }
 
-pub fn test(
-    Test {
-        cond,
-        ty,
-        left,
-        right,
-    }: Test,
-) -> Option<bool> {
+pub fn test(test: Test) -> Option<bool> {
     use Cond::*;
-    let order = match cond {
-        Eq | Ne | SLt | SLe | SGt | SGe => Some(left.as_int()?.cmp(&right.as_int()?)),
-        ULt | ULe | UGt | UGe => Some(
-            ty.unsigned(left.as_int()?)
-                .cmp(&ty.unsigned(right.as_int()?)),
-        ),
-        _ => float_value(left)?.partial_cmp(&float_value(right)?),
-    };
-    Some(match cond {
+    let order = order_of(test)?;
+    Some(match test.cond {
         Eq | FEq => order.is_some_and(Ordering::is_eq),
         Ne | FNe => !order.is_some_and(Ordering::is_eq),
         SLt | ULt | FLt | FQuietLt => order.is_some_and(Ordering::is_lt),
@@ -134,6 +114,22 @@ pub fn test(
         SGe | UGe | FGe | FQuietGe => order.is_some_and(Ordering::is_ge),
         FUnordered => order.is_none(),
     })
+}
+
+/// How the operands of a test compare, if they are constants. Inside, `None` means that one is a NaN.
+fn order_of(test: Test) -> Option<Option<Ordering>> {
+    if test.cond.is_float() {
+        return Some(float_value(test.left)?.partial_cmp(&float_value(test.right)?));
+    }
+    let left = test.left.as_int()?;
+    let right = test.right.as_int()?;
+    let order = match test.cond {
+        Cond::ULt | Cond::ULe | Cond::UGt | Cond::UGe => {
+            test.ty.unsigned(left).cmp(&test.ty.unsigned(right))
+        }
+        _ => left.cmp(&right),
+    };
+    Some(Some(order))
 }
 
 /// The value of a float constant of either width.

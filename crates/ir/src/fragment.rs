@@ -53,65 +53,101 @@ impl Fragment {
     /// Makes a parameter of each named variable that `func` may read before it assigns it.
     pub fn new(func: &mut Function, outputs: Vec<Output>) -> Fragment {
         let returns_outputs = outputs.iter().all(|output| output.name.is_some());
-        let mut predecessors: IndexVec<Block, Vec<Block>> =
-            index_vec![Vec::new(); func.blocks.len()];
-        let mut assigners: IndexVec<Var, Vec<Block>> = index_vec![Vec::new(); func.vars.len()];
-        // Reads that nothing earlier in their block assigns, and whether each merely hands over an output.
-        let mut exposed: IndexVec<Var, Vec<(bool, Loc, Block)>> =
-            index_vec![Vec::new(); func.vars.len()];
-        for &block in &func.layout {
-            for id in func.insts(block) {
-                let hands_over = returns_outputs && matches!(func[id], Inst::Return(_));
-                func[id].for_each_use(|var| {
-                    if assigners[var].last() != Some(&block) {
-                        exposed[var].push((hands_over, func.loc(id), block));
-                    }
-                });
-                func[id].for_each_result(|&var| assigners[var].push(block));
-                func[id].for_each_successor(|&target| predecessors[target].push(block));
-            }
-        }
-
+        let mut search = InputSearch::new(func, returns_outputs);
         let mut inputs = Vec::new();
-        let mut closed_for: IndexVec<Block, Option<Var>> = index_vec![None; func.blocks.len()];
-        for (var, mut reads) in exposed.into_iter_enumerated() {
+        for var in func.vars.indices() {
             let Some(name) = func.vars[var].name else {
                 continue;
             };
-            for &block in assigners[var].iter() {
-                closed_for[block] = Some(var);
-            }
-            reads.sort_unstable();
-            let unassigned = reads.into_iter().find(|&(.., block)| {
-                let mut pending = vec![block];
-                while let Some(block) = pending.pop() {
-                    if block == func.entry() {
-                        return true;
-                    }
-                    let open = predecessors[block]
-                        .iter()
-                        .filter(|&&from| closed_for[from].replace(var) != Some(var));
-                    pending.extend(open);
-                }
-                false
+            let Some(read) = search.unassigned_read(var, func.entry()) else {
+                continue;
+            };
+            func.params.push(Param {
+                var,
+                pass: PassMode::Scalar,
+                restrict: false,
             });
-            if let Some((hands_over, at, _)) = unassigned {
-                func.params.push(Param {
-                    var,
-                    pass: PassMode::Scalar,
-                    restrict: false,
-                });
-                inputs.push(Input {
-                    name,
-                    at,
-                    default: hands_over.then_some(0),
-                });
-            }
+            // An output that some path leaves unassigned is zero there.
+            let default = read.hands_over_output.then_some(0);
+            inputs.push(Input {
+                name,
+                at: read.at,
+                default,
+            });
         }
         Fragment {
             function: func.global,
             inputs,
             outputs,
         }
+    }
+}
+
+/// A read that nothing earlier in its block assigns: an *upward-exposed* use. The user's own reads sort first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct ExposedRead {
+    hands_over_output: bool,
+    at: Loc,
+    block: Block,
+}
+
+/// Finds the variables that are live on entry, one at a time, by walking back from their reads.
+struct InputSearch {
+    predecessors: IndexVec<Block, Vec<Block>>,
+    assigned_in: IndexVec<Var, Vec<Block>>,
+    reads: IndexVec<Var, Vec<ExposedRead>>,
+    /// The last variable for which a block assigns it or has been visited, so that the walk stops there.
+    closed_for: IndexVec<Block, Option<Var>>,
+}
+
+impl InputSearch {
+    fn new(func: &Function, returns_outputs: bool) -> InputSearch {
+        let mut search = InputSearch {
+            predecessors: index_vec![Vec::new(); func.blocks.len()],
+            assigned_in: index_vec![Vec::new(); func.vars.len()],
+            reads: index_vec![Vec::new(); func.vars.len()],
+            closed_for: index_vec![None; func.blocks.len()],
+        };
+        for &block in &func.layout {
+            for id in func.insts(block) {
+                let read = ExposedRead {
+                    hands_over_output: returns_outputs && matches!(func[id], Inst::Return(_)),
+                    at: func.loc(id),
+                    block,
+                };
+                func[id].for_each_use(|var| {
+                    if search.assigned_in[var].last() != Some(&block) {
+                        search.reads[var].push(read);
+                    }
+                });
+                func[id].for_each_result(|&var| search.assigned_in[var].push(block));
+                func[id].for_each_successor(|&target| search.predecessors[target].push(block));
+            }
+        }
+        search
+    }
+
+    /// The first read that some path from the entry reaches without an assignment.
+    fn unassigned_read(&mut self, var: Var, entry: Block) -> Option<ExposedRead> {
+        for &block in &self.assigned_in[var] {
+            self.closed_for[block] = Some(var);
+        }
+        let mut reads = std::mem::take(&mut self.reads[var]);
+        reads.sort_unstable();
+        for read in reads {
+            let mut pending = vec![read.block];
+            while let Some(block) = pending.pop() {
+                if block == entry {
+                    return Some(read);
+                }
+                for &source in &self.predecessors[block] {
+                    if self.closed_for[source] != Some(var) {
+                        self.closed_for[source] = Some(var);
+                        pending.push(source);
+                    }
+                }
+            }
+        }
+        None
     }
 }

@@ -82,7 +82,7 @@ pub struct BlockData {
 }
 
 #[derive(Clone, Copy, Debug)]
-struct Place {
+struct InstLinks {
     at: Loc,
     block: Block,
     previous: InstId,
@@ -109,7 +109,7 @@ pub struct Function {
     /// The blocks that exist, in order. The first is the entry, which has no predecessor.
     pub layout: Vec<Block>,
     insts: IndexVec<InstId, Inst>,
-    places: IndexVec<InstId, Place>,
+    links: IndexVec<InstId, InstLinks>,
 }
 
 #[inline]
@@ -134,7 +134,7 @@ impl Function {
             blocks: IndexVec::new(),
             layout: Vec::new(),
             insts: IndexVec::new(),
-            places: IndexVec::new(),
+            links: IndexVec::new(),
         }
     }
 
@@ -153,7 +153,7 @@ impl Function {
         self.blocks.clear();
         self.layout.clear();
         self.insts.clear();
-        self.places.clear();
+        self.links.clear();
     }
 
     #[inline]
@@ -206,13 +206,13 @@ impl Function {
     /// The source position of an instruction.
     #[inline]
     pub fn loc(&self, id: InstId) -> Loc {
-        self.places[id].at
+        self.links[id].at
     }
 
     /// The block that holds an instruction, unless the instruction has been taken out of it.
     #[inline]
     pub fn block_of(&self, id: InstId) -> Option<Block> {
-        Some(self.places[id].block).filter(|&block| block != NO_BLOCK)
+        Some(self.links[id].block).filter(|&block| block != NO_BLOCK)
     }
 
     #[inline]
@@ -228,12 +228,12 @@ impl Function {
     /// The next instruction in the block. To edit while walking, fetch this before changing the current one.
     #[inline]
     pub fn next(&self, id: InstId) -> Option<InstId> {
-        link(self.places[id].next)
+        link(self.links[id].next)
     }
 
     #[inline]
     pub fn previous(&self, id: InstId) -> Option<InstId> {
-        link(self.places[id].previous)
+        link(self.links[id].previous)
     }
 
     /// The instruction that ends a finished block.
@@ -283,44 +283,39 @@ impl Function {
 
     /// Adds an instruction at the source position of its neighbour.
     pub fn insert_before(&mut self, next: InstId, inst: Inst) -> InstId {
-        let Place {
+        let InstLinks {
             at,
             block,
             previous,
             ..
-        } = self.places[next];
+        } = self.links[next];
         self.insert(block, previous, next, inst, at)
     }
 
     /// Adds an instruction at the source position of its neighbour.
     pub fn insert_after(&mut self, previous: InstId, inst: Inst) -> InstId {
-        let Place {
+        let InstLinks {
             at, block, next, ..
-        } = self.places[previous];
+        } = self.links[previous];
         self.insert(block, previous, next, inst, at)
     }
 
     /// Takes an instruction out of its block. It can still be read, and moved back in.
     #[inline]
     pub fn remove(&mut self, id: InstId) {
-        let Place {
+        let InstLinks {
             block,
             previous,
             next,
             ..
-        } = self.places[id];
+        } = self.links[id];
         self.join(block, previous, next);
-        self.places[id].block = NO_BLOCK;
+        self.links[id].block = NO_BLOCK;
     }
 
     pub fn move_before(&mut self, id: InstId, next: InstId) {
         self.detach(id);
-        self.attach(
-            id,
-            self.places[next].block,
-            self.places[next].previous,
-            next,
-        );
+        self.attach(id, self.links[next].block, self.links[next].previous, next);
     }
 
     pub fn move_to_end(&mut self, id: InstId, block: Block) {
@@ -366,7 +361,7 @@ impl Function {
         at: Loc,
     ) -> InstId {
         let id = self.insts.push(inst);
-        self.places.push(Place {
+        self.links.push(InstLinks {
             at,
             block,
             previous,
@@ -378,7 +373,7 @@ impl Function {
 
     #[inline]
     fn attach(&mut self, id: InstId, block: Block, previous: InstId, next: InstId) {
-        self.places[id].block = block;
+        self.links[id].block = block;
         self.join(block, previous, id);
         self.join(block, id, next);
     }
@@ -387,11 +382,11 @@ impl Function {
     #[inline]
     fn join(&mut self, block: Block, previous: InstId, next: InstId) {
         match link(previous) {
-            Some(previous) => self.places[previous].next = next,
+            Some(previous) => self.links[previous].next = next,
             None => self.blocks[block].first = next,
         }
         match link(next) {
-            Some(next) => self.places[next].previous = previous,
+            Some(next) => self.links[next].previous = previous,
             None => self.blocks[block].last = previous,
         }
     }
@@ -399,7 +394,7 @@ impl Function {
     /// Makes room for `count` more instructions.
     pub fn reserve(&mut self, count: usize) {
         self.insts.reserve(count);
-        self.places.reserve(count);
+        self.links.reserve(count);
     }
 }
 

@@ -215,7 +215,9 @@ macro_rules! visitors {
                 }
                 Inst::Select(select) => {
                     let Select { test: Test { left, right, .. }, then, otherwise, .. } = &$($mutable)? **select;
-                    [left, right, then, otherwise].into_iter().for_each(visit);
+                    for operand in [left, right, then, otherwise] {
+                        visit(operand);
+                    }
                 }
                 Inst::Load { address: Address { base, .. }, .. } | Inst::FillMemory { to: base, .. } => visit(base),
                 Inst::Call(call) => {
@@ -224,7 +226,11 @@ macro_rules! visitors {
                         visit(&$($mutable)? arg.value);
                     }
                 }
-                Inst::Intrinsic(call) => (&$($mutable)? call.args).into_iter().for_each(visit),
+                Inst::Intrinsic(call) => {
+                    for arg in &$($mutable)? call.args {
+                        visit(arg);
+                    }
+                }
                 Inst::Asm(asm) => {
                     for operand in &$($mutable)? asm.operands {
                         match &$($mutable)? operand.place {
@@ -246,7 +252,11 @@ macro_rules! visitors {
                 }
                 Inst::Switch(switch) => visit(&$($mutable)? switch.value),
                 Inst::IndirectJump(jump) => visit(&$($mutable)? jump.address),
-                Inst::Return(values) => values.into_iter().for_each(visit),
+                Inst::Return(values) => {
+                    for value in values {
+                        visit(value);
+                    }
+                }
                 Inst::Jump(_) | Inst::Unreachable => {}
             }
         }
@@ -267,9 +277,15 @@ macro_rules! visitors {
                     for result in &$($mutable)? call.results {
                         visit(result);
                     }
-                    (&$($mutable)? call.exception).into_iter().for_each(visit);
+                    if let Some(exception) = &$($mutable)? call.exception {
+                        visit(exception);
+                    }
                 }
-                Inst::Intrinsic(call) => (&$($mutable)? call.dst).into_iter().for_each(visit),
+                Inst::Intrinsic(call) => {
+                    if let Some(dst) = &$($mutable)? call.dst {
+                        visit(dst);
+                    }
+                }
                 Inst::Asm(asm) => {
                     for operand in &$($mutable)? asm.operands {
                         if let AsmPlace::Output(dst) | AsmPlace::InOut(_, dst) = &$($mutable)? operand.place {
@@ -365,7 +381,10 @@ impl Inst {
     pub fn result(&self) -> Option<Var> {
         let mut last = None;
         let mut count = 0;
-        self.for_each_result(|&var| (last, count) = (Some(var), count + 1));
+        self.for_each_result(|&var| {
+            last = Some(var);
+            count += 1;
+        });
         last.filter(|_| count == 1)
     }
 

@@ -4,6 +4,15 @@
 //! variables that may be assigned many times, plus stack slots for whatever has its address taken. SSA form is
 //! the same code with one assignment to each variable, and phis.
 //!
+//! ```text
+//! while (i < n)             L1: if i >= n goto L2           L1: i.1 = phi(L0: 0, L3: i.2)
+//!     i = i + 1;                i = i + 1                       if i.1 >= n goto L2
+//!                               goto L1                     L3: i.2 = i.1 + 1
+//!                                                               goto L1
+//! ```
+//!
+//! Read [`Inst`] first, then [`Function`] and [`Module`]. docs/semantics.md says what the code means.
+//!
 //! Front ends have already applied the calling convention, so there are no aggregates here: only scalars,
 //! by-value copies, hidden result pointers and multi-value returns.
 

@@ -46,7 +46,8 @@ impl BinaryOp {
     }
 
     pub fn is_float(self) -> bool {
-        self >= BinaryOp::FAdd
+        use BinaryOp::*;
+        matches!(self, FAdd | FSub | FMul | FDiv)
     }
 
     /// Integer division is undefined by zero, and of the least value by -1. It may be removed, but may not be
@@ -89,7 +90,7 @@ impl UnaryOp {
     };
 
     pub fn is_float(self) -> bool {
-        self >= UnaryOp::FNeg
+        matches!(self, UnaryOp::FNeg | UnaryOp::FAbs | UnaryOp::FSqrt)
     }
 }
 
@@ -181,7 +182,11 @@ impl Cond {
     };
 
     pub fn is_float(self) -> bool {
-        self >= Cond::FEq
+        use Cond::*;
+        !matches!(
+            self,
+            Eq | Ne | SLt | SLe | SGt | SGe | ULt | ULe | UGt | UGe
+        )
     }
 
     /// Whether a NaN makes it raise the invalid exception.

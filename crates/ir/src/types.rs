@@ -3,7 +3,7 @@
 /// Integers have no sign: operations have. A pointer is an integer of the target's width.
 ///
 /// `I8` and `I16` describe memory and the source of an extension, and no variable has them, because no target
-/// computes at those widths.
+/// computes at those widths. Of two integer types, the wider compares greater.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Type {
     I8,
@@ -57,7 +57,7 @@ impl Type {
 
     #[inline]
     pub fn is_int(self) -> bool {
-        self <= Type::I64
+        matches!(self, Type::I8 | Type::I16 | Type::I32 | Type::I64)
     }
 
     #[inline]
@@ -68,7 +68,10 @@ impl Type {
     /// The narrowest variable type that holds a value of this type.
     #[inline]
     pub fn widened(self) -> Type {
-        self.max(Type::I32)
+        match self {
+            Type::I8 | Type::I16 => Type::I32,
+            _ => self,
+        }
     }
 
     /// The low bits of `value` that fit this integer type, read as signed. Constants are kept in this form.

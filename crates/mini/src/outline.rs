@@ -22,7 +22,7 @@ pub struct Outline {
 impl Outline {
     /// The whole program, or its statement if it has only one.
     pub fn new(tree: &Tree, symbols: Option<&Symbols>) -> Outline {
-        let mut builder = Builder { tree, symbols };
+        let mut builder = OutlineBuilder { tree, symbols };
         let main = &tree.functions[MAIN];
         match main.body[..] {
             [only] => builder.visit_stmt(only),
@@ -51,12 +51,12 @@ fn node(label: impl Into<String>, at: Loc, children: Vec<Outline>) -> Outline {
     }
 }
 
-struct Builder<'t> {
+struct OutlineBuilder<'t> {
     tree: &'t Tree,
     symbols: Option<&'t Symbols>,
 }
 
-impl Builder<'_> {
+impl OutlineBuilder<'_> {
     fn expr(&mut self, id: ExprId, label: impl Into<String>, operands: &[ExprId]) -> Outline {
         let children = operands
             .iter()
@@ -91,7 +91,7 @@ impl Builder<'_> {
     }
 }
 
-impl<'t> Visitor<'t> for Builder<'t> {
+impl<'t> Visitor<'t> for OutlineBuilder<'t> {
     type Value = Outline;
     type Effect = Outline;
 

@@ -45,9 +45,9 @@ impl Tree {
             let index = nodes.len();
             let (node, children) = expand(item);
             nodes.push(TreeNode { parent, ..node });
-            parent
-                .into_iter()
-                .for_each(|parent: usize| nodes[parent].children.push(index));
+            if let Some(parent) = parent {
+                nodes[parent].children.push(index);
+            }
             pending.extend(children.into_iter().rev().map(|child| (Some(index), child)));
         }
         Tree { nodes }

@@ -6,7 +6,7 @@
 //! slowly, get cells in the frame instead.
 
 use crate::limits::MAX_LOCALS;
-use crate::ranges::{self, EVERYWHERE, Range};
+use crate::ranges::{self, EVERYWHERE, LiveRange};
 use crate::trees::Trees;
 use index_vec::{IndexVec, index_vec};
 use limpide_analysis::{Cfg, Groups};
@@ -83,7 +83,7 @@ impl Locals {
     }
 
     /// Those that are mentioned most keep the right to a local.
-    fn move_permanent_to_cells(&mut self, extents: &[(Range, Var)], trees: &Trees) {
+    fn move_permanent_to_cells(&mut self, extents: &[(LiveRange, Var)], trees: &Trees) {
         let mut permanent = Vec::new();
         for &(extent, var) in extents {
             if extent == EVERYWHERE && self.of[var].is_none() {
@@ -97,7 +97,7 @@ impl Locals {
     }
 
     /// Gives a home to each class that has none yet. The extents are sorted.
-    fn scan(&mut self, func: &Function, extents: &[(Range, Var)]) {
+    fn scan(&mut self, func: &Function, extents: &[(LiveRange, Var)]) {
         let mut busy_until: [BinaryHeap<Reverse<(u32, Home)>>; Type::ALL.len()] =
             Default::default();
         for &((start, end), var) in extents {
@@ -136,7 +136,7 @@ impl Locals {
 /// Sets of variables that share a local.
 struct Classes {
     leaders: IndexVec<Var, Var>,
-    ranges: Groups<Var, Range>,
+    ranges: Groups<Var, LiveRange>,
     /// The ranges of the leaders that took part in a merge, as a map from start to end.
     merged: FxHashMap<Var, BTreeMap<u32, u32>>,
 }
@@ -186,7 +186,7 @@ impl Classes {
     }
 
     /// From the first time to the last that a class is live, if `var` leads one.
-    fn extent(&self, var: Var) -> Option<Range> {
+    fn extent(&self, var: Var) -> Option<LiveRange> {
         match self.merged.get(&var) {
             _ if self.leaders[var] != var => None,
             Some(ranges) => Some((*ranges.first_key_value()?.0, *ranges.last_key_value()?.1)),

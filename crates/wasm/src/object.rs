@@ -37,7 +37,7 @@ pub struct Object {
 
 /// Where a global is in this module, before linking.
 #[derive(Clone, Copy, Default)]
-struct Place {
+struct GlobalPlace {
     symbol: Option<u32>,
     /// Among the functions, or among the data segments.
     index: u32,
@@ -46,9 +46,9 @@ struct Place {
     host: HostNames,
 }
 
-struct Writer<'a> {
+struct ObjectWriter<'a> {
     module: &'a Module,
-    places: IndexVec<GlobalId, Place>,
+    places: IndexVec<GlobalId, GlobalPlace>,
     types: TypeSection,
     type_indices: FxHashMap<Signature, u32>,
     table: Vec<u32>,
@@ -61,8 +61,8 @@ pub fn write(
     bodies: &[Body],
     with_data: bool,
 ) -> Result<Object, Diagnostic> {
-    let places = index_vec![Place::default(); module.globals.len()];
-    let mut writer = Writer {
+    let places = index_vec![GlobalPlace::default(); module.globals.len()];
+    let mut writer = ObjectWriter {
         module,
         places,
         types: TypeSection::new(),
@@ -292,7 +292,7 @@ fn symbol_flags(global: &Global) -> u32 {
         )
 }
 
-impl Writer<'_> {
+impl ObjectWriter<'_> {
     /// Returns how much memory the variables take.
     fn place_data(&mut self, variables: &[(GlobalId, &Data)]) -> Result<u64, Diagnostic> {
         let mut end: u64 = 0;
@@ -306,10 +306,10 @@ impl Writer<'_> {
                     "more than 1 GiB of data in one unit",
                 ));
             }
-            self.places[id] = Place {
+            self.places[id] = GlobalPlace {
                 index,
                 address: address as u32,
-                ..Place::default()
+                ..GlobalPlace::default()
             };
         }
         Ok(end)
@@ -329,7 +329,7 @@ impl Writer<'_> {
             let global = &module.globals[id];
             let source = original(module, id);
             let name = module.name_of(id);
-            let place = Place {
+            let place = GlobalPlace {
                 symbol: Some(symbol),
                 host: self.places[id].host,
                 ..self.places[source]

@@ -10,9 +10,9 @@ use limpide_analysis::{Cfg, Groups};
 use limpide_ir::{Block, Function, Inst, Operand, Var};
 
 /// The first and last time, inclusive, at which a local must hold the value.
-pub type Range = (u32, u32);
+pub type LiveRange = (u32, u32);
 
-pub const EVERYWHERE: Range = (0, u32::MAX);
+pub const EVERYWHERE: LiveRange = (0, u32::MAX);
 
 /// How many edges a variable's walk may cross for each of its own mentions. Beyond that it draws on a common budget.
 const ALLOWANCE_PER_MENTION: usize = 16;
@@ -20,12 +20,12 @@ const BUDGET_PER_INST: usize = 32;
 const LEAST_BUDGET: usize = 1 << 16;
 
 #[derive(Clone, Copy)]
-struct Mention {
+struct Occurrence {
     block: Block,
     time: u32,
 }
 
-impl Mention {
+impl Occurrence {
     fn assigns(self) -> bool {
         self.time % 2 == 1
     }
@@ -33,16 +33,21 @@ impl Mention {
 
 /// What is known of one block, about the variable that each field names.
 #[derive(Clone, Copy, Default)]
-struct Visit {
+struct BlockVisit {
     last_assignment: Option<(Var, u32)>,
     live_in: Option<Var>,
     live_out: Option<Var>,
 }
 
 /// Each variable's ranges, sorted and disjoint. A variable that needs no local has none.
-pub fn compute(func: &Function, cfg: &Cfg, blocks: &[Block], trees: &Trees) -> Groups<Var, Range> {
+pub fn compute(
+    func: &Function,
+    cfg: &Cfg,
+    blocks: &[Block],
+    trees: &Trees,
+) -> Groups<Var, LiveRange> {
     let (mentions, spans) = number(func, cfg, blocks, trees);
-    let mut visits = index_vec![Visit::default(); func.blocks.len()];
+    let mut visits = index_vec![BlockVisit::default(); func.blocks.len()];
     let mut all = Vec::new();
     let mut ranges = Vec::new();
     let mut pending = Vec::new();
@@ -50,7 +55,7 @@ pub fn compute(func: &Function, cfg: &Cfg, blocks: &[Block], trees: &Trees) -> G
     for var in func.vars.indices() {
         // Within a block, mentions are in order of time.
         for &mention in &mentions[var] {
-            let Mention { block, time } = mention;
+            let Occurrence { block, time } = mention;
             if mention.assigns() {
                 visits[block].last_assignment = Some((var, time));
             }
@@ -83,7 +88,7 @@ pub fn compute(func: &Function, cfg: &Cfg, blocks: &[Block], trees: &Trees) -> G
         }
         budget = budget.saturating_sub(edges.saturating_sub(allowance));
         ranges.sort_unstable();
-        ranges.dedup_by(|next: &mut Range, kept: &mut Range| {
+        ranges.dedup_by(|next: &mut LiveRange, kept: &mut LiveRange| {
             let touches = next.0 <= kept.1 + 1;
             kept.1 = if touches { kept.1.max(next.1) } else { kept.1 };
             touches
@@ -99,8 +104,8 @@ pub fn compute(func: &Function, cfg: &Cfg, blocks: &[Block], trees: &Trees) -> G
 fn start_of_stay(
     var: Var,
     block: Block,
-    spans: &IndexVec<Block, Range>,
-    visits: &mut IndexVec<Block, Visit>,
+    spans: &IndexVec<Block, LiveRange>,
+    visits: &mut IndexVec<Block, BlockVisit>,
     pending: &mut Vec<Block>,
 ) -> u32 {
     match visits[block].last_assignment {
@@ -119,7 +124,7 @@ fn number(
     cfg: &Cfg,
     blocks: &[Block],
     trees: &Trees,
-) -> (Groups<Var, Mention>, IndexVec<Block, Range>) {
+) -> (Groups<Var, Occurrence>, IndexVec<Block, LiveRange>) {
     let mut spans = index_vec![(0, 0); func.blocks.len()];
     let mut mentions: Vec<_> = func
         .params
@@ -127,7 +132,7 @@ fn number(
         .map(|param| {
             (
                 param.var,
-                Mention {
+                Occurrence {
                     block: func.entry(),
                     time: 1,
                 },
@@ -145,14 +150,14 @@ fn number(
             if !inst.is_phi() {
                 time += 2;
                 trees.for_each_leaf(func, inst, &mut |var| {
-                    mentions.push((var, Mention { block, time }))
+                    mentions.push((var, Occurrence { block, time }))
                 });
             }
             inst.for_each_result(|&var| {
                 if trees.is_read(var) {
                     mentions.push((
                         var,
-                        Mention {
+                        Occurrence {
                             block,
                             time: time + 1,
                         },
@@ -171,7 +176,7 @@ fn number(
             if let Operand::Var(var) = value {
                 mentions.push((
                     var,
-                    Mention {
+                    Occurrence {
                         block,
                         time: spans[block].1 - 1,
                     },

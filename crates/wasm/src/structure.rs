@@ -54,7 +54,7 @@ pub enum Label {
 
 /// How a block opens a loop.
 #[derive(Clone, Copy)]
-struct Entry {
+struct LoopEntry {
     start: Position,
     selector: Option<u32>,
 }
@@ -63,10 +63,10 @@ pub struct Structure {
     pub items: Vec<Item>,
     opened: Groups<Key, Position>,
     positions: IndexVec<Block, Position>,
-    entries: IndexVec<Block, Option<Entry>>,
+    entries: IndexVec<Block, Option<LoopEntry>>,
 }
 
-enum Task {
+enum PendingRegion {
     Component(Vec<Block>),
     Single(Block),
     EndLoop(Position),
@@ -109,11 +109,11 @@ impl Structure {
         let source = self.positions[from];
         let target = self.positions[to];
         match self.entries[to] {
-            Some(Entry { start, selector }) if source < start => Route {
+            Some(LoopEntry { start, selector }) if source < start => Route {
                 label: Label::Before(start),
                 selector,
             },
-            Some(Entry { start, selector }) if source >= target => Route {
+            Some(LoopEntry { start, selector }) if source >= target => Route {
                 label: Label::Repeat(start),
                 selector,
             },
@@ -132,7 +132,7 @@ impl Structure {
     }
 
     fn order(&mut self, func: &Function, cfg: &Cfg) {
-        let mut splitter = Splitter::new(func, cfg);
+        let mut splitter = ComponentFinder::new(func, cfg);
         let reachable: Vec<_> = func
             .layout
             .iter()
@@ -145,15 +145,15 @@ impl Structure {
         splitter.split(&reachable, &mut tasks);
         while let Some(task) = tasks.pop() {
             match task {
-                Task::Single(block) => {
+                PendingRegion::Single(block) => {
                     self.positions[block] = self.items.len();
                     self.items.push(Item::Code(block));
                 }
-                Task::EndLoop(start) => {
+                PendingRegion::EndLoop(start) => {
                     self.items.push(Item::LoopEnd { start });
                     depth -= 1;
                 }
-                Task::Component(blocks) => {
+                PendingRegion::Component(blocks) => {
                     let start = self.items.len();
                     self.items.push(Item::LoopStart);
                     splitter.enter(&blocks);
@@ -163,7 +163,7 @@ impl Structure {
                         entries.extend(splitter.cut_cycles(&blocks));
                     }
                     for (index, &entry) in (0..).zip(&entries) {
-                        self.entries[entry] = Some(Entry {
+                        self.entries[entry] = Some(LoopEntry {
                             start,
                             selector: (entries.len() > 1).then_some(index),
                         });
@@ -171,7 +171,7 @@ impl Structure {
                     if entries.len() > 1 {
                         self.items.push(Item::Dispatch(entries));
                     }
-                    tasks.push(Task::EndLoop(start));
+                    tasks.push(PendingRegion::EndLoop(start));
                     splitter.split(&blocks, &mut tasks);
                 }
             }
@@ -188,9 +188,11 @@ impl Structure {
                 }
             };
             match item {
-                Item::Dispatch(entries) => entries
-                    .iter()
-                    .for_each(|&to| branch_to(Label::Before(self.positions[to]))),
+                Item::Dispatch(entries) => {
+                    for &to in entries {
+                        branch_to(Label::Before(self.positions[to]));
+                    }
+                }
                 &Item::Code(from) => match func[func.terminator(from)] {
                     Inst::Jump(to) if self.falls_through(from, to) => {}
                     Inst::Branch {
@@ -203,10 +205,11 @@ impl Structure {
                     } if self.falls_through(from, then) => {
                         branch_to(self.route(from, otherwise).label)
                     }
-                    _ => cfg
-                        .successors(from)
-                        .iter()
-                        .for_each(|&to| branch_to(self.route(from, to).label)),
+                    _ => {
+                        for &to in cfg.successors(from) {
+                            branch_to(self.route(from, to).label);
+                        }
+                    }
                 },
                 Item::LoopStart | Item::LoopEnd { .. } => {}
             }
@@ -233,7 +236,7 @@ impl Structure {
 }
 
 #[derive(Clone, Copy, Default)]
-struct Node {
+struct BlockState {
     layout_index: u32,
     /// The last region that held the block.
     region: u32,
@@ -246,19 +249,19 @@ struct Node {
 }
 
 /// Finds and orders the strongly connected components of one region after another.
-struct Splitter<'a> {
+struct ComponentFinder<'a> {
     cfg: &'a Cfg,
-    nodes: IndexVec<Block, Node>,
+    nodes: IndexVec<Block, BlockState>,
     region: u32,
 }
 
-impl<'a> Splitter<'a> {
+impl<'a> ComponentFinder<'a> {
     fn new(func: &Function, cfg: &'a Cfg) -> Self {
-        let mut nodes = index_vec![Node::default(); func.blocks.len()];
+        let mut nodes = index_vec![BlockState::default(); func.blocks.len()];
         for (index, &block) in (0..).zip(&func.layout) {
             nodes[block].layout_index = index;
         }
-        Splitter {
+        ComponentFinder {
             cfg,
             nodes,
             region: 0,
@@ -268,7 +271,7 @@ impl<'a> Splitter<'a> {
     fn enter(&mut self, blocks: &[Block]) {
         self.region += 1;
         for &block in blocks {
-            self.nodes[block] = Node {
+            self.nodes[block] = BlockState {
                 region: self.region,
                 number: 0,
                 component: None,
@@ -311,7 +314,7 @@ impl<'a> Splitter<'a> {
     }
 
     /// Pushes the region's components so that they pop in topological order, and otherwise in the layout's.
-    fn split(&mut self, blocks: &[Block], tasks: &mut Vec<Task>) {
+    fn split(&mut self, blocks: &[Block], tasks: &mut Vec<PendingRegion>) {
         let count = self.find_components(blocks);
         let component = |block: Block| {
             self.nodes[block]
@@ -349,8 +352,8 @@ impl<'a> Splitter<'a> {
         let first = tasks.len();
         while let Some(Reverse((_, id))) = ready.pop() {
             tasks.push(match members[Key::new(id)] {
-                [block] if !followed(block).any(|to| to == block) => Task::Single(block),
-                ref blocks => Task::Component(blocks.to_vec()),
+                [block] if !followed(block).any(|to| to == block) => PendingRegion::Single(block),
+                ref blocks => PendingRegion::Component(blocks.to_vec()),
             });
             for to in members[Key::new(id)]
                 .iter()

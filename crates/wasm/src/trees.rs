@@ -10,7 +10,7 @@ use limpide_ir::{Block, Effects, Function, Inst, InstId, Var};
 const MAX_HEIGHT: u8 = 48;
 
 #[derive(Clone, Copy, Default)]
-struct Usage {
+struct UseCounts {
     assignments: u32,
     reads: u32,
 }
@@ -24,13 +24,13 @@ struct Root {
 }
 
 pub struct Trees {
-    usage: IndexVec<Var, Usage>,
+    usage: IndexVec<Var, UseCounts>,
     deferred: IndexVec<Var, Option<InstId>>,
 }
 
 impl Trees {
     pub fn new(func: &Function, blocks: &[Block]) -> Trees {
-        let mut usage = index_vec![Usage::default(); func.vars.len()];
+        let mut usage = index_vec![UseCounts::default(); func.vars.len()];
         for param in &func.params {
             usage[param.var].assignments += 1;
         }

@@ -11,7 +11,7 @@ const SWEEPS: usize = 8;
 
 /// A node or a bend.
 #[derive(Default)]
-struct Item {
+struct LayerItem {
     layer: usize,
     /// The room that it needs on each side of `x`.
     left: f32,
@@ -25,13 +25,13 @@ pub fn lay_out(outlines: &[Outline], links: &[Link]) -> Layout {
     let (layer_of, order) = assign_layers(outlines.len(), links);
     let mut heights = vec![0.0_f32; layer_of.iter().max().map_or(0, |last| last + 1)];
     let mut items = Vec::new();
-    let mut add = |items: &mut Vec<Item>, layer: usize, size: Point| {
+    let mut add = |items: &mut Vec<LayerItem>, layer: usize, size: Point| {
         heights[layer] = heights[layer].max(size.y);
-        items.push(Item {
+        items.push(LayerItem {
             layer,
             left: size.x / 2.0,
             right: size.x / 2.0,
-            ..Item::default()
+            ..LayerItem::default()
         });
         items.len() - 1
     };
@@ -78,7 +78,7 @@ pub fn lay_out(outlines: &[Outline], links: &[Link]) -> Layout {
         .iter()
         .map(|item| Point::new(item.x, ys[item.layer]))
         .collect();
-    let drawing = Drawing {
+    let drawing = LayeredDrawing {
         outlines,
         items: &items,
         centres: &centres,
@@ -163,7 +163,11 @@ fn assign_layers(count: usize, links: &[Link]) -> (Vec<usize>, Vec<usize>) {
 }
 
 /// The order of a depth-first walk, in which a tree has no crossing.
-fn depth_first_layers(items: &[Item], mut pending: Vec<usize>, count: usize) -> Vec<Vec<usize>> {
+fn depth_first_layers(
+    items: &[LayerItem],
+    mut pending: Vec<usize>,
+    count: usize,
+) -> Vec<Vec<usize>> {
     pending.retain(|&node| items[node].neighbours[0].is_empty());
     pending.sort_by_key(|&node| std::cmp::Reverse(node));
     let mut layers = vec![Vec::new(); count];
@@ -178,7 +182,7 @@ fn depth_first_layers(items: &[Item], mut pending: Vec<usize>, count: usize) -> 
 }
 
 /// The mean position of an item's neighbours on some sides, or its own if it has none.
-fn pull(items: &[Item], item: usize, sides: std::ops::Range<usize>) -> f32 {
+fn pull(items: &[LayerItem], item: usize, sides: std::ops::Range<usize>) -> f32 {
     let neighbours = items[item].neighbours[sides].iter().flatten();
     let (sum, count) = neighbours.fold((0.0, 0.0), |(sum, count), &it| {
         (sum + items[it].x, count + 1.0)
@@ -204,8 +208,8 @@ fn sweeps(count: usize) -> impl Iterator<Item = (usize, usize)> {
 }
 
 /// Sorts each layer by the mean position of its neighbours in the one before.
-fn reduce_crossings(items: &mut [Item], layers: &mut [Vec<usize>]) {
-    let number = |items: &mut [Item], layer: &[usize]| {
+fn reduce_crossings(items: &mut [LayerItem], layers: &mut [Vec<usize>]) {
+    let number = |items: &mut [LayerItem], layer: &[usize]| {
         for (index, &item) in layer.iter().enumerate() {
             items[item].x = (index as f32 + 0.5) / layer.len() as f32;
         }
@@ -223,10 +227,11 @@ fn reduce_crossings(items: &mut [Item], layers: &mut [Vec<usize>]) {
 }
 
 /// Moves each item as near to its neighbours as its layer has room for, and returns the width of the whole.
-fn straighten(items: &mut [Item], layers: &[Vec<usize>], nodes: usize) -> f32 {
+fn straighten(items: &mut [LayerItem], layers: &[Vec<usize>], nodes: usize) -> f32 {
     let one_sided = sweeps(layers.len()).map(|(index, side)| (index, side..side + 1));
     for (index, sides) in one_sided.chain(sweeps(layers.len()).map(|(index, _)| (index, 0..2))) {
-        // Least squares under an order: items that would overlap join in a run, which sits at their mean wish.
+        // Least squares under an order: items that would overlap join in a run, which sits at the
+        // mean of their preferred positions.
         let mut runs = Vec::<(f32, f32, usize)>::new();
         let mut offsets = Vec::new();
         let mut end = 0.0;
@@ -265,14 +270,14 @@ fn straighten(items: &mut [Item], layers: &[Vec<usize>], nodes: usize) -> f32 {
         .fold(0.0, f32::max)
 }
 
-struct Drawing<'a> {
+struct LayeredDrawing<'a> {
     outlines: &'a [Outline],
-    items: &'a [Item],
+    items: &'a [LayerItem],
     centres: &'a [Point],
     heights: &'a [f32],
 }
 
-impl Drawing<'_> {
+impl LayeredDrawing<'_> {
     /// An edge runs straight down through each layer and curves only between them, so it crosses no node.
     fn route(&self, link: &Link, chain: &[usize]) -> Route {
         if link.from == link.to {

@@ -126,10 +126,10 @@ pub fn lay_out(
             .routes
             .iter_mut()
             .flat_map(|route| route.curve.iter_mut().chain([&mut route.label]));
-        routes
-            .chain(&mut layout.centres)
-            .chain([&mut layout.size])
-            .for_each(Point::mirror);
+        for point in routes.chain(&mut layout.centres) {
+            point.mirror();
+        }
+        layout.size.mirror();
     }
     layout
 }

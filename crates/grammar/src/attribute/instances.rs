@@ -144,7 +144,9 @@ impl<'a> Evaluation<'a> {
             return Ok(self.budget.spend(value.size()).map(|()| false)?);
         };
         let old = self.values.insert(target, value.clone());
-        self.order.extend(old.is_none().then_some(target));
+        if old.is_none() {
+            self.order.push(target);
+        }
         self.budget.spend(old.as_ref().map_or(0, Value::size))?;
         Ok(old != Some(value))
     }

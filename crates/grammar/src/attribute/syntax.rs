@@ -81,7 +81,7 @@ pub(crate) fn starts_block(text: &str) -> bool {
 
 /// block → "{" {statement [";"]} "}"
 pub(crate) fn read_block(cursor: &mut Cursor) -> Outcome<Vec<Statement>> {
-    let mut parser = Parser {
+    let mut parser = EquationParser {
         cursor: *cursor,
         end: *cursor,
         reads: Vec::new(),
@@ -115,7 +115,7 @@ fn reference(cursor: &mut Cursor) -> Option<Reference> {
     })
 }
 
-struct Parser<'a> {
+struct EquationParser<'a> {
     /// Always at a token.
     cursor: Cursor<'a>,
     /// Just past the token before.
@@ -124,7 +124,7 @@ struct Parser<'a> {
     fresh: Vec<String>,
 }
 
-impl Parser<'_> {
+impl EquationParser<'_> {
     /// Moves on after a token, and passes on what was made of it.
     fn past<T>(&mut self, token: T) -> Outcome<T> {
         self.end = self.cursor;

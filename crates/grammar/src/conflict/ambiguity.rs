@@ -34,7 +34,7 @@ impl Ambiguity {
 }
 
 #[derive(Clone, PartialEq, Eq, Hash)]
-struct Pair {
+struct StackPair {
     /// Both start with the same state.
     stacks: [SmallVec<[u32; 8]>; 2],
     /// The action of the conflict, until the parser has taken it.
@@ -43,7 +43,7 @@ struct Pair {
 }
 
 #[derive(Clone, Copy)]
-enum Move {
+enum PairMove {
     /// One more symbol turns out to be at the bottom of both stacks.
     Uncover(Sym),
     Shift(Sym),
@@ -74,7 +74,7 @@ impl<'a> Search<'a> {
     pub fn run(&self, state: usize, terminal: Sym, actions: [Action; 2]) -> Option<Ambiguity> {
         let stacks = [smallvec![state as u32], smallvec![state as u32]];
         let mut found = vec![(
-            Pair {
+            StackPair {
                 stacks,
                 owed: actions.map(Some),
                 has_shifted: false,
@@ -93,7 +93,7 @@ impl<'a> Search<'a> {
                 && !pair.owes_a_reduction()
             {
                 let history =
-                    std::iter::successors(found[index].1, |&(parent, _): &(usize, Move)| {
+                    std::iter::successors(found[index].1, |&(parent, _): &(usize, PairMove)| {
                         found[parent].1
                     });
                 return Some(self.replay(&history.map(|it| it.1).collect::<Vec<_>>()));
@@ -112,7 +112,12 @@ impl<'a> Search<'a> {
     }
 
     /// Offers each pair that is one move away, with the move and its price.
-    fn moves(&self, pair: &Pair, terminal: Sym, offer: &mut dyn FnMut(Pair, Move, usize)) {
+    fn moves(
+        &self,
+        pair: &StackPair,
+        terminal: Sym,
+        offer: &mut dyn FnMut(StackPair, PairMove, usize),
+    ) {
         let grammar = self.grammar;
         let states = &self.table.automaton.states;
         let tops = [0, 1].map(|side| pair.stacks[side][pair.stacks[side].len() - 1] as usize);
@@ -144,7 +149,7 @@ impl<'a> Search<'a> {
                 next.stacks[side].truncate(below + 1);
                 next.stacks[side].push(target.expect("the state predicted the rule") as u32);
                 next.owed[side] = None;
-                offer(next, Move::Reduce(side, rule), 1);
+                offer(next, PairMove::Reduce(side, rule), 1);
             }
         }
         let bottom = pair.stacks[0][0] as usize;
@@ -155,7 +160,11 @@ impl<'a> Search<'a> {
                     stack.insert(0, state);
                 }
                 // Many predecessors behave alike: try a few of them in depth before the rest.
-                offer(next, Move::Uncover(symbol), (rank + 1).ilog2() as usize * 2);
+                offer(
+                    next,
+                    PairMove::Uncover(symbol),
+                    (rank + 1).ilog2() as usize * 2,
+                );
             }
         }
         if pair.owes_a_reduction() {
@@ -168,7 +177,7 @@ impl<'a> Search<'a> {
             let Some(second) = states[tops[1]].after(symbol) else {
                 continue;
             };
-            let mut next = Pair {
+            let mut next = StackPair {
                 stacks: pair.stacks.clone(),
                 owed: [None; 2],
                 has_shifted: true,
@@ -182,25 +191,25 @@ impl<'a> Search<'a> {
                 .any(|item| item.dot() > 1);
             offer(
                 next,
-                Move::Shift(symbol),
+                PairMove::Shift(symbol),
                 if continues || !pair.has_shifted { 0 } else { 8 },
             );
         }
     }
 
     /// Builds the two trees from the moves, which come last first.
-    fn replay(&self, moves: &[Move]) -> Ambiguity {
+    fn replay(&self, moves: &[PairMove]) -> Ambiguity {
         let trees = [0, 1].map(|side| {
             let mut tree = Tree::new();
             let mut stack = Vec::new();
             for step in moves.iter().rev() {
                 match *step {
-                    Move::Uncover(symbol) => stack.insert(0, tree.leaf(symbol, 0)),
-                    Move::Shift(symbol) => stack.push(tree.leaf(symbol, 0)),
-                    Move::Reduce(by, rule) if by == side => {
+                    PairMove::Uncover(symbol) => stack.insert(0, tree.leaf(symbol, 0)),
+                    PairMove::Shift(symbol) => stack.push(tree.leaf(symbol, 0)),
+                    PairMove::Reduce(by, rule) if by == side => {
                         tree.reduce(self.grammar, &mut stack, rule, 0)
                     }
-                    Move::Reduce(..) => {}
+                    PairMove::Reduce(..) => {}
                 }
             }
             Tree {
@@ -215,7 +224,7 @@ impl<'a> Search<'a> {
     }
 }
 
-impl Pair {
+impl StackPair {
     fn owes_a_reduction(&self) -> bool {
         self.owed
             .iter()

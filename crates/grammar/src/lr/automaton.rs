@@ -109,7 +109,9 @@ impl Automaton {
             for &item in &items {
                 match item.next(grammar) {
                     Some(symbol) => {
-                        symbols.extend(kernels[symbol].is_empty().then_some(symbol));
+                        if kernels[symbol].is_empty() {
+                            symbols.push(symbol);
+                        }
                         kernels[symbol].push(Item {
                             dot: item.dot + 1,
                             ..item

@@ -28,7 +28,7 @@ impl Counts {
     }
 }
 
-struct Row {
+struct StateRow {
     shifts: Terminals,
     reductions: Vec<(RuleId, Terminals)>,
     /// Errors by `%nonassoc`, whatever other rule could be reduced.
@@ -40,7 +40,7 @@ pub struct Table<'a> {
     pub method: Method,
     pub automaton: &'a Automaton,
     pub counts: Counts,
-    rows: Vec<Row>,
+    rows: Vec<StateRow>,
 }
 
 impl<'a> Table<'a> {
@@ -75,7 +75,7 @@ impl<'a> Table<'a> {
             });
             let shifts = state.shifts(grammar);
             let reductions = reductions.collect();
-            let mut row = Row {
+            let mut row = StateRow {
                 shifts,
                 reductions,
                 forbidden: Terminals::new(),
@@ -136,7 +136,7 @@ impl<'a> Table<'a> {
     }
 }
 
-impl Row {
+impl StateRow {
     /// Returns how many conflicts it settles.
     fn apply_precedence(&mut self, grammar: &Grammar) -> usize {
         let mut resolved = 0;

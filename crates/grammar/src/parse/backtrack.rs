@@ -66,7 +66,9 @@ pub fn by_backtracking(
                     furthest = position;
                     expected = BTreeSet::new();
                 }
-                expected.extend((position == furthest).then_some(top));
+                if position == furthest {
+                    expected.insert(top);
+                }
                 while choice == 0 {
                     let Some((symbol, taken)) = log.pop() else {
                         let expected = expected.into_iter().collect();

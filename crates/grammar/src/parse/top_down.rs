@@ -6,7 +6,7 @@ use crate::ll::{Row, Table, Word};
 use crate::{Grammar, NodeId, Outcome, RuleId, Sets, Sym, Terminals, Tree, members};
 
 /// The parser's stack holds symbols, and between them marks for the observer.
-enum Task {
+enum Goal {
     /// With the row of a non-terminal.
     Derive(NodeId, Option<usize>),
     Reach(NodeId, usize),
@@ -21,7 +21,7 @@ pub fn by_ll(
     refuse_left_recursion(grammar)?;
     let mut tree = Tree::new();
     let mut symbols = vec![Sym::END, grammar.start()];
-    let mut tasks = vec![Task::Derive(tree.leaf(grammar.start(), 0), Some(0))];
+    let mut tasks = vec![Goal::Derive(tree.leaf(grammar.start(), 0), Some(0))];
     let mut position = 0;
     let mut has_guessed = false;
     let mut budget = PARSE_STEPS.budget();
@@ -41,8 +41,8 @@ pub fn by_ll(
         };
         let top = symbols[symbols.len() - 1];
         match tasks.pop() {
-            Some(Task::Reach(node, through)) => observer.reach(&tree, node, through),
-            Some(Task::Derive(node, Some(row))) => {
+            Some(Goal::Reach(node, through)) => observer.reach(&tree, node, through),
+            Some(Goal::Derive(node, Some(row))) => {
                 let row = &table.rows[row];
                 let ahead = input
                     .lexemes
@@ -69,17 +69,17 @@ pub fn by_ll(
                 tree.expand(grammar, node, rule);
                 for (index, &child) in tree.nodes[node].children.iter().enumerate().rev() {
                     tasks.extend([
-                        Task::Reach(node, index + 1),
-                        Task::Derive(child, row.rows_below[&rule][index]),
+                        Goal::Reach(node, index + 1),
+                        Goal::Derive(child, row.rows_below[&rule][index]),
                     ]);
                 }
-                tasks.push(Task::Reach(node, 0));
+                tasks.push(Goal::Reach(node, 0));
             }
             _ if !input.holds(position, top) => {
                 tell(&symbols, Move::Error, false)?;
                 break (position, vec![top]);
             }
-            Some(Task::Derive(node, None)) => {
+            Some(Goal::Derive(node, None)) => {
                 tell(&symbols, Move::Match(top), false)?;
                 tree.nodes[node].token = position;
                 symbols.pop();

@@ -7,7 +7,7 @@ use limpide_source::Stage;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 #[derive(Clone, PartialEq, Eq)]
-enum Token<'a> {
+enum BisonToken<'a> {
     Name(&'a str),
     /// A character or a string: as written, and what it stands for.
     Literal(&'a str, String),
@@ -19,9 +19,9 @@ enum Token<'a> {
     End,
 }
 
-struct Reader<'a, 'b> {
+struct BisonReader<'a, 'b> {
     cursor: Cursor<'a>,
-    token: Token<'a>,
+    token: BisonToken<'a>,
     /// Where the token starts.
     start: Cursor<'a>,
     builder: &'b mut Builder,
@@ -37,9 +37,9 @@ pub(super) fn read(cursor: Cursor, builder: &mut Builder) -> Outcome<()> {
     let terminals = FxHashSet::from_iter(["error", "YYerror", "YYUNDEF", "YYEOF"]);
     let aliases = FxHashMap::from_iter([("YYEOF", "$"), ("YYerror", "error")]);
     let characters = FxHashMap::default();
-    let mut reader = Reader {
+    let mut reader = BisonReader {
         cursor,
-        token: Token::End,
+        token: BisonToken::End,
         start: cursor,
         builder,
         terminals,
@@ -48,11 +48,11 @@ pub(super) fn read(cursor: Cursor, builder: &mut Builder) -> Outcome<()> {
         actions: 0,
     };
     reader.advance()?;
-    while reader.token != Token::Separator {
+    while reader.token != BisonToken::Separator {
         reader.declaration("a declaration, or the %% that stands before the rules")?;
     }
     reader.advance()?;
-    while !matches!(reader.token, Token::Separator | Token::End) {
+    while !matches!(reader.token, BisonToken::Separator | BisonToken::End) {
         if reader.starts_rule()? {
             reader.rule()?
         } else {
@@ -136,31 +136,31 @@ fn skip_trivia(cursor: &mut Cursor) -> Outcome<()> {
     }
 }
 
-impl<'a> Reader<'a, '_> {
+impl<'a> BisonReader<'a, '_> {
     /// Returns the token that it leaves.
-    fn advance(&mut self) -> Outcome<Token<'a>> {
+    fn advance(&mut self) -> Outcome<BisonToken<'a>> {
         let cursor = &mut self.cursor;
         skip_trivia(cursor)?;
         // A translatable alias is written _("text").
         let is_translated = cursor.eat("_(");
         self.start = *cursor;
         let next = match cursor.peek() {
-            None => Token::End,
-            Some('%') if cursor.eat("%%") => Token::Separator,
+            None => BisonToken::End,
+            Some('%') if cursor.eat("%%") => BisonToken::Separator,
             Some('{' | '%') if cursor.eat("%?") || cursor.peek() == Some('{') => {
-                skip_code(cursor).map(|()| Token::Code)?
+                skip_code(cursor).map(|()| BisonToken::Code)?
             }
             Some('%') => {
                 cursor.take(1);
                 cursor.take_while(is_name_part);
-                Token::Directive(cursor.since(self.start))
+                BisonToken::Directive(cursor.since(self.start))
             }
             Some('\'' | '"') => cursor
                 .take_quoted()
-                .map(|text| Token::Literal(cursor.since(self.start), text))?,
-            Some('0'..='9') => Token::Number(cursor.take_while(char::is_alphanumeric)),
-            Some(first) if is_name_part(first) => Token::Name(cursor.take_while(is_name_part)),
-            Some(_) => cursor.take_char().map_or(Token::End, Token::Sign),
+                .map(|text| BisonToken::Literal(cursor.since(self.start), text))?,
+            Some('0'..='9') => BisonToken::Number(cursor.take_while(char::is_alphanumeric)),
+            Some(first) if is_name_part(first) => BisonToken::Name(cursor.take_while(is_name_part)),
+            Some(_) => cursor.take_char().map_or(BisonToken::End, BisonToken::Sign),
         };
         let _ = is_translated && cursor.eat(")");
         Ok(std::mem::replace(&mut self.token, next))
@@ -168,15 +168,15 @@ impl<'a> Reader<'a, '_> {
 
     fn starts_rule(&self) -> Outcome<bool> {
         let mut after = self.cursor;
-        Ok(matches!(self.token, Token::Name(_))
+        Ok(matches!(self.token, BisonToken::Name(_))
             && skip_trivia(&mut after).map(|()| after.peek() == Some(':'))?)
     }
 
     /// Takes a name or a literal, if one is next.
     fn symbol(&mut self) -> Outcome<Option<Name>> {
         let text = match &self.token {
-            Token::Name(text) if !self.starts_rule()? => *text,
-            Token::Literal(written, meant) => {
+            BisonToken::Name(text) if !self.starts_rule()? => *text,
+            BisonToken::Literal(written, meant) => {
                 if self.terminals.insert(written) {
                     self.builder
                         .spellings
@@ -199,8 +199,8 @@ impl<'a> Reader<'a, '_> {
     fn declaration(&mut self, expected: &str) -> Outcome<()> {
         let start = self.start;
         let directive = match self.advance()? {
-            Token::Directive(directive) => directive,
-            Token::Sign(';') => return Ok(()),
+            BisonToken::Directive(directive) => directive,
+            BisonToken::Sign(';') => return Ok(()),
             _ => return Err(start.expected(expected)),
         };
         match directive {
@@ -215,7 +215,7 @@ impl<'a> Reader<'a, '_> {
                 self.builder.needs_explicit_precedence = directive != "%default-prec"
             }
             "%expect" | "%expect-rr" => {
-                let count = if let Token::Number(digits) = self.token {
+                let count = if let BisonToken::Number(digits) = self.token {
                     digits.parse().ok()
                 } else {
                     None
@@ -238,7 +238,10 @@ impl<'a> Reader<'a, '_> {
         }
         while !matches!(
             self.token,
-            Token::Directive(_) | Token::Separator | Token::End | Token::Sign(';')
+            BisonToken::Directive(_)
+                | BisonToken::Separator
+                | BisonToken::End
+                | BisonToken::Sign(';')
         ) && !self.starts_rule()?
         {
             self.advance()?;
@@ -252,10 +255,12 @@ impl<'a> Reader<'a, '_> {
         while let (start, Some(name)) = (self.start, self.symbol()?) {
             let text = &start.rest[..name.text.len()];
             self.terminals.insert(text);
-            if matches!(self.token, Token::Number(_)) && self.advance()? == Token::Number("0") {
+            if matches!(self.token, BisonToken::Number(_))
+                && self.advance()? == BisonToken::Number("0")
+            {
                 self.aliases.insert(text, "$");
             }
-            if let Token::Literal(written, meant) = &self.token
+            if let BisonToken::Literal(written, meant) = &self.token
                 && has_aliases
                 && written.starts_with('"')
             {
@@ -264,7 +269,7 @@ impl<'a> Reader<'a, '_> {
                 self.builder.spellings.push((text.into(), meant.clone()));
                 self.advance()?;
             }
-            if self.token == Token::Sign(',') {
+            if self.token == BisonToken::Sign(',') {
                 self.advance()?;
             }
             names.push(name);
@@ -276,11 +281,11 @@ impl<'a> Reader<'a, '_> {
         let left = Name::new(self.cursor.since(self.start), self.start.at);
         self.builder.start.get_or_insert_with(|| left.clone());
         self.advance()?;
-        while matches!(self.token, Token::Sign(':' | '|')) {
+        while matches!(self.token, BisonToken::Sign(':' | '|')) {
             self.advance()?;
             let production = self.alternative(&left)?;
             self.builder.productions.push(production);
-            while self.token == Token::Sign(';') {
+            while self.token == BisonToken::Sign(';') {
                 self.advance()?;
             }
         }
@@ -294,7 +299,8 @@ impl<'a> Reader<'a, '_> {
             let at = self.start.at;
             let symbol = self.symbol()?;
             // An action with more after it is a non-terminal of its own that derives nothing.
-            if let Some(at) = action.take_if(|_| symbol.is_some() || self.token == Token::Code) {
+            if let Some(at) = action.take_if(|_| symbol.is_some() || self.token == BisonToken::Code)
+            {
                 self.actions += 1;
                 let marker = production
                     .right
@@ -308,9 +314,9 @@ impl<'a> Reader<'a, '_> {
                 continue;
             }
             match self.token {
-                Token::Code => action = Some(at),
-                Token::Directive("%empty") => {}
-                Token::Directive("%prec") => {
+                BisonToken::Code => action = Some(at),
+                BisonToken::Directive("%empty") => {}
+                BisonToken::Directive("%prec") => {
                     self.advance()?;
                     production.precedence = Some(
                         self.symbol()?
@@ -318,8 +324,8 @@ impl<'a> Reader<'a, '_> {
                     );
                     continue;
                 }
-                Token::Directive("%dprec" | "%expect" | "%expect-rr") => _ = self.advance()?,
-                Token::Directive("%merge") | Token::Sign('=') => {}
+                BisonToken::Directive("%dprec" | "%expect" | "%expect-rr") => _ = self.advance()?,
+                BisonToken::Directive("%merge") | BisonToken::Sign('=') => {}
                 _ => return Ok(production),
             }
             self.advance()?;
@@ -361,11 +367,13 @@ impl<'a> Reader<'a, '_> {
                     .help("declare it with %token")
                     .into());
             }
-            production
+            for name in production
                 .right
                 .iter_mut()
                 .chain(&mut production.precedence)
-                .for_each(unalias);
+            {
+                unalias(name);
+            }
         }
         Ok(())
     }

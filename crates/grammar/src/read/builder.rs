@@ -195,7 +195,7 @@ impl Builder {
             }
             text => text.to_owned(),
         };
-        let mut table = Symbols::default();
+        let mut table = SymbolTable::default();
         table.add("$".into(), Loc::NONE);
         for name in self
             .productions
@@ -210,11 +210,9 @@ impl Builder {
                 .map_err(|limit| limit.at(name.at))?;
         }
         for (name, spelling) in &self.spellings {
-            table
-                .numbers
-                .get(name)
-                .copied()
-                .inspect(|&symbol| table.spell(symbol, spelling));
+            if let Some(&symbol) = table.numbers.get(name) {
+                table.spell(symbol, spelling);
+            }
         }
         let terminal_count = table.list.len();
         let top = table.add(
@@ -237,7 +235,7 @@ impl Builder {
                 ));
             }
         }
-        let Symbols { mut list, numbers } = table;
+        let SymbolTable { mut list, numbers } = table;
         for symbol in list.iter_mut() {
             symbol.precedence = levels.get(&symbol.name).copied();
         }
@@ -273,12 +271,12 @@ impl Builder {
 }
 
 #[derive(Default)]
-struct Symbols {
+struct SymbolTable {
     list: IndexVec<Sym, Symbol>,
     numbers: FxHashMap<String, Sym>,
 }
 
-impl Symbols {
+impl SymbolTable {
     fn add(&mut self, name: String, at: Loc) -> Sym {
         let symbol = |name: &String| Symbol {
             name: name.clone(),

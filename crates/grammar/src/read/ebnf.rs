@@ -12,7 +12,7 @@ type Alternatives = Vec<Vec<Name>>;
 
 const CLASS_ADVICE: &str = "list the alternatives, or name a token: '%token DIGIT [0-9]'";
 
-struct Reader<'a> {
+struct EbnfReader<'a> {
     cursor: Cursor<'a>,
     /// Every word of the file, which no new name may equal.
     words: FxHashSet<&'a str>,
@@ -54,7 +54,7 @@ fn refuse_class_or_count(mut cursor: Cursor) -> Outcome<()> {
 
 pub(super) fn read(cursor: Cursor, builder: &mut Builder) -> Outcome<()> {
     let words = cursor.rest.split(|it| !is_name_part(it)).collect();
-    let mut reader = Reader {
+    let mut reader = EbnfReader {
         cursor,
         words,
         left: Name::new("", cursor.at),
@@ -86,7 +86,7 @@ pub(super) fn read(cursor: Cursor, builder: &mut Builder) -> Outcome<()> {
     }
 }
 
-impl Reader<'_> {
+impl EbnfReader<'_> {
     fn skip_space(&mut self) -> Outcome<()> {
         loop {
             self.cursor.skip_space()?;
@@ -254,7 +254,9 @@ impl Reader<'_> {
         };
         let name = Name::new(text, self.left.at);
         for mut right in alternatives {
-            right.extend(repeats.then(|| name.clone()));
+            if repeats {
+                right.push(name.clone());
+            }
             self.helpers.push(Production::new(&name, right, name.at));
         }
         name

@@ -69,7 +69,9 @@ impl Subsets {
                         members.len() - 1
                     })
                 });
-                target.inspect(|&target| observer(state, class, moved, target));
+                if let Some(target) = target {
+                    observer(state, class, moved, target);
+                }
                 dfa.targets.push(target.map(|target| target as u32));
                 moved.clear();
             }
@@ -118,7 +120,9 @@ impl Dfa {
         let width = self.alphabet.classes.len();
         let mut parents = vec![0; self.accepts.len()];
         for (cell, target) in self.targets.iter().enumerate().rev() {
-            target.inspect(|&target| parents[target as usize] = cell);
+            if let Some(target) = *target {
+                parents[target as usize] = cell;
+            }
         }
         let mut word = Vec::new();
         while state != 0 {

@@ -58,8 +58,9 @@ impl Nfa {
 
     /// A new state that `from` reaches on ε.
     fn after(&mut self, from: usize) -> Result<usize, Limit> {
-        self.state()
-            .inspect(|&state| self.states[from].on_empty.push(state))
+        let state = self.state()?;
+        self.states[from].on_empty.push(state);
+        Ok(state)
     }
 
     /// `entry` has no edge out yet, and neither has the exit that is returned.
@@ -86,7 +87,8 @@ impl Nfa {
                 let ends = options
                     .iter()
                     .map(|option| self.after(entry).and_then(|first| self.add(option, first)));
-                let (ends, exit) = (ends.collect::<Result<Vec<_>, _>>()?, self.state()?);
+                let ends = ends.collect::<Result<Vec<_>, _>>()?;
+                let exit = self.state()?;
                 for end in ends {
                     self.states[end].on_empty.push(exit);
                 }
@@ -123,12 +125,14 @@ impl Nfa {
         }
         let mut skippers = Vec::new();
         for _ in 0..most.map_or(1, |most| most - least) {
-            skippers.extend((most.is_some() || least == 0).then_some(at));
+            if most.is_some() || least == 0 {
+                skippers.push(at);
+            }
             let first = self.after(at)?;
             at = self.add(inner, first)?;
-            self.states[at]
-                .on_empty
-                .extend(most.is_none().then_some(first));
+            if most.is_none() {
+                self.states[at].on_empty.push(first);
+            }
         }
         let exit = self.after(at)?;
         for state in skippers {

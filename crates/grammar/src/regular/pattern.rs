@@ -31,7 +31,7 @@ impl Pattern {
             rest: text,
             at: start,
         };
-        let mut parser = Parser {
+        let mut parser = PatternParser {
             cursor: start,
             start,
         };
@@ -70,12 +70,12 @@ fn starts_definition_name(text: &str) -> bool {
             .starts_with('}')
 }
 
-struct Parser<'a> {
+struct PatternParser<'a> {
     cursor: Cursor<'a>,
     start: Cursor<'a>,
 }
 
-impl<'a> Parser<'a> {
+impl<'a> PatternParser<'a> {
     fn offset(&self) -> usize {
         self.cursor.since(self.start).len()
     }

@@ -175,11 +175,13 @@ impl Scanner {
             let at = start.plus(offset);
             if let Some((rule, end)) = longest_match(&self.subsets.dfa, text, offset, &mut hopeless)
             {
-                tokens.extend((!self.rules[rule].is_skipped).then(|| Token {
-                    rule,
-                    text: &text[offset..end],
-                    at,
-                }));
+                if !self.rules[rule].is_skipped {
+                    tokens.push(Token {
+                        rule,
+                        text: &text[offset..end],
+                        at,
+                    });
+                }
                 offset = end;
                 continue;
             }

@@ -4,7 +4,7 @@ use super::spelling::is_name_part;
 use limpide_source::{Diagnostic, Loc, Stage};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Kind {
+pub(super) enum TokenKind {
     Word,
     Number,
     /// The text is what stands between the quotes.
@@ -16,8 +16,8 @@ pub(super) enum Kind {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Token<'a> {
-    pub kind: Kind,
+pub(super) struct TacToken<'a> {
+    pub kind: TokenKind,
     pub text: &'a str,
     pub at: Loc,
 }
@@ -32,30 +32,35 @@ const SYNONYMS: [(&str, &str); 13] = [
 
 fn number_length(text: &str) -> usize {
     let mut previous = ' ';
-    let ends = |c: char| {
-        let in_exponent =
+    for (index, c) in text.char_indices() {
+        let is_sign_of_exponent =
             matches!((previous, c), ('e' | 'E', '+' | '-')) && !text.starts_with("0x");
+        if !is_name_part(c) && !is_sign_of_exponent {
+            return index;
+        }
         previous = c;
-        !is_name_part(c) && !in_exponent
-    };
-    text.find(ends).unwrap_or(text.len())
+    }
+    text.len()
 }
 
+/// With both quotes. There is none if the string is not closed on its line.
 fn string_length(text: &str) -> Option<usize> {
-    let mut escaped = false;
-    let end = text[1..].find(|c| {
-        let closes = c == '\n' || c == '"' && !escaped;
-        escaped = c == '\\' && !escaped;
-        closes
-    })?;
-    text[1 + end..].starts_with('"').then_some(end + 2)
+    let mut is_escaped = false;
+    for (index, c) in text.char_indices().skip(1) {
+        match c {
+            '\n' => return None,
+            '"' if !is_escaped => return Some(index + 1),
+            _ => is_escaped = c == '\\' && !is_escaped,
+        }
+    }
+    None
 }
 
 /// What the reader puts in the place of a byte that is not UTF-8.
 const STRAY: char = '\x1a';
 
-/// The list ends with [`Kind::End`]. With `start` at [`Loc::NONE`], no token has a position.
-pub(super) fn tokens(source: &str, start: Loc) -> Result<Vec<Token<'_>>, Diagnostic> {
+/// The list ends with [`TokenKind::End`]. With `start` at [`Loc::NONE`], no token has a position.
+pub(super) fn tokens(source: &str, start: Loc) -> Result<Vec<TacToken<'_>>, Diagnostic> {
     let place = |rest: &str| {
         if start == Loc::NONE {
             start
@@ -70,15 +75,15 @@ pub(super) fn tokens(source: &str, start: Loc) -> Result<Vec<Token<'_>>, Diagnos
         let error = |message: String| Diagnostic::error(Stage::Lexical, at, message);
         let not_utf8 = || error("the text is not UTF-8".into()).help("save the file as UTF-8");
         let mut push = |kind, text| {
-            tokens.push(Token { kind, text, at });
+            tokens.push(TacToken { kind, text, at });
             str::len(text)
         };
         let length = match first {
-            '\n' | ';' => push(Kind::Separator, &rest[..1]),
+            '\n' | ';' => push(TokenKind::Separator, &rest[..1]),
             _ if first.is_whitespace() => first.len_utf8(),
-            '0'..='9' => push(Kind::Number, &rest[..number_length(rest)]),
+            '0'..='9' => push(TokenKind::Number, &rest[..number_length(rest)]),
             _ if first != '.' && is_name_part(first) => push(
-                Kind::Word,
+                TokenKind::Word,
                 &rest[..rest.find(|c| !is_name_part(c)).unwrap_or(rest.len())],
             ),
             '"' => {
@@ -87,7 +92,7 @@ pub(super) fn tokens(source: &str, start: Loc) -> Result<Vec<Token<'_>>, Diagnos
                 if rest[..length].contains(STRAY) {
                     return Err(not_utf8());
                 }
-                push(Kind::String, &rest[1..length - 1]) + 2
+                push(TokenKind::String, &rest[1..length - 1]) + 2
             }
             STRAY => return Err(not_utf8()),
             _ if first == '#' || rest.starts_with("//") => rest.find('\n').unwrap_or(rest.len()),
@@ -102,14 +107,14 @@ pub(super) fn tokens(source: &str, start: Loc) -> Result<Vec<Token<'_>>, Diagnos
                     .into_iter()
                     .find(|(written, _)| rest.starts_with(written))
                 {
-                    push(Kind::Sign, sign);
+                    push(TokenKind::Sign, sign);
                     written.len()
                 } else if let Some(sign) =
                     LONG_SIGNS.into_iter().find(|sign| rest.starts_with(sign))
                 {
-                    push(Kind::Sign, sign)
+                    push(TokenKind::Sign, sign)
                 } else if SHORT_SIGNS.contains(first) {
-                    push(Kind::Sign, &rest[..1])
+                    push(TokenKind::Sign, &rest[..1])
                 } else {
                     return Err(error(format!("illegal character {first:?}")));
                 }
@@ -118,8 +123,8 @@ pub(super) fn tokens(source: &str, start: Loc) -> Result<Vec<Token<'_>>, Diagnos
         rest = &rest[length..];
     }
     let at = tokens.last().map_or(start, |last| last.at);
-    tokens.push(Token {
-        kind: Kind::End,
+    tokens.push(TacToken {
+        kind: TokenKind::End,
         text: "",
         at,
     });
@@ -131,19 +136,23 @@ pub(super) fn unescape(text: &str) -> Option<Vec<u8>> {
     let mut bytes = text.bytes();
     let mut out = Vec::with_capacity(text.len());
     while let Some(byte) = bytes.next() {
-        out.push(match (byte == b'\\').then(|| bytes.next()) {
-            None => byte,
-            Some(Some(b'0')) => 0,
-            Some(Some(b'n')) => b'\n',
-            Some(Some(b't')) => b'\t',
-            Some(Some(b'r')) => b'\r',
-            Some(Some(same @ (b'"' | b'\\' | b'\''))) => same,
-            Some(Some(b'x')) => {
-                u8::from_str_radix(str::from_utf8(&[bytes.next()?, bytes.next()?]).ok()?, 16)
-                    .ok()?
+        if byte != b'\\' {
+            out.push(byte);
+            continue;
+        }
+        let escaped = match bytes.next()? {
+            b'0' => 0,
+            b'n' => b'\n',
+            b't' => b'\t',
+            b'r' => b'\r',
+            same @ (b'"' | b'\\' | b'\'') => same,
+            b'x' => {
+                let digits = [bytes.next()?, bytes.next()?];
+                u8::from_str_radix(str::from_utf8(&digits).ok()?, 16).ok()?
             }
-            Some(_) => return None,
-        });
+            _ => return None,
+        };
+        out.push(escaped);
     }
     Some(out)
 }

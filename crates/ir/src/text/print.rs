@@ -489,7 +489,9 @@ impl<'a> Printer<'a> {
                 .map(|it| format!("{} = {}", target(it), it.1))
                 .collect()
         };
-        lines.extend(code_follows.then(|| "halt".into()));
+        if code_follows {
+            lines.push("halt".into());
+        }
         lines
     }
 
@@ -559,7 +561,9 @@ impl<'a> Printer<'a> {
             for inst in self.func.insts(block).map(|id| &self.func[id]) {
                 match *inst {
                     Inst::Phi { ref inputs, .. } => {
-                        inputs.iter().for_each(|&(from, _)| labelled[from] = true)
+                        for &(from, _) in inputs {
+                            labelled[from] = true;
+                        }
                     }
                     Inst::Branch {
                         then, otherwise, ..

@@ -48,26 +48,29 @@ pub(super) fn global_address(module: &Module, id: GlobalId, offset: i64) -> Stri
 /// Everything about a global that differs from the default, each word after a space.
 fn properties(module: &Module, global: &Global) -> String {
     let mut words = Vec::new();
-    words.extend((global.kind == GlobalKind::ThreadLocal).then(|| "thread_local".to_string()));
-    words.extend((global.linkage != Linkage::External).then(|| global.linkage.spelling().into()));
-    words.extend(
-        (global.visibility != Visibility::Default).then(|| global.visibility.spelling().into()),
-    );
-    words.extend(
-        global
-            .attributes
-            .iter_names()
-            .map(|(name, _)| name.to_lowercase()),
-    );
-    words.extend((global.align != 1).then(|| format!("align {}", global.align)));
-    words.extend(
-        global
-            .section
-            .map(|name| format!("section {}", quoted(module.names.bytes(name)))),
-    );
+    if global.kind == GlobalKind::ThreadLocal {
+        words.push("thread_local".to_string());
+    }
+    if global.linkage != Linkage::External {
+        words.push(global.linkage.spelling().into());
+    }
+    if global.visibility != Visibility::Default {
+        words.push(global.visibility.spelling().into());
+    }
+    for (name, _) in global.attributes.iter_names() {
+        words.push(name.to_lowercase());
+    }
+    if global.align != 1 {
+        words.push(format!("align {}", global.align));
+    }
+    if let Some(name) = global.section {
+        words.push(format!("section {}", quoted(module.names.bytes(name))));
+    }
     if let Some(AllocationSize { size, count }) = global.allocation_size {
         words.push(format!("allocates {size}"));
-        words.extend(count.map(|count| format!("* {count}")));
+        if let Some(count) = count {
+            words.push(format!("* {count}"));
+        }
     }
     words.iter().map(|word| format!(" {word}")).collect()
 }
@@ -144,7 +147,9 @@ impl Printer<'_> {
                     + if it.restrict { " !restrict" } else { "" }
             })
             .collect();
-        params.extend(func.variadic.then(|| "...".into()));
+        if func.variadic {
+            params.push("...".into());
+        }
         // The text means the same with the flags that it was printed with, and with none but the level.
         let bases = [
             module.settings,
@@ -333,7 +338,11 @@ fn needing_declaration(module: &Module, functions: &[Function]) -> IndexVec<Glob
     }
     for (id, global) in module.globals.iter_enumerated() {
         match &global.definition {
-            Definition::Data(data) => data.refs.iter().for_each(|link| needed[link.target] = true),
+            Definition::Data(data) => {
+                for link in &data.refs {
+                    needed[link.target] = true;
+                }
+            }
             Definition::Alias(of) => needed[*of] = true,
             Definition::Code if global.kind != GlobalKind::Function => {}
             _ => continue,

@@ -92,9 +92,9 @@ pub fn quoted(bytes: &[u8]) -> String {
     let mut out = String::from('"');
     for chunk in bytes.utf8_chunks() {
         let escape = |out: &mut String, bytes: &[u8]| {
-            bytes
-                .iter()
-                .for_each(|byte| _ = write!(out, "\\x{byte:02x}"))
+            for byte in bytes {
+                _ = write!(out, "\\x{byte:02x}");
+            }
         };
         for c in chunk.valid().chars() {
             match c {

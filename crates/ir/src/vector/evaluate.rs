@@ -15,21 +15,29 @@ fn build(lane: Type, value: impl FnMut(usize) -> u64) -> u128 {
     u128::from_le_bytes(from_lanes(lane, value))
 }
 
+/// A vector, seen as lanes of one type.
 #[derive(Clone, Copy)]
-struct Lanes(u128, Type);
+struct Lanes {
+    bits: u128,
+    ty: Type,
+}
+
+fn lanes(bits: u128, ty: Type) -> Lanes {
+    Lanes { bits, ty }
+}
 
 impl Lanes {
     fn unsigned(self, index: usize) -> u64 {
-        self.1
-            .unsigned((self.0 >> (index as u32 * self.1.bits())) as i64)
+        self.ty
+            .unsigned((self.bits >> (index as u32 * self.ty.bits())) as i64)
     }
 
     fn signed(self, index: usize) -> i64 {
-        self.1.signed(self.unsigned(index) as i64)
+        self.ty.signed(self.unsigned(index) as i64)
     }
 
     fn operand(self, index: usize) -> Operand {
-        Operand::from_bits(self.1, self.unsigned(index))
+        Operand::from_bits(self.ty, self.unsigned(index))
     }
 }
 
@@ -59,23 +67,23 @@ impl VectorOp {
                 u128::from_le_bytes(sources.map(|source| bytes.as_flattened()[usize::from(source)]))
             }
             VectorOp::Splat(lane) => build(lane, |_| arg(0) as u64),
-            VectorOp::Extract(lane, index) => Lanes(arg(0), lane).unsigned(index.into()).into(),
+            VectorOp::Extract(lane, index) => lanes(arg(0), lane).unsigned(index.into()).into(),
             VectorOp::Insert(lane, index) => build(lane, |at| {
                 if at == usize::from(index) {
                     arg(1) as u64
                 } else {
-                    Lanes(arg(0), lane).unsigned(at)
+                    lanes(arg(0), lane).unsigned(at)
                 }
             }),
             VectorOp::Compare(cond, lane) => build(lane, |at| {
-                if holds(cond, Lanes(arg(0), lane), Lanes(arg(1), lane), at) {
+                if holds(cond, lanes(arg(0), lane), lanes(arg(1), lane), at) {
                     u64::MAX
                 } else {
                     0
                 }
             }),
             VectorOp::Lanes(LaneOp::Select, _) => arg(0) & arg(1) | !arg(0) & arg(2),
-            VectorOp::Lanes(op, lane) => across_lanes(op, Lanes(arg(0), lane), Lanes(arg(1), lane)),
+            VectorOp::Lanes(op, lane) => across_lanes(op, lanes(arg(0), lane), lanes(arg(1), lane)),
         }
     }
 }
@@ -83,7 +91,7 @@ impl VectorOp {
 fn holds(cond: Cond, a: Lanes, b: Lanes, at: usize) -> bool {
     fold::test(Test {
         cond,
-        ty: a.1,
+        ty: a.ty,
         left: a.operand(at),
         right: b.operand(at),
     }) == Some(true)
@@ -92,8 +100,8 @@ fn holds(cond: Cond, a: Lanes, b: Lanes, at: usize) -> bool {
 /// The operations whose result is divided differently from their arguments.
 fn across_lanes(op: LaneOp, a: Lanes, b: Lanes) -> u128 {
     use LaneOp::*;
-    let lane = a.1;
-    let count = a.1.lanes();
+    let lane = a.ty;
+    let count = a.ty.lanes();
     let convert = |op, to, from: Lanes, at| bits(fold::convert(op, lane, to, from.operand(at)));
     match op {
         WidenLow | WidenHigh | UWidenLow | UWidenHigh => {
@@ -103,23 +111,12 @@ fn across_lanes(op: LaneOp, a: Lanes, b: Lanes) -> u128 {
             } else {
                 0
             };
-            let signed = if lane.is_float() {
-                Conversion::FloatToFloat
-            } else {
-                Conversion::SignExtend
+            let conversion = match op {
+                UWidenLow | UWidenHigh => Conversion::ZeroExtend,
+                _ if lane.is_float() => Conversion::FloatToFloat,
+                _ => Conversion::SignExtend,
             };
-            build(wide, |at| {
-                convert(
-                    if op >= UWidenLow {
-                        Conversion::ZeroExtend
-                    } else {
-                        signed
-                    },
-                    wide,
-                    a,
-                    first + at,
-                )
-            })
+            build(wide, |at| convert(conversion, wide, a, first + at))
         }
         Narrow | NarrowSaturated | UNarrowSaturated => {
             let narrow = resized(lane, lane.bytes() / 2);
@@ -151,18 +148,14 @@ fn across_lanes(op: LaneOp, a: Lanes, b: Lanes) -> u128 {
             } else {
                 0.0
             };
-            let whole = fold::float(
-                Type::F64,
-                if op == ToInt {
-                    value
-                } else {
-                    value.round_ties_even()
-                },
-            );
-            bits(
-                fold::convert(Conversion::FloatToSigned, Type::F64, Type::I32, whole)
-                    .or(Some(Operand::Int(i32::MIN.into()))),
-            )
+            let rounded = if op == ToInt {
+                value
+            } else {
+                value.round_ties_even()
+            };
+            let rounded = fold::float(Type::F64, rounded);
+            let whole = fold::convert(Conversion::FloatToSigned, Type::F64, Type::I32, rounded);
+            whole.and_then(Operand::bits).unwrap_or(i32::MIN as u64)
         }),
         SignMask => (0..count)
             .map(|at| u128::from(a.signed(at) < 0) << at)
@@ -186,10 +179,10 @@ fn across_lanes(op: LaneOp, a: Lanes, b: Lanes) -> u128 {
 
 fn in_lane(op: LaneOp, a: Lanes, b: Lanes, at: usize) -> u64 {
     use LaneOp::*;
-    let lane = a.1;
+    let lane = a.ty;
     let left = a.unsigned(at);
     let right = b.unsigned(at);
-    let count = b.0 as u32;
+    let count = b.bits as u32;
     let unary = |int, float| {
         bits(fold::unary(
             if lane.is_float() { float } else { int },

@@ -108,7 +108,7 @@ impl VectorOp {
         match self {
             VectorOp::Constant(_) => 0,
             VectorOp::Splat(_) | VectorOp::Extract(..) => 1,
-            VectorOp::Lanes(op, _) if op <= LaneOp::SignMask => 1,
+            VectorOp::Lanes(op, _) if op.is_unary() => 1,
             VectorOp::Lanes(LaneOp::Select, _) => 3,
             _ => 2,
         }
@@ -196,6 +196,15 @@ impl Type {
 }
 
 impl LaneOp {
+    fn is_unary(self) -> bool {
+        use LaneOp::*;
+        let converts = matches!(
+            self,
+            WidenLow | WidenHigh | UWidenLow | UWidenHigh | ToFloat | ToDouble | ToInt | RoundToInt
+        );
+        converts || matches!(self, Neg | Not | Abs | Sqrt | SignMask)
+    }
+
     /// The operation that applies a scalar operator to two vectors, lane by lane.
     pub fn of(op: BinaryOp) -> Option<LaneOp> {
         Some(match op {

@@ -26,56 +26,86 @@ pub struct VerifyError {
 impl fmt::Display for VerifyError {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         write!(out, "in {}: {}", self.function, self.message)?;
-        self.code
-            .iter()
-            .try_for_each(|code| write!(out, ", at `{code}`"))
+        if let Some(code) = &self.code {
+            write!(out, ", at `{code}`")?;
+        }
+        Ok(())
     }
 }
 
 impl std::error::Error for VerifyError {}
 
-/// A broken rule, and the instruction that breaks it.
-type Fault = (Option<InstId>, String);
+/// A rule that does not hold.
+struct BrokenRule {
+    /// The instruction that breaks it, unless the function as a whole does.
+    inst: Option<InstId>,
+    message: String,
+}
+
+impl BrokenRule {
+    fn at(inst: InstId, message: impl Into<String>) -> BrokenRule {
+        BrokenRule {
+            inst: Some(inst),
+            message: message.into(),
+        }
+    }
+
+    fn in_function(message: impl Into<String>) -> BrokenRule {
+        BrokenRule {
+            inst: None,
+            message: message.into(),
+        }
+    }
+
+    fn into_error(self, module: &Module, func: &Function, code: Option<String>) -> VerifyError {
+        VerifyError {
+            function: module.name_of(func.global).into(),
+            at: self.inst.map_or(func.at, |id| func.loc(id)),
+            code,
+            message: self.message,
+        }
+    }
+}
+
 type Predecessors = IndexVec<Block, Vec<Block>>;
 
 /// Checks one function. `module.functions` is not read.
 pub fn verify(module: &Module, func: &Function) -> Result<(), VerifyError> {
-    let error = |(id, message): Fault, printable: bool| {
-        let code = id.filter(|_| printable).map(|id| {
-            let printer = Printer::new(module, func);
-            let label = func.block_of(id).map_or("?", |block| printer.label(block));
-            format!("{label}: {}", printer.detached(&func[id]))
-        });
-        let at = id.map_or(func.at, |id| func.loc(id));
-        VerifyError {
-            function: module.name_of(func.global).into(),
-            at,
-            code,
-            message,
-        }
-    };
-    check_ids(module, func).map_err(|fault| error(fault, false))?;
-    let checked = check_blocks(func).and_then(|predecessors| {
-        types::check(module, func)?;
-        if func.is_ssa {
-            ssa::check(func, &predecessors)
-        } else {
-            Ok(())
-        }
-    });
-    checked.map_err(|fault| error(fault, true))
+    // Code that names what does not exist cannot be printed.
+    check_ids(module, func).map_err(|broken| broken.into_error(module, func, None))?;
+    check_code(module, func).map_err(|broken| {
+        let code = broken.inst.map(|id| quote(module, func, id));
+        broken.into_error(module, func, code)
+    })
 }
 
 pub fn verify_module(module: &Module) -> Result<(), VerifyError> {
-    module
-        .functions
-        .iter()
-        .try_for_each(|func| verify(module, func))
+    for func in &module.functions {
+        verify(module, func)?;
+    }
+    Ok(())
 }
 
-fn check_ids(module: &Module, func: &Function) -> Result<(), Fault> {
+fn check_code(module: &Module, func: &Function) -> Result<(), BrokenRule> {
+    let predecessors = check_blocks(func)?;
+    types::check(module, func)?;
+    if func.is_ssa {
+        ssa::check(func, &predecessors)?;
+    }
+    Ok(())
+}
+
+fn quote(module: &Module, func: &Function, id: InstId) -> String {
+    let printer = Printer::new(module, func);
+    let label = func.block_of(id).map_or("?", |block| printer.label(block));
+    format!("{label}: {}", printer.detached(&func[id]))
+}
+
+fn check_ids(module: &Module, func: &Function) -> Result<(), BrokenRule> {
     if func.params.iter().any(|param| param.var >= func.vars.len()) {
-        return Err((None, "a parameter is no variable of this function".into()));
+        return Err(BrokenRule::in_function(
+            "a parameter is no variable of this function",
+        ));
     }
     for id in func.all_insts() {
         let mut exists = true;
@@ -93,11 +123,11 @@ fn check_ids(module: &Module, func: &Function) -> Result<(), Fault> {
             }
         });
         if let Inst::Phi { inputs, .. } = &func[id] {
-            exists &= inputs.iter().all(|input| input.0 < func.blocks.len());
+            exists &= inputs.iter().all(|&(source, _)| source < func.blocks.len());
         }
         if !exists {
-            return Err((
-                Some(id),
+            return Err(BrokenRule::at(
+                id,
                 format!("{:?} names something that does not exist", func[id]),
             ));
         }
@@ -106,65 +136,40 @@ fn check_ids(module: &Module, func: &Function) -> Result<(), Fault> {
 }
 
 /// Returns the distinct predecessors of each block, sorted.
-fn check_blocks(func: &Function) -> Result<Predecessors, Fault> {
-    let mut placed: IndexVec<Block, bool> = index_vec![false; func.blocks.len()];
-    if func.layout.is_empty()
-        || func
-            .layout
-            .iter()
-            .any(|&block| std::mem::replace(&mut placed[block], true))
-    {
-        return Err((None, "the layout is empty or holds a block twice".into()));
+fn check_blocks(func: &Function) -> Result<Predecessors, BrokenRule> {
+    if func.layout.is_empty() {
+        return Err(BrokenRule::in_function("the layout is empty"));
+    }
+    let mut is_placed: IndexVec<Block, bool> = index_vec![false; func.blocks.len()];
+    for &block in &func.layout {
+        if is_placed[block] {
+            return Err(BrokenRule::in_function("the layout holds a block twice"));
+        }
+        is_placed[block] = true;
     }
     let mut predecessors: Predecessors = index_vec![Vec::new(); func.blocks.len()];
-    let mut indirect_jumps = 0;
+    let mut has_indirect_jump = false;
     for &block in &func.layout {
-        let last = func
-            .last(block)
-            .ok_or_else(|| (None, format!("block {} is empty", block.index())))?;
-        let mut past_phis = false;
-        for id in func.insts(block) {
-            let inst = &func[id];
-            let mut lost = false;
-            let mut reenters = false;
-            inst.for_each_successor(|&target| {
-                lost |= !placed[target];
-                reenters |= target == func.entry();
-                predecessors[target].push(block);
-            });
-            past_phis |= !inst.is_phi();
-            indirect_jumps += u32::from(matches!(inst, Inst::IndirectJump(_)));
-            let rules = [
-                (
-                    func.block_of(id) != Some(block),
-                    "the instruction is linked into another block",
-                ),
-                (
-                    id == last && !inst.is_terminator(),
-                    "the block does not end with a terminator",
-                ),
-                (
-                    id != last && inst.is_terminator(),
-                    "a terminator is not last in its block",
-                ),
-                (
-                    inst.is_phi() && past_phis,
-                    "a phi is not at the start of its block",
-                ),
-                (
-                    inst.is_phi() && !func.is_ssa,
-                    "a phi stands outside SSA form",
-                ),
-                (lost, "the target is not in the layout"),
-                (reenters, "the entry block has a predecessor"),
-                (
-                    indirect_jumps > 1,
-                    "a function has at most one indirect jump",
-                ),
-            ];
-            if let Some((_, rule)) = rules.into_iter().find(|rule| rule.0) {
-                return Err((Some(id), rule.into()));
+        let end = check_order(func, block)?;
+        let mut targets = Vec::new();
+        func[end].for_each_successor(|&target| targets.push(target));
+        for target in targets {
+            if !is_placed[target] {
+                return Err(BrokenRule::at(end, "the target is not in the layout"));
             }
+            if target == func.entry() {
+                return Err(BrokenRule::at(end, "the entry block has a predecessor"));
+            }
+            predecessors[target].push(block);
+        }
+        if matches!(func[end], Inst::IndirectJump(_)) {
+            if has_indirect_jump {
+                return Err(BrokenRule::at(
+                    end,
+                    "a function has at most one indirect jump",
+                ));
+            }
+            has_indirect_jump = true;
         }
     }
     for list in &mut predecessors {
@@ -172,4 +177,34 @@ fn check_blocks(func: &Function) -> Result<Predecessors, Fault> {
         list.dedup();
     }
     Ok(predecessors)
+}
+
+/// Phis come first in a block, and a terminator last. Returns that terminator.
+fn check_order(func: &Function, block: Block) -> Result<InstId, BrokenRule> {
+    let Some(last) = func.last(block) else {
+        return Err(BrokenRule::in_function(format!(
+            "block {} is empty",
+            block.index()
+        )));
+    };
+    let mut is_past_phis = false;
+    for id in func.insts(block) {
+        let inst = &func[id];
+        let complaint = if func.block_of(id) != Some(block) {
+            "the instruction is linked into another block"
+        } else if id == last && !inst.is_terminator() {
+            "the block does not end with a terminator"
+        } else if id != last && inst.is_terminator() {
+            "a terminator is not last in its block"
+        } else if inst.is_phi() && is_past_phis {
+            "a phi is not at the start of its block"
+        } else if inst.is_phi() && !func.is_ssa {
+            "a phi stands outside SSA form"
+        } else {
+            is_past_phis |= !inst.is_phi();
+            continue;
+        };
+        return Err(BrokenRule::at(id, complaint));
+    }
+    Ok(last)
 }

@@ -1,7 +1,7 @@
 //! The rules of SSA form. Code that cannot be reached need not respect dominance.
 
-use super::{Fault, Predecessors};
-use crate::{Block, Function, Inst, Operand, Var};
+use super::{BrokenRule, Predecessors};
+use crate::{Block, Function, Inst, InstId, Operand, Var};
 use index_vec::{IndexVec, index_vec};
 
 const UNREACHED: usize = usize::MAX;
@@ -34,21 +34,20 @@ impl Dominance {
         let root = postorder.len() - 1;
         let mut parent = vec![UNREACHED; postorder.len()];
         parent[root] = root;
-        let mut changed = true;
-        while std::mem::take(&mut changed) {
+        loop {
+            let mut changed = false;
             for node in (0..root).rev() {
                 let sources = predecessors[postorder[node]]
                     .iter()
                     .map(|&from| number[from]);
                 let known = sources.filter(|&from| from != UNREACHED && parent[from] != UNREACHED);
-                let common = known.reduce(|mut a, mut b| {
-                    while a != b {
-                        (a, b) = (parent[a.min(b)], a.max(b));
-                    }
-                    a
-                });
+                let common = known.reduce(|one, other| common_ancestor(&parent, one, other));
                 let common = common.expect("a predecessor comes earlier in reverse postorder");
-                changed |= std::mem::replace(&mut parent[node], common) != common;
+                changed |= parent[node] != common;
+                parent[node] = common;
+            }
+            if !changed {
+                break;
             }
         }
 
@@ -78,57 +77,96 @@ impl Dominance {
     }
 }
 
-pub(super) fn check(func: &Function, predecessors: &Predecessors) -> Result<(), Fault> {
-    // The block of each definition, and its place there; parameters have place 0.
-    let mut definitions: IndexVec<Var, Option<(Block, usize)>> = index_vec![None; func.vars.len()];
-    for param in &func.params {
-        definitions[param.var] = Some((func.entry(), 0));
-    }
-    let places = || {
-        func.layout
-            .iter()
-            .flat_map(|&block| func.insts(block).zip(1..).map(move |it| (block, it)))
-    };
-    for (block, (id, place)) in places() {
-        let mut again = false;
-        func[id]
-            .for_each_result(|&var| again |= definitions[var].replace((block, place)).is_some());
-        if again {
-            return Err((Some(id), "a variable is assigned twice in SSA form".into()));
+/// A parent has a higher number than its children, so the lower of the two climbs.
+fn common_ancestor(parent: &[usize], mut one: usize, mut other: usize) -> usize {
+    while one != other {
+        if one < other {
+            one = parent[one];
+        } else {
+            other = parent[other];
         }
     }
+    one
+}
 
+/// Between two instructions of a block. Parameters are assigned at position 0 of the entry.
+#[derive(Clone, Copy)]
+struct ProgramPoint {
+    block: Block,
+    position: usize,
+}
+
+fn points(func: &Function) -> impl Iterator<Item = (InstId, ProgramPoint)> {
+    func.layout.iter().flat_map(move |&block| {
+        let points = (1..).map(move |position| ProgramPoint { block, position });
+        func.insts(block).zip(points)
+    })
+}
+
+fn definitions(func: &Function) -> Result<IndexVec<Var, Option<ProgramPoint>>, BrokenRule> {
+    let mut definitions = index_vec![None; func.vars.len()];
+    for param in &func.params {
+        definitions[param.var] = Some(ProgramPoint {
+            block: func.entry(),
+            position: 0,
+        });
+    }
+    for (id, point) in points(func) {
+        let mut is_repeated = false;
+        func[id].for_each_result(|&var| {
+            is_repeated |= definitions[var].is_some();
+            definitions[var] = Some(point);
+        });
+        if is_repeated {
+            return Err(BrokenRule::at(
+                id,
+                "a variable is assigned twice in SSA form",
+            ));
+        }
+    }
+    Ok(definitions)
+}
+
+pub(super) fn check(func: &Function, predecessors: &Predecessors) -> Result<(), BrokenRule> {
+    let definitions = definitions(func)?;
     let dominance = Dominance::new(func, predecessors);
-    let reaches = |var: Var, block: Block, place: usize| {
-        dominance.number[block] == UNREACHED
-            || definitions[var].is_some_and(|(home, at)| {
-                if home == block {
-                    at < place
-                } else {
-                    dominance.dominates(home, block)
-                }
-            })
+    let is_available = |var: Var, point: ProgramPoint| match definitions[var] {
+        _ if dominance.number[point.block] == UNREACHED => true,
+        None => false,
+        Some(definition) if definition.block == point.block => definition.position < point.position,
+        Some(definition) => dominance.dominates(definition.block, point.block),
     };
-    for (block, (id, place)) in places() {
-        let mut dominated = true;
+    for (id, point) in points(func) {
+        let mut is_dominated = true;
         if let Inst::Phi { inputs, .. } = &func[id] {
-            let mut sources: Vec<Block> = inputs.iter().map(|input| input.0).collect();
+            let mut sources: Vec<Block> = inputs.iter().map(|&(source, _)| source).collect();
             sources.sort_unstable();
-            if sources != predecessors[block] {
-                return Err((
-                    Some(id),
-                    "a phi must have one input for each predecessor".into(),
+            if sources != predecessors[point.block] {
+                return Err(BrokenRule::at(
+                    id,
+                    "a phi must have one input for each predecessor",
                 ));
             }
-            dominated = inputs.iter().all(|&(from, value)| match value {
-                Operand::Var(var) => reaches(var, from, usize::MAX),
-                _ => true,
-            });
+            // A phi reads each input at the end of the predecessor that it comes from.
+            for &(source, value) in inputs {
+                if let Operand::Var(var) = value {
+                    is_dominated &= is_available(
+                        var,
+                        ProgramPoint {
+                            block: source,
+                            position: usize::MAX,
+                        },
+                    );
+                }
+            }
         } else {
-            func[id].for_each_use(|var| dominated &= reaches(var, block, place));
+            func[id].for_each_use(|var| is_dominated &= is_available(var, point));
         }
-        if !dominated {
-            return Err((Some(id), "a use is not dominated by its definition".into()));
+        if !is_dominated {
+            return Err(BrokenRule::at(
+                id,
+                "a use is not dominated by its definition",
+            ));
         }
     }
     Ok(())

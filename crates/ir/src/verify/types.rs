@@ -1,6 +1,6 @@
 //! The type rules of each instruction.
 
-use super::Fault;
+use super::BrokenRule;
 use crate::Asm;
 use crate::{
     AsmPlace, BinaryOp, Conversion, Function, GlobalKind, Inst, Intrinsic, IntrinsicCall, Module,
@@ -18,11 +18,13 @@ pub(crate) fn own_type(func: &Function, target: Target, operand: Operand) -> Opt
     }
 }
 
-pub(super) fn check(module: &Module, func: &Function) -> Result<(), Fault> {
+pub(super) fn check(module: &Module, func: &Function) -> Result<(), BrokenRule> {
     if func.vars.iter().any(|var| var.ty < Type::I32) {
-        return Err((None, "no variable may be narrower than i32".into()));
+        return Err(BrokenRule::in_function(
+            "no variable may be narrower than i32",
+        ));
     }
-    let checker = Checker {
+    let checker = TypeChecker {
         module,
         func,
         pointer: module.target.pointer(),
@@ -33,21 +35,22 @@ pub(super) fn check(module: &Module, func: &Function) -> Result<(), Fault> {
         .map(|param| (func.type_of(param.var), param.pass));
     checker
         .signature(params, func.results.iter().copied())
-        .map_err(|message| (None, message))?;
-    func.all_insts().try_for_each(|id| {
+        .map_err(BrokenRule::in_function)?;
+    for id in func.all_insts() {
         checker
             .inst(&func[id])
-            .map_err(|message| (Some(id), message))
-    })
+            .map_err(|message| BrokenRule::at(id, message))?;
+    }
+    Ok(())
 }
 
-type Verdict = Result<(), String>;
+type RuleResult = Result<(), String>;
 
-fn require(holds: bool, rule: &str) -> Verdict {
+fn require(holds: bool, rule: &str) -> RuleResult {
     if holds { Ok(()) } else { Err(rule.into()) }
 }
 
-fn operator_suits(is_float: bool, ty: Type) -> Verdict {
+fn operator_suits(is_float: bool, ty: Type) -> RuleResult {
     let suits = if is_float {
         ty.is_float()
     } else {
@@ -60,14 +63,14 @@ fn operator_suits(is_float: bool, ty: Type) -> Verdict {
     }
 }
 
-struct Checker<'a> {
+struct TypeChecker<'a> {
     module: &'a Module,
     func: &'a Function,
     pointer: Type,
 }
 
-impl Checker<'_> {
-    fn operand(&self, operand: Operand, ty: Type) -> Verdict {
+impl TypeChecker<'_> {
+    fn operand(&self, operand: Operand, ty: Type) -> RuleResult {
         match (operand, own_type(self.func, self.module.target, operand)) {
             (Operand::Global(global, _), _)
                 if self.module.globals[global].kind == GlobalKind::ThreadLocal =>
@@ -89,7 +92,7 @@ impl Checker<'_> {
         &self,
         arguments: impl Iterator<Item = (Type, PassMode)>,
         results: impl Iterator<Item = Type> + Clone,
-    ) -> Verdict {
+    ) -> RuleResult {
         const VECTOR_ARGUMENT_REGISTERS: usize = 8;
         let mut previous = None;
         let mut floats = 0;
@@ -119,7 +122,7 @@ impl Checker<'_> {
     }
 
     /// An operand of which only the bits of `ty` are read.
-    fn low_bits(&self, operand: Operand, ty: Type) -> Verdict {
+    fn low_bits(&self, operand: Operand, ty: Type) -> RuleResult {
         let own = own_type(self.func, self.module.target, operand).unwrap_or(Type::I64);
         self.operand(
             operand,
@@ -131,7 +134,7 @@ impl Checker<'_> {
         )
     }
 
-    fn result(&self, dst: Var, ty: Type) -> Verdict {
+    fn result(&self, dst: Var, ty: Type) -> RuleResult {
         match self.func.type_of(dst) {
             found if found == ty => Ok(()),
             found => Err(format!(
@@ -142,7 +145,7 @@ impl Checker<'_> {
         }
     }
 
-    fn address(&self, address: Operand) -> Verdict {
+    fn address(&self, address: Operand) -> RuleResult {
         self.operand(
             address,
             if self.module.textbook_memory {
@@ -153,13 +156,13 @@ impl Checker<'_> {
         )
     }
 
-    fn test(&self, test: Test) -> Verdict {
+    fn test(&self, test: Test) -> RuleResult {
         operator_suits(test.cond.is_float(), test.ty)?;
         self.operand(test.left, test.ty)
             .and(self.operand(test.right, test.ty))
     }
 
-    fn inst(&self, inst: &Inst) -> Verdict {
+    fn inst(&self, inst: &Inst) -> RuleResult {
         let assigned = |dst: Var, value: Operand| self.operand(value, self.func.type_of(dst));
         match *inst {
             Inst::Copy { dst, value } => assigned(dst, value),
@@ -225,23 +228,27 @@ impl Checker<'_> {
                     .map_or(Ok(()), |var| self.result(var, self.pointer))?;
                 let results = call.results.iter().map(|&var| self.func.type_of(var));
                 self.signature(call.args.iter().map(|arg| (arg.ty, arg.pass)), results)?;
-                call.args.iter().try_for_each(|arg| {
+                for arg in &call.args {
                     require(arg.ty >= Type::I32, "no argument may be narrower than i32")?;
-                    self.operand(arg.value, arg.ty)
-                })
+                    self.operand(arg.value, arg.ty)?;
+                }
+                Ok(())
             }
             Inst::Intrinsic(ref call) => self.intrinsic(call),
             Inst::Asm(ref asm) => self.asm(asm),
             Inst::Phi { dst, ref inputs } => {
-                inputs.iter().try_for_each(|input| assigned(dst, input.1))
+                for &(_, value) in inputs {
+                    assigned(dst, value)?;
+                }
+                Ok(())
             }
             Inst::Branch { test, .. } => self.test(test),
             Inst::Switch(ref switch) => {
                 operator_suits(false, switch.ty).and(self.operand(switch.value, switch.ty))?;
-                let bounds = switch.cases.iter().flat_map(|case| [case.low, case.high]);
-                bounds
-                    .into_iter()
-                    .try_for_each(|bound| self.operand(Operand::Int(bound), switch.ty))?;
+                for case in &switch.cases {
+                    self.operand(Operand::Int(case.low), switch.ty)?;
+                    self.operand(Operand::Int(case.high), switch.ty)?;
+                }
                 let sorted = switch.cases.iter().all(|case| case.low <= case.high)
                     && switch.cases.is_sorted_by(|a, b| a.high < b.low);
                 require(sorted, "the cases must be disjoint and sorted")
@@ -265,16 +272,16 @@ impl Checker<'_> {
                         self.func.results.len()
                     ));
                 }
-                values
-                    .iter()
-                    .zip(&self.func.results)
-                    .try_for_each(|(&value, &ty)| self.operand(value, ty))
+                for (&value, &ty) in values.iter().zip(&self.func.results) {
+                    self.operand(value, ty)?;
+                }
+                Ok(())
             }
             Inst::Jump(_) | Inst::Unreachable => Ok(()),
         }
     }
 
-    fn convert(&self, op: Conversion, from: Type, to: Type, value: Operand) -> Verdict {
+    fn convert(&self, op: Conversion, from: Type, to: Type, value: Operand) -> RuleResult {
         use Conversion::*;
         let valid = match op {
             SignExtend | ZeroExtend => to.is_int() && from < to,
@@ -299,7 +306,7 @@ impl Checker<'_> {
         }
     }
 
-    fn asm(&self, asm: &Asm) -> Verdict {
+    fn asm(&self, asm: &Asm) -> RuleResult {
         if let Some(exits) = &asm.exits {
             require(
                 !asm.template.trim_ascii().is_empty(),
@@ -334,7 +341,7 @@ impl Checker<'_> {
         Ok(())
     }
 
-    fn intrinsic(&self, call: &IntrinsicCall) -> Verdict {
+    fn intrinsic(&self, call: &IntrinsicCall) -> RuleResult {
         use Intrinsic::*;
         let (arity, result) = match call.op {
             EnterScope(scope) if scope.index() >= self.func.scopes.count() => {
@@ -372,7 +379,9 @@ impl Checker<'_> {
                 "the argument must be a global",
             );
         }
-        let mut args = call.args.iter().enumerate();
-        args.try_for_each(|(index, &arg)| self.operand(arg, call.op.arg_type(index, self.pointer)))
+        for (index, &arg) in call.args.iter().enumerate() {
+            self.operand(arg, call.op.arg_type(index, self.pointer))?;
+        }
+        Ok(())
     }
 }

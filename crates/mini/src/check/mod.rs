@@ -133,7 +133,7 @@ impl Checker<'_> {
                 _ => None,
             });
         if let Some(ty) = self.returned {
-            for last in last {
+            if let Some(last) = last {
                 self.require(last, ty, "the fragment's value");
             }
             self.errors.extend(live_out.map(|_| {

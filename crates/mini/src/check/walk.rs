@@ -209,10 +209,9 @@ impl<'t> Visitor<'t> for Checker<'t> {
     fn repeat(&mut self, id: StmtId, parts: &'t Loop) -> bool {
         let check = |checker: &mut Self| {
             let test = |checker: &mut Self| {
-                parts
-                    .test
-                    .into_iter()
-                    .for_each(|test| checker.expect(test, Type::BOOL, "a condition"))
+                if let Some(test) = parts.test {
+                    checker.expect(test, Type::BOOL, "a condition");
+                }
             };
             let tests_first = parts.kind != LoopKind::DoWhile;
             checker.sequence(&parts.start);

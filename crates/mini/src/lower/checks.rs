@@ -8,10 +8,10 @@ use limpide_source::Loc;
 pub(super) struct Detour {
     block: Block,
     at: Loc,
-    action: Action,
+    action: FailureAction,
 }
 
-enum Action {
+enum FailureAction {
     /// Calls the run-time function with the position, then these numbers.
     Fail(&'static str, Vec<Operand>),
     /// Runs the instruction and goes back.
@@ -19,7 +19,7 @@ enum Action {
 }
 
 impl Lowering<'_> {
-    fn detour_if(&mut self, cond: Cond, left: Operand, right: i64, action: Action) {
+    fn detour_if(&mut self, cond: Cond, left: Operand, right: i64, action: FailureAction) {
         let block = self.builder.new_block();
         let usual = self.builder.new_block();
         self.builder.branch(
@@ -46,7 +46,7 @@ impl Lowering<'_> {
             self.builder.at = at;
             self.builder.start(block);
             match action {
-                Action::Fail(name, numbers) => {
+                FailureAction::Fail(name, numbers) => {
                     let mut args = vec![self.position()];
                     args.extend(
                         numbers
@@ -56,7 +56,7 @@ impl Lowering<'_> {
                     self.call_runtime(name, &args, None);
                     self.builder.push(Inst::Unreachable);
                 }
-                Action::Replace(inst, back) => {
+                FailureAction::Replace(inst, back) => {
                     self.builder.push(inst);
                     self.builder.jump(back);
                 }
@@ -77,7 +77,7 @@ impl Lowering<'_> {
 
     /// One unsigned comparison catches negative indices too.
     pub(super) fn check_index(&mut self, index: Operand, length: u32) {
-        let action = Action::Fail("fail_index", vec![index, Operand::Int(length.into())]);
+        let action = FailureAction::Fail("fail_index", vec![index, Operand::Int(length.into())]);
         self.detour_if(Cond::UGe, index, Type::I32.signed(length.into()), action);
     }
 
@@ -93,7 +93,7 @@ impl Lowering<'_> {
             Cond::Eq,
             right,
             0,
-            Action::Fail("fail_division", Vec::new()),
+            FailureAction::Fail("fail_division", Vec::new()),
         );
         if left
             .as_int()
@@ -110,7 +110,12 @@ impl Lowering<'_> {
                 value: Operand::Int(0),
             },
         };
-        self.detour_if(Cond::Eq, right, -1, Action::Replace(by_minus_one, back));
+        self.detour_if(
+            Cond::Eq,
+            right,
+            -1,
+            FailureAction::Replace(by_minus_one, back),
+        );
         self.builder
             .push(Inst::binary(dst, op, Type::I32, left, right));
         self.builder.start(back);

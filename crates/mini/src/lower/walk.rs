@@ -169,12 +169,12 @@ impl<'t> Visitor<'t> for Lowering<'t> {
         self.sequence(&[then]);
         let after = (otherwise.is_some() && self.builder.current().is_some())
             .then(|| self.builder.new_block());
-        for after in after {
+        if let Some(after) = after {
             self.builder.jump(after);
         }
         self.builder.start(no);
         self.sequence(otherwise.as_slice());
-        for after in after {
+        if let Some(after) = after {
             self.builder.start(after);
         }
     }

@@ -105,7 +105,7 @@ impl<'a> Parser<'a> {
     fn advance(&mut self) -> Token<'a> {
         let token = self.ahead(0);
         if token.kind != TokenKind::End {
-            for derivation in &mut self.derivation {
+            if let Some(derivation) = &mut self.derivation {
                 derivation.shift(self.position);
             }
             self.position += 1;
@@ -183,7 +183,7 @@ impl<'a> Parser<'a> {
     }
 
     fn reduce(&mut self, mark: usize, rule: &'static str) {
-        for derivation in &mut self.derivation {
+        if let Some(derivation) = &mut self.derivation {
             derivation.reduce(mark, rule);
         }
     }
@@ -195,7 +195,9 @@ impl<'a> Parser<'a> {
         read: impl FnOnce(&mut Self) -> Outcome<T>,
     ) -> Outcome<T> {
         let mark = self.mark();
-        read(self).inspect(|_| self.reduce(mark, rule))
+        let node = read(self)?;
+        self.reduce(mark, rule);
+        Ok(node)
     }
 
     /// Reads a nonterminal that may hold itself.

@@ -15,7 +15,7 @@ const UNCOUNTED_BYTES: u64 = 1 << 16;
 const INLINED_SLOT_BYTES: u64 = 64;
 
 #[derive(Clone, Default)]
-struct Node {
+struct Caller {
     callees: Vec<GlobalId>,
     slot_bytes: u64,
     cost: u64,
@@ -32,7 +32,7 @@ fn direct_callee(inst: &Inst) -> Option<GlobalId> {
     }
 }
 
-fn node(module: &Module, func: &Function) -> Node {
+fn node(module: &Module, func: &Function) -> Caller {
     let slot_bytes = func
         .slots
         .iter()
@@ -42,17 +42,17 @@ fn node(module: &Module, func: &Function) -> Node {
         .all_insts()
         .filter_map(|id| direct_callee(&func[id]))
         .collect();
-    Node {
+    Caller {
         callees,
         slot_bytes,
         cost: frame_cost(module.target, func.vars.len() as u64, slot_bytes),
-        ..Node::default()
+        ..Caller::default()
     }
 }
 
 /// A depth-first walk of the call graph: every cycle has an edge to a function that is not finished.
-fn measure(module: &Module) -> IndexVec<GlobalId, Node> {
-    let mut nodes = index_vec![Node::default(); module.globals.len()];
+fn measure(module: &Module) -> IndexVec<GlobalId, Caller> {
+    let mut nodes = index_vec![Caller::default(); module.globals.len()];
     let checked = || {
         module
             .functions

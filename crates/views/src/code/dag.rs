@@ -22,11 +22,11 @@ pub struct Dags {
 struct Dag {
     label: String,
     /// Each comes after its operands.
-    nodes: Vec<Node>,
+    nodes: Vec<DagNode>,
 }
 
 #[derive(Default, Serialize)]
-struct Node {
+struct DagNode {
     /// An operator, a constant, or a variable for the value that it has on entry.
     label: String,
     operands: Vec<usize>,
@@ -51,7 +51,7 @@ pub fn dags(lens: Lens, module: &Module) -> Functions<Dags> {
 }
 
 fn dag(lens: Lens, func: &Function, printer: &Printer, block: Block) -> Dag {
-    let mut nodes: Vec<Node> = Vec::new();
+    let mut nodes: Vec<DagNode> = Vec::new();
     let mut holders: FxHashMap<Operand, usize> = FxHashMap::default();
     // A load is known together with the number of writes before it.
     let mut known = FxHashMap::default();
@@ -65,9 +65,9 @@ fn dag(lens: Lens, func: &Function, printer: &Printer, block: Block) -> Dag {
         .filter(|it| !matches!(it.1, Inst::Jump(_)))
     {
         let node_of = |operand| {
-            let leaf = || Node {
+            let leaf = || DagNode {
                 label: printer.operand(operand),
-                ..Node::default()
+                ..DagNode::default()
             };
             *holders
                 .entry(operand)
@@ -93,11 +93,11 @@ fn dag(lens: Lens, func: &Function, printer: &Printer, block: Block) -> Dag {
             let new = || {
                 add(
                     &mut nodes,
-                    Node {
+                    DagNode {
                         label,
                         operands,
                         at: lens.at(func.loc(id)),
-                        ..Node::default()
+                        ..DagNode::default()
                     },
                 )
             };
@@ -111,10 +111,10 @@ fn dag(lens: Lens, func: &Function, printer: &Printer, block: Block) -> Dag {
         writes += u32::from(limpide_analysis::kills_loads(func, inst));
         let results = results(inst);
         for (index, &var) in results.iter().enumerate() {
-            let part = || Node {
+            let part = || DagNode {
                 label: format!("result {index}"),
                 operands: vec![node],
-                ..Node::default()
+                ..DagNode::default()
             };
             holders.insert(
                 var.into(),
@@ -128,7 +128,7 @@ fn dag(lens: Lens, func: &Function, printer: &Printer, block: Block) -> Dag {
         }
     }
     for var in assigned {
-        for node in holders.remove(&var.into()) {
+        if let Some(node) = holders.remove(&var.into()) {
             nodes[node].names.push(printer.var(var).into());
         }
     }
@@ -138,7 +138,7 @@ fn dag(lens: Lens, func: &Function, printer: &Printer, block: Block) -> Dag {
     }
 }
 
-fn add(nodes: &mut Vec<Node>, node: Node) -> usize {
+fn add(nodes: &mut Vec<DagNode>, node: DagNode) -> usize {
     nodes.push(node);
     nodes.len() - 1
 }

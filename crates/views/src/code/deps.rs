@@ -37,7 +37,7 @@ struct Dependence {
 }
 
 #[derive(Default)]
-struct Accesses {
+struct VariableAccesses {
     last_write: Option<usize>,
     reads_since: Vec<usize>,
 }
@@ -66,18 +66,20 @@ fn of_block(
 ) -> BlockDependences {
     let lines = printer.lines(block, false);
     // Memory is the variable `None`.
-    let mut accesses: FxHashMap<Option<Var>, Accesses> = FxHashMap::default();
+    let mut accesses: FxHashMap<Option<Var>, VariableAccesses> = FxHashMap::default();
     let mut edges = Vec::new();
     for (to, inst) in lines.iter().map(|line| &func[line.0]).enumerate() {
         let mut depend = |from: usize, kind, var: Option<Var>| {
             let kind = if var.is_some() { kind } else { "memory" };
             let variable = var.map(|it| printer.var(it).into());
-            edges.extend((from != to).then_some(Dependence {
-                from,
-                to,
-                kind,
-                variable,
-            }));
+            if from != to {
+                edges.push(Dependence {
+                    from,
+                    to,
+                    kind,
+                    variable,
+                });
+            }
         };
         let effects = effects_of(inst, module, func.settings.float);
         let writes = effects.are_lasting();
@@ -86,7 +88,7 @@ fn of_block(
             .filter_map(|it| it.as_var().filter(|_| !inst.is_phi()))
             .map(Some);
         for var in reads.chain((!writes && effects.contains(Effects::READS)).then_some(None)) {
-            let Accesses {
+            let VariableAccesses {
                 last_write,
                 reads_since,
             } = accesses.entry(var).or_default();
@@ -102,14 +104,14 @@ fn of_block(
             .map(Some)
             .chain(writes.then_some(None))
         {
-            let Accesses {
+            let VariableAccesses {
                 last_write,
                 reads_since,
             } = accesses.entry(var).or_default();
             for from in reads_since.drain(..) {
                 depend(from, "anti", var);
             }
-            for from in last_write.replace(to) {
+            if let Some(from) = last_write.replace(to) {
                 depend(from, "output", var);
             }
         }

@@ -11,11 +11,11 @@ use serde::Serialize;
 pub struct Listing {
     text: String,
     #[serde(flatten)]
-    functions: Functions<FunctionCode>,
+    functions: Functions<ListedFunction>,
 }
 
 #[derive(Serialize)]
-struct FunctionCode {
+struct ListedFunction {
     header: String,
     blocks: Vec<BlockCode>,
 }
@@ -60,7 +60,7 @@ pub fn listing(lens: Lens, module: &Module) -> Listing {
                 &printer.lines(block, false),
             )
         };
-        FunctionCode {
+        ListedFunction {
             header: printer.header(),
             blocks: func.layout.iter().map(block).collect(),
         }

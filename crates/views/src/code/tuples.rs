@@ -28,7 +28,7 @@ struct Tuple {
 }
 
 #[derive(Clone)]
-enum Field {
+enum TupleField {
     Value(Operand),
     Target(Block),
     Text(String),
@@ -37,14 +37,18 @@ enum Field {
 }
 
 /// What both forms are made from.
-struct Step {
+struct Operation {
     operator: String,
-    operands: Vec<Field>,
-    result: Option<Field>,
+    operands: Vec<TupleField>,
+    result: Option<TupleField>,
 }
 
-fn step(operator: impl Into<String>, operands: Vec<Field>, result: Option<Field>) -> Step {
-    Step {
+fn step(
+    operator: impl Into<String>,
+    operands: Vec<TupleField>,
+    result: Option<TupleField>,
+) -> Operation {
+    Operation {
         operator: operator.into(),
         operands,
         result,
@@ -52,12 +56,12 @@ fn step(operator: impl Into<String>, operands: Vec<Field>, result: Option<Field>
 }
 
 /// A call passes its arguments one by one, and a switch tries its cases in turn.
-fn steps(printer: &Printer, inst: &Inst, following: Option<Block>) -> Vec<Step> {
-    let mut values: Vec<_> = operands(inst).into_iter().map(Field::Value).collect();
+fn steps(printer: &Printer, inst: &Inst, following: Option<Block>) -> Vec<Operation> {
+    let mut values: Vec<_> = operands(inst).into_iter().map(TupleField::Value).collect();
     let result = match results(inst)[..] {
         [] => None,
-        [only] => Some(Field::Value(only.into())),
-        ref several => Some(Field::Text(
+        [only] => Some(TupleField::Value(only.into())),
+        ref several => Some(TupleField::Text(
             several
                 .iter()
                 .map(|&var| printer.var(var))
@@ -66,7 +70,8 @@ fn steps(printer: &Printer, inst: &Inst, following: Option<Block>) -> Vec<Step> 
         )),
     };
     let go = |target| {
-        (Some(target) != following).then(|| step("goto", Vec::new(), Some(Field::Target(target))))
+        (Some(target) != following)
+            .then(|| step("goto", Vec::new(), Some(TupleField::Target(target))))
     };
     match inst {
         Inst::Call(call) => {
@@ -75,14 +80,14 @@ fn steps(printer: &Printer, inst: &Inst, following: Option<Block>) -> Vec<Step> 
                 .into_iter()
                 .map(|value| step("param", vec![value], None));
             if call.direct_callee().is_some() {
-                values = vec![Field::Text(
+                values = vec![TupleField::Text(
                     printer.operand(call.callee).trim_start_matches('@').into(),
                 )];
             }
-            values.push(Field::Text(call.args.len().to_string()));
+            values.push(TupleField::Text(call.args.len().to_string()));
             params.chain([step("call", values, result)]).collect()
         }
-        &Inst::Jump(target) => vec![step("goto", Vec::new(), Some(Field::Target(target)))],
+        &Inst::Jump(target) => vec![step("goto", Vec::new(), Some(TupleField::Target(target)))],
         &Inst::Branch {
             then, otherwise, ..
         } => {
@@ -94,7 +99,7 @@ fn steps(printer: &Printer, inst: &Inst, following: Option<Block>) -> Vec<Step> 
             let test = step(
                 format!("{word} {}", operator(printer, inst)),
                 values,
-                Some(Field::Target(target)),
+                Some(TupleField::Target(target)),
             );
             [test].into_iter().chain(go(rest)).collect()
         }
@@ -106,8 +111,8 @@ fn steps(printer: &Printer, inst: &Inst, following: Option<Block>) -> Vec<Step> 
                 };
                 step(
                     test,
-                    vec![values[0].clone(), Field::Text(value)],
-                    Some(Field::Target(case.target)),
+                    vec![values[0].clone(), TupleField::Text(value)],
+                    Some(TupleField::Target(case.target)),
                 )
             };
             switch
@@ -122,7 +127,7 @@ fn steps(printer: &Printer, inst: &Inst, following: Option<Block>) -> Vec<Step> 
 }
 
 /// The steps of the instructions that the text form shows.
-fn block_steps(func: &Function, printer: &Printer, index: usize) -> Vec<(InstId, Step)> {
+fn block_steps(func: &Function, printer: &Printer, index: usize) -> Vec<(InstId, Operation)> {
     let mut lines = printer.lines(func.layout[index], false);
     lines.dedup_by_key(|line| line.0);
     let following = func.layout.get(index + 1).copied();
@@ -141,11 +146,11 @@ pub fn quads(lens: Lens, module: &Module) -> Functions<Tuples> {
         let printer = Printer::new(module, func);
         let cfg = Cfg::new(func);
         let mut tuples = Vec::new();
-        let spell = |field: Option<&Field>| match field {
-            Some(&Field::Value(value)) => printer.operand(value),
-            Some(&Field::Target(block)) => printer.label(block).into(),
-            Some(Field::Text(text)) => text.clone(),
-            Some(Field::Triple(_)) | None => "_".into(),
+        let spell = |field: Option<&TupleField>| match field {
+            Some(&TupleField::Value(value)) => printer.operand(value),
+            Some(&TupleField::Target(block)) => printer.label(block).into(),
+            Some(TupleField::Text(text)) => text.clone(),
+            Some(TupleField::Triple(_)) | None => "_".into(),
         };
         for (index, &block) in func.layout.iter().enumerate() {
             let is_labelled =
@@ -157,7 +162,7 @@ pub fn quads(lens: Lens, module: &Module) -> Functions<Tuples> {
             };
             for (
                 id,
-                Step {
+                Operation {
                     operator,
                     operands,
                     result,
@@ -176,11 +181,13 @@ pub fn quads(lens: Lens, module: &Module) -> Functions<Tuples> {
                     at: lens.at(func.loc(id)),
                 });
             }
-            tuples.extend((!label.is_empty()).then_some(Tuple {
-                label,
-                fields: Vec::new(),
-                at: None,
-            }));
+            if !label.is_empty() {
+                tuples.push(Tuple {
+                    label,
+                    fields: Vec::new(),
+                    at: None,
+                });
+            }
         }
         Tuples { tuples }
     })
@@ -205,24 +212,24 @@ pub fn triples(lens: Lens, module: &Module) -> Functions<Tuples> {
             starts[block] = triples.len();
             for (
                 id,
-                Step {
+                Operation {
                     operator,
                     mut operands,
                     result,
                 },
             ) in block_steps(func, &printer, index)
             {
-                let (this, mut add) = (triples.len(), |operator: &str, operands| {
-                    triples.push((id, operator.to_owned(), operands))
-                });
+                let this = triples.len();
+                let mut add =
+                    |operator: &str, operands| triples.push((id, operator.to_owned(), operands));
                 match (result, operator.split_once(' ')) {
                     (None, _) => add(&operator, operands),
-                    (Some(target @ Field::Target(_)), None) => add(&operator, vec![target]),
-                    (Some(target @ Field::Target(_)), Some((jump, test))) => {
+                    (Some(target @ TupleField::Target(_)), None) => add(&operator, vec![target]),
+                    (Some(target @ TupleField::Target(_)), Some((jump, test))) => {
                         add(test, operands);
-                        add(jump, vec![Field::Triple(this), target]);
+                        add(jump, vec![TupleField::Triple(this), target]);
                     }
-                    (Some(Field::Value(Operand::Var(var))), _)
+                    (Some(TupleField::Value(Operand::Var(var))), _)
                         if vanishes(var) && operator != "=" =>
                     {
                         numbers[var] = Some(this);
@@ -233,32 +240,33 @@ pub fn triples(lens: Lens, module: &Module) -> Functions<Tuples> {
                     }
                     (Some(variable), _) => {
                         add(&operator, operands);
-                        add("=", vec![variable, Field::Triple(this)]);
+                        add("=", vec![variable, TupleField::Triple(this)]);
                     }
                 }
             }
         }
         let spell = |field| match field {
-            Field::Value(Operand::Var(var)) if let Some(number) = numbers[var] => {
+            TupleField::Value(Operand::Var(var)) if let Some(number) = numbers[var] => {
                 format!("({number})")
             }
-            Field::Value(value) => printer.operand(value),
-            Field::Target(block) => format!("({})", starts[block]),
-            Field::Text(text) => text,
-            Field::Triple(number) => format!("({number})"),
+            TupleField::Value(value) => printer.operand(value),
+            TupleField::Target(block) => format!("({})", starts[block]),
+            TupleField::Text(text) => text,
+            TupleField::Triple(number) => format!("({number})"),
         };
-        let tuple = |(number, (id, operator, operands)): (usize, (InstId, String, Vec<Field>))| {
-            let mut fields: Vec<_> = [operator]
-                .into_iter()
-                .chain(operands.into_iter().map(spell))
-                .collect();
-            fields.resize(fields.len().max(3), "_".into());
-            Tuple {
-                label: format!("({number})"),
-                fields,
-                at: lens.at(func.loc(id)),
-            }
-        };
+        let tuple =
+            |(number, (id, operator, operands)): (usize, (InstId, String, Vec<TupleField>))| {
+                let mut fields: Vec<_> = [operator]
+                    .into_iter()
+                    .chain(operands.into_iter().map(spell))
+                    .collect();
+                fields.resize(fields.len().max(3), "_".into());
+                Tuple {
+                    label: format!("({number})"),
+                    fields,
+                    at: lens.at(func.loc(id)),
+                }
+            };
         Tuples {
             tuples: triples.into_iter().enumerate().map(tuple).collect(),
         }

@@ -22,14 +22,14 @@ struct BasicBlock {
     /// Why its first instruction is a leader.
     leader: Vec<&'static str>,
     /// For each successor.
-    edges: Vec<Edge>,
+    edges: Vec<FlowEdge>,
     reachable: bool,
     /// Whether the function can end here.
     exits: bool,
 }
 
 #[derive(Serialize)]
-struct Edge {
+struct FlowEdge {
     to: String,
     /// `true` or `false` after a test.
     when: Option<bool>,
@@ -51,7 +51,7 @@ pub fn cfg(lens: Lens, module: &Module) -> Functions<ControlFlow> {
                     } if then != otherwise => Some(to == then),
                     _ => None,
                 };
-                Some(Edge {
+                Some(FlowEdge {
                     to: flow.label(to)?,
                     when,
                     back: dominators.dominates(to, block),
@@ -104,7 +104,7 @@ fn reasons(flow: &Flow, block: Block, previous: Option<Block>) -> Vec<&'static s
     reasons
 }
 
-impl Edge {
+impl FlowEdge {
     fn remarks(&self) -> String {
         let words = self
             .when
@@ -135,7 +135,7 @@ impl View for ControlFlow {
                     .iter()
                     .map(|line| format!("    {}\n", printable(line))),
             );
-            let edge = |edge: &Edge| match edge.remarks() {
+            let edge = |edge: &FlowEdge| match edge.remarks() {
                 remarks if remarks.is_empty() => edge.to.clone(),
                 remarks => format!("{} ({remarks})", edge.to),
             };

@@ -28,7 +28,7 @@ pub struct Dataflow {
     #[serde(skip_serializing_if = "Option::is_none")]
     note: Option<&'static str>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    definitions: Vec<Definition>,
+    definitions: Vec<ShownDefinition>,
     blocks: Vec<BlockSets>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     steps: Vec<SolverStep>,
@@ -38,7 +38,7 @@ pub struct Dataflow {
 }
 
 #[derive(Serialize)]
-struct Definition {
+struct ShownDefinition {
     name: String,
     variable: String,
     instruction: String,
@@ -72,7 +72,7 @@ struct SolverStep {
 }
 
 /// Turns the solver's bits into names.
-struct Builder<'a> {
+struct SetNamer<'a> {
     flow: &'a Flow<'a>,
     facts: Vec<String>,
     /// Whether sets are in alphabetical order, and not in that of their bits.
@@ -82,21 +82,21 @@ struct Builder<'a> {
     view: Dataflow,
 }
 
-impl<'a> Builder<'a> {
+impl<'a> SetNamer<'a> {
     /// Fails with the view to show if the problem is too large to solve.
     fn new(
         lens: Lens,
         flow: &'a Flow,
         facts: Vec<String>,
         sorts: bool,
-    ) -> Result<Builder<'a>, Dataflow> {
+    ) -> Result<SetNamer<'a>, Dataflow> {
         if flow.func.blocks.len() * facts.len() > MOST_TABLE_BITS {
             return Err(Dataflow {
                 note: Some("This function is too large for its sets to be listed."),
                 ..Dataflow::default()
             });
         }
-        Ok(Builder {
+        Ok(SetNamer {
             flow,
             facts,
             sorts,
@@ -203,13 +203,13 @@ pub fn liveness(lens: Lens, module: &Module) -> Functions<Dataflow> {
             .indices()
             .map(|var| flow.printer.var(var).into())
             .collect();
-        let solve = |mut builder: Builder| {
+        let solve = |mut builder: SetNamer| {
             let it = Liveness::in_steps(&flow.func, &flow.cfg, |step| builder.step(step));
             let note =
                 "This function is large: kill lists only what is live at one end of the block.";
             builder.finish((&it.problem, &it.solution), note, |_, _| [true; 2])
         };
-        Builder::new(lens, flow, names, true).map_or_else(|refusal| refusal, solve)
+        SetNamer::new(lens, flow, names, true).map_or_else(|refusal| refusal, solve)
     })
 }
 
@@ -221,14 +221,14 @@ pub fn available(lens: Lens, module: &Module) -> Functions<Dataflow> {
             .iter()
             .map(|&id| flow.printer.expression(&flow.func[id]))
             .collect();
-        let solve = |mut builder: Builder| {
+        let solve = |mut builder: SetNamer| {
             let it = Available::new(&flow.func, &flow.cfg, expressions, |step| {
                 builder.step(step)
             });
             let note = "This function is large: kill lists only what is available at one end of the block.";
             builder.finish((&it.problem, &it.solution), note, |_, _| [true; 2])
         };
-        Builder::new(lens, flow, names, true).map_or_else(|refusal| refusal, solve)
+        SetNamer::new(lens, flow, names, true).map_or_else(|refusal| refusal, solve)
     })
 }
 
@@ -250,13 +250,13 @@ pub fn reaching(lens: Lens, module: &Module) -> Functions<Dataflow> {
             .take(assignments.list.len())
             .map(|number| format!("d{number}"))
             .collect();
-        let solve = |mut builder: Builder| {
+        let solve = |mut builder: SetNamer| {
             let definition = |(assignment, name): (&limpide_analysis::Assignment, &String)| {
                 let id = assignment.inst?;
                 let variable = flow.printer.var(assignment.var).into();
                 let instruction = flow.printer.detached(&func[id]);
                 let block = flow.label(func.block_of(id)?);
-                Some(Definition {
+                Some(ShownDefinition {
                     name: name.clone(),
                     variable,
                     instruction,
@@ -278,14 +278,14 @@ pub fn reaching(lens: Lens, module: &Module) -> Functions<Dataflow> {
                 [live.is_live_in(block, var), live.is_live_out(block, var)]
             })
         };
-        Builder::new(lens, flow, names, false).map_or_else(|refusal| refusal, solve)
+        SetNamer::new(lens, flow, names, false).map_or_else(|refusal| refusal, solve)
     })
 }
 
 impl Dataflow {
     fn definitions_text(&self) -> String {
         let mut table = Table::default();
-        for Definition {
+        for ShownDefinition {
             name,
             instruction,
             block,

@@ -67,7 +67,9 @@ impl<'a> Flow<'a> {
 
             // Cutting from the end moves each instruction once.
             let mut cuts: Vec<_> = parts[1..].iter().map(|part| part[0].0).collect();
-            cuts.extend((is_silent_exit && !is_virtual).then_some(last));
+            if is_silent_exit && !is_virtual {
+                cuts.push(last);
+            }
             let pieces: Vec<_> = [block]
                 .into_iter()
                 .chain(cuts.iter().map(|_| func.new_block()))

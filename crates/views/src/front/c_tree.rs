@@ -13,7 +13,7 @@ use limpide_source::{Loc, Names, Symbol};
 use rustc_hash::FxHashMap;
 
 #[derive(Clone, Copy)]
-enum Item {
+enum SyntaxNode {
     Unit,
     Function(FunctionId),
     Global(GlobalId),
@@ -24,7 +24,7 @@ enum Item {
     Initializer(Initializer),
 }
 
-type Branch = (TreeNode, Vec<Item>);
+type Branch = (TreeNode, Vec<SyntaxNode>);
 
 struct Unfolder<'a> {
     lens: Lens<'a>,
@@ -48,7 +48,7 @@ pub fn tree(lens: Lens, unit: &Unit, names: &Names) -> Tree {
                 .or_default()
                 .push(format!("{}{last}", case.low));
         }
-        for label in switch.default {
+        if let Some(label) = switch.default {
             cases.entry(label).or_default().push("default".into());
         }
     }
@@ -61,13 +61,13 @@ pub fn tree(lens: Lens, unit: &Unit, names: &Names) -> Tree {
     let roots = if lens.request.function.is_some() {
         unfolder.definitions()
     } else {
-        vec![Item::Unit]
+        vec![SyntaxNode::Unit]
     };
     Tree::grow(roots, |item| unfolder.unfold(item))
 }
 
-fn exprs(ids: &[ExprId]) -> Vec<Item> {
-    ids.iter().copied().map(Item::Expr).collect()
+fn exprs(ids: &[ExprId]) -> Vec<SyntaxNode> {
+    ids.iter().copied().map(SyntaxNode::Expr).collect()
 }
 
 impl Unfolder<'_> {
@@ -82,52 +82,52 @@ impl Unfolder<'_> {
         name.map_or("(unnamed)".into(), |name| self.names.text(name).into())
     }
 
-    fn definitions(&self) -> Vec<Item> {
+    fn definitions(&self) -> Vec<SyntaxNode> {
         let mut globals: Vec<_> = (self.unit.globals.iter_enumerated())
             .filter(|(_, it)| it.definition != Definition::None && it.linkage != Linkage::None)
             .filter(|(_, it)| self.lens.shows(&self.names.text(it.name), it.at))
             .collect();
         globals.sort_by(|one, other| self.lens.sources.reading_order(one.1.at, other.1.at));
         let item = |(id, global): (_, &limpide_c::tree::Global)| match global.definition {
-            Definition::Function(function) => Item::Function(function),
-            _ => Item::Global(id),
+            Definition::Function(function) => SyntaxNode::Function(function),
+            _ => SyntaxNode::Global(id),
         };
         globals.into_iter().map(item).collect()
     }
 
-    fn unfold(&self, item: Item) -> Branch {
+    fn unfold(&self, item: SyntaxNode) -> Branch {
         let unit = self.unit;
         match item {
-            Item::Unit => (TreeNode::new("Unit", None), self.definitions()),
-            Item::Function(id) => {
+            SyntaxNode::Unit => (TreeNode::new("Unit", None), self.definitions()),
+            SyntaxNode::Function(id) => {
                 let function = &unit[id];
                 let global = &unit[unit[id].global];
-                let mut parts = vec![Item::Name(global.name, global.at)];
+                let mut parts = vec![SyntaxNode::Name(global.name, global.at)];
                 parts.extend(
                     function
                         .parameters
                         .iter()
                         .copied()
-                        .map(Item::Local)
-                        .chain([Item::Stmt(function.body)]),
+                        .map(SyntaxNode::Local)
+                        .chain([SyntaxNode::Stmt(function.body)]),
                 );
                 (self.node("Function", Some(global.ty), global.at), parts)
             }
-            Item::Global(id) => (
+            SyntaxNode::Global(id) => (
                 self.node("Static", Some(unit[id].ty), unit[id].at),
-                vec![Item::Name(unit[id].name, unit[id].at)],
+                vec![SyntaxNode::Name(unit[id].name, unit[id].at)],
             ),
-            Item::Local(id) => (
+            SyntaxNode::Local(id) => (
                 self.node(self.name(unit[id].name), Some(unit[id].ty), unit[id].at),
                 Vec::new(),
             ),
-            Item::Name(name, at) => (self.node(self.name(Some(name)), None, at), Vec::new()),
-            Item::Stmt(id) => self.stmt(id),
-            Item::Expr(id) => {
+            SyntaxNode::Name(name, at) => (self.node(self.name(Some(name)), None, at), Vec::new()),
+            SyntaxNode::Stmt(id) => self.stmt(id),
+            SyntaxNode::Expr(id) => {
                 let (label, operands) = self.expr(id);
                 (self.node(label, Some(unit[id].ty), unit[id].at), operands)
             }
-            Item::Initializer(Initializer { offset, value }) => {
+            SyntaxNode::Initializer(Initializer { offset, value }) => {
                 let (what, parts) = match value {
                     InitialValue::Expr(value) | InitialValue::Bits(value, _) => {
                         (String::new(), exprs(&[value]))
@@ -145,27 +145,32 @@ impl Unfolder<'_> {
         }
     }
 
-    fn initialized(&self, local: LocalId, steps: List<Initializer>) -> Vec<Item> {
-        [Item::Local(local)]
+    fn initialized(&self, local: LocalId, steps: List<Initializer>) -> Vec<SyntaxNode> {
+        [SyntaxNode::Local(local)]
             .into_iter()
-            .chain(self.unit[steps].iter().copied().map(Item::Initializer))
+            .chain(
+                self.unit[steps]
+                    .iter()
+                    .copied()
+                    .map(SyntaxNode::Initializer),
+            )
             .collect()
     }
 
     fn stmt(&self, id: StmtId) -> Branch {
-        use Item::{Expr, Local, Stmt};
+        use SyntaxNode::{Expr, Local, Stmt};
         let unit = self.unit;
         let at = self.unit[id].at;
         let named = |label: LabelId| {
             unit[label]
                 .name
-                .map(|name| Item::Name(name, at))
+                .map(|name| SyntaxNode::Name(name, at))
                 .into_iter()
                 .collect()
         };
         let (label, parts) = match unit[id].kind {
             StmtKind::Expr(value) => return self.unfold(Expr(value)),
-            StmtKind::DeclareStatic(global) => return self.unfold(Item::Global(global)),
+            StmtKind::DeclareStatic(global) => return self.unfold(SyntaxNode::Global(global)),
             StmtKind::Label(label) if let Some(values) = self.cases.get(&label) => {
                 return (
                     self.node(format!("Case({})", values.join(", ")), None, at),
@@ -223,7 +228,7 @@ impl Unfolder<'_> {
         (self.node(label, None, at), parts)
     }
 
-    fn expr(&self, id: ExprId) -> (String, Vec<Item>) {
+    fn expr(&self, id: ExprId) -> (String, Vec<SyntaxNode>) {
         use ExprKind::*;
         let unit = self.unit;
         let ty = self.unit[id].ty;
@@ -259,10 +264,12 @@ impl Unfolder<'_> {
             Deref(pointer) => node("Deref", &[pointer]),
             Index(pointer, index) => node("Index", &[pointer, index]),
             Member(record, field) => {
-                let name = unit[field].name.map(|name| Item::Name(name, unit[id].at));
+                let name = unit[field]
+                    .name
+                    .map(|name| SyntaxNode::Name(name, unit[id].at));
                 (
                     "Member".into(),
-                    [Item::Expr(record)].into_iter().chain(name).collect(),
+                    [SyntaxNode::Expr(record)].into_iter().chain(name).collect(),
                 )
             }
             Lane(vector, index) => node("Lane", &[vector, index]),
@@ -293,9 +300,9 @@ impl Unfolder<'_> {
             Builtin(builtin, arguments) => node(&format!("{builtin:?}"), &unit[arguments]),
             Statements(body, value) => (
                 "Statements".into(),
-                [Item::Stmt(body)]
+                [SyntaxNode::Stmt(body)]
                     .into_iter()
-                    .chain(value.map(Item::Expr))
+                    .chain(value.map(SyntaxNode::Expr))
                     .collect(),
             ),
         }

@@ -120,7 +120,7 @@ impl View for Scopes {
                 id: index.to_string(),
                 ..Node::default()
             });
-            for parent in scope.parent {
+            if let Some(parent) = scope.parent {
                 graph.edge(parent, index);
             }
         }

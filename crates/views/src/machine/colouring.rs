@@ -18,16 +18,16 @@ pub struct Colouring {
     /// The registers that may be colours.
     integer_colours: Vec<String>,
     float_colours: Vec<String>,
-    webs: Vec<Web>,
+    webs: Vec<ShownWeb>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    steps: Vec<Step>,
+    steps: Vec<ColouringStep>,
     /// Whether the text and the drawing are about the colours, and not the edges.
     #[serde(skip)]
     is_coloured: bool,
 }
 
 #[derive(Serialize)]
-pub(super) struct Web {
+pub(super) struct ShownWeb {
     pub name: String,
     members: Vec<String>,
     at: Option<At>,
@@ -44,7 +44,7 @@ pub(super) struct Web {
 }
 
 #[derive(Serialize)]
-struct Step {
+struct ColouringStep {
     action: &'static str,
     web: String,
     detail: String,
@@ -84,7 +84,7 @@ impl Namesakes {
     }
 }
 
-pub(super) fn webs(lens: Lens, it: &Selected) -> Vec<Web> {
+pub(super) fn webs(lens: Lens, it: &Selected) -> Vec<ShownWeb> {
     let namesakes = Namesakes::new(it);
     let web = |event: &Event| {
         let Event::Node {
@@ -101,7 +101,7 @@ pub(super) fn webs(lens: Lens, it: &Selected) -> Vec<Web> {
         let mut neighbours = neighbours.clone();
         neighbours.sort_unstable();
         neighbours.dedup();
-        Some(Web {
+        Some(ShownWeb {
             name: it.name(namesakes.of(*web)),
             members: members.iter().map(|&member| it.name(member)).collect(),
             at: lens.at(it.first_mention(namesakes.of(*web))),
@@ -143,7 +143,7 @@ fn reason(cause: SpillCause) -> &'static str {
     }
 }
 
-fn step(it: &Selected, namesakes: &Namesakes, event: &Event) -> Option<Step> {
+fn step(it: &Selected, namesakes: &Namesakes, event: &Event) -> Option<ColouringStep> {
     let (action, subject, detail) = match *event {
         Event::Coalesce { kept, merged, .. } => {
             ("coalesce", kept, format!("with {}", it.name(merged)))
@@ -198,7 +198,7 @@ fn step(it: &Selected, namesakes: &Namesakes, event: &Event) -> Option<Step> {
         }
         Event::Node { .. } => return None,
     };
-    Some(Step {
+    Some(ColouringStep {
         action,
         web: it.name(subject),
         detail,
@@ -229,18 +229,15 @@ pub fn spills(module: &Module, compiled: &[Compiled]) -> Vec<(GlobalId, Remark)>
                 at,
                 message: format!("spilled {name}: {}", reason(cause)),
             };
-            remarks.extend(
-                regs[web]
-                    .constant
-                    .is_none()
-                    .then_some((it.func.global, remark)),
-            );
+            if regs[web].constant.is_none() {
+                remarks.push((it.func.global, remark));
+            }
         }
     }
     remarks
 }
 
-impl Web {
+impl ShownWeb {
     pub fn place(&self) -> &str {
         self.register.as_deref().unwrap_or(if self.constant {
             "rematerialized"
@@ -287,7 +284,7 @@ impl Colouring {
         let mut table = Table::new(["step", "action", "web"]).numeric([0]);
         for (
             number,
-            Step {
+            ColouringStep {
                 action,
                 web,
                 detail,

@@ -27,7 +27,7 @@ struct MachineFrame {
     arguments: Vec<InRegister>,
     variables: Vec<InRegister>,
     /// From high addresses to low.
-    cells: Vec<Cell>,
+    cells: Vec<FrameCell>,
 }
 
 #[derive(Serialize)]
@@ -37,7 +37,7 @@ struct InRegister {
 }
 
 #[derive(Serialize)]
-struct Cell {
+struct FrameCell {
     base: String,
     offset: i32,
     size: u64,
@@ -104,7 +104,7 @@ fn machine_frame(lens: Lens, module: &Module, compiled: &Compiled) -> Option<Mac
             Contents::Spill => "spill slot".into(),
             Contents::Outgoing => "arguments of calls".into(),
         };
-        Cell {
+        FrameCell {
             base: register(cell.base),
             offset: cell.offset,
             size: cell.size,
@@ -131,14 +131,14 @@ impl MachineFrame {
                 .iter()
                 .map(|it| format!("{} in {}", it.name, it.register))
                 .collect();
-            text.extend(
-                (!list.is_empty()).then(|| format!("    {title}: {}\n", places.join(", "))),
-            );
+            if !list.is_empty() {
+                text += &format!("    {title}: {}\n", places.join(", "));
+            }
         }
         let mut table = Table::new(["address", "size", "holds"])
             .indent(4)
             .numeric([1]);
-        for Cell {
+        for FrameCell {
             base,
             offset,
             size,

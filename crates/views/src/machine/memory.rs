@@ -29,17 +29,17 @@ const REGIONS: [(Contents, &str); 7] = [
 
 #[derive(Serialize)]
 pub struct Memory {
-    regions: Vec<Region>,
+    regions: Vec<MemoryRegion>,
 }
 
 #[derive(Serialize)]
-struct Region {
+struct MemoryRegion {
     name: &'static str,
-    objects: Vec<Object>,
+    objects: Vec<ShownObject>,
 }
 
 #[derive(Serialize)]
-struct Object {
+struct ShownObject {
     name: String,
     /// Unknown for WebAssembly code, and for code that the system's assembler encodes.
     size: Option<u64>,
@@ -81,7 +81,7 @@ pub fn memory(lens: Lens, module: &Module, codes: &[Compiled]) -> Memory {
     let object = |id: GlobalId, size, contents| {
         let global = &module.globals[id];
         let name = module.name_of(id).into();
-        Object {
+        ShownObject {
             name,
             size,
             contents,
@@ -113,15 +113,16 @@ pub fn memory(lens: Lens, module: &Module, codes: &[Compiled]) -> Memory {
             ));
         }
     }
-    let region = |(contents, name)| Region {
+    let region = |(contents, name)| MemoryRegion {
         name,
         objects: objects
             .extract_if(.., |it| it.0 == contents)
             .map(|it| it.1)
             .collect(),
     };
-    let is_usual =
-        |region: &Region| !region.name.contains("thread") && !region.name.contains("addresses");
+    let is_usual = |region: &MemoryRegion| {
+        !region.name.contains("thread") && !region.name.contains("addresses")
+    };
     Memory {
         regions: REGIONS
             .into_iter()
@@ -164,9 +165,9 @@ fn preview(module: &Module, data: &Data, is_text: bool) -> String {
 
 impl View for Memory {
     fn text(&self) -> String {
-        paragraphs(self.regions.iter().map(|Region { name, objects }| {
+        paragraphs(self.regions.iter().map(|MemoryRegion { name, objects }| {
             let mut table = Table::default().indent(2).numeric([1]);
-            for Object {
+            for ShownObject {
                 name,
                 size,
                 contents,

@@ -23,7 +23,7 @@ struct MachineBlock {
     frequency: f32,
     tiles: Vec<Tile>,
     /// After a test, the first is taken if it holds.
-    edges: Vec<Edge>,
+    edges: Vec<SelectedEdge>,
 }
 
 /// An IR instruction and its machine code. It has none if it became part of another's.
@@ -35,7 +35,7 @@ struct Tile {
 }
 
 #[derive(Serialize)]
-struct Edge {
+struct SelectedEdge {
     to: String,
     /// What is left of the target's phis. They are made all at once.
     moves: Vec<String>,
@@ -95,7 +95,7 @@ fn block(lens: Lens, it: &Selected, id: BlockId) -> MachineBlock {
             .moves_on(edge)
             .iter()
             .map(|copy| format!("{} = {}", it.operand(copy.dst), value(it, copy.src)));
-        Edge {
+        SelectedEdge {
             to: it.label(body.edges[edge].to),
             moves: moves.collect(),
         }
@@ -165,7 +165,7 @@ impl View for SelectedCode {
                     row(text, "|");
                 }
             }
-            for (index, Edge { to, moves }) in edges.iter().enumerate() {
+            for (index, SelectedEdge { to, moves }) in edges.iter().enumerate() {
                 row(
                     &format!(
                         "{}-> {to}",

@@ -123,11 +123,11 @@ fn drawing(most: usize, mut graph: Graph) -> Drawing {
         omissions.push("nodes show only their names".into());
     }
     if graph.arrangement == Arrangement::Down {
-        graph
-            .nodes
-            .iter_mut()
-            .flat_map(|node| node.lines.iter_mut().skip(1))
-            .for_each(shorten);
+        for node in &mut graph.nodes {
+            for line in node.lines.iter_mut().skip(1) {
+                shorten(line);
+            }
+        }
     }
     let note = (!omissions.is_empty()).then(|| {
         format!(

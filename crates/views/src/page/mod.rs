@@ -46,7 +46,7 @@ struct About {
     /// Such as the target and the level.
     subtitle: String,
     /// The main file comes first.
-    files: Vec<File>,
+    files: Vec<PageFile>,
     /// As `-fdiagnostics-format=json` gives them.
     diagnostics: Value,
     /// For a grammar, the key and the name of each parsing method.
@@ -56,7 +56,7 @@ struct About {
 }
 
 #[derive(Serialize)]
-struct File {
+struct PageFile {
     name: String,
     text: String,
 }
@@ -74,7 +74,7 @@ impl Page {
     }
 
     pub fn add_file(&mut self, name: &str, bytes: Vec<u8>) {
-        self.about.files.push(File {
+        self.about.files.push(PageFile {
             name: name.into(),
             text: String::from_utf8_lossy(&Text::new(bytes)).into(),
         });

@@ -17,7 +17,7 @@ const MOST_OUTPUT: usize = 100_000;
 
 #[derive(Default, Serialize)]
 pub struct Recording {
-    steps: Vec<Step>,
+    steps: Vec<RecordedStep>,
     /// What was written after the last step.
     output: String,
     /// How the run ended, and where.
@@ -26,18 +26,18 @@ pub struct Recording {
 }
 
 #[derive(Serialize)]
-struct Step {
+struct RecordedStep {
     /// Of the innermost record.
     number: usize,
     /// A call has none.
     results: Option<Vec<String>>,
-    changed: Vec<Record>,
+    changed: Vec<RecordedCall>,
     /// What was written since the step before.
     output: String,
 }
 
 #[derive(Clone, PartialEq, Serialize)]
-struct Record {
+struct RecordedCall {
     number: usize,
     function: String,
     parameters: Vec<[String; 2]>,
@@ -66,9 +66,9 @@ impl Shared {
     }
 }
 
-struct Output<'a>(&'a RefCell<Shared>);
+struct RecordedOutput<'a>(&'a RefCell<Shared>);
 
-impl Write for Output<'_> {
+impl Write for RecordedOutput<'_> {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         let mut shared = self.0.borrow_mut();
         let count = bytes.len().min(MOST_OUTPUT - shared.written);
@@ -90,8 +90,8 @@ struct Watcher<'a> {
     shared: &'a RefCell<Shared>,
     slot_variables: FxHashMap<GlobalId, Vec<SlotVariable>>,
     callers: Vec<Activation>,
-    stack: Vec<Record>,
-    steps: Vec<Step>,
+    stack: Vec<RecordedCall>,
+    steps: Vec<RecordedStep>,
 }
 
 impl Recording {
@@ -119,8 +119,8 @@ impl Recording {
         let environment = Environment {
             arguments,
             input,
-            output: &mut Output(&shared),
-            errors: &mut Output(&shared),
+            output: &mut RecordedOutput(&shared),
+            errors: &mut RecordedOutput(&shared),
             limits: Limits {
                 steps: MOST_INSTRUCTIONS,
                 ..Limits::default()
@@ -148,14 +148,14 @@ impl Recording {
 }
 
 impl Watcher<'_> {
-    fn record(&self, it: Activation) -> Record {
+    fn record(&self, it: Activation) -> RecordedCall {
         let pairs = |cells: Vec<Cell>| {
             cells
                 .into_iter()
                 .map(|cell| [cell.name, cell.value])
                 .collect()
         };
-        Record {
+        RecordedCall {
             number: it.number,
             function: it.function,
             parameters: pairs(it.parameters),
@@ -190,7 +190,7 @@ impl Observer for Watcher<'_> {
             .enumerate()
             .filter(|&(index, record)| self.stack.get(index) != Some(record));
         let changed = changed.map(|(_, record)| record.clone()).collect();
-        self.steps.push(Step {
+        self.steps.push(RecordedStep {
             number,
             results,
             changed,

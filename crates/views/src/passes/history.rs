@@ -33,12 +33,12 @@ struct Trail {
     /// The pass that has the function now.
     running: Option<Change>,
     changes: Vec<Change>,
-    timeline: Vec<Run>,
+    timeline: Vec<PassRun>,
 }
 
 /// A pass had the function.
 #[derive(Clone, Serialize)]
-struct Run {
+struct PassRun {
     pass: &'static str,
     changed: bool,
 }
@@ -178,7 +178,7 @@ impl Observer for History {
             }
         });
         // A pass that removes the function never hands it back.
-        trail.timeline.push(Run {
+        trail.timeline.push(PassRun {
             pass: pass.name,
             changed: true,
         });
@@ -250,7 +250,7 @@ impl Observer for History {
 pub struct Changes {
     passes: Vec<ChangeView>,
     /// Also the passes that changed nothing.
-    timeline: Vec<Run>,
+    timeline: Vec<PassRun>,
 }
 
 #[derive(Serialize)]
@@ -338,8 +338,12 @@ impl ChangeView {
             }
         };
         let rules: Vec<_> = self.rules.iter().map(rule).collect();
-        reasons.extend((!rules.is_empty()).then(|| format!("rules: {}", rules.join(", "))));
-        reasons.extend(self.hunks.is_empty().then(|| "the function is gone".into()));
+        if !rules.is_empty() {
+            reasons.push(format!("rules: {}", rules.join(", ")));
+        }
+        if self.hunks.is_empty() {
+            reasons.push("the function is gone".into());
+        }
         text.extend(
             reasons
                 .iter()

@@ -11,11 +11,11 @@ use serde::Serialize;
 #[derive(Default, Serialize)]
 pub struct Remarks {
     /// In the order of the source.
-    remarks: Vec<Entry>,
+    remarks: Vec<ShownRemark>,
 }
 
 #[derive(Serialize)]
-struct Entry {
+struct ShownRemark {
     /// The function that was being compiled, into which the code may have been inlined.
     function: String,
     #[serde(flatten)]
@@ -65,7 +65,7 @@ impl Remarks {
         history: &History,
         later: &[(GlobalId, Remark)],
     ) -> Remarks {
-        let mut remarks = Vec::<Entry>::new();
+        let mut remarks = Vec::<ShownRemark>::new();
         let mut seen = std::collections::BTreeMap::new();
         for (function, remark) in history.remarks.iter().chain(later) {
             let index = *seen
@@ -74,7 +74,7 @@ impl Remarks {
             if index == remarks.len() {
                 let function = module.name_of(*function).into();
                 let source = lens.quote(remark.at);
-                remarks.push(Entry {
+                remarks.push(ShownRemark {
                     function,
                     decision: Decision::new(lens, remark),
                     source,
@@ -90,13 +90,14 @@ impl Remarks {
 
 impl View for Remarks {
     fn text(&self) -> String {
-        let same_line = |one: &Entry, next: &Entry| match (&one.decision.at, &next.decision.at) {
-            (Some(one), Some(next)) => one.is_on_line_of(next),
-            (one, next) => one == next,
-        };
-        let paragraph = |entries: &[Entry]| {
+        let same_line =
+            |one: &ShownRemark, next: &ShownRemark| match (&one.decision.at, &next.decision.at) {
+                (Some(one), Some(next)) => one.is_on_line_of(next),
+                (one, next) => one == next,
+            };
+        let paragraph = |entries: &[ShownRemark]| {
             let mut table = Table::default().indent(2);
-            for Entry {
+            for ShownRemark {
                 function,
                 decision,
                 count,

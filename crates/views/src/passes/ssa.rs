@@ -14,7 +14,7 @@ use serde::Serialize;
 pub struct SsaWatcher {
     chosen: Chosen,
     pending: Vec<SsaStep>,
-    finished: Vec<(GlobalId, Construction)>,
+    finished: Vec<(GlobalId, SsaConstruction)>,
 }
 
 #[derive(Serialize)]
@@ -22,16 +22,16 @@ pub struct Ssa {
     #[serde(flatten)]
     code: Listing,
     #[serde(skip_serializing_if = "Option::is_none")]
-    construction: Option<Functions<Construction>>,
+    construction: Option<Functions<SsaConstruction>>,
 }
 
 #[derive(Serialize)]
-struct Construction {
-    steps: Vec<Step>,
+struct SsaConstruction {
+    steps: Vec<ShownStep>,
 }
 
 #[derive(Serialize)]
-struct Step {
+struct ShownStep {
     block: String,
     event: &'static str,
     detail: String,
@@ -64,8 +64,9 @@ impl SsaWatcher {
 
 impl Observer for SsaWatcher {
     fn ssa_step(&mut self, step: SsaStep, func: &Function, _: &Module) {
-        self.pending
-            .extend(self.chosen.contains(func.global).then_some(step));
+        if self.chosen.contains(func.global) {
+            self.pending.push(step);
+        }
     }
 
     /// The steps are named only now, so that their names are those of the finished code.
@@ -111,7 +112,7 @@ impl Observer for SsaWatcher {
                 }
                 _ => None,
             };
-            Step {
+            ShownStep {
                 block: printer.label(block).into(),
                 event,
                 detail,
@@ -120,19 +121,19 @@ impl Observer for SsaWatcher {
         };
         self.finished.push((
             func.global,
-            Construction {
+            SsaConstruction {
                 steps: self.pending.drain(..).map(describe).collect(),
             },
         ));
     }
 }
 
-impl View for Construction {
+impl View for SsaConstruction {
     fn text(&self) -> String {
         let mut table = Table::new(["step", "block", "event"]).numeric([0]);
         for (
             number,
-            Step {
+            ShownStep {
                 block,
                 event,
                 detail,

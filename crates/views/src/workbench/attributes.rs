@@ -126,11 +126,11 @@ pub struct Values {
     pub printed: Vec<String>,
     pub rounds: Option<usize>,
     /// In the order of evaluation, after the tokens' and before any that got no value.
-    pub instances: Vec<Instance>,
+    pub instances: Vec<ShownInstance>,
 }
 
 #[derive(Serialize)]
-pub struct Instance {
+pub struct ShownInstance {
     /// An index into the tree.
     pub node: usize,
     pub name: String,
@@ -198,9 +198,11 @@ impl Values {
                 name.rsplit('.').next().unwrap_or(&name),
                 brief(&value)
             ));
-            root.extend((instance.node == tree.root).then(|| (name, value.plain())));
+            if instance.node == tree.root {
+                root.insert(name, value.plain());
+            }
         }
-        let instances = order.iter().map(|&instance| Instance {
+        let instances = order.iter().map(|&instance| ShownInstance {
             node: numbers[instance.node.index()],
             name: evaluation.name(tree, instance),
             value: evaluation.value(tree, instance).as_ref().map(brief),
@@ -253,7 +255,7 @@ impl Sheet for Values {
         let mut table = Table::new(["order", "attribute", "value", "needs", "by"]).numeric([0]);
         for (
             index,
-            Instance {
+            ShownInstance {
                 name,
                 value,
                 equation,

@@ -29,17 +29,17 @@ pub struct Automaton {
     /// Without the dead state.
     pub states: usize,
     /// State 0 is the start.
-    pub rows: Vec<Row>,
+    pub rows: Vec<TransitionRow>,
     /// What the transitions are on: sets of characters, and `ε`.
     pub columns: Vec<String>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub steps: Vec<Step>,
+    pub steps: Vec<ConstructionStep>,
     #[serde(skip)]
     edges: Vec<(usize, usize, String)>,
 }
 
 #[derive(Serialize)]
-pub struct Row {
+pub struct TransitionRow {
     pub accepting: bool,
     /// The token rule that wins here.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -52,7 +52,7 @@ pub struct Row {
 
 #[derive(Serialize)]
 #[serde(untagged)]
-pub enum Step {
+pub enum ConstructionStep {
     Fragment {
         construction: &'static str,
         pattern: String,
@@ -102,7 +102,7 @@ impl Automaton {
         let mut rows = Vec::new();
         let mut edges = Vec::new();
         for (from, state) in nfa.states.iter().enumerate() {
-            let row = rows.push_mut(Row::new(
+            let row = rows.push_mut(TransitionRow::new(
                 state.accepts,
                 names,
                 Vec::new(),
@@ -119,7 +119,7 @@ impl Automaton {
         }
         let steps = nfa.fragments.iter().take(MOST_STEPS).map(|it| {
             let pattern = pattern.get(it.span.clone()).unwrap_or_default().into();
-            Step::Fragment {
+            ConstructionStep::Fragment {
                 construction: it.construction,
                 pattern,
                 entry: it.entry,
@@ -140,13 +140,15 @@ impl Automaton {
         let mut moves = Vec::new();
         let mut newest = 0;
         let Subsets { dfa, members } = Subsets::observed(nfa, |from, class, moved, to| {
-            moves.extend((moves.len() < MOST_STEPS).then(|| (from, class, moved.to_vec(), to)));
+            if moves.len() < MOST_STEPS {
+                moves.push((from, class, moved.to_vec(), to));
+            }
         })?;
         let steps = moves.into_iter().map(|(from, class, moved, to)| {
             let on = dfa.alphabet.classes[class].to_string();
             let is_new = to > newest;
             newest = newest.max(to);
-            Step::Move {
+            ConstructionStep::Move {
                 from,
                 on,
                 moved,
@@ -168,8 +170,8 @@ impl Automaton {
 groups[group].push(state);
 }
                 // A round that only splits off the dead state shows nothing new.
-                if !matches!(steps.last(), Some(Step::Partition { groups: last, .. }) if *last == groups) {
-                    steps.push(Step::Partition { round: steps.len(), groups });
+                if !matches!(steps.last(), Some(ConstructionStep::Partition { groups: last, .. }) if *last == groups) {
+                    steps.push(ConstructionStep::Partition { round: steps.len(), groups });
                 }
             }
         })?;
@@ -181,7 +183,7 @@ groups[group].push(state);
         dfa: &Dfa,
         members: Vec<Vec<usize>>,
         names: &[&str],
-        steps: Vec<Step>,
+        steps: Vec<ConstructionStep>,
     ) -> Result<Automaton, Limit> {
         TABLE_CELLS.check(members.len() * dfa.alphabet.classes.len())?;
         let classes = &dfa.alphabet.classes;
@@ -191,7 +193,12 @@ groups[group].push(state);
             let targets = (0..classes.len())
                 .map(|class| Vec::from_iter(dfa.target(from, class)))
                 .collect();
-            let row = rows.push_mut(Row::new(dfa.accepts[from], names, members, targets));
+            let row = rows.push_mut(TransitionRow::new(
+                dfa.accepts[from],
+                names,
+                members,
+                targets,
+            ));
             let mut bundles: BTreeMap<usize, Vec<&CharSet>> = BTreeMap::new();
             for (targets, class) in row.targets.iter().zip(classes) {
                 for &to in targets.iter() {
@@ -231,7 +238,7 @@ groups[group].push(state);
         });
         for step in &self.steps {
             table.row(match step {
-                Step::Fragment {
+                ConstructionStep::Fragment {
                     construction,
                     pattern,
                     entry,
@@ -244,7 +251,7 @@ groups[group].push(state);
                         exit.to_string(),
                     ]
                 }
-                Step::Move {
+                ConstructionStep::Move {
                     from,
                     on,
                     moved,
@@ -261,7 +268,7 @@ groups[group].push(state);
                         to,
                     ]
                 }
-                Step::Partition { round, groups } => {
+                ConstructionStep::Partition { round, groups } => {
                     vec![
                         round.to_string(),
                         groups.iter().map(braced).collect::<Vec<_>>().join(" "),
@@ -273,17 +280,17 @@ groups[group].push(state);
     }
 }
 
-impl Row {
+impl TransitionRow {
     fn new(
         accepts: Option<usize>,
         names: &[&str],
         members: Vec<usize>,
         targets: Vec<Vec<usize>>,
-    ) -> Row {
+    ) -> TransitionRow {
         let token = accepts
             .and_then(|rule| names.get(rule))
             .map(|name| name.to_string());
-        Row {
+        TransitionRow {
             accepting: accepts.is_some(),
             token,
             members,

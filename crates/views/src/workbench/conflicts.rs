@@ -18,11 +18,11 @@ pub struct Conflicts {
     pub method: String,
     /// The cells that have a conflict. Only the first of them may be explained.
     pub cells: usize,
-    pub explained: Vec<Conflict>,
+    pub explained: Vec<ShownConflict>,
 }
 
 #[derive(Serialize)]
-pub struct Conflict {
+pub struct ShownConflict {
     pub kind: &'static str,
     /// The index of the table's row, and its name.
     pub row: usize,
@@ -31,12 +31,12 @@ pub struct Conflict {
     pub rules: Vec<String>,
     /// A shortest input that reaches the conflict.
     pub input: Vec<String>,
-    pub ambiguity: Option<Ambiguity>,
+    pub ambiguity: Option<ShownAmbiguity>,
     pub fix: String,
 }
 
 #[derive(Serialize)]
-pub struct Ambiguity {
+pub struct ShownAmbiguity {
     pub sentence: String,
     /// Of the part of the sentence that has two.
     pub derivations: [String; 2],
@@ -54,7 +54,7 @@ impl Conflicts {
         let method = Method::Lr(table.method);
         let found = conflict::of_lr(bench.grammar, table, stronger, most);
         let explain = |it: &conflict::Conflict| {
-            Conflict::new(bench.grammar, method, it, format!("state {}", it.place))
+            ShownConflict::new(bench.grammar, method, it, format!("state {}", it.place))
         };
         Conflicts {
             method: method.to_string(),
@@ -75,7 +75,7 @@ impl Conflicts {
             .flat_map(|lalr| conflict::of_lr(grammar, lalr, None, MOST_SEARCHES));
         let known: Vec<_> = searched.filter_map(|it| it.ambiguity).collect();
         let explain = |it: conflict::Conflict| {
-            Conflict::new(
+            ShownConflict::new(
                 grammar,
                 method,
                 &it,
@@ -94,13 +94,13 @@ impl Conflicts {
     }
 }
 
-impl Conflict {
+impl ShownConflict {
     fn new(
         grammar: &Grammar,
         method: Method,
         conflict: &conflict::Conflict,
         place: String,
-    ) -> Conflict {
+    ) -> ShownConflict {
         let kind = match conflict.kind {
             Kind::ShiftReduce => "shift/reduce",
             Kind::ReduceReduce => "reduce/reduce",
@@ -111,7 +111,7 @@ impl Conflict {
             Some(dot) => grammar.item_text(rule, dot),
             None => grammar.rule_text(rule),
         };
-        let ambiguity = conflict.ambiguity.as_ref().map(|it| Ambiguity {
+        let ambiguity = conflict.ambiguity.as_ref().map(|it| ShownAmbiguity {
             sentence: grammar.phrase(&it.sentence),
             derivations: it.trees.each_ref().map(|tree| tree.bracketed(grammar)),
             trees: it
@@ -123,7 +123,7 @@ impl Conflict {
         let fix = advice(grammar, method, conflict.fix, &lookahead);
         let rules = conflict.rules.iter().map(rule).collect();
         let input = grammar.names(conflict.input.iter().copied());
-        Conflict {
+        ShownConflict {
             kind,
             row: conflict.place,
             place,
@@ -176,7 +176,7 @@ fn advice(grammar: &Grammar, method: Method, fix: Fix, next: &str) -> String {
 impl Sheet for Conflicts {
     fn blocks(&self) -> Vec<Block> {
         let mut blocks = Vec::new();
-        for Conflict {
+        for ShownConflict {
             kind,
             place,
             lookahead,
@@ -196,7 +196,7 @@ impl Sheet for Conflicts {
                 "input",
                 input.iter().map(|it| format!("{it} ")).collect::<String>() + "• " + lookahead,
             ));
-            if let Some(Ambiguity {
+            if let Some(ShownAmbiguity {
                 sentence,
                 derivations,
                 ..

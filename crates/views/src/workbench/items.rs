@@ -11,12 +11,12 @@ use serde::Serialize;
 #[derive(Serialize)]
 pub struct ItemAutomaton {
     pub method: String,
-    pub states: Vec<State>,
+    pub states: Vec<ShownState>,
 }
 
 #[derive(Serialize)]
-pub struct State {
-    pub items: Vec<Item>,
+pub struct ShownState {
+    pub items: Vec<ShownItem>,
     /// On each symbol, to which state.
     pub transitions: Vec<(String, usize)>,
     /// The look-aheads on which it has a conflict.
@@ -24,7 +24,7 @@ pub struct State {
 }
 
 #[derive(Serialize)]
-pub struct Item {
+pub struct ShownItem {
     pub text: String,
     pub is_kernel: bool,
     /// Of every item in LR(1); of those that reduce in SLR and LALR.
@@ -50,7 +50,7 @@ impl ItemAutomaton {
                 };
                 let text = grammar.item_text(item.rule, item.dot());
                 let is_kernel = index < state.kernel.len();
-                Item {
+                ShownItem {
                     text,
                     is_kernel,
                     lookahead: lookahead.map(|set| sorted_names(grammar, set)),
@@ -61,7 +61,7 @@ impl ItemAutomaton {
                 .map(|(on, to)| (grammar.name(on).into(), to))
                 .collect();
             transitions.sort_by_key(|transition| transition.1);
-            states.push(State {
+            states.push(ShownState {
                 items: items.collect(),
                 transitions,
                 conflicts: Vec::new(),
@@ -85,7 +85,7 @@ impl ItemAutomaton {
     }
 }
 
-impl State {
+impl ShownState {
     fn conflict_note(&self) -> Option<String> {
         (!self.conflicts.is_empty()).then(|| format!("conflict on {}", braced(&self.conflicts)))
     }
@@ -122,7 +122,7 @@ impl Sheet for ItemAutomaton {
         let mut graph = Graph::new(self.title(), Arrangement::Right);
         for (number, state) in self.states.iter().enumerate() {
             let mut node = Node::new(Shape::Box, format!("state {number}"));
-            let line = |item: &Item| {
+            let line = |item: &ShownItem| {
                 item.lookahead
                     .iter()
                     .fold(item.text.clone(), |it, set| it + "  " + &braced(set))

@@ -29,7 +29,7 @@ pub struct Run {
     /// There may be more than `steps` holds.
     pub step_count: usize,
     pub backtracks: usize,
-    pub steps: Vec<Step>,
+    pub steps: Vec<ParseRow>,
     /// In preorder. Empty for a rejected input.
     pub tree: Vec<Node>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -50,7 +50,7 @@ fn message_of<S: serde::Serializer>(
 }
 
 #[derive(Serialize)]
-pub struct Step {
+pub struct ParseRow {
     /// From the bottom, with the states between the symbols for LR. A deep stack starts with `…`.
     pub stack: Vec<String>,
     /// The state on top.
@@ -132,7 +132,7 @@ impl Observer for Recorder<'_> {
             Move::Error => "error".into(),
         };
         let state = states.last().copied();
-        run.steps.push(Step {
+        run.steps.push(ParseRow {
             stack,
             state,
             position,
@@ -259,8 +259,9 @@ pub(super) fn nodes_of(
     let mut add = |symbol: &str, depth: usize, text| {
         let number = nodes.len();
         path.truncate(depth);
-        path.last()
-            .inspect(|&&parent| nodes[parent].children.push(number));
+        if let Some(&parent) = path.last() {
+            nodes[parent].children.push(number);
+        }
         path.push(number);
         nodes.push(Node {
             symbol: symbol.into(),
@@ -357,7 +358,9 @@ impl Sheet for Run {
                 self.step_count - MOST_STEPS
             )));
         }
-        blocks.extend(self.accepted.then(|| Block::Lines(outline(&self.tree))));
+        if self.accepted {
+            blocks.push(Block::Lines(outline(&self.tree)));
+        }
         blocks.extend(self.attributes.iter().flat_map(Values::results));
         blocks
     }

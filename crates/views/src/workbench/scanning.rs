@@ -8,11 +8,11 @@ use serde::Serialize;
 
 #[derive(Serialize)]
 pub struct Tokens {
-    pub tokens: Vec<Token>,
+    pub tokens: Vec<ScannedToken>,
 }
 
 #[derive(Serialize)]
-pub struct Token {
+pub struct ScannedToken {
     pub line: u32,
     pub column: u32,
     pub name: String,
@@ -25,7 +25,7 @@ impl Tokens {
             let (line, column) = sources
                 .position(token.at)
                 .map_or((0, 0), |at| (at.line, at.column));
-            Token {
+            ScannedToken {
                 line,
                 column,
                 name: scanner.rules[token.rule].name.clone(),
@@ -41,7 +41,7 @@ impl Tokens {
 impl Sheet for Tokens {
     fn blocks(&self) -> Vec<Block> {
         let mut table = Table::default();
-        for Token {
+        for ScannedToken {
             line,
             column,
             name,

@@ -19,19 +19,19 @@ pub struct ParseTable {
     pub rules: Vec<String>,
     /// The look-aheads, and then for LR the non-terminals.
     pub columns: Vec<String>,
-    pub rows: Vec<Row>,
+    pub rows: Vec<TableRow>,
 }
 
 #[derive(Serialize)]
-pub struct Row {
+pub struct TableRow {
     /// A state, or a non-terminal with its context.
     pub name: String,
     /// Those that are not empty, by column.
-    pub cells: Vec<Entry>,
+    pub cells: Vec<TableEntry>,
 }
 
 #[derive(Serialize)]
-pub struct Entry {
+pub struct TableEntry {
     pub column: usize,
     /// `s4`, `r2`, `acc`, a state to go to, or for LL a rule. More than one is a conflict.
     pub actions: Vec<String>,
@@ -49,7 +49,12 @@ pub(super) fn row_name(grammar: &Grammar, row: &ll::Row) -> String {
 }
 
 impl ParseTable {
-    fn new(grammar: &Grammar, method: Method, columns: Vec<String>, rows: Vec<Row>) -> ParseTable {
+    fn new(
+        grammar: &Grammar,
+        method: Method,
+        columns: Vec<String>,
+        rows: Vec<TableRow>,
+    ) -> ParseTable {
         let rules = grammar
             .rules
             .indices()
@@ -82,14 +87,14 @@ impl ParseTable {
                 let column = words
                     .binary_search(&(place(word), word))
                     .expect("each word has a column");
-                Entry {
+                TableEntry {
                     column,
                     actions: rules.iter().map(|&rule| grammar.rule_text(rule)).collect(),
                 }
             });
             let mut cells: Vec<_> = cells.collect();
             cells.sort_by_key(|cell| cell.column);
-            Row {
+            TableRow {
                 name: row_name(grammar, row),
                 cells,
             }
@@ -122,9 +127,9 @@ impl ParseTable {
                     true => table.actions(number, symbol).map(written).collect(),
                     false => state.after(symbol).iter().map(usize::to_string).collect(),
                 };
-                Entry { column, actions }
+                TableEntry { column, actions }
             });
-            Row {
+            TableRow {
                 name: number.to_string(),
                 cells: cells.filter(|cell| !cell.actions.is_empty()).collect(),
             }
@@ -139,7 +144,7 @@ impl ParseTable {
     }
 }
 
-impl Entry {
+impl TableEntry {
     fn cell(&self) -> Cell {
         Cell::styled(
             if self.actions.len() > 1 { BAD } else { PLAIN },

@@ -267,7 +267,9 @@ impl Sheet for Verdict {
             Block::Text(format!("{sizes}; the start is {}.", self.start)),
             Block::Table(table),
         ];
-        blocks.extend((!defects.is_empty()).then(|| facts(defects)));
+        if !defects.is_empty() {
+            blocks.push(facts(defects));
+        }
         blocks.extend(self.attributes.iter().flat_map(Sheet::blocks));
         blocks.extend(self.conflicts.iter().flat_map(Sheet::blocks));
         blocks

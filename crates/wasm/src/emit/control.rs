@@ -7,16 +7,16 @@ use limpide_ir::{Block, Inst, Test, Type};
 use wasm_encoder::BlockType;
 
 /// The constructs that are open. A branch names its target by how many of them lie in between.
-pub struct Scopes {
+pub struct ControlStack {
     pub depth: u32,
     /// For each item, the depth inside the `block` that ends before it, and inside the `loop` that it starts.
     before: Vec<Option<u32>>,
     repeat: Vec<u32>,
 }
 
-impl Scopes {
-    pub fn new(items: usize) -> Scopes {
-        Scopes {
+impl ControlStack {
+    pub fn new(items: usize) -> ControlStack {
+        ControlStack {
             depth: 0,
             before: vec![None; items],
             repeat: vec![0; items],

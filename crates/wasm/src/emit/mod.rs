@@ -16,7 +16,7 @@ use crate::structure::Structure;
 use crate::symbols::{Symbols, label_address};
 use crate::trees::Trees;
 use crate::unsupported;
-use control::Scopes;
+use control::ControlStack;
 use copies::EdgeCopies;
 use frame::Frame;
 use limpide_analysis::Cfg;
@@ -35,7 +35,7 @@ struct Emitter<'a> {
     locals: Locals,
     copies: EdgeCopies,
     frame: Frame,
-    scopes: Scopes,
+    scopes: ControlStack,
     body: Body,
     /// Spare locals, by type and number. None holds a value while an operand is evaluated.
     scratch: [[Option<u32>; 3]; Type::ALL.len()],
@@ -77,7 +77,7 @@ pub fn function(
         trees,
         locals,
         frame,
-        scopes: Scopes::new(structure.items.len()),
+        scopes: ControlStack::new(structure.items.len()),
         body: Body::default(),
         scratch: Default::default(),
         selector: None,

@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 const MAX_CHAIN: usize = 3;
 const MAX_ENTRIES_PER_CASE: usize = 10;
 
-struct Search {
+struct CaseSearch {
     ty: Type,
     /// The local that holds the value.
     value: u32,
@@ -68,7 +68,7 @@ impl Emitter<'_> {
             });
         }
         self.search(
-            &Search {
+            &CaseSearch {
                 ty: switch.ty,
                 value,
                 default: switch.default,
@@ -82,7 +82,7 @@ impl Emitter<'_> {
         }
     }
 
-    fn search(&mut self, search: &Search, cases: &[SwitchCase]) {
+    fn search(&mut self, search: &CaseSearch, cases: &[SwitchCase]) {
         let depth = self.scopes.depth;
         let distance = |to: Block| depth - search.depths[&to];
         if cases.len() <= MAX_CHAIN {
@@ -122,7 +122,7 @@ impl Emitter<'_> {
         self.body.op().br_table(table, distance(search.default));
     }
 
-    fn test_range(&mut self, search: &Search, low: i64, high: i64) {
+    fn test_range(&mut self, search: &CaseSearch, low: i64, high: i64) {
         let (origin, cond) = if low == high {
             (0, Cond::Eq)
         } else {
@@ -133,7 +133,7 @@ impl Emitter<'_> {
         self.relate(cond, search.ty);
     }
 
-    fn push_distance_from(&mut self, search: &Search, origin: i64) {
+    fn push_distance_from(&mut self, search: &CaseSearch, origin: i64) {
         self.body.get(search.value);
         if origin != 0 {
             self.constant(search.ty, origin);

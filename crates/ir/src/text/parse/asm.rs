@@ -11,7 +11,7 @@
 //!                                       L2:
 //! ```
 
-use super::{Parsed, Parser};
+use super::{Parsed, TacParser};
 use crate::{
     Access, Address, Asm, AsmExits, AsmOperand, AsmPlace, Block, Function, Inst, InstId, Operand,
     Var,
@@ -26,7 +26,7 @@ pub(super) struct NumberedExit {
     number: Var,
 }
 
-impl Parser<'_, '_> {
+impl TacParser<'_, '_> {
     pub(super) fn asm(&mut self) -> Parsed<Inst> {
         let text = |parser: &mut Self| {
             parser

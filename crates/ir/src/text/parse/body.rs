@@ -1,27 +1,27 @@
 //! The variables and labels of the function being read, and what must wait for its end.
 
 use super::asm::{NumberedExit, give_edges};
-use super::{Parsed, Parser, semantic};
-use crate::text::lex::{Kind, Token};
+use super::{Parsed, TacParser, semantic};
+use crate::text::lex::{TacToken, TokenKind};
 use crate::{Arg, Block, Builder, Function, GlobalId, Inst, InstId, Operand, Slot, Type, Var};
 use index_vec::{IndexVec, index_vec};
 use limpide_source::{Loc, Symbol};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::ops::Range;
 
-pub(super) struct Label<'a> {
+pub(super) struct WrittenLabel<'a> {
     pub block: Block,
-    first: Token<'a>,
+    first: TacToken<'a>,
     defined: bool,
 }
 
-pub(super) struct Body<'a> {
+pub(super) struct OpenFunction<'a> {
     pub builder: Builder,
     pub vars: FxHashMap<&'a str, Var>,
     /// The first mention of each variable that has no written type.
-    pub untyped: Vec<(Var, Token<'a>)>,
+    pub untyped: Vec<(Var, TacToken<'a>)>,
     pub slots: FxHashMap<&'a str, Slot>,
-    pub labels: FxHashMap<&'a str, Label<'a>>,
+    pub labels: FxHashMap<&'a str, WrittenLabel<'a>>,
     /// The line numbers that something jumps to. The others start no block.
     jumped_to: FxHashSet<&'a str>,
     /// Names that are indexed.
@@ -38,9 +38,9 @@ pub(super) struct Body<'a> {
     earlier_errors: usize,
 }
 
-impl Body<'_> {
+impl OpenFunction<'_> {
     pub fn new(global: GlobalId, at: Loc) -> Self {
-        Body {
+        OpenFunction {
             builder: Builder::new(Function::new(global, at)),
             vars: FxHashMap::default(),
             untyped: Vec::new(),
@@ -58,11 +58,11 @@ impl Body<'_> {
     }
 }
 
-impl<'a> Parser<'a, '_> {
+impl<'a> TacParser<'a, '_> {
     pub(super) fn open_body(&mut self, global: GlobalId, at: Loc) {
-        self.body = Body {
+        self.body = OpenFunction {
             earlier_errors: self.errors.len(),
-            ..Body::new(global, at)
+            ..OpenFunction::new(global, at)
         };
         self.body.builder.func.settings = self.module.settings;
     }
@@ -76,7 +76,7 @@ impl<'a> Parser<'a, '_> {
         Some(self.module.names.intern(stem))
     }
 
-    pub(super) fn typed_variable(&mut self, name: Token<'a>, ty: Type) -> Var {
+    pub(super) fn typed_variable(&mut self, name: TacToken<'a>, ty: Type) -> Var {
         let symbol = self.source_name(name.text);
         *self
             .body
@@ -85,7 +85,7 @@ impl<'a> Parser<'a, '_> {
             .or_insert_with(|| self.body.builder.func.new_var(ty, symbol))
     }
 
-    pub(super) fn variable(&mut self, name: Token<'a>) -> Var {
+    pub(super) fn variable(&mut self, name: TacToken<'a>) -> Var {
         self.body.vars.get(name.text).copied().unwrap_or_else(|| {
             let var = self.typed_variable(name, Type::I32);
             self.body.untyped.push((var, name));
@@ -93,17 +93,21 @@ impl<'a> Parser<'a, '_> {
         })
     }
 
-    pub(super) fn block_named(&mut self, name: Token<'a>) -> Block {
+    pub(super) fn block_named(&mut self, name: TacToken<'a>) -> Block {
         if let Some(label) = self.body.labels.get(name.text) {
             return label.block;
         }
         let block = self.body.builder.new_block();
-        let prefix = if name.kind == Kind::Number { "L" } else { "" };
+        let prefix = if name.kind == TokenKind::Number {
+            "L"
+        } else {
+            ""
+        };
         self.body.builder.func.blocks[block].name =
             self.source_name(&format!("{prefix}{}", name.text));
         self.body.labels.insert(
             name.text,
-            Label {
+            WrittenLabel {
                 block,
                 first: name,
                 defined: false,
@@ -115,10 +119,10 @@ impl<'a> Parser<'a, '_> {
     /// `L1`, `7` or `(7)`, as the target of a jump.
     pub(super) fn label(&mut self) -> Parsed<Block> {
         let enclosed = self.eat("(");
-        let name = if self.peek().kind == Kind::Number {
+        let name = if self.peek().kind == TokenKind::Number {
             self.advance()
         } else {
-            self.take(Kind::Word, "a label")?
+            self.take(TokenKind::Word, "a label")?
         };
         if enclosed {
             self.expect(")")?;
@@ -127,30 +131,32 @@ impl<'a> Parser<'a, '_> {
     }
 
     /// The label or line number that comes next, and how many tokens it takes.
-    fn label_ahead(&self) -> Option<(Token<'a>, usize)> {
+    fn label_ahead(&self) -> Option<(TacToken<'a>, usize)> {
         let [first, second, third] = [0, 1, 2].map(|count| self.ahead(count));
         match first.kind {
-            Kind::Word | Kind::Number if second.is(":") => Some((first, 2)),
-            Kind::Word if first.is("label") && second.kind == Kind::Word => {
+            TokenKind::Word | TokenKind::Number if second.is(":") => Some((first, 2)),
+            TokenKind::Word if first.is("label") && second.kind == TokenKind::Word => {
                 Some((second, 2 + usize::from(third.is(":"))))
             }
-            Kind::Number if second.is(")") => Some((first, 2)),
-            Kind::Number if second.kind == Kind::Word => Some((
-                Token {
+            TokenKind::Number if second.is(")") => Some((first, 2)),
+            TokenKind::Number if second.kind == TokenKind::Word => Some((
+                TacToken {
                     text: first.text.trim_end_matches('.'),
                     ..first
                 },
                 1,
             )),
-            Kind::Sign if first.is("(") && second.kind == Kind::Number && third.is(")") => {
+            TokenKind::Sign
+                if first.is("(") && second.kind == TokenKind::Number && third.is(")") =>
+            {
                 Some((second, 3))
             }
             _ => None,
         }
     }
 
-    fn starts_block(&self, label: Token) -> bool {
-        label.kind == Kind::Word || self.body.jumped_to.contains(label.text)
+    fn starts_block(&self, label: TacToken) -> bool {
+        label.kind == TokenKind::Word || self.body.jumped_to.contains(label.text)
     }
 
     /// The block that the next statement's label starts, if it has one.
@@ -165,7 +171,7 @@ impl<'a> Parser<'a, '_> {
         label.map(|label| self.block_named(label))
     }
 
-    fn place_label(&mut self, name: Token<'a>) -> Parsed<()> {
+    fn place_label(&mut self, name: TacToken<'a>) -> Parsed<()> {
         let block = self.block_named(name);
         let label = self
             .body
@@ -189,7 +195,7 @@ impl<'a> Parser<'a, '_> {
         for index in range {
             let token = self.tokens[index];
             let next = self.tokens[index + 1];
-            if next.kind == Kind::Word
+            if next.kind == TokenKind::Word
                 && let Some(ty) = self.type_named(token)
                 && !(next.ends_condition() && self.tokens[index + 2].starts_label())
             {
@@ -205,7 +211,7 @@ impl<'a> Parser<'a, '_> {
                 self.body
                     .jumped_to
                     .insert(self.tokens[index + 1 + usize::from(next.is("("))].text);
-            } else if token.kind == Kind::Word && next.is("[") {
+            } else if token.kind == TokenKind::Word && next.is("[") {
                 self.body.arrays.insert(token.text);
             }
         }
@@ -217,7 +223,7 @@ impl<'a> Parser<'a, '_> {
         }
         for range in ranges {
             self.position = range.start;
-            while self.skip_separators().kind != Kind::End && self.position < range.end {
+            while self.skip_separators().kind != TokenKind::End && self.position < range.end {
                 self.recovering(|parser| {
                     if let Some((label, length)) = parser.label_ahead() {
                         parser.position += length;
@@ -240,7 +246,7 @@ impl<'a> Parser<'a, '_> {
     pub(super) fn close_body(&mut self) -> Option<(Function, Vec<InstId>)> {
         if self.errors.len() == self.body.earlier_errors {
             for label in self.body.labels.values().filter(|label| !label.defined) {
-                let Token { text, at, .. } = label.first;
+                let TacToken { text, at, .. } = label.first;
                 let advice = format!(
                     "write `{text}:` before an instruction, or alone on the last line for the end"
                 );

@@ -1,26 +1,26 @@
 //! Looking at and consuming tokens.
 
-use super::{Parsed, Parser};
+use super::{Parsed, TacParser};
 use crate::text::Spelled;
-use crate::text::lex::{Kind, Token, unescape};
+use crate::text::lex::{TacToken, TokenKind, unescape};
 use crate::{BinaryOp, Cond, Type};
 use limpide_source::{Diagnostic, Stage};
 
 pub(super) const USE_A_TEMPORARY: &str =
     "compute a part in a temporary first, as in `t1 = b * c; x = a + t1`";
 
-impl Token<'_> {
+impl TacToken<'_> {
     pub(super) fn is(&self, text: &str) -> bool {
-        self.text == text && self.kind != Kind::String
+        self.text == text && self.kind != TokenKind::String
     }
 
     pub(super) fn ends_statement(&self) -> bool {
-        matches!(self.kind, Kind::Separator | Kind::End) || self.is("}")
+        matches!(self.kind, TokenKind::Separator | TokenKind::End) || self.is("}")
     }
 
     /// Books write keywords in capitals too.
     pub(super) fn is_keyword(&self, keyword: &str) -> bool {
-        self.kind == Kind::Word && self.text.eq_ignore_ascii_case(keyword)
+        self.kind == TokenKind::Word && self.text.eq_ignore_ascii_case(keyword)
     }
 
     pub(super) fn ends_condition(&self) -> bool {
@@ -28,7 +28,7 @@ impl Token<'_> {
     }
 
     pub(super) fn starts_label(&self) -> bool {
-        matches!(self.kind, Kind::Word | Kind::Number) || self.is("(")
+        matches!(self.kind, TokenKind::Word | TokenKind::Number) || self.is("(")
     }
 
     pub(super) fn is_operator(&self) -> bool {
@@ -42,18 +42,18 @@ impl Token<'_> {
     }
 }
 
-impl<'a> Parser<'a, '_> {
-    pub(super) fn ahead(&self, count: usize) -> Token<'a> {
+impl<'a> TacParser<'a, '_> {
+    pub(super) fn ahead(&self, count: usize) -> TacToken<'a> {
         self.tokens[(self.position + count).min(self.tokens.len() - 1)]
     }
 
-    pub(super) fn peek(&self) -> Token<'a> {
+    pub(super) fn peek(&self) -> TacToken<'a> {
         self.ahead(0)
     }
 
-    pub(super) fn advance(&mut self) -> Token<'a> {
+    pub(super) fn advance(&mut self) -> TacToken<'a> {
         let token = self.peek();
-        self.position += usize::from(token.kind != Kind::End);
+        self.position += usize::from(token.kind != TokenKind::End);
         token
     }
 
@@ -72,10 +72,10 @@ impl<'a> Parser<'a, '_> {
     pub(super) fn expected(&self, what: &str) -> Box<Diagnostic> {
         let token = self.peek();
         token.error(match token.kind {
-            Kind::Separator | Kind::End => {
+            TokenKind::Separator | TokenKind::End => {
                 format!("expected {what} before the end of the instruction")
             }
-            Kind::String => format!("expected {what}, found a string"),
+            TokenKind::String => format!("expected {what}, found a string"),
             _ => format!("expected {what}, found '{}'", token.text),
         })
     }
@@ -99,7 +99,7 @@ impl<'a> Parser<'a, '_> {
         }
     }
 
-    pub(super) fn take(&mut self, kind: Kind, what: &str) -> Parsed<Token<'a>> {
+    pub(super) fn take(&mut self, kind: TokenKind, what: &str) -> Parsed<TacToken<'a>> {
         if self.peek().kind == kind {
             Ok(self.advance())
         } else {
@@ -115,15 +115,15 @@ impl<'a> Parser<'a, '_> {
         }
     }
 
-    pub(super) fn skip_separators(&mut self) -> Token<'a> {
-        while self.peek().kind == Kind::Separator {
+    pub(super) fn skip_separators(&mut self) -> TacToken<'a> {
+        while self.peek().kind == TokenKind::Separator {
             self.position += 1;
         }
         self.peek()
     }
 
     pub(super) fn skip_statement(&mut self) {
-        while !matches!(self.peek().kind, Kind::Separator | Kind::End) {
+        while !matches!(self.peek().kind, TokenKind::Separator | TokenKind::End) {
             self.position += 1;
         }
     }
@@ -158,7 +158,7 @@ impl<'a> Parser<'a, '_> {
 
     pub(super) fn integer<T: TryFrom<i128>>(&mut self) -> Parsed<T> {
         let negative = self.eat("-");
-        let token = self.take(Kind::Number, "a number")?;
+        let token = self.take(TokenKind::Number, "a number")?;
         let digits = token.text.strip_suffix('L').unwrap_or(token.text);
         let (digits, radix) = digits
             .strip_prefix("0x")
@@ -189,20 +189,20 @@ impl<'a> Parser<'a, '_> {
     }
 
     pub(super) fn string(&mut self) -> Parsed<Vec<u8>> {
-        let token = self.take(Kind::String, "a string")?;
+        let token = self.take(TokenKind::String, "a string")?;
         unescape(token.text).ok_or_else(|| {
             token.error(r#"unknown escape: a string may hold \n \t \r \0 \\ \" \xNN"#)
         })
     }
 
     /// The type that a word names. `ptr` is the target's integer for addresses.
-    pub(super) fn type_named(&self, token: Token) -> Option<Type> {
+    pub(super) fn type_named(&self, token: TacToken) -> Option<Type> {
         if token.is("ptr") {
             Some(self.module.target.pointer())
         } else {
             Type::from_spelling(token.text)
         }
-        .filter(|_| token.kind == Kind::Word)
+        .filter(|_| token.kind == TokenKind::Word)
     }
 
     pub(super) fn ty(&mut self) -> Parsed<Type> {
@@ -216,7 +216,7 @@ impl<'a> Parser<'a, '_> {
     /// Hands each `!word.part.part` to `apply`, which says whether it knows it.
     pub(super) fn marks(&mut self, mut apply: impl FnMut(&[&str]) -> Option<()>) -> Parsed<()> {
         while self.eat("!") {
-            let mark = self.take(Kind::Word, "a mark")?;
+            let mark = self.take(TokenKind::Word, "a mark")?;
             let parts: Vec<&str> = mark.text.split('.').collect();
             apply(&parts).ok_or_else(|| {
                 mark.error(format!("the mark '!{}' does not apply here", mark.text))

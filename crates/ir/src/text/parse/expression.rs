@@ -1,17 +1,17 @@
 //! What stands right of an `=`: one operation, a load, a call or a phi.
 
 use super::cursor::USE_A_TEMPORARY;
-use super::operand::Value;
-use super::{Parsed, Parser, semantic};
+use super::operand::{EqualsSign, WrittenOperand};
+use super::{Parsed, TacParser, semantic};
 use crate::text::Spelled;
-use crate::text::lex::Kind;
+use crate::text::lex::TokenKind;
 use crate::text::spelling::{is_reserved, named_intrinsic, x87_operator};
 use crate::{
     Access, Address, AliasTag, Arg, BinaryOp, Call, CallFlags, Conversion, Inst, Intrinsic,
     IntrinsicCall, Operand, Select, Test, Type, UnaryOp, Var,
 };
 
-impl Parser<'_, '_> {
+impl TacParser<'_, '_> {
     /// Reads a call of any form, if one comes next.
     pub(super) fn any_call(&mut self, results: &[Var]) -> Parsed<Option<Inst>> {
         let first = self.peek();
@@ -26,7 +26,7 @@ impl Parser<'_, '_> {
                 args = Some(self.set_aside_arguments()?);
             }
             callee
-        } else if first.kind == Kind::Word && second.is("(") {
+        } else if first.kind == TokenKind::Word && second.is("(") {
             self.callee()?
         } else if first.is("@") && self.ahead(2).is("(") {
             self.advance();
@@ -73,7 +73,7 @@ impl Parser<'_, '_> {
     fn set_aside_arguments(&mut self) -> Parsed<Vec<Arg>> {
         let available = self.body.arguments.len();
         let at = self.peek().at;
-        let count = if self.eat(",") || self.peek().kind == Kind::Number {
+        let count = if self.eat(",") || self.peek().kind == TokenKind::Number {
             self.integer()?
         } else {
             available
@@ -120,7 +120,7 @@ impl Parser<'_, '_> {
             },
         };
         let next = self.peek();
-        if next.kind == Kind::Sign && BinaryOp::from_spelling(next.text).is_some() {
+        if next.kind == TokenKind::Sign && BinaryOp::from_spelling(next.text).is_some() {
             let error = next.error("an instruction has at most one operator");
             return Err(Box::new(error.help(USE_A_TEMPORARY)));
         }
@@ -137,8 +137,8 @@ impl Parser<'_, '_> {
         let signed_operand = (next.is("&") || next.is("-")) && !is_variable;
         // The printer gives no variable a reserved name, so in its text such a word is always an operator.
         let is_keyword = self.exact && is_reserved(stem) && !is_variable && !next.is("(");
-        let applies = token.kind == Kind::Sign
-            || token.kind == Kind::Word && (self.is_prefix() || signed_operand || is_keyword);
+        let applies = token.kind == TokenKind::Sign
+            || token.kind == TokenKind::Word && (self.is_prefix() || signed_operand || is_keyword);
         let start = self.position;
         self.advance();
         Ok(Some(match stem {
@@ -178,11 +178,11 @@ impl Parser<'_, '_> {
             }
             "!" | "not" if applies => Inst::Compare {
                 dst,
-                test: Self::truth(self.value()?, false)?,
+                test: Self::compared_with_zero(self.value()?, "==")?,
             },
             _ => {
-                let negates =
-                    matches!(stem, "minus" | "uminus") || stem == "-" && next.kind != Kind::Number;
+                let negates = matches!(stem, "minus" | "uminus")
+                    || stem == "-" && next.kind != TokenKind::Number;
                 let mut unary = UnaryOp::all_spelled(if negates { "neg" } else { stem });
                 if applies && let Some(op) = unary.find(|op| op.is_float() == ty.is_float()) {
                     Inst::Unary {
@@ -245,16 +245,19 @@ impl Parser<'_, '_> {
                 access: Access::plain(ty),
             });
         }
-        let test = self.comparison(left, false)?;
+        let test = self.comparison(left, EqualsSign::Assigns)?;
         if self.eat("?") {
-            return self.select(dst, test.map_or_else(|| Self::truth(left, true), Ok)?);
+            return self.select(
+                dst,
+                test.map_or_else(|| Self::compared_with_zero(left, "!="), Ok)?,
+            );
         }
         if let Some(test) = test {
             return Ok(Inst::Compare { dst, test });
         }
         let sign = self.peek();
         let text = match sign.text {
-            _ if sign.kind == Kind::String => "",
+            _ if sign.kind == TokenKind::String => "",
             "&&" | "and" => return self.logical(dst, BinaryOp::And, left),
             "||" | "or" => return self.logical(dst, BinaryOp::Or, left),
             "mod" => "%",
@@ -278,9 +281,12 @@ impl Parser<'_, '_> {
         let mut no_overflow = self.body.no_overflow && may_overflow;
         let mut is_address = false;
         self.marks(|mark| {
+            if !may_overflow || !matches!(mark, ["no_overflow" | "wraps" | "address"]) {
+                return None;
+            }
             no_overflow = mark == ["no_overflow"];
             is_address = mark == ["address"];
-            (may_overflow && (no_overflow || is_address || mark == ["wraps"])).then_some(())
+            Some(())
         })?;
         Ok(Inst::Binary {
             dst,
@@ -306,9 +312,12 @@ impl Parser<'_, '_> {
     }
 
     /// `a && b` of two values that are already computed: any but zero is true.
-    fn logical(&mut self, dst: Var, op: BinaryOp, left: Value) -> Parsed<Inst> {
+    fn logical(&mut self, dst: Var, op: BinaryOp, left: WrittenOperand) -> Parsed<Inst> {
         self.advance();
-        let tests = [Self::truth(left, true)?, Self::truth(self.value()?, true)?];
+        let tests = [
+            Self::compared_with_zero(left, "!=")?,
+            Self::compared_with_zero(self.value()?, "!=")?,
+        ];
         let [left, right] = tests.map(|test| self.body.builder.compare(test));
         Ok(Inst::binary(dst, op, Type::I32, left, right))
     }

@@ -1,9 +1,9 @@
 //! What stands outside functions: headers, data and declarations.
 
 use super::operand::pass_named;
-use super::{GlobalKey, Parsed, Parser, semantic};
+use super::{GlobalKey, Parsed, TacParser, semantic};
 use crate::text::Spelled;
-use crate::text::lex::Kind;
+use crate::text::lex::TokenKind;
 use crate::{
     AllocationSize, Attributes, Data, DataRef, DataRefKind, Definition, Global, GlobalId,
     GlobalKind, Initializer, Linkage, Param, PassMode, Signature, StackProtector, Target, Type,
@@ -15,14 +15,17 @@ const END_WORDS: [&str; 5] = ["end", "endfunc", "EndFunc", "endfunction", "endpr
 /// No slot is larger, so that offsets fit an operand.
 pub(super) const MAX_SIZE: u64 = i32::MAX as u64;
 
-impl Parser<'_, '_> {
+impl TacParser<'_, '_> {
     /// Reads the next item, unless it is an instruction.
     pub(super) fn item(&mut self) -> Parsed<bool> {
         let word = self.peek();
         let next = self.ahead(1);
-        let named = matches!(next.kind, Kind::Word | Kind::Number | Kind::String);
+        let named = matches!(
+            next.kind,
+            TokenKind::Word | TokenKind::Number | TokenKind::String
+        );
         let read: fn(&mut Self) -> Parsed<()> = match word.text {
-            _ if word.kind != Kind::Word => return Ok(false),
+            _ if word.kind != TokenKind::Word => return Ok(false),
             _ if self.at_function() => Self::function,
             "target" if named => Self::target,
             "data" if named => Self::data,
@@ -47,7 +50,10 @@ impl Parser<'_, '_> {
 
     fn at_function(&self) -> bool {
         FUNCTION_WORDS.contains(&self.peek().text)
-            && matches!(self.ahead(1).kind, Kind::Word | Kind::Number | Kind::String)
+            && matches!(
+                self.ahead(1).kind,
+                TokenKind::Word | TokenKind::Number | TokenKind::String
+            )
     }
 
     fn target(&mut self) -> Parsed<()> {
@@ -75,12 +81,12 @@ impl Parser<'_, '_> {
     /// A global by name, quoted name or number. Until it is declared, it is a function of another unit.
     pub(super) fn global(&mut self) -> Parsed<GlobalId> {
         let key = match self.peek().kind {
-            Kind::Number => GlobalKey::Number(self.integer()?),
-            Kind::String => self
+            TokenKind::Number => GlobalKey::Number(self.integer()?),
+            TokenKind::String => self
                 .string()
                 .map(|name| GlobalKey::Name(self.module.names.intern(name)))?,
             _ => self
-                .take(Kind::Word, "a name")
+                .take(TokenKind::Word, "a name")
                 .map(|name| GlobalKey::Name(self.module.names.intern(name.text)))?,
         };
         Ok(self.global_for(key))
@@ -221,7 +227,7 @@ impl Parser<'_, '_> {
 
     fn initializer(&mut self) -> Parsed<Initializer> {
         let function = self.mention()?;
-        let priority = if self.peek().kind == Kind::Number {
+        let priority = if self.peek().kind == TokenKind::Number {
             Some(self.integer()?)
         } else {
             None
@@ -279,7 +285,7 @@ impl Parser<'_, '_> {
     fn data_ref(&mut self) -> Parsed<(DataRef, u64)> {
         let offset = self.integer::<u32>()?.into();
         self.expect(":")?;
-        let target = if self.peek().kind == Kind::String {
+        let target = if self.peek().kind == TokenKind::String {
             self.literal()?
         } else {
             self.mention()?
@@ -309,14 +315,14 @@ impl Parser<'_, '_> {
         let mut braced = false;
         let extent = loop {
             let here = self.position;
-            let starts_statement = self.tokens[self.position - 1].kind == Kind::Separator;
-            if self.peek().kind == Kind::End || starts_statement && self.at_function() {
+            let starts_statement = self.tokens[self.position - 1].kind == TokenKind::Separator;
+            if self.peek().kind == TokenKind::End || starts_statement && self.at_function() {
                 break (here, here - usize::from(starts_statement));
             }
             let token = self.advance();
             braced |= token.is("{");
             let ends = END_WORDS.contains(&token.text)
-                && (self.peek().kind == Kind::Word || self.peek().ends_statement());
+                && (self.peek().kind == TokenKind::Word || self.peek().ends_statement());
             if token.is("}") {
                 break (here, here + 1);
             } else if ends && starts_statement && !braced {
@@ -389,13 +395,13 @@ impl Parser<'_, '_> {
             self.body.builder.func.variadic = true;
             return Ok(());
         }
-        let typed = self.ahead(1).kind == Kind::Word;
+        let typed = self.ahead(1).kind == TokenKind::Word;
         let ty = if !typed || self.eat("int") {
             Type::I32
         } else {
             self.ty()?
         };
-        let name = self.take(Kind::Word, "a parameter")?;
+        let name = self.take(TokenKind::Word, "a parameter")?;
         if self.body.vars.contains_key(name.text) {
             return Err(semantic(
                 name.at,

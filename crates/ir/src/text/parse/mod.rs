@@ -14,9 +14,9 @@ mod textbook;
 
 pub use textbook::TEXTBOOK_CELLS;
 
-use super::lex::{self, Kind, Token};
+use super::lex::{self, TacToken, TokenKind};
 use crate::{GlobalId, Linking, Module, Settings, Target, verify};
-use body::Body;
+use body::OpenFunction;
 use limpide_source::{Diagnostic, Loc, Names, Stage, Symbol};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -38,8 +38,8 @@ enum GlobalKey {
     Number(u32),
 }
 
-struct Parser<'a, 'm> {
-    tokens: Vec<Token<'a>>,
+struct TacParser<'a, 'm> {
+    tokens: Vec<TacToken<'a>>,
     position: usize,
     module: &'m mut Module,
     options: &'m Options,
@@ -49,13 +49,13 @@ struct Parser<'a, 'm> {
     globals: FxHashMap<GlobalKey, GlobalId>,
     declared: FxHashSet<GlobalId>,
     /// Globals named after `@`, which must be declared somewhere.
-    mentioned: Vec<(GlobalId, Token<'a>)>,
+    mentioned: Vec<(GlobalId, TacToken<'a>)>,
     literals: FxHashMap<Vec<u8>, GlobalId>,
     /// Where each of a textbook's arrays lies in its imaginary memory.
     cells: FxHashMap<&'a str, i32>,
     /// The names that follow `function`.
     function_names: FxHashSet<&'a str>,
-    body: Body<'a>,
+    body: OpenFunction<'a>,
 }
 
 /// Reads a file whose first byte is at `start`.
@@ -75,22 +75,22 @@ pub fn parse(
     let source: String = chunks.collect();
     let tokens = lex::tokens(&source, start).map_err(|error| vec![error])?;
     module.textbook_memory = textbook::uses_imaginary_memory(&tokens);
-    Parser::new(tokens, &mut module, options).run()?;
+    TacParser::new(tokens, &mut module, options).run()?;
     Ok(module)
 }
 
 /// Adds functions and data to a module. They may use its globals, and define those that it leaves undefined.
 pub fn parse_into(module: &mut Module, source: &str) -> Result<(), Vec<Diagnostic>> {
     let tokens = lex::tokens(source, Loc::NONE).map_err(|error| vec![error])?;
-    Parser::new(tokens, module, &Options::default()).run()
+    TacParser::new(tokens, module, &Options::default()).run()
 }
 
 fn semantic(at: Loc, message: impl Into<String>) -> Box<Diagnostic> {
     Box::new(Diagnostic::error(Stage::Semantic, at, message))
 }
 
-impl<'a, 'm> Parser<'a, 'm> {
-    fn new(tokens: Vec<Token<'a>>, module: &'m mut Module, options: &'m Options) -> Self {
+impl<'a, 'm> TacParser<'a, 'm> {
+    fn new(tokens: Vec<TacToken<'a>>, module: &'m mut Module, options: &'m Options) -> Self {
         let named = module
             .globals
             .iter_enumerated()
@@ -98,7 +98,7 @@ impl<'a, 'm> Parser<'a, 'm> {
         let headers = tokens
             .windows(2)
             .filter(|pair| items::FUNCTION_WORDS.contains(&pair[0].text));
-        Parser {
+        TacParser {
             function_names: headers.map(|pair| pair[1].text).collect(),
             globals: named.collect(),
             declared: module
@@ -115,14 +115,14 @@ impl<'a, 'm> Parser<'a, 'm> {
             mentioned: Vec::new(),
             literals: FxHashMap::default(),
             cells: FxHashMap::default(),
-            body: Body::new(GlobalId::new(0), Loc::NONE),
+            body: OpenFunction::new(GlobalId::new(0), Loc::NONE),
         }
     }
 
     fn run(mut self) -> Result<(), Vec<Diagnostic>> {
         let first_function = self.module.functions.len();
         let mut loose = Vec::new();
-        while self.skip_separators().kind != Kind::End {
+        while self.skip_separators().kind != TokenKind::End {
             let start = self.position;
             self.recovering(|parser| {
                 if !parser.item()? {

@@ -1,21 +1,21 @@
 //! Operands, addresses, tests and arguments.
 
-use super::{Parsed, Parser, semantic};
+use super::{Parsed, TacParser, semantic};
 use crate::text::Spelled;
-use crate::text::lex::{Kind, Token};
+use crate::text::lex::{TacToken, TokenKind};
 use crate::verify::own_type;
 use crate::{Address, Arg, BinaryOp, Cond, Global, GlobalId, Operand, PassMode, Test, Type, fold};
 use limpide_source::{Diagnostic, Loc, Stage};
 
 /// An operand as it was written, before its use gives a constant its type.
 #[derive(Clone, Copy)]
-pub(super) struct Value {
+pub(super) struct WrittenOperand {
     pub operand: Operand,
     pub ty: Option<Type>,
     pub at: Loc,
 }
 
-impl Value {
+impl WrittenOperand {
     pub fn natural_type(self) -> Type {
         self.ty.unwrap_or(Type::I32)
     }
@@ -56,6 +56,13 @@ impl Value {
     }
 }
 
+/// What a single `=` means: in a condition, books use it to compare.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum EqualsSign {
+    Assigns,
+    Compares,
+}
+
 pub(super) fn pass_named(mark: &[&str]) -> Option<PassMode> {
     Some(match mark {
         ["by_value", size, align] => PassMode::ByValue {
@@ -75,28 +82,32 @@ pub(super) fn pass_named(mark: &[&str]) -> Option<PassMode> {
     })
 }
 
-impl<'a> Parser<'a, '_> {
+impl<'a> TacParser<'a, '_> {
     /// Whether the word that comes next stands before an operand, and so is no variable itself.
     pub(super) fn is_prefix(&self) -> bool {
         let next = self.ahead(1);
         let is_infix = next.is_operator() || ["goto", "then"].contains(&next.text);
-        let starts_operand = matches!(next.kind, Kind::Word | Kind::Number) && !is_infix;
-        let is_last = next.kind == Kind::Word && self.ahead(2).ends_statement();
-        starts_operand || is_last || next.kind == Kind::String || next.is("@")
+        let starts_operand = matches!(next.kind, TokenKind::Word | TokenKind::Number) && !is_infix;
+        let is_last = next.kind == TokenKind::Word && self.ahead(2).ends_statement();
+        starts_operand || is_last || next.kind == TokenKind::String || next.is("@")
     }
 
-    pub(super) fn value(&mut self) -> Parsed<Value> {
+    pub(super) fn value(&mut self) -> Parsed<WrittenOperand> {
         let token = self.peek();
         let mut ty = None;
         let operand = match token.kind {
-            Kind::String => Operand::Global(self.literal()?, self.displacement()?),
-            Kind::Sign if token.is("@") => Operand::Global(self.mention()?, self.displacement()?),
-            Kind::Sign if self.eat("&") => self.address_of()?,
-            Kind::Word => {
+            TokenKind::String => Operand::Global(self.literal()?, self.displacement()?),
+            TokenKind::Sign if token.is("@") => {
+                Operand::Global(self.mention()?, self.displacement()?)
+            }
+            TokenKind::Sign if self.eat("&") => self.address_of()?,
+            TokenKind::Word => {
                 self.advance();
                 self.named_operand(token, &mut ty)?
             }
-            _ if self.ahead(token.is("-").into()).kind == Kind::Number => self.number(&mut ty)?,
+            _ if self.ahead(token.is("-").into()).kind == TokenKind::Number => {
+                self.number(&mut ty)?
+            }
             _ => return Err(self.expected_no_expression("a name or a constant")),
         };
         let ty = ty.or(own_type(
@@ -104,7 +115,7 @@ impl<'a> Parser<'a, '_> {
             self.module.target,
             operand,
         ));
-        Ok(Value {
+        Ok(WrittenOperand {
             operand,
             ty,
             at: token.at,
@@ -115,7 +126,7 @@ impl<'a> Parser<'a, '_> {
         self.value()?.at_type(ty)
     }
 
-    fn named_operand(&mut self, name: Token<'a>, ty: &mut Option<Type>) -> Parsed<Operand> {
+    fn named_operand(&mut self, name: TacToken<'a>, ty: &mut Option<Type>) -> Parsed<Operand> {
         let malformed = || name.error(format!("malformed constant '{}'", name.text));
         Ok(match name.text.split_once('.').unwrap_or((name.text, "")) {
             _ if self.body.vars.contains_key(name.text) => self.variable(name).into(),
@@ -163,7 +174,7 @@ impl<'a> Parser<'a, '_> {
     }
 
     fn address_of(&mut self) -> Parsed<Operand> {
-        let name = self.take(Kind::Word, "the name of a slot")?;
+        let name = self.take(TokenKind::Word, "the name of a slot")?;
         match self.body.slots.get(name.text) {
             Some(&slot) => Ok(Operand::Slot(slot, self.displacement()?)),
             None if self.module.textbook_memory => self.textbook_address(name),
@@ -215,7 +226,7 @@ impl<'a> Parser<'a, '_> {
     }
 
     /// The `[i]` after an array's name. An index that varies is added in a temporary.
-    pub(super) fn element(&mut self, array: Value) -> Parsed<Address> {
+    pub(super) fn element(&mut self, array: WrittenOperand) -> Parsed<Address> {
         let ty = self.address_type();
         self.expect("[")?;
         let base = array.at_type(ty)?;
@@ -235,15 +246,19 @@ impl<'a> Parser<'a, '_> {
         )
     }
 
-    /// The comparison that continues after `left`, if one does. In a condition, `=` compares too.
-    pub(super) fn comparison(&mut self, left: Value, in_condition: bool) -> Parsed<Option<Test>> {
+    /// The comparison that continues after `left`, if one does.
+    pub(super) fn comparison(
+        &mut self,
+        left: WrittenOperand,
+        equals: EqualsSign,
+    ) -> Parsed<Option<Test>> {
         let sign = self.peek();
-        let text = if in_condition && sign.is("=") {
+        let text = if equals == EqualsSign::Compares && sign.is("=") {
             "=="
         } else {
             sign.text
         };
-        if sign.kind == Kind::String || Cond::from_spelling(text).is_none() {
+        if sign.kind == TokenKind::String || Cond::from_spelling(text).is_none() {
             return Ok(None);
         }
         self.advance();
@@ -261,14 +276,13 @@ impl<'a> Parser<'a, '_> {
         }))
     }
 
-    /// Whether a value is zero, or with `wanted` whether it is not.
-    pub(super) fn truth(value: Value, wanted: bool) -> Parsed<Test> {
+    /// `sign` is `==` or `!=`.
+    pub(super) fn compared_with_zero(value: WrittenOperand, sign: &str) -> Parsed<Test> {
         let ty = value.natural_type();
         if ty == Type::V128 {
             return Err(semantic(value.at, "a vector is neither true nor false"));
         }
-        let cond = Cond::all_spelled(if wanted { "!=" } else { "==" })
-            .find(|cond| cond.is_float() == ty.is_float());
+        let cond = Cond::all_spelled(sign).find(|cond| cond.is_float() == ty.is_float());
         let cond = cond.expect("both classes have equality");
         Ok(Test {
             cond,

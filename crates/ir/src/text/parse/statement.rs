@@ -1,33 +1,39 @@
 //! One instruction.
 
 use super::items::MAX_SIZE;
-use super::operand::Value;
-use super::{Parsed, Parser, semantic};
+use super::operand::{EqualsSign, WrittenOperand};
+use super::{Parsed, TacParser, semantic};
 use crate::text::Spelled;
-use crate::text::lex::Kind;
+use crate::text::lex::TokenKind;
 use crate::text::spelling::is_reserved;
 use crate::{
     Access, Address, Block, Hint, IndirectJump, Inst, Scope, SlotContents, Switch, SwitchCase,
     Test, Type, Var,
 };
 
-impl Parser<'_, '_> {
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum JumpsIf {
+    True,
+    False,
+}
+
+impl TacParser<'_, '_> {
     pub(super) fn statement(&mut self) -> Parsed<()> {
         let first = self.peek();
         let next = self.ahead(1);
-        if first.kind == Kind::Word && (next.is("=") || next.is(",") || self.is_arrow(1))
-            || self.type_named(first).is_some() && next.kind == Kind::Word
+        if first.kind == TokenKind::Word && (next.is("=") || next.is(",") || self.is_arrow(1))
+            || self.type_named(first).is_some() && next.kind == TokenKind::Word
         {
             return self.assignment();
         }
-        if first.is("*") || first.kind == Kind::Word && next.is("[") {
+        if first.is("*") || first.kind == TokenKind::Word && next.is("[") {
             return self.indirect_assignment();
         }
         let (stem, suffix) = first.text.split_once('.').unwrap_or((first.text, ""));
         let is_call = next.is("(")
             && !is_reserved(stem)
             && (self.exact || self.function_names.contains(first.text));
-        let keyword = if first.kind == Kind::Word && !is_call {
+        let keyword = if first.kind == TokenKind::Word && !is_call {
             stem.to_ascii_lowercase()
         } else {
             String::new()
@@ -35,19 +41,20 @@ impl Parser<'_, '_> {
         let start = self.position;
         self.advance();
         let inst = match (keyword.as_str(), suffix) {
-            ("if" | "iftrue" | "ifnz", "") => return self.branch(true),
-            ("iffalse" | "if_false" | "ifnot" | "ifz", "") => return self.branch(false),
+            ("if" | "iftrue" | "ifnz", "") => return self.branch(JumpsIf::True),
+            ("iffalse" | "if_false" | "ifnot" | "ifz", "") => return self.branch(JumpsIf::False),
             ("goto", "") if self.eat("*") => self.indirect_jump()?,
             ("goto", "") => Inst::Jump(self.label()?),
             ("switch", "") => self.switch()?,
             ("return" | "halt", "") => self.ret()?,
             ("unreachable", "") => Inst::Unreachable,
             ("store", _) => self.store(suffix)?,
-            ("memory", "copy" | "fill") => self.memory(suffix == "fill")?,
+            ("memory", "copy") => self.copy_memory()?,
+            ("memory", "fill") => self.fill_memory()?,
             ("asm", "") => self.asm()?,
-            ("scope", "") if next.kind == Kind::Number => return self.scope(),
+            ("scope", "") if next.kind == TokenKind::Number => return self.scope(),
             ("slot", "") => return self.slot(),
-            ("input", "") if next.kind == Kind::Word => {
+            ("input", "") if next.kind == TokenKind::Word => {
                 return self.list(Self::input_default).map(drop);
             }
             ("nop", "") => return Ok(()),
@@ -62,8 +69,8 @@ impl Parser<'_, '_> {
             _ => {
                 self.position = start;
                 self.any_call(&[])?.ok_or_else(|| {
-                    self.position += usize::from(first.kind == Kind::Word);
-                    self.expected(if first.kind == Kind::Word {
+                    self.position += usize::from(first.kind == TokenKind::Word);
+                    self.expected(if first.kind == TokenKind::Word {
                         "'=', ':' or '('"
                     } else {
                         "an instruction"
@@ -77,9 +84,10 @@ impl Parser<'_, '_> {
 
     /// A variable that is assigned, after its type if it has one.
     pub(super) fn definition(&mut self) -> Parsed<Var> {
-        self.position +=
-            usize::from(self.type_named(self.peek()).is_some() && self.ahead(1).kind == Kind::Word);
-        self.take(Kind::Word, "a variable")
+        self.position += usize::from(
+            self.type_named(self.peek()).is_some() && self.ahead(1).kind == TokenKind::Word,
+        );
+        self.take(TokenKind::Word, "a variable")
             .map(|name| self.variable(name))
     }
 
@@ -97,7 +105,7 @@ impl Parser<'_, '_> {
     }
 
     fn assignment(&mut self) -> Parsed<()> {
-        let is_typed = self.ahead(1).kind == Kind::Word;
+        let is_typed = self.ahead(1).kind == TokenKind::Word;
         let results = self.list(Self::definition)?;
         if is_typed && self.peek().ends_statement() {
             return Ok(());
@@ -175,42 +183,51 @@ impl Parser<'_, '_> {
         })
     }
 
-    fn memory(&mut self, fills: bool) -> Parsed<Inst> {
+    fn copy_memory(&mut self) -> Parsed<Inst> {
         let pointer = self.module.target.pointer();
         let to = self.operand(pointer)?;
         self.expect(",")?;
-        let source = if fills {
-            Err(self.integer()?)
-        } else {
-            Ok(self.operand(pointer)?)
-        };
+        let from = self.operand(pointer)?;
         self.expect(",")?;
         let size = self.integer()?;
         let volatile = self.volatile()?;
-        Ok(match source {
-            Ok(from) => Inst::CopyMemory {
-                to,
-                from,
-                size,
-                volatile,
-            },
-            Err(byte) => Inst::FillMemory {
-                to,
-                byte,
-                size,
-                volatile,
-            },
+        Ok(Inst::CopyMemory {
+            to,
+            from,
+            size,
+            volatile,
+        })
+    }
+
+    fn fill_memory(&mut self) -> Parsed<Inst> {
+        let to = self.operand(self.module.target.pointer())?;
+        self.expect(",")?;
+        let byte = self.integer()?;
+        self.expect(",")?;
+        let size = self.integer()?;
+        let volatile = self.volatile()?;
+        Ok(Inst::FillMemory {
+            to,
+            byte,
+            size,
+            volatile,
         })
     }
 
     pub(super) fn volatile(&mut self) -> Parsed<bool> {
         let mut volatile = false;
-        self.marks(|mark| (mark == ["volatile"]).then(|| volatile = true))?;
+        self.marks(|mark| {
+            match mark {
+                ["volatile"] => volatile = true,
+                _ => return None,
+            }
+            Some(())
+        })?;
         Ok(volatile)
     }
 
     fn slot(&mut self) -> Parsed<()> {
-        let name = self.take(Kind::Word, "a name")?;
+        let name = self.take(TokenKind::Word, "a name")?;
         self.expect("size")?;
         let size: u64 = self.integer()?;
         if size > MAX_SIZE {
@@ -277,8 +294,8 @@ impl Parser<'_, '_> {
         let enclosed = self.eat("(");
         let left = self.value()?;
         let test = self
-            .comparison(left, true)?
-            .map_or_else(|| Self::truth(left, true), Ok)?;
+            .comparison(left, EqualsSign::Compares)?
+            .map_or_else(|| Self::compared_with_zero(left, "!="), Ok)?;
         if enclosed {
             self.expect(")")?;
         }
@@ -293,7 +310,7 @@ impl Parser<'_, '_> {
         }
     }
 
-    fn branch(&mut self, jumps_if: bool) -> Parsed<()> {
+    fn branch(&mut self, jumps_if: JumpsIf) -> Parsed<()> {
         let (test, negated) = self.condition()?;
         self.eat_keyword("then");
         let taken = self.goto()?;
@@ -315,7 +332,7 @@ impl Parser<'_, '_> {
         let labelled = written.or_else(|| self.following_block());
         let builder = &mut self.body.builder;
         let other = labelled.unwrap_or_else(|| builder.new_block());
-        let (then, otherwise) = if jumps_if == negated {
+        let (then, otherwise) = if (jumps_if == JumpsIf::True) == negated {
             (other, taken)
         } else {
             (taken, other)
@@ -383,7 +400,7 @@ impl Parser<'_, '_> {
         if results.is_empty() {
             results.extend(values.iter().map(|value| value.natural_type()));
         }
-        let typed = |(index, value): (usize, Value)| {
+        let typed = |(index, value): (usize, WrittenOperand)| {
             value.at_type(results.get(index).copied().unwrap_or(value.natural_type()))
         };
         values

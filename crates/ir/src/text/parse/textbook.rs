@@ -1,11 +1,11 @@
 //! What textbooks leave unsaid: a fragment's inputs and outputs, where arrays lie, how to print, what a call returns.
 
 use super::body::assigned_variables;
-use super::{GlobalKey, Parsed, Parser, semantic};
-use crate::text::lex::{Kind, Token};
+use super::{GlobalKey, Parsed, TacParser, semantic};
+use crate::text::lex::{TacToken, TokenKind};
 use crate::{
     Access, Address, Arg, Call, CallFlags, Definition, Fragment, Function, GlobalId, Inst, InstId,
-    Operand, Output, Signature, Target, Type, ValueKind, Var, fold,
+    Operand, Output, Signature, Type, ValueKind, Var, fold,
 };
 use limpide_source::Loc;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -16,27 +16,27 @@ pub const TEXTBOOK_CELLS: i32 = 1 << 24;
 const CELLS_PER_ARRAY: i32 = 1 << 18;
 
 /// Whether the text reaches memory, yet has nothing that could give it a real address.
-pub(super) fn uses_imaginary_memory(tokens: &[Token]) -> bool {
-    let is_real = |pair: &[Token]| {
+pub(super) fn uses_imaginary_memory(tokens: &[TacToken]) -> bool {
+    let is_real = |pair: &[TacToken]| {
         // Each of these words may be a variable too, as in `if data goto L`.
         let is_item = ["target", "slot", "data"]
             .iter()
             .any(|word| pair[0].is(word))
             && !pair[1].is_operator();
         let declares = is_item || pair[0].is("ptr") || pair[0].is("i64");
-        pair[0].is("@") || declares && pair[1].kind == Kind::Word && !pair[1].ends_condition()
+        pair[0].is("@") || declares && pair[1].kind == TokenKind::Word && !pair[1].ends_condition()
     };
-    let reaches_memory = |pair: &[Token]| {
+    let reaches_memory = |pair: &[TacToken]| {
         let follows_operand =
-            matches!(pair[0].kind, Kind::Word | Kind::Number) && !pair[0].is("param");
+            matches!(pair[0].kind, TokenKind::Word | TokenKind::Number) && !pair[0].is("param");
         let is_unary = (pair[1].is("*") || pair[1].is("&")) && !follows_operand;
         pair[0].is("load") || pair[0].is("store") || pair[1].is("[") || is_unary
     };
     !tokens.windows(2).any(is_real) && (tokens[0].is("*") || tokens.windows(2).any(reaches_memory))
 }
 
-impl<'a> Parser<'a, '_> {
-    pub(super) fn cell_of(&mut self, name: Token<'a>) -> Parsed<i32> {
+impl<'a> TacParser<'a, '_> {
+    pub(super) fn cell_of(&mut self, name: TacToken<'a>) -> Parsed<i32> {
         let next = (self.cells.len() as i32 + 1).saturating_mul(CELLS_PER_ARRAY);
         let most = TEXTBOOK_CELLS / CELLS_PER_ARRAY - 1;
         let cell = *self.cells.entry(name.text).or_insert(next);
@@ -51,7 +51,7 @@ impl<'a> Parser<'a, '_> {
     }
 
     /// `&x`. An array's name already is its address.
-    pub(super) fn textbook_address(&mut self, name: Token<'a>) -> Parsed<Operand> {
+    pub(super) fn textbook_address(&mut self, name: TacToken<'a>) -> Parsed<Operand> {
         let var = self.variable(name);
         if self.body.arrays.contains(name.text) {
             return Ok(var.into());
@@ -74,7 +74,7 @@ impl<'a> Parser<'a, '_> {
         Ok(())
     }
 
-    pub(super) fn is_predefined(&self, name: Token, spellings: &[&str]) -> bool {
+    pub(super) fn is_predefined(&self, name: TacToken, spellings: &[&str]) -> bool {
         !self.exact && spellings.contains(&name.text) && !self.function_names.contains(name.text)
     }
 
@@ -175,7 +175,7 @@ impl<'a> Parser<'a, '_> {
         }
         mirror_in_memory(&mut func, &self.body.in_memory);
         let mut fragment = Fragment::new(&mut func, outputs);
-        let mentions: FxHashMap<Var, Token> = self.body.untyped.iter().copied().collect();
+        let mentions: FxHashMap<Var, TacToken> = self.body.untyped.iter().copied().collect();
         for (input, param) in fragment.inputs.iter_mut().zip(&func.params) {
             match mentions.get(&param.var) {
                 _ if let Some(&value) = self.body.defaults.get(&param.var) => {
@@ -186,7 +186,7 @@ impl<'a> Parser<'a, '_> {
                 {
                     input.default = Some(self.cell_of(name)?);
                 }
-                Some(_) if !self.body.in_memory.iter().any(|it| it.0 == param.var) => {}
+                Some(_) if !self.body.in_memory.iter().any(|&(var, _)| var == param.var) => {}
                 _ => input.default = Some(0),
             }
         }
@@ -225,13 +225,11 @@ impl<'a> Parser<'a, '_> {
             func[id].for_each_result(|var| vars.extend(candidates.take(var)));
         }
         let assigned = assigned_variables(func);
-        vars.extend(
-            self.body
-                .in_memory
-                .iter()
-                .map(|it| it.0)
-                .filter(|&var| !assigned[var]),
-        );
+        for &(var, _) in &self.body.in_memory {
+            if !assigned[var] {
+                vars.push(var);
+            }
+        }
         Ok(vars)
     }
 
@@ -260,11 +258,11 @@ impl<'a> Parser<'a, '_> {
                 };
                 let name = self.module.name_of(callee).into_owned();
                 match defined.get(&callee) {
-                    Some((signature, variadic)) => self.errors.extend(
-                        fit_call(func, id, &name, signature, *variadic)
-                            .err()
-                            .map(|it| *it),
-                    ),
+                    Some((signature, variadic)) => {
+                        if let Err(error) = fit_call(func, id, &name, signature, *variadic) {
+                            self.errors.push(*error);
+                        }
+                    }
                     None => self.complete_foreign_call(func, id, callee),
                 }
             }
@@ -286,7 +284,7 @@ impl<'a> Parser<'a, '_> {
         if global.at == Loc::NONE {
             global.at = at;
         }
-        if self.module.target == Target::Wasm32 {
+        if !self.module.target.is_native() {
             *known = Some(Box::new(Signature {
                 params: call.args.iter().map(|arg| arg.ty).collect(),
                 results: results.into(),
@@ -307,7 +305,7 @@ fn fit_call(
     let at = func.loc(id);
     let mut inst = func[id].clone();
     let Inst::Call(call) = &mut inst else {
-        return Ok(());
+        unreachable!("only a call is fitted to a signature");
     };
     let given = call.args.len();
     let wanted = signature.params.len();
