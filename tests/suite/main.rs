@@ -2,6 +2,7 @@
 //!
 //! docs/testing.md describes the files of `tests/run`, `tests/errors` and `tests/passes`.
 
+mod acceptance;
 mod case;
 mod driver;
 mod errors;
@@ -28,6 +29,7 @@ fn main() -> ExitCode {
     trials.extend(text_form::trials());
     trials.extend(random_mini::trials());
     trials.extend(driver::trials());
+    trials.extend(acceptance::trials());
     trials.extend(tour::trials());
     trials.extend(random_ir::trials());
     trials.extend(random_c::trials());
