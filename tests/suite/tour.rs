@@ -7,7 +7,11 @@ use std::path::Path;
 pub fn trials() -> Vec<Trial> {
     let trial =
         |page, folder| Trial::test(format!("tour/{page}"), move || Ok(check(page, folder)?));
-    let workbench = ["docs/automata.md", "docs/grammars.md", "docs/attributes.md"];
+    let workbench = [
+        "docs/automata.md",
+        "docs/grammars.md",
+        "docs/attribute-grammars.md",
+    ];
     // The tour shows x86-64 code, without naming the target.
     let tour = trial("docs/tour.md", "examples").with_ignored_flag(!cfg!(target_arch = "x86_64"));
     workbench
