@@ -29,13 +29,24 @@ pub fn is_guarded(func: &Function, slot: Slot) -> bool {
     GUARDED.contains(&func.slots[slot].contents)
 }
 
-/// Places the guarded ones among `slots` below a canary at the distance `start`, and tells where they end.
+/// Where [`place_guarded`] has put things, as distances below the origin of a [`SlotLayout`].
+pub struct GuardedArea {
+    /// That of the canary's address. A multiple of 8.
+    pub canary: u64,
+    /// That of the lowest array.
+    pub end: u64,
+}
+
+/// Places the guarded ones among `slots` from the distance `start` on, which is a multiple of 8.
+///
+/// The canary goes at `start`, or lower if alignment has left padding above the arrays: an overflow into that padding
+/// would go unnoticed.
 pub fn place_guarded(
     layout: &mut SlotLayout,
     func: &Function,
     slots: impl Iterator<Item = Slot> + Clone,
     start: u64,
-) -> u64 {
+) -> GuardedArea {
     let mut end = start;
     for contents in GUARDED {
         let group = slots
@@ -43,5 +54,10 @@ pub fn place_guarded(
             .filter(|&slot| func.slots[slot].contents == contents);
         end = layout.place(func, group, end, Growth::Down);
     }
-    end
+    let top_of_arrays = slots
+        .filter(|&slot| is_guarded(func, slot))
+        .map(|slot| layout.distances[slot].saturating_sub(func.slots[slot].size))
+        .min();
+    let canary = top_of_arrays.unwrap_or(start) / 8 * 8;
+    GuardedArea { canary, end }
 }

@@ -114,8 +114,8 @@ impl Locals {
     }
 
     fn add_guarded(&mut self, func: &Function, canary: u32) {
-        let depth = canary::place_guarded(&mut self.layout, func, self.own.iter().copied(), 0);
-        self.end = self.end.saturating_add(depth);
+        let area = canary::place_guarded(&mut self.layout, func, self.own.iter().copied(), 0);
+        self.end = self.end.saturating_add(area.end);
         self.align = self.align.max(self.layout.align).max(8);
         let top = self.aligned_end(self.align);
         for &slot in self
@@ -125,7 +125,8 @@ impl Locals {
         {
             self.offsets[slot.index()] = top.saturating_sub(self.layout.distances[slot]) as u32;
         }
-        self.offsets[canary as usize] = top as u32;
-        self.end = top + 8;
+        let canary_offset = top.saturating_sub(area.canary);
+        self.offsets[canary as usize] = canary_offset as u32;
+        self.end = top.max(canary_offset + 8);
     }
 }

@@ -143,10 +143,11 @@ impl Translator<'_, '_> {
         self.layout.reset(func);
         let mut end = start;
         if guard == Guard::Canary {
-            let canary = Mem::at(base, -(start as i32));
+            let area = canary::place_guarded(self.layout, func, func.slots.indices(), start);
+            let canary = Mem::at(base, -(area.canary.min(FrameSpace::MAX_BYTES) as i32));
             self.frame.canary = Some(canary);
             sequences::set_canary(self, canary);
-            end = canary::place_guarded(self.layout, func, func.slots.indices(), end);
+            end = area.end;
         }
         let others = func
             .slots
