@@ -1,24 +1,27 @@
-//! What the assemblers of all targets collect while a function is written: its bytes or text, labels, marks,
-//! relocations, and the pool of constants and jump tables that will follow it.
+//! What the assemblers of all processors collect while a function is written: its body, labels, marks, relocations
+//! and pool.
+//!
+//! The body is machine code, unless text was asked for or the function holds inline assembly, which only the system's
+//! assembler can read. Offsets count the body's bytes in both cases.
 
 use crate::code::{FunctionCode, Label, Mark, Relocation, Symbol};
 use crate::options::Options;
+use crate::pool::{JumpTable, Pool, PoolConstant, TableTarget};
 use crate::reg::Reg;
+use crate::relax::Alignment;
+use crate::report::Report;
 use crate::settings::is_for_size;
 use crate::syntax::{LabelName, WriteText};
 use index_vec::IndexVec;
 use limpide_ir::{Attributes, Function, GlobalId, Module, Settings};
 use limpide_source::Loc;
 use rustc_hash::FxHashMap;
-use std::ops::Range;
 
-/// Up to sixteen bytes, and how many.
-type Constant = (u128, u8);
-
-enum PoolItem {
-    Constant(Constant),
-    /// A range of `table_targets`.
-    Table(Range<usize>),
+/// Where the late entry code starts, while it still lies at the end.
+#[derive(Clone, Copy)]
+struct LateEntry {
+    offset: usize,
+    first_mark: usize,
 }
 
 /// Reused from function to function.
@@ -30,21 +33,29 @@ pub struct Buffer {
     pub(crate) has_landing_pads: bool,
     pub(crate) body: Vec<u8>,
     pub(crate) align: u32,
+    /// The offset of each label that has been placed.
     pub(crate) labels: IndexVec<Label, u32>,
     pub(crate) marks: Vec<(u32, Mark)>,
     pub(crate) relocations: Vec<Relocation>,
+    /// Where each slot lies, for a debugger.
     pub(crate) slots: Vec<(Reg, i32)>,
     /// Present if a view wants one.
-    pub(crate) report: Option<Box<crate::report::Report>>,
+    pub(crate) report: Option<Box<Report>>,
     /// Where the late entry code will go.
     pub(crate) entry_start: usize,
-    /// The lengths of `body` and `marks` where the late entry code starts.
-    late_entry: Option<(usize, usize)>,
+    late_entry: Option<LateEntry>,
     wants_positions: bool,
     last_position: Loc,
-    pool: Vec<(Label, PoolItem)>,
-    constants: FxHashMap<Constant, Label>,
-    table_targets: Vec<Label>,
+    pool: Pool,
+    constant_labels: FxHashMap<PoolConstant, Label>,
+}
+
+fn alignment_of(module: &Module, func: &Function) -> u32 {
+    let global = &module.globals[func.global];
+    let is_packed = is_for_size(&func.settings) || global.has(Attributes::COLD);
+    let usual = if is_packed { 1 } else { 16 };
+    let by_flag = func.settings.function_align.checked_next_power_of_two();
+    global.align.max(by_flag.unwrap_or(1 << 31)).max(usual)
 }
 
 impl Buffer {
@@ -55,30 +66,21 @@ impl Buffer {
         options: &Options,
         is_text: bool,
     ) {
-        let function = func.global;
-        let global = &module.globals[function];
-        let packed = is_for_size(&func.settings) || global.has(Attributes::COLD);
-        self.align = global
-            .align
-            .max(
-                func.settings
-                    .function_align
-                    .checked_next_power_of_two()
-                    .unwrap_or(1 << 31),
-            )
-            .max(if packed { 1 } else { 16 });
-        (self.function, self.is_text, self.late_entry) = (function.raw(), is_text, None);
-        (self.wants_positions, self.last_position) = (options.wants_positions(), Loc::NONE);
+        self.function = func.global.raw();
+        self.is_text = is_text;
         self.settings = func.settings;
         self.has_landing_pads = false;
+        self.align = alignment_of(module, func);
         self.report = options.report.then(Box::default);
+        self.late_entry = None;
+        self.wants_positions = options.wants_positions();
+        self.last_position = Loc::NONE;
+        self.pool = Pool::default();
         self.body.clear();
         self.labels.clear();
         self.marks.clear();
         self.relocations.clear();
-        self.pool.clear();
-        self.constants.clear();
-        self.table_targets.clear();
+        self.constant_labels.clear();
     }
 
     pub(crate) fn function(&self) -> GlobalId {
@@ -104,37 +106,42 @@ impl Buffer {
 
     /// A constant of 4, 8 or 16 bytes in the pool, aligned to its length.
     pub fn constant(&mut self, bytes: &[u8]) -> Label {
-        let mut padded = [0; 16];
-        padded[..bytes.len()].copy_from_slice(bytes);
-        let constant = (u128::from_le_bytes(padded), bytes.len() as u8);
-        *self.constants.entry(constant).or_insert_with(|| {
-            let label = self.labels.push(0);
-            self.pool.push((label, PoolItem::Constant(constant)));
-            label
-        })
+        let constant = PoolConstant::new(bytes);
+        if let Some(&label) = self.constant_labels.get(&constant) {
+            return label;
+        }
+        let label = self.new_label();
+        self.constant_labels.insert(constant, label);
+        self.pool.constants.push((label, constant));
+        label
     }
 
     /// A table in the pool, of the 32-bit distances from its start to each target.
     pub fn jump_table(&mut self, targets: impl IntoIterator<Item = Label>) -> Label {
-        let (label, start) = (self.new_label(), self.table_targets.len());
-        self.table_targets.extend(targets);
-        self.pool
-            .push((label, PoolItem::Table(start..self.table_targets.len())));
+        let label = self.new_label();
+        let unplaced = |label| TableTarget { label, offset: 0 };
+        let targets = targets.into_iter().map(unplaced).collect();
+        self.pool.tables.push(JumpTable { label, targets });
         label
     }
 
-    /// How long the pool can be, with its padding.
-    pub(crate) fn most_pool_bytes(&self) -> u64 {
-        32 * self.pool.len() as u64 + 4 * self.table_targets.len() as u64
+    /// How a relocation names a label of the pool.
+    pub(crate) fn pool_symbol(&self, label: Label) -> Symbol {
+        Symbol::Label(self.function(), label)
     }
 
     #[inline]
     pub(crate) fn place(&mut self, label: Label) {
         self.labels[label] = self.offset();
         if self.is_text {
-            self.body
-                .line(format_args!("{}:", LabelName(self.function(), label)));
+            let name = LabelName(self.function(), label);
+            self.body.line(format_args!("{name}:"));
         }
+    }
+
+    /// A place within the function can be aligned only as well as its start is.
+    pub(crate) fn allow_alignment(&mut self, alignment: Alignment) {
+        self.align = self.align.max(1 << alignment.log2);
     }
 
     #[inline]
@@ -163,80 +170,57 @@ impl Buffer {
     /// Makes all that is written from now on go before the rest, since a single pass knows the size of the frame only
     /// at its end. That code may not use labels or symbols.
     pub(crate) fn start_late_entry(&mut self) {
-        self.late_entry = Some((self.body.len(), self.marks.len()));
+        self.late_entry = Some(LateEntry {
+            offset: self.body.len(),
+            first_mark: self.marks.len(),
+        });
         self.last_position = Loc::NONE;
     }
 
-    /// Moves the late entry code to the front, and gives its length. Labels and relocations move with the rest.
+    /// Moves the late entry code to the front, and gives its length. Labels, marks and relocations move with their
+    /// code.
     pub(crate) fn move_entry_to_front(&mut self) -> u32 {
-        let Some((start, first_mark)) = self.late_entry.take() else {
+        let Some(entry) = self.late_entry.take() else {
             return 0;
         };
-        let length = (self.body.len() - start) as u32;
-        let distance = start - self.entry_start;
+        let length = (self.body.len() - entry.offset) as u32;
+        let distance = entry.offset - self.entry_start;
         self.body[self.entry_start..].rotate_left(distance);
-        let (body_marks, entry_marks) = self.marks.split_at_mut(first_mark);
-        body_marks.iter_mut().for_each(|mark| mark.0 += length);
-        entry_marks
-            .iter_mut()
-            .for_each(|mark| mark.0 -= distance as u32);
-        self.marks.rotate_left(first_mark);
-        self.labels.iter_mut().for_each(|offset| *offset += length);
-        self.relocations
-            .iter_mut()
-            .for_each(|relocation| relocation.offset += length);
+
+        let (body_marks, entry_marks) = self.marks.split_at_mut(entry.first_mark);
+        for (offset, _) in body_marks {
+            *offset += length;
+        }
+        for (offset, _) in entry_marks {
+            *offset -= distance as u32;
+        }
+        self.marks.rotate_left(entry.first_mark);
+
+        for offset in &mut self.labels {
+            *offset += length;
+        }
+        for relocation in &mut self.relocations {
+            relocation.offset += length;
+        }
         length
     }
 
-    /// Appends the pool to `body`, the final instructions, whose labels and marks are in place by now.
-    pub(crate) fn finish(&mut self, mut body: Vec<u8>) -> FunctionCode {
-        let pool_start = body.len() as u32;
-        let name = |label| LabelName(GlobalId::from_raw(self.function), label);
-        for (label, item) in &self.pool {
-            let align = if let PoolItem::Constant((_, length)) = item {
-                u32::from(*length)
-            } else {
-                4
-            };
-            self.align = self.align.max(align);
-            if self.is_text {
-                body.line(format_args!("\t.balign {align}, 0\n{}:", name(*label)));
-            } else {
-                body.resize(body.len().next_multiple_of(align as usize), 0);
-                self.labels[*label] = body.len() as u32;
-            }
-            match item {
-                PoolItem::Constant((bits, length)) => {
-                    let bytes = &bits.to_le_bytes()[..usize::from(*length)];
-                    if self.is_text {
-                        body.byte_directives(bytes)
-                    } else {
-                        body.extend(bytes)
-                    }
-                }
-                PoolItem::Table(range) => {
-                    for &target in &self.table_targets[range.clone()] {
-                        if self.is_text {
-                            body.line(format_args!("\t.long {}-{}", name(target), name(*label)));
-                        } else {
-                            body.extend(
-                                self.labels[target]
-                                    .wrapping_sub(self.labels[*label])
-                                    .to_le_bytes(),
-                            );
-                        }
-                    }
-                }
+    /// Gives up the function. Its labels, marks and relocations must be at their final offsets.
+    pub(crate) fn finish(&mut self) -> FunctionCode {
+        let mut pool = std::mem::take(&mut self.pool);
+        for table in &mut pool.tables {
+            for target in &mut table.targets {
+                target.offset = self.labels[target.label];
             }
         }
         FunctionCode {
             global: self.function(),
-            body,
+            body: std::mem::take(&mut self.body),
             is_text: self.is_text,
             settings: self.settings,
             has_landing_pads: self.has_landing_pads,
-            pool_start,
             align: self.align,
+            pool,
             marks: self.marks.clone(),
             relocations: self.relocations.clone(),
             slots: std::mem::take(&mut self.slots),

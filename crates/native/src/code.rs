@@ -3,11 +3,12 @@
 use limpide_ir::{GlobalId, InstId, Settings};
 use limpide_source::Loc;
 
+use crate::pool::Pool;
 use crate::reg::Reg;
 use crate::report::Report;
 
 index_vec::define_index_type! {
-    /// A place in one function's code, or in the pool of constants and jump tables that follows it.
+    /// A place in one function's code, or in its pool of constants and jump tables.
     pub struct Label = u32;
     DISABLE_MAX_INDEX_CHECK = true;
 }
@@ -17,6 +18,8 @@ index_vec::define_index_type! {
 pub enum Symbol {
     Global(GlobalId),
     Runtime(Runtime),
+    /// A label of this function.
+    Label(GlobalId, Label),
 }
 
 /// What generated code needs of the system's libraries, whether or not the unit declares it.
@@ -113,9 +116,8 @@ pub struct FunctionCode {
     pub(crate) is_text: bool,
     pub(crate) settings: Settings,
     pub(crate) has_landing_pads: bool,
-    /// Where the instructions end and the pool starts.
-    pub(crate) pool_start: u32,
     pub(crate) align: u32,
+    pub(crate) pool: Pool,
     /// Both sorted by offset.
     pub(crate) marks: Vec<(u32, Mark)>,
     pub(crate) relocations: Vec<Relocation>,
@@ -129,14 +131,19 @@ impl FunctionCode {
         self.global
     }
 
-    /// The machine code or the assembly text, without the pool.
+    /// The machine code or the assembly text.
     pub fn instructions(&self) -> &[u8] {
-        &self.body[..self.pool_start as usize]
+        &self.body
     }
 
-    /// The constants and jump tables that follow the instructions.
-    pub fn pool(&self) -> &[u8] {
-        &self.body[self.pool_start as usize..]
+    /// The offset just past the last instruction.
+    pub(crate) fn end(&self) -> u32 {
+        self.body.len() as u32
+    }
+
+    /// The function's constants and jump tables, as assembly text.
+    pub fn pool_text(&self) -> Vec<u8> {
+        self.pool.text(self.global)
     }
 
     pub fn report(&self) -> Option<&Report> {

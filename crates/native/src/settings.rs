@@ -44,6 +44,7 @@ pub fn calls_through_got(module: &Module, settings: &Settings, callee: Symbol) -
             (!settings.plt || module.globals[id].has(Attributes::NO_PLT)) && !module.is_near(id)
         }
         Symbol::Runtime(_) => !settings.plt,
+        Symbol::Label(..) => false,
     }
 }
 

@@ -1,6 +1,7 @@
-//! The parts of the GNU assembler's syntax that every target shares: names, strings and bytes.
+//! The parts of the GNU assembler's syntax that every target shares: names, strings, alignments and bytes.
 
 use crate::code::{Label, Symbol};
+use crate::relax::Alignment;
 use limpide_ir::{GlobalId, Module};
 use std::fmt::{self, Display, Write as _};
 use std::io::Write as _;
@@ -10,7 +11,8 @@ pub struct LabelName(pub GlobalId, pub Label);
 
 impl Display for LabelName {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        write!(out, ".L{}_{}", self.0.index(), self.1.index())
+        let LabelName(function, label) = self;
+        write!(out, ".L{}_{}", function.index(), label.index())
     }
 }
 
@@ -27,8 +29,9 @@ impl Display for SymbolName<'_> {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         let SymbolName(module, symbol, offset) = *self;
         match symbol {
-            Symbol::Global(global) => Name(&module.name_of(global)).fmt(out)?,
+            Symbol::Global(global) => AssemblerName(&module.name_of(global)).fmt(out)?,
             Symbol::Runtime(runtime) => out.write_str(runtime.name())?,
+            Symbol::Label(function, label) => LabelName(function, label).fmt(out)?,
         }
         if offset != 0 {
             write!(out, "{offset:+}")
@@ -39,23 +42,21 @@ impl Display for SymbolName<'_> {
 }
 
 /// The name of a symbol or a section, in quotes unless it is plainly one word.
-pub struct Name<'a>(pub &'a str);
+pub struct AssemblerName<'a>(pub &'a str);
 
-impl Display for Name<'_> {
+impl Display for AssemblerName<'_> {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        let is_word =
+        let AssemblerName(name) = *self;
+        let is_in_word =
             |c: char| c.is_ascii_alphanumeric() || matches!(c, '_' | '.') || !c.is_ascii();
-        if self.0.starts_with(|c: char| !c.is_ascii_digit()) && self.0.chars().all(is_word) {
-            return out.write_str(self.0);
+        if name.starts_with(|c: char| !c.is_ascii_digit()) && name.chars().all(is_in_word) {
+            return out.write_str(name);
         }
-        write!(
-            out,
-            "\"{}\"",
-            self.0
-                .replace('\\', "\\\\")
-                .replace('"', "\\\"")
-                .replace('\n', "\\n")
-        )
+        let escaped = name
+            .replace('\\', "\\\\")
+            .replace('"', "\\\"")
+            .replace('\n', "\\n");
+        write!(out, "\"{escaped}\"")
     }
 }
 
@@ -64,8 +65,9 @@ pub struct Quoted<'a>(pub &'a [u8]);
 
 impl Display for Quoted<'_> {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        let Quoted(bytes) = *self;
         out.write_char('"')?;
-        for &byte in self.0 {
+        for &byte in bytes {
             match byte {
                 b'"' | b'\\' => write!(out, "\\{}", char::from(byte))?,
                 b'\n' => out.write_str("\\n")?,
@@ -74,6 +76,12 @@ impl Display for Quoted<'_> {
             }
         }
         out.write_char('"')
+    }
+}
+
+impl Display for Alignment {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        write!(out, ".p2align {},,{}", self.log2, self.max_skip)
     }
 }
 
@@ -98,13 +106,15 @@ impl WriteText for Vec<u8> {
         for row in bytes.chunks(32) {
             self.extend_from_slice(b"\t.byte ");
             for &byte in row {
+                // `write!` would take most of the time of listing a large unit.
                 let digits = [
                     b'0' + byte / 100,
                     b'0' + byte / 10 % 10,
                     b'0' + byte % 10,
                     b',',
                 ];
-                self.extend_from_slice(&digits[usize::from(byte < 100) + usize::from(byte < 10)..]);
+                let leading_zeros = usize::from(byte < 100) + usize::from(byte < 10);
+                self.extend_from_slice(&digits[leading_zeros..]);
             }
             self.pop();
             self.push(b'\n');

@@ -1,12 +1,16 @@
 //! What is in an object file: symbols, sections and debugging information, written directly or through `as`.
 
+mod pools;
 mod settings;
 
 use super::{Check, Shell, tests};
+use pools::*;
 use settings::*;
 
 tests![
     listing_and_object_agree,
+    text_holds_no_data,
+    jump_tables_go_with_their_functions,
     debugger_sees_variables_and_scopes,
     debugger_sees_optimized_frames,
     debugger_steps_over_computed_goto,
@@ -62,26 +66,28 @@ fn listing_and_object_agree(shell: &Shell) -> Check {
     let expected = "common OBJECT GLOBAL DEFAULT\nfar NOTYPE GLOBAL DEFAULT\nodd OBJECT GLOBAL DEFAULT\n\
         one OBJECT GLOBAL DEFAULT\nother FUNC GLOBAL DEFAULT\nown TLS GLOBAL DEFAULT\nplaced FUNC GLOBAL DEFAULT\n\
         pointer OBJECT GLOBAL DEFAULT\ntext OBJECT GLOBAL DEFAULT\nweak FUNC WEAK PROTECTED\nzeros OBJECT LOCAL DEFAULT";
-    ROUTES.iter().try_for_each(|route| {
+    for route in ROUTES {
         shell.write("unit.c", source);
         shell.prints(
             &format!("FLAGS=-fcommon; {route}; {symbols} | sort"),
             expected,
-        )
-    })
+        )?;
+    }
+    Ok(())
 }
 
 fn debug(shell: &Shell, flags: &str, commands: &str, expected: &[&str]) -> Check {
-    ROUTES.iter().try_for_each(|route| {
+    for route in ROUTES {
         shell.write("unit.c", DEBUGGED);
         shell.write("commands", commands);
         let outcome = shell.run(&format!(
             "FLAGS='{flags}'; {route}; limpide unit.o; gdb -nx -batch -x commands a.out"
         ))?;
-        expected.iter().try_for_each(|text| {
-            outcome.expect(outcome.stdout.contains(text), format_args!("{text:?}"))
-        })
-    })
+        for text in expected {
+            outcome.expect(outcome.stdout.contains(text), format_args!("{text:?}"))?;
+        }
+    }
+    Ok(())
 }
 
 fn debugger_sees_variables_and_scopes(shell: &Shell) -> Check {

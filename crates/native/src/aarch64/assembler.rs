@@ -1,51 +1,75 @@
 //! Takes a function's instructions in order, and gives its machine code or its assembly text.
 //!
-//! A conditional branch reaches 32 KiB or 1 MiB, and a reference to the pool 1 MiB. Distances are measured once, as if
-//! each took its long form, and only those that would then fall short get it. So text and code agree, in linear time.
+//! The instructions are kept until the function ends, so that a peephole can merge them. Then they are gone through
+//! twice: to [relax](crate::relax) the branches and find the labels, and to write them. Text is relaxed too, since the
+//! system's assembler refuses a branch that does not reach. A conditional branch reaches 32 KiB or 1 MiB, and its long
+//! form skips a jump:
+//!
+//! ```text
+//!     b.eq far            b.ne past
+//!                   →     b far
+//!                     past:
+//! ```
 
-use super::elf;
+use super::elf::{self, Link};
 use super::encode::encode;
 use super::forms::Form;
 use super::immediate::{is_byte_offset, is_scaled_offset};
-use super::inst::{AluOp, Base, Inst, Mem, MemOp, Offset};
+use super::inst::{Base, Condition, Inst, Mem, Offset};
 use super::peephole;
 use super::print::Printed;
-use super::regs::{IP0, IP1};
+use super::regs::IP0;
 use crate::buffer::Buffer;
 use crate::code::{FunctionCode, Label, Mark, Symbol, Unwind};
 use crate::options::Options;
 use crate::reg::{Reg, RegSet};
+use crate::relax::{Alignment, RelaxableBranch, Relaxation, SpanKind};
 use crate::syntax::WriteText;
 use limpide_ir::{Function, Module, Type};
 use limpide_source::Loc;
 
+/// The length of every instruction.
+const WORD: u32 = 4;
 /// The reach of `b`, and so the most code that a function can have.
 const MAX_FUNCTION_BYTES: u64 = 1 << 27;
-const POOL_REACH: u64 = 1 << 20;
+/// A guess at the most that a statement of inline assembly takes. The system's assembler objects if it was too low.
+const MAX_STATEMENT_BYTES: u64 = 16;
 
 pub enum Item {
     Inst(Inst),
     Label(Label),
     Mark(Mark),
     Position(Loc),
+    /// Pads to a multiple of `1 << log2`, unless that takes more than `max_skip` bytes.
     Align {
         log2: u8,
+        max_skip: u8,
     },
     /// Inline assembly.
     Text(Vec<u8>),
 }
 
-impl Item {
-    /// For inline assembly this is a guess, and the system's assembler objects if it was too low.
-    fn most_bytes(&self) -> u64 {
-        match self {
-            Item::Inst(Inst::Literal { .. } | Inst::Adr { .. }) => 24,
-            Item::Inst(Inst::Branch { .. }) => 8,
-            Item::Inst(_) => 4,
-            Item::Align { log2 } => 1 << log2,
-            Item::Text(text) => 16 * text.split(|byte| matches!(byte, b'\n' | b';')).count() as u64,
-            Item::Label(_) | Item::Mark(_) | Item::Position(_) => 0,
-        }
+#[derive(Clone, Copy)]
+struct ConditionalBranch {
+    target: Label,
+    /// How many bits it has for the distance, which counts words.
+    distance_bits: u32,
+}
+
+impl RelaxableBranch for ConditionalBranch {
+    const SHORT_LENGTH: u32 = WORD;
+
+    fn target(self) -> Label {
+        self.target
+    }
+
+    fn reaches(self, distance: i64) -> bool {
+        let reach = i64::from(WORD) << (self.distance_bits - 1);
+        (-reach..reach).contains(&distance)
+    }
+
+    fn long_length(self) -> u32 {
+        2 * WORD
     }
 }
 
@@ -54,10 +78,7 @@ impl Item {
 pub struct Workspace {
     buffer: Buffer,
     items: Vec<Item>,
-    /// For each label, the most bytes that can come before it.
-    bounds: Vec<u32>,
-    /// The instructions that name a label, and their offsets.
-    label_uses: Vec<(u32, Inst)>,
+    relaxation: Relaxation<ConditionalBranch>,
 }
 
 pub struct Assembler<'a> {
@@ -65,9 +86,8 @@ pub struct Assembler<'a> {
     /// Makes labels, constants and jump tables.
     pub buffer: &'a mut Buffer,
     items: &'a mut Vec<Item>,
-    bounds: &'a mut Vec<u32>,
-    label_uses: &'a mut Vec<(u32, Inst)>,
-    combines: bool,
+    relaxation: &'a mut Relaxation<ConditionalBranch>,
+    uses_peephole: bool,
     /// For each call with a landing pad, where the pad goes on.
     pub(super) landing_pads: Vec<Label>,
     /// The registers to clear before each return.
@@ -85,20 +105,18 @@ impl<'a> Assembler<'a> {
         let Workspace {
             buffer,
             items,
-            bounds,
-            label_uses,
+            relaxation,
         } = space;
         buffer.begin(module, func, options, as_text);
-        buffer.align = buffer.align.max(4);
+        buffer.align = buffer.align.max(WORD);
         items.clear();
-        label_uses.clear();
+        relaxation.clear();
         Assembler {
             module,
             buffer,
             items,
-            bounds,
-            label_uses,
-            combines: options.optimize,
+            relaxation,
+            uses_peephole: options.optimize,
             landing_pads: Vec::new(),
             zeroed: RegSet::EMPTY,
         }
@@ -116,108 +134,137 @@ impl<'a> Assembler<'a> {
     /// A load or store may have any offset: one that does not fit is added in `IP0`.
     #[inline]
     pub fn emit(&mut self, mut inst: Inst) {
-        if let Inst::Memory { ty, mem, .. } = &mut inst
-            && let Mem {
-                base: Base::Reg(base),
-                offset: Offset::Imm(offset),
-            } = *mem
-            && !is_scaled_offset(offset, *ty)
-            && !is_byte_offset(offset)
-        {
-            let low = Some(offset & 0xfff)
-                .filter(|&low| offset.abs() > 0xfff && is_scaled_offset(low, *ty))
-                .unwrap_or(0);
-            self.add_immediate(IP0, base, offset - low);
-            *mem = Mem::at(IP0, low);
+        match &mut inst {
+            &mut Inst::Adr { dst, label } => return self.reach_pool(Link::AddLow, dst, dst, label),
+            &mut Inst::Literal { ty, dst, label } => {
+                return self.reach_pool(load_from_page(ty), dst, IP0, label);
+            }
+            Inst::Memory { ty, mem, .. } => self.bring_within_reach(*ty, mem),
+            _ => {}
         }
-        if !(self.combines && peephole::absorb(self.items, inst)) {
+        let is_merged = self.uses_peephole && peephole::absorb(self.items, inst);
+        if !is_merged {
             self.push(Item::Inst(inst));
         }
     }
 
+    #[inline]
+    fn bring_within_reach(&mut self, ty: Type, mem: &mut Mem) {
+        if let Base::Reg(base) = mem.base
+            && let Offset::Imm(offset) = mem.offset
+            && !is_scaled_offset(offset, ty)
+            && !is_byte_offset(offset)
+        {
+            // The access keeps the low twelve bits if it can, since the rest then often fits one addition.
+            let low = offset & 0xfff;
+            let keeps_low = offset.abs() > 0xfff && is_scaled_offset(low, ty);
+            let kept = if keeps_low { low } else { 0 };
+            self.add_immediate(IP0, base, offset - kept);
+            *mem = Mem::at(IP0, kept);
+        }
+    }
+
+    /// Puts the address of the label's page in `page`. Then `link` adds the rest, and writes `dst`.
+    fn reach_pool(&mut self, link: Link, dst: Reg, page: Reg, label: Label) {
+        let symbol = self.buffer.pool_symbol(label);
+        let linked = |link, dst, src| {
+            Item::Inst(Inst::Linked {
+                link,
+                dst: Some(dst),
+                src,
+                symbol,
+                addend: 0,
+            })
+        };
+        self.push(linked(Link::Page, page, None));
+        self.push(linked(link, dst, Some(page)));
+    }
+
     /// Fails if the function is too long for its branches.
     pub fn finish(mut self) -> Option<FunctionCode> {
-        let length = self.measure()?;
-        let is_pool_far = length + self.buffer.most_pool_bytes() >= POOL_REACH;
-        let (mut items, mut bound) = (std::mem::take(self.items), 0);
+        let items = std::mem::take(self.items);
+        let length = self.lay_out(&items)?;
         self.buffer.body.reserve(length as usize);
-        for item in &items {
+        self.write_items(&items);
+        *self.items = items;
+        Some(self.buffer.finish())
+    }
+
+    /// Relaxes the branches, and finds the offsets of the labels and the length of the code. With inline assembly,
+    /// the distances between them are upper bounds.
+    fn lay_out(&mut self, items: &[Item]) -> Option<u64> {
+        let mut offset = 0u64;
+        for item in items {
+            offset += match *item {
+                Item::Inst(Inst::Branch { condition, target }) => {
+                    let branch = ConditionalBranch {
+                        target,
+                        distance_bits: condition.distance_bits(),
+                    };
+                    self.relaxation
+                        .add_span(offset as u32, SpanKind::Branch(branch));
+                    WORD.into()
+                }
+                Item::Inst(_) => WORD.into(),
+                Item::Label(label) => {
+                    self.buffer.labels[label] = offset as u32;
+                    self.relaxation.add_label(label, self.buffer.labels.len());
+                    0
+                }
+                // Text may hold inline assembly, after which the padding cannot be known.
+                Item::Align { log2, .. } if self.buffer.is_text => 1 << log2,
+                Item::Align { log2, max_skip } => {
+                    let alignment = Alignment { log2, max_skip };
+                    self.relaxation
+                        .add_span(offset as u32, SpanKind::Align(alignment));
+                    WORD.into()
+                }
+                Item::Text(ref text) => {
+                    let statements = text.split(|byte| matches!(byte, b'\n' | b';'));
+                    MAX_STATEMENT_BYTES * statements.count() as u64
+                }
+                Item::Mark(_) | Item::Position(_) => 0,
+            };
+        }
+        if offset >= MAX_FUNCTION_BYTES {
+            return None;
+        }
+        self.relaxation.settle(&mut self.buffer.labels);
+        let length = offset.wrapping_add_signed(self.relaxation.total_growth().into());
+        (length < MAX_FUNCTION_BYTES).then_some(length)
+    }
+
+    fn write_items(&mut self, items: &[Item]) {
+        let relaxation = std::mem::take(self.relaxation);
+        let mut branches = relaxation
+            .spans()
+            .iter()
+            .filter(|span| matches!(span.kind, SpanKind::Branch(_)));
+        for item in items {
             match *item {
-                Item::Inst(Inst::Branch { condition, target })
-                    if u64::from(self.bounds[target.index()]).abs_diff(bound)
-                        >= 2 << condition.distance_bits() =>
-                {
-                    let past = self.buffer.new_label();
-                    self.write(&Inst::Branch {
-                        condition: condition.negated(),
-                        target: past,
-                    });
-                    self.write(&Inst::Jump(target));
-                    self.buffer.place(past);
-                }
-                Item::Inst(Inst::Adr { dst, label }) if is_pool_far => {
-                    self.write_far_address(dst, label)
-                }
-                Item::Inst(Inst::Literal { ty, dst, label }) if is_pool_far => {
-                    self.write_far_address(IP0, label);
-                    self.write(&Inst::load(ty, dst, Mem::at(IP0, 0)));
+                Item::Inst(ref inst @ Inst::Branch { condition, target }) => {
+                    let span = branches.next().expect("each branch has a span");
+                    if span.length == WORD {
+                        self.write(inst);
+                    } else {
+                        self.write_long_branch(condition, target);
+                    }
                 }
                 Item::Inst(ref inst) => self.write(inst),
                 Item::Label(label) => self.buffer.place(label),
                 Item::Mark(mark) => self.buffer.mark(mark),
                 Item::Position(at) => self.buffer.position(at),
-                Item::Align { log2 } => self.write_alignment(log2),
+                Item::Align { log2, max_skip } => self.write_padding(Alignment { log2, max_skip }),
                 Item::Text(ref text) => self.buffer.body.extend_from_slice(text),
             }
-            bound += item.most_bytes();
         }
-        std::mem::swap(self.items, &mut items);
-        let body = std::mem::take(&mut self.buffer.body);
-        let mut code = self.buffer.finish(body);
-        for (offset, inst) in self.label_uses.iter() {
-            let distance = i64::from(self.buffer.labels[inst.label()?]) - i64::from(*offset);
-            code.body[*offset as usize..][..4]
-                .copy_from_slice(&encode(inst, distance).to_le_bytes());
-        }
-        Some(code)
+        *self.relaxation = relaxation;
     }
 
-    /// Fills in `bounds`, and gives the most bytes that the instructions can take.
-    fn measure(&mut self) -> Option<u64> {
-        self.bounds.resize(self.buffer.labels.len(), 0);
-        let mut bound = 0;
-        for item in self.items.iter() {
-            if let Item::Label(label) = item {
-                self.bounds[label.index()] = bound as u32;
-            }
-            bound += item.most_bytes();
-        }
-        (bound < MAX_FUNCTION_BYTES).then_some(bound)
-    }
-
+    /// Writes one word, or its text.
     #[inline]
     fn write(&mut self, inst: &Inst) {
-        match *inst {
-            Inst::Linked {
-                link,
-                symbol,
-                addend,
-                ..
-            } => self.buffer.relocate(link.row().1.0, symbol, addend.into()),
-            Inst::Memory {
-                ty,
-                mem:
-                    Mem {
-                        offset: Offset::Low(global, addend),
-                        ..
-                    },
-                ..
-            } => {
-                self.buffer
-                    .relocate(elf::low_offset(ty), Symbol::Global(global), addend.into());
-            }
-            _ => {}
-        }
+        self.relocate(inst);
         if self.buffer.is_text {
             let printed = Printed {
                 inst: *inst,
@@ -226,43 +273,61 @@ impl<'a> Assembler<'a> {
             };
             return self.buffer.body.line(format_args!("\t{printed}"));
         }
-        if inst.label().is_some() {
-            self.label_uses.push((self.buffer.offset(), *inst));
-        }
-        self.buffer
-            .body
-            .extend_from_slice(&encode(inst, 0).to_le_bytes());
+        let distance = match inst.branch_target() {
+            Some(label) => i64::from(self.buffer.labels[label]) - i64::from(self.buffer.offset()),
+            None => 0,
+        };
+        let word = encode(inst, distance);
+        self.buffer.body.extend_from_slice(&word.to_le_bytes());
     }
 
-    /// The distance is kept in a word among the instructions.
-    fn write_far_address(&mut self, dst: Reg, label: Label) {
-        let (word, past) = (self.buffer.new_label(), self.buffer.new_label());
-        self.write(&Inst::Jump(past));
-        self.buffer.place(word);
-        self.write(&Inst::Distance(label));
+    /// Tells the linker of the symbol that the next instruction names, if it names one.
+    #[inline]
+    fn relocate(&mut self, inst: &Inst) {
+        if let Inst::Linked {
+            link,
+            symbol,
+            addend,
+            ..
+        } = *inst
+        {
+            self.buffer
+                .relocate(link.row().relocation.kind, symbol, addend.into());
+        } else if let Inst::Memory { ty, mem, .. } = *inst
+            && let Offset::Low(global, addend) = mem.offset
+        {
+            self.buffer
+                .relocate(elf::low_offset(ty), Symbol::Global(global), addend.into());
+        }
+    }
+
+    fn write_long_branch(&mut self, condition: Condition, target: Label) {
+        let past = self.buffer.new_label();
+        self.buffer.labels[past] = self.buffer.offset() + 2 * WORD;
+        self.write(&Inst::Branch {
+            condition: condition.negated(),
+            target: past,
+        });
+        self.write(&Inst::Jump(target));
         self.buffer.place(past);
-        self.write(&Inst::Adr {
-            dst: IP0,
-            label: word,
-        });
-        let (op, mem) = (MemOp::LoadSigned(Type::I64), Mem::at(IP0, 0));
-        self.write(&Inst::Memory {
-            op,
-            ty: Type::I32,
-            reg: IP1,
-            mem,
-            volatile: false,
-        });
-        self.write(&Inst::alu(AluOp::Add, Type::I64, dst, IP0, IP1));
     }
 
-    fn write_alignment(&mut self, log2: u8) {
-        self.buffer.align = self.buffer.align.max(1 << log2);
+    fn write_padding(&mut self, alignment: Alignment) {
+        self.buffer.allow_alignment(alignment);
         if self.buffer.is_text {
-            return self.buffer.body.line(format_args!("\t.p2align {log2}"));
+            return self.buffer.body.line(format_args!("\t{alignment}"));
         }
-        while !self.buffer.offset().is_multiple_of(1 << log2) {
+        for _ in 0..alignment.padding_at(self.buffer.offset()) / WORD {
             self.write(&Inst::plain(Form::Nop, &[]));
         }
+    }
+}
+
+fn load_from_page(ty: Type) -> Link {
+    match ty {
+        Type::F32 => Link::LoadSingle,
+        Type::F64 => Link::LoadDouble,
+        Type::V128 => Link::LoadVector,
+        _ => unreachable!("integers are not kept in the pool"),
     }
 }

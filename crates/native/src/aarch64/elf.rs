@@ -27,13 +27,26 @@ pub static MACHINE: Machine = Machine {
     entry_rules: &[CallFrameInstruction::Cfa(Register(31), 0)],
 };
 
-/// An ELF relocation type, and its name.
-type Relocation = (u32, &'static str);
+#[derive(Clone, Copy)]
+pub struct RelocationType {
+    pub kind: u32,
+    name: &'static str,
+}
 
 macro_rules! relocation {
     ($name:ident) => {
-        (elf::$name, stringify!($name))
+        RelocationType {
+            kind: elf::$name,
+            name: stringify!($name),
+        }
     };
+}
+
+pub struct LinkRow {
+    pub bits: u32,
+    pub relocation: RelocationType,
+    /// As in [`super::forms`], with `@` for the symbol.
+    pub syntax: &'static str,
 }
 
 macro_rules! links {
@@ -45,9 +58,10 @@ macro_rules! links {
         impl Link {
             pub const ALL: &[Link] = &[$(Link::$name),*];
 
-            /// Its bits, its relocation, and its syntax as in [`super::forms`], with `@` for the symbol.
-            pub fn row(self) -> (u32, Relocation, &'static str) {
-                match self { $(Link::$name => ($bits, relocation!($relocation), $syntax)),* }
+            pub fn row(self) -> LinkRow {
+                match self {
+                    $(Link::$name => LinkRow { bits: $bits, relocation: relocation!($relocation), syntax: $syntax }),*
+                }
             }
         }
     };
@@ -58,6 +72,9 @@ links! {
     Jump = 0x1400_0000, R_AARCH64_JUMP26, "b @";
     Page = 0x9000_0000, R_AARCH64_ADR_PREL_PG_HI21, "adrp <Xd>, @";
     AddLow = 0x9100_0000, R_AARCH64_ADD_ABS_LO12_NC, "add <Xd>, <Xn>, :lo12:@";
+    LoadSingle = 0xbd40_0000, R_AARCH64_LDST32_ABS_LO12_NC, "ldr <Sd>, [<Xn>, :lo12:@]";
+    LoadDouble = 0xfd40_0000, R_AARCH64_LDST64_ABS_LO12_NC, "ldr <Dd>, [<Xn>, :lo12:@]";
+    LoadVector = 0x3dc0_0000, R_AARCH64_LDST128_ABS_LO12_NC, "ldr <Qd>, [<Xn>, :lo12:@]";
     GotPage = 0x9000_0000, R_AARCH64_ADR_GOT_PAGE, "adrp <Xd>, :got:@";
     GotLoad = 0xf940_0000, R_AARCH64_LD64_GOT_LO12_NC, "ldr <Xd>, [<Xn>, :got_lo12:@]";
     ThreadHigh = 0x9140_0000, R_AARCH64_TLSLE_ADD_TPREL_HI12, "add <Xd>, <Xn>, :tprel_hi12:@, lsl #12";
@@ -70,7 +87,18 @@ links! {
     DescriptorCall = 0xd63f_0000, R_AARCH64_TLSDESC_CALL, ".tlsdesccall @\n\tblr <Xn>";
 }
 
-const LOW_OFFSETS: [Relocation; 5] = [
+impl Link {
+    /// Whether it only computes a register, from an address or a constant.
+    pub fn is_pure(self) -> bool {
+        matches!(
+            self,
+            Link::Page | Link::AddLow | Link::LoadSingle | Link::LoadDouble | Link::LoadVector
+        )
+    }
+}
+
+/// By the logarithm of the size of the access.
+const LOW_OFFSETS: [RelocationType; 5] = [
     relocation!(R_AARCH64_LDST8_ABS_LO12_NC),
     relocation!(R_AARCH64_LDST16_ABS_LO12_NC),
     relocation!(R_AARCH64_LDST32_ABS_LO12_NC),
@@ -80,33 +108,30 @@ const LOW_OFFSETS: [Relocation; 5] = [
 
 /// The relocation by which an access of this type reaches a symbol from the start of its page.
 pub fn low_offset(ty: Type) -> u32 {
-    LOW_OFFSETS[ty.bytes().ilog2() as usize].0
+    LOW_OFFSETS[ty.bytes().ilog2() as usize].kind
 }
 
 fn relocation_name(kind: u32) -> &'static str {
-    let mut all = Link::ALL.iter().map(|link| link.row().1).chain(LOW_OFFSETS);
-    all.find(|known| known.0 == kind)
-        .expect("the encoder makes no other relocation")
-        .1
+    let of_links = Link::ALL.iter().map(|link| link.row().relocation);
+    let found = of_links.chain(LOW_OFFSETS).find(|known| known.kind == kind);
+    found.expect("the encoder makes no other relocation").name
 }
 
 fn resolve(kind: u32, code: &mut [u8], distance: i64) -> bool {
     let is_branch = matches!(kind, elf::R_AARCH64_CALL26 | elf::R_AARCH64_JUMP26);
-    let Some(word) = code
-        .first_chunk_mut()
-        .filter(|_| is_branch && distance.unsigned_abs() < 1 << 27)
-    else {
+    if !is_branch || distance.unsigned_abs() >= 1 << 27 {
         return false;
-    };
-    *word = (u32::from_le_bytes(*word) | (distance >> 2) as u32 & 0x03ff_ffff).to_le_bytes();
+    }
+    let word = code.first_chunk_mut().expect("a branch is a word");
+    let field = (distance >> 2) as u32 & 0x03ff_ffff;
+    *word = (u32::from_le_bytes(*word) | field).to_le_bytes();
     true
 }
 
 fn dwarf_register(reg: Reg) -> u16 {
-    u16::from(reg.number())
-        + if reg.class() == RegClass::Float {
-            64
-        } else {
-            0
-        }
+    let first = match reg.class() {
+        RegClass::Int => 0,
+        RegClass::Float => 64,
+    };
+    first + u16::from(reg.number())
 }

@@ -1,6 +1,12 @@
-//! The word of each instruction.
+//! The word of each instruction: its fixed bits, with each operand shifted to its field.
+//!
+//! ```text
+//!     add x0, x1, #8      1 00 100010 0 000000001000 00001 00000
+//!                         |  opcode     immediate    n     d
+//!                         64 bits
+//! ```
 
-use super::forms::{Form, Shape};
+use super::forms::{Form, FormShape};
 use super::immediate;
 use super::inst::{AluOp, Base, Condition, Extend, Inst, Mem, MemOp, Offset, Source};
 use crate::reg::Reg;
@@ -16,9 +22,13 @@ fn field(reg: Reg, at: u32) -> u32 {
 
 #[inline]
 fn fields(regs: &[Option<Reg>]) -> u32 {
-    regs.iter().zip(FIELDS).fold(0, |bits, (reg, at)| {
-        bits | reg.map_or(0, |reg| field(reg, at))
-    })
+    let mut bits = 0;
+    for (reg, at) in regs.iter().zip(FIELDS) {
+        if let Some(reg) = *reg {
+            bits |= field(reg, at);
+        }
+    }
+    bits
 }
 
 #[inline]
@@ -75,10 +85,8 @@ pub fn encode(inst: &Inst, distance: i64) -> u32 {
             to,
             width,
         } => {
-            let (rotation, top) = (
-                u32::from(from.wrapping_sub(to)) % ty.bits(),
-                u32::from(from + width - 1),
-            );
+            let rotation = u32::from(from.wrapping_sub(to)) % ty.bits();
+            let top = u32::from(from + width - 1);
             let opcode = if signed { 0x1300_0000 } else { 0x5300_0000 };
             opcode
                 | wide(ty) << 31
@@ -103,22 +111,23 @@ pub fn encode(inst: &Inst, distance: i64) -> u32 {
             regs: [first, second],
             mem,
         } => pair(op, ty, mem.offset) | field(second, 10) | base(mem) | field(first, 0),
-        Inst::Linked { link, dst, src, .. } => link.row().0 | fields(&[dst, src]),
-        Inst::Literal { ty, dst, .. } => {
-            0x1c00_0000 | (log_size(ty) - 2) << 30 | signed_field(words, 19, 5) | field(dst, 0)
-        }
-        Inst::Adr { dst, .. } => 0x1000_0000 | signed_field(words, 19, 5) | field(dst, 0),
+        Inst::Linked { link, dst, src, .. } => link.row().bits | fields(&[dst, src]),
+        Inst::Literal { .. } | Inst::Adr { .. } => unreachable!("the assembler expands {inst:?}"),
         Inst::Branch { condition, .. } => {
             branch(condition) | signed_field(words, condition.distance_bits(), 5)
         }
         Inst::Jump(_) => 0x1400_0000 | signed_field(words, 26, 0),
-        Inst::Distance(_) => distance as u32,
     }
 }
 
 #[inline]
 fn alu(op: AluOp, ty: Type, right: Source) -> u32 {
-    let opcode = (op as u32 % 4) << 29;
+    let opcode = match op {
+        AluOp::Add | AluOp::And | AluOp::Bic => 0,
+        AluOp::Adds | AluOp::Orr | AluOp::Orn => 1 << 29,
+        AluOp::Sub | AluOp::Eor | AluOp::Eon => 2 << 29,
+        AluOp::Subs | AluOp::Ands => 3 << 29,
+    };
     match right {
         Source::Imm(value) if op.is_logical() => {
             opcode
@@ -132,7 +141,8 @@ fn alu(op: AluOp, ty: Type, right: Source) -> u32 {
         }
         Source::Shifted(reg, shift, count) => {
             let class = if op.is_logical() {
-                0x0a00_0000 | u32::from(op >= AluOp::Bic) << 21
+                let inverts = matches!(op, AluOp::Bic | AluOp::Orn | AluOp::Eon);
+                0x0a00_0000 | u32::from(inverts) << 21
             } else {
                 0x0b00_0000
             };
@@ -147,23 +157,22 @@ fn alu(op: AluOp, ty: Type, right: Source) -> u32 {
 #[inline]
 fn shaped(form: Form, ty: Type, number: u32) -> u32 {
     let row = form.row();
-    let (placed, lane) = (
-        number << row.number_at,
-        (2 * number + 1) << log_size(ty) << 16,
-    );
+    let placed = number << row.number_at;
+    // The lowest bit that is set gives the size of a lane, and those above it give its number.
+    let lane = (2 * number + 1) << log_size(ty) << 16;
     row.bits
         | match row.shape {
-            Shape::Fixed => placed,
-            Shape::Int => wide(ty) << 31 | placed,
-            Shape::IntTwice => wide(ty) << 31 | wide(ty) << 22 | placed,
-            Shape::Float => wide(ty) << 22 | placed,
-            Shape::Lanes | Shape::Narrow => log_size(ty) << 22,
-            Shape::Element => lane,
-            Shape::ElementOut => wide(ty) << 30 | lane,
-            Shape::Left | Shape::Widen => (ty.bits() + number) << 16,
-            Shape::Right => (2 * ty.bits() - number) << 16,
-            Shape::Byte => (number >> 5) << 16 | (number & 31) << 5,
-            Shape::Access => log_size(ty) << 30,
+            FormShape::Fixed => placed,
+            FormShape::Int => wide(ty) << 31 | placed,
+            FormShape::IntTwice => wide(ty) << 31 | wide(ty) << 22 | placed,
+            FormShape::Float => wide(ty) << 22 | placed,
+            FormShape::Lanes | FormShape::Narrow => log_size(ty) << 22,
+            FormShape::Element => lane,
+            FormShape::ElementOut => wide(ty) << 30 | lane,
+            FormShape::Left | FormShape::Widen => (ty.bits() + number) << 16,
+            FormShape::Right => (2 * ty.bits() - number) << 16,
+            FormShape::Byte => (number >> 5) << 16 | (number & 31) << 5,
+            FormShape::Access => log_size(ty) << 30,
         }
 }
 

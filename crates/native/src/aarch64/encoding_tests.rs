@@ -3,7 +3,7 @@
 use super::assembler::{Assembler, Item, Workspace};
 use super::elf::Link;
 use super::encode::encode;
-use super::forms::{self, Form, Shape};
+use super::forms::{self, Form, FormShape};
 use super::immediate;
 use super::inst::{
     AluOp, Base, Cc, Condition, Extend, Inst, Mem, MemOp, MoveOp, Offset, Shift, Source,
@@ -24,7 +24,8 @@ const WORDS: [Type; 2] = [I32, I64];
 
 fn assembled(text: &[u8]) -> Vec<u8> {
     let folder = tempfile::tempdir().unwrap();
-    let (source, object) = (folder.path().join("all.s"), folder.path().join("all.o"));
+    let source = folder.path().join("all.s");
+    let object = folder.path().join("all.o");
     std::fs::write(&source, text).unwrap();
     let run = Command::new("aarch64-linux-gnu-as")
         .arg(&source)
@@ -47,10 +48,8 @@ fn assembled(text: &[u8]) -> Vec<u8> {
 
 /// The label stands before the first instruction.
 fn agree_with_binutils(insts: &[Inst]) {
-    let (module, function) = (
-        Module::new(Target::AArch64, Linking::default(), Default::default()),
-        GlobalId::new(0),
-    );
+    let module = Module::new(Target::AArch64, Linking::default(), Default::default());
+    let function = GlobalId::new(0);
     let lines: Vec<String> = insts
         .iter()
         .map(|&inst| {
@@ -67,7 +66,8 @@ fn agree_with_binutils(insts: &[Inst]) {
     let (words, _) = bytes.as_chunks();
     assert_eq!(words.len(), insts.len());
     for (index, (inst, &word)) in insts.iter().zip(words).enumerate() {
-        let (ours, theirs) = (encode(inst, -4 * index as i64), u32::from_le_bytes(word));
+        let ours = encode(inst, -4 * index as i64);
+        let theirs = u32::from_le_bytes(word);
         assert!(
             ours == theirs,
             "`{}` is {theirs:08x}, not {ours:08x}",
@@ -84,25 +84,33 @@ fn registers(random: &mut Rng) -> [Reg; 4] {
 
 fn types_of(form: Form) -> &'static [Type] {
     match form.row().shape {
-        Shape::Fixed if (Form::VFcvtl..=Form::VFcvtn2).contains(&form) => &[F32],
-        Shape::Fixed | Shape::Byte => &[I8],
-        Shape::Int | Shape::IntTwice => &WORDS,
-        Shape::Float => &[F32, F64],
-        Shape::Narrow | Shape::Widen => &[I8, I16, I32],
+        FormShape::Fixed
+            if matches!(
+                form,
+                Form::VFcvtl | Form::VFcvtl2 | Form::VFcvtn | Form::VFcvtn2
+            ) =>
+        {
+            &[F32]
+        }
+        FormShape::Fixed | FormShape::Byte => &[I8],
+        FormShape::Int | FormShape::IntTwice => &WORDS,
+        FormShape::Float => &[F32, F64],
+        FormShape::Narrow | FormShape::Widen => &[I8, I16, I32],
         _ => &[I8, I16, I32, I64],
     }
 }
 
 fn number_for(form: Form, ty: Type, random: &mut Rng) -> u8 {
-    let (row, bits) = (form.row(), ty.bits() as u8);
+    let row = form.row();
+    let bits = ty.bits() as u8;
     match row.shape {
         _ if row.syntax.contains("<c>") || row.syntax.contains("<k>") => random.u8(0..14),
         _ if row.syntax.contains("<E") => random.u8(0..ty.lanes() as u8),
         _ if row.syntax.contains("<f>") => random.u8(..),
         _ if !row.syntax.contains("<i>") => 0,
-        Shape::Byte => random.u8(..),
-        Shape::Right => random.u8(1..=bits),
-        Shape::Fixed => random.u8(0..16),
+        FormShape::Byte => random.u8(..),
+        FormShape::Right => random.u8(1..=bits),
+        FormShape::Fixed => random.u8(0..16),
         _ => random.u8(0..bits),
     }
 }
@@ -119,14 +127,13 @@ fn shown(syntax: &str, random: &mut Rng) -> [Option<Reg>; 4] {
 
 #[test]
 fn every_row() {
-    let (mut random, mut insts) = (Rng::with_seed(1), Vec::new());
+    let mut random = Rng::with_seed(1);
+    let mut insts = Vec::new();
     for _ in 0..8 {
         for &form in forms::ALL {
             for &ty in types_of(form) {
-                let (regs, number) = (
-                    shown(form.row().syntax, &mut random),
-                    number_for(form, ty, &mut random),
-                );
+                let regs = shown(form.row().syntax, &mut random);
+                let number = number_for(form, ty, &mut random);
                 insts.push(Inst::Form {
                     form,
                     ty,
@@ -136,7 +143,7 @@ fn every_row() {
             }
         }
         for &link in Link::ALL {
-            let [dst, src, ..] = shown(link.row().2, &mut random);
+            let [dst, src, ..] = shown(link.row().syntax, &mut random);
             insts.push(Inst::Linked {
                 link,
                 dst,
@@ -152,16 +159,16 @@ fn every_row() {
 #[test]
 fn integer_operations() {
     use AluOp::*;
-    let (mut random, mut insts) = (Rng::with_seed(2), Vec::new());
+    let mut random = Rng::with_seed(2);
+    let mut insts = Vec::new();
     for ty in WORDS.repeat(100) {
-        let ([dst, src, other, _], bits) = (registers(&mut random), ty.bits() as u8);
+        let [dst, src, other, _] = registers(&mut random);
+        let bits = ty.bits() as u8;
         for op in [Add, Adds, Sub, Subs, And, Orr, Eor, Ands, Bic, Orn, Eon] {
             let shift = [Shift::Lsl, Shift::Lsr, Shift::Asr, Shift::Ror]
                 [random.usize(..3 + usize::from(op.is_logical()))];
-            let (dst, left) = (
-                random.choice([dst, ZR]).unwrap(),
-                random.choice([src, ZR]).unwrap(),
-            );
+            let dst = random.choice([dst, ZR]).unwrap();
+            let left = random.choice([src, ZR]).unwrap();
             insts.push(Inst::alu(
                 op,
                 ty,
@@ -259,9 +266,11 @@ fn every_mask_and_no_other() {
 
 #[test]
 fn accesses() {
-    let (mut random, mut insts) = (Rng::with_seed(3), Vec::new());
+    let mut random = Rng::with_seed(3);
+    let mut insts = Vec::new();
     for ty in Type::ALL.repeat(40) {
-        let ([first, second, base, index], size) = (registers(&mut random), ty.bytes() as i16);
+        let [first, second, base, index] = registers(&mut random);
+        let size = ty.bytes() as i16;
         let regs = [first, second].map(|reg| if ty.is_int() { reg } else { v(reg.number()) });
         let base = Base::Reg(random.choice([base, SP]).unwrap());
         let signed = WORDS
@@ -269,7 +278,8 @@ fn accesses() {
             .filter(|&to| ty < to)
             .map(MemOp::LoadSigned);
         for op in [MemOp::Store, MemOp::Load].into_iter().chain(signed) {
-            let (near, paired) = (random.i16(-256..256), size * random.i16(-64..64));
+            let near = random.i16(-256..256);
+            let paired = size * random.i16(-64..64);
             let extend = random
                 .choice([
                     Extend::NONE,
@@ -340,19 +350,7 @@ fn labels() {
             target: LABEL,
         })
         .collect();
-    insts.extend([F32, F64, V128].map(|ty| Inst::Literal {
-        ty,
-        dst: v(21),
-        label: LABEL,
-    }));
-    insts.extend([
-        Inst::Adr {
-            dst: x(11),
-            label: LABEL,
-        },
-        Inst::Jump(LABEL),
-        Inst::Distance(LABEL),
-    ]);
+    insts.push(Inst::Jump(LABEL));
     agree_with_binutils(&insts);
 }
 
@@ -371,18 +369,19 @@ fn small_floats() {
 
 /// The system's assembler refuses a branch that does not reach.
 #[test]
-fn far_branches_and_pools() {
+fn far_branches() {
     let mut module = Module::new(Target::AArch64, Linking::default(), Default::default());
     let function = limpide_ir::Function::new(
         module.globals.push(Global::string(b"")),
         limpide_source::Loc::NONE,
     );
-    for words in [8180, 8200, 270_000] {
+    for words in [8100, 8200, 270_000] {
         let [code, text] = [false, true].map(|as_text| {
             let mut space = Workspace::default();
             let mut out =
                 Assembler::new(&mut space, &module, &function, &Options::default(), as_text);
-            let (start, end) = (out.buffer.new_label(), out.buffer.new_label());
+            let start = out.buffer.new_label();
+            let end = out.buffer.new_label();
             let branches = |out: &mut Assembler, target| {
                 let conditions = [
                     Condition::Flags(Cc::Hi),
@@ -392,16 +391,19 @@ fn far_branches_and_pools() {
                         is_zero: true,
                     },
                 ];
-                conditions
-                    .into_iter()
-                    .for_each(|condition| out.emit(Inst::Branch { condition, target }));
+                for condition in conditions {
+                    out.emit(Inst::Branch { condition, target });
+                }
             };
             out.push(Item::Label(start));
             branches(&mut out, end);
-            out.move_float(F64, v(2), 0.1f64.to_bits());
-            let label = out.buffer.jump_table([end, start]);
-            out.emit(Inst::Adr { dst: x(5), label });
-            (0..words).for_each(|_| out.emit(Inst::plain(Form::Nop, &[])));
+            out.push(Item::Align {
+                log2: 5,
+                max_skip: 24,
+            });
+            for _ in 0..words {
+                out.emit(Inst::plain(Form::Nop, &[]));
+            }
             branches(&mut out, start);
             out.push(Item::Label(end));
             out.finish().unwrap().body

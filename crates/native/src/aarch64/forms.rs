@@ -6,7 +6,7 @@
 //! | View | Shows | View | Shows |
 //! |---|---|---|---|
 //! | `R` | `w` or `x`, by the type | `V` | a vector with lanes of the type |
-//! | `W` `X` `S` `D` | that name | `H` | its lower half |
+//! | `W` `X` `S` `D` `Q` | that name | `H` | its lower half |
 //! | `F` | `b`, `h`, `s` or `d`, by the type | `L` | a vector with lanes twice as wide |
 //! | `E` | the lane that the number picks | `B` | a vector of bytes |
 //! | `Z` | lane 0 | | |
@@ -18,7 +18,7 @@ use crate::machine::Role;
 
 /// How a row's type and number go into its bits.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Shape {
+pub enum FormShape {
     /// Takes no type.
     Fixed,
     /// `I32` or `I64`, in bit 31.
@@ -46,9 +46,9 @@ pub enum Shape {
     Access,
 }
 
-pub struct Row {
+pub struct FormRow {
     pub bits: u32,
-    pub shape: Shape,
+    pub shape: FormShape,
     /// The bit at which the number goes, unless the shape says.
     pub number_at: u32,
     pub syntax: &'static str,
@@ -56,13 +56,13 @@ pub struct Row {
 
 macro_rules! forms {
     ($($name:ident = $bits:literal, $shape:ident $(@ $at:literal)?, $syntax:literal;)*) => {
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
         pub enum Form { $($name),* }
 
         #[cfg(test)]
         pub const ALL: &[Form] = &[$(Form::$name),*];
 
-        static ROWS: &[Row] = &[$(Row { bits: $bits, shape: Shape::$shape, number_at: 0 $(| $at)?, syntax: $syntax }),*];
+        static ROWS: &[FormRow] = &[$(FormRow { bits: $bits, shape: FormShape::$shape, number_at: 0 $(| $at)?, syntax: $syntax }),*];
     };
 }
 
@@ -202,7 +202,7 @@ forms! {
     VFcvtn = 0x0e61_6800, Fixed, "fcvtn <Hd>, <Ln>";
     VFcvtn2 = 0x4e61_6800, Fixed, "fcvtn2 <Vd>, <Ln>";
 
-    // Nothing may be moved past these.
+    // Nothing may be moved past these, so `is_pure` lists them.
     Ldar = 0x08df_fc00, Access, "ldar<b> <Rd>, [<Xn>]";
     Stlr = 0x089f_fc00, Access, "stlr<b> <Rd>, [<Xn>]";
     Ldxr = 0x085f_7c00, Access, "ldxr<b> <Rd>, [<Xn>]";
@@ -226,13 +226,21 @@ forms! {
 
 impl Form {
     #[inline]
-    pub fn row(self) -> &'static Row {
+    pub fn row(self) -> &'static FormRow {
         &ROWS[self as usize]
     }
 
     /// Whether it only computes registers and flags.
     pub fn is_pure(self) -> bool {
-        self < Form::Ldar
+        use Form::*;
+        let touches_memory = matches!(
+            self,
+            Ldar | Stlr | Ldxr | Ldaxr | Stxr | Stlxr | Prfm | Dmb | DmbLoads
+        );
+        let marks_its_place = matches!(self, Nop | BtiCall | BtiJump);
+        let changes_link_register = matches!(self, Paciasp | Autiasp | Xpaclri);
+        let transfers_control = matches!(self, Brk | Br | Blr | Ret);
+        !(touches_memory || marks_its_place || changes_link_register || transfers_control)
     }
 
     /// What it does with the register in field `d`.

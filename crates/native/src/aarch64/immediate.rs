@@ -5,13 +5,17 @@ use limpide_ir::Type;
 /// Twelve bits, perhaps shifted left by twelve, for an addition or a comparison.
 #[inline]
 pub fn arithmetic(value: u64) -> Option<u32> {
-    match value {
-        ..0x1000 => Some(value as u32),
-        _ => (value & !0xff_f000 == 0).then_some(1 << 12 | (value >> 12) as u32),
+    if value < 0x1000 {
+        Some(value as u32)
+    } else if value & !0xff_f000 == 0 {
+        Some(1 << 12 | (value >> 12) as u32)
+    } else {
+        None
     }
 }
 
-/// A run of ones, rotated within an element of 2 to 64 bits that is repeated, for a bitwise operation.
+/// A run of ones, rotated within an element of 2 to 64 bits that is repeated, for a bitwise operation. So
+/// `0x00ff00ff` is eight ones in an element of 16 bits.
 pub fn logical(value: u64, ty: Type) -> Option<u32> {
     let value = if ty == Type::I64 {
         value
@@ -24,13 +28,17 @@ pub fn logical(value: u64, ty: Type) -> Option<u32> {
     // Rotated so that a run starts at bit 0, the element is that run and the zeros at the top.
     let rotation = (value & value.wrapping_add(1)).trailing_zeros() % 64;
     let aligned = value.rotate_right(rotation);
-    let (ones, size) = (
-        aligned.trailing_ones(),
-        aligned.trailing_ones() + aligned.leading_zeros(),
-    );
+    let ones = aligned.trailing_ones();
+    let size = ones + aligned.leading_zeros();
+    let repeats = value.rotate_right(size) == value;
+    if !repeats {
+        return None;
+    }
+    // The manual calls the three fields N, immr and imms.
+    let is_64_bits = size / 64;
+    let right_rotation = rotation.wrapping_neg() & (size - 1);
     let size_and_ones = ((size * 2).wrapping_neg() | (ones - 1)) & 0x3f;
-    (value.rotate_right(size) == value)
-        .then(|| (size / 64) << 12 | (rotation.wrapping_neg() & (size - 1)) << 6 | size_and_ones)
+    Some(is_64_bits << 12 | right_rotation << 6 | size_and_ones)
 }
 
 /// The float that eight bits stand for: a sign, an exponent from -3 to 4, and four bits of fraction.

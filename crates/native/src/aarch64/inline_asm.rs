@@ -6,10 +6,13 @@ use super::immediate;
 use super::inst::{Inst, Mem};
 use super::print::register;
 use super::regs::{ALLOCATABLE, CALLER_SAVED, FP, IP0, IP1, LR, SP, ZR, v, x};
-use crate::asm::{self, Dialect, Letter, Trivial};
-use crate::code::Symbol;
+use crate::asm::{Dialect, Letter};
+use crate::buffer::Buffer;
+use crate::code::{Label, Symbol};
+use crate::inline_asm::{AsmWriter, write_statement};
 use crate::machine::AsmOp;
 use crate::reg::{Reg, RegClass, RegSet};
+use crate::relax::Alignment;
 use crate::syntax::SymbolName;
 use limpide_ir::{Asm, AsmOperand, AsmPlace, Operand, Type};
 
@@ -84,102 +87,93 @@ pub enum AsmValue {
 impl Assembler<'_> {
     /// Writes a statement whose inputs are in place. An error is the message for the user.
     pub fn asm(&mut self, asm: &Asm, op: &AsmOp<AsmValue>) -> Result<(), String> {
-        let done = self.buffer.new_label();
-        let stubs: Option<Vec<_>> = asm::stores_outputs(asm)
-            .then(|| op.labels.iter().map(|_| self.buffer.new_label()).collect());
-        match asm::trivial(&asm.template) {
-            Some(statements) => statements
-                .into_iter()
-                .for_each(|statement| match statement {
-                    Trivial::Nop => self.emit(Inst::plain(Form::Nop, &[])),
-                    Trivial::Align { log2 } => self.push(Item::Align { log2 }),
-                }),
-            None => {
-                let spell = |index: usize, modifier| {
-                    self.spell(&asm.operands[index], op.values[index].0, modifier)
-                };
-                let text = asm::expand(
-                    asm,
-                    false,
-                    self.buffer.function(),
-                    stubs.as_deref().unwrap_or(&op.labels),
-                    done,
-                    spell,
-                )?;
-                self.push(Item::Text(text));
-            }
-        }
-        self.complete_outputs(asm, op)?;
-        if let Some(stubs) = stubs {
-            self.emit(Inst::Jump(done));
-            for (stub, &label) in stubs.into_iter().zip(&op.labels) {
-                self.push(Item::Label(stub));
-                self.complete_outputs(asm, op)?;
-                self.emit(Inst::Jump(label));
-            }
-        }
-        // The label also keeps accesses on the two sides of a barrier from being paired.
-        self.push(Item::Label(done));
-        Ok(())
+        let values: Vec<AsmValue> = op.values.iter().map(|&(value, _)| value).collect();
+        write_statement(self, asm, &values, &op.labels)
     }
 
-    /// Reads the conditions among the outputs from the flags, and stores those of `asm goto`.
-    fn complete_outputs(&mut self, asm: &Asm, op: &AsmOp<AsmValue>) -> Result<(), String> {
-        let mut slots = op.values[asm.operands.len()..].iter();
-        for (operand, (value, _)) in asm.operands.iter().zip(&op.values) {
-            if let (Some((_, condition)), &AsmValue::Reg(reg)) =
-                (operand.constraint.split_once("@cc"), value)
-            {
-                if !self.buffer.is_text || !condition.bytes().all(|byte| byte.is_ascii_lowercase())
-                {
-                    return Err(format!(
-                        "the asm statement does not set the condition `{condition}`"
-                    ));
-                }
-                self.push(Item::Text(
-                    format!("\tcset {}, {condition}\n", register(reg, Type::I32)).into(),
-                ));
+    fn spell_constant(&self, place: AsmPlace, modifier: Option<u8>) -> Option<String> {
+        let AsmPlace::Input(constant) = place else {
+            return None;
+        };
+        Some(match (constant, modifier) {
+            (Operand::Int(0), Some(b'w')) => register(ZR, Type::I32),
+            (Operand::Int(0), Some(b'x')) => register(ZR, Type::I64),
+            (Operand::Int(number), None | Some(b'w' | b'x' | b'c')) => number.to_string(),
+            (Operand::Int(number), Some(b'n')) => number.wrapping_neg().to_string(),
+            (Operand::Global(global, offset), None | Some(b'c')) => {
+                SymbolName(self.module, Symbol::Global(global), offset.into()).to_string()
             }
-            if let (AsmPlace::Stored { .. }, &AsmValue::Reg(reg)) = (operand.place, value)
-                && let Some(&(AsmValue::MemoryAt(slot), _)) = slots.next()
-            {
-                self.emit(Inst::store(
-                    asm::stored_type(operand, reg)?,
-                    reg,
-                    Mem::at(slot, 0),
-                ));
-            }
+            _ => return None,
+        })
+    }
+}
+
+fn spell_register(reg: Reg, modifier: Option<u8>) -> Option<String> {
+    Some(match (reg.class(), modifier) {
+        (RegClass::Float, None) => format!("v{}", reg.number()),
+        (RegClass::Float, Some(letter @ (b'b' | b'h' | b's' | b'd' | b'q'))) => {
+            format!("{}{}", char::from(letter), reg.number())
         }
-        Ok(())
+        (RegClass::Int, None | Some(b'x')) => register(reg, Type::I64),
+        (RegClass::Int, Some(b'w')) => register(reg, Type::I32),
+        (RegClass::Int, Some(b'a')) => format!("[{}]", register(reg, Type::I64)),
+        _ => return None,
+    })
+}
+
+impl AsmWriter for Assembler<'_> {
+    type Location = AsmValue;
+
+    const HAS_DIALECTS: bool = false;
+
+    fn register_of(value: AsmValue) -> Option<Reg> {
+        match value {
+            AsmValue::Reg(reg) => Some(reg),
+            AsmValue::MemoryAt(_) | AsmValue::Constant => None,
+        }
     }
 
     fn spell(&self, operand: &AsmOperand, value: AsmValue, modifier: Option<u8>) -> Option<String> {
-        Some(match (value, operand.place, modifier) {
-            (AsmValue::Reg(reg), _, _) if reg.class() == RegClass::Float => {
-                let letter = modifier.map_or(Some(b'v'), |letter| {
-                    b"bhsdq".contains(&letter).then_some(letter)
-                })?;
-                format!("{}{}", char::from(letter), reg.number())
-            }
-            (AsmValue::Reg(reg), _, None | Some(b'x')) => register(reg, Type::I64),
-            (AsmValue::Reg(reg), _, Some(b'w')) => register(reg, Type::I32),
-            (AsmValue::Reg(reg), _, Some(b'a'))
-            | (AsmValue::MemoryAt(reg), _, None | Some(b'a')) => {
-                format!("[{}]", register(reg, Type::I64))
-            }
-            (AsmValue::Constant, AsmPlace::Input(Operand::Int(number)), _) => match modifier {
-                Some(b'w') if number == 0 => register(ZR, Type::I32),
-                Some(b'x') if number == 0 => register(ZR, Type::I64),
-                None | Some(b'w' | b'x' | b'c') => number.to_string(),
-                Some(b'n') => number.wrapping_neg().to_string(),
-                _ => return None,
-            },
-            (
-                AsmValue::Constant,
-                AsmPlace::Input(Operand::Global(global, offset)),
-                None | Some(b'c'),
-            ) => SymbolName(self.module, Symbol::Global(global), offset.into()).to_string(),
-            _ => return None,
-        })
+        match (value, modifier) {
+            (AsmValue::Reg(reg), _) => spell_register(reg, modifier),
+            (AsmValue::MemoryAt(reg), None | Some(b'a')) => spell_register(reg, Some(b'a')),
+            (AsmValue::MemoryAt(_), Some(_)) => None,
+            (AsmValue::Constant, _) => self.spell_constant(operand.place, modifier),
+        }
+    }
+
+    fn condition_text(reg: Reg, condition: &str) -> String {
+        format!("\tcset {}, {condition}\n", register(reg, Type::I32))
+    }
+
+    fn buffer(&mut self) -> &mut Buffer {
+        self.buffer
+    }
+
+    fn write_text(&mut self, text: Vec<u8>) {
+        self.push(Item::Text(text));
+    }
+
+    fn write_nop(&mut self) {
+        self.emit(Inst::plain(Form::Nop, &[]));
+    }
+
+    fn write_alignment(&mut self, Alignment { log2, max_skip }: Alignment) {
+        self.push(Item::Align { log2, max_skip });
+    }
+
+    fn write_label(&mut self, label: Label) {
+        self.push(Item::Label(label));
+    }
+
+    fn write_jump(&mut self, target: Label) {
+        self.emit(Inst::Jump(target));
+    }
+
+    fn write_store(&mut self, ty: Type, reg: Reg, slot: AsmValue) {
+        let AsmValue::MemoryAt(slot) = slot else {
+            unreachable!("a slot is in memory")
+        };
+        self.emit(Inst::store(ty, reg, Mem::at(slot, 0)));
     }
 }

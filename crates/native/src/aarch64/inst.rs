@@ -1,4 +1,5 @@
-//! AArch64 instructions, each of which is one word. An integer instruction's type, `I32` or `I64`, is its width.
+//! AArch64 instructions, each of which is one word unless it says otherwise.
+//! An integer instruction's type, `I32` or `I64`, is its width.
 
 use super::elf::Link;
 use super::forms::Form;
@@ -52,6 +53,7 @@ impl Cc {
     }
 
     pub fn negated(self) -> Cc {
+        // Opposite conditions differ in the lowest bit of their encoding.
         Cc::ALL[self as usize ^ 1]
     }
 }
@@ -85,8 +87,8 @@ impl Condition {
     }
 }
 
-/// Those that end in `s` set the flags. The last three invert their second operand, which must be a register.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+/// Those that end in `s` set the flags. `Bic`, `Orn` and `Eon` invert their second operand, which must be a register.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum AluOp {
     Add,
     Adds,
@@ -103,17 +105,18 @@ pub enum AluOp {
 
 impl AluOp {
     pub fn is_logical(self) -> bool {
-        self >= AluOp::And
+        !matches!(self, AluOp::Add | AluOp::Adds | AluOp::Sub | AluOp::Subs)
     }
 }
 
+/// Numbered as instructions encode it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Shift {
-    Lsl,
-    Lsr,
-    Asr,
+    Lsl = 0,
+    Lsr = 1,
+    Asr = 2,
     /// Only in bitwise operations.
-    Ror,
+    Ror = 3,
 }
 
 /// Takes the low bits of a register, and extends them.
@@ -275,12 +278,13 @@ pub enum Inst {
         symbol: Symbol,
         addend: i32,
     },
-    /// Loads a float or a vector from the pool.
+    /// Loads a float or a vector from the pool, by two instructions that change `IP0`.
     Literal {
         ty: Type,
         dst: Reg,
         label: Label,
     },
+    /// The address of a label of the pool, by two instructions.
     Adr {
         dst: Reg,
         label: Label,
@@ -290,8 +294,6 @@ pub enum Inst {
         target: Label,
     },
     Jump(Label),
-    /// Data: the distance from here to the label.
-    Distance(Label),
 }
 
 impl Inst {
@@ -357,13 +359,11 @@ impl Inst {
         }
     }
 
-    pub fn label(&self) -> Option<Label> {
+    /// The label that it may jump to.
+    #[inline]
+    pub fn branch_target(&self) -> Option<Label> {
         match *self {
-            Inst::Literal { label, .. }
-            | Inst::Adr { label, .. }
-            | Inst::Jump(label)
-            | Inst::Distance(label) => Some(label),
-            Inst::Branch { target, .. } => Some(target),
+            Inst::Branch { target, .. } | Inst::Jump(target) => Some(target),
             _ => None,
         }
     }
@@ -383,16 +383,13 @@ impl Inst {
         if let Offset::Index { reg, .. } = &mut mem.offset {
             visit(reg, Role::Use);
         }
-        regs.iter_mut().for_each(|reg| {
-            visit(
-                reg,
-                if op == MemOp::Store {
-                    Role::Use
-                } else {
-                    Role::Def
-                },
-            )
-        });
+        let role = match op {
+            MemOp::Store => Role::Use,
+            MemOp::Load | MemOp::LoadSigned(_) => Role::Def,
+        };
+        for reg in regs {
+            visit(reg, role);
+        }
     }
 
     #[inline]
@@ -416,17 +413,20 @@ impl Inst {
                 regs: [first, sources @ ..],
                 ..
             } => {
-                sources
-                    .iter_mut()
-                    .flatten()
-                    .for_each(|reg| visit(reg, Role::Use));
-                first
-                    .iter_mut()
-                    .for_each(|reg| visit(reg, form.first_role()));
+                for reg in sources.iter_mut().flatten() {
+                    visit(reg, Role::Use);
+                }
+                if let Some(reg) = first {
+                    visit(reg, form.first_role());
+                }
             }
             Inst::Linked { dst, src, .. } => {
-                src.iter_mut().for_each(|reg| visit(reg, Role::Use));
-                dst.iter_mut().for_each(|reg| visit(reg, Role::Def));
+                if let Some(src) = src {
+                    visit(src, Role::Use);
+                }
+                if let Some(dst) = dst {
+                    visit(dst, Role::Def);
+                }
             }
             Inst::MoveWide {
                 op: MoveOp::Movk,

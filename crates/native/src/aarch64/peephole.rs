@@ -84,9 +84,8 @@ fn merge_backwards(items: &mut [Item], inst: Inst, merge: impl Fn(Inst) -> Optio
 /// Whether the two may change places, as far as memory and control are concerned.
 fn may_pass(later: Inst, earlier: Inst) -> bool {
     match earlier {
-        Inst::Alu { .. } | Inst::MoveWide { .. } | Inst::BitField { .. } | Inst::Literal { .. } => {
-            true
-        }
+        Inst::Alu { .. } | Inst::MoveWide { .. } | Inst::BitField { .. } => true,
+        Inst::Linked { link, .. } => link.is_pure(),
         Inst::Form { form, .. } => form.is_pure(),
         Inst::Memory {
             op,

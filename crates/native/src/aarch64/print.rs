@@ -75,33 +75,12 @@ impl Display for Printed<'_> {
                 right,
             } => alu(out, op, ty, dst, left, right),
             Inst::MoveWide {
-                op: op @ (MoveOp::Movz | MoveOp::Movn),
-                ty,
-                dst,
-                value,
-                shift: 0,
-            } if value != u16::MAX => {
-                let value = if op == MoveOp::Movn {
-                    !i32::from(value)
-                } else {
-                    value.into()
-                };
-                write!(out, "mov {}, #{value}", register(dst, ty))
-            }
-            Inst::MoveWide {
                 op,
                 ty,
                 dst,
                 value,
                 shift,
-            } => {
-                write!(out, "{} {}, #{value}", mnemonic(op), register(dst, ty))?;
-                if shift == 0 {
-                    Ok(())
-                } else {
-                    write!(out, ", lsl #{shift}")
-                }
-            }
+            } => move_wide(out, op, &register(dst, ty), value, shift),
             Inst::BitField {
                 signed,
                 ty,
@@ -111,29 +90,26 @@ impl Display for Printed<'_> {
                 to,
                 width,
             } => {
-                let (dst, word, src) = (
-                    register(dst, ty),
-                    register(src, Type::I32),
-                    register(src, ty),
-                );
+                let dst = register(dst, ty);
+                let word = register(src, Type::I32);
+                let src = register(src, ty);
                 let sign = if signed { 's' } else { 'u' };
-                match (from, to, u32::from(from + to + width) == ty.bits()) {
-                    (_, 0, true) => write!(
-                        out,
-                        "{} {dst}, {src}, #{from}",
-                        if signed { "asr" } else { "lsr" }
-                    ),
-                    (_, _, true) if !signed => write!(out, "lsl {dst}, {src}, #{to}"),
-                    (0, 0, _)
-                        if let (true, Some(from)) = (
-                            signed && width % 8 == 0,
-                            Type::int_of_size((width / 8).into()),
-                        ) =>
-                    {
-                        write!(out, "{} {dst}, {word}", extension(Extend { from, signed }))
-                    }
-                    (_, 0, _) => write!(out, "{sign}bfx {dst}, {src}, #{from}, #{width}"),
-                    _ => write!(out, "{sign}bfiz {dst}, {src}, #{to}, #{width}"),
+                let reaches_top = u32::from(from + to + width) == ty.bits();
+                if reaches_top && to == 0 {
+                    let shift = if signed { "asr" } else { "lsr" };
+                    write!(out, "{shift} {dst}, {src}, #{from}")
+                } else if reaches_top && !signed {
+                    write!(out, "lsl {dst}, {src}, #{to}")
+                } else if to > 0 {
+                    write!(out, "{sign}bfiz {dst}, {src}, #{to}, #{width}")
+                } else if signed
+                    && from == 0
+                    && width % 8 == 0
+                    && let Some(from) = Type::int_of_size((width / 8).into())
+                {
+                    write!(out, "{} {dst}, {word}", extension(Extend { from, signed }))
+                } else {
+                    write!(out, "{sign}bfx {dst}, {src}, #{from}, #{width}")
                 }
             }
             Inst::Form {
@@ -144,21 +120,7 @@ impl Display for Printed<'_> {
             } => out.write_str(&fill(form.row().syntax, ty, &regs, number)),
             Inst::Memory {
                 op, ty, reg, mem, ..
-            } => {
-                let is_unscaled = matches!(mem.offset, Offset::Imm(bytes) if !immediate::is_scaled_offset(bytes, ty));
-                let (verb, sign, held) = match op {
-                    MemOp::Store => ("st", "", ty),
-                    MemOp::Load => ("ld", "", ty),
-                    MemOp::LoadSigned(to) => ("ld", if ty == Type::I32 { "sw" } else { "s" }, to),
-                };
-                let (mode, suffix) = (if is_unscaled { "ur" } else { "r" }, access_suffix(ty));
-                write!(
-                    out,
-                    "{verb}{mode}{sign}{suffix} {}, {}",
-                    register(reg, held),
-                    self.memory(mem, ty)
-                )
-            }
+            } => self.access(out, op, ty, reg, mem),
             Inst::Pair { op, ty, regs, mem } => {
                 let [first, second] = regs.map(|reg| register(reg, ty));
                 let verb = if op == MemOp::Store { "stp" } else { "ldp" };
@@ -172,8 +134,10 @@ impl Display for Printed<'_> {
                 addend,
             } => {
                 let symbol = SymbolName(self.module, symbol, addend.into()).to_string();
-                out.write_str(&fill(link.row().2, Type::I64, &[dst, src], 0).replace('@', &symbol))
+                let text = fill(link.row().syntax, Type::I64, &[dst, src], 0);
+                out.write_str(&text.replace('@', &symbol))
             }
+            // Only views show these two: the assembler expands them.
             Inst::Literal { ty, dst, label } => {
                 write!(out, "ldr {}, {}", register(dst, ty), name(label))
             }
@@ -184,12 +148,42 @@ impl Display for Printed<'_> {
                 write!(out, "{} {}", branch(condition), name(target))
             }
             Inst::Jump(target) => write!(out, "b {}", name(target)),
-            Inst::Distance(label) => write!(out, ".long {}-.", name(label)),
         }
     }
 }
 
+fn move_wide(out: &mut Formatter, op: MoveOp, dst: &str, value: u16, shift: u8) -> fmt::Result {
+    // Of `mov` with sixteen ones, the assembler might make another instruction.
+    let is_plain = shift == 0 && value != u16::MAX;
+    match op {
+        MoveOp::Movz if is_plain => write!(out, "mov {dst}, #{value}"),
+        MoveOp::Movn if is_plain => write!(out, "mov {dst}, #{}", !i32::from(value)),
+        _ if shift == 0 => write!(out, "{} {dst}, #{value}", mnemonic(op)),
+        _ => write!(out, "{} {dst}, #{value}, lsl #{shift}", mnemonic(op)),
+    }
+}
+
 impl Printed<'_> {
+    fn access(&self, out: &mut Formatter, op: MemOp, ty: Type, reg: Reg, mem: Mem) -> fmt::Result {
+        let verb = if op == MemOp::Store { "st" } else { "ld" };
+        let mode = match mem.offset {
+            Offset::Imm(bytes) if !immediate::is_scaled_offset(bytes, ty) => "ur",
+            _ => "r",
+        };
+        let (sign, held) = match op {
+            MemOp::Store | MemOp::Load => ("", ty),
+            MemOp::LoadSigned(to) if ty == Type::I32 => ("sw", to),
+            MemOp::LoadSigned(to) => ("s", to),
+        };
+        let suffix = access_suffix(ty);
+        let reg = register(reg, held);
+        write!(
+            out,
+            "{verb}{mode}{sign}{suffix} {reg}, {}",
+            self.memory(mem, ty)
+        )
+    }
+
     fn memory(&self, mem: Mem, ty: Type) -> String {
         let base = match mem.base {
             Base::Reg(base) => register_or_stack(base, Type::I64),
@@ -211,7 +205,8 @@ impl Printed<'_> {
                 extend,
                 scaled,
             } => {
-                let (index, count) = (register(reg, extend.from), ty.bytes().ilog2());
+                let index = register(reg, extend.from);
+                let count = ty.bytes().ilog2();
                 match (extend == Extend::NONE, scaled) {
                     (true, false) => format!("[{base}, {index}]"),
                     (true, true) => format!("[{base}, {index}, lsl #{count}]"),
@@ -294,24 +289,33 @@ pub fn branch(condition: Condition) -> String {
 
 /// Fills in the syntax of a row of [`super::forms`].
 fn fill(syntax: &str, ty: Type, regs: &[Option<Reg>], number: u8) -> String {
-    let spell = |(index, part): (usize, &str)| match *part.as_bytes() {
-        _ if index % 2 == 0 => part.to_owned(),
+    let mut text = String::new();
+    let mut rest = syntax;
+    while let Some((before, after)) = rest.split_once('<') {
+        let (part, after_part) = after.split_once('>').expect("a part is closed");
+        text += before;
+        text += &spell_part(part, ty, regs, number);
+        rest = after_part;
+    }
+    text + rest
+}
+
+fn spell_part(part: &str, ty: Type, regs: &[Option<Reg>], number: u8) -> String {
+    match *part.as_bytes() {
         [b'i'] => format!("#{number}"),
         [b'f'] => format!("#{:?}", immediate::float_value(number)),
         [b'c'] => mnemonic(Cc::ALL[usize::from(number)]),
         [b'k'] => mnemonic(Cc::ALL[usize::from(number)].negated()),
         [b'b'] => access_suffix(ty).to_owned(),
-        [view, field]
-            if let Some(reg) = b"dnma"
-                .iter()
-                .position(|&known| known == field)
-                .and_then(|at| regs[at]) =>
-        {
+        [view, field] => {
+            let index = "dnma"
+                .find(char::from(field))
+                .expect("a field has one of four names");
+            let reg = regs[index].expect("the instruction has each register that its row shows");
             viewed(view, reg, ty, number)
         }
-        _ => unreachable!("`{syntax}` has no operand {part}"),
-    };
-    syntax.split(['<', '>']).enumerate().map(spell).collect()
+        _ => unreachable!("there is no part {part}"),
+    }
 }
 
 fn viewed(view: u8, reg: Reg, ty: Type, lane: u8) -> String {
@@ -320,13 +324,15 @@ fn viewed(view: u8, reg: Reg, ty: Type, lane: u8) -> String {
     } else {
         reg.number().into()
     };
-    let (letter, lanes) = (size_letter(ty), ty.lanes());
+    let letter = size_letter(ty);
+    let lanes = ty.lanes();
     match view {
         b'R' => register(reg, ty),
         b'W' => register(reg, Type::I32),
         b'X' => register(reg, Type::I64),
         b'S' => register(reg, Type::F32),
         b'D' => register(reg, Type::F64),
+        b'Q' => register(reg, Type::V128),
         b'F' if reg.is_virtual() => register(reg, ty),
         b'F' => format!("{letter}{number}"),
         b'V' => format!("v{number}.{lanes}{letter}"),

@@ -1,80 +1,80 @@
-//! The tables that lead an exception to a function's landing pads: its language-specific data area (LSDA).
+//! The table that leads an exception to a function's landing pads: its language-specific data area (LSDA).
 //!
 //! The unwinder hands the table to libgcc's personality routine for C, which looks up the last byte of the call. If
 //! that is not listed, the exception goes on to the caller.
 
-use super::Section;
-use crate::code::{FunctionCode, Mark};
-use crate::syntax::WriteText;
-use gimli::DwEhPe;
-use object::elf;
+use super::fragment::{Anchor, DataPayload, FixupKind, FragmentId, Handlers, ObjectFile, Payload};
+use super::sections::{Contents, Section};
+use crate::code::{FunctionCode, Mark, Runtime, Symbol};
 
-/// How `.eh_frame` holds an address: as a 32-bit distance to it, or to a pointer to it, which the loader can fill in.
-pub const RELATIVE: DwEhPe = DwEhPe(gimli::DW_EH_PE_pcrel.0 | gimli::DW_EH_PE_sdata4.0);
-pub const INDIRECT: DwEhPe = DwEhPe(gimli::DW_EH_PE_indirect.0 | RELATIVE.0);
-
-/// Among the numbers of globals in `.eh_frame`, these stand for the two sections below.
-pub const CALL_SITES: usize = usize::MAX;
-pub const PERSONALITY_POINTER: usize = usize::MAX - 1;
-
-/// Three offsets of four bytes, and a zero which says that the pad only cleans up.
+/// Three fields of four bytes, and one of a single byte.
 const ROW_BYTES: usize = 13;
+/// The action of a pad that only cleans up.
+const CLEAN_UP: u8 = 0;
 
-pub fn call_site_section() -> Section {
-    Section::new(".gcc_except_table".into(), elf::SHF_ALLOC)
+/// Adds the tables, and gives each function with landing pads its [`Handlers`].
+pub fn add_tables(file: &mut ObjectFile) {
+    let mut with_pads: Vec<(FragmentId, &FunctionCode)> = Vec::new();
+    for (id, fragment) in file.fragments.iter_enumerated() {
+        if let Payload::Code(function) = &fragment.payload
+            && function.code.has_landing_pads
+        {
+            with_pads.push((id, function.code));
+        }
+    }
+    if with_pads.is_empty() {
+        return;
+    }
+    let tables = Section::new(".gcc_except_table", Contents::ReadOnly.flags());
+    let tables = file.sections.add(tables);
+    let personality_pointer = add_personality_pointer(file);
+    for (id, code) in with_pads {
+        let call_sites = file.add_data(tables, 1, call_site_table(code));
+        let Payload::Code(function) = &mut file.fragments[id].payload else {
+            unreachable!("only functions were chosen")
+        };
+        function.handlers = Some(Handlers {
+            personality_pointer,
+            call_sites,
+        });
+    }
 }
 
-pub fn personality_section() -> Section {
-    Section::new(
-        ".data.rel.ro.personality".into(),
-        elf::SHF_ALLOC | elf::SHF_WRITE,
-    )
+/// The unwind table is read-only, so it names the routine through a pointer that the loader can fill in.
+fn add_personality_pointer(file: &mut ObjectFile) -> FragmentId {
+    let section = Section::new(".data.rel.ro.personality", Contents::Relocated.flags());
+    let section = file.sections.add(section);
+    let routine = Anchor::Symbol(Symbol::Runtime(Runtime::Personality));
+    file.add_data(section, 8, DataPayload::pointer_to(routine, 0))
 }
 
-/// The offset that each call returns to, and that of its pad.
-fn call_sites(code: &FunctionCode) -> impl Iterator<Item = (u32, u32)> {
-    let offsets = |kind: Mark| {
-        code.marks
-            .iter()
-            .filter(move |mark| mark.1 == kind)
-            .map(|mark| mark.0)
-    };
-    offsets(Mark::GuardedReturn).zip(offsets(Mark::LandingPad))
-}
+fn call_site_table(code: &FunctionCode) -> DataPayload<'static> {
+    let returns = places_marked(code, Mark::GuardedReturn);
+    let pads = places_marked(code, Mark::LandingPad);
 
-/// Pads are counted from the start of the function, and there is no table of types.
-fn header(code: &FunctionCode) -> Vec<u8> {
-    let mut bytes = vec![
-        gimli::DW_EH_PE_omit.0,
-        gimli::DW_EH_PE_omit.0,
-        gimli::DW_EH_PE_udata4.0,
+    let mut header = vec![
+        gimli::DW_EH_PE_omit.0,   // pads are counted from the start of the function
+        gimli::DW_EH_PE_omit.0,   // there is no table of types
+        gimli::DW_EH_PE_udata4.0, // the form of the fields
     ];
-    let length = ROW_BYTES * call_sites(code).count();
-    gimli::leb128::write::unsigned(&mut bytes, length as u64).expect("a vector takes any bytes");
-    bytes
+    gimli::leb128::write::unsigned(&mut header, (ROW_BYTES * pads.len()) as u64)
+        .expect("a vector takes any bytes");
+
+    let mut table = DataPayload::of(header);
+    let from_start = FixupKind::From(Anchor::Code(code.global, 0));
+    for (after_call, pad) in returns.into_iter().zip(pads) {
+        // The row covers one byte, the last of the call.
+        table.push_field(4, from_start, after_call, -1);
+        table.push_bytes(&1u32.to_le_bytes());
+        table.push_field(4, from_start, pad, 0);
+        table.push_bytes(&[CLEAN_UP]);
+    }
+    table
 }
 
-pub fn encode_call_sites(bytes: &mut Vec<u8>, code: &FunctionCode) {
-    bytes.extend(header(code));
-    for (after_call, pad) in call_sites(code) {
-        bytes.extend(
-            [after_call - 1, 1, pad]
-                .into_iter()
-                .flat_map(u32::to_le_bytes),
-        );
-        bytes.push(0);
-    }
-}
-
-/// The same, for the assembler. `place` gives the label of an offset in the function.
-pub fn list_call_sites(text: &mut Vec<u8>, code: &FunctionCode, place: impl Fn(u32) -> String) {
-    text.byte_directives(&header(code));
-    let start = place(0);
-    for (after_call, pad) in call_sites(code) {
-        text.line(format_args!(
-            "\t.long {}-1-{start}, 1, {}-{start}\n\t.byte 0",
-            place(after_call),
-            place(pad)
-        ));
-    }
+fn places_marked(code: &FunctionCode, wanted: Mark) -> Vec<Anchor> {
+    let marks = code.marks.iter().filter(|&&(_, mark)| mark == wanted);
+    marks
+        .map(|&(offset, _)| Anchor::Code(code.global, offset))
+        .collect()
 }

@@ -5,8 +5,7 @@ use crate::code::FunctionCode;
 use crate::options::Options;
 use index_vec::{IndexVec, index_vec};
 use limpide_ir::{
-    Attributes, Data, Definition, Global, GlobalId, GlobalKind, Initializer, Linkage, Linking,
-    Module,
+    Attributes, Data, Definition, Global, GlobalId, GlobalKind, Linkage, Linking, Module,
 };
 use limpide_source::Diagnostic;
 use object::elf;
@@ -33,32 +32,39 @@ pub enum Contents {
 
 impl Contents {
     pub fn of(global: &Global, data: &Data, linking: Linking) -> Contents {
-        let is_zero = || data.refs.is_empty() && data.bytes.iter().all(|&byte| byte == 0);
-        match (global.kind, global.has(Attributes::READ_ONLY)) {
-            (GlobalKind::ThreadLocal, _) if is_zero() => Contents::ThreadZeros,
-            (GlobalKind::ThreadLocal, _) => Contents::ThreadData,
-            (_, true) if data.refs.is_empty() || linking == Linking::FixedExecutable => {
+        if global.kind == GlobalKind::ThreadLocal {
+            if is_all_zeros(data) {
+                Contents::ThreadZeros
+            } else {
+                Contents::ThreadData
+            }
+        } else if global.has(Attributes::READ_ONLY) {
+            let needs_loader = !data.refs.is_empty() && linking != Linking::FixedExecutable;
+            if needs_loader {
+                Contents::Relocated
+            } else {
                 Contents::ReadOnly
             }
-            (_, true) => Contents::Relocated,
-            (_, false) if is_zero() => Contents::Zeros,
-            (_, false) => Contents::Data,
+        } else if is_all_zeros(data) {
+            Contents::Zeros
+        } else {
+            Contents::Data
         }
     }
 
-    fn section_name(self) -> &'static str {
-        [
-            ".text",
-            ".rodata",
-            ".data.rel.ro",
-            ".data",
-            ".bss",
-            ".tdata",
-            ".tbss",
-        ][self as usize]
+    pub(super) fn section_name(self) -> &'static str {
+        match self {
+            Contents::Code => ".text",
+            Contents::ReadOnly => ".rodata",
+            Contents::Relocated => ".data.rel.ro",
+            Contents::Data => ".data",
+            Contents::Zeros => ".bss",
+            Contents::ThreadData => ".tdata",
+            Contents::ThreadZeros => ".tbss",
+        }
     }
 
-    fn flags(self) -> u32 {
+    pub(super) fn flags(self) -> u32 {
         match self {
             Contents::Code => elf::SHF_ALLOC | elf::SHF_EXECINSTR,
             Contents::ReadOnly => elf::SHF_ALLOC,
@@ -72,45 +78,76 @@ impl Contents {
     }
 }
 
+fn is_all_zeros(data: &Data) -> bool {
+    data.refs.is_empty() && data.bytes.iter().all(|&byte| byte == 0)
+}
+
 pub struct Section {
     pub name: String,
-    /// The ELF section type and flags.
+    /// The ELF section type.
     pub kind: u32,
+    /// The ELF flags.
     pub flags: u32,
+    /// The size of the entries of a mergeable section, or of the characters of its strings.
+    pub entry_size: u32,
 }
 
 impl Section {
-    /// A section's name tells its type.
-    pub(super) fn new(name: String, flags: u32) -> Section {
-        let kinds = [
-            (".bss", elf::SHT_NOBITS),
-            (".tbss", elf::SHT_NOBITS),
-            (".init_array", elf::SHT_INIT_ARRAY),
-            (".fini_array", elf::SHT_FINI_ARRAY),
-            (".preinit_array", elf::SHT_PREINIT_ARRAY),
-        ];
-        let is_in = |family| {
-            name.strip_prefix(family)
-                .is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
-        };
-        let is_note = is_in(".note") && flags & elf::SHF_ALLOC != 0;
-        let other = if is_note {
-            elf::SHT_NOTE
-        } else {
-            elf::SHT_PROGBITS
-        };
+    pub fn new(name: impl Into<String>, flags: u32) -> Section {
+        let name = name.into();
         Section {
-            kind: kinds
-                .iter()
-                .find(|kind| is_in(kind.0))
-                .map_or(other, |kind| kind.1),
+            kind: section_type(&name, flags),
             name,
             flags,
+            entry_size: 0,
+        }
+    }
+
+    /// The linker keeps one copy of each of its strings.
+    pub fn of_strings(name: &str) -> Section {
+        Section {
+            entry_size: 1,
+            ..Section::new(name, elf::SHF_MERGE | elf::SHF_STRINGS)
+        }
+    }
+
+    /// The linker keeps one copy of each of its constants, which all have this size.
+    pub fn of_constants(size: u32) -> Section {
+        Section {
+            entry_size: size,
+            ..Section::new(
+                format!(".rodata.cst{size}"),
+                elf::SHF_ALLOC | elf::SHF_MERGE,
+            )
         }
     }
 
     pub fn takes_no_room(&self) -> bool {
         self.kind == elf::SHT_NOBITS
+    }
+
+    pub fn is_code(&self) -> bool {
+        self.flags & elf::SHF_EXECINSTR != 0
+    }
+
+    pub fn is_mergeable(&self) -> bool {
+        self.flags & elf::SHF_MERGE != 0
+    }
+}
+
+/// A section's name tells its type.
+fn section_type(name: &str, flags: u32) -> u32 {
+    // The family of `.bss.counter` is `bss`.
+    let family = name
+        .strip_prefix('.')
+        .and_then(|rest| rest.split('.').next());
+    match family {
+        Some("bss" | "tbss") => elf::SHT_NOBITS,
+        Some("init_array") => elf::SHT_INIT_ARRAY,
+        Some("fini_array") => elf::SHT_FINI_ARRAY,
+        Some("preinit_array") => elf::SHT_PREINIT_ARRAY,
+        Some("note") if flags & elf::SHF_ALLOC != 0 => elf::SHT_NOTE,
+        _ => elf::SHT_PROGBITS,
     }
 }
 
@@ -118,12 +155,11 @@ pub struct Sections {
     pub list: IndexVec<SectionId, Section>,
     /// For each function that has code, and each variable that is not common.
     pub of_global: IndexVec<GlobalId, Option<SectionId>>,
-    /// Constructors and destructors, each with the table that it belongs in.
-    pub initializers: Vec<(SectionId, GlobalId)>,
     by_name: FxHashMap<String, SectionId>,
 }
 
 impl Sections {
+    /// Makes the sections of the unit's functions and variables.
     pub fn assign(
         module: &Module,
         functions: &[FunctionCode],
@@ -132,20 +168,18 @@ impl Sections {
         let mut sections = Sections {
             list: IndexVec::new(),
             of_global: index_vec![None; module.globals.len()],
-            initializers: Vec::new(),
             by_name: FxHashMap::default(),
         };
-        for code in functions
-            .iter()
-            .filter(|code| module.globals[code.global].is_defined())
-        {
-            sections.add(
-                module,
-                code.global,
-                Contents::Code,
-                options.function_sections,
-            );
+        for code in functions {
+            if module.globals[code.global].is_defined() {
+                sections.place(module, code.global, Contents::Code, options);
+            }
         }
+        sections.place_variables(module, options)?;
+        Ok(sections)
+    }
+
+    fn place_variables(&mut self, module: &Module, options: &Options) -> Result<(), Diagnostic> {
         let mut initialized = 0u64;
         for (id, global) in module.globals.iter_enumerated() {
             let Definition::Data(data) = &global.definition else {
@@ -154,76 +188,72 @@ impl Sections {
             if matches!(global.linkage, Linkage::Common | Linkage::InlineOnly) {
                 continue;
             }
-            let section = sections.add(
-                module,
-                id,
-                Contents::of(global, data, module.linking),
-                options.data_sections,
-            );
-            if !sections.list[section].takes_no_room() {
-                initialized = initialized
-                    .saturating_add(data.size)
-                    .saturating_add(global.align.into());
-                if initialized > MAX_INITIALIZED_BYTES {
+            let contents = Contents::of(global, data, module.linking);
+            let section = self.place(module, id, contents, options);
+            if self.list[section].takes_no_room() {
+                if global.section.is_some() && !is_all_zeros(data) {
                     return Err(error_about(
                         module,
                         id,
-                        "takes the unit past the limit of 2 GiB of initialized data",
+                        "is in a section that can hold only zeros",
                     ));
                 }
-            } else if global.section.is_some()
-                && (!data.refs.is_empty() || data.bytes.iter().any(|&byte| byte != 0))
-            {
-                return Err(error_about(
-                    module,
-                    id,
-                    "is in a section that can hold only zeros",
-                ));
+                continue;
+            }
+            let padded_size = data.size.saturating_add(global.align.into());
+            initialized = initialized.saturating_add(padded_size);
+            if initialized > MAX_INITIALIZED_BYTES {
+                let complaint = "takes the unit past the limit of 2 GiB of initialized data";
+                return Err(error_about(module, id, complaint));
             }
         }
-        for (table, list) in [
-            (".init_array", &module.constructors),
-            (".fini_array", &module.destructors),
-        ] {
-            for &Initializer { function, priority } in list {
-                let name =
-                    priority.map_or(table.into(), |priority| format!("{table}.{priority:05}"));
-                let section = sections.named(&name, Contents::Data.flags());
-                sections.initializers.push((section, function));
-            }
-        }
-        Ok(sections)
+        Ok(())
     }
 
-    fn add(
+    fn place(
         &mut self,
         module: &Module,
-        global: GlobalId,
+        id: GlobalId,
         contents: Contents,
-        is_alone: bool,
+        options: &Options,
     ) -> SectionId {
-        let is_retained = module.globals[global].has(Attributes::RETAINED);
+        let global = &module.globals[id];
+        let mut flags = contents.flags();
+        let mut is_alone = match contents {
+            Contents::Code => options.function_sections,
+            _ => options.data_sections,
+        };
+        if global.has(Attributes::RETAINED) {
+            flags |= elf::SHF_GNU_RETAIN;
+            is_alone = true;
+        }
         let usual = contents.section_name();
-        let flags = contents.flags() | if is_retained { elf::SHF_GNU_RETAIN } else { 0 };
-        let section = match module.globals[global].section {
+        let section = match global.section {
             Some(name) => self.named(&module.names.text(name), flags),
-            None if is_alone || is_retained => {
-                self.named(&format!("{usual}.{}", module.name_of(global)), flags)
-            }
+            None if is_alone => self.named(&format!("{usual}.{}", module.name_of(id)), flags),
             None => self.named(usual, flags),
         };
-        self.of_global[global] = Some(section);
+        self.of_global[id] = Some(section);
         section
     }
 
-    /// A section allows whatever any of its members needs.
-    fn named(&mut self, name: &str, flags: u32) -> SectionId {
+    pub fn of_function(&self, code: &FunctionCode) -> SectionId {
+        self.of_global[code.global].expect("the unit defines the function")
+    }
+
+    /// The section of this name, which allows whatever any of its members needs.
+    pub fn named(&mut self, name: &str, flags: u32) -> SectionId {
         if let Some(&section) = self.by_name.get(name) {
             self.list[section].flags |= flags;
             return section;
         }
-        let section = self.list.push(Section::new(name.into(), flags));
+        let section = self.add(Section::new(name, flags));
         self.by_name.insert(name.into(), section);
         section
+    }
+
+    /// Adds a section that no definition of the user's can join.
+    pub fn add(&mut self, section: Section) -> SectionId {
+        self.list.push(section)
     }
 }

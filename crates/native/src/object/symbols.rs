@@ -1,209 +1,253 @@
-//! The symbol table of an ELF file: what the unit defines, and what it refers to.
+//! The symbols of an object file: what the unit defines, what it refers to, and who may see each.
 
-use super::image::{Image, Target};
-use super::{SectionId, Unit, patching};
-use crate::code::{Runtime, Symbol};
-use limpide_ir::{Definition, Global, GlobalId, GlobalKind, Linkage, Visibility};
-use object::elf;
-use object::write::elf::Sym;
+use super::error_about;
+use super::fragment::{Anchor, ObjectFile};
+use crate::code::{Mark, Runtime, Symbol};
+use limpide_ir::{Definition, Global, GlobalId, GlobalKind, Linkage, Module, Visibility};
+use limpide_source::Diagnostic;
 
-/// A symbol, before the writer has numbered its name and its section.
-pub struct Entry<'a> {
-    pub name: &'a [u8],
-    pub section: Option<SectionId>,
-    pub sym: Sym,
+#[derive(Clone, Copy)]
+pub struct SymbolInfo {
+    pub symbol: Symbol,
+    pub is_named: bool,
+    pub binding: Binding,
+    pub visibility: Visibility,
+    pub kind: SymbolKind,
+    pub origin: SymbolOrigin,
 }
 
-impl<'a> Entry<'a> {
-    fn new(name: &'a [u8], binding: u8, kind: u8) -> Entry<'a> {
-        let st_info = binding << 4 | kind;
-        let sym = Sym {
-            name: None,
-            section: None,
-            st_info,
-            st_other: 0,
-            st_shndx: 0,
-            st_value: 0,
-            st_size: 0,
-        };
-        Entry {
-            name,
-            section: None,
-            sym,
-        }
-    }
-
-    pub fn is_local(&self) -> bool {
-        self.sym.st_info >> 4 == elf::STB_LOCAL
-    }
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Binding {
+    Local,
+    Global,
+    Weak,
 }
 
-/// The file's name comes first, then the sections, the local symbols and the others.
-pub struct SymbolTable<'a> {
-    pub entries: Vec<Entry<'a>>,
-    /// By global, and then by runtime function: the symbol's number.
-    numbers: Vec<u32>,
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum SymbolKind {
+    Unknown,
+    Function,
+    Object,
+    ThreadLocal,
 }
 
-const FIRST_SECTION_SYMBOL: u32 = 2;
+/// Where a symbol gets its address.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum SymbolOrigin {
+    /// It labels a fragment, or a place in a function.
+    Here,
+    /// From a global that is `Here`.
+    Alias(GlobalId),
+    /// The linker makes room for it, once for all units.
+    Common {
+        size: u64,
+        align: u32,
+    },
+    /// It was a label of a function that has been dropped. Nothing jumps to it, and its address is zero.
+    Dropped,
+    Elsewhere,
+}
 
-impl<'a> SymbolTable<'a> {
-    pub fn new(unit: &Unit<'a>, image: &Image) -> SymbolTable<'a> {
-        let globals = &unit.module.globals;
-        let mut table = SymbolTable {
+/// A table with a place for each global, and then for each routine of the runtime. Labels of functions are left out.
+pub struct SymbolMap<T> {
+    entries: Vec<T>,
+}
+
+impl<T> Default for SymbolMap<T> {
+    fn default() -> Self {
+        SymbolMap {
             entries: Vec::new(),
-            numbers: vec![0; globals.len() + Runtime::ALL.len()],
-        };
-        let mut is_used = vec![false; table.numbers.len()];
-        for relocation in image
-            .sections
-            .iter()
-            .flat_map(|section| &section.relocations)
-        {
-            if let Target::Symbol(symbol) = relocation.target {
-                is_used[table.key(symbol)] = true;
-            }
         }
-        table.entries.push(Entry::new(
-            unit.options.source_file_name().as_bytes(),
-            elf::STB_LOCAL,
-            elf::STT_FILE,
-        ));
-        table.entries[0].sym.st_shndx = elf::SHN_ABS;
-        for section in image.sections.indices() {
-            table.entries.push(Entry {
-                section: Some(section),
-                ..Entry::new(b"", elf::STB_LOCAL, elf::STT_SECTION)
-            });
+    }
+}
+
+impl<T: Copy> SymbolMap<T> {
+    pub fn new(module: &Module, initial: T) -> Self {
+        SymbolMap {
+            entries: vec![initial; module.globals.len() + Runtime::ALL.len()],
         }
-        if unit.machine.has_mapping_symbols {
-            table.add_mapping_symbols(unit, image);
+    }
+
+    fn index(&self, symbol: Symbol) -> Option<usize> {
+        let first_runtime = self.entries.len() - Runtime::ALL.len();
+        match symbol {
+            Symbol::Global(global) => Some(global.index()),
+            Symbol::Runtime(runtime) => Some(first_runtime + runtime as usize),
+            Symbol::Label(..) => None,
         }
-        for is_local in [true, false] {
-            for (id, global) in globals.iter_enumerated() {
-                let is_placed = image.places[id].is_some();
-                let is_defined = is_placed || common_size(global).is_some();
-                let is_wanted = is_used[id.index()] || is_defined && global.name.is_some();
-                if is_wanted && is_local == (is_placed && global.linkage == Linkage::Internal) {
-                    table.add(id.index(), entry_of(unit, image, id));
-                }
+    }
+
+    pub fn get(&self, symbol: Symbol) -> T {
+        self.entries[self.index(symbol).expect("labels are not looked up")]
+    }
+
+    /// Passes over the label of a function.
+    pub fn set(&mut self, symbol: Symbol, value: T) {
+        if let Some(index) = self.index(symbol) {
+            self.entries[index] = value;
+        }
+    }
+}
+
+/// Holds the symbols that the file defines or mentions.
+#[derive(Default)]
+pub struct Symbols {
+    infos: SymbolMap<Option<SymbolInfo>>,
+}
+
+impl Symbols {
+    /// The file must have all its fragments.
+    pub fn collect(module: &Module, file: &ObjectFile) -> Result<Symbols, Diagnostic> {
+        let is_here = defined_symbols(module, file);
+        let is_mentioned = mentioned_symbols(module, file);
+        let mut infos = SymbolMap::new(module, None);
+        for (id, global) in module.globals.iter_enumerated() {
+            let symbol = Symbol::Global(id);
+            let origin = origin_of(module, id, &is_here)?;
+            if origin != SymbolOrigin::Elsewhere || is_mentioned.get(symbol) {
+                infos.set(symbol, Some(global_info(symbol, global, origin)));
             }
         }
         for runtime in Runtime::ALL {
-            let (key, name) = (
-                table.key(Symbol::Runtime(runtime)),
-                runtime.name().as_bytes(),
-            );
-            if is_used[key] {
-                match table
-                    .entries
-                    .iter()
-                    .position(|entry| entry.name == name && !entry.is_local())
-                {
-                    Some(index) => table.numbers[key] = index as u32 + 1,
-                    None => table.add(key, runtime_entry(image, runtime)),
-                }
+            let symbol = Symbol::Runtime(runtime);
+            if is_here.get(symbol) {
+                infos.set(symbol, Some(helper_info(symbol)));
+            } else if is_mentioned.get(symbol) {
+                infos.set(symbol, Some(library_info(symbol)));
             }
         }
-        table
+        Ok(Symbols { infos })
     }
 
-    /// Disassemblers go by these, and so does a linker that works round a processor's errata.
-    fn add_mapping_symbols(&mut self, unit: &Unit, image: &Image) {
-        let mut in_code = None;
-        for (code, place) in unit
-            .functions
-            .iter()
-            .filter_map(|code| Some((code, image.places[code.global]?)))
-        {
-            let mut mark = |name, offset| {
-                let mut entry = Entry::new(name, elf::STB_LOCAL, elf::STT_NOTYPE);
-                (entry.section, entry.sym.st_value) = (Some(place.section), offset);
-                self.entries.push(entry);
-            };
-            if in_code.replace(place.section) != Some(place.section) {
-                mark(
-                    b"$x",
-                    place.offset - patching::prefix(unit, code).len() as u64,
-                );
-            }
-            if code.body.len() as u64 > place.size {
-                mark(b"$d", place.offset + place.size);
-                in_code = None;
-            }
-        }
+    pub fn iter(&self) -> impl Iterator<Item = &SymbolInfo> {
+        self.infos.entries.iter().flatten()
     }
 
-    fn add(&mut self, key: usize, entry: Entry<'a>) {
-        self.entries.push(entry);
-        self.numbers[key] = self.entries.len() as u32;
-    }
-
-    fn key(&self, symbol: Symbol) -> usize {
-        match symbol {
-            Symbol::Global(global) => global.index(),
-            Symbol::Runtime(runtime) => self.numbers.len() - Runtime::ALL.len() + runtime as usize,
-        }
-    }
-
-    pub fn number(&self, target: Target) -> u32 {
-        match target {
-            Target::Symbol(symbol) => self.numbers[self.key(symbol)],
-            Target::Section(section) => FIRST_SECTION_SYMBOL + section.raw(),
-        }
+    /// Nothing for the label of a function.
+    pub fn get(&self, symbol: Symbol) -> Option<&SymbolInfo> {
+        self.infos.entries[self.infos.index(symbol)?].as_ref()
     }
 }
 
-pub fn common_size(global: &Global) -> Option<u64> {
-    match &global.definition {
-        Definition::Data(data) if global.linkage == Linkage::Common => Some(data.size),
-        _ => None,
+fn defined_symbols(module: &Module, file: &ObjectFile) -> SymbolMap<bool> {
+    let mut is_defined = SymbolMap::new(module, false);
+    for fragment in &file.fragments {
+        for &symbol in &fragment.labels {
+            is_defined.set(symbol, true);
+        }
     }
+    for function in file.functions() {
+        for &(_, mark) in &function.code.marks {
+            if let Mark::Global(label) = mark {
+                is_defined.set(Symbol::Global(label), true);
+            }
+        }
+    }
+    is_defined
 }
 
-fn runtime_entry(image: &Image, runtime: Runtime) -> Entry<'static> {
-    let name = runtime.name().as_bytes();
-    let Some(&(_, section)) = image.helpers.iter().find(|helper| helper.0 == runtime) else {
-        return Entry::new(name, elf::STB_GLOBAL, elf::STT_NOTYPE);
-    };
-    let mut entry = Entry::new(name, elf::STB_WEAK, elf::STT_FUNC);
-    entry.section = Some(section);
-    entry.sym.st_other = elf::STV_HIDDEN;
-    entry.sym.st_size = image.sections[section].size;
-    entry
+fn mentioned_symbols(module: &Module, file: &ObjectFile) -> SymbolMap<bool> {
+    let mut is_mentioned = SymbolMap::new(module, false);
+    for function in file.functions() {
+        for relocation in &function.code.relocations {
+            is_mentioned.set(relocation.symbol, true);
+        }
+    }
+    file.visit_anchors(|anchor| {
+        if let Anchor::Symbol(symbol) = anchor {
+            is_mentioned.set(symbol, true);
+        }
+    });
+    is_mentioned
 }
 
-fn entry_of<'a>(unit: &Unit<'a>, image: &Image, id: GlobalId) -> Entry<'a> {
-    let (global, place) = (&unit.module.globals[id], image.places[id]);
+fn origin_of(
+    module: &Module,
+    id: GlobalId,
+    defined: &SymbolMap<bool>,
+) -> Result<SymbolOrigin, Diagnostic> {
+    let is_here = |id| defined.get(Symbol::Global(id));
+    if is_here(id) {
+        return Ok(SymbolOrigin::Here);
+    }
+    let global = &module.globals[id];
+    Ok(match (global.kind, &global.definition) {
+        // The optimizer has removed the label's block.
+        (GlobalKind::Label { function }, _) if is_here(function) => SymbolOrigin::Alias(function),
+        (GlobalKind::Label { .. }, _) => SymbolOrigin::Dropped,
+        (_, Definition::Alias(_)) => {
+            let target = aliased(module, id);
+            if !is_here(target) {
+                let complaint = "is an alias of something that this unit does not define";
+                return Err(error_about(module, id, complaint));
+            }
+            SymbolOrigin::Alias(target)
+        }
+        (_, Definition::Data(data)) if global.linkage == Linkage::Common => SymbolOrigin::Common {
+            size: data.size,
+            align: global.align,
+        },
+        _ => SymbolOrigin::Elsewhere,
+    })
+}
+
+/// What a chain of aliases ends in. For a cycle, that is still an alias.
+fn aliased(module: &Module, mut global: GlobalId) -> GlobalId {
+    for _ in 0..module.globals.len() {
+        match module.globals[global].definition {
+            Definition::Alias(target) => global = target,
+            _ => break,
+        }
+    }
+    global
+}
+
+fn global_info(symbol: Symbol, global: &Global, origin: SymbolOrigin) -> SymbolInfo {
+    let has_place = matches!(origin, SymbolOrigin::Here | SymbolOrigin::Alias(_));
     let binding = match global.linkage {
-        Linkage::Internal if place.is_some() => elf::STB_LOCAL,
-        Linkage::Weak => elf::STB_WEAK,
-        _ => elf::STB_GLOBAL,
+        Linkage::Internal if has_place => Binding::Local,
+        Linkage::Weak => Binding::Weak,
+        _ => Binding::Global,
     };
     let kind = match global.kind {
-        GlobalKind::ThreadLocal => elf::STT_TLS,
-        GlobalKind::Function if place.is_some() => elf::STT_FUNC,
-        GlobalKind::Data if global.is_defined() => elf::STT_OBJECT,
-        _ => elf::STT_NOTYPE,
+        GlobalKind::ThreadLocal => SymbolKind::ThreadLocal,
+        GlobalKind::Function if has_place => SymbolKind::Function,
+        GlobalKind::Data if global.is_defined() => SymbolKind::Object,
+        _ => SymbolKind::Unknown,
     };
-    let mut entry = Entry::new(
-        global
-            .name
-            .map_or(b"", |name| unit.module.names.bytes(name)),
+    let visibility = match binding {
+        Binding::Local => Visibility::Default,
+        Binding::Global | Binding::Weak => global.visibility,
+    };
+    SymbolInfo {
+        symbol,
+        is_named: global.name.is_some(),
         binding,
+        visibility,
         kind,
-    );
-    entry.sym.st_other = match global.visibility {
-        Visibility::Protected if binding != elf::STB_LOCAL => elf::STV_PROTECTED,
-        Visibility::Hidden if binding != elf::STB_LOCAL => elf::STV_HIDDEN,
-        _ => elf::STV_DEFAULT,
-    };
-    if let Some(place) = place {
-        (entry.section, entry.sym.st_value, entry.sym.st_size) =
-            (Some(place.section), place.offset, place.size);
-    } else if let Some(size) = common_size(global) {
-        (entry.sym.st_shndx, entry.sym.st_value, entry.sym.st_size) =
-            (elf::SHN_COMMON, global.align.into(), size);
+        origin,
     }
-    entry
+}
+
+/// A routine that many objects bring along is weak, so that the linker takes one of them.
+fn helper_info(symbol: Symbol) -> SymbolInfo {
+    SymbolInfo {
+        symbol,
+        is_named: true,
+        binding: Binding::Weak,
+        visibility: Visibility::Hidden,
+        kind: SymbolKind::Function,
+        origin: SymbolOrigin::Here,
+    }
+}
+
+fn library_info(symbol: Symbol) -> SymbolInfo {
+    SymbolInfo {
+        symbol,
+        is_named: true,
+        binding: Binding::Global,
+        visibility: Visibility::Default,
+        kind: SymbolKind::Unknown,
+        origin: SymbolOrigin::Elsewhere,
+    }
 }

@@ -1,14 +1,25 @@
 //! The rules by which debuggers, profilers, exceptions and thread cancellation find each function's caller.
+//!
+//! This is DWARF's call frame information: a common entry (CIE) with the rules at any function's first instruction, and
+//! for each function an entry (FDE) that says how they change from there on.
 
-use super::dwarf::{Fields, address_in};
-use super::{Machine, Unit, exceptions};
+use super::dwarf::{Addresses, SectionWriter};
+use super::fragment::{Anchor, ObjectFile};
+use super::sections::Section;
+use super::{Machine, Unit};
 use crate::code::{FunctionCode, Mark, Unwind};
 use crate::syntax::WriteText;
 use gimli::write::{
-    Address, CallFrameInstruction, CommonInformationEntry, DebugFrame, EhFrame,
-    FrameDescriptionEntry, FrameTable,
+    CallFrameInstruction, CommonInformationEntry, DebugFrame, EhFrame, FrameDescriptionEntry,
+    FrameTable,
 };
-use gimli::{Encoding, Format, Register, SectionId};
+use gimli::{DwEhPe, Encoding, Format, Register};
+use object::elf;
+
+/// How `.eh_frame` holds an address: as a 32-bit distance to it.
+pub const RELATIVE: DwEhPe = DwEhPe(gimli::DW_EH_PE_pcrel.0 | gimli::DW_EH_PE_sdata4.0);
+/// As such a distance to a pointer to it, which the loader can fill in.
+pub const INDIRECT: DwEhPe = DwEhPe(gimli::DW_EH_PE_indirect.0 | RELATIVE.0);
 
 /// Whether the running program may need the function's rules.
 fn is_unwound(code: &FunctionCode) -> bool {
@@ -19,76 +30,86 @@ pub fn is_described(unit: &Unit, code: &FunctionCode) -> bool {
     unit.options.debug || is_unwound(code)
 }
 
-/// Where the unit's rules go. If only a debugger needs them, they are not loaded with the program.
-pub fn section(unit: &Unit) -> SectionId {
-    if unit.functions.iter().any(is_unwound) {
-        SectionId::EhFrame
-    } else {
-        SectionId::DebugFrame
-    }
+/// Whether the unit's rules go in `.eh_frame`, which is loaded with the program. If only a debugger needs them, they
+/// go in `.debug_frame`.
+pub fn is_loaded(unit: &Unit) -> bool {
+    unit.functions.iter().any(is_unwound)
 }
 
-/// The contents of that section, unless it has none. The call sites of the functions with landing pads are added to
-/// `call_sites`.
-pub fn table(unit: &Unit, functions: &[&FunctionCode], call_sites: &mut Vec<u8>) -> Option<Fields> {
-    let machine = unit.machine;
-    let is_loaded = section(unit) == SectionId::EhFrame;
+pub fn add_table(unit: &Unit, file: &mut ObjectFile) {
+    let mut addresses = Addresses::default();
+    let table = frame_table(unit, file, &mut addresses);
+    if table.fde_count() == 0 {
+        return;
+    }
+    const WELL_FORMED: &str = "registers are saved at multiples of 8";
+    let (section, written) = if is_loaded(unit) {
+        let mut out = EhFrame(SectionWriter::default());
+        table.write_eh_frame(&mut out).expect(WELL_FORMED);
+        (Section::new(".eh_frame", elf::SHF_ALLOC), out.0)
+    } else {
+        let mut out = DebugFrame(SectionWriter::default());
+        table.write_debug_frame(&mut out).expect(WELL_FORMED);
+        (Section::new(".debug_frame", 0), out.0)
+    };
+    let section = file.sections.add(section);
+    // The table refers to no section but its own.
+    file.add_data(section, 8, written.into_payload(&addresses, |_| section));
+}
+
+/// The rules that hold at the entry of every function.
+fn common_entry(unit: &Unit) -> CommonInformationEntry {
+    const CODE_FACTOR: u8 = 1;
+    const DATA_FACTOR: i8 = -8;
     let encoding = Encoding {
         format: Format::Dwarf32,
         version: 1,
         address_size: 8,
     };
-    let mut common = CommonInformationEntry::new(encoding, 1, -8, Register(machine.return_address));
-    if is_loaded {
-        common.fde_address_encoding = exceptions::RELATIVE;
+    let return_address = Register(unit.machine.return_address);
+    let mut common =
+        CommonInformationEntry::new(encoding, CODE_FACTOR, DATA_FACTOR, return_address);
+    if is_loaded(unit) {
+        common.fde_address_encoding = RELATIVE;
     }
-    for rule in machine.entry_rules {
+    for rule in unit.machine.entry_rules {
         common.add_instruction(rule.clone());
     }
-    let mut table = FrameTable::default();
-    let plain = table.add_cie(common.clone());
-    let personality = Address::Symbol {
-        symbol: exceptions::PERSONALITY_POINTER,
-        addend: 0,
-    };
-    common.personality = Some((exceptions::INDIRECT, personality));
-    common.lsda_encoding = Some(exceptions::RELATIVE);
-    let with_pads = table.add_cie(common);
+    common
+}
 
-    for code in functions.iter().filter(|code| is_described(unit, code)) {
-        let mut entry = FrameDescriptionEntry::new(address_in(code.global, 0), code.pool_start);
+fn frame_table(unit: &Unit, file: &ObjectFile, addresses: &mut Addresses) -> FrameTable {
+    let mut table = FrameTable::default();
+    let plain = table.add_cie(common_entry(unit));
+    let mut with_pads = None;
+    for function in file.functions() {
+        let code = function.code;
+        if !is_described(unit, code) {
+            continue;
+        }
+        let start = addresses.of(Anchor::Code(code.global, 0));
+        let mut entry = FrameDescriptionEntry::new(start, code.end());
         for &(offset, mark) in &code.marks {
             if let Mark::Unwind(unwind) = mark {
-                entry.add_instruction(offset, instruction(machine, unwind));
+                entry.add_instruction(offset, instruction(unit.machine, unwind));
             }
         }
-        if code.has_landing_pads {
-            entry.lsda = Some(Address::Symbol {
-                symbol: exceptions::CALL_SITES,
-                addend: call_sites.len() as i64,
-            });
-            exceptions::encode_call_sites(call_sites, code);
-        }
-        table.add_fde(
-            if code.has_landing_pads {
-                with_pads
-            } else {
-                plain
-            },
-            entry,
-        );
+        let Some(handlers) = function.handlers else {
+            table.add_fde(plain, entry);
+            continue;
+        };
+        entry.lsda = Some(addresses.of(Anchor::Fragment(handlers.call_sites)));
+        // All functions share one personality routine.
+        let common = *with_pads.get_or_insert_with(|| {
+            let pointer = addresses.of(Anchor::Fragment(handlers.personality_pointer));
+            let mut common = common_entry(unit);
+            common.personality = Some((INDIRECT, pointer));
+            common.lsda_encoding = Some(RELATIVE);
+            table.add_cie(common)
+        });
+        table.add_fde(common, entry);
     }
-    if table.fde_count() == 0 {
-        return None;
-    }
-    let fields = if is_loaded {
-        let mut section = EhFrame(Fields::default());
-        table.write_eh_frame(&mut section).map(|()| section.0)
-    } else {
-        let mut section = DebugFrame(Fields::default());
-        table.write_debug_frame(&mut section).map(|()| section.0)
-    };
-    Some(fields.expect("registers are saved at multiples of 8"))
+    table
 }
 
 fn instruction(machine: &Machine, unwind: Unwind) -> CallFrameInstruction {

@@ -1,58 +1,58 @@
 //! Takes a function's instructions in order, and gives its machine code or its assembly text.
 //!
-//! A branch is first written in its short form. At the end, those that do not reach grow, which may push others out
-//! of reach; after a few such rounds all grow, so the cost is linear.
+//! Each instruction is written at once, which is what keeps `-O0` quick. Only branches and alignments leave a
+//! placeholder in this draft, and are filled in once [relaxation](crate::relax) has settled their lengths. In text,
+//! the system's assembler does that.
 
+use super::encode::encode;
+use super::forms::Form;
 use super::inst::{Inst, PlainOp};
-use super::operand::Cc;
+use super::instance::Instance;
+use super::operand::{Callee, Cc};
 use super::print::Printed;
 use super::protect::Zeroing;
+use super::thread_local;
 use super::transfer::LandingPad;
 use crate::buffer::Buffer;
-use crate::code::{FunctionCode, Label, Mark};
+use crate::code::{FunctionCode, Label, Mark, Relocation};
 use crate::options::Options;
 use crate::reg::RegSet;
+use crate::relax::{Alignment, RelaxableBranch, Relaxation, SpanKind};
 use crate::settings::has_entry_mark;
 use crate::syntax::WriteText;
-use index_vec::IndexVec;
-
 use limpide_ir::{Function, Module, Protections};
+use object::elf;
 
-/// What takes the place of an elastic part until its length is known.
-const PLACEHOLDER: [u8; 2] = [0; 2];
-const MAX_ROUNDS: usize = 12;
+const PLACEHOLDER: [u8; LocalJump::SHORT_LENGTH as usize] = [0; 2];
 
-/// A part of the code whose length depends on where things end up.
+/// A jump to a label, which always happens if it has no condition.
 #[derive(Clone, Copy)]
-struct Elastic {
-    offset: u32,
-    kind: ElasticKind,
-    length: u32,
+struct LocalJump {
+    condition: Option<Cc>,
+    target: Label,
 }
 
-#[derive(Clone, Copy)]
-enum ElasticKind {
-    Branch(Option<Cc>, Label),
-    Align { log2: u8, max_skip: u8 },
-}
+impl RelaxableBranch for LocalJump {
+    const SHORT_LENGTH: u32 = 2;
 
-/// A 32-bit field that wants the distance from itself to a label, plus the addend.
-pub(super) struct LabelUse {
-    pub offset: u32,
-    pub label: Label,
-    pub addend: i32,
+    fn target(self) -> Label {
+        self.target
+    }
+
+    fn reaches(self, distance: i64) -> bool {
+        i8::try_from(distance - i64::from(Self::SHORT_LENGTH)).is_ok()
+    }
+
+    fn long_length(self) -> u32 {
+        if self.condition.is_some() { 6 } else { 5 }
+    }
 }
 
 /// Memory that is reused from function to function.
 #[derive(Default)]
 pub struct Workspace {
     buffer: Buffer,
-    elastics: Vec<Elastic>,
-    label_uses: Vec<LabelUse>,
-    /// For each label, how many elastic parts come before it.
-    elastics_before: IndexVec<Label, u32>,
-    /// For each count of elastic parts, how much they have grown together.
-    growth: Vec<i32>,
+    relaxation: Relaxation<LocalJump>,
 }
 
 pub struct Assembler<'a> {
@@ -65,10 +65,7 @@ pub struct Assembler<'a> {
     is_plain: bool,
     /// Makes labels, constants and jump tables.
     pub buffer: &'a mut Buffer,
-    pub(super) label_uses: &'a mut Vec<LabelUse>,
-    elastics: &'a mut Vec<Elastic>,
-    elastics_before: &'a mut IndexVec<Label, u32>,
-    growth: &'a mut Vec<i32>,
+    relaxation: &'a mut Relaxation<LocalJump>,
 }
 
 impl<'a> Assembler<'a> {
@@ -79,17 +76,9 @@ impl<'a> Assembler<'a> {
         options: &Options,
         as_text: bool,
     ) -> Self {
-        let Workspace {
-            buffer,
-            elastics,
-            label_uses,
-            elastics_before,
-            growth,
-        } = space;
+        let Workspace { buffer, relaxation } = space;
         buffer.begin(module, func, options, as_text);
-        elastics.clear();
-        label_uses.clear();
-        elastics_before.clear();
+        relaxation.clear();
         let protections = func.settings.protections;
         let is_plain = !as_text && func.settings.plt && protections == Protections::default();
         let zeroing = Zeroing::of(func, RegSet::ALL);
@@ -100,10 +89,7 @@ impl<'a> Assembler<'a> {
             landing_pads: Vec::new(),
             is_plain,
             buffer,
-            label_uses,
-            elastics,
-            elastics_before,
-            growth,
+            relaxation,
         };
         if has_entry_mark(&module.globals[func.global], &func.settings) {
             out.branch_target();
@@ -143,6 +129,7 @@ impl<'a> Assembler<'a> {
         }
     }
 
+    /// Writes just this instruction, with nothing to protect it.
     pub(super) fn write(&mut self, inst: Inst) {
         if self.buffer.is_text {
             self.print(inst)
@@ -151,193 +138,116 @@ impl<'a> Assembler<'a> {
         }
     }
 
+    fn encode(&mut self, inst: Inst) {
+        match inst {
+            Inst::Jump(target) => self.defer_jump(None, target),
+            Inst::Branch { cc, target } => self.defer_jump(Some(cc), target),
+            Inst::Align { log2, max_skip } => {
+                let alignment = Alignment { log2, max_skip };
+                self.buffer.allow_alignment(alignment);
+                self.defer(SpanKind::Align(alignment));
+            }
+            Inst::ThreadAddress { model, dst, global } => {
+                thread_local::encode(self.buffer, model, dst, global)
+            }
+            _ => encode(self.buffer, &Instance::of(inst)),
+        }
+        if let Inst::Call(Callee::Direct(symbol)) | Inst::JumpTo(Callee::Direct(symbol)) = inst {
+            // The last four bytes are the distance from their own end.
+            self.buffer.relocations.push(Relocation {
+                offset: self.buffer.offset() - 4,
+                kind: elf::R_X86_64_PLT32,
+                symbol,
+                addend: -4,
+            });
+        }
+    }
+
     fn print(&mut self, inst: Inst) {
+        // Encoding is what notes the symbols and the alignment that the function needs. Its bytes are dropped.
+        let end = self.buffer.body.len();
+        self.encode(inst);
+        self.buffer.body.truncate(end);
         let printed = Printed {
             inst,
             module: self.module,
             function: self.buffer.function(),
         };
-        // Encoding is what notes the symbols that the function refers to.
-        let end = self.buffer.body.len();
-        self.encode(inst);
-        self.buffer.body.truncate(end);
         self.buffer.body.line(format_args!("\t{printed}"));
     }
 
     fn place(&mut self, label: Label) {
         self.buffer.place(label);
-        if self.elastics_before.len() <= label.index() {
-            self.elastics_before.resize(self.buffer.labels.len(), 0);
-        }
-        self.elastics_before[label] = self.elastics.len() as u32;
-    }
-
-    pub(super) fn branch(&mut self, cc: Option<Cc>, target: Label) {
-        self.elastic(ElasticKind::Branch(cc, target));
-    }
-
-    pub(super) fn align(&mut self, log2: u8, max_skip: u8) {
-        self.buffer.align = self.buffer.align.max(1 << log2);
-        self.elastic(ElasticKind::Align { log2, max_skip });
+        self.relaxation.add_label(label, self.buffer.labels.len());
     }
 
     #[inline]
-    fn elastic(&mut self, kind: ElasticKind) {
-        self.elastics.push(Elastic {
-            offset: self.buffer.offset(),
-            kind,
-            length: PLACEHOLDER.len() as u32,
-        });
+    fn defer_jump(&mut self, condition: Option<Cc>, target: Label) {
+        self.defer(SpanKind::Branch(LocalJump { condition, target }));
+    }
+
+    #[inline]
+    fn defer(&mut self, kind: SpanKind<LocalJump>) {
+        self.relaxation.add_span(self.buffer.offset(), kind);
         self.buffer.body.extend_from_slice(&PLACEHOLDER);
     }
 
-    pub fn finish(mut self) -> FunctionCode {
-        let moved = self.buffer.move_entry_to_front();
-        if self.buffer.is_text {
-            return self.buffer.finish(self.buffer.body.clone());
+    pub fn finish(self) -> FunctionCode {
+        let Assembler {
+            buffer, relaxation, ..
+        } = self;
+        let entry_length = buffer.move_entry_to_front();
+        if buffer.is_text {
+            return buffer.finish();
         }
-        self.elastics
-            .iter_mut()
-            .for_each(|elastic| elastic.offset += moved);
-        self.label_uses
-            .iter_mut()
-            .for_each(|used| used.offset += moved);
-        self.relax();
+        relaxation.shift(entry_length);
+        relaxation.settle(&mut buffer.labels);
+        relaxation.move_offsets(buffer.marks.iter_mut().map(|(offset, _)| offset));
+        relaxation.move_offsets(buffer.relocations.iter_mut().map(|field| &mut field.offset));
 
-        let (elastics, growth) = (&self.elastics[..], &self.growth[..]);
-        for (offset, &before) in self
-            .buffer
-            .labels
-            .iter_mut()
-            .zip(self.elastics_before.iter())
-        {
-            *offset = offset.wrapping_add_signed(growth[before as usize]);
-        }
-        move_offsets(
-            elastics,
-            growth,
-            self.buffer.marks.iter_mut().map(|mark| &mut mark.0),
-        );
-        move_offsets(
-            elastics,
-            growth,
-            self.buffer
-                .relocations
-                .iter_mut()
-                .map(|field| &mut field.offset),
-        );
-        move_offsets(
-            elastics,
-            growth,
-            self.label_uses.iter_mut().map(|used| &mut used.offset),
-        );
-
-        let body = self.stretched_body();
-        let mut code = self.buffer.finish(body);
-        for &LabelUse {
-            offset,
-            label,
-            addend,
-        } in self.label_uses.iter()
-        {
-            let distance = self.buffer.labels[label]
-                .wrapping_sub(offset)
-                .wrapping_add_signed(addend);
-            code.body[offset as usize..][..4].copy_from_slice(&distance.to_le_bytes());
-        }
+        let draft = std::mem::take(&mut buffer.body);
+        fill_placeholders(buffer, &draft, relaxation);
+        let code = buffer.finish();
+        // The next function reuses the draft's memory.
+        buffer.body = draft;
         code
     }
-
-    /// Settles the length of every elastic part, and fills in `growth`.
-    fn relax(&mut self) {
-        for round in 0.. {
-            let mut total = 0;
-            self.growth.clear();
-            self.growth.push(0);
-            for elastic in self.elastics.iter_mut() {
-                if let ElasticKind::Align { log2, max_skip } = elastic.kind {
-                    let padding =
-                        elastic.offset.wrapping_add_signed(total).wrapping_neg() % (1 << log2);
-                    elastic.length = if padding <= max_skip.into() {
-                        padding
-                    } else {
-                        0
-                    };
-                }
-                total += elastic.length as i32 - PLACEHOLDER.len() as i32;
-                self.growth.push(total);
-            }
-            let mut settled = true;
-            for (elastic, grown) in self.elastics.iter_mut().zip(self.growth.iter()) {
-                let (ElasticKind::Branch(cc, label), 2) = (elastic.kind, elastic.length) else {
-                    continue;
-                };
-                let target = self.buffer.labels[label] as i32
-                    + self.growth[self.elastics_before[label] as usize];
-                if i8::try_from(target - (elastic.offset as i32 + grown + 2)).is_err()
-                    || round >= MAX_ROUNDS
-                {
-                    elastic.length = if cc.is_some() { 6 } else { 5 };
-                    settled = false;
-                }
-            }
-            if settled {
-                return;
-            }
-        }
-    }
-
-    fn stretched_body(&self) -> Vec<u8> {
-        let draft = &self.buffer.body;
-        let mut body = Vec::with_capacity(
-            draft
-                .len()
-                .wrapping_add_signed(self.growth[self.elastics.len()] as isize),
-        );
-        let mut copied = 0;
-        for &Elastic {
-            offset,
-            kind,
-            length,
-        } in self.elastics.iter()
-        {
-            body.extend_from_slice(&draft[copied..offset as usize]);
-            copied = offset as usize + PLACEHOLDER.len();
-            let ElasticKind::Branch(cc, label) = kind else {
-                pad_with_nops(&mut body, length as usize);
-                continue;
-            };
-            let [a, b, c, d] = self.buffer.labels[label]
-                .wrapping_sub(body.len() as u32 + length)
-                .to_le_bytes();
-            match (cc, length) {
-                (None, 2) => body.extend_from_slice(&[0xeb, a]),
-                (None, _) => body.extend_from_slice(&[0xe9, a, b, c, d]),
-                (Some(cc), 2) => body.extend_from_slice(&[0x70 | cc as u8, a]),
-                (Some(cc), _) => body.extend_from_slice(&[0x0f, 0x80 | cc as u8, a, b, c, d]),
-            }
-        }
-        body.extend_from_slice(&draft[copied..]);
-        body
-    }
 }
 
-/// Moves rising offsets by the growth of the elastic parts before each.
-fn move_offsets<'a>(
-    elastics: &[Elastic],
-    growth: &[i32],
-    offsets: impl Iterator<Item = &'a mut u32>,
-) {
-    let mut before = 0;
-    for offset in offsets {
-        before += elastics[before..]
-            .iter()
-            .take_while(|elastic| elastic.offset < *offset)
-            .count();
-        *offset = offset.wrapping_add_signed(growth[before]);
+/// Copies the draft to the buffer, with the jumps and the padding in the places of their placeholders.
+fn fill_placeholders(buffer: &mut Buffer, draft: &[u8], relaxation: &Relaxation<LocalJump>) {
+    let length = draft
+        .len()
+        .wrapping_add_signed(relaxation.total_growth() as isize);
+    buffer.body.reserve_exact(length + super::encode::ROOM);
+    let mut copied = 0;
+    for span in relaxation.spans() {
+        buffer
+            .body
+            .extend_from_slice(&draft[copied..span.offset as usize]);
+        copied = span.offset as usize + PLACEHOLDER.len();
+        match span.kind {
+            SpanKind::Branch(jump) => write_jump(buffer, jump, span.length),
+            SpanKind::Align(_) => pad_with_nops(&mut buffer.body, span.length as usize),
+        }
     }
+    buffer.body.extend_from_slice(&draft[copied..]);
 }
 
+fn write_jump(buffer: &mut Buffer, jump: LocalJump, length: u32) {
+    let end = buffer.offset() + length;
+    let distance = i64::from(buffer.labels[jump.target]) - i64::from(end);
+    let is_short = length == LocalJump::SHORT_LENGTH;
+    let instance = match jump.condition {
+        None if is_short => Instance::bare(Form::JmpShort.row()),
+        None => Instance::bare(Form::Jmp.row()),
+        Some(cc) if is_short => Instance::bare(Form::JccShort.row()).when(cc),
+        Some(cc) => Instance::bare(Form::Jcc.row()).when(cc),
+    };
+    encode(buffer, &instance.immediate(distance));
+}
+
+/// Uses the no-ops that Intel's manual recommends, the longest first.
 fn pad_with_nops(body: &mut Vec<u8>, mut length: usize) {
     const NOPS: [&[u8]; 9] = [
         &[0x90],

@@ -47,8 +47,10 @@ fn relocation_name(kind: u32) -> &'static str {
 }
 
 fn resolve(kind: u32, code: &mut [u8], distance: i64) -> bool {
-    let (elf::R_X86_64_PC32 | elf::R_X86_64_PLT32, Ok(distance)) = (kind, i32::try_from(distance))
-    else {
+    if !matches!(kind, elf::R_X86_64_PC32 | elf::R_X86_64_PLT32) {
+        return false;
+    }
+    let Ok(distance) = i32::try_from(distance) else {
         return false;
     };
     code[..4].copy_from_slice(&distance.to_le_bytes());
@@ -59,9 +61,8 @@ fn dwarf_register(reg: Reg) -> u16 {
     let number = u16::from(reg.number());
     match reg.class() {
         RegClass::Float => RETURN_ADDRESS + 1 + number,
-        RegClass::Int => [0, 2, 1, 3, STACK_POINTER, 6, 4, 5]
-            .get(reg.index())
-            .copied()
-            .unwrap_or(number),
+        RegClass::Int if number >= 8 => number,
+        // DWARF orders the first eight as `rax`, `rdx`, `rcx`, `rbx`, `rsi`, `rdi`, `rbp`, `rsp`.
+        RegClass::Int => [0, 2, 1, 3, STACK_POINTER, 6, 4, 5][reg.index()],
     }
 }

@@ -20,6 +20,7 @@ const THREAD_LOCAL: GlobalId = GlobalId::from_raw_unchecked(2);
 struct Random {
     rng: fastrand::Rng,
     labels: Vec<Label>,
+    constant: Label,
 }
 
 impl Random {
@@ -36,10 +37,11 @@ impl Random {
     }
 
     fn mem(&mut self) -> Mem {
-        let (disp, index) = (self.imm(), self.reg());
+        let disp = self.imm();
+        let index = self.reg();
         let mem = match self.rng.u8(..12) {
             0 => return Mem::new(Base::Global(VARIABLE), disp / 4),
-            1 => return Mem::new(Base::Label(self.labels[0]), 8),
+            1 => return Mem::new(Base::Label(self.constant), 2),
             2 => Mem::new(Base::Thread, disp),
             3 => Mem::new(Base::None, disp),
             _ => Mem::at(self.reg(), disp),
@@ -77,7 +79,7 @@ impl Random {
 
     fn sse(&mut self) -> Inst {
         let op = self.of(SseOp::ALL);
-        let row = op.encoding();
+        let row = op.row();
         let mut reg = |is_int| {
             if is_int {
                 self.reg()
@@ -85,9 +87,11 @@ impl Random {
                 xmm(self.rng.u8(..16))
             }
         };
-        let (dst, src) = (reg(row.has(sse::INT_DST)), reg(row.has(sse::INT_SRC)));
+        let dst = reg(row.has(sse::INT_DST));
+        let src = reg(row.has(sse::INT_SRC));
         // The assembler has other encodings of its own for these: a move between registers, and `movq` of memory.
-        let has_twin = |in_memory| row.has(sse::WIDE) && op.text() == "movq" && in_memory;
+        let has_twin =
+            |in_memory| row.has(sse::WIDE) && row.syntax.starts_with("movq") && in_memory;
         let in_memory = !row.has(sse::REG_ONLY) && self.rng.bool();
         match (in_memory && !has_twin(in_memory), row.has(sse::DST_IN_RM)) {
             (true, true) => Inst::SseStore {
@@ -112,20 +116,17 @@ impl Random {
 
     fn inst(&mut self) -> Inst {
         use {AluOp::*, BinaryOp::*, ShiftOp::*, Size::*};
-        let (size, wide, cc) = (
-            self.of(&[S8, S16, S32, S64]),
-            self.of(&[S32, S64]),
-            self.of(&Cc::ALL),
-        );
-        let (dst, src, mem, signed) = (self.reg(), self.reg_mem(), self.mem(), self.rng.bool());
-        let (alu, target) = (
-            self.of(&[Add, Or, Adc, Sbb, And, Sub, Xor, Cmp]),
-            self.labels[self.rng.usize(..self.labels.len())],
-        );
-        let (count, runtime) = (
-            self.of(&[RCX.into(), 1.into(), 7.into()]),
-            Symbol::Runtime(self.of(&Runtime::ALL)),
-        );
+        let size = self.of(&[S8, S16, S32, S64]);
+        let wide = self.of(&[S32, S64]);
+        let cc = self.of(&Cc::ALL);
+        let dst = self.reg();
+        let src = self.reg_mem();
+        let mem = self.mem();
+        let signed = self.rng.bool();
+        let alu = self.of(&[Add, Or, Adc, Sbb, And, Sub, Xor, Cmp]);
+        let target = self.labels[self.rng.usize(..self.labels.len())];
+        let count = self.of(&[RCX.into(), 1.into(), 7.into()]);
+        let runtime = Symbol::Runtime(self.of(&Runtime::ALL));
         let callee = self.of(&[Callee::Direct(runtime), Callee::Indirect(src)]);
         match self.rng.u8(..34) {
             0 => Inst::Mov { size, dst, src },
@@ -210,7 +211,7 @@ impl Random {
                 size,
                 src,
             },
-            15 => Inst::SignFill { size: wide },
+            15 => Inst::SignFill { size },
             16 => Inst::Cmov {
                 cc,
                 size: wide,
@@ -242,7 +243,8 @@ impl Random {
                 mem,
             },
             22 if signed => {
-                let (whole, upper) = (Reg::float(self.rng.u8(..16)), Reg::float(self.rng.u8(..16)));
+                let whole = Reg::float(self.rng.u8(..16));
+                let upper = Reg::float(self.rng.u8(..16));
                 self.of(&[
                     Inst::JoinHalves { whole, upper },
                     Inst::SplitHalves { whole, upper },
@@ -303,41 +305,45 @@ fn run(program: &str, args: &[&str], directory: &Path) -> String {
 /// may differ, since the assembler knows shorter forms for `rax`.
 fn disassemble(output: Output) -> Vec<String> {
     let directory = tempfile::tempdir().unwrap();
-    let (Output::Object(bytes) | Output::Assembly(bytes)) = &output;
-    std::fs::write(directory.path().join("input"), bytes).unwrap();
-    let object = if let Output::Assembly(_) = output {
-        "a.out"
-    } else {
-        "input"
-    };
-    if object != "input" {
-        run("as", &["input"], directory.path());
+    let folder = directory.path();
+    match output {
+        Output::Object(bytes) => std::fs::write(folder.join("unit.o"), bytes).unwrap(),
+        Output::Assembly(text) => {
+            std::fs::write(folder.join("unit.s"), text).unwrap();
+            run("as", &["unit.s", "-o", "unit.o"], folder);
+        }
     }
-    let listing = run(
-        "objdump",
-        &["-dr", "--no-show-raw-insn", object],
-        directory.path(),
-    );
-    let lines: Vec<_> = listing
-        .lines()
-        .filter_map(|line| {
-            line.trim()
-                .split_once(":\t")
-                .or(line.trim().split_once(": R_"))
-        })
-        .collect();
-    let number = |address: &str| lines.iter().position(|line| line.0 == address);
-    let renumbered = |text: &str| match text
-        .split_once(" <")
-        .and_then(|(start, _)| start.rsplit_once(' '))
-    {
-        Some((start, _)) if start.contains("(%rip)") => start
-            .replace(|c: char| c.is_ascii_hexdigit() || c == '-', "")
-            .replace(' ', ""),
-        Some((start, address)) => format!("{start} {:?}", number(address)),
-        None => text.into(),
+    let listing = run("objdump", &["-dr", "--no-show-raw-insn", "unit.o"], folder);
+    // Each instruction and each relocation is a line that starts with its address.
+    let mut addresses = Vec::new();
+    let mut texts = Vec::new();
+    for line in listing.lines().map(str::trim) {
+        if let Some((address, text)) = line.split_once(":\t").or(line.split_once(": R_")) {
+            addresses.push(address);
+            texts.push(text);
+        }
+    }
+    texts
+        .iter()
+        .map(|text| without_addresses(text, &addresses))
+        .collect()
+}
+
+fn without_addresses(text: &str, addresses: &[&str]) -> String {
+    // An object and a listing give a constant different names.
+    if let Some((kind, target)) = text.split_once("\t.L") {
+        let addend = target.find(['+', '-']).map_or("", |at| &target[at..]);
+        return format!("{kind} constant{addend}");
+    }
+    let Some((instruction, _symbol)) = text.split_once(" <") else {
+        return text.into();
     };
-    lines.iter().map(|line| renumbered(line.1)).collect()
+    let (start, address) = instruction.rsplit_once(' ').unwrap();
+    if start.contains("(%rip)") {
+        return start.into();
+    }
+    let number = addresses.iter().position(|&known| known == address);
+    format!("{start} {number:?}")
 }
 
 fn random_unit(seed: u64, as_text: bool, options: &Options) -> Output {
@@ -370,10 +376,13 @@ fn random_unit(seed: u64, as_text: bool, options: &Options) -> Output {
     let mut random = Random {
         rng: fastrand::Rng::with_seed(seed),
         labels: labels.clone(),
+        constant: out.constant(&[7; 16]),
     };
     for label in labels {
         out.emit(Inst::Label(label));
-        (0..random.of(&[1, 5, 20, 500])).for_each(|_| out.emit(random.inst()));
+        for _ in 0..random.of(&[1, 5, 20, 500]) {
+            out.emit(random.inst());
+        }
     }
     out.emit(Inst::Plain(PlainOp::Ret));
     crate::finish(&module, &[out.finish()], &Sources::default(), options)
@@ -382,13 +391,11 @@ fn random_unit(seed: u64, as_text: bool, options: &Options) -> Output {
 
 #[test]
 fn code_text_and_listed_bytes_agree() {
-    let (direct, listed) = (
-        Options::default(),
-        Options {
-            assembly: true,
-            ..Options::default()
-        },
-    );
+    let direct = Options::default();
+    let listed = Options {
+        assembly: true,
+        ..Options::default()
+    };
     for seed in 0..4 {
         let encoded = disassemble(random_unit(seed, false, &direct));
         assert!(encoded.len() > 100 && !encoded.iter().any(|line| line.contains("bad")));

@@ -6,11 +6,14 @@ use super::operand::{Mem, Size};
 use super::print::{REGISTER_NAMES, memory, register, suffix};
 use super::regs::*;
 use super::sequences::{is_addressed_directly, store};
-use crate::asm::{self, Dialect, Letter, Trivial};
+use crate::asm::{Dialect, Letter};
+use crate::buffer::Buffer;
 use crate::code::{Label, Symbol};
+use crate::inline_asm::{AsmWriter, write_statement};
 use crate::reg::{Reg, RegSet};
-use crate::syntax::{SymbolName, WriteText};
-use limpide_ir::{Asm, AsmOperand, AsmPlace, Operand};
+use crate::relax::Alignment;
+use crate::syntax::SymbolName;
+use limpide_ir::{Asm, AsmOperand, AsmPlace, Operand, Type};
 
 const GENERAL: RegSet = RegSet(0xffff);
 const HIGH_BYTES: [&str; 4] = ["ah", "ch", "dh", "bh"];
@@ -45,13 +48,12 @@ fn register_named(name: &str) -> Option<Reg> {
     if let Ok(number) = name.parse::<usize>() {
         return NUMBERED.get(number).copied();
     }
-    let mut tables = REGISTER_NAMES
+    let number_in = |names: &[&str]| names.iter().position(|&known| known == name);
+    let number = REGISTER_NAMES
         .iter()
-        .map(|names| &names[..])
-        .chain([&HIGH_BYTES[..]]);
-    tables
-        .find_map(|names| names.iter().position(|&known| known == name))
-        .map(|number| Reg::int(number as u8))
+        .find_map(|names| number_in(names))
+        .or_else(|| number_in(&HIGH_BYTES))?;
+    Some(Reg::int(number as u8))
 }
 
 fn letter(letter: u8) -> Option<Letter> {
@@ -95,120 +97,128 @@ impl Assembler<'_> {
     /// Writes a statement whose inputs are in place. `values` are its operands, and then the slot of each that is
     /// stored. An error is the message for the user.
     pub fn asm(&mut self, asm: &Asm, values: &[AsmValue], labels: &[Label]) -> Result<(), String> {
-        let done = self.new_label();
-        let stubs: Option<Vec<_>> =
-            asm::stores_outputs(asm).then(|| labels.iter().map(|_| self.new_label()).collect());
-        match asm::trivial(&asm.template) {
-            Some(statements) => statements
-                .into_iter()
-                .for_each(|statement| match statement {
-                    Trivial::Nop => self.emit(Inst::Plain(PlainOp::Nop)),
-                    Trivial::Align { log2 } => self.emit(Inst::Align {
-                        log2,
-                        max_skip: u8::MAX,
-                    }),
-                }),
-            None => {
-                let spell = |index: usize, modifier| {
-                    self.spell(&asm.operands[index], values[index], modifier)
-                };
-                let text = asm::expand(
-                    asm,
-                    true,
-                    self.buffer.function(),
-                    stubs.as_deref().unwrap_or(labels),
-                    done,
-                    spell,
-                )?;
-                self.buffer.body.extend(text);
-            }
-        }
-        self.complete_outputs(asm, values)?;
-        let Some(stubs) = stubs else { return Ok(()) };
-        self.emit(Inst::Jump(done));
-        for (stub, &label) in stubs.into_iter().zip(labels) {
-            self.emit(Inst::Label(stub));
-            self.complete_outputs(asm, values)?;
-            self.emit(Inst::Jump(label));
-        }
-        self.emit(Inst::Label(done));
-        Ok(())
+        write_statement(self, asm, values, labels)
     }
 
-    /// Reads the conditions among the outputs from the flags, and stores those of `asm goto`.
-    fn complete_outputs(&mut self, asm: &Asm, values: &[AsmValue]) -> Result<(), String> {
-        let mut slots = values[asm.operands.len()..].iter();
-        for (operand, value) in asm.operands.iter().zip(values) {
-            if let (Some((_, condition)), &AsmValue::Reg(reg)) =
-                (operand.constraint.split_once("@cc"), value)
-            {
-                if !self.buffer.is_text || !condition.bytes().all(|byte| byte.is_ascii_lowercase())
-                {
-                    return Err(format!(
-                        "the asm statement does not set the condition `{condition}`"
-                    ));
-                }
-                let (byte, word) = (register(reg, Size::S8), register(reg, Size::S32));
-                self.buffer.body.line(format_args!(
-                    "\tset{condition} {byte}\n\tmovzbl {byte}, {word}"
-                ));
-            }
-            if let (AsmPlace::Stored { .. }, &AsmValue::Reg(reg)) = (operand.place, value)
-                && let Some(&AsmValue::Mem(slot)) = slots.next()
-            {
-                self.emit(store(asm::stored_type(operand, reg)?, slot, reg));
-            }
-        }
-        Ok(())
+    fn spell_memory(&self, mem: Mem) -> String {
+        memory(mem, self.module, self.buffer.function()).to_string()
     }
 
-    fn spell(&self, operand: &AsmOperand, value: AsmValue, modifier: Option<u8>) -> Option<String> {
-        let size = match modifier {
-            None => Some(Size::of(operand.ty)),
-            Some(b'b') => Some(Size::S8),
-            Some(b'w') => Some(Size::S16),
-            Some(b'k') => Some(Size::S32),
-            Some(b'q' | b'x') => Some(Size::S64),
-            Some(b'z') => {
-                return operand
-                    .ty
-                    .is_int()
-                    .then(|| suffix(Size::of(operand.ty)).into());
-            }
-            Some(_) => None,
-        };
-        let memory = |mem| memory(mem, self.module, self.buffer.function()).to_string();
-        let constant = match operand.place {
+    fn spell_register(&self, reg: Reg, ty: Type, modifier: Option<u8>) -> Option<String> {
+        let whole = register(reg, Size::S64).to_string();
+        Some(match modifier {
+            Some(b'x' | b't') if !XMM_REGS.contains(reg) => return None,
+            None | Some(b'P') => register(reg, Size::of(ty)).to_string(),
+            Some(b'h') => format!("%{}", HIGH_BYTES.get(reg.index())?),
+            Some(b'a') => self.spell_memory(Mem::at(reg, 0)),
+            Some(b'A') => format!("*{whole}"),
+            Some(b'V') => whole.replace('%', ""),
+            Some(b't') => whole.replace("xmm", "ymm"),
+            Some(letter) => register(reg, size_named(letter)?).to_string(),
+        })
+    }
+
+    fn spell_memory_operand(&self, mem: Mem, modifier: Option<u8>) -> Option<String> {
+        let plain = self.spell_memory(mem);
+        Some(match modifier {
+            None | Some(b'h') => plain,
+            Some(b'P' | b'p') => plain.replace("(%rip)", ""),
+            Some(b'H') => self.spell_memory(mem.plus(8)),
+            Some(b'A') => format!("*{plain}"),
+            Some(letter) if size_named(letter).is_some() => plain,
+            Some(_) => return None,
+        })
+    }
+
+    fn spell_constant(&self, place: AsmPlace, modifier: Option<u8>) -> Option<String> {
+        let plain = match place {
             AsmPlace::Input(Operand::Int(number)) => number.to_string(),
             AsmPlace::Input(Operand::Global(global, offset)) => {
                 SymbolName(self.module, Symbol::Global(global), offset.into()).to_string()
             }
             _ => String::new(),
         };
-        Some(match (value, size, modifier.unwrap_or(0)) {
-            (AsmValue::Reg(reg), _, b'x' | b't') if !XMM_REGS.contains(reg) => return None,
-            (AsmValue::Reg(reg), Some(size), _) => register(reg, size).to_string(),
-            (AsmValue::Reg(reg), _, b'h') => format!("%{}", HIGH_BYTES.get(reg.index())?),
-            (AsmValue::Reg(reg), _, b'a') => memory(Mem::at(reg, 0)),
-            (AsmValue::Reg(reg), _, b'A') => format!("*{}", register(reg, Size::S64)),
-            (AsmValue::Reg(reg), _, b'V') => register(reg, Size::S64).to_string().replace('%', ""),
-            (AsmValue::Reg(reg), _, b't') => {
-                register(reg, Size::S64).to_string().replace("xmm", "ymm")
-            }
-            (AsmValue::Reg(reg), _, b'P') => register(reg, Size::of(operand.ty)).to_string(),
-            (AsmValue::Mem(mem), _, b'P' | b'p') => memory(mem).replace("(%rip)", ""),
-            (AsmValue::Mem(mem), Some(_), _) | (AsmValue::Mem(mem), _, b'h') => memory(mem),
-            (AsmValue::Mem(mem), _, b'H') => memory(mem.plus(8)),
-            (AsmValue::Mem(mem), _, b'A') => format!("*{}", memory(mem)),
-            (AsmValue::Constant, Some(_), _) => format!("${constant}"),
-            (AsmValue::Constant, _, b'a') if constant.parse::<i64>().is_err() => {
-                format!("{constant}(%rip)")
-            }
-            (AsmValue::Constant, _, b'c' | b'P' | b'p' | b'a') => constant,
-            (AsmValue::Constant, _, b'n') => {
-                constant.parse::<i64>().ok()?.wrapping_neg().to_string()
-            }
-            _ => return None,
+        let number = plain.parse::<i64>().ok();
+        Some(match modifier {
+            None => format!("${plain}"),
+            Some(b'a') if number.is_none() => format!("{plain}(%rip)"),
+            Some(b'c' | b'P' | b'p' | b'a') => plain,
+            Some(b'n') => number?.wrapping_neg().to_string(),
+            Some(letter) if size_named(letter).is_some() => format!("${plain}"),
+            Some(_) => return None,
         })
+    }
+}
+
+/// The size that a modifier gives to a register.
+fn size_named(modifier: u8) -> Option<Size> {
+    match modifier {
+        b'b' => Some(Size::S8),
+        b'w' => Some(Size::S16),
+        b'k' => Some(Size::S32),
+        b'q' | b'x' => Some(Size::S64),
+        _ => None,
+    }
+}
+
+impl AsmWriter for Assembler<'_> {
+    type Location = AsmValue;
+
+    const HAS_DIALECTS: bool = true;
+
+    fn register_of(value: AsmValue) -> Option<Reg> {
+        match value {
+            AsmValue::Reg(reg) => Some(reg),
+            AsmValue::Mem(_) | AsmValue::Constant => None,
+        }
+    }
+
+    fn spell(&self, operand: &AsmOperand, value: AsmValue, modifier: Option<u8>) -> Option<String> {
+        if modifier == Some(b'z') {
+            let letter = suffix(Size::of(operand.ty));
+            return operand.ty.is_int().then(|| letter.into());
+        }
+        match value {
+            AsmValue::Reg(reg) => self.spell_register(reg, operand.ty, modifier),
+            AsmValue::Mem(mem) => self.spell_memory_operand(mem, modifier),
+            AsmValue::Constant => self.spell_constant(operand.place, modifier),
+        }
+    }
+
+    fn condition_text(reg: Reg, condition: &str) -> String {
+        let byte = register(reg, Size::S8);
+        let word = register(reg, Size::S32);
+        format!("\tset{condition} {byte}\n\tmovzbl {byte}, {word}\n")
+    }
+
+    fn buffer(&mut self) -> &mut Buffer {
+        self.buffer
+    }
+
+    fn write_text(&mut self, text: Vec<u8>) {
+        self.buffer.body.extend(text);
+    }
+
+    fn write_nop(&mut self) {
+        self.emit(Inst::Plain(PlainOp::Nop));
+    }
+
+    fn write_alignment(&mut self, Alignment { log2, max_skip }: Alignment) {
+        self.emit(Inst::Align { log2, max_skip });
+    }
+
+    fn write_label(&mut self, label: Label) {
+        self.emit(Inst::Label(label));
+    }
+
+    fn write_jump(&mut self, target: Label) {
+        self.emit(Inst::Jump(target));
+    }
+
+    fn write_store(&mut self, ty: Type, reg: Reg, slot: AsmValue) {
+        let AsmValue::Mem(slot) = slot else {
+            unreachable!("a slot is in memory")
+        };
+        self.emit(store(ty, slot, reg));
     }
 }

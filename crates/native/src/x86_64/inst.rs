@@ -1,5 +1,7 @@
 //! The x86-64 instructions that the compiler uses. Each variant allows just the operands that the processor does.
 
+pub use super::forms::{BmiOp, PlainOp, X87MemOp};
+
 use super::operand::{Callee, Cc, Mem, RegImm, RegMem, RegMemImm, Size};
 use super::sse::SseOp;
 use crate::code::{Label, Unwind};
@@ -81,7 +83,7 @@ pub enum Inst {
 // The optimizing path keeps every instruction of a function, so growing one should be a decision.
 const _: () = assert!(size_of::<Inst>() <= 32);
 
-/// In the order of their encoding. `Cmp` writes only the flags.
+/// `Cmp` writes only the flags.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum AluOp {
     Add,
@@ -110,17 +112,17 @@ impl AluOp {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum UnaryOp {
-    Not = 2,
-    Neg = 3,
+    Not,
+    Neg,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum ShiftOp {
-    Rol = 0,
-    Ror = 1,
-    Shl = 4,
-    Shr = 5,
-    Sar = 7,
+    Rol,
+    Ror,
+    Shl,
+    Shr,
+    Sar,
 }
 
 impl ShiftOp {
@@ -150,10 +152,10 @@ pub enum BinaryOp {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum WideOp {
-    Mul = 4,
-    Imul = 5,
-    Div = 6,
-    Idiv = 7,
+    Mul,
+    Imul,
+    Div,
+    Idiv,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -168,85 +170,4 @@ pub enum TlsModel {
     LocalExec,
     InitialExec,
     GeneralDynamic,
-}
-
-/// Declares an enum together with the text and the encoding of each member.
-macro_rules! opcode_table {
-    ($(#[$doc:meta])* $table:ident: $encoding:ty { $($name:ident $text:literal $code:expr,)* }) => {
-        $(#[$doc])*
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-        pub enum $table {
-            $($name,)*
-        }
-
-        impl $table {
-            #[cfg(test)]
-            pub const ALL: &[$table] = &[$($table::$name,)*];
-
-            pub fn text(self) -> &'static str {
-                [$($text,)*][self as usize]
-            }
-
-            #[inline]
-            pub fn encoding(self) -> $encoding {
-                const ENCODINGS: &[$encoding] = &[$($code,)*];
-                ENCODINGS[self as usize]
-            }
-        }
-    };
-}
-pub(super) use opcode_table;
-
-opcode_table! {
-    /// The instructions without explicit operands. The x87 ones compute `st(1) op st(0)` and pop.
-    PlainOp: &'static [u8] {
-        Ret "ret" &[0xc3],
-        Leave "leave" &[0xc9],
-        Nop "nop" &[0x90],
-        Trap "ud2" &[0x0f, 0x0b],
-        Mfence "mfence" &[0x0f, 0xae, 0xf0],
-        RepMovsb "rep movsb" &[0xf3, 0xa4],
-        RepStosb "rep stosb" &[0xf3, 0xaa],
-        ZeroUpper "vzeroupper" &[0xc5, 0xf8, 0x77],
-        Fadd "faddp" &[0xde, 0xc1],
-        Fmul "fmulp" &[0xde, 0xc9],
-        // AT&T syntax has the names of the plain and the reversed forms exchanged.
-        Fsub "fsubrp" &[0xde, 0xe9],
-        Fdiv "fdivrp" &[0xde, 0xf9],
-        Fldz "fldz" &[0xd9, 0xee],
-        Fchs "fchs" &[0xd9, 0xe0],
-        Fabs "fabs" &[0xd9, 0xe1],
-        Fsqrt "fsqrt" &[0xd9, 0xfa],
-        Fucomip "fucomip %st(1), %st" &[0xdf, 0xe9],
-        Fcomip "fcomip %st(1), %st" &[0xdf, 0xf1],
-        Fpop "fstp %st(0)" &[0xdd, 0xd8],
-    }
-}
-
-opcode_table! {
-    /// The x87 instructions with a memory operand, as an opcode and its extension. Stores pop.
-    X87MemOp: (u8, u8) {
-        LoadF32 "flds" (0xd9, 0),
-        LoadF64 "fldl" (0xdd, 0),
-        LoadF80 "fldt" (0xdb, 5),
-        LoadI64 "fildll" (0xdf, 5),
-        StoreF32 "fstps" (0xd9, 3),
-        StoreF64 "fstpl" (0xdd, 3),
-        StoreF80 "fstpt" (0xdb, 7),
-        StoreI64 "fistpll" (0xdf, 7),
-        LoadControl "fldcw" (0xd9, 5),
-        StoreControl "fnstcw" (0xd9, 7),
-    }
-}
-
-opcode_table! {
-    /// The three-operand bit instructions, as the opcode and the two bits that stand for a prefix. The shifts leave the
-    /// flags alone; `AndNot` is `src & !other`, and `KeepLow` clears the bits from number `other` up.
-    BmiOp: (u8, u8) {
-        Shl "shlx" (0xf7, 1),
-        Sar "sarx" (0xf7, 2),
-        Shr "shrx" (0xf7, 3),
-        AndNot "andn" (0xf2, 0),
-        KeepLow "bzhi" (0xf5, 0),
-    }
 }

@@ -1,12 +1,18 @@
 //! The x86-64 back end.
+//!
+//! `onepass` and `optimized` both make the instructions of `inst`, and hand them to the `assembler`. For each,
+//! `instance` chooses a row of the table in `forms`, by which `encode` writes its bytes or `print` its text.
 
 pub mod assembler;
 pub mod elf;
 mod encode;
+mod encoding;
 #[cfg(test)]
 mod encoding_tests;
+mod forms;
 pub mod inline_asm;
 pub mod inst;
+mod instance;
 pub mod onepass;
 pub mod operand;
 pub mod optimized;
@@ -16,6 +22,7 @@ pub mod regs;
 mod report;
 pub mod sequences;
 pub mod sse;
+mod thread_local;
 mod transfer;
 
 /// More than the stack has, so that a frame which asks for it is aligned whatever the caller did.

@@ -27,7 +27,12 @@ impl Size {
 
     #[inline]
     pub fn bytes(self) -> u32 {
-        1 << self as u32
+        match self {
+            Size::S8 => 1,
+            Size::S16 => 2,
+            Size::S32 => 4,
+            Size::S64 => 8,
+        }
     }
 }
 
@@ -42,7 +47,7 @@ pub enum Base {
     Global(GlobalId),
     /// The global offset table's entry for a global, relative to `rip`. The displacement must be 0.
     Got(GlobalId),
-    /// A constant or a jump table in the function's pool, relative to `rip`.
+    /// A constant or a jump table in the function's pool (never a place in its code), relative to `rip`.
     Label(Label),
     /// The thread's control block: `%fs:disp`.
     Thread,
@@ -185,6 +190,7 @@ impl Cc {
 
     #[inline]
     pub fn negated(self) -> Cc {
+        // Opposite conditions differ in the lowest bit of their encoding.
         Cc::ALL[self as usize ^ 1]
     }
 

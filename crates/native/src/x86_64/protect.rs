@@ -7,12 +7,10 @@
 use super::assembler::Assembler;
 use super::inst::{AluOp, Inst, PlainOp, TlsModel};
 use super::operand::{Base, Callee, Mem, RegImm, RegMem, RegMemImm, Size};
-use super::print::register;
 use super::regs::{R11, RAX, RBP, RSP, SYSTEM_V, XMM_REGS};
 use super::sse::SseOp;
 use crate::reg::{Reg, RegClass, RegSet};
 use crate::settings::registers_to_zero;
-use crate::syntax::WriteText;
 use limpide_ir::{self as ir, Function, Intrinsic, PassMode, Settings, Thunk, ZeroRegisters};
 use object::elf;
 
@@ -37,6 +35,7 @@ impl Assembler<'_> {
     pub(super) fn protected(&mut self, inst: Inst) {
         let probes = self.protections.probe_stack;
         match inst {
+            // The stack is lowered by a constant, or aligned.
             Inst::Alu {
                 op: op @ (AluOp::Sub | AluOp::And),
                 size,
@@ -61,6 +60,7 @@ impl Assembler<'_> {
                 src: RegMem::Reg(base),
                 ..
             } if probes => self.protected(lea(RSP, base, 0)),
+            // It is lowered to a computed address. One from the frame pointer has been touched before.
             Inst::Lea {
                 dst: RSP,
                 src:
@@ -95,20 +95,14 @@ impl Assembler<'_> {
     /// Lowers `rsp` a page at a time, touching each, until it is at or below `limit`, which may be negative. The loop
     /// takes no label, so that it can be part of late entry code.
     fn descend_to(&mut self, limit: Reg) {
-        if self.buffer.is_text {
-            let limit = register(limit, Size::S64);
-            let step = format_args!("subq ${PAGE}, %rsp\n\ttestl %eax, (%rsp)");
-            return self.buffer.body.line(format_args!(
-                "\tcmpq {limit}, %rsp\n\tjle .+14\n\t{step}\n\tjmp .-15"
-            ));
-        }
         self.write(Inst::Alu {
             op: AluOp::Cmp,
             size: Size::S64,
             dst: RSP,
             src: limit.into(),
         });
-        self.buffer.body.extend_from_slice(&[0x7e, 12]);
+        // Out of the loop.
+        self.verbatim("\tjle .+14\n", &[0x7e, 12]);
         self.write(Inst::Alu {
             op: AluOp::Sub,
             size: Size::S64,
@@ -116,33 +110,33 @@ impl Assembler<'_> {
             src: PAGE.into(),
         });
         self.write(TOUCH_STACK);
-        self.buffer.body.extend_from_slice(&[0xeb, -17i8 as u8]);
+        // Back to the comparison.
+        self.verbatim("\tjmp .-15\n", &[0xeb, -17i8 as u8]);
     }
 
     /// Marks a place that an indirect call or jump may reach.
     pub(super) fn branch_target(&mut self) {
-        self.tracking("\tendbr64\n", &[0xf3, 0x0f, 0x1e, 0xfa]);
+        if self.protections.track_branches {
+            self.write(Inst::Plain(PlainOp::Endbr64));
+        }
     }
 
     /// A jump to an entry of a jump table. That cannot be written to, so its targets need no marks.
     pub fn jump_through_table(&mut self, target: RegMem) {
-        self.tracking("\tnotrack", &[0x3e]);
-        self.write(Inst::JumpTo(Callee::Indirect(target)));
-    }
-
-    fn tracking(&mut self, text: &str, code: &[u8]) {
         if self.protections.track_branches {
-            self.verbatim(text, code);
+            self.verbatim("\tnotrack", &[0x3e]);
         }
+        self.write(Inst::JumpTo(Callee::Indirect(target)));
     }
 
     /// Writes what is no [`Inst`], as its text or as its bytes.
     pub(super) fn verbatim(&mut self, text: &str, code: &[u8]) {
-        self.buffer.body.extend_from_slice(if self.buffer.is_text {
+        let bytes = if self.buffer.is_text {
             text.as_bytes()
         } else {
             code
-        });
+        };
+        self.buffer.body.extend_from_slice(bytes);
     }
 
     /// Says which registers the function has touched. Until then, it is taken to have touched all.

@@ -25,6 +25,7 @@ pub const fn xmm(number: u8) -> Reg {
     Reg::float(number)
 }
 
+/// The sixteen that exist without AVX-512.
 pub const XMM_REGS: RegSet = RegSet(0xffff << 32);
 pub const CALLEE_SAVED: RegSet = RegSet::of(&[RBX, RBP, R12, R13, R14, R15]);
 pub const CALLER_SAVED: RegSet =

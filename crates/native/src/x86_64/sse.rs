@@ -1,18 +1,10 @@
-//! The SSE instructions, one row each. A row tells the encoder, the printer and the allocator all they need.
+//! The SSE rows of the [table of instructions](super::forms), with flags that tell the allocator what each does.
+//!
+//! Unless a flag says otherwise, an instruction writes a vector register from a vector register or memory.
 
-use super::inst::opcode_table;
+use super::encoding::Encoding;
+use super::forms::{FormRow, forms};
 
-/// The instruction is `prefix 0f opcode /r`. Unless a flag says otherwise, it writes a vector register from a vector
-/// register or memory.
-#[derive(Clone, Copy)]
-pub struct SseRow {
-    /// 0 for none.
-    pub prefix: u8,
-    pub opcode: u8,
-    flags: u16,
-}
-
-const DEFINE: u16 = 0;
 /// The destination is read too.
 pub const UPDATE: u16 = 1 << 0;
 /// The destination is only read, and the flags are written.
@@ -21,193 +13,179 @@ pub const INT_DST: u16 = 1 << 2;
 pub const INT_SRC: u16 = 1 << 3;
 /// The integer operand has 64 bits.
 pub const WIDE: u16 = 1 << 4;
-pub const IMM: u16 = 1 << 5;
-/// The destination is the operand that may be memory, so the row can store; the source is always a register.
-pub const DST_IN_RM: u16 = 1 << 6;
+/// The destination is the r/m operand, so the row can store; the source is always a register.
+pub const DST_IN_RM: u16 = 1 << 5;
 /// The source cannot be memory.
-pub const REG_ONLY: u16 = 1 << 7;
+pub const REG_ONLY: u16 = 1 << 6;
 /// A shift of the destination by the immediate; the source is ignored.
-pub const NO_SRC: u16 = 1 << 8;
-const EXTENSION_SHIFT: u16 = 12;
+pub const NO_SRC: u16 = 1 << 7;
 
-const fn shift(extension: u16) -> u16 {
-    UPDATE | IMM | NO_SRC | REG_ONLY | extension << EXTENSION_SHIFT
-}
-
-const fn row(prefix: u8, opcode: u8, flags: u16) -> SseRow {
-    SseRow {
-        prefix,
-        opcode,
-        flags,
-    }
-}
-
-impl SseRow {
+impl FormRow {
     /// Whether the row has any of these flags.
     #[inline]
-    pub fn has(self, flags: u16) -> bool {
+    pub fn has(&self, flags: u16) -> bool {
         self.flags & flags != 0
-    }
-
-    /// What stands in the place of the source of a `NO_SRC` row.
-    pub fn extension(self) -> u8 {
-        (self.flags >> EXTENSION_SHIFT) as u8
     }
 }
 
-opcode_table! {
-    SseOp: SseRow {
-        // Moves. Between registers use `Movaps`, since `Movss` and `Movsd` would merge.
-        Movss "movss" row(0xf3, 0x10, DEFINE),
-        MovssStore "movss" row(0xf3, 0x11, DST_IN_RM),
-        Movsd "movsd" row(0xf2, 0x10, DEFINE),
-        MovsdStore "movsd" row(0xf2, 0x11, DST_IN_RM),
-        Movups "movups" row(0x00, 0x10, DEFINE),
-        MovupsStore "movups" row(0x00, 0x11, DST_IN_RM),
-        Movaps "movaps" row(0x00, 0x28, DEFINE),
-        MovdFromInt "movd" row(0x66, 0x6e, INT_SRC),
-        MovqFromInt "movq" row(0x66, 0x6e, INT_SRC | WIDE),
-        MovdToInt "movd" row(0x66, 0x7e, INT_DST | DST_IN_RM),
-        MovqToInt "movq" row(0x66, 0x7e, INT_DST | DST_IN_RM | WIDE),
-        // Arithmetic.
-        Addss "addss" row(0xf3, 0x58, UPDATE),
-        Addsd "addsd" row(0xf2, 0x58, UPDATE),
-        Subss "subss" row(0xf3, 0x5c, UPDATE),
-        Subsd "subsd" row(0xf2, 0x5c, UPDATE),
-        Mulss "mulss" row(0xf3, 0x59, UPDATE),
-        Mulsd "mulsd" row(0xf2, 0x59, UPDATE),
-        Divss "divss" row(0xf3, 0x5e, UPDATE),
-        Divsd "divsd" row(0xf2, 0x5e, UPDATE),
-        Minss "minss" row(0xf3, 0x5d, UPDATE),
-        Minsd "minsd" row(0xf2, 0x5d, UPDATE),
-        Maxss "maxss" row(0xf3, 0x5f, UPDATE),
-        Maxsd "maxsd" row(0xf2, 0x5f, UPDATE),
-        Sqrtss "sqrtss" row(0xf3, 0x51, DEFINE),
-        Sqrtsd "sqrtsd" row(0xf2, 0x51, DEFINE),
-        Andps "andps" row(0x00, 0x54, UPDATE),
-        Andnps "andnps" row(0x00, 0x55, UPDATE),
-        Orps "orps" row(0x00, 0x56, UPDATE),
-        Xorps "xorps" row(0x00, 0x57, UPDATE),
-        Ucomiss "ucomiss" row(0x00, 0x2e, COMPARE),
-        Ucomisd "ucomisd" row(0x66, 0x2e, COMPARE),
-        Comiss "comiss" row(0x00, 0x2f, COMPARE),
-        Comisd "comisd" row(0x66, 0x2f, COMPARE),
-        Cmpss "cmpss" row(0xf3, 0xc2, UPDATE | IMM),
-        Cmpsd "cmpsd" row(0xf2, 0xc2, UPDATE | IMM),
-        // Conversions. Those to a scalar float keep the other lanes, which only costs a dependence.
-        Cvtss2sd "cvtss2sd" row(0xf3, 0x5a, DEFINE),
-        Cvtsd2ss "cvtsd2ss" row(0xf2, 0x5a, DEFINE),
-        Cvtsi2ssl "cvtsi2ssl" row(0xf3, 0x2a, INT_SRC),
-        Cvtsi2ssq "cvtsi2ssq" row(0xf3, 0x2a, INT_SRC | WIDE),
-        Cvttss2sil "cvttss2sil" row(0xf3, 0x2c, INT_DST),
-        Cvttss2siq "cvttss2siq" row(0xf3, 0x2c, INT_DST | WIDE),
-        Cvtsi2sdl "cvtsi2sdl" row(0xf2, 0x2a, INT_SRC),
-        Cvtsi2sdq "cvtsi2sdq" row(0xf2, 0x2a, INT_SRC | WIDE),
-        Cvttsd2sil "cvttsd2sil" row(0xf2, 0x2c, INT_DST),
-        Cvttsd2siq "cvttsd2siq" row(0xf2, 0x2c, INT_DST | WIDE),
-        // Packed floats. A memory operand of a packed instruction must be aligned.
-        Addps "addps" row(0x00, 0x58, UPDATE),
-        Addpd "addpd" row(0x66, 0x58, UPDATE),
-        Subps "subps" row(0x00, 0x5c, UPDATE),
-        Subpd "subpd" row(0x66, 0x5c, UPDATE),
-        Mulps "mulps" row(0x00, 0x59, UPDATE),
-        Mulpd "mulpd" row(0x66, 0x59, UPDATE),
-        Divps "divps" row(0x00, 0x5e, UPDATE),
-        Divpd "divpd" row(0x66, 0x5e, UPDATE),
-        Minps "minps" row(0x00, 0x5d, UPDATE),
-        Minpd "minpd" row(0x66, 0x5d, UPDATE),
-        Maxps "maxps" row(0x00, 0x5f, UPDATE),
-        Maxpd "maxpd" row(0x66, 0x5f, UPDATE),
-        Sqrtps "sqrtps" row(0x00, 0x51, DEFINE),
-        Sqrtpd "sqrtpd" row(0x66, 0x51, DEFINE),
-        Cmpps "cmpps" row(0x00, 0xc2, UPDATE | IMM),
-        Cmppd "cmppd" row(0x66, 0xc2, UPDATE | IMM),
-        Cvtps2pd "cvtps2pd" row(0x00, 0x5a, DEFINE),
-        Cvtpd2ps "cvtpd2ps" row(0x66, 0x5a, DEFINE),
-        Cvtdq2ps "cvtdq2ps" row(0x00, 0x5b, DEFINE),
-        Cvtps2dq "cvtps2dq" row(0x66, 0x5b, DEFINE),
-        Cvttps2dq "cvttps2dq" row(0xf3, 0x5b, DEFINE),
-        Cvtdq2pd "cvtdq2pd" row(0xf3, 0xe6, DEFINE),
-        Cvtpd2dq "cvtpd2dq" row(0xf2, 0xe6, DEFINE),
-        Cvttpd2dq "cvttpd2dq" row(0x66, 0xe6, DEFINE),
-        // Packed integers.
-        Paddb "paddb" row(0x66, 0xfc, UPDATE),
-        Paddw "paddw" row(0x66, 0xfd, UPDATE),
-        Paddd "paddd" row(0x66, 0xfe, UPDATE),
-        Paddq "paddq" row(0x66, 0xd4, UPDATE),
-        Psubb "psubb" row(0x66, 0xf8, UPDATE),
-        Psubw "psubw" row(0x66, 0xf9, UPDATE),
-        Psubd "psubd" row(0x66, 0xfa, UPDATE),
-        Psubq "psubq" row(0x66, 0xfb, UPDATE),
-        Paddsb "paddsb" row(0x66, 0xec, UPDATE),
-        Paddsw "paddsw" row(0x66, 0xed, UPDATE),
-        Psubsb "psubsb" row(0x66, 0xe8, UPDATE),
-        Psubsw "psubsw" row(0x66, 0xe9, UPDATE),
-        Paddusb "paddusb" row(0x66, 0xdc, UPDATE),
-        Paddusw "paddusw" row(0x66, 0xdd, UPDATE),
-        Psubusb "psubusb" row(0x66, 0xd8, UPDATE),
-        Psubusw "psubusw" row(0x66, 0xd9, UPDATE),
-        Pmullw "pmullw" row(0x66, 0xd5, UPDATE),
-        Pmulhw "pmulhw" row(0x66, 0xe5, UPDATE),
-        Pmulhuw "pmulhuw" row(0x66, 0xe4, UPDATE),
-        Pmuludq "pmuludq" row(0x66, 0xf4, UPDATE),
-        Pmaddwd "pmaddwd" row(0x66, 0xf5, UPDATE),
-        Psadbw "psadbw" row(0x66, 0xf6, UPDATE),
-        Pavgb "pavgb" row(0x66, 0xe0, UPDATE),
-        Pavgw "pavgw" row(0x66, 0xe3, UPDATE),
-        Pminsw "pminsw" row(0x66, 0xea, UPDATE),
-        Pmaxsw "pmaxsw" row(0x66, 0xee, UPDATE),
-        Pminub "pminub" row(0x66, 0xda, UPDATE),
-        Pmaxub "pmaxub" row(0x66, 0xde, UPDATE),
-        Pand "pand" row(0x66, 0xdb, UPDATE),
-        Pandn "pandn" row(0x66, 0xdf, UPDATE),
-        Por "por" row(0x66, 0xeb, UPDATE),
-        Pxor "pxor" row(0x66, 0xef, UPDATE),
-        Pcmpeqb "pcmpeqb" row(0x66, 0x74, UPDATE),
-        Pcmpeqw "pcmpeqw" row(0x66, 0x75, UPDATE),
-        Pcmpeqd "pcmpeqd" row(0x66, 0x76, UPDATE),
-        Pcmpgtb "pcmpgtb" row(0x66, 0x64, UPDATE),
-        Pcmpgtw "pcmpgtw" row(0x66, 0x65, UPDATE),
-        Pcmpgtd "pcmpgtd" row(0x66, 0x66, UPDATE),
-        Packsswb "packsswb" row(0x66, 0x63, UPDATE),
-        Packssdw "packssdw" row(0x66, 0x6b, UPDATE),
-        Packuswb "packuswb" row(0x66, 0x67, UPDATE),
-        Psllw "psllw" row(0x66, 0xf1, UPDATE),
-        Pslld "pslld" row(0x66, 0xf2, UPDATE),
-        Psllq "psllq" row(0x66, 0xf3, UPDATE),
-        Psrlw "psrlw" row(0x66, 0xd1, UPDATE),
-        Psrld "psrld" row(0x66, 0xd2, UPDATE),
-        Psrlq "psrlq" row(0x66, 0xd3, UPDATE),
-        Psraw "psraw" row(0x66, 0xe1, UPDATE),
-        Psrad "psrad" row(0x66, 0xe2, UPDATE),
-        PsllwImm "psllw" row(0x66, 0x71, shift(6)),
-        PslldImm "pslld" row(0x66, 0x72, shift(6)),
-        PsllqImm "psllq" row(0x66, 0x73, shift(6)),
-        PsrlwImm "psrlw" row(0x66, 0x71, shift(2)),
-        PsrldImm "psrld" row(0x66, 0x72, shift(2)),
-        PsrlqImm "psrlq" row(0x66, 0x73, shift(2)),
-        PsrawImm "psraw" row(0x66, 0x71, shift(4)),
-        PsradImm "psrad" row(0x66, 0x72, shift(4)),
-        PslldqImm "pslldq" row(0x66, 0x73, shift(7)),
-        PsrldqImm "psrldq" row(0x66, 0x73, shift(3)),
-        // Moving lanes.
-        Punpcklbw "punpcklbw" row(0x66, 0x60, UPDATE),
-        Punpcklwd "punpcklwd" row(0x66, 0x61, UPDATE),
-        Punpckldq "punpckldq" row(0x66, 0x62, UPDATE),
-        Punpcklqdq "punpcklqdq" row(0x66, 0x6c, UPDATE),
-        Punpckhbw "punpckhbw" row(0x66, 0x68, UPDATE),
-        Punpckhwd "punpckhwd" row(0x66, 0x69, UPDATE),
-        Punpckhdq "punpckhdq" row(0x66, 0x6a, UPDATE),
-        Punpckhqdq "punpckhqdq" row(0x66, 0x6d, UPDATE),
-        Pshufd "pshufd" row(0x66, 0x70, IMM),
-        Pshuflw "pshuflw" row(0xf2, 0x70, IMM),
-        Pshufhw "pshufhw" row(0xf3, 0x70, IMM),
-        Shufps "shufps" row(0x00, 0xc6, UPDATE | IMM),
-        MovssMerge "movss" row(0xf3, 0x10, UPDATE | REG_ONLY),
-        Pinsrw "pinsrw" row(0x66, 0xc4, UPDATE | INT_SRC | IMM | REG_ONLY),
-        Pextrw "pextrw" row(0x66, 0xc5, INT_DST | IMM | REG_ONLY),
-        Pmovmskb "pmovmskb" row(0x66, 0xd7, INT_DST | REG_ONLY),
-        Movmskps "movmskps" row(0x00, 0x50, INT_DST | REG_ONLY),
-        Movmskpd "movmskpd" row(0x66, 0x50, INT_DST | REG_ONLY),
-    }
+forms! {
+    enum SseOp;
+
+    // Moves. Between registers use `Movaps`, since `Movss` and `Movsd` would merge.
+    Movss = "f3 0f 10 /r", "movss <m>, <r>";
+    MovssStore = "f3 0f 11 /r", "movss <r>, <m>", DST_IN_RM;
+    Movsd = "f2 0f 10 /r", "movsd <m>, <r>";
+    MovsdStore = "f2 0f 11 /r", "movsd <r>, <m>", DST_IN_RM;
+    Movups = "0f 10 /r", "movups <m>, <r>";
+    MovupsStore = "0f 11 /r", "movups <r>, <m>", DST_IN_RM;
+    Movaps = "0f 28 /r", "movaps <m>, <r>";
+    MovdFromInt = "66 0f 6e /r", "movd <m>, <r>", INT_SRC;
+    MovqFromInt = "w 66 0f 6e /r", "movq <m>, <r>", INT_SRC | WIDE;
+    MovdToInt = "66 0f 7e /r", "movd <r>, <m>", INT_DST | DST_IN_RM;
+    MovqToInt = "w 66 0f 7e /r", "movq <r>, <m>", INT_DST | DST_IN_RM | WIDE;
+
+    // Arithmetic.
+    Addss = "f3 0f 58 /r", "addss <m>, <r>", UPDATE;
+    Addsd = "f2 0f 58 /r", "addsd <m>, <r>", UPDATE;
+    Subss = "f3 0f 5c /r", "subss <m>, <r>", UPDATE;
+    Subsd = "f2 0f 5c /r", "subsd <m>, <r>", UPDATE;
+    Mulss = "f3 0f 59 /r", "mulss <m>, <r>", UPDATE;
+    Mulsd = "f2 0f 59 /r", "mulsd <m>, <r>", UPDATE;
+    Divss = "f3 0f 5e /r", "divss <m>, <r>", UPDATE;
+    Divsd = "f2 0f 5e /r", "divsd <m>, <r>", UPDATE;
+    Minss = "f3 0f 5d /r", "minss <m>, <r>", UPDATE;
+    Minsd = "f2 0f 5d /r", "minsd <m>, <r>", UPDATE;
+    Maxss = "f3 0f 5f /r", "maxss <m>, <r>", UPDATE;
+    Maxsd = "f2 0f 5f /r", "maxsd <m>, <r>", UPDATE;
+    Sqrtss = "f3 0f 51 /r", "sqrtss <m>, <r>";
+    Sqrtsd = "f2 0f 51 /r", "sqrtsd <m>, <r>";
+    Andps = "0f 54 /r", "andps <m>, <r>", UPDATE;
+    Andnps = "0f 55 /r", "andnps <m>, <r>", UPDATE;
+    Orps = "0f 56 /r", "orps <m>, <r>", UPDATE;
+    Xorps = "0f 57 /r", "xorps <m>, <r>", UPDATE;
+    Ucomiss = "0f 2e /r", "ucomiss <m>, <r>", COMPARE;
+    Ucomisd = "66 0f 2e /r", "ucomisd <m>, <r>", COMPARE;
+    Comiss = "0f 2f /r", "comiss <m>, <r>", COMPARE;
+    Comisd = "66 0f 2f /r", "comisd <m>, <r>", COMPARE;
+    Cmpss = "f3 0f c2 /r ib", "cmpss <i>, <m>, <r>", UPDATE;
+    Cmpsd = "f2 0f c2 /r ib", "cmpsd <i>, <m>, <r>", UPDATE;
+
+    // Conversions. Those to a scalar float keep the other lanes, which only costs a dependence.
+    Cvtss2sd = "f3 0f 5a /r", "cvtss2sd <m>, <r>";
+    Cvtsd2ss = "f2 0f 5a /r", "cvtsd2ss <m>, <r>";
+    Cvtsi2ssl = "f3 0f 2a /r", "cvtsi2ssl <m>, <r>", INT_SRC;
+    Cvtsi2ssq = "w f3 0f 2a /r", "cvtsi2ssq <m>, <r>", INT_SRC | WIDE;
+    Cvttss2sil = "f3 0f 2c /r", "cvttss2sil <m>, <r>", INT_DST;
+    Cvttss2siq = "w f3 0f 2c /r", "cvttss2siq <m>, <r>", INT_DST | WIDE;
+    Cvtsi2sdl = "f2 0f 2a /r", "cvtsi2sdl <m>, <r>", INT_SRC;
+    Cvtsi2sdq = "w f2 0f 2a /r", "cvtsi2sdq <m>, <r>", INT_SRC | WIDE;
+    Cvttsd2sil = "f2 0f 2c /r", "cvttsd2sil <m>, <r>", INT_DST;
+    Cvttsd2siq = "w f2 0f 2c /r", "cvttsd2siq <m>, <r>", INT_DST | WIDE;
+
+    // Packed floats. A memory operand of a packed instruction must be aligned.
+    Addps = "0f 58 /r", "addps <m>, <r>", UPDATE;
+    Addpd = "66 0f 58 /r", "addpd <m>, <r>", UPDATE;
+    Subps = "0f 5c /r", "subps <m>, <r>", UPDATE;
+    Subpd = "66 0f 5c /r", "subpd <m>, <r>", UPDATE;
+    Mulps = "0f 59 /r", "mulps <m>, <r>", UPDATE;
+    Mulpd = "66 0f 59 /r", "mulpd <m>, <r>", UPDATE;
+    Divps = "0f 5e /r", "divps <m>, <r>", UPDATE;
+    Divpd = "66 0f 5e /r", "divpd <m>, <r>", UPDATE;
+    Minps = "0f 5d /r", "minps <m>, <r>", UPDATE;
+    Minpd = "66 0f 5d /r", "minpd <m>, <r>", UPDATE;
+    Maxps = "0f 5f /r", "maxps <m>, <r>", UPDATE;
+    Maxpd = "66 0f 5f /r", "maxpd <m>, <r>", UPDATE;
+    Sqrtps = "0f 51 /r", "sqrtps <m>, <r>";
+    Sqrtpd = "66 0f 51 /r", "sqrtpd <m>, <r>";
+    Cmpps = "0f c2 /r ib", "cmpps <i>, <m>, <r>", UPDATE;
+    Cmppd = "66 0f c2 /r ib", "cmppd <i>, <m>, <r>", UPDATE;
+    Cvtps2pd = "0f 5a /r", "cvtps2pd <m>, <r>";
+    Cvtpd2ps = "66 0f 5a /r", "cvtpd2ps <m>, <r>";
+    Cvtdq2ps = "0f 5b /r", "cvtdq2ps <m>, <r>";
+    Cvtps2dq = "66 0f 5b /r", "cvtps2dq <m>, <r>";
+    Cvttps2dq = "f3 0f 5b /r", "cvttps2dq <m>, <r>";
+    Cvtdq2pd = "f3 0f e6 /r", "cvtdq2pd <m>, <r>";
+    Cvtpd2dq = "f2 0f e6 /r", "cvtpd2dq <m>, <r>";
+    Cvttpd2dq = "66 0f e6 /r", "cvttpd2dq <m>, <r>";
+
+    // Packed integers.
+    Paddb = "66 0f fc /r", "paddb <m>, <r>", UPDATE;
+    Paddw = "66 0f fd /r", "paddw <m>, <r>", UPDATE;
+    Paddd = "66 0f fe /r", "paddd <m>, <r>", UPDATE;
+    Paddq = "66 0f d4 /r", "paddq <m>, <r>", UPDATE;
+    Psubb = "66 0f f8 /r", "psubb <m>, <r>", UPDATE;
+    Psubw = "66 0f f9 /r", "psubw <m>, <r>", UPDATE;
+    Psubd = "66 0f fa /r", "psubd <m>, <r>", UPDATE;
+    Psubq = "66 0f fb /r", "psubq <m>, <r>", UPDATE;
+    Paddsb = "66 0f ec /r", "paddsb <m>, <r>", UPDATE;
+    Paddsw = "66 0f ed /r", "paddsw <m>, <r>", UPDATE;
+    Psubsb = "66 0f e8 /r", "psubsb <m>, <r>", UPDATE;
+    Psubsw = "66 0f e9 /r", "psubsw <m>, <r>", UPDATE;
+    Paddusb = "66 0f dc /r", "paddusb <m>, <r>", UPDATE;
+    Paddusw = "66 0f dd /r", "paddusw <m>, <r>", UPDATE;
+    Psubusb = "66 0f d8 /r", "psubusb <m>, <r>", UPDATE;
+    Psubusw = "66 0f d9 /r", "psubusw <m>, <r>", UPDATE;
+    Pmullw = "66 0f d5 /r", "pmullw <m>, <r>", UPDATE;
+    Pmulhw = "66 0f e5 /r", "pmulhw <m>, <r>", UPDATE;
+    Pmulhuw = "66 0f e4 /r", "pmulhuw <m>, <r>", UPDATE;
+    Pmuludq = "66 0f f4 /r", "pmuludq <m>, <r>", UPDATE;
+    Pmaddwd = "66 0f f5 /r", "pmaddwd <m>, <r>", UPDATE;
+    Psadbw = "66 0f f6 /r", "psadbw <m>, <r>", UPDATE;
+    Pavgb = "66 0f e0 /r", "pavgb <m>, <r>", UPDATE;
+    Pavgw = "66 0f e3 /r", "pavgw <m>, <r>", UPDATE;
+    Pminsw = "66 0f ea /r", "pminsw <m>, <r>", UPDATE;
+    Pmaxsw = "66 0f ee /r", "pmaxsw <m>, <r>", UPDATE;
+    Pminub = "66 0f da /r", "pminub <m>, <r>", UPDATE;
+    Pmaxub = "66 0f de /r", "pmaxub <m>, <r>", UPDATE;
+    Pand = "66 0f db /r", "pand <m>, <r>", UPDATE;
+    Pandn = "66 0f df /r", "pandn <m>, <r>", UPDATE;
+    Por = "66 0f eb /r", "por <m>, <r>", UPDATE;
+    Pxor = "66 0f ef /r", "pxor <m>, <r>", UPDATE;
+    Pcmpeqb = "66 0f 74 /r", "pcmpeqb <m>, <r>", UPDATE;
+    Pcmpeqw = "66 0f 75 /r", "pcmpeqw <m>, <r>", UPDATE;
+    Pcmpeqd = "66 0f 76 /r", "pcmpeqd <m>, <r>", UPDATE;
+    Pcmpgtb = "66 0f 64 /r", "pcmpgtb <m>, <r>", UPDATE;
+    Pcmpgtw = "66 0f 65 /r", "pcmpgtw <m>, <r>", UPDATE;
+    Pcmpgtd = "66 0f 66 /r", "pcmpgtd <m>, <r>", UPDATE;
+    Packsswb = "66 0f 63 /r", "packsswb <m>, <r>", UPDATE;
+    Packssdw = "66 0f 6b /r", "packssdw <m>, <r>", UPDATE;
+    Packuswb = "66 0f 67 /r", "packuswb <m>, <r>", UPDATE;
+    Psllw = "66 0f f1 /r", "psllw <m>, <r>", UPDATE;
+    Pslld = "66 0f f2 /r", "pslld <m>, <r>", UPDATE;
+    Psllq = "66 0f f3 /r", "psllq <m>, <r>", UPDATE;
+    Psrlw = "66 0f d1 /r", "psrlw <m>, <r>", UPDATE;
+    Psrld = "66 0f d2 /r", "psrld <m>, <r>", UPDATE;
+    Psrlq = "66 0f d3 /r", "psrlq <m>, <r>", UPDATE;
+    Psraw = "66 0f e1 /r", "psraw <m>, <r>", UPDATE;
+    Psrad = "66 0f e2 /r", "psrad <m>, <r>", UPDATE;
+    PsllwImm = "66 0f 71 /6 ib", "psllw <i>, <m>", UPDATE | NO_SRC | REG_ONLY;
+    PslldImm = "66 0f 72 /6 ib", "pslld <i>, <m>", UPDATE | NO_SRC | REG_ONLY;
+    PsllqImm = "66 0f 73 /6 ib", "psllq <i>, <m>", UPDATE | NO_SRC | REG_ONLY;
+    PsrlwImm = "66 0f 71 /2 ib", "psrlw <i>, <m>", UPDATE | NO_SRC | REG_ONLY;
+    PsrldImm = "66 0f 72 /2 ib", "psrld <i>, <m>", UPDATE | NO_SRC | REG_ONLY;
+    PsrlqImm = "66 0f 73 /2 ib", "psrlq <i>, <m>", UPDATE | NO_SRC | REG_ONLY;
+    PsrawImm = "66 0f 71 /4 ib", "psraw <i>, <m>", UPDATE | NO_SRC | REG_ONLY;
+    PsradImm = "66 0f 72 /4 ib", "psrad <i>, <m>", UPDATE | NO_SRC | REG_ONLY;
+    PslldqImm = "66 0f 73 /7 ib", "pslldq <i>, <m>", UPDATE | NO_SRC | REG_ONLY;
+    PsrldqImm = "66 0f 73 /3 ib", "psrldq <i>, <m>", UPDATE | NO_SRC | REG_ONLY;
+
+    // Moving lanes.
+    Punpcklbw = "66 0f 60 /r", "punpcklbw <m>, <r>", UPDATE;
+    Punpcklwd = "66 0f 61 /r", "punpcklwd <m>, <r>", UPDATE;
+    Punpckldq = "66 0f 62 /r", "punpckldq <m>, <r>", UPDATE;
+    Punpcklqdq = "66 0f 6c /r", "punpcklqdq <m>, <r>", UPDATE;
+    Punpckhbw = "66 0f 68 /r", "punpckhbw <m>, <r>", UPDATE;
+    Punpckhwd = "66 0f 69 /r", "punpckhwd <m>, <r>", UPDATE;
+    Punpckhdq = "66 0f 6a /r", "punpckhdq <m>, <r>", UPDATE;
+    Punpckhqdq = "66 0f 6d /r", "punpckhqdq <m>, <r>", UPDATE;
+    Pshufd = "66 0f 70 /r ib", "pshufd <i>, <m>, <r>";
+    Pshuflw = "f2 0f 70 /r ib", "pshuflw <i>, <m>, <r>";
+    Pshufhw = "f3 0f 70 /r ib", "pshufhw <i>, <m>, <r>";
+    Shufps = "0f c6 /r ib", "shufps <i>, <m>, <r>", UPDATE;
+    MovssMerge = "f3 0f 10 /r", "movss <m>, <r>", UPDATE | REG_ONLY;
+    Pinsrw = "66 0f c4 /r ib", "pinsrw <i>, <m>, <r>", UPDATE | INT_SRC | REG_ONLY;
+    Pextrw = "66 0f c5 /r ib", "pextrw <i>, <m>, <r>", INT_DST | REG_ONLY;
+    Pmovmskb = "66 0f d7 /r", "pmovmskb <m>, <r>", INT_DST | REG_ONLY;
+    Movmskps = "0f 50 /r", "movmskps <m>, <r>", INT_DST | REG_ONLY;
+    Movmskpd = "66 0f 50 /r", "movmskpd <m>, <r>", INT_DST | REG_ONLY;
 }

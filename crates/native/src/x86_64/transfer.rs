@@ -13,6 +13,7 @@
 //! `r11` must be free wherever control goes through one.
 
 use super::assembler::Assembler;
+use super::encode::encode_reaching;
 use super::inst::{Inst, PlainOp};
 use super::operand::{Callee, RegMem, Size};
 use super::regs::{R11, RAX, SYSTEM_V};
@@ -22,6 +23,7 @@ use crate::syntax::{SymbolName, WriteText};
 use limpide_ir::{Call, GlobalId, PassMode, Settings, Thunk};
 use object::elf;
 
+/// Both thunks start with the call and the idle loop.
 const CAPTURE_TEXT: &str = "\tcall .+12\n\tpause\n\tlfence\n\tjmp .-5\n";
 const CAPTURE_BYTES: usize = 12;
 const JUMP_THUNK: [u8; 17] = [
@@ -45,17 +47,17 @@ pub fn shared_thunk(runtime: Runtime, settings: &Settings) -> Option<&'static [u
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Transfer {
+enum TransferKind {
     Call,
     Jump,
 }
 
-impl Transfer {
+impl TransferKind {
     #[inline]
     fn to(self, callee: Callee) -> Inst {
         match self {
-            Transfer::Call => Inst::Call(callee),
-            Transfer::Jump => Inst::JumpTo(callee),
+            TransferKind::Call => Inst::Call(callee),
+            TransferKind::Jump => Inst::JumpTo(callee),
         }
     }
 }
@@ -70,16 +72,13 @@ impl Catch {
     #[inline]
     pub fn of(call: &Call) -> Option<Catch> {
         call.exception?;
-        let count = |pass| {
-            if let PassMode::X87Result { count } = pass {
-                count
-            } else {
-                0
+        let mut x87_results = 0;
+        for arg in &call.args {
+            if let PassMode::X87Result { count } = arg.pass {
+                x87_results += count;
             }
-        };
-        Some(Catch {
-            x87_results: call.args.iter().map(|arg| count(arg.pass)).sum(),
-        })
+        }
+        Some(Catch { x87_results })
     }
 }
 
@@ -95,7 +94,7 @@ impl Assembler<'_> {
 
     /// With a `catch`, the convention's register for an exception is set, whichever way the callee is left.
     pub fn call_catching(&mut self, callee: Callee, catch: Option<Catch>) {
-        self.transfer(Transfer::Call, callee);
+        self.transfer(TransferKind::Call, callee);
         if catch.is_some() {
             self.buffer.mark(Mark::GuardedReturn);
         }
@@ -133,11 +132,11 @@ impl Assembler<'_> {
     }
 
     pub(super) fn jump_to(&mut self, callee: Callee) {
-        self.transfer(Transfer::Jump, callee);
+        self.transfer(TransferKind::Jump, callee);
     }
 
     #[inline]
-    fn transfer(&mut self, how: Transfer, callee: Callee) {
+    fn transfer(&mut self, how: TransferKind, callee: Callee) {
         match callee {
             Callee::Direct(symbol)
                 if calls_through_got(self.module, &self.buffer.settings, symbol) =>
@@ -158,10 +157,10 @@ impl Assembler<'_> {
         }
     }
 
-    fn transfer_through_got(&mut self, how: Transfer, symbol: Symbol) {
+    fn transfer_through_got(&mut self, how: TransferKind, symbol: Symbol) {
         let entry = format!("{}@GOTPCREL(%rip)", SymbolName(self.module, symbol, 0));
         if self.protections.indirect_branch != Thunk::Keep {
-            self.naming(
+            self.write_reaching(
                 &format!("movq {entry}, %r11"),
                 &[0x4c, 0x8b, 0x1d],
                 elf::R_X86_64_REX_GOTPCRELX,
@@ -170,13 +169,13 @@ impl Assembler<'_> {
             return self.transfer_through_thunk(how);
         }
         match how {
-            Transfer::Call => self.naming(
+            TransferKind::Call => self.write_reaching(
                 &format!("call *{entry}"),
                 &[0xff, 0x15],
                 elf::R_X86_64_GOTPCRELX,
                 symbol,
             ),
-            Transfer::Jump => self.naming(
+            TransferKind::Jump => self.write_reaching(
                 &format!("jmp *{entry}"),
                 &[0xff, 0x25],
                 elf::R_X86_64_GOTPCRELX,
@@ -191,14 +190,14 @@ impl Assembler<'_> {
             "data16 leaq {}@tlsgd(%rip), %rdi",
             SymbolName::of(self.module, global)
         );
-        self.naming(
+        self.write_reaching(
             &load,
             &[0x66, 0x48, 0x8d, 0x3d],
             elf::R_X86_64_TLSGD,
             Symbol::Global(global),
         );
         let call = ".byte 0x66\n\trex64 call *__tls_get_addr@GOTPCREL(%rip)";
-        self.naming(
+        self.write_reaching(
             call,
             &[0x66, 0x48, 0xff, 0x15],
             elf::R_X86_64_GOTPCRELX,
@@ -207,24 +206,24 @@ impl Assembler<'_> {
     }
 
     /// An instruction that ends in the distance to a symbol, as its text or its bytes.
-    fn naming(&mut self, text: &str, start: &[u8], kind: u32, symbol: Symbol) {
+    fn write_reaching(&mut self, text: &str, start: &[u8], kind: u32, symbol: Symbol) {
         if !self.buffer.is_text {
-            return self.reaching(start, kind, symbol);
+            return encode_reaching(self.buffer, start, kind, symbol);
         }
         self.buffer.relocate(kind, symbol, 0);
         self.buffer.body.line(format_args!("\t{text}"));
     }
 
-    fn transfer_through_thunk(&mut self, how: Transfer) {
+    fn transfer_through_thunk(&mut self, how: TransferKind) {
         if self.protections.indirect_branch != Thunk::Inline {
             return self.write(how.to(Callee::Direct(Symbol::Runtime(Runtime::IndirectThunk))));
         }
         // A call skips the thunk, and then calls it.
-        if how == Transfer::Call {
+        if how == TransferKind::Call {
             self.verbatim("\tjmp .+19\n", &[0xeb, 17]);
         }
         self.inline_thunk("\tmovq %r11, (%rsp)\n\tret\n", &JUMP_THUNK);
-        if how == Transfer::Call {
+        if how == TransferKind::Call {
             self.verbatim("\tcall .-17\n", &[0xe8, -22i8 as u8, 0xff, 0xff, 0xff]);
         }
     }

@@ -103,7 +103,7 @@ pub fn native_assembly(lens: Lens, module: &Module, codes: &[Compiled]) -> Funct
             }
         }
         lines.extend(split(&code.instructions()[copied..], position));
-        lines.extend(split(code.pool(), Loc::NONE));
+        lines.extend(split(&code.pool_text(), Loc::NONE));
         let is_separator = |it: char| !it.is_alphanumeric() && !"._".contains(it);
         let operands = lines
             .iter()

@@ -1,18 +1,20 @@
 //! The line table: which source line each address comes from.
 
-use super::{ENCODING, address_in};
+use super::{Addresses, ENCODING};
 use crate::code::{FunctionCode, Mark};
 use crate::object::Unit;
+use crate::object::fragment::{Anchor, CodePayload};
 use crate::options::Options;
 use gimli::LineEncoding;
 use gimli::write::{AttributeValue, LineProgram, LineString};
 use limpide_source::FileId;
 use rustc_hash::FxHashMap;
 
+/// The code from `offset` on comes from this line.
 #[derive(Clone, Copy)]
-pub struct Row {
+pub struct LineRow {
     pub offset: u32,
-    /// An index into [`Files::paths`].
+    /// An index into [`LineTable::paths`].
     pub file: usize,
     pub line: u32,
     pub column: u32,
@@ -21,22 +23,12 @@ pub struct Row {
 }
 
 /// The table under construction, and the files that it names.
-pub struct Files {
+pub struct LineTable {
     pub paths: Vec<String>,
+    /// How gimli knows each of the paths.
     ids: Vec<gimli::write::FileId>,
     indices: FxHashMap<FileId, usize>,
     program: LineProgram,
-}
-
-impl Default for Files {
-    fn default() -> Files {
-        Files {
-            paths: Vec::new(),
-            ids: Vec::new(),
-            indices: FxHashMap::default(),
-            program: LineProgram::none(),
-        }
-    }
 }
 
 /// The format has no way to write an empty path, or a zero byte.
@@ -45,11 +37,14 @@ fn recorded(options: &Options, path: &str) -> String {
     if path.is_empty() { ".".into() } else { path }
 }
 
-impl Files {
-    pub(super) fn new(options: &Options) -> Files {
-        let [directory, name] = [&options.directory, &options.source_name]
-            .map(|path| LineString::String(recorded(options, path).into()));
-        Files {
+impl LineTable {
+    pub fn new(options: &Options) -> LineTable {
+        let directory = LineString::String(recorded(options, &options.directory).into());
+        let name = LineString::String(recorded(options, &options.source_name).into());
+        LineTable {
+            paths: Vec::new(),
+            ids: Vec::new(),
+            indices: FxHashMap::default(),
             program: LineProgram::new(
                 ENCODING,
                 LineEncoding::default(),
@@ -58,27 +53,29 @@ impl Files {
                 name,
                 None,
             ),
-            ..Files::default()
         }
     }
 
     fn index(&mut self, unit: &Unit, file: FileId) -> usize {
-        *self.indices.entry(file).or_insert_with(|| {
-            let path = recorded(unit.options, unit.sources.name(file));
-            let id = self.program.add_file(
-                LineString::String(path.clone().into()),
-                self.program.default_directory(),
-                None,
-            );
-            self.ids
-                .iter()
-                .position(|&known| known == id)
-                .unwrap_or_else(|| {
-                    self.ids.push(id);
-                    self.paths.push(path);
-                    self.ids.len() - 1
-                })
-        })
+        if let Some(&index) = self.indices.get(&file) {
+            return index;
+        }
+        let path = recorded(unit.options, unit.sources.name(file));
+        let directory = self.program.default_directory();
+        let id = self
+            .program
+            .add_file(LineString::String(path.clone().into()), directory, None);
+        // Two files may be recorded under one path.
+        let index = match self.ids.iter().position(|&known| known == id) {
+            Some(index) => index,
+            None => {
+                self.ids.push(id);
+                self.paths.push(path);
+                self.ids.len() - 1
+            }
+        };
+        self.indices.insert(file, index);
+        index
     }
 
     /// How an entry names the file.
@@ -92,55 +89,49 @@ impl Files {
     }
 
     /// One row for each stretch of a function's code that comes from one line.
-    pub fn rows(&mut self, unit: &Unit, code: &FunctionCode) -> Vec<Row> {
-        let (mut rows, mut entry) = (Vec::<Row>::new(), None);
+    pub fn rows(&mut self, unit: &Unit, code: &FunctionCode) -> Vec<LineRow> {
+        let mut rows: Vec<LineRow> = Vec::new();
+        // The first position is that of the function itself, to which its prologue belongs.
+        let mut entry = None;
         for &(offset, mark) in &code.marks {
-            let Mark::Position(at) = mark else { continue };
-            let Some(position) = unit
-                .sources
-                .position(at)
-                .filter(|_| offset < code.pool_start)
-            else {
-                continue;
-            };
-            let (file, line) = (self.index(unit, position.file), position.line);
-            // A landing pad may come before the first position.
-            let offset = if entry.is_none() { 0 } else { offset };
-            let mut ends_prologue = *entry.get_or_insert(at) != at && rows.len() == 1;
-            if let Some(empty) = rows.pop_if(|row| row.offset == offset) {
-                ends_prologue |= empty.ends_prologue;
-            }
-            if ends_prologue
-                || rows
-                    .last()
-                    .is_none_or(|row| (row.file, row.line) != (file, line))
+            if let Mark::Position(at) = mark
+                && offset < code.end()
+                && let Some(position) = unit.sources.position(at)
             {
-                rows.push(Row {
+                let mut row = LineRow {
                     offset,
-                    file,
-                    line,
+                    file: self.index(unit, position.file),
+                    line: position.line,
                     column: position.column,
-                    ends_prologue,
-                });
+                    ends_prologue: rows.len() == 1 && entry != Some(at),
+                };
+                if entry.is_none() {
+                    entry = Some(at);
+                    // A landing pad may come before the first position.
+                    row.offset = 0;
+                }
+                add_row(&mut rows, row);
             }
         }
         rows
     }
 
-    pub(super) fn add_sequence(&mut self, code: &FunctionCode, rows: &[Row]) {
-        if rows.is_empty() {
+    pub(super) fn add_sequence(&mut self, function: &CodePayload, addresses: &mut Addresses) {
+        if function.lines.is_empty() {
             return;
         }
-        self.program
-            .begin_sequence(Some(address_in(code.global, 0)));
-        for row in rows {
+        let start = addresses.of(Anchor::Code(function.code.global, 0));
+        self.program.begin_sequence(Some(start));
+        for row in &function.lines {
             let next = self.program.row();
-            (next.address_offset, next.file, next.prologue_end) =
-                (row.offset.into(), self.ids[row.file], row.ends_prologue);
-            (next.line, next.column) = (row.line.into(), row.column.into());
+            next.address_offset = row.offset.into();
+            next.file = self.ids[row.file];
+            next.line = row.line.into();
+            next.column = row.column.into();
+            next.prologue_end = row.ends_prologue;
             self.program.generate_row();
         }
-        self.program.end_sequence(code.pool_start.into());
+        self.program.end_sequence(function.code.end().into());
     }
 
     pub(super) fn take_program(&mut self, options: &Options) -> LineProgram {
@@ -150,5 +141,18 @@ impl Files {
             self.program.end_sequence(0);
         }
         std::mem::replace(&mut self.program, LineProgram::none())
+    }
+}
+
+/// A row replaces one that covers no code, and is left out if it tells nothing new.
+fn add_row(rows: &mut Vec<LineRow>, mut row: LineRow) {
+    if let Some(empty) = rows.pop_if(|last| last.offset == row.offset) {
+        row.ends_prologue |= empty.ends_prologue;
+    }
+    let is_same_line = rows
+        .last()
+        .is_some_and(|last| last.file == row.file && last.line == row.line);
+    if row.ends_prologue || !is_same_line {
+        rows.push(row);
     }
 }

@@ -1,23 +1,32 @@
 //! Debugging information, in DWARF 4, which every debugger and profiler in use reads, or on request in DWARF 5.
 //! The line table is always of version 4, which a unit of either version may have.
 //!
-//! An address is a global and an offset in its code. The object file and the listing each spell that in their way.
+//! The information is a tree of entries, which the `gimli` crate encodes:
+//!
+//! ```text
+//!     compile_unit "main.c"
+//!         base_type "int"
+//!         subprogram "f", from .text+0 to .text+40
+//!             formal_parameter "n", of type int, at rbp-4
+//! ```
 
 mod entries;
 mod lines;
 mod types;
+mod writer;
 
-pub use lines::{Files, Row};
+pub use lines::{LineRow, LineTable};
+pub use writer::{Addresses, SectionWriter};
 
-use super::{PRODUCER, SectionId, Unit};
-use entries::Entries;
-use gimli::write::{
-    Address, AttributeValue, DwarfUnit, EndianVec, Range, RangeList, RelocateWriter, Relocation,
-};
-use gimli::{Encoding, Format, LittleEndian};
-use index_vec::IndexVec;
-use limpide_ir::GlobalId;
-use object::elf;
+use super::fragment::{Anchor, DataPayload, ObjectFile};
+use super::sections::Section;
+use super::{PRODUCER, Sink, Unit};
+use crate::code::FunctionCode;
+use crate::options::Options;
+use entries::EntryWriter;
+use gimli::write::{Address, AttributeValue, DwarfUnit, Range, RangeList};
+use gimli::{DwAt, Encoding, Format};
+use std::convert::Infallible;
 
 const ENCODING: Encoding = Encoding {
     format: Format::Dwarf32,
@@ -25,135 +34,129 @@ const ENCODING: Encoding = Encoding {
     address_size: 8,
 };
 
-/// The bytes of a section, and the fields among them that hold addresses.
-#[derive(Clone)]
-pub struct Fields {
-    pub bytes: EndianVec<LittleEndian>,
-    pub relocations: Vec<Relocation>,
-}
-
-impl Default for Fields {
-    fn default() -> Fields {
-        Fields {
-            bytes: EndianVec::new(LittleEndian),
-            relocations: Vec::new(),
-        }
-    }
-}
-
-impl RelocateWriter for Fields {
-    type Writer = EndianVec<LittleEndian>;
-
-    fn writer(&self) -> &Self::Writer {
-        &self.bytes
-    }
-
-    fn writer_mut(&mut self) -> &mut Self::Writer {
-        &mut self.bytes
-    }
-
-    fn relocate(&mut self, relocation: Relocation) {
-        self.relocations.push(relocation);
-    }
-}
-
-#[derive(Default)]
-pub struct Description {
-    pub sections: Vec<(gimli::SectionId, Fields)>,
-    pub files: Files,
-}
-
-pub fn address_in(global: GlobalId, offset: u32) -> Address {
-    Address::Symbol {
-        symbol: global.index(),
-        addend: offset.into(),
-    }
-}
-
-/// The ELF flags of a section.
-pub fn flags(section: gimli::SectionId) -> u32 {
-    match section {
-        gimli::SectionId::EhFrame => elf::SHF_ALLOC,
-        gimli::SectionId::DebugStr => elf::SHF_MERGE | elf::SHF_STRINGS,
-        _ => 0,
-    }
-}
-
-/// Describes the globals that were `placed` in a section. Without `with_rows`, the line table is left empty.
-pub fn describe(
-    unit: &Unit,
-    placed: &IndexVec<GlobalId, Option<SectionId>>,
-    with_rows: bool,
-) -> Description {
+/// Describes the functions and variables that the file holds.
+pub fn add_sections(unit: &Unit, file: &mut ObjectFile, mut lines: LineTable, sink: Sink) {
     let options = unit.options;
-    let functions: Vec<_> = unit
-        .functions
-        .iter()
-        .filter(|code| placed[code.global].is_some())
-        .collect();
+    let version = if options.dwarf5 { 5 } else { 4 };
     let mut dwarf = DwarfUnit::new(Encoding {
-        version: if options.dwarf5 { 5 } else { 4 },
+        version,
         ..ENCODING
     });
-    let mut files = Files::new(options);
-    for code in &functions {
-        let rows = files.rows(unit, code);
-        if with_rows {
-            files.add_sequence(code, &rows);
+    let mut addresses = Addresses::default();
+    if sink == Sink::Bytes {
+        for function in file.functions() {
+            lines.add_sequence(function, &mut addresses);
         }
     }
-    Entries::new(unit, &mut dwarf, &mut files, placed).add_all(&functions);
-    dwarf.unit.line_program = files.take_program(options);
+    let functions: Vec<&FunctionCode> = file.functions().map(|function| function.code).collect();
+    let entries = EntryWriter::new(unit, &file.sections, &mut dwarf, &mut lines, &mut addresses);
+    entries.add_all(&functions);
+    dwarf.unit.line_program = lines.take_program(options);
+    describe_source(&mut dwarf, options);
+    describe_ranges(&mut dwarf, &functions, &mut addresses);
+    file.source_paths = lines.paths;
+    add_fragments(file, encode(&mut dwarf), &addresses, sink);
+}
 
-    let (name, directory) = (
+fn set_in_root(dwarf: &mut DwarfUnit, attribute: DwAt, value: AttributeValue) {
+    let root = dwarf.unit.root();
+    dwarf.unit.get_mut(root).set(attribute, value);
+}
+
+fn set_text_in_root(dwarf: &mut DwarfUnit, attribute: DwAt, text: String) {
+    let text = dwarf.strings.add(text);
+    set_in_root(dwarf, attribute, AttributeValue::StringRef(text));
+}
+
+fn describe_source(dwarf: &mut DwarfUnit, options: &Options) {
+    let mut producer = PRODUCER.to_owned();
+    if options.flags_in_debug_info {
+        producer += &options.flags;
+    }
+    set_text_in_root(dwarf, gimli::DW_AT_producer, producer);
+    set_in_root(
+        dwarf,
+        gimli::DW_AT_language,
+        AttributeValue::Language(gimli::DW_LANG_C11),
+    );
+    set_text_in_root(
+        dwarf,
+        gimli::DW_AT_name,
         options.recorded_path(&options.source_name),
+    );
+    set_text_in_root(
+        dwarf,
+        gimli::DW_AT_comp_dir,
         options.recorded_path(&options.directory),
     );
-    let flags = if options.flags_in_debug_info {
-        options.flags.as_str()
-    } else {
-        ""
-    };
-    let mut text = |text: &str| AttributeValue::StringRef(dwarf.strings.add(text));
-    let mut attributes = vec![
-        (gimli::DW_AT_producer, text(&format!("{PRODUCER}{flags}"))),
-        (
-            gimli::DW_AT_language,
-            AttributeValue::Language(gimli::DW_LANG_C11),
-        ),
-        (gimli::DW_AT_name, text(&name)),
-        (gimli::DW_AT_comp_dir, text(&directory)),
-    ];
-    let ranges: Vec<_> = (functions.iter().filter(|code| code.pool_start > 0))
-        .map(|code| Range::StartEnd {
-            begin: address_in(code.global, 0),
-            end: address_in(code.global, code.pool_start),
-        })
-        .collect();
-    if !ranges.is_empty() {
-        attributes.push((
-            gimli::DW_AT_low_pc,
-            AttributeValue::Address(Address::Constant(0)),
-        ));
-        attributes.push((
-            gimli::DW_AT_ranges,
-            AttributeValue::RangeListRef(dwarf.unit.ranges.add(RangeList(ranges))),
-        ));
-    }
-    let root = dwarf.unit.root();
-    attributes
-        .into_iter()
-        .for_each(|(name, value)| dwarf.unit.get_mut(root).set(name, value));
+}
 
-    let (mut written, mut sections) = (gimli::write::Sections::new(Fields::default()), Vec::new());
-    dwarf
-        .write(&mut written)
-        .expect("the entries are well formed");
-    let Ok(()) = written.for_each_mut(|name, fields| {
-        if !fields.bytes.slice().is_empty() {
-            sections.push((name, std::mem::take(fields)));
+/// Says which addresses belong to the unit.
+fn describe_ranges(dwarf: &mut DwarfUnit, functions: &[&FunctionCode], addresses: &mut Addresses) {
+    let mut ranges = Vec::new();
+    for code in functions.iter().filter(|code| code.end() > 0) {
+        ranges.push(Range::StartEnd {
+            begin: addresses.of(Anchor::Code(code.global, 0)),
+            end: addresses.of(Anchor::Code(code.global, code.end())),
+        });
+    }
+    if ranges.is_empty() {
+        return;
+    }
+    let list = dwarf.unit.ranges.add(RangeList(ranges));
+    set_in_root(
+        dwarf,
+        gimli::DW_AT_low_pc,
+        AttributeValue::Address(Address::Constant(0)),
+    );
+    set_in_root(
+        dwarf,
+        gimli::DW_AT_ranges,
+        AttributeValue::RangeListRef(list),
+    );
+}
+
+/// The sections that are not empty.
+fn encode(dwarf: &mut DwarfUnit) -> Vec<(gimli::SectionId, SectionWriter)> {
+    let mut all = gimli::write::Sections::new(SectionWriter::default());
+    dwarf.write(&mut all).expect("the entries are well formed");
+    let mut written = Vec::new();
+    let Ok(()) = all.for_each_mut(|name, section| {
+        if !section.is_empty() {
+            written.push((name, std::mem::take(section)));
         }
-        Ok::<_, std::convert::Infallible>(())
+        Ok::<_, Infallible>(())
     });
-    Description { sections, files }
+    written
+}
+
+fn add_fragments(
+    file: &mut ObjectFile,
+    written: Vec<(gimli::SectionId, SectionWriter)>,
+    addresses: &Addresses,
+    sink: Sink,
+) {
+    // The sections refer to each other, so all are made before any is filled.
+    let mut sections = Vec::new();
+    for &(name, _) in &written {
+        let section = match name {
+            gimli::SectionId::DebugStr => Section::of_strings(name.name()),
+            _ => Section::new(name.name(), 0),
+        };
+        sections.push((name, file.sections.add(section)));
+    }
+    let find_section = |wanted| {
+        let found = sections.iter().find(|&&(name, _)| name == wanted);
+        let &(_, section) = found.expect("nothing refers to an empty section");
+        section
+    };
+    for (name, contents) in written {
+        let is_left_to_assembler = sink == Sink::Text && name == gimli::SectionId::DebugLine;
+        let payload = if is_left_to_assembler {
+            DataPayload::default()
+        } else {
+            contents.into_payload(addresses, find_section)
+        };
+        file.add_data(find_section(name), 1, payload);
+    }
 }

@@ -1,7 +1,7 @@
 //! The entries for types.
 
-use super::entries::Entries;
-use gimli::write::{AttributeValue as Value, UnitEntryId as Entry};
+use super::entries::EntryWriter;
+use gimli::write::{AttributeValue, UnitEntryId};
 use gimli::{DwAte, DwTag};
 use limpide_ir::debug::{DebugInfo, Encoding, Member, Qualifier, Type, TypeId};
 
@@ -36,21 +36,20 @@ fn base_encoding(encoding: Encoding) -> DwAte {
     }
 }
 
-impl Entries<'_> {
+impl EntryWriter<'_> {
     /// Types refer to each other in any order, so all entries are made before any is filled in.
     pub fn add_types(&mut self, info: &DebugInfo) {
         let root = self.dwarf.unit.root();
-        self.types = info
-            .types
-            .iter()
-            .map(|ty| self.add(root, tag(ty)))
-            .collect();
+        for ty in &info.types {
+            let entry = self.add(root, tag(ty));
+            self.types.push(entry);
+        }
         for (id, ty) in info.types.iter_enumerated() {
             self.fill_type(self.types[id], ty);
         }
     }
 
-    fn fill_type(&mut self, entry: Entry, ty: &Type) {
+    fn fill_type(&mut self, entry: UnitEntryId, ty: &Type) {
         match *ty {
             Type::Base {
                 name,
@@ -58,15 +57,15 @@ impl Entries<'_> {
                 encoding,
             } => {
                 self.set_text(entry, gimli::DW_AT_name, Some(name));
-                self.set(entry, gimli::DW_AT_byte_size, Value::Udata(size));
+                self.set(entry, gimli::DW_AT_byte_size, AttributeValue::Udata(size));
                 self.set(
                     entry,
                     gimli::DW_AT_encoding,
-                    Value::Encoding(base_encoding(encoding)),
+                    AttributeValue::Encoding(base_encoding(encoding)),
                 );
             }
             Type::Pointer(target) => {
-                self.set(entry, gimli::DW_AT_byte_size, Value::Udata(8));
+                self.set(entry, gimli::DW_AT_byte_size, AttributeValue::Udata(8));
                 self.set_type(entry, target);
             }
             Type::Qualified(_, ty) => self.set_type(entry, ty),
@@ -86,7 +85,7 @@ impl Entries<'_> {
                     self.set(
                         range,
                         gimli::DW_AT_upper_bound,
-                        Value::Sdata(length as i64 - 1),
+                        AttributeValue::Sdata(length as i64 - 1),
                     );
                 }
             }
@@ -99,10 +98,14 @@ impl Entries<'_> {
             } => {
                 self.set_declaration(entry, name, at);
                 match size {
-                    Some(size) => self.set(entry, gimli::DW_AT_byte_size, Value::Udata(size)),
-                    None => self.set(entry, gimli::DW_AT_declaration, Value::FlagPresent),
+                    Some(size) => {
+                        self.set(entry, gimli::DW_AT_byte_size, AttributeValue::Udata(size))
+                    }
+                    None => self.set(entry, gimli::DW_AT_declaration, AttributeValue::FlagPresent),
                 }
-                members.iter().for_each(|member| self.member(entry, member));
+                for member in members {
+                    self.member(entry, member);
+                }
             }
             Type::Enumeration {
                 name,
@@ -113,11 +116,15 @@ impl Entries<'_> {
             } => {
                 self.set_declaration(entry, name, at);
                 self.set_type(entry, Some(underlying));
-                self.set(entry, gimli::DW_AT_byte_size, Value::Udata(size));
+                self.set(entry, gimli::DW_AT_byte_size, AttributeValue::Udata(size));
                 for &(name, value) in values {
                     let enumerator = self.add(entry, gimli::DW_TAG_enumerator);
                     self.set_text(enumerator, gimli::DW_AT_name, Some(name));
-                    self.set(enumerator, gimli::DW_AT_const_value, Value::Sdata(value));
+                    self.set(
+                        enumerator,
+                        gimli::DW_AT_const_value,
+                        AttributeValue::Sdata(value),
+                    );
                 }
             }
             Type::Function {
@@ -128,39 +135,43 @@ impl Entries<'_> {
             } => {
                 self.set_type(entry, result);
                 self.set_flag(entry, gimli::DW_AT_prototyped, prototyped);
-                self.add_parameter_types(entry, parameters, variadic);
+                self.add_parameter_types(entry, parameters);
+                if variadic {
+                    self.add(entry, gimli::DW_TAG_unspecified_parameters);
+                }
             }
         }
     }
 
-    fn member(&mut self, record: Entry, member: &Member) {
+    fn member(&mut self, record: UnitEntryId, member: &Member) {
         let entry = self.add(record, gimli::DW_TAG_member);
         self.set_text(entry, gimli::DW_AT_name, member.name);
         self.set_type(entry, Some(member.ty));
         match member.bits {
             Some((lowest, width)) => {
-                self.set(entry, gimli::DW_AT_bit_size, Value::Udata(width.into()));
+                self.set(
+                    entry,
+                    gimli::DW_AT_bit_size,
+                    AttributeValue::Udata(width.into()),
+                );
                 self.set(
                     entry,
                     gimli::DW_AT_data_bit_offset,
-                    Value::Udata(member.offset * 8 + u64::from(lowest)),
+                    AttributeValue::Udata(member.offset * 8 + u64::from(lowest)),
                 );
             }
             None => self.set(
                 entry,
                 gimli::DW_AT_data_member_location,
-                Value::Udata(member.offset),
+                AttributeValue::Udata(member.offset),
             ),
         }
     }
 
-    pub fn add_parameter_types(&mut self, function: Entry, parameters: &[TypeId], variadic: bool) {
+    pub fn add_parameter_types(&mut self, function: UnitEntryId, parameters: &[TypeId]) {
         for &ty in parameters {
             let parameter = self.add(function, gimli::DW_TAG_formal_parameter);
             self.set_type(parameter, Some(ty));
-        }
-        if variadic {
-            self.add(function, gimli::DW_TAG_unspecified_parameters);
         }
     }
 }

@@ -248,7 +248,7 @@ impl<F: FnMut(&mut Reg, Role, u8)> Visitor<F> {
                 self.fixed(RegSet::of(&[RCX, RDI]), Update);
             }
             Inst::Sse { op, dst, src, .. } => {
-                let row = op.encoding();
+                let row = op.row();
                 if !row.has(sse::NO_SRC) {
                     self.reg_mem(src, Use, source_bytes(*op));
                 }
@@ -284,7 +284,7 @@ impl<F: FnMut(&mut Reg, Role, u8)> Visitor<F> {
 /// How many bytes an SSE instruction reads if its source is memory; 0 if that cannot be.
 fn source_bytes(op: SseOp) -> u32 {
     use SseOp::*;
-    let row = op.encoding();
+    let row = op.row();
     match op {
         _ if row.has(sse::REG_ONLY | sse::DST_IN_RM) => 0,
         // From memory these clear the other lanes, and from a register they do not.

@@ -189,7 +189,7 @@ fn needed_before(op: &Op, after: Needed) -> Needed {
                 ..
             },
         ) => Needed::Any,
-        Op::Real(Inst::Sse { op, .. }) if op.encoding().has(sse::COMPARE) => Needed::None,
+        Op::Real(Inst::Sse { op, .. }) if op.row().has(sse::COMPARE) => Needed::None,
         // Selection never reads a flag across these.
         Op::Real(
             Inst::Alu { .. }

@@ -58,12 +58,12 @@ fn by_precision(lane: Type, single: SseOp, double: SseOp) -> SseOp {
 impl<E: Emit> Packed<'_, E> {
     /// `a op b` in a new register. An instruction that does not read its destination ignores `a`.
     fn with(&mut self, op: SseOp, a: Reg, b: impl Into<RegMem>, imm: u8) -> Reg {
-        let dst = self.0.temp(if op.encoding().has(INT_DST) {
+        let dst = self.0.temp(if op.row().has(INT_DST) {
             RegClass::Int
         } else {
             RegClass::Float
         });
-        if op.encoding().has(UPDATE) {
+        if op.row().has(UPDATE) {
             self.0.sse(Movaps, dst, a);
         }
         self.0.emit(Inst::Sse {

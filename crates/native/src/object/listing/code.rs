@@ -1,0 +1,151 @@
+//! Lists a function: its body, with the labels and directives that belong among its instructions.
+//!
+//! When only inline assembly calls for text, the functions without any have already been encoded. They are listed as
+//! bytes, with their relocations.
+
+use super::ListingWriter;
+use crate::code::{FunctionCode, Mark, Relocation, Symbol};
+use crate::object::dwarf::LineRow;
+use crate::object::fragment::{Anchor, CodePayload, Handlers};
+use crate::object::unwind;
+use crate::syntax::{SymbolName, WriteText};
+use limpide_source::{FileId, Loc};
+
+/// Something to write at an offset in a function.
+enum Insertion {
+    Mark(Mark),
+    Line(LineRow),
+    Anchor,
+    Relocation(Relocation),
+}
+
+/// The source line that was last quoted, so that it is not quoted again at once.
+type QuotedLine = Option<(FileId, u32)>;
+
+impl ListingWriter<'_> {
+    pub(super) fn function(&mut self, function: &CodePayload) {
+        let code = function.code;
+        let has_rules = unwind::is_described(self.unit, code);
+        if has_rules {
+            self.text.line("\t.cfi_startproc");
+        }
+        if let Some(handlers) = function.handlers {
+            self.handlers(handlers);
+        }
+        let mut copied = 0;
+        let mut quoted_line = None;
+        for (offset, insertion) in self.insertions(function) {
+            self.instructions(code, &code.body[copied..offset as usize]);
+            copied = offset as usize;
+            match insertion {
+                Insertion::Mark(Mark::Unwind(rule)) if has_rules => {
+                    unwind::directive(&mut self.text, self.unit.machine, rule)
+                }
+                Insertion::Mark(Mark::Global(label)) => {
+                    self.place(Anchor::Symbol(Symbol::Global(label)))
+                }
+                Insertion::Mark(Mark::Position(at)) if self.unit.options.source_comments => {
+                    self.quote_source(at, &mut quoted_line)
+                }
+                Insertion::Mark(_) => {}
+                Insertion::Line(row) => self.line_directive(code, row),
+                Insertion::Anchor => self.place(Anchor::Code(code.global, offset)),
+                Insertion::Relocation(relocation) => self.relocation(relocation),
+            }
+        }
+        self.instructions(code, &code.body[copied..]);
+        if has_rules {
+            self.text.line("\t.cfi_endproc");
+        }
+    }
+
+    /// Sorted by offset.
+    fn insertions(&self, function: &CodePayload) -> Vec<(u32, Insertion)> {
+        let code = function.code;
+        let mut insertions = Vec::new();
+        for &(offset, mark) in &code.marks {
+            insertions.push((offset, Insertion::Mark(mark)));
+        }
+        for &row in &function.lines {
+            insertions.push((row.offset, Insertion::Line(row)));
+        }
+        for &(_, offset) in self
+            .anchored_offsets
+            .range((code.global, 0)..=(code.global, u32::MAX))
+        {
+            insertions.push((offset, Insertion::Anchor));
+        }
+        if !code.is_text {
+            for &relocation in &code.relocations {
+                insertions.push((relocation.offset, Insertion::Relocation(relocation)));
+            }
+        }
+        insertions.sort_by_key(|&(offset, _)| offset);
+        insertions
+    }
+
+    fn instructions(&mut self, code: &FunctionCode, part: &[u8]) {
+        if code.is_text {
+            self.text.extend_from_slice(part)
+        } else {
+            self.text.byte_directives(part)
+        }
+    }
+
+    fn handlers(&mut self, handlers: Handlers) {
+        let personality = self.name(Anchor::Fragment(handlers.personality_pointer));
+        let call_sites = self.name(Anchor::Fragment(handlers.call_sites));
+        self.text.line(format_args!(
+            "\t.cfi_personality {:#x}, {personality}",
+            unwind::INDIRECT.0
+        ));
+        self.text.line(format_args!(
+            "\t.cfi_lsda {:#x}, {call_sites}",
+            unwind::RELATIVE.0
+        ));
+    }
+
+    fn line_directive(&mut self, code: &FunctionCode, row: LineRow) {
+        self.text.text(format_args!(
+            "\t.loc {} {} {}",
+            row.file + 1,
+            row.line,
+            row.column
+        ));
+        if row.ends_prologue {
+            self.text.text(" prologue_end");
+        }
+        // Without a view, the assembler would wait for an instruction, which bytes are not.
+        if !code.is_text {
+            self.text.text(format_args!(
+                " view .LV{}_{}",
+                code.global.index(),
+                row.offset
+            ));
+        }
+        self.text.push(b'\n');
+    }
+
+    fn relocation(&mut self, relocation: Relocation) {
+        let kind = (self.unit.machine.relocation_name)(relocation.kind);
+        let target = SymbolName(self.unit.module, relocation.symbol, relocation.addend);
+        self.text.line(format_args!("\t.reloc ., {kind}, {target}"));
+    }
+
+    fn quote_source(&mut self, at: Loc, last: &mut QuotedLine) {
+        let sources = self.unit.sources;
+        let Some(position) = sources.position(at) else {
+            return;
+        };
+        if *last == Some((position.file, position.line)) {
+            return;
+        }
+        *last = Some((position.file, position.line));
+        if let Some((line, _)) = sources.line(sources.expansion_point(at)) {
+            let line = String::from_utf8_lossy(line.trim_ascii()).replace(char::is_control, " ");
+            let comment = self.unit.machine.comment;
+            self.text
+                .line(format_args!("\t{comment} line {}: {line}", position.line));
+        }
+    }
+}

@@ -1,0 +1,66 @@
+//! Lists a fragment of data: its bytes, and an expression for each fixup.
+
+use super::ListingWriter;
+use crate::object::fragment::{Anchor, DataPayload, Fixup, FixupKind, Fragment};
+use crate::syntax::{Quoted, WriteText};
+use std::ops::Range;
+
+impl ListingWriter<'_> {
+    pub(super) fn data(&mut self, fragment: &Fragment, data: &DataPayload) {
+        let mut written = 0;
+        for fixup in &data.fixups {
+            self.plain_data(data, written..fixup.offset);
+            self.fixup(fragment, fixup);
+            written = fixup.offset + u64::from(fixup.size);
+        }
+        self.plain_data(data, written..data.size);
+    }
+
+    fn fixup(&mut self, fragment: &Fragment, fixup: &Fixup) {
+        let directive = match fixup.size {
+            1 => "byte",
+            2 => "short",
+            4 => "long",
+            8 => "quad",
+            size => unreachable!("no field has {size} bytes"),
+        };
+        let target = self.name(fixup.target);
+        self.text.text(format_args!("\t.{directive} {target}"));
+        if fixup.addend != 0 {
+            self.text.text(format_args!("{:+}", fixup.addend));
+        }
+        match fixup.kind {
+            FixupKind::Address => {}
+            FixupKind::ThreadOffset => self.text.text("@dtpoff"),
+            FixupKind::FromField => self.text.text("-."),
+            FixupKind::FromFragment => self.subtract(Anchor::Symbol(fragment.labels[0])),
+            FixupKind::From(origin) => self.subtract(origin),
+        }
+        self.text.push(b'\n');
+    }
+
+    fn subtract(&mut self, origin: Anchor) {
+        let origin = self.name(origin);
+        self.text.text(format_args!("-{origin}"));
+    }
+
+    /// A stretch without fixups, as a string if it looks like one, and with the zeros at its end counted.
+    fn plain_data(&mut self, data: &DataPayload, range: Range<u64>) {
+        let clamp = |offset: u64| data.bytes.len().min(offset as usize);
+        let mut bytes = &data.bytes[clamp(range.start)..clamp(range.end)];
+        while let [rest @ .., 0] = bytes {
+            bytes = rest;
+        }
+        let mut zeros = range.end - range.start - bytes.len() as u64;
+        let is_readable = |byte: &u8| byte.is_ascii_graphic() || byte.is_ascii_whitespace();
+        if bytes.len() > 1 && zeros > 0 && bytes.iter().all(is_readable) {
+            self.text.line(format_args!("\t.string {}", Quoted(bytes)));
+            zeros -= 1;
+        } else {
+            self.text.byte_directives(bytes);
+        }
+        if zeros > 0 {
+            self.text.line(format_args!("\t.zero {zeros}"));
+        }
+    }
+}

@@ -1,0 +1,229 @@
+//! The sink for text: writes an [`ObjectFile`] as directives for the GNU assembler.
+
+mod code;
+mod data;
+
+use super::fragment::{Anchor, Fragment, FragmentId, ObjectFile, Payload};
+use super::sections::{Section, SectionId};
+use super::symbols::{Binding, SymbolInfo, SymbolKind, SymbolOrigin};
+use super::{PRODUCER, Unit, unwind};
+use crate::code::Symbol;
+use crate::syntax::{AssemblerName, Quoted, SymbolName, WriteText};
+use fixedbitset::FixedBitSet;
+use limpide_ir::{GlobalId, Visibility};
+use object::elf;
+use std::collections::BTreeSet;
+use std::fmt::{self, Display};
+
+const FLAG_LETTERS: [(u32, char); 7] = [
+    (elf::SHF_ALLOC, 'a'),
+    (elf::SHF_WRITE, 'w'),
+    (elf::SHF_EXECINSTR, 'x'),
+    (elf::SHF_TLS, 'T'),
+    (elf::SHF_MERGE, 'M'),
+    (elf::SHF_STRINGS, 'S'),
+    (elf::SHF_GNU_RETAIN, 'R'),
+];
+
+struct ListingWriter<'a> {
+    unit: &'a Unit<'a>,
+    file: &'a ObjectFile<'a>,
+    text: Vec<u8>,
+    current_section: Option<SectionId>,
+    /// The places in functions that are anchors, and so need labels.
+    anchored_offsets: BTreeSet<(GlobalId, u32)>,
+    /// The same, for fragments.
+    anchored_fragments: FixedBitSet,
+}
+
+pub fn write(unit: &Unit, file: &ObjectFile) -> Vec<u8> {
+    let mut writer = ListingWriter {
+        unit,
+        file,
+        text: Vec::new(),
+        current_section: None,
+        anchored_offsets: BTreeSet::new(),
+        anchored_fragments: FixedBitSet::with_capacity(file.fragments.len()),
+    };
+    writer.find_anchors();
+    writer.preamble();
+    for (id, fragment) in file.fragments.iter_enumerated() {
+        writer.fragment(id, fragment);
+    }
+    for info in file.symbols.iter() {
+        writer.symbol_without_fragment(info);
+    }
+    writer.text
+}
+
+impl<'a> ListingWriter<'a> {
+    fn find_anchors(&mut self) {
+        self.file.visit_anchors(|anchor| match anchor {
+            Anchor::Code(function, offset) => {
+                self.anchored_offsets.insert((function, offset));
+            }
+            Anchor::Fragment(fragment) => self.anchored_fragments.insert(fragment.index()),
+            Anchor::Symbol(_) | Anchor::Section(_) => {}
+        });
+        for handlers in self
+            .file
+            .functions()
+            .filter_map(|function| function.handlers)
+        {
+            self.anchored_fragments
+                .insert(handlers.personality_pointer.index());
+            self.anchored_fragments.insert(handlers.call_sites.index());
+        }
+    }
+
+    /// How the assembler knows an anchor.
+    fn name(&self, anchor: Anchor) -> impl Display + use<'a> {
+        let module = self.unit.module;
+        let sections = &self.file.sections.list;
+        fmt::from_fn(move |out| match anchor {
+            Anchor::Symbol(symbol) => SymbolName(module, symbol, 0).fmt(out),
+            Anchor::Code(function, offset) => write!(out, ".LP{}_{offset}", function.index()),
+            Anchor::Fragment(fragment) => write!(out, ".LF{}", fragment.index()),
+            Anchor::Section(section) => AssemblerName(&sections[section].name).fmt(out),
+        })
+    }
+
+    fn place(&mut self, anchor: Anchor) {
+        let name = self.name(anchor);
+        self.text.line(format_args!("{name}:"));
+    }
+
+    fn preamble(&mut self) {
+        let unit = self.unit;
+        let source = Quoted(unit.options.source_file_name().as_bytes());
+        self.text.line(format_args!("\t.file {source}\n\t.text"));
+        for (index, path) in self.file.source_paths.iter().enumerate() {
+            let path = Quoted(path.as_bytes());
+            self.text.line(format_args!("\t.file {} {path}", index + 1));
+        }
+        if unit.options.debug && !unwind::is_loaded(unit) {
+            self.text.line("\t.cfi_sections .debug_frame");
+        }
+        if !unit.module.assembly.is_empty() {
+            self.text.extend_from_slice(&unit.module.assembly);
+            self.text.push(b'\n');
+        }
+    }
+
+    fn fragment(&mut self, id: FragmentId, fragment: &Fragment) {
+        match &fragment.payload {
+            Payload::Code(function) => {
+                self.start_fragment(id, fragment);
+                self.function(function);
+            }
+            Payload::Data(data) => {
+                self.start_fragment(id, fragment);
+                self.data(fragment, data);
+            }
+            Payload::Producer => self.text.line(format_args!("\t.ident \"{PRODUCER}\"")),
+        }
+        for &symbol in &fragment.labels {
+            if self.named_symbol(symbol).is_some() {
+                let name = self.name(Anchor::Symbol(symbol));
+                match &fragment.payload {
+                    Payload::Data(data) => self
+                        .text
+                        .line(format_args!("\t.size {name}, {}", data.size)),
+                    _ => self.text.line(format_args!("\t.size {name}, .-{name}")),
+                }
+            }
+        }
+    }
+
+    fn named_symbol(&self, symbol: Symbol) -> Option<&'a SymbolInfo> {
+        self.file.symbols.get(symbol).filter(|info| info.is_named)
+    }
+
+    fn start_fragment(&mut self, id: FragmentId, fragment: &Fragment) {
+        if !fragment.labels.is_empty() {
+            self.text.push(b'\n');
+        }
+        if self.current_section != Some(fragment.section) {
+            self.current_section = Some(fragment.section);
+            self.section_directive(&self.file.sections.list[fragment.section]);
+        }
+        if fragment.align > 1 {
+            self.text.line(format_args!("\t.balign {}", fragment.align));
+        }
+        for &symbol in &fragment.labels {
+            if let Some(info) = self.named_symbol(symbol) {
+                self.symbol_attributes(info);
+            }
+            self.place(Anchor::Symbol(symbol));
+        }
+        if self.anchored_fragments[id.index()] {
+            self.place(Anchor::Fragment(id));
+        }
+    }
+
+    fn section_directive(&mut self, section: &Section) {
+        let name = AssemblerName(&section.name);
+        let mut flags = String::new();
+        for (flag, letter) in FLAG_LETTERS {
+            if section.flags & flag != 0 {
+                flags.push(letter);
+            }
+        }
+        let kind = match section.kind {
+            elf::SHT_NOBITS => "nobits",
+            elf::SHT_NOTE => "note",
+            elf::SHT_INIT_ARRAY => "init_array",
+            elf::SHT_FINI_ARRAY => "fini_array",
+            elf::SHT_PREINIT_ARRAY => "preinit_array",
+            _ => "progbits",
+        };
+        self.text
+            .text(format_args!("\t.section {name},\"{flags}\",@{kind}"));
+        if section.is_mergeable() {
+            self.text.text(format_args!(",{}", section.entry_size));
+        }
+        self.text.push(b'\n');
+    }
+
+    /// Says who may see a symbol, and what it stands for. The assembler infers what is left out.
+    fn symbol_attributes(&mut self, info: &SymbolInfo) {
+        let name = self.name(Anchor::Symbol(info.symbol));
+        let has_place = matches!(info.origin, SymbolOrigin::Here | SymbolOrigin::Alias(_));
+        match info.binding {
+            Binding::Weak => self.text.line(format_args!("\t.weak {name}")),
+            Binding::Global if has_place => self.text.line(format_args!("\t.globl {name}")),
+            Binding::Global | Binding::Local => {}
+        }
+        match info.visibility {
+            Visibility::Default => {}
+            Visibility::Protected => self.text.line(format_args!("\t.protected {name}")),
+            Visibility::Hidden => self.text.line(format_args!("\t.hidden {name}")),
+        }
+        let kind = match (info.origin, info.kind) {
+            (SymbolOrigin::Here, SymbolKind::Function) => "function",
+            (SymbolOrigin::Here, _) => "object",
+            (SymbolOrigin::Elsewhere, SymbolKind::ThreadLocal) => "tls_object",
+            _ => return,
+        };
+        self.text.line(format_args!("\t.type {name}, @{kind}"));
+    }
+
+    fn symbol_without_fragment(&mut self, info: &SymbolInfo) {
+        let name = self.name(Anchor::Symbol(info.symbol));
+        if info.is_named && info.origin != SymbolOrigin::Here {
+            self.symbol_attributes(info);
+        }
+        match info.origin {
+            SymbolOrigin::Here | SymbolOrigin::Elsewhere => {}
+            SymbolOrigin::Alias(target) => {
+                let target = SymbolName::of(self.unit.module, target);
+                self.text.line(format_args!("\t.set {name}, {target}"));
+            }
+            SymbolOrigin::Common { size, align } => {
+                self.text
+                    .line(format_args!("\t.comm {name}, {size}, {align}"));
+            }
+            SymbolOrigin::Dropped => self.text.line(format_args!("\t.set {name}, 0")),
+        }
+    }
+}

@@ -1,0 +1,161 @@
+//! The encoding of a row of the instruction table, as data that is read from the notation of Intel's manual while
+//! limpide itself is compiled.
+//!
+//! ```text
+//!     prefixes | REX | map | opcode | ModRM | SIB | displacement | immediate
+//!     VEX ───────────────┘
+//! ```
+//!
+//! | Word | Says |
+//! |---|---|
+//! | `66` `f2` `f3`, before the opcode | The prefix that is part of the opcode |
+//! | `0f` `0f38` `0f3a`, before the opcode | The opcode map |
+//! | `lock` | That prefix |
+//! | `vex128` `vex256` | A VEX prefix holds the prefix, the map, REX's bits and one more register |
+//! | `w` | The bit W is set |
+//! | `size` | The operands' size sets W, or adds the prefix `66`; for bytes, the opcode is the one before |
+//! | `rm8` | The r/m operand is a byte, whatever the size |
+//! | `/r` | The ModRM byte holds a register and an r/m operand, which is a register or memory |
+//! | `/0` to `/7` | It holds this digit in place of the register |
+//! | `=c1` | It is this byte |
+//! | `+r` `+cc` | The register, or the condition, is added to the opcode |
+//! | `ib` `id` `io` | An immediate of one, four or eight bytes follows |
+//! | `iz` | One of the operands' size follows, but of four bytes at most |
+//!
+//! EVEX holds the same fields as VEX and some more, so it would be one more [`Scheme`].
+
+#[derive(Clone, Copy)]
+pub struct Encoding {
+    pub scheme: Scheme,
+    pub is_locked: bool,
+    pub prefix: OpcodePrefix,
+    pub map: OpcodeMap,
+    pub opcode: u8,
+    pub width: Width,
+    pub adds_condition: bool,
+    pub has_byte_rm: bool,
+    pub fields: OperandFields,
+    pub immediate: ImmediateField,
+}
+
+/// How the bits before the opcode are packed.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Scheme {
+    Legacy,
+    Vex128,
+    Vex256,
+}
+
+/// Numbered as VEX does.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum OpcodePrefix {
+    None = 0,
+    X66 = 1,
+    XF3 = 2,
+    XF2 = 3,
+}
+
+/// Numbered as VEX does.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum OpcodeMap {
+    Primary = 0,
+    X0F = 1,
+    X0F38 = 2,
+    X0F3A = 3,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Width {
+    Default,
+    /// W is set.
+    Wide,
+    /// That of the operands.
+    BySize,
+}
+
+/// Where the register and memory operands go.
+#[derive(Clone, Copy)]
+pub enum OperandFields {
+    None,
+    RegAndRm,
+    DigitAndRm(u8),
+    FixedModRm(u8),
+    RegInOpcode,
+}
+
+#[derive(Clone, Copy)]
+pub enum ImmediateField {
+    Bytes(u8),
+    BySize,
+}
+
+impl Encoding {
+    pub const fn parse(notation: &str) -> Encoding {
+        let mut encoding = Encoding {
+            scheme: Scheme::Legacy,
+            is_locked: false,
+            prefix: OpcodePrefix::None,
+            map: OpcodeMap::Primary,
+            opcode: 0,
+            width: Width::Default,
+            adds_condition: false,
+            has_byte_rm: false,
+            fields: OperandFields::None,
+            immediate: ImmediateField::Bytes(0),
+        };
+        let mut rest = notation.as_bytes();
+        while !rest.is_empty() {
+            let mut length = 0;
+            while length < rest.len() && rest[length] != b' ' {
+                length += 1;
+            }
+            let (word, after) = rest.split_at(length);
+            encoding.read_word(word);
+            rest = after.trim_ascii_start();
+        }
+        encoding
+    }
+
+    const fn read_word(&mut self, word: &[u8]) {
+        match word {
+            b"lock" => self.is_locked = true,
+            b"vex128" => self.scheme = Scheme::Vex128,
+            b"vex256" => self.scheme = Scheme::Vex256,
+            b"0f" => self.map = OpcodeMap::X0F,
+            b"0f38" => self.map = OpcodeMap::X0F38,
+            b"0f3a" => self.map = OpcodeMap::X0F3A,
+            b"w" => self.width = Width::Wide,
+            b"size" => self.width = Width::BySize,
+            b"rm8" => self.has_byte_rm = true,
+            b"+cc" => self.adds_condition = true,
+            b"+r" => self.fields = OperandFields::RegInOpcode,
+            b"/r" => self.fields = OperandFields::RegAndRm,
+            &[b'/', digit @ b'0'..=b'7'] => self.fields = OperandFields::DigitAndRm(digit - b'0'),
+            [b'=', byte @ ..] => self.fields = OperandFields::FixedModRm(hex_byte(byte)),
+            b"ib" => self.immediate = ImmediateField::Bytes(1),
+            b"id" => self.immediate = ImmediateField::Bytes(4),
+            b"io" => self.immediate = ImmediateField::Bytes(8),
+            b"iz" => self.immediate = ImmediateField::BySize,
+            byte => {
+                // A byte is the opcode, until a later one shows that it was a prefix.
+                self.prefix = match self.opcode {
+                    0 => OpcodePrefix::None,
+                    0x66 => OpcodePrefix::X66,
+                    0xf3 => OpcodePrefix::XF3,
+                    0xf2 => OpcodePrefix::XF2,
+                    _ => panic!("a row has two opcodes"),
+                };
+                self.opcode = hex_byte(byte);
+            }
+        }
+    }
+}
+
+const fn hex_byte(word: &[u8]) -> u8 {
+    if let Ok(digits) = str::from_utf8(word)
+        && let Ok(byte) = u8::from_str_radix(digits, 16)
+    {
+        return byte;
+    }
+    panic!("a row has a word that the notation lacks")
+}
