@@ -1,6 +1,13 @@
 //! Copying blocks of a function in SSA form.
 //!
-//! A copy assigns the same variables as its original. The pass that makes copies therefore ends with [`repair`], once.
+//! ```text
+//! B:  x = phi(A1: 1, A2: 2)          B:  x = phi(A2: 2)       B':  x = 1
+//!     y = x + n                →         y = x + n                 y = x + n
+//!     goto C                             goto C                    goto C
+//! ```
+//!
+//! A copy assigns the same variables as its original. The pass that makes copies therefore ends with [`repair`], once,
+//! which here gives the two `y` their own names, and `C` a phi of them.
 
 use crate::edit::{self, Cursor};
 use crate::inline::size_of;
@@ -8,23 +15,32 @@ use crate::{Context, ssa};
 use limpide_ir::{Block, Function, Inst, Intrinsic};
 use smallvec::SmallVec;
 
-/// The size of a block, if it may be copied and is no larger than `limit`.
+/// The size of a block without its terminator, if it may be copied and is no larger than `limit`.
 pub fn size_within(func: &Function, block: Block, limit: u32) -> Option<u32> {
-    func.insts(block).try_fold(0, |size, id| {
-        let is_unique = match &func[id] {
-            Inst::IndirectJump(_) => true,
-            Inst::Asm(asm) => !asm.template.is_empty(),
-            Inst::Intrinsic(call) => matches!(call.op, Intrinsic::Alloca { .. }),
-            Inst::Call(_) => func.calls_setjmp,
-            _ => false,
-        };
-        let own = if func[id].is_terminator() {
-            0
-        } else {
-            size_of(&func[id])
-        };
-        Some(size + own).filter(|&size| size <= limit && !is_unique)
-    })
+    let mut size = 0;
+    for id in func.insts(block) {
+        let inst = &func[id];
+        if !inst.is_terminator() {
+            size += size_of(inst);
+        }
+        if size > limit || !may_copy(func, inst) {
+            return None;
+        }
+    }
+    Some(size)
+}
+
+fn may_copy(func: &Function, inst: &Inst) -> bool {
+    match inst {
+        // A function has only one.
+        Inst::IndirectJump(_) => false,
+        // Its text may define a label.
+        Inst::Asm(asm) => asm.template.is_empty(),
+        Inst::Intrinsic(call) => !matches!(call.op, Intrinsic::Alloca { .. }),
+        // It may return twice.
+        Inst::Call(_) => !func.calls_setjmp,
+        _ => true,
+    }
 }
 
 /// Gives some predecessors of a block a copy of their own, which ends with a jump to `target` if one is given. The
@@ -38,25 +54,27 @@ pub fn copy_for(
     let copy = edit::add_block(func);
     let mut cursor = Cursor::new(func, block);
     while let Some(id) = cursor.next(func) {
-        let inst = match (&mut func[id], target) {
-            (Inst::Phi { dst, inputs }, _) => {
-                let inputs: Vec<_> = inputs
-                    .extract_if(.., |input| sources.contains(&input.0))
-                    .collect();
-                if let [(_, value)] = inputs[..] {
-                    Inst::Copy { dst: *dst, value }
-                } else {
-                    Inst::Phi { dst: *dst, inputs }
-                }
+        let inst = if let Inst::Phi { dst, inputs } = &mut func[id] {
+            // The inputs from `sources` go over to the copy.
+            let dst = *dst;
+            let moved = inputs.extract_if(.., |(source, _)| sources.contains(source));
+            let inputs: Vec<_> = moved.collect();
+            match inputs[..] {
+                [(_, value)] => Inst::Copy { dst, value },
+                _ => Inst::Phi { dst, inputs },
             }
-            (inst, Some(target)) if inst.is_terminator() => Inst::Jump(target),
-            (inst, _) => inst.clone(),
+        } else if let Some(target) = target
+            && func[id].is_terminator()
+        {
+            Inst::Jump(target)
+        } else {
+            func[id].clone()
         };
         func.append(copy, inst, func.loc(id));
     }
-    sources
-        .iter()
-        .for_each(|&source| edit::redirect(func, source, block, copy));
+    for &source in sources {
+        edit::redirect(func, source, block, copy);
+    }
     for next in successors(func, copy) {
         edit::share_inputs(func, next, block, copy);
     }
@@ -72,9 +90,9 @@ pub fn successors(func: &Function, block: Block) -> SmallVec<[Block; 2]> {
     targets
 }
 
-/// Restores SSA form after blocks were copied.
+/// Restores SSA form after blocks were copied, by renaming the variables that are now assigned more than once.
 pub fn repair(func: &mut Function, cx: &mut Context) {
     cx.flow_changed();
     edit::remove_unreachable(func, cx);
-    ssa::rename(func, cx);
+    ssa::repair(func, cx, &[]);
 }

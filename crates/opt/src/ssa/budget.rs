@@ -1,9 +1,11 @@
 //! Chooses the variables that stay in memory, where SSA form would be larger than the function by far.
 //!
-//!     v1 = 0; ... v1000 = 0                  error:
-//!     v1 = f(); if v1 == 1 goto error          v1.3 = phi(v1.2, v1.2, ..., v1.2)
-//!     v2 = f(); if v2 == 1 goto error    →     v2.3 = phi(0,    v2.2, ..., v2.2)
-//!     ...                                      ...
+//! ```text
+//! v1 = 0; ... v1000 = 0                  error:
+//! v1 = f(); if v1 == 1 goto error          v1.3 = phi(v1.2, v1.2, ..., v1.2)
+//! v2 = f(); if v2 == 1 goto error    →     v2.3 = phi(0,    v2.2, ..., v2.2)
+//! ...                                      ...
+//! ```
 //!
 //! Here a thousand phis have a thousand inputs each, and every `0` is an instruction on an edge. So before renaming,
 //! each variable is given a price: the edges that the search for its values would cross, and the moves that its phis
@@ -11,7 +13,7 @@
 //! the function. If the budget does not last, the hottest variables share a part of it, and the others stay in memory.
 //! A search is given up when it cannot be paid for, so the choice is linear too.
 
-use super::survey::Survey;
+use super::renaming::Renaming;
 use crate::Context;
 use index_vec::{IndexVec, index_vec};
 use limpide_analysis::{Cfg, Dominators, Frequencies, Groups, Loop, Loops};
@@ -28,17 +30,17 @@ const RATION: usize = 4;
 
 /// What a block does with a variable.
 #[derive(Clone, Copy)]
-enum Mention {
+enum VarMention {
     /// Reads it before any assignment.
     Reads(Block),
     /// Passes it to a phi.
     Passes(Block),
-    Assigns(Block, Source),
+    Assigns(Block, ValueSource),
 }
 
 /// Where a variable's value comes from.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Source {
+enum ValueSource {
     Undefined,
     /// The last assignment in this block, which can put its result where a phi wants it.
     Computed(Block),
@@ -49,36 +51,37 @@ enum Source {
 
 /// What is known of a block about the variable being priced, if `search` is the current one.
 #[derive(Clone, Copy, Default)]
-struct Visit {
+struct PricedBlock {
     search: u32,
     is_live_in: bool,
-    on_entry: Option<Source>,
-    assigned: Option<Source>,
+    on_entry: Option<ValueSource>,
+    assigned: Option<ValueSource>,
 }
 
 struct Pricer<'a> {
     cfg: &'a Cfg,
     dominators: &'a Dominators,
     loops: &'a Loops,
-    survey: &'a Survey,
-    mentions: &'a Groups<Var, Mention>,
+    renaming: &'a Renaming,
+    mentions: &'a Groups<Var, VarMention>,
+    /// Numbers the variables as they are priced, so that the tables need not be cleared for each.
     search: u32,
-    visits: IndexVec<Block, Visit>,
+    visits: IndexVec<Block, PricedBlock>,
     /// The last search whose variable is assigned in each loop.
     assigning_loops: IndexVec<Loop, u32>,
-    /// The blocks where the variable is live on entry.
+    /// The live range: the blocks where the variable is live on entry.
     region: Vec<Block>,
 }
 
 /// Hottest first. For nearly every function there are none.
 pub(super) fn unaffordable_variables(
     func: &Function,
-    survey: &Survey,
+    renaming: &Renaming,
     cx: &mut Context,
 ) -> Vec<Var> {
     let cfg = cx.cfg(func);
     if func.vars.len() * cfg.edge_count() <= SMALL
-        || survey.renamed().count() * cfg.edge_count() <= SMALL
+        || renaming.variables().count() * cfg.edge_count() <= SMALL
     {
         return Vec::new();
     }
@@ -88,77 +91,90 @@ pub(super) fn unaffordable_variables(
     }
     let dominators = cx.dominators(func);
     let loops = cx.loops(func);
-    let mentions = collect_mentions(func, survey);
+    let mentions = collect_mentions(func, renaming);
     let mut pricer = Pricer {
         cfg: &cfg,
         dominators: &dominators,
         loops: &loops,
-        survey,
+        renaming,
         mentions: &mentions,
         search: 0,
-        visits: index_vec![Visit::default(); func.blocks.len()],
+        visits: index_vec![PricedBlock::default(); func.blocks.len()],
         assigning_loops: index_vec![0; loops.count()],
         region: Vec::new(),
     };
     let size = func.all_insts().filter(|&id| !func[id].is_phi()).count();
     let whole_budget = SMALL + BUDGET_PER_INST * size;
     let mut budget = whole_budget;
-    if survey
-        .renamed()
-        .all(|variable| pricer.buy(variable, &mut budget))
-    {
+    let mut can_afford_all = true;
+    for variable in renaming.variables() {
+        can_afford_all = pricer.buy(variable, &mut budget);
+        if !can_afford_all {
+            break;
+        }
+    }
+    if can_afford_all {
         return Vec::new();
     }
 
     let frequencies = cx.frequencies(func);
-    let mut variables: Vec<Var> = survey.renamed().collect();
+    let mut variables: Vec<Var> = renaming.variables().collect();
     // Floats that are not negative are ordered like their bits.
     variables.sort_by_cached_key(|&variable| {
         std::cmp::Reverse(heat(&mentions[variable], &frequencies).to_bits())
     });
     let mut ration = whole_budget / RATION;
-    variables.retain(|&variable| !pricer.buy(variable, &mut ration));
-    variables
+    let mut unaffordable = Vec::new();
+    for variable in variables {
+        let is_bought = pricer.buy(variable, &mut ration);
+        if !is_bought {
+            unaffordable.push(variable);
+        }
+    }
+    unaffordable
 }
 
-fn heat(mentions: &[Mention], frequencies: &Frequencies) -> f32 {
+/// How often a variable is mentioned when the function runs.
+fn heat(mentions: &[VarMention], frequencies: &Frequencies) -> f32 {
     let mut total = 0.0;
-    for &(Mention::Reads(block) | Mention::Passes(block) | Mention::Assigns(block, _)) in mentions {
+    for &(VarMention::Reads(block) | VarMention::Passes(block) | VarMention::Assigns(block, _)) in
+        mentions
+    {
         total += frequencies.of(block);
     }
     total
 }
 
 /// For each variable that needs renaming. Within a block they are in order.
-fn collect_mentions(func: &Function, survey: &Survey) -> Groups<Var, Mention> {
+fn collect_mentions(func: &Function, renaming: &Renaming) -> Groups<Var, VarMention> {
     let mut pairs = Vec::new();
     let mut mentioned_in: IndexVec<Var, Option<Block>> = index_vec![None; func.vars.len()];
     for param in &func.params {
         pairs.push((
             param.var,
-            Mention::Assigns(func.entry(), Source::Computed(func.entry())),
+            VarMention::Assigns(func.entry(), ValueSource::Computed(func.entry())),
         ));
     }
     for &block in &func.layout {
         for id in func.insts(block) {
             if let Inst::Phi { inputs, .. } = &func[id] {
                 for &(source, value) in inputs {
-                    if let Some(var) = value.as_var().filter(|&var| survey.needs_renaming[var]) {
-                        pairs.push((var, Mention::Passes(source)));
+                    if let Some(var) = value.as_var().filter(|&var| renaming.needs_renaming[var]) {
+                        pairs.push((var, VarMention::Passes(source)));
                     }
                 }
             } else {
                 func[id].for_each_use(|var| {
-                    if survey.needs_renaming[var] && mentioned_in[var].replace(block) != Some(block)
-                    {
-                        pairs.push((var, Mention::Reads(block)));
+                    if renaming.needs_renaming[var] && mentioned_in[var] != Some(block) {
+                        mentioned_in[var] = Some(block);
+                        pairs.push((var, VarMention::Reads(block)));
                     }
                 });
             }
             func[id].for_each_result(|&var| {
-                if survey.needs_renaming[var] {
+                if renaming.needs_renaming[var] {
                     mentioned_in[var] = Some(block);
-                    pairs.push((var, Mention::Assigns(block, source_of(func, id, block))));
+                    pairs.push((var, VarMention::Assigns(block, source_of(func, id, block))));
                 }
             });
         }
@@ -168,7 +184,7 @@ fn collect_mentions(func: &Function, survey: &Survey) -> Groups<Var, Mention> {
     mentions
 }
 
-fn source_of(func: &Function, assignment: InstId, block: Block) -> Source {
+fn source_of(func: &Function, assignment: InstId, block: Block) -> ValueSource {
     let previous_result = || {
         func.previous(assignment)
             .and_then(|previous| func[previous].result())
@@ -177,16 +193,16 @@ fn source_of(func: &Function, assignment: InstId, block: Block) -> Source {
         Inst::Copy {
             value: Operand::Undefined,
             ..
-        } => Source::Undefined,
+        } => ValueSource::Undefined,
         // As in `t = a + b; v = t`.
         Inst::Copy {
             value: Operand::Var(temporary),
             ..
         } if func.vars[temporary].name.is_none() && previous_result() == Some(temporary) => {
-            Source::Computed(block)
+            ValueSource::Computed(block)
         }
-        Inst::Copy { .. } => Source::Copied(block),
-        _ => Source::Computed(block),
+        Inst::Copy { .. } => ValueSource::Copied(block),
+        _ => ValueSource::Computed(block),
     }
 }
 
@@ -207,19 +223,20 @@ impl Pricer<'_> {
         price <= limit
     }
 
-    fn visit(&mut self, block: Block) -> &mut Visit {
+    /// What the current search knows of a block.
+    fn visit(&mut self, block: Block) -> &mut PricedBlock {
         let visit = &mut self.visits[block];
         if visit.search != self.search {
-            *visit = Visit {
+            *visit = PricedBlock {
                 search: self.search,
-                ..Visit::default()
+                ..PricedBlock::default()
             };
         }
         visit
     }
 
     fn start_of_search(&self, variable: Var, block: Block) -> Block {
-        self.survey
+        self.renaming
             .start_of_search(variable, block, self.cfg, self.dominators)
     }
 
@@ -229,15 +246,17 @@ impl Pricer<'_> {
         let mentions = &self.mentions[variable];
         self.region.clear();
         for &mention in mentions {
-            if let Mention::Assigns(block, source) = mention {
+            if let VarMention::Assigns(block, source) = mention {
                 self.visit(block).assigned = Some(source);
             }
         }
         for &mention in mentions {
             match mention {
-                Mention::Reads(block) => self.need_on_entry(self.start_of_search(variable, block)),
-                Mention::Passes(block) => self.need_on_exit(variable, block),
-                Mention::Assigns(..) => {}
+                VarMention::Reads(block) => {
+                    self.need_on_entry(self.start_of_search(variable, block))
+                }
+                VarMention::Passes(block) => self.need_on_exit(variable, block),
+                VarMention::Assigns(..) => {}
             }
         }
         let mut edges = 0;
@@ -257,7 +276,9 @@ impl Pricer<'_> {
     }
 
     fn need_on_entry(&mut self, block: Block) {
-        if !std::mem::replace(&mut self.visit(block).is_live_in, true) {
+        let visit = self.visit(block);
+        if !visit.is_live_in {
+            visit.is_live_in = true;
             self.region.push(block);
         }
     }
@@ -276,7 +297,7 @@ impl Pricer<'_> {
         };
         let mut count = 0;
         for &mention in &self.mentions[variable] {
-            let Mention::Assigns(block, _) = mention else {
+            let VarMention::Assigns(block, _) = mention else {
                 continue;
             };
             let mut around = self.loops.of(block);
@@ -301,45 +322,47 @@ impl Pricer<'_> {
         let mut moves: usize = 0;
         for index in 0..self.region.len() {
             let block = self.region[index];
-            if self.visit(block).on_entry == Some(Source::Phi(block)) {
+            if self.visit(block).on_entry == Some(ValueSource::Phi(block)) {
                 for &predecessor in self.cfg.predecessors(block) {
-                    moves += usize::from(matches!(
-                        self.on_exit(variable, predecessor),
-                        Source::Copied(_)
-                    ));
+                    if let ValueSource::Copied(_) = self.on_exit(variable, predecessor) {
+                        moves += 1;
+                    }
                 }
             }
         }
-        let is_copy =
-            |mention: &&Mention| matches!(mention, Mention::Assigns(_, Source::Copied(_)));
+        let is_copy = |mention: &&VarMention| {
+            matches!(mention, VarMention::Assigns(_, ValueSource::Copied(_)))
+        };
         moves.saturating_sub(self.mentions[variable].iter().filter(is_copy).count())
     }
 
     /// The value on entering a block, once that of every earlier block is known.
-    fn merge(&mut self, variable: Var, block: Block) -> Source {
+    fn merge(&mut self, variable: Var, block: Block) -> ValueSource {
         if self
             .loops
             .headed_by(block)
             .is_some_and(|id| self.assigning_loops[id] == self.search)
         {
-            return Source::Phi(block);
+            return ValueSource::Phi(block);
         }
         let mut agreed = None;
         for &predecessor in self.cfg.predecessors(block) {
             if self.cfg.rank(predecessor) < self.cfg.rank(block) {
                 let source = self.on_exit(variable, predecessor);
-                if *agreed.get_or_insert(source) != source {
-                    return Source::Phi(block);
+                if agreed.is_some_and(|other| other != source) {
+                    return ValueSource::Phi(block);
                 }
+                agreed = Some(source);
             } else if !self.dominators.dominates(block, predecessor) {
                 // A cycle that is no loop may bring anything back.
-                return Source::Phi(block);
+                return ValueSource::Phi(block);
             }
         }
-        agreed.unwrap_or(Source::Undefined)
+        agreed.unwrap_or(ValueSource::Undefined)
     }
 
-    fn on_exit(&mut self, variable: Var, block: Block) -> Source {
+    /// The value on leaving a block.
+    fn on_exit(&mut self, variable: Var, block: Block) -> ValueSource {
         let visit = self.visit(self.start_of_search(variable, block));
         visit
             .assigned

@@ -1,17 +1,26 @@
 //! SSA construction, after Braun et al., "Simple and Efficient Construction of Static Single Assignment Form" (2013).
 //!
+//! ```text
+//!     i = 0
+//! L:  i = i + 1          →     L:  i.1 = phi(0, i.2)
+//!     if i < n goto L              i.2 = i.1 + 1
+//!                                  if i.2 < n goto L
+//! ```
+//!
 //! Blocks are *filled* in reverse postorder. A read of a variable that the block has not assigned searches backwards,
 //! and places a phi at each join. A block is *sealed* once all its predecessors are filled; until then its phis stay
 //! incomplete. A phi that merges only one value is trivial, and stands for that value. Copies vanish on the way.
 //!
 //! The code may hold phis already. So a pass that duplicates blocks or turns slots into variables simply assigns a
-//! variable several times, and calls [`rename`]. Variables whose one assignment dominates their uses are left alone.
-//! For each of the others, the cost is the size of the region in which it is live, up to its last assignment.
-//! Where that would add up to too much, [`budget`] chooses variables to stay in memory.
+//! variable several times, and calls [`repair`], which edits only the instructions that mention one.
+//!
+//! Variables whose one assignment dominates their uses are left alone. For each of the others, the cost is the size of
+//! its live range, up to its last assignment. Where that would add up to too much, [`budget`] chooses variables to stay
+//! in memory.
 
 use super::budget;
 use super::demote::demote;
-use super::survey::Survey;
+use super::renaming::Renaming;
 use crate::edit::Cursor;
 use crate::{Context, SsaStep};
 use index_vec::{IndexVec, index_vec};
@@ -24,7 +33,7 @@ use std::ops::Range;
 const MAX_SWEEPS: usize = 8;
 
 /// A phi that joins the function only if it is not trivial.
-struct Phi {
+struct TentativePhi {
     block: Block,
     variable: Var,
     dst: Var,
@@ -35,10 +44,13 @@ struct Phi {
 }
 
 #[derive(Clone, Copy)]
-struct BlockState {
+struct Sealing {
     unfilled_predecessors: usize,
     last_incomplete: Option<usize>,
 }
+
+/// What each removed copy or phi stands for.
+type Replacements = IndexVec<Var, Option<Operand>>;
 
 struct Renamer<'a, 'cx> {
     func: &'a mut Function,
@@ -46,13 +58,12 @@ struct Renamer<'a, 'cx> {
     cfg: &'a Cfg,
     dominators: &'a Dominators,
     /// Covers the original variables.
-    survey: Survey,
-    blocks: IndexVec<Block, BlockState>,
+    renaming: Renaming,
+    sealing: IndexVec<Block, Sealing>,
     /// The value of a variable at the end of a block, or so far in the block being filled.
     values: FxHashMap<(Block, Var), Operand>,
-    /// What a removed copy or phi stands for.
-    replacements: IndexVec<Var, Option<Operand>>,
-    phis: Vec<Phi>,
+    replacements: Replacements,
+    phis: Vec<TentativePhi>,
     inputs: Vec<Operand>,
     /// The phis whose inputs are being found: the stack of the paper's recursion.
     unfinished: Vec<usize>,
@@ -60,27 +71,41 @@ struct Renamer<'a, 'cx> {
     readers: Vec<InstId>,
 }
 
-/// Every block must be reachable.
+/// Puts any code into SSA form. Every block must be reachable.
 pub fn rename(func: &mut Function, cx: &mut Context) {
-    let (cfg, dominators) = (cx.cfg(func), cx.dominators(func));
-    let state = |block| BlockState {
-        unfilled_predecessors: cfg.predecessors(block).len(),
-        last_incomplete: None,
-    };
-    let mut survey = Survey::new(func, &cfg, &dominators);
-    let unaffordable = budget::unaffordable_variables(func, &survey, cx);
+    let renaming = Renaming::for_construction(func, &cx.cfg(func), &cx.dominators(func));
+    rename_variables(func, cx, renaming);
+}
+
+/// Restores SSA form after a pass has assigned some variables more than once. Every block must be reachable.
+///
+/// Every path to a read must pass an assignment of its variable, unless that is one of those `introduced`.
+pub fn repair(func: &mut Function, cx: &mut Context, introduced: &[Var]) {
+    let renaming = Renaming::for_repair(func, &cx.cfg(func), &cx.dominators(func), introduced);
+    rename_variables(func, cx, renaming);
+}
+
+fn rename_variables(func: &mut Function, cx: &mut Context, mut renaming: Renaming) {
+    let cfg = cx.cfg(func);
+    let dominators = cx.dominators(func);
+    let unaffordable = budget::unaffordable_variables(func, &renaming, cx);
     if !unaffordable.is_empty() {
         let count = unaffordable.len();
         cx.missed(func.at, || {
             format!("{count} variable(s) stay in memory: they live across too many branches")
         });
         demote(func, &unaffordable);
-        survey = Survey::new(func, &cfg, &dominators);
+        renaming = Renaming::for_construction(func, &cfg, &dominators);
     }
+    let unsealed = |block| Sealing {
+        unfilled_predecessors: cfg.predecessors(block).len(),
+        last_incomplete: None,
+    };
     let mut renamer = Renamer {
-        survey,
+        cfg: &cfg,
         dominators: &dominators,
-        blocks: func.blocks.indices().map(state).collect(),
+        renaming,
+        sealing: func.blocks.indices().map(unsealed).collect(),
         values: FxHashMap::default(),
         replacements: index_vec![None; func.vars.len()],
         phis: Vec::new(),
@@ -89,7 +114,6 @@ pub fn rename(func: &mut Function, cx: &mut Context) {
         readers: Vec::new(),
         func,
         cx,
-        cfg: &cfg,
     };
     renamer.run();
     func.is_ssa = true;
@@ -97,69 +121,92 @@ pub fn rename(func: &mut Function, cx: &mut Context) {
 
 impl Renamer<'_, '_> {
     fn run(&mut self) {
-        let (cfg, entry) = (self.cfg, self.func.entry());
-        for param in self
-            .func
-            .params
-            .iter()
-            .filter(|param| self.survey.needs_renaming[param.var])
-        {
-            self.values.insert((entry, param.var), param.var.into());
+        let cfg = self.cfg;
+        let entry = self.func.entry();
+        for param in &self.func.params {
+            if self.renaming.needs_renaming[param.var] {
+                self.values.insert((entry, param.var), param.var.into());
+            }
         }
         self.seal(entry);
         for &block in cfg.reverse_postorder() {
-            self.fill(block);
+            if self.renaming.is_affected[block] {
+                self.fill(block);
+            }
             for &next in cfg.successors(block) {
-                self.blocks[next].unfilled_predecessors -= 1;
-                if self.blocks[next].unfilled_predecessors == 0 {
+                self.sealing[next].unfilled_predecessors -= 1;
+                if self.sealing[next].unfilled_predecessors == 0 {
                     self.seal(next);
                 }
             }
         }
-        cfg.reverse_postorder()
-            .iter()
-            .for_each(|&block| self.rename_phi_inputs(block));
-        for _ in 0..MAX_SWEEPS {
-            if (0..self.phis.len())
-                .filter(|&phi| self.remove_if_trivial(phi))
-                .count()
-                == 0
-            {
-                break;
-            }
+        for &block in cfg.reverse_postorder() {
+            self.rename_phi_inputs(block);
         }
+        self.remove_trivial_phis();
         self.finish();
     }
 
     fn fill(&mut self, block: Block) {
         let mut cursor = Cursor::new(self.func, block);
         while let Some(id) = cursor.next(self.func) {
-            let mut inst = std::mem::replace(&mut self.func[id], Inst::Unreachable);
-            if !inst.is_phi() {
-                inst.for_each_operand_mut(|operand| self.rename_use(operand, block, id));
-            }
-            if let Inst::Copy { dst, value } = inst {
+            let inst = &self.func[id];
+            if let Inst::Copy { dst, value } = *inst {
                 self.fold_copy(block, dst, value);
                 self.func.remove(id);
                 continue;
             }
-            inst.for_each_result_mut(|dst| {
-                if self.survey.needs_renaming[*dst] {
-                    let version = self.new_version(*dst);
-                    self.values
-                        .insert((block, std::mem::replace(dst, version)), version.into());
-                }
-            });
-            self.func[id] = inst;
+            if !inst.is_phi() && self.reads_stale_name(inst) {
+                self.rename_operands(id, block);
+            }
+            let mut assigns_renamed = false;
+            self.func[id]
+                .for_each_result(|&dst| assigns_renamed |= self.renaming.needs_renaming[dst]);
+            if assigns_renamed {
+                self.rename_results(id, block);
+            }
         }
         self.cx.ssa_step(SsaStep::Filled(block), self.func);
     }
 
+    /// Whether an instruction reads a variable that is renamed, or the result of a copy that is gone.
+    #[inline]
+    fn reads_stale_name(&self, inst: &Inst) -> bool {
+        let mut found = false;
+        inst.for_each_use(|var| {
+            found |= self.renaming.needs_renaming[var] || self.replacements[var].is_some();
+        });
+        found
+    }
+
+    fn rename_operands(&mut self, id: InstId, block: Block) {
+        // It is taken out for the while, since a search adds variables to the function.
+        let mut inst = std::mem::replace(&mut self.func[id], Inst::Unreachable);
+        inst.for_each_operand_mut(|operand| *operand = self.read(*operand, block));
+        self.func[id] = inst;
+        self.readers.push(id);
+    }
+
+    fn rename_results(&mut self, id: InstId, block: Block) {
+        let mut inst = std::mem::replace(&mut self.func[id], Inst::Unreachable);
+        inst.for_each_result_mut(|dst| {
+            let variable = *dst;
+            if self.renaming.needs_renaming[variable] {
+                *dst = self.new_version(variable);
+                self.values.insert((block, variable), (*dst).into());
+            }
+        });
+        self.func[id] = inst;
+    }
+
+    /// Lets the result of a copy stand for its value.
     fn fold_copy(&mut self, block: Block, dst: Var, value: Operand) {
+        let value = self.read(value, block);
         if let Operand::Var(source) = value {
-            self.func.vars[source].name = self.func.vars[source].name.or(self.func.vars[dst].name);
+            let vars = &mut self.func.vars;
+            vars[source].name = vars[source].name.or(vars[dst].name);
         }
-        if self.survey.needs_renaming[dst] {
+        if self.renaming.needs_renaming[dst] {
             self.values.insert((block, dst), value);
         } else {
             self.replacements[dst] = Some(value);
@@ -170,30 +217,35 @@ impl Renamer<'_, '_> {
     fn rename_phi_inputs(&mut self, block: Block) {
         let mut cursor = Cursor::new(self.func, block);
         while let Some(id) = cursor.next(self.func)
-            && let Inst::Phi { dst, inputs } = &mut self.func[id]
+            && self.func[id].is_phi()
         {
-            let (dst, mut inputs) = (*dst, std::mem::take(inputs));
-            inputs
-                .iter_mut()
-                .for_each(|(source, value)| self.rename_use(value, *source, id));
-            self.func[id] = Inst::Phi { dst, inputs };
+            if !self.reads_stale_name(&self.func[id]) {
+                continue;
+            }
+            let mut phi = std::mem::replace(&mut self.func[id], Inst::Unreachable);
+            let Inst::Phi { inputs, .. } = &mut phi else {
+                unreachable!("it was a phi just now");
+            };
+            for (source, value) in inputs {
+                *value = self.read(*value, *source);
+            }
+            self.func[id] = phi;
+            self.readers.push(id);
         }
     }
 
+    /// What an operand of the old code is called in SSA form, at the point that the filling of `block` has reached.
     #[inline]
-    fn rename_use(&mut self, operand: &mut Operand, block: Block, reader: InstId) {
-        let Operand::Var(var) = *operand else { return };
-        if self.survey.needs_renaming[var] {
-            *operand = self.search(var, block);
-            self.finish_phis();
-        } else if let Some(value) = self.replacements[var] {
-            *operand = value;
-        } else {
-            return;
+    fn read(&mut self, operand: Operand, block: Block) -> Operand {
+        let Operand::Var(var) = operand else {
+            return operand;
+        };
+        if !self.renaming.needs_renaming[var] {
+            return self.replacements[var].unwrap_or(operand);
         }
-        if self.readers.last() != Some(&reader) {
-            self.readers.push(reader);
-        }
+        let value = self.search(var, block);
+        self.finish_phis();
+        value
     }
 
     fn new_version(&mut self, variable: Var) -> Var {
@@ -204,72 +256,68 @@ impl Renamer<'_, '_> {
     /// The value of a variable at the end of `start`. It may be a new phi that is left unfinished.
     fn search(&mut self, variable: Var, start: Block) -> Operand {
         let start = self
-            .survey
+            .renaming
             .start_of_search(variable, start, self.cfg, self.dominators);
-        let (mut block, mut steps) = (start, 0);
+        let mut block = start;
+        let mut blocks_passed = 0;
         let value = loop {
             if let Some(&value) = self.values.get(&(block, variable)) {
                 break value;
             }
-            steps += 1;
+            blocks_passed += 1;
             match *self.cfg.predecessors(block) {
                 [] => break Operand::Undefined,
                 [only] => block = only,
                 _ => break self.place_phi(variable, block),
             }
         };
-        let path = std::iter::successors(Some(start), |&block| {
-            self.cfg.predecessors(block).first().copied()
-        });
-        for block in path.take(steps) {
+        // The blocks on the way remember the answer, so that no search passes them again.
+        let first_predecessor = |&block: &Block| self.cfg.predecessors(block).first().copied();
+        for block in std::iter::successors(Some(start), first_predecessor).take(blocks_passed) {
             self.values.insert((block, variable), value);
         }
         value
     }
 
     fn place_phi(&mut self, variable: Var, block: Block) -> Operand {
-        let (dst, start) = (self.new_version(variable), self.inputs.len());
-        self.inputs.resize(
-            start + self.cfg.predecessors(block).len(),
-            Operand::Undefined,
-        );
-        let mut phi = Phi {
+        let dst = self.new_version(variable);
+        let first_input = self.inputs.len();
+        let input_count = self.cfg.predecessors(block).len();
+        self.inputs
+            .resize(first_input + input_count, Operand::Undefined);
+        let mut phi = TentativePhi {
             block,
             variable,
             dst,
-            inputs: start..start,
+            inputs: first_input..first_input,
             earlier: None,
         };
-        let incomplete = self.blocks[block].unfilled_predecessors > 0;
+        let index = self.phis.len();
+        let incomplete = self.sealing[block].unfilled_predecessors > 0;
         if incomplete {
-            phi.earlier = self.blocks[block].last_incomplete.replace(self.phis.len());
+            phi.earlier = self.sealing[block].last_incomplete.replace(index);
         } else {
-            self.unfinished.push(self.phis.len());
+            self.unfinished.push(index);
         }
         self.phis.push(phi);
-        self.cx.ssa_step(
-            SsaStep::PhiPlaced {
-                block,
-                variable,
-                phi: dst,
-                incomplete,
-            },
-            self.func,
-        );
+        let step = SsaStep::PhiPlaced {
+            block,
+            variable,
+            phi: dst,
+            incomplete,
+        };
+        self.cx.ssa_step(step, self.func);
         dst.into()
     }
 
+    /// Finds the inputs of the unfinished phis, and of those that this places in turn.
     fn finish_phis(&mut self) {
         while let Some(&index) = self.unfinished.last() {
-            let Phi {
-                block,
-                variable,
-                ref inputs,
-                ..
-            } = self.phis[index];
-            let next = inputs.end;
-            if let Some(&source) = self.cfg.predecessors(block).get(inputs.len()) {
-                self.inputs[next] = self.search(variable, source);
+            let phi = &self.phis[index];
+            let next_input = phi.inputs.end;
+            let next_source = self.cfg.predecessors(phi.block).get(phi.inputs.len());
+            if let Some(&source) = next_source {
+                self.inputs[next_input] = self.search(phi.variable, source);
                 self.phis[index].inputs.end += 1;
             } else {
                 self.unfinished.pop();
@@ -278,89 +326,89 @@ impl Renamer<'_, '_> {
         }
     }
 
+    /// All the block's predecessors are filled, so its incomplete phis can get their inputs.
     fn seal(&mut self, block: Block) {
         self.cx.ssa_step(SsaStep::Sealed(block), self.func);
-        let phis = std::iter::successors(self.blocks[block].last_incomplete, |&index| {
-            self.phis[index].earlier
-        });
-        self.unfinished.extend(phis);
+        let mut next = self.sealing[block].last_incomplete;
+        while let Some(index) = next {
+            self.unfinished.push(index);
+            next = self.phis[index].earlier;
+        }
         self.finish_phis();
     }
 
+    fn remove_trivial_phis(&mut self) {
+        for _ in 0..MAX_SWEEPS {
+            let mut removed_any = false;
+            for index in 0..self.phis.len() {
+                removed_any |= self.remove_if_trivial(index);
+            }
+            if !removed_any {
+                break;
+            }
+        }
+    }
+
+    /// Tells whether it has removed the phi.
     fn remove_if_trivial(&mut self, index: usize) -> bool {
-        let Phi {
-            block,
-            dst,
-            ref inputs,
-            ..
-        } = self.phis[index];
-        if self.replacements[dst].is_some() {
+        let phi = &self.phis[index];
+        if self.replacements[phi.dst].is_some() {
             return false;
         }
-        let inputs = self.inputs[inputs.clone()]
-            .iter()
-            .map(|&input| resolve(&mut self.replacements, input));
-        let mut others = inputs.filter(|&input| input != dst.into());
-        let value = others.next().unwrap_or(Operand::Undefined);
-        if others.any(|input| input != value) {
-            return false;
+        let mut only = None;
+        for &input in &self.inputs[phi.inputs.clone()] {
+            let input = resolve(&mut self.replacements, input);
+            if input == phi.dst.into() {
+                continue;
+            }
+            if only.is_some_and(|other| other != input) {
+                return false;
+            }
+            only = Some(input);
         }
-        self.replacements[dst] = Some(value);
-        self.cx.ssa_step(
-            SsaStep::TrivialPhiRemoved {
-                block,
-                phi: dst,
-                value,
-            },
-            self.func,
-        );
+        let value = only.unwrap_or(Operand::Undefined);
+        self.replacements[phi.dst] = Some(value);
+        let step = SsaStep::TrivialPhiRemoved {
+            block: phi.block,
+            phi: phi.dst,
+            value,
+        };
+        self.cx.ssa_step(step, self.func);
         true
     }
 
+    /// Replaces the trivial phis where they are read, and adds the others to their blocks.
     fn finish(&mut self) {
-        let Renamer {
-            func, replacements, ..
-        } = self;
+        let replacements = &mut self.replacements;
         for &id in &self.readers {
-            func[id].for_each_operand_mut(|operand| *operand = resolve(replacements, *operand));
+            self.func[id]
+                .for_each_operand_mut(|operand| *operand = resolve(replacements, *operand));
         }
         for phi in self.phis.iter().rev() {
-            if replacements[phi.dst].is_none() {
-                let values = self.inputs[phi.inputs.clone()]
-                    .iter()
-                    .map(|&input| resolve(replacements, input));
-                let inputs = self
-                    .cfg
-                    .predecessors(phi.block)
-                    .iter()
-                    .copied()
-                    .zip(values)
-                    .collect();
-                let first = func
-                    .first(phi.block)
-                    .expect("a block ends with a terminator");
-                func.insert_before(
-                    first,
-                    Inst::Phi {
-                        dst: phi.dst,
-                        inputs,
-                    },
-                );
+            if replacements[phi.dst].is_some() {
+                continue;
             }
+            let sources = self.cfg.predecessors(phi.block).iter();
+            let inputs = sources
+                .zip(&self.inputs[phi.inputs.clone()])
+                .map(|(&source, &value)| (source, resolve(replacements, value)))
+                .collect();
+            let first = self.func.first(phi.block);
+            let first = first.expect("a block ends with a terminator");
+            let dst = phi.dst;
+            self.func.insert_before(first, Inst::Phi { dst, inputs });
         }
     }
 }
 
 /// Follows replacements to their end, and shortens the way for the next time.
 #[inline]
-fn resolve(replacements: &mut IndexVec<Var, Option<Operand>>, mut value: Operand) -> Operand {
+fn resolve(replacements: &mut Replacements, mut value: Operand) -> Operand {
     while let Operand::Var(var) = value
         && let Some(next) = replacements[var]
     {
-        value = next
-            .as_var()
-            .and_then(|next| replacements[next])
-            .unwrap_or(next);
+        let after_next = next.as_var().and_then(|next| replacements[next]);
+        value = after_next.unwrap_or(next);
         replacements[var] = Some(value);
     }
     value
