@@ -23,8 +23,8 @@ fn effects_of_call(call: &Call, module: &Module, mode: FloatMode) -> Effects {
     let attributes = callee_attributes(call, module);
     let promises = Attributes::PURE | Attributes::CONST | Attributes::WRITES_NOTHING;
     // Aggregates travel through memory, whatever the source promises.
-    if !attributes.intersects(promises) || call.args.iter().any(|arg| arg.pass != PassMode::Scalar)
-    {
+    let passes_aggregate = || call.args.iter().any(|arg| arg.pass != PassMode::Scalar);
+    if !attributes.intersects(promises) || passes_aggregate() {
         return Effects::UNKNOWN;
     }
     // Even a `const` function may divide, or compute with floats.
@@ -43,9 +43,21 @@ fn effects_of_call(call: &Call, module: &Module, mode: FloatMode) -> Effects {
     }
 }
 
+/// Whether an instruction may read memory.
+#[inline]
+pub(crate) fn may_read(inst: &Inst, module: &Module) -> bool {
+    match inst {
+        Inst::Load { .. } | Inst::CopyMemory { .. } => true,
+        Inst::Call(_) | Inst::Intrinsic(_) | Inst::Asm(_) => {
+            effects_of(inst, module, FloatMode::DEFAULT).contains(Effects::READS)
+        }
+        _ => false,
+    }
+}
+
 /// Whether an instruction may change memory, or end the life of an object.
 #[inline]
-pub fn may_write(inst: &Inst, module: &Module) -> bool {
+pub(crate) fn may_write(inst: &Inst, module: &Module) -> bool {
     match inst {
         Inst::Store { .. } | Inst::CopyMemory { .. } | Inst::FillMemory { .. } => true,
         Inst::Call(_) | Inst::Intrinsic(_) | Inst::Asm(_) => {

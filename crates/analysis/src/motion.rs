@@ -1,4 +1,12 @@
 //! The two questions of every pass that moves code: may it run where it did not before, and may it pass other code?
+//!
+//! ```text
+//! if b == 0 goto L      The division may not be *speculated*: above the branch, it would trap.
+//! x = a / b
+//!
+//! wait()                The two may not *cross*: if the call never returns, p need not be valid.
+//! y = load p
+//! ```
 
 use crate::effects_of;
 use limpide_ir::{
@@ -11,10 +19,15 @@ pub fn may_speculate(inst: &Inst, func: &Function, module: &Module) -> bool {
         Inst::Load {
             address, access, ..
         } => !access.volatile && is_always_readable(func, module, address, access),
+        // Division traps for 0, and may for -1.
         Inst::Binary { op, right, .. } if op.is_division() => {
             right.as_int().is_some_and(|divisor| divisor > 0)
         }
-        _ => (effects_of(inst, module, func.settings.float) - Effects::ROUNDS).is_empty(),
+        _ => {
+            // To depend on the direction of rounding harms nobody.
+            let effects = effects_of(inst, module, func.settings.float);
+            (effects - Effects::ROUNDS).is_empty()
+        }
     }
 }
 
@@ -25,6 +38,7 @@ pub fn may_cross(one: Effects, other: Effects) -> bool {
     !disturbs(one, other) && !disturbs(other, one)
 }
 
+/// Whether an effect of the one makes it matter when the other runs.
 #[inline]
 fn disturbs(one: Effects, other: Effects) -> bool {
     let conflicts = [

@@ -1,8 +1,11 @@
-//! The object that each address belongs to, and which objects *escape* to where other addresses may reach them.
+//! Points-to and escape analysis: the object that each address belongs to, and which objects *escape* to where other
+//! addresses may reach them.
 //!
-//!     t1 = &a + i !address      t1 lies in a
-//!     t2 = ptrtoint &b          b escapes
-//!     t3 = inttoptr t2          t3 lies in anything that has escaped
+//! ```text
+//! t1 = &a + i !address      t1 lies in a
+//! t2 = ptrtoint &b          b escapes
+//! t3 = inttoptr t2          t3 lies in anything that has escaped
+//! ```
 //!
 //! The code says which operand of a sum is the address, so nothing is guessed: whatever else is done with an address
 //! lets its object escape. Needs SSA; takes a few sweeps over the code.
@@ -20,7 +23,7 @@ const MAX_SWEEPS: usize = 8;
 
 /// What is known of a value's provenance.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Origin {
+pub enum PointerOrigin {
     /// Not reached yet by the first sweep.
     Pending,
     Slot(Slot),
@@ -35,20 +38,23 @@ pub enum Origin {
     Unanalysed,
 }
 
-impl Origin {
+impl PointerOrigin {
     pub fn is_object(self) -> bool {
         matches!(
             self,
-            Origin::Slot(_) | Origin::Global(_) | Origin::Private(_)
+            PointerOrigin::Slot(_) | PointerOrigin::Global(_) | PointerOrigin::Private(_)
         )
     }
 
-    fn merge(self, other: Origin) -> Origin {
+    /// The origin of a value that may be either of two.
+    fn merge(self, other: PointerOrigin) -> PointerOrigin {
         match (self, other) {
-            (Origin::Pending, only) | (only, Origin::Pending) => only,
-            (Origin::Unanalysed, _) | (_, Origin::Unanalysed) => Origin::Unanalysed,
+            (PointerOrigin::Pending, only) | (only, PointerOrigin::Pending) => only,
+            (PointerOrigin::Unanalysed, _) | (_, PointerOrigin::Unanalysed) => {
+                PointerOrigin::Unanalysed
+            }
             _ if self == other => self,
-            _ => Origin::Unknown,
+            _ => PointerOrigin::Unknown,
         }
     }
 }
@@ -76,44 +82,51 @@ pub fn base_of(inst: &Inst) -> Option<Operand> {
     }
 }
 
-pub struct Provenance<'a> {
+pub struct PointsTo<'a> {
     pub module: &'a Module,
-    origins: IndexVec<Var, Origin>,
+    origins: IndexVec<Var, PointerOrigin>,
     escaped_slots: FixedBitSet,
-    /// By the variable of an [`Origin::Private`].
+    /// By the variable of an [`PointerOrigin::Private`].
     escaped_privates: FixedBitSet,
 }
 
-impl<'a> Provenance<'a> {
-    pub fn new(func: &Function, module: &'a Module, cfg: &Cfg) -> Provenance<'a> {
-        let mut provenance = Provenance {
+impl<'a> PointsTo<'a> {
+    pub fn new(func: &Function, module: &'a Module, cfg: &Cfg) -> PointsTo<'a> {
+        let mut points_to = PointsTo {
             module,
-            origins: index_vec![Origin::Pending; func.vars.len()],
+            origins: index_vec![PointerOrigin::Pending; func.vars.len()],
             escaped_slots: FixedBitSet::with_capacity(func.slots.len()),
             escaped_privates: FixedBitSet::with_capacity(func.vars.len()),
         };
         for param in &func.params {
             let is_private = param.restrict || matches!(param.pass, PassMode::ByValue { .. });
-            provenance.origins[param.var] = if is_private {
-                Origin::Private(param.var)
+            points_to.origins[param.var] = if is_private {
+                PointerOrigin::Private(param.var)
             } else {
-                Origin::Incoming
+                PointerOrigin::Incoming
             };
         }
-        let is_settled = (0..MAX_SWEEPS).any(|_| provenance.sweep(func, cfg));
+        let mut is_settled = false;
+        for _ in 0..MAX_SWEEPS {
+            points_to.sweep(func, cfg);
+            is_settled = points_to.check_phis(func, cfg);
+            if is_settled {
+                break;
+            }
+        }
         if !is_settled {
-            provenance.origins.clear();
+            points_to.origins.clear();
         }
         // After a `longjmp`, code that ran later has had its way with the frame.
         if !is_settled || func.calls_setjmp {
-            provenance.escaped_slots.insert_range(..);
-            provenance.escaped_privates.insert_range(..);
+            points_to.escaped_slots.insert_range(..);
+            points_to.escaped_privates.insert_range(..);
         }
-        provenance
+        points_to
     }
 
-    /// Tells whether every phi agrees with its inputs, so that another sweep would change nothing.
-    fn sweep(&mut self, func: &Function, cfg: &Cfg) -> bool {
+    /// Derives the origin of every result from those of its operands.
+    fn sweep(&mut self, func: &Function, cfg: &Cfg) {
         for &block in cfg.reverse_postorder() {
             for id in func.insts(block) {
                 let inst = &func[id];
@@ -123,13 +136,18 @@ impl<'a> Provenance<'a> {
                 self.note_escapes(inst);
             }
         }
+    }
+
+    /// A sweep comes to a phi before the inputs on its back edges. Notes what escapes through those, and tells whether
+    /// every phi agrees with them, so that another sweep would change nothing.
+    fn check_phis(&mut self, func: &Function, cfg: &Cfg) -> bool {
         let mut is_settled = true;
         for &block in cfg.reverse_postorder() {
             for id in func.phis(block) {
                 let phi = &func[id];
                 phi.for_each_result(|&var| {
-                    is_settled &=
-                        self.origins[var].merge(self.derive(func, phi, var)) == self.origins[var];
+                    let merged = self.origins[var].merge(self.derive(func, phi, var));
+                    is_settled &= merged == self.origins[var];
                 });
                 self.note_escapes(phi);
             }
@@ -141,35 +159,40 @@ impl<'a> Provenance<'a> {
     #[inline]
     pub fn record(&mut self, func: &Function, inst: &Inst) {
         if let Inst::Binary { dst, .. } = *inst
-            && self.origin(dst.into()) == Origin::Unanalysed
+            && self.origin(dst.into()) == PointerOrigin::Unanalysed
             && let Some(base) = base_of(inst)
         {
-            self.origins.resize(func.vars.len(), Origin::Unanalysed);
+            self.origins
+                .resize(func.vars.len(), PointerOrigin::Unanalysed);
             self.origins[dst] = self.origin(base);
         }
     }
 
     #[inline]
-    pub fn origin(&self, value: Operand) -> Origin {
+    pub fn origin(&self, value: Operand) -> PointerOrigin {
         match value {
-            Operand::Var(var) => self.origins.get(var).copied().unwrap_or(Origin::Unanalysed),
-            Operand::Slot(slot, _) => Origin::Slot(slot),
+            Operand::Var(var) => self
+                .origins
+                .get(var)
+                .copied()
+                .unwrap_or(PointerOrigin::Unanalysed),
+            Operand::Slot(slot, _) => PointerOrigin::Slot(slot),
             Operand::Global(global, _) => match self.module.globals[global].definition {
-                Definition::Alias(_) => Origin::Unknown,
-                _ => Origin::Global(global),
+                Definition::Alias(_) => PointerOrigin::Unknown,
+                _ => PointerOrigin::Global(global),
             },
-            _ => Origin::Unknown,
+            _ => PointerOrigin::Unknown,
         }
     }
 
     /// Whether code outside the function may reach what has this origin.
     #[inline]
-    pub fn has_escaped(&self, origin: Origin) -> bool {
+    pub fn has_escaped(&self, origin: PointerOrigin) -> bool {
         match origin {
-            Origin::Slot(slot) => {
+            PointerOrigin::Slot(slot) => {
                 slot.index() >= self.escaped_slots.len() || self.escaped_slots[slot.index()]
             }
-            Origin::Private(var) => self.escaped_privates[var.index()],
+            PointerOrigin::Private(var) => self.escaped_privates[var.index()],
             _ => true,
         }
     }
@@ -178,36 +201,37 @@ impl<'a> Provenance<'a> {
         !self.escaped_slots.is_clear()
     }
 
+    /// The origin of one of an instruction's results.
     #[inline]
-    fn derive(&self, func: &Function, inst: &Inst, result: Var) -> Origin {
+    fn derive(&self, func: &Function, inst: &Inst, result: Var) -> PointerOrigin {
         match *inst {
             Inst::Select(ref select) => {
                 self.merge_all(func, [select.then, select.otherwise].into_iter())
             }
             Inst::Phi { ref inputs, .. } => {
-                self.merge_all(func, inputs.iter().map(|input| input.1))
+                self.merge_all(func, inputs.iter().map(|&(_, value)| value))
             }
             Inst::Call(ref call)
                 if call.results[..] == [result]
                     && callee_attributes(call, self.module).contains(Attributes::MALLOC) =>
             {
-                Origin::Private(result)
+                PointerOrigin::Private(result)
             }
-            _ => base_of(inst).map_or(Origin::Unknown, |base| self.origin(base)),
+            _ => base_of(inst).map_or(PointerOrigin::Unknown, |base| self.origin(base)),
         }
     }
 
     /// A null pointer reaches nothing, so it goes with any origin.
-    fn merge_all(&self, func: &Function, values: impl Iterator<Item = Operand>) -> Origin {
-        let mut merged = Origin::Pending;
+    fn merge_all(&self, func: &Function, values: impl Iterator<Item = Operand>) -> PointerOrigin {
+        let mut merged = PointerOrigin::Pending;
         for value in values {
             let is_null = value == Operand::Int(0) && func.settings.null_is_no_object;
             if !is_null && value != Operand::Undefined {
                 merged = merged.merge(self.origin(value));
             }
         }
-        if merged == Origin::Pending {
-            Origin::Unknown
+        if merged == PointerOrigin::Pending {
+            PointerOrigin::Unknown
         } else {
             merged
         }
@@ -239,9 +263,10 @@ impl<'a> Provenance<'a> {
         }
     }
 
-    fn escape_unless_inherited(&mut self, inst: &Inst, heir: Var) {
+    /// An object escapes if its address goes into a result that is not known to lie in it.
+    fn escape_unless_inherited(&mut self, inst: &Inst, result: Var) {
         inst.for_each_operand(|&operand| {
-            if self.origin(operand) != self.origins[heir] {
+            if self.origin(operand) != self.origins[result] {
                 self.escape(operand);
             }
         });
@@ -250,8 +275,8 @@ impl<'a> Provenance<'a> {
     #[inline]
     fn escape(&mut self, address: Operand) {
         match self.origin(address) {
-            Origin::Slot(slot) => self.escaped_slots.insert(slot.index()),
-            Origin::Private(var) => self.escaped_privates.insert(var.index()),
+            PointerOrigin::Slot(slot) => self.escaped_slots.insert(slot.index()),
+            PointerOrigin::Private(var) => self.escaped_privates.insert(var.index()),
             _ => {}
         }
     }

@@ -1,253 +1,326 @@
 //! Loop-invariant code motion (LICM).
 //!
-//!     L1: t1 = a * b               t1 = a * b
-//!         s = s + t1       →   L1: s = s + t1
-//!         if s < n goto L1         if s < n goto L1
+//! ```text
+//!                                  t1 = load p
+//!                                  t2 = t1 * b
+//! L1: t1 = load p              L1: s = s + t2
+//!     t2 = t1 * b        →         if s < n goto L1
+//!     s = s + t2
+//!     if s < n goto L1
+//! ```
 //!
-//! An instruction moves to the preheader if its operands do not change in the loop, running it early is harmless, and
-//! it runs more often where it is. The last condition keeps the handlers of an interpreter's loop at home. A hoisted
-//! value takes a register for the whole loop, so where those are scarce, one cheap instruction alone stays too.
-//! Needs SSA; inner loops go first; a budget bounds the cost of deep nests.
+//! An instruction that gives the same result in every iteration moves to the *preheader*, the block that runs once
+//! before the loop. Three things must hold:
+//!
+//! 1. It is *invariant*. Each operand is computed outside the loop, or is invariant itself. For a load, nothing in the
+//!    loop may write its location either, which is a question for memory SSA.
+//! 2. It is *safe* to run early. The loop may end, or branch past it, before it runs, and a load or a division that
+//!    the program would not have run may trap. So either it cannot trap, or the first iteration is sure to reach it.
+//!    The `rotate` pass makes the latter true of the body of a `while` loop.
+//! 3. It *pays*. It runs more often than the preheader, which the cases of an interpreter's loop do not. And as its
+//!    result then takes a register for the whole loop, it must save more than a reload of that would cost.
+//!
+//! Inner loops go first, so an instruction can leave a nest one loop at a time. This is the code motion of Aho, Sethi
+//! and Ullman, "Compilers" (1986), section 10.7, where SSA form makes their conditions on other assignments needless.
+//! Needs SSA; adds preheaders; linear, with a budget for deep nests.
 
 use super::add_preheaders;
 use crate::{Context, edit};
 use fixedbitset::FixedBitSet;
 use limpide_analysis::{
-    Aliases, Cfg, Definitions, Dominators, Footprint, Frequencies, Loop, Loops, effects_of,
-    may_cross, may_speculate,
+    Cfg, Definitions, Dominators, Frequencies, Loop, Loops, MemorySsa, may_cross, may_speculate,
 };
-use limpide_ir::{BinaryOp, Block, Conversion, Effects, Function, Inst, InstId, Module};
+use limpide_ir::{BinaryOp, Block, Conversion, Effects, Function, Inst, InstId};
 
-/// How often, on average, an instruction may be looked at.
-const BUDGET: usize = 12;
-/// In a loop with more writes, no load is hoisted.
-const MAX_WRITES: usize = 48;
-/// A loop with a call, or with more instructions than this, has no register to spare.
-const CROWDED: usize = 80;
+/// An instruction is looked at once for each loop around it. The pass stops when that is this often on average.
+const MAX_VISITS_PER_INST: usize = 12;
+/// A loop with more instructions than this is taken to have no register to spare.
+const CROWDED_SIZE: usize = 80;
 /// An instruction must run this many times as often as the preheader.
 const MIN_GAIN: f32 = 1.5;
 
-/// What happens in a loop.
-#[derive(Default)]
-struct Survey {
-    writes: Vec<Footprint>,
+/// What a loop does as a whole, its inner loops included.
+struct LoopSummary {
+    id: Loop,
+    preheader: Block,
+    /// The number of its instructions.
     size: usize,
     effects: Effects,
-    has_inner_cycle: bool,
-    /// For each of the loop's blocks, what may have happened since the start of the iteration.
-    before_block: Vec<Effects>,
-    /// The deepest block that dominates every latch and every exit, so that entering the loop is sure to reach it.
-    certain: Option<Block>,
+    /// For each of its blocks, in order, what an iteration may have done before it gets there.
+    effects_before: Vec<Effects>,
+    /// The last block that every iteration goes through, whether it then repeats or leaves the loop.
+    last_certain_block: Block,
 }
 
-struct Hoister<'a> {
-    module: &'a Module,
+/// An instruction that is invariant and safe to hoist.
+struct Candidate {
+    inst: InstId,
+    operands: Operands,
+    execution: Execution,
+}
+
+/// Where the operands of an instruction in a loop come from.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Operands {
+    /// All are constants, or computed before the loop.
+    Outside,
+    /// Some are computed in the loop, but by candidates.
+    Invariant,
+    /// One may differ from iteration to iteration.
+    Varying,
+}
+
+/// Whether an instruction runs once its loop is entered.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Execution {
+    /// The first iteration reaches it.
+    Guaranteed,
+    /// It may not run, so that to hoist it is to speculate.
+    Conditional,
+}
+
+struct Hoister<'a, 'cx> {
+    func: &'a mut Function,
+    cx: &'a mut Context<'cx>,
     cfg: &'a Cfg,
     dominators: &'a Dominators,
     loops: &'a Loops,
     frequencies: &'a Frequencies,
-    aliases: Aliases<'a>,
+    memory: MemorySsa<'a>,
     definitions: Definitions,
-    invariant: FixedBitSet,
-    needed: FixedBitSet,
+    /// The candidates of the current loop, by [`InstId`].
+    is_candidate: FixedBitSet,
+    /// The instructions that were chosen to leave a loop, and those that compute their operands.
+    is_wanted: FixedBitSet,
 }
 
 pub fn run(func: &mut Function, cx: &mut Context) -> bool {
-    if func.calls_setjmp || !add_preheaders(func, cx) {
+    // After a `longjmp`, control comes back by an edge that the CFG does not show.
+    if func.calls_setjmp {
         return false;
     }
-    let (cfg, dominators, loops, frequencies) = (
-        cx.cfg(func),
-        cx.dominators(func),
-        cx.loops(func),
-        cx.frequencies(func),
-    );
+    let has_loops = add_preheaders(func, cx);
+    if !has_loops {
+        return false;
+    }
+    let cfg = cx.cfg(func);
+    let dominators = cx.dominators(func);
+    let loops = cx.loops(func);
+    let frequencies = cx.frequencies(func);
+    let mut visits_left = MAX_VISITS_PER_INST * func.inst_bound();
     let mut hoister = Hoister {
-        module: cx.module,
         cfg: &cfg,
         dominators: &dominators,
         loops: &loops,
         frequencies: &frequencies,
-        aliases: Aliases::new(func, cx.module, &cfg),
+        memory: MemorySsa::new(func, cx.module, &cfg, &dominators),
         definitions: Definitions::new(func),
-        invariant: FixedBitSet::with_capacity(func.inst_bound()),
-        needed: FixedBitSet::with_capacity(func.inst_bound()),
+        is_candidate: FixedBitSet::with_capacity(func.inst_bound()),
+        is_wanted: FixedBitSet::with_capacity(func.inst_bound()),
+        func,
+        cx,
     };
-    let mut budget = BUDGET * func.inst_bound();
+    let mut changed = false;
     for id in loops.all() {
-        let survey = hoister.survey(func, id);
-        let (Some(rest), Some(preheader)) =
-            (budget.checked_sub(survey.size), loops.preheader(id, &cfg))
-        else {
+        let summary = hoister.summarize(id);
+        if summary.size > visits_left {
             break;
-        };
-        budget = rest;
-        hoister.hoist(func, cx, id, preheader, &survey);
+        }
+        visits_left -= summary.size;
+        let mut candidates = hoister.find_candidates(&summary);
+        hoister.keep_profitable(&mut candidates, &summary);
+        for candidate in &candidates {
+            hoister.hoist(candidate, summary.preheader);
+            changed = true;
+        }
     }
-    !hoister.needed.is_clear()
+    changed
 }
 
-impl Hoister<'_> {
-    fn effects(&self, func: &Function, inst: &Inst) -> Effects {
-        effects_of(inst, self.module, func.settings.float)
-    }
-
-    fn survey(&self, func: &Function, id: Loop) -> Survey {
-        let mut survey = Survey::default();
+impl Hoister<'_, '_> {
+    fn summarize(&self, id: Loop) -> LoopSummary {
+        let header = self.loops.header(id);
+        let mut size = 0;
+        let mut effects = Effects::empty();
+        let mut effects_before = Vec::new();
+        let mut has_inner_cycle = false;
+        // A block comes after all those that can precede it in an iteration, but for those of an inner cycle.
         for &block in self.loops.blocks(id) {
-            // An inner cycle may be endless.
-            if block != self.loops.header(id) && self.cfg.closes_cycle(block) {
-                survey.has_inner_cycle = true;
-            }
-            let cycles = if survey.has_inner_cycle {
-                Effects::MAY_NOT_RETURN
+            // An inner cycle may be endless, which is like a call that never returns.
+            has_inner_cycle |= block != header && self.cfg.closes_cycle(block);
+            if has_inner_cycle {
+                effects_before.push(effects | Effects::MAY_NOT_RETURN);
             } else {
-                Effects::empty()
-            };
-            survey.before_block.push(survey.effects | cycles);
-            for inst in func.insts(block).map(|id| &func[id]) {
-                let effects = self.effects(func, inst);
-                survey.size += 1;
-                survey.effects |= effects;
-                if effects.intersects(Effects::WRITES | Effects::FREES) {
-                    survey.writes.push(self.aliases.written_by(inst));
-                }
+                effects_before.push(effects);
             }
-            let ends_turn =
-                |&next: &Block| next == self.loops.header(id) || !self.loops.contains(id, next);
-            if self.cfg.successors(block).iter().any(ends_turn) {
-                survey.certain = Some(
-                    survey
-                        .certain
-                        .map_or(block, |other| self.dominators.common(other, block)),
-                );
+            for inst in self.func.insts(block) {
+                size += 1;
+                effects |= self.cx.effects(&self.func[inst]);
             }
         }
-        survey
+        let preheader = self.loops.preheader(id, self.cfg);
+        LoopSummary {
+            id,
+            preheader: preheader.expect("every loop was given a preheader"),
+            size,
+            effects,
+            effects_before,
+            last_certain_block: self.last_certain_block(id),
+        }
     }
 
-    fn hoist(
-        &mut self,
-        func: &mut Function,
-        cx: &mut Context,
-        id: Loop,
-        preheader: Block,
-        survey: &Survey,
-    ) {
+    /// The deepest block that dominates all those in which an iteration can end.
+    fn last_certain_block(&self, id: Loop) -> Block {
+        let header = self.loops.header(id);
+        let ends_iteration = |block: &Block| {
+            let mut successors = self.cfg.successors(*block).iter();
+            successors.any(|&next| next == header || !self.loops.contains(id, next))
+        };
+        let blocks = self.loops.blocks(id).iter().copied();
+        blocks
+            .filter(ends_iteration)
+            .reduce(|one, other| self.dominators.common(one, other))
+            .expect("a loop has a back edge")
+    }
+
+    /// The instructions that are invariant and safe, each after those that compute its operands.
+    fn find_candidates(&mut self, summary: &LoopSummary) -> Vec<Candidate> {
         let mut candidates = Vec::new();
-        let pays = |block| self.frequencies.of(block) >= MIN_GAIN * self.frequencies.of(preheader);
-        for (&block, &before_block) in self.loops.blocks(id).iter().zip(&survey.before_block) {
-            if self.loops.of(block) != Some(id) || !pays(block) {
+        let min_frequency = MIN_GAIN * self.frequencies.of(summary.preheader);
+        for (index, &block) in self.loops.blocks(summary.id).iter().enumerate() {
+            // What could leave an inner loop has done so, and is now in a block of this one.
+            let is_in_inner_loop = self.loops.of(block) != Some(summary.id);
+            if is_in_inner_loop || self.frequencies.of(block) < min_frequency {
                 continue;
             }
-            let is_on_every_path = survey
-                .certain
-                .is_some_and(|last| self.dominators.dominates(block, last));
-            let mut before = before_block;
-            for inst in func.insts(block) {
-                let is_certain = is_on_every_path && may_cross(Effects::MAY_TRAP, before);
-                before |= self.effects(func, &func[inst]);
-                let (mut is_fixed, mut is_chained) = (true, false);
-                func[inst].for_each_operand(|&operand| {
-                    if let Some(source) = self.definitions.of(operand).filter(|&source| {
-                        func.block_of(source)
-                            .is_some_and(|home| self.loops.contains(id, home))
-                    }) {
-                        (is_fixed, is_chained) = (is_fixed && self.invariant[source.index()], true);
-                    }
-                });
-                match is_fixed.then(|| self.obstacle(func, &func[inst], is_certain, survey)) {
-                    Some(Ok(())) => {
-                        self.invariant.insert(inst.index());
-                        candidates.push((inst, is_chained, is_certain));
-                    }
-                    Some(Err(Some(why))) => {
-                        cx.missed(func.loc(inst), || format!("left a load in the loop: {why}"))
-                    }
-                    _ => {}
+            let is_on_every_path = self.dominators.dominates(block, summary.last_certain_block);
+            let mut effects_before = summary.effects_before[index];
+            let mut cursor = edit::Cursor::new(self.func, block);
+            while let Some(inst) = cursor.next(self.func) {
+                // Even on every path, it is not reached if something before it never returns.
+                let execution = if is_on_every_path && may_cross(Effects::MAY_TRAP, effects_before)
+                {
+                    Execution::Guaranteed
+                } else {
+                    Execution::Conditional
+                };
+                effects_before |= self.cx.effects(&self.func[inst]);
+                let operands = self.operands_of(inst, summary.id);
+                if operands != Operands::Varying && self.may_hoist(inst, execution, summary) {
+                    self.is_candidate.insert(inst.index());
+                    candidates.push(Candidate {
+                        inst,
+                        operands,
+                        execution,
+                    });
                 }
             }
         }
-        let is_crowded = survey.effects.contains(Effects::MAY_NOT_RETURN) || survey.size > CROWDED;
-        for &(inst, is_chained, _) in candidates.iter().rev() {
-            self.invariant.remove(inst.index());
-            if self.needed[inst.index()] || is_chained || !is_crowded || !is_cheap(&func[inst]) {
-                self.needed.insert(inst.index());
-                func[inst].for_each_operand(|&operand| {
-                    self.needed
-                        .extend(self.definitions.of(operand).map(InstId::index))
-                });
-            }
+        for candidate in &candidates {
+            self.is_candidate.remove(candidate.inst.index());
         }
-        for (inst, _, is_certain) in candidates
-            .into_iter()
-            .filter(|candidate| self.needed[candidate.0.index()])
-        {
-            if !is_certain {
-                edit::forget_no_overflow(&mut func[inst]);
-            }
-            func.move_before(inst, func.terminator(preheader));
-            cx.done(func.loc(inst), || {
-                "hoisted out of the loop: its operands do not change in it".into()
-            });
-        }
+        candidates
     }
 
-    /// Whether an instruction with invariant operands can move. For a load, the error tells why not.
-    fn obstacle(
-        &self,
-        func: &Function,
-        inst: &Inst,
-        is_certain: bool,
-        survey: &Survey,
-    ) -> Result<(), Option<&'static str>> {
-        let effects = self.effects(func, inst);
+    fn operands_of(&self, inst: InstId, id: Loop) -> Operands {
+        let mut operands = Operands::Outside;
+        self.func[inst].for_each_operand(|&operand| {
+            let Some(definition) = self.definitions.of(operand) else {
+                return;
+            };
+            let home = self.func.block_of(definition);
+            if !home.is_some_and(|home| self.loops.contains(id, home)) {
+                return;
+            }
+            if !self.is_candidate[definition.index()] {
+                operands = Operands::Varying;
+            } else if operands == Operands::Outside {
+                operands = Operands::Invariant;
+            }
+        });
+        operands
+    }
+
+    /// Whether an instruction whose operands do not vary can run in the preheader instead.
+    fn may_hoist(&mut self, id: InstId, execution: Execution, summary: &LoopSummary) -> bool {
+        let func = &*self.func;
+        let inst = &func[id];
+        let effects = self.cx.effects(inst);
+        // A store or a call that prints has to run as often as the source says.
         if inst.is_phi() || inst.is_terminator() || effects.are_lasting() {
-            return Err(None);
+            return false;
         }
-        let may_run_early = is_certain || may_speculate(inst, func, self.module);
-        if let Inst::Load {
+        let is_safe =
+            execution == Execution::Guaranteed || may_speculate(inst, func, self.cx.module);
+        let Inst::Load {
             address, access, ..
         } = *inst
-        {
-            let location = self.aliases.of_access(address, access);
-            let disturbs = |write: &Footprint| match write {
-                // The slot may be dead at the preheader. Allocated memory that is read later was alive then.
-                Footprint::SlotsOutside(_) => write.may_free(&location, func),
-                _ => write.may_change(&location),
-            };
-            if survey.writes.len() > MAX_WRITES || survey.writes.iter().any(disturbs) {
-                return Err(Some("a store or call in it may change the value"));
-            }
-            if !may_run_early {
-                return Err(Some(
-                    "it does not run on every turn, and its address may be invalid",
-                ));
-            }
-            return Ok(());
-        }
-        // One run stands for those of all iterations, which come after everything in the loop. That they are reached
-        // is no longer in question.
-        let is_undisturbed = may_cross(effects, survey.effects - Effects::MAY_NOT_RETURN);
-        if may_run_early && is_undisturbed {
-            Ok(())
+        else {
+            // A `pure` call depends on memory, and arithmetic may on the direction of rounding, so they must be able
+            // to pass all the rest of the loop. Whether that returns was the question of safety.
+            return is_safe && may_cross(effects, summary.effects - Effects::MAY_NOT_RETURN);
+        };
+        let location = self.memory.aliases.of_access(address, access);
+        let header = self.loops.header(summary.id);
+        let may_change = self
+            .memory
+            .loop_may_change(func, summary.preheader, header, &location);
+        let obstacle = if may_change {
+            "a store or call in it may change the value"
+        } else if !is_safe {
+            "it does not run in every iteration, and its address may be invalid"
         } else {
-            Err(None)
+            return true;
+        };
+        self.cx.missed(func.loc(id), || {
+            format!("left a load in the loop: {obstacle}")
+        });
+        false
+    }
+
+    /// Where registers are scarce, a hoisted value is likely to be spilled, and reloaded in each iteration. One cheap
+    /// instruction is not worth that, unless it lets others leave the loop too.
+    fn keep_profitable(&mut self, candidates: &mut Vec<Candidate>, summary: &LoopSummary) {
+        // Few registers survive a call.
+        let has_call = summary.effects.contains(Effects::MAY_NOT_RETURN);
+        let is_crowded = has_call || summary.size > CROWDED_SIZE;
+        // Backwards, so that the users of a result are decided before it.
+        for candidate in candidates.iter().rev() {
+            let inst = &self.func[candidate.inst];
+            let saves_little = candidate.operands == Operands::Outside && is_cheap(inst);
+            if is_crowded && saves_little && !self.is_wanted[candidate.inst.index()] {
+                continue;
+            }
+            self.is_wanted.insert(candidate.inst.index());
+            inst.for_each_operand(|&operand| {
+                if let Some(definition) = self.definitions.of(operand) {
+                    self.is_wanted.insert(definition.index());
+                }
+            });
         }
+        candidates.retain(|candidate| self.is_wanted[candidate.inst.index()]);
+    }
+
+    fn hoist(&mut self, candidate: &Candidate, preheader: Block) {
+        let func = &mut *self.func;
+        // The promise not to overflow held only on the paths that ran the instruction.
+        if candidate.execution == Execution::Conditional {
+            edit::forget_no_overflow(&mut func[candidate.inst]);
+        }
+        func.move_before(candidate.inst, func.terminator(preheader));
+        self.cx.done(func.loc(candidate.inst), || {
+            "hoisted out of the loop: its operands do not change in it".into()
+        });
     }
 }
 
 /// Whether computing it again costs no more than reloading it.
 fn is_cheap(inst: &Inst) -> bool {
     use {BinaryOp::*, Conversion::*};
-    matches!(
-        inst,
-        Inst::Binary {
-            op: Add | Sub | And | Or | Xor | Shl | UShr | SShr,
-            ..
-        } | Inst::Convert {
-            op: SignExtend | ZeroExtend | Truncate,
-            ..
-        } | Inst::Compare { .. }
-    )
+    match inst {
+        Inst::Binary { op, .. } => matches!(op, Add | Sub | And | Or | Xor | Shl | UShr | SShr),
+        Inst::Convert { op, .. } => matches!(op, SignExtend | ZeroExtend | Truncate),
+        Inst::Compare { .. } => true,
+        _ => false,
+    }
 }

@@ -1,22 +1,46 @@
 //! What the branches above the current block say about values: narrower ranges, and how two values compare.
+//!
+//! ```text
+//!     if a < b goto L
+//!     ...
+//! L:  t = a == b         →     L:  t = 0
+//! ```
+//!
+//! A fact holds in the blocks that its edge dominates. So the facts form a stack, which follows the walk down the
+//! dominator tree and back up.
 
-use super::Flow;
+use super::edges::RemainingEdges;
 use crate::rewrite::{Fired, Rewrite, Rewriter};
 use limpide_analysis::{Range, Relation};
-use limpide_ir::{Block, Inst, Operand, Test, Var};
+use limpide_ir::{Block, Function, Inst, Operand, Test, Var};
 use rustc_hash::FxHashMap;
 
-type Pair = (Operand, Operand);
+/// The operands of a test, in the order that [`ordered`] gives them.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct Compared {
+    left: Operand,
+    right: Operand,
+}
 
-/// What a fact replaced, to be put back when the walk leaves the block that it holds in.
+impl Compared {
+    #[inline]
+    fn of(test: Test) -> Compared {
+        Compared {
+            left: test.left,
+            right: test.right,
+        }
+    }
+}
+
+/// What a fact replaced, to be put back when the walk leaves the blocks that it holds in.
 enum Undo {
     Range(Var, Range),
-    Relation(Pair, Relation),
+    Relation(Compared, Relation),
 }
 
 #[derive(Default)]
 pub struct Conditions {
-    relations: FxHashMap<Pair, Relation>,
+    relations: FxHashMap<Compared, Relation>,
     undo: Vec<Undo>,
     /// The length of `undo` on entering each of the current block's dominators.
     scopes: Vec<usize>,
@@ -31,37 +55,45 @@ fn ordered(test: Test) -> Test {
     }
 }
 
+/// The test that holds in a block because its only way in is one side of a branch.
+fn test_on_entry(func: &Function, block: Block, edges: &RemainingEdges) -> Option<Test> {
+    let mut entries = edges.entries(block);
+    let source = entries.next()?;
+    if entries.next().is_some() || edges.dominators.parent(block) != Some(source) {
+        return None;
+    }
+    match func[func.terminator(source)] {
+        Inst::Branch {
+            then, otherwise, ..
+        } if then == otherwise => None,
+        Inst::Branch { test, then, .. } if then == block => Some(test),
+        Inst::Branch { test, .. } => test.negated(),
+        _ => None,
+    }
+}
+
 impl Conditions {
-    pub fn enter(&mut self, block: Block, flow: &Flow, rules: &mut Rewriter) {
-        let depth = flow.dominators.depth(block) as usize;
-        let kept = self.scopes.drain(depth..).next().unwrap_or(self.undo.len());
+    pub fn enter(&mut self, block: Block, edges: &RemainingEdges, rules: &mut Rewriter) {
+        self.leave_scopes(edges.dominators.depth(block) as usize, rules);
+        self.scopes.push(self.undo.len());
+        if let Some(test) = test_on_entry(rules.func, block, edges) {
+            self.assume(ordered(test), rules);
+        }
+    }
+
+    /// Forgets the facts of the blocks at this depth in the dominator tree, and below.
+    fn leave_scopes(&mut self, depth: usize, rules: &mut Rewriter) {
+        let Some(&kept) = self.scopes.get(depth) else {
+            return;
+        };
+        self.scopes.truncate(depth);
         for undo in self.undo.drain(kept..).rev() {
             match undo {
                 Undo::Range(var, range) => rules.ranges[var] = range,
-                Undo::Relation(pair, relation) => drop(self.relations.insert(pair, relation)),
+                Undo::Relation(compared, relation) => {
+                    self.relations.insert(compared, relation);
+                }
             }
-        }
-        self.scopes.push(kept);
-        // A back edge cannot be the first way into a block.
-        let mut entries = flow
-            .sources(block)
-            .filter(|&source| !flow.dominators.dominates(block, source));
-        if let (Some(source), None) = (entries.next(), entries.next())
-            && flow.dominators.parent(block) == Some(source)
-            && let Inst::Branch {
-                test,
-                then,
-                otherwise,
-                ..
-            } = rules.func[rules.func.terminator(source)]
-            && then != otherwise
-            && let Some(test) = if block == then {
-                Some(test)
-            } else {
-                test.negated()
-            }
-        {
-            self.assume(ordered(test), rules);
         }
     }
 
@@ -69,49 +101,52 @@ impl Conditions {
         let Some(relation) = Relation::of(test.cond) else {
             return;
         };
-        let known = self
-            .relations
-            .entry((test.left, test.right))
-            .or_insert(Relation::ANY);
-        self.undo
-            .push(Undo::Relation((test.left, test.right), *known));
+        let compared = Compared::of(test);
+        let known = self.relations.entry(compared).or_insert(Relation::ANY);
+        self.undo.push(Undo::Relation(compared, *known));
         *known = known.and(relation);
-        for Test {
-            cond,
-            ty,
-            left,
-            right,
-        } in [test, test.swapped()]
-        {
-            if let Operand::Var(var) = left {
-                self.undo.push(Undo::Range(var, rules.ranges[var]));
-                rules.ranges[var] = rules.ranges[var].given(cond, rules.range(right, ty), ty);
-            }
+        self.narrow_left(test, rules);
+        self.narrow_left(test.swapped(), rules);
+    }
+
+    /// Narrows the range of the left operand of a test that holds.
+    fn narrow_left(&mut self, test: Test, rules: &mut Rewriter) {
+        if let Operand::Var(var) = test.left {
+            let old = rules.ranges[var];
+            let right = rules.range(test.right, test.ty);
+            self.undo.push(Undo::Range(var, old));
+            rules.ranges[var] = old.given(test.cond, right, test.ty);
         }
+    }
+
+    /// Whether a test holds, if the branches above say.
+    #[inline]
+    fn outcome(&self, test: Test) -> Option<bool> {
+        let test = ordered(test);
+        self.relations.get(&Compared::of(test))?.decides(test.cond)
     }
 
     /// Folds an instruction whose test an earlier branch has answered.
     #[inline]
     pub fn decide(&self, inst: &Inst) -> Fired {
-        let pick = |test: Test| {
-            let test = ordered(test);
-            self.relations
-                .get(&(test.left, test.right))?
-                .decides(test.cond)
-        };
         let rewrite = match *inst {
-            Inst::Compare { test, .. } => Rewrite::Use(Operand::Int(pick(test)?.into())),
-            Inst::Select(ref select) => Rewrite::Use(if pick(select.test)? {
-                select.then
-            } else {
-                select.otherwise
-            }),
+            Inst::Compare { test, .. } => {
+                let holds = self.outcome(test)?;
+                Rewrite::Use(Operand::Int(holds.into()))
+            }
+            Inst::Select(ref select) => {
+                let holds = self.outcome(select.test)?;
+                Rewrite::Use(if holds { select.then } else { select.otherwise })
+            }
             Inst::Branch {
                 test,
                 then,
                 otherwise,
                 ..
-            } => Rewrite::Become(Inst::Jump(if pick(test)? { then } else { otherwise })),
+            } => {
+                let holds = self.outcome(test)?;
+                Rewrite::Become(Inst::Jump(if holds { then } else { otherwise }))
+            }
             _ => return None,
         };
         Some(("implied-by-branch", rewrite))

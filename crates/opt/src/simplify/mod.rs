@@ -1,199 +1,182 @@
-//! The walk down the dominator tree that simplifies each instruction in turn.
+//! Simplification and global value numbering (GVN): one walk down the dominator tree, one instruction at a time.
+//!
+//! ```text
+//!     t1 = a + b                   t1 = a + b
+//!     if t1 < 10 goto L            if t1 < 10 goto L
+//!     return 0           →         return 0
+//! L:  t2 = b + a               L:  return 1
+//!     t3 = t2 < 20
+//!     return t3
+//! ```
 //!
 //! An instruction's operands have all been visited before it, so one walk carries constants, copies and ranges to
 //! their uses, applies the [rules](crate::rewrite) until none fits, and skips what a folded branch cuts off. The
-//! `gvn` pass is the same walk with two more tables: the expressions already computed, and the contents of memory.
-//! Each finding is at once an input to the others. Needs SSA; linear, with bounds on every search.
+//! `gvn` pass is the same walk with two more tables: the [expressions](numbering) already computed, and the
+//! [contents of memory](forwarding). Each finding is at once an input to the others.
+//!
+//! The numbering is the dominator-based one of Briggs, Cooper and Simpson, "Value Numbering" (1997). Needs SSA; may
+//! remove edges and blocks; linear, with a budget for every search.
 
 mod conditions;
-mod memory;
+mod edges;
+mod forwarding;
 mod numbering;
 mod phis;
 
-use crate::rewrite::{Rewrite, Rewriter};
+use crate::rewrite::{Fired, Rewrite, Rewriter};
 use crate::{Context, edit};
 use conditions::Conditions;
+use edges::{BlockStatus, RemainingEdges};
+use forwarding::Forwarder;
 use index_vec::{IndexVec, index_vec};
-use limpide_analysis::{Cfg, Dominators, Range};
+use limpide_analysis::{MemorySsa, Range};
 use limpide_ir::{Block, Function, Inst, InstId, Operand, Var};
-use memory::Memory;
-use numbering::Expressions;
+use numbering::ValueTable;
 
 /// Rewrites allowed for each instruction of the input, so that even rules that undid each other would stop.
 const FUEL: usize = 16;
 
+/// The `simplify` pass.
 pub fn run(func: &mut Function, cx: &mut Context) -> bool {
-    walk(func, cx, Mode::Simplify)
+    walk(func, cx, SimplifyMode::Rules)
 }
 
+/// The `gvn` pass.
 pub fn run_with_numbering(func: &mut Function, cx: &mut Context) -> bool {
-    walk(func, cx, Mode::Number)
+    walk(func, cx, SimplifyMode::Gvn)
 }
 
+/// The `lower` pass.
 pub fn run_with_lowering(func: &mut Function, cx: &mut Context) -> bool {
-    walk(func, cx, Mode::Lower)
-}
-
-/// Each does all that the ones before it do.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Mode {
-    Simplify,
-    Number,
-    Lower,
+    walk(func, cx, SimplifyMode::GvnAndLowering)
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Status {
-    Unvisited,
-    Unreachable,
-    Reachable,
-    /// Its branch has become a jump to this block.
-    Folded(Block),
+enum SimplifyMode {
+    Rules,
+    Gvn,
+    /// Also applies the rules that suit the machine, but would hide things from other passes.
+    GvnAndLowering,
 }
 
-/// The graph as it was before the walk, and which of its edges remain.
-struct Flow<'a> {
-    cfg: &'a Cfg,
-    dominators: &'a Dominators,
-    status: IndexVec<Block, Status>,
+/// What became of an instruction that was visited.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Visited {
+    Done,
+    /// It is to be visited again, after any instructions that the rule has put before it.
+    Rewritten,
 }
 
-impl Flow<'_> {
-    fn has_edge(&self, source: Block, target: Block) -> bool {
-        match self.status[source] {
-            Status::Unvisited | Status::Reachable => true,
-            Status::Unreachable => false,
-            Status::Folded(only) => only == target,
-        }
-    }
-
-    fn sources(&self, block: Block) -> impl Iterator<Item = Block> {
-        self.cfg
-            .predecessors(block)
-            .iter()
-            .copied()
-            .filter(move |&source| self.has_edge(source, block))
-    }
-
-    /// The block's predecessor, if exactly one remains and it has been visited.
-    fn only_source(&self, block: Block) -> Option<Block> {
-        let mut sources = self.sources(block);
-        sources
-            .next()
-            .filter(|&source| sources.next().is_none() && self.status[source] != Status::Unvisited)
-    }
-
-    fn is_reachable(&self, block: Block) -> bool {
-        self.dominators.parent(block).is_none_or(|parent| {
-            self.status[parent] != Status::Unreachable
-                && self
-                    .sources(block)
-                    .any(|source| !self.dominators.dominates(block, source))
-        })
-    }
+struct GvnTables<'a> {
+    values: ValueTable,
+    forwarder: Forwarder<'a>,
 }
 
-struct Walk<'a, 'cx> {
+/// What the result of each removed instruction stands for.
+type Replacements = IndexVec<Var, Option<Operand>>;
+
+struct Simplifier<'a, 'cx> {
+    /// It holds the function.
     rules: Rewriter<'a>,
     cx: &'a mut Context<'cx>,
-    flow: Flow<'a>,
-    /// What each removed instruction's result stands for.
-    replacements: IndexVec<Var, Option<Operand>>,
+    edges: RemainingEdges<'a>,
+    replacements: Replacements,
     conditions: Conditions,
-    tables: Option<(Expressions, Memory<'a>)>,
-    mode: Mode,
+    gvn: Option<GvnTables<'a>>,
+    mode: SimplifyMode,
     fuel: usize,
     changed: bool,
 }
 
-fn walk(func: &mut Function, cx: &mut Context, mode: Mode) -> bool {
-    let (cfg, dominators) = (cx.cfg(func), cx.dominators(func));
-    let mut walk = Walk {
-        flow: Flow {
-            cfg: &cfg,
-            dominators: &dominators,
-            status: index_vec![Status::Unvisited; func.blocks.len()],
-        },
+fn walk(func: &mut Function, cx: &mut Context, mode: SimplifyMode) -> bool {
+    let cfg = cx.cfg(func);
+    let dominators = cx.dominators(func);
+    let gvn = match mode {
+        SimplifyMode::Rules => None,
+        SimplifyMode::Gvn | SimplifyMode::GvnAndLowering => {
+            let memory = MemorySsa::new(func, cx.module, &cfg, &dominators);
+            Some(GvnTables {
+                values: ValueTable::new(func),
+                forwarder: Forwarder::new(memory, &dominators),
+            })
+        }
+    };
+    let mut simplifier = Simplifier {
+        edges: RemainingEdges::new(&cfg, &dominators),
         replacements: index_vec![None; func.vars.len()],
         conditions: Conditions::default(),
-        tables: (mode >= Mode::Number)
-            .then(|| (Expressions::new(func), Memory::new(func, cx.module, &cfg))),
-        fuel: FUEL * func.inst_bound(),
+        gvn,
         mode,
+        fuel: FUEL * func.inst_bound(),
         changed: false,
         rules: Rewriter::new(func, cx.module),
         cx,
     };
-    dominators
-        .preorder()
-        .iter()
-        .for_each(|&block| walk.visit_block(block));
-    dominators
-        .preorder()
-        .iter()
-        .for_each(|&block| walk.finish_phis(block));
-    let (changed, cut_edges) = (
-        walk.changed,
-        walk.flow
-            .status
-            .iter()
-            .any(|status| matches!(status, Status::Folded(_))),
-    );
-    if cut_edges {
+    for &block in dominators.preorder() {
+        simplifier.visit_block(block);
+    }
+    for &block in dominators.preorder() {
+        simplifier.finish_phis(block);
+    }
+    let changed = simplifier.changed;
+    if simplifier.edges.has_folded() {
         cx.flow_changed();
         edit::remove_unreachable(func, cx);
     }
     changed
 }
 
-impl Walk<'_, '_> {
+impl Simplifier<'_, '_> {
     fn visit_block(&mut self, block: Block) {
-        if !self.flow.is_reachable(block) {
-            self.flow.status[block] = Status::Unreachable;
+        if !self.edges.is_reachable(block) {
+            self.edges.status[block] = BlockStatus::Unreachable;
             return;
         }
-        self.conditions.enter(block, &self.flow, &mut self.rules);
-        if let Some((_, memory)) = &mut self.tables {
-            memory.enter(block, &self.flow, self.rules.func);
+        self.conditions.enter(block, &self.edges, &mut self.rules);
+        if let Some(gvn) = &mut self.gvn {
+            let sources = self.edges.sources(block);
+            gvn.forwarder.memory.start_block(block, sources);
         }
-        let func = &*self.rules.func;
-        let (mut next, had_choice) = (
-            func.first(block),
-            !matches!(func[func.terminator(block)], Inst::Jump(_)),
-        );
+        let had_choice = self.jump_target(block).is_none();
+        let mut next = self.rules.func.first(block);
         while let Some(id) = next {
             let previous = self.rules.func.previous(id);
             next = self.rules.func.next(id);
-            if self.visit(id, block) {
-                next = previous.map_or_else(
-                    || self.rules.func.first(block),
-                    |previous| self.rules.func.next(previous),
-                );
+            if self.visit(id, block) == Visited::Rewritten {
+                next = match previous {
+                    Some(previous) => self.rules.func.next(previous),
+                    None => self.rules.func.first(block),
+                };
             }
         }
-        self.flow.status[block] = match self.rules.func[self.rules.func.terminator(block)] {
-            Inst::Jump(target) if had_choice => Status::Folded(target),
-            _ => Status::Reachable,
+        if let Some(gvn) = &mut self.gvn {
+            gvn.forwarder.memory.finish_block(block);
+        }
+        self.edges.status[block] = match self.jump_target(block) {
+            Some(target) if had_choice => BlockStatus::Folded(target),
+            _ => BlockStatus::Reachable,
         };
     }
 
-    /// Tells whether the instruction was rewritten. It is then visited again, after any that the rule put before it.
+    /// Where a block leads, if it ends with a plain jump.
+    fn jump_target(&self, block: Block) -> Option<Block> {
+        let func = &*self.rules.func;
+        match func[func.terminator(block)] {
+            Inst::Jump(target) => Some(target),
+            _ => None,
+        }
+    }
+
     #[inline]
-    fn visit(&mut self, id: InstId, block: Block) -> bool {
+    fn visit(&mut self, id: InstId, block: Block) -> Visited {
         if self.rules.func[id].is_phi() {
             self.visit_phi(id, block);
-            return false;
+            return Visited::Done;
         }
-        let (replacements, ranges) = (&self.replacements, &self.rules.ranges);
-        self.rules.func[id].for_each_operand_mut(|operand| {
-            *operand = resolve(replacements, *operand);
-            if let Some(constant) = operand.as_var().and_then(|var| ranges[var].constant()) {
-                (*operand, self.changed) = (Operand::Int(constant), true);
-            }
-        });
+        self.update_operands(id);
         if let Inst::Copy { dst, value } = self.rules.func[id] {
             self.replace(id, dst, value);
-            return false;
+            return Visited::Done;
         }
         if self.fuel > 0
             && let Some((rule, rewrite)) = self.find_rewrite(id, block)
@@ -201,45 +184,69 @@ impl Walk<'_, '_> {
             self.fuel -= 1;
             self.cx.rule(rule, self.rules.func.loc(id));
             self.apply(id, rewrite);
-            return true;
+            return Visited::Rewritten;
         }
-        if let Some((_, memory)) = &mut self.tables {
-            memory.record(self.rules.func, id);
+        if let Some(gvn) = &mut self.gvn {
+            gvn.forwarder.record(id, block, &self.rules);
         }
-        false
+        Visited::Done
     }
 
+    /// Copy and constant propagation: each operand becomes what it is known to stand for here.
     #[inline]
-    fn find_rewrite(&mut self, id: InstId, block: Block) -> Option<(&'static str, Rewrite)> {
-        let fired = self
-            .rules
-            .rewrite(id)
-            .or_else(|| self.conditions.decide(&self.rules.func[id]));
-        let fired = fired.or_else(|| {
-            if self.mode == Mode::Lower {
-                self.rules.lower(id, self.cx.prefers_size())
-            } else {
-                None
+    fn update_operands(&mut self, id: InstId) {
+        let ranges = &self.rules.ranges;
+        self.rules.func[id].for_each_operand_mut(|operand| {
+            *operand = resolve(&self.replacements, *operand);
+            if let Operand::Var(var) = *operand
+                && let Some(constant) = ranges[var].constant()
+            {
+                *operand = Operand::Int(constant);
+                self.changed = true;
             }
         });
-        fired.or_else(|| self.learn_range(id)).or_else(|| {
-            let (expressions, memory) = self.tables.as_mut()?;
-            expressions
-                .number(id, block, &mut self.rules, self.flow.dominators)
-                .or_else(|| memory.forward(id, &mut self.rules))
-        })
     }
 
+    /// The first way to simplify an instruction. The tables come last, so that they hold only simplified code.
     #[inline]
-    fn learn_range(&mut self, id: InstId) -> Option<(&'static str, Rewrite)> {
+    fn find_rewrite(&mut self, id: InstId, block: Block) -> Fired {
+        if let Some(fired) = self.rules.rewrite(id) {
+            return Some(fired);
+        }
+        if let Some(fired) = self.conditions.decide(&self.rules.func[id]) {
+            return Some(fired);
+        }
+        if self.mode == SimplifyMode::GvnAndLowering
+            && let Some(fired) = self.rules.lower(id, self.cx.prefers_size())
+        {
+            return Some(fired);
+        }
+        if let Some(fired) = self.learn_range(id) {
+            return Some(fired);
+        }
+        let gvn = self.gvn.as_mut()?;
+        let dominators = self.edges.dominators;
+        if let Some(fired) = gvn.values.number(id, block, &mut self.rules, dominators) {
+            return Some(fired);
+        }
+        gvn.forwarder.forward(id, block, &mut self.rules)
+    }
+
+    /// Notes the range of an integer result. If that is one number, it replaces the instruction.
+    #[inline]
+    fn learn_range(&mut self, id: InstId) -> Fired {
         let inst = &self.rules.func[id];
         let dst = inst.result()?;
-        let ty = Some(self.rules.func.type_of(dst)).filter(|ty| ty.is_int())?;
+        let ty = self.rules.func.type_of(dst);
+        if !ty.is_int() {
+            return None;
+        }
         let range = Range::of_inst(inst, ty, |operand, ty| self.rules.range(operand, ty));
         self.rules.ranges[dst] = range;
-        let constant = range
-            .constant()
-            .filter(|_| self.cx.effects(inst).are_repeatable())?;
+        let constant = range.constant()?;
+        if !self.cx.effects(inst).are_repeatable() {
+            return None;
+        }
         Some(("known-bits", Rewrite::Use(Operand::Int(constant))))
     }
 
@@ -247,28 +254,28 @@ impl Walk<'_, '_> {
         let new = self.rules.materialize(id, rewrite);
         let Rewriter { func, uses, .. } = &mut self.rules;
         func[id].for_each_use(|var| uses[var] = uses[var].saturating_sub(1));
-        match new {
-            Some(inst) => {
-                inst.for_each_use(|var| uses[var] += 1);
-                if let (Inst::Branch { then: old, .. }, Inst::Branch { then: new, .. }) =
-                    (&func[id], &inst)
-                    && old != new
-                {
-                    self.cx.flow_changed();
-                }
-                func[id] = inst;
-            }
-            None => func.remove(id),
-        }
         self.changed = true;
+        let Some(inst) = new else {
+            func.remove(id);
+            return;
+        };
+        inst.for_each_use(|var| uses[var] += 1);
+        // The CFG lists successors in the branch's order, so even to exchange them changes it.
+        if let Inst::Branch { then: old, .. } = func[id]
+            && let Inst::Branch { then: new, .. } = inst
+            && old != new
+        {
+            self.cx.flow_changed();
+        }
+        func[id] = inst;
     }
 
     /// Removes an instruction, whose result from now on stands for `value`.
     fn replace(&mut self, id: InstId, dst: Var, value: Operand) {
         let Rewriter { func, uses, .. } = &mut self.rules;
-        if let Operand::Var(heir) = value {
-            uses[heir] = (uses[heir] + uses[dst]).saturating_sub(1);
-            func.vars[heir].name = func.vars[heir].name.or(func.vars[dst].name);
+        if let Operand::Var(var) = value {
+            uses[var] = (uses[var] + uses[dst]).saturating_sub(1);
+            func.vars[var].name = func.vars[var].name.or(func.vars[dst].name);
         }
         self.replacements.resize(func.vars.len(), None);
         self.replacements[dst] = Some(value);
@@ -277,9 +284,12 @@ impl Walk<'_, '_> {
     }
 }
 
+/// Follows replacements to their end.
 #[inline]
-fn resolve(replacements: &IndexVec<Var, Option<Operand>>, mut value: Operand) -> Operand {
-    while let Some(&Some(next)) = value.as_var().and_then(|var| replacements.get(var)) {
+fn resolve(replacements: &Replacements, mut value: Operand) -> Operand {
+    while let Operand::Var(var) = value
+        && let Some(&Some(next)) = replacements.get(var)
+    {
         value = next;
     }
     value

@@ -1,19 +1,84 @@
 //! Value numbering: a table of the pure computations seen so far, in which each is looked up by its operands.
+//!
+//! ```text
+//! t1 = a + b               t1 = a + b
+//! t2 = b + a         →     t3 = t1 * t1
+//! t3 = t1 * t2
+//! ```
+//!
+//! In SSA form a variable is its own value number: once `t2` has been replaced by `t1`, equal values have equal names.
 
 use crate::rewrite::{Fired, Rewrite, Rewriter};
 use hashbrown::HashTable;
 use limpide_analysis::{Dominators, Range, base_of, effects_of};
-use limpide_ir::{Block, Function, Inst, InstId, Var};
+use limpide_ir::{Arg, BinaryOp, Block, Conversion, Function, Inst, InstId, Intrinsic};
+use limpide_ir::{Operand, Test, Type, UnaryOp, Var};
 use rustc_hash::FxBuildHasher;
 use std::hash::BuildHasher;
 
+/// What an instruction computes, without the variable that it goes to.
+#[derive(PartialEq, Eq, Hash)]
+enum Computation<'a> {
+    Unary(UnaryOp, Operand),
+    /// The operands of a commutative operator are sorted.
+    Binary(BinaryOp, Operand, Operand),
+    Convert(Conversion, Type, Operand),
+    Compare(&'a Test),
+    Select(&'a Test, Operand, Operand),
+    Call(Operand, &'a [Arg]),
+    Intrinsic(Intrinsic, &'a [Operand]),
+    Phi(&'a [(Block, Operand)]),
+}
+
+impl Computation<'_> {
+    #[inline]
+    fn of(inst: &Inst) -> Option<Computation<'_>> {
+        Some(match *inst {
+            Inst::Unary { op, value, .. } => Computation::Unary(op, value),
+            Inst::Binary {
+                op, left, right, ..
+            } => {
+                if op.is_commutative() && right < left {
+                    Computation::Binary(op, right, left)
+                } else {
+                    Computation::Binary(op, left, right)
+                }
+            }
+            Inst::Convert {
+                op, from, value, ..
+            } => Computation::Convert(op, from, value),
+            Inst::Compare { ref test, .. } => Computation::Compare(test),
+            Inst::Select(ref select) => {
+                Computation::Select(&select.test, select.then, select.otherwise)
+            }
+            Inst::Call(ref call) if call.results.len() == 1 => {
+                Computation::Call(call.callee, &call.args)
+            }
+            Inst::Intrinsic(ref call) if call.dst.is_some() => {
+                Computation::Intrinsic(call.op, &call.args)
+            }
+            Inst::Phi { ref inputs, .. } => Computation::Phi(inputs),
+            _ => return None,
+        })
+    }
+}
+
+struct Numbered {
+    hash: u64,
+    inst: InstId,
+}
+
 /// Holds the latest instruction for each computation. The walk never returns to a block that it has left, so one that
 /// does not dominate the current block is of no further use.
-pub struct Expressions(HashTable<(u64, InstId)>);
+pub struct ValueTable {
+    entries: HashTable<Numbered>,
+}
 
-impl Expressions {
-    pub fn new(func: &Function) -> Expressions {
-        Expressions(HashTable::with_capacity(func.vars.len() / 2))
+impl ValueTable {
+    pub fn new(func: &Function) -> ValueTable {
+        ValueTable {
+            entries: HashTable::with_capacity(func.vars.len() / 2),
+        }
     }
 
     /// Reuses an earlier instruction that computes the same, or else enters this one.
@@ -29,136 +94,58 @@ impl Expressions {
         if !effects_of(&func[id], rules.module, func.settings.float).are_repeatable() {
             return None;
         }
-        let dominates = |earlier| {
-            func.block_of(earlier)
-                .is_some_and(|home| dominators.dominates(home, block))
-        };
-        let earlier = self.find_or_insert(id, func, hash(&func[id])?, dominates)?;
-        let (value, may_wrap) = (
-            func[earlier].result()?,
-            matches!(
-                func[id],
-                Inst::Binary {
-                    no_overflow: false,
-                    ..
-                }
-            ),
-        );
+        let earlier = self.find_or_insert(id, func, |home| dominators.dominates(home, block))?;
+        let value = func[earlier].result()?;
+        // The earlier one now stands for both, so it can promise only what both did.
         if let Inst::Binary {
-            no_overflow: no_overflow @ true,
-            ty,
-            ..
-        } = &mut func[earlier]
-            && may_wrap
+            no_overflow: false, ..
+        } = func[id]
+            && let Inst::Binary {
+                no_overflow, ty, ..
+            } = &mut func[earlier]
+            && *no_overflow
         {
-            (*no_overflow, rules.ranges[value]) = (false, Range::full(*ty));
+            *no_overflow = false;
+            rules.ranges[value] = Range::full(*ty);
         }
         Some(("same-value", Rewrite::Use(value.into())))
     }
 
-    /// An earlier phi of the same block with the same inputs.
+    /// The result of an earlier phi of the same block with the same inputs.
     pub fn number_phi(&mut self, id: InstId, func: &Function) -> Option<Var> {
-        let Inst::Phi { inputs, .. } = &func[id] else {
-            return None;
-        };
-        let is_neighbour = |earlier| func.block_of(earlier) == func.block_of(id);
-        func[self.find_or_insert(id, func, FxBuildHasher.hash_one(inputs), is_neighbour)?].result()
+        let earlier = self.find_or_insert(id, func, |home| Some(home) == func.block_of(id))?;
+        func[earlier].result()
     }
 
+    /// An equal instruction in a block that is usable. If there is none, this one is the latest from now on.
     #[inline]
     fn find_or_insert(
         &mut self,
         id: InstId,
         func: &Function,
-        hash: u64,
-        usable: impl Fn(InstId) -> bool,
+        is_usable: impl Fn(Block) -> bool,
     ) -> Option<InstId> {
-        match self.0.find_mut(hash, |&(other, earlier)| {
-            other == hash && are_same(func, &func[earlier], &func[id])
-        }) {
-            Some(&mut (_, earlier)) if earlier != id && usable(earlier) => return Some(earlier),
-            Some(entry) => entry.1 = id,
-            None => drop(self.0.insert_unique(hash, (hash, id), |entry| entry.0)),
+        let hash = FxBuildHasher.hash_one(Computation::of(&func[id])?);
+        let is_equal = |entry: &Numbered| entry.hash == hash && are_equal(func, entry.inst, id);
+        let Some(entry) = self.entries.find_mut(hash, is_equal) else {
+            let entry = Numbered { hash, inst: id };
+            self.entries.insert_unique(hash, entry, |entry| entry.hash);
+            return None;
+        };
+        if entry.inst != id && func.block_of(entry.inst).is_some_and(is_usable) {
+            return Some(entry.inst);
         }
+        entry.inst = id;
         None
     }
 }
 
-#[inline]
-fn hash(inst: &Inst) -> Option<u64> {
-    Some(match inst {
-        &Inst::Binary {
-            op, left, right, ..
-        } if op.is_commutative() && right < left => FxBuildHasher.hash_one((op, right, left)),
-        Inst::Binary {
-            op, left, right, ..
-        } => FxBuildHasher.hash_one((op, left, right)),
-        Inst::Unary { op, value, .. } => FxBuildHasher.hash_one((op, value)),
-        Inst::Convert {
-            op, from, value, ..
-        } => FxBuildHasher.hash_one((op, from, value)),
-        Inst::Compare { test, .. } => FxBuildHasher.hash_one(test),
-        Inst::Select(select) => FxBuildHasher.hash_one((select.test, select.then)),
-        Inst::Call(call) if call.results.len() == 1 => {
-            FxBuildHasher.hash_one((call.callee, &call.args))
-        }
-        Inst::Intrinsic(call) if call.dst.is_some() => {
-            FxBuildHasher.hash_one((call.op, &call.args))
-        }
-        _ => return None,
-    })
-}
-
-fn are_same(func: &Function, one: &Inst, other: &Inst) -> bool {
-    use Inst::*;
-    let same_inputs = match (one, other) {
-        (
-            Binary {
-                op,
-                left: a,
-                right: b,
-                ..
-            },
-            Binary {
-                op: other_op,
-                left: x,
-                right: y,
-                ..
-            },
-        ) => {
-            // Two sums of the same terms are equal numbers, but may be addresses in different objects.
-            let same_terms = (a, b) == (x, y) || op.is_commutative() && (a, b) == (y, x);
-            op == other_op && same_terms && base_of(one) == base_of(other)
-        }
-        (
-            Unary { op, value: a, .. },
-            Unary {
-                op: other,
-                value: x,
-                ..
-            },
-        ) => (op, a) == (other, x),
-        (
-            Convert {
-                op,
-                from: a,
-                value: b,
-                ..
-            },
-            Convert {
-                op: other,
-                from: x,
-                value: y,
-                ..
-            },
-        ) => (op, a, b) == (other, x, y),
-        (Compare { test: a, .. }, Compare { test: x, .. }) => a == x,
-        (Select(a), Select(x)) => (a.test, a.then, a.otherwise) == (x.test, x.then, x.otherwise),
-        (Call(a), Call(x)) => a.callee == x.callee && a.args == x.args,
-        (Intrinsic(a), Intrinsic(x)) => a.op == x.op && a.args == x.args,
-        (Phi { inputs: a, .. }, Phi { inputs: x, .. }) => a == x,
-        _ => false,
-    };
-    same_inputs
-        && one.result().map(|var| func.type_of(var)) == other.result().map(|var| func.type_of(var))
+fn are_equal(func: &Function, one: InstId, other: InstId) -> bool {
+    let one = &func[one];
+    let other = &func[other];
+    let result_type = |inst: &Inst| inst.result().map(|var| func.type_of(var));
+    // Two sums of the same terms are equal numbers, but may be addresses in different objects.
+    Computation::of(one) == Computation::of(other)
+        && base_of(one) == base_of(other)
+        && result_type(one) == result_type(other)
 }

@@ -1,44 +1,50 @@
 //! What the walk does with phis, whose inputs on back edges it has not visited yet.
+//!
+//! ```text
+//! x = phi(a, a, x)                    x is a: the phi is trivial
+//! y = phi(a, b); z = phi(a, b)        z is y
+//! i = phi(0, i + 1 !no_overflow)      i is not negative
+//! ```
 
-use super::{Status, Walk, resolve};
+use super::{BlockStatus, Simplifier, resolve};
 use crate::edit::{self, Cursor};
 use limpide_analysis::Range;
-use limpide_ir::{BinaryOp, Block, Inst, InstId, Operand, Type, Var};
+use limpide_ir::{BinaryOp, Block, Cond, Inst, InstId, Operand, Type, Var};
 
-impl Walk<'_, '_> {
+impl Simplifier<'_, '_> {
     pub(super) fn visit_phi(&mut self, id: InstId, block: Block) {
         self.update_inputs(id, block);
         let Inst::Phi { dst, ref inputs } = self.rules.func[id] else {
-            return;
+            unreachable!("only a phi is visited as one");
         };
-        if let Some(value) = self
-            .only_value(dst, inputs, block)
-            .filter(|&value| self.is_visited(value))
+        if let Some(value) = self.only_value(dst, inputs, block)
+            && self.is_visited(value)
         {
             self.cx.rule("trivial-phi", self.rules.func.loc(id));
-            return self.replace(id, dst, value);
+            self.replace(id, dst, value);
+            return;
         }
         let ty = self.rules.func.type_of(dst);
         if ty.is_int() {
             self.rules.ranges[dst] = self.range_of_phi(dst, ty, inputs);
         }
-        if let Some((expressions, _)) = &mut self.tables
-            && let Some(twin) = expressions.number_phi(id, self.rules.func)
+        if let Some(gvn) = &mut self.gvn
+            && let Some(equal) = gvn.values.number_phi(id, self.rules.func)
         {
             self.cx.rule("same-phi", self.rules.func.loc(id));
-            self.replace(id, dst, twin.into());
+            self.replace(id, dst, equal.into());
         }
     }
 
-    /// Once the walk is over, the back edges are known too.
+    /// Once the walk is over, the back edges are known too. A phi that is trivial only now becomes a copy, as its uses
+    /// are not visited again.
     pub(super) fn finish_phis(&mut self, block: Block) {
-        if self.flow.status[block] == Status::Unreachable {
+        if self.edges.status[block] == BlockStatus::Unreachable {
             return;
         }
         let mut cursor = Cursor::new(self.rules.func, block);
-        while let Some(id) = cursor
-            .next(self.rules.func)
-            .filter(|&id| self.rules.func[id].is_phi())
+        while let Some(id) = cursor.next(self.rules.func)
+            && self.rules.func[id].is_phi()
         {
             self.update_inputs(id, block);
             if let Inst::Phi { dst, ref inputs } = self.rules.func[id]
@@ -46,7 +52,8 @@ impl Walk<'_, '_> {
             {
                 let func = &mut *self.rules.func;
                 func.move_before(id, edit::after_phis(func, block));
-                (func[id], self.changed) = (Inst::Copy { dst, value }, true);
+                func[id] = Inst::Copy { dst, value };
+                self.changed = true;
             }
         }
     }
@@ -55,41 +62,59 @@ impl Walk<'_, '_> {
     /// defined there may still be replaced, and earlier uses would not follow.
     fn is_visited(&self, value: Operand) -> bool {
         let home = self.rules.definitions.block(self.rules.func, value);
-        home.is_none_or(|home| self.flow.status[home] != Status::Unvisited)
+        home.is_none_or(|home| self.edges.status[home] != BlockStatus::Unvisited)
     }
 
+    /// Drops the inputs of the edges that were cut, and replaces the others by what they stand for.
     fn update_inputs(&mut self, id: InstId, block: Block) {
-        if let Inst::Phi { inputs, .. } = &mut self.rules.func[id] {
-            inputs.retain_mut(|(source, value)| {
-                *value = resolve(&self.replacements, *value);
-                self.flow.has_edge(*source, block)
-            });
+        let Inst::Phi { inputs, .. } = &mut self.rules.func[id] else {
+            unreachable!("only a phi has inputs");
+        };
+        inputs.retain(|&(source, _)| self.edges.has_edge(source, block));
+        for (_, value) in inputs {
+            *value = resolve(&self.replacements, *value);
         }
     }
 
-    /// An undefined input may be taken for the only other value, if that is available on its path too.
+    /// The one value that a phi merges besides itself, if it is trivial.
     fn only_value(&self, dst: Var, inputs: &[(Block, Operand)], block: Block) -> Option<Operand> {
-        let values = || {
-            inputs
-                .iter()
-                .map(|input| input.1)
-                .filter(|&value| value != dst.into())
-        };
-        let Some(value) = values().find(|&value| value != Operand::Undefined) else {
+        let mut only = None;
+        let mut has_undefined = false;
+        for &(_, value) in inputs {
+            if value == Operand::Undefined {
+                has_undefined = true;
+            } else if value != dst.into() {
+                if only.is_some_and(|other| other != value) {
+                    return None;
+                }
+                only = Some(value);
+            }
+        }
+        let Some(value) = only else {
             return Some(Operand::Undefined);
         };
-        let home = self.rules.definitions.block(self.rules.func, value);
-        let is_available = self.rules.definitions.of(value).is_none()
-            || home
-                .is_some_and(|home| home != block && self.flow.dominators.dominates(home, block));
-        values()
-            .all(|other| other == value || other == Operand::Undefined && is_available)
-            .then_some(value)
+        // An undefined input may be taken for that value, if it has been computed on its path too.
+        if has_undefined && !self.is_computed_before(value, block) {
+            return None;
+        }
+        Some(value)
     }
 
+    /// Whether a value is there on every way into a block.
+    fn is_computed_before(&self, value: Operand, block: Block) -> bool {
+        let Some(definition) = self.rules.definitions.of(value) else {
+            return true;
+        };
+        let home = self.rules.func.block_of(definition);
+        home.is_some_and(|home| home != block && self.edges.dominators.dominates(home, block))
+    }
+
+    /// The union of the inputs' ranges. An induction variable that cannot overflow keeps the bound that it moves from.
     fn range_of_phi(&self, dst: Var, ty: Type, inputs: &[(Block, Operand)]) -> Range {
-        let (full, known) = (Range::full(ty), |operand, ty| self.rules.range(operand, ty));
-        let (mut rises, mut falls, mut merged) = (false, false, None::<Range>);
+        let known = |operand, ty| self.rules.range(operand, ty);
+        let mut rises = false;
+        let mut falls = false;
+        let mut merged: Option<Range> = None;
         for &(source, value) in inputs {
             let range = match self.rules.definitions.inst(self.rules.func, value) {
                 Some(&Inst::Binary {
@@ -99,20 +124,22 @@ impl Walk<'_, '_> {
                     no_overflow: true,
                     ..
                 }) if left == dst.into() => {
-                    (rises, falls) = (rises || step > 0, falls || step < 0);
+                    rises |= step > 0;
+                    falls |= step < 0;
                     continue;
                 }
-                Some(inst) if self.flow.status[source] == Status::Unvisited => {
+                Some(inst) if self.edges.status[source] == BlockStatus::Unvisited => {
                     Range::of_inst(inst, ty, known)
                 }
                 _ => known(value, ty),
             };
             merged = Some(merged.map_or(range, |merged| merged.union(range)));
         }
-        match (merged, rises, falls) {
-            (Some(range), false, false) => range,
-            (Some(range), true, false) => full.given(limpide_ir::Cond::SGe, range, ty),
-            (Some(range), false, true) => full.given(limpide_ir::Cond::SLe, range, ty),
+        let full = Range::full(ty);
+        match merged {
+            Some(range) if !rises && !falls => range,
+            Some(start) if !falls => full.given(Cond::SGe, start, ty),
+            Some(start) if !rises => full.given(Cond::SLe, start, ty),
             _ => full,
         }
     }
