@@ -32,7 +32,9 @@ fn processors_have_the_macros_that_gcc_gives_them(shell: &Shell) -> Check {
     if !cfg!(target_arch = "x86_64") {
         return Ok(());
     }
-    let pattern = "SSS?E[23]?|SSE4_.|AVX2?|FMA|F16C|BMI2?|POPCNT|LZCNT|MOVBE|XSAVE|PCLMUL|BIGGEST_ALIGNMENT|k8|haswell";
+    let pattern = "SSS?E[23]?|SSE4_.|AVX2?|FMA|F16C|BMI2?|POPCNT|LZCNT|MOVBE|XSAVE|PCLMUL|BIGGEST_ALIGNMENT|k8|haswell|\
+        SSE4A|VAES|VPCLMULQDQ|GFNI|AVXVNNI|XSAVE(C|S|OPT)|CLWB|CLZERO|RDPID|FSGSBASE|FP_FAST_FMA[A-Za-z0-9]*|\
+        GCC_HAVE_SYNC_COMPARE_AND_SWAP_16";
     let sets = [
         "-march=core2",
         "-march=x86-64-v2",
@@ -40,12 +42,25 @@ fn processors_have_the_macros_that_gcc_gives_them(shell: &Shell) -> Check {
         "-march=haswell",
         "-march=btver2",
         "-march=znver2",
+        "-march=alderlake",
+        "-mcx16 -msse4a",
         "-mno-avx -march=haswell",
         "-mavx2 -march=x86-64",
         "-mfma -mno-sse4.1",
         "-march=haswell -march=nocona",
     ];
     compare_macros(shell, pattern, &sets)?;
+    for (architecture, count) in [
+        ("armv8-a+crc", "1"),
+        ("armv8.1-a", "1"),
+        ("armv8.1-a+nocrc", "0"),
+    ] {
+        let macros = format!("limpide --target=aarch64 -march={architecture} -dM -E -xc /dev/null");
+        shell.prints(
+            &format!("{macros} | grep -c __ARM_FEATURE_CRC32 || true"),
+            count,
+        )?;
+    }
     shell.prints(
         "limpide -march=x86-64-v4 -dM -E -xc /dev/null | grep -c AVX512 || true",
         "0",

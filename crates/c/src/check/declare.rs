@@ -227,6 +227,12 @@ impl Checker<'_> {
         if is_variable {
             self.add_guard(None, Some(name), at);
         }
+        if let Some(size) = declarator.attributes.allocation_size() {
+            self.unit
+                .allocators
+                .typedefs
+                .insert(named.unqualified(), size);
+        }
         self.note_deprecation(&declarator.attributes, at);
         self.bind(name, Entity::Typedef(named), at);
     }
@@ -280,6 +286,7 @@ impl Checker<'_> {
             asm_label,
             ..
         } = *declarator;
+        self.note_allocator(attributes, at);
         flags.set(LocalFlags::REGISTER, storage == Storage::Register);
         flags.set(
             LocalFlags::MAYBE_UNUSED,
@@ -498,7 +505,12 @@ impl Checker<'_> {
                 self.object_type(name, declarator.ty, at),
             ),
         };
-        self.unit.locals[local].ty = ty;
+        let may_come_back = self.body.may_come_back();
+        let declared = &mut self.unit.locals[local];
+        declared.ty = ty;
+        if !declared.flags.contains(LocalFlags::ADDRESS_TAKEN) && !may_come_back {
+            declared.flags |= LocalFlags::PRIVATE_WHILE_INITIALIZED;
+        }
         self.emit(kind, at);
         if let StmtKind::DeclareValue(_, value) = kind
             && ty.qualifiers() == Qualifiers::CONST

@@ -41,9 +41,15 @@ pub(super) struct Jumps {
     guarded: FxHashMap<LabelId, u32>,
     gotos: Vec<(LabelId, Option<u32>, Loc)>,
     switches: Vec<OpenSwitch>,
+    has_defined_label: bool,
 }
 
 impl Body {
+    /// Whether later code might return to an earlier point, other than by the next iteration of a loop.
+    #[inline]
+    pub(super) fn may_come_back(&self) -> bool {
+        self.jumps.has_defined_label || self.flags.contains(FunctionFlags::CALLS_SETJMP)
+    }
     /// Ends the scopes of the guards from `inner` out to, but without, `outer`.
     #[inline]
     pub(super) fn close_guards(&mut self, mut inner: Option<u32>, outer: Option<u32>) {
@@ -163,6 +169,7 @@ impl Checker<'_> {
             );
         }
         self.unit.labels[label].used |= maybe_unused;
+        self.body.jumps.has_defined_label = true;
         if let Some(guard) = self.guard() {
             self.body.jumps.guarded.insert(label, guard);
         }

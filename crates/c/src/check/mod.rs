@@ -77,6 +77,8 @@ pub(crate) struct Checker<'a> {
     /// What the typedefs of function types pass on to the functions that they declare.
     function_typedefs: FxHashMap<Type, Attributes>,
     choices: settings::Choices,
+    /// How many constructors and destructors have been given a priority.
+    priority_count: u32,
     /// The names that have been reported as unknown, or were skipped after a syntax error.
     pub unknown_names: FxHashSet<Symbol>,
     /// The current statement uses one, which may well be the cause of any syntax error in it.
@@ -114,6 +116,7 @@ impl<'a> Checker<'a> {
             deprecations: Default::default(),
             embedded: Vec::new(),
             function_typedefs: Default::default(),
+            priority_count: 0,
             choices: Default::default(),
             unknown_names: Default::default(),
             met_unknown_name: false,

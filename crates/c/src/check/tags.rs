@@ -186,6 +186,7 @@ impl Checker<'_> {
         }
         let width = width.and_then(|width| self.bit_field_width(name, ty, width, at));
         self.note_deprecation(attributes, at);
+        self.note_allocator(attributes, at);
         self.refuse_untracked_pointer(attributes, at);
         Member {
             name,

@@ -50,6 +50,11 @@ impl Lowering<'_> {
 
     pub(super) fn assign_only(&mut self, expr: ExprId, target: ExprId, value: ExprId) {
         let (unit, ty) = (self.unit, self.type_of(target));
+        if let ExprKind::CompoundLiteral(_, steps) = unit[value].kind
+            && self.can_assign_in_place(ty, &unit[steps])
+        {
+            return self.assign_in_place(target, &unit[steps]);
+        }
         let repr = self.repr(ty);
         let value = match (unit[target].kind, unit[value].kind) {
             (ExprKind::Local(local), ExprKind::Call(..))

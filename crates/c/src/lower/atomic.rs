@@ -261,6 +261,9 @@ impl Lowering<'_> {
 
     fn atomic_access(&mut self, expr: ExprId, builtin: Builtin, arguments: &[ExprId]) -> Value {
         let ty = self.pointee_type(self.type_of(arguments[0])).unqualified();
+        if self.repr(ty).class == Class::Wide {
+            return self.atomic_pair_access(expr, builtin, arguments, ty);
+        }
         let address = self.scalar(arguments[0]);
         let mut cell = Cell {
             address,

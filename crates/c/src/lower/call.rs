@@ -90,7 +90,7 @@ impl Lowering<'_> {
         let variadic_after = signature.variadic.then(|| signature.parameters.len());
         let is_guarded = self.stops_exceptions() && self.may_unwind(address);
         let prototyped = signature.prototyped;
-        let callee = Callee {
+        let called = Callee {
             address,
             result: node.ty,
             variadic_after,
@@ -98,7 +98,10 @@ impl Lowering<'_> {
             convention,
             is_guarded,
         };
-        let value = self.emit_call(callee, &values, to);
+        let mut value = self.emit_call(called, &values, to);
+        if self.marks_sizes() && self.types.is_pointer(node.ty) {
+            value = Value::Scalar(self.bound_allocation(callee, &values, value.scalar()));
+        }
         if !returns {
             self.code.push(Inst::Unreachable);
         }

@@ -3,7 +3,7 @@
 
 use super::Lowering;
 use super::assign::Want;
-use super::call::Destination;
+
 use super::place::Place;
 use super::value::{Class, Halves, Value};
 use crate::tree::{BinaryOp, ExprId, ExprKind, StepOp, UnaryOp};
@@ -165,7 +165,7 @@ impl Lowering<'_> {
     }
 
     /// Runs `evaluate` on the arm that `condition` chooses.
-    fn either(
+    pub(super) fn either(
         &mut self,
         condition: ExprId,
         then: Option<ExprId>,
@@ -225,27 +225,6 @@ impl Lowering<'_> {
         match self.repr(ty) {
             repr if repr.is_scalar() => Place::Var(self.code.func.new_temp(repr.register)),
             _ => Place::Memory(super::place::Object::untyped(self.temporary(ty))),
-        }
-    }
-
-    /// Gives `place` the value of `expr`, with a plain store. If the place `is_private`, so that nothing `expr` calls
-    /// can see it, a callee may build its result there.
-    pub(super) fn initialize(&mut self, place: Place, expr: ExprId, is_private: bool) {
-        let node = &self.unit[expr];
-        let value = match (node.kind, place) {
-            (ExprKind::Call(callee, arguments), Place::Memory(object))
-                if self.repr(node.ty).is_in_memory() =>
-            {
-                let destination = Destination {
-                    address: object.address,
-                    is_private,
-                };
-                self.call(expr, callee, &self.unit[arguments], Some(destination))
-            }
-            _ => self.value(expr),
-        };
-        if self.code.is_reachable() {
-            self.store(place, node.ty.unqualified(), value);
         }
     }
 

@@ -5,8 +5,10 @@ use super::bit_field::Bits;
 use super::place::{Object, Place};
 use crate::constant;
 use crate::tree::{ExprKind, InitialValue, Initializer, LocalId};
-use crate::types::TypeKind;
+use crate::types::{Type, TypeKind};
 use limpide_ir::{Address, BinaryOp, Operand};
+use smallvec::SmallVec;
+use std::ops::Range;
 
 /// With more gaps than this between the values, the whole object is cleared first.
 const MOST_GAPS: usize = 3;
@@ -33,6 +35,10 @@ impl Lowering<'_> {
                 }
             };
         };
+        self.initialize_memory(address, ty, steps);
+    }
+
+    pub(super) fn initialize_memory(&mut self, address: Address, ty: Type, steps: &[Initializer]) {
         let size = self.types.size_of(ty);
         if let Some(image) = self.constant_image(steps, size) {
             let image = self.symbols.constant(image, self.types.align_of(ty));
@@ -44,14 +50,14 @@ impl Lowering<'_> {
             );
         }
         // The edges of a gap would make the optimizer cut a small object there, in the middle of a union's members.
-        match self
-            .gaps(steps, size)
-            .filter(|gaps| gaps.is_empty() || !self.is_optimized() || size > LARGEST_SPLIT)
-        {
-            Some(gaps) => gaps
-                .into_iter()
-                .for_each(|(offset, size)| self.clear(address, offset, size)),
-            None => self.clear(address, 0, size),
+        let may_be_split = self.is_optimized() && size <= LARGEST_SPLIT;
+        match self.gaps(steps, size) {
+            Some(gaps) if gaps.is_empty() || !may_be_split => {
+                for gap in gaps {
+                    self.clear(address, gap.start, gap.end - gap.start);
+                }
+            }
+            _ => self.clear(address, 0, size),
         }
         for &step in steps {
             self.initialize_part(address, step);
@@ -63,13 +69,13 @@ impl Lowering<'_> {
         self.fill_memory(address, 0, size, false);
     }
 
-    /// The offsets and sizes of what no step writes, if the steps are in order and leave little.
+    /// The bytes that no step writes, if the steps are in order and leave little.
     fn gaps(
         &self,
         steps: &[Initializer],
         size: u64,
-    ) -> Option<smallvec::SmallVec<[(u64, u64); MOST_GAPS + 1]>> {
-        let mut gaps = smallvec::SmallVec::new();
+    ) -> Option<SmallVec<[Range<u64>; MOST_GAPS + 1]>> {
+        let mut gaps = SmallVec::new();
         let mut end = 0;
         for step in steps {
             let written = match step.value {
@@ -77,14 +83,20 @@ impl Lowering<'_> {
                 InitialValue::Bytes(bytes) => bytes.len() as u64,
                 _ => return None,
             };
-            let gap = step.offset.checked_sub(end)?;
-            gaps.extend((gap > 0).then_some((end, gap)));
+            if step.offset < end {
+                return None;
+            }
+            if step.offset > end {
+                gaps.push(end..step.offset);
+            }
             if gaps.len() > MOST_GAPS {
                 return None;
             }
             end = step.offset + written;
         }
-        gaps.extend((end < size).then(|| (end, size - end)));
+        if end < size {
+            gaps.push(end..size);
+        }
         Some(gaps)
     }
 

@@ -8,7 +8,7 @@ use super::value::Value;
 use crate::constant::{self, Subobject};
 use crate::tree::{Builtin, Definition, ExprId, ExprKind, Function, GlobalFlags, Unit};
 use crate::types::Type;
-use limpide_ir::{BinaryOp, Intrinsic, Operand};
+use limpide_ir::{AllocationSize, BinaryOp, Intrinsic, Operand};
 
 /// Which questions the unit asks anywhere.
 #[derive(Clone, Copy, Default)]
@@ -129,6 +129,60 @@ impl Lowering<'_> {
         }
         self.code
             .intrinsic(Intrinsic::Object, &[address, size], Some(self.pointer))
+    }
+
+    /// Bounds the `result` of a call through `callee`, if an `alloc_size` attribute applies that the IR does not know.
+    #[inline(never)]
+    pub(super) fn bound_allocation(
+        &mut self,
+        callee: ExprId,
+        arguments: &[(Value, Type)],
+        result: Operand,
+    ) -> Operand {
+        let Some(allocation) = self.allocation_size_of(callee) else {
+            return result;
+        };
+        let mut size = Operand::Int(1);
+        for index in [Some(allocation.size), allocation.count]
+            .into_iter()
+            .flatten()
+        {
+            let factor = match arguments.get(usize::from(index)) {
+                Some(&(value, ty)) if self.types.is_integer(ty) => {
+                    self.convert(value, ty, Type::SIZE)
+                }
+                _ => return result,
+            };
+            size = self
+                .code
+                .binary(BinaryOp::Mul, self.pointer, size, factor.scalar());
+        }
+        self.as_whole_object(result, size)
+    }
+
+    fn allocation_size_of(&mut self, callee: ExprId) -> Option<AllocationSize> {
+        let unit = self.unit;
+        let ty = unit[callee].ty;
+        let declared = match unit[callee].kind {
+            ExprKind::Global(global) => {
+                let symbol = self.symbols.reference(global).id;
+                if self.symbols.module.globals[symbol]
+                    .allocation_size
+                    .is_some()
+                {
+                    return None;
+                }
+                unit[global].rare().allocation_size.as_ref()
+            }
+            ExprKind::Local(local) => unit.allocators.declarations.get(&unit[local].at),
+            ExprKind::Member(_, field) => unit.allocators.declarations.get(&unit[field].at),
+            _ => None,
+        };
+        let of_typedef = |ty: Type| unit.allocators.typedefs.get(&ty.unqualified());
+        declared
+            .or(of_typedef(ty))
+            .or(of_typedef(self.pointee_type(ty)))
+            .copied()
     }
 
     /// Marks the parameters whose length an `access` attribute names.

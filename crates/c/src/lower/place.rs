@@ -67,7 +67,15 @@ impl Lowering<'_> {
             }
             ExprKind::Lane(vector, index) => {
                 let first = Object::untyped(self.place(vector).object().address);
-                Place::Memory(self.element(first, index, expr))
+                let lane = self.element(first, index, expr);
+                // A variable index may reach outside the vector, so the stack protector must know of it.
+                if let Operand::Slot(slot, _) = first.address.base
+                    && lane.address.base.as_var().is_some()
+                {
+                    let contents = &mut self.code.func.slots[slot].contents;
+                    *contents = ir::SlotContents::Addressed.max(*contents);
+                }
+                Place::Memory(lane)
             }
             ExprKind::Real(complex) | ExprKind::Imaginary(complex) => {
                 let whole = self.place(complex).object().address;

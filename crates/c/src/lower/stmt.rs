@@ -4,7 +4,7 @@ use super::Lowering;
 use super::guard::Exit;
 use super::lifetime::RegionKind;
 use super::value::Value;
-use crate::tree::{BinaryOp, ExprId, ExprKind, LocalFlags, ScopeId, StmtId, StmtKind, Switch};
+use crate::tree::{BinaryOp, ExprId, ExprKind, ScopeId, StmtId, StmtKind, Switch};
 use crate::types::Type;
 use limpide_ir::{self as ir, Block, Hint, Inst, Operand, SwitchCase};
 
@@ -67,19 +67,7 @@ impl Lowering<'_> {
                     self.fill_local(local);
                 }
             }
-            StmtKind::DeclareValue(local, value) => {
-                let place = self.local_place(local);
-                if unit[local].ty.is_volatile() {
-                    let value = self.value(value);
-                    self.store(place, unit[local].ty, value);
-                } else {
-                    self.initialize(
-                        place,
-                        value,
-                        !unit[local].flags.contains(LocalFlags::ADDRESS_TAKEN),
-                    );
-                }
-            }
+            StmtKind::DeclareValue(local, value) => self.initialize_local(local, value),
             StmtKind::DeclareList(local, steps) => self.initialize_list(local, &unit[steps]),
             StmtKind::ComputedGoto(address) => self.computed_goto(address),
             StmtKind::Return(value) => self.return_statement(value),

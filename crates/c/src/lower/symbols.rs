@@ -4,7 +4,7 @@ use super::Options;
 use super::library::Library;
 use crate::tree::{
     self, AddressBase, Definition, FunctionFlags, FunctionId, GlobalFlags, GlobalId, LabelId,
-    TlsModel, Unit,
+    SourceOrder, TlsModel, Unit,
 };
 use crate::types::{Type, Types};
 use index_vec::{IndexVec, index_vec};
@@ -74,6 +74,14 @@ fn has_order(global: &tree::Global) -> bool {
     global.flags.contains(GlobalFlags::NO_REORDER)
         || global.rare().constructor.is_some()
         || global.rare().destructor.is_some()
+}
+
+fn source_order(unit: &Unit, id: GlobalId) -> SourceOrder {
+    let of_definition = SourceOrder {
+        definitions: definition_order(unit, id),
+        priorities: u32::MAX,
+    };
+    unit[id].rare().prioritized_at.unwrap_or(of_definition)
 }
 
 /// A number that grows with the position of a definition, among those of its kind.
@@ -169,13 +177,13 @@ impl<'u> Symbols<'u> {
             .indices()
             .filter(|&id| unit[id].is_root())
             .collect();
-        // Their order matters to `no_reorder` and to constructors, and it is that of the definitions.
+        // Their order matters to `no_reorder` and to constructors.
         let mut ordered: Vec<GlobalId> = roots
             .iter()
             .copied()
             .filter(|&id| has_order(&unit[id]))
             .collect();
-        ordered.sort_by_key(|&id| definition_order(unit, id));
+        ordered.sort_by_key(|&id| source_order(unit, id));
         roots.retain(|&id| !has_order(&unit[id]));
         for id in ordered.into_iter().chain(roots) {
             let function = self.reference(id).id;
@@ -358,7 +366,7 @@ impl<'u> Symbols<'u> {
             Some(TlsModel::InitialExec | TlsModel::LocalExec)
         );
         attributes.set(Attributes::INITIAL_THREAD_DATA, is_initial);
-        // An call_diagnostic is to one declaration, and calls through another with the same symbol would look alike.
+        // A diagnostic belongs to one declaration, and calls through another with the same symbol would look alike.
         if let Some(message) = rare
             .error
             .or(rare.warning)

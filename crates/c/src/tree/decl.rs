@@ -7,6 +7,7 @@ use super::{
 use crate::types::Type;
 use limpide_ir::{AllocationSize, Settings};
 use limpide_source::{Loc, Symbol};
+use rustc_hash::FxHashMap;
 
 bitflags::bitflags! {
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -26,6 +27,8 @@ bitflags::bitflags! {
         const UNSPECIFIED_LENGTH = 1 << 7;
         /// The `uninitialized` attribute: `-ftrivial-auto-var-init` leaves it alone.
         const UNINITIALIZED = 1 << 8;
+/// Its address can only be taken after its initializer has run.
+const PRIVATE_WHILE_INITIALIZED = 1 << 9;
     }
 }
 
@@ -191,6 +194,23 @@ pub struct Global {
     pub(crate) rare: Option<Box<RareAttributes>>,
 }
 
+/// The `alloc_size` attributes of what is not a global: pointers to functions, and their typedefs.
+#[derive(Default)]
+pub(crate) struct AllocatorPointers {
+    /// Of locals and members, by their positions.
+    pub declarations: FxHashMap<Loc, AllocationSize>,
+    pub typedefs: FxHashMap<Type, AllocationSize>,
+}
+
+/// A point in the source, for comparing with others.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct SourceOrder {
+    /// How many definitions come before it.
+    pub definitions: usize,
+    /// How many priorities do.
+    pub priorities: u32,
+}
+
 /// The attributes that few declarations have.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct RareAttributes {
@@ -198,6 +218,8 @@ pub struct RareAttributes {
     /// The priority, 65535 unless given.
     pub constructor: Option<u16>,
     pub destructor: Option<u16>,
+    /// Where the first priority was given. As in GCC, that orders the function, and not its definition.
+    pub prioritized_at: Option<SourceOrder>,
     pub tls_model: Option<TlsModel>,
     /// The message to give if a call survives optimization.
     pub error: Option<Symbol>,
@@ -222,6 +244,7 @@ impl RareAttributes {
         section: None,
         constructor: None,
         destructor: None,
+        prioritized_at: None,
         tls_model: None,
         error: None,
         warning: None,
@@ -242,6 +265,7 @@ impl RareAttributes {
             section: self.section.or(earlier.section),
             constructor: self.constructor.or(earlier.constructor),
             destructor: self.destructor.or(earlier.destructor),
+            prioritized_at: earlier.prioritized_at.or(self.prioritized_at),
             tls_model: self.tls_model.or(earlier.tls_model),
             error: self.error.or(earlier.error),
             warning: self.warning.or(earlier.warning),

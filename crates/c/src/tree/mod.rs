@@ -89,15 +89,19 @@ macro_rules! unit {
             pub settings: Settings,
             /// The `const` locals whose initializers are constant.
             pub(crate) local_constants: FxHashMap<LocalId, Value>,
+            pub(crate) allocators: AllocatorPointers,
             $(pub $arena: IndexVec<$id, $node>,)*
             $(pub(crate) $pool: Vec<$item>,)*
         }
 
         impl Unit {
             pub fn new(types: Types) -> Unit {
-                let (file_asm, settings, local_constants) = Default::default();
                 Unit {
-                    types, file_asm, settings, local_constants,
+                    types,
+                    file_asm: Vec::new(),
+                    settings: Settings::default(),
+                    local_constants: FxHashMap::default(),
+                    allocators: AllocatorPointers::default(),
                     $($arena: IndexVec::new(),)* $($pool: Vec::new(),)*
                 }
             }

@@ -18,7 +18,7 @@ pub struct Feature {
 pub enum Support {
     /// Every processor of the target has it.
     Baseline,
-    /// Its macro is defined.
+    /// These macros are defined.
     Announced(&'static str),
     /// Its macro would promise intrinsics that limpide lacks, so it is not defined.
     NoIntrinsics,

@@ -15,10 +15,12 @@ pub(crate) struct SettingMacros {
 }
 
 impl SettingMacros {
-    /// Defines the macro of a feature, if it has one.
+    /// Defines the macros of a feature, if it has any.
     pub fn announce(&mut self, feature: &Feature) {
-        if let Support::Announced(name) = feature.support {
-            self.define(name, "1");
+        if let Support::Announced(names) = feature.support {
+            for name in names.split(' ') {
+                self.define(name, "1");
+            }
         }
     }
 

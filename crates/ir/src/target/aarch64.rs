@@ -46,25 +46,38 @@ const ADVICE: &str = "\
     little-endian abi=lp64 cmodel=small no-strict-align outline-atomics no-outline-atomics \
     no-fix-cortex-a53-835769 fix-cortex-a53-843419 no-fix-cortex-a53-843419 tune=* omit-leaf-frame-pointer";
 
-static FEATURES: &[Feature] = &[feature("lse", Support::Announced("__ARM_FEATURE_ATOMICS"))];
+static FEATURES: &[Feature] = &[
+    feature("lse", Support::Announced("__ARM_FEATURE_ATOMICS")),
+    feature("crc", Support::Announced("__ARM_FEATURE_CRC32")),
+];
 
 #[rustfmt::skip]
 static PROCESSORS: &[Processor] = &[
     processor("armv8-a", "", "", ""),
-    processor("armv8.1-a armv8.2-a armv8.3-a armv8.4-a armv8.5-a armv8.6-a armv8.7-a armv8.8-a armv8.9-a", "", "lse", ""),
-    processor("armv9-a armv9.1-a armv9.2-a armv9.3-a armv9.4-a armv9.5-a", "", "lse", ""),
+    processor("armv8.1-a armv8.2-a armv8.3-a armv8.4-a armv8.5-a armv8.6-a armv8.7-a armv8.8-a armv8.9-a", "", "lse crc", ""),
+    processor("armv9-a armv9.1-a armv9.2-a armv9.3-a armv9.4-a armv9.5-a", "", "lse crc", ""),
 ];
 
 /// The extensions that serve only intrinsics, which limpide lacks, and assembly, which may always use them.
 const ASSEMBLY_EXTENSIONS: &str = "\
-    aes bf16 crc crypto dotprod f32mm f64mm flagm fp16 fp16fml i8mm ls64 memtag mops pauth predres profile rcpc rdma \
+    aes bf16 crypto dotprod f32mm f64mm flagm fp16 fp16fml i8mm ls64 memtag mops pauth predres profile rcpc rdma \
     rng sb sha2 sha3 sm4 ssbs sve sve2 sve2-aes sve2-bitperm sve2-sha3 sve2-sm4 tme";
 
+#[cfg(target_arch = "aarch64")]
 fn detect_features() -> Vec<&'static str> {
-    #[cfg(target_arch = "aarch64")]
-    if std::arch::is_aarch64_feature_detected!("lse") {
-        return vec!["lse"];
+    use std::arch::is_aarch64_feature_detected as has;
+    let mut present = Vec::new();
+    if has!("lse") {
+        present.push("lse");
     }
+    if has!("crc") {
+        present.push("crc");
+    }
+    present
+}
+
+#[cfg(not(target_arch = "aarch64"))]
+fn detect_features() -> Vec<&'static str> {
     Vec::new()
 }
 
@@ -95,8 +108,12 @@ fn apply_extensions(settings: &mut Settings, list: &str) -> Option<()> {
             "nofp" | "nosimd" => settings.general_registers_only = true,
             "fp" | "simd" => {}
             "nothing" => settings.features = Features::default(),
-            "lse" => _ = settings.features.apply("lse", Target::AArch64),
-            "nolse" => _ = settings.features.apply("no-lse", Target::AArch64),
+            "lse" | "crc" => _ = settings.features.apply(name, Target::AArch64),
+            "nolse" | "nocrc" => {
+                _ = settings
+                    .features
+                    .apply(&format!("no-{name}"), Target::AArch64)
+            }
             _ if ASSEMBLY_EXTENSIONS.split(' ').any(|known| known == name) => {}
             _ => return None,
         }
@@ -138,8 +155,9 @@ fn apply_attribute_option(settings: &mut Settings, option: &str) -> Option<()> {
 }
 
 fn promises_intrinsics(flag: &str) -> bool {
-    let has_intrinsics =
-        |extension: &str| !extension.starts_with("no") && !matches!(extension, "lse" | "fp");
+    let has_intrinsics = |extension: &str| {
+        !extension.starts_with("no") && !matches!(extension, "lse" | "crc" | "fp")
+    };
     flag.starts_with("-march=") && flag.split('+').skip(1).any(has_intrinsics)
 }
 

@@ -74,6 +74,11 @@ impl Attributes {
     }
 
     #[inline]
+    pub fn allocation_size(&self) -> Option<AllocationSize> {
+        self.details.as_ref()?.rare.allocation_size
+    }
+
+    #[inline]
     pub fn type_align(&self) -> Option<u32> {
         self.details.as_ref()?.type_align
     }
@@ -125,10 +130,12 @@ impl Checker<'_> {
                 to.details().type_align = Some(0);
             }
             (Attribute::Constructor, _, _, [] | [_]) => {
-                to.details().rare.constructor = Some(self.priority(arguments))
+                let priority = self.priority(to, arguments);
+                to.details().rare.constructor = Some(priority);
             }
             (Attribute::Destructor, _, _, [] | [_]) => {
-                to.details().rare.destructor = Some(self.priority(arguments))
+                let priority = self.priority(to, arguments);
+                to.details().rare.destructor = Some(priority);
             }
             (Attribute::Deprecated, ..) => {
                 to.flags |= GlobalFlags::DEPRECATED;
@@ -280,10 +287,15 @@ impl Checker<'_> {
         u16::try_from(position).ok()?.checked_sub(1)
     }
 
-    fn priority(&mut self, arguments: &[ExprId]) -> u16 {
+    fn priority(&mut self, to: &mut Attributes, arguments: &[ExprId]) -> u16 {
         let Some(&argument) = arguments.first() else {
             return u16::MAX;
         };
+        to.details().rare.prioritized_at = Some(SourceOrder {
+            definitions: self.unit.functions.len(),
+            priorities: self.priority_count,
+        });
+        self.priority_count += 1;
         let priority = self
             .integer_constant_value(argument, "a priority")
             .unwrap_or(0);
@@ -318,6 +330,13 @@ impl Checker<'_> {
             }
         }
         None
+    }
+
+    #[inline]
+    pub(super) fn note_allocator(&mut self, attributes: &Attributes, declared: Loc) {
+        if let Some(size) = attributes.allocation_size() {
+            self.unit.allocators.declarations.insert(declared, size);
+        }
     }
 
     #[inline]

@@ -38,6 +38,7 @@ impl Form {
         // A size at the end only repeats what the pointer says.
         let (sized, name) = match name {
             [stem @ .., b'_', b'1' | b'2' | b'4' | b'8' | b'n'] => (true, stem),
+            [stem @ .., b'_', b'1', b'6'] if name.starts_with(b"__sync_") => (true, stem),
             _ => (false, name),
         };
         let by_size = if sized { Form::Direct } else { Form::Indirect };
@@ -223,7 +224,8 @@ impl Checker<'_> {
                 },
             );
         };
-        if !is_lock_free(types.size_of(ty)) {
+        let is_pair = types.size_of(ty) == 16 && self.may_exchange_pair(call);
+        if !is_lock_free(types.size_of(ty)) && !is_pair {
             self.error(
                 call.at,
                 format!(
@@ -234,6 +236,16 @@ impl Checker<'_> {
             return None;
         }
         Some(ty.unqualified())
+    }
+
+    /// Under `-mcx16` the `__sync` functions, which never call a library, also take 16 bytes.
+    fn may_exchange_pair(&self, call: &Call) -> bool {
+        let settings = match self.body.global {
+            Some(function) => self.unit.settings_of(function),
+            None => &self.unit.settings,
+        };
+        settings.features.has_pair_exchange()
+            && self.pp.names.bytes(call.name).starts_with(b"__sync_")
     }
 
     /// A value for an atomic object of type `ty`. As in GCC, integers and pointers mix freely.

@@ -72,6 +72,11 @@ impl Features {
         self.has_all(const { bit("bmi") | bit("bmi2") })
     }
 
+    /// `cmpxchg16b`
+    pub fn has_pair_exchange(self) -> bool {
+        self.has_all(const { bit("cx16") })
+    }
+
     pub fn has_avx(self) -> bool {
         self.has_all(const { bit("avx") })
     }
@@ -108,11 +113,22 @@ impl Features {
 fn needs_vector_registers(name: &str) -> bool {
     let mut implied = Features::default();
     implied.apply(name, Target::X86_64);
-    let roots = const { [bit("sse3"), bit("aes"), bit("pclmul"), bit("sha")] };
+    let roots = const {
+        [
+            bit("sse3"),
+            bit("aes"),
+            bit("pclmul"),
+            bit("sha"),
+            bit("gfni"),
+            bit("vaes"),
+            bit("vpclmulqdq"),
+            bit("kl"),
+        ]
+    };
     roots.into_iter().any(|root| implied.has_all(root))
 }
 
-/// Only those that decide a macro, an instruction or how vectors are passed.
+/// Only those that Rust's library can detect. The system extensions are not among them.
 #[cfg(target_arch = "x86_64")]
 fn detect_features() -> Vec<&'static str> {
     use std::arch::is_x86_feature_detected as has;
@@ -140,6 +156,15 @@ fn detect_features() -> Vec<&'static str> {
         ("fma", has!("fma")),
         ("f16c", has!("f16c")),
         ("avx512f", has!("avx512f")),
+        ("cx16", has!("cmpxchg16b")),
+        ("sse4a", has!("sse4a")),
+        ("gfni", has!("gfni")),
+        ("vaes", has!("vaes")),
+        ("vpclmulqdq", has!("vpclmulqdq")),
+        ("avxvnni", has!("avxvnni")),
+        ("xsavec", has!("xsavec")),
+        ("xsaveopt", has!("xsaveopt")),
+        ("xsaves", has!("xsaves")),
     ];
 
     let mut present = Vec::new();
