@@ -146,7 +146,9 @@ fn va_arg(code: &mut Builder, list: Operand, layout: &Layout) -> Operand {
         offset = variadic::round_up(code, Type::I32, offset, 16);
     }
     let found = code.func.new_temp(Type::I64);
-    let (in_registers, on_stack, done) = (code.new_block(), code.new_block(), code.new_block());
+    let in_registers = code.new_block();
+    let on_stack = code.new_block();
+    let done = code.new_block();
     let bytes = stride * pieces.len() as i64;
     let fits = Test {
         cond: Cond::SLe,

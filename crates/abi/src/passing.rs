@@ -251,7 +251,8 @@ mod tests {
 
     #[test]
     fn what_shares_a_union_with_a_long_double_decides_its_class() {
-        let (extended, words) = (float(FloatFormat::X87), Layout::array(&int(8), 2));
+        let extended = float(FloatFormat::X87);
+        let words = Layout::array(&int(8), 2);
         let result = |layout: &Layout| Assigner::new(Target::X86_64).result(layout);
         assert_eq!(result(&record(16, &[(0, &extended)])), Returning::X87(1));
         assert_eq!(result(&Layout::complex(&extended)), Returning::X87(2));

@@ -59,7 +59,7 @@ const SAVE_AREA: SaveArea = SaveArea {
 };
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-enum Class {
+enum EightbyteClass {
     #[default]
     Padding,
     Integer,
@@ -70,9 +70,9 @@ enum Class {
     Memory,
 }
 
-impl Class {
-    fn merged(self, other: Class) -> Class {
-        use Class::*;
+impl EightbyteClass {
+    fn merged(self, other: EightbyteClass) -> EightbyteClass {
+        use EightbyteClass::*;
         match (self, other) {
             _ if self == other => self,
             (Padding, class) | (class, Padding) => class,
@@ -87,19 +87,23 @@ impl Class {
 /// The classes of a type's first sixteen bytes.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Eightbytes {
-    classes: [Class; 2],
+    classes: [EightbyteClass; 2],
 }
 
 impl Eightbytes {
     pub fn of(leaves: &[Leaf], offset: u32) -> Eightbytes {
-        let mut classes = [Class::Padding; 2];
+        let mut classes = [EightbyteClass::Padding; 2];
         for leaf in leaves {
             let (lower, upper) = match leaf.kind {
-                LeafKind::Float(FloatFormat::X87) => (Class::X87, Class::X87Upper),
-                LeafKind::Float(_) => (Class::Sse, Class::SseUpper),
-                LeafKind::Vector if leaf.size >= 8 => (Class::Sse, Class::SseUpper),
+                LeafKind::Float(FloatFormat::X87) => {
+                    (EightbyteClass::X87, EightbyteClass::X87Upper)
+                }
+                LeafKind::Float(_) => (EightbyteClass::Sse, EightbyteClass::SseUpper),
+                LeafKind::Vector if leaf.size >= 8 => {
+                    (EightbyteClass::Sse, EightbyteClass::SseUpper)
+                }
                 LeafKind::Int | LeafKind::Bits | LeafKind::Vector => {
-                    (Class::Integer, Class::Integer)
+                    (EightbyteClass::Integer, EightbyteClass::Integer)
                 }
             };
             let start = (offset + leaf.offset) as usize;
@@ -129,19 +133,19 @@ impl Eightbytes {
     }
 
     /// The psABI's "post merger cleanup": an upper half needs its lower one, and `Memory` spreads.
-    fn settled(self) -> [Class; 2] {
+    fn settled(self) -> [EightbyteClass; 2] {
         match self.classes {
-            [Class::X87, Class::X87Upper] | [Class::Sse, Class::SseUpper] => self.classes,
-            [Class::Memory | Class::X87, _] | [_, Class::Memory | Class::X87Upper] => {
-                [Class::Memory; 2]
-            }
-            [lower, Class::SseUpper] => [lower, Class::Sse],
+            [EightbyteClass::X87, EightbyteClass::X87Upper]
+            | [EightbyteClass::Sse, EightbyteClass::SseUpper] => self.classes,
+            [EightbyteClass::Memory | EightbyteClass::X87, _]
+            | [_, EightbyteClass::Memory | EightbyteClass::X87Upper] => [EightbyteClass::Memory; 2],
+            [lower, EightbyteClass::SseUpper] => [lower, EightbyteClass::Sse],
             classes => classes,
         }
     }
 }
 
-fn classify(layout: &Layout) -> [Class; 2] {
+fn classify(layout: &Layout) -> [EightbyteClass; 2] {
     let misaligned =
         |leaf: &Leaf| leaf.kind != LeafKind::Bits && !leaf.offset.is_multiple_of(leaf.size);
     // As in GCC, an array of length zero counts for an eightbyte in whose middle it starts.
@@ -155,7 +159,7 @@ fn classify(layout: &Layout) -> [Class; 2] {
         || layout.has_odd_lanes
         || layout.leaves.iter().chain(absent()).any(misaligned)
     {
-        return [Class::Memory; 2];
+        return [EightbyteClass::Memory; 2];
     }
     let mut whole = layout.eightbytes;
     for &leaf in absent() {
@@ -170,7 +174,7 @@ fn classify(layout: &Layout) -> [Class; 2] {
 fn fills_register(layout: &Layout, size: u32) -> bool {
     let fits = |leaf: &Leaf| {
         let is_first = leaf.offset == 0 || (leaf.offset, leaf.size) == (4, 4);
-        is_first && Eightbytes::of(&[*leaf], 0).classes[0] == Class::Sse
+        is_first && Eightbytes::of(&[*leaf], 0).classes[0] == EightbyteClass::Sse
     };
     layout.size == u64::from(size)
         && !layout.has_odd_lanes
@@ -192,25 +196,28 @@ fn pieces(layout: &Layout, vectors: VectorRegisters) -> Option<Pieces> {
         ]));
     }
     let classes = classify(layout);
-    if classes == [Class::Sse, Class::SseUpper] {
+    if classes == [EightbyteClass::Sse, EightbyteClass::SseUpper] {
         return Some(Pieces::from_slice(&[vector]));
     }
     let mut pieces = Pieces::new();
     for (class, offset) in classes.into_iter().zip([0, 8]) {
         let is_short = layout.size < u64::from(offset) + 8;
         match class {
-            Class::Padding => {}
-            Class::Integer => pieces.push(Piece::word(offset, layout.size)),
-            Class::Sse if is_short => pieces.push(Piece::new(offset, 4, Type::F32)),
-            Class::Sse => pieces.push(Piece::new(offset, 8, Type::F64)),
-            Class::SseUpper | Class::X87 | Class::X87Upper | Class::Memory => return None,
+            EightbyteClass::Padding => {}
+            EightbyteClass::Integer => pieces.push(Piece::word(offset, layout.size)),
+            EightbyteClass::Sse if is_short => pieces.push(Piece::new(offset, 4, Type::F32)),
+            EightbyteClass::Sse => pieces.push(Piece::new(offset, 8, Type::F64)),
+            EightbyteClass::SseUpper
+            | EightbyteClass::X87
+            | EightbyteClass::X87Upper
+            | EightbyteClass::Memory => return None,
         }
     }
     Some(pieces)
 }
 
 fn result(layout: &Layout, vectors: VectorRegisters, taken: &mut Taken) -> Returning {
-    if classify(layout)[0] == Class::X87 {
+    if classify(layout)[0] == EightbyteClass::X87 {
         return Returning::X87(1);
     }
     if layout.is_complex && layout.leaves[0].kind == LeafKind::Float(FloatFormat::X87) {

@@ -1,5 +1,9 @@
 //! Inline assembly with operands on the x87 stack, or in the MMX registers that share it. No back end allocates these,
-//! so such operands are given to it in memory, and the template gains the instructions that load and store them.
+//! so such operands are given to it in memory, and the template gains the instructions that load and store them:
+//!
+//! ```text
+//!     asm("fsqrt" : "=t"(y) : "0"(x))    →    fldt %1; fsqrt; fstpt %0    with y and x in memory
+//! ```
 
 use crate::{FloatFormat, Platform};
 use limpide_ir::Target;
@@ -137,13 +141,11 @@ impl StackAsm {
             stack
                 .iter()
                 .enumerate()
-                .all(|(depth, entry)| entry.0 == depth)
+                .all(|(position, &(depth, _))| depth == position)
                 .then_some(stack)
         };
-        let (inputs, outputs) = (
-            stack(&is_read)?,
-            stack(&|index| operands[index].constraint.starts_with(['=', '+']))?,
-        );
+        let inputs = stack(&is_read)?;
+        let outputs = stack(&|index| operands[index].constraint.starts_with(['=', '+']))?;
         let transfer = |mnemonic: &str, index: usize| {
             let suffix = match operands[index].format? {
                 FloatFormat::Single => 's',

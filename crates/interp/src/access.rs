@@ -2,30 +2,30 @@
 //!
 //! The library is code that the IR does not describe: it goes by addresses alone.
 
-use crate::machine::Machine;
-use crate::memory::{Access, Direction, split};
-use crate::value::{Provenance, Value};
-use crate::{Step, fault};
+use crate::machine::Interpreter;
+use crate::memory::{AccessKind, AttemptedAccess, object_index};
+use crate::value::{RuntimeValue, ValueProvenance};
+use crate::{RunResult, fault};
 
-impl Machine<'_> {
+impl Interpreter<'_> {
     /// Memory itself checks bounds and lifetimes, in the object that lies at the address.
     #[inline]
     pub(crate) fn check_provenance(
         &self,
-        pointer: Value,
+        pointer: RuntimeValue,
         size: u64,
-        direction: Direction,
-    ) -> Step<Access> {
+        direction: AccessKind,
+    ) -> RunResult<AttemptedAccess> {
         let address = pointer.address();
-        let access = Access {
-            object: split(address).0,
+        let access = AttemptedAccess {
+            object: object_index(address),
             address,
             size,
             direction,
         };
         match pointer.provenance {
-            Provenance::Object { index, .. } if index as usize == access.object => Ok(access),
-            Provenance::Object { index, .. } => Err(Access {
+            ValueProvenance::Object { index, .. } if index as usize == access.object => Ok(access),
+            ValueProvenance::Object { index, .. } => Err(AttemptedAccess {
                 object: index as usize,
                 ..access
             }
@@ -43,7 +43,7 @@ impl Machine<'_> {
 
     /// The address of an access, if its provenance and the `restrict` promises allow it.
     #[inline]
-    fn reach(&mut self, pointer: Value, size: u64, direction: Direction) -> Step<u64> {
+    fn reach(&mut self, pointer: RuntimeValue, size: u64, direction: AccessKind) -> RunResult<u64> {
         let access = self.check_provenance(pointer, size, direction)?;
         if self.restrictions.are_in_force() && self.memory.bytes(access.address, size).is_ok() {
             self.check_restrictions(pointer, access)?;
@@ -53,8 +53,8 @@ impl Machine<'_> {
 
     /// From now on, a number may be turned into an address in the value's object.
     #[inline]
-    pub(crate) fn expose(&mut self, value: Value) {
-        if let Provenance::Object { index, .. } = value.provenance {
+    pub(crate) fn expose(&mut self, value: RuntimeValue) {
+        if let ValueProvenance::Object { index, .. } = value.provenance {
             self.memory.expose(index as usize);
             self.lose_track_of(value);
         }
@@ -62,8 +62,8 @@ impl Machine<'_> {
 
     /// The provenance of arithmetic that is no `!address` sum.
     #[inline]
-    pub(crate) fn mix(&mut self, operands: &[Value]) -> Provenance {
-        let mut provenance = Provenance::Number;
+    pub(crate) fn mix(&mut self, operands: &[RuntimeValue]) -> ValueProvenance {
+        let mut provenance = ValueProvenance::Number;
         for &operand in operands {
             self.expose(operand);
             provenance = provenance.together(operand.provenance);
@@ -72,21 +72,26 @@ impl Machine<'_> {
     }
 
     #[inline]
-    pub(crate) fn load(&mut self, pointer: Value, size: u32) -> Step<Value> {
-        let address = self.reach(pointer, size.into(), Direction::Read)?;
+    pub(crate) fn load(&mut self, pointer: RuntimeValue, size: u32) -> RunResult<RuntimeValue> {
+        let address = self.reach(pointer, size.into(), AccessKind::Read)?;
         Ok(self.memory.load_value(address, size)?)
     }
 
     #[inline]
-    pub(crate) fn store(&mut self, pointer: Value, size: u32, value: Value) -> Step {
-        let address = self.reach(pointer, size.into(), Direction::Write)?;
+    pub(crate) fn store(
+        &mut self,
+        pointer: RuntimeValue,
+        size: u32,
+        value: RuntimeValue,
+    ) -> RunResult {
+        let address = self.reach(pointer, size.into(), AccessKind::Write)?;
         self.expose(value);
         Ok(self.memory.store_value(address, size, value)?)
     }
 
-    pub(crate) fn copy(&mut self, to: Value, from: Value, size: u64) -> Step {
-        let from = self.reach(from, size, Direction::Read)?;
-        let to = self.reach(to, size, Direction::Write)?;
+    pub(crate) fn copy(&mut self, to: RuntimeValue, from: RuntimeValue, size: u64) -> RunResult {
+        let from = self.reach(from, size, AccessKind::Read)?;
+        let to = self.reach(to, size, AccessKind::Write)?;
         self.memory.copy(to, from, size)?;
         if to != from && to.abs_diff(from) < size {
             return fault(format!("a copy of {size} bytes overlaps its original"));
@@ -94,8 +99,8 @@ impl Machine<'_> {
         Ok(())
     }
 
-    pub(crate) fn fill(&mut self, to: Value, byte: u8, size: u64) -> Step {
-        let to = self.reach(to, size, Direction::Write)?;
+    pub(crate) fn fill(&mut self, to: RuntimeValue, byte: u8, size: u64) -> RunResult {
+        let to = self.reach(to, size, AccessKind::Write)?;
         self.memory.bytes_mut(to, size)?.fill(byte);
         Ok(())
     }

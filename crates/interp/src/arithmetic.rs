@@ -1,13 +1,13 @@
 //! Scalar arithmetic: the results of [`fold`], with provenance, undefined cases and floating-point exceptions.
 
-use crate::machine::Machine;
-use crate::value::Value;
-use crate::{Bits, Step, fault};
+use crate::machine::Interpreter;
+use crate::value::RuntimeValue;
+use crate::{Bits, RunResult, fault};
 use limpide_ir::text::Spelled;
 use limpide_ir::{BinaryOp, Conversion, Operand, Test, Type, UnaryOp, fold};
 
 #[inline]
-fn constant(ty: Type, value: Value) -> Operand {
+fn constant(ty: Type, value: RuntimeValue) -> Operand {
     Operand::from_bits(ty, value.bits as u64)
 }
 
@@ -19,7 +19,12 @@ fn bits_of(folded: Option<Operand>) -> Bits {
 
 /// Fails if the signed result does not fit.
 #[inline]
-pub(crate) fn check_overflow(op: BinaryOp, ty: Type, left: Value, right: Value) -> Step {
+pub(crate) fn check_overflow(
+    op: BinaryOp,
+    ty: Type,
+    left: RuntimeValue,
+    right: RuntimeValue,
+) -> RunResult {
     let left = ty.signed(left.bits as i64);
     let right = ty.signed(right.bits as i64);
     let exact = match op {
@@ -39,14 +44,19 @@ pub(crate) fn check_overflow(op: BinaryOp, ty: Type, left: Value, right: Value) 
     ))
 }
 
-impl Machine<'_> {
+impl Interpreter<'_> {
     #[inline]
-    pub(crate) fn unary(&mut self, op: UnaryOp, ty: Type, value: Value) -> Step<Value> {
+    pub(crate) fn unary(
+        &mut self,
+        op: UnaryOp,
+        ty: Type,
+        value: RuntimeValue,
+    ) -> RunResult<RuntimeValue> {
         let bits = match op {
             UnaryOp::FSqrt if self.floats.is_watched => self.floats.square_root(ty, value.bits)?,
             _ => bits_of(fold::unary(op, ty, constant(ty, value))),
         };
-        Ok(Value {
+        Ok(RuntimeValue {
             bits,
             provenance: self.mix(&[value]),
         })
@@ -58,9 +68,9 @@ impl Machine<'_> {
         &mut self,
         op: BinaryOp,
         ty: Type,
-        left: Value,
-        right: Value,
-    ) -> Step<Bits> {
+        left: RuntimeValue,
+        right: RuntimeValue,
+    ) -> RunResult<Bits> {
         if self.floats.is_watched && op.is_float() {
             return self.floats.binary(op, ty, left.bits, right.bits);
         }
@@ -78,11 +88,11 @@ impl Machine<'_> {
         op: Conversion,
         from: Type,
         to: Type,
-        value: Value,
-    ) -> Step<Value> {
+        value: RuntimeValue,
+    ) -> RunResult<RuntimeValue> {
         let provenance = self.mix(&[value]);
         if op.changes_provenance() {
-            return Ok(Value::exposed(value.bits));
+            return Ok(RuntimeValue::exposed(value.bits));
         }
         let involves_float = op != Conversion::Bitcast && (from.is_float() || to.is_float());
         let bits = if self.floats.is_watched && involves_float {
@@ -90,11 +100,11 @@ impl Machine<'_> {
         } else {
             bits_of(fold::convert(op, from, to, constant(from, value)))
         };
-        Ok(Value { bits, provenance })
+        Ok(RuntimeValue { bits, provenance })
     }
 
     #[inline]
-    pub(crate) fn holds(&mut self, test: Test) -> Step<bool> {
+    pub(crate) fn holds(&mut self, test: Test) -> RunResult<bool> {
         let left = self.value(test.left);
         let right = self.value(test.right);
         if self.floats.is_watched {

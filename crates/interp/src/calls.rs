@@ -1,11 +1,11 @@
 //! Calls and returns, from the start of the program to its exit.
 
-use crate::link::Callee;
-use crate::machine::{Frame, Machine};
-use crate::memory::{Direction, Origin};
-use crate::value::Value;
+use crate::link::LinkedFunction;
+use crate::machine::{CallFrame, Interpreter};
+use crate::memory::{AccessKind, ObjectOrigin};
+use crate::value::RuntimeValue;
 use crate::variadic::VariadicAreas;
-use crate::{Site, Step, Stop, fault};
+use crate::{Halt, RunResult, Site, fault};
 use limpide_ir::{Attributes, Call, Function, Initializer, Inst, Module, PassMode, Scope, Type};
 use smallvec::SmallVec;
 
@@ -15,14 +15,14 @@ const MAX_CALLBACKS: usize = 64;
 const VARIABLE_BYTES: u64 = 16;
 
 #[derive(Clone, Copy)]
-pub(crate) struct Argument {
-    pub value: Value,
+pub(crate) struct ArgumentValue {
+    pub value: RuntimeValue,
     pub ty: Type,
     pub pass: PassMode,
 }
 
-impl<'a> Machine<'a> {
-    pub(crate) fn run_program(&mut self) -> Step<i32> {
+impl<'a> Interpreter<'a> {
+    pub(crate) fn run_program(&mut self) -> RunResult<i32> {
         let Some(main) = self.main else {
             return fault("the program has no main function");
         };
@@ -30,25 +30,28 @@ impl<'a> Machine<'a> {
         for argument in self.environment.arguments {
             argv.extend(
                 self.memory
-                    .allocate_copy(&[argument, &[0][..]].concat(), Origin::Library)?
+                    .allocate_copy(&[argument, &[0][..]].concat(), ObjectOrigin::Library)?
                     .to_le_bytes(),
             );
         }
         let count = self.environment.arguments.len() as u64;
         let argv = self
             .memory
-            .allocate_copy(&[&argv[..], &[0; 8]].concat(), Origin::Library)?;
+            .allocate_copy(&[&argv[..], &[0; 8]].concat(), ObjectOrigin::Library)?;
         let arguments = [count, argv, argv + 8 * count];
 
         self.library.at_exit = self.initializers(|module| &module.destructors);
         let constructors = self.initializers(|module| &module.constructors);
-        let mut outcome = constructors
-            .into_iter()
-            .chain([main])
-            .try_fold(0, |_, it| self.call_back(it, &arguments));
+        let mut outcome = Ok(0);
+        for function in constructors.into_iter().chain([main]) {
+            outcome = self.call_back(function, &arguments);
+            if outcome.is_err() {
+                break;
+            }
+        }
         loop {
             let status = match outcome {
-                Err(Stop::Exit(status)) => status,
+                Err(Halt::Exit(status)) => status,
                 outcome => outcome? as i32,
             };
             let Some(handler) = self.library.at_exit.pop() else {
@@ -58,25 +61,25 @@ impl<'a> Machine<'a> {
         }
     }
 
+    /// The addresses of all modules' constructors, or destructors, by priority.
     fn initializers(&self, list: fn(&Module) -> &Vec<Initializer>) -> Vec<u64> {
         let mut all = Vec::new();
         for (module, addresses) in self.modules.iter().zip(&self.addresses) {
-            all.extend(
-                list(module)
-                    .iter()
-                    .map(|it| (it.priority.unwrap_or(u16::MAX), addresses[it.function])),
-            );
+            for initializer in list(module) {
+                let priority = initializer.priority.unwrap_or(u16::MAX);
+                all.push((priority, addresses[initializer.function]));
+            }
         }
-        all.sort_by_key(|it| it.0);
-        all.into_iter().map(|it| it.1).collect()
+        all.sort_by_key(|&(priority, _)| priority);
+        all.into_iter().map(|(_, address)| address).collect()
     }
 
     /// Calls the program on the library's behalf.
-    pub(crate) fn call_back(&mut self, address: u64, args: &[u64]) -> Step<u64> {
+    pub(crate) fn call_back(&mut self, address: u64, args: &[u64]) -> RunResult<u64> {
         let args: Vec<_> = args
             .iter()
-            .map(|&it| Argument {
-                value: Value::exposed(it.into()),
+            .map(|&it| ArgumentValue {
+                value: RuntimeValue::exposed(it.into()),
                 ty: Type::I64,
                 pass: PassMode::Scalar,
             })
@@ -87,8 +90,8 @@ impl<'a> Machine<'a> {
             ));
         }
         match self.callee(address)? {
-            Callee::Library(function) => function(self, crate::libc::Args(&args)),
-            Callee::Code { module, func } => {
+            LinkedFunction::Library(function) => function(self, crate::libc::Args(&args)),
+            LinkedFunction::Code { module, func } => {
                 self.callbacks.push(self.frames.len());
                 let results = self
                     .enter(module, func, &args)
@@ -99,12 +102,12 @@ impl<'a> Machine<'a> {
         }
     }
 
-    fn callee(&self, address: u64) -> Step<Callee<'a>> {
+    fn callee(&self, address: u64) -> RunResult<LinkedFunction<'a>> {
         if let Some(&callee) = self.callees.get(&address) {
             return Ok(callee);
         }
         match self.memory.object(address).map(|object| object.origin) {
-            Some(Origin::Global { module, id })
+            Some(ObjectOrigin::Global { module, id })
                 if !self.modules[module].globals[id].is_defined() =>
             {
                 let name = self.modules[module].name_of(id);
@@ -112,24 +115,24 @@ impl<'a> Machine<'a> {
                     "'{name}' is neither defined by the program nor part of the interpreter's C library"
                 ))
             }
-            Some(Origin::Null) => fault("call through a null pointer"),
+            Some(ObjectOrigin::Null) => fault("call through a null pointer"),
             _ => fault("call of an address that is no function"),
         }
     }
 
-    pub(crate) fn call(&mut self, call: &Call) -> Step {
-        let args: SmallVec<[Argument; 6]> = call
+    pub(crate) fn call(&mut self, call: &Call) -> RunResult {
+        let args: SmallVec<[ArgumentValue; 6]> = call
             .args
             .iter()
-            .map(|arg| Argument {
+            .map(|arg| ArgumentValue {
                 value: self.value(arg.value),
                 ty: arg.ty,
                 pass: arg.pass,
             })
             .collect();
         match self.callee(self.value(call.callee).address())? {
-            Callee::Code { module, func } => self.enter(module, func, &args),
-            Callee::Library(function) => {
+            LinkedFunction::Code { module, func } => self.enter(module, func, &args),
+            LinkedFunction::Library(function) => {
                 for arg in &args {
                     self.expose(arg.value);
                 }
@@ -138,11 +141,11 @@ impl<'a> Machine<'a> {
                 let is_new = self
                     .memory
                     .object(result)
-                    .is_some_and(|it| it.origin == Origin::Heap && !it.is_exposed);
+                    .is_some_and(|it| it.origin == ObjectOrigin::Heap && !it.is_exposed);
                 self.resume(&[if is_new {
-                    Value::pointer(result)
+                    RuntimeValue::pointer(result)
                 } else {
-                    Value::exposed(result.into())
+                    RuntimeValue::exposed(result.into())
                 }]);
                 Ok(())
             }
@@ -150,24 +153,24 @@ impl<'a> Machine<'a> {
     }
 
     /// Goes on after the call that the innermost frame is at. Nothing here throws, so its exception is zero.
-    pub(crate) fn resume(&mut self, results: &[Value]) {
-        let &Frame { func, at, .. } = self.frame();
+    pub(crate) fn resume(&mut self, results: &[RuntimeValue]) {
+        let &CallFrame { func, at, .. } = self.frame();
         if let Inst::Call(call) = &func[at] {
             for (&var, &value) in call.results.iter().zip(results) {
                 self.assign(var, value);
             }
             if let Some(exception) = call.exception {
-                self.assign(exception, Value::default());
+                self.assign(exception, RuntimeValue::default());
             }
         }
         self.continue_at(func.next(at));
     }
 
     /// Room that lasts until the innermost call returns.
-    pub(crate) fn stack_room(&mut self, size: u64) -> Step<u64> {
+    pub(crate) fn stack_room(&mut self, size: u64) -> RunResult<u64> {
         let address = self.memory.allocate(
             size,
-            Origin::Stack {
+            ObjectOrigin::Stack {
                 depth: self.frames.len() - 1,
                 slot: None,
             },
@@ -176,7 +179,7 @@ impl<'a> Machine<'a> {
         Ok(address)
     }
 
-    fn enter(&mut self, module: usize, func: &'a Function, args: &[Argument]) -> Step {
+    fn enter(&mut self, module: usize, func: &'a Function, args: &[ArgumentValue]) -> RunResult {
         let depth = self.frames.len();
         if depth == self.environment.limits.call_depth {
             return fault(format!(
@@ -186,7 +189,7 @@ impl<'a> Machine<'a> {
         self.memory
             .charge(func.vars.len() as u64 * VARIABLE_BYTES)?;
         let first_value = self.values.len();
-        self.frames.push(Frame {
+        self.frames.push(CallFrame {
             module,
             func,
             at: func.first(func.entry()).expect("no block is empty"),
@@ -197,10 +200,10 @@ impl<'a> Machine<'a> {
             serial: self.steps,
         });
         self.values
-            .resize(first_value + func.vars.len(), Value::default());
+            .resize(first_value + func.vars.len(), RuntimeValue::default());
         for (slot, data) in func.slots.iter_enumerated() {
             let is_alive = data.scope == Scope::OUTERMOST;
-            let origin = Origin::Stack {
+            let origin = ObjectOrigin::Stack {
                 depth,
                 slot: Some(slot),
             };
@@ -227,17 +230,17 @@ impl<'a> Machine<'a> {
     }
 
     /// The copy is made before the call begins, so the callee's `restrict` parameters promise nothing about it.
-    fn copy_argument(&mut self, original: Value, size: u64) -> Step<Value> {
+    fn copy_argument(&mut self, original: RuntimeValue, size: u64) -> RunResult<RuntimeValue> {
         let from = self
-            .check_provenance(original, size, Direction::Read)?
+            .check_provenance(original, size, AccessKind::Read)?
             .address;
         let copy = self.stack_room(size)?;
         self.memory.copy(copy, from, size)?;
-        Ok(Value::pointer(copy))
+        Ok(RuntimeValue::pointer(copy))
     }
 
-    pub(crate) fn leave(&mut self, results: &[Value]) -> Step {
-        let &Frame { module, func, .. } = self.frame();
+    pub(crate) fn leave(&mut self, results: &[RuntimeValue]) -> RunResult {
+        let &CallFrame { module, func, .. } = self.frame();
         if self.modules[module].globals[func.global].has(Attributes::NO_RETURN) {
             return fault(format!(
                 "'{}' returns, but promised not to",
@@ -266,12 +269,12 @@ impl<'a> Machine<'a> {
 
     /// Ends the stack objects after the first `kept`.
     pub(crate) fn release_stack(&mut self, kept: usize) {
-        self.stack_objects
-            .drain(kept..)
-            .for_each(|address| self.memory.release(address));
+        for address in self.stack_objects.drain(kept..) {
+            self.memory.release(address);
+        }
     }
 
-    pub(crate) fn site(&self, frame: &Frame) -> Site {
+    pub(crate) fn site(&self, frame: &CallFrame) -> Site {
         let function = self.modules[frame.module].name_of(frame.func.global).into();
         Site {
             module: frame.module,

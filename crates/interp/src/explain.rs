@@ -1,12 +1,12 @@
 //! Words for an access that is not allowed.
 
-use crate::machine::Machine;
-use crate::memory::{Access, Direction, Life, Origin, start_of};
+use crate::machine::Interpreter;
+use crate::memory::{AccessKind, AttemptedAccess, ObjectLife, ObjectOrigin, start_of};
 use std::fmt;
 
-impl fmt::Display for Access {
+impl fmt::Display for AttemptedAccess {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        let verb = if self.direction == Direction::Write {
+        let verb = if self.direction == AccessKind::Write {
             "write"
         } else {
             "read"
@@ -20,8 +20,8 @@ impl fmt::Display for Access {
     }
 }
 
-impl Machine<'_> {
-    pub(crate) fn explain(&self, access: Access) -> String {
+impl Interpreter<'_> {
+    pub(crate) fn explain(&self, access: AttemptedAccess) -> String {
         let address = access.address;
         let start = start_of(access.object);
         let Some(object) = self.memory.object(start) else {
@@ -29,25 +29,25 @@ impl Machine<'_> {
         };
         let name = || match (self.object_name(object.origin), object.origin) {
             (Some(name), _) => format!("'{name}'"),
-            (_, Origin::Heap) => "a block from malloc".into(),
+            (_, ObjectOrigin::Heap) => "a block from malloc".into(),
             _ => "an unnamed object".into(),
         };
         let offset = address.wrapping_sub(start) as i64;
         let size = object.bytes.len();
         let is_inside = offset >= 0 && (offset as u64).saturating_add(access.size) <= size as u64;
         match object.origin {
-            Origin::Null if address < 1 << 16 => format!("{access} through a null pointer"),
-            Origin::Null => format!("{access} at {address:#x}, which is in no object"),
-            Origin::Heap if object.life == Life::Ended => {
+            ObjectOrigin::Null if address < 1 << 16 => format!("{access} through a null pointer"),
+            ObjectOrigin::Null => format!("{access} at {address:#x}, which is in no object"),
+            ObjectOrigin::Heap if object.life == ObjectLife::Ended => {
                 format!("{access} in a block that has been freed")
             }
-            _ if object.life == Life::Ended => {
+            _ if object.life == ObjectLife::Ended => {
                 format!("{access} in a local variable whose lifetime has ended")
             }
-            _ if object.life == Life::OutOfScope => {
+            _ if object.life == ObjectLife::OutOfScope => {
                 format!("{access} in {}, outside its lifetime", name())
             }
-            Origin::Global { module, id }
+            ObjectOrigin::Global { module, id }
                 if !self.modules[module].globals[id].is_defined() && size == 0 =>
             {
                 format!(
@@ -55,7 +55,7 @@ impl Machine<'_> {
                     name()
                 )
             }
-            _ if access.direction == Direction::Write && !object.writable => {
+            _ if access.direction == AccessKind::Write && !object.writable => {
                 format!("{access} to {}, which is read-only", name())
             }
             _ if is_inside => format!(

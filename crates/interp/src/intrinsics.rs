@@ -1,18 +1,22 @@
 //! The rare operations. A program has one thread here, so atomics are plain accesses.
 
-use crate::machine::Machine;
-use crate::value::Value;
-use crate::{Bits, Step, fault};
+use crate::machine::Interpreter;
+use crate::value::RuntimeValue;
+use crate::{Bits, RunResult, fault};
 use limpide_ir::{Asm, AsmPlace, AtomicOp, Intrinsic};
 use smallvec::SmallVec;
 
-impl Machine<'_> {
-    pub(crate) fn intrinsic(&mut self, op: Intrinsic, args: &[Value]) -> Step<Value> {
+impl Interpreter<'_> {
+    pub(crate) fn intrinsic(
+        &mut self,
+        op: Intrinsic,
+        args: &[RuntimeValue],
+    ) -> RunResult<RuntimeValue> {
         use Intrinsic::*;
         let first = args.first().copied().unwrap_or_default();
         match op {
-            Alloca { .. } => return Ok(Value::pointer(self.stack_room(first.bits as u64)?)),
-            StackSave => return Ok(Value::number(self.stack_objects.len() as Bits)),
+            Alloca { .. } => return Ok(RuntimeValue::pointer(self.stack_room(first.bits as u64)?)),
+            StackSave => return Ok(RuntimeValue::number(self.stack_objects.len() as Bits)),
             StackRestore => {
                 let least = self.frame().first_object + self.frame().func.slots.len();
                 self.release_stack((first.bits as usize).clamp(least, self.stack_objects.len()));
@@ -26,7 +30,11 @@ impl Machine<'_> {
             Prefetch { .. } | Fence(_) | IsConstant(_) => {}
             // The answers that say "unknown", as `resolve` gives them where it finds no better.
             ObjectSize { kind, .. } => {
-                return Ok(Value::number(if kind < 2 { u64::MAX.into() } else { 0 }));
+                return Ok(RuntimeValue::number(if kind < 2 {
+                    u64::MAX.into()
+                } else {
+                    0
+                }));
             }
             Trap => return fault("the program ran into a trap"),
             AtomicLoad(ty, _) => return self.load(first, ty.bytes()),
@@ -35,7 +43,7 @@ impl Machine<'_> {
                 let old = self.load(first, ty.bytes())?;
                 let new = match op {
                     AtomicUpdate(AtomicOp::Exchange, ..) => args[1],
-                    AtomicUpdate(AtomicOp::Add, ..) => Value {
+                    AtomicUpdate(AtomicOp::Add, ..) => RuntimeValue {
                         bits: old.bits.wrapping_add(args[1].bits),
                         provenance: self.mix(&[old, args[1]]),
                     },
@@ -46,20 +54,20 @@ impl Machine<'_> {
                 return Ok(old);
             }
             // An integer may be an address that has been through a `long double`.
-            X87(op) => return Ok(Value::exposed(self.x87(op, args)?)),
+            X87(op) => return Ok(RuntimeValue::exposed(self.x87(op, args)?)),
             Vector(op) => {
                 let bits: SmallVec<[Bits; 3]> = args.iter().map(|arg| arg.bits).collect();
-                return Ok(Value {
+                return Ok(RuntimeValue {
                     bits: self.floats.vector(op, &bits)?,
                     provenance: self.mix(args),
                 });
             }
         }
-        Ok(Value::default())
+        Ok(RuntimeValue::default())
     }
 
     /// Only assembly without instructions can run. Programs use it to hide a value or an access from the optimizer.
-    pub(crate) fn asm(&mut self, asm: &Asm) -> Step {
+    pub(crate) fn asm(&mut self, asm: &Asm) -> RunResult {
         let has_output = asm
             .operands
             .iter()
@@ -75,7 +83,7 @@ impl Machine<'_> {
                 self.expose(self.value(input));
             }
             if let AsmPlace::InOut(input, var) = operand.place {
-                results.push((var, Value::exposed(self.value(input).bits)));
+                results.push((var, RuntimeValue::exposed(self.value(input).bits)));
             }
         }
 

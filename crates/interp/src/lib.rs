@@ -79,29 +79,29 @@ pub struct Site {
 type Bits = u128;
 
 /// What ends a run early.
-enum Stop {
+enum Halt {
     Exit(i32),
     Fault(String),
-    Access(memory::Access),
+    Access(memory::AttemptedAccess),
     Io(io::Error),
 }
 
-type Step<T = ()> = Result<T, Stop>;
+type RunResult<T = ()> = Result<T, Halt>;
 
-impl From<io::Error> for Stop {
-    fn from(error: io::Error) -> Stop {
-        Stop::Io(error)
+impl From<io::Error> for Halt {
+    fn from(error: io::Error) -> Halt {
+        Halt::Io(error)
     }
 }
 
-impl From<memory::Access> for Stop {
-    fn from(access: memory::Access) -> Stop {
-        Stop::Access(access)
+impl From<memory::AttemptedAccess> for Halt {
+    fn from(access: memory::AttemptedAccess) -> Halt {
+        Halt::Access(access)
     }
 }
 
-fn fault<T>(message: impl Into<String>) -> Step<T> {
-    Err(Stop::Fault(message.into()))
+fn fault<T>(message: impl Into<String>) -> RunResult<T> {
+    Err(Halt::Fault(message.into()))
 }
 
 /// The status of a process that a closed pipe has ended.
@@ -109,21 +109,21 @@ const BROKEN_PIPE: i32 = 128 + 13;
 
 /// Links the modules, runs `main` and returns the exit status.
 pub fn run<'a>(modules: &'a [&'a Module], environment: Environment<'a>) -> Result<i32, Fault> {
-    let mut machine = machine::Machine::new(modules, environment);
+    let mut machine = machine::Interpreter::new(modules, environment);
     let outcome = machine.link().and_then(|()| machine.run_program());
     let flushed = machine.environment.output.flush();
     match outcome.and_then(|status| Ok(flushed.map(|()| status)?)) {
-        Ok(status) | Err(Stop::Exit(status)) => Ok(status),
-        Err(Stop::Io(error)) if error.kind() == io::ErrorKind::BrokenPipe => Ok(BROKEN_PIPE),
-        Err(Stop::Io(error)) => Err(Fault {
+        Ok(status) | Err(Halt::Exit(status)) => Ok(status),
+        Err(Halt::Io(error)) if error.kind() == io::ErrorKind::BrokenPipe => Ok(BROKEN_PIPE),
+        Err(Halt::Io(error)) => Err(Fault {
             message: format!("input or output failed: {error}"),
             stack: Vec::new(),
         }),
-        Err(Stop::Access(access)) => Err(Fault {
+        Err(Halt::Access(access)) => Err(Fault {
             message: machine.explain(access),
             stack: machine.stack(),
         }),
-        Err(Stop::Fault(message)) => Err(Fault {
+        Err(Halt::Fault(message)) => Err(Fault {
             message,
             stack: machine.stack(),
         }),

@@ -1,9 +1,9 @@
 //! Giving every global an address, as a linker and a loader would.
 
-use crate::machine::Machine;
-use crate::memory::{Origin, split};
-use crate::value::Value;
-use crate::{Step, fault, libc};
+use crate::machine::Interpreter;
+use crate::memory::{ObjectOrigin, object_index};
+use crate::value::RuntimeValue;
+use crate::{RunResult, fault, libc};
 use index_vec::{IndexVec, index_vec};
 use limpide_ir::{
     Attributes, DataRefKind, Definition, Function, GlobalId, GlobalKind, Linkage, Module, Type,
@@ -12,13 +12,13 @@ use rustc_hash::FxHashMap;
 
 /// What calling an address does.
 #[derive(Clone, Copy)]
-pub(crate) enum Callee<'a> {
+pub(crate) enum LinkedFunction<'a> {
     Code { module: usize, func: &'a Function },
     Library(libc::Function),
 }
 
-impl<'a> Machine<'a> {
-    pub(crate) fn link(&mut self) -> Step {
+impl<'a> Interpreter<'a> {
+    pub(crate) fn link(&mut self) -> RunResult {
         let modules = self.modules;
         if modules
             .iter()
@@ -43,15 +43,17 @@ impl<'a> Machine<'a> {
                 };
                 let own = (self.addresses[index][id], global.linkage);
                 let known = exported.entry(module.names.bytes(name)).or_insert(own);
-                if global.linkage == Linkage::External
-                    && *known != own
-                    && std::mem::replace(known, own).1 == own.1
-                {
+                if global.linkage != Linkage::External || *known == own {
+                    continue;
+                }
+                // An ordinary definition replaces a weak or a common one.
+                let (_, replaced) = std::mem::replace(known, own);
+                if replaced == Linkage::External {
                     return fault(format!("'{}' is defined twice", module.name_of(id)));
                 }
             }
         }
-        self.main = exported.get(&b"main"[..]).map(|it| it.0);
+        self.main = exported.get(&b"main"[..]).map(|&(address, _)| address);
         for (index, module) in modules.iter().enumerate() {
             for (id, global) in module.globals.iter_enumerated() {
                 let Some(name) = global.name.filter(|_| global.linkage != Linkage::Internal) else {
@@ -60,9 +62,11 @@ impl<'a> Machine<'a> {
                 let name = module.names.bytes(name);
                 if !exported.contains_key(name) {
                     let address = self.import(index, id)?;
-                    exported.extend((address != 0).then_some((name, (address, Linkage::External))));
+                    if address != 0 {
+                        exported.insert(name, (address, Linkage::External));
+                    }
                 }
-                self.addresses[index][id] = exported.get(name).map_or(0, |it| it.0);
+                self.addresses[index][id] = exported.get(name).map_or(0, |&(address, _)| address);
             }
         }
         (0..modules.len()).try_for_each(|index| self.initialize(index))
@@ -72,7 +76,7 @@ impl<'a> Machine<'a> {
         &mut self,
         index: usize,
         module: &'a Module,
-    ) -> Step<IndexVec<GlobalId, u64>> {
+    ) -> RunResult<IndexVec<GlobalId, u64>> {
         let mut addresses = index_vec![0; module.globals.len()];
         for (id, global) in module
             .globals
@@ -86,7 +90,7 @@ impl<'a> Machine<'a> {
             };
             addresses[id] = self
                 .memory
-                .allocate(size, Origin::Global { module: index, id })?;
+                .allocate(size, ObjectOrigin::Global { module: index, id })?;
         }
         for (id, global) in module.globals.iter_enumerated() {
             if let GlobalKind::Label { function } = global.kind {
@@ -111,7 +115,7 @@ impl<'a> Machine<'a> {
         {
             self.callees.insert(
                 addresses[func.global],
-                Callee::Code {
+                LinkedFunction::Code {
                     module: index,
                     func,
                 },
@@ -121,31 +125,34 @@ impl<'a> Machine<'a> {
     }
 
     /// What the library lacks gets an empty object, so that only using it is an error.
-    fn import(&mut self, module: usize, id: GlobalId) -> Step<u64> {
+    fn import(&mut self, module: usize, id: GlobalId) -> RunResult<u64> {
         let name = self.modules[module].name_of(id);
         if let Some(value) = libc::variable(&name) {
             return self
                 .memory
-                .allocate_copy(&value.to_le_bytes(), Origin::Global { module, id });
+                .allocate_copy(&value.to_le_bytes(), ObjectOrigin::Global { module, id });
         }
         self.floats.is_watched |= libc::touches_float_environment(&name);
         let function = libc::function(&name);
         if function.is_none() && self.modules[module].globals[id].linkage == Linkage::Weak {
             return Ok(0);
         }
-        let address = self.memory.allocate(0, Origin::Global { module, id })?;
+        let address = self
+            .memory
+            .allocate(0, ObjectOrigin::Global { module, id })?;
         self.callees
-            .extend(function.map(|function| (address, Callee::Library(function))));
+            .extend(function.map(|function| (address, LinkedFunction::Library(function))));
         Ok(address)
     }
 
-    fn initialize(&mut self, index: usize) -> Step {
-        let (module, addresses) = (self.modules[index], &self.addresses[index]);
+    fn initialize(&mut self, index: usize) -> RunResult {
+        let module = self.modules[index];
+        let addresses = &self.addresses[index];
         for (id, global) in module.globals.iter_enumerated() {
             let Definition::Data(data) = &global.definition else {
                 continue;
             };
-            let own = Origin::Global { module: index, id };
+            let own = ObjectOrigin::Global { module: index, id };
             if self
                 .memory
                 .object(addresses[id])
@@ -156,7 +163,7 @@ impl<'a> Machine<'a> {
             self.memory.write(addresses[id], &data.bytes)?;
             for link in &data.refs {
                 let place = addresses[id] + link.offset;
-                let target = Value::pointer(addresses[link.target]).displaced(link.addend);
+                let target = RuntimeValue::pointer(addresses[link.target]).displaced(link.addend);
                 match link.kind {
                     DataRefKind::Pointer => self.memory.store_value(place, 8, target)?,
                     DataRefKind::LabelDistance { from, bytes } => self.memory.store(
@@ -166,7 +173,7 @@ impl<'a> Machine<'a> {
                     )?,
                 }
             }
-            let object = self.memory.object_mut(split(addresses[id]).0);
+            let object = self.memory.object_mut(object_index(addresses[id]));
             object.writable = !global.has(Attributes::READ_ONLY);
             object.is_exposed = !global.has(Attributes::ADDRESS_NOT_TAKEN);
         }

@@ -3,13 +3,13 @@
 use crate::arithmetic::check_overflow;
 use crate::float::FloatEnvironment;
 use crate::libc::Library;
-use crate::link::Callee;
-use crate::memory::Memory;
+use crate::link::LinkedFunction;
+use crate::memory::CheckedMemory;
 use crate::restrict::Restrictions;
 use crate::scopes::ScopedSlots;
-use crate::value::Value;
+use crate::value::RuntimeValue;
 use crate::variadic::VariadicAreas;
-use crate::{Environment, Step, fault};
+use crate::{Environment, RunResult, fault};
 use index_vec::IndexVec;
 use limpide_abi::Platform;
 use limpide_ir::{
@@ -19,31 +19,31 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 /// One call in progress.
-pub(crate) struct Frame<'a> {
+pub(crate) struct CallFrame<'a> {
     pub module: usize,
     pub func: &'a Function,
     /// The instruction being run.
     pub at: InstId,
     pub scope: Scope,
-    /// Where its variables start in `Machine::values`.
+    /// Where its variables start in `Interpreter::values`.
     pub first_value: usize,
-    /// Where its objects start in `Machine::stack_objects`. Its slots come first, in order.
+    /// Where its objects start in `Interpreter::stack_objects`. Its slots come first, in order.
     pub first_object: usize,
     pub variadic: VariadicAreas,
     /// Distinguishes it from every other call of the run.
     pub serial: u64,
 }
 
-pub(crate) struct Machine<'a> {
+pub(crate) struct Interpreter<'a> {
     pub modules: &'a [&'a Module],
     pub environment: Environment<'a>,
-    pub memory: Memory,
+    pub memory: CheckedMemory,
     /// By module, the address of each global.
     pub addresses: Vec<IndexVec<GlobalId, u64>>,
-    pub callees: FxHashMap<u64, Callee<'a>>,
+    pub callees: FxHashMap<u64, LinkedFunction<'a>>,
     pub main: Option<u64>,
-    pub frames: Vec<Frame<'a>>,
-    pub values: Vec<Value>,
+    pub frames: Vec<CallFrame<'a>>,
+    pub values: Vec<RuntimeValue>,
     pub stack_objects: Vec<u64>,
     /// By module and function, for those that have entered a scope.
     pub scoped_slots: FxHashMap<(usize, GlobalId), ScopedSlots>,
@@ -55,11 +55,11 @@ pub(crate) struct Machine<'a> {
     pub steps: u64,
 }
 
-impl<'a> Machine<'a> {
-    pub fn new(modules: &'a [&'a Module], environment: Environment<'a>) -> Machine<'a> {
-        Machine {
+impl<'a> Interpreter<'a> {
+    pub fn new(modules: &'a [&'a Module], environment: Environment<'a>) -> Interpreter<'a> {
+        Interpreter {
             modules,
-            memory: Memory::new(environment.limits.memory_bytes),
+            memory: CheckedMemory::new(environment.limits.memory_bytes),
             environment,
             addresses: Vec::new(),
             callees: FxHashMap::default(),
@@ -82,7 +82,7 @@ impl<'a> Machine<'a> {
     }
 
     #[inline]
-    pub fn frame(&self) -> &Frame<'a> {
+    pub fn frame(&self) -> &CallFrame<'a> {
         self.frames.last().expect("a function is running")
     }
 
@@ -94,35 +94,35 @@ impl<'a> Machine<'a> {
 
     /// What was never assigned is zero.
     #[inline]
-    pub fn value(&self, operand: Operand) -> Value {
+    pub fn value(&self, operand: Operand) -> RuntimeValue {
         let frame = self.frame();
         match operand {
             Operand::Var(var) => self.values[frame.first_value + var.index()],
             Operand::Global(id, offset) => {
-                Value::pointer(self.addresses[frame.module][id]).displaced(offset.into())
+                RuntimeValue::pointer(self.addresses[frame.module][id]).displaced(offset.into())
             }
             Operand::Slot(slot, offset) => {
-                Value::pointer(self.stack_objects[frame.first_object + slot.index()])
+                RuntimeValue::pointer(self.stack_objects[frame.first_object + slot.index()])
                     .displaced(offset.into())
             }
-            constant => Value::number(constant.bits().unwrap_or(0).into()),
+            constant => RuntimeValue::number(constant.bits().unwrap_or(0).into()),
         }
     }
 
     #[inline]
-    pub fn assign(&mut self, var: Var, value: Value) {
+    pub fn assign(&mut self, var: Var, value: RuntimeValue) {
         let frame = self.frame();
         let place = frame.first_value + var.index();
         self.values[place] = value.held(frame.func.type_of(var));
     }
 
     #[inline]
-    fn pointer(&self, address: Address) -> Value {
+    fn pointer(&self, address: Address) -> RuntimeValue {
         self.value(address.base).displaced(address.offset.into())
     }
 
     /// Runs until the innermost call returns, and gives its results.
-    pub fn finish_call(&mut self) -> Step<SmallVec<[Value; 2]>> {
+    pub fn finish_call(&mut self) -> RunResult<SmallVec<[RuntimeValue; 2]>> {
         let depth = self.frames.len();
         loop {
             self.steps += 1;
@@ -132,7 +132,7 @@ impl<'a> Machine<'a> {
                     self.steps - 1
                 ));
             }
-            let &Frame { func, at, .. } = self.frame();
+            let &CallFrame { func, at, .. } = self.frame();
             match &func[at] {
                 Inst::Return(values) => {
                     let results: SmallVec<_> =
@@ -156,7 +156,7 @@ impl<'a> Machine<'a> {
         }
     }
 
-    fn target(&mut self, terminator: &Inst) -> Step<Block> {
+    fn target(&mut self, terminator: &Inst) -> RunResult<Block> {
         match *terminator {
             Inst::Jump(target) => Ok(target),
             Inst::Branch {
@@ -168,14 +168,12 @@ impl<'a> Machine<'a> {
             Inst::Switch(ref switch) => Ok(switch.target_of(self.value(switch.value).bits as i64)),
             Inst::IndirectJump(ref jump) => {
                 let address = self.value(jump.address).bits;
-                let found = jump
-                    .targets
-                    .iter()
-                    .find(|target| self.value(Operand::Global(target.0, 0)).bits == address);
-                found.map_or_else(
-                    || fault("jump to an address that is no label of this function"),
-                    |it| Ok(it.1),
-                )
+                for &(label, block) in &jump.targets {
+                    if self.value(Operand::Global(label, 0)).bits == address {
+                        return Ok(block);
+                    }
+                }
+                fault("jump to an address that is no label of this function")
             }
             _ => fault("the program reached code that was marked unreachable"),
         }
@@ -183,18 +181,17 @@ impl<'a> Machine<'a> {
 
     /// The phis of a block all read before any is assigned.
     fn enter_block(&mut self, target: Block) {
-        let &Frame { func, at, .. } = self.frame();
-        let (mut next, mut moves) = (func.first(target), SmallVec::<[(Var, Value); 8]>::new());
+        let &CallFrame { func, at, .. } = self.frame();
+        let mut next = func.first(target);
+        let mut moves = SmallVec::<[(Var, RuntimeValue); 8]>::new();
         while let Some(id) = next
             && let Inst::Phi { dst, inputs } = &func[id]
         {
             let input = inputs
                 .iter()
-                .find(|input| Some(input.0) == func.block_of(at));
-            moves.push((
-                *dst,
-                self.value(input.expect("a phi has an input for each predecessor").1),
-            ));
+                .find(|&&(from, _)| Some(from) == func.block_of(at));
+            let &(_, value) = input.expect("a phi has an input for each predecessor");
+            moves.push((*dst, self.value(value)));
             next = func.next(id);
         }
         for (dst, value) in moves {
@@ -204,7 +201,7 @@ impl<'a> Machine<'a> {
     }
 
     #[inline]
-    fn execute(&mut self, inst: &Inst) -> Step {
+    fn execute(&mut self, inst: &Inst) -> RunResult {
         match *inst {
             Inst::Copy { dst, value } => self.assign(dst, self.value(value)),
             Inst::Unary { dst, op, ty, value } => {
@@ -235,7 +232,7 @@ impl<'a> Machine<'a> {
                 } else {
                     self.mix(&[left, right])
                 };
-                self.assign(dst, Value { bits, provenance });
+                self.assign(dst, RuntimeValue { bits, provenance });
             }
             Inst::Convert {
                 dst,
@@ -249,7 +246,7 @@ impl<'a> Machine<'a> {
             }
             Inst::Compare { dst, test } => {
                 let holds = self.holds(test)?;
-                self.assign(dst, Value::number(holds.into()));
+                self.assign(dst, RuntimeValue::number(holds.into()));
             }
             Inst::Select(ref select) => {
                 let chosen = if self.holds(select.test)? {
@@ -264,15 +261,11 @@ impl<'a> Machine<'a> {
                 address,
                 access,
             } => {
-                let value = self.load(self.pointer(address), access.ty.bytes())?;
-                self.assign(
-                    dst,
-                    if access.signed {
-                        value.held(access.ty)
-                    } else {
-                        value
-                    },
-                );
+                let mut value = self.load(self.pointer(address), access.ty.bytes())?;
+                if access.signed {
+                    value = value.held(access.ty);
+                }
+                self.assign(dst, value);
             }
             Inst::Store {
                 address,
@@ -284,7 +277,7 @@ impl<'a> Machine<'a> {
             }
             Inst::FillMemory { to, byte, size, .. } => self.fill(self.value(to), byte, size)?,
             Inst::Intrinsic(ref call) => {
-                let args: SmallVec<[Value; 3]> =
+                let args: SmallVec<[RuntimeValue; 3]> =
                     call.args.iter().map(|&arg| self.value(arg)).collect();
                 let result = self.intrinsic(call.op, &args)?;
                 if let Some(dst) = call.dst {

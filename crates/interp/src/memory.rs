@@ -1,8 +1,8 @@
 //! Checked memory. The upper half of an address numbers an object, and the lower half is an offset around its start,
 //! so an address alone tells which object lies there, and one that has strayed a little is still known by it.
 
-use crate::value::{Provenance, Value};
-use crate::{Bits, Step, fault};
+use crate::value::{RuntimeValue, ValueProvenance};
+use crate::{Bits, RunResult, fault};
 use limpide_ir::{GlobalId, Slot};
 use std::collections::VecDeque;
 
@@ -15,7 +15,7 @@ const OVERHEAD: u64 = 64;
 const WORD: u64 = 8;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Origin {
+pub(crate) enum ObjectOrigin {
     Null,
     Global {
         module: usize,
@@ -31,20 +31,20 @@ pub(crate) enum Origin {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Life {
+pub(crate) enum ObjectLife {
     Alive,
     /// A slot of a call in progress, which may come alive again.
     OutOfScope,
     Ended,
 }
 
-pub(crate) struct Object {
+pub(crate) struct MemoryObject {
     /// Empty unless it is alive.
     pub bytes: Vec<u8>,
     /// For each aligned word, the object of the address that was stored there whole, or zero. Empty until there is one.
     pointees: Vec<u32>,
-    pub origin: Origin,
-    pub life: Life,
+    pub origin: ObjectOrigin,
+    pub life: ObjectLife,
     pub writable: bool,
     pub is_exposed: bool,
     /// The `restrict` promises up to this one can no longer be checked for this object.
@@ -52,35 +52,38 @@ pub(crate) struct Object {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Direction {
+pub(crate) enum AccessKind {
     Read,
     Write,
 }
 
 /// As an error, an access that is not allowed. The machine, which knows the objects' names, puts it in words.
 #[derive(Clone, Copy)]
-pub(crate) struct Access {
+pub(crate) struct AttemptedAccess {
     /// The object that the pointer came from.
     pub object: usize,
     pub address: u64,
     pub size: u64,
-    pub direction: Direction,
+    pub direction: AccessKind,
 }
 
-pub(crate) struct Memory {
-    objects: Vec<Object>,
+pub(crate) struct CheckedMemory {
+    objects: Vec<MemoryObject>,
     dead: VecDeque<usize>,
     used: u64,
     limit: u64,
 }
 
-/// The object that lies at an address, and the signed offset there.
+/// The index of the object that lies at an address.
 #[inline]
-pub(crate) fn split(address: u64) -> (usize, i64) {
-    (
-        (address >> 32) as usize,
-        (address & 0xffff_ffff) as i64 - START as i64,
-    )
+pub(crate) fn object_index(address: u64) -> usize {
+    (address >> 32) as usize
+}
+
+/// How far an address lies from the start of its object.
+#[inline]
+pub(crate) fn object_offset(address: u64) -> i64 {
+    (address & 0xffff_ffff) as i64 - START as i64
 }
 
 pub(crate) fn start_of(object: usize) -> u64 {
@@ -91,18 +94,18 @@ pub(crate) fn start_of(object: usize) -> u64 {
 #[inline]
 fn word_at(address: u64, size: u64) -> Option<usize> {
     (size == WORD && address.is_multiple_of(WORD))
-        .then_some(split(address).1 as usize / WORD as usize)
+        .then_some(object_offset(address) as usize / WORD as usize)
 }
 
-impl Object {
-    fn new(size: u64, origin: Origin) -> Object {
-        Object {
+impl MemoryObject {
+    fn new(size: u64, origin: ObjectOrigin) -> MemoryObject {
+        MemoryObject {
             bytes: vec![0; size as usize],
             pointees: Vec::new(),
             origin,
-            life: Life::Alive,
+            life: ObjectLife::Alive,
             writable: true,
-            is_exposed: !matches!(origin, Origin::Stack { .. } | Origin::Heap),
+            is_exposed: !matches!(origin, ObjectOrigin::Stack { .. } | ObjectOrigin::Heap),
             last_untracked_promise: 0,
         }
     }
@@ -115,14 +118,14 @@ impl Object {
     }
 }
 
-impl Memory {
-    pub fn new(limit: u64) -> Memory {
-        let null = Object {
-            life: Life::Ended,
+impl CheckedMemory {
+    pub fn new(limit: u64) -> CheckedMemory {
+        let null = MemoryObject {
+            life: ObjectLife::Ended,
             writable: false,
-            ..Object::new(0, Origin::Null)
+            ..MemoryObject::new(0, ObjectOrigin::Null)
         };
-        Memory {
+        CheckedMemory {
             objects: vec![null],
             dead: VecDeque::new(),
             used: 0,
@@ -131,7 +134,7 @@ impl Memory {
     }
 
     /// Counts bytes against the limit.
-    pub fn charge(&mut self, bytes: u64) -> Step {
+    pub fn charge(&mut self, bytes: u64) -> RunResult {
         if bytes >= START || self.used + bytes > self.limit {
             return fault(format!(
                 "the program needs more than the interpreter's limit of {} MiB",
@@ -147,9 +150,9 @@ impl Memory {
     }
 
     /// A new object of zeros.
-    pub fn allocate(&mut self, size: u64, origin: Origin) -> Step<u64> {
+    pub fn allocate(&mut self, size: u64, origin: ObjectOrigin) -> RunResult<u64> {
         self.charge(size.saturating_add(OVERHEAD))?;
-        let object = Object::new(size, origin);
+        let object = MemoryObject::new(size, origin);
         let reused = if self.dead.len() > QUARANTINE {
             self.dead.pop_front()
         } else {
@@ -163,33 +166,35 @@ impl Memory {
         Ok(start_of(index))
     }
 
-    pub fn allocate_copy(&mut self, bytes: &[u8], origin: Origin) -> Step<u64> {
+    pub fn allocate_copy(&mut self, bytes: &[u8], origin: ObjectOrigin) -> RunResult<u64> {
         let address = self.allocate(bytes.len() as u64, origin)?;
-        self.objects[split(address).0].bytes.copy_from_slice(bytes);
+        self.objects[object_index(address)]
+            .bytes
+            .copy_from_slice(bytes);
         Ok(address)
     }
 
     /// Takes an object's bytes away until it is revived.
     pub fn suspend(&mut self, address: u64) {
-        let object = &mut self.objects[split(address).0];
+        let object = &mut self.objects[object_index(address)];
         self.used -= std::mem::take(&mut object.bytes).len() as u64;
         object.pointees = Vec::new();
-        object.life = Life::OutOfScope;
+        object.life = ObjectLife::OutOfScope;
     }
 
-    pub fn revive(&mut self, address: u64, size: u64) -> Step {
+    pub fn revive(&mut self, address: u64, size: u64) -> RunResult {
         self.charge(size)?;
-        let object = &mut self.objects[split(address).0];
+        let object = &mut self.objects[object_index(address)];
         object.bytes = vec![0; size as usize];
-        object.life = Life::Alive;
+        object.life = ObjectLife::Alive;
         Ok(())
     }
 
     pub fn release(&mut self, address: u64) {
         self.suspend(address);
         self.refund(OVERHEAD);
-        self.objects[split(address).0].life = Life::Ended;
-        self.dead.push_back(split(address).0);
+        self.objects[object_index(address)].life = ObjectLife::Ended;
+        self.dead.push_back(object_index(address));
     }
 
     #[inline]
@@ -198,11 +203,11 @@ impl Memory {
     }
 
     #[inline]
-    pub fn object(&self, address: u64) -> Option<&Object> {
-        self.objects.get(split(address).0)
+    pub fn object(&self, address: u64) -> Option<&MemoryObject> {
+        self.objects.get(object_index(address))
     }
 
-    pub fn object_mut(&mut self, object: usize) -> &mut Object {
+    pub fn object_mut(&mut self, object: usize) -> &mut MemoryObject {
         &mut self.objects[object]
     }
 
@@ -210,32 +215,33 @@ impl Memory {
     #[inline]
     pub fn rest(&self, address: u64) -> &[u8] {
         self.object(address)
-            .and_then(|object| object.bytes.get(split(address).1 as usize..))
+            .and_then(|object| object.bytes.get(object_offset(address) as usize..))
             .unwrap_or_default()
     }
 
     #[inline]
-    pub fn bytes(&self, address: u64, size: u64) -> Result<&[u8], Access> {
-        let access = Access {
-            object: split(address).0,
+    pub fn bytes(&self, address: u64, size: u64) -> Result<&[u8], AttemptedAccess> {
+        let access = AttemptedAccess {
+            object: object_index(address),
             address,
             size,
-            direction: Direction::Read,
+            direction: AccessKind::Read,
         };
         self.rest(address).get(..size as usize).ok_or(access)
     }
 
     /// The bytes no longer count as stored addresses.
-    pub fn bytes_mut(&mut self, address: u64, size: u64) -> Result<&mut [u8], Access> {
+    pub fn bytes_mut(&mut self, address: u64, size: u64) -> Result<&mut [u8], AttemptedAccess> {
         if size == 0 {
             return Ok(&mut []);
         }
-        let (index, offset) = split(address);
-        let access = Access {
+        let index = object_index(address);
+        let offset = object_offset(address);
+        let access = AttemptedAccess {
             object: index,
             address,
             size,
-            direction: Direction::Write,
+            direction: AccessKind::Write,
         };
         let object = self
             .objects
@@ -257,7 +263,7 @@ impl Memory {
 
     /// Up to sixteen bytes, extended with zeros.
     #[inline]
-    pub fn load(&self, address: u64, size: u32) -> Result<Bits, Access> {
+    pub fn load(&self, address: u64, size: u32) -> Result<Bits, AttemptedAccess> {
         let mut bytes = [0; 16];
         bytes[..size as usize].copy_from_slice(self.bytes(address, size.into())?);
         Ok(Bits::from_le_bytes(bytes))
@@ -265,14 +271,14 @@ impl Memory {
 
     /// Anything but a stored address may be pieces of several, all of which were exposed when they were stored.
     #[inline]
-    pub fn load_value(&self, address: u64, size: u32) -> Result<Value, Access> {
+    pub fn load_value(&self, address: u64, size: u32) -> Result<RuntimeValue, AttemptedAccess> {
         let bits = self.load(address, size)?;
         Ok(match self.pointee(address, size.into()) {
-            Some(index) => Value {
+            Some(index) => RuntimeValue {
                 bits,
-                provenance: Provenance::Object { index, promise: 0 },
+                provenance: ValueProvenance::Object { index, promise: 0 },
             },
-            None => Value::exposed(bits),
+            None => RuntimeValue::exposed(bits),
         })
     }
 
@@ -286,28 +292,33 @@ impl Memory {
             .filter(|&index| index != 0)
     }
 
-    pub fn store(&mut self, address: u64, size: u32, value: Bits) -> Result<(), Access> {
+    pub fn store(&mut self, address: u64, size: u32, value: Bits) -> Result<(), AttemptedAccess> {
         self.write(address, &value.to_le_bytes()[..size as usize])
     }
 
     #[inline]
-    pub fn store_value(&mut self, address: u64, size: u32, value: Value) -> Result<(), Access> {
+    pub fn store_value(
+        &mut self,
+        address: u64,
+        size: u32,
+        value: RuntimeValue,
+    ) -> Result<(), AttemptedAccess> {
         self.store(address, size, value.bits)?;
-        if let Provenance::Object { index, .. } = value.provenance
+        if let ValueProvenance::Object { index, .. } = value.provenance
             && let Some(word) = word_at(address, size.into())
         {
-            self.objects[split(address).0].set_pointee(word, index);
+            self.objects[object_index(address)].set_pointee(word, index);
         }
         Ok(())
     }
 
-    pub fn write(&mut self, address: u64, bytes: &[u8]) -> Result<(), Access> {
+    pub fn write(&mut self, address: u64, bytes: &[u8]) -> Result<(), AttemptedAccess> {
         self.bytes_mut(address, bytes.len() as u64)
             .map(|room| room.copy_from_slice(bytes))
     }
 
     /// The two ranges may overlap. Addresses that are copied whole keep their provenance.
-    pub fn copy(&mut self, to: u64, from: u64, size: u64) -> Result<(), Access> {
+    pub fn copy(&mut self, to: u64, from: u64, size: u64) -> Result<(), AttemptedAccess> {
         let bytes = self.bytes(from, size)?.to_vec();
         let mut pointees = Vec::new();
         if self
@@ -326,14 +337,14 @@ impl Memory {
         self.write(to, &bytes)?;
         for (offset, pointee) in pointees {
             if let Some(word) = word_at(to + offset, WORD) {
-                self.objects[split(to).0].set_pointee(word, pointee);
+                self.objects[object_index(to)].set_pointee(word, pointee);
             }
         }
         Ok(())
     }
 
     /// The text at an address, without its zero, or its first `most` bytes.
-    pub fn string_within(&self, address: u64, most: u64) -> Result<&[u8], Access> {
+    pub fn string_within(&self, address: u64, most: u64) -> Result<&[u8], AttemptedAccess> {
         let rest = self.rest(address);
         match rest.iter().take(most as usize).position(|&byte| byte == 0) {
             Some(length) => Ok(&rest[..length]),
@@ -341,7 +352,7 @@ impl Memory {
         }
     }
 
-    pub fn string(&self, address: u64) -> Result<&[u8], Access> {
+    pub fn string(&self, address: u64) -> Result<&[u8], AttemptedAccess> {
         self.string_within(address, u64::MAX)
     }
 }

@@ -1,9 +1,9 @@
 //! The machine's state in the source's terms: activation records for an observer.
 
-use crate::machine::Machine;
-use crate::memory::{Life, Origin, split};
-use crate::value::{Value, held};
-use crate::{Bits, Site, Step};
+use crate::machine::Interpreter;
+use crate::memory::{ObjectLife, ObjectOrigin, object_index, object_offset};
+use crate::value::{RuntimeValue, held};
+use crate::{Bits, RunResult, Site};
 use limpide_ir::text::quoted;
 use limpide_ir::{Attributes, GlobalId, Slot, Type};
 use std::io::{self, Write};
@@ -74,9 +74,9 @@ pub struct Cell {
 /// The call after which the caller goes on.
 pub type ReturnPoint = Site;
 
-impl Machine<'_> {
+impl Interpreter<'_> {
     /// Reports the innermost frame, just entered or about to return `results`.
-    pub(crate) fn observe(&mut self, results: Option<&[Value]>) -> Step {
+    pub(crate) fn observe(&mut self, results: Option<&[RuntimeValue]>) -> RunResult {
         if self.environment.observer.is_none()
             || self.site(self.frame()).function.starts_with(SUPPORT)
         {
@@ -99,7 +99,8 @@ impl Machine<'_> {
                 .expect("it has just answered")
                 .callers(records);
         }
-        let (record, types) = (self.activation(innermost), &self.frame().func.results);
+        let record = self.activation(innermost);
+        let types = &self.frame().func.results;
         let event = match results {
             None => Event::Call(record),
             Some(results) => Event::Return(
@@ -128,16 +129,21 @@ impl Machine<'_> {
 
     fn activation(&self, number: usize) -> Activation {
         let frame = &self.frames[number];
-        let (func, names) = (frame.func, &self.modules[frame.module].names);
+        let func = frame.func;
+        let names = &self.modules[frame.module].names;
         let link = |depth: usize| (depth, self.site(&self.frames[depth]).function);
-        let (mut parameters, mut locals, mut static_link) = (Vec::<Cell>::new(), Vec::new(), None);
+        let mut parameters = Vec::<Cell>::new();
+        let mut locals = Vec::new();
+        let mut static_link = None;
         for (var, data) in func.vars.iter_enumerated() {
             let Some(name) = data.name.map(|name| names.text(name)) else {
                 continue;
             };
             let bits = self.values[frame.first_value + var.index()].bits;
             match self.memory.object(bits as u64).map(|object| object.origin) {
-                Some(Origin::Stack { depth, .. }) if name == STATIC_LINK && depth < number => {
+                Some(ObjectOrigin::Stack { depth, .. })
+                    if name == STATIC_LINK && depth < number =>
+                {
                     static_link = Some(link(depth))
                 }
                 _ => {
@@ -183,7 +189,7 @@ impl Machine<'_> {
             if self
                 .memory
                 .object(*base)
-                .is_some_and(|object| object.life == Life::OutOfScope)
+                .is_some_and(|object| object.life == ObjectLife::OutOfScope)
             {
                 continue;
             }
@@ -202,10 +208,8 @@ impl Machine<'_> {
             }
         }
         let caller = number.checked_sub(1);
-        let (return_point, dynamic_link) = (
-            caller.map(|depth| self.site(&self.frames[depth])),
-            caller.map(link),
-        );
+        let return_point = caller.map(|depth| self.site(&self.frames[depth]));
+        let dynamic_link = caller.map(link);
         Activation {
             number,
             function: link(number).1,
@@ -249,31 +253,33 @@ impl Machine<'_> {
 
     /// An integer is taken for a pointer if it lies in a live object.
     fn show_pointer(&self, address: u64) -> Option<String> {
-        let offset = split(address).1;
+        let offset = object_offset(address);
         let object = self
             .memory
             .object(address)
-            .filter(|it| it.life == Life::Alive && offset as usize <= it.bytes.len())?;
-        let (mut name, mut offset) = (self.object_name(object.origin), offset as u64);
+            .filter(|it| it.life == ObjectLife::Alive && offset as usize <= it.bytes.len())?;
+        let mut name = self.object_name(object.origin);
+        let mut offset = offset as u64;
         match object.origin {
-            Origin::Global { module, id }
+            ObjectOrigin::Global { module, id }
                 if self.modules[module].globals[id].has(Attributes::STRING) =>
             {
                 return self.memory.string(address).ok().map(quoted);
             }
-            Origin::Stack { depth, slot } => {
+            ObjectOrigin::Stack { depth, slot } => {
                 let within = self
                     .slot_variables(depth)
                     .iter()
                     .filter(|it| Some(it.slot) == slot && it.offset <= offset);
                 if let Some(variable) = within.max_by_key(|it| it.offset) {
-                    (name, offset) = (Some(variable.name.clone()), offset - variable.offset);
+                    name = Some(variable.name.clone());
+                    offset = offset - variable.offset;
                 }
                 name = Some(format!("#{depth}.{}", name.as_deref().unwrap_or("stack")));
             }
             _ => {}
         }
-        let name = name.unwrap_or_else(|| format!("block{}", split(address).0));
+        let name = name.unwrap_or_else(|| format!("block{}", object_index(address)));
         Some(if offset == 0 {
             format!("&{name}")
         } else {
@@ -282,10 +288,10 @@ impl Machine<'_> {
     }
 
     /// The source's name for a live object.
-    pub(crate) fn object_name(&self, origin: Origin) -> Option<String> {
+    pub(crate) fn object_name(&self, origin: ObjectOrigin) -> Option<String> {
         let (module, name) = match origin {
-            Origin::Global { module, id } => (module, self.modules[module].globals[id].name),
-            Origin::Stack { depth, slot } => (
+            ObjectOrigin::Global { module, id } => (module, self.modules[module].globals[id].name),
+            ObjectOrigin::Stack { depth, slot } => (
                 self.frames[depth].module,
                 self.frames[depth].func.slots[slot?].name,
             ),

@@ -4,10 +4,10 @@
 //! pointer is stored or becomes a number, it can come back unrecognized, and checking stops. To keep an access cheap,
 //! only the promises of the innermost call that makes any are checked.
 
-use crate::machine::Machine;
-use crate::memory::{Access, Direction, split};
-use crate::value::{Provenance, Value};
-use crate::{Step, fault};
+use crate::machine::Interpreter;
+use crate::memory::{AccessKind, AttemptedAccess, object_index};
+use crate::value::{RuntimeValue, ValueProvenance};
+use crate::{RunResult, fault};
 use limpide_ir::Var;
 use rustc_hash::FxHashMap;
 
@@ -28,11 +28,11 @@ struct Promise {
     depth: usize,
     parameter: Var,
     object: usize,
-    accesses: FxHashMap<u64, Accesses>,
+    accesses: FxHashMap<u64, PromisedAccesses>,
 }
 
 #[derive(Default)]
-struct Accesses {
+struct PromisedAccesses {
     through_parameter: u64,
     otherwise: u64,
     written: u64,
@@ -51,8 +51,13 @@ impl Restrictions {
     }
 
     /// Gives the argument as the parameter holds it.
-    pub fn promise(&mut self, depth: usize, parameter: Var, argument: Value) -> Value {
-        let Provenance::Object { index, .. } = argument.provenance else {
+    pub fn promise(
+        &mut self,
+        depth: usize,
+        parameter: Var,
+        argument: RuntimeValue,
+    ) -> RuntimeValue {
+        let ValueProvenance::Object { index, .. } = argument.provenance else {
             return argument;
         };
         let Some(number) = self.count.checked_add(1) else {
@@ -66,8 +71,8 @@ impl Restrictions {
             object: index as usize,
             accesses: Default::default(),
         });
-        Value {
-            provenance: Provenance::Object {
+        RuntimeValue {
+            provenance: ValueProvenance::Object {
                 index,
                 promise: number,
             },
@@ -84,7 +89,7 @@ impl Restrictions {
 
 impl Promise {
     /// Notes an access, and tells whether the promise still holds.
-    fn record(&mut self, access: Access, is_through_parameter: bool) -> bool {
+    fn record(&mut self, access: AttemptedAccess, is_through_parameter: bool) -> bool {
         let end = access.address + access.size;
         let mut start = access.address;
         while start < end {
@@ -96,7 +101,7 @@ impl Promise {
             } else {
                 accesses.otherwise |= bytes;
             }
-            if access.direction == Direction::Write {
+            if access.direction == AccessKind::Write {
                 accesses.written |= bytes;
             }
             if accesses.through_parameter & accesses.otherwise & accesses.written != 0 {
@@ -108,11 +113,11 @@ impl Promise {
     }
 }
 
-impl Machine<'_> {
+impl Interpreter<'_> {
     /// Gives up on the promises so far about the value's object, if the value carries one.
     #[inline]
-    pub(crate) fn lose_track_of(&mut self, value: Value) {
-        if let Provenance::Object {
+    pub(crate) fn lose_track_of(&mut self, value: RuntimeValue) {
+        if let ValueProvenance::Object {
             index,
             promise: 1..,
         } = value.provenance
@@ -123,8 +128,12 @@ impl Machine<'_> {
         }
     }
 
-    pub(crate) fn check_restrictions(&mut self, pointer: Value, access: Access) -> Step {
-        let object = split(access.address).0;
+    pub(crate) fn check_restrictions(
+        &mut self,
+        pointer: RuntimeValue,
+        access: AttemptedAccess,
+    ) -> RunResult {
+        let object = object_index(access.address);
         let untracked = self.memory.object_mut(object).last_untracked_promise;
         let innermost = self
             .restrictions
@@ -140,7 +149,7 @@ impl Machine<'_> {
             .take_while(|it| Some(it.depth) == innermost)
         {
             let is_through = pointer.provenance
-                == Provenance::Object {
+                == ValueProvenance::Object {
                     index: object as u32,
                     promise: promise.number,
                 };

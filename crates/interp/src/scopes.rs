@@ -1,7 +1,7 @@
 //! The lifetimes of slots. A slot keeps its address for the whole call, but has bytes only while it is in scope.
 
-use crate::Step;
-use crate::machine::{Frame, Machine};
+use crate::RunResult;
+use crate::machine::{CallFrame, Interpreter};
 use index_vec::{IndexVec, index_vec};
 use limpide_ir::{Function, Scope, Slot};
 
@@ -16,13 +16,13 @@ fn scoped_slots(func: &Function) -> ScopedSlots {
     slots
 }
 
-impl Machine<'_> {
+impl Interpreter<'_> {
     /// Walks from both scopes up to the one that holds them both. What lies on the old side dies, and the rest is new.
-    pub(crate) fn enter_scope(&mut self, scope: Scope) -> Step {
+    pub(crate) fn enter_scope(&mut self, scope: Scope) -> RunResult {
         let frame = self.frames.last_mut().expect("a function is running");
         let mut left = std::mem::replace(&mut frame.scope, scope);
         let mut entered = scope;
-        let Frame {
+        let CallFrame {
             module,
             func,
             first_object,

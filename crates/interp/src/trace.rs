@@ -42,8 +42,9 @@ impl Observer for Trace<'_> {
     fn event(&mut self, event: Event, output: &mut dyn Write) -> io::Result<()> {
         let (Event::Call(record) | Event::Return(record, _)) = &event;
         let margin = "| ".repeat(record.number.min(MAX_INDENT));
-        let (number, function, parameters) =
-            (record.number, &record.function, cells(&record.parameters));
+        let number = record.number;
+        let function = &record.function;
+        let parameters = cells(&record.parameters);
         let link = |link: &Option<(usize, String)>| {
             link.as_ref()
                 .map(|(number, function)| format!("#{number} {function}"))

@@ -1,17 +1,17 @@
 //! A value: its bits, and the objects that it may be used to reach.
 
 use crate::Bits;
-use crate::memory::split;
+use crate::memory::object_index;
 use limpide_ir::Type;
 
 #[derive(Clone, Copy, Default)]
-pub(crate) struct Value {
+pub(crate) struct RuntimeValue {
     pub bits: Bits,
-    pub provenance: Provenance,
+    pub provenance: ValueProvenance,
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
-pub(crate) enum Provenance {
+pub(crate) enum ValueProvenance {
     /// No address went into it, so it adds nothing to a sum. By itself, it reaches the exposed objects.
     #[default]
     Number,
@@ -24,42 +24,42 @@ pub(crate) enum Provenance {
     },
 }
 
-impl Provenance {
+impl ValueProvenance {
     /// That of arithmetic on two values. Both have been exposed, so that set stands in for two different objects.
     #[inline]
-    pub fn together(self, other: Provenance) -> Provenance {
+    pub fn together(self, other: ValueProvenance) -> ValueProvenance {
         match (self, other) {
-            (Provenance::Number, only) | (only, Provenance::Number) => only,
+            (ValueProvenance::Number, only) | (only, ValueProvenance::Number) => only,
             _ if self == other => self,
-            _ => Provenance::Exposed,
+            _ => ValueProvenance::Exposed,
         }
     }
 }
 
-impl Value {
+impl RuntimeValue {
     #[inline]
-    pub fn number(bits: Bits) -> Value {
-        Value {
+    pub fn number(bits: Bits) -> RuntimeValue {
+        RuntimeValue {
             bits,
-            provenance: Provenance::Number,
+            provenance: ValueProvenance::Number,
         }
     }
 
     #[inline]
-    pub fn exposed(bits: Bits) -> Value {
-        Value {
+    pub fn exposed(bits: Bits) -> RuntimeValue {
+        RuntimeValue {
             bits,
-            provenance: Provenance::Exposed,
+            provenance: ValueProvenance::Exposed,
         }
     }
 
     /// A pointer that belongs to the object in which it lies.
     #[inline]
-    pub fn pointer(address: u64) -> Value {
-        Value {
+    pub fn pointer(address: u64) -> RuntimeValue {
+        RuntimeValue {
             bits: address.into(),
-            provenance: Provenance::Object {
-                index: split(address).0 as u32,
+            provenance: ValueProvenance::Object {
+                index: object_index(address) as u32,
                 promise: 0,
             },
         }
@@ -71,8 +71,8 @@ impl Value {
     }
 
     #[inline]
-    pub fn displaced(self, offset: i64) -> Value {
-        Value {
+    pub fn displaced(self, offset: i64) -> RuntimeValue {
+        RuntimeValue {
             bits: self.address().wrapping_add_signed(offset).into(),
             ..self
         }
@@ -80,8 +80,8 @@ impl Value {
 
     /// The form in which a variable of type `ty` holds it.
     #[inline]
-    pub fn held(self, ty: Type) -> Value {
-        Value {
+    pub fn held(self, ty: Type) -> RuntimeValue {
+        RuntimeValue {
             bits: held(ty, self.bits),
             ..self
         }

@@ -4,10 +4,10 @@
 //! stack, and those two places align differently. So a call of a variadic function assigns its arguments to registers
 //! as a machine would. Each area ends after its last argument, so that asking for one more is a fault.
 
-use crate::calls::Argument;
-use crate::machine::Machine;
-use crate::value::Value;
-use crate::{Bits, Step, fault};
+use crate::calls::ArgumentValue;
+use crate::machine::Interpreter;
+use crate::value::RuntimeValue;
+use crate::{Bits, RunResult, fault};
 use limpide_abi::{SaveArea, SavedRegisters};
 use limpide_ir::PassMode;
 
@@ -49,21 +49,21 @@ pub(crate) struct Varargs {
 
 impl Varargs {
     /// Also a pointer.
-    pub fn next_integer(&mut self) -> Step<Bits> {
+    pub fn next_integer(&mut self) -> RunResult<Bits> {
         match self.integers.pop() {
             Some(bits) => Ok(bits),
             None => self.next_on_stack(8),
         }
     }
 
-    pub fn next_float(&mut self, size: usize) -> Step<Bits> {
+    pub fn next_float(&mut self, size: usize) -> RunResult<Bits> {
         match self.floats.pop() {
             Some(bits) => Ok(bits),
             None => self.next_on_stack(size),
         }
     }
 
-    pub fn next_on_stack(&mut self, size: usize) -> Step<Bits> {
+    pub fn next_on_stack(&mut self, size: usize) -> RunResult<Bits> {
         let start = self.stack_offset.next_multiple_of(size);
         self.stack_offset = start + size;
         match self.stack.get(start..self.stack_offset) {
@@ -79,7 +79,7 @@ fn bits_of(bytes: &[u8]) -> Bits {
     Bits::from_le_bytes(padded)
 }
 
-impl Machine<'_> {
+impl Interpreter<'_> {
     fn save_area(&self) -> &'static SaveArea {
         self.platform()
             .save_area()
@@ -89,9 +89,9 @@ impl Machine<'_> {
     /// Lays out the arguments of a call of a variadic function, of which `named_count` have parameters.
     pub(crate) fn save_arguments(
         &mut self,
-        args: &[Argument],
+        args: &[ArgumentValue],
         named_count: usize,
-    ) -> Step<VariadicAreas> {
+    ) -> RunResult<VariadicAreas> {
         let area = self.save_area();
         let (named_args, variadic_args) = args.split_at(named_count.min(args.len()));
         let mut bytes = AreaBytes::default();
@@ -124,7 +124,7 @@ impl Machine<'_> {
         })
     }
 
-    fn add_argument(&self, bytes: &mut AreaBytes, arg: &Argument) -> Step {
+    fn add_argument(&self, bytes: &mut AreaBytes, arg: &ArgumentValue) -> RunResult {
         let area = self.save_area();
         match arg.pass {
             PassMode::Scalar => {}
@@ -149,7 +149,7 @@ impl Machine<'_> {
     }
 
     /// Each argument fills whole words.
-    fn add_to_stack(&self, stack: &mut Vec<u8>, arg: &Argument) -> Step {
+    fn add_to_stack(&self, stack: &mut Vec<u8>, arg: &ArgumentValue) -> RunResult {
         if let PassMode::ByValue { size, align } = arg.pass {
             stack.resize(stack.len().next_multiple_of(align as usize), 0);
             stack.extend(self.memory.bytes(arg.value.address(), size.into())?);
@@ -163,37 +163,37 @@ impl Machine<'_> {
     }
 
     /// `va_start`
-    pub(crate) fn start_va_list(&mut self, list: Value) -> Step {
+    pub(crate) fn start_va_list(&mut self, list: RuntimeValue) -> RunResult {
         let area = self.save_area();
         let VariadicAreas {
             registers,
             stack,
             named,
         } = self.frame().variadic;
-        let integers = Value::pointer(registers);
+        let integers = RuntimeValue::pointer(registers);
         let floats = integers.displaced((area.integers.count * area.integers.stride) as i64);
         self.start_registers(list, &area.integers, integers, named.integers)?;
         self.start_registers(list, &area.floats, floats, named.floats)?;
-        let next = Value::pointer(stack).displaced(named.stack_bytes as i64);
+        let next = RuntimeValue::pointer(stack).displaced(named.stack_bytes as i64);
         self.store(list.displaced(area.stack_member.into()), 8, next)
     }
 
     /// Points `list` past the `taken` first of the registers that were saved from `start` on.
     fn start_registers(
         &mut self,
-        list: Value,
+        list: RuntimeValue,
         registers: &SavedRegisters,
-        start: Value,
+        start: RuntimeValue,
         taken: usize,
-    ) -> Step {
+    ) -> RunResult {
         let base = start.displaced(-registers.offset_of(0));
         self.store(list.displaced(registers.base_member.into()), 8, base)?;
-        let offset = Value::number((registers.offset_of(taken) as u32).into());
+        let offset = RuntimeValue::number((registers.offset_of(taken) as u32).into());
         self.store(list.displaced(registers.offset_member.into()), 4, offset)
     }
 
     /// The arguments that a function like `printf` was called with.
-    pub(crate) fn varargs(&self, args: &[Argument]) -> Step<Varargs> {
+    pub(crate) fn varargs(&self, args: &[ArgumentValue]) -> RunResult<Varargs> {
         let mut varargs = Varargs::default();
         for arg in args {
             self.add_to_stack(&mut varargs.stack, arg)?;
@@ -202,7 +202,7 @@ impl Machine<'_> {
     }
 
     /// The arguments that are left in the `va_list` at `list`, for a function like `vprintf`.
-    pub(crate) fn va_list(&self, list: u64) -> Step<Varargs> {
+    pub(crate) fn va_list(&self, list: u64) -> RunResult<Varargs> {
         let area = self.save_area();
         let next = self.list_member(list, area.stack_member, 8)?;
         Ok(Varargs {
@@ -213,7 +213,7 @@ impl Machine<'_> {
         })
     }
 
-    fn registers_left(&self, list: u64, registers: &SavedRegisters) -> Step<Vec<Bits>> {
+    fn registers_left(&self, list: u64, registers: &SavedRegisters) -> RunResult<Vec<Bits>> {
         let base = self.list_member(list, registers.base_member, 8)?;
         let next_offset = self.list_member(list, registers.offset_member, 4)? as i32;
         let mut left = Vec::new();
@@ -231,7 +231,7 @@ impl Machine<'_> {
         Ok(left)
     }
 
-    fn list_member(&self, list: u64, member: i32, size: u32) -> Step<u64> {
+    fn list_member(&self, list: u64, member: i32, size: u32) -> RunResult<u64> {
         Ok(self
             .memory
             .load(list.wrapping_add_signed(member.into()), size)? as u64)

@@ -86,7 +86,7 @@ impl Checker<'_> {
                 None => return self.reject_member_access(base, true, at),
             }
         }
-        // Each turn but the last enters an anonymous member.
+        // Each iteration but the last enters an anonymous member.
         loop {
             let ty = self.ty(base);
             let TypeKind::Record(record) = self.types().kind(ty) else {
@@ -108,7 +108,8 @@ impl Checker<'_> {
 
     #[cold]
     fn reject_member_access(&mut self, base: ExprId, arrow: bool, at: Loc) -> ExprId {
-        let (types, ty) = (self.types(), self.ty(base));
+        let types = self.types();
+        let ty = self.ty(base);
         let (written, meant, is_mistaken) = match arrow {
             true => ("->", ".", types.is_record(ty)),
             false => (
@@ -185,11 +186,13 @@ impl Checker<'_> {
     }
 
     pub fn index(&mut self, base: ExprId, subscript: ExprId, at: Loc) -> ExprId {
-        let (mut base, mut subscript) = (self.value(base), self.value(subscript));
+        let mut base = self.value(base);
+        let mut subscript = self.value(subscript);
         if self.types().is_integer(self.ty(base)) && self.types().is_pointer(self.ty(subscript)) {
-            (base, subscript) = (subscript, base);
+            std::mem::swap(&mut base, &mut subscript);
         }
-        let (types, ty) = (self.types(), self.ty(base));
+        let types = self.types();
+        let ty = self.ty(base);
         let is_vector = types.is_vector(ty);
         let Some(element) = types
             .pointee(ty)

@@ -59,7 +59,8 @@ impl Checker<'_> {
 
     fn fit(&self, value: ExprId, to: Type) -> Fit {
         use TypeKind::*;
-        let (types, from) = (self.types(), self.ty(value));
+        let types = self.types();
+        let from = self.ty(value);
         match (types.kind(from), types.kind(to)) {
             (Int(_), Int(_)) | (Error, _) | (_, Error) => Fit::Exact,
             (Pointer(from), Pointer(to)) => self.pointer_fit(value, from, to),
@@ -133,7 +134,8 @@ impl Checker<'_> {
     /// Passes a value as a transparent union, or else reports that it does not convert.
     #[cold]
     fn convert_specially(&mut self, purpose: Purpose, value: ExprId, to: Type) -> ExprId {
-        let (types, at) = (self.types(), self.at(value));
+        let types = self.types();
+        let at = self.at(value);
         if let Purpose::Argument(..) = purpose
             && let Some(union) = types.record(to).filter(|record| record.transparent)
             && let Some(field) = types
@@ -153,10 +155,8 @@ impl Checker<'_> {
     }
 
     fn describe(&self, purpose: Purpose, value: ExprId, to: Type) -> String {
-        let (from, to) = (
-            self.show(self.ty(value).unqualified()),
-            self.show(to.unqualified()),
-        );
+        let from = self.show(self.ty(value).unqualified());
+        let to = self.show(to.unqualified());
         match purpose {
             Purpose::Assignment => format!("assigning {from} to {to}"),
             Purpose::Initialization => format!("initializing {to} with {from}"),
@@ -177,7 +177,8 @@ impl Checker<'_> {
         if let Purpose::Argument(_, Some(function)) = purpose {
             diagnostic = self.note_declaration(diagnostic, function);
         }
-        let (types, from) = (self.types(), self.ty(value));
+        let types = self.types();
+        let from = self.ty(value);
         let points_to = |pointer, ty| {
             types
                 .pointee(pointer)
@@ -220,7 +221,8 @@ impl Checker<'_> {
     /// Checks that `target` may be assigned. `action` is a verb such as "assign to".
     #[inline]
     pub fn is_modifiable(&mut self, target: ExprId, action: &str, at: Loc) -> bool {
-        let (types, ty) = (self.types(), self.ty(target));
+        let types = self.types();
+        let ty = self.ty(target);
         let is_object = types.is_complete(ty) && !types.is_array(ty) && !types.is_error(ty);
         let modifiable = is_object && self.is_lvalue(target) && !types.has_const_part(ty);
         if !modifiable && !types.is_error(ty) {
@@ -231,7 +233,8 @@ impl Checker<'_> {
 
     #[cold]
     fn report_unmodifiable(&mut self, target: ExprId, action: &str, at: Loc) {
-        let (types, ty) = (self.types(), self.ty(target));
+        let types = self.types();
+        let ty = self.ty(target);
         let declaration = match self.unit[target].kind {
             ExprKind::Local(local) => self.unit[local]
                 .name
@@ -284,7 +287,8 @@ impl Checker<'_> {
         if !self.is_modifiable(target, "assign to", at) {
             return self.wrong(at);
         }
-        let (value, ty) = (self.value(value), self.ty(target).unqualified());
+        let value = self.value(value);
+        let ty = self.ty(target).unqualified();
         let types = self.types();
         let moves_pointer =
             matches!(op, BinaryOp::Add | BinaryOp::Sub) && types.pointee(ty).is_some();

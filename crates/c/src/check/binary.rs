@@ -1,4 +1,16 @@
-//! Binary and conditional operators.
+//! Binary and conditional operators (C17 6.5.5 to 6.5.17).
+//!
+//! Each function finds the type in which its operator is computed, and makes the conversions to it explicit:
+//!
+//! ```text
+//!     char c; double d; int *p;
+//!
+//!     c + 1      Binary(Add, Convert(c), 1)           int       integer promotion
+//!     c < d      Binary(Lt, Convert(c), d)            int       compared as doubles
+//!     p + c      PointerAdd(p, Convert(c))            int *     the count is a ptrdiff_t
+//! ```
+//!
+//! A wrong operand is reported once, and gives a node of the error type, which every operator accepts in silence.
 
 use super::Checker;
 use crate::constant;
@@ -8,37 +20,52 @@ use limpide_source::{Loc, Warning};
 
 impl Checker<'_> {
     pub fn binary(&mut self, op: BinaryOp, left: ExprId, right: ExprId, at: Loc) -> ExprId {
-        let (left, right) = (self.value(left), self.value(right));
+        let left = self.value(left);
+        let right = self.value(right);
         self.warn_of_precedence(op, left, right);
         if let Some(common) = self.arithmetic_type(op, left, right, at) {
-            if op.is_comparison() {
-                self.warn_of_mixed_signs(op, left, right, common, at);
-            }
-            let kind =
-                ExprKind::Binary(op, self.convert(left, common), self.convert(right, common));
-            let result = self.node(
-                kind,
-                if op.is_comparison() {
-                    Type::INT
-                } else {
-                    common
-                },
-                at,
-            );
-            self.warn_of_overflow(result);
-            return result;
+            return self.arithmetic_node(op, left, right, common, at);
         }
-        let result =
-            if self.types().is_pointer(self.ty(left)) || self.types().is_pointer(self.ty(right)) {
-                if op.is_comparison() {
-                    self.compare_pointers(op, left, right, at)
-                } else {
-                    self.move_pointer(op, left, right, at)
-                }
-            } else {
-                self.vector_binary(op, left, right, at)
-            };
+        let has_pointer =
+            self.types().is_pointer(self.ty(left)) || self.types().is_pointer(self.ty(right));
+        let result = if !has_pointer {
+            self.vector_binary(op, left, right, at)
+        } else if op.is_comparison() {
+            self.compare_pointers(op, left, right, at)
+        } else {
+            self.move_pointer(op, left, right, at)
+        };
         result.unwrap_or_else(|| self.invalid_operands(op.spelling(), left, right, at))
+    }
+
+    /// An operation on two numbers, which are both converted to the type `common`.
+    #[inline]
+    fn arithmetic_node(
+        &mut self,
+        op: BinaryOp,
+        left: ExprId,
+        right: ExprId,
+        common: Type,
+        at: Loc,
+    ) -> ExprId {
+        if op.is_comparison() {
+            self.warn_of_mixed_signs(op, left, right, common, at);
+        }
+        let left = self.convert(left, common);
+        let right = self.convert(right, common);
+        let ty = if op.is_comparison() {
+            Type::INT
+        } else {
+            common
+        };
+        let result = self.node(ExprKind::Binary(op, left, right), ty, at);
+        self.warn_of_overflow(result);
+        result
+    }
+
+    /// The type of an operand, for a message.
+    fn show_type_of(&self, operand: ExprId) -> String {
+        self.show(self.ty(operand).unqualified())
     }
 
     #[cold]
@@ -52,14 +79,15 @@ impl Checker<'_> {
         if self.is_wrong(left) || self.is_wrong(right) {
             return self.wrong(at);
         }
-        let [left, right] = [left, right].map(|operand| self.show(self.ty(operand).unqualified()));
+        let left = self.show_type_of(left);
+        let right = self.show_type_of(right);
         self.reject(
             at,
             format!("invalid operands to '{operator}': {left} and {right}"),
         )
     }
 
-    /// The type in which `op` is computed, if the operands are numbers that it takes.
+    /// The type in which `op` is computed, if the operands are numbers that it takes: C's "usual arithmetic conversions".
     #[inline]
     pub(super) fn arithmetic_type(
         &mut self,
@@ -69,17 +97,21 @@ impl Checker<'_> {
         at: Loc,
     ) -> Option<Type> {
         use BinaryOp::*;
-        let (types, a, b) = (self.types(), self.ty(left), self.ty(right));
-        let allowed = types.is_integer(a) && types.is_integer(b)
+        let types = self.types();
+        let a = self.ty(left);
+        let b = self.ty(right);
+        let are_integers = types.is_integer(a) && types.is_integer(b);
+        let allowed = are_integers
             || match op {
                 Add | Sub | Mul | Div | Eq | Ne => types.is_arithmetic(a) && types.is_arithmetic(b),
                 Lt | Le | Gt | Ge => types.is_real(a) && types.is_real(b),
-                _ => false,
+                Rem | Shl | Shr | BitAnd | BitOr | BitXor => false,
             };
         if !allowed {
             return None;
         }
         let promoted = self.promoted_type(left);
+        // The count of a shift has no say in its type.
         if matches!(op, Shl | Shr) {
             self.warn_of_shift_count(promoted, right, at);
             return Some(promoted);
@@ -100,12 +132,13 @@ impl Checker<'_> {
     #[inline]
     pub(super) fn check_stride(&mut self, pointer: Type, at: Loc) {
         let types = self.types();
-        let Some(pointee) = types
-            .pointee(pointer)
-            .filter(|&pointee| !types.is_complete(pointee))
-        else {
+        let Some(pointee) = types.pointee(pointer) else {
             return;
         };
+        if types.is_complete(pointee) {
+            return;
+        }
+        // GNU C steps over `void` and over functions by one byte.
         if !types.is_void(pointee) && !types.is_function(pointee) {
             self.error(
                 at,
@@ -123,6 +156,7 @@ impl Checker<'_> {
         }
     }
 
+    /// `p + n`, `n + p`, `p - n` or `p - q`.
     fn move_pointer(
         &mut self,
         op: BinaryOp,
@@ -139,23 +173,25 @@ impl Checker<'_> {
         };
         let ty = self.ty(pointer).unqualified();
         let pointee = types.pointee(ty)?;
-        let (kind, result) = match (op, types.pointee(self.ty(other))) {
-            (BinaryOp::Sub, Some(second)) if types.compatible_unqualified(pointee, second) => {
-                (ExprKind::PointerDiff(pointer, other), Type::PTRDIFF)
+        if op == BinaryOp::Sub
+            && let Some(second) = types.pointee(self.ty(other))
+        {
+            if !types.compatible_unqualified(pointee, second) {
+                return None;
             }
-            _ if !types.is_integer(self.ty(other)) => return None,
-            (BinaryOp::Add, _) => (
-                ExprKind::PointerAdd(pointer, self.convert(other, Type::PTRDIFF)),
-                ty,
-            ),
-            (BinaryOp::Sub, _) => (
-                ExprKind::PointerSub(pointer, self.convert(other, Type::PTRDIFF)),
-                ty,
-            ),
+            self.check_stride(ty, at);
+            return Some(self.node(ExprKind::PointerDiff(pointer, other), Type::PTRDIFF, at));
+        }
+        if !types.is_integer(self.ty(other)) {
+            return None;
+        }
+        let kind = match op {
+            BinaryOp::Add => ExprKind::PointerAdd(pointer, self.convert(other, Type::PTRDIFF)),
+            BinaryOp::Sub => ExprKind::PointerSub(pointer, self.convert(other, Type::PTRDIFF)),
             _ => return None,
         };
         self.check_stride(ty, at);
-        Some(self.node(kind, result, at))
+        Some(self.node(kind, ty, at))
     }
 
     fn compare_pointers(
@@ -165,7 +201,9 @@ impl Checker<'_> {
         right: ExprId,
         at: Loc,
     ) -> Option<ExprId> {
-        let (types, a, b) = (self.types(), self.ty(left), self.ty(right));
+        let types = self.types();
+        let a = self.ty(left);
+        let b = self.ty(right);
         let is_equality = matches!(op, BinaryOp::Eq | BinaryOp::Ne);
         let pointer_first = types.pointee(a).is_some() || !types.is_pointer(b);
         let (common, other) = if pointer_first { (a, right) } else { (b, left) };
@@ -177,7 +215,8 @@ impl Checker<'_> {
                 && !is_generic
                 && !self.is_null_pointer_constant(right)
             {
-                let [a, b] = [left, right].map(|operand| self.show(self.ty(operand).unqualified()));
+                let a = self.show_type_of(left);
+                let b = self.show_type_of(right);
                 self.tolerate(
                     at,
                     format!("comparison of the distinct pointer types {a} and {b} without a cast"),
@@ -205,7 +244,9 @@ impl Checker<'_> {
         right: ExprId,
     ) -> Option<Type> {
         use BinaryOp::*;
-        let (types, a, b) = (self.types(), self.ty(left), self.ty(right));
+        let types = self.types();
+        let a = self.ty(left);
+        let b = self.ty(right);
         let (vector, other) = if types.is_vector(a) { (a, b) } else { (b, a) };
         let TypeKind::Vector(element, lanes) = types.kind(vector) else {
             return None;
@@ -216,34 +257,32 @@ impl Checker<'_> {
                     && types.size_of(other) == types.size_of(element)
                     && types.is_float(other) == types.is_float(element)
             }
-            _ => types.is_integer(other) || types.is_float(other) && types.is_float(element),
+            _ => types.is_integer(other) || (types.is_float(other) && types.is_float(element)),
         };
         let needs_integers = matches!(op, Rem | Shl | Shr | BitAnd | BitOr | BitXor);
-        let takes_unsigned =
-            !matches!(op, Shl | Shr) && types.is_vector(other) && types.is_signed(element);
-        let other_is_unsigned = types
-            .element(other)
-            .is_some_and(|other| !types.is_signed(other));
-        let common = if takes_unsigned && other_is_unsigned && op.is_comparison() {
-            other
-        } else {
-            vector
-        };
-        (suits && (!needs_integers || types.is_integer(element))).then_some(common.unqualified())
+        if !suits || (needs_integers && !types.is_integer(element)) {
+            return None;
+        }
+        // A signed and an unsigned vector are compared as unsigned.
+        let other_is_unsigned = types.is_vector(other)
+            && types
+                .element(other)
+                .is_some_and(|lane| !types.is_signed(lane));
+        if op.is_comparison() && types.is_signed(element) && other_is_unsigned {
+            return Some(other.unqualified());
+        }
+        Some(vector.unqualified())
     }
 
     /// Makes a vector of type `vector` from a scalar or from a vector of the same shape.
     pub(super) fn spread(&mut self, value: ExprId, vector: Type) -> ExprId {
-        match self
-            .types()
-            .element(vector)
-            .filter(|_| !self.types().is_vector(self.ty(value)))
-        {
-            Some(element) => {
+        let is_scalar = !self.types().is_vector(self.ty(value));
+        match self.types().element(vector) {
+            Some(element) if is_scalar => {
                 let lane = self.convert(value, element);
                 self.node(ExprKind::Splat(lane), vector, self.at(value))
             }
-            None => self.convert(value, vector),
+            _ => self.convert(value, vector),
         }
     }
 
@@ -269,28 +308,26 @@ impl Checker<'_> {
     }
 
     /// `left && right`, or `left || right`.
-    pub fn logical(&mut self, is_and: bool, left: ExprId, right: ExprId, at: Loc) -> ExprId {
-        let [left, right] = [left, right]
-            .map(|operand| self.test(operand, "an operand of '&&' or '||' must be a scalar"));
+    pub fn logical(&mut self, op: LogicalOp, left: ExprId, right: ExprId, at: Loc) -> ExprId {
+        const RULE: &str = "an operand of '&&' or '||' must be a scalar";
+        let left = self.test(left, RULE);
+        let right = self.test(right, RULE);
         if self.is_wrong(left) || self.is_wrong(right) {
             return self.wrong(at);
         }
-        if !is_and {
-            self.warn_of_and_within_or(left, right);
-        }
-        self.node(
-            if is_and {
-                ExprKind::And(left, right)
-            } else {
+        let kind = match op {
+            LogicalOp::And => ExprKind::And(left, right),
+            LogicalOp::Or => {
+                self.warn_of_and_within_or(left, right);
                 ExprKind::Or(left, right)
-            },
-            Type::INT,
-            at,
-        )
+            }
+        };
+        self.node(kind, Type::INT, at)
     }
 
     pub fn comma(&mut self, left: ExprId, right: ExprId, at: Loc) -> ExprId {
-        let (left, right) = (self.value(left), self.value(right));
+        let left = self.value(left);
+        let right = self.value(right);
         self.node(
             ExprKind::Comma(left, right),
             self.ty(right).unqualified(),
@@ -312,17 +349,16 @@ impl Checker<'_> {
             None if constant::truth(&self.unit, condition).is_some() => {
                 (condition, self.unit.exprs.push(self.unit[condition]))
             }
+            // The condition is also the value, but must be evaluated once.
             None => self.save(condition),
         };
         let otherwise = self.value(otherwise);
-        if [condition, then, otherwise]
-            .iter()
-            .any(|&operand| self.is_wrong(operand))
-        {
+        if self.is_wrong(condition) || self.is_wrong(then) || self.is_wrong(otherwise) {
             return self.wrong(at);
         }
         let Some(ty) = self.conditional_type(then, otherwise, at) else {
-            let [a, b] = [then, otherwise].map(|operand| self.show(self.ty(operand).unqualified()));
+            let a = self.show_type_of(then);
+            let b = self.show_type_of(otherwise);
             return self.reject(
                 at,
                 format!("the arms of '?:' have the incompatible types {a} and {b}"),
@@ -341,7 +377,9 @@ impl Checker<'_> {
         if let Some(common) = self.arithmetic_type(BinaryOp::Add, then, otherwise, at) {
             return Some(common);
         }
-        let (types, a, b) = (self.types(), self.ty(then), self.ty(otherwise));
+        let types = self.types();
+        let a = self.ty(then);
+        let b = self.ty(otherwise);
         match (types.kind(a), types.kind(b)) {
             (Void, Void) => Some(Type::VOID),
             (Void, _) | (_, Void) => {

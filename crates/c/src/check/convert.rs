@@ -1,7 +1,7 @@
 //! Implicit conversions and casts.
 
 use super::Checker;
-use crate::constant::{self, Value};
+use crate::constant::{self, ConstantValue};
 use crate::tree::*;
 use crate::types::{BitField, Integer, Type, TypeKind};
 use limpide_source::{Loc, Warning};
@@ -256,7 +256,7 @@ impl Checker<'_> {
         if let Some(value) = constant::integer(&self.unit, expr) {
             return Some(value);
         }
-        let Some(Value::Int(value)) = constant::required(&self.unit, expr) else {
+        let Some(ConstantValue::Int(value)) = constant::required(&self.unit, expr) else {
             self.error(at, format!("{what} must be a constant"));
             return None;
         };
@@ -266,8 +266,10 @@ impl Checker<'_> {
 
     pub fn cast(&mut self, to: Type, operand: ExprId, at: Loc) -> ExprId {
         use TypeKind::*;
-        let (value, to) = (self.value(operand), to.unqualified());
-        let (types, from) = (self.types(), self.ty(value));
+        let value = self.value(operand);
+        let to = to.unqualified();
+        let types = self.types();
+        let from = self.ty(value);
         let allowed = match (types.kind(from), types.kind(to)) {
             (Error, _) | (_, Error) => return self.wrong(at),
             (_, Void) => true,
@@ -320,7 +322,8 @@ impl Checker<'_> {
             && !types.is_bool(to)
             && constant::integer(&self.unit, value).is_none()
         {
-            let (from, to) = (self.show(self.ty(value)), self.show(to));
+            let from = self.show(self.ty(value));
+            let to = self.show(to);
             self.warn(
                 warning,
                 at,
@@ -340,7 +343,8 @@ impl Checker<'_> {
     }
 
     fn cast_to_union(&mut self, value: ExprId, to: Type, at: Loc) -> ExprId {
-        let (types, from) = (self.types(), self.ty(value));
+        let types = self.types();
+        let from = self.ty(value);
         let fields = types
             .record(to)
             .map_or(&[][..], |record| types.fields_of(record));

@@ -8,7 +8,7 @@ use crate::types::{ArrayLength, Qualifiers, Type, TypeKind};
 use limpide_source::{Loc, Symbol, Warning};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Storage {
+pub(crate) enum StorageClass {
     None,
     Typedef,
     Extern,
@@ -21,7 +21,7 @@ pub(crate) enum Storage {
 pub(crate) struct Specifiers {
     pub ty: Type,
     pub at: Loc,
-    pub storage: Storage,
+    pub storage: StorageClass,
     /// `inline`, `_Noreturn`, `_Thread_local` and `constexpr` are among the flags, and `_Alignas` in the alignment.
     pub attributes: Attributes,
     /// The alignment that `_Alignas` asks for, or 0.
@@ -88,14 +88,15 @@ impl Checker<'_> {
             ref attributes,
             ..
         } = *declarator;
-        let (is_function, storage) = (self.types().is_function(ty), specifiers.storage);
+        let is_function = self.types().is_function(ty);
+        let storage = specifiers.storage;
         if specifiers.implicit_int {
             self.warn_of_implicit_int(name, at);
         }
         if attributes.has_declaration_words() || specifiers.alignas > 0 {
             self.check_rare_specifiers(specifiers, declarator, has_initializer);
         }
-        if has_initializer && (is_function || storage == Storage::Typedef) {
+        if has_initializer && (is_function || storage == StorageClass::Typedef) {
             self.error(
                 at,
                 format!(
@@ -104,7 +105,7 @@ impl Checker<'_> {
                 ),
             );
         }
-        if storage == Storage::Typedef {
+        if storage == StorageClass::Typedef {
             self.declare_typedef(name, declarator);
             return Declared::Nothing;
         }
@@ -122,7 +123,7 @@ impl Checker<'_> {
             return Declared::Nothing;
         }
         self.refuse_untracked_pointer(attributes, at);
-        if self.at_file_scope() || storage == Storage::Extern {
+        if self.at_file_scope() || storage == StorageClass::Extern {
             return Declared::Global(self.declare_linked(
                 storage,
                 declarator,
@@ -130,7 +131,7 @@ impl Checker<'_> {
                 has_initializer,
             ));
         }
-        if storage == Storage::Static || attributes.flags.contains(GlobalFlags::CONSTEXPR) {
+        if storage == StorageClass::Static || attributes.flags.contains(GlobalFlags::CONSTEXPR) {
             return Declared::Global(self.declare_static_local(declarator, name));
         }
         let local = self.new_local(storage, declarator, LocalFlags::empty());
@@ -158,21 +159,19 @@ impl Checker<'_> {
         declarator: &Declarator,
         has_initializer: bool,
     ) {
-        let (
-            types,
-            Declarator {
-                ty, at, attributes, ..
-            },
-        ) = (self.types(), declarator);
+        let types = self.types();
+        let Declarator {
+            ty, at, attributes, ..
+        } = declarator;
         let has = |flag| attributes.flags.contains(flag);
         let storage = specifiers.storage;
-        let is_object = !types.is_function(*ty) && storage != Storage::Typedef;
+        let is_object = !types.is_function(*ty) && storage != StorageClass::Typedef;
         let is_lasting =
-            self.at_file_scope() || matches!(storage, Storage::Static | Storage::Extern);
+            self.at_file_scope() || matches!(storage, StorageClass::Static | StorageClass::Extern);
         let fault = if has(GlobalFlags::THREAD_LOCAL) && !(is_object && is_lasting) {
             "only a global or 'static' variable can be thread-local"
         } else if has(GlobalFlags::CONSTEXPR)
-            && !(is_object && has_initializer && storage != Storage::Extern)
+            && !(is_object && has_initializer && storage != StorageClass::Extern)
         {
             "'constexpr' needs a variable that is defined with an initializer"
         } else if has(GlobalFlags::CONSTEXPR)
@@ -180,11 +179,11 @@ impl Checker<'_> {
             && *ty != Type::ERROR
         {
             "a 'constexpr' variable cannot be 'volatile', 'restrict' or '_Atomic'"
-        } else if specifiers.alignas > 0 && (!is_object || storage == Storage::Register) {
+        } else if specifiers.alignas > 0 && (!is_object || storage == StorageClass::Register) {
             "'_Alignas' cannot apply to a typedef, a function or a 'register' variable"
         } else if specifiers.alignas > 0 && attributes.align < types.align_of(*ty) {
             "'_Alignas' cannot lower the alignment of a type"
-        } else if has(GlobalFlags::INLINE) && (is_object || storage == Storage::Typedef) {
+        } else if has(GlobalFlags::INLINE) && (is_object || storage == StorageClass::Typedef) {
             return self.tolerate(*at, "only a function can be 'inline'");
         } else {
             return;
@@ -274,7 +273,7 @@ impl Checker<'_> {
     #[inline]
     fn new_local(
         &mut self,
-        storage: Storage,
+        storage: StorageClass,
         declarator: &Declarator,
         mut flags: LocalFlags,
     ) -> LocalId {
@@ -287,26 +286,26 @@ impl Checker<'_> {
             ..
         } = *declarator;
         self.note_allocator(attributes, at);
-        flags.set(LocalFlags::REGISTER, storage == Storage::Register);
+        flags.set(LocalFlags::REGISTER, storage == StorageClass::Register);
         flags.set(
             LocalFlags::MAYBE_UNUSED,
             attributes.flags.contains(GlobalFlags::MAYBE_UNUSED),
         );
         flags.set(
             LocalFlags::UNINITIALIZED,
-            attributes.marks.contains(super::Marks::UNINITIALIZED),
+            attributes
+                .marks
+                .contains(super::AttributeMarks::UNINITIALIZED),
         );
-        if asm_label.is_some() && storage != Storage::Register {
+        if asm_label.is_some() && storage != StorageClass::Register {
             self.warn(
                 Warning::Attributes,
                 at,
                 "the 'asm' label of an automatic variable is ignored without 'register'",
             );
         }
-        let (scope, register) = (
-            self.scope(),
-            asm_label.filter(|_| storage == Storage::Register),
-        );
+        let scope = self.scope();
+        let register = asm_label.filter(|_| storage == StorageClass::Register);
         self.unit.locals.push(Local {
             name,
             ty,
@@ -338,8 +337,10 @@ impl Checker<'_> {
         declarator: &mut Declarator,
     ) -> LocalFlags {
         let Declarator { name, ty, at, .. } = *declarator;
-        if !matches!(specifiers.storage, Storage::None | Storage::Register)
-            || specifiers.attributes.has_declaration_words()
+        if !matches!(
+            specifiers.storage,
+            StorageClass::None | StorageClass::Register
+        ) || specifiers.attributes.has_declaration_words()
             || specifiers.alignas > 0
             || specifiers.deduced
         {
@@ -480,7 +481,8 @@ impl Checker<'_> {
             (Declared::Global(global), Some((Initial::Data(data), ty))) => {
                 let definition = Definition::Data(self.unit.data.push(data));
                 let global = &mut self.unit.globals[global];
-                (global.ty, global.definition) = (ty, definition);
+                global.ty = ty;
+                global.definition = definition;
             }
             (Declared::Global(global), None) if self.unit[global].linkage == Linkage::None => {
                 self.unit.globals[global].ty =

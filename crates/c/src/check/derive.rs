@@ -1,7 +1,7 @@
 //! Pointer, array and function types, as declarators derive them.
 
 use super::{Attributes, Checker, Embedded};
-use crate::constant::{self, Value};
+use crate::constant::{self, ConstantValue};
 use crate::preprocess::Standard;
 use crate::tree::*;
 use crate::types::{
@@ -16,7 +16,7 @@ const MAX_DERIVATIONS: u32 = 1 << 16;
 
 /// One step from a type to another.
 #[derive(Clone, Copy)]
-pub(crate) enum Derivation {
+pub(crate) enum DeclaratorStep {
     Pointer(Qualifiers),
     /// The qualifiers, and `static`, are written in the brackets; only a parameter may have them.
     Array {
@@ -30,13 +30,13 @@ pub(crate) enum Derivation {
     Attributes(usize),
 }
 
-impl Derivation {
+impl DeclaratorStep {
     /// Whether none of these steps makes a pointer, an array or a function.
     #[inline]
-    pub fn are_attributes(steps: &[Derivation]) -> bool {
+    pub fn are_attributes(steps: &[DeclaratorStep]) -> bool {
         steps
             .iter()
-            .all(|step| matches!(step, Derivation::Attributes(_)))
+            .all(|step| matches!(step, DeclaratorStep::Attributes(_)))
     }
 }
 
@@ -55,7 +55,7 @@ impl Checker<'_> {
     pub fn derive(
         &mut self,
         base: Type,
-        steps: &[Derivation],
+        steps: &[DeclaratorStep],
         attributes: &mut Attributes,
         is_parameter: bool,
         at: Loc,
@@ -63,23 +63,25 @@ impl Checker<'_> {
         let mut ty = self.reshape_base(base, attributes);
         for (index, &step) in steps.iter().enumerate() {
             ty = match step {
-                Derivation::Pointer(_) if ty == Type::ERROR => ty,
-                Derivation::Pointer(qualifiers)
+                DeclaratorStep::Pointer(_) if ty == Type::ERROR => ty,
+                DeclaratorStep::Pointer(qualifiers)
                     if qualifiers.contains(Qualifiers::RESTRICT)
                         && self.types().is_function(ty) =>
                 {
                     self.wrong_type(ty, at, "a pointer to a function cannot be 'restrict'")
                 }
-                Derivation::Pointer(qualifiers) => self.unit.types.pointer_to(ty).with(qualifiers),
-                Derivation::Function(signature) => self.function_returning(ty, signature, at),
-                Derivation::Array {
+                DeclaratorStep::Pointer(qualifiers) => {
+                    self.unit.types.pointer_to(ty).with(qualifiers)
+                }
+                DeclaratorStep::Function(signature) => self.function_returning(ty, signature, at),
+                DeclaratorStep::Array {
                     length,
                     qualifiers,
                     is_static,
                 } => {
                     let array = self.array_of(ty, length, at);
                     if is_parameter
-                        && Derivation::are_attributes(&steps[index + 1..])
+                        && DeclaratorStep::are_attributes(&steps[index + 1..])
                         && array != Type::ERROR
                     {
                         self.unit.types.pointer_to(ty).with(qualifiers)
@@ -90,7 +92,7 @@ impl Checker<'_> {
                         array
                     }
                 }
-                Derivation::Attributes(place) => {
+                DeclaratorStep::Attributes(place) => {
                     let embedded = &mut self.embedded[place];
                     let embedded = Embedded {
                         attributes: std::mem::take(&mut embedded.attributes),
@@ -153,7 +155,8 @@ impl Checker<'_> {
 
     pub(super) fn array_of(&mut self, element: Type, length: ArrayLength, at: Loc) -> Type {
         let types = self.types();
-        let (size, most) = (types.size_of(element), types.max_object_size());
+        let size = types.size_of(element);
+        let most = types.max_object_size();
         let fault = match length {
             _ if types.is_error(element) => return Type::ERROR,
             _ if types.is_function(element) => {
@@ -186,14 +189,15 @@ impl Checker<'_> {
     /// The length that the expression in an array declarator gives.
     pub fn array_length(&mut self, bound: ExprId) -> ArrayLength {
         const AFTER_ERROR: ArrayLength = ArrayLength::Fixed(1);
-        let (at, ty) = (self.at(bound), self.ty(bound));
+        let at = self.at(bound);
+        let ty = self.ty(bound);
         if !self.types().is_integer(ty) {
             self.reject_operand(bound, at, "the length of an array must be an integer");
             return AFTER_ERROR;
         }
         let mut length = constant::integer(&self.unit, bound);
         if length.is_none() && self.at_file_scope() {
-            let Some(Value::Int(folded)) = constant::required(&self.unit, bound) else {
+            let Some(ConstantValue::Int(folded)) = constant::required(&self.unit, bound) else {
                 self.error(
                     at,
                     "the length of an array must be a constant outside a function",
@@ -232,10 +236,8 @@ impl Checker<'_> {
             self.warn(Warning::Vla, at, "the array has a variable length");
         }
         let local = self.temporary(Type::SIZE, at);
-        let (target, length) = (
-            self.node(ExprKind::Local(local), Type::SIZE, at),
-            self.convert(bound, Type::SIZE),
-        );
+        let target = self.node(ExprKind::Local(local), Type::SIZE, at);
+        let length = self.convert(bound, Type::SIZE);
         let assignment = self.node(ExprKind::Assign(target, length), Type::SIZE, at);
         self.pending_bounds.push(assignment);
         ArrayLength::Variable(local)
@@ -252,7 +254,8 @@ impl Checker<'_> {
     }
 
     fn sequence_bounds(&mut self, first: usize, expr: ExprId) -> ExprId {
-        let (bounds, at) = (self.pending_bounds.split_off(first), self.at(expr));
+        let bounds = self.pending_bounds.split_off(first);
+        let at = self.at(expr);
         let Some(bounds) = bounds
             .into_iter()
             .reduce(|before, bound| self.comma(before, bound, at))

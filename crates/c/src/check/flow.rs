@@ -17,14 +17,15 @@ impl Checker<'_> {
         else {
             return;
         };
-        let (types, name) = (self.types(), self.unit[function].name);
+        let types = self.types();
+        let name = self.unit[function].name;
         let is_main =
             self.pp.names.bytes(name) == b"main" && self.since(crate::preprocess::Standard::C99);
         let is_exempt =
             types.is_void(signature.result) || types.is_error(signature.result) || is_main;
         if !is_exempt
             && !self.pp.diagnostics.has_errors()
-            && Flow::new(&self.unit).passes(body, true)
+            && Reachability::new(&self.unit).passes(body, true)
         {
             let message = format!(
                 "{} can reach its end without returning a value",
@@ -35,28 +36,28 @@ impl Checker<'_> {
     }
 }
 
-struct Flow<'a> {
+struct Reachability<'a> {
     unit: &'a Unit,
     /// A reachable `break` leaves the innermost loop or `switch`.
     breaks: bool,
     continues: bool,
     /// Which `case` labels of the innermost `switch` can be jumped to.
-    entries: Entries,
+    entries: EntryPoints,
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Entries {
+enum EntryPoints {
     All,
     Only(Option<LabelId>),
 }
 
-impl<'a> Flow<'a> {
+impl<'a> Reachability<'a> {
     fn new(unit: &'a Unit) -> Self {
-        Flow {
+        Reachability {
             unit,
             breaks: false,
             continues: false,
-            entries: Entries::All,
+            entries: EntryPoints::All,
         }
     }
 
@@ -81,8 +82,8 @@ impl<'a> Flow<'a> {
             Label(label) if unit[label].name.is_some() => entered || unit[label].used,
             Label(label) => {
                 entered
-                    || self.entries == Entries::All
-                    || self.entries == Entries::Only(Some(label))
+                    || self.entries == EntryPoints::All
+                    || self.entries == EntryPoints::Only(Some(label))
             }
             Break => {
                 self.breaks |= entered;
@@ -123,9 +124,9 @@ impl<'a> Flow<'a> {
         let truth = condition.map_or(Some(true), |condition| {
             constant::truth(self.unit, condition)
         });
-        let mut inner = Flow {
+        let mut inner = Reachability {
             entries: self.entries,
-            ..Flow::new(self.unit)
+            ..Reachability::new(self.unit)
         };
         let repeats = inner.passes(body, entered && !(tests_first && truth == Some(false)))
             || inner.continues;
@@ -141,15 +142,15 @@ impl<'a> Flow<'a> {
                 .map(|case| case.label)
         };
         let entries = match constant::integer(self.unit, switch.value) {
-            _ if !entered => Entries::Only(None),
-            Some(value) => Entries::Only(target(value).or(switch.default)),
-            None => Entries::All,
+            _ if !entered => EntryPoints::Only(None),
+            Some(value) => EntryPoints::Only(target(value).or(switch.default)),
+            None => EntryPoints::All,
         };
         let skips =
-            entered && switch.default.is_none() && !matches!(entries, Entries::Only(Some(_)));
-        let mut inner = Flow {
+            entered && switch.default.is_none() && !matches!(entries, EntryPoints::Only(Some(_)));
+        let mut inner = Reachability {
             entries,
-            ..Flow::new(self.unit)
+            ..Reachability::new(self.unit)
         };
         let passes = inner.passes(switch.body, false) || inner.breaks;
         self.continues |= inner.continues;
@@ -159,7 +160,8 @@ impl<'a> Flow<'a> {
     /// Whether evaluating `expr` can come to an end. Past `depth` it is taken to.
     fn returns(&mut self, expr: ExprId, depth: u32) -> bool {
         use ExprKind::*;
-        let (unit, Some(depth)) = (self.unit, depth.checked_sub(1)) else {
+        let unit = self.unit;
+        let Some(depth) = depth.checked_sub(1) else {
             return true;
         };
         match unit[expr].kind {

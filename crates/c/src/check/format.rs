@@ -8,7 +8,7 @@ use crate::types::{IntKind, Type, TypeKind};
 use limpide_source::{Loc, Warning};
 
 /// One `%...` of a format.
-struct Conversion<'a> {
+struct FormatConversion<'a> {
     text: &'a [u8],
     /// How many `*` it has: in `printf` each takes an `int`, in `scanf` one suppresses the assignment.
     stars: usize,
@@ -19,7 +19,7 @@ struct Conversion<'a> {
     letter: Option<u8>,
 }
 
-impl<'a> Conversion<'a> {
+impl<'a> FormatConversion<'a> {
     /// Reads the conversion that `format` starts with.
     fn read(format: &'a [u8], scanf: bool) -> Self {
         let span = |start: usize, set: &[u8]| {
@@ -49,7 +49,7 @@ impl<'a> Conversion<'a> {
         }
         let flags = &format[1..flags_end];
         let stars = memchr::memchr_iter(b'*', flags).count();
-        Conversion {
+        FormatConversion {
             text: &format[..end],
             stars,
             allocates: flags.contains(&b'm'),
@@ -121,7 +121,8 @@ impl Checker<'_> {
         let values = usize::from(first)
             .checked_sub(1)
             .and_then(|first| arguments.get(first..));
-        let (at, mut literal) = (self.at(format), format);
+        let at = self.at(format);
+        let mut literal = format;
         while let ExprKind::Convert(inner) = self.unit[literal].kind {
             literal = inner;
         }
@@ -160,7 +161,7 @@ impl Checker<'_> {
     fn check_conversions(&mut self, mut format: &[u8], scanf: bool, values: &[ExprId], at: Loc) {
         let mut values = values.iter().copied();
         while let Some(start) = memchr::memchr(b'%', format) {
-            let conversion = Conversion::read(&format[start..], scanf);
+            let conversion = FormatConversion::read(&format[start..], scanf);
             format = &format[start + conversion.text.len()..];
             let shown = format!("'{}'", conversion.text.escape_ascii());
             match conversion.letter {

@@ -1,8 +1,8 @@
 //! Function definitions, and the statements that are not jumps.
 
-use super::jumps::Jumps;
+use super::jumps::JumpChecks;
 use super::report::{error, warning};
-use super::{Checker, Declarator, ParameterList, Purpose, Specifiers, Storage};
+use super::{Checker, Declarator, ParameterList, Purpose, Specifiers, StorageClass};
 use crate::preprocess::Standard;
 use crate::tree::*;
 use crate::types::{Signature, Type};
@@ -10,7 +10,7 @@ use limpide_source::{Loc, Symbol, Warning};
 
 /// The state of the function being defined.
 #[derive(Default)]
-pub(crate) struct Body {
+pub(crate) struct FunctionBody {
     /// `None` outside functions.
     pub global: Option<GlobalId>,
     pub(super) signature: Option<Signature>,
@@ -18,7 +18,7 @@ pub(crate) struct Body {
     pub(super) parameters: Vec<LocalId>,
     /// `__func__`, once it has been used.
     pub(super) name: Option<Expr>,
-    pub(super) jumps: Jumps,
+    pub(super) jumps: JumpChecks,
     /// `FENV_ACCESS` is on somewhere in it.
     pub(super) has_fenv_access: bool,
 }
@@ -39,7 +39,8 @@ impl Checker<'_> {
 
     /// Declares a name in the list of an old-style definition. It has no type until it is declared again.
     pub fn name_parameter(&mut self, name: Symbol, at: Loc) {
-        let (scope, flags) = (self.scope(), LocalFlags::PARAMETER);
+        let scope = self.scope();
+        let flags = LocalFlags::PARAMETER;
         let local = self.unit.locals.push(Local {
             name: Some(name),
             ty: Type::VOID,
@@ -166,7 +167,7 @@ impl Checker<'_> {
         if specifiers.implicit_int {
             self.warn_of_implicit_int(name, at);
         }
-        if specifiers.storage == Storage::Typedef {
+        if specifiers.storage == StorageClass::Typedef {
             self.error(
                 specifiers.at,
                 "a function's definition cannot be a 'typedef'",
@@ -214,8 +215,8 @@ impl Checker<'_> {
         self.pending_bounds
             .extend_from_slice(&self.unit[list.bounds]);
         self.lints_precedence = self.warns(Warning::Parentheses);
-        (self.body.global, self.body.signature) =
-            (Some(global), self.types().signature(declarator.ty));
+        self.body.global = Some(global);
+        self.body.signature = self.types().signature(declarator.ty);
         self.body.has_fenv_access = self.choices.fenv_access;
         if self.unit[global].flags.contains(GlobalFlags::SIMD)
             && self.unit[global].linkage == Linkage::External
@@ -243,7 +244,7 @@ impl Checker<'_> {
         }
         let scope = self.scope();
         self.close_scope(end);
-        let Body {
+        let FunctionBody {
             parameters,
             flags,
             has_fenv_access,

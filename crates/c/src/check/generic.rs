@@ -9,7 +9,7 @@ use limpide_source::Loc;
 const MAX_ASSOCIATIONS: usize = 1024;
 
 /// A generic selection while its associations are read.
-pub(crate) struct Selection {
+pub(crate) struct GenericSelection {
     control: ExprId,
     /// The type of each association, or `None` for `default`.
     seen: Vec<(Option<Type>, Loc)>,
@@ -18,13 +18,13 @@ pub(crate) struct Selection {
 }
 
 impl Checker<'_> {
-    pub fn begin_selection(&mut self, control: ExprId) -> Selection {
+    pub fn begin_selection(&mut self, control: ExprId) -> GenericSelection {
         let control = if self.types().is_record(self.ty(control)) {
             control
         } else {
             self.value(control)
         };
-        Selection {
+        GenericSelection {
             control,
             seen: Vec::new(),
             matched: None,
@@ -32,7 +32,7 @@ impl Checker<'_> {
         }
     }
 
-    pub fn may_select(&self, selection: &Selection, ty: Option<Type>) -> bool {
+    pub fn may_select(&self, selection: &GenericSelection, ty: Option<Type>) -> bool {
         selection.matched.is_none()
             && ty.is_none_or(|ty| {
                 self.types()
@@ -42,7 +42,7 @@ impl Checker<'_> {
 
     pub fn associate(
         &mut self,
-        selection: &mut Selection,
+        selection: &mut GenericSelection,
         ty: Option<Type>,
         value: ExprId,
         at: Loc,
@@ -88,8 +88,8 @@ impl Checker<'_> {
         selection.seen.push((ty, at));
     }
 
-    pub fn finish_selection(&mut self, selection: Selection) -> ExprId {
-        let Selection {
+    pub fn finish_selection(&mut self, selection: GenericSelection) -> ExprId {
+        let GenericSelection {
             control,
             matched,
             default,

@@ -1,6 +1,6 @@
 //! Names with linkage: merging their declarations, and what can only be settled at the end of the unit.
 
-use super::{Checker, Declarator, Marks, Storage};
+use super::{AttributeMarks, Checker, Declarator, StorageClass};
 use crate::tree::*;
 use crate::types::{ArrayLength, Type, TypeKind};
 use limpide_source::{Loc, Symbol, Warning};
@@ -40,7 +40,8 @@ impl Checker<'_> {
             }
             _ => GlobalFlags::empty(),
         };
-        let (definition, visibility) = (Definition::None, None);
+        let definition = Definition::None;
+        let visibility = None;
         self.unit.globals.push(Global {
             name,
             ty,
@@ -74,7 +75,7 @@ impl Checker<'_> {
     /// Declares a function, or an object at file scope or with `extern`. It `defines` it with a body or initializer.
     pub(super) fn declare_linked(
         &mut self,
-        storage: Storage,
+        storage: StorageClass,
         declarator: &Declarator,
         name: Symbol,
         defines: bool,
@@ -88,7 +89,7 @@ impl Checker<'_> {
         let is_function = self.types().is_function(ty);
         let storage = self.check_storage(storage, declarator, defines);
         let is_internal =
-            storage == Storage::Static || attributes.flags.contains(GlobalFlags::CONSTEXPR);
+            storage == StorageClass::Static || attributes.flags.contains(GlobalFlags::CONSTEXPR);
         let linkage = if is_internal {
             Linkage::Internal
         } else {
@@ -117,11 +118,12 @@ impl Checker<'_> {
         if defines {
             global.at = at;
         } else if !is_function
-            && storage != Storage::Extern
+            && storage != StorageClass::Extern
             && !is_alias
             && global.definition == Definition::None
         {
-            (global.definition, global.at) = (Definition::Zero, at);
+            global.definition = Definition::Zero;
+            global.at = at;
         }
         if attributes
             .flags
@@ -141,12 +143,10 @@ impl Checker<'_> {
     }
 
     fn check_function_words(&mut self, declarator: &Declarator, name: Symbol) {
-        let (
-            types,
-            Declarator {
-                ty, at, attributes, ..
-            },
-        ) = (self.types(), declarator);
+        let types = self.types();
+        let Declarator {
+            ty, at, attributes, ..
+        } = declarator;
         let is_main =
             self.pp.names.bytes(name) == b"main" && !self.options.preprocessor.freestanding;
         if attributes.flags.contains(GlobalFlags::INLINE) && is_main {
@@ -174,29 +174,30 @@ impl Checker<'_> {
     #[inline]
     fn check_storage(
         &mut self,
-        storage: Storage,
+        storage: StorageClass,
         declarator: &Declarator,
         defines: bool,
-    ) -> Storage {
-        let (ty, at) = (declarator.ty, declarator.at);
+    ) -> StorageClass {
+        let ty = declarator.ty;
+        let at = declarator.at;
         let is_function = self.types().is_function(ty);
         let fault = match storage {
-            Storage::Register if declarator.asm_label.is_some() => {
+            StorageClass::Register if declarator.asm_label.is_some() => {
                 "global register variables are not supported"
             }
-            Storage::Auto | Storage::Register => {
+            StorageClass::Auto | StorageClass::Register => {
                 "only a local variable can be 'auto' or 'register'"
             }
-            Storage::Static if !self.at_file_scope() => {
+            StorageClass::Static if !self.at_file_scope() => {
                 "a function cannot be declared 'static' inside a block"
             }
             _ if self.types().is_variably_modified(ty) => {
                 "a name with linkage cannot have a variable-length array in its type"
             }
-            Storage::Extern if defines && !self.at_file_scope() => {
+            StorageClass::Extern if defines && !self.at_file_scope() => {
                 "an 'extern' variable cannot be initialized in a block"
             }
-            Storage::Extern if defines && !is_function && !ty.is_const() => {
+            StorageClass::Extern if defines && !is_function && !ty.is_const() => {
                 self.warn(
                     Warning::ExternInitializer,
                     at,
@@ -207,38 +208,37 @@ impl Checker<'_> {
             _ => return storage,
         };
         self.error(at, fault);
-        Storage::None
+        StorageClass::None
     }
 
     /// Folds a new declaration into an earlier one. Returns false if it cannot be the same thing.
     fn merge(
         &mut self,
         id: GlobalId,
-        storage: Storage,
+        storage: StorageClass,
         declarator: &Declarator,
         defines: bool,
     ) -> bool {
-        let (
-            Declarator {
-                ty, at, attributes, ..
-            },
-            types,
-        ) = (declarator, self.types());
-        let (
-            ty,
-            at,
-            Global {
-                name,
-                ty: earlier,
-                at: declared,
-                linkage,
-                flags,
-                definition,
-                ..
-            },
-        ) = (*ty, *at, &self.unit[id]);
-        let (name, earlier, declared, flags, is_function) =
-            (*name, *earlier, *declared, *flags, types.is_function(ty));
+        let Declarator {
+            ty, at, attributes, ..
+        } = declarator;
+        let types = self.types();
+        let ty = *ty;
+        let at = *at;
+        let Global {
+            name,
+            ty: earlier,
+            at: declared,
+            linkage,
+            flags,
+            definition,
+            ..
+        } = &self.unit[id];
+        let name = *name;
+        let earlier = *earlier;
+        let declared = *declared;
+        let flags = *flags;
+        let is_function = types.is_function(ty);
         // GNU C lets a body that is only for inlining be replaced.
         let is_replaceable = flags.contains(GlobalFlags::INLINE_ONLY) && self.has_gnu_inline(id);
         if flags.contains(GlobalFlags::IMPLICIT) && is_function && !types.compatible(earlier, ty) {
@@ -276,14 +276,14 @@ impl Checker<'_> {
             && !is_replaceable
         {
             "redefinition of {}"
-        } else if storage == Storage::Static && *linkage == Linkage::External {
+        } else if storage == StorageClass::Static && *linkage == Linkage::External {
             if is_replaceable
                 || flags.contains(GlobalFlags::IMPLICIT) && self.library_type(name).is_some()
             {
                 return false;
             }
             "the 'static' declaration of {} follows one that is not 'static'"
-        } else if storage == Storage::None && *linkage == Linkage::Internal && !is_function {
+        } else if storage == StorageClass::None && *linkage == Linkage::Internal && !is_function {
             "the declaration of {} lacks the 'static' of an earlier one"
         } else if (flags ^ attributes.flags).contains(GlobalFlags::THREAD_LOCAL) {
             "{} is thread-local in only one of its declarations"
@@ -313,13 +313,13 @@ impl Checker<'_> {
     fn settle_inlining(
         &mut self,
         id: GlobalId,
-        storage: Storage,
+        storage: StorageClass,
         says_inline: bool,
         defines: bool,
     ) {
         let is_gnu = self.has_gnu_inline(id);
         let global = &mut self.unit.globals[id];
-        let says_extern = storage == Storage::Extern;
+        let says_extern = storage == StorageClass::Extern;
         if !says_inline || says_extern {
             global.flags |= GlobalFlags::DECLARED_EXTERN;
         } else {
@@ -361,8 +361,9 @@ impl Checker<'_> {
             global.visibility = details.visibility.or(global.visibility);
             global.rare = Some(Box::new(details.rare.or(global.rare())));
             match details.alias {
-                Some(target) if attributes.marks.contains(Marks::WEAKREF) => {
-                    (global.asm_label, global.linkage) = (Some(target), Linkage::External);
+                Some(target) if attributes.marks.contains(AttributeMarks::WEAKREF) => {
+                    global.asm_label = Some(target);
+                    global.linkage = Linkage::External;
                     global.flags |= GlobalFlags::WEAK | GlobalFlags::WEAK_REFERENCE;
                 }
                 Some(target) => self.linker.aliases.push((id, target, at)),

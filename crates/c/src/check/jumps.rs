@@ -5,13 +5,13 @@
 //! range, and each jump is checked in constant time.
 
 use super::report::error;
-use super::{Checker, function::Body};
+use super::{Checker, function::FunctionBody};
 use crate::tree::*;
 use crate::types::{Type, TypeKind};
 use limpide_source::{Loc, Symbol, Warning};
 use rustc_hash::FxHashMap;
 
-struct Guard {
+struct JumpBarrier {
     /// `None` for a statement expression.
     name: Option<Symbol>,
     at: Loc,
@@ -32,11 +32,11 @@ struct OpenSwitch {
 }
 
 #[derive(Default)]
-pub(super) struct Jumps {
+pub(super) struct JumpChecks {
     labels: FxHashMap<Symbol, LabelId>,
     /// What the visible `__label__` declarations hide.
     hidden: Vec<(Symbol, Option<LabelId>)>,
-    guards: Vec<Guard>,
+    guards: Vec<JumpBarrier>,
     /// The labels that lie in the scope of a guard.
     guarded: FxHashMap<LabelId, u32>,
     gotos: Vec<(LabelId, Option<u32>, Loc)>,
@@ -44,7 +44,7 @@ pub(super) struct Jumps {
     has_defined_label: bool,
 }
 
-impl Body {
+impl FunctionBody {
     /// Whether later code might return to an earlier point, other than by the next iteration of a loop.
     #[inline]
     pub(super) fn may_come_back(&self) -> bool {
@@ -58,14 +58,15 @@ impl Body {
             .filter(|_| inner != outer)
             .and_then(|index| self.jumps.guards.get_mut(index as usize))
         {
-            (guard.end, inner) = (count, guard.parent);
+            guard.end = count;
+            inner = guard.parent;
         }
     }
 }
 
 impl Checker<'_> {
     pub fn add_guard(&mut self, local: Option<LocalId>, name: Option<Symbol>, at: Loc) {
-        let guard = Guard {
+        let guard = JumpBarrier {
             name,
             at,
             local: local.or(self.guarded_local()),
@@ -81,23 +82,24 @@ impl Checker<'_> {
     }
 
     fn check_jump(&mut self, from: Option<u32>, to: Option<u32>, at: Loc) {
-        let Some((index, guard)) = to.map(|index| (index, &self.body.jumps.guards[index as usize]))
-        else {
+        let Some(index) = to else { return };
+        let guard = &self.body.jumps.guards[index as usize];
+        let starts_inside = from.is_some_and(|from| (index..guard.end).contains(&from));
+        if starts_inside {
             return;
-        };
-        if !from.is_some_and(|from| (index..guard.end).contains(&from)) {
-            let (Some(name), declared) = (guard.name.map(|name| self.quote(name)), guard.at) else {
-                return self.conflict(
-                    at,
-                    "jump into a statement expression",
-                    guard.at,
-                    "it starts here",
-                );
-            };
-            let note =
-                "a jump cannot pass a declaration with a variable-length array or a 'cleanup'";
-            self.conflict(at, format!("jump into the scope of {name}"), declared, note);
         }
+        let declared = guard.at;
+        let Some(name) = guard.name else {
+            return self.conflict(
+                at,
+                "jump into a statement expression",
+                declared,
+                "it starts here",
+            );
+        };
+        let message = format!("jump into the scope of {}", self.quote(name));
+        let note = "a jump cannot pass a declaration with a variable-length array or a 'cleanup'";
+        self.conflict(at, message, declared, note);
     }
 
     fn new_label(&mut self, name: Option<Symbol>, at: Loc) -> LabelId {

@@ -1,7 +1,7 @@
 //! Warnings about code that is valid but probably wrong. Each stays quiet where GCC does.
 
 use super::report::warning;
-use super::{Checker, Declarator, Storage};
+use super::{Checker, Declarator, StorageClass};
 use crate::constant;
 use crate::tree::*;
 use crate::types::{ArrayLength, IntKind, Integer, Type, TypeKind};
@@ -90,10 +90,10 @@ impl Checker<'_> {
         at: Loc,
     ) {
         let types = self.types();
-        let (Some(range), true) = (
-            types.integer(common),
-            types.is_signed(self.ty(left)) != types.is_signed(self.ty(right)),
-        ) else {
+        if types.is_signed(self.ty(left)) == types.is_signed(self.ty(right)) {
+            return;
+        }
+        let Some(range) = types.integer(common) else {
             return;
         };
         if range.signed || self.unevaluated > 0 || !self.warns(Warning::SignCompare) {
@@ -428,14 +428,15 @@ impl Checker<'_> {
     /// Checks a function that is about to be defined.
     pub(super) fn warn_of_interface(
         &mut self,
-        storage: Storage,
+        storage: StorageClass,
         declarator: &Declarator,
         name: Symbol,
     ) {
-        let (types, at) = (self.types(), declarator.at);
+        let types = self.types();
+        let at = declarator.at;
         let Some(signature) = types
             .signature(declarator.ty)
-            .filter(|_| storage != Storage::Static)
+            .filter(|_| storage != StorageClass::Static)
         else {
             return;
         };

@@ -31,12 +31,14 @@ mod tags;
 mod unary;
 
 pub(crate) use assign::Purpose;
-pub(crate) use attributes::{Attribute, Attributes, Embedded, Marks, Syntax, has_attribute};
+pub(crate) use attributes::{
+    Attribute, AttributeMarks, Attributes, Embedded, Syntax, has_attribute,
+};
 pub(crate) use builtins::has_builtin;
 pub(crate) use builtins::library::never_unwinds;
-pub(crate) use declare::{Declarator, Declared, Initial, ParameterList, Specifiers, Storage};
-pub(crate) use derive::Derivation;
-pub(crate) use initializer::{Filler, Part};
+pub(crate) use declare::{Declarator, Declared, Initial, ParameterList, Specifiers, StorageClass};
+pub(crate) use derive::DeclaratorStep;
+pub(crate) use initializer::{Filler, InitializedPart};
 pub(crate) use tags::{TagKind, TagUse};
 
 use crate::Options;
@@ -52,11 +54,11 @@ pub(crate) struct Checker<'a> {
     pub unit: Unit,
     pub dialect: Dialect,
     pub options: &'a Options,
-    scopes: scope::Scopes,
+    scopes: scope::SymbolTable,
     members: tags::MemberIndex,
     linker: globals::Linker,
     /// The function being defined.
-    pub body: function::Body,
+    pub body: function::FunctionBody,
     /// The statements of all open blocks, outermost first.
     pub statements: Vec<StmtId>,
     /// Assignments to the hidden bounds of the variable-length arrays just read, which must run before they are used.
@@ -96,7 +98,7 @@ impl<'a> Checker<'a> {
     pub fn new(pp: Preprocessor, options: &'a Options) -> Self {
         let mut unit = Unit::new(Types::new(options.preprocessor.model()));
         unit.settings = options.settings;
-        let scopes = scope::Scopes::new(&mut unit);
+        let scopes = scope::SymbolTable::new(&mut unit);
         let mut checker = Checker {
             pp,
             unit,
@@ -221,7 +223,8 @@ impl<'a> Checker<'a> {
 
     /// A local of the compiler's own.
     fn temporary(&mut self, ty: Type, at: Loc) -> LocalId {
-        let (scope, flags) = (self.scope(), LocalFlags::USED | LocalFlags::READ);
+        let scope = self.scope();
+        let flags = LocalFlags::USED | LocalFlags::READ;
         self.unit.locals.push(Local {
             name: None,
             ty,
@@ -235,7 +238,8 @@ impl<'a> Checker<'a> {
 
     /// Evaluates `value` into a new local. Returns that assignment, and the local to read afterwards.
     fn save(&mut self, value: ExprId) -> (ExprId, ExprId) {
-        let (ty, at) = (self.ty(value).unqualified(), self.at(value));
+        let ty = self.ty(value).unqualified();
+        let at = self.at(value);
         let local = ExprKind::Local(self.temporary(ty, at));
         let target = self.node(local, ty, at);
         (

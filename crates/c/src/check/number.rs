@@ -9,7 +9,7 @@ use crate::types::{FloatFormat, FloatKind, IntKind, Integer, Type};
 use limpide_source::{Diagnostic, Loc, Stage, Warning};
 use smallvec::SmallVec;
 
-type Checked<T> = Result<T, String>;
+type NumberResult<T> = Result<T, String>;
 
 impl Checker<'_> {
     #[inline]
@@ -74,7 +74,7 @@ impl Checker<'_> {
         radix: u32,
         suffix: &[u8],
         at: Loc,
-    ) -> Checked<ExprId> {
+    ) -> NumberResult<ExprId> {
         if digits.is_empty() {
             return Err("the constant has no digits after its prefix".into());
         }
@@ -159,7 +159,7 @@ impl Checker<'_> {
         radix: u32,
         mut end: usize,
         at: Loc,
-    ) -> Checked<ExprId> {
+    ) -> NumberResult<ExprId> {
         if text[end] == b'.' {
             end += 1 + count_digits(&text[end + 1..], radix);
         }
@@ -216,9 +216,11 @@ impl Checker<'_> {
     }
 
     fn imaginary(&mut self, part: ExprId) -> ExprId {
-        let (ty, at) = (self.ty(part), self.at(part));
+        let ty = self.ty(part);
+        let at = self.at(part);
         self.extension(at, "imaginary constants");
-        let (zero, complex) = (self.zero(ty, at), self.unit.types.complex_of(ty));
+        let zero = self.zero(ty, at);
+        let complex = self.unit.types.complex_of(ty);
         self.builtin_node(Builtin::Complex, &[zero, part], complex, at)
     }
 

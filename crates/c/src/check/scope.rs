@@ -1,4 +1,15 @@
-//! Scopes. Each name's index leads straight to its innermost binding, which links to the one it shadows.
+//! Scopes: the symbol table.
+//!
+//! Each name's index leads straight to its innermost *binding*, which links to the one that it shadows. So a lookup is
+//! one array access, however deep the scopes nest, and closing a scope puts back what its bindings shadowed:
+//!
+//! ```text
+//!     int x;                  x → global
+//!     void f(long x) {        x → parameter → global
+//!         { char x;           x → local → parameter → global
+//!         }                   x → parameter → global
+//!     }                       x → global
+//! ```
 
 use super::Checker;
 use super::report::warning;
@@ -6,8 +17,25 @@ use crate::tree::*;
 use crate::types::Type;
 use limpide_source::{Loc, Symbol, Warning};
 
-pub(super) struct Scopes {
-    /// By symbol, the ordinary binding and the tag: one more than their index, or 0.
+/// `struct s` and a variable `s` do not hide each other.
+#[derive(Clone, Copy)]
+enum NameSpace {
+    Ordinary,
+    Tags,
+}
+
+impl NameSpace {
+    #[inline]
+    fn of(entity: Entity) -> NameSpace {
+        match entity {
+            Entity::Tag(_) => NameSpace::Tags,
+            _ => NameSpace::Ordinary,
+        }
+    }
+}
+
+pub(super) struct SymbolTable {
+    /// By symbol and [`NameSpace`]: one more than the index of the binding, or 0.
     innermost: Vec<[u32; 2]>,
     /// The bindings of the open scopes, except the file's.
     visible: Vec<BindingId>,
@@ -36,9 +64,10 @@ pub(crate) struct ArenaMark {
     scopes: usize,
 }
 
-impl Scopes {
-    pub fn new(unit: &mut Unit) -> Scopes {
-        let (kind, start) = (ScopeKind::File, Loc::NONE);
+impl SymbolTable {
+    pub fn new(unit: &mut Unit) -> SymbolTable {
+        let kind = ScopeKind::File;
+        let start = Loc::NONE;
         let id = unit.scopes.push(Scope {
             kind,
             parent: ScopeId::FILE,
@@ -53,7 +82,7 @@ impl Scopes {
             first_visible: 0,
             guard: None,
         };
-        Scopes {
+        SymbolTable {
             innermost: Vec::new(),
             visible: Vec::new(),
             outer: Vec::new(),
@@ -66,8 +95,8 @@ impl Scopes {
     }
 
     #[inline]
-    fn find(&self, name: Symbol, is_tag: bool) -> Option<BindingId> {
-        let slot = self.innermost.get(name.index())?[usize::from(is_tag)];
+    fn find(&self, name: Symbol, space: NameSpace) -> Option<BindingId> {
+        let slot = self.innermost.get(name.index())?[space as usize];
         slot.checked_sub(1).map(BindingId::from_raw)
     }
 
@@ -76,8 +105,8 @@ impl Scopes {
         if binding.name.index() >= self.innermost.len() {
             self.innermost.resize(binding.name.index() + 256, [0; 2]);
         }
-        let is_tag = matches!(binding.entity, Entity::Tag(_));
-        self.innermost[binding.name.index()][usize::from(is_tag)] = id.map_or(0, |id| id.raw() + 1);
+        let space = NameSpace::of(binding.entity);
+        self.innermost[binding.name.index()][space as usize] = id.map_or(0, |id| id.raw() + 1);
     }
 }
 
@@ -151,7 +180,8 @@ impl Checker<'_> {
             self.scope();
             return;
         };
-        (self.scopes.current.id, self.scopes.current.has_id) = (id, true);
+        self.scopes.current.id = id;
+        self.scopes.current.has_id = true;
         self.unit.scopes[id].kind = kind;
         for binding_id in (mark.bindings..self.unit.bindings.len()).map(BindingId::new) {
             let binding = &mut self.unit.bindings[binding_id];
@@ -159,7 +189,7 @@ impl Checker<'_> {
                 // A parameter may shadow the function, which was not declared yet when the parameter was.
                 binding.shadows = self
                     .scopes
-                    .find(binding.name, matches!(binding.entity, Entity::Tag(_)));
+                    .find(binding.name, NameSpace::of(binding.entity));
                 self.scopes.set(binding, Some(binding_id));
                 self.scopes.visible.push(binding_id);
                 self.warn_if_shadowing(binding_id);
@@ -167,26 +197,18 @@ impl Checker<'_> {
         }
     }
 
-    /// The id of the current scope.
+    /// The id of the current scope, which gets one now if it has none.
     #[inline]
     pub fn scope(&mut self) -> ScopeId {
         let current = &mut self.scopes.current;
         if !current.has_id {
-            let OpenScope {
-                id: parent,
-                kind,
-                start,
-                ..
-            } = *current;
-            (current.id, current.has_id) = (
-                self.unit.scopes.push(Scope {
-                    kind,
-                    parent,
-                    start,
-                    end: start,
-                }),
-                true,
-            );
+            current.id = self.unit.scopes.push(Scope {
+                kind: current.kind,
+                parent: current.id,
+                start: current.start,
+                end: current.start,
+            });
+            current.has_id = true;
         }
         current.id
     }
@@ -215,11 +237,15 @@ impl Checker<'_> {
 
     #[inline]
     pub fn lookup(&self, name: Symbol) -> Option<&Binding> {
-        self.scopes.find(name, false).map(|id| &self.unit[id])
+        self.scopes
+            .find(name, NameSpace::Ordinary)
+            .map(|id| &self.unit[id])
     }
 
     pub fn lookup_tag(&self, name: Symbol) -> Option<&Binding> {
-        self.scopes.find(name, true).map(|id| &self.unit[id])
+        self.scopes
+            .find(name, NameSpace::Tags)
+            .map(|id| &self.unit[id])
     }
 
     #[inline]
@@ -259,7 +285,7 @@ impl Checker<'_> {
 
     #[inline]
     pub(super) fn bind(&mut self, name: Symbol, entity: Entity, at: Loc) {
-        let shadows = self.scopes.find(name, matches!(entity, Entity::Tag(_)));
+        let shadows = self.scopes.find(name, NameSpace::of(entity));
         let binding = Binding {
             name,
             entity,
@@ -306,12 +332,13 @@ impl Checker<'_> {
             at,
             shadows,
         } = self.unit[id];
-        let Some(outer) = shadows
-            .filter(|_| self.warns(Warning::Shadow) && self.scope_kind() != ScopeKind::Prototype)
-            .map(|outer| self.unit[outer])
-        else {
+        let Some(outer) = shadows else {
             return;
         };
+        if !self.warns(Warning::Shadow) || self.scope_kind() == ScopeKind::Prototype {
+            return;
+        }
+        let outer = self.unit[outer];
         let is_object = |entity| match entity {
             Entity::Global(global) => !self.types().is_function(self.unit[global].ty),
             Entity::Tag(_) => false,
@@ -337,7 +364,9 @@ impl Checker<'_> {
     pub(super) fn visible_bindings(&self) -> impl Iterator<Item = &Binding> {
         let bindings = self.unit.bindings.iter_enumerated().rev();
         bindings
-            .filter(|&(id, binding)| self.scopes.find(binding.name, false) == Some(id))
+            .filter(|&(id, binding)| {
+                self.scopes.find(binding.name, NameSpace::Ordinary) == Some(id)
+            })
             .map(|(_, binding)| binding)
     }
 
@@ -355,17 +384,16 @@ impl Checker<'_> {
     #[inline]
     pub fn forget_prototypes(&mut self, mark: ArenaMark) {
         let unit = &mut self.unit;
-        if unit.scopes.len() > mark.scopes
-            && unit.scopes.raw[mark.scopes..]
-                .iter()
-                .all(|scope| scope.kind == ScopeKind::Prototype)
-            && unit.bindings.raw[mark.bindings..]
-                .iter()
-                .all(|binding| binding.scope.index() >= mark.scopes)
-            && unit.locals.raw[mark.locals..]
-                .iter()
-                .all(|local| local.flags.contains(LocalFlags::PARAMETER))
-        {
+        if unit.scopes.len() <= mark.scopes {
+            return;
+        }
+        let mut scopes = unit.scopes.raw[mark.scopes..].iter();
+        let mut bindings = unit.bindings.raw[mark.bindings..].iter();
+        let mut locals = unit.locals.raw[mark.locals..].iter();
+        let are_only_parameters = scopes.all(|scope| scope.kind == ScopeKind::Prototype)
+            && bindings.all(|binding| binding.scope.index() >= mark.scopes)
+            && locals.all(|local| local.flags.contains(LocalFlags::PARAMETER));
+        if are_only_parameters {
             unit.locals.truncate(mark.locals);
             unit.bindings.truncate(mark.bindings);
             unit.scopes.truncate(mark.scopes);

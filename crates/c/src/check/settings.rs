@@ -16,22 +16,22 @@ pub(crate) enum RequestKind {
 
 /// One option that an attribute asks for.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) struct Request {
+pub(crate) struct OptionRequest {
     kind: RequestKind,
     option: Symbol,
 }
 
 /// What the declarations of one function have said so far.
 #[derive(Default)]
-struct Choice {
+struct FunctionChoice {
     /// The settings after the pragmas around the latest declaration that had any.
     pragmas: Option<Settings>,
-    requests: Vec<Request>,
+    requests: Vec<OptionRequest>,
 }
 
 #[derive(Default)]
 pub(super) struct Choices {
-    by_function: FxHashMap<GlobalId, Choice>,
+    by_function: FxHashMap<GlobalId, FunctionChoice>,
     /// The state of `#pragma STDC FENV_ACCESS` outside functions.
     pub fenv_access: bool,
 }
@@ -104,7 +104,7 @@ impl Checker<'_> {
     ) {
         let mut trial = *self.pp.settings();
         match follow(&mut trial, kind, option, self.options.target) {
-            Ok(()) => to.details().requests.push(Request {
+            Ok(()) => to.details().requests.push(OptionRequest {
                 kind,
                 option: self.pp.names.intern(option),
             }),
@@ -112,7 +112,7 @@ impl Checker<'_> {
         }
     }
 
-    pub(super) fn requests_of(&self, function: GlobalId) -> &[Request] {
+    pub(super) fn requests_of(&self, function: GlobalId) -> &[OptionRequest] {
         self.choices
             .by_function
             .get(&function)
@@ -137,7 +137,7 @@ impl Checker<'_> {
             .details
             .as_ref()
             .map_or(&[][..], |details| &details.requests);
-        let is_target = |request: &Request| request.kind == RequestKind::Target;
+        let is_target = |request: &OptionRequest| request.kind == RequestKind::Target;
         let choice = self.choices.by_function.entry(function).or_default();
         // A new list of options replaces that of an earlier declaration.
         for kind in [RequestKind::Optimize, RequestKind::Target] {

@@ -1,7 +1,7 @@
 //! Writes the steps of an initializer into the bytes and relocations of a static object.
 
 use super::Checker;
-use crate::constant::{self, Value};
+use crate::constant::{self, ConstantValue};
 use crate::tree::*;
 use crate::types::BitField;
 use limpide_source::Loc;
@@ -70,10 +70,8 @@ impl DataBuilder {
     ) -> Result<(), TooLarge> {
         let window = self.window(offset, (u64::from(shift) + u64::from(width)).div_ceil(8))?;
         for bit in 0..usize::from(width) {
-            let (byte, place) = (
-                &mut window[(bit + usize::from(shift)) / 8],
-                (bit + usize::from(shift)) % 8,
-            );
+            let byte = &mut window[(bit + usize::from(shift)) / 8];
+            let place = (bit + usize::from(shift)) % 8;
             *byte = *byte & !(1 << place) | ((value >> bit) as u8 & 1) << place;
         }
         Ok(())
@@ -99,8 +97,9 @@ impl DataBuilder {
         let (first, rest) = self
             .window(offset, size * (copies + 1))?
             .split_at_mut(size as usize);
-        rest.chunks_exact_mut(size as usize)
-            .for_each(|copy| copy.copy_from_slice(first));
+        for copy in rest.chunks_exact_mut(size as usize) {
+            copy.copy_from_slice(first);
+        }
         for (at, relocation) in relocations {
             self.relocations
                 .extend((1..=copies).map(|copy| (at + copy * size, relocation)));
@@ -183,7 +182,7 @@ impl Checker<'_> {
         let (outcome, at) = match step.value {
             InitialValue::Expr(value) => (self.write_value(data, offset, value), self.at(value)),
             InitialValue::Bits(value, bits) => match constant::required(&self.unit, value) {
-                Some(Value::Int(constant)) => {
+                Some(ConstantValue::Int(constant)) => {
                     (data.write_bits(offset, bits, constant), self.at(value))
                 }
                 _ => return self.not_constant(data, value),
@@ -216,13 +215,13 @@ impl Checker<'_> {
             data.write(offset, &bits.to_le_bytes()[..size as usize])
         };
         match constant::required(&self.unit, value) {
-            Some(Value::Int(constant)) => low_bytes(constant as u128, data, offset, size),
-            Some(Value::Float(bits)) => low_bytes(bits, data, offset, size),
-            Some(Value::Complex(real, imaginary)) => {
+            Some(ConstantValue::Int(constant)) => low_bytes(constant as u128, data, offset, size),
+            Some(ConstantValue::Float(bits)) => low_bytes(bits, data, offset, size),
+            Some(ConstantValue::Complex(real, imaginary)) => {
                 low_bytes(real, data, offset, size / 2)?;
                 low_bytes(imaginary, data, offset + size / 2, size / 2)
             }
-            Some(Value::Address(address)) => data.relocate(
+            Some(ConstantValue::Address(address)) => data.relocate(
                 size,
                 Relocation {
                     offset,
@@ -266,13 +265,13 @@ impl Checker<'_> {
             constant::required(&self.unit, from)?,
         ) {
             (
-                Value::Address(
+                ConstantValue::Address(
                     to @ Address {
                         base: AddressBase::Label(_),
                         ..
                     },
                 ),
-                Value::Address(Address {
+                ConstantValue::Address(Address {
                     base: AddressBase::Label(from),
                     addend,
                 }),
@@ -312,9 +311,9 @@ impl Checker<'_> {
         }
         if let ExprKind::CompoundLiteral(_, steps) = self.unit[value].kind {
             data.clear(offset, size);
-            steps
-                .range()
-                .for_each(|index| self.write_step(data, offset, self.unit.initializers[index]));
+            for index in steps.range() {
+                self.write_step(data, offset, self.unit.initializers[index]);
+            }
         } else if let Some((source, start)) =
             constant::contents(&self.unit, value).filter(|_| self.bit_field(value).is_none())
         {

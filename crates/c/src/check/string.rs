@@ -8,7 +8,7 @@ use crate::types::{ArrayLength, IntKind, Qualifiers, Type};
 use limpide_source::{Diagnostic, Loc, Stage, Symbol, Warning};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Encoding {
+enum LiteralEncoding {
     Plain,
     Utf8,
     Utf16,
@@ -16,23 +16,23 @@ enum Encoding {
     Wide,
 }
 
-impl Encoding {
+impl LiteralEncoding {
     /// The encoding of a literal, and where its text starts.
-    fn of(spelling: &[u8]) -> (Encoding, usize) {
+    fn of(spelling: &[u8]) -> (LiteralEncoding, usize) {
         match spelling {
-            [b'u', b'8', ..] => (Encoding::Utf8, 3),
-            [b'u', ..] => (Encoding::Utf16, 2),
-            [b'U', ..] => (Encoding::Utf32, 2),
-            [b'L', ..] => (Encoding::Wide, 2),
-            _ => (Encoding::Plain, 1),
+            [b'u', b'8', ..] => (LiteralEncoding::Utf8, 3),
+            [b'u', ..] => (LiteralEncoding::Utf16, 2),
+            [b'U', ..] => (LiteralEncoding::Utf32, 2),
+            [b'L', ..] => (LiteralEncoding::Wide, 2),
+            _ => (LiteralEncoding::Plain, 1),
         }
     }
 
     fn width(self) -> usize {
         match self {
-            Encoding::Plain | Encoding::Utf8 => 1,
-            Encoding::Utf16 => 2,
-            Encoding::Utf32 | Encoding::Wide => 4,
+            LiteralEncoding::Plain | LiteralEncoding::Utf8 => 1,
+            LiteralEncoding::Utf16 => 2,
+            LiteralEncoding::Utf32 | LiteralEncoding::Wide => 4,
         }
     }
 }
@@ -57,10 +57,11 @@ impl Decoder<'_> {
             1 => self
                 .out
                 .extend_from_slice(character.encode_utf8(&mut [0; 4]).as_bytes()),
-            2 => character
-                .encode_utf16(&mut [0; 2])
-                .iter()
-                .for_each(|&unit| self.unit(unit.into())),
+            2 => {
+                for &mut unit in character.encode_utf16(&mut [0; 2]) {
+                    self.unit(unit.into());
+                }
+            }
             _ => self.unit(character.into()),
         }
     }
@@ -75,7 +76,9 @@ impl Decoder<'_> {
                 .valid()
                 .chars()
                 .chain(chunk.invalid().iter().map(|&byte| char::from(byte)));
-            characters.for_each(|character| self.character(character));
+            for character in characters {
+                self.character(character);
+            }
         }
     }
 
@@ -165,18 +168,18 @@ impl Decoder<'_> {
 }
 
 impl Checker<'_> {
-    fn character_type(&self, encoding: Encoding) -> Type {
+    fn character_type(&self, encoding: LiteralEncoding) -> Type {
         match encoding {
-            Encoding::Utf8 if self.since(Standard::C23) => Type::int(IntKind::UChar),
-            Encoding::Plain | Encoding::Utf8 => Type::CHAR,
-            Encoding::Utf16 => Type::int(IntKind::UShort),
-            Encoding::Wide if self.types().model.wchar_is_signed => Type::INT,
-            Encoding::Utf32 | Encoding::Wide => Type::UNSIGNED,
+            LiteralEncoding::Utf8 if self.since(Standard::C23) => Type::int(IntKind::UChar),
+            LiteralEncoding::Plain | LiteralEncoding::Utf8 => Type::CHAR,
+            LiteralEncoding::Utf16 => Type::int(IntKind::UShort),
+            LiteralEncoding::Wide if self.types().model.wchar_is_signed => Type::INT,
+            LiteralEncoding::Utf32 | LiteralEncoding::Wide => Type::UNSIGNED,
         }
     }
 
     /// Appends the code units of the literals to the string pool.
-    fn decode(&mut self, tokens: &[Token], encoding: Encoding) -> Bytes {
+    fn decode(&mut self, tokens: &[Token], encoding: LiteralEncoding) -> Bytes {
         let start = self.unit.bytes.len();
         let names_basic_characters = self.since(Standard::C23);
         let mut decoder = Decoder {
@@ -188,7 +191,7 @@ impl Checker<'_> {
         for token in tokens {
             let spelling = self.pp.names.bytes(token.text);
             decoder.text(
-                &spelling[Encoding::of(spelling).1..spelling.len() - 1],
+                &spelling[LiteralEncoding::of(spelling).1..spelling.len() - 1],
                 token.at,
             );
         }
@@ -199,12 +202,10 @@ impl Checker<'_> {
     }
 
     pub fn character(&mut self, token: Token) -> ExprId {
-        let (encoding, _) = Encoding::of(self.pp.names.bytes(token.text));
-        let (bytes, element, at) = (
-            self.decode(&[token], encoding),
-            self.character_type(encoding),
-            token.at,
-        );
+        let (encoding, _) = LiteralEncoding::of(self.pp.names.bytes(token.text));
+        let bytes = self.decode(&[token], encoding);
+        let element = self.character_type(encoding);
+        let at = token.at;
         let units = self.unit[bytes].chunks(encoding.width());
         let units = units.map(|unit| {
             unit.iter()
@@ -215,7 +216,7 @@ impl Checker<'_> {
             (count + 1, value << (8 * encoding.width()) | unit)
         });
         self.unit.bytes.truncate(bytes.range().start);
-        let ty = if encoding == Encoding::Plain {
+        let ty = if encoding == LiteralEncoding::Plain {
             Type::INT
         } else {
             element
@@ -227,7 +228,7 @@ impl Checker<'_> {
                 "empty character constant",
             )),
             (1, _) => {}
-            (_, Encoding::Plain | Encoding::Wide) => {
+            (_, LiteralEncoding::Plain | LiteralEncoding::Wide) => {
                 let warning = super::report::warning(
                     Warning::Multichar,
                     at,
@@ -245,11 +246,13 @@ impl Checker<'_> {
 
     /// The concatenation of one or more adjacent literals.
     pub fn string(&mut self, tokens: &[Token]) -> ExprId {
-        let mut encoding = Encoding::Plain;
+        let mut encoding = LiteralEncoding::Plain;
         for token in tokens {
-            match Encoding::of(self.pp.names.bytes(token.text)).0 {
-                Encoding::Plain => {}
-                prefix if encoding == Encoding::Plain || encoding == prefix => encoding = prefix,
+            match LiteralEncoding::of(self.pp.names.bytes(token.text)).0 {
+                LiteralEncoding::Plain => {}
+                prefix if encoding == LiteralEncoding::Plain || encoding == prefix => {
+                    encoding = prefix
+                }
                 _ => self.error(
                     token.at,
                     "string literals with different prefixes cannot be joined",

@@ -107,10 +107,8 @@ impl Checker<'_> {
         let Some(meant) = meant.map(String::from_utf8_lossy) else {
             return diagnostic;
         };
-        let (start, end) = (
-            diagnostic.at,
-            diagnostic.at.plus(self.pp.names.bytes(name).len()),
-        );
+        let start = diagnostic.at;
+        let end = diagnostic.at.plus(self.pp.names.bytes(name).len());
         diagnostic.fix(format!("did you mean '{meant}'?"), start, end, meant)
     }
 

@@ -1,6 +1,6 @@
 //! Structures, unions and enumerations: their tags, members and enumerators.
 
-use super::{Attributes, Checker, Declarator, Marks, Specifiers};
+use super::{AttributeMarks, Attributes, Checker, Declarator, Specifiers};
 use crate::preprocess::Standard;
 use crate::tree::*;
 use crate::types::{
@@ -194,7 +194,7 @@ impl Checker<'_> {
             at,
             width,
             align: attributes.align,
-            packed: attributes.marks.contains(Marks::PACKED),
+            packed: attributes.marks.contains(AttributeMarks::PACKED),
         }
     }
 
@@ -276,7 +276,7 @@ impl Checker<'_> {
             }
         }
         let rules = RecordRules {
-            packed: attributes.marks.contains(Marks::PACKED),
+            packed: attributes.marks.contains(AttributeMarks::PACKED),
             align: self.type_alignment(attributes),
             max_align,
         };
@@ -294,8 +294,8 @@ impl Checker<'_> {
             return self.too_deep(at);
         }
         let record = &mut self.unit.types.records[id];
-        record.transparent = is_union && attributes.marks.contains(Marks::TRANSPARENT);
-        if attributes.marks.contains(Marks::MAY_ALIAS) {
+        record.transparent = is_union && attributes.marks.contains(AttributeMarks::TRANSPARENT);
+        if attributes.marks.contains(AttributeMarks::MAY_ALIAS) {
             self.unit.types.allow_aliasing(ty);
         }
         self.note_deprecation(attributes, at);
@@ -333,11 +333,17 @@ impl Checker<'_> {
         names.clear();
         self.visit_members(record, &mut |name, field| names.push((name, field)));
         names.sort_unstable();
-        for pair in names.windows(2).filter(|pair| pair[0].0 == pair[1].0) {
-            let (first, second) = (self.unit[pair[0].1].at, self.unit[pair[1].1].at);
+        for pair in names.windows(2) {
+            let (name, field) = pair[0];
+            let (next_name, next_field) = pair[1];
+            if name != next_name {
+                continue;
+            }
+            let first = self.unit[field].at;
+            let second = self.unit[next_field].at;
             self.conflict(
                 first.max(second),
-                format!("duplicate member {}", self.quote(pair[0].0)),
+                format!("duplicate member {}", self.quote(name)),
                 first.min(second),
                 "the other is here",
             );
@@ -391,7 +397,8 @@ impl Checker<'_> {
             (TypeKind::Enum(id), TypeKind::Int(kind)) => {
                 let declared = &mut self.unit.types.enums[id];
                 let differs = declared.fixed && declared.underlying != kind;
-                (declared.fixed, declared.underlying) = (true, kind);
+                declared.fixed = true;
+                declared.underlying = kind;
                 if differs {
                     self.error(
                         at,
@@ -468,11 +475,9 @@ impl Checker<'_> {
             self.feature(Standard::C23, at, "enumerators outside the range of 'int'");
         }
         let value = if ty.is_some() { value } else { 0 };
-        (builder.next, builder.lowest, builder.highest) = (
-            value + 1,
-            builder.lowest.min(value),
-            builder.highest.max(value),
-        );
+        builder.next = value + 1;
+        builder.lowest = builder.lowest.min(value);
+        builder.highest = builder.highest.max(value);
         let id = self.unit.enumerators.push(Enumerator {
             name,
             ty: ty.unwrap_or(Type::INT),
@@ -494,7 +499,7 @@ impl Checker<'_> {
             ..
         } = builder;
         self.unit.types.enums[id].complete = true;
-        if attributes.marks.contains(Marks::MAY_ALIAS) {
+        if attributes.marks.contains(AttributeMarks::MAY_ALIAS) {
             self.unit.types.allow_aliasing(ty);
         }
         self.note_deprecation(attributes, self.types().enums[id].at);
@@ -510,7 +515,8 @@ impl Checker<'_> {
             attributes,
         );
         let types = self.types();
-        let is_short = attributes.marks.contains(Marks::PACKED) || self.options.short_enums;
+        let is_short =
+            attributes.marks.contains(AttributeMarks::PACKED) || self.options.short_enums;
         let narrowest = if is_short {
             IntKind::SChar
         } else {

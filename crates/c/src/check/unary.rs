@@ -17,7 +17,8 @@ impl Checker<'_> {
             };
         }
         let value = self.value(operand);
-        let (types, ty) = (self.types(), self.ty(value));
+        let types = self.types();
+        let ty = self.ty(value);
         let lane = if types.is_vector(ty) {
             types.element(ty).unwrap_or(ty)
         } else {
@@ -48,7 +49,8 @@ impl Checker<'_> {
 
     /// `__real__` or `__imag__`.
     pub fn complex_part(&mut self, imaginary: bool, operand: ExprId, at: Loc) -> ExprId {
-        let (types, ty) = (self.types(), self.ty(operand));
+        let types = self.types();
+        let ty = self.ty(operand);
         if !types.is_arithmetic(ty) {
             return self.reject_operand(
                 operand,

@@ -1,11 +1,11 @@
 //! Conversions and operators on constant values.
 
-use super::{Evaluator, Value, float};
+use super::{ConstantEvaluator, ConstantValue, float};
 use crate::tree::{Address, AddressBase, BinaryOp, GlobalFlags, UnaryOp};
 use crate::types::{Integer, Type};
 use std::cmp::Ordering;
 
-impl Evaluator<'_> {
+impl ConstantEvaluator<'_> {
     /// How the values of an integer or pointer type wrap.
     #[inline]
     fn range(self, ty: Type) -> Integer {
@@ -17,31 +17,35 @@ impl Evaluator<'_> {
     }
 
     #[inline]
-    pub(super) fn wrapped(self, value: i128, ty: Type) -> Value {
-        Value::Int(self.range(ty).wrap(value))
+    pub(super) fn wrapped(self, value: i128, ty: Type) -> ConstantValue {
+        ConstantValue::Int(self.range(ty).wrap(value))
     }
 
-    pub(super) fn of_bits(self, bits: u128, ty: Type) -> Value {
+    pub(super) fn of_bits(self, bits: u128, ty: Type) -> ConstantValue {
         if self.unit.types.is_float(ty) {
-            Value::Float(bits)
+            ConstantValue::Float(bits)
         } else {
             self.wrapped(bits as i128, ty)
         }
     }
 
-    pub(super) fn complex(self, real: Value, imaginary: Value) -> Option<Value> {
+    pub(super) fn complex(
+        self,
+        real: ConstantValue,
+        imaginary: ConstantValue,
+    ) -> Option<ConstantValue> {
         let bits = |part| match part {
-            Value::Int(value) => Some(value as u128),
-            Value::Float(bits) => Some(bits),
+            ConstantValue::Int(value) => Some(value as u128),
+            ConstantValue::Float(bits) => Some(bits),
             _ => None,
         };
-        Some(Value::Complex(bits(real)?, bits(imaginary)?))
+        Some(ConstantValue::Complex(bits(real)?, bits(imaginary)?))
     }
 
     /// The real and the imaginary part of an arithmetic value, and their type.
-    fn parts(self, value: Value, ty: Type) -> (Value, Value, Type) {
+    fn parts(self, value: ConstantValue, ty: Type) -> (ConstantValue, ConstantValue, Type) {
         match (value, self.unit.types.element(ty)) {
-            (Value::Complex(real, imaginary), Some(part)) => (
+            (ConstantValue::Complex(real, imaginary), Some(part)) => (
                 self.of_bits(real, part),
                 self.of_bits(imaginary, part),
                 part,
@@ -50,31 +54,37 @@ impl Evaluator<'_> {
         }
     }
 
-    pub(super) fn is_true(self, value: Value, ty: Type) -> Option<bool> {
+    pub(super) fn is_true(self, value: ConstantValue, ty: Type) -> Option<bool> {
         match value {
-            Value::Int(value) => Some(value != 0),
-            Value::Float(bits) => Some(
+            ConstantValue::Int(value) => Some(value != 0),
+            ConstantValue::Float(bits) => Some(
                 float::compare(self.unit.types.float_format(ty)?, bits, 0) != Some(Ordering::Equal),
             ),
-            Value::Complex(..) => {
+            ConstantValue::Complex(..) => {
                 let (real, imaginary, part) = self.parts(value, ty);
                 Some(self.is_true(real, part)? || self.is_true(imaginary, part)?)
             }
-            Value::Address(Address {
+            ConstantValue::Address(Address {
                 base: AddressBase::Global(global),
                 ..
             }) => (!self.unit[global].flags.contains(GlobalFlags::WEAK)).then_some(true),
-            Value::Address(_) => Some(true),
+            ConstantValue::Address(_) => Some(true),
         }
     }
 
-    pub(super) fn convert(self, value: Value, from: Type, to: Type) -> Option<Value> {
+    pub(super) fn convert(
+        self,
+        value: ConstantValue,
+        from: Type,
+        to: Type,
+    ) -> Option<ConstantValue> {
         let types = &self.unit.types;
         if types.is_bool(to) {
-            return Some(Value::Int(self.is_true(value, from)?.into()));
+            return Some(ConstantValue::Int(self.is_true(value, from)?.into()));
         }
         if types.is_complex(to) {
-            let ((real, imaginary, from), to) = (self.parts(value, from), types.element(to)?);
+            let (real, imaginary, from) = self.parts(value, from);
+            let to = types.element(to)?;
             return self.complex(
                 self.convert(real, from, to)?,
                 self.convert(imaginary, from, to)?,
@@ -84,38 +94,47 @@ impl Evaluator<'_> {
             return None;
         }
         Some(match (value, types.float_format(to)) {
-            (Value::Int(value), None) => self.wrapped(value, to),
-            (Value::Int(value), Some(to)) => {
-                Value::Float(float::from_integer(to, value, types.is_signed(from)))
+            (ConstantValue::Int(value), None) => self.wrapped(value, to),
+            (ConstantValue::Int(value), Some(to)) => {
+                ConstantValue::Float(float::from_integer(to, value, types.is_signed(from)))
             }
-            (Value::Float(bits), None) => Value::Int(float::to_integer(
+            (ConstantValue::Float(bits), None) => ConstantValue::Int(float::to_integer(
                 types.float_format(from)?,
                 bits,
                 self.range(to),
             )),
-            (Value::Float(bits), Some(to)) => {
-                Value::Float(float::convert(types.float_format(from)?, bits, to))
+            (ConstantValue::Float(bits), Some(to)) => {
+                ConstantValue::Float(float::convert(types.float_format(from)?, bits, to))
             }
-            (Value::Complex(..), _) => {
+            (ConstantValue::Complex(..), _) => {
                 let (real, _, part) = self.parts(value, from);
                 self.convert(real, part, to)?
             }
-            (Value::Address(_), None) if self.range(to).bits == types.model.pointer_size * 8 => {
+            (ConstantValue::Address(_), None)
+                if self.range(to).bits == types.model.pointer_size * 8 =>
+            {
                 value
             }
-            (Value::Address(_), _) => return None,
+            (ConstantValue::Address(_), _) => return None,
         })
     }
 
-    pub(super) fn unary(self, op: UnaryOp, value: Value, ty: Type) -> Option<Value> {
+    pub(super) fn unary(
+        self,
+        op: UnaryOp,
+        value: ConstantValue,
+        ty: Type,
+    ) -> Option<ConstantValue> {
         match (op, value) {
-            (UnaryOp::Not, _) => Some(Value::Int((!self.is_true(value, ty)?).into())),
-            (UnaryOp::Negate, Value::Int(value)) => Some(self.wrapped(value.wrapping_neg(), ty)),
-            (UnaryOp::Complement, Value::Int(value)) => Some(self.wrapped(!value, ty)),
-            (UnaryOp::Negate, Value::Float(bits)) => Some(Value::Float(
+            (UnaryOp::Not, _) => Some(ConstantValue::Int((!self.is_true(value, ty)?).into())),
+            (UnaryOp::Negate, ConstantValue::Int(value)) => {
+                Some(self.wrapped(value.wrapping_neg(), ty))
+            }
+            (UnaryOp::Complement, ConstantValue::Int(value)) => Some(self.wrapped(!value, ty)),
+            (UnaryOp::Negate, ConstantValue::Float(bits)) => Some(ConstantValue::Float(
                 bits ^ float::sign_bit(self.unit.types.float_format(ty)?),
             )),
-            (_, Value::Complex(..)) => {
+            (_, ConstantValue::Complex(..)) => {
                 let (real, imaginary, part) = self.parts(value, ty);
                 let real = if op == UnaryOp::Negate {
                     self.unary(op, real, part)?
@@ -129,7 +148,13 @@ impl Evaluator<'_> {
     }
 
     /// `ty` is the type of both operands.
-    pub(super) fn binary(self, op: BinaryOp, left: Value, right: Value, ty: Type) -> Option<Value> {
+    pub(super) fn binary(
+        self,
+        op: BinaryOp,
+        left: ConstantValue,
+        right: ConstantValue,
+        ty: Type,
+    ) -> Option<ConstantValue> {
         use BinaryOp::*;
         let moved = |address: Address, bytes: i128| {
             let addend = Integer {
@@ -137,47 +162,60 @@ impl Evaluator<'_> {
                 ..self.range(ty)
             }
             .wrap(bytes.wrapping_add(address.addend.into()));
-            Some(Value::Address(Address {
+            Some(ConstantValue::Address(Address {
                 addend: addend as i64,
                 ..address
             }))
         };
         match (op, left, right) {
-            (_, Value::Int(left), Value::Int(right)) => {
+            (_, ConstantValue::Int(left), ConstantValue::Int(right)) => {
                 integer_operation(op, left, right, self.range(ty))
             }
-            (_, Value::Float(left), Value::Float(right)) => {
+            (_, ConstantValue::Float(left), ConstantValue::Float(right)) => {
                 let format = self.unit.types.float_format(ty)?;
                 if op.is_comparison() {
                     return Some(comparison(op, float::compare(format, left, right)));
                 }
-                float::operation(format, op, left, right).map(Value::Float)
+                float::operation(format, op, left, right).map(ConstantValue::Float)
             }
-            (_, Value::Complex(..), Value::Complex(..)) => {
+            (_, ConstantValue::Complex(..), ConstantValue::Complex(..)) => {
                 self.complex_operation(op, left, right, ty)
             }
-            (Add, Value::Address(address), Value::Int(bytes))
-            | (Add, Value::Int(bytes), Value::Address(address)) => moved(address, bytes),
-            (Sub, Value::Address(address), Value::Int(bytes)) => moved(address, -bytes),
-            (Sub, Value::Address(left), Value::Address(right)) if left.base == right.base => {
+            (Add, ConstantValue::Address(address), ConstantValue::Int(bytes))
+            | (Add, ConstantValue::Int(bytes), ConstantValue::Address(address)) => {
+                moved(address, bytes)
+            }
+            (Sub, ConstantValue::Address(address), ConstantValue::Int(bytes)) => {
+                moved(address, -bytes)
+            }
+            (Sub, ConstantValue::Address(left), ConstantValue::Address(right))
+                if left.base == right.base =>
+            {
                 Some(self.wrapped(i128::from(left.addend) - i128::from(right.addend), ty))
             }
-            (_, Value::Address(left), Value::Address(right))
+            (_, ConstantValue::Address(left), ConstantValue::Address(right))
                 if op.is_comparison() && left.base == right.base =>
             {
                 Some(comparison(op, Some(left.addend.cmp(&right.addend))))
             }
-            (Eq | Ne, address @ Value::Address(_), Value::Int(0))
-            | (Eq | Ne, Value::Int(0), address) => Some(Value::Int(
+            (Eq | Ne, address @ ConstantValue::Address(_), ConstantValue::Int(0))
+            | (Eq | Ne, ConstantValue::Int(0), address) => Some(ConstantValue::Int(
                 (self.is_true(address, ty)? == (op == Ne)).into(),
             )),
             _ => None,
         }
     }
 
-    fn complex_operation(self, op: BinaryOp, left: Value, right: Value, ty: Type) -> Option<Value> {
+    fn complex_operation(
+        self,
+        op: BinaryOp,
+        left: ConstantValue,
+        right: ConstantValue,
+        ty: Type,
+    ) -> Option<ConstantValue> {
         use BinaryOp::*;
-        let ((a, b, part), (c, d, _)) = (self.parts(left, ty), self.parts(right, ty));
+        let (a, b, part) = self.parts(left, ty);
+        let (c, d, _) = self.parts(right, ty);
         let apply = |op, left, right| self.binary(op, left, right, part);
         let products = |op, a, b, c, d| apply(op, apply(Mul, a, b)?, apply(Mul, c, d)?);
         match op {
@@ -186,7 +224,8 @@ impl Evaluator<'_> {
             Div if !self.is_true(d, part)? => self.complex(apply(Div, a, c)?, apply(Div, b, c)?),
             Div => {
                 let norm = products(Add, c, c, d, d)?;
-                let (real, imaginary) = (products(Add, a, c, b, d)?, products(Sub, b, c, a, d)?);
+                let real = products(Add, a, c, b, d)?;
+                let imaginary = products(Sub, b, c, a, d)?;
                 self.complex(apply(Div, real, norm)?, apply(Div, imaginary, norm)?)
             }
             Eq => self.binary(BitAnd, apply(Eq, a, c)?, apply(Eq, b, d)?, Type::INT),
@@ -196,9 +235,15 @@ impl Evaluator<'_> {
     }
 }
 
-fn integer_operation(op: BinaryOp, left: i128, right: i128, range: Integer) -> Option<Value> {
+fn integer_operation(
+    op: BinaryOp,
+    left: i128,
+    right: i128,
+    range: Integer,
+) -> Option<ConstantValue> {
     use BinaryOp::*;
-    let (unsigned_left, unsigned_right) = (left as u128, right as u128);
+    let unsigned_left = left as u128;
+    let unsigned_right = right as u128;
     let count = u32::try_from(right).unwrap_or(u32::MAX);
     let result = match op {
         Add => left.wrapping_add(right),
@@ -219,10 +264,10 @@ fn integer_operation(op: BinaryOp, left: i128, right: i128, range: Integer) -> O
         _ if range.signed => return Some(comparison(op, Some(left.cmp(&right)))),
         _ => return Some(comparison(op, Some(unsigned_left.cmp(&unsigned_right)))),
     };
-    Some(Value::Int(range.wrap(result)))
+    Some(ConstantValue::Int(range.wrap(result)))
 }
 
-fn comparison(op: BinaryOp, order: Option<Ordering>) -> Value {
+fn comparison(op: BinaryOp, order: Option<Ordering>) -> ConstantValue {
     let holds = order.map_or(op == BinaryOp::Ne, |order| match op {
         BinaryOp::Eq => order.is_eq(),
         BinaryOp::Lt => order.is_lt(),
@@ -231,5 +276,5 @@ fn comparison(op: BinaryOp, order: Option<Ordering>) -> Value {
         BinaryOp::Ge => order.is_ge(),
         _ => order.is_ne(),
     });
-    Value::Int(holds.into())
+    ConstantValue::Int(holds.into())
 }

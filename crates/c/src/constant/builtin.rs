@@ -1,19 +1,24 @@
 //! The builtins that are constant when their arguments are.
 
-use super::float::{self, Class};
-use super::{Evaluator, Value, object_size};
+use super::float::{self, FloatClass};
+use super::{ConstantEvaluator, ConstantValue, object_size};
 use crate::tree::{Builtin, ExprId};
 use crate::types::{FloatFormat, Type};
 
-impl Evaluator<'_> {
-    pub(super) fn builtin(self, builtin: Builtin, arguments: &[ExprId], ty: Type) -> Option<Value> {
+impl ConstantEvaluator<'_> {
+    pub(super) fn builtin(
+        self,
+        builtin: Builtin,
+        arguments: &[ExprId],
+        ty: Type,
+    ) -> Option<ConstantValue> {
         use Builtin::*;
         match (builtin, arguments) {
             (Expect, &[value, expected]) => self.value(expected).and(self.value(value)),
-            (ConstantP, _) if self.required => Some(Value::Int(0)),
+            (ConstantP, _) if self.required => Some(ConstantValue::Int(0)),
             (ObjectSize | DynamicObjectSize, &[pointer, kind]) => {
                 object_size(self.unit, pointer, self.integer(kind)? as u8)
-                    .map(|size| Value::Int(size.into()))
+                    .map(|size| ConstantValue::Int(size.into()))
             }
             (
                 LeadingZeros | TrailingZeros | LeadingSignBits | FirstSet | PopCount | Parity
@@ -31,30 +36,30 @@ impl Evaluator<'_> {
             }
             (Abs | SignBit | IsNan | IsInfinite | IsFinite | IsNormal, &[operand]) => {
                 let (format, bits) = self.float(operand)?;
-                let (sign, class) = (
-                    bits & float::sign_bit(format),
-                    float::classify(format, bits),
-                );
+                let sign = bits & float::sign_bit(format);
+                let class = float::classify(format, bits);
                 Some(match builtin {
-                    Abs => Value::Float(bits ^ sign),
-                    SignBit => Value::Int((sign != 0).into()),
-                    IsNan => Value::Int((class == Class::Nan).into()),
-                    IsInfinite => Value::Int(
-                        i128::from(class == Class::Infinite) * if sign == 0 { 1 } else { -1 },
+                    Abs => ConstantValue::Float(bits ^ sign),
+                    SignBit => ConstantValue::Int((sign != 0).into()),
+                    IsNan => ConstantValue::Int((class == FloatClass::Nan).into()),
+                    IsInfinite => ConstantValue::Int(
+                        i128::from(class == FloatClass::Infinite) * if sign == 0 { 1 } else { -1 },
                     ),
-                    IsFinite => {
-                        Value::Int((class != Class::Nan && class != Class::Infinite).into())
-                    }
-                    _ => Value::Int((class == Class::Normal).into()),
+                    IsFinite => ConstantValue::Int(
+                        (class != FloatClass::Nan && class != FloatClass::Infinite).into(),
+                    ),
+                    _ => ConstantValue::Int((class == FloatClass::Normal).into()),
                 })
             }
             (CopySign | IsUnordered | IsLessOrGreater, &[left, right]) => {
-                let ((format, left), (_, right)) = (self.float(left)?, self.float(right)?);
-                let (sign, order) = (float::sign_bit(format), float::compare(format, left, right));
+                let (format, left) = self.float(left)?;
+                let (_, right) = self.float(right)?;
+                let sign = float::sign_bit(format);
+                let order = float::compare(format, left, right);
                 Some(match builtin {
-                    CopySign => Value::Float(left & !sign | right & sign),
-                    IsUnordered => Value::Int(order.is_none().into()),
-                    _ => Value::Int(order.is_some_and(|order| order.is_ne()).into()),
+                    CopySign => ConstantValue::Float(left & !sign | right & sign),
+                    IsUnordered => ConstantValue::Int(order.is_none().into()),
+                    _ => ConstantValue::Int(order.is_some_and(|order| order.is_ne()).into()),
                 })
             }
             (QuietCompare(op), &[left, right]) => self.binary(
@@ -72,7 +77,7 @@ impl Evaluator<'_> {
     }
 
     fn float(self, expr: ExprId) -> Option<(FloatFormat, u128)> {
-        let Value::Float(bits) = self.value(expr)? else {
+        let ConstantValue::Float(bits) = self.value(expr)? else {
             return None;
         };
         Some((self.unit.types.float_format(self.unit[expr].ty)?, bits))

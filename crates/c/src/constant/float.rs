@@ -24,7 +24,7 @@ macro_rules! in_format {
 
 /// In the order of the arguments of `__builtin_fpclassify`.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Class {
+pub enum FloatClass {
     Nan,
     Infinite,
     Normal,
@@ -60,13 +60,13 @@ pub fn nan(format: FloatFormat, payload: Option<u128>, signaling: bool) -> u128 
     in_format!(format, F => if signaling { F::snan(payload) } else { F::qnan(payload) }.to_bits())
 }
 
-pub fn classify(format: FloatFormat, bits: u128) -> Class {
+pub fn classify(format: FloatFormat, bits: u128) -> FloatClass {
     in_format!(format, F => match F::from_bits(bits) {
-        value if value.is_nan() => Class::Nan,
-        value if value.is_infinite() => Class::Infinite,
-        value if value.is_zero() => Class::Zero,
-        value if value.is_denormal() => Class::Subnormal,
-        _ => Class::Normal,
+        value if value.is_nan() => FloatClass::Nan,
+        value if value.is_infinite() => FloatClass::Infinite,
+        value if value.is_zero() => FloatClass::Zero,
+        value if value.is_denormal() => FloatClass::Subnormal,
+        _ => FloatClass::Normal,
     })
 }
 
@@ -84,7 +84,8 @@ pub fn from_integer(format: FloatFormat, value: i128, signed: bool) -> u128 {
 
 /// Truncates; a value out of range saturates, as in GCC.
 pub fn to_integer(format: FloatFormat, bits: u128, to: Integer) -> i128 {
-    let (value, width) = (widen(format, bits), to.bits.into());
+    let value = widen(format, bits);
+    let width = to.bits.into();
     if to.signed {
         value.to_i128(width).value
     } else {
@@ -98,14 +99,15 @@ pub fn compare(format: FloatFormat, left: u128, right: u128) -> Option<Ordering>
 
 pub fn operation(format: FloatFormat, op: BinaryOp, left: u128, right: u128) -> Option<u128> {
     in_format!(format, F => {
-        let (left, right) = (F::from_bits(left), F::from_bits(right));
-        let result = match op {
-            BinaryOp::Add => left + right,
-            BinaryOp::Sub => left - right,
-            BinaryOp::Mul => left * right,
-            BinaryOp::Div => left / right,
-            _ => return None,
-        };
-        Some(result.value.to_bits())
-    })
+            let left = F::from_bits(left);
+    let right = F::from_bits(right);
+            let result = match op {
+                BinaryOp::Add => left + right,
+                BinaryOp::Sub => left - right,
+                BinaryOp::Mul => left * right,
+                BinaryOp::Div => left / right,
+                _ => return None,
+            };
+            Some(result.value.to_bits())
+        })
 }

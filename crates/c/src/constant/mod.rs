@@ -18,7 +18,7 @@ use smallvec::SmallVec;
 
 /// A value of a type that the context knows.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Value {
+pub(crate) enum ConstantValue {
     /// An integer, wrapped into its type, or a pointer made from one.
     Int(i128),
     Float(u128),
@@ -31,7 +31,7 @@ pub(crate) enum Value {
 /// The value of an integer expression that is constant and has no effects, wrapped into its type.
 #[inline]
 pub fn integer(unit: &Unit, expr: ExprId) -> Option<i128> {
-    Evaluator {
+    ConstantEvaluator {
         unit,
         required: false,
     }
@@ -40,20 +40,20 @@ pub fn integer(unit: &Unit, expr: ExprId) -> Option<i128> {
 
 /// The value of an expression that has no effects, if it is an address that the linker can compute.
 pub(crate) fn address(unit: &Unit, expr: ExprId) -> Option<Address> {
-    match (Evaluator {
+    match (ConstantEvaluator {
         unit,
         required: false,
     })
     .value(expr)?
     {
-        Value::Address(address) => Some(address),
+        ConstantValue::Address(address) => Some(address),
         _ => None,
     }
 }
 
 /// Whether a scalar expression that is constant and has no effects differs from zero.
 pub fn truth(unit: &Unit, expr: ExprId) -> Option<bool> {
-    let evaluator = Evaluator {
+    let evaluator = ConstantEvaluator {
         unit,
         required: false,
     };
@@ -61,8 +61,8 @@ pub fn truth(unit: &Unit, expr: ExprId) -> Option<bool> {
 }
 
 /// The value of an expression where only a constant will do. As in GCC, `const` objects may then be read.
-pub(crate) fn required(unit: &Unit, expr: ExprId) -> Option<Value> {
-    Evaluator {
+pub(crate) fn required(unit: &Unit, expr: ExprId) -> Option<ConstantValue> {
+    ConstantEvaluator {
         unit,
         required: true,
     }
@@ -71,31 +71,29 @@ pub(crate) fn required(unit: &Unit, expr: ExprId) -> Option<Value> {
 
 /// False if `expr` is a constant that changes its value as a `to`, or is a floating one that becomes an integer.
 pub(crate) fn converts_exactly(unit: &Unit, expr: ExprId, to: Type) -> bool {
-    let (evaluator, from) = (
-        Evaluator {
-            unit,
-            required: true,
-        },
-        unit[expr].ty,
-    );
+    let evaluator = ConstantEvaluator {
+        unit,
+        required: true,
+    };
+    let from = unit[expr].ty;
     let Some(value) = evaluator.value(expr) else {
         return true;
     };
     match (value, evaluator.convert(value, from, to)) {
-        (Value::Address(_), _) => false,
+        (ConstantValue::Address(_), _) => false,
         (_, None) => true,
-        (_, Some(converted @ Value::Int(_))) => converted == value,
+        (_, Some(converted @ ConstantValue::Int(_))) => converted == value,
         (_, Some(converted)) => evaluator.convert(converted, to, from) == Some(value),
     }
 }
 
 /// The contents of the constant object that an lvalue lies in, and the offset of the lvalue there.
 pub(crate) fn contents(unit: &Unit, lvalue: ExprId) -> Option<(&StaticData, u64)> {
-    let evaluator = Evaluator {
+    let evaluator = ConstantEvaluator {
         unit,
         required: true,
     };
-    let Value::Address(Address {
+    let ConstantValue::Address(Address {
         base: AddressBase::Global(global),
         addend,
     }) = evaluator.place(lvalue)?
@@ -106,22 +104,22 @@ pub(crate) fn contents(unit: &Unit, lvalue: ExprId) -> Option<(&StaticData, u64)
 }
 
 #[derive(Clone, Copy)]
-struct Evaluator<'a> {
+struct ConstantEvaluator<'a> {
     unit: &'a Unit,
     required: bool,
 }
 
-impl<'a> Evaluator<'a> {
+impl<'a> ConstantEvaluator<'a> {
     #[inline]
     fn integer(self, expr: ExprId) -> Option<i128> {
         match self.value(expr)? {
-            Value::Int(value) => Some(value),
+            ConstantValue::Int(value) => Some(value),
             _ => None,
         }
     }
 
     #[inline]
-    fn value(self, expr: ExprId) -> Option<Value> {
+    fn value(self, expr: ExprId) -> Option<ConstantValue> {
         let Expr { kind, ty, .. } = self.unit[expr];
         match kind {
             ExprKind::Int(value) => Some(self.wrapped(value.into(), ty)),
@@ -131,7 +129,7 @@ impl<'a> Evaluator<'a> {
     }
 
     /// Walks down the first operands, which may chain without limit, and applies the operators on the way back.
-    fn chain(self, mut expr: ExprId) -> Option<Value> {
+    fn chain(self, mut expr: ExprId) -> Option<ConstantValue> {
         use ExprKind::*;
         let mut operators = SmallVec::<[ExprId; 16]>::new();
         while let Convert(first)
@@ -156,21 +154,21 @@ impl<'a> Evaluator<'a> {
         Some(value)
     }
 
-    fn leaf(self, expr: ExprId) -> Option<Value> {
+    fn leaf(self, expr: ExprId) -> Option<ConstantValue> {
         use ExprKind::*;
         let Expr { kind, ty, .. } = self.unit[expr];
         match kind {
             Int(value) => Some(self.wrapped(value.into(), ty)),
             WideInt(bits) => Some(self.wrapped(self.unit[bits] as i128, ty)),
-            Float(bits) => Some(Value::Float(self.unit[bits])),
+            Float(bits) => Some(ConstantValue::Float(self.unit[bits])),
             Enumerator(id) => Some(self.wrapped(self.unit[id].value, ty)),
-            LabelAddress(label) => Some(Value::Address(Address {
+            LabelAddress(label) => Some(ConstantValue::Address(Address {
                 base: AddressBase::Label(label),
                 addend: 0,
             })),
             AddressOf(operand) | Decay(operand) => self.place(operand),
             Real(operand) | Imaginary(operand) => {
-                let Value::Complex(real, imaginary) = self.value(operand)? else {
+                let ConstantValue::Complex(real, imaginary) = self.value(operand)? else {
                     return None;
                 };
                 Some(self.of_bits(
@@ -199,7 +197,7 @@ impl<'a> Evaluator<'a> {
     }
 
     /// The value of `operator`, given that of its first operand, which has the type `from`.
-    fn apply(self, operator: ExprId, first: Value, from: Type) -> Option<Value> {
+    fn apply(self, operator: ExprId, first: ConstantValue, from: Type) -> Option<ConstantValue> {
         use ExprKind::*;
         let Expr { kind, ty, .. } = self.unit[operator];
         let truth_of = |expr: ExprId| self.is_true(self.value(expr)?, self.unit[expr].ty);
@@ -214,14 +212,14 @@ impl<'a> Evaluator<'a> {
                 self.binary(
                     BinaryOp::Div,
                     bytes,
-                    Value::Int(self.stride(from)?),
+                    ConstantValue::Int(self.stride(from)?),
                     Type::PTRDIFF,
                 )
             }
-            And(_, right) => Some(Value::Int(
+            And(_, right) => Some(ConstantValue::Int(
                 (self.is_true(first, from)? && truth_of(right)?).into(),
             )),
-            Or(_, right) => Some(Value::Int(
+            Or(_, right) => Some(ConstantValue::Int(
                 (self.is_true(first, from)? || truth_of(right)?).into(),
             )),
             Conditional(_, then, otherwise) => self.value(if self.is_true(first, from)? {
@@ -234,9 +232,9 @@ impl<'a> Evaluator<'a> {
     }
 
     /// The address of an lvalue.
-    fn place(self, expr: ExprId) -> Option<Value> {
+    fn place(self, expr: ExprId) -> Option<ConstantValue> {
         let types = &self.unit.types;
-        let start_of = |base| Some(Value::Address(Address { base, addend: 0 }));
+        let start_of = |base| Some(ConstantValue::Address(Address { base, addend: 0 }));
         let Expr { kind, ty, .. } = self.unit[expr];
         match kind {
             ExprKind::Global(global)
@@ -277,12 +275,17 @@ impl<'a> Evaluator<'a> {
             .map(|pointee| types.size_of(pointee).into())
     }
 
-    fn advance(self, pointer: Value, count: i128, ty: Type) -> Option<Value> {
+    fn advance(self, pointer: ConstantValue, count: i128, ty: Type) -> Option<ConstantValue> {
         self.offset(pointer, count.wrapping_mul(self.stride(ty)?))
     }
 
-    fn offset(self, pointer: Value, bytes: i128) -> Option<Value> {
-        self.binary(BinaryOp::Add, pointer, Value::Int(bytes), Type::SIZE)
+    fn offset(self, pointer: ConstantValue, bytes: i128) -> Option<ConstantValue> {
+        self.binary(
+            BinaryOp::Add,
+            pointer,
+            ConstantValue::Int(bytes),
+            Type::SIZE,
+        )
     }
 
     fn constant_data(self, global: GlobalId) -> Option<&'a StaticData> {
@@ -299,9 +302,10 @@ impl<'a> Evaluator<'a> {
     }
 
     /// Reads a scalar out of a string literal or a constant object.
-    fn load(self, lvalue: ExprId, bits: Option<BitField>) -> Option<Value> {
-        let (types, ty) = (&self.unit.types, self.unit[lvalue].ty);
-        let Value::Address(Address { base, addend }) = self.place(lvalue)? else {
+    fn load(self, lvalue: ExprId, bits: Option<BitField>) -> Option<ConstantValue> {
+        let types = &self.unit.types;
+        let ty = self.unit[lvalue].ty;
+        let ConstantValue::Address(Address { base, addend }) = self.place(lvalue)? else {
             return None;
         };
         let (bytes, size, relocations) = match base {
@@ -330,7 +334,7 @@ impl<'a> Evaluator<'a> {
         {
             let whole = relocation.offset == start && length == pointer_size && !types.is_float(ty);
             return (whole && relocation.distance.is_none())
-                .then_some(Value::Address(relocation.address));
+                .then_some(ConstantValue::Address(relocation.address));
         }
         let read = |start: u64, length: u64| {
             let byte = |offset: u64| bytes.get(offset as usize).copied().unwrap_or(0);
@@ -344,9 +348,9 @@ impl<'a> Evaluator<'a> {
                     bits: width,
                     signed: types.is_signed(ty),
                 };
-                Value::Int(integer.wrap((read(start, length) >> shift) as i128))
+                ConstantValue::Int(integer.wrap((read(start, length) >> shift) as i128))
             }
-            None if types.is_complex(ty) => Value::Complex(
+            None if types.is_complex(ty) => ConstantValue::Complex(
                 read(start, length / 2),
                 read(start + length / 2, length / 2),
             ),

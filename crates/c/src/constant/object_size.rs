@@ -157,14 +157,14 @@ fn is_flexible(unit: &Unit, mut whole: ExprId, record: &Record, array: &Field) -
 
 /// The size of what is pointed into, and the offset there.
 #[derive(Clone, Copy)]
-struct Extent {
+struct ObjectExtent {
     size: u64,
     offset: i128,
 }
 
-impl Extent {
-    fn moved(self, bytes: i128) -> Extent {
-        Extent {
+impl ObjectExtent {
+    fn moved(self, bytes: i128) -> ObjectExtent {
+        ObjectExtent {
             offset: self.offset + bytes,
             ..self
         }
@@ -183,7 +183,7 @@ struct Extents<'a> {
 }
 
 impl Extents<'_> {
-    fn of_pointer(self, mut pointer: ExprId) -> Option<Extent> {
+    fn of_pointer(self, mut pointer: ExprId) -> Option<ObjectExtent> {
         let unit = self.unit;
         let mut moved = 0;
         loop {
@@ -224,18 +224,18 @@ impl Extents<'_> {
         }
     }
 
-    fn of_subobject(subobject: Subobject, offset: i128) -> Option<Extent> {
+    fn of_subobject(subobject: Subobject, offset: i128) -> Option<ObjectExtent> {
         match subobject {
-            Subobject::Sized(size) => Some(Extent { size, offset }),
+            Subobject::Sized(size) => Some(ObjectExtent { size, offset }),
             Subobject::None | Subobject::Flexible => None,
         }
     }
 
-    fn of_object(self, object: ExprId) -> Option<Extent> {
+    fn of_object(self, object: ExprId) -> Option<ObjectExtent> {
         let types = &self.unit.types;
         let ty = self.unit[object].ty;
         let size = types.size_of(ty);
-        let whole = (size > 0 && types.is_complete(ty)).then_some(Extent { size, offset: 0 });
+        let whole = (size > 0 && types.is_complete(ty)).then_some(ObjectExtent { size, offset: 0 });
         match self.unit[object].kind {
             ExprKind::Local(_) | ExprKind::String(_) | ExprKind::CompoundLiteral(..) => whole,
             ExprKind::Global(_) if !types.has_flexible_member(ty) && !types.is_function(ty) => {

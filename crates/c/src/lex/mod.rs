@@ -1,7 +1,17 @@
 //! The lexer: bytes to preprocessing tokens, on demand.
 //!
-//! Plain names and punctuators take a short inlined path; everything else goes through [`scan::token`]. Text always
-//! ends with `\n`, so a scan may look one byte past anything else. Linear, with no allocation but for new names.
+//! ```text
+//!     x1+=0x1p-3; /* c */ s    →    Identifier(x1)  PlusEqual  Number(0x1p-3)  Semicolon  Identifier(s)
+//! ```
+//!
+//! It is written by hand, and always takes the longest token ("maximal munch"). Keywords are still identifiers here, and
+//! numbers are not yet checked. White space and comments leave only flags on the next token.
+//!
+//! Read `Lexer::next_in_general` first: it passes blanks and comments with `peek`, and finds the token's end with
+//! [`scan::token`]. `next_inlined` is a shortcut for plain names and punctuators, which most tokens are.
+//!
+//! Text always ends with `\n`, so a scan may look one byte past anything else. Linear, with no allocation but for new
+//! names.
 
 mod block;
 mod scan;
@@ -31,7 +41,7 @@ pub struct Rules {
 
 /// What the first byte says of a token.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Class {
+enum ByteClass {
     Letter,
     /// A punctuator that no other starts with.
     Single,
@@ -43,22 +53,34 @@ enum Class {
     Other,
 }
 
-static CLASSES: [Class; 256] = {
-    let mut table = [Class::Other; 256];
+static BYTE_CLASSES: [ByteClass; 256] = {
+    let mut table = [ByteClass::Other; 256];
     let mut byte = 0;
     while byte < table.len() {
         table[byte] = match byte as u8 {
-            b'a'..=b'z' | b'A'..=b'Z' | b'_' => Class::Letter,
-            b'(' | b')' | b'[' | b']' | b'{' | b'}' | b',' | b';' | b'?' | b'~' => Class::Single,
-            b'-' | b'+' | b'&' | b'|' | b'=' | b'!' | b'*' | b'^' | b'>' | b'#' => Class::Operator,
-            b'\n' => Class::Newline,
-            b'"' | b'\'' | b'$' | b'\\' | 0x80.. => Class::Extender,
-            _ => Class::Other,
+            b'a'..=b'z' | b'A'..=b'Z' | b'_' => ByteClass::Letter,
+            b'(' | b')' | b'[' | b']' | b'{' | b'}' | b',' | b';' | b'?' | b'~' => {
+                ByteClass::Single
+            }
+            b'-' | b'+' | b'&' | b'|' | b'=' | b'!' | b'*' | b'^' | b'>' | b'#' => {
+                ByteClass::Operator
+            }
+            b'\n' => ByteClass::Newline,
+            b'"' | b'\'' | b'$' | b'\\' | 0x80.. => ByteClass::Extender,
+            _ => ByteClass::Other,
         };
         byte += 1;
     }
     table
 };
+
+/// A token that has been passed, by where its spelling is.
+enum PassedToken {
+    /// In the text.
+    Plain(TokenKind),
+    /// In `Lexer::unspliced`.
+    Spliced(TokenKind),
+}
 
 pub struct Lexer {
     text: Text,
@@ -74,22 +96,22 @@ pub struct Lexer {
     pub problem: Option<(Loc, &'static str)>,
     /// The bounds of the comments passed outside directives, if they are wanted.
     pub comments: Option<Vec<(Loc, Loc)>>,
-    clean: Vec<u8>,
+    /// The spelling of the latest token that had a line splice (a `\` that ends a line), without the splices.
+    unspliced: Vec<u8>,
 }
 
 impl Lexer {
     pub fn new(text: Text, start: Loc, rules: Rules) -> Lexer {
-        let (flags, clean) = (NEW_LINE, Vec::new());
         Lexer {
             text,
             position: 0,
             start,
-            flags,
+            flags: NEW_LINE,
             rules,
             in_directive: false,
             problem: None,
             comments: None,
-            clean,
+            unspliced: Vec::new(),
         }
     }
 
@@ -120,12 +142,9 @@ impl Lexer {
 
     /// Whether only blanks and comments follow, on any line.
     pub fn is_last_line(&self) -> bool {
-        Lexer {
-            position: self.position,
-            ..Lexer::new(self.text.clone(), self.start, self.rules)
-        }
-        .peek()
-        .is_none()
+        let mut ahead = Lexer::new(self.text.clone(), self.start, self.rules);
+        ahead.position = self.position;
+        ahead.peek().is_none()
     }
 
     pub fn skip_to_end(&mut self) {
@@ -137,20 +156,23 @@ impl Lexer {
         self.next_inlined(names)
     }
 
+    /// As [`Lexer::next`]. Each `break` leaves an unusual token to the general way.
     #[inline(always)]
     pub fn next_inlined(&mut self, names: &mut Names) -> Token {
         let text = &*self.text;
-        let (mut position, mut flags) = (self.position, std::mem::take(&mut self.flags));
+        let mut position = self.position;
+        let mut flags = std::mem::take(&mut self.flags);
         while let Some(&first) = text.get(position) {
+            // One space or none is as likely as not, so it is passed without a branch.
             let space = first == b' ';
             position += usize::from(space);
             flags |= TokenFlags::from_bits_retain(u8::from(space) * TokenFlags::SPACE.bits());
             let byte = usize::from(text[position]);
             let at = self.start.plus(position);
-            match CLASSES[byte] {
-                Class::Letter => {
+            match BYTE_CLASSES[byte] {
+                ByteClass::Letter => {
                     let end = block::skip(text, position, scan::NAME);
-                    if CLASSES[usize::from(text[end])] == Class::Extender {
+                    if BYTE_CLASSES[usize::from(text[end])] == ByteClass::Extender {
                         break;
                     }
                     self.position = end;
@@ -162,14 +184,14 @@ impl Lexer {
                         at,
                     };
                 }
-                Class::Single => {
+                ByteClass::Single => {
                     self.position = position + 1;
                     return Token {
                         flags,
                         ..Token::bare(scan::SINGLE[byte], at)
                     };
                 }
-                Class::Operator => {
+                ByteClass::Operator => {
                     let (kind, length) = scan::punctuator(&text[position..]);
                     if text[position + length] == b'\\' {
                         break;
@@ -180,51 +202,51 @@ impl Lexer {
                         ..Token::bare(kind, at)
                     };
                 }
-                Class::Newline if !self.in_directive => {
+                ByteClass::Newline if !self.in_directive => {
                     flags = NEW_LINE;
                     position = block::skip(text, position + 1, INDENT);
                 }
                 _ => break,
             }
         }
-        (self.position, self.flags) = (position, flags);
+        self.position = position;
+        self.flags = flags;
         self.next_in_general(names)
     }
 
     fn next_in_general(&mut self, names: &mut Names) -> Token {
         if self.peek().is_none() {
-            return Token::bare(
-                TokenKind::End,
-                self.start.plus(self.position.min(self.text.len() - 1)),
-            );
+            let last = self.position.min(self.text.len() - 1);
+            return Token::bare(TokenKind::End, self.start.plus(last));
         }
-        let (start, at) = (self.position, self.here());
-        let (kind, is_spliced) = self.pass_token();
-        let (rest, length) = if is_spliced {
-            (&self.clean[..], self.clean.len())
-        } else {
-            (&self.text[start..], self.position - start)
+        let start = self.position;
+        let at = self.here();
+        let mut token = match self.pass_token() {
+            PassedToken::Plain(kind) => {
+                make_token(kind, &self.text[start..], self.position - start, at, names)
+            }
+            PassedToken::Spliced(kind) => {
+                make_token(kind, &self.unspliced, self.unspliced.len(), at, names)
+            }
         };
-        let token = make_token(kind, rest, length, at, names);
-        Token {
-            flags: token.flags | std::mem::take(&mut self.flags),
-            ..token
-        }
+        token.flags |= std::mem::take(&mut self.flags);
+        token
     }
 
-    /// Moves past the token that starts here. Returns its kind, and whether its spelling is in `clean`.
+    /// Moves past the token that starts here.
     #[inline]
-    fn pass_token(&mut self) -> (TokenKind, bool) {
+    fn pass_token(&mut self) -> PassedToken {
         let text = &*self.text;
-        let (mut kind, mut end) = scan::token(text, self.position, self.rules);
-        let is_spliced = kind == TokenKind::Other
-            || text[end] == b'\\'
-            || text[end] != b'\n' && text[end + 1] == b'\\';
-        if is_spliced {
-            (kind, end) = splice::token(text, self.position, self.rules, &mut self.clean);
+        let (kind, end) = scan::token(text, self.position, self.rules);
+        // The scan may have been cut short by a splice in the next two bytes.
+        let meets_backslash = text[end] == b'\\' || (text[end] != b'\n' && text[end + 1] == b'\\');
+        if kind != TokenKind::Other && !meets_backslash {
+            self.position = end;
+            return PassedToken::Plain(kind);
         }
+        let (kind, end) = splice::token(text, self.position, self.rules, &mut self.unspliced);
         self.position = end;
-        (kind, is_spliced)
+        PassedToken::Spliced(kind)
     }
 
     /// Moves to the next token and returns its first byte; `None` at the end of the text or of the directive.
@@ -259,29 +281,33 @@ impl Lexer {
 
     /// Moves past the comment that the `/` here opens, if it does.
     fn skip_comment(&mut self) -> bool {
-        let (text, at) = (&*self.text, self.here());
+        let text = &*self.text;
+        let at = self.here();
         let second = splice::skip(text, self.position + 1);
-        self.position = match text.get(second) {
-            Some(b'*') => block_comment_end(text, second + 1).unwrap_or_else(|| {
-                self.problem.get_or_insert((at, "unterminated comment"));
-                text.len()
-            }),
+        match text.get(second) {
+            Some(b'*') => {
+                let end = block_comment_end(text, second + 1);
+                if end.is_none() {
+                    self.problem.get_or_insert((at, "unterminated comment"));
+                }
+                self.position = end.unwrap_or(text.len());
+            }
             Some(b'/') => {
                 if !self.rules.line_comments {
+                    // In C90, `a //* note */ b` is a division.
                     if self.in_directive || text[second + 1] == b'*' {
                         return false;
                     }
                     self.problem
                         .get_or_insert((at, "'//' comments are not allowed in ISO C90"));
                 }
-                let mut ends =
-                    memchr::memchr_iter(b'\n', &text[second..]).map(|offset| second + offset);
-                ends.find(|&end| splice::ending_at(text, end).is_none())
-                    .unwrap_or(text.len())
+                self.position = line_comment_end(text, second);
             }
             _ => return false,
-        };
-        if let Some(comments) = self.comments.as_mut().filter(|_| !self.in_directive) {
+        }
+        if let Some(comments) = &mut self.comments
+            && !self.in_directive
+        {
             comments.push((at, self.start.plus(self.position)));
         }
         true
@@ -299,7 +325,10 @@ impl Lexer {
         while self.position < self.text.len() {
             let stop = block::find(&self.text, self.position, STOPS);
             match self.text[stop] {
-                b'\n' => return self.position = stop,
+                b'\n' => {
+                    self.position = stop;
+                    return;
+                }
                 // Only the tokens before it tell a digit separator from a quote.
                 b'\'' if self.rules.c23 => {}
                 _ => self.position = stop,
@@ -318,8 +347,12 @@ impl Lexer {
                 return false;
             }
             self.position = block::skip(&self.text, self.position + 1, INDENT);
-            if matches!(self.peek(), Some(b'#' | b'%')) && self.next(names).kind == TokenKind::Hash
-            {
+            // The digraph for `#` is `%:`.
+            if !matches!(self.peek(), Some(b'#' | b'%')) {
+                continue;
+            }
+            let first = self.next(names);
+            if first.kind == TokenKind::Hash {
                 return true;
             }
         }
@@ -346,15 +379,31 @@ impl Lexer {
 
 /// The position past the `*/` that ends the comment whose inside starts at `inside`.
 fn block_comment_end(text: &[u8], inside: usize) -> Option<usize> {
-    memchr::memchr_iter(b'/', &text[inside..])
-        .map(|offset| inside + offset)
-        .find_map(|slash| {
-            let mut before = slash - 1;
-            while text[before] == b'\n' {
-                before = splice::ending_at(text, before)? - 1;
-            }
-            (text[before] == b'*' && before >= inside).then_some(slash + 1)
-        })
+    for offset in memchr::memchr_iter(b'/', &text[inside..]) {
+        let slash = inside + offset;
+        // Splices may stand between the `*` and the `/`.
+        let mut before = slash - 1;
+        while text[before] == b'\n'
+            && let Some(backslash) = splice::ending_at(text, before)
+        {
+            before = backslash - 1;
+        }
+        if text[before] == b'*' && before >= inside {
+            return Some(slash + 1);
+        }
+    }
+    None
+}
+
+/// The position of the first newline after `inside` that is not part of a splice.
+fn line_comment_end(text: &[u8], inside: usize) -> usize {
+    for offset in memchr::memchr_iter(b'\n', &text[inside..]) {
+        let newline = inside + offset;
+        if splice::ending_at(text, newline).is_none() {
+            return newline;
+        }
+    }
+    text.len()
 }
 
 /// The token spelled by the first `length` bytes of `text`.
@@ -372,9 +421,10 @@ fn make_token(kind: TokenKind, text: &[u8], length: usize, at: Loc, names: &mut 
         | TokenKind::Other => {
             token.text = names.intern_prefix(text, length);
         }
-        _ => token
-            .flags
-            .set(TokenFlags::DIGRAPH, length != kind.spelling().len()),
+        _ => {
+            let is_digraph = length != kind.spelling().len();
+            token.flags.set(TokenFlags::DIGRAPH, is_digraph);
+        }
     }
     token
 }
@@ -382,6 +432,8 @@ fn make_token(kind: TokenKind, text: &[u8], length: usize, at: Loc, names: &mut 
 /// The token that `line`, which ends with `\n`, spells; `None` if it is not exactly one.
 pub fn single_token(line: &[u8], at: Loc, rules: Rules, names: &mut Names) -> Option<Token> {
     let (kind, length) = scan::token(line, 0, rules);
-    (length + 1 == line.len() && kind != TokenKind::Other)
-        .then(|| make_token(kind, line, length, at, names))
+    if length + 1 != line.len() || kind == TokenKind::Other {
+        return None;
+    }
+    Some(make_token(kind, line, length, at, names))
 }

@@ -54,9 +54,10 @@ fn name_or_literal(text: &[u8], start: usize, rules: Rules) -> (TokenKind, usize
 fn unusual_letter(text: &[u8], rules: Rules) -> Option<usize> {
     match text[0] {
         b'$' => rules.dollars.then_some(1),
-        b'\\' | 0x80.. => unicode::decode(text)
-            .filter(|found| unicode::continues_name(found.0))
-            .map(|found| found.1),
+        b'\\' | 0x80.. => {
+            let (character, length) = unicode::decode(text)?;
+            unicode::continues_name(character).then_some(length)
+        }
         _ => None,
     }
 }
@@ -101,7 +102,8 @@ fn literal(text: &[u8], open: usize) -> (TokenKind, usize) {
 /// The longest punctuator at the start of `text`, and its length.
 #[inline(always)]
 pub fn punctuator(text: &[u8]) -> (TokenKind, usize) {
-    let (first, second) = (text[0], text[1]);
+    let first = text[0];
+    let second = text[1];
     match (first, second) {
         (b'-', b'>') => (Arrow, 2),
         (b'-', b'-') => (MinusMinus, 2),

@@ -2,7 +2,7 @@
 
 use super::Lowering;
 use super::code::simplified;
-use super::value::{Class, Halves, Repr, Value};
+use super::value::{Halves, Repr, Rvalue, ValueClass};
 use crate::tree::{BinaryOp, UnaryOp};
 use crate::types::Type;
 use limpide_ir::Type::I64;
@@ -10,29 +10,31 @@ use limpide_ir::{self as ir, Cond, Inst, Operand, Test};
 
 impl Lowering<'_> {
     /// The number `value` in any arithmetic type; for a vector, in every lane.
-    pub(super) fn integer(&mut self, value: i128, ty: Type) -> Value {
+    pub(super) fn integer(&mut self, value: i128, ty: Type) -> Rvalue {
         let repr = self.repr(ty);
         match repr.class {
-            Class::Bool | Class::Int => Value::Scalar(Operand::int(repr.register, value as i64)),
-            Class::Wide => Value::Wide(Halves::constant(value)),
-            Class::X87 | Class::Quad => self.long_float_of(value, ty),
-            Class::Vector => {
+            ValueClass::Bool | ValueClass::Int => {
+                Rvalue::Scalar(Operand::int(repr.register, value as i64))
+            }
+            ValueClass::Wide => Rvalue::Wide(Halves::constant(value)),
+            ValueClass::X87 | ValueClass::Quad => self.long_float_of(value, ty),
+            ValueClass::Vector => {
                 let lane = self.integer(value, self.element_type(ty));
                 self.splat(lane, ty)
             }
-            _ => self.convert(Value::Scalar(Operand::Int(value as i64)), Type::INT, ty),
+            _ => self.convert(Rvalue::Scalar(Operand::Int(value as i64)), Type::INT, ty),
         }
     }
 
     /// The constant of a real floating type that has these bits.
-    pub(super) fn float(&mut self, bits: u128, ty: Type) -> Value {
+    pub(super) fn float(&mut self, bits: u128, ty: Type) -> Rvalue {
         match self.repr(ty) {
             Repr {
-                class: Class::Float,
+                class: ValueClass::Float,
                 register,
                 ..
-            } => Value::Scalar(Operand::from_bits(register, bits as u64)),
-            _ => Value::Memory(
+            } => Rvalue::Scalar(Operand::from_bits(register, bits as u64)),
+            _ => Rvalue::Memory(
                 Operand::Global(self.symbols.constant(bits.to_le_bytes().to_vec(), 16), 0).into(),
             ),
         }
@@ -48,18 +50,18 @@ impl Lowering<'_> {
 
     /// Brings an integer that may have too many bits back into the range of its type.
     #[inline]
-    pub(super) fn wrapped(&mut self, value: Value, repr: Repr) -> Value {
+    pub(super) fn wrapped(&mut self, value: Rvalue, repr: Repr) -> Rvalue {
         let bits = u32::from(repr.bits);
         match value {
-            Value::Wide(Halves { low, .. }) if bits <= 64 => {
+            Rvalue::Wide(Halves { low, .. }) if bits <= 64 => {
                 let low = self.code.extend(I64, low, bits, repr.signed);
-                Value::Wide(self.widened(low, repr.signed))
+                Rvalue::Wide(self.widened(low, repr.signed))
             }
-            Value::Wide(Halves { low, high }) => Value::Wide(Halves {
+            Rvalue::Wide(Halves { low, high }) => Rvalue::Wide(Halves {
                 low,
                 high: self.code.extend(I64, high, bits - 64, repr.signed),
             }),
-            _ => Value::Scalar(
+            _ => Rvalue::Scalar(
                 self.code
                     .extend(repr.register, value.scalar(), bits, repr.signed),
             ),
@@ -67,42 +69,42 @@ impl Lowering<'_> {
     }
 
     /// Negation or complement.
-    pub(super) fn unary(&mut self, op: UnaryOp, ty: Type, value: Value) -> Value {
+    pub(super) fn unary(&mut self, op: UnaryOp, ty: Type, value: Rvalue) -> Rvalue {
         let repr = self.repr(ty);
         let result = match repr.class {
-            Class::Bool | Class::Int => {
+            ValueClass::Bool | ValueClass::Int => {
                 let op = if op == UnaryOp::Negate {
                     ir::UnaryOp::Neg
                 } else {
                     ir::UnaryOp::Not
                 };
-                Value::Scalar(self.code.unary(op, repr.register, value.scalar()))
+                Rvalue::Scalar(self.code.unary(op, repr.register, value.scalar()))
             }
-            Class::Wide if op == UnaryOp::Negate => {
-                return self.binary(BinaryOp::Sub, ty, Value::Wide(Halves::constant(0)), value);
+            ValueClass::Wide if op == UnaryOp::Negate => {
+                return self.binary(BinaryOp::Sub, ty, Rvalue::Wide(Halves::constant(0)), value);
             }
-            Class::Wide => {
+            ValueClass::Wide => {
                 self.wide_binary(BinaryOp::BitXor, ty, value.halves(), Halves::constant(-1))
             }
-            Class::Complex => return self.complex_unary(op, ty, value.address()),
-            Class::Vector => return self.vector_unary(op, ty, value.address()),
+            ValueClass::Complex => return self.complex_unary(op, ty, value.address()),
+            ValueClass::Vector => return self.vector_unary(op, ty, value.address()),
             _ => return self.float_unary(ir::UnaryOp::FNeg, ty, value),
         };
         self.wrapped(result, repr)
     }
 
     /// `FNeg` or `FAbs`, of any real floating type.
-    pub(super) fn float_unary(&mut self, op: ir::UnaryOp, ty: Type, value: Value) -> Value {
+    pub(super) fn float_unary(&mut self, op: ir::UnaryOp, ty: Type, value: Rvalue) -> Rvalue {
         let register = self.repr(ty).register;
         match value {
-            Value::Scalar(operand) => Value::Scalar(self.code.unary(op, register, operand)),
+            Rvalue::Scalar(operand) => Rvalue::Scalar(self.code.unary(op, register, operand)),
             _ => self.long_float_unary(op, ty, value.address()),
         }
     }
 
     /// Any operator but a comparison, on two values of type `ty`, which is not complex.
     #[inline]
-    pub(super) fn binary(&mut self, op: BinaryOp, ty: Type, left: Value, right: Value) -> Value {
+    pub(super) fn binary(&mut self, op: BinaryOp, ty: Type, left: Rvalue, right: Rvalue) -> Rvalue {
         let repr = self.repr(ty);
         if self.traps_on_overflow(repr)
             && matches!(op, BinaryOp::Add | BinaryOp::Sub | BinaryOp::Mul)
@@ -112,12 +114,10 @@ impl Lowering<'_> {
         if !repr.is_int() {
             return self.other_binary(op, ty, left, right);
         }
-        let (op, ty, left, right) = (
-            integer_op(op, repr.signed),
-            repr.register,
-            left.scalar(),
-            right.scalar(),
-        );
+        let op = integer_op(op, repr.signed);
+        let ty = repr.register;
+        let left = left.scalar();
+        let right = right.scalar();
         let fills_register = u32::from(repr.bits) == ty.bits();
         let result = match simplified(op, ty, left, right) {
             Some(result) if self.options.fold_constants => result,
@@ -142,31 +142,33 @@ impl Lowering<'_> {
             }
         };
         if fills_register {
-            Value::Scalar(result)
+            Rvalue::Scalar(result)
         } else {
-            self.wrapped(Value::Scalar(result), repr)
+            self.wrapped(Rvalue::Scalar(result), repr)
         }
     }
 
-    fn other_binary(&mut self, op: BinaryOp, ty: Type, left: Value, right: Value) -> Value {
+    fn other_binary(&mut self, op: BinaryOp, ty: Type, left: Rvalue, right: Rvalue) -> Rvalue {
         let repr = self.repr(ty);
         match repr.class {
-            Class::Float => {
-                let (op, left, right) = (float_op(op), left.scalar(), right.scalar());
+            ValueClass::Float => {
+                let op = float_op(op);
+                let left = left.scalar();
+                let right = right.scalar();
                 let folded = self
                     .code
                     .float_mode()
                     .fold_binary(op, repr.register, left, right);
                 let folded = folded.filter(|_| self.options.fold_constants);
-                Value::Scalar(
+                Rvalue::Scalar(
                     folded.unwrap_or_else(|| self.code.binary(op, repr.register, left, right)),
                 )
             }
-            Class::Wide => {
+            ValueClass::Wide => {
                 let result = self.wide_binary(op, ty, left.halves(), right.halves());
                 self.wrapped(result, repr)
             }
-            Class::Vector => self.vector_binary(op, ty, left.address(), right.address()),
+            ValueClass::Vector => self.vector_binary(op, ty, left.address(), right.address()),
             _ => self.long_float_binary(float_op(op), ty, left.address(), right.address()),
         }
     }
@@ -176,29 +178,29 @@ impl Lowering<'_> {
         &mut self,
         op: BinaryOp,
         ty: Type,
-        left: Value,
-        right: Value,
+        left: Rvalue,
+        right: Rvalue,
         result: Type,
-    ) -> Value {
-        if self.repr(ty).class == Class::Vector {
+    ) -> Rvalue {
+        if self.repr(ty).class == ValueClass::Vector {
             return self.vector_comparison(op, ty, left.address(), right.address(), result);
         }
         let test = self.compare(op, ty, left, right);
-        Value::Scalar(self.code.compare(test))
+        Rvalue::Scalar(self.code.compare(test))
     }
 
     #[inline]
-    pub(super) fn compare(&mut self, op: BinaryOp, ty: Type, left: Value, right: Value) -> Test {
+    pub(super) fn compare(&mut self, op: BinaryOp, ty: Type, left: Rvalue, right: Rvalue) -> Test {
         let repr = self.repr(ty);
         match repr.class {
-            Class::Bool | Class::Int => Test {
+            ValueClass::Bool | ValueClass::Int => Test {
                 cond: integer_cond(op, repr.signed),
                 ty: repr.register,
                 left: left.scalar(),
                 right: right.scalar(),
             },
-            Class::Wide => self.wide_compare(op, repr.signed, left.halves(), right.halves()),
-            Class::Complex => self.complex_compare(op, ty, left.address(), right.address()),
+            ValueClass::Wide => self.wide_compare(op, repr.signed, left.halves(), right.halves()),
+            ValueClass::Complex => self.complex_compare(op, ty, left.address(), right.address()),
             _ => self.float_compare(float_cond(op), ty, left, right),
         }
     }
@@ -207,11 +209,11 @@ impl Lowering<'_> {
         &mut self,
         cond: Cond,
         ty: Type,
-        left: Value,
-        right: Value,
+        left: Rvalue,
+        right: Rvalue,
     ) -> Test {
         match left {
-            Value::Scalar(left) => Test {
+            Rvalue::Scalar(left) => Test {
                 cond,
                 ty: self.repr(ty).register,
                 left,

@@ -1,8 +1,8 @@
 //! Inline assembly: each operand becomes a value, a variable or an address, and names in the template become numbers.
 
 use super::Lowering;
-use super::place::Place;
-use super::value::{Class, Value};
+use super::place::Lvalue;
+use super::value::{Rvalue, ValueClass};
 use crate::constant;
 use crate::tree::{AddressBase, Asm, AsmOperand, ExprId, ExprKind};
 use crate::types::Type;
@@ -13,9 +13,9 @@ use limpide_source::{Loc, Symbol};
 /// What is left to do for an output once the statement has run.
 #[derive(Clone, Copy)]
 enum WriteBack {
-    Register(Place, Type, Var, ir::Type),
+    Register(Lvalue, Type, Var, ir::Type),
     /// A variable that went through memory.
-    Memory(Place, Type, Address),
+    Memory(Lvalue, Type, Address),
 }
 
 impl Lowering<'_> {
@@ -85,12 +85,11 @@ impl Lowering<'_> {
         is_output: bool,
         write_backs: &mut Vec<WriteBack>,
     ) -> ir::AsmOperand {
-        let (ty, is_updated) = (
-            self.type_of(operand.value),
-            self.unit[operand.constraint].contains(&b'+'),
-        );
+        let ty = self.type_of(operand.value);
+        let is_updated = self.unit[operand.constraint].contains(&b'+');
         let (copy, constraint) = if is_output {
-            let (place, copy) = (self.place(operand.value), self.temporary(ty));
+            let place = self.place(operand.value);
+            let copy = self.temporary(ty);
             if is_updated {
                 let old = self.load(place, ty);
                 self.store_at(copy, ty, old);
@@ -113,7 +112,7 @@ impl Lowering<'_> {
         let repr = self.repr(ty);
         match (repr.class, self.types.size_of(ty)) {
             _ if repr.is_scalar() => Some(repr.memory),
-            (Class::Vector | Class::Quad, 16) => Some(ir::Type::V128),
+            (ValueClass::Vector | ValueClass::Quad, 16) => Some(ir::Type::V128),
             (_, size) => ir::Type::int_of_size(size),
         }
     }
@@ -125,7 +124,8 @@ impl Lowering<'_> {
         is_output: bool,
         write_backs: &mut Vec<WriteBack>,
     ) -> Option<ir::AsmOperand> {
-        let (node, written) = (&self.unit[operand.value], &self.unit[operand.constraint]);
+        let node = &self.unit[operand.value];
+        let written = &self.unit[operand.constraint];
         let is_memory = |letter: &u8| {
             Platform::of(self.target)
                 .memory_constraints
@@ -138,7 +138,8 @@ impl Lowering<'_> {
             && written
                 .iter()
                 .all(|letter| is_memory(letter) || b"=+&%,".contains(letter));
-        let (is_read, ty) = (!is_output || written.contains(&b'+'), node.ty);
+        let is_read = !is_output || written.contains(&b'+');
+        let ty = node.ty;
         let mut constraint = self.constraint(asm, operand);
 
         let Some(register) = self.asm_type(ty).filter(|_| !needs_memory) else {
@@ -153,11 +154,13 @@ impl Lowering<'_> {
                 constraint = format!("{}m", modifiers(&constraint));
             }
             let address = match self.place(operand.value) {
-                Place::Memory(object) => object.address,
+                Lvalue::Memory(object) => object.address,
                 place => {
                     let value = self.load(place, ty);
                     let copy = self.copied(value, ty);
-                    write_backs.extend(is_output.then_some(WriteBack::Memory(place, ty, copy)));
+                    if is_output {
+                        write_backs.push(WriteBack::Memory(place, ty, copy));
+                    }
                     copy
                 }
             };
@@ -172,10 +175,8 @@ impl Lowering<'_> {
         };
 
         let place = if is_output {
-            let (place, var) = (
-                self.place(operand.value),
-                self.code.func.new_temp(register.widened()),
-            );
+            let place = self.place(operand.value);
+            let var = self.code.func.new_temp(register.widened());
             write_backs.push(WriteBack::Register(place, ty, var, register));
             match is_read.then(|| self.load(place, ty)) {
                 Some(old) => AsmPlace::InOut(self.in_register(old, ty, register), var),
@@ -195,7 +196,7 @@ impl Lowering<'_> {
     }
 
     /// An input that the assembler can compute, in a form that needs no instruction: a number, or a symbol plus one.
-    fn immediate(&mut self, input: ExprId) -> Option<Value> {
+    fn immediate(&mut self, input: ExprId) -> Option<Rvalue> {
         let ty = self.type_of(input);
         if !self.repr(ty).is_int() {
             return None;
@@ -213,11 +214,11 @@ impl Lowering<'_> {
         };
         Operand::Global(symbol, 0)
             .displaced(address.addend)
-            .map(Value::Scalar)
+            .map(Rvalue::Scalar)
     }
 
-    fn in_register(&mut self, value: Value, ty: Type, register: ir::Type) -> Operand {
-        if let Value::Scalar(operand) = value {
+    fn in_register(&mut self, value: Rvalue, ty: Type, register: ir::Type) -> Operand {
+        if let Rvalue::Scalar(operand) = value {
             return operand;
         }
         let address = self.spilled(value, ty);
@@ -230,7 +231,7 @@ impl Lowering<'_> {
             WriteBack::Register(place, ty, var, _) if self.repr(ty).is_scalar() => (
                 place,
                 ty,
-                Value::Scalar(self.received(var.into(), self.repr(ty))),
+                Rvalue::Scalar(self.received(var.into(), self.repr(ty))),
             ),
             WriteBack::Register(place, _, var, register) => {
                 return self.code.store(

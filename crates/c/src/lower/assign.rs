@@ -1,8 +1,8 @@
 //! Assignments, compound assignments, increments and decrements. The value is evaluated before the target.
 
 use super::Lowering;
-use super::place::Place;
-use super::value::{Class, Value};
+use super::place::Lvalue;
+use super::value::{Rvalue, ValueClass};
 use crate::tree::{BinaryOp, ExprId, ExprKind, LocalFlags, StepOp};
 use crate::types::{Type, TypeKind};
 use limpide_ir::Operand;
@@ -20,17 +20,17 @@ pub(super) enum Want {
 pub(super) struct Update {
     pub op: BinaryOp,
     pub target_ty: Type,
-    pub value: Value,
+    pub value: Rvalue,
     pub value_ty: Type,
     /// If the value is complex, whether that is only by conversion.
     pub is_real: bool,
 }
 
 impl Lowering<'_> {
-    pub(super) fn assign(&mut self, expr: ExprId, target: ExprId, value: ExprId) -> Value {
+    pub(super) fn assign(&mut self, expr: ExprId, target: ExprId, value: ExprId) -> Rvalue {
         let ty = self.type_of(target);
         let mut value = self.value(value);
-        if let Value::Memory(_) = value {
+        if let Rvalue::Memory(_) = value {
             value = self.detached(value, ty);
         }
         let place = self.place(target);
@@ -40,16 +40,17 @@ impl Lowering<'_> {
     }
 
     /// The value of an assignment that has just stored `value`.
-    fn stored(&mut self, place: Place, ty: Type, value: Value) -> Value {
+    fn stored(&mut self, place: Lvalue, ty: Type, value: Rvalue) -> Rvalue {
         match place {
-            Place::Var(var) => Value::Scalar(var.into()),
-            Place::Memory(_) => value,
-            Place::Bits(_, bits) => self.as_stored(bits, ty, value),
+            Lvalue::Var(var) => Rvalue::Scalar(var.into()),
+            Lvalue::Memory(_) => value,
+            Lvalue::Bits(_, bits) => self.as_stored(bits, ty, value),
         }
     }
 
     pub(super) fn assign_only(&mut self, expr: ExprId, target: ExprId, value: ExprId) {
-        let (unit, ty) = (self.unit, self.type_of(target));
+        let unit = self.unit;
+        let ty = self.type_of(target);
         if let ExprKind::CompoundLiteral(_, steps) = unit[value].kind
             && self.can_assign_in_place(ty, &unit[steps])
         {
@@ -69,15 +70,16 @@ impl Lowering<'_> {
             (
                 ExprKind::Deref(_) | ExprKind::Index(..) | ExprKind::Member(..),
                 ExprKind::Convert(wider) | ExprKind::Cast(wider),
-            ) if repr.class == Class::Int
+            ) if repr.class == ValueClass::Int
                 && repr.bits < 32
                 && !repr.padded
                 && !ty.is_atomic()
                 && self.repr(unit[wider].ty).is_int()
                 && !self.repr(unit[wider].ty).is_pointer =>
             {
-                let (from, operand) = (self.repr(unit[wider].ty).register, self.scalar(wider));
-                Value::Scalar(self.code.resize(operand, from, repr.register, false))
+                let from = self.repr(unit[wider].ty).register;
+                let operand = self.scalar(wider);
+                Rvalue::Scalar(self.code.resize(operand, from, repr.register, false))
             }
             _ => self.value(value),
         };
@@ -93,9 +95,11 @@ impl Lowering<'_> {
         target: ExprId,
         value: ExprId,
         want: Want,
-    ) -> Value {
-        let (target_ty, value_ty) = (self.type_of(target), self.type_of(value));
-        let (is_real, value) = (self.is_real_made_complex(value), self.value(value));
+    ) -> Rvalue {
+        let target_ty = self.type_of(target);
+        let value_ty = self.type_of(value);
+        let is_real = self.is_real_made_complex(value);
+        let value = self.value(value);
         self.update(
             expr,
             target,
@@ -110,7 +114,7 @@ impl Lowering<'_> {
         )
     }
 
-    pub(super) fn step(&mut self, expr: ExprId, op: StepOp, target: ExprId, want: Want) -> Value {
+    pub(super) fn step(&mut self, expr: ExprId, op: StepOp, target: ExprId, want: Want) -> Rvalue {
         let op = if matches!(op, StepOp::PreIncrement | StepOp::PostIncrement) {
             BinaryOp::Add
         } else {
@@ -124,7 +128,7 @@ impl Lowering<'_> {
             target_ty.unqualified()
         };
         let value = if repr.is_int() {
-            Value::Scalar(Operand::Int(1))
+            Rvalue::Scalar(Operand::Int(1))
         } else {
             self.integer(1, value_ty)
         };
@@ -142,7 +146,7 @@ impl Lowering<'_> {
         )
     }
 
-    fn update(&mut self, expr: ExprId, target: ExprId, update: Update, want: Want) -> Value {
+    fn update(&mut self, expr: ExprId, target: ExprId, update: Update, want: Want) -> Rvalue {
         let ty = update.target_ty;
         let place = self.place(target);
         self.code.at = self.unit[expr].at;
@@ -150,7 +154,8 @@ impl Lowering<'_> {
             return self.update_atomic(place.object().address, update, want);
         }
         let mut old = self.load(place, ty);
-        if want == Want::Old && matches!((place, old), (Place::Var(_), _) | (_, Value::Memory(_))) {
+        if want == Want::Old && matches!((place, old), (Lvalue::Var(_), _) | (_, Rvalue::Memory(_)))
+        {
             let saved = self.detached(old, ty);
             let new = self.updated(old, update);
             self.store(place, ty, new);
@@ -167,7 +172,7 @@ impl Lowering<'_> {
     /// The new value of an object that held `old`.
     pub(super) fn updated(
         &mut self,
-        old: Value,
+        old: Rvalue,
         Update {
             op,
             target_ty,
@@ -175,13 +180,13 @@ impl Lowering<'_> {
             value_ty,
             is_real,
         }: Update,
-    ) -> Value {
+    ) -> Rvalue {
         if let TypeKind::Pointer(_) = self.types.kind(target_ty) {
-            return Value::Scalar(self.advanced(op, target_ty, old.scalar(), value.scalar()));
+            return Rvalue::Scalar(self.advanced(op, target_ty, old.scalar(), value.scalar()));
         }
         let left = self.convert(old, target_ty, value_ty);
-        let result = if self.repr(value_ty).class == Class::Complex {
-            let are_real = [self.repr(target_ty).class != Class::Complex, is_real];
+        let result = if self.repr(value_ty).class == ValueClass::Complex {
+            let are_real = [self.repr(target_ty).class != ValueClass::Complex, is_real];
             self.complex_binary(op, value_ty, [left.address(), value.address()], are_real)
         } else {
             self.binary(op, value_ty, left, value)

@@ -3,7 +3,7 @@
 
 use super::Lowering;
 use super::assign::{Update, Want};
-use super::value::{Class, Value};
+use super::value::{Rvalue, ValueClass};
 use crate::constant;
 use crate::tree::{AtomicOp, BinaryOp, Builtin, ExprId, FULL_BARRIER};
 use crate::types::Type;
@@ -11,27 +11,27 @@ use limpide_ir::MemoryOrder::{self, Sequential};
 use limpide_ir::{self as ir, Access, Address, Cond, Hint, Intrinsic, Operand, Test, UnaryOp};
 
 /// `memory_order_seq_cst`
-const SEQUENTIAL: (Value, Type) = (Value::Scalar(Operand::Int(5)), Type::INT);
+const SEQUENTIAL: (Rvalue, Type) = (Rvalue::Scalar(Operand::Int(5)), Type::INT);
 
 /// An object that the processor can access atomically.
 #[derive(Clone, Copy)]
-struct Cell {
+struct AtomicObject {
     address: Operand,
     ty: ir::Type,
     order: MemoryOrder,
 }
 
 impl Lowering<'_> {
-    fn cell(&mut self, address: Address, ty: Type) -> Option<Cell> {
+    fn cell(&mut self, address: Address, ty: Type) -> Option<AtomicObject> {
         let ty = ir::Type::int_of_size(self.types.size_of(ty))?;
-        Some(Cell {
+        Some(AtomicObject {
             address: self.pointer_to(address),
             ty,
             order: Sequential,
         })
     }
 
-    fn value_as_bits(&mut self, value: Value, ty: Type, cell: Cell) -> Operand {
+    fn value_as_bits(&mut self, value: Rvalue, ty: Type, cell: AtomicObject) -> Operand {
         if self.repr(ty).is_int() {
             return value.scalar();
         }
@@ -39,10 +39,10 @@ impl Lowering<'_> {
         self.code.load(address, Access::plain(cell.ty))
     }
 
-    fn bits_as_value(&mut self, bits: Operand, ty: Type, cell: Cell) -> Value {
+    fn bits_as_value(&mut self, bits: Operand, ty: Type, cell: AtomicObject) -> Rvalue {
         let repr = self.repr(ty);
         if repr.is_int() {
-            return Value::Scalar(self.received(bits, repr));
+            return Rvalue::Scalar(self.received(bits, repr));
         }
         let address = self.temporary(ty);
         self.code.store(address, bits, Access::plain(cell.ty));
@@ -57,18 +57,18 @@ impl Lowering<'_> {
         addresses: &[Address],
         orders: usize,
         result: Type,
-    ) -> Value {
-        let mut arguments = vec![(Value::Scalar(self.size_of(ty)), Type::SIZE)];
+    ) -> Rvalue {
+        let mut arguments = vec![(Rvalue::Scalar(self.size_of(ty)), Type::SIZE)];
         arguments.extend(
             addresses
                 .iter()
-                .map(|&address| (Value::Scalar(self.pointer_to(address)), Type::SIZE)),
+                .map(|&address| (Rvalue::Scalar(self.pointer_to(address)), Type::SIZE)),
         );
         arguments.extend(std::iter::repeat_n(SEQUENTIAL, orders));
         self.call_runtime(name, &arguments, result)
     }
 
-    fn load_cell(&mut self, cell: Cell) -> Operand {
+    fn load_cell(&mut self, cell: AtomicObject) -> Operand {
         self.code.intrinsic(
             Intrinsic::AtomicLoad(cell.ty, cell.order),
             &[cell.address],
@@ -76,7 +76,7 @@ impl Lowering<'_> {
         )
     }
 
-    fn store_cell(&mut self, cell: Cell, bits: Operand) {
+    fn store_cell(&mut self, cell: AtomicObject, bits: Operand) {
         self.code.intrinsic(
             Intrinsic::AtomicStore(cell.ty, cell.order),
             &[cell.address, bits],
@@ -85,7 +85,7 @@ impl Lowering<'_> {
     }
 
     /// Returns the old bits.
-    fn update_cell(&mut self, cell: Cell, op: ir::AtomicOp, bits: Operand) -> Operand {
+    fn update_cell(&mut self, cell: AtomicObject, op: ir::AtomicOp, bits: Operand) -> Operand {
         self.code.intrinsic(
             Intrinsic::AtomicUpdate(op, cell.ty, cell.order),
             &[cell.address, bits],
@@ -94,11 +94,14 @@ impl Lowering<'_> {
     }
 
     /// Returns the old bits, and a test that holds if the new ones were stored.
-    fn compare_exchange(&mut self, cell: Cell, expected: Operand, new: Operand) -> (Operand, Test) {
-        let (op, ty) = (
-            Intrinsic::AtomicCompareExchange(cell.ty, cell.order),
-            cell.ty.widened(),
-        );
+    fn compare_exchange(
+        &mut self,
+        cell: AtomicObject,
+        expected: Operand,
+        new: Operand,
+    ) -> (Operand, Test) {
+        let op = Intrinsic::AtomicCompareExchange(cell.ty, cell.order);
+        let ty = cell.ty.widened();
         let old = self
             .code
             .intrinsic(op, &[cell.address, expected, new], Some(ty));
@@ -116,12 +119,13 @@ impl Lowering<'_> {
     /// Replaces the bits by what `change` makes of them, trying again if another thread came between. Returns the old.
     fn change_cell(
         &mut self,
-        cell: Cell,
+        cell: AtomicObject,
         change: impl FnOnce(&mut Self, Operand) -> Operand,
     ) -> Operand {
-        let (again, done) = (self.code.new_block(), self.code.new_block());
+        let again = self.code.new_block();
+        let done = self.code.new_block();
         self.code.start(again);
-        let old = self.load_cell(Cell {
+        let old = self.load_cell(AtomicObject {
             order: MemoryOrder::Relaxed,
             ..cell
         });
@@ -132,7 +136,7 @@ impl Lowering<'_> {
         old
     }
 
-    pub(super) fn load_atomic(&mut self, address: Address, ty: Type) -> Value {
+    pub(super) fn load_atomic(&mut self, address: Address, ty: Type) -> Rvalue {
         if let Some(cell) = self.cell(address, ty) {
             let bits = self.load_cell(cell);
             return self.bits_as_value(bits, ty, cell);
@@ -142,7 +146,7 @@ impl Lowering<'_> {
         self.load_at(copy, ty)
     }
 
-    pub(super) fn store_atomic(&mut self, address: Address, ty: Type, value: Value) {
+    pub(super) fn store_atomic(&mut self, address: Address, ty: Type, value: Rvalue) {
         if let Some(cell) = self.cell(address, ty) {
             let bits = self.value_as_bits(value, ty, cell);
             return self.store_cell(cell, bits);
@@ -152,8 +156,9 @@ impl Lowering<'_> {
     }
 
     /// A compound assignment, `++` or `--`.
-    pub(super) fn update_atomic(&mut self, address: Address, update: Update, want: Want) -> Value {
-        let (ty, repr) = (update.target_ty, self.repr(update.target_ty));
+    pub(super) fn update_atomic(&mut self, address: Address, update: Update, want: Want) -> Rvalue {
+        let ty = update.target_ty;
+        let repr = self.repr(update.target_ty);
         let is_sum = matches!(update.op, BinaryOp::Add | BinaryOp::Sub)
             && self.repr(update.value_ty).is_int();
         // Atomic arithmetic wraps, even on signed types.
@@ -162,7 +167,7 @@ impl Lowering<'_> {
             limpide_ir::SignedOverflow::Wraps,
         );
         let old = match self.cell(address, ty) {
-            Some(cell) if is_sum && repr.class == Class::Int && !repr.padded => {
+            Some(cell) if is_sum && repr.class == ValueClass::Int && !repr.padded => {
                 let difference = self.difference(update);
                 let old = self.update_cell(cell, ir::AtomicOp::Add, difference);
                 self.bits_as_value(old, ty, cell)
@@ -190,7 +195,7 @@ impl Lowering<'_> {
     fn difference(&mut self, update: Update) -> Operand {
         let zero = Operand::Int(0);
         if !self.repr(update.target_ty).is_pointer {
-            return self.updated(Value::Scalar(zero), update).scalar();
+            return self.updated(Rvalue::Scalar(zero), update).scalar();
         }
         let bytes = self.scaled(update.value.scalar(), self.pointee_type(update.target_ty));
         let op = if update.op == BinaryOp::Add {
@@ -201,13 +206,11 @@ impl Lowering<'_> {
         self.apply(op, self.pointer, zero, bytes)
     }
 
-    fn update_by_calls(&mut self, address: Address, update: Update) -> Value {
+    fn update_by_calls(&mut self, address: Address, update: Update) -> Rvalue {
         let ty = update.target_ty;
-        let (expected, again, done) = (
-            self.temporary(ty),
-            self.code.new_block(),
-            self.code.new_block(),
-        );
+        let expected = self.temporary(ty);
+        let again = self.code.new_block();
+        let done = self.code.new_block();
         self.call_atomic("__atomic_load", ty, &[address, expected], 1, Type::VOID);
         self.code.start(again);
         let old = self.load_at(expected, ty);
@@ -249,7 +252,7 @@ impl Lowering<'_> {
         expr: ExprId,
         builtin: Builtin,
         arguments: &[ExprId],
-    ) -> Value {
+    ) -> Rvalue {
         let value = self.atomic_access(expr, builtin, arguments);
         let is_barrier =
             constant::integer(self.unit, arguments[arguments.len() - 1]) == Some(FULL_BARRIER);
@@ -259,13 +262,13 @@ impl Lowering<'_> {
         value
     }
 
-    fn atomic_access(&mut self, expr: ExprId, builtin: Builtin, arguments: &[ExprId]) -> Value {
+    fn atomic_access(&mut self, expr: ExprId, builtin: Builtin, arguments: &[ExprId]) -> Rvalue {
         let ty = self.pointee_type(self.type_of(arguments[0])).unqualified();
-        if self.repr(ty).class == Class::Wide {
+        if self.repr(ty).class == ValueClass::Wide {
             return self.atomic_pair_access(expr, builtin, arguments, ty);
         }
         let address = self.scalar(arguments[0]);
-        let mut cell = Cell {
+        let mut cell = AtomicObject {
             address,
             ty: self.repr(ty).memory,
             order: Sequential,
@@ -294,13 +297,13 @@ impl Lowering<'_> {
             Builtin::AtomicLoad => self.load_cell(cell),
             _ => {
                 self.store_cell(cell, value);
-                return Value::Void;
+                return Rvalue::Void;
             }
         };
         self.bits_as_value(bits, ty, cell)
     }
 
-    fn fetch_and_apply(&mut self, cell: Cell, op: AtomicOp, value: Operand) -> Operand {
+    fn fetch_and_apply(&mut self, cell: AtomicObject, op: AtomicOp, value: Operand) -> Operand {
         let ty = cell.ty.widened();
         match op {
             AtomicOp::Exchange => self.update_cell(cell, ir::AtomicOp::Exchange, value),
@@ -329,8 +332,9 @@ impl Lowering<'_> {
         }
     }
 
-    fn compare_exchange_builtin(&mut self, cell: Cell, arguments: &[ExprId]) -> Value {
-        let (expected_address, new) = (self.scalar(arguments[1]).into(), self.scalar(arguments[2]));
+    fn compare_exchange_builtin(&mut self, cell: AtomicObject, arguments: &[ExprId]) -> Rvalue {
+        let expected_address = self.scalar(arguments[1]).into();
+        let new = self.scalar(arguments[2]);
         self.effect(arguments[3]);
         // One order serves for both outcomes, so it must be as strong as each.
         let order = match (
@@ -342,13 +346,14 @@ impl Lowering<'_> {
             _ => Sequential,
         };
         let expected = self.code.load(expected_address, Access::plain(cell.ty));
-        let (old, stored) = self.compare_exchange(Cell { order, ..cell }, expected, new);
-        let (failed, done) = (self.code.new_block(), self.code.new_block());
+        let (old, stored) = self.compare_exchange(AtomicObject { order, ..cell }, expected, new);
+        let failed = self.code.new_block();
+        let done = self.code.new_block();
         self.code.branch(stored, done, failed, Hint::None);
         self.code.resume(failed);
         self.code
             .store(expected_address, old, Access::plain(cell.ty));
         self.code.resume(done);
-        Value::Scalar(self.code.compare(stored))
+        Rvalue::Scalar(self.code.compare(stored))
     }
 }

@@ -3,7 +3,7 @@
 
 use super::Lowering;
 use super::convert::U128_TYPE;
-use super::value::{Halves, Value};
+use super::value::{Halves, Rvalue};
 use crate::tree::{AtomicOp, BinaryOp, Builtin, ExprId, UnaryOp};
 use crate::types::Type;
 use limpide_ir::Type::I64;
@@ -16,7 +16,7 @@ impl Lowering<'_> {
         builtin: Builtin,
         arguments: &[ExprId],
         ty: Type,
-    ) -> Value {
+    ) -> Rvalue {
         let object = self.scalar(arguments[0]);
         if builtin == Builtin::AtomicCompareExchange {
             let expected = self.scalar(arguments[1]).into();
@@ -26,7 +26,7 @@ impl Lowering<'_> {
             let seen = self.exchange_pair(object, old, new);
             self.store_at(expected, U128_TYPE, seen);
             let is_stored = self.compare(BinaryOp::Eq, U128_TYPE, seen, old);
-            return Value::Scalar(self.code.compare(is_stored));
+            return Rvalue::Scalar(self.code.compare(is_stored));
         }
         let value = self.value(arguments[1]);
         self.code.at = self.unit[expr].at;
@@ -38,7 +38,7 @@ impl Lowering<'_> {
             }
             Builtin::AtomicStore => {
                 self.update_pair(object, AtomicOp::Exchange, value);
-                return Value::Void;
+                return Rvalue::Void;
             }
             _ => unreachable!("no `__sync` function is {builtin:?}"),
         };
@@ -46,7 +46,7 @@ impl Lowering<'_> {
     }
 
     /// Tries again until no other thread has come between. Returns the old value.
-    fn update_pair(&mut self, object: Operand, op: AtomicOp, value: Value) -> Value {
+    fn update_pair(&mut self, object: Operand, op: AtomicOp, value: Rvalue) -> Rvalue {
         let again = self.code.new_block();
         let done = self.code.new_block();
         // The first guess may be torn, and then the exchange fails and gives a better one.
@@ -63,7 +63,7 @@ impl Lowering<'_> {
         old
     }
 
-    fn apply_to_pair(&mut self, op: AtomicOp, old: Value, value: Value) -> Value {
+    fn apply_to_pair(&mut self, op: AtomicOp, old: Rvalue, value: Rvalue) -> Rvalue {
         let plain = match op {
             AtomicOp::Exchange => return value,
             AtomicOp::Add => BinaryOp::Add,
@@ -80,7 +80,7 @@ impl Lowering<'_> {
     }
 
     /// Stores `new` in the object if that holds `expected`. Returns what it held.
-    fn exchange_pair(&mut self, object: Operand, expected: Value, new: Value) -> Value {
+    fn exchange_pair(&mut self, object: Operand, expected: Rvalue, new: Rvalue) -> Rvalue {
         let low = self.code.func.new_temp(I64);
         let high = self.code.func.new_temp(I64);
         let operand = |constraint: &str, place| AsmOperand {
@@ -101,7 +101,7 @@ impl Lowering<'_> {
             volatile: true,
             exits: None,
         })));
-        Value::Wide(Halves {
+        Rvalue::Wide(Halves {
             low: low.into(),
             high: high.into(),
         })

@@ -5,15 +5,15 @@
 
 use super::Lowering;
 use super::code::low_bits;
-use super::place::{Object, chunks};
-use super::value::{Class, Halves, Repr, Value};
+use super::place::{MemoryPlace, chunks};
+use super::value::{Halves, Repr, Rvalue, ValueClass};
 use crate::types::{BitField, Field, FieldId, Record, Type, Types};
 use limpide_ir::Type::I64;
 use limpide_ir::{self as ir, Access, Address, BinaryOp, Operand};
 
 /// A bit-field, and the bytes through which it is accessed.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Bits {
+pub(super) struct BitFieldAccess {
     /// From the field's first byte to the first that is accessed.
     start: i8,
     bytes: u8,
@@ -23,7 +23,7 @@ pub(super) struct Bits {
 }
 
 /// The part of a field that one access reaches.
-struct Segment {
+struct FieldSegment {
     address: Address,
     access: Access,
     /// Where it lies in what is accessed, and in the field.
@@ -32,9 +32,9 @@ struct Segment {
     width: u32,
 }
 
-impl Bits {
-    pub fn exact(BitField { shift, width }: BitField) -> Bits {
-        Bits {
+impl BitFieldAccess {
+    pub fn exact(BitField { shift, width }: BitField) -> BitFieldAccess {
+        BitFieldAccess {
             start: 0,
             bytes: (u32::from(shift) + u32::from(width)).div_ceil(8) as u8,
             shift,
@@ -42,13 +42,19 @@ impl Bits {
         }
     }
 
-    pub fn of_member(types: &Types, record: &Record, id: FieldId, field: BitField) -> Bits {
-        let exact = Bits::exact(field);
+    pub fn of_member(
+        types: &Types,
+        record: &Record,
+        id: FieldId,
+        field: BitField,
+    ) -> BitFieldAccess {
+        let exact = BitFieldAccess::exact(field);
         if exact.bytes.is_power_of_two() || exact.bytes > 8 {
             return exact;
         }
         let bytes = exact.bytes.next_power_of_two();
-        let (offset, size) = (types.fields[id].offset, u64::from(bytes));
+        let offset = types.fields[id].offset;
+        let size = u64::from(bytes);
         let first = offset - offset % size;
         let (before, after) = types
             .fields_of(record)
@@ -74,7 +80,7 @@ impl Bits {
             return exact;
         }
         let back = (offset - first) as u8;
-        Bits {
+        BitFieldAccess {
             start: -(back as i8),
             bytes,
             shift: field.shift + 8 * back,
@@ -83,19 +89,19 @@ impl Bits {
     }
 
     /// The field's low 64 bits, and the rest.
-    fn halves(self) -> (Bits, Option<Bits>) {
+    fn halves(self) -> (BitFieldAccess, Option<BitFieldAccess>) {
         if self.width <= 64 {
             return (self, None);
         }
         let part = |width| {
-            Bits::exact(BitField {
+            BitFieldAccess::exact(BitField {
                 shift: self.shift,
                 width,
             })
         };
         (
             part(64),
-            Some(Bits {
+            Some(BitFieldAccess {
                 start: 8,
                 ..part(self.width - 64)
             }),
@@ -104,14 +110,19 @@ impl Bits {
 }
 
 impl Lowering<'_> {
-    pub(super) fn load_bits(&mut self, object: Object, bits: Bits, ty: Type) -> Value {
+    pub(super) fn load_bits(
+        &mut self,
+        object: MemoryPlace,
+        bits: BitFieldAccess,
+        ty: Type,
+    ) -> Rvalue {
         let repr = self.repr(ty);
-        if repr.class != Class::Wide {
-            return Value::Scalar(self.extract(object, bits, repr.register, ty));
+        if repr.class != ValueClass::Wide {
+            return Rvalue::Scalar(self.extract(object, bits, repr.register, ty));
         }
         let (low, high) = bits.halves();
         let low = self.extract(object, low, I64, ty);
-        Value::Wide(match high {
+        Rvalue::Wide(match high {
             Some(high) => Halves {
                 low,
                 high: self.extract(object, high, I64, ty),
@@ -120,8 +131,14 @@ impl Lowering<'_> {
         })
     }
 
-    pub(super) fn store_bits(&mut self, object: Object, bits: Bits, ty: Type, value: Value) {
-        let Value::Wide(halves) = value else {
+    pub(super) fn store_bits(
+        &mut self,
+        object: MemoryPlace,
+        bits: BitFieldAccess,
+        ty: Type,
+        value: Rvalue,
+    ) {
+        let Rvalue::Wide(halves) = value else {
             return self.insert(object, bits, self.repr(ty).register, ty, value.scalar());
         };
         let (low, high) = bits.halves();
@@ -132,7 +149,7 @@ impl Lowering<'_> {
     }
 
     /// What the field holds after `value` is stored in it.
-    pub(super) fn as_stored(&mut self, bits: Bits, ty: Type, value: Value) -> Value {
+    pub(super) fn as_stored(&mut self, bits: BitFieldAccess, ty: Type, value: Rvalue) -> Rvalue {
         self.wrapped(
             value,
             Repr {
@@ -144,18 +161,17 @@ impl Lowering<'_> {
 
     fn segments(
         &mut self,
-        object: Object,
-        bits: Bits,
+        object: MemoryPlace,
+        bits: BitFieldAccess,
         ty: Type,
-    ) -> smallvec::SmallVec<[Segment; 3]> {
-        let (low, high) = (
-            u32::from(bits.shift),
-            u32::from(bits.shift) + u32::from(bits.width),
-        );
+    ) -> smallvec::SmallVec<[FieldSegment; 3]> {
+        let low = u32::from(bits.shift);
+        let high = u32::from(bits.shift) + u32::from(bits.width);
         chunks(bits.bytes.into())
             .map(|(offset, chunk)| {
-                let (first, end) = (low.max(8 * offset), high.min(8 * offset + chunk.bits()));
-                Segment {
+                let first = low.max(8 * offset);
+                let end = high.min(8 * offset + chunk.bits());
+                FieldSegment {
                     address: self
                         .displaced(object.address, i64::from(bits.start) + i64::from(offset)),
                     access: Access {
@@ -172,9 +188,15 @@ impl Lowering<'_> {
             .collect()
     }
 
-    fn extract(&mut self, object: Object, bits: Bits, result: ir::Type, ty: Type) -> Operand {
+    fn extract(
+        &mut self,
+        object: MemoryPlace,
+        bits: BitFieldAccess,
+        result: ir::Type,
+        ty: Type,
+    ) -> Operand {
         let mut whole = Operand::Int(0);
-        for Segment {
+        for FieldSegment {
             address,
             access,
             shift,
@@ -214,8 +236,15 @@ impl Lowering<'_> {
         whole
     }
 
-    fn insert(&mut self, object: Object, bits: Bits, source: ir::Type, ty: Type, value: Operand) {
-        for Segment {
+    fn insert(
+        &mut self,
+        object: MemoryPlace,
+        bits: BitFieldAccess,
+        source: ir::Type,
+        ty: Type,
+        value: Operand,
+    ) {
+        for FieldSegment {
             address,
             access,
             shift,

@@ -1,8 +1,8 @@
 //! The builtins, and the code of those that deal with the stack, with bits and with what the compiler knows.
 
 use super::Lowering;
-use super::call::Callee;
-use super::value::{Halves, Value};
+use super::call::CallTarget;
+use super::value::{Halves, Rvalue};
 use crate::constant;
 use crate::tree::{self, BinaryOp, Builtin, ExprId, ExprKind};
 use crate::types::Type;
@@ -21,9 +21,10 @@ impl Lowering<'_> {
         expr: ExprId,
         builtin: Builtin,
         arguments: &[ExprId],
-    ) -> Value {
+    ) -> Rvalue {
         use Builtin::*;
-        let (ty, at) = (self.unit[expr].ty, self.unit[expr].at);
+        let ty = self.unit[expr].ty;
+        let at = self.unit[expr].at;
         self.code.at = at;
         match builtin {
             Alloca => {
@@ -40,13 +41,11 @@ impl Lowering<'_> {
                     self.code.intrinsic(Intrinsic::Trap, &[], None);
                 }
                 self.code.push(Inst::Unreachable);
-                Value::Void
+                Rvalue::Void
             }
             Prefetch => {
-                let (write, locality) = (
-                    self.constant_argument(arguments, 1, 0) != 0,
-                    self.constant_argument(arguments, 2, 3),
-                );
+                let write = self.constant_argument(arguments, 1, 0) != 0;
+                let locality = self.constant_argument(arguments, 2, 3);
                 let address = self.scalar(arguments[0]);
                 self.code.intrinsic(
                     Intrinsic::Prefetch {
@@ -56,27 +55,25 @@ impl Lowering<'_> {
                     &[address],
                     None,
                 );
-                Value::Void
+                Rvalue::Void
             }
-            ConstantP => Value::Scalar(self.is_constant(arguments[0])),
-            ObjectSize | DynamicObjectSize => Value::Scalar(self.object_size(
+            ConstantP => Rvalue::Scalar(self.is_constant(arguments[0])),
+            ObjectSize | DynamicObjectSize => Rvalue::Scalar(self.object_size(
                 builtin,
                 arguments[0],
                 self.constant_argument(arguments, 1, 0) as u8,
             )),
             FrameAddress | ReturnAddress => {
-                Value::Scalar(self.frame_link(builtin, self.constant_argument(arguments, 0, 0)))
+                Rvalue::Scalar(self.frame_link(builtin, self.constant_argument(arguments, 0, 0)))
             }
             SetJump => self.set_jump(arguments[0]),
             LongJump => self.long_jump(arguments[0]),
             LeadingZeros | TrailingZeros | LeadingSignBits | FirstSet | PopCount | Parity => {
-                let (register, value) = (
-                    self.repr(self.type_of(arguments[0])).register,
-                    self.scalar(arguments[0]),
-                );
+                let register = self.repr(self.type_of(arguments[0])).register;
+                let value = self.scalar(arguments[0]);
                 self.code.at = at;
                 let count = self.count_bits(builtin, register, value);
-                Value::Scalar(self.code.resize(count, register, I32, false))
+                Rvalue::Scalar(self.code.resize(count, register, I32, false))
             }
             ByteSwap => {
                 let value = self.value(arguments[0]);
@@ -117,7 +114,7 @@ impl Lowering<'_> {
                     ir::MemoryOrder::Relaxed
                 };
                 self.code.intrinsic(Intrinsic::Fence(order), &[], None);
-                Value::Void
+                Rvalue::Void
             }
             Shuffle => self.shuffle(
                 &arguments[..arguments.len() - 1],
@@ -137,14 +134,16 @@ impl Lowering<'_> {
             .unwrap_or(default)
     }
 
-    fn alloca(&mut self, size: ExprId, align: u32) -> Value {
-        let (ty, size) = (self.type_of(size), self.value(size));
+    fn alloca(&mut self, size: ExprId, align: u32) -> Rvalue {
+        let ty = self.type_of(size);
+        let size = self.value(size);
         let size = self.convert(size, ty, Type::SIZE).scalar();
         self.guards.allocas += 1;
-        Value::Scalar(
-            self.code
-                .intrinsic(Intrinsic::Alloca { align }, &[size], Some(self.pointer)),
-        )
+        Rvalue::Scalar(self.code.intrinsic(
+            Intrinsic::Alloca { align },
+            &[size],
+            Some(self.pointer),
+        ))
     }
 
     /// Whether evaluating `expr` can neither be noticed nor fail.
@@ -241,8 +240,9 @@ impl Lowering<'_> {
     }
 
     /// The program's five words cannot hold the C library's `jmp_buf`, so they point to one in this frame.
-    fn set_jump(&mut self, words: ExprId) -> Value {
-        let (words, function) = (self.scalar(words), self.symbols.runtime("_setjmp"));
+    fn set_jump(&mut self, words: ExprId) -> Rvalue {
+        let words = self.scalar(words);
+        let function = self.symbols.runtime("_setjmp");
         self.symbols.module.globals[function].attributes |= ir::Attributes::RETURNS_TWICE;
         self.lifetimes.note_returning_twice();
         let buffer = Operand::Slot(
@@ -254,25 +254,25 @@ impl Lowering<'_> {
         self.code
             .store(words.into(), buffer, Access::plain(self.pointer));
         self.emit_call(
-            Callee::fixed(function, Type::INT),
-            &[(Value::Scalar(buffer), Type::SIZE)],
+            CallTarget::fixed(function, Type::INT),
+            &[(Rvalue::Scalar(buffer), Type::SIZE)],
             None,
         )
     }
 
-    fn long_jump(&mut self, words: ExprId) -> Value {
+    fn long_jump(&mut self, words: ExprId) -> Rvalue {
         let words = self.scalar(words);
-        let buffer = Value::Scalar(self.code.load(words.into(), Access::plain(self.pointer)));
+        let buffer = Rvalue::Scalar(self.code.load(words.into(), Access::plain(self.pointer)));
         self.call_runtime(
             "_longjmp",
             &[
                 (buffer, Type::SIZE),
-                (Value::Scalar(Operand::Int(1)), Type::INT),
+                (Rvalue::Scalar(Operand::Int(1)), Type::INT),
             ],
             Type::VOID,
         );
         self.code.push(Inst::Unreachable);
-        Value::Void
+        Rvalue::Void
     }
 
     fn count_bits(&mut self, builtin: Builtin, ty: ir::Type, value: Operand) -> Operand {
@@ -305,17 +305,17 @@ impl Lowering<'_> {
         }
     }
 
-    fn swap_bytes(&mut self, value: Value, ty: Type) -> Value {
-        if let Value::Wide(Halves { low, high }) = value {
+    fn swap_bytes(&mut self, value: Rvalue, ty: Type) -> Rvalue {
+        if let Rvalue::Wide(Halves { low, high }) = value {
             let [low, high] = [high, low].map(|half| self.code.unary(UnaryOp::ByteSwap, I64, half));
-            return Value::Wide(Halves { low, high });
+            return Rvalue::Wide(Halves { low, high });
         }
         let repr = self.repr(ty);
         let swapped = self
             .code
             .unary(UnaryOp::ByteSwap, repr.register, value.scalar());
         let unused = repr.register.bits() - u32::from(repr.bits);
-        Value::Scalar(self.code.binary_with(
+        Rvalue::Scalar(self.code.binary_with(
             ir::BinaryOp::UShr,
             repr.register,
             swapped,
@@ -323,7 +323,7 @@ impl Lowering<'_> {
         ))
     }
 
-    fn va_start(&mut self, list: ExprId) -> Value {
+    fn va_start(&mut self, list: ExprId) -> Rvalue {
         if self.expansions.is_active() {
             self.error(
                 self.code.at,
@@ -338,19 +338,21 @@ impl Lowering<'_> {
             }
             None => _ = self.code.intrinsic(Intrinsic::VaStart, &[list], None),
         }
-        Value::Void
+        Rvalue::Void
     }
 
-    fn va_arg(&mut self, list: ExprId, ty: Type) -> Value {
-        let (list, layout) = (self.scalar(list), self.argument_layout(ty));
+    fn va_arg(&mut self, list: ExprId, ty: Type) -> Rvalue {
+        let list = self.scalar(list);
+        let layout = self.argument_layout(ty);
         let address = limpide_abi::va_arg(self.target, &mut self.code, list, &layout);
         self.load_at(address.into(), ty)
     }
 
-    fn va_copy(&mut self, to: ExprId, from: ExprId) -> Value {
+    fn va_copy(&mut self, to: ExprId, from: ExprId) -> Rvalue {
         let size = self.types.model.va_list_size();
-        let (to, from) = (self.scalar(to), self.scalar(from));
+        let to = self.scalar(to);
+        let from = self.scalar(from);
         self.copy_memory(to.into(), from.into(), size, false);
-        Value::Void
+        Rvalue::Void
     }
 }

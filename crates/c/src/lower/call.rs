@@ -1,8 +1,8 @@
 //! Calls: arguments and results are taken apart and put together as the target's convention says.
 
 use super::Lowering;
-use super::convention::Convention;
-use super::value::{Class, Repr, Value};
+use super::convention::VectorConvention;
+use super::value::{Repr, Rvalue, ValueClass};
 use crate::tree::{Builtin, ExprId, ExprKind, GlobalFlags};
 use crate::types::{Signature, Type};
 use limpide_abi::{Assigner, Passing, Piece, Returning, VariadicBuffer};
@@ -12,25 +12,26 @@ use limpide_ir::{
 use smallvec::SmallVec;
 
 /// Evaluated arguments, with their types.
-pub(super) type Arguments = SmallVec<[(Value, Type); 8]>;
+pub(super) type ArgumentValues = SmallVec<[(Rvalue, Type); 8]>;
 
 /// What a call goes to.
 #[derive(Clone, Copy)]
-pub(super) struct Callee {
+pub(super) struct CallTarget {
     pub address: Operand,
     pub result: Type,
     /// The number of named parameters, if others may follow.
     pub variadic_after: Option<usize>,
     pub prototyped: bool,
-    pub convention: Convention,
+    pub convention: VectorConvention,
     /// An exception may leave it, and must stop here for cleanups.
     pub is_guarded: bool,
 }
 
-impl Callee {
-    pub fn fixed(function: ir::GlobalId, result: Type) -> Callee {
-        let (address, convention) = (Operand::Global(function, 0), Convention::default());
-        Callee {
+impl CallTarget {
+    pub fn fixed(function: ir::GlobalId, result: Type) -> CallTarget {
+        let address = Operand::Global(function, 0);
+        let convention = VectorConvention::default();
+        CallTarget {
             address,
             result,
             variadic_after: None,
@@ -46,7 +47,7 @@ const LARGEST_ARGUMENT: u64 = 1 << 30;
 
 /// Where the result of a call is going anyway, so that it need not pass through a temporary.
 #[derive(Clone, Copy)]
-pub(super) struct Destination {
+pub(super) struct ResultDestination {
     pub address: Address,
     pub is_private: bool,
 }
@@ -57,11 +58,13 @@ impl Lowering<'_> {
         expr: ExprId,
         callee: ExprId,
         arguments: &[ExprId],
-        to: Option<Destination>,
-    ) -> Value {
-        let (unit, node) = (self.unit, &self.unit[expr]);
+        to: Option<ResultDestination>,
+    ) -> Rvalue {
+        let unit = self.unit;
+        let node = &self.unit[expr];
         let signature = self.signature(self.type_of(callee));
-        let (mut returns, mut convention) = (true, self.frame.convention.of_unknown_callee());
+        let mut returns = true;
+        let mut convention = self.frame.convention.of_unknown_callee();
         let address = match unit[callee].kind {
             ExprKind::Global(global) if self.types.is_function(unit[callee].ty) => {
                 if let Some(body) = self.body_to_expand(global, arguments) {
@@ -84,13 +87,13 @@ impl Lowering<'_> {
             }
             _ => self.scalar(callee),
         };
-        let mut values = Arguments::new();
+        let mut values = ArgumentValues::new();
         self.evaluate_arguments(arguments, &mut values);
         self.code.at = node.at;
         let variadic_after = signature.variadic.then(|| signature.parameters.len());
         let is_guarded = self.stops_exceptions() && self.may_unwind(address);
         let prototyped = signature.prototyped;
-        let called = Callee {
+        let called = CallTarget {
             address,
             result: node.ty,
             variadic_after,
@@ -100,7 +103,7 @@ impl Lowering<'_> {
         };
         let mut value = self.emit_call(called, &values, to);
         if self.marks_sizes() && self.types.is_pointer(node.ty) {
-            value = Value::Scalar(self.bound_allocation(callee, &values, value.scalar()));
+            value = Rvalue::Scalar(self.bound_allocation(callee, &values, value.scalar()));
         }
         if !returns {
             self.code.push(Inst::Unreachable);
@@ -122,7 +125,7 @@ impl Lowering<'_> {
     }
 
     #[inline]
-    pub(super) fn evaluate_arguments(&mut self, arguments: &[ExprId], values: &mut Arguments) {
+    pub(super) fn evaluate_arguments(&mut self, arguments: &[ExprId], values: &mut ArgumentValues) {
         for &argument in arguments {
             let node = &self.unit[argument];
             match node.kind {
@@ -140,19 +143,19 @@ impl Lowering<'_> {
     pub(super) fn call_runtime(
         &mut self,
         name: &str,
-        arguments: &[(Value, Type)],
+        arguments: &[(Rvalue, Type)],
         result: Type,
-    ) -> Value {
-        let callee = Callee::fixed(self.symbols.runtime(name), result);
+    ) -> Rvalue {
+        let callee = CallTarget::fixed(self.symbols.runtime(name), result);
         self.emit_call(callee, arguments, None)
     }
 
     pub(super) fn emit_call(
         &mut self,
-        callee: Callee,
-        arguments: &[(Value, Type)],
-        to: Option<Destination>,
-    ) -> Value {
+        callee: CallTarget,
+        arguments: &[(Rvalue, Type)],
+        to: Option<ResultDestination>,
+    ) -> Rvalue {
         let mut call = Box::new(Call {
             exception: None,
             callee: callee.address,
@@ -166,7 +169,7 @@ impl Lowering<'_> {
             .take(callee.variadic_after.unwrap_or(usize::MAX));
         let mut assigner = self.assigner(callee.convention, named.chain([callee.result]));
         let repr = self.repr(callee.result);
-        let compound = match repr.is_scalar() || repr.class == Class::Void {
+        let compound = match repr.is_scalar() || repr.class == ValueClass::Void {
             true => None,
             false => Some(self.prepare_result(&mut call, &mut assigner, callee.result, to)),
         };
@@ -178,7 +181,7 @@ impl Lowering<'_> {
             if callee.variadic_after == Some(position) {
                 assigner.start_variadic();
             }
-            if let Value::Scalar(operand) = value {
+            if let Rvalue::Scalar(operand) = value {
                 let ty = self.repr(ty).register;
                 assigner.scalar(ty);
                 call.args.push(Arg::scalar(ty, operand));
@@ -201,12 +204,12 @@ impl Lowering<'_> {
             call.results.push(result);
             let inst = self.push_call(call, callee);
             self.code.note_result(result, inst);
-            return Value::Scalar(self.received(result.into(), repr));
+            return Rvalue::Scalar(self.received(result.into(), repr));
         }
         let results = call.results.clone();
         self.push_call(call, callee);
         let Some((address, returning)) = compound else {
-            return Value::Void;
+            return Rvalue::Void;
         };
         if let Returning::Pieces(pieces) = returning {
             self.clear_unless_covered(address, &pieces, callee.result);
@@ -218,7 +221,7 @@ impl Lowering<'_> {
     }
 
     #[inline]
-    fn push_call(&mut self, mut call: Box<Call>, callee: Callee) -> ir::InstId {
+    fn push_call(&mut self, mut call: Box<Call>, callee: CallTarget) -> ir::InstId {
         self.note_signature(&call);
         if !callee.is_guarded {
             return self.code.push(Inst::Call(call));
@@ -233,7 +236,7 @@ impl Lowering<'_> {
     /// A scalar from another function, which need not have extended a narrow one.
     #[inline]
     pub(super) fn received(&mut self, value: Operand, repr: Repr) -> Operand {
-        let bits = if repr.class == Class::Bool {
+        let bits = if repr.class == ValueClass::Bool {
             8
         } else {
             repr.bits.into()
@@ -247,7 +250,7 @@ impl Lowering<'_> {
         call: &mut Call,
         assigner: &mut Assigner,
         ty: Type,
-        to: Option<Destination>,
+        to: Option<ResultDestination>,
     ) -> (Address, Returning) {
         let returning = assigner.result(&self.layout(ty));
         let address = match to {
@@ -281,7 +284,7 @@ impl Lowering<'_> {
         (address, returning)
     }
 
-    fn pass_compound(&mut self, call: &mut Call, assigner: &mut Assigner, value: Value, ty: Type) {
+    fn pass_compound(&mut self, call: &mut Call, assigner: &mut Assigner, value: Rvalue, ty: Type) {
         let argument = assigner.argument(&self.argument_layout(ty));
         call.args.extend(
             argument
@@ -345,7 +348,7 @@ impl Lowering<'_> {
     }
 
     /// Writes variadic arguments to memory, and returns its address.
-    fn fill_buffer(&mut self, mut buffer: VariadicBuffer, arguments: &[(Value, Type)]) -> Operand {
+    fn fill_buffer(&mut self, mut buffer: VariadicBuffer, arguments: &[(Rvalue, Type)]) -> Operand {
         let places: Vec<_> = arguments
             .iter()
             .map(|&(_, ty)| buffer.place(&self.argument_layout(ty)))
@@ -406,7 +409,9 @@ impl Lowering<'_> {
                     Passing::Stack { .. } | Passing::Reference => params.push(self.pointer),
                 }
             }
-            params.extend(signature.variadic.then_some(self.pointer));
+            if signature.variadic {
+                params.push(self.pointer);
+            }
             let signature = ir::Signature {
                 params,
                 results: self.code.func.results.clone(),

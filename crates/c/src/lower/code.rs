@@ -9,7 +9,7 @@ use limpide_ir::{
 use limpide_source::Loc;
 use std::ops::{Deref, DerefMut};
 
-pub(super) struct Code {
+pub(super) struct FoldingBuilder {
     builder: Builder,
     /// The latest temporary, and the only instruction that assigns it.
     latest: Option<(Var, InstId)>,
@@ -17,7 +17,7 @@ pub(super) struct Code {
     entries: Vec<u8>,
 }
 
-impl Deref for Code {
+impl Deref for FoldingBuilder {
     type Target = Builder;
 
     #[inline]
@@ -26,7 +26,7 @@ impl Deref for Code {
     }
 }
 
-impl DerefMut for Code {
+impl DerefMut for FoldingBuilder {
     #[inline]
     fn deref_mut(&mut self) -> &mut Builder {
         &mut self.builder
@@ -37,9 +37,9 @@ fn no_function() -> Function {
     Function::new(GlobalId::new(0), Loc::NONE)
 }
 
-impl Code {
-    pub fn new() -> Code {
-        Code {
+impl FoldingBuilder {
+    pub fn new() -> FoldingBuilder {
+        FoldingBuilder {
             builder: Builder::new(no_function()),
             latest: None,
             entries: Vec::new(),
@@ -220,7 +220,8 @@ impl Code {
 
     /// A test that holds if `first` and `second`, as 0 or 1, give 1 when joined by `op`.
     pub fn joined(&mut self, op: BinaryOp, first: Test, second: Test) -> Test {
-        let (first, second) = (self.compare(first), self.compare(second));
+        let first = self.compare(first);
+        let second = self.compare(second);
         Test::nonzero(I32, self.binary(op, I32, first, second))
     }
 
@@ -246,7 +247,7 @@ impl Code {
             .is_some_and(|&count| count > 0)
     }
 
-    /// Counts an edge that is added by other means than [`Code::jump`] and [`Code::branch`].
+    /// Counts an edge that is added by other means than [`FoldingBuilder::jump`] and [`FoldingBuilder::branch`].
     #[inline]
     pub fn note_edge(&mut self, block: Block) {
         if block.index() >= self.entries.len() {

@@ -2,36 +2,38 @@
 
 use super::Lowering;
 use super::convert::mode;
-use super::value::{Class, Value};
+use super::value::{Rvalue, ValueClass};
 use crate::tree::BinaryOp::{self, Add, Div, Mul, Sub};
 use crate::tree::{ExprId, ExprKind, UnaryOp};
 use crate::types::Type;
 use limpide_ir::{self as ir, Address, Cond, Hint, Test};
 
 impl Lowering<'_> {
-    pub(super) fn parts(&mut self, value: Address, ty: Type) -> [Value; 2] {
+    pub(super) fn parts(&mut self, value: Address, ty: Type) -> [Rvalue; 2] {
         let part = self.element_type(ty);
         let imaginary = self.displaced(value, self.types.size_of(part) as i64);
         [self.load_at(value, part), self.load_at(imaginary, part)]
     }
 
-    pub(super) fn complex(&mut self, [real, imaginary]: [Value; 2], ty: Type) -> Value {
-        let (result, part) = (self.temporary(ty), self.element_type(ty));
+    pub(super) fn complex(&mut self, [real, imaginary]: [Rvalue; 2], ty: Type) -> Rvalue {
+        let result = self.temporary(ty);
+        let part = self.element_type(ty);
         self.store_at(result, part, real);
         let second = self.displaced(result, self.types.size_of(part) as i64);
         self.store_at(second, part, imaginary);
-        Value::Memory(result)
+        Rvalue::Memory(result)
     }
 
     /// One type, or both, is complex.
-    pub(super) fn convert_complex(&mut self, value: Value, from: Type, to: Type) -> Value {
-        if self.repr(from).class != Class::Complex {
+    pub(super) fn convert_complex(&mut self, value: Rvalue, from: Type, to: Type) -> Rvalue {
+        if self.repr(from).class != ValueClass::Complex {
             let part = self.element_type(to);
             let parts = [self.convert(value, from, part), self.integer(0, part)];
             return self.complex(parts, to);
         }
-        let (parts, from_part) = (self.parts(value.address(), from), self.element_type(from));
-        if self.repr(to).class != Class::Complex {
+        let parts = self.parts(value.address(), from);
+        let from_part = self.element_type(from);
+        if self.repr(to).class != ValueClass::Complex {
             return self.convert(parts[0], from_part, to);
         }
         let to_part = self.element_type(to);
@@ -39,8 +41,9 @@ impl Lowering<'_> {
         self.complex(parts, to)
     }
 
-    pub(super) fn complex_unary(&mut self, op: UnaryOp, ty: Type, value: Address) -> Value {
-        let ([mut real, imaginary], part) = (self.parts(value, ty), self.element_type(ty));
+    pub(super) fn complex_unary(&mut self, op: UnaryOp, ty: Type, value: Address) -> Rvalue {
+        let [mut real, imaginary] = self.parts(value, ty);
+        let part = self.element_type(ty);
         if op == UnaryOp::Negate {
             real = self.unary(UnaryOp::Negate, part, real);
         }
@@ -51,7 +54,7 @@ impl Lowering<'_> {
     /// Whether `expr` is a real operand that was converted to suit a complex one.
     #[inline]
     pub(super) fn is_real_made_complex(&self, expr: ExprId) -> bool {
-        matches!(self.unit[expr].kind, ExprKind::Convert(real) if self.repr(self.type_of(real)).class != Class::Complex)
+        matches!(self.unit[expr].kind, ExprKind::Convert(real) if self.repr(self.type_of(real)).class != ValueClass::Complex)
     }
 
     /// The imaginary part of an operand that is really real takes no part: times an infinity, it would give a NaN.
@@ -61,12 +64,10 @@ impl Lowering<'_> {
         ty: Type,
         [left, right]: [Address; 2],
         are_real: [bool; 2],
-    ) -> Value {
-        let ([a, b], [c, d], part) = (
-            self.parts(left, ty),
-            self.parts(right, ty),
-            self.element_type(ty),
-        );
+    ) -> Rvalue {
+        let [a, b] = self.parts(left, ty);
+        let [c, d] = self.parts(right, ty);
+        let part = self.element_type(ty);
         let is_float = self.types.is_float(part);
         let parts = match (op, are_real) {
             (Add | Sub, [_, true]) => [self.binary(op, part, a, c), b],
@@ -95,7 +96,8 @@ impl Lowering<'_> {
         let result = self.complex(parts, ty);
         if op == Mul && is_float && are_real == [false; 2] {
             // The plain formula turns infinite products into NaNs, which the library's version recovers.
-            let (recover, done) = (self.code.new_block(), self.code.new_block());
+            let recover = self.code.new_block();
+            let done = self.code.new_block();
             let has_nan = self.float_compare(Cond::FUnordered, part, parts[0], parts[1]);
             self.code.branch(has_nan, recover, done, Hint::Unlikely);
             if self.code.resume(recover) {
@@ -108,12 +110,13 @@ impl Lowering<'_> {
     }
 
     /// `a * b op c * d`
-    fn products(&mut self, op: BinaryOp, ty: Type, [a, b, c, d]: [Value; 4]) -> Value {
-        let (first, second) = (self.binary(Mul, ty, a, b), self.binary(Mul, ty, c, d));
+    fn products(&mut self, op: BinaryOp, ty: Type, [a, b, c, d]: [Rvalue; 4]) -> Rvalue {
+        let first = self.binary(Mul, ty, a, b);
+        let second = self.binary(Mul, ty, c, d);
         self.binary(op, ty, first, second)
     }
 
-    fn complex_call(&mut self, operation: &str, ty: Type, parts: [Value; 4]) -> Value {
+    fn complex_call(&mut self, operation: &str, ty: Type, parts: [Rvalue; 4]) -> Rvalue {
         let part = self.element_type(ty);
         let name = format!("__{operation}{}c3", &mode(self.repr(part))[..1]);
         self.call_runtime(&name, &parts.map(|value| (value, part)), ty)
@@ -127,12 +130,11 @@ impl Lowering<'_> {
         left: Address,
         right: Address,
     ) -> Test {
-        let ([a, b], [c, d], part) = (
-            self.parts(left, ty),
-            self.parts(right, ty),
-            self.element_type(ty),
-        );
-        let (real, imaginary) = (self.compare(op, part, a, c), self.compare(op, part, b, d));
+        let [a, b] = self.parts(left, ty);
+        let [c, d] = self.parts(right, ty);
+        let part = self.element_type(ty);
+        let real = self.compare(op, part, a, c);
+        let imaginary = self.compare(op, part, b, d);
         self.code.joined(
             if op == BinaryOp::Eq {
                 ir::BinaryOp::And

@@ -1,13 +1,29 @@
 //! Conditions: expressions that choose a path, or give 0 or 1.
+//!
+//! A condition becomes "jumping code" (Aho, Lam, Sethi and Ullman, "Compilers", section 6.6): it is given the block for
+//! true and the block for false, and computes no value. `!` swaps the two, and `&&` and `||` put a block in between:
+//!
+//! ```text
+//!     if (a < b || !c) X; else Y;         if a < b goto X
+//!                                         if c != 0 goto Y
+//!                                         goto X
+//! ```
 
 use super::Lowering;
 use super::arithmetic::float_cond;
-use super::value::{Class, Value};
+use super::value::{Rvalue, ValueClass};
 use crate::constant;
-use crate::tree::{BinaryOp, Builtin, ExprId, ExprKind, UnaryOp};
+use crate::tree::{BinaryOp, Builtin, ExprId, ExprKind, LogicalOp, UnaryOp};
 use crate::types::Type;
 use limpide_ir::Type::I32;
 use limpide_ir::{Block, Cond, Hint, Operand, Test};
+
+/// An arm of `?:`, with the block in which it starts.
+#[derive(Clone, Copy)]
+pub(super) struct Arm {
+    pub expr: ExprId,
+    pub block: Block,
+}
 
 /// A condition without the operators that only pass its truth on.
 struct Stripped {
@@ -31,17 +47,12 @@ impl Lowering<'_> {
             (then, otherwise)
         };
         match self.unit[expr].kind {
-            ExprKind::And(..) => self.branch_chain(expr, then, otherwise, hint, false),
-            ExprKind::Or(..) => self.branch_chain(expr, then, otherwise, hint, true),
+            ExprKind::And(..) => self.branch_chain(expr, then, otherwise, hint, LogicalOp::And),
+            ExprKind::Or(..) => self.branch_chain(expr, then, otherwise, hint, LogicalOp::Or),
             ExprKind::Conditional(condition, first, second) => {
-                let arms = [
-                    (first, self.code.new_block()),
-                    (second, self.code.new_block()),
-                ];
-                self.branch(condition, arms[0].1, arms[1].1, Hint::None);
-                for (arm, block) in arms {
-                    if self.code.resume(block) {
-                        self.branch(arm, then, otherwise, hint);
+                for arm in self.branch_to_arms(condition, first, second) {
+                    if self.code.resume(arm.block) {
+                        self.branch(arm.expr, then, otherwise, hint);
                     }
                 }
             }
@@ -51,6 +62,25 @@ impl Lowering<'_> {
                 self.code.branch(test, then, otherwise, hint);
             }
         }
+    }
+
+    /// Lowers the condition of `condition ? then : otherwise`, and leaves the arms to the caller.
+    pub(super) fn branch_to_arms(
+        &mut self,
+        condition: ExprId,
+        then: ExprId,
+        otherwise: ExprId,
+    ) -> [Arm; 2] {
+        let then = Arm {
+            expr: then,
+            block: self.code.new_block(),
+        };
+        let otherwise = Arm {
+            expr: otherwise,
+            block: self.code.new_block(),
+        };
+        self.branch(condition, then.block, otherwise.block, Hint::None);
+        [then, otherwise]
     }
 
     /// Also evaluates the left operands of commas.
@@ -95,44 +125,41 @@ impl Lowering<'_> {
             };
             expr = inner;
             if negates {
-                (negated, hint) = (!negated, hint.negated());
+                negated = !negated;
+                hint = hint.negated();
             }
         }
     }
 
     fn keeps_truth(&self, operand: ExprId, conversion: ExprId) -> bool {
-        let (from, to) = (
-            self.repr(self.type_of(operand)),
-            self.repr(self.type_of(conversion)),
-        );
-        to.class == Class::Bool || (from.is_int() && to.is_int() && from.bits <= to.bits)
+        let from = self.repr(self.type_of(operand));
+        let to = self.repr(self.type_of(conversion));
+        to.class == ValueClass::Bool || (from.is_int() && to.is_int() && from.bits <= to.bits)
     }
 
-    /// A run of `&&`, or of `||` if `is_or`.
+    /// A run of `&&`, or of `||`. It may be very long, so its operands wait on a stack and not in recursive calls.
     fn branch_chain(
         &mut self,
         chain: ExprId,
         then: Block,
         otherwise: Block,
         hint: Hint,
-        is_or: bool,
+        op: LogicalOp,
     ) {
         let outer = self.waiting.len();
         let mut operand = chain;
-        while let (ExprKind::And(left, right), false) | (ExprKind::Or(left, right), true) =
-            (self.unit[operand].kind, is_or)
+        while let (ExprKind::And(left, right), LogicalOp::And)
+        | (ExprKind::Or(left, right), LogicalOp::Or) = (self.unit[operand].kind, op)
         {
             self.waiting.push(right);
             operand = left;
         }
         while let Some(right) = self.next_waiting(outer) {
             let rest = self.code.new_block();
-            let (then, otherwise) = if is_or {
-                (then, rest)
-            } else {
-                (rest, otherwise)
-            };
-            self.branch(operand, then, otherwise, hint);
+            match op {
+                LogicalOp::And => self.branch(operand, rest, otherwise, hint),
+                LogicalOp::Or => self.branch(operand, then, rest, hint),
+            }
             if !self.code.resume(rest) {
                 return self.waiting.truncate(outer);
             }
@@ -141,16 +168,15 @@ impl Lowering<'_> {
         self.branch(operand, then, otherwise, hint);
     }
 
-    /// The value of `left && right`, or of `left || right` if `is_or`.
-    pub(super) fn short_circuit(&mut self, left: ExprId, right: ExprId, is_or: bool) -> Operand {
-        let (rest, decided) = (self.code.new_block(), self.code.new_block());
-        let (then, otherwise) = if is_or {
-            (decided, rest)
-        } else {
-            (rest, decided)
-        };
-        self.branch(left, then, otherwise, Hint::None);
-        let early = Operand::Int(is_or.into());
+    /// The value of `left && right`, or of `left || right`.
+    pub(super) fn short_circuit(&mut self, left: ExprId, right: ExprId, op: LogicalOp) -> Operand {
+        let rest = self.code.new_block();
+        let decided = self.code.new_block();
+        match op {
+            LogicalOp::And => self.branch(left, rest, decided, Hint::None),
+            LogicalOp::Or => self.branch(left, decided, rest, Hint::None),
+        }
+        let early = Operand::Int(op.deciding_truth().into());
         if !self.code.resume(rest) {
             self.code.resume(decided);
             return early;
@@ -180,10 +206,15 @@ impl Lowering<'_> {
     }
 
     pub(super) fn negated(&mut self, test: Test) -> Test {
-        test.negated().unwrap_or_else(|| Test {
+        if let Some(opposite) = test.negated() {
+            return opposite;
+        }
+        // Because of NaNs, `a >= b` is not the opposite of `a < b` for floats.
+        let holds = self.code.compare(test);
+        Test {
             cond: Cond::Eq,
-            ..Test::nonzero(I32, self.code.compare(test))
-        })
+            ..Test::nonzero(I32, holds)
+        }
     }
 
     /// Evaluates `expr` up to a test that holds if it is not zero.
@@ -200,7 +231,8 @@ impl Lowering<'_> {
             && op.is_comparison()
         {
             let ty = self.type_of(left);
-            let (left, right) = (self.value(left), self.value(right));
+            let left = self.value(left);
+            let right = self.value(right);
             self.code.at = node.at;
             return self.compare(op, ty, left, right);
         }
@@ -225,7 +257,7 @@ impl Lowering<'_> {
     }
 
     #[inline]
-    pub(super) fn nonzero(&mut self, value: Value, ty: Type) -> Test {
+    pub(super) fn nonzero(&mut self, value: Rvalue, ty: Type) -> Test {
         let repr = self.repr(ty);
         if repr.is_int() {
             return Test::nonzero(repr.register, value.scalar());

@@ -6,16 +6,16 @@ use crate::types::Type;
 use limpide_abi::{Assigner, VectorRegisters};
 
 #[derive(Clone, Copy, Default)]
-pub(super) struct Convention {
+pub(super) struct VectorConvention {
     vectors: VectorRegisters,
     /// Both sides of the call are in this unit, so they need only agree with each other.
     is_private: bool,
 }
 
-impl Convention {
+impl VectorConvention {
     /// As in GCC, a function takes others to be compiled like itself.
-    pub fn of_unknown_callee(self) -> Convention {
-        Convention {
+    pub fn of_unknown_callee(self) -> VectorConvention {
+        VectorConvention {
             is_private: false,
             ..self
         }
@@ -24,17 +24,17 @@ impl Convention {
 
 impl Lowering<'_> {
     #[inline]
-    pub(super) fn convention_of(&self, function: GlobalId) -> Convention {
+    pub(super) fn convention_of(&self, function: GlobalId) -> VectorConvention {
         let global = &self.unit[function];
         let vectors = VectorRegisters::of(self.unit.settings_of(function).features);
-        Convention {
+        VectorConvention {
             vectors,
             is_private: global.linkage != Linkage::External,
         }
     }
 
     #[inline]
-    pub(super) fn convention_of_callee(&self, callee: GlobalId) -> Convention {
+    pub(super) fn convention_of_callee(&self, callee: GlobalId) -> VectorConvention {
         let global = &self.unit[callee];
         match global.definition {
             Definition::Function(_) => self.convention_of(callee),
@@ -47,7 +47,7 @@ impl Lowering<'_> {
     #[inline]
     pub(super) fn assigner(
         &mut self,
-        convention: Convention,
+        convention: VectorConvention,
         mut types: impl Iterator<Item = Type>,
     ) -> Assigner {
         let assigner = Assigner::new(self.target).with(convention.vectors);

@@ -1,7 +1,7 @@
 //! Conversions between types. Those that no instruction does are calls to the compiler's support library.
 
 use super::Lowering;
-use super::value::{Class, Repr, Value};
+use super::value::{Repr, Rvalue, ValueClass};
 use crate::types::{IntKind, Type};
 use limpide_ir::Type::{F32, I32, I64};
 use limpide_ir::{Conversion, Operand, fold};
@@ -13,28 +13,35 @@ pub(super) const U128_TYPE: Type = Type::int(IntKind::UInt128);
 
 impl Lowering<'_> {
     #[inline]
-    pub(super) fn convert(&mut self, value: Value, from: Type, to: Type) -> Value {
-        let (source, target) = (self.repr(from), self.repr(to));
+    pub(super) fn convert(&mut self, value: Rvalue, from: Type, to: Type) -> Rvalue {
+        let source = self.repr(from);
+        let target = self.repr(to);
         if source.is_pointer != target.is_pointer {
             return self.convert_pointer(value, from, to);
         }
-        if source.is_int() && target.class == Class::Int {
-            return Value::Scalar(self.convert_integer(value.scalar(), source, target));
+        if source.is_int() && target.class == ValueClass::Int {
+            return Rvalue::Scalar(self.convert_integer(value.scalar(), source, target));
         }
         self.convert_other(value, from, to)
     }
 
     /// Exactly one of the types is a pointer. The IR must see where an address becomes a number, or a number an address.
     #[inline(never)]
-    fn convert_pointer(&mut self, value: Value, from: Type, to: Type) -> Value {
-        let (source, target) = (self.repr(from), self.repr(to));
-        if source.is_pointer && matches!(target.class, Class::Int | Class::Wide) {
+    fn convert_pointer(&mut self, value: Rvalue, from: Type, to: Type) -> Rvalue {
+        let source = self.repr(from);
+        let target = self.repr(to);
+        if source.is_pointer && matches!(target.class, ValueClass::Int | ValueClass::Wide) {
             let number = self.address_as_integer(value.scalar());
-            return self.convert(Value::Scalar(number), Type::SIZE, to);
+            return self.convert(Rvalue::Scalar(number), Type::SIZE, to);
         }
-        if target.is_pointer && matches!(source.class, Class::Bool | Class::Int | Class::Wide) {
+        if target.is_pointer
+            && matches!(
+                source.class,
+                ValueClass::Bool | ValueClass::Int | ValueClass::Wide
+            )
+        {
             let number = self.convert(value, from, Type::SIZE).scalar();
-            return Value::Scalar(self.integer_as_address(number));
+            return Rvalue::Scalar(self.integer_as_address(number));
         }
         self.convert_other(value, from, to)
     }
@@ -75,11 +82,12 @@ impl Lowering<'_> {
         }
     }
 
-    fn convert_other(&mut self, value: Value, from: Type, to: Type) -> Value {
-        use Class::*;
-        let (source, target) = (self.repr(from), self.repr(to));
+    fn convert_other(&mut self, value: Rvalue, from: Type, to: Type) -> Rvalue {
+        use ValueClass::*;
+        let source = self.repr(from);
+        let target = self.repr(to);
         match (source.class, target.class) {
-            (_, Void) => Value::Void,
+            (_, Void) => Rvalue::Void,
             (Bool, Bool)
             | (X87, X87)
             | (Quad, Quad)
@@ -96,23 +104,25 @@ impl Lowering<'_> {
                     self.fill_memory(union, 0, size, false);
                 }
                 self.store_at(union, from, value);
-                Value::Memory(union)
+                Rvalue::Memory(union)
             }
             (_, Bool) => {
                 let test = self.nonzero(value, from);
-                Value::Scalar(self.code.compare(test))
+                Rvalue::Scalar(self.code.compare(test))
             }
             (Complex, _) | (_, Complex) => self.convert_complex(value, from, to),
             (Wide, Wide) => self.wrapped(value, target),
-            (Wide, Int) => {
-                Value::Scalar(self.convert_integer(value.halves().low, self.repr(U64_TYPE), target))
-            }
+            (Wide, Int) => Rvalue::Scalar(self.convert_integer(
+                value.halves().low,
+                self.repr(U64_TYPE),
+                target,
+            )),
             (Bool | Int, Wide) => {
                 let low = self
                     .code
                     .resize(value.scalar(), source.register, I64, source.signed);
                 let halves = self.widened(low, source.signed);
-                self.wrapped(Value::Wide(halves), target)
+                self.wrapped(Rvalue::Wide(halves), target)
             }
             (Float, Float) if source.register == target.register => value,
             (Float, Float) => self.convert_scalar(Conversion::FloatToFloat, value, source, target),
@@ -152,17 +162,24 @@ impl Lowering<'_> {
         }
     }
 
-    fn convert_scalar(&mut self, op: Conversion, value: Value, from: Repr, to: Repr) -> Value {
-        Value::Scalar(
+    fn convert_scalar(&mut self, op: Conversion, value: Rvalue, from: Repr, to: Repr) -> Rvalue {
+        Rvalue::Scalar(
             self.code
                 .convert(op, from.register, to.register, value.scalar()),
         )
     }
 
-    fn convert_by_call(&mut self, value: Value, from: Type, to: Type) -> Value {
-        let (source, target) = (self.repr(from), self.repr(to));
-        let (from_mode, to_mode) = (mode(source), mode(target));
-        let is_float = |repr: Repr| matches!(repr.class, Class::Float | Class::X87 | Class::Quad);
+    fn convert_by_call(&mut self, value: Rvalue, from: Type, to: Type) -> Rvalue {
+        let source = self.repr(from);
+        let target = self.repr(to);
+        let from_mode = mode(source);
+        let to_mode = mode(target);
+        let is_float = |repr: Repr| {
+            matches!(
+                repr.class,
+                ValueClass::Float | ValueClass::X87 | ValueClass::Quad
+            )
+        };
         let name = match (is_float(source), is_float(target)) {
             (false, _) => format!(
                 "__float{}{from_mode}{to_mode}",
@@ -172,7 +189,7 @@ impl Lowering<'_> {
                 "__fix{}{from_mode}{to_mode}",
                 if target.signed { "" } else { "uns" }
             ),
-            _ if target.class == Class::Quad => format!("__extend{from_mode}{to_mode}2"),
+            _ if target.class == ValueClass::Quad => format!("__extend{from_mode}{to_mode}2"),
             _ => format!("__trunc{from_mode}{to_mode}2"),
         };
         self.call_runtime(&name, &[(value, from)], to)
@@ -187,11 +204,11 @@ fn needs_unsigned(repr: Repr) -> bool {
 /// The two letters that stand for a real type in the names of support functions.
 pub(super) fn mode(repr: Repr) -> &'static str {
     match (repr.class, repr.register) {
-        (Class::X87, _) => "xf",
-        (Class::Quad, _) => "tf",
-        (Class::Wide, _) => "ti",
-        (Class::Float, F32) => "sf",
-        (Class::Float, _) => "df",
+        (ValueClass::X87, _) => "xf",
+        (ValueClass::Quad, _) => "tf",
+        (ValueClass::Wide, _) => "ti",
+        (ValueClass::Float, F32) => "sf",
+        (ValueClass::Float, _) => "df",
         (_, I32) => "si",
         _ => "di",
     }

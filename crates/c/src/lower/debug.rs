@@ -1,7 +1,7 @@
 //! Describes types, variables and scopes for a debugger, as their code is lowered.
 
 use super::Lowering;
-use super::local::Storage;
+use super::local::LocalStorage;
 use crate::tree::{self, Definition, GlobalId, Linkage, LocalId};
 use crate::types::{ArrayLength, EnumId, IntKind, Qualifiers, RecordId, Type, TypeKind};
 use limpide_ir::debug::{self, DebugInfo, Encoding, Location, Qualifier, TypeId, Variable};
@@ -68,7 +68,8 @@ impl Lowering<'_> {
         let Some(describer) = &mut self.describer else {
             return;
         };
-        let (name, ty) = (self.unit[function.global].name, describer.id(function.ty));
+        let name = self.unit[function.global].name;
+        let ty = describer.id(function.ty);
         describer.info.functions.push(debug::Function {
             global,
             name,
@@ -76,10 +77,9 @@ impl Lowering<'_> {
             parameters: Vec::new(),
             scopes: Vec::new(),
         });
-        function
-            .parameters
-            .iter()
-            .for_each(|&parameter| self.describe_local(parameter));
+        for &parameter in &function.parameters {
+            self.describe_local(parameter);
+        }
     }
 
     #[inline]
@@ -115,12 +115,12 @@ impl Lowering<'_> {
         let Some(name) = local.name.filter(|_| self.local_describer().is_some()) else {
             return;
         };
-        if matches!(self.storage[id], Storage::Unassigned) && !self.types.is_vla(local.ty) {
+        if matches!(self.storage[id], LocalStorage::Unassigned) && !self.types.is_vla(local.ty) {
             self.local_place(id);
         }
         let location = match self.storage[id] {
-            Storage::Slot(slot) => Location::Slot(slot),
-            Storage::ViaSlot(slot) => Location::Indirect(slot),
+            LocalStorage::Slot(slot) => Location::Slot(slot),
+            LocalStorage::ViaSlot(slot) => Location::Indirect(slot),
             _ => return,
         };
         if let Some(describer) = &mut self.describer {
@@ -138,10 +138,8 @@ impl Lowering<'_> {
         if self.local_describer().is_none() {
             return;
         }
-        let (global, location) = (
-            &self.unit[id],
-            Location::Global(self.symbols.reference(id).id),
-        );
+        let global = &self.unit[id];
+        let location = Location::Global(self.symbols.reference(id).id);
         if let Some(describer) = &mut self.describer {
             let ty = describer.id(global.ty);
             describer.add_to_scope(Variable {
@@ -162,7 +160,8 @@ impl Lowering<'_> {
                 && global.linkage != Linkage::None
                 && matches!(global.definition, Definition::Zero | Definition::Data(_))
             {
-                let (ty, location) = (describer.id(global.ty), Location::Global(reference.id));
+                let ty = describer.id(global.ty);
+                let location = Location::Global(reference.id);
                 describer.info.variables.push(Variable {
                     name: global.name,
                     at: global.at,

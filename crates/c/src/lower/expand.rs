@@ -2,11 +2,11 @@
 //! their own, and to those that pass their variadic arguments on. This happens at every level of optimization.
 
 use super::Lowering;
-use super::call::Arguments;
-use super::guard::Exit;
+use super::call::ArgumentValues;
+use super::guard::JumpTarget;
 use super::lifetime::RegionKind;
-use super::place::Place;
-use super::value::{Class, Value};
+use super::place::Lvalue;
+use super::value::{Rvalue, ValueClass};
 use crate::tree::{Definition, ExprId, Function, FunctionFlags, FunctionId, GlobalFlags, GlobalId};
 use crate::types::Type;
 use limpide_ir::SignedOverflow;
@@ -23,9 +23,9 @@ pub(super) struct Expansions {
 
 struct Expansion {
     function: FunctionId,
-    result: Option<Place>,
-    exit: Exit,
-    variadic_arguments: Vec<(Value, Type)>,
+    result: Option<Lvalue>,
+    exit: JumpTarget,
+    variadic_arguments: Vec<(Rvalue, Type)>,
 }
 
 /// What an expanded body changes only while it lasts.
@@ -46,7 +46,7 @@ impl Expansions {
     }
 
     /// What `__builtin_va_arg_pack` stands for.
-    pub fn variadic_arguments(&self) -> Option<&[(Value, Type)]> {
+    pub fn variadic_arguments(&self) -> Option<&[(Rvalue, Type)]> {
         Some(&self.active.last()?.variadic_arguments)
     }
 
@@ -95,12 +95,15 @@ impl Lowering<'_> {
         (is_needed && is_possible()).then_some(id)
     }
 
-    pub(super) fn expand(&mut self, call: ExprId, id: FunctionId, arguments: &[ExprId]) -> Value {
-        let (unit, function, node) = (self.unit, &self.unit[id], &self.unit[call]);
-        let mut values = Arguments::new();
+    pub(super) fn expand(&mut self, call: ExprId, id: FunctionId, arguments: &[ExprId]) -> Rvalue {
+        let unit = self.unit;
+        let function = &self.unit[id];
+        let node = &self.unit[call];
+        let mut values = ArgumentValues::new();
         self.evaluate_arguments(arguments, &mut values);
         self.code.at = node.at;
-        let result = (self.repr(node.ty).class != Class::Void).then(|| self.merge_place(node.ty));
+        let result =
+            (self.repr(node.ty).class != ValueClass::Void).then(|| self.merge_place(node.ty));
         self.expansions.count += 1;
         if self.expansions.active.len() == DEEPEST || self.expansions.count > MOST {
             if self.errors.is_empty() {
@@ -140,7 +143,9 @@ impl Lowering<'_> {
             self.finish_labels(function);
             self.code.resume(exit.block);
         }
-        result.map_or(Value::Void, |place| self.load(place, node.ty.unqualified()))
+        result.map_or(Rvalue::Void, |place| {
+            self.load(place, node.ty.unqualified())
+        })
     }
 
     /// The body keeps its own rules for overflow and aliasing. What holds for a whole function becomes the stricter of

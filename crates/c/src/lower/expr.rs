@@ -4,9 +4,9 @@
 use super::Lowering;
 use super::assign::Want;
 
-use super::place::Place;
-use super::value::{Class, Halves, Value};
-use crate::tree::{BinaryOp, ExprId, ExprKind, StepOp, UnaryOp};
+use super::place::Lvalue;
+use super::value::{Halves, Rvalue, ValueClass};
+use crate::tree::{BinaryOp, ExprId, ExprKind, LogicalOp, StepOp, UnaryOp};
 use crate::types::Type;
 use limpide_ir::{self as ir, Hint, Operand};
 
@@ -18,29 +18,33 @@ impl Lowering<'_> {
 
     /// Half of all nodes are constants and variables, which are answered without a call.
     #[inline(always)]
-    pub(super) fn value(&mut self, expr: ExprId) -> Value {
+    pub(super) fn value(&mut self, expr: ExprId) -> Rvalue {
         let node = &self.unit[expr];
         match node.kind {
-            ExprKind::Int(value) => Value::Scalar(Operand::int(self.repr(node.ty).register, value)),
-            ExprKind::Local(local) if let super::local::Storage::Var(var) = self.storage[local] => {
-                Value::Scalar(var.into())
+            ExprKind::Int(value) => {
+                Rvalue::Scalar(Operand::int(self.repr(node.ty).register, value))
+            }
+            ExprKind::Local(local)
+                if let super::local::LocalStorage::Var(var) = self.storage[local] =>
+            {
+                Rvalue::Scalar(var.into())
             }
             _ => self.compute(expr),
         }
     }
 
-    fn compute(&mut self, expr: ExprId) -> Value {
+    fn compute(&mut self, expr: ExprId) -> Rvalue {
         use ExprKind::*;
         let unit = self.unit;
         let node = &unit[expr];
         match node.kind {
             Error => unreachable!("a unit with errors is not lowered"),
             Int(value) => self.integer(value.into(), node.ty),
-            WideInt(bits) => Value::Wide(Halves::constant(unit[bits] as i128)),
+            WideInt(bits) => Rvalue::Wide(Halves::constant(unit[bits] as i128)),
             Float(bits) => self.float(unit[bits], node.ty),
             Enumerator(enumerator) => self.integer(unit[enumerator].value, node.ty),
-            LabelAddress(label) => Value::Scalar(Operand::Global(self.symbols.label(label), 0)),
-            SizeOfVla(ty) => Value::Scalar(self.size_of(ty)),
+            LabelAddress(label) => Rvalue::Scalar(Operand::Global(self.symbols.label(label), 0)),
+            SizeOfVla(ty) => Rvalue::Scalar(self.size_of(ty)),
             String(_) | Local(_) | Global(_) | Deref(_) | Index(..) | Member(..) | Lane(..)
             | Real(_) | Imaginary(_) | CompoundLiteral(..) => {
                 let place = self.place(expr);
@@ -48,23 +52,23 @@ impl Lowering<'_> {
                 self.load(place, node.ty)
             }
             AddressOf(object) | Decay(object) if self.marks_sizes() => {
-                Value::Scalar(self.marked_address(expr, object))
+                Rvalue::Scalar(self.marked_address(expr, object))
             }
             AddressOf(object) | Decay(object) => {
                 let address = self.place(object).object().address;
                 self.code.at = node.at;
-                Value::Scalar(self.pointer_to(address))
+                Rvalue::Scalar(self.pointer_to(address))
             }
-            Convert(operand) | Cast(operand) if self.repr(node.ty).class == Class::Void => {
+            Convert(operand) | Cast(operand) if self.repr(node.ty).class == ValueClass::Void => {
                 self.effect(operand);
-                Value::Void
+                Rvalue::Void
             }
             Convert(_) | Cast(_) | Binary(..) | PointerAdd(..) | PointerSub(..) => self.chain(expr),
             Splat(lane) => {
                 let lane = self.value(lane);
                 self.splat(lane, node.ty)
             }
-            Unary(UnaryOp::Not, _) => Value::Scalar(self.truth(expr)),
+            Unary(UnaryOp::Not, _) => Rvalue::Scalar(self.truth(expr)),
             Unary(op, operand) => {
                 let operand = self.value(operand);
                 self.code.at = node.at;
@@ -73,9 +77,9 @@ impl Lowering<'_> {
                     _ => self.unary(op, node.ty, operand),
                 }
             }
-            PointerDiff(left, right) => Value::Scalar(self.pointer_difference(expr, left, right)),
-            And(left, right) => Value::Scalar(self.short_circuit(left, right, false)),
-            Or(left, right) => Value::Scalar(self.short_circuit(left, right, true)),
+            PointerDiff(left, right) => Rvalue::Scalar(self.pointer_difference(expr, left, right)),
+            And(left, right) => Rvalue::Scalar(self.short_circuit(left, right, LogicalOp::And)),
+            Or(left, right) => Rvalue::Scalar(self.short_circuit(left, right, LogicalOp::Or)),
             Conditional(condition, then, otherwise) => {
                 self.conditional(condition, then, otherwise, node.ty)
             }
@@ -128,9 +132,10 @@ impl Lowering<'_> {
     #[inline]
     fn must_convert(&self, conversion: ExprId) -> bool {
         self.code.float_mode().environment
-            && self.repr(self.type_of(conversion)).class != Class::Void
+            && self.repr(self.type_of(conversion)).class != ValueClass::Void
     }
 
+    /// Pops what waits, but not the first `outer`, which belong to enclosing expressions.
     #[inline]
     pub(super) fn next_waiting(&mut self, outer: usize) -> Option<ExprId> {
         if self.waiting.len() > outer {
@@ -173,10 +178,19 @@ impl Lowering<'_> {
         mut evaluate: impl FnMut(&mut Self, ExprId),
     ) {
         let done = self.code.new_block();
-        let arms = [then, otherwise].map(|arm| arm.map(|arm| (arm, self.code.new_block())));
-        let [then, otherwise] = arms.map(|arm| arm.map_or(done, |(_, block)| block));
-        self.branch(condition, then, otherwise, Hint::None);
-        for (arm, block) in arms.into_iter().flatten() {
+        let then_block = if then.is_some() {
+            self.code.new_block()
+        } else {
+            done
+        };
+        let else_block = if otherwise.is_some() {
+            self.code.new_block()
+        } else {
+            done
+        };
+        self.branch(condition, then_block, else_block, Hint::None);
+        for (arm, block) in [(then, then_block), (otherwise, else_block)] {
+            let Some(arm) = arm else { continue };
             if self.code.resume(block) {
                 evaluate(self, arm);
                 self.code.jump(done);
@@ -185,35 +199,31 @@ impl Lowering<'_> {
         self.code.resume(done);
     }
 
+    /// The value of `condition ? then : otherwise`.
     fn conditional(
         &mut self,
         condition: ExprId,
         then: ExprId,
         otherwise: ExprId,
         ty: Type,
-    ) -> Value {
-        let repr = self.repr(ty);
-        if repr.class == Class::Void {
+    ) -> Rvalue {
+        if self.repr(ty).class == ValueClass::Void {
             self.either(condition, Some(then), Some(otherwise), Self::effect);
-            return Value::Void;
+            return Rvalue::Void;
         }
-        let arms = [
-            (then, self.code.new_block()),
-            (otherwise, self.code.new_block()),
-        ];
-        self.branch(condition, arms[0].1, arms[1].1, Hint::None);
-        if let Some(skipped) = arms
-            .iter()
-            .position(|&(_, block)| !self.code.is_entered(block))
-        {
-            let (arm, block) = arms[1 - skipped];
-            self.code.resume(block);
-            return self.value(arm);
+        let [then, otherwise] = self.branch_to_arms(condition, then, otherwise);
+        // A constant condition leaves one arm.
+        for (skipped, taken) in [(then, otherwise), (otherwise, then)] {
+            if !self.code.is_entered(skipped.block) {
+                self.code.resume(taken.block);
+                return self.value(taken.expr);
+            }
         }
-        let (result, done) = (self.merge_place(ty), self.code.new_block());
-        for (arm, block) in arms {
-            self.code.resume(block);
-            self.initialize(result, arm, true);
+        let result = self.merge_place(ty);
+        let done = self.code.new_block();
+        for arm in [then, otherwise] {
+            self.code.resume(arm.block);
+            self.initialize(result, arm.expr, true);
             self.code.jump(done);
         }
         self.code.resume(done);
@@ -221,15 +231,16 @@ impl Lowering<'_> {
     }
 
     /// A place for a value that several paths compute.
-    pub(super) fn merge_place(&mut self, ty: Type) -> Place {
+    pub(super) fn merge_place(&mut self, ty: Type) -> Lvalue {
         match self.repr(ty) {
-            repr if repr.is_scalar() => Place::Var(self.code.func.new_temp(repr.register)),
-            _ => Place::Memory(super::place::Object::untyped(self.temporary(ty))),
+            repr if repr.is_scalar() => Lvalue::Var(self.code.func.new_temp(repr.register)),
+            _ => Lvalue::Memory(super::place::MemoryPlace::untyped(self.temporary(ty))),
         }
     }
 
-    /// Follows left operands down and comes back up, since there may be any number of them.
-    fn chain(&mut self, expr: ExprId) -> Value {
+    /// Operators such as those of `a + b - c + d`, which nest to the left without limit. So this follows the left operands
+    /// down with a stack, where recursion might overflow, and applies the operators on the way back up.
+    fn chain(&mut self, expr: ExprId) -> Rvalue {
         use ExprKind::*;
         let unit = self.unit;
         let outer = self.waiting.len();
@@ -243,11 +254,12 @@ impl Lowering<'_> {
             self.waiting.push(innermost);
             innermost = left;
         }
-        let (mut value, mut ty) = (self.value(innermost), unit[innermost].ty);
+        let mut value = self.value(innermost);
+        let mut ty = unit[innermost].ty;
         while let Some(operator) = self.next_waiting(outer) {
             let node = &unit[operator];
             value = match node.kind {
-                Binary(op, left, right) if self.repr(node.ty).class == Class::Complex => {
+                Binary(op, left, right) if self.repr(node.ty).class == ValueClass::Complex => {
                     let are_real = [
                         self.is_real_made_complex(left),
                         self.is_real_made_complex(right),
@@ -273,12 +285,13 @@ impl Lowering<'_> {
                     } else {
                         BinaryOp::Sub
                     };
-                    Value::Scalar(self.advanced(op, ty, value.scalar(), count))
+                    Rvalue::Scalar(self.advanced(op, ty, value.scalar(), count))
                 }
-                _ => {
+                Convert(_) | Cast(_) => {
                     self.code.at = node.at;
                     self.convert(value, ty, node.ty)
                 }
+                _ => unreachable!("no other operator waits here"),
             };
             ty = node.ty;
         }

@@ -16,8 +16,8 @@
 //! whenever the scope of a local opens or closes, and each jump notes the time.
 
 use super::Lowering;
-use super::place::Place;
-use super::value::{Class, Value};
+use super::place::Lvalue;
+use super::value::{Rvalue, ValueClass};
 use crate::tree::{LocalFlags, LocalId};
 use crate::types::Type;
 use index_vec::{IndexVec, index_vec};
@@ -33,7 +33,7 @@ const BEFORE_ALL: u32 = 0;
 #[derive(Default)]
 pub(super) struct Fills {
     /// The block that fills the passed locals, if the function fills any.
-    detour: Option<Detour>,
+    detour: Option<FillDetour>,
     /// In the order of their declarations.
     locals: Vec<FilledLocal>,
     /// The index of the latest local that is in scope.
@@ -46,14 +46,14 @@ pub(super) struct Fills {
 }
 
 #[derive(Clone, Copy)]
-struct Detour {
+struct FillDetour {
     block: Block,
     /// The start of the function's body, to which it goes on.
     body: Block,
 }
 
 struct FilledLocal {
-    place: Place,
+    place: Lvalue,
     ty: Type,
     /// The latest local that was in scope before it.
     outer: Option<usize>,
@@ -81,7 +81,7 @@ impl Fills {
         self.innermost
     }
 
-    fn open(&mut self, place: Place, ty: Type) {
+    fn open(&mut self, place: Lvalue, ty: Type) {
         self.clock += 1;
         self.locals.push(FilledLocal {
             place,
@@ -175,7 +175,7 @@ impl Lowering<'_> {
         let body = self.code.new_block();
         self.code.jump(block);
         self.code.start(body);
-        self.fills.detour = Some(Detour { block, body });
+        self.fills.detour = Some(FillDetour { block, body });
     }
 
     #[inline]
@@ -188,7 +188,7 @@ impl Lowering<'_> {
         let mut slots = Vec::new();
         for FilledLocal { place, ty, .. } in passed {
             self.fill_place(place, ty);
-            if let Place::Memory(object) = place
+            if let Lvalue::Memory(object) = place
                 && let Operand::Slot(slot, _) = object.address.base
             {
                 slots.push(slot);
@@ -225,18 +225,18 @@ impl Lowering<'_> {
         self.fill_place(place, declared.ty);
     }
 
-    fn fill_place(&mut self, place: Place, ty: Type) {
+    fn fill_place(&mut self, place: Lvalue, ty: Type) {
         let repr = self.repr(ty);
         // A `bool` has no value to spare.
-        let byte = if repr.class == Class::Bool {
+        let byte = if repr.class == ValueClass::Bool {
             0
         } else {
             self.fill_byte()
         };
-        let Place::Var(var) = place else {
+        let Lvalue::Var(var) = place else {
             return self.fill_memory(place.object().address, byte, self.types.size_of(ty), false);
         };
-        let mut value = Value::Scalar(Operand::from_bits(
+        let mut value = Rvalue::Scalar(Operand::from_bits(
             repr.register,
             u64::from_le_bytes([byte; 8]),
         ));
@@ -253,9 +253,12 @@ impl Lowering<'_> {
     pub(super) fn fill_array(&mut self, local: LocalId, byte: u8) {
         let address = self.local_place(local).object().address;
         let arguments = [
-            (Value::Scalar(self.pointer_to(address)), Type::SIZE),
-            (Value::Scalar(Operand::Int(byte.into())), Type::INT),
-            (Value::Scalar(self.size_of(self.unit[local].ty)), Type::SIZE),
+            (Rvalue::Scalar(self.pointer_to(address)), Type::SIZE),
+            (Rvalue::Scalar(Operand::Int(byte.into())), Type::INT),
+            (
+                Rvalue::Scalar(self.size_of(self.unit[local].ty)),
+                Type::SIZE,
+            ),
         ];
         self.call_runtime("memset", &arguments, Type::SIZE);
     }

@@ -2,9 +2,9 @@
 
 use super::Lowering;
 use super::arithmetic::float_cond;
-use super::call::Arguments;
+use super::call::ArgumentValues;
 use super::long_float::SIGN_BIT;
-use super::value::Value;
+use super::value::Rvalue;
 use crate::tree::{Builtin, ExprId};
 use crate::types::{FloatFormat, Type};
 use limpide_ir::BinaryOp::{And, Or, UShr};
@@ -27,15 +27,16 @@ impl Lowering<'_> {
         expr: ExprId,
         builtin: Builtin,
         arguments: &[ExprId],
-    ) -> Value {
-        let mut values = Arguments::new();
+    ) -> Rvalue {
+        let mut values = ArgumentValues::new();
         self.evaluate_arguments(arguments, &mut values);
         self.code.at = self.unit[expr].at;
-        let (first, (last, ty)) = (values[0].0, values[values.len() - 1]);
+        let first = values[0].0;
+        let (last, ty) = values[values.len() - 1];
         let test = match builtin {
             Builtin::Abs => return self.float_unary(UnaryOp::FAbs, ty, first),
             Builtin::CopySign => return self.copy_sign(first, last, ty),
-            Builtin::SignBit => return Value::Scalar(self.sign_bit(first, ty)),
+            Builtin::SignBit => return Rvalue::Scalar(self.sign_bit(first, ty)),
             Builtin::IsNan | Builtin::IsUnordered => {
                 self.float_compare(Cond::FUnordered, ty, first, last)
             }
@@ -47,17 +48,17 @@ impl Lowering<'_> {
                     .map(|cond| self.float_compare(cond, ty, first, last));
                 self.code.joined(Or, less, greater)
             }
-            _ => return Value::Scalar(self.classify(builtin, &values, last, ty)),
+            _ => return Rvalue::Scalar(self.classify(builtin, &values, last, ty)),
         };
-        Value::Scalar(self.code.compare(test))
+        Rvalue::Scalar(self.code.compare(test))
     }
 
     /// The builtins that depend on how large `x` is.
     fn classify(
         &mut self,
         builtin: Builtin,
-        arguments: &[(Value, Type)],
-        x: Value,
+        arguments: &[(Rvalue, Type)],
+        x: Rvalue,
         ty: Type,
     ) -> Operand {
         let (infinity, least_normal) =
@@ -70,10 +71,8 @@ impl Lowering<'_> {
         let test = match builtin {
             Builtin::IsFinite => is(self, Cond::FLt, infinity),
             Builtin::IsNormal => {
-                let (finite, large) = (
-                    is(self, Cond::FLt, infinity),
-                    is(self, Cond::FGe, least_normal),
-                );
+                let finite = is(self, Cond::FLt, infinity);
+                let large = is(self, Cond::FGe, least_normal);
                 self.code.joined(And, finite, large)
             }
             Builtin::IsInfinite => {
@@ -114,9 +113,9 @@ impl Lowering<'_> {
         )
     }
 
-    fn sign_bit(&mut self, value: Value, ty: Type) -> Operand {
+    fn sign_bit(&mut self, value: Rvalue, ty: Type) -> Operand {
         let (word, word_ty, position) = match value {
-            Value::Scalar(value) => {
+            Rvalue::Scalar(value) => {
                 let (bits, int) = self.float_bits(value, ty);
                 (bits, int, int.bits() - 1)
             }
@@ -133,27 +132,23 @@ impl Lowering<'_> {
         self.code.resize(bit, word_ty, I32, false)
     }
 
-    pub(super) fn copy_sign(&mut self, magnitude: Value, sign: Value, ty: Type) -> Value {
+    pub(super) fn copy_sign(&mut self, magnitude: Rvalue, sign: Rvalue, ty: Type) -> Rvalue {
         let combined = |this: &mut Self, int, magnitude, sign, sign_bit: i64| {
-            let (magnitude, sign) = (
-                this.code.binary_with(And, int, magnitude, !sign_bit),
-                this.code.binary_with(And, int, sign, sign_bit),
-            );
+            let magnitude = this.code.binary_with(And, int, magnitude, !sign_bit);
+            let sign = this.code.binary_with(And, int, sign, sign_bit);
             this.code.binary(Or, int, magnitude, sign)
         };
-        let Value::Scalar(magnitude) = magnitude else {
+        let Rvalue::Scalar(magnitude) = magnitude else {
             let byte = self.sign_byte(sign.address(), ty);
             let sign = self.code.load(byte, Access::plain(I8));
             return self.with_sign_byte(magnitude.address(), ty, |this, byte| {
                 combined(this, I32, byte, sign, SIGN_BIT)
             });
         };
-        let ((magnitude, int), (sign, _)) = (
-            self.float_bits(magnitude, ty),
-            self.float_bits(sign.scalar(), ty),
-        );
+        let (magnitude, int) = self.float_bits(magnitude, ty);
+        let (sign, _) = self.float_bits(sign.scalar(), ty);
         let bits = combined(self, int, magnitude, sign, 1 << (int.bits() - 1));
         let float = self.repr(ty).register;
-        Value::Scalar(self.code.convert(Conversion::Bitcast, int, float, bits))
+        Rvalue::Scalar(self.code.convert(Conversion::Bitcast, int, float, bits))
     }
 }

@@ -2,11 +2,11 @@
 
 use super::Lowering;
 use super::call::{are_joined, result_pass};
-use super::convention::Convention;
-use super::guard::Exit;
-use super::local::Storage;
-use super::place::{Object, Place};
-use super::value::{Class, Value};
+use super::convention::VectorConvention;
+use super::guard::JumpTarget;
+use super::local::LocalStorage;
+use super::place::{Lvalue, MemoryPlace};
+use super::value::{Rvalue, ValueClass};
 use crate::tree::{ExprId, Function, FunctionFlags, FunctionId, LocalId};
 use crate::types::{Qualifiers, Type};
 use limpide_abi::{Assigner, Passing, Pieces, Returning, VariadicBuffer};
@@ -15,13 +15,13 @@ use smallvec::SmallVec;
 
 /// What holds for the whole of the function being lowered.
 #[derive(Default)]
-pub(super) struct Frame {
+pub(super) struct FunctionState {
     pub is_optimized: bool,
     /// No local may be a variable, for the sake of `longjmp` or of a debugger.
     pub locals_in_slots: bool,
     /// The parameter that points to the variadic arguments, on a target that has one.
     pub variadic_buffer: Option<Var>,
-    pub convention: Convention,
+    pub convention: VectorConvention,
     result: ResultPlace,
     shared_return: Option<SharedReturn>,
 }
@@ -45,8 +45,10 @@ pub(super) enum ResultPlace {
 
 impl Lowering<'_> {
     pub(super) fn function(&mut self, id: ir::GlobalId, function: FunctionId) {
-        let (unit, function) = (self.unit, &self.unit[function]);
-        let (global, signature) = (&unit[function.global], self.signature(function.ty));
+        let unit = self.unit;
+        let function = &self.unit[function];
+        let global = &unit[function.global];
+        let signature = self.signature(function.ty);
         let calls_setjmp = function.flags.contains(FunctionFlags::CALLS_SETJMP);
         self.code.restart(id, global.at);
         self.code.func.calls_setjmp = calls_setjmp;
@@ -57,10 +59,8 @@ impl Lowering<'_> {
         self.expansions.restart();
         self.forget_locals_and_labels(function);
 
-        let (convention, parameters) = (
-            self.convention_of(function.global),
-            self.types.parameters(signature),
-        );
+        let convention = self.convention_of(function.global);
+        let parameters = self.types.parameters(signature);
         let mut assigner = self.assigner(
             convention,
             parameters.iter().copied().chain([signature.result]),
@@ -71,12 +71,12 @@ impl Lowering<'_> {
         let is_exempt =
             function.settings.level == Level::O0 && self.symbols.module.settings.level != Level::O0;
         let is_optimized = self.options.optimize && !is_exempt;
-        self.frame = Frame {
+        self.frame = FunctionState {
             is_optimized,
             locals_in_slots,
             convention,
             result,
-            ..Frame::default()
+            ..FunctionState::default()
         };
         for (&local, &ty) in function.parameters.iter().zip(parameters) {
             if self.repr(ty).is_scalar() {
@@ -103,7 +103,7 @@ impl Lowering<'_> {
         if self.code.is_reachable() {
             let is_main = self.symbols.module.names.bytes(global.name) == b"main";
             match self.repr(signature.result).class {
-                Class::Int if is_main => self.code.ret(&[Operand::Int(0)]),
+                ValueClass::Int if is_main => self.code.ret(&[Operand::Int(0)]),
                 _ => self.return_statement(None),
             }
         }
@@ -117,14 +117,14 @@ impl Lowering<'_> {
 
     /// A body that is expanded in place may be lowered many times.
     pub(super) fn forget_locals_and_labels(&mut self, function: &Function) {
-        self.storage.raw[function.locals.range()].fill(Storage::Unassigned);
+        self.storage.raw[function.locals.range()].fill(LocalStorage::Unassigned);
         self.labels.raw[function.labels.range()].fill(Default::default());
     }
 
     /// Declares the function's results, or the parameter that stands for them.
     pub(super) fn receive_result(&mut self, ty: Type, assigner: &mut Assigner) -> ResultPlace {
         let repr = self.repr(ty);
-        if repr.class == Class::Void {
+        if repr.class == ValueClass::Void {
             return ResultPlace::Nowhere;
         }
         if repr.is_scalar() {
@@ -150,7 +150,8 @@ impl Lowering<'_> {
 
     /// The argument has type `ty`, which in an old-style definition may not be the local's.
     fn receive_scalar(&mut self, id: LocalId, ty: Type) {
-        let (local, repr) = (&self.unit[id], self.repr(ty));
+        let local = &self.unit[id];
+        let repr = self.repr(ty);
         let is_own_variable =
             self.fits_variable(id) && self.repr(local.ty).register == repr.register;
         let var = self
@@ -163,10 +164,10 @@ impl Lowering<'_> {
             pass: PassMode::Scalar,
             restrict,
         });
-        let argument = Value::Scalar(self.received(var.into(), repr));
+        let argument = Rvalue::Scalar(self.received(var.into(), repr));
         let value = self.convert(argument, ty, local.ty);
         if is_own_variable {
-            self.storage[id] = Storage::Var(var);
+            self.storage[id] = LocalStorage::Var(var);
             if value.scalar() == var.into() {
                 return;
             }
@@ -220,13 +221,15 @@ impl Lowering<'_> {
             (Some(value), ResultPlace::Scalar) => results.push(self.scalar(value)),
             (Some(value), &ResultPlace::Memory(address)) => {
                 self.initialize(
-                    Place::Memory(Object::untyped(Operand::Var(address).into())),
+                    Lvalue::Memory(MemoryPlace::untyped(Operand::Var(address).into())),
                     value,
                     true,
                 );
             }
             (Some(value), ResultPlace::Pieces(pieces)) => {
-                let (pieces, ty, value) = (pieces.clone(), self.type_of(value), self.value(value));
+                let pieces = pieces.clone();
+                let ty = self.type_of(value);
+                let value = self.value(value);
                 let address = self.spilled(value, ty);
                 results.extend(pieces.iter().map(|&piece| self.load_piece(address, piece)));
             }
@@ -257,7 +260,7 @@ impl Lowering<'_> {
             code.copy(result, value);
         }
         let block = shared.block;
-        self.leave_to(Exit {
+        self.leave_to(JumpTarget {
             block,
             guards: kept,
         });

@@ -12,7 +12,7 @@
 //! the guards plus the jumps.
 
 use super::Lowering;
-use super::value::Value;
+use super::value::Rvalue;
 use crate::tree::{ExprId, LocalId};
 use crate::types::Type;
 use limpide_ir::Type::I32;
@@ -26,13 +26,13 @@ const MOST_COPIED: usize = 4;
 
 /// Where `break` and its like go, and how many guards stay in force there.
 #[derive(Clone, Copy)]
-pub(super) struct Exit {
+pub(super) struct JumpTarget {
     pub block: Block,
     pub guards: usize,
 }
 
 #[derive(Clone, Copy)]
-enum Action {
+enum GuardAction {
     Cleanup(ExprId),
     /// What `alloca` has given since the mark must outlast the scope, so then the stack stays as it is.
     RestoreStack {
@@ -41,14 +41,14 @@ enum Action {
     },
 }
 
-struct Guard {
+struct ScopeGuard {
     local: LocalId,
-    action: Action,
+    action: GuardAction,
     /// The indices of the outermost and of the innermost cleanup, among this guard and those around it.
     cleanups: Option<(usize, usize)>,
     copies: usize,
     /// Its link in the shared chain, if some jump needs it.
-    link: Option<Link>,
+    link: Option<ChainLink>,
     /// Where the jumps go for which this is the last guard.
     targets: Vec<Block>,
     /// Its link in the chain for exceptions.
@@ -56,7 +56,7 @@ struct Guard {
 }
 
 #[derive(Clone, Copy)]
-struct Link {
+struct ChainLink {
     block: Block,
     /// Holds the number of the block that the jump is going to.
     way: Var,
@@ -66,7 +66,7 @@ struct Link {
 
 #[derive(Default)]
 pub(super) struct Guards {
-    stack: Vec<Guard>,
+    stack: Vec<ScopeGuard>,
     /// The index of each local's latest guard.
     by_local: FxHashMap<LocalId, usize>,
     /// The calls to `alloca` so far.
@@ -98,15 +98,15 @@ impl Guards {
         self.stack.last()?.cleanups
     }
 
-    fn push(&mut self, local: LocalId, action: Action) {
+    fn push(&mut self, local: LocalId, action: GuardAction) {
         let index = self.stack.len();
         let mut cleanups = self.cleanups();
-        if let Action::Cleanup(_) = action {
+        if let GuardAction::Cleanup(_) = action {
             let outermost = cleanups.map_or(index, |(outermost, _)| outermost);
             cleanups = Some((outermost, index));
         }
         self.by_local.insert(local, index);
-        self.stack.push(Guard {
+        self.stack.push(ScopeGuard {
             local,
             action,
             cleanups,
@@ -126,13 +126,13 @@ impl Guards {
 
 impl Lowering<'_> {
     pub(super) fn guard_cleanup(&mut self, local: LocalId, call: ExprId) {
-        self.guards.push(local, Action::Cleanup(call));
+        self.guards.push(local, GuardAction::Cleanup(call));
     }
 
     pub(super) fn guard_stack(&mut self, local: LocalId, mark: Operand) {
         self.guards.push(
             local,
-            Action::RestoreStack {
+            GuardAction::RestoreStack {
                 mark,
                 allocas: self.guards.allocas,
             },
@@ -140,8 +140,8 @@ impl Lowering<'_> {
     }
 
     #[inline]
-    pub(super) fn new_exit(&mut self) -> Exit {
-        Exit {
+    pub(super) fn new_exit(&mut self) -> JumpTarget {
+        JumpTarget {
             block: self.code.new_block(),
             guards: self.guards.count(),
         }
@@ -158,7 +158,7 @@ impl Lowering<'_> {
     }
 
     #[inline]
-    pub(super) fn leave_to(&mut self, exit: Exit) {
+    pub(super) fn leave_to(&mut self, exit: JumpTarget) {
         if exit.guards < self.guards.count() && self.code.is_reachable() {
             if !self.guards.may_copy(exit.guards) {
                 return self.enter_chain(exit);
@@ -187,33 +187,33 @@ impl Lowering<'_> {
 
     /// Runs a guard that has just been taken off the stack, on the way to where at most `kept` remain. Of a run of
     /// arrays only the first need restore the stack, so that the marks of the others are not all alive at once.
-    fn run_guard_on_way(&mut self, action: Action, kept: usize) {
+    fn run_guard_on_way(&mut self, action: GuardAction, kept: usize) {
         let next = self.guards.stack[kept..].last().map(|guard| guard.action);
-        let restores_next = matches!(next, Some(Action::RestoreStack { allocas, .. }) if allocas == self.guards.allocas);
-        if !restores_next || matches!(action, Action::Cleanup(_)) {
+        let restores_next = matches!(next, Some(GuardAction::RestoreStack { allocas, .. }) if allocas == self.guards.allocas);
+        if !restores_next || matches!(action, GuardAction::Cleanup(_)) {
             self.run_guard(action);
         }
     }
 
-    fn run_guard(&mut self, action: Action) {
+    fn run_guard(&mut self, action: GuardAction) {
         if !self.code.is_reachable() {
             return;
         }
         match action {
-            Action::Cleanup(call) => {
+            GuardAction::Cleanup(call) => {
                 // The call may be expanded in place, with guards and a chain of its own.
                 let way = self.guards.way.take();
                 self.effect(call);
                 self.guards.way = way;
             }
-            Action::RestoreStack { mark, allocas } if allocas == self.guards.allocas => {
+            GuardAction::RestoreStack { mark, allocas } if allocas == self.guards.allocas => {
                 self.code.intrinsic(Intrinsic::StackRestore, &[mark], None);
             }
-            Action::RestoreStack { .. } => {}
+            GuardAction::RestoreStack { .. } => {}
         }
     }
 
-    fn enter_chain(&mut self, exit: Exit) {
+    fn enter_chain(&mut self, exit: JumpTarget) {
         let link = self.innermost_link(exit.guards);
         self.guards.stack[exit.guards].targets.push(exit.block);
         self.code
@@ -222,7 +222,7 @@ impl Lowering<'_> {
     }
 
     /// The link of the innermost guard, for a jump that keeps so many.
-    fn innermost_link(&mut self, kept: usize) -> Link {
+    fn innermost_link(&mut self, kept: usize) -> ChainLink {
         let way = *self
             .guards
             .way
@@ -232,7 +232,7 @@ impl Lowering<'_> {
             .stack
             .last_mut()
             .expect("the jump leaves a guard");
-        let link = guard.link.get_or_insert_with(|| Link {
+        let link = guard.link.get_or_insert_with(|| ChainLink {
             block: self.code.new_block(),
             way,
             fewest_kept: kept,
@@ -255,7 +255,7 @@ impl Lowering<'_> {
             if self.guards.stack[self.guards.count() - 1].link.is_some() && self.code.is_reachable()
             {
                 // From here on, falling out of the scope is one more jump through the chain.
-                self.enter_chain(Exit {
+                self.enter_chain(JumpTarget {
                     block: done,
                     guards: kept,
                 });
@@ -282,7 +282,7 @@ impl Lowering<'_> {
     }
 
     /// Ends the link of a guard that has just been closed: to one of its `targets`, or on to the next link.
-    fn leave_link(&mut self, link: Link, mut targets: Vec<Block>) {
+    fn leave_link(&mut self, link: ChainLink, mut targets: Vec<Block>) {
         if !self.code.is_reachable() {
             return;
         }
@@ -346,7 +346,7 @@ impl Lowering<'_> {
     }
 
     /// Writes a cleanup's link in the chain for exceptions, out of the way of the ordinary path.
-    fn write_unwinding(&mut self, block: Block, cleanup: Action) {
+    fn write_unwinding(&mut self, block: Block, cleanup: GuardAction) {
         let after = self.code.new_block();
         self.code.jump(after);
         self.code.resume(block);
@@ -370,7 +370,7 @@ impl Lowering<'_> {
         self.symbols.module.globals[resume].attributes |= Attributes::NO_RETURN;
         self.call_runtime(
             "_Unwind_Resume",
-            &[(Value::Scalar(exception.into()), Type::SIZE)],
+            &[(Rvalue::Scalar(exception.into()), Type::SIZE)],
             Type::VOID,
         );
         self.code.push(Inst::Unreachable);

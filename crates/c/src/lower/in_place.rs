@@ -10,8 +10,8 @@
 //! That is right only if nothing can see the object while it is half built. Such an object is *private*.
 
 use super::Lowering;
-use super::call::Destination;
-use super::place::Place;
+use super::call::ResultDestination;
+use super::place::Lvalue;
 use crate::tree::{ExprId, ExprKind, InitialValue, Initializer, LocalFlags, LocalId};
 use crate::types::Type;
 use limpide_ir::Address;
@@ -36,27 +36,27 @@ impl Lowering<'_> {
     }
 
     /// Gives `place` the value of `expr`, with a plain store. If the place `is_private`, the value may be built there.
-    pub(super) fn initialize(&mut self, place: Place, expr: ExprId, is_private: bool) {
+    pub(super) fn initialize(&mut self, place: Lvalue, expr: ExprId, is_private: bool) {
         let unit = self.unit;
         let node = &unit[expr];
         let value = match (node.kind, place) {
-            (ExprKind::Call(callee, arguments), Place::Memory(object))
+            (ExprKind::Call(callee, arguments), Lvalue::Memory(object))
                 if self.repr(node.ty).is_in_memory() =>
             {
-                let destination = Destination {
+                let destination = ResultDestination {
                     address: object.address,
                     is_private,
                 };
                 self.call(expr, callee, &unit[arguments], Some(destination))
             }
-            (ExprKind::Conditional(condition, then, otherwise), Place::Memory(_))
+            (ExprKind::Conditional(condition, then, otherwise), Lvalue::Memory(_))
                 if is_private && self.is_large(node.ty) =>
             {
                 return self.either(condition, Some(then), Some(otherwise), |this, arm| {
                     this.initialize(place, arm, true)
                 });
             }
-            (ExprKind::CompoundLiteral(_, steps), Place::Memory(object))
+            (ExprKind::CompoundLiteral(_, steps), Lvalue::Memory(object))
                 if is_private && self.is_large(node.ty) =>
             {
                 return self.build_literal(object.address, node.ty, &unit[steps]);

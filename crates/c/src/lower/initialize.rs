@@ -1,8 +1,8 @@
 //! Braced initializers of automatic objects.
 
 use super::Lowering;
-use super::bit_field::Bits;
-use super::place::{Object, Place};
+use super::bit_field::BitFieldAccess;
+use super::place::{Lvalue, MemoryPlace};
 use crate::constant;
 use crate::tree::{ExprKind, InitialValue, Initializer, LocalId};
 use crate::types::{Type, TypeKind};
@@ -26,7 +26,7 @@ impl Lowering<'_> {
             return self.fill_array(local, 0);
         }
         let place = self.local_place(local);
-        let Place::Memory(Object { address, .. }) = place else {
+        let Lvalue::Memory(MemoryPlace { address, .. }) = place else {
             return match steps.last().map(|step| step.value) {
                 Some(InitialValue::Expr(value)) => self.initialize(place, value, true),
                 _ => {
@@ -129,10 +129,10 @@ impl Lowering<'_> {
         let address = self.displaced(object, offset as i64);
         match value {
             InitialValue::Expr(value) => {
-                self.initialize(Place::Memory(Object::untyped(address)), value, false)
+                self.initialize(Lvalue::Memory(MemoryPlace::untyped(address)), value, false)
             }
             InitialValue::Bits(value, bits) => self.initialize(
-                Place::Bits(Object::untyped(address), Bits::exact(bits)),
+                Lvalue::Bits(MemoryPlace::untyped(address), BitFieldAccess::exact(bits)),
                 value,
                 false,
             ),

@@ -1,7 +1,7 @@
 //! Labels, and the jumps to them.
 
 use super::Lowering;
-use super::guard::Exit;
+use super::guard::JumpTarget;
 use crate::tree::{ExprId, Function, FunctionFlags, LabelId};
 use limpide_ir::{Block, IndirectJump, Inst, Var};
 
@@ -18,9 +18,9 @@ impl LabelState {
 }
 
 #[derive(Default)]
-pub(super) struct Jumps {
-    pub on_break: Option<Exit>,
-    pub on_continue: Option<Exit>,
+pub(super) struct JumpTargets {
+    pub on_break: Option<JumpTarget>,
+    pub on_continue: Option<JumpTarget>,
     /// The one block that all computed gotos pass through, and the variable that holds their address.
     dispatch: Option<(Block, Var)>,
 }
@@ -62,7 +62,7 @@ impl Lowering<'_> {
             .and_then(|local| self.guards.count_through(local));
         let guards = kept.unwrap_or(self.expansions.outer_guards());
         let block = self.label_block(label);
-        self.leave_to(Exit { block, guards });
+        self.leave_to(JumpTarget { block, guards });
     }
 
     pub(super) fn computed_goto(&mut self, address: ExprId) {

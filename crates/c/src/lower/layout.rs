@@ -10,7 +10,9 @@ use std::rc::Rc;
 
 /// The layouts made so far, by [`Type::index`].
 #[derive(Default)]
-pub(super) struct Layouts(FxHashMap<usize, Rc<Layout>>);
+pub(super) struct Layouts {
+    by_type: FxHashMap<usize, Rc<Layout>>,
+}
 
 impl Lowering<'_> {
     /// A transparent union is passed as its first member.
@@ -28,14 +30,14 @@ impl Lowering<'_> {
     }
 
     pub(super) fn layout(&mut self, ty: Type) -> Rc<Layout> {
-        if self.layouts.0.contains_key(&ty.index()) {
+        if self.layouts.by_type.contains_key(&ty.index()) {
             return self.layouts.known(self.types, ty);
         }
         // Typedefs let records nest to any depth, so members wait on a stack of our own.
         let mut pending = vec![ty];
         while let Some(&next) = pending.last() {
             let waiting = pending.len();
-            if !self.layouts.0.contains_key(&next.index()) {
+            if !self.layouts.by_type.contains_key(&next.index()) {
                 let fields = self
                     .types
                     .record(next)
@@ -44,12 +46,13 @@ impl Lowering<'_> {
                     .iter()
                     .map(|field| field.ty)
                     .chain(self.types.element(next));
-                pending.extend(parts.filter(|part| !self.layouts.0.contains_key(&part.index())));
+                pending
+                    .extend(parts.filter(|part| !self.layouts.by_type.contains_key(&part.index())));
                 if pending.len() > waiting {
                     continue;
                 }
                 let layout = self.layouts.assemble(self.types, next);
-                self.layouts.0.insert(next.index(), Rc::new(layout));
+                self.layouts.by_type.insert(next.index(), Rc::new(layout));
             }
             pending.pop();
         }
@@ -59,7 +62,7 @@ impl Lowering<'_> {
 
 impl Layouts {
     fn known(&self, types: &Types, ty: Type) -> Rc<Layout> {
-        let plain = &self.0[&ty.index()];
+        let plain = &self.by_type[&ty.index()];
         let is_atomic_record = ty.is_atomic() && types.record(ty).is_some();
         if is_atomic_record {
             Rc::new(Layout::atomic_aggregate(plain))
@@ -104,7 +107,7 @@ impl Layouts {
             match field.bits {
                 None => layout.add(field.offset, &self.known(types, field.ty), field.align),
                 Some(bits) => {
-                    let declared = field.name.map(|_| &*self.0[&field.ty.index()]);
+                    let declared = field.name.map(|_| &*self.by_type[&field.ty.index()]);
                     layout.add_bit_field(
                         field.offset,
                         &storage(record, field, bits),

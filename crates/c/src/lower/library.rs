@@ -1,15 +1,15 @@
 //! The functions of the C library that take less code than a call to them, and that programs expect to need no library.
 
 use super::Lowering;
-use super::call::Callee;
-use super::value::{Class, Value};
+use super::call::CallTarget;
+use super::value::{Rvalue, ValueClass};
 use crate::constant;
 use crate::tree::{ExprId, UnaryOp};
 use crate::types::Type;
 use limpide_ir::{self as ir, Cond, Hint, Operand, Test};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Library {
+pub(super) enum LibraryFunction {
     Copy,
     Fill,
     IntegerAbs,
@@ -21,18 +21,18 @@ pub(super) enum Library {
     Conjugate,
 }
 
-impl Library {
-    pub fn named(name: &[u8]) -> Option<Library> {
+impl LibraryFunction {
+    pub fn named(name: &[u8]) -> Option<LibraryFunction> {
         Some(match name {
-            b"memcpy" => Library::Copy,
-            b"memset" => Library::Fill,
-            b"abs" | b"labs" | b"llabs" | b"imaxabs" => Library::IntegerAbs,
-            b"fabs" | b"fabsf" | b"fabsl" => Library::FloatAbs,
-            b"copysign" | b"copysignf" | b"copysignl" => Library::CopySign,
-            b"sqrt" | b"sqrtf" => Library::SquareRoot,
-            b"creal" | b"crealf" | b"creall" => Library::RealPart,
-            b"cimag" | b"cimagf" | b"cimagl" => Library::ImaginaryPart,
-            b"conj" | b"conjf" | b"conjl" => Library::Conjugate,
+            b"memcpy" => LibraryFunction::Copy,
+            b"memset" => LibraryFunction::Fill,
+            b"abs" | b"labs" | b"llabs" | b"imaxabs" => LibraryFunction::IntegerAbs,
+            b"fabs" | b"fabsf" | b"fabsl" => LibraryFunction::FloatAbs,
+            b"copysign" | b"copysignf" | b"copysignl" => LibraryFunction::CopySign,
+            b"sqrt" | b"sqrtf" => LibraryFunction::SquareRoot,
+            b"creal" | b"crealf" | b"creall" => LibraryFunction::RealPart,
+            b"cimag" | b"cimagf" | b"cimagl" => LibraryFunction::ImaginaryPart,
+            b"conj" | b"conjf" | b"conjl" => LibraryFunction::Conjugate,
             _ => return None,
         })
     }
@@ -43,12 +43,13 @@ impl Lowering<'_> {
     /// standard's, or if a call is best.
     pub(super) fn library_call(
         &mut self,
-        library: Library,
+        library: LibraryFunction,
         function: ir::GlobalId,
         call: ExprId,
         arguments: &[ExprId],
-    ) -> Option<Value> {
-        let (types, node) = (self.types, &self.unit[call]);
+    ) -> Option<Rvalue> {
+        let types = self.types;
+        let node = &self.unit[call];
         let ty = node.ty;
         let has_type = |expr: ExprId, ty: Type| types.kind(self.type_of(expr)) == types.kind(ty);
         let is_pointer = |expr: ExprId| types.is_pointer(self.type_of(expr));
@@ -57,62 +58,70 @@ impl Lowering<'_> {
         };
         let gives_pointer = types.is_pointer(ty);
         Some(match (library, arguments) {
-            (Library::Copy, &[to, from, size])
+            (LibraryFunction::Copy, &[to, from, size])
                 if gives_pointer && is_pointer(to) && is_pointer(from) =>
             {
                 let size = constant(size)?;
-                let (to, from) = (self.scalar(to), self.scalar(from));
+                let to = self.scalar(to);
+                let from = self.scalar(from);
                 self.code.at = node.at;
                 self.copy_memory(to.into(), from.into(), size.into(), false);
-                Value::Scalar(to)
+                Rvalue::Scalar(to)
             }
-            (Library::Fill, &[to, byte, size]) if gives_pointer && is_pointer(to) => {
-                let (byte, size, to) = (constant(byte)?, constant(size)?, self.scalar(to));
+            (LibraryFunction::Fill, &[to, byte, size]) if gives_pointer && is_pointer(to) => {
+                let byte = constant(byte)?;
+                let size = constant(size)?;
+                let to = self.scalar(to);
                 self.code.at = node.at;
                 self.fill_memory(to.into(), byte as u8, size.into(), false);
-                Value::Scalar(to)
+                Rvalue::Scalar(to)
             }
-            (Library::IntegerAbs, &[x])
-                if has_type(x, ty) && types.is_signed(ty) && self.repr(ty).class == Class::Int =>
+            (LibraryFunction::IntegerAbs, &[x])
+                if has_type(x, ty)
+                    && types.is_signed(ty)
+                    && self.repr(ty).class == ValueClass::Int =>
             {
-                let (x, register) = (self.value(x), self.repr(ty).register);
+                let x = self.value(x);
+                let register = self.repr(ty).register;
                 self.code.at = node.at;
                 let negated = self.negated_as_written(ty, x).scalar();
                 let is_negative = Test {
                     cond: Cond::SLt,
                     ..Test::nonzero(register, x.scalar())
                 };
-                Value::Scalar(self.code.select(register, is_negative, negated, x.scalar()))
+                Rvalue::Scalar(self.code.select(register, is_negative, negated, x.scalar()))
             }
-            (Library::FloatAbs, &[x]) if has_type(x, ty) && types.is_float(ty) => {
+            (LibraryFunction::FloatAbs, &[x]) if has_type(x, ty) && types.is_float(ty) => {
                 let x = self.value(x);
                 self.code.at = node.at;
                 self.float_unary(ir::UnaryOp::FAbs, ty, x)
             }
-            (Library::CopySign, &[x, sign])
+            (LibraryFunction::CopySign, &[x, sign])
                 if has_type(x, ty) && has_type(sign, ty) && types.is_float(ty) =>
             {
-                let (x, sign) = (self.value(x), self.value(sign));
+                let x = self.value(x);
+                let sign = self.value(sign);
                 self.code.at = node.at;
                 self.copy_sign(x, sign, ty)
             }
-            (Library::SquareRoot, &[x])
+            (LibraryFunction::SquareRoot, &[x])
                 if has_type(x, ty)
-                    && self.repr(ty).class == Class::Float
+                    && self.repr(ty).class == ValueClass::Float
                     && self.is_optimized() =>
             {
                 let x = self.scalar(x);
                 self.code.at = node.at;
-                Value::Scalar(self.square_root(function, x, ty))
+                Rvalue::Scalar(self.square_root(function, x, ty))
             }
-            (Library::RealPart | Library::ImaginaryPart, &[z])
+            (LibraryFunction::RealPart | LibraryFunction::ImaginaryPart, &[z])
                 if types.is_complex(self.type_of(z))
                     && types.kind(self.element_type(self.type_of(z))) == types.kind(ty) =>
             {
                 let value = self.value(z).address();
-                self.parts(value, self.type_of(z))[usize::from(library == Library::ImaginaryPart)]
+                self.parts(value, self.type_of(z))
+                    [usize::from(library == LibraryFunction::ImaginaryPart)]
             }
-            (Library::Conjugate, &[z]) if has_type(z, ty) && types.is_complex(ty) => {
+            (LibraryFunction::Conjugate, &[z]) if has_type(z, ty) && types.is_complex(ty) => {
                 let z = self.value(z);
                 self.unary(UnaryOp::Complement, ty, z)
             }
@@ -124,7 +133,8 @@ impl Lowering<'_> {
     fn square_root(&mut self, function: ir::GlobalId, x: Operand, ty: Type) -> Operand {
         let register = self.repr(ty).register;
         if self.code.func.settings.float.errno {
-            let (report, done) = (self.code.new_block(), self.code.new_block());
+            let report = self.code.new_block();
+            let done = self.code.new_block();
             let is_negative = Test {
                 cond: Cond::FQuietLt,
                 ty: register,
@@ -133,7 +143,11 @@ impl Lowering<'_> {
             };
             self.code.branch(is_negative, report, done, Hint::Unlikely);
             if self.code.resume(report) {
-                self.emit_call(Callee::fixed(function, ty), &[(Value::Scalar(x), ty)], None);
+                self.emit_call(
+                    CallTarget::fixed(function, ty),
+                    &[(Rvalue::Scalar(x), ty)],
+                    None,
+                );
             }
             self.code.resume(done);
         }

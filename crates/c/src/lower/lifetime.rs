@@ -35,7 +35,7 @@ struct OpenRegion {
 }
 
 #[derive(Clone, Copy)]
-struct Region {
+struct ClosedRegion {
     number: u32,
     /// The number of the first region after those inside it.
     next_number: u32,
@@ -49,7 +49,7 @@ pub(super) struct Lifetimes {
     open: Vec<OpenRegion>,
     opened: u32,
     /// Those that have slots.
-    closed: Vec<Region>,
+    closed: Vec<ClosedRegion>,
     /// Each slot that has a lifetime, with the number of its region.
     members: Vec<(Slot, u32)>,
     /// A call that returns twice may come back into the open regions numbered below this, so they get no scope.
@@ -91,7 +91,7 @@ impl Lifetimes {
             ..
         } = self.open.pop().expect("a region is open");
         if has_slots && number >= self.first_unpinned {
-            self.closed.push(Region {
+            self.closed.push(ClosedRegion {
                 number,
                 next_number: self.opened,
                 start,
@@ -168,8 +168,8 @@ impl Lifetimes {
             start: 0,
             scope: Scope::OUTERMOST,
         }];
-        let mut around: Vec<(Region, Scope)> = Vec::new();
-        let innermost = |around: &[(Region, Scope)]| {
+        let mut around: Vec<(ClosedRegion, Scope)> = Vec::new();
+        let innermost = |around: &[(ClosedRegion, Scope)]| {
             around.last().map_or(Scope::OUTERMOST, |&(_, scope)| scope)
         };
         for &region in &self.closed {
@@ -238,29 +238,29 @@ impl Sweep<'_> {
 
 /// The scope that the edges into a block come from.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Arrival {
+enum ArrivingScope {
     None,
     From(Scope),
     Mixed,
 }
 
 fn insert_markers(func: &mut Function, boundaries: &[Boundary], body_end: usize) {
-    let mut arrivals = vec![Arrival::None; func.blocks.len()];
-    arrivals[func.entry().index()] = Arrival::From(Scope::OUTERMOST);
+    let mut arrivals = vec![ArrivingScope::None; func.blocks.len()];
+    arrivals[func.entry().index()] = ArrivingScope::From(Scope::OUTERMOST);
     let mut sweep = Sweep { boundaries };
     for &block in &func.layout {
         let last = func.terminator(block);
         let leaving = if last.index() < body_end {
-            Arrival::From(sweep.scope_of(last))
+            ArrivingScope::From(sweep.scope_of(last))
         } else {
-            Arrival::Mixed
+            ArrivingScope::Mixed
         };
         func[last].for_each_successor(|successor| {
             let arrival = &mut arrivals[successor.index()];
-            *arrival = if *arrival == Arrival::None || *arrival == leaving {
+            *arrival = if *arrival == ArrivingScope::None || *arrival == leaving {
                 leaving
             } else {
-                Arrival::Mixed
+                ArrivingScope::Mixed
             };
         });
     }
@@ -273,7 +273,7 @@ fn insert_markers(func: &mut Function, boundaries: &[Boundary], body_end: usize)
             break;
         }
         let mut current = sweep.scope_of(first);
-        if arrivals[block.index()] != Arrival::From(current) {
+        if arrivals[block.index()] != ArrivingScope::From(current) {
             markers.push((first, current));
         }
         if sweep.passes_boundary(func.terminator(block)) {

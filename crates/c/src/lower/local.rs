@@ -1,8 +1,8 @@
 //! Where locals and temporaries live.
 
 use super::Lowering;
-use super::place::Place;
-use super::value::{Class, Value};
+use super::place::Lvalue;
+use super::value::{Rvalue, ValueClass};
 use crate::tree::{LocalFlags, LocalId};
 use crate::types::{ArrayLength, Type, TypeKind};
 use limpide_abi::{DataModel, Platform};
@@ -13,12 +13,12 @@ use limpide_ir::{
 
 /// The size up to which a value travels in registers.
 const LARGEST_IN_REGISTERS: u64 = 16;
-/// The size up to which temporaries take turns in one slot, where no passes run.
+/// The size up to which temporaries reuse one slot, where no passes run.
 const LARGEST_POOLED: u64 = 32;
 
 /// A local is given its place when it is first needed, so a jump may pass its declaration.
 #[derive(Clone, Copy, Debug)]
-pub(super) enum Storage {
+pub(super) enum LocalStorage {
     Unassigned,
     Var(Var),
     Slot(Slot),
@@ -28,7 +28,7 @@ pub(super) enum Storage {
     ViaSlot(Slot),
 }
 
-/// The slots that small values take turns in, each for no longer than its statement.
+/// The slots that small values reuse, each for no longer than its statement.
 #[derive(Default)]
 pub(super) struct Temporaries {
     slots: Vec<Slot>,
@@ -45,28 +45,28 @@ impl Temporaries {
 
 impl Lowering<'_> {
     #[inline]
-    pub(super) fn local_place(&mut self, local: LocalId) -> Place {
+    pub(super) fn local_place(&mut self, local: LocalId) -> Lvalue {
         let ty = self.unit[local].ty;
         let address = match self.storage[local] {
-            Storage::Var(var) => return Place::Var(var),
-            Storage::Slot(slot) => Operand::Slot(slot, 0),
-            Storage::ViaVar(var) => var.into(),
-            Storage::ViaSlot(slot) => self
+            LocalStorage::Var(var) => return Lvalue::Var(var),
+            LocalStorage::Slot(slot) => Operand::Slot(slot, 0),
+            LocalStorage::ViaVar(var) => var.into(),
+            LocalStorage::ViaSlot(slot) => self
                 .code
                 .load(Operand::Slot(slot, 0).into(), Access::plain(self.pointer)),
-            Storage::Unassigned => return self.place_new_local(local),
+            LocalStorage::Unassigned => return self.place_new_local(local),
         };
         self.object(address.into(), ty)
     }
 
     #[inline(never)]
-    fn place_new_local(&mut self, id: LocalId) -> Place {
+    fn place_new_local(&mut self, id: LocalId) -> Lvalue {
         let local = &self.unit[id];
         let register = self.repr(local.ty).register;
         self.storage[id] = if self.fits_variable(id) {
-            Storage::Var(self.code.func.new_var(register, local.name))
+            LocalStorage::Var(self.code.func.new_var(register, local.name))
         } else {
-            Storage::Slot(self.new_local_slot(id))
+            LocalStorage::Slot(self.new_local_slot(id))
         };
         self.local_place(id)
     }
@@ -79,7 +79,7 @@ impl Lowering<'_> {
         let mut contents = self.contents_of(local.ty);
         if is_addressed {
             contents = contents.max(SlotContents::Addressed);
-            if self.repr(local.ty).class == Class::Aggregate {
+            if self.repr(local.ty).class == ValueClass::Aggregate {
                 let customary = Platform::of(self.target).local_alignment;
                 align = align.max(customary.for_size(size));
             }
@@ -102,8 +102,8 @@ impl Lowering<'_> {
         let size = self.types.size_of(ty);
         match repr.class {
             _ if !self.is_optimized() => !repr.is_scalar(),
-            Class::X87 | Class::Quad => true,
-            Class::Vector => size > 4 * LARGEST_IN_REGISTERS,
+            ValueClass::X87 | ValueClass::Quad => true,
+            ValueClass::Vector => size > 4 * LARGEST_IN_REGISTERS,
             _ => size > LARGEST_IN_REGISTERS,
         }
     }
@@ -135,11 +135,11 @@ impl Lowering<'_> {
                 address,
                 Access::plain(self.pointer),
             );
-            Storage::ViaSlot(slot)
+            LocalStorage::ViaSlot(slot)
         } else {
             let var = self.code.func.new_var(self.pointer, name);
             self.code.assign(var, address);
-            Storage::ViaVar(var)
+            LocalStorage::ViaVar(var)
         };
     }
 
@@ -150,7 +150,7 @@ impl Lowering<'_> {
         if !self.is_optimized()
             && repr.is_int()
             && repr.bits < 32
-            && let Place::Var(var) = self.local_place(local)
+            && let Lvalue::Var(var) = self.local_place(local)
         {
             let op = if repr.signed {
                 Conversion::SignExtend
@@ -282,29 +282,29 @@ impl Lowering<'_> {
     }
 
     /// The address of a new copy of `value`.
-    pub(super) fn copied(&mut self, value: Value, ty: Type) -> Address {
+    pub(super) fn copied(&mut self, value: Rvalue, ty: Type) -> Address {
         let copy = self.temporary(ty);
         self.store_at(copy, ty, value);
         copy
     }
 
     /// The address of `value`, which is written to memory unless it is there.
-    pub(super) fn spilled(&mut self, value: Value, ty: Type) -> Address {
+    pub(super) fn spilled(&mut self, value: Rvalue, ty: Type) -> Address {
         match value {
-            Value::Memory(address) => address,
+            Rvalue::Memory(address) => address,
             _ => self.copied(value, ty),
         }
     }
 
     /// `value`, safe from changes to the object that it was read from.
-    pub(super) fn detached(&mut self, value: Value, ty: Type) -> Value {
+    pub(super) fn detached(&mut self, value: Rvalue, ty: Type) -> Rvalue {
         match value {
-            Value::Scalar(operand) => {
+            Rvalue::Scalar(operand) => {
                 let register = self.repr(ty).register;
-                Value::Scalar(self.code.saved(register, operand))
+                Rvalue::Scalar(self.code.saved(register, operand))
             }
-            Value::Memory(_) => Value::Memory(self.copied(value, ty)),
-            Value::Void | Value::Wide(_) => value,
+            Rvalue::Memory(_) => Rvalue::Memory(self.copied(value, ty)),
+            Rvalue::Void | Rvalue::Wide(_) => value,
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use super::Lowering;
 use super::convert::I64_TYPE;
-use super::value::{Class, Repr, Value};
+use super::value::{Repr, Rvalue, ValueClass};
 use crate::types::Type;
 use limpide_ir::Type::{F64, I8, I16, I32, I64};
 use limpide_ir::{Access, Address, BinaryOp, Cond, Hint, Intrinsic, Operand, Test, UnaryOp, X87Op};
@@ -14,10 +14,10 @@ pub(super) const SIGN_BIT: i64 = 0x80;
 
 impl Lowering<'_> {
     fn is_x87(&self, ty: Type) -> bool {
-        self.repr(ty).class == Class::X87
+        self.repr(ty).class == ValueClass::X87
     }
 
-    pub(super) fn long_float_of(&mut self, value: i128, ty: Type) -> Value {
+    pub(super) fn long_float_of(&mut self, value: i128, ty: Type) -> Rvalue {
         let bits = match self.is_x87(ty) {
             true => X87DoubleExtended::from_i128(value).value.to_bits(),
             false => Quad::from_i128(value).value.to_bits(),
@@ -26,14 +26,14 @@ impl Lowering<'_> {
     }
 
     /// Runs an x87 operation into a new temporary.
-    fn x87(&mut self, op: X87Op, ty: Type, operands: &[Operand]) -> Value {
+    fn x87(&mut self, op: X87Op, ty: Type, operands: &[Operand]) -> Rvalue {
         let result = self.temporary(ty);
         let to = self.pointer_to(result);
         let args: smallvec::SmallVec<[Operand; 3]> = std::iter::once(to)
             .chain(operands.iter().copied())
             .collect();
         self.code.intrinsic(Intrinsic::X87(op), &args, None);
-        Value::Memory(result)
+        Rvalue::Memory(result)
     }
 
     pub(super) fn sign_byte(&mut self, value: Address, ty: Type) -> Address {
@@ -46,16 +46,16 @@ impl Lowering<'_> {
         value: Address,
         ty: Type,
         change: impl FnOnce(&mut Self, Operand) -> Operand,
-    ) -> Value {
-        let result = self.copied(Value::Memory(value), ty);
+    ) -> Rvalue {
+        let result = self.copied(Rvalue::Memory(value), ty);
         let byte = self.sign_byte(result, ty);
         let old = self.code.load(byte, Access::plain(I8));
         let new = change(self, old);
         self.code.store(byte, new, Access::plain(I8));
-        Value::Memory(result)
+        Rvalue::Memory(result)
     }
 
-    pub(super) fn long_float_unary(&mut self, op: UnaryOp, ty: Type, value: Address) -> Value {
+    pub(super) fn long_float_unary(&mut self, op: UnaryOp, ty: Type, value: Address) -> Rvalue {
         if self.is_x87(ty) {
             let operand = self.pointer_to(value);
             return self.x87(X87Op::Unary(op), ty, &[operand]);
@@ -76,7 +76,7 @@ impl Lowering<'_> {
         ty: Type,
         left: Address,
         right: Address,
-    ) -> Value {
+    ) -> Rvalue {
         if self.is_x87(ty) {
             let operands = [self.pointer_to(left), self.pointer_to(right)];
             return self.x87(X87Op::Binary(op), ty, &operands);
@@ -89,7 +89,7 @@ impl Lowering<'_> {
         };
         self.call_runtime(
             name,
-            &[(Value::Memory(left), ty), (Value::Memory(right), ty)],
+            &[(Rvalue::Memory(left), ty), (Rvalue::Memory(right), ty)],
             ty,
         )
     }
@@ -124,7 +124,7 @@ impl Lowering<'_> {
         };
         let answer = self.call_runtime(
             name,
-            &[(Value::Memory(left), ty), (Value::Memory(right), ty)],
+            &[(Rvalue::Memory(left), ty), (Rvalue::Memory(right), ty)],
             Type::INT,
         );
         Test {
@@ -157,7 +157,7 @@ impl Lowering<'_> {
     /// Whether a type is x87's format, or two of them. The last six bytes of each are padding.
     pub(super) fn has_x87_padding(&self, ty: Type) -> bool {
         self.is_x87(ty)
-            || (self.repr(ty).class == Class::Complex && self.is_x87(self.element_type(ty)))
+            || (self.repr(ty).class == ValueClass::Complex && self.is_x87(self.element_type(ty)))
     }
 
     /// Copies x87 numbers with zeros for their padding, which in an argument may be what the caller's stack held.
@@ -179,8 +179,8 @@ impl Lowering<'_> {
         }
     }
 
-    pub(super) fn convert_to_x87(&mut self, value: Operand, from: Repr, to: Type) -> Value {
-        if from.class == Class::Float {
+    pub(super) fn convert_to_x87(&mut self, value: Operand, from: Repr, to: Type) -> Rvalue {
+        if from.class == ValueClass::Float {
             return self.x87(X87Op::From(from.register), to, &[value]);
         }
         let value = self.code.resize(value, from.register, I64, from.signed);
@@ -203,9 +203,10 @@ impl Lowering<'_> {
     }
 
     /// To a float, or to an integer whose values a signed 64-bit one has too.
-    pub(super) fn convert_from_x87(&mut self, value: Address, to: Type) -> Value {
+    pub(super) fn convert_from_x87(&mut self, value: Address, to: Type) -> Rvalue {
         let by_way_of = if self.repr(to).is_int() { I64_TYPE } else { to };
-        let (register, from) = (self.repr(by_way_of).register, self.pointer_to(value));
+        let register = self.repr(by_way_of).register;
+        let from = self.pointer_to(value);
         let result =
             self.code
                 .intrinsic(Intrinsic::X87(X87Op::To(register)), &[from], Some(register));
@@ -216,9 +217,9 @@ impl Lowering<'_> {
             && self.code.float_mode().minds_exceptions()
         {
             // Truncating 64 bits would not raise *invalid* for a number that does not fit.
-            let whole = self.convert(Value::Scalar(result), by_way_of, Type::DOUBLE);
+            let whole = self.convert(Rvalue::Scalar(result), by_way_of, Type::DOUBLE);
             return self.convert(whole, Type::DOUBLE, to);
         }
-        self.convert(Value::Scalar(result), by_way_of, to)
+        self.convert(Rvalue::Scalar(result), by_way_of, to)
     }
 }

@@ -1,5 +1,19 @@
 //! From the typed tree to three-address code.
 //!
+//! ```text
+//!     while (i < n && a[i])            L1: ifFalse i < n goto L2
+//!         i++;                             t1 = i << 2
+//!                                          t2 = a + t1
+//!                                  →       t3 = load t2
+//!                                          ifFalse t3 != 0 goto L2
+//!                                          i = i + 1
+//!                                          goto L1
+//!                                      L2:
+//! ```
+//!
+//! An expression is lowered in one of four ways, by what is wanted of it: its `value` or only its `effect` (`expr.rs`),
+//! the `place` that it names (`place.rs`), or a `branch` on its truth (`condition.rs`). `stmt.rs` joins these up.
+//!
 //! Lowering starts from what the unit must define and follows references, so nothing unused is ever visited. Each
 //! function is one walk over its tree. Scalars whose address is never taken become IR variables, conditions become
 //! branches, and code that evidently cannot run is left out. What the IR has no type for is taken apart: 128-bit
@@ -77,20 +91,22 @@ pub struct Lowering<'u> {
     target: Target,
     /// The IR's type for addresses and sizes.
     pointer: ir::Type,
+    /// How the values of each type are held, by its index.
     reprs: Vec<Repr>,
     layouts: layout::Layouts,
     arrays: contents::Arrays,
-    symbols: symbols::Symbols<'u>,
+    symbols: symbols::ModuleSymbols<'u>,
     describer: Option<debug::Describer>,
     questions: object_size::Questions,
     errors: Vec<Diagnostic>,
 
-    code: code::Code,
-    frame: function::Frame,
-    storage: IndexVec<LocalId, local::Storage>,
+    // The rest is about the function being lowered.
+    code: code::FoldingBuilder,
+    frame: function::FunctionState,
+    storage: IndexVec<LocalId, local::LocalStorage>,
     temporaries: local::Temporaries,
     labels: IndexVec<LabelId, jump::LabelState>,
-    jumps: jump::Jumps,
+    jumps: jump::JumpTargets,
     guards: guard::Guards,
     fills: fill::Fills,
     lifetimes: lifetime::Lifetimes,
@@ -112,7 +128,7 @@ impl<'u> Lowering<'u> {
             reprs: Repr::table(&unit.types),
             layouts: layout::Layouts::default(),
             arrays: contents::Arrays::default(),
-            symbols: symbols::Symbols::new(unit, module, options),
+            symbols: symbols::ModuleSymbols::new(unit, module, options),
             describer: options.debug_info.then(debug::Describer::default),
             questions: if options.optimize {
                 object_size::Questions::of(unit)
@@ -120,12 +136,12 @@ impl<'u> Lowering<'u> {
                 Default::default()
             },
             errors: Vec::new(),
-            code: code::Code::new(),
-            frame: function::Frame::default(),
-            storage: index_vec![local::Storage::Unassigned; unit.locals.len()],
+            code: code::FoldingBuilder::new(),
+            frame: function::FunctionState::default(),
+            storage: index_vec![local::LocalStorage::Unassigned; unit.locals.len()],
             temporaries: local::Temporaries::default(),
             labels: index_vec![jump::LabelState::default(); unit.labels.len()],
-            jumps: jump::Jumps::default(),
+            jumps: jump::JumpTargets::default(),
             guards: guard::Guards::default(),
             fills: fill::Fills::default(),
             lifetimes: lifetime::Lifetimes::default(),
@@ -139,14 +155,15 @@ impl<'u> Lowering<'u> {
     /// The next function, and the module so far. That holds every global that the function names, with its final
     /// linkage and attributes; only the contents of data may come later. After an error there are no more.
     pub fn next_function(&mut self) -> Option<(&mut Function, &Module)> {
-        let (global, function) = self
-            .symbols
-            .next_function()
-            .filter(|_| self.errors.is_empty())?;
+        if !self.errors.is_empty() {
+            return None;
+        }
+        let (global, function) = self.symbols.next_function()?;
         self.function(global, function);
-        self.errors
-            .is_empty()
-            .then_some((&mut self.code.func, &self.symbols.module))
+        if !self.errors.is_empty() {
+            return None;
+        }
+        Some((&mut self.code.func, &self.symbols.module))
     }
 
     /// The module, complete but for the functions that were handed out.

@@ -4,7 +4,7 @@
 //! of an object that the IR cannot see through `builtin object(address, size)`. Only a unit that asks gets them.
 
 use super::Lowering;
-use super::value::Value;
+use super::value::Rvalue;
 use crate::constant::{self, Subobject};
 use crate::tree::{Builtin, Definition, ExprId, ExprKind, Function, GlobalFlags, Unit};
 use crate::types::Type;
@@ -136,7 +136,7 @@ impl Lowering<'_> {
     pub(super) fn bound_allocation(
         &mut self,
         callee: ExprId,
-        arguments: &[(Value, Type)],
+        arguments: &[(Rvalue, Type)],
         result: Operand,
     ) -> Operand {
         let Some(allocation) = self.allocation_size_of(callee) else {
@@ -220,7 +220,7 @@ impl Lowering<'_> {
             let place = self.local_place(pointer);
             let address = self.load(place, unit[pointer].ty).scalar();
             let marked = self.as_whole_object(address, size);
-            self.store(place, unit[pointer].ty, Value::Scalar(marked));
+            self.store(place, unit[pointer].ty, Rvalue::Scalar(marked));
         }
     }
 }

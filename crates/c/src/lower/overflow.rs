@@ -4,30 +4,28 @@
 use super::Lowering;
 use super::arithmetic::integer_op;
 use super::convert::{I64_TYPE, I128_TYPE, U64_TYPE, U128_TYPE};
-use super::value::{Repr, Value};
+use super::value::{Repr, Rvalue};
 use crate::tree::{BinaryOp, ExprId, UnaryOp};
 use crate::types::Type;
 use limpide_ir::BinaryOp::{Add, And, Mul, Or, SMulHigh, SShr, Sub, UMulHigh, Xor};
 use limpide_ir::Type::{I32, I64};
 use limpide_ir::{Cond, Hint, Inst, Operand, SignedOverflow, Test};
 
-type Typed = (Value, Type);
+type Typed = (Rvalue, Type);
 
 impl Lowering<'_> {
-    pub(super) fn checked(&mut self, op: BinaryOp, arguments: &[ExprId]) -> Value {
+    pub(super) fn checked(&mut self, op: BinaryOp, arguments: &[ExprId]) -> Rvalue {
         let at = self.code.at;
         let [left, right] =
             [0, 1].map(|index| (self.value(arguments[index]), self.type_of(arguments[index])));
-        let (ty, address) = (
-            self.pointee_type(self.type_of(arguments[2])),
-            self.scalar(arguments[2]),
-        );
+        let ty = self.pointee_type(self.type_of(arguments[2]));
+        let address = self.scalar(arguments[2]);
         self.code.at = at;
 
         let (result, overflows) = self.with_overflow_test(op, left, right, ty);
         let place = self.object(address.into(), ty);
         self.store(place, ty, result);
-        Value::Scalar(self.code.compare(overflows))
+        Rvalue::Scalar(self.code.compare(overflows))
     }
 
     #[inline]
@@ -37,7 +35,13 @@ impl Lowering<'_> {
 
     /// A sum, difference or product that aborts the program if it does not fit.
     #[cold]
-    pub(super) fn trapping(&mut self, op: BinaryOp, ty: Type, left: Value, right: Value) -> Value {
+    pub(super) fn trapping(
+        &mut self,
+        op: BinaryOp,
+        ty: Type,
+        left: Rvalue,
+        right: Rvalue,
+    ) -> Rvalue {
         let (result, overflows) = self.with_overflow_test(op, (left, ty), (right, ty), ty);
         let failed = self.code.new_block();
         let fits = self.code.new_block();
@@ -51,7 +55,7 @@ impl Lowering<'_> {
     }
 
     /// A negation that the source asks for, and that may overflow.
-    pub(super) fn negated_as_written(&mut self, ty: Type, value: Value) -> Value {
+    pub(super) fn negated_as_written(&mut self, ty: Type, value: Rvalue) -> Rvalue {
         if self.traps_on_overflow(self.repr(ty)) {
             let zero = self.integer(0, ty);
             return self.trapping(BinaryOp::Sub, ty, zero, value);
@@ -66,16 +70,21 @@ impl Lowering<'_> {
         left: Typed,
         right: Typed,
         ty: Type,
-    ) -> (Value, Test) {
-        let (repr, operands) = (self.repr(ty), [self.repr(left.1), self.repr(right.1)]);
+    ) -> (Rvalue, Test) {
+        let repr = self.repr(ty);
+        let (left_value, left_ty) = left;
+        let (right_value, right_ty) = right;
+        let operands = [self.repr(left_ty), self.repr(right_ty)];
         let widest = operands[0].bits.max(operands[1].bits).max(repr.bits);
         let is_alike = operands
             .iter()
             .all(|operand| (operand.bits, operand.signed) == (repr.bits, repr.signed));
         match widest {
-            64 if is_alike => self.checked_alike(op, repr, left.0.scalar(), right.0.scalar()),
+            64 if is_alike => {
+                self.checked_alike(op, repr, left_value.scalar(), right_value.scalar())
+            }
             32 if is_alike && op != BinaryOp::Mul => {
-                self.checked_alike(op, repr, left.0.scalar(), right.0.scalar())
+                self.checked_alike(op, repr, left_value.scalar(), right_value.scalar())
             }
             ..=32 => self.checked_in(op, [I64_TYPE, U64_TYPE], left, right, ty),
             33..=64 => self.checked_in(op, [I128_TYPE, U128_TYPE], left, right, ty),
@@ -90,8 +99,10 @@ impl Lowering<'_> {
         repr: Repr,
         left: Operand,
         right: Operand,
-    ) -> (Value, Test) {
-        let (op, ty, code) = (integer_op(op, repr.signed), repr.register, &mut self.code);
+    ) -> (Rvalue, Test) {
+        let op = integer_op(op, repr.signed);
+        let ty = repr.register;
+        let code = &mut self.code;
         let result = code.binary(op, ty, left, right);
         let overflows = match (op, repr.signed) {
             (Mul, signed) => {
@@ -130,7 +141,7 @@ impl Lowering<'_> {
                 }
             }
         };
-        (Value::Scalar(result), overflows)
+        (Rvalue::Scalar(result), overflows)
     }
 
     /// Computes in a type twice as wide as any of the three. Only a product can wrap there, and then it is still far
@@ -142,7 +153,7 @@ impl Lowering<'_> {
         left: Typed,
         right: Typed,
         ty: Type,
-    ) -> (Value, Test) {
+    ) -> (Rvalue, Test) {
         let [left, right] = [left, right].map(|(value, ty)| self.convert(value, ty, signed));
         let exact = self.binary(op, unsigned, left, right);
         let result = self.convert(exact, signed, ty);
@@ -151,8 +162,15 @@ impl Lowering<'_> {
     }
 
     /// A number is its low 128 bits and an `I32` above them, which is 0 or -1 in any that a type can hold.
-    fn checked_wide(&mut self, op: BinaryOp, left: Typed, right: Typed, ty: Type) -> (Value, Test) {
-        let ((left, left_top), (right, right_top)) = (self.with_top(left), self.with_top(right));
+    fn checked_wide(
+        &mut self,
+        op: BinaryOp,
+        left: Typed,
+        right: Typed,
+        ty: Type,
+    ) -> (Rvalue, Test) {
+        let (left, left_top) = self.with_top(left);
+        let (right, right_top) = self.with_top(right);
         let low = self.binary(op, U128_TYPE, left, right);
         let top = match op {
             BinaryOp::Mul => self.product_top([(left, left_top), (right, right_top)]),
@@ -187,7 +205,7 @@ impl Lowering<'_> {
         )
     }
 
-    fn with_top(&mut self, (value, ty): Typed) -> (Value, Operand) {
+    fn with_top(&mut self, (value, ty): Typed) -> (Rvalue, Operand) {
         let low = self.convert(value, ty, U128_TYPE);
         let top = if self.repr(ty).signed {
             self.code.binary_with(SShr, I64, low.halves().high, 63)
@@ -198,28 +216,25 @@ impl Lowering<'_> {
     }
 
     /// The top of a product, or 1 if even its magnitude needs more than 128 bits.
-    fn product_top(&mut self, factors: [(Value, Operand); 2]) -> Operand {
+    fn product_top(&mut self, factors: [(Rvalue, Operand); 2]) -> Operand {
         let [left, right] = factors.map(|(value, top)| {
-            let (plain, negated) = (
-                value.halves(),
-                self.unary(UnaryOp::Negate, U128_TYPE, value).halves(),
-            );
+            let plain = value.halves();
+            let negated = self.unary(UnaryOp::Negate, U128_TYPE, value).halves();
             let mut choose = |negated, plain| {
                 self.code
                     .select(I64, Test::nonzero(I32, top), negated, plain)
             };
-            Value::Wide(super::value::Halves {
+            Rvalue::Wide(super::value::Halves {
                 low: choose(negated.low, plain.low),
                 high: choose(negated.high, plain.high),
             })
         });
-        let (left_nonzero, right_nonzero) = (
-            self.nonzero(left, U128_TYPE),
-            self.nonzero(right, U128_TYPE),
-        );
+        let left_nonzero = self.nonzero(left, U128_TYPE);
+        let right_nonzero = self.nonzero(right, U128_TYPE);
         let nonzero = self.code.joined(And, left_nonzero, right_nonzero);
         let top = self.code.merge_variable(I32, Operand::Int(0));
-        let (check, done) = (self.code.new_block(), self.code.new_block());
+        let check = self.code.new_block();
+        let done = self.code.new_block();
         self.code.branch(nonzero, check, done, Hint::None);
         if self.code.resume(check) {
             let product = self.binary(BinaryOp::Mul, U128_TYPE, left, right);

@@ -3,7 +3,7 @@
 
 use super::Lowering;
 use super::arithmetic::{float_cond, float_op, integer_cond, integer_op};
-use super::value::{Class, Value};
+use super::value::{Rvalue, ValueClass};
 use crate::tree::{BinaryOp, ExprId, UnaryOp};
 use crate::types::Type;
 use limpide_ir::Type::V128;
@@ -17,7 +17,7 @@ const PART_BYTES: u64 = 16;
 const MOST_PARTS: u64 = 16;
 
 #[derive(Clone, Copy)]
-enum Argument {
+enum PackedArgument {
     Vector(Address),
     Scalar(Operand),
 }
@@ -25,13 +25,15 @@ enum Argument {
 impl Lowering<'_> {
     /// The lanes of a vector that is made of whole parts.
     fn packed_lane(&self, ty: Type) -> Option<ir::Type> {
-        let (size, lane) = (self.types.size_of(ty), self.repr(self.element_type(ty)));
+        let size = self.types.size_of(ty);
+        let lane = self.repr(self.element_type(ty));
         let is_whole = size.is_multiple_of(PART_BYTES) && size <= MOST_PARTS * PART_BYTES;
-        (is_whole && matches!(lane.class, Class::Int | Class::Float)).then_some(lane.memory)
+        (is_whole && matches!(lane.class, ValueClass::Int | ValueClass::Float))
+            .then_some(lane.memory)
     }
 
     /// Applies an operation to each part of its arguments.
-    fn in_parts(&mut self, op: VectorOp, ty: Type, arguments: &[Argument]) -> Option<Value> {
+    fn in_parts(&mut self, op: VectorOp, ty: Type, arguments: &[PackedArgument]) -> Option<Rvalue> {
         op.cost(self.target)?;
         let result = self.temporary(ty);
         for offset in (0..self.types.size_of(ty) as i64).step_by(PART_BYTES as usize) {
@@ -39,13 +41,13 @@ impl Lowering<'_> {
             let part = self.displaced(result, offset);
             self.code.store(part, value, Access::plain(V128));
         }
-        Some(Value::Memory(result))
+        Some(Rvalue::Memory(result))
     }
 
-    fn on_part(&mut self, op: VectorOp, arguments: &[Argument], offset: i64) -> Operand {
-        let fetch = |&argument: &Argument| match argument {
-            Argument::Scalar(value) => value,
-            Argument::Vector(vector) => {
+    fn on_part(&mut self, op: VectorOp, arguments: &[PackedArgument], offset: i64) -> Operand {
+        let fetch = |&argument: &PackedArgument| match argument {
+            PackedArgument::Scalar(value) => value,
+            PackedArgument::Vector(vector) => {
                 let part = self.displaced(vector, offset);
                 self.code.load(part, Access::plain(V128))
             }
@@ -55,15 +57,20 @@ impl Lowering<'_> {
             .intrinsic(Intrinsic::Vector(op), &args, Some(op.result_type()))
     }
 
-    pub(super) fn packed_splat(&mut self, lane: Value, ty: Type) -> Option<Value> {
+    pub(super) fn packed_splat(&mut self, lane: Rvalue, ty: Type) -> Option<Rvalue> {
         self.in_parts(
             VectorOp::Splat(self.packed_lane(ty)?),
             ty,
-            &[Argument::Scalar(lane.scalar())],
+            &[PackedArgument::Scalar(lane.scalar())],
         )
     }
 
-    pub(super) fn packed_unary(&mut self, op: UnaryOp, ty: Type, vector: Address) -> Option<Value> {
+    pub(super) fn packed_unary(
+        &mut self,
+        op: UnaryOp,
+        ty: Type,
+        vector: Address,
+    ) -> Option<Rvalue> {
         let op = if op == UnaryOp::Negate {
             LaneOp::Neg
         } else {
@@ -72,7 +79,7 @@ impl Lowering<'_> {
         self.in_parts(
             VectorOp::Lanes(op, self.packed_lane(ty)?),
             ty,
-            &[Argument::Vector(vector)],
+            &[PackedArgument::Vector(vector)],
         )
     }
 
@@ -82,7 +89,7 @@ impl Lowering<'_> {
         ty: Type,
         left: Address,
         right: Address,
-    ) -> Option<Value> {
+    ) -> Option<Rvalue> {
         let lane = self.packed_lane(ty)?;
         let op = if lane.is_float() {
             float_op(op)
@@ -93,17 +100,17 @@ impl Lowering<'_> {
             ir::BinaryOp::Shl => (LaneOp::Shl, self.uniform_count(right, ty)?),
             ir::BinaryOp::UShr => (LaneOp::UShr, self.uniform_count(right, ty)?),
             ir::BinaryOp::SShr => (LaneOp::SShr, self.uniform_count(right, ty)?),
-            _ => (LaneOp::of(op)?, Argument::Vector(right)),
+            _ => (LaneOp::of(op)?, PackedArgument::Vector(right)),
         };
         self.in_parts(
             VectorOp::Lanes(op, lane),
             ty,
-            &[Argument::Vector(left), right],
+            &[PackedArgument::Vector(left), right],
         )
     }
 
     /// The scalar that a shift's counts were made from, if the latest code is what made them.
-    fn uniform_count(&mut self, counts: Address, ty: Type) -> Option<Argument> {
+    fn uniform_count(&mut self, counts: Address, ty: Type) -> Option<PackedArgument> {
         let func = &self.code.func;
         let mut latest = func
             .insts_backwards(self.code.current()?)
@@ -122,7 +129,7 @@ impl Lowering<'_> {
         let count =
             Some(call.args[0]).filter(|_| is_source && Some(lane) == self.packed_lane(ty))?;
         drop(latest);
-        Some(Argument::Scalar(self.code.resize(
+        Some(PackedArgument::Scalar(self.code.resize(
             count,
             lane.widened(),
             ir::Type::I32,
@@ -136,7 +143,7 @@ impl Lowering<'_> {
         ty: Type,
         left: Address,
         right: Address,
-    ) -> Option<Value> {
+    ) -> Option<Rvalue> {
         let lane = self.packed_lane(ty)?;
         let cond = if lane.is_float() {
             float_cond(op)
@@ -146,7 +153,7 @@ impl Lowering<'_> {
         self.in_parts(
             VectorOp::Compare(cond, lane),
             ty,
-            &[Argument::Vector(left), Argument::Vector(right)],
+            &[PackedArgument::Vector(left), PackedArgument::Vector(right)],
         )
     }
 
@@ -155,7 +162,7 @@ impl Lowering<'_> {
         vector: Address,
         from: Type,
         to: Type,
-    ) -> Option<Value> {
+    ) -> Option<Rvalue> {
         let is_signed = |ty| self.repr(self.element_type(ty)).signed;
         let op = match (self.packed_lane(from)?, self.packed_lane(to)?) {
             (lane @ ir::Type::I32, ir::Type::F32) | (lane @ ir::Type::I64, ir::Type::F64)
@@ -168,7 +175,7 @@ impl Lowering<'_> {
             }
             _ => return None,
         };
-        self.in_parts(op, to, &[Argument::Vector(vector)])
+        self.in_parts(op, to, &[PackedArgument::Vector(vector)])
     }
 
     /// Takes lanes of one or two vectors by number. There is none for a lane of zeros.
@@ -177,7 +184,7 @@ impl Lowering<'_> {
         vectors: &[ExprId],
         lanes: &[Option<u64>],
         ty: Type,
-    ) -> Option<Value> {
+    ) -> Option<Rvalue> {
         let size = u64::from(self.packed_lane(ty)?.bytes());
         let mut types = vectors
             .iter()
@@ -192,7 +199,7 @@ impl Lowering<'_> {
         };
         let op = VectorOp::Shuffle(std::array::from_fn(|byte| source(byte as u64)));
         op.cost(self.target)?;
-        let arguments: SmallVec<[Argument; 2]> = vectors
+        let arguments: SmallVec<[PackedArgument; 2]> = vectors
             .iter()
             .map(|&vector| self.argument(vector))
             .collect();
@@ -200,20 +207,20 @@ impl Lowering<'_> {
     }
 
     /// Evaluates an argument into a temporary, which the next argument's effects cannot change.
-    fn argument(&mut self, expr: ExprId) -> Argument {
-        Argument::Scalar(match self.value(expr) {
-            Value::Memory(vector) => self.code.load(vector, Access::plain(V128)),
+    fn argument(&mut self, expr: ExprId) -> PackedArgument {
+        PackedArgument::Scalar(match self.value(expr) {
+            Rvalue::Memory(vector) => self.code.load(vector, Access::plain(V128)),
             value => value.scalar(),
         })
     }
 
     /// `__builtin_vector_op`, whose first argument names an operation that the target has.
-    pub(super) fn named_vector_operation(&mut self, arguments: &[ExprId], ty: Type) -> Value {
+    pub(super) fn named_vector_operation(&mut self, arguments: &[ExprId], ty: Type) -> Rvalue {
         let op = self
             .unit
             .vector_operation(arguments[0])
             .expect("the name was checked");
-        let arguments: SmallVec<[Argument; 3]> = arguments[1..]
+        let arguments: SmallVec<[PackedArgument; 3]> = arguments[1..]
             .iter()
             .map(|&argument| self.argument(argument))
             .collect();
@@ -221,7 +228,7 @@ impl Lowering<'_> {
             self.in_parts(op, ty, &arguments)
                 .expect("the target has the operation")
         } else {
-            Value::Scalar(self.on_part(op, &arguments, 0))
+            Rvalue::Scalar(self.on_part(op, &arguments, 0))
         }
     }
 }

@@ -1,32 +1,32 @@
 //! Lvalues: finding the place that an expression names, and reading and writing it.
 
 use super::Lowering;
-use super::bit_field::Bits;
-use super::value::{Class, Halves, Value};
+use super::bit_field::BitFieldAccess;
+use super::value::{Halves, Rvalue, ValueClass};
 use crate::tree::{ExprId, ExprKind, GlobalFlags, GlobalId};
 use crate::types::{FieldId, Type, TypeKind};
 use limpide_ir::Type::I64;
 use limpide_ir::{self as ir, Access, Address, AliasTag, BinaryOp, Inst, Intrinsic, Operand, Var};
 
 #[derive(Clone, Copy, Debug)]
-pub(super) enum Place {
+pub(super) enum Lvalue {
     Var(Var),
-    Memory(Object),
-    Bits(Object, Bits),
+    Memory(MemoryPlace),
+    Bits(MemoryPlace, BitFieldAccess),
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Object {
+pub(super) struct MemoryPlace {
     pub address: Address,
     pub alias: AliasTag,
     /// It is part of a union, or of a type that may alias any other, so its own type promises nothing.
     untyped: bool,
 }
 
-impl Object {
+impl MemoryPlace {
     /// Memory that may be accessed as any type.
-    pub fn untyped(address: Address) -> Object {
-        Object {
+    pub fn untyped(address: Address) -> MemoryPlace {
+        MemoryPlace {
             address,
             alias: AliasTag::ANY,
             untyped: true,
@@ -34,10 +34,10 @@ impl Object {
     }
 }
 
-impl Place {
+impl Lvalue {
     #[inline]
-    pub fn object(self) -> Object {
-        let Place::Memory(object) = self else {
+    pub fn object(self) -> MemoryPlace {
+        let Lvalue::Memory(object) = self else {
             unreachable!("{self:?} has no address")
         };
         object
@@ -49,7 +49,7 @@ const BIT_FIELD_MEMBER: u16 = u16::MAX;
 
 impl Lowering<'_> {
     /// The place that `expr` names. What is not an lvalue is evaluated into memory.
-    pub(super) fn place(&mut self, expr: ExprId) -> Place {
+    pub(super) fn place(&mut self, expr: ExprId) -> Lvalue {
         let unit = self.unit;
         let node = &unit[expr];
         match node.kind {
@@ -63,10 +63,10 @@ impl Lowering<'_> {
             ExprKind::Member(record, field) => self.member(record, field),
             ExprKind::Index(pointer, index) => {
                 let first = self.pointee(pointer, node.ty).object();
-                Place::Memory(self.element(first, index, expr))
+                Lvalue::Memory(self.element(first, index, expr))
             }
             ExprKind::Lane(vector, index) => {
-                let first = Object::untyped(self.place(vector).object().address);
+                let first = MemoryPlace::untyped(self.place(vector).object().address);
                 let lane = self.element(first, index, expr);
                 // A variable index may reach outside the vector, so the stack protector must know of it.
                 if let Operand::Slot(slot, _) = first.address.base
@@ -75,7 +75,7 @@ impl Lowering<'_> {
                     let contents = &mut self.code.func.slots[slot].contents;
                     *contents = ir::SlotContents::Addressed.max(*contents);
                 }
-                Place::Memory(lane)
+                Lvalue::Memory(lane)
             }
             ExprKind::Real(complex) | ExprKind::Imaginary(complex) => {
                 let whole = self.place(complex).object().address;
@@ -84,13 +84,13 @@ impl Lowering<'_> {
                 } else {
                     self.types.size_of(node.ty)
                 };
-                Place::Memory(Object::untyped(self.displaced(whole, offset as i64)))
+                Lvalue::Memory(MemoryPlace::untyped(self.displaced(whole, offset as i64)))
             }
             ExprKind::String(text) => {
                 let string = self
                     .symbols
                     .constant(&unit[text], self.types.align_of(node.ty));
-                Place::Memory(Object::untyped(Operand::Global(string, 0).into()))
+                Lvalue::Memory(MemoryPlace::untyped(Operand::Global(string, 0).into()))
             }
             ExprKind::CompoundLiteral(local, steps) => {
                 self.initialize_list(local, &unit[steps]);
@@ -98,7 +98,7 @@ impl Lowering<'_> {
             }
             _ => {
                 let value = self.value(expr);
-                Place::Memory(Object::untyped(self.spilled(value, node.ty)))
+                Lvalue::Memory(MemoryPlace::untyped(self.spilled(value, node.ty)))
             }
         }
     }
@@ -115,15 +115,15 @@ impl Lowering<'_> {
 
     /// A whole object of type `ty`.
     #[inline]
-    pub(super) fn object(&self, address: Address, ty: Type) -> Place {
+    pub(super) fn object(&self, address: Address, ty: Type) -> Lvalue {
         if !self.code.func.settings.strict_aliasing {
-            return Place::Memory(Object::untyped(address));
+            return Lvalue::Memory(MemoryPlace::untyped(address));
         }
         let alias = AliasTag {
             class: self.repr(ty).alias,
             ..AliasTag::ANY
         };
-        Place::Memory(Object {
+        Lvalue::Memory(MemoryPlace {
             address,
             alias,
             untyped: false,
@@ -132,11 +132,11 @@ impl Lowering<'_> {
 
     /// A part of `whole` that has type `ty`.
     #[inline]
-    fn part(&self, whole: Object, ty: Type) -> Object {
+    fn part(&self, whole: MemoryPlace, ty: Type) -> MemoryPlace {
         if whole.untyped {
             whole
         } else {
-            Object {
+            MemoryPlace {
                 alias: AliasTag {
                     class: self.repr(ty).alias,
                     ..whole.alias
@@ -147,27 +147,29 @@ impl Lowering<'_> {
     }
 
     #[inline]
-    fn pointee(&mut self, pointer: ExprId, ty: Type) -> Place {
+    fn pointee(&mut self, pointer: ExprId, ty: Type) -> Lvalue {
         if let ExprKind::Decay(array) = self.unit[pointer].kind {
             let whole = self.place(array).object();
-            return Place::Memory(self.part(whole, ty));
+            return Lvalue::Memory(self.part(whole, ty));
         }
         let address = self.scalar(pointer);
         self.object(address.into(), ty)
     }
 
     /// The element that `subscript` names.
-    fn element(&mut self, first: Object, index: ExprId, subscript: ExprId) -> Object {
-        let (index, node) = (self.scalar(index), &self.unit[subscript]);
+    fn element(&mut self, first: MemoryPlace, index: ExprId, subscript: ExprId) -> MemoryPlace {
+        let index = self.scalar(index);
+        let node = &self.unit[subscript];
         self.code.at = node.at;
-        Object {
+        MemoryPlace {
             address: self.indexed(first.address, index, node.ty),
             ..first
         }
     }
 
-    fn member(&mut self, whole: ExprId, id: FieldId) -> Place {
-        let (whole_ty, field) = (self.type_of(whole), &self.unit[id]);
+    fn member(&mut self, whole: ExprId, id: FieldId) -> Lvalue {
+        let whole_ty = self.type_of(whole);
+        let field = &self.unit[id];
         let TypeKind::Record(record_id) = self.types.kind(whole_ty) else {
             unreachable!("only records have members")
         };
@@ -194,17 +196,20 @@ impl Lowering<'_> {
                     class: self.repr(field.ty).alias,
                 },
             };
-            Object {
+            MemoryPlace {
                 address,
                 alias,
                 untyped: false,
             }
         } else {
-            Object::untyped(address)
+            MemoryPlace::untyped(address)
         };
         match field.bits {
-            Some(bits) => Place::Bits(object, Bits::of_member(self.types, record, id, bits)),
-            None => Place::Memory(object),
+            Some(bits) => Lvalue::Bits(
+                object,
+                BitFieldAccess::of_member(self.types, record, id, bits),
+            ),
+            None => Lvalue::Memory(object),
         }
     }
 
@@ -258,84 +263,80 @@ impl Lowering<'_> {
     }
 
     #[inline]
-    pub(super) fn load(&mut self, place: Place, ty: Type) -> Value {
+    pub(super) fn load(&mut self, place: Lvalue, ty: Type) -> Rvalue {
         let repr = self.repr(ty);
         match place {
-            Place::Var(var) => Value::Scalar(var.into()),
-            Place::Memory(object) if repr.is_scalar() && !repr.padded && !ty.is_atomic() => {
-                Value::Scalar(self.code.load(object.address, repr.load(ty, object.alias)))
+            Lvalue::Var(var) => Rvalue::Scalar(var.into()),
+            Lvalue::Memory(object) if repr.is_scalar() && !repr.padded && !ty.is_atomic() => {
+                Rvalue::Scalar(self.code.load(object.address, repr.load(ty, object.alias)))
             }
-            Place::Memory(object) => self.load_other(object, ty),
-            Place::Bits(object, bits) => self.load_bits(object, bits, ty),
+            Lvalue::Memory(object) => self.load_other(object, ty),
+            Lvalue::Bits(object, bits) => self.load_bits(object, bits, ty),
         }
     }
 
-    fn load_other(&mut self, Object { address, alias, .. }: Object, ty: Type) -> Value {
+    fn load_other(&mut self, MemoryPlace { address, alias, .. }: MemoryPlace, ty: Type) -> Rvalue {
         let repr = self.repr(ty);
         match repr.class {
-            Class::Void => Value::Void,
+            ValueClass::Void => Rvalue::Void,
             _ if ty.is_atomic() => self.load_atomic(address, ty),
-            Class::Bool | Class::Int | Class::Float => {
+            ValueClass::Bool | ValueClass::Int | ValueClass::Float => {
                 let padded = self.code.load(address, repr.load(ty, alias));
-                self.wrapped(Value::Scalar(padded), repr)
+                self.wrapped(Rvalue::Scalar(padded), repr)
             }
-            Class::Wide => {
-                let (access, upper) = (
-                    Access {
-                        volatile: ty.is_volatile(),
-                        ..Access::plain(I64)
-                    },
-                    self.displaced(address, 8),
-                );
+            ValueClass::Wide => {
+                let access = Access {
+                    volatile: ty.is_volatile(),
+                    ..Access::plain(I64)
+                };
+                let upper = self.displaced(address, 8);
                 let halves = Halves {
                     low: self.code.load(address, access),
                     high: self.code.load(upper, access),
                 };
-                self.wrapped(Value::Wide(halves), repr)
+                self.wrapped(Rvalue::Wide(halves), repr)
             }
             _ if ty.is_volatile() && !self.types.is_array(ty) => {
                 let copy = self.temporary(ty);
                 self.copy_memory(copy, address, self.types.size_of(ty), true);
-                Value::Memory(copy)
+                Rvalue::Memory(copy)
             }
-            _ => Value::Memory(address),
+            _ => Rvalue::Memory(address),
         }
     }
 
     /// Writes `value`, which the caller must not use again if the place is a variable.
     #[inline]
-    pub(super) fn store(&mut self, place: Place, ty: Type, value: Value) {
+    pub(super) fn store(&mut self, place: Lvalue, ty: Type, value: Rvalue) {
         match (place, value) {
-            (Place::Var(var), _) => self.code.assign(var, value.scalar()),
-            (Place::Memory(object), Value::Scalar(value)) if !ty.is_atomic() => {
+            (Lvalue::Var(var), _) => self.code.assign(var, value.scalar()),
+            (Lvalue::Memory(object), Rvalue::Scalar(value)) if !ty.is_atomic() => {
                 let access = self.repr(ty).store(ty, object.alias);
                 self.code.store(object.address, value, access);
             }
-            (Place::Memory(object), _) => self.store_other(object.address, ty, value),
-            (Place::Bits(object, bits), _) => self.store_bits(object, bits, ty, value),
+            (Lvalue::Memory(object), _) => self.store_other(object.address, ty, value),
+            (Lvalue::Bits(object, bits), _) => self.store_bits(object, bits, ty, value),
         }
     }
 
-    fn store_other(&mut self, address: Address, ty: Type, value: Value) {
+    fn store_other(&mut self, address: Address, ty: Type, value: Rvalue) {
         match value {
-            Value::Void => {}
-            Value::Wide(Halves { low, high }) if !ty.is_atomic() => {
-                let (access, upper) = (
-                    Access {
-                        volatile: ty.is_volatile(),
-                        ..Access::plain(I64)
-                    },
-                    self.displaced(address, 8),
-                );
+            Rvalue::Void => {}
+            Rvalue::Wide(Halves { low, high }) if !ty.is_atomic() => {
+                let access = Access {
+                    volatile: ty.is_volatile(),
+                    ..Access::plain(I64)
+                };
+                let upper = self.displaced(address, 8);
                 self.code.store(address, low, access);
                 self.code.store(upper, high, access);
             }
-            Value::Memory(from) if !ty.is_atomic() && self.has_x87_padding(ty) => {
+            Rvalue::Memory(from) if !ty.is_atomic() && self.has_x87_padding(ty) => {
                 if address != from || ty.is_volatile() {
                     self.copy_x87(address, from, ty);
                 }
             }
-            Value::Memory(from) if !ty.is_atomic() => {
+            Rvalue::Memory(from) if !ty.is_atomic() => {
                 self.copy_memory(address, from, self.types.size_of(ty), ty.is_volatile());
             }
             _ => self.store_atomic(address, ty, value),
@@ -343,13 +344,16 @@ impl Lowering<'_> {
     }
 
     /// Reads memory that only the compiler's own code uses, or a part of a value.
-    pub(super) fn load_at(&mut self, address: Address, ty: Type) -> Value {
-        self.load(Place::Memory(Object::untyped(address)), ty.unqualified())
+    pub(super) fn load_at(&mut self, address: Address, ty: Type) -> Rvalue {
+        self.load(
+            Lvalue::Memory(MemoryPlace::untyped(address)),
+            ty.unqualified(),
+        )
     }
 
-    pub(super) fn store_at(&mut self, address: Address, ty: Type, value: Value) {
+    pub(super) fn store_at(&mut self, address: Address, ty: Type, value: Rvalue) {
         self.store(
-            Place::Memory(Object::untyped(address)),
+            Lvalue::Memory(MemoryPlace::untyped(address)),
             ty.unqualified(),
             value,
         );
@@ -357,7 +361,8 @@ impl Lowering<'_> {
 
     pub(super) fn copy_memory(&mut self, to: Address, from: Address, size: u64, volatile: bool) {
         if size > 0 && (to != from || volatile) {
-            let (to, from) = (self.pointer_to(to), self.pointer_to(from));
+            let to = self.pointer_to(to);
+            let from = self.pointer_to(from);
             self.code.push(Inst::CopyMemory {
                 to,
                 from,

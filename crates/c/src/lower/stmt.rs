@@ -1,12 +1,29 @@
-//! Statements. Where control cannot be, they are only searched for labels at which it comes back.
+//! Statements. Each makes the blocks that it needs, and hands them to `branch` as the targets of its condition:
+//!
+//! ```text
+//!     for (; c; step) body        head:  branch on c to run or done
+//!                                 run:   body            `continue` goes to next, `break` to done
+//!                                 next:  step; goto head
+//!                                 done:
+//! ```
+//!
+//! Where control cannot be, statements are only searched for labels at which it comes back.
 
 use super::Lowering;
-use super::guard::Exit;
+use super::guard::JumpTarget;
 use super::lifetime::RegionKind;
-use super::value::Value;
+use super::value::Rvalue;
 use crate::tree::{BinaryOp, ExprId, ExprKind, ScopeId, StmtId, StmtKind, Switch};
 use crate::types::Type;
 use limpide_ir::{self as ir, Block, Hint, Inst, Operand, SwitchCase};
+
+/// Whose the `case` labels are that a search meets.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum CaseLabels {
+    /// A jump to them comes from outside the statement that is searched.
+    OfOuterSwitch,
+    OfInnerSwitch,
+}
 
 impl Lowering<'_> {
     pub(super) fn statement(&mut self, id: StmtId) {
@@ -20,7 +37,8 @@ impl Lowering<'_> {
             StmtKind::Label(label) => self.place_label(label),
             StmtKind::Cleanup(local, call) => self.guard_cleanup(local, call),
             StmtKind::DeclareStatic(global) => self.describe_static(global),
-            _ if !self.code.is_reachable() && !self.is_entered_by_label(id, true) => {}
+            _ if !self.code.is_reachable()
+                && !self.is_entered_by_label(id, CaseLabels::OfOuterSwitch) => {}
             StmtKind::While(condition, body) => self.for_statement(Some(condition), None, body),
             StmtKind::For {
                 condition,
@@ -124,7 +142,7 @@ impl Lowering<'_> {
         block: StmtId,
         value: Option<ExprId>,
         ty: Type,
-    ) -> Value {
+    ) -> Rvalue {
         let unit = self.unit;
         let StmtKind::Block(statements, scope) = unit[block].kind else {
             unreachable!("it holds a block")
@@ -137,8 +155,8 @@ impl Lowering<'_> {
                 let value = this.value(value);
                 // The value must outlive the block's locals, and whatever their cleanups do.
                 let is_at_risk = match value {
-                    Value::Scalar(Operand::Var(var)) => this.code.func.vars[var].name.is_some(),
-                    Value::Memory(_) => {
+                    Rvalue::Scalar(Operand::Var(var)) => this.code.func.vars[var].name.is_some(),
+                    Rvalue::Memory(_) => {
                         this.guards.count() > guards || this.lifetimes.innermost_has_slots()
                     }
                     _ => false,
@@ -151,21 +169,21 @@ impl Lowering<'_> {
             }
             Some(value) if this.code.is_reachable() => {
                 this.effect(value);
-                Value::Void
+                Rvalue::Void
             }
-            _ => Value::Void,
+            _ => Rvalue::Void,
         });
         self.lifetimes.close(&self.code.func);
         result
     }
 
-    /// Whether a jump from outside may land in a statement. `cases` is false within a switch of its own.
-    fn is_entered_by_label(&self, mut id: StmtId, cases: bool) -> bool {
+    /// Whether a jump from outside may land in a statement.
+    fn is_entered_by_label(&self, mut id: StmtId, cases: CaseLabels) -> bool {
         let unit = self.unit;
         loop {
             id = match unit[id].kind {
                 StmtKind::Label(label) if unit[label].name.is_none() => {
-                    return cases && self.labels[label].is_targeted();
+                    return cases == CaseLabels::OfOuterSwitch && self.labels[label].is_targeted();
                 }
                 StmtKind::Label(label) => return unit[label].used || unit[label].address_taken,
                 StmtKind::Block(statements, _) => {
@@ -174,7 +192,7 @@ impl Lowering<'_> {
                         .any(|&statement| self.is_entered_by_label(statement, cases));
                 }
                 StmtKind::Switch(switch) => {
-                    return self.is_entered_by_label(unit[switch].body, false);
+                    return self.is_entered_by_label(unit[switch].body, CaseLabels::OfInnerSwitch);
                 }
                 StmtKind::If(_, then, Some(_)) if self.is_entered_by_label(then, cases) => {
                     return true;
@@ -189,6 +207,7 @@ impl Lowering<'_> {
         }
     }
 
+    /// A whole chain of `else if`, without recursion.
     fn if_statement(&mut self, first: StmtId) {
         let done = self.code.new_block();
         let mut next = Some(first);
@@ -217,17 +236,17 @@ impl Lowering<'_> {
         self.code.resume(done);
     }
 
-    fn loop_body(&mut self, body: StmtId, on_break: Exit, on_continue: Exit) {
-        let outer = (
-            self.jumps.on_break.replace(on_break),
-            self.jumps.on_continue.replace(on_continue),
-        );
+    fn loop_body(&mut self, body: StmtId, on_break: JumpTarget, on_continue: JumpTarget) {
+        let outer_break = self.jumps.on_break.replace(on_break);
+        let outer_continue = self.jumps.on_continue.replace(on_continue);
         self.statement(body);
-        (self.jumps.on_break, self.jumps.on_continue) = outer;
+        self.jumps.on_break = outer_break;
+        self.jumps.on_continue = outer_continue;
     }
 
     fn for_statement(&mut self, condition: Option<ExprId>, step: Option<ExprId>, body: StmtId) {
-        let (head, done) = (self.new_exit(), self.new_exit());
+        let head = self.new_exit();
+        let done = self.new_exit();
         self.code.start(head.block);
         if let Some(condition) = condition {
             let run = self.code.new_block();
@@ -250,7 +269,9 @@ impl Lowering<'_> {
     }
 
     fn do_statement(&mut self, body: StmtId, condition: ExprId) {
-        let (head, next, done) = (self.code.new_block(), self.new_exit(), self.new_exit());
+        let head = self.code.new_block();
+        let next = self.new_exit();
+        let done = self.new_exit();
         // Macros wrap their statements in `do { } while (0)`, which needs no blocks.
         let repeats = !matches!(self.unit[condition].kind, ExprKind::Int(0));
         if repeats {
@@ -276,14 +297,12 @@ impl Lowering<'_> {
 
     /// Jumps to the case that the switch's value chooses, or else to `done`.
     fn dispatch(&mut self, switch: &Switch, done: Block) {
-        let (at, ty, value) = (
-            self.code.at,
-            self.type_of(switch.value),
-            self.value(switch.value),
-        );
+        let at = self.code.at;
+        let ty = self.type_of(switch.value);
+        let value = self.value(switch.value);
         let repr = self.repr(ty);
         self.code.at = at;
-        if let Value::Scalar(Operand::Int(known)) = value {
+        if let Rvalue::Scalar(Operand::Int(known)) = value {
             let known = if repr.signed {
                 known.into()
             } else {
@@ -293,25 +312,23 @@ impl Lowering<'_> {
                 .cases
                 .iter()
                 .find(|case| (case.low..=case.high).contains(&known));
-            let target = case
-                .map(|case| case.label)
-                .or(switch.default)
-                .map_or(done, |label| self.label_block(label));
+            let target = match case {
+                Some(case) => self.label_block(case.label),
+                None => self.default_block(switch, done),
+            };
             return self.code.jump(target);
         }
-        let default = switch.default.map_or(done, |label| self.label_block(label));
-        let Value::Scalar(value) = value else {
+        let default = self.default_block(switch, done);
+        let Rvalue::Scalar(value) = value else {
             return self.dispatch_wide(switch, value, default);
         };
 
         let ty = repr.register;
         let mut cases = Vec::with_capacity(switch.cases.len());
         for case in &switch.cases {
-            let (mut low, high, target) = (
-                ty.signed(case.low as i64),
-                ty.signed(case.high as i64),
-                self.label_block(case.label),
-            );
+            let mut low = ty.signed(case.low as i64);
+            let high = ty.signed(case.high as i64);
+            let target = self.label_block(case.label);
             if low > high {
                 // An unsigned range that runs on into what the IR reads as negative.
                 let highest = super::code::low_bits(ty.bits() - 1);
@@ -335,16 +352,24 @@ impl Lowering<'_> {
         })));
     }
 
-    fn dispatch_wide(&mut self, switch: &Switch, value: Value, default: Block) {
+    fn default_block(&mut self, switch: &Switch, done: Block) -> Block {
+        match switch.default {
+            Some(label) => self.label_block(label),
+            None => done,
+        }
+    }
+
+    /// The IR's switch has no 128-bit form, so the cases are tested one by one.
+    fn dispatch_wide(&mut self, switch: &Switch, value: Rvalue, default: Block) {
         let ty = self.type_of(switch.value);
         for case in &switch.cases {
-            let (low, high) = (self.integer(case.low, ty), self.integer(case.high, ty));
-            let (above, below) = (
-                self.compare(BinaryOp::Ge, ty, value, low),
-                self.compare(BinaryOp::Le, ty, value, high),
-            );
+            let low = self.integer(case.low, ty);
+            let high = self.integer(case.high, ty);
+            let above = self.compare(BinaryOp::Ge, ty, value, low);
+            let below = self.compare(BinaryOp::Le, ty, value, high);
             let matches = self.code.joined(ir::BinaryOp::And, above, below);
-            let (target, next) = (self.label_block(case.label), self.code.new_block());
+            let target = self.label_block(case.label);
+            let next = self.code.new_block();
             self.code.branch(matches, target, next, Hint::None);
             self.code.resume(next);
         }

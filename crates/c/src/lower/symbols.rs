@@ -1,7 +1,7 @@
 //! The module's globals: made on first reference, which also queues their definitions to be lowered.
 
 use super::Options;
-use super::library::Library;
+use super::library::LibraryFunction;
 use crate::tree::{
     self, AddressBase, Definition, FunctionFlags, FunctionId, GlobalFlags, GlobalId, LabelId,
     SourceOrder, TlsModel, Unit,
@@ -19,16 +19,16 @@ use std::collections::BinaryHeap;
 
 /// What a declaration became.
 #[derive(Clone, Copy)]
-pub(super) struct Reference {
+pub(super) struct GlobalReference {
     pub id: ir::GlobalId,
-    pub library: Option<Library>,
+    pub library: Option<LibraryFunction>,
 }
 
-pub(super) struct Symbols<'u> {
+pub(super) struct ModuleSymbols<'u> {
     unit: &'u Unit,
     options: Options,
     pub module: Module,
-    pub references: IndexVec<GlobalId, Option<Reference>>,
+    pub references: IndexVec<GlobalId, Option<GlobalReference>>,
     by_name: FxHashMap<Symbol, ir::GlobalId>,
     /// The names that an asm label or a builtin gives the linker. Only these can belong to several declarations.
     shared_names: FxHashSet<Symbol>,
@@ -133,7 +133,7 @@ fn fits(size: AllocationSize, function: Type, types: &Types) -> bool {
         && size.count.is_none_or(names_integer)
 }
 
-impl<'u> Symbols<'u> {
+impl<'u> ModuleSymbols<'u> {
     pub fn new(unit: &'u Unit, module: Module, options: Options) -> Self {
         let renamed = |global: &&tree::Global| {
             global.asm_label.is_some() || global.flags.contains(GlobalFlags::BUILTIN)
@@ -151,7 +151,7 @@ impl<'u> Symbols<'u> {
                 && shared_names.contains(&global.link_name())
         };
         let definers = unit.globals.iter_enumerated().filter(defines_shared);
-        Symbols {
+        ModuleSymbols {
             unit,
             options,
             module,
@@ -191,12 +191,13 @@ impl<'u> Symbols<'u> {
                 function,
                 priority: Some(priority).filter(|&n| n != DEFAULT_PRIORITY),
             };
-            self.module
-                .constructors
-                .extend(unit[id].rare().constructor.map(entry));
-            self.module
-                .destructors
-                .extend(unit[id].rare().destructor.map(entry));
+            let rare = unit[id].rare();
+            if let Some(priority) = rare.constructor {
+                self.module.constructors.push(entry(priority));
+            }
+            if let Some(priority) = rare.destructor {
+                self.module.destructors.push(entry(priority));
+            }
         }
         for &text in &unit.file_asm {
             self.module.assembly.extend_from_slice(&unit[text]);
@@ -215,12 +216,12 @@ impl<'u> Symbols<'u> {
     }
 
     #[inline]
-    pub fn reference(&mut self, id: GlobalId) -> Reference {
+    pub fn reference(&mut self, id: GlobalId) -> GlobalReference {
         self.references[id].unwrap_or_else(|| self.first_reference(id))
     }
 
     #[inline(never)]
-    fn first_reference(&mut self, source: GlobalId) -> Reference {
+    fn first_reference(&mut self, source: GlobalId) -> GlobalReference {
         let global = &self.unit[source];
         let name = self.link_name(source);
         let id = name
@@ -254,15 +255,16 @@ impl<'u> Symbols<'u> {
             }
         }
         let library = if is_library {
-            Library::named(self.module.names.bytes(global.link_name()))
+            LibraryFunction::named(self.module.names.bytes(global.link_name()))
         } else {
             None
         };
-        *self.references[source].insert(Reference { id, library })
+        *self.references[source].insert(GlobalReference { id, library })
     }
 
     fn link_name(&mut self, id: GlobalId) -> Option<Symbol> {
-        let (global, names) = (&self.unit[id], &mut self.module.names);
+        let global = &self.unit[id];
+        let names = &mut self.module.names;
         if global.asm_label.is_some() {
             return global.asm_label;
         }
@@ -287,7 +289,8 @@ impl<'u> Symbols<'u> {
     }
 
     fn declare(&mut self, source: GlobalId, name: Option<Symbol>) -> ir::GlobalId {
-        let (global, types) = (&self.unit[source], &self.unit.types);
+        let global = &self.unit[source];
+        let types = &self.unit.types;
         let has = |flag| global.flags.contains(flag);
         let id = self.module.globals.next_idx();
         let definition = match global.definition {
@@ -388,10 +391,14 @@ impl<'u> Symbols<'u> {
             self.module.host_names.push((id, host));
         }
 
-        self.weak_references
-            .extend(has(GlobalFlags::WEAK_REFERENCE).then_some(id));
-        self.by_name.extend(name.map(|name| (name, id)));
-        let (align, section) = (self.alignment(global), rare.section);
+        if has(GlobalFlags::WEAK_REFERENCE) {
+            self.weak_references.insert(id);
+        }
+        if let Some(name) = name {
+            self.by_name.insert(name, id);
+        }
+        let align = self.alignment(global);
+        let section = rare.section;
         let plain = ir::Global::new(name, kind, linkage, definition);
         let allocation_size = rare
             .allocation_size

@@ -5,7 +5,7 @@ use limpide_ir::{self as ir, Access, Address, AliasClass, AliasTag, Operand};
 
 /// The result of an expression. Its type decides which kind it is.
 #[derive(Clone, Copy, Debug)]
-pub(super) enum Value {
+pub(super) enum Rvalue {
     Void,
     /// An integer narrower than its IR type is extended according to its sign.
     Scalar(Operand),
@@ -30,24 +30,24 @@ impl Halves {
     }
 }
 
-impl Value {
+impl Rvalue {
     #[inline]
     pub fn scalar(self) -> Operand {
-        let Value::Scalar(operand) = self else {
+        let Rvalue::Scalar(operand) = self else {
             unreachable!("{self:?} is not a scalar")
         };
         operand
     }
 
     pub fn halves(self) -> Halves {
-        let Value::Wide(halves) = self else {
+        let Rvalue::Wide(halves) = self else {
             unreachable!("{self:?} is not a wide integer")
         };
         halves
     }
 
     pub fn address(self) -> Address {
-        let Value::Memory(address) = self else {
+        let Rvalue::Memory(address) = self else {
             unreachable!("{self:?} is not in memory")
         };
         address
@@ -55,7 +55,7 @@ impl Value {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Class {
+pub(super) enum ValueClass {
     Bool,
     /// Any other integer of at most 64 bits, or a pointer.
     Int,
@@ -74,7 +74,7 @@ pub(super) enum Class {
 #[derive(Clone, Copy, Debug)]
 #[repr(align(8))]
 pub(super) struct Repr {
-    pub class: Class,
+    pub class: ValueClass,
     /// The types of a scalar in memory and in a variable.
     pub memory: ir::Type,
     pub register: ir::Type,
@@ -128,20 +128,20 @@ impl Repr {
                 };
                 Repr {
                     is_pointer: true,
-                    ..plain(Class::Int, memory, AliasClass::Pointer)
+                    ..plain(ValueClass::Int, memory, AliasClass::Pointer)
                 }
             }
             TypeKind::Array(..) | TypeKind::Record(_) | TypeKind::Function(_) => {
-                other(Class::Aggregate)
+                other(ValueClass::Aggregate)
             }
-            TypeKind::Error | TypeKind::Void => other(Class::Void),
-            TypeKind::Complex(_) => other(Class::Complex),
-            TypeKind::Vector(..) => other(Class::Vector),
+            TypeKind::Error | TypeKind::Void => other(ValueClass::Void),
+            TypeKind::Complex(_) => other(ValueClass::Complex),
+            TypeKind::Vector(..) => other(ValueClass::Vector),
             TypeKind::Float(kind) => match types.format_of(kind) {
-                FloatFormat::Single => plain(Class::Float, ir::Type::F32, AliasClass::Float),
-                FloatFormat::Double => plain(Class::Float, ir::Type::F64, AliasClass::Double),
-                FloatFormat::X87 => other(Class::X87),
-                FloatFormat::Quad => other(Class::Quad),
+                FloatFormat::Single => plain(ValueClass::Float, ir::Type::F32, AliasClass::Float),
+                FloatFormat::Double => plain(ValueClass::Float, ir::Type::F64, AliasClass::Double),
+                FloatFormat::X87 => other(ValueClass::X87),
+                FloatFormat::Quad => other(ValueClass::Quad),
             },
             TypeKind::Int(_) | TypeKind::BitInt(_) | TypeKind::Enum(_) => {
                 let integer = types.integer(ty).expect("the kind is an integer's");
@@ -150,14 +150,14 @@ impl Repr {
                     _ if types.is_bool(ty) => {
                         return Repr {
                             bits: 1,
-                            ..plain(Class::Bool, ir::Type::I8, AliasClass::Any)
+                            ..plain(ValueClass::Bool, ir::Type::I8, AliasClass::Any)
                         };
                     }
-                    1 => plain(Class::Int, ir::Type::I8, AliasClass::Any),
-                    2 => plain(Class::Int, ir::Type::I16, AliasClass::Short),
-                    4 => plain(Class::Int, ir::Type::I32, AliasClass::Int),
-                    8 => plain(Class::Int, ir::Type::I64, AliasClass::Long),
-                    _ => other(Class::Wide),
+                    1 => plain(ValueClass::Int, ir::Type::I8, AliasClass::Any),
+                    2 => plain(ValueClass::Int, ir::Type::I16, AliasClass::Short),
+                    4 => plain(ValueClass::Int, ir::Type::I32, AliasClass::Int),
+                    8 => plain(ValueClass::Int, ir::Type::I64, AliasClass::Long),
+                    _ => other(ValueClass::Wide),
                 };
                 Repr {
                     bits: integer.bits,
@@ -171,20 +171,27 @@ impl Repr {
 
     #[inline]
     pub fn is_scalar(self) -> bool {
-        matches!(self.class, Class::Bool | Class::Int | Class::Float)
+        matches!(
+            self.class,
+            ValueClass::Bool | ValueClass::Int | ValueClass::Float
+        )
     }
 
     /// Whether it is an integer or pointer that one IR variable holds.
     #[inline]
     pub fn is_int(self) -> bool {
-        matches!(self.class, Class::Bool | Class::Int)
+        matches!(self.class, ValueClass::Bool | ValueClass::Int)
     }
 
     #[inline]
     pub fn is_in_memory(self) -> bool {
         matches!(
             self.class,
-            Class::X87 | Class::Quad | Class::Complex | Class::Vector | Class::Aggregate
+            ValueClass::X87
+                | ValueClass::Quad
+                | ValueClass::Complex
+                | ValueClass::Vector
+                | ValueClass::Aggregate
         )
     }
 

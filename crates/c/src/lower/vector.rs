@@ -1,7 +1,7 @@
 //! Vectors: values in memory, computed one lane at a time unless [`super::packed`] can do better.
 
 use super::Lowering;
-use super::value::Value;
+use super::value::Rvalue;
 use crate::constant;
 use crate::tree::{BinaryOp, ExprId, UnaryOp};
 use crate::types::Type;
@@ -14,9 +14,14 @@ impl Lowering<'_> {
     /// Writes code that runs `body` for each index below `count`.
     pub(super) fn repeat(&mut self, count: u64, mut body: impl FnMut(&mut Self, Operand)) {
         if count <= MOST_UNROLLED {
-            return (0..count).for_each(|index| body(self, Operand::Int(index as i64)));
+            for index in 0..count {
+                body(self, Operand::Int(index as i64));
+            }
+            return;
         }
-        let (ty, again, done) = (self.pointer, self.code.new_block(), self.code.new_block());
+        let ty = self.pointer;
+        let again = self.code.new_block();
+        let done = self.code.new_block();
         let index = self.code.merge_variable(ty, Operand::Int(0));
         self.code.start(again);
         body(self, index.into());
@@ -38,13 +43,13 @@ impl Lowering<'_> {
         self.types.size_of(ty) / self.types.size_of(self.element_type(ty))
     }
 
-    fn lane(&mut self, vector: Address, ty: Type, index: Operand) -> Value {
+    fn lane(&mut self, vector: Address, ty: Type, index: Operand) -> Rvalue {
         let element = self.element_type(ty);
         let address = self.indexed(vector, index, element);
         self.load_at(address, element)
     }
 
-    fn set_lane(&mut self, vector: Address, ty: Type, index: Operand, value: Value) {
+    fn set_lane(&mut self, vector: Address, ty: Type, index: Operand, value: Rvalue) {
         let element = self.element_type(ty);
         let address = self.indexed(vector, index, element);
         self.store_at(address, element, value);
@@ -54,22 +59,22 @@ impl Lowering<'_> {
     fn build_vector(
         &mut self,
         ty: Type,
-        mut compute: impl FnMut(&mut Self, Operand) -> Value,
-    ) -> Value {
+        mut compute: impl FnMut(&mut Self, Operand) -> Rvalue,
+    ) -> Rvalue {
         let result = self.temporary(ty);
         self.repeat(self.lane_count(ty), |this, index| {
             let value = compute(this, index);
             this.set_lane(result, ty, index, value);
         });
-        Value::Memory(result)
+        Rvalue::Memory(result)
     }
 
-    pub(super) fn splat(&mut self, lane: Value, ty: Type) -> Value {
+    pub(super) fn splat(&mut self, lane: Rvalue, ty: Type) -> Rvalue {
         self.packed_splat(lane, ty)
             .unwrap_or_else(|| self.build_vector(ty, |_, _| lane))
     }
 
-    pub(super) fn vector_unary(&mut self, op: UnaryOp, ty: Type, vector: Address) -> Value {
+    pub(super) fn vector_unary(&mut self, op: UnaryOp, ty: Type, vector: Address) -> Rvalue {
         if let Some(packed) = self.packed_unary(op, ty, vector) {
             return packed;
         }
@@ -85,7 +90,7 @@ impl Lowering<'_> {
         ty: Type,
         left: Address,
         right: Address,
-    ) -> Value {
+    ) -> Rvalue {
         if let Some(packed) = self.packed_binary(op, ty, left, right) {
             return packed;
         }
@@ -95,7 +100,8 @@ impl Lowering<'_> {
             limpide_ir::SignedOverflow::Wraps,
         );
         let result = self.build_vector(ty, |this, index| {
-            let (left, right) = (this.lane(left, ty, index), this.lane(right, ty, index));
+            let left = this.lane(left, ty, index);
+            let right = this.lane(right, ty, index);
             this.binary(op, this.element_type(ty), left, right)
         });
         self.code.func.settings.signed_overflow = overflow;
@@ -109,20 +115,22 @@ impl Lowering<'_> {
         left: Address,
         right: Address,
         result: Type,
-    ) -> Value {
+    ) -> Rvalue {
         if let Some(packed) = self.packed_comparison(op, ty, left, right) {
             return packed;
         }
         self.build_vector(result, |this, index| {
-            let (left, right) = (this.lane(left, ty, index), this.lane(right, ty, index));
+            let left = this.lane(left, ty, index);
+            let right = this.lane(right, ty, index);
             let holds = this.comparison(op, this.element_type(ty), left, right, Type::INT);
             let mask = this.unary(UnaryOp::Negate, Type::INT, holds);
             this.convert(mask, Type::INT, this.element_type(result))
         })
     }
 
-    pub(super) fn convert_vector(&mut self, vector: ExprId, to: Type) -> Value {
-        let (from, vector) = (self.type_of(vector), self.value(vector).address());
+    pub(super) fn convert_vector(&mut self, vector: ExprId, to: Type) -> Rvalue {
+        let from = self.type_of(vector);
+        let vector = self.value(vector).address();
         if let Some(packed) = self.packed_conversion(vector, from, to) {
             return packed;
         }
@@ -139,9 +147,11 @@ impl Lowering<'_> {
             .map(|&vector| self.types.size_of(self.type_of(vector)))
             .sum();
         let all = self.scratch(size, 16);
-        let (mut offset, mut lanes) = (0, 0);
+        let mut offset = 0;
+        let mut lanes = 0;
         for &vector in vectors {
-            let (ty, value) = (self.type_of(vector), self.value(vector));
+            let ty = self.type_of(vector);
+            let value = self.value(vector);
             let address = self.displaced(all, offset as i64);
             self.store_at(address, ty, value);
             offset += self.types.size_of(ty);
@@ -151,9 +161,10 @@ impl Lowering<'_> {
     }
 
     /// `__builtin_shuffle`
-    pub(super) fn shuffle(&mut self, vectors: &[ExprId], mask: ExprId, ty: Type) -> Value {
+    pub(super) fn shuffle(&mut self, vectors: &[ExprId], mask: ExprId, ty: Type) -> Rvalue {
         let (all, lanes) = self.concatenated(vectors);
-        let (mask_ty, mask) = (self.type_of(mask), self.value(mask).address());
+        let mask_ty = self.type_of(mask);
+        let mask = self.value(mask).address();
         self.build_vector(ty, |this, index| {
             let chosen = this.lane(mask, mask_ty, index);
             let chosen = this
@@ -172,7 +183,7 @@ impl Lowering<'_> {
         vectors: &[ExprId],
         indices: &[ExprId],
         ty: Type,
-    ) -> Value {
+    ) -> Rvalue {
         let lanes: Vec<_> = indices
             .iter()
             .map(|&index| u64::try_from(constant::integer(self.unit, index)?).ok())
@@ -189,6 +200,6 @@ impl Lowering<'_> {
             };
             self.set_lane(result, ty, Operand::Int(index), value);
         }
-        Value::Memory(result)
+        Rvalue::Memory(result)
     }
 }

@@ -3,7 +3,7 @@
 use super::Lowering;
 use super::arithmetic::{integer_cond, integer_op};
 use super::convert::{I128_TYPE, U128_TYPE};
-use super::value::{Halves, Value};
+use super::value::{Halves, Rvalue};
 use crate::tree::BinaryOp;
 use crate::types::Type;
 use limpide_ir::BinaryOp::{Add, And, Mul, Or, SDiv, SShr, Shl, Sub, UDiv, UMulHigh, UShr, Xor};
@@ -30,10 +30,10 @@ impl Lowering<'_> {
         ty: Type,
         left: Halves,
         right: Halves,
-    ) -> Value {
+    ) -> Rvalue {
         let signed = self.repr(ty).signed;
         let op = integer_op(op, signed);
-        Value::Wide(match op {
+        Rvalue::Wide(match op {
             And | Or | Xor => self.halfwise(op, left, right),
             Add | Sub => {
                 let Halves { low, high } = self.halfwise(op, left, right);
@@ -72,7 +72,7 @@ impl Lowering<'_> {
                 };
                 return self.call_runtime(
                     name,
-                    &[(Value::Wide(left), ty), (Value::Wide(right), ty)],
+                    &[(Rvalue::Wide(left), ty), (Rvalue::Wide(right), ty)],
                     ty,
                 );
             }
@@ -116,10 +116,8 @@ impl Lowering<'_> {
                 Operand::Int(count) => this.code.binary_with(backward, I64, giver, 64 - count),
                 // In two steps, since a count of zero would need a shift by 64.
                 _ => {
-                    let (once, rest) = (
-                        this.code.binary_with(backward, I64, giver, 1),
-                        this.code.binary_with(Xor, I64, within, 63),
-                    );
+                    let once = this.code.binary_with(backward, I64, giver, 1);
+                    let rest = this.code.binary_with(Xor, I64, within, 63);
                     this.code.binary(backward, I64, once, rest)
                 }
             };
@@ -130,8 +128,9 @@ impl Lowering<'_> {
             Operand::Int(0) => (kept, joined(self)),
             Operand::Int(_) => (emptied(self), kept),
             crosses => {
-                let (crosses, emptied, joined) =
-                    (Test::nonzero(I64, crosses), emptied(self), joined(self));
+                let crosses = Test::nonzero(I64, crosses);
+                let emptied = emptied(self);
+                let joined = joined(self);
                 (
                     self.code.select(I64, crosses, emptied, kept),
                     self.code.select(I64, crosses, kept, joined),

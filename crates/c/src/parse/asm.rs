@@ -6,7 +6,8 @@ use crate::tree::{Asm, AsmOperand, Bytes, StmtKind};
 
 impl Parser<'_> {
     fn asm_text(&mut self) -> Parse<Bytes> {
-        let (at, string) = (self.token.at, self.string()?);
+        let at = self.token.at;
+        let string = self.string()?;
         self.sema
             .literal_text(string)
             .ok_or_else(|| self.fail(at, "the strings of 'asm' cannot be wide"))
@@ -21,14 +22,16 @@ impl Parser<'_> {
 
     /// qualifier* '(' template (':' outputs (':' inputs (':' clobbers (':' labels)?)?)?)? ')'
     pub(super) fn asm_statement(&mut self) -> Parse<StmtKind> {
-        let (mut volatile, mut jumps) = (false, false);
+        let mut volatile = false;
+        let mut jumps = false;
         while let keyword @ (Keyword::Volatile | Keyword::Inline | Keyword::Goto) = self.keyword {
             volatile |= keyword != Keyword::Inline;
             jumps |= keyword == Keyword::Goto;
             self.advance();
         }
         let asm = self.parenthesized(|parser| {
-            let (template, basic) = (parser.asm_text()?, parser.is(RightParen));
+            let template = parser.asm_text()?;
+            let basic = parser.is(RightParen);
             let outputs = parser.asm_section(|parser| parser.asm_operand(true))?;
             let inputs = parser.asm_section(|parser| parser.asm_operand(false))?;
             let clobbers = parser.asm_section(Self::asm_text)?;
@@ -75,11 +78,9 @@ impl Parser<'_> {
             name = Some(self.name("the name of an operand")?.0);
             self.close(RightBracket, open)?;
         }
-        let (at, constraint, expr) = (
-            self.token.at,
-            self.asm_text()?,
-            self.parenthesized(Self::expression)?,
-        );
+        let at = self.token.at;
+        let constraint = self.asm_text()?;
+        let expr = self.parenthesized(Self::expression)?;
         Ok(AsmOperand {
             name,
             constraint,

@@ -68,7 +68,8 @@ impl Parser<'_> {
         } else {
             (LeftBracket, RightBracket)
         };
-        let (outer, inner) = (self.expect(opener)?, self.expect(opener)?);
+        let outer = self.expect(opener)?;
+        let inner = self.expect(opener)?;
         if !is_gnu {
             self.sema
                 .feature(Standard::C23, outer, "'[[...]]' attributes");
@@ -125,7 +126,8 @@ impl Parser<'_> {
                     attribute,
                     Attribute::Access | Attribute::Cleanup | Attribute::Format | Attribute::Mode
                 );
-                let (mut word, mut arguments) = (None, Default::default());
+                let mut word = None;
+                let mut arguments = Default::default();
                 if self.is(LeftParen) {
                     arguments = self.parenthesized(|parser| {
                         if has_word && parser.is(Identifier) {

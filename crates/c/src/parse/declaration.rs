@@ -1,8 +1,9 @@
 //! Declarations and function definitions.
 
-use super::declarator::Naming;
+use super::declarator::NameRule;
+use super::stmt::BlockKind;
 use super::{Keyword, Parse, Parser};
-use crate::check::{Attributes, Declarator, Declared, ParameterList, Specifiers, Storage};
+use crate::check::{Attributes, Declarator, Declared, ParameterList, Specifiers, StorageClass};
 use crate::preprocess::Standard;
 use crate::token::TokenKind::*;
 use crate::tree::{ExprId, GlobalFlags};
@@ -39,10 +40,8 @@ impl Parser<'_> {
         if self.keyword == Keyword::StaticAssert {
             return self.static_assertion();
         }
-        let (first_bound, errors) = (
-            self.sema.pending_bounds.len(),
-            self.sema.pp.diagnostics.error_count(),
-        );
+        let first_bound = self.sema.pending_bounds.len();
+        let errors = self.sema.pp.diagnostics.error_count();
         let specifiers = self.specifiers(attributes)?;
         if self.is(Semicolon) {
             let is_sound =
@@ -54,7 +53,7 @@ impl Parser<'_> {
                 .is_some_and(|record| record.tag.is_none());
             let only_attributes = specifiers.implicit_int
                 && specifiers.ty == Type::INT
-                && specifiers.storage == Storage::None;
+                && specifiers.storage == StorageClass::None;
             if (!specifiers.has_tag || is_nameless) && !only_attributes && is_sound {
                 self.sema
                     .tolerate(specifiers.at, "the declaration declares nothing");
@@ -64,7 +63,7 @@ impl Parser<'_> {
         }
         for position in 0.. {
             let mark = self.sema.arena_mark();
-            let declarator = self.declarator(&specifiers, Naming::Required)?;
+            let declarator = self.declarator(&specifiers, NameRule::Required)?;
             let Some(name) = declarator.name else {
                 unreachable!("the name is required")
             };
@@ -112,10 +111,8 @@ impl Parser<'_> {
             .declare(specifiers, &declarator, name, has_initializer);
         let mut initial = None;
         if has_initializer {
-            let (ty, is_static) = (
-                self.sema.initialized_type(declared),
-                matches!(declared, Declared::Global(_)),
-            );
+            let ty = self.sema.initialized_type(declared);
+            let is_static = matches!(declared, Declared::Global(_));
             let is_exact = declarator.attributes.flags.contains(GlobalFlags::CONSTEXPR);
             let outcome = self.initializer(ty, is_static, is_exact, value);
             if outcome.is_err() {
@@ -183,11 +180,12 @@ impl Parser<'_> {
         if !self.is(LeftBrace) {
             self.parameter_declarations(list)?;
         }
-        let (first, errors) = (self.sema.statements.len(), self.syntax_errors);
+        let first = self.sema.statements.len();
+        let errors = self.syntax_errors;
         let function = self.sema.begin_function(specifiers, declarator, name, list);
         let open = self.advance();
         // Only the end of the input gives a body up, and then nothing is left to do for it.
-        self.block_items(open, false)?;
+        self.block_items(open, BlockKind::Plain)?;
         let body = self.sema.block(first, open);
         self.sema
             .finish_function(function, body, self.token.at, self.syntax_errors == errors);
@@ -205,7 +203,7 @@ impl Parser<'_> {
             let specifiers = self.specifiers(Attributes::default())?;
             let mut more = !self.is(Semicolon);
             while more {
-                let mut declarator = self.plain_declarator(&specifiers, Naming::Parameter)?;
+                let mut declarator = self.plain_declarator(&specifiers, NameRule::Parameter)?;
                 let Some(name) = declarator.name else {
                     return Err(self.expected("a name"));
                 };

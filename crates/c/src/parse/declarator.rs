@@ -4,7 +4,7 @@
 //! the `*`s, then the suffixes from right to left, then what is in parentheses.
 
 use super::{Keyword, Parse, Parser};
-use crate::check::{Attributes, Declarator, Derivation, ParameterList, Specifiers};
+use crate::check::{Attributes, Declarator, DeclaratorStep, ParameterList, Specifiers};
 use crate::preprocess::Standard;
 use crate::token::TokenKind::*;
 use crate::tree::{GlobalFlags, List, ScopeKind};
@@ -13,7 +13,7 @@ use limpide_source::Warning;
 use smallvec::SmallVec;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Naming {
+pub(super) enum NameRule {
     Required,
     Abstract,
     /// The name is optional.
@@ -25,7 +25,7 @@ impl Parser<'_> {
     pub(super) fn declarator(
         &mut self,
         specifiers: &Specifiers,
-        naming: Naming,
+        naming: NameRule,
     ) -> Parse<Declarator> {
         let mut declarator = Declarator {
             name: None,
@@ -39,7 +39,7 @@ impl Parser<'_> {
         let first = self.derivations.len();
         self.attributes(&mut declarator.attributes)?;
         self.declarator_steps(&mut declarator, naming)?;
-        if self.keyword == Keyword::Asm && naming == Naming::Required {
+        if self.keyword == Keyword::Asm && naming == NameRule::Required {
             self.advance();
             let label = self.parenthesized(Self::string)?;
             declarator.asm_label = self.sema.literal_symbol(label);
@@ -53,8 +53,8 @@ impl Parser<'_> {
         let steps = &self.derivations[first..];
         let last = steps
             .iter()
-            .rfind(|step| !matches!(step, Derivation::Attributes(_)));
-        if let Some(&Derivation::Array { length, .. }) = last {
+            .rfind(|step| !matches!(step, DeclaratorStep::Attributes(_)));
+        if let Some(&DeclaratorStep::Array { length, .. }) = last {
             declarator.array = Some(length);
         }
         if !steps.is_empty() || attributes.details.is_some() || !attributes.marks.is_empty() {
@@ -66,7 +66,7 @@ impl Parser<'_> {
                 specifiers.ty,
                 steps,
                 attributes,
-                naming == Naming::Parameter,
+                naming == NameRule::Parameter,
                 at,
             );
             self.derivations.truncate(first);
@@ -82,7 +82,7 @@ impl Parser<'_> {
     pub(super) fn plain_declarator(
         &mut self,
         specifiers: &Specifiers,
-        naming: Naming,
+        naming: NameRule,
     ) -> Parse<Declarator> {
         let mark = self.sema.arena_mark();
         let declarator = self.declarator(specifiers, naming)?;
@@ -91,7 +91,7 @@ impl Parser<'_> {
     }
 
     /// declarator: ('*' qualifiers)* (name | '(' declarator ')') (brackets | parameter-list)*
-    fn declarator_steps(&mut self, declarator: &mut Declarator, naming: Naming) -> Parse<()> {
+    fn declarator_steps(&mut self, declarator: &mut Declarator, naming: NameRule) -> Parse<()> {
         let nesting = self.depths.nesting;
         while self.eat(Star) {
             self.descend()?;
@@ -99,13 +99,14 @@ impl Parser<'_> {
         }
         let suffixes = self.derivations.len();
         declarator.at = self.token.at;
-        if self.is_name() && naming != Naming::Abstract {
+        if self.is_name() && naming != NameRule::Abstract {
             declarator.name = Some(self.token.text);
             self.advance();
             while self.starts_standard_attributes() {
                 self.attribute_list(&mut declarator.attributes)?;
             }
-        } else if self.is(LeftParen) && (naming == Naming::Required || !self.parameters_follow()) {
+        } else if self.is(LeftParen) && (naming == NameRule::Required || !self.parameters_follow())
+        {
             self.parenthesized(|parser| {
                 if parser.starts_attributes() {
                     let step = parser.embedded_attributes(declarator)?;
@@ -113,7 +114,7 @@ impl Parser<'_> {
                 }
                 parser.declarator_steps(declarator, naming)
             })?;
-        } else if naming == Naming::Required {
+        } else if naming == NameRule::Required {
             return Err(self.expected("a name"));
         }
         // Attributes after a suffix apply to the type that it makes, so their step comes after its own.
@@ -122,10 +123,10 @@ impl Parser<'_> {
             self.descend()?;
             let step = if self.is(LeftParen) {
                 let (signature, list) = self.parameter_list()?;
-                if Derivation::are_attributes(&self.derivations[suffixes..]) {
+                if DeclaratorStep::are_attributes(&self.derivations[suffixes..]) {
                     declarator.parameters = Some(list);
                 }
-                Derivation::Function(signature)
+                DeclaratorStep::Function(signature)
             } else if self.starts_standard_attributes() {
                 let step = self.embedded_attributes(declarator)?;
                 self.derivations.insert(after_suffix, step);
@@ -152,11 +153,11 @@ impl Parser<'_> {
     fn pointer(&mut self, declarator: &mut Declarator) -> Parse<()> {
         let index = self.derivations.len();
         let mut qualifiers = Qualifiers::empty();
-        self.derivations.push(Derivation::Pointer(qualifiers));
+        self.derivations.push(DeclaratorStep::Pointer(qualifiers));
         loop {
             if self.keyword.is_qualifier() {
                 qualifiers |= self.qualifier();
-                self.derivations[index] = Derivation::Pointer(qualifiers);
+                self.derivations[index] = DeclaratorStep::Pointer(qualifiers);
             } else if self.starts_attributes() {
                 self.descend()?;
                 let step = self.embedded_attributes(declarator)?;
@@ -168,7 +169,7 @@ impl Parser<'_> {
     }
 
     /// Attributes inside a declarator, as a step of it.
-    fn embedded_attributes(&mut self, declarator: &mut Declarator) -> Parse<Derivation> {
+    fn embedded_attributes(&mut self, declarator: &mut Declarator) -> Parse<DeclaratorStep> {
         let mut embedded = self.attributes_of_type()?;
         // Wherever it stands, `vector_size` applies to the innermost type.
         if let Some(details) = &mut embedded.attributes.details
@@ -177,7 +178,7 @@ impl Parser<'_> {
             declarator.attributes.details().vector_size = size;
         }
         self.sema.embedded.push(embedded);
-        Ok(Derivation::Attributes(self.sema.embedded.len() - 1))
+        Ok(DeclaratorStep::Attributes(self.sema.embedded.len() - 1))
     }
 
     #[inline]
@@ -195,7 +196,7 @@ impl Parser<'_> {
     }
 
     /// '[' 'static'? qualifiers 'static'? (expression | '*')? ']'
-    fn brackets(&mut self) -> Parse<Derivation> {
+    fn brackets(&mut self) -> Parse<DeclaratorStep> {
         let open = self.advance();
         let mut is_static = self.eat_keyword(Keyword::Static);
         let qualifiers = self.qualifiers(&mut Attributes::default())?;
@@ -216,7 +217,7 @@ impl Parser<'_> {
             self.sema.array_length(bound)
         };
         self.close(RightBracket, open)?;
-        Ok(Derivation::Array {
+        Ok(DeclaratorStep::Array {
             length,
             qualifiers,
             is_static,
@@ -225,13 +226,12 @@ impl Parser<'_> {
 
     /// '(' (parameter (',' parameter)* (',' '...')? | names)? ')'
     fn parameter_list(&mut self) -> Parse<(Signature, ParameterList)> {
-        let (open, mark, first_bound) = (
-            self.advance(),
-            self.sema.arena_mark(),
-            self.sema.pending_bounds.len(),
-        );
+        let open = self.advance();
+        let mark = self.sema.arena_mark();
+        let first_bound = self.sema.pending_bounds.len();
         self.sema.open_scope(ScopeKind::Prototype, open);
-        let (mut types, mut variadic) = (SmallVec::<[Type; 8]>::new(), false);
+        let mut types = SmallVec::<[Type; 8]>::new();
+        let mut variadic = false;
         let has_names = self.is_name()
             && !self.starts_type(self.token)
             && matches!(self.peek().kind, Comma | RightParen);
@@ -298,14 +298,15 @@ impl Parser<'_> {
         {
             let (name, at) = self.name("a parameter")?;
             self.sema.unknown_type(name, at);
-            (specifiers.ty, specifiers.implicit_int) = (Type::ERROR, false);
+            specifiers.ty = Type::ERROR;
+            specifiers.implicit_int = false;
         }
         let is_plain_void =
             self.sema.types().is_void(specifiers.ty) && specifiers.ty.qualifiers().is_empty();
         if is_first && is_plain_void && self.is(RightParen) {
             return Ok(None);
         }
-        let mut declarator = self.plain_declarator(&specifiers, Naming::Parameter)?;
+        let mut declarator = self.plain_declarator(&specifiers, NameRule::Parameter)?;
         Ok(Some(
             self.sema.declare_parameter(&specifiers, &mut declarator),
         ))
@@ -314,7 +315,7 @@ impl Parser<'_> {
     /// The bounds of its variable-length arrays are left pending.
     pub(super) fn type_name(&mut self) -> Parse<Type> {
         let specifiers = self.type_specifiers("a type")?;
-        let declarator = self.plain_declarator(&specifiers, Naming::Abstract)?;
+        let declarator = self.plain_declarator(&specifiers, NameRule::Abstract)?;
         if specifiers.alignas > 0 && self.peek().kind != LeftBrace {
             self.sema.error(
                 specifiers.at,

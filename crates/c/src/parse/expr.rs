@@ -1,44 +1,80 @@
-//! Operators, by precedence climbing.
+//! Expressions, by precedence climbing (Richards and Whitby-Strevens, "BCPL: the language and its compiler", 1979).
+//!
+//! C's ten levels of binary operators share one function, `binary`, which takes the operators that bind tighter than a
+//! given level:
+//!
+//! ```text
+//!     a - b * c + d       binary(a, 0)    takes `-`, reads b, and sees that `*` binds tighter than `-`
+//!                           binary(b, 9)  takes `*`, reads c, stops at `+`          b * c
+//!                         binary(a, 0)    builds a - (b * c), takes `+`, reads d    (a - (b * c)) + d
+//! ```
+//!
+//! There is no untyped tree: each operator goes straight to the checker, `sema`, which returns a typed node.
 
 use super::{Keyword, Parse, Parser};
 use crate::constant;
 use crate::preprocess::Standard;
 use crate::token::TokenKind::{self, *};
-use crate::tree::{BinaryOp, ExprId, ExprKind, StepOp, UnaryOp};
+use crate::tree::{BinaryOp, ExprId, ExprKind, LogicalOp, StepOp, UnaryOp};
 use crate::types::Type;
 use limpide_source::Loc;
 use smallvec::SmallVec;
 
-pub(super) type Arguments = SmallVec<[ExprId; 8]>;
+pub(super) type ArgumentExprs = SmallVec<[ExprId; 8]>;
 
 /// The most nodes of expressions in one unit.
 const MAX_EXPRESSIONS: usize = 1 << 25;
 
-/// How tightly a binary operator binds, or 0; and its operation, unless it is `&&` or `||`.
+/// An operator between two operands.
+#[derive(Clone, Copy)]
+enum Infix {
+    /// Both operands are evaluated.
+    Strict(BinaryOp),
+    ShortCircuit(LogicalOp),
+}
+
+/// How tightly a token binds as a binary operator; 0 if it is none.
 #[inline]
-fn binary_operator(kind: TokenKind) -> (u8, Option<BinaryOp>) {
-    use BinaryOp::*;
+fn precedence(kind: TokenKind) -> u8 {
     match kind {
-        PipePipe => (1, None),
-        AmpAmp => (2, None),
-        Pipe => (3, Some(BitOr)),
-        Caret => (4, Some(BitXor)),
-        Amp => (5, Some(BitAnd)),
-        EqualEqual => (6, Some(Eq)),
-        BangEqual => (6, Some(Ne)),
-        Less => (7, Some(Lt)),
-        LessEqual => (7, Some(Le)),
-        Greater => (7, Some(Gt)),
-        GreaterEqual => (7, Some(Ge)),
-        ShiftLeft => (8, Some(Shl)),
-        ShiftRight => (8, Some(Shr)),
-        Plus => (9, Some(Add)),
-        Minus => (9, Some(Sub)),
-        Star => (10, Some(Mul)),
-        Slash => (10, Some(Div)),
-        Percent => (10, Some(Rem)),
-        _ => (0, None),
+        PipePipe => 1,
+        AmpAmp => 2,
+        Pipe => 3,
+        Caret => 4,
+        Amp => 5,
+        EqualEqual | BangEqual => 6,
+        Less | LessEqual | Greater | GreaterEqual => 7,
+        ShiftLeft | ShiftRight => 8,
+        Plus | Minus => 9,
+        Star | Slash | Percent => 10,
+        _ => 0,
     }
+}
+
+#[inline]
+fn infix_operator(kind: TokenKind) -> Infix {
+    use BinaryOp::*;
+    Infix::Strict(match kind {
+        PipePipe => return Infix::ShortCircuit(LogicalOp::Or),
+        AmpAmp => return Infix::ShortCircuit(LogicalOp::And),
+        Pipe => BitOr,
+        Caret => BitXor,
+        Amp => BitAnd,
+        EqualEqual => Eq,
+        BangEqual => Ne,
+        Less => Lt,
+        LessEqual => Le,
+        Greater => Gt,
+        GreaterEqual => Ge,
+        ShiftLeft => Shl,
+        ShiftRight => Shr,
+        Plus => Add,
+        Minus => Sub,
+        Star => Mul,
+        Slash => Div,
+        Percent => Rem,
+        _ => unreachable!("{kind:?} has no precedence"),
+    })
 }
 
 #[inline]
@@ -80,7 +116,7 @@ impl Parser<'_> {
                 self.token.at,
                 format!("the unit has more than the limit of {MAX_EXPRESSIONS} expressions"),
             );
-            return Err(super::Stop);
+            return Err(super::SyntaxError);
         }
         Ok(self.advance())
     }
@@ -104,7 +140,7 @@ impl Parser<'_> {
     #[inline]
     pub(super) fn conditional(&mut self) -> Parse<ExprId> {
         let mut condition = self.operand()?;
-        if binary_operator(self.token.kind).0 > 0 {
+        if precedence(self.token.kind) > 0 {
             condition = self.binary(condition, 0)?;
         }
         if self.is(Question) {
@@ -114,8 +150,10 @@ impl Parser<'_> {
         }
     }
 
+    /// '?' expression? ':' conditional
     fn arms(&mut self, condition: ExprId) -> Parse<ExprId> {
-        let (at, truth) = (self.advance(), constant::truth(&self.sema.unit, condition));
+        let at = self.advance();
+        let truth = constant::truth(&self.sema.unit, condition);
         let then = if self.is(Colon) {
             self.sema.extension(at, "'?:' without a middle operand");
             None
@@ -129,34 +167,45 @@ impl Parser<'_> {
 
     /// Applies to `left` all the operators that bind tighter than `outer`.
     fn binary(&mut self, mut left: ExprId, outer: u8) -> Parse<ExprId> {
-        // Whether a chain of `&&`, or of `||`, has met a constant that decides it.
-        let mut decided = None;
+        // The constant truth of the operand that starts the current chain of `&&` and `||`, if it has one.
+        let mut known = None;
         loop {
-            let (precedence, op) = binary_operator(self.token.kind);
-            if precedence <= outer {
+            let level = precedence(self.token.kind);
+            if level <= outer {
                 return Ok(left);
             }
-            let (is_and, at) = (self.is(AmpAmp), self.operator()?);
-            if op.is_none()
-                && !matches!(
-                    self.sema.unit[left].kind,
-                    ExprKind::And(..) | ExprKind::Or(..)
-                )
-            {
-                decided = constant::truth(&self.sema.unit, left);
-            }
-            let right = self.unless_dead(op.is_none() && decided == Some(!is_and), |parser| {
-                let right = parser.operand()?;
-                if binary_operator(parser.token.kind).0 > precedence {
-                    parser.binary(right, precedence)
-                } else {
-                    Ok(right)
+            let infix = infix_operator(self.token.kind);
+            let at = self.operator()?;
+            left = match infix {
+                Infix::Strict(op) => {
+                    let right = self.right_operand(level)?;
+                    self.sema.binary(op, left, right, at)
                 }
-            })?;
-            left = match op {
-                Some(op) => self.sema.binary(op, left, right, at),
-                None => self.sema.logical(is_and, left, right, at),
+                Infix::ShortCircuit(op) => {
+                    let continues_chain = matches!(
+                        self.sema.unit[left].kind,
+                        ExprKind::And(..) | ExprKind::Or(..)
+                    );
+                    if !continues_chain {
+                        known = constant::truth(&self.sema.unit, left);
+                    }
+                    let is_skipped = known == Some(op.deciding_truth());
+                    let right =
+                        self.unless_dead(is_skipped, |parser| parser.right_operand(level))?;
+                    self.sema.logical(op, left, right, at)
+                }
             };
+        }
+    }
+
+    /// What follows an operator of this level: an operand, with the operators that bind it tighter.
+    #[inline]
+    fn right_operand(&mut self, level: u8) -> Parse<ExprId> {
+        let operand = self.operand()?;
+        if precedence(self.token.kind) > level {
+            self.binary(operand, level)
+        } else {
+            Ok(operand)
         }
     }
 
@@ -192,9 +241,8 @@ impl Parser<'_> {
         }
         let at = self.advance();
         if kind == AmpAmp {
-            return self
-                .name("a label")
-                .map(|(name, at)| self.sema.label_address(name, at));
+            let (name, name_at) = self.name("a label")?;
+            return Ok(self.sema.label_address(name, name_at));
         }
         let operand = self.nested(Self::operand)?;
         Ok(match kind {
@@ -205,7 +253,8 @@ impl Parser<'_> {
             Plus => self.sema.plus(operand, at),
             Minus => self.sema.unary(UnaryOp::Negate, operand, at),
             Tilde => self.sema.unary(UnaryOp::Complement, operand, at),
-            _ => self.sema.unary(UnaryOp::Not, operand, at),
+            Bang => self.sema.unary(UnaryOp::Not, operand, at),
+            _ => unreachable!("{kind:?} is no prefix operator"),
         })
     }
 
@@ -214,23 +263,23 @@ impl Parser<'_> {
             Keyword::Sizeof | Keyword::Alignof => self.nested(Self::measurement),
             Keyword::Extension => self.extension(Self::operand),
             Keyword::Real | Keyword::Imaginary => {
-                let (imaginary, at) = (self.keyword == Keyword::Imaginary, self.advance());
-                self.nested(Self::operand)
-                    .map(|operand| self.sema.complex_part(imaginary, operand, at))
+                let imaginary = self.keyword == Keyword::Imaginary;
+                let at = self.advance();
+                let operand = self.nested(Self::operand)?;
+                Ok(self.sema.complex_part(imaginary, operand, at))
             }
-            _ => self
-                .keyword_primary()
-                .and_then(|primary| self.postfixes(primary)),
+            _ => {
+                let primary = self.keyword_primary()?;
+                self.postfixes(primary)
+            }
         }
     }
 
     /// ('sizeof' | '_Alignof') (operand | '(' type-name ')')
     fn measurement(&mut self) -> Parse<ExprId> {
-        let (is_size, at, first_bound) = (
-            self.keyword == Keyword::Sizeof,
-            self.advance(),
-            self.sema.pending_bounds.len(),
-        );
+        let is_size = self.keyword == Keyword::Sizeof;
+        let at = self.advance();
+        let first_bound = self.sema.pending_bounds.len();
         let operand = if self.is(LeftParen) && self.type_follows() {
             let ty = self.parenthesized(Self::type_name)?;
             if !self.is(LeftBrace) {
@@ -324,7 +373,8 @@ impl Parser<'_> {
                     self.sema.member(operand, kind == Arrow, name, at, name_at)
                 }
                 PlusPlus => self.sema.step(StepOp::PostIncrement, operand, at),
-                _ => self.sema.step(StepOp::PostDecrement, operand, at),
+                MinusMinus => self.sema.step(StepOp::PostDecrement, operand, at),
+                _ => unreachable!("{kind:?} is no postfix operator"),
             };
         }
         self.depths.nesting = nesting;
@@ -333,8 +383,8 @@ impl Parser<'_> {
 
     /// The arguments of a call, up to its `)`.
     #[inline]
-    pub(super) fn argument_list(&mut self) -> Parse<Arguments> {
-        let mut arguments = Arguments::new();
+    pub(super) fn argument_list(&mut self) -> Parse<ArgumentExprs> {
+        let mut arguments = ArgumentExprs::new();
         let mut more = !self.is(RightParen);
         while more {
             arguments.push(self.assignment()?);

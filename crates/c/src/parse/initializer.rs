@@ -40,9 +40,10 @@ impl Parser<'_> {
     }
 
     /// '{' (designation? initializer ',')* '}'
-    fn braces(&mut self, filler: &mut Filler, part: crate::check::Part) -> Parse<()> {
+    fn braces(&mut self, filler: &mut Filler, part: crate::check::InitializedPart) -> Parse<()> {
         self.descend()?;
-        let (open, outside) = (self.advance(), filler.depth());
+        let open = self.advance();
+        let outside = filler.depth();
         if self.is(RightBrace) {
             self.sema
                 .feature(Standard::C23, open, "empty initializer braces");
@@ -50,7 +51,8 @@ impl Parser<'_> {
         self.sema.open_braces(filler, part);
         let mut is_first = true;
         while !self.is(RightBrace) {
-            let (ranges, first_expr) = (filler.open_ranges(), self.sema.unit.exprs.len());
+            let ranges = filler.open_ranges();
+            let first_expr = self.sema.unit.exprs.len();
             let is_designated = self.designation(filler, outside + 1)?;
             if self.is(LeftBrace) {
                 let inner = self.sema.next_part(filler, outside + 1, self.token.at);

@@ -218,10 +218,15 @@ impl Keywords {
             (C23, since(Standard::C23)),
         ];
         let mut table = Vec::new();
-        for &(spelling, keyword) in sets.into_iter().filter(|set| set.1).flat_map(|set| set.0) {
-            let index = names.intern(spelling).index();
-            table.resize(table.len().max(index + 1), Keyword::None);
-            table[index] = keyword;
+        for (set, is_enabled) in sets {
+            if !is_enabled {
+                continue;
+            }
+            for &(spelling, keyword) in set {
+                let index = names.intern(spelling).index();
+                table.resize(table.len().max(index + 1), Keyword::None);
+                table[index] = keyword;
+            }
         }
         Keywords(table)
     }

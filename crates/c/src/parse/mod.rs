@@ -1,6 +1,6 @@
 //! The parser: recursive descent with one token of lookahead, calling the checker for everything it reads.
 //!
-//! A syntax error unwinds, as [`Stop`], to the nearest statement, member or declaration, which skips to its end.
+//! A syntax error unwinds, as [`SyntaxError`], to the nearest statement, member or declaration, which skips to its end.
 //! Recursion is bounded by [`crate::MAX_NESTING`].
 
 mod asm;
@@ -18,15 +18,15 @@ mod tags;
 
 pub(crate) use keyword::is_builtin_keyword;
 
-use crate::check::{Checker, Derivation};
+use crate::check::{Checker, DeclaratorStep};
 use crate::token::{Token, TokenKind};
 pub(crate) use keyword::{Keyword, Keywords};
 use limpide_source::{Loc, Symbol};
 
 /// A syntax error has been reported, and the construct is given up.
-struct Stop;
+struct SyntaxError;
 
-type Parse<T> = Result<T, Stop>;
+type Parse<T> = Result<T, SyntaxError>;
 
 /// Parses the whole unit into the checker's tree.
 pub(crate) fn unit(mut sema: Checker<'_>) -> Checker<'_> {
@@ -46,7 +46,11 @@ pub(crate) fn unit(mut sema: Checker<'_>) -> Checker<'_> {
         assigned_name: Loc::NONE,
     };
     parser.advance();
-    while !parser.is(TokenKind::End) && parser.recovering(Parser::external_declaration).is_ok() {
+    while !parser.is(TokenKind::End) {
+        let outcome = parser.recovering(Parser::external_declaration);
+        if outcome.is_err() {
+            break;
+        }
         // Recovery may have left brackets open, and would then wait at a `}` for a block that does not exist.
         parser.depths = Depths::default();
     }
@@ -64,7 +68,7 @@ struct Parser<'a> {
     ahead: Option<Token>,
     depths: Depths,
     /// The steps of the declarators being read.
-    derivations: Vec<Derivation>,
+    derivations: Vec<DeclaratorStep>,
     syntax_errors: u32,
     last_error: Loc,
     /// The name that the current statement starts by assigning to.
@@ -218,7 +222,7 @@ impl Parser<'_> {
     fn descend(&mut self) -> Parse<()> {
         if self.depths.nesting >= crate::MAX_NESTING {
             self.sema.too_deep(self.token.at);
-            return Err(Stop);
+            return Err(SyntaxError);
         }
         self.depths.nesting += 1;
         Ok(())

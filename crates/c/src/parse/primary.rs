@@ -1,5 +1,6 @@
 //! Names, string literals, and the primary expressions that start with a keyword.
 
+use super::stmt::BlockKind;
 use super::{Keyword, Parse, Parser};
 use crate::preprocess::Standard;
 use crate::token::{Token, TokenKind::*};
@@ -56,7 +57,8 @@ impl Parser<'_> {
     }
 
     pub(super) fn keyword_primary(&mut self) -> Parse<ExprId> {
-        let (keyword, at) = (self.keyword, self.token.at);
+        let keyword = self.keyword;
+        let at = self.token.at;
         let arguments = match keyword {
             Keyword::Generic => Self::generic_selection,
             Keyword::ChooseExpr => Self::choose_expr,
@@ -115,7 +117,8 @@ impl Parser<'_> {
             self.expect(Comma)
                 .and_then(|_| self.unless_dead(choice != Some(truth), Self::assignment))
         };
-        let (then, otherwise) = (arm(true)?, arm(false)?);
+        let then = arm(true)?;
+        let otherwise = arm(false)?;
         Ok(choice.map_or_else(
             || self.sema.wrong(at),
             |choice| if choice { then } else { otherwise },
@@ -123,11 +126,9 @@ impl Parser<'_> {
     }
 
     fn types_compatible(&mut self, at: Loc) -> Parse<ExprId> {
-        let (first, _, second) = (
-            self.unevaluated_type_name()?,
-            self.expect(Comma)?,
-            self.unevaluated_type_name()?,
-        );
+        let first = self.unevaluated_type_name()?;
+        let _ = self.expect(Comma)?;
+        let second = self.unevaluated_type_name()?;
         Ok(self.sema.int(
             self.sema
                 .types()
@@ -140,11 +141,9 @@ impl Parser<'_> {
 
     /// type-name ',' name postfix*
     fn offset_of(&mut self, at: Loc) -> Parse<ExprId> {
-        let (ty, _, (name, name_at)) = (
-            self.unevaluated_type_name()?,
-            self.expect(Comma)?,
-            self.name("the name of a member")?,
-        );
+        let ty = self.unevaluated_type_name()?;
+        let _ = self.expect(Comma)?;
+        let (name, name_at) = self.name("the name of a member")?;
         let object = self.sema.object_at_zero(ty, at);
         let member = self.sema.member(object, false, name, name_at, name_at);
         self.postfixes(member)
@@ -153,17 +152,17 @@ impl Parser<'_> {
 
     fn va_arg(&mut self, at: Loc) -> Parse<ExprId> {
         let first_bound = self.sema.pending_bounds.len();
-        let (list, _, ty) = (self.assignment()?, self.expect(Comma)?, self.type_name()?);
+        let list = self.assignment()?;
+        let _ = self.expect(Comma)?;
+        let ty = self.type_name()?;
         let argument = self.sema.va_arg(list, ty, at);
         Ok(self.sema.after_bounds(first_bound, argument))
     }
 
     fn convert_vector(&mut self, at: Loc) -> Parse<ExprId> {
-        let (vector, _, ty) = (
-            self.assignment()?,
-            self.expect(Comma)?,
-            self.unevaluated_type_name()?,
-        );
+        let vector = self.assignment()?;
+        let _ = self.expect(Comma)?;
+        let ty = self.unevaluated_type_name()?;
         Ok(self.sema.convert_vector(vector, ty, at))
     }
 
@@ -176,11 +175,12 @@ impl Parser<'_> {
             ));
         }
         self.sema.extension(at, "statement expressions");
-        let (open, first) = (self.advance(), self.sema.statements.len());
+        let open = self.advance();
+        let first = self.sema.statements.len();
         self.sema.open_scope(ScopeKind::Block, open);
         self.sema.scope();
         self.sema.add_guard(None, None, at);
-        let value = self.block_items(open, true)?;
+        let value = self.block_items(open, BlockKind::StatementExpression)?;
         let expr = self.sema.statement_expression(first, value, at);
         let close = self.advance();
         self.sema.close_scope(close);

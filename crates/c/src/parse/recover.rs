@@ -1,6 +1,6 @@
 //! Reporting syntax errors, and finding a place to go on from.
 
-use super::{Depths, Keyword, Parse, Parser, Stop};
+use super::{Depths, Keyword, Parse, Parser, SyntaxError};
 use crate::token::{Token, TokenFlags, TokenKind};
 use limpide_source::{Diagnostic, Loc, Sources, Stage};
 
@@ -17,16 +17,16 @@ struct Checkpoint {
 impl Parser<'_> {
     /// Reports a syntax error, unless it only follows from the one before.
     #[cold]
-    pub(super) fn syntax_error(&mut self, diagnostic: Diagnostic) -> Stop {
+    pub(super) fn syntax_error(&mut self, diagnostic: Diagnostic) -> SyntaxError {
         let is_repeat = std::mem::replace(&mut self.last_error, self.token.at) == self.token.at;
         if !(is_repeat || self.sema.met_unknown_name) || !self.sema.pp.diagnostics.has_errors() {
             self.sema.report(diagnostic);
         }
         self.syntax_errors += 1;
-        Stop
+        SyntaxError
     }
 
-    pub(super) fn fail(&mut self, at: Loc, message: impl Into<String>) -> Stop {
+    pub(super) fn fail(&mut self, at: Loc, message: impl Into<String>) -> SyntaxError {
         self.syntax_error(Diagnostic::error(Stage::Syntax, at, message))
     }
 
@@ -45,7 +45,7 @@ impl Parser<'_> {
     }
 
     #[cold]
-    pub(super) fn expected(&mut self, what: &str) -> Stop {
+    pub(super) fn expected(&mut self, what: &str) -> SyntaxError {
         let at = if self.is(TokenKind::End) {
             self.after_previous()
         } else {
@@ -66,8 +66,9 @@ impl Parser<'_> {
 
     /// Reports a missing punctuator. `open` is the bracket that it would close, if there is one.
     #[cold]
-    pub(super) fn missing(&mut self, kind: TokenKind, open: Loc) -> Stop {
-        let (at, spelling) = (self.after_previous(), kind.spelling());
+    pub(super) fn missing(&mut self, kind: TokenKind, open: Loc) -> SyntaxError {
+        let at = self.after_previous();
+        let spelling = kind.spelling();
         let mut diagnostic = Diagnostic::error(
             Stage::Syntax,
             at,
@@ -116,16 +117,15 @@ impl Parser<'_> {
         self.missing(TokenKind::Semicolon, Loc::NONE);
         if self.ahead.is_none() {
             self.ahead = Some(self.token);
-            (self.token, self.keyword) = (
-                Token::bare(TokenKind::Semicolon, self.previous.at),
-                Keyword::None,
-            );
+            self.token = Token::bare(TokenKind::Semicolon, self.previous.at);
+            self.keyword = Keyword::None;
         }
     }
 
     #[inline]
     fn checkpoint(&self) -> Checkpoint {
-        let (scopes, bounds) = (self.sema.scope_depth(), self.sema.pending_bounds.len());
+        let scopes = self.sema.scope_depth();
+        let bounds = self.sema.pending_bounds.len();
         Checkpoint {
             depths: self.depths,
             scopes,
@@ -140,10 +140,10 @@ impl Parser<'_> {
         self.sema.close_scopes_to(checkpoint.scopes, self.token.at);
         self.sema.pending_bounds.truncate(checkpoint.bounds);
         self.derivations.truncate(checkpoint.derivations);
-        (self.depths.nesting, self.depths.loops) =
-            (checkpoint.depths.nesting, checkpoint.depths.loops);
+        self.depths.nesting = checkpoint.depths.nesting;
+        self.depths.loops = checkpoint.depths.loops;
         if self.sema.pp.diagnostics.is_stopped() || self.is(TokenKind::End) {
-            Err(Stop)
+            Err(SyntaxError)
         } else {
             Ok(())
         }
@@ -159,7 +159,7 @@ impl Parser<'_> {
         self.sema.met_unknown_name = false;
         match parse(self) {
             Ok(result) => Ok(Some(result)),
-            Err(Stop) => self.skip_item(checkpoint).map(|()| None),
+            Err(SyntaxError) => self.skip_item(checkpoint).map(|()| None),
         }
     }
 
@@ -223,8 +223,8 @@ impl Parser<'_> {
         let is_open = self.is(TokenKind::LeftParen);
         match self.parenthesized(parse) {
             Ok(result) => Ok(Some(result)),
-            Err(Stop) if is_open => self.skip_header(checkpoint).map(|()| None),
-            Err(Stop) => Err(Stop),
+            Err(SyntaxError) if is_open => self.skip_header(checkpoint).map(|()| None),
+            Err(SyntaxError) => Err(SyntaxError),
         }
     }
 
@@ -258,7 +258,8 @@ impl Parser<'_> {
                 parser.depths.braces
             }
         };
-        let (outside, open) = (level(self), self.advance());
+        let outside = level(self);
+        let open = self.advance();
         while level(self) > outside {
             if self.is(TokenKind::End) {
                 return Err(self.missing(closer, open));

@@ -1,7 +1,7 @@
 //! Declaration specifiers: storage classes, qualifiers and the words that name a type.
 
 use super::{Keyword, Parse, Parser};
-use crate::check::{Attributes, Specifiers, Storage, TagKind};
+use crate::check::{Attributes, Specifiers, StorageClass, TagKind};
 use crate::preprocess::Standard;
 use crate::token::{Token, TokenKind};
 use crate::tree::GlobalFlags;
@@ -11,7 +11,7 @@ use limpide_source::Loc;
 /// The type specifiers seen so far, which may come in any order.
 #[derive(Default)]
 struct TypeWords {
-    base: Option<Base>,
+    base: Option<BaseType>,
     longs: u8,
     short: bool,
     signed: Option<bool>,
@@ -20,7 +20,7 @@ struct TypeWords {
 }
 
 #[derive(Clone, Copy)]
-enum Base {
+enum BaseType {
     Char,
     Int,
     Int128,
@@ -42,7 +42,7 @@ impl TypeWords {
     }
 
     #[inline]
-    fn set(&mut self, base: Base) {
+    fn set(&mut self, base: BaseType) {
         self.clashes |= self.base.replace(base).is_some();
     }
 }
@@ -79,22 +79,23 @@ impl Parser<'_> {
         let mut specifiers = Specifiers {
             ty: Type::INT,
             at,
-            storage: Storage::None,
+            storage: StorageClass::None,
             attributes,
             alignas: 0,
             implicit_int: false,
             deduced: false,
             has_tag: false,
         };
-        let (mut words, mut qualifiers, mut says_auto) =
-            (TypeWords::default(), Qualifiers::empty(), false);
+        let mut words = TypeWords::default();
+        let mut qualifiers = Qualifiers::empty();
+        let mut says_auto = false;
         let mut of_type = Vec::new();
         loop {
             let keyword = self.keyword;
             match keyword {
                 Keyword::None if self.is(TokenKind::Identifier) && words.is_empty() => {
                     match self.typedef_name() {
-                        Some(ty) => words.set(Base::Whole(ty)),
+                        Some(ty) => words.set(BaseType::Whole(ty)),
                         None => break,
                     }
                 }
@@ -104,7 +105,7 @@ impl Parser<'_> {
                 },
                 Keyword::Attribute => self.gnu_attributes(&mut specifiers.attributes)?,
                 Keyword::Atomic if self.peek().kind == TokenKind::LeftParen => {
-                    words.set(Base::Whole(self.atomic_type()?))
+                    words.set(BaseType::Whole(self.atomic_type()?))
                 }
                 Keyword::Auto => {
                     says_auto = true;
@@ -116,11 +117,11 @@ impl Parser<'_> {
                 _ => break,
             }
         }
-        specifiers.deduced = matches!(words.base, Some(Base::Deduced));
+        specifiers.deduced = matches!(words.base, Some(BaseType::Deduced));
         if says_auto && words.is_empty() && self.sema.since(Standard::C23) {
             specifiers.deduced = true;
         } else if says_auto {
-            self.set_storage(&mut specifiers, Storage::Auto);
+            self.set_storage(&mut specifiers, StorageClass::Auto);
         }
         specifiers.implicit_int = words.is_empty() && !specifiers.deduced;
         let ty = self
@@ -141,7 +142,7 @@ impl Parser<'_> {
 
     #[cold]
     fn clashing_type(&mut self, words: &TypeWords, at: Loc) -> Type {
-        let named = if let Some(Base::Whole(ty)) = words.base {
+        let named = if let Some(BaseType::Whole(ty)) = words.base {
             ty
         } else {
             Type::INT
@@ -172,7 +173,8 @@ impl Parser<'_> {
     }
 
     pub(super) fn qualifier(&mut self) -> Qualifiers {
-        let (keyword, at) = (self.keyword, self.advance());
+        let keyword = self.keyword;
+        let at = self.advance();
         match keyword {
             Keyword::Const => Qualifiers::CONST,
             Keyword::Volatile => Qualifiers::VOLATILE,
@@ -184,8 +186,8 @@ impl Parser<'_> {
         }
     }
 
-    fn set_storage(&mut self, specifiers: &mut Specifiers, storage: Storage) {
-        if std::mem::replace(&mut specifiers.storage, storage) != Storage::None {
+    fn set_storage(&mut self, specifiers: &mut Specifiers, storage: StorageClass) {
+        if std::mem::replace(&mut specifiers.storage, storage) != StorageClass::None {
             self.sema.error(
                 self.previous.at,
                 "a declaration can only have one storage class",
@@ -195,13 +197,14 @@ impl Parser<'_> {
 
     /// A specifier that is not about the type.
     fn declaration_word(&mut self, specifiers: &mut Specifiers) -> Parse<()> {
-        let (keyword, at) = (self.keyword, self.advance());
+        let keyword = self.keyword;
+        let at = self.advance();
         let flags = &mut specifiers.attributes.flags;
         match keyword {
-            Keyword::Typedef => self.set_storage(specifiers, Storage::Typedef),
-            Keyword::Extern => self.set_storage(specifiers, Storage::Extern),
-            Keyword::Static => self.set_storage(specifiers, Storage::Static),
-            Keyword::Register => self.set_storage(specifiers, Storage::Register),
+            Keyword::Typedef => self.set_storage(specifiers, StorageClass::Typedef),
+            Keyword::Extern => self.set_storage(specifiers, StorageClass::Extern),
+            Keyword::Static => self.set_storage(specifiers, StorageClass::Static),
+            Keyword::Register => self.set_storage(specifiers, StorageClass::Register),
             Keyword::Inline => *flags |= GlobalFlags::INLINE,
             Keyword::Noreturn => *flags |= GlobalFlags::NO_RETURN,
             Keyword::ThreadLocal => *flags |= GlobalFlags::THREAD_LOCAL,
@@ -224,14 +227,15 @@ impl Parser<'_> {
 
     #[inline]
     fn type_word(&mut self, words: &mut TypeWords, specifiers: &mut Specifiers) -> Parse<()> {
-        let (keyword, at) = (self.keyword, self.advance());
+        let keyword = self.keyword;
+        let at = self.advance();
         match keyword {
-            Keyword::Void => words.set(Base::Whole(Type::VOID)),
-            Keyword::Bool => words.set(Base::Whole(Type::BOOL)),
-            Keyword::Char => words.set(Base::Char),
-            Keyword::Int => words.set(Base::Int),
-            Keyword::Float(kind) => words.set(Base::Float(kind)),
-            Keyword::AutoType => words.set(Base::Deduced),
+            Keyword::Void => words.set(BaseType::Whole(Type::VOID)),
+            Keyword::Bool => words.set(BaseType::Whole(Type::BOOL)),
+            Keyword::Char => words.set(BaseType::Char),
+            Keyword::Int => words.set(BaseType::Int),
+            Keyword::Float(kind) => words.set(BaseType::Float(kind)),
+            Keyword::AutoType => words.set(BaseType::Deduced),
             Keyword::Long => words.longs = words.longs.saturating_add(1),
             Keyword::Short => words.clashes |= std::mem::replace(&mut words.short, true),
             Keyword::Complex => words.clashes |= std::mem::replace(&mut words.complex, true),
@@ -240,11 +244,11 @@ impl Parser<'_> {
             }
             Keyword::Int128 => {
                 self.sema.extension(at, "'__int128'");
-                words.set(Base::Int128);
+                words.set(BaseType::Int128);
             }
             Keyword::BitInt => words.set(self.bit_int(at)?),
-            Keyword::Typeof => words.set(Base::Whole(self.type_of()?)),
-            Keyword::TypeofUnqual => words.set(Base::Whole(self.type_of()?.unqualified())),
+            Keyword::Typeof => words.set(BaseType::Whole(self.type_of()?)),
+            Keyword::TypeofUnqual => words.set(BaseType::Whole(self.type_of()?.unqualified())),
             Keyword::Struct | Keyword::Union | Keyword::Enum => {
                 let kind = match keyword {
                     Keyword::Struct => TagKind::Struct,
@@ -252,7 +256,7 @@ impl Parser<'_> {
                     _ => TagKind::Enum,
                 };
                 specifiers.has_tag = true;
-                words.set(Base::Whole(self.tag_specifier(
+                words.set(BaseType::Whole(self.tag_specifier(
                     kind,
                     at,
                     at == specifiers.at,
@@ -266,20 +270,20 @@ impl Parser<'_> {
                         self.sema.quote(self.previous.text)
                     ),
                 );
-                words.set(Base::Whole(Type::ERROR));
+                words.set(BaseType::Whole(Type::ERROR));
             }
         }
         Ok(())
     }
 
-    fn bit_int(&mut self, at: Loc) -> Parse<Base> {
+    fn bit_int(&mut self, at: Loc) -> Parse<BaseType> {
         self.sema.feature(Standard::C23, at, "'_BitInt'");
         let width = self.parenthesized(Self::conditional)?;
         match self
             .sema
             .integer_constant_value(width, "the width of a '_BitInt'")
         {
-            Some(bits @ 1..=128) => return Ok(Base::BitInt(bits as u8)),
+            Some(bits @ 1..=128) => return Ok(BaseType::BitInt(bits as u8)),
             Some(129..) => self
                 .sema
                 .error(at, "a '_BitInt' of more than 128 bits is not supported"),
@@ -288,7 +292,7 @@ impl Parser<'_> {
                 .error(at, "the width of a '_BitInt' must be positive"),
             None => {}
         }
-        Ok(Base::Whole(Type::ERROR))
+        Ok(BaseType::Whole(Type::ERROR))
     }
 
     fn type_of(&mut self) -> Parse<Type> {
@@ -333,24 +337,24 @@ impl Parser<'_> {
             Type::int(IntKind::ALL[kind as usize + usize::from(signed == Some(false))])
         };
         let real = match (base, short, longs, signed) {
-            (Some(Base::Whole(ty)), false, 0, None) if !complex => return Some(ty),
-            (Some(Base::Deduced), false, 0, None) => Type::INT,
+            (Some(BaseType::Whole(ty)), false, 0, None) if !complex => return Some(ty),
+            (Some(BaseType::Deduced), false, 0, None) => Type::INT,
             (None, false, 0, None) if complex => Type::DOUBLE,
-            (None | Some(Base::Int), true, 0, _) => integer(IntKind::Short),
-            (None | Some(Base::Int), false, 0, _) => integer(IntKind::Int),
-            (None | Some(Base::Int), false, 1, _) => integer(IntKind::Long),
-            (None | Some(Base::Int), false, 2, _) => integer(IntKind::LongLong),
-            (Some(Base::Char), false, 0, None) => Type::CHAR,
-            (Some(Base::Char), false, 0, _) => integer(IntKind::SChar),
-            (Some(Base::Int128), false, 0, _) => integer(IntKind::Int128),
-            (Some(Base::BitInt(bits)), false, 0, _) if bits > 1 || signed == Some(false) => {
+            (None | Some(BaseType::Int), true, 0, _) => integer(IntKind::Short),
+            (None | Some(BaseType::Int), false, 0, _) => integer(IntKind::Int),
+            (None | Some(BaseType::Int), false, 1, _) => integer(IntKind::Long),
+            (None | Some(BaseType::Int), false, 2, _) => integer(IntKind::LongLong),
+            (Some(BaseType::Char), false, 0, None) => Type::CHAR,
+            (Some(BaseType::Char), false, 0, _) => integer(IntKind::SChar),
+            (Some(BaseType::Int128), false, 0, _) => integer(IntKind::Int128),
+            (Some(BaseType::BitInt(bits)), false, 0, _) if bits > 1 || signed == Some(false) => {
                 self.sema.unit.types.bit_int(Integer {
                     bits,
                     signed: signed != Some(false),
                 })
             }
-            (Some(Base::Float(kind)), false, 0, None) => Type::float(kind),
-            (Some(Base::Float(FloatKind::Double)), false, 1, None) => Type::LONG_DOUBLE,
+            (Some(BaseType::Float(kind)), false, 0, None) => Type::float(kind),
+            (Some(BaseType::Float(FloatKind::Double)), false, 1, None) => Type::LONG_DOUBLE,
             _ => return None,
         };
         if complex && self.sema.types().is_integer(real) {

@@ -1,36 +1,59 @@
-//! Statements and blocks.
+//! Statements and blocks, by recursive descent: a function for each rule, chosen by the first token.
+//!
+//! Only a name needs more than that. `a: ...` is a label, and `a * b;` is a declaration if `a` is a typedef, so
+//! `next_item` looks at the second token and asks the checker's scopes.
 
 use super::{Keyword, Parse, Parser};
 use crate::check::Attributes;
 use crate::preprocess::Standard;
-use crate::token::TokenKind::*;
+use crate::token::TokenKind::{self, *};
 use crate::tree::{ExprId, GlobalFlags, ScopeKind, StmtId, StmtKind};
 use limpide_source::{Loc, Sources, Warning};
 use smallvec::SmallVec;
 
 /// What the next item of a block is.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Item {
+enum BlockItem {
     Label,
     Declaration,
     Statement,
 }
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum BlockKind {
+    Plain,
+    /// GNU's `({ ... })`, whose last statement gives its value.
+    StatementExpression,
+}
+
+/// One `if` of a chain of `else if`.
+struct IfArm {
+    at: Loc,
+    condition: ExprId,
+    then: StmtId,
+}
+
+/// The second and third clause of a `for`.
+#[derive(Default)]
+struct ForClauses {
+    condition: Option<ExprId>,
+    step: Option<ExprId>,
+}
+
 /// What is known of a block while its items are read.
-struct Block {
-    /// It is a statement expression.
-    yields: bool,
+struct OpenBlock {
+    kind: BlockKind,
     value: Option<ExprId>,
     /// There has been a statement since the last declaration.
     has_statements: bool,
 }
 
 impl Parser<'_> {
-    /// Reads the items of the block opened at `open`, and stops at its `}`. If it `yields`, returns its value.
-    pub(super) fn block_items(&mut self, open: Loc, yields: bool) -> Parse<Option<ExprId>> {
+    /// Reads the items of the block opened at `open`, and stops at its `}`. Returns its value, if it has one.
+    pub(super) fn block_items(&mut self, open: Loc, kind: BlockKind) -> Parse<Option<ExprId>> {
         let local_labels = self.sema.local_label_count();
-        let mut block = Block {
-            yields,
+        let mut block = OpenBlock {
+            kind,
             value: None,
             has_statements: false,
         };
@@ -45,23 +68,23 @@ impl Parser<'_> {
     }
 
     #[inline]
-    fn next_item(&mut self) -> Item {
+    fn next_item(&mut self) -> BlockItem {
         match self.keyword {
             Keyword::None if self.is(Identifier) => match self.peek().kind {
-                Colon => Item::Label,
-                _ if self.sema.typedef(self.token.text).is_some() => Item::Declaration,
+                Colon => BlockItem::Label,
+                _ if self.sema.typedef(self.token.text).is_some() => BlockItem::Declaration,
                 Equal => {
                     self.assigned_name = self.token.at;
-                    Item::Statement
+                    BlockItem::Statement
                 }
-                Identifier | Star if self.is_unknown_type() => Item::Declaration,
-                _ => Item::Statement,
+                Identifier | Star if self.is_unknown_type() => BlockItem::Declaration,
+                _ => BlockItem::Statement,
             },
-            Keyword::Case | Keyword::Default => Item::Label,
+            Keyword::Case | Keyword::Default => BlockItem::Label,
             keyword if keyword.is_specifier() || keyword == Keyword::StaticAssert => {
-                Item::Declaration
+                BlockItem::Declaration
             }
-            _ => Item::Statement,
+            _ => BlockItem::Statement,
         }
     }
 
@@ -73,7 +96,7 @@ impl Parser<'_> {
             && !self.sema.resembles_statement_keyword(name)
     }
 
-    fn block_item(&mut self, block: &mut Block) -> Parse<()> {
+    fn block_item(&mut self, block: &mut OpenBlock) -> Parse<()> {
         let mut attributes = Attributes::default();
         self.attributes(&mut attributes)?;
         while self.keyword == Keyword::Extension && self.next_keyword() == Keyword::Extension {
@@ -83,7 +106,7 @@ impl Parser<'_> {
             return self.extension(|parser| parser.block_item(block));
         }
         match self.next_item() {
-            Item::Label => {
+            BlockItem::Label => {
                 self.labels(attributes)?;
                 if self.is(RightBrace) || self.keyword.is_type() {
                     self.sema.feature(
@@ -94,21 +117,23 @@ impl Parser<'_> {
                 }
                 Ok(())
             }
-            Item::Declaration => {
-                if std::mem::take(&mut block.has_statements) {
+            BlockItem::Declaration => {
+                if block.has_statements {
                     self.late_declaration();
                 }
+                block.has_statements = false;
                 self.declaration(attributes)
             }
-            Item::Statement if self.keyword == Keyword::LocalLabel => self.local_labels(),
-            Item::Statement => {
+            BlockItem::Statement if self.keyword == Keyword::LocalLabel => self.local_labels(),
+            BlockItem::Statement => {
                 block.has_statements = true;
                 let statement = match self.keyword_statement()? {
                     Some(statement) => statement,
                     None => {
-                        let (at, expr) = (self.token.at, self.expression()?);
+                        let at = self.token.at;
+                        let expr = self.expression()?;
                         self.semicolon()?;
-                        if block.yields && self.is(RightBrace) {
+                        if block.kind == BlockKind::StatementExpression && self.is(RightBrace) {
                             block.value = Some(expr);
                             return Ok(());
                         }
@@ -155,9 +180,12 @@ impl Parser<'_> {
 
     /// (name ':' attributes | 'case' constant ('...' constant)? ':' | 'default' ':')+
     fn labels(&mut self, mut attributes: Attributes) -> Parse<()> {
+        // Cases that follow each other share one label.
         let mut run = None;
-        while self.next_item() == Item::Label {
-            let (keyword, name, at) = (self.keyword, self.token.text, self.advance());
+        while self.next_item() == BlockItem::Label {
+            let keyword = self.keyword;
+            let name = self.token.text;
+            let at = self.advance();
             let bounds = if keyword == Keyword::Case {
                 Some(self.constant_range("ranges in 'case'")?)
             } else {
@@ -184,33 +212,42 @@ impl Parser<'_> {
     /// A statement that another one controls.
     fn substatement(&mut self) -> Parse<StmtId> {
         self.descend()?;
-        let (at, first) = (self.token.at, self.sema.statements.len());
+        let at = self.token.at;
+        let first = self.sema.statements.len();
         let mut attributes = Attributes::default();
         self.attributes(&mut attributes)?;
-        if self.next_item() == Item::Label {
+        if self.next_item() == BlockItem::Label {
             self.labels(attributes)?;
             self.attributes(&mut Attributes::default())?;
         }
-        if self.next_item() == Item::Declaration {
+        if self.next_item() == BlockItem::Declaration {
             return Err(self.fail(
                 self.token.at,
                 "a declaration is not a statement: put it in braces",
             ));
         }
-        let mut statement = match self.keyword_statement()? {
+        let statement = match self.keyword_statement()? {
             Some(statement) => statement,
             None => {
-                let (at, expr) = (self.token.at, self.expression()?);
+                let at = self.token.at;
+                let expr = self.expression()?;
                 self.semicolon()?;
                 self.sema.expression_statement(expr, at)
             }
         };
-        if self.sema.statements.len() > first {
-            self.sema.statements.push(statement);
-            statement = self.sema.block(first, at);
-        }
+        let statement = self.with_leading(first, statement, at);
         self.depths.nesting -= 1;
         Ok(statement)
+    }
+
+    /// Puts `statement` in a block with those from index `first` on, such as its labels, if there are any.
+    #[inline]
+    fn with_leading(&mut self, first: usize, statement: StmtId, at: Loc) -> StmtId {
+        if self.sema.statements.len() <= first {
+            return statement;
+        }
+        self.sema.statements.push(statement);
+        self.sema.block(first, at)
     }
 
     /// Any statement but an expression, for which it returns `None`.
@@ -227,7 +264,8 @@ impl Parser<'_> {
                 _,
             )
             | (_, Semicolon) => {
-                let (at, kind) = (self.token.at, self.simple_statement()?);
+                let at = self.token.at;
+                let kind = self.simple_statement()?;
                 self.semicolon()?;
                 self.sema.statement(kind, at)
             }
@@ -238,11 +276,13 @@ impl Parser<'_> {
         }))
     }
 
+    /// '{' (label | declaration | statement)* '}'
     fn compound_statement(&mut self) -> Parse<StmtId> {
-        let (open, first) = (self.advance(), self.sema.statements.len());
+        let open = self.advance();
+        let first = self.sema.statements.len();
         self.sema.open_scope(ScopeKind::Block, open);
         self.sema.scope();
-        self.block_items(open, false)?;
+        self.block_items(open, BlockKind::Plain)?;
         let block = self.sema.block(first, open);
         self.sema.close_scope(self.token.at);
         self.advance();
@@ -254,37 +294,47 @@ impl Parser<'_> {
         if self.is(Semicolon) {
             return Ok(StmtKind::Empty);
         }
-        let (keyword, at) = (self.keyword, self.advance());
+        let keyword = self.keyword;
+        let at = self.advance();
         Ok(match keyword {
             Keyword::Asm => self.asm_statement()?,
             Keyword::Return => {
-                let value = if self.is(Semicolon) {
-                    None
-                } else {
-                    Some(self.expression()?)
-                };
+                let value = self.optional_expression(Semicolon)?;
                 self.sema.return_statement(value, at)
             }
-            Keyword::Goto if self.eat(Star) => self
-                .expression()
-                .map(|target| self.sema.computed_goto(target, at))?,
-            Keyword::Goto => self
-                .name("a label")
-                .map(|(name, at)| StmtKind::Goto(self.sema.jump_target(name, at)))?,
+            Keyword::Goto if self.is(Star) => {
+                self.advance();
+                let target = self.expression()?;
+                self.sema.computed_goto(target, at)
+            }
+            Keyword::Goto => {
+                let (name, name_at) = self.name("a label")?;
+                StmtKind::Goto(self.sema.jump_target(name, name_at))
+            }
             Keyword::Break if self.depths.loops > 0 || self.sema.in_switch() => StmtKind::Break,
-            Keyword::Continue if self.depths.loops > 0 => StmtKind::Continue,
-            _ => {
-                let what = if keyword == Keyword::Break {
-                    "'break' is not inside a loop or 'switch'"
-                } else {
-                    "'continue' is not inside a loop"
-                };
-                self.sema.error(at, what);
+            Keyword::Break => {
+                self.sema
+                    .error(at, "'break' is not inside a loop or 'switch'");
                 StmtKind::Empty
             }
+            Keyword::Continue if self.depths.loops > 0 => StmtKind::Continue,
+            Keyword::Continue => {
+                self.sema.error(at, "'continue' is not inside a loop");
+                StmtKind::Empty
+            }
+            _ => unreachable!("no other keyword starts a simple statement"),
         })
     }
 
+    /// An expression, unless the token `end` comes first.
+    fn optional_expression(&mut self, end: TokenKind) -> Parse<Option<ExprId>> {
+        if self.is(end) {
+            return Ok(None);
+        }
+        Ok(Some(self.expression()?))
+    }
+
+    /// Since C99, an `if`, a `switch` and a loop are scopes of their own.
     fn open_statement_scope(&mut self, at: Loc) {
         if self.sema.since(Standard::C99) {
             self.sema.open_scope(ScopeKind::Block, at);
@@ -295,29 +345,31 @@ impl Parser<'_> {
     #[inline]
     fn header_expression(&mut self) -> Parse<ExprId> {
         let at = self.token.at;
-        self.header(Self::expression)
-            .map(|expr| expr.unwrap_or_else(|| self.sema.wrong(at)))
+        let expr = self.header(Self::expression)?;
+        Ok(expr.unwrap_or_else(|| self.sema.wrong(at)))
     }
 
     fn condition(&mut self) -> Parse<ExprId> {
-        self.header_expression()
-            .map(|expr| self.sema.test(expr, "a condition must be a scalar"))
+        let expr = self.header_expression()?;
+        Ok(self.sema.test(expr, "a condition must be a scalar"))
     }
 
     /// 'if' condition statement ('else' statement)?, where a chain of `else if` takes no recursion.
     fn if_statement(&mut self) -> Parse<StmtId> {
         let depth = self.sema.scope_depth();
-        let mut arms = SmallVec::<[(Loc, ExprId, StmtId); 4]>::new();
+        let mut arms = SmallVec::<[IfArm; 4]>::new();
         let mut otherwise = loop {
             let at = self.advance();
             self.open_statement_scope(at);
             let condition = self.condition()?;
-            let (is_dead, is_empty) = (self.sema.is_false(condition), self.has_empty_body());
-            arms.push((
+            let is_dead = self.sema.is_false(condition);
+            let is_empty = self.has_empty_body();
+            let then = self.unless_dead(is_dead, Self::substatement)?;
+            arms.push(IfArm {
                 at,
                 condition,
-                self.unless_dead(is_dead, Self::substatement)?,
-            ));
+                then,
+            });
             if !self.eat_keyword(Keyword::Else) {
                 if is_empty {
                     self.sema.warn(
@@ -332,11 +384,10 @@ impl Parser<'_> {
                 break Some(self.substatement()?);
             }
         };
-        while let Some((at, condition, then)) = arms.pop() {
-            otherwise = Some(
-                self.sema
-                    .statement(StmtKind::If(condition, then, otherwise), at),
-            );
+        // Each `if` is the `else` part of the one before it.
+        while let Some(arm) = arms.pop() {
+            let kind = StmtKind::If(arm.condition, arm.then, otherwise);
+            otherwise = Some(self.sema.statement(kind, arm.at));
         }
         self.sema.close_scopes_to(depth, self.previous.at);
         Ok(otherwise.expect("there is an arm"))
@@ -357,54 +408,74 @@ impl Parser<'_> {
     }
 
     fn loop_or_switch(&mut self) -> Parse<StmtId> {
-        let (keyword, at) = (self.keyword, self.advance());
-        let (depth, first) = (self.sema.scope_depth(), self.sema.statements.len());
+        let keyword = self.keyword;
+        let at = self.advance();
+        let depth = self.sema.scope_depth();
+        let first = self.sema.statements.len();
         self.open_statement_scope(at);
         let kind = match keyword {
-            Keyword::While => StmtKind::While(self.condition()?, self.loop_body()?),
-            Keyword::Do => {
-                let body = self.loop_body()?;
-                if !self.eat_keyword(Keyword::While) {
-                    return Err(self.expected("the 'while' of a 'do'"));
-                }
-                let condition = self.condition()?;
-                self.semicolon()?;
-                StmtKind::DoWhile(body, condition)
-            }
-            Keyword::For => {
-                let (condition, step) = self.header(Self::for_clauses)?.unwrap_or_default();
-                StmtKind::For {
-                    condition,
-                    step,
-                    body: self.loop_body()?,
-                }
-            }
-            _ => {
-                let value = self.header_expression()?;
-                self.sema.begin_switch(value);
-                let body = self.substatement();
-                let placeholder = self.sema.statement(StmtKind::Empty, at);
-                let switch = self
-                    .sema
-                    .finish_switch(*body.as_ref().unwrap_or(&placeholder));
-                body.map(|_| switch)?
-            }
+            Keyword::While => self.while_statement()?,
+            Keyword::Do => self.do_statement()?,
+            Keyword::For => self.for_statement()?,
+            Keyword::Switch => self.switch_statement(at)?,
+            _ => unreachable!("no other keyword starts a loop or a switch"),
         };
-        let mut statement = self.sema.statement(kind, at);
-        if self.sema.statements.len() > first {
-            self.sema.statements.push(statement);
-            statement = self.sema.block(first, at);
-        }
+        let statement = self.sema.statement(kind, at);
+        let statement = self.with_leading(first, statement, at);
         self.sema.close_scopes_to(depth, self.previous.at);
         Ok(statement)
     }
 
+    /// 'while' condition statement
+    fn while_statement(&mut self) -> Parse<StmtKind> {
+        let condition = self.condition()?;
+        let body = self.loop_body()?;
+        Ok(StmtKind::While(condition, body))
+    }
+
+    /// 'do' statement 'while' condition ';'
+    fn do_statement(&mut self) -> Parse<StmtKind> {
+        let body = self.loop_body()?;
+        if !self.eat_keyword(Keyword::While) {
+            return Err(self.expected("the 'while' of a 'do'"));
+        }
+        let condition = self.condition()?;
+        self.semicolon()?;
+        Ok(StmtKind::DoWhile(body, condition))
+    }
+
+    /// 'for' '(' for-clauses ')' statement
+    fn for_statement(&mut self) -> Parse<StmtKind> {
+        let ForClauses { condition, step } = self.header(Self::for_clauses)?.unwrap_or_default();
+        let body = self.loop_body()?;
+        Ok(StmtKind::For {
+            condition,
+            step,
+            body,
+        })
+    }
+
+    /// 'switch' '(' expression ')' statement
+    fn switch_statement(&mut self, at: Loc) -> Parse<StmtKind> {
+        let value = self.header_expression()?;
+        self.sema.begin_switch(value);
+        match self.substatement() {
+            Ok(body) => Ok(self.sema.finish_switch(body)),
+            Err(stop) => {
+                // The checker must close the switch even after a syntax error.
+                let placeholder = self.sema.statement(StmtKind::Empty, at);
+                self.sema.finish_switch(placeholder);
+                Err(stop)
+            }
+        }
+    }
+
     /// (declaration | expression? ';') expression? ';' expression?
-    fn for_clauses(&mut self) -> Parse<(Option<ExprId>, Option<ExprId>)> {
+    fn for_clauses(&mut self) -> Parse<ForClauses> {
         let at = self.token.at;
         if self.keyword == Keyword::Extension && self.declaration_follows() {
             self.extension(|parser| parser.declaration(Attributes::default()))?;
-        } else if self.next_item() == Item::Declaration || self.starts_attributes() {
+        } else if self.next_item() == BlockItem::Declaration || self.starts_attributes() {
             if !self.sema.since(Standard::C99) {
                 self.sema
                     .error(at, "a 'for' cannot declare a variable before C99");
@@ -421,27 +492,20 @@ impl Parser<'_> {
             }
             self.declaration(Attributes::default())?;
         } else {
-            if !self.is(Semicolon) {
-                let statement = self
-                    .expression()
-                    .map(|expr| self.sema.expression_statement(expr, at))?;
+            if let Some(expr) = self.optional_expression(Semicolon)? {
+                let statement = self.sema.expression_statement(expr, at);
                 self.sema.statements.push(statement);
             }
             self.expect(Semicolon)?;
         }
-        let condition = if self.is(Semicolon) {
-            None
-        } else {
-            Some(self.expression()?)
-        };
-        let condition =
-            condition.map(|condition| self.sema.test(condition, "a condition must be a scalar"));
+        let mut clauses = ForClauses::default();
+        if let Some(condition) = self.optional_expression(Semicolon)? {
+            clauses.condition = Some(self.sema.test(condition, "a condition must be a scalar"));
+        }
         self.expect(Semicolon)?;
-        let step = if self.is(RightParen) {
-            None
-        } else {
-            Some(self.expression()?)
-        };
-        Ok((condition, step.map(|step| self.sema.discard(step))))
+        if let Some(step) = self.optional_expression(RightParen)? {
+            clauses.step = Some(self.sema.discard(step));
+        }
+        Ok(clauses)
     }
 }

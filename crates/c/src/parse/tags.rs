@@ -1,8 +1,8 @@
 //! The specifiers of structures, unions and enumerations.
 
-use super::declarator::Naming;
+use super::declarator::NameRule;
 use super::{Keyword, Parse, Parser};
-use crate::check::{Attributes, Specifiers, Storage, TagKind, TagUse};
+use crate::check::{Attributes, Specifiers, StorageClass, TagKind, TagUse};
 use crate::preprocess::Standard;
 use crate::token::TokenKind::*;
 use crate::types::{Member, Type};
@@ -67,7 +67,8 @@ impl Parser<'_> {
     /// '{' member-declaration* '}'
     fn record_body(&mut self, ty: Type, mut attributes: Attributes, at: Loc) -> Parse<()> {
         self.sema.begin_record(ty, at);
-        let (open, errors) = (self.advance(), self.syntax_errors);
+        let open = self.advance();
+        let errors = self.syntax_errors;
         let mut members = Vec::with_capacity(16);
         while !self.is(RightBrace) && !self.is(End) {
             self.recovering(|parser| parser.member_declaration(&mut members))?;
@@ -106,9 +107,9 @@ impl Parser<'_> {
         }
         loop {
             let naming = if self.is(Colon) {
-                Naming::Abstract
+                NameRule::Abstract
             } else {
-                Naming::Required
+                NameRule::Required
             };
             let mut declarator = self.plain_declarator(&specifiers, naming)?;
             let width = if self.eat(Colon) {
@@ -172,7 +173,7 @@ impl Parser<'_> {
             self.advance();
             specifiers.ty = Type::ERROR;
         }
-        if specifiers.storage != Storage::None
+        if specifiers.storage != StorageClass::None
             || specifiers.deduced
             || specifiers.attributes.has_declaration_words()
         {
@@ -186,7 +187,8 @@ impl Parser<'_> {
 
     /// '{' (name attributes ('=' constant)? ',')+ '}'
     fn enum_body(&mut self, ty: Type, mut attributes: Attributes, at: Loc) -> Parse<()> {
-        let (mut builder, open) = (self.sema.begin_enum(ty, at), self.advance());
+        let mut builder = self.sema.begin_enum(ty, at);
+        let open = self.advance();
         let mut enumerators = || loop {
             let (name, at) = self.name("an enumerator")?;
             let mut own = Attributes::default();

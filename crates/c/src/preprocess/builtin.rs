@@ -1,13 +1,13 @@
 //! The macros and operators whose value the preprocessor computes.
 
-use super::macros::Body;
+use super::macros::MacroBody;
 use super::substitute::escape;
 use super::{Preprocessor, calendar};
 use crate::token::{Token, TokenKind};
 use limpide_source::{Loc, Span, Warning};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Builtin {
+pub enum BuiltinMacro {
     File,
     FileName,
     BaseFile,
@@ -32,60 +32,60 @@ pub enum Builtin {
 /// What computing a value counts for in the budget of an expansion, and again for each macro that it is inside.
 const COST: usize = 64;
 
-const NAMES: &[(&str, Builtin)] = &[
-    ("__FILE__", Builtin::File),
-    ("__FILE_NAME__", Builtin::FileName),
-    ("__BASE_FILE__", Builtin::BaseFile),
-    ("__LINE__", Builtin::Line),
-    ("__COUNTER__", Builtin::Counter),
-    ("__INCLUDE_LEVEL__", Builtin::IncludeLevel),
-    ("__DATE__", Builtin::Date),
-    ("__TIME__", Builtin::Time),
-    ("__TIMESTAMP__", Builtin::Timestamp),
-    ("_Pragma", Builtin::Pragma),
-    ("__has_include", Builtin::HasInclude),
-    ("__has_include_next", Builtin::HasIncludeNext),
-    ("__has_embed", Builtin::HasEmbed),
-    ("__has_attribute", Builtin::HasAttribute),
-    ("__has_cpp_attribute", Builtin::HasAttribute),
-    ("__has_c_attribute", Builtin::HasCAttribute),
-    ("__has_builtin", Builtin::HasFunction),
+const NAMES: &[(&str, BuiltinMacro)] = &[
+    ("__FILE__", BuiltinMacro::File),
+    ("__FILE_NAME__", BuiltinMacro::FileName),
+    ("__BASE_FILE__", BuiltinMacro::BaseFile),
+    ("__LINE__", BuiltinMacro::Line),
+    ("__COUNTER__", BuiltinMacro::Counter),
+    ("__INCLUDE_LEVEL__", BuiltinMacro::IncludeLevel),
+    ("__DATE__", BuiltinMacro::Date),
+    ("__TIME__", BuiltinMacro::Time),
+    ("__TIMESTAMP__", BuiltinMacro::Timestamp),
+    ("_Pragma", BuiltinMacro::Pragma),
+    ("__has_include", BuiltinMacro::HasInclude),
+    ("__has_include_next", BuiltinMacro::HasIncludeNext),
+    ("__has_embed", BuiltinMacro::HasEmbed),
+    ("__has_attribute", BuiltinMacro::HasAttribute),
+    ("__has_cpp_attribute", BuiltinMacro::HasAttribute),
+    ("__has_c_attribute", BuiltinMacro::HasCAttribute),
+    ("__has_builtin", BuiltinMacro::HasFunction),
 ];
 
 impl Preprocessor {
     pub(super) fn define_builtins(&mut self) {
         for &(name, builtin) in NAMES {
-            let id = self.macros.add(Loc::NONE, Body::Builtin(builtin));
+            let id = self.macros.add(Loc::NONE, MacroBody::Builtin(builtin));
             self.macros.bind(self.names.intern(name), Some(id));
         }
     }
 
     /// Replaces the use of a built-in macro that starts with `name` by its value. Returns false to leave it as it is.
-    pub(super) fn expand_builtin(&mut self, name: Token, builtin: Builtin) -> bool {
+    pub(super) fn expand_builtin(&mut self, name: Token, builtin: BuiltinMacro) -> bool {
         self.expander.work += COST * (1 + self.sources.macro_trace(name.at).count());
         let number = match builtin {
-            Builtin::Line => self
+            BuiltinMacro::Line => self
                 .sources
                 .position(name.at)
                 .map_or(0, |position| position.line),
-            Builtin::Counter => {
+            BuiltinMacro::Counter => {
                 self.counter += 1;
                 self.counter - 1
             }
-            Builtin::IncludeLevel => self.includers.len() as u32,
-            Builtin::File | Builtin::FileName | Builtin::BaseFile => {
-                let path = self.file_macro(if builtin == Builtin::BaseFile {
+            BuiltinMacro::IncludeLevel => self.includers.len() as u32,
+            BuiltinMacro::File | BuiltinMacro::FileName | BuiltinMacro::BaseFile => {
+                let path = self.file_macro(if builtin == BuiltinMacro::BaseFile {
                     self.main_start
                 } else {
                     name.at
                 });
                 let start = path
                     .rfind('/')
-                    .filter(|_| builtin == Builtin::FileName)
+                    .filter(|_| builtin == BuiltinMacro::FileName)
                     .map_or(0, |slash| slash + 1);
                 return self.push_string(name, &path[start..]);
             }
-            Builtin::Date | Builtin::Time | Builtin::Timestamp => {
+            BuiltinMacro::Date | BuiltinMacro::Time | BuiltinMacro::Timestamp => {
                 let message = format!(
                     "macro '{}' might prevent reproducible builds",
                     self.names.text(name.text)
@@ -93,18 +93,18 @@ impl Preprocessor {
                 self.warn(Warning::DateTime, name.at, message);
                 let moment = calendar::Moment::new(self.epoch);
                 let text = match builtin {
-                    Builtin::Date => moment.date(),
-                    Builtin::Time => moment.time(),
+                    BuiltinMacro::Date => moment.date(),
+                    BuiltinMacro::Time => moment.time(),
                     _ => moment.timestamp(),
                 };
                 return self.push_string(name, &text);
             }
             // A pragma in an argument takes effect where the argument ends up.
-            Builtin::Pragma if self.expander.nesting > 0 || self.lexer.in_directive => {
+            BuiltinMacro::Pragma if self.expander.nesting > 0 || self.lexer.in_directive => {
                 return false;
             }
-            Builtin::Pragma => return self.pragma_operator(name),
-            Builtin::Poisoned => {
+            BuiltinMacro::Pragma => return self.pragma_operator(name),
+            BuiltinMacro::Poisoned => {
                 if self.sources.spelling(name.at) == name.at {
                     self.error(
                         name.at,
@@ -113,12 +113,12 @@ impl Preprocessor {
                 }
                 return false;
             }
-            Builtin::HasInclude | Builtin::HasIncludeNext | Builtin::HasEmbed => {
+            BuiltinMacro::HasInclude | BuiltinMacro::HasIncludeNext | BuiltinMacro::HasEmbed => {
                 self.has_file(name, builtin).unwrap_or(0)
             }
-            Builtin::HasAttribute | Builtin::HasCAttribute | Builtin::HasFunction => {
-                self.has_feature(name, builtin).unwrap_or(0)
-            }
+            BuiltinMacro::HasAttribute
+            | BuiltinMacro::HasCAttribute
+            | BuiltinMacro::HasFunction => self.has_feature(name, builtin).unwrap_or(0),
         };
         self.push_value(name, TokenKind::Number, number.to_string().as_bytes())
     }
@@ -164,7 +164,8 @@ impl Preprocessor {
 
     /// Reads up to the `)` that closes an open parenthesis, and returns the tokens before it.
     pub(super) fn close_operand(&mut self, name: Token) -> Option<Vec<Token>> {
-        let (mut tokens, mut depth) = (Vec::new(), 0u32);
+        let mut tokens = Vec::new();
+        let mut depth = 0u32;
         loop {
             let token = self.unexpanded();
             match token.kind {
@@ -204,7 +205,7 @@ impl Preprocessor {
         tokens
     }
 
-    fn has_file(&mut self, name: Token, builtin: Builtin) -> Option<u32> {
+    fn has_file(&mut self, name: Token, builtin: BuiltinMacro) -> Option<u32> {
         if !self.lexer.in_directive {
             self.error(
                 name.at,
@@ -215,7 +216,7 @@ impl Preprocessor {
         let written = self.written_header_name();
         let tokens = self.close_operand(name)?;
         let (header, rest) = self.header_name(written, tokens, name.at)?;
-        if builtin == Builtin::HasEmbed {
+        if builtin == BuiltinMacro::HasEmbed {
             return self.has_embed(&header, &rest);
         }
         if let Some(&extra) = rest.first() {
@@ -225,12 +226,12 @@ impl Preprocessor {
             );
         }
         Some(u32::from(
-            self.find_header(&header, builtin == Builtin::HasIncludeNext)
+            self.find_header(&header, builtin == BuiltinMacro::HasIncludeNext)
                 .is_some(),
         ))
     }
 
-    fn has_feature(&mut self, name: Token, builtin: Builtin) -> Option<u32> {
+    fn has_feature(&mut self, name: Token, builtin: BuiltinMacro) -> Option<u32> {
         let operand = self.operand(name)?;
         let is_name = |token: &Token| token.kind == TokenKind::Identifier;
         let (scope, feature) = match operand[..] {
@@ -245,7 +246,7 @@ impl Preprocessor {
                 return None;
             }
         };
-        if builtin == Builtin::HasFunction {
+        if builtin == BuiltinMacro::HasFunction {
             let name = self.names.bytes(feature.text);
             let exists = (self.features.has_builtin)(name)
                 || limpide_abi::Platform::of(self.target).has_builtin(name);
@@ -261,7 +262,7 @@ impl Preprocessor {
         Some(match scope.map(bare) {
             Some(b"gnu") => is_gnu,
             Some(_) => 0,
-            None if builtin == Builtin::HasCAttribute => {
+            None if builtin == BuiltinMacro::HasCAttribute => {
                 standard_attribute(bare(feature)).unwrap_or(0)
             }
             // GCC 12 knows `noreturn` only as its own attribute.

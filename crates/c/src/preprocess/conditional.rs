@@ -9,7 +9,7 @@ use crate::token::{Token, TokenKind};
 use limpide_source::{Diagnostic, Loc, Stage, Symbol};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Test {
+pub enum ConditionKind {
     Expression,
     Defined,
     Undefined,
@@ -24,7 +24,7 @@ pub struct Conditional {
 }
 
 impl Preprocessor {
-    pub(super) fn open_conditional(&mut self, hash: Token, name: Token, test: Test) {
+    pub(super) fn open_conditional(&mut self, hash: Token, name: Token, test: ConditionKind) {
         let (is_true, negated_macro) = self.test(test);
         let guard = negated_macro.filter(|_| hash.at == self.file.first_token);
         self.conditionals.push(Conditional {
@@ -38,11 +38,11 @@ impl Preprocessor {
     }
 
     /// The value of a condition, and the macro whose absence is all that it tests, if there is one.
-    fn test(&mut self, test: Test) -> (bool, Option<Symbol>) {
-        if test == Test::Expression {
+    fn test(&mut self, test: ConditionKind) -> (bool, Option<Symbol>) {
+        if test == ConditionKind::Expression {
             return self.condition();
         }
-        let directive = if test == Test::Defined {
+        let directive = if test == ConditionKind::Defined {
             "ifdef"
         } else {
             "ifndef"
@@ -53,8 +53,8 @@ impl Preprocessor {
         self.expect_end(directive);
         let is_defined = self.macros.find(name.text).is_some();
         (
-            is_defined == (test == Test::Defined),
-            (test == Test::Undefined).then_some(name.text),
+            is_defined == (test == ConditionKind::Defined),
+            (test == ConditionKind::Undefined).then_some(name.text),
         )
     }
 

@@ -1,6 +1,6 @@
 //! `#define` and `#undef`: reading a definition into pieces, and checking it.
 
-use super::macros::{Body, Definition, MacroId, Piece, Role};
+use super::macros::{BodyPiece, MacroBody, MacroDefinition, MacroId, PieceRole};
 use super::{InputKind, Preprocessor};
 use crate::lex::{Lexer, Rules};
 use crate::token::{Token, TokenFlags, TokenKind};
@@ -40,12 +40,12 @@ impl Preprocessor {
             return;
         };
         let body = if self.file.is_system {
-            Body::Unread(self.lexer.here())
+            MacroBody::Unread(self.lexer.here())
         } else {
             let Some(index) = self.read_definition(name.at) else {
                 return;
             };
-            Body::Read(index)
+            MacroBody::Read(index)
         };
         let id = self.macros.add(name.at, body);
         if let Some(previous) = self.macros.bind(name.text, Some(id))
@@ -63,7 +63,7 @@ impl Preprocessor {
             return;
         };
         if let Some(previous) = self.macros.bind(name.text, None)
-            && matches!(self.macros[previous].body, Body::Builtin(_))
+            && matches!(self.macros[previous].body, MacroBody::Builtin(_))
         {
             self.warn(
                 Warning::BuiltinMacroRedefined,
@@ -90,15 +90,15 @@ impl Preprocessor {
         self.report(diagnostic);
     }
 
-    fn are_same(&self, old: Definition, new: Definition) -> bool {
-        let head = |it: Definition| {
+    fn are_same(&self, old: MacroDefinition, new: MacroDefinition) -> bool {
+        let head = |it: MacroDefinition| {
             (
                 it.is_function,
                 it.is_variadic,
                 &self.macros.parameters[it.parameters.range()],
             )
         };
-        let pieces = |it: Definition| {
+        let pieces = |it: MacroDefinition| {
             let pieces = self.macros.pieces[it.pieces.range()].iter();
             pieces.map(|piece| {
                 (
@@ -115,11 +115,11 @@ impl Preprocessor {
 
     /// A macro's definition, read now if it has not been; `None` for a built-in macro or a faulty one.
     #[inline]
-    pub(super) fn definition(&mut self, id: MacroId) -> Option<Definition> {
+    pub(super) fn definition(&mut self, id: MacroId) -> Option<MacroDefinition> {
         let index = match self.macros[id].body {
-            Body::Read(index) => index,
-            Body::Unread(rest) => self.read_late(id, rest)?,
-            Body::Builtin(_) => return None,
+            MacroBody::Read(index) => index,
+            MacroBody::Unread(rest) => self.read_late(id, rest)?,
+            MacroBody::Builtin(_) => return None,
         };
         Some(self.macros.definitions[index as usize])
     }
@@ -139,7 +139,7 @@ impl Preprocessor {
         let suspended = std::mem::replace(&mut self.lexer, lexer);
         let index = self.read_definition(self.macros[id].at);
         self.lexer = suspended;
-        self.macros[id].body = Body::Read(index?);
+        self.macros[id].body = MacroBody::Read(index?);
         index
     }
 
@@ -157,8 +157,8 @@ impl Preprocessor {
         }
     }
 
-    fn parse_definition(&mut self, name: Loc) -> Result<Definition> {
-        let mut definition = Definition::default();
+    fn parse_definition(&mut self, name: Loc) -> Result<MacroDefinition> {
+        let mut definition = MacroDefinition::default();
         let mut token = self.lexer.next(&mut self.names);
         if token.kind == TokenKind::LeftParen && !token.flags.contains(TokenFlags::SPACE) {
             let first = self.macros.parameters.len();
@@ -179,7 +179,7 @@ impl Preprocessor {
         definition.pieces = Span::new(first, self.macros.pieces.len());
         definition.length = self.lexer.here().0 - name.0 + 1;
         let pieces = &mut self.macros.pieces[first..];
-        definition.is_plain = pieces.iter().all(|piece| piece.role == Role::Plain);
+        definition.is_plain = pieces.iter().all(|piece| piece.role == PieceRole::Plain);
         if !definition.is_plain {
             mark_pasted_parameters(pieces)?;
         }
@@ -231,7 +231,7 @@ impl Preprocessor {
         }
     }
 
-    fn parameter_index(&self, definition: &Definition, name: Symbol) -> Option<u16> {
+    fn parameter_index(&self, definition: &MacroDefinition, name: Symbol) -> Option<u16> {
         let parameters = &self.macros.parameters[definition.parameters.range()];
         parameters
             .iter()
@@ -239,7 +239,7 @@ impl Preprocessor {
             .map(|index| index as u16)
     }
 
-    fn parse_pieces(&mut self, mut token: Token, definition: &Definition) -> Result<()> {
+    fn parse_pieces(&mut self, mut token: Token, definition: &MacroDefinition) -> Result<()> {
         // The parentheses open since `__VA_OPT__`, its own included.
         let mut optional_depth = 0;
         let mut hash: Option<Token> = None;
@@ -248,29 +248,34 @@ impl Preprocessor {
                 TokenKind::Identifier => {
                     self.role_of_name(token, definition, &mut optional_depth)?
                 }
-                TokenKind::HashHash => Role::Paste,
+                TokenKind::HashHash => PieceRole::Paste,
                 TokenKind::LeftParen if optional_depth > 0 => {
                     optional_depth += 1;
-                    Role::Plain
+                    PieceRole::Plain
                 }
                 TokenKind::RightParen if optional_depth > 0 => {
                     optional_depth -= 1;
                     if optional_depth == 0 {
-                        Role::OptionalEnd
+                        PieceRole::OptionalEnd
                     } else {
-                        Role::Plain
+                        PieceRole::Plain
                     }
                 }
-                _ => Role::Plain,
+                _ => PieceRole::Plain,
             };
             if let Some(hash) = hash.take() {
                 role = match role {
-                    Role::Expanded(index) => Role::Stringized(index),
-                    Role::OptionalStart { .. } => Role::OptionalStart { stringized: true },
+                    PieceRole::Expanded(index) => PieceRole::Stringized(index),
+                    PieceRole::OptionalStart { .. } => {
+                        PieceRole::OptionalStart { stringized: true }
+                    }
                     _ if self.input == InputKind::Assembly => role,
                     _ => return fail(hash.at, "'#' is not followed by a macro parameter"),
                 };
-                if matches!(role, Role::Stringized(_) | Role::OptionalStart { .. }) {
+                if matches!(
+                    role,
+                    PieceRole::Stringized(_) | PieceRole::OptionalStart { .. }
+                ) {
                     self.macros.pieces.pop();
                     token.flags = hash.flags & TokenFlags::SPACE;
                 }
@@ -283,9 +288,9 @@ impl Preprocessor {
                 TokenKind::Hash if definition.is_function => hash = Some(token),
                 _ => {}
             }
-            self.macros.pieces.push(Piece { token, role });
+            self.macros.pieces.push(BodyPiece { token, role });
             token = self.lexer.next(&mut self.names);
-            if matches!(role, Role::OptionalStart { .. }) {
+            if matches!(role, PieceRole::OptionalStart { .. }) {
                 // As in gcc, only the space before `__VA_OPT__` counts, not that after its parenthesis.
                 token.flags.remove(TokenFlags::SPACE);
             }
@@ -295,11 +300,11 @@ impl Preprocessor {
     fn role_of_name(
         &mut self,
         name: Token,
-        definition: &Definition,
+        definition: &MacroDefinition,
         optional_depth: &mut u32,
-    ) -> Result<Role> {
+    ) -> Result<PieceRole> {
         if let Some(index) = self.parameter_index(definition, name.text) {
-            return Ok(Role::Expanded(index));
+            return Ok(PieceRole::Expanded(index));
         }
         if name.text == self.words.va_opt && definition.is_variadic {
             if *optional_depth > 0 {
@@ -309,7 +314,7 @@ impl Preprocessor {
                 return fail(name.at, "__VA_OPT__ must be followed by '('");
             }
             *optional_depth = 1;
-            return Ok(Role::OptionalStart { stringized: false });
+            return Ok(PieceRole::OptionalStart { stringized: false });
         }
         if name.text == self.words.va_opt || name.text == self.words.va_args {
             let message = format!(
@@ -318,21 +323,21 @@ impl Preprocessor {
             );
             self.warn(Warning::Constraint, name.at, message);
         }
-        Ok(Role::Plain)
+        Ok(PieceRole::Plain)
     }
 }
 
 /// Checks that each `##` has two operands, and keeps those that are parameters from being expanded.
-fn mark_pasted_parameters(pieces: &mut [Piece]) -> Result<()> {
+fn mark_pasted_parameters(pieces: &mut [BodyPiece]) -> Result<()> {
     for index in 0..pieces.len() {
-        if pieces[index].role != Role::Paste {
+        if pieces[index].role != PieceRole::Paste {
             continue;
         }
         let role = |index: usize| pieces.get(index).map(|piece| piece.role);
         if matches!(
             role(index.wrapping_sub(1)),
-            None | Some(Role::OptionalStart { .. })
-        ) || matches!(role(index + 1), None | Some(Role::OptionalEnd))
+            None | Some(PieceRole::OptionalStart { .. })
+        ) || matches!(role(index + 1), None | Some(PieceRole::OptionalEnd))
         {
             return fail(
                 pieces[index].token.at,
@@ -340,8 +345,8 @@ fn mark_pasted_parameters(pieces: &mut [Piece]) -> Result<()> {
             );
         }
         for operand in [index - 1, index + 1] {
-            if let Role::Expanded(parameter) = pieces[operand].role {
-                pieces[operand].role = Role::Verbatim(parameter);
+            if let PieceRole::Expanded(parameter) = pieces[operand].role {
+                pieces[operand].role = PieceRole::Verbatim(parameter);
             }
         }
     }

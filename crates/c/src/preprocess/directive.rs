@@ -1,6 +1,6 @@
 //! Recognizing directives, and the simple ones: `#line`, line markers, `#error` and `#warning`.
 
-use super::conditional::Test;
+use super::conditional::ConditionKind;
 use super::substitute::spell;
 use super::{InputKind, Preprocessor, literal};
 use crate::token::{Token, TokenKind};
@@ -10,8 +10,8 @@ use limpide_source::Warning;
 pub enum Directive {
     Define,
     Undef,
-    If(Test),
-    Elif(Test),
+    If(ConditionKind),
+    Elif(ConditionKind),
     Else,
     Endif,
     Include,
@@ -33,12 +33,12 @@ impl Preprocessor {
         Some(match self.names.bytes(name.text) {
             b"define" => Directive::Define,
             b"undef" => Directive::Undef,
-            b"if" => Directive::If(Test::Expression),
-            b"ifdef" => Directive::If(Test::Defined),
-            b"ifndef" => Directive::If(Test::Undefined),
-            b"elif" => Directive::Elif(Test::Expression),
-            b"elifdef" => Directive::Elif(Test::Defined),
-            b"elifndef" => Directive::Elif(Test::Undefined),
+            b"if" => Directive::If(ConditionKind::Expression),
+            b"ifdef" => Directive::If(ConditionKind::Defined),
+            b"ifndef" => Directive::If(ConditionKind::Undefined),
+            b"elif" => Directive::Elif(ConditionKind::Expression),
+            b"elifdef" => Directive::Elif(ConditionKind::Defined),
+            b"elifndef" => Directive::Elif(ConditionKind::Undefined),
             b"else" => Directive::Else,
             b"endif" => Directive::Endif,
             b"include" => Directive::Include,
@@ -90,9 +90,9 @@ impl Preprocessor {
             None if self.input == InputKind::Assembly => {
                 // A comment for the assembler.
                 self.lexer.in_directive = false;
-                self.expander
-                    .pending
-                    .extend((name.kind != TokenKind::End).then_some(name));
+                if name.kind != TokenKind::End {
+                    self.expander.pending.push(name);
+                }
                 return self.expander.pending.push(hash);
             }
             None if name.kind == TokenKind::End => {}

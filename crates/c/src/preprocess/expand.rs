@@ -1,12 +1,30 @@
-//! Macro expansion: finding calls, collecting their arguments and rescanning.
+//! Macro expansion (C17 6.10.3): finding calls, collecting their arguments and rescanning.
 //!
-//! Tokens still to be rescanned wait on one stack, the next on top. Under each expansion lies a marker, and the macro
-//! is active until the marker is popped; a name read while its macro is active is painted for good. That does the
-//! work of hide sets with one bit a macro and one a token. Each token is copied a constant number of times for each
-//! macro call that it passes through, and budgets bound what one call in the source may cost.
+//! A call is replaced by the macro's body, which is then scanned again for calls. A macro never expands inside its own
+//! expansion. Tokens still to be rescanned wait on one stack; under each expansion lies a *marker*, and the macro is
+//! *active* until its marker is popped. A name that is read while its macro is active is *painted*, and never expands.
+//!
+//! ```text
+//!     #define N      (M + 1)
+//!     #define M      N * 2
+//!
+//!     output            stack, top first           active
+//!                       N
+//!                       ( M + 1 ) <N>              N
+//!     (                 N * 2 <M> + 1 ) <N>        N, M
+//!     ( N               * 2 <M> + 1 ) <N>          N, M      this N is painted
+//!     ( N * 2 + 1 )
+//! ```
+//!
+//! An argument is expanded by itself before it takes the place of its parameter, unless `#` or `##` applies to it:
+//! see `substitute.rs`.
+//!
+//! Prosser's algorithm for the standard gives each token a *hide set* of macros; this does that work with one bit for a
+//! macro and one for a token. Each token is copied a constant number of times for each macro call that it passes
+//! through, and budgets bound what one call in the source may cost.
 
 use super::Preprocessor;
-use super::macros::{Body, Definition, MacroId, Piece, Role};
+use super::macros::{BodyPiece, MacroBody, MacroDefinition, MacroId, PieceRole};
 use crate::token::{Token, TokenFlags, TokenKind};
 use limpide_source::{Diagnostic, Loc, Span, Stage};
 use std::num::NonZeroU32;
@@ -22,16 +40,34 @@ const BLANKS: TokenFlags = TokenFlags::SPACE.union(TokenFlags::LINE_START);
 
 /// An argument's tokens in [`Expander::held`].
 #[derive(Clone, Copy)]
-pub struct Argument {
+pub struct MacroArgument {
     pub written: Span,
     /// `None` while it names a macro and has not been expanded.
     pub expanded: Option<Span>,
 }
 
+impl MacroArgument {
+    /// Neighbouring arguments as one, with the commas between them.
+    fn joined(arguments: &[MacroArgument]) -> MacroArgument {
+        let written = match (arguments.first(), arguments.last()) {
+            (Some(first), Some(last)) => Span {
+                start: first.written.start,
+                end: last.written.end,
+            },
+            _ => Span::default(),
+        };
+        let names_macro = arguments.iter().any(|argument| argument.expanded.is_none());
+        MacroArgument {
+            written,
+            expanded: if names_macro { None } else { Some(written) },
+        }
+    }
+}
+
 /// A macro call whose arguments have been collected.
 #[derive(Clone, Copy)]
-pub struct Call {
-    pub definition: Definition,
+pub struct MacroCall {
+    pub definition: MacroDefinition,
     /// The index of its first argument in [`Expander::arguments`].
     pub first_argument: usize,
     /// Whether the variable arguments were left out, comma and all.
@@ -41,16 +77,15 @@ pub struct Call {
     base: Option<Loc>,
 }
 
-impl Call {
+impl MacroCall {
     /// A piece's token, placed in this expansion.
     #[inline]
-    pub fn place(&self, piece: &Piece) -> Token {
-        Token {
-            at: self
-                .base
-                .map_or(self.at, |base| Loc(base.0 + piece.token.at.0)),
-            ..piece.token
-        }
+    pub fn place(&self, piece: &BodyPiece) -> Token {
+        let at = match self.base {
+            Some(base) => base.plus(piece.token.at.0 as usize),
+            None => self.at,
+        };
+        Token { at, ..piece.token }
     }
 }
 
@@ -59,8 +94,9 @@ impl Call {
 pub struct Expander {
     /// An `End` here is a marker: its position holds the id of the macro that it ends, or 0 to end an argument.
     pub pending: Vec<Token>,
+    /// The tokens of the arguments of the calls in progress.
     pub held: Vec<Token>,
-    pub arguments: Vec<Argument>,
+    pub arguments: Vec<MacroArgument>,
     /// The replacement being built.
     pub output: Vec<Token>,
     pub spelling: Vec<u8>,
@@ -77,7 +113,9 @@ impl Expander {
     #[inline]
     pub fn renew_budget(&mut self, at: Loc) {
         if self.pending.is_empty() {
-            (self.origin, self.work, self.produced) = (at, 0, 0);
+            self.origin = at;
+            self.work = 0;
+            self.produced = 0;
         }
     }
 }
@@ -129,9 +167,12 @@ impl Preprocessor {
     /// The first token of what the input that starts with `token` expands to.
     #[inline]
     pub(super) fn expand_from(&mut self, mut token: Token) -> Token {
-        while let Some(id) = self.callable(&mut token)
-            && self.enter_macro(token, id)
-        {
+        while let Some(id) = self.callable(&mut token) {
+            let is_replaced = self.enter_macro(token, id);
+            if !is_replaced {
+                break;
+            }
+            // The expansion stands where the name stood.
             let blanks = token.flags & BLANKS;
             token = self.unexpanded();
             token.flags |= blanks;
@@ -164,7 +205,7 @@ impl Preprocessor {
     fn enter_macro(&mut self, name: Token, id: MacroId) -> bool {
         self.expander.renew_budget(name.at);
         let Some(definition) = self.definition(id) else {
-            let Body::Builtin(builtin) = self.macros[id].body else {
+            let MacroBody::Builtin(builtin) = self.macros[id].body else {
                 return false;
             };
             return self.expand_builtin(name, builtin);
@@ -172,16 +213,19 @@ impl Preprocessor {
         if definition.is_function && !self.next_is_parenthesis() {
             return false;
         }
-        let (held, first_argument) = (self.expander.held.len(), self.expander.arguments.len());
-        let mut call = Call {
+        let held = self.expander.held.len();
+        let first_argument = self.expander.arguments.len();
+        let mut call = MacroCall {
             definition,
             first_argument,
             omits_variadic: false,
             at: name.at,
             base: None,
         };
-        let is_valid = !definition.is_function
-            || self.collect_arguments(name) && self.fit_arguments(name, id, &mut call);
+        let mut is_valid = true;
+        if definition.is_function {
+            is_valid = self.collect_arguments(name) && self.fit_arguments(name, id, &mut call);
+        }
         if is_valid && !definition.pieces.is_empty() {
             call.base = self
                 .sources
@@ -194,7 +238,7 @@ impl Preprocessor {
     }
 
     #[inline]
-    fn push_expansion(&mut self, id: MacroId, call: &Call) {
+    fn push_expansion(&mut self, id: MacroId, call: &MacroCall) {
         let before = self.expander.pending.len();
         if call.definition.is_plain {
             let pieces = &self.macros.pieces[call.definition.pieces.range()];
@@ -219,20 +263,10 @@ impl Preprocessor {
     /// Ends the unit if the expansion in progress has grown past its limits. Returns whether it may go on.
     #[inline]
     pub(super) fn check_budget(&mut self) -> bool {
-        let Expander {
-            pending,
-            held,
-            output,
-            work,
-            produced,
-            ..
-        } = &self.expander;
-        let is_within = *work <= MAX_WORK
-            && (pending.len() + held.len())
-                .max(output.len())
-                .max(*produced)
-                <= MAX_TOKENS;
-        if !is_within || self.is_stopped {
+        let expander = &self.expander;
+        let waiting = expander.pending.len() + expander.held.len();
+        let most_tokens = waiting.max(expander.output.len()).max(expander.produced);
+        if expander.work > MAX_WORK || most_tokens > MAX_TOKENS || self.is_stopped {
             self.refuse_expansion();
         }
         !self.is_stopped
@@ -248,8 +282,11 @@ impl Preprocessor {
 
     /// Reads from `(` to `)`, splitting at each comma outside inner parentheses. Returns whether the `)` came.
     fn collect_arguments(&mut self, name: Token) -> bool {
-        self.unexpanded();
-        let (mut start, mut depth, mut names_macro) = (self.expander.held.len(), 0u32, false);
+        let _open_parenthesis = self.unexpanded();
+        let mut start = self.expander.held.len();
+        let mut depth = 0u32;
+        // An argument that names no macro is its own expansion.
+        let mut names_macro = false;
         loop {
             let mut token = self.unexpanded();
             if token.flags.contains(TokenFlags::LINE_START) {
@@ -260,7 +297,7 @@ impl Preprocessor {
                 TokenKind::LeftParen => depth += 1,
                 TokenKind::RightParen | TokenKind::Comma if depth == 0 => {
                     let written = Span::new(start, self.expander.held.len());
-                    self.expander.arguments.push(Argument {
+                    self.expander.arguments.push(MacroArgument {
                         written,
                         expanded: (!names_macro).then_some(written),
                     });
@@ -268,17 +305,15 @@ impl Preprocessor {
                     if token.kind == TokenKind::RightParen {
                         return true;
                     }
-                    (start, names_macro) = (self.expander.held.len() + 1, false);
+                    // The comma is held too, in case it lies among the variable arguments.
+                    start = self.expander.held.len() + 1;
+                    names_macro = false;
                 }
                 TokenKind::RightParen => depth -= 1,
                 TokenKind::End => {
-                    self.error(
-                        name.at,
-                        format!(
-                            "unterminated call of macro '{}'",
-                            self.names.text(name.text)
-                        ),
-                    );
+                    let text = self.names.text(name.text);
+                    let message = format!("unterminated call of macro '{text}'");
+                    self.error(name.at, message);
                     return false;
                 }
                 _ => {}
@@ -288,68 +323,57 @@ impl Preprocessor {
     }
 
     /// Makes the arguments one for each parameter, joining the variable ones. Returns whether their number is right.
-    fn fit_arguments(&mut self, name: Token, id: MacroId, call: &mut Call) -> bool {
+    fn fit_arguments(&mut self, name: Token, id: MacroId, call: &mut MacroCall) -> bool {
         let arguments = &mut self.expander.arguments;
-        let (wanted, given) = (
-            call.definition.parameters.len(),
-            arguments.len() - call.first_argument,
-        );
+        let wanted = call.definition.parameters.len();
+        let given = arguments.len() - call.first_argument;
+        // `f()` has one empty argument, or none.
         let is_empty = given == 1 && arguments[call.first_argument].written.is_empty();
         if call.definition.is_variadic && given + 1 >= wanted {
-            let variable = &arguments[call.first_argument + wanted - 1..];
-            let written = match (variable.first(), variable.last()) {
-                (Some(first), Some(last)) => Span {
-                    start: first.written.start,
-                    end: last.written.end,
-                },
-                _ => Span::default(),
-            };
-            let expanded = variable
-                .iter()
-                .all(|argument| argument.expanded.is_some())
-                .then_some(written);
-            call.omits_variadic = variable.is_empty() || is_empty && !self.dialect.strict;
-            arguments.truncate(call.first_argument + wanted - 1);
-            arguments.push(Argument { written, expanded });
-        } else if given != wanted && !(is_empty && wanted == 0) {
-            let least = wanted - usize::from(call.definition.is_variadic);
-            let bound = if call.definition.is_variadic {
-                "at least "
-            } else {
-                ""
-            };
-            let plural = if least == 1 { "" } else { "s" };
-            let text = self.names.text(name.text);
-            let message = format!(
-                "macro '{text}' takes {bound}{least} argument{plural}, but is given {given}"
-            );
-            let error = Diagnostic::error(Stage::Preprocessor, name.at, message);
-            self.report(error.note(self.macros[id].at, "the macro is defined here"));
-            return false;
+            let first_variable = call.first_argument + wanted - 1;
+            let variable = &arguments[first_variable..];
+            call.omits_variadic = variable.is_empty() || (is_empty && !self.dialect.strict);
+            let joined = MacroArgument::joined(variable);
+            arguments.truncate(first_variable);
+            arguments.push(joined);
+            return true;
         }
-        true
+        if given == wanted || (is_empty && wanted == 0) {
+            return true;
+        }
+        self.report_argument_count(name, id, call, given);
+        false
+    }
+
+    #[cold]
+    fn report_argument_count(&mut self, name: Token, id: MacroId, call: &MacroCall, given: usize) {
+        let is_variadic = call.definition.is_variadic;
+        let least = call.definition.parameters.len() - usize::from(is_variadic);
+        let bound = if is_variadic { "at least " } else { "" };
+        let plural = if least == 1 { "" } else { "s" };
+        let text = self.names.text(name.text);
+        let message =
+            format!("macro '{text}' takes {bound}{least} argument{plural}, but is given {given}");
+        let error = Diagnostic::error(Stage::Preprocessor, name.at, message);
+        self.report(error.note(self.macros[id].at, "the macro is defined here"));
     }
 
     /// Expands the arguments that the replacement list needs expanded, each once.
-    fn expand_arguments(&mut self, call: &Call) {
-        if self.expander.arguments[call.first_argument..]
-            .iter()
-            .all(|argument| argument.expanded.is_some())
-        {
+    fn expand_arguments(&mut self, call: &MacroCall) {
+        let arguments = &self.expander.arguments[call.first_argument..];
+        if arguments.iter().all(|argument| argument.expanded.is_some()) {
             return;
         }
         for piece in call.definition.pieces.range() {
             let index = match self.macros.pieces[piece].role {
-                Role::Expanded(parameter) => call.first_argument + usize::from(parameter),
-                Role::OptionalStart { .. } => self.expander.arguments.len() - 1,
+                PieceRole::Expanded(parameter) => call.first_argument + usize::from(parameter),
+                PieceRole::OptionalStart { .. } => self.expander.arguments.len() - 1,
                 _ => continue,
             };
-            if let Argument {
-                written,
-                expanded: None,
-            } = self.expander.arguments[index]
-            {
-                self.expander.arguments[index].expanded = Some(self.expand_held(written));
+            let argument = self.expander.arguments[index];
+            if argument.expanded.is_none() {
+                let expanded = self.expand_held(argument.written);
+                self.expander.arguments[index].expanded = Some(expanded);
             }
         }
     }

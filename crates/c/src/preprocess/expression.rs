@@ -1,6 +1,6 @@
 //! The expressions of `#if`, evaluated while they are parsed by precedence climbing.
 
-use super::literal::{self, Value};
+use super::literal::{self, DirectiveNumber};
 use super::{Preprocessor, Standard};
 use crate::token::{Token, TokenKind};
 use limpide_source::{Loc, Symbol, Warning};
@@ -13,7 +13,7 @@ const UNARY: u8 = 13;
 
 type Result<T> = std::result::Result<T, (Loc, String)>;
 
-struct Evaluator<'a> {
+struct ConditionEvaluator<'a> {
     preprocessor: &'a mut Preprocessor,
     next: Token,
     depth: u32,
@@ -26,7 +26,7 @@ impl Preprocessor {
     /// The truth of the rest of the directive, and the name if it is just `!defined NAME`.
     pub(super) fn condition(&mut self) -> (bool, Option<Symbol>) {
         let first = self.expanded();
-        let mut evaluator = Evaluator {
+        let mut evaluator = ConditionEvaluator {
             preprocessor: self,
             next: first,
             depth: 0,
@@ -49,14 +49,14 @@ impl Preprocessor {
     }
 
     /// The value of `tokens`, which follow the token at `at`.
-    pub(super) fn evaluate(&mut self, tokens: &[Token], at: Loc) -> Option<Value> {
+    pub(super) fn evaluate(&mut self, tokens: &[Token], at: Loc) -> Option<DirectiveNumber> {
         let depth = self.expander.pending.len();
         self.expander
             .pending
             .push(Token::bare(TokenKind::End, Loc::NONE));
         self.expander.pending.extend(tokens.iter().rev());
         let next = self.expanded();
-        let value = Evaluator {
+        let value = ConditionEvaluator {
             preprocessor: self,
             next,
             depth: 0,
@@ -74,7 +74,7 @@ impl Preprocessor {
     }
 }
 
-impl Evaluator<'_> {
+impl ConditionEvaluator<'_> {
     fn take(&mut self) -> Token {
         self.taken += 1;
         std::mem::replace(&mut self.next, self.preprocessor.expanded())
@@ -99,7 +99,7 @@ impl Evaluator<'_> {
         }
     }
 
-    fn whole(&mut self) -> Result<Value> {
+    fn whole(&mut self) -> Result<DirectiveNumber> {
         let value = self.binary(COMMA, true)?;
         if self.next.kind == TokenKind::End {
             Ok(value)
@@ -109,7 +109,7 @@ impl Evaluator<'_> {
     }
 
     /// An expression whose operators bind at least as tightly as `least`. Unless it `is_live`, its value is unused.
-    fn binary(&mut self, least: u8, is_live: bool) -> Result<Value> {
+    fn binary(&mut self, least: u8, is_live: bool) -> Result<DirectiveNumber> {
         if self.depth == MAX_DEPTH {
             return Err((
                 self.next.at,
@@ -129,7 +129,7 @@ impl Evaluator<'_> {
                     self.expect(TokenKind::Colon)?;
                     let otherwise = self.binary(CONDITIONAL, is_live && !is_true)?;
                     let bits = if is_true { then.bits } else { otherwise.bits };
-                    Value {
+                    DirectiveNumber {
                         bits,
                         is_unsigned: then.is_unsigned || otherwise.is_unsigned,
                     }
@@ -165,7 +165,7 @@ impl Evaluator<'_> {
         Ok(left)
     }
 
-    fn unary(&mut self, is_live: bool) -> Result<Value> {
+    fn unary(&mut self, is_live: bool) -> Result<DirectiveNumber> {
         let token = self.next;
         let preprocessor = &mut *self.preprocessor;
         let value = match token.kind {
@@ -190,11 +190,11 @@ impl Evaluator<'_> {
                 self.take();
                 let value = self.binary(UNARY, is_live)?;
                 return Ok(match token.kind {
-                    TokenKind::Minus => Value {
+                    TokenKind::Minus => DirectiveNumber {
                         bits: value.bits.wrapping_neg(),
                         ..value
                     },
-                    TokenKind::Tilde => Value {
+                    TokenKind::Tilde => DirectiveNumber {
                         bits: !value.bits,
                         ..value
                     },
@@ -218,7 +218,7 @@ impl Evaluator<'_> {
     }
 
     /// The value of a name that expansion has left.
-    fn leftover_name(&mut self, name: Token, is_live: bool) -> Value {
+    fn leftover_name(&mut self, name: Token, is_live: bool) -> DirectiveNumber {
         let preprocessor = &mut *self.preprocessor;
         let text = preprocessor.names.bytes(name.text);
         if preprocessor.dialect.standard >= Standard::C23 && matches!(text, b"true" | b"false") {
@@ -231,7 +231,7 @@ impl Evaluator<'_> {
             );
             preprocessor.warn(Warning::Undef, name.at, message);
         }
-        Value::default()
+        DirectiveNumber::default()
     }
 }
 
@@ -256,7 +256,11 @@ fn precedence(kind: TokenKind) -> u8 {
 }
 
 /// The result of an operator that evaluates both operands, and whether it overflows.
-fn apply(operator: TokenKind, left: Value, right: Value) -> (Value, bool) {
+fn apply(
+    operator: TokenKind,
+    left: DirectiveNumber,
+    right: DirectiveNumber,
+) -> (DirectiveNumber, bool) {
     use TokenKind::*;
     let is_shift = matches!(operator, ShiftLeft | ShiftRight);
     let is_unsigned = left.is_unsigned || right.is_unsigned && !is_shift;
@@ -298,7 +302,7 @@ fn apply(operator: TokenKind, left: Value, right: Value) -> (Value, bool) {
         _ => return (right, false),
     };
     (
-        Value {
+        DirectiveNumber {
             bits: exact as u64,
             is_unsigned,
         },

@@ -5,21 +5,21 @@ use limpide_abi::DataModel;
 
 /// An `intmax_t` or a `uintmax_t`.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Value {
+pub struct DirectiveNumber {
     pub bits: u64,
     pub is_unsigned: bool,
 }
 
-impl From<bool> for Value {
-    fn from(truth: bool) -> Value {
-        Value {
+impl From<bool> for DirectiveNumber {
+    fn from(truth: bool) -> DirectiveNumber {
+        DirectiveNumber {
             bits: u64::from(truth),
             is_unsigned: false,
         }
     }
 }
 
-pub fn integer(spelling: &[u8]) -> Result<Value, &'static str> {
+pub fn integer(spelling: &[u8]) -> Result<DirectiveNumber, &'static str> {
     let (radix, digits) = match spelling {
         [b'0', b'x' | b'X', digits @ ..] if digits.first().is_some_and(u8::is_ascii_hexdigit) => {
             (16, digits)
@@ -54,13 +54,13 @@ pub fn integer(spelling: &[u8]) -> Result<Value, &'static str> {
         bits.checked_mul(radix.into())?.checked_add(digit.into())
     });
     let bits = bits.ok_or("integer constant is too large")?;
-    Ok(Value {
+    Ok(DirectiveNumber {
         bits,
         is_unsigned: is_unsigned || bits > i64::MAX as u64,
     })
 }
 
-pub fn character(spelling: &[u8], model: &DataModel) -> Result<Value, &'static str> {
+pub fn character(spelling: &[u8], model: &DataModel) -> Result<DirectiveNumber, &'static str> {
     let (prefix, quoted) = spelling.split_at(memchr::memchr(b'\'', spelling).unwrap_or(0));
     let units = units(&quoted[1..quoted.len() - 1], !matches!(prefix, b"" | b"u8"));
     let &last = units.last().ok_or("empty character constant")?;
@@ -78,7 +78,7 @@ pub fn character(spelling: &[u8], model: &DataModel) -> Result<Value, &'static s
         b"L" if model.wchar_is_signed => (i64::from(last as i32), false),
         _ => (i64::from(last), true),
     };
-    Ok(Value {
+    Ok(DirectiveNumber {
         bits: value as u64,
         is_unsigned,
     })

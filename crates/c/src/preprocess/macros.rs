@@ -1,6 +1,6 @@
 //! The table of macros. Definitions live in arenas and are never freed, and a name finds its own by index.
 
-use super::builtin::Builtin;
+use super::builtin::BuiltinMacro;
 use crate::token::Token;
 use limpide_source::{Loc, Span, Symbol};
 use std::num::NonZeroU32;
@@ -10,7 +10,7 @@ pub struct MacroId(pub NonZeroU32);
 
 /// What a token of a replacement list does. Parameters are numbered from 0.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Role {
+pub enum PieceRole {
     Plain,
     /// A parameter, replaced by its expanded argument.
     Expanded(u16),
@@ -30,17 +30,17 @@ pub enum Role {
 
 /// An element of a replacement list. Its token's position is an offset from the macro's name.
 #[derive(Clone, Copy, Debug)]
-pub struct Piece {
+pub struct BodyPiece {
     pub token: Token,
-    pub role: Role,
+    pub role: PieceRole,
 }
 
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Definition {
+pub struct MacroDefinition {
     pub is_function: bool,
     /// Whether the last parameter takes the remaining arguments.
     pub is_variadic: bool,
-    /// Whether every piece is [`Role::Plain`].
+    /// Whether every piece is [`PieceRole::Plain`].
     pub is_plain: bool,
     pub parameters: Span,
     pub pieces: Span,
@@ -49,19 +49,19 @@ pub struct Definition {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub enum Body {
+pub enum MacroBody {
     /// Most macros of system headers are never used, so they are read at first need, from here.
     Unread(Loc),
     /// An index of [`Macros::definitions`].
     Read(u32),
-    Builtin(Builtin),
+    Builtin(BuiltinMacro),
 }
 
 #[derive(Clone, Copy, Debug)]
 pub struct Macro {
     /// The name in the definition.
     pub at: Loc,
-    pub body: Body,
+    pub body: MacroBody,
     /// Whether its expansion is being rescanned.
     pub is_active: bool,
 }
@@ -70,9 +70,9 @@ pub struct Macro {
 pub struct Macros {
     by_name: Vec<Option<MacroId>>,
     list: Vec<Macro>,
-    pub definitions: Vec<Definition>,
+    pub definitions: Vec<MacroDefinition>,
     pub parameters: Vec<Symbol>,
-    pub pieces: Vec<Piece>,
+    pub pieces: Vec<BodyPiece>,
 }
 
 impl Macros {
@@ -82,7 +82,7 @@ impl Macros {
     }
 
     #[inline]
-    pub fn add(&mut self, at: Loc, body: Body) -> MacroId {
+    pub fn add(&mut self, at: Loc, body: MacroBody) -> MacroId {
         let id = MacroId(NonZeroU32::MIN.saturating_add(self.list.len() as u32));
         self.list.push(Macro {
             at,

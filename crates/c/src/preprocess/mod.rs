@@ -47,7 +47,7 @@ pub struct Dependency {
 }
 
 /// The names that directives look for.
-struct Words {
+struct DirectiveWords {
     defined: Symbol,
     va_args: Symbol,
     va_opt: Symbol,
@@ -66,7 +66,7 @@ pub struct Preprocessor {
     rules: Rules,
     model: DataModel,
     features: Features,
-    words: Words,
+    words: DirectiveWords,
     prefix_map: Vec<(String, String)>,
     epoch: u64,
     allow_missing_headers: bool,
@@ -106,7 +106,8 @@ impl Preprocessor {
         mut names: Names,
         diagnostics: Diagnostics,
     ) -> Self {
-        let (rules, trigraphs) = (options.rules(), options.has_trigraphs());
+        let rules = options.rules();
+        let trigraphs = options.has_trigraphs();
         let text = if trigraphs {
             lex::replace_trigraphs(Text::new(text))
         } else {
@@ -129,7 +130,7 @@ impl Preprocessor {
             rules,
             model: options.model(),
             features,
-            words: Words {
+            words: DirectiveWords {
                 defined,
                 va_args,
                 va_opt,

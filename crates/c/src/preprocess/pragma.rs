@@ -1,8 +1,8 @@
 //! Pragmas. Those about preprocessing are obeyed at once. The others travel as one token, so that they take effect
 //! in the order of the expanded text, and are interpreted when the parser reaches them.
 
-use super::builtin::Builtin;
-use super::macros::{Body, MacroId};
+use super::builtin::BuiltinMacro;
+use super::macros::{MacroBody, MacroId};
 use super::substitute::spell;
 use super::{Preprocessor, literal};
 use crate::lex::Lexer;
@@ -116,7 +116,9 @@ impl Preprocessor {
             }
             ["GCC", "system_header", ..] => self.make_system_header(),
             ["GCC", "poison", ..] => {
-                let poisoned = self.macros.add(at, Body::Builtin(Builtin::Poisoned));
+                let poisoned = self
+                    .macros
+                    .add(at, MacroBody::Builtin(BuiltinMacro::Poisoned));
                 for name in tokens[2..]
                     .iter()
                     .filter(|token| token.kind == TokenKind::Identifier)
@@ -353,7 +355,8 @@ impl Preprocessor {
 
     /// Obeys the inside of `pack(...)`: an optional `push` or `pop` and label, then an optional alignment.
     fn pack(&mut self, tokens: &[Token]) -> Option<()> {
-        let (mut words, mut alignment) = (Vec::new(), None);
+        let mut words = Vec::new();
+        let mut alignment = None;
         for item in tokens
             .split(|token| token.kind == TokenKind::Comma)
             .filter(|_| !tokens.is_empty())
@@ -380,9 +383,10 @@ impl Preprocessor {
                 let labelled = stacks
                     .packs
                     .iter()
-                    .rposition(|entry| label.is_some() && entry.0 == label);
+                    .rposition(|&(pushed, _)| label.is_some() && pushed == label);
                 let index = labelled.or(stacks.packs.len().checked_sub(1))?;
-                stacks.pack = stacks.packs[index].1;
+                let (_, restored) = stacks.packs[index];
+                stacks.pack = restored;
                 stacks.packs.truncate(index);
             }
             Some(_) => return None,

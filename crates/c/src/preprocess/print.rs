@@ -1,6 +1,6 @@
 //! `-E`: the tokens as text that reads back as the same tokens on the same lines.
 
-use super::macros::{Definition, MacroId, Role};
+use super::macros::{MacroDefinition, MacroId, PieceRole};
 use super::search::BUILT_IN_FOLDER;
 use super::substitute::escape;
 use super::{InputKind, Preprocessor};
@@ -47,7 +47,8 @@ impl Printer {
             return;
         };
         self.end_line();
-        (self.file, self.line) = (Some(position.file), position.line);
+        self.file = Some(position.file);
+        self.line = position.line;
         if !self.options.no_line_markers {
             self.text.extend(format!("# {} \"", position.line).bytes());
             // Scripts that gather dependencies from markers know only GCC's name for what is no file.
@@ -158,9 +159,9 @@ impl Preprocessor {
         self.printer = Some(printer);
         if options.comments {
             let suspended = self.includers.iter_mut().map(|includer| &mut includer.0);
-            suspended
-                .chain([&mut self.lexer])
-                .for_each(|lexer| lexer.comments = Some(Vec::new()));
+            for lexer in suspended.chain([&mut self.lexer]) {
+                lexer.comments = Some(Vec::new());
+            }
         }
         self.print_tokens();
         let mut printer = self.printer.take().unwrap_or_default();
@@ -235,7 +236,8 @@ impl Preprocessor {
                 spelling,
                 token.at != touching && !(is_assembly && token.kind == TokenKind::Hash),
             );
-            (touching, was_expanded) = (token.at.plus(spelling.len()), is_expanded);
+            touching = token.at.plus(spelling.len());
+            was_expanded = is_expanded;
         }
     }
 
@@ -305,7 +307,7 @@ impl Preprocessor {
     }
 
     /// What follows the name in a `#define`.
-    fn spell_definition(&self, definition: Definition) -> Vec<u8> {
+    fn spell_definition(&self, definition: MacroDefinition) -> Vec<u8> {
         let mut text = Vec::new();
         if definition.is_function {
             let parameters = self.macros.parameters[definition.parameters.range()].iter();
@@ -335,12 +337,12 @@ impl Preprocessor {
             }
             if matches!(
                 piece.role,
-                Role::Stringized(_) | Role::OptionalStart { stringized: true }
+                PieceRole::Stringized(_) | PieceRole::OptionalStart { stringized: true }
             ) {
                 text.push(b'#');
             }
             text.extend_from_slice(piece.token.spelling(&self.names));
-            if matches!(piece.role, Role::OptionalStart { .. }) {
+            if matches!(piece.role, PieceRole::OptionalStart { .. }) {
                 text.push(b'(');
             }
         }

@@ -1,7 +1,7 @@
 //! `#pragma GCC optimize` and `#pragma GCC target`, with their stack and the macros that follow them.
 
 use super::Preprocessor;
-use super::macros::Body;
+use super::macros::MacroBody;
 use crate::token::{Token, TokenKind};
 use limpide_ir::Settings;
 use limpide_source::{Text, Warning};
@@ -160,7 +160,7 @@ impl Preprocessor {
             return self.refuse_size(self.lexer.here());
         };
         for (name, value) in added {
-            let id = self.macros.add(at, Body::Unread(at.plus(name.len())));
+            let id = self.macros.add(at, MacroBody::Unread(at.plus(name.len())));
             self.macros
                 .bind(self.names.intern(name.as_bytes()), Some(id));
             at = at.plus(name.len() + value.len() + " \n".len());

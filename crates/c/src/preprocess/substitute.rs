@@ -1,10 +1,15 @@
 //! Building a macro's replacement from its pieces and its arguments: `#`, `##` and `__VA_OPT__`.
 //!
+//! ```text
+//!     #define F(a, b)  #a  a ## b  b          with  #define TWO 2
+//!     F(x, TWO)    →   "x"  xTWO   2          only the last `b` is expanded first
+//! ```
+//!
 //! One pass from left to right. The standard's placemarker tokens are never made: only the last operand can be
 //! pasted to, so one flag says whether it was empty.
 
-use super::expand::{Call, Expander};
-use super::macros::Role;
+use super::expand::{Expander, MacroCall};
+use super::macros::PieceRole;
 use super::{InputKind, Preprocessor};
 use crate::lex;
 use crate::token::{Token, TokenFlags, TokenKind};
@@ -23,12 +28,12 @@ struct Joint {
 
 impl Preprocessor {
     /// Leaves the replacement in [`Expander::output`].
-    pub(super) fn substitute(&mut self, call: &Call) {
+    pub(super) fn substitute(&mut self, call: &MacroCall) {
         self.expander.output.clear();
         self.substitute_pieces(call, call.definition.pieces.range());
     }
 
-    fn substitute_pieces(&mut self, call: &Call, mut pieces: Range<usize>) {
+    fn substitute_pieces(&mut self, call: &MacroCall, mut pieces: Range<usize>) {
         let mut joint = Joint::default();
         while let Some(index) = pieces.next() {
             let piece = self.macros.pieces[index];
@@ -37,14 +42,15 @@ impl Preprocessor {
                 self.expander.arguments[call.first_argument + usize::from(parameter)]
             };
             match piece.role {
-                Role::Plain => self.append(&mut joint, token),
-                Role::Paste => joint.paste = Some(token),
-                Role::Expanded(parameter) => {
+                PieceRole::Plain => self.append(&mut joint, token),
+                PieceRole::Paste => joint.paste = Some(token),
+                PieceRole::Expanded(parameter) => {
                     let tokens = argument(parameter).expanded.unwrap_or_default();
                     self.append_held(&mut joint, tokens, token.flags);
                 }
-                Role::Verbatim(parameter) => {
-                    let (tokens, mut flags) = (argument(parameter).written, token.flags);
+                PieceRole::Verbatim(parameter) => {
+                    let tokens = argument(parameter).written;
+                    let mut flags = token.flags;
                     let is_variable = call.definition.is_variadic
                         && usize::from(parameter) + 1 == call.definition.parameters.len();
                     if is_variable && self.drop_comma_paste(&mut joint, call) {
@@ -53,16 +59,16 @@ impl Preprocessor {
                     }
                     self.append_held(&mut joint, tokens, flags);
                 }
-                Role::Stringized(parameter) => {
+                PieceRole::Stringized(parameter) => {
                     let tokens = argument(parameter).written;
                     let Expander { held, spelling, .. } = &mut self.expander;
                     stringize(&held[tokens.range()], &self.names, spelling);
                     self.append_string(&mut joint, token);
                 }
-                Role::OptionalStart { stringized } => {
+                PieceRole::OptionalStart { stringized } => {
                     let end = pieces
                         .clone()
-                        .find(|&index| self.macros.pieces[index].role == Role::OptionalEnd);
+                        .find(|&index| self.macros.pieces[index].role == PieceRole::OptionalEnd);
                     let inside = pieces.start..end.unwrap_or(pieces.end);
                     let variable = self
                         .expander
@@ -83,26 +89,29 @@ impl Preprocessor {
                         self.append_held(&mut joint, Span::default(), token.flags);
                     }
                 }
-                Role::OptionalEnd => {}
+                PieceRole::OptionalEnd => {}
             }
         }
     }
 
     /// GNU's `, ## __VA_ARGS__` pastes nothing, and loses its comma when there are no variable arguments.
-    fn drop_comma_paste(&mut self, joint: &mut Joint, call: &Call) -> bool {
+    fn drop_comma_paste(&mut self, joint: &mut Joint, call: &MacroCall) -> bool {
         let follows_comma = self
             .expander
             .output
             .last()
             .is_some_and(|last| last.kind == TokenKind::Comma);
-        let applies = follows_comma && !joint.follows_empty && joint.paste.take().is_some();
-        if applies && call.omits_variadic {
+        if !follows_comma || joint.follows_empty || joint.paste.is_none() {
+            return false;
+        }
+        joint.paste = None;
+        if call.omits_variadic {
             self.expander.output.pop();
         }
-        applies
+        true
     }
 
-    fn stringize_pieces(&mut self, call: &Call, pieces: Range<usize>) {
+    fn stringize_pieces(&mut self, call: &MacroCall, pieces: Range<usize>) {
         let start = self.expander.output.len();
         self.substitute_pieces(call, pieces);
         let Expander {
@@ -229,14 +238,8 @@ fn stringize(tokens: &[Token], names: &Names, literal: &mut Vec<u8>) {
         }
     }
     // A lone backslash at the end would escape the closing quote.
-    if literal
-        .iter()
-        .rev()
-        .take_while(|&&byte| byte == b'\\')
-        .count()
-        % 2
-        == 1
-    {
+    let last_backslashes = literal.iter().rev().take_while(|&&byte| byte == b'\\');
+    if last_backslashes.count() % 2 == 1 {
         literal.pop();
     }
     literal.push(b'"');

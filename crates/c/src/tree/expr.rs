@@ -101,6 +101,20 @@ pub enum UnaryOp {
     Not,
 }
 
+/// `&&` or `||`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum LogicalOp {
+    And,
+    Or,
+}
+
+impl LogicalOp {
+    /// If the left operand has this truth, so has the whole, and the right operand is not evaluated.
+    pub fn deciding_truth(self) -> bool {
+        self == LogicalOp::Or
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum StepOp {
     PreIncrement,
@@ -136,9 +150,25 @@ impl BinaryOp {
     }
 
     pub fn spelling(self) -> &'static str {
-        [
-            "+", "-", "*", "/", "%", "<<", ">>", "&", "|", "^", "==", "!=", "<", "<=", ">", ">=",
-        ][self as usize]
+        use BinaryOp::*;
+        match self {
+            Add => "+",
+            Sub => "-",
+            Mul => "*",
+            Div => "/",
+            Rem => "%",
+            Shl => "<<",
+            Shr => ">>",
+            BitAnd => "&",
+            BitOr => "|",
+            BitXor => "^",
+            Eq => "==",
+            Ne => "!=",
+            Lt => "<",
+            Le => "<=",
+            Gt => ">",
+            Ge => ">=",
+        }
     }
 }
 

@@ -12,7 +12,7 @@ pub use decl::*;
 pub use expr::*;
 pub use stmt::*;
 
-use crate::constant::Value;
+use crate::constant::ConstantValue;
 use crate::types::{Field, FieldId, Types};
 use index_vec::IndexVec;
 use limpide_ir::Settings;
@@ -88,7 +88,7 @@ macro_rules! unit {
             /// What the command line says.
             pub settings: Settings,
             /// The `const` locals whose initializers are constant.
-            pub(crate) local_constants: FxHashMap<LocalId, Value>,
+            pub(crate) local_constants: FxHashMap<LocalId, ConstantValue>,
             pub(crate) allocators: AllocatorPointers,
             $(pub $arena: IndexVec<$id, $node>,)*
             $(pub(crate) $pool: Vec<$item>,)*

@@ -31,7 +31,8 @@ impl Types {
     }
 
     fn compatible_signatures(&self, a: Signature, b: Signature) -> bool {
-        let (a_parameters, b_parameters) = (self.parameters(a), self.parameters(b));
+        let a_parameters = self.parameters(a);
+        let b_parameters = self.parameters(b);
         let unchanged_by_promotion = |signature: Signature| {
             let unchanged = |&ty: &Type| self.compatible_unqualified(ty, self.promote_argument(ty));
             !signature.variadic && self.parameters(signature).iter().all(unchanged)

@@ -216,7 +216,7 @@ pub enum TypeKind {
 }
 
 #[derive(Clone, Copy)]
-struct Entry {
+struct TypeEntry {
     kind: TypeKind,
     /// Unused for records and enumerations, which may be completed later.
     size: u64,
@@ -238,7 +238,7 @@ struct Entry {
 /// All the types of a unit.
 pub struct Types {
     pub model: DataModel,
-    entries: Vec<Entry>,
+    entries: Vec<TypeEntry>,
     parameters: Vec<Type>,
     interned: FxHashMap<TypeKind, Type>,
     pub records: IndexVec<RecordId, Record>,
@@ -385,8 +385,8 @@ impl Types {
         })
     }
 
-    fn variant(&mut self, ty: Type, change: impl FnOnce(&mut Entry)) -> Type {
-        let mut entry = Entry {
+    fn variant(&mut self, ty: Type, change: impl FnOnce(&mut TypeEntry)) -> Type {
+        let mut entry = TypeEntry {
             pointers: [Type::ERROR; 2],
             ..self.entries[ty.index()]
         };
@@ -442,7 +442,7 @@ impl Types {
             }
             _ => false,
         };
-        self.entries.push(Entry {
+        self.entries.push(TypeEntry {
             kind,
             size,
             align,

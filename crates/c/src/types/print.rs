@@ -60,7 +60,7 @@ impl Types {
 
     /// The type without the typedef names that it is written with.
     pub fn display_expanded(&self, ty: Type, names: &Names) -> String {
-        Printer {
+        TypePrinter {
             types: self,
             names,
             expand: true,
@@ -70,7 +70,7 @@ impl Types {
 
     /// A declaration of `name` with this type, such as `int (*rows)[3]`.
     pub fn declaration(&self, ty: Type, name: &str, names: &Names) -> String {
-        Printer {
+        TypePrinter {
             types: self,
             names,
             expand: false,
@@ -79,13 +79,13 @@ impl Types {
     }
 }
 
-struct Printer<'a> {
+struct TypePrinter<'a> {
     types: &'a Types,
     names: &'a Names,
     expand: bool,
 }
 
-impl Printer<'_> {
+impl TypePrinter<'_> {
     /// Grows the declarator from the inside out until only a specifier is left.
     fn declare(&self, mut ty: Type, mut declarator: String) -> String {
         let specifier = loop {

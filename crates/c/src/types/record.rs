@@ -99,7 +99,10 @@ impl Types {
         is_union: bool,
         at: Loc,
     ) -> (RecordId, Type) {
-        let (complete, transparent, has_const_member, fields) = (false, false, false, List::EMPTY);
+        let complete = false;
+        let transparent = false;
+        let has_const_member = false;
+        let fields = List::EMPTY;
         let record = Record {
             tag,
             at,
@@ -142,7 +145,8 @@ impl Types {
     ) -> bool {
         let is_union = self.records[id].is_union;
         let first = self.fields.len();
-        let (mut end_bit, mut align) = (0u128, rules.align.max(1));
+        let mut end_bit = 0u128;
+        let mut align = rules.align.max(1);
         for member in members {
             let (start_bit, member_align) =
                 self.place(member, if is_union { 0 } else { end_bit }, rules);
@@ -212,10 +216,8 @@ impl Types {
                 } else {
                     free_bit
                 };
-                let (unit_bits, align_bits) = (
-                    u128::from(self.size_of(member.ty)) * 8,
-                    u128::from(natural) * 8,
-                );
+                let unit_bits = u128::from(self.size_of(member.ty)) * 8;
+                let align_bits = u128::from(natural) * 8;
                 let reach = start % align_bits + u128::from(width);
                 let is_whole =
                     self.model.has_gcc_bit_fields && !packed && is_whole_integer(free_bit, width);

@@ -7,7 +7,7 @@ mod rounded;
 mod vector;
 mod x87;
 
-use crate::{Bits, Step, fault};
+use crate::{Bits, RunResult, fault};
 use limpide_ir::{BinaryOp, Cond, Conversion, Type};
 use rustc_apfloat::ieee::{Double, Single};
 use rustc_apfloat::{Float, Round, Status, StatusAnd};
@@ -61,7 +61,7 @@ fn signed_range(ty: Type) -> RangeInclusive<i128> {
 }
 
 impl FloatEnvironment {
-    pub fn raise(&mut self, exceptions: Status) -> Step {
+    pub fn raise(&mut self, exceptions: Status) -> RunResult {
         self.raised |= exceptions;
         match EXCEPTIONS
             .iter()
@@ -72,20 +72,20 @@ impl FloatEnvironment {
         }
     }
 
-    fn take<T>(&mut self, result: StatusAnd<T>) -> Step<T> {
+    fn take<T>(&mut self, result: StatusAnd<T>) -> RunResult<T> {
         self.raise(result.status)?;
         Ok(result.value)
     }
 
-    fn take_bits(&mut self, result: StatusAnd<impl Float>) -> Step<Bits> {
+    fn take_bits(&mut self, result: StatusAnd<impl Float>) -> RunResult<Bits> {
         Ok(self.take(result)?.to_bits())
     }
 
-    pub fn binary(&mut self, op: BinaryOp, ty: Type, left: Bits, right: Bits) -> Step<Bits> {
+    pub fn binary(&mut self, op: BinaryOp, ty: Type, left: Bits, right: Bits) -> RunResult<Bits> {
         in_format!(ty, F => self.take_bits(rounded::binary(op, F::from_bits(left), F::from_bits(right), self.direction)))
     }
 
-    pub fn square_root(&mut self, ty: Type, value: Bits) -> Step<Bits> {
+    pub fn square_root(&mut self, ty: Type, value: Bits) -> RunResult<Bits> {
         in_format!(ty, F => self.take_bits(rounded::square_root(F::from_bits(value), self.direction)))
     }
 
@@ -95,7 +95,7 @@ impl FloatEnvironment {
     }
 
     /// As `rint`.
-    pub fn round_to_integral(&mut self, ty: Type, value: Bits) -> Step<Bits> {
+    pub fn round_to_integral(&mut self, ty: Type, value: Bits) -> RunResult<Bits> {
         let whole = self.nearby_integer(ty, value);
         if whole != value && !is_nan(ty, value) {
             self.raise(Status::INEXACT)?;
@@ -104,7 +104,7 @@ impl FloatEnvironment {
     }
 
     /// Raises what the comparison does.
-    pub fn compare(&mut self, cond: Cond, ty: Type, left: Bits, right: Bits) -> Step {
+    pub fn compare(&mut self, cond: Cond, ty: Type, left: Bits, right: Bits) -> RunResult {
         if cond.signals() && (is_nan(ty, left) || is_nan(ty, right)) {
             self.raise(Status::INVALID_OP)?;
         }
@@ -112,7 +112,13 @@ impl FloatEnvironment {
     }
 
     /// A conversion to or from a float, other than of its bits.
-    pub fn convert(&mut self, op: Conversion, from: Type, to: Type, value: Bits) -> Step<Bits> {
+    pub fn convert(
+        &mut self,
+        op: Conversion,
+        from: Type,
+        to: Type,
+        value: Bits,
+    ) -> RunResult<Bits> {
         let direction = self.direction;
         match op {
             Conversion::SignedToFloat => {
@@ -138,7 +144,7 @@ impl FloatEnvironment {
         }
     }
 
-    fn integer_to_float(&mut self, to: Type, value: i128) -> Step<Bits> {
+    fn integer_to_float(&mut self, to: Type, value: i128) -> RunResult<Bits> {
         in_format!(to, F => self.take_bits(F::from_i128_r(value, self.direction)))
     }
 
@@ -147,12 +153,12 @@ impl FloatEnvironment {
         from: Type,
         value: Bits,
         range: RangeInclusive<i128>,
-    ) -> Step<Option<i128>> {
+    ) -> RunResult<Option<i128>> {
         in_format!(from, F => self.take(rounded::to_integer(F::from_bits(value), range, Round::TowardZero)))
     }
 
     /// As `lrint`. Out of range, it gives the least integer.
-    pub fn round_to_integer(&mut self, from: Type, to: Type, value: Bits) -> Step<Bits> {
+    pub fn round_to_integer(&mut self, from: Type, to: Type, value: Bits) -> RunResult<Bits> {
         let range = signed_range(to);
         let least = *range.start();
         let result =

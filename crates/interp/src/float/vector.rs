@@ -1,7 +1,7 @@
 //! The vector operations that raise exceptions or round, lane by lane.
 
 use super::{FloatEnvironment, signed_range};
-use crate::{Bits, Step};
+use crate::{Bits, RunResult};
 use limpide_ir::{BinaryOp, Cond, Conversion, LaneOp, Type, VectorOp};
 
 fn lane_of(vector: Bits, lane: Type, index: usize) -> Bits {
@@ -10,7 +10,11 @@ fn lane_of(vector: Bits, lane: Type, index: usize) -> Bits {
 }
 
 /// The vector whose first `count` lanes have these values, and whose others are zero.
-fn build(lane: Type, count: usize, mut value: impl FnMut(usize) -> Step<Bits>) -> Step<Bits> {
+fn build(
+    lane: Type,
+    count: usize,
+    mut value: impl FnMut(usize) -> RunResult<Bits>,
+) -> RunResult<Bits> {
     let mut vector = 0;
     for index in 0..count {
         vector |= lane_of(value(index)?, lane, 0) << (index as u32 * lane.bits());
@@ -19,7 +23,7 @@ fn build(lane: Type, count: usize, mut value: impl FnMut(usize) -> Step<Bits>) -
 }
 
 impl FloatEnvironment {
-    pub fn vector(&mut self, op: VectorOp, args: &[Bits]) -> Step<Bits> {
+    pub fn vector(&mut self, op: VectorOp, args: &[Bits]) -> RunResult<Bits> {
         match op {
             _ if !self.is_watched => {}
             VectorOp::Compare(cond, lane) => self.compare_lanes(cond, lane, args)?,
@@ -50,7 +54,7 @@ impl FloatEnvironment {
         Ok(op.evaluate(args))
     }
 
-    fn compare_lanes(&mut self, cond: Cond, lane: Type, args: &[Bits]) -> Step {
+    fn compare_lanes(&mut self, cond: Cond, lane: Type, args: &[Bits]) -> RunResult {
         for at in 0..lane.lanes() {
             self.compare(
                 cond,
@@ -62,7 +66,7 @@ impl FloatEnvironment {
         Ok(())
     }
 
-    fn float_lanes(&mut self, op: LaneOp, lane: Type, args: &[Bits]) -> Step<Bits> {
+    fn float_lanes(&mut self, op: LaneOp, lane: Type, args: &[Bits]) -> RunResult<Bits> {
         let count = lane.lanes();
         let first = |at| lane_of(args[0], lane, at);
         let mut binary = |op| {

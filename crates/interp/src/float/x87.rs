@@ -1,9 +1,9 @@
 //! `long double`: x86-64's arithmetic on 80 bits, whose operands lie in memory.
 
 use super::{rounded, signed_range};
-use crate::machine::Machine;
-use crate::value::Value;
-use crate::{Bits, Step};
+use crate::machine::Interpreter;
+use crate::value::RuntimeValue;
+use crate::{Bits, RunResult};
 use limpide_abi::FloatFormat;
 use limpide_ir::{Cond, Operand, Test, Type, UnaryOp, X87Op, fold};
 use rustc_apfloat::ieee::{Double, Quad, Single, X87DoubleExtended as Extended};
@@ -11,7 +11,7 @@ use rustc_apfloat::{Float, Round, Status};
 
 const X87_BYTES: u32 = 10;
 
-impl Machine<'_> {
+impl Interpreter<'_> {
     /// The double nearest to the target's `long double` with these bits.
     pub(crate) fn narrow_long_double(&self, bits: Bits) -> f64 {
         let nearest = Round::NearestTiesToEven;
@@ -24,7 +24,7 @@ impl Machine<'_> {
         f64::from_bits(double.to_bits() as u64)
     }
 
-    pub(crate) fn x87(&mut self, op: X87Op, args: &[Value]) -> Step<Bits> {
+    pub(crate) fn x87(&mut self, op: X87Op, args: &[RuntimeValue]) -> RunResult<Bits> {
         let direction = self.floats.direction;
         let result = match op {
             X87Op::Binary(op) => rounded::binary(
@@ -43,15 +43,15 @@ impl Machine<'_> {
             X87Op::Compare(cond) => return self.x87_compare(cond, args[0], args[1]),
         };
         let bits = self.floats.take_bits(result)?;
-        self.store(args[0], X87_BYTES, Value::number(bits))?;
+        self.store(args[0], X87_BYTES, RuntimeValue::number(bits))?;
         Ok(0)
     }
 
-    fn extended(&mut self, pointer: Value) -> Step<Extended> {
+    fn extended(&mut self, pointer: RuntimeValue) -> RunResult<Extended> {
         Ok(Extended::from_bits(self.load(pointer, X87_BYTES)?.bits))
     }
 
-    fn x87_to(&mut self, ty: Type, pointer: Value) -> Step<Bits> {
+    fn x87_to(&mut self, ty: Type, pointer: RuntimeValue) -> RunResult<Bits> {
         let value = self.extended(pointer)?;
         let direction = self.floats.direction;
         match ty {
@@ -73,7 +73,12 @@ impl Machine<'_> {
     }
 
     /// Compares with zero a double that stands for the order of the two.
-    fn x87_compare(&mut self, cond: Cond, left: Value, right: Value) -> Step<Bits> {
+    fn x87_compare(
+        &mut self,
+        cond: Cond,
+        left: RuntimeValue,
+        right: RuntimeValue,
+    ) -> RunResult<Bits> {
         let order = self.extended(left)?.partial_cmp(&self.extended(right)?);
         let sign = order.map_or(f64::NAN, |order| (order as i8).into());
         let test = Test {

@@ -1,9 +1,9 @@
 //! `<fenv.h>`, with the numbers that glibc's header gives each processor.
 
-use super::{Args, Table};
-use crate::Step;
+use super::{Args, FunctionTable};
+use crate::RunResult;
 use crate::float::EXCEPTIONS;
-use crate::machine::Machine;
+use crate::machine::Interpreter;
 use limpide_abi::FenvNumbers;
 use rustc_apfloat::{Round, Status};
 
@@ -16,7 +16,7 @@ const DIRECTIONS: [Round; 4] = [
     Round::TowardZero,
 ];
 
-pub(super) const FUNCTIONS: Table = &[
+pub(super) const FUNCTIONS: FunctionTable = &[
     ("feclearexcept", |m, a| {
         m.floats.raised -= m.exceptions(a.word(0));
         Ok(0)
@@ -74,7 +74,7 @@ pub(super) const FUNCTIONS: Table = &[
 ];
 
 /// An `fenv_t` is opaque, so its first three bytes may hold the interpreter's own form.
-fn get_environment(machine: &mut Machine, args: Args) -> Step<u64> {
+fn get_environment(machine: &mut Interpreter, args: Args) -> RunResult<u64> {
     let saved = [
         machine.floats.raised.bits(),
         machine.floats.trapped.bits(),
@@ -84,7 +84,7 @@ fn get_environment(machine: &mut Machine, args: Args) -> Step<u64> {
     Ok(0)
 }
 
-fn set_environment(machine: &mut Machine, args: Args) -> Step<u64> {
+fn set_environment(machine: &mut Interpreter, args: Args) -> RunResult<u64> {
     let saved = if args.word(0) == DEFAULT_ENVIRONMENT {
         &[0; 3]
     } else {
@@ -96,7 +96,7 @@ fn set_environment(machine: &mut Machine, args: Args) -> Step<u64> {
     Ok(0)
 }
 
-impl Machine<'_> {
+impl Interpreter<'_> {
     fn fenv_numbers(&self) -> FenvNumbers {
         self.platform()
             .fenv

@@ -1,8 +1,8 @@
 //! The conversions of `printf`.
 
-use crate::machine::Machine;
+use crate::machine::Interpreter;
 use crate::variadic::Varargs;
-use crate::{Step, fault};
+use crate::{RunResult, fault};
 use limpide_abi::FloatFormat;
 use limpide_ir::Type;
 
@@ -84,7 +84,7 @@ struct Specification<'a> {
 }
 
 /// A converted value: what goes before any zeros that pad it, what goes after, and whether zeros may.
-type Field = (&'static str, Vec<u8>, bool);
+type FormattedField = (&'static str, Vec<u8>, bool);
 
 impl Specification<'_> {
     fn sign(&self, negative: bool) -> &'static str {
@@ -96,9 +96,11 @@ impl Specification<'_> {
         }
     }
 
-    fn integer(&self, bits: i64) -> Field {
-        let (ty, alternate) = (integer_type(self.length), self.flags.contains(&b'#'));
-        let (signed, unsigned) = (ty.signed(bits), ty.unsigned(bits));
+    fn integer(&self, bits: i64) -> FormattedField {
+        let ty = integer_type(self.length);
+        let alternate = self.flags.contains(&b'#');
+        let signed = ty.signed(bits);
+        let unsigned = ty.unsigned(bits);
         let marked = |prefix| {
             if alternate && unsigned != 0 {
                 prefix
@@ -125,8 +127,9 @@ impl Specification<'_> {
         )
     }
 
-    fn float(&self, value: f64) -> Field {
-        let (precision, alternate) = (self.precision.unwrap_or(6), self.flags.contains(&b'#'));
+    fn float(&self, value: f64) -> FormattedField {
+        let precision = self.precision.unwrap_or(6);
+        let alternate = self.flags.contains(&b'#');
         let mut text = magnitude(
             value,
             self.conversion.to_ascii_lowercase(),
@@ -144,9 +147,10 @@ impl Specification<'_> {
     }
 }
 
-impl Machine<'_> {
-    pub(super) fn format(&self, format: u64, mut args: Varargs) -> Step<Vec<u8>> {
-        let (mut rest, mut out) = (self.memory.string(format)?, Vec::new());
+impl Interpreter<'_> {
+    pub(super) fn format(&self, format: u64, mut args: Varargs) -> RunResult<Vec<u8>> {
+        let mut rest = self.memory.string(format)?;
+        let mut out = Vec::new();
         while let Some(&byte) = rest.split_off_first() {
             if byte != b'%' {
                 out.push(byte);
@@ -163,10 +167,8 @@ impl Machine<'_> {
             } else {
                 count(&mut rest)?.try_into().ok()
             };
-            let (length, conversion) = (
-                take_any(&mut rest, b"hlLqjzt"),
-                rest.split_off_first().copied().unwrap_or(b' '),
-            );
+            let length = take_any(&mut rest, b"hlLqjzt");
+            let conversion = rest.split_off_first().copied().unwrap_or(b' ');
             if width.unsigned_abs() as usize > MAX_FIELD
                 || precision > Some(MAX_FIELD) && conversion != b's'
             {
@@ -203,7 +205,7 @@ impl Machine<'_> {
         Ok(out)
     }
 
-    fn convert(&self, spec: &Specification, args: &mut Varargs) -> Step<Field> {
+    fn convert(&self, spec: &Specification, args: &mut Varargs) -> RunResult<FormattedField> {
         let text = |bytes: &[u8]| ("", bytes.to_vec(), false);
         Ok(match (spec.conversion, spec.length) {
             (b'%', _) => text(b"%"),

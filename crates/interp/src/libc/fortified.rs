@@ -1,11 +1,11 @@
 //! What `_FORTIFY_SOURCE` calls: the plain functions, with the room at the destination as one more argument.
 
-use super::{Args, Table};
-use crate::calls::Argument;
-use crate::machine::Machine;
-use crate::{Step, fault};
+use super::{Args, FunctionTable};
+use crate::calls::ArgumentValue;
+use crate::machine::Interpreter;
+use crate::{RunResult, fault};
 
-pub(super) const FUNCTIONS: Table = &[
+pub(super) const FUNCTIONS: FunctionTable = &[
     ("__memcpy_chk", |m, a| {
         m.with_room("memcpy", a, a.word(2), a.word(3))
     }),
@@ -51,7 +51,7 @@ pub(super) const FUNCTIONS: Table = &[
     ("__vsprintf_chk", |m, a| m.print_within("vsnprintf", a)),
 ];
 
-fn without(args: Args, first: usize, count: usize) -> Vec<Argument> {
+fn without(args: Args, first: usize, count: usize) -> Vec<ArgumentValue> {
     args.0
         .iter()
         .take(first)
@@ -60,7 +60,7 @@ fn without(args: Args, first: usize, count: usize) -> Vec<Argument> {
         .collect()
 }
 
-fn check_room(needed: u64, room: u64) -> Step {
+fn check_room(needed: u64, room: u64) -> RunResult {
     if needed > room {
         return fault(format!(
             "buffer overflow: {needed} bytes go where there is room for {room}"
@@ -69,24 +69,24 @@ fn check_room(needed: u64, room: u64) -> Step {
     Ok(())
 }
 
-impl Machine<'_> {
-    fn plain(&mut self, name: &str, args: &[Argument]) -> Step<u64> {
+impl Interpreter<'_> {
+    fn plain(&mut self, name: &str, args: &[ArgumentValue]) -> RunResult<u64> {
         super::function(name).expect("the library has the plain function")(self, Args(args))
     }
 
-    fn with_room(&mut self, name: &str, args: Args, needed: u64, room: u64) -> Step<u64> {
+    fn with_room(&mut self, name: &str, args: Args, needed: u64, room: u64) -> RunResult<u64> {
         check_room(needed, room)?;
         self.plain(name, args.0)
     }
 
     /// Without the flag, the arguments are those of the bounded function.
-    fn print_within(&mut self, bounded: &str, args: Args) -> Step<u64> {
+    fn print_within(&mut self, bounded: &str, args: Args) -> RunResult<u64> {
         let length = self.plain(bounded, &without(args, 1, 1))?;
         check_room(length + 1, args.word(2))?;
         Ok(length)
     }
 
-    fn joined_size(&self, args: Args, most: u64) -> Step<u64> {
+    fn joined_size(&self, args: Args, most: u64) -> RunResult<u64> {
         Ok((self.memory.string(args.word(0))?.len()
             + self.memory.string_within(args.word(1), most)?.len()
             + 1) as u64)

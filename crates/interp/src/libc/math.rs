@@ -1,10 +1,10 @@
 //! `<math.h>`, for `double` and `float`, by the host's own functions. Only the root and rounding to
 //! integers mind the floating-point environment.
 
-use super::{Args, Table};
-use crate::Step;
-use crate::machine::Machine;
-use crate::value::Value;
+use super::{Args, FunctionTable};
+use crate::RunResult;
+use crate::machine::Interpreter;
+use crate::value::RuntimeValue;
 use limpide_ir::{Type, UnaryOp};
 use rustc_apfloat::Float;
 use rustc_apfloat::ieee::Double;
@@ -23,7 +23,7 @@ macro_rules! functions {
     };
 }
 
-pub(super) const FUNCTIONS: Table = functions![
+pub(super) const FUNCTIONS: FunctionTable = functions![
     "sin" sin(0), "cos" cos(0), "tan" tan(0), "asin" asin(0), "acos" acos(0), "atan" atan(0), "atan2" atan2(0, 1),
     "sinh" sinh(0), "cosh" cosh(0), "tanh" tanh(0), "exp" exp(0), "exp2" exp2(0), "expm1" exp_m1(0), "log" ln(0),
     "log2" log2(0), "log10" log10(0), "log1p" ln_1p(0), "pow" powf(0, 1), "cbrt" cbrt(0),
@@ -52,8 +52,12 @@ pub(super) const FUNCTIONS: Table = functions![
     })
 ];
 
-fn square_root(machine: &mut Machine, ty: Type, args: Args) -> Step<u64> {
+fn square_root(machine: &mut Interpreter, ty: Type, args: Args) -> RunResult<u64> {
     Ok(machine
-        .unary(UnaryOp::FSqrt, ty, Value::number(args.word(0).into()))?
+        .unary(
+            UnaryOp::FSqrt,
+            ty,
+            RuntimeValue::number(args.word(0).into()),
+        )?
         .bits as u64)
 }

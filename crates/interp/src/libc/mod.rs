@@ -11,16 +11,16 @@ mod stdio;
 mod stdlib;
 mod string;
 
-use crate::Step;
-use crate::calls::Argument;
-use crate::machine::Machine;
+use crate::RunResult;
+use crate::calls::ArgumentValue;
+use crate::machine::Interpreter;
 use std::collections::VecDeque;
 
 /// Takes the arguments and gives the bits of the result.
-pub(crate) type Function = fn(&mut Machine, Args) -> Step<u64>;
-type Table = &'static [(&'static str, Function)];
+pub(crate) type Function = fn(&mut Interpreter, Args) -> RunResult<u64>;
+type FunctionTable = &'static [(&'static str, Function)];
 
-const TABLES: [Table; 6] = [
+const TABLES: [FunctionTable; 6] = [
     stdio::FUNCTIONS,
     stdlib::FUNCTIONS,
     string::FUNCTIONS,
@@ -46,7 +46,7 @@ pub(crate) struct Library {
 
 /// A missing argument reads as zero.
 #[derive(Clone, Copy)]
-pub(crate) struct Args<'a>(pub &'a [Argument]);
+pub(crate) struct Args<'a>(pub &'a [ArgumentValue]);
 
 impl<'a> Args<'a> {
     fn word(self, index: usize) -> u64 {
@@ -61,7 +61,7 @@ impl<'a> Args<'a> {
         f64::from_bits(self.word(index))
     }
 
-    fn after(self, count: usize) -> &'a [Argument] {
+    fn after(self, count: usize) -> &'a [ArgumentValue] {
         self.0.get(count..).unwrap_or_default()
     }
 }
@@ -73,19 +73,18 @@ pub(crate) fn function(name: &str) -> Option<Function> {
     TABLES
         .into_iter()
         .flatten()
-        .find(|entry| entry.0 == name)
-        .map(|entry| entry.1)
+        .find(|&&(known, _)| known == name)
+        .map(|&(_, function)| function)
 }
 
 pub(crate) fn touches_float_environment(name: &str) -> bool {
-    fenv::FUNCTIONS.iter().any(|entry| entry.0 == name)
+    fenv::FUNCTIONS.iter().any(|&(known, _)| known == name)
 }
 
 /// The value of one of the library's variables.
 pub(crate) fn variable(name: &str) -> Option<u64> {
-    ["stdin", "stdout", "stderr"]
-        .into_iter()
-        .zip(stdio::STDIN..)
-        .find(|entry| entry.0 == name)
-        .map(|entry| entry.1)
+    let descriptor = ["stdin", "stdout", "stderr"]
+        .iter()
+        .position(|&known| known == name)?;
+    Some(stdio::STDIN + descriptor as u64)
 }

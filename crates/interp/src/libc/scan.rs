@@ -3,24 +3,24 @@
 use super::format::{integer_type, take_any, take_count};
 use super::string::is_space;
 use super::{Args, EOF};
-use crate::calls::Argument;
-use crate::machine::Machine;
-use crate::{Step, fault};
+use crate::calls::ArgumentValue;
+use crate::machine::Interpreter;
+use crate::{RunResult, fault};
 
-pub(super) trait Input {
+pub(super) trait ScanInput {
     /// Takes the next byte, if there is one and `accepts` does.
     fn next_if(
         &mut self,
-        machine: &mut Machine,
+        machine: &mut Interpreter,
         accepts: &mut dyn FnMut(u8) -> bool,
-    ) -> Step<Option<u8>>;
+    ) -> RunResult<Option<u8>>;
 
     fn take_while(
         &mut self,
-        machine: &mut Machine,
+        machine: &mut Interpreter,
         most: usize,
         accepts: &mut dyn FnMut(u8) -> bool,
-    ) -> Step<Vec<u8>> {
+    ) -> RunResult<Vec<u8>> {
         std::iter::from_fn(|| self.next_if(machine, accepts).transpose())
             .take(most)
             .collect()
@@ -28,14 +28,14 @@ pub(super) trait Input {
 }
 
 /// The string at an address.
-pub(super) struct Text(pub u64);
+pub(super) struct ScannedString(pub u64);
 
-impl Input for Text {
+impl ScanInput for ScannedString {
     fn next_if(
         &mut self,
-        machine: &mut Machine,
+        machine: &mut Interpreter,
         accepts: &mut dyn FnMut(u8) -> bool,
-    ) -> Step<Option<u8>> {
+    ) -> RunResult<Option<u8>> {
         let next =
             Some(machine.memory.load(self.0, 1)? as u8).filter(|&byte| byte != 0 && accepts(byte));
         self.0 += u64::from(next.is_some());
@@ -49,7 +49,8 @@ pub(super) fn integer(text: &[u8], mut base: u32) -> Option<(i128, usize)> {
     let mut start = spaced + usize::from(matches!(text.get(spaced), Some(b'+' | b'-')));
     match text[start..] {
         [b'0', b'x' | b'X', digit, ..] if matches!(base, 0 | 16) && digit.is_ascii_hexdigit() => {
-            (base, start) = (16, start + 2)
+            base = 16;
+            start += 2;
         }
         [b'0', ..] if base == 0 => base = 8,
         _ if base == 0 => base = 10,
@@ -119,27 +120,27 @@ fn take_set(rest: &mut &[u8]) -> impl FnMut(u8) -> bool + use<> {
     }
 }
 
-impl Machine<'_> {
+impl Interpreter<'_> {
     pub(super) fn scan(
         &mut self,
-        input: &mut dyn Input,
+        input: &mut dyn ScanInput,
         format: u64,
-        targets: &[Argument],
-    ) -> Step<u64> {
+        targets: &[ArgumentValue],
+    ) -> RunResult<u64> {
         let format = self.memory.string(format)?.to_vec();
-        let (mut rest, mut assigned) = (&format[..], 0);
+        let mut rest = &format[..];
+        let mut assigned = 0;
         let matched = loop {
             let Some(&byte) = rest.split_off_first() else {
                 break true;
             };
             if is_space(byte) {
                 input.take_while(self, usize::MAX, &mut is_space)?;
-            } else if byte != b'%'
-                || rest
-                    .strip_prefix(b"%")
-                    .inspect(|after| rest = after)
-                    .is_some()
-            {
+            } else if byte != b'%' || rest.starts_with(b"%") {
+                if byte == b'%' {
+                    // `%%` matches one percent sign.
+                    rest = &rest[1..];
+                }
                 if input.next_if(self, &mut |next| next == byte)?.is_none() {
                     break false;
                 }
@@ -166,12 +167,14 @@ impl Machine<'_> {
     }
 
     /// Reads one conversion, and gives the bytes to store.
-    fn scan_field(&mut self, input: &mut dyn Input, rest: &mut &[u8]) -> Step<Option<Vec<u8>>> {
+    fn scan_field(
+        &mut self,
+        input: &mut dyn ScanInput,
+        rest: &mut &[u8],
+    ) -> RunResult<Option<Vec<u8>>> {
         let width = take_count(rest).map(|width| width as usize);
-        let (length, conversion) = (
-            take_any(rest, b"hlqjzt"),
-            rest.split_off_first().copied().unwrap_or(b' '),
-        );
+        let length = take_any(rest, b"hlqjzt");
+        let conversion = rest.split_off_first().copied().unwrap_or(b' ');
         if !b"c[".contains(&conversion) {
             input.take_while(self, usize::MAX, &mut is_space)?;
         }
@@ -189,7 +192,7 @@ impl Machine<'_> {
             b'f' | b'e' | b'g' => {
                 let value = take(&mut number_part(b"0123456789.e"))?
                     .and_then(|text| real(&text))
-                    .map(|it| it.0);
+                    .map(|(number, _)| number);
                 return Ok(value.map(|it| {
                     if length.is_empty() {
                         (it as f32).to_le_bytes().into()
@@ -210,6 +213,8 @@ impl Machine<'_> {
             }
         };
         let value = take(&mut number_part(digits))?.and_then(|text| integer(&text, base));
-        Ok(value.map(|it| it.0.to_le_bytes()[..integer_type(length).bytes() as usize].to_vec()))
+        Ok(value.map(|(number, _)| {
+            number.to_le_bytes()[..integer_type(length).bytes() as usize].to_vec()
+        }))
     }
 }

@@ -1,17 +1,17 @@
 //! `<stdio.h>`, for the three standard streams.
 
-use super::scan::{Input, Text};
-use super::{EOF, Table};
-use crate::machine::Machine;
+use super::scan::{ScanInput, ScannedString};
+use super::{EOF, FunctionTable};
+use crate::machine::Interpreter;
 use crate::variadic::Varargs;
-use crate::{Step, fault};
+use crate::{RunResult, fault};
 
 /// A `FILE *` is one more than its descriptor.
 pub(super) const STDIN: u64 = 1;
 const STDOUT: u64 = 2;
 const STDERR: u64 = 3;
 
-pub(super) const FUNCTIONS: Table = &[
+pub(super) const FUNCTIONS: FunctionTable = &[
     ("printf", |m, a| {
         m.print(STDOUT, a.word(0), m.varargs(a.after(1))?)
     }),
@@ -66,9 +66,9 @@ pub(super) const FUNCTIONS: Table = &[
     ("getc", |m, a| m.get_char(a.word(0))),
     ("fgetc", |m, a| m.get_char(a.word(0))),
     ("ungetc", |m, a| {
-        m.library
-            .unread
-            .extend((a.word(0) != EOF).then_some(a.int(0) as u8));
+        if a.word(0) != EOF {
+            m.library.unread.push(a.int(0) as u8);
+        }
         Ok(a.word(0))
     }),
     ("fgets", |m, a| {
@@ -87,16 +87,18 @@ pub(super) const FUNCTIONS: Table = &[
     ("feof", |m, a| {
         Ok((a.word(0) == STDIN && m.library.input_ended).into())
     }),
-    ("scanf", |m, a| m.scan(&mut Standard, a.word(0), a.after(1))),
+    ("scanf", |m, a| {
+        m.scan(&mut StandardStream, a.word(0), a.after(1))
+    }),
     ("fscanf", |m, a| {
-        readable(a.word(0)).and_then(|()| m.scan(&mut Standard, a.word(1), a.after(2)))
+        readable(a.word(0)).and_then(|()| m.scan(&mut StandardStream, a.word(1), a.after(2)))
     }),
     ("sscanf", |m, a| {
-        m.scan(&mut Text(a.word(0)), a.word(1), a.after(2))
+        m.scan(&mut ScannedString(a.word(0)), a.word(1), a.after(2))
     }),
 ];
 
-fn readable(stream: u64) -> Step {
+fn readable(stream: u64) -> RunResult {
     if stream == STDIN {
         Ok(())
     } else {
@@ -104,14 +106,14 @@ fn readable(stream: u64) -> Step {
     }
 }
 
-struct Standard;
+struct StandardStream;
 
-impl Input for Standard {
+impl ScanInput for StandardStream {
     fn next_if(
         &mut self,
-        machine: &mut Machine,
+        machine: &mut Interpreter,
         accepts: &mut dyn FnMut(u8) -> bool,
-    ) -> Step<Option<u8>> {
+    ) -> RunResult<Option<u8>> {
         let next = u8::try_from(machine.get_char(STDIN)?).ok();
         let accepted = next.filter(|&byte| accepts(byte));
         machine
@@ -122,8 +124,8 @@ impl Input for Standard {
     }
 }
 
-impl Machine<'_> {
-    fn put(&mut self, stream: u64, bytes: &[u8]) -> Step<u64> {
+impl Interpreter<'_> {
+    fn put(&mut self, stream: u64, bytes: &[u8]) -> RunResult<u64> {
         match stream {
             STDOUT => self.environment.output.write_all(bytes)?,
             STDERR => self
@@ -136,16 +138,16 @@ impl Machine<'_> {
         Ok(bytes.len() as u64)
     }
 
-    fn put_range(&mut self, stream: u64, address: u64, size: u64) -> Step<u64> {
+    fn put_range(&mut self, stream: u64, address: u64, size: u64) -> RunResult<u64> {
         let bytes = self.memory.bytes(address, size)?.to_vec();
         self.put(stream, &bytes)
     }
 
-    fn put_char(&mut self, stream: u64, code: i32) -> Step<u64> {
+    fn put_char(&mut self, stream: u64, code: i32) -> RunResult<u64> {
         self.put(stream, &[code as u8]).map(|_| (code as u8).into())
     }
 
-    fn get_char(&mut self, stream: u64) -> Step<u64> {
+    fn get_char(&mut self, stream: u64) -> RunResult<u64> {
         readable(stream)?;
         if let Some(byte) = self.library.unread.pop() {
             return Ok(byte.into());
@@ -158,7 +160,7 @@ impl Machine<'_> {
         Ok(next.map_or(EOF, u64::from))
     }
 
-    fn get_bytes(&mut self, stream: u64, most: u64, last: Option<u8>) -> Step<Vec<u8>> {
+    fn get_bytes(&mut self, stream: u64, most: u64, last: Option<u8>) -> RunResult<Vec<u8>> {
         let mut bytes = Vec::new();
         while (bytes.len() as u64) < most && (last.is_none() || bytes.last() != last.as_ref()) {
             let Ok(byte) = self.get_char(stream)?.try_into() else {
@@ -169,12 +171,12 @@ impl Machine<'_> {
         Ok(bytes)
     }
 
-    fn print(&mut self, stream: u64, format: u64, args: Varargs) -> Step<u64> {
+    fn print(&mut self, stream: u64, format: u64, args: Varargs) -> RunResult<u64> {
         let text = self.format(format, args)?;
         self.put(stream, &text)
     }
 
-    fn print_into(&mut self, buffer: u64, room: u64, format: u64, args: Varargs) -> Step<u64> {
+    fn print_into(&mut self, buffer: u64, room: u64, format: u64, args: Varargs) -> RunResult<u64> {
         let text = self.format(format, args)?;
         if room > 0 {
             self.write_string(buffer, &text[..text.len().min(room as usize - 1)])?;

@@ -1,16 +1,16 @@
 //! `<stdlib.h>`, `<assert.h>`, `<errno.h>` and `<setjmp.h>`.
 
-use super::{Args, Table, format, scan};
-use crate::machine::Machine;
-use crate::memory::{Life, Origin, split};
-use crate::{Step, Stop, fault};
+use super::{Args, FunctionTable, format, scan};
+use crate::machine::Interpreter;
+use crate::memory::{ObjectLife, ObjectOrigin, object_offset};
+use crate::{Halt, RunResult, fault};
 use limpide_ir::{InstId, Scope};
 use std::cmp::Ordering;
 
 const ABORTED: i32 = 128 + 6;
 const ERANGE: u128 = 34;
 
-pub(super) const FUNCTIONS: Table = &[
+pub(super) const FUNCTIONS: FunctionTable = &[
     ("malloc", |m, a| Ok(m.heap_block(a.word(0)))),
     ("calloc", |m, a| {
         Ok(m.heap_block(a.word(0).saturating_mul(a.word(1))))
@@ -18,7 +18,7 @@ pub(super) const FUNCTIONS: Table = &[
     ("aligned_alloc", |m, a| Ok(m.heap_block(a.word(1)))),
     ("realloc", |m, a| m.reallocate(a.word(0), a.word(1))),
     ("free", |m, a| m.free(a.word(0)).map(|()| 0)),
-    ("exit", |_, a| Err(Stop::Exit(a.int(0)))),
+    ("exit", |_, a| Err(Halt::Exit(a.int(0)))),
     ("_Exit", |m, a| m.exit_at_once(a.int(0))),
     ("abort", |m, _| m.exit_at_once(ABORTED)),
     ("atexit", |m, a| {
@@ -40,7 +40,7 @@ pub(super) const FUNCTIONS: Table = &[
     ("atol", decimal),
     ("atoll", decimal),
     ("atof", |m, a| {
-        Ok(scan::real(m.memory.string(a.word(0))?).map_or(0, |it| it.0.to_bits()))
+        Ok(scan::real(m.memory.string(a.word(0))?).map_or(0, |(number, _)| number.to_bits()))
     }),
     ("strtol", |m, a| {
         m.parse_integer(a, i64::MIN.into(), i64::MAX.into())
@@ -85,16 +85,17 @@ pub(super) const FUNCTIONS: Table = &[
     }),
 ];
 
-fn long_abs(_: &mut Machine, args: Args) -> Step<u64> {
+fn long_abs(_: &mut Interpreter, args: Args) -> RunResult<u64> {
     Ok((args.word(0) as i64).unsigned_abs())
 }
 
-fn decimal(machine: &mut Machine, args: Args) -> Step<u64> {
-    Ok(scan::integer(machine.memory.string(args.word(0))?, 10).map_or(0, |it| it.0 as u64))
+fn decimal(machine: &mut Interpreter, args: Args) -> RunResult<u64> {
+    Ok(scan::integer(machine.memory.string(args.word(0))?, 10)
+        .map_or(0, |(number, _)| number as u64))
 }
 
 /// The buffer names the frame; the call's place and scope are kept beside it.
-fn set_jump(machine: &mut Machine, args: Args) -> Step<u64> {
+fn set_jump(machine: &mut Interpreter, args: Args) -> RunResult<u64> {
     let frame = machine.frame();
     let words = [
         machine.frames.len() as u64,
@@ -108,19 +109,19 @@ fn set_jump(machine: &mut Machine, args: Args) -> Step<u64> {
     Ok(0)
 }
 
-impl Machine<'_> {
+impl Interpreter<'_> {
     /// Null past the memory limit.
     pub(super) fn heap_block(&mut self, size: u64) -> u64 {
-        self.memory.allocate(size, Origin::Heap).unwrap_or(0)
+        self.memory.allocate(size, ObjectOrigin::Heap).unwrap_or(0)
     }
 
-    fn free(&mut self, address: u64) -> Step {
+    fn free(&mut self, address: u64) -> RunResult {
         match self
             .memory
             .object(address)
-            .filter(|object| object.origin == Origin::Heap && split(address).1 == 0)
+            .filter(|object| object.origin == ObjectOrigin::Heap && object_offset(address) == 0)
         {
-            Some(object) if object.life == Life::Alive => self.memory.release(address),
+            Some(object) if object.life == ObjectLife::Alive => self.memory.release(address),
             Some(_) => return fault("a block is freed twice"),
             None if address == 0 => {}
             None => return fault("what is freed did not come from malloc"),
@@ -128,7 +129,7 @@ impl Machine<'_> {
         Ok(())
     }
 
-    fn reallocate(&mut self, old: u64, size: u64) -> Step<u64> {
+    fn reallocate(&mut self, old: u64, size: u64) -> RunResult<u64> {
         let new = self.heap_block(size);
         if new != 0 {
             self.memory
@@ -138,25 +139,27 @@ impl Machine<'_> {
         Ok(new)
     }
 
-    fn exit_at_once(&mut self, status: i32) -> Step<u64> {
+    fn exit_at_once(&mut self, status: i32) -> RunResult<u64> {
         self.library.at_exit.clear();
-        Err(Stop::Exit(status))
+        Err(Halt::Exit(status))
     }
 
     /// The library's own object number `index`, which `make` gives on first use.
     pub(super) fn library_object(
         &mut self,
         index: usize,
-        make: impl FnOnce(&mut Self) -> Step<u64>,
-    ) -> Step<u64> {
+        make: impl FnOnce(&mut Self) -> RunResult<u64>,
+    ) -> RunResult<u64> {
         if self.library.statics[index] == 0 {
             self.library.statics[index] = make(self)?;
         }
         Ok(self.library.statics[index])
     }
 
-    fn errno(&mut self) -> Step<u64> {
-        self.library_object(0, |machine| machine.memory.allocate(4, Origin::Library))
+    fn errno(&mut self) -> RunResult<u64> {
+        self.library_object(0, |machine| {
+            machine.memory.allocate(4, ObjectOrigin::Library)
+        })
     }
 
     /// Reads a number from the first argument, and stores where it ends through the second.
@@ -164,7 +167,7 @@ impl Machine<'_> {
         &mut self,
         args: Args,
         read: impl FnOnce(&[u8]) -> Option<(T, usize)>,
-    ) -> Step<T> {
+    ) -> RunResult<T> {
         let (value, length) = read(self.memory.string(args.word(0))?).unwrap_or_default();
         if args.word(1) != 0 {
             self.memory
@@ -173,7 +176,7 @@ impl Machine<'_> {
         Ok(value)
     }
 
-    fn parse_integer(&mut self, args: Args, least: i128, most: i128) -> Step<u64> {
+    fn parse_integer(&mut self, args: Args, least: i128, most: i128) -> RunResult<u64> {
         let value = self.parse(args, |text| scan::integer(text, args.int(2) as u32))?;
         if !(least..=most).contains(&value) {
             let errno = self.errno()?;
@@ -190,7 +193,9 @@ impl Machine<'_> {
         });
         self.library.random = terms.take(31).map(|term| term as u32).collect();
         self.library.random.rotate_left(3);
-        (0..310).for_each(|_| _ = self.random());
+        for _ in 0..310 {
+            self.random();
+        }
     }
 
     fn random(&mut self) -> u32 {
@@ -204,7 +209,7 @@ impl Machine<'_> {
     }
 
     /// A merge sort, which is stable like glibc's and stands any comparison, consistent or not.
-    fn sort(&mut self, base: u64, count: u64, size: u64, compare: u64) -> Step<u64> {
+    fn sort(&mut self, base: u64, count: u64, size: u64, compare: u64) -> RunResult<u64> {
         self.memory
             .bytes_mut(base, count.saturating_mul(size.max(1)))?;
         let addresses: Vec<u64> = (0..count).map(|index| base + index * size).collect();
@@ -216,16 +221,16 @@ impl Machine<'_> {
         Ok(0)
     }
 
-    fn merge_sort(&mut self, items: &[u64], compare: u64) -> Step<Vec<u64>> {
+    fn merge_sort(&mut self, items: &[u64], compare: u64) -> RunResult<Vec<u64>> {
         if items.len() < 2 {
             return Ok(items.to_vec());
         }
         let (left, right) = items.split_at(items.len() / 2);
-        let (left, right) = (
-            self.merge_sort(left, compare)?,
-            self.merge_sort(right, compare)?,
-        );
-        let (mut left, mut right, mut merged) = (&left[..], &right[..], Vec::new());
+        let left = self.merge_sort(left, compare)?;
+        let right = self.merge_sort(right, compare)?;
+        let mut left = &left[..];
+        let mut right = &right[..];
+        let mut merged = Vec::new();
         while let ([first, ..], [second, ..]) = (left, right) {
             let side = if self.call_back(compare, &[*first, *second])? as i32 <= 0 {
                 &mut left
@@ -237,7 +242,7 @@ impl Machine<'_> {
         Ok([&merged, left, right].concat())
     }
 
-    fn search(&mut self, args: Args) -> Step<u64> {
+    fn search(&mut self, args: Args) -> RunResult<u64> {
         let mut range = 0..args.word(2);
         while !range.is_empty() {
             let middle = range.start.midpoint(range.end);
@@ -252,13 +257,11 @@ impl Machine<'_> {
     }
 
     /// Goes back to the call of `setjmp`, which then receives this function's result.
-    fn long_jump(&mut self, buffer: u64) -> Step {
+    fn long_jump(&mut self, buffer: u64) -> RunResult {
         let word = |index: u64| self.memory.load(buffer.wrapping_add(8 * index), 8);
-        let (depth, serial, at) = (
-            word(0)? as usize,
-            word(1)? as u64,
-            InstId::from_raw(word(2)? as u32),
-        );
+        let depth = word(0)? as usize;
+        let serial = word(1)? as u64;
+        let at = InstId::from_raw(word(2)? as u32);
         let scope = Scope::from_raw(word(3)? as u32);
         let frame = self
             .frames
@@ -282,7 +285,9 @@ impl Machine<'_> {
                 "the interpreter cannot longjmp out of a function that the library has called",
             );
         }
-        (depth..self.frames.len()).for_each(|_| self.pop_frame());
+        for _ in depth..self.frames.len() {
+            self.pop_frame();
+        }
         self.continue_at(Some(at));
         self.enter_scope(scope)
     }

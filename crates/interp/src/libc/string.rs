@@ -1,11 +1,11 @@
 //! `<string.h>` and `<ctype.h>`.
 
-use super::{Args, Table};
-use crate::Step;
-use crate::machine::Machine;
-use crate::memory::Origin;
+use super::{Args, FunctionTable};
+use crate::RunResult;
+use crate::machine::Interpreter;
+use crate::memory::ObjectOrigin;
 
-pub(super) const FUNCTIONS: Table = &[
+pub(super) const FUNCTIONS: FunctionTable = &[
     ("memcpy", copy),
     ("memmove", copy),
     ("memset", |m, a| {
@@ -46,7 +46,7 @@ pub(super) const FUNCTIONS: Table = &[
     }),
     ("strcasecmp", |m, a| {
         m.strings(a, u64::MAX)
-            .map(|it| compare(&it.0.to_ascii_lowercase(), &it.1.to_ascii_lowercase()))
+            .map(|(left, right)| compare(&left.to_ascii_lowercase(), &right.to_ascii_lowercase()))
     }),
     ("strcpy", |m, a| {
         m.copy_string(a.word(0), a.word(1), u64::MAX)
@@ -135,7 +135,7 @@ fn classes(code: i32) -> i32 {
         .into()
 }
 
-fn is<const CLASS: u32>(_: &mut Machine, args: Args) -> Step<u64> {
+fn is<const CLASS: u32>(_: &mut Interpreter, args: Args) -> RunResult<u64> {
     Ok(classes(args.int(0)) as u64 & u64::from((1u16 << CLASS).swap_bytes()))
 }
 
@@ -147,7 +147,7 @@ fn upper(code: i32) -> i32 {
     u8::try_from(code).map_or(code, |c| c.to_ascii_uppercase().into())
 }
 
-fn copy(machine: &mut Machine, args: Args) -> Step<u64> {
+fn copy(machine: &mut Interpreter, args: Args) -> RunResult<u64> {
     machine
         .memory
         .copy(args.word(0), args.word(1), args.word(2))?;
@@ -167,45 +167,45 @@ fn found(args: Args, offset: Option<usize>) -> u64 {
     offset.map_or(0, |offset| args.word(0) + offset as u64)
 }
 
-impl Machine<'_> {
+impl Interpreter<'_> {
     /// Writes text and a zero, and gives its address.
-    pub(super) fn write_string(&mut self, address: u64, text: &[u8]) -> Step<u64> {
+    pub(super) fn write_string(&mut self, address: u64, text: &[u8]) -> RunResult<u64> {
         self.memory.write(address, &[text, &[0]].concat())?;
         Ok(address)
     }
 
-    fn strings(&self, args: Args, most: u64) -> Step<(&[u8], &[u8])> {
+    fn strings(&self, args: Args, most: u64) -> RunResult<(&[u8], &[u8])> {
         Ok((
             self.memory.string_within(args.word(0), most)?,
             self.memory.string_within(args.word(1), most)?,
         ))
     }
 
-    fn with_zero(&self, address: u64) -> Step<&[u8]> {
+    fn with_zero(&self, address: u64) -> RunResult<&[u8]> {
         Ok(self
             .memory
             .bytes(address, self.memory.string(address)?.len() as u64 + 1)?)
     }
 
-    fn copy_string(&mut self, to: u64, from: u64, most: u64) -> Step<u64> {
+    fn copy_string(&mut self, to: u64, from: u64, most: u64) -> RunResult<u64> {
         let text = self.memory.string_within(from, most)?.to_vec();
         self.write_string(to, &text)
     }
 
-    fn append(&mut self, args: Args, most: u64) -> Step<u64> {
+    fn append(&mut self, args: Args, most: u64) -> RunResult<u64> {
         let end = args.word(0) + self.memory.string(args.word(0))?.len() as u64;
         self.copy_string(end, args.word(1), most)
             .map(|_| args.word(0))
     }
 
-    fn duplicate(&mut self, from: u64, most: u64) -> Step<u64> {
+    fn duplicate(&mut self, from: u64, most: u64) -> RunResult<u64> {
         match self.heap_block(self.memory.string_within(from, most)?.len() as u64 + 1) {
             0 => Ok(0),
             block => self.copy_string(block, from, most),
         }
     }
 
-    fn span(&self, text: u64, set: u64, inside: bool) -> Step<u64> {
+    fn span(&self, text: u64, set: u64, inside: bool) -> RunResult<u64> {
         let set = self.memory.string(set)?;
         Ok(self
             .memory
@@ -215,7 +215,7 @@ impl Machine<'_> {
             .count() as u64)
     }
 
-    fn token(&mut self, text: u64, separators: u64) -> Step<u64> {
+    fn token(&mut self, text: u64, separators: u64) -> RunResult<u64> {
         let from = if text == 0 {
             self.library.next_token
         } else {
@@ -232,15 +232,23 @@ impl Machine<'_> {
     }
 
     /// The address of a pointer to entry 0 of a table that runs from -128 to 255.
-    fn character_table(&mut self, index: usize, size: usize, entry: fn(i32) -> i32) -> Step<u64> {
+    fn character_table(
+        &mut self,
+        index: usize,
+        size: usize,
+        entry: fn(i32) -> i32,
+    ) -> RunResult<u64> {
         self.library_object(index, |machine| {
             let table: Vec<u8> = (-128..256)
                 .flat_map(|code| entry(code).to_le_bytes().into_iter().take(size))
                 .collect();
-            let zero = machine.memory.allocate_copy(&table, Origin::Library)? + 128 * size as u64;
+            let zero = machine
+                .memory
+                .allocate_copy(&table, ObjectOrigin::Library)?
+                + 128 * size as u64;
             machine
                 .memory
-                .allocate_copy(&zero.to_le_bytes(), Origin::Library)
+                .allocate_copy(&zero.to_le_bytes(), ObjectOrigin::Library)
         })
     }
 }

@@ -1,12 +1,12 @@
 //! AArch64, under Linux.
 
-use super::{Abilities, Description, LINUX};
+use super::{Abilities, LINUX, TargetDescription};
 use crate::settings::catalog::{Feature, Processor, Support, feature, processor};
 use crate::settings::flags::{SIGN_RETURNS, value_of};
 use crate::settings::macros::SettingMacros;
 use crate::{Cond, Features, LaneOp, Settings, SignReturn, Target, Type, VectorOp};
 
-pub(super) static DESCRIPTION: Description = Description {
+pub(super) static DESCRIPTION: TargetDescription = TargetDescription {
     triple: "aarch64-linux-gnu",
     architectures: &["aarch64", "arm64"],
     systems: LINUX,

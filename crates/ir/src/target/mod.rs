@@ -1,6 +1,6 @@
 //! The machines that code can be generated for.
 //!
-//! Each has one `Description`, in the module that bears its name. The rest of the compiler never
+//! Each has one `TargetDescription`, in the module that bears its name. The rest of the compiler never
 //! tests which target it has, but asks a question that the description answers. What only C and the
 //! interpreter need, such as sizes and calling conventions, is described in the `abi` crate.
 
@@ -21,7 +21,7 @@ pub enum Target {
 
 /// All that the IR and the settings know of a target. The methods of [`Target`] explain the fields
 /// that have their names.
-pub(crate) struct Description {
+pub(crate) struct TargetDescription {
     triple: &'static str,
     /// How the first part of a triple may be spelled.
     architectures: &'static [&'static str],
@@ -84,7 +84,7 @@ impl Target {
     };
 
     #[inline]
-    pub(crate) const fn description(self) -> &'static Description {
+    pub(crate) const fn description(self) -> &'static TargetDescription {
         match self {
             Target::X86_64 => &x86_64::DESCRIPTION,
             Target::AArch64 => &aarch64::DESCRIPTION,

@@ -1,10 +1,10 @@
 //! WebAssembly with 32-bit addresses, under WASI.
 
-use super::{Abilities, Description};
+use super::{Abilities, TargetDescription};
 use crate::settings::macros::SettingMacros;
 use crate::{Settings, Type};
 
-pub(super) static DESCRIPTION: Description = Description {
+pub(super) static DESCRIPTION: TargetDescription = TargetDescription {
     triple: "wasm32-wasi",
     architectures: &["wasm32"],
     systems: &["wasi", "wasip1"],

@@ -1,6 +1,6 @@
 //! The `copy` attribute, which gives a declaration or a type the attributes of another.
 
-use super::{Attributes, Marks};
+use super::{AttributeMarks, Attributes};
 use crate::check::Checker;
 use crate::tree::*;
 
@@ -55,11 +55,11 @@ impl Checker<'_> {
         if let Some(record) = self.types().record(ty) {
             to.align_to(record.rules.align);
             if record.rules.packed {
-                to.marks |= Marks::PACKED;
+                to.marks |= AttributeMarks::PACKED;
             }
         }
         if self.types().may_alias(ty) {
-            to.marks |= Marks::MAY_ALIAS;
+            to.marks |= AttributeMarks::MAY_ALIAS;
         }
     }
 }

@@ -8,7 +8,7 @@ pub(crate) use names::{Attribute, has_attribute};
 pub(crate) use types::Embedded;
 
 use super::Checker;
-use super::settings::{Request, RequestKind};
+use super::settings::{OptionRequest, RequestKind};
 use crate::tree::*;
 use crate::types::DataModel;
 use limpide_ir::AllocationSize;
@@ -21,7 +21,7 @@ const MAX_REQUESTED_ALIGN: i128 = 1 << 28;
 bitflags::bitflags! {
     /// The attributes without arguments that are about types and locals.
     #[derive(Clone, Copy, Default)]
-    pub(crate) struct Marks: u8 {
+    pub(crate) struct AttributeMarks: u8 {
         const PACKED = 1;
         const TRANSPARENT = 1 << 1;
         const MAY_ALIAS = 1 << 2;
@@ -41,7 +41,7 @@ pub(crate) enum Syntax {
 #[derive(Clone, Default)]
 pub(crate) struct Attributes {
     pub flags: GlobalFlags,
-    pub marks: Marks,
+    pub marks: AttributeMarks,
     /// The alignment asked for, or 0.
     pub align: u32,
     pub details: Option<Box<Details>>,
@@ -58,7 +58,7 @@ pub(crate) struct Details {
     pub vector_size: Option<(u64, Loc)>,
     /// The last `aligned`, or 0 if a later attribute has made another type.
     pub type_align: Option<u32>,
-    pub requests: Vec<Request>,
+    pub requests: Vec<OptionRequest>,
 }
 
 impl Attributes {
@@ -214,7 +214,7 @@ impl Checker<'_> {
                 }
             }
             (Attribute::WeakRef, ..) => {
-                to.marks |= Marks::WEAKREF;
+                to.marks |= AttributeMarks::WEAKREF;
                 to.details().alias = text.or(to.details().alias);
             }
             (Attribute::Alias, _, Some(_), [_]) => to.details().alias = text,

@@ -1,6 +1,6 @@
 //! The attributes that are known, on each target.
 
-use super::Marks;
+use super::AttributeMarks;
 use crate::tree::GlobalFlags;
 use limpide_abi::{AttributeSupport, Platform};
 use limpide_ir::Target;
@@ -8,7 +8,7 @@ use limpide_ir::Target;
 #[derive(Clone, Copy)]
 pub(crate) enum Attribute {
     Flag(GlobalFlags),
-    Mark(Marks),
+    Mark(AttributeMarks),
     /// A promise that is not used, a hint, or about warnings or instrumentation that do not exist here.
     Hint,
     /// It changes the meaning of the program in a way that is not implemented.
@@ -93,10 +93,10 @@ impl Attribute {
             b"used" => Flag(GlobalFlags::KEEP.union(GlobalFlags::MAYBE_UNUSED)),
             b"warn_unused_result" => Flag(GlobalFlags::MUST_USE_RESULT),
             b"weak" => Flag(GlobalFlags::WEAK),
-            b"may_alias" => Mark(Marks::MAY_ALIAS),
-            b"packed" => Mark(Marks::PACKED),
-            b"transparent_union" => Mark(Marks::TRANSPARENT),
-            b"uninitialized" => Mark(Marks::UNINITIALIZED),
+            b"may_alias" => Mark(AttributeMarks::MAY_ALIAS),
+            b"packed" => Mark(AttributeMarks::PACKED),
+            b"transparent_union" => Mark(AttributeMarks::TRANSPARENT),
+            b"uninitialized" => Mark(AttributeMarks::UNINITIALIZED),
             b"zero_call_used_regs" => Setting("-fzero-call-used-regs="),
             b"access" => Access,
             b"alias" => Alias,

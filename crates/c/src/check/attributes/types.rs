@@ -4,8 +4,8 @@
 //! there. One that only a declaration can have is passed on to the declared name, unless a `*` comes next.
 
 use super::names::plain;
-use super::{Attributes, Details, Marks, Syntax};
-use crate::check::{Checker, Derivation};
+use super::{AttributeMarks, Attributes, Details, Syntax};
+use crate::check::{Checker, DeclaratorStep};
 use crate::tree::{GlobalFlags, RareAttributes};
 use crate::types::{FloatKind, Type, TypeKind};
 use limpide_abi::ReferenceCompiler;
@@ -46,7 +46,8 @@ impl Attributes {
     /// Removes those that make a type from another.
     fn remove_type_part(&mut self) {
         self.align = 0;
-        self.marks -= Marks::MAY_ALIAS | Marks::PACKED | Marks::TRANSPARENT;
+        self.marks -=
+            AttributeMarks::MAY_ALIAS | AttributeMarks::PACKED | AttributeMarks::TRANSPARENT;
         if let Some(details) = &mut self.details {
             details.mode = None;
             details.vector_size = None;
@@ -70,7 +71,7 @@ impl Checker<'_> {
         &mut self,
         ty: Type,
         embedded: Embedded,
-        later: &[Derivation],
+        later: &[DeclaratorStep],
         declared: &mut Attributes,
     ) -> Type {
         let Embedded {
@@ -80,7 +81,7 @@ impl Checker<'_> {
         } = embedded;
         let ty = self.reshape(ty, &attributes);
         let ty = self.adorn(ty, &attributes);
-        if attributes.marks.contains(Marks::PACKED) {
+        if attributes.marks.contains(AttributeMarks::PACKED) {
             self.warn(
                 Warning::Attributes,
                 at,
@@ -92,14 +93,15 @@ impl Checker<'_> {
 
         let next = later
             .iter()
-            .find(|step| !matches!(step, Derivation::Attributes(_)));
-        let is_passed_on = syntax == Syntax::Gnu && !matches!(next, Some(Derivation::Pointer(_)));
+            .find(|step| !matches!(step, DeclaratorStep::Attributes(_)));
+        let is_passed_on =
+            syntax == Syntax::Gnu && !matches!(next, Some(DeclaratorStep::Pointer(_)));
         let is_function = self.types().signature(ty).is_some();
         let of_function = attributes.take_function_type_part();
         let is_another_function = is_function
             && later
                 .iter()
-                .any(|step| matches!(step, Derivation::Function(_)));
+                .any(|step| matches!(step, DeclaratorStep::Function(_)));
         if is_another_function {
             self.refuse_untracked_pointer(&of_function, at);
         } else if is_function || is_passed_on {
@@ -140,7 +142,7 @@ impl Checker<'_> {
             ty = self.vector_of_size(ty, size, at).with(ty.qualifiers());
         }
         // In `(int __attribute__((may_alias)) *)` programs mean the `int`, and to allow too much is never wrong.
-        if attributes.marks.contains(Marks::MAY_ALIAS) {
+        if attributes.marks.contains(AttributeMarks::MAY_ALIAS) {
             self.unit.types.aliasing(ty)
         } else {
             ty
@@ -157,7 +159,7 @@ impl Checker<'_> {
         {
             ty = self.with_mode_of(ty, attributes);
         }
-        if attributes.marks.contains(Marks::MAY_ALIAS) {
+        if attributes.marks.contains(AttributeMarks::MAY_ALIAS) {
             self.unit.types.aliasing(ty)
         } else {
             ty
@@ -272,7 +274,7 @@ impl Checker<'_> {
         if align > 0 {
             ty = self.unit.types.aligned(ty, align);
         }
-        if attributes.marks.contains(Marks::TRANSPARENT)
+        if attributes.marks.contains(AttributeMarks::TRANSPARENT)
             && let TypeKind::Record(record) = self.types().kind(ty)
         {
             self.unit.types.records[record].transparent = self.types().records[record].is_union;

@@ -1,6 +1,6 @@
 //! The `__atomic` and `__sync` builtins, all reduced to a few operations on integers and pointers.
 
-use super::Call;
+use super::BuiltinCall;
 use crate::check::Checker;
 use crate::constant;
 use crate::tree::{AtomicOp, BinaryOp, Builtin, ExprId, ExprKind, FULL_BARRIER};
@@ -12,7 +12,7 @@ const SEQUENTIAL: i128 = 5;
 const WIDEST_LOCK_FREE: u64 = 8;
 
 #[derive(Clone, Copy)]
-pub(super) enum Form {
+pub(super) enum AtomicForm {
     /// Its arguments are those of the node.
     Direct(Builtin),
     /// Values are passed by their addresses, and may have any type.
@@ -33,39 +33,43 @@ pub(super) enum Form {
 
 const EXCHANGE: Builtin = Builtin::AtomicFetchThen(AtomicOp::Exchange);
 
-impl Form {
-    pub fn named(name: &[u8]) -> Option<Form> {
+impl AtomicForm {
+    pub fn named(name: &[u8]) -> Option<AtomicForm> {
         // A size at the end only repeats what the pointer says.
         let (sized, name) = match name {
             [stem @ .., b'_', b'1' | b'2' | b'4' | b'8' | b'n'] => (true, stem),
             [stem @ .., b'_', b'1', b'6'] if name.starts_with(b"__sync_") => (true, stem),
             _ => (false, name),
         };
-        let by_size = if sized { Form::Direct } else { Form::Indirect };
+        let by_size = if sized {
+            AtomicForm::Direct
+        } else {
+            AtomicForm::Indirect
+        };
         if let Some(name) = name.strip_prefix(b"__atomic_") {
             return Some(match name {
                 b"load" => by_size(Builtin::AtomicLoad),
                 b"store" => by_size(Builtin::AtomicStore),
                 b"exchange" => by_size(EXCHANGE),
                 b"compare_exchange" => by_size(Builtin::AtomicCompareExchange),
-                b"test_and_set" => Form::TestAndSet,
-                b"clear" => Form::Clear,
-                b"thread_fence" => Form::Fence(Builtin::ThreadFence),
-                b"signal_fence" => Form::Fence(Builtin::SignalFence),
-                b"always_lock_free" => Form::AlwaysLockFree,
-                b"is_lock_free" => Form::IsLockFree,
-                _ => Form::Direct(update(name, b"fetch_", b"_fetch")?),
+                b"test_and_set" => AtomicForm::TestAndSet,
+                b"clear" => AtomicForm::Clear,
+                b"thread_fence" => AtomicForm::Fence(Builtin::ThreadFence),
+                b"signal_fence" => AtomicForm::Fence(Builtin::SignalFence),
+                b"always_lock_free" => AtomicForm::AlwaysLockFree,
+                b"is_lock_free" => AtomicForm::IsLockFree,
+                _ => AtomicForm::Direct(update(name, b"fetch_", b"_fetch")?),
             });
         }
         Some(match name.strip_prefix(b"__sync_")? {
-            b"bool_compare_and_swap" => Form::CompareAndSwap {
+            b"bool_compare_and_swap" => AtomicForm::CompareAndSwap {
                 yields_value: false,
             },
-            b"val_compare_and_swap" => Form::CompareAndSwap { yields_value: true },
-            b"lock_test_and_set" => Form::Legacy(EXCHANGE),
-            b"lock_release" => Form::LockRelease,
-            b"synchronize" => Form::Synchronize,
-            name => Form::Legacy(update(name, b"fetch_and_", b"_and_fetch")?),
+            b"val_compare_and_swap" => AtomicForm::CompareAndSwap { yields_value: true },
+            b"lock_test_and_set" => AtomicForm::Legacy(EXCHANGE),
+            b"lock_release" => AtomicForm::LockRelease,
+            b"synchronize" => AtomicForm::Synchronize,
+            name => AtomicForm::Legacy(update(name, b"fetch_and_", b"_and_fetch")?),
         })
     }
 }
@@ -90,39 +94,49 @@ fn update(name: &[u8], old: &[u8], new: &[u8]) -> Option<Builtin> {
 }
 
 impl Checker<'_> {
-    pub(super) fn atomic_builtin(&mut self, form: Form, call: &mut Call) -> Option<ExprId> {
+    pub(super) fn atomic_builtin(
+        &mut self,
+        form: AtomicForm,
+        call: &mut BuiltinCall,
+    ) -> Option<ExprId> {
         let at = call.at;
         let byte = Type::int(crate::types::IntKind::UChar);
         Some(match form {
-            Form::Direct(builtin) => self.direct_atomic(builtin, call)?,
-            Form::Indirect(builtin) => self.indirect_atomic(builtin, call)?,
-            Form::Legacy(builtin) => {
+            AtomicForm::Direct(builtin) => self.direct_atomic(builtin, call)?,
+            AtomicForm::Indirect(builtin) => self.indirect_atomic(builtin, call)?,
+            AtomicForm::Legacy(builtin) => {
                 self.arity(call, 2, usize::MAX)?;
                 let order = self.int(FULL_BARRIER, Type::INT, at);
                 self.direct_atomic(
                     builtin,
-                    &mut Call {
+                    &mut BuiltinCall {
                         arguments: &mut [call.arguments[0], call.arguments[1], order],
                         ..*call
                     },
                 )?
             }
-            Form::CompareAndSwap { yields_value } => self.compare_and_swap(call, yields_value)?,
-            Form::LockRelease => {
+            AtomicForm::CompareAndSwap { yields_value } => {
+                self.compare_and_swap(call, yields_value)?
+            }
+            AtomicForm::LockRelease => {
                 self.arity(call, 1, usize::MAX)?;
                 let arguments = &mut [
                     call.arguments[0],
                     self.int(0, Type::INT, at),
                     self.int(RELEASE, Type::INT, at),
                 ];
-                self.direct_atomic(Builtin::AtomicStore, &mut Call { arguments, ..*call })?
+                self.direct_atomic(
+                    Builtin::AtomicStore,
+                    &mut BuiltinCall { arguments, ..*call },
+                )?
             }
-            Form::Synchronize => {
+            AtomicForm::Synchronize => {
                 let order = self.int(SEQUENTIAL, Type::INT, at);
                 self.builtin_node(Builtin::ThreadFence, &[order], Type::VOID, at)
             }
-            Form::TestAndSet | Form::Clear => {
-                let ([_, order], sets) = (self.exactly(call)?, matches!(form, Form::TestAndSet));
+            AtomicForm::TestAndSet | AtomicForm::Clear => {
+                let [_, order] = self.exactly(call)?;
+                let sets = matches!(form, AtomicForm::TestAndSet);
                 let arguments = &mut [
                     self.reinterpret(call, 0, byte)?,
                     self.int(sets.into(), byte, at),
@@ -130,7 +144,7 @@ impl Checker<'_> {
                 ];
                 let result = self.direct_atomic(
                     if sets { EXCHANGE } else { Builtin::AtomicStore },
-                    &mut Call { arguments, ..*call },
+                    &mut BuiltinCall { arguments, ..*call },
                 )?;
                 if sets {
                     self.convert(result, Type::BOOL)
@@ -138,17 +152,17 @@ impl Checker<'_> {
                     result
                 }
             }
-            Form::Fence(builtin) => {
+            AtomicForm::Fence(builtin) => {
                 self.arity(call, 1, 1)?;
                 let order = self.argument(call, 0, Type::INT);
                 self.builtin_node(builtin, &[order], Type::VOID, at)
             }
-            Form::AlwaysLockFree => {
+            AtomicForm::AlwaysLockFree => {
                 let [size, _] = self.exactly(call)?;
                 self.constant_lock_freedom(size, at)
                     .or_else(|| self.misuse(call, 0, "an integer constant"))?
             }
-            Form::IsLockFree => {
+            AtomicForm::IsLockFree => {
                 let [size, object] = self.exactly(call)?;
                 let answer = self
                     .constant_lock_freedom(size, at)
@@ -173,15 +187,14 @@ impl Checker<'_> {
     }
 
     /// [`is_lock_free`] of the first argument, at run time.
-    fn computed_lock_freedom(&mut self, call: &Call) -> ExprId {
-        let (size, at) = (self.argument(call, 0, Type::SIZE), call.at);
+    fn computed_lock_freedom(&mut self, call: &BuiltinCall) -> ExprId {
+        let size = self.argument(call, 0, Type::SIZE);
+        let at = call.at;
         let (saving, saved) = self.save(size);
         let mut answer = self.int(0, Type::INT, at);
         for bytes in (1..=WIDEST_LOCK_FREE).filter(|&bytes| is_lock_free(bytes)) {
-            let (size, bytes) = (
-                self.unit.exprs.push(self.unit[saved]),
-                self.int(bytes.into(), Type::SIZE, at),
-            );
+            let size = self.unit.exprs.push(self.unit[saved]);
+            let bytes = self.int(bytes.into(), Type::SIZE, at);
             let is_equal = self.node(ExprKind::Binary(BinaryOp::Eq, size, bytes), Type::INT, at);
             answer = self.node(
                 ExprKind::Binary(BinaryOp::BitOr, answer, is_equal),
@@ -208,7 +221,7 @@ impl Checker<'_> {
     }
 
     /// The type that the first argument points to.
-    fn atomic_object(&mut self, call: &Call, any_type: bool) -> Option<Type> {
+    fn atomic_object(&mut self, call: &BuiltinCall, any_type: bool) -> Option<Type> {
         let types = self.types();
         let allowed = |&ty: &Type| {
             types.is_integer(ty) || types.is_pointer(ty) || any_type && types.is_complete(ty)
@@ -239,7 +252,7 @@ impl Checker<'_> {
     }
 
     /// Under `-mcx16` the `__sync` functions, which never call a library, also take 16 bytes.
-    fn may_exchange_pair(&self, call: &Call) -> bool {
+    fn may_exchange_pair(&self, call: &BuiltinCall) -> bool {
         let settings = match self.body.global {
             Some(function) => self.unit.settings_of(function),
             None => &self.unit.settings,
@@ -249,7 +262,7 @@ impl Checker<'_> {
     }
 
     /// A value for an atomic object of type `ty`. As in GCC, integers and pointers mix freely.
-    fn atomic_operand(&mut self, call: &Call, index: usize, ty: Type) -> ExprId {
+    fn atomic_operand(&mut self, call: &BuiltinCall, index: usize, ty: Type) -> ExprId {
         let value = call.arguments[index];
         let mixes =
             self.types().is_pointer(self.ty(value)) || self.types().is_integer(self.ty(value));
@@ -260,7 +273,7 @@ impl Checker<'_> {
         }
     }
 
-    fn direct_atomic(&mut self, builtin: Builtin, call: &mut Call) -> Option<ExprId> {
+    fn direct_atomic(&mut self, builtin: Builtin, call: &mut BuiltinCall) -> Option<ExprId> {
         let (count, value) = match builtin {
             Builtin::AtomicLoad => (2, None),
             Builtin::AtomicCompareExchange => (6, Some(2)),
@@ -284,7 +297,7 @@ impl Checker<'_> {
     }
 
     /// A pointer argument, as a pointer to `ty` that may point to any object.
-    fn reinterpret(&mut self, call: &Call, index: usize, ty: Type) -> Option<ExprId> {
+    fn reinterpret(&mut self, call: &BuiltinCall, index: usize, ty: Type) -> Option<ExprId> {
         let pointer = call.arguments[index];
         let Some(pointee) = self.types().pointee(self.ty(pointer)) else {
             return self.misuse(call, index, "a pointer");
@@ -297,7 +310,7 @@ impl Checker<'_> {
         Some(self.convert(pointer, to))
     }
 
-    fn indirect_atomic(&mut self, builtin: Builtin, call: &mut Call) -> Option<ExprId> {
+    fn indirect_atomic(&mut self, builtin: Builtin, call: &mut BuiltinCall) -> Option<ExprId> {
         // How many arguments there are, and which point to the value to store and to the place for the old one.
         let (count, stored, result) = match builtin {
             Builtin::AtomicLoad => (3, None, Some(1)),
@@ -306,7 +319,8 @@ impl Checker<'_> {
             _ => (4, Some(1), Some(2)),
         };
         self.arity(call, count, count)?;
-        let (object, at) = (self.atomic_object(call, true)?, call.at);
+        let object = self.atomic_object(call, true)?;
+        let at = call.at;
         let types = self.types();
         let is_word = types.is_integer(object) || types.is_pointer(object);
         let word = if is_word {
@@ -323,7 +337,7 @@ impl Checker<'_> {
         let target = result.map(|index| arguments.remove(index));
         let value = self.direct_atomic(
             builtin,
-            &mut Call {
+            &mut BuiltinCall {
                 arguments: &mut arguments,
                 ..*call
             },
@@ -335,9 +349,10 @@ impl Checker<'_> {
         Some(self.cast(Type::VOID, assignment, at))
     }
 
-    fn compare_and_swap(&mut self, call: &Call, yields_value: bool) -> Option<ExprId> {
+    fn compare_and_swap(&mut self, call: &BuiltinCall, yields_value: bool) -> Option<ExprId> {
         self.arity(call, 3, usize::MAX)?;
-        let (ty, at) = (self.atomic_object(call, false)?, call.at);
+        let ty = self.atomic_object(call, false)?;
+        let at = call.at;
         let expected = self.atomic_operand(call, 1, ty);
         let (saving, saved) = self.save(expected);
         let seen = self.unit.exprs.push(self.unit[saved]);
@@ -353,7 +368,7 @@ impl Checker<'_> {
         ];
         let swapped = self.direct_atomic(
             Builtin::AtomicCompareExchange,
-            &mut Call { arguments, ..*call },
+            &mut BuiltinCall { arguments, ..*call },
         )?;
         let swapped = self.comma(saving, swapped, at);
         Some(if yields_value {

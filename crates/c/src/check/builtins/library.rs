@@ -77,7 +77,7 @@ pub(in crate::check) fn find(name: &str) -> Option<LibraryFunction> {
             .iter()
             .flat_map(|&(header, rows)| rows.iter().map(move |row| (header, row)));
         let (header, &(signature, _)) =
-            rows.find(|(_, row)| row.1.split(' ').any(|known| known == name))?;
+            rows.find(|(_, (_, names))| names.split(' ').any(|known| known == name))?;
         let header = Some(header).filter(|header| !header.is_empty());
         (real == Type::DOUBLE || signature.contains(['r', 'c'])).then_some(LibraryFunction {
             header,

@@ -1,13 +1,13 @@
 //! The builtins behind the macros of `<math.h>`, `<complex.h>` and `<tgmath.h>`.
 
-use super::Call;
+use super::BuiltinCall;
 use crate::check::Checker;
 use crate::constant::float;
 use crate::tree::*;
 use crate::types::{FloatKind, Type};
 
 #[derive(Clone, Copy)]
-pub(super) enum Form {
+pub(super) enum MathForm {
     Infinity(Type),
     Nan {
         ty: Type,
@@ -31,8 +31,8 @@ pub(super) enum Form {
     TypeGeneric,
 }
 
-impl Form {
-    pub fn named(name: &[u8]) -> Option<Form> {
+impl MathForm {
+    pub fn named(name: &[u8]) -> Option<MathForm> {
         const SUFFIXES: [(&[u8], FloatKind); 9] = [
             (b"", FloatKind::Double),
             (b"f", FloatKind::Float),
@@ -45,66 +45,70 @@ impl Form {
             (b"f64x", FloatKind::Float64x),
         ];
         Some(match name {
-            b"isinf_sign" => Form::Test(Builtin::IsInfinite),
-            b"isfinite" => Form::Test(Builtin::IsFinite),
-            b"isnormal" => Form::Test(Builtin::IsNormal),
-            b"isgreater" => Form::Compare(BinaryOp::Gt),
-            b"isgreaterequal" => Form::Compare(BinaryOp::Ge),
-            b"isless" => Form::Compare(BinaryOp::Lt),
-            b"islessequal" => Form::Compare(BinaryOp::Le),
-            b"islessgreater" => Form::Order(Builtin::IsLessOrGreater),
-            b"isunordered" => Form::Order(Builtin::IsUnordered),
-            b"fpclassify" => Form::Classify,
-            b"complex" => Form::Complex,
-            b"tgmath" => Form::TypeGeneric,
+            b"isinf_sign" => MathForm::Test(Builtin::IsInfinite),
+            b"isfinite" => MathForm::Test(Builtin::IsFinite),
+            b"isnormal" => MathForm::Test(Builtin::IsNormal),
+            b"isgreater" => MathForm::Compare(BinaryOp::Gt),
+            b"isgreaterequal" => MathForm::Compare(BinaryOp::Ge),
+            b"isless" => MathForm::Compare(BinaryOp::Lt),
+            b"islessequal" => MathForm::Compare(BinaryOp::Le),
+            b"islessgreater" => MathForm::Order(Builtin::IsLessOrGreater),
+            b"isunordered" => MathForm::Order(Builtin::IsUnordered),
+            b"fpclassify" => MathForm::Classify,
+            b"complex" => MathForm::Complex,
+            b"tgmath" => MathForm::TypeGeneric,
             _ => {
                 return SUFFIXES.iter().find_map(|&(suffix, kind)| {
-                    Form::typed(name.strip_suffix(suffix)?, Type::float(kind))
+                    MathForm::typed(name.strip_suffix(suffix)?, Type::float(kind))
                 });
             }
         })
     }
 
-    fn typed(stem: &[u8], ty: Type) -> Option<Form> {
+    fn typed(stem: &[u8], ty: Type) -> Option<MathForm> {
         Some(match stem {
-            b"inf" | b"huge_val" => Form::Infinity(ty),
-            b"nan" => Form::Nan {
+            b"inf" | b"huge_val" => MathForm::Infinity(ty),
+            b"nan" => MathForm::Nan {
                 ty,
                 signaling: false,
             },
-            b"nans" => Form::Nan {
+            b"nans" => MathForm::Nan {
                 ty,
                 signaling: true,
             },
-            b"fabs" => Form::Sign(Builtin::Abs, 1, ty),
-            b"copysign" => Form::Sign(Builtin::CopySign, 2, ty),
-            b"signbit" => Form::Test(Builtin::SignBit),
-            b"isnan" => Form::Test(Builtin::IsNan),
-            b"isinf" => Form::Test(Builtin::IsInfinite),
-            b"finite" => Form::Test(Builtin::IsFinite),
-            b"creal" => Form::Part {
+            b"fabs" => MathForm::Sign(Builtin::Abs, 1, ty),
+            b"copysign" => MathForm::Sign(Builtin::CopySign, 2, ty),
+            b"signbit" => MathForm::Test(Builtin::SignBit),
+            b"isnan" => MathForm::Test(Builtin::IsNan),
+            b"isinf" => MathForm::Test(Builtin::IsInfinite),
+            b"finite" => MathForm::Test(Builtin::IsFinite),
+            b"creal" => MathForm::Part {
                 ty,
                 imaginary: false,
             },
-            b"cimag" => Form::Part {
+            b"cimag" => MathForm::Part {
                 ty,
                 imaginary: true,
             },
-            b"conj" => Form::Conjugate(ty),
+            b"conj" => MathForm::Conjugate(ty),
             _ => return None,
         })
     }
 }
 
 impl Checker<'_> {
-    pub(super) fn math_builtin(&mut self, form: Form, call: &mut Call) -> Option<ExprId> {
+    pub(super) fn math_builtin(
+        &mut self,
+        form: MathForm,
+        call: &mut BuiltinCall,
+    ) -> Option<ExprId> {
         let at = call.at;
         Some(match form {
-            Form::Infinity(ty) => {
+            MathForm::Infinity(ty) => {
                 self.arity(call, 0, 0)?;
                 self.float(float::infinity(self.types().float_format(ty)?), ty, at)
             }
-            Form::Nan { ty, signaling } => {
+            MathForm::Nan { ty, signaling } => {
                 let [tag] = self.exactly(call)?;
                 let Some(tag) = self.literal_text(tag) else {
                     return self.misuse(call, 0, "a string literal");
@@ -122,26 +126,26 @@ impl Checker<'_> {
                     at,
                 )
             }
-            Form::Sign(builtin, count, ty) => {
+            MathForm::Sign(builtin, count, ty) => {
                 self.arity(call, count, count)?;
                 for index in 0..count {
                     call.arguments[index] = self.argument(call, index, ty);
                 }
                 self.builtin_node(builtin, call.arguments, ty, at)
             }
-            Form::Test(builtin) => {
+            MathForm::Test(builtin) => {
                 self.arity(call, 1, 1)?;
                 self.floating_argument(call, 0)?;
                 self.builtin_node(builtin, call.arguments, Type::INT, at)
             }
-            Form::Compare(op) => {
+            MathForm::Compare(op) => {
                 let pair = self.floating_pair(call)?;
                 self.builtin_node(Builtin::QuietCompare(op), &pair, Type::INT, at)
             }
-            Form::Order(builtin) => self
+            MathForm::Order(builtin) => self
                 .floating_pair(call)
                 .map(|pair| self.builtin_node(builtin, &pair, Type::INT, at))?,
-            Form::Classify => {
+            MathForm::Classify => {
                 self.arity(call, 6, 6)?;
                 self.floating_argument(call, 5)?;
                 for index in 0..5 {
@@ -149,7 +153,7 @@ impl Checker<'_> {
                 }
                 self.builtin_node(Builtin::Classify, call.arguments, Type::INT, at)
             }
-            Form::Complex => {
+            MathForm::Complex => {
                 let [_, imaginary] = self.exactly(call)?;
                 let part = self.floating_argument(call, 0)?;
                 if !self
@@ -161,19 +165,19 @@ impl Checker<'_> {
                 let ty = self.unit.types.complex_of(part);
                 self.builtin_node(Builtin::Complex, call.arguments, ty, at)
             }
-            Form::Part { ty, imaginary } => {
+            MathForm::Part { ty, imaginary } => {
                 let operand = self.complex_argument(call, ty)?;
                 let part = self.complex_part(imaginary, operand, at);
                 self.rvalue(part, at)
             }
-            Form::Conjugate(ty) => self
+            MathForm::Conjugate(ty) => self
                 .complex_argument(call, ty)
                 .map(|operand| self.unary(UnaryOp::Complement, operand, at))?,
-            Form::TypeGeneric => self.type_generic_call(call)?,
+            MathForm::TypeGeneric => self.type_generic_call(call)?,
         })
     }
 
-    fn floating_argument(&mut self, call: &Call, index: usize) -> Option<Type> {
+    fn floating_argument(&mut self, call: &BuiltinCall, index: usize) -> Option<Type> {
         let ty = self.ty(call.arguments[index]).unqualified();
         if self.types().is_float(ty) {
             Some(ty)
@@ -182,14 +186,14 @@ impl Checker<'_> {
         }
     }
 
-    fn complex_argument(&mut self, call: &Call, part: Type) -> Option<ExprId> {
+    fn complex_argument(&mut self, call: &BuiltinCall, part: Type) -> Option<ExprId> {
         self.arity(call, 1, 1)?;
         let ty = self.unit.types.complex_of(part);
         Some(self.argument(call, 0, ty))
     }
 
     /// Two real arguments, of which one at least is floating, in their common type.
-    fn floating_pair(&mut self, call: &Call) -> Option<[ExprId; 2]> {
+    fn floating_pair(&mut self, call: &BuiltinCall) -> Option<[ExprId; 2]> {
         let [left, right] = self.exactly(call)?;
         match self
             .arithmetic_type(BinaryOp::Lt, left, right, call.at)
@@ -205,7 +209,7 @@ impl Checker<'_> {
     }
 
     /// `__builtin_tgmath(functions..., arguments...)` calls the function whose varying parameters suit the arguments.
-    fn type_generic_call(&mut self, call: &mut Call) -> Option<ExprId> {
+    fn type_generic_call(&mut self, call: &mut BuiltinCall) -> Option<ExprId> {
         self.arity(call, 3, usize::MAX)?;
         let signatures = call
             .arguments

@@ -17,7 +17,7 @@ use crate::types::{IntKind, Qualifiers, Type};
 use limpide_source::{Loc, Symbol};
 
 /// A call of a builtin, before it is checked.
-struct Call<'a> {
+struct BuiltinCall<'a> {
     name: Symbol,
     arguments: &'a mut [ExprId],
     at: Loc,
@@ -25,7 +25,7 @@ struct Call<'a> {
 
 /// The ways in which builtins are checked.
 #[derive(Clone, Copy)]
-enum Form {
+enum BuiltinForm {
     /// A node of its own, with fixed parameter types and a result type.
     Typed(Builtin, &'static [Type], Type),
     /// A bit operation on an integer of this type.
@@ -48,62 +48,62 @@ enum Form {
     Line,
     File,
     Function,
-    Varargs(varargs::Form),
-    Math(math::Form),
-    Atomic(atomic::Form),
+    Varargs(varargs::VarargsForm),
+    Math(math::MathForm),
+    Atomic(atomic::AtomicForm),
     Shuffle,
     ShuffleVector,
-    X86(x86::Form),
+    X86(x86::X86Form),
     VectorOperation,
 }
 
-impl Form {
-    fn named(name: &[u8]) -> Option<Form> {
+impl BuiltinForm {
+    fn named(name: &[u8]) -> Option<BuiltinForm> {
         use Builtin as B;
         let Some(name) = name.strip_prefix(b"__builtin_") else {
-            return atomic::Form::named(name).map(Form::Atomic);
+            return atomic::AtomicForm::named(name).map(BuiltinForm::Atomic);
         };
         Some(match name {
-            b"expect" => Form::Typed(B::Expect, &[Type::LONG, Type::LONG], Type::LONG),
-            b"unreachable" => Form::Typed(B::Unreachable, &[], Type::VOID),
-            b"trap" => Form::Typed(B::Trap, &[], Type::VOID),
-            b"expect_with_probability" => Form::ExpectWithProbability,
-            b"alloca" | b"alloca_with_align" => Form::Alloca,
-            b"setjmp" => Form::SetJump,
-            b"longjmp" => Form::LongJump,
-            b"frame_address" => Form::FrameAddress(B::FrameAddress),
-            b"return_address" => Form::FrameAddress(B::ReturnAddress),
-            b"extract_return_addr" | b"frob_return_addr" => Form::SamePointer(0),
-            b"assume_aligned" => Form::SamePointer(2),
-            b"prefetch" => Form::Prefetch,
-            b"constant_p" => Form::ConstantP,
-            b"object_size" => Form::ObjectSize(B::ObjectSize),
-            b"dynamic_object_size" => Form::ObjectSize(B::DynamicObjectSize),
-            b"classify_type" => Form::ClassifyType,
-            b"LINE" => Form::Line,
-            b"FILE" => Form::File,
-            b"FUNCTION" => Form::Function,
-            b"vector_op" => Form::VectorOperation,
-            b"shuffle" => Form::Shuffle,
-            b"shufflevector" => Form::ShuffleVector,
-            b"bswap16" => Form::Bits(B::ByteSwap, Type::int(IntKind::UShort)),
-            b"bswap32" => Form::Bits(B::ByteSwap, Type::UNSIGNED),
-            b"bswap64" => Form::Bits(B::ByteSwap, Type::int(IntKind::ULongLong)),
-            b"bswap128" => Form::Bits(B::ByteSwap, Type::int(IntKind::UInt128)),
+            b"expect" => BuiltinForm::Typed(B::Expect, &[Type::LONG, Type::LONG], Type::LONG),
+            b"unreachable" => BuiltinForm::Typed(B::Unreachable, &[], Type::VOID),
+            b"trap" => BuiltinForm::Typed(B::Trap, &[], Type::VOID),
+            b"expect_with_probability" => BuiltinForm::ExpectWithProbability,
+            b"alloca" | b"alloca_with_align" => BuiltinForm::Alloca,
+            b"setjmp" => BuiltinForm::SetJump,
+            b"longjmp" => BuiltinForm::LongJump,
+            b"frame_address" => BuiltinForm::FrameAddress(B::FrameAddress),
+            b"return_address" => BuiltinForm::FrameAddress(B::ReturnAddress),
+            b"extract_return_addr" | b"frob_return_addr" => BuiltinForm::SamePointer(0),
+            b"assume_aligned" => BuiltinForm::SamePointer(2),
+            b"prefetch" => BuiltinForm::Prefetch,
+            b"constant_p" => BuiltinForm::ConstantP,
+            b"object_size" => BuiltinForm::ObjectSize(B::ObjectSize),
+            b"dynamic_object_size" => BuiltinForm::ObjectSize(B::DynamicObjectSize),
+            b"classify_type" => BuiltinForm::ClassifyType,
+            b"LINE" => BuiltinForm::Line,
+            b"FILE" => BuiltinForm::File,
+            b"FUNCTION" => BuiltinForm::Function,
+            b"vector_op" => BuiltinForm::VectorOperation,
+            b"shuffle" => BuiltinForm::Shuffle,
+            b"shufflevector" => BuiltinForm::ShuffleVector,
+            b"bswap16" => BuiltinForm::Bits(B::ByteSwap, Type::int(IntKind::UShort)),
+            b"bswap32" => BuiltinForm::Bits(B::ByteSwap, Type::UNSIGNED),
+            b"bswap64" => BuiltinForm::Bits(B::ByteSwap, Type::int(IntKind::ULongLong)),
+            b"bswap128" => BuiltinForm::Bits(B::ByteSwap, Type::int(IntKind::UInt128)),
             _ => {
                 let other = || {
-                    varargs::Form::named(name)
-                        .map(Form::Varargs)
-                        .or_else(|| math::Form::named(name).map(Form::Math))
+                    varargs::VarargsForm::named(name)
+                        .map(BuiltinForm::Varargs)
+                        .or_else(|| math::MathForm::named(name).map(BuiltinForm::Math))
                 };
-                return Form::of_bits(name)
-                    .or_else(|| Form::of_overflow(name))
+                return BuiltinForm::of_bits(name)
+                    .or_else(|| BuiltinForm::of_overflow(name))
                     .or_else(other);
             }
         })
     }
 
-    fn of_bits(name: &[u8]) -> Option<Form> {
+    fn of_bits(name: &[u8]) -> Option<BuiltinForm> {
         const FAMILIES: [(&[u8], Builtin, bool); 6] = [
             (b"clz", Builtin::LeadingZeros, false),
             (b"ctz", Builtin::TrailingZeros, false),
@@ -113,14 +113,14 @@ impl Form {
             (b"ffs", Builtin::FirstSet, true),
         ];
         FAMILIES.iter().find_map(|&(stem, builtin, signed)| {
-            Some(Form::Bits(
+            Some(BuiltinForm::Bits(
                 builtin,
                 sized(name.strip_prefix(stem)?, signed)?,
             ))
         })
     }
 
-    fn of_overflow(name: &[u8]) -> Option<Form> {
+    fn of_overflow(name: &[u8]) -> Option<BuiltinForm> {
         let operation = |name: &[u8]| match name {
             b"add" => Some(Builtin::AddOverflow),
             b"sub" => Some(Builtin::SubOverflow),
@@ -128,13 +128,13 @@ impl Form {
             _ => None,
         };
         if let Some(stem) = name.strip_suffix(b"_overflow_p") {
-            return operation(stem).map(Form::WouldOverflow);
+            return operation(stem).map(BuiltinForm::WouldOverflow);
         }
         match name.strip_suffix(b"_overflow")? {
-            stem @ [_, _, _] => Some(Form::Overflow(operation(stem)?, None)),
+            stem @ [_, _, _] => Some(BuiltinForm::Overflow(operation(stem)?, None)),
             [sign @ (b's' | b'u'), rest @ ..] => {
                 let (stem, size) = rest.split_at_checked(3)?;
-                Some(Form::Overflow(
+                Some(BuiltinForm::Overflow(
                     operation(stem)?,
                     Some(sized(size, *sign == b's')?),
                 ))
@@ -157,7 +157,7 @@ fn sized(suffix: &[u8], signed: bool) -> Option<Type> {
 /// The answer of `__has_builtin`, for the names that all targets share.
 pub(crate) fn has_builtin(name: &[u8]) -> bool {
     let plain = name.strip_prefix(b"__builtin_").unwrap_or(name);
-    Form::named(name).is_some()
+    BuiltinForm::named(name).is_some()
         || crate::parse::is_builtin_keyword(name)
         || library::find(&String::from_utf8_lossy(plain)).is_some()
 }
@@ -185,9 +185,11 @@ impl Checker<'_> {
         at: Loc,
     ) -> Option<ExprId> {
         let text = self.pp.names.bytes(name);
-        let form = match Form::named(text) {
+        let form = match BuiltinForm::named(text) {
             Some(form) => form,
-            None if self.platform().has_builtin(text) => Form::X86(x86::Form::named(text)?),
+            None if self.platform().has_builtin(text) => {
+                BuiltinForm::X86(x86::X86Form::named(text)?)
+            }
             None => return None,
         };
         for argument in arguments.iter_mut() {
@@ -197,7 +199,7 @@ impl Checker<'_> {
         let result = if is_sound {
             self.check_builtin(
                 form,
-                &mut Call {
+                &mut BuiltinCall {
                     name,
                     arguments,
                     at,
@@ -228,8 +230,8 @@ impl Checker<'_> {
         };
         match (self.pp.names.bytes(name), &*arguments) {
             (b"alloca", &[size]) if self.types().is_integer(self.ty(size)) => self.check_builtin(
-                Form::Alloca,
-                &mut Call {
+                BuiltinForm::Alloca,
+                &mut BuiltinCall {
                     name,
                     arguments,
                     at,
@@ -249,7 +251,7 @@ impl Checker<'_> {
     }
 
     /// Checks that the call has from `least` to `most` arguments.
-    fn arity(&mut self, call: &Call, least: usize, most: usize) -> Option<()> {
+    fn arity(&mut self, call: &BuiltinCall, least: usize, most: usize) -> Option<()> {
         let given = call.arguments.len();
         if !(least..=most).contains(&given) {
             let (expected, at_least) = if given < least {
@@ -270,17 +272,17 @@ impl Checker<'_> {
     }
 
     /// The arguments of a call that must have exactly `N`.
-    fn exactly<const N: usize>(&mut self, call: &Call) -> Option<[ExprId; N]> {
+    fn exactly<const N: usize>(&mut self, call: &BuiltinCall) -> Option<[ExprId; N]> {
         self.arity(call, N, N)?;
         call.arguments[..].try_into().ok()
     }
 
-    fn argument(&mut self, call: &Call, index: usize, ty: Type) -> ExprId {
+    fn argument(&mut self, call: &BuiltinCall, index: usize, ty: Type) -> ExprId {
         self.convert_for(Purpose::Argument(index, None), call.arguments[index], ty)
     }
 
     /// Reports that an argument is not `what` it must be.
-    fn misuse<T>(&mut self, call: &Call, index: usize, what: &str) -> Option<T> {
+    fn misuse<T>(&mut self, call: &BuiltinCall, index: usize, what: &str) -> Option<T> {
         let rule = format!(
             "argument {} of {} must be {what}",
             index + 1,
@@ -291,11 +293,9 @@ impl Checker<'_> {
     }
 
     /// An argument that must be a constant from 0 to `most`, as a literal.
-    fn small_constant(&mut self, call: &Call, index: usize, most: i128) -> Option<ExprId> {
-        let (argument, what) = (
-            call.arguments[index],
-            format!("argument {} of {}", index + 1, self.quote(call.name)),
-        );
+    fn small_constant(&mut self, call: &BuiltinCall, index: usize, most: i128) -> Option<ExprId> {
+        let argument = call.arguments[index];
+        let what = format!("argument {} of {}", index + 1, self.quote(call.name));
         let value = self.integer_constant_value(argument, &what)?;
         if !(0..=most).contains(&value) {
             self.error(
@@ -308,7 +308,7 @@ impl Checker<'_> {
     }
 
     /// `value`, after the effects of all arguments but the first, whose values are only hints and are not used.
-    fn after_hints(&mut self, call: &Call, value: ExprId) -> ExprId {
+    fn after_hints(&mut self, call: &BuiltinCall, value: ExprId) -> ExprId {
         call.arguments[1..]
             .iter()
             .rev()
@@ -328,17 +328,18 @@ impl Checker<'_> {
     }
 
     /// `None` after an error.
-    fn check_builtin(&mut self, form: Form, call: &mut Call) -> Option<ExprId> {
-        let (at, pointer) = (call.at, self.unit.types.pointer_to(Type::VOID));
+    fn check_builtin(&mut self, form: BuiltinForm, call: &mut BuiltinCall) -> Option<ExprId> {
+        let at = call.at;
+        let pointer = self.unit.types.pointer_to(Type::VOID);
         Some(match form {
-            Form::Typed(builtin, parameters, result) => {
+            BuiltinForm::Typed(builtin, parameters, result) => {
                 self.arity(call, parameters.len(), parameters.len())?;
                 for (index, &parameter) in parameters.iter().enumerate() {
                     call.arguments[index] = self.argument(call, index, parameter);
                 }
                 self.builtin_node(builtin, call.arguments, result, at)
             }
-            Form::Bits(builtin, ty) => {
+            BuiltinForm::Bits(builtin, ty) => {
                 self.arity(call, 1, 1)?;
                 // `uint64_t` is the lowest-ranked type of its size.
                 let unsigned = self
@@ -352,22 +353,22 @@ impl Checker<'_> {
                 let operand = self.argument(call, 0, ty);
                 self.builtin_node(builtin, &[operand], result, at)
             }
-            Form::ExpectWithProbability => {
+            BuiltinForm::ExpectWithProbability => {
                 self.arity(call, 3, 3)?;
                 let value = self.argument(call, 0, Type::LONG);
                 let value = self.rvalue(value, at);
                 self.after_hints(call, value)
             }
-            Form::Overflow(builtin, ty) => self.overflow(builtin, ty, call)?,
-            Form::WouldOverflow(builtin) => self.would_overflow(builtin, call)?,
-            Form::SamePointer(hints) => {
+            BuiltinForm::Overflow(builtin, ty) => self.overflow(builtin, ty, call)?,
+            BuiltinForm::WouldOverflow(builtin) => self.would_overflow(builtin, call)?,
+            BuiltinForm::SamePointer(hints) => {
                 self.arity(call, 1, 1 + hints)?;
                 let any = self.pointer_to_anything();
                 let address = self.argument(call, 0, any);
                 let address = self.cast(pointer, address, at);
                 self.after_hints(call, address)
             }
-            Form::Alloca => {
+            BuiltinForm::Alloca => {
                 self.arity(call, 1, 2)?;
                 call.arguments[0] = self.argument(call, 0, Type::SIZE);
                 if call.arguments.len() == 2 {
@@ -376,18 +377,18 @@ impl Checker<'_> {
                 self.body.flags |= FunctionFlags::CALLS_ALLOCA;
                 self.builtin_node(Builtin::Alloca, call.arguments, pointer, at)
             }
-            Form::FrameAddress(builtin) => {
+            BuiltinForm::FrameAddress(builtin) => {
                 self.arity(call, 1, 1)?;
                 let level = self.small_constant(call, 0, u16::MAX.into())?;
                 self.builtin_node(builtin, &[level], pointer, at)
             }
-            Form::SetJump => {
+            BuiltinForm::SetJump => {
                 self.arity(call, 1, 1)?;
                 let buffer = self.argument(call, 0, pointer);
                 self.body.flags |= FunctionFlags::CALLS_SETJMP;
                 self.builtin_node(Builtin::SetJump, &[buffer], Type::INT, at)
             }
-            Form::LongJump => {
+            BuiltinForm::LongJump => {
                 self.arity(call, 2, 2)?;
                 let buffer = self.argument(call, 0, pointer);
                 if constant::integer(&self.unit, call.arguments[1]) != Some(1) {
@@ -398,7 +399,7 @@ impl Checker<'_> {
                 }
                 self.builtin_node(Builtin::LongJump, &[buffer], Type::VOID, at)
             }
-            Form::Prefetch => {
+            BuiltinForm::Prefetch => {
                 self.arity(call, 1, 3)?;
                 let any = self.pointer_to_anything();
                 call.arguments[0] = self.argument(call, 0, any);
@@ -407,10 +408,10 @@ impl Checker<'_> {
                 }
                 self.builtin_node(Builtin::Prefetch, call.arguments, Type::VOID, at)
             }
-            Form::ConstantP => self
+            BuiltinForm::ConstantP => self
                 .exactly(call)
                 .map(|[operand]| self.constant_p(operand, at))?,
-            Form::ObjectSize(builtin) => {
+            BuiltinForm::ObjectSize(builtin) => {
                 self.arity(call, 2, 2)?;
                 let any = self.pointer_to_anything();
                 let arguments = [
@@ -419,17 +420,19 @@ impl Checker<'_> {
                 ];
                 self.builtin_node(builtin, &arguments, Type::SIZE, at)
             }
-            Form::ClassifyType => self
+            BuiltinForm::ClassifyType => self
                 .exactly(call)
                 .map(|[operand]| self.int(self.type_class(operand), Type::INT, at))?,
-            Form::Line | Form::File | Form::Function => self.source_position(form, call)?,
-            Form::Varargs(form) => self.varargs_builtin(form, call)?,
-            Form::Math(form) => self.math_builtin(form, call)?,
-            Form::Atomic(form) => self.atomic_builtin(form, call)?,
-            Form::VectorOperation => self.vector_operation(call)?,
-            Form::X86(form) => self.x86_builtin(form, call)?,
-            Form::Shuffle => self.shuffle(call)?,
-            Form::ShuffleVector => self.shuffle_vector(call)?,
+            BuiltinForm::Line | BuiltinForm::File | BuiltinForm::Function => {
+                self.source_position(form, call)?
+            }
+            BuiltinForm::Varargs(form) => self.varargs_builtin(form, call)?,
+            BuiltinForm::Math(form) => self.math_builtin(form, call)?,
+            BuiltinForm::Atomic(form) => self.atomic_builtin(form, call)?,
+            BuiltinForm::VectorOperation => self.vector_operation(call)?,
+            BuiltinForm::X86(form) => self.x86_builtin(form, call)?,
+            BuiltinForm::Shuffle => self.shuffle(call)?,
+            BuiltinForm::ShuffleVector => self.shuffle_vector(call)?,
         })
     }
 }

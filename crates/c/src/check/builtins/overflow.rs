@@ -1,6 +1,6 @@
 //! `__builtin_add_overflow` and its kind.
 
-use super::Call;
+use super::BuiltinCall;
 use crate::check::Checker;
 use crate::tree::{Builtin, ExprId, ExprKind};
 use crate::types::{Integer, Type};
@@ -11,7 +11,7 @@ impl Checker<'_> {
         &mut self,
         builtin: Builtin,
         fixed: Option<Type>,
-        call: &mut Call,
+        call: &mut BuiltinCall,
     ) -> Option<ExprId> {
         self.arity(call, 3, 3)?;
         if let Some(ty) = fixed {
@@ -35,7 +35,11 @@ impl Checker<'_> {
     }
 
     /// The `_p` forms, whose last argument only shows the type of the result.
-    pub(super) fn would_overflow(&mut self, builtin: Builtin, call: &mut Call) -> Option<ExprId> {
+    pub(super) fn would_overflow(
+        &mut self,
+        builtin: Builtin,
+        call: &mut BuiltinCall,
+    ) -> Option<ExprId> {
         let at = call.at;
         let [.., sample] = self.exactly::<3>(call)?;
         let ty = if self.bit_field(sample).is_some() {

@@ -1,6 +1,6 @@
 //! The builtins that ask what the compiler knows of an expression, or of the place where they stand.
 
-use super::{Call, Form};
+use super::{BuiltinCall, BuiltinForm};
 use crate::check::Checker;
 use crate::constant;
 use crate::tree::{AddressBase, Builtin, ExprId};
@@ -10,13 +10,17 @@ use limpide_source::Loc;
 
 impl Checker<'_> {
     /// `__builtin_LINE`, `__builtin_FILE` and `__builtin_FUNCTION`.
-    pub(super) fn source_position(&mut self, form: Form, call: &Call) -> Option<ExprId> {
+    pub(super) fn source_position(
+        &mut self,
+        form: BuiltinForm,
+        call: &BuiltinCall,
+    ) -> Option<ExprId> {
         let at = call.at;
         self.arity(call, 0, 0)?;
         let position = self.pp.sources.position(at)?;
         let value = match form {
-            Form::Line => self.int(position.line.into(), Type::INT, at),
-            Form::File => {
+            BuiltinForm::Line => self.int(position.line.into(), Type::INT, at),
+            BuiltinForm::File => {
                 let name = self.pp.file_macro(at);
                 self.constant_string(name.as_bytes(), at)
             }
@@ -29,7 +33,7 @@ impl Checker<'_> {
         let is_constant = match constant::truth(&self.unit, operand)
             .and_then(|_| constant::required(&self.unit, operand))
         {
-            Some(constant::Value::Address(address)) => {
+            Some(constant::ConstantValue::Address(address)) => {
                 matches!(address.base, AddressBase::String(..)) && address.addend == 0
             }
             value => value.is_some(),

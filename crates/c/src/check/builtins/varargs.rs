@@ -1,6 +1,6 @@
 //! The builtins behind `<stdarg.h>`.
 
-use super::Call;
+use super::BuiltinCall;
 use crate::check::Checker;
 use crate::preprocess::Standard;
 use crate::tree::*;
@@ -8,21 +8,21 @@ use crate::types::Type;
 use limpide_source::{Loc, Warning};
 
 #[derive(Clone, Copy)]
-pub(super) enum Form {
+pub(super) enum VarargsForm {
     Start,
     End,
     Copy,
     Pack(Builtin),
 }
 
-impl Form {
-    pub fn named(name: &[u8]) -> Option<Form> {
+impl VarargsForm {
+    pub fn named(name: &[u8]) -> Option<VarargsForm> {
         Some(match name {
-            b"va_start" => Form::Start,
-            b"va_end" => Form::End,
-            b"va_copy" => Form::Copy,
-            b"va_arg_pack" => Form::Pack(Builtin::VaArgPack),
-            b"va_arg_pack_len" => Form::Pack(Builtin::VaArgPackLength),
+            b"va_start" => VarargsForm::Start,
+            b"va_end" => VarargsForm::End,
+            b"va_copy" => VarargsForm::Copy,
+            b"va_arg_pack" => VarargsForm::Pack(Builtin::VaArgPack),
+            b"va_arg_pack_len" => VarargsForm::Pack(Builtin::VaArgPackLength),
             _ => return None,
         })
     }
@@ -31,7 +31,8 @@ impl Form {
 impl Checker<'_> {
     /// The address of the `va_list` that `value` denotes.
     fn va_list_address(&mut self, value: ExprId) -> Option<ExprId> {
-        let (expected, at) = (self.adjust_parameter(self.va_list), self.at(value));
+        let expected = self.adjust_parameter(self.va_list);
+        let at = self.at(value);
         if !self
             .types()
             .compatible_unqualified(self.ty(value), expected)
@@ -46,9 +47,13 @@ impl Checker<'_> {
         })
     }
 
-    pub(super) fn varargs_builtin(&mut self, form: Form, call: &Call) -> Option<ExprId> {
+    pub(super) fn varargs_builtin(
+        &mut self,
+        form: VarargsForm,
+        call: &BuiltinCall,
+    ) -> Option<ExprId> {
         let at = call.at;
-        if matches!(form, Form::Start | Form::Pack(_))
+        if matches!(form, VarargsForm::Start | VarargsForm::Pack(_))
             && !self
                 .body
                 .signature
@@ -60,7 +65,7 @@ impl Checker<'_> {
             ));
         }
         Some(match form {
-            Form::Start => {
+            VarargsForm::Start => {
                 self.arity(call, if self.since(Standard::C23) { 1 } else { 2 }, 2)?;
                 if let Some(ExprKind::Local(named)) =
                     call.arguments.get(1).map(|&named| self.unit[named].kind)
@@ -75,18 +80,18 @@ impl Checker<'_> {
                 let list = self.va_list_address(call.arguments[0])?;
                 self.builtin_node(Builtin::VaStart, &[list], Type::VOID, at)
             }
-            Form::End => {
+            VarargsForm::End => {
                 let list = self
                     .exactly(call)
                     .and_then(|[list]| self.va_list_address(list))?;
                 self.cast(Type::VOID, list, at)
             }
-            Form::Copy => {
+            VarargsForm::Copy => {
                 let [to, from] = self.exactly(call)?;
                 let lists = [self.va_list_address(to)?, self.va_list_address(from)?];
                 self.builtin_node(Builtin::VaCopy, &lists, Type::VOID, at)
             }
-            Form::Pack(builtin) => {
+            VarargsForm::Pack(builtin) => {
                 self.arity(call, 0, 0)?;
                 self.body.flags |= FunctionFlags::FORWARDS_VARARGS;
                 self.builtin_node(builtin, &[], Type::INT, at)
@@ -95,7 +100,8 @@ impl Checker<'_> {
     }
 
     pub fn va_arg(&mut self, list: ExprId, ty: Type, at: Loc) -> ExprId {
-        let (list, ty) = (self.value(list), ty.unqualified());
+        let list = self.value(list);
+        let ty = ty.unqualified();
         let Some(list) = self.va_list_address(list) else {
             return self.wrong(at);
         };

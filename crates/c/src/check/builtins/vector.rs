@@ -1,6 +1,6 @@
 //! Shuffles and conversions of vectors.
 
-use super::Call;
+use super::BuiltinCall;
 use crate::check::Checker;
 use crate::tree::{Builtin, ExprId};
 use crate::types::{IntKind, Type, TypeKind};
@@ -19,23 +19,19 @@ fn scalar_type(ty: ir::Type) -> Option<Type> {
 
 impl Checker<'_> {
     /// The element type and the number of lanes of an argument.
-    fn vector_argument(&mut self, call: &Call, index: usize) -> Option<(Type, u32)> {
+    fn vector_argument(&mut self, call: &BuiltinCall, index: usize) -> Option<(Type, u32)> {
         match self.types().kind(self.ty(call.arguments[index])) {
             TypeKind::Vector(element, lanes) => Some((element, lanes)),
             _ => self.misuse(call, index, "a vector"),
         }
     }
 
-    pub(super) fn shuffle(&mut self, call: &Call) -> Option<ExprId> {
+    pub(super) fn shuffle(&mut self, call: &BuiltinCall) -> Option<ExprId> {
         self.arity(call, 2, 3)?;
-        let (ty, last) = (
-            self.ty(call.arguments[0]).unqualified(),
-            call.arguments.len() - 1,
-        );
-        let ((element, lanes), (index, indices)) = (
-            self.vector_argument(call, 0)?,
-            self.vector_argument(call, last)?,
-        );
+        let ty = self.ty(call.arguments[0]).unqualified();
+        let last = call.arguments.len() - 1;
+        let (element, lanes) = self.vector_argument(call, 0)?;
+        let (index, indices) = self.vector_argument(call, last)?;
         let types = self.types();
         if !types.compatible_unqualified(ty, self.ty(call.arguments[last - 1])) {
             return self.misuse(call, 1, "of the type of the first");
@@ -53,20 +49,16 @@ impl Checker<'_> {
         Some(self.builtin_node(Builtin::Shuffle, call.arguments, ty, call.at))
     }
 
-    pub(super) fn shuffle_vector(&mut self, call: &mut Call) -> Option<ExprId> {
+    pub(super) fn shuffle_vector(&mut self, call: &mut BuiltinCall) -> Option<ExprId> {
         self.arity(call, 3, usize::MAX)?;
-        let ((element, first), (other, second)) = (
-            self.vector_argument(call, 0)?,
-            self.vector_argument(call, 1)?,
-        );
+        let (element, first) = self.vector_argument(call, 0)?;
+        let (other, second) = self.vector_argument(call, 1)?;
         if !self.types().compatible(element, other) {
             return self.misuse(call, 1, "a vector with the elements of the first");
         }
         for index in &mut call.arguments[2..] {
-            let (at, lane) = (
-                self.at(*index),
-                self.integer_constant_value(*index, "the index of a lane")?,
-            );
+            let at = self.at(*index);
+            let lane = self.integer_constant_value(*index, "the index of a lane")?;
             if !(-1..i128::from(first + second)).contains(&lane) {
                 return Some(self.reject(
                     at,
@@ -87,7 +79,7 @@ impl Checker<'_> {
     }
 
     /// `__builtin_vector_op`, on which the intrinsic headers are built. It takes any 16-byte vectors.
-    pub(super) fn vector_operation(&mut self, call: &mut Call) -> Option<ExprId> {
+    pub(super) fn vector_operation(&mut self, call: &mut BuiltinCall) -> Option<ExprId> {
         self.arity(call, 1, usize::MAX)?;
         let Some(op) = self.unit.vector_operation(call.arguments[0]) else {
             return self.misuse(

@@ -1,6 +1,6 @@
 //! The builtins that only x86-64 has: questions about the processor, which libgcc answers, and `pause`.
 
-use super::Call;
+use super::BuiltinCall;
 use crate::check::Checker;
 use crate::tree::*;
 use crate::types::{ArrayLength, Type};
@@ -12,34 +12,34 @@ const CPU_MODEL_WORDS: u32 = 4;
 const MORE_FEATURE_WORDS: u32 = 3;
 
 #[derive(Clone, Copy)]
-pub(super) enum Form {
+pub(super) enum X86Form {
     CpuInit,
     CpuSupports,
     Pause,
 }
 
-impl Form {
-    pub fn named(name: &[u8]) -> Option<Form> {
+impl X86Form {
+    pub fn named(name: &[u8]) -> Option<X86Form> {
         match name {
-            b"__builtin_cpu_init" => Some(Form::CpuInit),
-            b"__builtin_cpu_supports" => Some(Form::CpuSupports),
-            b"__builtin_ia32_pause" => Some(Form::Pause),
+            b"__builtin_cpu_init" => Some(X86Form::CpuInit),
+            b"__builtin_cpu_supports" => Some(X86Form::CpuSupports),
+            b"__builtin_ia32_pause" => Some(X86Form::Pause),
             _ => None,
         }
     }
 }
 
 impl Checker<'_> {
-    pub(super) fn x86_builtin(&mut self, form: Form, call: &Call) -> Option<ExprId> {
+    pub(super) fn x86_builtin(&mut self, form: X86Form, call: &BuiltinCall) -> Option<ExprId> {
         let at = call.at;
         Some(match form {
-            Form::CpuInit => {
+            X86Form::CpuInit => {
                 self.arity(call, 0, 0)?;
                 let ty = self.unit.types.function(Type::INT, &[], false, true);
                 let function = self.support_symbol("__cpu_indicator_init", ty, at);
                 self.call(function, &mut [], at)
             }
-            Form::CpuSupports => {
+            X86Form::CpuSupports => {
                 let [feature] = self.exactly(call)?;
                 let Some(name) = self.literal_text(feature) else {
                     return self.misuse(call, 0, "a string literal");
@@ -67,7 +67,7 @@ impl Checker<'_> {
                 let shifted = self.binary(BinaryOp::Shr, word, bit, at);
                 self.binary(BinaryOp::BitAnd, shifted, one, at)
             }
-            Form::Pause => {
+            X86Form::Pause => {
                 self.arity(call, 0, 0)?;
                 let [template, memory] = ["pause", "memory"]
                     .map(|text| List::append(&mut self.unit.bytes, text.bytes()));
@@ -81,7 +81,8 @@ impl Checker<'_> {
                     clobbers: vec![memory],
                     labels,
                 };
-                let (first, asm) = (self.statements.len(), self.unit.asms.push(asm));
+                let first = self.statements.len();
+                let asm = self.unit.asms.push(asm);
                 self.emit(StmtKind::Asm(asm), at);
                 self.statement_expression(first, None, at)
             }

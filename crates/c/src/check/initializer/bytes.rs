@@ -1,6 +1,6 @@
 //! The bytes of `#embed` as the values of an initializer, without a token or an expression for each.
 
-use super::{Filler, Part};
+use super::{Filler, InitializedPart};
 use crate::check::Checker;
 use crate::check::static_data::MAX_DATA_BYTES;
 use crate::tree::{InitialValue, Initializer, List};
@@ -15,7 +15,7 @@ const LONGEST_PADDING: u64 = 64;
 
 /// How an object represents the value of a byte.
 #[derive(Clone, Copy)]
-enum Encoding {
+enum ByteEncoding {
     /// With this many bytes.
     Integer(usize),
     Bool,
@@ -23,23 +23,23 @@ enum Encoding {
     Double,
 }
 
-impl Encoding {
+impl ByteEncoding {
     fn encode(self, values: &[u8], to: &mut Vec<u8>) {
         match self {
-            Encoding::Integer(1) => to.extend_from_slice(values),
-            Encoding::Integer(size) => {
+            ByteEncoding::Integer(1) => to.extend_from_slice(values),
+            ByteEncoding::Integer(size) => {
                 to.resize(values.len() * size, 0);
                 for (element, &value) in to.chunks_exact_mut(size).zip(values) {
                     element[0] = value;
                 }
             }
-            Encoding::Bool => to.extend(values.iter().map(|&value| u8::from(value != 0))),
-            Encoding::Single => to.extend(
+            ByteEncoding::Bool => to.extend(values.iter().map(|&value| u8::from(value != 0))),
+            ByteEncoding::Single => to.extend(
                 values
                     .iter()
                     .flat_map(|&value| f32::from(value).to_le_bytes()),
             ),
-            Encoding::Double => to.extend(
+            ByteEncoding::Double => to.extend(
                 values
                     .iter()
                     .flat_map(|&value| f64::from(value).to_le_bytes()),
@@ -78,7 +78,7 @@ impl Checker<'_> {
     }
 
     /// The part that the next number goes to, inside whatever braces have been left out.
-    fn next_scalar(&mut self, filler: &mut Filler, depth: usize, at: Loc) -> Part {
+    fn next_scalar(&mut self, filler: &mut Filler, depth: usize, at: Loc) -> InitializedPart {
         let mut part = self.next_part(filler, depth, at);
         while let TypeKind::Array(..) | TypeKind::Record(_) | TypeKind::Vector(..) =
             self.types().kind(part.ty)
@@ -92,7 +92,7 @@ impl Checker<'_> {
     }
 
     /// `None` if a value for `part` needs an ordinary conversion.
-    fn encoding(&self, filler: &Filler, part: Part) -> Option<Encoding> {
+    fn encoding(&self, filler: &Filler, part: InitializedPart) -> Option<ByteEncoding> {
         let types = self.types();
         if part.bits.is_some() {
             return None;
@@ -102,8 +102,8 @@ impl Checker<'_> {
                 .float_format(part.ty)
                 .filter(|_| types.is_float(part.ty))?
             {
-                FloatFormat::Single => Some(Encoding::Single),
-                FloatFormat::Double => Some(Encoding::Double),
+                FloatFormat::Single => Some(ByteEncoding::Single),
+                FloatFormat::Double => Some(ByteEncoding::Double),
                 _ => None,
             };
         };
@@ -111,13 +111,14 @@ impl Checker<'_> {
         if filler.is_exact && !holds_any_byte {
             None
         } else if types.is_bool(part.ty) {
-            Some(Encoding::Bool)
+            Some(ByteEncoding::Bool)
         } else {
-            Some(Encoding::Integer(types.size_of(part.ty) as usize)).filter(|_| integer.bits >= 8)
+            Some(ByteEncoding::Integer(types.size_of(part.ty) as usize))
+                .filter(|_| integer.bits >= 8)
         }
     }
 
-    fn store_byte(&mut self, filler: &mut Filler, part: Part, value: u8, at: Loc) {
+    fn store_byte(&mut self, filler: &mut Filler, part: InitializedPart, value: u8, at: Loc) {
         let first_expr = self.unit.exprs.len();
         let value = self.int(value.into(), Type::INT, at);
         self.store(filler, part, value);
@@ -128,7 +129,7 @@ impl Checker<'_> {
 
     /// If the innermost aggregate is an array, steps over up to `most` of its elements. Returns how many.
     fn take_elements(&mut self, filler: &mut Filler, most: usize) -> usize {
-        let Some(frame) = filler.frames.last_mut() else {
+        let Some(frame) = filler.aggregates.last_mut() else {
             return 0;
         };
         let count = (frame.end - frame.next).min(most as u64);

@@ -1,5 +1,16 @@
 //! Initializers: which part of an object each value goes to (C17 6.7.9).
 //!
+//! ```text
+//!     struct { int a[2]; int b; } s = { 1, .b = 5, .a[1] = 2, 3 };
+//!
+//!     read        aggregates entered      step
+//!     {           s
+//!     1           s, s.a                  offset 0 = 1     the braces of `a` are elided
+//!     .b = 5      s                       offset 8 = 5     a designator starts again at the braces
+//!     .a[1] = 2   s, s.a                  offset 4 = 2
+//!     3           s                       offset 8 = 3     `a` is full, so `b` is next; the later step wins
+//! ```
+//!
 //! A [`Filler`] keeps a stack of the aggregates that braces, designators and elided braces have entered, and turns
 //! each value into a step at an offset. The steps of a static object are written into its bytes at once, so a table
 //! of any length needs memory only for its data.
@@ -19,15 +30,15 @@ const MAX_UNROLLED_STEPS: u64 = 1 << 22;
 
 /// A part of the object.
 #[derive(Clone, Copy)]
-pub(crate) struct Part {
+pub(crate) struct InitializedPart {
     pub ty: Type,
     offset: u64,
     bits: Option<BitField>,
 }
 
 /// An aggregate, or a scalar in braces, whose parts are being filled.
-struct Frame {
-    whole: Part,
+struct OpenAggregate {
+    whole: InitializedPart,
     /// The index of the next element or field.
     next: u64,
     end: u64,
@@ -35,9 +46,9 @@ struct Frame {
 
 /// `[a ... b]`, whose first element is being filled.
 #[derive(Clone, Copy)]
-struct Range {
-    /// The index of the array's frame.
-    frame: usize,
+struct OpenRange {
+    /// The index of the array among the open aggregates.
+    aggregate: usize,
     stride: u64,
     copies: u64,
     first_step: usize,
@@ -46,8 +57,8 @@ struct Range {
 
 pub(crate) struct Filler {
     ty: Type,
-    frames: SmallVec<[Frame; 4]>,
-    ranges: Vec<Range>,
+    aggregates: SmallVec<[OpenAggregate; 4]>,
+    ranges: Vec<OpenRange>,
     steps: Vec<Initializer>,
     /// Present if the object is static.
     data: Option<DataBuilder>,
@@ -67,7 +78,7 @@ impl Filler {
     pub fn new(ty: Type, is_static: bool, is_exact: bool) -> Filler {
         Filler {
             ty,
-            frames: SmallVec::new(),
+            aggregates: SmallVec::new(),
             ranges: Vec::new(),
             steps: Vec::new(),
             data: is_static.then(DataBuilder::default),
@@ -80,8 +91,8 @@ impl Filler {
         }
     }
 
-    pub fn whole(&self) -> Part {
-        Part {
+    pub fn whole(&self) -> InitializedPart {
+        InitializedPart {
             ty: self.ty,
             offset: 0,
             bits: None,
@@ -90,11 +101,11 @@ impl Filler {
 
     /// How many aggregates have been entered.
     pub fn depth(&self) -> usize {
-        self.frames.len()
+        self.aggregates.len()
     }
 
     pub fn leave_to(&mut self, depth: usize) {
-        self.frames.truncate(depth);
+        self.aggregates.truncate(depth);
     }
 
     pub fn open_ranges(&self) -> usize {
@@ -108,7 +119,7 @@ impl Filler {
 }
 
 /// Takes any value in silence, after an error.
-const NOWHERE: Part = Part {
+const NOWHERE: InitializedPart = InitializedPart {
     ty: Type::ERROR,
     offset: 0,
     bits: None,
@@ -116,19 +127,19 @@ const NOWHERE: Part = Part {
 
 impl Checker<'_> {
     /// Enters the braces around a part, which start it afresh.
-    pub fn open_braces(&mut self, filler: &mut Filler, part: Part) {
+    pub fn open_braces(&mut self, filler: &mut Filler, part: InitializedPart) {
         if part.offset < filler.high_water && part.bits.is_none() {
             self.clear(filler, part);
         }
         self.enter(filler, part);
     }
 
-    fn clear(&mut self, filler: &mut Filler, part: Part) {
+    fn clear(&mut self, filler: &mut Filler, part: InitializedPart) {
         let size = self.types().size_of(part.ty);
         self.add_step(filler, part.offset, InitialValue::Zero(size), size);
     }
 
-    fn enter(&mut self, filler: &mut Filler, whole: Part) {
+    fn enter(&mut self, filler: &mut Filler, whole: InitializedPart) {
         let types = self.types();
         let (next, end) = match types.kind(whole.ty) {
             TypeKind::Array(_, ArrayLength::Fixed(length)) => (0, length),
@@ -144,30 +155,30 @@ impl Checker<'_> {
             TypeKind::Error => (0, u64::MAX),
             _ => (0, 1),
         };
-        filler.frames.push(Frame { whole, next, end });
+        filler.aggregates.push(OpenAggregate { whole, next, end });
     }
 
     /// The next part of the innermost aggregate, if it has one.
     #[inline]
-    fn take_part(&mut self, filler: &mut Filler) -> Option<Part> {
-        let (types, frame) = (self.types(), filler.frames.last_mut()?);
-        let Part { ty, offset, .. } = frame.whole;
+    fn take_part(&mut self, filler: &mut Filler) -> Option<InitializedPart> {
+        let types = self.types();
+        let aggregate = filler.aggregates.last_mut()?;
+        let InitializedPart { ty, offset, .. } = aggregate.whole;
         loop {
-            let index = frame.next;
-            if index >= frame.end {
+            let index = aggregate.next;
+            if index >= aggregate.end {
                 return None;
             }
-            frame.next += 1;
+            aggregate.next += 1;
             match types.kind(ty) {
                 TypeKind::Record(record) => {
                     let field = &self.unit[FieldId::new(index as usize)];
                     if field.name.is_some() || field.bits.is_none() {
-                        frame.next = if types.records[record].is_union {
-                            frame.end
-                        } else {
-                            frame.next
-                        };
-                        return Some(Part {
+                        // A union takes one value.
+                        if types.records[record].is_union {
+                            aggregate.next = aggregate.end;
+                        }
+                        return Some(InitializedPart {
                             ty: field.ty,
                             offset: offset + field.offset,
                             bits: field.bits,
@@ -177,49 +188,50 @@ impl Checker<'_> {
                 kind @ (TypeKind::Array(element, _) | TypeKind::Vector(element, _)) => {
                     let stride = types.size_of(element);
                     if let TypeKind::Array(_, ArrayLength::Unknown) = kind {
-                        filler.open_length = filler.open_length.max(frame.next);
-                        filler.open_end = filler.open_end.max(offset + frame.next * stride);
+                        filler.open_length = filler.open_length.max(aggregate.next);
+                        filler.open_end = filler.open_end.max(offset + aggregate.next * stride);
                     }
-                    return Some(Part {
+                    return Some(InitializedPart {
                         ty: element,
                         offset: offset + index * stride,
                         bits: None,
                     });
                 }
-                _ => return Some(frame.whole),
+                _ => return Some(aggregate.whole),
             }
         }
     }
 
     /// The part that the next value or braces go to. `depth` is that of the enclosing braces.
     #[inline]
-    pub fn next_part(&mut self, filler: &mut Filler, depth: usize, at: Loc) -> Part {
+    pub fn next_part(&mut self, filler: &mut Filler, depth: usize, at: Loc) -> InitializedPart {
         loop {
             match self.take_part(filler) {
                 Some(part) => return part,
-                None if filler.depth() > depth => filler.frames.pop(),
+                None if filler.depth() > depth => filler.aggregates.pop(),
                 None => return self.excess(filler, at),
             };
         }
     }
 
     #[cold]
-    fn excess(&mut self, filler: &mut Filler, at: Loc) -> Part {
+    fn excess(&mut self, filler: &mut Filler, at: Loc) -> InitializedPart {
         let ty = filler
-            .frames
+            .aggregates
             .last()
-            .map_or(filler.ty, |frame| frame.whole.ty);
-        if std::mem::replace(&mut filler.reported_excess, true) {
-        } else if self.types().is_vla(ty) {
+            .map_or(filler.ty, |aggregate| aggregate.whole.ty);
+        if filler.reported_excess {
+            return NOWHERE;
+        }
+        filler.reported_excess = true;
+        // An earlier error may have cost a structure some of its members.
+        let may_lack_members = self.has_hard_errors && self.types().record(ty).is_some();
+        if self.types().is_vla(ty) {
             self.error(
                 at,
                 "a variable-length array can only be initialized with '{}'",
             );
-        } else if !self
-            .types()
-            .record(ty)
-            .is_some_and(|_| self.has_hard_errors)
-        {
+        } else if !may_lack_members {
             self.warn(
                 Warning::ExcessInitializers,
                 at,
@@ -237,7 +249,7 @@ impl Checker<'_> {
 
     /// `.name`
     pub fn designate_member(&mut self, filler: &mut Filler, name: Symbol, at: Loc) {
-        while let Some(&Frame { whole, .. }) = filler.frames.last() {
+        while let Some(&OpenAggregate { whole, .. }) = filler.aggregates.last() {
             let TypeKind::Record(record) = self.types().kind(whole.ty) else {
                 self.wrong_type(
                     whole.ty,
@@ -262,7 +274,7 @@ impl Checker<'_> {
                 }
             }
             let depth = filler.depth();
-            filler.frames[depth - 1].next = field.index() as u64;
+            filler.aggregates[depth - 1].next = field.index() as u64;
             if self.unit[field].name.is_some() {
                 return;
             }
@@ -278,8 +290,8 @@ impl Checker<'_> {
         high: Option<ExprId>,
         at: Loc,
     ) {
-        let frame = filler.depth() - 1;
-        let Frame { whole, end, .. } = filler.frames[frame];
+        let aggregate = filler.depth() - 1;
+        let OpenAggregate { whole, end, .. } = filler.aggregates[aggregate];
         let first = self.integer_constant_value(low, "the index of a designator");
         let last = high.map_or(first, |high| {
             self.integer_constant_value(high, "the index of a designator")
@@ -292,16 +304,20 @@ impl Checker<'_> {
             (Some((first, last)), TypeKind::Array(element, _))
                 if first >= 0 && last < end.into() =>
             {
-                filler.frames[frame].next = first as u64;
-                let (stride, copies) = (self.types().size_of(element), (last - first) as u64);
-                let range = Range {
-                    frame,
+                filler.aggregates[aggregate].next = first as u64;
+                let stride = self.types().size_of(element);
+                let copies = (last - first) as u64;
+                let range = OpenRange {
+                    aggregate,
                     stride,
                     copies,
                     first_step: filler.steps.len(),
                     at,
                 };
-                return filler.ranges.extend((copies > 0).then_some(range));
+                if copies > 0 {
+                    filler.ranges.push(range);
+                }
+                return;
             }
             (_, TypeKind::Array(..)) => format!("the index is outside {}", self.show(whole.ty)),
             _ => format!("{} has no elements to designate", self.show(whole.ty)),
@@ -313,23 +329,23 @@ impl Checker<'_> {
     /// Repeats what has been written for all ranges but the first `count`, and moves on to their last elements.
     #[inline]
     pub fn close_ranges(&mut self, filler: &mut Filler, count: usize) {
-        while let Some(range) = filler.ranges.get(count..).and_then(<[_]>::last).copied() {
-            filler.ranges.pop();
+        while filler.ranges.len() > count {
+            let range = filler.ranges.pop().expect("a range is open");
             self.repeat(filler, range);
         }
     }
 
-    fn repeat(&mut self, filler: &mut Filler, range: Range) {
-        let Range {
-            frame,
+    fn repeat(&mut self, filler: &mut Filler, range: OpenRange) {
+        let OpenRange {
+            aggregate,
             stride,
             copies,
             first_step,
             at,
         } = range;
-        let Frame { whole, next, .. } = filler.frames[frame];
+        let OpenAggregate { whole, next, .. } = filler.aggregates[aggregate];
         let first = whole.offset + (next - 1) * stride;
-        if filler.depth() == frame + 1
+        if filler.depth() == aggregate + 1
             && let Ok(copies) = copies.try_into()
         {
             // The value has filled the whole element.
@@ -351,34 +367,34 @@ impl Checker<'_> {
             );
         } else {
             let is_static = filler.data.is_some();
-            let steps: Vec<_> = filler.steps[first_step..]
-                .iter_mut()
-                .map(|step| self.for_reuse(step, is_static))
-                .collect();
-            for shift in (1..=copies)
-                .map(|copy| copy * stride)
-                .take_while(|_| !steps.is_empty())
-            {
-                filler.steps.extend(steps.iter().map(|step| Initializer {
-                    offset: step.offset + shift,
-                    ..*step
-                }));
+            let mut steps = Vec::new();
+            for step in &mut filler.steps[first_step..] {
+                steps.push(self.for_reuse(step, is_static));
+            }
+            // Without steps, nothing has limited the number of copies.
+            if !steps.is_empty() {
+                for copy in 1..=copies {
+                    for &step in &steps {
+                        let offset = step.offset + copy * stride;
+                        filler.steps.push(Initializer { offset, ..step });
+                    }
+                }
             }
         }
-        filler.frames[frame].next += copies - 1;
-        self.take_part_at(filler, frame);
-        filler.frames[frame + 1..]
-            .iter_mut()
-            .for_each(|inner| inner.whole.offset += copies * stride);
+        filler.aggregates[aggregate].next += copies - 1;
+        self.take_part_at(filler, aggregate);
+        for inner in filler.aggregates[aggregate + 1..].iter_mut() {
+            inner.whole.offset += copies * stride;
+        }
         filler.high_water = filler.high_water.max(first + (copies + 1) * stride);
         self.flush(filler);
     }
 
-    /// Steps over one element of an outer frame.
-    fn take_part_at(&mut self, filler: &mut Filler, frame: usize) {
-        let inner: Vec<Frame> = filler.frames.drain(frame + 1..).collect();
+    /// Steps over one element of an outer aggregate.
+    fn take_part_at(&mut self, filler: &mut Filler, aggregate: usize) {
+        let inner: Vec<OpenAggregate> = filler.aggregates.drain(aggregate + 1..).collect();
         self.take_part(filler);
-        filler.frames.extend(inner);
+        filler.aggregates.extend(inner);
     }
 
     /// Makes `step` save its value, and returns a step that stores it again without evaluating it.
@@ -407,19 +423,20 @@ impl Checker<'_> {
 
     /// Fills the whole of the innermost braces with a string.
     pub fn fill_braces(&mut self, filler: &mut Filler, string: ExprId) {
-        let Some(frame) = filler.frames.last_mut() else {
+        let Some(aggregate) = filler.aggregates.last_mut() else {
             return;
         };
-        frame.next = frame.end;
-        let whole = frame.whole;
+        aggregate.next = aggregate.end;
+        let whole = aggregate.whole;
         self.fill(filler, whole, string);
     }
 
     /// Stores a value in `part` or, as if braces had been left out, in the first part of it that takes the value.
     #[inline]
-    pub fn fill(&mut self, filler: &mut Filler, mut part: Part, expr: ExprId) {
+    pub fn fill(&mut self, filler: &mut Filler, mut part: InitializedPart, expr: ExprId) {
         loop {
-            let (types, from) = (self.types(), self.ty(expr));
+            let types = self.types();
+            let from = self.ty(expr);
             match (types.kind(part.ty), self.unit[expr].kind) {
                 (TypeKind::Error, _) => return,
                 (TypeKind::Array(..), ExprKind::String(bytes)) if self.takes_string(part.ty) => {
@@ -441,7 +458,8 @@ impl Checker<'_> {
 
     /// Initializes the whole object with a value that has no braces around it.
     pub fn fill_whole(&mut self, filler: &mut Filler, expr: ExprId) {
-        let (types, whole) = (self.types(), filler.whole());
+        let types = self.types();
+        let whole = filler.whole();
         match self.unit[expr].kind {
             _ if !types.is_array(whole.ty) => self.store(filler, whole, expr),
             ExprKind::String(bytes) if self.takes_string(whole.ty) => {
@@ -466,7 +484,7 @@ impl Checker<'_> {
     }
 
     #[inline]
-    fn store(&mut self, filler: &mut Filler, part: Part, expr: ExprId) {
+    fn store(&mut self, filler: &mut Filler, part: InitializedPart, expr: ExprId) {
         if filler.is_exact && !crate::constant::converts_exactly(&self.unit, expr, part.ty) {
             self.error(
                 self.at(expr),
@@ -483,11 +501,19 @@ impl Checker<'_> {
         self.add_step(filler, part.offset, step, self.types().size_of(part.ty));
     }
 
-    fn fill_with_string(&mut self, filler: &mut Filler, part: Part, string: ExprId, bytes: Bytes) {
-        let (types, at) = (self.types(), self.at(string));
-        let (TypeKind::Array(element, length), Some(character)) =
-            (types.kind(part.ty), types.element(self.ty(string)))
-        else {
+    fn fill_with_string(
+        &mut self,
+        filler: &mut Filler,
+        part: InitializedPart,
+        string: ExprId,
+        bytes: Bytes,
+    ) {
+        let types = self.types();
+        let at = self.at(string);
+        let TypeKind::Array(element, length) = types.kind(part.ty) else {
+            unreachable!("only an array takes a string")
+        };
+        let Some(character) = types.element(self.ty(string)) else {
             return;
         };
         let width = types.size_of(character);
@@ -545,12 +571,14 @@ impl Checker<'_> {
         }
     }
 
+    /// Writes the steps of a static object into its bytes, unless a range may still repeat them.
     fn flush(&mut self, filler: &mut Filler) {
-        if let Some(data) = filler.data.as_mut().filter(|_| filler.ranges.is_empty()) {
-            filler
-                .steps
-                .drain(..)
-                .for_each(|step| self.write_step(data, 0, step));
+        if let Some(data) = &mut filler.data
+            && filler.ranges.is_empty()
+        {
+            for step in filler.steps.drain(..) {
+                self.write_step(data, 0, step);
+            }
         }
     }
 

@@ -2,14 +2,14 @@
 
 mod catalog;
 
-use super::{Abilities, Description, LINUX};
+use super::{Abilities, LINUX, TargetDescription};
 use crate::settings::catalog::Support;
 use crate::settings::flags::{THUNKS, value_of};
 use crate::settings::macros::SettingMacros;
 use crate::{Cond, Features, LaneOp, Settings, Target, Type, VectorOp};
 use catalog::{ASKED_FEATURES, FEATURES, PROCESSORS};
 
-pub(super) static DESCRIPTION: Description = Description {
+pub(super) static DESCRIPTION: TargetDescription = TargetDescription {
     triple: "x86_64-linux-gnu",
     architectures: &["x86_64", "amd64"],
     systems: LINUX,
