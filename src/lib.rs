@@ -1,19 +1,22 @@
 //! The `limpide` program: a C compiler's command line, and subcommands around the same pipeline.
 //!
+//! The compiler itself is `limpide_compiler`. This package gives it what only a process has: arguments, the
+//! environment, the disk, threads, and the system's assembler and linker.
+//!
 //! It is a library only so that the fuzzer can call it. The API is internal and may change in any release.
 
 mod cc;
+mod command_line;
 mod commands;
-mod failure;
+mod compile;
 mod files;
-mod memory;
-mod options;
-mod pipeline;
+mod system;
 mod toolchain;
 
-pub use failure::{Failure, record_panics};
-pub use memory::Allocator;
+pub use limpide_compiler::failure::Failure;
+pub use system::{Allocator, record_panics};
 
+use limpide_compiler::failure;
 use std::ffi::OsString;
 use std::process::ExitCode;
 
@@ -26,6 +29,7 @@ pub fn execute(arguments: Vec<OsString>) -> Result<ExitCode, Failure> {
         {
             return commands::main(arguments);
         }
-        cc::main(arguments).map(|()| ExitCode::SUCCESS)
+        cc::main(arguments)?;
+        Ok(ExitCode::SUCCESS)
     })
 }

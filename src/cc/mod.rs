@@ -3,23 +3,24 @@
 mod depfile;
 mod probe;
 
-pub use depfile::quote as quote_for_make;
 pub use probe::answer;
 
-use crate::failure::{Failure, Result};
-use crate::files;
-use crate::options::{Goal, Input, Language, Options, Source};
-use crate::pipeline::{self, Product};
-use crate::toolchain::LinkInput;
+use crate::command_line;
+use crate::compile::compile_all;
+use crate::files::{self, ScratchFolder};
+use crate::toolchain::{Executable, LinkInput, Toolchain};
+use limpide_c::preprocess::Dependency;
+use limpide_compiler::failure::{Failure, Result};
+use limpide_compiler::options::{CommandInput, CompilerOptions, Goal, Language, SourceFile};
 use limpide_source::Stage;
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 
 pub fn main(arguments: Vec<OsString>) -> Result {
-    let mut options = Options::parse(arguments)?;
+    let mut options = command_line::parse(arguments)?;
     // The fuzzer runs many commands in one process.
     options.exits_soon = options.sources().count() == 1 && !cfg!(fuzzing);
-    let verbose = options.toolchain.verbose;
+    let verbose = options.tools.verbose;
     if verbose {
         files::say(probe::banner(&options));
     }
@@ -37,133 +38,181 @@ pub fn main(arguments: Vec<OsString>) -> Result {
     {
         files::say(probe::include_list(&options));
     }
-    let only_headers = |input: &Input| matches!(input, Input::Source(source) if source.language == Language::Header);
-    if options.goal != Goal::Linked || options.inputs.iter().all(only_headers) {
+    if options.goal != Goal::Linked || options.inputs.iter().all(is_header) {
         return translate(&options);
     }
     // Build systems pass `-Wl,--version` alone, in folders that may not be writable.
-    let is_question = |input: &Input| matches!(input, Input::LinkerFlag(flag) if flag == "--version" || flag == "-v");
-    let default = if options.inputs.iter().all(is_question) {
+    let only_asks_version = options.inputs.iter().all(asks_linker_version);
+    let default = if only_asks_version {
         "/dev/null"
     } else {
         "a.out"
     };
     let output = options.output.as_deref().unwrap_or(default.as_ref());
-    options.check_output(output)?;
+    files::check_not_an_input(output, &options)?;
     link(&compile_for_link(&options)?, &options, output)
 }
 
-pub fn link(inputs: &[LinkInput], options: &Options, output: &Path) -> Result {
-    let linked = options.toolchain.link(inputs, &options.link, output);
-    linked.map_err(|failure| failure.report(Stage::Link, options.diagnostic_format()))
+/// A header is only checked, and gives the linker nothing.
+pub fn is_header(input: &CommandInput) -> bool {
+    matches!(input, CommandInput::Source(source) if source.language == Language::Header)
+}
+
+fn asks_linker_version(input: &CommandInput) -> bool {
+    matches!(input, CommandInput::LinkerFlag(flag) if flag == "--version" || flag == "-v")
+}
+
+fn link(inputs: &[LinkInput], options: &CompilerOptions, output: &Path) -> Result {
+    if let Err(failure) = Toolchain::of(options).link(inputs, &options.link, output) {
+        files::say(failure.render(Stage::Link, options.diagnostic_format()));
+        return Err(Failure::REPORTED.with_status(failure.status));
+    }
+    Ok(())
+}
+
+/// Links a program that has no file on disk.
+pub fn link_for_running(inputs: &[LinkInput], options: &CompilerOptions) -> Result<Executable> {
+    let scratch = ScratchFolder::new()?;
+    let path = scratch.path("program");
+    link(inputs, options, &path)?;
+    Executable::open(&path, program_name(options))
+}
+
+/// What a program that is run at once finds in `argv[0]`.
+pub fn program_name(options: &CompilerOptions) -> &OsStr {
+    options
+        .sources()
+        .next()
+        .map_or("a.out".as_ref(), SourceFile::stem)
 }
 
 /// Compiles the sources, and lists their objects among the linker's other inputs.
-pub fn compile_for_link(options: &Options) -> Result<Vec<LinkInput>> {
-    linker_files(options).try_for_each(check_exists)?;
+pub fn compile_for_link(options: &CompilerOptions) -> Result<Vec<LinkInput>> {
+    for path in options.linker_files() {
+        check_exists(path)?;
+    }
     let mut objects = Vec::new();
-    compile_each(options, |source, bytes| {
-        objects.push(
-            (source.language != Language::Header)
-                .then(|| LinkInput::Object(source.stem().into(), bytes)),
-        );
+    compile_each(options, |_, bytes| {
+        objects.push(bytes);
         Ok(())
     })?;
     let mut objects = objects.into_iter();
-    let inputs = options.inputs.iter().filter_map(|input| match input {
-        Input::Source(_) => objects.next().flatten(),
-        Input::File(path) => Some(LinkInput::Argument(path.into())),
-        Input::LinkerFlag(flag) => Some(LinkInput::Argument(flag.clone())),
-    });
-    Ok(inputs.collect())
+    let mut inputs = Vec::new();
+    for input in &options.inputs {
+        match input {
+            CommandInput::Source(source) => {
+                let bytes = objects.next().expect("each source was compiled");
+                if source.language != Language::Header {
+                    inputs.push(LinkInput::Object {
+                        stem: source.stem().into(),
+                        bytes,
+                    });
+                }
+            }
+            CommandInput::File(path) => inputs.push(LinkInput::Argument(path.into())),
+            CommandInput::LinkerFlag(flag) => inputs.push(LinkInput::Argument(flag.clone())),
+        }
+    }
+    Ok(inputs)
 }
 
 /// Takes each source to the goal, and writes each result by itself.
-fn translate(options: &Options) -> Result {
+fn translate(options: &CompilerOptions) -> Result {
     if options.output.is_some() && options.goal != Goal::Checked && options.sources().count() > 1 {
         return Err(Failure::new(
             "-o names one file, but -c, -S and -E make one for each input",
         ));
     }
-    for path in linker_files(options) {
+    for path in options.linker_files() {
         check_exists(path)?;
         files::say(format!(
             "limpide: warning: '{}' is for the linker, which is not run\n",
             path.display()
         ));
     }
-    for output in options
-        .sources()
-        .filter_map(|source| destination(source, options))
-    {
-        options.check_output(&output)?;
+    for source in options.sources() {
+        if let Some(output) = destination(source, options) {
+            files::check_not_an_input(&output, options)?;
+        }
     }
     compile_each(options, |source, bytes| {
-        destination(source, options).map_or(Ok(()), |path| files::write(&path, &bytes))
+        match destination(source, options) {
+            Some(path) => files::write(&path, &bytes),
+            None => Ok(()),
+        }
     })
 }
 
 /// Compiles every source, writes its rule for `make`, and hands on its product in the order of the command line.
 /// One failure does not stop the others.
-fn compile_each(options: &Options, mut deliver: impl FnMut(&Source, Vec<u8>) -> Result) -> Result {
+fn compile_each(
+    options: &CompilerOptions,
+    mut deliver: impl FnMut(&SourceFile, Vec<u8>) -> Result,
+) -> Result {
     let mut status = 0;
-    for (source, (messages, product)) in options.sources().zip(pipeline::compile_all(options)) {
-        files::say(messages);
-        let delivered = product.and_then(|Product { mut bytes, headers }| {
-            let output = if options.goal == Goal::Linked {
-                options.output.clone()
-            } else {
-                destination(source, options)
-            };
-            if let Some(output) = output {
-                files::check_distinct(&output, headers.iter().map(|header| header.path.as_path()))?;
-            }
-            if options.dependencies.wanted && source.language.has_preprocessor() {
-                let rule = depfile::deliver(source, &headers, options)?;
-                if options.goal == Goal::Dependencies {
-                    bytes = rule;
-                }
-            }
-            deliver(source, bytes)
+    for (source, compiled) in options.sources().zip(compile_all(options)) {
+        files::say(compiled.messages);
+        let delivered = compiled.bytes.and_then(|bytes| {
+            let rule = account_for_headers(source, &compiled.headers, options)?;
+            deliver(source, rule.unwrap_or(bytes))
         });
         if let Err(failure) = delivered {
             files::say(failure.to_string());
             status = status.max(failure.status);
         }
     }
-    if status == 0 {
-        Ok(())
-    } else {
-        Err(Failure::REPORTED.with_status(status))
+    if status != 0 {
+        return Err(Failure::REPORTED.with_status(status));
     }
+    Ok(())
+}
+
+/// Refuses to overwrite a header, and makes the rule for `make`. With `-M`, returns what to output instead of code.
+fn account_for_headers(
+    source: &SourceFile,
+    headers: &[Dependency],
+    options: &CompilerOptions,
+) -> Result<Option<Vec<u8>>> {
+    let output = if options.goal == Goal::Linked {
+        options.output.clone()
+    } else {
+        destination(source, options)
+    };
+    if let Some(output) = output {
+        files::check_not_a_header(&output, headers)?;
+    }
+    if !options.dependencies.wanted || !source.language.has_preprocessor() {
+        return Ok(None);
+    }
+    let rule = depfile::deliver(source, headers, options)?;
+    Ok((options.goal == Goal::Dependencies).then_some(rule))
 }
 
 /// Where the result for `source` goes when nothing is linked.
-fn destination(source: &Source, options: &Options) -> Option<PathBuf> {
-    let default = match (options.goal, source.language) {
-        (Goal::Checked, _)
-        | (Goal::Dependencies | Goal::Preprocessed | Goal::Assembly, Language::Assembly) => {
-            return None;
-        }
-        (Goal::Dependencies | Goal::Preprocessed, _)
-        | (Goal::Assembly, Language::AssemblyWithMacros) => Some("-".into()),
+fn destination(source: &SourceFile, options: &CompilerOptions) -> Option<PathBuf> {
+    let goal = options.goal;
+    // Plain assembly has no stage before its object.
+    if goal == Goal::Checked || source.language == Language::Assembly && !goal.needs_objects() {
+        return None;
+    }
+    if options.output.is_some() {
+        return options.output.clone();
+    }
+    if goal.only_preprocesses() || goal == Goal::Assembly && source.language.is_assembly() {
+        Some("-".into())
+    } else if source.language == Language::Header {
         // A header is only checked. A build that precompiles it gets an empty file, and `-include` reads the header.
-        (_, Language::Header) => None,
-        (Goal::Assembly, _) => Some(source.output_name("s")),
-        (Goal::Object | Goal::Linked, _) => Some(source.output_name("o")),
-    };
-    options.output.clone().or(default)
-}
-
-fn linker_files(options: &Options) -> impl Iterator<Item = &Path> {
-    options.inputs.iter().filter_map(|input| match input {
-        Input::File(path) => Some(path.as_path()),
-        _ => None,
-    })
+        None
+    } else if goal == Goal::Assembly {
+        Some(source.output_name("s"))
+    } else {
+        Some(source.output_name("o"))
+    }
 }
 
 fn check_exists(path: &Path) -> Result {
-    path.metadata()
-        .map(drop)
-        .map_err(|error| Failure::io("read", path, &error))
+    match path.metadata() {
+        Ok(_) => Ok(()),
+        Err(error) => Err(Failure::io("read", path, &error)),
+    }
 }

@@ -1,15 +1,16 @@
 //! Answers to the questions by which build systems recognize a compiler and learn its folders.
 
 use crate::commands;
-use crate::options::{Options, Query};
+use crate::toolchain::Toolchain;
+use limpide_compiler::options::{CompilerOptions, Query};
 use limpide_opt::PASSES;
 use std::path::PathBuf;
 
 /// The version that `__GNUC__` and its companions claim.
 const GCC_VERSION: &str = "12.2.0";
 
-pub fn answer(query: &Query, options: &Options) -> String {
-    let toolchain = &options.toolchain;
+pub fn answer(query: &Query, options: &CompilerOptions) -> String {
+    let toolchain = Toolchain::of(options);
     let path_or = |path: Option<PathBuf>, name: &str| {
         path.map_or(name.to_owned(), |path| path.display().to_string())
     };
@@ -30,18 +31,16 @@ pub fn answer(query: &Query, options: &Options) -> String {
         Query::MultiDirectory => ".".to_owned(),
         Query::MultiLib => ".;".to_owned(),
         Query::MultiOsDirectory => "../lib".to_owned(),
-        Query::Sysroot if toolchain.sysroot.is_none() => return String::new(),
-        Query::Sysroot => path_or(toolchain.sysroot.clone(), ""),
+        Query::Sysroot => match &options.tools.sysroot {
+            Some(root) => root.display().to_string(),
+            None => return String::new(),
+        },
         Query::File(name) => path_or(toolchain.find_file(name), name),
         Query::Program(name) if name == "ld" => path_or(toolchain.find_linker().ok(), name),
         Query::Program(name) => path_or(toolchain.find_tool(name), name),
         Query::SearchFolders => format!(
             "install: {}\nprograms: ={}\nlibraries: ={}",
-            folder_list(
-                std::env::current_exe()
-                    .ok()
-                    .and_then(|program| Some(program.parent()?.to_owned()))
-            ),
+            folder_list(own_folder()),
             folder_list(toolchain.program_folders()),
             folder_list(toolchain.library_folders())
         ),
@@ -50,7 +49,7 @@ pub fn answer(query: &Query, options: &Options) -> String {
 }
 
 /// What `-v` says first.
-pub fn banner(options: &Options) -> String {
+pub fn banner(options: &CompilerOptions) -> String {
     format!(
         "{}\nTarget: {}\nThread model: posix\n",
         name_and_version(),
@@ -59,7 +58,7 @@ pub fn banner(options: &Options) -> String {
 }
 
 /// The header folders, in the words that CMake and Meson look for.
-pub fn include_list(options: &Options) -> String {
+pub fn include_list(options: &CompilerOptions) -> String {
     let paths = &options.c.preprocessor.paths;
     let lines = |lists: &[&[PathBuf]]| -> String {
         let folders = lists
@@ -81,6 +80,11 @@ pub fn include_list(options: &Options) -> String {
         lines(&[&paths.quote]),
         lines(&[&paths.user, &paths.system, standard, &paths.after])
     )
+}
+
+fn own_folder() -> Option<PathBuf> {
+    let program = std::env::current_exe().ok()?;
+    Some(program.parent()?.to_owned())
 }
 
 fn name_and_version() -> &'static str {

@@ -1,72 +1,74 @@
 //! `limpide run --interpret` and `--trace`: compile as far as the IR, and run that.
 
-use crate::failure::{self, Failure, Result};
-use crate::files;
-use crate::options::{Input, Language, Options, Source};
-use crate::pipeline::{Compilation, with_deep_stack};
+use super::run::RunArguments;
+use crate::system::Process;
+use crate::system::threads::with_deep_stack;
+use crate::{cc, files};
+use limpide_compiler::Compilation;
+use limpide_compiler::failure::{self, Failure, Result};
+use limpide_compiler::options::{CompilerOptions, SourceFile};
 use limpide_interp::{Environment, Fault, Limits, Observer, Site, SlotVariable, Trace};
 use limpide_ir::{GlobalId, Module};
-use limpide_mini::SlotPlace;
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::io::{self, BufWriter, IsTerminal, Write};
+use std::path::Path;
 use std::process::ExitCode;
 
 /// How many calls a fault lists.
 const SHOWN_CALLS: usize = 10;
 
-pub fn main(options: &Options, arguments: &[OsString], traces: bool) -> Result<ExitCode> {
-    if let Some(Input::File(path)) = options
-        .inputs
-        .iter()
-        .find(|input| matches!(input, Input::File(_)))
-    {
+struct TranslatedSource<'a> {
+    compilation: Compilation<'a>,
+    module: Module,
+}
+
+pub fn main(arguments: &RunArguments, options: &CompilerOptions) -> Result<ExitCode> {
+    if let Some(path) = options.linker_files().next() {
         return Err(needs_linker(path));
     }
-    let units = with_deep_stack(|| {
+    let units: Vec<TranslatedSource> = with_deep_stack(|| {
         options
             .sources()
             .map(|source| translate(source, options))
-            .collect::<Result<Vec<_>>>()
+            .collect::<Result<_>>()
     })?;
     let locate = |site: &Site| {
-        let sources = &units[site.module].0.sources;
-        sources
-            .position(site.at)
-            .map(|it| format!("{}:{}:{}", sources.name(it.file), it.line, it.column))
+        let sources = &units[site.module].compilation.sources;
+        let position = sources.position(site.at)?;
+        Some(format!(
+            "{}:{}:{}",
+            sources.name(position.file),
+            position.line,
+            position.column
+        ))
     };
     let mut trace = Trace::new(&locate);
-    for (index, (compilation, _)) in units.iter().enumerate() {
-        slot_variables(compilation)
-            .for_each(|(function, variable)| trace.describe(index, function, variable));
+    for (index, unit) in units.iter().enumerate() {
+        for (function, variable) in slot_variables(&unit.compilation) {
+            trace.describe(index, function, variable);
+        }
     }
 
-    let name = options
-        .sources()
-        .next()
-        .map_or("a.out".as_ref(), Source::stem);
-    let words = [name]
-        .into_iter()
-        .chain(arguments.iter().map(OsString::as_os_str));
-    let (mut by_line, mut by_block) = (io::stdout(), BufWriter::new(io::stdout()));
+    let mut by_line = io::stdout();
+    let mut by_block = BufWriter::new(io::stdout());
     let output: &mut dyn Write = if by_line.is_terminal() {
         &mut by_line
     } else {
         &mut by_block
     };
     let environment = Environment {
-        arguments: &words
-            .map(|word| word.as_encoded_bytes().to_vec())
-            .collect::<Vec<_>>(),
+        arguments: &argument_vector(cc::program_name(options), &arguments.arguments),
         input: &mut io::stdin().lock(),
         output,
         errors: &mut io::stderr(),
         limits: Limits::default(),
-        observer: traces.then_some(&mut trace as &mut dyn Observer),
+        observer: arguments.trace.then_some(&mut trace as &mut dyn Observer),
     };
-    let modules: Vec<_> = units.iter().map(|(_, module)| module).collect();
-    match failure::guard("in the interpreter", || {
+    let modules: Vec<_> = units.iter().map(|unit| &unit.module).collect();
+    let outcome = failure::guard("in the interpreter", || {
         Ok(limpide_interp::run(&modules, environment))
-    })? {
+    })?;
+    match outcome {
         Ok(status) => Ok(ExitCode::from(status as u8)),
         Err(fault) => {
             files::say(report(&fault, locate));
@@ -75,53 +77,58 @@ pub fn main(options: &Options, arguments: &[OsString], traces: bool) -> Result<E
     }
 }
 
+/// The program's `argv`.
+pub(super) fn argument_vector(name: &OsStr, arguments: &[OsString]) -> Vec<Vec<u8>> {
+    let mut vector = vec![name.as_encoded_bytes().to_vec()];
+    for argument in arguments {
+        vector.push(argument.as_encoded_bytes().to_vec());
+    }
+    vector
+}
+
+/// Mini's variables that lie in slots, each with its function, as a trace names them.
 pub(super) fn slot_variables(
     compilation: &Compilation,
 ) -> impl Iterator<Item = (GlobalId, SlotVariable)> {
-    compilation.slot_places.iter().cloned().map(
-        |SlotPlace {
-             function,
-             name,
-             slot,
-             offset,
-             ty,
-             length,
-         }| {
-            (
-                function,
-                SlotVariable {
-                    name,
-                    slot,
-                    offset: offset.into(),
-                    ty,
-                    length: length.map(u64::from),
-                },
-            )
-        },
-    )
+    compilation.slot_places.iter().cloned().map(|place| {
+        let variable = SlotVariable {
+            name: place.name,
+            slot: place.slot,
+            offset: place.offset.into(),
+            ty: place.ty,
+            length: place.length.map(u64::from),
+        };
+        (place.function, variable)
+    })
 }
 
-fn needs_linker(path: &std::path::Path) -> Failure {
+fn needs_linker(path: &Path) -> Failure {
     Failure::misuse(format_args!("'{}' cannot be interpreted", path.display()))
         .help("the interpreter takes C, Mini and three-address code")
 }
 
-fn translate<'a>(source: &'a Source, options: &'a Options) -> Result<(Compilation<'a>, Module)> {
-    let mut compilation = Compilation::new(source, options);
+fn translate<'a>(
+    source: &'a SourceFile,
+    options: &'a CompilerOptions,
+) -> Result<TranslatedSource<'a>> {
+    let mut compilation = Compilation::new(source, options, &Process);
     let module = failure::guard(format_args!("in '{}'", source.name().display()), || {
-        let mut module = match source.language {
-            Language::Assembly | Language::AssemblyWithMacros => {
-                return Err(needs_linker(source.name()));
-            }
-            _ => compilation.translate()?,
-        };
-        if compilation.optimize(&mut module, None)?.runs > 0 {
+        if source.language.is_assembly() {
+            return Err(needs_linker(source.name()));
+        }
+        let mut module = compilation.translate()?;
+        let report = compilation.optimize(&mut module, None)?;
+        if report.runs > 0 {
+            // A pass may have renumbered the slots.
             compilation.slot_places.clear();
         }
         Ok(module)
     });
     files::say(compilation.messages());
-    Ok((compilation, module?))
+    Ok(TranslatedSource {
+        compilation,
+        module: module?,
+    })
 }
 
 fn report(fault: &Fault, locate: impl Fn(&Site) -> Option<String>) -> String {
@@ -132,11 +139,9 @@ fn report(fault: &Fault, locate: impl Fn(&Site) -> Option<String>) -> String {
         .peekable();
     let place = calls.peek().map_or("limpide", |(place, _)| place);
     let mut text = format!("{place}: run-time error: {}\n", fault.message);
-    text.extend(
-        calls
-            .take(SHOWN_CALLS)
-            .map(|(place, function)| format!("  in {function}, at {place}\n")),
-    );
+    for (place, function) in calls.take(SHOWN_CALLS) {
+        text += &format!("  in {function}, at {place}\n");
+    }
     if fault.stack.len() > SHOWN_CALLS {
         text += &format!("  ... {} calls in all\n", fault.stack.len());
     }

@@ -1,9 +1,9 @@
 //! `--help`, the manual page and the shell completions, all made from the tables of flags and subcommands.
 
 use super::definition;
-use crate::options::table::{self, GROUPS, Group};
 use clap::{Arg, ValueHint};
 use clap_complete::Shell;
+use limpide_compiler::options::table::{self, GROUPS};
 use roff::{Roff, bold, roman};
 
 const SUMMARY: &str = env!("CARGO_PKG_DESCRIPTION");
@@ -62,41 +62,59 @@ const ENVIRONMENT: [(&str, &str); 6] = [
     ("NO_COLOR", "turns colour off"),
 ];
 
-type Rows = Vec<(String, String)>;
+/// A titled list, which the help and the manual page share.
+struct HelpSection {
+    title: &'static str,
+    rows: Vec<HelpRow>,
+}
 
-/// The titled lists that the help and the manual page share.
-fn sections() -> Vec<(&'static str, Rows)> {
-    let rows = |table: &[(&str, &str)]| {
-        table
-            .iter()
-            .map(|&(term, text)| (term.to_owned(), text.to_owned()))
-            .collect()
-    };
-    let about = |command: &clap::Command| {
-        command
-            .get_about()
-            .map(ToString::to_string)
-            .unwrap_or_default()
-    };
-    let commands = definition()
-        .get_subcommands()
-        .map(|command| (command.get_name().into(), about(command)))
-        .collect();
-    let flags = |group: &Group| {
-        group
-            .flags
-            .iter()
-            .filter(|flag| !flag.help.is_empty())
-            .map(|flag| (flag.usage(), flag.help.into()))
-            .collect()
-    };
-    let mut sections = vec![("Examples", rows(&EXAMPLES)), ("Commands", commands)];
-    sections.extend(GROUPS.iter().map(|group| (group.title, flags(group))));
-    sections.extend([
-        ("Environment", rows(&ENVIRONMENT)),
-        ("Exit status", rows(&STATUSES)),
-    ]);
+struct HelpRow {
+    term: String,
+    meaning: String,
+}
+
+fn sections() -> Vec<HelpSection> {
+    let mut sections = vec![fixed_section("Examples", &EXAMPLES), commands_section()];
+    for group in &GROUPS {
+        let documented = group.flags.iter().filter(|flag| !flag.help.is_empty());
+        let rows = documented.map(|flag| HelpRow {
+            term: flag.usage(),
+            meaning: flag.help.into(),
+        });
+        sections.push(HelpSection {
+            title: group.title,
+            rows: rows.collect(),
+        });
+    }
+    sections.push(fixed_section("Environment", &ENVIRONMENT));
+    sections.push(fixed_section("Exit status", &STATUSES));
     sections
+}
+
+fn fixed_section(title: &'static str, table: &[(&str, &str)]) -> HelpSection {
+    let rows = table.iter().map(|&(term, meaning)| HelpRow {
+        term: term.into(),
+        meaning: meaning.into(),
+    });
+    HelpSection {
+        title,
+        rows: rows.collect(),
+    }
+}
+
+fn commands_section() -> HelpSection {
+    let mut rows = Vec::new();
+    for command in definition().get_subcommands() {
+        let about = command.get_about().expect("each subcommand has a comment");
+        rows.push(HelpRow {
+            term: command.get_name().into(),
+            meaning: about.to_string(),
+        });
+    }
+    HelpSection {
+        title: "Commands",
+        rows,
+    }
 }
 
 pub fn help() -> String {
@@ -106,13 +124,12 @@ pub fn help() -> String {
         USAGE[1],
         INPUTS.replace("; ", ";\n")
     );
-    for (title, rows) in sections() {
-        let width = rows.iter().map(|(term, _)| term.len()).max().unwrap_or(0);
+    for HelpSection { title, rows } in sections() {
+        let width = rows.iter().map(|row| row.term.len()).max().unwrap_or(0);
         text += &format!("\n{title}:\n");
-        text.extend(
-            rows.iter()
-                .map(|(term, meaning)| format!("  {term:width$}  {meaning}\n")),
-        );
+        for HelpRow { term, meaning } in rows {
+            text += &format!("  {term:width$}  {meaning}\n");
+        }
     }
     text + "\n`limpide COMMAND --help` describes a command."
 }
@@ -135,9 +152,9 @@ pub fn page() -> String {
         .control("br", [])
         .text([bold(USAGE[1])]);
     page.control("SH", ["DESCRIPTION"]).text([roman(INPUTS)]);
-    for (title, rows) in sections() {
+    for HelpSection { title, rows } in sections() {
         page.control("SH", [title.to_uppercase().as_str()]);
-        for (term, meaning) in rows {
+        for HelpRow { term, meaning } in rows {
             page.control("TP", [])
                 .text([bold(term)])
                 .text([roman(meaning)]);

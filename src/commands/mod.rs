@@ -1,7 +1,7 @@
 //! The subcommands. Each is a variant of [`Subcommand`] and a file here.
 //!
 //! One that [`Subcommand::compiles`] also takes the compiler's flags and files: [`split`] hands it those as
-//! [`Options`], and its own arguments as clap parsed them.
+//! [`CompilerOptions`], and its own arguments as clap parsed them.
 
 mod check;
 mod explain;
@@ -14,31 +14,33 @@ mod workbench;
 
 pub use manual::help;
 
-use crate::failure::{Failure, Result};
-use crate::files;
-use crate::options::Options;
-use crate::options::words::{self, Word};
+use crate::{cc, command_line, files};
 use clap::{CommandFactory, FromArgMatches, Parser};
+use limpide_compiler::failure::{Failure, Result};
+use limpide_compiler::options::words::{self, CommandWord};
+use limpide_compiler::options::{CompilerOptions, Goal};
+use split::SplitArguments;
 use std::ffi::{OsStr, OsString};
+use std::path::Path;
 use std::process::ExitCode;
 
 #[derive(Parser)]
 #[command(name = "limpide", about)]
 enum Subcommand {
     /// Build a program in a temporary folder, and run it
-    Run(run::Arguments),
+    Run(run::RunArguments),
     /// Print one stage of the compilation, from tokens to assembly
-    Show(show::Arguments),
+    Show(show::ShowArguments),
     /// Write every stage of the compilation as one interactive page
-    Explain(explain::Arguments),
+    Explain(explain::ExplainArguments),
     /// Compare a program optimized and not, and find the pass that changes its behaviour
-    Check(check::Arguments),
+    Check(check::CheckArguments),
     /// Analyse a grammar, parse input with it, evaluate its attributes
-    Grammar(workbench::grammar::Arguments),
+    Grammar(workbench::grammar::GrammarArguments),
     /// Build the automata of a regular expression, match a word, compare two
-    Regex(workbench::regex::Arguments),
+    Regex(workbench::regex::RegexArguments),
     /// Split a text by token rules
-    Scan(workbench::scan::Arguments),
+    Scan(workbench::scan::ScanArguments),
     /// Print the script that completes limpide's arguments in a shell
     Completions { shell: clap_complete::Shell },
     /// Print the manual page, in roff
@@ -61,7 +63,7 @@ impl Subcommand {
     }
 
     /// `options` are the defaults for a subcommand that does not compile. They were made from `words`.
-    fn execute(self, options: Options, words: &[Word]) -> Result<ExitCode> {
+    fn execute(self, options: CompilerOptions, words: &[CommandWord]) -> Result<ExitCode> {
         match self {
             Subcommand::Run(arguments) => return run::main(&arguments, &options),
             Subcommand::Show(arguments) => return show::main(&arguments, options),
@@ -90,31 +92,36 @@ pub fn main(arguments: Vec<OsString>) -> Result<ExitCode> {
     let misuse = |failure: Failure| failure.with_status(Failure::MISUSE);
     let compiling = definition
         .find_subcommand(&arguments[0])
-        .filter(|it| Subcommand::compiles(it.get_name()));
+        .filter(|command| Subcommand::compiles(command.get_name()));
     let needs_inputs = compiling.is_some();
-    let (own, words) = match compiling {
+    let parts = match compiling {
         Some(subcommand) => split::split(subcommand, arguments).map_err(misuse)?,
-        None => (arguments, Vec::new()),
+        None => SplitArguments {
+            own: arguments,
+            words: Vec::new(),
+        },
     };
-    let matches = definition.try_get_matches_from_mut(["limpide".into()].into_iter().chain(own));
-    let subcommand = matches.and_then(|it| Subcommand::from_arg_matches(&it));
-    let defaults = subcommand
-        .iter()
-        .flat_map(Subcommand::default_flags)
-        .map(OsString::from)
-        .collect();
-    let words: Vec<_> = words::split(defaults)?.into_iter().chain(words).collect();
-    let options = Options::from_words(words.clone()).map_err(misuse)?;
+    let matches =
+        definition.try_get_matches_from_mut(["limpide".into()].into_iter().chain(parts.own));
+    // Clap's complaints wait, since a question such as `--version` is answered even if arguments are missing.
+    let parsed = matches.and_then(|matches| Subcommand::from_arg_matches(&matches));
+    let mut words = match &parsed {
+        Ok(subcommand) => words::split(subcommand.default_flags())?,
+        Err(_) => Vec::new(),
+    };
+    words.extend(parts.words);
+    let options = command_line::from_words(words.clone()).map_err(misuse)?;
     if let Some(query) = &options.query {
-        return files::print(crate::cc::answer(query, &options)).map(|()| ExitCode::SUCCESS);
+        files::print(cc::answer(query, &options))?;
+        return Ok(ExitCode::SUCCESS);
     }
-    let subcommand = match subcommand {
+    let subcommand = match parsed {
         Ok(subcommand) => subcommand,
         Err(error) if error.use_stderr() => error.exit(),
         // Clap would ignore a failure to write its help.
         Err(help) => {
-            return write_coloured(&help.render().ansi().to_string(), None)
-                .map(|()| ExitCode::SUCCESS);
+            write_coloured(&help.render().ansi().to_string(), None)?;
+            return Ok(ExitCode::SUCCESS);
         }
     };
     if needs_inputs && options.inputs.is_empty() {
@@ -128,20 +135,29 @@ pub fn main(arguments: Vec<OsString>) -> Result<ExitCode> {
 /// Clap's description of the subcommands, with the compiler's arguments mentioned where they apply.
 fn definition() -> clap::Command {
     Subcommand::command().mut_subcommands(|subcommand| {
-        match Subcommand::compiles(subcommand.get_name()) {
-            true => split::describe(subcommand),
-            false => subcommand,
+        if Subcommand::compiles(subcommand.get_name()) {
+            split::describe(subcommand)
+        } else {
+            subcommand
         }
     })
 }
 
+/// Whether the flags ask for a file, or for anything else but a whole program.
+fn asks_for_a_file(options: &CompilerOptions) -> bool {
+    options.goal != Goal::Linked
+        || options.output.is_some()
+        || options.link.shared
+        || options.link.relocatable
+}
+
 /// Writes text to the file of `-o`, or else prints it.
-fn deliver(text: &str, options: &Options) -> Result {
+fn deliver(text: &str, options: &CompilerOptions) -> Result {
     write_coloured(text, options.output.as_deref())
 }
 
 /// Writes text to a file or to standard output. Only a terminal gets its colours.
-fn write_coloured(text: &str, output: Option<&std::path::Path>) -> Result {
+fn write_coloured(text: &str, output: Option<&Path>) -> Result {
     let plain = || anstream::adapter::strip_str(text).to_string();
     match output {
         Some(path) => files::write(path, plain().as_bytes()),

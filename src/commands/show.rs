@@ -1,10 +1,12 @@
 //! `limpide show`: print one stage of the compilation.
 
-use crate::failure::{self, Failure, Result};
 use crate::files;
-use crate::options::{Input, Options, Source};
-use crate::pipeline::{Compilation, Inspection, obstacle, with_deep_stack};
+use crate::system::Process;
+use crate::system::threads::with_deep_stack;
 use clap::ValueEnum;
+use limpide_compiler::failure::{self, Failure, Result};
+use limpide_compiler::options::{CompilerOptions, SourceFile};
+use limpide_compiler::{Compilation, Inspection, obstacle};
 use limpide_views::{Format, Request, Stage};
 use std::process::ExitCode;
 
@@ -24,7 +26,7 @@ pub(super) const WASI: &[&str] = &[
   limpide show cfg --format svg --function main prog.c > main.svg
   limpide show remarks -O2 prog.c
   limpide show regalloc -O2 --registers 4 --steps prog.c")]
-pub struct Arguments {
+pub struct ShowArguments {
     #[arg(value_name = "STAGE")]
     stage: Stage,
     /// Only this function. Without it, all that are not from system headers
@@ -41,16 +43,16 @@ pub struct Arguments {
     registers: Option<u16>,
     /// What a node of the control-flow graph is
     #[arg(long, value_name = "UNIT", default_value = "block")]
-    per: Unit,
+    per: GraphNodeUnit,
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
-enum Unit {
+enum GraphNodeUnit {
     Block,
     Statement,
 }
 
-impl Arguments {
+impl ShowArguments {
     /// Stack code exists on one target only, so asking for it chooses that.
     pub fn default_flags(&self) -> &'static [&'static str] {
         if self.stage == Stage::Stack {
@@ -60,43 +62,48 @@ impl Arguments {
         }
     }
 
+    /// Refuses an option that the stage has no use for.
     fn check(&self) -> Result {
-        let format = format!("--format {}", format!("{:?}", self.format).to_lowercase());
-        let has_format = |stage: Stage| stage.has_format(self.format);
-        let has_registers =
-            |stage: Stage| stage == Stage::Remarks || stage > Stage::Ir && stage != Stage::Stack;
-        type AppliesTo<'a> = &'a dyn Fn(Stage) -> bool;
-        let options: [(&str, bool, AppliesTo); 4] = [
-            (&format, true, &has_format),
-            ("--steps", self.steps, &Stage::has_steps),
-            (
-                "--per statement",
-                self.per == Unit::Statement,
-                &Stage::follows_edges,
-            ),
-            ("--registers", self.registers.is_some(), &has_registers),
-        ];
-        let Some((option, _, applies)) = options
-            .iter()
-            .find(|(_, is_given, applies)| *is_given && !applies(self.stage))
-        else {
+        let format = format!("--format {:?}", self.format).to_lowercase();
+        self.require(&format, |stage| stage.has_format(self.format))?;
+        if self.steps {
+            self.require("--steps", Stage::has_steps)?;
+        }
+        if self.per == GraphNodeUnit::Statement {
+            self.require("--per statement", Stage::follows_edges)?;
+        }
+        if self.registers.is_some() {
+            self.require("--registers", depends_on_registers)?;
+        }
+        Ok(())
+    }
+
+    fn require(&self, option: &str, applies: impl Fn(Stage) -> bool) -> Result {
+        if applies(self.stage) {
             return Ok(());
-        };
+        }
         let others: Vec<_> = Stage::all()
             .filter(|&stage| applies(stage))
             .map(|stage| stage.to_string())
             .collect();
-        Err(
-            Failure::misuse(format_args!("{option} does not apply to `{}`", self.stage))
-                .help(format_args!("it applies to {}", others.join(", "))),
-        )
+        let failure = Failure::misuse(format_args!("{option} does not apply to `{}`", self.stage));
+        Err(failure.help(format_args!("it applies to {}", others.join(", "))))
     }
 }
 
-pub fn main(arguments: &Arguments, mut options: Options) -> Result<ExitCode> {
+fn depends_on_registers(stage: Stage) -> bool {
+    stage.needs_registers()
+        || matches!(
+            stage,
+            Stage::Remarks | Stage::Frames | Stage::Memory | Stage::Asm
+        )
+}
+
+pub fn main(arguments: &ShowArguments, mut options: CompilerOptions) -> Result<ExitCode> {
     arguments.check()?;
     options.native.registers = arguments.registers.map(usize::from);
-    let (stage, source) = (arguments.stage, only_source("show", &options)?);
+    let stage = arguments.stage;
+    let source = only_source("show", &options)?;
     if let Some(reason) = obstacle(stage, source, &options) {
         return Err(Failure::misuse(format_args!(
             "`{stage}` does not apply to '{}'",
@@ -105,59 +112,43 @@ pub fn main(arguments: &Arguments, mut options: Options) -> Result<ExitCode> {
         .help(reason));
     }
     if let Some(output) = &options.output {
-        options.check_output(output)?;
+        files::check_not_an_input(output, &options)?;
     }
 
-    let per_statement = arguments.per == Unit::Statement;
+    let per_statement = arguments.per == GraphNodeUnit::Statement;
     let request = Request {
         function: arguments.function.clone(),
         steps: arguments.steps,
         per_statement,
     };
-    let (mut compilation, mut inspection) = (
-        Compilation::new(source, &options),
-        Inspection::new(source, vec![stage], request),
-    );
-    let inspect = || {
-        failure::guard(
-            format_args!("while showing '{}'", source.name().display()),
-            || compilation.inspect(&mut inspection),
-        )
-    };
-    let outcome = with_deep_stack(inspect);
+    let mut compilation = Compilation::new(source, &options, &Process);
+    let mut inspection = Inspection::new(source, vec![stage], request);
+    let place = format!("while showing '{}'", source.name().display());
+    let outcome =
+        with_deep_stack(|| failure::guard(place, || compilation.inspect(&mut inspection)));
     files::say(compilation.messages());
     outcome?;
     if let Some(output) = &options.output {
-        files::check_distinct(
-            output,
-            compilation
-                .headers
-                .iter()
-                .map(|header| header.path.as_path()),
-        )?;
+        files::check_not_a_header(output, &compilation.headers)?;
     }
     let text: String = inspection
         .documents
         .iter()
         .map(|document| document.render(arguments.format))
         .collect();
-    super::deliver(&text, &options).map(|()| ExitCode::SUCCESS)
+    super::deliver(&text, &options)?;
+    Ok(ExitCode::SUCCESS)
 }
 
-pub(super) fn only_source<'a>(command: &str, options: &'a Options) -> Result<&'a Source> {
-    let mut sources = options.sources();
-    match (sources.next(), sources.next()) {
-        (Some(only), None)
-            if !options
-                .inputs
-                .iter()
-                .any(|input| matches!(input, Input::File(_))) =>
-        {
-            Ok(only)
-        }
-        _ => Err(
-            Failure::misuse(format_args!("`limpide {command}` takes one source"))
-                .help("name one .c, .mini or .tac file, or give -e TEXT"),
-        ),
+pub(super) fn only_source<'a>(
+    command: &str,
+    options: &'a CompilerOptions,
+) -> Result<&'a SourceFile> {
+    let sources: Vec<_> = options.sources().collect();
+    let has_linker_files = options.linker_files().next().is_some();
+    if sources.len() != 1 || has_linker_files {
+        let failure = Failure::misuse(format_args!("`limpide {command}` takes one source"));
+        return Err(failure.help("name one .c, .mini or .tac file, or give -e TEXT"));
     }
+    Ok(sources[0])
 }

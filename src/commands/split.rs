@@ -1,47 +1,64 @@
 //! Separates a subcommand's own arguments from the compiler's, whose syntax clap cannot read.
 
-use crate::failure::{Failure, Result};
-use crate::options::words::{self, Word};
+use crate::command_line::expand_response_files;
 use clap::{Arg, Command};
+use limpide_compiler::failure::{Failure, Result};
+use limpide_compiler::options::words::CommandWord;
 use std::ffi::{OsStr, OsString};
 
-/// Returns the arguments for clap and the compiler's words. The subcommand's own are its options, as many plain
-/// arguments as it declares, and everything from `--` on. Its options hide the compiler's of the same name.
-pub fn split(
-    subcommand: &Command,
-    mut arguments: Vec<OsString>,
-) -> Result<(Vec<OsString>, Vec<Word>)> {
-    let tail = arguments.split_off(
-        arguments
-            .iter()
-            .position(|argument| argument == "--")
-            .unwrap_or(arguments.len()),
-    );
-    let (arguments, mut words) = words::expand_response_files(arguments)?;
-    let mut arguments = arguments.into_iter();
-    let mut own = Vec::from_iter(arguments.next());
-    let mut positionals = leading_positionals(subcommand);
+pub struct SplitArguments {
+    /// For clap, from the subcommand's name on.
+    pub own: Vec<OsString>,
+    /// For the compiler.
+    pub words: Vec<CommandWord>,
+}
+
+/// Where an option of a subcommand ends.
+#[derive(PartialEq, Eq)]
+enum OptionExtent {
+    ThisArgument,
+    NextArgument,
+}
+
+/// The subcommand's own are its options, as many plain arguments as it declares, and everything from `--` on. Its
+/// options hide the compiler's of the same name.
+pub fn split(subcommand: &Command, mut arguments: Vec<OsString>) -> Result<SplitArguments> {
+    let dashes = arguments.iter().position(|argument| argument == "--");
+    let tail = arguments.split_off(dashes.unwrap_or(arguments.len()));
+    let expanded = expand_response_files(arguments)?;
+    let mut words = expanded.files;
+    let mut arguments = expanded.arguments.into_iter();
+    let name = arguments.next().expect("the subcommand's name comes first");
+    let mut own = vec![name];
+    let mut texts = Vec::new();
+    let mut positionals_left = leading_positionals(subcommand).count();
     while let Some(argument) = arguments.next() {
         if argument == "-e" {
-            words.push(Word::Text(
-                arguments
-                    .next()
-                    .ok_or_else(|| Failure::new("'-e' needs a program's text"))?,
-            ));
-        } else if let Some(has_separate_value) = own_option(subcommand, &argument) {
+            let text = arguments
+                .next()
+                .ok_or_else(|| Failure::new("'-e' needs a program's text"))?;
+            texts.push(CommandWord::Text(text));
+        } else if let Some(extent) = own_option(subcommand, &argument) {
             own.push(argument);
-            own.extend(arguments.by_ref().take(usize::from(has_separate_value)));
+            if extent == OptionExtent::NextArgument
+                && let Some(value) = arguments.next()
+            {
+                own.push(value);
+            }
         } else {
-            match Word::read(argument, &mut arguments)? {
-                Word::File(argument) if positionals.next().is_some() => own.push(argument),
+            match CommandWord::read(argument, &mut arguments)? {
+                CommandWord::File(argument) if positionals_left > 0 => {
+                    positionals_left -= 1;
+                    own.push(argument);
+                }
                 word => words.push(word),
             }
         }
     }
     own.extend(tail);
-    // `-x` applies to a program on the command line wherever it stands.
-    words.sort_by_key(|word| matches!(word, Word::Text(_)));
-    Ok((own, words))
+    // They come last, so that `-x` applies to them wherever it stands.
+    words.extend(texts);
+    Ok(SplitArguments { own, words })
 }
 
 /// Adds the compiler's arguments to a subcommand's help.
@@ -77,11 +94,11 @@ fn leading_positionals(subcommand: &Command) -> impl Iterator<Item = &Arg> {
         .filter(|argument| !argument.is_last_set())
 }
 
-/// If `argument` is one of the subcommand's options, whether its value is the next argument.
-fn own_option(subcommand: &Command, argument: &OsStr) -> Option<bool> {
+/// `None` unless `argument` is one of the subcommand's options.
+fn own_option(subcommand: &Command, argument: &OsStr) -> Option<OptionExtent> {
     let argument = argument.to_string_lossy();
     if argument == "--help" || argument == "-h" {
-        return Some(false);
+        return Some(OptionExtent::ThisArgument);
     }
     let name = argument.split('=').next()?;
     let option = subcommand.get_arguments().find(|option| {
@@ -92,5 +109,9 @@ fn own_option(subcommand: &Command, argument: &OsStr) -> Option<bool> {
                 .get_short()
                 .is_some_and(|short| name == format!("-{short}"))
     })?;
-    Some(option.get_action().takes_values() && name.len() == argument.len())
+    if option.get_action().takes_values() && !argument.contains('=') {
+        Some(OptionExtent::NextArgument)
+    } else {
+        Some(OptionExtent::ThisArgument)
+    }
 }

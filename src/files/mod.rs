@@ -1,105 +1,37 @@
-//! Output that appears whole or not at all, and temporary files that never outlive the process.
+//! Reading files, and writing output that appears whole or not at all.
 
 mod disk;
+mod scratch;
 mod signals;
 
 pub use disk::Disk;
+pub use scratch::{ScratchFolder, remove_scratch_folders};
 
-use crate::failure::{Failure, Result};
-use limpide_source::Sources;
+use limpide_c::preprocess::Dependency;
+use limpide_compiler::failure::{Failure, Result};
+use limpide_compiler::options::{CompilerOptions, SourceOrigin};
+use limpide_source::{FileSystem, ReadLimit, Sources};
 use signals::Deferral;
-use std::fs::{self, File, Permissions};
-use std::io::{self, Read, Write};
-use std::os::unix::fs::{MetadataExt, PermissionsExt};
-use std::path::{Path, PathBuf};
-use std::sync::{Mutex, PoisonError};
-use tempfile::{Builder, TempDir};
+use std::fs::{self, Permissions};
+use std::io::{self, Write};
+use std::os::unix::fs::PermissionsExt;
+use std::path::Path;
+use tempfile::Builder;
 
 const TEMPORARY_PREFIX: &str = ".limpide-";
 
-/// The folder of each [`Scratch`] that exists.
-static SCRATCH_FOLDERS: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
-
-/// For a process that ends without dropping its values.
-pub fn remove_scratch_folders() {
-    let Ok(folders) = SCRATCH_FOLDERS.try_lock() else {
-        return;
-    };
-    for folder in folders.iter() {
-        let _ = fs::remove_dir_all(folder);
-    }
-}
-
-/// A temporary folder. While it exists, a signal that would end the process waits for its removal.
-pub struct Scratch {
-    // Fields drop in order: the folder goes before a waiting signal takes effect.
-    folder: TempDir,
-    _deferral: Deferral,
-}
-
-impl Scratch {
-    pub fn new() -> Result<Scratch> {
-        let parent = std::env::temp_dir();
-        Scratch::within(&parent).map_err(|error| {
-            Failure::io("create a temporary folder in", &parent, &error)
-                .help("TMPDIR chooses another place")
-        })
-    }
-
-    fn within(parent: &Path) -> io::Result<Scratch> {
-        let deferral = Deferral::begin();
-        let folder = Builder::new().prefix(TEMPORARY_PREFIX).tempdir_in(parent)?;
-        SCRATCH_FOLDERS
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner)
-            .push(folder.path().to_owned());
-        Ok(Scratch {
-            folder,
-            _deferral: deferral,
-        })
-    }
-
-    pub fn path(&self, name: impl AsRef<Path>) -> PathBuf {
-        self.folder.path().join(name)
-    }
-
-    pub fn write(&self, name: impl AsRef<Path>, bytes: &[u8]) -> Result<PathBuf> {
-        let path = self.path(name);
-        fs::write(&path, bytes).map_err(|error| Failure::io("write", &path, &error))?;
-        Ok(path)
-    }
-}
-
-impl Drop for Scratch {
-    fn drop(&mut self) {
-        SCRATCH_FOLDERS
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner)
-            .retain(|folder| folder != self.folder.path());
-    }
-}
+/// Reading stops at the most text that a unit can hold.
+const MOST_BYTES: u64 = Sources::MAX_BYTES as u64;
 
 pub fn read(path: &Path) -> Result<Vec<u8>> {
-    let open_and_read = || {
-        let file = File::open(path)?;
-        read_to_end(&file, file.metadata()?.len())
-    };
-    open_and_read().map_err(|error| Failure::io("read", path, &error))
+    match Disk.read(path, ReadLimit::whole(MOST_BYTES)) {
+        Ok(contents) => Ok(contents.bytes),
+        Err(error) => Err(Failure::io("read", path, &error)),
+    }
 }
 
-/// Stops at the most text that a unit can hold, since a device or a pipe need never end.
-pub fn read_to_end(reader: impl Read, expected: u64) -> io::Result<Vec<u8>> {
-    const MOST: u64 = Sources::MAX_BYTES as u64;
-    if expected <= MOST {
-        // One more byte leaves room for a last line end.
-        let mut bytes = Vec::with_capacity(expected as usize + 1);
-        if reader.take(MOST + 1).read_to_end(&mut bytes)? as u64 <= MOST {
-            return Ok(bytes);
-        }
-    }
-    Err(io::Error::other(format!(
-        "it is larger than the limit of {MOST} bytes"
-    )))
+pub fn read_standard_input() -> io::Result<Vec<u8>> {
+    disk::read_stream(io::stdin(), ReadLimit::whole(MOST_BYTES))
 }
 
 /// Replaces the file at `path` in one step. The path `-` is standard output.
@@ -107,47 +39,49 @@ pub fn write(path: &Path, bytes: &[u8]) -> Result {
     if path == "-" {
         return print(bytes);
     }
-    let replace = || {
-        let _deferral = Deferral::begin();
-        let permissions = Permissions::from_mode(0o666);
-        let mut file = Builder::new()
-            .prefix(TEMPORARY_PREFIX)
-            .permissions(permissions)
-            .tempfile_in(folder_of(path))?;
-        file.as_file_mut().write_all(bytes)?;
-        file.persist(path)
-            .map(drop)
-            .map_err(|refusal| refusal.error)
-    };
     let written = if is_stream(path) {
         fs::write(path, bytes)
     } else {
-        replace()
+        replace(path, bytes)
     };
     written.map_err(|error| Failure::io("write", path, &error))
 }
 
+fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    let _deferral = Deferral::begin();
+    let mut draft = Builder::new()
+        .prefix(TEMPORARY_PREFIX)
+        .permissions(Permissions::from_mode(0o666))
+        .tempfile_in(folder_of(path))?;
+    draft.as_file_mut().write_all(bytes)?;
+    draft.persist(path).map_err(|refusal| refusal.error)?;
+    Ok(())
+}
+
 /// Lets another program write a file of the same name in a temporary folder, and moves that to `path` on success.
-/// Even a device gets a copy, since a linker that fails deletes a link to one.
 pub fn produce(path: &Path, writer: impl FnOnce(&Path) -> Result) -> Result {
-    let Some(name) = path.file_name().filter(|_| path != "-" && !is_stream(path)) else {
-        let scratch = Scratch::new()?;
-        let draft = scratch.path("a.out");
-        writer(&draft)?;
-        return if draft.exists() {
-            write(path, &read(&draft)?)
-        } else {
-            Ok(())
-        };
+    let name = match path.file_name() {
+        Some(name) if path != "-" && !is_stream(path) => name,
+        _ => return produce_by_copying(path, writer),
     };
     let unwritable = |error| Failure::io("write", path, &error);
-    let scratch = Scratch::within(folder_of(path)).map_err(unwritable)?;
-    let draft = scratch.path(name);
-    writer(&draft)?;
+    let scratch = ScratchFolder::within(folder_of(path)).map_err(unwritable)?;
+    writer(&scratch.path(name))?;
     // A linker that was only asked for its version writes nothing, and `-Map=%.map` writes beside its output.
-    for entry in fs::read_dir(scratch.folder.path()).map_err(unwritable)? {
+    for entry in scratch.entries().map_err(unwritable)? {
         let entry = entry.map_err(unwritable)?;
         fs::rename(entry.path(), path.with_file_name(entry.file_name())).map_err(unwritable)?;
+    }
+    Ok(())
+}
+
+/// Even a device gets a copy, since a linker that fails deletes a link to one.
+fn produce_by_copying(path: &Path, writer: impl FnOnce(&Path) -> Result) -> Result {
+    let scratch = ScratchFolder::new()?;
+    let draft = scratch.path("a.out");
+    writer(&draft)?;
+    if draft.exists() {
+        write(path, &read(&draft)?)?;
     }
     Ok(())
 }
@@ -168,25 +102,42 @@ pub fn say(text: impl AsRef<[u8]>) {
     let _ = io::stderr().write_all(text.as_ref());
 }
 
+/// Refuses an output that the command line names as an input, or that standard input comes from.
+pub fn check_not_an_input(output: &Path, options: &CompilerOptions) -> Result {
+    let mut inputs: Vec<&Path> = options.input_paths().collect();
+    if options
+        .sources()
+        .any(|source| source.origin == SourceOrigin::Stdin)
+    {
+        inputs.push(Path::new("/dev/stdin"));
+    }
+    check_distinct(output, inputs)
+}
+
+pub fn check_not_a_header(output: &Path, headers: &[Dependency]) -> Result {
+    check_distinct(output, headers.iter().map(|header| &header.path))
+}
+
 /// Refuses an output that is one of the inputs, under whatever name.
-pub fn check_distinct<'a>(output: &Path, mut inputs: impl Iterator<Item = &'a Path>) -> Result {
-    let identity = |path: &Path| {
-        fs::metadata(path)
-            .ok()
-            .filter(|file| file.is_file())
-            .map(|file| (file.dev(), file.ino()))
+pub fn check_distinct(output: &Path, inputs: impl IntoIterator<Item = impl AsRef<Path>>) -> Result {
+    if output == "-" {
+        return Ok(());
+    }
+    let identity = |path: &Path| match fs::metadata(path) {
+        Ok(metadata) if metadata.is_file() => Some(disk::identity(&metadata)),
+        _ => None,
     };
-    let Some(existing) = identity(output).filter(|_| output != "-") else {
+    let Some(existing) = identity(output) else {
         return Ok(());
     };
-    match inputs.find(|input| identity(input) == Some(existing)) {
-        Some(input) => Err(Failure::new(format_args!(
-            "the output would overwrite the input '{}'",
-            input.display()
-        ))
-        .help("name another output")),
-        None => Ok(()),
+    for input in inputs {
+        let input = input.as_ref();
+        if identity(input) == Some(existing) {
+            let message = format!("the output would overwrite the input '{}'", input.display());
+            return Err(Failure::new(message).help("name another output"));
+        }
     }
+    Ok(())
 }
 
 /// Whether `path` is a device, a pipe or a name for an open descriptor, which must be written and not replaced.
@@ -197,7 +148,8 @@ fn is_stream(path: &Path) -> bool {
 }
 
 fn folder_of(path: &Path) -> &Path {
-    path.parent()
-        .filter(|parent| *parent != "")
-        .unwrap_or(Path::new("."))
+    match path.parent() {
+        Some(parent) if parent != "" => parent,
+        _ => Path::new("."),
+    }
 }

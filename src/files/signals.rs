@@ -10,20 +10,22 @@ use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst};
 use std::sync::{Arc, LazyLock, Mutex, PoisonError};
 
 #[derive(Default)]
-struct State {
+struct SignalState {
     deferrals: Mutex<usize>,
+    /// Whether a signal takes effect at once.
     immediate: Arc<AtomicBool>,
+    /// The signal that came meanwhile, or 0.
     pending: Arc<AtomicUsize>,
 }
 
-static STATE: LazyLock<State> = LazyLock::new(|| {
-    let state = State::default();
+static STATE: LazyLock<SignalState> = LazyLock::new(|| {
+    let state = SignalState::default();
     let ignored = ignored_signals();
-    let signals = [SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGXFSZ];
-    for signal in signals
-        .into_iter()
-        .filter(|signal| ignored >> (signal - 1) & 1 == 0)
-    {
+    for signal in [SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGXFSZ] {
+        let is_ignored = ignored & (1 << (signal - 1)) != 0;
+        if is_ignored {
+            continue;
+        }
         flag::register_usize(signal, state.pending.clone(), signal as usize)
             .and_then(|_| flag::register_conditional_default(signal, state.immediate.clone()))
             .expect("these signals can be handled");
@@ -63,7 +65,8 @@ impl Drop for Deferral {
         *deferrals -= 1;
         if *deferrals == 0 {
             STATE.immediate.store(true, SeqCst);
-            if let signal @ 1.. = STATE.pending.load(SeqCst) {
+            let signal = STATE.pending.load(SeqCst);
+            if signal != 0 {
                 low_level::emulate_default_handler(signal as i32)
                     .expect("these signals have a default action");
             }

@@ -2,9 +2,9 @@
 //!
 //! Without that compiler's plugin, the linker takes such an object for an empty one, and the link may well succeed.
 
-use super::Toolchain;
-use crate::failure::{Failure, Result};
-use limpide_ir::Target;
+use super::{TargetSystem, Toolchain};
+use limpide_compiler::failure::{Failure, Result};
+use limpide_compiler::options::LinkOptions;
 use object::read::archive::ArchiveFile;
 use object::read::elf::{FileHeader, Sym};
 use object::{LittleEndian, ReadCache, ReadRef, elf};
@@ -23,13 +23,13 @@ enum Producer {
     Llvm,
 }
 
-impl Toolchain {
+impl Toolchain<'_> {
     /// Refuses the first object or archive member among `inputs` whose code the linker cannot read.
     pub(super) fn refuse_bytecode(
         &self,
         inputs: &[&OsString],
         folders: &[PathBuf],
-        is_static: bool,
+        options: &LinkOptions,
     ) -> Result {
         if inputs
             .iter()
@@ -37,18 +37,18 @@ impl Toolchain {
         {
             return Ok(());
         }
-        let is_lld = self.target == Target::Wasm32
+        let is_lld = matches!(self.system(), TargetSystem::Wasi)
             || self
+                .options
                 .linker
                 .as_deref()
                 .is_some_and(|name| name.contains("lld"));
         let is_unreadable = |producer| producer == Producer::Gcc || !is_lld;
-        for path in files_named(inputs, folders, is_static) {
+        for path in files_named(inputs, folders, options) {
             if let Some((name, producer)) = first_bytecode(&path, is_unreadable) {
-                let compiler = if producer == Producer::Gcc {
-                    "gcc"
-                } else {
-                    "LLVM"
+                let compiler = match producer {
+                    Producer::Gcc => "gcc",
+                    Producer::Llvm => "LLVM",
                 };
                 let message =
                     format!("'{name}' holds no machine code, only {compiler}'s bytecode for -flto");
@@ -59,8 +59,17 @@ impl Toolchain {
     }
 }
 
+/// The kinds of library that `-l` takes, in the order of preference.
+const DYNAMIC: &[&str] = &[".so", ".a"];
+const STATIC: &[&str] = &[".a"];
+
 /// The files that the linker's arguments name, by a path or by `-l`.
-fn files_named(inputs: &[&OsString], folders: &[PathBuf], mut is_static: bool) -> Vec<PathBuf> {
+fn files_named(inputs: &[&OsString], folders: &[PathBuf], options: &LinkOptions) -> Vec<PathBuf> {
+    let mut extensions = if options.statically || options.static_pie {
+        STATIC
+    } else {
+        DYNAMIC
+    };
     let mut folders = folders.to_vec();
     let added = inputs
         .iter()
@@ -69,9 +78,13 @@ fn files_named(inputs: &[&OsString], folders: &[PathBuf], mut is_static: bool) -
     let mut files = Vec::new();
     for word in inputs {
         match word.as_bytes() {
-            b"-Bstatic" | b"-static" => is_static = true,
-            b"-Bdynamic" => is_static = false,
-            [b'-', b'l', name @ ..] => files.extend(library(name, &folders, is_static)),
+            b"-Bstatic" | b"-static" => extensions = STATIC,
+            b"-Bdynamic" => extensions = DYNAMIC,
+            [b'-', b'l', name @ ..] => {
+                if let Some(path) = library(name, &folders, extensions) {
+                    files.push(path);
+                }
+            }
             [b'-', ..] => {}
             _ => files.push(PathBuf::from(word)),
         }
@@ -82,21 +95,23 @@ fn files_named(inputs: &[&OsString], folders: &[PathBuf], mut is_static: bool) -
 }
 
 /// The file that `-lNAME` stands for.
-fn library(name: &[u8], folders: &[PathBuf], is_static: bool) -> Option<PathBuf> {
-    let candidates = match name.strip_prefix(b":") {
-        Some(file) => vec![file.to_vec()],
-        None if is_static => vec![[b"lib", name, b".a"].concat()],
-        None => vec![
-            [b"lib", name, b".so"].concat(),
-            [b"lib", name, b".a"].concat(),
-        ],
-    };
-    let mut paths = folders.iter().flat_map(|folder| {
-        candidates
+fn library(name: &[u8], folders: &[PathBuf], extensions: &[&str]) -> Option<PathBuf> {
+    let file_names: Vec<Vec<u8>> = match name.strip_prefix(b":") {
+        Some(exact) => vec![exact.to_vec()],
+        None => extensions
             .iter()
-            .map(|file| folder.join(OsStr::from_bytes(file)))
-    });
-    paths.find(|path| path.exists())
+            .map(|extension| [b"lib", name, extension.as_bytes()].concat())
+            .collect(),
+    };
+    for folder in folders {
+        for file_name in &file_names {
+            let path = folder.join(OsStr::from_bytes(file_name));
+            if path.exists() {
+                return Some(path);
+            }
+        }
+    }
+    None
 }
 
 /// A file that cannot be read or understood is left to the linker to complain of.

@@ -8,8 +8,8 @@
 //! | Cross packages in `/usr/TRIPLE`, and bare prefixes | `include` | `lib` |
 //! | wasi-libc | `include/wasm32-wasi`, or `include` | `lib/wasm32-wasi` |
 
-use super::Toolchain;
-use limpide_ir::Target;
+use super::{TargetSystem, Toolchain};
+use std::env;
 use std::path::{Path, PathBuf};
 
 const WASI_ROOTS: [&str; 4] = [
@@ -19,17 +19,27 @@ const WASI_ROOTS: [&str; 4] = [
     "/opt/wasi-sdk/share/wasi-sysroot",
 ];
 const WASI_NAMES: [&str; 2] = ["wasm32-wasi", "wasm32-wasip1"];
+const COMPILER_RT_FOLDERS: [&str; 3] = [
+    "usr/lib/llvm*/lib/clang/*/lib/wasi",
+    "usr/lib*/clang/*/lib/wasi",
+    "opt/wasi-sdk/lib/clang/*/lib/wasi",
+];
+const GCC_FOLDERS: [&str; 3] = ["usr/lib/gcc", "usr/lib64/gcc", "usr/lib/gcc-cross"];
 
-impl Toolchain {
+impl Toolchain<'_> {
     /// The folder that holds the target's C library.
     pub(super) fn root(&self) -> PathBuf {
-        match (&self.sysroot, self.target) {
-            (Some(root), _) => root.clone(),
-            (None, Target::Wasm32) => {
+        if let Some(root) = &self.options.sysroot {
+            return root.clone();
+        }
+        match self.system() {
+            TargetSystem::Linux(_) if self.is_cross() => {
+                Path::new("/usr").join(self.target.triple())
+            }
+            TargetSystem::Linux(_) => "/".into(),
+            TargetSystem::Wasi => {
                 let has_library = |root: &&str| {
-                    WASI_NAMES
-                        .iter()
-                        .any(|name| Path::new(root).join("lib").join(name).is_dir())
+                    !existing_in(&Path::new(root).join("lib"), &WASI_NAMES).is_empty()
                 };
                 WASI_ROOTS
                     .into_iter()
@@ -37,76 +47,79 @@ impl Toolchain {
                     .unwrap_or(WASI_ROOTS[0])
                     .into()
             }
-            (None, target) if self.is_cross() => Path::new("/usr").join(target.triple()),
-            (None, _) => "/".into(),
         }
     }
 
     /// The C library's header folders that exist, in the order of search.
     pub fn include_folders(&self) -> Vec<PathBuf> {
         let root = self.root();
-        if self.target == Target::Wasm32 {
-            let include = root.join("include");
-            // Debian's wasi-libc sits inside the host's own headers.
-            let shared = (root != Path::new("/usr")).then(|| include.clone());
-            return existing(
-                WASI_NAMES
-                    .iter()
-                    .map(|name| include.join(name))
-                    .chain(shared),
-            );
+        match self.system() {
+            TargetSystem::Linux(_) => {
+                let multiarch = format!("usr/include/{}", self.target.triple());
+                let mut folders = existing_in(
+                    &root,
+                    &["usr/local/include", &multiarch, "usr/include", "include"],
+                );
+                if self.looks_among_host_files() {
+                    folders.extend(existing_in(Path::new("/"), &[&multiarch]));
+                    if !folders.is_empty() {
+                        folders.push("/usr/include".into());
+                    }
+                }
+                folders
+            }
+            TargetSystem::Wasi => {
+                let mut folders = existing_in(&root.join("include"), &WASI_NAMES);
+                // Debian's wasi-libc sits inside the host's own headers.
+                if root != Path::new("/usr") {
+                    folders.extend(existing_in(&root, &["include"]));
+                }
+                folders
+            }
         }
-        let multiarch = format!("usr/include/{}", self.target.triple());
-        let folders = existing(
-            ["usr/local/include", &multiarch, "usr/include", "include"].map(|name| root.join(name)),
-        );
-        self.with_multiarch(folders, &multiarch, &["usr/include"])
     }
 
     /// The folders that `-l` and start files are sought in, after those of `-L`.
     pub fn library_folders(&self) -> Vec<PathBuf> {
+        let mut folders = self.options.prefixes.clone();
+        if !self.is_cross()
+            && let Some(list) = env::var_os("LIBRARY_PATH")
+        {
+            folders.extend(env::split_paths(&list));
+        }
+        if let Some(folder) = self.runtime_folder() {
+            folders.push(folder);
+        }
+        folders.retain(|folder| folder.is_dir());
+
         let root = self.root();
-        let system = if self.target == Target::Wasm32 {
-            existing(WASI_NAMES.map(|name| root.join("lib").join(name)))
-        } else {
-            let multiarch = format!("usr/lib/{}", self.target.triple());
-            let names = [
-                &multiarch,
-                &multiarch["usr/".len()..],
-                "usr/lib64",
-                "lib64",
-                "usr/lib",
-                "lib",
-            ];
-            self.with_multiarch(existing(names.map(|name| root.join(name))), &multiarch, &[])
-        };
-        let chosen = std::env::var_os("LIBRARY_PATH").filter(|_| !self.is_cross());
-        let chosen = chosen.iter().flat_map(std::env::split_paths);
-        let mut folders = existing(
-            self.prefixes
-                .iter()
-                .cloned()
-                .chain(chosen)
-                .chain(self.runtime_folder()),
-        );
-        folders.extend(system);
+        match self.system() {
+            TargetSystem::Linux(_) => {
+                let multiarch = format!("lib/{}", self.target.triple());
+                let usr_multiarch = format!("usr/{multiarch}");
+                folders.extend(existing_in(
+                    &root,
+                    &[
+                        &usr_multiarch,
+                        &multiarch,
+                        "usr/lib64",
+                        "lib64",
+                        "usr/lib",
+                        "lib",
+                    ],
+                ));
+                if self.looks_among_host_files() {
+                    folders.extend(existing_in(Path::new("/"), &[&usr_multiarch]));
+                }
+            }
+            TargetSystem::Wasi => folders.extend(existing_in(&root.join("lib"), &WASI_NAMES)),
+        }
         folders
     }
 
     /// Debian installs another architecture's packages among the host's files; a cross compiler looks there last.
-    fn with_multiarch(
-        &self,
-        mut folders: Vec<PathBuf>,
-        own: &str,
-        shared: &[&str],
-    ) -> Vec<PathBuf> {
-        if self.is_cross() && self.sysroot.is_none() {
-            folders.extend(existing([Path::new("/").join(own)]));
-            if !folders.is_empty() {
-                folders.extend(shared.iter().map(|name| Path::new("/").join(name)));
-            }
-        }
-        folders
+    fn looks_among_host_files(&self) -> bool {
+        self.is_cross() && self.options.sysroot.is_none()
     }
 
     /// The path of a start file or library.
@@ -116,35 +129,37 @@ impl Toolchain {
 
     /// The folder of the newest libgcc or, for WebAssembly, compiler-rt.
     fn runtime_folder(&self) -> Option<PathBuf> {
-        let roots = self
+        let in_sysroot = self
+            .options
             .sysroot
-            .iter()
-            .map(PathBuf::as_path)
-            .chain([Path::new("/")]);
-        let mut by_root = roots.map(|root| match self.target {
-            Target::Wasm32 => {
-                let patterns = [
-                    "usr/lib/llvm*/lib/clang/*/lib/wasi",
-                    "usr/lib*/clang/*/lib/wasi",
-                    "opt/wasi-sdk/lib/clang/*/lib/wasi",
-                ];
-                patterns
-                    .iter()
-                    .flat_map(|pattern| matching(root, pattern))
-                    .collect()
+            .as_ref()
+            .and_then(|root| self.runtime_folder_under(root));
+        in_sysroot.or_else(|| self.runtime_folder_under(Path::new("/")))
+    }
+
+    fn runtime_folder_under(&self, root: &Path) -> Option<PathBuf> {
+        let mut folders = Vec::new();
+        match self.system() {
+            TargetSystem::Linux(_) => {
+                for base in GCC_FOLDERS {
+                    let pattern = format!("{base}/{}-*linux*/*/libgcc.a", self.processor());
+                    for library in matching(root, &pattern) {
+                        folders.push(
+                            library
+                                .parent()
+                                .expect("the pattern has folders")
+                                .to_owned(),
+                        );
+                    }
+                }
             }
-            _ => ["usr/lib/gcc", "usr/lib64/gcc", "usr/lib/gcc-cross"]
-                .iter()
-                .flat_map(|base| {
-                    matching(
-                        root,
-                        &format!("{base}/{}-*linux*/*/libgcc.a", self.processor()),
-                    )
-                })
-                .filter_map(|library| Some(library.parent()?.to_owned()))
-                .collect::<Vec<_>>(),
-        });
-        by_root.find_map(|folders| folders.into_iter().max_by_key(|folder| version_in(folder)))
+            TargetSystem::Wasi => {
+                for pattern in COMPILER_RT_FOLDERS {
+                    folders.extend(matching(root, pattern));
+                }
+            }
+        }
+        folders.into_iter().max_by_key(|folder| version_in(folder))
     }
 }
 
@@ -155,14 +170,13 @@ pub(super) fn find_in(folders: &[PathBuf], name: &str) -> Option<PathBuf> {
         .find(|path| path.is_file())
 }
 
-/// The paths under `root` that fit a pattern with wildcards.
+/// The paths under `root` that fit a pattern with wildcards. What cannot be read is passed over.
 pub(super) fn matching(root: &Path, pattern: &str) -> Vec<PathBuf> {
     let root = glob::Pattern::escape(&root.to_string_lossy());
-    glob::glob(&format!("{}/{pattern}", root.trim_end_matches('/')))
-        .into_iter()
-        .flatten()
-        .flatten()
-        .collect()
+    match glob::glob(&format!("{}/{pattern}", root.trim_end_matches('/'))) {
+        Ok(paths) => paths.filter_map(Result::ok).collect(),
+        Err(_) => Vec::new(),
+    }
 }
 
 /// The numbers in a path, by which `gcc/12` is newer than `gcc/9`.
@@ -173,9 +187,11 @@ pub(super) fn version_in(path: &Path) -> Vec<u32> {
         .collect()
 }
 
-fn existing(folders: impl IntoIterator<Item = PathBuf>) -> Vec<PathBuf> {
-    folders
-        .into_iter()
+/// Those of the folders `names` that exist in `root`.
+fn existing_in(root: &Path, names: &[&str]) -> Vec<PathBuf> {
+    names
+        .iter()
+        .map(|name| root.join(name))
         .filter(|folder| folder.is_dir())
         .collect()
 }

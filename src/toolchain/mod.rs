@@ -4,43 +4,36 @@ mod assemble;
 mod bytecode;
 mod layout;
 mod link;
+mod link_line;
 mod packages;
 mod program;
 mod runner;
+mod targets;
 
-pub use link::{LinkInput, LinkOptions};
-pub use packages::Part;
+pub use link::LinkInput;
+pub use packages::SystemPart;
 pub use runner::Executable;
 
+use limpide_compiler::options::{CompilerOptions, ToolOptions};
 use limpide_ir::Target;
-use std::ffi::OsString;
-use std::path::PathBuf;
+use targets::{TargetSystem, TargetToolchain};
 
-/// Where to look for the target's tools and libraries. Nothing is looked up until it is needed.
-#[derive(Clone, Debug)]
-pub struct Toolchain {
-    pub target: Target,
-    pub sysroot: Option<PathBuf>,
-    /// `-B`: searched first for programs, start files and libraries.
-    pub prefixes: Vec<PathBuf>,
-    /// `-fuse-ld`: a flavour such as `lld`, or a path.
-    pub linker: Option<String>,
-    /// `-Wa,`.
-    pub assembler_flags: Vec<OsString>,
-    /// `-v`: print each command before it runs.
-    pub verbose: bool,
+/// The tools and libraries of one target on this machine. Nothing is looked up until it is needed.
+pub struct Toolchain<'a> {
+    target: Target,
+    options: &'a ToolOptions,
 }
 
-impl Toolchain {
-    pub fn new(target: Target) -> Toolchain {
+impl Toolchain<'_> {
+    pub fn of(options: &CompilerOptions) -> Toolchain<'_> {
         Toolchain {
-            target,
-            sysroot: None,
-            prefixes: Vec::new(),
-            linker: None,
-            assembler_flags: Vec::new(),
-            verbose: false,
+            target: options.target(),
+            options: &options.tools,
         }
+    }
+
+    fn system(&self) -> &'static TargetSystem {
+        &TargetToolchain::of(self.target).system
     }
 
     fn is_cross(&self) -> bool {
@@ -49,6 +42,11 @@ impl Toolchain {
 
     /// The processor's name, as it starts triples and the names of emulators.
     fn processor(&self) -> &'static str {
-        self.target.triple().split('-').next().unwrap_or_default()
+        let (processor, _system) = self
+            .target
+            .triple()
+            .split_once('-')
+            .expect("a triple has several parts");
+        processor
     }
 }

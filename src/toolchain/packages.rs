@@ -1,11 +1,11 @@
 //! Which package supplies each missing part.
 
 use super::Toolchain;
-use crate::failure::Failure;
-use limpide_ir::Target;
+use super::targets::{DISTRIBUTIONS, HOST_PACKAGES, PackageNames, TargetToolchain};
+use limpide_compiler::failure::Failure;
 
 #[derive(Clone, Copy, Debug)]
-pub enum Part {
+pub enum SystemPart {
     Linker,
     Assembler,
     Library,
@@ -14,77 +14,43 @@ pub enum Part {
     Emulator,
 }
 
-impl Toolchain {
+impl Toolchain<'_> {
     /// The failure for a part that was not found; `sought` names the file.
-    pub fn missing(&self, part: Part, sought: &str) -> Failure {
+    pub fn missing(&self, part: SystemPart, sought: &str) -> Failure {
         let what = match part {
-            Part::Linker => "linker",
-            Part::Assembler => "assembler",
-            Part::Library => "C library",
-            Part::Runtime => "run-time library",
-            Part::Emulator => "emulator",
+            SystemPart::Linker => "linker",
+            SystemPart::Assembler => "assembler",
+            SystemPart::Library => "C library",
+            SystemPart::Runtime => "run-time library",
+            SystemPart::Emulator => "emulator",
         };
         let failure = Failure::new(format_args!(
             "cannot find the {what} for {} ({sought})",
             self.target.triple()
         ));
-        if let (Part::Library, Some(root)) = (part, &self.sysroot) {
+        if let (SystemPart::Library, Some(root)) = (part, &self.options.sysroot) {
             return failure.help(format_args!("is '{}' the right --sysroot?", root.display()));
         }
-        let systems = ["Debian and Ubuntu", "Fedora", "Arch", "Alpine"]
-            .into_iter()
-            .zip(self.packages(part));
-        let choices: Vec<_> = systems
-            .filter(|(_, package)| !package.is_empty())
-            .map(|(system, package)| format!("{package} on {system}"))
-            .collect();
+        let mut choices = Vec::new();
+        for (distribution, package) in DISTRIBUTIONS.into_iter().zip(self.package_names(part)) {
+            if !package.is_empty() {
+                choices.push(format!("{package} on {distribution}"));
+            }
+        }
         failure.help(format_args!("install {}", choices.join(", ")))
     }
 
-    fn packages(&self, part: Part) -> [&'static str; 4] {
-        use {Part::*, Target::*};
-        match (part, Some(self.target).filter(|_| self.is_cross())) {
-            (Linker | Assembler, None) => ["binutils"; 4],
-            (Library, None) => ["libc6-dev", "glibc-devel", "glibc", "musl-dev"],
-            (Runtime, None) => ["libgcc-12-dev (or later)", "gcc", "gcc", "gcc"],
-            (Linker | Assembler, Some(AArch64)) => [
-                "binutils-aarch64-linux-gnu",
-                "binutils-aarch64-linux-gnu",
-                "aarch64-linux-gnu-binutils",
-                "",
-            ],
-            (Library, Some(AArch64)) => {
-                ["libc6-dev-arm64-cross", "", "aarch64-linux-gnu-glibc", ""]
-            }
-            (Runtime, Some(AArch64)) => [
-                "libgcc-12-dev-arm64-cross (or later)",
-                "gcc-aarch64-linux-gnu",
-                "aarch64-linux-gnu-gcc",
-                "",
-            ],
-            (Linker | Assembler, Some(X86_64)) => [
-                "binutils-x86-64-linux-gnu",
-                "binutils-x86_64-linux-gnu",
-                "",
-                "",
-            ],
-            (Library, Some(X86_64)) => ["libc6-dev-amd64-cross", "", "", ""],
-            (Runtime, Some(X86_64)) => [
-                "libgcc-12-dev-amd64-cross (or later)",
-                "gcc-x86_64-linux-gnu",
-                "",
-                "",
-            ],
-            (Linker | Assembler, Some(Wasm32)) => ["lld", "lld", "lld", "lld"],
-            (Library, Some(Wasm32)) => ["wasi-libc", "wasi-libc-static", "wasi-libc", "wasi-libc"],
-            (Runtime, Some(Wasm32)) => [
-                "libclang-rt-dev-wasm32",
-                "",
-                "wasi-compiler-rt",
-                "wasi-compiler-rt",
-            ],
-            (Emulator, Some(Wasm32)) => ["nodejs"; 4],
-            (Emulator, _) => ["qemu-user", "qemu-user", "qemu-user", ""],
+    fn package_names(&self, part: SystemPart) -> PackageNames {
+        let packages = if self.is_cross() {
+            &TargetToolchain::of(self.target).cross_packages
+        } else {
+            &HOST_PACKAGES
+        };
+        match part {
+            SystemPart::Linker | SystemPart::Assembler => packages.tools,
+            SystemPart::Library => packages.library,
+            SystemPart::Runtime => packages.runtime,
+            SystemPart::Emulator => packages.emulator,
         }
     }
 }

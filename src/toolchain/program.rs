@@ -1,10 +1,9 @@
 //! Finding the system's tools and running them.
 
 use super::layout::{matching, version_in};
-use super::{Part, Toolchain};
-use crate::failure::{Failure, Result};
+use super::{SystemPart, TargetSystem, Toolchain};
 use crate::files;
-use limpide_ir::Target;
+use limpide_compiler::failure::{Failure, Result};
 use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::PermissionsExt;
@@ -13,17 +12,18 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 /// How a tool that ran to its end fared.
-pub(super) struct Outcome {
+pub(super) struct ToolOutcome {
     pub succeeded: bool,
     /// Its standard error, which has been passed on.
     pub messages: String,
 }
 
-impl Toolchain {
+impl Toolchain<'_> {
     /// The folders that tools are sought in.
     pub fn program_folders(&self) -> Vec<PathBuf> {
         let path = std::env::var_os("PATH").unwrap_or_else(|| "/usr/bin:/bin".into());
-        self.prefixes
+        self.options
+            .prefixes
             .iter()
             .cloned()
             .chain(std::env::split_paths(&path))
@@ -40,6 +40,7 @@ impl Toolchain {
     /// One of the target's binutils, which in a cross toolchain carry the triple as a prefix.
     pub fn find_tool(&self, name: &str) -> Option<PathBuf> {
         let chosen = self
+            .options
             .prefixes
             .iter()
             .map(|folder| folder.join(name))
@@ -68,31 +69,36 @@ impl Toolchain {
     }
 
     pub fn find_linker(&self) -> Result<PathBuf> {
-        let absent = |name: &str| self.missing(Part::Linker, name);
-        match self.linker.as_deref() {
-            Some(path) if path.contains('/') => Ok(path.into()),
-            _ if self.target == Target::Wasm32 => self
-                .find_universal_tool("wasm-ld")
-                .ok_or_else(|| absent("wasm-ld")),
-            None => self
-                .find_tool("ld")
-                .ok_or_else(|| absent(&self.tool_name("ld"))),
-            Some(flavour) => {
-                let name = format!("ld.{flavour}");
-                self.find_tool(&name)
-                    .or_else(|| self.find_universal_tool(&name))
-                    .ok_or_else(|| {
-                        Failure::new(format_args!("cannot find the linker '{name}'")).help(
-                            format_args!("install {flavour}, or leave out -fuse-ld={flavour}"),
-                        )
-                    })
-            }
+        let chosen = self.options.linker.as_deref();
+        if let Some(path) = chosen
+            && path.contains('/')
+        {
+            return Ok(path.into());
         }
+        if let TargetSystem::Wasi = self.system() {
+            return self
+                .find_universal_tool("wasm-ld")
+                .ok_or_else(|| self.missing(SystemPart::Linker, "wasm-ld"));
+        }
+        let Some(flavour) = chosen else {
+            return self
+                .find_tool("ld")
+                .ok_or_else(|| self.missing(SystemPart::Linker, &self.tool_name("ld")));
+        };
+        let name = format!("ld.{flavour}");
+        let found = self
+            .find_tool(&name)
+            .or_else(|| self.find_universal_tool(&name));
+        found.ok_or_else(|| {
+            Failure::new(format_args!("cannot find the linker '{name}'")).help(format_args!(
+                "install {flavour}, or leave out -fuse-ld={flavour}"
+            ))
+        })
     }
 
     /// Prints the command if `-v` asks for it. CMake reads the linker's to learn the library folders.
     pub(super) fn announce(&self, command: &Command) {
-        if self.verbose {
+        if self.options.verbose {
             let words = std::iter::once(command.get_program()).chain(command.get_args());
             files::say([b" ", &quoted(words)[..], b"\n"].concat());
         }
@@ -100,7 +106,7 @@ impl Toolchain {
 }
 
 /// Runs a tool. One that cannot start or is killed is a failure; one that reports errors is left to the caller.
-pub(super) fn run(command: &mut Command) -> Result<Outcome> {
+pub(super) fn run(command: &mut Command) -> Result<ToolOutcome> {
     let program = PathBuf::from(command.get_program());
     let output = command
         .stdout(Stdio::inherit())
@@ -113,7 +119,7 @@ pub(super) fn run(command: &mut Command) -> Result<Outcome> {
             program.display()
         )));
     }
-    Ok(Outcome {
+    Ok(ToolOutcome {
         succeeded: output.status.success(),
         messages: String::from_utf8_lossy(&output.stderr).into_owned(),
     })

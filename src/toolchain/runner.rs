@@ -1,8 +1,7 @@
 //! Starting a program that was just built: directly, under qemu, or in a WebAssembly runtime.
 
-use super::{Part, Toolchain};
-use crate::failure::{Failure, Result};
-use limpide_ir::Target;
+use super::{SystemPart, TargetSystem, Toolchain};
+use limpide_compiler::failure::{Failure, Result};
 use rustix::io::{FdFlags, fcntl_setfd};
 use std::ffi::{OsStr, OsString};
 use std::fs::File;
@@ -41,7 +40,7 @@ impl Executable {
     }
 }
 
-impl Toolchain {
+impl Toolchain<'_> {
     /// The command that starts `program`, which must outlive it. Arguments added to it go to the program.
     pub fn launcher(&self, program: &Executable) -> Result<Command> {
         let path = format!("/proc/self/fd/{}", program.file.as_raw_fd());
@@ -53,9 +52,9 @@ impl Toolchain {
         // An emulator opens the path itself, so it must inherit the descriptor.
         fcntl_setfd(&program.file, FdFlags::empty())
             .map_err(|error| Failure::io("open", path.as_ref(), &error.into()))?;
-        let command = match self.target {
-            Target::Wasm32 => self.wasi_runtime(&path, &program.name)?,
-            _ => self.emulator(&path, &program.name)?,
+        let command = match self.system() {
+            TargetSystem::Wasi => self.wasi_runtime(&path, &program.name)?,
+            TargetSystem::Linux(_) => self.emulator(&path, &program.name)?,
         };
         self.announce(&command);
         Ok(command)
@@ -66,7 +65,8 @@ impl Toolchain {
         let found = self
             .find_program(&qemu)
             .or_else(|| self.find_program(&format!("{qemu}-static")));
-        let mut command = Command::new(found.ok_or_else(|| self.missing(Part::Emulator, &qemu))?);
+        let mut command =
+            Command::new(found.ok_or_else(|| self.missing(SystemPart::Emulator, &qemu))?);
         command
             .arg("-L")
             .arg(self.root())
@@ -77,12 +77,11 @@ impl Toolchain {
     }
 
     fn wasi_runtime(&self, path: &str, name: &OsStr) -> Result<Command> {
-        let mut command;
         if let Some(node) = self
             .find_program("node")
             .or_else(|| self.find_program("nodejs"))
         {
-            command = Command::new(node);
+            let mut command = Command::new(node);
             // Node 20 aborts in a fast WASI call once a module has grown its memory.
             command.args([
                 "--no-warnings",
@@ -90,13 +89,13 @@ impl Toolchain {
                 "--experimental-wasi-unstable-preview1",
             ]);
             command.args(["-e", NODE_LAUNCHER, "--", path]).arg(name);
-        } else {
-            let wasmtime = self.find_program("wasmtime");
-            command = Command::new(
-                wasmtime.ok_or_else(|| self.missing(Part::Emulator, "node or wasmtime"))?,
-            );
-            command.args(["run", "--dir=.", path]);
+            return Ok(command);
         }
+        let Some(wasmtime) = self.find_program("wasmtime") else {
+            return Err(self.missing(SystemPart::Emulator, "node or wasmtime"));
+        };
+        let mut command = Command::new(wasmtime);
+        command.args(["run", "--dir=.", path]);
         Ok(command)
     }
 }

@@ -23,12 +23,13 @@ pub use listing::{FunctionListing, Line, listing};
 use body::Body;
 use limpide_ir::{Function, Module};
 use limpide_source::{Diagnostic, Loc, Stage};
+#[cfg(feature = "threads")]
 use rayon::prelude::*;
 use symbols::Symbols;
 
 /// The module as an object file. The functions that start and end the program are added to it.
 ///
-/// With `parallel`, functions are translated by the current thread pool; the bytes are the same.
+/// With `parallel` and the `threads` feature, functions are translated by the current thread pool; the bytes are the same.
 pub fn compile(module: &mut Module, parallel: bool) -> Result<Vec<u8>, Diagnostic> {
     let (symbols, bodies) = translate(module, parallel, false)?;
     Ok(object::write(module, &symbols, &bodies, true)?.bytes)
@@ -51,10 +52,10 @@ fn translate(
         .map(|&index| &module.functions[index])
         .collect();
     let emit = |func: &&Function| emit::function(module, &symbols, func, with_origins);
-    let bodies: Vec<_> = if parallel {
-        functions.par_iter().map(emit).collect()
-    } else {
-        functions.iter().map(emit).collect()
+    let bodies: Vec<_> = match parallel {
+        #[cfg(feature = "threads")]
+        true => functions.par_iter().map(emit).collect(),
+        _ => functions.iter().map(emit).collect(),
     };
     Ok((symbols, bodies.into_iter().collect::<Result<_, _>>()?))
 }

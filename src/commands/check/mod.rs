@@ -1,17 +1,21 @@
 //! `limpide check`: does the optimized program behave like the unoptimized one, and if not, which pass is first to
 //! change it?
 
+mod behaviour;
 mod bisect;
+mod input;
 mod runs;
 #[cfg(test)]
 mod tests;
 
 use crate::cc;
-use crate::failure::{Failure, Result};
-use crate::options::{Goal, Options};
+use behaviour::{Behaviour, RunEnding};
+use input::SharedInput;
+use limpide_compiler::failure::{Failure, Result};
+use limpide_compiler::options::CompilerOptions;
 use limpide_draw::text::{BAD, GOOD, NOTABLE, paint};
 use limpide_opt::Level;
-use runs::{Behaviour, Ending, Runner};
+use runs::Runner;
 use std::ffi::OsString;
 use std::process::ExitCode;
 use std::time::{Duration, Instant};
@@ -30,7 +34,7 @@ Examples:
   limpide check main.c util.c -lm -- input.txt
   limpide check -O3 sort.mini < numbers.txt"
 )]
-pub struct Arguments {
+pub struct CheckArguments {
     /// How long the unoptimized program may run
     #[arg(long, value_name = "SECONDS", default_value = "60", value_parser = clap::value_parser!(u32).range(1..))]
     timeout: u32,
@@ -39,17 +43,13 @@ pub struct Arguments {
     arguments: Vec<OsString>,
 }
 
-struct Verdict {
+struct CheckVerdict {
     is_alike: bool,
     text: String,
 }
 
-pub fn main(arguments: &Arguments, options: &Options) -> Result<ExitCode> {
-    if options.goal != Goal::Linked
-        || options.output.is_some()
-        || options.link.shared
-        || options.link.relocatable
-    {
+pub fn main(arguments: &CheckArguments, options: &CompilerOptions) -> Result<ExitCode> {
+    if super::asks_for_a_file(options) {
         return Err(
             Failure::misuse("`limpide check` builds programs and keeps no file")
                 .help("leave out -c, -S, -o and their like"),
@@ -63,7 +63,7 @@ pub fn main(arguments: &Arguments, options: &Options) -> Result<ExitCode> {
         options,
         &arguments.arguments,
         Duration::from_secs(arguments.timeout.into()),
-        runs::Input::standard(),
+        SharedInput::standard(),
     );
     let verdict = compare(options, runner)?;
     super::deliver(&verdict.text, options)?;
@@ -74,18 +74,18 @@ pub fn main(arguments: &Arguments, options: &Options) -> Result<ExitCode> {
     })
 }
 
-fn compare(options: &Options, mut runner: Runner) -> Result<Verdict> {
+fn compare(options: &CompilerOptions, mut runner: Runner) -> Result<CheckVerdict> {
     let optimized = runner.link(&cc::compile_for_link(options)?)?;
     let unoptimized = runner.link(&cc::compile_for_link(&unoptimized(options))?)?;
     let start = Instant::now();
     let expected = runner.run(&unoptimized)?;
-    if !matches!(expected.ending, Ending::Status(_) | Ending::Signal(_)) {
+    if !matches!(expected.ending, RunEnding::Status(_) | RunEnding::Signal(_)) {
         let text = format!(
             "{}: the unoptimized program {}.\n",
             paint(NOTABLE, "cannot compare"),
             expected.ending
         );
-        return Ok(Verdict {
+        return Ok(CheckVerdict {
             is_alike: false,
             text,
         });
@@ -94,10 +94,11 @@ fn compare(options: &Options, mut runner: Runner) -> Result<Verdict> {
     let found = runner.run(&optimized)?;
 
     let is_alike = found == expected;
-    for _ in 0..if is_alike { 1 } else { CONFIRMATIONS } {
+    let repetitions = if is_alike { 1 } else { CONFIRMATIONS };
+    for _ in 0..repetitions {
         let again = runner.run(&unoptimized)?;
         if again != expected {
-            return Ok(Verdict {
+            return Ok(CheckVerdict {
                 is_alike: false,
                 text: varies(&expected, &again),
             });
@@ -108,15 +109,16 @@ fn compare(options: &Options, mut runner: Runner) -> Result<Verdict> {
     }
 
     let level = name_of_level(options);
-    let mut text = match is_alike {
-        true => format!(
+    let mut text = if is_alike {
+        format!(
             "{}: the program behaves alike at -O0 and {level}.\n",
             paint(GOOD, "same")
-        ),
-        false => format!(
+        )
+    } else {
+        format!(
             "{}: the program behaves otherwise at {level} than at -O0.\n",
             paint(BAD, "different")
-        ),
+        )
     };
     text += &format!(
         "  compared standard output, standard error and exit status, {}\n",
@@ -131,34 +133,37 @@ fn compare(options: &Options, mut runner: Runner) -> Result<Verdict> {
                  uninitialized variable, a signed overflow, an access out of bounds or through a pointer of the wrong type.\n\
                  `limpide run --interpret` finds bad accesses; -fwrapv and -fno-strict-aliasing define the overflow and the types.\n";
     }
-    Ok(Verdict { is_alike, text })
+    Ok(CheckVerdict { is_alike, text })
 }
 
 /// The first build has said all that there is to say about the source.
-fn without_warnings(options: &Options) -> Options {
+fn without_warnings(options: &CompilerOptions) -> CompilerOptions {
     let mut quiet = options.clone();
     quiet.warnings.apply("-w");
     quiet
 }
 
-fn unoptimized(options: &Options) -> Options {
+fn unoptimized(options: &CompilerOptions) -> CompilerOptions {
     let mut plain = without_warnings(options);
-    (plain.settings.level, plain.opt.passes) = (Level::O0, Vec::new());
+    plain.settings.level = Level::O0;
+    plain.opt.passes.clear();
     plain.lower.optimize = false;
     plain.lower.fold_constants = true;
     plain.ignores_own_levels = true;
-    (plain.c.settings, plain.fragment.settings) = (plain.settings, plain.settings);
+    plain.c.settings = plain.settings;
+    plain.fragment.settings = plain.settings;
     plain
 }
 
-fn name_of_level(options: &Options) -> String {
+fn name_of_level(options: &CompilerOptions) -> String {
     let names =
         |passes: &[limpide_opt::Pass]| passes.iter().map(|pass| pass.name).collect::<Vec<_>>();
-    match names(&options.opt.passes) {
-        chosen if chosen == names(&limpide_opt::passes_of(options.settings.level)) => {
-            format!("-{:?}", options.settings.level)
-        }
-        chosen => format!("-fpasses={}", chosen.join(",")),
+    let level = options.settings.level;
+    let chosen = names(&options.opt.passes);
+    if chosen == names(&limpide_opt::passes_of(level)) {
+        format!("-{level:?}")
+    } else {
+        format!("-fpasses={}", chosen.join(","))
     }
 }
 

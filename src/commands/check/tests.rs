@@ -1,8 +1,9 @@
 //! The search is tested with a pass that is wrong on purpose, and exists only here.
 
-use super::runs::{Input, Runner};
-use super::{Verdict, compare};
-use crate::options::Options;
+use super::input::SharedInput;
+use super::runs::Runner;
+use super::{CheckVerdict, compare};
+use crate::command_line;
 use limpide_ir::{BinaryOp, Function, Inst};
 use limpide_opt::{Context, Form, Pass};
 use std::time::Duration;
@@ -29,7 +30,11 @@ fn swap_operands(func: &mut Function, _: &mut Context) -> bool {
     true
 }
 
-fn check(sources: &[&str], wrong: bool) -> Verdict {
+fn wrong_pass() -> Pass {
+    Pass::new("wrong", Form::Either, swap_operands, "Swap operands")
+}
+
+fn check(sources: &[&str], added: Option<Pass>) -> CheckVerdict {
     let folder = tempfile::tempdir().unwrap();
     let mut words = vec!["-O2".into()];
     for (index, text) in sources.iter().enumerate() {
@@ -37,27 +42,25 @@ fn check(sources: &[&str], wrong: bool) -> Verdict {
         std::fs::write(&path, text).unwrap();
         words.push(path.into());
     }
-    let mut options = Options::parse(words).unwrap();
-    if wrong {
+    let mut options = command_line::parse(words).unwrap();
+    if let Some(pass) = added {
         let middle = options.opt.passes.len() / 2;
-        options.opt.passes.insert(
-            middle,
-            Pass::new("wrong", Form::Either, swap_operands, "Swap operands"),
-        );
+        options.opt.passes.insert(middle, pass);
     }
-    let (arguments, input) = (["word".into()], Input::new(&b"A"[..]));
+    let arguments = ["word".into()];
+    let input = SharedInput::new(&b"A"[..]);
     let verdict = compare(
         &options,
         Runner::new(&options, &arguments, Duration::from_secs(60), input),
     )
     .unwrap();
-    Verdict {
+    CheckVerdict {
         text: anstream::adapter::strip_str(&verdict.text).to_string(),
         ..verdict
     }
 }
 
-fn assert_says(verdict: &Verdict, is_alike: bool, parts: &[&str]) {
+fn assert_says(verdict: &CheckVerdict, is_alike: bool, parts: &[&str]) {
     assert!(
         verdict.is_alike == is_alike && parts.iter().all(|part| verdict.text.contains(part)),
         "{}",
@@ -68,7 +71,7 @@ fn assert_says(verdict: &Verdict, is_alike: bool, parts: &[&str]) {
 #[test]
 fn says_what_it_compared() {
     assert_says(
-        &check(&[MAIN, LIBRARY], false),
+        &check(&[MAIN, LIBRARY], None),
         true,
         &["-O2", "'word'", "6 bytes to standard output", "status 0"],
     );
@@ -76,7 +79,7 @@ fn says_what_it_compared() {
 
 #[test]
 fn finds_the_wrong_pass_and_the_function_where_it_matters() {
-    let verdict = check(&[MAIN, LIBRARY], true);
+    let verdict = check(&[MAIN, LIBRARY], Some(wrong_pass()));
     let parts = [
         "line 2",
         "pass 'wrong' on function 'gap'",
@@ -97,14 +100,18 @@ fn finds_the_wrong_pass_and_the_function_where_it_matters() {
 fn blames_no_pass_for_a_program_that_varies() {
     let program =
         "int printf(const char *, ...), getpid(void); int main(void) { printf(\"%d\", getpid()); }";
-    assert_says(&check(&[program], true), false, &["varies by itself"]);
+    assert_says(
+        &check(&[program], Some(wrong_pass())),
+        false,
+        &["varies by itself"],
+    );
 }
 
 #[test]
 fn blames_no_pass_for_a_source_that_asks_for_the_level() {
     let program = "int main(void) {\n#ifdef __OPTIMIZE__\nreturn 3;\n#endif\n}";
     assert_says(
-        &check(&[program], false),
+        &check(&[program], None),
         false,
         &["status 3", "No pass causes this"],
     );

@@ -1,9 +1,9 @@
 //! The page of a grammar, for each parsing method in turn.
 
-use super::{Arguments, Explanation};
+use super::{ExplainArguments, Explanation};
 use crate::commands::workbench::Session;
-use crate::failure::{Failure, Result};
 use crate::files;
+use limpide_compiler::failure::{Failure, Result};
 use limpide_grammar::attribute::{Evaluator, Strategy};
 use limpide_grammar::lr;
 use limpide_grammar::parse::Input;
@@ -20,12 +20,13 @@ const EVALUATING: Evaluating = Evaluating::OnTheTree(Strategy {
     most_rounds: 1,
 });
 
-pub fn explain(arguments: &Arguments, path: &Path) -> Result<Explanation> {
+pub fn explain(arguments: &ExplainArguments, path: &Path) -> Result<Explanation> {
     if arguments.method == Some(Method::Backtrack) {
         return Err(Failure::misuse("backtracking has no table to explain")
             .help("see `limpide grammar --parse`"));
     }
-    let (mut page, mut session) = (Page::new("grammar".into()), Session::default());
+    let mut page = Page::new("grammar".into());
+    let mut session = Session::default();
     page.add_file(&path.to_string_lossy(), files::read(path)?);
     page.excuse("verdict", "The grammar has errors.");
     let outcome = add_stages(&mut page, &mut session, arguments, path);
@@ -40,12 +41,13 @@ pub fn explain(arguments: &Arguments, path: &Path) -> Result<Explanation> {
 fn add_stages(
     page: &mut Page,
     session: &mut Session,
-    arguments: &Arguments,
+    arguments: &ExplainArguments,
     path: &Path,
 ) -> Result {
     let definition = session.load_grammar(path)?;
     let bench = Workbench::new(&definition);
-    let (file, request) = (path.to_string_lossy(), Request::default());
+    let file = path.to_string_lossy();
+    let request = Request::default();
     page.add_grammar(
         Lens {
             sources: &session.sources,
@@ -63,13 +65,13 @@ fn add_stages(
             Method::LALR
         }
     });
-    let others = [Method::Ll(1)]
-        .into_iter()
-        .chain(lr::Method::ALL.map(Method::Lr));
-    let methods: Vec<_> = [first]
-        .into_iter()
-        .chain(others.filter(|&it| is_small && it != first))
-        .collect();
+    let mut methods = vec![first];
+    if is_small {
+        let all = [Method::Ll(1)]
+            .into_iter()
+            .chain(lr::Method::ALL.map(Method::Lr));
+        methods.extend(all.filter(|&method| method != first));
+    }
     for &method in &methods {
         page.add_method(&bench, method);
         page.add_parse(
@@ -91,9 +93,10 @@ fn add_stages(
         page.add_parse(method, run.as_ref().map_err(|error| &*error.message));
         // That a weaker method fails is a lesson, and not an error.
         if method == first {
-            outcome = session
-                .check(run)
-                .and_then(|run| run.error.map_or(Ok(()), |error| Err(session.fail([error]))));
+            outcome = match session.check(run) {
+                Ok(run) => session.fail_on(run.error),
+                Err(failure) => Err(failure),
+            };
         }
     }
     outcome

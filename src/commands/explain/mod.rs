@@ -4,11 +4,11 @@ mod grammar;
 mod program;
 mod stamps;
 
-use crate::failure::{Failure, Result};
 use crate::files;
-use crate::options::words::Word;
-use crate::options::{Input, Options, Source};
-use crate::pipeline::with_deep_stack;
+use crate::system::threads::with_deep_stack;
+use limpide_compiler::failure::{Failure, Result};
+use limpide_compiler::options::words::CommandWord;
+use limpide_compiler::options::{CommandInput, CompilerOptions, SourceFile};
 use limpide_grammar::read::Notation;
 use limpide_views::page::Page;
 use limpide_views::workbench::Method;
@@ -30,7 +30,7 @@ Examples:
   limpide explain prog.c --registers 4 --watch
   limpide explain expr.bnf --parse 'id + id * id'"
 )]
-pub struct Arguments {
+pub struct ExplainArguments {
     /// Only this function. Without it, all that are not from system headers
     #[arg(long, value_name = "NAME")]
     function: Option<String>,
@@ -61,27 +61,32 @@ pub struct Arguments {
 }
 
 #[derive(Clone, Copy)]
-enum Subject<'a> {
-    Program(&'a Source),
+enum PageSubject<'a> {
+    Program(&'a SourceFile),
     Grammar(&'a Path),
 }
 
-impl Arguments {
-    fn subject<'a>(&self, options: &'a Options) -> Result<Subject<'a>> {
-        match &options.inputs[..] {
-            [Input::File(path)] if Notation::of_file(&path.to_string_lossy()).is_some() => {
-                match self.trace || self.function.is_some() || self.registers.is_some() {
-                    true => Err(Failure::misuse("--trace, --function and --registers do not apply to a grammar")),
-                    false => Ok(Subject::Grammar(path)),
-                }
+impl ExplainArguments {
+    fn subject<'a>(&self, options: &'a CompilerOptions) -> Result<PageSubject<'a>> {
+        if let [CommandInput::File(path)] = &options.inputs[..]
+            && Notation::of_file(&path.to_string_lossy()).is_some()
+        {
+            if self.trace || self.function.is_some() || self.registers.is_some() {
+                return Err(Failure::misuse(
+                    "--trace, --function and --registers do not apply to a grammar",
+                ));
             }
-            _ if self.method.is_some() || self.parse.is_some() => {
-                Err(Failure::misuse("--method and --parse need a grammar").help("name one .bnf, .ebnf or .y file"))
-            }
-            _ => super::show::only_source("explain", options).map(Subject::Program).map_err(|failure| {
-                failure.help("name one .c, .mini or .tac file, or a grammar (.bnf, .ebnf or .y), or give -e TEXT")
-            }),
+            return Ok(PageSubject::Grammar(path));
         }
+        if self.method.is_some() || self.parse.is_some() {
+            return Err(Failure::misuse("--method and --parse need a grammar")
+                .help("name one .bnf, .ebnf or .y file"));
+        }
+        let advice =
+            "name one .c, .mini or .tac file, or a grammar (.bnf, .ebnf or .y), or give -e TEXT";
+        let source =
+            super::show::only_source("explain", options).map_err(|failure| failure.help(advice))?;
+        Ok(PageSubject::Program(source))
     }
 }
 
@@ -93,17 +98,28 @@ struct Explanation {
     outcome: Result,
 }
 
-pub fn main(arguments: &Arguments, mut options: Options, words: &[Word]) -> Result<ExitCode> {
+/// What is left to know once a page is in its file.
+struct WrittenPage {
+    headers: Stamps,
+    outcome: Result,
+}
+
+pub fn main(
+    arguments: &ExplainArguments,
+    mut options: CompilerOptions,
+    words: &[CommandWord],
+) -> Result<ExitCode> {
     options.native.registers = arguments.registers.map(usize::from);
     let subject = arguments.subject(&options)?;
     let output = options.output.clone().unwrap_or_else(|| match subject {
-        Subject::Program(source) => Path::new(source.stem()).with_added_extension("html"),
-        Subject::Grammar(path) => {
+        PageSubject::Program(source) => Path::new(source.stem()).with_added_extension("html"),
+        PageSubject::Grammar(path) => {
             Path::new(path.file_name().unwrap_or_default()).with_extension("html")
         }
     });
-    options.check_output(&output)?;
-    if arguments.watch && matches!(subject, Subject::Program(source) if source.file().is_none()) {
+    files::check_not_an_input(&output, &options)?;
+    if arguments.watch && matches!(subject, PageSubject::Program(source) if source.file().is_none())
+    {
         return Err(Failure::misuse("--watch needs a file to watch"));
     }
     if (arguments.watch || arguments.open) && output == Path::new("-") {
@@ -118,20 +134,20 @@ pub fn main(arguments: &Arguments, mut options: Options, words: &[Word]) -> Resu
             headers,
             outcome,
         } = with_deep_stack(|| match subject {
-            Subject::Program(source) => program::explain(arguments, source, &options, words),
-            Subject::Grammar(path) => grammar::explain(arguments, path),
+            PageSubject::Program(source) => program::explain(arguments, source, &options, words),
+            PageSubject::Grammar(path) => grammar::explain(arguments, path),
         })?;
-        files::check_distinct(&output, headers.iter().map(PathBuf::as_path))?;
+        files::check_distinct(&output, &headers)?;
         let headers = Stamps::read_since(started, headers);
         files::write(&output, page.html().as_bytes())?;
         if arguments.watch || options.output.is_none() {
             files::say(format!("limpide: wrote {}\n", output.display()));
         }
-        Ok((headers, outcome))
+        Ok(WrittenPage { headers, outcome })
     };
 
     let inputs = Stamps::new(options.input_paths().map(PathBuf::from).collect());
-    let (headers, outcome) = write()?;
+    let WrittenPage { headers, outcome } = write()?;
     if arguments.open {
         open(&output)?;
     }
@@ -143,18 +159,20 @@ pub fn main(arguments: &Arguments, mut options: Options, words: &[Word]) -> Resu
 }
 
 /// Ends only by a signal.
-fn watch(
-    mut inputs: Stamps,
-    mut headers: Stamps,
-    write: impl Fn() -> Result<(Stamps, Result)>,
-) -> ! {
+fn watch(mut inputs: Stamps, mut headers: Stamps, write: impl Fn() -> Result<WrittenPage>) -> ! {
     loop {
         std::thread::sleep(WATCH_PERIOD);
-        if inputs.renew() | headers.renew() {
-            complain(write().and_then(|(read, outcome)| {
-                headers = read;
-                outcome
-            }));
+        let inputs_changed = inputs.renew();
+        let headers_changed = headers.renew();
+        if !inputs_changed && !headers_changed {
+            continue;
+        }
+        match write() {
+            Ok(page) => {
+                headers = page.headers;
+                complain(page.outcome);
+            }
+            Err(failure) => files::say(failure.to_string()),
         }
     }
 }

@@ -1,20 +1,22 @@
 //! The page of a program. It is compiled once as asked, once without passes, and once for each other target.
 
-use super::{Arguments, Explanation};
+use super::{ExplainArguments, Explanation};
 use crate::commands::{interpret, show};
-use crate::failure::{self, Failure, Result};
-use crate::files;
-use crate::options::words::{self, Word};
-use crate::options::{Options, Source};
-use crate::pipeline::{Compilation, Inspection, obstacle};
+use crate::system::Process;
+use crate::{command_line, files};
+use limpide_compiler::failure::{self, Failure, Result};
+use limpide_compiler::options::words::{self, CommandWord};
+use limpide_compiler::options::{CompilerOptions, SourceFile};
+use limpide_compiler::{Compilation, Inspection, obstacle};
 use limpide_ir::Target;
 use limpide_views::page::{Page, Recording};
 use limpide_views::{Document, Lens, Request, Stage};
 use std::ffi::OsString;
 use std::io::{self, BufRead, IsTerminal};
+use std::path::PathBuf;
 
 struct Inspector<'a> {
-    source: &'a Source,
+    source: &'a SourceFile,
     request: Request,
 }
 
@@ -25,10 +27,10 @@ struct Inspected<'a> {
 }
 
 pub fn explain(
-    arguments: &Arguments,
-    source: &Source,
-    options: &Options,
-    words: &[Word],
+    arguments: &ExplainArguments,
+    source: &SourceFile,
+    options: &CompilerOptions,
+    words: &[CommandWord],
 ) -> Result<Explanation> {
     if let Some(reason) = obstacle(Stage::Tac, source, options) {
         return Err(Failure::misuse(format_args!(
@@ -37,13 +39,12 @@ pub fn explain(
         ))
         .help(reason));
     }
-    let has_passes = !options.opt.passes.is_empty();
     let mut page = Page::new(format!(
         "{}, -{:?}",
         options.target().triple(),
         options.settings.level
     ));
-    page.add_file(&source.name().to_string_lossy(), source.read()?);
+    page.add_file(&source.name().to_string_lossy(), source.read(&Process)?);
 
     let request = Request {
         function: arguments.function.clone(),
@@ -51,84 +52,72 @@ pub fn explain(
         per_statement: false,
     };
     let inspector = Inspector { source, request };
-    let stages = Stage::all()
+    let stages: Vec<_> = Stage::all()
         .filter(|&stage| obstacle(stage, source, options).is_none())
         .collect();
     let Inspected {
         compilation,
         mut documents,
         outcome,
-    } = inspector.inspect(options, stages);
+    } = inspector.inspect(options, stages.clone());
     files::say(compilation.messages());
     let outcome = match outcome {
         Err(failure) if failure.status == Failure::MISUSE => return Err(failure),
         outcome => outcome,
     };
     page.set_diagnostics(&compilation.diagnostics, &compilation.sources);
-    let own_headers = compilation
-        .headers
-        .iter()
-        .filter(|header| !header.system && header.path != source.name());
-    let headers: Vec<_> = own_headers.map(|header| header.path.clone()).collect();
-    for header in &headers {
-        page.add_file(&header.to_string_lossy(), files::read(header)?);
-    }
+    let headers = add_own_headers(&mut page, &compilation)?;
 
-    if documents.is_empty() && obstacle(Stage::Tokens, source, options).is_none() {
+    if documents.is_empty() && stages.contains(&Stage::Tokens) {
         // Tokens that are asked for alone need no parse.
-        documents = Inspector {
+        let whole_file = Inspector {
             source,
             request: Request::default(),
-        }
-        .inspect(options, vec![Stage::Tokens])
-        .documents;
+        };
+        documents = whole_file.inspect(options, vec![Stage::Tokens]).documents;
     }
-    for stage in Stage::all().filter(|&stage| obstacle(stage, source, options).is_none()) {
+    for stage in stages {
         if documents.iter().all(|document| document.stage != stage) {
             page.excuse(&stage.to_string(), &stopped(&compilation, &outcome));
         }
     }
     for document in documents {
-        let suffix = if has_passes && document.stage.analyzes_code() {
-            ".optimized"
-        } else {
-            ""
-        };
-        page.add_document(&format!("{}{suffix}", document.stage), &document);
+        let mut part = document.stage.to_string();
+        if document.stage.analyzes_code() && !options.opt.passes.is_empty() {
+            part += ".optimized";
+        }
+        page.add_document(&part, &document);
     }
     if outcome.is_ok() {
-        let mut plain = options.clone();
-        plain.opt.passes.clear();
-        if has_passes {
-            let analyses = inspector.inspect(
-                &plain,
-                Stage::all().filter(|stage| stage.analyzes_code()).collect(),
-            );
-            analyses.outcome?;
-            analyses
-                .documents
-                .iter()
-                .for_each(|document| page.add_document(&document.stage.to_string(), document));
-        }
-        for target in Target::ALL
-            .into_iter()
-            .filter(|&target| target != options.target())
-        {
-            inspector.add_target(&mut page, target, words);
-        }
-        match arguments.trace {
-            true => inspector.add_run(&mut page, &plain, &arguments.arguments),
-            false => page.excuse(
-                "run",
-                "No run was recorded. Write the page again with --trace to get one.",
-            ),
-        }
+        inspector.add_other_compilations(&mut page, arguments, options, words)?;
     }
     Ok(Explanation {
         page,
         headers,
         outcome,
     })
+}
+
+/// Adds the text of the headers that are not the system's, and returns their paths.
+fn add_own_headers(page: &mut Page, compilation: &Compilation) -> Result<Vec<PathBuf>> {
+    let mut paths = Vec::new();
+    for header in &compilation.headers {
+        if !header.system && header.path != compilation.source.name() {
+            page.add_file(&header.path.to_string_lossy(), files::read(&header.path)?);
+            paths.push(header.path.clone());
+        }
+    }
+    Ok(paths)
+}
+
+/// The options of the command line, had it named `target` last.
+fn options_for(target: Target, words: &[CommandWord]) -> Result<CompilerOptions> {
+    let added = if target.is_native() {
+        words::split(["--target", target.triple()])?
+    } else {
+        words::split(show::WASI)?
+    };
+    command_line::from_words([words, &added].concat())
 }
 
 /// Why a compilation did not reach a stage.
@@ -144,11 +133,11 @@ fn stopped(compilation: &Compilation, outcome: &Result) -> String {
 }
 
 impl<'a> Inspector<'a> {
-    fn inspect<'o>(&self, options: &'o Options, stages: Vec<Stage>) -> Inspected<'o>
+    fn inspect<'o>(&self, options: &'o CompilerOptions, stages: Vec<Stage>) -> Inspected<'o>
     where
         'a: 'o,
     {
-        let mut compilation = Compilation::new(self.source, options);
+        let mut compilation = Compilation::new(self.source, options, &Process);
         let mut inspection = Inspection::new(self.source, stages, self.request.clone());
         let outcome = failure::guard(
             format_args!("while explaining '{}'", self.source.name().display()),
@@ -161,43 +150,69 @@ impl<'a> Inspector<'a> {
         }
     }
 
+    /// The analyses of the code without passes, the other targets' assembly, and a run.
+    fn add_other_compilations(
+        &self,
+        page: &mut Page,
+        arguments: &ExplainArguments,
+        options: &CompilerOptions,
+        words: &[CommandWord],
+    ) -> Result {
+        let mut plain = options.clone();
+        plain.opt.passes.clear();
+        if !options.opt.passes.is_empty() {
+            let stages = Stage::all().filter(|stage| stage.analyzes_code()).collect();
+            let analyses = self.inspect(&plain, stages);
+            analyses.outcome?;
+            for document in &analyses.documents {
+                page.add_document(&document.stage.to_string(), document);
+            }
+        }
+        for target in Target::ALL {
+            if target != options.target() {
+                self.add_target(page, target, words);
+            }
+        }
+        if arguments.trace {
+            self.add_run(page, &plain, &arguments.arguments);
+        } else {
+            page.excuse(
+                "run",
+                "No run was recorded. Write the page again with --trace to get one.",
+            );
+        }
+        Ok(())
+    }
+
     /// A target may lack its headers, or refuse a flag. The page then says so in its place.
-    fn add_target(&self, page: &mut Page, target: Target, words: &[Word]) {
-        let (part, is_wasm) = (format!("asm.{}", target.triple()), target == Target::Wasm32);
-        let flags = match is_wasm {
-            true => show::WASI.iter().map(OsString::from).collect(),
-            false => vec![format!("--target={}", target.triple()).into()],
-        };
-        let options = match words::split(flags)
-            .and_then(|flags| Options::from_words([words, &flags].concat()))
-        {
+    fn add_target(&self, page: &mut Page, target: Target, words: &[CommandWord]) {
+        let part = format!("asm.{}", target.triple());
+        let options = match options_for(target, words) {
             Ok(options) => options,
             Err(failure) => return page.excuse(&part, &failure.to_string()),
         };
-        let stages = is_wasm
-            .then_some(Stage::Stack)
-            .into_iter()
-            .chain([Stage::Asm])
-            .collect();
-        let it = self.inspect(&options, stages);
-        if it.outcome.is_err() {
-            return page.excuse(&part, &stopped(&it.compilation, &it.outcome));
+        let stages = if target.is_native() {
+            vec![Stage::Asm]
+        } else {
+            vec![Stage::Stack, Stage::Asm]
+        };
+        let inspected = self.inspect(&options, stages);
+        if inspected.outcome.is_err() {
+            return page.excuse(&part, &stopped(&inspected.compilation, &inspected.outcome));
         }
-        for document in &it.documents {
-            page.add_document(
-                if document.stage == Stage::Stack {
-                    "stack"
-                } else {
-                    &part
-                },
-                document,
-            );
+        for document in &inspected.documents {
+            let part = if document.stage == Stage::Stack {
+                "stack"
+            } else {
+                &part
+            };
+            page.add_document(part, document);
         }
     }
 
     /// A terminal on standard input counts as empty input.
-    fn add_run(&self, page: &mut Page, options: &Options, arguments: &[OsString]) {
-        let mut compilation = Compilation::new(self.source, options);
+    fn add_run(&self, page: &mut Page, options: &CompilerOptions, arguments: &[OsString]) {
+        let mut compilation = Compilation::new(self.source, options, &Process);
         let recording = failure::guard("in the interpreter", || {
             let module = compilation.translate()?;
             let file = self.source.name().to_string_lossy();
@@ -206,10 +221,7 @@ impl<'a> Inspector<'a> {
                 file: &file,
                 request: &self.request,
             };
-            let words = [self.source.stem()]
-                .into_iter()
-                .chain(arguments.iter().map(OsString::as_os_str));
-            let words: Vec<_> = words.map(|word| word.as_encoded_bytes().to_vec()).collect();
+            let words = interpret::argument_vector(self.source.stem(), arguments);
             let input: &mut dyn BufRead = if io::stdin().is_terminal() {
                 &mut io::empty()
             } else {

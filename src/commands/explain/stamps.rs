@@ -22,14 +22,19 @@ impl Stamps {
         let mut stamps = Self::new(paths);
         let meanwhile = start..=SystemTime::now();
         for time in &mut stamps.times {
-            time.take_if(|time| meanwhile.contains(time));
+            if time.is_some_and(|time| meanwhile.contains(&time)) {
+                *time = None;
+            }
         }
         stamps
     }
 
     /// Looks at the files again, and says whether any has changed.
     pub fn renew(&mut self) -> bool {
-        std::mem::replace(&mut self.times, modified(&self.paths)) != self.times
+        let times = modified(&self.paths);
+        let has_changed = times != self.times;
+        self.times = times;
+        has_changed
     }
 }
 

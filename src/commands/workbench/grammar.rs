@@ -1,7 +1,7 @@
 //! `limpide grammar`: analyse a grammar, rewrite it, or parse an input with it.
 
 use super::{Session, print};
-use crate::failure::{Failure, Result};
+use limpide_compiler::failure::{Failure, Result};
 use limpide_grammar::attribute::{self, Strategy};
 use limpide_grammar::parse::Input;
 use limpide_grammar::rewrite;
@@ -20,7 +20,7 @@ use std::path::PathBuf;
   limpide grammar expr.bnf --rewrite left-recursion
   limpide grammar parser.y --show conflicts")]
 #[command(group = clap::ArgGroup::new("subject").args(["parse", "input", "rewrite"]))]
-pub struct Arguments {
+pub struct GrammarArguments {
     /// Plain BNF, EBNF (.ebnf) or a Bison file (.y)
     file: PathBuf,
     /// ll1, ll2 and so on, lr0, slr, lalr, lr1, or for parsing, backtrack
@@ -28,7 +28,7 @@ pub struct Arguments {
     method: Option<Method>,
     /// Print this in place of the verdict
     #[arg(long, conflicts_with = "rewrite")]
-    show: Option<View>,
+    show: Option<GrammarView>,
     /// Print the rounds that find the sets too
     #[arg(long, requires = "show")]
     steps: bool,
@@ -46,10 +46,10 @@ pub struct Arguments {
     tokens: Option<PathBuf>,
     /// Print an equivalent grammar; several are applied in turn
     #[arg(long, value_delimiter = ',')]
-    rewrite: Vec<Rewrite>,
+    rewrite: Vec<GrammarRewrite>,
     /// In what order to evaluate attributes
     #[arg(long, default_value = "dependency")]
-    evaluator: Evaluator,
+    evaluator: EvaluatorChoice,
     /// What to do when the attributes of the tree depend on themselves
     #[arg(long, default_value = "refuse")]
     cycles: Cycles,
@@ -61,7 +61,7 @@ pub struct Arguments {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
-enum View {
+enum GrammarView {
     /// Nullable, FIRST and FOLLOW
     Sets,
     Table,
@@ -75,13 +75,13 @@ enum View {
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
-enum Rewrite {
+enum GrammarRewrite {
     LeftRecursion,
     LeftFactor,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
-enum Evaluator {
+enum EvaluatorChoice {
     /// By the dependency graph of the tree
     Dependency,
     /// Pass after pass, until nothing changes
@@ -98,7 +98,7 @@ enum Cycles {
     Iterate,
 }
 
-pub fn main(arguments: Arguments) -> Result {
+pub fn main(arguments: GrammarArguments) -> Result {
     let mut session = Session::default();
     let definition = session.load_grammar(&arguments.file)?;
     let bench = Workbench::new(&definition);
@@ -107,57 +107,62 @@ pub fn main(arguments: Arguments) -> Result {
     } else if arguments.rewrite.is_empty() {
         arguments.analyse(&session, &bench)
     } else {
-        let rewritten = arguments.rewrite.iter().try_fold(
-            definition.grammar.clone(),
-            |grammar, kind| match kind {
-                Rewrite::LeftRecursion => rewrite::remove_left_recursion(&grammar),
-                Rewrite::LeftFactor => rewrite::left_factor(&grammar),
-            },
-        );
-        print(&Listing::new(&session.check(rewritten)?), arguments.format)
+        let mut grammar = definition.grammar.clone();
+        for step in &arguments.rewrite {
+            let rewritten = match step {
+                GrammarRewrite::LeftRecursion => rewrite::remove_left_recursion(&grammar),
+                GrammarRewrite::LeftFactor => rewrite::left_factor(&grammar),
+            };
+            grammar = session.check(rewritten)?;
+        }
+        print(&Listing::new(&grammar), arguments.format)
     }
 }
 
-impl Arguments {
+impl GrammarArguments {
+    fn is_drawing(&self) -> bool {
+        matches!(self.format, Format::Dot | Format::Svg)
+    }
+
     fn analyse(&self, session: &Session, bench: &Workbench) -> Result {
-        let (format, most) = (
-            self.format,
-            self.explain
-                .unwrap_or(if self.show.is_some() { 100 } else { 10 }),
-        );
-        let is_drawing = matches!(format, Format::Dot | Format::Svg);
-        let (ll, lr) = (
-            |k| session.check(bench.ll(k)),
-            |method| session.check(bench.lr(method)),
-        );
-        match (
-            self.show.or(is_drawing.then_some(View::Automaton)),
-            self.method.unwrap_or(Method::LALR),
-        ) {
-            (Some(View::Dependencies), _) | (_, Method::Backtrack) => {
+        let format = self.format;
+        let most = self
+            .explain
+            .unwrap_or(if self.show.is_some() { 100 } else { 10 });
+        let view = match self.show {
+            None if self.is_drawing() => Some(GrammarView::Automaton),
+            chosen => chosen,
+        };
+        let ll = |k| session.check(bench.ll(k));
+        let lr = |method| session.check(bench.lr(method));
+        match (view, self.method.unwrap_or(Method::LALR)) {
+            (Some(GrammarView::Dependencies), _) | (_, Method::Backtrack) => {
                 Err(Failure::misuse("this needs an input")
                     .help("give one with --parse TEXT or --input FILE"))
             }
             (None, _) => {
                 let verdict = Verdict::new(bench, self.method, most);
-                print(&verdict, format).and_then(|()| check_expectation(session, bench, &verdict))
+                print(&verdict, format)?;
+                check_expectation(session, bench, &verdict)
             }
-            (Some(View::Sets), _) => print(&SetTable::new(bench, self.steps), format),
-            (Some(View::Rules), _) => print(&Listing::new(bench.grammar), format),
-            (Some(View::Table), Method::Ll(k)) => print(&ParseTable::of_ll(bench, &ll(k)?), format),
-            (Some(View::Table), Method::Lr(method)) => {
+            (Some(GrammarView::Sets), _) => print(&SetTable::new(bench, self.steps), format),
+            (Some(GrammarView::Rules), _) => print(&Listing::new(bench.grammar), format),
+            (Some(GrammarView::Table), Method::Ll(k)) => {
+                print(&ParseTable::of_ll(bench, &ll(k)?), format)
+            }
+            (Some(GrammarView::Table), Method::Lr(method)) => {
                 print(&ParseTable::of_lr(bench, &lr(method)?), format)
             }
-            (Some(View::Conflicts), Method::Ll(k)) => {
+            (Some(GrammarView::Conflicts), Method::Ll(k)) => {
                 print(&Conflicts::of_ll(bench, &ll(k)?, most), format)
             }
-            (Some(View::Conflicts), Method::Lr(method)) => {
+            (Some(GrammarView::Conflicts), Method::Lr(method)) => {
                 print(&Conflicts::of_lr(bench, &lr(method)?, most), format)
             }
-            (Some(View::Automaton), Method::Lr(method)) => {
+            (Some(GrammarView::Automaton), Method::Lr(method)) => {
                 print(&ItemAutomaton::new(bench, &lr(method)?), format)
             }
-            (Some(View::Automaton), Method::Ll(_)) => {
+            (Some(GrammarView::Automaton), Method::Ll(_)) => {
                 Err(Failure::misuse("an LL parser has no automaton").help("try --show table"))
             }
         }
@@ -176,38 +181,42 @@ impl Arguments {
         let run = session.check(Run::new(bench, method, &input, self.evaluating()))?;
         match &run.attributes {
             Some(values) if self.show.is_some() => print(values, self.format)?,
-            _ if !run.accepted && matches!(self.format, Format::Dot | Format::Svg) => {}
+            _ if !run.accepted && self.is_drawing() => {}
             _ => print(&run, self.format)?,
         }
-        run.error.map_or(Ok(()), |error| Err(session.fail([error])))
+        session.fail_on(run.error)
     }
 
     fn check_parsing_options(&self, bench: &Workbench, method: Method) -> Result {
-        Err(Failure::misuse(match self.show {
-            Some(View::Dependencies) if bench.definition.attributes.is_none() => {
+        let complaint = match self.show {
+            Some(GrammarView::Dependencies) if bench.definition.attributes.is_none() => {
                 "the grammar has no attribute rules"
             }
-            Some(view) if view != View::Dependencies => {
+            Some(view) if view != GrammarView::Dependencies => {
                 "with an input, --show takes only 'dependencies'"
             }
-            _ if method == Method::Backtrack && self.evaluator == Evaluator::Parser => {
+            _ if method == Method::Backtrack && self.evaluator == EvaluatorChoice::Parser => {
                 "a backtracking parser runs no actions"
             }
             _ if self.cycles == Cycles::Iterate
-                && matches!(self.evaluator, Evaluator::Static | Evaluator::Parser) =>
+                && matches!(
+                    self.evaluator,
+                    EvaluatorChoice::Static | EvaluatorChoice::Parser
+                ) =>
             {
                 "only the evaluators 'dependency' and 'fixed-point' can iterate a cycle"
             }
             _ => return Ok(()),
-        }))
+        };
+        Err(Failure::misuse(complaint))
     }
 
     fn evaluating(&self) -> Evaluating {
         let evaluator = match self.evaluator {
-            Evaluator::Dependency => attribute::Evaluator::Dependency,
-            Evaluator::FixedPoint => attribute::Evaluator::FixedPoint,
-            Evaluator::Static => attribute::Evaluator::Static,
-            Evaluator::Parser => return Evaluating::WhileParsing,
+            EvaluatorChoice::Dependency => attribute::Evaluator::Dependency,
+            EvaluatorChoice::FixedPoint => attribute::Evaluator::FixedPoint,
+            EvaluatorChoice::Static => attribute::Evaluator::Static,
+            EvaluatorChoice::Parser => return Evaluating::WhileParsing,
         };
         Evaluating::OnTheTree(Strategy {
             evaluator,
@@ -219,19 +228,23 @@ impl Arguments {
 
 /// `%expect` is a promise about the LALR(1) table. As in Bison, to break it is an error.
 fn check_expectation(session: &Session, bench: &Workbench, verdict: &Verdict) -> Result {
-    let Some((expected, found)) = bench
-        .definition
-        .expected_conflicts
-        .zip(verdict.conflict_counts(Method::LALR))
-    else {
+    let Some(expected) = bench.definition.expected_conflicts else {
+        return Ok(());
+    };
+    let Some(found) = verdict.conflict_counts(Method::LALR) else {
         return Ok(());
     };
     let wanted = [expected.shift_reduce, expected.reduce_reduce];
     if found == wanted {
         return Ok(());
     }
-    let [found, wanted] =
-        [found, wanted].map(|it| format!("{} shift/reduce and {} reduce/reduce", it[0], it[1]));
-    let message = format!("expected {wanted} conflicts, found {found}");
+    let describe = |[shifts, reduces]: [usize; 2]| {
+        format!("{shifts} shift/reduce and {reduces} reduce/reduce")
+    };
+    let message = format!(
+        "expected {} conflicts, found {}",
+        describe(wanted),
+        describe(found)
+    );
     Err(session.fail([Diagnostic::error(Stage::Semantic, expected.at, message)]))
 }

@@ -4,8 +4,8 @@ pub mod grammar;
 pub mod regex;
 pub mod scan;
 
-use crate::failure::{Failure, Result};
 use crate::files;
+use limpide_compiler::failure::{Failure, Result};
 use limpide_grammar::Outcome;
 use limpide_grammar::read::{Definition, Notation, read};
 use limpide_grammar::regular::{TokenRule, read_token_rules};
@@ -53,8 +53,9 @@ impl Session {
     pub fn load_grammar(&mut self, path: &Path) -> Result<Definition> {
         let (text, start) = self.read(path)?;
         let notation = Notation::of_file(&path.to_string_lossy()).unwrap_or(Notation::Bnf);
-        self.check(read(&text, start, notation))
-            .inspect(|definition| self.report(definition.warnings.iter().cloned()))
+        let definition = self.check(read(&text, start, notation))?;
+        self.report(definition.warnings.iter().cloned());
+        Ok(definition)
     }
 
     /// A grammar's own, and then those of a file.
@@ -87,6 +88,17 @@ impl Session {
         Failure::REPORTED
     }
 
+    /// Fails if there are any errors.
+    pub fn fail_on(&self, errors: impl IntoIterator<Item = Diagnostic>) -> Result {
+        let errors = Vec::from_iter(errors);
+        if errors.is_empty() {
+            Ok(())
+        } else {
+            Err(self.fail(errors))
+        }
+    }
+
+    /// Reports the error, if the outcome is one.
     pub fn check<T>(
         &self,
         outcome: std::result::Result<T, impl Into<Box<Diagnostic>>>,

@@ -1,7 +1,7 @@
 //! `limpide regex`: the automata of a pattern, a word's way through them, or a comparison.
 
 use super::{Session, print};
-use crate::failure::{Failure, Result};
+use limpide_compiler::failure::{Failure, Result};
 use limpide_grammar::regular::{Difference, Nfa, Pattern};
 use limpide_views::workbench::{Automaton, Comparison, Construction, Format, Matching, Phase};
 
@@ -11,7 +11,7 @@ use limpide_views::workbench::{Automaton, Comparison, Construction, Format, Matc
   limpide regex '(a|b)*abb' --show dfa --steps
   limpide regex '[0-9]+(\\.[0-9]+)?' --match 3.14
   limpide regex '(a*b*)*' --equals '(a|b)*'")]
-pub struct Arguments {
+pub struct RegexArguments {
     #[arg(allow_hyphen_values = true)]
     pattern: String,
     /// Print only this automaton; with --match, run this one
@@ -35,47 +35,46 @@ pub struct Arguments {
     format: Format,
 }
 
-pub fn main(
-    Arguments {
-        pattern: text,
-        show,
-        steps,
-        word,
-        equals,
-        format,
-    }: Arguments,
-) -> Result {
+pub fn main(arguments: RegexArguments) -> Result {
     let mut session = Session::default();
-    let mut parse = |text: &str| {
-        let (_, start) = session.add("<pattern>", text)?;
-        session.check(Pattern::parse(text, start))
-    };
-    let pattern = parse(&text)?;
-    if let Some(other_text) = equals {
-        let other = parse(&other_text)?;
-        let comparison = Comparison::new(
-            [&text, &other_text],
-            session.check(Difference::between(&pattern, &other))?,
-        );
-        return print(&comparison, format)
-            .and(comparison.equal.then_some(()).ok_or(Failure::REPORTED));
+    let text = &arguments.pattern;
+    let format = arguments.format;
+    let pattern = parse(&mut session, text)?;
+    if let Some(other_text) = &arguments.equals {
+        let other = parse(&mut session, other_text)?;
+        let difference = session.check(Difference::between(&pattern, &other))?;
+        let comparison = Comparison::new([text, other_text], difference);
+        print(&comparison, format)?;
+        return if comparison.equal {
+            Ok(())
+        } else {
+            Err(Failure::REPORTED)
+        };
     }
     let nfa = session.check(Nfa::new(&[&pattern]))?;
-    if let Some(word) = word {
-        let matching = session.check(Matching::new(&nfa, show.unwrap_or(Phase::Min), &word))?;
-        return print(&matching, format)
-            .and(matching.matches.then_some(()).ok_or(Failure::REPORTED));
+    if let Some(word) = &arguments.word {
+        let phase = arguments.show.unwrap_or(Phase::Min);
+        let matching = session.check(Matching::new(&nfa, phase, word))?;
+        print(&matching, format)?;
+        return if matching.matches {
+            Ok(())
+        } else {
+            Err(Failure::REPORTED)
+        };
     }
-    let automaton = |phase| session.check(Automaton::new(&nfa, &text, &[], phase, steps));
-    match show {
-        Some(phase) => print(&automaton(phase)?, format),
-        None => print(
-            &Construction {
-                nfa: automaton(Phase::Nfa)?,
-                dfa: automaton(Phase::Dfa)?,
-                min: automaton(Phase::Min)?,
-            },
-            format,
-        ),
+    let automaton = |phase| session.check(Automaton::new(&nfa, text, &[], phase, arguments.steps));
+    if let Some(phase) = arguments.show {
+        return print(&automaton(phase)?, format);
     }
+    let construction = Construction {
+        nfa: automaton(Phase::Nfa)?,
+        dfa: automaton(Phase::Dfa)?,
+        min: automaton(Phase::Min)?,
+    };
+    print(&construction, format)
+}
+
+fn parse(session: &mut Session, text: &str) -> Result<Pattern> {
+    let (_, start) = session.add("<pattern>", text)?;
+    session.check(Pattern::parse(text, start))
 }

@@ -1,7 +1,7 @@
 //! `limpide scan`: split a text by token rules, or show their automaton.
 
 use super::{Session, print};
-use crate::failure::Result;
+use limpide_compiler::failure::Result;
 use limpide_grammar::regular::{Scanner, read_token_rules};
 use limpide_views::workbench::{Automaton, Format, Phase, Tokens};
 use std::path::PathBuf;
@@ -12,7 +12,7 @@ use std::path::PathBuf;
   limpide scan mini.tokens -e 'if (x <= 10) y = 2;'
   limpide scan mini.tokens --show min --format svg")]
 #[command(group = clap::ArgGroup::new("subject").required(true).args(["input", "text", "show"]))]
-pub struct Arguments {
+pub struct ScanArguments {
     /// One rule a line: a name and a pattern. What the name `skip` matches is dropped
     rules: PathBuf,
     /// The file to split, or - for standard input
@@ -27,39 +27,29 @@ pub struct Arguments {
     format: Format,
 }
 
-pub fn main(
-    Arguments {
-        rules,
-        input,
-        text,
-        show,
-        format,
-    }: Arguments,
-) -> Result {
+pub fn main(arguments: ScanArguments) -> Result {
     let mut session = Session::default();
-    let (rules, start) = session.read(&rules)?;
-    let scanner = session.check(read_token_rules(&rules, start).and_then(Scanner::new))?;
+    let (text, start) = session.read(&arguments.rules)?;
+    let rules = session.check(read_token_rules(&text, start))?;
+    let scanner = session.check(Scanner::new(rules))?;
     session.report(scanner.warnings());
-    if let Some(phase) = show {
+    if let Some(phase) = arguments.show {
         let names: Vec<_> = scanner
             .rules
             .iter()
             .map(|rule| rule.name.as_str())
             .collect();
-        return print(
-            &session.check(Automaton::new(&scanner.nfa, "", &names, phase, false))?,
-            format,
-        );
+        let automaton = session.check(Automaton::new(&scanner.nfa, "", &names, phase, false))?;
+        return print(&automaton, arguments.format);
     }
-    let (text, start) = match input {
+    let (text, start) = match arguments.input {
         Some(path) => session.read(&path)?,
-        None => session.add("<input>", text.unwrap_or_default())?,
+        None => session.add("<input>", arguments.text.expect("clap requires a subject"))?,
     };
     let (tokens, errors) = scanner.scan(&text, start);
-    print(&Tokens::new(&session.sources, &scanner, &tokens), format)?;
-    if errors.is_empty() {
-        Ok(())
-    } else {
-        Err(session.fail(errors))
-    }
+    print(
+        &Tokens::new(&session.sources, &scanner, &tokens),
+        arguments.format,
+    )?;
+    session.fail_on(errors)
 }

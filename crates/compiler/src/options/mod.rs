@@ -1,0 +1,384 @@
+//! The compiler's options, and the flags that set them, in gcc's syntax.
+//!
+//! [`words`] cuts the arguments into flags and files, by the [`table`]; each flag then edits an [`CompilerOptions`].
+//! No file and no variable of the environment is read here: a caller that has those adds what they say.
+
+mod settings;
+mod source;
+pub mod table;
+mod tolerated;
+mod tools;
+mod values;
+pub mod words;
+
+pub use source::{Language, SourceFile, SourceOrigin};
+pub use tools::{DependencyOptions, LinkOptions, ListedHeaders, RuleTarget, ToolOptions};
+
+use crate::failure::{Failure, Result};
+use limpide_c::preprocess::PrintOptions;
+use limpide_ir::{Linking, Settings, Target};
+use limpide_opt::{Level, Pass};
+use limpide_source::{Format, WarningOptions};
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use words::CommandWord;
+
+/// How far to take the inputs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Goal {
+    /// `-M`.
+    Dependencies,
+    /// `-E`.
+    Preprocessed,
+    /// `-fsyntax-only`.
+    Checked,
+    /// `-S`.
+    Assembly,
+    /// `-c`.
+    Object,
+    Linked,
+}
+
+impl Goal {
+    pub fn only_preprocesses(self) -> bool {
+        matches!(self, Goal::Dependencies | Goal::Preprocessed)
+    }
+
+    pub fn needs_objects(self) -> bool {
+        matches!(self, Goal::Object | Goal::Linked)
+    }
+
+    /// Of several goals, the one with the fewest steps wins.
+    fn steps(self) -> u8 {
+        match self {
+            Goal::Dependencies => 1,
+            Goal::Preprocessed => 2,
+            Goal::Checked => 3,
+            Goal::Assembly => 4,
+            Goal::Object => 5,
+            Goal::Linked => 6,
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub enum CommandInput {
+    Source(SourceFile),
+    /// An object, a library or a linker script.
+    File(PathBuf),
+    /// `-l` and the other flags that go to the linker, whose order among the files matters.
+    LinkerFlag(OsString),
+}
+
+/// A question about the compiler itself, answered instead of compiling.
+#[derive(Clone, Debug)]
+pub enum Query {
+    Help,
+    Passes,
+    Version,
+    /// The version of gcc that limpide stands in for.
+    GccVersion,
+    Machine,
+    Multiarch,
+    MultiDirectory,
+    MultiLib,
+    MultiOsDirectory,
+    SearchFolders,
+    Sysroot,
+    File(String),
+    Program(String),
+}
+
+#[derive(Clone, Debug)]
+pub struct CompilerOptions {
+    pub goal: Goal,
+    pub query: Option<Query>,
+    pub inputs: Vec<CommandInput>,
+    /// Response files and linker scripts, which no output may replace.
+    other_inputs: Vec<PathBuf>,
+    pub output: Option<PathBuf>,
+    /// `-x`, while it is in force.
+    language: Option<Language>,
+
+    pub c: limpide_c::Options,
+    /// The time of `__DATE__` and `__TIME__` in place of the host's, in seconds since 1970.
+    pub fixed_time: Option<u64>,
+    /// Those of a function that its source does not change.
+    pub settings: Settings,
+    /// The reference build of `limpide check`: no attribute or pragma raises a function's level.
+    pub ignores_own_levels: bool,
+    pub fragment: limpide_ir::text::Options,
+    /// The values of a fragment's inputs.
+    pub fragment_inputs: Vec<(String, i32)>,
+    /// `-Wp,` and `-Xpreprocessor`, until the other flags have been applied.
+    preprocessor_flags: Vec<OsString>,
+    pub print: PrintOptions,
+    /// `-fno-working-directory`: `-E -g` does not record where it ran.
+    pub hides_directory: bool,
+    pub dependencies: DependencyOptions,
+    pub warnings: WarningOptions,
+    pub json_diagnostics: bool,
+    /// `None` leaves the choice to the caller.
+    pub colour: Option<bool>,
+    /// `-ftime-report`.
+    pub reports_time: bool,
+
+    pub lower: limpide_c::lower::Options,
+    pub opt: limpide_opt::Options,
+    /// `-fpasses=`, which replaces the level's list in `opt`.
+    chosen_passes: Option<Vec<Pass>>,
+    pub native: limpide_native::Options,
+    /// `-gz`: how debugging information is compressed.
+    compression: Option<&'static str>,
+
+    pub tools: ToolOptions,
+    pub link: LinkOptions,
+    pub threads: Option<usize>,
+    /// The process ends after this one compilation, so its memory need not be freed.
+    pub exits_soon: bool,
+}
+
+impl CompilerOptions {
+    /// The options of a `cc` command line, without the program's name.
+    pub fn parse(
+        arguments: impl IntoIterator<Item = impl Into<OsString>>,
+    ) -> Result<CompilerOptions> {
+        CompilerOptions::from_words(words::split(arguments)?)
+    }
+
+    pub fn from_words(words: Vec<CommandWord>) -> Result<CompilerOptions> {
+        // The target comes first wherever it is written, since the other defaults depend on it.
+        let named = words
+            .iter()
+            .rev()
+            .find_map(|word| word.value_of(table::TARGET));
+        let target = match named {
+            Some(name) => values::target(&name.to_string_lossy())?,
+            None => Target::HOST,
+        };
+        let mut options = CompilerOptions::new(target);
+        options.native.flags = words
+            .iter()
+            .filter_map(CommandWord::for_the_record)
+            .collect();
+        for word in settings::in_order_of_effect(words) {
+            word.apply(&mut options)?;
+        }
+        values::apply_preprocessor_flags(&mut options)?;
+        options.check_preprocessor_flags()?;
+        options.complete()?;
+        Ok(options)
+    }
+
+    fn new(target: Target) -> CompilerOptions {
+        CompilerOptions {
+            goal: Goal::Linked,
+            query: None,
+            inputs: Vec::new(),
+            other_inputs: Vec::new(),
+            output: None,
+            language: None,
+            c: limpide_c::Options::new(target),
+            fixed_time: None,
+            settings: Settings::default_for(target),
+            ignores_own_levels: false,
+            fragment: limpide_ir::text::Options::default(),
+            fragment_inputs: Vec::new(),
+            preprocessor_flags: Vec::new(),
+            print: PrintOptions::default(),
+            hides_directory: false,
+            dependencies: DependencyOptions::default(),
+            warnings: WarningOptions::default(),
+            json_diagnostics: false,
+            colour: None,
+            reports_time: false,
+            lower: limpide_c::lower::Options::default(),
+            opt: limpide_opt::Options::new(Level::O0),
+            chosen_passes: None,
+            native: limpide_native::Options::default(),
+            compression: None,
+            tools: ToolOptions::default(),
+            link: LinkOptions::default(),
+            threads: None,
+            exits_soon: false,
+        }
+    }
+
+    /// Refuses what would otherwise be ignored or misread.
+    fn check_preprocessor_flags(&self) -> Result {
+        if self.c.preprocessor.allow_missing_headers && self.goal != Goal::Dependencies {
+            return Err(Failure::new("'-MG' needs -M or -MM"));
+        }
+        let has_preprocessor = self
+            .sources()
+            .any(|source| source.language.has_preprocessor());
+        let rule = &self.dependencies;
+        let shapes_rule = rule.phony_headers || rule.file.is_some() || !rule.targets.is_empty();
+        if has_preprocessor && shapes_rule && !rule.wanted {
+            return Err(Failure::new(
+                "-MF, -MT, -MQ and -MP need -M, -MM, -MD or -MMD",
+            ));
+        }
+        let folders = &self.c.preprocessor.paths.user;
+        if folders.iter().any(|folder| folder == "-") {
+            return Err(Failure::new("'-I-' is not supported")
+                .help("name the folders before it with -iquote"));
+        }
+        Ok(())
+    }
+
+    /// Adds what follows from the flags together.
+    fn complete(&mut self) -> Result {
+        self.lower.fold_constants = self.chosen_passes.is_none();
+        self.opt.are_chosen = self.chosen_passes.is_some();
+        self.opt.passes = self
+            .chosen_passes
+            .take()
+            .unwrap_or_else(|| limpide_opt::passes_of(self.settings.level));
+        self.lower.optimize = self.settings.level != Level::O0 || !self.opt.passes.is_empty();
+        self.c.settings = self.settings;
+        self.fragment.settings = self.settings;
+        self.settings.check(self.target()).map_err(Failure::new)?;
+        if self.goal == Goal::Dependencies {
+            self.warnings.apply("-w");
+        }
+        self.native.verify = self.opt.verify;
+        self.link.flushes_subnormals = self.settings.allows_unsafe_math();
+        self.complete_assembler_flags()?;
+        self.lower.debug_info = self.native.debug;
+        Ok(())
+    }
+
+    /// Only the assembler can follow its flags, so with one that matters, compiled code goes through it too.
+    fn complete_assembler_flags(&mut self) -> Result {
+        let target = self.target();
+        if target.is_native()
+            && let Some(format) = self.compression
+        {
+            let flag = format!("--compress-debug-sections={format}");
+            if self.native.debug {
+                self.tools.assembler_flags.push(flag.clone().into());
+            }
+            self.link.debug_compression = Some(flag);
+        }
+        let significant = self
+            .tools
+            .assembler_flags
+            .iter()
+            .find(|&flag| flag != "--noexecstack");
+        if !target.is_native()
+            && let Some(flag) = significant
+        {
+            let message = format!(
+                "{} has no assembler to take '{}'",
+                target.triple(),
+                flag.display()
+            );
+            return Err(Failure::new(message));
+        }
+        self.native.assembly = self.goal == Goal::Assembly || significant.is_some();
+        Ok(())
+    }
+
+    pub fn target(&self) -> Target {
+        self.c.target
+    }
+
+    pub fn linking(&self) -> Linking {
+        let macros = &self.c.preprocessor;
+        if macros.pic == 0 {
+            Linking::FixedExecutable
+        } else if macros.pie == 0 || self.link.shared {
+            // Unlike gcc's, `-shared` without `-fPIC` gives code that links.
+            Linking::SharedLibrary
+        } else {
+            Linking::PositionIndependentExecutable
+        }
+    }
+
+    pub fn diagnostic_format(&self) -> Format {
+        if self.json_diagnostics {
+            Format::Json
+        } else if self.colour == Some(true) {
+            Format::Colour
+        } else {
+            Format::Plain
+        }
+    }
+
+    pub fn sources(&self) -> impl Iterator<Item = &SourceFile> {
+        self.inputs.iter().filter_map(|input| match input {
+            CommandInput::Source(source) => Some(source),
+            _ => None,
+        })
+    }
+
+    /// The objects, libraries and linker scripts among the inputs.
+    pub fn linker_files(&self) -> impl Iterator<Item = &Path> {
+        self.inputs.iter().filter_map(|input| match input {
+            CommandInput::File(path) => Some(path.as_path()),
+            _ => None,
+        })
+    }
+
+    /// Every file that the command line names as an input.
+    pub fn input_paths(&self) -> impl Iterator<Item = &Path> {
+        let named = self.inputs.iter().filter_map(|input| match input {
+            CommandInput::Source(source) => source.file(),
+            CommandInput::File(path) => Some(path.as_path()),
+            CommandInput::LinkerFlag(_) => None,
+        });
+        let preprocessor = &self.c.preprocessor;
+        let others = preprocessor
+            .forced_includes
+            .iter()
+            .chain(&preprocessor.macro_files)
+            .chain(&self.other_inputs);
+        named.chain(others.map(PathBuf::as_path))
+    }
+
+    fn add_file(&mut self, path: PathBuf) -> Result {
+        if path == Path::new("-") {
+            self.add_source(SourceOrigin::Stdin, self.language.unwrap_or(Language::C));
+        } else if let Some(chosen) = self.language {
+            self.add_source(SourceOrigin::File(path), chosen);
+        } else if let Some(language) = Language::of(&path)? {
+            self.add_source(SourceOrigin::File(path), language);
+        } else {
+            self.inputs.push(CommandInput::File(path));
+        }
+        Ok(())
+    }
+
+    fn add_text(&mut self, text: OsString) {
+        self.add_source(
+            SourceOrigin::Text(text),
+            self.language.unwrap_or(Language::Mini),
+        );
+    }
+
+    fn add_source(&mut self, origin: SourceOrigin, language: Language) {
+        self.inputs
+            .push(CommandInput::Source(SourceFile { origin, language }));
+    }
+
+    fn stop_at(&mut self, goal: Goal) {
+        if goal.steps() < self.goal.steps() {
+            self.goal = goal;
+        }
+    }
+
+    fn pass_to_linker(&mut self, flags: impl IntoIterator<Item = impl Into<OsString>>) {
+        self.inputs.extend(
+            flags
+                .into_iter()
+                .map(|flag| CommandInput::LinkerFlag(flag.into())),
+        );
+    }
+}
+
+/// The refusal of a value that is not among `choices`.
+fn not_one_of(what: &str, value: &str, choices: &str) -> Failure {
+    Failure::new(format_args!("unsupported {what} '{value}'"))
+        .help(format_args!("the choices are {choices}"))
+}

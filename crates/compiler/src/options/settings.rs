@@ -1,0 +1,85 @@
+//! The flags that give the settings of functions. [`Settings`] reads them; the command line adds their order.
+
+use super::words::CommandWord;
+use super::{CompilerOptions, tolerated};
+use crate::failure::{Failure, Result};
+use limpide_ir::Features;
+use std::collections::HashSet;
+
+/// Follows a flag that is not the driver's own.
+pub fn apply(options: &mut CompilerOptions, flag: &str) -> Result {
+    let target = options.target();
+    // A build that tries such a flag is asking for the intrinsics.
+    if target.promises_intrinsics(flag) {
+        let failure = Failure::new(format_args!("'{flag}' is not supported"));
+        return Err(failure.help("limpide lacks its intrinsics; on x86-64 it has those up to AVX2"));
+    }
+    let is_setting = options.settings.apply_flag(flag, target);
+    if is_setting {
+        Ok(())
+    } else {
+        tolerated::check(flag, target)
+    }
+}
+
+/// When a flag takes effect, wherever it is written.
+enum Timing {
+    /// A level, a processor and their like only give the defaults of other flags.
+    First,
+    AsWritten,
+    /// No flag that implies the opposite undoes it.
+    Last,
+}
+
+fn timing(word: &CommandWord) -> Timing {
+    match word {
+        CommandWord::Flag(flag, _) if flag.name == "-O" => Timing::First,
+        CommandWord::Other(flag)
+            if flag.starts_with("-march=") || flag == "-mno-omit-leaf-frame-pointer" =>
+        {
+            Timing::First
+        }
+        CommandWord::Other(flag) if flag.starts_with("-fno-builtin-") => Timing::Last,
+        CommandWord::Other(flag)
+            if flag
+                .strip_prefix("-mno-")
+                .is_some_and(Features::is_optional_part) =>
+        {
+            Timing::Last
+        }
+        _ => Timing::AsWritten,
+    }
+}
+
+/// What a flag decides, if a later flag that decides the same leaves nothing of it.
+fn subject(word: &CommandWord) -> Option<String> {
+    match word {
+        CommandWord::Flag(flag, _) if flag.name == "-O" => Some(flag.name.to_owned()),
+        CommandWord::Other(flag) if flag.starts_with("-f") || flag.starts_with("-m") => {
+            Some(flag.replacen("no-", "", 1))
+        }
+        _ => None,
+    }
+}
+
+/// The words as gcc would follow them. It forgets a flag that a later one negates: `-ftrapv -fwrapv -fno-wrapv` traps.
+pub fn in_order_of_effect(words: Vec<CommandWord>) -> Vec<CommandWord> {
+    let mut decided = HashSet::new();
+    let mut kept = Vec::with_capacity(words.len());
+    for word in words.into_iter().rev() {
+        let is_final = match subject(&word) {
+            Some(subject) => decided.insert(subject),
+            None => true,
+        };
+        if is_final {
+            kept.push(word);
+        }
+    }
+    kept.reverse();
+    kept.sort_by_key(|word| match timing(word) {
+        Timing::First => 0,
+        Timing::AsWritten => 1,
+        Timing::Last => 2,
+    });
+    kept
+}

@@ -1,0 +1,327 @@
+//! Every flag that does something. `--help`, the manual page and the completions are made from this table.
+//!
+//! Warning flags belong to [`limpide_source::WarningOptions`], and the rest to [`super::tolerated`].
+
+use super::{CompilerOptions, Goal, Language, ListedHeaders, Query, RuleTarget, values};
+use crate::failure::Result;
+use FlagAction::{Joined, Path, Plain, Setting, SettingSwitch, Switch, Value};
+use limpide_c::preprocess::MacroOption;
+use std::path::PathBuf;
+
+pub struct Flag {
+    pub name: &'static str,
+    /// Empty for another spelling of a flag that has help, and for flags that only tools pass.
+    pub help: &'static str,
+    pub action: FlagAction,
+}
+
+/// How a flag is written and what it does. The strings name its value in the help.
+#[derive(Clone, Copy)]
+pub enum FlagAction {
+    Plain(fn(&mut CompilerOptions)),
+    /// `-fname` or `-fno-name`.
+    Switch(fn(&mut CompilerOptions, bool)),
+    /// The value follows the name in the same argument.
+    Joined(&'static str, fn(&mut CompilerOptions, &str) -> Result),
+    /// The value is joined to the name, or is the next argument.
+    Value(&'static str, fn(&mut CompilerOptions, &str) -> Result),
+    /// Like `Value`, and may hold any bytes.
+    Path(&'static str, fn(&mut CompilerOptions, PathBuf)),
+    /// A flag that [`limpide_ir::Settings`] reads, with any value joined to it.
+    Setting(&'static str),
+    /// The same, as `-fname` or `-fno-name`.
+    SettingSwitch,
+}
+
+pub struct FlagGroup {
+    pub title: &'static str,
+    pub flags: &'static [Flag],
+}
+
+impl Flag {
+    /// As in `-f[no-]common`, `-std=NAME` and `-o FILE`.
+    pub fn usage(&self) -> String {
+        match self.action {
+            Plain(_) => self.name.to_owned(),
+            Switch(_) | SettingSwitch => format!("{}[no-]{}", &self.name[..2], &self.name[2..]),
+            Joined(value, _) | Setting(value) => format!("{}{value}", self.name),
+            Value(value, _) | Path(value, _) if self.name.starts_with("--") => {
+                format!("{}={value}", self.name)
+            }
+            Value(value, _) | Path(value, _) => format!("{} {value}", self.name),
+        }
+    }
+}
+
+pub fn flags() -> impl Iterator<Item = &'static Flag> {
+    GROUPS.iter().flat_map(|group| group.flags)
+}
+
+pub(super) const TARGET: &str = "--target";
+
+#[rustfmt::skip]
+pub static GROUPS: [FlagGroup; 9] = [
+    FlagGroup { title: "What to make", flags: GOALS },
+    FlagGroup { title: "Preprocessor", flags: PREPROCESSOR },
+    FlagGroup { title: "Language", flags: LANGUAGE },
+    FlagGroup { title: "Code", flags: CODE },
+    FlagGroup { title: "Protections", flags: PROTECTIONS },
+    FlagGroup { title: "Diagnostics", flags: DIAGNOSTICS },
+    FlagGroup { title: "Linking", flags: LINKING },
+    FlagGroup { title: "Tools and targets", flags: TOOLS },
+    FlagGroup { title: "Questions", flags: QUESTIONS },
+];
+
+const fn flag(name: &'static str, help: &'static str, action: FlagAction) -> Flag {
+    Flag { name, help, action }
+}
+
+/// Stores a value that has been parsed, if it could be.
+fn set<T>(place: &mut T, value: Result<T>) -> Result {
+    *place = value?;
+    Ok(())
+}
+
+fn push<T>(list: &mut Vec<T>, value: T) -> Result {
+    list.push(value);
+    Ok(())
+}
+
+#[rustfmt::skip]
+const GOALS: &[Flag] = &[
+    flag("-o", "write the output to FILE; - is standard output", Path("FILE", |o, path| o.output = Some(path))),
+    flag("-c", "compile to object files, and do not link", Plain(|o| o.stop_at(Goal::Object))),
+    flag("-S", "compile to assembly text", Plain(|o| o.stop_at(Goal::Assembly))),
+    flag("-E", "only preprocess", Plain(|o| o.stop_at(Goal::Preprocessed))),
+    flag("-fsyntax-only", "only check the program", Plain(|o| o.stop_at(Goal::Checked))),
+    flag("-x", "read the next inputs as c, c-header, cpp-output, assembler, assembler-with-cpp, mini, tac or none",
+        Value("LANGUAGE", |o, name| set(&mut o.language, Language::named(name)))),
+];
+
+#[rustfmt::skip]
+const PREPROCESSOR: &[Flag] = &[
+    flag("-D", "define a macro, as 1 without a value",
+        Value("NAME[=VALUE]", |o, text| push(&mut o.c.preprocessor.macros, MacroOption::Define(text.into())))),
+    flag("-U", "undefine a macro",
+        Value("NAME", |o, name| push(&mut o.c.preprocessor.macros, MacroOption::Undefine(name.into())))),
+    flag("-I", "search DIR for headers", Path("DIR", |o, path| o.c.preprocessor.paths.user.push(path))),
+    flag("-iquote", "search DIR for headers named in quotes",
+        Path("DIR", |o, path| o.c.preprocessor.paths.quote.push(path))),
+    flag("-isystem", "search DIR for system headers, which give no warnings",
+        Path("DIR", |o, path| o.c.preprocessor.paths.system.push(path))),
+    flag("-idirafter", "search DIR last", Path("DIR", |o, path| o.c.preprocessor.paths.after.push(path))),
+    flag("-nostdinc", "search only the folders named", Plain(|o| o.c.preprocessor.paths.no_standard = true)),
+    flag("-include", "include FILE before the first line",
+        Path("FILE", |o, path| o.c.preprocessor.forced_includes.push(path))),
+    flag("-imacros", "take only the macros of FILE", Path("FILE", |o, path| o.c.preprocessor.macro_files.push(path))),
+    flag("-undef", "predefine only the standard's macros", Plain(|o| o.c.preprocessor.only_standard_macros = true)),
+    flag("-trigraphs", "replace trigraphs", Plain(|o| o.c.preprocessor.trigraphs = true)),
+    flag("-P", "with -E, print no line markers", Plain(|o| o.print.no_line_markers = true)),
+    flag("-C", "with -E, keep comments", Plain(|o| o.print.comments = true)),
+    flag("-dM", "with -E, print only the macros", Plain(|o| o.print.only_macros = true)),
+    flag("-dD", "with -E, print the definitions of macros too", Plain(|o| o.print.definitions = true)),
+    flag("-M", "only print a make rule that names the headers read",
+        Plain(|o| values::dependencies(o, Goal::Dependencies, ListedHeaders::All))),
+    flag("-MM", "like -M, without system headers",
+        Plain(|o| values::dependencies(o, Goal::Dependencies, ListedHeaders::Own))),
+    flag("-MD", "compile, and write the rule to a .d file",
+        Plain(|o| values::dependencies(o, Goal::Linked, ListedHeaders::All))),
+    flag("-MMD", "like -MD, without system headers",
+        Plain(|o| values::dependencies(o, Goal::Linked, ListedHeaders::Own))),
+    flag("-MF", "write the rule to FILE", Path("FILE", |o, path| o.dependencies.file = Some(path))),
+    flag("-MT", "name the rule's target",
+        Value("TARGET", |o, name| push(&mut o.dependencies.targets, RuleTarget::Verbatim(name.into())))),
+    flag("-MQ", "like -MT, quoted for make",
+        Path("TARGET", |o, name| o.dependencies.targets.push(RuleTarget::ToQuote(name)))),
+    flag("-MP", "add an empty rule for each header", Plain(|o| o.dependencies.phony_headers = true)),
+    flag("-MG", "with -M or -MM, list a missing header instead of failing",
+        Plain(|o| o.c.preprocessor.allow_missing_headers = true)),
+    flag("-Wp,", "preprocessor flags, separated by commas", Joined("FLAGS", values::preprocessor_flags)),
+    flag("-fworking-directory", "", Switch(|o, on| o.hides_directory = !on)),
+    flag("-Xpreprocessor", "", Path("FLAG", |o, flag| o.preprocessor_flags.push(flag.into()))),
+];
+
+#[rustfmt::skip]
+const LANGUAGE: &[Flag] = &[
+    flag("-std=", "c89, c99, c11, c17 or c23, or gnu89 to gnu23 with extensions; the default is gnu17",
+        Joined("NAME", values::dialect)),
+    flag("--std", "", Value("NAME", values::dialect)),
+    flag("-ansi", "", Plain(|o| values::dialect(o, "c89").expect("c89 is a dialect"))),
+    flag("-fsigned-char", "", Switch(|o, on| o.c.preprocessor.unsigned_char = !on)),
+    flag("-funsigned-char", "make plain char unsigned; -fsigned-char is the opposite",
+        Switch(|o, on| o.c.preprocessor.unsigned_char = on)),
+    flag("-fshort-enums", "give each enum the smallest type that holds it", Switch(|o, on| o.c.short_enums = on)),
+    flag("-fcommon", "merge tentative definitions across files", Switch(|o, on| o.c.common = on)),
+    flag("-fgnu89-inline", "give inline its meaning in GNU C89", Switch(|o, on| o.c.preprocessor.gnu_inline = on)),
+    flag("-fwrapv", "make signed overflow wrap", SettingSwitch),
+    flag("-fstrict-aliasing", "assume that objects are used through their own types (the default)", SettingSwitch),
+    flag("-fdelete-null-pointer-checks", "assume that no object lies at address zero (the default)", SettingSwitch),
+    flag("-fbuiltin", "assume what the standard says of the C library's functions (the default)", SettingSwitch),
+    flag("-ffreestanding", "assume no C library", Switch(values::freestanding)),
+    flag("-fhosted", "", Switch(|o, on| values::freestanding(o, !on))),
+    flag("-fmath-errno", "let math functions set errno (the default)", SettingSwitch),
+    flag("-ftrapping-math", "raise no floating-point exception that the source would not (the default)", SettingSwitch),
+    flag("-frounding-math", "let the program change the direction of rounding", SettingSwitch),
+    flag("-ffast-math", "let floating-point results differ from the strict ones", SettingSwitch),
+    flag("-fexceptions", "run cleanups when an exception or a cancellation unwinds the stack", SettingSwitch),
+    flag("--set", "the values of a fragment's inputs", Value("NAME=N", values::fragment_inputs)),
+    flag("--live-out", "the outputs of a fragment of Mini or three-address code", Value("X,Y", values::live_out)),
+    flag("-pthread", "compile and link for POSIX threads",
+        Plain(|o| { o.c.preprocessor.threads = true; o.link.threads = true })),
+];
+
+#[rustfmt::skip]
+const CODE: &[Flag] = &[
+    flag("-O", "optimize: 0 not at all (the default), 1 quickly, 2 or 3 fully, s for size",
+        Joined("LEVEL", values::level)),
+    flag("-fpasses=", "run these passes instead of the level's; -fpasses=help lists them",
+        Joined("A,B,C", values::passes)),
+    flag("-finline", "inline calls when optimizing (the default); always_inline does not need it", SettingSwitch),
+    flag("-finline-functions", "... also of functions that are not declared inline (the default)", SettingSwitch),
+    flag("-ftree-vectorize", "vectorize loops at -O2 and -O3 (the default)", SettingSwitch),
+    flag("-foptimize-sibling-calls", "let a last call become a jump when optimizing (the default)", SettingSwitch),
+    flag("-fjump-tables", "let a switch become a table (the default)", SettingSwitch),
+    flag("-fverify", "check the code after each pass, and each allocation of registers", Switch(|o, on| o.opt.verify = on)),
+    flag("-g", "describe the program to debuggers, in DWARF; -g0 does not", Joined("", values::debug)),
+    flag("-gz", "compress that description", Plain(|o| o.compression = Some("zlib"))),
+    flag("-fPIC", "make code for a shared library", Switch(|o, on| values::pic(o, on, 2))),
+    flag("-fpic", "", Switch(|o, on| values::pic(o, on, 1))),
+    flag("-fPIE", "make code for a position-independent executable (the default)",
+        Switch(|o, on| values::pie(o, on, 2))),
+    flag("-fpie", "", Switch(|o, on| values::pie(o, on, 1))),
+    flag("-fvisibility=", "default, protected or hidden",
+        Joined("KIND", |o, name| set(&mut o.lower.visibility, values::visibility(name)))),
+    flag("-ftls-model=", "how a shared library reaches its thread-local variables", Joined("MODEL", values::tls_model)),
+    flag("-fplt", "call other modules through the procedure linkage table (the default)", SettingSwitch),
+    flag("-fomit-frame-pointer", "use the frame pointer as an ordinary register (the default when optimizing)",
+        SettingSwitch),
+    flag("-fasynchronous-unwind-tables", "describe each frame in .eh_frame (the default)", SettingSwitch),
+    flag("-funwind-tables", "the same; either flag, or -fexceptions, keeps the tables", SettingSwitch),
+    flag("-falign-functions=", "put functions at multiples of N, rounded up to a power of two", Setting("N")),
+    flag("-fpatchable-function-entry=", "start each function with N no-ops, M of them before its address",
+        Setting("N[,M]")),
+    flag("-ffunction-sections", "give each function a section", Switch(|o, on| o.native.function_sections = on)),
+    flag("-fdata-sections", "give each variable a section", Switch(|o, on| o.native.data_sections = on)),
+    flag("-fverbose-asm", "with -S, quote the source above its instructions",
+        Switch(|o, on| o.native.source_comments = on)),
+    flag("-march=", "use the instructions of x86-64-v2, x86-64-v3, native or a named processor",
+        Setting("CPU")),
+    flag("-mgeneral-regs-only", "use no vector or floating-point register", Setting("")),
+    flag("-fident", "", Switch(|o, on| o.native.omits_ident = !on)),
+    flag("-Qn", "", Plain(|o| o.native.omits_ident = true)),
+    flag("-frecord-gcc-switches", "", Switch(|o, on| o.native.flags_in_section = on)),
+    flag("--param", "", Value("NAME=VALUE", values::parameter)),
+    flag("-ffile-prefix-map=", "record paths that start with OLD as starting with NEW",
+        Joined("OLD=NEW", values::file_prefix)),
+    flag("-fmacro-prefix-map=", "... only in __FILE__", Joined("OLD=NEW", values::macro_prefix)),
+    flag("-fdebug-prefix-map=", "... only for debuggers", Joined("OLD=NEW", values::debug_prefix)),
+];
+
+#[rustfmt::skip]
+const PROTECTIONS: &[Flag] = &[
+    flag("-fstack-protector", "check a canary in functions with character arrays", SettingSwitch),
+    flag("-fstack-protector-strong", "... in those with any array, or a local whose address is taken", Setting("")),
+    flag("-fstack-protector-all", "... in all functions", Setting("")),
+    flag("-fstack-protector-explicit", "... in those with the stack_protect attribute", Setting("")),
+    flag("-fstack-clash-protection", "touch each page as the stack grows, so that it cannot jump its guard",
+        SettingSwitch),
+    flag("-ftrapv", "stop the program at a signed overflow", SettingSwitch),
+    flag("-ftrivial-auto-var-init=", "fill locals that have no initializer: zero, pattern or uninitialized",
+        Setting("KIND")),
+    flag("-fzero-call-used-regs=", "clear registers on return: skip, or used or all, then perhaps -gpr, then -arg",
+        Setting("WHICH")),
+    flag("-fcf-protection=", "let the processor check indirect branches and returns: full, branch, return or none (x86-64)",
+        Setting("KIND")),
+    flag("-mindirect-branch=", "make indirect branches by retpolines: keep, thunk, thunk-inline or thunk-extern (x86-64)",
+        Setting("KIND")),
+    flag("-mfunction-return=", "the same for returns (x86-64)", Setting("KIND")),
+    flag("-mbranch-protection=", "none, standard, or any of pac-ret, pac-ret+leaf and bti, joined by + (AArch64)",
+        Setting("KINDS")),
+];
+
+#[rustfmt::skip]
+const DIAGNOSTICS: &[Flag] = &[
+    flag("-W", "turn on a warning, or all or extra; -Wno-NAME turns it off; -Werror[=NAME] makes errors of them",
+        Joined("NAME", values::warning)),
+    flag("-w", "give no warnings", Plain(|o| _ = o.warnings.apply("-w"))),
+    flag("-pedantic", "warn about what ISO C forbids; -pedantic-errors refuses it",
+        Plain(|o| _ = o.warnings.apply("-pedantic"))),
+    flag("--pedantic", "", Plain(|o| _ = o.warnings.apply("-pedantic"))),
+    flag("-fdiagnostics-format=", "text or json",
+        Joined("FORMAT", |o, name| set(&mut o.json_diagnostics, values::is_json(name)))),
+    flag("-fdiagnostics-color=", "always, never or auto",
+        Joined("WHEN", |o, when| set(&mut o.colour, values::colour(when)))),
+    flag("-fdiagnostics-color", "", Switch(|o, on| o.colour = Some(on))),
+    flag("-ftime-report", "print where the compile time went", Switch(|o, on| o.reports_time = on)),
+    flag("-v", "print the version, the header folders and each command that is run",
+        Plain(|o| o.tools.verbose = true)),
+    flag("--verbose", "", Plain(|o| o.tools.verbose = true)),
+];
+
+#[rustfmt::skip]
+const LINKING: &[Flag] = &[
+    flag("-l", "link with a library", Path("NAME", values::library)),
+    flag("-L", "search DIR for libraries", Path("DIR", |o, path| o.link.folders.push(path))),
+    flag("-shared", "make a shared library", Plain(|o| o.link.shared = true)),
+    flag("--shared", "", Plain(|o| o.link.shared = true)),
+    flag("-static", "link no shared library", Plain(|o| o.link.statically = true)),
+    flag("--static", "", Plain(|o| o.link.statically = true)),
+    flag("-static-pie", "... and keep the executable position-independent", Plain(|o| o.link.static_pie = true)),
+    flag("-pie", "", Plain(|o| o.link.pie = Some(true))),
+    flag("-no-pie", "make an executable with fixed addresses", Plain(|o| o.link.pie = Some(false))),
+    flag("-r", "merge the inputs into one object file", Plain(|o| o.link.relocatable = true)),
+    flag("-nostdlib", "link neither start files nor the system's libraries",
+        Plain(|o| { o.link.no_start_files = true; o.link.no_default_libraries = true })),
+    flag("-nostartfiles", "link no start files", Plain(|o| o.link.no_start_files = true)),
+    flag("-nodefaultlibs", "link none of the system's libraries", Plain(|o| o.link.no_default_libraries = true)),
+    flag("-nolibc", "", Plain(|o| o.link.no_c_library = true)),
+    flag("-static-libgcc", "", Plain(|o| o.link.static_runtime = true)),
+    flag("-shared-libgcc", "", Plain(|o| o.link.static_runtime = false)),
+    flag("-rdynamic", "export the executable's symbols", Plain(|o| o.pass_to_linker(["--export-dynamic"]))),
+    flag("-export-dynamic", "", Plain(|o| o.pass_to_linker(["--export-dynamic"]))),
+    flag("-s", "strip the symbols", Plain(|o| o.pass_to_linker(["-s"]))),
+    flag("-Wl,", "linker flags, separated by commas", Joined("FLAGS", values::linker_flags)),
+    flag("-Xlinker", "one linker flag", Path("FLAG", |o, flag| o.pass_to_linker([flag]))),
+    flag("-T", "use a linker script", Path("FILE", values::linker_script)),
+    flag("-e", "", Path("SYMBOL", |o, symbol| o.pass_to_linker(["-e".into(), symbol]))),
+    flag("-u", "", Path("SYMBOL", |o, symbol| o.pass_to_linker(["-u".into(), symbol]))),
+    flag("-z", "", Path("KEYWORD", |o, keyword| o.pass_to_linker(["-z".into(), keyword]))),
+];
+
+#[rustfmt::skip]
+const TOOLS: &[Flag] = &[
+    flag(TARGET, "x86_64-linux-gnu, aarch64-linux-gnu or wasm32-wasi; the default is this machine",
+        Value("TRIPLE", |_, name| values::target(name).map(drop))),
+    flag("--sysroot", "take the C library from under DIR", Path("DIR", |o, path| o.tools.sysroot = Some(path))),
+    flag("-B", "search DIR first for tools, start files and libraries",
+        Path("DIR", |o, path| o.tools.prefixes.push(path))),
+    flag("-fuse-ld=", "link with bfd, gold, lld or mold, or the linker at a path",
+        Joined("NAME", |o, name| set(&mut o.tools.linker, Ok(Some(name.into()))))),
+    flag("-Wa,", "assembler flags, separated by commas", Joined("FLAGS", values::assembler_flags)),
+    flag("-Xassembler", "", Path("FLAG", |o, flag| o.tools.assembler_flags.push(flag.into()))),
+    flag("-fthreads=", "use at most N threads; the default is make's free job slots, or else every core",
+        Joined("N", |o, count| set(&mut o.threads, values::thread_count(count)))),
+];
+
+#[rustfmt::skip]
+const QUESTIONS: &[Flag] = &[
+    flag("--help", "print this help", Plain(|o| o.query = Some(Query::Help))),
+    flag("-h", "", Plain(|o| o.query = Some(Query::Help))),
+    flag("--version", "print the version", Plain(|o| o.query = Some(Query::Version))),
+    flag("-dumpversion", "print the version of gcc that limpide stands in for",
+        Plain(|o| o.query = Some(Query::GccVersion))),
+    flag("-dumpfullversion", "", Plain(|o| o.query = Some(Query::GccVersion))),
+    flag("-dumpmachine", "print the target", Plain(|o| o.query = Some(Query::Machine))),
+    flag("-print-search-dirs", "print the folders searched for tools and libraries",
+        Plain(|o| o.query = Some(Query::SearchFolders))),
+    flag("-print-file-name=", "print the path of a library",
+        Joined("NAME", |o, name| set(&mut o.query, Ok(Some(Query::File(name.into())))))),
+    flag("-print-prog-name=", "print the path of a tool",
+        Joined("NAME", |o, name| set(&mut o.query, Ok(Some(Query::Program(name.into())))))),
+    flag("-print-libgcc-file-name", "", Plain(|o| o.query = Some(Query::File("libgcc.a".into())))),
+    flag("-print-sysroot", "", Plain(|o| o.query = Some(Query::Sysroot))),
+    flag("-print-multiarch", "", Plain(|o| o.query = Some(Query::Multiarch))),
+    flag("-print-multi-lib", "", Plain(|o| o.query = Some(Query::MultiLib))),
+    flag("-print-multi-directory", "", Plain(|o| o.query = Some(Query::MultiDirectory))),
+    flag("-print-multi-os-directory", "", Plain(|o| o.query = Some(Query::MultiOsDirectory))),
+];

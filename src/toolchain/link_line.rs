@@ -1,0 +1,240 @@
+//! What a link needs besides the user's inputs: flags and start files before them, the system's libraries after.
+//!
+//! ```text
+//! ld -pie ... Scrt1.o crti.o crtbeginS.o    main.o -lm    -lgcc -lgcc_s -lc crtendS.o crtn.o
+//!    └────────────── before ───────────┘    the user's    └──────────── after ─────────────┘
+//! ```
+
+use super::layout::find_in;
+use super::targets::LinuxPort;
+use super::{SystemPart, TargetSystem, Toolchain};
+use limpide_compiler::failure::{Failure, Result};
+use limpide_compiler::options::LinkOptions;
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+
+#[derive(Default)]
+pub(super) struct SystemArguments {
+    pub before: Vec<OsString>,
+    pub after: Vec<OsString>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum LinkKind {
+    Pie,
+    Fixed,
+    Static,
+    StaticPie,
+    Shared,
+    Relocatable,
+}
+
+impl LinkKind {
+    fn of(options: &LinkOptions) -> LinkKind {
+        if options.relocatable {
+            LinkKind::Relocatable
+        } else if options.shared {
+            LinkKind::Shared
+        } else if options.static_pie {
+            LinkKind::StaticPie
+        } else if options.statically {
+            LinkKind::Static
+        } else if options.pie == Some(false) {
+            LinkKind::Fixed
+        } else {
+            LinkKind::Pie
+        }
+    }
+}
+
+fn words(text: &str) -> impl Iterator<Item = OsString> {
+    text.split_whitespace().map(OsString::from)
+}
+
+pub(super) fn joined(flag: &str, path: &Path) -> OsString {
+    let mut argument = OsString::from(flag);
+    argument.push(path);
+    argument
+}
+
+impl Toolchain<'_> {
+    /// `folders` are those of the system's libraries.
+    pub(super) fn system_arguments(
+        &self,
+        options: &LinkOptions,
+        folders: &[PathBuf],
+    ) -> Result<SystemArguments> {
+        match self.system() {
+            TargetSystem::Linux(port) => self.linux_arguments(port, options, folders),
+            TargetSystem::Wasi => self.wasi_arguments(options, folders),
+        }
+    }
+
+    fn require(&self, part: SystemPart, folders: &[PathBuf], name: &str) -> Result<OsString> {
+        match find_in(folders, name) {
+            Some(path) => Ok(path.into()),
+            None => Err(self.missing(part, name)),
+        }
+    }
+
+    fn linux_arguments(
+        &self,
+        port: &LinuxPort,
+        options: &LinkOptions,
+        folders: &[PathBuf],
+    ) -> Result<SystemArguments> {
+        let kind = LinkKind::of(options);
+        let mut line = SystemArguments::default();
+        if let Some(root) = &self.options.sysroot {
+            line.before.push(joined("--sysroot=", root));
+        }
+        line.before
+            .extend(port.linker_flags.iter().map(OsString::from));
+        if let Some(flag) = &options.debug_compression {
+            line.before.push(flag.into());
+        }
+        let flags = match kind {
+            LinkKind::Pie => "-pie",
+            LinkKind::Fixed => "",
+            LinkKind::Static => "-static",
+            LinkKind::StaticPie => "-static -pie --no-dynamic-linker -z text",
+            LinkKind::Shared if options.statically => "-shared -static",
+            LinkKind::Shared => "-shared",
+            LinkKind::Relocatable => {
+                line.before.push("-r".into());
+                return Ok(line);
+            }
+        };
+        line.before.extend(words(
+            "--build-id --eh-frame-hdr --hash-style=gnu --as-needed",
+        ));
+        line.before.extend(words(flags));
+        if matches!(kind, LinkKind::Pie | LinkKind::Fixed) {
+            line.before.push("-dynamic-linker".into());
+            line.before.push(self.loader(port, folders).into());
+        }
+        if !options.no_default_libraries {
+            line.after = self.linux_libraries(options, folders)?;
+        }
+        if !options.no_start_files {
+            self.add_start_files(&mut line, options, folders)?;
+        }
+        Ok(line)
+    }
+
+    /// The dynamic loader of the C library in `folders`: glibc's, or else musl's.
+    fn loader(&self, port: &LinuxPort, folders: &[PathBuf]) -> String {
+        let library = find_in(folders, "libc.so");
+        let is_musl = library.is_some_and(|path| !path.with_file_name("libc_nonshared.a").exists());
+        if is_musl {
+            format!("/lib/ld-musl-{}.so.1", self.processor())
+        } else {
+            port.glibc_loader.into()
+        }
+    }
+
+    fn linux_libraries(&self, options: &LinkOptions, folders: &[PathBuf]) -> Result<Vec<OsString>> {
+        self.require(SystemPart::Runtime, folders, "libgcc.a")?;
+        let mut libraries = Vec::new();
+        if options.threads {
+            libraries.push("-lpthread".into());
+        }
+        libraries.extend(words("--push-state --as-needed --start-group -lgcc"));
+        if find_in(folders, "libatomic.a").is_some() {
+            libraries.push("-latomic".into());
+        }
+        let has_static_unwinder =
+            options.statically || options.static_pie || options.static_runtime;
+        let unwinder = if has_static_unwinder {
+            "-lgcc_eh"
+        } else {
+            "-lgcc_s"
+        };
+        libraries.push(unwinder.into());
+        if !options.no_c_library {
+            libraries.extend(words("--no-as-needed -lc"));
+        }
+        libraries.extend(words("--end-group --pop-state"));
+        Ok(libraries)
+    }
+
+    fn add_start_files(
+        &self,
+        line: &mut SystemArguments,
+        options: &LinkOptions,
+        folders: &[PathBuf],
+    ) -> Result {
+        let kind = LinkKind::of(options);
+        let (entry, begin, end) = match kind {
+            LinkKind::Pie => (Some("Scrt1.o"), "crtbeginS.o", "crtendS.o"),
+            LinkKind::StaticPie => (Some("rcrt1.o"), "crtbeginS.o", "crtendS.o"),
+            LinkKind::Fixed => (Some("crt1.o"), "crtbegin.o", "crtend.o"),
+            LinkKind::Static => (Some("crt1.o"), "crtbeginT.o", "crtend.o"),
+            LinkKind::Shared => (None, "crtbeginS.o", "crtendS.o"),
+            LinkKind::Relocatable => unreachable!("an object has no start files"),
+        };
+        if let Some(entry) = entry {
+            line.before
+                .push(self.require(SystemPart::Library, folders, entry)?);
+        }
+        line.before
+            .push(self.require(SystemPart::Library, folders, "crti.o")?);
+        line.before
+            .push(self.require(SystemPart::Runtime, folders, begin)?);
+        // A library must not change the arithmetic of the program that loads it.
+        if options.flushes_subnormals
+            && kind != LinkKind::Shared
+            && let Some(path) = find_in(folders, "crtfastmath.o")
+        {
+            line.after.push(path.into());
+        }
+        line.after
+            .push(self.require(SystemPart::Runtime, folders, end)?);
+        line.after
+            .push(self.require(SystemPart::Library, folders, "crtn.o")?);
+        Ok(())
+    }
+
+    fn wasi_arguments(
+        &self,
+        options: &LinkOptions,
+        folders: &[PathBuf],
+    ) -> Result<SystemArguments> {
+        let kind = LinkKind::of(options);
+        let mut line = SystemArguments::default();
+        if kind == LinkKind::Shared {
+            return Err(Failure::new(format_args!(
+                "-shared is not supported for {}",
+                self.target.triple()
+            )));
+        }
+        if kind == LinkKind::Relocatable {
+            line.before.push("-r".into());
+            return Ok(line);
+        }
+        // As large a stack as Linux gives, placed so that an overflow traps instead of running into the data.
+        line.before
+            .extend(words("-m wasm32 -z stack-size=8388608 --stack-first"));
+        if !options.no_start_files {
+            line.before
+                .push(self.require(SystemPart::Library, folders, "crt1-command.o")?);
+        }
+        if options.no_default_libraries {
+            return Ok(line);
+        }
+        if !options.no_c_library {
+            // Without it, wasi-libc's printf aborts on a long double.
+            if let Some(path) = find_in(folders, "libc-printscan-long-double.a") {
+                line.after.push(path.into());
+            }
+            line.after
+                .push(self.require(SystemPart::Library, folders, "libc.a")?);
+        }
+        line.after.push(self.require(
+            SystemPart::Runtime,
+            folders,
+            "libclang_rt.builtins-wasm32.a",
+        )?);
+        Ok(line)
+    }
+}
