@@ -15,14 +15,19 @@ const GUARDED: [SlotContents; 3] = [
 
 /// Whether a function with these slots left in its frame gets a canary.
 pub fn is_needed(func: &Function, mut slots: impl Iterator<Item = Slot>) -> bool {
-    let least_risk = match func.settings.protections.stack_protector {
+    let is_at_risk: fn(SlotContents) -> bool = match func.settings.protections.stack_protector {
         StackProtector::None | StackProtector::Explicit => return false,
-        StackProtector::Buffers => SlotContents::Buffer,
-        StackProtector::Strong => SlotContents::Addressed,
+        StackProtector::Buffers => |contents| contents == SlotContents::Buffer,
+        StackProtector::Strong => {
+            |contents| contents == SlotContents::Addressed || GUARDED.contains(&contents)
+        }
         StackProtector::All => return true,
     };
-    let allocates = |id| matches!(&func[id], Inst::Intrinsic(call) if matches!(call.op, Intrinsic::Alloca { .. }));
-    slots.any(|slot| func.slots[slot].contents >= least_risk) || func.all_insts().any(allocates)
+    let is_alloca = |id| match &func[id] {
+        Inst::Intrinsic(call) => matches!(call.op, Intrinsic::Alloca { .. }),
+        _ => false,
+    };
+    slots.any(|slot| is_at_risk(func.slots[slot].contents)) || func.all_insts().any(is_alloca)
 }
 
 pub fn is_guarded(func: &Function, slot: Slot) -> bool {

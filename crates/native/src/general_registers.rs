@@ -1,7 +1,9 @@
 //! Keeps a function out of the vector and floating-point registers.
 //!
-//!     t1: f64 = load p         t1: i64 = load p
-//!     store q, t1          →   store q, t1
+//! ```text
+//! t1: f64 = load p         t1: i64 = load p
+//! store q, t1          →   store q, t1
+//! ```
 //!
 //! A float that is only moved about, as in the copy of a struct, becomes an integer with the same bits. Any other
 //! float, and any vector, is an error. Linear.
@@ -9,6 +11,7 @@
 use limpide_ir::{Conversion, Function, Inst, Intrinsic, Operand, PassMode, Type};
 use limpide_source::{Diagnostic, Loc, Stage};
 
+/// Changes the types in `func`, or says where it needs the other registers.
 pub fn confine(func: &mut Function) -> Result<(), Diagnostic> {
     let has_float_parameter = func
         .params
@@ -40,11 +43,8 @@ fn refusal(func: &Function, at: Loc) -> Diagnostic {
     };
     let message =
         format!("floating-point and vector code needs the registers that '{reason}' rules out");
-    Diagnostic::error(
-        Stage::Semantic,
-        if at == Loc::NONE { func.at } else { at },
-        message,
-    )
+    let at = if at == Loc::NONE { func.at } else { at };
+    Diagnostic::error(Stage::Semantic, at, message)
 }
 
 fn is_general(ty: Type, pass: PassMode) -> bool {

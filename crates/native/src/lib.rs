@@ -2,6 +2,14 @@
 //!
 //! [`compile_function`] turns one function into code that does not depend on where it will be placed, so several
 //! threads may run it at once. [`finish`] puts that code and the module's data together.
+//!
+//! | Folder | Holds |
+//! |---|---|
+//! | `machine` | The optimizing back end, for any processor. Start at `machine/driver.rs` |
+//! | `regalloc` | Its register allocator |
+//! | `x86_64`, `aarch64` | Each processor's patterns, frame and assembler |
+//! | `onepass` | What the translation of unoptimized code in one pass needs |
+//! | `object` | ELF and DWARF |
 
 mod aarch64;
 mod asm;
@@ -35,10 +43,10 @@ use limpide_source::{Diagnostic, Loc, Sources, Stage};
 /// Memory that one thread reuses from function to function.
 #[derive(Default)]
 pub struct Scratch {
-    assembler: x86_64::assembler::Workspace,
-    onepass: x86_64::onepass::Workspace,
-    optimized: x86_64::optimized::Compiler,
-    aarch64: aarch64::Compiler,
+    x86_64_assembler: x86_64::assembler::Workspace,
+    x86_64_one_pass: x86_64::onepass::Workspace,
+    x86_64_driver: machine::DriverWorkspace<x86_64::optimized::Op>,
+    aarch64: aarch64::AArch64Workspace,
 }
 
 pub enum Output {
@@ -60,26 +68,48 @@ pub fn compile_function(
     if func.settings.general_registers_only {
         general_registers::confine(func)?;
     }
-    let as_text = options.assembly || asm::needs_assembler(func);
     match module.target {
-        Target::X86_64 => {}
-        Target::AArch64 => return scratch.aarch64.compile(module, func, options, as_text),
-        Target::Wasm32 => return Err(unsupported_target(module, func.at)),
+        Target::X86_64 => compile_for_x86_64(module, func, options, scratch),
+        Target::AArch64 => aarch64::compile(module, func, options, &mut scratch.aarch64),
+        Target::Wasm32 => Err(unsupported_target(module, func.at)),
     }
-    let mut out =
-        x86_64::assembler::Assembler::new(&mut scratch.assembler, module, func, options, as_text);
+}
+
+/// A function in SSA form goes through the optimizing back end, and any other is translated in one pass.
+fn compile_for_x86_64(
+    module: &Module,
+    func: &mut Function,
+    options: &Options,
+    scratch: &mut Scratch,
+) -> Result<FunctionCode, Diagnostic> {
+    let as_text = options.wants_text(func);
+    let mut out = x86_64::assembler::Assembler::new(
+        &mut scratch.x86_64_assembler,
+        module,
+        func,
+        options,
+        as_text,
+    );
     if func.is_ssa {
-        scratch.optimized.compile(module, func, options, &mut out)?;
-    } else {
-        if module.globals[func.global].has(Attributes::REALIGNS_STACK) {
-            func.slots
-                .iter_mut()
-                .filter(|slot| slot.align == 16)
-                .for_each(|slot| slot.align = x86_64::FORCED_ALIGN);
-        }
-        onepass::erase_scope_entries(func);
-        x86_64::onepass::compile(module, func, options, &mut scratch.onepass, &mut out)?;
+        let mut cpu = x86_64::optimized::X86_64 { module, func, out };
+        machine::compile(&mut cpu, module, func, options, &mut scratch.x86_64_driver)?;
+        return Ok(cpu.out.finish());
     }
+    if module.globals[func.global].has(Attributes::REALIGNS_STACK) {
+        for slot in &mut func.slots {
+            if slot.align == 16 {
+                slot.align = x86_64::FORCED_ALIGN;
+            }
+        }
+    }
+    onepass::erase_scope_entries(func);
+    x86_64::onepass::compile(
+        module,
+        func,
+        options,
+        &mut scratch.x86_64_one_pass,
+        &mut out,
+    )?;
     Ok(out.finish())
 }
 

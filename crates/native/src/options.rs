@@ -45,18 +45,22 @@ pub struct Options {
 impl Options {
     /// A path as the object file should record it.
     pub(crate) fn recorded_path(&self, path: &str) -> String {
-        let mapped =
-            |(old, new): &(String, String)| Some(format!("{new}{}", path.strip_prefix(old)?));
-        self.prefix_map
-            .iter()
-            .rev()
-            .find_map(mapped)
-            .unwrap_or_else(|| path.to_owned())
+        for (old, new) in self.prefix_map.iter().rev() {
+            if let Some(rest) = path.strip_prefix(old) {
+                return format!("{new}{rest}");
+            }
+        }
+        path.to_owned()
     }
 
     /// The main file without its directory, as a symbol table names it.
     pub(crate) fn source_file_name(&self) -> &str {
         self.source_name.rsplit('/').next().unwrap_or_default()
+    }
+
+    /// Whether a function is written as assembly text: that was asked for, or it holds assembly of the user's own.
+    pub(crate) fn wants_text(&self, func: &limpide_ir::Function) -> bool {
+        self.assembly || crate::asm::needs_assembler(func)
     }
 
     pub(crate) fn wants_positions(&self) -> bool {

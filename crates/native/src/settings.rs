@@ -24,7 +24,7 @@ pub fn allows_jump_tables(settings: &Settings) -> bool {
     settings.jump_tables && settings.protections.indirect_branch == Thunk::Keep
 }
 
-/// A callee that returns in the function's stead would not see to its registers.
+/// A callee that returns in the function's stead would neither zero nor restore its registers.
 pub fn allows_tail_calls(settings: &Settings) -> bool {
     settings.sibling_calls
         && !settings.saves_all_registers
@@ -74,9 +74,10 @@ pub fn registers_to_zero(
         AllArguments => arguments,
         All => free,
     };
-    chosen.intersection(if settings.general_registers_only {
+    let zeroable = if settings.general_registers_only {
         free.intersection(general)
     } else {
         free
-    })
+    };
+    chosen.intersection(zeroable)
 }

@@ -1,11 +1,12 @@
 //! The operations and the frame, for a [`crate::report`].
 
-use super::frame::{ARGUMENTS, Frame, Needs, RECORD};
+use super::frame::{RECORD, StackFrame};
 use super::op::{Callee, Op};
 use super::print::{Printed, branch, register};
 use super::regs::{AAPCS64, FP, LR, SP};
 use crate::code::Symbol;
-use crate::machine::FrameSlot;
+use crate::machine::frame::ARGUMENTS;
+use crate::machine::slots::SlotDemand;
 use crate::reg::{Reg, RegClass, RegSet};
 use crate::report::{self, Contents};
 use crate::syntax::SymbolName;
@@ -21,7 +22,7 @@ fn name(reg: Reg) -> String {
 
 pub fn operation(op: &Op, module: &Module, func: &Function) -> String {
     let names = |set: RegSet| set.iter().map(name).collect::<Vec<_>>().join(", ");
-    let going = |verb, callee, arguments| match callee {
+    let transfer = |verb, callee, arguments| match callee {
         Callee::Direct(symbol) => format!(
             "{verb} {} ({})",
             SymbolName(module, symbol, 0),
@@ -36,13 +37,14 @@ pub fn operation(op: &Op, module: &Module, func: &Function) -> String {
             function: func.global,
         }
         .to_string(),
+        Op::Constant { .. } => unreachable!("operations are described before allocation"),
         Op::Define(RegSet::EMPTY) => String::new(),
         Op::Define(set) => format!("(define {})", names(set)),
         Op::Undefined(dst) => format!("(define {})", name(dst)),
         Op::Call {
             callee, arguments, ..
-        } => going("bl", callee, arguments),
-        Op::TailCall { callee, arguments } => going("b", callee, arguments),
+        } => transfer("bl", callee, arguments),
+        Op::TailCall { callee, arguments } => transfer("b", callee, arguments),
         Op::ThreadAddress { dst, global, .. } => {
             format!(
                 "{} = (this thread's {})",
@@ -64,20 +66,21 @@ pub fn operation(op: &Op, module: &Module, func: &Function) -> String {
         Op::StripSignature(address) => format!("{0} = ({0} without its signature)", name(address)),
         Op::Asm(_) => "(inline assembly)".into(),
         Op::Branch(condition) => branch(condition).trim_end_matches(',').into(),
-        Op::Dispatch { address, .. } => format!("br {}", name(address)),
+        Op::TableJump(address) | Op::ComputedGoto(address) => format!("br {}", name(address)),
         Op::Return { results } => format!("ret ({})", names(results)),
     };
     text.replace(&format!("slot{}", ARGUMENTS.raw()), "arguments")
         .replace(&format!("slot{}", RECORD.raw()), "x29")
 }
 
-pub fn frame(
-    func: &Function,
-    frame: &Frame,
-    needs: &Needs,
-    slots: &[FrameSlot],
-    spills: &[FrameSlot],
-) -> report::Frame {
+pub fn frame(frame: &StackFrame) -> report::Frame {
+    let SlotDemand {
+        func,
+        needs,
+        slots,
+        spills,
+        ..
+    } = frame.plan.demand;
     let (base, top) = frame.place(ARGUMENTS);
     let mut described = report::Frame::new(func, &AAPCS64, (base, top), name);
     described.size = frame.height() as u64;

@@ -15,87 +15,26 @@ use super::assembler::{Assembler, Item};
 use super::forms::Form;
 use super::immediate::{is_byte_offset, is_pair_offset};
 use super::inst::{AluOp, Base, Cc, Condition, Inst, Mem, MemOp, Offset, Source};
-use super::op::Callee;
-use super::protect::Exit;
-use super::regs::{CALLEE_SAVED, FP, IP0, IP1, LR, SP, ZR, x};
+use super::op::{Callee, Op};
+use super::protect::FunctionExit;
+use super::regs::{FP, IP0, IP1, LR, SP, ZR, x};
+use super::{AArch64, describe};
 use crate::code::{Runtime, Symbol, Unwind};
-use crate::machine::Body;
-use crate::machine::frame::Locals;
-use crate::options::Options;
+use crate::machine::cpu::{Cpu, FrameState, Framing};
+use crate::machine::frame::{ARGUMENTS, ARGUMENTS_SLOT, FrameNeeds, FramePlan, STACK_ALIGN};
 use crate::reg::{Reg, RegClass, RegSet};
-use crate::settings::{MAX_PROBED_BYTES, keeps_frame_pointer};
-use limpide_ir::{Function, Settings, SignReturn, Slot, Type};
+use crate::report;
+use crate::settings::MAX_PROBED_BYTES;
+use limpide_ir::{SignReturn, Slot, Type};
 use smallvec::SmallVec;
 
-/// Stand for where the arguments on the stack begin, and for the saved `x29` and `x30`.
-pub const ARGUMENTS: Slot = Slot::from_raw_unchecked(u32::MAX);
-pub const RECORD: Slot = Slot::from_raw_unchecked(u32::MAX - 1);
-const STACK_ALIGN: u32 = 16;
+/// Stands for the *frame record*: the saved `x29` and `x30`.
+pub const RECORD: Slot = Slot::from_raw_unchecked(ARGUMENTS_SLOT - 1);
+/// The length of the code that checks a canary, about.
+const CANARY_CHECK_LENGTH: usize = 6;
 const PAGE_BYTES: i32 = 4096;
 /// With stack probes, a callee may take it that the stack was touched this near to its bottom.
 const MAX_UNPROBED_BYTES: u32 = 1024;
-
-/// What selection has found out about the frame.
-#[derive(Clone, Copy, Default)]
-pub struct Needs {
-    /// The most that a call passes on the stack, a multiple of 16.
-    pub outgoing_bytes: u32,
-    /// The stack pointer moves after the prologue.
-    pub is_dynamic: bool,
-    pub shows_record: bool,
-    pub canary: Option<u32>,
-    /// What inline assembly changes.
-    pub asm_registers: RegSet,
-}
-
-/// What is settled before allocation, because it takes registers away.
-#[derive(Clone, Copy)]
-pub struct Anchors {
-    pub has_frame_pointer: bool,
-    /// More than [`STACK_ALIGN`] if the prologue must align the stack.
-    align: u32,
-    /// The register from which slots are addressed.
-    base: Reg,
-    probes_stack: bool,
-}
-
-impl Anchors {
-    pub fn new(body: &Body, needs: &Needs, options: &Options, settings: &Settings) -> Anchors {
-        let align = body
-            .slots
-            .iter()
-            .map(|slot| slot.align)
-            .fold(STACK_ALIGN, u32::max);
-        let is_wanted = needs.shows_record || keeps_frame_pointer(settings) || !options.optimize;
-        let has_frame_pointer = is_wanted || needs.is_dynamic || align > STACK_ALIGN;
-        let spare = || {
-            (19..=28)
-                .rev()
-                .map(x)
-                .find(|&reg| !needs.asm_registers.contains(reg))
-        };
-        let base = if needs.is_dynamic {
-            spare().unwrap_or(x(28))
-        } else {
-            SP
-        };
-        Anchors {
-            has_frame_pointer,
-            align,
-            base,
-            probes_stack: settings.protections.probe_stack,
-        }
-    }
-
-    /// The registers that the frame keeps for itself.
-    pub fn reserved(self) -> RegSet {
-        RegSet::of(&[self.base, if self.has_frame_pointer { FP } else { SP }])
-    }
-
-    fn loses_stack_pointer(self) -> bool {
-        self.base != SP || self.align > STACK_ALIGN
-    }
-}
 
 /// One or two registers that one instruction saves, at an offset from the lowest.
 #[derive(Clone, Copy)]
@@ -106,6 +45,18 @@ struct Save {
 }
 
 impl Save {
+    fn bytes(self) -> u32 {
+        if self.second.is_some() { 16 } else { 8 }
+    }
+
+    /// Whether the instruction can also move `sp` this far.
+    fn can_step(self, bytes: i64) -> bool {
+        match self.second {
+            Some(_) => is_pair_offset(bytes, Type::I64),
+            None => is_byte_offset(bytes),
+        }
+    }
+
     fn access(self, op: MemOp, offset: Offset) -> Inst {
         let ty = if self.first.class() == RegClass::Int {
             Type::I64
@@ -134,11 +85,11 @@ impl Save {
     }
 }
 
-pub struct Frame<'a> {
-    anchors: Anchors,
-    needs: Needs,
-    locals: &'a Locals,
-    saves: SmallVec<[Save; 10]>,
+type Saves = SmallVec<[Save; 10]>;
+
+pub struct StackFrame<'a> {
+    pub plan: FramePlan<'a>,
+    saves: Saves,
     /// How far the first save lowers `sp`, and how much further it goes after the last.
     pushed: i32,
     lowered: i32,
@@ -147,74 +98,172 @@ pub struct Frame<'a> {
     signs_return: bool,
 }
 
-impl<'a> Frame<'a> {
-    /// `used` includes `LR` if the function makes a call.
-    pub fn new(
-        func: &Function,
-        anchors: Anchors,
-        needs: Needs,
-        locals: &'a Locals,
-        mut used: RegSet,
-    ) -> Frame<'a> {
-        if needs.canary.is_some() {
-            used.insert(LR);
+impl Framing for AArch64<'_> {
+    type Frame<'f> = StackFrame<'f>;
+
+    fn slot_base(needs: &FrameNeeds, _: u32) -> Reg {
+        if !needs.is_dynamic {
+            return SP;
         }
-        let record: &[Reg] = if anchors.has_frame_pointer {
+        // If `asm` changes them all, the driver refuses whichever is named.
+        let mut callee_saved = (19..=28).rev().map(x);
+        callee_saved
+            .find(|&reg| !needs.asm_registers.contains(reg))
+            .unwrap_or(x(28))
+    }
+
+    fn lay_out_frame<'f>(&self, plan: FramePlan<'f>) -> StackFrame<'f> {
+        let needs = plan.demand.needs;
+        let mut changed = plan.used.union(plan.anchors.reserved);
+        if plan.has_calls || needs.canary.is_some() {
+            changed.insert(LR);
+        }
+        let record: &[Reg] = if plan.anchors.has_frame_pointer {
             &[FP, LR]
         } else {
             &[]
         };
-        let others = used
-            .union(anchors.reserved())
-            .intersection(CALLEE_SAVED.union(RegSet::of(&[LR])));
-        let mut regs = record
-            .iter()
-            .copied()
-            .chain(others.without(RegSet::of(record)).iter())
-            .peekable();
-        let (mut saves, mut saved_bytes) = (SmallVec::<[Save; 10]>::new(), 0u32);
-        while let Some(first) = regs.next() {
-            let second = regs.next_if(|second| second.class() == first.class());
-            saves.push(Save {
-                first,
-                second,
-                offset: saved_bytes as i32,
-            });
-            saved_bytes += if second.is_some() { 16 } else { 8 };
-        }
-        let start = saved_bytes.next_multiple_of(locals.align);
-        let whole = (i64::from(start) + i64::from(locals.size) + 15) & !15;
-        let is_one_step = saves.first().is_some_and(|save| match save.second {
-            Some(_) => is_pair_offset(whole, Type::I64),
-            None => is_byte_offset(whole),
-        });
-        // An overflowing array must meet the canary before the return address.
-        let is_plain =
-            needs.outgoing_bytes == 0 && needs.canary.is_none() && !anchors.loses_stack_pointer();
-        let (pushed, lowered, bottom) = if is_one_step && is_plain {
-            (whole as i32, 0, start as i32)
-        } else {
-            (
-                saved_bytes.next_multiple_of(STACK_ALIGN) as i32,
-                locals.size.next_multiple_of(STACK_ALIGN) as i32,
-                0,
-            )
-        };
-        let signs_return = match func.settings.protections.sign_return {
+        let others = changed
+            .intersection(Self::CALLEE_SAVED)
+            .without(RegSet::of(record));
+        let saves = pair_up(record.iter().copied().chain(others.iter()));
+        let saved_bytes: u32 = saves.iter().map(|save| save.bytes()).sum();
+
+        let signs_return = match self.func.settings.protections.sign_return {
             SignReturn::Never => false,
-            SignReturn::WhenSaved => anchors.has_frame_pointer || used.contains(LR),
+            SignReturn::WhenSaved => plan.anchors.has_frame_pointer || changed.contains(LR),
             SignReturn::Always => true,
         };
-        Frame {
-            anchors,
-            needs,
-            locals,
+        let mut frame = StackFrame {
+            plan,
             saves,
-            pushed,
-            lowered,
-            bottom,
+            pushed: saved_bytes.next_multiple_of(STACK_ALIGN) as i32,
+            lowered: plan.offsets.size.next_multiple_of(STACK_ALIGN) as i32,
+            bottom: 0,
             signs_return,
+        };
+
+        // The second form has the slots above the saved registers. That rules out a canary, since an overflowing array
+        // must meet it before the return address.
+        let slots_start = saved_bytes.next_multiple_of(plan.offsets.align);
+        let slots_end = u64::from(slots_start) + u64::from(plan.offsets.size);
+        let whole = slots_end.next_multiple_of(STACK_ALIGN.into()) as i64;
+        let takes_one_step = frame.saves.first().is_some_and(|save| save.can_step(whole));
+        if takes_one_step
+            && needs.outgoing_bytes == 0
+            && needs.canary.is_none()
+            && !frame.loses_stack_pointer()
+        {
+            frame.pushed = whole as i32;
+            frame.lowered = 0;
+            frame.bottom = slots_start as i32;
         }
+        frame
+    }
+
+    #[inline]
+    fn resolve_slots(frame: &StackFrame, op: &mut Op) {
+        if let Op::Real(Inst::Memory { mem, .. }) = op
+            && let Base::Slot(slot) = mem.base
+        {
+            let (base, offset) = frame.place(slot);
+            *mem = mem.plus(offset.into());
+            mem.base = Base::Reg(base);
+        }
+    }
+
+    /// The prologue sets the canary, and every path must check it.
+    fn may_shrink_wrap(frame: &StackFrame) -> bool {
+        frame.canary().is_none()
+    }
+
+    fn prologue(&mut self, frame: &StackFrame) {
+        let out = &mut self.out;
+        let anchors = frame.plan.anchors;
+        frame.toggle_signature(out, Form::Paciasp);
+        if let Some((first, rest)) = frame.saves.split_first() {
+            out.emit(first.access(MemOp::Store, Offset::Before(-frame.pushed as i16)));
+            out.unwind(Unwind::FrameOffset(frame.pushed));
+            for save in rest {
+                out.emit(save.access(MemOp::Store, Offset::Imm(save.offset.into())));
+            }
+            frame.describe_saves(out);
+        }
+        if anchors.has_frame_pointer {
+            out.add_immediate(FP, SP, 0);
+            out.unwind(Unwind::FrameAddress(FP, frame.pushed));
+        }
+
+        let most_lowered = frame.lowered as u32 + (anchors.align - STACK_ALIGN);
+        let must_probe = frame.probes_stack() && most_lowered > MAX_UNPROBED_BYTES;
+        if must_probe || anchors.align > STACK_ALIGN {
+            out.add_immediate(IP1, SP, (-frame.lowered).into());
+            align_down(out, IP1, IP1, anchors.align);
+            if must_probe {
+                lower_stack_with_probes(out);
+            } else {
+                out.add_immediate(SP, IP1, 0);
+            }
+        } else {
+            frame.move_stack_pointer(out, frame.pushed, frame.height());
+        }
+        out.add_immediate(anchors.base, SP, 0);
+
+        if let Some(canary) = frame.canary() {
+            load_guard(out);
+            out.emit(Inst::store(Type::I64, IP1, canary));
+            out.move_immediate(Type::I64, IP1, 0);
+        }
+    }
+
+    /// Only a frame without a frame pointer comes and goes.
+    fn tell_unwinder(&mut self, frame: &StackFrame, state: FrameState) {
+        match state {
+            FrameState::Present => {
+                self.out.unwind(Unwind::FrameAddress(SP, frame.height()));
+                frame.describe_saves(&mut self.out);
+            }
+            FrameState::Absent => frame.describe_as_gone(&mut self.out),
+        }
+    }
+
+    fn describe_frame(&self, frame: &StackFrame) -> report::Frame {
+        describe::frame(frame)
+    }
+}
+
+/// Two neighbours of one class are saved by one instruction.
+fn pair_up(regs: impl Iterator<Item = Reg>) -> Saves {
+    let mut regs = regs.peekable();
+    let mut saves = Saves::new();
+    let mut offset = 0;
+    while let Some(first) = regs.next() {
+        let second = regs.next_if(|second| second.class() == first.class());
+        let save = Save {
+            first,
+            second,
+            offset,
+        };
+        saves.push(save);
+        offset += save.bytes() as i32;
+    }
+    saves
+}
+
+impl StackFrame<'_> {
+    /// Whether `sp` ends up at a distance from the frame address that is only known at run time.
+    fn loses_stack_pointer(&self) -> bool {
+        self.plan.anchors.base != SP || self.plan.anchors.align > STACK_ALIGN
+    }
+
+    fn probes_stack(&self) -> bool {
+        self.plan.demand.func.settings.protections.probe_stack
+    }
+
+    fn canary(&self) -> Option<Mem> {
+        let slot = self.plan.demand.needs.canary?;
+        let (base, offset) = self.place(Slot::from_raw(slot));
+        Some(Mem::at(base, offset.into()))
     }
 
     /// How far the frame address is above `sp`, in a frame without a frame pointer.
@@ -223,10 +272,13 @@ impl<'a> Frame<'a> {
     }
 
     /// How many instructions the epilogue has, about.
-    pub fn weight(&self) -> usize {
-        self.saves.len()
-            + usize::from(self.lowered != 0)
-            + 6 * usize::from(self.needs.canary.is_some())
+    pub fn epilogue_length(&self) -> usize {
+        let check = if self.canary().is_some() {
+            CANARY_CHECK_LENGTH
+        } else {
+            0
+        };
+        self.saves.len() + usize::from(self.lowered != 0) + check
     }
 
     /// A register, and a slot's offset from it.
@@ -234,88 +286,36 @@ impl<'a> Frame<'a> {
     pub fn place(&self, slot: Slot) -> (Reg, i32) {
         match slot {
             _ if slot == RECORD => (FP, 0),
-            _ if slot == ARGUMENTS && self.anchors.has_frame_pointer => (FP, self.pushed),
+            _ if slot == ARGUMENTS && self.plan.anchors.has_frame_pointer => (FP, self.pushed),
             _ if slot == ARGUMENTS => (SP, self.height()),
             _ => (
-                self.anchors.base,
-                self.bottom + self.locals.offsets[slot.index()] as i32,
+                self.plan.anchors.base,
+                self.bottom + self.plan.offsets.of_slot[slot.index()] as i32,
             ),
         }
     }
 
-    #[inline]
-    pub fn memory(&self, slot: Slot) -> Mem {
-        let (base, offset) = self.place(slot);
-        Mem::at(base, offset.into())
-    }
-
-    pub fn prologue(&self, out: &mut Assembler) {
-        let Anchors {
-            has_frame_pointer,
-            align,
-            base,
-            probes_stack,
-        } = self.anchors;
-        self.toggle_signature(out, Form::Paciasp);
-        if let Some((first, rest)) = self.saves.split_first() {
-            out.emit(first.access(MemOp::Store, Offset::Before(-self.pushed as i16)));
-            out.unwind(Unwind::FrameOffset(self.pushed));
-            rest.iter().for_each(|save| {
-                out.emit(save.access(MemOp::Store, Offset::Imm(save.offset.into())))
-            });
-            self.describe_saves(out, true);
-        }
-        if has_frame_pointer {
-            out.add_immediate(FP, SP, 0);
-            out.unwind(Unwind::FrameAddress(FP, self.pushed));
-        }
-        let probes =
-            probes_stack && self.lowered as u32 + (align - STACK_ALIGN) > MAX_UNPROBED_BYTES;
-        if probes || align > STACK_ALIGN {
-            out.add_immediate(IP1, SP, (-self.lowered).into());
-            out.emit(Inst::alu(
-                AluOp::And,
-                Type::I64,
-                IP1,
-                IP1,
-                Source::Imm(u64::from(align).wrapping_neg()),
-            ));
-            lower_stack(out, probes);
-        } else {
-            self.move_stack_pointer(out, self.pushed, self.height());
-        }
-        out.add_immediate(base, SP, 0);
-        if let Some(canary) = self.needs.canary {
-            load_guard(out);
-            out.emit(Inst::store(
-                Type::I64,
-                IP1,
-                self.memory(Slot::from_raw(canary)),
-            ));
-            out.move_immediate(Type::I64, IP1, 0);
-        }
-    }
-
-    /// Takes the frame down and leaves. The code that follows is described as having the frame again.
-    pub fn epilogue(&self, out: &mut Assembler, exit: Exit) {
-        if self.height() == 0 && !self.signs_return {
+    /// Takes the frame down, if it exists, and leaves. The code that follows is described as it was before.
+    pub fn leave(&self, out: &mut Assembler, state: FrameState, exit: FunctionExit) {
+        let is_empty = self.height() == 0 && !self.signs_return;
+        if state == FrameState::Absent || is_empty {
             return out.exit(exit);
         }
-        if let Some(canary) = self.needs.canary {
-            self.check_canary(out, Slot::from_raw(canary));
+        if let Some(canary) = self.canary() {
+            check_canary(out, canary);
         }
         out.unwind(Unwind::Remember);
-        if self.anchors.loses_stack_pointer() {
+        if self.loses_stack_pointer() {
             out.add_immediate(SP, FP, 0);
         } else {
             self.move_stack_pointer(out, self.height(), self.pushed);
         }
         if let Some((first, rest)) = self.saves.split_first() {
-            rest.iter().for_each(|save| {
-                out.emit(save.access(MemOp::Load, Offset::Imm(save.offset.into())))
-            });
+            for save in rest {
+                out.emit(save.access(MemOp::Load, Offset::Imm(save.offset.into())));
+            }
             out.emit(first.access(MemOp::Load, Offset::After(self.pushed as i16)));
-            self.describe(out, false);
+            self.describe_as_gone(out);
         }
         self.toggle_signature(out, Form::Autiasp);
         out.exit(exit);
@@ -333,80 +333,51 @@ impl<'a> Frame<'a> {
     /// Both are distances below the frame address. An unwinder is told of each step, as a signal may come between.
     fn move_stack_pointer(&self, out: &mut Assembler, mut height: i32, goal: i32) {
         let whole = goal - height;
-        for step in [whole - whole % PAGE_BYTES, whole % PAGE_BYTES]
-            .into_iter()
-            .filter(|&step| step != 0)
-        {
+        // One instruction adds whole pages, and another the rest.
+        let rest = whole % PAGE_BYTES;
+        for step in [whole - rest, rest] {
+            if step == 0 {
+                continue;
+            }
             out.add_immediate(SP, SP, (-step).into());
             height += step;
-            if !self.anchors.has_frame_pointer {
+            if !self.plan.anchors.has_frame_pointer {
                 out.unwind(Unwind::FrameOffset(height));
             }
         }
     }
 
-    fn check_canary(&self, out: &mut Assembler, canary: Slot) {
-        let intact = out.buffer.new_label();
-        load_guard(out);
-        out.emit(Inst::load(Type::I64, IP0, self.memory(canary)));
-        // Neither register keeps the secret.
-        out.emit(Inst::alu(AluOp::Subs, Type::I64, IP0, IP0, IP1));
-        out.move_immediate(Type::I64, IP1, 0);
-        out.emit(Inst::Branch {
-            condition: Condition::Flags(Cc::Eq),
-            target: intact,
-        });
-        out.call(Callee::Direct(Symbol::Runtime(Runtime::StackCheckFailed)));
-        out.push(Item::Label(intact));
-    }
-
     /// The lowest part of the stack stays free for the arguments of calls.
     pub fn alloca(&self, out: &mut Assembler, dst: Reg, mut size: Reg, align: u32) {
-        let (outgoing, mask) = (
-            i64::from(self.needs.outgoing_bytes),
-            u64::from(align.max(STACK_ALIGN)).wrapping_neg(),
-        );
+        let outgoing = i64::from(self.plan.demand.needs.outgoing_bytes);
         out.add_immediate(IP1, SP, outgoing);
-        if self.anchors.probes_stack {
+        if self.probes_stack() {
             out.move_immediate(Type::I64, IP0, MAX_PROBED_BYTES);
-            out.emit(Inst::alu(AluOp::Subs, Type::I64, ZR, size, IP0));
-            out.emit(Inst::form(
-                Form::Csel,
-                Type::I64,
-                IP0,
-                &[size, IP0],
-                Cc::Lo as u8,
-            ));
+            choose_into_ip0(out, size, Cc::Lo, IP0);
             size = IP0;
         }
         out.emit(Inst::alu(AluOp::Sub, Type::I64, IP1, IP1, size));
-        out.emit(Inst::alu(
-            AluOp::And,
-            Type::I64,
-            dst,
-            IP1,
-            Source::Imm(mask),
-        ));
+        align_down(out, dst, IP1, align.max(STACK_ALIGN));
         out.add_immediate(IP1, dst, -outgoing);
-        lower_stack(out, self.anchors.probes_stack);
+        if self.probes_stack() {
+            lower_stack_with_probes(out);
+        } else {
+            out.add_immediate(SP, IP1, 0);
+        }
     }
 
-    /// Tells the unwinder whether the code that follows has the frame; if so, it must have no frame pointer.
-    pub fn describe(&self, out: &mut Assembler, exists: bool) {
-        out.unwind(Unwind::FrameAddress(
-            SP,
-            if exists { self.height() } else { 0 },
-        ));
-        self.describe_saves(out, exists);
+    /// Tells the unwinder that the frame does not exist.
+    fn describe_as_gone(&self, out: &mut Assembler) {
+        out.unwind(Unwind::FrameAddress(SP, 0));
+        for (reg, _) in self.saved() {
+            out.unwind(Unwind::Restored(reg));
+        }
     }
 
-    fn describe_saves(&self, out: &mut Assembler, exist: bool) {
+    /// Tells the unwinder where the registers are saved.
+    fn describe_saves(&self, out: &mut Assembler) {
         for (reg, offset) in self.saved() {
-            out.unwind(if exist {
-                Unwind::Saved(reg, offset)
-            } else {
-                Unwind::Restored(reg)
-            });
+            out.unwind(Unwind::Saved(reg, offset));
         }
     }
 
@@ -421,23 +392,29 @@ impl<'a> Frame<'a> {
     }
 }
 
-/// Sets `sp` to `IP1`, a signed number. With `probes` it reads each page on the way, so that the stack cannot jump
-/// its guard.
-fn lower_stack(out: &mut Assembler, probes: bool) {
-    if !probes {
-        return out.add_immediate(SP, IP1, 0);
-    }
-    let again = out.buffer.new_label();
-    out.push(Item::Label(again));
-    out.add_immediate(IP0, SP, (-PAGE_BYTES).into());
-    out.emit(Inst::alu(AluOp::Subs, Type::I64, ZR, IP0, IP1));
+fn align_down(out: &mut Assembler, dst: Reg, src: Reg, align: u32) {
+    let mask = Source::Imm(u64::from(align).wrapping_neg());
+    out.emit(Inst::alu(AluOp::And, Type::I64, dst, src, mask));
+}
+
+/// Compares two registers, and sets `IP0` to `left` if `cc` holds and to `right` if not.
+fn choose_into_ip0(out: &mut Assembler, left: Reg, cc: Cc, right: Reg) {
+    out.emit(Inst::alu(AluOp::Subs, Type::I64, ZR, left, right));
     out.emit(Inst::form(
         Form::Csel,
         Type::I64,
         IP0,
-        &[IP0, IP1],
-        Cc::Gt as u8,
+        &[left, right],
+        cc as u8,
     ));
+}
+
+/// Sets `sp` to `IP1`, a signed number. It reads each page on the way, so that the stack cannot jump its guard.
+fn lower_stack_with_probes(out: &mut Assembler) {
+    let again = out.buffer.new_label();
+    out.push(Item::Label(again));
+    out.add_immediate(IP0, SP, (-PAGE_BYTES).into());
+    choose_into_ip0(out, IP0, Cc::Gt, IP1);
     out.add_immediate(SP, IP0, 0);
     out.emit(Inst::Memory {
         op: MemOp::Load,
@@ -456,4 +433,19 @@ fn lower_stack(out: &mut Assembler, probes: bool) {
 fn load_guard(out: &mut Assembler) {
     out.address_of(IP1, Symbol::Runtime(Runtime::StackGuard), 0);
     out.emit(Inst::load(Type::I64, IP1, Mem::at(IP1, 0)));
+}
+
+fn check_canary(out: &mut Assembler, canary: Mem) {
+    let intact = out.buffer.new_label();
+    load_guard(out);
+    out.emit(Inst::load(Type::I64, IP0, canary));
+    // Neither register keeps the secret.
+    out.emit(Inst::alu(AluOp::Subs, Type::I64, IP0, IP0, IP1));
+    out.move_immediate(Type::I64, IP1, 0);
+    out.emit(Inst::Branch {
+        condition: Condition::Flags(Cc::Eq),
+        target: intact,
+    });
+    out.call(Callee::Direct(Symbol::Runtime(Runtime::StackCheckFailed)));
+    out.push(Item::Label(intact));
 }

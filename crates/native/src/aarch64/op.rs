@@ -4,7 +4,7 @@ use super::inline_asm::AsmValue;
 use super::inst::{Condition, Inst};
 use super::regs::SP;
 use crate::code::Symbol;
-use crate::machine::{AsmOp, Operation, Role};
+use crate::machine::{AsmOp, Constant, OperandRole, Operation};
 use crate::reg::{Reg, RegSet};
 use limpide_ir::{GlobalId, MemoryOrder, Type};
 
@@ -46,7 +46,14 @@ pub struct Atomic {
 
 #[derive(Clone, Debug)]
 pub enum Op {
+    /// One instruction.
     Real(Inst),
+    /// Makes a constant, in as many instructions as that takes. Only after allocation.
+    Constant {
+        dst: Reg,
+        constant: Constant,
+        ty: Type,
+    },
     /// No code: the physical registers hold parameters, or are about to be overwritten.
     Define(RegSet),
     /// No code: the register is about to be overwritten.
@@ -74,11 +81,9 @@ pub enum Op {
     // These end a block.
     /// Takes the block's first edge if the condition holds, and its second if not.
     Branch(Condition),
-    /// Takes the edge that is pinned to this address.
-    Dispatch {
-        address: Reg,
-        is_computed_goto: bool,
-    },
+    /// These two take the edge that is pinned to the address.
+    TableJump(Reg),
+    ComputedGoto(Reg),
     Return {
         results: RegSet,
     },
@@ -88,21 +93,27 @@ pub enum Op {
     },
 }
 
-fn fixed(regs: RegSet, role: Role, visit: &mut impl FnMut(&mut Reg, Role)) {
-    regs.iter().for_each(|mut reg| visit(&mut reg, role));
+fn visit_fixed(regs: RegSet, role: OperandRole, visit: &mut impl FnMut(&mut Reg, OperandRole)) {
+    for mut reg in regs.iter() {
+        visit(&mut reg, role);
+    }
 }
 
-fn call(callee: &mut Callee, arguments: RegSet, visit: &mut impl FnMut(&mut Reg, Role)) {
+fn visit_call(
+    callee: &mut Callee,
+    arguments: RegSet,
+    visit: &mut impl FnMut(&mut Reg, OperandRole),
+) {
     if let Callee::Indirect(target) = callee {
-        visit(target, Role::Use);
+        visit(target, OperandRole::Use);
     }
-    fixed(arguments, Role::Use, visit);
+    visit_fixed(arguments, OperandRole::Use, visit);
 }
 
 impl Operation for Op {
     /// No operand can be memory, and register 31 is not the allocator's business.
     #[inline]
-    fn visit_registers(&mut self, mut visit: impl FnMut(&mut Reg, Role, u8)) {
+    fn visit_registers(&mut self, mut visit: impl FnMut(&mut Reg, OperandRole, u8)) {
         let visit = &mut |reg: &mut Reg, role| {
             if *reg != SP {
                 visit(reg, role, 0);
@@ -110,17 +121,19 @@ impl Operation for Op {
         };
         match self {
             Op::Real(inst) => inst.visit_registers(visit),
-            Op::Define(regs) => fixed(*regs, Role::Def, visit),
-            Op::Undefined(dst) | Op::ThreadAddress { dst, .. } => visit(dst, Role::Def),
-            Op::StripSignature(address) => visit(address, Role::Update),
+            Op::Define(regs) => visit_fixed(*regs, OperandRole::Def, visit),
+            Op::Undefined(dst) | Op::Constant { dst, .. } | Op::ThreadAddress { dst, .. } => {
+                visit(dst, OperandRole::Def)
+            }
+            Op::StripSignature(address) => visit(address, OperandRole::Update),
             Op::Call {
                 callee,
                 arguments,
                 results,
                 ..
             } => {
-                call(callee, *arguments, visit);
-                fixed(*results, Role::Def, visit);
+                visit_call(callee, *arguments, visit);
+                visit_fixed(*results, OperandRole::Def, visit);
             }
             Op::Atomic(Atomic {
                 kind,
@@ -130,34 +143,35 @@ impl Operation for Op {
                 ..
             }) => {
                 if let AtomicKind::CompareExchange { expected } = kind {
-                    visit(expected, Role::Use);
+                    visit(expected, OperandRole::Use);
                 }
-                visit(address, Role::Use);
-                visit(value, Role::Use);
-                visit(old, Role::Update);
+                visit(address, OperandRole::Use);
+                visit(value, OperandRole::Use);
+                visit(old, OperandRole::Update);
             }
             Op::Alloca { dst, size, .. } => {
-                visit(size, Role::Use);
-                visit(dst, Role::Def);
+                visit(size, OperandRole::Use);
+                visit(dst, OperandRole::Def);
             }
             Op::Asm(asm) => {
                 for (value, role) in &mut asm.values {
                     match value {
                         AsmValue::Reg(reg) => visit(reg, *role),
-                        AsmValue::MemoryAt(reg) => visit(reg, Role::Use),
+                        AsmValue::MemoryAt(reg) => visit(reg, OperandRole::Use),
                         AsmValue::Constant => {}
                     }
                 }
 
-                fixed(asm.clobbers, Role::Update, visit);
+                visit_fixed(asm.clobbers, OperandRole::Update, visit);
             }
             Op::Branch(Condition::Flags(_)) => {}
             Op::Branch(Condition::Zero { reg, .. } | Condition::Bit { reg, .. })
-            | Op::Dispatch { address: reg, .. } => {
-                visit(reg, Role::Use);
+            | Op::TableJump(reg)
+            | Op::ComputedGoto(reg) => {
+                visit(reg, OperandRole::Use);
             }
-            Op::Return { results } => fixed(*results, Role::Use, visit),
-            Op::TailCall { callee, arguments } => call(callee, *arguments, visit),
+            Op::Return { results } => visit_fixed(*results, OperandRole::Use, visit),
+            Op::TailCall { callee, arguments } => visit_call(callee, *arguments, visit),
         }
     }
 

@@ -1,11 +1,17 @@
-//! Merges an instruction into one shortly before it, once registers and offsets are known: two neighbouring accesses
-//! become a pair, and the step of a pointer becomes part of the access through it. Constant time for each.
+//! Peephole optimization: merges an instruction into one shortly before it, once registers and offsets are known.
+//!
+//! ```text
+//! ldr x0, [x2];  ldr x1, [x2, 8]       →      ldp x0, x1, [x2]
+//! ldr w0, [x1];  add x1, x1, 4         →      ldr w0, [x1], 4
+//! ```
+//!
+//! Constant time for each instruction.
 
 use super::assembler::Item;
 use super::immediate::{is_byte_offset, is_pair_offset};
 use super::inst::{AluOp, Base, Inst, Mem, MemOp, Offset, Source};
 use super::regs::SP;
-use crate::machine::Role;
+use crate::machine::OperandRole;
 use crate::reg::{Reg, RegSet};
 use limpide_ir::Type;
 
@@ -13,17 +19,34 @@ use limpide_ir::Type;
 const MAX_DISTANCE: usize = 5;
 
 /// The registers that an instruction reads, and those that it writes.
-fn effects(mut inst: Inst) -> (RegSet, RegSet) {
-    let (mut read, mut written) = (RegSet::EMPTY, RegSet::EMPTY);
-    inst.visit_registers(|&mut reg, role| {
-        if role != Role::Def {
-            read.insert(reg);
-        }
-        if role != Role::Use {
-            written.insert(reg);
-        }
-    });
-    (read, written)
+#[derive(Clone, Copy)]
+struct RegisterUse {
+    read: RegSet,
+    written: RegSet,
+}
+
+impl RegisterUse {
+    fn of(mut inst: Inst) -> RegisterUse {
+        let mut read = RegSet::EMPTY;
+        let mut written = RegSet::EMPTY;
+        inst.visit_registers(|&mut reg, role| {
+            if role != OperandRole::Def {
+                read.insert(reg);
+            }
+            if role != OperandRole::Use {
+                written.insert(reg);
+            }
+        });
+        RegisterUse { read, written }
+    }
+
+    /// Whether this instruction writes a register that the other names.
+    fn disturbs(self, other: RegisterUse) -> bool {
+        !self
+            .written
+            .intersection(other.read.union(other.written))
+            .is_empty()
+    }
 }
 
 /// Tells whether `inst`, which would follow the items, has become part of one of them.
@@ -35,7 +58,7 @@ pub fn absorb(items: &mut [Item], inst: Inst) -> bool {
             ty,
             volatile: false,
             ..
-        } if ty >= Type::I32 => merge_backwards(items, inst, |earlier| paired(earlier, inst)),
+        } if ty.bytes() >= 4 => merge_backwards(items, inst, |earlier| paired(earlier, inst)),
         Inst::Alu {
             op: op @ (AluOp::Add | AluOp::Sub),
             ty: Type::I64,
@@ -54,14 +77,15 @@ pub fn absorb(items: &mut [Item], inst: Inst) -> bool {
     }
 }
 
+/// Moves `inst` back over the instructions that it does not depend on, until `merge` takes one.
 fn merge_backwards(items: &mut [Item], inst: Inst, merge: impl Fn(Inst) -> Option<Inst>) -> bool {
-    let (read, written) = effects(inst);
-    for item in items
+    let registers = RegisterUse::of(inst);
+    // Source positions must not change the code.
+    let code = items
         .iter_mut()
         .rev()
-        .filter(|item| !matches!(item, Item::Position(_)))
-        .take(MAX_DISTANCE)
-    {
+        .filter(|item| !matches!(item, Item::Position(_)));
+    for item in code.take(MAX_DISTANCE) {
         let Item::Inst(earlier) = item else {
             return false;
         };
@@ -69,11 +93,8 @@ fn merge_backwards(items: &mut [Item], inst: Inst, merge: impl Fn(Inst) -> Optio
             *earlier = merged;
             return true;
         }
-        let (its_reads, its_writes) = effects(*earlier);
-        let depends = !its_writes
-            .intersection(read.union(written))
-            .union(its_reads.intersection(written))
-            .is_empty();
+        let its_registers = RegisterUse::of(*earlier);
+        let depends = its_registers.disturbs(registers) || registers.disturbs(its_registers);
         if depends || !may_pass(inst, *earlier) {
             return false;
         }
@@ -100,55 +121,87 @@ fn may_pass(later: Inst, earlier: Inst) -> bool {
     }
 }
 
-fn paired(earlier: Inst, later: Inst) -> Option<Inst> {
-    let parts = |inst| match inst {
-        Inst::Memory {
+/// A load or store at a constant offset, that is not volatile.
+#[derive(Clone, Copy)]
+struct PlainAccess {
+    op: MemOp,
+    ty: Type,
+    reg: Reg,
+    base: Base,
+    offset: i64,
+}
+
+impl PlainAccess {
+    fn of(inst: Inst) -> Option<PlainAccess> {
+        let Inst::Memory {
             op,
             ty,
             reg,
-            mem:
-                Mem {
-                    base,
-                    offset: Offset::Imm(offset),
-                },
+            mem,
             volatile: false,
-        } => Some(((op, ty, base), reg, offset)),
-        _ => None,
-    };
-    let ((kind @ (op, ty, base), first, at), (other_kind, second, other_at)) =
-        (parts(earlier)?, parts(later)?);
-    let are_independent = op == MemOp::Store || first != second && base != Base::Reg(first);
-    let (regs, low) = if at < other_at {
-        ([first, second], at)
+        } = inst
+        else {
+            return None;
+        };
+        let Offset::Imm(offset) = mem.offset else {
+            return None;
+        };
+        Some(PlainAccess {
+            op,
+            ty,
+            reg,
+            base: mem.base,
+            offset,
+        })
+    }
+}
+
+/// One instruction for two accesses of neighbouring memory.
+fn paired(earlier: Inst, later: Inst) -> Option<Inst> {
+    let first = PlainAccess::of(earlier)?;
+    let second = PlainAccess::of(later)?;
+    let PlainAccess { op, ty, base, .. } = first;
+    if second.op != op || second.ty != ty || second.base != base {
+        return None;
+    }
+    let first_load_interferes =
+        op != MemOp::Store && (first.reg == second.reg || base == Base::Reg(first.reg));
+    let [low, high] = if first.offset < second.offset {
+        [first, second]
     } else {
-        ([second, first], other_at)
+        [second, first]
     };
-    (kind == other_kind
-        && are_independent
-        && at.abs_diff(other_at) == u64::from(ty.bytes())
-        && is_pair_offset(low, ty))
-    .then_some(Inst::Pair {
+    let are_neighbours = high.offset.abs_diff(low.offset) == u64::from(ty.bytes());
+    if first_load_interferes || !are_neighbours || !is_pair_offset(low.offset, ty) {
+        return None;
+    }
+    let mem = Mem {
+        base,
+        offset: Offset::Imm(low.offset),
+    };
+    Some(Inst::Pair {
         op,
         ty,
-        regs,
-        mem: Mem {
-            base,
-            offset: Offset::Imm(low),
-        },
+        regs: [low.reg, high.reg],
+        mem,
     })
 }
 
+/// An access through `pointer` that also adds `step` to it: post-indexed or pre-indexed.
 fn stepping(mut earlier: Inst, pointer: Reg, step: i16) -> Option<Inst> {
-    let (mem, fits) = match &mut earlier {
-        Inst::Memory { reg, mem, .. } => (mem, *reg != pointer && is_byte_offset(step.into())),
-        Inst::Pair { ty, regs, mem, .. } => (
-            mem,
-            !regs.contains(&pointer) && is_pair_offset(step.into(), *ty),
-        ),
+    let mem = match &mut earlier {
+        Inst::Memory { reg, mem, .. } if *reg != pointer && is_byte_offset(step.into()) => mem,
+        Inst::Pair { ty, regs, mem, .. }
+            if !regs.contains(&pointer) && is_pair_offset(step.into(), *ty) =>
+        {
+            mem
+        }
         _ => return None,
     };
+    if mem.base != Base::Reg(pointer) {
+        return None;
+    }
     mem.offset = match mem.offset {
-        _ if !fits || mem.base != Base::Reg(pointer) => return None,
         Offset::Imm(0) => Offset::After(step),
         Offset::Imm(offset) if offset == i64::from(step) => Offset::Before(step),
         _ => return None,

@@ -15,7 +15,7 @@ use object::elf;
 
 /// How a function is left, once its frame is gone.
 #[derive(Clone, Copy)]
-pub enum Exit {
+pub enum FunctionExit {
     Return,
     TailCall(Callee),
 }
@@ -41,7 +41,14 @@ impl Assembler<'_> {
 
     pub fn call(&mut self, callee: Callee) {
         self.transfer(callee, Link::Call, Form::Blr);
-        if matches!(callee, Callee::Direct(symbol) if returns_twice(self.module, symbol)) {
+        self.mark_second_return(callee);
+    }
+
+    /// `longjmp` comes back to just after a call of `setjmp` by an indirect jump.
+    fn mark_second_return(&mut self, callee: Callee) {
+        if let Callee::Direct(symbol) = callee
+            && returns_twice(self.module, symbol)
+        {
             self.branch_target();
         }
     }
@@ -50,9 +57,7 @@ impl Assembler<'_> {
     pub fn call_catching(&mut self, callee: Callee) {
         self.transfer(callee, Link::Call, Form::Blr);
         self.push(Item::Mark(Mark::GuardedReturn));
-        if matches!(callee, Callee::Direct(symbol) if returns_twice(self.module, symbol)) {
-            self.branch_target();
-        }
+        self.mark_second_return(callee);
         let resume = self.buffer.new_label();
         self.move_immediate(Type::I64, AAPCS64.exception, 0);
         self.push(Item::Label(resume));
@@ -70,6 +75,7 @@ impl Assembler<'_> {
         }
     }
 
+    /// A call or a jump, by the first of the two instructions if the linker can reach the callee.
     #[inline]
     fn transfer(&mut self, callee: Callee, direct: Link, indirect: Form) {
         match callee {
@@ -90,6 +96,7 @@ impl Assembler<'_> {
         }
     }
 
+    /// Works out which registers each return must zero.
     pub fn set_used_registers(&mut self, func: &Function, used: RegSet) {
         // Any sequence may borrow these two.
         let borrowed = RegSet::of(&[IP0, IP1]);
@@ -102,17 +109,17 @@ impl Assembler<'_> {
         );
     }
 
-    pub fn exit(&mut self, exit: Exit) {
+    pub fn exit(&mut self, exit: FunctionExit) {
         match exit {
             // The mark at a function's entry lets in a jump only through this register.
-            Exit::TailCall(Callee::Indirect(target))
+            FunctionExit::TailCall(Callee::Indirect(target))
                 if self.buffer.settings.protections.track_branches =>
             {
                 self.emit(Inst::copy(Type::I64, IP0, target));
                 self.emit(Inst::plain(Form::Br, &[IP0]));
             }
-            Exit::TailCall(callee) => self.transfer(callee, Link::Jump, Form::Br),
-            Exit::Return => {
+            FunctionExit::TailCall(callee) => self.transfer(callee, Link::Jump, Form::Br),
+            FunctionExit::Return => {
                 for reg in self.zeroed.iter() {
                     match reg.class() {
                         RegClass::Int => self.move_immediate(Type::I64, reg, 0),

@@ -1,118 +1,58 @@
-//! Gives the operations the registers that were allocated, and sums up what each block and edge then needs.
+//! The AArch64 instructions for what the allocator has decided: copies, spills and constants.
 
+use super::AArch64;
 use super::inst::{Base, Inst, Mem};
 use super::op::Op;
-use super::regs::{CALLEE_SAVED, LR};
-use crate::machine::layout::{Layout, Piece};
-use crate::machine::{Body, Constant, Function, Operation};
-use crate::reg::RegSet;
-use crate::regalloc::{AllocatedStep, Allocation, Location};
-use limpide_ir::Operand;
-use limpide_source::Span;
+use super::regs::{IP1, ZR};
+use crate::machine::Constant;
+use crate::machine::cpu::Rewriting;
+use crate::machine::frame::ARGUMENTS;
+use crate::machine::rewrite::{Rewriter, Transfer};
+use limpide_ir::{Operand, Slot, Type};
 
-#[derive(Clone, Copy, Default)]
-pub struct Summary {
-    pub steps: Span,
-    /// How many of the steps have code.
-    pub length: usize,
-    pub needs_frame: bool,
-    pub has_asm: bool,
-}
-
-#[derive(Default)]
-pub struct Summaries {
-    /// By [`Layout::index`].
-    pieces: Vec<Summary>,
-    /// The registers that the code names, and `LR` if it makes a call.
-    pub used: RegSet,
-}
-
-impl Summaries {
+impl Rewriting for AArch64<'_> {
     #[inline]
-    pub fn of(&self, body: &Body, piece: Piece) -> Summary {
-        self.pieces[Layout::index(body, piece)]
+    fn add_operation(code: &mut Rewriter<Self>, op: Op, spilled: Option<u32>) {
+        assert!(spilled.is_none(), "no operand can be memory");
+        code.push(op);
     }
-}
 
-pub fn rewrite(machine: &mut Function<Op>, allocation: &Allocation, out: &mut Summaries) {
-    out.pieces.clear();
-    out.used = RegSet::EMPTY;
-    for &steps in allocation.blocks.iter().chain(&allocation.edges) {
-        let (mut summary, mut used) = (
-            Summary {
-                steps,
-                ..Summary::default()
-            },
-            RegSet::EMPTY,
-        );
-        for &step in &allocation.steps[steps.range()] {
-            match step {
-                AllocatedStep::Inst(index) => {
-                    let Some(op) = &mut machine.operations[index as usize] else {
-                        continue;
-                    };
-                    let places =
-                        &allocation.places[machine.body.insts[index as usize].operands.range()];
-                    place_operands(op, places, &mut summary, &mut used);
-                }
-                AllocatedStep::Transfer { to, from, .. } => {
-                    note_transfer(&machine.body, to, from, &mut summary, &mut used)
-                }
+    fn add_transfer(code: &mut Rewriter<Self>, transfer: Transfer, ty: Type) {
+        let memory = |slot| Mem::in_slot(Slot::from_raw(slot), 0);
+        let inst = match transfer {
+            Transfer::Copy { dst, src } => Inst::copy(ty, dst, src),
+            Transfer::Spill { slot, src } => Inst::store(ty, src, memory(slot)),
+            Transfer::Reload { dst, slot } => Inst::load(ty, dst, memory(slot)),
+            Transfer::Rematerialize {
+                dst,
+                constant: Constant::Argument(offset),
+            } => Inst::load(ty, dst, Mem::in_slot(ARGUMENTS, offset.into())),
+            Transfer::Rematerialize { dst, constant } => {
+                return code.push(Op::Constant { dst, constant, ty });
             }
-        }
-        summary.needs_frame |= used.contains(LR) || !used.intersection(CALLEE_SAVED).is_empty();
-        out.used = out.used.union(used);
-        out.pieces.push(summary);
-    }
-}
-
-#[inline]
-fn place_operands(op: &mut Op, places: &[Location], summary: &mut Summary, used: &mut RegSet) {
-    let mut places = places.iter();
-    op.visit_registers(|reg, _, _| {
-        let Some(&Location::Reg(physical)) = places.next() else {
-            unreachable!("every operand has a register")
-        };
-        *reg = physical;
-        used.insert(physical);
-    });
-    if op.is_call() {
-        used.insert(LR);
-    }
-    summary.length += usize::from(!matches!(op, Op::Define(_) | Op::Undefined(_)));
-    summary.needs_frame |= matches!(
-        op,
-        Op::Real(Inst::Memory {
-            mem: Mem {
-                base: Base::Slot(_),
-                ..
-            },
-            ..
-        })
-    );
-    summary.has_asm |= matches!(op, Op::Asm(_));
-}
-
-#[inline]
-fn note_transfer(
-    body: &Body,
-    to: Location,
-    from: Location,
-    summary: &mut Summary,
-    used: &mut RegSet,
-) {
-    summary.length += 1;
-    for place in [to, from] {
-        match place {
-            Location::Reg(reg) => used.insert(reg),
-            Location::Slot(_) => summary.needs_frame = true,
-            Location::Constant(reg) => {
-                let constant = body.regs[reg].constant;
-                summary.needs_frame |= matches!(
+            Transfer::StoreInteger { slot, value: 0 } => Inst::store(ty, ZR, memory(slot)),
+            Transfer::StoreInteger { slot, value } => {
+                let constant = Constant::Operand(Operand::Int(value));
+                code.push(Op::Constant {
+                    dst: IP1,
                     constant,
-                    Some(Constant::Argument(_) | Constant::Operand(Operand::Slot(..)))
-                );
+                    ty,
+                });
+                Inst::store(ty, IP1, memory(slot))
             }
+        };
+        code.push(Op::Real(inst));
+    }
+
+    /// Whatever names the stack pointer comes with a call, or with a frame pointer.
+    #[inline]
+    fn uses_stack(op: &mut Op) -> bool {
+        match op {
+            Op::Real(Inst::Memory { mem, .. }) => matches!(mem.base, Base::Slot(_)),
+            Op::Constant { constant, .. } => {
+                matches!(constant, Constant::Operand(Operand::Slot(..)))
+            }
+            _ => false,
         }
     }
 }

@@ -14,41 +14,47 @@ use crate::reg::Reg;
 use limpide_ir::{GlobalId, MemoryOrder, Type};
 
 impl Assembler<'_> {
+    /// Makes a number sixteen bits at a time. The first instruction fills the other bits with zeros or ones, whichever
+    /// leaves fewer parts to set.
     pub fn move_immediate(&mut self, ty: Type, dst: Reg, value: i64) {
         let value = ty.unsigned(value);
         let ty = if value >> 32 == 0 { Type::I32 } else { ty };
-        let parts = || {
+        let part_at = |shift: u8| (value >> shift) as u16;
+        let shifts_unlike = |filler: u16| {
             (0..ty.bits() as u8)
                 .step_by(16)
-                .map(|shift| ((value >> shift) as u16, shift))
+                .filter(move |&shift| part_at(shift) != filler)
         };
-        let unlike = |filler: u16| parts().filter(move |part| part.0 != filler);
-        let (op, filler) = if unlike(!0).count() < unlike(0).count() {
-            (MoveOp::Movn, !0)
-        } else {
-            (MoveOp::Movz, 0)
-        };
-        if unlike(filler).count() > 1 && immediate::logical(value, ty).is_some() {
+        let fills_with_ones = shifts_unlike(0xffff).count() < shifts_unlike(0).count();
+        let filler = if fills_with_ones { 0xffff } else { 0 };
+        if shifts_unlike(filler).count() > 1 && immediate::logical(value, ty).is_some() {
             return self.emit(Inst::alu(AluOp::Orr, ty, dst, ZR, Source::Imm(value)));
         }
-        let mut rest = unlike(filler);
-        let (first, shift) = rest.next().unwrap_or((filler, 0));
+
+        let mut shifts = shifts_unlike(filler);
+        let shift = shifts.next().unwrap_or(0);
+        let op = if fills_with_ones {
+            MoveOp::Movn
+        } else {
+            MoveOp::Movz
+        };
+        let value = part_at(shift) ^ filler;
         self.emit(Inst::MoveWide {
             op,
             ty,
             dst,
-            value: first ^ filler,
+            value,
             shift,
         });
-        rest.for_each(|(value, shift)| {
+        for shift in shifts {
             self.emit(Inst::MoveWide {
                 op: MoveOp::Movk,
                 ty,
                 dst,
-                value,
+                value: part_at(shift),
                 shift,
-            })
-        });
+            });
+        }
     }
 
     pub fn move_float(&mut self, ty: Type, dst: Reg, bits: u64) {
@@ -67,38 +73,22 @@ impl Assembler<'_> {
 
     /// Either register may be the stack pointer, but `src` may not be `IP0`.
     pub fn add_immediate(&mut self, dst: Reg, mut src: Reg, value: i64) {
-        let (op, amount) = (
-            if value < 0 { AluOp::Sub } else { AluOp::Add },
-            value.unsigned_abs(),
-        );
+        let op = if value < 0 { AluOp::Sub } else { AluOp::Add };
+        let add = |src, amount: Source| Inst::alu(op, Type::I64, dst, src, amount);
+        let amount = value.unsigned_abs();
         if amount >> 24 != 0 {
             self.move_immediate(Type::I64, IP0, amount as i64);
-            return self.emit(Inst::alu(
-                op,
-                Type::I64,
-                dst,
-                src,
-                Source::Extended(IP0, Extend::NONE, 0),
-            ));
+            return self.emit(add(src, Source::Extended(IP0, Extend::NONE, 0)));
         }
-        if amount > 0xfff {
-            self.emit(Inst::alu(
-                op,
-                Type::I64,
-                dst,
-                src,
-                Source::Imm(amount & !0xfff),
-            ));
+        // An instruction holds twelve bits, which it may shift by twelve.
+        let high = amount & !0xfff;
+        let low = amount & 0xfff;
+        if high != 0 {
+            self.emit(add(src, Source::Imm(high)));
             src = dst;
         }
-        if amount & 0xfff != 0 || src != dst {
-            self.emit(Inst::alu(
-                op,
-                Type::I64,
-                dst,
-                src,
-                Source::Imm(amount & 0xfff),
-            ));
+        if low != 0 || src != dst {
+            self.emit(add(src, Source::Imm(low)));
         }
     }
 
@@ -160,32 +150,25 @@ impl Assembler<'_> {
     }
 
     /// Loads and stores exclusively, until no other processor has come in between.
-    pub fn atomic(
-        &mut self,
-        &Atomic {
+    pub fn atomic(&mut self, atomic: &Atomic) {
+        let Atomic {
             kind,
             ty,
             order,
             old,
             address,
             value,
-        }: &Atomic,
-    ) {
-        let (again, done, wide) = (
-            self.buffer.new_label(),
-            self.buffer.new_label(),
-            ty.widened(),
-        );
+        } = *atomic;
+        let again = self.buffer.new_label();
+        let done = self.buffer.new_label();
+        let wide = ty.widened();
         let acquires = !matches!(order, MemoryOrder::Relaxed | MemoryOrder::Release);
         let releases = !matches!(order, MemoryOrder::Relaxed | MemoryOrder::Acquire);
+        let load = if acquires { Form::Ldaxr } else { Form::Ldxr };
+        let store = if releases { Form::Stlxr } else { Form::Stxr };
+
         self.push(Item::Label(again));
-        self.emit(Inst::form(
-            if acquires { Form::Ldaxr } else { Form::Ldxr },
-            ty,
-            old,
-            &[address],
-            0,
-        ));
+        self.emit(Inst::form(load, ty, old, &[address], 0));
         let new = match kind {
             AtomicKind::Exchange => value,
             AtomicKind::Add => {
@@ -193,25 +176,17 @@ impl Assembler<'_> {
                 IP1
             }
             AtomicKind::CompareExchange { expected } => {
-                let narrowed = Source::Extended(
-                    expected,
-                    Extend {
-                        from: ty,
-                        signed: false,
-                    },
-                    0,
-                );
-                self.emit(Inst::alu(
-                    AluOp::Subs,
-                    wide,
-                    ZR,
-                    old,
-                    if ty == wide {
-                        expected.into()
-                    } else {
-                        narrowed
-                    },
-                ));
+                // A narrow load extends with zeros, so the comparison does too.
+                let extend = Extend {
+                    from: ty,
+                    signed: false,
+                };
+                let expected = if ty == wide {
+                    expected.into()
+                } else {
+                    Source::Extended(expected, extend, 0)
+                };
+                self.emit(Inst::alu(AluOp::Subs, wide, ZR, old, expected));
                 self.emit(Inst::Branch {
                     condition: Condition::Flags(Cc::Ne),
                     target: done,
@@ -219,13 +194,8 @@ impl Assembler<'_> {
                 value
             }
         };
-        self.emit(Inst::form(
-            if releases { Form::Stlxr } else { Form::Stxr },
-            ty,
-            new,
-            &[address, IP0],
-            0,
-        ));
+        // The store leaves zero in `IP0` if it succeeds.
+        self.emit(Inst::form(store, ty, new, &[address, IP0], 0));
         self.emit(Inst::Branch {
             condition: Condition::Zero {
                 ty: Type::I32,

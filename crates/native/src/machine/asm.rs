@@ -1,12 +1,15 @@
-//! Selects inline assembly. An operand that any register would do for stays virtual; the others are copied to and from
-//! the physical registers that were planned for them.
+//! Selects inline assembly.
+//!
+//! [`asm::plan`] has found a physical register for each operand that needs one. An operand for which any register would
+//! do stays virtual all the same, so that the allocator may choose better. The others are copied to and from the
+//! registers that were planned.
 
-use super::switch::SwitchSelector;
-use super::{Builder, Operation, Pin, Role};
-use crate::asm::{self, Dialect, Placement};
+use super::patterns::AsmPatterns;
+use super::{MachineBuilder, OperandRole, Operation, Pin};
+use crate::asm::{self, Placement};
 use crate::code::Label;
 use crate::reg::{Reg, RegClass, RegSet};
-use limpide_ir::{Asm, AsmExits, AsmOperand, AsmPlace, InstId, Operand, Type};
+use limpide_ir::{Asm, AsmExits, AsmOperand, AsmPlace, InstId, Operand, Type, Var};
 use rustc_hash::FxHashMap;
 
 /// With more registers than this to find, the plan's own are used, which are known to be enough.
@@ -16,42 +19,40 @@ const MAX_VIRTUAL_REGISTERS: usize = 8;
 pub struct AsmOp<V> {
     pub source: InstId,
     /// The operands, and then the slot of each that is stored.
-    pub values: Vec<(V, Role)>,
+    pub values: Vec<(V, OperandRole)>,
     /// Where the labels of `asm goto` are.
     pub labels: Vec<Label>,
     /// Physical registers that it may change at any time, besides its operands.
     pub clobbers: RegSet,
 }
 
-pub trait AsmSelector<'a>: SwitchSelector<'a> {
-    /// Where an operand has ended up.
-    type Value;
-
-    fn in_register(reg: Reg, is_address: bool) -> Self::Value;
-    /// An operand for which the plan has no register.
-    fn written_out(&mut self, place: AsmPlace) -> Self::Value;
-    /// Moves the bits of a scalar to the other class of registers.
-    fn change_class(&mut self, dst: Reg, src: Reg, from: Type);
-    /// These two have no code, and say that registers are about to be overwritten.
-    fn defining(regs: RegSet) -> Self::Operation;
-    fn undefined(reg: Reg) -> Self::Operation;
-    fn statement(asm: AsmOp<Self::Value>) -> Self::Operation;
+/// A register operand, and what the statement does with it.
+struct AsmRegister {
+    reg: Reg,
+    role: OperandRole,
 }
 
-/// Gives the physical registers that the statement changes. An error is the message for the user.
-pub fn select_asm<'a, S: AsmSelector<'a>>(
-    selector: &mut S,
-    asm: &Asm,
-    dialect: &Dialect,
-) -> Result<RegSet, String> {
-    let plan = asm::plan(asm, selector.builder().module, dialect, RegSet::EMPTY)?;
+/// A variable that the statement leaves in a register.
+struct AsmOutput {
+    var: Var,
+    reg: Reg,
+}
+
+pub fn select_asm<'a, S: AsmPatterns<'a>>(selector: &mut S, asm: &Asm) {
+    let plan = match asm::plan(asm, selector.builder().module, S::DIALECT, RegSet::EMPTY) {
+        Ok(plan) => plan,
+        Err(message) => return selector.builder().fail(message),
+    };
     let may_be_virtual = plan.touched.len() <= MAX_VIRTUAL_REGISTERS;
-    // The planned registers of operands, the physical registers that carry an input, and those that carry anything.
-    let (mut planned, mut inputs, mut fixed) = (RegSet::EMPTY, RegSet::EMPTY, RegSet::EMPTY);
-    let (mut values, mut outputs) = (Vec::with_capacity(asm.operands.len()), Vec::new());
+    // The registers that the plan gave to operands; those of them that are kept; and those of these that carry an input.
+    let mut planned = RegSet::EMPTY;
+    let mut fixed = RegSet::EMPTY;
+    let mut inputs = RegSet::EMPTY;
+    let mut values = Vec::with_capacity(asm.operands.len());
+    let mut outputs = Vec::new();
     for (index, (operand, &placement)) in asm.operands.iter().zip(&plan.operands).enumerate() {
         let (Placement::Reg(physical) | Placement::AddressIn(physical)) = placement else {
-            values.push((selector.written_out(operand.place), Role::Use));
+            values.push((selector.without_register(operand.place), OperandRole::Use));
             continue;
         };
         planned.insert(physical);
@@ -64,42 +65,49 @@ pub fn select_asm<'a, S: AsmSelector<'a>>(
         let is_tied = operand.constraint.bytes().any(|byte| byte.is_ascii_digit());
         let is_movable =
             plan.movable >> index & 1 == 1 && !is_tied && RegClass::of(ty) == physical.class();
-        let (reg, role) = match operand.place {
-            _ if may_be_virtual
-                && is_movable
-                && let Some(found) = virtual_operand(selector, operand, ty) =>
-            {
-                found
+        let is_memory = matches!(operand.place, AsmPlace::Memory(_));
+
+        let AsmRegister { reg, role } = if may_be_virtual && is_movable && !is_memory {
+            virtual_operand(selector, operand, ty)
+        } else {
+            fixed.insert(physical);
+            if let Some(value) = operand.place.input() {
+                put_in_any_class(selector, physical, value, ty);
+                inputs.insert(physical);
             }
-            // The clobbers stand for the physical operands, so that none is listed twice as written.
-            place => {
-                if let Some(value) = place.input() {
-                    put_in_any_class(selector, physical, value, ty);
-                    inputs.insert(physical);
-                }
-                (physical, Role::Use)
+            // It counts among the clobbers, which say that it is written.
+            AsmRegister {
+                reg: physical,
+                role: OperandRole::Use,
             }
         };
-        if reg == physical {
-            fixed.insert(physical);
-        }
         if let AsmPlace::Output(var) | AsmPlace::InOut(_, var) = operand.place {
-            outputs.push((var, reg));
+            outputs.push(AsmOutput { var, reg });
         }
-        values.push((S::in_register(reg, is_address), role));
+        let value = if is_address {
+            S::in_memory_at(reg)
+        } else {
+            S::in_register(reg)
+        };
+        values.push((value, role));
     }
     for operand in &asm.operands {
         if let AsmPlace::Stored { to, .. } = operand.place {
-            values.push((selector.written_out(AsmPlace::Memory(to)), Role::Use));
+            values.push((
+                selector.without_register(AsmPlace::Memory(to)),
+                OperandRole::Use,
+            ));
         }
     }
+
+    let build = selector.builder();
     let labels: Vec<_> = asm
         .labels()
         .iter()
-        .map(|_| selector.buffer().new_label())
+        .map(|_| build.buffer.new_label())
         .collect();
-    let build = selector.builder();
     let clobbers = plan.touched.without(planned).union(fixed);
+    build.needs.asm_registers = build.needs.asm_registers.union(clobbers);
     build.emit(S::defining(clobbers.without(inputs)));
     build.emit(S::statement(AsmOp {
         source: build.current,
@@ -108,24 +116,28 @@ pub fn select_asm<'a, S: AsmSelector<'a>>(
         clobbers,
     }));
     if let Some(exits) = &asm.exits {
-        name_edges(build, exits, &labels);
+        add_edges(build, exits, &labels);
     }
-    for (var, reg) in outputs {
-        let build = selector.builder();
-        let (Some(dst), ty) = (build.wanted(var), build.func.type_of(var)) else {
-            continue;
-        };
-        if reg.is_virtual() || reg.class() == RegClass::of(ty) {
-            build.copy(dst, reg);
-        } else {
-            selector.change_class(dst, reg, other_class(ty));
-        }
+    for output in outputs {
+        take_output(selector, output);
     }
-    Ok(clobbers)
+}
+
+fn take_output<'a>(selector: &mut impl AsmPatterns<'a>, output: AsmOutput) {
+    let build = selector.builder();
+    let Some(dst) = build.wanted(output.var) else {
+        return;
+    };
+    let ty = build.func.type_of(output.var);
+    if output.reg.is_virtual() || output.reg.class() == RegClass::of(ty) {
+        build.copy(dst, output.reg);
+    } else {
+        selector.change_class(dst, output.reg, other_class(ty));
+    }
 }
 
 /// The edge that the code takes by running to its end comes first.
-fn name_edges<T: Operation>(build: &mut Builder<T>, exits: &AsmExits, labels: &[Label]) {
+fn add_edges<T: Operation>(build: &mut MachineBuilder<T>, exits: &AsmExits, labels: &[Label]) {
     let frequencies: FxHashMap<_, _> = build.edge_frequencies().collect();
     build.edge(exits.next, frequencies[&exits.next]);
     for (target, &label) in exits.labels.iter().zip(labels) {
@@ -134,34 +146,42 @@ fn name_edges<T: Operation>(build: &mut Builder<T>, exits: &AsmExits, labels: &[
     }
 }
 
-/// The address of memory never stays virtual.
-fn virtual_operand<'a, S: AsmSelector<'a>>(
+/// Gives an operand a virtual register, which holds its input if it has one.
+fn virtual_operand<'a, S: AsmPatterns<'a>>(
     selector: &mut S,
     operand: &AsmOperand,
     ty: Type,
-) -> Option<(Reg, Role)> {
+) -> AsmRegister {
     let build = selector.builder();
-    let (value, role) = match operand.place {
-        AsmPlace::Input(Operand::Var(var)) => return Some((build.var(var), Role::Use)),
-        AsmPlace::Input(value) => (value, Role::Use),
+    let mut copy_of = |value, role| {
+        let reg = build.temp(ty);
+        build.put(reg, value, ty);
+        AsmRegister { reg, role }
+    };
+    match operand.place {
+        AsmPlace::Input(Operand::Var(var)) => AsmRegister {
+            reg: build.var(var),
+            role: OperandRole::Use,
+        },
+        AsmPlace::Input(value) => copy_of(value, OperandRole::Use),
         AsmPlace::InOut(value, _)
         | AsmPlace::Stored {
             input: Some(value), ..
-        } => (value, Role::Update),
+        } => copy_of(value, OperandRole::Update),
         // An output that starts to live before the statement shares no register with its inputs.
         AsmPlace::Output(_) | AsmPlace::Stored { input: None, .. } => {
-            let reg = build.temp(ty.max(Type::I64));
+            let reg = build.temp(if ty.is_int() { Type::I64 } else { ty });
             build.emit(S::undefined(reg));
-            return Some((reg, Role::Update));
+            AsmRegister {
+                reg,
+                role: OperandRole::Update,
+            }
         }
-        AsmPlace::Memory(_) => return None,
-    };
-    let reg = build.temp(ty);
-    build.put(reg, value, ty);
-    Some((reg, role))
+        AsmPlace::Memory(_) => unreachable!("the address of memory stays in its planned register"),
+    }
 }
 
-fn put_in_any_class<'a>(selector: &mut impl AsmSelector<'a>, dst: Reg, value: Operand, ty: Type) {
+fn put_in_any_class<'a>(selector: &mut impl AsmPatterns<'a>, dst: Reg, value: Operand, ty: Type) {
     if dst.class() == RegClass::of(ty) {
         return selector.builder().put(dst, value, ty);
     }

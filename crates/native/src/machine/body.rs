@@ -36,7 +36,7 @@ impl Idx for Reg {
 
 /// An instruction reads all its registers before it writes any.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Role {
+pub enum OperandRole {
     Use,
     Def,
     /// Read and written in place.
@@ -46,7 +46,7 @@ pub enum Role {
 #[derive(Clone, Copy, Debug)]
 pub struct RegOperand {
     pub reg: Reg,
-    pub role: Role,
+    pub role: OperandRole,
     /// How many bytes the instruction would access if this operand were memory; 0 if it cannot be.
     pub memory_bytes: u8,
 }
@@ -55,15 +55,16 @@ pub struct RegOperand {
 pub trait Operation {
     /// Visits the register operands, implicit ones included, always in the same order, each with its role and its
     /// [`RegOperand::memory_bytes`].
-    fn visit_registers(&mut self, visit: impl FnMut(&mut Reg, Role, u8));
+    fn visit_registers(&mut self, visit: impl FnMut(&mut Reg, OperandRole, u8));
 
     /// Whether it changes every caller-saved register.
     fn is_call(&self) -> bool;
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Kind {
+pub enum InstKind {
     Plain,
+    /// Changes every caller-saved register.
     Call,
     /// Has no operation, and the operands `[destination, source]`.
     Copy,
@@ -73,14 +74,15 @@ pub enum Kind {
 
 #[derive(Clone, Copy, Debug)]
 pub struct InstData {
+    /// A range of [`MachineBody::operands`].
     pub operands: Span,
-    pub kind: Kind,
+    pub kind: InstKind,
     /// The IR instruction that it was selected for.
     pub source: InstId,
 }
 
 /// A value that the target can put in any register at any time, without another register and without changing the
-/// flags. It is made again instead of being spilled.
+/// flags. It is rematerialized instead of being spilled.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Constant {
     /// Never a variable. A 32-bit integer is zero-extended.
@@ -102,32 +104,35 @@ pub struct RegData {
 
 /// What is left of a phi on one edge. A constant source is made on the spot, so it need not be live.
 #[derive(Clone, Copy, Debug)]
-pub struct Move {
+pub struct EdgeMove {
     pub dst: Reg,
     pub src: Reg,
 }
 
 #[derive(Clone, Copy, Debug)]
-pub struct Edge {
+pub struct MachineEdge {
     pub from: BlockId,
     pub to: BlockId,
     pub frequency: f32,
-    /// Made all at once.
+    /// A range of [`MachineBody::moves`], which are made all at once.
     pub moves: Span,
 }
 
 /// A name through which an indirect jump takes an edge.
 #[derive(Clone, Copy, Debug)]
 pub enum Pin {
+    /// Of a jump table or an `asm goto`.
     Label(Label),
+    /// Of a label whose address the program has taken.
     Global(GlobalId),
 }
 
 #[derive(Clone, Copy, Debug)]
-pub struct BlockData {
+pub struct MachineBlock {
     /// A block with one edge simply goes on along it. In any other, the last instruction chooses the edge or leaves
     /// the function.
     pub insts: Span,
+    /// A range of [`MachineBody::edges`].
     pub edges: Span,
     /// How often it runs in one call of the function.
     pub frequency: f32,
@@ -157,11 +162,11 @@ impl FrameSlot {
 
 /// Everything about a machine function but the target's own operations.
 #[derive(Clone, Debug, Default)]
-pub struct Body {
-    pub blocks: IndexVec<BlockId, BlockData>,
-    pub edges: IndexVec<EdgeId, Edge>,
+pub struct MachineBody {
+    pub blocks: IndexVec<BlockId, MachineBlock>,
+    pub edges: IndexVec<EdgeId, MachineEdge>,
     pub incoming: Groups<BlockId, EdgeId>,
-    pub moves: Vec<Move>,
+    pub moves: Vec<EdgeMove>,
     pub pins: Vec<(EdgeId, Pin)>,
     pub insts: Vec<InstData>,
     pub operands: Vec<RegOperand>,
@@ -177,8 +182,13 @@ pub struct Body {
     pub calls_setjmp: bool,
 }
 
-impl Body {
+impl MachineBody {
     pub const ENTRY: BlockId = BlockId::from_raw_unchecked(0);
+
+    /// How many blocks and edges there are together.
+    pub fn piece_count(&self) -> usize {
+        self.blocks.len() + self.edges.len()
+    }
 
     #[inline]
     pub fn outgoing(
@@ -189,21 +199,21 @@ impl Body {
     }
 
     #[inline]
-    pub fn moves_on(&self, edge: EdgeId) -> &[Move] {
+    pub fn moves_on(&self, edge: EdgeId) -> &[EdgeMove] {
         &self.moves[self.edges[edge].moves.range()]
     }
 }
 
-pub struct Function<T> {
-    pub body: Body,
-    /// One for each of [`Body::insts`]; copies and constants have none.
+pub struct MachineFunction<T> {
+    pub body: MachineBody,
+    /// One for each of [`MachineBody::insts`]; copies and constants have none.
     pub operations: Vec<Option<T>>,
 }
 
-impl<T> Default for Function<T> {
+impl<T> Default for MachineFunction<T> {
     fn default() -> Self {
-        Function {
-            body: Body::default(),
+        MachineFunction {
+            body: MachineBody::default(),
             operations: Vec::new(),
         }
     }

@@ -1,204 +1,143 @@
-//! Drives instruction selection, and answers the questions that patterns ask.
-//!
-//! The IR is walked backwards, and an instruction without effects is selected only if a later one asked for its
-//! result in a register. So a pattern absorbs an operand's definition just by not asking for it. Linear.
+//! What a pattern talks to. The builder takes its operations, gives it registers for variables and constants, and tells
+//! it what its operands were made from.
 
-use super::draft::{Draft, Item, Node};
-use super::survey::is_bare_return;
-use super::{Constant, FrameSlot, Function, Move, Operation, Pin, RegData, Survey};
+use super::cpu::Cpu;
+use super::draft::{DraftBlock, DraftItem, HoistKey, MachineDraft, PrivateReturn};
+use super::frame::FrameNeeds;
+use super::survey::{FunctionSurvey, is_bare_return};
+use super::switch::SwitchWorkspace;
+use super::{Constant, EdgeMove, FrameSlot, MachineBody, MachineFunction, Operation, Pin, RegData};
+use crate::buffer::Buffer;
 use crate::canary;
+use crate::convention::Convention;
+use crate::options::Options;
 use crate::reg::{Reg, RegClass};
+use crate::settings::allows_tail_calls;
 use limpide_ir::{self as ir, Access, Address, Block, Inst, InstId, Module, Operand, Type, Var};
-use limpide_source::Span;
+use limpide_source::{Diagnostic, Span, Stage};
 use smallvec::SmallVec;
 
 /// A constant is hoisted out of a loop once it is seen to be used this many times more often than the loop is entered.
 const HOISTING_GAIN: f32 = 2.5;
 
-/// A target's patterns.
-pub trait Selector<'a> {
-    type Operation: Operation + 'a;
-
-    fn builder(&mut self) -> &mut Builder<'a, Self::Operation>;
-
-    /// Receives the parameters. This is selected last.
-    fn enter(&mut self);
-
-    /// Anything that [`select`] does not deal with itself. A switch ends by naming its edges.
-    fn instruction(&mut self, inst: &'a Inst);
-
-    fn leave(&mut self, results: &[Operand]);
-
-    /// Makes a comparison whose answer is not needed.
-    fn compare_for_exceptions(&mut self, test: ir::Test);
-}
-
-pub struct Builder<'a, T> {
+pub struct MachineBuilder<'a, T> {
     pub func: &'a ir::Function,
     pub module: &'a Module,
-    pub survey: &'a Survey,
+    pub options: &'a Options,
+    pub survey: &'a FunctionSurvey,
+    pub convention: &'static Convention,
+    /// Makes labels, constants and jump tables.
+    pub buffer: &'a mut Buffer,
     /// The instruction being selected, and its block.
     pub current: InstId,
     pub block: Block,
-    draft: &'a mut Draft<T>,
-    out: &'a mut Function<T>,
+    pub needs: FrameNeeds,
+    pub allows_tail_calls: bool,
+    error: Option<Diagnostic>,
+    draft: &'a mut MachineDraft<T>,
+    out: &'a mut MachineFunction<T>,
 }
 
-/// Makes the machine function that the selector's builder was given room for.
-pub fn select<'a>(selector: &mut impl Selector<'a>) {
-    let Builder { func, survey, .. } = *selector.builder();
-    for &block in survey.order.iter().rev() {
-        selector.builder().block = block;
-        for id in func.insts_backwards(block) {
-            let inst = &func[id];
-            let builder = selector.builder();
-            if !builder.is_needed(inst) {
-                continue;
-            }
-            let start = builder.begin(id);
-            match inst {
-                Inst::Return(results) => selector.leave(results),
-                // The copy of a variable shares its register, and is never asked for.
-                &Inst::Copy { dst, value } => {
-                    let dst = builder.var(dst);
-                    builder.define_constant(dst, Constant::Operand(value));
-                }
-                &Inst::Jump(target) => builder.edge(target, builder.frequency()),
-                &Inst::Branch {
-                    test,
-                    then,
-                    otherwise,
-                    ..
-                } if then == otherwise => {
-                    if inst.effects(func.settings.float).are_lasting() {
-                        selector.compare_for_exceptions(test);
-                    }
-                    let builder = selector.builder();
-                    builder.edge(then, builder.frequency());
-                }
-                Inst::Unreachable => {}
-                _ => {
-                    selector.instruction(inst);
-                    selector.builder().name_edges(inst);
-                }
-            }
-            while let Some(results) = selector.builder().start_private_return() {
-                selector.leave(&results);
-            }
-            let builder = selector.builder();
-            builder.end(start);
-            if inst.is_terminator() {
-                builder.define_hoisted_constants();
-            }
-        }
-        let builder = selector.builder();
-        let start = builder.begin(func.first(block).expect("a block has a terminator"));
-        builder.start(Node::new(block.index()));
-        if block == func.entry() {
-            selector.enter();
-        }
-        selector.builder().end(start);
-    }
-    let Builder { draft, out, .. } = selector.builder();
-    draft.finish(func, survey, out);
+/// A load whose only use is the current instruction, with no write to memory in between.
+#[derive(Clone, Copy)]
+pub struct FoldableLoad {
+    pub address: Address,
+    pub access: Access,
 }
 
-impl<'a, T: Operation> Builder<'a, T> {
-    #[inline]
-    fn name_edges(&mut self, inst: &Inst) {
-        match inst {
-            Inst::Branch { .. } => self
-                .edge_frequencies()
-                .for_each(|(to, frequency)| self.edge(to, frequency)),
-            Inst::IndirectJump(jump) => {
-                for &(label, target) in &jump.targets {
-                    self.edge(target, self.frequency() / jump.targets.len() as f32);
-                    self.pin(Pin::Global(label));
-                }
-            }
-            _ => {}
-        }
-    }
-
-    pub fn new(
+impl<'a, T: Operation> MachineBuilder<'a, T> {
+    pub(super) fn new<C: Cpu>(
         func: &'a ir::Function,
         module: &'a Module,
-        survey: &'a Survey,
-        draft: &'a mut Draft<T>,
-        out: &'a mut Function<T>,
+        options: &'a Options,
+        survey: &'a FunctionSurvey,
+        cpu: &'a mut C,
+        draft: &'a mut MachineDraft<T>,
+        out: &'a mut MachineFunction<T>,
     ) -> Self {
         draft.reset(func);
-        let body = &mut out.body;
-        body.moves.clear();
-        body.slots.clear();
-        for (slot, data) in func.slots.iter_enumerated() {
-            // In unoptimized code, a debugger can show even the variables that are never used.
-            let is_kept = survey.facts.is_used(slot) || func.settings.level == ir::Level::O0;
-            body.slots.push(if is_kept {
-                FrameSlot {
-                    size: data.size,
-                    align: data.align.max(1),
-                }
-            } else {
-                FrameSlot::ABSENT
-            });
-        }
-        body.regs.raw.truncate(Reg::PHYSICAL);
-        while body.regs.len() < Reg::PHYSICAL {
-            let ty = if body.regs.next_idx().class() == RegClass::Int {
-                Type::I64
-            } else {
-                Type::V128
-            };
-            body.regs.push(RegData {
-                ty,
-                var: None,
-                constant: None,
-            });
-        }
-        let block = func.entry();
-        Builder {
+        out.body.moves.clear();
+        reset_registers(&mut out.body);
+        let canary = reset_slots(&mut out.body, func, survey);
+        MachineBuilder {
             func,
             module,
+            options,
             survey,
-            current: func.terminator(block),
-            block,
+            convention: C::CONVENTION,
+            buffer: cpu.buffer(),
+            current: func.terminator(func.entry()),
+            block: func.entry(),
+            needs: FrameNeeds {
+                canary,
+                ..FrameNeeds::default()
+            },
+            // The canary must be checked after the last call.
+            allows_tail_calls: allows_tail_calls(&func.settings) && canary.is_none(),
+            error: None,
             draft,
             out,
         }
     }
 
-    fn is_needed(&self, inst: &Inst) -> bool {
+    // What the walk of `select` needs.
+
+    /// Whether an instruction has an effect, or something has asked for its result.
+    #[inline]
+    pub(super) fn is_needed(&self, inst: &Inst) -> bool {
         let mut is_needed =
             inst.is_terminator() || inst.effects(self.func.settings.float).are_lasting();
         inst.for_each_result(|&var| is_needed |= self.draft.regs[var].is_some());
         is_needed && !inst.is_phi()
     }
 
-    fn begin(&mut self, id: InstId) -> usize {
+    /// Gives what [`Self::end_pattern`] needs.
+    pub(super) fn begin_pattern(&mut self, id: InstId) -> usize {
         self.current = id;
         self.draft.items.len()
     }
 
-    fn end(&mut self, start: usize) {
+    /// The draft runs backwards, and the pattern has written forwards.
+    pub(super) fn end_pattern(&mut self, start: usize) {
         self.draft.items[start..].reverse();
     }
 
+    pub(super) fn switch_workspace(&mut self) -> &mut SwitchWorkspace {
+        &mut self.draft.switches
+    }
+
+    pub(super) fn finish(&mut self) -> Result<FrameNeeds, Diagnostic> {
+        self.draft.finish(self.func, self.survey, self.out);
+        match self.error.take() {
+            Some(error) => Err(error),
+            None => Ok(self.needs),
+        }
+    }
+
+    // Making code.
+
+    /// Reports an error at the current instruction. Selection goes on backwards, so the function's first error wins.
+    pub fn fail(&mut self, message: impl Into<String>) {
+        let at = self.func.loc(self.current);
+        self.error = Some(Diagnostic::error(Stage::Semantic, at, message));
+    }
+
     #[inline]
-    fn push(&mut self, item: Item<T>) {
+    fn push(&mut self, item: DraftItem<T>) {
         self.draft.items.push((item, self.current));
     }
 
     #[inline]
     pub fn emit(&mut self, operation: T) {
-        self.push(Item::Operation(operation));
+        self.push(DraftItem::Operation(operation));
     }
 
     #[inline]
     pub fn copy(&mut self, dst: Reg, src: Reg) {
-        self.push(Item::Copy { dst, src });
+        self.push(DraftItem::Copy { dst, src });
     }
 
+    /// A new virtual register.
     #[inline]
     pub fn temp(&mut self, ty: Type) -> Reg {
         self.out.body.regs.push(RegData {
@@ -211,16 +150,6 @@ impl<'a, T: Operation> Builder<'a, T> {
     pub fn new_slot(&mut self, size: u64, align: u32) -> u32 {
         self.out.body.slots.push(FrameSlot { size, align });
         self.out.body.slots.len() as u32 - 1
-    }
-
-    /// A slot for the canary, if the function needs one.
-    pub fn new_canary(&mut self) -> Option<u32> {
-        let kept = self
-            .func
-            .slots
-            .indices()
-            .filter(|slot| !self.out.body.slots[slot.index()].is_absent());
-        canary::is_needed(self.func, kept).then(|| self.new_slot(8, 8))
     }
 
     /// Takes a slot of the IR out of the frame, because it has been given another place.
@@ -254,57 +183,70 @@ impl<'a, T: Operation> Builder<'a, T> {
     pub fn define_constant(&mut self, dst: Reg, constant: Constant) {
         let data = &mut self.out.body.regs[dst];
         data.constant = Some(normalized(constant, data.ty));
-        self.push(Item::Constant(dst));
+        self.push(DraftItem::Constant(dst));
     }
 
     /// A register that holds a constant and must not be changed. In a loop it is set beforehand.
     pub fn constant(&mut self, constant: Constant, ty: Type) -> Reg {
-        let Survey {
-            loops,
-            dominators,
-            frequencies,
-            ..
-        } = self.survey;
-        if let Some(before) = loops
-            .of(self.block)
-            .and_then(|id| dominators.parent(loops.header(id)))
-        {
-            let (uses, shared) = self
-                .draft
-                .hoisted
-                .entry((before, constant, ty))
-                .or_default();
-            *uses += frequencies.of(self.block);
-            if shared.is_none() && *uses > HOISTING_GAIN * frequencies.of(before) {
-                let reg = self.out.body.regs.push(constant_register(constant, ty));
-                self.draft.hoisted_into.entry(before).or_default().push(reg);
-                *shared = Some(reg);
-            }
-            if let Some(reg) = *shared {
-                return reg;
-            }
+        if let Some(reg) = self.hoisted_constant(constant, ty) {
+            return reg;
         }
         let reg = self.new_constant(constant, ty);
-        self.push(Item::Constant(reg));
+        self.push(DraftItem::Constant(reg));
         reg
     }
 
-    fn define_hoisted_constants(&mut self) {
-        for reg in self
+    /// Counts a use of a constant in the current loop. Once there are enough, gives a register that is set before it.
+    fn hoisted_constant(&mut self, constant: Constant, ty: Type) -> Option<Reg> {
+        let survey = self.survey;
+        let header = survey.loops.header(survey.loops.of(self.block)?);
+        let before = survey.dominators.parent(header)?;
+        let hoisted = self
             .draft
-            .hoisted_into
-            .remove(&self.block)
-            .into_iter()
-            .flatten()
-        {
-            self.push(Item::Constant(reg));
+            .hoisted
+            .entry(HoistKey {
+                before,
+                constant,
+                ty,
+            })
+            .or_default();
+        hoisted.uses += survey.frequencies.of(self.block);
+        if hoisted.reg.is_none() && hoisted.uses > HOISTING_GAIN * survey.frequencies.of(before) {
+            let reg = self.out.body.regs.push(constant_register(constant, ty));
+            self.draft.hoisted_into.entry(before).or_default().push(reg);
+            hoisted.reg = Some(reg);
+        }
+        hoisted.reg
+    }
+
+    /// Sets the constants that loops after the current block have asked for.
+    pub(super) fn define_hoisted_constants(&mut self) {
+        let hoisted = self.draft.hoisted_into.remove(&self.block);
+        for reg in hoisted.unwrap_or_default() {
+            self.push(DraftItem::Constant(reg));
         }
     }
 
-    /// Copies a constant to a register that may be physical, or assigned again.
-    pub fn copy_constant(&mut self, dst: Reg, constant: Constant, ty: Type) {
-        let src = self.new_constant(constant, ty);
-        self.push(Item::Constant(src));
+    /// A register that holds the operand, and must not be changed.
+    #[inline]
+    pub fn operand(&mut self, operand: Operand, ty: Type) -> Reg {
+        match operand {
+            Operand::Var(var) => self.var(var),
+            _ => self.constant(Constant::Operand(operand), ty),
+        }
+    }
+
+    /// Copies an operand to a register that may be physical, or be changed afterwards.
+    #[inline]
+    pub fn put(&mut self, dst: Reg, operand: Operand, ty: Type) {
+        let src = match operand {
+            Operand::Var(var) => self.var(var),
+            _ => {
+                let reg = self.new_constant(Constant::Operand(operand), ty);
+                self.push(DraftItem::Constant(reg));
+                reg
+            }
+        };
         self.copy(dst, src);
     }
 
@@ -313,18 +255,45 @@ impl<'a, T: Operation> Builder<'a, T> {
     /// The instruction that defines an operand.
     #[inline]
     pub fn definition(&self, operand: Operand) -> Option<&'a Inst> {
-        Some(&self.func[self.survey.facts.vars[operand.as_var()?].definition?])
+        let id = self.survey.facts.vars[operand.as_var()?].definition?;
+        Some(&self.func[id])
+    }
+
+    /// The definition of an operand, if it is in the same loop. One from outside is better not computed again here.
+    #[inline]
+    pub fn definition_in_loop(&self, operand: Operand) -> Option<&'a Inst> {
+        let id = self.survey.facts.vars[operand.as_var()?].definition?;
+        self.is_in_current_loop(id).then(|| &self.func[id])
     }
 
     /// The definition of an operand that has no other use and is in the same loop, so that computing it here instead
     /// costs nothing more.
     #[inline]
     pub fn sole_definition(&self, operand: Operand) -> Option<&'a Inst> {
-        let facts = &self.survey.facts.vars[operand.as_var()?];
-        let id = facts
-            .definition
-            .filter(|&id| facts.uses == 1 && self.is_in_current_loop(id))?;
-        Some(&self.func[id])
+        if self.survey.facts.vars[operand.as_var()?].uses != 1 {
+            return None;
+        }
+        self.definition_in_loop(operand)
+    }
+
+    /// The two operands of the [sole definition](Self::sole_definition), if that is the operation `wanted`.
+    #[inline]
+    pub fn sole_binary(&self, operand: Operand, wanted: ir::BinaryOp) -> Option<[Operand; 2]> {
+        match *self.sole_definition(operand)? {
+            Inst::Binary {
+                op, left, right, ..
+            } if op == wanted => Some([left, right]),
+            _ => None,
+        }
+    }
+
+    /// The operand of the [sole definition](Self::sole_definition), if that is the operation `wanted`.
+    #[inline]
+    pub fn sole_unary(&self, operand: Operand, wanted: ir::UnaryOp) -> Option<Operand> {
+        match *self.sole_definition(operand)? {
+            Inst::Unary { op, value, .. } if op == wanted => Some(value),
+            _ => None,
+        }
     }
 
     /// An operand whose lowest `bits` bits are the same, and that may be cheaper. It may be of the other integer type.
@@ -348,7 +317,7 @@ impl<'a, T: Operation> Builder<'a, T> {
         }
     }
 
-    pub fn is_in_current_loop(&self, id: InstId) -> bool {
+    fn is_in_current_loop(&self, id: InstId) -> bool {
         let loops = &self.survey.loops;
         self.func
             .block_of(id)
@@ -357,18 +326,21 @@ impl<'a, T: Operation> Builder<'a, T> {
 
     /// The load that defines an operand, if the current instruction may read that memory in its stead.
     #[inline]
-    pub fn sinkable_load(&self, operand: Operand) -> Option<(Address, Access)> {
+    pub fn foldable_load(&self, operand: Operand) -> Option<FoldableLoad> {
         let facts = &self.survey.facts;
         let var = &facts.vars[operand.as_var()?];
-        let id = var.definition.filter(|_| var.uses == 1)?;
-        match self.func[id] {
-            Inst::Load {
-                address, access, ..
-            } if facts.insts[id].epoch == facts.insts[self.current].epoch => {
-                Some((address, access))
-            }
-            _ => None,
+        if var.uses != 1 {
+            return None;
         }
+        let id = var.definition?;
+        let Inst::Load {
+            address, access, ..
+        } = self.func[id]
+        else {
+            return None;
+        };
+        let sees_same_memory = facts.insts[id].epoch == facts.insts[self.current].epoch;
+        sees_same_memory.then_some(FoldableLoad { address, access })
     }
 
     /// Whether nothing after the current instruction seems to need the operand, so that it can be overwritten.
@@ -380,6 +352,7 @@ impl<'a, T: Operation> Builder<'a, T> {
         let facts = &self.survey.facts;
         let position = facts.insts[self.current].position;
         let owner = &facts.vars[self.survey.widths.owner(var)];
+        // What comes from outside the loop is needed again in the next iteration.
         let is_invariant = match owner.definition {
             Some(id) => !self.is_in_current_loop(id),
             None => self.survey.loops.of(self.block).is_some(),
@@ -390,12 +363,13 @@ impl<'a, T: Operation> Builder<'a, T> {
     /// Whether a phi joins the operand and the current instruction's result, so that they would like one register.
     pub fn is_joined_to_result(&self, operand: Operand) -> bool {
         let vars = &self.survey.facts.vars;
-        let phi = self.func[self.current]
-            .result()
-            .and_then(|result| vars[result].feeds);
-        operand
-            .as_var()
-            .is_some_and(|var| phi.is_some_and(|phi| phi == var || vars[var].feeds == Some(phi)))
+        if let Operand::Var(var) = operand
+            && let Some(result) = self.func[self.current].result()
+            && let Some(phi) = vars[result].feeds
+        {
+            return phi == var || vars[var].feeds == Some(phi);
+        }
+        false
     }
 
     // Ending blocks.
@@ -405,21 +379,24 @@ impl<'a, T: Operation> Builder<'a, T> {
         self.survey.frequencies.edges(&self.survey.cfg, self.block)
     }
 
+    /// How often the current block runs.
     pub fn frequency(&self) -> f32 {
         self.survey.frequencies.of(self.block)
     }
 
     /// A further block for the current terminator. It must be started after every block with an edge to it.
-    pub fn new_node(&mut self) -> Node {
-        self.draft.nodes.push(super::Body::ENTRY)
+    pub fn new_block(&mut self) -> DraftBlock {
+        self.draft.blocks.push(MachineBody::ENTRY)
     }
 
-    pub fn start(&mut self, node: Node) {
-        self.push(Item::Start(node));
+    /// Ends the block that was being written, and starts another.
+    pub fn start(&mut self, block: DraftBlock) {
+        self.push(DraftItem::Start(block));
     }
 
-    pub fn edge_to_node(&mut self, to: Node, frequency: f32) {
-        self.push(Item::Edge {
+    /// Adds an edge to a block that selection has added.
+    pub fn edge_to_new(&mut self, to: DraftBlock, frequency: f32) {
+        self.push(DraftItem::Edge {
             to,
             frequency,
             moves: Span::default(),
@@ -434,30 +411,31 @@ impl<'a, T: Operation> Builder<'a, T> {
     /// Adds an edge to a successor of the current IR block.
     pub fn edge(&mut self, to: Block, frequency: f32) {
         let survey = self.survey;
-        if survey.is_frameless[self.block]
-            && !survey.is_frameless[to]
-            && is_bare_return(self.func, to)
-        {
-            let node = self.new_node();
-            self.draft.private_returns.push((node, to));
-            return self.edge_to_node(node, frequency);
+        // A return that is shared with paths that have the frame would need the prologue, so this path gets its own.
+        let enters_frame = survey.is_frameless[self.block] && !survey.is_frameless[to];
+        if enters_frame && is_bare_return(self.func, to) {
+            let copy = self.new_block();
+            self.draft
+                .private_returns
+                .push(PrivateReturn { copy, original: to });
+            self.edge_to_new(copy, frequency);
+            return;
         }
         let start = self.out.body.moves.len();
-        for input in survey
-            .phi_inputs_on(self.block, to)
-            .iter()
-            .filter(|input| survey.facts.vars[input.dst].uses > 0)
-        {
+        for input in survey.phi_inputs_on(self.block, to) {
+            if survey.facts.vars[input.dst].uses == 0 {
+                continue;
+            }
             let src = match input.value {
                 Operand::Var(var) => self.var(var),
                 value => self.new_constant(Constant::Operand(value), self.func.type_of(input.dst)),
             };
             let dst = self.var(input.dst);
-            self.out.body.moves.push(Move { dst, src });
+            self.out.body.moves.push(EdgeMove { dst, src });
         }
         let moves = Span::new(start, self.out.body.moves.len());
-        self.push(Item::Edge {
-            to: Node::new(to.index()),
+        self.push(DraftItem::Edge {
+            to: to.into(),
             frequency,
             moves,
         });
@@ -465,25 +443,66 @@ impl<'a, T: Operation> Builder<'a, T> {
 
     /// Gives the latest edge a name that an indirect jump can use.
     pub fn pin(&mut self, pin: Pin) {
-        self.push(Item::Pin(pin));
+        self.push(DraftItem::Pin(pin));
     }
 
     /// Starts the next copy of a return, and gives its results.
-    fn start_private_return(&mut self) -> Option<SmallVec<[Operand; 2]>> {
-        let (node, block) = self.draft.private_returns.pop()?;
-        self.start(node);
-        let inputs = self.survey.phi_inputs_on(self.block, block);
+    pub(super) fn start_private_return(&mut self) -> Option<SmallVec<[Operand; 2]>> {
+        let PrivateReturn { copy, original } = self.draft.private_returns.pop()?;
+        self.start(copy);
+        let inputs = self.survey.phi_inputs_on(self.block, original);
         let mut results = SmallVec::new();
-        self.func[self.func.terminator(block)].for_each_operand(|&result| {
-            results.push(
-                inputs
-                    .iter()
-                    .find(|input| result == input.dst.into())
-                    .map_or(result, |input| input.value),
-            );
+        self.func[self.func.terminator(original)].for_each_operand(|&result| {
+            // The copy has one predecessor, so a phi stands for its input from there.
+            let input = inputs.iter().find(|input| result == input.dst.into());
+            results.push(input.map_or(result, |input| input.value));
         });
         Some(results)
     }
+}
+
+/// Leaves only the entries of the physical registers.
+fn reset_registers(body: &mut MachineBody) {
+    body.regs.raw.truncate(Reg::PHYSICAL);
+    while body.regs.len() < Reg::PHYSICAL {
+        let ty = match body.regs.next_idx().class() {
+            RegClass::Int => Type::I64,
+            RegClass::Float => Type::V128,
+        };
+        body.regs.push(RegData {
+            ty,
+            var: None,
+            constant: None,
+        });
+    }
+}
+
+/// Takes over the IR's slots. Adds one for a canary if the function needs it, and gives its number.
+fn reset_slots(
+    body: &mut MachineBody,
+    func: &ir::Function,
+    survey: &FunctionSurvey,
+) -> Option<u32> {
+    // In unoptimized code, a debugger can show even the variables that are never used.
+    let is_kept = |slot| survey.facts.is_used(slot) || func.settings.level == ir::Level::O0;
+    body.slots.clear();
+    for (slot, data) in func.slots.iter_enumerated() {
+        let room = FrameSlot {
+            size: data.size,
+            align: data.align.max(1),
+        };
+        body.slots.push(if is_kept(slot) {
+            room
+        } else {
+            FrameSlot::ABSENT
+        });
+    }
+    let kept = func.slots.indices().filter(|&slot| is_kept(slot));
+    if !canary::is_needed(func, kept) {
+        return None;
+    }
+    body.slots.push(FrameSlot { size: 8, align: 8 });
+    Some(func.slots.len() as u32)
 }
 
 fn constant_register(constant: Constant, ty: Type) -> RegData {
@@ -494,6 +513,7 @@ fn constant_register(constant: Constant, ty: Type) -> RegData {
     }
 }
 
+/// A 32-bit integer is kept zero-extended, as its register will hold it.
 fn normalized(constant: Constant, ty: Type) -> Constant {
     match constant {
         Constant::Operand(Operand::Int(value)) if ty == Type::I32 => {

@@ -1,63 +1,99 @@
-//! The parts of calls and returns that only depend on a [`Convention`]. Values reach their fixed registers by copies,
-//! which bias the colouring.
+//! The parts of calls, parameters and returns that only depend on the calling convention.
+//!
+//! Values reach their fixed registers by copies, which the allocator takes as hints:
+//!
+//! ```text
+//! r = call f(a, 1)      →      x0 = a;  x1 = 1;  call f;  r = x0
+//! ```
 
-use super::{Builder, Constant, Operation};
-use crate::convention::{ArgPlace, Convention};
-use crate::reg::{Reg, RegSet};
-use crate::settings::allows_tail_calls;
-use limpide_ir::{Arg, Call, CallFlags, Inst, InstId, Operand, PassMode, Type};
+use super::frame::ARGUMENTS;
+use super::patterns::{CallPatterns, Selecting};
+use super::{Constant, MachineBuilder, Operation};
+use crate::convention::{ArgAssigner, ArgPlace};
+use crate::reg::RegSet;
+use limpide_ir::{Arg, Call, CallFlags, Inst, InstId, Operand, PassMode};
 
-impl<T: Operation> Builder<'_, T> {
-    /// A register that holds the operand, and must not be changed.
-    #[inline]
-    pub fn operand(&mut self, operand: Operand, ty: Type) -> Reg {
-        match operand {
-            Operand::Var(var) => self.var(var),
-            _ => self.constant(Constant::Operand(operand), ty),
+/// Gives each parameter that the function reads its value.
+pub fn receive_parameters<'a>(selector: &mut (impl CallPatterns + Selecting<'a>)) {
+    let func = selector.builder().func;
+    let convention = selector.builder().convention;
+    for (param, place) in convention.parameters(func) {
+        let build = selector.builder();
+        let Some(dst) = build.wanted(param.var) else {
+            continue;
+        };
+        match (place, param.pass) {
+            (ArgPlace::Reg(reg), _) => build.copy(dst, reg),
+            (ArgPlace::Stack(offset), PassMode::ByValue { .. }) => {
+                let address = Operand::Slot(ARGUMENTS, offset as i32);
+                build.define_constant(dst, Constant::Operand(address));
+            }
+            // An argument that is read again later could have been overwritten before the canary is checked.
+            (ArgPlace::Stack(offset), _) if build.needs.canary.is_some() => {
+                selector.load_parameter(dst, func.type_of(param.var), offset);
+            }
+            (ArgPlace::Stack(offset), _) => build.define_constant(dst, Constant::Argument(offset)),
+            (ArgPlace::Absent, _) => selector.make_absent_parameter(dst),
         }
     }
+}
 
-    /// Copies an operand to a register that may then be changed.
-    #[inline]
-    pub fn put(&mut self, dst: Reg, operand: Operand, ty: Type) {
-        match operand {
-            Operand::Var(var) => {
-                let src = self.var(var);
-                self.copy(dst, src);
-            }
-            _ => self.copy_constant(dst, Constant::Operand(operand), ty),
+impl<T: Operation> MachineBuilder<'_, T> {
+    /// The registers and the stack that the named parameters take up. Variadic arguments come after them.
+    pub fn named_parameters(&self) -> ArgAssigner {
+        let mut assigner = self.convention.assigner();
+        for param in &self.func.params {
+            assigner.assign(self.func.type_of(param.var), param.pass);
         }
+        if self.func.settings.general_registers_only {
+            assigner.exhaust_float_registers();
+        }
+        assigner
+    }
+
+    /// The registers that may hold something when a variadic function is entered.
+    pub fn variadic_parameter_registers(&self) -> RegSet {
+        let mut registers = self.convention.parameter_registers(self.func);
+        for of_class in self.convention.arguments {
+            registers = registers.union(RegSet::of(of_class));
+        }
+        registers
     }
 
     /// Sets the registers among the arguments of a call, and tells which they are.
-    pub fn give_arguments(&mut self, convention: &'static Convention, args: &[Arg]) -> RegSet {
-        let mut registers = RegSet::EMPTY;
+    pub fn give_arguments(&mut self, args: &[Arg]) -> RegSet {
         // Constants come last, so that their registers stay free for as long as possible.
-        for is_variable in [true, false] {
-            let mut assigner = convention.assigner();
-            for arg in args {
-                if let ArgPlace::Reg(reg) = assigner.assign(arg.ty, arg.pass)
-                    && arg.value.as_var().is_some() == is_variable
-                {
-                    self.put(reg, arg.value, arg.ty);
-                    registers.insert(reg);
-                }
+        let variables = self.give_some_arguments(args, |value| value.as_var().is_some());
+        let constants = self.give_some_arguments(args, |value| value.as_var().is_none());
+        variables.union(constants)
+    }
+
+    fn give_some_arguments(&mut self, args: &[Arg], is_chosen: impl Fn(Operand) -> bool) -> RegSet {
+        let mut registers = RegSet::EMPTY;
+        let mut assigner = self.convention.assigner();
+        for arg in args {
+            let place = assigner.assign(arg.ty, arg.pass);
+            if let ArgPlace::Reg(reg) = place
+                && is_chosen(arg.value)
+            {
+                self.put(reg, arg.value, arg.ty);
+                registers.insert(reg);
             }
         }
         registers
     }
 
-    pub fn result_registers(&self, convention: &'static Convention, call: &Call) -> RegSet {
+    pub fn result_registers(&self, call: &Call) -> RegSet {
         let mut registers = RegSet::EMPTY;
-        for (_, reg) in convention.results_of(self.func, call) {
+        for (_, reg) in self.convention.results_of(self.func, call) {
             registers.insert(reg);
         }
         registers
     }
 
     /// Copies the results of the call that was just made.
-    pub fn take_results(&mut self, convention: &'static Convention, call: &Call) {
-        for (var, reg) in convention.results_of(self.func, call) {
+    pub fn take_results(&mut self, call: &Call) {
+        for (var, reg) in self.convention.results_of(self.func, call) {
             if let Some(dst) = self.wanted(var) {
                 self.copy(dst, reg);
             }
@@ -65,18 +101,19 @@ impl<T: Operation> Builder<'_, T> {
     }
 
     /// Sets the registers of the function's own results, and tells which they are.
-    pub fn give_results(&mut self, convention: &'static Convention, values: &[Operand]) -> RegSet {
-        let (mut results, mut next) = (RegSet::EMPTY, convention.result_assigner());
+    pub fn give_results(&mut self, values: &[Operand]) -> RegSet {
+        let mut registers = RegSet::EMPTY;
+        let mut next_register = self.convention.result_assigner();
         for (&value, &ty) in values.iter().zip(&self.func.results) {
-            let reg = next(ty);
+            let reg = next_register(ty);
             self.put(reg, value, ty);
-            results.insert(reg);
+            registers.insert(reg);
         }
-        results
+        registers
     }
 
-    /// Whether an instruction is a call that can take the place of the return after it.
-    pub fn may_jump_instead(&self, convention: &'static Convention, id: InstId) -> bool {
+    /// Whether an instruction is a call that can become a jump, and so take the place of the return after it.
+    pub fn is_tail_call(&self, id: InstId) -> bool {
         let func = self.func;
         let Inst::Call(call) = &func[id] else {
             return false;
@@ -84,20 +121,22 @@ impl<T: Operation> Builder<'_, T> {
         let Some(Inst::Return(values)) = func.next(id).map(|next| &func[next]) else {
             return false;
         };
-        let mut passes = func
-            .params
-            .iter()
-            .map(|param| param.pass)
-            .chain(call.args.iter().map(|arg| arg.pass));
-        call.flags.contains(CallFlags::TAIL)
-            && call.exception.is_none()
-            && allows_tail_calls(&func.settings)
-            && values.len() <= call.results.len()
+        if !self.allows_tail_calls
+            || !call.flags.contains(CallFlags::TAIL)
+            || call.exception.is_some()
+        {
+            return false;
+        }
+        let returns_its_results = values.len() <= call.results.len()
             && values
                 .iter()
                 .zip(&call.results)
-                .all(|(&value, &result)| value == result.into())
-            && convention.assign_all(&call.args).stack_bytes == 0
-            && passes.all(|pass| matches!(pass, PassMode::Scalar | PassMode::ByValue { .. }))
+                .all(|(&value, &result)| value == result.into());
+        // Any other way of passing needs code after the call.
+        let is_plain = |pass| matches!(pass, PassMode::Scalar | PassMode::ByValue { .. });
+        returns_its_results
+            && self.convention.assign_all(&call.args).stack_bytes == 0
+            && func.params.iter().all(|param| is_plain(param.pass))
+            && call.args.iter().all(|arg| is_plain(arg.pass))
     }
 }

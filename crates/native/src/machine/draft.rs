@@ -1,11 +1,13 @@
-//! Machine code while it is being selected, and its conversion to a [`Function`].
+//! Machine code while it is being selected, and its conversion to a [`MachineFunction`].
 //!
 //! Selection runs from the last instruction to the first, yet each pattern is written forwards. So each pattern's
-//! code is turned round as it ends, and the whole is read from its end.
+//! code is reversed as it ends, and the whole is read from its end.
 
+use super::survey::FunctionSurvey;
+use super::switch::SwitchWorkspace;
 use super::{
-    BlockData, BlockId, Body, Constant, Edge, EdgeId, Function, InstData, Kind, Operation, Pin,
-    RegOperand, Role, Survey,
+    BlockId, Constant, EdgeId, InstData, InstKind, MachineBlock, MachineBody, MachineEdge,
+    MachineFunction, OperandRole, Operation, Pin, RegOperand,
 };
 use crate::reg::Reg;
 use index_vec::{IndexVec, define_index_type};
@@ -16,20 +18,29 @@ use rustc_hash::FxHashMap;
 
 define_index_type! {
     /// A block of the draft. The IR's blocks keep their numbers, and those that selection adds follow.
-    pub struct Node = u32;
+    pub struct DraftBlock = u32;
     DISABLE_MAX_INDEX_CHECK = true;
 }
 
-pub(super) enum Item<T> {
-    Start(Node),
+impl From<Block> for DraftBlock {
+    fn from(block: Block) -> DraftBlock {
+        DraftBlock::new(block.index())
+    }
+}
+
+pub(super) enum DraftItem<T> {
+    /// The start of a block.
+    Start(DraftBlock),
     Operation(T),
     Copy {
         dst: Reg,
         src: Reg,
     },
+    /// Sets a register to the constant that it stands for.
     Constant(Reg),
+    /// The next edge out of the current block.
     Edge {
-        to: Node,
+        to: DraftBlock,
         frequency: f32,
         moves: Span,
     },
@@ -37,44 +48,74 @@ pub(super) enum Item<T> {
     Pin(Pin),
 }
 
-pub struct Draft<T> {
-    pub(super) items: Vec<(Item<T>, InstId)>,
-    /// The register of each variable that some selected instruction reads.
-    pub(super) regs: IndexVec<Var, Option<Reg>>,
-    /// The block that each node became.
-    pub(super) nodes: IndexVec<Node, BlockId>,
-    /// By the block before a loop: how often the loop uses each constant, and its register if that block makes it.
-    pub(super) hoisted: FxHashMap<(Block, Constant, Type), (f32, Option<Reg>)>,
-    pub(super) hoisted_into: FxHashMap<Block, Vec<Reg>>,
-    /// Returns that are copied for the block being selected.
-    pub(super) private_returns: Vec<(Node, Block)>,
+/// A constant that a loop uses, and the block before that loop.
+#[derive(PartialEq, Eq, Hash)]
+pub(super) struct HoistKey {
+    pub before: Block,
+    pub constant: Constant,
+    pub ty: Type,
 }
 
-impl<T> Default for Draft<T> {
+#[derive(Default)]
+pub(super) struct HoistedConstant {
+    /// How often the loop uses it, as far as has been seen.
+    pub uses: f32,
+    /// Its register, once it is decided that the block before the loop sets it.
+    pub reg: Option<Reg>,
+}
+
+/// A copy of a block that only returns, for one predecessor.
+pub(super) struct PrivateReturn {
+    pub copy: DraftBlock,
+    pub original: Block,
+}
+
+pub struct MachineDraft<T> {
+    /// The code from its end to its start, each item with the IR instruction that it was selected for.
+    pub(super) items: Vec<(DraftItem<T>, InstId)>,
+    /// The register of each variable that some selected instruction reads.
+    pub(super) regs: IndexVec<Var, Option<Reg>>,
+    /// What each block becomes in the finished function.
+    pub(super) blocks: IndexVec<DraftBlock, BlockId>,
+    pub(super) hoisted: FxHashMap<HoistKey, HoistedConstant>,
+    /// The registers of the constants that each block must set for the loops after it.
+    pub(super) hoisted_into: FxHashMap<Block, Vec<Reg>>,
+    /// Those that the block being selected still needs.
+    pub(super) private_returns: Vec<PrivateReturn>,
+    pub(super) switches: SwitchWorkspace,
+}
+
+impl<T> Default for MachineDraft<T> {
     fn default() -> Self {
-        Draft {
+        MachineDraft {
             items: Vec::new(),
             regs: IndexVec::new(),
-            nodes: IndexVec::new(),
+            blocks: IndexVec::new(),
             hoisted: FxHashMap::default(),
             hoisted_into: FxHashMap::default(),
             private_returns: Vec::new(),
+            switches: SwitchWorkspace::default(),
         }
     }
 }
 
-impl<T: Operation> Draft<T> {
+impl<T: Operation> MachineDraft<T> {
     pub(super) fn reset(&mut self, func: &ir::Function) {
         self.items.clear();
         refill(&mut self.regs, func.vars.len(), None);
-        refill(&mut self.nodes, func.blocks.len(), Body::ENTRY);
+        refill(&mut self.blocks, func.blocks.len(), MachineBody::ENTRY);
         self.hoisted.clear();
         self.hoisted_into.clear();
     }
 
     /// Fills in everything of `out` but its registers, slots and moves, which selection has made.
-    pub(super) fn finish(&mut self, func: &ir::Function, survey: &Survey, out: &mut Function<T>) {
-        let Function { body, operations } = out;
+    pub(super) fn finish(
+        &mut self,
+        func: &ir::Function,
+        survey: &FunctionSurvey,
+        out: &mut MachineFunction<T>,
+    ) {
+        let MachineFunction { body, operations } = out;
         body.blocks.clear();
         body.edges.clear();
         body.pins.clear();
@@ -83,77 +124,69 @@ impl<T: Operation> Draft<T> {
         operations.clear();
         operations.reserve(self.items.len());
         for (item, source) in self.items.drain(..).rev() {
-            let start = body.operands.len();
-            let mut operand = |reg, role, memory_bytes| {
+            let first_operand = body.operands.len();
+            let mut add_operand = |reg, role, memory_bytes| {
                 body.operands.push(RegOperand {
                     reg,
                     role,
                     memory_bytes,
                 })
             };
-            let (kind, operation) = match item {
-                Item::Operation(mut operation) => {
+            match item {
+                DraftItem::Operation(mut operation) => {
                     operation.visit_registers(|reg, role, memory_bytes| {
-                        operand(*reg, role, memory_bytes)
+                        add_operand(*reg, role, memory_bytes)
                     });
-                    (
-                        if operation.is_call() {
-                            Kind::Call
-                        } else {
-                            Kind::Plain
-                        },
-                        Some(operation),
-                    )
+                    let kind = if operation.is_call() {
+                        InstKind::Call
+                    } else {
+                        InstKind::Plain
+                    };
+                    add_inst(body, kind, first_operand, source);
+                    operations.push(Some(operation));
                 }
-                Item::Copy { dst, src } => {
-                    operand(dst, Role::Def, 0);
-                    operand(src, Role::Use, 0);
-                    (Kind::Copy, None)
+                DraftItem::Copy { dst, src } => {
+                    add_operand(dst, OperandRole::Def, 0);
+                    add_operand(src, OperandRole::Use, 0);
+                    add_inst(body, InstKind::Copy, first_operand, source);
+                    operations.push(None);
                 }
-                Item::Constant(dst) => {
-                    operand(dst, Role::Def, 0);
-                    (Kind::Constant, None)
+                DraftItem::Constant(dst) => {
+                    add_operand(dst, OperandRole::Def, 0);
+                    add_inst(body, InstKind::Constant, first_operand, source);
+                    operations.push(None);
                 }
-                Item::Start(node) => {
-                    self.nodes[node] = start_block(body, func, survey, node, source);
-                    continue;
+                DraftItem::Start(block) => {
+                    self.blocks[block] = start_block(body, func, survey, block, source)
                 }
-                Item::Edge {
+                DraftItem::Edge {
                     to,
                     frequency,
                     moves,
                 } => {
                     let from = body.blocks.last_idx();
-                    body.edges.push(Edge {
+                    // The target may have no number yet. `connect` puts it in the place of the draft's.
+                    let to = BlockId::new(to.index());
+                    body.edges.push(MachineEdge {
                         from,
-                        to: BlockId::new(to.index()),
+                        to,
                         frequency,
                         moves,
                     });
                     body.blocks[from].edges.end += 1;
-                    continue;
                 }
-                Item::Pin(pin) => {
-                    body.pins.push((body.edges.last_idx(), pin));
-                    continue;
-                }
-            };
-            body.insts.push(InstData {
-                operands: Span::new(start, body.operands.len()),
-                kind,
-                source,
-            });
-            operations.push(operation);
-            let block = body.blocks.last_idx();
-            body.blocks[block].insts.end += 1;
+                DraftItem::Pin(pin) => body.pins.push((body.edges.last_idx(), pin)),
+            }
         }
         self.connect(func, survey, body);
     }
 
-    fn connect(&self, func: &ir::Function, survey: &Survey, body: &mut Body) {
-        let block_of = |block: Block| self.nodes[Node::new(block.index())];
+    /// Fills in what refers to blocks, now that all have their numbers.
+    fn connect(&self, func: &ir::Function, survey: &FunctionSurvey, body: &mut MachineBody) {
+        let block_of = |block: Block| self.blocks[DraftBlock::from(block)];
         for edge in &mut body.edges {
-            edge.to = self.nodes[Node::new(edge.to.index())];
+            edge.to = self.blocks[DraftBlock::new(edge.to.index())];
+            // A block that selection added runs as often as its edges are taken.
             if body.blocks[edge.to].source.is_none() {
                 body.blocks[edge.to].frequency += edge.frequency;
             }
@@ -173,27 +206,39 @@ impl<T: Operation> Draft<T> {
             body.blocks[block_of(header)].loop_end = Some(end);
         }
         body.layout.clear();
-        body.layout.extend(
-            func.layout
-                .iter()
-                .filter(|&&block| survey.cfg.is_reachable(block))
-                .map(|&b| block_of(b)),
-        );
+        for &block in &func.layout {
+            if survey.cfg.is_reachable(block) {
+                body.layout.push(block_of(block));
+            }
+        }
         body.prologue_frequency = survey.prologue_frequency;
         body.calls_setjmp = func.calls_setjmp;
     }
 }
 
-/// `origin` is an instruction of the IR block that the node belongs to.
+/// Appends an instruction, whose operands have just been added, to the last block.
+#[inline]
+fn add_inst(body: &mut MachineBody, kind: InstKind, first_operand: usize, source: InstId) {
+    let operands = Span::new(first_operand, body.operands.len());
+    body.insts.push(InstData {
+        operands,
+        kind,
+        source,
+    });
+    let block = body.blocks.last_idx();
+    body.blocks[block].insts.end += 1;
+}
+
+/// `origin` is an instruction of the IR block that `block` is, or was added for.
 fn start_block(
-    body: &mut Body,
+    body: &mut MachineBody,
     func: &ir::Function,
-    survey: &Survey,
-    node: Node,
+    survey: &FunctionSurvey,
+    block: DraftBlock,
     origin: InstId,
 ) -> BlockId {
-    let source = (node.index() < func.blocks.len()).then(|| Block::new(node.index()));
-    body.blocks.push(BlockData {
+    let source = (block.index() < func.blocks.len()).then(|| Block::new(block.index()));
+    body.blocks.push(MachineBlock {
         insts: Span::new(body.insts.len(), body.insts.len()),
         edges: Span::new(body.edges.len(), body.edges.len()),
         frequency: source.map_or(0.0, |block| survey.frequencies.of(block)),

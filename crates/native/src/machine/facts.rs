@@ -1,4 +1,8 @@
 //! Where each variable is defined and how it is used, which tells what a pattern may absorb. One forward walk.
+//!
+//! Two counters divide a block. The *epoch* advances after whatever may change memory, and a load may be folded into a
+//! use in the same epoch. The *stretch* advances after a call or a move of the stack pointer, and a value that is only
+//! used in its own stretch is *local*: keeping its operands alive in its stead costs little.
 
 use super::survey::PhiInput;
 use index_vec::IndexVec;
@@ -18,6 +22,7 @@ pub struct VarFacts {
     pub is_only_address: bool,
     /// The result of a phi that takes it as an input.
     pub feeds: Option<Var>,
+    /// That of the definition.
     stretch: u32,
 }
 
@@ -41,13 +46,13 @@ enum SlotUse {
 }
 
 #[derive(Default)]
-pub struct Facts {
+pub struct UseFacts {
     slots: IndexVec<Slot, SlotUse>,
     pub vars: IndexVec<Var, VarFacts>,
     pub insts: IndexVec<InstId, InstFacts>,
 }
 
-impl Facts {
+impl UseFacts {
     pub(super) fn compute(
         &mut self,
         func: &Function,
@@ -66,48 +71,31 @@ impl Facts {
         refill(&mut self.vars, func.vars.len(), unused);
         refill(&mut self.slots, func.slots.len(), SlotUse::None);
         refill(&mut self.insts, func.inst_bound(), InstFacts::default());
-        let (mut position, mut epoch, mut stretch) = (0, 0, 0);
+        let mut position = 0;
+        let mut epoch = 0;
+        let mut stretch = 0;
         for &block in order {
             for id in func.insts(block) {
                 let inst = &func[id];
                 position += 1;
                 self.insts[id] = InstFacts { position, epoch };
-                let mut note_use = |operand: Operand, kind: UseKind| {
+                for_each_use(inst, |operand, kind| {
                     self.note_use(operand, kind, position, stretch)
-                };
-                match inst {
-                    Inst::Phi { .. } => {}
-                    Inst::Load { address, .. } => note_use(address.base, UseKind::LoadAddress),
-                    Inst::Store { address, value, .. } => {
-                        note_use(address.base, UseKind::StoreAddress);
-                        note_use(*value, UseKind::Value);
-                    }
-                    Inst::Call(call) => {
-                        note_use(call.callee, UseKind::Value);
-                        for arg in &call.args {
-                            let is_copied = matches!(arg.pass, PassMode::ByValue { .. });
-                            note_use(
-                                arg.value,
-                                if is_copied {
-                                    UseKind::ByValue
-                                } else {
-                                    UseKind::Value
-                                },
-                            );
-                        }
-                    }
-                    _ => inst.for_each_operand(|&operand| note_use(operand, UseKind::Value)),
+                });
+                if inst.is_terminator() || inst.effects(func.settings.float).are_lasting() {
+                    epoch += 1;
                 }
-                epoch += u32::from(
-                    inst.is_terminator() || inst.effects(func.settings.float).are_lasting(),
-                );
-                stretch += u32::from(ends_stretch(inst));
+                if ends_stretch(inst) {
+                    stretch += 1;
+                }
                 inst.for_each_result(|&var| {
-                    (self.vars[var].definition, self.vars[var].stretch) = (Some(id), stretch)
+                    self.vars[var].definition = Some(id);
+                    self.vars[var].stretch = stretch;
                 });
             }
             position += 1;
             stretch += 1;
+            // A phi reads its input on the edge, which belongs to no stretch.
             for input in &phi_inputs[block] {
                 self.note_use(input.value, UseKind::Value, position, u32::MAX);
                 if let Operand::Var(var) = input.value {
@@ -162,7 +150,30 @@ enum UseKind {
     ByValue,
 }
 
-/// A *stretch* is a part of a block in which nothing is called and the stack pointer stays where it is.
+/// Visits the operands of any instruction but a phi.
+#[inline]
+fn for_each_use(inst: &Inst, mut visit: impl FnMut(Operand, UseKind)) {
+    match inst {
+        Inst::Phi { .. } => {}
+        Inst::Load { address, .. } => visit(address.base, UseKind::LoadAddress),
+        Inst::Store { address, value, .. } => {
+            visit(address.base, UseKind::StoreAddress);
+            visit(*value, UseKind::Value);
+        }
+        Inst::Call(call) => {
+            visit(call.callee, UseKind::Value);
+            for arg in &call.args {
+                let kind = match arg.pass {
+                    PassMode::ByValue { .. } => UseKind::ByValue,
+                    _ => UseKind::Value,
+                };
+                visit(arg.value, kind);
+            }
+        }
+        _ => inst.for_each_operand(|&operand| visit(operand, UseKind::Value)),
+    }
+}
+
 fn ends_stretch(inst: &Inst) -> bool {
     match inst {
         Inst::Call(_) => true,

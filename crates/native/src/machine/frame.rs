@@ -1,132 +1,91 @@
-//! Lays out the part of a frame that holds slots.
+//! What the frames of all processors have in common. Each processor's own `frame.rs` has the rest.
 //!
-//! The arguments of calls lie at the bottom. The spills come nearest to the register that addresses them, then the
-//! small slots and then the large ones, so that what is used most gets the short offsets. A canary goes above all, with
-//! the arrays that it guards.
+//! A frame is settled in three steps. Selection finds its [`FrameNeeds`]. Before allocation, it takes its [`Anchors`]
+//! among the registers. After allocation, the processor lays it out from a [`FramePlan`].
 
-use super::FrameSlot;
-use crate::canary;
-use limpide_analysis::{Growth, SlotLayout};
-use limpide_ir::{Function, Slot};
+use super::MachineBody;
+use super::cpu::Framing;
+use super::slots::{SlotDemand, SlotOffsets};
+use crate::reg::{Reg, RegSet};
+use crate::settings::keeps_frame_pointer;
+use limpide_ir::{Settings, Slot};
 
-/// Offsets are 32-bit, and must leave room for saved registers and for offsets within arguments.
-pub const MAX_FRAME_BYTES: u64 = i32::MAX as u64 - (1 << 20);
-const TOO_LARGE: &str = "this function's local variables need more than 2 GiB of stack";
-const MAX_SMALL_BYTES: u64 = 64;
+/// What the stack pointer is a multiple of at a call.
+pub const STACK_ALIGN: u32 = 16;
 
-/// What a frame must have room for.
-pub struct Demand<'a> {
-    pub func: &'a Function,
+/// The number of a slot that stands for where the function's arguments on the stack begin.
+pub const ARGUMENTS_SLOT: u32 = u32::MAX;
+pub const ARGUMENTS: Slot = Slot::from_raw_unchecked(ARGUMENTS_SLOT);
+
+/// What selection has found out about the frame.
+#[derive(Clone, Copy, Default)]
+pub struct FrameNeeds {
+    /// The most that a call passes on the stack.
     pub outgoing_bytes: u32,
-    /// The function's own slots, and then those that selection added.
-    pub slots: &'a [FrameSlot],
-    pub spills: &'a [FrameSlot],
+    /// What the stack pointer must be a multiple of, if that is more than [`STACK_ALIGN`].
+    pub outgoing_align: u32,
+    /// The stack pointer moves after the prologue.
+    pub is_dynamic: bool,
+    /// The program, or a debugger, looks at the frame pointer.
+    pub shows_frame_pointer: bool,
+    /// The canary's slot.
     pub canary: Option<u32>,
-    pub is_addressed_from_above: bool,
+    /// What inline assembly changes.
+    pub asm_registers: RegSet,
 }
 
-#[derive(Default)]
-pub struct Locals {
-    /// Of the function's slots, and then of the spill slots.
-    pub offsets: Vec<u32>,
-    pub size: u32,
+/// The registers by which the frame is found. They are chosen before allocation, which must do without them.
+#[derive(Clone, Copy)]
+pub struct Anchors {
+    pub has_frame_pointer: bool,
+    /// More than [`STACK_ALIGN`] if the prologue must align the stack.
     pub align: u32,
-    layout: SlotLayout,
-    /// The function's own slots that take room, by rising size.
-    own: Vec<Slot>,
-    end: u64,
+    /// The register from which slots are addressed.
+    pub base: Reg,
+    /// The stack pointer, the base, and the frame pointer if there is one.
+    pub reserved: RegSet,
 }
 
-impl Locals {
-    /// Fails if the frame would be too large.
-    pub fn compute(&mut self, demand: &Demand) -> Result<(), &'static str> {
-        let Demand {
-            func,
-            slots,
-            spills,
-            ..
-        } = *demand;
-        self.offsets.clear();
-        self.offsets.resize(slots.len() + spills.len(), 0);
-        self.align = 1;
-        self.end = demand.outgoing_bytes.into();
-        self.layout.reset(func);
-        self.own.clear();
-        self.own.extend(
-            func.slots
-                .indices()
-                .filter(|slot| !slots[slot.index()].is_absent()),
-        );
-        self.own.sort_by_key(|&slot| func.slots[slot].size);
+impl Anchors {
+    /// An error is the message for the user.
+    pub fn choose<C: Framing>(
+        body: &MachineBody,
+        needs: &FrameNeeds,
+        settings: &Settings,
+    ) -> Result<Anchors, &'static str> {
+        let mut align = needs.outgoing_align.max(STACK_ALIGN);
+        for slot in &body.slots {
+            align = align.max(slot.align);
+        }
+        // If the stack pointer moves by an unknown amount, only a frame pointer leads back to the caller.
+        let has_unknown_size = needs.is_dynamic || align > STACK_ALIGN;
+        let has_frame_pointer =
+            has_unknown_size || needs.shows_frame_pointer || keeps_frame_pointer(settings);
 
-        let is_ordinary = |slot| demand.canary.is_none() || !canary::is_guarded(func, slot);
-        let is_small = |slot: Slot| is_ordinary(slot) && func.slots[slot].size <= MAX_SMALL_BYTES;
-        let is_large = |slot: Slot| is_ordinary(slot) && func.slots[slot].size > MAX_SMALL_BYTES;
-        let added =
-            (func.slots.len()..slots.len()).filter(|&index| demand.canary != Some(index as u32));
-        let unscoped = (slots.len()..self.offsets.len()).chain(added);
-        if demand.is_addressed_from_above && demand.canary.is_none() {
-            self.add_own(func, is_large);
-            self.add_own(func, is_small);
-            self.add_unscoped(demand, unscoped.rev());
-        } else {
-            self.add_unscoped(demand, unscoped);
-            self.add_own(func, is_small);
-            self.add_own(func, is_large);
+        let base = C::slot_base(needs, align);
+        let mut reserved = RegSet::of(&[C::STACK_POINTER, base]);
+        if has_frame_pointer {
+            reserved.insert(C::FRAME_POINTER);
         }
-        if let Some(canary) = demand.canary {
-            self.add_guarded(func, canary);
+        if !needs.asm_registers.intersection(reserved).is_empty() {
+            return Err("an asm statement changes a register that holds this function's frame");
         }
-        self.align = self.align.max(self.layout.align);
-        if self.end > MAX_FRAME_BYTES {
-            return Err(TOO_LARGE);
-        }
-        self.size = self.end as u32;
-        Ok(())
+        Ok(Anchors {
+            has_frame_pointer,
+            align,
+            base,
+            reserved,
+        })
     }
+}
 
-    /// Where the next thing of this alignment can go. Past the limit, only the fact that it is passed counts.
-    fn aligned_end(&self, align: u32) -> u64 {
-        self.end
-            .min(MAX_FRAME_BYTES + 1)
-            .next_multiple_of(align.max(1).into())
-    }
-
-    fn add_unscoped(&mut self, demand: &Demand, indices: impl Iterator<Item = usize>) {
-        for index in indices {
-            let slot = demand
-                .slots
-                .get(index)
-                .unwrap_or_else(|| &demand.spills[index - demand.slots.len()]);
-            let offset = self.aligned_end(slot.align);
-            self.offsets[index] = offset as u32;
-            self.end = offset + slot.size;
-            self.align = self.align.max(slot.align);
-        }
-    }
-
-    fn add_own(&mut self, func: &Function, belongs: impl Fn(Slot) -> bool) {
-        let group = self.own.iter().copied().filter(|&slot| belongs(slot));
-        self.end = self.layout.place(func, group.clone(), self.end, Growth::Up);
-        for slot in group {
-            self.offsets[slot.index()] = self.layout.distances[slot] as u32;
-        }
-    }
-
-    fn add_guarded(&mut self, func: &Function, canary: u32) {
-        let area = canary::place_guarded(&mut self.layout, func, self.own.iter().copied(), 0);
-        self.end = self.end.saturating_add(area.end);
-        self.align = self.align.max(self.layout.align).max(8);
-        let top = self.aligned_end(self.align);
-        for &slot in self
-            .own
-            .iter()
-            .filter(|&&slot| canary::is_guarded(func, slot))
-        {
-            self.offsets[slot.index()] = top.saturating_sub(self.layout.distances[slot]) as u32;
-        }
-        let canary_offset = top.saturating_sub(area.canary);
-        self.offsets[canary as usize] = canary_offset as u32;
-        self.end = top.max(canary_offset + 8);
-    }
+/// All that is known of a frame once registers are allocated.
+#[derive(Clone, Copy)]
+pub struct FramePlan<'a> {
+    pub anchors: Anchors,
+    pub demand: SlotDemand<'a>,
+    pub offsets: &'a SlotOffsets,
+    /// The registers that the code names.
+    pub used: RegSet,
+    pub has_calls: bool,
 }

@@ -1,27 +1,48 @@
-//! The half of the optimizing back end that every processor shares: machine code over virtual registers, what
-//! selection needs to know to make it, and the order and frame that it finally gets.
+//! The half of the optimizing back end that every processor shares.
 //!
-//! A target supplies an [`Operation`] type, which is all that [`crate::regalloc`] needs, and a [`Selector`] that is also
-//! an [`AsmSelector`] and a [`switch::SwitchSelector`].
+//! [`compile`], in `driver.rs`, is the whole of it as one function. `cpu.rs` and `patterns.rs` list what it asks of a
+//! processor.
+//!
+//! | Step | Files |
+//! |---|---|
+//! | Survey the IR | `survey`, `facts`, `widths` |
+//! | Select instructions | `select`, with `calls`, `switch` and `asm`. Patterns talk to the `builder`, whose `draft` becomes a `body` |
+//! | Allocate registers | [`crate::regalloc`] |
+//! | Apply the allocation | `rewrite` |
+//! | Lay out the frame | `frame`, `slots`, `shrink_wrap` |
+//! | Order and emit the code | `layout`, `alignment`, `finish` |
 
+mod alignment;
 mod asm;
 mod body;
 mod builder;
 mod calls;
+pub(crate) mod cpu;
 mod draft;
+mod driver;
 mod facts;
-pub mod frame;
-pub mod layout;
+mod finish;
+pub(crate) mod frame;
+mod layout;
+pub(crate) mod patterns;
+pub(crate) mod rewrite;
+mod select;
+mod shrink_wrap;
+pub(crate) mod slots;
 mod survey;
-pub mod switch;
+mod switch;
 mod widths;
-pub mod wrap;
 
-pub use asm::{AsmOp, AsmSelector, other_class, select_asm};
+pub use asm::{AsmOp, other_class};
 pub use body::{
-    BlockData, BlockId, Body, Constant, Edge, EdgeId, FrameSlot, Function, InstData, Kind, Move,
-    Operation, Pin, RegData, RegOperand, Role,
+    BlockId, Constant, EdgeId, EdgeMove, FrameSlot, InstData, InstKind, MachineBlock, MachineBody,
+    MachineEdge, MachineFunction, OperandRole, Operation, Pin, RegData, RegOperand,
 };
-pub use builder::{Builder, Selector, select};
-pub use draft::{Draft, Node};
-pub use survey::Survey;
+pub use body::{
+    EdgeMove as Move, InstKind as Kind, MachineBlock as BlockData, MachineBody as Body,
+    MachineEdge as Edge, MachineFunction as Function, OperandRole as Role,
+};
+pub(crate) use builder::MachineBuilder;
+pub(crate) use calls::receive_parameters;
+pub(crate) use driver::{DriverWorkspace, compile};
+pub(crate) use select::select;

@@ -1,12 +1,13 @@
 //! What is learnt about a function in SSA form before its instructions are selected. Linear in the function.
 
-use super::facts::Facts;
-use super::widths::Widths;
-use super::wrap::is_worth_delaying;
+use super::facts::UseFacts;
+use super::shrink_wrap::is_worth_delaying;
+use super::widths::KnownWidths;
 use index_vec::IndexVec;
 use limpide_analysis::{Cfg, Dominators, Frequencies, Groups, Loop, Loops, refill};
 use limpide_ir::{Block, CallFlags, Function, Inst, Module, Operand, Var};
 
+/// The value that the phi for `dst`, in the block `to`, takes from one predecessor.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct PhiInput {
     pub to: Block,
@@ -15,26 +16,31 @@ pub(super) struct PhiInput {
 }
 
 #[derive(Default)]
-pub struct Survey {
+pub struct FunctionSurvey {
     pub cfg: Cfg,
     pub dominators: Dominators,
     pub loops: Loops,
     pub frequencies: Frequencies,
-    pub facts: Facts,
-    pub widths: Widths,
+    pub facts: UseFacts,
+    pub widths: KnownWidths,
     /// The reachable blocks, in a reverse postorder that keeps each loop together.
     pub(super) order: Vec<Block>,
+    /// The position of each block in `order`.
     pub(super) rank: IndexVec<Block, u32>,
     /// By predecessor, and within that by the rank of the phi's block.
     pub(super) phi_inputs: Groups<Block, PhiInput>,
+    /// The blocks that are expected to run before the prologue.
     pub(super) is_frameless: IndexVec<Block, bool>,
+    /// How often the prologue is then expected to run.
     pub(super) prologue_frequency: f32,
+    /// The phis' inputs before they are grouped.
     inputs: Vec<(Block, PhiInput)>,
+    /// For each loop, the next free position among its blocks in `order`.
     cursors: IndexVec<Loop, u32>,
 }
 
-impl Survey {
-    pub fn compute(&mut self, func: &Function, module: &Module, may_delay_prologue: bool) {
+impl FunctionSurvey {
+    pub fn compute(&mut self, func: &Function, module: &Module) {
         self.cfg.compute(func);
         self.dominators.compute(&self.cfg);
         self.loops.compute(&self.cfg, &self.dominators);
@@ -44,39 +50,39 @@ impl Survey {
         self.collect_phi_inputs(func);
         self.facts.compute(func, &self.order, &self.phi_inputs);
         self.widths.compute(func, &self.order, &self.rank);
-        if !(may_delay_prologue && self.find_frameless_blocks(func)) {
-            refill(&mut self.is_frameless, func.blocks.len(), false);
-            self.prologue_frequency = 1.0;
-        }
+        self.expect_frame_everywhere(func);
     }
 
-    /// Each loop is given room for all its blocks when its header is met.
+    fn expect_frame_everywhere(&mut self, func: &Function) {
+        refill(&mut self.is_frameless, func.blocks.len(), false);
+        self.prologue_frequency = 1.0;
+    }
+
+    /// Goes through the reverse postorder, and gives each loop room for all its blocks when its header is met.
     fn order_blocks(&mut self) {
-        let Survey {
-            cfg,
-            loops,
-            order,
-            rank,
-            cursors,
-            ..
-        } = self;
-        order.clear();
-        order.extend_from_slice(cfg.reverse_postorder());
-        refill(rank, cfg.block_bound(), u32::MAX);
-        refill(cursors, loops.count(), 0);
-        let mut outermost = 0;
-        for &block in cfg.reverse_postorder() {
-            let (around, size) = match loops.headed_by(block) {
-                Some(id) => (loops.parent(id), loops.blocks(id).len() as u32),
-                None => (loops.of(block), 1),
+        let loops = &self.loops;
+        self.order.clear();
+        self.order.extend_from_slice(self.cfg.reverse_postorder());
+        refill(&mut self.rank, self.cfg.block_bound(), u32::MAX);
+        refill(&mut self.cursors, loops.count(), 0);
+        let mut outside_loops = 0;
+        for &block in self.cfg.reverse_postorder() {
+            let headed = loops.headed_by(block);
+            let around = match headed {
+                Some(id) => loops.parent(id),
+                None => loops.of(block),
             };
-            let cursor = around.map_or(&mut outermost, |id| &mut cursors[id]);
-            rank[block] = *cursor;
-            *cursor += size;
-            if let Some(id) = loops.headed_by(block) {
-                cursors[id] = rank[block] + 1;
+            let cursor = match around {
+                Some(id) => &mut self.cursors[id],
+                None => &mut outside_loops,
+            };
+            let rank = *cursor;
+            *cursor += headed.map_or(1, |id| loops.blocks(id).len() as u32);
+            if let Some(id) = headed {
+                self.cursors[id] = rank + 1;
             }
-            order[rank[block] as usize] = block;
+            self.rank[block] = rank;
+            self.order[rank as usize] = block;
         }
     }
 
@@ -84,17 +90,11 @@ impl Survey {
         self.inputs.clear();
         for &to in &self.order {
             for id in func.phis(to) {
-                if let Inst::Phi { dst, inputs } = &func[id] {
-                    self.inputs.extend(inputs.iter().map(|&(from, value)| {
-                        (
-                            from,
-                            PhiInput {
-                                to,
-                                dst: *dst,
-                                value,
-                            },
-                        )
-                    }));
+                let Inst::Phi { dst, ref inputs } = func[id] else {
+                    unreachable!("only phis were asked for")
+                };
+                for &(from, value) in inputs.iter() {
+                    self.inputs.push((from, PhiInput { to, dst, value }));
                 }
             }
         }
@@ -102,68 +102,77 @@ impl Survey {
             .fill(func.blocks.len(), self.inputs.iter().copied());
     }
 
+    /// The inputs that the phis of `to` take from `from`.
     pub(super) fn phi_inputs_on(&self, from: Block, to: Block) -> &[PhiInput] {
         let inputs = &self.phi_inputs[from];
         let inputs = &inputs[inputs.partition_point(|input| self.rank[input.to] < self.rank[to])..];
         &inputs[..inputs.partition_point(|input| input.to == to)]
     }
 
-    /// Finds the blocks that no call or use of the stack can precede, and tells whether running them without a
-    /// frame is worth while. A bare return does not count, since each of them can have a copy of it.
-    fn find_frameless_blocks(&mut self, func: &Function) -> bool {
-        let Survey {
-            cfg,
-            loops,
-            frequencies,
-            order,
-            rank,
-            is_frameless,
-            ..
-        } = self;
-        refill(is_frameless, func.blocks.len(), false);
-        let (mut prologues, mut frequency) = (0, 0.0);
-        for &block in order.iter() {
-            let mut reachable = cfg
-                .predecessors(block)
-                .iter()
-                .filter(|&&from| cfg.is_reachable(from));
-            let closes_loop = |from: Block| {
-                loops
-                    .headed_by(block)
-                    .is_some_and(|id| loops.contains(id, from))
-            };
-            let members = loops
-                .headed_by(block)
-                .filter(|&id| loops.parent(id).is_none())
-                .map(|id| loops.blocks(id));
-            is_frameless[block] = reachable
-                .all(|&from| closes_loop(from) || rank[from] < rank[block] && is_frameless[from])
-                && !members
-                    .unwrap_or(&[block])
-                    .iter()
-                    .any(|&member| needs_frame(func, member));
-            if block == func.entry() && !is_frameless[block] {
-                return false;
+    /// Guesses which blocks can run before the prologue, if [shrink-wrapping](super::shrink_wrap) looks worth while.
+    /// Selection and allocation then keep those blocks clear of the frame.
+    pub fn plan_shrink_wrapping(&mut self, func: &Function) {
+        // First, the blocks that no call or use of the stack can precede.
+        for &block in &self.order {
+            self.is_frameless[block] = self.can_be_frameless(func, block);
+            if !self.is_frameless[func.entry()] {
+                return;
             }
         }
-        // Where every way on needs the frame, one prologue can serve them all.
-        for &block in order.iter().rev() {
-            let successors = cfg.successors(block);
-            is_frameless[block] &= successors.is_empty()
-                || successors
-                    .iter()
-                    .any(|&to| is_frameless[to] || is_bare_return(func, to));
+        // A bare return needs no prologue, since each frameless block can have a copy of it.
+        let needs_prologue =
+            |survey: &Self, to: Block| !survey.is_frameless[to] && !is_bare_return(func, to);
+
+        // Where every successor needs the frame, one prologue can serve them all.
+        for &block in self.order.iter().rev() {
+            let successors = self.cfg.successors(block);
+            if self.is_frameless[block]
+                && !successors.is_empty()
+                && successors.iter().all(|&to| needs_prologue(self, to))
+            {
+                self.is_frameless[block] = false;
+            }
         }
-        for &block in order.iter().filter(|&&block| is_frameless[block]) {
-            for (to, taken) in frequencies.edges(cfg, block) {
-                if !is_frameless[to] && !is_bare_return(func, to) {
-                    prologues += 1;
+
+        let mut copies = 0;
+        let mut frequency = 0.0;
+        for &block in self.order.iter().filter(|&&block| self.is_frameless[block]) {
+            for (to, taken) in self.frequencies.edges(&self.cfg, block) {
+                if needs_prologue(self, to) {
+                    copies += 1;
                     frequency += taken;
                 }
             }
         }
-        self.prologue_frequency = frequency;
-        prologues > 0 && is_worth_delaying(prologues, frequency)
+        if copies > 0 && is_worth_delaying(copies, frequency) {
+            self.prologue_frequency = frequency;
+        } else {
+            self.expect_frame_everywhere(func);
+        }
+    }
+
+    /// The blocks before this one in the order have been decided.
+    fn can_be_frameless(&self, func: &Function, block: Block) -> bool {
+        let headed = self.loops.headed_by(block);
+        for &from in self.cfg.predecessors(block) {
+            if !self.cfg.is_reachable(from) {
+                continue;
+            }
+            let is_back_edge = headed.is_some_and(|id| self.loops.contains(id, from));
+            let comes_without_frame = self.rank[from] < self.rank[block] && self.is_frameless[from];
+            if !is_back_edge && !comes_without_frame {
+                return false;
+            }
+        }
+        match headed {
+            // A prologue cannot go inside a loop, so the header of an outermost one answers for all of it.
+            Some(id) if self.loops.parent(id).is_none() => !self
+                .loops
+                .blocks(id)
+                .iter()
+                .any(|&member| needs_frame(func, member)),
+            _ => !needs_frame(func, block),
+        }
     }
 }
 

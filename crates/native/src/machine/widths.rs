@@ -1,10 +1,16 @@
-//! How many low bits of each integer can be set, so that needless extensions cost nothing.
+//! Known-bits analysis, of the simplest kind: how many low bits of each integer can be set.
 //!
-//! On both processors a 32-bit operation clears the upper half of its register. A copy, a truncation, or an extension
-//! that would change no bit simply shares its operand's register.
+//! ```text
+//! c = load.u8 p            8 bits
+//! d = c + 1                9 bits
+//! e = sext.i32 d           9 bits: the extension changes nothing, so e shares the register of d
+//! ```
 //!
-//! What a loop's phis carry is first assumed to be as narrow as what enters the loop, and then verified. A function
-//! is walked a bounded number of times.
+//! On both processors a 32-bit operation clears the upper half of its register. So a copy, a truncation, or an extension
+//! that would change no bit needs no code.
+//!
+//! The analysis is optimistic: what a loop's phis carry is first assumed to be as narrow as what enters the loop, and
+//! then verified. After a few failures it assumes nothing, so it is linear.
 
 use index_vec::IndexVec;
 use limpide_analysis::refill;
@@ -12,55 +18,58 @@ use limpide_ir::{
     BinaryOp, Block, Conversion, Function, Inst, InstId, Operand, Type, UnaryOp, Var,
 };
 
-const MAX_HOPEFUL_WALKS: usize = 3;
+const MAX_OPTIMISTIC_WALKS: usize = 3;
+/// Enough for a count of up to 64 bits.
+const COUNT_BITS: u32 = 7;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 struct Width {
     /// The value, read as unsigned in its own type, is below two to this power.
     bits: u8,
     /// The register's bits above the value's type may be anything.
-    has_litter: bool,
+    has_dirty_upper_half: bool,
 }
 
 impl Width {
     const ZERO: Width = Width {
         bits: 0,
-        has_litter: false,
+        has_dirty_upper_half: false,
     };
 
     fn clean(bits: u32) -> Width {
         Width {
             bits: bits as u8,
-            has_litter: false,
+            has_dirty_upper_half: false,
         }
     }
 
     fn unknown(ty: Type) -> Width {
         Width {
             bits: ty.bits() as u8,
-            has_litter: ty == Type::I32,
+            has_dirty_upper_half: ty == Type::I32,
         }
     }
 
     fn join(self, other: Width) -> Width {
         Width {
             bits: self.bits.max(other.bits),
-            has_litter: self.has_litter || other.has_litter,
+            has_dirty_upper_half: self.has_dirty_upper_half || other.has_dirty_upper_half,
         }
     }
 }
 
 #[derive(Default)]
-pub struct Widths {
+pub struct KnownWidths {
     widths: IndexVec<Var, Width>,
     /// The variable whose register each one shares, or itself.
     owners: IndexVec<Var, Var>,
     /// What a loop's phi is known to be at least as wide as.
     floors: IndexVec<Var, Width>,
+    /// The phis whose widths the latest walk has assumed.
     assumed: Vec<InstId>,
 }
 
-impl Widths {
+impl KnownWidths {
     pub(super) fn compute(
         &mut self,
         func: &Function,
@@ -73,16 +82,15 @@ impl Widths {
         self.owners.clear();
         self.owners.extend(func.vars.indices());
         refill(&mut self.floors, func.vars.len(), Width::ZERO);
-        for _ in 0..MAX_HOPEFUL_WALKS {
+        for _ in 0..MAX_OPTIMISTIC_WALKS {
             self.walk(func, order, rank);
             if self.verify(func) {
                 return;
             }
         }
-        self.floors
-            .iter_mut()
-            .zip(&func.vars)
-            .for_each(|(floor, var)| *floor = Width::unknown(var.ty));
+        for (floor, var) in self.floors.iter_mut().zip(&func.vars) {
+            *floor = Width::unknown(var.ty);
+        }
         self.walk(func, order, rank);
     }
 
@@ -99,8 +107,8 @@ impl Widths {
     }
 
     /// Whether the register of a 32-bit operand may have bits set in its upper half.
-    pub fn has_litter(&self, operand: Operand) -> bool {
-        self.of(operand, Type::I32).has_litter
+    pub fn has_dirty_upper_half(&self, operand: Operand) -> bool {
+        self.of(operand, Type::I32).has_dirty_upper_half
     }
 
     fn of(&self, operand: Operand, ty: Type) -> Width {
@@ -121,21 +129,26 @@ impl Widths {
                 match func[id] {
                     Inst::Phi { dst, ref inputs } if func.type_of(dst).is_int() => {
                         let ty = func.type_of(dst);
-                        let earlier = inputs.iter().filter(|input| rank[input.0] < rank[block]);
-                        let mut width = earlier
-                            .fold(Width::ZERO, |width, input| width.join(self.of(input.1, ty)));
-                        if inputs.iter().any(|input| rank[input.0] >= rank[block]) {
+                        let mut width = Width::ZERO;
+                        let mut has_back_edge = false;
+                        for &(from, value) in inputs.iter() {
+                            if rank[from] < rank[block] {
+                                width = width.join(self.of(value, ty));
+                            } else {
+                                has_back_edge = true;
+                            }
+                        }
+                        if has_back_edge {
                             // Only the sign is worth guessing: most loops soon outgrow anything narrower.
-                            width = width
-                                .join(Width::clean(ty.bits() - 1))
-                                .join(self.floors[dst]);
+                            let non_negative = Width::clean(ty.bits() - 1);
+                            width = width.join(non_negative).join(self.floors[dst]);
                             self.assumed.push(id);
                         }
                         self.widths[dst] = width;
                     }
                     Inst::Copy { dst, value } => {
                         self.widths[dst] = self.of(value, func.type_of(dst));
-                        self.share(dst, value, true);
+                        self.share_register(dst, value);
                     }
                     Inst::Convert {
                         dst,
@@ -153,19 +166,26 @@ impl Widths {
                         no_overflow,
                         ..
                     } if ty.is_int() => {
-                        self.widths[dst] = Width::clean(
-                            self.binary(op, ty, left, right, no_overflow).min(ty.bits()),
-                        );
+                        let mut bits = self.binary_bits(op, ty, left, right).min(ty.bits());
+                        let is_non_negative = |operand| self.bits(operand, ty) < ty.bits();
+                        // A sum or product of such numbers could only reach the sign bit by overflowing.
+                        if no_overflow
+                            && matches!(op, BinaryOp::Add | BinaryOp::Mul)
+                            && is_non_negative(left)
+                            && is_non_negative(right)
+                        {
+                            bits = bits.min(ty.bits() - 1);
+                        }
+                        self.widths[dst] = Width::clean(bits);
                     }
-                    Inst::Unary {
-                        dst,
-                        op: UnaryOp::CountOnes,
-                        ..
-                    } => self.widths[dst] = Width::clean(7),
                     Inst::Unary { dst, op, ty, .. } => {
-                        let counts = matches!(op, UnaryOp::LeadingZeros | UnaryOp::TrailingZeros);
-                        // The count for zero is unspecified, so it may as well be taken to be small.
-                        self.widths[dst] = Width::clean(if counts { 7 } else { ty.bits() });
+                        // The count of zeros in zero is unspecified, so it may as well be taken to be small.
+                        let counts = matches!(
+                            op,
+                            UnaryOp::CountOnes | UnaryOp::LeadingZeros | UnaryOp::TrailingZeros
+                        );
+                        self.widths[dst] =
+                            Width::clean(if counts { COUNT_BITS } else { ty.bits() });
                     }
                     Inst::Compare { dst, .. } => self.widths[dst] = Width::clean(1),
                     Inst::Select(ref select) => {
@@ -192,23 +212,24 @@ impl Widths {
         let mut held = true;
         for &id in &self.assumed {
             let Inst::Phi { dst, ref inputs } = func[id] else {
-                continue;
+                unreachable!("only the widths of phis are assumed")
             };
             let assumed = self.widths[dst];
-            let found = inputs.iter().fold(assumed, |width, input| {
-                width.join(self.of(input.1, func.type_of(dst)))
-            });
+            let mut found = assumed;
+            for &(_, value) in inputs.iter() {
+                found = found.join(self.of(value, func.type_of(dst)));
+            }
             self.floors[dst] = found;
             held &= found == assumed;
         }
         held
     }
 
-    fn share(&mut self, dst: Var, value: Operand, is_same: bool) {
-        self.owners[dst] = value
-            .as_var()
-            .filter(|_| is_same)
-            .map_or(dst, |var| self.owners[var]);
+    /// Lets `dst` live in the register of `value`, if that is a variable.
+    fn share_register(&mut self, dst: Var, value: Operand) {
+        if let Operand::Var(var) = value {
+            self.owners[dst] = self.owners[var];
+        }
     }
 
     fn convert(&mut self, dst: Var, op: Conversion, from: Type, to: Type, value: Operand) {
@@ -217,21 +238,26 @@ impl Widths {
         let bits = u32::from(width.bits);
         self.widths[dst] = match op {
             Conversion::Truncate => {
-                self.share(dst, value, true);
+                self.share_register(dst, value);
                 Width {
                     bits: width.bits.min(32),
-                    has_litter: bits > 32,
+                    has_dirty_upper_half: bits > 32,
                 }
             }
             Conversion::ZeroExtend | Conversion::SignExtend => {
                 let keeps_value = bits + u32::from(op == Conversion::SignExtend) <= from.bits();
-                let is_free = keeps_value && (to == Type::I32 || !width.has_litter);
-                self.share(dst, value, is_free);
-                match (is_free, keeps_value, op) {
-                    (true, ..) => width,
-                    (_, true, _) => Width::clean(bits),
-                    (_, _, Conversion::ZeroExtend) => Width::clean(from.bits()),
-                    _ => Width::clean(to.bits()),
+                let is_free = keeps_value && (to == Type::I32 || !width.has_dirty_upper_half);
+                // An earlier, more optimistic walk may have found it free.
+                self.owners[dst] = dst;
+                if is_free {
+                    self.share_register(dst, value);
+                    width
+                } else if keeps_value {
+                    Width::clean(bits)
+                } else if op == Conversion::ZeroExtend {
+                    Width::clean(from.bits())
+                } else {
+                    Width::clean(to.bits())
                 }
             }
             _ => Width::unknown(to),
@@ -239,21 +265,15 @@ impl Widths {
     }
 
     /// May exceed the type's width.
-    fn binary(
-        &self,
-        op: BinaryOp,
-        ty: Type,
-        left: Operand,
-        right: Operand,
-        no_overflow: bool,
-    ) -> u32 {
-        let (first, second, all) = (self.bits(left, ty), self.bits(right, ty), ty.bits());
+    fn binary_bits(&self, op: BinaryOp, ty: Type, left: Operand, right: Operand) -> u32 {
+        let first = self.bits(left, ty);
+        let second = self.bits(right, ty);
+        let all = ty.bits();
         let both_positive = first < all && second < all;
-        let ceiling = all - u32::from(no_overflow && both_positive);
         let count = right.as_int().map(|count| count as u32 % all);
         match op {
-            BinaryOp::Add => (first.max(second) + 1).min(ceiling),
-            BinaryOp::Mul => (first + second).min(ceiling),
+            BinaryOp::Add => first.max(second) + 1,
+            BinaryOp::Mul => first + second,
             BinaryOp::And => first.min(second),
             BinaryOp::Or | BinaryOp::Xor => first.max(second),
             BinaryOp::Shl => count.map_or(all, |count| first + count),

@@ -3,10 +3,16 @@
 use super::Selector;
 use crate::aarch64::forms::Form;
 use crate::aarch64::immediate;
-use crate::aarch64::inst::{AluOp, Cc, Condition, Inst, Shift};
+use crate::aarch64::inst::{AluOp, Cc, Condition, Inst};
+use crate::aarch64::op::Op;
 use crate::aarch64::regs::ZR;
+use crate::machine::patterns::ComparePatterns;
 use crate::reg::Reg;
-use limpide_ir::{self as ir, BinaryOp, Cond, Operand, Select, Test, Type, UnaryOp, Var};
+use limpide_ir::{BinaryOp, Cond, Operand, Select, Test, Type, UnaryOp};
+
+fn is_zero_test(test: Test) -> bool {
+    matches!(test.cond, Cond::Eq | Cond::Ne) && test.right == Operand::Int(0)
+}
 
 /// The same test with a bound that differs by one, if only that fits in an instruction.
 fn with_fitting_bound(test: Test) -> Test {
@@ -38,11 +44,64 @@ fn with_fitting_bound(test: Test) -> Test {
     }
 }
 
+/// An operand of a conditional select, which the instruction `form` makes from `source`.
+#[derive(Clone, Copy)]
+struct AdjustedOperand {
+    form: Form,
+    source: Operand,
+}
+
+impl ComparePatterns for Selector<'_> {
+    fn materialize_test(&mut self, dst: Reg, test: Test) {
+        // `cset` is encoded as an increment of zero under the opposite condition.
+        let opposite = self.compare(test).negated();
+        self.emit(Inst::form(Form::Cset, Type::I32, dst, &[], opposite as u8));
+    }
+
+    fn choose(&mut self, dst: Reg, ty: Type, select: &Select) {
+        let mut cc = self.compare(select.test);
+        if ty == Type::V128 {
+            return self.choose_vector(dst, cc, select.then, select.otherwise);
+        }
+        // The instruction takes its first operand as it is, and can adjust the second.
+        let mut first = select.then;
+        let mut second = AdjustedOperand {
+            form: Form::Csel,
+            source: select.otherwise,
+        };
+        if ty.is_float() {
+            second.form = Form::Fcsel;
+        } else if let Some(adjusted) = self.adjusted(select.otherwise) {
+            second = adjusted;
+        } else if let Some(adjusted) = self.adjusted(select.then) {
+            cc = cc.negated();
+            first = select.otherwise;
+            second = adjusted;
+        }
+        let sources = [
+            self.reg_or_zero(first, ty),
+            self.reg_or_zero(second.source, ty),
+        ];
+        self.emit(Inst::form(second.form, ty, dst, &sources, cc as u8));
+    }
+
+    fn branch(&mut self, test: Test) {
+        let condition = self.branch_condition(test);
+        self.build.emit(Op::Branch(condition));
+    }
+
+    fn compare_for_exceptions(&mut self, test: Test) {
+        self.compare(test);
+    }
+}
+
 impl Selector<'_> {
+    /// Puts second the operand that only the second place can absorb: a constant, or else a shift or an extension.
     fn oriented(&self, test: Test) -> Test {
-        let rank =
-            |operand: Operand| (operand.bits().is_some(), self.prefers_second_place(operand));
-        if rank(test.left) > rank(test.right) {
+        let gain = |operand: Operand| {
+            2 * u8::from(operand.bits().is_some()) + u8::from(self.prefers_second_place(operand))
+        };
+        if gain(test.left) > gain(test.right) {
             test.swapped()
         } else {
             test
@@ -50,36 +109,25 @@ impl Selector<'_> {
     }
 
     /// The operands of an `And` whose only use is to be compared with zero.
-    fn tested_bits(&self, test: Test) -> Option<(Operand, Operand)> {
-        match (
-            test.cond,
-            test.right,
-            self.build.sole_definition(test.left)?,
-        ) {
-            (
-                Cond::Eq | Cond::Ne,
-                Operand::Int(0),
-                &ir::Inst::Binary {
-                    op: BinaryOp::And,
-                    left,
-                    right,
-                    ..
-                },
-            ) => Some((left, right)),
-            _ => None,
+    fn tested_bits(&self, test: Test) -> Option<[Operand; 2]> {
+        if !is_zero_test(test) {
+            return None;
         }
+        self.build.sole_binary(test.left, BinaryOp::And)
     }
 
     /// Sets the flags.
-    pub(super) fn compare(&mut self, test: Test) -> Cc {
-        let test @ Test {
+    fn compare(&mut self, test: Test) -> Cc {
+        let test = with_fitting_bound(self.oriented(test));
+        let Test {
             cond,
             ty,
             left,
             right,
-        } = with_fitting_bound(self.oriented(test));
-        if let Some((value, mask)) = self.tested_bits(test) {
-            let (value, mask) = (self.reg(value, ty), self.mask(mask, ty));
+        } = test;
+        if let Some([value, mask]) = self.tested_bits(test) {
+            let value = self.reg(value, ty);
+            let mask = self.mask(mask, ty);
             self.emit(Inst::alu(AluOp::Ands, ty, ZR, value, mask));
             return Cc::of(cond);
         }
@@ -106,118 +154,64 @@ impl Selector<'_> {
     }
 
     /// A branch can test a register against zero, or one bit of it, without the flags.
-    pub(super) fn branch_condition(&mut self, test: Test) -> Condition {
-        let test @ Test {
-            cond,
-            ty,
-            left,
-            right,
-        } = self.oriented(test);
-        let sign = ty.bits() as u8 - 1;
-        let (value, bit, is_zero) = match (cond, right, self.tested_bits(test)) {
-            (_, _, Some((value, Operand::Int(mask)))) if ty.unsigned(mask).is_power_of_two() => {
-                let bit = mask.trailing_zeros() as u8;
-                match self.sole_shift(value) {
-                    Some((inner, Shift::Lsr | Shift::Asr, count)) if bit + count <= sign => {
-                        (inner, bit + count, cond == Cond::Eq)
-                    }
-                    _ => (value, bit, cond == Cond::Eq),
+    fn branch_condition(&mut self, test: Test) -> Condition {
+        let test = self.oriented(test);
+        let ty = test.ty;
+        let sign_bit = ty.bits() as u8 - 1;
+        let is_zero = test.cond == Cond::Eq;
+        match self.tested_bits(test) {
+            Some([mut value, Operand::Int(mask)]) if ty.unsigned(mask).is_power_of_two() => {
+                let mut bit = mask.trailing_zeros() as u8;
+                // A bit that was shifted down is tested where it lies.
+                if let Some(shifted) = self.sole_shift(value)
+                    && shifted.goes_right()
+                    && bit + shifted.count <= sign_bit
+                {
+                    value = shifted.value;
+                    bit += shifted.count;
                 }
+                let reg = self.reg(value, ty);
+                return Condition::Bit { reg, bit, is_zero };
             }
-            (Cond::Eq | Cond::Ne, Operand::Int(0), None) => {
-                return Condition::Zero {
-                    ty,
-                    reg: self.reg(left, ty),
-                    is_zero: cond == Cond::Eq,
-                };
+            None if is_zero_test(test) => {
+                let reg = self.reg(test.left, ty);
+                return Condition::Zero { ty, reg, is_zero };
             }
-            (Cond::SLt, Operand::Int(0), _) | (Cond::SLe, Operand::Int(-1), _) => {
-                (left, sign, false)
-            }
-            (Cond::SGe, Operand::Int(0), _) | (Cond::SGt, Operand::Int(-1), _) => {
-                (left, sign, true)
-            }
+            _ => {}
+        }
+        let asks_if_negative = match (test.cond, test.right) {
+            (Cond::SLt, Operand::Int(0)) | (Cond::SLe, Operand::Int(-1)) => true,
+            (Cond::SGe, Operand::Int(0)) | (Cond::SGt, Operand::Int(-1)) => false,
             _ => return Condition::Flags(self.compare(test)),
         };
         Condition::Bit {
-            reg: self.reg(value, ty),
-            bit,
-            is_zero,
+            reg: self.reg(test.left, ty),
+            bit: sign_bit,
+            is_zero: !asks_if_negative,
         }
     }
 
-    pub(super) fn materialize_test(&mut self, dst: Var, test: Test) {
-        let (dst, cc) = (self.build.var(dst), self.compare(test));
-        self.emit(Inst::form(
-            Form::Cset,
-            Type::I32,
-            dst,
-            &[],
-            cc.negated() as u8,
-        ));
-    }
-
-    pub(super) fn choose(
-        &mut self,
-        &Select {
-            dst,
-            test,
-            then,
-            otherwise,
-        }: &Select,
-    ) {
-        let (ty, dst, cc) = (
-            self.build.func.type_of(dst),
-            self.build.var(dst),
-            self.compare(test),
-        );
-        if ty == Type::V128 {
-            return self.choose_vector(dst, cc, then, otherwise);
-        }
-        let (cc, kept, (form, other)) = match (self.adjusted(then), self.adjusted(otherwise)) {
-            _ if ty.is_float() => (cc, then, (Form::Fcsel, otherwise)),
-            (_, Some(adjusted)) => (cc, then, adjusted),
-            (Some(adjusted), None) => (cc.negated(), otherwise, adjusted),
-            (None, None) => (cc, then, (Form::Csel, otherwise)),
-        };
-        let sources = [self.reg_or_zero(kept, ty), self.reg_or_zero(other, ty)];
-        self.emit(Inst::form(form, ty, dst, &sources, cc as u8));
-    }
-
-    /// The conditional select that can make an operand on the way, and what from.
-    fn adjusted(&self, operand: Operand) -> Option<(Form, Operand)> {
-        match (operand, self.build.sole_definition(operand)) {
-            (Operand::Int(1), _) => Some((Form::Csinc, Operand::Int(0))),
-            (Operand::Int(-1), _) => Some((Form::Csinv, Operand::Int(0))),
-            (
-                _,
-                Some(&ir::Inst::Binary {
-                    op: BinaryOp::Add,
-                    left,
-                    right: Operand::Int(1),
-                    ..
-                }),
-            ) => Some((Form::Csinc, left)),
-            (
-                _,
-                Some(&ir::Inst::Unary {
-                    op: UnaryOp::Not,
-                    value,
-                    ..
-                }),
-            ) => Some((Form::Csinv, value)),
-            (
-                _,
-                Some(&ir::Inst::Unary {
-                    op: UnaryOp::Neg,
-                    value,
-                    ..
-                }),
-            ) => Some((Form::Csneg, value)),
-            _ => None,
+    /// Recognizes an increment, an inversion or a negation, which a conditional select can do on the way.
+    fn adjusted(&self, operand: Operand) -> Option<AdjustedOperand> {
+        let made_by = |form, source| Some(AdjustedOperand { form, source });
+        if operand == Operand::Int(1) {
+            made_by(Form::Csinc, Operand::Int(0))
+        } else if operand == Operand::Int(-1) {
+            made_by(Form::Csinv, Operand::Int(0))
+        } else if let Some([value, Operand::Int(1)]) =
+            self.build.sole_binary(operand, BinaryOp::Add)
+        {
+            made_by(Form::Csinc, value)
+        } else if let Some(value) = self.build.sole_unary(operand, UnaryOp::Not) {
+            made_by(Form::Csinv, value)
+        } else if let Some(value) = self.build.sole_unary(operand, UnaryOp::Neg) {
+            made_by(Form::Csneg, value)
+        } else {
+            None
         }
     }
 
+    /// Turns the condition into a mask of all ones or all zeros, and selects bit by bit.
     fn choose_vector(&mut self, dst: Reg, cc: Cc, then: Operand, otherwise: Operand) {
         let mask = self.build.temp(Type::I32);
         self.emit(Inst::form(

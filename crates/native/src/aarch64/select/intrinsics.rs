@@ -6,25 +6,41 @@ use crate::aarch64::frame::RECORD;
 use crate::aarch64::inst::{AluOp, Inst, Mem, MemOp, Source};
 use crate::aarch64::op::{Atomic, AtomicKind, Op, TlsModel};
 use crate::aarch64::regs::{SP, x};
+use crate::machine::patterns::IntrinsicPatterns;
 use crate::reg::Reg;
 use limpide_ir::{
-    AtomicOp, Attributes, Intrinsic, IntrinsicCall, Linking, MemoryOrder, Operand, SignReturn, Type,
+    AtomicOp, Attributes, GlobalId, Intrinsic, Linking, MemoryOrder, Operand, SignReturn, Type,
 };
 
-impl Selector<'_> {
-    pub(super) fn intrinsic(&mut self, call: &IntrinsicCall) {
-        let dst = match call.dst {
-            Some(var) => self.build.var(var),
-            None => self.build.temp(Type::I64),
+impl IntrinsicPatterns for Selector<'_> {
+    fn thread_local(&mut self, dst: Reg, global: GlobalId, offset: i32) {
+        let is_loaded_first = self.build.options.initial_exec_tls
+            || self.build.module.globals[global].has(Attributes::INITIAL_THREAD_DATA);
+        let model = match self.build.module.linking {
+            Linking::SharedLibrary if is_loaded_first => TlsModel::InitialExec,
+            Linking::SharedLibrary => TlsModel::Descriptor,
+            _ if self.build.module.is_near(global) => TlsModel::LocalExec,
+            _ => TlsModel::InitialExec,
         };
-        let args = &call.args[..];
-        self.needs.is_dynamic |= matches!(
-            call.op,
-            Intrinsic::Alloca { .. } | Intrinsic::StackSave | Intrinsic::StackRestore
-        );
-        self.needs.shows_record |=
-            matches!(call.op, Intrinsic::FrameAddress | Intrinsic::ReturnAddress);
-        match call.op {
+        let start = if model == TlsModel::Descriptor {
+            x(0)
+        } else {
+            self.build.temp(Type::I64)
+        };
+        self.build.emit(Op::ThreadAddress {
+            model,
+            dst: start,
+            global,
+        });
+        if offset == 0 {
+            return self.build.copy(dst, start);
+        }
+        let offset = Operand::Int(offset.into());
+        self.add_or_subtract(AluOp::Add, Type::I64, dst, start, offset);
+    }
+
+    fn intrinsic(&mut self, dst: Reg, op: Intrinsic, args: &[Operand]) {
+        match op {
             Intrinsic::Alloca { align } => {
                 let size = self.reg(args[0], Type::I64);
                 self.build.emit(Op::Alloca { dst, size, align });
@@ -39,12 +55,13 @@ impl Selector<'_> {
             Intrinsic::VaStart => self.start_variadic_arguments(args[0]),
             Intrinsic::FrameAddress => self.build.put(dst, Operand::Slot(RECORD, 0), Type::I64),
             Intrinsic::ReturnAddress => {
+                self.build.needs.shows_frame_pointer = true;
                 self.emit(Inst::load(Type::I64, dst, Mem::in_slot(RECORD, 8)));
                 if self.build.func.settings.protections.sign_return != SignReturn::Never {
                     self.build.emit(Op::StripSignature(dst));
                 }
             }
-            Intrinsic::ThreadLocal => self.thread_local(dst, args[0]),
+
             Intrinsic::Prefetch { write, locality } => {
                 // The cache level to fill, or with the lowest bit, data that is used once.
                 let target = if locality == 0 {
@@ -53,13 +70,8 @@ impl Selector<'_> {
                     3u8.saturating_sub(locality) << 1
                 };
                 let address = self.reg(args[0], Type::I64);
-                self.emit(Inst::form(
-                    Form::Prfm,
-                    Type::I64,
-                    None,
-                    &[address],
-                    u8::from(write) << 4 | target,
-                ));
+                let hint = u8::from(write) << 4 | target;
+                self.emit(Inst::form(Form::Prfm, Type::I64, None, &[address], hint));
             }
             Intrinsic::Trap => self.emit(Inst::plain(Form::Brk, &[])),
             Intrinsic::AtomicLoad(ty, order) => {
@@ -87,56 +99,14 @@ impl Selector<'_> {
             Intrinsic::Fence(MemoryOrder::Relaxed) => self.emit(Inst::plain(Form::Nop, &[])),
             Intrinsic::Fence(MemoryOrder::Acquire) => self.emit(Inst::plain(Form::DmbLoads, &[])),
             Intrinsic::Fence(_) => self.emit(Inst::plain(Form::Dmb, &[])),
-            Intrinsic::X87(_) => self.fail("AArch64 has no 80-bit floats"),
+            Intrinsic::X87(_) => self.build.fail("AArch64 has no 80-bit floats"),
             Intrinsic::Vector(op) => self.vector(op, dst, args),
-            Intrinsic::EnterScope(_) => {}
-            Intrinsic::Member | Intrinsic::Object => self.build.put(dst, args[0], Type::I64),
-            Intrinsic::IsConstant(_) => self.build.put(
-                dst,
-                Operand::Int(args[0].bits().is_some().into()),
-                Type::I32,
-            ),
-            Intrinsic::ObjectSize { kind, .. } => {
-                self.build
-                    .put(dst, Operand::Int(if kind < 2 { -1 } else { 0 }), Type::I64)
-            }
+            _ => unreachable!("{op:?} is selected alike for every processor"),
         }
     }
+}
 
-    fn thread_local(&mut self, dst: Reg, variable: Operand) {
-        let Operand::Global(global, offset) = variable else {
-            unreachable!("a thread-local variable is a global")
-        };
-        let is_loaded_first = self.options.initial_exec_tls
-            || self.build.module.globals[global].has(Attributes::INITIAL_THREAD_DATA);
-        let model = match self.build.module.linking {
-            Linking::SharedLibrary if is_loaded_first => TlsModel::InitialExec,
-            Linking::SharedLibrary => TlsModel::Descriptor,
-            _ if self.build.module.is_near(global) => TlsModel::LocalExec,
-            _ => TlsModel::InitialExec,
-        };
-        let start = if model == TlsModel::Descriptor {
-            x(0)
-        } else {
-            self.build.temp(Type::I64)
-        };
-        self.build.emit(Op::ThreadAddress {
-            model,
-            dst: start,
-            global,
-        });
-        if offset == 0 {
-            return self.build.copy(dst, start);
-        }
-        self.add_or_subtract(
-            AluOp::Add,
-            Type::I64,
-            dst,
-            start,
-            Operand::Int(offset.into()),
-        );
-    }
-
+impl Selector<'_> {
     fn ordered_access(
         &mut self,
         op: MemOp,
@@ -167,7 +137,8 @@ impl Selector<'_> {
         order: MemoryOrder,
         [address, value]: [Operand; 2],
     ) {
-        let (address, value) = (self.reg(address, Type::I64), self.reg(value, ty.widened()));
+        let address = self.reg(address, Type::I64);
+        let value = self.reg(value, ty.widened());
         self.build.emit(Op::Undefined(old));
         self.build.emit(Op::Atomic(Atomic {
             kind,

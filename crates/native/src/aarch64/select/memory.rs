@@ -11,7 +11,8 @@ use crate::aarch64::immediate::{is_byte_offset, is_scaled_offset};
 use crate::aarch64::inst::{Base, Extend, Inst, Mem, MemOp, Offset, Shift};
 use crate::aarch64::regs::v;
 use crate::chunks::{chunks, vectors_from};
-use crate::code::{Runtime, Symbol};
+use crate::code::Symbol;
+use crate::machine::patterns::MemoryPatterns;
 use crate::reg::Reg;
 use limpide_ir::{self as ir, Access, Address, BinaryOp, GlobalId, Operand, Type};
 
@@ -24,14 +25,87 @@ const CARRIERS: [Reg; 2] = [v(30), v(31)];
 /// A sum that more accesses share is worth computing once.
 const MAX_INDEXED_USES: u32 = 3;
 
-impl<'a> Selector<'a> {
+/// The index of an address, which the access extends and may scale by its own size.
+#[derive(Clone, Copy)]
+struct AddressIndex {
+    term: Operand,
+    extend: Extend,
+    is_scaled: bool,
+}
+
+impl AddressIndex {
+    /// How much it absorbs. A scaling counts for more than an extension.
+    fn gain(self) -> u8 {
+        2 * u8::from(self.is_scaled) + u8::from(self.extend != Extend::NONE)
+    }
+}
+
+impl MemoryPatterns for Selector<'_> {
+    const MAX_INLINE_BYTES: u64 = MAX_INLINE_BYTES;
+
+    fn load(&mut self, reg: Reg, to: Type, address: Address, access: Access) {
+        let Access {
+            ty,
+            signed,
+            volatile,
+            ..
+        } = access;
+        let op = if signed && ty.bits() < to.bits() {
+            MemOp::LoadSigned(to)
+        } else {
+            MemOp::Load
+        };
+        let mem = self.address(address, ty);
+        self.emit(Inst::Memory {
+            op,
+            ty,
+            reg,
+            mem,
+            volatile,
+        });
+    }
+
+    fn store(&mut self, address: Address, value: Operand, access: Access) {
+        let (ty, reg) = self.stored(value, access.ty);
+        let mem = self.address(address, access.ty);
+        self.emit(Inst::Memory {
+            op: MemOp::Store,
+            ty,
+            reg,
+            mem,
+            volatile: access.volatile,
+        });
+    }
+
+    fn copy_memory(&mut self, to: Operand, from: Operand, size: u64) {
+        let to = self.block(to, size);
+        self.copy_bytes(to, from, size);
+    }
+
+    fn fill_memory(&mut self, to: Operand, byte: u8, size: u64) {
+        let to = self.block(to, size);
+        let mut word = None;
+        if size >= self.vectors_from() {
+            self.emit(Inst::form(Form::VMovi, Type::I8, CARRIERS[0], &[], byte));
+        }
+        for (ty, offset) in chunks(size, self.vectors_from()) {
+            let pattern = Operand::Int(i64::from_le_bytes([byte; 8]));
+            let reg = if ty == Type::V128 {
+                CARRIERS[0]
+            } else {
+                *word.get_or_insert_with(|| self.reg_or_zero(pattern, Type::I64))
+            };
+            self.emit(Inst::store(ty, reg, to.plus(offset.into())));
+        }
+    }
+}
+
+impl Selector<'_> {
     fn address(&mut self, address: Address, ty: Type) -> Mem {
         let Address { base, offset } = address.normalized();
-        let facts = base
-            .as_var()
-            .map(|var| self.build.survey.facts.vars[var])
-            .filter(|facts| facts.is_only_address);
-        if let Some(facts) = facts
+        if let Operand::Var(var) = base
+            && let facts = self.build.survey.facts.vars[var]
+            && facts.is_only_address
             && let Some(&ir::Inst::Binary {
                 op: BinaryOp::Add,
                 left,
@@ -39,11 +113,9 @@ impl<'a> Selector<'a> {
                 ..
             }) = self.build.definition(base)
         {
-            let total = right
-                .as_int()
-                .and_then(|addend| addend.checked_add(offset.into()));
-            if let Some(total) =
-                total.filter(|&total| is_scaled_offset(total, ty) || is_byte_offset(total))
+            if let Operand::Int(addend) = right
+                && let Some(total) = addend.checked_add(offset.into())
+                && (is_scaled_offset(total, ty) || is_byte_offset(total))
             {
                 return self.pointee(left).plus(total);
             }
@@ -53,7 +125,8 @@ impl<'a> Selector<'a> {
         }
         match base {
             Operand::Global(global, 0) if self.is_reached_from_page(global, offset, ty) => {
-                let (page, symbol) = (self.build.temp(Type::I64), Symbol::Global(global));
+                let page = self.build.temp(Type::I64);
+                let symbol = Symbol::Global(global);
                 self.emit(Inst::Linked {
                     link: Link::Page,
                     dst: Some(page),
@@ -73,7 +146,8 @@ impl<'a> Selector<'a> {
     /// Whether an access should add the low bits of a global's address itself. In a loop, the whole address is better
     /// made beforehand.
     fn is_reached_from_page(&self, global: GlobalId, offset: i32, ty: Type) -> bool {
-        let (module, size) = (self.build.module, ty.bytes());
+        let module = self.build.module;
+        let size = ty.bytes();
         let is_aligned = module.globals[global].align >= size && offset % size as i32 == 0;
         is_aligned
             && module.is_near(global)
@@ -88,88 +162,47 @@ impl<'a> Selector<'a> {
         }
     }
 
+    /// Makes one of two terms the base, and the other the index.
     fn indexed(&mut self, left: Operand, right: Operand, ty: Type) -> Mem {
-        let (one, other) = (self.index(left, ty), self.index(right, ty));
-        let absorbs =
-            |(_, extend, scaled): (Operand, Extend, bool)| (scaled, extend != Extend::NONE);
-        let (base, (index, extend, scaled)) = if absorbs(one) > absorbs(other) {
-            (right, one)
-        } else {
-            (left, other)
-        };
-        let (base, reg) = (self.reg(base, Type::I64), self.reg(index, Type::I64));
-        Mem {
-            base: Base::Reg(base),
-            offset: Offset::Index {
-                reg,
-                extend,
-                scaled,
-            },
+        let mut base = left;
+        let mut index = self.as_index(right, ty);
+        let other = self.as_index(left, ty);
+        if other.gain() > index.gain() {
+            base = right;
+            index = other;
         }
+        let base = Base::Reg(self.reg(base, Type::I64));
+        let offset = Offset::Index {
+            reg: self.reg(index.term, Type::I64),
+            extend: index.extend,
+            scaled: index.is_scaled,
+        };
+        Mem { base, offset }
     }
 
     /// What a term is made from, by an extension and a scaling that an access of this type can do.
-    fn index(&self, term: Operand, ty: Type) -> (Operand, Extend, bool) {
-        let scaling = self.definition_in_loop(term).and_then(as_shift);
-        let scaling = scaling.filter(|&(_, shift, count)| {
-            shift == Shift::Lsl && count > 0 && 1u64 << count == u64::from(ty.bytes())
-        });
-        let term = scaling.map_or(term, |found| found.0);
-        let extension = self
-            .definition_in_loop(term)
-            .and_then(|inst| self.as_extension(inst));
-        let (term, extend) = extension
-            .filter(|found| found.1.from == Type::I32)
-            .unwrap_or((term, Extend::NONE));
-        (term, extend, scaling.is_some())
-    }
-
-    fn definition_in_loop(&self, operand: Operand) -> Option<&'a ir::Inst> {
-        let id = self.build.survey.facts.vars[operand.as_var()?].definition?;
-        self.build
-            .is_in_current_loop(id)
-            .then(|| &self.build.func[id])
-    }
-
-    pub(super) fn load(
-        &mut self,
-        reg: Reg,
-        to: Type,
-        address: Address,
-        Access {
-            ty,
-            signed,
-            volatile,
-            ..
-        }: Access,
-    ) {
-        let op = if signed && ty < to {
-            MemOp::LoadSigned(to)
-        } else {
-            MemOp::Load
+    fn as_index(&self, term: Operand, ty: Type) -> AddressIndex {
+        let mut index = AddressIndex {
+            term,
+            extend: Extend::NONE,
+            is_scaled: false,
         };
-        let mem = self.address(address, ty);
-        self.emit(Inst::Memory {
-            op,
-            ty,
-            reg,
-            mem,
-            volatile,
-        });
-    }
-
-    pub(super) fn store(&mut self, address: Address, value: Operand, access: Access) {
-        let ((ty, reg), mem) = (
-            self.stored(value, access.ty),
-            self.address(address, access.ty),
-        );
-        self.emit(Inst::Memory {
-            op: MemOp::Store,
-            ty,
-            reg,
-            mem,
-            volatile: access.volatile,
-        });
+        if let Some(shifted) = self.build.definition_in_loop(term).and_then(as_shift)
+            && shifted.shift == Shift::Lsl
+            && shifted.count > 0
+            && 1u64 << shifted.count == u64::from(ty.bytes())
+        {
+            index.term = shifted.value;
+            index.is_scaled = true;
+        }
+        if let Some(inst) = self.build.definition_in_loop(index.term)
+            && let Some(narrow) = self.as_extension(inst)
+            && narrow.extend.from == Type::I32
+        {
+            index.term = narrow.value;
+            index.extend = narrow.extend;
+        }
+        index
     }
 
     pub(super) fn store_operand(&mut self, mem: Mem, value: Operand, ty: Type) {
@@ -180,6 +213,7 @@ impl<'a> Selector<'a> {
     /// The register to store a value from, and as which type.
     fn stored(&mut self, value: Operand, ty: Type) -> (Type, Reg) {
         let (value, ty) = match value {
+            // The bits of these constants are easier to make in a general register.
             Operand::F32(bits) => (Operand::int(Type::I32, bits.into()), Type::I32),
             Operand::F64(0) => (Operand::Int(0), Type::I64),
             _ if ty.is_int() => (self.build.low_bits(value, ty.bits()), ty),
@@ -201,20 +235,14 @@ impl<'a> Selector<'a> {
         vectors_from(&self.build.func.settings, MIN_VECTOR_BYTES)
     }
 
-    pub(super) fn copy_memory(&mut self, to: Operand, from: Operand, size: u64) {
-        if size > MAX_INLINE_BYTES {
-            return self.call_runtime(Runtime::CopyMemory, [to, from, Operand::Int(size as i64)]);
-        }
-        let to = self.block(to, size);
-        self.copy_bytes(to, from, size);
-    }
-
     /// Two loads and then two stores, which become pairs.
     pub(super) fn copy_bytes(&mut self, to: Mem, from: Operand, size: u64) {
-        let (from, mut chunks) = (self.block(from, size), chunks(size, self.vectors_from()));
+        let from = self.block(from, size);
+        let mut chunks = chunks(size, self.vectors_from());
         while let Some(first) = chunks.next() {
+            let pair = std::iter::once(first).chain(chunks.next());
             let mut stores = [None; 2];
-            for (index, (ty, offset)) in std::iter::once(first).chain(chunks.next()).enumerate() {
+            for (index, (ty, offset)) in pair.enumerate() {
                 let reg = if ty == Type::V128 {
                     CARRIERS[index]
                 } else {
@@ -223,32 +251,9 @@ impl<'a> Selector<'a> {
                 self.emit(Inst::load(ty, reg, from.plus(offset.into())));
                 stores[index] = Some(Inst::store(ty, reg, to.plus(offset.into())));
             }
-            stores
-                .into_iter()
-                .flatten()
-                .for_each(|store| self.emit(store));
-        }
-    }
-
-    pub(super) fn fill_memory(&mut self, to: Operand, byte: u8, size: u64) {
-        if size > MAX_INLINE_BYTES {
-            return self.call_runtime(
-                Runtime::FillMemory,
-                [to, Operand::Int(byte.into()), Operand::Int(size as i64)],
-            );
-        }
-        let (to, mut word) = (self.block(to, size), None);
-        if size >= self.vectors_from() {
-            self.emit(Inst::form(Form::VMovi, Type::I8, CARRIERS[0], &[], byte));
-        }
-        for (ty, offset) in chunks(size, self.vectors_from()) {
-            let pattern = Operand::Int(i64::from_le_bytes([byte; 8]));
-            let reg = if ty == Type::V128 {
-                CARRIERS[0]
-            } else {
-                *word.get_or_insert_with(|| self.reg_or_zero(pattern, Type::I64))
-            };
-            self.emit(Inst::store(ty, reg, to.plus(offset.into())));
+            for store in stores.into_iter().flatten() {
+                self.emit(store);
+            }
         }
     }
 }

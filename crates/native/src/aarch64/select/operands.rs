@@ -1,4 +1,8 @@
 //! The operands that an instruction can work out by itself: zero, small numbers, shifts and extensions.
+//!
+//! ```text
+//! t1 = sext.i32 i;  t2 = t1 << 2;  d = a + t2       →      add d, a, i, sxtw 2
+//! ```
 
 use super::Selector;
 use crate::aarch64::immediate;
@@ -7,8 +11,37 @@ use crate::aarch64::regs::ZR;
 use crate::reg::Reg;
 use limpide_ir::{self as ir, BinaryOp, Conversion, Operand, Type};
 
-/// The operand, the kind and the count of a shift by a constant.
-pub(super) fn as_shift(inst: &ir::Inst) -> Option<(Operand, Shift, u8)> {
+/// A value that is shifted or rotated by a constant.
+#[derive(Clone, Copy)]
+pub(super) struct ShiftedValue {
+    pub value: Operand,
+    pub shift: Shift,
+    pub count: u8,
+}
+
+impl ShiftedValue {
+    fn unshifted(value: Operand) -> ShiftedValue {
+        ShiftedValue {
+            value,
+            shift: Shift::Lsl,
+            count: 0,
+        }
+    }
+
+    pub fn goes_right(self) -> bool {
+        matches!(self.shift, Shift::Lsr | Shift::Asr)
+    }
+}
+
+/// A value whose low bits are extended.
+#[derive(Clone, Copy)]
+pub(super) struct ExtendedValue {
+    pub value: Operand,
+    pub extend: Extend,
+}
+
+/// Recognizes a shift or a rotation by a constant, or a multiplication that is one.
+pub(super) fn as_shift(inst: &ir::Inst) -> Option<ShiftedValue> {
     let &ir::Inst::Binary {
         op,
         ty,
@@ -19,19 +52,28 @@ pub(super) fn as_shift(inst: &ir::Inst) -> Option<(Operand, Shift, u8)> {
     else {
         return None;
     };
-    let (shift, count) = match op {
-        BinaryOp::Shl => (Shift::Lsl, amount),
-        BinaryOp::UShr => (Shift::Lsr, amount),
-        BinaryOp::SShr => (Shift::Asr, amount),
-        BinaryOp::RotateRight => (Shift::Ror, amount),
-        BinaryOp::RotateLeft => (Shift::Ror, amount.wrapping_neg()),
-        BinaryOp::Mul if amount.count_ones() == 1 => (Shift::Lsl, amount.trailing_zeros().into()),
-        _ => return None,
+    let shifted = |shift, count: i64| {
+        let count = (count as u32 % ty.bits()) as u8;
+        Some(ShiftedValue {
+            value: left,
+            shift,
+            count,
+        })
     };
-    Some((left, shift, (count as u32 % ty.bits()) as u8))
+    match op {
+        BinaryOp::Shl => shifted(Shift::Lsl, amount),
+        BinaryOp::UShr => shifted(Shift::Lsr, amount),
+        BinaryOp::SShr => shifted(Shift::Asr, amount),
+        BinaryOp::RotateRight => shifted(Shift::Ror, amount),
+        BinaryOp::RotateLeft => shifted(Shift::Ror, amount.wrapping_neg()),
+        BinaryOp::Mul if amount.count_ones() == 1 => {
+            shifted(Shift::Lsl, amount.trailing_zeros().into())
+        }
+        _ => None,
+    }
 }
 
-impl<'a> Selector<'a> {
+impl Selector<'_> {
     /// Only for a place where register 31 is zero.
     #[inline]
     pub(super) fn reg_or_zero(&mut self, operand: Operand, ty: Type) -> Reg {
@@ -44,12 +86,18 @@ impl<'a> Selector<'a> {
 
     /// The shift that an operand is, if nothing else needs it.
     #[inline]
-    pub(super) fn sole_shift(&self, operand: Operand) -> Option<(Operand, Shift, u8)> {
+    pub(super) fn sole_shift(&self, operand: Operand) -> Option<ShiftedValue> {
         as_shift(self.build.sole_definition(operand)?)
     }
 
+    /// The same, if an addition can do it: it cannot rotate.
+    fn sole_shift_in_sum(&self, operand: Operand) -> Option<ShiftedValue> {
+        self.sole_shift(operand)
+            .filter(|shifted| shifted.shift != Shift::Ror)
+    }
+
     /// What an instruction extends, unless that is free or part of a load.
-    pub(super) fn as_extension(&self, inst: &ir::Inst) -> Option<(Operand, Extend)> {
+    pub(super) fn as_extension(&self, inst: &ir::Inst) -> Option<ExtendedValue> {
         let &ir::Inst::Convert {
             dst,
             op,
@@ -60,28 +108,28 @@ impl<'a> Selector<'a> {
         else {
             return None;
         };
-        let has_code =
-            self.build.survey.widths.owner(dst) == dst && self.build.sinkable_load(value).is_none();
-        (has_code && matches!(op, Conversion::SignExtend | Conversion::ZeroExtend)).then_some((
-            value,
-            Extend {
-                from,
-                signed: op == Conversion::SignExtend,
-            },
-        ))
+        let signed = match op {
+            Conversion::SignExtend => true,
+            Conversion::ZeroExtend => false,
+            _ => return None,
+        };
+        let is_free = self.build.survey.widths.owner(dst) != dst;
+        if is_free || self.build.foldable_load(value).is_some() {
+            return None;
+        }
+        let extend = Extend { from, signed };
+        Some(ExtendedValue { value, extend })
     }
 
     #[inline]
-    pub(super) fn sole_extension(&self, operand: Operand) -> Option<(Operand, Extend)> {
+    pub(super) fn sole_extension(&self, operand: Operand) -> Option<ExtendedValue> {
         self.as_extension(self.build.sole_definition(operand)?)
     }
 
     /// Whether an operand is better off as the second of an addition or a comparison.
     pub(super) fn prefers_second_place(&self, operand: Operand) -> bool {
         operand.as_int().is_some()
-            || self
-                .sole_shift(operand)
-                .is_some_and(|(_, shift, _)| shift != Shift::Ror)
+            || self.sole_shift_in_sum(operand).is_some()
             || self.sole_extension(operand).is_some()
     }
 
@@ -95,33 +143,41 @@ impl<'a> Selector<'a> {
         right: Operand,
     ) {
         let fits = |value: i64| immediate::arithmetic(value as u64).is_some();
-        let (op, right) = match right {
-            Operand::Int(value) if fits(value) => (op, Source::Imm(value as u64)),
+        let inst = match right {
+            Operand::Int(value) if fits(value) => {
+                Inst::alu(op, ty, dst, left, Source::Imm(value as u64))
+            }
             Operand::Int(value) if fits(value.wrapping_neg()) => {
                 let opposite = match op {
                     AluOp::Add => AluOp::Sub,
                     AluOp::Sub => AluOp::Add,
-                    _ => AluOp::Adds,
+                    AluOp::Subs => AluOp::Adds,
+                    _ => unreachable!("{op:?} is not selected this way"),
                 };
-                (opposite, Source::Imm(value.unsigned_abs()))
+                Inst::alu(opposite, ty, dst, left, Source::Imm(value.unsigned_abs()))
             }
-            _ => (op, self.term(right, ty)),
+            _ => Inst::alu(op, ty, dst, left, self.term(right, ty)),
         };
-        self.emit(Inst::alu(op, ty, dst, left, right));
+        self.emit(inst);
     }
 
+    /// The second operand of an addition, which may be extended and then shifted a little, or only shifted.
     fn term(&mut self, operand: Operand, ty: Type) -> Source {
-        let shifted = self
-            .sole_shift(operand)
-            .filter(|&(_, shift, _)| shift != Shift::Ror);
-        let (value, shift, count) = shifted.unwrap_or((operand, Shift::Lsl, 0));
-        match self
-            .sole_extension(value)
-            .filter(|_| shift == Shift::Lsl && count <= 4)
+        let ShiftedValue {
+            value,
+            shift,
+            count,
+        } = self
+            .sole_shift_in_sum(operand)
+            .unwrap_or(ShiftedValue::unshifted(operand));
+        if shift == Shift::Lsl
+            && count <= 4
+            && let Some(narrow) = self.sole_extension(value)
         {
-            Some((narrow, extend)) => Source::Extended(self.reg(narrow, Type::I64), extend, count),
-            None => Source::Shifted(self.reg(value, ty), shift, count),
+            let reg = self.reg(narrow.value, Type::I64);
+            return Source::Extended(reg, narrow.extend, count);
         }
+        Source::Shifted(self.reg(value, ty), shift, count)
     }
 
     /// The second operand of a bitwise operation that does not invert it.
@@ -136,7 +192,13 @@ impl<'a> Selector<'a> {
 
     /// Any shift or rotation will do.
     pub(super) fn shifted(&mut self, operand: Operand, ty: Type) -> Source {
-        let (value, shift, count) = self.sole_shift(operand).unwrap_or((operand, Shift::Lsl, 0));
+        let ShiftedValue {
+            value,
+            shift,
+            count,
+        } = self
+            .sole_shift(operand)
+            .unwrap_or(ShiftedValue::unshifted(operand));
         Source::Shifted(self.reg(value, ty), shift, count)
     }
 }

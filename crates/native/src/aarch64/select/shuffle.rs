@@ -17,54 +17,70 @@ const PERMUTATIONS: [(Form, Permutation); 6] = [
     (Form::VTrn2, |at, count| at / 2 * 2 + 1 + at % 2 * count),
 ];
 
-/// An instruction, with its lane and its number, that takes these bytes of its two operands. Sources are compared
-/// modulo `span`, which is 16 if the operands are the same.
-fn fixed_permutation(sources: &VectorBytes, span: u8) -> Option<(Form, Type, u8)> {
+/// An instruction that permutes lanes of one type. `number` is a lane, or where an extraction starts.
+struct FixedPermutation {
+    form: Form,
+    lane: Type,
+    number: u8,
+}
+
+/// The instruction that takes these bytes of its two operands. Sources are compared modulo `span`, which is 16 if the
+/// operands are the same.
+fn fixed_permutation(sources: &VectorBytes, span: u8) -> Option<FixedPermutation> {
+    // Whether the shuffle moves whole lanes of `size` bytes, as `lane_at` says.
     let takes = |size: u8, lane_at: &dyn Fn(u8) -> u8| {
-        (0..16)
-            .zip(sources)
-            .all(|(at, &source)| (lane_at(at / size) * size + at % size) % span == source)
+        let byte_at = |at: u8| (lane_at(at / size) * size + at % size) % span;
+        (0..16).all(|at| byte_at(at) == sources[usize::from(at)])
     };
-    if sources[0] < 16 && takes(1, &|at| sources[0] + at) {
-        return Some((Form::VExt, Type::I8, sources[0]));
+    let start = sources[0];
+    if start < 16 && takes(1, &|at| start + at) {
+        return Some(FixedPermutation {
+            form: Form::VExt,
+            lane: Type::I8,
+            number: start,
+        });
     }
-    [Type::I64, Type::I32, Type::I16, Type::I8]
-        .into_iter()
-        .find_map(|lane| {
-            let (size, count) = (lane.bytes() as u8, lane.lanes() as u8);
-            let first = sources[0] % 16 / size;
-            let mut known = PERMUTATIONS
-                .iter()
-                .filter(|(_, permutation)| takes(size, &|at| permutation(at, count)));
-            if takes(size, &|_| first) {
-                Some((Form::VDupLane, lane, first))
-            } else {
-                Some((known.next()?.0, lane, 0))
+    for lane in [Type::I64, Type::I32, Type::I16, Type::I8] {
+        let size = lane.bytes() as u8;
+        let first = start % 16 / size;
+        if takes(size, &|_| first) {
+            return Some(FixedPermutation {
+                form: Form::VDupLane,
+                lane,
+                number: first,
+            });
+        }
+        for (form, permutation) in PERMUTATIONS {
+            if takes(size, &|at| permutation(at, lane.lanes() as u8)) {
+                return Some(FixedPermutation {
+                    form,
+                    lane,
+                    number: 0,
+                });
             }
-        })
+        }
+    }
+    None
 }
 
 impl Selector<'_> {
-    pub(super) fn shuffle(&mut self, sources: VectorBytes, a: Operand, b: Operand) -> Reg {
+    pub(super) fn shuffle(&mut self, sources: VectorBytes, mut a: Operand, mut b: Operand) -> Reg {
         let takes_from = |operand: u8| sources.iter().any(|&source| source / 16 == operand);
-        let (a, b) = match (takes_from(0), takes_from(1)) {
-            (_, false) => (a, a),
-            (false, true) => (b, b),
-            (true, true) => (a, b),
-        };
+        // An operand that is not read needs no register.
+        if !takes_from(1) {
+            b = a;
+        } else if !takes_from(0) {
+            a = b;
+        }
         let span = if a == b { 16 } else { 32 };
         let sources = sources.map(|source| if source < 32 { source % span } else { source });
         let swapped = sources.map(|source| source ^ 16);
         let a_reg = self.vector_reg(a);
         let b_reg = if a == b { a_reg } else { self.vector_reg(b) };
         for (sources, regs) in [(sources, [a_reg, b_reg]), (swapped, [b_reg, a_reg])] {
-            if let Some((form, lane, number)) = fixed_permutation(&sources, span) {
-                return self.numbered(
-                    form,
-                    lane,
-                    &regs[..if form == Form::VDupLane { 1 } else { 2 }],
-                    number,
-                );
+            if let Some(fixed) = fixed_permutation(&sources, span) {
+                let count = if fixed.form == Form::VDupLane { 1 } else { 2 };
+                return self.numbered(fixed.form, fixed.lane, &regs[..count], fixed.number);
             }
         }
         // A source beyond the table gives zero in the first lookup, and is left alone by the second.

@@ -5,10 +5,13 @@ use crate::aarch64::forms::Form;
 use crate::aarch64::inst::{AluOp, Cc, Inst, Source};
 use crate::aarch64::regs::ZR;
 use crate::reg::Reg;
-use limpide_ir::{
-    self as ir, Cond, Intrinsic, LaneOp, Operand, Target, Type, VectorBytes, VectorOp,
-};
+use limpide_ir::{self as ir, Cond, Intrinsic, LaneOp, Operand, Type, VectorBytes, VectorOp};
 use smallvec::SmallVec;
+
+/// NEON has no minimum, maximum or product of 64-bit integers.
+fn is_narrow_integer(lane: Type) -> bool {
+    matches!(lane, Type::I8 | Type::I16 | Type::I32)
+}
 
 /// The instruction that is the whole of an operation, with the same operands.
 fn single_form(op: LaneOp, lane: Type) -> Option<Form> {
@@ -32,10 +35,10 @@ fn single_form(op: LaneOp, lane: Type) -> Option<Form> {
         L::Xor => VEor,
         L::ToFloat => VScvtf,
         L::ToInt => VFcvtzs,
-        L::Min if lane <= Type::I32 => VSmin,
-        L::Max if lane <= Type::I32 => VSmax,
-        L::UMin if lane <= Type::I32 => VUmin,
-        L::UMax if lane <= Type::I32 => VUmax,
+        L::Min if is_narrow_integer(lane) => VSmin,
+        L::Max if is_narrow_integer(lane) => VSmax,
+        L::UMin if is_narrow_integer(lane) => VUmin,
+        L::UMax if is_narrow_integer(lane) => VUmax,
         L::AddSaturated => VSqadd,
         L::SubSaturated => VSqsub,
         L::UAddSaturated => VUqadd,
@@ -47,9 +50,6 @@ fn single_form(op: LaneOp, lane: Type) -> Option<Form> {
 
 impl Selector<'_> {
     pub(super) fn vector(&mut self, op: VectorOp, dst: Reg, args: &[Operand]) {
-        if let Err(message) = op.require(Target::AArch64) {
-            return self.fail(message);
-        }
         let result = match op {
             VectorOp::Constant(bytes) => self.vector_constant(bytes),
             VectorOp::Shuffle(sources) => self.shuffle(sources, args[0], args[1]),
@@ -57,27 +57,25 @@ impl Selector<'_> {
                 self.shift_lanes(op, lane, args[0], args[1])
             }
             VectorOp::Lanes(LaneOp::Add, lane)
-                if let Some([sum, a, b]) = self.multiply_add(lane, args) =>
+                if let Some(operands) = self.as_multiply_add(lane, args) =>
             {
+                let [sum, a, b] = operands.map(|operand| self.vector_reg(operand));
                 self.updated(Form::VMla, lane, sum, &[a, b], 0)
             }
             VectorOp::Extract(lane, index) => {
-                let (form, src) = (
-                    if lane.is_int() {
-                        Form::VLaneToInt
-                    } else {
-                        Form::VLaneToFloat
-                    },
-                    self.vector_reg(args[0]),
-                );
+                let form = if lane.is_int() {
+                    Form::VLaneToInt
+                } else {
+                    Form::VLaneToFloat
+                };
+                let src = self.vector_reg(args[0]);
                 return self.emit(Inst::form(form, lane, dst, &[src], index));
             }
             _ => {
-                let regs: SmallVec<[Reg; 3]> = args
-                    .iter()
-                    .enumerate()
-                    .map(|(index, &arg)| self.reg(arg, op.arg_type(index)))
-                    .collect();
+                let mut regs = SmallVec::<[Reg; 3]>::new();
+                for (index, &arg) in args.iter().enumerate() {
+                    regs.push(self.reg(arg, op.arg_type(index)));
+                }
                 self.on_registers(op, &regs)
             }
         };
@@ -88,12 +86,14 @@ impl Selector<'_> {
         self.reg(operand, Type::V128)
     }
 
+    /// Emits a form that takes a number.
     pub(super) fn numbered(&mut self, form: Form, lane: Type, sources: &[Reg], number: u8) -> Reg {
         let dst = self.build.temp(Type::V128);
         self.emit(Inst::form(form, lane, dst, sources, number));
         dst
     }
 
+    /// Emits a form that takes none.
     pub(super) fn lanes(&mut self, form: Form, lane: Type, sources: &[Reg]) -> Reg {
         self.numbered(form, lane, sources, 0)
     }
@@ -117,7 +117,8 @@ impl Selector<'_> {
         if bytes == [bytes[0]; 16] {
             return self.numbered(Form::VMovi, Type::I8, &[], bytes[0]);
         }
-        let (dst, label) = (self.build.temp(Type::V128), self.buffer.constant(&bytes));
+        let dst = self.build.temp(Type::V128);
+        let label = self.build.buffer.constant(&bytes);
         self.emit(Inst::Literal {
             ty: Type::V128,
             dst,
@@ -127,41 +128,40 @@ impl Selector<'_> {
     }
 
     /// The addend and the factors, if one of two integer terms is a product that nothing else needs.
-    fn multiply_add(&mut self, lane: Type, terms: &[Operand]) -> Option<[Reg; 3]> {
-        let product = Intrinsic::Vector(VectorOp::Lanes(LaneOp::Mul, lane));
-        let found = (0..2).filter(|_| lane <= Type::I32).find_map(|index| {
-            match self.build.sole_definition(terms[index])? {
-                ir::Inst::Intrinsic(call) if call.op == product => {
-                    Some([terms[1 - index], call.args[0], call.args[1]])
-                }
-                _ => None,
+    fn as_multiply_add(&self, lane: Type, terms: &[Operand]) -> Option<[Operand; 3]> {
+        if !is_narrow_integer(lane) {
+            return None;
+        }
+        let multiply = Intrinsic::Vector(VectorOp::Lanes(LaneOp::Mul, lane));
+        for [product, addend] in [[terms[0], terms[1]], [terms[1], terms[0]]] {
+            if let Some(ir::Inst::Intrinsic(call)) = self.build.sole_definition(product)
+                && call.op == multiply
+            {
+                return Some([addend, call.args[0], call.args[1]]);
             }
-        });
-        Some(found?.map(|operand| self.vector_reg(operand)))
+        }
+        None
     }
 
+    /// The operations whose operands are all in registers.
     fn on_registers(&mut self, op: VectorOp, regs: &[Reg]) -> Reg {
         match (op, regs) {
-            (VectorOp::Splat(lane), _) => self.lanes(
-                if lane.is_int() {
+            (VectorOp::Splat(lane), _) => {
+                let form = if lane.is_int() {
                     Form::VDupInt
                 } else {
                     Form::VDupLane
-                },
-                lane,
-                regs,
-            ),
-            (VectorOp::Insert(lane, index), &[old, value]) => self.updated(
-                if lane.is_int() {
+                };
+                self.lanes(form, lane, regs)
+            }
+            (VectorOp::Insert(lane, index), &[old, value]) => {
+                let form = if lane.is_int() {
                     Form::VInsInt
                 } else {
                     Form::VInsFloat
-                },
-                lane,
-                old,
-                &[value],
-                index,
-            ),
+                };
+                self.updated(form, lane, old, &[value], index)
+            }
             (VectorOp::Compare(cond, lane), &[a, b]) => self.compare_lanes(cond, lane, a, b),
             (VectorOp::Lanes(op, lane), _) if let Some(form) = single_form(op, lane) => {
                 self.lanes(form, lane, regs)
@@ -189,15 +189,8 @@ impl Selector<'_> {
             Cond::FGt => Form::VFcmgt,
             Cond::FGe => Form::VFcmge,
             Cond::Ne | Cond::FNe => {
-                let equal = self.lanes(
-                    if lane.is_int() {
-                        Form::VCmeq
-                    } else {
-                        Form::VFcmeq
-                    },
-                    lane,
-                    &[a, b],
-                );
+                let opposite = if lane.is_int() { Cond::Eq } else { Cond::FEq };
+                let equal = self.compare_lanes(opposite, lane, a, b);
                 return self.lanes(Form::VNot, lane, &[equal]);
             }
             Cond::FUnordered => {
@@ -239,12 +232,12 @@ impl Selector<'_> {
                     [Form::VSmull, Form::VSmull2]
                 };
                 let products = forms.map(|form| self.lanes(form, lane, &[a, b]));
-                let (form, lane) = if op == LaneOp::DotPairs {
-                    (Form::VAddp, Type::I32)
+                if op == LaneOp::DotPairs {
+                    self.lanes(Form::VAddp, Type::I32, &products)
                 } else {
-                    (Form::VUzp2, lane)
-                };
-                self.lanes(form, lane, &products)
+                    // The odd lanes are the upper halves of the products.
+                    self.lanes(Form::VUzp2, lane, &products)
+                }
             }
             // The processor's own minimum of floats treats NaN and zeros differently.
             LaneOp::Min | LaneOp::Max | LaneOp::UMin | LaneOp::UMax => {
@@ -278,11 +271,9 @@ impl Selector<'_> {
             };
         }
         // The instruction reads one signed byte of each lane, and shifts right if that is negative.
-        let (count, most, clamped) = (
-            self.reg(count, Type::I32),
-            self.reg(Operand::Int(64), Type::I32),
-            self.build.temp(Type::I32),
-        );
+        let count = self.reg(count, Type::I32);
+        let most = self.reg(Operand::Int(64), Type::I32);
+        let clamped = self.build.temp(Type::I32);
         self.emit(Inst::alu(
             AluOp::Subs,
             Type::I32,
@@ -301,14 +292,11 @@ impl Selector<'_> {
             self.emit(Inst::alu(AluOp::Sub, Type::I32, clamped, ZR, clamped));
         }
         let counts = self.lanes(Form::VDupInt, Type::I8, &[clamped]);
-        self.lanes(
-            if op == LaneOp::SShr {
-                Form::VSshl
-            } else {
-                Form::VUshl
-            },
-            lane,
-            &[src, counts],
-        )
+        let form = if op == LaneOp::SShr {
+            Form::VSshl
+        } else {
+            Form::VUshl
+        };
+        self.lanes(form, lane, &[src, counts])
     }
 }

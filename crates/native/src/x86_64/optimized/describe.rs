@@ -1,14 +1,13 @@
 //! The operations and the frame of the optimizing path, for a [`crate::report`].
 
-use super::frame::Frame;
-use super::op::{ARGUMENTS_SLOT, Condition, Op};
-use super::select::FrameNeeds;
-use crate::machine::FrameSlot;
+use super::frame::StackFrame;
+use super::op::{Condition, Op};
+use crate::machine::frame::ARGUMENTS_SLOT;
 use crate::reg::RegSet;
 use crate::report::{self, Contents};
 use crate::syntax::SymbolName;
 use crate::x86_64::inst::Inst;
-use crate::x86_64::operand::{Base, Callee, Mem, RegMem, Size};
+use crate::x86_64::operand::{Callee, RegMem, Size};
 use crate::x86_64::print::{Printed, memory, register};
 use crate::x86_64::regs::RSP;
 use limpide_ir::{Function, Module};
@@ -54,44 +53,35 @@ pub fn operation(op: &Op, module: &Module, func: &Function) -> String {
         Op::Branch(Condition::Flags(cc)) => format!("j{}", cc.name()),
         Op::Branch(Condition::FloatEqual) => "je, if ordered".into(),
         Op::Branch(Condition::FloatUnequal) => "jne, or if unordered".into(),
-        Op::Dispatch { address, .. } => format!("jmp {}", indirect(address)),
+        Op::TableJump(address) | Op::ComputedGoto(address) => format!("jmp {}", indirect(address)),
         Op::Return { results } => format!("ret ({})", regs(results)),
     };
     text.replace(&format!("slot{ARGUMENTS_SLOT}"), "arguments")
 }
 
-pub fn frame(
-    func: &Function,
-    frame: &Frame,
-    needs: &FrameNeeds,
-    slots: &[FrameSlot],
-    spills: &[FrameSlot],
-) -> report::Frame {
-    let place = |slot| {
-        let mut mem = Mem::new(Base::Slot(slot), 0);
-        frame.resolve(&mut mem);
-        (
-            if let Base::Reg(base) = mem.base {
-                base
-            } else {
-                RSP
-            },
-            mem.disp,
-        )
-    };
-    let mut described = crate::x86_64::report::linkage(func, place(ARGUMENTS_SLOT), frame.saves());
-    described.size = 8 * (1 + frame.saves().count() as u64) + frame.lowered as u64;
-    described.add_slots(func, slots, spills, needs.canary, place);
+pub fn frame(frame: &StackFrame) -> report::Frame {
+    let demand = frame.plan.demand;
+    let top = frame.place(ARGUMENTS_SLOT);
+    let mut described = crate::x86_64::report::linkage(demand.func, top, frame.saves());
+    described.add_slots(
+        demand.func,
+        demand.slots,
+        demand.spills,
+        demand.needs.canary,
+        |slot| frame.place(slot),
+    );
+
     // A function that calls nothing may keep its slots below the stack pointer.
-    let below = described
-        .cells
-        .iter()
-        .filter(|cell| cell.base == RSP)
-        .map(|cell| cell.offset)
-        .fold(0, i32::min);
-    described.size += u64::from(below.unsigned_abs());
-    if needs.outgoing_bytes > 0 {
-        described.add(Contents::Outgoing, (RSP, 0), needs.outgoing_bytes.into());
+    let from_stack_pointer = described.cells.iter().filter(|cell| cell.base == RSP);
+    let lowest = from_stack_pointer.map(|cell| cell.offset).fold(0, i32::min);
+    let pushed = 8 * (1 + frame.saves().count() as u64);
+    described.size = pushed + frame.lowered as u64 + u64::from(lowest.unsigned_abs());
+    if demand.needs.outgoing_bytes > 0 {
+        described.add(
+            Contents::Outgoing,
+            (RSP, 0),
+            demand.needs.outgoing_bytes.into(),
+        );
     }
     described
 }

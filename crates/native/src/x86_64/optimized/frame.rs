@@ -11,277 +11,264 @@
 //!
 //! Slots are addressed from `rsp`; from `rbp` if `alloca` moves `rsp`; and from a callee-saved register that no `asm`
 //! changes if they are also aligned beyond 16 bytes. A function that calls nothing keeps up to 128 bytes below `rsp`
-//! without moving it.
+//! without moving it: the *red zone*.
 
-use super::op::ARGUMENTS_SLOT;
-use super::select::FrameNeeds;
+use super::op::Op;
+use super::{X86_64, describe};
 use crate::code::Unwind;
-use crate::machine::Body;
-use crate::machine::frame::Locals;
+use crate::machine::cpu::{FrameState, Framing};
+use crate::machine::frame::{ARGUMENTS_SLOT, FrameNeeds, FramePlan, STACK_ALIGN};
 use crate::reg::{Reg, RegSet};
-use crate::settings::keeps_frame_pointer;
+use crate::report;
 use crate::x86_64::assembler::Assembler;
 use crate::x86_64::inst::{AluOp, Inst, PlainOp};
 use crate::x86_64::operand::{Base, Mem, Size};
 use crate::x86_64::regs::{CALLEE_SAVED, CALLER_SAVED, R11, RBP, RBX, RSP, preserved};
-use limpide_ir::{Function, Settings, Thunk};
+use limpide_ir::Thunk;
 
-const STACK_ALIGN: u32 = 16;
-const RED_ZONE: u32 = 128;
+const RED_ZONE_BYTES: u32 = 128;
+const RETURN_ADDRESS_BYTES: i32 = 8;
 
-/// What is settled before allocation, because it takes registers away.
-#[derive(Clone, Copy)]
-pub struct Anchors {
-    pub has_frame_pointer: bool,
-    /// More than [`STACK_ALIGN`] if the prologue must align the stack.
-    align: u32,
-    /// The register from which slots are addressed.
-    base: Reg,
-}
-
-impl Anchors {
-    pub fn new(body: &Body, needs: &FrameNeeds, settings: &Settings) -> Anchors {
-        let align = body
-            .slots
-            .iter()
-            .map(|slot| slot.align)
-            .fold(needs.outgoing_align.max(STACK_ALIGN), u32::max);
-        let base = match (needs.is_dynamic, align > STACK_ALIGN) {
-            (false, _) => RSP,
-            (true, false) => RBP,
-            (true, true) => CALLEE_SAVED
-                .without(needs.asm_registers)
-                .iter()
-                .find(|&reg| reg != RBP)
-                .unwrap_or(RBX),
-        };
-        let has_frame_pointer = needs.is_dynamic
-            || align > STACK_ALIGN
-            || needs.shows_frame_pointer
-            || keeps_frame_pointer(settings);
-        Anchors {
-            has_frame_pointer,
-            align,
-            base,
-        }
-    }
-
-    pub fn is_above_slots(self) -> bool {
-        self.base == RBP
-    }
-
-    /// The registers that the frame keeps for itself.
-    pub fn reserved(self) -> RegSet {
-        RegSet::of(&[
-            RSP,
-            self.base,
-            if self.has_frame_pointer { RBP } else { RSP },
-        ])
-    }
-}
-
-pub struct Frame<'a> {
-    anchors: Anchors,
-    locals: &'a Locals,
+pub struct StackFrame<'a> {
+    pub plan: FramePlan<'a>,
     /// Pushed in this order, after the frame pointer.
-    pub saved: RegSet,
+    saved: RegSet,
     /// How far the prologue lowers `rsp` after its pushes.
     pub lowered: i32,
     /// Where the slots begin, from the base register.
     bottom: i32,
 }
 
-impl<'a> Frame<'a> {
-    pub fn new(
-        func: &Function,
-        anchors: Anchors,
-        locals: &'a Locals,
-        used: RegSet,
-        has_calls: bool,
-    ) -> Frame<'a> {
+impl Framing for X86_64<'_> {
+    type Frame<'f> = StackFrame<'f>;
+
+    fn slot_base(needs: &FrameNeeds, align: u32) -> Reg {
+        if !needs.is_dynamic {
+            return RSP;
+        }
+        if align <= STACK_ALIGN {
+            return RBP;
+        }
+        // If `asm` changes them all, the driver refuses whichever is named.
+        let spare = CALLEE_SAVED
+            .without(needs.asm_registers)
+            .without(RegSet::of(&[RBP]));
+        spare.first().unwrap_or(RBX)
+    }
+
+    fn lay_out_frame<'f>(&self, plan: FramePlan<'f>) -> StackFrame<'f> {
+        let anchors = plan.anchors;
         // The assembler may borrow `r11` for a protection.
-        let unnamed = if has_calls {
+        let unnamed = if plan.has_calls {
             CALLER_SAVED
         } else {
             RegSet::of(&[R11])
         };
-        let mut saved = used
-            .union(unnamed)
-            .union(anchors.reserved())
-            .intersection(preserved(func));
+        let changed = plan.used.union(unnamed).union(anchors.reserved);
+        let mut saved = changed.intersection(preserved(self.func));
         if anchors.has_frame_pointer {
             saved.remove(RBP);
         }
+
+        // What has been pushed includes the return address.
         let pushed = 8 * (1 + u32::from(anchors.has_frame_pointer) + saved.len() as u32);
-        let align = if has_calls || locals.align >= STACK_ALIGN || anchors.base != RSP {
-            STACK_ALIGN
-        } else {
-            8
-        };
-        let size = (pushed + locals.size).next_multiple_of(align) - pushed;
+        let must_align = plan.has_calls || plan.offsets.align >= STACK_ALIGN || anchors.base != RSP;
+        let align = if must_align { STACK_ALIGN } else { 8 };
+        let size = (pushed + plan.offsets.size).next_multiple_of(align) - pushed;
+
         // The thunk of a computed `goto` makes a call of its own.
-        let has_thunks = func.settings.protections.indirect_branch != Thunk::Keep;
+        let has_thunks = self.func.settings.protections.indirect_branch != Thunk::Keep;
         let fits_red_zone =
-            !has_calls && !has_thunks && !anchors.has_frame_pointer && size <= RED_ZONE;
-        let (lowered, bottom) = match anchors.base {
-            RBP => (size as i32, -((size + pushed - 16) as i32)),
-            _ if fits_red_zone => (0, -(size as i32)),
-            _ => (size as i32, 0),
+            !plan.has_calls && !has_thunks && !anchors.has_frame_pointer && size <= RED_ZONE_BYTES;
+        let lowered = if fits_red_zone { 0 } else { size as i32 };
+        let bottom = if anchors.base == RBP {
+            // The return address and the saved `rbp` are not below `rbp`.
+            -((size + pushed - 16) as i32)
+        } else {
+            lowered - size as i32
         };
-        Frame {
-            anchors,
-            locals,
+        StackFrame {
+            plan,
             saved,
             lowered,
             bottom,
         }
     }
 
+    #[inline]
+    fn resolve_slots(frame: &StackFrame, op: &mut Op) {
+        op.visit_memory(|mem| {
+            if let Base::Slot(slot) = mem.base {
+                let (base, offset) = frame.place(slot);
+                *mem = mem.plus(offset);
+                mem.base = Base::Reg(base);
+            }
+        });
+    }
+
+    fn may_shrink_wrap(frame: &StackFrame) -> bool {
+        !frame.is_empty()
+    }
+
+    fn prologue(&mut self, frame: &StackFrame) {
+        let out = &mut self.out;
+        let anchors = frame.plan.anchors;
+        // Once there is a frame pointer, the unwinder need not be told how `rsp` moves.
+        for (reg, offset) in frame.saves() {
+            let is_frame_pointer = anchors.has_frame_pointer && reg == RBP;
+            out.emit(Inst::Push { src: reg.into() });
+            if is_frame_pointer || !anchors.has_frame_pointer {
+                unwind(out, Unwind::FrameOffset(-offset));
+            }
+            unwind(out, Unwind::Saved(reg, offset));
+            if is_frame_pointer {
+                copy_stack_pointer(out, RBP);
+                unwind(out, Unwind::FrameAddress(RBP, 16));
+            }
+        }
+        if frame.lowered != 0 {
+            change_stack_pointer(out, AluOp::Sub, frame.lowered);
+            if !anchors.has_frame_pointer {
+                unwind(out, Unwind::FrameOffset(frame.height()));
+            }
+        }
+        if anchors.align > STACK_ALIGN {
+            change_stack_pointer(out, AluOp::And, (anchors.align as i32).wrapping_neg());
+        }
+        if anchors.base != RSP && anchors.base != RBP {
+            copy_stack_pointer(out, anchors.base);
+        }
+    }
+
+    /// Only a frame without a frame pointer comes and goes.
+    fn tell_unwinder(&mut self, frame: &StackFrame, state: FrameState) {
+        let out = &mut self.out;
+        match state {
+            FrameState::Present => {
+                unwind(out, Unwind::FrameOffset(frame.height()));
+                for (reg, offset) in frame.saves() {
+                    unwind(out, Unwind::Saved(reg, offset));
+                }
+            }
+            FrameState::Absent => {
+                unwind(out, Unwind::FrameOffset(RETURN_ADDRESS_BYTES));
+                for (reg, _) in frame.saves() {
+                    unwind(out, Unwind::Restored(reg));
+                }
+            }
+        }
+    }
+
+    fn describe_frame(&self, frame: &StackFrame) -> report::Frame {
+        describe::frame(frame)
+    }
+}
+
+impl StackFrame<'_> {
     /// How far the frame address is above `rsp`, in a frame without a frame pointer.
     fn height(&self) -> i32 {
-        8 + 8 * self.saved.len() as i32 + self.lowered
+        RETURN_ADDRESS_BYTES + 8 * self.saved.len() as i32 + self.lowered
     }
 
     /// Whether the prologue has no instruction.
-    pub fn is_empty(&self) -> bool {
-        !self.anchors.has_frame_pointer && self.height() == 8
+    fn is_empty(&self) -> bool {
+        !self.plan.anchors.has_frame_pointer && self.height() == RETURN_ADDRESS_BYTES
     }
 
-    /// Replaces the number of a slot by its place.
+    /// A register, and a slot's offset from it.
     #[inline]
-    pub fn resolve(&self, mem: &mut Mem) {
-        let (base, offset) = match mem.base {
-            Base::Slot(ARGUMENTS_SLOT) if self.anchors.has_frame_pointer => (RBP, 16),
-            Base::Slot(ARGUMENTS_SLOT) => (RSP, self.height()),
-            Base::Slot(slot) => (
-                self.anchors.base,
-                self.bottom + self.locals.offsets[slot as usize] as i32,
-            ),
-            _ => return,
-        };
-        *mem = Mem {
-            base: Base::Reg(base),
-            ..mem.plus(offset)
-        };
+    pub fn place(&self, slot: u32) -> (Reg, i32) {
+        let anchors = &self.plan.anchors;
+        match slot {
+            ARGUMENTS_SLOT if anchors.has_frame_pointer => (RBP, 16),
+            ARGUMENTS_SLOT => (RSP, self.height()),
+            _ => {
+                let offset = self.plan.offsets.of_slot[slot as usize] as i32;
+                (anchors.base, self.bottom + offset)
+            }
+        }
     }
 
     /// Each saved register, with its offset from the frame address.
     pub fn saves(&self) -> impl Iterator<Item = (Reg, i32)> + use<> {
-        let frame_pointer = self.anchors.has_frame_pointer.then_some(RBP);
-        frame_pointer
-            .into_iter()
-            .chain(self.saved.iter())
-            .zip((2..).map(|index| -8 * index))
+        let frame_pointer = self.plan.anchors.has_frame_pointer.then_some(RBP);
+        let regs = frame_pointer.into_iter().chain(self.saved.iter());
+        let offsets = (1..).map(|count| -RETURN_ADDRESS_BYTES - 8 * count);
+        regs.zip(offsets)
     }
 
-    pub fn prologue(&self, out: &mut Assembler) {
-        let Anchors {
-            has_frame_pointer,
-            align,
-            base,
-        } = self.anchors;
-        for (reg, offset) in self.saves() {
-            out.emit(Inst::Push { src: reg.into() });
-            if !has_frame_pointer || reg == RBP {
-                out.emit(Inst::Unwind(Unwind::FrameOffset(-offset)));
-            }
-            out.emit(Inst::Unwind(Unwind::Saved(reg, offset)));
-            if has_frame_pointer && reg == RBP {
-                out.emit(Inst::Mov {
-                    size: Size::S64,
-                    dst: RBP,
-                    src: RSP.into(),
-                });
-                out.emit(Inst::Unwind(Unwind::FrameAddress(RBP, 16)));
-            }
+    /// Takes the frame down, if it exists, and leaves by `last`. The code that follows is described as it was before.
+    pub fn leave(&self, out: &mut Assembler, state: FrameState, last: Inst) {
+        if state == FrameState::Absent || self.is_empty() {
+            out.emit(last);
+            return;
         }
-        if self.lowered != 0 {
-            out.emit(Inst::Alu {
-                op: AluOp::Sub,
-                size: Size::S64,
-                dst: RSP,
-                src: self.lowered.into(),
-            });
-            if !has_frame_pointer {
-                out.emit(Inst::Unwind(Unwind::FrameOffset(self.height())));
-            }
+        unwind(out, Unwind::Remember);
+        if self.plan.anchors.has_frame_pointer {
+            self.epilogue_from_frame_pointer(out);
+        } else {
+            self.epilogue_from_stack_pointer(out);
         }
-        if align > STACK_ALIGN {
-            out.emit(Inst::Alu {
-                op: AluOp::And,
-                size: Size::S64,
-                dst: RSP,
-                src: (align as i32).wrapping_neg().into(),
-            });
-        }
-        if base != RSP && base != RBP {
-            out.emit(Inst::Mov {
-                size: Size::S64,
-                dst: base,
-                src: RSP.into(),
-            });
-        }
+        out.emit(last);
+        unwind(out, Unwind::Recall);
     }
 
-    /// Takes the frame down and leaves by `last`. The code that follows is described as having the frame again.
-    pub fn epilogue(&self, out: &mut Assembler, last: Inst) {
-        let has_frame_pointer = self.anchors.has_frame_pointer;
-        if self.is_empty() {
-            return out.emit(last);
-        }
-        out.emit(Inst::Unwind(Unwind::Remember));
-        let mut height = 8 + 8 * self.saved.len() as i32;
-        if has_frame_pointer && !self.saved.is_empty() {
+    fn epilogue_from_frame_pointer(&self, out: &mut Assembler) {
+        if self.saved.is_empty() {
+            out.emit(Inst::Plain(PlainOp::Leave));
+        } else {
+            let last_saved = Mem::at(RBP, -8 * self.saved.len() as i32);
             out.emit(Inst::Lea {
                 size: Size::S64,
                 dst: RSP,
-                src: Mem::at(RBP, 8 - height),
+                src: last_saved,
             });
-        } else if !has_frame_pointer && self.lowered != 0 {
-            out.emit(Inst::Alu {
-                op: AluOp::Add,
-                size: Size::S64,
-                dst: RSP,
-                src: self.lowered.into(),
-            });
-            out.emit(Inst::Unwind(Unwind::FrameOffset(height)));
+            for dst in self.saved_backwards() {
+                out.emit(Inst::Pop { dst });
+            }
+            out.emit(Inst::Pop { dst: RBP });
         }
-        for dst in (0..16)
+        unwind(out, Unwind::FrameAddress(RSP, RETURN_ADDRESS_BYTES));
+    }
+
+    fn epilogue_from_stack_pointer(&self, out: &mut Assembler) {
+        let mut height = self.height() - self.lowered;
+        if self.lowered != 0 {
+            change_stack_pointer(out, AluOp::Add, self.lowered);
+            unwind(out, Unwind::FrameOffset(height));
+        }
+        for dst in self.saved_backwards() {
+            out.emit(Inst::Pop { dst });
+            height -= 8;
+            unwind(out, Unwind::FrameOffset(height));
+        }
+    }
+
+    fn saved_backwards(&self) -> impl Iterator<Item = Reg> {
+        (0..16)
             .rev()
             .map(Reg::int)
             .filter(|&reg| self.saved.contains(reg))
-        {
-            out.emit(Inst::Pop { dst });
-            height -= 8;
-            if !has_frame_pointer {
-                out.emit(Inst::Unwind(Unwind::FrameOffset(height)));
-            }
-        }
-        if has_frame_pointer {
-            out.emit(if self.saved.is_empty() {
-                Inst::Plain(PlainOp::Leave)
-            } else {
-                Inst::Pop { dst: RBP }
-            });
-            out.emit(Inst::Unwind(Unwind::FrameAddress(RSP, 8)));
-        }
-        out.emit(last);
-        out.emit(Inst::Unwind(Unwind::Recall));
     }
+}
 
-    /// Tells the unwinder whether the code that follows has the frame, which must have no frame pointer.
-    pub fn describe(&self, out: &mut Assembler, exists: bool) {
-        out.emit(Inst::Unwind(Unwind::FrameOffset(if exists {
-            self.height()
-        } else {
-            8
-        })));
-        for (reg, offset) in self.saves() {
-            out.emit(Inst::Unwind(if exists {
-                Unwind::Saved(reg, offset)
-            } else {
-                Unwind::Restored(reg)
-            }));
-        }
-    }
+fn unwind(out: &mut Assembler, rule: Unwind) {
+    out.emit(Inst::Unwind(rule));
+}
+
+fn change_stack_pointer(out: &mut Assembler, op: AluOp, operand: i32) {
+    out.emit(Inst::Alu {
+        op,
+        size: Size::S64,
+        dst: RSP,
+        src: operand.into(),
+    });
+}
+
+fn copy_stack_pointer(out: &mut Assembler, dst: Reg) {
+    out.emit(Inst::Mov {
+        size: Size::S64,
+        dst,
+        src: RSP.into(),
+    });
 }

@@ -1,6 +1,6 @@
 //! The x86-64 operations before and just after allocation, and the part that each register plays in them.
 
-use crate::machine::{Operation, Role};
+use crate::machine::{OperandRole, Operation};
 use crate::reg::{Reg, RegSet};
 use crate::x86_64::inline_asm::AsmValue;
 use crate::x86_64::inst::{AluOp, AtomicOp, BinaryOp, Inst, PlainOp, TlsModel, WideOp};
@@ -9,8 +9,10 @@ use crate::x86_64::regs::{RAX, RCX, RDI, RDX, RSI, RSP};
 use crate::x86_64::sse::{self, SseOp};
 use crate::x86_64::transfer::Catch;
 
-/// The number of the slot at which the arguments on the stack begin.
-pub const ARGUMENTS_SLOT: u32 = u32::MAX;
+/// The start of a slot, which has no address until the frame is laid out.
+pub fn slot_memory(number: u32) -> Mem {
+    Mem::new(Base::Slot(number), 0)
+}
 
 /// What the flags say after a comparison. Equality of floats takes two of them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -32,6 +34,7 @@ impl Condition {
 
 #[derive(Clone, Debug)]
 pub enum Op {
+    /// One instruction.
     Real(Inst),
     /// `Inst::Set` into a register that has been cleared.
     SetCleared {
@@ -61,11 +64,9 @@ pub enum Op {
     // These end a block.
     /// Takes the block's first edge if the condition holds, and its second if not.
     Branch(Condition),
-    /// Takes the edge that is pinned to this address.
-    Dispatch {
-        address: RegMem,
-        is_computed_goto: bool,
-    },
+    /// These two take the edge that is pinned to the address.
+    TableJump(RegMem),
+    ComputedGoto(RegMem),
     Return {
         results: RegSet,
     },
@@ -77,38 +78,46 @@ pub enum Op {
 
 pub type AsmOp = crate::machine::AsmOp<AsmValue>;
 
-/// Calls the visitor for each kind of operand. The stack pointer is not the allocator's business.
-struct Visitor<F>(F);
+/// Calls a function for each register, through methods for each kind of operand. The stack pointer is not the allocator's business.
+struct RegisterVisitor<F>(F);
 
-impl<F: FnMut(&mut Reg, Role, u8)> Visitor<F> {
+impl<F: FnMut(&mut Reg, OperandRole, u8)> RegisterVisitor<F> {
     #[inline]
-    fn operand(&mut self, reg: &mut Reg, role: Role, memory_bytes: u32) {
+    fn operand(&mut self, reg: &mut Reg, role: OperandRole, memory_bytes: u32) {
         if *reg != RSP {
             self.0(reg, role, memory_bytes as u8);
         }
     }
 
     #[inline]
-    fn reg(&mut self, reg: &mut Reg, role: Role) {
+    fn reg(&mut self, reg: &mut Reg, role: OperandRole) {
         self.operand(reg, role, 0);
     }
 
-    fn fixed(&mut self, regs: RegSet, role: Role) {
-        regs.iter().for_each(|mut reg| self.reg(&mut reg, role));
+    /// A register that the instruction uses without naming it.
+    #[inline]
+    fn implicit(&mut self, mut reg: Reg, role: OperandRole) {
+        self.reg(&mut reg, role);
+    }
+
+    fn fixed(&mut self, regs: RegSet, role: OperandRole) {
+        for reg in regs.iter() {
+            self.implicit(reg, role);
+        }
     }
 
     #[inline]
     fn mem(&mut self, mem: &mut Mem) {
         if let Base::Reg(base) = &mut mem.base {
-            self.reg(base, Role::Use);
+            self.reg(base, OperandRole::Use);
         }
         if let Some(index) = &mut mem.index {
-            self.reg(index, Role::Use);
+            self.reg(index, OperandRole::Use);
         }
     }
 
     #[inline]
-    fn reg_mem(&mut self, operand: &mut RegMem, role: Role, memory_bytes: u32) {
+    fn reg_mem(&mut self, operand: &mut RegMem, role: OperandRole, memory_bytes: u32) {
         match operand {
             RegMem::Reg(reg) => self.operand(reg, role, memory_bytes),
             RegMem::Mem(mem) => self.mem(mem),
@@ -118,19 +127,19 @@ impl<F: FnMut(&mut Reg, Role, u8)> Visitor<F> {
     #[inline]
     fn reg_imm(&mut self, operand: &mut RegImm) {
         if let RegImm::Reg(reg) = operand {
-            self.reg(reg, Role::Use);
+            self.reg(reg, OperandRole::Use);
         }
     }
 
     fn callee(&mut self, callee: &mut Callee) {
         if let Callee::Indirect(target) = callee {
-            self.reg_mem(target, Role::Use, 8);
+            self.reg_mem(target, OperandRole::Use, 8);
         }
     }
 
     #[inline]
     fn inst(&mut self, inst: &mut Inst) {
-        use Role::{Def, Update, Use};
+        use OperandRole::{Def, Update, Use};
         match inst {
             Inst::Mov { size, dst, src }
             | Inst::Extend {
@@ -158,6 +167,7 @@ impl<F: FnMut(&mut Reg, Role, u8)> Visitor<F> {
                 self.reg(dst, Def);
             }
             Inst::Alu { op, size, dst, src } => {
+                // Only one operand can be memory.
                 let dst_bytes = if matches!(src, RegMemImm::Mem(_)) {
                     0
                 } else {
@@ -208,19 +218,13 @@ impl<F: FnMut(&mut Reg, Role, u8)> Visitor<F> {
             }
             Inst::Wide { op, size, src } => {
                 self.reg_mem(src, Use, size.bytes());
-                self.reg(&mut { RAX }, Update);
-                self.reg(
-                    &mut { RDX },
-                    if matches!(op, WideOp::Div | WideOp::Idiv) {
-                        Update
-                    } else {
-                        Def
-                    },
-                );
+                self.implicit(RAX, Update);
+                let divides = matches!(op, WideOp::Div | WideOp::Idiv);
+                self.implicit(RDX, if divides { Update } else { Def });
             }
             Inst::SignFill { .. } => {
-                self.reg(&mut { RAX }, Use);
-                self.reg(&mut { RDX }, Def);
+                self.implicit(RAX, Use);
+                self.implicit(RDX, Def);
             }
             Inst::ByteSwap { dst, .. } => self.reg(dst, Update),
             Inst::BitTest { word, bit, .. } => {
@@ -235,7 +239,7 @@ impl<F: FnMut(&mut Reg, Role, u8)> Visitor<F> {
             } => {
                 self.mem(mem);
                 self.reg(reg, Use);
-                self.reg(&mut { RAX }, Update);
+                self.implicit(RAX, Update);
             }
             Inst::Atomic { mem, reg, .. } => {
                 self.mem(mem);
@@ -244,7 +248,7 @@ impl<F: FnMut(&mut Reg, Role, u8)> Visitor<F> {
             Inst::Prefetch { mem, .. } | Inst::X87Mem { mem, .. } => self.mem(mem),
             Inst::Plain(PlainOp::RepMovsb) => self.fixed(RegSet::of(&[RCX, RSI, RDI]), Update),
             Inst::Plain(PlainOp::RepStosb) => {
-                self.reg(&mut { RAX }, Use);
+                self.implicit(RAX, Use);
                 self.fixed(RegSet::of(&[RCX, RDI]), Update);
             }
             Inst::Sse { op, dst, src, .. } => {
@@ -252,16 +256,14 @@ impl<F: FnMut(&mut Reg, Role, u8)> Visitor<F> {
                 if !row.has(sse::NO_SRC) {
                     self.reg_mem(src, Use, source_bytes(*op));
                 }
-                self.reg(
-                    dst,
-                    if row.has(sse::COMPARE) {
-                        Use
-                    } else if row.has(sse::UPDATE) {
-                        Update
-                    } else {
-                        Def
-                    },
-                );
+                let role = if row.has(sse::COMPARE) {
+                    Use
+                } else if row.has(sse::UPDATE) {
+                    Update
+                } else {
+                    Def
+                };
+                self.reg(dst, role);
             }
             Inst::SseStore { dst, src, .. } => {
                 self.mem(dst);
@@ -289,7 +291,8 @@ fn source_bytes(op: SseOp) -> u32 {
         _ if row.has(sse::REG_ONLY | sse::DST_IN_RM) => 0,
         // From memory these clear the other lanes, and from a register they do not.
         Movss | Movsd => 0,
-        _ if row.has(sse::INT_SRC) => 4 << u32::from(row.has(sse::WIDE)),
+        _ if row.has(sse::INT_SRC) && row.has(sse::WIDE) => 8,
+        _ if row.has(sse::INT_SRC) => 4,
         Comiss | Cmpss => 4,
         Comisd | Cmpsd => 8,
         Addss | Subss | Mulss | Divss | Minss | Maxss | Sqrtss | Ucomiss | Cvtss2sd
@@ -302,17 +305,17 @@ fn source_bytes(op: SseOp) -> u32 {
 
 impl Operation for Op {
     #[inline]
-    fn visit_registers(&mut self, visit: impl FnMut(&mut Reg, Role, u8)) {
-        let mut visitor = Visitor(visit);
+    fn visit_registers(&mut self, visit: impl FnMut(&mut Reg, OperandRole, u8)) {
+        let mut visitor = RegisterVisitor(visit);
         match self {
             Op::Real(inst) => visitor.inst(inst),
-            Op::SetCleared { dst, .. } => visitor.reg(dst, Role::Update),
+            Op::SetCleared { dst, .. } => visitor.reg(dst, OperandRole::Update),
             Op::MoveIf { dst, src, .. } => {
-                visitor.reg(src, Role::Use);
-                visitor.reg(dst, Role::Update);
+                visitor.reg(src, OperandRole::Use);
+                visitor.reg(dst, OperandRole::Update);
             }
-            Op::Define(regs) => visitor.fixed(*regs, Role::Def),
-            Op::Undefined(reg) => visitor.reg(reg, Role::Def),
+            Op::Define(regs) => visitor.fixed(*regs, OperandRole::Def),
+            Op::Undefined(reg) => visitor.reg(reg, OperandRole::Def),
             Op::Call {
                 callee,
                 arguments,
@@ -320,8 +323,8 @@ impl Operation for Op {
                 ..
             } => {
                 visitor.callee(callee);
-                visitor.fixed(*arguments, Role::Use);
-                visitor.fixed(*results, Role::Def);
+                visitor.fixed(*arguments, OperandRole::Use);
+                visitor.fixed(*results, OperandRole::Def);
             }
             Op::Asm(asm) => {
                 for (value, role) in &mut asm.values {
@@ -332,13 +335,15 @@ impl Operation for Op {
                     }
                 }
 
-                visitor.fixed(asm.clobbers, Role::Update);
+                visitor.fixed(asm.clobbers, OperandRole::Update);
             }
-            Op::Dispatch { address, .. } => visitor.reg_mem(address, Role::Use, 8),
-            Op::Return { results } => visitor.fixed(*results, Role::Use),
+            Op::TableJump(address) | Op::ComputedGoto(address) => {
+                visitor.reg_mem(address, OperandRole::Use, 8)
+            }
+            Op::Return { results } => visitor.fixed(*results, OperandRole::Use),
             Op::TailCall { callee, arguments } => {
                 visitor.callee(callee);
-                visitor.fixed(*arguments, Role::Use);
+                visitor.fixed(*arguments, OperandRole::Use);
             }
             Op::CheckCanary | Op::Branch(_) => {}
         }
@@ -382,6 +387,7 @@ impl Op {
         }
     }
 
+    /// The operand that may be a register or memory.
     fn reg_mem(&mut self) -> Option<&mut RegMem> {
         match self {
             Op::Real(
@@ -401,9 +407,8 @@ impl Op {
                 callee: Callee::Indirect(operand),
                 ..
             }
-            | Op::Dispatch {
-                address: operand, ..
-            } => Some(operand),
+            | Op::TableJump(operand)
+            | Op::ComputedGoto(operand) => Some(operand),
             _ => None,
         }
     }

@@ -1,8 +1,16 @@
-//! Improvements that depend on which registers were chosen, or on whether the flags are needed. One backward pass
-//! over a block, at whose end the flags are dead.
+//! Peephole optimization: improvements that depend on which registers were chosen, or on whether the flags are live.
+//!
+//! ```text
+//! mov $0, %eax                     →   xor %eax, %eax          if the flags are dead
+//! mov %rdi, %rax;  add $8, %rax    →   lea 8(%rdi), %rax       likewise
+//! cmp $0, %eax                     →   test %eax, %eax
+//! sub %ecx, %eax;  cmp $0, %eax    →   sub %ecx, %eax          if only zero or the sign is asked about
+//! ```
+//!
+//! One backward pass over a block, at whose end the flags are dead.
 
 use super::op::{Condition, Op};
-use super::rewrite::Line;
+use crate::machine::rewrite::AllocatedOp;
 use crate::reg::Reg;
 use crate::x86_64::inst::{AluOp, Inst, ShiftOp, UnaryOp};
 use crate::x86_64::operand::{Base, Cc, Mem, RegImm, RegMem, RegMemImm, Size};
@@ -13,59 +21,80 @@ use crate::x86_64::sse;
 const MAX_DISTANCE: usize = 4;
 
 /// Which flags later instructions read.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Needed {
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum LiveFlags {
     None,
     ZeroOrSign,
     Any,
 }
 
-/// Improves the lines from `start` on.
-pub fn run(lines: &mut Vec<Line>, start: usize) {
-    let mut needed = Needed::None;
-    // The lines from `done` on are finished; those from `index` up to it have been dropped.
-    let (mut index, mut done) = (lines.len(), lines.len());
+/// Improves the operations from `start` on.
+pub fn run(ops: &mut Vec<AllocatedOp<Op>>, start: usize) {
+    let mut live = LiveFlags::None;
+    // The operations from `done` on are finished; those from `index` up to it have been dropped.
+    let mut index = ops.len();
+    let mut done = ops.len();
     while index > start {
         index -= 1;
-        if let Op::Real(inst) = lines[index].op {
-            let before = &lines[start..index];
-            let improved = match inst {
-                Inst::MovImm { dst, value: 0 } if needed == Needed::None => Inst::Zero { dst },
-                Inst::Alu {
-                    op: AluOp::Cmp,
-                    size,
-                    dst,
-                    src: RegMemImm::Imm(0),
-                } => {
-                    if flags_describe(before, dst, size, needed) {
-                        continue;
-                    }
-                    Inst::Test {
-                        size,
-                        left: dst.into(),
-                        right: dst.into(),
-                    }
-                }
-                _ if needed == Needed::None
-                    && let Some(Line {
-                        op: Op::Real(copy), ..
-                    }) = before.last()
-                    && let Some(both) = as_lea(*copy, inst) =>
-                {
+        if let Op::Real(inst) = ops[index].op {
+            match improve(&ops[start..index], inst, live) {
+                Improvement::None => {}
+                Improvement::Remove => continue,
+                Improvement::Replace(better) => ops[index].op = Op::Real(better),
+                Improvement::MergeWithPrevious(both) => {
                     index -= 1;
-                    both
+                    ops[index].op = Op::Real(both);
                 }
-                _ => inst,
-            };
-            lines[index].op = Op::Real(improved);
+            }
         }
-        needed = needed_before(&lines[index].op, needed);
+        live = live_before(&ops[index].op, live);
         done -= 1;
         if done != index {
-            lines.swap(done, index);
+            ops.swap(done, index);
         }
     }
-    lines.drain(start..done);
+    ops.drain(start..done);
+}
+
+enum Improvement {
+    None,
+    Remove,
+    Replace(Inst),
+    MergeWithPrevious(Inst),
+}
+
+/// `live` says which flags are read after the instruction.
+#[inline]
+fn improve(before: &[AllocatedOp<Op>], inst: Inst, live: LiveFlags) -> Improvement {
+    if let Inst::Alu {
+        op: AluOp::Cmp,
+        size,
+        dst,
+        src: RegMemImm::Imm(0),
+    } = inst
+    {
+        if flags_describe(before, dst, size, live) {
+            return Improvement::Remove;
+        }
+        return Improvement::Replace(Inst::Test {
+            size,
+            left: dst.into(),
+            right: dst.into(),
+        });
+    }
+    if live != LiveFlags::None {
+        return Improvement::None;
+    }
+    if let Inst::MovImm { dst, value: 0 } = inst {
+        return Improvement::Replace(Inst::Zero { dst });
+    }
+    if let Some(previous) = before.last()
+        && let Op::Real(copy) = previous.op
+        && let Some(both) = as_lea(copy, inst)
+    {
+        return Improvement::MergeWithPrevious(both);
+    }
+    Improvement::None
 }
 
 /// A copy and an addition or small shift, as one instruction.
@@ -78,69 +107,71 @@ fn as_lea(copy: Inst, inst: Inst) -> Option<Inst> {
     else {
         return None;
     };
-    let (size, target, sum) = match inst {
+    let (Inst::Alu {
+        size, dst: changed, ..
+    }
+    | Inst::Shift {
+        size,
+        dst: RegMem::Reg(changed),
+        ..
+    }) = inst
+    else {
+        return None;
+    };
+    if changed != dst || size.bytes() > copied.bytes() || src == RSP {
+        return None;
+    }
+    let sum = match inst {
         Inst::Alu {
-            op: AluOp::Add,
-            size,
-            dst: target,
-            src: RegMemImm::Imm(value),
-        } => (size, target, Mem::at(src, value)),
-        Inst::Alu {
-            op: AluOp::Sub,
-            size,
-            dst: target,
-            src: RegMemImm::Imm(value),
-        } => (size, target, Mem::at(src, value.checked_neg()?)),
-        Inst::Alu {
-            op: AluOp::Add,
-            size,
-            dst: target,
-            src: RegMemImm::Reg(other),
-        } if other != dst => (size, target, Mem::at(src, 0).indexed(other, 1)),
+            op, src: operand, ..
+        } => match (op, operand) {
+            (AluOp::Add, RegMemImm::Imm(value)) => Mem::at(src, value),
+            (AluOp::Sub, RegMemImm::Imm(value)) => Mem::at(src, value.checked_neg()?),
+            (AluOp::Add, RegMemImm::Reg(other)) if other != dst => {
+                Mem::at(src, 0).indexed(other, 1)
+            }
+            _ => return None,
+        },
         Inst::Shift {
             op: ShiftOp::Shl,
-            size,
-            dst: RegMem::Reg(target),
-            count: RegImm::Imm(count @ 1..=3),
-        } => {
-            let sum = if count == 1 {
-                Mem::at(src, 0).indexed(src, 1)
-            } else {
-                Mem::new(Base::None, 0).indexed(src, 1 << count)
-            };
-            (size, target, sum)
-        }
+            count,
+            ..
+        } => match count {
+            RegImm::Imm(1) => Mem::at(src, 0).indexed(src, 1),
+            RegImm::Imm(count @ (2 | 3)) => Mem::new(Base::None, 0).indexed(src, 1 << count),
+            _ => return None,
+        },
         _ => return None,
     };
-    (target == dst && size <= copied && src != RSP).then_some(Inst::Lea {
+    Some(Inst::Lea {
         size,
         dst,
         src: sum,
     })
 }
 
-/// Whether, after `lines`, the flags that are needed already say how `reg` compares with zero.
-fn flags_describe(lines: &[Line], reg: Reg, width: Size, needed: Needed) -> bool {
-    for line in lines.iter().rev().take(MAX_DISTANCE) {
-        let Op::Real(inst) = line.op else {
+/// Whether, after `ops`, the live flags already say how `reg` compares with zero.
+fn flags_describe(ops: &[AllocatedOp<Op>], reg: Reg, width: Size, live: LiveFlags) -> bool {
+    for earlier in ops.iter().rev().take(MAX_DISTANCE) {
+        let Op::Real(inst) = earlier.op else {
             return false;
         };
-        let (size, dst, exact) = match inst {
-            Inst::Store { .. } | Inst::SseStore { .. } => continue,
+        match inst {
+            // These change neither the flags nor the register.
+            Inst::Store { .. } | Inst::SseStore { .. } => {}
             Inst::Mov { dst, .. }
             | Inst::MovImm { dst, .. }
             | Inst::Lea { dst, .. }
             | Inst::Extend { dst, .. }
-                if dst != reg =>
-            {
-                continue;
-            }
+                if dst != reg => {}
+            // These leave all the flags as the comparison would.
             Inst::Alu {
                 op: AluOp::And | AluOp::Or | AluOp::Xor,
                 size,
                 dst,
                 ..
-            } => (size, dst, Needed::Any),
+            } => return dst == reg && size == width,
+            // These set carry and overflow in their own way.
             Inst::Alu {
                 op: AluOp::Add | AluOp::Sub,
                 size,
@@ -157,28 +188,28 @@ fn flags_describe(lines: &[Line], reg: Reg, width: Size, needed: Needed) -> bool
                 size,
                 dst: RegMem::Reg(dst),
                 count: RegImm::Imm(1..),
-            } => (size, dst, Needed::ZeroOrSign),
+            } => return dst == reg && size == width && live != LiveFlags::Any,
             _ => return false,
-        };
-        return dst == reg && size == width && needed <= exact;
+        }
     }
     false
 }
 
 /// An instruction that is not known to set the flags is taken to pass them on.
-fn needed_before(op: &Op, after: Needed) -> Needed {
+fn live_before(op: &Op, after: LiveFlags) -> LiveFlags {
     match *op {
         Op::Branch(Condition::Flags(cc))
         | Op::SetCleared { cc, .. }
         | Op::MoveIf { cc, .. }
         | Op::Real(Inst::Cmov { cc, .. } | Inst::Set { cc, .. }) => {
-            after.max(if matches!(cc, Cc::E | Cc::Ne | Cc::S | Cc::Ns) {
-                Needed::ZeroOrSign
+            let reads_zero_or_sign = matches!(cc, Cc::E | Cc::Ne | Cc::S | Cc::Ns);
+            if reads_zero_or_sign && after != LiveFlags::Any {
+                LiveFlags::ZeroOrSign
             } else {
-                Needed::Any
-            })
+                LiveFlags::Any
+            }
         }
-        Op::Branch(_) | Op::CheckCanary => Needed::Any,
+        Op::Branch(_) | Op::CheckCanary => LiveFlags::Any,
         Op::Real(
             Inst::Alu {
                 op: AluOp::Adc | AluOp::Sbb,
@@ -188,8 +219,8 @@ fn needed_before(op: &Op, after: Needed) -> Needed {
                 op: AluOp::Adc | AluOp::Sbb,
                 ..
             },
-        ) => Needed::Any,
-        Op::Real(Inst::Sse { op, .. }) if op.row().has(sse::COMPARE) => Needed::None,
+        ) => LiveFlags::Any,
+        Op::Real(Inst::Sse { op, .. }) if op.row().has(sse::COMPARE) => LiveFlags::None,
         // Selection never reads a flag across these.
         Op::Real(
             Inst::Alu { .. }
@@ -201,7 +232,7 @@ fn needed_before(op: &Op, after: Needed) -> Needed {
                 op: UnaryOp::Neg, ..
             },
         )
-        | Op::Call { .. } => Needed::None,
+        | Op::Call { .. } => LiveFlags::None,
         _ => after,
     }
 }

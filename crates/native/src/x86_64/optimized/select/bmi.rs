@@ -1,15 +1,21 @@
 //! The three-operand bit instructions of x86-64-v3.
+//!
+//! ```text
+//! x << n                shlx        the count may be in any register
+//! x & ~y                andn
+//! x & ((1 << n) - 1)    bzhi
+//! ```
 
 use super::Selector;
 use crate::reg::Reg;
 use crate::x86_64::inst::{AluOp, BmiOp, Inst};
 use crate::x86_64::operand::Size;
 use crate::x86_64::sequences::Emit;
-use limpide_ir::{self as ir, BinaryOp, Operand, Type, UnaryOp};
+use limpide_ir::{BinaryOp, Operand, Type, UnaryOp};
 
-impl Selector<'_, '_> {
-    /// Tells whether one of them does the operation.
-    pub(super) fn use_bmi(
+impl Selector<'_> {
+    /// Selects one of them if the processor has them and one fits, and tells whether it did.
+    pub(super) fn try_bmi(
         &mut self,
         op: BinaryOp,
         dst: Reg,
@@ -17,9 +23,12 @@ impl Selector<'_, '_> {
         left: Operand,
         right: Operand,
     ) -> bool {
+        if !self.build.func.settings.features.has_bmi() {
+            return false;
+        }
         let op = match op {
             BinaryOp::And => {
-                return self.mask(dst, ty, left, right) || self.mask(dst, ty, right, left);
+                return self.try_mask(dst, ty, left, right) || self.try_mask(dst, ty, right, left);
             }
             _ if right.as_var().is_none() => return false,
             BinaryOp::Shl => BmiOp::Shl,
@@ -32,36 +41,20 @@ impl Selector<'_, '_> {
         true
     }
 
-    fn mask(&mut self, dst: Reg, ty: Type, value: Operand, mask: Operand) -> bool {
-        let (bit, count) = match self.build.sole_definition(mask) {
-            Some(&ir::Inst::Unary {
-                op: UnaryOp::Not,
-                value: cleared,
-                ..
-            }) if value.as_var().is_some() => {
-                let cleared = self.reg(cleared, ty);
-                self.bmi(BmiOp::AndNot, dst, ty, value, cleared);
-                return true;
-            }
-            Some(&ir::Inst::Binary {
-                op: BinaryOp::Add,
-                left,
-                right: Operand::Int(-1),
-                ..
-            }) => match self.build.sole_definition(left) {
-                Some(&ir::Inst::Binary {
-                    op: BinaryOp::Shl,
-                    left,
-                    right,
-                    ..
-                }) => (left, right),
-                _ => return false,
-            },
-            _ => return false,
-        };
-        if bit != Operand::Int(1) {
-            return false;
+    fn try_mask(&mut self, dst: Reg, ty: Type, value: Operand, mask: Operand) -> bool {
+        if let Some(cleared) = self.build.sole_unary(mask, UnaryOp::Not)
+            && value.as_var().is_some()
+        {
+            let cleared = self.reg(cleared, ty);
+            self.bmi(BmiOp::AndNot, dst, ty, value, cleared);
+            return true;
         }
+        let Some([power, Operand::Int(-1)]) = self.build.sole_binary(mask, BinaryOp::Add) else {
+            return false;
+        };
+        let Some([Operand::Int(1), count]) = self.build.sole_binary(power, BinaryOp::Shl) else {
+            return false;
+        };
         let mut reg = self.reg(count, ty);
         // A shift takes its count modulo the width, and `bzhi` does not.
         if self.bits(count, ty) > ty.bits().ilog2() {

@@ -1,17 +1,106 @@
 //! Comparisons, and the values that depend on them.
 
+use super::arithmetic::fitness;
 use super::{Selector, immediate};
+use crate::machine::patterns::ComparePatterns;
 use crate::reg::Reg;
 use crate::x86_64::inst::{AluOp, Inst};
 use crate::x86_64::operand::{Cc, RegImm, RegMem, Size};
 use crate::x86_64::optimized::op::{Condition, Op};
 use crate::x86_64::sequences::{self, Emit};
 use crate::x86_64::sse::SseOp;
-use limpide_ir::{self as ir, BinaryOp, Cond, Conversion, Operand, Select, Test, Type, Var};
+use limpide_ir::{self as ir, BinaryOp, Cond, Conversion, Operand, Select, Test, Type};
 
-impl Selector<'_, '_> {
+/// The narrow integer that an operand was loaded or extended from.
+#[derive(Clone, Copy)]
+struct NarrowSource {
+    value: Operand,
+    ty: Type,
+    is_signed: bool,
+}
+
+/// One bit of a word, by its number.
+struct WordBit {
+    word: Operand,
+    bit: Operand,
+}
+
+impl ComparePatterns for Selector<'_> {
+    fn materialize_test(&mut self, dst: Reg, test: Test) {
+        if matches!(test.cond, Cond::FEq | Cond::FNe) {
+            self.compare(test);
+            return sequences::float_condition(self, test.cond, dst);
+        }
+        // `set` writes one byte. The rest is cleared first, since that changes the flags.
+        self.emit(Inst::Zero { dst });
+        let Condition::Flags(cc) = self.compare(test) else {
+            unreachable!("only float equality takes two flags")
+        };
+        self.build.emit(Op::SetCleared { cc, dst });
+    }
+
+    fn choose(&mut self, dst: Reg, ty: Type, select: &Select) {
+        let Select {
+            test,
+            mut then,
+            mut otherwise,
+            ..
+        } = *select;
+        if let Some(op) = min_or_max(select, ty) {
+            let src = self.reg_mem(otherwise, ty);
+            self.put(dst, then, ty);
+            return self.sse(op, dst, src);
+        }
+        // The result starts as `otherwise`, and `then` is moved over it if the condition holds.
+        let mut condition = self.compare(test);
+        let swaps = match condition {
+            // A constant can be written straight into the result, but not be moved there conditionally.
+            Condition::Flags(_) if then.as_var().is_none() && !self.build.dies_here(otherwise) => {
+                true
+            }
+            Condition::Flags(_) => {
+                self.fitness_to_overwrite(then, ty)
+                    > self
+                        .fitness_to_overwrite(otherwise, ty)
+                        .max(fitness::LOADED)
+            }
+            // Two conditional moves can say "or", but not "and".
+            Condition::FloatEqual => true,
+            Condition::FloatUnequal => false,
+        };
+        if swaps {
+            condition = condition.negated();
+            std::mem::swap(&mut then, &mut otherwise);
+        }
+        let src = if ty.is_int() {
+            self.reg_mem(then, ty)
+        } else {
+            self.reg(then, ty).into()
+        };
+        self.put(dst, otherwise, ty);
+        match condition {
+            Condition::Flags(cc) => self.move_if(cc, ty, dst, src),
+            Condition::FloatUnequal => {
+                self.move_if(Cc::Ne, ty, dst, src);
+                self.move_if(Cc::P, ty, dst, src);
+            }
+            Condition::FloatEqual => unreachable!("it has been negated"),
+        }
+    }
+
+    fn branch(&mut self, test: Test) {
+        let condition = self.compare(test);
+        self.build.emit(Op::Branch(condition));
+    }
+
+    fn compare_for_exceptions(&mut self, test: Test) {
+        self.compare(test);
+    }
+}
+
+impl Selector<'_> {
     /// Sets the flags.
-    pub(super) fn compare(&mut self, test: Test) -> Condition {
+    fn compare(&mut self, test: Test) -> Condition {
         if !test.cond.is_float() {
             return Condition::Flags(self.compare_integers(test));
         }
@@ -20,10 +109,8 @@ impl Selector<'_, '_> {
         } else {
             test
         };
-        let (left, right) = (
-            self.reg(test.left, test.ty),
-            self.reg_mem(test.right, test.ty),
-        );
+        let left = self.reg(test.left, test.ty);
+        let right = self.reg_mem(test.right, test.ty);
         self.sse(sequences::float_comparison(test.cond, test.ty), left, right);
         match test.cond {
             Cond::FEq => Condition::FloatEqual,
@@ -33,36 +120,34 @@ impl Selector<'_, '_> {
     }
 
     fn compare_integers(&mut self, test: Test) -> Cc {
-        let is_loaded = |operand| self.build.sinkable_load(operand).is_some();
-        let swaps = test.left.as_int().is_some() || is_loaded(test.right) && !is_loaded(test.left);
-        let test @ Test {
+        let is_loaded = |operand| self.build.foldable_load(operand).is_some();
+        // A constant can only be the second operand, and memory is compared with one as the first.
+        let swaps =
+            test.left.as_int().is_some() || (is_loaded(test.right) && !is_loaded(test.left));
+        let test = if swaps { test.swapped() } else { test };
+        let Test {
             cond,
             ty,
             left,
             right,
-        } = if swaps { test.swapped() } else { test };
+        } = test;
         if let (Cond::Eq | Cond::Ne, Operand::Int(0)) = (cond, right)
-            && let Some(&ir::Inst::Binary {
-                op: BinaryOp::And,
-                left,
-                right,
-                ..
-            }) = self.build.sole_definition(left)
+            && let Some([value, mask]) = self.build.sole_binary(left, BinaryOp::And)
         {
-            let is_set = self.test_bits(ty, left, right);
+            let is_set = self.test_bits(ty, value, mask);
             return if cond == Cond::Ne {
                 is_set
             } else {
                 is_set.negated()
             };
         }
-        if let Some(cc) = self.compare_narrow(test) {
-            return cc;
+        if let Some(narrow) = self.narrow_source(test) {
+            return self.compare_narrow(test, narrow);
         }
         // Small values are compared at 32 bits, which is shorter, and is the width at which they were likely computed.
         let is_small = ty == Type::I64 && self.bits(left, ty).max(self.bits(right, ty)) < 32;
         let size = if is_small { Size::S32 } else { Size::of(ty) };
-        if let Some(dst) = self.sunk_load(left, ty) {
+        if let Some(dst) = self.folded_load(left, ty) {
             let src = self.reg_imm(right, ty);
             self.emit(Inst::AluMem {
                 op: AluOp::Cmp,
@@ -71,7 +156,8 @@ impl Selector<'_, '_> {
                 src,
             });
         } else {
-            let (dst, src) = (self.reg(left, ty), self.reg_mem_imm(right, ty));
+            let dst = self.reg(left, ty);
+            let src = self.reg_mem_imm(right, ty);
             self.alu(AluOp::Cmp, size, dst, src);
         }
         // The sign alone can also be taken from the operation before, without comparing at all.
@@ -82,44 +168,45 @@ impl Selector<'_, '_> {
         }
     }
 
-    /// Compares what the left operand was extended from, if the right one fits that type too.
-    fn compare_narrow(
-        &mut self,
-        Test {
-            cond,
-            ty,
-            left,
-            right,
-        }: Test,
-    ) -> Option<Cc> {
-        let load = self.build.sinkable_load(left);
-        let (narrow, signed, source) = match (load, self.build.sole_definition(left)?) {
-            (Some((_, access)), _) => (access.ty, access.signed, left),
-            (
-                _,
-                &ir::Inst::Convert {
-                    op: op @ (Conversion::ZeroExtend | Conversion::SignExtend),
-                    from,
-                    value,
-                    ..
-                },
-            ) => (from, op == Conversion::SignExtend, value),
+    /// What the left operand was extended from, if the right one fits that type too.
+    fn narrow_source(&self, test: Test) -> Option<NarrowSource> {
+        let source = match *self.build.sole_definition(test.left)? {
+            ir::Inst::Load { .. } => {
+                let access = self.build.foldable_load(test.left)?.access;
+                NarrowSource {
+                    value: test.left,
+                    ty: access.ty,
+                    is_signed: access.signed,
+                }
+            }
+            ir::Inst::Convert {
+                op: op @ (Conversion::ZeroExtend | Conversion::SignExtend),
+                from,
+                value,
+                ..
+            } => NarrowSource {
+                value,
+                ty: from,
+                is_signed: op == Conversion::SignExtend,
+            },
             _ => return None,
         };
-        let fits = match right {
-            Operand::Int(value) if signed => narrow.signed(value) == value,
-            _ => self.bits(right, ty) + u32::from(signed) <= narrow.bits(),
+        let fits = match test.right {
+            Operand::Int(value) if source.is_signed => source.ty.signed(value) == value,
+            right => self.bits(right, test.ty) + u32::from(source.is_signed) <= source.ty.bits(),
         };
-        if narrow == ty || !fits {
-            return None;
-        }
-        let src = right.as_int().map_or_else(
-            || self.reg(right, ty).into(),
-            |value| RegImm::Imm(narrow.signed(value) as i32),
-        );
-        let size = Size::of(narrow);
-        if let Some((address, _)) = load {
-            let dst = self.address(address);
+        (source.ty != test.ty && fits).then_some(source)
+    }
+
+    /// Compares at the narrow type, without extending.
+    fn compare_narrow(&mut self, test: Test, narrow: NarrowSource) -> Cc {
+        let src = match test.right {
+            Operand::Int(value) => RegImm::Imm(narrow.ty.signed(value) as i32),
+            right => self.reg(right, test.ty).into(),
+        };
+        let size = Size::of(narrow.ty);
+        if let Some(load) = self.build.foldable_load(test.left) {
+            let dst = self.address(load.address);
             self.emit(Inst::AluMem {
                 op: AluOp::Cmp,
                 size,
@@ -127,22 +214,24 @@ impl Selector<'_, '_> {
                 src,
             });
         } else {
-            let dst = self.reg(source, Type::I64);
+            let dst = self.reg(narrow.value, Type::I64);
             self.alu(AluOp::Cmp, size, dst, src);
         }
-        Some(Cc::of(if signed { cond } else { cond.unsigned() }))
+        Cc::of(if narrow.is_signed {
+            test.cond
+        } else {
+            test.cond.unsigned()
+        })
     }
 
     /// Gives the condition under which `value & mask` is not zero.
     fn test_bits(&mut self, ty: Type, value: Operand, mask: Operand) -> Cc {
-        if let Some((word, bit)) = self
+        let single = self
             .single_bit(ty, value, mask)
-            .or_else(|| self.single_bit(ty, mask, value))
-        {
-            let (word, bit) = (
-                self.reg(word, ty),
-                self.reg_imm(self.shift_count(bit, ty), ty),
-            );
+            .or_else(|| self.single_bit(ty, mask, value));
+        if let Some(WordBit { word, bit }) = single {
+            let word = self.reg(word, ty);
+            let bit = self.reg_imm(self.shift_count(bit, ty), ty);
             self.emit(Inst::BitTest {
                 size: Size::of(ty),
                 word,
@@ -150,22 +239,27 @@ impl Selector<'_, '_> {
             });
             return Cc::B;
         }
-        let load = self.build.sinkable_load(value);
-        let inst = match mask.as_int().map(|mask| ty.unsigned(mask)) {
-            // Only the byte that holds the bits need be read.
-            Some(mask @ 1..)
-                if let (Some((address, access)), byte) = (load, mask.trailing_zeros() / 8)
-                    && mask >> (8 * byte) <= 0xff
-                    && byte < access.ty.bytes()
-                    && let Some(address) = address.displaced(byte.into()) =>
+        let load = self.build.foldable_load(value);
+        let known_mask = mask.as_int().map(|mask| ty.unsigned(mask));
+        // If one byte of memory holds all the bits, only that is read.
+        if let (Some(load), Some(mask @ 1..)) = (load, known_mask) {
+            let byte = mask.trailing_zeros() / 8;
+            let in_byte = mask >> (8 * byte);
+            if in_byte <= 0xff
+                && byte < load.access.ty.bytes()
+                && let Some(address) = load.address.displaced(byte.into())
             {
-                let right = RegImm::Imm((mask >> (8 * byte)) as i8 as i32);
-                Inst::Test {
+                let left = self.address(address).into();
+                let right = RegImm::Imm(in_byte as i8 as i32);
+                self.emit(Inst::Test {
                     size: Size::S8,
-                    left: self.address(address).into(),
+                    left,
                     right,
-                }
+                });
+                return Cc::Ne;
             }
+        }
+        let inst = match known_mask {
             Some(mask @ ..=0xff) => Inst::Test {
                 size: Size::S8,
                 left: self.reg(value, ty).into(),
@@ -177,11 +271,12 @@ impl Selector<'_, '_> {
                 right: RegImm::Imm(mask as i32),
             },
             _ => {
-                let (left, right) = if load.is_none() && immediate(mask, ty).is_none() {
-                    (mask, value)
-                } else {
-                    (value, mask)
-                };
+                // Only the first operand can be memory, and only the second a constant.
+                let mut left = value;
+                let mut right = mask;
+                if load.is_none() && immediate(mask, ty).is_none() {
+                    std::mem::swap(&mut left, &mut right);
+                }
                 Inst::Test {
                     size: Size::of(ty),
                     left: self.reg_mem(left, ty),
@@ -194,89 +289,29 @@ impl Selector<'_, '_> {
     }
 
     /// The word and the number of the one bit that `value & mask` picks, where `test` cannot do as well.
-    fn single_bit(&self, ty: Type, value: Operand, mask: Operand) -> Option<(Operand, Operand)> {
-        match (self.build.sole_definition(value), mask) {
-            (
-                Some(&ir::Inst::Binary {
-                    op: BinaryOp::UShr | BinaryOp::SShr,
-                    left,
-                    right: bit @ Operand::Var(_),
-                    ..
-                }),
-                Operand::Int(1),
-            ) => Some((left, bit)),
-            (
-                Some(&ir::Inst::Binary {
-                    op: BinaryOp::Shl,
-                    left: Operand::Int(1),
-                    right: bit @ Operand::Var(_),
-                    ..
-                }),
-                _,
-            ) => Some((mask, bit)),
-            (_, Operand::Int(mask))
-                if ty == Type::I64 && mask.count_ones() == 1 && mask.trailing_zeros() >= 32 =>
-            {
-                Some((value, Operand::Int(mask.trailing_zeros().into())))
+    fn single_bit(&self, ty: Type, value: Operand, mask: Operand) -> Option<WordBit> {
+        if let Some(&ir::Inst::Binary {
+            op,
+            left,
+            right: bit @ Operand::Var(_),
+            ..
+        }) = self.build.sole_definition(value)
+        {
+            // (word >> bit) & 1
+            if matches!(op, BinaryOp::UShr | BinaryOp::SShr) && mask == Operand::Int(1) {
+                return Some(WordBit { word: left, bit });
             }
-            _ => None,
-        }
-    }
-
-    pub(super) fn materialize_test(&mut self, dst: Var, test: Test) {
-        let dst = self.build.var(dst);
-        if matches!(test.cond, Cond::FEq | Cond::FNe) {
-            self.compare(test);
-            return sequences::float_condition(self, test.cond, dst);
-        }
-        self.emit(Inst::Zero { dst });
-        let Condition::Flags(cc) = self.compare(test) else {
-            unreachable!("only float equality takes two flags")
-        };
-        self.build.emit(Op::SetCleared { cc, dst });
-    }
-
-    pub(super) fn choose(
-        &mut self,
-        &Select {
-            dst,
-            test,
-            then,
-            otherwise,
-        }: &Select,
-    ) {
-        let (ty, dst) = (self.build.func.type_of(dst), self.build.var(dst));
-        if self.choose_extreme(dst, ty, test, then, otherwise) {
-            return;
-        }
-        let (mut condition, mut then, mut otherwise) = (self.compare(test), then, otherwise);
-        let swaps = match condition {
-            // A constant can be written straight into the result, but not be moved there conditionally.
-            Condition::Flags(_) if then.as_var().is_none() && !self.build.dies_here(otherwise) => {
-                true
+            // (1 << bit) & word
+            if op == BinaryOp::Shl && left == Operand::Int(1) {
+                return Some(WordBit { word: mask, bit });
             }
-            Condition::Flags(_) => {
-                self.fitness_to_overwrite(then, ty)
-                    > self.fitness_to_overwrite(otherwise, ty).max(2)
-            }
-            Condition::FloatEqual => true,
-            Condition::FloatUnequal => false,
-        };
-        if swaps {
-            (condition, then, otherwise) = (condition.negated(), otherwise, then);
         }
-        let src = if ty.is_int() {
-            self.reg_mem(then, ty)
-        } else {
-            self.reg(then, ty).into()
-        };
-        self.put(dst, otherwise, ty);
-        match condition {
-            Condition::Flags(cc) => self.move_if(cc, ty, dst, src),
-            _ => [Cc::Ne, Cc::P]
-                .into_iter()
-                .for_each(|cc| self.move_if(cc, ty, dst, src)),
-        }
+        // No immediate can hold a bit of the upper half.
+        let mask = mask.as_int()?;
+        let is_one_high_bit =
+            ty == Type::I64 && mask.count_ones() == 1 && mask.trailing_zeros() >= 32;
+        let bit = Operand::Int(mask.trailing_zeros().into());
+        is_one_high_bit.then_some(WordBit { word: value, bit })
     }
 
     fn move_if(&mut self, cc: Cc, ty: Type, dst: Reg, src: RegMem) {
@@ -290,32 +325,22 @@ impl Selector<'_, '_> {
             }),
         }
     }
+}
 
-    /// `minsd` is exactly `a < b ? a : b`, for NaN and zeros too, and `maxsd` is `a > b ? a : b`.
-    fn choose_extreme(
-        &mut self,
-        dst: Reg,
-        ty: Type,
-        test: Test,
-        then: Operand,
-        otherwise: Operand,
-    ) -> bool {
-        let test = if test.left == then {
-            test
-        } else {
-            test.swapped()
-        };
-        let op = match (test.cond, ty) {
-            _ if (test.left, test.right, test.ty) != (then, otherwise, ty) => return false,
-            (Cond::FLt, Type::F32) => SseOp::Minss,
-            (Cond::FLt, Type::F64) => SseOp::Minsd,
-            (Cond::FGt, Type::F32) => SseOp::Maxss,
-            (Cond::FGt, Type::F64) => SseOp::Maxsd,
-            _ => return false,
-        };
-        let src = self.reg_mem(otherwise, ty);
-        self.put(dst, then, ty);
-        self.sse(op, dst, src);
-        true
+/// `minsd` is exactly `a < b ? a : b`, for NaN and zeros too, and `maxsd` is `a > b ? a : b`.
+fn min_or_max(select: &Select, ty: Type) -> Option<SseOp> {
+    let mut test = select.test;
+    if test.left != select.then {
+        test = test.swapped();
+    }
+    if test.left != select.then || test.right != select.otherwise || test.ty != ty {
+        return None;
+    }
+    match (test.cond, ty) {
+        (Cond::FLt, Type::F32) => Some(SseOp::Minss),
+        (Cond::FLt, Type::F64) => Some(SseOp::Minsd),
+        (Cond::FGt, Type::F32) => Some(SseOp::Maxss),
+        (Cond::FGt, Type::F64) => Some(SseOp::Maxsd),
+        _ => None,
     }
 }

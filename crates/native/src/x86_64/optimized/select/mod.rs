@@ -1,8 +1,8 @@
-//! Instruction selection for x86-64. Each pattern looks at the definitions of an IR instruction's operands and
-//! absorbs those that one machine instruction can cover.
+//! The [patterns](crate::machine::patterns) of x86-64. Each looks at the definitions of an IR instruction's operands,
+//! and absorbs those that one machine instruction can cover.
 //!
-//! An instruction that overwrites an operand is preceded by a copy, which coalescing usually removes. Fetching an
-//! operand never changes the flags, so it may come between a comparison and its use.
+//! Most instructions overwrite their first operand, so `d = a + b` becomes `d = a; d += b`. Coalescing usually removes
+//! the copy.
 
 mod address;
 mod arithmetic;
@@ -10,196 +10,84 @@ mod asm;
 mod bmi;
 mod calls;
 mod compare;
+mod convert;
 mod intrinsics;
+
 mod memory;
+mod multiply;
 mod switch;
 mod wide;
 
-use super::op::{ARGUMENTS_SLOT, Op};
-use crate::convention::{ArgAssigner, ArgPlace};
-use crate::machine::{self, Builder};
-use crate::options::Options;
-use crate::reg::{Reg, RegClass, RegSet};
-use crate::x86_64::assembler::Assembler;
+use super::op::{Op, slot_memory};
+use crate::convention::ArgPlace;
+use crate::machine::MachineBuilder;
+use crate::machine::frame::ARGUMENTS_SLOT;
+use crate::machine::patterns::{Patterns, Selecting};
+use crate::reg::{Reg, RegClass};
+use crate::x86_64::FORCED_ALIGN;
 use crate::x86_64::inst::Inst;
 use crate::x86_64::operand::{Base, Mem, RegImm, RegMem, RegMemImm, Size};
-use crate::x86_64::regs::{R11, RSP, SYSTEM_V};
+use crate::x86_64::regs::{RSP, SYSTEM_V};
 use crate::x86_64::sequences::Emit;
 use crate::x86_64::sse::SseOp;
-use limpide_ir::Settings;
-use limpide_ir::{self as ir, Attributes, BinaryOp, InstId, Operand, PassMode, Thunk, Type};
-use limpide_source::{Diagnostic, Stage};
+use limpide_ir::{Attributes, Operand, PassMode, Settings, Type};
 use rustc_hash::FxHashMap;
 
-pub use crate::machine::switch::Scratch;
-
-/// What selection has found out about the frame.
-#[derive(Clone, Copy, Default)]
-pub struct FrameNeeds {
-    /// The most that a call passes on the stack, and what the stack pointer must then be a multiple of.
-    pub outgoing_bytes: u32,
-    pub outgoing_align: u32,
-    /// The stack pointer moves after the prologue.
-    pub is_dynamic: bool,
-    pub shows_frame_pointer: bool,
-    pub canary: Option<u32>,
-    /// What inline assembly changes.
-    pub asm_registers: RegSet,
-}
-
-pub struct Selector<'a, 'b> {
-    build: Builder<'a, Op>,
-    options: &'a Options,
-    assembler: &'a mut Assembler<'b>,
-    switches: &'a mut Scratch,
-    needs: FrameNeeds,
-    /// What the named parameters take up.
-    parameters: ArgAssigner,
+pub struct Selector<'a> {
+    build: MachineBuilder<'a, Op>,
     /// Objects that lie among the arguments on the stack, this function's or a callee's, by their addresses.
     argument_objects: FxHashMap<Operand, Mem>,
     has_measured_calls: bool,
     scratch_slot: Option<u32>,
+    /// Where a variadic function keeps its argument registers.
     register_save_slot: Option<u32>,
     /// Room for a result that is returned on the x87 stack.
     x87_result_slot: Option<u32>,
-    /// An earlier instruction that is to compute the result of a later one as well.
-    other_half: Option<(InstId, (BinaryOp, Reg))>,
-    error: Option<Diagnostic>,
+    other_half: Option<wide::OtherHalf>,
 }
 
-pub fn select<'a>(
-    mut build: Builder<'a, Op>,
-    options: &'a Options,
-    assembler: &'a mut Assembler<'_>,
-    switches: &'a mut Scratch,
-) -> Result<FrameNeeds, Diagnostic> {
-    let (mut parameters, mut argument_objects) = (SYSTEM_V.assigner(), FxHashMap::default());
-    for param in &build.func.params {
-        if let ArgPlace::Stack(offset) =
-            parameters.assign(build.func.type_of(param.var), param.pass)
-            && matches!(param.pass, PassMode::ByValue { .. })
-        {
-            argument_objects.insert(
-                param.var.into(),
-                Mem::new(Base::Slot(ARGUMENTS_SLOT), offset as i32),
-            );
+impl<'a> Selector<'a> {
+    pub fn new(mut build: MachineBuilder<'a, Op>) -> Self {
+        let mut argument_objects = FxHashMap::default();
+        for (param, place) in SYSTEM_V.parameters(build.func) {
+            if let (ArgPlace::Stack(offset), PassMode::ByValue { .. }) = (place, param.pass) {
+                let object = slot_memory(ARGUMENTS_SLOT).plus(offset as i32);
+                argument_objects.insert(param.var.into(), object);
+            }
+        }
+        if build.module.globals[build.func.global].has(Attributes::REALIGNS_STACK) {
+            build.needs.outgoing_align = FORCED_ALIGN;
+            // A jump would hand on the caller's misaligned stack.
+            build.allows_tail_calls = false;
+        }
+        Selector {
+            build,
+            argument_objects,
+            has_measured_calls: false,
+            scratch_slot: None,
+            register_save_slot: None,
+            x87_result_slot: None,
+            other_half: None,
         }
     }
-
-    if build.func.settings.general_registers_only {
-        parameters.exhaust_float_registers();
-    }
-    let realigns = build.module.globals[build.func.global].has(Attributes::REALIGNS_STACK);
-    let outgoing_align = if realigns {
-        crate::x86_64::FORCED_ALIGN
-    } else {
-        0
-    };
-    let needs = FrameNeeds {
-        canary: build.new_canary(),
-        outgoing_align,
-        ..FrameNeeds::default()
-    };
-    let mut selector = Selector {
-        build,
-        options,
-        assembler,
-        switches,
-        needs,
-        parameters,
-        argument_objects,
-        has_measured_calls: false,
-        scratch_slot: None,
-        register_save_slot: None,
-        x87_result_slot: None,
-        other_half: None,
-        error: None,
-    };
-    machine::select(&mut selector);
-    selector.error.map_or(Ok(selector.needs), Err)
 }
 
-impl<'a> machine::Selector<'a> for Selector<'a, '_> {
-    type Operation = Op;
+impl<'a> Patterns<'a> for Selector<'a> {}
 
-    fn builder(&mut self) -> &mut Builder<'a, Op> {
+impl<'a> Selecting<'a> for Selector<'a> {
+    type Op = Op;
+
+    #[inline]
+    fn builder(&mut self) -> &mut MachineBuilder<'a, Op> {
         &mut self.build
     }
-
-    fn enter(&mut self) {
-        self.receive_parameters();
-    }
-
-    fn leave(&mut self, results: &[Operand]) {
-        self.return_results(results);
-    }
-
-    fn compare_for_exceptions(&mut self, test: ir::Test) {
-        self.compare(test);
-    }
-
-    fn instruction(&mut self, inst: &'a ir::Inst) {
-        match *inst {
-            ir::Inst::Unary { dst, op, ty, value } => self.unary(dst, op, ty, value),
-            ir::Inst::Binary {
-                dst,
-                op,
-                ty,
-                left,
-                right,
-                ..
-            } => self.binary(dst, op, ty, left, right),
-            ir::Inst::Convert {
-                dst,
-                op,
-                from,
-                to,
-                value,
-            } => self.convert(dst, op, from, to, value),
-            ir::Inst::Compare { dst, test } => self.materialize_test(dst, test),
-            ir::Inst::Select(ref select) => self.choose(select),
-            ir::Inst::Load {
-                dst,
-                address,
-                access,
-            } => self.load(dst, address, access),
-            ir::Inst::Store {
-                address,
-                value,
-                access,
-            } => self.store(address, value, access),
-            ir::Inst::CopyMemory { to, from, size, .. } => self.copy_memory(to, from, size),
-            ir::Inst::FillMemory { to, byte, size, .. } => self.fill_memory(to, byte, size),
-            ir::Inst::Call(ref call) => self.call(call),
-            ir::Inst::Intrinsic(ref call) => self.intrinsic(call),
-            ir::Inst::Asm(ref asm) => self.asm(asm),
-            ir::Inst::Branch { test, .. } => {
-                let condition = self.compare(test);
-                self.build.emit(Op::Branch(condition));
-            }
-            ir::Inst::Switch(ref switch) => self.switch(switch),
-            ir::Inst::IndirectJump(ref jump) => {
-                let address = if self.build.func.settings.protections.indirect_branch == Thunk::Keep
-                {
-                    self.reg_mem(jump.address, Type::I64)
-                } else {
-                    self.put(R11, jump.address, Type::I64);
-                    R11.into()
-                };
-                self.build.emit(Op::Dispatch {
-                    address,
-                    is_computed_goto: true,
-                });
-            }
-            _ => unreachable!("the builder takes care of {inst:?}"),
-        }
-    }
 }
 
-impl Emit for Selector<'_, '_> {
+impl Emit for Selector<'_> {
     #[inline]
     fn emit(&mut self, inst: Inst) {
         match inst {
+            // The allocator must see a copy as one, to coalesce it.
             Inst::Mov {
                 size: Size::S64,
                 dst,
@@ -228,15 +116,14 @@ impl Emit for Selector<'_, '_> {
     }
 
     fn temp(&mut self, class: RegClass) -> Reg {
-        self.build.temp(if class == RegClass::Int {
-            Type::I64
-        } else {
-            Type::V128
-        })
+        match class {
+            RegClass::Int => self.build.temp(Type::I64),
+            RegClass::Float => self.build.temp(Type::V128),
+        }
     }
 
     fn constant(&mut self, bytes: &[u8]) -> Mem {
-        Mem::new(Base::Label(self.assembler.constant(bytes)), 0)
+        Mem::new(Base::Label(self.build.buffer.constant(bytes)), 0)
     }
 
     fn settings(&self) -> &Settings {
@@ -244,14 +131,10 @@ impl Emit for Selector<'_, '_> {
     }
 
     fn scratch(&mut self) -> Mem {
-        Mem::new(
-            Base::Slot(
-                *self
-                    .scratch_slot
-                    .get_or_insert_with(|| self.build.new_slot(16, 16)),
-            ),
-            0,
-        )
+        let slot = self
+            .scratch_slot
+            .get_or_insert_with(|| self.build.new_slot(16, 16));
+        slot_memory(*slot)
     }
 }
 
@@ -265,16 +148,7 @@ fn immediate(operand: Operand, ty: Type) -> Option<i32> {
     }
 }
 
-impl Selector<'_, '_> {
-    /// Reports the first error of the function. Selection goes on, but its result is dropped.
-    fn fail(&mut self, message: impl Into<String>) {
-        self.error = Some(Diagnostic::error(
-            Stage::Semantic,
-            self.build.func.loc(self.build.current),
-            message,
-        ));
-    }
-
+impl Selector<'_> {
     #[inline]
     fn reg(&mut self, operand: Operand, ty: Type) -> Reg {
         self.build.operand(operand, ty)
@@ -287,12 +161,12 @@ impl Selector<'_, '_> {
 
     /// The memory that an operand is loaded from, if an instruction of type `ty` can read it there.
     #[inline]
-    fn sunk_load(&mut self, operand: Operand, ty: Type) -> Option<Mem> {
-        let (address, _) = self
-            .build
-            .sinkable_load(operand)
-            .filter(|(_, access)| access.ty == ty)?;
-        Some(self.address(address))
+    fn folded_load(&mut self, operand: Operand, ty: Type) -> Option<Mem> {
+        let load = self.build.foldable_load(operand)?;
+        if load.access.ty != ty {
+            return None;
+        }
+        Some(self.address(load.address))
     }
 
     /// Not for vectors, which an instruction can only read from aligned memory.
@@ -301,20 +175,27 @@ impl Selector<'_, '_> {
         match operand {
             Operand::F32(bits) => self.constant(&bits.to_le_bytes()).into(),
             Operand::F64(bits) => self.constant(&bits.to_le_bytes()).into(),
-            _ => self
-                .sunk_load(operand, ty)
-                .map_or_else(|| self.reg(operand, ty).into(), RegMem::Mem),
+            _ => match self.folded_load(operand, ty) {
+                Some(mem) => mem.into(),
+                None => self.reg(operand, ty).into(),
+            },
         }
     }
 
     #[inline]
     fn reg_imm(&mut self, operand: Operand, ty: Type) -> RegImm {
-        immediate(operand, ty).map_or_else(|| self.reg(operand, ty).into(), RegImm::Imm)
+        match immediate(operand, ty) {
+            Some(value) => RegImm::Imm(value),
+            None => self.reg(operand, ty).into(),
+        }
     }
 
     #[inline]
     fn reg_mem_imm(&mut self, operand: Operand, ty: Type) -> RegMemImm {
-        immediate(operand, ty).map_or_else(|| self.reg_mem(operand, ty).into(), RegMemImm::Imm)
+        match immediate(operand, ty) {
+            Some(value) => RegMemImm::Imm(value),
+            None => self.reg_mem(operand, ty).into(),
+        }
     }
 
     /// An integer of type `ty`, read as unsigned, is below two to this power.

@@ -1,28 +1,16 @@
 //! The instructions that a switch is made of.
 
 use super::Selector;
-use crate::buffer::Buffer;
-use crate::machine::switch::{self, SwitchSelector};
+use crate::machine::patterns::SwitchPatterns;
 use crate::reg::Reg;
 use crate::x86_64::inst::{AluOp, Inst};
 use crate::x86_64::operand::{Cc, Mem, Size};
 use crate::x86_64::optimized::op::{Condition, Op};
+use crate::x86_64::regs::R11;
 use crate::x86_64::sequences::Emit;
-use limpide_ir::{Cond, Operand, Switch, Type};
+use limpide_ir::{Cond, Operand, Thunk, Type};
 
-impl Selector<'_, '_> {
-    pub(super) fn switch(&mut self, switch: &Switch) {
-        let mut scratch = std::mem::take(self.switches);
-        switch::select(self, switch, &mut scratch);
-        *self.switches = scratch;
-    }
-}
-
-impl<'a> SwitchSelector<'a> for Selector<'a, '_> {
-    fn buffer(&mut self) -> &mut Buffer {
-        self.assembler.buffer
-    }
-
+impl SwitchPatterns for Selector<'_> {
     fn branch_if(&mut self, reg: Reg, ty: Type, cond: Cond, bound: i64) {
         let bound = self.reg_imm(Operand::int(ty, bound), ty);
         self.alu(AluOp::Cmp, Size::of(ty), reg, bound);
@@ -38,7 +26,8 @@ impl<'a> SwitchSelector<'a> for Selector<'a, '_> {
         self.build.emit(Op::Branch(Condition::Flags(Cc::B)));
     }
 
-    fn dispatch(&mut self, table: Reg, index: Reg) {
+    /// Each entry is the distance from the table to its target.
+    fn table_jump(&mut self, table: Reg, index: Reg) {
         let dst = self.build.temp(Type::I64);
         let src = Mem::at(table, 0).indexed(index, 4).into();
         self.emit(Inst::Extend {
@@ -49,15 +38,23 @@ impl<'a> SwitchSelector<'a> for Selector<'a, '_> {
             src,
         });
         self.alu(AluOp::Add, Size::S64, dst, table);
-        self.build.emit(Op::Dispatch {
-            address: dst.into(),
-            is_computed_goto: false,
-        });
+        self.build.emit(Op::TableJump(dst.into()));
+    }
+
+    fn computed_goto(&mut self, address: Operand) {
+        let address = if self.build.func.settings.protections.indirect_branch == Thunk::Keep {
+            self.reg_mem(address, Type::I64)
+        } else {
+            // The thunk takes the address in this register.
+            self.put(R11, address, Type::I64);
+            R11.into()
+        };
+        self.build.emit(Op::ComputedGoto(address));
     }
 
     /// It is extended with zeros to 64 bits.
     fn offset_from(&mut self, value: Operand, ty: Type, low: i64) -> Reg {
-        if low == 0 && (ty == Type::I64 || !self.build.survey.widths.has_litter(value)) {
+        if low == 0 && (ty == Type::I64 || !self.build.survey.widths.has_dirty_upper_half(value)) {
             return self.reg(value, ty);
         }
         let offset = self.build.temp(ty);

@@ -7,16 +7,29 @@ use crate::x86_64::inst::{Inst, WideOp};
 use crate::x86_64::operand::Size;
 use crate::x86_64::regs::{RAX, RDX};
 use crate::x86_64::sequences::Emit;
-use limpide_ir::{self as ir, BinaryOp, Operand, Type};
+use limpide_ir::{self as ir, BinaryOp, InstId, Operand, Type};
 
+/// How many instructions back the other half is looked for.
 const MAX_DISTANCE: usize = 12;
+
+/// The result of a later instruction, which an earlier one is to compute along with its own.
+#[derive(Clone, Copy)]
+pub(super) struct OtherHalf {
+    /// The earlier instruction.
+    computed_by: InstId,
+    op: BinaryOp,
+    dst: Reg,
+}
 
 fn are_halves(one: BinaryOp, other: BinaryOp) -> bool {
     use BinaryOp::*;
-    matches!(
-        (one.min(other), one.max(other)),
-        (SDiv, SRem) | (UDiv, URem) | (Mul, SMulHigh | UMulHigh)
-    )
+    let are_in_order = |low, high| {
+        matches!(
+            (low, high),
+            (SDiv, SRem) | (UDiv, URem) | (Mul, SMulHigh | UMulHigh)
+        )
+    };
+    are_in_order(one, other) || are_in_order(other, one)
 }
 
 fn register_of(op: BinaryOp) -> Reg {
@@ -27,28 +40,34 @@ fn register_of(op: BinaryOp) -> Reg {
     }
 }
 
-impl Selector<'_, '_> {
-    /// Leaves `dst` to be computed by an earlier instruction, if one gives the other half.
-    pub(super) fn pair_with_other_half(
+impl Selector<'_> {
+    /// Selects an instruction as one of such a pair if it is one, and tells whether it did.
+    pub(super) fn try_both_halves(
         &mut self,
         op: BinaryOp,
         dst: Reg,
+        ty: Type,
         left: Operand,
         right: Operand,
     ) -> bool {
         let is_half = op.is_division()
             || matches!(op, BinaryOp::Mul | BinaryOp::SMulHigh | BinaryOp::UMulHigh);
-        if !is_half || self.other_half.is_some() {
+        if !is_half {
             return false;
         }
+        // Selection goes backwards, so it has met the later of a pair first.
+        if let Some(half) = self.other_half {
+            let is_earlier_half = half.computed_by == self.build.current;
+            if is_earlier_half {
+                self.wide_operation(op, dst, ty, left, right);
+            }
+            return is_earlier_half;
+        }
         let func = self.build.func;
-        let ty = func[self.build.current]
-            .result()
-            .map(|result| func.type_of(result));
-        for id in std::iter::successors(func.previous(self.build.current), |&id| func.previous(id))
-            .take(MAX_DISTANCE)
-        {
-            if let ir::Inst::Binary {
+        let earlier =
+            std::iter::successors(func.previous(self.build.current), |&id| func.previous(id));
+        for id in earlier.take(MAX_DISTANCE) {
+            let ir::Inst::Binary {
                 dst: result,
                 op: other,
                 ty: other_type,
@@ -56,21 +75,26 @@ impl Selector<'_, '_> {
                 right: second,
                 ..
             } = func[id]
-                && are_halves(op, other)
-                && ty == Some(other_type)
-                && ((first, second) == (left, right)
-                    || op.is_commutative() && (second, first) == (left, right))
-            {
+            else {
+                continue;
+            };
+            let has_same_operands = [first, second] == [left, right]
+                || (op.is_commutative() && [second, first] == [left, right]);
+            if are_halves(op, other) && other_type == ty && has_same_operands {
                 // Asking for its result makes sure that it is selected.
                 self.build.var(result);
-                self.other_half = Some((id, (op, dst)));
+                self.other_half = Some(OtherHalf {
+                    computed_by: id,
+                    op,
+                    dst,
+                });
                 return true;
             }
         }
         false
     }
 
-    pub(super) fn widen(
+    pub(super) fn wide_operation(
         &mut self,
         op: BinaryOp,
         dst: Reg,
@@ -80,18 +104,24 @@ impl Selector<'_, '_> {
     ) {
         let other = self
             .other_half
-            .take_if(|(id, _)| *id == self.build.current)
-            .map(|(_, half)| half);
+            .take_if(|half| half.computed_by == self.build.current);
         let bits = self.bits(left, ty).max(self.bits(right, ty));
+        // Numbers that cannot be negative are divided as unsigned, and small ones at 32 bits. Both are quicker.
         let is_signed = matches!(op, BinaryOp::SDiv | BinaryOp::SRem) && bits == ty.bits();
         let width = if op.is_division() && bits <= 32 {
             Type::I32
         } else {
             ty
         };
-        let (size, src) = (Size::of(width), self.reg_mem(right, ty));
+        let size = Size::of(width);
+        let src = self.reg_mem(right, ty);
         self.put(RAX, left, ty);
-        let wide = match other.map_or(op, |(other, _)| op.max(other)) {
+        // The low half of a product is the same either way, so the high half decides on the sign.
+        let deciding = match other {
+            Some(half) if op == BinaryOp::Mul => half.op,
+            _ => op,
+        };
+        let wide = match deciding {
             BinaryOp::SMulHigh => WideOp::Imul,
             BinaryOp::UMulHigh => WideOp::Mul,
             _ if is_signed => {
@@ -108,8 +138,9 @@ impl Selector<'_, '_> {
             size,
             src,
         });
-        for (op, dst) in std::iter::once((op, dst)).chain(other) {
-            self.build.copy(dst, register_of(op));
+        self.build.copy(dst, register_of(op));
+        if let Some(half) = other {
+            self.build.copy(half.dst, register_of(half.op));
         }
     }
 }

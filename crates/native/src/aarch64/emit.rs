@@ -1,0 +1,153 @@
+//! Hands finished operations, labels and jumps to the AArch64 assembler.
+
+use super::AArch64;
+use super::assembler::Item;
+use super::forms::Form;
+use super::frame::StackFrame;
+use super::inst::{Condition, Inst};
+use super::op::Op;
+use super::protect::FunctionExit;
+use super::regs::LR;
+use crate::code::{Label, Mark, Symbol};
+use crate::machine::cpu::{Emission, FrameState};
+use crate::machine::{Constant, Pin};
+use crate::reg::{Reg, RegSet};
+use crate::settings::is_for_size;
+use limpide_ir::{self as ir, InstId, Operand, Type};
+
+impl Emission for AArch64<'_> {
+    /// Loads and arithmetic are separate here, so a dispatch takes a little more than on x86-64.
+    const MAX_DUPLICATED_OPS: usize = 16;
+
+    fn begin(&mut self, used: RegSet) {
+        self.out.set_used_registers(self.func, used);
+        self.out.push(Item::Position(self.func.at));
+        self.out.enter(self.func);
+    }
+
+    fn end(&mut self, frame: &StackFrame) {
+        self.out.write_landing_pads();
+        if self.options.debug && !self.options.optimize {
+            let places = self.func.slots.indices().map(|slot| frame.place(slot));
+            self.out.buffer.slots = places.collect();
+        }
+    }
+
+    fn locate(&mut self, source: InstId) {
+        if self.func[source].is_phi() {
+            return;
+        }
+        self.out.push(Item::Position(self.func.loc(source)));
+        // In unoptimized code, a debugger finds the ranges of scopes by these marks.
+        let is_later = self.latest_marked.is_none_or(|latest| source > latest);
+        if !self.options.optimize && is_later {
+            self.latest_marked = Some(source);
+            self.out.push(Item::Mark(Mark::Inst(source)));
+        }
+    }
+
+    fn align(&mut self, log2: u8, max_skip: u8) {
+        self.out.push(Item::Align { log2, max_skip });
+    }
+
+    fn label(&mut self, label: Label) {
+        self.out.push(Item::Label(label));
+    }
+
+    fn pin(&mut self, pin: Pin) {
+        match pin {
+            Pin::Label(label) => self.label(label),
+            Pin::Global(global) => self.out.push(Item::Mark(Mark::Global(global))),
+        }
+    }
+
+    fn start_pinned_block(&mut self) {
+        self.out.branch_target();
+    }
+
+    #[inline]
+    fn operation(&mut self, op: &Op, frame: &StackFrame, state: FrameState) -> Result<(), String> {
+        let out = &mut self.out;
+        match *op {
+            Op::Real(inst) => out.emit(inst),
+            Op::Constant { dst, constant, ty } => self.rematerialize(frame, dst, constant, ty),
+            Op::Call {
+                callee,
+                has_landing_pad: true,
+                ..
+            } => out.call_catching(callee),
+            Op::Call { callee, .. } => out.call(callee),
+            Op::StripSignature(address) => {
+                out.emit(Inst::copy(Type::I64, LR, address));
+                out.emit(Inst::plain(Form::Xpaclri, &[]));
+                out.emit(Inst::copy(Type::I64, address, LR));
+            }
+            Op::ThreadAddress { model, dst, global } => out.thread_address(model, dst, global),
+            Op::Atomic(ref atomic) => out.atomic(atomic),
+            Op::Alloca { dst, size, align } => frame.alloca(out, dst, size, align),
+            Op::Asm(ref op) => {
+                let ir::Inst::Asm(asm) = &self.func[op.source] else {
+                    unreachable!("the operation was selected for an asm")
+                };
+                out.asm(asm, op)?;
+            }
+            Op::TableJump(address) | Op::ComputedGoto(address) => {
+                out.emit(Inst::plain(Form::Br, &[address]))
+            }
+            Op::Return { .. } => frame.leave(out, state, FunctionExit::Return),
+            Op::TailCall { callee, .. } => frame.leave(out, state, FunctionExit::TailCall(callee)),
+            Op::Branch(_) | Op::Define(_) | Op::Undefined(_) => {}
+        }
+        Ok(())
+    }
+
+    fn negated(condition: Condition) -> Condition {
+        condition.negated()
+    }
+
+    fn branch(&mut self, condition: Condition, target: Label, _: Label) {
+        self.out.emit(Inst::Branch { condition, target });
+    }
+
+    fn jump(&mut self, target: Label) {
+        self.out.emit(Inst::Jump(target));
+    }
+
+    fn trap(&mut self) {
+        self.out.emit(Inst::plain(Form::Brk, &[]));
+    }
+
+    /// Every instruction is as long as the jump.
+    fn is_short_return(&self, length: usize, frame: &StackFrame, state: FrameState) -> bool {
+        let epilogue = match state {
+            FrameState::Absent => 0,
+            FrameState::Present => frame.epilogue_length(),
+        };
+        length + epilogue <= 2 && !is_for_size(&self.func.settings)
+    }
+}
+
+impl AArch64<'_> {
+    fn rematerialize(&mut self, frame: &StackFrame, dst: Reg, constant: Constant, ty: Type) {
+        let out = &mut self.out;
+        match constant {
+            Constant::Table(label) => out.emit(Inst::Adr { dst, label }),
+            Constant::Argument(_) => unreachable!("it has been rewritten as a load"),
+            Constant::Operand(Operand::Global(global, offset)) => {
+                out.address_of(dst, Symbol::Global(global), offset)
+            }
+            Constant::Operand(Operand::Slot(slot, offset)) => {
+                let (base, start) = frame.place(slot);
+                out.add_immediate(dst, base, i64::from(start) + i64::from(offset));
+            }
+            Constant::Operand(number) => {
+                let bits = number.bits().expect("any other constant is a number");
+                if ty.is_int() {
+                    out.move_immediate(ty, dst, bits as i64);
+                } else {
+                    out.move_float(ty, dst, bits);
+                }
+            }
+        }
+    }
+}

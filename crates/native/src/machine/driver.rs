@@ -1,0 +1,150 @@
+//! The optimizing back end as one function, for any processor.
+//!
+//! ```text
+//! SSA form              t = a + b            return t
+//! selection             add v2, v0, v1       x0 = v2; ret       virtual registers, and copies to fixed ones
+//! allocation            v0, v2: x0           v1: x1             a place for each operand, and spill code
+//! rewriting             add x0, x0, x1       ret                physical registers; slots are still numbers
+//! frame and layout                                              addresses for slots, and the order of blocks
+//! finishing             add x0, x0, x1       ret                with prologue, jumps and padding, to the assembler
+//! ```
+
+use super::alignment::LoopAlignment;
+use super::cpu::{Emission, Rewriting};
+use super::draft::MachineDraft;
+use super::finish::Finisher;
+use super::frame::{Anchors, FramePlan};
+use super::layout::CodeLayout;
+use super::rewrite::{AllocatedCode, rewrite};
+use super::shrink_wrap::{ShrinkWrapping, may_delay_prologue};
+use super::slots::{SlotDemand, SlotOffsets};
+use super::survey::FunctionSurvey;
+use super::{MachineBuilder, MachineFunction};
+use crate::options::Options;
+use crate::regalloc::{Allocation, Allocator, RegisterFile};
+use crate::report::{Report, Selection};
+use limpide_ir::{Function, Module};
+use limpide_source::{Diagnostic, Stage};
+
+/// The result of each step. Their memory is kept from one function to the next.
+pub struct DriverWorkspace<Op> {
+    survey: FunctionSurvey,
+    draft: MachineDraft<Op>,
+    machine: MachineFunction<Op>,
+    allocator: Allocator,
+    allocation: Allocation,
+    code: AllocatedCode<Op>,
+    offsets: SlotOffsets,
+    wrapping: ShrinkWrapping,
+    layout: CodeLayout,
+    alignment: LoopAlignment,
+}
+
+/// Hands the code of `func`, which is in SSA form, to the processor's assembler.
+pub fn compile<C: Rewriting + Emission>(
+    cpu: &mut C,
+    module: &Module,
+    func: &Function,
+    options: &Options,
+    space: &mut DriverWorkspace<C::Op>,
+) -> Result<(), Diagnostic> {
+    let DriverWorkspace {
+        survey,
+        draft,
+        machine,
+        allocator,
+        allocation,
+        code,
+        offsets,
+        wrapping,
+        layout,
+        alignment,
+    } = space;
+    let error = |message| Diagnostic::error(Stage::Semantic, func.at, message);
+
+    // Select instructions.
+    let may_delay_prologue = options.optimize && may_delay_prologue(func);
+    survey.compute(func, module);
+    if may_delay_prologue {
+        survey.plan_shrink_wrapping(func);
+    }
+    let build = MachineBuilder::new(func, module, options, survey, cpu, draft, machine);
+    let needs = C::select(build)?;
+
+    // Allocate the registers that the frame leaves over.
+    let anchors = Anchors::choose::<C>(&machine.body, &needs, &func.settings).map_err(error)?;
+    let registers = C::allocatable(&machine.body).without(anchors.reserved);
+    let register_file = RegisterFile::new(registers, C::CALLEE_SAVED, options.registers);
+    let events = allocator.run(&machine.body, register_file, options, allocation);
+    let selection = options.report.then(|| {
+        Selection::new(machine, register_file.colours, events, |op| {
+            cpu.describe(op)
+        })
+    });
+    rewrite::<C>(func, module, machine, allocation, cpu.buffer(), code);
+
+    // Lay out the frame, now that the spills and the registers to save are known.
+    let body = &machine.body;
+    let demand = SlotDemand {
+        func,
+        needs,
+        slots: &body.slots,
+        spills: &allocation.slots,
+        is_addressed_from_above: anchors.base == C::FRAME_POINTER,
+    };
+    offsets.compute(&demand).map_err(error)?;
+    let frame = cpu.lay_out_frame(FramePlan {
+        anchors,
+        demand,
+        offsets,
+        used: code.used,
+        has_calls: code.has_calls,
+    });
+    for allocated in &mut code.ops {
+        C::resolve_slots(&frame, &mut allocated.op);
+    }
+    if options.report {
+        let frame = cpu.describe_frame(&frame);
+        cpu.buffer().report = Some(Box::new(Report { selection, frame }));
+    }
+
+    // Decide where the prologue goes, put the code in order, and emit it.
+    wrapping.reset(body);
+    if may_delay_prologue && !anchors.has_frame_pointer && C::may_shrink_wrap(&frame) {
+        wrapping.delay_prologue(body, |piece| code.needs_frame(body, piece));
+    }
+    layout.compute(body, |piece| {
+        !code.ops_of(body, piece).is_empty() || wrapping.starts_with_prologue(body, piece)
+    });
+    let first_label = cpu.buffer().new_labels(body.piece_count());
+    let mut finisher = Finisher {
+        cpu,
+        func,
+        options,
+        body,
+        code,
+        frame: &frame,
+        wrapping,
+        layout,
+        first_label,
+    };
+    finisher.run(alignment)
+}
+
+// Deriving this would ask that `Op` have a default too.
+impl<Op> Default for DriverWorkspace<Op> {
+    fn default() -> Self {
+        DriverWorkspace {
+            survey: FunctionSurvey::default(),
+            draft: MachineDraft::default(),
+            machine: MachineFunction::default(),
+            allocator: Allocator::default(),
+            allocation: Allocation::default(),
+            code: AllocatedCode::default(),
+            offsets: SlotOffsets::default(),
+            wrapping: ShrinkWrapping::default(),
+            layout: CodeLayout::default(),
+            alignment: LoopAlignment::default(),
+        }
+    }
+}

@@ -1,0 +1,133 @@
+//! Hands finished operations, labels and jumps to the x86-64 assembler.
+
+use super::X86_64;
+use super::frame::StackFrame;
+use super::op::{AsmOp, Condition, Op};
+use crate::code::{Label, Runtime, Symbol};
+use crate::machine::Pin;
+use crate::machine::cpu::{Emission, FrameState};
+use crate::reg::RegSet;
+use crate::x86_64::inst::{AluOp, Inst, PlainOp};
+use crate::x86_64::operand::{Callee, Cc};
+use crate::x86_64::sequences;
+use limpide_ir::{self as ir, InstId, Type};
+
+impl Emission for X86_64<'_> {
+    const MAX_DUPLICATED_OPS: usize = 14;
+
+    fn begin(&mut self, used: RegSet) {
+        self.out.set_used_registers(self.func, used);
+        self.out.emit(Inst::Position(self.func.at));
+    }
+
+    fn end(&mut self, _: &StackFrame) {
+        self.out.write_landing_pads();
+    }
+
+    fn locate(&mut self, source: InstId) {
+        self.out.emit(Inst::Position(self.func.loc(source)));
+    }
+
+    fn align(&mut self, log2: u8, max_skip: u8) {
+        self.out.emit(Inst::Align { log2, max_skip });
+    }
+
+    fn label(&mut self, label: Label) {
+        self.out.emit(Inst::Label(label));
+    }
+
+    fn pin(&mut self, pin: Pin) {
+        match pin {
+            Pin::Label(label) => self.label(label),
+            Pin::Global(global) => self.out.emit(Inst::GlobalLabel(global)),
+        }
+    }
+
+    #[inline]
+    fn operation(&mut self, op: &Op, frame: &StackFrame, state: FrameState) -> Result<(), String> {
+        match *op {
+            Op::Real(inst) => self.out.emit(inst),
+            Op::SetCleared { cc, dst } => self.out.emit(Inst::Set { cc, dst }),
+            Op::MoveIf { cc, dst, src } => {
+                let copy = sequences::load(Type::V128, dst, src.into());
+                self.emit_unless(cc.negated(), copy);
+            }
+            Op::CheckCanary => {
+                let failure = Callee::Direct(Symbol::Runtime(Runtime::StackCheckFailed));
+                self.emit_unless(Cc::E, Inst::Call(failure));
+            }
+            Op::Call { callee, catch, .. } => self.out.call_catching(callee, catch),
+            Op::Asm(ref asm) => self.inline_asm(asm)?,
+            Op::TableJump(address) => self.out.jump_through_table(address),
+            Op::ComputedGoto(address) => self.out.emit(Inst::JumpTo(Callee::Indirect(address))),
+            Op::Return { .. } => frame.leave(&mut self.out, state, Inst::Plain(PlainOp::Ret)),
+            Op::TailCall { callee, .. } => frame.leave(&mut self.out, state, Inst::JumpTo(callee)),
+            Op::Branch(_) | Op::Define(_) | Op::Undefined(_) => {}
+        }
+        Ok(())
+    }
+
+    fn negated(condition: Condition) -> Condition {
+        condition.negated()
+    }
+
+    fn branch(&mut self, condition: Condition, then: Label, otherwise: Label) {
+        let mut jump_if = |cc, target| self.out.emit(Inst::Branch { cc, target });
+        // After comparing floats, the parity flag says that one was a NaN. The zero flag is then set too.
+        match condition {
+            Condition::Flags(cc) => jump_if(cc, then),
+            Condition::FloatEqual => {
+                jump_if(Cc::P, otherwise);
+                jump_if(Cc::E, then);
+            }
+            Condition::FloatUnequal => {
+                jump_if(Cc::P, then);
+                jump_if(Cc::Ne, then);
+            }
+        }
+    }
+
+    fn jump(&mut self, target: Label) {
+        self.out.emit(Inst::Jump(target));
+    }
+
+    fn trap(&mut self) {
+        self.out.emit(Inst::Plain(PlainOp::Trap));
+    }
+
+    /// `ret` and `pop` take a byte or two each, and a jump up to five.
+    fn is_short_return(&self, length: usize, frame: &StackFrame, state: FrameState) -> bool {
+        length <= 2 && (state == FrameState::Absent || frame.saves().count() <= 1)
+    }
+
+    fn repeats_comparison(earlier: &Op, later: &Op) -> bool {
+        let (Op::Real(earlier), Op::Real(later)) = (earlier, later) else {
+            return false;
+        };
+        let only_compares = matches!(
+            later,
+            Inst::Test { .. }
+                | Inst::Alu { op: AluOp::Cmp, .. }
+                | Inst::AluMem { op: AluOp::Cmp, .. }
+        );
+        only_compares && earlier == later
+    }
+}
+
+impl X86_64<'_> {
+    /// Emits an instruction, and a branch round it.
+    fn emit_unless(&mut self, cc: Cc, inst: Inst) {
+        let target = self.out.new_label();
+        self.out.emit(Inst::Branch { cc, target });
+        self.out.emit(inst);
+        self.label(target);
+    }
+
+    fn inline_asm(&mut self, op: &AsmOp) -> Result<(), String> {
+        let ir::Inst::Asm(asm) = &self.func[op.source] else {
+            unreachable!("the operation was selected for an asm")
+        };
+        let values: Vec<_> = op.values.iter().map(|&(value, _)| value).collect();
+        self.out.asm(asm, &values, &op.labels)
+    }
+}
