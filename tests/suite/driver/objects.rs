@@ -10,6 +10,7 @@ use settings::*;
 tests![
     listing_and_object_agree,
     text_holds_no_data,
+    constants_avoid_a_variables_section,
     jump_tables_go_with_their_functions,
     debugger_sees_variables_and_scopes,
     debugger_sees_optimized_frames,

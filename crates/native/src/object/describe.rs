@@ -2,7 +2,7 @@
 
 use super::dwarf::{self, LineTable};
 use super::fragment::{Anchor, CodePayload, DataPayload, Fixup, FixupKind, ObjectFile, Payload};
-use super::sections::{Contents, Section, Sections};
+use super::sections::{Contents, STACK_NOTE, Section, Sections};
 use super::symbols::Symbols;
 use super::{PRODUCER, Sink, Unit, exceptions, patching, pools, unwind};
 use crate::code::{FunctionCode, Runtime, Symbol};
@@ -31,8 +31,8 @@ pub fn describe<'a>(unit: &Unit<'a>, sink: Sink) -> Result<ObjectFile<'a>, Diagn
     add_variables(unit, &mut file);
     add_initializers(&mut file, ".init_array", &unit.module.constructors);
     add_initializers(&mut file, ".fini_array", &unit.module.destructors);
-    pools::add_constants(&mut file, &functions);
     pools::add_jump_tables(unit, &mut file, &functions);
+    pools::add_constants(&mut file, &functions);
     add_helpers(unit, &mut file);
     patching::add_table(unit, &mut file, &functions);
     exceptions::add_tables(&mut file);
@@ -176,6 +176,6 @@ fn add_remarks(unit: &Unit, file: &mut ObjectFile) {
         let text = format!("{PRODUCER}{}\0", unit.options.flags);
         file.add_data(section, 1, DataPayload::of(text.into_bytes()));
     }
-    let section = file.sections.add(Section::new(".note.GNU-stack", 0));
+    let section = file.sections.add(Section::new(STACK_NOTE, 0));
     file.add_data(section, 1, DataPayload::default());
 }

@@ -2,7 +2,7 @@
 
 use super::Unit;
 use super::fragment::{Anchor, DataPayload, FixupKind, FragmentId, ObjectFile};
-use super::sections::{Contents, Section, SectionId};
+use super::sections::{Contents, SectionId};
 use crate::code::{FunctionCode, Symbol};
 use crate::pool::PoolConstant;
 use rustc_hash::FxHashMap;
@@ -17,7 +17,7 @@ pub fn add_constants<'a>(file: &mut ObjectFile<'a>, functions: &[&'a FunctionCod
                 let size = constant.bytes().len() as u32;
                 let section = *section_by_size
                     .entry(size)
-                    .or_insert_with(|| file.sections.add(Section::of_constants(size)));
+                    .or_insert_with(|| file.sections.add_for_constants(size));
                 file.add_data(section, size, DataPayload::of(constant.bytes()))
             });
             file.label(fragment, Symbol::Label(code.global, *label));

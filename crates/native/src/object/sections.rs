@@ -15,6 +15,9 @@ index_vec::define_index_type! {
     pub struct SectionId = u32;
 }
 
+/// An empty section, which tells the linker that the stack need not be executable.
+pub const STACK_NOTE: &str = ".note.GNU-stack";
+
 /// Code reaches its data through signed 32-bit distances.
 const MAX_INITIALIZED_BYTES: u64 = 1 << 31;
 
@@ -108,17 +111,6 @@ impl Section {
         Section {
             entry_size: 1,
             ..Section::new(name, elf::SHF_MERGE | elf::SHF_STRINGS)
-        }
-    }
-
-    /// The linker keeps one copy of each of its constants, which all have this size.
-    pub fn of_constants(size: u32) -> Section {
-        Section {
-            entry_size: size,
-            ..Section::new(
-                format!(".rodata.cst{size}"),
-                elf::SHF_ALLOC | elf::SHF_MERGE,
-            )
         }
     }
 
@@ -250,6 +242,19 @@ impl Sections {
         let section = self.add(Section::new(name, flags));
         self.by_name.insert(name.into(), section);
         section
+    }
+
+    /// Adds a section for constants of this size, of which the linker keeps one copy each.
+    pub fn add_for_constants(&mut self, size: u32) -> SectionId {
+        let mut name = format!(".rodata.cst{size}");
+        // A variable may have taken the name, and the assembler tells sections apart by name alone.
+        while self.by_name.contains_key(&name) {
+            name.push('_');
+        }
+        self.add(Section {
+            entry_size: size,
+            ..Section::new(name, elf::SHF_ALLOC | elf::SHF_MERGE)
+        })
     }
 
     /// Adds a section that no definition of the user's can join.

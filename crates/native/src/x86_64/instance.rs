@@ -26,7 +26,8 @@ pub struct Instance {
 
 impl Instance {
     /// The instruction must be a real one, and a single one. A jump gets its long form, and no distance yet.
-    #[inline]
+    // Inlined so that the encoder gets the operands in registers.
+    #[inline(always)]
     pub fn of(inst: Inst) -> Instance {
         use Size::{S8, S32, S64};
         let form = Instance::new;

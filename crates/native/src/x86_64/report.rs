@@ -17,15 +17,16 @@ pub fn linkage(func: &Function, top: (Reg, i32), saves: impl Iterator<Item = (Re
             String::new()
         }
     };
+    let (base, top_offset) = top;
     let mut frame = Frame::new(func, &SYSTEM_V, top, name);
-    frame.add(Contents::ReturnAddress, (top.0, top.1 - 8), 8);
+    frame.add(Contents::ReturnAddress, (base, top_offset - 8), 8);
     for (reg, offset) in saves {
-        let holds = if reg == RBP && top.0 == RBP {
+        let holds = if reg == RBP && base == RBP {
             Contents::DynamicLink
         } else {
             Contents::Saved(reg)
         };
-        frame.add(holds, (top.0, top.1 + offset), 8);
+        frame.add(holds, (base, top_offset + offset), 8);
     }
     frame
 }

@@ -63,3 +63,16 @@ pub fn jump_tables_go_with_their_functions(shell: &Shell) -> Check {
         &format!("{PRINTED}\n0"),
     )
 }
+
+/// With `-fdata-sections`, this variable's section has the name that the constants usually get.
+pub fn constants_avoid_a_variables_section(shell: &Shell) -> Check {
+    let source = "const char cst8[3] = {1, 2, 3}; volatile double x = 2;
+        int main(void) { return x * 1.25 != 2.5; }";
+    for route in ROUTES {
+        shell.write("unit.c", source);
+        shell.succeeds(&format!(
+            "FLAGS=-fdata-sections; {route}; limpide unit.o; ./a.out"
+        ))?;
+    }
+    Ok(())
+}

@@ -4,7 +4,7 @@ mod code;
 mod data;
 
 use super::fragment::{Anchor, Fragment, FragmentId, ObjectFile, Payload};
-use super::sections::{Section, SectionId};
+use super::sections::{STACK_NOTE, Section, SectionId};
 use super::symbols::{Binding, SymbolInfo, SymbolKind, SymbolOrigin};
 use super::{PRODUCER, Unit, unwind};
 use crate::code::Symbol;
@@ -162,7 +162,11 @@ impl<'a> ListingWriter<'a> {
     }
 
     fn section_directive(&mut self, section: &Section) {
-        let name = AssemblerName(&section.name);
+        let name = match section.name.as_str() {
+            // Build scripts search for this name, and the directive takes it without quotes.
+            STACK_NOTE => STACK_NOTE.to_owned(),
+            name => AssemblerName(name).to_string(),
+        };
         let mut flags = String::new();
         for (flag, letter) in FLAG_LETTERS {
             if section.flags & flag != 0 {
