@@ -13,6 +13,7 @@ mod dominators;
 mod effects;
 mod frequency;
 mod groups;
+pub mod induction;
 mod liveness;
 mod loops;
 mod memory;

@@ -1,8 +1,16 @@
 //! The nest of natural loops.
 //!
-//! An edge to a block that dominates its source is a back edge, and the loop of a header is what reaches its back
-//! edges without passing it. Inner loops are found first and then stepped over, so the cost is near-linear. A cycle
-//! with several entries is not a loop.
+//! An edge to a block that dominates its source is a *back edge*. Its target is a *header* and its source a *latch*.
+//! The loop of a header is what reaches its latches without passing it. A cycle with several entries is not a loop.
+//!
+//! ```text
+//! L0 ──▶ L1 ──▶ L2 ──▶ L3 ──▶ L4      loop 0: header L2, latch L2, blocks L2
+//!        ▲      ↺      │              loop 1: header L1, latch L3, blocks L1 L2 L3
+//!        └─────────────┘
+//! ```
+//!
+//! Inner loops are found first, and then stepped over with the help of union-find, as in Tarjan, "Testing flow graph
+//! reducibility" (1974). So the cost is near-linear.
 
 use crate::{Cfg, Dominators, refill};
 use index_vec::{IndexVec, define_index_type};
@@ -44,14 +52,15 @@ impl Loops {
     pub fn compute(&mut self, cfg: &Cfg, dominators: &Dominators) {
         self.loops.clear();
         refill(&mut self.innermost, cfg.block_bound(), None);
+        // The worklist borrows the memory of `blocks`, which is filled only afterwards.
         let mut pending = std::mem::take(&mut self.blocks);
         pending.clear();
         for &header in cfg.reverse_postorder().iter().rev() {
-            pending.extend(
-                cfg.predecessors(header)
-                    .iter()
-                    .filter(|&&source| dominators.dominates(header, source)),
-            );
+            for &source in cfg.predecessors(header) {
+                if dominators.dominates(header, source) {
+                    pending.push(source);
+                }
+            }
             if !pending.is_empty() {
                 self.collect(header, cfg, &mut pending);
             }
@@ -76,28 +85,38 @@ impl Loops {
         });
         self.innermost[header] = Some(id);
         while let Some(block) = pending.pop() {
-            let (entry, size) =
-                match self.innermost[block].map(|inner| self.outermost_so_far(inner)) {
-                    Some(inner) if inner == id => continue,
-                    Some(inner) => {
-                        (self.loops[inner].parent, self.loops[inner].outer) = (Some(id), id);
-                        self.loops[id].is_innermost = false;
-                        (self.loops[inner].header, self.loops[inner].size)
+            // The search goes on from the block, or from the header of the inner loop that holds it.
+            let entry = match self.innermost[block] {
+                None => {
+                    self.innermost[block] = Some(id);
+                    self.loops[id].size += 1;
+                    block
+                }
+                Some(innermost) => {
+                    let inner = self.outermost_so_far(innermost);
+                    if inner == id {
+                        continue;
                     }
-                    None => {
-                        self.innermost[block] = Some(id);
-                        (block, 1)
-                    }
-                };
-            self.loops[id].size += size;
-            pending.extend(
-                cfg.predecessors(entry)
-                    .iter()
-                    .filter(|&&source| cfg.is_reachable(source)),
-            );
+                    self.nest(inner, id);
+                    self.loops[inner].header
+                }
+            };
+            for &source in cfg.predecessors(entry) {
+                if cfg.is_reachable(source) {
+                    pending.push(source);
+                }
+            }
         }
     }
 
+    fn nest(&mut self, inner: Loop, outer: Loop) {
+        self.loops[inner].parent = Some(outer);
+        self.loops[inner].outer = outer;
+        self.loops[outer].is_innermost = false;
+        self.loops[outer].size += self.loops[inner].size;
+    }
+
+    /// The "find" of union-find, with path halving.
     fn outermost_so_far(&mut self, mut id: Loop) -> Loop {
         while self.loops[id].outer != id {
             self.loops[id].outer = self.loops[self.loops[id].outer].outer;
@@ -108,32 +127,24 @@ impl Loops {
 
     /// Gives each loop a range inside its parent's. Sizes restart from zero and grow back as blocks are placed.
     fn place_blocks(&mut self, cfg: &Cfg) {
-        self.blocks
-            .resize(cfg.reverse_postorder().len(), cfg.reverse_postorder()[0]);
+        let order = cfg.reverse_postorder();
+        self.blocks.resize(order.len(), order[0]);
         let mut top_level_end = 0;
-        for &block in cfg.reverse_postorder() {
+        for &block in order {
             let Some(id) = self.innermost[block] else {
                 continue;
             };
-            let data = self.loops[id];
-            if data.header == block {
-                let (start, depth) = match data.parent {
-                    Some(parent) => {
-                        let parent = &mut self.loops[parent];
-                        parent.size += data.size;
-                        (parent.start + parent.size - data.size, parent.depth + 1)
-                    }
-                    None => {
-                        top_level_end += data.size;
-                        (top_level_end - data.size, 1)
-                    }
-                };
-                self.loops[id] = LoopData {
-                    start,
-                    depth,
-                    size: 0,
-                    ..data
-                };
+            // A header comes before the rest of its loop, and reserves room for all of it.
+            if self.loops[id].header == block {
+                let size = std::mem::take(&mut self.loops[id].size);
+                if let Some(parent) = self.loops[id].parent {
+                    self.loops[id].start = self.loops[parent].start + self.loops[parent].size;
+                    self.loops[id].depth = self.loops[parent].depth + 1;
+                    self.loops[parent].size += size;
+                } else {
+                    self.loops[id].start = top_level_end;
+                    top_level_end += size;
+                }
             }
             let data = &mut self.loops[id];
             self.blocks[(data.start + data.size) as usize] = block;
@@ -189,13 +200,19 @@ impl Loops {
         &self.blocks[self.loops[id].start as usize..][..self.loops[id].size as usize]
     }
 
+    /// The blocks that lie in no inner loop, in the same order.
+    pub fn own_blocks(&self, id: Loop) -> impl Iterator<Item = Block> + '_ {
+        let blocks = self.blocks(id).iter().copied();
+        blocks.filter(move |&block| self.of(block) == Some(id))
+    }
+
     /// Whether `inner` is `outer` or lies inside it.
     #[inline]
     pub fn encloses(&self, outer: Loop, inner: Loop) -> bool {
-        self.loops[inner]
-            .start
-            .wrapping_sub(self.loops[outer].start)
-            < self.loops[outer].size
+        let outer = &self.loops[outer];
+        // A loop that starts earlier wraps round to a large position.
+        let position = self.loops[inner].start.wrapping_sub(outer.start);
+        position < outer.size
     }
 
     /// A block made since the analysis is in no loop.
@@ -220,12 +237,20 @@ impl Loops {
             .filter(move |&source| !self.contains(id, source))
     }
 
+    /// The loop's latch, unless it has several.
+    pub fn only_latch(&self, id: Loop, cfg: &Cfg) -> Option<Block> {
+        only(self.latches(id, cfg))
+    }
+
+    /// The block from which the loop is entered, unless there are several.
+    pub fn only_entry(&self, id: Loop, cfg: &Cfg) -> Option<Block> {
+        only(self.entries(id, cfg))
+    }
+
     /// The only block from which the loop is entered, if it leads nowhere else.
     pub fn preheader(&self, id: Loop, cfg: &Cfg) -> Option<Block> {
-        let mut entries = self.entries(id, cfg);
-        entries
-            .next()
-            .filter(|&entry| entries.next().is_none() && cfg.successors(entry).len() == 1)
+        self.only_entry(id, cfg)
+            .filter(|&entry| cfg.successors(entry).len() == 1)
     }
 
     /// The edges that leave the loop, as `(inside, outside)`.
@@ -239,5 +264,13 @@ impl Loops {
             .iter()
             .flat_map(|&from| cfg.successors(from).iter().map(move |&to| (from, to)));
         edges.filter(move |&(_, to)| !self.contains(id, to))
+    }
+}
+
+fn only(mut blocks: impl Iterator<Item = Block>) -> Option<Block> {
+    let first = blocks.next()?;
+    match blocks.next() {
+        None => Some(first),
+        Some(_) => None,
     }
 }

@@ -1,111 +1,139 @@
 //! Letting a counter or a moving pointer be updated in place.
 //!
-//! If `next = p + 4` feeds a phi, and `p` is still read after it, the two need different registers and a copy. So the
-//! addition waits as long as it can in its block, and what comes after it is expressed from `next`. The rules of
-//! `simplify` would undo this, so it runs last. Needs SSA; keeps the CFG; linear.
+//! If `next = p + 4` feeds a phi, and `p` is still read after it, their live ranges overlap: the two need different
+//! registers, and a copy. So the increment waits as long as it can in its block, and what still comes after it is
+//! expressed from `next`.
+//!
+//! ```text
+//! L1: p = phi(L0: a, L2: next)        L1: p = phi(L0: a, L2: next)
+//!     next = p + 4                        x = load p
+//!     x = load p                 →        next = p + 4
+//!     if x == 0 goto L3                   if x == 0 goto L3
+//! L2: store p, 0                      L2: store next - 4, 0
+//! ```
+//!
+//! This holds for any increment from one phi to another, such as that of an interpreter's program counter, and not only
+//! for induction variables. The rules of `simplify` would undo it, so it runs last. Needs SSA; keeps the CFG; linear.
 
 use crate::Context;
 use crate::edit::Cursor;
 use fixedbitset::FixedBitSet;
 use index_vec::{IndexVec, index_vec};
-use limpide_ir::{BinaryOp, Block, Cond, Effects, Function, Inst, InstId, Operand, Test, Var};
+use limpide_analysis::induction::Increment;
+use limpide_ir::{BinaryOp, Block, Cond, Effects, Function, Inst, InstId, Operand, Var};
 
-/// How many instructions an addition may wait for.
+/// How many instructions an increment may wait for.
 const MAX_DELAY: usize = 32;
 
-/// `next` is another variable plus `step`, from some point in `block` on.
+/// `new` is a phi's variable plus `step`, from some point in `block` on.
 #[derive(Clone, Copy)]
-struct Successor {
-    next: Var,
+struct NewValue {
+    new: Var,
     step: i64,
     block: Block,
 }
 
-fn as_increment(inst: &Inst) -> Option<(Var, Var, i64)> {
-    match *inst {
-        Inst::Binary {
-            dst,
-            op: BinaryOp::Add,
-            left: Operand::Var(old),
-            right: Operand::Int(step),
-            ..
-        } => Some((dst, old, step)),
-        _ => None,
+/// The variables that phis assign, and those that they read.
+struct PhiVariables {
+    results: FixedBitSet,
+    inputs: FixedBitSet,
+}
+
+impl PhiVariables {
+    fn new(func: &Function) -> PhiVariables {
+        let mut results = FixedBitSet::with_capacity(func.vars.len());
+        let mut inputs = results.clone();
+        for &block in &func.layout {
+            for id in func.phis(block) {
+                func[id].for_each_result(|var| results.insert(var.index()));
+                func[id].for_each_use(|var| inputs.insert(var.index()));
+            }
+        }
+        PhiVariables { results, inputs }
+    }
+
+    /// The instruction as an increment, if it reads a phi and feeds one.
+    #[inline]
+    fn update(&self, inst: &Inst) -> Option<Increment> {
+        let increment = Increment::of(inst)?;
+        let is_update = self.results[increment.old.index()] && self.inputs[increment.new.index()];
+        is_update.then_some(increment)
     }
 }
 
 pub fn run(func: &mut Function, cx: &mut Context) -> bool {
-    let mut feeds_phi = FixedBitSet::with_capacity(func.vars.len());
-    let mut is_phi = feeds_phi.clone();
-    for id in func.layout.iter().flat_map(|&block| func.phis(block)) {
-        func[id].for_each_use(|var| feeds_phi.insert(var.index()));
-        func[id].for_each_result(|var| is_phi.insert(var.index()));
-    }
-    if is_phi.is_clear() {
+    let phis = PhiVariables::new(func);
+    if phis.results.is_clear() {
         return false;
     }
-    let is_update = |inst: &Inst| {
-        as_increment(inst).filter(|(next, old, _)| feeds_phi[next.index()] && is_phi[old.index()])
-    };
     let dominators = cx.dominators(func);
-    let mut successors: IndexVec<Var, Option<Successor>> = index_vec![None; func.vars.len()];
+    let mut new_values: IndexVec<Var, Option<NewValue>> = index_vec![None; func.vars.len()];
     let mut changed = false;
     for &block in dominators.preorder() {
         let updates: Vec<InstId> = func
             .insts(block)
-            .filter(|&id| is_update(&func[id]).is_some())
+            .filter(|&id| phis.update(&func[id]).is_some())
             .collect();
-        updates
-            .into_iter()
-            .for_each(|id| changed |= delay(func, id));
+        for id in updates {
+            if let Some(last) = last_to_wait_for(func, id) {
+                let following = func.next(last).expect("the terminator comes later");
+                func.move_before(id, following);
+                changed = true;
+            }
+        }
+
         let mut cursor = Cursor::new(func, block);
         while let Some(id) = cursor.next(func) {
-            let known = |value: Operand| {
-                successors[value.as_var()?].filter(|it| dominators.dominates(it.block, block))
+            let available = |old: Operand| {
+                new_values[old.as_var()?].filter(|value| dominators.dominates(value.block, block))
             };
-            if rebase(&mut func[id], known).is_some() {
+            if read_new_value(&mut func[id], available) {
                 cx.rule("read-the-new-value", func.loc(id));
                 changed = true;
-            } else if let Some((next, old, step)) = is_update(&func[id]) {
-                successors[old] = Some(Successor { next, step, block });
+            } else if let Some(Increment { new, old, step, .. }) = phis.update(&func[id]) {
+                new_values[old] = Some(NewValue { new, step, block });
             }
         }
     }
     changed
 }
 
-/// Moves an addition past the last reader of the old value that comes before any reader of the new one.
-fn delay(func: &mut Function, id: InstId) -> bool {
-    let Some((new, old, _)) = as_increment(&func[id]) else {
-        return false;
-    };
-    let reads = |id: InstId, wanted: Var| {
-        let mut found = false;
-        func[id].for_each_use(|var| found |= var == wanted);
-        found
-    };
-    // An address that was computed from the old value earlier is still read from it, as part of the access.
-    let later = std::iter::successors(func.next(id), |&id| func.next(id)).take(MAX_DELAY);
-    let last = later
-        .take_while(|&id| !func[id].is_terminator() && !reads(id, new))
-        .filter(|&id| {
-            reads(id, old)
-                || func[id]
-                    .effects(func.settings.float)
-                    .intersects(Effects::READS | Effects::LASTING)
-        })
-        .last();
-    last.and_then(|last| func.next(last))
-        .map(|place| func.move_before(id, place))
-        .is_some()
+/// The last reader of an increment's old value that comes before any reader of the new one.
+fn last_to_wait_for(func: &Function, id: InstId) -> Option<InstId> {
+    let increment = Increment::of(&func[id]).expect("an update is an increment");
+    let mut last = None;
+    let later = std::iter::successors(func.next(id), |&id| func.next(id));
+    for id in later.take(MAX_DELAY) {
+        let inst = &func[id];
+        if inst.is_terminator() || reads(inst, increment.new) {
+            break;
+        }
+        // An address that was computed from the old value earlier is still read from it, as part of the access.
+        let effects = inst.effects(func.settings.float);
+        if effects.intersects(Effects::READS | Effects::LASTING) || reads(inst, increment.old) {
+            last = Some(id);
+        }
+    }
+    last
 }
 
-fn rebase(inst: &mut Inst, known: impl Fn(Operand) -> Option<Successor>) -> Option<()> {
+fn reads(inst: &Inst, wanted: Var) -> bool {
+    let mut found = false;
+    inst.for_each_use(|var| found |= var == wanted);
+    found
+}
+
+/// Makes an instruction read the new value in place of the old, if it has a constant that can make up for the step.
+/// Tells whether it did.
+fn read_new_value(inst: &mut Inst, available: impl Fn(Operand) -> Option<NewValue>) -> bool {
     match inst {
-        Inst::Load { address, .. } | Inst::Store { address, .. } => {
-            let Successor { next, step, .. } = known(address.base)?;
-            *address = address.displaced(step.checked_neg()?)?;
-            address.base = next.into();
+        Inst::Load { address, .. } | Inst::Store { address, .. }
+            if let Some(value) = available(address.base)
+                && let Some(step_back) = value.step.checked_neg()
+                && let Some(displaced) = address.displaced(step_back) =>
+        {
+            address.base = value.new.into();
+            address.offset = displaced.offset;
         }
         Inst::Binary {
             op: BinaryOp::Add,
@@ -114,25 +142,20 @@ fn rebase(inst: &mut Inst, known: impl Fn(Operand) -> Option<Successor>) -> Opti
             right: Operand::Int(constant),
             no_overflow,
             ..
-        } => {
-            let Successor { next, step, .. } = known(*left)?;
-            (*left, *constant, *no_overflow) =
-                (next.into(), ty.signed(constant.wrapping_sub(step)), false);
+        } if let Some(value) = available(*left) => {
+            *left = value.new.into();
+            *constant = ty.signed(constant.wrapping_sub(value.step));
+            *no_overflow = false;
         }
-        Inst::Branch {
-            test:
-                Test {
-                    cond: Cond::Eq | Cond::Ne,
-                    ty,
-                    left,
-                    right: Operand::Int(constant),
-                },
-            ..
-        } => {
-            let Successor { next, step, .. } = known(*left)?;
-            (*left, *constant) = (next.into(), ty.signed(constant.wrapping_add(step)));
+        Inst::Branch { test, .. }
+            if matches!(test.cond, Cond::Eq | Cond::Ne)
+                && let Operand::Int(constant) = test.right
+                && let Some(value) = available(test.left) =>
+        {
+            test.left = value.new.into();
+            test.right = Operand::int(test.ty, constant.wrapping_add(value.step));
         }
-        _ => return None,
+        _ => return false,
     }
-    Some(())
+    true
 }

@@ -1,28 +1,65 @@
 //! Strength reduction of the addresses in a loop.
 //!
-//! An address that is linear in a counter has its invariant part computed once, in the preheader. What remains is
+//! An address that is affine in a counter has its invariant part computed once, in the preheader. What remains is
 //! `base + counter * scale`, which an addressing mode computes for free if the scale is 1, 2, 4 or 8. For any other
-//! scale the address becomes a counter of its own. Needs SSA; keeps the CFG; linear.
+//! scale the address becomes a counter of its own:
+//!
+//! ```text
+//! L1: i = phi(L0: 0, L1: j)          L1: p = phi(L0: a, L1: q)
+//!     t1 = i * 12                        i = phi(L0: 0, L1: j)
+//!     t2 = a + t1 !address     →         x = load p + 4
+//!     x = load t2 + 4                    q = p + 12
+//!     j = i + 1                          j = i + 1
+//! ```
+//!
+//! That is the classical transformation of Allen, Cocke and Kennedy, "Reduction of operator strength" (1981), for
+//! addresses only. A new address has the provenance of the old one. Needs SSA; linear.
 
 use super::add_preheaders;
-use super::induction::{Counter, Induction, Linear, MAX_DEPTH};
+use super::counters::NewCounter;
 use crate::{Context, edit};
-use limpide_analysis::{Definitions, base_of};
+use limpide_analysis::induction::{Affine, AffineForms, Induction, InductionVariable, Term};
+use limpide_analysis::{Definitions, Loop, Loops};
 use limpide_ir::{Address, BinaryOp, Function, Inst, InstId, Operand, Type};
 use smallvec::SmallVec;
 
 /// Each new base or counter takes a register for the whole loop.
 const MAX_BASES: usize = 6;
-/// An access must run on this share of the turns to earn one.
+/// An access must run in this share of the iterations to earn one.
 const MIN_SHARE: f32 = 0.4;
+/// The most invariants that a base is made of.
+const MAX_INVARIANTS: usize = 4;
 
-/// What addresses must have in common to share a base.
-#[derive(PartialEq, Eq)]
-struct Key {
-    /// Without its offset.
-    form: Linear,
-    /// The term whose object they lie in.
-    root: Option<Operand>,
+/// `counter * scale + invariants`. Addresses of one family differ only by a constant, so they share a base.
+#[derive(Clone, PartialEq, Eq)]
+struct Family {
+    counter: Operand,
+    scale: i64,
+    invariants: SmallVec<[Term; 2]>,
+    /// The counter or invariant in whose object the addresses lie, if the code says so.
+    provenance: Option<Operand>,
+}
+
+impl Family {
+    fn fits_addressing_mode(&self) -> bool {
+        matches!(self.scale, 1 | 2 | 4 | 8)
+    }
+
+    fn invariant_provenance(&self) -> Option<Operand> {
+        self.provenance.filter(|&value| value != self.counter)
+    }
+}
+
+/// A family, with the sum of its invariants or, if it fits no addressing mode, its own counter.
+struct FamilyBase {
+    family: Family,
+    value: Operand,
+}
+
+/// A load or store whose address is based on an induction variable.
+struct AffineAccess {
+    id: InstId,
+    base: Affine,
 }
 
 struct Reducer<'a> {
@@ -30,165 +67,240 @@ struct Reducer<'a> {
     definitions: &'a mut Definitions,
     induction: &'a Induction<'a>,
     pointer: Type,
-    /// Each with its invariant part or its own counter.
-    bases: SmallVec<[(Key, Operand); MAX_BASES]>,
+    bases: Vec<FamilyBase>,
 }
 
 pub fn run(func: &mut Function, cx: &mut Context) -> bool {
     if !add_preheaders(func, cx) {
         return false;
     }
-    let (cfg, loops, frequencies) = (cx.cfg(func), cx.loops(func), cx.frequencies(func));
+    let cfg = cx.cfg(func);
+    let loops = cx.loops(func);
+    let frequencies = cx.frequencies(func);
     let mut definitions = Definitions::new(func);
     let mut changed = false;
     for id in loops.all() {
-        let Some(induction) = Induction::new(func, &definitions, &cfg, &loops, id)
-            .filter(|it| !it.counters.is_empty())
-        else {
+        let Some(induction) = Induction::new(func, &definitions, &cfg, &loops, id) else {
             continue;
         };
-        let least = MIN_SHARE * frequencies.of(loops.header(id));
-        let blocks = loops
-            .blocks(id)
-            .iter()
-            .filter(|&&block| loops.of(block) == Some(id) && frequencies.of(block) >= least);
-        let code: Vec<InstId> = blocks.flat_map(|&block| func.insts(block)).collect();
-        if code.iter().any(|&id| matches!(func[id], Inst::Call(_))) {
+        if induction.counters.is_empty() {
             continue;
         }
+        let least_frequency = MIN_SHARE * frequencies.of(loops.header(id));
+        let hot_code: Vec<InstId> = loops
+            .own_blocks(id)
+            .filter(|&block| frequencies.of(block) >= least_frequency)
+            .flat_map(|block| func.insts(block))
+            .collect();
+        // Few registers survive a call, so new bases would be spilled.
+        if hot_code
+            .iter()
+            .any(|&inst| matches!(func[inst], Inst::Call(_)))
+        {
+            continue;
+        }
+        let accesses = affine_accesses(func, &definitions, &induction, &loops, id, &hot_code);
         let mut reducer = Reducer {
             func,
             definitions: &mut definitions,
             induction: &induction,
             pointer: cx.pointer(),
-            bases: SmallVec::new(),
+            bases: Vec::new(),
         };
-        for id in code {
-            if let Inst::Load { address, .. } | Inst::Store { address, .. } = reducer.func[id]
-                && let Some(reduced) = reducer.reduce(address, id)
-                && let Inst::Load { address, .. } | Inst::Store { address, .. } =
-                    &mut reducer.func[id]
-            {
-                (*address, changed) = (reduced, true);
-                cx.done(reducer.func.loc(id), || {
+        for access in accesses {
+            if let Some(address) = reducer.reduce(&access) {
+                *address_of(&mut reducer.func[access.id]) = address;
+                cx.done(reducer.func.loc(access.id), || {
                     "simplified an address that moves with the loop's counter".into()
                 });
+                changed = true;
             }
         }
     }
     changed
 }
 
+fn affine_accesses(
+    func: &Function,
+    definitions: &Definitions,
+    induction: &Induction,
+    loops: &Loops,
+    id: Loop,
+    code: &[InstId],
+) -> Vec<AffineAccess> {
+    let mut forms = AffineForms::new(func, definitions, induction);
+    for block in loops.own_blocks(id) {
+        for inst in func.insts(block) {
+            forms.derive(&func[inst]);
+        }
+    }
+    let mut accesses = Vec::new();
+    for &id in code {
+        if let Inst::Load { address, .. } | Inst::Store { address, .. } = func[id]
+            && let Some(base) = forms.of(address.base)
+        {
+            accesses.push(AffineAccess { id, base });
+        }
+    }
+    accesses
+}
+
+fn address_of(access: &mut Inst) -> &mut Address {
+    match access {
+        Inst::Load { address, .. } | Inst::Store { address, .. } => address,
+        _ => unreachable!("an access is a load or a store"),
+    }
+}
+
 impl Reducer<'_> {
-    fn reduce(&mut self, address: Address, site: InstId) -> Option<Address> {
-        let form = self
-            .induction
-            .linear(self.func, self.definitions, address.base)?;
-        let counter = *self
-            .induction
-            .counter(form.counter?)
-            .filter(|counter| counter.ty == self.pointer)?;
-        let displaced = address.displaced(form.offset)?;
-        let is_scalable = matches!(form.scale, 1 | 2 | 4 | 8);
-        if form.terms.is_empty() || is_scalable && self.is_one_mode(address.base, &counter) {
+    /// A cheaper address for an access, if there is one.
+    fn reduce(&mut self, access: &AffineAccess) -> Option<Address> {
+        let site = access.id;
+        let old = *address_of(&mut self.func[site]);
+        let family = self.family_of(&access.base)?;
+        let counter = *self.induction.counter(family.counter)?;
+        let is_cheap_already = family.invariants.is_empty()
+            || (family.fits_addressing_mode() && self.is_addressing_mode(old.base, &counter));
+        if is_cheap_already {
             return None;
         }
-        // The new address must lie in the same object as the old one.
-        let root = self.root_of(address.base);
-        let moves_with_counter = root == counter.var.into() && form.scale == 1;
-        let root = Some(root).filter(|&root| form.terms.contains(&(root, 1)));
-        let key = Key {
-            form: Linear { offset: 0, ..form },
-            root,
-        };
-        let scale = key.form.scale;
-        let base = match self.bases.iter().find(|base| base.0 == key) {
-            Some(known) => known.1,
-            None if self.bases.len() < MAX_BASES => self.add_base(key, &counter, is_scalable),
-            None => return None,
-        };
-        if !is_scalable {
-            return Some(Address { base, ..displaced });
+        let offset = old.displaced(access.base.offset)?.offset;
+        let base = self.base_for(&family, &counter)?;
+        if !family.fits_addressing_mode() {
+            return Some(Address { base, offset });
         }
-        let index = self.emit(site, BinaryOp::Mul, counter.var.into(), Operand::Int(scale));
-        let base = match root {
-            Some(_) => self.emit_address(site, base, index),
-            None if moves_with_counter => self.emit_address(site, index, base),
-            None => self.emit(site, BinaryOp::Add, base, index),
+
+        let index = self.emit(
+            site,
+            BinaryOp::Mul,
+            family.counter,
+            Operand::Int(family.scale),
+        );
+        // The new address must lie in the same object as the old one.
+        let base = if family.invariant_provenance().is_some() {
+            self.emit_address(site, base, index)
+        } else if family.provenance.is_some() && family.scale == 1 {
+            self.emit_address(site, index, base)
+        } else {
+            self.emit(site, BinaryOp::Add, base, index)
         };
-        Some(Address { base, ..displaced })
+        Some(Address { base, offset })
     }
 
-    /// The counter or the term of a linear form that an address has its provenance from, if the code says so.
-    fn root_of(&self, mut address: Operand) -> Operand {
-        for _ in 0..MAX_DEPTH {
-            let Some(inst @ Inst::Binary { op, right, .. }) =
-                self.definitions.inst(self.func, address)
-            else {
-                break;
-            };
-            let adds_constant = *op == BinaryOp::Add && right.as_int().is_some();
-            let is_term = !adds_constant
-                && self
-                    .induction
-                    .is_invariant(self.func, self.definitions, address);
-            match base_of(inst) {
-                Some(base) if !is_term => address = base,
-                _ => break,
+    /// There is none unless the form is made of one counter and a few invariants, all as wide as an address.
+    fn family_of(&self, form: &Affine) -> Option<Family> {
+        let mut counter = None;
+        let mut scale = 0i64;
+        let mut invariants = SmallVec::new();
+        for &term in &form.terms {
+            if let Operand::Var(var) = term.value
+                && self.func.type_of(var) != self.pointer
+            {
+                return None;
+            }
+            let is_the_counter = self.induction.counter(term.value).is_some()
+                && counter.is_none_or(|first| first == term.value);
+            if is_the_counter {
+                counter = Some(term.value);
+                scale = scale.wrapping_add(term.factor);
+            } else if self.is_invariant(term.value) && invariants.len() < MAX_INVARIANTS {
+                invariants.push(term);
+            } else {
+                return None;
             }
         }
-        address
+        Some(Family {
+            counter: counter?,
+            scale,
+            invariants,
+            provenance: form.base,
+        })
     }
 
-    /// Whether a base is already an invariant plus the counter, perhaps shifted.
-    fn is_one_mode(&self, base: Operand, counter: &Counter) -> bool {
-        let is_counter =
-            |value: Operand| value == counter.var.into() || value == counter.next.into();
+    fn is_invariant(&self, value: Operand) -> bool {
+        self.induction
+            .is_invariant(self.func, self.definitions, value)
+    }
+
+    /// Whether an address is computed as an invariant plus the counter, perhaps shifted.
+    fn is_addressing_mode(&self, address: Operand, counter: &InductionVariable) -> bool {
         let is_index = |value| match self.definitions.inst(self.func, value) {
             Some(&Inst::Binary {
                 op: BinaryOp::Shl,
                 left,
                 ..
-            }) => is_counter(left),
-            _ => is_counter(value),
+            }) => counter.is_present_or_next(left),
+            _ => counter.is_present_or_next(value),
         };
-        let is_invariant = |value| {
-            self.induction
-                .is_invariant(self.func, self.definitions, value)
-        };
-        matches!(self.definitions.inst(self.func, base), Some(&Inst::Binary { op: BinaryOp::Add, left, right, .. })
-            if is_index(left) && is_invariant(right) || is_index(right) && is_invariant(left))
+        match self.definitions.inst(self.func, address) {
+            Some(&Inst::Binary {
+                op: BinaryOp::Add,
+                left,
+                right,
+                ..
+            }) => {
+                (is_index(left) && self.is_invariant(right))
+                    || (is_index(right) && self.is_invariant(left))
+            }
+            _ => false,
+        }
     }
 
-    fn add_base(&mut self, key: Key, counter: &Counter, is_scalable: bool) -> Operand {
-        let end = self.func.terminator(self.induction.preheader);
-        let ty = self.pointer;
-        let mut terms = key.form.terms.clone();
-        if let Some(root) = key.root {
-            let position = terms.iter().position(|&term| term == (root, 1));
-            terms.remove(position.expect("the root is a term"));
+    /// The base of a family. It is made when first asked for, unless the loop has too many.
+    fn base_for(&mut self, family: &Family, counter: &InductionVariable) -> Option<Operand> {
+        if let Some(known) = self.bases.iter().find(|base| base.family == *family) {
+            return Some(known.value);
         }
-        if !is_scalable {
-            terms.push((counter.start, key.form.scale));
+        if self.bases.len() == MAX_BASES {
+            return None;
         }
-        let mut base = Operand::Int(0);
-        for (value, factor) in terms {
-            let product = self.emit(end, BinaryOp::Mul, value, Operand::int(ty, factor));
-            base = self.emit(end, BinaryOp::Add, base, product);
+        let mut terms = family.invariants.clone();
+        let value = if family.fits_addressing_mode() {
+            self.sum_in_preheader(terms, family.invariant_provenance())
+        } else {
+            terms.push(Term {
+                value: counter.start,
+                factor: family.scale,
+            });
+            let pointer = NewCounter {
+                ty: self.pointer,
+                start: self.sum_in_preheader(terms, family.invariant_provenance()),
+                step: self.pointer.signed(counter.step.wrapping_mul(family.scale)),
+                no_overflow: false,
+            };
+            let added = pointer.add_beside(counter, self.induction, self.func, self.definitions);
+            added.var.into()
+        };
+        self.bases.push(FamilyBase {
+            family: family.clone(),
+            value,
+        });
+        Some(value)
+    }
+
+    /// Adds up terms. If one of them gives the provenance, it comes last, as the base of an address.
+    fn sum_in_preheader(
+        &mut self,
+        mut terms: SmallVec<[Term; 2]>,
+        provenance: Option<Operand>,
+    ) -> Operand {
+        let end = self.func.terminator(self.induction.entry);
+        if let Some(value) = provenance {
+            let position = terms
+                .iter()
+                .position(|&term| term == Term { value, factor: 1 });
+            terms.remove(position.expect("the base of a form is one of its terms"));
         }
-        if let Some(root) = key.root {
-            base = self.emit_address(end, root, base);
+        let mut sum = Operand::Int(0);
+        for term in terms {
+            let factor = Operand::int(self.pointer, term.factor);
+            let product = self.emit(end, BinaryOp::Mul, term.value, factor);
+            sum = self.emit(end, BinaryOp::Add, sum, product);
         }
-        if !is_scalable {
-            let step = Operand::int(ty, counter.step.wrapping_mul(key.form.scale));
-            base = self
-                .induction
-                .add_counter(self.func, self.definitions, counter, ty, base, step)
-                .0
-                .into();
+        match provenance {
+            Some(base) => self.emit_address(end, base, sum),
+            None => sum,
         }
-        self.bases.push((key, base));
-        base
     }
 
     fn emit_address(&mut self, site: InstId, base: Operand, offset: Operand) -> Operand {

@@ -1,16 +1,23 @@
 //! Reductions: values that each iteration combines with something new, by an operator that allows any order.
 //!
+//! ```text
+//! for (...)                        v = {0, 0, 0, 0};
+//!     s = s + a[i];          →     for (...)
+//!                                      v = v + a[i..i+4];
+//!                                  s = s + v[0] + v[1] + v[2] + v[3];
+//! ```
+//!
 //! Each lane keeps a partial result of its own. That is right as long as the loop does nothing with the running
 //! value except to combine it further, or to choose between versions of it by a test that does not involve it.
 
 use super::Refusal;
-use super::survey::{Phi, Survey};
+use super::scalar_loop::{HeaderPhi, ScalarLoop};
 use limpide_ir::{BinaryOp, Cond, Function, Inst, LaneOp, Operand, Select, Var};
 
 const CARRIED: Refusal = "an iteration needs a value from the one before";
 
 pub struct Reduction {
-    pub phi: Phi,
+    pub phi: HeaderPhi,
     pub op: LaneOp,
     /// The versions of the running value, the phi first.
     pub chain: Vec<Var>,
@@ -18,90 +25,109 @@ pub struct Reduction {
     pub is_unconditional: bool,
 }
 
-/// Every phi that is not linear, as a reduction.
-pub fn find(func: &Function, survey: &Survey, fast_math: bool) -> Result<Vec<Reduction>, Refusal> {
-    let varying = survey
-        .phis
-        .iter()
-        .filter(|phi| survey.linear(phi.var.into()).is_none());
-    let reductions: Vec<_> = varying
-        .map(|&phi| follow(func, survey, phi))
-        .collect::<Result<_, _>>()?;
-    for (index, reduction) in reductions.iter().enumerate() {
-        if reductions[..index]
-            .iter()
-            .any(|other| other.chain.iter().any(|var| reduction.chain.contains(var)))
-        {
+impl Reduction {
+    /// Whether a value is a version of the running value.
+    pub fn holds(&self, value: Operand) -> bool {
+        is_in(&self.chain, value)
+    }
+}
+
+fn is_in(chain: &[Var], value: Operand) -> bool {
+    value.as_var().is_some_and(|var| chain.contains(&var))
+}
+
+/// Every phi that is no induction variable must be a reduction.
+pub fn find(func: &Function, scalar: &ScalarLoop) -> Result<Vec<Reduction>, Refusal> {
+    let mut reductions: Vec<Reduction> = Vec::new();
+    for &phi in scalar.phis.iter().filter(|phi| scalar.varies(phi.var)) {
+        let reduction = recognize(func, scalar, phi).ok_or(CARRIED)?;
+        let is_entangled =
+            |other: &Reduction| other.chain.iter().any(|&var| reduction.holds(var.into()));
+        if reductions.iter().any(is_entangled) {
             return Err(CARRIED);
         }
-        if func.type_of(reduction.phi.var).is_float() && !fast_math {
-            return Err(
-                "it would reorder floating-point operations, which only -ffast-math allows",
-            );
-        }
+        reductions.push(reduction);
+    }
+    let is_float = |reduction: &Reduction| func.type_of(reduction.phi.var).is_float();
+    if reductions.iter().any(is_float) && !func.settings.float.fast {
+        return Err("it would reorder floating-point operations, which only -ffast-math allows");
     }
     Ok(reductions)
 }
 
-fn follow(func: &Function, survey: &Survey, phi: Phi) -> Result<Reduction, Refusal> {
-    let (mut chain, mut kind, mut is_unconditional) = (vec![phi.var], None, true);
-    for inst in survey.body.iter().map(|&id| &func[id]) {
-        let is_running = |value: Operand| value.as_var().is_some_and(|var| chain.contains(&var));
-        let mut count = 0;
-        inst.for_each_operand(|&operand| count += usize::from(is_running(operand)));
-        let op = match *inst {
-            _ if count == 0 => continue,
-            Inst::Binary {
-                op: BinaryOp::Sub | BinaryOp::FSub,
-                left,
-                ..
-            } if count == 1 && is_running(left) => Some(LaneOp::Add),
-            Inst::Binary { op, .. } if count == 1 => Some(
-                LaneOp::of(op)
-                    .filter(|_| op.is_commutative())
-                    .ok_or(CARRIED)?,
-            ),
-            Inst::Select(ref select)
-                if count == 2 && is_running(select.then) && is_running(select.otherwise) =>
-            {
-                is_unconditional = false;
-                None
-            }
-            Inst::Select(ref select) if count == 2 => Some(extremum(select).ok_or(CARRIED)?.0),
-            _ => return Err(CARRIED),
-        };
-        if op.is_some_and(|op| *kind.get_or_insert(op) != op) {
-            return Err(CARRIED);
-        }
-        chain.extend(inst.result());
-    }
-    let escapes = survey
-        .live_out
-        .iter()
-        .any(|&var| chain.contains(&var) && phi.next != var.into());
-    let is_closed = phi.next.as_var().is_some_and(|var| chain.contains(&var));
-    kind.filter(|_| is_closed && !escapes)
-        .map(|op| Reduction {
-            phi,
-            op,
-            chain,
-            is_unconditional,
-        })
-        .ok_or(CARRIED)
+/// What an instruction does with the running value.
+enum ChainUse {
+    Nothing,
+    /// It combines one version with something new.
+    Combines(LaneOp),
+    /// It chooses between two versions.
+    Chooses,
+    /// Anything else, for which a partial result would not do.
+    Observes,
 }
 
-/// The minimum or maximum that a select computes, with its arguments in order.
-pub fn extremum(select: &Select) -> Option<(LaneOp, [Operand; 2])> {
-    let arms = [select.then, select.otherwise];
+/// Follows a phi through the body, and back to itself.
+fn recognize(func: &Function, scalar: &ScalarLoop, phi: HeaderPhi) -> Option<Reduction> {
+    let mut chain = vec![phi.var];
+    let mut only_op = None;
+    let mut is_unconditional = true;
+    for &id in &scalar.body {
+        match chain_use(&func[id], &chain) {
+            ChainUse::Nothing => continue,
+            ChainUse::Combines(op) if only_op.is_none_or(|first| first == op) => only_op = Some(op),
+            ChainUse::Chooses => is_unconditional = false,
+            ChainUse::Combines(_) | ChainUse::Observes => return None,
+        }
+        chain.push(func[id].result().expect("arithmetic has a result"));
+    }
+    // After the loop, only the last version has a total.
+    let is_inner_version = |&var: &Var| chain.contains(&var) && phi.next != var.into();
+    if !is_in(&chain, phi.next) || scalar.live_out.iter().any(is_inner_version) {
+        return None;
+    }
+    Some(Reduction {
+        phi,
+        op: only_op?,
+        chain,
+        is_unconditional,
+    })
+}
+
+fn chain_use(inst: &Inst, chain: &[Var]) -> ChainUse {
+    let mut reads = 0;
+    inst.for_each_operand(|&operand| reads += usize::from(is_in(chain, operand)));
+    if reads == 0 {
+        return ChainUse::Nothing;
+    }
+    let op = match *inst {
+        // Each lane subtracts its terms from zero, and the lanes are then added.
+        Inst::Binary {
+            op: BinaryOp::Sub | BinaryOp::FSub,
+            left,
+            ..
+        } if reads == 1 && is_in(chain, left) => Some(LaneOp::Add),
+        Inst::Binary { op, .. } if reads == 1 && op.is_commutative() => LaneOp::of(op),
+        Inst::Select(ref select) if reads == 2 => {
+            if is_in(chain, select.then) && is_in(chain, select.otherwise) {
+                return ChainUse::Chooses;
+            }
+            min_or_max(select)
+        }
+        _ => None,
+    };
+    op.map_or(ChainUse::Observes, ChainUse::Combines)
+}
+
+/// The minimum or maximum of its two arms, in their order, if that is what a select computes.
+pub fn min_or_max(select: &Select) -> Option<LaneOp> {
     let test = [select.test, select.test.swapped()]
         .into_iter()
-        .find(|test| [test.left, test.right] == arms)?;
-    let op = match test.cond {
-        Cond::SLt | Cond::SLe | Cond::FLt => LaneOp::Min,
-        Cond::SGt | Cond::SGe | Cond::FGt => LaneOp::Max,
-        Cond::ULt | Cond::ULe => LaneOp::UMin,
-        Cond::UGt | Cond::UGe => LaneOp::UMax,
-        _ => return None,
-    };
-    Some((op, arms))
+        .find(|test| test.left == select.then && test.right == select.otherwise)?;
+    match test.cond {
+        Cond::SLt | Cond::SLe | Cond::FLt => Some(LaneOp::Min),
+        Cond::SGt | Cond::SGe | Cond::FGt => Some(LaneOp::Max),
+        Cond::ULt | Cond::ULe => Some(LaneOp::UMin),
+        Cond::UGt | Cond::UGe => Some(LaneOp::UMax),
+        _ => None,
+    }
 }

@@ -2,144 +2,104 @@
 //!
 //! A value needs only as many bits as its range has, or as its users look at. Ranges are found forwards and demands
 //! backwards. So a vector holds a value's low bits, and if its range fits, extending them gives the whole value.
+//!
+//! ```text
+//!                         range       users look at     lanes
+//! x = load.u8 p           0..255      16 bits           8 bits
+//! y = x + 1               1..256      16 bits           16 bits
+//! z = y ushr 1            0..128      8 bits            16 bits, to have the bit that is shifted in
+//! store.i8 q, z
+//! ```
 
-use super::reduction::extremum;
-use super::survey::{Surroundings, Survey};
+use super::reduction::min_or_max;
+use super::scalar_loop::ScalarLoop;
+use limpide_analysis::{Definitions, Range};
 use limpide_ir::{BinaryOp, Conversion, Function, Inst, InstId, Operand, Test, Type, UnaryOp, Var};
 use rustc_hash::FxHashMap;
 
 const INTEGERS: [Type; 4] = [Type::I8, Type::I16, Type::I32, Type::I64];
 
-/// The least and the greatest value, read as signed.
-#[derive(Clone, Copy)]
-pub struct Range(pub i128, pub i128);
+/// How a lane is extended to give the value that it holds.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Extension {
+    Sign,
+    Zero,
+}
 
-impl Range {
-    fn of_type(ty: Type, signed: bool) -> Range {
-        let count = 1 << ty.bits().min(64);
-        if signed {
-            Range(-count / 2, count / 2 - 1)
+impl Extension {
+    fn of(range: Range) -> Extension {
+        if range.is_nonnegative() {
+            Extension::Zero
         } else {
-            Range(0, count - 1)
+            Extension::Sign
         }
-    }
-
-    pub fn fits(self, ty: Type, signed: bool) -> bool {
-        let limits = Range::of_type(ty, signed);
-        limits.0 <= self.0 && self.1 <= limits.1
-    }
-
-    fn or_all(self, ty: Type, signed: bool) -> Range {
-        if self.fits(ty, signed) {
-            self
-        } else {
-            Range::of_type(ty, signed)
-        }
-    }
-
-    fn union(self, other: Range) -> Range {
-        Range(self.0.min(other.0), self.1.max(other.1))
-    }
-
-    /// The narrowest lane that holds every value, extended one way or the other.
-    fn lane(self) -> Type {
-        INTEGERS
-            .into_iter()
-            .find(|&lane| self.fits(lane, self.0 < 0))
-            .unwrap_or(Type::I64)
     }
 }
 
-pub struct Widths {
+/// The narrowest lane that holds every value of a range, extended one way or the other.
+fn lane_holding(range: Range) -> Type {
+    let is_signed = Extension::of(range) == Extension::Sign;
+    let holds = |&lane: &Type| range.is_within(Range::extended(lane, is_signed, Type::I64));
+    INTEGERS
+        .into_iter()
+        .find(holds)
+        .expect("64 bits hold any integer")
+}
+
+fn narrower(one: Type, other: Type) -> Type {
+    std::cmp::min_by_key(one, other, |ty| ty.bytes())
+}
+
+fn wider(one: Type, other: Type) -> Type {
+    std::cmp::max_by_key(one, other, |ty| ty.bytes())
+}
+
+/// Whether a conversion only changes the width of an integer, which is done by resizing lanes.
+pub fn is_resizing(op: Conversion) -> bool {
+    matches!(
+        op,
+        Conversion::SignExtend | Conversion::ZeroExtend | Conversion::Truncate
+    )
+}
+
+/// For each variable, the widest lanes in which a user reads it.
+#[derive(Default)]
+struct Demands(FxHashMap<Var, Type>);
+
+impl Demands {
+    fn add(&mut self, value: Operand, lane: Type) {
+        if let Some(var) = value.as_var() {
+            let widest = self.0.entry(var).or_insert(lane);
+            *widest = wider(lane, *widest);
+        }
+    }
+
+    fn of(&self, var: Var) -> Option<Type> {
+        self.0.get(&var).copied()
+    }
+}
+
+pub struct LaneWidths {
     ranges: FxHashMap<Var, Range>,
     /// The lanes in which each varying value is computed. One that nothing needs has none.
     lanes: FxHashMap<Var, Type>,
     /// The lanes in which an instruction compares.
     tests: FxHashMap<InstId, Type>,
+    /// One vector of these lanes is the least that an iteration can fill.
     pub narrowest: Type,
 }
 
-pub fn choose(func: &Function, survey: &Survey, around: &Surroundings) -> Widths {
-    let mut widths = Widths {
-        ranges: FxHashMap::default(),
-        lanes: FxHashMap::default(),
-        tests: FxHashMap::default(),
-        narrowest: Type::I64,
-    };
-    for inst in survey.body.iter().map(|&id| &func[id]) {
-        // One step back from the loop is enough to see that a `short` parameter is one.
-        inst.for_each_use(|var| {
-            let outside = around
-                .definitions
-                .inst(func, var.into())
-                .filter(|_| !survey.definitions.contains_key(&var));
-            outside
-                .into_iter()
-                .for_each(|inst| widths.find_range(func, inst));
-        });
-        widths.find_range(func, inst);
-    }
-
-    let mut demands: FxHashMap<Var, Type> = FxHashMap::default();
-    let whole = survey
-        .reductions
-        .iter()
-        .flat_map(|reduction| &reduction.chain)
-        .chain(&survey.live_out);
-    demands.extend(whole.map(|&var| (var, func.type_of(var))));
-    for &id in survey.body.iter().rev() {
-        if let Inst::Store { value, access, .. } = func[id] {
-            raise(&mut demands, value, access.ty);
-            widths.uses_lane(access.ty);
-            continue;
-        }
-        let Some(dst) = func[id]
-            .result()
-            .filter(|&dst| survey.linear(dst.into()).is_none())
-        else {
-            continue;
+impl LaneWidths {
+    pub fn new(func: &Function, scalar: &ScalarLoop, definitions: &Definitions) -> LaneWidths {
+        let mut widths = LaneWidths {
+            ranges: FxHashMap::default(),
+            lanes: FxHashMap::default(),
+            tests: FxHashMap::default(),
+            narrowest: Type::I64,
         };
-        let Some(&wanted) = demands.get(&dst) else {
-            continue;
-        };
-        let is_running = survey
-            .reductions
-            .iter()
-            .any(|reduction| reduction.chain.contains(&dst));
-        let lane = if is_running {
-            wanted
-        } else {
-            widths.lane_for(func, &func[id], dst, wanted)
-        };
-        widths.lanes.insert(dst, lane);
-        widths.uses_lane(lane);
-        widths.for_each_demand(func, id, lane, |value, lane| {
-            raise(&mut demands, value, lane)
-        });
-    }
-    widths
-}
-
-fn raise(demands: &mut FxHashMap<Var, Type>, value: Operand, lane: Type) {
-    if let Some(var) = value.as_var() {
-        demands
-            .entry(var)
-            .and_modify(|most| *most = lane.max(*most))
-            .or_insert(lane);
-    }
-}
-
-impl Widths {
-    pub fn range(&self, func: &Function, value: Operand) -> Range {
-        match value {
-            Operand::Int(value) => Range(value.into(), value.into()),
-            Operand::Var(var) => self
-                .ranges
-                .get(&var)
-                .copied()
-                .unwrap_or(Range::of_type(func.type_of(var), true)),
-            _ => Range::of_type(Type::I64, true),
-        }
+        widths.find_ranges(func, scalar, definitions);
+        widths.choose_lanes(func, scalar);
+        widths
     }
 
     pub fn lane(&self, var: Var) -> Option<Type> {
@@ -150,194 +110,195 @@ impl Widths {
         self.tests[&id]
     }
 
-    /// Whether two values that fit a lane can be compared in it as signed. If not, neither is negative.
-    pub fn are_signed_in(&self, func: &Function, values: [Operand; 2], lane: Type) -> bool {
-        values
-            .iter()
-            .all(|&value| self.range(func, value).fits(lane, true))
+    pub fn extension(&self, func: &Function, value: Operand) -> Extension {
+        Extension::of(self.range(func, value, Type::I64))
     }
 
-    fn uses_lane(&mut self, lane: Type) {
-        if lane.bytes() < self.narrowest.bytes() {
-            self.narrowest = lane;
+    /// Whether an integer fits a lane as a signed number.
+    pub fn fits_signed(&self, func: &Function, value: Operand, lane: Type) -> bool {
+        self.range(func, value, Type::I64)
+            .is_within(Range::full(lane))
+    }
+
+    /// `ty` is the type that a constant is taken to have.
+    fn range(&self, func: &Function, value: Operand, ty: Type) -> Range {
+        match value {
+            Operand::Int(value) => Range::exactly(ty, value),
+            Operand::Var(var) => match self.ranges.get(&var) {
+                Some(&range) => range,
+                None => Range::full(func.type_of(var)),
+            },
+            _ => Range::full(ty),
+        }
+    }
+
+    fn find_ranges(&mut self, func: &Function, scalar: &ScalarLoop, definitions: &Definitions) {
+        for &id in &scalar.body {
+            // One step back from the loop is enough to see that a `short` parameter is one.
+            func[id].for_each_use(|var| {
+                if scalar.definition(func, var.into()).is_none()
+                    && let Some(outside) = definitions.inst(func, var.into())
+                {
+                    self.find_range(func, outside);
+                }
+            });
+            self.find_range(func, &func[id]);
         }
     }
 
     fn find_range(&mut self, func: &Function, inst: &Inst) {
-        use BinaryOp::*;
         let Some(dst) = inst.result().filter(|&dst| func.type_of(dst).is_int()) else {
             return;
         };
-        let range = |value| self.range(func, value);
-        let found = match *inst {
-            Inst::Copy { value, .. }
-            | Inst::Convert {
-                op: Conversion::Truncate,
-                value,
-                ..
-            } => range(value),
-            Inst::Load { access, .. } if access.ty < func.type_of(dst) => {
-                Range::of_type(access.ty, access.signed)
-            }
-            Inst::Convert {
-                op: Conversion::SignExtend,
-                from,
-                value,
-                ..
-            } => range(value).or_all(from, true),
-            Inst::Convert {
-                op: Conversion::ZeroExtend,
-                from,
-                value,
-                ..
-            } => range(value).or_all(from, false),
-            Inst::Compare { .. } => Range(0, 1),
-            Inst::Select(ref select) => range(select.then).union(range(select.otherwise)),
-            Inst::Unary {
-                op: UnaryOp::Neg,
-                value,
-                ..
-            } => Range(-range(value).1, -range(value).0),
+        let ty = func.type_of(dst);
+        let known = |value, ty| self.range(func, value, ty);
+        // A `Range` knows high bits that are zero. For lanes it matters too that they are copies of the sign.
+        let range = match *inst {
             Inst::Unary {
                 op: UnaryOp::Not,
                 value,
                 ..
-            } => Range(!range(value).1, !range(value).0),
+            } => Range {
+                min: !known(value, ty).max,
+                max: !known(value, ty).min,
+                ..Range::full(ty)
+            },
             Inst::Binary {
-                op,
-                ty,
+                op: BinaryOp::And | BinaryOp::Or | BinaryOp::Xor,
                 left,
                 right,
                 ..
-            } => {
-                let (a, b) = (range(left), range(right));
-                match (op, right.as_int().map(|count| count as u32 % ty.bits())) {
-                    (Add, _) => Range(a.0 + b.0, a.1 + b.1),
-                    (Sub, _) => Range(a.0 - b.1, a.1 - b.0),
-                    (Mul, _) => [a.0 * b.1, a.1 * b.0, a.1 * b.1]
-                        .into_iter()
-                        .fold(Range(a.0 * b.0, a.0 * b.0), |all, corner| {
-                            all.union(Range(corner, corner))
-                        }),
-                    (Shl, Some(count)) => Range(a.0 << count, a.1 << count),
-                    (SShr, Some(count)) => Range(a.0 >> count, a.1 >> count),
-                    (UShr, Some(count)) => {
-                        let unsigned = a.or_all(ty, false);
-                        Range(unsigned.0 >> count, unsigned.1 >> count)
-                    }
-                    (And, _) if a.0 >= 0 || b.0 >= 0 => Range(
-                        0,
-                        [a, b]
-                            .iter()
-                            .filter(|side| side.0 >= 0)
-                            .map(|side| side.1)
-                            .min()
-                            .unwrap_or(0),
-                    ),
-                    (And | Or | Xor, _) => Range::of_type(a.union(b).lane(), a.union(b).0 < 0),
-                    _ => return,
-                }
+            } if !Range::of_inst(inst, ty, known).is_nonnegative() => {
+                let operands = known(left, ty).union(known(right, ty));
+                Range::extended(lane_holding(operands), true, ty)
             }
-            _ => return,
+            _ => Range::of_inst(inst, ty, known),
         };
-        self.ranges
-            .insert(dst, found.or_all(func.type_of(dst), true));
+        self.ranges.insert(dst, range);
     }
 
-    fn joint_lane(&self, func: &Function, test: Test) -> Type {
-        if test.ty.is_float() {
-            test.ty
-        } else {
-            self.range(func, test.left)
-                .union(self.range(func, test.right))
-                .lane()
-                .min(test.ty)
+    fn choose_lanes(&mut self, func: &Function, scalar: &ScalarLoop) {
+        let mut demands = Demands::default();
+        let running = scalar
+            .reductions
+            .iter()
+            .flat_map(|reduction| &reduction.chain);
+        for &var in running.chain(&scalar.live_out) {
+            demands.add(var.into(), func.type_of(var));
         }
+        for &id in scalar.body.iter().rev() {
+            let inst = &func[id];
+            if let Inst::Store { value, access, .. } = *inst {
+                demands.add(value, access.ty);
+                self.note_lane(access.ty);
+            } else if let Some(dst) = inst.result()
+                && scalar.varies(dst)
+                && let Some(wanted) = demands.of(dst)
+            {
+                let is_running = scalar
+                    .reductions
+                    .iter()
+                    .any(|reduction| reduction.holds(dst.into()));
+                let lane = if is_running {
+                    wanted
+                } else {
+                    self.lane_for(func, inst, dst, wanted)
+                };
+                self.lanes.insert(dst, lane);
+                self.note_lane(lane);
+                self.demand_operands(func, id, lane, &mut demands);
+            }
+        }
+    }
+
+    fn note_lane(&mut self, lane: Type) {
+        self.narrowest = narrower(self.narrowest, lane);
+    }
+
+    /// The narrowest lanes that hold both sides of a test.
+    fn comparison_lane(&self, func: &Function, test: Test) -> Type {
+        if test.ty.is_float() {
+            return test.ty;
+        }
+        let left = self.range(func, test.left, test.ty);
+        let right = self.range(func, test.right, test.ty);
+        narrower(lane_holding(left.union(right)), test.ty)
     }
 
     /// The lanes in which to compute `dst`, of which users look at the bits of `wanted`.
     fn lane_for(&self, func: &Function, inst: &Inst, dst: Var, wanted: Type) -> Type {
         use BinaryOp::*;
         let ty = func.type_of(dst);
-        let least = wanted.min(self.range(func, dst.into()).lane()).min(ty);
+        if ty.is_float() {
+            return ty;
+        }
+        // This is enough wherever the low bits of the result depend only on the low bits of the operands.
+        let least = narrower(wanted, lane_holding(self.range(func, dst.into(), ty)));
+        let least = narrower(least, ty);
         match *inst {
             Inst::Load { access, .. } => access.ty,
-            _ if ty.is_float() => ty,
-            Inst::Select(ref select) if extremum(select).is_some() => {
-                self.joint_lane(func, select.test)
+            Inst::Select(ref select) if min_or_max(select).is_some() => {
+                self.comparison_lane(func, select.test)
             }
             Inst::Copy { .. } | Inst::Compare { .. } | Inst::Select(_) => least,
             Inst::Unary {
                 op: UnaryOp::Neg | UnaryOp::Not,
                 ..
-            }
-            | Inst::Binary {
-                op: Add | Sub | And | Or | Xor | Shl,
-                ..
             } => least,
-            Inst::Convert {
-                op: Conversion::SignExtend | Conversion::ZeroExtend,
-                from,
-                ..
-            } => least.min(from),
-            Inst::Convert {
-                op: Conversion::Truncate,
-                ..
-            } => least,
-            Inst::Binary { op: Mul, .. } => least.max(Type::I16),
-            // Either the whole operand is in the lane, or all that is wanted of the result is.
+            Inst::Convert { op, from, .. } if is_resizing(op) => narrower(least, from),
             Inst::Binary {
-                op: op @ (UShr | SShr),
-                left,
-                right: Operand::Int(count),
-                ..
-            } => {
-                let operand = self.range(func, left);
-                let whole = if op == SShr || operand.0 >= 0 {
-                    operand.lane()
-                } else {
-                    ty
-                };
-                let covering = INTEGERS
-                    .into_iter()
-                    .find(|lane| lane.bits() >= wanted.bits() + count as u32 % ty.bits());
-                whole.min(covering.unwrap_or(ty)).min(ty)
-            }
+                op, left, right, ..
+            } => match (op, right) {
+                (Add | Sub | And | Or | Xor | Shl, _) => least,
+                // Not every target multiplies bytes.
+                (Mul, _) => wider(least, Type::I16),
+                // Either the whole operand is in the lane, or all that is wanted of the result is.
+                (UShr | SShr, Operand::Int(count)) => {
+                    let operand = self.range(func, left, ty);
+                    let whole = if op == SShr || operand.is_nonnegative() {
+                        lane_holding(operand)
+                    } else {
+                        ty
+                    };
+                    let bits_read = wanted.bits() + count as u32 % ty.bits();
+                    let covering = INTEGERS.into_iter().find(|lane| lane.bits() >= bits_read);
+                    narrower(narrower(whole, covering.unwrap_or(ty)), ty)
+                }
+                _ => ty,
+            },
             _ => ty,
         }
     }
 
-    /// Visits the operands of an instruction that is computed in `lane`, with the lanes in which it reads them.
-    fn for_each_demand(
-        &mut self,
-        func: &Function,
-        id: InstId,
-        lane: Type,
-        mut demand: impl FnMut(Operand, Type),
-    ) {
-        let test = match func[id] {
-            Inst::Load { .. } => return,
+    /// Notes the lanes in which an instruction that is computed in `lane` reads its operands.
+    fn demand_operands(&mut self, func: &Function, id: InstId, lane: Type, demands: &mut Demands) {
+        match func[id] {
+            Inst::Load { .. } => {}
             Inst::Convert {
                 op, from, value, ..
-            } if op > Conversion::Truncate => {
+            } if !is_resizing(op) => {
+                // Such an integer is converted from 32 bits, which more targets can do.
                 let is_small = from == Type::I64
                     && matches!(op, Conversion::SignedToFloat | Conversion::UnsignedToFloat)
-                    && self.range(func, value).fits(Type::I32, true);
-                self.uses_lane(if is_small { Type::I32 } else { from });
-                return demand(value, from);
+                    && self.fits_signed(func, value, Type::I32);
+                self.note_lane(if is_small { Type::I32 } else { from });
+                demands.add(value, from);
             }
-            Inst::Compare { test, .. } => test,
+            Inst::Compare { test, .. } => self.demand_test(func, id, test, demands),
             Inst::Select(ref select) => {
-                demand(select.then, lane);
-                demand(select.otherwise, lane);
-                select.test
+                demands.add(select.then, lane);
+                demands.add(select.otherwise, lane);
+                self.demand_test(func, id, select.test, demands);
             }
-            ref inst => return inst.for_each_operand(|&value| demand(value, lane)),
-        };
-        let lane = self.joint_lane(func, test);
+            ref inst => inst.for_each_operand(|&value| demands.add(value, lane)),
+        }
+    }
+
+    fn demand_test(&mut self, func: &Function, id: InstId, test: Test, demands: &mut Demands) {
+        let lane = self.comparison_lane(func, test);
         self.tests.insert(id, lane);
-        self.uses_lane(lane);
-        demand(test.left, lane);
-        demand(test.right, lane);
+        self.note_lane(lane);
+        demands.add(test.left, lane);
+        demands.add(test.right, lane);
     }
 }

@@ -1,79 +1,100 @@
 //! Reductions: a partial result in each lane, combined after the loop.
 
-use super::{Carried, Parts, Writer};
+use super::{DraftWriter, Parts, VectorLoopPhi};
 use crate::vectorize::reduction::Reduction;
-use limpide_ir::{BinaryOp, Function, Inst, LaneOp, Operand, Type, Var, VectorOp, fold};
+use limpide_ir::{BinaryOp, Inst, LaneOp, Operand, Type, Var, VectorOp, fold};
 
-/// The operator that joins the initial value to the lanes' total, and the value that changes nothing under it.
-/// There is none where taking a value twice does no harm, so that every lane can start from the initial one.
-fn joining(op: LaneOp, ty: Type) -> Option<(BinaryOp, Operand)> {
-    Some(match (op, ty.is_float()) {
-        (LaneOp::Add, false) => (BinaryOp::Add, Operand::Int(0)),
-        (LaneOp::Mul, false) => (BinaryOp::Mul, Operand::Int(1)),
-        (LaneOp::Xor, false) => (BinaryOp::Xor, Operand::Int(0)),
-        (LaneOp::Add, true) => (BinaryOp::FAdd, fold::float(ty, -0.0)),
-        (LaneOp::Mul, true) => (BinaryOp::FMul, fold::float(ty, 1.0)),
-        _ => return None,
-    })
+/// A scalar operator, and the value that changes nothing under it.
+struct Monoid {
+    op: BinaryOp,
+    identity: Operand,
 }
 
-impl Writer<'_> {
-    /// Gives each reduction its variables. Returns each with its initial value, in order.
-    pub(super) fn start_reductions(&mut self) -> Vec<(Var, Operand)> {
+impl Monoid {
+    /// Lanes start from the identity, and the initial value joins their total in the end. There is no need for that
+    /// where taking a value twice does no harm, as in a maximum: every lane can then start from the initial value.
+    fn of(op: LaneOp, ty: Type) -> Option<Monoid> {
+        let monoid = |op, identity| Some(Monoid { op, identity });
+        match op {
+            LaneOp::Add if ty.is_float() => monoid(BinaryOp::FAdd, fold::float(ty, -0.0)),
+            LaneOp::Mul if ty.is_float() => monoid(BinaryOp::FMul, fold::float(ty, 1.0)),
+            LaneOp::Add => monoid(BinaryOp::Add, Operand::Int(0)),
+            LaneOp::Mul => monoid(BinaryOp::Mul, Operand::Int(1)),
+            LaneOp::Xor => monoid(BinaryOp::Xor, Operand::Int(0)),
+            _ => None,
+        }
+    }
+}
+
+/// The vectors of partial results of one reduction, while the body is written.
+pub(super) struct Accumulator {
+    vars: Vec<Var>,
+    initial: Operand,
+}
+
+/// `sum + product` in a reduction of 32 bits, where the factors have 16. Dot products have this form.
+pub(super) struct SumOfProducts {
+    sum: Operand,
+    product: Operand,
+    factors: [Operand; 2],
+}
+
+impl DraftWriter<'_> {
+    /// Gives each reduction its variables.
+    pub(super) fn start_reductions(&mut self) -> Vec<Accumulator> {
         let mut accumulators = Vec::new();
-        for Reduction { phi, op, .. } in &self.survey.reductions {
+        for &Reduction { phi, op, .. } in &self.scalar.reductions {
             let ty = self.func.type_of(phi.var);
-            let initial = self.splat(
-                joining(*op, ty).map_or(phi.initial, |(_, identity)| identity),
-                ty,
-            );
-            let vars: Vec<_> = (0..self.part_count(ty))
+            let start = Monoid::of(op, ty).map_or(phi.initial, |monoid| monoid.identity);
+            let initial = self.splat(start, ty);
+            let vars: Vec<Var> = (0..self.part_count(ty))
                 .map(|_| self.func.new_temp(Type::V128))
                 .collect();
-            self.vectors.insert(
-                (phi.var.into(), ty),
-                vars.iter().map(|&var| var.into()).collect(),
-            );
-            accumulators.extend(vars.into_iter().map(|var| (var, initial)));
+            let parts = vars.iter().map(|&var| var.into()).collect();
+            self.vectors.insert((phi.var.into(), ty), parts);
+            accumulators.push(Accumulator { vars, initial });
         }
         accumulators
     }
 
-    pub(super) fn close_reductions(&mut self, accumulators: &[(Var, Operand)]) {
-        let reductions = self.survey.reductions.iter();
-        let nexts: Vec<_> = reductions
-            .flat_map(|it| self.vector(it.phi.next, self.func.type_of(it.phi.var)))
-            .collect();
-        let carried = accumulators
-            .iter()
-            .zip(nexts)
-            .map(|(&(var, initial), next)| Carried { var, initial, next });
-        self.draft.carried.extend(carried);
+    /// Makes phis of those variables, now that their next values are known.
+    pub(super) fn close_reductions(&mut self, accumulators: Vec<Accumulator>) {
+        for (reduction, accumulator) in self.scalar.reductions.iter().zip(accumulators) {
+            let Accumulator { vars, initial } = accumulator;
+            let ty = self.func.type_of(reduction.phi.var);
+            let nexts = self.vector(reduction.phi.next, ty);
+            for (var, next) in vars.into_iter().zip(nexts) {
+                self.draft.phis.push(VectorLoopPhi { var, initial, next });
+            }
+        }
     }
 
     /// The scalar result of a reduction.
-    pub(super) fn total(&mut self, &Reduction { phi, op, .. }: &Reduction) -> Operand {
+    pub(super) fn total(&mut self, reduction: &Reduction) -> Operand {
+        let Reduction { phi, op, .. } = *reduction;
         let ty = self.func.type_of(phi.var);
         let combine = VectorOp::Lanes(op, ty);
         let mut parts = self.vector(phi.next, ty);
         while parts.len() > 1 {
-            parts = self.pairs(combine, &parts);
+            parts = self.op_on_pairs(combine, &parts);
         }
-        let mut all = parts[0];
-        for distance in [2, 1].into_iter().filter(|&distance| distance < ty.lanes()) {
-            let partner = self.op(VectorOp::shuffle(ty, |at| at ^ distance), &[all, all]);
-            all = self.op(combine, &[all, partner]);
+        // Combine each lane with the one half a vector away, then a quarter, until all hold the total.
+        let mut vector = parts[0];
+        let mut distance = ty.lanes() / 2;
+        while distance > 0 {
+            let exchange = VectorOp::shuffle(ty, |index| index ^ distance);
+            let partners = self.op(exchange, &[vector, vector]);
+            vector = self.op(combine, &[vector, partners]);
+            distance /= 2;
         }
-        let total = self.op(VectorOp::Extract(ty, 0), &[all]);
-        joining(op, ty).map_or(total, |(join, _)| self.binary(join, ty, total, phi.initial))
+        let total = self.op(VectorOp::Extract(ty, 0), &[vector]);
+        match Monoid::of(op, ty) {
+            Some(monoid) => self.binary(monoid.op, ty, total, phi.initial),
+            None => total,
+        }
     }
 
-    /// If an instruction adds a product of two 16-bit numbers to a 32-bit sum: the sum, the product and its factors.
-    fn product_term(
-        &self,
-        func: &Function,
-        inst: &Inst,
-    ) -> Option<(Operand, Operand, [Operand; 2])> {
+    pub(super) fn as_sum_of_products(&self, inst: &Inst) -> Option<SumOfProducts> {
         let Inst::Binary {
             dst,
             op: BinaryOp::Add,
@@ -86,70 +107,62 @@ impl Writer<'_> {
             return None;
         };
         let reduction = self
-            .survey
+            .scalar
             .reductions
             .iter()
-            .find(|it| it.is_unconditional && it.chain.contains(&dst))?;
-        let is_left_running = left
-            .as_var()
-            .is_some_and(|var| reduction.chain.contains(&var));
-        let (sum, product) = if is_left_running {
-            (left, right)
-        } else {
-            (right, left)
-        };
-        let Inst::Binary {
-            op: BinaryOp::Mul,
-            left,
-            right,
-            ..
-        } = *self.survey.definition(func, product)?
-        else {
+            .find(|it| it.holds(dst.into()))?;
+        let sum = if reduction.holds(left) { left } else { right };
+        let product = if reduction.holds(left) { right } else { left };
+        let factors = self.factors(product)?;
+        let is_short = |factor| self.widths.fits_signed(self.func, factor, Type::I16);
+        let fills_a_vector = self.draft.lanes >= Type::I16.lanes();
+        if !reduction.is_unconditional || !fills_a_vector || !factors.into_iter().all(is_short) {
             return None;
-        };
-        let is_short = self.draft.lanes >= Type::I16.lanes()
-            && self.widths.are_signed_in(func, [left, right], Type::I16);
-        is_short.then_some((sum, product, [left, right]))
+        }
+        Some(SumOfProducts {
+            sum,
+            product,
+            factors,
+        })
     }
 
-    /// Whether a product need not be computed, because all its users sum it in pairs.
+    /// The factors of a product that the loop computes.
+    fn factors(&self, product: Operand) -> Option<[Operand; 2]> {
+        match *self.scalar.definition(self.func, product)? {
+            Inst::Binary {
+                op: BinaryOp::Mul,
+                left,
+                right,
+                ..
+            } => Some([left, right]),
+            _ => None,
+        }
+    }
+
+    /// Whether a variable is a product that need not be computed, because [`Self::add_products`] serves all its users.
     pub(super) fn is_only_summed(&self, var: Var) -> bool {
-        let is_summed = |inst: &Inst| {
+        if self.factors(var.into()).is_none() || self.scalar.live_out.contains(&var) {
+            return false;
+        }
+        self.func.insts(self.scalar.block).all(|id| {
+            let inst = &self.func[id];
             let mut is_user = false;
             inst.for_each_use(|used| is_user |= used == var);
             !is_user
                 || self
-                    .product_term(self.func, inst)
-                    .is_some_and(|term| term.1 == var.into())
-        };
-        matches!(
-            self.survey.definition(self.func, var.into()),
-            Some(Inst::Binary {
-                op: BinaryOp::Mul,
-                ..
-            })
-        ) && !self.survey.live_out.contains(&var)
-            && self
-                .func
-                .insts(self.survey.block)
-                .all(|id| is_summed(&self.func[id]))
+                    .as_sum_of_products(inst)
+                    .is_some_and(|sum| sum.product == var.into())
+        })
     }
 
     /// Multiplies and adds neighbours in one operation, which fills only half of the sum's parts.
-    pub(super) fn accumulate_products(&mut self, inst: &Inst) -> Option<Parts> {
-        let (sum, _, factors) = self.product_term(self.func, inst)?;
-        let factors = factors.map(|factor| self.vector(factor, Type::I16));
-        let mut sums = self.vector(sum, Type::I32);
-        for (part, pairs) in self
-            .each(VectorOp::Lanes(LaneOp::DotPairs, Type::I16), &factors)
-            .into_iter()
-            .enumerate()
-        {
-            sums[part] = self.op(
-                VectorOp::Lanes(LaneOp::Add, Type::I32),
-                &[sums[part], pairs],
-            );
+    pub(super) fn add_products(&mut self, term: &SumOfProducts) -> Parts {
+        let factors = term.factors.map(|factor| self.vector(factor, Type::I16));
+        let mut sums = self.vector(term.sum, Type::I32);
+        let pair_sums = self.op_on_parts(VectorOp::Lanes(LaneOp::DotPairs, Type::I16), &factors);
+        for (sum, pairs) in sums.iter_mut().zip(pair_sums) {
+            *sum = self.op(VectorOp::Lanes(LaneOp::Add, Type::I32), &[*sum, pairs]);
         }
-        Some(sums)
+        sums
     }
 }

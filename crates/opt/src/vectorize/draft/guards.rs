@@ -1,59 +1,60 @@
-//! The count of iterations, and the tests that send control to the original loop when the vector one would be wrong.
+//! The trip count, and the tests that send control to the scalar loop when the vector one would be wrong.
 
-use super::Writer;
+use super::{DraftWriter, RunTimeCheck};
 use crate::vectorize::Refusal;
-use crate::vectorize::dependence::Overlaps;
-use crate::vectorize::survey::Stream;
-use limpide_ir::{BinaryOp, Cond, Conversion, Inst, InstId, Operand, Select, Test, Type, fold};
+use crate::vectorize::dependence::{Dependences, StreamPair};
+use crate::vectorize::scalar_loop::Stream;
+use limpide_ir::BinaryOp::{Add, And, Sub, UShr};
+use limpide_ir::Type::I64;
+use limpide_ir::{Cond, Conversion, Inst, InstId, Operand, Select, Test, fold};
 
 const ONE: Operand = Operand::Int(1);
+/// A loop that is known to be shorter than this is not worth a vector loop.
+const MIN_TRIP_COUNT: usize = 4;
 
-impl Writer<'_> {
-    /// How many iterations are sure to run, as an `I64`. Too few is safe: the original loop does the rest.
-    pub(super) fn iterations(&mut self) -> Operand {
+impl DraftWriter<'_> {
+    /// How many iterations are sure to run, as an `I64`. Too few is safe: the scalar loop does the rest.
+    pub(super) fn trip_count(&mut self) -> Operand {
+        let step = self.scalar.test.step;
+        let repeats = self.scalar.test.repeats;
+        let first_test = Test {
+            left: self.first(repeats.left),
+            right: self.first(repeats.right),
+            ..repeats
+        };
         let Test {
             cond,
             ty,
             left,
             right,
-        } = self.survey.test;
-        let step = self.survey.linear(left).map_or(1, |linear| linear.step);
-        let (left, right) = (self.first(left), self.first(right));
-        let (low, high) = if step > 0 {
-            (left, right)
+        } = first_test;
+
+        // How far the induction variable may move from its first value.
+        let mut distance = if step > 0 {
+            self.binary(Sub, ty, right, left)
         } else {
-            (right, left)
+            self.binary(Sub, ty, left, right)
         };
-        let mut distance = self.binary(BinaryOp::Sub, ty, high, low);
-        // The iteration whose test fails has run too.
-        let mut extra = 1;
-        if cond != Cond::Ne {
-            extra += 1;
-            if matches!(cond, Cond::SLt | Cond::SGt | Cond::ULt | Cond::UGt) {
-                distance = self.binary(BinaryOp::Sub, ty, distance, ONE);
-            }
+        if matches!(cond, Cond::SLt | Cond::SGt | Cond::ULt | Cond::UGt) {
+            distance = self.binary(Sub, ty, distance, ONE);
         }
-        let steps = self.binary(
-            BinaryOp::UShr,
-            ty,
-            distance,
-            Operand::Int(step.trailing_zeros().into()),
-        );
-        let steps = self.convert(Conversion::ZeroExtend, ty, Type::I64, steps);
-        let count = self.binary(BinaryOp::Add, Type::I64, steps, Operand::Int(extra));
-        let test = Test {
-            cond,
-            ty,
-            left,
-            right,
-        };
-        match fold::test(test) {
-            _ if cond == Cond::Ne => count,
-            Some(repeats) => [ONE, count][usize::from(repeats)],
-            None => self.compute(Type::I64, |dst| {
+        let shift = Operand::Int(step.trailing_zeros().into());
+        let steps = self.binary(UShr, ty, distance, shift);
+        let steps = self.convert(Conversion::ZeroExtend, ty, I64, steps);
+
+        // After that many steps `!=` fails, and the iteration whose test fails has run too.
+        if cond == Cond::Ne {
+            return self.binary(Add, I64, steps, ONE);
+        }
+        // An inequality holds one last time there, unless it failed from the start.
+        let count = self.binary(Add, I64, steps, Operand::Int(2));
+        match fold::test(first_test) {
+            Some(true) => count,
+            Some(false) => ONE,
+            None => self.compute(I64, |dst| {
                 Inst::Select(Box::new(Select {
                     dst,
-                    test,
+                    test: first_test,
                     then: count,
                     otherwise: ONE,
                 }))
@@ -61,86 +62,97 @@ impl Writer<'_> {
         }
     }
 
-    pub(super) fn guard(
+    pub(super) fn write_guards(
         &mut self,
-        iterations: Operand,
-        overlaps: &Overlaps,
+        trip_count: Operand,
+        dependences: &Dependences,
     ) -> Result<(), Refusal> {
-        let lanes = self.draft.lanes as i64;
-        if iterations
+        let least = self.draft.lanes.max(MIN_TRIP_COUNT) as u64;
+        if trip_count
             .as_int()
-            .is_some_and(|count| (count as u64) < lanes.max(4) as u64)
+            .is_some_and(|count| (count as u64) < least)
         {
             return Err("it has too few iterations");
         }
-        self.require(Cond::UGe, iterations, Operand::Int(lanes));
-        self.count = self.binary(BinaryOp::And, Type::I64, iterations, Operand::Int(-lanes));
-        let survey = self.survey;
-        if !survey.may_wrap.is_empty() {
+        let lanes = self.draft.lanes as i64;
+        self.require(Cond::UGe, trip_count, Operand::Int(lanes));
+        // Round down to a whole number of vector iterations.
+        self.count = self.binary(And, I64, trip_count, Operand::Int(-lanes));
+
+        if !self.scalar.may_wrap.is_empty() {
+            // Then the count times a step cannot overflow 64 bits.
             self.require(Cond::ULe, self.count, Operand::Int(i32::MAX.into()));
         }
-        survey
-            .may_wrap
-            .iter()
-            .for_each(|&id| self.require_no_wrap(id));
-        overlaps
-            .unknown
-            .iter()
-            .for_each(|(earlier, later)| self.require_apart(earlier, later));
+        for &extension in &self.scalar.may_wrap {
+            self.require_no_wrap(extension);
+        }
+        for &pair in &dependences.unknown {
+            self.require_apart(pair);
+            self.draft.checks_overlap = true;
+        }
         Ok(())
     }
 
+    /// Ends a guard, which takes the code written since the last one.
     fn require(&mut self, cond: Cond, left: Operand, right: Operand) {
-        let test = Test {
+        let must_hold = Test {
             cond,
-            ty: Type::I64,
+            ty: I64,
             left,
             right,
         };
-        if fold::test(test) != Some(true) {
-            self.draft
-                .guards
-                .push((std::mem::take(&mut self.draft.before), test));
+        if fold::test(must_hold) != Some(true) {
+            let code = std::mem::take(&mut self.draft.before);
+            self.draft.guards.push(RunTimeCheck { code, must_hold });
         }
     }
 
     /// The extension's last value, reckoned in 64 bits, must be one that it can give.
-    fn require_no_wrap(&mut self, id: InstId) {
+    fn require_no_wrap(&mut self, extension: InstId) {
         let Inst::Convert {
             dst, op, from, to, ..
-        } = self.func[id]
+        } = self.func[extension]
         else {
-            return;
+            unreachable!("an extension is a conversion");
         };
-        let last = self.last(dst.into());
+        let last = self.compute_last(dst);
         let extended = self.convert(op, from, to, last);
         self.require(Cond::Eq, extended, last);
     }
 
-    /// Requires the later stream's start, less the earlier one's, to be outside an open interval.
-    fn require_apart(&mut self, earlier: &Stream, later: &Stream) {
-        let (below, above) = if earlier.place.step == later.place.step {
-            (
-                Operand::Int(0),
-                Operand::Int(earlier.place.step * self.draft.lanes as i64),
-            )
+    /// Requires that the later stream's start, less the earlier one's, is not strictly between `-below` and `above`.
+    fn require_apart(&mut self, pair: StreamPair) {
+        let StreamPair { earlier, later } = pair;
+        let below;
+        let above;
+        if earlier.form.step == later.form.step {
+            // They keep their distance, so the later need only not be ahead by less than a vector iteration.
+            below = Operand::Int(0);
+            above = Operand::Int(earlier.form.step * self.draft.lanes as i64);
         } else {
-            (self.extent(later), self.extent(earlier))
+            // One may overtake the other, so they must not meet at all.
+            below = self.extent(later);
+            above = self.extent(earlier);
+        }
+        let earlier_start = self.start(earlier);
+        let later_start = self.start(later);
+        let distance = self.binary(Sub, I64, later_start, earlier_start);
+
+        // With the interval shifted to start at zero, one unsigned comparison tests both its ends.
+        let mut shifted = |value| {
+            let sum = self.binary(Add, I64, value, below);
+            self.binary(Sub, I64, sum, ONE)
         };
-        let (from, to) = (self.start(earlier), self.start(later));
-        let distance = self.binary(BinaryOp::Sub, Type::I64, to, from);
-        let [position, width] = [distance, above].map(|value| {
-            let from_below = self.binary(BinaryOp::Add, Type::I64, value, below);
-            self.binary(BinaryOp::Sub, Type::I64, from_below, ONE)
-        });
+        let position = shifted(distance);
+        let width = shifted(above);
         self.require(Cond::UGe, position, width);
     }
 
     /// The bytes that a stream covers in the whole vector loop.
     fn extent(&mut self, stream: &Stream) -> Operand {
-        match stream.place.step {
+        match stream.form.step {
             0 => Operand::Int(stream.access.ty.bytes().into()),
-            step => self.scale(self.count, Type::I64, step),
+            step => self.scale(self.count, I64, step),
         }
     }
 }

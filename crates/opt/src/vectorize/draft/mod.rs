@@ -1,297 +1,310 @@
 //! The new code for one loop, written aside so that its cost can be weighed before anything changes.
+//!
+//! A [`DraftWriter`] goes through the scalar body once. It asks for each operand in the lanes that it needs, and what
+//! does not exist yet is made on demand, in the loop or before it.
+//!
+//! | Module | Writes |
+//! |---|---|
+//! | [`guards`] | The trip count, and the checks at run time |
+//! | [`scalars`] | The first and last values of variables, and addresses |
+//! | [`vectors`] | The vector form of a value |
+//! | [`operations`] | The vector form of an instruction |
+//! | [`accumulate`] | Reductions |
 
 mod accumulate;
+mod cost;
 mod guards;
 mod operations;
 mod scalars;
 mod vectors;
 
 use super::Refusal;
-use super::dependence::Overlaps;
-use super::survey::{Root, Survey};
-use super::widths::Widths;
-use limpide_ir::{
-    BinaryOp, Block, Cond, Conversion, Function, Inst, InstId, Operand, Target, Test, Type, Var,
-};
+use super::dependence::Dependences;
+use super::scalar_loop::ScalarLoop;
+use super::widths::LaneWidths;
+use limpide_analysis::induction::Affine;
+use limpide_ir::{BinaryOp, Block, Cond, Function, Inst, InstId, Operand, Target, Test, Type, Var};
 use limpide_source::Loc;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-/// What stepping and branching cost in each iteration, in instructions.
-const LOOP_OVERHEAD: u32 = 2;
-/// A body of up to this many instructions is unrolled, so that the overhead weighs less.
-const SMALL_BODY: u32 = 10;
-
-/// The vectors that hold one value for all the lanes of an iteration, in order.
+/// The vectors that hold one value for all the lanes of an iteration, in order. Eight `int`s have two parts.
 type Parts = SmallVec<[Operand; 4]>;
 
+/// Some code, and a test that must then hold for the vector loop to run.
+pub struct RunTimeCheck {
+    pub code: Vec<Inst>,
+    pub must_hold: Test,
+}
+
 /// A value that the vector loop carries from one iteration to the next.
-pub struct Carried {
+pub struct VectorLoopPhi {
     pub var: Var,
     pub initial: Operand,
     pub next: Operand,
 }
 
-pub struct Draft {
+/// A phi of the scalar loop, and what it starts with after the vector loop.
+pub struct ResumedPhi {
+    pub id: InstId,
+    pub start: Operand,
+}
+
+/// A variable that later code reads, and its value if the vector loop does every iteration.
+pub struct LiveOut {
+    pub var: Var,
+    pub last: Operand,
+}
+
+/// The code, in the order in which it runs. [`super::splice`] has a picture.
+pub struct LoopDraft {
     /// The original loop.
-    pub block: Block,
-    /// Stretches of code, each with the test that must then hold for the vector loop to run.
-    pub guards: Vec<(Vec<Inst>, Test)>,
+    pub scalar: Block,
+    pub guards: Vec<RunTimeCheck>,
     /// What follows the last guard.
     pub before: Vec<Inst>,
-    pub carried: Vec<Carried>,
+    pub phis: Vec<VectorLoopPhi>,
     pub body: Vec<(Inst, Loc)>,
     pub repeats: Test,
     pub after: Vec<Inst>,
-    /// Whether iterations remain for the original loop.
+    /// Whether iterations remain for the scalar loop.
     pub resumes: Test,
-    /// What each phi of the original loop then starts with.
-    pub resumed: Vec<(InstId, Operand)>,
-    /// If none remain, the last values of the variables that later code reads.
-    pub results: Vec<(Var, Operand)>,
+    pub resumed: Vec<ResumedPhi>,
+    pub live_out: Vec<LiveOut>,
+    /// How many scalar iterations one vector iteration stands for.
     lanes: usize,
-    overlap_guards: usize,
+    checks_overlap: bool,
 }
 
+/// Where new instructions go.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Section {
+enum DraftSection {
     Before,
     Body,
     After,
 }
 
-struct Writer<'a> {
-    func: &'a mut Function,
-    survey: &'a Survey,
-    widths: &'a Widths,
-    target: Target,
-    draft: Draft,
-    section: Section,
-    at: Loc,
-    /// How many iterations the vector loop stands for in all, as an `I64`.
-    count: Operand,
-    /// The values of linear variables in the first iteration.
-    firsts: FxHashMap<Var, Operand>,
-    vectors: FxHashMap<(Operand, Type), Parts>,
-    /// For each step, the bytes that streams have advanced by, before and after this iteration.
-    advances: Vec<(i64, Operand, Operand)>,
-    /// For the streams of each root, an address in this iteration and its offset from the root.
-    cursors: FxHashMap<Root, (Operand, i64)>,
-    /// The instructions in the vector body. There is none once it needs one that the target lacks.
-    cost: Option<u32>,
+/// The bytes that the streams of one step have advanced by. They share this counter, which addressing modes add for free.
+#[derive(Clone, Copy)]
+struct ByteCounter {
+    step: i64,
+    var: Var,
+    next: Var,
 }
 
-impl Draft {
+/// The address of a stream in this iteration, from which its neighbours are reached by an offset.
+struct StreamAddress<'a> {
+    form: &'a Affine,
+    value: Operand,
+}
+
+struct DraftWriter<'a> {
+    func: &'a mut Function,
+    scalar: &'a ScalarLoop,
+    widths: &'a LaneWidths,
+    target: Target,
+    draft: LoopDraft,
+    section: DraftSection,
+    at: Loc,
+    /// How many scalar iterations the vector loop stands for in all, as an `I64`.
+    count: Operand,
+    /// The values of affine variables in the first iteration.
+    firsts: FxHashMap<Var, Operand>,
+    /// The values of variables in the last.
+    lasts: FxHashMap<Var, Operand>,
+    /// Each value in each type of lane that has been asked for.
+    vectors: FxHashMap<(Operand, Type), Parts>,
+    byte_counters: Vec<ByteCounter>,
+    addresses: Vec<StreamAddress<'a>>,
+    body_cost: u32,
+    /// The draft needs an operation that the target lacks.
+    is_unsupported: bool,
+}
+
+impl LoopDraft {
     pub fn new(
         func: &mut Function,
-        survey: &Survey,
-        overlaps: &Overlaps,
-        widths: &Widths,
+        scalar: &ScalarLoop,
+        dependences: &Dependences,
+        widths: &LaneWidths,
         target: Target,
-    ) -> Result<Draft, Refusal> {
-        let scalar_cost = scalar_cost(func, survey);
-        let draft = Draft {
-            block: survey.block,
-            guards: Vec::new(),
-            before: Vec::new(),
-            carried: Vec::new(),
-            body: Vec::new(),
-            repeats: survey.test,
-            after: Vec::new(),
-            resumes: survey.test,
-            resumed: Vec::new(),
-            results: Vec::new(),
-            lanes: widths.narrowest.lanes(),
-            overlap_guards: overlaps.unknown.len(),
-        };
-        let mut writer = Writer {
-            at: func.loc(func.terminator(survey.block)),
-            func,
-            survey,
-            widths,
-            target,
-            draft,
-            section: Section::Before,
-            count: Operand::Undefined,
-            firsts: FxHashMap::default(),
-            vectors: FxHashMap::default(),
-            advances: Vec::new(),
-            cursors: FxHashMap::default(),
-            cost: Some(0),
-        };
-        let iterations = writer.iterations();
-        writer.draft.lanes = lanes(
-            writer.draft.lanes,
-            iterations.as_int(),
+    ) -> Result<LoopDraft, Refusal> {
+        let scalar_cost = cost::scalar_cost(func, scalar);
+        let mut writer = DraftWriter::new(func, scalar, widths, target);
+        let trip_count = writer.trip_count();
+        let lanes = cost::choose_lanes(
+            widths.narrowest.lanes(),
+            dependences.max_lanes,
+            trip_count.as_int(),
             scalar_cost,
-            overlaps.max_lanes,
         )?;
-        writer.guard(iterations, overlaps)?;
+        writer.draft.lanes = lanes;
+        writer.write_guards(trip_count, dependences)?;
         writer.write_body();
-        let vector_cost = writer
-            .cost
-            .ok_or("the target has no vector form of one of its operations")?
-            + LOOP_OVERHEAD;
-        // The guards and the remainder cost something too, so the gain must be clear.
-        if 4 * vector_cost > 3 * (scalar_cost + LOOP_OVERHEAD) * writer.draft.lanes as u32 {
+        writer.check_support()?;
+        if !cost::is_profitable(writer.body_cost, scalar_cost, lanes) {
             return Err("the vector code would be no faster");
         }
         writer.write_results();
-        writer
-            .cost
-            .map(|_| writer.draft)
-            .ok_or("the target has no vector form of one of its operations")
+        writer.check_support()?;
+        Ok(writer.draft)
     }
 
     pub fn summary(&self) -> String {
-        let guarded = if self.overlap_guards > 0 {
+        let condition = if self.checks_overlap {
             ", if a check finds that its arrays do not overlap"
         } else {
             ""
         };
         format!(
-            "loop vectorized: {} iterations at a time{guarded}",
+            "loop vectorized: {} iterations at a time{condition}",
             self.lanes
         )
     }
 }
 
-/// The instructions that do a scalar iteration's work. Addressing and extension mostly come free.
-fn scalar_cost(func: &Function, survey: &Survey) -> u32 {
-    let cost = |inst: &Inst| match inst {
-        _ if inst
-            .result()
-            .is_some_and(|var| survey.linear(var.into()).is_some()) =>
-        {
-            0
+impl<'a> DraftWriter<'a> {
+    fn new(
+        func: &'a mut Function,
+        scalar: &'a ScalarLoop,
+        widths: &'a LaneWidths,
+        target: Target,
+    ) -> DraftWriter<'a> {
+        // The two tests and the number of lanes are placeholders.
+        let draft = LoopDraft {
+            scalar: scalar.block,
+            guards: Vec::new(),
+            before: Vec::new(),
+            phis: Vec::new(),
+            body: Vec::new(),
+            repeats: scalar.test.repeats,
+            after: Vec::new(),
+            resumes: scalar.test.repeats,
+            resumed: Vec::new(),
+            live_out: Vec::new(),
+            lanes: 1,
+            checks_overlap: false,
+        };
+        DraftWriter {
+            at: func.loc(func.terminator(scalar.block)),
+            func,
+            scalar,
+            widths,
+            target,
+            draft,
+            section: DraftSection::Before,
+            count: Operand::Undefined,
+            firsts: FxHashMap::default(),
+            lasts: FxHashMap::default(),
+            vectors: FxHashMap::default(),
+            byte_counters: Vec::new(),
+            addresses: Vec::new(),
+            body_cost: 0,
+            is_unsupported: false,
         }
-        Inst::Copy { .. }
-        | Inst::Convert {
-            op: Conversion::Truncate,
-            ..
-        } => 0,
-        Inst::Select(_) | Inst::Compare { .. } => 2,
-        _ => 1,
-    };
-    survey.body.iter().map(|&id| cost(&func[id])).sum()
-}
-
-/// How many iterations to run at a time, when one vector holds `least`. More lanes leave a longer remainder.
-fn lanes(
-    least: usize,
-    iterations: Option<i64>,
-    scalar_cost: u32,
-    max_lanes: usize,
-) -> Result<usize, Refusal> {
-    if least > max_lanes {
-        return Err("an iteration uses memory that a recent one has used");
     }
-    let suits = |&lanes: &usize| match iterations {
-        Some(count) => (count as usize).is_multiple_of(lanes) || count as usize >= 32 * lanes,
-        None => lanes <= 8 && lanes <= 2 * least,
-    };
-    let unrolled = [4, 2]
-        .into_iter()
-        .filter(|&factor| factor * scalar_cost <= 2 * SMALL_BODY)
-        .map(|factor| factor as usize * least);
-    Ok(unrolled
-        .filter(|&lanes| lanes <= max_lanes)
-        .find(suits)
-        .unwrap_or(least))
-}
 
-impl Writer<'_> {
     fn write_body(&mut self) {
-        self.section = Section::Body;
-        let (survey, branch_at) = (self.survey, self.at);
+        self.section = DraftSection::Body;
+        let branch_at = self.at;
         let accumulators = self.start_reductions();
-        for &id in &survey.body {
+        for &id in &self.scalar.body {
             self.at = self.func.loc(id);
             self.write_instruction(id);
         }
         self.at = branch_at;
-        self.close_reductions(&accumulators);
-        let step = self.advances.first().map_or(1, |advance| advance.0);
-        let (_, left) = self.advance(step);
-        let right = self.within(Section::Before, |this| {
-            this.scale(this.count, Type::I64, step)
-        });
+        self.close_reductions(accumulators);
+        self.write_exit_test();
+        self.write_increments();
+    }
+
+    /// Any byte counter can count the iterations too. A loop without streams gets one for that alone.
+    fn write_exit_test(&mut self) {
+        let counter = match self.byte_counters.first() {
+            Some(&counter) => counter,
+            None => self.byte_counter(1),
+        };
+        let end = self.before_loop(|this| this.scale(this.count, Type::I64, counter.step));
         self.draft.repeats = Test {
             cond: Cond::Ne,
             ty: Type::I64,
-            left,
-            right,
+            left: counter.next.into(),
+            right: end,
         };
-        for &(step, before, after) in &self.advances {
-            let (Operand::Var(var), Operand::Var(dst)) = (before, after) else {
-                continue;
-            };
+    }
+
+    fn write_increments(&mut self) {
+        for ByteCounter { step, var, next } in std::mem::take(&mut self.byte_counters) {
             let stride = Operand::Int(step * self.draft.lanes as i64);
-            self.draft.body.push((
-                Inst::binary(dst, BinaryOp::Add, Type::I64, before, stride),
-                branch_at,
+            self.push(Inst::binary(
+                next,
+                BinaryOp::Add,
+                Type::I64,
+                var.into(),
+                stride,
             ));
-            self.draft.carried.push(Carried {
+            self.draft.phis.push(VectorLoopPhi {
                 var,
                 initial: Operand::Int(0),
-                next: after,
+                next: next.into(),
             });
         }
     }
 
+    /// Computes what the scalar loop would have at the end of the last iteration that the vector loop has done.
     fn write_results(&mut self) {
-        self.section = Section::After;
-        let survey = self.survey;
-        let mut lasts: FxHashMap<Operand, Operand> = FxHashMap::default();
-        let mut last = |this: &mut Self, value: Operand| {
-            *lasts.entry(value).or_insert_with(|| this.last(value))
-        };
+        self.section = DraftSection::After;
+        let scalar = self.scalar;
+        let test = scalar.test.repeats;
         self.draft.resumes = Test {
-            left: last(self, survey.test.left),
-            right: last(self, survey.test.right),
-            ..survey.test
+            left: self.last(test.left),
+            right: self.last(test.right),
+            ..test
         };
-        self.draft.resumed = survey
-            .phis
-            .iter()
-            .map(|phi| (phi.id, last(self, phi.next)))
-            .collect();
-        self.draft.results = survey
-            .live_out
-            .iter()
-            .map(|&var| (var, last(self, var.into())))
-            .collect();
+        for phi in &scalar.phis {
+            let start = self.last(phi.next);
+            self.draft.resumed.push(ResumedPhi { id: phi.id, start });
+        }
+        for &var in &scalar.live_out {
+            let last = self.last(var.into());
+            self.draft.live_out.push(LiveOut { var, last });
+        }
     }
 
-    fn within<T>(&mut self, section: Section, write: impl FnOnce(&mut Self) -> T) -> T {
-        let outer = std::mem::replace(&mut self.section, section);
+    /// Writes some code before the loop, and then goes on in the present section.
+    fn before_loop<T>(&mut self, write: impl FnOnce(&mut Self) -> T) -> T {
+        let present = std::mem::replace(&mut self.section, DraftSection::Before);
         let result = write(self);
-        self.section = outer;
+        self.section = present;
         result
     }
 
     fn push(&mut self, inst: Inst) {
         match self.section {
-            Section::Before => self.draft.before.push(inst),
-            Section::Body => self.draft.body.push((inst, self.at)),
-            Section::After => self.draft.after.push(inst),
+            DraftSection::Before => self.draft.before.push(inst),
+            DraftSection::Body => self.draft.body.push((inst, self.at)),
+            DraftSection::After => self.draft.after.push(inst),
         }
     }
 
+    /// Adds an instruction that computes a new temporary.
     fn compute(&mut self, ty: Type, make: impl FnOnce(Var) -> Inst) -> Operand {
         let dst = self.func.new_temp(ty);
         self.push(make(dst));
         dst.into()
     }
 
-    fn charge(&mut self, cost: Option<u32>) {
-        let counted = cost.map(|cost| {
-            if self.section == Section::Body {
-                cost
-            } else {
-                0
-            }
-        });
-        self.cost = self.cost.zip(counted).map(|(total, cost)| total + cost);
+    /// What runs only once is not counted.
+    fn charge(&mut self, cost: u32) {
+        if self.section == DraftSection::Body {
+            self.body_cost += cost;
+        }
+    }
+
+    fn check_support(&self) -> Result<(), Refusal> {
+        if self.is_unsupported {
+            return Err("the target has no vector form of one of its operations");
+        }
+        Ok(())
     }
 }

@@ -1,92 +1,44 @@
 //! The vector form of each instruction.
 
 use super::vectors::int_lane;
-use super::{Parts, Section, Writer};
-use crate::vectorize::reduction::extremum;
+use super::{DraftWriter, Parts};
+use crate::vectorize::reduction::min_or_max;
+use crate::vectorize::widths::{Extension, is_resizing};
 use limpide_ir::{
     Access, Address, BinaryOp, Conversion, Inst, InstId, LaneOp, Operand, Select, Test, Type,
     UnaryOp, VectorOp,
 };
 
-impl Writer<'_> {
+impl DraftWriter<'_> {
     pub(super) fn write_instruction(&mut self, id: InstId) {
         let inst = self.func[id].clone();
         if let Inst::Store { value, access, .. } = inst {
-            let parts = self.vector(value, access.ty);
-            for (value, (address, access)) in parts.into_iter().zip(self.places(id)) {
-                self.push(Inst::Store {
-                    address,
-                    value,
-                    access,
-                });
-            }
+            self.store(id, value, access);
             return;
         }
-        let Some((dst, lane)) = inst
-            .result()
-            .and_then(|dst| Some((dst, self.widths.lane(dst)?)))
-        else {
+        let dst = inst.result().expect("all but stores have a result");
+        // What has no lanes is affine, and is made when a user asks for it, or is not needed at all.
+        let Some(lane) = self.widths.lane(dst) else {
             return;
         };
         if self.is_only_summed(dst) {
             return;
         }
-        let parts = self
-            .accumulate_products(&inst)
-            .or_else(|| self.compute_lanes(id, &inst, lane))
-            .unwrap_or_else(|| {
-                self.charge(None);
-                self.repeated(Operand::Undefined, lane)
-            });
+        let parts = match self.as_sum_of_products(&inst) {
+            Some(sum) => Some(self.add_products(&sum)),
+            None => self.compute_lanes(id, &inst, lane),
+        };
+        self.is_unsupported |= parts.is_none();
+        let parts = parts.unwrap_or_else(|| self.repeated(Operand::Undefined, lane));
         self.vectors.insert((dst.into(), lane), parts);
     }
 
-    /// Where each part of a load or store goes.
-    fn places(&mut self, id: InstId) -> Vec<(Address, Access)> {
-        let stream = self
-            .survey
-            .streams
-            .iter()
-            .find(|stream| stream.id == id)
-            .expect("every access is a stream");
-        let (first, count) = (self.cursor(stream), self.part_count(stream.access.ty));
-        self.charge(Some(count as u32));
-        let access = Access {
-            ty: Type::V128,
-            signed: false,
-            ..stream.access
-        };
-        (0..count as i32)
-            .map(|part| {
-                (
-                    Address {
-                        offset: first.offset + 16 * part,
-                        ..first
-                    },
-                    access,
-                )
-            })
-            .collect()
-    }
-
+    /// Gives nothing for an instruction that has no vector form.
     fn compute_lanes(&mut self, id: InstId, inst: &Inst, lane: Type) -> Option<Parts> {
         Some(match *inst {
-            Inst::Load { .. } => {
-                let places = self.places(id).into_iter();
-                places
-                    .map(|(address, access)| {
-                        self.compute(Type::V128, |dst| Inst::Load {
-                            dst,
-                            address,
-                            access,
-                        })
-                    })
-                    .collect()
-            }
+            Inst::Load { access, .. } => self.load(id, access),
             Inst::Copy { value, .. } => self.vector(value, lane),
-            Inst::Convert { op, value, .. } if op <= Conversion::Truncate => {
-                self.vector(value, lane)
-            }
+            Inst::Convert { op, value, .. } if is_resizing(op) => self.vector(value, lane),
             Inst::Convert {
                 op,
                 from,
@@ -106,19 +58,61 @@ impl Writer<'_> {
                 None => self.shift(op, ty, lane, left, right)?,
             },
             Inst::Compare { test, .. } => {
+                // A mask is -1 where the comparison gives 1.
                 let mask = self.mask(id, test, lane);
-                self.each(VectorOp::Lanes(LaneOp::Neg, lane), &[mask])
+                self.op_on_parts(VectorOp::Lanes(LaneOp::Neg, lane), &[mask])
             }
             Inst::Select(ref select) => self.select(id, select, lane),
             _ => return None,
         })
     }
 
-    fn apply(&mut self, op: LaneOp, lane: Type, args: &[Operand]) -> Parts {
-        let args: Vec<_> = args.iter().map(|&arg| self.vector(arg, lane)).collect();
-        self.each(VectorOp::Lanes(op, lane), &args)
+    fn load(&mut self, id: InstId, scalar_access: Access) -> Parts {
+        let access = vector_access(scalar_access);
+        let mut parts = Parts::new();
+        for address in self.part_addresses(id) {
+            parts.push(self.compute(Type::V128, |dst| Inst::Load {
+                dst,
+                address,
+                access,
+            }));
+        }
+        parts
     }
 
+    fn store(&mut self, id: InstId, value: Operand, scalar_access: Access) {
+        let access = vector_access(scalar_access);
+        let parts = self.vector(value, scalar_access.ty);
+        for (value, address) in parts.into_iter().zip(self.part_addresses(id)) {
+            self.push(Inst::Store {
+                address,
+                value,
+                access,
+            });
+        }
+    }
+
+    /// Where each part of a load or store goes. The accesses are charged for here.
+    fn part_addresses(&mut self, id: InstId) -> Vec<Address> {
+        let stream = self.scalar.streams.iter().find(|stream| stream.id == id);
+        let stream = stream.expect("every access is a stream");
+        let mut address = self.stream_address(stream);
+        let mut addresses = Vec::new();
+        for _ in 0..self.part_count(stream.access.ty) {
+            self.charge(1);
+            addresses.push(address);
+            address.offset += Type::V128.bytes() as i32;
+        }
+        addresses
+    }
+
+    /// Applies an operation to the vectors of some scalar values.
+    fn apply(&mut self, op: LaneOp, lane: Type, args: &[Operand]) -> Parts {
+        let args: Vec<_> = args.iter().map(|&arg| self.vector(arg, lane)).collect();
+        self.op_on_parts(VectorOp::Lanes(op, lane), &args)
+    }
+
+    /// Shifts or rotates a `ty`, which is possible only by the same count in all lanes.
     fn shift(
         &mut self,
         op: BinaryOp,
@@ -128,40 +122,41 @@ impl Writer<'_> {
         count: Operand,
     ) -> Option<Parts> {
         use BinaryOp::*;
-        if !matches!(op, Shl | UShr | SShr | RotateLeft | RotateRight)
-            || !self.survey.is_invariant(count)
-        {
+        let is_shift = matches!(op, Shl | UShr | SShr | RotateLeft | RotateRight);
+        if !is_shift || !self.scalar.is_invariant(count) {
             return None;
         }
-        let (parts, count) = (self.vector(value, lane), self.first(count));
-        let [count, rest] = self.within(Section::Before, |this| {
+        let parts = self.vector(value, lane);
+        let width = i64::from(ty.bits());
+        let count = self.first(count);
+        // A scalar shift takes its count modulo the width, and a vector shift does not.
+        let count = self.before_loop(|this| {
             let count = this.convert(Conversion::Truncate, ty, Type::I32, count);
-            let count = this.binary(And, Type::I32, count, Operand::Int((ty.bits() - 1).into()));
-            [
-                count,
-                this.binary(Sub, Type::I32, Operand::Int(ty.bits().into()), count),
-            ]
+            this.binary(And, Type::I32, count, Operand::Int(width - 1))
         });
         // In a narrow lane, the top bit of a value that is never negative is no sign.
-        let has_sign = op == SShr && self.widths.range(self.func, value).0 < 0;
-        let mut shifted = |op, count| {
-            self.each(
-                VectorOp::Lanes(op, lane),
-                &[parts.clone(), self.repeated(count, lane)],
-            )
+        let has_sign = self.widths.extension(self.func, value) == Extension::Sign;
+        let direction = match op {
+            Shl | RotateLeft => LaneOp::Shl,
+            SShr if has_sign => LaneOp::SShr,
+            _ => LaneOp::UShr,
         };
-        let halves = match op {
-            Shl => return Some(shifted(LaneOp::Shl, count)),
-            UShr | SShr => {
-                return Some(shifted(
-                    if has_sign { LaneOp::SShr } else { LaneOp::UShr },
-                    count,
-                ));
-            }
-            RotateLeft => [shifted(LaneOp::Shl, count), shifted(LaneOp::UShr, rest)],
-            _ => [shifted(LaneOp::UShr, count), shifted(LaneOp::Shl, rest)],
+        let shifted = self.shift_parts(direction, lane, &parts, count);
+
+        // A rotation also brings back, from the other side, the bits that fell out.
+        let opposite = match op {
+            RotateLeft => LaneOp::UShr,
+            RotateRight => LaneOp::Shl,
+            _ => return Some(shifted),
         };
-        Some(self.each(VectorOp::Lanes(LaneOp::Or, lane), &halves))
+        let rest = self.before_loop(|this| this.binary(Sub, Type::I32, Operand::Int(width), count));
+        let fallen_out = self.shift_parts(opposite, lane, &parts, rest);
+        Some(self.op_on_parts(VectorOp::Lanes(LaneOp::Or, lane), &[shifted, fallen_out]))
+    }
+
+    fn shift_parts(&mut self, op: LaneOp, lane: Type, parts: &Parts, count: Operand) -> Parts {
+        let counts = self.repeated(count, lane);
+        self.op_on_parts(VectorOp::Lanes(op, lane), &[parts.clone(), counts])
     }
 
     fn convert_lanes(
@@ -172,90 +167,104 @@ impl Writer<'_> {
         value: Operand,
     ) -> Option<Parts> {
         use {Conversion::*, Type::*};
-        let range = self.widths.range(self.func, value);
-        if matches!(op, SignedToFloat | UnsignedToFloat)
-            && range.fits(I32, true)
-            && (op == SignedToFloat || range.0 >= 0)
-        {
-            if to == F32 {
-                return Some(self.apply(LaneOp::ToFloat, I32, &[value]));
-            }
-            let upper = VectorOp::shuffle(I64, |_| 1);
-            let halves: Parts = self
-                .vector(value, I32)
-                .into_iter()
-                .flat_map(|part| [part, self.op(upper, &[part, part])])
-                .collect();
-            return Some(self.each(VectorOp::Lanes(LaneOp::ToDouble, I32), &[halves]));
+        let reads_as_signed = match op {
+            SignedToFloat => true,
+            UnsignedToFloat => self.widths.extension(self.func, value) == Extension::Zero,
+            _ => false,
+        };
+        if reads_as_signed && self.widths.fits_signed(self.func, value, I32) {
+            return Some(self.int32_to_float(value, to));
         }
         let parts = self.vector(value, from);
         Some(match (op, from, to) {
             (Bitcast | AddressToInteger | IntegerToAddress, ..) => parts,
-            (SignedToFloat, I64, F64) => self.each(VectorOp::Lanes(LaneOp::ToFloat, I64), &[parts]),
-            (FloatToSigned, F32, I32) => self.each(VectorOp::Lanes(LaneOp::ToInt, F32), &[parts]),
-            (FloatToSigned, F64, I32) => {
-                let halves = self.each(VectorOp::Lanes(LaneOp::ToInt, F64), &[parts]);
-                self.pairs(VectorOp::shuffle(I64, |at| 2 * at), &halves)
+            (SignedToFloat, I64, F64) => {
+                self.op_on_parts(VectorOp::Lanes(LaneOp::ToFloat, I64), &[parts])
             }
-            (FloatToFloat, F32, F64) => self.widen(&parts, F32, true),
-            (FloatToFloat, F64, F32) => self.pairs(VectorOp::Lanes(LaneOp::Narrow, F64), &parts),
+            (FloatToSigned, F32, I32) => {
+                self.op_on_parts(VectorOp::Lanes(LaneOp::ToInt, F32), &[parts])
+            }
+            (FloatToSigned, F64, I32) => {
+                // Each result fills the low half of a vector, and two such halves are joined.
+                let halves = self.op_on_parts(VectorOp::Lanes(LaneOp::ToInt, F64), &[parts]);
+                self.op_on_pairs(VectorOp::shuffle(I64, |index| 2 * index), &halves)
+            }
+            (FloatToFloat, F32, F64) => self.widen(&parts, F32, Extension::Sign),
+            (FloatToFloat, F64, F32) => {
+                self.op_on_pairs(VectorOp::Lanes(LaneOp::Narrow, F64), &parts)
+            }
             _ => return None,
         })
     }
 
+    fn int32_to_float(&mut self, value: Operand, to: Type) -> Parts {
+        if to == Type::F32 {
+            return self.apply(LaneOp::ToFloat, Type::I32, &[value]);
+        }
+        // A conversion to doubles reads only the low half of a vector, so the high half is moved down for another.
+        let high_half = VectorOp::shuffle(Type::I64, |_| 1);
+        let mut halves = Parts::new();
+        for part in self.vector(value, Type::I32) {
+            halves.push(part);
+            halves.push(self.op(high_half, &[part, part]));
+        }
+        self.op_on_parts(VectorOp::Lanes(LaneOp::ToDouble, Type::I32), &[halves])
+    }
+
+    /// Whether two values that fit a lane must be compared in it as unsigned. Neither is then negative.
+    fn need_unsigned(&self, values: [Operand; 2], lane: Type) -> bool {
+        let fits = |value| self.widths.fits_signed(self.func, value, lane);
+        lane.is_int() && !values.into_iter().all(fits)
+    }
+
     /// All ones in the lanes where a test holds.
-    fn mask(
-        &mut self,
-        id: InstId,
-        Test {
-            cond, left, right, ..
-        }: Test,
-        lane: Type,
-    ) -> Parts {
+    fn mask(&mut self, id: InstId, test: Test, lane: Type) -> Parts {
         let compared = self.widths.test_lane(id);
-        let is_signed = compared.is_float()
-            || compared == Type::I64
-            || self
-                .widths
-                .are_signed_in(self.func, [left, right], compared);
-        let args = [self.vector(left, compared), self.vector(right, compared)];
-        let mask = self.each(
-            VectorOp::Compare(if is_signed { cond } else { cond.unsigned() }, compared),
-            &args,
-        );
+        let cond = if self.need_unsigned([test.left, test.right], compared) {
+            test.cond.unsigned()
+        } else {
+            test.cond
+        };
+        let args = [
+            self.vector(test.left, compared),
+            self.vector(test.right, compared),
+        ];
+        let mask = self.op_on_parts(VectorOp::Compare(cond, compared), &args);
         self.resize(
             mask,
             int_lane(compared.bytes()),
             int_lane(lane.bytes()),
-            true,
+            Extension::Sign,
         )
     }
 
     fn select(&mut self, id: InstId, select: &Select, lane: Type) -> Parts {
-        if let Some((op, args)) = extremum(select) {
-            let is_signed = lane.is_float()
-                || lane == Type::I64
-                || self.widths.are_signed_in(self.func, args, lane);
+        let arms = [select.then, select.otherwise];
+        if let Some(op) = min_or_max(select) {
             let op = match op {
-                LaneOp::Min if !is_signed => LaneOp::UMin,
-                LaneOp::Max if !is_signed => LaneOp::UMax,
-                op => op,
+                LaneOp::Min if self.need_unsigned(arms, lane) => LaneOp::UMin,
+                LaneOp::Max if self.need_unsigned(arms, lane) => LaneOp::UMax,
+                _ => op,
             };
-            return self.apply(op, lane, &args);
+            return self.apply(op, lane, &arms);
         }
-        let args = [
-            self.mask(id, select.test, lane),
-            self.vector(select.then, lane),
-            self.vector(select.otherwise, lane),
-        ];
-        match (select.then, select.otherwise) {
-            (_, Operand::Int(0)) => self.each(VectorOp::Lanes(LaneOp::And, lane), &args[..2]),
-            (Operand::Int(0), _) => self.each(
-                VectorOp::Lanes(LaneOp::AndNot, lane),
-                &[args[0].clone(), args[2].clone()],
-            ),
-            _ => self.each(VectorOp::Lanes(LaneOp::Select, lane), &args),
+        let mask = self.mask(id, select.test, lane);
+        let then = self.vector(select.then, lane);
+        let otherwise = self.vector(select.otherwise, lane);
+        let in_lanes = |op| VectorOp::Lanes(op, lane);
+        match arms {
+            [_, Operand::Int(0)] => self.op_on_parts(in_lanes(LaneOp::And), &[mask, then]),
+            [Operand::Int(0), _] => self.op_on_parts(in_lanes(LaneOp::AndNot), &[mask, otherwise]),
+            _ => self.op_on_parts(in_lanes(LaneOp::Select), &[mask, then, otherwise]),
         }
+    }
+}
+
+fn vector_access(scalar_access: Access) -> Access {
+    Access {
+        ty: Type::V128,
+        signed: false,
+        ..scalar_access
     }
 }
 

@@ -1,11 +1,12 @@
 //! Scalar code around the vector loop: the first and last values of the loop's variables, and its addresses.
 
-use super::{Section, Writer};
-use crate::vectorize::survey::Stream;
-use limpide_ir::{Address, BinaryOp, Conversion, Inst, Operand, Type, VectorOp, fold};
+use super::{ByteCounter, DraftWriter, StreamAddress};
+use crate::vectorize::scalar_loop::Stream;
+use limpide_ir::{Address, BinaryOp, Conversion, Inst, Operand, Type, Var, VectorOp, fold};
 
-impl Writer<'_> {
-    /// Folds what it can, so that a constant count of iterations is seen to be one.
+impl<'a> DraftWriter<'a> {
+    /// Folds what it can, so that a constant trip count is seen to be one. The result never has `no_overflow`, since
+    /// it may be computed where the original was not.
     pub(super) fn binary(
         &mut self,
         op: BinaryOp,
@@ -14,12 +15,16 @@ impl Writer<'_> {
         right: Operand,
     ) -> Operand {
         use BinaryOp::*;
-        match (op, right) {
-            (Add | Sub | UShr, Operand::Int(0)) | (Mul, Operand::Int(1)) => left,
-            _ => fold::binary(op, ty, left, right)
-                .filter(|_| ty.is_int())
-                .unwrap_or_else(|| self.compute(ty, |dst| Inst::binary(dst, op, ty, left, right))),
+        if let (Add | Sub | UShr, Operand::Int(0)) | (Mul, Operand::Int(1)) = (op, right) {
+            return left;
         }
+        // Folding floats could lose an exception.
+        if ty.is_int()
+            && let Some(folded) = fold::binary(op, ty, left, right)
+        {
+            return folded;
+        }
+        self.compute(ty, |dst| Inst::binary(dst, op, ty, left, right))
     }
 
     /// Like [`Self::binary`], for what has the provenance of `base`.
@@ -39,17 +44,22 @@ impl Writer<'_> {
         to: Type,
         value: Operand,
     ) -> Operand {
-        match fold::convert(op, from, to, value) {
-            _ if from == to => value,
-            Some(folded) if from.is_int() && to.is_int() => folded,
-            _ => self.compute(to, |dst| Inst::Convert {
-                dst,
-                op,
-                from,
-                to,
-                value,
-            }),
+        if from == to {
+            return value;
         }
+        if from.is_int()
+            && to.is_int()
+            && let Some(folded) = fold::convert(op, from, to, value)
+        {
+            return folded;
+        }
+        self.compute(to, |dst| Inst::Convert {
+            dst,
+            op,
+            from,
+            to,
+            value,
+        })
     }
 
     /// An `I64` times a step, as a `ty`.
@@ -58,124 +68,145 @@ impl Writer<'_> {
         self.binary(BinaryOp::Mul, ty, count, Operand::int(ty, step))
     }
 
-    /// A linear value in the first iteration, computed before the loop.
+    /// An affine value in the first iteration. It is computed before the loop, by a copy of the code that computes it.
     pub(super) fn first(&mut self, value: Operand) -> Operand {
-        let Some((var, &id)) = value
-            .as_var()
-            .and_then(|var| Some((var, self.survey.definitions.get(&var)?)))
-        else {
+        let Some(definition) = self.scalar.definition(self.func, value) else {
             return value;
         };
+        let var = value.as_var().expect("what has a definition is a variable");
         if let Some(&known) = self.firsts.get(&var) {
             return known;
         }
-        if let Some(phi) = self.survey.phis.iter().find(|phi| phi.var == var) {
+        if let Some(phi) = self.scalar.phis.iter().find(|phi| phi.var == var) {
             return phi.initial;
         }
-        let mut inst = self.func[id].clone();
+        let mut inst = definition.clone();
         inst.for_each_operand_mut(|operand| *operand = self.first(*operand));
-        let first = self.within(Section::Before, |this| match inst {
-            Inst::Copy { value, .. } => value,
-            Inst::Binary {
-                op,
-                ty,
-                left,
-                right,
-                is_address: false,
-                ..
-            } => this.binary(op, ty, left, right),
-            Inst::Binary {
-                op, left, right, ..
-            } => this.address(op, left, right),
-            Inst::Convert {
-                op,
-                from,
-                to,
-                value,
-                ..
-            } if !op.changes_provenance() => this.convert(op, from, to, value),
-            _ => this.compute(this.func.type_of(var), |dst| {
-                inst.for_each_result_mut(|result| *result = dst);
-                inst
-            }),
-        });
+        let first = self.before_loop(|this| this.recompute(inst, this.func.type_of(var)));
         self.firsts.insert(var, first);
         first
     }
 
-    /// A value in the last iteration that the vector loop stands for.
-    pub(super) fn last(&mut self, value: Operand) -> Operand {
-        let (Operand::Var(var), survey) = (value, self.survey) else {
-            return value;
-        };
-        let ty = self.func.type_of(var);
-        match survey.linear(value).map(|linear| linear.step) {
-            Some(0) => self.first(value),
-            Some(step) => {
-                let (first, steps) = (
-                    self.first(value),
-                    self.binary(BinaryOp::Sub, Type::I64, self.count, Operand::Int(1)),
-                );
-                let distance = self.scale(steps, ty, step);
-                match ty {
-                    Type::I64 => self.address(BinaryOp::Add, first, distance),
-                    _ => self.binary(BinaryOp::Add, ty, first, distance),
+    /// Adds an instruction with a new result of type `ty`, or folds it.
+    fn recompute(&mut self, mut inst: Inst, ty: Type) -> Operand {
+        match inst {
+            Inst::Copy { value, .. } => value,
+            Inst::Binary {
+                op,
+                left,
+                right,
+                is_address,
+                ..
+            } => {
+                if is_address {
+                    self.address(op, left, right)
+                } else {
+                    self.binary(op, ty, left, right)
                 }
             }
-            None => match survey
-                .reductions
-                .iter()
-                .find(|reduction| reduction.phi.next == value)
-            {
-                Some(reduction) => self.total(reduction),
-                None => {
-                    let parts = self.vector(value, ty);
-                    self.op(
-                        VectorOp::Extract(ty, ty.lanes() as u8 - 1),
-                        &parts[parts.len() - 1..],
-                    )
-                }
-            },
+            Inst::Convert {
+                op, from, value, ..
+            } if !op.changes_provenance() => self.convert(op, from, ty, value),
+            _ => self.compute(ty, |dst| {
+                inst.for_each_result_mut(|result| *result = dst);
+                inst
+            }),
+        }
+    }
+
+    /// A value in the last iteration that the vector loop stands for. It is computed once, after the loop.
+    pub(super) fn last(&mut self, value: Operand) -> Operand {
+        let Operand::Var(var) = value else {
+            return value;
+        };
+        if let Some(&known) = self.lasts.get(&var) {
+            return known;
+        }
+        let last = self.compute_last(var);
+        self.lasts.insert(var, last);
+        last
+    }
+
+    /// The same, computed here. For an affine value, that may be before the loop.
+    pub(super) fn compute_last(&mut self, var: Var) -> Operand {
+        let ty = self.func.type_of(var);
+        let value = Operand::Var(var);
+        if let Some(step) = self.scalar.step(value) {
+            return self.last_of_affine(value, ty, step);
+        }
+        let reductions = &self.scalar.reductions;
+        if let Some(reduction) = reductions.iter().find(|it| it.phi.next == value) {
+            return self.total(reduction);
+        }
+        let parts = self.vector(value, ty);
+        let last_part = parts[parts.len() - 1];
+        let last_lane = ty.lanes() as u8 - 1;
+        self.op(VectorOp::Extract(ty, last_lane), &[last_part])
+    }
+
+    /// `first + (count - 1) * step`.
+    fn last_of_affine(&mut self, value: Operand, ty: Type, step: i64) -> Operand {
+        let first = self.first(value);
+        if step == 0 {
+            return first;
+        }
+        let steps = self.binary(BinaryOp::Sub, Type::I64, self.count, Operand::Int(1));
+        let distance = self.scale(steps, ty, step);
+        match ty {
+            // It may be a pointer, which must keep its provenance.
+            Type::I64 => self.address(BinaryOp::Add, first, distance),
+            _ => self.binary(BinaryOp::Add, ty, first, distance),
         }
     }
 
     /// Where a stream starts.
     pub(super) fn start(&mut self, stream: &Stream) -> Operand {
-        let (base, offset) = (
-            self.first(stream.address.base),
-            i64::from(stream.address.offset),
-        );
-        let add =
-            |this: &mut Self| this.binary(BinaryOp::Add, Type::I64, base, Operand::Int(offset));
-        base.displaced(offset)
-            .unwrap_or_else(|| self.within(Section::Before, add))
+        let base = self.first(stream.address.base);
+        let offset = i64::from(stream.address.offset);
+        if let Some(constant) = base.displaced(offset) {
+            return constant;
+        }
+        self.before_loop(|this| this.binary(BinaryOp::Add, Type::I64, base, Operand::Int(offset)))
     }
 
-    /// The bytes that streams of one step have advanced by, before and after this iteration. All such streams share
-    /// this one counter, which addressing modes add for free.
-    pub(super) fn advance(&mut self, step: i64) -> (Operand, Operand) {
-        if let Some(&(_, before, after)) = self.advances.iter().find(|advance| advance.0 == step) {
-            return (before, after);
+    pub(super) fn byte_counter(&mut self, step: i64) -> ByteCounter {
+        if let Some(&known) = self
+            .byte_counters
+            .iter()
+            .find(|counter| counter.step == step)
+        {
+            return known;
         }
-        let [before, after] = [(); 2].map(|()| self.func.new_temp(Type::I64).into());
-        self.advances.push((step, before, after));
-        (before, after)
+        let counter = ByteCounter {
+            step,
+            var: self.func.new_temp(Type::I64),
+            next: self.func.new_temp(Type::I64),
+        };
+        self.byte_counters.push(counter);
+        counter
     }
 
     /// Where a stream's first lane is in this iteration.
-    pub(super) fn cursor(&mut self, stream: &Stream) -> Address {
-        if let Some(&(base, offset)) = self.cursors.get(&stream.place.root)
-            && let Ok(offset) = i16::try_from(stream.place.offset.wrapping_sub(offset))
-        {
-            return Address {
-                base,
-                offset: offset.into(),
-            };
+    pub(super) fn stream_address(&mut self, stream: &'a Stream) -> Address {
+        for known in &self.addresses {
+            // A neighbour in the same object is reached by a small offset.
+            if known.form.base == stream.form.base
+                && let Some(distance) = stream.form.distance_from(known.form)
+                && let Ok(offset) = i16::try_from(distance)
+            {
+                return Address {
+                    base: known.value,
+                    offset: offset.into(),
+                };
+            }
         }
-        let (start, (advanced, _)) = (self.start(stream), self.advance(stream.place.step));
-        let base = self.address(BinaryOp::Add, start, advanced);
-        self.cursors
-            .insert(stream.place.root, (base, stream.place.offset));
-        Address { base, offset: 0 }
+        let start = self.start(stream);
+        let counter = self.byte_counter(stream.form.step);
+        let value = self.address(BinaryOp::Add, start, counter.var.into());
+        self.addresses.push(StreamAddress {
+            form: &stream.form,
+            value,
+        });
+        value.into()
     }
 }

@@ -1,32 +1,42 @@
 //! The vector forms of the loop's values, in whatever lanes a user wants them.
+//!
+//! | Value | Its vector |
+//! |---|---|
+//! | An invariant `x` | `{x, x, x, x}`, made before the loop |
+//! | An induction variable `i` | `{i, i+1, i+2, i+3}`, a phi of its own that gains `{4, 4, 4, 4}` |
+//! | One that varies | What its instruction computed, with the lanes extended or cut |
 
-use super::{Carried, Parts, Section, Writer};
-use limpide_ir::{Conversion, Inst, Intrinsic, IntrinsicCall, LaneOp, Operand, Type, VectorOp};
+use super::{DraftWriter, Parts, VectorLoopPhi};
+use crate::vectorize::widths::Extension;
+use crate::vectors::operation;
+use limpide_ir::{Conversion, LaneOp, Operand, Type, VectorOp};
 
 pub(super) fn int_lane(bytes: u32) -> Type {
     Type::int_of_size(bytes.into()).expect("a lane has the size of an integer")
 }
 
-impl Writer<'_> {
+impl DraftWriter<'_> {
+    /// Adds one vector operation.
     pub(super) fn op(&mut self, op: VectorOp, args: &[Operand]) -> Operand {
-        self.charge(op.cost(self.target));
-        let call = |dst| IntrinsicCall {
-            op: Intrinsic::Vector(op),
-            args: args.into(),
-            dst: Some(dst),
-        };
-        self.compute(op.result_type(), |dst| Inst::Intrinsic(Box::new(call(dst))))
+        match op.cost(self.target) {
+            Some(cost) => self.charge(cost),
+            None => self.is_unsupported = true,
+        }
+        self.compute(op.result_type(), |dst| operation(dst, op, args))
     }
 
     /// Applies an operation to the corresponding parts of its arguments.
-    pub(super) fn each(&mut self, op: VectorOp, args: &[Parts]) -> Parts {
-        (0..args[0].len())
-            .map(|part| self.op(op, &args.iter().map(|arg| arg[part]).collect::<Parts>()))
-            .collect()
+    pub(super) fn op_on_parts(&mut self, op: VectorOp, args: &[Parts]) -> Parts {
+        let mut results = Parts::new();
+        for index in 0..args[0].len() {
+            let operands: Parts = args.iter().map(|parts| parts[index]).collect();
+            results.push(self.op(op, &operands));
+        }
+        results
     }
 
-    /// Applies an operation to each part and the next.
-    pub(super) fn pairs(&mut self, op: VectorOp, parts: &[Operand]) -> Parts {
+    /// Applies an operation to each part and the next, which halves their number.
+    pub(super) fn op_on_pairs(&mut self, op: VectorOp, parts: &[Operand]) -> Parts {
         parts.chunks(2).map(|pair| self.op(op, pair)).collect()
     }
 
@@ -41,55 +51,56 @@ impl Writer<'_> {
 
     /// A scalar in every lane, made before the loop.
     pub(super) fn splat(&mut self, value: Operand, lane: Type) -> Operand {
-        self.within(Section::Before, |this| match (value, value.bits()) {
-            (Operand::Undefined, bits) | (_, bits @ Some(_)) => {
-                this.op(VectorOp::constant(lane, |_| bits.unwrap_or(0)), &[])
-            }
-            _ => {
-                let held = value
-                    .as_var()
-                    .map_or(Type::I64, |var| this.func.type_of(var));
-                let op = if held == Type::I64 {
-                    Conversion::Truncate
-                } else {
-                    Conversion::SignExtend
-                };
-                let value = this.convert(op, held, lane.widened(), value);
-                this.op(VectorOp::Splat(lane), &[value])
-            }
+        let constant = match value {
+            Operand::Undefined => Some(0),
+            _ => value.bits(),
+        };
+        if let Some(bits) = constant {
+            return self.before_loop(|this| this.op(VectorOp::constant(lane, |_| bits), &[]));
+        }
+        // What is neither a number nor a variable is an address.
+        let ty = value
+            .as_var()
+            .map_or(Type::I64, |var| self.func.type_of(var));
+        let resize = if ty == Type::I64 {
+            Conversion::Truncate
+        } else {
+            Conversion::SignExtend
+        };
+        self.before_loop(|this| {
+            let scalar = this.convert(resize, ty, lane.widened(), value);
+            this.op(VectorOp::Splat(lane), &[scalar])
         })
     }
 
-    /// A value for each iteration that runs now.
+    /// A value in each of the iterations that run together.
     pub(super) fn vector(&mut self, value: Operand, lane: Type) -> Parts {
         if let Some(known) = self.vectors.get(&(value, lane)) {
             return known.clone();
         }
-        let parts = match self.survey.linear(value) {
-            Some(linear) => self.progression(value, linear.step, lane),
-            None => {
-                let own = value
-                    .as_var()
-                    .and_then(|var| self.widths.lane(var))
-                    .expect("a value that is wanted has lanes");
-                let nearer = int_lane(if own < lane {
-                    lane.bytes() / 2
-                } else {
-                    lane.bytes() * 2
-                });
-                let parts = self.vector(value, nearer);
-                self.resize(
-                    parts,
-                    nearer,
-                    lane,
-                    self.widths.range(self.func, value).0 < 0,
-                )
-            }
+        let parts = match self.scalar.step(value) {
+            Some(step) => self.progression(value, step, lane),
+            None => self.resized(value, lane),
         };
         self.vectors.insert((value, lane), parts.clone());
         parts
     }
 
+    /// A varying value in lanes other than its own. It goes one size at a time, so that users share the sizes between.
+    fn resized(&mut self, value: Operand, lane: Type) -> Parts {
+        let own = value.as_var().and_then(|var| self.widths.lane(var));
+        let own = own.expect("a value that is wanted has lanes");
+        let nearer = if own.bytes() < lane.bytes() {
+            int_lane(lane.bytes() / 2)
+        } else {
+            int_lane(lane.bytes() * 2)
+        };
+        let parts = self.vector(value, nearer);
+        let extension = self.widths.extension(self.func, value);
+        self.resize(parts, nearer, lane, extension)
+    }
+
+    /// The vector of an affine value.
     fn progression(&mut self, value: Operand, step: i64, lane: Type) -> Parts {
         let first = self.first(value);
         let first = self.splat(first, lane);
@@ -97,22 +108,22 @@ impl Writer<'_> {
             return self.repeated(first, lane);
         }
         let add = VectorOp::Lanes(LaneOp::Add, lane);
-        let initial = self.within(Section::Before, |this| {
-            let distances = this.op(
-                VectorOp::constant(lane, |at| (at as i64 * step) as u64),
-                &[],
-            );
+        let initial = self.before_loop(|this| {
+            let distances = VectorOp::constant(lane, |index| (index as i64 * step) as u64);
+            let distances = this.op(distances, &[]);
             this.op(add, &[first, distances])
         });
+
+        // Each part is the one before plus a stride, and the part after the last starts the next iteration.
         let stride = self.splat(Operand::Int(step * lane.lanes() as i64), lane);
         let var = self.func.new_temp(Type::V128);
-        let (mut next, count) = (var.into(), self.part_count(lane));
-        let step_on = |_| {
-            let following = self.op(add, &[next, stride]);
-            std::mem::replace(&mut next, following)
-        };
-        let parts = (0..count).map(step_on).collect();
-        self.draft.carried.push(Carried { var, initial, next });
+        let mut parts = Parts::new();
+        let mut next = var.into();
+        for _ in 0..self.part_count(lane) {
+            parts.push(next);
+            next = self.op(add, &[next, stride]);
+        }
+        self.draft.phis.push(VectorLoopPhi { var, initial, next });
         parts
     }
 
@@ -122,28 +133,31 @@ impl Writer<'_> {
         mut parts: Parts,
         mut from: Type,
         to: Type,
-        signed: bool,
+        extension: Extension,
     ) -> Parts {
-        while from < to {
-            parts = self.widen(&parts, from, signed);
+        while from.bytes() < to.bytes() {
+            parts = self.widen(&parts, from, extension);
             from = int_lane(from.bytes() * 2);
         }
-        while from > to {
-            parts = self.pairs(VectorOp::Lanes(LaneOp::Narrow, from), &parts);
+        while from.bytes() > to.bytes() {
+            parts = self.op_on_pairs(VectorOp::Lanes(LaneOp::Narrow, from), &parts);
             from = int_lane(from.bytes() / 2);
         }
         parts
     }
 
-    pub(super) fn widen(&mut self, parts: &[Operand], from: Type, signed: bool) -> Parts {
-        let halves = if signed {
-            [LaneOp::WidenLow, LaneOp::WidenHigh]
-        } else {
-            [LaneOp::UWidenLow, LaneOp::UWidenHigh]
+    /// Doubles the width of the lanes, and so the number of parts.
+    pub(super) fn widen(&mut self, parts: &[Operand], from: Type, extension: Extension) -> Parts {
+        let halves = match extension {
+            Extension::Sign => [LaneOp::WidenLow, LaneOp::WidenHigh],
+            Extension::Zero => [LaneOp::UWidenLow, LaneOp::UWidenHigh],
         };
-        parts
-            .iter()
-            .flat_map(|&part| halves.map(|half| self.op(VectorOp::Lanes(half, from), &[part])))
-            .collect()
+        let mut widened = Parts::new();
+        for &part in parts {
+            for half in halves {
+                widened.push(self.op(VectorOp::Lanes(half, from), &[part]));
+            }
+        }
+        widened
     }
 }
