@@ -1,15 +1,25 @@
-//! How often each block and edge runs, estimated from branch probabilities as in Wu and Larus (1994).
+//! How often each block and edge runs, estimated from branch probabilities as in Wu and Larus, "Static branch
+//! frequency and program profile analysis" (1994).
 //!
-//! Each loop is first run once on its own, innermost first, to learn how much of its flow comes round again;
-//! the last run covers the function. The cost is the number of edges times the depth of loops, which is capped.
+//! One unit of flow enters the function, and each branch divides what reaches it. If a share `p` of a header's flow
+//! comes back to it, the loop runs `1 + p + p² + ... = 1 / (1 - p)` times:
+//!
+//! ```text
+//! L0: ...                         frequency 1
+//! L1: if c goto L1    p = 0.9     frequency 10
+//! L2: return                      frequency 1
+//! ```
+//!
+//! So each loop is first run on its own, innermost first, to learn its `p`, and the last run covers the function.
+//! The cost is the number of edges times the depth of loops, which is capped.
 
-use crate::probability::{Guesser, is_cold};
+use crate::probability::{BranchPredictor, is_cold};
 use crate::{Cfg, Loops, refill};
 use index_vec::IndexVec;
 use limpide_ir::{Block, Function, Module};
 
-/// No loop is assumed to go round more often than this.
-const MAX_TRIPS: f32 = 50.0;
+/// No loop is assumed to have more iterations than this.
+const MAX_TRIP_COUNT: f32 = 50.0;
 /// Loops nested deeper are assumed to run once.
 const MAX_DEPTH: u32 = 12;
 /// Keeps the end of a long chain of tests from underflowing to zero.
@@ -19,8 +29,9 @@ const MIN_FREQUENCY: f32 = 1e-9;
 pub struct Frequencies {
     blocks: IndexVec<Block, f32>,
     /// For a header, how often it runs each time its loop is entered; 1 for any other block.
-    trips: IndexVec<Block, f32>,
+    trip_counts: IndexVec<Block, f32>,
     cold: IndexVec<Block, bool>,
+    /// Indexed by [`Cfg::edges`].
     probabilities: Vec<f32>,
 }
 
@@ -29,7 +40,7 @@ impl Frequencies {
         self.find_cold_blocks(func, module, cfg);
         self.probabilities.clear();
         self.probabilities.resize(cfg.edge_count(), 0.0);
-        let guesser = Guesser {
+        let predictor = BranchPredictor {
             func,
             module,
             cfg,
@@ -37,16 +48,17 @@ impl Frequencies {
             cold: &self.cold,
         };
         for &block in cfg.reverse_postorder() {
-            guesser.share(block, &mut self.probabilities[cfg.edges(block)]);
+            predictor.predict(block, &mut self.probabilities[cfg.edges(block)]);
         }
         refill(&mut self.blocks, cfg.block_bound(), 0.0);
-        refill(&mut self.trips, cfg.block_bound(), 1.0);
-        for id in loops
-            .all()
-            .filter(|&id| loops.depth(loops.header(id)) <= MAX_DEPTH)
-        {
-            let again = self.propagate(loops.blocks(id), cfg);
-            self.trips[loops.header(id)] = 1.0 / (1.0 - again).max(1.0 / MAX_TRIPS);
+        refill(&mut self.trip_counts, cfg.block_bound(), 1.0);
+        for id in loops.all() {
+            let header = loops.header(id);
+            if loops.depth(header) <= MAX_DEPTH {
+                let returning = self.propagate(loops.blocks(id), cfg);
+                let leaving = (1.0 - returning).max(1.0 / MAX_TRIP_COUNT);
+                self.trip_counts[header] = 1.0 / leaving;
+            }
         }
         self.propagate(cfg.reverse_postorder(), cfg);
     }
@@ -57,32 +69,34 @@ impl Frequencies {
         refill(&mut self.cold, cfg.block_bound(), false);
         for &block in cfg.reverse_postorder().iter().rev() {
             let successors = cfg.successors(block);
-            let doomed = !successors.is_empty() && successors.iter().all(|&next| self.cold[next]);
-            self.cold[block] = doomed || is_cold(func, module, block);
+            let leads_to_cold =
+                !successors.is_empty() && successors.iter().all(|&next| self.cold[next]);
+            self.cold[block] = leads_to_cold || is_cold(func, module, block);
         }
     }
 
     /// Sends one unit of flow from the first block of a region, and tells how much returns to it.
     fn propagate(&mut self, region: &[Block], cfg: &Cfg) -> f32 {
-        region.iter().for_each(|&block| self.blocks[block] = 0.0);
-        self.blocks[region[0]] = 1.0;
-        let mut again = 0.0;
         for &block in region {
-            let frequency = (self.blocks[block] * self.trips[block]).max(MIN_FREQUENCY);
+            self.blocks[block] = 0.0;
+        }
+        let start = region[0];
+        self.blocks[start] = 1.0;
+        let mut returning = 0.0;
+        for &block in region {
+            let frequency = (self.blocks[block] * self.trip_counts[block]).max(MIN_FREQUENCY);
             self.blocks[block] = frequency;
-            for (&next, probability) in cfg
-                .successors(block)
-                .iter()
-                .zip(&self.probabilities[cfg.edges(block)])
-            {
-                if next == region[0] {
-                    again += frequency * probability;
+            let probabilities = &self.probabilities[cfg.edges(block)];
+            for (&next, probability) in cfg.successors(block).iter().zip(probabilities) {
+                // The back edges of inner loops are passed over: their trip counts stand for them.
+                if next == start {
+                    returning += frequency * probability;
                 } else if cfg.rank(next) > cfg.rank(block) {
                     self.blocks[next] += frequency * probability;
                 }
             }
         }
-        again
+        returning
     }
 
     /// How often a block runs in one call of the function; 0 if it is unreachable.

@@ -22,6 +22,7 @@ mod probability;
 mod provenance;
 mod range;
 mod reaching;
+mod relation;
 mod slots;
 mod uninitialized;
 
@@ -39,8 +40,9 @@ pub use loops::{Loop, Loops};
 pub use memory::{AccessId, LastAccess, LastWrite, MemorySsa, Version, WalkBudget};
 pub use motion::{may_cross, may_speculate};
 pub use provenance::base_of;
-pub use range::{Range, Relation, implication};
+pub use range::Range;
 pub use reaching::{Assignment, Assignments, Reaching};
+pub use relation::{Relation, implication};
 pub use slots::{Growth, SlotLayout};
 pub use uninitialized::{UninitializedRead, uninitialized_reads};
 

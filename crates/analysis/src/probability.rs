@@ -1,4 +1,12 @@
-//! Guessing which way a block leaves, after Ball and Larus (1993). Each guess multiplies the odds.
+//! Static branch prediction: guessing which way a block leaves, after Ball and Larus, "Branch prediction for free" (1993).
+//!
+//! Each heuristic gives *odds*, the probability of one way divided by that of the other, and the odds are multiplied:
+//!
+//! ```text
+//! if p == 0 goto L1         a pointer is seldom null      0.5
+//! ...                       an error code is seldom
+//! L1: return -1             returned                      0.1      odds 0.05, so L1 has 1 chance in 21
+//! ```
 
 use crate::{Cfg, Loops};
 use index_vec::IndexVec;
@@ -6,8 +14,11 @@ use limpide_ir::{Attributes, Block, Cond, Function, Hint, Inst, Intrinsic, Modul
 
 /// The weight of an edge to a cold block, against 1 for an ordinary one.
 const COLD: f32 = 1.0 / 2000.0;
+/// The odds of what `__builtin_expect` names.
 const EXPECTED: f32 = 30.0;
+/// The weight of the end of an `asm goto`, against 1 for each of its labels.
 const RUNS_TO_END: f32 = 4.0;
+/// The odds of an edge that stays in its loop, against one that leaves.
 const STAYS_IN_LOOP: f32 = 12.0;
 
 /// Whether running the block shows that something rare has happened.
@@ -22,7 +33,7 @@ pub(crate) fn is_cold(func: &Function, module: &Module, block: Block) -> bool {
     })
 }
 
-pub(crate) struct Guesser<'a> {
+pub(crate) struct BranchPredictor<'a> {
     pub func: &'a Function,
     pub module: &'a Module,
     pub cfg: &'a Cfg,
@@ -30,30 +41,31 @@ pub(crate) struct Guesser<'a> {
     pub cold: &'a IndexVec<Block, bool>,
 }
 
-impl Guesser<'_> {
+impl BranchPredictor<'_> {
     /// Gives each successor of `block` its probability.
-    pub fn share(&self, block: Block, shares: &mut [f32]) {
+    pub fn predict(&self, block: Block, shares: &mut [f32]) {
         let successors = self.cfg.successors(block);
         shares.fill(1.0);
         if shares.len() < 2 {
             return;
         }
-        if let Inst::Branch {
-            test,
-            then,
-            otherwise,
-            hint,
-        } = self.func[self.func.terminator(block)]
-        {
-            shares[0] = match hint {
-                Hint::Likely => EXPECTED,
-                Hint::Unlikely => 1.0 / EXPECTED,
-                Hint::None => self.odds(block, test, then, otherwise),
-            };
-        }
-        // An `asm goto` mostly runs to its end, which is its first successor.
-        if let Inst::Asm(_) = self.func[self.func.terminator(block)] {
-            shares[0] = RUNS_TO_END;
+        // Weights come first, and are then scaled to add up to 1.
+        match self.func[self.func.terminator(block)] {
+            Inst::Branch {
+                test,
+                then,
+                otherwise,
+                hint,
+            } => {
+                shares[0] = match hint {
+                    Hint::Likely => EXPECTED,
+                    Hint::Unlikely => 1.0 / EXPECTED,
+                    Hint::None => self.odds(block, test, then, otherwise),
+                };
+            }
+            // An `asm goto` mostly runs to its end, which is its first successor.
+            Inst::Asm(_) => shares[0] = RUNS_TO_END,
+            _ => {}
         }
         for (share, &target) in shares.iter_mut().zip(successors) {
             if self.cold[target] {
@@ -61,7 +73,9 @@ impl Guesser<'_> {
             }
         }
         let total: f32 = shares.iter().sum();
-        shares.iter_mut().for_each(|share| *share /= total);
+        for share in shares {
+            *share /= total;
+        }
     }
 
     /// How much likelier `then` is than `otherwise`.
@@ -74,7 +88,10 @@ impl Guesser<'_> {
         match (stays(then), stays(otherwise)) {
             (true, false) => STAYS_IN_LOOP,
             (false, true) => 1.0 / STAYS_IN_LOOP,
-            _ => self.test_odds(test) * self.appeal(block, then) / self.appeal(block, otherwise),
+            _ => {
+                self.test_odds(test) * self.target_weight(block, then)
+                    / self.target_weight(block, otherwise)
+            }
         }
     }
 
@@ -91,34 +108,33 @@ impl Guesser<'_> {
     }
 
     /// Programs tend to enter loops, and to avoid calls under a condition and early returns, above all of error codes.
-    fn appeal(&self, from: Block, target: Block) -> f32 {
+    fn target_weight(&self, from: Block, target: Block) -> f32 {
         let func = self.func;
-        let is_private = self.cfg.predecessors(target).len() == 1;
+        let has_one_way_in = self.cfg.predecessors(target).len() == 1;
+        // The heuristics look past one jump.
         let next = match func[func.terminator(target)] {
-            Inst::Jump(next) if is_private => Some(next),
+            Inst::Jump(next) if has_one_way_in => Some(next),
             _ => None,
         };
         let returned = self
             .returned(from, target)
             .or_else(|| self.returned(target, next?));
-        let is_entered = |block| {
+        let enters_loop = |block| {
             self.loops
                 .headed_by(block)
                 .is_some_and(|id| !self.loops.contains(id, from))
         };
+        let calls = || {
+            func.insts(target)
+                .any(|id| matches!(func[id], Inst::Call(_)))
+        };
         match returned {
             Some(Operand::Int(..0)) => 0.1,
             Some(Operand::Int(0)) if func.results[0] == self.module.target.pointer() => 0.4,
-            _ if is_entered(target) || next.is_some_and(is_entered) => 3.0,
-            _ if is_private
-                && func
-                    .insts(target)
-                    .any(|id| matches!(func[id], Inst::Call(_))) =>
-            {
-                0.5
-            }
+            _ if enters_loop(target) || next.is_some_and(enters_loop) => 3.0,
+            _ if has_one_way_in && calls() => 0.5,
             Some(Operand::Int(_)) => 0.6,
-            Some(_) if is_private => 0.45,
+            Some(_) if has_one_way_in => 0.45,
             _ => 1.0,
         }
     }
@@ -134,12 +150,14 @@ impl Guesser<'_> {
         if self.cfg.predecessors(block).len() > MAX_PREDECESSORS {
             return None;
         }
-        let merged = self.func.phis(block).find_map(|id| match &self.func[id] {
-            Inst::Phi { dst, inputs } if value == Operand::Var(*dst) => {
-                inputs.iter().find(|input| input.0 == from)
+        for id in self.func.phis(block) {
+            if let Inst::Phi { dst, inputs } = &self.func[id]
+                && value == Operand::Var(*dst)
+                && let Some(&(_, input)) = inputs.iter().find(|&&(source, _)| source == from)
+            {
+                return Some(input);
             }
-            _ => None,
-        });
-        Some(merged.map_or(value, |input| input.1))
+        }
+        Some(value)
     }
 }

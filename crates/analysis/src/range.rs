@@ -1,6 +1,16 @@
-//! What is known of an integer: signed bounds, and which bits may be set. Each half sharpens the other.
+//! Value range analysis: what is known of an integer, as signed bounds and as the bits that may be set.
+//!
+//! Each half sharpens the other. The rules here give the range of a result from those of its operands, in constant
+//! time; the pass that asks keeps the ranges of variables.
+//!
+//! ```text
+//!                       min    max    bits
+//! x = load.u8 p         0      255    0x0ff
+//! y = x << 2            0      1020   0x3fc
+//! z = y & 0x30f         0      780    0x30c      the bits give the maximum
+//! ```
 
-use limpide_ir::{BinaryOp, Cond, Conversion, Inst, Operand, Test, Type, UnaryOp};
+use limpide_ir::{BinaryOp, Cond, Conversion, Inst, Operand, Type, UnaryOp};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Range {
@@ -9,6 +19,9 @@ pub struct Range {
     /// The bits that may be one, among those of the type.
     pub bits: u64,
 }
+
+/// For [`Range::new`], when nothing is known of the bits.
+const ANY_BITS: u64 = u64::MAX;
 
 /// All bits up to the highest that is set.
 fn smear(value: u64) -> u64 {
@@ -43,47 +56,54 @@ impl Range {
 
     /// The values of `narrow`, extended to `ty`.
     pub fn extended(narrow: Type, signed: bool, ty: Type) -> Range {
-        match Range::full(narrow) {
-            _ if narrow >= ty => Range::full(ty),
-            range if signed => Range {
-                bits: Range::full(ty).bits,
-                ..range
-            },
-            Range { bits, .. } => Range {
+        if narrow.bits() >= ty.bits() {
+            return Range::full(ty);
+        }
+        let range = Range::full(narrow);
+        if signed {
+            let bits = Range::full(ty).bits;
+            Range { bits, ..range }
+        } else {
+            let max = range.bits as i64;
+            Range {
                 min: 0,
-                max: bits as i64,
-                bits,
-            },
+                max,
+                ..range
+            }
         }
     }
 
-    /// Bounds that do not fit the type have wrapped, and say nothing.
+    /// Takes bounds that were computed exactly, and makes them and the bits agree.
     #[inline]
     fn new(ty: Type, min: i128, max: i128, bits: u64) -> Range {
         let full = Range::full(ty);
-        let fits = min >= full.min.into() && max <= full.max.into();
-        let (mut min, mut max) = if fits {
-            (min as i64, max as i64)
-        } else {
-            (full.min, full.max)
-        };
-        let mut bits = bits & full.bits;
-        if bits <= full.max as u64 {
-            (min, max) = (min.max(0), max.min(bits as i64));
+        let mut range = full;
+        range.bits &= bits;
+        // Bounds that do not fit the type have wrapped, and say nothing.
+        if min >= full.min.into() && max <= full.max.into() {
+            range.min = min as i64;
+            range.max = max as i64;
         }
-        if min >= 0 {
-            bits &= smear(max as u64);
+        let is_sign_clear = range.bits <= full.max as u64;
+        if is_sign_clear {
+            range.min = range.min.max(0);
+            range.max = range.max.min(range.bits as i64);
+        }
+        if range.min >= 0 {
+            range.bits &= smear(range.max as u64);
         }
         // Only code that cannot run has no value at all.
-        if min > max {
-            full
-        } else {
-            Range { min, max, bits }
-        }
+        if range.min > range.max { full } else { range }
     }
 
     fn of_bits(ty: Type, bits: u64) -> Range {
         Range::new(ty, i128::MIN, i128::MAX, bits)
+    }
+
+    /// From zero to an unsigned limit.
+    #[inline]
+    fn up_to(ty: Type, limit: u64, bits: u64) -> Range {
+        Range::new(ty, 0, limit.into(), bits)
     }
 
     #[inline]
@@ -112,13 +132,35 @@ impl Range {
         }
     }
 
+    /// Then the unsigned order of its values is not the signed one.
+    #[inline]
+    fn has_both_signs(self) -> bool {
+        self.min < 0 && self.max >= 0
+    }
+
+    /// The least value, read as unsigned.
+    #[inline]
+    pub fn unsigned_min(self, ty: Type) -> u64 {
+        if self.has_both_signs() {
+            0
+        } else {
+            ty.unsigned(self.min)
+        }
+    }
+
+    /// The greatest value, read as unsigned.
+    #[inline]
+    pub fn unsigned_max(self, ty: Type) -> u64 {
+        if self.has_both_signs() {
+            self.bits
+        } else {
+            ty.unsigned(self.max)
+        }
+    }
+
     /// The least and greatest value, read as unsigned.
     pub fn unsigned(self, ty: Type) -> (u64, u64) {
-        if self.min >= 0 || self.max < 0 {
-            (ty.unsigned(self.min), ty.unsigned(self.max))
-        } else {
-            (0, self.bits)
-        }
+        (self.unsigned_min(ty), self.unsigned_max(ty))
     }
 
     /// The range of an instruction's integer result of type `ty`. `known` gives those of its operands.
@@ -136,24 +178,21 @@ impl Range {
             Inst::Unary {
                 op: UnaryOp::CountOnes,
                 ..
-            } => Range::new(ty, 0, ty.bits().into(), u64::MAX),
+            } => Range::up_to(ty, ty.bits().into(), ANY_BITS),
             Inst::Unary {
                 op: UnaryOp::Neg,
                 value,
                 ..
-            } => Range::of_binary(
-                BinaryOp::Sub,
-                ty,
-                Range::exactly(ty, 0),
-                known(value, ty),
-                false,
-            ),
+            } => {
+                let zero = Range::exactly(ty, 0);
+                Range::of_binary(BinaryOp::Sub, ty, zero, known(value, ty), false)
+            }
             Inst::Convert {
                 op: op @ (Conversion::SignExtend | Conversion::ZeroExtend),
                 from,
                 value,
                 ..
-            } => known(value, Type::I64).extend(from, op == Conversion::SignExtend, ty),
+            } => known(value, Type::I64).extend(op, from, ty),
             Inst::Convert {
                 op: Conversion::Truncate,
                 from,
@@ -175,82 +214,74 @@ impl Range {
         }
     }
 
-    fn extend(self, from: Type, signed: bool, to: Type) -> Range {
-        let (whole, low) = (Range::extended(from, signed, to), Range::full(from).bits);
-        let Range { min, max, .. } = if self.is_within(whole) { self } else { whole };
-        let may_be_negative = signed && self.bits >> (from.bits() - 1) & 1 != 0;
-        Range::new(
-            to,
-            min.into(),
-            max.into(),
-            if may_be_negative {
-                self.bits | !low
-            } else {
-                self.bits & low
-            },
-        )
+    /// The range after the low `from` bits are extended.
+    fn extend(self, op: Conversion, from: Type, to: Type) -> Range {
+        let signed = op == Conversion::SignExtend;
+        let whole = Range::extended(from, signed, to);
+        let bounds = if self.is_within(whole) { self } else { whole };
+        let low = Range::full(from).bits;
+        let sign_bit = 1 << (from.bits() - 1);
+        let bits = if signed && self.bits & sign_bit != 0 {
+            self.bits | !low
+        } else {
+            self.bits & low
+        };
+        Range::new(to, bounds.min.into(), bounds.max.into(), bits)
     }
 
-    pub fn of_binary(
-        op: BinaryOp,
-        ty: Type,
-        left: Range,
-        right: Range,
-        no_overflow: bool,
-    ) -> Range {
+    /// The range of `a op b`.
+    pub fn of_binary(op: BinaryOp, ty: Type, a: Range, b: Range, no_overflow: bool) -> Range {
         use BinaryOp::*;
         let full = Range::full(ty);
-        let (a_min, a_max) = (i128::from(left.min), i128::from(left.max));
-        let (b_min, b_max) = (i128::from(right.min), i128::from(right.max));
-        let (a_zeros, b_zeros) = (left.bits.trailing_zeros(), right.bits.trailing_zeros());
-        let arithmetic = |min: i128, max: i128, zeros: u32| match no_overflow {
-            true => Range::new(
-                ty,
-                min.max(full.min.into()),
-                max.min(full.max.into()),
-                !low_bits(zeros),
-            ),
-            false => Range::new(ty, min, max, !low_bits(zeros)),
+        let a_min = i128::from(a.min);
+        let a_max = i128::from(a.max);
+        let b_min = i128::from(b.min);
+        let b_max = i128::from(b.max);
+        // The low bits that are known to be zero.
+        let a_zeros = a.bits.trailing_zeros();
+        let b_zeros = b.bits.trailing_zeros();
+        let arithmetic = |mut min: i128, mut max: i128, zeros: u32| {
+            if no_overflow {
+                min = min.max(full.min.into());
+                max = max.min(full.max.into());
+            }
+            Range::new(ty, min, max, !low_bits(zeros))
         };
-        let count = right.constant().map(|count| count as u32 & (ty.bits() - 1));
-        let ((_, a_limit), (b_least, b_limit)) = (left.unsigned(ty), right.unsigned(ty));
-        match (op, count) {
+        let a_limit = a.unsigned_max(ty);
+        let b_limit = b.unsigned_max(ty);
+        let shift_count = b.constant().map(|count| count as u32 & (ty.bits() - 1));
+        match (op, shift_count) {
             (Add, _) => arithmetic(a_min + b_min, a_max + b_max, a_zeros.min(b_zeros)),
             (Sub, _) => arithmetic(a_min - b_max, a_max - b_min, a_zeros.min(b_zeros)),
             (Mul, _) => {
+                // The extremes are among the products of the bounds.
                 let [p, q, r, s] = [a_min * b_min, a_min * b_max, a_max * b_min, a_max * b_max];
-                arithmetic(
-                    p.min(q).min(r).min(s),
-                    p.max(q).max(r).max(s),
-                    a_zeros + b_zeros,
-                )
+                let min = p.min(q).min(r).min(s);
+                let max = p.max(q).max(r).max(s);
+                arithmetic(min, max, a_zeros + b_zeros)
             }
-            (And, _) => Range::new(ty, 0, a_limit.min(b_limit).into(), left.bits & right.bits),
-            (Or | Xor, _) => Range::of_bits(ty, left.bits | right.bits),
-            (Shl, Some(count)) => {
-                Range::new(ty, a_min << count, a_max << count, left.bits << count)
-            }
+            (And, _) => Range::up_to(ty, a_limit.min(b_limit), a.bits & b.bits),
+            (Or | Xor, _) => Range::of_bits(ty, a.bits | b.bits),
+            (Shl, Some(count)) => Range::new(ty, a_min << count, a_max << count, a.bits << count),
             (Shl, None) => Range::of_bits(ty, !low_bits(a_zeros)),
-            (UShr, Some(count)) => Range::new(ty, 0, (a_limit >> count).into(), left.bits >> count),
-            (UShr, None) => Range::new(ty, 0, a_limit.into(), u64::MAX),
-            (SShr, Some(count)) => Range::new(
-                ty,
-                a_min >> count,
-                a_max >> count,
-                (ty.signed(left.bits as i64) >> count) as u64,
-            ),
-            (SShr, None) => Range::new(ty, a_min.min(0), a_max.max(0), u64::MAX),
-            (UDiv, _) => Range::new(ty, 0, (a_limit / b_least.max(1)).into(), u64::MAX),
-            (URem, _) => Range::new(ty, 0, a_limit.min(b_limit.wrapping_sub(1)).into(), u64::MAX),
-            (SDiv, _) if b_min > 0 => {
-                Range::new(ty, a_min.min(0) / b_min, a_max.max(0) / b_min, u64::MAX)
+            (UShr, Some(count)) => Range::up_to(ty, a_limit >> count, a.bits >> count),
+            (UShr, None) => Range::up_to(ty, a_limit, ANY_BITS),
+            (SShr, Some(count)) => {
+                let bits = ty.signed(a.bits as i64) >> count;
+                Range::new(ty, a_min >> count, a_max >> count, bits as u64)
             }
-            (SRem, _) if b_min > 0 => Range::new(
-                ty,
-                a_min.min(0).max(1 - b_max),
-                a_max.max(0).min(b_max - 1),
-                u64::MAX,
-            ),
+            (SShr, None) => Range::new(ty, a_min.min(0), a_max.max(0), ANY_BITS),
+            (UDiv, _) => Range::up_to(ty, a_limit / b.unsigned_min(ty).max(1), ANY_BITS),
+            (URem, _) => Range::up_to(ty, a_limit.min(b_limit.wrapping_sub(1)), ANY_BITS),
+            (SDiv, _) if b_min > 0 => {
+                Range::new(ty, a_min.min(0) / b_min, a_max.max(0) / b_min, ANY_BITS)
+            }
+            (SRem, _) if b_min > 0 => {
+                // It has the sign of the dividend, and is nearer to zero than the divisor.
+                let min = a_min.min(0).max(1 - b_max);
+                let max = a_max.max(0).min(b_max - 1);
+                Range::new(ty, min, max, ANY_BITS)
+            }
             _ => full,
         }
     }
@@ -258,111 +289,37 @@ impl Range {
     /// What remains of this range where `self cond other` holds.
     pub fn given(self, cond: Cond, other: Range, ty: Type) -> Range {
         use Cond::*;
-        let (min, max, low, high) = (
-            i128::from(self.min),
-            i128::from(self.max),
-            i128::from(other.min),
-            i128::from(other.max),
-        );
-        let (min, max) = match cond {
-            Eq => (min.max(low), max.min(high)),
-            Ne if low == high => (min + i128::from(min == low), max - i128::from(max == low)),
-            SLt => (min, max.min(high - 1)),
-            SLe => (min, max.min(high)),
-            SGt => (min.max(low + 1), max),
-            SGe => (min.max(low), max),
-            ULt if low >= 0 => (min.max(0), max.min(high - 1)),
-            ULe if low >= 0 => (min.max(0), max.min(high)),
-            UGt if min >= 0 => (min.max(low.max(0) + 1), max),
-            UGe if min >= 0 => (min.max(low), max),
+        let mut min = i128::from(self.min);
+        let mut max = i128::from(self.max);
+        let low = i128::from(other.min);
+        let high = i128::from(other.max);
+        match cond {
+            Eq => {
+                min = min.max(low);
+                max = max.min(high);
+            }
+            // An interval can lose only its ends.
+            Ne if low == high => {
+                min += i128::from(min == low);
+                max -= i128::from(max == low);
+            }
+            SLt => max = max.min(high - 1),
+            SLe => max = max.min(high),
+            SGt => min = min.max(low + 1),
+            SGe => min = min.max(low),
+            // What is below a number that is not negative is not negative either.
+            ULt | ULe if low >= 0 => {
+                min = min.max(0);
+                max = max.min(if cond == ULt { high - 1 } else { high });
+            }
+            UGt if min >= 0 => min = min.max(low.max(0) + 1),
+            UGe if min >= 0 => min = min.max(low),
             _ => return self,
-        };
+        }
         if min > max {
             self
         } else {
             Range::new(ty, min, max, self.bits)
         }
     }
-}
-
-/// The ways in which two integers may compare: equal, or in either signed order together with either unsigned one.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Relation(u8);
-
-impl Relation {
-    const EQUAL: u8 = 0b00001;
-    const SIGNED_LESS: u8 = 0b00110;
-    const SIGNED_GREATER: u8 = 0b11000;
-    const UNSIGNED_LESS: u8 = 0b01010;
-    const UNSIGNED_GREATER: u8 = 0b10100;
-    pub const ANY: Relation = Relation(0b11111);
-
-    /// Those in which an integer condition holds.
-    pub fn of(cond: Cond) -> Option<Relation> {
-        Some(Relation(match cond {
-            Cond::Eq => Self::EQUAL,
-            Cond::Ne => Self::SIGNED_LESS | Self::SIGNED_GREATER,
-            Cond::SLt => Self::SIGNED_LESS,
-            Cond::SLe => Self::SIGNED_LESS | Self::EQUAL,
-            Cond::SGt => Self::SIGNED_GREATER,
-            Cond::SGe => Self::SIGNED_GREATER | Self::EQUAL,
-            Cond::ULt => Self::UNSIGNED_LESS,
-            Cond::ULe => Self::UNSIGNED_LESS | Self::EQUAL,
-            Cond::UGt => Self::UNSIGNED_GREATER,
-            Cond::UGe => Self::UNSIGNED_GREATER | Self::EQUAL,
-            _ => return None,
-        }))
-    }
-
-    /// Those that two ranges allow.
-    #[inline]
-    pub fn between(left: Range, right: Range, ty: Type) -> Relation {
-        let ((a_least, a_limit), (b_least, b_limit)) = (left.unsigned(ty), right.unsigned(ty));
-        let has_stray_bits = right.constant().is_some() && right.bits & !left.bits != 0;
-        let ruled_out = [
-            (
-                left.max < right.min || right.max < left.min || has_stray_bits,
-                Self::EQUAL,
-            ),
-            (left.min >= right.max, Self::SIGNED_LESS),
-            (left.max <= right.min, Self::SIGNED_GREATER),
-            (a_least >= b_limit, Self::UNSIGNED_LESS),
-            (a_limit <= b_least, Self::UNSIGNED_GREATER),
-        ];
-        Relation(ruled_out.iter().fold(
-            Self::ANY.0,
-            |rest, &(out, ways)| if out { rest & !ways } else { rest },
-        ))
-    }
-
-    pub fn and(self, other: Relation) -> Relation {
-        Relation(self.0 & other.0)
-    }
-
-    /// Whether a condition holds, if it is the same in every way that is left.
-    #[inline]
-    pub fn decides(self, cond: Cond) -> Option<bool> {
-        match self.0 & Relation::of(cond)?.0 {
-            0 => Some(false),
-            holding => (holding == self.0).then_some(true),
-        }
-    }
-}
-
-/// Whether `test` holds wherever `premise` does, or fails there.
-pub fn implication(premise: Test, test: Test) -> Option<bool> {
-    let premise = if premise.left == test.left {
-        premise
-    } else {
-        premise.swapped()
-    };
-    if premise.left != test.left || premise.ty != test.ty || test.left == Operand::Undefined {
-        return None;
-    }
-    if premise.right == test.right {
-        return Relation::of(premise.cond)?.decides(test.cond);
-    }
-    let exactly = |operand: Operand| Some(Range::exactly(test.ty, operand.as_int()?));
-    let range = Range::full(test.ty).given(premise.cond, exactly(premise.right)?, test.ty);
-    Relation::between(range, exactly(test.right)?, test.ty).decides(test.cond)
 }

@@ -170,7 +170,7 @@ impl LaneWidths {
                 ..
             } if !Range::of_inst(inst, ty, known).is_nonnegative() => {
                 let operands = known(left, ty).union(known(right, ty));
-                Range::extended(lane_holding(operands), true, ty)
+                Range::extended(lane_holding(operands), !operands.is_nonnegative(), ty)
             }
             _ => Range::of_inst(inst, ty, known),
         };

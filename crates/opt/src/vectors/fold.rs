@@ -1,5 +1,10 @@
 //! Constant folding of vector operations, and shortcuts from where a lane is put in to where it is taken out.
 //!
+//! ```text
+//! w = insert x in lane 1 of v          w = insert x in lane 1 of v
+//! y = extract lane 1 of w        →     y = x
+//! ```
+//!
 //! Float arithmetic is left alone, since a program that uses vectors may have changed the rounding mode.
 //! Needs SSA; keeps the CFG; linear.
 
@@ -7,39 +12,60 @@ use super::{has_vectors, operation};
 use crate::Context;
 use crate::edit::Cursor;
 use limpide_analysis::Definitions;
-use limpide_ir::{Function, Inst, Intrinsic, IntrinsicCall, LaneOp, Operand, Type, Var, VectorOp};
+use limpide_ir::{Function, Inst, Intrinsic, LaneOp, Operand, Type, Var, VectorOp};
 
 /// How many copies and insertions a question looks through.
 const MAX_STEPS: usize = 40;
+
+/// An instruction that is a vector operation.
+#[derive(Clone, Copy)]
+struct VectorInst<'a> {
+    dst: Var,
+    op: VectorOp,
+    args: &'a [Operand],
+}
+
+impl VectorInst<'_> {
+    fn of(inst: &Inst) -> Option<VectorInst<'_>> {
+        let Inst::Intrinsic(call) = inst else {
+            return None;
+        };
+        let Intrinsic::Vector(op) = call.op else {
+            return None;
+        };
+        Some(VectorInst {
+            dst: call.dst?,
+            op,
+            args: &call.args,
+        })
+    }
+}
+
+/// A simpler instruction, and the name of the rule that found it.
+struct FoldedInst {
+    rule: &'static str,
+    inst: Inst,
+}
 
 pub fn run(func: &mut Function, cx: &mut Context) -> bool {
     if !has_vectors(func) {
         return false;
     }
-    let (cfg, definitions) = (cx.cfg(func), Definitions::new(func));
+    let cfg = cx.cfg(func);
+    let definitions = Definitions::new(func);
     let mut changed = false;
     for &block in cfg.reverse_postorder() {
         let mut cursor = Cursor::new(func, block);
         while let Some(id) = cursor.next(func) {
-            let Inst::Intrinsic(call) = &func[id] else {
-                continue;
-            };
-            let IntrinsicCall {
-                op: Intrinsic::Vector(op),
-                ref args,
-                dst: Some(dst),
-            } = **call
-            else {
-                continue;
-            };
-            if let Some((rule, inst)) = (Folder {
+            let folder = Folder {
                 func,
                 definitions: &definitions,
-            })
-            .simplify(dst, op, args)
+            };
+            if let Some(inst) = VectorInst::of(&func[id])
+                && let Some(folded) = folder.simplify(inst)
             {
-                func[id] = inst;
-                cx.rule(rule, func.loc(id));
+                func[id] = folded.inst;
+                cx.rule(folded.rule, func.loc(id));
                 changed = true;
             }
         }
@@ -53,41 +79,34 @@ struct Folder<'a> {
 }
 
 impl Folder<'_> {
-    fn simplify(&self, dst: Var, op: VectorOp, args: &[Operand]) -> Option<(&'static str, Inst)> {
+    fn simplify(&self, inst: VectorInst) -> Option<FoldedInst> {
+        let VectorInst { dst, op, args } = inst;
+        let folded = |rule, inst| Some(FoldedInst { rule, inst });
         if let Some(bits) = self.evaluate(op, args) {
-            let inst = match op.result_type() {
-                Type::V128 => operation(dst, VectorOp::Constant(bits.to_le_bytes()), &[]),
-                ty => Inst::Copy {
-                    dst,
-                    value: Operand::from_bits(ty, bits as u64),
-                },
-            };
-            return Some(("fold-vector", inst));
+            return folded("fold-vector", constant(dst, op.result_type(), bits));
         }
         match op {
             // A narrow lane would still have to be extended.
-            VectorOp::Extract(lane, index) if lane >= Type::I32 => Some((
-                "known-lane",
-                Inst::Copy {
-                    dst,
-                    value: self.lane(args[0], lane, index)?,
-                },
-            )),
+            VectorOp::Extract(lane, index) if lane == lane.widened() => {
+                let value = self.lane(args[0], lane, index)?;
+                folded("known-lane", Inst::Copy { dst, value })
+            }
             VectorOp::Insert(lane, index) => {
                 let value = self.original(args[1]);
                 let mut others = (0..lane.lanes() as u8).filter(|&other| other != index);
-                let is_uniform = others.all(|other| self.lane(args[0], lane, other) == Some(value));
-                is_uniform.then(|| {
-                    (
-                        "equal-lanes",
-                        operation(dst, VectorOp::Splat(lane), &[value]),
-                    )
-                })
+                if !others.all(|other| self.lane(args[0], lane, other) == Some(value)) {
+                    return None;
+                }
+                folded(
+                    "equal-lanes",
+                    operation(dst, VectorOp::Splat(lane), &[value]),
+                )
             }
             _ => None,
         }
     }
 
+    /// The result of an operation on constants, unless it may round or raise an exception.
     fn evaluate(&self, op: VectorOp, args: &[Operand]) -> Option<u128> {
         match op {
             VectorOp::Constant(_) | VectorOp::Lanes(LaneOp::ToFloat, _) => return None,
@@ -95,48 +114,63 @@ impl Folder<'_> {
             VectorOp::Compare(cond, _) if cond.signals() => return None,
             _ => {}
         }
-        let bits = |&arg: &Operand| match (self.original(arg), self.source(arg)) {
-            (_, Some((VectorOp::Constant(bytes), _))) => Some(u128::from_le_bytes(bytes)),
-            (Operand::Undefined, _) => Some(0),
-            (scalar, _) => scalar.bits().map(u128::from),
-        };
-        Some(op.evaluate(&args.iter().map(bits).collect::<Option<Vec<_>>>()?))
+        let mut values = Vec::new();
+        for &arg in args {
+            values.push(self.bits(arg)?);
+        }
+        Some(op.evaluate(&values))
     }
 
-    fn original(&self, value: Operand) -> Operand {
-        let copied = |&value: &Operand| match self.definitions.inst(self.func, value)? {
-            Inst::Copy { value, .. } => Some(*value),
-            _ => None,
-        };
-        std::iter::successors(Some(value), copied)
-            .take(MAX_STEPS)
-            .last()
-            .unwrap_or(value)
+    /// The bits of a constant vector or scalar.
+    fn bits(&self, value: Operand) -> Option<u128> {
+        if let Some(source) = self.source(value)
+            && let VectorOp::Constant(bytes) = source.op
+        {
+            return Some(u128::from_le_bytes(bytes));
+        }
+        match self.original(value) {
+            Operand::Undefined => Some(0),
+            scalar => scalar.bits().map(u128::from),
+        }
+    }
+
+    /// What a value is a copy of.
+    fn original(&self, mut value: Operand) -> Operand {
+        for _ in 0..MAX_STEPS {
+            match self.definitions.inst(self.func, value) {
+                Some(&Inst::Copy { value: copied, .. }) => value = copied,
+                _ => break,
+            }
+        }
+        value
     }
 
     /// The vector operation that computes a value.
-    fn source(&self, value: Operand) -> Option<(VectorOp, &[Operand])> {
-        let Inst::Intrinsic(call) = self.definitions.inst(self.func, self.original(value))? else {
-            return None;
-        };
-        let Intrinsic::Vector(op) = call.op else {
-            return None;
-        };
-        Some((op, &call.args))
+    fn source(&self, value: Operand) -> Option<VectorInst<'_>> {
+        VectorInst::of(self.definitions.inst(self.func, self.original(value))?)
     }
 
     /// The scalar that was put in a lane.
     fn lane(&self, mut vector: Operand, lane: Type, index: u8) -> Option<Operand> {
         for _ in 0..MAX_STEPS {
-            match self.source(vector)? {
-                (VectorOp::Splat(ty), args) if ty == lane => return Some(self.original(args[0])),
-                (VectorOp::Insert(ty, at), args) if ty == lane && at == index => {
+            let VectorInst { op, args, .. } = self.source(vector)?;
+            match op {
+                VectorOp::Splat(ty) if ty == lane => return Some(self.original(args[0])),
+                VectorOp::Insert(ty, at) if ty == lane && at == index => {
                     return Some(self.original(args[1]));
                 }
-                (VectorOp::Insert(ty, _), args) if ty == lane => vector = args[0],
+                VectorOp::Insert(ty, _) if ty == lane => vector = args[0],
                 _ => return None,
             }
         }
         None
     }
+}
+
+fn constant(dst: Var, ty: Type, bits: u128) -> Inst {
+    if ty == Type::V128 {
+        return operation(dst, VectorOp::Constant(bits.to_le_bytes()), &[]);
+    }
+    let value = Operand::from_bits(ty, bits as u64);
+    Inst::Copy { dst, value }
 }

@@ -1,7 +1,15 @@
 //! Lanes of local vectors, as operations instead of memory accesses.
 //!
 //! The front end reads and writes a lane through the vector's address. Here such an access takes the whole vector
-//! and extracts or inserts the lane, after which slot splitting can keep the vector in a register. Linear.
+//! and extracts or inserts the lane, after which SROA (`split-slots`) can keep the vector in a register.
+//!
+//! ```text
+//! store &v + 4, x       →      t1 = load &v
+//!                              t2 = insert x in lane 1 of t1
+//!                              store &v, t2
+//! ```
+//!
+//! Keeps the CFG; linear.
 
 use super::{has_vectors, operation};
 use crate::Context;
@@ -10,25 +18,25 @@ use index_vec::{IndexVec, index_vec};
 use limpide_analysis::Groups;
 use limpide_ir::Type::V128;
 use limpide_ir::{
-    Access, Address, Conversion, Function, Inst, InstId, Operand, Slot, Type, VectorOp,
+    Access, Address, Conversion, Function, Inst, InstId, Operand, Slot, Type, Var, VectorOp,
 };
 
+const VECTOR_BYTES: u64 = 16;
 /// A larger slot is an array, which stays in memory in any case.
 const MAX_SLOT: u64 = 128;
 
 pub fn run(func: &mut Function, cx: &mut Context) -> bool {
-    if func.slots.is_empty()
-        || !has_vectors(func)
-        || VectorOp::Splat(Type::I8).cost(cx.module.target).is_none()
-    {
+    let target_has_lanes = VectorOp::Splat(Type::I8).cost(cx.module.target).is_some();
+    if func.slots.is_empty() || !target_has_lanes || !has_vectors(func) {
         return false;
     }
-    let is_vector = vector_slots(func);
+    let slots = VectorSlots::new(func);
     let mut changed = false;
     for index in 0..func.layout.len() {
         let mut cursor = Cursor::new(func, func.layout[index]);
         while let Some(id) = cursor.next(func) {
-            if rewrite(func, id, &is_vector).is_some() {
+            if let Some(inst) = rewrite(func, id, &slots) {
+                func[id] = inst;
                 cx.rule("lane-of-vector", func.loc(id));
                 changed = true;
             }
@@ -37,185 +45,221 @@ pub fn run(func: &mut Function, cx: &mut Context) -> bool {
     changed
 }
 
-fn in_slot(address: Address) -> Option<(Slot, i32)> {
-    let Address {
-        base: Operand::Slot(slot, 0),
-        offset,
-    } = address.normalized()
-    else {
-        return None;
-    };
-    Some((slot, offset))
+/// The slots that are accessed as vectors, or copied to or from one that is, and whose address goes nowhere else.
+struct VectorSlots(IndexVec<Slot, bool>);
+
+/// The address of a vector, and the number of one of its lanes.
+#[derive(Clone, Copy)]
+struct LaneAddress {
+    vector: Address,
+    index: u8,
 }
 
-/// The slots that are accessed as vectors, or copied to or from one that is, and whose address goes nowhere else.
-fn vector_slots(func: &Function) -> IndexVec<Slot, bool> {
-    let mut is_suitable: IndexVec<Slot, bool> = func
-        .slots
-        .iter()
-        .map(|slot| slot.size <= MAX_SLOT && slot.size.is_multiple_of(16))
-        .collect();
-    let (mut pending, mut copies) = (Vec::new(), Vec::new());
-    for id in func.all_insts() {
-        let mut expose = |&operand: &Operand| {
-            if let Operand::Slot(slot, _) = operand {
+fn slot_of(address: Address) -> Option<Slot> {
+    match address.normalized().base {
+        Operand::Slot(slot, 0) => Some(slot),
+        _ => None,
+    }
+}
+
+impl VectorSlots {
+    fn new(func: &Function) -> VectorSlots {
+        let mut is_suitable: IndexVec<Slot, bool> = func
+            .slots
+            .iter()
+            .map(|slot| slot.size <= MAX_SLOT && slot.size.is_multiple_of(VECTOR_BYTES))
+            .collect();
+        let mut escape = |operand: &Operand| {
+            if let Operand::Slot(slot, _) = *operand {
                 is_suitable[slot] = false;
             }
         };
-        match func[id] {
-            Inst::Load {
-                address, access, ..
-            }
-            | Inst::Store {
-                address, access, ..
-            } if !access.volatile => {
-                pending.extend(
-                    in_slot(address)
-                        .filter(|_| access.ty == V128)
-                        .map(|place| place.0),
-                );
-                if let Inst::Store { value, .. } = &func[id] {
-                    expose(value);
+        let mut pending = Vec::new();
+        let mut copies = Vec::new();
+        for id in func.all_insts() {
+            match func[id] {
+                Inst::Load {
+                    address, access, ..
                 }
+                | Inst::Store {
+                    address, access, ..
+                } if !access.volatile => {
+                    if access.ty == V128
+                        && let Some(slot) = slot_of(address)
+                    {
+                        pending.push(slot);
+                    }
+                    if let Inst::Store { value, .. } = &func[id] {
+                        escape(value);
+                    }
+                }
+                Inst::CopyMemory {
+                    to,
+                    from,
+                    volatile: false,
+                    ..
+                } => {
+                    if let (Operand::Slot(to, _), Operand::Slot(from, _)) = (to, from) {
+                        copies.push((to, from));
+                        copies.push((from, to));
+                    }
+                }
+                Inst::FillMemory {
+                    volatile: false, ..
+                } => {}
+                ref inst => inst.for_each_operand(&mut escape),
             }
-            Inst::CopyMemory {
-                to: Operand::Slot(to, _),
-                from: Operand::Slot(from, _),
-                volatile: false,
-                ..
-            } => {
-                copies.extend([(to, from), (from, to)]);
-            }
-            Inst::CopyMemory {
-                volatile: false, ..
-            }
-            | Inst::FillMemory {
-                volatile: false, ..
-            } => {}
-            ref inst => inst.for_each_operand(expose),
         }
-    }
-    let mut neighbours = Groups::default();
-    neighbours.fill(func.slots.len(), copies.iter().copied());
-    let mut is_vector = index_vec![false; func.slots.len()];
-    while let Some(slot) = pending.pop() {
-        if is_suitable[slot] && !std::mem::replace(&mut is_vector[slot], true) {
-            pending.extend(&neighbours[slot]);
+
+        // Spread from the slots that are accessed as vectors, along the copies.
+        let mut copied_with = Groups::default();
+        copied_with.fill(func.slots.len(), copies.iter().copied());
+        let mut is_vector = index_vec![false; func.slots.len()];
+        while let Some(slot) = pending.pop() {
+            if is_suitable[slot] && !is_vector[slot] {
+                is_vector[slot] = true;
+                pending.extend(&copied_with[slot]);
+            }
         }
+        VectorSlots(is_vector)
     }
-    is_vector
+
+    /// Where `size` bytes lie, if they are a whole lane, or whole vectors, of one of the slots.
+    fn locate(&self, func: &Function, address: Address, size: u64) -> Option<LaneAddress> {
+        let slot = slot_of(address).filter(|&slot| self.0[slot])?;
+        let offset = u64::try_from(address.normalized().offset).ok()?;
+        let lane_size = size.min(VECTOR_BYTES);
+        if !offset.is_multiple_of(lane_size) || offset + size > func.slots[slot].size {
+            return None;
+        }
+        let in_vector = offset % VECTOR_BYTES;
+        Some(LaneAddress {
+            vector: Address {
+                base: Operand::Slot(slot, 0),
+                offset: (offset - in_vector) as i32,
+            },
+            index: (in_vector / lane_size) as u8,
+        })
+    }
 }
 
-fn rewrite(func: &mut Function, id: InstId, is_vector: &IndexVec<Slot, bool>) -> Option<()> {
-    // The vector that holds `size` bytes at an address, and how many such pieces come before them.
-    let locate = |address: Address, size: u64| {
-        let (slot, offset) = in_slot(address).filter(|place| is_vector[place.0])?;
-        let is_inside = u64::try_from(offset).is_ok_and(|offset| {
-            offset.is_multiple_of(size.min(16)) && offset + size <= func.slots[slot].size
-        });
-        is_inside.then(|| {
-            (
-                Address {
-                    base: Operand::Slot(slot, 0),
-                    offset: offset & !15,
-                },
-                (offset as u64 % 16 / size.min(16)) as u8,
-            )
-        })
-    };
-    let access = Access::plain(V128);
-    func[id] = match func[id] {
+/// The replacement of an instruction, if it needs one. What that reads is inserted before it.
+fn rewrite(func: &mut Function, id: InstId, slots: &VectorSlots) -> Option<Inst> {
+    match func[id] {
         Inst::Load {
             dst,
             address,
-            access: Access { ty, signed, .. },
-        } if ty != V128 => {
-            let (address, index) = locate(address, ty.bytes().into())?;
-            let (whole, to) = (
-                compute_before(func, id, V128, |dst| Inst::Load {
-                    dst,
-                    address,
-                    access,
-                }),
-                func.type_of(dst),
-            );
-            let extract = |dst| operation(dst, VectorOp::Extract(ty, index), &[whole]);
-            let op = if signed {
-                Conversion::SignExtend
-            } else {
-                Conversion::ZeroExtend
-            };
-            if to == ty {
-                extract(dst)
-            } else {
-                Inst::Convert {
-                    dst,
-                    op,
-                    from: ty,
-                    to,
-                    value: compute_before(func, id, ty.widened(), extract),
-                }
-            }
+            access,
+        } if access.ty != V128 => {
+            let lane = slots.locate(func, address, access.ty.bytes().into())?;
+            Some(load_lane(func, id, lane, access, dst))
         }
         Inst::Store {
             address,
-            mut value,
-            access: Access { ty, .. },
-        } if ty != V128 => {
-            let (address, index) = locate(address, ty.bytes().into())?;
-            value = match value {
-                Operand::Int(value) => Operand::int(ty, value),
-                Operand::Var(var) if func.type_of(var) == ty.widened() => value,
-                Operand::Var(_) | Operand::Global(..) | Operand::Slot(..) if ty < Type::I64 => {
-                    compute_before(func, id, Type::I32, |dst| Inst::Convert {
-                        dst,
-                        op: Conversion::Truncate,
-                        from: Type::I64,
-                        to: Type::I32,
-                        value,
-                    })
-                }
-                _ => value,
-            };
-            let old = compute_before(func, id, V128, |dst| Inst::Load {
-                dst,
-                address,
-                access,
-            });
-            let value = compute_before(func, id, V128, |dst| {
-                operation(dst, VectorOp::Insert(ty, index), &[old, value])
-            });
-            Inst::Store {
-                address,
-                value,
-                access,
-            }
+            value,
+            access,
+        } if access.ty != V128 => {
+            let lane = slots.locate(func, address, access.ty.bytes().into())?;
+            Some(store_lane(func, id, lane, access.ty, value))
         }
-        Inst::FillMemory { to, byte, size, .. } if size > 0 && size.is_multiple_of(16) => {
-            let (address, _) = locate(to.into(), size)?;
-            let value = compute_before(func, id, V128, |dst| {
-                operation(dst, VectorOp::Constant([byte; 16]), &[])
-            });
-            for offset in (16..size as i32).step_by(16) {
-                func.insert_before(
-                    id,
-                    Inst::Store {
-                        address: Address {
-                            offset: address.offset + offset,
-                            ..address
-                        },
-                        value,
-                        access,
-                    },
-                );
-            }
-            Inst::Store {
-                address,
-                value,
-                access,
-            }
+        Inst::FillMemory { to, byte, size, .. }
+            if size > 0 && size.is_multiple_of(VECTOR_BYTES) =>
+        {
+            let start = slots.locate(func, to.into(), size)?;
+            Some(fill_vectors(func, id, start.vector, byte, size))
         }
-        _ => return None,
+        _ => None,
+    }
+}
+
+fn load_vector(func: &mut Function, site: InstId, address: Address) -> Operand {
+    let access = Access::plain(V128);
+    compute_before(func, site, V128, |dst| Inst::Load {
+        dst,
+        address,
+        access,
+    })
+}
+
+fn store_vector(address: Address, value: Operand) -> Inst {
+    let access = Access::plain(V128);
+    Inst::Store {
+        address,
+        value,
+        access,
+    }
+}
+
+fn load_lane(
+    func: &mut Function,
+    site: InstId,
+    lane: LaneAddress,
+    access: Access,
+    dst: Var,
+) -> Inst {
+    let vector = load_vector(func, site, lane.vector);
+    let extract = |dst| operation(dst, VectorOp::Extract(access.ty, lane.index), &[vector]);
+    let to = func.type_of(dst);
+    if to == access.ty {
+        return extract(dst);
+    }
+    let value = compute_before(func, site, access.ty.widened(), extract);
+    let op = if access.signed {
+        Conversion::SignExtend
+    } else {
+        Conversion::ZeroExtend
     };
-    Some(())
+    Inst::Convert {
+        dst,
+        op,
+        from: access.ty,
+        to,
+        value,
+    }
+}
+
+fn store_lane(
+    func: &mut Function,
+    site: InstId,
+    lane: LaneAddress,
+    ty: Type,
+    value: Operand,
+) -> Inst {
+    // A narrow store may be given 64 bits, but an insertion may not.
+    let takes_32_bits = ty.widened() == Type::I32;
+    let has_64_bits = match value {
+        Operand::Var(var) => func.type_of(var) == Type::I64,
+        Operand::Global(..) | Operand::Slot(..) => true,
+        _ => false,
+    };
+    let scalar = match value {
+        Operand::Int(constant) => Operand::int(ty, constant),
+        _ if takes_32_bits && has_64_bits => {
+            compute_before(func, site, Type::I32, |dst| Inst::Convert {
+                dst,
+                op: Conversion::Truncate,
+                from: Type::I64,
+                to: Type::I32,
+                value,
+            })
+        }
+        _ => value,
+    };
+    let old = load_vector(func, site, lane.vector);
+    let new = compute_before(func, site, V128, |dst| {
+        operation(dst, VectorOp::Insert(ty, lane.index), &[old, scalar])
+    });
+    store_vector(lane.vector, new)
+}
+
+fn fill_vectors(func: &mut Function, site: InstId, start: Address, byte: u8, size: u64) -> Inst {
+    let value = compute_before(func, site, V128, |dst| {
+        operation(dst, VectorOp::Constant([byte; 16]), &[])
+    });
+    let mut address = start;
+    for _ in 1..size / VECTOR_BYTES {
+        address.offset += VECTOR_BYTES as i32;
+        func.insert_before(site, store_vector(address, value));
+    }
+    store_vector(start, value)
 }

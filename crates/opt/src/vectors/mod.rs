@@ -9,6 +9,7 @@ fn has_vectors(func: &Function) -> bool {
     func.vars.iter().any(|var| var.ty == Type::V128)
 }
 
+/// The instruction `dst = op(args)`.
 pub(crate) fn operation(dst: Var, op: VectorOp, args: &[Operand]) -> Inst {
     Inst::Intrinsic(Box::new(IntrinsicCall {
         op: Intrinsic::Vector(op),
