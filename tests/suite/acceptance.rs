@@ -1,19 +1,29 @@
-//! The cases of `tests/acceptance` about what C programs mean. Their flags and expected code are those of x86-64.
+//! The scripts of `tests/acceptance/meaning`. Its programs run with those of `tests/run`.
 
 use crate::support::{self, LIMPIDE};
 use libtest_mimic::Trial;
 use std::path::Path;
 
 pub fn trials() -> Vec<Trial> {
-    let trial = |folder| {
-        Trial::test(format!("acceptance/{folder}"), move || Ok(check(folder)?))
-            .with_ignored_flag(!cfg!(target_arch = "x86_64"))
-    };
-    ["c", "meaning"].map(trial).into()
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/acceptance/meaning");
+    let mut trials = Vec::new();
+    for entry in std::fs::read_dir(folder).unwrap() {
+        let script = entry.unwrap().path();
+        if script.extension().is_some_and(|it| it == "sh") {
+            let name = format!(
+                "acceptance/meaning/{}",
+                script.file_name().unwrap().display()
+            );
+            let trial = Trial::test(name, move || Ok(check(&script)?));
+            // They read x86-64 code, without naming the target.
+            trials.push(trial.with_ignored_flag(!cfg!(target_arch = "x86_64")));
+        }
+    }
+    trials
 }
 
-fn check(folder: &str) -> Result<(), String> {
-    let root = Path::new(env!("CARGO_MANIFEST_DIR"));
-    let outcome = support::run(root, "tools/accept", &[LIMPIDE, folder], "");
-    outcome.expect(outcome.status == 0, "every case to pass")
+fn check(script: &Path) -> Result<(), String> {
+    let folder = tempfile::tempdir().unwrap();
+    let outcome = support::run(folder.path(), "bash", &[script, LIMPIDE.as_ref()], "");
+    outcome.expect(outcome.status == 0, "success")
 }

@@ -89,10 +89,14 @@ pub fn demands_all_targets() -> bool {
 
 pub fn trials() -> Vec<Trial> {
     let mut trials = Vec::new();
-    for case in ["tests/run", "tests/acceptance/c"]
-        .into_iter()
-        .flat_map(Case::all_in)
-        .map(Arc::new)
+    for case in [
+        "tests/run",
+        "tests/acceptance/c",
+        "tests/acceptance/meaning",
+    ]
+    .into_iter()
+    .flat_map(Case::all_in)
+    .map(Arc::new)
     {
         if let Err(mistake) = check_directives(&case) {
             trials.push(Trial::test(
